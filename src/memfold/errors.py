@@ -1,0 +1,24 @@
+"""The errors that a user can cause. Anything else is a bug, and keeps its traceback."""
+
+
+class MemfoldError(Exception):
+    """An operation was refused, and nothing changed.
+
+    `code` is stable, for programs. `message` gives the cause and the next step, on one line.
+    """
+
+    exit_status = 1
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class UsageError(MemfoldError):
+    """The request makes no sense, whatever the store holds."""
+
+    exit_status = 2
