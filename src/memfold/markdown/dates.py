@@ -1,0 +1,93 @@
+"""Dates as people spell them, in a header, a file name or a question."""
+
+import re
+from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
+_YEAR = r"(?P<y>(?:19|20)\d\d)"
+_DAY_SPELLINGS = (
+    r"(?P<y>\d{4})\s?[-/.年]\s?(?P<m>\d\d?)\s?[-/.月]\s?(?P<d>\d\d?)",
+    rf"{_DAY}[ -](?:of )?{_MONTH}[-, ]+{_YEAR}",
+    rf"\b{_MONTH} {_DAY}[, ]+{_YEAR}",
+    rf"{_YEAR}(?P<m>[01]\d)(?P<d>[0-3]\d)",
+)
+_WIDER_SPELLINGS = (rf"\b{_MONTH}[, ]+(?:of )?{_YEAR}", rf"{_YEAR}(?:-|年)(?P<m>\d\d?)", rf"\b{_YEAR}(?=\b|年)")
+
+
+class AmbiguousDateError(ValueError):
+    """Day and month could be either way round."""
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+
+
+def _search(spelling: str, text: str) -> list[re.Match[str]]:
+    return list(re.finditer(rf"(?<!\d){spelling}(?!\d)", text, re.IGNORECASE))
+
+
+def _period(found: re.Match[str]) -> Period | None:
+    parts = found.groupdict()
+    year, spelled = int(parts["y"]), parts.get("m", "").lower()
+    try:
+        if not spelled:
+            return Period(date(year, 1, 1), date(year, 12, 31))
+        month = int(spelled) if spelled.isdigit() else _MONTHS.index(spelled[:3]) + 1
+        first = date(year, month, int(parts.get("d", 1)))
+    except ValueError:
+        return None
+    last = first if "d" in parts else date(year + month // 12, month % 12 + 1, 1) - timedelta(days=1)
+    return Period(first, last)
+
+
+def read_day(text: str) -> date | None:
+    """The day that `text` spells, whatever stands around it."""
+    for spelling in _DAY_SPELLINGS:
+        for found in _search(spelling, text):
+            if period := _period(found):
+                return period.first
+    for found in _search(rf"(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}", text):
+        month, day = sorted((int(found[1]), int(found[2])))
+        if month < day <= 12:
+            raise AmbiguousDateError(f"`{found[0]}` could be day-first or month-first; write it as YYYY-MM-DD")
+        return read_day(f"{found['y']}-{month}-{day}")
+    return None
+
+
+def read_moment(text: str, *, utc_days: bool = False) -> str | None:
+    """`text` as `YYYY-MM-DD`, or as a UTC time ending in `Z` where its day depends on the reader's zone."""
+    try:
+        moment = datetime.fromisoformat(text)
+        if moment.tzinfo:
+            moment = moment.astimezone(UTC)
+    except (ValueError, OverflowError):
+        day = read_day(text[:100])
+        return day.isoformat() if day else None
+    return utc_stamp(moment) if moment.tzinfo and not utc_days else moment.date().isoformat()
+
+
+def utc_stamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def periods_named(text: str) -> list[Period]:
+    """The days, months and years that a question names. "Between A and B" is one period."""
+    if not re.search(r"\d{4}", text):
+        return []
+    periods = []
+    rest = text
+    for spelling in _DAY_SPELLINGS + _WIDER_SPELLINGS:
+        for found in _search(spelling, rest):
+            if period := _period(found):
+                periods.append(period)
+                rest = rest.replace(found[0], " ", 1)
+    if len(periods) == 2 and re.search(r"\b(?:between|from)\b|到|至", text, re.IGNORECASE):
+        return [Period(min(period.first for period in periods), max(period.last for period in periods))]
+    return periods

@@ -1,0 +1,175 @@
+"""A note's YAML header: where it is and what it says, even when it is not valid YAML."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import yaml
+
+from memfold.markdown.lines import BOM, line_at
+from memfold.markdown.scalars import resolve_plain
+
+MAX_BYTES = 256 * 1024
+MAX_DEPTH = 64
+MAX_NODES = 100_000
+
+_OPENING = re.compile(rf"{BOM}?(?:[ \t]*\r?\n){{0,9}}---[ \t]*\r?\n")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
+_KEY = r"""("[^"\n]*"|'[^'\n]*'|[^\s#:\-][^:\n]{0,200}):(?=\s|\Z)"""
+_TOP_LEVEL_KEY = re.compile(f"^{_KEY}", re.MULTILINE)
+_OPENS_WITH_KEY = re.compile(rf"(?:[ \t]*(?:#.*|\r)?\n)*+[ \t]*{_KEY}")
+
+
+class Problem(NamedTuple):
+    code: str
+    line: int
+    message: str
+
+
+class OverLimitError(Exception):
+    """The header is past a stated limit. The message names the limit."""
+
+
+class Plain(str):
+    """An unquoted scalar, kept as typed: `title: 1.10` must not become `1.1`."""
+
+    __slots__ = ()
+
+
+def compose(source: str) -> yaml.Node | None:
+    """The node tree of `source`, with the position of every node."""
+    # The C composer recurses, so a source long enough to overflow its stack is measured first.
+    if len(source) > 1000:
+        depth = 0
+        for event in yaml.parse(source, Loader=yaml.CBaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise OverLimitError(f"is over {MAX_DEPTH} levels deep")
+    node: yaml.Node | None = yaml.compose(source, Loader=yaml.CBaseLoader)
+    return node
+
+
+def load(source: str) -> Any:
+    """The lists, dicts and text of `source`. Unquoted scalars are `Plain`; see `typed`."""
+    nodes = 0
+
+    def convert(node: yaml.Node, depth: int) -> Any:
+        nonlocal nodes
+        nodes += 1
+        if nodes > MAX_NODES:
+            raise OverLimitError(f"has over {MAX_NODES:,} nodes")
+        if isinstance(node, yaml.ScalarNode):
+            return node.value if node.style else Plain(node.value)
+        if depth > MAX_DEPTH:
+            raise OverLimitError(f"is over {MAX_DEPTH} levels deep")
+        if isinstance(node, yaml.SequenceNode):
+            return [convert(item, depth + 1) for item in node.value]
+        if all(isinstance(key, yaml.ScalarNode) for key, _ in node.value):
+            return {key.value: convert(item, depth + 1) for key, item in node.value}
+        return source[node.start_mark.index : node.end_mark.index]  # a placeholder, such as {{date}}
+
+    root = compose(source)
+    return root and convert(root, 1)
+
+
+def typed(tree: Any) -> Any:
+    """A loaded tree with numbers, booleans and nulls resolved."""
+    if isinstance(tree, dict):
+        return {key: typed(item) for key, item in tree.items()}
+    if isinstance(tree, list):
+        return [typed(item) for item in tree]
+    return resolve_plain(str(tree)) if isinstance(tree, Plain) else tree
+
+
+def top_level_blocks(source: str) -> Iterator[tuple[str, int, int]]:
+    """Each key with the span of its lines, found without YAML so that one bad line spoils only itself."""
+    keys = list(_TOP_LEVEL_KEY.finditer(source))
+    ends = [key.start() for key in keys[1:]] + [len(source)]
+    for key, end in zip(keys, ends, strict=False):
+        yield key[1].strip("\"' "), key.start(), end
+
+
+def load_block(block: str) -> dict[str, Any] | None:
+    try:
+        tree = load(block)
+    except yaml.YAMLError:
+        return None
+    return tree if isinstance(tree, dict) else None
+
+
+class Header:
+    """The header of `text`. A text without one has an empty header that is not `present`."""
+
+    def __init__(self, text: str) -> None:
+        self.present = False
+        self.source = ""
+        self.start = self.body_start = int(text.startswith(BOM))
+        self.problem: Problem | None = None
+        self._tree: dict[str, Any] = {}
+        if opening := _OPENING.match(text):
+            self._read(text, opening.end())
+
+    def _read(self, text: str, start: int) -> None:
+        line = line_at(text, start)
+        has_keys = _OPENS_WITH_KEY.match(text, start)
+        closing = _CLOSING.search(text, start)
+        if not closing:
+            if has_keys:
+                self.problem = Problem("header-unclosed", line - 1, "the header has no closing `---` line")
+            return
+        source = text[start : closing.start()]
+        if len(source.encode()) > MAX_BYTES:
+            if has_keys:
+                raise OverLimitError(f"is over {MAX_BYTES // 1024} KB")
+            return
+        try:
+            tree = load(source)
+        except yaml.YAMLError as error:
+            if not has_keys:
+                return  # prose between two rules
+            mark = getattr(error, "problem_mark", None)
+            cause = getattr(error, "problem", None) or "it holds a control character"
+            line += source.count("\n", 0, min(mark.index, len(source) - 1)) if mark else 0
+            self.problem = Problem("header-invalid", line, f"the header is not valid YAML ({cause})")
+            tree = self._salvage(source)
+        # Comments alone are a header; a heading set off by blank lines is the start of the body.
+        if tree is None and not re.search(r"^\s*\n#|#.*\n\s*\n", source):
+            tree = {}
+        if isinstance(tree, dict):
+            self.present, self.source, self._tree = True, source, tree
+            self.start, self.body_start = start, closing.end()
+
+    @staticmethod
+    def _salvage(source: str) -> dict[str, Any]:
+        tree: dict[str, Any] = {}
+        for key, start, end in top_level_blocks(source):
+            block = source[start:end]
+            tree |= load_block(block) or {key: block.partition(":")[2].strip()}
+        return tree
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = typed(self._tree)
+        return fields
+
+    def _find(self, path: str) -> Any:
+        tree: Any = self._tree
+        for key in path.split("."):
+            if not isinstance(tree, dict):
+                return None
+            tree = tree[key] if key in tree else next((tree[k] for k in tree if k.lower() == key), None)
+        return tree
+
+    def texts(self, *paths: str) -> list[str]:
+        """The items, as typed, at the first of these dotted paths that has any. Keys match in any case."""
+        for path in paths:
+            if found := self._find(path):
+                items = found if isinstance(found, list) else [found]
+                texts = [item.strip() for item in items if isinstance(item, str) and typed(item) is not None]
+                if texts := [text for text in texts if text]:
+                    return texts
+        return []
+
+    def text(self, *paths: str) -> str | None:
+        return ", ".join(self.texts(*paths)) or None

@@ -1,0 +1,109 @@
+"""The links of a note, each with the span of its target, so that a move can rewrite just that."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+from urllib.parse import quote, unquote
+
+from memfold.markdown.folding import folder_of
+from memfold.markdown.header import Header
+from memfold.markdown.outline import InlineLink, Outline, covers
+
+# `bracketed` is a Markdown link written `(<a b.md>)`; `field` is a bare path in the header.
+Style = Literal["wiki", "markdown", "bracketed", "field"]
+
+_WIKILINK = re.compile(r"(?<!\\)\[\[[ \t]*([^\[\]|#\n]*?)[ \t]*(?:#[^\[\]|\n]*?)?(?:\\?\|[^\n]{0,500}?)?\]\]")
+_DESTINATION = re.compile(r"\][(:]\s*(?:<([^<>#\n]*)|((?:\\.|\([^\s()#]*\)|[^\s()#\\])*))")
+_HEADER_LINK = re.compile(r"\]\((?:<([^<>#\n]+)|([^\s()#]+))")
+_PATH_FIELD = re.compile(r"""\b(?:resource|supersedes|superseded_by):[ \t]*["']?([^\s"'\[][^"',}#\n]*\.md)\b""")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
+
+
+class Link(NamedTuple):
+    """`target` is decoded and has no `#fragment`. It is written at `start:end`."""
+
+    target: str
+    style: Style
+    start: int
+    end: int
+
+    @property
+    def is_url(self) -> bool:
+        return self.style != "wiki" and bool(_SCHEME.match(self.target))
+
+
+def find_links(header: Header, outline: Outline) -> list[Link]:
+    """Links to other files, in order. Code and HTML comments hold none."""
+    text = outline.text
+    links = [*_header_links(text, header), *(_markdown_link(text, link) for link in outline.links)]
+    html_comments = [span for span in outline.comments if text[span[0]] == "<"]
+    links += [
+        Link(found[1], "wiki", *found.span(1))
+        for found in _WIKILINK.finditer(text, header.start)
+        if not covers(outline.code, found.start()) and not covers(html_comments, found.start())
+    ]
+    return sorted((link for link in links if link.target), key=lambda link: link.start)
+
+
+def _markdown_link(text: str, link: InlineLink) -> Link:
+    found = _DESTINATION.search(text, link.label_end, link.end)
+    if not found:
+        return Link("", "markdown", link.end, link.end)
+    is_url = _SCHEME.match(link.destination)
+    return _destination(found, link.destination if is_url else unquote(link.destination.partition("#")[0]))
+
+
+def _destination(found: re.Match[str], target: str) -> Link:
+    if found[1] is None:
+        return Link(target, "markdown", *found.span(2))
+    return Link(target, "bracketed", *found.span(1))
+
+
+def _header_links(text: str, header: Header) -> Iterator[Link]:
+    span = header.start, header.start + len(header.source)
+    for found in _HEADER_LINK.finditer(text, *span):
+        yield _destination(found, unquote(found[1] or found[2]))
+    for found in _PATH_FIELD.finditer(text, *span):
+        yield Link(unquote(found[1]), "field", *found.span(1))
+
+
+def path_from(source: str, target: str) -> str:
+    """The path that `target` spells in the file `source`. `/` is the store's root."""
+    return posixpath.normpath(posixpath.join(folder_of(source), target)).lstrip("/")
+
+
+def relative_path(source: str, path: str) -> str:
+    return posixpath.relpath(f"/{path}", f"/{folder_of(source)}")
+
+
+def encode_target(path: str, style: Style = "markdown") -> str:
+    """`path` as it must be written in a link of this style. Letters of any script stay readable."""
+    if style == "wiki":
+        return path
+    unsafe = r"[<>#%\\]" if style == "bracketed" else r"""[\s()\[\]<>#%?:"'\\|`,{}]|&(?=\w+;)"""
+    return re.sub(unsafe, lambda found: quote(found[0], safe=""), path)
+
+
+def escape_label(label: str) -> str:
+    """Text that can stand between a link's brackets and stay text."""
+    return re.sub(r"[\\\[\]`<*]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=%)%", r"\\\g<0>", label)
+
+
+def unescape(markdown: str) -> str:
+    return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", markdown) if "\\" in markdown else markdown
+
+
+def inert(text: str) -> str:
+    """Text for the rest of an index or log line: it opens no comment and makes no link of its own."""
+    return re.sub(r"<(?=[!/?A-Za-z])|(?<=%)%|(?<=\])\(", r"\\\g<0>", text)
+
+
+def retarget(text: str, targets: Iterable[tuple[Link, str]]) -> str:
+    """`text` with each link, taken in order, pointed at its new target."""
+    pieces, position = [], 0
+    for link, target in targets:
+        if link.start >= position:
+            pieces += [text[position : link.start], encode_target(target, link.style)]
+            position = link.end
+    return "".join(pieces) + text[position:]

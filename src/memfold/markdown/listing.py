@@ -1,0 +1,280 @@
+"""An index file: headings and prose around lines that each link one note.
+
+It is spliced, in its own order and style, and never regenerated. Lines are parsed on demand, so an edit to
+an index of ten thousand notes costs little more than an edit to one of ten.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from memfold.markdown.folding import fold_case, is_markdown, name_key, note_id, stem_of
+from memfold.markdown.lines import Lines, one_line
+from memfold.markdown.links import encode_target, escape_label, inert, path_from, relative_path, unescape
+
+# Only decoration or a short "Topic:" may stand before the link. A link in mid-sentence is prose.
+_LEAD = r"(?P<bullet>\s*(?:[-*+]|\d+[.)]|\|)\s+)(?:\[[ xX]\]\s)?[^\w\[]{0,8}?(?:[^\[\]\n]{1,60}?[:—–][*_]*\s+)??"
+_LINK = (
+    r"(?P<link>\[\[(?P<wiki>[^\[\]|#\\]+)[^\[\]|]*(?:\|(?P<alias>[^\[\]]*))?\]\]"
+    r"|\[(?P<label>(?:\\.|\[[^\[\]]*\]|[^\[\]\\])*)\]"
+    r"""\(\s*(?:<(?P<bracketed>[^<>]+)>|(?P<target>(?:\([^()]*\)|[^()"])+?))(?:\s+"[^"]*")?\s*\))"""
+)
+_ENTRY = re.compile(_LEAD + _LINK)
+_BARE_ENTRY = re.compile(r"(?P<bullet>\s*[-*+]\s+)[`*]*(?P<link>(?P<target>[\w./-]+\.md))\b[`*]*(?=\s*[-—–:]|$)")
+_NEXT_LINK = re.compile(r"[*_]*\s*[,;·|/]\s*[*_]*" + _LINK)
+_SEPARATOR = re.compile(r"[*_`]*(\s*[:：]\s*|\s+(?:--?|[—–])\s+|\s*[—–]\s*)?")
+_HEADING = re.compile(r"(#{1,6})\s+(.*?)[\s#]*$")
+_NOT_MARKDOWN = re.compile(
+    r"\A\s*---[ \t]*\n(?=\w+:).*?^---[ \t]*$|^[ ]{0,3}(`{3,}|~{3,}).*?(?:^[ ]{0,3}\1|\Z)|^[ \t]*(?:<!--.*?-->|%%.*?%%)",
+    re.DOTALL | re.MULTILINE,
+)
+_STYLE_SAMPLE = 20
+
+
+class Entry(NamedTuple):
+    """One link to a note. `path` starts at the store's root; for a wikilink it may be just a name."""
+
+    line: int
+    path: str
+    label: str
+    hook: str
+    link: re.Match[str]
+    separator: str
+    shares_line: bool
+
+    @property
+    def is_wiki(self) -> bool:
+        return self.link.groupdict().get("wiki") is not None
+
+    def lists(self, path: str) -> bool:
+        mine, other = fold_case(note_id(self.path)), fold_case(note_id(path))
+        return mine == other or (self.is_wiki and other.endswith(f"/{mine}"))
+
+
+class Style(NamedTuple):
+    """How a new line is written where no line shows the way."""
+
+    bullet: str = "- "
+    separator: str = " — "
+
+
+def markdown_lines(lines: Lines) -> list[str]:
+    """The lines, with the header, code fences and block comments blanked."""
+    plain = lines.all()
+    text = "\n".join(plain)
+    if not any(mark in text for mark in ("---", "```", "~~~", "<!--", "%%")):
+        return plain
+    return _NOT_MARKDOWN.sub(lambda found: "\n" * found[0].count("\n"), text).split("\n")
+
+
+class Listing:
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self._lines = Lines(text)
+        self.visible = markdown_lines(self._lines)
+
+    def __str__(self) -> str:
+        return str(self._lines)
+
+    def entries(self, numbers: Iterable[int] | None = None) -> Iterator[Entry]:
+        for number in range(len(self.visible)) if numbers is None else numbers:
+            yield from self._entries_on(number)
+
+    def entries_for(self, path: str) -> list[Entry]:
+        """The lines for one note. More than one are aliases."""
+        # Any way of writing the link spells out the plain ASCII parts of the file's name.
+        parts = sorted(re.findall(r"[a-z0-9]+", stem_of(path).lower()), key=len) if path.isascii() else []
+        lines = "\n".join(self.visible).lower().split("\n")
+        numbers: Iterable[int] = range(len(lines))
+        for part in reversed(parts):
+            numbers = [number for number in numbers if part in lines[number]]
+        return [entry for entry in self.entries(numbers) if entry.lists(path)]
+
+    def _entries_on(self, number: int) -> list[Entry]:
+        line = self.visible[number]
+        link = len(line) < 5000 and (_ENTRY.match(line) if "[" in line else _BARE_ENTRY.match(line))
+        if not link:
+            return []
+        links = [link]
+        while following := _NEXT_LINK.match(line, links[-1].end()):
+            links.append(following)
+        gap = _SEPARATOR.match(line, links[-1].end())
+        separator, hook = (gap[1] or "", unescape(line[gap.end() :].strip(" |"))) if gap else ("", "")
+        return [
+            Entry(number, path, label, hook, link, separator, len(links) > 1)
+            for link in links
+            for path, label in self._target_of(link)
+        ]
+
+    def _target_of(self, link: re.Match[str]) -> Iterator[tuple[str, str]]:
+        parts = link.groupdict()
+        if wiki := parts.get("wiki"):
+            yield wiki.strip(), parts["alias"] or ""
+            return
+        target = unquote(unescape(parts.get("bracketed") or parts["target"]).partition("#")[0])
+        if "://" not in target and (is_markdown(target) or "." not in target.rpartition("/")[2]) and target:
+            yield path_from(self.path, target), unescape(parts.get("label") or "")
+
+    def headings(self) -> list[tuple[int, int, str]]:
+        """The line, level and text of each heading."""
+        marked = ((number, _HEADING.match(line)) for number, line in enumerate(self.visible) if line[:1] == "#")
+        return [(number, len(found[1]), found[2]) for number, found in marked if found]
+
+    def section_of(self, line: int) -> range:
+        """The lines from the heading at or above `line` to the next heading."""
+        starts = [number for number, _, _ in self.headings()]
+        start = max((number for number in starts if number <= line), default=0)
+        return range(start, min((number for number in starts if number > line), default=len(self.visible)))
+
+    def section_for(self, names: Iterable[str]) -> range | None:
+        """The section whose heading is one of these names, or failing that holds one as a word."""
+        wanted = {_singular(name) for name in names}
+        headings = [(number, _singular(text)) for number, _, text in self.headings()]
+        # A lone top heading is the file's title: "Project memory" is no place for project facts.
+        levels = [level for _, level, _ in self.headings()]
+        titled = levels[:1] == [1] and levels.count(1) == 1
+        found = [number for number, text in headings if text in wanted] or [
+            number for number, text in headings[titled:] if any(f" {name} " in f" {text} " for name in wanted)
+        ]
+        return self.section_of(found[0]) if found else None
+
+    def last_entry(self, within: range | None = None) -> Entry | None:
+        return next(self.entries(reversed(range(len(self.visible)) if within is None else within)), None)
+
+    def add(self, path: str, label: str, hook: str, style: Style, section: range | None) -> None:
+        """Add a line to `section`: in its place if the section is alphabetical, else at its end."""
+        section = range(len(self._lines)) if section is None else section
+        samples = list(islice(self.entries(reversed(section)), _STYLE_SAMPLE))
+        line = self._render(path, label, hook, style, samples or self._samples())
+        if not samples:
+            at = self._lines.end_of_text(section.start, section.stop)
+            follows_list = at and re.match(r"\s*[-*+] ", self._lines[at - 1])
+            self._insert(at, [line] if follows_list or not at or self._is_tight(at) else ["", line])
+            return
+        outermost = min(len(entry.link.string) - len(entry.link.string.lstrip()) for entry in samples)
+        line = " " * outermost + line
+        later = self._first_after(label, section, samples)
+        if later is not None:
+            self._insert(later, [line])
+        elif samples[0].link.string.lstrip().startswith("|"):
+            self._insert(samples[0].line + 1, ["", line])
+        else:
+            self._insert(self._item_end(samples[0].line), [line])
+
+    def add_section(self, title: str) -> range:
+        """Add a heading at the end, of the rank that the file's other sections have."""
+        last = self.last_entry()
+        headings = self.headings()
+        above = [level for number, level, _ in headings if last and number < last.line]
+        level = above[-1] if above else 2 if headings else 1
+        at = self._lines.end_of_text(0, len(self._lines))
+        heading = f"{'#' * level} {inert(one_line(title))}"
+        self._insert(at, ["", heading] if at else [heading])
+        return range(at, len(self._lines))
+
+    def reword(self, entry: Entry, *, label: str | None = None, hook: str | None = None, style: Style) -> None:
+        line, link = self._lines[entry.line], entry.link
+        shift = len(line) - len(self.visible[entry.line])  # a comment may open the line
+        end = link.end() + shift
+        if hook is not None and not entry.shares_line and not line.lstrip().startswith("|"):
+            closing = re.compile(r"[*_`]*").match(line, end)
+            self._lines.delete(entry.line + 1, self._wrapped_end(entry.line))
+            tail = (entry.separator or style.separator) + inert(one_line(hook)) if hook else ""
+            line = line[: closing.end() if closing else end] + tail
+        group = "alias" if entry.is_wiki else "label"
+        if label is not None and link.groupdict().get(group) is not None:
+            written = _wiki_label(label) if entry.is_wiki else escape_label(one_line(label))
+            line = line[: link.start(group) + shift] + written + line[link.end(group) + shift :]
+        self._lines.replace(entry.line, line)
+        self.visible = markdown_lines(self._lines)
+
+    def remove(self, entry: Entry) -> None:
+        """Take out an entry's line, or just its link where the line lists other notes too."""
+        if entry.shares_line:
+            line, link = self.visible[entry.line], entry.link
+            start, end = link.span()
+            if link.re is _ENTRY and (following := _NEXT_LINK.match(line, end)):
+                start, end = link.start("link"), following.start("link")
+            prefix = self._lines[entry.line].removesuffix(line)
+            self._lines.replace(entry.line, prefix + line[:start] + line[end:])
+        else:
+            self._lines.delete(entry.line, self._wrapped_end(entry.line))
+        self.visible = markdown_lines(self._lines)
+
+    def _insert(self, at: int, lines: list[str]) -> None:
+        self._lines.insert(at, lines)
+        self.visible = markdown_lines(self._lines)
+
+    def _samples(self) -> list[Entry]:
+        return list(islice(self.entries(reversed(range(len(self.visible)))), _STYLE_SAMPLE))
+
+    def _is_tight(self, at: int) -> bool:
+        """Whether this file's lists start right under their headings."""
+        first = next(self.entries(), None)
+        return bool(first and self.visible[first.line - 1][:1] == "#" and self.visible[at - 1][:1] == "#")
+
+    def _first_after(self, label: str, section: range, samples: list[Entry]) -> int | None:
+        """In an alphabetical section, the line of the first label that sorts after `label`."""
+        labels = [fold_case(entry.label) for entry in samples]
+        # A few lines are often in order by chance.
+        if len(set(labels)) < 4 or labels != sorted(labels, reverse=True):
+            return None
+        low, high, found = section.start, samples[0].line + 1, None
+        while low < high:
+            middle = (low + high) // 2
+            entry = next(self.entries(range(middle, high)), None)
+            if entry and fold_case(entry.label) <= fold_case(label):
+                low = entry.line + 1
+            else:
+                high, found = middle, entry.line if entry else found
+        return found
+
+    def _render(self, path: str, label: str, hook: str, style: Style, samples: list[Entry]) -> str:
+        samples = [entry for entry in samples if entry.link.re is not _NEXT_LINK]
+        bullets = (entry.link["bullet"].lstrip() for entry in samples)
+        bullet = next((bullet for bullet in bullets if not bullet.startswith("|")), style.bullet)
+        bullet = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), bullet)
+        separator = next((entry.separator for entry in samples if entry.separator), style.separator)
+        link = self._render_link(path, one_line(label), samples[0] if samples else None)
+        return bullet + link + (separator + inert(one_line(hook)) if hook else "")
+
+    def _render_link(self, path: str, label: str, sample: Entry | None) -> str:
+        parts = sample.link.groupdict() if sample else {}
+        if parts.get("wiki") and not re.search(r"[\[\]|#^\\]", path):
+            name = note_id(path) if "/" in parts["wiki"] else stem_of(path)
+            return f"[[{name}]]" if name == label else f"[[{name}|{_wiki_label(label)}]]"
+        written = parts.get("bracketed") or parts.get("target") or ""
+        target = f"/{path}" if written.startswith("/") else relative_path(self.path, path)
+        if written.startswith("./") and not target.startswith("../"):
+            target = f"./{target}"
+        target = f"<{encode_target(target, 'bracketed')}>" if parts.get("bracketed") else encode_target(target)
+        link = f"[{escape_label(label)}]({target})"
+        return f"**{link}**" if sample and sample.link.string[: sample.link.start("link")].endswith(" **") else link
+
+    def _wrapped_end(self, number: int) -> int:
+        """The line after an entry's own text, which may be wrapped onto indented lines."""
+        number += 1
+        while number < len(self.visible) and re.match(r"\s+(?![-*+]\s|\d+[.)]\s)\S", self.visible[number]):
+            number += 1
+        return number
+
+    def _item_end(self, number: int) -> int:
+        """The line after an entry and all that is nested under it."""
+        line = self.visible[number]
+        deeper = re.compile(rf"\s{{{len(line) - len(line.lstrip()) + 1},}}\S")
+        number += 1
+        while number < len(self.visible) and deeper.match(self.visible[number]):
+            number += 1
+        return number
+
+
+def _singular(heading: str) -> str:
+    words = re.findall(r"[^\W_]+", name_key(heading))
+    return " ".join(re.sub(r"(?<=[^s])s$", "", re.sub(r"ies$", "y", word)) for word in words)
+
+
+def _wiki_label(label: str) -> str:
+    """A wikilink has no escapes."""
+    return inert(one_line(label)).translate(str.maketrans("[]|", "()/"))

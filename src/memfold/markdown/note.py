@@ -1,0 +1,86 @@
+"""A note: its bytes and a parsed view of them."""
+
+import re
+from functools import cached_property
+
+from memfold.errors import MemfoldError
+from memfold.markdown.folding import fold_case, note_id, stem_of
+from memfold.markdown.header import Header, OverLimitError
+from memfold.markdown.lines import first_sentence, shorten
+from memfold.markdown.outline import Heading, Outline
+
+DESCRIPTION_LENGTH = 150
+
+_INLINE_TAG = re.compile(r"#(?<!\S#)(?![\d/]+\b|[\da-fA-F]{6}\b)(\w[\w/-]*)")
+
+
+class Note:
+    """`path` is relative to the store. Bytes that are not UTF-8 read as U+FFFD."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path, self.data = path, data
+        self.id = note_id(path)
+        self.stem = stem_of(path)
+        self.text = data.decode(errors="replace")
+        try:
+            self.header = Header(self.text)
+        except OverLimitError as error:
+            raise MemfoldError("over-limit", f"{path}: its header {error}. Shorten it.") from None
+
+    @property
+    def body(self) -> str:
+        return self.text[self.header.body_start :]
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.text, self.header.body_start)
+
+    def field(self, key: str) -> str | None:
+        """A field as text. Claude Code nests its fields under `metadata`, and that place wins."""
+        return self.header.text(f"metadata.{key}", key)
+
+    @property
+    def tags(self) -> list[str]:
+        """Header tags, as a list or one string, and Obsidian's inline `#tags`."""
+        written = self.header.texts("metadata.tags", "tags", "tag")
+        tags = [tag.strip("# ") for item in written for tag in re.split(r",|\s+#", item)]
+        if len(written) == len(tags) == 1 and not isinstance(self.header.fields.get("tags"), list):
+            tags = tags[0].split()
+        inline = _INLINE_TAG.finditer(self.text, self.header.body_start)
+        tags += [found[1] for found in inline if not self.outline.hides(found.start())]
+        return list(dict.fromkeys(fold_case(tag) for tag in tags if tag))
+
+    @property
+    def aliases(self) -> list[str]:
+        written = self.header.texts("metadata.aliases", "aliases", "alias")
+        if len(written) == 1 and not isinstance(self.header.fields.get("aliases"), list):
+            return [alias.strip() for alias in written[0].split(",") if alias.strip()]
+        return written
+
+    @property
+    def opening_heading(self) -> Heading | None:
+        """A top-level heading that nothing visible precedes."""
+        for heading in self.outline.headings[:1]:
+            if heading.level == 1 and not self.outline.visible(self.outline.start, heading.start).strip():
+                return heading
+        return None
+
+    @property
+    def description(self) -> str:
+        """The header's, else the first sentence that a reader sees."""
+        if stated := self.field("description"):
+            return stated
+        for start, end in self.outline.paragraphs:
+            if words := self.outline.words(start, end):
+                return shorten(first_sentence(words), DESCRIPTION_LENGTH)
+        return ""
+
+
+def editable_text(path: str, data: bytes) -> str:
+    """The text of a file that is about to be rewritten."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        message = f"{path} is not UTF-8 (line {line}), so rewriting it would damage it. Save it as UTF-8 first."
+        raise MemfoldError("not-utf8", message) from None

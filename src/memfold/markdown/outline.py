@@ -1,0 +1,154 @@
+"""The structure of a note's body, from one pass of the Markdown parser."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pyromark
+
+from memfold.markdown.lines import one_line
+
+Span = tuple[int, int]
+
+_PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
+_COMMENT_OPENING = re.compile(r"<!--|%%")
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+    start: int
+    end: int
+
+
+class InlineLink(NamedTuple):
+    """A Markdown link or image. `destination` is unescaped, and is written somewhere after `label_end`."""
+
+    destination: str
+    label_end: int
+    end: int
+
+
+class Outline:
+    """Positions are offsets into `text`; the body is `text[start:]`."""
+
+    def __init__(self, text: str, start: int = 0) -> None:
+        self.text, self.start = text, start
+        self.headings: list[Heading] = []
+        self.paragraphs: list[Span] = []
+        self.code: list[Span] = []
+        self.links: list[InlineLink] = []
+        self._body = text[start:]
+        self._bytes = None if self._body.isascii() else self._body.encode()
+        self._cursor = (0, start)
+        self._parse()
+        self.comments = list(self._find_comments())
+        self.headings = [heading for heading in self.headings if not covers(self.comments, heading.start)]
+
+    def _offset(self, byte: int) -> int:
+        """The parser counts bytes. Converting from the last position keeps a whole pass linear."""
+        if self._bytes is None:
+            return self.start + byte
+        last_byte, offset = self._cursor
+        between = len(self._bytes[min(byte, last_byte) : max(byte, last_byte)].decode())
+        self._cursor = (byte, offset + between if byte > last_byte else offset - between)
+        return self._cursor[1]
+
+    def _span(self, where: Any) -> Span:
+        return self._offset(where["start"]), self._offset(where["end"])
+
+    def _parse(self) -> None:
+        label_end = 0
+        open_links: list[Any] = []
+        event: Any
+        for event, where in _PARSER.events_with_range(self._body):
+            if type(event) is str or "Text" in event:
+                pass
+            elif tag := event.get("Start"):
+                if tag == "Paragraph":
+                    self.paragraphs.append(self._span(where))
+                elif type(tag) is str:
+                    pass
+                elif "CodeBlock" in tag:
+                    self.code.append(self._span(where))
+                elif "Heading" in tag:
+                    self._add_heading(int(tag["Heading"]["level"][1]), *self._span(where))
+                elif link := tag.get("Link") or tag.get("Image"):
+                    open_links.append(link)
+                    label_end = where["start"]
+                    continue
+            elif "Code" in event:
+                self.code.append(self._span(where))
+            elif event.get("End") in ("Link", "Image") and (link := open_links.pop())["link_type"] == "Inline":
+                end = self._offset(where["end"])
+                self.links.append(InlineLink(link["dest_url"], self._offset(label_end), end))
+            label_end = where["end"]
+        if "]:" in self._body:
+            for definition in _PARSER.reference_definitions(self._body).values():
+                start, end = self._span(definition["span"])
+                self.links.append(InlineLink(definition["dest"], self.text.index("]:", start), end))
+
+    def _add_heading(self, level: int, start: int, end: int) -> None:
+        source = self.text[start:end].strip()
+        atx = re.match(r"#{1,6}(?:\s+|$)", source)
+        text = re.sub(r"(?:^|\s)#+$", "", source[atx.end() :]) if atx else source.rpartition("\n")[0]
+        self.headings.append(Heading(level, text.strip(), start, end))
+
+    def _find_comments(self) -> Iterator[Span]:
+        """HTML and Obsidian comments. A mark that is never closed hides nothing."""
+        position = self.start
+        unclosed: set[str] = set()
+        while opening := _COMMENT_OPENING.search(self.text, position):
+            position = opening.end()
+            closing = "%%" if opening[0] == "%%" else "-->"
+            if closing in unclosed or covers(self.code, opening.start()):
+                continue
+            end = self.text.find(closing, position)
+            if end < 0:
+                unclosed.add(closing)
+            else:
+                position = end + len(closing)
+                yield opening.start(), position
+
+    def hides(self, offset: int) -> bool:
+        """Whether `offset` is in code or a comment, where markup means nothing."""
+        return covers(self.code, offset) or covers(self.comments, offset)
+
+    def visible(self, start: int, end: int) -> str:
+        """`text[start:end]` without its comments. Their line breaks stay, so lines keep their numbers."""
+        pieces = []
+        for index in range(bisect_right(self.comments, start, key=lambda span: span[1]), len(self.comments)):
+            opening, closing = self.comments[index]
+            if opening >= end:
+                break
+            hidden = self.text[max(start, opening) : min(end, closing)]
+            pieces += [self.text[start:opening], "\n" * hidden.count("\n")]
+            start = closing
+        return "".join(pieces) + self.text[start:end]
+
+    def words(self, start: int, end: int) -> str:
+        """What a reader sees of a heading or a paragraph."""
+        return plain_text(self.visible(start, min(end, start + 4000)))
+
+
+def covers(spans: list[Span], offset: int) -> bool:
+    """Whether one of these ordered, separate spans holds `offset`."""
+    index = bisect_right(spans, offset, key=lambda span: span[0])
+    return index > 0 and offset < spans[index - 1][1]
+
+
+def plain_text(markdown: str) -> str:
+    """Markdown without its markup, on one line. Embeds and images leave nothing."""
+    if not re.search(r"[*_`\[<&\\#=]|^\s*[->+\d]|\n-", markdown):
+        return one_line(markdown)
+    markdown = re.sub(r"!\[\[[^\[\]]*\]\]|!\[[^\[\]]*\]\([^()]*\)|\[\^[^\[\]]*\]", "", markdown)
+    markdown = re.sub(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", markdown)
+    pieces = []
+    event: Any
+    for event in _PARSER.events(markdown):
+        if type(event) is str or event.get("End") in ("Paragraph", "Item", "TableCell"):
+            pieces.append(" ")
+        else:
+            pieces.append(event.get("Text") or event.get("Code") or "")
+    return one_line("".join(pieces))
