@@ -1,0 +1,1 @@
+"""The disk: walking a store, and changing it whole or not at all."""

@@ -1,0 +1,126 @@
+"""A change: the file edits that one operation plans. Planning reads the disk and never writes it."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.errors import MemfoldError
+from memfold.markdown.folding import fold_case
+from memfold.markdown.note import Note, editable_text
+from memfold.storage.scope import MAX_NOTE_BYTES, Scope
+
+
+def hash_of(content: bytes | Path | None) -> str | None:
+    """The SHA-256 of bytes or of a file, or None where there is none."""
+    if content is None:
+        return None
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    try:
+        with content.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+class Edit(NamedTuple):
+    """One file's fate. `expected` is the hash it must still have; None means that it must not exist."""
+
+    path: str
+    expected: str | None
+    # Bytes, a file to copy without loading it, or None to delete.
+    content: bytes | Path | None
+    # An index or a log: many changes share it, each owning a few lines.
+    shared: bool = False
+    # For a new file. An existing one keeps its mode, and otherwise the umask decides.
+    mode: int | None = None
+    moved_from: str | None = None
+
+
+class Change:
+    """Reads see the planned edits, so that planners compose. Edits apply in the order first planned."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.new_folders: list[str] = []
+        self.vacated_folders: list[str] = []
+        self._edits: dict[str, Edit] = {}
+        self._seen: dict[str, bytes | None] = {}
+
+    @property
+    def edits(self) -> list[Edit]:
+        """What would really change, notes first."""
+        edits = (edit for edit in self._edits.values() if not self._is_idle(edit))
+        return sorted(edits, key=lambda edit: edit.shared)
+
+    def _is_idle(self, edit: Edit) -> bool:
+        if edit.expected is None:
+            return edit.content is None
+        return edit.path in self._seen and edit.content == self._seen[edit.path]
+
+    def original(self, path: str) -> bytes | None:
+        if path not in self._seen:
+            self._seen[path] = self.scope.read(path)
+        return self._seen[path]
+
+    def read(self, path: str) -> bytes | None:
+        if path not in self._edits:
+            return self.original(path)
+        content = self._edits[path].content
+        return content.read_bytes() if isinstance(content, Path) else content
+
+    def exists(self, path: str) -> bool:
+        if path in self._edits:
+            return self._edits[path].content is not None
+        return os.path.lexists(self.scope.root / path)
+
+    def text(self, path: str) -> str | None:
+        """The text of a file that may be rewritten."""
+        data = self.read(path)
+        return None if data is None else editable_text(path, data)
+
+    def note(self, path: str) -> Note:
+        data = self.read(path)
+        if data is None:
+            raise MemfoldError("not-found", f"{path} was removed a moment ago. Run `list` to see the notes.")
+        return Note(path, data)
+
+    def write(self, path: str, content: str | bytes | Path, *, shared: bool = False, mode: int | None = None) -> None:
+        if isinstance(content, str):
+            content = content.encode()
+            if len(content) > MAX_NOTE_BYTES:
+                raise MemfoldError("over-limit", f"{path} would pass the 10 MB limit for a note. Split it.")
+        edit = self._edit_of(path)
+        self._edits[path] = edit._replace(content=content, shared=shared or edit.shared, mode=mode or edit.mode)
+
+    def delete(self, path: str, *, shared: bool = False) -> None:
+        link = self.scope.root / path
+        if link.is_symlink():
+            message = f"{path} is a link to {os.readlink(link)}. Name that note, or remove the link yourself."
+            raise MemfoldError("is-link", message)
+        self._edits[path] = self._edit_of(path)._replace(content=None, shared=shared)
+
+    def move(self, source: str, target: str) -> None:
+        """Move a file of any kind, with its mode, or a folder with all that is in it."""
+        real = self.scope.locate(source)
+        if real.is_dir():
+            for name in sorted(os.listdir(real)):
+                self.move(f"{source}/{name}", f"{target}/{name}")
+            self.new_folders.append(target)
+            self.vacated_folders.append(source)
+            return
+        # Where the disk ignores case, `oak` and `Oak` are one file: the source must go before the target comes.
+        twin = self.scope.root / target
+        respelled = fold_case(source) == fold_case(target) and twin.exists() and twin.samefile(real)
+        if self.exists(target) and not respelled:
+            raise MemfoldError("exists", f"{target} already exists. Choose another name, or forget it first.")
+        content = self.read(source) if source in self._seen or source in self._edits or respelled else real
+        self.delete(source)
+        self._edits[target] = Edit(target, None, content, mode=real.stat().st_mode & 0o7777, moved_from=source)
+
+    def _edit_of(self, path: str) -> Edit:
+        if path in self._edits:
+            return self._edits[path]
+        current = self._seen[path] if path in self._seen else self.scope.locate(path)
+        return Edit(path, hash_of(current), None)

@@ -1,0 +1,186 @@
+"""What each write changed, kept in the user's state folder so that it can be shown and undone."""
+
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.errors import MemfoldError
+from memfold.markdown.dates import utc_stamp
+from memfold.markdown.folding import note_id
+from memfold.markdown.links import find_links
+from memfold.markdown.note import Note
+from memfold.notices import warn
+from memfold.storage.change import hash_of
+from memfold.storage.homes import home, key_of, private_folder
+from memfold.storage.journal import Journal
+from memfold.storage.patch import Hunk, hunks_between, join
+from memfold.storage.settings import UserSettings
+
+FORMAT = 1
+
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS changes (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, time TEXT, operation TEXT, note TEXT,
+    undoes INTEGER, new_folders TEXT, vacated_folders TEXT
+);
+CREATE TABLE IF NOT EXISTS files (
+    change INTEGER REFERENCES changes ON DELETE CASCADE, path TEXT, before TEXT, after TEXT,
+    shared INTEGER, mode INTEGER, moved_from TEXT, hunks BLOB
+);
+CREATE INDEX IF NOT EXISTS files_by_change ON files (change);
+CREATE INDEX IF NOT EXISTS changes_by_undoes ON changes (undoes);
+CREATE INDEX IF NOT EXISTS changes_by_time ON changes (time);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class Record(NamedTuple):
+    number: int
+    time: str
+    operation: str
+    note: str
+    undoes: int | None
+    undone_by: int | None
+    new_folders: list[str]
+    vacated_folders: list[str]
+
+
+class FileRecord(NamedTuple):
+    path: str
+    before: str | None
+    after: str | None
+    shared: bool
+    mode: int | None
+    moved_from: str | None
+    hunks: list[Hunk]
+
+
+class History:
+    def __init__(self, root: Path, settings: UserSettings) -> None:
+        self._root, self._settings = root, settings
+        self._file = home("state") / "history" / f"{key_of(root)}.sqlite"
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        """A history that does not exist reads as empty, and is not created by being read."""
+        try:
+            with closing(sqlite3.connect(self._file if os.path.exists(self._file) else ":memory:", 60)) as db:
+                version = db.execute("PRAGMA user_version").fetchone()[0]
+                if version > FORMAT:
+                    raise MemfoldError("bad-history", f"{self._file} is from a later memfold. Upgrade to use it.")
+                db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;" + _SCHEMA * (not version))
+                with db:
+                    yield db
+        except (sqlite3.DatabaseError, zlib.error) as error:
+            message = f"the history in {self._file} cannot be used ({error}). If it is damaged, delete it."
+            raise MemfoldError("bad-history", message) from None
+
+    def record(self, journals: Sequence[Journal]) -> None:
+        """Record an applied change, once however often it is recovered. Failing costs only the undo."""
+        try:
+            private_folder("state", "history")
+            self._file.touch(0o600)
+            with self._transaction() as db:
+                self._insert(db, journals)
+                oldest = datetime.now(UTC) - timedelta(days=min(self._settings.history_days, 365_000))
+                db.execute(
+                    "DELETE FROM changes WHERE time < ? OR number <= (SELECT max(number) FROM changes) - ?",
+                    (utc_stamp(oldest), self._settings.history_changes),
+                )
+        except (OSError, MemfoldError) as error:
+            warn(f"this write cannot be undone: {error}. MEMFOLD_HOME chooses where history is kept.")
+
+    def _insert(self, db: sqlite3.Connection, journals: Sequence[Journal]) -> None:
+        new = [self._name(journal.area / name) for journal in journals for name in journal.new_folders]
+        vacated = [self._name(journal.area / name) for journal in journals for name in journal.vacated_folders]
+        inserted = db.execute(
+            "INSERT INTO changes SELECT NULL, :id, :time, :operation, :note, :undoes, :new, :vacated"
+            " WHERE NOT EXISTS (SELECT 1 FROM changes WHERE id = :id)",
+            journals[0].about | {"new": json.dumps(new), "vacated": json.dumps(vacated)},
+        )
+        for journal in journals if inserted.rowcount else ():
+            for number, step in enumerate(journal.steps):
+                old = journal.old(number)
+                before = old.read_bytes() if step.before else None
+                after = (journal.area / step.file).read_bytes() if step.after else None
+                if hash_of(after) != step.after:
+                    raise MemfoldError("conflict", f"another program has already changed {step.path}")
+                hunks = zlib.compress(json.dumps(hunks_between(before, after)).encode(), 1)
+                mode = old.stat().st_mode & 0o7777 if step.before else None
+                row = (step.path, step.before, step.after, step.shared, mode, step.moved_from, hunks)
+                db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (inserted.lastrowid, *row))
+
+    def _name(self, folder: Path) -> str:
+        return Path(os.path.relpath(folder, self._root)).as_posix()
+
+    def records(self, path: str | None = None) -> list[Record]:
+        """The retained changes, newest first: all, or those that touched `path`."""
+        with self._transaction() as db:
+            rows = db.execute("SELECT * FROM changes ORDER BY number DESC").fetchall()
+            touching = {number for (number,) in db.execute("SELECT change FROM files WHERE path = ?", (path,))}
+        undone_by: dict[int, int] = {}
+        records = []
+        for number, _, time, operation, note, undoes, new, vacated in rows:
+            if undoes and number not in undone_by:  # an undo that was itself undone counts for nothing
+                undone_by[undoes] = number
+            if path is None or number in touching:
+                folders = json.loads(new), json.loads(vacated)
+                records.append(Record(number, time, operation, note, undoes, undone_by.get(number), *folders))
+        return records
+
+    def files(self, number: int) -> list[FileRecord]:
+        with self._transaction() as db:
+            rows = db.execute("SELECT * FROM files WHERE change = ? ORDER BY rowid", (number,)).fetchall()
+            return [FileRecord._make((*row[1:-1], _unpack(row[-1]))) for row in rows]
+
+    def moved_to(self, id: str) -> list[str]:
+        """The later names of a note, newest first."""
+        names = [id]
+        with self._transaction() as db:
+            for source, target in db.execute("SELECT moved_from, path FROM files WHERE moved_from NOT NULL"):
+                if note_id(source) in names:
+                    names.append(note_id(target))
+        return names[:0:-1]
+
+    def former_paths(self, paths: Collection[str]) -> set[str]:
+        """These paths, and all that their notes had before."""
+        known = set(paths)
+        with self._transaction() as db:
+            moves = db.execute("SELECT moved_from, path FROM files WHERE moved_from NOT NULL ORDER BY rowid DESC")
+            for source, target in moves:
+                if target in known:
+                    known.add(source)
+        return known
+
+    def purge(self, paths: Collection[str]) -> None:
+        """Erase every change that touched these notes, or an index or log line about them."""
+        try:
+            paths = self.former_paths(paths)
+            with self._transaction() as db:
+                rows = db.execute("SELECT change, path, shared, hunks FROM files").fetchall()
+                doomed = {
+                    (number,)
+                    for number, path, shared, hunks in rows
+                    if path in paths or (shared and _mentions(path, _unpack(hunks), paths))
+                }
+                db.executemany("DELETE FROM changes WHERE number = ?", doomed)
+        except MemfoldError as error:
+            warn(f"the note's history was NOT erased: {error}")
+
+
+def _unpack(packed: bytes) -> list[Hunk]:
+    return [Hunk(*hunk) for hunk in json.loads(zlib.decompress(packed))]
+
+
+def _mentions(file: str, hunks: list[Hunk], paths: Collection[str]) -> bool:
+    stems = {note_id(path).rpartition("/")[2] for path in paths}
+    lines = Note(file, b"\n" + join([line.lstrip() for hunk in hunks for line in hunk.removed + hunk.added]))
+    return any(note_id(link.target).rpartition("/")[2] in stems for link in find_links(lines.header, lines.outline))

@@ -1,0 +1,138 @@
+"""The lines that a change took from a file and put in it: enough to show it and to take it back."""
+
+import difflib
+import re
+import zlib
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from memfold.markdown.lines import BOM, Lines
+from memfold.markdown.logbook import day_of
+
+# Matching is quadratic at worst. Past this, all that lies between the first and last difference is one hunk.
+_MAX_LINES_MATCHED = 20_000
+
+
+class Hunk(NamedTuple):
+    """Lines keep their ends. `line` counts from 0 in the file as it became."""
+
+    line: int
+    removed: list[str]
+    added: list[str]
+    # Checksums of the lines above, nearest first. Their text belongs to other notes, which may be purged.
+    above: list[int]
+
+
+def split(data: bytes | None) -> list[str]:
+    *lines, rest = (data or b"").decode(errors="surrogateescape").split("\n")
+    return [f"{line}\n" for line in lines] + [rest] * bool(rest)
+
+
+def join(lines: Sequence[str]) -> bytes:
+    return "".join(lines).encode(errors="surrogateescape")
+
+
+def _bare(line: str) -> str:
+    return line.rstrip().removeprefix(BOM)
+
+
+def _checksum(line: str) -> int:
+    return zlib.crc32(join([_bare(line)]))
+
+
+def _shared_lines(before: bytes, after: bytes, *, at_end: bool) -> int:
+    """The length of the whole lines that both start or end with, found without splitting a long file."""
+    low, high = 0, min(len(before), len(after))
+    while low < high:
+        middle = (low + high + 1) // 2
+        same = before.endswith(after[-middle:]) if at_end else before.startswith(after[:middle])
+        low, high = (middle, high) if same else (low, middle - 1)
+    if at_end:
+        return len(after) - (after.find(b"\n", len(after) - low) + 1 or len(after))
+    return after.rfind(b"\n", 0, low) + 1
+
+
+def hunks_between(before: bytes | None, after: bytes | None) -> list[Hunk]:
+    before, after = before or b"", after or b""
+    head = _shared_lines(before, after, at_end=False)
+    tail = _shared_lines(before[head:], after[head:], at_end=True)
+    old, new = split(before[head : len(before) - tail]), split(after[head : len(after) - tail])
+    blocks = [("replace", 0, len(old), 0, len(new))]
+    if max(len(old), len(new)) <= _MAX_LINES_MATCHED:
+        blocks = list(difflib.SequenceMatcher(None, old, new).get_opcodes())
+    first = after.count(b"\n", 0, head)
+    lead_in = split(after[max(0, head - 4000) : head])
+    hunks = []
+    for kind, old_start, old_end, start, end in blocks:
+        if kind != "equal":
+            above = [line for line in lead_in[-16:] + new[max(0, start - 16) : start] if line.strip()][:-9:-1]
+            hunks.append(Hunk(first + start, old[old_start:old_end], new[start:end], [*map(_checksum, above)]))
+    return hunks
+
+
+def render(path: str, hunks: Sequence[Hunk], *, existed: bool, exists: bool) -> str:
+    """A unified diff without context lines."""
+    out = [f"--- {f'a/{path}' if existed else '/dev/null'}\n", f"+++ {f'b/{path}' if exists else '/dev/null'}\n"]
+    if any("\0" in line for hunk in hunks for line in hunk.removed + hunk.added):
+        return "".join(out) + "Binary files differ\n"
+    growth = 0
+    for line, removed, added, _ in hunks:
+        out.append(f"@@ -{line - growth + bool(removed)},{len(removed)} +{line + bool(added)},{len(added)} @@\n")
+        signed = [f"-{text}" for text in removed] + [f"+{text}" for text in added]
+        out += [text if text.endswith("\n") else f"{text}\n\\ No newline at end of file\n" for text in signed]
+        growth += len(added) - len(removed)
+    return join(out).decode(errors="replace")
+
+
+def revert(data: bytes | None, hunks: Sequence[Hunk]) -> bytes:
+    """The file as it was, from the file exactly as the change left it."""
+    lines = split(data)
+    for hunk in reversed(hunks):
+        lines[hunk.line : hunk.line + len(hunk.added)] = hunk.removed
+    return join(lines)
+
+
+def take_back(text: str, hunks: Sequence[Hunk], own_headings: Collection[str]) -> str:
+    """Revert a change's lines in an index or a log that has changed since, wherever they now stand.
+
+    Later changes may have put lines under a heading that this one added. So a heading goes only once it is
+    empty, and only if it is a day's or one of `own_headings`.
+    """
+    lines = Lines(text)
+    for hunk in reversed(hunks):
+        removed, added = [_bare(line) for line in hunk.removed], [_bare(line) for line in hunk.added]
+        current = [_bare(line) for line in lines.all()]
+        restore = [line for line in removed if line and line not in added and line not in current]
+        at = _place_of(current, hunk)
+        taken = False
+        for line in reversed(added):
+            places = [number for number, other in enumerate(current) if other == line]
+            if places and line not in removed and re.match(r"\s*(?:[-*+]|\d+[.)])\s|\|", line):
+                taken, at = True, min(places, key=lambda number: abs(number - at))
+                lines.delete(at, at + 1)
+                del current[at]
+        lines.insert(at, restore)
+        if taken and not restore:
+            _drop_empty_section(lines, at, own_headings)
+    return str(lines)
+
+
+def _place_of(current: list[str], hunk: Hunk) -> int:
+    """Below the nearest line that stood above the hunk and is still there."""
+    checksums = [_checksum(line) for line in current]
+    for checksum in hunk.above:
+        if places := [number + 1 for number, other in enumerate(checksums) if other == checksum]:
+            at = min(places, key=lambda number: abs(number - hunk.line))
+            return at + (current[at - 1].startswith("#") and current[at : at + 1] == [""])
+    return min(hunk.line, len(current))
+
+
+def _drop_empty_section(lines: Lines, at: int, own_headings: Collection[str]) -> None:
+    start = lines.end_of_text(0, at) - 1
+    end = next((number for number in range(at, len(lines)) if lines[number].strip()), len(lines))
+    if start < 0 or not lines[start].startswith("#") or (end < len(lines) and not lines[end].startswith("#")):
+        return
+    if day_of(lines[start]) or _bare(lines[start]) in own_headings:
+        lines.delete(start if end < len(lines) else lines.end_of_text(0, start), end)
+    elif at > start + 1:
+        lines.delete(at - 1, at)  # the gap that came with the section's first line

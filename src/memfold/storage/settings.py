@@ -1,0 +1,86 @@
+"""The two configuration files.
+
+A store's `.memfold.toml` travels with cloned folders, so nothing in it names a place outside the store.
+Whatever widens memfold's reach is in the user's own `config.toml`.
+"""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memfold.errors import MemfoldError
+from memfold.notices import warn
+from memfold.storage.homes import home
+
+STORE_FILE = ".memfold.toml"
+
+
+class StoreSettings(NamedTuple):
+    layout: str | None = None
+    ignore: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    dismiss: tuple[str, ...] = ()
+    semantic: bool = False
+    options: Mapping[str, Any] = {}
+
+
+class UserSettings(NamedTuple):
+    history_days: int = 90
+    history_changes: int = 1000
+    model: str | None = None
+    rerank_model: str | None = None
+    # For each store's path, the outside folders that its symlinks may lead into.
+    allow: Mapping[str, Any] = {}
+
+    def allowed_folders(self, root: Path) -> tuple[Path, ...]:
+        return tuple(
+            real_path(folder)
+            for store, folders in self.allow.items()
+            if real_path(store) == root
+            for folder in map(str, folders if isinstance(folders, list) else [folders])
+        )
+
+
+def real_path(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def store_settings(folder: Path) -> StoreSettings:
+    return StoreSettings(**_read(folder / STORE_FILE, StoreSettings()._asdict()))
+
+
+def user_settings() -> UserSettings:
+    return UserSettings(**_read(home("config") / "config.toml", UserSettings()._asdict()))
+
+
+def _read(file: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """The file's values, each of the type of its default."""
+    if not os.path.isfile(file):
+        return {}
+    import tomllib
+
+    try:
+        written = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise MemfoldError("bad-config", f"{file} cannot be read: {error}. Correct it or remove it.") from None
+    values = {}
+    for key, value in written.items():
+        if key in defaults:
+            values[key] = _checked(file, key, value, defaults[key])
+        else:
+            warn(f"{file}: `{key}` is not a setting and was ignored. The settings are {', '.join(defaults)}.")
+    return values
+
+
+def _checked(file: Path, key: str, value: Any, default: Any) -> Any:
+    if isinstance(default, tuple):
+        value = tuple(value) if isinstance(value, list) else (value,)
+        fits, expected = all(isinstance(item, str) for item in value), "a list of strings"
+    else:
+        kind = str if default is None else type(default)
+        fits = type(value) is kind and not (isinstance(value, int) and value < 0)
+        expected = {str: "a string", int: "a whole number", bool: "true or false", dict: "a table"}[kind]
+    if not fits:
+        raise MemfoldError("bad-config", f"{file}: `{key}` must be {expected}. Correct it or remove it.")
+    return value
