@@ -1,0 +1,206 @@
+"""A catalog over one store or several: opening it, keeping it fresh, and rebuilding it when it is damaged."""
+
+import os
+import sqlite3
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from memfold.catalog.rows import key_for
+from memfold.catalog.source import Source
+from memfold.catalog.tables import Tables
+from memfold.catalog.text_index import DamagedError, TantivyIndex, TextIndex
+from memfold.errors import MemfoldError
+from memfold.notices import some_of, warn
+from memfold.storage import homes
+from memfold.storage.lock import locked
+from memfold.storage.walk import Sweep, digest_of, stamp_of, sweep
+
+# Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
+VERSION = 1
+ALL_STORES = "all"
+DAMAGE = (DamagedError, sqlite3.DatabaseError)
+
+_TABLES = "tables.sqlite"
+_LOCK_PATIENCE = 3600  # the holder may be indexing a large store for the first time
+
+
+class Catalog:
+    """Not safe for threads: its owner takes turns."""
+
+    tables: Tables
+    text: TextIndex
+
+    def __init__(self, name: str) -> None:
+        self._name = f"{name}-{VERSION}"
+        self._folder: Path | None = None
+        self._identity: os.stat_result | None = None
+        self._generation = -1
+        self.sources: dict[int, Source] = {}
+        self.sweeps: dict[int, Sweep] = {}
+        self.is_new = False
+
+    def refresh(self, sources: Sequence[Source]) -> None:
+        """Catch up with the files. Only a process that finds changes takes the lock."""
+        self.sources = {key_for(source.scope.root): source for source in sources}
+        self._open()
+        generation = self.tables.totals().generation
+        self._sweep()
+        if self._stale_stores():
+            with self._locked():
+                if not self._is_current() or self.tables.totals().generation != generation:
+                    self._connect()
+                    self._sweep()  # what another process indexed may be newer than what this one saw
+                stale = self._stale_stores()
+                self._update({store: self.sweeps[store].stamps if store in self.sweeps else {} for store in stale})
+        self._follow()
+        self._report_skipped()
+
+    def catch_up(self, source: Source, paths: Collection[str]) -> None:
+        """Index the files that this process just wrote, so that the next reader need not."""
+        store = key_for(source.scope.root)
+        # The write has succeeded. Whatever fails here, the next sweep repeats and reports.
+        with suppress(*DAMAGE, OSError, MemfoldError), self._locked():
+            if self._is_current() and store in self.sources:
+                stamps = {}
+                for path in filter(source.scope.admits, paths):
+                    with suppress(FileNotFoundError):
+                        stamps[path] = stamp_of(os.stat(source.scope.root / path))
+                self._update({store: stamps}, paths)
+
+    def rebuild(self) -> None:
+        """Start again from nothing. The next refresh reads every file."""
+        with self._locked():
+            self._create()
+
+    def close(self) -> None:
+        if self._identity:
+            self._identity = None
+            self.tables.db.close()
+            del self.text
+
+    @property
+    def folder(self) -> Path:
+        if not self._folder or not self._folder.parent.is_dir():
+            self._folder = homes.catalogs_folder() / self._name
+        return self._folder
+
+    @property
+    def is_built(self) -> bool:
+        return (self.folder / _TABLES).exists()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with locked(self.folder.with_name(f"{self._name}.lock"), _LOCK_PATIENCE):
+            yield
+
+    def _is_current(self) -> bool:
+        """Whether what is open is still the catalog on disk, which another process may have replaced."""
+        try:
+            return bool(self._identity and os.path.samestat(self._identity, os.stat(self.folder / _TABLES)))
+        except OSError:
+            return False
+
+    def _open(self) -> None:
+        if self._is_current():
+            return
+        with suppress(*DAMAGE, OSError):
+            self._attach()
+            return
+        with self._locked():  # another process may be making it
+            self._connect()
+
+    def _connect(self) -> None:
+        """With the lock held."""
+        if not self.is_built:
+            self.is_new = True
+            self._create()
+        elif not self._is_current():
+            self._attach()
+
+    def _attach(self) -> None:
+        self.close()
+        identity = os.stat(self.folder / _TABLES)
+        self.text = TantivyIndex(self.folder / "text")
+        self.tables = Tables(self.folder / _TABLES)
+        self._identity, self._generation = identity, -1
+
+    def _create(self) -> None:
+        self.close()
+        _remove(self.folder)
+        (self.folder / "text").mkdir(parents=True)
+        TantivyIndex(self.folder / "text", create=True)
+        # The tables appear last and whole, so a catalog that has them is ready.
+        Tables(self.folder / "draft.sqlite", create=True).db.close()
+        (self.folder / "draft.sqlite").replace(self.folder / _TABLES)
+        self._attach()
+
+    def _sweep(self) -> None:
+        roots = {source.scope.root for source in self.sources.values()}
+        self.sweeps = {
+            store: sweep(source.scope, roots - {source.scope.root}) for store, source in self.sources.items()
+        }
+
+    def _stale_stores(self) -> list[int]:
+        known = self.tables.stores()
+        return list(known.keys() - self.sources.keys()) + [
+            store
+            for store, source in self.sources.items()
+            if known.get(store) != (repr(source.rules), digest_of(self.sweeps[store].stamps))
+        ]
+
+    def _update(self, stamps: Mapping[int, Mapping[str, int]], among: Collection[str] | None = None) -> None:
+        if not stamps:
+            return
+        from memfold.catalog.update import Work, update  # the parsers load only when a file has changed
+
+        self.text.reload()
+        work = [
+            Work(store, self.sources.get(store), found, self.tables.stamps(store, among))
+            for store, found in stamps.items()
+        ]
+        update(self.tables, self.text, work)
+
+    def _follow(self) -> None:
+        totals = self.tables.totals()
+        if totals.generation != self._generation:
+            self.text.reload()
+            self._generation = totals.generation
+
+    def _report_skipped(self) -> None:
+        def name(store: int, path: str) -> str:
+            return str(self.sources[store].scope.root / path) if len(self.sources) > 1 else path
+
+        skipped = [
+            f"{name(store, path)} ({why})"
+            for store, found in self.sweeps.items()
+            for path, why in found.skipped.items()
+        ]
+        if skipped:
+            warn(f"skipped {some_of(sorted(skipped))}.")
+        problems = [message for store, _, message in self.tables.problems() if store in self.sources]
+        for message in problems[:3]:
+            warn(f"skipped a note: {message}")
+        if problems[3:]:
+            warn(f"skipped {len(problems) - 3:,} more notes. Run `memfold lint` to list them.")
+
+
+def _remove(folder: Path) -> None:
+    import shutil
+
+    with suppress(FileNotFoundError, NotADirectoryError):
+        (folder / _TABLES).unlink()
+    if folder.is_dir():
+        shutil.rmtree(folder)
+    else:
+        folder.unlink(missing_ok=True)
+
+
+def erase_catalogs_holding(file: Path) -> None:
+    """Delete every catalog that may have indexed `file`. Tantivy keeps deleted terms, so nothing less will do."""
+    names = {ALL_STORES, *map(homes.key_of, file.parents)}
+    for home in (homes.home("cache") / "catalogs", homes.temporary_catalogs_folder()):
+        for folder in home.glob("*"):
+            if folder.name.partition("-")[0] in names and folder.is_dir():
+                with locked(folder.with_name(f"{folder.name}.lock"), _LOCK_PATIENCE):
+                    _remove(folder)

@@ -1,0 +1,141 @@
+"""Read a note by its layout's rules: its title, type, dates and searchable text."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from memfold.catalog import rows
+from memfold.catalog.rows import Record, Row, Terms
+from memfold.catalog.source import ReadingRules, Source
+from memfold.catalog.terms import analyse
+from memfold.markdown.dates import AmbiguousDateError, read_moment, utc_stamp
+from memfold.markdown.folding import fold_case, name_key, stem_of
+from memfold.markdown.lines import one_line, shorten
+from memfold.markdown.links import find_links
+from memfold.markdown.listing import Entry
+from memfold.markdown.note import Note
+
+# The first of these that a header has is the note's date.
+DATE_KEYS = ("date", "updated", "timestamp", "generated.at", "modified", "created", "published", "valid_from")
+_START_KEYS = ("valid_from", "created", "date")
+_END_KEYS = ("valid_until", "expires")
+
+_MINOR_WEIGHT = 0.5
+_DEPRECATED_WEIGHT = 0.8
+_MAX_LABEL = 1000
+
+# Nearly every note has these keys, so as words they say nothing. Titles and descriptions count as fields.
+_ROUTINE = re.compile(
+    r"^(?:(?:name|title|description):.*|[ \t]*(?:type|tags|aliases|metadata|source|date|created|updated|timestamp):)",
+    re.MULTILINE | re.IGNORECASE,
+)
+# The lines of an index or log that only point at a note: headings, entries, and `**Verb** [note](…)`.
+_POINTERS = re.compile(
+    r"^(?:#|[ \t]*(?:[-*+|]|\d+[.)]) +(?:\*\*\w+:?\*\*:? +)?\W{0,4}?\[(?:\[|.*\]\((?!\w+://))).*", re.MULTILINE
+)
+
+
+def title_of(note: Note, rules: ReadingRules, entries: Sequence[Entry]) -> str:
+    if stated := note.field("title"):
+        return one_line(stated)
+    for source in rules.titles:
+        title = None
+        if source == "label":
+            labels = (entry.label for entry in entries)
+            title = next((label for label in labels if label and not label.endswith(".md")), None)
+        elif source == "name":
+            title = note.field("name")
+        else:
+            headings = note.outline.headings[:1] if source == "first-heading" else [note.opening_heading]
+            title = next((note.outline.words(found.start, found.end) for found in headings if found), None)
+        if title and "{{" not in title:
+            return one_line(title)
+    return note.stem
+
+
+def _moments(note: Note, keys: Sequence[str], *, utc_days: bool) -> list[str]:
+    """An ambiguous or unreadable date counts as none. `lint` names it."""
+    moments = []
+    for written in filter(None, map(note.field, keys)):
+        try:
+            moments.append(read_moment(written, utc_days=utc_days))
+        except AmbiguousDateError:
+            continue
+    return [moment for moment in moments if moment]
+
+
+def _date_in_name(note: Note) -> list[str]:
+    day = re.match(r"\d{4}-\d\d-\d\d(?!\d)", note.stem)
+    return list(filter(None, [day and read_moment(day[0])]))
+
+
+def row_of(note: Note, source: Source, entries: Sequence[Entry], modified: float) -> Row:
+    root, rules = source.scope.root, source.rules
+    named_day = _date_in_name(note)
+    dates = _moments(note, DATE_KEYS[:1], utc_days=rules.utc_days) or named_day
+    dates = dates or _moments(note, DATE_KEYS[1:], utc_days=rules.utc_days)
+    starts = _moments(note, _START_KEYS, utc_days=True) + named_day
+    ends = _moments(note, _END_KEYS, utc_days=True)
+    status = (note.field("status") or "").lower()
+    reserved = rules.is_reserved(note.path)
+    minor = reserved or not set(note.path.lower().split("/")[:-1]).isdisjoint(rules.minor_folders)
+    return Row(
+        key=rows.key_for(root, note.path),
+        store=rows.key_for(root),
+        path=note.path,
+        title=title_of(note, rules, entries)[:_MAX_LABEL],
+        description=shorten(note.description, _MAX_LABEL),
+        type=(note.field("type") or "")[:_MAX_LABEL] or None,
+        date=dates[0] if dates else utc_stamp(datetime.fromtimestamp(max(modified, 0), UTC)),
+        dated=bool(dates),
+        valid_from=starts[0] if starts else None,
+        valid_until=min(ends, default=None),
+        retired=status == "archived" or bool(note.field("superseded_by") and not ends),
+        reserved=reserved,
+        weight=_MINOR_WEIGHT if minor else _DEPRECATED_WEIGHT if status == "deprecated" else 1.0,
+        body_line=note.text.count("\n", 0, note.header.body_start),
+    )
+
+
+def record_of(note: Note, source: Source, entries: Sequence[Entry], modified: float) -> Record:
+    """`entries` are the index lines that list the note. Their words find the note, not the index."""
+    row = row_of(note, source, entries, modified)
+    start = note.header.body_start
+    header = _ROUTINE.sub("", note.text[:start])
+    outline = note.outline
+    body = outline.visible(start, len(note.text))
+    faint = _comments(note)
+    if note.stem.lower() in ("index", "memory"):  # a table of contents, though the layout reserves none
+        faint += "\n".join(_POINTERS.findall(body))
+        body = _POINTERS.sub("", body)
+    aliases = [*note.aliases, *(entry.label for entry in entries)]
+    names = [(note.stem, rows.STEM), (note.field("name") or "", rows.NAME), (row.title, rows.TITLE)]
+    names += [(alias, rows.ALIAS) for alias in aliases]
+    spellings = {name_key(name): name for name, _ in names}.values()
+    tags = note.tags
+    about = dict.fromkeys([note.field("description") or "", *(entry.hook for entry in entries), *tags])
+    links = find_links(note.header, outline) if "[" in note.text or ".md" in header else []
+    return Record(
+        row,
+        Terms(analyse("\n".join(spellings)), analyse("\n".join(about)), analyse(header + body), analyse(faint)),
+        [(fold_case(note.id), rows.PATH), *{(name_key(name), kind) for name, kind in names if name}],
+        tags,
+        list({fold_case(stem_of(link.target)) for link in links if not link.is_url}),
+    )
+
+
+def record_of_reserved(path: str, data: bytes, source: Source, modified: float) -> Record:
+    """Of an index or a log, only the prose that people added is searched."""
+    prose = Note(path, _POINTERS.sub("", data.decode(errors="replace")).rstrip().encode())
+    start = prose.header.body_start
+    body = "\n" * prose.text.count("\n", 0, start) + prose.outline.visible(start, len(prose.text))
+    terms = Terms("", "", analyse(body), analyse(_comments(prose)))
+    return Record(row_of(prose, source, [], modified), terms, [], [], [])
+
+
+def _comments(note: Note) -> str:
+    pieces, position = [], 0
+    for start, end in note.outline.comments:
+        pieces += ["\n" * note.text.count("\n", position, start), note.text[start:end], " "]
+        position = end
+    return "".join(pieces)

@@ -1,0 +1,74 @@
+"""Where a link leads: by Obsidian's rules for wikilinks, and by OKF's for paths."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id
+from memfold.markdown.links import Link
+
+State = Literal["resolved", "ambiguous", "missing", "external"]
+
+
+class Resolution(NamedTuple):
+    state: State
+    candidates: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> str | None:
+        return self.candidates[0] if self.state == "resolved" else None
+
+
+class Resolver:
+    """`names` are the `name` fields by which a layout also lets notes be linked, each with its path."""
+
+    def __init__(self, paths: Iterable[str], names: Iterable[tuple[str, str]] = ()) -> None:
+        self._by_file_name = defaultdict(list)
+        for path in sorted(paths):
+            self._by_file_name[fold_case(path.rpartition("/")[2])].append(path)
+        self._by_name = defaultdict(list)
+        for name, path in names:
+            self._by_name[name_key(name)].append(path)
+
+    def resolve(self, source: str, link: Link) -> Resolution:
+        if link.is_url:
+            return Resolution("external")
+        target = link.target
+        beside = posixpath.normpath(posixpath.join(folder_of(source), target)).lstrip("/")
+        if beside.partition("/")[0] == "..":
+            return Resolution("external")
+        if target.startswith(("/", "./", "../")):
+            found = self._at(beside)
+        elif link.style == "wiki":
+            found = self._at(target) or self._ending_with(source, target) or self._named(target)
+        else:
+            found = self._at(beside) or self._at(target) or self._ending_with(source, target)
+        if not found and link.style != "wiki":
+            found = self._at(f"{beside}/index.md")
+        return Resolution("ambiguous" if found[1:] else "resolved" if found else "missing", tuple(found))
+
+    def _matching(self, target: str, *, whole: bool) -> list[str]:
+        for spelling in (target,) if is_markdown(target) else (f"{target}.md", target):
+            wanted = fold_case(spelling)
+            namesakes = self._by_file_name.get(wanted.rpartition("/")[2], ())
+            if whole:
+                found = [path for path in namesakes if fold_case(path) == wanted]
+            else:
+                found = [path for path in namesakes if fold_case(path).endswith(f"/{wanted}")]
+            if found:
+                return [spelling] if spelling in found else found
+        return []
+
+    def _at(self, path: str) -> list[str]:
+        return self._matching(path, whole=True)
+
+    def _ending_with(self, source: str, target: str) -> list[str]:
+        """Those under the linking note's own folder come first, and then the nearest to the root."""
+        found = self._matching(target, whole=False)
+        found = [path for path in found if path.startswith(f"{folder_of(source)}/")] or found
+        depth = min((path.count("/") for path in found), default=0)
+        return [path for path in found if path.count("/") == depth]
+
+    def _named(self, target: str) -> list[str]:
+        return self._by_name.get(name_key(note_id(target)), [])

@@ -1,0 +1,197 @@
+"""The catalog's SQLite tables, and the questions that operations ask of them."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memfold.catalog import rows
+from memfold.catalog.rows import Row, Terms
+from memfold.markdown.folding import fold_case, name_key
+
+SCHEMA = """
+PRAGMA journal_mode = WAL;
+BEGIN;
+CREATE TABLE totals (generation INTEGER, notes INTEGER, length INTEGER, deleted INTEGER);
+INSERT INTO totals VALUES (0, 0, 0, 0);
+CREATE TABLE stores (store INTEGER PRIMARY KEY, rules TEXT, digest INTEGER);
+CREATE TABLE files (store INTEGER, path TEXT, stamp INTEGER, problem TEXT, PRIMARY KEY (store, path)) WITHOUT ROWID;
+CREATE INDEX problems ON files (store, problem) WHERE problem NOT NULL;
+CREATE TABLE menus (store INTEGER, path TEXT, text TEXT, PRIMARY KEY (store, path));
+CREATE TABLE notes (
+    key INTEGER PRIMARY KEY, store INTEGER, path TEXT, title TEXT, description TEXT, type TEXT, date TEXT,
+    dated INTEGER, valid_from TEXT, valid_until TEXT, retired INTEGER, reserved INTEGER, weight REAL,
+    body_line INTEGER
+);
+CREATE INDEX notes_by_path ON notes (path);
+CREATE INDEX notes_by_type ON notes (type, path);
+CREATE INDEX reserved_files ON notes (path) WHERE reserved;
+CREATE INDEX ended_notes ON notes (retired, valid_until) WHERE retired OR valid_until NOT NULL;
+CREATE TABLE terms (key INTEGER UNIQUE, names TEXT, about TEXT, body TEXT, faint TEXT);
+CREATE TABLE names (key INTEGER, name TEXT, kind INTEGER, PRIMARY KEY (key, name, kind)) WITHOUT ROWID;
+CREATE INDEX names_by_name ON names (name);
+CREATE TABLE tags (key INTEGER, tag TEXT, PRIMARY KEY (key, tag)) WITHOUT ROWID;
+CREATE INDEX tags_by_tag ON tags (tag);
+CREATE TABLE links (key INTEGER, name TEXT, PRIMARY KEY (key, name)) WITHOUT ROWID;
+CREATE INDEX links_by_name ON links (name);
+COMMIT;
+"""
+
+_DAY = "iif(date LIKE '%Z', date(date, 'localtime'), date)"
+_ENDED = "(retired OR valid_until NOT NULL) AND (retired OR valid_until <= :day)"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Totals(NamedTuple):
+    generation: int
+    notes: int
+    length: int
+    # Documents deleted from the text index since it was last built whole.
+    deleted: int
+
+
+class Filter(NamedTuple):
+    """Which notes count. Days are `YYYY-MM-DD`; `day` is today, or the day asked about."""
+
+    day: str
+    type: str | None = None
+    tags: Sequence[str] = ()
+    since: str | None = None
+    until: str | None = None
+    as_of: bool = False
+    archived: bool = False
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.type or self.tags or self.since or self.until or self.as_of)
+
+    def sql(self) -> tuple[str, dict[str, Any]]:
+        clauses = {
+            "NOT reserved": True,
+            "fold_case(type) = fold_case(:type)": self.type,
+            f"{_DAY} >= :since": self.since,
+            f"{_DAY} <= :until": self.until,
+            "(valid_from IS NULL OR valid_from <= :day)": self.as_of,
+            f"({_ENDED}) IS NOT TRUE": not self.archived,
+        }
+        tags = {f"tag{number}": fold_case(tag) for number, tag in enumerate(self.tags)}
+        for name in tags:  # `a` covers `a/b`, as in Obsidian; `0` follows `/`
+            within = f"tag = :{name} OR (tag > :{name} || '/' AND tag < :{name} || '0')"
+            clauses[f"key IN (SELECT key FROM tags WHERE {within})"] = True
+        return " AND ".join(clause for clause, applies in clauses.items() if applies), self._asdict() | tags
+
+
+class Tables:
+    def __init__(self, file: Path, *, create: bool = False) -> None:
+        address = f"{file.as_uri()}?mode={'rwc' if create else 'rw'}"
+        self.db = sqlite3.connect(address, 60, isolation_level=None, check_same_thread=False, uri=True)
+        self.db.create_function("fold_case", 1, lambda text: text and fold_case(text), deterministic=True)
+        try:
+            self.db.executescript("PRAGMA synchronous = NORMAL;" + SCHEMA * create)
+        except sqlite3.Error:
+            self.db.close()
+            raise
+
+    def _column(self, sql: str, parameters: Any = ()) -> list[Any]:
+        return [value for (value,) in self.db.execute(sql, parameters)]
+
+    def _rows(self, clause: str, parameters: Any = ()) -> list[Row]:
+        return list(map(Row._make, self.db.execute(f"SELECT * FROM notes WHERE {clause}", parameters)))
+
+    def totals(self) -> Totals:
+        return Totals._make(self.db.execute("SELECT * FROM totals").fetchone())
+
+    def stores(self) -> dict[int, tuple[str, int]]:
+        return {store: (rules, digest) for store, rules, digest in self.db.execute("SELECT * FROM stores")}
+
+    def stamps(self, store: int, paths: Collection[str] | None = None) -> dict[str, int]:
+        select = "SELECT path, stamp FROM files WHERE store = ?"
+        if paths is None:
+            return dict(self.db.execute(select, (store,)))
+        return dict(self.db.execute(f"{select} AND path {_AMONG}", (store, json.dumps(list(paths)))))
+
+    def problems(self) -> list[tuple[int, str, str]]:
+        """The files that could not be read as notes: store, path and message."""
+        return self.db.execute("SELECT store, path, problem FROM files WHERE problem NOT NULL").fetchall()
+
+    def menus(self, store: int) -> dict[str, str]:
+        return dict(self.db.execute("SELECT path, text FROM menus WHERE store = ?", (store,)))
+
+    def notes(self, which: Filter | None = None) -> list[Row]:
+        clause, parameters = which.sql() if which else ("NOT reserved", {})
+        return self._rows(f"{clause} ORDER BY path", parameters)
+
+    def keys(self, which: Filter) -> list[int]:
+        clause, parameters = which.sql()
+        return self._column(f"SELECT key FROM notes WHERE {clause}", parameters)
+
+    def ended(self, day: str) -> list[int]:
+        """The notes that are archived, or were superseded or had expired by `day`."""
+        return self._column(f"SELECT key FROM notes WHERE {_ENDED}", {"day": day})
+
+    def reserved(self) -> list[str]:
+        return self._column("SELECT path FROM notes WHERE reserved ORDER BY path")
+
+    def at(self, path: str) -> Row | None:
+        return next(iter(self._rows("path = ?", (path,))), None)
+
+    def named(self, name: str, kinds: Collection[int], skip: Collection[int] = ()) -> list[Row]:
+        """The notes that bear `name` in the first of these ways that any does, bar the keys in `skip`."""
+        for kind in kinds:
+            spelling = fold_case(name) if kind == rows.PATH else name_key(name)
+            clause = "key IN (SELECT key FROM names WHERE name = ? AND kind = ?) ORDER BY path"
+            if found := [row for row in self._rows(clause, (spelling, kind)) if row.key not in skip]:
+                return found
+        return []
+
+    def name_fields(self) -> list[tuple[str, str]]:
+        """Each `name` field, folded, with its note's path."""
+        return self.db.execute(
+            f"SELECT name, path FROM names JOIN notes USING (key) WHERE kind = {rows.NAME}"
+        ).fetchall()
+
+    def oldest(self, limit: int) -> list[Row]:
+        return self._rows("NOT reserved AND NOT retired AND valid_until IS NULL ORDER BY date LIMIT ?", (limit,))
+
+    def keys_named(self, name: str) -> list[int]:
+        return self._column("SELECT DISTINCT key FROM names WHERE name = ? LIMIT 200", (name_key(name),))
+
+    def linking_to(self, stem: str) -> list[Row]:
+        """The notes with a link to some file of this name."""
+        return self._rows("key IN (SELECT key FROM links WHERE name = ?) ORDER BY path", (fold_case(stem),))
+
+    def tags_of(self, key: int) -> list[str]:
+        return self._column("SELECT tag FROM tags WHERE key = ?", (key,))
+
+    def tagged(self, tag: str) -> list[int]:
+        return self._column("SELECT key FROM tags WHERE tag = ?", (tag,))
+
+    def top_tags(self, limit: int) -> list[tuple[str, int]]:
+        sql = "SELECT tag, count(*) AS uses FROM tags GROUP BY tag ORDER BY uses DESC, tag LIMIT ?"
+        return self.db.execute(sql, (limit,)).fetchall()
+
+    def types(self) -> list[str]:
+        """Each type in use, found by hopping along the index and not by reading every note."""
+        hop = "SELECT min(type) FROM notes WHERE type > "
+        sql = f"WITH hops(name) AS ({hop} '' UNION ALL SELECT ({hop} name) FROM hops WHERE name NOT NULL)"
+        return self._column(f"{sql} SELECT name FROM hops WHERE name NOT NULL")
+
+    def sample_of_type(self, type: str, limit: int) -> list[Row]:
+        return self._rows("type = ? AND NOT reserved ORDER BY path LIMIT ?", (type, limit))
+
+    def sample_in(self, folder: str, limit: int) -> list[Row]:
+        """Some of the notes directly in `folder`."""
+        prefix = f"{folder}/" if folder else ""
+        clause = "path > :prefix AND path < :prefix || char(1114111) AND NOT reserved"
+        directly = "NOT instr(substr(path, length(:prefix) + 1), '/')"
+        return self._rows(f"{clause} AND {directly} ORDER BY path LIMIT :limit", {"prefix": prefix, "limit": limit})
+
+    def with_terms(self, keys: Collection[int]) -> Iterator[tuple[Row, Terms]]:
+        """A key with no row is dropped: the text index is committed first, and may be a step ahead."""
+        sql = f"SELECT notes.*, names, about, body, faint FROM notes JOIN terms USING (key) WHERE key {_AMONG}"
+        for values in self.db.execute(sql, (json.dumps(list(keys)),)):
+            yield Row._make(values[:-4]), Terms._make(values[-4:])
+
+    def all_terms(self) -> Iterator[tuple[int, Terms]]:
+        return ((key, Terms._make(terms)) for key, *terms in self.db.execute("SELECT * FROM terms"))

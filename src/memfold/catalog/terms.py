@@ -1,0 +1,138 @@
+"""Text to search terms. Notes and questions go through the same code, whatever engine holds the index.
+
+- A word is folded (case, accents, Unicode form) and stemmed.
+- Words glued by punctuation also give a term for each pair, so `COE-12` differs from `COE 7 of 12`.
+- `camelCase` also gives its parts.
+- Scripts written without spaces give each pair of characters, and each character that means something alone.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+
+import tantivy
+
+MAX_TERM_LENGTH = 48
+
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:\+\+|#(?![A-Za-z0-9]))?")
+_GLUE = frozenset(("-", "_", ".", "/", ":", "::", "__", "___", "\\", "@", "‐", "–"))
+_HAN = "\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED = f"{_HAN}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7a3"
+_LOOKALIKES = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "ى": "ي", "ة": "ه"}
+_STEMMED_SCRIPTS = (
+    ("\u0370", "english"),
+    ("\u0400", "greek"),
+    ("\u0530", "russian"),
+    ("\u0600", ""),
+    ("\u0700", "arabic"),
+)
+
+
+@cache
+def _accent_table() -> dict[int, int | str | None]:
+    """Marks that writers leave out at will. Those that make another letter, as in Thai or kana, stay."""
+    optional = (*range(0x300, 0x370), *range(0x591, 0x5BE), *range(0x64B, 0x660), 0x640, 0x670)
+    invisible = (0xAD, 0x200C, 0x200D, 0xFE0F, 0xFEFF)
+    return dict.fromkeys((*optional, *invisible)) | {ord(letter): plain for letter, plain in _LOOKALIKES.items()}
+
+
+@cache
+def _any_word() -> re.Pattern[str]:
+    """Compiled on first use: its ranges take longer to compile than an ASCII query takes to answer."""
+    marks = "\u0900-\u0963\u0966-\u0dff"
+    emoji = "\u2600-\u27bf\U0001f300-\U0001faff"
+    return re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[{marks}])+(?:\+\+|#(?!\w))?|[{emoji}]")
+
+
+@cache
+def _stemmer(language: str) -> tantivy.TextAnalyzer:
+    return tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer(language)).build()
+
+
+def fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    bare = unicodedata.normalize("NFKD", text).casefold().translate(_accent_table())
+    return unicodedata.normalize("NFC", bare)
+
+
+def stem(word: str) -> str:
+    """`word` is folded. Its script picks the stemmer; all Latin text gets the English one."""
+    word = word[:MAX_TERM_LENGTH]
+    language = next((language for end, language in _STEMMED_SCRIPTS if word[0] < end), "")
+    if not language or len(word) < 3 or not word.isalpha():
+        return word
+    return _stemmer(language).analyze(word)[0] or word
+
+
+def words(text: str) -> list[str]:
+    """The folded words of `text`, unstemmed, with unspaced scripts as single characters."""
+    folded = fold(text)
+    if folded.isascii():
+        return _ASCII_WORD.findall(folded)
+    return [word for found in _any_word().finditer(folded) for word in found[1] or [found[0]]]
+
+
+def terms_of(chunk: str) -> Iterator[tuple[str, str]]:
+    """The terms of text without spaces, each with the word that it stems from, if from one."""
+    folded = fold(chunk)
+    last_word, last_end = "", 0
+    for found in (_ASCII_WORD if folded.isascii() else _any_word()).finditer(folded):
+        word = found[0]
+        if found.lastindex:
+            yield from ((gram, "") for gram in _grams(word))
+            word = ""
+        elif word != "s" or folded[found.start() - 1 : found.start()] != "'":
+            if last_word and folded[last_end : found.start()] in _GLUE:
+                yield _pair(last_word, word), ""
+            yield stem(word), word
+        last_word, last_end = word, found.end()
+
+
+def _pair(first: str, second: str) -> str:
+    return f"{first[-MAX_TERM_LENGTH:]}_{second[:MAX_TERM_LENGTH]}"
+
+
+def _grams(run: str) -> Iterator[str]:
+    for position, character in enumerate(run):
+        if character >= "\u3400" or len(run) == 1:  # Han and Hangul; a lone kana or Thai letter is only a sound
+            yield character
+        if position + 1 < len(run):
+            yield run[position : position + 2]
+
+
+def inner_terms(chunk: str) -> list[str]:
+    """The parts of `getUserById` or `COE123`, as if they were written with underscores."""
+    terms: list[str] = []
+    for word in _ASCII_WORD.findall(chunk):
+        parts = [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", word)]
+        # Hashes and encoded data would fall into dozens of meaningless parts.
+        if 1 < len(parts) <= (8 if word.isalpha() else 3) and len(word) <= MAX_TERM_LENGTH:
+            terms += [*map(stem, parts), *(_pair(*pair) for pair in pairwise(parts))]
+    return terms
+
+
+class _ChunkTerms(dict[str, str]):
+    """Most words recur, so remembering each one's terms makes analysis little more than a split."""
+
+    def __missing__(self, chunk: str) -> str:
+        if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
+            terms = stem(chunk.lower())
+        else:
+            terms = " ".join([*(term for term, _ in terms_of(chunk)), *inner_terms(chunk)])
+        if len(chunk) <= MAX_TERM_LENGTH:
+            if len(self) > 300_000:
+                self.clear()
+            self[chunk] = terms
+        return terms
+
+
+_CHUNK_TERMS = _ChunkTerms()
+
+
+def analyse(text: str) -> str:
+    """The terms of `text`, line for line, each with a space on either side."""
+    terms = _CHUNK_TERMS.__getitem__
+    return " " + " \n ".join([" ".join(map(terms, line.split())) for line in text.split("\n")]) + " "

@@ -1,0 +1,126 @@
+"""The text index finds candidates. Analysis comes before it and ranking after, so engines differ in neither."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+import tantivy
+from tantivy import Occur, Query
+
+from memfold.catalog.rows import Terms
+
+_NAMES_BOOST = 1.5
+
+
+class DamagedError(Exception):
+    """Part of a catalog cannot be used. It is a cache, so the answer is to rebuild it."""
+
+
+class TextIndex(Protocol):
+    def reload(self) -> None:
+        """See what other processes have committed."""
+
+    def size(self) -> int: ...
+
+    def count(self, term: str) -> int:
+        """How many notes hold `term`."""
+
+    def completions(self, prefix: str, limit: int) -> list[str]: ...
+
+    def search(
+        self, weights: Mapping[str, float], limit: int, only: Collection[int] | None, never: Collection[int]
+    ) -> list[int]:
+        """The keys of the best notes that hold any of these terms."""
+
+    def update(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool = False) -> None:
+        """Replace or, for None, delete each note, in one commit. The caller holds the catalog's lock."""
+
+
+@contextmanager
+def _guarded() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # Tantivy reports a bad file as a ValueError or, from deeper down, as a Rust panic.
+        if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
+            raise DamagedError(str(error).partition("\n")[0]) from error
+        raise
+
+
+class TantivyIndex:
+    def __init__(self, folder: Path, *, create: bool = False) -> None:
+        builder = tantivy.SchemaBuilder().add_integer_field("key", indexed=True, fast=True)
+        for field in ("names", "text"):
+            builder.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
+        self._schema = builder.build()
+        with _guarded():
+            self._index = tantivy.Index(self._schema, str(folder)) if create else tantivy.Index.open(str(folder))
+            self._index.config_reader("manual")
+            self._searcher = self._index.searcher()
+
+    def reload(self) -> None:
+        with _guarded():
+            self._index.reload()
+            self._searcher = self._index.searcher()
+
+    def size(self) -> int:
+        return self._searcher.num_docs
+
+    def _term(self, field: str, term: str) -> Query:
+        return Query.term_query(self._schema, field, term, "freq")
+
+    def count(self, term: str) -> int:
+        with _guarded():
+            # `doc_freq` is quick, but counts deleted notes too.
+            if not self._searcher.doc_freq("text", term):
+                return 0
+            return int(self._searcher.search(self._term("text", term), 1).count)  # type: ignore[attr-defined]
+
+    def completions(self, prefix: str, limit: int) -> list[str]:
+        with _guarded():
+            return [term for term, _ in self._searcher.terms_with_prefix("text", prefix, limit=limit)]
+
+    def search(
+        self, weights: Mapping[str, float], limit: int, only: Collection[int] | None, never: Collection[int]
+    ) -> list[int]:
+        query = Query.boolean_query(
+            [
+                (Occur.Should, Query.boost_query(self._term(field, term), weight * boost))
+                for term, weight in weights.items()
+                for field, boost in (("text", 1.0), ("names", _NAMES_BOOST))
+            ]
+        )
+        if only is not None:
+            query = query.and_must_match(Query.const_score_query(self._keys(only), 0))
+        if never:
+            query = query.and_must_not_match(self._keys(never))
+        with _guarded():
+            hits = self._searcher.search(query, max(1, min(limit, self.size())), count=False).hits
+            keys = self._searcher.fast_field_values("key", [address for _, address in hits])
+        return [int(key) for key in keys if key is not None]
+
+    def _keys(self, keys: Collection[int]) -> Query:
+        return Query.term_set_query(self._schema, "key", list(keys))
+
+    def update(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool = False) -> None:
+        # No process keeps a writer open: a second one would fail at once.
+        with _guarded():
+            writer = self._index.writer(64_000_000, 1)
+        try:
+            if clear:
+                writer.delete_all_documents()
+            for key, terms in notes:
+                with _guarded():
+                    if self.size() and not clear:
+                        writer.delete_documents_by_term("key", key)
+                    if terms:
+                        document = tantivy.Document(names=terms.names, text="".join(terms))
+                        document.add_integer("key", key)
+                        writer.add_document(document)
+            with _guarded():
+                writer.commit()
+        finally:
+            with _guarded():
+                writer.wait_merging_threads()
+        self.reload()
