@@ -1,0 +1,44 @@
+"""Claude Code's per-project memory: one fact a file, and one `MEMORY.md` line a fact."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memfold.catalog.source import ReadingRules
+from memfold.layouts.protocol import DefaultStore, Layout, opening_of
+
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
+
+_LINK_TO_SIBLING = r"\]\(<?(?:\./)?[^/:()\n]+\.md\b|^\s*[-*+] +(?:\[\[[^/\]]+\]\]|[`*]*[\w.-]+\.md\b)"
+
+
+class Claude(Layout):
+    precedence = 30
+    reading = ReadingRules(index_name="MEMORY.md", titles=("label", "opening-heading", "name"))
+
+    def planner(self) -> type["Planner"]:
+        from memfold.layouts.claude.planner import ClaudePlanner
+
+        return ClaudePlanner
+
+    def recognise(self, folder: Path) -> Path | None:
+        if folder.match("projects/*/memory"):
+            return folder
+        index = opening_of(folder / "MEMORY.md", 100_000)
+        if index is None:
+            return None
+        # An index of headings alone is one whose last fact was forgotten.
+        is_blank = all(line.startswith("#") or not line.strip() for line in index.splitlines())
+        return folder if is_blank or re.search(_LINK_TO_SIBLING, index, re.MULTILINE | re.IGNORECASE) else None
+
+    def default_store(self, working_directory: Path) -> DefaultStore:
+        from memfold.layouts.claude.folders import memory_folder
+
+        return memory_folder(working_directory)
+
+    def installed_stores(self) -> Iterable[Path]:
+        from memfold.layouts.claude.folders import all_memory_folders
+
+        return all_memory_folders()

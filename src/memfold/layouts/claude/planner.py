@@ -1,0 +1,41 @@
+from memfold.layouts.fact import Fact, gives_why
+from memfold.layouts.indexes import Cap, IndexRules
+from memfold.layouts.planner import Fields, Planner
+from memfold.markdown.dates import utc_stamp
+from memfold.markdown.note import Note
+from memfold.notices import warn
+
+
+class ClaudePlanner(Planner):
+    one_fact = True
+    types = ("user", "feedback", "project", "reference")
+    default_type = "project"
+    required_fields = ("name", "description", "type")
+    index_rules = IndexRules(cap=Cap(), required=True)
+
+    def folder_for(self, fact: Fact) -> str:
+        return ""
+
+    def header_for(self, fact: Fact, stem: str) -> Fields:
+        """There is no title field: the label of the index line is the title."""
+        fields = super().header_for(fact, stem)
+        del fields["title"]
+        return {"name": stem, "description": fact.description} | fields
+
+    def body_for(self, fact: Fact, earlier: str = "") -> str:
+        body = super().body_for(fact, earlier)
+        if fact.type == "feedback" and not gives_why(body):
+            warn("feedback is easier to apply with its reason. Add one with --why, and --how to apply it.")
+        return body
+
+    def key_path(self, key: str, note: Note | None) -> str:
+        """New notes nest their fields under `metadata`. An older, flat header stays flat."""
+        if note and note.header.text(f"metadata.{key}"):
+            return f"metadata.{key}"
+        is_flat = note and (
+            note.header.text(key) or (note.header.text("type") and "metadata" not in note.header.fields)
+        )
+        return key if is_flat or key in ("name", "description", "metadata") else f"metadata.{key}"
+
+    def stamps(self, note: Note, *, revised: bool) -> Fields:
+        return {"modified": utc_stamp(self.now)} if revised and note.field("modified") else {}

@@ -1,0 +1,91 @@
+"""Finding the store that a command means, and all the stores on this machine."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.errors import MemfoldError
+from memfold.layouts.protocol import Layout
+from memfold.layouts.registry import layout_named, layouts
+from memfold.notices import warn
+from memfold.storage import known
+from memfold.storage.settings import STORE_FILE, real_path, store_settings
+
+REGISTERED = "it is registered"
+
+
+class Location(NamedTuple):
+    root: Path
+    layout: Layout
+    reason: str
+
+
+def locate(path: str | os.PathLike[str] | None, layout_name: str | None) -> Location:
+    chosen = layout_named(layout_name) if layout_name else None
+    if path is not None:
+        return at(path, chosen, "it was named")
+    if variable := os.environ.get("MEMFOLD_STORE"):
+        return at(variable, chosen, "MEMFOLD_STORE names it")
+    here = real_path(".")
+    candidates = [chosen] if chosen else list(layouts().values())
+    for folder in (here, *here.parents):
+        if found := _marked(folder, chosen, candidates):
+            root = found.root if os.path.isfile(found.root / STORE_FILE) else found.layout.whole_of(found.root)
+            return found._replace(root=root, reason=f"it is the nearest store to the working directory: {found.reason}")
+    for layout in candidates:
+        if default := layout.default_store(here):
+            return Location(real_path(default.root), layout, default.reason)
+    message = f"no {layout_name or 'memory'} store is at or above {here}. Name one with --store, or run `memfold init`."
+    raise MemfoldError("no-store", message)
+
+
+def at(path: str | os.PathLike[str], chosen: Layout | None, reason: str) -> Location:
+    """The store in a folder that was named. If it is missing, no other will do."""
+    folder = real_path(path)
+    if not os.fspath(path) or not os.path.isdir(folder):
+        state = "is not a folder" if os.path.isfile(folder) else "does not exist"
+        raise MemfoldError("no-store", f"the store `{path}` {state}. Check the path, or make it with `memfold init`.")
+    if chosen:
+        return Location(real_path(chosen.root_for(folder)), chosen, f"{reason}, with its layout")
+    if found := _marked(folder, None, layouts().values()):
+        return found._replace(reason=f"{reason}, and {found.reason}")
+    fallback = next(layout for layout in layouts().values() if layout.is_fallback)
+    return Location(folder, fallback, f"{reason}, and it has no other layout's marker")
+
+
+def _marked(folder: Path, chosen: Layout | None, candidates: Iterable[Layout]) -> Location | None:
+    configured = store_settings(folder).layout
+    if configured and (not chosen or chosen is layout_named(configured)):
+        layout = layout_named(configured)
+        return _inside(folder, layout.root_for(folder), layout, f"its {STORE_FILE} sets the layout")
+    for layout in candidates:
+        root = layout.recognise(folder)
+        if root and (found := _inside(folder, root, layout, f"it has the {layout.name} layout's marker")):
+            return found
+    fallback = next((layout for layout in candidates if layout.is_fallback), None)
+    if fallback and os.path.isfile(folder / STORE_FILE):
+        return Location(folder, fallback, f"it has a {STORE_FILE}")
+    return None
+
+
+def _inside(folder: Path, root: Path, layout: Layout, reason: str) -> Location | None:
+    """A cloned folder cannot send memfold elsewhere by making its marker a link."""
+    root = real_path(root)
+    return Location(root, layout, reason) if root.is_relative_to(folder) else None
+
+
+def all_stores() -> list[Location]:
+    """Each layout's own stores, then those that the user has opened and that still exist."""
+    found: dict[Path, Location] = {}
+    for layout in layouts().values():
+        for root in map(real_path, layout.installed_stores()):
+            found.setdefault(root, Location(root, layout, "installed"))
+    for root in known.registered():
+        if root not in found and os.path.isdir(root):
+            try:
+                location = at(root, None, "")
+                found.setdefault(location.root, location._replace(reason=REGISTERED))
+            except MemfoldError as error:
+                warn(f"skipped the store {root}: {error}")
+    return list(found.values())

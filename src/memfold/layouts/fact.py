@@ -1,0 +1,67 @@
+"""What `remember` was given, and what is derived when it was not."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from memfold.markdown.lines import first_sentence, shorten
+from memfold.markdown.note import DESCRIPTION_LENGTH, Note
+from memfold.markdown.outline import plain_text
+from memfold.markdown.scalars import Value
+
+_TITLE_LENGTH = 60
+_WHY, _HOW = "**Why:**", "**How to apply:**"
+
+
+class Fact(NamedTuple):
+    """None means that the caller did not say."""
+
+    text: str
+    title: str | None = None
+    description: str | None = None
+    type: str | None = None
+    tags: list[str] | None = None
+    name: str | None = None
+    source: str | None = None
+    visibility: str | None = None
+    expires: str | None = None
+    why: str | None = None
+    how: str | None = None
+    # The other keys of a header that came with the text.
+    extra: Mapping[str, Value] = {}
+
+    def completed(self) -> "Fact":
+        """With a title and a description, taken from the text where none was given."""
+        note = Note("", b"\n" * 10 + self.text.encode())  # so far down, no rule can read as a header
+        visible = note.outline.visible(0, len(note.text))[:4000]
+        gist = note.description or first_sentence(plain_text(visible.strip().partition("\n")[0]))
+        gist = gist or first_sentence(plain_text(visible)) or "Untitled"
+        heading = note.opening_heading
+        title = (heading and note.outline.words(heading.start, heading.end)) or gist.rstrip(".。") or gist
+        return self._replace(
+            title=self.title or shorten(title, _TITLE_LENGTH),
+            description=self.description or shorten(gist, DESCRIPTION_LENGTH),
+        )
+
+    def body(self, earlier: str = "") -> str:
+        """The text with its Why and How lines. Those of an `earlier` body stay unless new ones are given."""
+        text = self.text.replace("\r\n", "\n").strip("\n").rstrip()
+        lines = []
+        for label, given in ((_WHY, self.why), (_HOW, self.how)):
+            if given:
+                text = _paragraph(label).sub("", text).rstrip()
+                lines.append(f"{label} {given.strip()}")
+            elif not _paragraph(label).search(text) and (
+                kept := _paragraph(label).search(earlier.replace("\r\n", "\n"))
+            ):
+                lines.append(kept[0].rstrip())
+        return "\n\n".join([text, *lines]) + "\n"
+
+
+def _paragraph(label: str) -> re.Pattern[str]:
+    """A labelled line and its continuation. The colon may stand inside the bold or after it."""
+    return re.compile(rf"^\*\*{label.strip('*:')}(?::\*\*|\*\*:).*(?:\n(?!\*\*).+)*", re.MULTILINE | re.IGNORECASE)
+
+
+def gives_why(body: str) -> bool:
+    return bool(re.search(r"\*\*why(?::\*\*|\*\*:)", body, re.IGNORECASE))

@@ -1,0 +1,145 @@
+"""Keeping a store's index files true: which one lists a note, under which heading, and within what cap."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memfold.catalog.source import ReadingRules
+from memfold.catalog.tables import Tables
+from memfold.markdown.folding import folder_of, name_key
+from memfold.markdown.header import Header
+from memfold.markdown.listing import Entry, Listing, Style
+from memfold.storage.change import Change
+
+_BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->).){0,100000}-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+
+
+class Cap(NamedTuple):
+    """How much of an index is loaded at start."""
+
+    lines: int = 200
+    bytes: int = 25_000
+    # Claude Code strips the header and block comments before it counts.
+    counts_everything: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.lines} lines or {self.bytes:,} bytes"
+
+    def size_of(self, text: str) -> tuple[int, int]:
+        counted = text if self.counts_everything else loaded_text(text)
+        return counted.rstrip().count("\n") + 1, len(counted.encode())
+
+    def fits(self, text: str) -> bool:
+        lines, size = self.size_of(text)
+        return lines <= self.lines and size <= self.bytes
+
+
+def loaded_text(index: str) -> str:
+    return _BLOCK_COMMENT.sub("", index[Header(index).body_start :])
+
+
+class IndexRules(NamedTuple):
+    style: Style = Style()
+    cap: Cap | None = None
+    # The text of a new root index. If `required`, a write makes it where there is none.
+    blank: str = ""
+    required: bool = False
+    # Whether a note that belongs under no heading gets one for its type.
+    adds_headings: bool = False
+
+
+def files_above(path: str, name: str | None, change: Change, rules: ReadingRules, tables: Tables) -> list[str]:
+    """The existing files of this reserved name whose folder holds `path`, nearest first."""
+    if name is None:
+        return []
+    as_spelled = {reserved.lower(): reserved for reserved in tables.reserved()}
+    parts = path.split("/")[:-1] if rules.nested else []
+    candidates = ("/".join([*parts[:depth], name]) for depth in range(len(parts), -1, -1))
+    return [file for each in candidates if change.exists(file := as_spelled.get(each.lower(), each))]
+
+
+class Indexes:
+    def __init__(self, change: Change, reading: ReadingRules, rules: IndexRules, tables: Tables) -> None:
+        self._change, self._reading, self._rules, self._tables = change, reading, rules, tables
+
+    def above(self, path: str) -> list[str]:
+        return files_above(path, self._reading.index_name, self._change, self._reading, self._tables)
+
+    def _listing(self, index: str) -> Listing:
+        text = self._change.text(index)
+        return Listing(index, text if text and text.strip() else self._rules.blank * ("/" not in index))
+
+    def _listings_of(self, path: str) -> Iterator[Listing]:
+        """Any index may list any note, so all are looked through."""
+        everywhere = filter(self._reading.is_index, self._tables.reserved())
+        above = self.above(path)
+        for index in dict.fromkeys([*above, *everywhere]):
+            data = self._change.read(index) or b""
+            if Listing(index, data.decode(errors="replace")).entries_for(path):
+                yield self._listing(index)
+
+    def entries_for(self, path: str) -> list[Entry]:
+        texts = ((index, self._change.read(index) or b"") for index in self.above(path))
+        return [
+            entry for index, text in texts for entry in Listing(index, text.decode(errors="replace")).entries_for(path)
+        ]
+
+    def _save(self, listing: Listing) -> bool:
+        """False, with nothing saved, where that would push the index past its cap or further past it."""
+        text, cap = str(listing), self._rules.cap
+        if cap and not cap.fits(text) and len(text.encode()) > len(self._change.read(listing.path) or b""):
+            return False
+        self._change.write(listing.path, text, shared=True)
+        return True
+
+    def add(self, path: str, label: str, hook: str, type: str | None) -> bool:
+        """List a note, in the index that lists its siblings. False if that index is full."""
+        indexes = self.above(path)
+        if not indexes and self._rules.required and self._reading.index_name:
+            indexes = [self._reading.index_name]
+        if not indexes:
+            return True
+        listings = [self._listing(index) for index in indexes]
+        siblings = ((listing, _last_sibling(listing, path)) for listing in listings)
+        listing, sibling = next((found for found in siblings if found[1]), (listings[0], None))
+        listing.add(path, label, hook, self._rules.style, self._section(listing, path, type, sibling))
+        return self._save(listing)
+
+    def _section(self, listing: Listing, path: str, type: str | None, sibling: Entry | None) -> range | None:
+        folder = folder_of(path).rpartition("/")[2]
+        if section := listing.section_for([type] if type else []):
+            return section
+        for kin in self._tables.sample_of_type(type, 3) if type and listing.headings()[1:] else ():
+            for entry in listing.entries_for(kin.path):
+                return listing.section_of(entry.line)
+        if section := listing.section_for([folder] * bool(folder)) or listing.section_for(["other", "misc"]):
+            return section
+        section = listing.section_of(sibling.line) if sibling else None
+        if self._rules.adds_headings and type:
+            types = {name_key(other) for other in self._tables.types()}
+            if not section or name_key(listing.visible[section.start].lstrip("# ")) in types:
+                return listing.add_section(type[0].upper() + type[1:])
+        return section
+
+    def reword(self, path: str, label: str | None, hook: str | None) -> bool:
+        """Change a note's first line in each index; any others are aliases. False if an index is too full."""
+        if label is None and hook is None:
+            return True
+        saved = True
+        for listing in list(self._listings_of(path)):
+            entries = listing.entries_for(path)
+            is_alias = any(entry.label == label for entry in entries)
+            listing.reword(entries[0], label=None if is_alias else label, hook=hook, style=self._rules.style)
+            saved &= self._save(listing)
+        return saved
+
+    def remove(self, path: str) -> None:
+        for listing in list(self._listings_of(path)):
+            while entries := listing.entries_for(path):
+                listing.remove(entries[-1])
+            self._save(listing)
+
+
+def _last_sibling(listing: Listing, path: str) -> Entry | None:
+    entries = listing.entries(reversed(range(len(listing.visible))))
+    return next((entry for entry in entries if entry.is_wiki or folder_of(entry.path) == folder_of(path)), None)

@@ -1,0 +1,69 @@
+"""An Open Knowledge Format bundle: typed concepts, with an `index.md` and a `log.md` in any folder."""
+
+import os
+import re
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memfold.catalog.source import ReadingRules
+from memfold.layouts.protocol import Layout, opening_of
+
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
+
+_NOTES_SAMPLED = 20
+_FOLDERS_SAMPLED = 100
+
+
+def _header_has(text: str | None, key: str) -> bool:
+    header = re.match(r"\s*---\s*\n(.*?)(?:^---|\Z)", text or "", re.DOTALL | re.MULTILINE)
+    return bool(header and re.search(rf"^{key}:[ \t]*\S", header[1], re.MULTILINE | re.IGNORECASE))
+
+
+def _holds_concepts(folder: Path) -> bool:
+    """Whether most of the first notes under `folder` are typed. A real root may hold only subfolders."""
+    typed: list[bool] = []
+    for parent, folders, files in islice(os.walk(folder), _FOLDERS_SAMPLED):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+        notes = (
+            name
+            for name in sorted(files)
+            if name.endswith(".md") and name.lower() not in ("index.md", "log.md", "readme.md")
+        )
+        typed += [_header_has(opening_of(Path(parent, name)), "type") for name in islice(notes, _NOTES_SAMPLED)]
+        if len(typed) >= _NOTES_SAMPLED:
+            break
+    return any(typed) and sum(typed) * 2 >= len(typed)
+
+
+class Okf(Layout):
+    precedence = 40
+    reading = ReadingRules(
+        index_name="index.md", log_name="log.md", nested=True, titles=("first-heading",), utc_days=True
+    )
+
+    def planner(self) -> type["Planner"]:
+        from memfold.layouts.okf.planner import OkfPlanner
+
+        return OkfPlanner
+
+    def recognise(self, folder: Path) -> Path | None:
+        index = opening_of(folder / "index.md")
+        if index is not None and (_header_has(index, "okf_version") or _holds_concepts(folder)):
+            return folder
+        if os.path.isfile(folder / "memory.yaml") and os.path.isdir(folder / "issues"):
+            return folder
+        project_memory = folder / ".opensymphony" / "memory"
+        return project_memory if os.path.isdir(project_memory) else None
+
+    def whole_of(self, root: Path) -> Path:
+        """The index that declares a version, else the topmost of an unbroken chain of indexes."""
+        chain = [root]
+        for folder in (root, *root.parents):
+            index = opening_of(folder / "index.md")
+            if _header_has(index, "okf_version"):
+                return folder
+            if index is not None and folder == chain[-1].parent:
+                chain.append(folder)
+        return chain[-1]

@@ -1,0 +1,88 @@
+import re
+from functools import cached_property
+
+from memfold.layouts.fact import Fact
+from memfold.layouts.indexes import IndexRules
+from memfold.layouts.planner import Fields, LogRules, Planner
+from memfold.markdown import listing, logbook
+from memfold.markdown.dates import utc_stamp
+from memfold.markdown.folding import name_key
+from memfold.markdown.links import encode_target, escape_label
+from memfold.markdown.note import Note
+from memfold.version import __version__
+
+# The folders that project memory gives its own types.
+_FOLDERS = {
+    "project memory node": "projects",
+    "milestone memory node": "milestones",
+    "issue capsule": "issues",
+    "area memory node": "areas",
+    "repository memory node": "repositories",
+    "code context": "code",
+    "run summary": "runs",
+    "reference": "references",
+}
+_CITATIONS = re.compile(r"^#+ Citations\s*$.*", re.MULTILINE | re.DOTALL)
+
+
+class OkfPlanner(Planner):
+    default_type = "note"
+    required_fields = ("type",)
+    index_rules = IndexRules(
+        listing.Style("* ", " - "), blank='---\nokf_version: "0.1"\n---\n\n# Index\n', adds_headings=True
+    )
+    log_rules = LogRules(logbook.Style("*", ":", " - "), blank="# Log\n")
+
+    @cached_property
+    def _is_version_2(self) -> bool:
+        """Whether the bundle declares 0.2 or later or, declaring nothing, uses its `generated` field."""
+        for index in self.indexes.above(""):
+            if declared := self.change.note(index).field("okf_version"):
+                return [int(part) for part in re.findall(r"\d+", declared)] >= [0, 2]
+        sample = (row for type in self.tables.types()[:10] for row in self.tables.sample_of_type(type, 3))
+        return any("generated" in self.change.note(row.path).header.fields for row in sample)
+
+    def initialise(self) -> None:
+        if not self.indexes.above(""):  # a bundle that has its index is left as it is
+            super().initialise()
+
+    def folder_for(self, fact: Fact) -> str:
+        has_kin = fact.type and self.tables.sample_of_type(fact.type, 1)
+        return (super().folder_for(fact) if has_kin else "") or _FOLDERS.get(name_key(fact.type or ""), "")
+
+    def header_for(self, fact: Fact, stem: str) -> Fields:
+        fields = super().header_for(fact._replace(source=None), stem)
+        if not self._is_version_2:
+            return fields | {"timestamp": utc_stamp(self.now)}
+        generated = {"by": f"memfold/{__version__}", "at": utc_stamp(self.now)}
+        return fields | {"generated": generated, "sources": [{"resource": fact.source}] if fact.source else None}
+
+    def body_for(self, fact: Fact, earlier: str = "") -> str:
+        """Version 0.1 cites its sources in a closing section, which outlives a new text."""
+        body = super().body_for(fact, earlier)
+        if _CITATIONS.search(body):
+            return body
+        kept = _CITATIONS.search(earlier.replace("\r\n", "\n"))
+        citations = kept[0].rstrip() if kept else ""
+        if fact.source and not self._is_version_2 and fact.source not in citations:
+            is_url = re.fullmatch(r"\w+://[^\s<>()]+", fact.source)
+            cited = f"[{escape_label(fact.source)}]({fact.source})" if is_url else escape_label(fact.source)
+            number = len(re.findall(r"^(?:\[\d+\]|[-*]) ", citations, re.MULTILINE)) + 1
+            citations = f"{citations or '# Citations'}\n\n[{number}] {cited}"
+        return f"{body}\n{citations}\n" if citations else body
+
+    def stamps(self, note: Note, *, revised: bool) -> Fields:
+        """These tell when the content was produced, so a mere edit leaves them."""
+        if not revised:
+            return {}
+        if isinstance(note.header.fields.get("generated"), dict) or (
+            self._is_version_2 and not note.field("timestamp")
+        ):
+            return {"generated.by": f"memfold/{__version__}", "generated.at": utc_stamp(self.now)}
+        return {"timestamp": utc_stamp(self.now)}
+
+    def reference_to(self, path: str) -> str:
+        return encode_target(f"/{path}")
+
+    def retirement(self, successor: str) -> Fields:
+        return {"status": "deprecated"} | super().retirement(successor)

@@ -1,0 +1,20 @@
+"""Any Markdown folder or Obsidian vault. No index or log is added."""
+
+from typing import TYPE_CHECKING
+
+from memfold.catalog.source import ReadingRules
+from memfold.layouts.protocol import Layout
+
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
+
+
+class Plain(Layout):
+    precedence = 100
+    is_fallback = True
+    reading = ReadingRules(minor_folders=("templates", "_templates"))
+
+    def planner(self) -> type["Planner"]:
+        from memfold.layouts.plain.planner import PlainPlanner
+
+        return PlainPlanner

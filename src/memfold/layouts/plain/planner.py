@@ -1,0 +1,16 @@
+from memfold.layouts.fact import Fact
+from memfold.layouts.planner import Fields, Planner
+from memfold.markdown.note import Note
+
+
+class PlainPlanner(Planner):
+    def header_for(self, fact: Fact, stem: str) -> Fields:
+        fields = super().header_for(fact, stem)
+        # Readers derive the same description, and a copy of the text would go stale.
+        if fact.description == fact._replace(description=None).completed().description:
+            fields["description"] = None
+        return {"title": fact.title} | fields | {"created": self.today.isoformat()}
+
+    def stamps(self, note: Note, *, revised: bool) -> Fields:
+        is_dated = note.field("updated") or note.field("created")
+        return {"updated": self.today.isoformat()} if revised and is_dated else {}

@@ -1,0 +1,68 @@
+"""What a layout is. A package adds one by subclassing `Layout` under the `memfold.layouts` entry point.
+
+Every command loads every layout to recognise its store, so a `Layout` imports little. What it takes to
+write lives in its `Planner`, which is loaded on demand.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from memfold.catalog.source import ReadingRules
+
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
+
+
+class DefaultStore(NamedTuple):
+    """A store to use when no folder names one. If it is missing, the first write makes it."""
+
+    root: Path
+    reason: str
+
+
+class Layout:
+    # Layouts are tried in rising order, for markers and for default stores.
+    precedence = 50
+    reading = ReadingRules()
+    # Whether this layout takes a named folder that no other recognises.
+    is_fallback = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def planner(self) -> type["Planner"]:
+        raise NotImplementedError
+
+    def recognise(self, folder: Path) -> Path | None:
+        """The store's root, at or under `folder`, if `folder` has this layout's marker."""
+        return None
+
+    def root_for(self, folder: Path) -> Path:
+        """The store's root when `folder` is said to have this layout, marker or not."""
+        return self.recognise(folder) or folder
+
+    def whole_of(self, root: Path) -> Path:
+        """The whole store, where a marker met on the way up from the working directory may be a part's."""
+        return root
+
+    def default_store(self, working_directory: Path) -> DefaultStore | None:
+        return None
+
+    def installed_stores(self) -> Iterable[Path]:
+        """The stores on this machine that can be found without being told."""
+        return ()
+
+    def write_areas(self, root: Path) -> list[Path]:
+        return [root]
+
+
+def opening_of(file: Path, size: int = 8192) -> str | None:
+    """The start of a file, for a look at its marker. None if it is not there to be read."""
+    try:
+        if not file.is_file():
+            return None
+        with file.open("rb") as stream:
+            return stream.read(size).decode("utf-8-sig", errors="replace")
+    except OSError:
+        return None

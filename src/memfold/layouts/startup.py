@@ -1,0 +1,88 @@
+"""What an agent reads at the start of a conversation: the store's index, or an overview in its place."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memfold.catalog.rows import Row
+from memfold.layouts.indexes import Cap, loaded_text
+from memfold.markdown.folding import fold_case, stem_of
+from memfold.markdown.lines import shorten
+from memfold.markdown.listing import Listing
+from memfold.notices import counted
+
+BYTES_PER_TOKEN = 4
+
+# Past this many times its budget, the top of an index says less about a store than an overview does.
+_TOO_LONG = 4
+_RECENT = 10
+
+
+class Startup(NamedTuple):
+    text: str
+    included: list[str]
+    was_cut: bool
+
+
+def _fitting(lines: Sequence[str], cap: Cap) -> int:
+    """How many of these lines fit."""
+    size = 0
+    for number, line in enumerate(lines[: cap.lines]):
+        size += len(line.encode()) + 1
+        if size > cap.bytes:
+            return number
+    return min(len(lines), cap.lines)
+
+
+def _within(lines: Sequence[str], cap: Cap) -> tuple[str, int]:
+    """The text of the lines that fit, closed by a notice if some do not, and how many do."""
+    kept = _fitting(lines, cap)
+    notice = []
+    if kept < len(lines):
+        notice = [f"({len(lines):,} more lines are not shown; search with `memfold recall`.)"]
+        kept = _fitting(lines, Cap(cap.lines - 1, cap.bytes - len(notice[0]) - 1))
+        notice = [notice[0].replace(f"{len(lines):,}", f"{len(lines) - kept:,}")][: _fitting(notice, cap)]
+    return "".join(f"{line}\n" for line in [*lines[:kept], *notice]), kept
+
+
+def from_index(path: str, index: str, notes: Sequence[Row], cap: Cap) -> Startup | None:
+    """None if the index is no use: empty, or many times too long."""
+    lines = loaded_text(index).replace("\r\n", "\n").strip("\n").split("\n")
+    if not any(lines) or len(lines) > cap.lines * _TOO_LONG or len("\n".join(lines).encode()) > cap.bytes * _TOO_LONG:
+        return None
+    text, kept = _within(lines, cap)
+    by_stem: dict[str, list[Row]] = {}
+    for row in notes:
+        by_stem.setdefault(fold_case(stem_of(row.path)), []).append(row)
+    listed = (
+        row.id
+        for entry in Listing(path, text).entries()
+        for row in by_stem.get(fold_case(stem_of(entry.path)), ())
+        if entry.lists(row.path)
+    )
+    return Startup(text, list(dict.fromkeys(listed)), kept < len(lines))
+
+
+def overview(name: str, notes: Sequence[Row], tags: Sequence[tuple[str, int]], cap: Cap) -> Startup:
+    if not notes:
+        return Startup(_within([f"# {name}", "", "No notes yet. Save one with `memfold remember`."], cap)[0], [], False)
+    folders = Counter(row.path.partition("/")[0] + "/" for row in notes if "/" in row.path)
+    types = Counter(row.type for row in notes if row.type)
+    lines = [
+        f"# {name}: {counted(len(notes), 'note')}",
+        'Search with `memfold recall "QUESTION"`; read with `memfold show ID`.',
+    ]
+    for label, counts in (("Folders", folders), ("Types", types)):
+        lines += _tally(label, counts.most_common(12), len(counts))
+    lines += [*_tally("Top tags", tags, 0), "", "## Recently changed"]
+    recent = sorted(notes, key=lambda row: (row.weight >= 0.8, row.date), reverse=True)[:_RECENT]
+    first = len(lines)
+    lines += [f"- {row.id} ({row.day}): {shorten(row.description or row.title, 100)}" for row in recent]
+    text, kept = _within(lines, cap)
+    return Startup(text, [row.id for row in recent[: max(kept - first, 0)]], kept < len(lines))
+
+
+def _tally(label: str, counts: Iterable[tuple[str, int]], total: int) -> list[str]:
+    shown = [f"{shorten(name, 40)} ({count:,})" for name, count in counts]
+    more = f" and {total - len(shown):,} more" if total > len(shown) else ""
+    return [f"{label}: {', '.join(shown)}{more}"] if shown else []
