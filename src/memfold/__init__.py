@@ -1,0 +1,27 @@
+"""The engine for AI-agent memory kept as plain Markdown.
+
+    memory = memfold.open("notes")
+    memory.remember("Staging runs on port 8443.", title="Staging port")
+    memory.recall("which port does staging use?").hits
+
+The names exported here are the public API. Every module below is private.
+"""
+
+from typing import TYPE_CHECKING
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.version import __version__
+
+__all__ = ["MemfoldError", "Memory", "UsageError", "__version__", "init", "open"]
+
+if TYPE_CHECKING:
+    from memfold.api import Memory, init, open
+else:
+
+    def __getattr__(name: str) -> object:
+        # The command line imports this package too, and must not pay for the whole API.
+        if name not in __all__:
+            raise AttributeError(f"module 'memfold' has no attribute {name!r}")
+        from memfold import api
+
+        return getattr(api, name)

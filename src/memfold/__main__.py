@@ -1,0 +1,3 @@
+from memfold.cli.main import run
+
+run()

@@ -1,0 +1,67 @@
+"""The Python API: each command is a method, its flags are keywords, and its JSON keys are attributes."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+from memfold.operations import context, edit, forget, recall, reindex, remember, show, stores, where
+from memfold.operations import init as init_module
+from memfold.operations import list as list_module
+from memfold.operations.declaration import Operation
+from memfold.operations.init import Initialized
+from memfold.operations.store import Store
+
+Request = ParamSpec("Request")
+Answer = TypeVar("Answer")
+
+
+def _method(operation: Operation[Request, Answer]) -> Callable[Concatenate["Memory", Request], Answer]:
+    def method(self: "Memory", /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
+        return operation(self._store, *arguments, **options)
+
+    functools.update_wrapper(method, operation.function)
+    return method
+
+
+class Memory:
+    """One store. Threads may share it. A refusal raises `MemfoldError`, with nothing changed."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None, *, layout: str | None = None) -> None:
+        self._store = Store(path, layout)
+        self.where()  # a missing store is an error now, not at the first use
+
+    remember = _method(remember.remember)
+    recall = _method(recall.recall)
+    show = _method(show.show)
+    list = _method(list_module.list)
+    context = _method(context.context)
+    edit = _method(edit.edit)
+    forget = _method(forget.forget)
+    init = _method(init_module.init)
+    where = _method(where.where)
+    stores = _method(stores.stores)
+    reindex = _method(reindex.reindex)
+
+    def close(self) -> None:
+        """Release the catalog's files. A later call opens them again."""
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Memory {self._store.location.layout.name} {self._store.root}>"
+
+
+def open(path: str | os.PathLike[str] | None = None, *, layout: str | None = None) -> Memory:
+    """Open the store in `path` or, with none, the one that the command line would use here."""
+    return Memory(path, layout=layout)
+
+
+def init(path: str | os.PathLike[str], *, layout: str | None = None, dry_run: bool = False) -> Initialized:
+    """Make a store, or adopt a folder of notes. Nothing is overwritten."""
+    return init_module.init(Store(), path, layout=layout, dry_run=dry_run)

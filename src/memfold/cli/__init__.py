@@ -1,0 +1,1 @@
+"""The command line. It is built from the declared operations, and adds only parsing and printing."""

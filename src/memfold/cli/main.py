@@ -1,0 +1,89 @@
+"""The entry point, and the command line's one error boundary."""
+
+import gc
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from memfold import operations
+from memfold.cli import render
+from memfold.cli.parser import COMPLETION, Parser, add_operation, whole_parser
+from memfold.cli.terminal import Pen, Progress
+from memfold.errors import MemfoldError, UsageError
+from memfold.notices import progress_listener
+from memfold.operations.store import Store
+
+
+def run() -> NoReturn:
+    gc.freeze()  # what has been imported lives until exit, so the collector need not keep visiting it
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    except KeyboardInterrupt:
+        status = 130
+    sys.exit(status)
+
+
+def main(words: Sequence[str]) -> int:
+    try:
+        if words and words[0] in operations.NAMES:
+            return _operate(words[0], words[1:])
+        return _help_or_completion(words)
+    except MemfoldError as error:
+        if "--json" in words:
+            _print_json({"error": {"code": error.code, "message": error.message}, "warnings": []})
+        pen = Pen(sys.stderr)
+        print(pen("memfold:", "red"), pen(" ".join(error.message.splitlines())), file=sys.stderr)
+        return error.exit_status
+
+
+def _operate(name: str, words: Sequence[str]) -> int:
+    operation = operations.load(name)
+    request = add_operation(Parser(prog=f"memfold {name}"), operation).read(words)
+    store, as_json = Store(request.pop("store"), request.pop("layout")), request.pop("json")
+    progress = Progress()
+    progress_listener.set(progress)
+    try:
+        result: Any = operation(store, **request)
+    finally:
+        progress.clear()
+        store.close()
+    if as_json:
+        _print_json(result)
+    else:
+        lines = getattr(render, name, render.written)(result, request, Pen(sys.stdout))
+        sys.stdout.write("".join(f"{line}\n" for line in lines))
+    sys.stdout.flush()
+    pen = Pen(sys.stderr)
+    for warning in result.warnings:
+        print(pen("warning:", "yellow"), pen(warning), file=sys.stderr)
+    return int(getattr(result, "errors", 0) > 0)
+
+
+def _print_json(result: object) -> None:
+    print(json.dumps(result, ensure_ascii=False, default=vars))
+
+
+def _help_or_completion(words: Sequence[str]) -> int:
+    if words and not words[0].startswith("-") and words[0] not in (COMPLETION, "help"):
+        from difflib import get_close_matches
+
+        guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(words[0], operations.NAMES, 1))
+        raise UsageError("bad-usage", f"there is no command `{words[0]}`.{guess} See `memfold --help`.")
+    if words and words[0].partition("=")[0] in ("--store", "--layout", "--json"):
+        raise UsageError("bad-usage", f"put {words[0]} after the command's name, as in `memfold list {words[0]}`.")
+    parser = whole_parser()
+    arguments = parser.parse_args([*words[1:], "--help"] if not words or words[0] == "help" else words)
+    from memfold.cli.completion import script
+
+    print(script(parser, arguments.shell))
+    return 0

@@ -1,0 +1,137 @@
+"""Argument parsers, made from the operations' signatures.
+
+argparse, because an agent starts memfold many times an hour: importing click costs more than the search.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, NoReturn, get_args
+
+from memfold import operations
+from memfold.errors import UsageError
+from memfold.operations.declaration import Argument, Operation
+from memfold.version import __version__
+
+COMPLETION = "completion"
+
+# No real argument can hold a NUL, so it can mark one as text that only looks like a flag.
+_AS_TEXT = "\0"
+_REQUIRED = object()
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # Without a width, argparse imports shutil to ask for one, though no help is printed.
+        width = min(os.get_terminal_size().columns or 80, 102) - 2 if os.isatty(1) else 100
+        formatter = partial(argparse.RawDescriptionHelpFormatter, width=width, max_help_position=30)
+        self.values_after: dict[str, int] = {}
+        super().__init__(**options, formatter_class=formatter, allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError("bad-usage", f"{message.replace(_AS_TEXT, '')}. See `{self.prog} --help`.")
+
+    def read(self, words: Sequence[str]) -> dict[str, Any]:
+        return vars(self.parse_args(list(self._marked(words))))
+
+    def _marked(self, words: Sequence[str]) -> Iterator[str]:
+        """What follows a flag that takes a value is that value, as in `--append "-x"`. So is a sentence."""
+        awaited = 0
+        for word in words:
+            is_sentence = len(word.split()) > 1 and word.partition("=")[0] not in self.values_after
+            yield _AS_TEXT + word if word.startswith("-") and (awaited or is_sentence) else word
+            awaited = awaited - 1 if awaited else self.values_after.get(word, 0)
+
+
+def _text(word: str) -> str:
+    return word.removeprefix(_AS_TEXT)
+
+
+def _text_or_stdin(word: str) -> str:
+    if _text(word) != "-":
+        return _text(word)
+    # One byte past the limit is enough to be refused. What is not UTF-8 is refused by the operation.
+    return sys.stdin.buffer.read(10 * 1024 * 1024 + 4).decode("utf-8-sig", errors="surrogateescape")
+
+
+def _number(word: str) -> int:
+    try:
+        return int(_text(word))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"`{_text(word)}` is not a whole number") from None
+
+
+class _JoinWords(argparse.Action):
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
+        setattr(namespace, self.dest, " ".join(values))
+
+
+def _add(parser: Parser, name: str, annotation: Any, default: object, *, positional: bool) -> None:
+    kind, argument = get_args(annotation)
+    assert isinstance(argument, Argument)
+    options: dict[str, Any] = {"help": argument.help, "default": argparse.SUPPRESS}
+    flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
+    if kind is bool:
+        parser.add_argument(flag, action="store_true", **options)
+        return
+    is_number = int in (kind, *get_args(kind))
+    options["type"] = _number if is_number else _text_or_stdin if argument.stdin else _text
+    options["metavar"] = argument.value or name.upper()
+    if argument.words:
+        options |= {"nargs": "+", "action": _JoinWords}
+    elif positional and default is not _REQUIRED:
+        options |= {"nargs": "?", "default": None}
+    elif isinstance(argument.value, tuple):
+        options["nargs"] = len(argument.value)
+    elif default == ():
+        options["action"] = "append"
+    if not positional:
+        parser.values_after[flag] = options.get("nargs", 1)
+    action = parser.add_argument(name if positional else flag, **options)
+    if options["metavar"] == "PATH":
+        _completes_folders(action)
+
+
+def _completes_folders(action: Any) -> None:
+    action.completes_folders = True
+
+
+def add_operation(parser: Parser, operation: Operation[..., object]) -> Parser:
+    """Read the signature directly: its annotations are evaluated already, and say all that is needed."""
+    function: Any = operation.function
+    positionals = function.__code__.co_varnames[1 : function.__code__.co_argcount]
+    defaults = dict(zip(reversed(positionals), reversed(function.__defaults__ or ()), strict=False))
+    defaults |= function.__kwdefaults__ or {}
+    for name, annotation in function.__annotations__.items():
+        if name not in ("store", "layout", "return"):
+            _add(parser, name, annotation, defaults.get(name, _REQUIRED), positional=name in positionals)
+    shared = parser.add_argument_group("for every command")
+    _completes_folders(
+        shared.add_argument("--store", metavar="PATH", type=_text, help="The store's folder. See `where`.")
+    )
+    shared.add_argument("--layout", metavar="NAME", type=_text, help="Its convention, if not the one recognised.")
+    shared.add_argument("--json", action="store_true", help="Print one JSON object.")
+    parser.values_after |= {"--store": 1, "--layout": 1}
+    parser.description, parser.epilog = operation.description, f"example:\n  {operation.example}"
+    return parser
+
+
+def whole_parser() -> Parser:
+    """Every command, for help and completion. Running one needs only its own parser."""
+    parser = Parser(
+        prog="memfold",
+        description="Memory for AI agents, kept as plain Markdown.",
+        epilog='example:\n  memfold remember "Staging runs on port 8443."\n  memfold recall "staging port"',
+    )
+    parser.add_argument("--version", action="version", version=f"memfold {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command", required=True)
+    for name in operations.NAMES:
+        operation = operations.load(name)
+        add_operation(commands.add_parser(name, help=operation.description.partition("\n")[0]), operation)
+    about = "Print the script that makes a shell complete memfold's commands."
+    example = 'example:\n  eval "$(memfold completion bash)"'
+    completion = commands.add_parser(COMPLETION, help=about, description=about, epilog=example)
+    completion.add_argument("shell", choices=("bash", "zsh", "fish", "powershell"))
+    return parser

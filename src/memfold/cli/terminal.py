@@ -1,0 +1,42 @@
+"""Writing for a person: colour where it is welcome, and progress when work takes long."""
+
+import os
+import re
+import sys
+import time
+from typing import TextIO
+
+_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
+
+
+class Pen:
+    def __init__(self, stream: TextIO) -> None:
+        self._is_terminal = stream.isatty()
+        self._coloured = self._is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+    def __call__(self, text: str, style: str | None = None) -> str:
+        """A note's own control characters never reach a terminal, where they would be commands."""
+        text = _CONTROL.sub("\ufffd", text) if self._is_terminal else text
+        return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if self._coloured and style and text else text
+
+
+class Progress:
+    """Silent for the first second. A terminal gets one line that updates; a log gets a line now and then."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + 1
+        self._in_place = sys.stderr.isatty()
+        self._shown = False
+
+    def __call__(self, activity: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if now >= self._due and done < total:
+            line = f"{activity} {done:,} of {total:,}"
+            sys.stderr.write(f"\r{line}\x1b[K" if self._in_place else f"{line}\n")
+            sys.stderr.flush()
+            self._due, self._shown = now + (0.1 if self._in_place else 5), True
+
+    def clear(self) -> None:
+        if self._shown and self._in_place:
+            sys.stderr.write("\r\x1b[K")

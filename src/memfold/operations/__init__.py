@@ -1,0 +1,16 @@
+"""One module per verb. Each declares its operation once; front ends only translate arguments and results."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from memfold.operations.declaration import Operation
+
+# In the order in which help lists them.
+NAMES = (*("remember", "recall", "show", "list", "context", "edit", "forget"), *("init", "where", "stores", "reindex"))
+
+
+def load(name: str) -> "Operation[..., object]":
+    """Only the verb that is asked for is imported."""
+    operation: Operation[..., object] = getattr(import_module(f"{__name__}.{name}"), name)
+    return operation

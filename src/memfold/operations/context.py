@@ -1,0 +1,54 @@
+from dataclasses import dataclass
+from typing import Annotated
+
+from memfold.catalog.tables import Filter
+from memfold.errors import UsageError
+from memfold.layouts import startup
+from memfold.layouts.indexes import Cap
+from memfold.notices import counted, some_of, warn
+from memfold.operations.declaration import Argument, Result, operation
+from memfold.operations.store import Store
+
+
+@dataclass(kw_only=True)
+class Context(Result):
+    """`included` are the notes that the text names, and `omitted` all the other current ones."""
+
+    text: str
+    included: list[str]
+    omitted: list[str]
+
+
+@operation("read", "memfold context --budget 2000")
+def context(
+    store: Store,
+    *,
+    budget: Annotated[int | None, Argument("At most this many tokens, at four bytes each.", "TOKENS")] = None,
+) -> Context:
+    """Give what an agent should read at the start of a conversation.
+
+    That is the store's index, within the layout's cap. Where there is no index, or it is many times too
+    long, an overview takes its place.
+    """
+    if budget is not None and budget < 1:
+        raise UsageError("bad-number", "--budget must be 1 or more.")
+    layout, tables = store.location.layout, store.catalog().tables
+    cap = layout.planner().index_rules.cap
+    if budget is not None:
+        size = budget * startup.BYTES_PER_TOKEN
+        cap = Cap(cap.lines, min(size, cap.bytes)) if cap else Cap(size, size)
+    cap = cap or Cap()
+    notes = tables.notes(Filter(store.today.isoformat()))
+    index = next((path for path in tables.reserved() if "/" not in path and layout.reading.is_index(path)), "")
+    text = (store.source.scope.read(index) or b"").decode(errors="replace") if index else ""
+    listed = startup.from_index(index, text, notes, cap)
+    shown = listed or startup.overview(store.root.name, notes, tables.top_tags(12), cap)
+    included = set(shown.included)
+    omitted = [row.id for row in notes if row.id not in included]
+    if not listed and text.strip() and notes:
+        warn(f"{index} is many times the budget, so this is an overview instead.")
+    if omitted or shown.was_cut:
+        cause = "over the budget" if shown.was_cut else f"not listed in {index}" if listed else "not among the latest"
+        named = f": {some_of(omitted)}" if omitted else ""
+        warn(f"left out {counted(len(omitted), 'note') if omitted else 'some text'} ({cause}){named}. Use `recall`.")
+    return Context(text=shown.text, included=shown.included, omitted=omitted)

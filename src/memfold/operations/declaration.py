@@ -1,0 +1,98 @@
+"""How an operation is declared: a typed function, whose signature is its request and return type its result."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar
+
+from memfold.catalog.catalog import DAMAGE
+from memfold.errors import MemfoldError, UsageError
+from memfold.notices import collected_warnings, warn
+from memfold.operations.store import Store
+
+Access = Literal["read", "write", "admin"]
+Request = ParamSpec("Request")
+Answer = TypeVar("Answer", covariant=True)
+
+
+@dataclass(kw_only=True)
+class Result:
+    """What was cut, skipped or doubtful is in `warnings`."""
+
+    warnings: list[str] = field(default_factory=list)
+
+
+ResultType = TypeVar("ResultType", bound=Result)
+
+
+class Argument(NamedTuple):
+    help: str
+    # What help calls the value. Two names ask for two values.
+    value: str | tuple[str, str] | None = None
+    # Whether `-` on the command line stands for standard input.
+    stdin: bool = False
+    # Whether several words on the command line make one value.
+    words: bool = False
+
+
+NoteName = Annotated[str, Argument("The note's id or path, or a title, name or alias that is unique.", "ID")]
+DryRun = Annotated[bool, Argument("Show the diff and change nothing.")]
+Reason = Annotated[str | None, Argument("Why, for the store's log.", "TEXT")]
+IfHash = Annotated[str | None, Argument("Refuse unless the note still has this hash, which `show` gives.", "HASH")]
+
+
+class Operation(Generic[Request, Answer]):
+    def __init__(self, function: Callable[Concatenate[Store, Request], Answer], access: Access, example: str) -> None:
+        self.function, self.access, self.example = function, access, example
+        self.name = function.__name__
+        self.description = "\n".join(line.strip() for line in (function.__doc__ or "").splitlines()).strip()
+
+    def __call__(self, store: Store, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
+        _require_text([arguments, options])
+        warnings: list[str] = []
+        token = collected_warnings.set(warnings)
+        try:
+            with store.turn():
+                result = self._run(store, *arguments, **options)
+        finally:
+            collected_warnings.reset(token)
+        assert isinstance(result, Result)
+        result.warnings += warnings
+        return result
+
+    def _run(self, store: Store, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
+        try:
+            return self.function(store, *arguments, **options)
+        except DAMAGE as damage:
+            # A write consults the catalog only while it plans, so running it again repeats nothing.
+            warn(f"the catalog was damaged ({damage}) and has been rebuilt from the files.")
+        try:
+            store.discard_catalog()
+            return self.function(store, *arguments, **options)
+        except DAMAGE as damage:
+            message = f"the catalog cannot be built ({damage}). Check the disk space, or set MEMFOLD_HOME."
+            raise MemfoldError("catalog-failed", message) from None
+
+
+def operation(
+    access: Access, example: str
+) -> Callable[[Callable[Concatenate[Store, Request], ResultType]], Operation[Request, ResultType]]:
+    return lambda function: Operation(function, access, example)
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.items() if isinstance(value, Mapping) else value:
+            yield from _strings(item)
+
+
+def _require_text(arguments: Any) -> None:
+    for string in _strings(arguments):
+        if "\0" in string or not (string.isascii() or string.encode(errors="ignore").decode() == string):
+            raise UsageError("not-text", "an argument is not UTF-8 text, or holds a NUL. Convert it and retry.")
+
+
+def listed(values: str | Sequence[str]) -> list[str]:
+    """A repeatable argument, given once or as a list."""
+    return [values] if isinstance(values, str) else list(values)

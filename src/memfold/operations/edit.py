@@ -1,0 +1,90 @@
+from collections.abc import Mapping, Sequence
+from typing import Annotated
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.layouts.planner import Outcome, Planner
+from memfold.markdown import body_edit
+from memfold.markdown.header_edit import parse_value, set_field, unset_field
+from memfold.markdown.note import Note, editable_text
+from memfold.markdown.scalars import Value
+from memfold.notices import warn
+from memfold.operations.declaration import Argument, DryRun, IfHash, NoteName, Reason, listed, operation
+from memfold.operations.finding import find_note
+from memfold.operations.store import Store
+from memfold.operations.writing import Written, require_hash, write
+
+Assignments = Mapping[str, Value] | Sequence[str] | str
+
+
+@operation("write", "memfold edit staging-port --replace 8443 9443 --set status=checked")
+def edit(
+    store: Store,
+    id: NoteName,
+    *,
+    set: Annotated[Assignments, Argument("Set a header key. A nested one takes a dotted path.", "KEY=VALUE")] = (),
+    unset: Annotated[str | Sequence[str], Argument("Remove a header key.", "KEY")] = (),
+    append: Annotated[str | None, Argument("Add text at the end, or - for standard input.", "TEXT", stdin=True)] = None,
+    section: Annotated[str | None, Argument("Append under this heading.", "HEADING")] = None,
+    replace: Annotated[Sequence[str] | None, Argument("Replace text that occurs once.", ("OLD", "NEW"))] = None,
+    if_hash: IfHash = None,
+    reason: Reason = None,
+    dry_run: DryRun = False,
+) -> Written:
+    """Change part of a note, and no other byte of it."""
+    values, removed = _assignments(set), listed(unset)
+    if not (values or removed or append is not None or replace is not None):
+        raise UsageError("bad-usage", "say what to change: --set, --unset, --append or --replace.")
+    if append is not None and not append.strip():
+        raise UsageError("empty-text", "there is nothing to append: the text is empty.")
+    if section is not None and append is None:
+        raise UsageError("bad-usage", "--section says where to append. Give --append too.")
+    if replace is not None and (isinstance(replace, str) or len(replace) != 2):
+        raise UsageError("bad-usage", "replace takes two texts: the old and the new.")
+
+    def plan(planner: Planner) -> Outcome:
+        note = planner.change.note(find_note(store, planner.tables, id).path)
+        require_hash(note, if_hash)
+        text = editable_text(note.path, note.data)
+        if replace is not None:
+            text = _header_kept(note, body_edit.replace_once(text, *replace))
+        if append is not None:
+            text = _header_kept(note, body_edit.append(text, append, section))
+        for key, value in values.items():
+            text = set_field(text, _where(planner, note, key), value)
+        for key in removed:
+            before, text = text, unset_field(text, _where(planner, note, key))
+            if text == before:
+                warn(f"`{note.id}` has no key `{key}` to remove.")
+        if text == note.text:
+            return Outcome(note.path, "unchanged")
+        changed = [*values, *removed, *(["text"] if append or replace else [])]
+        planner.edit(note, text, reason or f"changed {', '.join(changed)}")
+        return Outcome(note.path, "updated")
+
+    return Written(**write(store, "edit", plan, dry_run=dry_run).report)
+
+
+def _assignments(given: Assignments) -> dict[str, Value]:
+    if isinstance(given, Mapping):
+        return dict(given)
+    values = {}
+    for key, equals, value in (assignment.partition("=") for assignment in listed(given)):
+        if not equals or not key.strip():
+            raise UsageError("bad-usage", f"--set takes KEY=VALUE, not `{key}{equals}{value}`.")
+        is_text = key.strip().lower() in ("title", "description", "name")
+        values[key.strip()] = value if is_text else parse_value(value)
+    return values
+
+
+def _where(planner: Planner, note: Note, key: str) -> str:
+    """A field is edited where the layout has put it: `type` may be `metadata.type`. A new key goes as typed."""
+    placed = planner.key_path(key, note)
+    return placed if note.header.text(placed) else key
+
+
+def _header_kept(note: Note, text: str) -> str:
+    header = Note(note.path, text.encode()).header
+    if not note.header.problem and (header.problem or (note.header.present and not header.present)):
+        cause = header.problem.message if header.problem else "it would no longer be a header"
+        raise MemfoldError("unsafe-edit", f"that edit would break the header: {cause}. Use --set for a key.")
+    return text

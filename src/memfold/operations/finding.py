@@ -1,0 +1,78 @@
+"""From what a caller typed to one note."""
+
+import os
+from pathlib import Path
+
+from memfold.catalog import rows
+from memfold.catalog.rows import Row
+from memfold.catalog.tables import Tables
+from memfold.errors import MemfoldError, UsageError
+from memfold.markdown.folding import note_id, stem_of
+from memfold.notices import some_of, warn
+from memfold.operations.store import Store
+from memfold.storage.history import History
+
+
+def find_note(store: Store, tables: Tables, name: str, *, reading: bool = False) -> Row:
+    """For `reading`, an index or a log will do, and an old id leads to where its note was moved."""
+    if not name.strip():
+        raise UsageError("empty-text", "the id is empty. Run `list` to see the notes.")
+    name = name.strip().removeprefix("[[").removesuffix("]]")
+    id = note_id(name)
+    exact = tables.at(f"{id}.md") or tables.at(name) or tables.at(f"{name}.md")
+    if exact and not exact.reserved and exact.id == id:
+        return exact
+    found = _named(store, tables, id) or _named(store, tables, name)
+    if found[1:]:
+        ids = some_of([row.id for row in found], 10)
+        raise MemfoldError("ambiguous", f"`{name}` names several notes: {ids}. Give one of those ids.")
+    if found and not (exact and name == exact.path):
+        return found[0]
+    if not exact and (path := _path_in(store.root, name)):
+        exact = tables.at(path) or tables.at(f"{path}.md")
+    if exact and (reading or not exact.reserved):
+        return exact
+    if exact:
+        raise MemfoldError("reserved", f"{exact.path} is the store's index or log, not a note. Name a note.")
+    for _, path, problem in tables.problems():
+        if note_id(path) == id:
+            raise MemfoldError("unreadable", problem)
+    return _moved(store, tables, id, follow=reading)
+
+
+def _named(store: Store, tables: Tables, name: str) -> list[Row]:
+    # A title outlives the fact that first had it: the current note comes before retired ones.
+    kinds = (rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS)
+    ended = set(tables.ended(store.today.isoformat()))
+    return tables.named(name, [rows.PATH]) or tables.named(name, kinds, ended) or tables.named(name, kinds)
+
+
+def _path_in(root: Path, name: str) -> str | None:
+    """`name` as a path from the root, if it is one from there or from the working directory."""
+    file = Path(os.path.abspath(os.path.expanduser(name)))
+    if not os.path.lexists(file) and not os.path.isabs(name):
+        file = Path(os.path.normpath(root / name))
+    file = Path(os.path.realpath(file.parent), file.name)
+    if file.is_relative_to(root):
+        return file.relative_to(root).as_posix()
+    if os.path.isabs(name) or ".." in Path(name).parts:
+        raise MemfoldError("outside-store", f"`{name}` is outside the store {root}. Name a note in it.")
+    return None
+
+
+def _moved(store: Store, tables: Tables, id: str, *, follow: bool) -> Row:
+    later = (tables.at(f"{name}.md") for name in History(store.root, store.user).moved_to(id))
+    if row := next(filter(None, later), None):
+        if not follow:
+            raise MemfoldError("moved", f"`{id}` was moved to `{row.id}`. Use that id.")
+        warn(f"`{id}` was moved to `{row.id}`.")
+        return row
+    raise MemfoldError("not-found", f"no note is called `{id[:200]}`. {_suggestion(tables, id[:200])}")
+
+
+def _suggestion(tables: Tables, id: str) -> str:
+    from difflib import get_close_matches
+
+    spellings = {name.lower(): row.id for row in tables.notes() for name in (row.title, stem_of(row.path), row.id)}
+    close = dict.fromkeys(spellings[name] for name in get_close_matches(id.lower(), spellings, 5, 0.7))
+    return f"Did you mean `{'` or `'.join(list(close)[:3])}`?" if close else "Find it with `recall` or `list`."

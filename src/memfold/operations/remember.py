@@ -1,0 +1,102 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Any
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.layouts.fact import Fact
+from memfold.layouts.planner import Outcome, Planner
+from memfold.markdown.folding import note_id
+from memfold.markdown.lines import one_line
+from memfold.markdown.note import Note
+from memfold.operations.declaration import Argument, DryRun, Reason, operation
+from memfold.operations.filters import day_of, split_tags
+from memfold.operations.finding import find_note
+from memfold.operations.store import Store
+from memfold.operations.writing import Written, write
+from memfold.storage.scope import MAX_NOTE_BYTES
+
+_MAX_LABEL = 1000
+_ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibility", "expires")
+
+
+@dataclass(kw_only=True)
+class Similar:
+    id: str
+
+
+@dataclass(kw_only=True)
+class Remembered(Written):
+    """`action` is created, updated or unchanged. `similar` are the notes whose name this one would have had."""
+
+    similar: list[Similar]
+
+
+@operation("write", 'memfold remember "Staging runs on port 8443." --title "Staging port"')
+def remember(
+    store: Store,
+    text: Annotated[str, Argument("The fact, or - to read it from standard input.", stdin=True)],
+    *,
+    title: Annotated[str | None, Argument("What to call it. By default, its first words.")] = None,
+    description: Annotated[
+        str | None, Argument("One line for the index. By default, its first sentence.", "TEXT")
+    ] = None,
+    type: Annotated[str | None, Argument("Its kind, such as user, feedback, project or reference.")] = None,
+    tag: Annotated[str | Sequence[str], Argument("A tag. Repeat it for several.")] = (),
+    name: Annotated[str | None, Argument("The file's name, without .md.", "SLUG")] = None,
+    source: Annotated[str | None, Argument("Where it came from.")] = None,
+    why: Annotated[str | None, Argument("The reason behind it.", "TEXT")] = None,
+    how: Annotated[str | None, Argument("How to apply it.", "TEXT")] = None,
+    visibility: Annotated[str | None, Argument("Who it is for.", "public|private")] = None,
+    supersedes: Annotated[str | None, Argument("The note that it replaces, which is kept but retired.", "ID")] = None,
+    expires: Annotated[str | date | None, Argument("The day from which it no longer holds.", "DATE")] = None,
+    overwrite: Annotated[bool, Argument("Replace the text of a page that has this name or title.")] = False,
+    reason: Reason = None,
+    dry_run: DryRun = False,
+) -> Remembered:
+    """Save a fact as a note, with its index line and log entry.
+
+    Where a note is one fact, the same name or title updates it in place.
+    """
+    if len(text.encode()) > MAX_NOTE_BYTES:
+        raise MemfoldError("over-limit", "the text is over the 10 MB limit for a note. Split it.")
+    flags = Fact(text, title, description, type, split_tags(tag) or None, name, source, visibility, why=why, how=how)
+    fact = _checked(_with_own_header(flags._replace(expires=None if expires is None else str(expires))))
+
+    def plan(planner: Planner) -> Outcome:
+        old = None if supersedes is None else planner.change.note(find_note(store, planner.tables, supersedes).path)
+        return planner.remember(fact, overwrite=overwrite, reason=reason, supersedes=old)
+
+    outcome, report = write(store, "remember", plan, dry_run=dry_run)
+    return Remembered(**report, similar=[Similar(id=note_id(path)) for path in outcome.namesakes[:5]])
+
+
+def _with_own_header(fact: Fact) -> Fact:
+    """A header in the text fills in for the flags that were not given, and its other keys are kept."""
+    note = Note("the text", fact.text.encode())
+    stated: dict[str, Any] = {key: getattr(fact, key) or note.field(key) for key in _ONE_LINE_FIELDS}
+    tags = fact.tags or split_tags(note.header.texts("metadata.tags", "tags")) or None
+
+    def others(fields: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in fields.items() if key.lower() not in (*_ONE_LINE_FIELDS, "tags")}
+
+    extra = others(note.header.fields)
+    if isinstance(extra.get("metadata"), dict):
+        extra["metadata"] = others(extra["metadata"]) or None
+    return fact._replace(text=note.body, tags=tags, extra={k: v for k, v in extra.items() if v is not None}, **stated)
+
+
+def _checked(fact: Fact) -> Fact:
+    if not fact.text.strip():
+        raise UsageError("empty-text", "there is nothing to remember: the text is empty. Give the fact as text.")
+    lines: dict[str, Any] = {key: one_line(getattr(fact, key) or "") or None for key in _ONE_LINE_FIELDS}
+    for key, line in lines.items():
+        if line and len(line) > _MAX_LABEL:
+            raise MemfoldError("over-limit", f"the {key} is over {_MAX_LABEL:,} characters. Put the rest in the text.")
+    lines |= {
+        "expires": day_of("--expires", lines["expires"]),
+        "visibility": (lines["visibility"] or "").lower() or None,
+    }
+    if lines["visibility"] not in (None, "public", "private"):
+        raise UsageError("bad-usage", f"--visibility is public or private, not `{fact.visibility}`.")
+    return fact._replace(**lines)

@@ -1,0 +1,84 @@
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.markdown.body_edit import find_section
+from memfold.markdown.lines import BOM, line_at
+from memfold.markdown.note import Note
+from memfold.notices import warn
+from memfold.operations.declaration import Argument, NoteName, Result, operation
+from memfold.operations.finding import find_note
+from memfold.operations.store import Store
+from memfold.storage.change import Change, hash_of
+
+
+@dataclass(kw_only=True)
+class Shown(Result):
+    """`body` starts on `line` of the file. `hash` is of the whole file, whatever part is shown."""
+
+    id: str
+    path: str
+    title: str
+    description: str
+    type: str | None
+    date: str
+    tags: list[str]
+    frontmatter: dict[str, Any]
+    body: str
+    line: int
+    hash: str
+
+
+@operation("read", "memfold show staging-port --section Rollback")
+def show(
+    store: Store,
+    id: NoteName,
+    *,
+    section: Annotated[str | None, Argument("Only the section under this heading.", "HEADING")] = None,
+    lines: Annotated[str | None, Argument("Only these lines of the file, counted as `recall` does.", "A:B")] = None,
+) -> Shown:
+    """Read one note, or part of it."""
+    if section is not None and lines is not None:
+        raise UsageError("bad-usage", "give --section or --lines, not both.")
+    row = find_note(store, store.catalog().tables, id, reading=True)
+    note = Change(store.source.scope).note(row.path)
+    body, line = _lines(note, lines) if lines is not None else _section(note, section)
+    if problem := note.header.problem:
+        warn(f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
+    if note.text.encode() != note.data:
+        warn(f"{note.path} is not UTF-8. What could not be decoded shows as \ufffd.")
+    if successor := note.field("superseded_by"):
+        warn(f"this note is superseded by {successor}.")
+    return Shown(
+        id=row.id,
+        path=str(store.root / row.path),
+        title=row.title,
+        description=note.description,
+        type=row.type,
+        date=row.day,
+        tags=note.tags,
+        frontmatter=note.header.fields,
+        body=body,
+        line=line,
+        hash=str(hash_of(note.data)),
+    )
+
+
+def _section(note: Note, heading: str | None) -> tuple[str, int]:
+    start, end = note.header.body_start, len(note.text)
+    if heading is not None:
+        start, _, end = find_section(note.outline, heading)
+    return note.text[start:end], line_at(note.text, start)
+
+
+def _lines(note: Note, span: str) -> tuple[str, int]:
+    bounds = re.fullmatch(r"(\d{0,9})(:?)(\d{0,9})", span.strip())
+    lines = re.findall(r".*\n|.+", note.text.removeprefix(BOM))
+    first = int(bounds[1] or 1) if bounds else 0
+    last = int(bounds[3] or (max(len(lines), first) if bounds[2] else first)) if bounds else 0
+    if not 1 <= first <= last:
+        raise UsageError("bad-lines", f"--lines `{span}` is not a range. Write FIRST:LAST, counting from 1.")
+    if first > len(lines):
+        raise MemfoldError("bad-lines", f"`{note.id}` ends at line {len(lines)}. Ask for earlier lines.")
+    return "".join(lines[first - 1 : last]), first

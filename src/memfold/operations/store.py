@@ -1,0 +1,138 @@
+"""A store as operations see it: where it is, its settings, and its catalog, all current."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, date, datetime
+from functools import cached_property
+from pathlib import Path
+
+from memfold.catalog.catalog import ALL_STORES, Catalog
+from memfold.catalog.source import Source
+from memfold.errors import MemfoldError
+from memfold.layouts import discovery
+from memfold.layouts.discovery import Location
+from memfold.notices import warn
+from memfold.storage import homes, known
+from memfold.storage.areas import was_interrupted
+from memfold.storage.scope import Scope
+from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
+
+
+class Store:
+    """Nothing is looked for until an operation needs it, since `init` and `stores` need no store."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None, layout: str | None = None) -> None:
+        self.named_path, self.named_layout = path, layout
+        self._catalogs: dict[str, Catalog] = {}
+        self._last_used: Catalog | None = None
+        self._turn = threading.RLock()
+        self._existed = False
+
+    @cached_property
+    def location(self) -> Location:
+        return discovery.locate(self.named_path, self.named_layout)
+
+    @property
+    def root(self) -> Path:
+        return self.location.root
+
+    @cached_property
+    def settings(self) -> StoreSettings:
+        return store_settings(self.root)
+
+    @cached_property
+    def user(self) -> UserSettings:
+        return user_settings()
+
+    @cached_property
+    def source(self) -> Source:
+        return self._source_of(self.location, self.settings)
+
+    def _source_of(self, location: Location, settings: StoreSettings) -> Source:
+        scope = Scope(location.root, settings.ignore, settings.include, self.user.allowed_folders(location.root))
+        return Source(scope, location.layout.reading)
+
+    @property
+    def areas(self) -> list[Path]:
+        allowed = [folder for folder in self.source.scope.allowed if os.access(folder, os.W_OK)]
+        return list(dict.fromkeys([*self.location.layout.write_areas(self.root), *allowed]))
+
+    @property
+    def today(self) -> date:
+        now = datetime.now(UTC)
+        return (now if self.location.layout.reading.utc_days else now.astimezone()).date()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Threads take turns, and each operation reads the settings afresh."""
+        with self._turn:
+            for name in ("settings", "user", "source"):
+                self.__dict__.pop(name, None)
+            try:
+                yield
+            except OSError as error:
+                message = f"{error.filename or 'a file'}: {error.strerror or error}. Check permissions and disk space."
+                raise MemfoldError("io-error", message) from None
+
+    def exists(self) -> bool:
+        """A default store may await its first write. One that has vanished since is an error."""
+        exists = os.path.isdir(self.root)
+        if self._existed and not exists:
+            raise MemfoldError("no-store", f"the store {self.root} no longer exists. Restore it, or open another.")
+        self._existed = exists
+        return exists
+
+    def catalog(self, *, for_writing: bool = False) -> Catalog:
+        """The store's catalog, current as of now."""
+        exists = self.exists()
+        catalog = self.own_catalog()
+        catalog.refresh([self.source])
+        if catalog.is_new and exists:
+            catalog.is_new = False
+            self.register()
+        if not for_writing:
+            if not exists:
+                warn(f"{self.root} holds no memory yet; `remember` makes it. To read another folder, pass --store.")
+            for area in filter(was_interrupted, self.areas):
+                warn(f"a write in {area} was interrupted. The next write, or `lint --fix`, settles it.")
+        return catalog
+
+    def own_catalog(self) -> Catalog:
+        """As it stands, not refreshed."""
+        return self._catalog_named(f"{homes.key_of(self.root)}-{self.location.layout.name}")
+
+    def catalog_of_all(self) -> Catalog:
+        """One catalog over this store and every other, so that their scores compare."""
+        locations = {location.root: location for location in discovery.all_stores()}
+        try:
+            locations[self.root] = self.location
+        except MemfoldError:
+            if self.named_path is not None or os.environ.get("MEMFOLD_STORE"):
+                raise
+        sources = []
+        for root, location in locations.items():
+            try:
+                sources.append(self._source_of(location, store_settings(root)))
+            except MemfoldError as error:
+                warn(f"skipped the store {root}: {error}")
+        catalog = self._catalog_named(ALL_STORES)
+        catalog.refresh(sources)
+        return catalog
+
+    def _catalog_named(self, name: str) -> Catalog:
+        self._last_used = self._catalogs.setdefault(name, Catalog(name))
+        return self._last_used
+
+    def register(self) -> None:
+        with suppress(OSError):  # a read-only home costs only a place in `recall --all`
+            known.register(self.root)
+
+    def discard_catalog(self) -> None:
+        (self._last_used or self.own_catalog()).rebuild()
+
+    def close(self) -> None:
+        with self._turn:
+            for catalog in self._catalogs.values():
+                catalog.close()

@@ -1,0 +1,21 @@
+from dataclasses import dataclass
+
+from memfold.operations.declaration import Result, operation
+from memfold.operations.store import Store
+
+
+@dataclass(kw_only=True)
+class Located(Result):
+    """A store that does not yet `exist` is made by its first write."""
+
+    path: str
+    layout: str
+    reason: str
+    exists: bool
+
+
+@operation("read", "memfold where")
+def where(store: Store) -> Located:
+    """Say which store a command run here would use, and why."""
+    root, layout, reason = store.location
+    return Located(path=str(root), layout=layout.name, reason=reason, exists=store.exists())
