@@ -1,0 +1,56 @@
+import os
+import tarfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import SHARED_DATA, Cli
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test gets a home folder and a working directory of its own."""
+    scratch = tmp_path_factory.mktemp("user").resolve()
+    for name in ("home", "work", "temp"):
+        (scratch / name).mkdir()
+    for name in list(os.environ):
+        if name.startswith(("MEMFOLD_", "CLAUDE_", "XDG_", "AGENT_MEMORY_")) or name == "NO_COLOR":
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(scratch / "home"))
+    monkeypatch.setenv("MEMFOLD_HOME", str(scratch / "memfold"))
+    monkeypatch.setenv("TMPDIR", str(scratch / "temp"))
+    monkeypatch.chdir(scratch / "work")
+    return scratch / "home"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty folder for a store."""
+    path = tmp_path.resolve() / "notes"
+    path.mkdir()
+    return path
+
+
+@pytest.fixture
+def cli():
+    return Cli()
+
+
+@pytest.fixture
+def vault(tmp_path):
+    """Unpack one of the real vaults, and give its folder."""
+
+    def unpack(name):
+        archive = SHARED_DATA / "vaults" / f"{name}.tar.gz"
+        if not archive.exists():
+            pytest.skip("the shared vaults are not beside this checkout")
+        with tarfile.open(archive) as opened:
+            opened.extractall(tmp_path, filter="data")
+        return tmp_path.resolve() / name
+
+    return unpack
