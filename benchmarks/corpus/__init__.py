@@ -1,0 +1,1 @@
+"""Generated notes, the stores that hold them, and questions that they answer. No outside data is needed."""

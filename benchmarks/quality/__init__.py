@@ -1,0 +1,1 @@
+"""How often recall finds the evidence for a question, on LoCoMo and CMRC."""
