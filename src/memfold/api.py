@@ -5,7 +5,23 @@ import os
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
-from memfold.operations import context, edit, forget, recall, reindex, remember, show, stores, where
+from memfold.operations import (
+    context,
+    edit,
+    forget,
+    history,
+    links,
+    lint,
+    move,
+    recall,
+    reindex,
+    related,
+    remember,
+    show,
+    stores,
+    undo,
+    where,
+)
 from memfold.operations import init as init_module
 from memfold.operations import list as list_module
 from memfold.operations.declaration import Operation
@@ -37,11 +53,17 @@ class Memory:
     list = _method(list_module.list)
     context = _method(context.context)
     edit = _method(edit.edit)
+    move = _method(move.move)
     forget = _method(forget.forget)
     init = _method(init_module.init)
     where = _method(where.where)
     stores = _method(stores.stores)
+    history = _method(history.history)
+    undo = _method(undo.undo)
     reindex = _method(reindex.reindex)
+    lint = _method(lint.lint)
+    links = _method(links.links)
+    related = _method(related.related)
 
     def close(self) -> None:
         """Release the catalog's files. A later call opens them again."""

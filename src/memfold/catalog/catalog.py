@@ -2,8 +2,8 @@
 
 import os
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from memfold.catalog.rows import key_for
@@ -13,16 +13,12 @@ from memfold.catalog.text_index import DamagedError, TantivyIndex, TextIndex
 from memfold.errors import MemfoldError
 from memfold.notices import some_of, warn
 from memfold.storage import homes
-from memfold.storage.lock import locked
+from memfold.storage.caches import TABLES, catalog_lock, remove_catalog
 from memfold.storage.walk import Sweep, digest_of, stamp_of, sweep
 
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
 VERSION = 1
-ALL_STORES = "all"
 DAMAGE = (DamagedError, sqlite3.DatabaseError)
-
-_TABLES = "tables.sqlite"
-_LOCK_PATIENCE = 3600  # the holder may be indexing a large store for the first time
 
 
 class Catalog:
@@ -47,7 +43,7 @@ class Catalog:
         generation = self.tables.totals().generation
         self._sweep()
         if self._stale_stores():
-            with self._locked():
+            with catalog_lock(self.folder):
                 if not self._is_current() or self.tables.totals().generation != generation:
                     self._connect()
                     self._sweep()  # what another process indexed may be newer than what this one saw
@@ -60,7 +56,7 @@ class Catalog:
         """Index the files that this process just wrote, so that the next reader need not."""
         store = key_for(source.scope.root)
         # The write has succeeded. Whatever fails here, the next sweep repeats and reports.
-        with suppress(*DAMAGE, OSError, MemfoldError), self._locked():
+        with suppress(*DAMAGE, OSError, MemfoldError), catalog_lock(self.folder):
             if self._is_current() and store in self.sources:
                 stamps = {}
                 for path in filter(source.scope.admits, paths):
@@ -68,9 +64,13 @@ class Catalog:
                         stamps[path] = stamp_of(os.stat(source.scope.root / path))
                 self._update({store: stamps}, paths)
 
+    def sweep_of(self, root: Path) -> Sweep:
+        """What the last refresh found in a store."""
+        return self.sweeps[key_for(root)]
+
     def rebuild(self) -> None:
         """Start again from nothing. The next refresh reads every file."""
-        with self._locked():
+        with catalog_lock(self.folder):
             self._create()
 
     def close(self) -> None:
@@ -87,17 +87,12 @@ class Catalog:
 
     @property
     def is_built(self) -> bool:
-        return (self.folder / _TABLES).exists()
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        with locked(self.folder.with_name(f"{self._name}.lock"), _LOCK_PATIENCE):
-            yield
+        return (self.folder / TABLES).exists()
 
     def _is_current(self) -> bool:
         """Whether what is open is still the catalog on disk, which another process may have replaced."""
         try:
-            return bool(self._identity and os.path.samestat(self._identity, os.stat(self.folder / _TABLES)))
+            return bool(self._identity and os.path.samestat(self._identity, os.stat(self.folder / TABLES)))
         except OSError:
             return False
 
@@ -107,7 +102,7 @@ class Catalog:
         with suppress(*DAMAGE, OSError):
             self._attach()
             return
-        with self._locked():  # another process may be making it
+        with catalog_lock(self.folder):  # another process may be making it
             self._connect()
 
     def _connect(self) -> None:
@@ -120,19 +115,19 @@ class Catalog:
 
     def _attach(self) -> None:
         self.close()
-        identity = os.stat(self.folder / _TABLES)
+        identity = os.stat(self.folder / TABLES)
         self.text = TantivyIndex(self.folder / "text")
-        self.tables = Tables(self.folder / _TABLES)
+        self.tables = Tables(self.folder / TABLES)
         self._identity, self._generation = identity, -1
 
     def _create(self) -> None:
         self.close()
-        _remove(self.folder)
+        remove_catalog(self.folder)
         (self.folder / "text").mkdir(parents=True)
         TantivyIndex(self.folder / "text", create=True)
         # The tables appear last and whole, so a catalog that has them is ready.
         Tables(self.folder / "draft.sqlite", create=True).db.close()
-        (self.folder / "draft.sqlite").replace(self.folder / _TABLES)
+        (self.folder / "draft.sqlite").replace(self.folder / TABLES)
         self._attach()
 
     def _sweep(self) -> None:
@@ -183,24 +178,3 @@ class Catalog:
             warn(f"skipped a note: {message}")
         if problems[3:]:
             warn(f"skipped {len(problems) - 3:,} more notes. Run `memfold lint` to list them.")
-
-
-def _remove(folder: Path) -> None:
-    import shutil
-
-    with suppress(FileNotFoundError, NotADirectoryError):
-        (folder / _TABLES).unlink()
-    if folder.is_dir():
-        shutil.rmtree(folder)
-    else:
-        folder.unlink(missing_ok=True)
-
-
-def erase_catalogs_holding(file: Path) -> None:
-    """Delete every catalog that may have indexed `file`. Tantivy keeps deleted terms, so nothing less will do."""
-    names = {ALL_STORES, *map(homes.key_of, file.parents)}
-    for home in (homes.home("cache") / "catalogs", homes.temporary_catalogs_folder()):
-        for folder in home.glob("*"):
-            if folder.name.partition("-")[0] in names and folder.is_dir():
-                with locked(folder.with_name(f"{folder.name}.lock"), _LOCK_PATIENCE):
-                    _remove(folder)

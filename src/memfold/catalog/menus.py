@@ -1,7 +1,7 @@
 """What a store's index files say about its notes. A label or a hook belongs to the note that it lists."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from memfold.markdown.folding import fold_case, folder_of, stem_of
 from memfold.markdown.listing import Entry, Listing
@@ -17,6 +17,12 @@ def _by_stem(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     return grouped
 
 
+def _folders_above(path: str) -> Iterator[str]:
+    while path:
+        path = folder_of(path)
+        yield path
+
+
 class Menus:
     def __init__(self, texts: Mapping[str, str]) -> None:
         self._listings = {folder_of(path): Listing(path, text) for path, text in sorted(texts.items())}
@@ -26,9 +32,8 @@ class Menus:
     def entries_for(self, path: str) -> list[Entry]:
         """The lines for a note in the indexes at and above its folder, nearest first."""
         self._asked += 1
-        entries, folder = [], path
-        while folder and self._listings:
-            folder = folder_of(folder)
+        entries = []
+        for folder in _folders_above(path):
             if not (listing := self._listings.get(folder)):
                 continue
             if self._asked <= _FEW:
@@ -38,6 +43,10 @@ class Menus:
                 self._grouped[folder] = _by_stem(listing.entries())
             entries += [entry for entry in self._grouped[folder].get(fold_case(stem_of(path)), ()) if entry.lists(path)]
         return entries
+
+    def cover(self, path: str) -> bool:
+        """Whether any index stands at or above a note's folder."""
+        return any(folder in self._listings for folder in _folders_above(path))
 
 
 def relisted_stems(path: str, before: str, after: str) -> set[str]:

@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections import Counter
 from typing import NamedTuple
 
+from memfold.catalog.rows import Terms
 from memfold.catalog.terms import inner_terms, stem, terms_of, words
 from memfold.catalog.text_index import TextIndex
 from memfold.errors import MemfoldError, UsageError
@@ -62,15 +64,26 @@ def parse(text: str, index: TextIndex) -> Query:
                 warn(f"no note has `{word}`; looked for `{'`, `'.join(guesses)}` instead.")
                 guessed |= guesses.keys() - counts.keys()
                 counts |= guesses
-    total = index.size()
     weights = {
-        term: math.log(1 + (total - count + 0.5) / (count + 0.5)) * (_GUESS_WEIGHT if term in guessed else 1)
+        term: _rarity(count, index) * (_GUESS_WEIGHT if term in guessed else 1)
         for term, count in counts.items()
         if count
     }
     rarest = sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_MAX_TERMS]
     phrases = [spaced(phrase) for phrase in re.findall(r'["“]([^"“”]+)["”]', text)]
     return Query(text, dict(rarest), frozenset(guessed), [phrase for phrase in phrases if phrase.strip()])
+
+
+def like(terms: Terms, index: TextIndex) -> Query:
+    """The terms that set one note apart from the rest, as a question."""
+    common = set(map(stem, STOP_WORDS))
+    uses = Counter(term for term in f"{terms.names * 2}{terms.about}{terms.body}".split() if term not in common)
+    weights = {term: (1 + math.log(times)) * _rarity(index.count(term), index) for term, times in uses.most_common(300)}
+    return Query("", dict(sorted(weights.items(), key=lambda item: -item[1])[:_MAX_TERMS]), frozenset(), [])
+
+
+def _rarity(count: int, index: TextIndex) -> float:
+    return math.log(1 + (index.size() - count + 0.5) / (count + 0.5))
 
 
 def _guesses(word: str, index: TextIndex) -> dict[str, int]:

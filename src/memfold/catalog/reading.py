@@ -11,14 +11,13 @@ from memfold.catalog.terms import analyse
 from memfold.markdown.dates import AmbiguousDateError, read_moment, utc_stamp
 from memfold.markdown.folding import fold_case, name_key, stem_of
 from memfold.markdown.lines import one_line, shorten
-from memfold.markdown.links import find_links
 from memfold.markdown.listing import Entry
 from memfold.markdown.note import Note
 
 # The first of these that a header has is the note's date.
 DATE_KEYS = ("date", "updated", "timestamp", "generated.at", "modified", "created", "published", "valid_from")
 _START_KEYS = ("valid_from", "created", "date")
-_END_KEYS = ("valid_until", "expires")
+END_KEYS = ("valid_until", "expires")
 
 _MINOR_WEIGHT = 0.5
 _DEPRECATED_WEIGHT = 0.8
@@ -75,17 +74,17 @@ def row_of(note: Note, source: Source, entries: Sequence[Entry], modified: float
     dates = _moments(note, DATE_KEYS[:1], utc_days=rules.utc_days) or named_day
     dates = dates or _moments(note, DATE_KEYS[1:], utc_days=rules.utc_days)
     starts = _moments(note, _START_KEYS, utc_days=True) + named_day
-    ends = _moments(note, _END_KEYS, utc_days=True)
+    ends = _moments(note, END_KEYS, utc_days=True)
     status = (note.field("status") or "").lower()
     reserved = rules.is_reserved(note.path)
-    minor = reserved or not set(note.path.lower().split("/")[:-1]).isdisjoint(rules.minor_folders)
+    minor = reserved or rules.is_minor(note.path)
     return Row(
         key=rows.key_for(root, note.path),
         store=rows.key_for(root),
         path=note.path,
         title=title_of(note, rules, entries)[:_MAX_LABEL],
         description=shorten(note.description, _MAX_LABEL),
-        type=(note.field("type") or "")[:_MAX_LABEL] or None,
+        type=re.sub(r"\[\[|\]\]", "", note.field("type") or "")[:_MAX_LABEL] or None,
         date=dates[0] if dates else utc_stamp(datetime.fromtimestamp(max(modified, 0), UTC)),
         dated=bool(dates),
         valid_from=starts[0] if starts else None,
@@ -114,13 +113,12 @@ def record_of(note: Note, source: Source, entries: Sequence[Entry], modified: fl
     spellings = {name_key(name): name for name, _ in names}.values()
     tags = note.tags
     about = dict.fromkeys([note.field("description") or "", *(entry.hook for entry in entries), *tags])
-    links = find_links(note.header, outline) if "[" in note.text or ".md" in header else []
     return Record(
         row,
         Terms(analyse("\n".join(spellings)), analyse("\n".join(about)), analyse(header + body), analyse(faint)),
         [(fold_case(note.id), rows.PATH), *{(name_key(name), kind) for name, kind in names if name}],
         tags,
-        list({fold_case(stem_of(link.target)) for link in links if not link.is_url}),
+        list({name_key(stem_of(link.target)) for link in note.links if not link.is_url}),
     )
 
 

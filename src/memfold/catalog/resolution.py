@@ -1,11 +1,13 @@
 """Where a link leads: by Obsidian's rules for wikilinks, and by OKF's for paths."""
 
 import posixpath
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id
+from memfold.catalog.source import ReadingRules
+from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
 from memfold.markdown.links import Link
 
 State = Literal["resolved", "ambiguous", "missing", "external"]
@@ -21,15 +23,22 @@ class Resolution(NamedTuple):
 
 
 class Resolver:
-    """`names` are the `name` fields by which a layout also lets notes be linked, each with its path."""
+    """`names` are the notes' `name` fields, each with its path."""
 
-    def __init__(self, paths: Iterable[str], names: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(self, paths: Iterable[str], rules: ReadingRules, names: Iterable[tuple[str, str]]) -> None:
+        self._exact = rules.exact_paths
         self._by_file_name = defaultdict(list)
+        self._by_name = defaultdict(set)
+        self._folders = set[str]()
         for path in sorted(paths):
+            folder = path
+            while (folder := folder_of(folder)) and folder not in self._folders:
+                self._folders.add(folder)
             self._by_file_name[fold_case(path.rpartition("/")[2])].append(path)
-        self._by_name = defaultdict(list)
-        for name, path in names:
-            self._by_name[name_key(name)].append(path)
+            if rules.links_by_name and is_markdown(path):
+                self._by_name[name_key(stem_of(path))].add(path)
+        for name, path in names if rules.links_by_name else ():
+            self._by_name[name_key(name)].add(path)
 
     def resolve(self, source: str, link: Link) -> Resolution:
         if link.is_url:
@@ -38,14 +47,18 @@ class Resolver:
         beside = posixpath.normpath(posixpath.join(folder_of(source), target)).lstrip("/")
         if beside.partition("/")[0] == "..":
             return Resolution("external")
-        if target.startswith(("/", "./", "../")):
+        if link.style != "wiki" and self._exact:
+            # Before version 0.3, a header's path may start at the root without saying so.
+            places = [beside, *([target] if link.style == "field" else [])]
+            found = [path for place in places for path in self._at(place) if _composed(path) == _composed(place)][:1]
+        elif target.startswith(("/", "./", "../")):
             found = self._at(beside)
         elif link.style == "wiki":
             found = self._at(target) or self._ending_with(source, target) or self._named(target)
         else:
             found = self._at(beside) or self._at(target) or self._ending_with(source, target)
-        if not found and link.style != "wiki":
-            found = self._at(f"{beside}/index.md")
+        if not found and link.style != "wiki" and (beside == "." or beside in self._folders):
+            return Resolution("resolved", (beside,))
         return Resolution("ambiguous" if found[1:] else "resolved" if found else "missing", tuple(found))
 
     def _matching(self, target: str, *, whole: bool) -> list[str]:
@@ -71,4 +84,8 @@ class Resolver:
         return [path for path in found if path.count("/") == depth]
 
     def _named(self, target: str) -> list[str]:
-        return self._by_name.get(name_key(note_id(target)), [])
+        return sorted(self._by_name.get(name_key(note_id(target)), ()))
+
+
+def _composed(path: str) -> str:
+    return unicodedata.normalize("NFC", note_id(path))

@@ -21,6 +21,12 @@ class ReadingRules(NamedTuple):
     utc_days: bool = False
     # Folders whose notes rank below the rest.
     minor_folders: tuple[str, ...] = ()
+    # Whether a wikilink may spell a note's `name` field, and whether a path must be exact, letter case included.
+    links_by_name: bool = False
+    exact_paths: bool = False
+
+    def is_minor(self, path: str) -> bool:
+        return bool(self.minor_folders) and not set(path.lower().split("/")[:-1]).isdisjoint(self.minor_folders)
 
     def _is(self, path: str, reserved: str | None) -> bool:
         name = path.rpartition("/")[2] if self.nested else path

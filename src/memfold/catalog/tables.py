@@ -159,7 +159,7 @@ class Tables:
 
     def linking_to(self, stem: str) -> list[Row]:
         """The notes with a link to some file of this name."""
-        return self._rows("key IN (SELECT key FROM links WHERE name = ?) ORDER BY path", (fold_case(stem),))
+        return self._rows("key IN (SELECT key FROM links WHERE name = ?) ORDER BY path", (name_key(stem),))
 
     def tags_of(self, key: int) -> list[str]:
         return self._column("SELECT tag FROM tags WHERE key = ?", (key,))

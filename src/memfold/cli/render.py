@@ -6,21 +6,27 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from memfold.cli.terminal import Pen
 from memfold.markdown.lines import one_line, shorten
-from memfold.notices import counted
+from memfold.notices import counted, some_of
 
 if TYPE_CHECKING:
     from memfold.operations.context import Context
+    from memfold.operations.history import Changes
     from memfold.operations.init import Initialized
+    from memfold.operations.links import Links
+    from memfold.operations.lint import Linted
     from memfold.operations.list import Listed
     from memfold.operations.recall import Recalled
     from memfold.operations.reindex import Reindexed
+    from memfold.operations.related import Related
     from memfold.operations.remember import Remembered
     from memfold.operations.show import Shown
     from memfold.operations.stores import Stores
+    from memfold.operations.undo import Undone
     from memfold.operations.where import Located
     from memfold.operations.writing import Written
 
@@ -29,6 +35,8 @@ Lines = Iterator[str]
 
 _MOST_NOTES = 200
 _MOST_PATHS = 20
+_MOST_EXAMPLES = 5
+_MOST_DIFF_LINES = 14
 
 
 def _short(path: str) -> str:
@@ -126,3 +134,59 @@ def stores(result: Stores, request: Request, pen: Pen) -> Lines:
 
 def reindex(result: Reindexed, request: Request, pen: Pen) -> Lines:
     yield f"indexed {counted(result.notes, 'note')} in {pen(_short(result.path))}"
+
+
+def history(result: Changes, request: Request, pen: Pen) -> Lines:
+    for change in result.changes:
+        what = " ".join(filter(None, [change.operation, f"of {change.undoes}:" * bool(change.undoes), change.note]))
+        undone = pen(f"  (undone by {change.undone_by})", "dim") if change.undone_by else ""
+        yield f"{pen(str(change.id), 'cyan')}  {pen(change.time, 'dim')}  {pen(what, 'bold')}{undone}"
+        diff = [*_diff(change.diff, pen)]
+        shown = diff if len(result.changes) == 1 else diff[:_MOST_DIFF_LINES]
+        yield from (f"    {line}" for line in shown)
+        if len(shown) < len(diff):
+            yield pen(f"    and {counted(len(diff) - len(shown), 'more line')}; -k 1 shows a change whole", "dim")
+    reached = request.get("offset", 0) + len(result.changes)
+    yield pen(counted(result.total, "change") + (f"; more with --offset {reached}" * (reached < result.total)), "dim")
+
+
+def undo(result: Undone, request: Request, pen: Pen) -> Lines:
+    what = f"{result.operation} {result.id}".strip()
+    yield from _changes(f"{pen('undid', 'green')} change {result.change}: {pen(what, 'bold')}", result, pen)
+
+
+def lint(result: Linted, request: Request, pen: Pen) -> Lines:
+    if result.changed:
+        yield from _changes(
+            pen("repaired" if result.dry_run else f"fixed {counted(result.fixed, 'finding')}", "green"), result, pen
+        )
+    most = _MOST_NOTES if request.get("code") or request.get("path") else _MOST_EXAMPLES
+    for (level, code), group in groupby(result.diagnostics, lambda each: (each.level, each.code)):
+        found = [*group]
+        colour = {"error": "red", "warning": "yellow"}.get(level, "dim")
+        yield f"{pen(level, colour)} {pen(code, 'bold')} ({len(found):,})"
+        for each in found[:most]:
+            place = f"{os.path.relpath(each.path, result.store)}:{each.line}"
+            yield f"  {pen(place, 'cyan')}  {pen(each.message.removesuffix(f'. {each.advice}'))}"
+        if found[most:]:
+            yield pen(f"  and {len(found) - most:,} more; see --code {code}, or --json for all", "dim")
+        yield pen(f"  {found[0].advice}", "dim")
+    fixable = sum(each.fixable for each in result.diagnostics)
+    hint = f"; `memfold lint --fix` can repair {fixable:,}" if fixable and not request.get("fix") else ""
+    total = f"{counted(len(result.diagnostics), 'finding')}, {counted(result.errors, 'error')}{hint}"
+    yield total if result.diagnostics else "no findings"
+
+
+def links(result: Links, request: Request, pen: Pen) -> Lines:
+    yield pen(f"outgoing ({len(result.outgoing):,})", "bold")
+    for link in result.outgoing[:_MOST_NOTES]:
+        state = "" if link.id else f"  {link.state}{': ' * bool(link.candidates)}{', '.join(link.candidates)}"
+        yield f"  {pen(f'{link.line}:', 'dim')} {pen(link.id or link.target, 'cyan')}{pen(state, 'yellow')}"
+    yield pen(f"incoming ({len(result.incoming):,})", "bold")
+    yield from (f"  {pen(link.id, 'cyan')}{pen(f':{link.line}', 'dim')}" for link in result.incoming[:_MOST_NOTES])
+
+
+def related(result: Related, request: Request, pen: Pen) -> Lines:
+    yield from (f"{pen(hit.id, 'cyan')}  {pen(some_of(hit.reasons, 4), 'dim')}" for hit in result.hits)
+    if not result.hits:
+        yield "no related notes"

@@ -1,14 +1,16 @@
 """Keeping a store's index files true: which one lists a note, under which heading, and within what cap."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
-from memfold.markdown.folding import folder_of, name_key
+from memfold.errors import MemfoldError
+from memfold.markdown.folding import fold_case, folder_of, name_key, stem_of
 from memfold.markdown.header import Header
-from memfold.markdown.listing import Entry, Listing, Style
+from memfold.markdown.listing import Entry, Item, Listing, Style
 from memfold.storage.change import Change
 
 _BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->).){0,100000}-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
@@ -92,8 +94,11 @@ class Indexes:
         self._change.write(listing.path, text, shared=True)
         return True
 
-    def add(self, path: str, label: str, hook: str, type: str | None) -> bool:
-        """List a note, in the index that lists its siblings. False if that index is full."""
+    def add(self, items: Sequence[Item], type: str | None) -> bool:
+        """List notes of one folder and type, in the index that lists their siblings. False if it filled up."""
+        if self._rules.cap and items[1:]:
+            return all(self.add([item], type) for item in items)
+        path = items[0].path
         indexes = self.above(path)
         if not indexes and self._rules.required and self._reading.index_name:
             indexes = [self._reading.index_name]
@@ -102,7 +107,7 @@ class Indexes:
         listings = [self._listing(index) for index in indexes]
         siblings = ((listing, _last_sibling(listing, path)) for listing in listings)
         listing, sibling = next((found for found in siblings if found[1]), (listings[0], None))
-        listing.add(path, label, hook, self._rules.style, self._section(listing, path, type, sibling))
+        listing.add(items, self._rules.style, self._section(listing, path, type, sibling))
         return self._save(listing)
 
     def _section(self, listing: Listing, path: str, type: str | None, sibling: Entry | None) -> range | None:
@@ -135,9 +140,39 @@ class Indexes:
 
     def remove(self, path: str) -> None:
         for listing in list(self._listings_of(path)):
-            while entries := listing.entries_for(path):
-                listing.remove(entries[-1])
-            self._save(listing)
+            self.remove_entries(listing.path, listing.entries_for(path))
+
+    def remove_entries(self, index: str, entries: Sequence[Entry]) -> None:
+        """Lines may have shifted since `entries` were read, so each is known by its text, last first."""
+        listing = self._listing(index)
+        unwanted = defaultdict(set)
+        for entry in entries:
+            unwanted[entry.link.string].add(entry.path)
+        remaining = Counter(line for line, _ in {(entry.link.string, entry.line) for entry in entries})
+        for number, line in reversed(list(enumerate(listing.visible))):
+            if remaining[line]:
+                remaining[line] -= 1
+                listing.remove(number, unwanted[line])
+        self._save(listing)
+
+    def follow_move(self, old: str, new: str, entries: Sequence[Entry], type: str | None) -> None:
+        """After links are rewritten: mend lines that have none, and carry lines over to the new folder's index."""
+        for listing in list(self._listings_of(old)) if fold_case(old) != fold_case(new) else ():
+            for entry in listing.entries_for(old):
+                if not entry.is_wiki:
+                    listing.rename(entry, new)
+            self._change.write(listing.path, str(listing), shared=True)
+        left_behind = set(self.above(old)) - set(self.above(new))
+        for index in sorted(left_behind):
+            self.remove_entries(index, self._listing(index).entries_for(new))
+        nearest = self.above(new)[:1]
+        if entries and nearest != self.above(old)[:1] and nearest and not self._listing(nearest[0]).entries_for(new):
+            lines = {entry.label: Item(new, entry.label or stem_of(new), entry.hook) for entry in reversed(entries)}
+            self.add(list(reversed(lines.values())), type)
+        for index in self.above(new) if (cap := self._rules.cap) else ():
+            before = (self._change.original(index) or b"").decode(errors="replace")
+            if cap and cap.fits(before) and not cap.fits(self._change.text(index) or ""):
+                raise MemfoldError("index-full", f"that name would push {index} past its cap. Choose a shorter one.")
 
 
 def _last_sibling(listing: Listing, path: str) -> Entry | None:

@@ -6,7 +6,7 @@ that say where a note goes and what its header holds.
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
@@ -16,12 +16,14 @@ from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import naming
+from memfold.layouts.checks.engine import Rule
 from memfold.layouts.fact import Fact
 from memfold.layouts.indexes import Indexes, IndexRules, files_above
 from memfold.markdown import logbook
 from memfold.markdown.folding import fold_case, folder_of, name_key, note_id, stem_of
 from memfold.markdown.header_edit import render_header, set_field
 from memfold.markdown.lines import newline_of, with_newline
+from memfold.markdown.listing import Item
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.scalars import Value
 from memfold.notices import some_of, warn
@@ -57,6 +59,8 @@ class Planner:
     required_fields: tuple[str, ...] = ()
     index_rules = IndexRules()
     log_rules: LogRules | None = None
+    # Lint rules beyond those of every store.
+    rules: tuple[Rule, ...] = ()
 
     def __init__(self, change: Change, reading: ReadingRules, tables: Tables, options: Mapping[str, Any]) -> None:
         self.change, self.reading, self.tables, self.options = change, reading, tables, options
@@ -140,13 +144,20 @@ class Planner:
         self.log("Update", note.path, self.title_of(edited), reason)
         self._warn_if_outdated(edited, note)
 
-    def forget(self, note: Note, reason: str | None) -> None:
-        """With no `reason`, the log is told nothing."""
-        title = self.title_of(note)
+    def forget(self, note: Note, reason: str) -> None:
+        self.log("Delete", note.path, self.title_of(note), reason)
         self.change.delete(note.path)
         self.indexes.remove(note.path)
-        if reason:
-            self.log("Delete", note.path, title, reason)
+
+    def purge(self, path: str, former_paths: Collection[str]) -> None:
+        """Delete a note, if it is still there, and all that any index or log says of it under any of its names."""
+        if self.change.exists(path):
+            self.change.delete(path)
+        gone = {each for each in former_paths if not self.change.exists(each)}
+        for each in sorted(gone):
+            self.indexes.remove(each)
+        for log in filter(self.reading.is_log, self.tables.reserved()):
+            self.change.write(log, logbook.without_events(log, self.change.text(log) or "", gone), shared=True)
 
     # Shared steps.
 
@@ -154,6 +165,11 @@ class Planner:
         return title_of(
             note, self.reading, self.indexes.entries_for(note.path) if "label" in self.reading.titles else []
         )
+
+    def namesakes(self, path: str) -> list[str]:
+        """The notes in a path's folder that have its name, in any spelling."""
+        found = self.tables.named(stem_of(path), [rows.STEM])
+        return [row.path for row in found if fold_case(folder_of(row.path)) == fold_case(folder_of(path))]
 
     def with_fields(self, note: Note, fields: Mapping[str, Value]) -> str:
         text = editable_text(note.path, note.data)
@@ -174,7 +190,7 @@ class Planner:
             self.change.write(log, logbook.add_event(log, text, self.today, event, self.log_rules.style), shared=True)
 
     def list_note(self, path: str, label: str, hook: str, type: str | None) -> bool:
-        if self.indexes.add(path, label, hook, type):
+        if self.indexes.add([Item(path, label, hook)], type):
             return True
         oldest = some_of([row.id for row in self.tables.oldest(5)])
         warn(
@@ -229,7 +245,7 @@ class Planner:
         fields = self.header_for(fact, stem_of(path))
         if supersedes:
             fields |= {"supersedes": self.reference_to(supersedes.path), "valid_from": self.today.isoformat()}
-            self._retire(supersedes, path, title)
+            self._retire(supersedes, path)
         # An index line can stand for the title, but only if there is room for one.
         if not self.list_note(path, title, description, fact.type) and "title" not in fields:
             fields["title"] = title
@@ -271,7 +287,7 @@ class Planner:
         namesakes: list[str] = []
         for candidate in pattern.numbered(stem):
             path = f"{folder}/{candidate}.md".lstrip("/")
-            taken = [row.path for row in self.tables.named(candidate, [rows.STEM]) if folder_of(row.path) == folder]
+            taken = self.namesakes(path)
             if not taken and not self.change.exists(path):
                 break
             namesakes += taken
@@ -281,14 +297,14 @@ class Planner:
             )
         return path, namesakes
 
-    def _retire(self, old: Note, successor: str, title: str) -> None:
+    def _retire(self, old: Note, successor: str) -> None:
         if later := old.field("superseded_by"):
             raise MemfoldError("superseded", f"`{old.id}` is already superseded by {later}. Supersede that one.")
         old_title = self.title_of(old)
         fields = self.retirement(successor) | ({} if old.field("title") else {"title": old_title})
         self.change.write(old.path, self.with_fields(old, fields))
         self.indexes.remove(old.path)
-        self.log("Update", old.path, old_title, f"superseded by {title}")
+        self.log("Update", old.path, old_title, "superseded")
 
     def _update(self, note: Note, given: Fact, reason: str | None) -> Outcome:
         title = self.title_of(note)

@@ -5,7 +5,7 @@ an index of ten thousand notes costs little more than an edit to one of ten.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -51,6 +51,14 @@ class Entry(NamedTuple):
     def lists(self, path: str) -> bool:
         mine, other = fold_case(note_id(self.path)), fold_case(note_id(path))
         return mine == other or (self.is_wiki and other.endswith(f"/{mine}"))
+
+
+class Item(NamedTuple):
+    """A line to be written."""
+
+    path: str
+    label: str
+    hook: str
 
 
 class Style(NamedTuple):
@@ -143,25 +151,22 @@ class Listing:
     def last_entry(self, within: range | None = None) -> Entry | None:
         return next(self.entries(reversed(range(len(self.visible)) if within is None else within)), None)
 
-    def add(self, path: str, label: str, hook: str, style: Style, section: range | None) -> None:
-        """Add a line to `section`: in its place if the section is alphabetical, else at its end."""
+    def add(self, items: Sequence[Item], style: Style, section: range | None) -> None:
+        """Add lines at the end of `section`. A single one takes its place in an alphabetical section."""
         section = range(len(self._lines)) if section is None else section
         samples = list(islice(self.entries(reversed(section)), _STYLE_SAMPLE))
-        line = self._render(path, label, hook, style, samples or self._samples())
+        models = samples or self._samples()
+        indent = min((len(entry.link.string) - len(entry.link.string.lstrip()) for entry in samples), default=0)
+        lines = [" " * indent + self._render(item, style, models) for item in items]
         if not samples:
             at = self._lines.end_of_text(section.start, section.stop)
             follows_list = at and re.match(r"\s*[-*+] ", self._lines[at - 1])
-            self._insert(at, [line] if follows_list or not at or self._is_tight(at) else ["", line])
-            return
-        outermost = min(len(entry.link.string) - len(entry.link.string.lstrip()) for entry in samples)
-        line = " " * outermost + line
-        later = self._first_after(label, section, samples)
-        if later is not None:
-            self._insert(later, [line])
+            self._insert(at, lines if follows_list or not at or self._is_tight(at) else ["", *lines])
         elif samples[0].link.string.lstrip().startswith("|"):
-            self._insert(samples[0].line + 1, ["", line])
+            self._insert(samples[0].line + 1, ["", *lines])
         else:
-            self._insert(self._item_end(samples[0].line), [line])
+            later = self._first_after(items[0].label, section, samples) if len(items) == 1 else None
+            self._insert(self._item_end(samples[0].line) if later is None else later, lines)
 
     def add_section(self, title: str) -> range:
         """Add a heading at the end, of the rank that the file's other sections have."""
@@ -175,37 +180,46 @@ class Listing:
         return range(at, len(self._lines))
 
     def reword(self, entry: Entry, *, label: str | None = None, hook: str | None = None, style: Style) -> None:
-        line, link = self._lines[entry.line], entry.link
-        shift = len(line) - len(self.visible[entry.line])  # a comment may open the line
-        end = link.end() + shift
+        line, link = self.visible[entry.line], entry.link
         if hook is not None and not entry.shares_line and not line.lstrip().startswith("|"):
-            closing = re.compile(r"[*_`]*").match(line, end)
-            self._lines.delete(entry.line + 1, self._wrapped_end(entry.line))
-            tail = (entry.separator or style.separator) + inert(one_line(hook)) if hook else ""
-            line = line[: closing.end() if closing else end] + tail
+            wrapped = self._wrapped_end(entry.line)
+            self._lines.delete(entry.line + 1, wrapped)
+            del self.visible[entry.line + 1 : wrapped]
+            end = len(line) - len(line[link.end() :].lstrip("*_`"))
+            line = line[:end] + ((entry.separator or style.separator) + inert(one_line(hook)) if hook else "")
         group = "alias" if entry.is_wiki else "label"
         if label is not None and link.groupdict().get(group) is not None:
             written = _wiki_label(label) if entry.is_wiki else escape_label(one_line(label))
-            line = line[: link.start(group) + shift] + written + line[link.end(group) + shift :]
-        self._lines.replace(entry.line, line)
-        self.visible = markdown_lines(self._lines)
+            line = line[: link.start(group)] + written + line[link.end(group) :]
+        self._rewrite(entry.line, line)
 
-    def remove(self, entry: Entry) -> None:
-        """Take out an entry's line, or just its link where the line lists other notes too."""
-        if entry.shares_line:
-            line, link = self.visible[entry.line], entry.link
+    def remove(self, number: int, paths: Container[str]) -> None:
+        """Take out a line, or just its links to `paths` where it lists other notes too."""
+        while entry := next((entry for entry in self._entries_on(number) if entry.path in paths), None):
+            if not entry.shares_line:
+                end = self._wrapped_end(number)
+                self._lines.delete(number, end)
+                del self.visible[number:end]
+                return
+            line, link = self.visible[number], entry.link
             start, end = link.span()
             if link.re is _ENTRY and (following := _NEXT_LINK.match(line, end)):
                 start, end = link.start("link"), following.start("link")
-            prefix = self._lines[entry.line].removesuffix(line)
-            self._lines.replace(entry.line, prefix + line[:start] + line[end:])
-        else:
-            self._lines.delete(entry.line, self._wrapped_end(entry.line))
-        self.visible = markdown_lines(self._lines)
+            self._rewrite(number, line[:start] + line[end:])
+
+    def rename(self, entry: Entry, path: str) -> None:
+        """Point a line that spells out a file's name, with no link, at `path`."""
+        line, (start, end) = self.visible[entry.line], entry.link.span("link")
+        self._rewrite(entry.line, line[:start] + relative_path(self.path, path) + line[end:])
+
+    def _rewrite(self, number: int, visible: str) -> None:
+        """A comment that opens the line stays."""
+        self._lines.replace(number, self._lines[number].removesuffix(self.visible[number]) + visible)
+        self.visible[number] = visible
 
     def _insert(self, at: int, lines: list[str]) -> None:
         self._lines.insert(at, lines)
-        self.visible = markdown_lines(self._lines)
+        self.visible[at:at] = lines
 
     def _samples(self) -> list[Entry]:
         return list(islice(self.entries(reversed(range(len(self.visible)))), _STYLE_SAMPLE))
@@ -231,7 +245,8 @@ class Listing:
                 high, found = middle, entry.line if entry else found
         return found
 
-    def _render(self, path: str, label: str, hook: str, style: Style, samples: list[Entry]) -> str:
+    def _render(self, item: Item, style: Style, samples: list[Entry]) -> str:
+        path, label, hook = item
         samples = [entry for entry in samples if entry.link.re is not _NEXT_LINK]
         bullets = (entry.link["bullet"].lstrip() for entry in samples)
         bullet = next((bullet for bullet in bullets if not bullet.startswith("|")), style.bullet)

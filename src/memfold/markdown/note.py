@@ -7,6 +7,7 @@ from memfold.errors import MemfoldError
 from memfold.markdown.folding import fold_case, note_id, stem_of
 from memfold.markdown.header import Header, OverLimitError
 from memfold.markdown.lines import first_sentence, shorten
+from memfold.markdown.links import Link, find_links
 from memfold.markdown.outline import Heading, Outline
 
 DESCRIPTION_LENGTH = 150
@@ -34,6 +35,10 @@ class Note:
     @cached_property
     def outline(self) -> Outline:
         return Outline(self.text, self.header.body_start)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return find_links(self.header, self.outline) if "[" in self.text or ".md" in self.header.source else []
 
     def field(self, key: str) -> str | None:
         """A field as text. Claude Code nests its fields under `metadata`, and that place wins."""
@@ -64,6 +69,11 @@ class Note:
             if heading.level == 1 and not self.outline.visible(self.outline.start, heading.start).strip():
                 return heading
         return None
+
+    @property
+    def has_prose(self) -> bool:
+        """Whether the body is more than headings and embeds."""
+        return bool(re.search(r"^(?!#|!\[)[^\w\n]*\w", self.body, re.MULTILINE))
 
     @property
     def description(self) -> str:

@@ -7,7 +7,11 @@ if TYPE_CHECKING:
     from memfold.operations.declaration import Operation
 
 # In the order in which help lists them.
-NAMES = (*("remember", "recall", "show", "list", "context", "edit", "forget"), *("init", "where", "stores", "reindex"))
+NAMES = (
+    *("remember", "recall", "show", "list", "context", "edit", "move", "forget"),
+    *("init", "where", "stores", "history", "undo", "reindex"),
+    *("lint", "links", "related"),
+)
 
 
 def load(name: str) -> "Operation[..., object]":

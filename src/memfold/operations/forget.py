@@ -1,24 +1,44 @@
+from typing import Annotated
+
 from memfold.layouts.planner import Outcome, Planner
 from memfold.markdown.folding import stem_of
 from memfold.notices import some_of, warn
-from memfold.operations.declaration import DryRun, IfHash, NoteName, Reason, operation
+from memfold.operations.declaration import Argument, DryRun, IfHash, NoteName, Reason, operation
 from memfold.operations.finding import find_note
+from memfold.operations.history import path_of
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, require_hash, write
+from memfold.storage.commit import PURGE
+from memfold.storage.history import History
 
 
 @operation("write", 'memfold forget staging-port --reason "staging was shut down"')
 def forget(
-    store: Store, id: NoteName, *, if_hash: IfHash = None, reason: Reason = None, dry_run: DryRun = False
+    store: Store,
+    id: NoteName,
+    *,
+    purge: Annotated[bool, Argument("For a secret: also erase its log entries, history and catalogs.")] = False,
+    if_hash: IfHash = None,
+    reason: Reason = None,
+    dry_run: DryRun = False,
 ) -> Written:
-    """Delete a note and its index lines."""
+    """Delete a note and its index lines. `undo` brings it back, unless it was purged."""
 
     def plan(planner: Planner) -> Outcome:
-        note = planner.change.note(find_note(store, planner.tables, id).path)
-        require_hash(note, if_hash)
-        planner.forget(note, reason or "forgotten")
-        if linking := [row.id for row in planner.tables.linking_to(stem_of(note.path)) if row.path != note.path]:
-            warn(f"links to `{note.stem}` remain in {some_of(linking)}.")
-        return Outcome(note.path, "deleted")
+        past = History(store.root, store.user)
+        # A secret that was already forgotten is still in the history, and can still be purged.
+        path = path_of(store, past, id) if purge else find_note(store, planner.tables, id).path
+        if if_hash is not None:
+            require_hash(planner.change.note(path), if_hash)
+        if purge:
+            planner.purge(path, past.former_paths([path]))
+        else:
+            planner.forget(planner.change.note(path), reason or "forgotten")
+        if linking := [row.id for row in planner.tables.linking_to(stem_of(path)) if row.path != path]:
+            warn(f"links to `{stem_of(path)}` remain in {some_of(linking)}.")
+        return Outcome(path, "purged" if purge else "deleted")
 
-    return Written(**write(store, "forget", plan, dry_run=dry_run).report)
+    report = write(store, PURGE if purge else "forget", plan, dry_run=dry_run).report
+    if purge:
+        warn("a purge cannot be undone. Git, backups and sync tools keep their own copies, so revoke the secret too.")
+    return Written(**report)

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 
-from memfold.catalog.catalog import ALL_STORES, Catalog
+from memfold.catalog.catalog import Catalog
 from memfold.catalog.source import Source
 from memfold.errors import MemfoldError
 from memfold.layouts import discovery
@@ -16,6 +16,7 @@ from memfold.layouts.discovery import Location
 from memfold.notices import warn
 from memfold.storage import homes, known
 from memfold.storage.areas import was_interrupted
+from memfold.storage.caches import ALL_STORES
 from memfold.storage.scope import Scope
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
 

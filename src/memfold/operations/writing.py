@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
@@ -15,7 +14,7 @@ from memfold.operations.store import Store
 from memfold.storage import disk, patch
 from memfold.storage.areas import area_of
 from memfold.storage.change import Change, hash_of
-from memfold.storage.commit import commit, writing
+from memfold.storage.commit import PURGE, commit, writing
 from memfold.storage.history import History
 from memfold.storage.journal import ConflictError
 
@@ -43,13 +42,9 @@ class Done(NamedTuple):
 Plan = Callable[[Planner], Outcome]
 
 
-def history_of(store: Store) -> History:
-    return History(store.root, store.user)
-
-
-def planner_for(store: Store) -> Planner:
+def planner_for(store: Store, *, reading: bool = False) -> Planner:
     layout = store.location.layout
-    tables = store.catalog(for_writing=True).tables
+    tables = store.catalog(for_writing=not reading).tables
     return layout.planner()(Change(store.source.scope), layout.reading, tables, store.settings.options)
 
 
@@ -76,11 +71,13 @@ def write(store: Store, operation: str, plan: Plan, *, dry_run: bool) -> Done:
 
 
 def _commit(store: Store, operation: str, plan: Plan) -> tuple[Outcome, Change]:
-    history = history_of(store)
+    history = History(store.root, store.user)
 
     def attempt() -> tuple[Outcome, Change]:
         planner = planner_for(store)
         outcome = plan(planner)
+        if operation == PURGE:
+            store.close()  # Windows deletes no catalog that is open
         commit(planner.change, store.areas, history, operation, note_id(outcome.path), outcome.undoes)
         return outcome, planner.change
 
@@ -98,15 +95,12 @@ def _done(store: Store, outcome: Outcome, change: Change, diff: str | None) -> D
 
 
 def _diff(change: Change) -> str:
-    parts = []
+    files = []
     for edit in change.edits:
-        if isinstance(edit.content, Path):
-            parts.append(f"copy {edit.moved_from or edit.content} to {edit.path}\n")
-            continue
-        before = change.scope.locate(edit.path).read_bytes() if edit.expected else None
-        hunks = patch.hunks_between(before, edit.content)
-        parts.append(patch.render(edit.path, hunks, existed=before is not None, exists=edit.content is not None))
-    return "".join(parts)
+        before = change.original(edit.path, limited=False) if edit.expected else None
+        hunks = patch.hunks_between(before, change.read(edit.path))
+        files.append(patch.FileDiff(edit.path, before is not None, edit.content is not None, edit.moved_from, hunks))
+    return patch.render(files)
 
 
 def require_hash(note: Note, expected: str | None) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError
 from memfold.markdown.folding import fold_case
 from memfold.markdown.note import Note, editable_text
-from memfold.storage.scope import MAX_NOTE_BYTES, Scope
+from memfold.storage.scope import MAX_NOTE_BYTES, Scope, read_bounded
 
 
 def hash_of(content: bytes | Path | None) -> str | None:
@@ -59,9 +59,11 @@ class Change:
             return edit.content is None
         return edit.path in self._seen and edit.content == self._seen[edit.path]
 
-    def original(self, path: str) -> bytes | None:
+    def original(self, path: str, *, limited: bool = True) -> bytes | None:
+        """The file as it is on disk. Only an attachment may be larger than a note."""
         if path not in self._seen:
-            self._seen[path] = self.scope.read(path)
+            file = self.scope.locate(path)
+            self._seen[path] = read_bounded(file, path) if limited or not file.is_file() else file.read_bytes()
         return self._seen[path]
 
     def read(self, path: str) -> bytes | None:

@@ -11,6 +11,7 @@ from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
 from memfold.notices import warn
 from memfold.storage.areas import LOCK, area_of, require_writable
+from memfold.storage.caches import erase_catalogs_holding
 from memfold.storage.change import Change
 from memfold.storage.history import History
 from memfold.storage.journal import ConflictError, Journal
@@ -44,6 +45,8 @@ def commit(
     about = {"id": os.urandom(8).hex(), "time": utc_stamp(datetime.now(UTC))}
     journals = _stage(change, areas, about | {"operation": operation, "note": note, "undoes": undoes})
     if not journals:
+        if operation == PURGE:
+            _erase_copies(note, history)
         return
     try:
         journals[0].set_committed(True)
@@ -97,7 +100,7 @@ def _roll_back(journals: list[Journal]) -> None:
 def _finish(journals: list[Journal], history: History) -> None:
     """The files are in place, so nothing from here on may report the write as failed."""
     if journals[0].about["operation"] == PURGE:
-        history.purge([step.path for journal in journals for step in journal.steps if not step.shared])
+        _erase_copies(journals[0].about["note"], history)
     else:
         history.record(journals)
     try:
@@ -106,6 +109,14 @@ def _finish(journals: list[Journal], history: History) -> None:
             journal.discard()
     except OSError as error:
         warn(f"the write is done, but its journal remains ({error.strerror}). The next write clears it.")
+
+
+def _erase_copies(note: str, history: History) -> None:
+    history.purge(note)
+    try:
+        erase_catalogs_holding(history.root / note)
+    except OSError as error:
+        warn(f"a catalog that holds the note was NOT erased ({error}). Delete it yourself.")
 
 
 def _recover(areas: Sequence[Path], history: History) -> None:

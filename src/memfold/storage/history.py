@@ -13,7 +13,6 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.folding import note_id
-from memfold.markdown.links import find_links
 from memfold.markdown.note import Note
 from memfold.notices import warn
 from memfold.storage.change import hash_of
@@ -65,7 +64,7 @@ class FileRecord(NamedTuple):
 
 class History:
     def __init__(self, root: Path, settings: UserSettings) -> None:
-        self._root, self._settings = root, settings
+        self.root, self._settings = root, settings
         self._file = home("state") / "history" / f"{key_of(root)}.sqlite"
 
     @contextmanager
@@ -119,26 +118,29 @@ class History:
                 db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (inserted.lastrowid, *row))
 
     def _name(self, folder: Path) -> str:
-        return Path(os.path.relpath(folder, self._root)).as_posix()
+        return Path(os.path.relpath(folder, self.root)).as_posix()
 
-    def records(self, path: str | None = None) -> list[Record]:
-        """The retained changes, newest first: all, or those that touched `path`."""
+    def records(self, paths: Collection[str] | None = None) -> list[Record]:
+        """The retained changes, newest first: all, or those that touched one of `paths`."""
         with self._transaction() as db:
             rows = db.execute("SELECT * FROM changes ORDER BY number DESC").fetchall()
-            touching = {number for (number,) in db.execute("SELECT change FROM files WHERE path = ?", (path,))}
+            among = "SELECT change FROM files WHERE path IN (SELECT value FROM json_each(?))"
+            touching = {number for (number,) in db.execute(among, (json.dumps(list(paths)),))} if paths else ()
         undone_by: dict[int, int] = {}
         records = []
         for number, _, time, operation, note, undoes, new, vacated in rows:
             if undoes and number not in undone_by:  # an undo that was itself undone counts for nothing
                 undone_by[undoes] = number
-            if path is None or number in touching:
+            if paths is None or number in touching:
                 folders = json.loads(new), json.loads(vacated)
                 records.append(Record(number, time, operation, note, undoes, undone_by.get(number), *folders))
         return records
 
-    def files(self, number: int) -> list[FileRecord]:
+    def files(self, number: int, path: str | None = None) -> list[FileRecord]:
         with self._transaction() as db:
-            rows = db.execute("SELECT * FROM files WHERE change = ? ORDER BY rowid", (number,)).fetchall()
+            rows = db.execute(
+                "SELECT * FROM files WHERE change = ? AND path = ifnull(?, path) ORDER BY rowid", (number, path)
+            )
             return [FileRecord._make((*row[1:-1], _unpack(row[-1]))) for row in rows]
 
     def moved_to(self, id: str) -> list[str]:
@@ -160,10 +162,10 @@ class History:
                     known.add(source)
         return known
 
-    def purge(self, paths: Collection[str]) -> None:
-        """Erase every change that touched these notes, or an index or log line about them."""
+    def purge(self, note: str) -> None:
+        """Erase every change that touched a note, or an index or log line about it."""
         try:
-            paths = self.former_paths(paths)
+            paths = self.former_paths([note + suffix for suffix in (".md", ".MD")])
             with self._transaction() as db:
                 rows = db.execute("SELECT change, path, shared, hunks FROM files").fetchall()
                 doomed = {
@@ -183,4 +185,4 @@ def _unpack(packed: bytes) -> list[Hunk]:
 def _mentions(file: str, hunks: list[Hunk], paths: Collection[str]) -> bool:
     stems = {note_id(path).rpartition("/")[2] for path in paths}
     lines = Note(file, b"\n" + join([line.lstrip() for hunk in hunks for line in hunk.removed + hunk.added]))
-    return any(note_id(link.target).rpartition("/")[2] in stems for link in find_links(lines.header, lines.outline))
+    return any(note_id(link.target).rpartition("/")[2] in stems for link in lines.links)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from memfold.markdown.lines import BOM, Lines
-from memfold.markdown.logbook import day_of
+from memfold.markdown.logbook import drop_empty_section
 
 # Matching is quadratic at worst. Past this, all that lies between the first and last difference is one hunk.
 _MAX_LINES_MATCHED = 20_000
@@ -70,9 +70,33 @@ def hunks_between(before: bytes | None, after: bytes | None) -> list[Hunk]:
     return hunks
 
 
-def render(path: str, hunks: Sequence[Hunk], *, existed: bool, exists: bool) -> str:
-    """A unified diff without context lines."""
-    out = [f"--- {f'a/{path}' if existed else '/dev/null'}\n", f"+++ {f'b/{path}' if exists else '/dev/null'}\n"]
+class FileDiff(NamedTuple):
+    path: str
+    existed: bool
+    exists: bool
+    moved_from: str | None
+    hunks: list[Hunk]
+
+
+def render(files: Sequence[FileDiff]) -> str:
+    """A unified diff without context lines. A moved file shows only what changed in it."""
+    by_path, sources = {file.path: file for file in files}, {file.moved_from for file in files}
+    parts = []
+    for path, existed, exists, moved_from, hunks in files:
+        old = path if existed else None
+        if moved_from in by_path:
+            before, after = (
+                revert(None, by_path[moved_from].hunks),
+                join([line for each in hunks for line in each.added]),
+            )
+            old, hunks = moved_from, hunks_between(before, after)
+        if path not in sources:
+            parts.append(_render(old, path if exists else None, hunks))
+    return "".join(parts)
+
+
+def _render(old: str | None, new: str | None, hunks: Sequence[Hunk]) -> str:
+    out = [f"--- {f'a/{old}' if old else '/dev/null'}\n", f"+++ {f'b/{new}' if new else '/dev/null'}\n"]
     if any("\0" in line for hunk in hunks for line in hunk.removed + hunk.added):
         return "".join(out) + "Binary files differ\n"
     growth = 0
@@ -113,7 +137,7 @@ def take_back(text: str, hunks: Sequence[Hunk], own_headings: Collection[str]) -
                 del current[at]
         lines.insert(at, restore)
         if taken and not restore:
-            _drop_empty_section(lines, at, own_headings)
+            drop_empty_section(lines, at, own_headings)
     return str(lines)
 
 
@@ -125,14 +149,3 @@ def _place_of(current: list[str], hunk: Hunk) -> int:
             at = min(places, key=lambda number: abs(number - hunk.line))
             return at + (current[at - 1].startswith("#") and current[at : at + 1] == [""])
     return min(hunk.line, len(current))
-
-
-def _drop_empty_section(lines: Lines, at: int, own_headings: Collection[str]) -> None:
-    start = lines.end_of_text(0, at) - 1
-    end = next((number for number in range(at, len(lines)) if lines[number].strip()), len(lines))
-    if start < 0 or not lines[start].startswith("#") or (end < len(lines) and not lines[end].startswith("#")):
-        return
-    if day_of(lines[start]) or _bare(lines[start]) in own_headings:
-        lines.delete(start if end < len(lines) else lines.end_of_text(0, start), end)
-    elif at > start + 1:
-        lines.delete(at - 1, at)  # the gap that came with the section's first line

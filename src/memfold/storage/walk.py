@@ -21,6 +21,10 @@ class Sweep(NamedTuple):
     attachments: list[str]
     skipped: dict[str, str]
 
+    @property
+    def files(self) -> list[str]:
+        return [*self.stamps, *self.attachments]
+
 
 def stamp_of(status: os.stat_result) -> int:
     """A fingerprint that changes when the file does. Integers hash alike in every process."""

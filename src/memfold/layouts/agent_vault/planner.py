@@ -1,3 +1,4 @@
+from memfold.layouts.agent_vault.rules import RULES
 from memfold.layouts.fact import Fact
 from memfold.layouts.indexes import Cap, IndexRules
 from memfold.layouts.planner import Fields, LogRules, Planner
@@ -16,6 +17,7 @@ class AgentVaultPlanner(Planner):
         cap=Cap(counts_everything=True), blank='---\nokf_version: "0.1"\n---\n\n# Agent memory\n', required=True
     )
     log_rules = LogRules(logbook.Style("-", "", " — "), blank="# Log\n", required=True)
+    rules = RULES
 
     def initialise(self) -> None:
         super().initialise()

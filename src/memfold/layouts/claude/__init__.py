@@ -16,7 +16,7 @@ _LINK_TO_SIBLING = r"\]\(<?(?:\./)?[^/:()\n]+\.md\b|^\s*[-*+] +(?:\[\[[^/\]]+\]\
 
 class Claude(Layout):
     precedence = 30
-    reading = ReadingRules(index_name="MEMORY.md", titles=("label", "opening-heading", "name"))
+    reading = ReadingRules(index_name="MEMORY.md", titles=("label", "opening-heading", "name"), links_by_name=True)
 
     def planner(self) -> type["Planner"]:
         from memfold.layouts.claude.planner import ClaudePlanner

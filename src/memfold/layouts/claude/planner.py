@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+
+from memfold.layouts.checks.engine import Finding, Survey, each
 from memfold.layouts.fact import Fact, gives_why
 from memfold.layouts.indexes import Cap, IndexRules
 from memfold.layouts.planner import Fields, Planner
@@ -6,12 +9,19 @@ from memfold.markdown.note import Note
 from memfold.notices import warn
 
 
+@each("note", "missing-why", "warning", "Add a `**Why:**` line, so that it can be judged in a new case.")
+def missing_why(survey: Survey, note: Note) -> Iterator[Finding]:
+    if (note.field("type") or "").lower() == "feedback" and not gives_why(note.body):
+        yield Finding(note.path, 1, "this feedback gives no reason")
+
+
 class ClaudePlanner(Planner):
     one_fact = True
     types = ("user", "feedback", "project", "reference")
     default_type = "project"
     required_fields = ("name", "description", "type")
     index_rules = IndexRules(cap=Cap(), required=True)
+    rules = (missing_why,)
 
     def folder_for(self, fact: Fact) -> str:
         return ""

@@ -40,7 +40,12 @@ def _holds_concepts(folder: Path) -> bool:
 class Okf(Layout):
     precedence = 40
     reading = ReadingRules(
-        index_name="index.md", log_name="log.md", nested=True, titles=("first-heading",), utc_days=True
+        index_name="index.md",
+        log_name="log.md",
+        nested=True,
+        titles=("first-heading",),
+        utc_days=True,
+        exact_paths=True,
     )
 
     def planner(self) -> type["Planner"]:

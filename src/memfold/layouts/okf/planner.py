@@ -1,6 +1,7 @@
 import re
 from functools import cached_property
 
+from memfold.layouts.checks.notes import missing_field
 from memfold.layouts.fact import Fact
 from memfold.layouts.indexes import IndexRules
 from memfold.layouts.planner import Fields, LogRules, Planner
@@ -32,6 +33,7 @@ class OkfPlanner(Planner):
         listing.Style("* ", " - "), blank='---\nokf_version: "0.1"\n---\n\n# Index\n', adds_headings=True
     )
     log_rules = LogRules(logbook.Style("*", ":", " - "), blank="# Log\n")
+    rules = (missing_field._replace(level="error"),)  # without a type, a file is no concept
 
     @cached_property
     def _is_version_2(self) -> bool:

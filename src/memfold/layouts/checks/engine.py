@@ -1,0 +1,80 @@
+"""Rules, and running them over a store in one pass."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from memfold.catalog.resolution import Resolver
+from memfold.catalog.rows import Row
+from memfold.errors import MemfoldError
+from memfold.markdown.note import Note
+from memfold.notices import with_progress
+from memfold.storage.scope import read_bounded
+from memfold.storage.walk import Sweep
+
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
+
+Level = Literal["error", "warning", "info"]
+# What a rule is shown: each note, each index, each log, or all three.
+Kind = Literal["note", "index", "log", "file"]
+
+
+class Finding(NamedTuple):
+    path: str
+    line: int
+    problem: str
+    # What the rule's repair needs to know. None where only a person can decide.
+    repair: Any = None
+
+
+class Survey(NamedTuple):
+    """What rules may consult, besides the file before them."""
+
+    planner: "Planner"
+    notes: list[Row]
+    sweep: Sweep
+    resolver: Resolver
+    # For rules that compare notes: what they have seen so far, under their own code.
+    seen: dict[str, dict[Any, str]]
+
+
+FileCheck = Callable[[Survey, Note], Iterable[Finding]]
+StoreCheck = Callable[[Survey], Iterable[Finding]]
+Repair = Callable[["Planner", list[Finding]], None]
+
+
+class Rule(NamedTuple):
+    """`code` is stable. `advice` is the fix in words."""
+
+    code: str
+    level: Level
+    advice: str
+    kind: Kind | None
+    check: Callable[..., Iterable[Finding]]
+    repair: Repair | None
+
+
+def each(kind: Kind, code: str, level: Level, advice: str, repair: Repair | None = None) -> Callable[[FileCheck], Rule]:
+    return lambda check: Rule(code, level, advice, kind, check, repair)
+
+
+def once(code: str, level: Level, advice: str, repair: Repair | None = None) -> Callable[[StoreCheck], Rule]:
+    return lambda check: Rule(code, level, advice, None, check, repair)
+
+
+def run(survey: Survey, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Finding]]:
+    """Files are read one at a time, so memory grows with the findings and not with the store."""
+    planner = survey.planner
+    paths = [row.path for row in survey.notes] + planner.tables.reserved()
+    for path in with_progress("Checking", paths, len(paths)):
+        kind = "index" if planner.reading.is_index(path) else "log" if planner.reading.is_log(path) else "note"
+        try:
+            note = Note(path, read_bounded(f"{planner.change.scope.root}/{path}", path) or b"")
+        except MemfoldError:
+            continue  # it changed since the sweep; the next run reports it
+        for rule in rules:
+            if rule.kind in (kind, "file"):
+                yield from ((rule, finding) for finding in rule.check(survey, note))
+    for rule in rules:
+        if rule.kind is None:
+            yield from ((rule, finding) for finding in rule.check(survey))

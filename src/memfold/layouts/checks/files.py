@@ -1,0 +1,61 @@
+"""Rules about files as such: unreadable ones, and what git and sync tools leave behind."""
+
+import re
+from collections.abc import Iterator
+
+from memfold.layouts.checks.engine import Finding, Survey, each, once
+from memfold.markdown.lines import line_at
+from memfold.markdown.note import Note
+from memfold.markdown.outline import covers
+
+_CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
+# These are also ordinary names: `Chapter 2`, `notes-API`. They count only beside the file that they may copy.
+_POSSIBLE_COPY = re.compile(r"(.+?)(?: \(\d+\)|-(?:DESKTOP|LAPTOP)-\w+|-[\w’']*MacBook[\w -]*| (?P<count>[2-9]))\.md")
+
+
+def is_conflict_copy(path: str) -> bool:
+    return bool(_CONFLICT_COPY.search(path))
+
+
+def conflict_line(note: Note) -> int | None:
+    for found in re.finditer(r"^(?:<{7}|>{7})(?: |\r?$)", note.text, re.MULTILINE) if "<<<<<<<" in note.text else ():
+        if not covers(note.outline.code, found.start()):
+            return line_at(note.text, found.start())
+    return None
+
+
+@once("unreadable", "error", "Until then it is not searched.")
+def unreadable(survey: Survey) -> Iterator[Finding]:
+    for _, path, problem in survey.planner.tables.problems():
+        yield Finding(path, 1, problem.removeprefix(path).lstrip(": ").rstrip("."))
+
+
+@once("skipped", "info", "Remove it, or add it to `ignore` in .memfold.toml.")
+def skipped(survey: Survey) -> Iterator[Finding]:
+    return (Finding(path, 1, f"skipped: {why}") for path, why in survey.sweep.skipped.items())
+
+
+@each("file", "not-utf8", "error", "Save it as UTF-8; until then memfold will not edit it.")
+def not_utf8(survey: Survey, note: Note) -> Iterator[Finding]:
+    try:
+        note.data.decode()
+    except UnicodeDecodeError as error:
+        yield Finding(note.path, note.data.count(b"\n", 0, error.start) + 1, "the file is not UTF-8")
+
+
+@each("file", "merge-conflict", "error", "Keep the right side and delete the markers.")
+def merge_conflict(survey: Survey, note: Note) -> Iterator[Finding]:
+    if line := conflict_line(note):
+        yield Finding(note.path, line, "a merge left its conflict markers")
+
+
+@each("note", "sync-conflict", "warning", "Compare the two, keep what is right in one, and `forget` the other.")
+def sync_conflict(survey: Survey, note: Note) -> Iterator[Finding]:
+    copy = _POSSIBLE_COPY.fullmatch(note.path)
+    if is_conflict_copy(note.path):
+        yield Finding(note.path, 1, "a sync tool left this conflicted copy")
+    elif copy and f"{copy[1]}.md" in survey.sweep.stamps and not (copy["count"] and note.field("title")):
+        yield Finding(note.path, 1, f"this may be a sync tool's copy of {copy[1]}.md")
+
+
+RULES = (unreadable, skipped, not_utf8, merge_conflict, sync_conflict)

@@ -1,0 +1,74 @@
+from dataclasses import dataclass
+from typing import Annotated
+
+from memfold.errors import MemfoldError
+from memfold.markdown.folding import note_id
+from memfold.operations.declaration import Argument, Result, operation
+from memfold.operations.filters import Offset, check_page
+from memfold.operations.finding import find_note
+from memfold.operations.store import Store
+from memfold.storage import patch
+from memfold.storage.history import History, Record
+
+
+@dataclass(kw_only=True)
+class PastChange:
+    """`id` is the number that `undo` takes. `time` is UTC."""
+
+    id: int
+    time: str
+    operation: str
+    note: str | None
+    changed: list[str]
+    diff: str
+    undoes: int | None
+    undone_by: int | None
+
+
+@dataclass(kw_only=True)
+class Changes(Result):
+    changes: list[PastChange]
+    total: int
+
+
+@operation("read", "memfold history staging-port -k 3")
+def history(
+    store: Store,
+    id: Annotated[str | None, Argument("Only the changes to this note, which may be forgotten.", "ID")] = None,
+    *,
+    k: Annotated[int, Argument("How many changes.", "N")] = 20,
+    offset: Offset = 0,
+) -> Changes:
+    """List memfold's writes to the store, newest first, each with its diff."""
+    check_page(k, offset)
+    past = History(store.root, store.user)
+    records = past.records(None if id is None else past.former_paths([path_of(store, past, id)]))
+    return Changes(changes=[_past_change(store, past, record) for record in records[offset:][:k]], total=len(records))
+
+
+def path_of(store: Store, past: History, name: str) -> str:
+    """The path of a note that is there, or that once was."""
+    try:
+        return find_note(store, store.catalog(for_writing=True).tables, name).path
+    except MemfoldError as error:
+        id = note_id(name)
+        gone = {record.note for record in past.records() if id in (record.note, record.note.rpartition("/")[2])}
+        if error.code not in ("not-found", "moved") or len(gone) != 1:
+            raise
+        return f"{gone.pop()}.md"
+
+
+def _past_change(store: Store, past: History, record: Record) -> PastChange:
+    files = past.files(record.number)
+    return PastChange(
+        id=record.number,
+        time=record.time,
+        operation=record.operation,
+        note=record.note or None,
+        changed=[str(store.root / file.path) for file in files],
+        diff=patch.render(
+            [patch.FileDiff(f.path, bool(f.before), bool(f.after), f.moved_from, f.hunks) for f in files]
+        ),
+        undoes=record.undoes,
+        undone_by=record.undone_by,
+    )

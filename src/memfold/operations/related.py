@@ -1,0 +1,94 @@
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from memfold.catalog import query
+from memfold.catalog.catalog import Catalog
+from memfold.catalog.graph import Graph
+from memfold.catalog.ranking import rank
+from memfold.catalog.rows import Row
+from memfold.catalog.tables import Filter
+from memfold.markdown.folding import stem_of
+from memfold.operations.declaration import Argument, NoteName, Result, operation
+from memfold.operations.filters import check_page
+from memfold.operations.finding import find_note
+from memfold.operations.store import Store
+
+# A link is someone's judgment, and counts as much as identical text. A shared tag or link counts by its rarity.
+_LINK_WEIGHT = 1.0
+_SHARED_WEIGHT = 0.5
+_LEAST_LIKENESS = 0.08
+
+
+@dataclass(kw_only=True)
+class Neighbour:
+    id: str
+    path: str
+    title: str
+    type: str | None
+    score: float
+    reasons: list[str]
+
+
+@dataclass(kw_only=True)
+class Related(Result):
+    hits: list[Neighbour]
+
+
+@operation("read", "memfold related staging-port")
+def related(store: Store, id: NoteName, *, k: Annotated[int, Argument("How many notes.", "N")] = 10) -> Related:
+    """Rank a note's neighbours, by links, tags and text."""
+    check_page(k, 0)
+    catalog = store.catalog()
+    row = find_note(store, catalog.tables, id)
+    current = Filter(store.today.isoformat())
+    scores, reasons = defaultdict[int, float](float), defaultdict(list)
+    for key, weight, reason in (
+        *_by_links(catalog, Graph(catalog, store.source), row),
+        *_by_text(catalog, row, current, k),
+    ):
+        scores[key] += weight
+        reasons[key].append(reason)
+    others = [other for other in catalog.tables.notes(current) if other.key in scores and other.key != row.key]
+    best = sorted(others, key=lambda other: -scores[other.key] * other.weight)[:k]
+    return Related(
+        hits=[
+            Neighbour(
+                id=other.id,
+                path=str(store.root / other.path),
+                title=other.title,
+                type=other.type,
+                score=round(scores[other.key] * other.weight, 4),
+                reasons=reasons[other.key],
+            )
+            for other in best
+        ]
+    )
+
+
+def _by_links(catalog: Catalog, graph: Graph, row: Row) -> Iterator[tuple[int, float, str]]:
+    tables, note = catalog.tables, graph.note(row.path)
+    total = tables.totals().notes
+
+    def shared(keys: Collection[int], reason: str) -> Iterator[tuple[int, float, str]]:
+        rarity = math.log((total + 1) / max(len(keys), 1)) / math.log(total + 1)
+        return ((key, _SHARED_WEIGHT * rarity, reason) for key in keys)
+
+    outgoing = [(link, found) for link, found in graph.outgoing(note) if found.state != "external"]
+    for target in filter(None, map(tables.at, {found.path for _, found in outgoing if found.path})):
+        yield target.key, _LINK_WEIGHT, "linked from here"
+    yield from ((other.key, _LINK_WEIGHT, "links here") for other, _ in graph.incoming(note))
+    for name in sorted({stem_of(link.target) for link, _ in outgoing}):
+        yield from shared([other.key for other in tables.linking_to(name)], f"also links to {name}")
+    for tag in tables.tags_of(row.key):
+        yield from shared(tables.tagged(tag), f"tag {tag}")
+
+
+def _by_text(catalog: Catalog, row: Row, which: Filter, k: int) -> Iterator[tuple[int, float, str]]:
+    for _, terms in catalog.tables.with_terms([row.key]):
+        ranked = rank(catalog, query.like(terms, catalog.text), which, 2 * k + 1)
+        for hit in ranked:
+            if (likeness := hit.score / ranked[0].score) >= _LEAST_LIKENESS:
+                yield hit.row.key, likeness, "similar text"

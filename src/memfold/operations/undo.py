@@ -1,0 +1,115 @@
+import re
+from dataclasses import dataclass
+from typing import Annotated
+
+from memfold.errors import MemfoldError
+from memfold.layouts.planner import Outcome, Planner
+from memfold.notices import warn
+from memfold.operations.declaration import Argument, DryRun, operation
+from memfold.operations.store import Store
+from memfold.operations.writing import Written, write
+from memfold.storage import patch
+from memfold.storage.change import hash_of
+from memfold.storage.history import FileRecord, History, Record
+
+
+@dataclass(kw_only=True)
+class Undone(Written):
+    """`change` and `operation` are those of the write that was taken back."""
+
+    change: int
+    operation: str
+
+
+@operation("write", "memfold undo 12")
+def undo(
+    store: Store,
+    change: Annotated[int | None, Argument("Its number in `history`. By default, the latest.", "CHANGE")] = None,
+    *,
+    dry_run: DryRun = False,
+) -> Undone:
+    """Take back a write, if its notes have not changed since.
+
+    Its index and log lines are taken back wherever they now stand. Undoing an undo redoes the write.
+    """
+    past = History(store.root, store.user)
+    chosen: list[Record] = []
+
+    def plan(planner: Planner) -> Outcome:
+        chosen[:] = [_choose(past.records(), change)]
+        _Reversal(planner, past, chosen[0]).plan()
+        return Outcome(chosen[0].note and f"{chosen[0].note}.md", "undone", undoes=chosen[0].number)
+
+    report = write(store, "undo", plan, dry_run=dry_run).report
+    return Undone(**report, change=chosen[0].number, operation=chosen[0].operation)
+
+
+def _choose(records: list[Record], number: int | None) -> Record:
+    if number is None:
+        open_records = (record for record in records if not record.undone_by and not record.undoes)
+        if record := next(open_records, None):
+            return record
+        raise MemfoldError("nothing-to-undo", "there is no write to undo. `history` lists those that are kept.")
+    record = next((record for record in records if record.number == number), None)
+    if not record:
+        raise MemfoldError("not-found", f"there is no change {number}; it may have expired. Run `history`.")
+    if record.undone_by:
+        raise MemfoldError("already-undone", f"change {number} is already undone. To redo it, undo {record.undone_by}.")
+    return record
+
+
+class _Reversal:
+    def __init__(self, planner: Planner, past: History, record: Record) -> None:
+        self._planner, self._change, self._past, self._record = planner, planner.change, past, record
+
+    def plan(self) -> None:
+        files = self._past.files(self._record.number)
+        current = {file.path: self._change.original(file.path, limited=False) for file in files}
+        moves = {file.moved_from: file.path for file in files if file.moved_from}
+        for file in files:
+            # A move's old path is checked by moving back, which knows of disks that ignore case.
+            if not file.shared and file.path not in moves and hash_of(current[file.path]) != file.after:
+                raise self._changed_since(file.path)
+        for old, new in moves.items():
+            self._change.move(new, old)
+        for file in files:
+            if file.shared and hash_of(current[file.path]) != file.after:
+                self._take_back_lines(file)
+            elif file.before:
+                restored = patch.revert(current[file.path] if file.after else None, file.hunks)
+                self._change.write(file.path, restored, shared=file.shared, mode=file.mode)
+            elif not file.moved_from:
+                self._change.delete(file.path, shared=file.shared)
+        self._change.new_folders += self._record.vacated_folders
+        self._change.vacated_folders += self._record.new_folders
+        if not self._change.edits:
+            raise MemfoldError("nothing-to-undo", f"nothing is left of change {self._record.number} to take back.")
+
+    def _changed_since(self, path: str) -> MemfoldError:
+        number = self._record.number
+        later = (record for record in self._past.records([path]) if not record.undone_by and not record.undoes)
+        blocker = next((record for record in later if record.number > number), None)
+        advice = (
+            f"Undo {blocker.number} first." if blocker else "Another program changed it; see `history` for the diff."
+        )
+        return MemfoldError("changed-since", f"cannot undo change {number}: {path} has changed since. {advice}")
+
+    def _take_back_lines(self, file: FileRecord) -> None:
+        text = self._change.text(file.path)
+        if text is None:
+            warn(f"{file.path} is gone, so its lines were not restored.")
+            return
+        # A heading, or the file itself, may be left from a change that was undone while others still needed it.
+        undone = (record for record in self._past.records([file.path]) if record.undone_by and not record.undoes)
+        own = [file, *(other for record in undone for other in self._past.files(record.number, file.path))]
+        added = {line.strip() for each in own for hunk in each.hunks for line in hunk.added}
+        headings = {line.strip() for each in own if each.before for hunk in each.hunks for line in hunk.added}
+        reverted = patch.take_back(text, file.hunks, headings)
+        is_bare = all(line.strip() in added and not re.match(r"[-*+] ", line) for line in reverted.splitlines())
+        cap = self._planner.index_rules.cap if self._planner.reading.is_index(file.path) else None
+        if is_bare and any(each.before is None for each in own):
+            self._change.delete(file.path, shared=True)
+        elif cap and len(reverted) > len(text) and not cap.fits(reverted):
+            warn(f"{file.path} is at its cap of {cap}, so its lines were not restored. Make room; run `lint --fix`.")
+        else:
+            self._change.write(file.path, reverted, shared=True)

@@ -1,0 +1,40 @@
+"""Catalog folders on disk: their lock, and their removal. What is in them is the catalog's business."""
+
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+
+from memfold.storage import homes
+from memfold.storage.lock import locked
+
+# A catalog's name starts with this, or with its store's key.
+ALL_STORES = "all"
+# Made last and removed first: a catalog that has this file is whole.
+TABLES = "tables.sqlite"
+
+_PATIENCE = 3600  # the holder may be indexing a large store for the first time
+
+
+def catalog_lock(folder: Path) -> AbstractContextManager[None]:
+    return locked(folder.with_name(f"{folder.name}.lock"), _PATIENCE)
+
+
+def remove_catalog(folder: Path) -> None:
+    """With its lock held."""
+    import shutil
+
+    with suppress(OSError):
+        (folder / TABLES).unlink()
+    if folder.is_dir():
+        shutil.rmtree(folder)
+    else:
+        folder.unlink(missing_ok=True)
+
+
+def erase_catalogs_holding(file: Path) -> None:
+    """Delete every catalog that may have indexed `file`. Tantivy keeps deleted terms, so nothing less will do."""
+    names = {ALL_STORES, *map(homes.key_of, file.parents)}
+    for home in (homes.home("cache") / "catalogs", homes.temporary_catalogs_folder()):
+        for folder in home.glob("*"):
+            if folder.name.partition("-")[0] in names and folder.is_dir():
+                with catalog_lock(folder):
+                    remove_catalog(folder)
