@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 
 from benchmarks.corpus.notes import Subject, body, subject
 
@@ -87,3 +88,8 @@ def okf(numbers: range, seed: int) -> Files:
 
 
 LAYOUTS: dict[str, Callable[[range, int], Files]] = {"plain": plain, "agent-vault": agent_vault, "okf": okf}
+
+
+def note_file(root: Path, layout: str, number: int) -> Path:
+    note = subject(number, 0)
+    return root / (f"agent/facts/{note.slug}.md" if layout == "agent-vault" else nested_path(note))

@@ -1,0 +1,1 @@
+"""The published page and its plot."""

@@ -1,0 +1,23 @@
+"""The measurements. To add one, write a module with `measure(bench) -> Report`, list it here, and give it a
+heading and a placeholder of the same name in `page/template.md`.
+"""
+
+from collections.abc import Callable
+
+from benchmarks.bench import Bench
+from benchmarks.report import Report
+from benchmarks.sections import all_stores, cold, index, lint, quality, scaling, warm, writes
+
+# `index` comes before the other timings, which reuse the indexes that it builds.
+SECTIONS: dict[str, Callable[[Bench], Report]] = {
+    "quality": quality.measure,
+    "semantic": quality.measure_semantic,
+    "rerank": quality.measure_reranked,
+    "index": index.measure,
+    "cold": cold.measure,
+    "warm": warm.measure,
+    "all": all_stores.measure,
+    "writes": writes.measure,
+    "lint": lint.measure,
+    "scaling": scaling.measure,
+}

@@ -1,0 +1,48 @@
+"""The first index of a store, against qmd's."""
+
+from functools import partial
+
+from benchmarks.bench import LARGE_SIZE, TARGET_SIZE, Bench
+from benchmarks.growth import check_growth
+from benchmarks.report import Report, duration, megabytes, ratio
+from benchmarks.timing import Cost, interleave
+from benchmarks.tools import Memfold, Qmd
+
+_MEGABYTES = {TARGET_SIZE: 400, LARGE_SIZE: 1000}
+
+
+def measure(bench: Bench) -> Report:
+    report = Report(skipped=[] if bench.qmd_program else ["qmd, which was not found"])
+    seconds = {}
+    for size in bench.sizes:
+        memfold, qmd = bench.memfold(size, indexed=False), bench.qmd(size, indexed=False)
+        _read_through(bench, size)
+        rounds = 3 if size < TARGET_SIZE else 2 if size == TARGET_SIZE else 1
+        costs = interleave({tool: partial(_build, tool) for tool in (memfold, qmd) if tool}, rounds, warm_up=0)
+        bench.first_indexes |= costs
+        ours = costs[memfold]
+        seconds[size] = ours.seconds
+        row = {"notes": f"{size:,}", "time": duration(ours.seconds), "CPU time": duration(ours.cpu_seconds)}
+        row |= {"cores used": f"{ours.cpu_seconds / ours.seconds:.1f}", "memory": megabytes(ours.megabytes)}
+        if qmd:
+            theirs = costs[qmd]
+            share = ours.cpu_seconds / theirs.cpu_seconds
+            row |= {"qmd time": duration(theirs.seconds), "qmd CPU time": duration(theirs.cpu_seconds)}
+            row |= {"qmd memory": megabytes(theirs.megabytes), "CPU against qmd": ratio(share)}
+            if size == TARGET_SIZE:
+                report.check(f"first index, CPU time against qmd's, {size:,} notes", share, "×", 1 / 4)
+        if size in _MEGABYTES:
+            report.check(f"first index, peak memory, {size:,} notes", ours.megabytes, "MB", _MEGABYTES[size])
+        report.rows.append(row)
+    check_growth(report, {"first index": seconds})
+    return report
+
+
+def _build(tool: Memfold | Qmd, _: int) -> Cost:
+    return tool.first_index()
+
+
+def _read_through(bench: Bench, size: int) -> None:
+    """Warm the disk cache, which costs less than a round of indexing would."""
+    for file in bench.store(size).rglob("*.md"):
+        file.read_bytes()

@@ -1,0 +1,91 @@
+"""Recall's ranking, asked through the public API, beside the BM25 baseline."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+import memfold
+from benchmarks.bench import Bench
+from benchmarks.library import accepts, opened
+from benchmarks.quality import baseline, cmrc, locomo
+from benchmarks.quality.cases import CUTS, Ask, Case, percentages
+from benchmarks.report import Report
+
+CONVERSATIONS, FACTS, CMRC = "LoCoMo conversations", "LoCoMo facts", "CMRC"
+HEADLINES = ((CONVERSATIONS, 5), (CONVERSATIONS, 10), (FACTS, 10), (CMRC, 1))
+_TASKS = {CONVERSATIONS: locomo.conversations, FACTS: locomo.facts, CMRC: cmrc.paragraphs}
+# The protocol's own figures for the baseline, in the order of the headlines. Its stop words are not given exactly.
+_BASELINE, _BASELINE_TOLERANCE = (83.2, 90.8, 57.6, 96.9), 0.5
+
+
+class Method(NamedTuple):
+    """`targets` are in the order of the headlines."""
+
+    name: str
+    options: Mapping[str, Any]
+    targets: tuple[float, ...] = ()
+
+
+def measure(bench: Bench) -> Report:
+    report = _measure(bench, Method("memfold", {}, (87, 93, 60, 97)))
+    if not report.skipped:
+        found = _score(bench, report, "BM25 baseline", baseline.bm25)
+        drift = max(abs(ours - theirs) for ours, theirs in zip(found, _BASELINE, strict=True))
+        print(f"The baseline is within {drift:.2f} points of the protocol's figures.")
+        if drift > _BASELINE_TOLERANCE:
+            report.skipped.append("a comparable baseline; this one is off the protocol's figures, so check the data")
+    return report
+
+
+def measure_semantic(bench: Bench) -> Report:
+    return _measure(bench, Method("`--semantic`", {"semantic": True}, (89, 94.5, 68, 96.5)))
+
+
+def measure_reranked(bench: Bench) -> Report:
+    return _measure(bench, Method("`--semantic --rerank`", {"semantic": True, "rerank": True}))
+
+
+def _measure(bench: Bench, method: Method) -> Report:
+    if not bench.data or not all((bench.data / file).is_file() for file in (locomo.FILE, cmrc.FILE)):
+        return Report(skipped=[f"{method.name}, since --data names no folder with {locomo.FILE} and {cmrc.FILE}"])
+    if not accepts(memfold.Memory.recall, *method.options):
+        return Report(skipped=[f"{method.name}, which this version of `recall` does not take"])
+    report = Report()
+    try:
+        found = _score(bench, report, method.name, partial(_asking, bench, method))
+    except memfold.MemfoldError as error:
+        if not method.options:
+            raise
+        print(error)  # it may name local paths, which the page must not
+        return Report(skipped=[f"{method.name}, which was refused; it needs the `semantic` extra and its model"])
+    for (task, cut), value, target in zip(HEADLINES, found, method.targets, strict=False):
+        report.check(f"{task} R@{cut}, {method.name if method.options else 'no model'}", value, "%", target)
+    return report
+
+
+@contextmanager
+def _asking(bench: Bench, method: Method, case: Case) -> Iterator[Ask]:
+    with opened(case.build(bench.work / "quality"), bench.homes / "quality") as memory:
+        yield lambda question: [hit.id for hit in memory.recall(question, k=max(CUTS), **method.options).hits]
+
+
+def _score(
+    bench: Bench, report: Report, name: str, asking: Callable[[Case], AbstractContextManager[Ask]]
+) -> list[float]:
+    """Add one method's rows to the report, and give its headline figures."""
+    assert bench.data
+    overall = {}
+    for task, load in _TASKS.items():
+        scores = []
+        for case in load(bench.data):
+            with asking(case) as ask:
+                scores += [(case.half, score) for score in case.score(ask)]
+        overall[task] = percentages(score for _, score in scores)
+        for part in dict.fromkeys(["all", *(half for half, _ in scores if half)]):
+            chosen = [score for half, score in scores if part in ("all", half)]
+            recalls = {f"R@{cut}": f"{value:.1f}" for cut, value in percentages(chosen).items()}
+            report.rows.append({"method": name, "task": task, "part": part, "questions": f"{len(chosen):,}", **recalls})
+    for task, cut in HEADLINES:
+        report.plot(name.replace("`", ""), f"{task} R@{cut}", overall[task][cut])
+    return [overall[task][cut] for task, cut in HEADLINES]
