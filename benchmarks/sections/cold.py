@@ -22,9 +22,10 @@ def measure(bench: Bench) -> Report:
         seconds[size] = ours.seconds
         against = {peer: ours.seconds / costs[peer].seconds for peer in _TARGETS if peer in costs}
         report.rows.append(
-            {"notes": f"{size:,}", "memory": megabytes(ours.megabytes)}
+            {"notes": f"{size:,}"}
             | {name: duration(cost.seconds) for name, cost in costs.items()}
             | {f"against {peer}": ratio(value) for peer, value in against.items()}
+            | {"memory": megabytes(ours.megabytes), "memory after an edit": megabytes(edited.megabytes)}
         )
         for name in (_RECALL, *against):
             report.plot(name.replace("`", ""), size, costs[name].seconds)
@@ -39,7 +40,7 @@ def measure(bench: Bench) -> Report:
 
 
 def _costs(bench: Bench, size: int) -> dict[str, Cost]:
-    rounds = 15 if size <= TARGET_SIZE else 7
+    rounds = 15 if size == TARGET_SIZE else 7
     store, memfold, ripgrep, qmd = bench.store(size), bench.memfold(size), bench.ripgrep, bench.qmd(size)
     asked = queries(size, rounds + 1)
     notes = [note_file(store, "plain", round * size // (rounds + 1)) for round in range(rounds + 1)]

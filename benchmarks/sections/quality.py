@@ -32,7 +32,7 @@ def measure(bench: Bench) -> Report:
     if not report.skipped:
         found = _score(bench, report, "BM25 baseline", baseline.bm25)
         drift = max(abs(ours - theirs) for ours, theirs in zip(found, _BASELINE, strict=True))
-        print(f"The baseline is within {drift:.2f} points of the protocol's figures.")
+        print(f"The baseline is within {drift:.2f} points of the protocol's figures.\n")
         if drift > _BASELINE_TOLERANCE:
             report.skipped.append("a comparable baseline; this one is off the protocol's figures, so check the data")
     return report

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import median
 
-from benchmarks.bench import Bench
+from benchmarks.bench import TARGET_SIZE, Bench
 from benchmarks.corpus.layouts import note_file
 from benchmarks.corpus.loans import borrowed
 from benchmarks.growth import check_growth
@@ -25,7 +25,6 @@ _COMMANDS: tuple[tuple[str, ...], ...] = (
     ("undo",),
     ("forget", "Port {round}"),
 )
-_ROUNDS = 3
 
 
 def measure(bench: Bench) -> Report:
@@ -45,10 +44,10 @@ def measure(bench: Bench) -> Report:
 def _seconds(bench: Bench, size: int, commands: list[tuple[str, ...]]) -> dict[str, list[float]]:
     store, memfold = bench.store(size), bench.memfold(size)
     memfold.recall("project")  # catch up with what earlier sections put back
-    seconds = defaultdict(list)
+    seconds, rounds = defaultdict(list), 3 if size <= TARGET_SIZE else 1
     with borrowed(store):
-        for round in range(_ROUNDS):
-            note = note_file(store, "plain", (round + 1) * size // (_ROUNDS + 1))
+        for round in range(rounds):
+            note = note_file(store, "plain", (round + 1) * size // (rounds + 1))
             for command in commands:
                 arguments = (word.format(note=note, round=round) for word in command)
                 seconds[command[0]].append(memfold.run(*arguments).seconds)
