@@ -1,9 +1,14 @@
 import os
+import shutil
 import tarfile
+import time
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import SHARED_DATA, Cli
+from support import SHARED_DATA, Cli, lay_out
+
+import memfold
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -54,3 +59,36 @@ def vault(tmp_path):
         return tmp_path.resolve() / name
 
     return unpack
+
+
+@pytest.fixture
+def memory_of(folder):
+    """Lay out `{path: text}` in `folder`, and open it as a store."""
+    with ExitStack() as opened:
+        yield lambda files, layout=None: opened.enter_context(memfold.open(lay_out(folder, files), layout=layout))
+
+
+@pytest.fixture
+def unprivileged_cli():
+    """The command, bound by file permissions. Root gives up its right to ignore them."""
+    command = Cli()
+    if not hasattr(os, "geteuid"):
+        pytest.skip("needs POSIX permissions")
+    if os.geteuid() == 0:
+        if not shutil.which("setpriv"):
+            pytest.skip("root ignores permissions, and setpriv is not installed")
+        command.launcher = ("setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all")
+    return command
+
+
+@pytest.fixture
+def timezone():
+    """Set the local time zone, for this process and those that it starts."""
+    with pytest.MonkeyPatch.context() as patch:
+
+        def use(name):
+            patch.setenv("TZ", name)
+            time.tzset()
+
+        yield use
+    time.tzset()

@@ -2,10 +2,17 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+import pytest
+
+import memfold
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 LAYOUTS = ("claude", "agent-vault", "okf", "plain")
@@ -25,9 +32,11 @@ class Run:
 class Cli:
     """Runs `memfold` as a process of its own."""
 
+    launcher = ()
+
     def __call__(self, *words, stdin=b"", env=None, cwd=None):
         done = subprocess.run(
-            [sys.executable, "-m", "memfold", *map(str, words)],
+            [*self.launcher, sys.executable, "-m", "memfold", *map(str, words)],
             input=stdin.encode() if isinstance(stdin, str) else stdin,
             capture_output=True,
             env=os.environ | (env or {}),
@@ -56,3 +65,40 @@ def lay_out(folder, files):
 def contents(folder):
     """Every file's bytes, hidden ones included."""
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def text_of(file):
+    """A file exactly, but that the present reads `<now>` as a UTC stamp, `<today>` as a day and `<time>` in a log."""
+    now = datetime.now(UTC)
+    moments = [now - timedelta(seconds=ago) for ago in range(120)]
+    masks = {f"{moment.astimezone():%Y-%m-%d}": "<today>" for moment in (moments[0], moments[-1])}
+    for moment in moments:
+        masks |= {f"{moment:%Y-%m-%dT%H:%M:%SZ}": "<now>", f"{moment:%Y-%m-%d}": "<today>"}
+        masks[f"{moment:%H:%M:%SZ}"] = "<time>"
+    stamp = r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?|\d\d:\d\d:\d\dZ"
+    return re.sub(stamp, lambda found: masks.get(found[0], found[0]), Path(file).read_bytes().decode())
+
+
+def texts(folder):
+    """Every file, as `text_of` reads it."""
+    return {name: text_of(folder / name) for name in contents(folder)}
+
+
+def ids(found):
+    return [each.id for each in found]
+
+
+def said(result):
+    """A result's warnings, as one text."""
+    return "\n".join(result.warnings)
+
+
+@contextmanager
+def refused(folder, code, match=None):
+    """The block fails with this code and a message of one line, and no file in `folder` changes."""
+    before = contents(folder)
+    with pytest.raises(memfold.MemfoldError, match=match) as caught:
+        yield caught
+    assert caught.value.code == code, caught.value.message
+    assert "\n" not in caught.value.message
+    assert contents(folder) == before

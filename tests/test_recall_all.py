@@ -1,0 +1,83 @@
+"""`recall --all` ranks every Claude Code project, the agent vault and the known stores together."""
+
+import shutil
+
+import pytest
+from support import contents, ids, lay_out, said
+
+import memfold
+
+SHOP = ".claude/projects/-w-shop/memory"
+BLOG = ".claude-work/projects/-w-blog/memory"
+
+
+@pytest.fixture
+def everywhere(home, monkeypatch):
+    lay_out(
+        home,
+        {
+            f"{SHOP}/port.md": "The shop is on port 8443.\n",
+            f"{BLOG}/port.md": "The blog is on port 4000.\n",
+            "vault/agent/index.md": "# Agent memory\n",
+            "vault/agent/facts/wine.md": "Ana likes port after dinner.\n",
+            "notes/harbour.md": "The ferry leaves the port at six.\n",
+            "unknown/stray.md": "A port that nobody opened.\n",
+        },
+    )
+    monkeypatch.setenv("AGENT_MEMORY_VAULT", str(home / "vault"))
+    with memfold.open() as memory:
+        memory.stores(add=home / "notes")
+        yield memory
+
+
+def test_each_hit_names_its_store(everywhere, home):
+    before = contents(home)
+    assert {(hit.store, hit.id) for hit in everywhere.recall("port", all=True).hits} == {
+        (str(home / SHOP), "port"),
+        (str(home / BLOG), "port"),
+        (str(home / "vault" / "agent"), "facts/wine"),
+        (str(home / "notes"), "harbour"),
+    }
+    assert ids(everywhere.recall("port").hits) == ["facts/wine"]
+    assert contents(home) == before
+
+
+def test_the_best_hit_wins_whatever_its_store(everywhere, home):
+    assert everywhere.recall("which port is the blog on?", all=True).hits[0].path == str(home / BLOG / "port.md")
+
+
+def test_the_same_note_scores_the_same_in_a_small_store_and_a_large_one(everywhere, home):
+    lay_out(home, {f"{SHOP}/filler-{number}.md": "Nothing much.\n" for number in range(30)})
+    lay_out(home, {f"{SHOP}/nut.md": "A walnut.\n", f"{BLOG}/nut.md": "A walnut.\n"})
+    first, second = everywhere.recall("walnut", all=True).hits
+    assert first.score == second.score > 0
+
+
+def test_new_projects_and_vanished_stores_are_seen_at_once(everywhere, home):
+    assert ids(everywhere.recall("ferry", all=True).hits) == ["harbour"]
+    shutil.rmtree(home / "notes")
+    lay_out(home, {".claude/projects/-w-new/memory/boat.md": "The ferry is late.\n"})
+    assert ids(everywhere.recall("ferry", all=True).hits) == ["boat"]
+
+
+def test_a_profile_outside_the_home_folder_is_searched(everywhere, folder, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(lay_out(folder, {"projects/-w-x/memory/nut.md": "A walnut.\n"})))
+    assert ids(everywhere.recall("walnut", all=True).hits) == ["nut"]
+
+
+def test_a_store_inside_another_gives_each_note_once(everywhere, home):
+    everywhere.stores(add=home / "vault" / "agent")
+    lay_out(home, {"notes/trips/oslo.md": "A fjord.\n"})
+    everywhere.stores(add=home / "notes" / "trips")
+    assert [hit.path for hit in everywhere.recall("fjord", all=True).hits] == [str(home / "notes/trips/oslo.md")]
+
+
+def test_one_broken_store_never_stops_the_rest(everywhere, home):
+    lay_out(home, {"notes/.memfold.toml": "not toml ["})
+    found = everywhere.recall("ferry shop", all=True)
+    assert ids(found.hits) == ["port"]
+    assert f"skipped the store {home / 'notes'}" in said(found)
+
+
+def test_people_are_shown_the_store_too(everywhere, cli):
+    assert f"~/{BLOG}" in cli("recall", "blog", "--all").out
