@@ -43,8 +43,10 @@ def _method(operation: Operation[Request, Answer]) -> Callable[Concatenate["Memo
 class Memory:
     """One store. Threads may share it. A refusal raises `MemfoldError`, with nothing changed."""
 
-    def __init__(self, path: str | os.PathLike[str] | None = None, *, layout: str | None = None) -> None:
-        self._store = Store(path, layout)
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, *, layout: str | None = None, watch: bool = False
+    ) -> None:
+        self._store = Store(path, layout, watch=watch)
         self.where()  # a missing store is an error now, not at the first use
 
     remember = _method(remember.remember)
@@ -79,9 +81,13 @@ class Memory:
         return f"<Memory {self._store.location.layout.name} {self._store.root}>"
 
 
-def open(path: str | os.PathLike[str] | None = None, *, layout: str | None = None) -> Memory:
-    """Open the store in `path` or, with none, the one that the command line would use here."""
-    return Memory(path, layout=layout)
+def open(path: str | os.PathLike[str] | None = None, *, layout: str | None = None, watch: bool = False) -> Memory:
+    """Open the store in `path` or, with none, the one that the command line would use here.
+
+    With `watch`, a store of over 2,000 notes is watched and not swept before each read. Reads are then far
+    quicker, and see another program's edit within 200 ms instead of at once.
+    """
+    return Memory(path, layout=layout, watch=watch)
 
 
 def init(path: str | os.PathLike[str], *, layout: str | None = None, dry_run: bool = False) -> Initialized:

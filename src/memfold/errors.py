@@ -1,5 +1,8 @@
 """The errors that a user can cause. Anything else is a bug, and keeps its traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class MemfoldError(Exception):
     """An operation was refused, and nothing changed.
@@ -22,3 +25,13 @@ class UsageError(MemfoldError):
     """The request makes no sense, whatever the store holds."""
 
     exit_status = 2
+
+
+@contextmanager
+def needing_extra(name: str) -> Iterator[None]:
+    """Around the import of code that an optional extra's libraries support."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        message = f'this needs the `{name}` extra ({error}). In a clone of memfold, run: pip install ".[{name}]"'
+        raise MemfoldError("missing-extra", message) from None

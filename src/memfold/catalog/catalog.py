@@ -6,18 +6,20 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from memfold.catalog.rows import key_for
+from memfold.catalog.rows import Row, key_for
 from memfold.catalog.source import Source
 from memfold.catalog.tables import Tables
 from memfold.catalog.text_index import DamagedError, TantivyIndex, TextIndex
 from memfold.errors import MemfoldError
+from memfold.markdown.folding import is_markdown
 from memfold.notices import some_of, warn
 from memfold.storage import homes
 from memfold.storage.caches import TABLES, catalog_lock, remove_catalog
-from memfold.storage.walk import Sweep, digest_of, stamp_of, sweep
+from memfold.storage.scope import read_bounded
+from memfold.storage.walk import Sweep, digest_of, restat, sweep
 
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
-VERSION = 1
+VERSION = 2
 DAMAGE = (DamagedError, sqlite3.DatabaseError)
 
 
@@ -32,14 +34,26 @@ class Catalog:
         self._folder: Path | None = None
         self._identity: os.stat_result | None = None
         self._generation = -1
+        self._refreshed: object = None
         self.sources: dict[int, Source] = {}
         self.sweeps: dict[int, Sweep] = {}
         self.is_new = False
 
-    def refresh(self, sources: Sequence[Source]) -> None:
-        """Catch up with the files. Only a process that finds changes takes the lock."""
+    def refresh(self, sources: Sequence[Source], changed: Collection[str] | None = None) -> None:
+        """Catch up with the files. Only a process that finds changes takes the lock.
+
+        `changed` is a watcher's word that, in the one store, no other path has changed since the last refresh.
+        """
+        last, self._refreshed = self._refreshed, None
         self.sources = {key_for(source.scope.root): source for source in sources}
         self._open()
+        if changed is None or last != (self._identity, sources) or not self._follow_watcher(sources[0], changed):
+            self._follow_sweep()
+        self._refreshed = (self._identity, sources)
+        self._follow_generation()
+        self._report_skipped()
+
+    def _follow_sweep(self) -> None:
         generation = self.tables.totals().generation
         self._sweep()
         if self._stale_stores():
@@ -49,20 +63,51 @@ class Catalog:
                     self._sweep()  # what another process indexed may be newer than what this one saw
                 stale = self._stale_stores()
                 self._update({store: self.sweeps[store].stamps if store in self.sweeps else {} for store in stale})
-        self._follow()
-        self._report_skipped()
+
+    def _follow_watcher(self, source: Source, changed: Collection[str]) -> bool:
+        """False where more than notes changed, such as a folder or a link, and only a sweep can tell what."""
+        store = key_for(source.scope.root)
+        found = self.sweeps[store]
+        paths = [path for path in changed if source.scope.admits(path)]
+        stamps = restat(source.scope, paths)
+        if stamps is None or found.followed or not found.skipped.keys().isdisjoint(paths):
+            return False
+        for path in paths:
+            found.stamps.pop(path, None)
+        found.stamps.update(stamps)
+        return not paths or stamps == self.tables.stamps(store, paths) or self._index(source, paths)
 
     def catch_up(self, source: Source, paths: Collection[str]) -> None:
         """Index the files that this process just wrote, so that the next reader need not."""
-        store = key_for(source.scope.root)
         # The write has succeeded. Whatever fails here, the next sweep repeats and reports.
-        with suppress(*DAMAGE, OSError, MemfoldError), catalog_lock(self.folder):
-            if self._is_current() and store in self.sources:
-                stamps = {}
-                for path in filter(source.scope.admits, paths):
-                    with suppress(FileNotFoundError):
-                        stamps[path] = stamp_of(os.stat(source.scope.root / path))
-                self._update({store: stamps}, paths)
+        with suppress(*DAMAGE, OSError, MemfoldError):
+            self._index(source, [path for path in paths if is_markdown(path) and source.scope.admits(path)])
+
+    def _index(self, source: Source, paths: Collection[str]) -> bool:
+        with catalog_lock(self.folder):
+            stamps = restat(source.scope, paths) if self._is_current() else None
+            if stamps is not None:
+                self._update({key_for(source.scope.root): stamps}, paths)
+            return stamps is not None
+
+    @property
+    def state(self) -> object:
+        """Differs whenever the rows may."""
+        return self._identity, self._generation
+
+    def text_of(self, row: Row) -> str | None:
+        """A note as it is now. None if it has gone since the sweep."""
+        source, found = self.sources[row.store], self.sweeps[row.store]
+        try:
+            # The sweep has just seen that no link is on the way, which is slow to find out again.
+            data = (
+                source.scope.read(row.path)
+                if found.followed
+                else read_bounded(f"{source.scope.root}/{row.path}", row.path)
+            )
+        except MemfoldError:
+            return None
+        return None if data is None else data.decode(errors="replace")
 
     def sweep_of(self, root: Path) -> Sweep:
         """What the last refresh found in a store."""
@@ -156,7 +201,7 @@ class Catalog:
         ]
         update(self.tables, self.text, work)
 
-    def _follow(self) -> None:
+    def _follow_generation(self) -> None:
         totals = self.tables.totals()
         if totals.generation != self._generation:
             self.text.reload()

@@ -1,43 +1,51 @@
 """The stretch of a note where most of a question's words come together."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-# In characters of analysed text: a few sentences, however the note's lines are wrapped.
-WIDTH = 300
-_MAX_POSITIONS = 100
+# Where a term stands, and which. Positions count characters, so it does not matter how lines are wrapped.
+Mention = tuple[int, str]
+
+_MAX_MENTIONS = 200
 
 
 class Passage(NamedTuple):
     weight: float
     start: int
     end: int
+    # Where its weightiest term stands.
+    peak: int
 
 
-def positions(text: str, needle: str, start: int = 0) -> list[int]:
-    found: list[int] = []
-    at = text.find(needle, start)
-    while at >= 0 and len(found) < _MAX_POSITIONS:
-        found.append(at)
-        at = text.find(needle, at + 1)
-    return found
+def mentions_of(
+    text: str, terms: Iterable[str], start: int = 0, pad: str = " "
+) -> tuple[list[Mention], dict[str, int]]:
+    """The mentions in order, and how many each term has."""
+    mentions, counts, find = [], {}, text.find
+    for term in terms:
+        needle, count = f"{pad}{term}{pad}", 0
+        at = find(needle, start)
+        while at >= 0 and count < _MAX_MENTIONS:
+            mentions.append((at, term))
+            count += 1
+            at = find(needle, at + 1)
+        counts[term] = count
+    mentions.sort()
+    return mentions, counts
 
 
-def best_passage(places: Mapping[str, list[int]], weights: Mapping[str, float], width: int = WIDTH) -> Passage:
+def best_passage(mentions: list[Mention], weights: Mapping[str, float], width: int) -> Passage:
     """The window whose distinct terms weigh most. Of equals, the first."""
-    mentions = sorted((at, term) for term, found in places.items() for at in found)
-    inside = dict.fromkeys(places, 0)
-    best = Passage(0.0, 0, 0)
-    weight, first = 0.0, 0
+    latest: dict[str, int] = {}
+    best, best_weight = {}, 0.0
     for at, term in mentions:
-        weight += 0 if inside[term] else weights[term]
-        inside[term] += 1
-        # Drop what is out of reach, and what the window holds again further on.
-        while at - mentions[first][0] > width or inside[mentions[first][1]] > 1:
-            left = mentions[first][1]
-            inside[left] -= 1
-            weight -= 0 if inside[left] else weights[left]
-            first += 1
-        if weight > best.weight + 1e-9:
-            best = Passage(weight, mentions[first][0], at)
-    return best
+        latest[term] = at
+        reach, weight = at - width, 0.0
+        for other, place in latest.items():
+            if place >= reach:
+                weight += weights[other]
+        if weight > best_weight + 1e-9:
+            best, best_weight = {other: place for other, place in latest.items() if place >= reach}, weight
+    if not best:
+        return Passage(0.0, 0, 0, 0)
+    return Passage(best_weight, min(best.values()), max(best.values()), best[max(best, key=weights.__getitem__)])

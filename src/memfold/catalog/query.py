@@ -3,8 +3,11 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from memfold.catalog.english import STOP_WORDS
 from memfold.catalog.rows import Terms
 from memfold.catalog.terms import inner_terms, stem, terms_of, words
 from memfold.catalog.text_index import TextIndex
@@ -16,23 +19,27 @@ MAX_LENGTH = 10_000
 _MAX_TERMS = 64
 _GUESS_WEIGHT = 0.6
 _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщъыьэюяіє", "αβγδεζηθικλμνξοπρστυφχψω")
-STOP_WORDS = frozenset(
-    """a about after again all also am an and any are as at be because been before being between both but by
-    can could d did didn do does doesn doing don during each for from had has have having he her here hers herself
-    him himself his how i if in into is isn it its just ll m many me might more most much my no nor not of on
-    or other our ours over re s she should so some such t than that the their theirs them then there these they
-    this those through to too until us ve very was we were what when where which while who whom whose why will
-    with would you your yours""".split()  # noqa: SIM905
+# Rare in notes and common in questions, so rarity alone would make them the most important words.
+_CHINESE_QUESTION_WORDS = (
+    "[为為]?[什甚][么麼](?:[时時]候)?|哪[里裡些个個]?|多少|如何|怎[么麼]?[样樣]|怎[么麼]|是?[谁誰]|[吗嗎呢]"
 )
+_CHINESE_PARTICLES = frozenset("的是了在有")
 
 
 class Query(NamedTuple):
     text: str
     # How much each term counts: its rarity in the store, and less for a guess.
-    weights: dict[str, float]
-    guessed: frozenset[str]
+    weights: Mapping[str, float]
     # Each is its words with a space between and around them.
-    phrases: list[str]
+    phrases: Sequence[str] = ()
+    # The terms that stand side by side in the question.
+    neighbours: Sequence[tuple[str, str]] = ()
+    # For each word, known to the store or not, the start that its relatives share, and its weight.
+    families: Mapping[str, tuple[str, float]] = {}
+    # If the whole question is one identifier, such as `COE-12`, the terms that spell it.
+    identifier: Sequence[str] = ()
+    # Whether the store has every word that was asked for.
+    is_known: bool = False
 
 
 def check_length(text: str) -> None:
@@ -46,44 +53,68 @@ def spaced(text: str) -> str:
     return f" {' '.join(words(text))} "
 
 
+def is_filler(term: str) -> bool:
+    return term in STOP_WORDS or term in _CHINESE_PARTICLES
+
+
 def parse(text: str, index: TextIndex) -> Query:
-    asked = [(term, word, chunk) for chunk in text.split() for term, word in terms_of(chunk)]
-    asked = [entry for entry in asked if entry[1] not in STOP_WORDS] or asked
-    counts = {term: index.count(term) for term in {term for term, _, _ in asked}}
+    subject = text if text.isascii() else re.sub(_CHINESE_QUESTION_WORDS, " ", text).strip(" ?？") or text
+    asked = [(term, word, chunk) for chunk in subject.split() for term, word in terms_of(chunk)]
+    asked = [(term, word, chunk) for term, word, chunk in asked if not is_filler(word or term)] or asked
+    counts = {term: index.count(term) for term in dict.fromkeys(term for term, _, _ in asked)}
     unknown = {word: chunk for term, word, chunk in asked if word and not counts[term]}
-    guessed: set[str] = set()
-    for word, chunk in list(unknown.items()):
-        parts = {part: index.count(part) for part in inner_terms(chunk) if part not in STOP_WORDS}
-        if parts and all(parts.values()):
-            counts |= parts
-            del unknown[word]
-    # In a question that mostly matches, an unknown word is just a word that no note uses.
-    if len(unknown) * 2 >= len(counts):
-        for word in list(unknown)[:8]:
-            if guesses := _guesses(word, index):
-                warn(f"no note has `{word}`; looked for `{'`, `'.join(guesses)}` instead.")
-                guessed |= guesses.keys() - counts.keys()
-                counts |= guesses
-    weights = {
-        term: _rarity(count, index) * (_GUESS_WEIGHT if term in guessed else 1)
-        for term, count in counts.items()
-        if count
-    }
-    rarest = sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_MAX_TERMS]
-    phrases = [spaced(phrase) for phrase in re.findall(r'["“]([^"“”]+)["”]', text)]
-    return Query(text, dict(rarest), frozenset(guessed), [phrase for phrase in phrases if phrase.strip()])
+    weights = {term: rarity(count, index.size()) for term, count in counts.items() if count}
+    weights = _stand_ins(unknown, len(counts), index) | weights
+    weights = dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_MAX_TERMS])
+    stems = [term for term, word, _ in asked if word][:_MAX_TERMS]
+    phrases = map(spaced, re.findall(r'["“]([^"“”]+)["”]', text))
+    return Query(
+        text,
+        weights,
+        phrases=[phrase for phrase in phrases if phrase.strip()],
+        neighbours=[
+            (first, then) for first, then in pairwise(stems) if first != then and {first, then} <= weights.keys()
+        ],
+        families={
+            term: (term[: 5 if len(term) < 9 else 6], rarity(max(counts[term], 1), index.size()))
+            for term in stems
+            if len(term) >= 4 and term.isalpha()
+        },
+        identifier=[term for term in counts if "_" in term] if len(text.split()) == 1 else (),
+        is_known=all(counts.values()),
+    )
 
 
 def like(terms: Terms, index: TextIndex) -> Query:
     """The terms that set one note apart from the rest, as a question."""
     common = set(map(stem, STOP_WORDS))
     uses = Counter(term for term in f"{terms.names * 2}{terms.about}{terms.body}".split() if term not in common)
-    weights = {term: (1 + math.log(times)) * _rarity(index.count(term), index) for term, times in uses.most_common(300)}
-    return Query("", dict(sorted(weights.items(), key=lambda item: -item[1])[:_MAX_TERMS]), frozenset(), [])
+    weights = {
+        term: (1 + math.log(times)) * rarity(index.count(term), index.size()) for term, times in uses.most_common(300)
+    }
+    return Query("", dict(sorted(weights.items(), key=lambda item: -item[1])[:_MAX_TERMS]))
 
 
-def _rarity(count: int, index: TextIndex) -> float:
-    return math.log(1 + (index.size() - count + 0.5) / (count + 0.5))
+def rarity(count: int, total: int) -> float:
+    return math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
+
+
+def _stand_ins(unknown: Mapping[str, str], terms_asked: int, index: TextIndex) -> dict[str, float]:
+    """Terms for the words that no note has: an identifier's parts or, failing that, a guess at what was meant."""
+    weights: dict[str, float] = {}
+    hopeless = []
+    for word, chunk in list(unknown.items())[:_MAX_TERMS]:
+        parts = {part: index.count(part) for part in inner_terms(chunk) if part not in STOP_WORDS}
+        if parts and all(parts.values()):
+            weights |= {part: rarity(count, index.size()) for part, count in parts.items()}
+        else:
+            hopeless.append(word)
+    # In a question that mostly matches, an unknown word is just a word that no note uses.
+    for word in hopeless[:8] if len(hopeless) * 2 >= terms_asked else ():
+        if guesses := _guesses(word, index):
+            warn(f"no note has `{word}`; looked for words like `{'`, `'.join(guesses)}` instead.")
+            weights |= {term: _GUESS_WEIGHT * rarity(count, index.size()) for term, count in guesses.items()}
+    return weights
 
 
 def _guesses(word: str, index: TextIndex) -> dict[str, int]:
@@ -92,7 +123,7 @@ def _guesses(word: str, index: TextIndex) -> dict[str, int]:
         return {}
     completions = [term for term in index.completions(word, 30) if "_" not in term][:5]
     # The index holds stems, which may be shorter than what was typed: `configura` runs past `configur`.
-    overshot = [word[:length] for length in range(len(word) - 1, max(5, len(word) - 4), -1)]
+    overshot = [word[:length] for length in range(len(word) - 1, max(4, len(word) - 4), -1)]
     for terms in (completions, _slips(word), overshot):
         counts = {term: count for term in terms if (count := index.count(term))}
         if counts:

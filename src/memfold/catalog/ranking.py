@@ -1,24 +1,19 @@
 """The final ranking, above whatever engine found the candidates."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from datetime import date
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.passages import best_passage, positions
+from memfold.catalog.periods import date_scores
 from memfold.catalog.query import Query, spaced
 from memfold.catalog.rows import Row, Terms
+from memfold.catalog.scoring import Scorer
 from memfold.catalog.tables import Filter
-from memfold.errors import MemfoldError
 
-CANDIDATES = 50
-
-# BM25F: a field's weight is how many mentions in the body one mention there is worth.
-SATURATION = 1.2
-LENGTH_PENALTY = 0.6
-NAME_WEIGHT = 2.0
-ABOUT_WEIGHT = 1.0
-COMMENT_WEIGHT = 0.1
-PASSAGE_WEIGHT = 0.7
+_CANDIDATES = 40
+# Against the best score for words, how much a similarity of 1 is worth.
+_MEANING = 2.0
 
 
 class Scored(NamedTuple):
@@ -31,66 +26,76 @@ class Scored(NamedTuple):
         return sum(self.parts.values())
 
 
-def rank(catalog: Catalog, query: Query, which: Filter, limit: int) -> list[Scored]:
-    """The best `limit` notes that pass the filter."""
-    tables = catalog.tables
+class Meaning(NamedTuple):
+    """For each note, nearest first: its best passage's similarity to the question, and that passage's line."""
+
+    similarities: Mapping[int, float]
+    lines: Mapping[int, int]
+    # The least similarity that makes a note a hit with no word in common.
+    enough: float
+
+
+def rank(catalog: Catalog, query: Query, which: Filter, limit: int, meaning: Meaning | None = None) -> list[Scored]:
+    """The best `limit` notes that pass the filter. The filter applies before any cut."""
+    tables, wanted = catalog.tables, max(_CANDIDATES, 2 * limit)
     only = set(tables.keys(which)) if which.narrows else None
     never = set() if which.narrows or which.archived else set(tables.ended(which.day))
-    named = {key for key in tables.keys_named(query.text.strip(' "“”?')) if key not in never}
-    named = named if only is None else named & only
-    scorer = _Scorer(catalog, query)
+
+    def passing(keys: Collection[int]) -> list[int]:
+        return [key for key in keys if key not in never and (only is None or key in only)]
+
+    # The engine knows only words. These may deserve a place for other reasons.
+    named = set(passing(tables.keys_named(query.text.strip(' "“”?'))))
+    dates, dated = date_scores(query.text, date.fromisoformat(which.day), tables)
+    others = named | _from_period(catalog, query, passing(dated), wanted)
+    if meaning:
+        others |= {key for key in passing(meaning.similarities)[:wanted] if meaning.similarities[key] >= meaning.enough}
+    totals = tables.totals()
+    scorer = Scorer(query, totals.length / max(totals.notes, 1))
     scored: list[Scored] = []
     seen: set[int] = set()
-    wanted = max(CANDIDATES, 2 * limit)
     while True:
         found = catalog.text.search(query.weights, wanted, only, never) if query.weights else []
-        for row, terms in tables.with_terms({*found, *named} - seen):
-            if not query.phrases or _has_phrases(catalog, row, terms, query.phrases):
-                scored.append(Scored(row, terms, scorer.parts(row, terms)))
-        seen |= {*found, *named}
+        for row, terms in tables.with_terms({*found, *others} - seen):
+            if row.store in catalog.sources and (not query.phrases or _has_phrases(catalog, row, query)):
+                parts = scorer.parts(terms) | ({"date": dates[row.key]} if row.key in dates else {})
+                scored.append(Scored(row, terms, parts))
+        seen |= {*found, *others}
         if len(scored) >= limit or len(found) < wanted:
             break
         wanted *= 8  # a phrase ruled out too many
-    _put_first(scored, named)
-    return sorted(scored, key=lambda hit: (-round(hit.score, 9), hit.row.path))[:limit]
+    _adjust(scored, scorer, named, meaning)
+    return best_first(scored)[:limit]
 
 
-def _put_first(scored: list[Scored], named: Collection[int]) -> None:
-    """Whoever asks for a note by its name wants that note."""
+def best_first(scored: list[Scored]) -> list[Scored]:
+    return sorted(scored, key=lambda hit: (-round(hit.score, 9), hit.row.path))
+
+
+def _from_period(catalog: Catalog, query: Query, dated: list[int], wanted: int) -> set[int]:
+    """A day or a week has few notes, and "what happened on the 4th?" shares no word with them."""
+    if len(dated) <= wanted // 2:
+        return set(dated)
+    return set(catalog.text.search(query.weights, wanted // 2, dated, ()) if query.weights else dated[:wanted])
+
+
+def _adjust(scored: list[Scored], scorer: Scorer, named: Collection[int], meaning: Meaning | None) -> None:
+    """The parts that are measured against the best hit."""
     best = max((hit.score for hit in scored), default=0) or 1.0
-    for hit in scored:
-        if hit.row.key in named:
-            hit.parts["name"] = best
+    for row, _, parts in scored:
+        if meaning and meaning.similarities.get(row.key, 0) > 0:
+            parts["meaning"] = _MEANING * best * meaning.similarities[row.key]
+        if row.weight != 1:  # a template, an index's prose, or a deprecated note
+            parts["minor"] = (row.weight - 1) * sum(parts.values())
+    # Whoever asks for a note by its name or identifier wants that note, whatever else says more about it.
+    best = max((hit.score for hit in scored), default=0) or 1.0
+    for row, terms, parts in scored:
+        if row.key in named:
+            parts["exact"] = 2 * best
+        elif "words" in parts and row.weight > 0.5 and scorer.is_asked_for(terms):
+            parts["exact"] = best
 
 
-def _has_phrases(catalog: Catalog, row: Row, terms: Terms, phrases: list[str]) -> bool:
-    try:
-        data = catalog.sources[row.store].scope.read(row.path) or b""
-    except (KeyError, MemfoldError):
-        return False
-    text = spaced(f"{row.title}\n{data.decode(errors='replace')}")
-    return all(phrase in text for phrase in phrases)
-
-
-class _Scorer:
-    def __init__(self, catalog: Catalog, query: Query) -> None:
-        totals = catalog.tables.totals()
-        self._usual_length = max(totals.length / max(totals.notes, 1), 1)
-        self._weights = query.weights
-
-    def parts(self, row: Row, terms: Terms) -> dict[str, float]:
-        dilution = 1 - LENGTH_PENALTY + LENGTH_PENALTY * len(terms.body) / self._usual_length
-        words = comments = 0.0
-        places = {}
-        for term, weight in self._weights.items():
-            padded = f" {term} "
-            places[term] = positions(terms.body, padded)
-            mentions = len(places[term]) / dilution
-            mentions += NAME_WEIGHT * (padded in terms.names) + ABOUT_WEIGHT * (padded in terms.about)
-            if mentions:
-                words += weight * mentions * (SATURATION + 1) / (mentions + SATURATION)
-            elif padded in terms.faint:
-                comments += weight * COMMENT_WEIGHT
-        passage = PASSAGE_WEIGHT * best_passage(places, self._weights).weight
-        parts = {"words": words, "passage": passage, "comments": comments}
-        return {name: value * row.weight for name, value in parts.items() if value}
+def _has_phrases(catalog: Catalog, row: Row, query: Query) -> bool:
+    text = spaced(f"{row.title}\n{catalog.text_of(row) or ''}")
+    return all(phrase in text for phrase in query.phrases)

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ CREATE TABLE notes (
 );
 CREATE INDEX notes_by_path ON notes (path);
 CREATE INDEX notes_by_type ON notes (type, path);
+CREATE INDEX notes_by_date ON notes (date) WHERE dated;
 CREATE INDEX reserved_files ON notes (path) WHERE reserved;
 CREATE INDEX ended_notes ON notes (retired, valid_until) WHERE retired OR valid_until NOT NULL;
 CREATE TABLE terms (key INTEGER UNIQUE, names TEXT, about TEXT, body TEXT, faint TEXT);
@@ -129,6 +131,20 @@ class Tables:
     def ended(self, day: str) -> list[int]:
         """The notes that are archived, or were superseded or had expired by `day`."""
         return self._column(f"SELECT key FROM notes WHERE {_ENDED}", {"day": day})
+
+    def dated(self, first: date, last: date) -> list[int]:
+        """The notes that state a date in this period, by the UTC day where they give a time."""
+        sql = "SELECT key FROM notes WHERE dated AND date BETWEEN ? AND ? || 'U'"
+        return self._column(sql, (first.isoformat(), last.isoformat()))
+
+    def years(self) -> range:
+        """Those that the notes' stated dates span, or the last fifty of them."""
+        first, last = (self._column(f"SELECT {end}(date) FROM notes WHERE dated")[0] for end in ("min", "max"))
+        return range(int(first[:4]), int(last[:4]) + 1)[-50:] if first else range(0)
+
+    def stamped(self) -> list[tuple[Row, int]]:
+        sql = "SELECT notes.*, stamp FROM notes JOIN files USING (store, path) WHERE NOT reserved"
+        return [(Row._make(values), stamp) for *values, stamp in self.db.execute(sql)]
 
     def reserved(self) -> list[str]:
         return self._column("SELECT path FROM notes WHERE reserved ORDER BY path")

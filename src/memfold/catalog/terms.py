@@ -14,6 +14,8 @@ from itertools import pairwise
 
 import tantivy
 
+from memfold.catalog.english import BASE_FORMS
+
 MAX_TERM_LENGTH = 48
 
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:\+\+|#(?![A-Za-z0-9]))?")
@@ -60,7 +62,7 @@ def fold(text: str) -> str:
 
 def stem(word: str) -> str:
     """`word` is folded. Its script picks the stemmer; all Latin text gets the English one."""
-    word = word[:MAX_TERM_LENGTH]
+    word = BASE_FORMS.get(word, word)[:MAX_TERM_LENGTH]
     language = next((language for end, language in _STEMMED_SCRIPTS if word[0] < end), "")
     if not language or len(word) < 3 or not word.isalpha():
         return word

@@ -73,8 +73,9 @@ def _add(parser: Parser, name: str, annotation: Any, default: object, *, positio
     assert isinstance(argument, Argument)
     options: dict[str, Any] = {"help": argument.help, "default": argparse.SUPPRESS}
     flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
-    if kind is bool:
-        parser.add_argument(flag, action="store_true", **options)
+    if bool in (kind, *get_args(kind)):
+        # A flag whose default is left to the store can also be turned off.
+        parser.add_argument(flag, action="store_true" if kind is bool else argparse.BooleanOptionalAction, **options)
         return
     is_number = int in (kind, *get_args(kind))
     options["type"] = _number if is_number else _text_or_stdin if argument.stdin else _text

@@ -76,7 +76,7 @@ def init(result: Initialized, request: Request, pen: Pen) -> Lines:
 
 
 def recall(result: Recalled, request: Request, pen: Pen) -> Lines:
-    from memfold.catalog.query import STOP_WORDS
+    from memfold.catalog.english import STOP_WORDS
 
     words = [re.escape(word) for word in re.findall(r"\w+", request["query"].lower()) if word not in STOP_WORDS]
     asked = re.compile(f"((?<![a-z0-9])(?:{'|'.join(sorted(words, reverse=True)) or '(?!)'})[a-z]*)", re.IGNORECASE)

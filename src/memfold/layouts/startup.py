@@ -45,6 +45,14 @@ def _within(lines: Sequence[str], cap: Cap) -> tuple[str, int]:
     return "".join(f"{line}\n" for line in [*lines[:kept], *notice]), kept
 
 
+def without(path: str, index: str, notes: Iterable[str]) -> str:
+    """The text of an index without the lines for these notes."""
+    listing = Listing(path, index)
+    for entry in sorted((entry for note in notes for entry in listing.entries_for(note)), key=lambda each: -each.line):
+        listing.remove(entry.line, [entry.path])
+    return str(listing)
+
+
 def from_index(path: str, index: str, notes: Sequence[Row], cap: Cap) -> Startup | None:
     """None if the index is no use: empty, or many times too long."""
     lines = loaded_text(index).replace("\r\n", "\n").strip("\n").split("\n")

@@ -33,25 +33,23 @@ def _search(spelling: str, text: str) -> list[re.Match[str]]:
     return list(re.finditer(rf"(?<!\d){spelling}(?!\d)", text, re.IGNORECASE))
 
 
-def _period(found: re.Match[str]) -> Period | None:
-    parts = found.groupdict()
+def _period(parts: dict[str, str]) -> Period | None:
     year, spelled = int(parts["y"]), parts.get("m", "").lower()
     try:
         if not spelled:
             return Period(date(year, 1, 1), date(year, 12, 31))
         month = int(spelled) if spelled.isdigit() else _MONTHS.index(spelled[:3]) + 1
         first = date(year, month, int(parts.get("d", 1)))
+        return Period(first, first if "d" in parts else date(year + month // 12, month % 12 + 1, 1) - timedelta(days=1))
     except ValueError:
         return None
-    last = first if "d" in parts else date(year + month // 12, month % 12 + 1, 1) - timedelta(days=1)
-    return Period(first, last)
 
 
 def read_day(text: str) -> date | None:
     """The day that `text` spells, whatever stands around it."""
     for spelling in _DAY_SPELLINGS:
         for found in _search(spelling, text):
-            if period := _period(found):
+            if period := _period(found.groupdict()):
                 return period.first
     for found in _search(rf"(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}", text):
         month, day = sorted((int(found[1]), int(found[2])))
@@ -77,17 +75,34 @@ def utc_stamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
-def periods_named(text: str) -> list[Period]:
-    """The days, months and years that a question names. "Between A and B" is one period."""
-    if not re.search(r"\d{4}", text):
-        return []
-    periods = []
+def periods_named(text: str, today: date, years: range) -> list[Period]:
+    """The days, weeks, months and years that a question names. A month alone is that month in each of `years`.
+
+    "Between A and B" is one period.
+    """
+    periods = [period for words, period in _recent(today).items() if re.search(rf"\b{words}\b", text, re.IGNORECASE)]
     rest = text
     for spelling in _DAY_SPELLINGS + _WIDER_SPELLINGS:
         for found in _search(spelling, rest):
-            if period := _period(found):
+            if period := _period(found.groupdict()):
                 periods.append(period)
                 rest = rest.replace(found[0], " ", 1)
     if len(periods) == 2 and re.search(r"\b(?:between|from)\b|到|至", text, re.IGNORECASE):
         return [Period(min(period.first for period in periods), max(period.last for period in periods))]
-    return periods
+    months = (found["m"] for found in _search(rf"\b(?:in|during|of) {_MONTH}\b", rest))
+    return periods + [period for month in months for year in years if (period := _period({"y": str(year), "m": month}))]
+
+
+def _recent(today: date) -> dict[str, Period]:
+    day = timedelta(days=1)
+    if today.year < 2:
+        return {}
+    monday, first = today - today.weekday() * day, today.replace(day=1)
+    return {
+        "today": Period(today, today),
+        "yesterday": Period(today - day, today - day),
+        "this week": Period(monday, today),
+        "last week": Period(monday - 7 * day, monday - day),
+        "this month": Period(first, today),
+        "last month": Period((first - day).replace(day=1), first - day),
+    }

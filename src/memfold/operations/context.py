@@ -41,6 +41,11 @@ def context(
     notes = tables.notes(Filter(store.today.isoformat()))
     index = next((path for path in tables.reserved() if "/" not in path and layout.reading.is_index(path)), "")
     text = (store.source.scope.read(index) or b"").decode(errors="replace") if index else ""
+    if ended := [row.path for row, _ in tables.with_terms(tables.ended(store.today.isoformat()))]:
+        current = startup.without(index, text, ended)
+        if current != text:
+            warn(f"left out the lines of notes that are archived, superseded or expired, which {index} still lists.")
+        text = current
     listed = startup.from_index(index, text, notes, cap)
     shown = listed or startup.overview(store.root.name, notes, tables.top_tags(12), cap)
     included = set(shown.included)

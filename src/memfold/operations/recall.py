@@ -4,13 +4,16 @@ from typing import Annotated
 
 from memfold.catalog import query as queries
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.ranking import Scored, rank
-from memfold.catalog.snippets import snippet_of
-from memfold.errors import MemfoldError
+from memfold.catalog.query import Query
+from memfold.catalog.ranking import Meaning, Scored, rank
+from memfold.catalog.snippets import LENGTH, snippet_of
+from memfold.errors import MemfoldError, needing_extra
 from memfold.notices import counted, warn
 from memfold.operations import filters
 from memfold.operations.declaration import Argument, Result, operation
 from memfold.operations.store import Store
+
+_RERANKED = 12
 
 
 @dataclass(kw_only=True)
@@ -53,6 +56,8 @@ def recall(
     until: filters.Until = None,
     as_of: filters.AsOf = None,
     archived: filters.Archived = False,
+    semantic: Annotated[bool | None, Argument("Also match by meaning, with a local model.")] = None,
+    rerank: Annotated[bool, Argument("Have a second, slower model reorder the first hits.")] = False,
     explain: Annotated[bool, Argument("Show the parts of each score.")] = False,
 ) -> Recalled:
     """Find the notes that answer a question, best first."""
@@ -64,29 +69,54 @@ def recall(
     which = filters.filter_of(today, type, tag, since, until, as_of, archived)
     catalog = store.catalog_of_all() if all else store.catalog()
     parsed = queries.parse(query, catalog.text)
-    ranked = rank(catalog, parsed, which, offset + k + 1)
+    meaning = None
+    if semantic:
+        meaning = _by_meaning(store, catalog, parsed)
+    elif semantic is None and not all and store.settings.semantic:
+        try:
+            meaning = _by_meaning(store, catalog, parsed)
+        except MemfoldError as error:  # the store asked for it, not the caller, who still wants an answer
+            warn(f"searched by words alone: {error}")
+    ranked = rank(catalog, parsed, which, max(offset + k + 1, _RERANKED * rerank), meaning)
+    if rerank:
+        passages = [_passage(catalog, parsed, scored, meaning) for scored in ranked[:_RERANKED]]
+        with needing_extra("semantic"):
+            from memfold.catalog.meaning.search import reranked
+        ranked = reranked(parsed, ranked, passages, store.user.rerank_model)
     page = ranked[offset : offset + k]
     if which.as_of and (undated := [hit for hit in page if not hit.row.valid_from and not hit.row.valid_until]):
         warn(f"{counted(len(undated), 'hit')} had no start date, and may not have been known on {which.day}.")
-    hits = [hit for scored in page if (hit := _hit(catalog, parsed, scored, explain))]
+    hits = [hit for scored in page if (hit := _hit(catalog, parsed, scored, meaning, explain))]
     return Recalled(hits=hits, more=len(ranked) > offset + k)
 
 
-def _hit(catalog: Catalog, query: queries.Query, scored: Scored, explain: bool) -> Hit | None:
-    """None for a note that has gone since the sweep."""
-    row = scored.row
-    try:
-        scope = catalog.sources[row.store].scope
-        data = scope.read(row.path)
-    except (KeyError, MemfoldError):
+def _by_meaning(store: Store, catalog: Catalog, query: Query) -> Meaning | None:
+    with needing_extra("semantic"):
+        from memfold.catalog.meaning.search import by_meaning
+    return by_meaning(catalog, query, store.user.model)
+
+
+def _passage(catalog: Catalog, query: Query, scored: Scored, meaning: Meaning | None) -> str:
+    """What the reranker reads of a note: its title, the best passage by words, and the best by meaning."""
+    row, text = scored.row, catalog.text_of(scored.row) or ""
+    nearest = meaning.lines.get(row.key, -1) if meaning else -1
+    choices = [query.weights, {}] if nearest >= 0 else [query.weights]
+    passages = dict.fromkeys(snippet_of(text, row, scored.terms, each, nearest, 2 * LENGTH)[::-1] for each in choices)
+    return " ".join([f"{row.title}.", *dict(sorted(passages)).values()])
+
+
+def _hit(catalog: Catalog, query: Query, scored: Scored, meaning: Meaning | None, explain: bool) -> Hit | None:
+    row, root = scored.row, catalog.sources[scored.row.store].scope.root
+    text = catalog.text_of(row)
+    if text is None:
         return None
-    if data is None:
-        return None
-    snippet, line = snippet_of(data.decode(errors="replace"), row, scored.terms, query.weights)
+    snippet, line = snippet_of(
+        text, row, scored.terms, query.weights, meaning.lines.get(row.key, -1) if meaning else -1
+    )
     return Hit(
         id=row.id,
-        path=str(scope.root / row.path),
-        store=str(scope.root),
+        path=str(root / row.path),
+        store=str(root),
         title=row.title,
         type=row.type,
         date=row.day,

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.source import Source
@@ -20,16 +21,27 @@ from memfold.storage.caches import ALL_STORES
 from memfold.storage.scope import Scope
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
 
+if TYPE_CHECKING:
+    from memfold.storage.watch import Watcher
+
+# A smaller store is swept in about the time that a query takes.
+_WORTH_WATCHING = 2000
+
 
 class Store:
     """Nothing is looked for until an operation needs it, since `init` and `stores` need no store."""
 
-    def __init__(self, path: str | os.PathLike[str] | None = None, layout: str | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, layout: str | None = None, *, watch: bool = False
+    ) -> None:
         self.named_path, self.named_layout = path, layout
         self._catalogs: dict[str, Catalog] = {}
         self._last_used: Catalog | None = None
         self._turn = threading.RLock()
         self._existed = False
+        self._may_watch = watch
+        self._watcher: Watcher | None = None
+        self._sources: dict[object, Source] = {}
 
     @cached_property
     def location(self) -> Location:
@@ -52,8 +64,11 @@ class Store:
         return self._source_of(self.location, self.settings)
 
     def _source_of(self, location: Location, settings: StoreSettings) -> Source:
-        scope = Scope(location.root, settings.ignore, settings.include, self.user.allowed_folders(location.root))
-        return Source(scope, location.layout.reading)
+        """The same object for as long as the settings are, so that a catalog can tell when they change."""
+        reach = (location.root, settings.ignore, settings.include, self.user.allowed_folders(location.root))
+        if (location.layout, reach) not in self._sources:
+            self._sources[location.layout, reach] = Source(Scope(*reach), location.layout.reading)
+        return self._sources[location.layout, reach]
 
     @property
     def areas(self) -> list[Path]:
@@ -89,7 +104,13 @@ class Store:
         """The store's catalog, current as of now."""
         exists = self.exists()
         catalog = self.own_catalog()
-        catalog.refresh([self.source])
+        changed = self._watched_changes() if exists else None
+        # A write plans on what other processes wrote a moment ago, which a watcher may not have heard yet.
+        catalog.refresh([self.source], None if for_writing else changed)
+        if self._may_watch and not self._watcher and len(catalog.sweep_of(self.root).stamps) > _WORTH_WATCHING:
+            from memfold.storage import watch
+
+            self._watcher = watch.Watcher(self.root)
         if catalog.is_new and exists:
             catalog.is_new = False
             self.register()
@@ -99,6 +120,19 @@ class Store:
             for area in filter(was_interrupted, self.areas):
                 warn(f"a write in {area} was interrupted. The next write, or `lint --fix`, settles it.")
         return catalog
+
+    def _watched_changes(self) -> set[str] | None:
+        if self._watcher and self._watcher.failure:
+            warn(f"the file watcher failed ({self._watcher.failure}), so every call checks the files itself.")
+            self._may_watch = False
+        if self._watcher and (self._watcher.failure or self._watcher.is_outdated()):
+            self._stop_watching()
+        return self._watcher.changes() if self._watcher else None
+
+    def _stop_watching(self) -> None:
+        if self._watcher:
+            self._watcher.close()
+            self._watcher = None
 
     def own_catalog(self) -> Catalog:
         """As it stands, not refreshed."""
@@ -135,5 +169,6 @@ class Store:
 
     def close(self) -> None:
         with self._turn:
+            self._stop_watching()
             for catalog in self._catalogs.values():
                 catalog.close()

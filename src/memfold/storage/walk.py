@@ -3,7 +3,7 @@
 import os
 import stat
 import zlib
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ class Sweep(NamedTuple):
     stamps: dict[str, int]
     attachments: list[str]
     skipped: dict[str, str]
+    # The symlinks through which notes were reached.
+    followed: list[str]
 
     @property
     def files(self) -> list[str]:
@@ -38,7 +40,7 @@ def digest_of(stamps: Mapping[str, int]) -> int:
 
 def sweep(scope: Scope, excluded: Container[Path] = ()) -> Sweep:
     """Every file in `scope`, apart from the `excluded` folders."""
-    found = Sweep({}, [], {})
+    found = Sweep({}, [], {}, [])
     folders, linked = [("", scope.root)], list[tuple[str, Path]]()
     visited: set[Path] = set()
     # Linked folders come last, so that a note is listed once, under its real path.
@@ -55,6 +57,23 @@ def sweep(scope: Scope, excluded: Container[Path] = ()) -> Sweep:
             except OSError as error:
                 found.skipped[prefix or "."] = f"unreadable ({error.strerror})"
     return found
+
+
+def restat(scope: Scope, paths: Iterable[str]) -> dict[str, int] | None:
+    """The stamps of those of these notes that exist. None if any path is not a plain note, there or gone."""
+    stamps = {}
+    for path in paths:
+        try:
+            status = os.lstat(scope.root / path)
+        except FileNotFoundError:
+            status = None
+        except OSError:
+            return None
+        if not path.endswith(_SUFFIXES) or not _is_text(path) or (status and not stat.S_ISREG(status.st_mode)):
+            return None
+        if status:
+            stamps[path] = stamp_of(status)
+    return stamps
 
 
 def _scan(
@@ -108,8 +127,10 @@ def _follow(scope: Scope, path: str, link: Path, found: Sweep, linked: list[tupl
         found.skipped[path] = f"a link that leaves the store, for {real}"
     elif stat.S_ISDIR(status.st_mode):
         linked.append((f"{path}/", real))
+        found.followed.append(path)
     elif stat.S_ISREG(status.st_mode):
         found.stamps[path] = stamp_of(status)
+        found.followed.append(path)
     else:
         found.skipped[path] = "not a regular file"
 

@@ -1,5 +1,6 @@
 """Claude Code's per-project memory: one fact a file, and one `MEMORY.md` line a fact."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -27,8 +28,8 @@ class Claude(Layout):
         if folder.match("projects/*/memory"):
             return folder
         index = opening_of(folder / "MEMORY.md", 100_000)
-        if index is None:
-            return None
+        if index is None:  # one that cannot be read is still the index, and a write must say so
+            return folder if os.path.lexists(folder / "MEMORY.md") else None
         # An index of headings alone is one whose last fact was forgotten.
         is_blank = all(line.startswith("#") or not line.strip() for line in index.splitlines())
         return folder if is_blank or re.search(_LINK_TO_SIBLING, index, re.MULTILINE | re.IGNORECASE) else None

@@ -54,8 +54,8 @@ class Okf(Layout):
         return OkfPlanner
 
     def recognise(self, folder: Path) -> Path | None:
-        index = opening_of(folder / "index.md")
-        if index is not None and (_header_has(index, "okf_version") or _holds_concepts(folder)):
+        index = folder / "index.md"
+        if os.path.lexists(index) and (_header_has(opening_of(index), "okf_version") or _holds_concepts(folder)):
             return folder
         if os.path.isfile(folder / "memory.yaml") and os.path.isdir(folder / "issues"):
             return folder

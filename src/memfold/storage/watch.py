@@ -1,0 +1,81 @@
+"""A file watcher, so that a long-running process need not sweep a large store before every answer."""
+
+import os
+import threading
+import time
+import weakref
+from pathlib import Path
+
+# More events than this at once may have overflowed the OS's queue, and new folders may have gone unwatched.
+_FLOOD = 2000
+# A watcher is blind to other machines, and to whatever else goes wrong in silence.
+_TRUST_SECONDS = 30
+
+
+class _Events:
+    """What the thread shares with its `Watcher`. The thread holds only this, so the watcher can be collected."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.lock, self.stop = threading.Lock(), threading.Event()
+        self.paths: set[str] | None = None  # None until a sweep has begun under a live watch
+        self.is_live = False
+        self.failure: str | None = None
+
+    def listen(self) -> None:
+        try:
+            while not self.stop.is_set():
+                self._listen_until_flooded()
+        except Exception as error:  # whatever it is, sweeping gives the right answers
+            self.failure = str(error) or type(error).__name__
+        self._lose_track()
+
+    def _listen_until_flooded(self) -> None:
+        from watchfiles import watch
+
+        options = {"debounce": 40, "step": 10, "rust_timeout": 100, "yield_on_timeout": True, "force_polling": False}
+        for changes in watch(self.root, watch_filter=None, stop_event=self.stop, **options):  # type: ignore[arg-type]
+            with self.lock:
+                self.is_live = True
+                if self.paths is not None:
+                    self.paths.update(path for _, path in changes)
+            if max(len(changes), len(self.paths or ())) > _FLOOD:
+                break
+        self._lose_track()
+
+    def _lose_track(self) -> None:
+        with self.lock:
+            self.is_live, self.paths = False, None
+
+
+def _stop(events: _Events, thread: threading.Thread) -> None:
+    events.stop.set()
+    if thread is not threading.current_thread():
+        thread.join()
+
+
+class Watcher:
+    def __init__(self, root: Path) -> None:
+        self._events = _Events(root)
+        self._swept, self._folder = 0.0, root.stat()
+        thread = threading.Thread(target=self._events.listen, name="memfold-watch", daemon=True)
+        thread.start()
+        self.close = weakref.finalize(self, _stop, self._events, thread)
+
+    @property
+    def failure(self) -> str | None:
+        return self._events.failure
+
+    def is_outdated(self) -> bool:
+        """Whether the folder was swapped for another, which no event tells."""
+        return not os.path.samestat(self._folder, self._events.root.stat())
+
+    def changes(self) -> set[str] | None:
+        """The paths that changed since the last call. None if that is not known: then the caller must sweep."""
+        events = self._events
+        with events.lock:
+            paths, events.paths = events.paths, set() if events.is_live else None
+        if paths is None or time.monotonic() - self._swept > _TRUST_SECONDS:
+            self._swept = time.monotonic()
+            return None
+        return {os.path.relpath(path, events.root).replace(os.sep, "/") for path in paths}
