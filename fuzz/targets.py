@@ -68,15 +68,11 @@ def body(text, choice):
 
 
 def note(text, choice):
-    try:
-        parsed = Note("note.md", text.encode() + bytes([choice]))
-        assert parsed.text.endswith(parsed.body), "the body is not the end of the text"
-        assert all(parsed.tags + parsed.aliases), "an empty tag or alias"
-        assert isinstance(parsed.description, str)
-        links = parsed.links
-    except MemfoldError as error:
-        assert error.code == "over-limit"
-        return
+    parsed = Note("note.md", text.encode() + bytes([choice]))  # not always UTF-8
+    assert parsed.text.endswith(parsed.body), "the body is not the end of the text"
+    assert all(parsed.tags + parsed.aliases), "an empty tag or alias"
+    assert parsed.field("description") or "\n" not in parsed.description, "a derived description of several lines"
+    links = parsed.links
     assert all(0 <= link.start <= link.end <= len(parsed.text) for link in links), "a link outside the text"
     for link in [link for link in links if link.start >= parsed.header.body_start and not link.is_url][:3]:
         moved = _note(retarget(parsed.text, [(link, f"{MARK}.md")]))

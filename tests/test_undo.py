@@ -104,6 +104,29 @@ def test_taking_back_a_move_out_of_order_leaves_no_line_with_the_new_name(memory
     assert text_of(folder / "MEMORY.md") == index + "- [Clay](clay.md) — Clay dries.\n"
 
 
+@pytest.mark.parametrize(
+    ("writes", "order"),
+    [
+        ([("edit", "kiln"), ("forget", "glaze")], (1, 2)),
+        ([("forget", "glaze"), ("forget", "kiln"), ("remember", "kiln")], (1, 3, 2)),
+    ],
+    ids=["line-above-reworded", "list-emptied"],
+)
+def test_a_line_returns_to_its_place_though_the_one_above_it_has_changed(memory_of, folder, writes, order):
+    index = "# Memory\n\n- [Kiln](kiln.md) — hot\n- [Glaze](glaze.md) — wet\n"
+    memory = memory_of({"MEMORY.md": index, "kiln.md": "Hot.\n", "glaze.md": "Wet.\n"}, "claude")
+    verbs = {
+        "edit": lambda name: memory.edit(name, set={"description": "hotter"}),
+        "remember": lambda name: memory.remember("New.", name=name),
+        "forget": memory.forget,
+    }
+    for verb, name in writes:
+        verbs[verb](name)
+    for number in order:
+        memory.undo(number)
+    assert text_of(folder / "MEMORY.md") == index
+
+
 def test_a_line_is_not_restored_past_the_cap_and_the_result_says_so(memory_of, folder):
     memory = memory_of({"MEMORY.md": "- [Kiln](kiln.md)\n", "kiln.md": "Hot.\n"}, "claude")
     memory.forget("kiln")

@@ -65,13 +65,13 @@ class Child:
 
 
 @contextmanager
-def before_each_step(hook, *, catalogs=False):
-    """Call `hook(name, arguments)` before each system call that changes the disk."""
+def before_each_step(hook):
+    """Call `hook(name, arguments)` before each call that changes the disk, unless its path names a catalog."""
 
     def watched(name, call):
         def watching(*arguments, **options):
             only_reads = name == "open" and not arguments[1] & (os.O_WRONLY | os.O_RDWR)
-            if not only_reads and (catalogs or "catalogs" not in str(arguments[0]).split(os.sep)):
+            if not only_reads and "catalogs" not in str(arguments[0]).split(os.sep):
                 hook(name, arguments)
             return call(*arguments, **options)
 

@@ -94,7 +94,7 @@ CHANGES = {
     "two-areas": lambda memory: memory.remember("Clay dries for a week.", name="clay"),
 }
 # This layout has a note, an index and a log in every change. The others add nothing below the planner.
-SCENES = [(kind, "agent-vault") for kind in CHANGES] + [("create", "claude"), ("forget", "okf"), ("move", "plain")]
+SCENES = [(kind, "agent-vault") for kind in CHANGES] + [("create", "plain")]
 
 
 @pytest.mark.parametrize(("kind", "layout"), SCENES)

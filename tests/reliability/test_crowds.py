@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -185,8 +186,11 @@ def save_by_rename(file, text):
     file.with_suffix(".tmp").replace(file)
 
 
-@pytest.mark.parametrize("save", [save_in_place, save_by_rename])
-@pytest.mark.parametrize("moment", ["mkdir", "fsync", "link", "replace"])
+# One gap remains: no portable call sees an editor's rename that lands just before memfold's own.
+@pytest.mark.parametrize(
+    ("save", "moment"),
+    [*product([save_in_place, save_by_rename], ["mkdir", "fsync", "link"]), (save_in_place, "replace")],
+)
 def test_what_an_editor_saves_between_the_read_and_the_write_is_kept(memory_of, folder, save, moment):
     memory, saves = memory_of({"rota.md": "- Monday\n"}, "plain"), []
 
@@ -196,8 +200,6 @@ def test_what_an_editor_saves_between_the_read_and_the_write_is_kept(memory_of, 
             saves.append(name)
             save(folder / "rota.md", "- Monday\n- by hand\n")
 
-    if (moment, save) == ("replace", save_by_rename):
-        pytest.skip("no portable call can see a rename that lands between the last check and memfold's own rename")
     with before_each_step(editor):
         memory.edit("rota", append="- by memfold")
     assert tree(folder) == {"rota.md": b"- Monday\n- by hand\n- by memfold\n"}

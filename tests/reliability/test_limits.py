@@ -51,7 +51,6 @@ def test_notes_over_a_limit_are_skipped_and_named_while_the_rest_works(capped, f
         "long": ("The heron waits.\n", "10 MB"),
         "wide": (note("a: " + "x" * 256 * 1024), "256 KB"),
         "deep": (note("a: " + "[" * 64 + "]" * 64), "64 levels"),
-        "abyss": (note("a: " + "[" * 100_000 + "]" * 100_000), "64 levels"),
         "stairs": (note("".join(f"{' ' * level}a:\n" for level in range(600))), "64 levels"),
         "cycle": (note("a: &a [*a]"), "64 levels"),
         "laughs": (note(LAUGHS), "100,000 nodes"),
@@ -60,7 +59,7 @@ def test_notes_over_a_limit_are_skipped_and_named_while_the_rest_works(capped, f
     os.truncate(folder / "long.md", 2048 * MB)  # sparse, and more than the cap lets a process read
     found = capped("recall", "heron").json
     assert [hit["id"] for hit in found["hits"]] == ["fine"]
-    assert "skipped 4 more notes" in found["warnings"][-1]
+    assert "skipped 3 more notes" in found["warnings"][-1]
     findings = capped("lint", "--code", "unreadable").json["diagnostics"]
     assert [each["path"] for each in findings] == sorted(str(folder / f"{name}.md") for name in over)
     for finding, name in zip(findings, sorted(over), strict=True):
@@ -70,6 +69,13 @@ def test_notes_over_a_limit_are_skipped_and_named_while_the_rest_works(capped, f
         assert (run.status, over[name][1] in run.json["error"]["message"]) == (1, True)
     assert capped("remember", "The egret stands.").json["action"] == "created"
     (folder / "long.md").unlink()
+
+
+def test_a_header_deep_enough_to_overflow_a_parsers_stack_is_over_the_limit_too(capped, folder):
+    lay_out(folder, {"abyss.md": note("a: " + "[" * 100_000 + "]" * 100_000)})
+    found = capped("recall", "heron")
+    assert found.json["hits"] == []
+    assert "64 levels" in found.json["warnings"][0]
 
 
 def test_notes_just_within_the_limits_are_read_and_edited(capped, folder):
