@@ -1,3 +1,3 @@
-from memfold.cli.main import run
+from memfold.cli.entry import run
 
 run()

@@ -13,13 +13,13 @@ from memfold.catalog.text_index import DamagedError, TantivyIndex, TextIndex
 from memfold.errors import MemfoldError
 from memfold.markdown.folding import is_markdown
 from memfold.notices import some_of, warn
-from memfold.storage import homes
+from memfold.storage import head_start, homes
 from memfold.storage.caches import TABLES, catalog_lock, remove_catalog
 from memfold.storage.scope import read_bounded
-from memfold.storage.walk import Sweep, digest_of, restat, sweep
+from memfold.storage.walk import Sweep, digest_of, restat, sweep_each
 
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
-VERSION = 2
+VERSION = 3
 DAMAGE = (DamagedError, sqlite3.DatabaseError)
 
 
@@ -54,13 +54,12 @@ class Catalog:
         self._report_skipped()
 
     def _follow_sweep(self) -> None:
-        generation = self.tables.totals().generation
         self._sweep()
         if self._stale_stores():
             with catalog_lock(self.folder):
-                if not self._is_current() or self.tables.totals().generation != generation:
-                    self._connect()
-                    self._sweep()  # what another process indexed may be newer than what this one saw
+                self._connect()
+                if self._missed_a_note():
+                    self._sweep()
                 stale = self._stale_stores()
                 self._update({store: self.sweeps[store].stamps if store in self.sweeps else {} for store in stale})
 
@@ -176,10 +175,16 @@ class Catalog:
         self._attach()
 
     def _sweep(self) -> None:
-        roots = {source.scope.root for source in self.sources.values()}
-        self.sweeps = {
-            store: sweep(source.scope, roots - {source.scope.root}) for store, source in self.sources.items()
-        }
+        scopes = [source.scope for source in self.sources.values()]
+        self.sweeps = dict(zip(self.sources, head_start.take(scopes) or sweep_each(scopes), strict=True))
+
+    def _missed_a_note(self) -> bool:
+        """Whether another process may have indexed a note made since the sweep, which would now be dropped."""
+        return any(
+            os.path.lexists(self.sources[store].scope.root / path)
+            for store in self.sources.keys() & self._stale_stores()
+            for path in self.tables.stamps(store).keys() - self.sweeps[store].stamps.keys()
+        )
 
     def _stale_stores(self) -> list[int]:
         known = self.tables.stores()

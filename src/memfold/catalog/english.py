@@ -1,6 +1,9 @@
 """What a stemmer does not know about English."""
 
-# They say how a question is asked, not what it is about. Notes keep them, for quoted phrases and titles.
+# A fifth of all English text, and never what is looked for. Exact names and quoted phrases still see them.
+UNINDEXED = frozenset(("the", "of", "and", "a", "to", "in", "is", "that", "for", "on", "with", "was"))
+
+# They say how a question is asked, not what it is about. They count only in a question that has no other words.
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being between both but by
     can could d did didn do does doesn doing don during each for from had has have having he her here hers

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from memfold.catalog.english import STOP_WORDS
-from memfold.catalog.rows import Terms
+from memfold.catalog.english import STOP_WORDS, UNINDEXED
+from memfold.catalog.rows import Row, Terms
 from memfold.catalog.terms import inner_terms, stem, terms_of, words
 from memfold.catalog.text_index import TextIndex
 from memfold.errors import MemfoldError, UsageError
@@ -59,7 +59,9 @@ def is_filler(term: str) -> bool:
 
 def parse(text: str, index: TextIndex) -> Query:
     subject = text if text.isascii() else re.sub(_CHINESE_QUESTION_WORDS, " ", text).strip(" ?？") or text
-    asked = [(term, word, chunk) for chunk in subject.split() for term, word in terms_of(chunk)]
+    asked = [
+        (term, word, chunk) for chunk in subject.split() for term, word in terms_of(chunk) if word not in UNINDEXED
+    ]
     asked = [(term, word, chunk) for term, word, chunk in asked if not is_filler(word or term)] or asked
     counts = {term: index.count(term) for term in dict.fromkeys(term for term, _, _ in asked)}
     unknown = {word: chunk for term, word, chunk in asked if word and not counts[term]}
@@ -85,10 +87,11 @@ def parse(text: str, index: TextIndex) -> Query:
     )
 
 
-def like(terms: Terms, index: TextIndex) -> Query:
+def like(row: Row, terms: Terms, index: TextIndex) -> Query:
     """The terms that set one note apart from the rest, as a question."""
     common = set(map(stem, STOP_WORDS))
-    uses = Counter(term for term in f"{terms.names * 2}{terms.about}{terms.body}".split() if term not in common)
+    body = terms.body.split("\n", row.body_line)[-1]  # headers are alike in notes that are not
+    uses = Counter(term for term in f"{terms.names * 2}{terms.about}{body}".split() if term not in common)
     weights = {
         term: (1 + math.log(times)) * rarity(index.count(term), index.size()) for term, times in uses.most_common(300)
     }

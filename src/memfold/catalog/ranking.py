@@ -14,6 +14,8 @@ from memfold.catalog.tables import Filter
 _CANDIDATES = 40
 # Against the best score for words, how much a similarity of 1 is worth.
 _MEANING = 2.0
+# What was noted on the same day as a good answer is often about the same occasion. It closes this much of its gap.
+_SAME_DAY = 0.15
 
 
 class Scored(NamedTuple):
@@ -64,7 +66,7 @@ def rank(catalog: Catalog, query: Query, which: Filter, limit: int, meaning: Mea
         if len(scored) >= limit or len(found) < wanted:
             break
         wanted *= 8  # a phrase ruled out too many
-    _adjust(scored, scorer, named, meaning)
+    _adjust(query, scored, scorer, named, meaning)
     return best_first(scored)[:limit]
 
 
@@ -79,12 +81,17 @@ def _from_period(catalog: Catalog, query: Query, dated: list[int], wanted: int) 
     return set(catalog.text.search(query.weights, wanted // 2, dated, ()) if query.weights else dated[:wanted])
 
 
-def _adjust(scored: list[Scored], scorer: Scorer, named: Collection[int], meaning: Meaning | None) -> None:
+def _adjust(
+    query: Query, scored: list[Scored], scorer: Scorer, named: Collection[int], meaning: Meaning | None
+) -> None:
     """The parts that are measured against the best hit."""
     best = max((hit.score for hit in scored), default=0) or 1.0
     for row, _, parts in scored:
         if meaning and meaning.similarities.get(row.key, 0) > 0:
             parts["meaning"] = _MEANING * best * meaning.similarities[row.key]
+    if query.text:
+        _share_by_day(scored)
+    for row, _, parts in scored:
         if row.weight != 1:  # a template, an index's prose, or a deprecated note
             parts["minor"] = (row.weight - 1) * sum(parts.values())
     # Whoever asks for a note by its name or identifier wants that note, whatever else says more about it.
@@ -94,6 +101,14 @@ def _adjust(scored: list[Scored], scorer: Scorer, named: Collection[int], meanin
             parts["exact"] = 2 * best
         elif "words" in parts and row.weight > 0.5 and scorer.is_asked_for(terms):
             parts["exact"] = best
+
+
+def _share_by_day(scored: list[Scored]) -> None:
+    best_of_day: dict[str, float] = {}
+    for hit in best_first(scored):
+        if hit.row.dated and hit.parts.keys() - {"comments"}:
+            gap = best_of_day.setdefault(hit.row.date[:10], hit.score) - hit.score
+            hit.parts.update({"same day": _SAME_DAY * gap} if gap else {})
 
 
 def _has_phrases(catalog: Catalog, row: Row, query: Query) -> bool:

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 
 from memfold.catalog import rows
 from memfold.catalog.rows import Record, Row, Terms
-from memfold.catalog.source import ReadingRules, Source
+from memfold.catalog.source import ReadingRules
 from memfold.catalog.terms import analyse
 from memfold.markdown.dates import AmbiguousDateError, read_moment, utc_stamp
 from memfold.markdown.folding import fold_case, name_key, stem_of
 from memfold.markdown.lines import one_line, shorten
+from memfold.markdown.links import possible_targets
 from memfold.markdown.listing import Entry
 from memfold.markdown.note import Note
 
@@ -45,8 +47,8 @@ def title_of(note: Note, rules: ReadingRules, entries: Sequence[Entry]) -> str:
         elif source == "name":
             title = note.field("name")
         else:
-            headings = note.outline.headings[:1] if source == "first-heading" else [note.opening_heading]
-            title = next((note.outline.words(found.start, found.end) for found in headings if found), None)
+            heading = note.outline.first_heading if source == "first-heading" else note.opening_heading
+            title = note.outline.words(heading.start, heading.end) if heading else None
         if title and "{{" not in title:
             return one_line(title)
     return note.stem
@@ -68,8 +70,7 @@ def _date_in_name(note: Note) -> list[str]:
     return list(filter(None, [day and read_moment(day[0])]))
 
 
-def row_of(note: Note, source: Source, entries: Sequence[Entry], modified: float) -> Row:
-    root, rules = source.scope.root, source.rules
+def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Entry], modified: float) -> Row:
     named_day = _date_in_name(note)
     dates = _moments(note, DATE_KEYS[:1], utc_days=rules.utc_days) or named_day
     dates = dates or _moments(note, DATE_KEYS[1:], utc_days=rules.utc_days)
@@ -96,9 +97,9 @@ def row_of(note: Note, source: Source, entries: Sequence[Entry], modified: float
     )
 
 
-def record_of(note: Note, source: Source, entries: Sequence[Entry], modified: float) -> Record:
+def record_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Entry], modified: float) -> Record:
     """`entries` are the index lines that list the note. Their words find the note, not the index."""
-    row = row_of(note, source, entries, modified)
+    row = row_of(note, root, rules, entries, modified)
     start = note.header.body_start
     header = _ROUTINE.sub("", note.text[:start])
     outline = note.outline
@@ -118,17 +119,17 @@ def record_of(note: Note, source: Source, entries: Sequence[Entry], modified: fl
         Terms(analyse("\n".join(spellings)), analyse("\n".join(about)), analyse(header + body), analyse(faint)),
         [(fold_case(note.id), rows.PATH), *{(name_key(name), kind) for name, kind in names if name}],
         tags,
-        list({name_key(stem_of(link.target)) for link in note.links if not link.is_url}),
+        list({name_key(stem_of(target)) for target in possible_targets(note.text)}),
     )
 
 
-def record_of_reserved(path: str, data: bytes, source: Source, modified: float) -> Record:
+def record_of_reserved(path: str, data: bytes, root: Path, rules: ReadingRules, modified: float) -> Record:
     """Of an index or a log, only the prose that people added is searched."""
-    prose = Note(path, _POINTERS.sub("", data.decode(errors="replace")).rstrip().encode())
+    prose = Note(path, _POINTERS.sub("", data.decode("utf-8-sig", errors="replace")).rstrip().encode())
     start = prose.header.body_start
     body = "\n" * prose.text.count("\n", 0, start) + prose.outline.visible(start, len(prose.text))
     terms = Terms("", "", analyse(body), analyse(_comments(prose)))
-    return Record(row_of(prose, source, [], modified), terms, [], [], [])
+    return Record(row_of(prose, root, rules, [], modified), terms, [], [], [])
 
 
 def _comments(note: Note) -> str:

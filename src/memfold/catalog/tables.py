@@ -107,6 +107,10 @@ class Tables:
     def stores(self) -> dict[int, tuple[str, int]]:
         return {store: (rules, digest) for store, rules, digest in self.db.execute("SELECT * FROM stores")}
 
+    def store(self, store: int) -> tuple[str, int]:
+        found = self.db.execute("SELECT rules, digest FROM stores WHERE store = ?", (store,)).fetchone()
+        return found or ("", 0)
+
     def stamps(self, store: int, paths: Collection[str] | None = None) -> dict[str, int]:
         select = "SELECT path, stamp FROM files WHERE store = ?"
         if paths is None:

@@ -8,17 +8,19 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import pairwise
 
-import tantivy
+import Stemmer
 
-from memfold.catalog.english import BASE_FORMS
+from memfold.catalog.english import BASE_FORMS, UNINDEXED
 
 MAX_TERM_LENGTH = 48
 
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:\+\+|#(?![A-Za-z0-9]))?")
+_PUNCTUATION = '.,;:!?()[]{}<>*`"|'
+_HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _GLUE = frozenset(("-", "_", ".", "/", ":", "::", "__", "___", "\\", "@", "‐", "–"))
 _HAN = "\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _UNSPACED = f"{_HAN}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7a3"
@@ -49,8 +51,11 @@ def _any_word() -> re.Pattern[str]:
 
 
 @cache
-def _stemmer(language: str) -> tantivy.TextAnalyzer:
-    return tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer(language)).build()
+def _stemmer(first_letter: str) -> Callable[[str], str]:
+    """A word's script picks its stemmer. All Latin text gets the English one."""
+    language = next((language for end, language in _STEMMED_SCRIPTS if first_letter < end), "")
+    stemmer: Callable[[str], str] = Stemmer.Stemmer(language, 0).stemWord if language else str
+    return stemmer
 
 
 def fold(text: str) -> str:
@@ -61,12 +66,11 @@ def fold(text: str) -> str:
 
 
 def stem(word: str) -> str:
-    """`word` is folded. Its script picks the stemmer; all Latin text gets the English one."""
+    """`word` is folded."""
     word = BASE_FORMS.get(word, word)[:MAX_TERM_LENGTH]
-    language = next((language for end, language in _STEMMED_SCRIPTS if word[0] < end), "")
-    if not language or len(word) < 3 or not word.isalpha():
+    if len(word) < 3 or not word.isalpha():
         return word
-    return _stemmer(language).analyze(word)[0] or word
+    return _stemmer("a" if word.isascii() else min("܀", word[0]))(word) or word
 
 
 def words(text: str) -> list[str]:
@@ -109,7 +113,7 @@ def inner_terms(chunk: str) -> list[str]:
     """The parts of `getUserById` or `COE123`, as if they were written with underscores."""
     terms: list[str] = []
     for word in _ASCII_WORD.findall(chunk):
-        parts = [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", word)]
+        parts = [] if word.isalpha() and word[1:].islower() else [part.lower() for part in _HUMP.findall(word)]
         # Hashes and encoded data would fall into dozens of meaningless parts.
         if 1 < len(parts) <= (8 if word.isalpha() else 3) and len(word) <= MAX_TERM_LENGTH:
             terms += [*map(stem, parts), *(_pair(*pair) for pair in pairwise(parts))]
@@ -120,12 +124,18 @@ class _ChunkTerms(dict[str, str]):
     """Most words recur, so remembering each one's terms makes analysis little more than a split."""
 
     def __missing__(self, chunk: str) -> str:
-        if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
-            terms = stem(chunk.lower())
+        bare = chunk.strip(_PUNCTUATION)
+        if chunk == "\0":
+            terms = " \n"
+        elif bare != chunk:
+            terms = self[bare]
+        elif chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
+            terms = "" if chunk.lower() in UNINDEXED else f" {stem(chunk.lower())}"
         else:
-            terms = " ".join([*(term for term, _ in terms_of(chunk)), *inner_terms(chunk)])
+            found = [term for term, word in terms_of(chunk) if word not in UNINDEXED] + inner_terms(chunk)
+            terms = " ".join(["", *found])
         if len(chunk) <= MAX_TERM_LENGTH:
-            if len(self) > 300_000:
+            if len(self) > 400_000:
                 self.clear()
             self[chunk] = terms
         return terms
@@ -136,5 +146,6 @@ _CHUNK_TERMS = _ChunkTerms()
 
 def analyse(text: str) -> str:
     """The terms of `text`, line for line, each with a space on either side."""
-    terms = _CHUNK_TERMS.__getitem__
-    return " " + " \n ".join([" ".join(map(terms, line.split())) for line in text.split("\n")]) + " "
+    # A NUL stands for each line break, so that one split serves the whole text.
+    chunks = text.replace("\0", " ").replace("\n", " \0 ").split()
+    return "".join(map(_CHUNK_TERMS.__getitem__, chunks)) + " "

@@ -1,12 +1,9 @@
-"""The entry point, and the command line's one error boundary."""
+"""Running one command. This is the command line's one error boundary."""
 
-import gc
-import io
 import json
-import os
 import sys
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 from memfold import operations
 from memfold.cli import render
@@ -15,22 +12,6 @@ from memfold.cli.terminal import Pen, Progress
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import progress_listener
 from memfold.operations.store import Store
-
-
-def run() -> NoReturn:
-    gc.freeze()  # what has been imported lives until exit, so the collector need not keep visiting it
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    try:
-        status = main(sys.argv[1:])
-        sys.stdout.flush()
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 0
-    except KeyboardInterrupt:
-        status = 130
-    sys.exit(status)
 
 
 def main(words: Sequence[str]) -> int:

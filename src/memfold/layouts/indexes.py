@@ -159,7 +159,7 @@ class Indexes:
         """After links are rewritten: mend lines that have none, and carry lines over to the new folder's index."""
         for listing in list(self._listings_of(old)) if fold_case(old) != fold_case(new) else ():
             for entry in listing.entries_for(old):
-                if not entry.is_wiki:
+                if entry.link["target"]:
                     listing.rename(entry, new)
             self._change.write(listing.path, str(listing), shared=True)
         left_behind = set(self.above(old)) - set(self.above(new))

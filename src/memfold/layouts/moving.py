@@ -96,11 +96,18 @@ class _Relinker:
                 warn(f"{note.path} has an ambiguous link to `{link.target}`, which was left as it is.")
             elif was.path == self._old and self._spells_old_name(link):
                 yield from self._respelled(link, note.path, self._old)
-            elif was.path and self._after.resolve(source, link).path != self.moved(was.path):
+            elif was.path and self._would_stray(link, note.path, was.path):
                 yield from self._respelled(link, note.path, was.path)
             elif not was.candidates and source != note.path and _is_relative(link):
                 # It leads to nothing in the store, and must still lead to the same nothing.
                 yield link, _relative(link, source, path_from(note.path, link.target))
+
+    def _would_stray(self, link: Link, old_source: str, old_path: str) -> bool:
+        """Obsidian finds a moved file by its name, but a path that was exact must stay so for other readers."""
+        source, path = self.moved(old_source), self.moved(old_path)
+        if _is_exact(link, old_source, old_path) and not _is_exact(link, source, path):
+            return True
+        return self._after.resolve(source, link).path != path
 
     def _spells_old_name(self, link: Link) -> bool:
         """Such a link follows even a change of letter case, which other readers may not ignore."""
@@ -112,16 +119,19 @@ class _Relinker:
         source, path = self.moved(old_source), self.moved(old_path)
         written = path if is_markdown(link.target) else note_id(path)
         relative = _relative(link, source, written)
-        was_beside = fold_case(note_id(path_from(old_source, link.target))) == fold_case(note_id(old_path))
         if link.target.startswith("/"):
             choices = [f"/{written}"]
-        elif link.target.startswith(("./", "../")) or (link.style != "wiki" and was_beside):
+        elif link.target.startswith(("./", "../")) or _is_exact(link, old_source, old_path):
             choices = [relative]
         else:
             choices = [written.rpartition("/")[2]] * ("/" not in link.target) + [written, relative]
         working = (each for each in choices if self._after.resolve(source, link._replace(target=each)).path == path)
         if (target := next(working, choices[-1])) != link.target:
             yield link, target
+
+
+def _is_exact(link: Link, source: str, path: str) -> bool:
+    return link.style != "wiki" and fold_case(note_id(path_from(source, link.target))) == fold_case(note_id(path))
 
 
 def _is_relative(link: Link) -> bool:

@@ -82,6 +82,10 @@ def typed(tree: Any) -> Any:
     return resolve_plain(str(tree)) if isinstance(tree, Plain) else tree
 
 
+def _says_something(text: str) -> bool:
+    return bool(text.strip()) and not (isinstance(text, Plain) and text in ("~", "null", "Null", "NULL"))
+
+
 def top_level_blocks(source: str) -> Iterator[tuple[str, int, int]]:
     """Each key with the span of its lines, found without YAML so that one bad line spoils only itself."""
     keys = list(_TOP_LEVEL_KEY.finditer(source))
@@ -126,6 +130,8 @@ class Header:
         try:
             tree = load(source)
         except yaml.YAMLError as error:
+            if "depth" in str(getattr(error, "problem", "")):  # the scanner has a limit too, and reads ahead
+                raise OverLimitError(f"is over {MAX_DEPTH} levels deep") from None
             if not has_keys:
                 return  # prose between two rules
             mark = getattr(error, "problem_mark", None)
@@ -153,21 +159,21 @@ class Header:
         fields: dict[str, Any] = typed(self._tree)
         return fields
 
-    def _find(self, path: str) -> Any:
-        tree: Any = self._tree
-        for key in path.split("."):
-            if not isinstance(tree, dict):
-                return None
-            tree = tree[key] if key in tree else next((tree[k] for k in tree if k.lower() == key), None)
-        return tree
+    @cached_property
+    def _by_path(self) -> dict[str, Any]:
+        """The values of the first two levels, by dotted path in lower case. A key that is so spelled wins."""
+        paths = {str(key): value for key, value in self._tree.items()}
+        for parent, inner in self._tree.items():
+            if isinstance(inner, dict):
+                paths.update((f"{parent}.{key}", value) for key, value in inner.items())
+        return {path.lower(): value for path, value in paths.items()} | paths
 
     def texts(self, *paths: str) -> list[str]:
         """The items, as typed, at the first of these dotted paths that has any. Keys match in any case."""
         for path in paths:
-            if found := self._find(path):
+            if found := self._by_path.get(path):
                 items = found if isinstance(found, list) else [found]
-                texts = [item.strip() for item in items if isinstance(item, str) and typed(item) is not None]
-                if texts := [text for text in texts if text]:
+                if texts := [item.strip() for item in items if isinstance(item, str) and _says_something(item)]:
                     return texts
         return []
 

@@ -41,7 +41,10 @@ def parse_value(typed_in: str) -> Value:
     """What a person means by `KEY=VALUE`: a number, boolean, null, `[list]` or "quoted text", else text."""
     if typed_in.startswith("[[") or not typed_in:
         return typed_in
-    field = headers.load_block(f"value: {typed_in}") or {"value": typed_in}
+    try:
+        field = headers.load_block(f"value: {typed_in}") or {"value": typed_in}
+    except OverLimitError as error:
+        raise MemfoldError("over-limit", f"that value {error}. Simplify it.") from None
     value: Value = headers.typed(field.get("value"))
     delimited = typed_in[0] + typed_in[-1] in ("[]", "{}", '""', "''")
     # `1.10` and `a #b` would lose characters as YAML, so they stay text.
@@ -154,6 +157,8 @@ def _splice_invalid(source: str, path: list[str], value: Value, newline: str) ->
 
 def _splice(source: str, path: list[str], value: Value, newline: str) -> str:
     root = headers.compose(source)
+    if root is None and value is _UNSET:
+        raise _NoSpliceError("its lines are not valid YAML")
     if root is None:
         return source + _block_lines(path, value, 0, newline)
     splicer = _Splicer(source, newline, root)

@@ -1,5 +1,6 @@
 """The links of a note, each with the span of its target, so that a move can rewrite just that."""
 
+import html
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
@@ -13,10 +14,10 @@ from memfold.markdown.outline import InlineLink, Outline, covers
 # `bracketed` is a Markdown link written `(<a b.md>)`; `field` is a bare path in the header.
 Style = Literal["wiki", "markdown", "bracketed", "field"]
 
-_WIKILINK = re.compile(r"(?<!\\)\[\[[ \t]*([^\[\]|#\n]*?)[ \t]*(?:#[^\[\]|\n]*?)?(?:\\?\|[^\n]{0,500}?)?\]\]")
+_WIKILINK = re.compile(r"\[(?<!\\\[)\[[ \t]*([^\[\]|#\n]*?)[ \t]*(?:#[^\[\]|\n]*?)?(?:\\?\|[^\n]{0,500}?)?\]\]")
 _DESTINATION = re.compile(r"\][(:]\s*(?:<([^<>#\n]*)|((?:\\.|\([^\s()#]*\)|[^\s()#\\])*))")
 _HEADER_LINK = re.compile(r"\]\((?:<([^<>#\n]+)|([^\s()#]+))")
-_PATH_FIELD = re.compile(r"""\b(?:resource|supersedes|superseded_by):[ \t]*["']?([^\s"'\[][^"',}#\n]*\.md)\b""")
+_PATH_FIELD = re.compile(r"""(?:resource|supersedes|superseded_by):[ \t]*["']?([^\s"'\[][^"',}#\n]*\.md)\b""")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
 
 
@@ -44,6 +45,17 @@ def find_links(header: Header, outline: Outline) -> list[Link]:
         if not covers(outline.code, found.start()) and not covers(html_comments, found.start())
     ]
     return sorted((link for link in links if link.target), key=lambda link: link.start)
+
+
+def possible_targets(text: str) -> Iterator[str]:
+    """All that `find_links` could give, and links in code too, at a fraction of the cost of parsing."""
+    if "[[" in text:
+        yield from (found[1] for found in _WIKILINK.finditer(text))
+    if "](" in text or "]:" in text:
+        written = (found[1] or found[2] or "" for found in _DESTINATION.finditer(text))
+        yield from (unquote(html.unescape(unescape(each))) for each in written if not _SCHEME.match(each))
+    if ".md" in text:
+        yield from (unquote(found[1]) for found in _PATH_FIELD.finditer(text))
 
 
 def _markdown_link(text: str, link: InlineLink) -> Link:

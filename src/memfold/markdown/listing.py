@@ -27,7 +27,7 @@ _NEXT_LINK = re.compile(r"[*_]*\s*[,;·|/]\s*[*_]*" + _LINK)
 _SEPARATOR = re.compile(r"[*_`]*(\s*[:：]\s*|\s+(?:--?|[—–])\s+|\s*[—–]\s*)?")
 _HEADING = re.compile(r"(#{1,6})\s+(.*?)[\s#]*$")
 _NOT_MARKDOWN = re.compile(
-    r"\A\s*---[ \t]*\n(?=\w+:).*?^---[ \t]*$|^[ ]{0,3}(`{3,}|~{3,}).*?(?:^[ ]{0,3}\1|\Z)|^[ \t]*(?:<!--.*?-->|%%.*?%%)",
+    r"\A\s*---[ \t]*\n(?=\w+:).*?^---[ \t]*$|^[ ]{0,3}(`{3,}|~{3,}).*?^[ ]{0,3}\1|^[ \t]*(?:<!--.*?-->|%%.*?%%)",
     re.DOTALL | re.MULTILINE,
 )
 _STYLE_SAMPLE = 20
@@ -161,9 +161,14 @@ class Listing:
         if not samples:
             at = self._lines.end_of_text(section.start, section.stop)
             follows_list = at and re.match(r"\s*[-*+] ", self._lines[at - 1])
-            self._insert(at, lines if follows_list or not at or self._is_tight(at) else ["", *lines])
+            if follows_list or not at or self._is_tight(at):
+                self._insert(at, lines)
+            elif at + 1 == len(self._lines):  # the gap that a removed list left
+                self._insert(at + 1, lines)
+            else:
+                self._insert(at, ["", *lines])
         elif samples[0].link.string.lstrip().startswith("|"):
-            self._insert(samples[0].line + 1, ["", *lines])
+            self._insert(self._item_end(samples[0].line), ["", *lines])
         else:
             later = self._first_after(items[0].label, section, samples) if len(items) == 1 else None
             self._insert(self._item_end(samples[0].line) if later is None else later, lines)
@@ -209,8 +214,8 @@ class Listing:
 
     def rename(self, entry: Entry, path: str) -> None:
         """Point a line that spells out a file's name, with no link, at `path`."""
-        line, (start, end) = self.visible[entry.line], entry.link.span("link")
-        self._rewrite(entry.line, line[:start] + relative_path(self.path, path) + line[end:])
+        line, (start, end) = self.visible[entry.line], entry.link.span("target")
+        self._rewrite(entry.line, line[:start] + encode_target(relative_path(self.path, path)) + line[end:])
 
     def _rewrite(self, number: int, visible: str) -> None:
         """A comment that opens the line stays."""

@@ -7,11 +7,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from memfold.markdown.dates import AmbiguousDateError, read_day
-from memfold.markdown.folding import fold_case, note_id, stem_of
-from memfold.markdown.lines import LineCounter, Lines, one_line
-from memfold.markdown.links import encode_target, escape_label, inert, path_from, relative_path
+from memfold.markdown.folding import fold_case, is_markdown, note_id, stem_of
+from memfold.markdown.lines import Lines, one_line
+from memfold.markdown.links import encode_target, escape_label, inert, path_from, possible_targets, relative_path
 from memfold.markdown.listing import markdown_lines
-from memfold.markdown.note import Note
 
 _ENTRY = re.compile(r"([-*+]) +(?:\*\*[^*]+\*\*(:?))?")
 
@@ -66,46 +65,52 @@ def add_event(path: str, text: str, day: date, event: Event, style: Style) -> st
         first = next((number for number in everything[at + 1 :] if visible[number].strip()), None)
         if first is not None and _ENTRY.match(visible[first]):
             lines.insert(first, [entry])
+        elif first is not None and (indented := re.match(r" {1,3}(?=[-*+] )", visible[first])):
+            lines.insert(first, [indented[0] + entry])
         else:
-            lines.insert(at + 1, [*gap, entry])
+            lines.insert(at + 1, [*gap, entry, *([""] if first == at + 1 else [])])
     return str(lines)
 
 
 def without_events(path: str, text: str, notes: Collection[str]) -> str:
     """The log without the entries that link to these notes, and without the days that had no others."""
-    log, lines = Note(path, text.encode()), Lines(text)
-    ids, counter = {fold_case(note_id(note)) for note in notes}, LineCounter(text)
-    stems = {stem_of(id) for id in ids}
-    linking = [
-        counter.at(link.start) - 1
-        for link in log.links
-        if fold_case(note_id(path_from(path, link.target))) in ids
-        or (link.style == "wiki" and fold_case(link.target) in ids | stems)
-    ]
+    lines = Lines(text)
+    ids = {fold_case(note_id(note)) for note in notes}
+    names = ids | {stem_of(id) for id in ids}
+
+    def is_about_them(target: str) -> bool:
+        is_wikilink = not is_markdown(target)
+        return fold_case(note_id(path_from(path, target))) in ids or (is_wikilink and fold_case(target) in names)
+
     start = len(lines)
-    for number in reversed(linking):
-        if number >= start:
-            continue  # an entry with several links
-        start, end = number, number + 1
-        while start and lines[start][:1] in (" ", "\t"):
-            start -= 1
-        while end < len(lines) and lines[end][:1] in (" ", "\t"):
-            end += 1
-        lines.delete(start, end)
-        drop_empty_section(lines, start, ())
+    for number in reversed(range(len(lines))):
+        if number < min(start, len(lines)) and any(map(is_about_them, possible_targets(lines[number]))):
+            start, end = number, number + 1
+            while start and _indent(lines[start]) and not _ENTRY.match(lines[start].lstrip()):
+                start -= 1
+            while end < len(lines) and _indent(lines[end]) > _indent(lines[start]):
+                end += 1
+            lines.delete(start, end)
+            drop_empty_section(lines, start, ())
     return str(lines)
 
 
-def drop_empty_section(lines: Lines, at: int, headings: Collection[str]) -> None:
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip()) if line.strip() else 0
+
+
+def drop_empty_section(lines: Lines, at: int, headings: Collection[str], *, with_gap: bool = False) -> slice:
     """If removing the line at `at` emptied a day, or a section under one of these headings, remove that too."""
     start = lines.end_of_text(0, at) - 1
     end = next((number for number in range(at, len(lines)) if lines[number].strip()), len(lines))
-    if start < 0 or not lines[start].startswith("#") or (end < len(lines) and not lines[end].startswith("#")):
-        return
-    if day_of(lines[start]) or lines[start].strip() in headings:
-        lines.delete(start if end < len(lines) else lines.end_of_text(0, start), end)
-    elif at > start + 1:
-        lines.delete(at - 1, at)  # the gap that came with the section's first line
+    gone = slice(0, 0)
+    if start >= 0 and lines[start].startswith("#") and (end == len(lines) or lines[end].startswith("#")):
+        if day_of(lines[start]) or lines[start].strip() in headings:
+            gone = slice(start if end < len(lines) else lines.end_of_text(0, start), end)
+        elif with_gap and at > start + 1:
+            gone = slice(at - 1, at)  # the gap that came with the section's first line
+    lines.delete(gone.start, gone.stop)
+    return gone
 
 
 def _render(path: str, event: Event, style: Style, samples: list[str]) -> str:

@@ -65,9 +65,11 @@ class Note:
     @property
     def opening_heading(self) -> Heading | None:
         """A top-level heading that nothing visible precedes."""
-        for heading in self.outline.headings[:1]:
-            if heading.level == 1 and not self.outline.visible(self.outline.start, heading.start).strip():
-                return heading
+        # Looking for the first heading of a note that has none would parse all of it.
+        may_open = re.match(r"\s*(?:#|<!--|%%|.*\n=)", self.text[self.outline.start : self.outline.start + 2000])
+        heading = self.outline.first_heading if may_open else None
+        if heading and heading.level == 1 and not self.outline.visible(self.outline.start, heading.start).strip():
+            return heading
         return None
 
     @property
@@ -80,7 +82,7 @@ class Note:
         """The header's, else the first sentence that a reader sees."""
         if stated := self.field("description"):
             return stated
-        for start, end in self.outline.paragraphs:
+        for start, end in self.outline.paragraphs():
             if words := self.outline.words(start, end):
                 return shorten(first_sentence(words), DESCRIPTION_LENGTH)
         return ""

@@ -1,8 +1,9 @@
-"""The structure of a note's body, from one pass of the Markdown parser."""
+"""The structure of a note's body, as the Markdown parser sees it."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import pyromark
@@ -30,21 +31,53 @@ class InlineLink(NamedTuple):
     end: int
 
 
+class _Parsed(NamedTuple):
+    headings: list[Heading]
+    code: list[Span]
+    links: list[InlineLink]
+
+
 class Outline:
-    """Positions are offsets into `text`; the body is `text[start:]`."""
+    """Positions are offsets into `text`; the body is `text[start:]`.
+
+    Most notes are indexed by their opening alone, so the whole is parsed only when it is asked for.
+    """
 
     def __init__(self, text: str, start: int = 0) -> None:
         self.text, self.start = text, start
-        self.headings: list[Heading] = []
-        self.paragraphs: list[Span] = []
-        self.code: list[Span] = []
-        self.links: list[InlineLink] = []
         self._body = text[start:]
         self._bytes = None if self._body.isascii() else self._body.encode()
         self._cursor = (0, start)
-        self._parse()
-        self.comments = list(self._find_comments())
-        self.headings = [heading for heading in self.headings if not covers(self.comments, heading.start)]
+
+    @property
+    def code(self) -> list[Span]:
+        return self._parsed.code
+
+    @property
+    def links(self) -> list[InlineLink]:
+        return self._parsed.links
+
+    @cached_property
+    def comments(self) -> list[Span]:
+        return list(self._find_comments()) if "<!--" in self._body or "%%" in self._body else []
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        return [heading for heading in self._parsed.headings if not covers(self.comments, heading.start)]
+
+    @property
+    def first_heading(self) -> Heading | None:
+        headings = (
+            self._heading(tag, where) for tag, where in self._blocks() if type(tag) is dict and "Heading" in tag
+        )
+        return next((heading for heading in headings if not covers(self.comments, heading.start)), None)
+
+    def paragraphs(self) -> Iterator[Span]:
+        return (self._span(where) for tag, where in self._blocks() if tag == "Paragraph")
+
+    def _blocks(self) -> Iterator[tuple[Any, Any]]:
+        events: Iterator[Any] = _PARSER.events_with_range(self._body)
+        return ((event["Start"], where) for event, where in events if "Start" in event)
 
     def _offset(self, byte: int) -> int:
         """The parser counts bytes. Converting from the last position keeps a whole pass linear."""
@@ -58,42 +91,41 @@ class Outline:
     def _span(self, where: Any) -> Span:
         return self._offset(where["start"]), self._offset(where["end"])
 
-    def _parse(self) -> None:
+    @cached_property
+    def _parsed(self) -> _Parsed:
+        parsed = _Parsed([], [], [])
         label_end = 0
         open_links: list[Any] = []
         event: Any
         for event, where in _PARSER.events_with_range(self._body):
             if type(event) is str or "Text" in event:
                 pass
-            elif tag := event.get("Start"):
-                if tag == "Paragraph":
-                    self.paragraphs.append(self._span(where))
-                elif type(tag) is str:
-                    pass
-                elif "CodeBlock" in tag:
-                    self.code.append(self._span(where))
+            elif isinstance(tag := event.get("Start"), dict):
+                if "CodeBlock" in tag:
+                    parsed.code.append(self._span(where))
                 elif "Heading" in tag:
-                    self._add_heading(int(tag["Heading"]["level"][1]), *self._span(where))
+                    parsed.headings.append(self._heading(tag, where))
                 elif link := tag.get("Link") or tag.get("Image"):
                     open_links.append(link)
                     label_end = where["start"]
                     continue
             elif "Code" in event:
-                self.code.append(self._span(where))
-            elif event.get("End") in ("Link", "Image") and (link := open_links.pop())["link_type"] == "Inline":
+                parsed.code.append(self._span(where))
+            elif event.get("End") in ("Link", "Image") and (closed := open_links.pop())["link_type"] == "Inline":
                 end = self._offset(where["end"])
-                self.links.append(InlineLink(link["dest_url"], self._offset(label_end), end))
+                parsed.links.append(InlineLink(closed["dest_url"], self._offset(label_end), end))
             label_end = where["end"]
-        if "]:" in self._body:
-            for definition in _PARSER.reference_definitions(self._body).values():
-                start, end = self._span(definition["span"])
-                self.links.append(InlineLink(definition["dest"], self.text.index("]:", start), end))
+        for definition in _PARSER.reference_definitions(self._body).values() if "]:" in self._body else ():
+            start, end = self._span(definition["span"])
+            parsed.links.append(InlineLink(definition["dest"], self.text.index("]:", start), end))
+        return parsed
 
-    def _add_heading(self, level: int, start: int, end: int) -> None:
+    def _heading(self, tag: Any, where: Any) -> Heading:
+        start, end = self._span(where)
         source = self.text[start:end].strip()
         atx = re.match(r"#{1,6}(?:\s+|$)", source)
         text = re.sub(r"(?:^|\s)#+$", "", source[atx.end() :]) if atx else source.rpartition("\n")[0]
-        self.headings.append(Heading(level, text.strip(), start, end))
+        return Heading(int(tag["Heading"]["level"][1]), text.strip(), start, end)
 
     def _find_comments(self) -> Iterator[Span]:
         """HTML and Obsidian comments. A mark that is never closed hides nothing."""

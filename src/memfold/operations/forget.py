@@ -1,7 +1,8 @@
 from typing import Annotated
 
 from memfold.layouts.planner import Outcome, Planner
-from memfold.markdown.folding import stem_of
+from memfold.markdown.folding import name_key, stem_of
+from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.operations.declaration import Argument, DryRun, IfHash, NoteName, Reason, operation
 from memfold.operations.finding import find_note
@@ -34,7 +35,7 @@ def forget(
             planner.purge(path, past.former_paths([path]))
         else:
             planner.forget(planner.change.note(path), reason or "forgotten")
-        if linking := [row.id for row in planner.tables.linking_to(stem_of(path)) if row.path != path]:
+        if linking := _still_linking(planner, path):
             warn(f"links to `{stem_of(path)}` remain in {some_of(linking)}.")
         return Outcome(path, "purged" if purge else "deleted")
 
@@ -42,3 +43,9 @@ def forget(
     if purge:
         warn("a purge cannot be undone. Git, backups and sync tools keep their own copies, so revoke the secret too.")
     return Written(**report)
+
+
+def _still_linking(planner: Planner, path: str) -> list[str]:
+    name = name_key(stem_of(path))
+    others = (Note(row.path, planner.change.read(row.path) or b"") for row in planner.tables.linking_to(name))
+    return [other.id for other in others if any(name_key(stem_of(link.target)) == name for link in other.links)]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from memfold.catalog.resolution import Resolver
-from memfold.errors import UsageError
+from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.checks import engine, files, indexes, logs, notes
 from memfold.layouts.checks.engine import Finding, Rule, Survey
 from memfold.layouts.planner import Outcome, Planner
@@ -109,6 +109,9 @@ def _findings(store: Store, planner: Planner, rules: list[Rule], places: list[st
     sweep = store.own_catalog().sweep_of(store.root)
     resolver = Resolver(sweep.files, planner.reading, planner.tables.name_fields())
     found = engine.run(Survey(planner, planner.tables.notes(), sweep, resolver, {}), rules)
+    for place in places:
+        if not any(map(_is_at(place), [*sweep.files, *sweep.skipped])) and place != ".":
+            raise MemfoldError("not-found", f"--path `{place}` matches no file in the store. Check its spelling.")
     wanted = [_is_at(place) for place in places or ["."]]
     # A dismissal is a code, alone or followed by where it applies.
     dismissals = [entry.strip().partition(" ") for entry in store.settings.dismiss]

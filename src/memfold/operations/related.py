@@ -88,7 +88,7 @@ def _by_links(catalog: Catalog, graph: Graph, row: Row) -> Iterator[tuple[int, f
 
 def _by_text(catalog: Catalog, row: Row, which: Filter, k: int) -> Iterator[tuple[int, float, str]]:
     for _, terms in catalog.tables.with_terms([row.key]):
-        ranked = rank(catalog, query.like(terms, catalog.text), which, 2 * k + 1)
+        ranked = rank(catalog, query.like(row, terms, catalog.text), which, 2 * k + 1)
         for hit in ranked:
             if (likeness := hit.score / ranked[0].score) >= _LEAST_LIKENESS:
                 yield hit.row.key, likeness, "similar text"

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.folding import note_id
-from memfold.markdown.note import Note
+from memfold.markdown.folding import fold_case, note_id, stem_of
+from memfold.markdown.links import possible_targets
+from memfold.markdown.listing import Listing
 from memfold.notices import warn
 from memfold.storage.change import hash_of
 from memfold.storage.homes import home, key_of, private_folder
 from memfold.storage.journal import Journal
-from memfold.storage.patch import Hunk, hunks_between, join
+from memfold.storage.patch import Hunk, hunks_between
 from memfold.storage.settings import UserSettings
 
 FORMAT = 1
@@ -183,6 +184,7 @@ def _unpack(packed: bytes) -> list[Hunk]:
 
 
 def _mentions(file: str, hunks: list[Hunk], paths: Collection[str]) -> bool:
-    stems = {note_id(path).rpartition("/")[2] for path in paths}
-    lines = Note(file, b"\n" + join([line.lstrip() for hunk in hunks for line in hunk.removed + hunk.added]))
-    return any(note_id(link.target).rpartition("/")[2] in stems for link in lines.links)
+    stems = {fold_case(stem_of(path)) for path in paths}
+    text = "".join(line for hunk in hunks for line in hunk.removed + hunk.added)
+    targets = [*possible_targets(text), *(entry.path for entry in Listing(file, f"\n{text}").entries())]
+    return any(fold_case(stem_of(target)) in stems for target in targets)

@@ -4,11 +4,8 @@ import os
 import stat
 import sys
 from contextlib import suppress
-from hashlib import blake2b
 from pathlib import Path
 from typing import Literal
-
-import platformdirs
 
 from memfold.errors import MemfoldError
 from memfold.notices import warn
@@ -19,6 +16,8 @@ Kind = Literal["cache", "state", "config"]
 def home(kind: Kind) -> Path:
     if chosen := os.environ.get("MEMFOLD_HOME"):
         return Path(chosen).expanduser().absolute() / kind
+    import platformdirs
+
     return Path(getattr(platformdirs, f"user_{kind}_dir")("memfold", appauthor=False))
 
 
@@ -58,4 +57,6 @@ def temporary_catalogs_folder() -> Path:
 
 def key_of(root: Path) -> str:
     """The name that a store's catalog, history and registration go by."""
+    from hashlib import blake2b
+
     return blake2b(os.fsencode(root), digest_size=10).hexdigest()

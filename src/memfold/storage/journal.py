@@ -58,12 +58,12 @@ class Journal:
             raise journal._untrusted()
         try:
             plan = json.loads(journal._plan_file().read_bytes())
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, ValueError, RecursionError):
             journal.discard()
             return None
         try:
             journal._adopt(plan)
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, TypeError, ValueError, OverflowError):
             raise journal._untrusted() from None
         return journal
 
@@ -126,9 +126,11 @@ class Journal:
         """One rename in the leading area decides for all of a change's areas."""
         try:
             plan = json.loads((self.area / self.about["leader"] / JOURNAL / "committed.json").read_bytes())
-        except FileNotFoundError:
+            return bool(plan["about"]["id"] == self.about["id"])
+        except (FileNotFoundError, NotADirectoryError):
             return False
-        return bool(plan["about"]["id"] == self.about["id"])
+        except (KeyError, TypeError, ValueError, RecursionError):
+            raise self._untrusted() from None
 
     def _was_taken(self, number: int) -> bool:
         return self.old(number).exists() if self.steps[number].after is None else not self._new(number).exists()

@@ -11,6 +11,7 @@ from memfold.markdown.logbook import drop_empty_section
 
 # Matching is quadratic at worst. Past this, all that lies between the first and last difference is one hunk.
 _MAX_LINES_MATCHED = 20_000
+_ENTRY = re.compile(r"\s*(?:[-*+]|\d+[.)])\s|\|")
 
 
 class Hunk(NamedTuple):
@@ -37,7 +38,9 @@ def _bare(line: str) -> str:
 
 
 def _checksum(line: str) -> int:
-    return zlib.crc32(join([_bare(line)]))
+    """An index line is known by its link's target, so that it is still found once reworded."""
+    target = re.match(r"\s*[-*+] \[.*?\]\(([^)]*)", line)
+    return zlib.crc32(join([target[1] if target else _bare(line)]))
 
 
 def _shared_lines(before: bytes, after: bytes, *, at_end: bool) -> int:
@@ -123,27 +126,42 @@ def take_back(text: str, hunks: Sequence[Hunk], own_headings: Collection[str]) -
     empty, and only if it is a day's or one of `own_headings`.
     """
     lines = Lines(text)
+    current = [_bare(line) for line in lines.all()]
+    checksums = [_checksum(line) for line in current]
     for hunk in reversed(hunks):
         removed, added = [_bare(line) for line in hunk.removed], [_bare(line) for line in hunk.added]
-        current = [_bare(line) for line in lines.all()]
-        restore = [line for line in removed if line and line not in added and line not in current]
-        at = _place_of(current, hunk)
-        taken = False
-        for line in reversed(added):
-            places = [number for number, other in enumerate(current) if other == line]
-            if places and line not in removed and re.match(r"\s*(?:[-*+]|\d+[.)])\s|\|", line):
-                taken, at = True, min(places, key=lambda number: abs(number - at))
+        own = [line for line in added if line and line not in removed and (_ENTRY.match(line) or any(removed))]
+        restored = _missing(removed, {*current, *added})
+        at, taken = _place_of(current, checksums, hunk), 0
+        for line in reversed(own):
+            if places := [number for number, other in enumerate(current) if other == line]:
+                taken, at = taken + 1, min(places, key=lambda number: abs(number - at))
                 lines.delete(at, at + 1)
-                del current[at]
-        lines.insert(at, restore)
-        if taken and not restore:
-            drop_empty_section(lines, at, own_headings)
+                del current[at], checksums[at]
+        if own and not taken:
+            continue  # someone has reworded or removed it since, and theirs is the later word
+        if restored:
+            lines.insert(at, restored)
+            current[at:at], checksums[at:at] = restored, map(_checksum, restored)
+        elif taken:
+            gone = drop_empty_section(lines, at, own_headings, with_gap="" in added)
+            del current[gone], checksums[gone]
     return str(lines)
 
 
-def _place_of(current: list[str], hunk: Hunk) -> int:
+def _missing(removed: list[str], present: Collection[str]) -> list[str]:
+    """The removed lines that are not back already. A wrapped line goes with the one above it."""
+    missing, is_missing = [], True
+    for line in filter(None, removed):
+        if not line[0].isspace() or _ENTRY.match(line):
+            is_missing = line not in present
+        if is_missing:
+            missing.append(line)
+    return missing
+
+
+def _place_of(current: list[str], checksums: list[int], hunk: Hunk) -> int:
     """Below the nearest line that stood above the hunk and is still there."""
-    checksums = [_checksum(line) for line in current]
     for checksum in hunk.above:
         if places := [number + 1 for number, other in enumerate(checksums) if other == checksum]:
             at = min(places, key=lambda number: abs(number - hunk.line))

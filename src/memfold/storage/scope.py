@@ -32,7 +32,7 @@ class Scope:
         self, root: Path, ignore: Sequence[str] = (), include: Sequence[str] = (), allowed: Sequence[Path] = ()
     ) -> None:
         self.root, self.allowed = root, tuple(allowed)
-        self.has_patterns = bool(ignore or include)
+        self.patterns = (tuple(ignore), tuple(include))
         self._ignore, self._include = _patterns(ignore), _patterns(include)
         self._included_names = {name for pattern in include for name in pattern.split("/")}
 

@@ -3,11 +3,11 @@
 import os
 import stat
 import zlib
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memfold.storage.scope import Scope, is_clutter
+from memfold.storage.scope import Scope
 
 _SUFFIXES = (".md", ".MD", ".Md", ".mD")
 # Listing through a descriptor spares the kernel a walk of the whole path for every file.
@@ -38,25 +38,10 @@ def digest_of(stamps: Mapping[str, int]) -> int:
     return sum(map(hash, zip(map(zlib.crc32, map(str.encode, stamps)), stamps.values(), strict=True))) % 2**63
 
 
-def sweep(scope: Scope, excluded: Container[Path] = ()) -> Sweep:
-    """Every file in `scope`, apart from the `excluded` folders."""
-    found = Sweep({}, [], {}, [])
-    folders, linked = [("", scope.root)], list[tuple[str, Path]]()
-    visited: set[Path] = set()
-    # Linked folders come last, so that a note is listed once, under its real path.
-    while folders or linked:
-        prefix, folder = (folders or linked).pop()
-        if folder in visited:
-            found.skipped[prefix[:-1]] = "a link to a folder that is already read"
-        elif folder not in excluded:
-            visited.add(folder)
-            try:
-                _scan(scope, prefix, folder, found, folders, linked)
-            except FileNotFoundError:
-                pass  # removed since it was listed, or a store that its first write will make
-            except OSError as error:
-                found.skipped[prefix or "."] = f"unreadable ({error.strerror})"
-    return found
+def sweep_each(scopes: Sequence[Scope]) -> list[Sweep]:
+    """A store that lies inside another is swept once, as itself."""
+    roots = {scope.root for scope in scopes}
+    return [_Walk(scope).run(roots) for scope in scopes]
 
 
 def restat(scope: Scope, paths: Iterable[str]) -> dict[str, int] | None:
@@ -76,63 +61,94 @@ def restat(scope: Scope, paths: Iterable[str]) -> dict[str, int] | None:
     return stamps
 
 
-def _scan(
-    scope: Scope,
-    prefix: str,
-    folder: Path,
-    found: Sweep,
-    folders: list[tuple[str, Path]],
-    linked: list[tuple[str, Path]],
-) -> None:
-    stamps, plain = found.stamps, not scope.has_patterns
-    descriptor = os.open(folder, os.O_RDONLY) if _BY_DESCRIPTOR else None
-    try:
-        for entry in list(os.scandir(folder if descriptor is None else descriptor)):
-            name = entry.name
-            path = prefix + name
-            if is_clutter(name) if plain else not scope.admits(path + "/" * os.path.isdir(folder / name)):
-                continue
-            if not name.isascii() and not _is_text(name):
-                found.skipped[prefix + ascii(name)] = "named in bytes that are not UTF-8"
-            elif name.endswith(_SUFFIXES) and entry.is_file(follow_symlinks=False):
+class _Walk:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._found = Sweep({}, [], {}, [])
+        self._folders = [("", scope.root)]
+        # Linked folders come last, so that a note is listed once, under its real path.
+        self._linked: list[tuple[str, Path]] = []
+
+    def run(self, roots: Container[Path]) -> Sweep:
+        visited: set[Path] = set()
+        while self._folders or self._linked:
+            prefix, folder = (self._folders or self._linked).pop()
+            if folder in visited:
+                self._found.skipped[prefix[:-1]] = "a link to a folder that is already read"
+            elif not prefix or folder not in roots:
+                visited.add(folder)
                 try:
-                    stamps[path] = stamp_of(entry.stat(follow_symlinks=False))
+                    self._scan(prefix, folder)
                 except FileNotFoundError:
-                    continue
-            elif entry.is_symlink():
-                _follow(scope, path, folder / name, found, linked)
-            elif entry.is_dir():
-                folders.append((f"{path}/", folder / name))
-                if name.endswith(_SUFFIXES):
-                    found.skipped[path] = "a folder, not a note"
-            elif name.endswith(_SUFFIXES):
-                found.skipped[path] = "not a regular file"
-            else:
-                found.attachments.append(path)
-    finally:
-        if descriptor is not None:
-            os.close(descriptor)
+                    pass  # removed since it was listed, or a store that its first write will make
+                except OSError as error:
+                    self._found.skipped[prefix or "."] = f"unreadable ({error.strerror})"
+        return self._found
+
+    def _scan(self, prefix: str, folder: Path) -> None:
+        stamps, unfiltered = self._found.stamps, not any(self._scope.patterns)
+        descriptor = os.open(folder, os.O_RDONLY) if _BY_DESCRIPTOR else None
+        try:
+            for entry in list(os.scandir(folder if descriptor is None else descriptor)):
+                name = entry.name
+                is_usual = unfiltered and name[-3:] == ".md" and name[0] != "." and name.isascii()
+                if (is_usual and entry.is_file(follow_symlinks=False)) or self._sort_out(entry, prefix, folder):
+                    try:
+                        stamps[prefix + name] = stamp_of(entry.stat(follow_symlinks=False))
+                    except FileNotFoundError:
+                        continue
+        finally:
+            if descriptor is not None:
+                os.close(descriptor)
+
+    def _sort_out(self, entry: os.DirEntry[str], prefix: str, folder: Path) -> bool:
+        """Whether an entry is an ordinary note. Anything else is dealt with here."""
+        name, path, found = entry.name, prefix + entry.name, self._found
+        if not self._scope.admits(path + "/" * _is_folder(entry)):
+            pass
+        elif not _is_text(name):
+            found.skipped[prefix + ascii(name)] = "named in bytes that are not UTF-8"
+        elif entry.is_symlink():
+            self._follow(path, folder / name)
+        elif entry.is_dir():
+            self._folders.append((f"{path}/", folder / name))
+            if name.endswith(_SUFFIXES):
+                found.skipped[path] = "a folder, not a note"
+        elif not name.endswith(_SUFFIXES):
+            found.attachments.append(path)
+        elif not entry.is_file():
+            found.skipped[path] = "not a regular file"
+        else:
+            return True
+        return False
+
+    def _follow(self, path: str, link: Path) -> None:
+        found = self._found
+        try:
+            status = link.stat()
+        except OSError:
+            found.skipped[path] = "a link that leads nowhere"
+            return
+        real = Path(os.path.realpath(link))
+        if not stat.S_ISDIR(status.st_mode) and not path.endswith(_SUFFIXES):
+            found.attachments.append(path)
+        elif not self._scope.reaches(real):
+            found.skipped[path] = f"a link that leaves the store, for {real}"
+        elif stat.S_ISDIR(status.st_mode):
+            self._linked.append((f"{path}/", real))
+            found.followed.append(path)
+        elif stat.S_ISREG(status.st_mode):
+            found.stamps[path] = stamp_of(status)
+            found.followed.append(path)
+        else:
+            found.skipped[path] = "not a regular file"
 
 
-def _follow(scope: Scope, path: str, link: Path, found: Sweep, linked: list[tuple[str, Path]]) -> None:
+def _is_folder(entry: os.DirEntry[str]) -> bool:
     try:
-        status = link.stat()
-    except OSError:
-        found.skipped[path] = "a link that leads nowhere"
-        return
-    real = Path(os.path.realpath(link))
-    if not stat.S_ISDIR(status.st_mode) and not path.endswith(_SUFFIXES):
-        found.attachments.append(path)
-    elif not scope.reaches(real):
-        found.skipped[path] = f"a link that leaves the store, for {real}"
-    elif stat.S_ISDIR(status.st_mode):
-        linked.append((f"{path}/", real))
-        found.followed.append(path)
-    elif stat.S_ISREG(status.st_mode):
-        found.stamps[path] = stamp_of(status)
-        found.followed.append(path)
-    else:
-        found.skipped[path] = "not a regular file"
+        return entry.is_dir()
+    except OSError:  # a loop of links
+        return False
 
 
 def _is_text(name: str) -> bool:
