@@ -2,7 +2,9 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test check wheel-check
+DATA ?= ../shared/data
+
+.PHONY: demo test check wheel-check bench fuzz
 
 demo: $(VENV)/.core
 	@PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh
@@ -19,11 +21,17 @@ check: $(VENV)/.dev
 wheel-check: $(VENV)/.dev
 	bash .ci/wheel-check $(BIN)/python
 
+bench: $(VENV)/.bench
+	$(BIN)/python -m benchmarks --data $(DATA) --publish $(OPTIONS)
+
+fuzz: $(VENV)/.fuzz
+	$(BIN)/python fuzz/run.py
+
 $(VENV)/.core: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	@touch $@
 
-$(VENV)/.dev: $(VENV)/.core
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+$(VENV)/.dev $(VENV)/.bench $(VENV)/.fuzz: $(VENV)/.%: $(VENV)/.core
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$*]"
 	@touch $@

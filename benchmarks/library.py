@@ -11,11 +11,6 @@ from unittest import mock
 import memfold
 
 
-def accepts(function: Callable[..., object], *options: str) -> bool:
-    """Whether the installed memfold has these options."""
-    return set(options) <= set(inspect.signature(function).parameters)
-
-
 @contextmanager
 def opened(store: Path, home: Path, **options: Any) -> Iterator[memfold.Memory]:
     """The home is set for the whole process, so stores that are open together must share one."""

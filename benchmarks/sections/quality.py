@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import memfold
 from benchmarks.bench import Bench
-from benchmarks.library import accepts, opened
+from benchmarks.library import opened
 from benchmarks.quality import baseline, cmrc, locomo
 from benchmarks.quality.cases import CUTS, Ask, Case, percentages
 from benchmarks.report import Report
@@ -49,8 +49,6 @@ def measure_reranked(bench: Bench) -> Report:
 def _measure(bench: Bench, method: Method) -> Report:
     if not bench.data or not all((bench.data / file).is_file() for file in (locomo.FILE, cmrc.FILE)):
         return Report(skipped=[f"{method.name}, since --data names no folder with {locomo.FILE} and {cmrc.FILE}"])
-    if not accepts(memfold.Memory.recall, *method.options):
-        return Report(skipped=[f"{method.name}, which this version of `recall` does not take"])
     report = Report()
     try:
         found = _score(bench, report, method.name, partial(_asking, bench, method))

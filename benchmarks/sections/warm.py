@@ -3,10 +3,9 @@
 from functools import partial
 from statistics import median, quantiles
 
-import memfold
 from benchmarks.bench import LARGE_SIZE, TARGET_SIZE, Bench
 from benchmarks.corpus.queries import queries
-from benchmarks.library import accepts, opened
+from benchmarks.library import opened
 from benchmarks.report import Report, duration, ratio
 from benchmarks.timing import BenchmarkError, Cost, Trial, call, interleave
 
@@ -16,23 +15,19 @@ _QUERIES_A_ROUND = 20
 
 
 def measure(bench: Bench) -> Report:
-    can_watch = accepts(memfold.open, "watch")
-    report = Report(skipped=[] if can_watch else ["the watcher, which this version of `memfold.open` does not have"])
-    if not bench.ripgrep:
-        report.skipped.append("ripgrep, which was not found")
+    report = Report(skipped=[] if bench.ripgrep else ["ripgrep, which was not found"])
     for size in bench.sizes:
-        swept, grep = _seconds(bench, size, 1)
-        row = {"notes": f"{size:,}", "no watcher": duration(median(swept))}
-        if can_watch:
-            watched, grep = _seconds(bench, size, _QUERIES_A_ROUND, watch=True)
-            typical = median(watched)
-            row |= {"with the watcher": duration(typical), "95th percentile": duration(quantiles(watched, n=20)[-1])}
-            report.plot("warm recall", size, typical)
-            if grep:
-                row["against `rg -il`"] = ratio(typical / grep)
-            if grep and size in _TARGETS:
+        swept, _ = _seconds(bench, size, 1)
+        watched, grep = _seconds(bench, size, _QUERIES_A_ROUND, watch=True)
+        typical = median(watched)
+        row = {"notes": f"{size:,}", "no watcher": duration(median(swept)), "with the watcher": duration(typical)}
+        row["95th percentile"] = duration(quantiles(watched, n=20)[-1])
+        report.plot("warm recall", size, typical)
+        if grep:
+            row |= {"against `rg -il`": ratio(typical / grep), "`rg -il`": duration(grep)}
+            if size in _TARGETS:
                 report.check(f"warm `recall` against `rg -il`, {size:,} notes", typical / grep, "×", _TARGETS[size])
-        report.rows.append(row | ({"`rg -il`": duration(grep)} if grep else {}))
+        report.rows.append(row)
     return report
 
 

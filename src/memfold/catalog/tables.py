@@ -42,6 +42,10 @@ COMMIT;
 
 _DAY = "iif(date LIKE '%Z', date(date, 'localtime'), date)"
 _ENDED = "(retired OR valid_until NOT NULL) AND (retired OR valid_until <= :day)"
+# Each type in use, found by hopping along the index and not by reading every note.
+_HOP = "SELECT min(type) FROM notes WHERE type >"
+_TYPES = f"""WITH hops(name) AS ({_HOP} '' UNION ALL SELECT ({_HOP} name) FROM hops WHERE name NOT NULL)
+    SELECT name FROM hops WHERE name NOT NULL"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -71,7 +75,7 @@ class Filter(NamedTuple):
     def sql(self) -> tuple[str, dict[str, Any]]:
         clauses = {
             "NOT reserved": True,
-            "fold_case(type) = fold_case(:type)": self.type,
+            f"type IN ({_TYPES} AND fold_case(name) = fold_case(:type))": self.type,
             f"{_DAY} >= :since": self.since,
             f"{_DAY} <= :until": self.until,
             "(valid_from IS NULL OR valid_from <= :day)": self.as_of,
@@ -192,10 +196,7 @@ class Tables:
         return self.db.execute(sql, (limit,)).fetchall()
 
     def types(self) -> list[str]:
-        """Each type in use, found by hopping along the index and not by reading every note."""
-        hop = "SELECT min(type) FROM notes WHERE type > "
-        sql = f"WITH hops(name) AS ({hop} '' UNION ALL SELECT ({hop} name) FROM hops WHERE name NOT NULL)"
-        return self._column(f"{sql} SELECT name FROM hops WHERE name NOT NULL")
+        return self._column(_TYPES)
 
     def sample_of_type(self, type: str, limit: int) -> list[Row]:
         return self._rows("type = ? AND NOT reserved ORDER BY path LIMIT ?", (type, limit))

@@ -65,3 +65,8 @@ def _paragraph(label: str) -> re.Pattern[str]:
 
 def gives_why(body: str) -> bool:
     return bool(re.search(r"\*\*why(?::\*\*|\*\*:)", body, re.IGNORECASE))
+
+
+def only_quotes_its_text(note: Note) -> bool:
+    """Whether the description was derived from the text, and so must follow it."""
+    return note.field("description") == Fact(note.body).completed().description

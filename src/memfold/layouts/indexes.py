@@ -13,7 +13,7 @@ from memfold.markdown.header import Header
 from memfold.markdown.listing import Entry, Item, Listing, Style
 from memfold.storage.change import Change
 
-_BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->).){0,100000}-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 
 
 class Cap(NamedTuple):

@@ -7,7 +7,8 @@ from pathlib import Path
 from memfold.catalog.resolution import Resolver
 from memfold.errors import MemfoldError
 from memfold.layouts import naming
-from memfold.layouts.planner import Outcome, Planner
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
 from memfold.markdown.links import Link, path_from, relative_path, retarget
 from memfold.markdown.note import Note, editable_text

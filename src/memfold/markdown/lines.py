@@ -67,6 +67,7 @@ class Lines:
         self._bom = BOM if text.startswith(BOM) else ""
         text = text.removeprefix(BOM)
         self._return = newline_of(text)[:-1]
+        self._has_returns = "\r" in text
         self._unended = bool(text) and not text.endswith("\n")
         # Each item keeps its own `\r`, so a file with mixed line ends keeps them too.
         self._items = (text + self._return).split("\n") if self._unended else text.split("\n")[:-1]
@@ -84,7 +85,7 @@ class Lines:
         return self._bom + text + ("\n" if self._items else "")
 
     def all(self) -> list[str]:
-        return [item.removesuffix("\r") for item in self._items]
+        return [item.removesuffix("\r") for item in self._items] if self._has_returns else self._items.copy()
 
     def replace(self, number: int, line: str) -> None:
         self._items[number] = line + ("\r" if self._items[number].endswith("\r") else "")

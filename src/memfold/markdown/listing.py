@@ -26,9 +26,10 @@ _BARE_ENTRY = re.compile(r"(?P<bullet>\s*[-*+]\s+)[`*]*(?P<link>(?P<target>[\w./
 _NEXT_LINK = re.compile(r"[*_]*\s*[,;·|/]\s*[*_]*" + _LINK)
 _SEPARATOR = re.compile(r"[*_`]*(\s*[:：]\s*|\s+(?:--?|[—–])\s+|\s*[—–]\s*)?")
 _HEADING = re.compile(r"(#{1,6})\s+(.*?)[\s#]*$")
+_HEADER = re.compile(r"\s*---[ \t]*\n(?=\w+:).*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
+# A fence or a comment that is never closed hides nothing, or every later line would be lost to it.
 _NOT_MARKDOWN = re.compile(
-    r"\A\s*---[ \t]*\n(?=\w+:).*?^---[ \t]*$|^[ ]{0,3}(`{3,}|~{3,}).*?^[ ]{0,3}\1|^[ \t]*(?:<!--.*?-->|%%.*?%%)",
-    re.DOTALL | re.MULTILINE,
+    r"^[ ]{0,3}(```|~~~).*?^[ ]{0,3}\1[`~]*|^[ \t]*(?:<!--(?:(?!<!--).)*?-->|%%.*?%%)", re.DOTALL | re.MULTILINE
 )
 _STYLE_SAMPLE = 20
 
@@ -72,7 +73,11 @@ def markdown_lines(lines: Lines) -> list[str]:
     """The lines, with the header, code fences and block comments blanked."""
     plain = lines.all()
     text = "\n".join(plain)
-    if not any(mark in text for mark in ("---", "```", "~~~", "<!--", "%%")):
+    if header := _HEADER.match(text):
+        blanked = header[0].count("\n") + 1
+        plain[:blanked] = [""] * blanked
+        text = "\n".join(plain)
+    if not any(mark in text for mark in ("```", "~~~", "<!--", "%%")):
         return plain
     return _NOT_MARKDOWN.sub(lambda found: "\n" * found[0].count("\n"), text).split("\n")
 

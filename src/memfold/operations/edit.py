@@ -2,7 +2,8 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.layouts.planner import Outcome, Planner
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
 from memfold.markdown import body_edit
 from memfold.markdown.header_edit import parse_value, set_field, unset_field
 from memfold.markdown.note import Note, editable_text

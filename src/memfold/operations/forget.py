@@ -1,6 +1,7 @@
 from typing import Annotated
 
-from memfold.layouts.planner import Outcome, Planner
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
 from memfold.markdown.folding import name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn

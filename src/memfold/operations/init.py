@@ -4,7 +4,8 @@ from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import discovery
-from memfold.layouts.planner import Outcome, Planner
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
 from memfold.layouts.registry import layout_named, layouts
 from memfold.notices import counted, warn
 from memfold.operations.declaration import Argument, DryRun, Result, operation

@@ -8,7 +8,8 @@ from memfold.catalog.resolution import Resolver
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.checks import engine, files, indexes, logs, notes
 from memfold.layouts.checks.engine import Finding, Rule, Survey
-from memfold.layouts.planner import Outcome, Planner
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
 from memfold.notices import counted, warn
 from memfold.operations.declaration import Argument, DryRun, Result, listed, operation
 from memfold.operations.store import Store

@@ -1,7 +1,8 @@
 from typing import Annotated
 
 from memfold.layouts import moving
-from memfold.layouts.planner import Outcome, Planner
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
 from memfold.operations.declaration import Argument, DryRun, IfHash, NoteName, Reason, operation
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.fact import Fact
-from memfold.layouts.planner import Outcome, Planner
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
 from memfold.markdown.folding import note_id
 from memfold.markdown.lines import one_line
 from memfold.markdown.note import Note

@@ -3,7 +3,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.errors import MemfoldError
-from memfold.layouts.planner import Outcome, Planner
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
 from memfold.notices import warn
 from memfold.operations.declaration import Argument, DryRun, operation
 from memfold.operations.store import Store

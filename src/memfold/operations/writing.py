@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.layouts.planner import Outcome, Planner
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
 from memfold.markdown.folding import note_id
 from memfold.markdown.note import Note
 from memfold.operations.declaration import Result

@@ -1,0 +1,187 @@
+"""Planning `remember`: find the note that a fact updates, or give it a free name and make one."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from memfold.catalog import rows
+from memfold.errors import MemfoldError, UsageError
+from memfold.layouts import naming
+from memfold.layouts.fact import Fact, only_quotes_its_text
+from memfold.layouts.outcome import Outcome
+from memfold.markdown.folding import fold_case, name_key, note_id, stem_of
+from memfold.markdown.header_edit import render_header
+from memfold.markdown.lines import newline_of, with_newline
+from memfold.markdown.note import Note, editable_text
+from memfold.markdown.scalars import Value
+from memfold.notices import some_of
+
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
+
+# How many siblings show the pattern of their names.
+_SAMPLE = 100
+
+
+def remember(
+    planner: "Planner", fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None
+) -> Outcome:
+    fact = fact._replace(type=_known_type(planner, fact.type), name=fact.name and naming.checked_id(fact.name))
+    path = None if supersedes else _match(planner, fact)
+    if path is None:
+        return _create(planner, fact, reason, supersedes)
+    if not planner.one_fact and not overwrite:
+        id = note_id(path)
+        message = f"`{id}` already has that name. Add to it with `edit --append`, or pass --overwrite."
+        raise MemfoldError("exists", message)
+    return _update(planner, planner.change.note(path), fact, reason)
+
+
+def _known_type(planner: "Planner", type: str | None) -> str | None:
+    """`type` as the convention or the store spells it."""
+    if type is None:
+        return None
+    known = [*planner.types, *planner.tables.types()]
+    if spelled := [other for other in known if name_key(other) == name_key(type)]:
+        return type if type in spelled else spelled[0]
+    if planner.types:
+        raise UsageError(
+            "unknown-type", f"this layout has no type `{type}`. Choose one of: {', '.join(planner.types)}."
+        )
+    return type
+
+
+def _match(planner: "Planner", fact: Fact) -> str | None:
+    """The current note that has this name or, if none is given, this title."""
+    name = fact.name or fact.title
+    if not name:
+        return None
+    ended = set(planner.tables.ended(planner.today.isoformat()))
+    kinds = [rows.PATH] * bool(fact.name) + [rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS]
+    exact = [row] if (row := planner.tables.at(f"{name}.md")) and not row.reserved and row.key not in ended else []
+    found = exact or planner.tables.named(name, kinds, ended)
+    if not found and fact.type:  # `no mocks` names `feedback_no_mocks.md`
+        found = planner.tables.named(f"{fact.type} {name}", [rows.STEM], ended)
+    if found[1:]:
+        ids = some_of([row.id for row in found])
+        raise MemfoldError("ambiguous", f"`{name}` names several notes: {ids}. Give one's id as --name.")
+    return found[0].path if found else None
+
+
+def _create(planner: "Planner", given: Fact, reason: str | None, supersedes: Note | None) -> Outcome:
+    inherited = supersedes and supersedes.field("type")
+    fact = given._replace(type=given.type or inherited or _known_type(planner, planner.default_type)).completed()
+    title, description, body = str(fact.title), str(fact.description), planner.body_for(fact)
+    path, namesakes = _free_path(planner, fact, derived=not given.title)
+    if not (given.name or given.title or supersedes):
+        for other in namesakes:
+            if _says_the_same(planner.change.note(other), given, body):
+                return Outcome(other, "unchanged")
+    fields = planner.header_for(fact, stem_of(path))
+    if supersedes:
+        fields |= {"supersedes": planner.reference_to(supersedes.path), "valid_from": planner.today.isoformat()}
+        _retire(planner, supersedes, path)
+    # An index line can stand for the title, but only if there is room for one.
+    if not planner.list_note(path, title, description, fact.type) and "title" not in fields:
+        fields["title"] = title
+    planner.change.write(path, f"{_new_header(planner, fields, fact.extra)}\n{body}".lstrip("\n"))
+    planner.log("Create", path, title, reason or description)
+    return Outcome(path, "created", [] if supersedes else namesakes)
+
+
+def _says_the_same(note: Note, given: Fact, body: str) -> bool:
+    if note.body.split() != body.split() or note.field("superseded_by") or given.extra:
+        return False
+    stated = {key: getattr(given, key) for key in ("description", "type", "source", "visibility", "expires")}
+    same_tags = {fold_case(tag) for tag in given.tags or ()} <= set(note.tags)
+    return same_tags and all(value in (None, note.field(key)) for key, value in stated.items())
+
+
+def _new_header(planner: "Planner", fields: Mapping[str, Value], extra: Mapping[str, Value]) -> str:
+    tree: dict[str, Any] = {}
+    for key, value in fields.items():
+        if value is not None:
+            parent, dot, name = planner.key_path(key, None).rpartition(".")
+            (tree.setdefault(parent, {}) if dot else tree)[name] = value
+    for key, value in extra.items():
+        both_nest = isinstance(value, Mapping) and isinstance(tree.get(key), dict)
+        tree[key] = {**value, **tree[key]} if both_nest and isinstance(value, Mapping) else value
+    return render_header(tree)
+
+
+def _free_path(planner: "Planner", fact: Fact, *, derived: bool) -> tuple[str, list[str]]:
+    """A path that no note has in any spelling, and the notes that were in the way."""
+    folder, _, name = (fact.name or "").rpartition("/")
+    if folder and planner.one_fact and folder != planner.folder_for(fact):
+        raise MemfoldError("bad-name", f"this layout keeps its facts in one folder. Drop `{folder}/` from --name.")
+    folder = folder or planner.folder_for(fact)
+    pattern = naming.pattern_of([(stem_of(row.path), row.type) for row in planner.tables.sample_in(folder, _SAMPLE)])
+    if not name:
+        stem = pattern.stem(str(fact.title), fact.type, None if planner.one_fact else planner.today, derived=derived)
+    elif naming.is_reserved(name) or (" " in name and planner.one_fact):
+        stem = naming.Pattern(pattern.separator).stem(name)
+    else:
+        stem = name
+    namesakes: list[str] = []
+    for candidate in pattern.numbered(stem):
+        path = f"{folder}/{candidate}.md".lstrip("/")
+        taken = planner.namesakes(path)
+        if not taken and not planner.change.exists(path):
+            break
+        namesakes += taken
+    if not planner.change.scope.admits(path):
+        raise MemfoldError("ignored", f"{path} is ignored by .memfold.toml and would not be found. Choose a --name.")
+    return path, namesakes
+
+
+def _retire(planner: "Planner", old: Note, successor: str) -> None:
+    if later := old.field("superseded_by"):
+        raise MemfoldError("superseded", f"`{old.id}` is already superseded by {later}. Supersede that one.")
+    old_title = planner.title_of(old)
+    fields = planner.retirement(successor) | ({} if old.field("title") else {"title": old_title})
+    planner.change.write(old.path, planner.with_fields(old, fields))
+    planner.indexes.remove(old.path)
+    planner.log("Update", old.path, old_title, "superseded")
+
+
+def _update(planner: "Planner", note: Note, given: Fact, reason: str | None) -> Outcome:
+    title = planner.title_of(note)
+    # A title that served to find the note is not a new one.
+    given = given._replace(title=given.title if given.name and given.title != title else None)
+    stated, hook = note.field("description"), given.description
+    if not hook and only_quotes_its_text(note):
+        given = given._replace(description=given.completed().description)
+        hook = None if planner.has_own_hook(note) else given.description
+    fact = given._replace(title=given.title or title, description=given.description or stated)
+    fact = fact._replace(
+        type=given.type or note.field("type") or _known_type(planner, planner.default_type)
+    ).completed()
+    fresh, bare = planner.header_for(fact, note.stem), planner.header_for(Fact(""), note.stem)
+    asked = {key for key, value in planner.header_for(given, note.stem).items() if value != bare.get(key)}
+    missing = {key for key in planner.required_fields if not note.field(key)}
+    fields = {key: value for key, value in fresh.items() if key in asked | missing and value is not None}
+    if given.title and note.field("title"):
+        fields["title"] = given.title
+    text = planner.with_fields(_with_body(planner, note, given), {**fields, **given.extra})
+    if planner.indexes.entries_for(note.path):
+        planner.reword(note.path, given.title, hook)
+    else:
+        planner.list_note(note.path, str(fact.title), str(fact.description), fact.type)
+    if text == note.text and not planner.change.edits:
+        return Outcome(note.path, "unchanged")
+    revised = Note(note.path, text.encode())
+    planner.change.write(note.path, planner.with_fields(revised, planner.stamps(revised, revised=True)))
+    planner.log("Update", note.path, str(fact.title), reason or "revised")
+    planner.warn_if_outdated(revised, note)
+    return Outcome(note.path, "updated")
+
+
+def _with_body(planner: "Planner", note: Note, fact: Fact) -> Note:
+    text = editable_text(note.path, note.data)
+    start = note.header.body_start
+    if (heading := note.opening_heading) and not fact.text.lstrip().startswith("# "):
+        start = heading.end  # it may be the note's title
+    old = text[start:]
+    gap = old[: len(old) - len(old.lstrip("\r\n"))] or ("" if text[:start].endswith("\n") and old else "\n")
+    gap = gap if note.header.present or heading else "\n" * bool(planner.required_fields)
+    body = with_newline(gap + planner.body_for(fact, note.body), newline_of(text))
+    return note if body.split() == old.split() else Note(note.path, (text[:start] + body).encode())
