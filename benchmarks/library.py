@@ -1,8 +1,7 @@
 """memfold's Python API, for measurements taken inside the benchmark's own process."""
 
-import inspect
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any

@@ -39,6 +39,7 @@ FAULTS = {
     "missing-why": ("claude", "warning", 1, {"a.md": note("type: feedback")}),
     "index-dead-line": ("claude", "error", 2, {"MEMORY.md": "# Memory\n" + LINE}),
     "index-duplicate-line": ("claude", "warning", 2, {"MEMORY.md": LINE * 2, "kiln.md": ""}),
+    "index-broken-link": ("claude", "warning", 2, {"MEMORY.md": LINE + "See [it](gone.md).\n", "kiln.md": ""}),
     "index-over-cap": ("claude", "error", 201, {"MEMORY.md": "A line.\n" * 230}),
     "index-missing-line": ("claude", "warning", 1, {"clay.md": "", "MEMORY.md": LINE, "kiln.md": ""}),
     "index-not-a-listing": ("agent-vault", "warning", 3, {"index.md": "# Memory\n\nThe kiln is hot.\n"}),

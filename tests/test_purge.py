@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import tantivy
 from reliability.harness import Child, Fault, before_each_step, needs_fork, new_store, tree
-from support import LAYOUTS, ids, lay_out, refused, said, text_of
+from support import LAYOUTS, contents, ids, lay_out, refused, said, text_of
 
 import memfold
 
@@ -170,3 +170,32 @@ def test_the_command_warns_and_never_prints_the_secret(folder, cli):
     assert (run.status, run.out) == (0, f"purged gate\n  {folder / 'gate.md'}\n")
     assert "cannot be undone" in run.err
     assert copies(folder) == set()
+
+
+def everything_kept(memory, folder):
+    return str(contents(folder)) + "".join(change.diff for change in memory.history(k=100).changes)
+
+
+def test_a_note_that_was_renamed_by_hand_is_erased_under_its_old_name(memory_of, folder):
+    memory = memory_of({}, "claude")
+    memory.remember("The door code is zebrafour.", name="door")
+    (folder / "door.md").rename(folder / "gate.md")
+    memory.forget("gate", purge=True)
+    assert "zebrafour" not in everything_kept(memory, folder)
+
+
+def test_the_fact_that_it_superseded_loses_its_name_and_holds_again(memory_of, folder):
+    memory = memory_of({}, "claude")
+    memory.remember("The host is alpha.", title="Host")
+    memory.forget(memory.remember("The code is zebrafour.", supersedes="host").id, purge=True)
+    assert "zebrafour" not in everything_kept(memory, folder)
+    assert memory.context().included == ["host"]
+
+
+def test_an_enclosing_stores_history_is_erased_and_a_namesakes_is_not(memory_of, folder):
+    outer = memory_of({"a/setup.md": "One.\n", "b/setup.md": "Two.\n"})
+    outer.edit("a/setup", append="zebrafour")
+    outer.edit("b/setup", append="harmless")
+    with memfold.open(folder / "a") as inner:
+        inner.forget("setup", purge=True)
+    assert [change.note for change in outer.history().changes] == ["b/setup"]

@@ -5,9 +5,9 @@ import unicodedata
 from datetime import datetime, timedelta
 
 import pytest
+from support import lay_out
 
 import memfold
-from support import lay_out
 
 FILLER = "The workshop opens early and the shelves are swept before anyone arrives. " * 8
 
@@ -37,6 +37,10 @@ class TestAskingByName:
         }
         assert ranked(notes, "POT-12")[0] == "meant"
         assert ranked(notes, "pot-123")[0] == "longer"
+
+    @pytest.mark.parametrize(("id", "header"), [("POT-12-lid", ""), ("n", "title: 'POT-12: Lid'"), ("n", "id: POT-12")])
+    def test_the_note_that_bears_an_identifier_beats_one_that_mentions_it(self, ranked, id, header):
+        assert ranked({id: f"---\n{header}\n---\n{FILLER}", "mention": "POT-12, POT-12."}, "POT-12") == [id, "mention"]
 
     def test_a_title_of_stop_words_is_found(self, ranked):
         assert (
@@ -119,7 +123,9 @@ def test_any_script_is_found_however_it_is_typed(ranked, text, query):
 
 
 class TestNearMisses:
-    @pytest.mark.parametrize("query", ["thermoc", "thermocuople", "thermocople", "calibratoin", "calibrat", "термопра"])
+    @pytest.mark.parametrize(
+        "query", ["thermoc", "thermocuople", "thermocople", "calibratoin", "calibrat", "hermocouple", "термопра"]
+    )
     def test_a_slip_or_a_beginning_finds_the_note(self, ranked, query):
         assert ranked({"it": "Thermocouple calibration. Термопара.", "other": FILLER}, query) == ["it"]
 
@@ -132,9 +138,11 @@ class TestNearMisses:
     def test_an_exact_match_is_not_mixed_with_guesses(self, ranked):
         assert ranked({"a": "The glaze.", "b": "The glare.", "c": "The glazier."}, "glaze") == ["a"]
 
-    @pytest.mark.parametrize("query", ["xqzvk wplorth", "what is a zzyzx?", "9444", "龘靐"])
+    @pytest.mark.parametrize(
+        "query", ["xqzvk wplorth", "what is a zzyzx?", "9444", "龘靐", "xqzvk 2031", "xyzzy porth"]
+    )
     def test_nonsense_finds_nothing(self, ranked, query):
-        assert ranked({"a": f"What is a port? It is 9443. {FILLER}"}, query) == []
+        assert ranked({"a": f"---\ndate: 2031-03-04\n---\nWhat is a port? It is 9443. {FILLER}"}, query) == []
 
 
 def test_filters_apply_before_the_cut(ranked):

@@ -6,15 +6,15 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import contents, lay_out
 
 import memfold
-from support import contents, lay_out
 
 MODELS = Path(__file__).resolve().parents[1] / ".cache" / "huggingface"
 os.environ.setdefault("HF_HOME", str(MODELS))  # before the hub's client is imported, which reads it once
 
 NOTES = {
-    "pets.md": "# Home\n\nThe rent is due on the first of each month, and goes by bank transfer to the agency that manages"
+    "pets.md": "# Home\n\nThe rent is due on the first of each month, and goes by transfer to the agency that manages"
     " the whole of this building for its owner.\n\nOur spaniel needs his rabies jab before the summer.\n",
     "travel.md": "The flight to Lisbon leaves at dawn.\n",
     "oven.md": "---\ntype: rule\n---\nLet the kiln cool overnight before opening it.\n",
@@ -128,7 +128,13 @@ def test_a_script_that_the_model_cannot_read_is_searched_by_words(memory, folder
 
 
 def test_the_reranker_reads_question_and_passage_together(memory, folder):
-    lay_out(folder, {"a.md": "Nobody knows how hot the kiln gets.", "b.md": "The kiln reaches 1,280 degrees Celsius."})
+    lay_out(
+        folder,
+        {
+            "a.md": "Nobody here gets to use the kiln.",
+            "b.md": "At its hottest, late on the second day, the kiln will get up to 1,280 degrees Celsius.",
+        },
+    )
     question = "what temperature does the kiln get to?"
     assert memory.recall(question).hits[0].id == "a"
     assert memory.recall(question, rerank=True).hits[0].id == "b"

@@ -6,9 +6,9 @@ import threading
 import time
 
 import pytest
+from support import lay_out
 
 import memfold
-from support import lay_out
 
 
 @pytest.fixture

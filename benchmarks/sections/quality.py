@@ -17,6 +17,7 @@ HEADLINES = ((CONVERSATIONS, 5), (CONVERSATIONS, 10), (FACTS, 10), (CMRC, 1))
 _TASKS = {CONVERSATIONS: locomo.conversations, FACTS: locomo.facts, CMRC: cmrc.paragraphs}
 # The protocol's own figures for the baseline, in the order of the headlines. Its stop words are not given exactly.
 _BASELINE, _BASELINE_TOLERANCE = (83.2, 90.8, 57.6, 96.9), 0.5
+_RERANK_STRIDE = 8
 
 
 class Method(NamedTuple):
@@ -25,6 +26,8 @@ class Method(NamedTuple):
     name: str
     options: Mapping[str, Any]
     targets: tuple[float, ...] = ()
+    # Ask only one question in this many.
+    stride: int = 1
 
 
 def measure(bench: Bench) -> Report:
@@ -43,7 +46,10 @@ def measure_semantic(bench: Bench) -> Report:
 
 
 def measure_reranked(bench: Bench) -> Report:
-    return _measure(bench, Method("`--semantic --rerank`", {"semantic": True, "rerank": True}))
+    """The reranker is too slow for every question, so it is compared with its absence on a sample."""
+    without = _measure(bench, Method("`--semantic`", {"semantic": True}, stride=_RERANK_STRIDE))
+    report = _measure(bench, Method("`--semantic --rerank`", {"semantic": True, "rerank": True}, stride=_RERANK_STRIDE))
+    return Report(rows=without.rows + report.rows, skipped=report.skipped)
 
 
 def _measure(bench: Bench, method: Method) -> Report:
@@ -51,7 +57,7 @@ def _measure(bench: Bench, method: Method) -> Report:
         return Report(skipped=[f"{method.name}, since --data names no folder with {locomo.FILE} and {cmrc.FILE}"])
     report = Report()
     try:
-        found = _score(bench, report, method.name, partial(_asking, bench, method))
+        found = _score(bench, report, method.name, partial(_asking, bench, method), method.stride)
     except memfold.MemfoldError as error:
         if not method.options:
             raise
@@ -69,7 +75,7 @@ def _asking(bench: Bench, method: Method, case: Case) -> Iterator[Ask]:
 
 
 def _score(
-    bench: Bench, report: Report, name: str, asking: Callable[[Case], AbstractContextManager[Ask]]
+    bench: Bench, report: Report, name: str, asking: Callable[[Case], AbstractContextManager[Ask]], stride: int = 1
 ) -> list[float]:
     """Add one method's rows to the report, and give its headline figures."""
     assert bench.data
@@ -78,7 +84,7 @@ def _score(
         scores = []
         for case in load(bench.data):
             with asking(case) as ask:
-                scores += [(case.half, score) for score in case.score(ask)]
+                scores += [(case.half, score) for score in case._replace(questions=case.questions[::stride]).score(ask)]
         overall[task] = percentages(score for _, score in scores)
         for part in dict.fromkeys(["all", *(half for half, _ in scores if half)]):
             chosen = [score for half, score in scores if part in ("all", half)]

@@ -113,10 +113,13 @@ def _stand_ins(unknown: Mapping[str, str], terms_asked: int, index: TextIndex) -
         else:
             hopeless.append(word)
     # In a question that mostly matches, an unknown word is just a word that no note uses.
-    for word in hopeless[:8] if len(hopeless) * 2 >= terms_asked else ():
-        if guesses := _guesses(word, index):
-            warn(f"no note has `{word}`; looked for words like `{'`, `'.join(guesses)}` instead.")
-            weights |= {term: _GUESS_WEIGHT * rarity(count, index.size()) for term, count in guesses.items()}
+    guessed = {word: _guesses(word, index) for word in hopeless[:8] if len(hopeless) * 2 >= terms_asked}
+    # With no known word to lean on, one guess among words that resemble nothing is a coincidence.
+    if len(hopeless) < terms_asked or all(guessed.values()):
+        for word, guesses in guessed.items():
+            if guesses:
+                warn(f"no note has `{word}`; looked for words like `{'`, `'.join(guesses)}` instead.")
+                weights |= {term: _GUESS_WEIGHT * rarity(count, index.size()) for term, count in guesses.items()}
     return weights
 
 
@@ -135,12 +138,13 @@ def _guesses(word: str, index: TextIndex) -> dict[str, int]:
 
 
 def _slips(word: str) -> set[str]:
-    """The stems of all words one letter off. Among short words, that is mostly another word."""
-    if not 5 <= len(word) <= 24:
+    """The stems of the words one slip away. The shorter a word, the likelier that such a word is just another."""
+    if not 4 <= len(word) <= 24:
         return set()
     letters = next((alphabet for alphabet in _ALPHABETS if word[0] in alphabet), word)
-    splits = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
-    slips = {head + tail[1:] for head, tail in splits}
-    slips |= {head[:-1] + tail[:1] + head[-1] + tail[1:] for head, tail in splits}
-    slips |= {head + letter + tail[skip:] for head, tail in splits for letter in letters for skip in (0, 1)}
+    splits = [(word[:at], word[at:]) for at in range(len(word) < 7, len(word) + 1)]
+    slips = {head[:-1] + tail[:1] + head[-1:] + tail[1:] for head, tail in splits}
+    slips |= {head + letter + tail for head, tail in splits for letter in letters}
+    if len(word) > 4:
+        slips |= {head + letter + tail[1:] for head, tail in splits for letter in ("", *letters)}
     return set(map(stem, slips))

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.periods import date_scores
+from memfold.catalog.periods import asks_only_for_a_period, date_scores
 from memfold.catalog.query import Query, spaced
 from memfold.catalog.rows import Row, Terms
 from memfold.catalog.scoring import Scorer
@@ -75,10 +75,8 @@ def best_first(scored: list[Scored]) -> list[Scored]:
 
 
 def _from_period(catalog: Catalog, query: Query, dated: list[int], wanted: int) -> set[int]:
-    """A day or a week has few notes, and "what happened on the 4th?" shares no word with them."""
-    if len(dated) <= wanted // 2:
-        return set(dated)
-    return set(catalog.text.search(query.weights, wanted // 2, dated, ()) if query.weights else dated[:wanted])
+    found = catalog.text.search(query.weights, wanted // 2, dated, ()) if dated and query.weights else []
+    return {*found, *(dated[:wanted] if dated and asks_only_for_a_period(query.text) else ())}
 
 
 def _adjust(
@@ -98,9 +96,9 @@ def _adjust(
     best = max((hit.score for hit in scored), default=0) or 1.0
     for row, terms, parts in scored:
         if row.key in named:
-            parts["exact"] = 2 * best
-        elif "words" in parts and row.weight > 0.5 and scorer.is_asked_for(terms):
-            parts["exact"] = best
+            parts["exact"] = 3 * best
+        elif "words" in parts and row.weight > 0.5 and (exactness := scorer.exactness(terms)):
+            parts["exact"] = exactness * best
 
 
 def _share_by_day(scored: list[Scored]) -> None:

@@ -25,9 +25,9 @@ _MINOR_WEIGHT = 0.5
 _DEPRECATED_WEIGHT = 0.8
 _MAX_LABEL = 1000
 
-# Nearly every note has these keys, so as words they say nothing. Titles and descriptions count as fields.
+# Nearly every note has these keys, so as words they say nothing. Titles, descriptions and dates count as fields.
 _ROUTINE = re.compile(
-    r"^(?:(?:name|title|description):.*|[ \t]*(?:type|tags|aliases|metadata|source|date|created|updated|timestamp):)",
+    r"^(?:(?:name|title|description|date|created|updated|timestamp):.*|[ \t]*(?:type|tags|aliases|metadata|source):)",
     re.MULTILINE | re.IGNORECASE,
 )
 # The lines of an index or log that only point at a note: headings, entries, and `**Verb** [note](…)`.
@@ -108,7 +108,7 @@ def record_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Ent
     if note.stem.lower() in ("index", "memory"):  # a table of contents, though the layout reserves none
         faint += "\n".join(_POINTERS.findall(body))
         body = _POINTERS.sub("", body)
-    aliases = [*note.aliases, *(entry.label for entry in entries)]
+    aliases = [*note.aliases, *note.header.texts("id", "identifier", "issue"), *(entry.label for entry in entries)]
     names = [(note.stem, rows.STEM), (note.field("name") or "", rows.NAME), (row.title, rows.TITLE)]
     names += [(alias, rows.ALIAS) for alias in aliases]
     spellings = {name_key(name): name for name, _ in names}.values()

@@ -2,6 +2,7 @@
 
 import posixpath
 import unicodedata
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -28,12 +29,15 @@ class Resolver:
     def __init__(self, paths: Iterable[str], rules: ReadingRules, names: Iterable[tuple[str, str]]) -> None:
         self._exact = rules.exact_paths
         self._by_file_name = defaultdict(list)
+        self._by_path = defaultdict(list)
         self._by_name = defaultdict(set)
+        self._by_ending: dict[str, tuple[list[str], list[str]]] = {}
         self._folders = set[str]()
         for path in sorted(paths):
             folder = path
             while (folder := folder_of(folder)) and folder not in self._folders:
                 self._folders.add(folder)
+            self._by_path[fold_case(path)].append(path)
             self._by_file_name[fold_case(path.rpartition("/")[2])].append(path)
             if rules.links_by_name and is_markdown(path):
                 self._by_name[name_key(stem_of(path))].add(path)
@@ -61,30 +65,35 @@ class Resolver:
             return Resolution("resolved", (beside,))
         return Resolution("ambiguous" if found[1:] else "resolved" if found else "missing", tuple(found))
 
-    def _matching(self, target: str, *, whole: bool) -> list[str]:
-        for spelling in (target,) if is_markdown(target) else (f"{target}.md", target):
-            wanted = fold_case(spelling)
-            namesakes = self._by_file_name.get(wanted.rpartition("/")[2], ())
-            if whole:
-                found = [path for path in namesakes if fold_case(path) == wanted]
-            else:
-                found = [path for path in namesakes if fold_case(path).endswith(f"/{wanted}")]
-            if found:
+    def _at(self, path: str) -> list[str]:
+        for spelling in _spellings(path):
+            if found := self._by_path.get(fold_case(spelling)):
                 return [spelling] if spelling in found else found
         return []
 
-    def _at(self, path: str) -> list[str]:
-        return self._matching(path, whole=True)
-
     def _ending_with(self, source: str, target: str) -> list[str]:
         """Those under the linking note's own folder come first, and then the nearest to the root."""
-        found = self._matching(target, whole=False)
-        found = [path for path in found if path.startswith(f"{folder_of(source)}/")] or found
-        depth = min((path.count("/") for path in found), default=0)
-        return [path for path in found if path.count("/") == depth]
+        if target not in self._by_ending:
+            endings = (f"/{fold_case(spelling)}" for spelling in _spellings(target))
+            namesakes = ((end, self._by_file_name.get(end.rpartition("/")[2], ())) for end in endings)
+            matches = ([path for path in paths if fold_case(path).endswith(end)] for end, paths in namesakes)
+            found: list[str] = next(filter(None, matches), [])
+            self._by_ending[target] = found, _shallowest(found)
+        found, shallowest = self._by_ending[target]
+        folder = folder_of(source)
+        return _shallowest(found[bisect_left(found, f"{folder}/") : bisect_left(found, f"{folder}0")]) or shallowest
 
     def _named(self, target: str) -> list[str]:
         return sorted(self._by_name.get(name_key(note_id(target)), ()))
+
+
+def _spellings(target: str) -> tuple[str, ...]:
+    return (target,) if is_markdown(target) else (f"{target}.md", target)
+
+
+def _shallowest(paths: list[str]) -> list[str]:
+    depth = min((path.count("/") for path in paths), default=0)
+    return [path for path in paths if path.count("/") == depth]
 
 
 def _composed(path: str) -> str:

@@ -10,7 +10,7 @@ from memfold.catalog.rows import Terms
 
 # BM25F. A field's weight is how many mentions in the body one mention there is worth.
 _SATURATION = 1.2
-_LENGTH_PENALTY = 0.6
+_LENGTH_PENALTY = 0.5
 _NAME_MENTIONS = 2.0
 _ABOUT_MENTIONS = 1.0
 # What a reader cannot see should still be found, below everything that they can.
@@ -18,10 +18,10 @@ _COMMENT = 0.1
 # An answer is given in one place: within a sentence or two, or at least within a paragraph.
 _PASSAGES = ((150, 0.3), (400, 0.4))
 # Words that stand together in the question, and again in the note, probably mean the same thing.
-_ADJACENT = 0.3
+_ADJACENT = 0.5
 _ADJACENT_GAP = 12
 # Stemming keeps `paint` from `painter`, but one is evidence for the other.
-_FAMILY = 0.5
+_FAMILY = 0.7
 # A question that contains a note's whole name is likely to be about that note.
 _TITLE = 0.8
 # A passage that answers "when?" says when.
@@ -95,10 +95,10 @@ class Scorer:
                 longest = words
         return longest
 
-    def is_asked_for(self, terms: Terms) -> bool:
-        """Whether the question is just this note's name, give or take its form, or an identifier that it holds."""
+    def exactness(self, terms: Terms) -> int:
+        """2 if the question is an identifier in this note's name, 1 if in its text or if it is nearly its name."""
         query = self._query
         if query.identifier:
-            visible = terms.names + terms.about + terms.body
-            return all(f" {term} " in visible for term in query.identifier)
-        return query.is_known and bool(self._words) and self._name_within(terms) == self._words
+            fields = (terms.names, terms.names + terms.about + terms.body)
+            return sum(all(f" {term} " in field for term in query.identifier) for field in fields)
+        return int(query.is_known and bool(self._words) and self._name_within(terms) == self._words)

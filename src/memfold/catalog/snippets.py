@@ -29,6 +29,8 @@ def snippet_of(
     if found and found.start < len(lines):
         return _excerpt(lines, found, weights, length), found.start + 1
     # It was found by its name or description, so it introduces itself.
+    if not row.description and row.body_line > 2:  # a note of properties alone
+        return shorten(" ".join(lines[1 : row.body_line - 1]), length), 2
     opening = row.description[:20].rstrip("…")
     told = (number for number, line in enumerate(lines[:500]) if opening and opening in line)
     first = (number for number in range(row.body_line, len(lines)) if lines[number].strip())

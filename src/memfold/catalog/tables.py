@@ -49,6 +49,11 @@ _TYPES = f"""WITH hops(name) AS ({_HOP} '' UNION ALL SELECT ({_HOP} name) FROM h
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
+def has_type(written: str | None, wanted: str) -> bool:
+    """A note's `type` may be a list."""
+    return written is not None and f", {fold_case(wanted)}, " in f", {fold_case(written)}, "
+
+
 class Totals(NamedTuple):
     generation: int
     notes: int
@@ -75,7 +80,7 @@ class Filter(NamedTuple):
     def sql(self) -> tuple[str, dict[str, Any]]:
         clauses = {
             "NOT reserved": True,
-            f"type IN ({_TYPES} AND fold_case(name) = fold_case(:type))": self.type,
+            f"type IN ({_TYPES} AND has_type(name, :type))": self.type,
             f"{_DAY} >= :since": self.since,
             f"{_DAY} <= :until": self.until,
             "(valid_from IS NULL OR valid_from <= :day)": self.as_of,
@@ -92,7 +97,7 @@ class Tables:
     def __init__(self, file: Path, *, create: bool = False) -> None:
         address = f"{file.as_uri()}?mode={'rwc' if create else 'rw'}"
         self.db = sqlite3.connect(address, 60, isolation_level=None, check_same_thread=False, uri=True)
-        self.db.create_function("fold_case", 1, lambda text: text and fold_case(text), deterministic=True)
+        self.db.create_function("has_type", 2, has_type, deterministic=True)
         try:
             self.db.executescript("PRAGMA synchronous = NORMAL;" + SCHEMA * create)
         except sqlite3.Error:

@@ -24,7 +24,7 @@ _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _GLUE = frozenset(("-", "_", ".", "/", ":", "::", "__", "___", "\\", "@", "‐", "–"))
 _HAN = "\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _UNSPACED = f"{_HAN}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7a3"
-_LOOKALIKES = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "ى": "ي", "ة": "ه"}
+_LOOKALIKES = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "ى": "ي"}
 _STEMMED_SCRIPTS = (
     ("\u0370", "english"),
     ("\u0400", "greek"),

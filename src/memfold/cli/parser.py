@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any, NoReturn, get_args
 
 from memfold import operations
@@ -31,13 +32,17 @@ class Parser(argparse.ArgumentParser):
         super().__init__(**options, formatter_class=formatter, allow_abbrev=False)
 
     def error(self, message: str) -> NoReturn:
-        raise UsageError("bad-usage", f"{message.replace(_AS_TEXT, '')}. See `{self.prog} --help`.")
+        hint = " Text that starts with a dash goes after `--`." * message.endswith(("QUERY", "TEXT"))
+        raise UsageError("bad-usage", f"{message.replace(_AS_TEXT, '')}.{hint} See `{self.prog} --help`.")
 
     def read(self, words: Sequence[str]) -> dict[str, Any]:
         return vars(self.parse_args(list(self._marked(words))))
 
     def _marked(self, words: Sequence[str]) -> Iterator[str]:
         """What follows a flag that takes a value is that value, as in `--append "-x"`. So is a sentence."""
+        for flag, value in pairwise(words):
+            if self.values_after.get(flag) == 1 and value in self._option_string_actions:
+                self.error(f"{flag} has no value. If `{value}` is meant as one, write {flag}={value}")
         awaited = 0
         for word in words:
             is_sentence = len(word.split()) > 1 and word.partition("=")[0] not in self.values_after
@@ -61,6 +66,15 @@ def _number(word: str) -> int:
         return int(_text(word))
     except ValueError:
         raise argparse.ArgumentTypeError(f"`{_text(word)}` is not a whole number") from None
+
+
+class _Once(argparse.Action):
+    """argparse would keep the last of a repeated flag, and drop the others without a word."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
+        if hasattr(namespace, self.dest):
+            parser.error(f"{option_string} can be given only once")
+        setattr(namespace, self.dest, values)
 
 
 class _JoinWords(argparse.Action):
@@ -89,6 +103,7 @@ def _add(parser: Parser, name: str, annotation: Any, default: object, *, positio
     elif default == ():
         options["action"] = "append"
     if not positional:
+        options.setdefault("action", _Once)
         parser.values_after[flag] = options.get("nargs", 1)
     action = parser.add_argument(name if positional else flag, **options)
     if options["metavar"] == "PATH":

@@ -49,18 +49,17 @@ class Fact(NamedTuple):
         lines = []
         for label, given in ((_WHY, self.why), (_HOW, self.how)):
             if given:
-                text = _paragraph(label).sub("", text).rstrip()
                 lines.append(f"{label} {given.strip()}")
-            elif not _paragraph(label).search(text) and (
-                kept := _paragraph(label).search(earlier.replace("\r\n", "\n"))
-            ):
-                lines.append(kept[0].rstrip())
+            elif not _labelled(label, text) and (kept := _labelled(label, earlier.replace("\r\n", "\n"))):
+                lines.append(kept)
         return "\n\n".join([text, *lines]) + "\n"
 
 
-def _paragraph(label: str) -> re.Pattern[str]:
-    """A labelled line and its continuation. The colon may stand inside the bold or after it."""
-    return re.compile(rf"^\*\*{label.strip('*:')}(?::\*\*|\*\*:).*(?:\n(?!\*\*).+)*", re.MULTILINE | re.IGNORECASE)
+def _labelled(label: str, body: str) -> str | None:
+    """From a label to the next label or heading. The colon may stand inside the bold or after it."""
+    passage = rf"^\*\*{label.strip('*:')}(?::\*\*|\*\*:).*(?:\n(?!\*\*(?:why|how to apply)\b|#+ ).*)*"
+    found = re.search(passage, body, re.MULTILINE | re.IGNORECASE)
+    return found[0].rstrip() if found else None
 
 
 def gives_why(body: str) -> bool:

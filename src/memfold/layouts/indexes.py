@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
 from memfold.errors import MemfoldError
-from memfold.markdown.folding import fold_case, folder_of, name_key, stem_of
+from memfold.markdown.folding import fold_case, folder_of, name_key, note_id, stem_of
 from memfold.markdown.header import Header
 from memfold.markdown.listing import Entry, Item, Listing, Style
 from memfold.storage.change import Change
@@ -50,22 +50,27 @@ class IndexRules(NamedTuple):
     adds_headings: bool = False
 
 
-def files_above(path: str, name: str | None, change: Change, rules: ReadingRules, tables: Tables) -> list[str]:
-    """The existing files of this reserved name whose folder holds `path`, nearest first."""
-    if name is None:
-        return []
-    as_spelled = {reserved.lower(): reserved for reserved in tables.reserved()}
-    parts = path.split("/")[:-1] if rules.nested else []
-    candidates = ("/".join([*parts[:depth], name]) for depth in range(len(parts), -1, -1))
-    return [file for each in candidates if change.exists(file := as_spelled.get(each.lower(), each))]
-
-
 class Indexes:
     def __init__(self, change: Change, reading: ReadingRules, rules: IndexRules, tables: Tables) -> None:
         self._change, self._reading, self._rules, self._tables = change, reading, rules, tables
+        self._as_spelled = {reserved.lower(): reserved for reserved in tables.reserved()}
+
+    def files_above(self, path: str, name: str | None) -> list[str]:
+        """The existing files of this reserved name whose folder holds `path`, nearest first."""
+        parts = path.split("/")[:-1] if self._reading.nested else []
+        candidates = ("/".join([*parts[:depth], name]) for depth in range(len(parts), -1, -1)) if name else ()
+        return [file for each in candidates if self._change.exists(file := self._as_spelled.get(each.lower(), each))]
+
+    def _lines_for(self, listing: Listing, path: str) -> list[Entry]:
+        """A line that would do for this note, but spells another's path exactly, is the other's."""
+        return [
+            entry
+            for entry in listing.entries_for(path)
+            if note_id(entry.path) == note_id(path) or not self._tables.at(f"{note_id(entry.path)}.md")
+        ]
 
     def above(self, path: str) -> list[str]:
-        return files_above(path, self._reading.index_name, self._change, self._reading, self._tables)
+        return self.files_above(path, self._reading.index_name)
 
     def _listing(self, index: str) -> Listing:
         text = self._change.text(index)
@@ -77,13 +82,15 @@ class Indexes:
         above = self.above(path)
         for index in dict.fromkeys([*above, *everywhere]):
             data = self._change.read(index) or b""
-            if Listing(index, data.decode(errors="replace")).entries_for(path):
+            if self._lines_for(Listing(index, data.decode(errors="replace")), path):
                 yield self._listing(index)
 
     def entries_for(self, path: str) -> list[Entry]:
         texts = ((index, self._change.read(index) or b"") for index in self.above(path))
         return [
-            entry for index, text in texts for entry in Listing(index, text.decode(errors="replace")).entries_for(path)
+            entry
+            for index, text in texts
+            for entry in self._lines_for(Listing(index, text.decode(errors="replace")), path)
         ]
 
     def _save(self, listing: Listing) -> bool:
@@ -95,7 +102,7 @@ class Indexes:
         return True
 
     def add(self, items: Sequence[Item], type: str | None) -> bool:
-        """List notes of one folder and type, in the index that lists their siblings. False if it filled up."""
+        """List notes of one type, in the index that lists the first one's siblings. False if it filled up."""
         if self._rules.cap and items[1:]:
             return all(self.add([item], type) for item in items)
         path = items[0].path
@@ -132,7 +139,7 @@ class Indexes:
             return True
         saved = True
         for listing in list(self._listings_of(path)):
-            entries = listing.entries_for(path)
+            entries = self._lines_for(listing, path)
             is_alias = any(entry.label == label for entry in entries)
             listing.reword(entries[0], label=None if is_alias else label, hook=hook, style=self._rules.style)
             saved &= self._save(listing)
@@ -140,7 +147,7 @@ class Indexes:
 
     def remove(self, path: str) -> None:
         for listing in list(self._listings_of(path)):
-            self.remove_entries(listing.path, listing.entries_for(path))
+            self.remove_entries(listing.path, self._lines_for(listing, path))
 
     def remove_entries(self, index: str, entries: Sequence[Entry]) -> None:
         """Lines may have shifted since `entries` were read, so each is known by its text, last first."""
@@ -158,7 +165,7 @@ class Indexes:
     def follow_move(self, old: str, new: str, entries: Sequence[Entry], type: str | None) -> None:
         """After links are rewritten: mend lines that have none, and carry lines over to the new folder's index."""
         for listing in list(self._listings_of(old)) if fold_case(old) != fold_case(new) else ():
-            for entry in listing.entries_for(old):
+            for entry in self._lines_for(listing, old):
                 if entry.link["target"]:
                     listing.rename(entry, new)
             self._change.write(listing.path, str(listing), shared=True)
@@ -176,5 +183,7 @@ class Indexes:
 
 
 def _last_sibling(listing: Listing, path: str) -> Entry | None:
-    entries = listing.entries(reversed(range(len(listing.visible))))
+    """Not one under a heading such as "Archived", which would be no place for a new note."""
+    retired = listing.section_for(["archive", "archived", "deprecated", "obsolete", "old", "superseded"]) or ()
+    entries = listing.entries(number for number in reversed(range(len(listing.visible))) if number not in retired)
     return next((entry for entry in entries if entry.is_wiki or folder_of(entry.path) == folder_of(path)), None)

@@ -12,7 +12,7 @@ from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
 from memfold.markdown.links import Link, path_from, relative_path, retarget
 from memfold.markdown.note import Note, editable_text
-from memfold.notices import warn
+from memfold.notices import some_of, warn
 
 
 def move(planner: Planner, note: Note, new_id: str, files: Collection[str], reason: str | None) -> Outcome:
@@ -40,6 +40,7 @@ def move(planner: Planner, note: Note, new_id: str, files: Collection[str], reas
     for path in [note.path, *sorted(linking - {note.path}), *tables.reserved()]:
         if not (path in linking and (change.scope.root / path).is_symlink() and _real_name(planner, path) in files):
             _relink(planner, relinker, note if path == note.path else change.note(path))
+    _warn_of_other_references(planner, note.path, files)
     if renames:
         change.write(new, planner.with_fields(change.note(new), {"name": stem_of(new)}))
     planner.indexes.follow_move(note.path, new, entries, note.field("type"))
@@ -62,6 +63,15 @@ def _destination(planner: Planner, note: Note, new_id: str) -> str:
         if other != note.path and path != note.path and fold_case(other) == fold_case(path):
             raise MemfoldError("exists", f"{other} already exists. Choose another name, or forget it first.")
     return path
+
+
+def _warn_of_other_references(planner: Planner, old: str, files: Collection[str]) -> None:
+    scope = planner.change.scope
+    canvases = (path for path in files if path.endswith(".canvas"))
+    left = [path for path in canvases if old.encode() in (planner.change.original(path, limited=False) or b"")]
+    links = (path for path in files if os.path.islink(f"{scope.root}/{path}"))
+    if left := left + [path for path in links if _real_name(planner, path) == old]:
+        warn(f"{some_of(left)} still refer to {old}. memfold rewrites neither canvases nor symlinks.")
 
 
 def _real_name(planner: Planner, link: str) -> str:
@@ -93,8 +103,8 @@ class _Relinker:
         source = self.moved(note.path)
         for link in note.links:
             was = self._before.resolve(note.path, link)
-            if was.state == "ambiguous" and self._old in was.candidates:
-                warn(f"{note.path} has an ambiguous link to `{link.target}`, which was left as it is.")
+            if was.state == "ambiguous" and self._after.resolve(source, link) != was:
+                warn(f"{note.path} has an ambiguous link to `{link.target}`, whose meaning this move changes.")
             elif was.path == self._old and self._spells_old_name(link):
                 yield from self._respelled(link, note.path, self._old)
             elif was.path and self._would_stray(link, note.path, was.path):

@@ -11,6 +11,9 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError
 from memfold.storage.scope import is_clutter
 
+# How many notes are looked at to learn a folder's habits.
+SAMPLE = 100
+
 _MAX_BYTES = 120
 _MAX_WORDS = 8
 # Illegal on Windows, or breaking an Obsidian link.

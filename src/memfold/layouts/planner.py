@@ -6,7 +6,7 @@ that say where a note goes and what its header holds.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
@@ -14,14 +14,14 @@ from memfold.catalog import rows
 from memfold.catalog.reading import title_of
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
-from memfold.layouts import remembering
+from memfold.layouts import naming, remembering
 from memfold.layouts.checks.engine import Rule
 from memfold.layouts.fact import Fact, only_quotes_its_text
-from memfold.layouts.indexes import Indexes, IndexRules, files_above
+from memfold.layouts.indexes import Indexes, IndexRules
 from memfold.layouts.outcome import Outcome
 from memfold.markdown import logbook
 from memfold.markdown.folding import fold_case, folder_of, note_id, stem_of
-from memfold.markdown.header_edit import set_field
+from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.scalars import Value
@@ -29,8 +29,6 @@ from memfold.notices import some_of, warn
 from memfold.storage.change import Change
 
 Fields = dict[str, Value]
-
-_SAMPLE = 100
 
 
 class LogRules(NamedTuple):
@@ -62,7 +60,7 @@ class Planner:
 
     def folder_for(self, fact: Fact) -> str:
         """Where a new note goes: with the others of its type, if most of them are together."""
-        kin = self.tables.sample_of_type(fact.type, _SAMPLE) if fact.type else []
+        kin = self.tables.sample_of_type(fact.type, naming.SAMPLE) if fact.type else []
         folders = Counter(folder_of(row.path) for row in kin if row.weight >= 0.8)
         return next((folder for folder, notes in folders.items() if notes * 2 > folders.total()), "")
 
@@ -85,6 +83,10 @@ class Planner:
         """Where a field lives in the header, as a dotted path."""
         return key
 
+    def merged(self, note: Note, fields: Fields) -> Fields:
+        """What an update sets, given the `fields` that it would give a new note."""
+        return fields
+
     def stamps(self, note: Note, *, revised: bool) -> Fields:
         """The fields that record a change: an edit or, if `revised`, new text from `remember`."""
         return {}
@@ -104,7 +106,7 @@ class Planner:
     def initialise(self) -> None:
         """Add the files that an empty store has. Overwrite none."""
         for name, rules in ((self.reading.index_name, self.index_rules), (self.reading.log_name, self.log_rules)):
-            if name and rules and not files_above("", name, self.change, self.reading, self.tables):
+            if name and rules and not self.indexes.files_above("", name):
                 self.change.write(name, rules.blank, shared=True)
 
     def remember(self, fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None) -> Outcome:
@@ -114,7 +116,7 @@ class Planner:
         """Save an edited note. Its index line follows a changed title or description."""
         edited = Note(note.path, text.encode())
         followers = {} if edited.header.problem else self.stamps(note, revised=False)
-        if self.one_fact and only_quotes_its_text(note):
+        if only_quotes_its_text(note):
             followers["description"] = Fact(edited.body).completed().description
         untouched = {key: value for key, value in followers.items() if edited.field(key) == note.field(key)}
         edited = Note(note.path, self.with_fields(edited, untouched).encode())
@@ -130,6 +132,8 @@ class Planner:
         self.log("Delete", note.path, self.title_of(note), reason)
         self.change.delete(note.path)
         self.indexes.remove(note.path)
+        for old in self._pointing_at(note.path, "superseded_by"):
+            warn(f"`{old.id}` stays retired. If it holds again: `edit --unset superseded_by --unset valid_until`.")
 
     def purge(self, path: str, former_paths: Collection[str]) -> None:
         """Delete a note, if it is still there, and all that any index or log says of it under any of its names."""
@@ -140,6 +144,17 @@ class Planner:
             self.indexes.remove(each)
         for log in filter(self.reading.is_log, self.tables.reserved()):
             self.change.write(log, logbook.without_events(log, self.change.text(log) or "", gone), shared=True)
+        # A name is often made from the text, so the fields that spell it go too, as if it had never been written.
+        for newer in self._pointing_at(path, "supersedes"):
+            self.change.write(newer.path, self.without_fields(newer, ["supersedes"]))
+        for old in self._pointing_at(path, "superseded_by"):
+            self.change.write(old.path, self.without_fields(old, self.retirement(path)))
+            self.list_note(old.path, self.title_of(old), old.description, old.field("type"))
+            warn(f"`{old.id}`, which it had superseded, is current again.")
+
+    def _pointing_at(self, path: str, key: str) -> list[Note]:
+        linking = (row for row in self.tables.linking_to(stem_of(path)) if self.change.exists(row.path))
+        return [note for row in linking if (note := self.change.note(row.path)).field(key) == self.reference_to(path)]
 
     # Shared steps.
 
@@ -159,15 +174,20 @@ class Planner:
             text = set_field(text, self.key_path(key, note), value)
         return text
 
-    def logs_above(self, path: str) -> list[str]:
-        return files_above(path, self.reading.log_name, self.change, self.reading, self.tables)
+    def without_fields(self, note: Note, keys: Iterable[str]) -> str:
+        text = editable_text(note.path, note.data)
+        for key in keys:
+            text = unset_field(text, self.key_path(key, note))
+        return text
 
     def log(self, verb: str, path: str, title: str, reason: str) -> None:
         """Tell every log whose folder holds the note."""
         if not self.log_rules or not self.reading.log_name:
             return
         event = logbook.Event(verb, path, title, self.log_remark(reason))
-        for log in self.logs_above(path) or [self.reading.log_name] * self.log_rules.required:
+        for log in (
+            self.indexes.files_above(path, self.reading.log_name) or [self.reading.log_name] * self.log_rules.required
+        ):
             text = self.change.text(log) or self.log_rules.blank
             self.change.write(log, logbook.add_event(log, text, self.today, event, self.log_rules.style), shared=True)
 
@@ -192,6 +212,11 @@ class Planner:
     def warn_if_outdated(self, new: Note, old: Note) -> None:
         """A kept description that still gives the old figure would mislead every later reader."""
         dropped = set(re.findall(r"\d+", old.body)) - set(re.findall(r"\d+", new.body))
-        hooks = [entry.hook for entry in self.indexes.entries_for(new.path)] if dropped else []
-        if stale := sorted(dropped & set(re.findall(r"\d+", " ".join([new.field("description") or "", *hooks])))):
-            warn(f"the description or index line still says {some_of(stale)}. Give the note a new description.")
+        hooks = [f"{entry.label} {entry.hook}" for entry in self.indexes.entries_for(new.path)] if dropped else []
+        if stale := sorted(
+            dropped
+            & set(
+                re.findall(r"\d+", " ".join([new.header.text("title") or "", new.field("description") or "", *hooks]))
+            )
+        ):
+            warn(f"the title, description or index line still says {some_of(stale)}. Give the note a new one.")

@@ -2,24 +2,23 @@
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 from memfold.catalog import rows
+from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import naming
 from memfold.layouts.fact import Fact, only_quotes_its_text
 from memfold.layouts.outcome import Outcome
-from memfold.markdown.folding import fold_case, name_key, note_id, stem_of
-from memfold.markdown.header_edit import render_header
+from memfold.markdown.folding import fold_case, folder_of, name_key, note_id, stem_of
+from memfold.markdown.header_edit import render_header, unset_field
 from memfold.markdown.lines import newline_of, with_newline
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.scalars import Value
-from memfold.notices import some_of
+from memfold.notices import some_of, warn
 
 if TYPE_CHECKING:
     from memfold.layouts.planner import Planner
-
-# How many siblings show the pattern of their names.
-_SAMPLE = 100
 
 
 def remember(
@@ -61,10 +60,30 @@ def _match(planner: "Planner", fact: Fact) -> str | None:
     found = exact or planner.tables.named(name, kinds, ended)
     if not found and fact.type:  # `no mocks` names `feedback_no_mocks.md`
         found = planner.tables.named(f"{fact.type} {name}", [rows.STEM], ended)
+    if not found and fact.name:
+        found = planner.tables.named(naming.Pattern().stem(name), [rows.STEM], ended) or _heir_of(planner, name, ended)
+    found = [row for row in found if _may_be_updated(planner, row, fact)]
     if found[1:]:
         ids = some_of([row.id for row in found])
         raise MemfoldError("ambiguous", f"`{name}` names several notes: {ids}. Give one's id as --name.")
     return found[0].path if found else None
+
+
+def _may_be_updated(planner: "Planner", row: Row, fact: Fact) -> bool:
+    """Beside the facts may lie files that are none, such as a CLAUDE.md, or pages in a subfolder."""
+    is_usual = folder_of(row.path) == planner.folder_for(fact) and not naming.is_reserved(stem_of(row.path))
+    return not planner.one_fact or is_usual or row.id == fact.name or bool(planner.indexes.entries_for(row.path))
+
+
+def _heir_of(planner: "Planner", name: str, ended: set[int]) -> list[Row]:
+    """A name outlives its fact: it goes on to mean the note that superseded it, or renews one that expired."""
+    found = planner.tables.named(name, [rows.PATH, rows.STEM, rows.NAME])
+    for _ in ended:  # a chain is no longer than this, unless it is a loop
+        successor = planner.change.note(found[0].path).field("superseded_by") if len(found) == 1 else None
+        if not successor:
+            return [row for row in found if not row.retired]
+        found = planner.tables.named(stem_of(unquote(successor.strip("[]").partition("|")[0])), [rows.STEM])
+    return [row for row in found if row.key not in ended]
 
 
 def _create(planner: "Planner", given: Fact, reason: str | None, supersedes: Note | None) -> Outcome:
@@ -74,7 +93,7 @@ def _create(planner: "Planner", given: Fact, reason: str | None, supersedes: Not
     path, namesakes = _free_path(planner, fact, derived=not given.title)
     if not (given.name or given.title or supersedes):
         for other in namesakes:
-            if _says_the_same(planner.change.note(other), given, body):
+            if _says_the_same(planner, planner.change.note(other), given):
                 return Outcome(other, "unchanged")
     fields = planner.header_for(fact, stem_of(path))
     if supersedes:
@@ -88,12 +107,18 @@ def _create(planner: "Planner", given: Fact, reason: str | None, supersedes: Not
     return Outcome(path, "created", [] if supersedes else namesakes)
 
 
-def _says_the_same(note: Note, given: Fact, body: str) -> bool:
-    if note.body.split() != body.split() or note.field("superseded_by") or given.extra:
+def _says_the_same(planner: "Planner", note: Note, given: Fact) -> bool:
+    if not _is_same_text(note.body, planner.body_for(given, note.body)) or note.field("superseded_by") or given.extra:
         return False
     stated = {key: getattr(given, key) for key in ("description", "type", "source", "visibility", "expires")}
     same_tags = {fold_case(tag) for tag in given.tags or ()} <= set(note.tags)
     return same_tags and all(value in (None, note.field(key)) for key, value in stated.items())
+
+
+def _is_same_text(first: str, second: str) -> bool:
+    """Apart from blank lines and line ends. Indentation can be the whole point of an update."""
+    one, other = ([line.rstrip() for line in text.splitlines() if line.strip()] for text in (first, second))
+    return one == other
 
 
 def _new_header(planner: "Planner", fields: Mapping[str, Value], extra: Mapping[str, Value]) -> str:
@@ -114,7 +139,9 @@ def _free_path(planner: "Planner", fact: Fact, *, derived: bool) -> tuple[str, l
     if folder and planner.one_fact and folder != planner.folder_for(fact):
         raise MemfoldError("bad-name", f"this layout keeps its facts in one folder. Drop `{folder}/` from --name.")
     folder = folder or planner.folder_for(fact)
-    pattern = naming.pattern_of([(stem_of(row.path), row.type) for row in planner.tables.sample_in(folder, _SAMPLE)])
+    pattern = naming.pattern_of(
+        [(stem_of(row.path), row.type) for row in planner.tables.sample_in(folder, naming.SAMPLE)]
+    )
     if not name:
         stem = pattern.stem(str(fact.title), fact.type, None if planner.one_fact else planner.today, derived=derived)
     elif naming.is_reserved(name) or (" " in name and planner.one_fact):
@@ -158,10 +185,15 @@ def _update(planner: "Planner", note: Note, given: Fact, reason: str | None) -> 
     fresh, bare = planner.header_for(fact, note.stem), planner.header_for(Fact(""), note.stem)
     asked = {key for key, value in planner.header_for(given, note.stem).items() if value != bare.get(key)}
     missing = {key for key in planner.required_fields if not note.field(key)}
-    fields = {key: value for key, value in fresh.items() if key in asked | missing and value is not None}
+    fields: dict[str, Value] = {
+        key: value for key, value in fresh.items() if key in asked | missing and value is not None
+    }
     if given.title and note.field("title"):
         fields["title"] = given.title
-    text = planner.with_fields(_with_body(planner, note, given), {**fields, **given.extra})
+    extra = {key: value for key, value in given.extra.items() if key != "created" or not note.field(key)}
+    text = planner.with_fields(_with_body(planner, note, given), {**planner.merged(note, fields), **_flattened(extra)})
+    if not given.expires and (note.field("expires") or "9999") <= planner.today.isoformat():
+        text = unset_field(text, planner.key_path("expires", note))
     if planner.indexes.entries_for(note.path):
         planner.reword(note.path, given.title, hook)
     else:
@@ -172,7 +204,22 @@ def _update(planner: "Planner", note: Note, given: Fact, reason: str | None) -> 
     planner.change.write(note.path, planner.with_fields(revised, planner.stamps(revised, revised=True)))
     planner.log("Update", note.path, str(fact.title), reason or "revised")
     planner.warn_if_outdated(revised, note)
+    kept = {heading.text for heading in revised.outline.headings}
+    if lost := [f"`{heading.text}`" for heading in note.outline.headings if heading.text not in kept]:
+        warn(f"the old text's sections {some_of(lost)} were replaced too. `undo` brings them back.")
     return Outcome(note.path, "updated")
+
+
+def _flattened(fields: Mapping[str, Value]) -> dict[str, Value]:
+    """Nested keys as dotted paths, so that setting one leaves its neighbours."""
+    flat: dict[str, Value] = {}
+    for key, value in fields.items():
+        flat |= (
+            {f"{key}.{inner}": item for inner, item in value.items()}
+            if isinstance(value, Mapping) and value
+            else {key: value}
+        )
+    return flat
 
 
 def _with_body(planner: "Planner", note: Note, fact: Fact) -> Note:
@@ -184,4 +231,4 @@ def _with_body(planner: "Planner", note: Note, fact: Fact) -> Note:
     gap = old[: len(old) - len(old.lstrip("\r\n"))] or ("" if text[:start].endswith("\n") and old else "\n")
     gap = gap if note.header.present or heading else "\n" * bool(planner.required_fields)
     body = with_newline(gap + planner.body_for(fact, note.body), newline_of(text))
-    return note if body.split() == old.split() else Note(note.path, (text[:start] + body).encode())
+    return note if _is_same_text(body, old) else Note(note.path, (text[:start] + body).encode())

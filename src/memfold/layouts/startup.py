@@ -48,8 +48,11 @@ def _within(lines: Sequence[str], cap: Cap) -> tuple[str, int]:
 def without(path: str, index: str, notes: Iterable[str]) -> str:
     """The text of an index without the lines for these notes."""
     listing = Listing(path, index)
-    for entry in sorted((entry for note in notes for entry in listing.entries_for(note)), key=lambda each: -each.line):
-        listing.remove(entry.line, [entry.path])
+    paths = set(notes)
+    stems = {fold_case(stem_of(path)): path for path in paths}
+    for entry in reversed(list(listing.entries())):
+        if entry.path in paths or entry.lists(stems.get(fold_case(stem_of(entry.path)), "")):
+            listing.remove(entry.line, [entry.path])
     return str(listing)
 
 

@@ -17,7 +17,11 @@ _DAY_SPELLINGS = (
     rf"\b{_MONTH} {_DAY}[, ]+{_YEAR}",
     rf"{_YEAR}(?P<m>[01]\d)(?P<d>[0-3]\d)",
 )
-_WIDER_SPELLINGS = (rf"\b{_MONTH}[, ]+(?:of )?{_YEAR}", rf"{_YEAR}(?:-|年)(?P<m>\d\d?)", rf"\b{_YEAR}(?=\b|年)")
+_WIDER_SPELLINGS = (
+    rf"\b{_MONTH}[, ]+(?:of )?{_YEAR}",
+    rf"(?<![A-Za-z]-){_YEAR}(?:-|年)(?P<m>\d\d?)",
+    rf"(?<![\w-]){_YEAR}(?![A-Za-z_-])",
+)
 
 
 class AmbiguousDateError(ValueError):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-_SEPARATORS = re.compile(r"[\s_-]+")
+_SEPARATORS = re.compile(r"(?!^-\d)[\s_-]+")  # a minus sign is no separator
 
 
 def fold_case(text: str) -> str:

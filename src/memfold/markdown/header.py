@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from memfold.markdown.lines import BOM, line_at
-from memfold.markdown.scalars import resolve_plain
+from memfold.markdown.scalars import Plain, resolve_plain
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 64
@@ -29,12 +29,6 @@ class Problem(NamedTuple):
 
 class OverLimitError(Exception):
     """The header is past a stated limit. The message names the limit."""
-
-
-class Plain(str):
-    """An unquoted scalar, kept as typed: `title: 1.10` must not become `1.1`."""
-
-    __slots__ = ()
 
 
 def compose(source: str) -> yaml.Node | None:
@@ -110,7 +104,8 @@ class Header:
         self.source = ""
         self.start = self.body_start = int(text.startswith(BOM))
         self.problem: Problem | None = None
-        self._tree: dict[str, Any] = {}
+        # The fields with their unquoted scalars as typed.
+        self.tree: dict[str, Any] = {}
         if opening := _OPENING.match(text):
             self._read(text, opening.end())
 
@@ -143,7 +138,7 @@ class Header:
         if tree is None and not re.search(r"^\s*\n#|#.*\n\s*\n", source):
             tree = {}
         if isinstance(tree, dict):
-            self.present, self.source, self._tree = True, source, tree
+            self.present, self.source, self.tree = True, source, tree
             self.start, self.body_start = start, closing.end()
 
     @staticmethod
@@ -156,14 +151,14 @@ class Header:
 
     @cached_property
     def fields(self) -> dict[str, Any]:
-        fields: dict[str, Any] = typed(self._tree)
+        fields: dict[str, Any] = typed(self.tree)
         return fields
 
     @cached_property
     def _by_path(self) -> dict[str, Any]:
         """The values of the first two levels, by dotted path in lower case. A key that is so spelled wins."""
-        paths = {str(key): value for key, value in self._tree.items()}
-        for parent, inner in self._tree.items():
+        paths = {str(key): value for key, value in self.tree.items()}
+        for parent, inner in self.tree.items():
             if isinstance(inner, dict):
                 paths.update((f"{parent}.{key}", value) for key, value in inner.items())
         return {path.lower(): value for path, value in paths.items()} | paths

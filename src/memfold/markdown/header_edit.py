@@ -65,7 +65,7 @@ def _edit(text: str, key: str, value: Value) -> str:
         raise _refusal(key, f"{header.problem.message} (line {header.problem.line})")
     path = _path_to(header.fields, key)
     expected = copy.deepcopy(header.fields)
-    _apply(expected, path, value)
+    _apply(expected, path, headers.typed(value))
     if repr(expected) == repr(header.fields):  # by repr, since True == 1
         return text
     newline = newline_of(text)

@@ -31,8 +31,8 @@ def shorten(text: str, length: int) -> str:
 
 def first_sentence(text: str) -> str:
     line = one_line(text[:2000])
-    # A stop after one letter, as in "e.g." or an initial, ends nothing.
-    end = re.search(r"(?<!\b[A-Za-z])[.!?](?= [^a-z]|$)|[。！？]", line)
+    # A stop after one letter, as in "e.g." or an initial, or after a title such as "Dr.", ends nothing.
+    end = re.search(r"(?<!\b[A-Za-z])(?<!\b(?:Dr|Mr|Ms|St|vs))(?<!\bMrs)[.!?](?= [^a-z]|$)|[。！？]", line)
     return line[: end.end()] if end else line
 
 

@@ -12,13 +12,17 @@ from memfold.markdown.header import Header
 from memfold.markdown.outline import InlineLink, Outline, covers
 
 # `bracketed` is a Markdown link written `(<a b.md>)`; `field` is a bare path in the header.
-Style = Literal["wiki", "markdown", "bracketed", "field"]
+Style = Literal["wiki", "markdown", "bracketed", "field", "url"]
 
 _WIKILINK = re.compile(r"\[(?<!\\\[)\[[ \t]*([^\[\]|#\n]*?)[ \t]*(?:#[^\[\]|\n]*?)?(?:\\?\|[^\n]{0,500}?)?\]\]")
 _DESTINATION = re.compile(r"\][(:]\s*(?:<([^<>#\n]*)|((?:\\.|\([^\s()#]*\)|[^\s()#\\])*))")
 _HEADER_LINK = re.compile(r"\]\((?:<([^<>#\n]+)|([^\s()#]+))")
-_PATH_FIELD = re.compile(r"""(?:resource|supersedes|superseded_by):[ \t]*["']?([^\s"'\[][^"',}#\n]*\.md)\b""")
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
+_PATH_FIELD = re.compile(r"""(?<![\w-])(?:resource|supersedes|superseded_by):[ \t]*["']?([^\s"'\[][^"',}#\n]*\.md)\b""")
+_HTML_ATTRIBUTE = re.compile(
+    r"""<(?:a|img|audio|video|source|embed)\s(?:[^<>]{0,500}\s)?(?:src|href)=["']([^"'<>#]+)"""
+)
+_HTML_CODE = re.compile(r"<(pre|code)\b(?:(?!<\1\b).)*?</\1>", re.DOTALL)
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//|www\.")
 
 
 class Link(NamedTuple):
@@ -31,7 +35,7 @@ class Link(NamedTuple):
 
     @property
     def is_url(self) -> bool:
-        return self.style != "wiki" and bool(_SCHEME.match(self.target))
+        return self.style == "url"
 
 
 def find_links(header: Header, outline: Outline) -> list[Link]:
@@ -39,11 +43,14 @@ def find_links(header: Header, outline: Outline) -> list[Link]:
     text = outline.text
     links = [*_header_links(text, header), *(_markdown_link(text, link) for link in outline.links)]
     html_comments = [span for span in outline.comments if text[span[0]] == "<"]
+    html_code = [found.span() for found in _HTML_CODE.finditer(text, outline.start)]
     links += [
         Link(found[1], "wiki", *found.span(1))
         for found in _WIKILINK.finditer(text, header.start)
-        if not covers(outline.code, found.start()) and not covers(html_comments, found.start())
+        if not any(covers(spans, found.start()) for spans in (outline.code, html_comments, html_code))
     ]
+    attributes = (found for found in _HTML_ATTRIBUTE.finditer(text, outline.start) if not outline.hides(found.start()))
+    links += [_link(html.unescape(found[1]), "markdown", found.span(1)) for found in attributes]
     return sorted((link for link in links if link.target), key=lambda link: link.start)
 
 
@@ -54,6 +61,7 @@ def possible_targets(text: str) -> Iterator[str]:
     if "](" in text or "]:" in text:
         written = (found[1] or found[2] or "" for found in _DESTINATION.finditer(text))
         yield from (unquote(html.unescape(unescape(each))) for each in written if not _SCHEME.match(each))
+    yield from (unquote(found[1]) for found in _HTML_ATTRIBUTE.finditer(text) if not _SCHEME.match(found[1]))
     if ".md" in text:
         yield from (unquote(found[1]) for found in _PATH_FIELD.finditer(text))
 
@@ -62,22 +70,25 @@ def _markdown_link(text: str, link: InlineLink) -> Link:
     found = _DESTINATION.search(text, link.label_end, link.end)
     if not found:
         return Link("", "markdown", link.end, link.end)
-    is_url = _SCHEME.match(link.destination)
-    return _destination(found, link.destination if is_url else unquote(link.destination.partition("#")[0]))
+    return _destination(found, link.destination)
 
 
-def _destination(found: re.Match[str], target: str) -> Link:
-    if found[1] is None:
-        return Link(target, "markdown", *found.span(2))
-    return Link(target, "bracketed", *found.span(1))
+def _destination(found: re.Match[str], written: str) -> Link:
+    return _link(written, *(("markdown", found.span(2)) if found[1] is None else ("bracketed", found.span(1))))
+
+
+def _link(written: str, style: Style, span: tuple[int, int]) -> Link:
+    if _SCHEME.match(written):
+        return Link(written, "url", *span)
+    return Link(unquote(written.partition("#")[0]), style, *span)
 
 
 def _header_links(text: str, header: Header) -> Iterator[Link]:
     span = header.start, header.start + len(header.source)
     for found in _HEADER_LINK.finditer(text, *span):
-        yield _destination(found, unquote(found[1] or found[2]))
+        yield _destination(found, found[1] or found[2])
     for found in _PATH_FIELD.finditer(text, *span):
-        yield Link(unquote(found[1]), "field", *found.span(1))
+        yield _link(found[1], "field", found.span(1))
 
 
 def path_from(source: str, target: str) -> str:

@@ -19,13 +19,18 @@ _LEAD = r"(?P<bullet>\s*(?:[-*+]|\d+[.)]|\|)\s+)(?:\[[ xX]\]\s)?[^\w\[]{0,8}?(?:
 _LINK = (
     r"(?P<link>\[\[(?P<wiki>[^\[\]|#\\]+)[^\[\]|]*(?:\|(?P<alias>[^\[\]]*))?\]\]"
     r"|\[(?P<label>(?:\\.|\[[^\[\]]*\]|[^\[\]\\])*)\]"
-    r"""\(\s*(?:<(?P<bracketed>[^<>]+)>|(?P<target>(?:\([^()]*\)|[^()"])+?))(?:\s+"[^"]*")?\s*\))"""
+    r"""\(\s*+(?:<(?P<bracketed>[^<>]+)>|(?P<target>(?:\([^()]*\)|[^()"])+?))(?:\s++"[^"]*")?\s*+\))"""
 )
 _ENTRY = re.compile(_LEAD + _LINK)
 _BARE_ENTRY = re.compile(r"(?P<bullet>\s*[-*+]\s+)[`*]*(?P<link>(?P<target>[\w./-]+\.md))\b[`*]*(?=\s*[-—–:]|$)")
-_NEXT_LINK = re.compile(r"[*_]*\s*[,;·|/]\s*[*_]*" + _LINK)
+_NEXT_LINK = re.compile(r"[*_]*\s*(?:,? ?and |[,;·|/&+、])\s*[*_]*" + _LINK)
 _SEPARATOR = re.compile(r"[*_`]*(\s*[:：]\s*|\s+(?:--?|[—–])\s+|\s*[—–]\s*)?")
-_HEADING = re.compile(r"(#{1,6})\s+(.*?)[\s#]*$")
+# What follows a link: closing marks or a `(remark)`, the hook, and perhaps a comment. A new hook keeps the others.
+_TAIL = re.compile(
+    r"(?P<mark>[*_`]*(?: \([^()]*\))?)(?P<separator>\s*[:：—–]\s*|\s+--?\s+)?.*?(?P<comment>\s*(?:<!--|%%).*)?",
+    re.DOTALL,
+)
+_HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _HEADER = re.compile(r"\s*---[ \t]*\n(?=\w+:).*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
 # A fence or a comment that is never closed hides nothing, or every later line would be lost to it.
 _NOT_MARKDOWN = re.compile(
@@ -133,7 +138,7 @@ class Listing:
     def headings(self) -> list[tuple[int, int, str]]:
         """The line, level and text of each heading."""
         marked = ((number, _HEADING.match(line)) for number, line in enumerate(self.visible) if line[:1] == "#")
-        return [(number, len(found[1]), found[2]) for number, found in marked if found]
+        return [(number, len(found[1]), found[2].rstrip(" \t#")) for number, found in marked if found]
 
     def section_of(self, line: int) -> range:
         """The lines from the heading at or above `line` to the next heading."""
@@ -161,7 +166,7 @@ class Listing:
         section = range(len(self._lines)) if section is None else section
         samples = list(islice(self.entries(reversed(section)), _STYLE_SAMPLE))
         models = samples or self._samples()
-        indent = min((len(entry.link.string) - len(entry.link.string.lstrip()) for entry in samples), default=0)
+        indent = min((_indent(entry.link.string) for entry in samples), default=0)
         lines = [" " * indent + self._render(item, style, models) for item in items]
         if not samples:
             at = self._lines.end_of_text(section.start, section.stop)
@@ -192,15 +197,23 @@ class Listing:
     def reword(self, entry: Entry, *, label: str | None = None, hook: str | None = None, style: Style) -> None:
         line, link = self.visible[entry.line], entry.link
         if hook is not None and not entry.shares_line and not line.lstrip().startswith("|"):
-            wrapped = self._wrapped_end(entry.line)
-            self._lines.delete(entry.line + 1, wrapped)
-            del self.visible[entry.line + 1 : wrapped]
-            end = len(line) - len(line[link.end() :].lstrip("*_`"))
-            line = line[:end] + ((entry.separator or style.separator) + inert(one_line(hook)) if hook else "")
+            # A wrapped hook goes whole. A line that starts a sentence of its own is someone's remark.
+            while (
+                self._wrapped_end(entry.line) > entry.line + 1
+                and not self.visible[entry.line + 1].lstrip()[0].isupper()
+            ):
+                self._lines.delete(entry.line + 1, entry.line + 2)
+                del self.visible[entry.line + 1]
+            tail = _TAIL.fullmatch(line, link.end())
+            assert tail
+            written = (tail["separator"] or style.separator) + inert(one_line(hook)) if hook else ""
+            line = line[: link.end()] + tail["mark"] + written + (tail["comment"] or "")
         group = "alias" if entry.is_wiki else "label"
         if label is not None and link.groupdict().get(group) is not None:
             written = _wiki_label(label) if entry.is_wiki else escape_label(one_line(label))
             line = line[: link.start(group)] + written + line[link.end(group) :]
+        elif label is not None and entry.is_wiki:
+            line = f"{line[: link.end() - 2]}|{_wiki_label(label)}{line[link.end() - 2 :]}"
         self._rewrite(entry.line, line)
 
     def remove(self, number: int, paths: Container[str]) -> None:
@@ -210,12 +223,21 @@ class Listing:
                 end = self._wrapped_end(number)
                 self._lines.delete(number, end)
                 del self.visible[number:end]
+                self._lift_children(number, entry.link.string)
                 return
             line, link = self.visible[number], entry.link
             start, end = link.span()
             if link.re is _ENTRY and (following := _NEXT_LINK.match(line, end)):
                 start, end = link.start("link"), following.start("link")
             self._rewrite(number, line[:start] + line[end:])
+
+    def _lift_children(self, number: int, parent: str) -> None:
+        """What was nested under a removed line must not pass for part of the line above it."""
+        shift = 0
+        while number < len(self.visible) and _indent(self.visible[number]) > _indent(parent):
+            shift = shift or _indent(self.visible[number]) - _indent(parent)
+            self._rewrite(number, self.visible[number][min(shift, _indent(self.visible[number])) :])
+            number += 1
 
     def rename(self, entry: Entry, path: str) -> None:
         """Point a line that spells out a file's name, with no link, at `path`."""
@@ -293,6 +315,10 @@ class Listing:
         while number < len(self.visible) and deeper.match(self.visible[number]):
             number += 1
         return number
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip()) if line.strip() else 0
 
 
 def _singular(heading: str) -> str:

@@ -52,9 +52,12 @@ def add_event(path: str, text: str, day: date, event: Event, style: Style) -> st
     entry = _render(path, event, style, visible[top : top + 50] if top is not None else [])
     gap = [] if top is not None and top + 1 < len(lines) and lines[top + 1].strip() else [""]
     end = lines.end_of_text(0, len(lines))
-    if len(first_days) == 2 and first_days[0][1] < first_days[1][1]:
-        is_open = next(days(everything[::-1]))[1] == day
-        lines.insert(end, [entry] if is_open else ["", f"## {day}", *gap, entry])
+    last, last_day = next(days(everything[::-1]), (0, None))
+    if last_day and first_days[0][1] < last_day and first_days[0][1] < first_days[1][1]:
+        after = next(
+            (number for number in everything[last + 1 :] if visible[number].startswith(("## ", "# "))), len(lines)
+        )
+        lines.insert(lines.end_of_text(0, after), [entry] if last_day == day else ["", f"## {day}", *gap, entry])
         return str(lines)
     at, newest = next(((number, found) for number, found in days(everything) if found <= day), (None, None))
     if at is None:

@@ -38,7 +38,11 @@ class Note:
 
     @cached_property
     def links(self) -> list[Link]:
-        return find_links(self.header, self.outline) if "[" in self.text or ".md" in self.header.source else []
+        return (
+            find_links(self.header, self.outline)
+            if "[" in self.text or "<" in self.text or ".md" in self.header.source
+            else []
+        )
 
     def field(self, key: str) -> str | None:
         """A field as text. Claude Code nests its fields under `metadata`, and that place wins."""

@@ -13,6 +13,8 @@ from memfold.markdown.lines import one_line
 Span = tuple[int, int]
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
+# `<path>` and `<T>` parse as HTML, but are text to whoever typed them.
+_PLACEHOLDER = re.compile(r"<(?!(?:[abipsu]|br|em|strong|code|kbd|mark|span|sub|sup|small|del|ins|div)>)[\w-]+>")
 _COMMENT_OPENING = re.compile(r"<!--|%%")
 
 
@@ -176,11 +178,14 @@ def plain_text(markdown: str) -> str:
         return one_line(markdown)
     markdown = re.sub(r"!\[\[[^\[\]]*\]\]|!\[[^\[\]]*\]\([^()]*\)|\[\^[^\[\]]*\]", "", markdown)
     markdown = re.sub(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", markdown)
+    markdown = re.sub(r"`[^`]*`|__\w+__", lambda found: found[0] if found[0][0] == "`" else f"`{found[0]}`", markdown)
     pieces = []
     event: Any
     for event in _PARSER.events(markdown):
         if type(event) is str or event.get("End") in ("Paragraph", "Item", "TableCell"):
             pieces.append(" ")
+        elif _PLACEHOLDER.fullmatch(event.get("InlineHtml", "")):
+            pieces.append(event["InlineHtml"])
         else:
             pieces.append(event.get("Text") or event.get("Code") or "")
     return one_line("".join(pieces))

@@ -26,6 +26,12 @@ _NOT_PLAIN = re.compile(
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
+class Plain(str):
+    """An unquoted scalar, kept as typed: `title: 1.10` must not become `1.1`."""
+
+    __slots__ = ()
+
+
 def resolve_plain(text: str) -> str | int | float | bool | None:
     """The value of an unquoted scalar. Dates, times and words such as `no` are text."""
     if text in _CONSTANTS:
@@ -45,6 +51,8 @@ def quote(text: str, mark: str = '"') -> str:
 
 def render(value: Value, *, nested: bool = False, dates: bool = True) -> str:
     """`value` on one line. With `dates`, text that spells a date is left for readers to take as one."""
+    if isinstance(value, Plain) and not isinstance(resolve_plain(value), str):
+        return value or "null"
     if isinstance(value, str):
         if dates and _TIMESTAMP.fullmatch(value) and not (nested and ":" in value):
             return value

@@ -1,5 +1,6 @@
 """How an operation is declared: a typed function, whose signature is its request and return type its result."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar
@@ -34,7 +35,9 @@ class Argument(NamedTuple):
     words: bool = False
 
 
-NoteName = Annotated[str, Argument("The note's id or path, or a title, name or alias that is unique.", "ID")]
+NoteName = Annotated[
+    str | os.PathLike[str], Argument("The note's id or path, or a title, name or alias that is unique.", "ID")
+]
 DryRun = Annotated[bool, Argument("Show the diff and change nothing.")]
 Reason = Annotated[str | None, Argument("Why, for the store's log.", "TEXT")]
 IfHash = Annotated[str | None, Argument("Refuse unless the note still has this hash, which `show` gives.", "HASH")]

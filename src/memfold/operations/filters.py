@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Annotated
 
-from memfold.catalog.tables import Filter
+from memfold.catalog.tables import Filter, Tables, has_type
 from memfold.errors import UsageError
+from memfold.notices import some_of, warn
 from memfold.operations.declaration import Argument, listed
 
 Type = Annotated[str | None, Argument("Only notes of this type.")]
@@ -42,6 +43,12 @@ def filter_of(
     day = day_of("--as-of", as_of)
     first, last = day_of("--since", since), day_of("--until", until)
     return Filter(day or today.isoformat(), type, split_tags(tag), first, last, day is not None, archived)
+
+
+def warn_if_unused(which: Filter, tables: Tables) -> None:
+    """A mistyped filter must not pass for an empty answer."""
+    if which.type and not any(has_type(type, which.type) for type in tables.types()):
+        warn(f"no note has the type `{which.type}`. The types here are: {some_of(tables.types(), 12) or 'none'}.")
 
 
 def check_page(k: int | None, offset: int) -> None:

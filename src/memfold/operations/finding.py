@@ -9,12 +9,14 @@ from memfold.catalog.tables import Tables
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.folding import note_id, stem_of
 from memfold.notices import some_of, warn
+from memfold.operations.declaration import NoteName
 from memfold.operations.store import Store
 from memfold.storage.history import History
 
 
-def find_note(store: Store, tables: Tables, name: str, *, reading: bool = False) -> Row:
+def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = False) -> Row:
     """For `reading`, an index or a log will do, and an old id leads to where its note was moved."""
+    name = os.fspath(name)
     if not name.strip():
         raise UsageError("empty-text", "the id is empty. Run `list` to see the notes.")
     name = name.strip().removeprefix("[[").removesuffix("]]")

@@ -12,6 +12,7 @@ from memfold.operations.store import Store
 from memfold.operations.writing import Written, require_hash, write
 from memfold.storage.commit import PURGE
 from memfold.storage.history import History
+from memfold.storage.purging import names_of
 
 
 @operation("write", 'memfold forget staging-port --reason "staging was shut down"')
@@ -33,7 +34,7 @@ def forget(
         if if_hash is not None:
             require_hash(planner.change.note(path), if_hash)
         if purge:
-            planner.purge(path, past.former_paths([path]))
+            planner.purge(path, names_of(past, path, planner.change.read(path) or b""))
         else:
             planner.forget(planner.change.note(path), reason or "forgotten")
         if linking := _still_linking(planner, path):
@@ -48,5 +49,7 @@ def forget(
 
 def _still_linking(planner: Planner, path: str) -> list[str]:
     name = name_key(stem_of(path))
-    others = (Note(row.path, planner.change.read(row.path) or b"") for row in planner.tables.linking_to(name))
+    indexes = filter(planner.reading.is_index, planner.tables.reserved())
+    paths = [*(row.path for row in planner.tables.linking_to(name)), *indexes]
+    others = (Note(other, planner.change.read(other) or b"") for other in paths)
     return [other.id for other in others if any(name_key(stem_of(link.target)) == name for link in other.links)]

@@ -1,9 +1,10 @@
+import os
 from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.errors import MemfoldError
-from memfold.markdown.folding import note_id
-from memfold.operations.declaration import Argument, Result, operation
+from memfold.markdown.folding import name_key, note_id, stem_of
+from memfold.operations.declaration import Argument, NoteName, Result, operation
 from memfold.operations.filters import Offset, check_page
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
@@ -46,13 +47,20 @@ def history(
     return Changes(changes=[_past_change(store, past, record) for record in records[offset:][:k]], total=len(records))
 
 
-def path_of(store: Store, past: History, name: str) -> str:
+def path_of(store: Store, past: History, name: NoteName) -> str:
     """The path of a note that is there, or that once was."""
     try:
         return find_note(store, store.catalog(for_writing=True).tables, name).path
     except MemfoldError as error:
-        id = note_id(name)
-        gone = {record.note for record in past.records() if id in (record.note, record.note.rpartition("/")[2])}
+        # Its title is gone with it, but its file was most likely named for that.
+        asked = name_key(note_id(os.fspath(name)))
+        notes = {record.note for record in past.records()}
+        gone = {note for note in notes if asked in (name_key(note), name_key(stem_of(note)))}
+        gone = gone or {
+            note for note in notes if name_key(note).endswith(f" {asked}") and not store.source.scope.read(f"{note}.md")
+        }
+        if error.code == "not-found" and len(gone) != 1:
+            raise MemfoldError(error.code, f"{error} If it was forgotten, `history` gives its id.") from None
         if error.code not in ("not-found", "moved") or len(gone) != 1:
             raise
         return f"{gone.pop()}.md"

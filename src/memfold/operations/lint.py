@@ -69,6 +69,8 @@ def lint(
     report = write(store, "lint", plan, dry_run=dry_run).report if fix and store.exists() else {}
     unchanged = report and (dry_run or not report["changed"])
     found = before if unchanged else _findings(store, planner_for(store, reading=True), rules, places)
+    if found and not report and store.own_catalog().state != store.catalog().state:
+        warn("the store changed while it was being checked, so a finding may be out of date. Run `lint` again.")
     found.sort(key=lambda pair: (_LEVELS.index(pair[0].level), pair[0].code, pair[1].path, pair[1].line))
     return Linted(
         store=str(store.root),

@@ -44,6 +44,7 @@ def list(
     which = filters.filter_of(store.today, type, tag, since, until, as_of, archived)
     tables = store.catalog().tables
     rows = tables.notes(which)
+    filters.warn_if_unused(which, tables)
     if not archived and (ended := set(tables.ended(which.day))):
         hidden = ended.intersection(tables.keys(which._replace(archived=True)))
         if hidden:

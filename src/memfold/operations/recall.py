@@ -68,6 +68,7 @@ def recall(
     today = max(now.date(), now.astimezone().date()) if all else store.today
     which = filters.filter_of(today, type, tag, since, until, as_of, archived)
     catalog = store.catalog_of_all() if all else store.catalog()
+    filters.warn_if_unused(which, catalog.tables)
     parsed = queries.parse(query, catalog.text)
     meaning = None
     if semantic:
@@ -84,7 +85,7 @@ def recall(
             from memfold.catalog.meaning.search import reranked
         ranked = reranked(parsed, ranked, passages, store.user.rerank_model)
     page = ranked[offset : offset + k]
-    if which.as_of and (undated := [hit for hit in page if not hit.row.valid_from and not hit.row.valid_until]):
+    if which.as_of and (undated := [hit for hit in page if not hit.row.valid_from]):
         warn(f"{counted(len(undated), 'hit')} had no start date, and may not have been known on {which.day}.")
     hits = [hit for scored in page if (hit := _hit(catalog, parsed, scored, meaning, explain))]
     return Recalled(hits=hits, more=len(ranked) > offset + k)

@@ -10,6 +10,7 @@ from memfold.layouts.planner import Planner
 from memfold.markdown.folding import note_id
 from memfold.markdown.lines import one_line
 from memfold.markdown.note import Note
+from memfold.notices import warn
 from memfold.operations.declaration import Argument, DryRun, Reason, operation
 from memfold.operations.filters import day_of, split_tags
 from memfold.operations.finding import find_note
@@ -78,13 +79,17 @@ def _with_own_header(fact: Fact) -> Fact:
     stated: dict[str, Any] = {key: getattr(fact, key) or note.field(key) for key in _ONE_LINE_FIELDS}
     tags = fact.tags or split_tags(note.header.texts("metadata.tags", "tags")) or None
 
-    def others(fields: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in fields.items() if key.lower() not in (*_ONE_LINE_FIELDS, "tags")}
+    if note.header.present and note.header.problem:
+        warn(f"in the text, {note.header.problem.message}; its keys were read line by line.")
 
-    extra = others(note.header.fields)
-    if isinstance(extra.get("metadata"), dict):
-        extra["metadata"] = others(extra["metadata"]) or None
-    return fact._replace(text=note.body, tags=tags, extra={k: v for k, v in extra.items() if v is not None}, **stated)
+    def others(fields: dict[str, Any]) -> dict[str, Any]:
+        taken = (*_ONE_LINE_FIELDS, "tags")
+        return {key: value for key, value in fields.items() if key.lower() not in taken or isinstance(value, dict)}
+
+    extra = others(note.header.tree)
+    if isinstance(extra.get("metadata"), dict) and (nested := others(extra.pop("metadata"))):
+        extra["metadata"] = nested
+    return fact._replace(text=note.body, tags=tags, extra=extra, **stated)
 
 
 def _checked(fact: Fact) -> Fact:

@@ -43,7 +43,7 @@ def show(
         raise UsageError("bad-usage", "give --section or --lines, not both.")
     row = find_note(store, store.catalog().tables, id, reading=True)
     note = Change(store.source.scope).note(row.path)
-    body, line = _lines(note, lines) if lines is not None else _section(note, section)
+    body, line = _lines(note, str(lines)) if lines is not None else _section(note, section)
     if problem := note.header.problem:
         warn(f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
     if note.text.encode() != note.data:

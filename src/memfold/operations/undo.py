@@ -5,7 +5,8 @@ from typing import Annotated
 from memfold.errors import MemfoldError
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
-from memfold.notices import warn
+from memfold.markdown.folding import stem_of
+from memfold.notices import some_of, warn
 from memfold.operations.declaration import Argument, DryRun, operation
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, write
@@ -73,6 +74,9 @@ class _Reversal:
                 raise self._changed_since(file.path)
         for old, new in moves.items():
             self._change.move(new, old)
+            later = {row.path for row in self._planner.tables.linking_to(stem_of(new))} - current.keys()
+            if later and stem_of(new) != stem_of(old):
+                warn(f"links to `{stem_of(new)}` that were written since the move remain in {some_of(sorted(later))}.")
         for file in files:
             if file.shared and hash_of(current[file.path]) != file.after:
                 self._take_back_lines(file)

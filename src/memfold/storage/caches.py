@@ -30,11 +30,14 @@ def remove_catalog(folder: Path) -> None:
         folder.unlink(missing_ok=True)
 
 
-def erase_catalogs_holding(file: Path) -> None:
-    """Delete every catalog that may have indexed `file`. Tantivy keeps deleted terms, so nothing less will do."""
+def erase_catalogs_holding(file: Path, *, everywhere: bool) -> None:
+    """Delete every catalog that may have indexed `file`. Tantivy keeps deleted terms, so nothing less will do.
+
+    A file in a folder that stores share may be in any of their catalogs, and is erased `everywhere`.
+    """
     names = {ALL_STORES, *map(homes.key_of, file.parents)}
     for home in (homes.home("cache") / "catalogs", homes.temporary_catalogs_folder()):
         for folder in home.glob("*"):
-            if folder.name.partition("-")[0] in names and folder.is_dir():
+            if (everywhere or folder.name.partition("-")[0] in names) and folder.is_dir():
                 with catalog_lock(folder):
                     remove_catalog(folder)

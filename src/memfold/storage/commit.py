@@ -9,13 +9,14 @@ from typing import Any
 
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
+from memfold.markdown.folding import note_id
 from memfold.notices import warn
 from memfold.storage.areas import LOCK, area_of, require_writable
-from memfold.storage.caches import erase_catalogs_holding
 from memfold.storage.change import Change
 from memfold.storage.history import History
 from memfold.storage.journal import ConflictError, Journal
 from memfold.storage.lock import locked
+from memfold.storage.purging import erase_copies
 
 LOCK_PATIENCE = 120
 # An operation that must leave no copy of what it removes.
@@ -46,7 +47,7 @@ def commit(
     journals = _stage(change, areas, about | {"operation": operation, "note": note, "undoes": undoes})
     if not journals:
         if operation == PURGE:
-            _erase_copies(note, history)
+            erase_copies(history, f"{note}.md", b"")
         return
     try:
         journals[0].set_committed(True)
@@ -100,7 +101,11 @@ def _roll_back(journals: list[Journal]) -> None:
 def _finish(journals: list[Journal], history: History) -> None:
     """The files are in place, so nothing from here on may report the write as failed."""
     if journals[0].about["operation"] == PURGE:
-        _erase_copies(journals[0].about["note"], history)
+        first, note = journals[0], journals[0].about["note"]
+        was_there = first.steps and note_id(first.steps[0].path) == note and first.old(0).exists()
+        erase_copies(
+            history, first.steps[0].path if was_there else f"{note}.md", first.old(0).read_bytes() if was_there else b""
+        )
     else:
         history.record(journals)
     try:
@@ -109,14 +114,6 @@ def _finish(journals: list[Journal], history: History) -> None:
             journal.discard()
     except OSError as error:
         warn(f"the write is done, but its journal remains ({error.strerror}). The next write clears it.")
-
-
-def _erase_copies(note: str, history: History) -> None:
-    history.purge(note)
-    try:
-        erase_catalogs_holding(history.root / note)
-    except OSError as error:
-        warn(f"a catalog that holds the note was NOT erased ({error}). Delete it yourself.")
 
 
 def _recover(areas: Sequence[Path], history: History) -> None:

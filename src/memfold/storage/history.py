@@ -12,9 +12,7 @@ from typing import NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.folding import fold_case, note_id, stem_of
-from memfold.markdown.links import possible_targets
-from memfold.markdown.listing import Listing
+from memfold.markdown.folding import note_id
 from memfold.notices import warn
 from memfold.storage.change import hash_of
 from memfold.storage.homes import home, key_of, private_folder
@@ -163,28 +161,20 @@ class History:
                     known.add(source)
         return known
 
-    def purge(self, note: str) -> None:
-        """Erase every change that touched a note, or an index or log line about it."""
-        try:
-            paths = self.former_paths([note + suffix for suffix in (".md", ".MD")])
-            with self._transaction() as db:
-                rows = db.execute("SELECT change, path, shared, hunks FROM files").fetchall()
-                doomed = {
-                    (number,)
-                    for number, path, shared, hunks in rows
-                    if path in paths or (shared and _mentions(path, _unpack(hunks), paths))
-                }
-                db.executemany("DELETE FROM changes WHERE number = ?", doomed)
-        except MemfoldError as error:
-            warn(f"the note's history was NOT erased: {error}")
+    def all_files(self) -> Iterator[tuple[int, FileRecord]]:
+        """Each with its change's number, newest first."""
+        with self._transaction() as db:
+            for row in db.execute("SELECT * FROM files ORDER BY rowid DESC"):
+                yield row[0], FileRecord._make((*row[1:-1], _unpack(row[-1])))
+
+    def erase(self, numbers: Collection[int]) -> None:
+        """Their bytes are overwritten, not just freed."""
+        with self._transaction() as db:
+            db.executemany("DELETE FROM changes WHERE number = ?", [(number,) for number in numbers])
+
+    def of(self, root: Path) -> "History":
+        return History(root, self._settings)
 
 
 def _unpack(packed: bytes) -> list[Hunk]:
     return [Hunk(*hunk) for hunk in json.loads(zlib.decompress(packed))]
-
-
-def _mentions(file: str, hunks: list[Hunk], paths: Collection[str]) -> bool:
-    stems = {fold_case(stem_of(path)) for path in paths}
-    text = "".join(line for hunk in hunks for line in hunk.removed + hunk.added)
-    targets = [*possible_targets(text), *(entry.path for entry in Listing(file, f"\n{text}").entries())]
-    return any(fold_case(stem_of(target)) in stems for target in targets)

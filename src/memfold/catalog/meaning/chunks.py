@@ -11,7 +11,7 @@ from memfold.markdown.lines import one_line
 from memfold.markdown.note import Note
 
 # One vector holds one thought. Much less has no context, and much more blurs.
-_SHORT = 120
+_SHORT = 50
 _LONG = 600
 _MOST = 500
 

@@ -15,7 +15,7 @@ from memfold.notices import warn
 # A note with none of the question's words needs this similarity. Unrelated text seldom reaches it.
 _ENOUGH = 0.3
 # Against the best score so far, how much the reranker's whole range is worth.
-_RERANK = 3.0
+_RERANK = 1.0
 
 _snapshots: WeakKeyDictionary[Catalog, tuple[object, Vectors]] = WeakKeyDictionary()
 

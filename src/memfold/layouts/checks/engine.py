@@ -69,10 +69,11 @@ def run(survey: Survey, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Finding]]
     for path in with_progress("Checking", paths, len(paths)):
         kind = "index" if planner.reading.is_index(path) else "log" if planner.reading.is_log(path) else "note"
         try:
-            note = Note(path, read_bounded(f"{planner.change.scope.root}/{path}", path) or b"")
+            data = read_bounded(f"{planner.change.scope.root}/{path}", path)
+            note = None if data is None else Note(path, data)
         except MemfoldError:
             continue  # it changed since the sweep; the next run reports it
-        for rule in rules:
+        for rule in rules if note else ():
             if rule.kind in (kind, "file"):
                 yield from ((rule, finding) for finding in rule.check(survey, note))
     for rule in rules:

@@ -9,7 +9,8 @@ from memfold.catalog.menus import Menus
 from memfold.layouts.checks.engine import Finding, Survey, each, once
 from memfold.layouts.checks.files import conflict_line, is_conflict_copy
 from memfold.markdown.folding import fold_case, note_id
-from memfold.markdown.links import Link
+from memfold.markdown.lines import LineCounter
+from memfold.markdown.links import Link, path_from
 from memfold.markdown.listing import Entry, Item, Listing
 from memfold.markdown.note import Note
 
@@ -71,7 +72,7 @@ def over_cap(survey: Survey, index: Note) -> Iterator[Finding]:
 def _add_lines(planner: "Planner", findings: list[Finding]) -> None:
     by_place = defaultdict(list)
     for row in (finding.repair for finding in findings):
-        by_place[row.path.rpartition("/")[0], row.type].append(Item(row.path, row.title, row.description))
+        by_place[tuple(planner.indexes.above(row.path)), row.type].append(Item(row.path, row.title, row.description))
     for (_, type), items in by_place.items():
         planner.indexes.add(items, type)
 
@@ -91,4 +92,14 @@ def missing_line(survey: Survey) -> Iterator[Finding]:
             yield Finding(row.path, 1, f"no line in {planner.reading.index_name} lists it", row if can_mend else None)
 
 
-RULES = (dead_line, duplicate_line, over_cap, missing_line)
+@each("index", "index-broken-link", "warning", "Correct the link, or take it out of the sentence.")
+def broken_link(survey: Survey, index: Note) -> Iterator[Finding]:
+    listing, lines = Listing(index.path, index.text), LineCounter(index.text)
+    for link in index.links:
+        if link.style != "wiki" and survey.resolver.resolve(index.path, link).state == "missing":
+            line = lines.at(link.start)
+            if all(entry.path != path_from(index.path, link.target) for entry in listing.entries([line - 1])):
+                yield Finding(index.path, line, f"nothing is at `{link.target}`")
+
+
+RULES = (dead_line, broken_link, duplicate_line, over_cap, missing_line)

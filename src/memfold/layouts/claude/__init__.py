@@ -12,7 +12,15 @@ from memfold.layouts.protocol import DefaultStore, Layout, opening_of
 if TYPE_CHECKING:
     from memfold.layouts.planner import Planner
 
+HARNESS_FOLDER = "projects/*/memory"
+
 _LINK_TO_SIBLING = r"\]\(<?(?:\./)?[^/:()\n]+\.md\b|^\s*[-*+] +(?:\[\[[^/\]]+\]\]|[`*]*[\w.-]+\.md\b)"
+
+
+def is_index(text: str) -> bool:
+    """One of headings alone is an index whose last fact was forgotten."""
+    is_blank = all(line.startswith("#") or not line.strip() for line in text.splitlines())
+    return is_blank or bool(re.search(_LINK_TO_SIBLING, text, re.MULTILINE | re.IGNORECASE))
 
 
 class Claude(Layout):
@@ -25,14 +33,12 @@ class Claude(Layout):
         return ClaudePlanner
 
     def recognise(self, folder: Path) -> Path | None:
-        if folder.match("projects/*/memory"):
+        if folder.match(HARNESS_FOLDER):
             return folder
         index = opening_of(folder / "MEMORY.md", 100_000)
         if index is None:  # one that cannot be read is still the index, and a write must say so
             return folder if os.path.lexists(folder / "MEMORY.md") else None
-        # An index of headings alone is one whose last fact was forgotten.
-        is_blank = all(line.startswith("#") or not line.strip() for line in index.splitlines())
-        return folder if is_blank or re.search(_LINK_TO_SIBLING, index, re.MULTILINE | re.IGNORECASE) else None
+        return folder if is_index(index) else None
 
     def default_store(self, working_directory: Path) -> DefaultStore:
         from memfold.layouts.claude.folders import memory_folder

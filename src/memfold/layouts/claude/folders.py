@@ -72,8 +72,9 @@ def _configured_folder(settings: Path) -> Path | None:
 
 def _is_trusted(folder: Path, profile: Path) -> bool:
     state = (profile if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
-    projects = _read_json(state).get("projects", {})
-    return any(projects.get(path.as_posix(), {}).get("hasTrustDialogAccepted") for path in (folder, *folder.parents))
+    projects = _read_json(state).get("projects")
+    found = (projects.get(path.as_posix()) for path in (folder, *folder.parents)) if isinstance(projects, dict) else ()
+    return any(isinstance(project, dict) and project.get("hasTrustDialogAccepted") for project in found)
 
 
 def _checkout(folder: Path) -> Path | None:

@@ -62,16 +62,25 @@ class OkfPlanner(Planner):
     def body_for(self, fact: Fact, earlier: str = "") -> str:
         """Version 0.1 cites its sources in a closing section, which outlives a new text."""
         body = super().body_for(fact, earlier)
-        if _CITATIONS.search(body):
-            return body
-        kept = _CITATIONS.search(earlier.replace("\r\n", "\n"))
+        own = _CITATIONS.search(body)
+        kept = own or _CITATIONS.search(earlier.replace("\r\n", "\n"))
+        body = body[: own.start()].rstrip() + "\n" if own else body
         citations = kept[0].rstrip() if kept else ""
-        if fact.source and not self._is_version_2 and fact.source not in citations:
+        is_cited = re.search(rf"[\s(]{re.escape(fact.source or '')}(?:[\s)]|$)", citations)
+        if fact.source and not self._is_version_2 and not is_cited:
             is_url = re.fullmatch(r"\w+://[^\s<>()]+", fact.source)
             cited = f"[{escape_label(fact.source)}]({fact.source})" if is_url else escape_label(fact.source)
             number = len(re.findall(r"^(?:\[\d+\]|[-*]) ", citations, re.MULTILINE)) + 1
             citations = f"{citations or '# Citations'}\n\n[{number}] {cited}"
         return f"{body}\n{citations}\n" if citations else body
+
+    def merged(self, note: Note, fields: Fields) -> Fields:
+        """A new source joins the old ones, which footnotes may cite."""
+        old, new = note.header.tree.get("sources"), fields.get("sources")
+        if not isinstance(old, list) or not isinstance(new, list):
+            return fields
+        known = [source.get("resource") for source in old if isinstance(source, dict)]
+        return fields | {"sources": old + [source for source in new if source["resource"] not in known]}
 
     def stamps(self, note: Note, *, revised: bool) -> Fields:
         """These tell when the content was produced, so a mere edit leaves them."""
