@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from memfold.operations import (
+    checkpoint,
     context,
     edit,
     forget,
@@ -20,12 +21,14 @@ from memfold.operations import (
     show,
     stores,
     undo,
+    weekly,
     where,
 )
 from memfold.operations import init as init_module
 from memfold.operations import list as list_module
 from memfold.operations.declaration import Operation
 from memfold.operations.init import Initialized
+from memfold.operations.orb import attach, dream, entity, glossary, island, triage
 from memfold.operations.store import Store
 
 Request = ParamSpec("Request")
@@ -66,6 +69,14 @@ class Memory:
     lint = _method(lint.lint)
     links = _method(links.links)
     related = _method(related.related)
+    orb_triage = _method(triage.orb_triage)
+    orb_entity = _method(entity.orb_entity)
+    orb_island = _method(island.orb_island)
+    orb_attach = _method(attach.orb_attach)
+    orb_glossary = _method(glossary.orb_glossary)
+    orb_dream = _method(dream.orb_dream)
+    checkpoint = _method(checkpoint.checkpoint)
+    weekly = _method(weekly.weekly)
 
     def close(self) -> None:
         """Release the catalog's files. A later call opens them again."""
@@ -90,6 +101,8 @@ def open(path: str | os.PathLike[str] | None = None, *, layout: str | None = Non
     return Memory(path, layout=layout, watch=watch)
 
 
-def init(path: str | os.PathLike[str], *, layout: str | None = None, dry_run: bool = False) -> Initialized:
+def init(
+    path: str | os.PathLike[str], *, layout: str | None = None, language: str | None = None, dry_run: bool = False
+) -> Initialized:
     """Make a store, or adopt a folder of notes. Nothing is overwritten."""
-    return init_module.init(Store(), path, layout=layout, dry_run=dry_run)
+    return init_module.init(Store(), path, layout=layout, language=language, dry_run=dry_run)

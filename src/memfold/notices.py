@@ -25,7 +25,7 @@ def with_progress(activity: str, items: Iterable[Item], total: int) -> Iterator[
     for done, item in enumerate(items, 1):
         yield item
         if listener:
-            listener(activity, done, total)
+            listener(activity, min(done, total), total)
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:

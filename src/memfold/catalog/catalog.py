@@ -19,7 +19,7 @@ from memfold.storage.scope import read_bounded
 from memfold.storage.walk import Sweep, digest_of, restat, sweep_each
 
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
-VERSION = 4
+VERSION = 5
 DAMAGE = (DamagedError, sqlite3.DatabaseError)
 
 
@@ -95,7 +95,9 @@ class Catalog:
         return self._identity, self._generation
 
     def text_of(self, row: Row) -> str | None:
-        """A note as it is now. None if it has gone since the sweep."""
+        """A note as it is now, or just an entry's lines. None if it has gone since the sweep."""
+        if row.part == "":
+            return self.tables.extract(row.key)
         source, found = self.sources[row.store], self.sweeps[row.store]
         try:
             # The sweep has just seen that no link is on the way, which is slow to find out again.
@@ -106,6 +108,8 @@ class Catalog:
             )
         except MemfoldError:
             return None
+        if data is not None and row.part:
+            data = b"\n".join(data.split(b"\n", row.first_line + row.line_count)[row.first_line :][: row.line_count])
         return None if data is None else data.decode(errors="replace")
 
     def sweep_of(self, root: Path) -> Sweep:

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from memfold.catalog.menus import Menus
+from memfold.catalog.parts import record_of_attachment, split_into_entries
 from memfold.catalog.reading import record_of, record_of_reserved
 from memfold.catalog.rows import Record
 from memfold.catalog.source import ReadingRules
 from memfold.errors import MemfoldError
+from memfold.markdown.folding import is_markdown
 from memfold.markdown.note import Note
 from memfold.storage.scope import read_bounded
 from memfold.storage.walk import stamp_of
@@ -34,7 +36,7 @@ class File(NamedTuple):
     stamp: int | None = None  # None for a file that is gone
     modified: float = 0
     data: bytes | None = None
-    record: Record | None = None
+    records: Sequence[Record] = ()
     problem: str | None = None
 
 
@@ -53,7 +55,8 @@ def load(root: Path, path: str) -> File:
     try:
         data = read_bounded(file, path)
     except MemfoldError as error:
-        return File(path, stamp, problem=error.message)
+        # A large scan is a fine attachment, though its text is not searched.
+        return File(path, stamp, problem=error.message if is_markdown(path) else None)
     return File(path) if data is None else File(path, stamp, status.st_mtime, data)
 
 
@@ -74,13 +77,19 @@ class Job(NamedTuple):
         if data is None:
             return file
         try:
-            if self.rules.is_reserved(path):
-                record = record_of_reserved(path, data, self.root, self.rules, modified)
-            else:
-                record = record_of(Note(path, data), self.root, self.rules, menus.entries_for(path), modified)
+            return File(path, stamp, records=self._records(path, data, modified, menus))
         except MemfoldError as error:
             return File(path, stamp, problem=error.message)
-        return File(path, stamp, record=record)
+
+    def _records(self, path: str, data: bytes, modified: float, menus: Menus) -> list[Record]:
+        root, rules = self.root, self.rules
+        if not is_markdown(path):
+            return [record_of_attachment(path, data, root, rules, modified)]
+        if rules.is_reserved(path):
+            return [record_of_reserved(path, data, root, rules, modified)]
+        note = Note(path, data)
+        whole = record_of(note, root, rules, menus.entries_for(path), modified)
+        return list(split_into_entries(note, whole, root, rules)) if rules.has_entries(path) else [whole]
 
 
 def parse_all(job: Job, paths: Sequence[str]) -> Iterator[list[File]]:

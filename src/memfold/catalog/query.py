@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memfold.catalog.english import STOP_WORDS, UNINDEXED
 from memfold.catalog.rows import Row, Terms
-from memfold.catalog.terms import inner_terms, stem, terms_of, words
+from memfold.catalog.terms import analyse, inner_terms, stem, terms_of, words
 from memfold.catalog.text_index import TextIndex
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import warn
@@ -18,6 +18,7 @@ MAX_LENGTH = 10_000
 
 _MAX_TERMS = 64
 _GUESS_WEIGHT = 0.6
+_SYNONYM_WEIGHT = 0.8
 _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщъыьэюяіє", "αβγδεζηθικλμνξοπρστυφχψω")
 # Rare in notes and common in questions, so rarity alone would make them the most important words.
 _CHINESE_QUESTION_WORDS = (
@@ -57,7 +58,8 @@ def is_filler(term: str) -> bool:
     return term in STOP_WORDS or term in _CHINESE_PARTICLES
 
 
-def parse(text: str, index: TextIndex) -> Query:
+def parse(text: str, index: TextIndex, synonyms: Sequence[str] = ()) -> Query:
+    """`synonyms` are other names for what is asked, which the store itself gives."""
     subject = text if text.isascii() else re.sub(_CHINESE_QUESTION_WORDS, " ", text).strip(" ?？") or text
     asked = [
         (term, word, chunk) for chunk in subject.split() for term, word in terms_of(chunk) if word not in UNINDEXED
@@ -66,7 +68,9 @@ def parse(text: str, index: TextIndex) -> Query:
     counts = {term: index.count(term) for term in dict.fromkeys(term for term, _, _ in asked)}
     unknown = {word: chunk for term, word, chunk in asked if word and not counts[term]}
     weights = {term: rarity(count, index.size()) for term, count in counts.items() if count}
-    weights = _stand_ins(unknown, len(counts), index) | weights
+    others = {term: index.count(term) for term in analyse(" ".join(synonyms)).split() if not is_filler(term)}
+    also = {term: _SYNONYM_WEIGHT * rarity(count, index.size()) for term, count in others.items() if count}
+    weights = (also or _stand_ins(unknown, len(counts), index)) | weights
     weights = dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_MAX_TERMS])
     stems = [term for term, word, _ in asked if word][:_MAX_TERMS]
     phrases = map(spaced, re.findall(r'["“]([^"“”]+)["”]', text))

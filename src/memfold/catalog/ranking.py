@@ -59,7 +59,8 @@ def rank(catalog: Catalog, query: Query, which: Filter, limit: int, meaning: Mea
     while True:
         found = catalog.text.search(query.weights, wanted, only, never) if query.weights else []
         for row, terms in tables.with_terms({*found, *others} - seen):
-            if row.store in catalog.sources and (not query.phrases or _has_phrases(catalog, row, query)):
+            is_a_hit = row.store in catalog.sources and (row.weight or row.key in named)  # else its entries are
+            if is_a_hit and (not query.phrases or _has_phrases(catalog, row, query)):
                 parts = scorer.parts(terms) | ({"date": dates[row.key]} if row.key in dates else {})
                 scored.append(Scored(row, terms, parts))
         seen |= {*found, *others}
@@ -71,7 +72,7 @@ def rank(catalog: Catalog, query: Query, which: Filter, limit: int, meaning: Mea
 
 
 def best_first(scored: list[Scored]) -> list[Scored]:
-    return sorted(scored, key=lambda hit: (-round(hit.score, 9), hit.row.path))
+    return sorted(scored, key=lambda hit: (-round(hit.score, 9), hit.row.path, hit.row.first_line))
 
 
 def _from_period(catalog: Catalog, query: Query, dated: list[int], wanted: int) -> set[int]:
@@ -90,7 +91,7 @@ def _adjust(
     if query.text:
         _share_by_day(scored)
     for row, _, parts in scored:
-        if row.weight != 1:  # a template, an index's prose, or a deprecated note
+        if row.weight != 1 and parts:  # a template, an index's prose, or a deprecated note
             parts["minor"] = (row.weight - 1) * sum(parts.values())
     # Whoever asks for a note by its name or identifier wants that note, whatever else says more about it.
     best = max((hit.score for hit in scored), default=0) or 1.0

@@ -90,7 +90,7 @@ def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Entry]
         dated=bool(dates),
         valid_from=starts[0] if starts else None,
         valid_until=min(ends, default=None),
-        retired=status == "archived" or bool(note.field("superseded_by") and not ends),
+        retired=status == "archived" or rules.is_archived(note.path) or bool(note.field("superseded_by") and not ends),
         reserved=reserved,
         weight=_MINOR_WEIGHT if minor else _DEPRECATED_WEIGHT if status == "deprecated" else 1.0,
         body_line=note.text.count("\n", 0, note.header.body_start),
@@ -105,10 +105,14 @@ def record_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Ent
     outline = note.outline
     body = outline.visible(start, len(note.text))
     faint = _comments(note)
-    if note.stem.lower() in ("index", "memory"):  # a table of contents, though the layout reserves none
+    if note.stem.lower() in ("index", "memory") and not rules.has_entries(
+        note.path
+    ):  # a table of contents, though the layout reserves none
         faint += "\n".join(_POINTERS.findall(body))
         body = _POINTERS.sub("", body)
     aliases = [*note.aliases, *note.header.texts("id", "identifier", "issue"), *(entry.label for entry in entries)]
+    if rules.headings_name and (heading := note.opening_heading):
+        aliases.append(re.sub(r"^\W+", "", outline.words(heading.start, heading.end)))
     names = [(note.stem, rows.STEM), (note.field("name") or "", rows.NAME), (row.title, rows.TITLE)]
     names += [(alias, rows.ALIAS) for alias in aliases]
     spellings = {name_key(name): name for name, _ in names}.values()

@@ -27,7 +27,7 @@ class Resolver:
     """`names` are the notes' `name` fields, each with its path."""
 
     def __init__(self, paths: Iterable[str], rules: ReadingRules, names: Iterable[tuple[str, str]]) -> None:
-        self._exact = rules.exact_paths
+        self._exact, self._has_bundles = rules.exact_paths, bool(rules.bundles)
         self._by_file_name = defaultdict(list)
         self._by_path = defaultdict(list)
         self._by_name = defaultdict(set)
@@ -49,7 +49,7 @@ class Resolver:
             return Resolution("external")
         target = link.target
         beside = posixpath.normpath(posixpath.join(folder_of(source), target)).lstrip("/")
-        if beside.partition("/")[0] == "..":
+        if beside.partition("/")[0] == ".." and not source.startswith("../") and not self._at(beside):
             return Resolution("external")
         if link.style != "wiki" and self._exact:
             # Before version 0.3, a header's path may start at the root without saying so.
@@ -58,7 +58,7 @@ class Resolver:
         elif target.startswith(("/", "./", "../")):
             found = self._at(beside)
         elif link.style == "wiki":
-            found = self._at(target) or self._ending_with(source, target) or self._named(target)
+            found = self._at(target) or self._ending_with(source, target) or self._named(target) or self._bundle(target)
         else:
             found = self._at(beside) or self._at(target) or self._ending_with(source, target)
         if not found and link.style != "wiki" and (beside == "." or beside in self._folders):
@@ -82,6 +82,9 @@ class Resolver:
         found, shallowest = self._by_ending[target]
         folder = folder_of(source)
         return _shallowest(found[bisect_left(found, f"{folder}/") : bisect_left(found, f"{folder}0")]) or shallowest
+
+    def _bundle(self, target: str) -> list[str]:
+        return self._at(f"{note_id(target)}/{stem_of(target)}") if self._has_bundles else []
 
     def _named(self, target: str) -> list[str]:
         return sorted(self._by_name.get(name_key(note_id(target)), ()))

@@ -5,6 +5,8 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
+from memfold.markdown.folding import note_id
+
 # How a name leads to a note, strongest first. The ranks are stored.
 PATH, STEM, NAME, TITLE, ALIAS = range(5)
 
@@ -26,10 +28,15 @@ class Row(NamedTuple):
     weight: float
     # The line that the body starts on, from 0.
     body_line: int
+    # For an entry of a many-fact file, its key; for an attachment's text, "". A note has none.
+    part: str | None = None
+    heading: str | None = None
+    first_line: int = 0
+    line_count: int = 0
 
     @property
     def id(self) -> str:
-        return self.path[:-3]
+        return note_id(self.path) + (f"#^{self.part}" if self.part else "")
 
     @property
     def day(self) -> str:
@@ -59,6 +66,8 @@ class Record(NamedTuple):
     tags: list[str]
     # The folded file names that the note links to. Where each leads depends on the other files.
     linked: list[str]
+    # An attachment's text, which may be slow to get again.
+    extract: str | None = None
 
 
 def key_for(root: Path, path: str = "") -> int:

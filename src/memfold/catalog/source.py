@@ -1,10 +1,15 @@
 """What a catalog is told about a store: where it is, and its layout's reading rules."""
 
+import re
 from typing import Literal, NamedTuple
 
 from memfold.storage.scope import Scope
 
 TitleSource = Literal["label", "opening-heading", "first-heading", "name"]
+
+
+def _starts(pattern: str | None, path: str) -> bool:
+    return pattern is not None and bool(re.match(pattern, path, re.IGNORECASE))
 
 
 class ReadingRules(NamedTuple):
@@ -13,6 +18,8 @@ class ReadingRules(NamedTuple):
     # The files that list notes and record changes. They are not notes.
     index_name: str | None = None
     log_name: str | None = None
+    # Where earlier logs are kept.
+    log_folder: str | None = None
     # Whether those names are reserved in every folder, or only at the root.
     nested: bool = False
     # Where a title comes from when the header has none. The file's name is the last resort.
@@ -25,6 +32,44 @@ class ReadingRules(NamedTuple):
     links_by_name: bool = False
     exact_paths: bool = False
 
+    # Whether a note's opening heading names it, even where it has another title.
+    headings_name: bool = False
+
+    # Those below are regular expressions for the start of a path, in any letter case.
+    # The files that hold many facts: a path, a heading, and the type of the entries there. The first match counts.
+    entries: tuple[tuple[str, str, str], ...] = ()
+    # Where retired notes are kept.
+    archive: str | None = None
+    # Where a folder with a note of its own name is that note's bundle.
+    bundles: str | None = None
+    # The order in which hits are presented: each tier's name, and its paths.
+    tiers: tuple[tuple[str, str], ...] = ()
+
+    def has_entries(self, path: str) -> bool:
+        return any(_starts(pattern, path) for pattern, _, _ in self.entries)
+
+    def type_of_entry(self, path: str, heading: str) -> str | None:
+        fitting = (
+            type
+            for pattern, under, type in self.entries
+            if _starts(pattern, path) and re.search(under, heading, re.IGNORECASE)
+        )
+        return next(fitting, None)
+
+    def is_archived(self, path: str) -> bool:
+        return _starts(self.archive, path)
+
+    def owners_of(self, path: str) -> list[str]:
+        """The note whose attachment this file is, should that note exist."""
+        folder = path.rpartition("/")[0]
+        owner = f"{folder}/{folder.rpartition('/')[2]}.md"
+        return [owner] if owner != path and _starts(self.bundles, path) else []
+
+    def tier_of(self, path: str) -> tuple[int, str | None]:
+        return next(
+            ((rank, name) for rank, (name, pattern) in enumerate(self.tiers) if _starts(pattern, path)), (0, None)
+        )
+
     def is_minor(self, path: str) -> bool:
         return bool(self.minor_folders) and not set(path.lower().split("/")[:-1]).isdisjoint(self.minor_folders)
 
@@ -36,7 +81,7 @@ class ReadingRules(NamedTuple):
         return self._is(path, self.index_name)
 
     def is_log(self, path: str) -> bool:
-        return self._is(path, self.log_name)
+        return self._is(path, self.log_name) or (self.log_folder is not None and path.startswith(self.log_folder))
 
     def is_reserved(self, path: str) -> bool:
         return self.is_index(path) or self.is_log(path)

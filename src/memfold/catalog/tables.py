@@ -23,7 +23,7 @@ CREATE TABLE menus (store INTEGER, path TEXT, text TEXT, PRIMARY KEY (store, pat
 CREATE TABLE notes (
     key INTEGER PRIMARY KEY, store INTEGER, path TEXT, title TEXT, description TEXT, type TEXT, date TEXT,
     dated INTEGER, valid_from TEXT, valid_until TEXT, retired INTEGER, reserved INTEGER, weight REAL,
-    body_line INTEGER
+    body_line INTEGER, part TEXT, heading TEXT, first_line INTEGER, line_count INTEGER
 );
 CREATE INDEX notes_by_path ON notes (path);
 CREATE INDEX notes_by_type ON notes (type, path);
@@ -31,6 +31,7 @@ CREATE INDEX notes_by_date ON notes (date) WHERE dated;
 CREATE INDEX reserved_files ON notes (path) WHERE reserved;
 CREATE INDEX ended_notes ON notes (retired, valid_until) WHERE retired OR valid_until NOT NULL;
 CREATE TABLE terms (key INTEGER UNIQUE, names TEXT, about TEXT, body TEXT, faint TEXT);
+CREATE TABLE extracts (key INTEGER PRIMARY KEY, text TEXT);
 CREATE TABLE names (key INTEGER, name TEXT, kind INTEGER, PRIMARY KEY (key, name, kind)) WITHOUT ROWID;
 CREATE INDEX names_by_name ON names (name);
 CREATE TABLE tags (key INTEGER, tag TEXT, PRIMARY KEY (key, tag)) WITHOUT ROWID;
@@ -40,6 +41,7 @@ CREATE INDEX links_by_name ON links (name);
 COMMIT;
 """
 
+_WHOLE = "NOT reserved AND part IS NULL"
 _DAY = "iif(date LIKE '%Z', date(date, 'localtime'), date)"
 _ENDED = "(retired OR valid_until NOT NULL) AND (retired OR valid_until <= :day)"
 # Each type in use, found by hopping along the index and not by reading every note.
@@ -134,8 +136,32 @@ class Tables:
         return dict(self.db.execute("SELECT path, text FROM menus WHERE store = ?", (store,)))
 
     def notes(self, which: Filter | None = None) -> list[Row]:
-        clause, parameters = which.sql() if which else ("NOT reserved", {})
-        return self._rows(f"{clause} ORDER BY path", parameters)
+        """Whole notes and, where a type is asked for, the entries of that type too."""
+        clause, parameters = which.sql() if which else ("1", {})
+        kinds = "part IS NOT ''" if which and which.type else _WHOLE
+        return self._rows(f"{clause} AND {kinds} ORDER BY path, first_line", parameters)
+
+    def paths_in(self, folder: str) -> list[str]:
+        """The notes in a folder and below it. `0` follows `/`."""
+        return self._column(
+            f"SELECT path FROM notes WHERE path BETWEEN ? AND ? AND {_WHOLE} ORDER BY path",
+            (f"{folder}/", f"{folder}0"),
+        )
+
+    def names_in(self, folder: str, *, undated: bool) -> list[tuple[str, str]]:
+        """Each name of each note under a folder, with its path. `undated` leaves out those named for a day."""
+        dated = "path NOT GLOB '*/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*'" if undated else "1"
+        sql = f"SELECT name, path FROM notes JOIN names USING (key) WHERE path BETWEEN ? AND ? AND {dated} AND kind"
+        return self.db.execute(f"{sql} AND NOT retired ORDER BY path", (f"{folder}/", f"{folder}0")).fetchall()
+
+    def entry(self, path: str, key: str) -> Row | None:
+        return next(iter(self._rows("path = ? AND part = ?", (path, key))), None)
+
+    def row(self, key: int) -> Row | None:
+        return next(iter(self._rows("key = ?", (key,))), None)
+
+    def extract(self, key: int) -> str | None:
+        return next(iter(self._column("SELECT text FROM extracts WHERE key = ?", (key,))), None)
 
     def keys(self, which: Filter) -> list[int]:
         clause, parameters = which.sql()
@@ -156,14 +182,14 @@ class Tables:
         return range(int(first[:4]), int(last[:4]) + 1)[-50:] if first else range(0)
 
     def stamped(self) -> list[tuple[Row, int]]:
-        sql = "SELECT notes.*, stamp FROM notes JOIN files USING (store, path) WHERE NOT reserved"
+        sql = "SELECT notes.*, stamp FROM notes JOIN files USING (store, path) WHERE NOT reserved AND weight"
         return [(Row._make(values), stamp) for *values, stamp in self.db.execute(sql)]
 
     def reserved(self) -> list[str]:
         return self._column("SELECT path FROM notes WHERE reserved ORDER BY path")
 
     def at(self, path: str) -> Row | None:
-        return next(iter(self._rows("path = ?", (path,))), None)
+        return next(iter(self._rows("path = ? AND part IS NULL", (path,))), None)
 
     def named(self, name: str, kinds: Collection[int], skip: Collection[int] = ()) -> list[Row]:
         """The notes that bear `name` in the first of these ways that any does, bar the keys in `skip`."""
@@ -204,12 +230,12 @@ class Tables:
         return self._column(_TYPES)
 
     def sample_of_type(self, type: str, limit: int) -> list[Row]:
-        return self._rows("type = ? AND NOT reserved ORDER BY path LIMIT ?", (type, limit))
+        return self._rows(f"type = ? AND {_WHOLE} ORDER BY path LIMIT ?", (type, limit))
 
     def sample_in(self, folder: str, limit: int) -> list[Row]:
         """Some of the notes directly in `folder`."""
         prefix = f"{folder}/" if folder else ""
-        clause = "path > :prefix AND path < :prefix || char(1114111) AND NOT reserved"
+        clause = f"path > :prefix AND path < :prefix || char(1114111) AND {_WHOLE}"
         directly = "NOT instr(substr(path, length(:prefix) + 1), '/')"
         return self._rows(f"{clause} AND {directly} ORDER BY path LIMIT :limit", {"prefix": prefix, "limit": limit})
 

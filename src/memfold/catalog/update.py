@@ -75,43 +75,42 @@ class _Plan:
     def carry_out(self) -> Iterator[tuple[int, Terms | None]]:
         """Write each file's rows, and yield what the text index must do for it."""
         before = self._tables.stamps(self._store, self.paths)
-        keys = {path: key for path in before if (key := self._remove(path)) is not None}
+        keys = {key for path in before for key in self._remove(path)}
         after: dict[str, int] = {}
         if self._source:
             job = Job(self._source.scope.root, self._source.rules, self._menus, self._loaded)
             for files in parse_all(job, [path for path in self.paths if path not in self._gone]):
                 after.update((file.path, file.stamp) for file in files if file.stamp is not None)
                 for record in self._insert(files):
-                    keys.pop(record.row.path, None)
+                    keys.discard(record.row.key)
                     yield record.row.key, record.terms
-        yield from ((key, None) for key in keys.values())
+        yield from ((key, None) for key in keys)
         self._db.execute("DELETE FROM stores WHERE store = ?", (self._store,))
         if self._source:
             digest = (self._digest - digest_of(before) + digest_of(after)) % 2**63
             self._db.execute("INSERT INTO stores VALUES (?, ?, ?)", (self._store, repr(self._source.rules), digest))
 
-    def _remove(self, path: str) -> int | None:
+    def _remove(self, path: str) -> list[int]:
         where = (self._store, path)
         self._db.execute("DELETE FROM files WHERE store = ? AND path = ?", where)
-        found = self._db.execute("SELECT key FROM notes WHERE store = ? AND path = ?", where).fetchone()
-        if not found:
-            return None
+        keys = self._db.execute("SELECT key FROM notes WHERE store = ? AND path = ?", where).fetchall()
         length = "(SELECT length(body) FROM terms WHERE key = ?)"
-        self._db.execute(
-            f"UPDATE totals SET notes = notes - 1, deleted = deleted + 1, length = length - {length}", found
+        self._db.executemany(
+            f"UPDATE totals SET notes = notes - 1, deleted = deleted + 1, length = length - {length}", keys
         )
-        for table in ("notes", "terms", "names", "tags", "links"):
-            self._db.execute(f"DELETE FROM {table} WHERE key = ?", found)
-        return int(found[0])
+        for table in ("notes", "terms", "names", "tags", "links", "extracts"):
+            self._db.executemany(f"DELETE FROM {table} WHERE key = ?", keys)
+        return [key for (key,) in keys]
 
     def _insert(self, files: list[File]) -> list[Record]:
-        records = [file.record for file in files if file.record]
+        records = [record for file in files for record in file.records]
         inserted: dict[str, list[tuple[object, ...]]] = {
             "files": [(self._store, file.path, file.stamp, file.problem) for file in files if file.stamp is not None],
             "notes": [record.row for record in records],
             "terms": [(record.row.key, *record.terms) for record in records],
             "names": [(record.row.key, *name) for record in records for name in record.names],
             "tags": [(record.row.key, tag) for record in records for tag in record.tags],
+            "extracts": [(record.row.key, record.extract) for record in records if record.extract is not None],
             "links": [(record.row.key, name) for record in records for name in record.linked],
         }
         for table, values in inserted.items():

@@ -42,6 +42,9 @@ def run() -> NoReturn:
 
 def _likely_scopes(words: Sequence[str]) -> list[Scope]:
     named = dict(pairwise(words)).get("--store")
-    roots = [location.root for location in discovery.all_stores()] if "--all" in words else []
-    settings = {root: store_settings(root) for root in [*roots, discovery.locate(named, None).root]}
-    return [Scope(root, found.ignore, found.include) for root, found in settings.items()]
+    every = discovery.all_stores() if "--all" in words else []
+    scopes = []
+    for root, layout, _ in {each.root: each for each in [*every, discovery.locate(named, None)]}.values():
+        settings = store_settings(root)
+        scopes.append(Scope(root, settings.ignore, settings.include, (), layout.reach(root, settings.options, ())))
+    return scopes

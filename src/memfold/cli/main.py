@@ -7,7 +7,7 @@ from typing import Any
 
 from memfold import operations
 from memfold.cli import render
-from memfold.cli.parser import COMPLETION, Parser, add_operation, whole_parser
+from memfold.cli.parser import COMPLETION, GROUPS, Parser, add_operation, whole_parser
 from memfold.cli.terminal import Pen, Progress
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import progress_listener
@@ -16,8 +16,9 @@ from memfold.operations.store import Store
 
 def main(words: Sequence[str]) -> int:
     try:
-        if words and words[0] in operations.NAMES:
-            return _operate(words[0], words[1:])
+        for length in (1, 2):
+            if (name := " ".join(words[:length])) in operations.NAMES:
+                return _operate(name, words[length:])
         return _help_or_completion(words)
     except MemfoldError as error:
         if "--json" in words:
@@ -41,7 +42,7 @@ def _operate(name: str, words: Sequence[str]) -> int:
     if as_json:
         _print_json(result)
     else:
-        lines = getattr(render, name, render.written)(result, request, Pen(sys.stdout))
+        lines = _renderer(name)(result, request, Pen(sys.stdout))
         sys.stdout.write("".join(f"{line}\n" for line in lines))
     sys.stdout.flush()
     pen = Pen(sys.stderr)
@@ -50,12 +51,20 @@ def _operate(name: str, words: Sequence[str]) -> int:
     return int(getattr(result, "errors", 0) > 0)
 
 
+def _renderer(name: str) -> Any:
+    if hasattr(render, name):
+        return getattr(render, name)
+    from memfold.cli import render_verbs
+
+    return getattr(render_verbs, name.replace(" ", "_"), render.written)
+
+
 def _print_json(result: object) -> None:
     print(json.dumps(result, ensure_ascii=False, default=vars))
 
 
 def _help_or_completion(words: Sequence[str]) -> int:
-    if words and not words[0].startswith("-") and words[0] not in (COMPLETION, "help"):
+    if words and not words[0].startswith("-") and words[0] not in (COMPLETION, "help", *GROUPS):
         from difflib import get_close_matches
 
         guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(words[0], operations.NAMES, 1))

@@ -17,6 +17,7 @@ from memfold.operations.declaration import Argument, Operation
 from memfold.version import __version__
 
 COMPLETION = "completion"
+GROUPS = {"orb": "Keep a memOrb vault: triage, entity, island, attach, glossary, dream."}
 
 # No real argument can hold a NUL, so it can mark one as text that only looks like a flag.
 _AS_TEXT = "\0"
@@ -143,9 +144,15 @@ def whole_parser() -> Parser:
     )
     parser.add_argument("--version", action="version", version=f"memfold {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command", required=True)
+    groups = {"": commands}
     for name in operations.NAMES:
-        operation = operations.load(name)
-        add_operation(commands.add_parser(name, help=operation.description.partition("\n")[0]), operation)
+        operation, (group, _, verb) = operations.load(name), name.rpartition(" ")
+        if group not in groups:
+            outer = commands.add_parser(
+                group, help=GROUPS[group], description=GROUPS[group], epilog=f"example:\n  memfold {name}"
+            )
+            groups[group] = outer.add_subparsers(title="commands", metavar="COMMAND", dest="verb", required=True)
+        add_operation(groups[group].add_parser(verb, help=operation.description.partition("\n")[0]), operation)
     about = "Print the script that makes a shell complete memfold's commands."
     example = 'example:\n  eval "$(memfold completion bash)"'
     completion = commands.add_parser(COMPLETION, help=about, description=about, epilog=example)

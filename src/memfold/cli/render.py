@@ -50,7 +50,7 @@ def _diff(diff: str, pen: Pen) -> Lines:
         yield pen(line.removesuffix("\r"), style)
 
 
-def _changes(headline: str, result: Any, pen: Pen) -> Lines:
+def changes(headline: str, result: Any, pen: Pen) -> Lines:
     yield from _diff(result.diff or "", pen)
     yield f"dry run, nothing written: {headline}" if result.dry_run else headline
     yield from (pen(f"  {_short(path)}", "dim") for path in result.changed[:_MOST_PATHS])
@@ -59,7 +59,7 @@ def _changes(headline: str, result: Any, pen: Pen) -> Lines:
 
 
 def written(result: Written, request: Request, pen: Pen) -> Lines:
-    yield from _changes(f"{pen(result.action, 'green')} {pen(result.id, 'bold')}", result, pen)
+    yield from changes(f"{pen(result.action, 'green')} {pen(result.id, 'bold')}", result, pen)
 
 
 def remember(result: Remembered, request: Request, pen: Pen) -> Lines:
@@ -70,9 +70,12 @@ def remember(result: Remembered, request: Request, pen: Pen) -> Lines:
 
 def init(result: Initialized, request: Request, pen: Pen) -> Lines:
     state = "made" if result.changed else "found"
-    yield from _changes(
+    yield from changes(
         f"{pen(state, 'green')} the {result.layout} store {pen(_short(result.path), 'bold')}", result, pen
     )
+    if result.instructions:
+        yield pen("To have an agent use it, add this to your CLAUDE.md or AGENTS.md:", "dim")
+        yield pen(result.instructions.rstrip())
 
 
 def recall(result: Recalled, request: Request, pen: Pen) -> Lines:
@@ -81,11 +84,22 @@ def recall(result: Recalled, request: Request, pen: Pen) -> Lines:
     words = [re.escape(word) for word in re.findall(r"\w+", request["query"].lower()) if word not in STOP_WORDS]
     asked = re.compile(f"((?<![a-z0-9])(?:{'|'.join(sorted(words, reverse=True)) or '(?!)'})[a-z]*)", re.IGNORECASE)
     for hit in result.hits:
-        facts = [hit.type, hit.date, _short(hit.store) if request.get("all") else None]
-        title = "" if hit.title == hit.id.rpartition("/")[2] else f"  {pen(shorten(hit.title, 80), 'bold')}"
+        facts = [
+            hit.tier,
+            hit.heading,
+            hit.type if hit.type != hit.tier else None,
+            hit.date,
+            _short(hit.store) if request.get("all") else None,
+        ]
+        title = (
+            ""
+            if hit.title == hit.id.rpartition("/")[2] or "#^" in hit.id
+            else f"  {pen(shorten(hit.title, 80), 'bold')}"
+        )
         yield f"{pen(hit.id, 'cyan')}{title}  {pen(one_line(' · '.join(filter(None, facts))), 'dim')}"
+        inside = f"{os.path.basename(hit.attachment)}:" if hit.attachment else ""
         pieces = (pen(piece, "yellow" if at % 2 else None) for at, piece in enumerate(asked.split(hit.snippet)))
-        yield f"  {pen(f'{hit.line}:', 'dim')} {''.join(pieces)}"
+        yield f"  {pen(f'{inside}{hit.line}:', 'dim')} {''.join(pieces)}"
         if hit.explanation is not None:
             parts = " + ".join(f"{name} {part:.2f}" for name, part in hit.explanation.items())
             yield pen(f"  score {hit.score:.2f} = {parts}", "dim")
@@ -152,12 +166,12 @@ def history(result: Changes, request: Request, pen: Pen) -> Lines:
 
 def undo(result: Undone, request: Request, pen: Pen) -> Lines:
     what = f"{result.operation} {result.id}".strip()
-    yield from _changes(f"{pen('undid', 'green')} change {result.change}: {pen(what, 'bold')}", result, pen)
+    yield from changes(f"{pen('undid', 'green')} change {result.change}: {pen(what, 'bold')}", result, pen)
 
 
 def lint(result: Linted, request: Request, pen: Pen) -> Lines:
     if result.changed:
-        yield from _changes(
+        yield from changes(
             pen("repaired" if result.dry_run else f"fixed {counted(result.fixed, 'finding')}", "green"), result, pen
         )
     most = _MOST_NOTES if request.get("code") or request.get("path") else _MOST_EXAMPLES

@@ -72,7 +72,7 @@ def _marked(folder: Path, chosen: Layout | None, candidates: Iterable[Layout]) -
 def _inside(folder: Path, root: Path, layout: Layout, reason: str) -> Location | None:
     """A cloned folder cannot send memfold elsewhere by making its marker a link."""
     root = real_path(root)
-    return Location(root, layout, reason) if root.is_relative_to(folder) else None
+    return Location(root, layout, reason) if root.is_relative_to(folder) or root == folder.parent else None
 
 
 def all_stores() -> list[Location]:

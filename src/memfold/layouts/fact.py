@@ -27,6 +27,9 @@ class Fact(NamedTuple):
     expires: str | None = None
     why: str | None = None
     how: str | None = None
+    # Where it goes, in a layout that routes.
+    scope: str | None = None
+    section: str | None = None
     # The other keys of a header that came with the text.
     extra: Mapping[str, Value] = {}
 

@@ -1,61 +1,75 @@
 """Moving a note, with every link to it and from it rewritten in that link's own style."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memfold.catalog.resolution import Resolver
 from memfold.errors import MemfoldError
 from memfold.layouts import naming
 from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
+from memfold.markdown.lines import line_at, line_start
 from memfold.markdown.links import Link, path_from, relative_path, retarget
 from memfold.markdown.note import Note, editable_text
 from memfold.notices import some_of, warn
 
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
 
-def move(planner: Planner, note: Note, new_id: str, files: Collection[str], reason: str | None) -> Outcome:
-    """`files` are all that a link can lead to."""
-    new = _destination(planner, note, new_id)
-    if new == note.path:
-        return Outcome(new, "unchanged")
-    change, tables = planner.change, planner.tables
+
+def move(planner: "Planner", note: Note, new_id: str, reason: str | None) -> Outcome:
+    wanted = _destination(planner, note, new_id)
+    if wanted == note.path:
+        return Outcome(wanted, "unchanged")
+    title, entries = planner.title_of(note), planner.indexes.entries_for(note.path)
+    moves = planner.moves_for(note.path, wanted)
+    new = moves[note.path]
     name = note.field("name") if planner.reading.links_by_name else None
     renames = name is not None and name_key(name) == name_key(note.stem)
-    names = tables.name_fields()
-    later_names = [
-        (name, new if path == note.path else path) for name, path in names if not renames or path != note.path
-    ]
-    relinker = _Relinker(
-        note.path,
-        new,
-        Resolver(files, planner.reading, names),
-        Resolver({*files, new} - {note.path}, planner.reading, later_names),
-    )
-    title, entries = planner.title_of(note), planner.indexes.entries_for(note.path)
-    change.move(note.path, new)
-    # A link to another note of the new name must not be captured by this one.
-    linking = {row.path for stem in (note.stem, stem_of(new), name or note.stem) for row in tables.linking_to(stem)}
-    for path in [note.path, *sorted(linking - {note.path}), *tables.reserved()]:
-        if not (path in linking and (change.scope.root / path).is_symlink() and _real_name(planner, path) in files):
-            _relink(planner, relinker, note if path == note.path else change.note(path))
-    _warn_of_other_references(planner, note.path, files)
+    relocate(planner, moves, renames=renames)
     if renames:
-        change.write(new, planner.with_fields(change.note(new), {"name": stem_of(new)}))
+        planner.change.write(new, planner.with_fields(planner.change.note(new), {"name": stem_of(new)}))
     planner.indexes.follow_move(note.path, new, entries, note.field("type"))
     planner.log("Update", new, title, reason or f"moved from {note.id}")
     return Outcome(new, "moved")
 
 
-def _destination(planner: Planner, note: Note, new_id: str) -> str:
+def relocate(planner: "Planner", moves: Mapping[str, str], *, renames: bool = False, in_full: bool = False) -> None:
+    """Move files and repair the links.
+
+    With `renames`, their `name` fields are about to change too. `in_full` spells each wikilink's whole path.
+    """
+    change, tables, files = planner.change, planner.tables, planner.files()
+    names = tables.name_fields()
+    later_names = [(name, moves.get(path, path)) for name, path in names if not (renames and path in moves)]
+    after = Resolver(files - moves.keys() | {*moves.values()}, planner.reading, later_names)
+    relinker = _Relinker(moves, planner.resolver(), after, in_full=in_full)
+    # A link to another note of the new name must not be captured by this one.
+    stems = {*map(stem_of, [*moves, *moves.values()]), *(name for name, path in names if path in moves)}
+    linking = {row.path for stem in stems for row in tables.linking_to(stem)} | {edit.path for edit in change.edits}
+    sources = dict.fromkeys([*moves, *sorted(linking), *tables.reserved()])
+    notes = [
+        change.note(path)
+        for path in sources
+        if is_markdown(path) and path in files and not _is_alias(planner, path, files)
+    ]
+    for old, new in moves.items():
+        change.move(old, new)
+    for note in notes:
+        _relink(planner, relinker, note)
+    _warn_of_other_references(planner, moves.keys(), files)
+
+
+def _destination(planner: "Planner", note: Note, new_id: str) -> str:
     id = naming.checked_id(new_id + note.stem if new_id.endswith("/") else new_id)
     if planner.one_fact and "/" not in id:  # such a layout has one folder of facts
         id = f"{folder_of(note.path)}/{id}".lstrip("/")
     path = note.path if id == note.id else f"{id}.md"
     if planner.reading.is_reserved(path):
         raise MemfoldError("bad-name", f"{path} is the name of the store's index or log. Choose another.")
-    if not planner.change.scope.admits(path):
+    if planner.may_change(path) and not planner.change.scope.admits(path):
         raise MemfoldError(
             "ignored", f"{path} is ignored by .memfold.toml and would not be found. Choose another name."
         )
@@ -65,38 +79,42 @@ def _destination(planner: Planner, note: Note, new_id: str) -> str:
     return path
 
 
-def _warn_of_other_references(planner: Planner, old: str, files: Collection[str]) -> None:
-    scope = planner.change.scope
-    canvases = (path for path in files if path.endswith(".canvas"))
-    left = [path for path in canvases if old.encode() in (planner.change.original(path, limited=False) or b"")]
-    links = (path for path in files if os.path.islink(f"{scope.root}/{path}"))
-    if left := left + [path for path in links if _real_name(planner, path) == old]:
-        warn(f"{some_of(left)} still refer to {old}. memfold rewrites neither canvases nor symlinks.")
+def _warn_of_other_references(planner: "Planner", moved: Collection[str], files: Collection[str]) -> None:
+    canvases = (
+        (path, planner.change.original(path, limited=False) or b"") for path in files if path.endswith(".canvas")
+    )
+    left = [path for path, data in canvases if any(old.encode() in data for old in moved)]
+    if left := left + [path for path in planner.sweep.followed if _is_alias(planner, path, moved)]:
+        warn(f"{some_of(left)} still refer to the old path. memfold rewrites neither canvases nor symlinks.")
 
 
-def _real_name(planner: Planner, link: str) -> str:
+def _is_alias(planner: "Planner", path: str, among: Collection[str]) -> bool:
     """A symlink to another note is that note, and is rewritten once."""
     scope = planner.change.scope
-    return Path(os.path.relpath(scope.locate(link), scope.root)).as_posix()
+    return (scope.root / path).is_symlink() and Path(
+        os.path.relpath(scope.locate(path), scope.root)
+    ).as_posix() in among
 
 
-def _relink(planner: Planner, relinker: "_Relinker", source: Note) -> None:
+def _relink(planner: "Planner", relinker: "_Relinker", source: Note) -> None:
     targets = list(relinker.targets(source))
-    if not targets:
-        return
     path = relinker.moved(source.path)
-    text = retarget(editable_text(source.path, source.data), targets)
-    if Note(path, text.encode()).header.problem and not source.header.problem:
-        raise MemfoldError("unsafe-edit", f"that name would break the header of {path}. Choose a plainer one.")
-    planner.change.write(path, text, shared=planner.reading.is_reserved(path))
+    if targets and not planner.may_relink(path):
+        lines = some_of([str(line_at(source.text, link.start)) for link, _ in targets])
+        warn(f"{path} cannot be rewritten here, and its link on line {lines} should now be `{targets[0][1]}`.")
+    elif targets:
+        text = retarget(editable_text(source.path, source.data), targets)
+        if Note(path, text.encode()).header.problem and not source.header.problem:
+            raise MemfoldError("unsafe-edit", f"that name would break the header of {path}. Choose a plainer one.")
+        planner.change.write(path, text, shared=planner.reading.is_reserved(path) or planner.reading.has_entries(path))
 
 
 class _Relinker:
-    def __init__(self, old: str, new: str, before: Resolver, after: Resolver) -> None:
-        self._old, self._new, self._before, self._after = old, new, before, after
+    def __init__(self, moves: Mapping[str, str], before: Resolver, after: Resolver, *, in_full: bool) -> None:
+        self._moves, self._before, self._after, self._in_full = moves, before, after, in_full
 
     def moved(self, path: str) -> str:
-        return self._new if path == self._old else path
+        return self._moves.get(path, path)
 
     def targets(self, note: Note) -> Iterator[tuple[Link, str]]:
         """The links of `note` that would lead elsewhere after the move, each with its new target."""
@@ -105,9 +123,9 @@ class _Relinker:
             was = self._before.resolve(note.path, link)
             if was.state == "ambiguous" and self._after.resolve(source, link) != was:
                 warn(f"{note.path} has an ambiguous link to `{link.target}`, whose meaning this move changes.")
-            elif was.path == self._old and self._spells_old_name(link):
-                yield from self._respelled(link, note.path, self._old)
-            elif was.path and self._would_stray(link, note.path, was.path):
+            elif was.path and was.path in self._moves and self._in_full and link.style == "wiki":
+                yield link, _in_full(note.text, link, self._moves[was.path])
+            elif was.path and (self._spells_old_name(link, was.path) or self._would_stray(link, note.path, was.path)):
                 yield from self._respelled(link, note.path, was.path)
             elif not was.candidates and source != note.path and _is_relative(link):
                 # It leads to nothing in the store, and must still lead to the same nothing.
@@ -120,11 +138,9 @@ class _Relinker:
             return True
         return self._after.resolve(source, link).path != path
 
-    def _spells_old_name(self, link: Link) -> bool:
+    def _spells_old_name(self, link: Link, old: str) -> bool:
         """Such a link follows even a change of letter case, which other readers may not ignore."""
-        return stem_of(self._old) != stem_of(self._new) and fold_case(stem_of(link.target)) == fold_case(
-            stem_of(self._old)
-        )
+        return stem_of(old) != stem_of(self.moved(old)) and fold_case(stem_of(link.target)) == fold_case(stem_of(old))
 
     def _respelled(self, link: Link, old_source: str, old_path: str) -> Iterator[tuple[Link, str]]:
         source, path = self.moved(old_source), self.moved(old_path)
@@ -139,6 +155,13 @@ class _Relinker:
         working = (each for each in choices if self._after.resolve(source, link._replace(target=each)).path == path)
         if (target := next(working, choices[-1])) != link.target:
             yield link, target
+
+
+def _in_full(text: str, link: Link, path: str) -> str:
+    """The whole path, with the name as its label where the link had none and so showed the name."""
+    is_bare = text.startswith("]]", link.end) and text[link.start - 3 : link.start - 2] != "!"
+    in_table = text[line_start(text, link.start) : link.start].lstrip().startswith("|")
+    return note_id(path) + (("\\|" if in_table else "|") + stem_of(path) if is_bare else "")
 
 
 def _is_exact(link: Link, source: str, path: str) -> bool:

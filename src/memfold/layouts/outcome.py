@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memfold.markdown.folding import note_id
+
 
 class Outcome(NamedTuple):
     """What a plan comes to. A change to the store as a whole has an empty `path`."""
@@ -11,3 +13,9 @@ class Outcome(NamedTuple):
     namesakes: Sequence[str] = ()
     # The number of the change that this one takes back.
     undoes: int | None = None
+    # The key of the entry, where the note holds many.
+    entry: str | None = None
+
+    @property
+    def id(self) -> str:
+        return note_id(self.path) + (f"#^{self.entry}" if self.entry else "")

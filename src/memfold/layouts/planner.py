@@ -6,15 +6,17 @@ that say where a note goes and what its header holds.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
 from memfold.catalog import rows
 from memfold.catalog.reading import title_of
+from memfold.catalog.resolution import Resolver
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
-from memfold.layouts import naming, remembering
+from memfold.errors import UsageError
+from memfold.layouts import moving, naming, remembering
 from memfold.layouts.checks.engine import Rule
 from memfold.layouts.fact import Fact, only_quotes_its_text
 from memfold.layouts.indexes import Indexes, IndexRules
@@ -26,7 +28,8 @@ from memfold.markdown.listing import Item
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.scalars import Value
 from memfold.notices import some_of, warn
-from memfold.storage.change import Change
+from memfold.storage.change import Change, hash_of
+from memfold.storage.walk import Sweep
 
 Fields = dict[str, Value]
 
@@ -44,13 +47,20 @@ class Planner:
     # The types that the convention allows, if it limits them.
     types: tuple[str, ...] = ()
     default_type: str | None = None
+    # Whether a name or title can mean an existing note at all, and whether a fact takes a scope and a section.
+    matches_names = True
+    routes = False
     required_fields: tuple[str, ...] = ()
     index_rules = IndexRules()
     log_rules: LogRules | None = None
-    # Lint rules beyond those of every store.
+    # Lint rules beyond those of every store, and the codes of the common ones that do not apply.
     rules: tuple[Rule, ...] = ()
+    muted: tuple[str, ...] = ()
 
-    def __init__(self, change: Change, reading: ReadingRules, tables: Tables, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self, change: Change, reading: ReadingRules, tables: Tables, sweep: Sweep, options: Mapping[str, Any]
+    ) -> None:
+        self.sweep = sweep
         self.change, self.reading, self.tables, self.options = change, reading, tables, options
         self.indexes = Indexes(change, reading, self.index_rules, tables)
         self.now = datetime.now(UTC)
@@ -101,10 +111,59 @@ class Planner:
     def log_remark(self, reason: str) -> str:
         return reason
 
+    def may_change(self, path: str) -> bool:
+        """Whether this layout writes there. What it only reads is not linted either."""
+        return True
+
+    def may_relink(self, path: str) -> bool:
+        """Whether a move may rewrite the links in this file."""
+        return self.may_change(path)
+
+    def may_update(self, path: str, fact: Fact) -> bool:
+        """Whether `remember` may take this note for the one that it names."""
+        # Beside the facts may lie files that are none, such as a CLAUDE.md, or pages in a subfolder.
+        is_usual = folder_of(path) == self.folder_for(fact) and not naming.is_reserved(stem_of(path))
+        return not self.one_fact or is_usual or note_id(path) == fact.name or bool(self.indexes.entries_for(path))
+
+    def moves_for(self, path: str, new: str) -> dict[str, str]:
+        """Every file that moves with a note, and where to."""
+        return {path: new}
+
+    def without_events(self, log: str, text: str, paths: Collection[str]) -> str:
+        return logbook.without_events(log, text, paths)
+
+    def startup_files(self) -> list[str]:
+        """What is read at start, in order, where that is not an index. Those that do not exist are passed over."""
+        return []
+
+    def startup_limit(self) -> int | None:
+        """How many characters of each start-up file the harness loads, if it cuts them."""
+        return None
+
+    def startup_remark(self) -> str:
+        return ""
+
+    def instructions(self) -> str | None:
+        """What `init` offers for the agent's instruction file."""
+        return None
+
+    def after_reading(self, note: Note) -> Fields:
+        """The fields that `show` sets, in a layout that counts readings."""
+        return {}
+
+    def counters_of(self, note: Note) -> Fields:
+        return {}
+
+    def hash_of(self, note: Note) -> str:
+        """What tells whether a note has changed. Counting a reading does not change it."""
+        return str(hash_of(note.data))
+
     # The verbs.
 
-    def initialise(self) -> None:
+    def initialise(self, language: str | None = None) -> None:
         """Add the files that an empty store has. Overwrite none."""
+        if language:
+            raise UsageError("bad-usage", "this layout starts no pages in a language. Leave out --language.")
         for name, rules in ((self.reading.index_name, self.index_rules), (self.reading.log_name, self.log_rules)):
             if name and rules and not self.indexes.files_above("", name):
                 self.change.write(name, rules.blank, shared=True)
@@ -128,12 +187,28 @@ class Planner:
         self.log("Update", note.path, self.title_of(edited), reason)
         self.warn_if_outdated(edited, note)
 
-    def forget(self, note: Note, reason: str) -> None:
+    def move(self, note: Note, new_id: str, reason: str | None) -> Outcome:
+        return moving.move(self, note, new_id, reason)
+
+    def edit_entry(
+        self, note: Note, key: str, reword: Callable[[str], str], fields: Mapping[str, Value], reason: str | None
+    ) -> Outcome:
+        """This and the next two are for a layout whose reading rules have `entries`."""
+        raise NotImplementedError
+
+    def forget_entry(self, note: Note, key: str, reason: str) -> Outcome:
+        raise NotImplementedError
+
+    def purge_entry(self, note: Note, key: str) -> None:
+        raise NotImplementedError
+
+    def forget(self, note: Note, reason: str) -> Outcome:
         self.log("Delete", note.path, self.title_of(note), reason)
         self.change.delete(note.path)
         self.indexes.remove(note.path)
         for old in self._pointing_at(note.path, "superseded_by"):
             warn(f"`{old.id}` stays retired. If it holds again: `edit --unset superseded_by --unset valid_until`.")
+        return Outcome(note.path, "deleted")
 
     def purge(self, path: str, former_paths: Collection[str]) -> None:
         """Delete a note, if it is still there, and all that any index or log says of it under any of its names."""
@@ -143,7 +218,7 @@ class Planner:
         for each in sorted(gone):
             self.indexes.remove(each)
         for log in filter(self.reading.is_log, self.tables.reserved()):
-            self.change.write(log, logbook.without_events(log, self.change.text(log) or "", gone), shared=True)
+            self.change.write(log, self.without_events(log, self.change.text(log) or "", gone), shared=True)
         # A name is often made from the text, so the fields that spell it go too, as if it had never been written.
         for newer in self._pointing_at(path, "supersedes"):
             self.change.write(newer.path, self.without_fields(newer, ["supersedes"]))
@@ -162,6 +237,16 @@ class Planner:
         return title_of(
             note, self.reading, self.indexes.entries_for(note.path) if "label" in self.reading.titles else []
         )
+
+    def files(self) -> set[str]:
+        """All that a link can lead to, with the planned edits made."""
+        edits = self.change.edits
+        return {*self.sweep.files, *(edit.path for edit in edits)} - {
+            edit.path for edit in edits if edit.content is None
+        }
+
+    def resolver(self) -> Resolver:
+        return Resolver(self.files(), self.reading, self.tables.name_fields())
 
     def namesakes(self, path: str) -> list[str]:
         """The notes in a path's folder that have its name, in any spelling."""

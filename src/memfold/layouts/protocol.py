@@ -4,11 +4,12 @@ Every command loads every layout to recognise its store, so a `Layout` imports l
 write lives in its `Planner`, which is loaded on demand.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memfold.catalog.source import ReadingRules
+from memfold.storage.scope import Reach, Scope
 
 if TYPE_CHECKING:
     from memfold.layouts.planner import Planner
@@ -55,6 +56,14 @@ class Layout:
 
     def write_areas(self, root: Path) -> list[Path]:
         return [root]
+
+    def reach(self, root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Reach:
+        """Which files count, if not just the Markdown under the root. `allowed` are the user's outside folders."""
+        return Reach()
+
+    def synonyms(self, query: str, scope: Scope) -> list[str]:
+        """Other names, known to the store, for what a query mentions."""
+        return []
 
 
 def opening_of(file: Path, size: int = 8192) -> str | None:

@@ -10,7 +10,7 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import naming
 from memfold.layouts.fact import Fact, only_quotes_its_text
 from memfold.layouts.outcome import Outcome
-from memfold.markdown.folding import fold_case, folder_of, name_key, note_id, stem_of
+from memfold.markdown.folding import fold_case, name_key, note_id, stem_of
 from memfold.markdown.header_edit import render_header, unset_field
 from memfold.markdown.lines import newline_of, with_newline
 from memfold.markdown.note import Note, editable_text
@@ -25,7 +25,7 @@ def remember(
     planner: "Planner", fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None
 ) -> Outcome:
     fact = fact._replace(type=_known_type(planner, fact.type), name=fact.name and naming.checked_id(fact.name))
-    path = None if supersedes else _match(planner, fact)
+    path = None if supersedes or not planner.matches_names else _match(planner, fact)
     if path is None:
         return _create(planner, fact, reason, supersedes)
     if not planner.one_fact and not overwrite:
@@ -62,17 +62,11 @@ def _match(planner: "Planner", fact: Fact) -> str | None:
         found = planner.tables.named(f"{fact.type} {name}", [rows.STEM], ended)
     if not found and fact.name:
         found = planner.tables.named(naming.Pattern().stem(name), [rows.STEM], ended) or _heir_of(planner, name, ended)
-    found = [row for row in found if _may_be_updated(planner, row, fact)]
+    found = [row for row in found if not row.part and planner.may_update(row.path, fact)]
     if found[1:]:
         ids = some_of([row.id for row in found])
         raise MemfoldError("ambiguous", f"`{name}` names several notes: {ids}. Give one's id as --name.")
     return found[0].path if found else None
-
-
-def _may_be_updated(planner: "Planner", row: Row, fact: Fact) -> bool:
-    """Beside the facts may lie files that are none, such as a CLAUDE.md, or pages in a subfolder."""
-    is_usual = folder_of(row.path) == planner.folder_for(fact) and not naming.is_reserved(stem_of(row.path))
-    return not planner.one_fact or is_usual or row.id == fact.name or bool(planner.indexes.entries_for(row.path))
 
 
 def _heir_of(planner: "Planner", name: str, ended: set[int]) -> list[Row]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from memfold.catalog.rows import Row
 from memfold.layouts.indexes import Cap, loaded_text
-from memfold.markdown.folding import fold_case, stem_of
+from memfold.markdown.folding import fold_case, note_id, stem_of
+from memfold.markdown.header import Header
 from memfold.markdown.lines import shorten
 from memfold.markdown.listing import Listing
 from memfold.notices import counted
@@ -97,3 +98,28 @@ def _tally(label: str, counts: Iterable[tuple[str, int]], total: int) -> list[st
     shown = [f"{shorten(name, 40)} ({count:,})" for name, count in counts]
     more = f" and {total - len(shown):,} more" if total > len(shown) else ""
     return [f"{label}: {', '.join(shown)}{more}"] if shown else []
+
+
+def from_files(
+    files: Sequence[tuple[str, str]], remark: str, budget: int, limit: int | None
+) -> tuple[Startup, list[str]]:
+    """These files in order, each named and cut at `limit` characters, and the ids of those cut or left out."""
+    closing = f"{remark}\n" if remark and len(remark.encode()) < budget else ""
+    room, parts, included, omitted = budget - len(closing.encode()), [], [], []
+    for path, text in files:
+        body = text[Header(text).body_start :].replace("\r\n", "\n").strip("\n")
+        loaded = body if limit is None or len(body) <= limit else body[:limit].rpartition("\n")[0]
+        lines = [
+            f"<!-- {path} -->",
+            *loaded.split("\n"),
+            *(["(cut; `memfold show` has the rest.)"] if loaded != body else []),
+            "",
+        ]
+        part, kept = _within(lines, Cap(len(lines), room))
+        if kept > 1:
+            parts.append(part)
+            included.append(note_id(path))
+        if kept < len(lines) or loaded != body:
+            omitted.append(note_id(path))
+        room = room - len(part.encode()) if kept == len(lines) else 0  # a later file never jumps the order
+    return Startup("".join(parts) + closing, included, bool(omitted)), omitted

@@ -69,6 +69,10 @@ def append(text: str, addition: str, section: str | None = None) -> str:
     start, end = Header(text).body_start, len(text)
     if section is not None:
         start, end, _ = find_section(Outline(text, start), section)
+    return append_between(text, addition, start, end)
+
+
+def append_between(text: str, addition: str, start: int, end: int) -> str:
     written = text[start:end].rstrip()
     at = next_line_start(text, start + len(written)) if written else start
     newline = newline_of(text)

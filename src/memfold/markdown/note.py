@@ -92,6 +92,10 @@ class Note:
         return ""
 
 
+def inline_tags(text: str) -> list[str]:
+    return list(dict.fromkeys(map(fold_case, _INLINE_TAG.findall(text))))
+
+
 def editable_text(path: str, data: bytes) -> str:
     """The text of a file that is about to be rewritten."""
     try:

@@ -70,14 +70,26 @@ class Outline:
     @property
     def first_heading(self) -> Heading | None:
         headings = (
-            self._heading(tag, where) for tag, where in self._blocks() if type(tag) is dict and "Heading" in tag
+            self._heading(tag, where) for tag, where in self._openings() if type(tag) is dict and "Heading" in tag
         )
         return next((heading for heading in headings if not covers(self.comments, heading.start)), None)
 
-    def paragraphs(self) -> Iterator[Span]:
-        return (self._span(where) for tag, where in self._blocks() if tag == "Paragraph")
+    def blocks(self) -> Iterator[Span]:
+        """The top-level blocks that say something, with a list as its items."""
+        depth = 0
+        events: Iterator[Any] = _PARSER.events_with_range(self._body)
+        for event, where in events:
+            tag = None if type(event) is str else event.get("Start") or event.get("End")
+            if tag is None or (type(tag) is dict and "List" in tag):
+                continue
+            if "Start" in event and not depth and not (type(tag) is dict and "Heading" in tag):
+                yield self._span(where)
+            depth += 1 if "Start" in event else -1
 
-    def _blocks(self) -> Iterator[tuple[Any, Any]]:
+    def paragraphs(self) -> Iterator[Span]:
+        return (self._span(where) for tag, where in self._openings() if tag == "Paragraph")
+
+    def _openings(self) -> Iterator[tuple[Any, Any]]:
         events: Iterator[Any] = _PARSER.events_with_range(self._body)
         return ((event["Start"], where) for event, where in events if "Start" in event)
 

@@ -11,10 +11,13 @@ NAMES = (
     *("remember", "recall", "show", "list", "context", "edit", "move", "forget"),
     *("init", "where", "stores", "history", "undo", "reindex"),
     *("lint", "links", "related"),
+    *("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream", "checkpoint", "weekly"),
 )
 
 
 def load(name: str) -> "Operation[..., object]":
     """Only the verb that is asked for is imported."""
-    operation: Operation[..., object] = getattr(import_module(f"{__name__}.{name}"), name)
+    operation: Operation[..., object] = getattr(
+        import_module(f"{__name__}.{name.replace(' ', '.')}"), name.replace(" ", "_")
+    )
     return operation

@@ -5,14 +5,19 @@ from memfold.catalog.tables import Filter
 from memfold.errors import UsageError
 from memfold.layouts import startup
 from memfold.layouts.indexes import Cap
+from memfold.layouts.planner import Planner
 from memfold.notices import counted, some_of, warn
 from memfold.operations.declaration import Argument, Result, operation
 from memfold.operations.store import Store
+from memfold.operations.writing import planner_for
+
+# What a harness loads of all its start-up files together.
+_STARTUP_BYTES = 150_000
 
 
 @dataclass(kw_only=True)
 class Context(Result):
-    """`included` are the notes that the text names, and `omitted` all the other current ones."""
+    """`included` are the notes in the text. `omitted` are the other current ones, or start-up files cut short."""
 
     text: str
     included: list[str]
@@ -28,12 +33,14 @@ def context(
     """Give what an agent should read at the start of a conversation.
 
     That is the store's index, within the layout's cap. Where there is no index, or it is many times too
-    long, an overview takes its place.
+    long, an overview takes its place. A layout that has start-up files gives those, in their order.
     """
     if budget is not None and budget < 1:
         raise UsageError("bad-number", "--budget must be 1 or more.")
-    layout, tables = store.location.layout, store.catalog().tables
-    cap = layout.planner().index_rules.cap
+    planner = planner_for(store, reading=True)
+    if paths := planner.startup_files():
+        return _from_files(planner, paths, budget)
+    layout, tables, cap = store.location.layout, planner.tables, planner.index_rules.cap
     if budget is not None:
         size = budget * startup.BYTES_PER_TOKEN
         cap = Cap(cap.lines, min(size, cap.bytes)) if cap else Cap(size, size)
@@ -56,4 +63,13 @@ def context(
         cause = "over the budget" if shown.was_cut else f"not listed in {index}" if listed else "not among the latest"
         named = f": {some_of(omitted)}" if omitted else ""
         warn(f"left out {counted(len(omitted), 'note') if omitted else 'some text'} ({cause}){named}. Use `recall`.")
+    return Context(text=shown.text, included=shown.included, omitted=omitted)
+
+
+def _from_files(planner: Planner, paths: list[str], budget: int | None) -> Context:
+    files = [(path, data.decode(errors="replace")) for path in paths if (data := planner.change.read(path))]
+    size = budget * startup.BYTES_PER_TOKEN if budget else _STARTUP_BYTES
+    shown, omitted = startup.from_files(files, planner.startup_remark(), size, planner.startup_limit())
+    if omitted:
+        warn(f"left out all or part of {some_of(omitted)} (over the budget). Use `show`.")
     return Context(text=shown.text, included=shown.included, omitted=omitted)

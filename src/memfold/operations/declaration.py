@@ -39,6 +39,10 @@ NoteName = Annotated[
     str | os.PathLike[str], Argument("The note's id or path, or a title, name or alias that is unique.", "ID")
 ]
 DryRun = Annotated[bool, Argument("Show the diff and change nothing.")]
+PlanArgument = Annotated[
+    Mapping[str, Any] | str | None,
+    Argument("The decision, as JSON, or - to read it from standard input.", "JSON", stdin=True),
+]
 Reason = Annotated[str | None, Argument("Why, for the store's log.", "TEXT")]
 IfHash = Annotated[str | None, Argument("Refuse unless the note still has this hash, which `show` gives.", "HASH")]
 

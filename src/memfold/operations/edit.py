@@ -12,7 +12,7 @@ from memfold.notices import warn
 from memfold.operations.declaration import Argument, DryRun, IfHash, NoteName, Reason, listed, operation
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
-from memfold.operations.writing import Written, require_hash, write
+from memfold.operations.writing import Written, require_hash, require_own, write
 
 Assignments = Mapping[str, Value] | Sequence[str] | str
 
@@ -42,10 +42,20 @@ def edit(
     if replace is not None and (isinstance(replace, str) or len(replace) != 2):
         raise UsageError("bad-usage", "replace takes two texts: the old and the new.")
 
+    def reword(entry: str) -> str:
+        entry = entry if replace is None else body_edit.replace_once(entry, *replace)
+        return entry if append is None else entry + ("\n" if "\n" in append.strip() else " ") + append.strip()
+
     def plan(planner: Planner) -> Outcome:
-        note = planner.change.note(find_note(store, planner.tables, id).path)
-        require_hash(note, if_hash)
+        row = find_note(store, planner.tables, id)
+        note = planner.change.note(row.path)
+        require_own(planner, note.path)
+        require_hash(planner, note, if_hash)
         text = editable_text(note.path, note.data)
+        if row.part:
+            if section is not None:
+                raise UsageError("bad-usage", "an entry has no sections. Leave out --section.")
+            return planner.edit_entry(note, row.part, reword, values | dict.fromkeys(removed), reason)
         if replace is not None:
             text = _header_kept(note, body_edit.replace_once(text, *replace))
         if append is not None:

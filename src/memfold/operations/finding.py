@@ -12,6 +12,7 @@ from memfold.notices import some_of, warn
 from memfold.operations.declaration import NoteName
 from memfold.operations.store import Store
 from memfold.storage.history import History
+from memfold.storage.scope import Scope
 
 
 def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = False) -> Row:
@@ -20,6 +21,8 @@ def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = F
     if not name.strip():
         raise UsageError("empty-text", "the id is empty. Run `list` to see the notes.")
     name = name.strip().removeprefix("[[").removesuffix("]]")
+    if "#^" in name:
+        return _entry(store, tables, *name.rsplit("#^", 1))
     id = note_id(name)
     exact = tables.at(f"{id}.md") or tables.at(name) or tables.at(f"{name}.md")
     if exact and not exact.reserved and exact.id == id:
@@ -30,7 +33,7 @@ def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = F
         raise MemfoldError("ambiguous", f"`{name}` names several notes: {ids}. Give one of those ids.")
     if found and not (exact and name == exact.path):
         return found[0]
-    if not exact and (path := _path_in(store.root, name)):
+    if not exact and (path := _path_in(store.source.scope, name)):
         exact = tables.at(path) or tables.at(f"{path}.md")
     if exact and (reading or not exact.reserved):
         return exact
@@ -42,21 +45,33 @@ def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = F
     return _moved(store, tables, id, follow=reading)
 
 
+def _entry(store: Store, tables: Tables, note: str, key: str) -> Row:
+    whole = find_note(store, tables, note)
+    if row := tables.entry(whole.path, key):
+        return row
+    raise MemfoldError(
+        "not-found", f"`{whole.id}` has no entry `{key}`; its text may have changed. Find it with `recall`."
+    )
+
+
 def _named(store: Store, tables: Tables, name: str) -> list[Row]:
     # A title outlives the fact that first had it: the current note comes before retired ones.
     kinds = (rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS)
     ended = set(tables.ended(store.today.isoformat()))
-    return tables.named(name, [rows.PATH]) or tables.named(name, kinds, ended) or tables.named(name, kinds)
+    shared = tables.named(f"../{name}", [rows.PATH])  # as a link to it is written
+    return tables.named(name, [rows.PATH]) or shared or tables.named(name, kinds, ended) or tables.named(name, kinds)
 
 
-def _path_in(root: Path, name: str) -> str | None:
+def _path_in(scope: Scope, name: str) -> str | None:
     """`name` as a path from the root, if it is one from there or from the working directory."""
+    root = scope.root
     file = Path(os.path.abspath(os.path.expanduser(name)))
     if not os.path.lexists(file) and not os.path.isabs(name):
         file = Path(os.path.normpath(root / name))
     file = Path(os.path.realpath(file.parent), file.name)
-    if file.is_relative_to(root):
-        return file.relative_to(root).as_posix()
+    path = Path(os.path.relpath(file, root)).as_posix() if file.drive == root.drive else name
+    if file.is_relative_to(root) or (scope.outside and path.startswith(scope.outside)):
+        return path
     if os.path.isabs(name) or ".." in Path(name).parts:
         raise MemfoldError("outside-store", f"`{name}` is outside the store {root}. Name a note in it.")
     return None

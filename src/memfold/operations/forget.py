@@ -3,13 +3,12 @@ from typing import Annotated
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import name_key, stem_of
-from memfold.markdown.note import Note
+from memfold.markdown.note import Note, editable_text
 from memfold.notices import some_of, warn
 from memfold.operations.declaration import Argument, DryRun, IfHash, NoteName, Reason, operation
-from memfold.operations.finding import find_note
-from memfold.operations.history import path_of
+from memfold.operations.history import place_of
 from memfold.operations.store import Store
-from memfold.operations.writing import Written, require_hash, write
+from memfold.operations.writing import Written, require_hash, require_own, write
 from memfold.storage.commit import PURGE
 from memfold.storage.history import History
 from memfold.storage.purging import names_of
@@ -25,21 +24,33 @@ def forget(
     reason: Reason = None,
     dry_run: DryRun = False,
 ) -> Written:
-    """Delete a note and its index lines. `undo` brings it back, unless it was purged."""
+    """Delete a note and its index lines, or archive it where the layout does.
+
+    `undo` brings it back, unless it was purged.
+    """
 
     def plan(planner: Planner) -> Outcome:
         past = History(store.root, store.user)
         # A secret that was already forgotten is still in the history, and can still be purged.
-        path = path_of(store, past, id) if purge else find_note(store, planner.tables, id).path
+        path, key = place_of(store, past, id) if purge else place_of(store, None, id)
+        require_own(planner, path)
         if if_hash is not None:
-            require_hash(planner.change.note(path), if_hash)
+            require_hash(planner, planner.change.note(path), if_hash)
+        if key:
+            note = Note(path, editable_text(path, planner.change.read(path) or b"").encode())
+            if not purge:
+                return planner.forget_entry(note, key, reason or "forgotten")
+            if planner.tables.entry(path, key):
+                planner.purge_entry(note, key)
+            return Outcome(path, "purged", entry=key)
+        outcome = Outcome(path, "purged")
         if purge:
             planner.purge(path, names_of(past, path, planner.change.read(path) or b""))
         else:
-            planner.forget(planner.change.note(path), reason or "forgotten")
-        if linking := _still_linking(planner, path):
+            outcome = planner.forget(planner.change.note(path), reason or "forgotten")
+        if outcome.path == path and (linking := _still_linking(planner, path)):
             warn(f"links to `{stem_of(path)}` remain in {some_of(linking)}.")
-        return Outcome(path, "purged" if purge else "deleted")
+        return outcome
 
     report = write(store, PURGE if purge else "forget", plan, dry_run=dry_run).report
     if purge:

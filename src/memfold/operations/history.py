@@ -43,15 +43,20 @@ def history(
     """List memfold's writes to the store, newest first, each with its diff."""
     check_page(k, offset)
     past = History(store.root, store.user)
-    records = past.records(None if id is None else past.former_paths([path_of(store, past, id)]))
+    if id is not None:
+        store.catalog()
+    records = past.records(None if id is None else past.former_paths([place_of(store, past, id)[0]]))
     return Changes(changes=[_past_change(store, past, record) for record in records[offset:][:k]], total=len(records))
 
 
-def path_of(store: Store, past: History, name: NoteName) -> str:
-    """The path of a note that is there, or that once was."""
+def place_of(store: Store, past: History | None, name: NoteName) -> tuple[str, str | None]:
+    """The path, and any entry's key, of what is there or, given the `past`, once was."""
     try:
-        return find_note(store, store.catalog(for_writing=True).tables, name).path
+        row = find_note(store, store.own_catalog().tables, name)
+        return row.path, row.part
     except MemfoldError as error:
+        if not past:
+            raise
         # Its title is gone with it, but its file was most likely named for that.
         asked = name_key(note_id(os.fspath(name)))
         notes = {record.note for record in past.records()}
@@ -63,7 +68,8 @@ def path_of(store: Store, past: History, name: NoteName) -> str:
             raise MemfoldError(error.code, f"{error} If it was forgotten, `history` gives its id.") from None
         if error.code not in ("not-found", "moved") or len(gone) != 1:
             raise
-        return f"{gone.pop()}.md"
+        id, _, key = gone.pop().partition("#^")
+        return f"{id}.md", key or None
 
 
 def _past_change(store: Store, past: History, record: Record) -> PastChange:
@@ -73,7 +79,7 @@ def _past_change(store: Store, past: History, record: Record) -> PastChange:
         time=record.time,
         operation=record.operation,
         note=record.note or None,
-        changed=[str(store.root / file.path) for file in files],
+        changed=[store.path_of(file.path) for file in files],
         diff=patch.render(
             [patch.FileDiff(f.path, bool(f.before), bool(f.after), f.moved_from, f.hunks) for f in files]
         ),

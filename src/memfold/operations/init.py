@@ -22,6 +22,8 @@ class Initialized(Result):
     changed: list[str]
     dry_run: bool
     diff: str | None
+    # A block for the agent's instruction file. It is offered, never written.
+    instructions: str | None
 
 
 @operation("admin", "memfold init ~/notes --layout agent-vault")
@@ -30,6 +32,7 @@ def init(
     path: Annotated[str | os.PathLike[str] | None, Argument("The folder. By default, the working directory.")] = None,
     *,
     layout: Annotated[str | None, Argument("The convention. By default, the one that the folder follows.")] = None,
+    language: Annotated[str | None, Argument("For the pages that memorb starts.", "zh-Hant|en")] = None,
     dry_run: DryRun = False,
 ) -> Initialized:
     """Make a store, or adopt a folder of notes. Nothing is overwritten."""
@@ -37,8 +40,11 @@ def init(
     new.location = _location(real_path(path or store.named_path or "."), layout or store.named_layout)
     name = new.location.layout.name
 
+    offered: list[str | None] = []
+
     def plan(planner: Planner) -> Outcome:
-        planner.initialise()
+        planner.initialise(language)
+        offered[:] = [planner.instructions()]
         if _needs_marker(new, planner):
             settings = planner.change.text(STORE_FILE) or ""
             planner.change.write(STORE_FILE, f'layout = "{name}"\n' + settings.removeprefix("\ufeff"))
@@ -53,7 +59,7 @@ def init(
     if not dry_run:
         new.register()
     del report["id"]
-    return Initialized(**report, layout=name)
+    return Initialized(**report, layout=name, instructions=offered[0])
 
 
 def _location(folder: os.PathLike[str], name: str | None) -> discovery.Location:
@@ -74,6 +80,5 @@ def _location(folder: os.PathLike[str], name: str | None) -> discovery.Location:
 
 def _needs_marker(store: Store, planner: Planner) -> bool:
     """Whether only a settings file would make this folder a store of its layout."""
-    layout = store.location.layout
-    makes_index = planner.reading.index_name and planner.change.original(planner.reading.index_name) is None
-    return not (store.settings.layout or makes_index or layout.recognise(store.root))
+    is_made = planner.change.edits or planner.change.new_folders
+    return not (store.settings.layout or is_made or store.location.layout.recognise(store.root))

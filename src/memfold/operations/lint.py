@@ -4,7 +4,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated
 
-from memfold.catalog.resolution import Resolver
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.checks import engine, files, indexes, logs, notes
 from memfold.layouts.checks.engine import Finding, Rule, Survey
@@ -14,6 +13,7 @@ from memfold.notices import counted, warn
 from memfold.operations.declaration import Argument, DryRun, Result, listed, operation
 from memfold.operations.store import Store
 from memfold.operations.writing import planner_for, write
+from memfold.storage.scope import absolute
 
 _LEVELS = ("error", "warning", "info")
 
@@ -84,7 +84,7 @@ def lint(
 def rules_of(planner: type[Planner]) -> list[Rule]:
     """A layout's rule takes the place of a common one with the same code."""
     rules = (*files.RULES, *notes.RULES, *indexes.RULES, *logs.RULES, *planner.rules)
-    return list({rule.code: rule for rule in rules}.values())
+    return list({rule.code: rule for rule in rules if rule.code not in planner.muted}.values())
 
 
 def _chosen(store: Store, codes: list[str]) -> list[Rule]:
@@ -109,8 +109,7 @@ def _is_at(place: str) -> Callable[[str], bool]:
 
 
 def _findings(store: Store, planner: Planner, rules: list[Rule], places: list[str]) -> list[tuple[Rule, Finding]]:
-    sweep = store.own_catalog().sweep_of(store.root)
-    resolver = Resolver(sweep.files, planner.reading, planner.tables.name_fields())
+    sweep, resolver = planner.sweep, planner.resolver()
     found = engine.run(Survey(planner, planner.tables.notes(), sweep, resolver, {}), rules)
     for place in places:
         if not any(map(_is_at(place), [*sweep.files, *sweep.skipped])) and place != ".":
@@ -135,7 +134,7 @@ def _diagnostic(root: Path, rule: Rule, finding: Finding) -> Diagnostic:
     return Diagnostic(
         level=rule.level,
         code=rule.code,
-        path=str(root / finding.path),
+        path=absolute(root, finding.path),
         line=finding.line,
         message=f"{finding.problem}. {rule.advice}",
         advice=rule.advice,

@@ -6,6 +6,7 @@ from memfold.notices import counted, warn
 from memfold.operations import filters
 from memfold.operations.declaration import Argument, Result, operation
 from memfold.operations.store import Store
+from memfold.storage.scope import absolute
 
 
 @dataclass(kw_only=True)
@@ -43,17 +44,20 @@ def list(
     filters.check_page(k, offset)
     which = filters.filter_of(store.today, type, tag, since, until, as_of, archived)
     tables = store.catalog().tables
-    rows = tables.notes(which)
+    rules, stamps = store.source.rules, store.own_catalog().sweep_of(store.root).stamps
+    rows = [
+        row for row in tables.notes(which) if not rules.bundles or stamps.keys().isdisjoint(rules.owners_of(row.path))
+    ]
     filters.warn_if_unused(which, tables)
     if not archived and (ended := set(tables.ended(which.day))):
-        hidden = ended.intersection(tables.keys(which._replace(archived=True)))
+        hidden = ended.intersection(row.key for row in tables.notes(which._replace(archived=True)))
         if hidden:
             warn(f"left out {counted(len(hidden), 'archived, superseded or expired note')}. Pass --archived for all.")
     root = store.root
     notes = [
         ListedNote(
             id=row.id,
-            path=str(root / row.path),
+            path=absolute(root, row.path),
             title=row.title,
             type=row.type,
             date=row.day,

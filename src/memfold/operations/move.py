@@ -1,12 +1,12 @@
 from typing import Annotated
 
-from memfold.layouts import moving
+from memfold.errors import MemfoldError
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.operations.declaration import Argument, DryRun, IfHash, NoteName, Reason, operation
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
-from memfold.operations.writing import Written, require_hash, write
+from memfold.operations.writing import Written, require_hash, require_own, write
 
 
 @operation("write", "memfold move kiln workshop/furnace")
@@ -22,8 +22,14 @@ def move(
     """Rename or move a note, and rewrite every link to it and from it."""
 
     def plan(planner: Planner) -> Outcome:
-        note = planner.change.note(find_note(store, planner.tables, id).path)
-        require_hash(note, if_hash)
-        return moving.move(planner, note, new, store.own_catalog().sweep_of(store.root).files, reason)
+        row = find_note(store, planner.tables, id)
+        if row.part:
+            raise MemfoldError(
+                "many-facts", f"`{row.id}` is an entry, not a file. `remember` it elsewhere, then `forget` it."
+            )
+        note = planner.change.note(row.path)
+        require_own(planner, note.path)
+        require_hash(planner, note, if_hash)
+        return planner.move(note, new, reason)
 
     return Written(**write(store, "move", plan, dry_run=dry_run).report)

@@ -6,12 +6,14 @@ from memfold.catalog import query as queries
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.query import Query
 from memfold.catalog.ranking import Meaning, Scored, rank
+from memfold.catalog.rows import Row, key_for
 from memfold.catalog.snippets import LENGTH, snippet_of
 from memfold.errors import MemfoldError, needing_extra
 from memfold.notices import counted, warn
 from memfold.operations import filters
 from memfold.operations.declaration import Argument, Result, operation
 from memfold.operations.store import Store
+from memfold.storage.scope import absolute
 
 _RERANKED = 12
 
@@ -29,6 +31,10 @@ class Hit:
     score: float
     snippet: str
     line: int
+    tier: str | None
+    # The heading over an entry, and the path of the attachment that the snippet and its line are from.
+    heading: str | None
+    attachment: str | None
     explanation: dict[str, float] | None
 
 
@@ -69,7 +75,9 @@ def recall(
     which = filters.filter_of(today, type, tag, since, until, as_of, archived)
     catalog = store.catalog_of_all() if all else store.catalog()
     filters.warn_if_unused(which, catalog.tables)
-    parsed = queries.parse(query, catalog.text)
+    parsed = queries.parse(
+        query, catalog.text, [] if all else store.location.layout.synonyms(query, store.source.scope)
+    )
     meaning = None
     if semantic:
         meaning = _by_meaning(store, catalog, parsed)
@@ -78,17 +86,32 @@ def recall(
             meaning = _by_meaning(store, catalog, parsed)
         except MemfoldError as error:  # the store asked for it, not the caller, who still wants an answer
             warn(f"searched by words alone: {error}")
-    ranked = rank(catalog, parsed, which, max(offset + k + 1, _RERANKED * rerank), meaning)
+    # An orb and its attachments are one hit, so more are ranked than are shown.
+    spare = 2 if any(source.rules.bundles for source in catalog.sources.values()) else 1
+    ranked = rank(catalog, parsed, which, max(spare * (offset + k + 1), _RERANKED * rerank), meaning)
     if rerank:
         passages = [_passage(catalog, parsed, scored, meaning) for scored in ranked[:_RERANKED]]
         with needing_extra("semantic"):
             from memfold.catalog.meaning.search import reranked
         ranked = reranked(parsed, ranked, passages, store.user.rerank_model)
+    by_note: dict[int, Scored] = {}
+    for scored in ranked:
+        by_note.setdefault(_owner(catalog, scored.row).key, scored)
+    ranked = list(by_note.values())
     page = ranked[offset : offset + k]
+    if not all:  # picked by relevance, and presented in the layout's order
+        page.sort(key=lambda hit: store.source.rules.tier_of(hit.row.path)[0])
     if which.as_of and (undated := [hit for hit in page if not hit.row.valid_from]):
         warn(f"{counted(len(undated), 'hit')} had no start date, and may not have been known on {which.day}.")
     hits = [hit for scored in page if (hit := _hit(catalog, parsed, scored, meaning, explain))]
     return Recalled(hits=hits, more=len(ranked) > offset + k)
+
+
+def _owner(catalog: Catalog, row: Row) -> Row:
+    """An attachment leads to its orb. Anything else stands for itself."""
+    source = catalog.sources[row.store]
+    owners = (catalog.tables.row(key_for(source.scope.root, path)) for path in source.rules.owners_of(row.path))
+    return next(filter(None, owners), row)
 
 
 def _by_meaning(store: Store, catalog: Catalog, query: Query) -> Meaning | None:
@@ -114,15 +137,19 @@ def _hit(catalog: Catalog, query: Query, scored: Scored, meaning: Meaning | None
     snippet, line = snippet_of(
         text, row, scored.terms, query.weights, meaning.lines.get(row.key, -1) if meaning else -1
     )
+    owner = _owner(catalog, row)
     return Hit(
-        id=row.id,
-        path=str(root / row.path),
+        id=owner.id,
+        path=absolute(root, owner.path),
         store=str(root),
-        title=row.title,
-        type=row.type,
-        date=row.day,
+        title=owner.title,
+        type=owner.type,
+        date=owner.day,
+        tier=catalog.sources[row.store].rules.tier_of(row.path)[1],
+        heading=row.heading,
+        attachment=None if owner is row else absolute(root, row.path),
         score=round(scored.score, 4),
         snippet=snippet,
-        line=line,
+        line=row.first_line + line,
         explanation={name: round(part, 4) for name, part in scored.parts.items()} if explain else None,
     )

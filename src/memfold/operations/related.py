@@ -8,7 +8,7 @@ from memfold.catalog import query
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.graph import Graph
 from memfold.catalog.ranking import rank
-from memfold.catalog.rows import Row
+from memfold.catalog.rows import Row, key_for
 from memfold.catalog.tables import Filter
 from memfold.markdown.folding import stem_of
 from memfold.operations.declaration import Argument, NoteName, Result, operation
@@ -49,6 +49,8 @@ def related(store: Store, id: NoteName, *, k: Annotated[int, Argument("How many 
         *_by_links(catalog, Graph(catalog, store.source), row),
         *_by_text(catalog, row, current, k),
     ):
+        found = catalog.tables.row(key)
+        key = key_for(store.root, found.path) if found and found.part else key  # an entry speaks for its note
         scores[key] += weight
         reasons[key].append(reason)
     others = [other for other in catalog.tables.notes(current) if other.key in scores and other.key != row.key]
@@ -57,7 +59,7 @@ def related(store: Store, id: NoteName, *, k: Annotated[int, Argument("How many 
         hits=[
             Neighbour(
                 id=other.id,
-                path=str(store.root / other.path),
+                path=store.path_of(other.path),
                 title=other.title,
                 type=other.type,
                 score=round(scores[other.key] * other.weight, 4),

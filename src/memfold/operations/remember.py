@@ -52,6 +52,10 @@ def remember(
     visibility: Annotated[str | None, Argument("Who it is for.", "public|private")] = None,
     supersedes: Annotated[str | None, Argument("The note that it replaces, which is kept but retired.", "ID")] = None,
     expires: Annotated[str | date | None, Argument("The day from which it no longer holds.", "DATE")] = None,
+    scope: Annotated[
+        str | None, Argument("In tiered memory: this agent's own, or everyone's.", "local|shared|both")
+    ] = None,
+    section: Annotated[str | None, Argument("In tiered memory: the heading for an entry.", "HEADING")] = None,
     overwrite: Annotated[bool, Argument("Replace the text of a page that has this name or title.")] = False,
     reason: Reason = None,
     dry_run: DryRun = False,
@@ -62,11 +66,38 @@ def remember(
     """
     if len(text.encode()) > MAX_NOTE_BYTES:
         raise MemfoldError("over-limit", "the text is over the 10 MB limit for a note. Split it.")
-    flags = Fact(text, title, description, type, split_tags(tag) or None, name, source, visibility, why=why, how=how)
+    flags = Fact(
+        text,
+        title,
+        description,
+        type,
+        split_tags(tag) or None,
+        name,
+        source,
+        visibility,
+        why=why,
+        how=how,
+        scope=scope,
+        section=section,
+    )
     fact = _checked(_with_own_header(flags._replace(expires=None if expires is None else str(expires))))
 
     def plan(planner: Planner) -> Outcome:
-        old = None if supersedes is None else planner.change.note(find_note(store, planner.tables, supersedes).path)
+        if (scope or section) and not planner.routes:
+            raise UsageError("bad-usage", "--scope and --section route a fact among tiers, and this layout has none.")
+        row = None if supersedes is None else find_note(store, planner.tables, supersedes)
+        old = row and planner.change.note(row.path)
+        if row and old and row.part:  # an entry has no header to be retired in, so it is taken out
+            planner.forget_entry(old, row.part, "superseded")
+            return planner.remember(
+                fact._replace(
+                    type=fact.type or row.type,
+                    section=section or (row.heading if fact.type in (None, row.type) else None),
+                ),
+                overwrite=overwrite,
+                reason=reason,
+                supersedes=None,
+            )
         return planner.remember(fact, overwrite=overwrite, reason=reason, supersedes=old)
 
     outcome, report = write(store, "remember", plan, dry_run=dry_run)

@@ -3,6 +3,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
 from memfold.markdown.body_edit import find_section
 from memfold.markdown.lines import BOM, line_at
 from memfold.markdown.note import Note
@@ -10,7 +12,8 @@ from memfold.notices import warn
 from memfold.operations.declaration import Argument, NoteName, Result, operation
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
-from memfold.storage.change import Change, hash_of
+from memfold.operations.writing import planner_for, write
+from memfold.storage.commit import COUNT
 
 
 @dataclass(kw_only=True)
@@ -37,13 +40,26 @@ def show(
     *,
     section: Annotated[str | None, Argument("Only the section under this heading.", "HEADING")] = None,
     lines: Annotated[str | None, Argument("Only these lines of the file, counted as `recall` does.", "A:B")] = None,
+    peek: Annotated[bool, Argument("Do not count this as a recall, where the layout counts them.")] = False,
 ) -> Shown:
     """Read one note, or part of it."""
     if section is not None and lines is not None:
         raise UsageError("bad-usage", "give --section or --lines, not both.")
-    row = find_note(store, store.catalog().tables, id, reading=True)
-    note = Change(store.source.scope).note(row.path)
-    body, line = _lines(note, str(lines)) if lines is not None else _section(note, section)
+    planner = planner_for(store, reading=True)
+    row = find_note(store, planner.tables, id, reading=True)
+    note = planner.change.note(row.path)
+    if row.part:
+        lines = f"{row.first_line + 1}:{row.first_line + row.line_count}"
+
+    def part_of(note: Note) -> tuple[str, int]:
+        return _lines(note, str(lines)) if lines is not None else _section(note, section)
+
+    body, line = part_of(note)
+    if not peek and planner.after_reading(note):
+        note = _count(store, note)
+        body, line = part_of(note)
+    if row.part and row.retired:
+        warn("this entry is retired.")
     if problem := note.header.problem:
         warn(f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
     if note.text.encode() != note.data:
@@ -52,17 +68,35 @@ def show(
         warn(f"this note is superseded by {successor}.")
     return Shown(
         id=row.id,
-        path=str(store.root / row.path),
+        path=store.path_of(row.path),
         title=row.title,
-        description=note.description,
+        description=row.description if row.part else note.description,
         type=row.type,
         date=row.day,
-        tags=note.tags,
+        tags=planner.tables.tags_of(row.key) if row.part else note.tags,
         frontmatter=note.header.fields,
         body=body,
         line=line,
-        hash=str(hash_of(note.data)),
+        hash=planner.hash_of(note),
     )
+
+
+def _count(store: Store, note: Note) -> Note:
+    """Under the lock, so that concurrent readings all count. Failing to count never fails the reading."""
+    counted = [note]
+
+    def plan(planner: Planner) -> Outcome:
+        current = planner.change.note(note.path)
+        planner.change.write(note.path, planner.with_fields(current, planner.after_reading(current)))
+        counted[0] = planner.change.note(note.path)
+        return Outcome(note.path, "counted")
+
+    try:
+        write(store, COUNT, plan, dry_run=False)
+    except MemfoldError as error:
+        warn(f"this recall was not counted: {error}")
+        return note
+    return counted[0]
 
 
 def _section(note: Note, heading: str | None) -> tuple[str, int]:

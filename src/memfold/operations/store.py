@@ -18,7 +18,7 @@ from memfold.notices import warn
 from memfold.storage import homes, known
 from memfold.storage.areas import was_interrupted
 from memfold.storage.caches import ALL_STORES
-from memfold.storage.scope import Scope
+from memfold.storage.scope import Scope, absolute
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
 
 if TYPE_CHECKING:
@@ -65,7 +65,14 @@ class Store:
 
     def _source_of(self, location: Location, settings: StoreSettings) -> Source:
         """The same object for as long as the settings are, so that a catalog can tell when they change."""
-        reach = (location.root, settings.ignore, settings.include, self.user.allowed_folders(location.root))
+        root, allowed = location.root, self.user.allowed_folders(location.root)
+        reach = (
+            root,
+            settings.ignore,
+            settings.include,
+            allowed,
+            location.layout.reach(root, settings.options, allowed),
+        )
         if (location.layout, reach) not in self._sources:
             self._sources[location.layout, reach] = Source(Scope(*reach), location.layout.reading)
         return self._sources[location.layout, reach]
@@ -74,6 +81,9 @@ class Store:
     def areas(self) -> list[Path]:
         allowed = [folder for folder in self.source.scope.allowed if os.access(folder, os.W_OK)]
         return list(dict.fromkeys([*self.location.layout.write_areas(self.root), *allowed]))
+
+    def path_of(self, path: str) -> str:
+        return absolute(self.root, path)
 
     @property
     def today(self) -> date:

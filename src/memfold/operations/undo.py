@@ -4,15 +4,16 @@ from typing import Annotated
 
 from memfold.errors import MemfoldError
 from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Planner
+from memfold.layouts.planner import Fields, Planner
 from memfold.markdown.folding import stem_of
+from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.operations.declaration import Argument, DryRun, operation
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, write
 from memfold.storage import patch
 from memfold.storage.change import hash_of
-from memfold.storage.history import FileRecord, History, Record
+from memfold.storage.history import FileRecord, History, Record, header_of
 
 
 @dataclass(kw_only=True)
@@ -40,7 +41,8 @@ def undo(
     def plan(planner: Planner) -> Outcome:
         chosen[:] = [_choose(past.records(), change)]
         _Reversal(planner, past, chosen[0]).plan()
-        return Outcome(chosen[0].note and f"{chosen[0].note}.md", "undone", undoes=chosen[0].number)
+        id, _, key = chosen[0].note.partition("#^")
+        return Outcome(id and f"{id}.md", "undone", undoes=chosen[0].number, entry=key)
 
     report = write(store, "undo", plan, dry_run=dry_run).report
     return Undone(**report, change=chosen[0].number, operation=chosen[0].operation)
@@ -68,6 +70,7 @@ class _Reversal:
         files = self._past.files(self._record.number)
         current = {file.path: self._change.original(file.path, limited=False) for file in files}
         moves = {file.moved_from: file.path for file in files if file.moved_from}
+        counters = self._without_counts(files, current)
         for file in files:
             # A move's old path is checked by moving back, which knows of disks that ignore case.
             if not file.shared and file.path not in moves and hash_of(current[file.path]) != file.after:
@@ -85,10 +88,24 @@ class _Reversal:
                 self._change.write(file.path, restored, shared=file.shared, mode=file.mode)
             elif not file.moved_from:
                 self._change.delete(file.path, shared=file.shared)
+        for path, fields in counters.items():
+            path = next((old for old, new in moves.items() if new == path), path)
+            if self._change.exists(path):
+                self._change.write(path, self._planner.with_fields(self._change.note(path), fields))
         self._change.new_folders += self._record.vacated_folders
         self._change.vacated_folders += self._record.new_folders
         if not self._change.edits:
             raise MemfoldError("nothing-to-undo", f"nothing is left of change {self._record.number} to take back.")
+
+    def _without_counts(self, files: list[FileRecord], current: dict[str, bytes | None]) -> dict[str, Fields]:
+        """A note that has only been read since is as the change left it. Put it so, and give its counts to restore."""
+        counters = {}
+        for file in files:
+            if not file.shared and file.after and (data := current[file.path]) and hash_of(data) != file.after:
+                now, then = Note(file.path, data), Note(file.path, file.header + data[len(header_of(data)) :])
+                if hash_of(then.data) == file.after and self._planner.hash_of(now) == self._planner.hash_of(then):
+                    current[file.path], counters[file.path] = then.data, self._planner.counters_of(now)
+        return counters
 
     def _changed_since(self, path: str) -> MemfoldError:
         number = self._record.number

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from memfold.errors import MemfoldError
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
-from memfold.markdown.folding import note_id
+from memfold.layouts.registry import layouts
 from memfold.markdown.note import Note
 from memfold.operations.declaration import Result
 from memfold.operations.store import Store
 from memfold.storage import disk, patch
 from memfold.storage.areas import area_of
-from memfold.storage.change import Change, hash_of
+from memfold.storage.change import Change
 from memfold.storage.commit import PURGE, commit, writing
 from memfold.storage.history import History
 from memfold.storage.journal import ConflictError
@@ -34,6 +34,18 @@ class Written(Result):
     diff: str | None = None
 
 
+@dataclass(kw_only=True)
+class MaybeWritten(Result):
+    """The result of a verb that either reads or writes. Where it only read, `action` is None or "found"."""
+
+    id: str | None = None
+    path: str | None = None
+    action: str | None = None
+    changed: list[str] = field(default_factory=list)
+    dry_run: bool = False
+    diff: str | None = None
+
+
 class Done(NamedTuple):
     outcome: Outcome
     # The fields of a `Written`.
@@ -41,26 +53,63 @@ class Done(NamedTuple):
 
 
 Plan = Callable[[Planner], Outcome]
+Kind = TypeVar("Kind", bound=Planner)
 
 
 def planner_for(store: Store, *, reading: bool = False) -> Planner:
     layout = store.location.layout
-    tables = store.catalog(for_writing=not reading).tables
-    return layout.planner()(Change(store.source.scope), layout.reading, tables, store.settings.options)
+    catalog = store.catalog(for_writing=not reading)
+    sweep = catalog.sweep_of(store.root)
+    return layout.planner()(Change(store.source.scope), layout.reading, catalog.tables, sweep, store.settings.options)
+
+
+@dataclass
+class OwnVerb(Generic[Kind]):
+    """A verb that only one layout's planner can plan."""
+
+    store: Store
+    name: str
+
+    def planner(self) -> Kind:
+        return cast("Kind", planner_for(self.store, reading=True))
+
+    def write(self, plan: Callable[[Kind], Outcome], *, dry_run: bool) -> dict[str, Any]:
+        return write(self.store, self.name, cast("Plan", plan), dry_run=dry_run).report
+
+
+def own_verb(store: Store, name: str, kind: type[Kind]) -> OwnVerb[Kind]:
+    if not issubclass(store.location.layout.planner(), kind):
+        wanted = " or ".join(each.name for each in layouts().values() if issubclass(each.planner(), kind))
+        message = f"`{name}` is for the {wanted} layout, and {store.root} is {store.location.layout.name}."
+        raise MemfoldError("other-layout", f"{message} Name another with --store, or run `init --layout {wanted}`.")
+    return OwnVerb(store, name)
+
+
+def _planned(store: Store, plan: Plan) -> tuple[Outcome, Change]:
+    planner = planner_for(store)
+    outcome = plan(planner)
+    for edit in planner.change.edits:
+        require_own(planner, edit.path)
+        area_of(planner.change.scope.locate(edit.path), store.areas)
+    return outcome, planner.change
+
+
+def require_own(planner: Planner, path: str) -> None:
+    if not planner.may_change(path):
+        message = f"{path} is yours: this layout reads it, and never writes it. Change it with an editor."
+        raise MemfoldError("outside-store", message)
 
 
 def write(store: Store, operation: str, plan: Plan, *, dry_run: bool) -> Done:
     if dry_run:
-        planner = planner_for(store)
-        outcome = plan(planner)
-        for edit in planner.change.edits:
-            area_of(planner.change.scope.locate(edit.path), store.areas)
-        return _done(store, outcome, planner.change, _diff(planner.change))
-    made = [] if store.exists() else [folder for folder in (store.root, *store.root.parents) if not folder.exists()]
+        outcome, change = _planned(store, plan)
+        return _done(store, outcome, change, _diff(change))
+    store.exists()
+    made = [folder for folder in (store.areas[0], *store.areas[0].parents) if not folder.exists()]
     if not made and not store.own_catalog().is_built:
         store.catalog(for_writing=True)  # a first index is slow, and need not keep other writers waiting
     try:
-        store.root.mkdir(parents=True, exist_ok=True)
+        store.areas[0].mkdir(parents=True, exist_ok=True)
         outcome, change = _commit(store, operation, plan)
     except MemfoldError:
         for folder in made:
@@ -74,15 +123,16 @@ def write(store: Store, operation: str, plan: Plan, *, dry_run: bool) -> Done:
 def _commit(store: Store, operation: str, plan: Plan) -> tuple[Outcome, Change]:
     history = History(store.root, store.user)
 
+    areas = store.areas
+
     def attempt() -> tuple[Outcome, Change]:
-        planner = planner_for(store)
-        outcome = plan(planner)
+        outcome, change = _planned(store, plan)
         if operation == PURGE:
             store.close()  # Windows deletes no catalog that is open
-        commit(planner.change, store.areas, history, operation, note_id(outcome.path), outcome.undoes)
-        return outcome, planner.change
+        commit(change, areas, history, operation, outcome.id, outcome.undoes)
+        return outcome, change
 
-    with writing(store.areas, history):
+    with writing(areas, history):
         for _ in range(_ATTEMPTS - 1):
             with suppress(ConflictError):  # an editor saved in between: plan again, on what it saved
                 return attempt()
@@ -90,8 +140,8 @@ def _commit(store: Store, operation: str, plan: Plan) -> tuple[Outcome, Change]:
 
 
 def _done(store: Store, outcome: Outcome, change: Change, diff: str | None) -> Done:
-    report = {"id": note_id(outcome.path), "path": str(store.root / outcome.path), "action": outcome.action}
-    changed = [str(store.root / edit.path) for edit in change.edits]
+    report = {"id": outcome.id, "path": store.path_of(outcome.path), "action": outcome.action}
+    changed = [store.path_of(edit.path) for edit in change.edits]
     return Done(outcome, {**report, "changed": changed, "dry_run": diff is not None, "diff": diff})
 
 
@@ -104,7 +154,7 @@ def _diff(change: Change) -> str:
     return patch.render(files)
 
 
-def require_hash(note: Note, expected: str | None) -> None:
-    if expected is not None and expected.strip().lower() != hash_of(note.data):
+def require_hash(planner: Planner, note: Note, expected: str | None) -> None:
+    if expected is not None and expected.strip().lower() != planner.hash_of(note):
         message = f"`{note.id}` has changed since that hash was taken. Run `show` again, and redo the edit."
         raise MemfoldError("stale-hash", message)

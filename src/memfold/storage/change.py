@@ -45,14 +45,15 @@ class Change:
         self.scope = scope
         self.new_folders: list[str] = []
         self.vacated_folders: list[str] = []
+        self.keeps_order = False
         self._edits: dict[str, Edit] = {}
         self._seen: dict[str, bytes | None] = {}
 
     @property
     def edits(self) -> list[Edit]:
-        """What would really change, notes first."""
+        """What would really change, notes first unless the planner `keeps_order`."""
         edits = (edit for edit in self._edits.values() if not self._is_idle(edit))
-        return sorted(edits, key=lambda edit: edit.shared)
+        return sorted(edits, key=lambda edit: edit.shared and not self.keeps_order)
 
     def _is_idle(self, edit: Edit) -> bool:
         if edit.expected is None:
@@ -118,8 +119,12 @@ class Change:
         if self.exists(target) and not respelled:
             raise MemfoldError("exists", f"{target} already exists. Choose another name, or forget it first.")
         content = self.read(source) if source in self._seen or source in self._edits or respelled else real
+        planned = self._edits.get(source)
         self.delete(source)
-        self._edits[target] = Edit(target, None, content, mode=real.stat().st_mode & 0o7777, moved_from=source)
+        if planned and planned.expected is None:  # it is not on disk yet, so it is just made elsewhere
+            self._edits[target] = planned._replace(path=target)
+        else:
+            self._edits[target] = Edit(target, None, content, mode=real.stat().st_mode & 0o7777, moved_from=source)
 
     def _edit_of(self, path: str) -> Edit:
         if path in self._edits:

@@ -21,6 +21,8 @@ from memfold.storage.purging import erase_copies
 LOCK_PATIENCE = 120
 # An operation that must leave no copy of what it removes.
 PURGE = "purge"
+# One that only counts a reading, and is no part of the history.
+COUNT = "count"
 
 
 @contextmanager
@@ -101,12 +103,12 @@ def _roll_back(journals: list[Journal]) -> None:
 def _finish(journals: list[Journal], history: History) -> None:
     """The files are in place, so nothing from here on may report the write as failed."""
     if journals[0].about["operation"] == PURGE:
-        first, note = journals[0], journals[0].about["note"]
-        was_there = first.steps and note_id(first.steps[0].path) == note and first.old(0).exists()
+        first, note = journals[0], journals[0].about["note"].partition("#^")[0]
+        was_there = first.steps and note_id(first.steps[0].path) == note and not first.steps[0].after
         erase_copies(
             history, first.steps[0].path if was_there else f"{note}.md", first.old(0).read_bytes() if was_there else b""
         )
-    else:
+    elif journals[0].about["operation"] != COUNT:
         history.record(journals)
     try:
         for journal in reversed(journals):  # the leader last, since the others ask it whether to go ahead

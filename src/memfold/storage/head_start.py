@@ -61,4 +61,4 @@ def _reap(child: int) -> None:
 
 
 def _signature(scopes: Sequence[Scope]) -> str:
-    return repr([(scope.root, scope.patterns, scope.allowed) for scope in scopes])
+    return repr([(scope.root, scope.patterns, scope.allowed, scope.reach) for scope in scopes])

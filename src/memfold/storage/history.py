@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import zlib
 from collections.abc import Collection, Iterator, Sequence
@@ -30,7 +31,7 @@ CREATE TABLE IF NOT EXISTS changes (
 );
 CREATE TABLE IF NOT EXISTS files (
     change INTEGER REFERENCES changes ON DELETE CASCADE, path TEXT, before TEXT, after TEXT,
-    shared INTEGER, mode INTEGER, moved_from TEXT, hunks BLOB
+    shared INTEGER, mode INTEGER, moved_from TEXT, header BLOB, hunks BLOB
 );
 CREATE INDEX IF NOT EXISTS files_by_change ON files (change);
 CREATE INDEX IF NOT EXISTS changes_by_undoes ON changes (undoes);
@@ -58,6 +59,8 @@ class FileRecord(NamedTuple):
     shared: bool
     mode: int | None
     moved_from: str | None
+    # A note's header as the change left it.
+    header: bytes
     hunks: list[Hunk]
 
 
@@ -112,9 +115,10 @@ class History:
                 if hash_of(after) != step.after:
                     raise MemfoldError("conflict", f"another program has already changed {step.path}")
                 hunks = zlib.compress(json.dumps(hunks_between(before, after)).encode(), 1)
+                header = b"" if step.shared else header_of(after or b"")
                 mode = old.stat().st_mode & 0o7777 if step.before else None
-                row = (step.path, step.before, step.after, step.shared, mode, step.moved_from, hunks)
-                db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (inserted.lastrowid, *row))
+                row = (step.path, step.before, step.after, step.shared, mode, step.moved_from, header, hunks)
+                db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (inserted.lastrowid, *row))
 
     def _name(self, folder: Path) -> str:
         return Path(os.path.relpath(folder, self.root)).as_posix()
@@ -174,6 +178,11 @@ class History:
 
     def of(self, root: Path) -> "History":
         return History(root, self._settings)
+
+
+def header_of(data: bytes) -> bytes:
+    found = re.match(rb"(?:\xef\xbb\xbf)?---\r?\n.*?\n---[ \t]*\r?\n", data[:20_000], re.DOTALL)
+    return found[0] if found else b""
 
 
 def _unpack(packed: bytes) -> list[Hunk]:

@@ -130,9 +130,15 @@ def take_back(text: str, hunks: Sequence[Hunk], own_headings: Collection[str]) -
     checksums = [_checksum(line) for line in current]
     for hunk in reversed(hunks):
         removed, added = [_bare(line) for line in hunk.removed], [_bare(line) for line in hunk.added]
-        own = [line for line in added if line and line not in removed and (_ENTRY.match(line) or any(removed))]
+        own = [
+            line
+            for line in added
+            if line and line not in removed and (_ENTRY.match(line) or line[0] == " " or any(removed))
+        ]
         restored = _missing(removed, {*current, *added})
         at, taken = _place_of(current, checksums, hunk), 0
+        # Two journal entries may share a line. One that stands only once shows which of them is this change's.
+        at = next((current.index(line) for line in added if line in own and current.count(line) == 1), at)
         for line in reversed(own):
             if places := [number for number, other in enumerate(current) if other == line]:
                 taken, at = taken + 1, min(places, key=lambda number: abs(number - at))

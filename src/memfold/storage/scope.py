@@ -3,11 +3,16 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
 
 MAX_NOTE_BYTES = 10 * 1024 * 1024
+
+
+def absolute(root: Path, path: str) -> str:
+    """As results give it. A shared folder's path may start with `..`."""
+    return os.path.normpath(f"{root}/{path}")
 
 
 def is_clutter(name: str) -> bool:
@@ -25,25 +30,55 @@ def _patterns(lines: Sequence[str]) -> Any:
         raise MemfoldError("bad-config", f"{error}. Correct `ignore` or `include` in .memfold.toml.") from None
 
 
+class Reach(NamedTuple):
+    """A layout's own say in which files count. Folders end in `/`, and all start at the root."""
+
+    # If any are given, nothing else counts unless the store's settings include it. They match in any letter case.
+    only: tuple[str, ...] = ()
+    never: tuple[str, ...] = ()
+    # A folder that stores share. It may lie outside the root, as `../_shared/`.
+    shared: str | None = None
+    # Files whose text is searched, though they are not notes.
+    attachments_in: str = ""
+    attachment_suffixes: tuple[str, ...] = ()
+
+
 class Scope:
     """A real `root`, the patterns that narrow it, and the outside folders that the user lets links reach."""
 
     def __init__(
-        self, root: Path, ignore: Sequence[str] = (), include: Sequence[str] = (), allowed: Sequence[Path] = ()
+        self,
+        root: Path,
+        ignore: Sequence[str] = (),
+        include: Sequence[str] = (),
+        allowed: Sequence[Path] = (),
+        reach: Reach = Reach(),  # noqa: B008
     ) -> None:
-        self.root, self.allowed = root, tuple(allowed)
+        self.root, self.reach = root, reach
+        self.outside = reach.shared if reach.shared and reach.shared.startswith("../") else None
+        self.allowed = (*allowed, *([Path(os.path.normpath(root / self.outside))] if self.outside else []))
         self.patterns = (tuple(ignore), tuple(include))
         self._ignore, self._include = _patterns(ignore), _patterns(include)
         self._included_names = {name for pattern in include for name in pattern.split("/")}
+        self._only = tuple(each.lower() for each in reach.only)
 
     def admits(self, path: str) -> bool:
         """`path` is relative to the root. A folder's ends in `/`."""
         if self._include and self._include.match_file(path):
             return True
-        names = path.rstrip("/").split("/")
+        names = path.removeprefix(self.outside or "").rstrip("/").split("/")
         if path.endswith("/") and names[-1] in self._included_names:
             return True  # on the way to something that is included
-        return not any(map(is_clutter, names)) and not (self._ignore and self._ignore.match_file(path))
+        if path.startswith(self.reach.never) or (self._only and not self._is_among_only(path.lower())):
+            return False
+        return not any(map(is_clutter, filter(None, names))) and not (self._ignore and self._ignore.match_file(path))
+
+    def _is_among_only(self, path: str) -> bool:
+        inside = any(path.startswith(each) if each.endswith("/") else path == each for each in self._only)
+        return inside or (path.endswith("/") and any(each.startswith(path) for each in self._only))
+
+    def is_searched_attachment(self, path: str) -> bool:
+        return path.lower().endswith(self.reach.attachment_suffixes) and path.startswith(self.reach.attachments_in)
 
     def reaches(self, real: Path) -> bool:
         return any(real.is_relative_to(folder) for folder in (self.root, *self.allowed))

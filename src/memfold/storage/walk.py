@@ -20,7 +20,7 @@ class Sweep(NamedTuple):
     stamps: dict[str, int]
     attachments: list[str]
     skipped: dict[str, str]
-    # The symlinks through which notes were reached.
+    # The symlinks, and the folder outside the root, through which notes were reached.
     followed: list[str]
 
     @property
@@ -66,6 +66,9 @@ class _Walk:
         self._scope = scope
         self._found = Sweep({}, [], {}, [])
         self._folders = [("", scope.root)]
+        if scope.outside:
+            self._folders.append((scope.outside, scope.allowed[-1]))
+            self._found.followed.append(scope.outside)
         # Linked folders come last, so that a note is listed once, under its real path.
         self._linked: list[tuple[str, Path]] = []
 
@@ -86,7 +89,7 @@ class _Walk:
         return self._found
 
     def _scan(self, prefix: str, folder: Path) -> None:
-        stamps, unfiltered = self._found.stamps, not any(self._scope.patterns)
+        stamps, unfiltered = self._found.stamps, not any(self._scope.patterns) and self._scope.admits(f"{prefix}any.md")
         descriptor = os.open(folder, os.O_RDONLY) if _BY_DESCRIPTOR else None
         try:
             for entry in list(os.scandir(folder if descriptor is None else descriptor)):
@@ -114,7 +117,7 @@ class _Walk:
             self._folders.append((f"{path}/", folder / name))
             if name.endswith(_SUFFIXES):
                 found.skipped[path] = "a folder, not a note"
-        elif not name.endswith(_SUFFIXES):
+        elif not name.endswith(_SUFFIXES) and not self._scope.is_searched_attachment(path):
             found.attachments.append(path)
         elif not entry.is_file():
             found.skipped[path] = "not a regular file"

@@ -19,8 +19,8 @@ class AgentVaultPlanner(Planner):
     log_rules = LogRules(logbook.Style("-", "", " — "), blank="# Log\n", required=True)
     rules = RULES
 
-    def initialise(self) -> None:
-        super().initialise()
+    def initialise(self, language: str | None = None) -> None:
+        super().initialise(language)
         self.change.new_folders.append("facts")
 
     def folder_for(self, fact: Fact) -> str:

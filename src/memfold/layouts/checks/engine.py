@@ -65,7 +65,7 @@ def once(code: str, level: Level, advice: str, repair: Repair | None = None) -> 
 def run(survey: Survey, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Finding]]:
     """Files are read one at a time, so memory grows with the findings and not with the store."""
     planner = survey.planner
-    paths = [row.path for row in survey.notes] + planner.tables.reserved()
+    paths = [row.path for row in survey.notes if planner.may_change(row.path)] + planner.tables.reserved()
     for path in with_progress("Checking", paths, len(paths)):
         kind = "index" if planner.reading.is_index(path) else "log" if planner.reading.is_log(path) else "note"
         try:

@@ -4,6 +4,7 @@ from memfold.layouts.checks.engine import Finding, Survey, each
 from memfold.layouts.claude import HARNESS_FOLDER, is_index
 from memfold.layouts.fact import Fact, gives_why
 from memfold.layouts.indexes import Cap, IndexRules
+from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields, Planner
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.note import Note
@@ -49,13 +50,14 @@ class ClaudePlanner(Planner):
         )
         return key if is_flat or key in ("name", "description", "metadata") else f"metadata.{key}"
 
-    def forget(self, note: Note, reason: str) -> None:
+    def forget(self, note: Note, reason: str) -> Outcome:
         """Where only prose is left in the index, a settings file must now say what the folder is."""
         was_marked = is_index(self.change.text("MEMORY.md") or "")
-        super().forget(note, reason)
+        outcome = super().forget(note, reason)
         is_known = self.change.scope.root.match(HARNESS_FOLDER) or self.change.exists(STORE_FILE)
         if was_marked and not is_known and not is_index(self.change.text("MEMORY.md") or ""):
             self.change.write(STORE_FILE, 'layout = "claude"\n')
+        return outcome
 
     def stamps(self, note: Note, *, revised: bool) -> Fields:
         return {"modified": utc_stamp(self.now)} if revised and note.field("modified") else {}

@@ -44,9 +44,9 @@ class OkfPlanner(Planner):
         sample = (row for type in self.tables.types()[:10] for row in self.tables.sample_of_type(type, 3))
         return any("generated" in self.change.note(row.path).header.fields for row in sample)
 
-    def initialise(self) -> None:
+    def initialise(self, language: str | None = None) -> None:
         if not self.indexes.above(""):  # a bundle that has its index is left as it is
-            super().initialise()
+            super().initialise(language)
 
     def folder_for(self, fact: Fact) -> str:
         has_kin = fact.type and self.tables.sample_of_type(fact.type, 1)

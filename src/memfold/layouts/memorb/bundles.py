@@ -1,0 +1,84 @@
+"""Raw material lives in its orb's bundle: a folder of the orb's name, which moves and is archived whole."""
+
+import mimetypes
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memfold.errors import MemfoldError
+from memfold.layouts import moving, naming, sections
+from memfold.layouts.memorb import glossary, places, wording
+from memfold.markdown.folding import folder_of, is_markdown, note_id
+from memfold.markdown.lines import one_line
+from memfold.markdown.note import Note
+from memfold.notices import warn
+from memfold.storage.change import hash_of
+
+if TYPE_CHECKING:
+    from memfold.layouts.memorb.planner import MemorbPlanner
+
+MAX_BYTES = 50 * 1024 * 1024
+
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".tif", ".tiff", ".bmp")
+_DOCUMENTS = (".md", ".txt", ".pdf", *_IMAGES)
+# Not every system's table of types has these.
+_MEDIA = (".m4a", ".mkv", ".flac", ".ogg", ".opus", ".webm", ".wma", ".wmv", ".m4v", ".amr", ".aac")
+
+
+def is_media(name: str) -> bool:
+    return name.lower().endswith(_MEDIA) or (mimetypes.guess_type(name)[0] or "").startswith(("audio/", "video/"))
+
+
+def _check(file: Path, name: str) -> None:
+    if not file.is_file():
+        raise MemfoldError("not-found", f"{file} is not a file. Check the path.")
+    with file.open("rb") as stream:
+        start = stream.read(12)
+    is_disguised = start.startswith((b"ID3\x03", b"ID3\x04", b"OggS\0", b"fLaC\0")) or start[8:] in (
+        b"WAVE",
+        b"isom",
+        b"mp42",
+        b"M4A ",
+    )
+    if is_media(file.name) or is_media(name) or is_disguised:
+        message = (
+            "audio and video stay outside the vault. Attach the transcript, and give --recording to say where it is."
+        )
+        raise MemfoldError("media", message)
+    if not name.lower().endswith(_DOCUMENTS):
+        raise MemfoldError("not-a-document", f"`{name}` is not a document. A bundle takes {', '.join(_DOCUMENTS)}.")
+    if file.stat().st_size > MAX_BYTES:
+        raise MemfoldError("over-limit", f"{file} is over the 50 MB limit for an attachment. Keep it outside.")
+    if "/" in naming.checked_id(name):
+        raise MemfoldError("bad-name", f"`{name}` has a folder in it. An attachment lies beside its orb.")
+
+
+def attach(planner: "MemorbPlanner", orb: Note, file: Path, name: str, recording: str | None = None) -> str:
+    """Copy `file` into the orb's bundle, made if need be, and link it. Gives the orb's path afterwards."""
+    _check(file, name)
+    if (
+        orb.path in (places.PERSONA, places.IDENTITY, glossary.PATH)
+        or orb.stem == places.MOC
+        or planner.owner_of(orb.path)
+    ):
+        raise MemfoldError("not-an-orb", f"`{orb.id}` cannot be a bundle. Attach it to an orb or an entity.")
+    path = orb.path if places.is_bundle(orb.path) else f"{orb.id}/{orb.stem}.md"
+    if path != orb.path:
+        moving.relocate(planner, {orb.path: path})
+    target = f"{folder_of(path)}/{name}"
+    if planner.change.exists(target):
+        if hash_of(planner.change.scope.locate(target)) != hash_of(file) or target == path:
+            raise MemfoldError("exists", f"the bundle already has another {name}. Choose a --name.")
+    else:
+        planner.change.write(target, file.read_bytes() if is_markdown(name) else file)
+    text = planner.change.text(path) or ""
+    is_image = name.lower().endswith(_IMAGES)
+    lines = {note_id(target): f"- ![[{target}]]" if is_image else f"- {places.link(target, note_id(name))}"}
+    if recording:
+        lines[one_line(recording)] = f"- {planner.say(wording.RECORDING)}: {one_line(recording)}"
+    for line in (line for mark, line in lines.items() if mark not in text):
+        text = sections.append_under(text, line, wording.ATTACHMENTS.pattern, planner.say(wording.ATTACHMENTS))
+    planner.change.write(path, text)
+    if name.lower().endswith(".pdf") and not find_spec("pypdf"):
+        warn('to search inside PDFs, install the `pdf` extra: pip install ".[pdf]" in a clone of memfold.')
+    return path

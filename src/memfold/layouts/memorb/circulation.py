@@ -1,0 +1,42 @@
+"""How often a Long-Term page is read. Counting is no change to the page: no hash, plan or undo notices it."""
+
+from contextlib import suppress
+from datetime import date
+
+from memfold.errors import MemfoldError
+from memfold.layouts.memorb import places
+from memfold.markdown.header_edit import unset_field
+from memfold.markdown.note import Note
+from memfold.markdown.scalars import Value
+
+DEFAULTS: dict[str, Value] = {"aliases": [], "orb_emotions": [], "recall_count": 0, "last_recalled": None}
+COUNTERS = ("recall_count", "last_recalled")
+
+
+def circulates(path: str) -> bool:
+    """Whether it is a page on a shelf, and not an attachment of one."""
+    return places.home_of(path) in places.SHELVES.values()
+
+
+def missing(note: Note) -> dict[str, Value]:
+    present = {key.lower() for key in note.header.fields}
+    return {key: default for key, default in DEFAULTS.items() if key not in present}
+
+
+def count_of(note: Note) -> int:
+    written = note.field("recall_count") or ""
+    return int(written) if written.isdecimal() and len(written) < 10 else 0
+
+
+def after_reading(note: Note, today: date) -> dict[str, Value]:
+    return missing(note) | {"recall_count": count_of(note) + 1, "last_recalled": today.isoformat()}
+
+
+def uncounted(note: Note) -> bytes:
+    """The page without all that counting sets or fills in."""
+    text = note.text
+    for key, default in DEFAULTS.items():
+        if key in COUNTERS or note.header.fields.get(key) == default:
+            with suppress(MemfoldError):
+                text = unset_field(text, key)
+    return note.data if text == note.text else text.encode()

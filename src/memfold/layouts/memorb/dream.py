@@ -1,0 +1,195 @@
+"""The monthly dream: gather the period, then write what the caller made of it and start a new journal."""
+
+import datetime
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pydantic import Field
+
+from memfold.errors import MemfoldError
+from memfold.layouts import naming, sections
+from memfold.layouts.memorb import islands, journal, places, wording
+from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.wording import Words
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Fields
+from memfold.layouts.plans import Line, Part, Text, basis_of, require_basis
+from memfold.markdown import body_edit
+from memfold.markdown.folding import name_key
+from memfold.markdown.links import Link, possible_targets
+from memfold.markdown.note import Note
+
+
+class Core(Part):
+    """One dated, emotional event that changed behaviour."""
+
+    title: Line
+    date: datetime.date
+    island: Line
+    context: Text
+    impact: Text
+    emotions: list[str] = Field(min_length=1)
+
+
+class Belief(Part):
+    """One sentence in the first person. Its sources are orbs: by id, or by the title of a Core in this plan."""
+
+    title: Line
+    statement: Text
+    derived_from: list[Line] = Field(min_length=2)
+    evidence: Text | None = None
+
+
+class Revision(Part):
+    id: Line
+    note: Text
+    statement: Text | None = None
+    derived_from: list[Line] = []
+
+
+class Retirement(Part):
+    """`replaced_by` is a Belief's id, or the title of one in this plan."""
+
+    id: Line
+    replaced_by: Line
+
+
+class IslandState(Part):
+    island: Line
+    state: Text
+
+
+class Dream(Part):
+    """Every list may be empty: the journal is rotated all the same."""
+
+    basis: str
+    summary: Line | None = None
+    core: list[Core] = []
+    beliefs: list[Belief] = []
+    revise: list[Revision] = []
+    retire: list[Retirement] = []
+    islands: list[IslandState] = []
+
+
+class Material(NamedTuple):
+    basis: str
+    since: str | None
+    events: list[journal.Event]
+    # The pages to read, by what they are.
+    pages: dict[str, list[Note]]
+
+
+def gather(planner: MemorbPlanner) -> Material:
+    tables, text = planner.tables, planner.change.text(journal.PATH) or ""
+    resolver = planner.resolver()
+    named = (resolver.resolve(journal.PATH, Link(target, "wiki", 0, 0)).path for target in possible_targets(text))
+    paths = {
+        "identity": list(filter(planner.change.exists, [places.IDENTITY])),
+        "waiting": planner.waiting(),
+        "core": [path for path in tables.paths_in(places.CORE) if places.home_of(path) == places.CORE],
+        "belief": [path for path in tables.paths_in(places.BELIEF) if places.home_of(path) == places.BELIEF],
+        "island": list(islands.mocs(planner).values()),
+        "entity": sorted({path for path in named if path and places.kind_of(path)}),
+    }
+    pages = {kind: [planner.change.note(path) for path in each] for kind, each in paths.items()}
+    versions = [(note.path, planner.hash_of(note)) for notes in pages.values() for note in notes]
+    return Material(basis_of([*versions, (journal.PATH, text)]), journal.began(text), journal.events_in(text), pages)
+
+
+def carry_out(planner: MemorbPlanner, dream: Dream, find: Callable[[str], str]) -> Outcome:
+    require_basis(dream.basis, gather(planner).basis)
+    made: dict[str, str] = {}
+
+    def orb(name: str, *folders: str) -> str:
+        path = made.get(name_key(name)) or find(name)
+        if not places.is_in(path, *folders):
+            raise MemfoldError(
+                "bad-plan", f"`{name}` is {path}, which is not in {' or '.join(folders)}. Name one there."
+            )
+        return path
+
+    def sources(names: list[str]) -> list[str]:
+        return [places.link(orb(name, places.ROOT)) for name in names]
+
+    for core in dream.core:
+        made[name_key(core.title)] = _write_core(planner, core)
+    for belief in dream.beliefs:
+        made[name_key(belief.title)] = _write_belief(planner, belief, list(dict.fromkeys(sources(belief.derived_from))))
+    for revision in dream.revise:
+        _revise(planner, planner.change.note(orb(revision.id, places.BELIEF)), revision, sources(revision.derived_from))
+    for island in dream.islands:
+        moc = islands.find_one(planner, island.island)
+        text = planner.change.text(moc) or ""
+        planner.change.write(
+            moc, sections.replace_under(text, island.state, wording.STATE.pattern, planner.say(wording.STATE))
+        )
+    retired = [(orb(each.id, places.BELIEF), orb(each.replaced_by, places.BELIEF)) for each in dream.retire]
+    for old, new in retired:
+        if old == new:
+            raise MemfoldError("bad-plan", f"{old} cannot replace itself. Name the Belief that takes its place.")
+        planner.change.write(
+            old, body_edit.append(planner.change.text(old) or "", f"狀態：已被 {places.link(new)} 取代")
+        )
+    for old in dict(retired):
+        planner.archive(planner.change.note(old))
+    changed = [edit.path for edit in planner.change.edits if edit.content is not None and not edit.shared]
+    archive = _rotate(planner)
+    counts = f"Core +{len(dream.core)}, Belief +{len(dream.beliefs)}, ~{len(dream.revise)}, -{len(dream.retire)}"
+    planner.journal(
+        "dream", dream.summary or planner.say(Words("每月回顧", "Monthly review")), [*changed, archive], counts
+    )
+    return Outcome(archive, "dreamed")
+
+
+def _write_core(planner: MemorbPlanner, core: Core) -> str:
+    moc, emotions = islands.find_one(planner, core.island), places.checked_emotions(core.emotions)
+    path = planner.free_path(places.CORE, f"{core.date}-{naming.Pattern().stem(core.title)}")
+    fields: Fields = {
+        "title": core.title,
+        "formed_at": core.date.isoformat(),
+        "orb_type": "core",
+        "orb_emotions": emotions,
+    }
+    planner.create(path, fields, planner.sections("core", [core.context, core.impact]))
+    islands.add_link(planner, moc, path, core.title, wording.CORES)
+    return path
+
+
+def _write_belief(planner: MemorbPlanner, belief: Belief, sources: list[str]) -> str:
+    path = f"{places.BELIEF}/{naming.Pattern().stem(belief.title)}.md"
+    if len(sources) < 2:
+        raise MemfoldError("bad-plan", f"`{belief.title}` names one orb twice. A Belief needs two different sources.")
+    if planner.is_taken(path):
+        raise MemfoldError("exists", f"{path} already exists. Put it under `revise`, or choose another title.")
+    fields: Fields = {
+        "title": belief.title,
+        "formed_at": planner.today.isoformat(),
+        "orb_type": "belief",
+        "derived_from": sources,
+    }
+    return planner.create(path, fields, planner.sections("belief", [belief.statement, belief.evidence]))
+
+
+def _revise(planner: MemorbPlanner, belief: Note, revision: Revision, sources: list[str]) -> None:
+    statement, evolution = wording.SECTIONS["belief"]
+    known = belief.header.texts("derived_from")
+    text = planner.with_fields(belief, {"derived_from": list(dict.fromkeys([*known, *sources]))} if sources else {})
+    if revision.statement:
+        text = sections.replace_under(text, revision.statement, statement.pattern, planner.say(statement))
+    note = f"- {planner.today}: {' '.join(revision.note.split())}"
+    planner.change.write(belief.path, sections.append_under(text, note, evolution.pattern, planner.say(evolution)))
+
+
+def _rotate(planner: MemorbPlanner) -> str:
+    """The archive is named for the month in which the journal began. If it exists, the newer events go on top."""
+    text = planner.change.text(journal.PATH) or journal.blank(planner.today)
+    archive = f"{places.ROOT}/log/{(journal.began(text) or planner.today.isoformat())[:7]}.md"
+    if earlier := planner.change.text(archive):
+        newer = (
+            text.removeprefix("\ufeff").partition("\n")[2].strip() if text.lstrip("\ufeff").startswith("# ") else text
+        )
+        text = journal.with_on_top(earlier, newer) if newer else earlier
+    # Not shared: a rotation can be undone only while nothing has been added to the new journal.
+    planner.change.write(archive, text)
+    planner.change.write(journal.PATH, journal.blank(planner.today), shared=True)
+    return archive

@@ -1,0 +1,190 @@
+"""People, organisations and projects. Each has one page for good, under however many names it is known."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.catalog import rows
+from memfold.errors import MemfoldError, UsageError
+from memfold.layouts import sections
+from memfold.layouts.memorb import bundles, circulation, places, wording
+from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.wording import Words
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Fields
+from memfold.markdown.folding import fold_case, name_key, note_id, stem_of
+from memfold.markdown.links import possible_targets
+from memfold.markdown.note import Note
+from memfold.notices import some_of, warn
+
+_NAMES = (rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS)
+
+
+class Card(NamedTuple):
+    """What is known of an entity. Nothing here is required but the name."""
+
+    name: str
+    kind: str | None = None
+    aliases: Sequence[str] = ()
+    org: str | None = None
+    role: str | None = None
+    email: str | None = None
+    domains: Sequence[str] = ()
+    emotions: Sequence[str] = ()
+    scan: Path | None = None
+
+
+def checked_kind(kind: str | None) -> str | None:
+    if kind is not None and kind.lower() not in places.SHELVES:
+        raise UsageError("unknown-kind", f"there is no kind `{kind}`. Choose one of: {', '.join(places.SHELVES)}.")
+    return kind and kind.lower()
+
+
+def find(planner: MemorbPlanner, name: str, kind: str | None = None) -> list[str]:
+    """The pages that go by `name` in any way: file stem, name, title, heading or alias."""
+    tables = planner.tables
+    spellings = dict.fromkeys([name, places.pascal_case(name)])
+    found = [row for spelling in spellings for way in (rows.PATH, *_NAMES) for row in tables.named(spelling, [way])]
+    paths = dict.fromkeys(row.path for row in found if not row.retired)
+    return [path for path in paths if places.kind_of(path) and kind in (None, places.kind_of(path))]
+
+
+def find_one(planner: MemorbPlanner, name: str, kind: str | None = None) -> str:
+    found = find(planner, name, kind)
+    if not found:
+        raise MemfoldError("not-found", f"no entity is called `{name}`. Make it with `orb entity NAME --kind KIND`.")
+    return _only(found, name)
+
+
+def _only(found: list[str], name: str) -> str:
+    if found[1:]:
+        ids = some_of([note_id(path) for path in found])
+        raise MemfoldError("ambiguous", f"`{name}` names several entities: {ids}. Give one's id, or --kind or --org.")
+    return found[0]
+
+
+def _works_at(person: Note, org: str) -> bool:
+    company = person.field("company") or ""
+    return name_key(stem_of(org)) in map(name_key, map(stem_of, [*possible_targets(company), company]))
+
+
+def file_card(planner: MemorbPlanner, card: Card, *, namesake: bool) -> Outcome:
+    """Find the entity and add to it what is new, or make it."""
+    card = card._replace(kind=checked_kind(card.kind), emotions=places.checked_emotions(card.emotions))
+    found = find(planner, card.name, card.kind)
+    kind = card.kind or (places.kind_of(_only(found, card.name)) if found else None)
+    if not kind:
+        message = f"no entity is called `{card.name}`. To make it, add --kind: {', '.join(places.SHELVES)}."
+        raise MemfoldError("not-found", message)
+    if kind != "person" and (card.org or card.role or card.email):
+        raise UsageError("bad-usage", "--org, --role and --email describe a person. An organisation takes --domain.")
+    org = _organisation(planner, card) if card.org else None
+    found = _among_namesakes(planner, card, found, org, namesake=namesake)
+    path = found[0] if found else _create(planner, card, kind, org)
+    _add_details(planner, path, card if kind == "org" else card._replace(domains=()), org, is_new=not found)
+    if card.scan:
+        name = f"{stem_of(path)}_card{card.scan.suffix.lower()}"
+        path = bundles.attach(planner, planner.change.note(path), card.scan, name)
+    pages = [edit.path for edit in planner.change.edits if edit.content is not None and places.kind_of(edit.path)]
+    if not planner.change.edits:
+        return Outcome(path, "found")
+    remark = Words("更新頁面", "updated the page") if found else Words("建立頁面", "made the page")
+    planner.journal("ingest", card.name, [path, *pages], planner.say(remark))
+    return Outcome(path, "updated" if found else "created")
+
+
+def _among_namesakes(
+    planner: MemorbPlanner, card: Card, found: list[str], org: str | None, *, namesake: bool
+) -> list[str]:
+    """The one page that is meant, or none if a new one is."""
+    people = [planner.change.note(path) for path in found] if org else []
+    colleagues = [person.path for person in people if org and _works_at(person, org)]
+    if colleagues or not found or namesake:
+        return [_only(colleagues, card.name)] if colleagues else []
+    _only(found, card.name)
+    if people and (company := people[0].field("company")):
+        message = (
+            f"`{people[0].id}` has that name, and works at {company}. For another person, pass --namesake;"
+            " for a new job, `edit --unset company` first."
+        )
+        raise MemfoldError("namesake", message)
+    return found
+
+
+def _organisation(planner: MemorbPlanner, person: Card) -> str:
+    name = str(person.org)
+    found = find(planner, name, "org")
+    org = Card(name, "org", domains=person.domains)
+    path = _only(found, name) if found else _create(planner, org, "org", None)
+    _add_details(planner, path, org, None, is_new=not found)
+    return path
+
+
+def _create(planner: MemorbPlanner, card: Card, kind: str, org: str | None) -> str:
+    shelf, stem = places.SHELVES[kind], places.pascal_case(card.name)
+    if org and (planner.is_taken(f"{shelf}/{stem}.md") or find(planner, card.name, kind)):
+        stem = f"{stem}-{stem_of(org)}"
+    archived = [row.id for row in planner.tables.named(card.name, _NAMES) if row.retired]
+    if archived:
+        warn(f"{some_of(archived)} had this name, and is archived. A new page was made.")
+    own: dict[str, Fields] = {"person": {}, "org": {"domain": []}, "project": {}}
+    today = planner.today.isoformat()
+    fields: Fields = {
+        "title": card.name,
+        "name": card.name,
+        "type": kind,
+        "tags": [kind],
+        "status": "active",
+        **own[kind],
+    }
+    path = planner.create(planner.free_path(shelf, stem), fields, planner.sections(kind))
+    blank = {"person": ("company", "role"), "org": ("industry",), "project": ("target_date",)}[kind]
+    planner.set_fields(path, {**dict.fromkeys(blank), **circulation.DEFAULTS, "created": today, "updated": today})
+    return path
+
+
+def _add_details(planner: MemorbPlanner, path: str, card: Card, org: str | None, *, is_new: bool) -> None:
+    page = planner.change.note(path)
+    lists = {
+        "aliases": (page.aliases, [*([card.name] if is_new else []), *card.aliases]),
+        "orb_emotions": (page.header.texts("orb_emotions"), card.emotions),
+        "domain": (page.header.texts("domain"), [domain_of(domain) for domain in card.domains]),
+    }
+    fields: Fields = {}
+    for key, (known, given) in lists.items():
+        if added := [each for each in dict.fromkeys(given) if fold_case(each) not in map(fold_case, known)]:
+            fields[key] = [*known, *added]
+    for alias in card.aliases:
+        if others := [other for other in find(planner, alias, places.kind_of(path)) if other != path]:
+            warn(f"`{alias}` also names {some_of([note_id(other) for other in others])}.")
+    if org and not _works_at(page, org):
+        fields["company"] = places.link(org, planner.change.note(org).field("name") or stem_of(org))
+    text = planner.with_fields(page, fields | ({"role": card.role} if card.role else {}))
+    if card.email and fold_case(card.email) not in fold_case(text):
+        text = sections.append_under(
+            text, f"- {planner.say(wording.EMAIL)}: {card.email}", wording.SECTIONS["person"][0].pattern
+        )
+    if text != page.text:
+        planner.change.write(path, planner.touched(page, text))
+
+
+def domain_of(address: str) -> str:
+    return address.strip().lower().rpartition("@")[2]
+
+
+def people_at(planner: MemorbPlanner, address: str) -> list[str]:
+    """Those whose organisation has this domain, and those who have an address there."""
+    domain = domain_of(address)
+
+    def pages(kind: str) -> list[Note]:
+        paths = planner.tables.paths_in(places.SHELVES[kind])
+        return [planner.change.note(path) for path in paths if places.kind_of(path)]
+
+    orgs = [org.path for org in pages("org") if domain in map(domain_of, org.header.texts("domain"))]
+    at_domain = re.compile(rf"@{re.escape(domain)}(?![\w-]|\.\w)", re.IGNORECASE)
+    return [
+        person.path
+        for person in pages("person")
+        if at_domain.search(person.text) or any(_works_at(person, org) for org in orgs)
+    ]

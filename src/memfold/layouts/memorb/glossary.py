@@ -1,0 +1,87 @@
+"""The glossary's table. `recall` reads it for every query, so this needs no parser."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memfold.markdown.folding import fold_case
+from memfold.markdown.lines import Lines, one_line
+
+PATH = "memorbs/HQ/glossary.md"
+TABLE = "| Term | Definition | Aliases | Related Entity |\n| --- | --- | --- | --- |\n"
+
+# People write a wikilink's bar unescaped, so a link is one piece of a cell.
+_CELL = re.compile(r"\|((?:\[\[[^\[\]]*\]\]|\\.|[^|\\])*+)(?=\|)")
+
+
+class Term(NamedTuple):
+    term: str
+    definition: str
+    aliases: list[str]
+    entity: str
+    line: int
+
+    @property
+    def names(self) -> list[str]:
+        return [self.term, *self.aliases]
+
+
+def _cells(line: str) -> list[str]:
+    return _CELL.findall(line.strip().removesuffix("|") + "|") if line.lstrip().startswith("|") else []
+
+
+def _is_rule(line: str) -> bool:
+    return bool(re.fullmatch(r"[\s|:-]+", line)) and "-" in line and "|" in line
+
+
+def terms_in(text: str) -> list[Term]:
+    lines = [*Lines(text).all(), ""]
+    terms = []
+    for number, line in enumerate(lines[:-1]):
+        cells = [re.sub(r"\\([|\\])", r"\1", cell.strip()) for cell in _cells(line)]
+        if cells and cells[0] and not _is_rule(line) and not _is_rule(lines[number + 1]):
+            term, definition, aliases, entity = [*cells, "", "", ""][:4]
+            names = [name.strip() for name in re.split("[,，、;]", aliases) if name.strip(" -—")]
+            terms.append(Term(term.strip("*`"), definition, names, entity, number))
+    return terms
+
+
+def named(terms: Sequence[Term], name: str) -> list[Term]:
+    wanted = fold_case(one_line(name))
+    exact = [term for term in terms if fold_case(term.term) == wanted]
+    return exact or [term for term in terms if wanted in map(fold_case, term.aliases)]
+
+
+def mentions(text: str, name: str) -> bool:
+    """Whether `text`, which is folded, has `name` as a whole word. Chinese has no spaces to go by."""
+    name = fold_case(name)
+    return len(name) > 1 and name in text and bool(re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", text))
+
+
+def expand(query: str, text: str) -> list[str]:
+    """The other names of each term that the query mentions."""
+    asked = fold_case(query)
+    return [name for term in terms_in(text) if any(mentions(asked, name) for name in term.names) for name in term.names]
+
+
+def with_term(
+    text: str, old: Term | None, term: str, definition: str | None, aliases: Sequence[str], entity: str | None
+) -> str:
+    """Add a row, or change the given cells of one. Its other cells keep their bytes."""
+    lines = Lines(text if any(map(_is_rule, text.splitlines())) else f"{text.rstrip()}\n\n{TABLE}".lstrip())
+    cells = _cells(lines[old.line]) if old else [_cell(term)]
+    cells += [" "] * (4 - len(cells))
+    known = old.aliases if old else []
+    added = [alias for alias in dict.fromkeys(aliases) if fold_case(alias) not in map(fold_case, [term, *known])]
+    for column, value in ((1, definition), (2, ", ".join([*known, *added]) if added else None), (3, entity)):
+        cells[column] = cells[column] if value is None else _cell(value)
+    row = f"|{'|'.join(cells)}|"
+    if old:
+        lines.replace(old.line, row)
+    else:
+        lines.insert(max(number for number, line in enumerate(lines.all()) if _cells(line)) + 1, [row])
+    return str(lines)
+
+
+def _cell(text: str) -> str:
+    return " " + re.sub(r"[|\\]", r"\\\g<0>", one_line(text)) + " "

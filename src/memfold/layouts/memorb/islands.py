@@ -1,0 +1,95 @@
+"""Islands: lasting areas of responsibility or interest, each a flat folder with a map of contents."""
+
+from collections.abc import Sequence
+
+from memfold.catalog import rows
+from memfold.errors import MemfoldError
+from memfold.layouts import naming, sections
+from memfold.layouts.memorb import places, wording
+from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.wording import Words
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Fields
+from memfold.markdown.folding import folder_of, name_key, note_id, stem_of
+from memfold.markdown.note import Note
+from memfold.notices import some_of
+
+
+def mocs(planner: MemorbPlanner) -> dict[str, str]:
+    """Each island's map, by the island's name."""
+    paths = (row.path for row in planner.tables.named(places.MOC, [rows.STEM]))
+    return {stem_of(folder_of(path)): path for path in paths if folder_of(folder_of(path)) == places.ISLANDS}
+
+
+def find(planner: MemorbPlanner, name: str) -> str | None:
+    wanted = name_key(note_id(name).removesuffix(f"/{places.MOC}").rpartition("Islands/")[2])
+    return next((path for island, path in mocs(planner).items() if name_key(island) == wanted), None)
+
+
+def find_one(planner: MemorbPlanner, name: str) -> str:
+    if moc := find(planner, name):
+        return moc
+    known = some_of(list(mocs(planner)), 20) or "none yet; make one with `orb island NAME`"
+    raise MemfoldError("unknown-island", f"there is no island `{name}`. The islands are: {known}.")
+
+
+def add_link(planner: MemorbPlanner, page: str, target: str, label: str, heading: Words) -> None:
+    """List `target` on a page, unless the page links to it already."""
+    note = planner.change.note(page)
+    if not any(
+        link.target in (note_id(target), target) or link.target == stem_of(target) != places.MOC for link in note.links
+    ):
+        text = sections.append_under(
+            note.text, f"- {places.link(target, label)}", heading.pattern, planner.say(heading)
+        )
+        planner.with_fields(note, {})  # refuses a page that is not UTF-8
+        planner.change.write(page, planner.touched(note, text))
+
+
+def make(
+    planner: MemorbPlanner,
+    name: str,
+    parts: Sequence[str],
+    scope: str | None,
+    why: str | None,
+    linked_from: Note | None,
+) -> Outcome:
+    """Make an island, or add the sections that it lacks."""
+    for each in (name, *parts):
+        if "/" in naming.checked_id(each) or each == places.MOC:
+            raise MemfoldError(
+                "bad-name", f"`{each}` cannot be a name here: an island is one flat folder. Choose another."
+            )
+    existing, today = find(planner, name), planner.today.isoformat()
+    moc = existing or f"{places.ISLANDS}/{name}/{places.MOC}.md"
+    name = stem_of(folder_of(moc))
+    if not existing:
+        headings = (
+            wording.SCOPE,
+            wording.STATE,
+            wording.NAMING,
+            wording.PARTS,
+            wording.PROJECTS,
+            wording.NOTES,
+            wording.UPKEEP,
+        )
+        body = "".join(f"\n## {planner.say(heading)}\n" for heading in headings)
+        planner.create(moc, {"title": name, "tags": ["island", "moc"], "created": today}, body)
+    for words, text in ((wording.SCOPE, scope), (wording.NAMING, why)):
+        if text:
+            page = planner.change.text(moc) or ""
+            planner.change.write(moc, sections.replace_under(page, text, words.pattern, planner.say(words)))
+    for part in parts:
+        path = f"{folder_of(moc)}/{part}.md"
+        if not planner.is_taken(path):
+            topic = "-".join(naming.slug_words(name))
+            fields: Fields = {"title": part, "date": today, "tags": ["island", topic], "status": "active"}
+            planner.create(path, fields, f"\n> 入口：{places.link(moc, name)}\n")
+            add_link(planner, moc, path, part, wording.PARTS)
+    if linked_from or (not existing and planner.change.exists(places.IDENTITY)):
+        add_link(planner, linked_from.path if linked_from else places.IDENTITY, moc, name, wording.ISLANDS)
+    if not planner.change.edits:
+        return Outcome(moc, "found")
+    remark = Words("更新島嶼", "extended the island") if existing else Words("建立島嶼", "made the island")
+    planner.journal("island", name, [moc, *(edit.path for edit in planner.change.edits)], planner.say(remark))
+    return Outcome(moc, "updated" if existing else "created")

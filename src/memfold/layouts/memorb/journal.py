@@ -1,0 +1,78 @@
+"""The journal: one entry for each meaningful event, newest first. Its labels are Chinese in every vault."""
+
+import re
+from collections.abc import Collection, Sequence
+from datetime import date, datetime
+from typing import Literal, NamedTuple, get_args
+
+from memfold.layouts.memorb import places
+from memfold.markdown.folding import fold_case, note_id, stem_of
+from memfold.markdown.lines import newline_of, shorten, with_newline
+from memfold.markdown.links import inert, possible_targets
+
+PATH = f"{places.ROOT}/log.md"
+Kind = Literal["ingest", "triage", "decision", "archive", "island", "dream"]
+KINDS: tuple[str, ...] = get_args(Kind)
+
+_HEADING = re.compile(r"^## .*", re.MULTILINE)
+# Older journals have no time of day, and any word for a kind.
+_FORM = re.compile(r"## \[(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d))?\] +(\S+) *\| *(.*?)\s*")
+
+
+class Event(NamedTuple):
+    """A heading that is not in the journal's form has no `day`."""
+
+    day: str | None
+    time: str | None
+    kind: str
+    title: str
+    text: str
+    start: int
+    end: int
+
+
+def blank(since: date) -> str:
+    return f"# Timeline — since {since}\n"
+
+
+def events_in(text: str) -> list[Event]:
+    headings = list(_HEADING.finditer(text))
+    events = []
+    for heading, end in zip(headings, [*(each.start() for each in headings[1:]), len(text)], strict=False):
+        form = _FORM.fullmatch(heading[0])
+        day, time, kind, title = form.groups() if form else (None, None, "", heading[0][3:].strip())
+        events.append(Event(day, time, kind, title, text[heading.end() : end].strip(), heading.start(), end))
+    return events
+
+
+def began(text: str) -> str | None:
+    """The day that the header gives, or else that of the oldest event."""
+    stated = re.search(r"^\W*# .*since (\d{4}-\d\d-\d\d)", text, re.MULTILINE)
+    return stated[1] if stated else min((event.day for event in events_in(text) if event.day), default=None)
+
+
+def render(moment: datetime, kind: Kind, title: str, pages: Sequence[str], remark: str) -> str:
+    def line(words: str, length: int) -> str:
+        return inert(shorten(words, length)).replace("[[", "[\\[")
+
+    links = "、".join(map(places.link, dict.fromkeys(pages))) or "—"
+    heading = f"## [{moment:%Y-%m-%d %H:%M}] {kind} | {line(title, 80)}"
+    return f"{heading}\n- 影響頁面：{links}\n- 操作註記：{line(remark, 300)}\n"
+
+
+def with_on_top(text: str, events: str) -> str:
+    newline = newline_of(text)
+    if first := _HEADING.search(text):
+        return text[: first.start()] + with_newline(f"{events.rstrip()}\n\n", newline) + text[first.start() :]
+    gap = "" if text.endswith(newline * 2) else "\n" if text.endswith("\n") else "\n\n"
+    return text + with_newline(f"{gap}{events.rstrip()}\n", newline)
+
+
+def without(text: str, paths: Collection[str]) -> str:
+    """The journal without the events that link to these notes."""
+    names = {fold_case(name) for path in paths for name in (note_id(path), stem_of(path))}
+    for event in reversed(events_in(text)):
+        if any(fold_case(note_id(target)) in names for target in possible_targets(event.text)):
+            kept = text[: event.start] + text[event.end :]
+            text = kept if event.end < len(text) else kept.rstrip() + newline_of(text)
+    return text

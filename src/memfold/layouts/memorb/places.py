@@ -1,0 +1,66 @@
+"""Where things lie in `memorbs/`, and how they are named and linked."""
+
+import re
+from collections.abc import Iterable
+
+from memfold.errors import UsageError
+from memfold.layouts import naming
+from memfold.markdown.folding import folder_of, note_id, stem_of
+from memfold.markdown.lines import one_line
+
+ROOT = "memorbs"
+PERSONA, IDENTITY = f"{ROOT}/HQ/persona.md", f"{ROOT}/HQ/identity.md"
+CORE, BELIEF, ORBTRACK = f"{ROOT}/HQ/Core", f"{ROOT}/HQ/Belief", f"{ROOT}/HQ/OrbTrack"
+ISLANDS, LONG_TERM, DUMP, TEMPLATES = f"{ROOT}/Islands", f"{ROOT}/Long-Term", f"{ROOT}/Dump", f"{ROOT}/Templates"
+SHELVES = {"person": f"{LONG_TERM}/People", "org": f"{LONG_TERM}/Orgs", "project": f"{LONG_TERM}/Projects"}
+MOC = "000-MOC"
+EMOTIONS = ("joy", "anxiety", "fear", "sadness", "anger", "disgust")
+
+
+def is_in(path: str, *folders: str) -> bool:
+    return path.startswith(tuple(f"{folder}/" for folder in folders))
+
+
+def is_event(path: str) -> bool:
+    return bool(re.match(r"\d{4}-\d\d-\d\d", stem_of(path)))
+
+
+def is_bundle(path: str) -> bool:
+    """Whether this note is the `name/name.md` of a bundle."""
+    return folder_of(path).endswith(f"/{stem_of(path)}") and folder_of(folder_of(path)) != ISLANDS
+
+
+def home_of(path: str) -> str:
+    """The folder that an orb lies in, as a bundle or not."""
+    return folder_of(folder_of(path)) if is_bundle(path) else folder_of(path)
+
+
+def kind_of(path: str) -> str | None:
+    """An entity's kind, by its shelf. Events lie on the shelves too, and have none."""
+    return None if is_event(path) else next((kind for kind, shelf in SHELVES.items() if home_of(path) == shelf), None)
+
+
+def link(path: str, label: str | None = None) -> str:
+    """Always by the full path, since many folders have a `000-MOC`."""
+    shown = one_line(label or "").translate(str.maketrans("[]|", "()/"))
+    return f"[[{note_id(path)}|{shown}]]" if shown else f"[[{note_id(path)}]]"
+
+
+def pascal_case(name: str) -> str:
+    words = re.findall(r"[^\W_]+", re.sub("['’]", "", name.replace("+", " Plus ").replace("#", " Sharp ")))
+    stem = "".join(word[0].upper() + word[1:] for word in words or naming.slug_words(name))
+    stem = stem.encode()[:100].decode(errors="ignore") or "Unnamed"
+    return f"{stem}Page" if naming.is_reserved(stem) else stem
+
+
+def title_stem(title: str) -> str:
+    """A title in a file name: its own letters and case, with hyphens between the words."""
+    return re.sub(r"[\s-]+", "-", naming.Pattern(" ").stem(re.sub(r"[,;!()，。、：；！？]", " ", title)))
+
+
+def checked_emotions(emotions: Iterable[str]) -> list[str]:
+    found = list(dict.fromkeys(emotion.strip().lower() for emotion in emotions))
+    for emotion in found:
+        if emotion not in EMOTIONS:
+            raise UsageError("unknown-emotion", f"`{emotion}` is not an emotion. Choose from: {', '.join(EMOTIONS)}.")
+    return found

@@ -1,0 +1,226 @@
+"""memOrb's lint: the link grammar, the schemas, the names, and what of MUSTY needs no judgment."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from memfold.catalog import rows
+from memfold.layouts.checks.engine import Finding, Survey, each, once
+from memfold.layouts.memorb import bundles, circulation, journal, places
+from memfold.markdown.dates import AmbiguousDateError, read_day
+from memfold.markdown.folding import folder_of, is_markdown, name_key, stem_of
+from memfold.markdown.lines import LineCounter
+from memfold.markdown.links import Link, possible_targets
+from memfold.markdown.note import Note
+
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
+
+_HOT_CACHE_LINES = 100
+_STALE_DAYS = 180
+_GAP = timedelta(days=31)
+_STATUSES = ("active", "processed", "unprocessed", "archived", "completed")
+_FOLDERS = ("HQ", "Templates", "Islands", "Long-Term", "Dump", "log")
+_BARE_PATH = re.compile(r"memorbs/(?:HQ|Islands|Long-Term|Dump)/[^\s\[\]|()\"',;，。、]+")
+
+
+def _is_orb(survey: Survey, path: str) -> bool:
+    """Current, and not an attachment."""
+    is_attachment = any(owner in survey.sweep.stamps for owner in survey.planner.reading.owners_of(path))
+    return not is_attachment and not places.is_in(path, places.DUMP)
+
+
+def _required(path: str) -> tuple[str, ...]:
+    home = places.home_of(path)
+    if home in (places.CORE, places.BELIEF):
+        return ("title", "formed_at", "orb_type", *(["derived_from"] if home == places.BELIEF else []))
+    if places.kind_of(path) or home == f"{places.ROOT}/HQ" or stem_of(path) == places.MOC:
+        return ("title",)
+    return ("title", "date", "status")
+
+
+@each("note", "missing-field", "warning", "Add it with `edit --set`.")
+def missing_field(survey: Survey, note: Note) -> Iterator[Finding]:
+    present = {"title"} if note.field("name") else set()  # the templates' word for it
+    missing = [key for key in _required(note.path) if not note.field(key) and key not in present]
+    if missing and _is_orb(survey, note.path):
+        yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`")
+
+
+def _backfill(planner: "Planner", findings: list[Finding]) -> None:
+    for note in (planner.change.note(finding.path) for finding in findings):
+        planner.change.write(note.path, planner.with_fields(note, circulation.missing(note)))
+
+
+@each("note", "missing-circulation", "info", "The next `show` fills it in.", _backfill)
+def missing_circulation(survey: Survey, note: Note) -> Iterator[Finding]:
+    if circulation.circulates(note.path) and (missing := circulation.missing(note)):
+        can_mend = not note.header.problem and note.text.encode() == note.data
+        yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`", can_mend or None)
+
+
+@each("note", "bad-value", "warning", "Correct it with `edit --set`.")
+def bad_value(survey: Survey, note: Note) -> Iterator[Finding]:
+    home, kind = places.home_of(note.path), places.kind_of(note.path)
+    choices = {
+        "status": _STATUSES,
+        "orb_emotions": places.EMOTIONS,
+        "orb_type": (stem_of(home).lower(),) if home in (places.CORE, places.BELIEF) else (),
+        "type": (kind,) if kind else (),
+    }
+    for key, allowed in choices.items():
+        for value in note.header.texts(key) if allowed else ():
+            if value.lower() not in allowed:
+                yield Finding(note.path, 1, f"`{key}` is `{value}`, and here may be: {', '.join(allowed)}")
+
+
+@each("note", "bad-name", "warning", "Rename it with `move`, which repairs its links.")
+def bad_name(survey: Survey, note: Note) -> Iterator[Finding]:
+    home = places.home_of(note.path)
+    if home == places.ORBTRACK and not re.match(r"\d{4}-\d\d-\d\d-\d{4}-.", note.stem):
+        yield Finding(note.path, 1, "a capture is named YYYY-MM-DD-HHMM-Title")
+    elif home == places.CORE and not places.is_event(note.path):
+        yield Finding(note.path, 1, "a Core orb's name starts with its date")
+    elif places.kind_of(note.path) in ("person", "org") and (" " in note.stem or note.stem[0].islower()):
+        yield Finding(note.path, 1, f"an entity is named in PascalCase, as {places.pascal_case(note.stem)}")
+
+
+def _replace(note: Note, old: str, new: str) -> str:
+    return shlex.join(["memfold", "edit", note.id, "--replace", old, new])
+
+
+@each("note", "link-grammar", "warning", "Only a wikilink is an edge that survives a move.")
+def link_grammar(survey: Survey, note: Note) -> Iterator[Finding]:
+    lines = LineCounter(note.text)
+    spans = [(link.start, link.end) for link in note.links]
+    found = [(link.start, link.target) for link in note.links if link.style in ("markdown", "bracketed")]
+    found += [
+        (bare.start(), bare[0].rstrip(".:"))
+        for bare in _BARE_PATH.finditer(note.text)
+        if not note.outline.hides(bare.start()) and not any(start <= bare.start() < end for start, end in spans)
+    ]
+    for start, target in sorted(found):
+        path = survey.resolver.resolve(note.path, Link(target, "markdown", 0, 0)).path or target
+        if is_markdown(path) and places.is_in(path, places.ROOT):
+            yield Finding(note.path, lines.at(start), f"`{target}` should be written {places.link(path)}")
+
+
+@each(
+    "file", "broken-link", "warning", "Confirm the repair where one is given; else correct the link or make the page."
+)
+def broken_link(survey: Survey, note: Note) -> Iterator[Finding]:
+    lines = LineCounter(note.text)
+    for link in note.links:
+        if survey.resolver.resolve(note.path, link).state == "missing":
+            name = stem_of(link.target.removesuffix(f"/{places.MOC}"))
+            found = survey.planner.tables.named(name, [rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS])
+            problem = f"nothing is at `{link.target}`"
+            if len(found) == 1 and link.style == "wiki":
+                opening = f"[[{note.text[link.start : link.end + 1]}"
+                repair = _replace(note, opening, f"[[{found[0].id}{opening[-1]}")
+                problem += f"; it is now at `{found[0].id}`" + (
+                    "" if survey.planner.reading.is_log(note.path) else f": {repair}"
+                )
+            yield Finding(note.path, lines.at(link.start), problem)
+
+
+@each(
+    "note",
+    "weak-belief",
+    "warning",
+    "A Belief grows out of two or more orbs. Add a source, or let `orb dream` retire it.",
+)
+def weak_belief(survey: Survey, note: Note) -> Iterator[Finding]:
+    if places.home_of(note.path) == places.BELIEF and len(set(note.header.texts("derived_from"))) == 1:
+        yield Finding(note.path, 1, "`derived_from` names one orb")
+
+
+@each("note", "seldom-recalled", "info", "If it no longer matters, `forget --reason T` archives it.")
+def seldom_recalled(survey: Survey, note: Note) -> Iterator[Finding]:
+    if not circulation.circulates(note.path) or circulation.count_of(note) >= 2:
+        return
+    days = survey.planner.options.get("stale_days")
+    days = days if isinstance(days, int) else _STALE_DAYS
+    try:
+        last = read_day(note.field("last_recalled") or note.field("created") or note.field("date") or "")
+    except AmbiguousDateError:
+        return
+    if last and (survey.planner.today - last).days > days:
+        yield Finding(note.path, 1, f"it was recalled {circulation.count_of(note)} times, and not since {last}")
+
+
+@once("orphan", "warning", "Link to it from the entity or the island that it concerns.")
+def orphan(survey: Survey) -> Iterator[Finding]:
+    planner = survey.planner
+    logs = ((planner.change.read(log) or b"").decode(errors="replace") for log in planner.tables.reserved())
+    journaled = {name_key(stem_of(target)) for text in logs for target in possible_targets(text)}
+    for row in survey.notes:
+        is_shelved = places.is_in(row.path, places.LONG_TERM, places.CORE, places.BELIEF) and _is_orb(survey, row.path)
+        if not is_shelved or name_key(stem_of(row.path)) in journaled:
+            continue
+        if all(other.path == row.path for other in planner.tables.linking_to(stem_of(row.path))):
+            yield Finding(row.path, 1, "no page and no journal entry links here")
+
+
+@once("bundle-without-orb", "warning", "Name the orb as its folder is named.")
+def bundle_without_orb(survey: Survey) -> Iterator[Finding]:
+    homes = (places.ORBTRACK, places.CORE, places.BELIEF, *places.SHELVES.values())
+    for folder in sorted({folder_of(path) for path in survey.sweep.files if folder_of(folder_of(path)) in homes}):
+        if f"{folder}/{folder.rpartition('/')[2]}.md" not in survey.sweep.stamps:
+            yield Finding(folder, 1, f"this bundle has no {folder.rpartition('/')[2]}.md")
+
+
+@once("media-file", "error", "Move it out of the vault, and let its orb say where it is.")
+def media_file(survey: Survey) -> Iterator[Finding]:
+    inside = (path for path in survey.sweep.attachments if places.is_in(path, places.ROOT))
+    return (Finding(path, 1, "audio and video do not belong in memorbs/") for path in inside if bundles.is_media(path))
+
+
+@once("unknown-folder", "warning", "OrbTrack is the one inbox. Triage what is here to a shelf or an island.")
+def unknown_folder(survey: Survey) -> Iterator[Finding]:
+    parts = (path.split("/") for path in survey.sweep.files if places.is_in(path, places.ROOT))
+    for name in sorted({part[1] for part in parts if part[2:]} - set(_FOLDERS)):
+        yield Finding(f"{places.ROOT}/{name}", 1, "the convention has no such folder")
+
+
+@once("hot-cache-too-long", "warning", "They are read at every start. Move detail to a Long-Term page.")
+def hot_cache(survey: Survey) -> Iterator[Finding]:
+    lines = sum(
+        len((survey.planner.change.read(path) or b"").splitlines()) for path in (places.PERSONA, places.IDENTITY)
+    )
+    if lines >= _HOT_CACHE_LINES:
+        yield Finding(
+            places.IDENTITY, 1, f"persona and identity have {lines} lines, and must stay under {_HOT_CACHE_LINES}"
+        )
+
+
+@each(
+    "log",
+    "journal-bad-entry",
+    "warning",
+    f"Write `## [YYYY-MM-DD HH:MM] KIND | title`, with one of {', '.join(journal.KINDS)}.",
+)
+def bad_entry(survey: Survey, log: Note) -> Iterator[Finding]:
+    lines = LineCounter(log.text)
+    for event in journal.events_in(log.text):
+        # An entry with no time is of the older form, which took any kind.
+        if not event.day or (event.time and event.kind not in journal.KINDS):
+            yield Finding(log.path, lines.at(event.start), f"`{event.kind or event.title}` is no journal event")
+
+
+@each("log", "journal-gap", "info", "If something happened then, capture it.")
+def gap(survey: Survey, log: Note) -> Iterator[Finding]:
+    lines = LineCounter(log.text)
+    dated = [(day, event) for event in journal.events_in(log.text) if (day := read_day(event.day or ""))]
+    for (later, _), (earlier, event) in pairwise(dated):
+        if later - earlier > _GAP:
+            yield Finding(log.path, lines.at(event.start), f"nothing was recorded between {earlier} and {later}")
+
+
+RULES = (
+    *(missing_field, missing_circulation, bad_value, bad_name, link_grammar, broken_link, weak_belief),
+    *(seldom_recalled, orphan, bundle_without_orb, media_file, unknown_folder, hot_cache, bad_entry, gap),
+)

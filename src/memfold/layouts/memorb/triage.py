@@ -1,0 +1,104 @@
+"""Emptying OrbTrack: what waits and where it might go, and filing it where the caller says."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memfold.catalog.query import is_filler
+from memfold.catalog.terms import analyse
+from memfold.errors import MemfoldError
+from memfold.layouts import moving
+from memfold.layouts.memorb import circulation, entities, glossary, islands, places, wording
+from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.wording import Words
+from memfold.layouts.outcome import Outcome
+from memfold.markdown.folding import folder_of, name_key, note_id, stem_of
+from memfold.markdown.note import Note
+from memfold.notices import some_of, warn
+
+# An island that shares this many telling words with an orb is worth suggesting.
+_SHARED_WORDS = 2
+_MOST_SUGGESTIONS = 5
+
+
+class Suggestion(NamedTuple):
+    orb: Note
+    entities: list[str]
+    islands: list[str]
+
+
+def _telling(text: str) -> set[str]:
+    return {term for term in analyse(text).split() if len(term) > 1 and not term.isdigit() and not is_filler(term)}
+
+
+def suggest(planner: MemorbPlanner, paths: Sequence[str]) -> Iterator[Suggestion]:
+    """The entities that each orb names or links, and the islands whose name or words it shares."""
+    names = planner.tables.names_in(places.LONG_TERM, undated=True)
+    mocs = islands.mocs(planner)
+    about = {name: _telling(f"{name}\n{_own_words(planner.change.note(moc))}") for name, moc in mocs.items()}
+    for orb in map(planner.change.note, paths):
+        text = name_key(f"{orb.field('title') or ''} {' '.join(orb.tags)} {orb.body[:20_000]}")
+        named = [
+            path for name, path in names if name in text and glossary.mentions(text, name) and places.kind_of(path)
+        ]
+        words = _telling(text)
+        fit = {
+            name: len(words & about[name]) + _SHARED_WORDS * glossary.mentions(text, name_key(name)) for name in mocs
+        }
+        likely = sorted((name for name in mocs if fit[name] >= _SHARED_WORDS), key=lambda name: -fit[name])
+        yield Suggestion(orb, list(dict.fromkeys(named))[:_MOST_SUGGESTIONS], likely[:_MOST_SUGGESTIONS])
+
+
+def _own_words(moc: Note) -> str:
+    """Without the headings and the link paths, which every map has."""
+    lines = (line.rpartition("|")[2] for line in moc.body[:20_000].splitlines() if not line.startswith("#"))
+    return "\n".join(lines)
+
+
+def _destination(planner: MemorbPlanner, to: str) -> tuple[str, str | None]:
+    """The folder, and the page there that should link to the orb."""
+    wanted = name_key(to.strip("/").removeprefix(f"{places.ROOT}/").removeprefix("Long-Term/"))
+    for kind, shelf in {**places.SHELVES, "dump": places.DUMP}.items():
+        if wanted in (kind, name_key(stem_of(shelf))):
+            return shelf, None
+    moc = islands.find(planner, to.strip("/"))
+    pages = [moc] * bool(moc) + (entities.find(planner, to) or entities.find(planner, f"{places.LONG_TERM}/{to}"))
+    if len(pages) == 1 and (page := pages[0]):
+        return folder_of(page) if page == moc else places.home_of(page), page
+    if pages:
+        ids = some_of([note_id(page) for page in pages if page])
+        raise MemfoldError("ambiguous", f"`{to}` names several places: {ids}. Give one of those ids.")
+    known = some_of(list(islands.mocs(planner)), 20) or "none yet"
+    message = f"there is no destination `{to}`. Choose Projects, People, Orgs, Dump, an entity, or an island ({known})."
+    raise MemfoldError("unknown-destination", message)
+
+
+def file_orb(planner: MemorbPlanner, orb: Note, to: str, concerns: Sequence[str], emotions: Sequence[str]) -> Outcome:
+    if places.home_of(orb.path) != places.ORBTRACK:
+        raise MemfoldError(
+            "not-waiting", f"`{orb.id}` is not in OrbTrack. Use `move`, or run `orb triage` to see what waits."
+        )
+    folder, page = _destination(planner, to)
+    emotions, title = places.checked_emotions(emotions), planner.title_of(orb)
+    pages = [*([page] if page else []), *(entities.find_one(planner, name) for name in concerns)]
+    if not pages and folder != places.DUMP:
+        on_shelf = [path for path in next(suggest(planner, [orb.path])).entities if places.home_of(path) == folder]
+        pages = on_shelf if len(on_shelf) == 1 else []
+        if not pages:
+            warn("no page links to this orb yet. Next time name the entity as --to, or add --entity.")
+    if folder == places.DUMP:
+        path = planner.archive(orb)
+    else:
+        moves = planner.moves_for(orb.path, planner.free_path(folder, orb.stem))
+        moving.relocate(planner, moves)
+        path = moves[orb.path]
+        backfill = circulation.missing(orb) if circulation.circulates(path) else {}
+        planner.set_fields(path, {"status": "processed", **backfill})
+    for each in dict.fromkeys(pages):
+        kind = places.kind_of(each)
+        islands.add_link(planner, each, path, title, wording.HISTORY[kind] if kind else wording.NOTES)
+    for each in [path, *filter(places.kind_of, pages)] if emotions else ():
+        felt = planner.change.note(each).header.texts("orb_emotions")
+        planner.set_fields(each, {"orb_emotions": list(dict.fromkeys([*felt, *emotions]))})
+    where = folder.removeprefix(f"{places.ROOT}/")
+    planner.journal("triage", title, [path, *pages], planner.say(Words(f"歸入 {where}", f"filed in {where}")))
+    return Outcome(path, "filed")

@@ -1,0 +1,99 @@
+"""Three tiers: `MEMORY.md`, a `memory/` vault, and a folder that several agents share."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from memfold.catalog.source import ReadingRules
+from memfold.errors import MemfoldError
+from memfold.layouts.protocol import Layout
+from memfold.storage.scope import Reach
+from memfold.storage.settings import real_path
+
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
+
+SHARED = "_shared/knowledge"
+MEMORY = r"memory\.md$"
+DAILY = r"memory/(?:60-[^/]*/(?:.*/)?|daily/)?\d{4}-\d\d-\d\d(?!\d)[^/]*$"
+STATE = r"state|status|blocker|watch|backlog|open|active|current|pending|狀態|阻礙|待辦"
+
+
+def _is_vault(folder: Path) -> bool:
+    try:
+        with os.scandir(folder) as entries:
+            return any(
+                re.match(r"\d\d-\D" if each.is_dir() else r"\d{4}-\d\d-\d\d.*\.md$", each.name) for each in entries
+            )
+    except OSError:
+        return False
+
+
+def shared_folder(root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Path | None:
+    """The configured one, else the one in the workspace, else the one beside it."""
+    beside = root.parent / SHARED
+    configured = options.get("shared")
+    for folder in (
+        [real_path(root / os.path.expanduser(str(configured)))] if configured else [real_path(root / SHARED), beside]
+    ):
+        # The store's own settings and symlinks travel with it, and cannot choose any other place.
+        is_permitted = folder == beside or any(folder.is_relative_to(each) for each in (root, *allowed))
+        if configured and (not is_permitted or folder == root):
+            message = f"the shared folder {folder} is not in the workspace. `allow` it for this store in config.toml."
+            raise MemfoldError("bad-config", message)
+        if is_permitted and os.path.isdir(folder) and real_path(folder) == folder:
+            return folder
+    return None
+
+
+class Tiered(Layout):
+    # Before `claude`: a workspace's AGENTS.md looks like a note beside an index.
+    precedence = 15
+    reading = ReadingRules(
+        entries=(
+            (MEMORY, STATE, "state"),
+            (MEMORY, "decision|決", "decision"),
+            (MEMORY, "", "fact"),
+            (DAILY, "", "daily"),
+        ),
+        archive=r"memory/(?:99-[^/]*|archive)/",
+        tiers=(
+            ("memory", MEMORY),
+            ("shared", r"\.\./|_shared/"),
+            ("canonical", r"memory/[234]0-"),
+            ("navigation", r"memory/[01]0-"),
+            ("operations", r"memory/(?:15|50)-"),
+            ("daily", DAILY),
+            ("weekly", r"memory/(?:70-|weekly/)"),
+            ("archive", r"memory/(?:99-|archive/)"),
+            ("other", r"memory/"),
+            ("included", ""),
+        ),
+    )
+
+    def planner(self) -> type["Planner"]:
+        from memfold.layouts.tiered.planner import TieredPlanner
+
+        return TieredPlanner
+
+    def recognise(self, folder: Path) -> Path | None:
+        if _is_vault(folder / "memory"):
+            return folder
+        is_the_vault = folder.name == "memory" and not folder.match("projects/*/memory")
+        return (
+            folder.parent if is_the_vault and not os.path.exists(folder / "MEMORY.md") and _is_vault(folder) else None
+        )
+
+    def write_areas(self, root: Path) -> list[Path]:
+        """Other agents lock the shared folder alone, wherever it lies."""
+        return [
+            root,
+            *([root / SHARED] if os.path.isdir(root / SHARED) and real_path(root / SHARED) == root / SHARED else []),
+        ]
+
+    def reach(self, root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Reach:
+        shared = shared_folder(root, options, allowed)
+        prefix = Path(os.path.relpath(shared or root / SHARED, root)).as_posix() + "/"
+        return Reach(only=("memory.md", "memory/", prefix), shared=prefix if shared else None)

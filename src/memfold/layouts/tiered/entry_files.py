@@ -1,0 +1,154 @@
+"""Writing entries: in `MEMORY.md`, where they are added, changed and removed, and in daily notes, which only grow."""
+
+import re
+from typing import TYPE_CHECKING
+
+from memfold.errors import MemfoldError
+from memfold.layouts import naming, sections
+from memfold.layouts.fact import Fact
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.tiered import STATE
+from memfold.markdown import body_edit
+from memfold.markdown.entries import Entry, entries_of, key_from, render_entry
+from memfold.markdown.folding import name_key, note_id
+from memfold.markdown.lines import newline_of, one_line, with_newline
+from memfold.markdown.links import escape_label
+from memfold.markdown.note import Note
+from memfold.markdown.outline import Outline
+from memfold.notices import some_of, warn
+
+if TYPE_CHECKING:
+    from memfold.layouts.tiered.planner import TieredPlanner
+
+BLANK = "# Memory\n\n## Durable facts\n\n## Operating state\n"
+# The harness cuts each start-up file at this many characters.
+LOAD_LIMIT = 20_000
+
+_SECTIONS = {"fact": (r"durable|fact|truth|directive|事實", "Durable facts"), "state": (STATE, "Operating state")}
+
+
+def text_of(fact: Fact) -> str:
+    """An entry has no header, so all that is known of it goes in its text."""
+    if fact.description or fact.visibility or fact.extra:
+        message = (
+            "an entry has no header for a description, a visibility or other keys. Use a --type that makes a note."
+        )
+        raise MemfoldError("bad-usage", message)
+    text = fact.body().strip()
+    title = f"**{escape_label(fact.title)}:** " if fact.title else ""
+    remarks = [fact.source and f"(source: {fact.source})", fact.expires and f"(expires {fact.expires})"]
+    remarks += [f"#{'-'.join(tag.split())}" for tag in fact.tags or ()]
+    gap = "\n" if "\n" in text else " "
+    return (
+        title
+        + "\n" * bool(title and text.startswith(("```", "- ", "|")))
+        + gap.join(filter(None, [text, " ".join(filter(None, remarks))]))
+    )
+
+
+def key_of(fact: Fact) -> str | None:
+    """An entry that has a name or a title keeps its id when its text changes."""
+    name = fact.name or fact.title
+    slug = "-".join(naming.slug_words(name or ""))
+    return name and (slug if slug.isascii() and 0 < len(slug) <= 40 else key_from(name_key(name)))
+
+
+def entry_in(note: Note, key: str) -> Entry:
+    for entry in entries_of(note):
+        if entry.key == key:
+            return entry
+    raise MemfoldError("not-found", f"`{note.id}` has no entry `{key}`. Find it with `recall`.")
+
+
+def _added_key(path: str, before: str, after: str) -> str | None:
+    known = {entry.key for entry in entries_of(Note(path, before.encode()))}
+    return next((entry.key for entry in entries_of(Note(path, after.encode())) if entry.key not in known), None)
+
+
+def _under(text: str, addition: str, section: str) -> str:
+    """A section that is not there yet is made."""
+    try:
+        return body_edit.append(text, addition, section)
+    except MemfoldError as error:
+        if error.code != "unknown-section":
+            raise
+    return body_edit.append(text, f"## {one_line(section).lstrip('# ')}\n\n{addition}")
+
+
+def append(planner: "TieredPlanner", path: str, addition: str, title: str, section: str | None = None) -> Outcome:
+    """Add to a note that only grows, made with this `title` if need be."""
+    before = planner.change.text(path) or f"# {title}\n"
+    after = _under(before, addition, section) if section else body_edit.append(before, addition)
+    planner.change.write(path, after, shared=True)
+    return Outcome(
+        path, "created", entry=_added_key(path, before, after) if planner.reading.has_entries(path) else None
+    )
+
+
+def append_today(planner: "TieredPlanner", text: str, section: str | None = None) -> Outcome:
+    entry = render_entry(f"{planner.now.astimezone():%H:%M} {text}")
+    return append(planner, planner.workspace.daily(planner.today), entry, str(planner.today), section)
+
+
+def promote(planner: "TieredPlanner", fact: Fact, kind: str, section: str | None) -> Outcome:
+    """Put a fact in `MEMORY.md`, once: the same name or title updates it, and the same text changes nothing."""
+    path = planner.workspace.memory
+    before = planner.change.text(path) or BLANK
+    text, key = text_of(fact), key_of(fact)
+    for entry in entries_of(Note(path, before.encode())):
+        is_named = key and (
+            entry.key == key or (not fact.name and name_key(entry.stated_title or "") == name_key(str(fact.title)))
+        )
+        if is_named and fact.name and not fact.title and entry.stated_title:
+            text = text_of(fact._replace(title=entry.stated_title))
+        if one_line(entry.text) == one_line(text):
+            return Outcome(path, "unchanged", entry=entry.key)
+        if is_named:
+            return rewrite(planner, Note(path, before.encode()), entry, text, entry.key if entry.is_marked else key)
+    pattern, title = _SECTIONS.get(kind) or (kind, f"{kind.capitalize()}s".replace("Researchs", "Research"))
+    addition = render_entry(text, key)
+    after = _under(before, addition, section) if section else sections.append_under(before, addition, pattern, title)
+    save(planner, before, after)
+    return Outcome(path, "created", entry=key or _added_key(path, before, after))
+
+
+def rewrite(planner: "TieredPlanner", note: Note, entry: Entry, text: str | None, key: str | None = None) -> Outcome:
+    """Replace an entry of `MEMORY.md`, or with None remove it."""
+    bullet = re.match(r"\s*(?:[-*+]|\d+[.)])\s+", entry.source)
+    written = "" if text is None else render_entry(text, key, bullet[0] if bullet else "") + "\n"
+    head, tail = note.text[: entry.start], note.text[entry.end :]
+    if (
+        text is None
+        and not head.rpartition("\n")[0].rpartition("\n")[2].strip()
+        and not tail.partition("\n")[0].strip()
+    ):
+        # It stood between blank lines, or ended the file: one gap goes with it.
+        head, tail = (head, tail.partition("\n")[2]) if tail else (head.removesuffix(newline_of(head)), "")
+    after = head + with_newline(written, newline_of(note.text)) + tail
+    save(planner, note.text, after)
+    if text is None:
+        return Outcome(note.path, "deleted", entry=entry.key)
+    return Outcome(note.path, "updated", entry=key or _added_key(note.path, note.text, after) or entry.key)
+
+
+def load_limit(planner: "TieredPlanner") -> int:
+    limit = planner.options.get("load_limit")
+    return limit if isinstance(limit, int) and limit > 0 else LOAD_LIMIT
+
+
+def unloaded_sections(text: str, limit: int) -> list[str]:
+    """The sections that end past the cut."""
+    headings = Outline(text).headings
+    ends = [*(heading.start for heading in headings[1:]), len(text)]
+    cut = [heading.text for heading, end in zip(headings, ends, strict=False) if len(text[:end].rstrip()) > limit]
+    return [f"`{title}`" for title in cut] or ["its end"]
+
+
+def save(planner: "TieredPlanner", before: str, after: str) -> None:
+    path, limit = planner.workspace.memory, load_limit(planner)
+    planner.change.write(path, after, shared=True)
+    if len(after) > limit and (len(after) > len(before) or after[limit:] not in before):
+        warn(
+            f"{note_id(path)} has {len(after):,} characters, and the harness loads {limit:,}. These will not load in"
+            f" full: {some_of(unloaded_sections(after, limit), 8)}. Move detail to a note, or archive it with `weekly`."
+        )

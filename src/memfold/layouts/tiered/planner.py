@@ -1,0 +1,226 @@
+from collections.abc import Callable, Collection, Mapping
+from datetime import timedelta
+from functools import cached_property
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.layouts.fact import Fact
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Fields, Planner
+from memfold.layouts.tiered import SHARED, entry_files
+from memfold.layouts.tiered.rules import RULES
+from memfold.layouts.tiered.weeks import Week
+from memfold.layouts.tiered.workspace import FOLDERS, GOVERNANCE, Workspace, is_daily, is_memory
+from memfold.markdown.entries import render_entry, retraction_of
+from memfold.markdown.folding import note_id
+from memfold.markdown.lines import one_line
+from memfold.markdown.note import Note
+from memfold.markdown.scalars import Value
+
+KINDS = ("fact", "state", *FOLDERS)
+SCOPES = ("local", "shared", "both")
+
+_CLOSED = ("closed", "done", "resolved")
+_PURPOSES = {
+    "map": "where things are",
+    "spec": "formal specifications",
+    "domain": "what stays true of a subject",
+    "decision": "what was decided, and why",
+    "research": "what was found out",
+    "operation": "how things are done",
+    "daily": "one note a day, only ever added to",
+    "weekly": "one synthesis a week",
+    "archive": "detail that no longer needs to be at hand",
+}
+
+
+def kind_named(name: str | None) -> str:
+    kind = (name or "fact").lower()
+    if (kind := kind if kind in KINDS else kind.removesuffix("s")) not in KINDS:
+        raise UsageError("unknown-type", f"this layout has no type `{name}`. Choose one of: {', '.join(KINDS)}.")
+    return kind
+
+
+class TieredPlanner(Planner):
+    routes = True
+    rules = RULES
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        self.change.keeps_order = True  # the convention fixes the order: daily note, MEMORY.md, decisions, shared
+        return Workspace(self.change.scope, self.tables)
+
+    def may_change(self, path: str) -> bool:
+        own = ("memory/", f"{self.workspace.shared or SHARED}/")
+        return is_memory(path) or path.startswith(own) or path == ".memfold.toml"
+
+    def may_relink(self, path: str) -> bool:
+        return self.may_change(path) and not is_daily(path)
+
+    def initialise(self, language: str | None = None) -> None:
+        super().initialise(language)
+        workspace = self.workspace
+        pages = {workspace.memory: entry_files.BLANK}
+        if not workspace.is_flat:
+            self.change.new_folders += [*map(workspace.folder, FOLDERS), *([] if workspace.shared else [SHARED])]
+            folders = "".join(f"- `{workspace.folder(kind)}/`: {purpose}\n" for kind, purpose in _PURPOSES.items())
+            pages[self._home] = (
+                f"# Home\n\nStart with [[{note_id(workspace.memory)}]]. The rest is kept by kind:\n\n{folders}"
+            )
+        for path, text in pages.items():
+            if not self.change.exists(path):
+                self.change.write(path, text)
+
+    @property
+    def _home(self) -> str:
+        return f"{self.workspace.folder('home')}/index.md"
+
+    def remember(self, fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None) -> Outcome:
+        kind, scope = (
+            kind_named(fact.type or (supersedes.field("type") if supersedes else None)),
+            (fact.scope or "local").lower(),
+        )
+        if scope not in SCOPES:
+            raise UsageError("bad-usage", f"there is no scope `{fact.scope}`. Choose one of: {', '.join(SCOPES)}.")
+        if scope != "local":
+            self._require_shareable(kind)
+        elif outcome := self._as_entry(fact, kind, supersedes):
+            return outcome
+        if fact.section and scope != "both":
+            raise UsageError("bad-usage", f"--section places an entry, and a `{kind}` here is a note of its own.")
+        if (
+            "/" in (fact.name or "").replace("\\", "/")
+            and ".." not in str(fact.name)
+            and not str(fact.name).startswith("/")
+        ):
+            raise MemfoldError("bad-name", "--type chooses the folder here. Drop the folder from --name.")
+        outcome = super().remember(
+            fact._replace(type=kind, scope=scope), overwrite=overwrite, reason=reason, supersedes=supersedes
+        )
+        if scope == "both":  # one canonical note, and a pointer to it
+            entry_files.promote(self, Fact(f"Uphold {self.reference_to(outcome.path)}."), "fact", fact.section)
+        return outcome
+
+    def _require_shareable(self, kind: str) -> None:
+        if kind in ("state", "daily", "weekly", "archive", "home"):
+            message = (
+                f"`{kind}` is short-lived or this agent's own, so it stays local. Share a fact, decision or domain."
+            )
+            raise MemfoldError("not-shareable", message)
+        if not self.workspace.shared:
+            message = f"there is no shared folder. Make {SHARED}/ in or beside the workspace, or configure one."
+            raise MemfoldError("no-shared-folder", message)
+
+    def _as_entry(self, fact: Fact, kind: str, supersedes: Note | None) -> Outcome | None:
+        """None for the kinds that have notes of their own."""
+        is_entry = kind in ("fact", "state", "daily", "weekly") or (self.workspace.is_flat and kind != "archive")
+        if not is_entry:
+            return None
+        if supersedes:
+            raise UsageError(
+                "bad-usage", f"`{supersedes.id}` is a note, and only a note can supersede it. Give its --type."
+            )
+        if kind == "daily":
+            return entry_files.append_today(self, entry_files.text_of(fact), fact.section)
+        if kind == "weekly":
+            week, entry = Week.of(self.today), render_entry(entry_files.text_of(fact))
+            return entry_files.append(self, self.workspace.weekly(week), entry, f"Week {week}", fact.section)
+        return entry_files.promote(self, fact, kind, fact.section)
+
+    def may_update(self, path: str, fact: Fact) -> bool:
+        return path.startswith(f"{self.folder_for(fact)}/")
+
+    def folder_for(self, fact: Fact) -> str:
+        return self.workspace.folder(str(fact.type)) if fact.scope == "local" else str(self.workspace.shared)
+
+    def header_for(self, fact: Fact, stem: str) -> Fields:
+        fields = super().header_for(fact, stem)
+        if fact.description == fact._replace(description=None).completed().description:
+            fields["description"] = None
+        return {"title": fact.title} | fields | {"created": self.today.isoformat()}
+
+    def reference_to(self, path: str) -> str:
+        return f"[[{note_id(path).lstrip('./')}]]"
+
+    def edit(self, note: Note, text: str, reason: str) -> None:
+        if is_memory(note.path):
+            entry_files.save(self, note.text, text)
+        elif not is_daily(note.path):
+            super().edit(note, text, reason)
+        elif _only_grows(note.text, text):
+            self.change.write(note.path, text, shared=True)
+        else:
+            message = (
+                f"`{note.id}` is a daily note, which only grows. Use --append, or edit or forget one entry by its id."
+            )
+            raise MemfoldError("append-only", message)
+
+    def edit_entry(
+        self, note: Note, key: str, reword: Callable[[str], str], fields: Mapping[str, Value], reason: str | None
+    ) -> Outcome:
+        entry = entry_files.entry_in(note, key)
+        if fields and (list(fields) != ["status"] or str(fields["status"]).lower() not in _CLOSED):
+            raise UsageError("bad-usage", "an entry has no header. Use --replace or --append, or --set status=closed.")
+        text = reword(entry.text).rstrip()
+        if fields:
+            return self.forget_entry(note, key, reason or str(fields["status"]))
+        if text == entry.text:
+            return Outcome(note.path, "unchanged", entry=key)
+        if is_memory(note.path):
+            return entry_files.rewrite(self, note, entry, text, key if entry.is_marked else None)
+        self.forget_entry(note, key, reason or "corrected below")
+        return entry_files.append(self, note.path, render_entry(text), "")._replace(action="updated")
+
+    def forget_entry(self, note: Note, key: str, reason: str) -> Outcome:
+        entry = entry_files.entry_in(note, key)
+        if is_daily(note.path):
+            row = self.tables.entry(note.path, key)
+            if row and row.retired:
+                raise MemfoldError(
+                    "archived", f"`{note.id}#^{key}` is already retired. Find the current one with `recall`."
+                )
+            entry_files.append(self, note.path, retraction_of(key, reason), "")
+            return Outcome(note.path, "retired", entry=key)
+        if self.reading.type_of_entry(note.path, entry.heading or "") != "state":
+            return entry_files.rewrite(self, note, entry, None)
+        entry_files.append_today(
+            self, f"Closed ({one_line(reason)}): {entry.text}"
+        )  # chronology keeps what state loses
+        return entry_files.rewrite(self, note, entry, None)._replace(action="closed")
+
+    def purge_entry(self, note: Note, key: str) -> None:
+        """The one way in which a daily note shrinks."""
+        entry = entry_files.entry_in(note, key)
+        self.change.write(note.path, note.text[: entry.start] + note.text[entry.end :])
+
+    def _require_one_fact(self, path: str, verb: str) -> None:
+        if self.reading.has_entries(path):
+            message = f"{path} holds many facts, and cannot be {verb} whole. Name one entry, as `recall` gives it."
+            raise MemfoldError("many-facts", message)
+
+    def forget(self, note: Note, reason: str) -> Outcome:
+        self._require_one_fact(note.path, "forgotten")
+        return super().forget(note, reason)
+
+    def purge(self, path: str, former_paths: Collection[str]) -> None:
+        self._require_one_fact(path, "purged")
+        super().purge(path, former_paths)
+
+    def move(self, note: Note, new_id: str, reason: str | None) -> Outcome:
+        if is_memory(note.path):
+            self._require_one_fact(note.path, "moved")
+        return super().move(note, new_id, reason)
+
+    def startup_limit(self) -> int:
+        return entry_files.load_limit(self)
+
+    def startup_files(self) -> list[str]:
+        workspace = self.workspace
+        days = [self.today, self.today - timedelta(days=1)] if workspace.is_flat else [self.today]
+        dailies = [path for day in days for path in workspace.notes_of(day)]
+        return [*GOVERNANCE, workspace.memory, self._home, *dailies, workspace.weekly(Week.of(self.today))]
+
+
+def _only_grows(before: str, after: str) -> bool:
+    """Whether every line is still there, in its order."""
+    remaining = iter(after.splitlines())
+    return all(line in remaining for line in before.splitlines())

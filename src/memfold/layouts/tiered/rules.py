@@ -1,0 +1,110 @@
+"""The tiers' lint: one home for each fact, and each note in its place."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import TYPE_CHECKING, cast
+
+from memfold.catalog.query import is_filler
+from memfold.catalog.terms import analyse
+from memfold.layouts.checks.engine import Finding, Survey, each, once
+from memfold.layouts.tiered import entry_files
+from memfold.layouts.tiered.weeks import Week
+from memfold.layouts.tiered.workspace import FOLDERS, is_daily, is_memory
+from memfold.markdown.dates import read_day
+from memfold.markdown.entries import entries_of
+from memfold.markdown.folding import folder_of, stem_of
+from memfold.markdown.lines import line_at, shorten
+from memfold.markdown.note import Note
+
+if TYPE_CHECKING:
+    from memfold.layouts.tiered.planner import TieredPlanner
+
+# Shorter lines, such as "None." or "See above", repeat without being one fact.
+_LEAST_WORDS = 4
+
+
+def _planner(survey: Survey) -> "TieredPlanner":
+    return cast("TieredPlanner", survey.planner)
+
+
+@once("two-homes", "warning", "Keep it in one, and point to that from the other.")
+def two_homes(survey: Survey) -> Iterator[Finding]:
+    """Days, weeks and the archive are the record of where a fact came from, and no home for it."""
+    planner = _planner(survey)
+    homes = [
+        row.path
+        for row in survey.notes
+        if planner.reading.tier_of(row.path)[1] not in ("daily", "weekly", "archive")
+        and not row.retired
+        and not row.valid_until
+    ]
+    first: dict[frozenset[str], str] = {}
+    for path in dict.fromkeys([*sorted(homes, key=is_memory), "STATUS.md"]):
+        for entry in entries_of(Note(path, planner.change.scope.read(path) or b"")):
+            text = re.sub(r"^\*\*[^*]+:\*\*", "", entry.text)
+            words = frozenset(term for term in analyse(text).split() if not is_filler(term) or term in ("no", "not"))
+            place = f"{path}:{entry.line + 1}"
+            is_pointer = "[[" in text and len(re.sub(r"\[\[.*?\]\]", "", text).split()) < _LEAST_WORDS
+            if len(words) >= _LEAST_WORDS and not is_pointer and first.setdefault(words, place) != place:
+                yield Finding(path, entry.line + 1, f"`{shorten(text, 60)}` is also at {first[words]}")
+
+
+@each("note", "memory-too-long", "warning", "Move detail to a note, or archive it with `weekly`.")
+def too_long(survey: Survey, note: Note) -> Iterator[Finding]:
+    limit = entry_files.load_limit(_planner(survey))
+    if is_memory(note.path) and len(note.text) > limit:
+        lost = ", ".join(entry_files.unloaded_sections(note.text, limit)[:8])
+        problem = f"it has {len(note.text):,} characters and {limit:,} are loaded, which cuts {lost}"
+        yield Finding(note.path, line_at(note.text, limit), problem)
+
+
+@each("note", "misplaced-note", "warning", "`move` it.")
+def misplaced(survey: Survey, note: Note) -> Iterator[Finding]:
+    workspace, tier = _planner(survey).workspace, survey.planner.reading.tier_of(note.path)[1]
+    kind = (note.field("type") or "").lower()
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", note.stem):
+        kind = "daily"
+    elif re.fullmatch(r"\d{4}-W\d\d", note.stem) or (Week.read(note.stem) and not workspace.is_flat):
+        kind = "weekly"
+    if not note.path.startswith("memory/") or tier == "archive":
+        return
+    if (
+        kind in FOLDERS
+        and (not workspace.is_flat or kind == "weekly")
+        and not note.path.startswith(f"{workspace.folder(kind)}/")
+    ):
+        yield Finding(note.path, 1, f"a {kind} note belongs in {workspace.folder(kind)}/")
+    elif folder_of(note.path) == "memory" and not workspace.is_flat:
+        yield Finding(note.path, 1, "it lies in none of the numbered folders")
+
+
+@each("note", "misnamed-note", "warning", "Rename it with `move`.")
+def misnamed(survey: Survey, note: Note) -> Iterator[Finding]:
+    workspace = _planner(survey).workspace
+    is_named_for_a_day = is_daily(note.path) and read_day(note.stem[:10])
+    if note.stem.lower() in ("index", "readme"):
+        return
+    if (
+        folder_of(note.path) == workspace.folder("daily")
+        and not is_named_for_a_day
+        and (note.stem[0].isdigit() or not workspace.is_flat)
+    ):
+        yield Finding(note.path, 1, "a daily note's name starts with YYYY-MM-DD")
+    elif folder_of(note.path) == workspace.folder("weekly") and not Week.read(note.stem):
+        yield Finding(note.path, 1, "a weekly note is named for its ISO week, as YYYY-WW")
+
+
+@once("week-without-synthesis", "warning", "Run `weekly --week` with that week.")
+def unsynthesised(survey: Survey) -> Iterator[Finding]:
+    planner = _planner(survey)
+    days: list[tuple[date, str]] = [
+        (day, row.path) for row in survey.notes if is_daily(row.path) and (day := read_day(stem_of(row.path)[:10]))
+    ]
+    archived = {Week.read(stem_of(row.path)) for row in survey.notes if row.retired}
+    for week, path in sorted({Week.of(day): path for day, path in reversed(days)}.items()):
+        if week < Week.of(planner.today) and week not in planner.workspace.weeklies and week not in archived:
+            yield Finding(path, 1, f"week {week} has daily notes and no synthesis")
+
+
+RULES = (two_homes, too_long, misplaced, misnamed, unsynthesised)

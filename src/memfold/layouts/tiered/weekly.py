@@ -1,0 +1,160 @@
+"""The weekly synthesis: gather seven days, then write, promote and archive as the caller decides."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from memfold.catalog.query import is_filler
+from memfold.catalog.rows import Row
+from memfold.catalog.terms import stem, words
+from memfold.errors import MemfoldError
+from memfold.layouts import moving, naming
+from memfold.layouts.fact import Fact
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.plans import Line, Part, Text, basis_of, require_basis
+from memfold.layouts.tiered import entry_files
+from memfold.layouts.tiered.checkpoint import TRIGGERS
+from memfold.layouts.tiered.planner import TieredPlanner
+from memfold.layouts.tiered.weeks import Week
+from memfold.layouts.tiered.workspace import is_daily, is_memory
+from memfold.markdown.entries import Entry, entries_of, render_entry
+from memfold.markdown.folding import note_id, stem_of
+
+_MOST_TOPICS = 10
+# How people say that something is to hold from now on.
+_DURABLE = re.compile(
+    r"\(directive\)|\b(?:decided|decision|agreed|approved|always|never|must|policy|rule|from now on|going forward)\b"
+    r"|決定|决定|一律|規定|规定|以後|以后",
+    re.IGNORECASE,
+)
+_ROUTINE = {*re.split("[ -]", " ".join(TRIGGERS)), "checkpoint", "saved", "fact", "facts", "closed"}
+
+
+class Promotion(Part):
+    text: Text
+    type: Literal["fact", "state", "decision", "domain", "research", "operation", "spec", "map"] = "fact"
+    title: Line | None = None
+    scope: Literal["local", "shared", "both"] = "local"
+    section: Line | None = None
+
+
+class Synthesis(Part):
+    """`archive` takes the ids of notes, and of entries in MEMORY.md."""
+
+    basis: str
+    summary: Text
+    patterns: list[Text] = []
+    promote: list[Promotion] = []
+    archive: list[Line] = []
+
+
+class Placed(NamedTuple):
+    path: str
+    entry: Entry
+
+
+class Material(NamedTuple):
+    basis: str
+    entries: list[Placed]
+    # Each word or pair of characters, with the days on which it came up.
+    topics: list[tuple[str, list[str]]]
+    promote: list[Placed]
+    stale: list[Placed]
+
+
+def _topics_of(text: str) -> dict[str, str]:
+    """Each stem with its word. A script without spaces gives pairs of characters."""
+    found = [word for word in words(text) if not is_filler(word) and word not in _ROUTINE and not word[0].isdigit()]
+    pairs = [run[at : at + 2] for run in re.findall("[\u3400-\u9fff]{2,}", text) for at in range(len(run) - 1)]
+    return {stem(word): word for word in found if len(word) > 2} | {
+        pair: pair for pair in pairs if not any(map(is_filler, pair))
+    }
+
+
+def gather(planner: TieredPlanner, week: Week) -> Material:
+    workspace = planner.workspace
+    dailies = [planner.change.note(path) for day in week.days for path in workspace.notes_of(day)]
+    others = [
+        planner.change.note(path) for path in (workspace.memory, workspace.weekly(week)) if planner.change.exists(path)
+    ]
+    entries = [Placed(note.path, entry) for note in dailies for entry in entries_of(note)]
+    retracted = {(path, entry.retracts) for path, entry in entries}
+    entries = [each for each in entries if not each.entry.retracts and (each.path, each.entry.key) not in retracted]
+    days: dict[str, set[str]] = {}
+    spelling, uses = {}, Counter[str]()
+    for path, entry in entries:
+        for term, word in _topics_of(entry.text).items():
+            days.setdefault(term, set()).add(stem_of(path)[:10])
+            spelling[term] = word
+            uses[term] += 1
+    recurring = sorted(
+        (term for term in days if len(days[term]) > 1), key=lambda term: (-len(days[term]), -uses[term], term)
+    )
+    kept = [Placed(note.path, entry) for note in others if is_memory(note.path) for entry in entries_of(note)]
+    known = [_topics_of(each.entry.text).keys() for each in kept]
+
+    def is_new(entry: Entry) -> bool:
+        topics = _topics_of(entry.text).keys()
+        return not any(len(topics & other) >= 0.8 * len(topics) for other in known)
+
+    def is_stale(path: str, entry: Entry) -> bool:
+        """Expired, or a state item that no day of the week touched."""
+        is_state = planner.reading.type_of_entry(path, entry.heading or "") == "state"
+        topics = _topics_of(entry.text).keys()
+        is_quiet = is_state and bool(entries) and len(topics & days.keys()) * 3 < len(topics)
+        return is_quiet or (entry.expires or "9999") <= planner.today.isoformat()
+
+    return Material(
+        basis_of([*((note.path, planner.hash_of(note)) for note in [*dailies, *others]), ("week", str(week))]),
+        entries,
+        [(spelling[term], sorted(days[term])) for term in recurring[:_MOST_TOPICS]],
+        [
+            each
+            for each in entries
+            if _DURABLE.search(each.entry.text) and "Checkpoint:" not in each.entry.text and is_new(each.entry)
+        ],
+        [each for each in kept if is_stale(*each)],
+    )
+
+
+def carry_out(planner: TieredPlanner, week: Week, synthesis: Synthesis, find: Callable[[str], Row]) -> Outcome:
+    material, path = gather(planner, week), planner.workspace.weekly(week)
+    require_basis(synthesis.basis, material.basis)
+    existed = planner.change.exists(path)
+    archived = [_archive(planner, week, row) for row in dict.fromkeys(map(find, synthesis.archive))]
+    promoted = []
+    for each in synthesis.promote:
+        fact = Fact(each.text, each.title, type=each.type, scope=each.scope, section=each.section)
+        outcome = planner.remember(fact, overwrite=False, reason=None, supersedes=None)
+        promoted.append(f"{planner.reference_to(outcome.path)}: {fact.completed().title}")
+    lists = {
+        "Patterns": synthesis.patterns,
+        "Promoted": promoted,
+        "Archived": list(dict.fromkeys(map(planner.reference_to, archived))),
+        "Days": [f"[[{stem_of(day)}]]" for day in dict.fromkeys(each.path for each in material.entries)]
+        * (not existed),
+    }
+    level = "###" if existed else "##"
+    parts = [f"## Added {planner.today}" if existed else "## Summary", synthesis.summary]
+    parts += [f"{level} {title}\n\n" + "\n".join(map(render_entry, items)) for title, items in lists.items() if items]
+    entry_files.append(planner, path, "\n\n".join(parts), f"Week {week} ({week.days[0]} to {week.days[-1]})")
+    return Outcome(path, "updated" if existed else "created")
+
+
+def _archive(planner: TieredPlanner, week: Week, row: Row) -> str:
+    folder, note = planner.workspace.folder("archive"), planner.change.note(row.path)
+    if is_memory(row.path) and row.part:
+        entry = entry_files.entry_in(note, row.part)
+        entry_files.rewrite(planner, note, entry, None)
+        path = f"{folder}/{week}-memory.md"
+        return entry_files.append(
+            planner, path, render_entry(entry.text), f"Archived in week {week}", entry.heading
+        ).path
+    if is_memory(row.path) or row.part or row.retired or not row.path.startswith("memory/"):
+        what = "part of a daily note, which only grows" if is_daily(row.path) else "not this agent's to archive"
+        raise MemfoldError("bad-plan", f"`{row.id}` is {what}. Archive a note in memory/, or an entry of MEMORY.md.")
+    paths = (f"{folder}/{name}.md" for name in naming.Pattern().numbered(stem_of(row.path)))
+    path = next(path for path in paths if not planner.change.exists(path))
+    moving.relocate(planner, {row.path: path})
+    return note_id(path)

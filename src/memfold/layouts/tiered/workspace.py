@@ -1,0 +1,85 @@
+"""Where each class of memory lives, in a numbered vault or a flat one."""
+
+import os
+import re
+from datetime import date
+from functools import cached_property
+
+from memfold.catalog.tables import Tables
+from memfold.layouts.tiered import DAILY, MEMORY
+from memfold.layouts.tiered.weeks import Week
+from memfold.markdown.folding import stem_of
+from memfold.storage.scope import Scope
+
+FOLDERS = {
+    "home": "00-home",
+    "map": "10-maps",
+    "spec": "15-specs",
+    "domain": "20-domains",
+    "decision": "30-decisions",
+    "research": "40-research",
+    "operation": "50-operations",
+    "daily": "60-daily",
+    "weekly": "70-weekly",
+    "archive": "99-archive",
+}
+GOVERNANCE = ("AGENTS.md", "SOUL.md", "USER.md")
+
+
+def is_daily(path: str) -> bool:
+    return bool(re.match(DAILY, path, re.IGNORECASE))
+
+
+def is_memory(path: str) -> bool:
+    return bool(re.match(MEMORY, path, re.IGNORECASE))
+
+
+class Workspace:
+    def __init__(self, scope: Scope, tables: Tables) -> None:
+        self._root, self._tables = scope.root, tables
+        self.shared = scope.reach.shared and scope.reach.shared.rstrip("/")
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return sorted(os.listdir(self._root / "memory")) if os.path.isdir(self._root / "memory") else []
+
+    @cached_property
+    def _numbered(self) -> dict[str, str]:
+        """By number, so that `20-Domains` or `20-topics` is followed."""
+        return {
+            name[:2]: name for name in reversed(self._names) if re.match(r"\d\d-\D", name) and not name.endswith(".md")
+        }
+
+    @cached_property
+    def is_flat(self) -> bool:
+        return not self._numbered and any(is_daily(f"memory/{name}") for name in self._names)
+
+    @cached_property
+    def memory(self) -> str:
+        names = os.listdir(self._root) if os.path.isdir(self._root) else []
+        return min((name for name in names if is_memory(name)), default="MEMORY.md")
+
+    def folder(self, kind: str) -> str:
+        if self.is_flat:
+            return "memory" if kind == "daily" else f"memory/{kind}"
+        return f"memory/{self._numbered.get(FOLDERS[kind][:2], FOLDERS[kind])}"
+
+    def daily(self, day: date) -> str:
+        return f"{self.folder('daily')}/{day}.md"
+
+    def notes_of(self, day: date) -> list[str]:
+        """Every note whose name starts with that date, the plain one first."""
+        paths = {row.path for row, _ in self._tables.with_terms(self._tables.dated(day, day))}
+        return sorted((path for path in paths if is_daily(path) and stem_of(path).startswith(str(day))), key=stem_of)
+
+    @cached_property
+    def weeklies(self) -> dict[Week, str]:
+        paths = self._tables.paths_in(self.folder("weekly"))
+        return {week: path for path in paths if (week := Week.read(stem_of(path)))}
+
+    def weekly(self, week: Week) -> str:
+        """Spelled as the folder's other weeks are, with a `W` or without."""
+        lettered = sum("w" in stem_of(path).lower() for path in self.weeklies.values()) * 2 > len(self.weeklies)
+        return (
+            self.weeklies.get(week) or f"{self.folder('weekly')}/{str(week).replace('-', '-W' if lettered else '-')}.md"
+        )

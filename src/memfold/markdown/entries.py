@@ -1,0 +1,99 @@
+"""The entries of a file that holds many facts: each top-level list item, paragraph, table or code block."""
+
+import re
+import zlib
+from collections import Counter
+from typing import NamedTuple
+
+from memfold.markdown.lines import LineCounter, first_sentence, line_start, next_line_start, one_line, shorten
+from memfold.markdown.note import Note
+from memfold.markdown.outline import plain_text
+
+_MARKER = re.compile(r"(?:^|\s)\^([A-Za-z0-9-]+)[ \t]*\r?$", re.MULTILINE)
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+_TITLE = re.compile(r"\*\*((?:\\.|[^*\\\n])+?):?\*\*")
+_RETRACTION = re.compile(r"Retracts entry `?([A-Za-z0-9-]+)")
+_UNTIL = re.compile(r"\(expires (\d{4}-\d\d-\d\d)\)")
+
+
+class Entry(NamedTuple):
+    """`key` is its `^block-id` or, where it has none, derives from its text. `start:end` are whole lines."""
+
+    key: str
+    heading: str | None
+    start: int
+    end: int
+    line: int  # from 0
+    source: str
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(_MARKER.search(self.source))
+
+    @property
+    def text(self) -> str:
+        """Without its bullet, indentation and marker."""
+        source = _MARKER.sub("", self.source.replace("\r\n", "\n")).rstrip()
+        bullet = _BULLET.match(source)
+        return re.sub(rf"\n {{1,{bullet.end()}}}", "\n", source[bullet.end() :]) if bullet else source
+
+    @property
+    def stated_title(self) -> str | None:
+        """The words in bold that open it."""
+        bold = _TITLE.match(self.text)
+        return plain_text(bold[1]) if bold else None
+
+    @property
+    def title(self) -> str:
+        return self.stated_title or shorten(first_sentence(plain_text(self.text[:400])), 60)
+
+    @property
+    def retracts(self) -> str | None:
+        return found[1] if "Retracts" in self.source and (found := _RETRACTION.match(self.text)) else None
+
+    @property
+    def expires(self) -> str | None:
+        return found[1] if (found := _UNTIL.search(self.source)) else None
+
+
+def key_from(text: str) -> str:
+    return f"{zlib.crc32(one_line(text).encode()):08x}"[:6]
+
+
+def entries_of(note: Note) -> list[Entry]:
+    outline, text, lines = note.outline, note.text, LineCounter(note.text)
+    headings = iter(outline.headings[bool(note.opening_heading) :])  # the title is over everything, and says nothing
+    heading, upcoming = None, next(headings, None)
+    entries, uses = [], Counter[str]()
+    for start, end in outline.blocks():
+        while upcoming and upcoming.start < start:
+            heading, upcoming = upcoming.text, next(headings, None)
+        end = next_line_start(text, start + len(text[start:end].rstrip()))
+        start = max(line_start(text, start), outline.start)
+        if not outline.visible(start, end).strip():
+            continue
+        source = text[start:end]
+        markers = _MARKER.findall(source)
+        key = markers[0] if markers else key_from(_BULLET.sub("", source, count=1) if _BULLET.match(source) else source)
+        uses[key] += 1
+        entries.append(
+            Entry(key if uses[key] == 1 else f"{key}-{uses[key]}", heading, start, end, lines.at(start) - 1, source)
+        )
+    return entries
+
+
+def render_entry(text: str, key: str | None = None, bullet: str = "- ") -> str:
+    """`text` as one list item. Whatever it holds, a heading or a blank line included, stays within that item."""
+    text = _MARKER.sub(lambda found: found[0].replace("^", "\\^"), text.replace("\r\n", "\n").strip())
+    text = re.sub(
+        r"\A(?=[-*_ ]{2,}$|Retracts entry )", "\u200b", text, flags=re.MULTILINE
+    )  # no rule, and no retraction
+    first, *rest = text.split("\n")
+    lines = [bullet + first, *(" " * len(bullet) + line if line.strip() else "" for line in rest)]
+    if key:  # a marker on a closing fence would undo the fence
+        lines[-1] += f"\n{' ' * len(bullet)}^{key}" if lines[-1].lstrip().startswith(("```", "~~~")) else f" ^{key}"
+    return "\n".join(lines)
+
+
+def retraction_of(key: str, reason: str) -> str:
+    return f"- Retracts entry `{key}`: {one_line(reason)}"

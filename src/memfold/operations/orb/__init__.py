@@ -1,0 +1,1 @@
+"""memOrb's own verbs."""

@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+from typing import Annotated
+
+from memfold.layouts.memorb import bundles, wording
+from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.outcome import Outcome
+from memfold.operations.declaration import Argument, DryRun, NoteName, operation
+from memfold.operations.finding import find_note
+from memfold.operations.store import Store
+from memfold.operations.writing import Written, own_verb
+
+
+@operation("write", "memfold orb attach 2031-03-04-0915-Kiln-call call.txt --recording '~/audio/call.m4a, 42 min'")
+def orb_attach(
+    store: Store,
+    id: NoteName,
+    file: Annotated[str | os.PathLike[str], Argument("A text, PDF or image file. It is copied.")],
+    *,
+    name: Annotated[str | None, Argument("What to call the copy.")] = None,
+    recording: Annotated[
+        str | None, Argument("For a transcript: where its recording is, and how long.", "TEXT")
+    ] = None,
+    dry_run: DryRun = False,
+) -> Written:
+    """Keep a document with an orb, which becomes a bundle. Audio and video stay outside."""
+    source = Path(file).expanduser().absolute()
+
+    def plan(planner: MemorbPlanner) -> Outcome:
+        orb = planner.change.note(find_note(store, planner.tables, id).path)
+        is_transcript = recording and source.suffix.lower() in (".txt", ".md")
+        called = name or (f"{planner.say(wording.TRANSCRIPT)}.md" if is_transcript else source.name)
+        path = bundles.attach(
+            planner, orb, source, called if Path(called).suffix else called + source.suffix, recording
+        )
+        return Outcome(path, "attached" if planner.change.edits else "unchanged")
+
+    return Written(**own_verb(store, "orb attach", MemorbPlanner).write(plan, dry_run=dry_run))

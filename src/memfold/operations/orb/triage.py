@@ -1,0 +1,75 @@
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from memfold.errors import UsageError
+from memfold.layouts.memorb import triage
+from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.outcome import Outcome
+from memfold.markdown.folding import note_id
+from memfold.operations.declaration import Argument, DryRun, listed, operation
+from memfold.operations.filters import Offset, check_page
+from memfold.operations.finding import find_note
+from memfold.operations.store import Store
+from memfold.operations.writing import MaybeWritten, own_verb
+
+
+@dataclass(kw_only=True)
+class Waiting:
+    """`entities` are ids, and `islands` are names. Either will do as `--to`."""
+
+    id: str
+    title: str
+    description: str
+    entities: list[str]
+    islands: list[str]
+
+
+@dataclass(kw_only=True)
+class Triaged(MaybeWritten):
+    """`total` counts the orbs that wait."""
+
+    orbs: list[Waiting] = field(default_factory=list)
+    total: int
+
+
+@operation("write", "memfold orb triage 2031-03-04-0915-Kiln-quote --to Pottery --entity 'Acme Kilns'")
+def orb_triage(
+    store: Store,
+    id: Annotated[str | None, Argument("The orb to file. With none, list those that wait.", "ID")] = None,
+    *,
+    to: Annotated[str | None, Argument("An island, an entity, or Projects, People, Orgs or Dump.", "DEST")] = None,
+    entity: Annotated[str | Sequence[str], Argument("Link it from this entity too.", "NAME")] = (),
+    emotion: Annotated[str | Sequence[str], Argument("joy, anxiety, fear, sadness, anger or disgust.")] = (),
+    k: Annotated[int, Argument("How many orbs to list.", "N")] = 20,
+    offset: Offset = 0,
+    dry_run: DryRun = False,
+) -> Triaged:
+    """List what waits in OrbTrack, with suggestions, or file one orb."""
+    check_page(k, offset)
+    verb = own_verb(store, "orb triage", MemorbPlanner)
+    if id is not None and to is not None:
+        waiting: list[str] = []
+
+        def plan(planner: MemorbPlanner) -> Outcome:
+            waiting[:] = planner.waiting()
+            orb = planner.change.note(find_note(store, planner.tables, id).path)
+            return triage.file_orb(planner, orb, to, listed(entity), listed(emotion))
+
+        return Triaged(**verb.write(plan, dry_run=dry_run), total=len(waiting) - 1)
+    if to is not None or entity or emotion:
+        raise UsageError("bad-usage", "to file an orb, give both its id and --to.")
+    planner = verb.planner()
+    waiting = planner.waiting()
+    shown = [find_note(store, planner.tables, id).path] if id else waiting[offset:][:k]
+    orbs = [
+        Waiting(
+            id=orb.id,
+            title=planner.title_of(orb),
+            description=orb.description,
+            entities=list(map(note_id, named)),
+            islands=islands,
+        )
+        for orb, named, islands in triage.suggest(planner, shown)
+    ]
+    return Triaged(orbs=orbs, total=len(waiting))
