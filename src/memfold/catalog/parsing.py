@@ -95,7 +95,8 @@ class Job(NamedTuple):
 def parse_all(job: Job, paths: Sequence[str]) -> Iterator[list[File]]:
     """In batches, in order. Whatever a worker fails to deliver is parsed here."""
     batches = [paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH)]
-    workers = min(len(paths) // _FILES_PER_WORKER, (os.cpu_count() or 1) - 1, _MOST_WORKERS)
+    cores = os.cpu_count() or 1
+    workers = min(len(paths) // _FILES_PER_WORKER, cores if cores > 1 else 0, _MOST_WORKERS)
     done = 0
     with suppress(OSError, EOFError, pickle.UnpicklingError), ExitStack() as running:
         outputs = [_start(running, job, batches[number::workers]) for number in range(workers)]

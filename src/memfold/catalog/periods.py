@@ -7,9 +7,9 @@ from memfold.catalog.query import is_filler, rarity
 from memfold.catalog.tables import Tables
 from memfold.catalog.terms import words
 
-# The weight of a period is that of a word as rare as it is. A note may tell of a day some days later.
-_WITHIN = 1.2
-_SOON_AFTER = 1.2
+# A period counts as much as a word of its rarity that a note dwells on. A note may tell of a day some days later.
+_WITHIN = 2.0
+_SOON_AFTER = 2.0
 _DAYS_AFTER = timedelta(days=10)
 
 _MAY_NAME_A_DAY = re.compile(

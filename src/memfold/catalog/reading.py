@@ -32,7 +32,8 @@ _ROUTINE = re.compile(
 )
 # The lines of an index or log that only point at a note: headings, entries, and `**Verb** [note](…)`.
 _POINTERS = re.compile(
-    r"^(?:#|[ \t]*(?:[-*+|]|\d+[.)]) +(?:\*\*\w+:?\*\*:? +)?\W{0,4}?\[(?:\[|.*?\]\((?!\w+://))).*", re.MULTILINE
+    r"^(?:#|[ \t]*(?:[-*+|]|\d+[.)]) +(?:\*\*\w+:?\*\*:? +)?\W{0,4}?\[(?:\[|(?:[^\]\n]*+\])+?\((?!\w+://))).*",
+    re.MULTILINE,
 )
 
 

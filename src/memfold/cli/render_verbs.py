@@ -67,7 +67,7 @@ def orb_dream(result: Dreamed, request: Request, pen: Pen) -> Lines:
         yield from _group(f"events since {result.since}", [(f"{e.date} {e.type}", e.title) for e in result.events], pen)
         for kind in dict.fromkeys(page.kind for page in result.pages):
             yield from _group(kind, [(page.id, page.text) for page in result.pages if page.kind == kind], pen)
-        yield pen(f'Pass --plan with {{"basis": "{result.basis}", "core": [], "beliefs": []}}; --json has more.', "dim")
+        yield pen(f'Pass --plan with {{"basis": "{result.basis}", "core": []}}; --json has more.', "dim")
 
 
 def checkpoint(result: Checkpointed, request: Request, pen: Pen) -> Lines:
@@ -78,11 +78,11 @@ def checkpoint(result: Checkpointed, request: Request, pen: Pen) -> Lines:
 def weekly(result: Weekly, request: Request, pen: Pen) -> Lines:
     yield from _if_written(result, request, pen)
     if not result.action:
-        yield f"week {pen(result.week, 'bold')}, {result.days[0]} to {result.days[-1]}, for {pen(str(result.id), 'cyan')}"
+        yield f"{pen(str(result.id), 'bold')}: {result.days[0]} to {result.days[-1]}"
         yield from _group("recurring", [(each.topic, counted(len(each.days), "day")) for each in result.topics], pen)
         for title, entries in (("entries", result.entries), ("to promote", result.promote), ("stale", result.stale)):
             yield from _group(title, [(each.id.rpartition("/")[2], each.text) for each in entries], pen)
         yield pen(
-            f'Pass --summary, or --plan with {{"basis": "{result.basis}", "summary": "…"}}; --json has more.',
+            f'Pass --summary, or --plan with {{"basis": "{result.basis}", "summary": "…"}}; see --json.',
             "dim",
         )

@@ -60,11 +60,13 @@ def _marked(folder: Path, chosen: Layout | None, candidates: Iterable[Layout]) -
         layout = layout_named(configured)
         return _inside(folder, layout.root_for(folder), layout, f"its {STORE_FILE} sets the layout")
     for layout in candidates:
-        root = layout.recognise(folder)
+        names = layout.marker_names
+        may_fit = not names or folder.name in names or any(os.path.lexists(f"{folder}/{name}") for name in names)
+        root = layout.recognise(folder) if may_fit else None
         if root and (found := _inside(folder, root, layout, f"it has the {layout.name} layout's marker")):
             return found
     fallback = next((layout for layout in candidates if layout.is_fallback), None)
-    if fallback and os.path.isfile(folder / STORE_FILE):
+    if fallback and os.path.isfile(f"{folder}/{STORE_FILE}"):
         return Location(folder, fallback, f"it has a {STORE_FILE}")
     return None
 

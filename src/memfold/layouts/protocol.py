@@ -28,6 +28,8 @@ class Layout:
     reading = ReadingRules()
     # Whether this layout takes a named folder that no other recognises.
     is_fallback = False
+    # `recognise` is asked only about a folder that has, or is called, one of these names. With none, about all.
+    marker_names: tuple[str, ...] = ()
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -80,7 +80,7 @@ def append_between(text: str, addition: str, start: int, end: int) -> str:
     last_line = written.rpartition("\n")[2]
     # A list or a table grows by a line. Anything else would run into the last paragraph without a gap.
     continues = _LIST_ITEM_OR_ROW.match(addition) and (_LIST_ITEM_OR_ROW.match(last_line) or last_line[:1] in " #")
-    gap = newline if written and not continues and not last_line.startswith("#") else ""
+    gap = newline if written and not continues and (addition[:1] == "#" or not last_line.startswith("#")) else ""
     line_end = "" if text[:at].lstrip("\ufeff")[-1:] in ("", "\n") else newline
     return text[:at] + line_end + gap + with_newline(addition + "\n", newline) + text[at:]
 

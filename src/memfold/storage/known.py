@@ -32,9 +32,12 @@ def unregister(root: Path) -> bool:
 
 def registered() -> list[Path]:
     roots = []
-    for record in (home("config") / "stores").glob("*.json"):
+    folder = home("config") / "stores"
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
         try:
-            roots.append(Path(json.loads(record.read_bytes())["path"]))
+            if name.endswith(".json"):
+                with open(f"{folder}/{name}", "rb", 0) as record:
+                    roots.append(os.fspath(json.loads(record.readall())["path"]))
         except (OSError, ValueError, KeyError, TypeError):
-            warn(f"{record} names no store and was skipped. Delete it.")
-    return sorted(roots)
+            warn(f"{folder / name} names no store and was skipped. Delete it.")
+    return [Path(root) for root in sorted(roots)]

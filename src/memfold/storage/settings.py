@@ -47,6 +47,8 @@ def real_path(path: str | os.PathLike[str]) -> Path:
 
 
 def store_settings(folder: Path) -> StoreSettings:
+    if not os.path.isfile(f"{folder}/{STORE_FILE}"):  # as in most stores, of which `--all` asks hundreds
+        return StoreSettings()
     return StoreSettings(**_read(folder / STORE_FILE, StoreSettings()._asdict()))
 
 

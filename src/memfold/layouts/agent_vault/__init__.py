@@ -32,7 +32,10 @@ class AgentVault(Layout):
         return AgentVaultPlanner
 
     def recognise(self, folder: Path) -> Path | None:
-        root, vault = self.root_for(folder), _named_vault()
+        vault = _named_vault()
+        if not vault and folder.name != "agent" and not os.path.isdir(f"{folder}/agent"):
+            return None
+        root = self.root_for(folder)
         if vault and root == self.root_for(vault):
             return root
         # A larger bundle may have a section called `agent`.

@@ -25,6 +25,7 @@ def is_index(text: str) -> bool:
 
 class Claude(Layout):
     precedence = 30
+    marker_names = ("MEMORY.md", "memory")
     reading = ReadingRules(index_name="MEMORY.md", titles=("label", "opening-heading", "name"), links_by_name=True)
 
     def planner(self) -> type["Planner"]:

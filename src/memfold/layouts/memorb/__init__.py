@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class Memorb(Layout):
     precedence = 10
+    marker_names = ("memorbs",)
     reading = ReadingRules(
         log_name="memorbs/log.md",
         log_folder="memorbs/log/",

@@ -39,6 +39,7 @@ def _holds_concepts(folder: Path) -> bool:
 
 class Okf(Layout):
     precedence = 40
+    marker_names = ("index.md", "memory.yaml", ".opensymphony")
     reading = ReadingRules(
         index_name="index.md",
         log_name="log.md",

@@ -51,6 +51,7 @@ def shared_folder(root: Path, options: Mapping[str, Any], allowed: Sequence[Path
 class Tiered(Layout):
     # Before `claude`: a workspace's AGENTS.md looks like a note beside an index.
     precedence = 15
+    marker_names = ("memory",)
     reading = ReadingRules(
         entries=(
             (MEMORY, STATE, "state"),
