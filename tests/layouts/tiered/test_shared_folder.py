@@ -1,0 +1,99 @@
+"""Where the shared folder is, and several agents using it."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from support import contents, ids, lay_out, refused
+
+import memfold
+
+DAY = {"memory/60-daily/2031-03-03.md": "- Swept.\n"}
+
+
+@pytest.fixture
+def beside(folder):
+    path = folder.parent / "_shared/knowledge"
+    path.mkdir(parents=True)
+    return path
+
+
+def test_init_uses_the_one_beside(beside, memory, folder):
+    assert memory.remember("Opens at nine.", title="Hours", scope="both").id == "../_shared/knowledge/hours"
+    assert list(contents(beside)) == ["hours.md"]
+    assert not (folder / "_shared").exists()
+    assert ids(memory.links("MEMORY").outgoing) == ["../_shared/knowledge/hours"]
+    assert memory.lint().diagnostics == []
+
+
+def test_the_one_inside_comes_first(beside, memory_of):
+    memory = memory_of(DAY | {"_shared/knowledge/fuel.md": "Gas.\n"})
+    assert memory.remember("Opens at nine.", title="hours", scope="shared").id == "_shared/knowledge/hours"
+    assert contents(beside) == {}
+
+
+def test_the_configured_one_comes_before_both(beside, memory_of):
+    files = {"_shared/knowledge/a.md": "A.\n", "team/fuel.md": "Gas.\n", ".memfold.toml": '[options]\nshared="team"\n'}
+    memory = memory_of(DAY | files)
+    assert memory.remember("Opens at nine.", title="hours", scope="shared").id == "team/hours"
+    assert [(hit.id, hit.tier) for hit in memory.recall("nine").hits] == [("team/hours", "shared")]
+
+
+def test_init_makes_the_configured_one(folder):
+    memfold.init(lay_out(folder, {".memfold.toml": '[options]\nshared = "team"\n'}), layout="tiered")
+    assert sorted(path.name for path in folder.iterdir() if path.is_dir()) == ["memory", "team"]
+
+
+def test_one_configured_elsewhere_must_be_allowed(folder):
+    team = lay_out(folder.parent / "team", {"fuel.md": "Gas.\n"})
+    lay_out(folder, DAY | {".memfold.toml": '[options]\nshared = "../team"\n'})
+    with refused(folder.parent, "bad-config", "allow"), memfold.open(folder) as memory:
+        memory.remember("Opens at nine.", title="hours", scope="shared")
+    lay_out(Path(os.environ["MEMFOLD_HOME"]), {"config/config.toml": f"[allow]\n'{folder}' = ['{team}']\n"})
+    with memfold.open(folder) as memory:
+        assert memory.remember("Opens at nine.", title="hours", scope="shared").id == "../team/hours"
+
+
+def test_without_one_the_whole_checkpoint_is_refused(memory_of, folder):
+    memory = memory_of(DAY)
+    with refused(folder.parent, "no-shared-folder", "_shared/knowledge"):
+        memory.checkpoint(trigger="directive", daily="Met Odile.", fact="Bin 4.", shared="Opens at nine.")
+
+
+def test_one_agent_reads_and_changes_what_another_wrote(beside, memory, folder):
+    memory.remember("Opens at nine.", title="Hours", scope="shared")
+    memfold.init(folder.parent / "bram", layout="tiered")
+    with memfold.open(folder.parent / "bram") as other:
+        assert [(hit.id, hit.tier) for hit in other.recall("nine").hits] == [("../_shared/knowledge/hours", "shared")]
+        other.edit("../_shared/knowledge/hours", append="Shut on Sunday.")
+    assert "Shut on Sunday." in memory.show("Hours").body
+    with refused(folder.parent, "changed-since"):
+        memory.undo()
+
+
+def test_undo_reaches_the_one_beside(beside, memory, folder):
+    before = contents(folder.parent)
+    memory.checkpoint(trigger="directive", shared="Opens at nine.")
+    memory.undo()
+    assert contents(folder.parent) == before
+    assert memory.remember("Opens at ten.", title="Hours", scope="shared").action == "created"
+
+
+def test_agents_writing_at_once_lose_nothing(beside, cli):
+    lay_out(beside, {"rota.md": "# Rota\n"})
+    names = ["ansa", "bram", "cleo", "dov"]
+    homes = {name: beside.parents[1] / name for name in names}
+    for path in homes.values():
+        memfold.init(path, layout="tiered")
+
+    def work(name):
+        cli.json("edit", "../_shared/knowledge/rota", "--append", f"- {name}", cwd=homes[name])
+        return cli("remember", f"Held by {name}.", "--title", "key", "--scope", "shared", cwd=homes[name]).status
+
+    with ThreadPoolExecutor(len(names)) as pool:
+        statuses = dict(zip(names, pool.map(work, names), strict=True))
+    assert sorted(contents(beside)) == ["key.md", "rota.md"]
+    assert sorted((beside / "rota.md").read_text().splitlines()[1:]) == [f"- {name}" for name in names]
+    (winner,) = (name for name, status in statuses.items() if status == 0)
+    assert (beside / "key.md").read_text().endswith(f"Held by {winner}.\n")
