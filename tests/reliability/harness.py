@@ -114,8 +114,11 @@ def tree(folder):
 
 def timeless(entries):
     """A tree without its days and times, which differ between two runs of one change."""
-    moment = re.compile(rb"\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d")
-    return {name: moment.sub(b"#", data) if isinstance(data, bytes) else data for name, data in entries.items()}
+    moment = r"\d{4}-\d\d-\d\d(?:-\d{4})?|\d\d:\d\d(?::\d\d)?"
+    return {
+        re.sub(moment, "#", name): re.sub(moment.encode(), b"#", data) if isinstance(data, bytes) else data
+        for name, data in entries.items()
+    }
 
 
 def restore(folder, wanted):

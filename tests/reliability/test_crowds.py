@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from reliability.harness import Child, before_each_step, needs_fork, new_store, tree
 from support import LAYOUTS, ids, lay_out
+from traits import traits_of, unstamped
 
 import memfold
 
@@ -24,41 +25,47 @@ def linked(file):
     return re.findall(r"\]\(/?(?:facts/)?([\w-]+)\.md\)", file.read_text())
 
 
-def work(memory, writer):
+def work(memory, writer, layout):
+    traits = traits_of(layout)
     results = [
-        memory.remember(f"Potter {writer} throws bowls.", name=f"kept-{writer}"),
-        memory.remember(f"Potter {writer} is away.", name=f"gone-{writer}"),
+        memory.remember(f"Potter {writer} throws bowls.", name=f"kept-{writer}", **traits.own_note),
+        memory.remember(f"Potter {writer} is away.", name=f"gone-{writer}", title=f"Gone {writer}", **traits.own_note),
         memory.edit("rota", append=f"- shift {writer}"),
         memory.forget(f"gone-{writer}"),
     ]
-    assert [result.action for result in results] == ["created", "created", "updated", "deleted"]
+    forgotten = "archived" if traits.archives else "deleted"
+    assert [result.action for result in results] == ["created", "created", "updated", forgotten]
     assert [warning for result in results for warning in result.warnings] == []
 
 
-def read(memory):
+def read(memory, layout):
+    traits = traits_of(layout)
     found, listed, shown = memory.recall("rota of the studio"), memory.list(), memory.show("rota")
     assert shown.id in ids(found.hits)
     assert shown.id in ids(listed.notes)
-    assert re.fullmatch(r"\s*The rota of the studio\.\s*(- shift \d\n)*", shown.body)
-    assert found.warnings + listed.warnings + shown.warnings == []
+    opening = re.escape(traits.body("Rota", "The rota of the studio."))
+    assert re.fullmatch(rf"\s*{opening}\s*(- shift \d\n)*", shown.body)
+    warnings = found.warnings + listed.warnings + shown.warnings
+    assert [each for each in warnings if not (traits.archives and "Pass --archived" in each)] == []
     context = memory.context()
-    assert shown.id in context.included + context.omitted
+    assert set(traits.context(shown.id)) <= {*context.included, *context.omitted}
     assert memory.links("rota").incoming == []
     memory.history(k=2)
     memory.lint()
 
 
 def studio(folder, layout):
-    root = new_store(folder, layout)
+    root, options = new_store(folder, layout), traits_of(layout).own_note
     with memfold.open(root) as memory:
-        memory.remember("The rota of the studio.", name="rota", description="Who works when")
+        memory.remember("The rota of the studio.", name="rota", title="Rota", description="Who works when", **options)
     return root
 
 
 def assert_nothing_was_lost(root, layout):
     kept = [*(f"kept-{writer}" for writer in WRITERS), "rota"]
     with memfold.open(root) as memory:
-        assert [Path(id).name for id in ids(memory.list().notes)] == kept
+        notes = traits_of(layout).added(memory.list().notes)
+        assert sorted(unstamped(Path(id).name) for id in ids(notes)) == kept
         assert len(memory.recall("bowls").hits) == len(WRITERS)
         assert memory.recall("away").hits == []
         assert sorted(re.findall(r"shift (\d)", memory.show("rota").body)) == [*map(str, WRITERS)]
@@ -69,21 +76,24 @@ def assert_nothing_was_lost(root, layout):
     if layout in ("agent-vault", "okf"):
         gone = [f"gone-{writer}" for writer in WRITERS]
         assert Counter(linked(root / "log.md")) == Counter(kept + gone * 2 + ["rota"] * len(WRITERS))
+    if layout == "memorb":
+        events = re.findall(r"^## \[.*\] (\w+) \|", (root / "memorbs/log.md").read_text("utf-8"), re.MULTILINE)
+        assert Counter(events) == {"ingest": 17, "archive": 8}
 
 
-def run_processes(root, done, home_of=None):
+def run_processes(root, layout, done, home_of=None):
     def writer(number):
         if home_of:
             os.environ["MEMFOLD_HOME"] = str(home_of(number))
         with memfold.open(root) as memory:
-            work(memory, number)
+            work(memory, number, layout)
 
     def reader():
         with memfold.open(root) as memory:
-            read(memory)
+            read(memory, layout)
             while not done.exists():
                 time.sleep(0.05)  # leave the writers some of the processor
-                read(memory)
+                read(memory, layout)
 
     readers = [Child(reader) for _ in range(2)]
     with ExitStack() as ending:
@@ -95,10 +105,10 @@ def run_processes(root, done, home_of=None):
 
 
 @needs_fork
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", [*LAYOUTS, "memorb", "tiered"])
 def test_eight_processes_write_while_others_read(folder, tmp_path, layout):
     root = studio(folder, layout)
-    run_processes(root, tmp_path / "done")
+    run_processes(root, layout, tmp_path / "done")
     assert_nothing_was_lost(root, layout)
     with memfold.open(root) as memory:
         operations = Counter(change.operation for change in memory.history(k=100).changes)
@@ -108,20 +118,48 @@ def test_eight_processes_write_while_others_read(folder, tmp_path, layout):
 @needs_fork
 def test_processes_with_different_homes_exclude_each_other(folder, tmp_path):
     root = studio(folder, "agent-vault")
-    run_processes(root, tmp_path / "done", lambda number: tmp_path / f"home-{number}")
+    run_processes(root, "agent-vault", tmp_path / "done", lambda number: tmp_path / f"home-{number}")
     assert_nothing_was_lost(root, "agent-vault")
 
 
 @pytest.mark.parametrize("sharing", [True, False], ids=["one-object", "an-object-each"])
 def test_eight_threads_write_while_others_read(folder, sharing):
     root = studio(folder, "agent-vault")
+
+    def read_often(memory):
+        for _ in range(6):
+            read(memory, "agent-vault")
+
     with ExitStack() as opened, ThreadPoolExecutor(10) as pool:
         memories = [opened.enter_context(memfold.open(root)) for _ in range(1 if sharing else 10)] * 10
-        writers = [pool.submit(work, memories[number], number) for number in WRITERS]
-        readers = [pool.submit(lambda memory: [read(memory) for _ in range(6)], each) for each in memories[8:10]]
+        writers = [pool.submit(work, memories[number], number, "agent-vault") for number in WRITERS]
+        readers = [pool.submit(read_often, each) for each in memories[8:10]]
         for thread in writers + readers:
             thread.result()
     assert_nothing_was_lost(root, "agent-vault")
+
+
+@needs_fork
+def test_checkpoints_from_two_workspaces_lose_no_entry_and_no_shared_note(folder):
+    shared = folder / "_shared/knowledge"
+    shared.mkdir(parents=True)
+    roots = [new_store(folder / name, "tiered") for name in ("even", "odd")]
+
+    def checkpoint(number):
+        opening = "The shelf by the door of the drying room is kept for one potter."  # so all derive one name
+        texts = {"daily": f"Fired No. {number}", "fact": f"Bin No. {number}", "shared": f"{opening}\n\nNo. {number}"}
+        with memfold.open(roots[number % 2]) as memory:
+            memory.checkpoint(trigger="task-complete", **texts)
+
+    def numbers_in(files):
+        return sorted(int(number) for file in files for number in re.findall(r"No\. (\d)", file.read_text()))
+
+    for child in [Child(checkpoint, number) for number in WRITERS]:
+        child.result()
+    assert numbers_in(shared.iterdir()) == [*WRITERS]
+    for first, root in enumerate(roots):
+        days = root.glob("memory/60-daily/*.md")
+        assert numbers_in(days) == numbers_in([root / "MEMORY.md"]) == [*WRITERS[first::2]]
 
 
 def test_twenty_commands_at_once_make_twenty_notes_index_lines_and_log_entries(folder, cli):
