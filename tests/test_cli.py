@@ -1,5 +1,6 @@
 """The command as a process: what it prints, on which stream, and how it exits."""
 
+import json
 import os
 import re
 import shlex
@@ -7,13 +8,14 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from support import contents, lay_out
 
 import memfold
+from memfold.operations import NAMES as COMMANDS
 
-COMMANDS = ("remember", "recall", "show", "list", "context", "edit", "forget", "init", "where", "stores", "reindex")
 PORT = "---\ntitle: Staging port\ntype: fact\ndate: 2021-03-04\n---\n\nStaging runs on port 8443.\n"
 MEMFOLD = (sys.executable, "-m", "memfold")
 
@@ -104,7 +106,9 @@ def test_warnings_go_to_stderr(cli, store):
         ("recall", 2, "memfold recall --help"),
         ("recall port -k many", 2, "memfold recall --help"),
         ("list --colour", 2, "memfold list --help"),
-        ("list --layout wiki", 2, "Choose one of"),
+        ("list --layout wiki", 2, "Choose one of: agent-vault, claude, memorb, okf, plain, tiered"),
+        ("orb", 2, "memfold orb --help"),
+        ("orb triag", 2, "triage"),
         ("recal port", 2, "Did you mean `recall`?"),
         ("--json list", 2, "after the command's name"),
     ],
@@ -187,24 +191,56 @@ class TestProgress:
         )
 
 
+def for_a_common_example(store, command):
+    if command != "remember":
+        lay_out(store, {"staging-port.md": PORT + "\n## Rollback\n\nRevert the tag.\n", "kiln.md": "Cone six.\n"})
+        lay_out(store, {"projects/shed.md": "A shed.\n"})
+    memfold.init(Path.home() / "old-notes", layout="plain")
+    with memfold.open(store) as memory:
+        for number in range(12 if command == "undo" else 0):
+            memory.remember(f"Fact {number}.")
+
+
+def for_a_memorb_example(store, command):
+    memfold.init(store, layout="memorb")
+    lay_out(store, {f"memorbs/HQ/OrbTrack/2031-03-04-0915-Kiln-{name}.md": "900.\n" for name in ("quote", "call")})
+    lay_out(Path.cwd(), {"call.txt": "Hello?\n", "scan.png": b"\x89PNG\r\n\x1a\n"})
+    with memfold.open(store) as memory:
+        if command == "orb triage":
+            memory.orb_island("Pottery")
+            memory.orb_entity("Acme Kilns", kind="org")
+        Path("dream.json").write_text(json.dumps({"basis": memory.orb_dream().basis}))
+
+
+def for_a_tiered_example(store, command):
+    memfold.init(store, layout="tiered")
+    lay_out(store, {"memory/60-daily/2031-03-04.md": "- Relined the kiln.\n"})
+    with memfold.open(store) as memory:
+        Path("week.json").write_text(json.dumps({"basis": memory.weekly(week="2031-10").basis, "summary": "Repairs."}))
+
+
+PREPARATIONS = {"orb": for_a_memorb_example, "checkpoint": for_a_tiered_example, "weekly": for_a_tiered_example}
+
+
 class TestHelp:
     def test_it_lists_the_commands(self, cli):
-        assert set(COMMANDS) <= set(re.findall(r"^ {4}(\w+) ", cli("--help").out, re.MULTILINE))
+        def listed(*group):
+            return re.findall(r"^ {4}(\w+)\s", cli(*group, "--help").out, re.MULTILINE)
+
+        assert {*listed(), *(f"orb {verb}" for verb in listed("orb"))} == {*COMMANDS, "orb", "completion"}
 
     def test_it_gives_the_version(self, cli):
         assert cli("--version").out == f"memfold {memfold.__version__}\n"
 
     @pytest.mark.parametrize("command", COMMANDS)
-    def test_each_command_has_an_example_that_runs(self, cli, store, home, command):
+    def test_each_command_has_an_example_that_runs(self, cli, store, command):
         (store / "port.md").unlink()
-        if command != "remember":
-            lay_out(store, {"staging-port.md": PORT + "\n## Rollback\n\nRevert the tag.\n"})
-        memfold.init(home / "old-notes", layout="plain")
-        usage = cli(command, "--help").out
-        example = shlex.split(usage.partition("\nexample:\n")[2])
-        assert example[:2] == ["memfold", command]
+        PREPARATIONS.get(command.split()[0], for_a_common_example)(store, command)
+        usage = cli(*command.split(), "--help").out
+        example, _, piped = usage.partition("\nexample:\n")[2].strip().partition(" < ")
+        assert f"{example} ".startswith(f"memfold {command} ")
         assert all(flag in usage for flag in ("--store", "--layout", "--json"))
-        run = cli(*example[1:])
+        run = cli(*shlex.split(example)[1:], stdin=Path(piped).read_bytes() if piped else b"")
         assert run.status == 0, run.err
 
 
@@ -216,6 +252,13 @@ def test_bash_completes_commands_flags_layouts_and_folders(cli, folder):
         "remember --sup": ["--supersedes"],
         "recall --a": ["--all", "--archived", "--as-of"],
         "init --layout a": ["agent-vault"],
+        "init --layout m": ["memorb"],
+        "list --layout t": ["tiered"],
+        "check": ["checkpoint"],
+        "checkpoint --tr": ["--trigger"],
+        "orb tr": ["triage"],
+        "orb triage --e": ["--emotion", "--entity"],
+        "orb dream --store ga": ["garden"],
         "list --store ga": ["garden"],
     }
     press_tab = """
