@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from benchmarks.bench import Bench
 from benchmarks.report import Report
-from benchmarks.sections import all_stores, cold, index, lint, quality, scaling, warm, writes
+from benchmarks.sections import all_stores, cold, index, lint, quality, scaling, verbs, warm, writes
 
 # `index` comes before the other timings, which reuse the indexes that it builds.
 SECTIONS: dict[str, Callable[[Bench], Report]] = {
@@ -18,6 +18,7 @@ SECTIONS: dict[str, Callable[[Bench], Report]] = {
     "warm": warm.measure,
     "all": all_stores.measure,
     "writes": writes.measure,
+    "verbs": verbs.measure,
     "lint": lint.measure,
     "scaling": scaling.measure,
 }
