@@ -7,6 +7,7 @@ import memfold
 
 STORES = [
     ("kepano", "plain", 102, "nectarine tart recipe", "References/Brown butter nectarine tart"),
+    ("memorb-sample", "memorb", 8, "who is Alex?", "memorbs/Long-Term/People/Alex"),
     ("okf-crlf", "okf", 16, "how does the visualizer cope with scale?", "decisions/scale-guardrails"),
     ("okf-0.1-samples/ga4", "okf", 11, "average pageviews", "references/metrics/avg_pageviews"),
     ("okf-0.1-samples/crypto_bitcoin", "okf", 5, "blocks table", "tables/blocks"),
@@ -35,19 +36,17 @@ def test_a_vault_is_read_in_place_and_no_byte_changes(unpacked, name, layout, co
         assert memory.where().layout == layout
         notes = memory.list(archived=True).notes
         assert len(notes) == count
-        assert [memory.show(note.id).path for note in notes] == [note.path for note in notes]
+        assert [memory.show(note.id, peek=True).path for note in notes] == [note.path for note in notes]
         assert memory.recall(question).hits[0].id == answer
         assert 0 < len(memory.context().text.encode()) <= 25_000
     assert contents(root) == before
 
 
-def test_a_vault_in_chinese_and_english_is_read_too(vault):
+def test_the_templates_of_a_memorb_vault_are_left_out(vault):
     root = vault("memorb-sample")
-    before = contents(root)
+    assert len(contents(root / "memorbs" / "Templates")) == 7
     with memfold.open(root) as memory:
-        assert "memorbs/Long-Term/People/Alex" in ids(memory.list().notes)
-        assert memory.recall("who is Alex?").hits[0].id == "memorbs/Long-Term/People/Alex"
-    assert contents(root) == before
+        assert {id.split("/")[1] for id in ids(memory.list(archived=True).notes)} == {"HQ", "Long-Term"}
 
 
 def test_the_command_finds_another_programs_edit_at_once(vault, cli):

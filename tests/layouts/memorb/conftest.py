@@ -1,0 +1,57 @@
+from datetime import datetime
+
+import pytest
+from support import lay_out
+
+import memfold
+
+
+@pytest.fixture
+def clock(monkeypatch, timezone):
+    """Stop this process's clock at a UTC moment, 2031-03-04 09:15 to begin with. Files keep their real times."""
+
+    class Stopped(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return cls.moment.astimezone(tz)
+
+    def set_to(moment):
+        Stopped.moment = datetime.fromisoformat(f"{moment}Z")
+
+    for module in ("layouts.planner", "operations.store", "operations.recall"):
+        monkeypatch.setattr(f"memfold.{module}.datetime", Stopped)
+    timezone("UTC")
+    set_to("2031-03-04 09:15")
+    return set_to
+
+
+@pytest.fixture
+def memory(folder, clock):
+    """A vault in `folder` with a new `memorbs/`, in English."""
+    memfold.init(folder, layout="memorb", language="en")
+    with memfold.open(folder) as opened:
+        yield opened
+
+
+@pytest.fixture
+def read(folder):
+    """The exact text of a page, by its id within `memorbs/`."""
+    return lambda name: (folder / "memorbs" / f"{name.removeprefix('memorbs/')}.md").read_bytes().decode()
+
+
+@pytest.fixture
+def put(folder):
+    """Write `{path: text or bytes}` within `memorbs/`, as another program would."""
+    return lambda files: lay_out(folder / "memorbs", files)
+
+
+@pytest.fixture
+def events(read):
+    """The journal's headings, newest first, without their times."""
+    return lambda name="log": [line.partition("] ")[2] for line in read(name).splitlines() if line.startswith("## ")]
+
+
+@pytest.fixture
+def document(tmp_path):
+    """Write a file outside the vault, and give its path."""
+    return lambda name, content: lay_out(tmp_path / "desk", {name: content}) / name

@@ -1,0 +1,71 @@
+import pytest
+from support import contents, ids, lay_out, refused
+
+import memfold
+
+TEMPLATES = ("People", "Org", "Project", "Core", "Belief", "Persona", "Identity")
+OWN = {"Garden.md": "# Garden\n\nThe quince flowered.\n", "CLAUDE.md": "Be brief.\n", ".obsidian/app.json": "{}"}
+
+
+def test_init_makes_the_tree_and_nothing_else(memory, folder, read):
+    assert sorted(path.relative_to(folder / "memorbs").as_posix() for path in folder.glob("*/**/*")) == sorted(
+        [
+            *("HQ", "HQ/Core", "HQ/Belief", "HQ/OrbTrack", "HQ/persona.md", "HQ/identity.md", "HQ/glossary.md"),
+            *("Islands", "Long-Term", "Long-Term/People", "Long-Term/Orgs", "Long-Term/Projects", "log.md"),
+            *("Templates", *(f"Templates/{name} Template.md" for name in TEMPLATES)),
+        ]
+    )
+    assert [path.name for path in folder.iterdir()] == ["memorbs"]
+    assert read("log") == "# Timeline — since 2031-03-04\n"
+    assert "| Term | Definition | Aliases | Related Entity |\n" in read("HQ/glossary")
+
+
+@pytest.mark.parametrize(
+    ("language", "title", "heading"),
+    [("en", "Identity", "Basic Info"), ("zh-Hant", "我是誰", "基本資料"), (None, "我是誰", "基本資料")],
+)
+def test_the_language_holds_for_later_pages(folder, read, language, title, heading):
+    memfold.init(folder, layout="memorb", language=language)
+    with memfold.open(folder) as memory:
+        assert memory.show("identity").title == title
+        assert f"\n## {heading}\n" in read("Templates/People Template")
+        assert f"\n## {heading}\n" in read(memory.orb_entity("Ada Quill", kind="person").id)
+        assert memory.lint().diagnostics == []
+
+
+def test_an_unknown_language_is_refused(folder):
+    with refused(folder, "bad-usage", "zh-Hant or en"):
+        memfold.init(folder, layout="memorb", language="Elvish")
+
+
+def test_init_overwrites_nothing_and_only_offers_the_instructions(folder, cli):
+    mine = {"memorbs/HQ/persona.md": "# Mine\r\n", "memorbs/Templates/Org Template.md": "## Kilns\n"}
+    before = contents(lay_out(folder, OWN | mine))
+    run = cli("init", folder, "--layout", "memorb", "--language", "en")
+    assert run.status == 0
+    assert "<!-- memOrb:start -->" in run.out
+    assert "<!-- memOrb:end -->" in run.out
+    after = contents(folder)
+    assert {path: after[path] for path in before} == before
+    assert {path.partition("/")[0] for path in after.keys() - before.keys()} == {"memorbs"}
+    assert memfold.init(folder, layout="memorb", language="zh-Hant").action == "unchanged"
+    assert contents(folder) == after
+
+
+def test_a_dry_run_makes_nothing(folder):
+    assert memfold.init(folder, layout="memorb", dry_run=True).action == "created"
+    assert list(folder.iterdir()) == []
+
+
+def test_the_whole_vault_is_read_except_the_templates(memory, folder):
+    lay_out(folder, {"Garden.md": OWN["Garden.md"]})
+    assert ids(memory.recall("quince").hits) == ["Garden"]
+    assert sorted(ids(memory.list().notes)) == [
+        "Garden",
+        *(f"memorbs/HQ/{name}" for name in ("glossary", "identity", "persona")),
+    ]
+
+
+def test_the_vault_is_found_from_inside_memorbs(memory, folder):
+    with memfold.open(folder / "memorbs") as inner:
+        assert inner.show("persona").id == "memorbs/HQ/persona"
