@@ -1,3 +1,4 @@
+import shutil
 from datetime import datetime
 
 import pytest
@@ -25,10 +26,29 @@ def clock(monkeypatch, timezone):
     return set_to
 
 
+@pytest.fixture(scope="session")
+def starting_points(tmp_path_factory):
+    return tmp_path_factory.mktemp("starting-points")
+
+
 @pytest.fixture
-def memory(folder, clock):
+def prepare(starting_points, folder):
+    """Run `build` on `folder` once, and give later tests a copy of the files. A copy has no history."""
+
+    def once(name, build):
+        if (starting_points / name).exists():
+            shutil.copytree(starting_points / name, folder, dirs_exist_ok=True)
+        else:
+            build()
+            shutil.copytree(folder, starting_points / name)
+
+    return once
+
+
+@pytest.fixture
+def memory(folder, clock, prepare):
     """A vault in `folder` with a new `memorbs/`, in English."""
-    memfold.init(folder, layout="memorb", language="en")
+    prepare("new", lambda: memfold.init(folder, layout="memorb", language="en"))
     with memfold.open(folder) as opened:
         yield opened
 

@@ -5,8 +5,8 @@ ADA, DUMPED = "memorbs/Long-Term/People/AdaQuill", "memorbs/Dump/People/AdaQuill
 
 
 @pytest.fixture(autouse=True)
-def ada(memory):
-    memory.orb_entity("Ada Quill", kind="person", role="Glazier")
+def ada(memory, prepare):
+    prepare("archiving", lambda: memory.orb_entity("Ada Quill", kind="person", role="Glazier"))
 
 
 def test_forget_archives_under_the_shelf_and_undo_restores(memory, folder, read, clock):

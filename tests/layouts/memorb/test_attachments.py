@@ -23,8 +23,8 @@ def pdf(words):
 
 
 @pytest.fixture(autouse=True)
-def capture(memory):
-    memory.remember("We spoke.", title="Kiln call")
+def capture(memory, prepare):
+    prepare("attachments", lambda: memory.remember("We spoke.", title="Kiln call"))
 
 
 @pytest.mark.parametrize("name", ["quote.txt", "quote.md", "quote.pdf"])

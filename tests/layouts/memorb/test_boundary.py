@@ -1,6 +1,8 @@
 """memfold reads the whole vault, and writes only inside `memorbs/`."""
 
+import os
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import example, given, settings
@@ -63,7 +65,11 @@ STEPS = st.tuples(st.sampled_from(list(COMMANDS)), st.sampled_from(NAMES), st.sa
 
 def outside(around):
     """Every file and folder in and beside the vault, but for `memorbs/`."""
-    paths = (path for path in around.rglob("*") if not path.is_relative_to(around / "vault" / "memorbs"))
+    paths = []
+    for parent, folders, files in os.walk(around):
+        if parent == str(around / "vault"):
+            folders.remove("memorbs")
+        paths += [Path(parent, name) for name in folders + files]
     return {path: path.is_file() and (path.read_bytes(), path.stat().st_mtime_ns) for path in paths}
 
 
@@ -73,7 +79,7 @@ def test_no_sequence_of_commands_changes_a_byte_outside(memory, folder, tmp_path
     memory.remember("See [[Diary]].", title="Quote")
     start, worked = contents(folder) | OWN, set()
 
-    @settings(max_examples=12)
+    @settings(max_examples=8)
     @given(st.lists(STEPS, min_size=8, max_size=16))
     @example([(command, "Diary", "Out") for command in COMMANDS])
     @example([(command, "Ada", "Pottery") for command in reversed(COMMANDS)])

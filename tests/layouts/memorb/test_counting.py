@@ -42,8 +42,8 @@ def test_nothing_else_counts(memory, folder):
 
 def test_concurrent_processes_and_threads_all_count(memory, folder, cli):
     with ThreadPoolExecutor(8) as pool:
-        runs = [pool.submit(cli.json, "show", "Bo", "--store", folder) for _ in range(4)]
-        calls = [pool.submit(memory.show, "Bo") for _ in range(12)]
+        runs = [pool.submit(cli.json, "show", "Bo", "--store", folder) for _ in range(2)]
+        calls = [pool.submit(memory.show, "Bo") for _ in range(14)]
     seen = [run.result()["frontmatter"] for run in runs] + [call.result().frontmatter for call in calls]
     assert sorted(header["recall_count"] for header in seen) == list(range(1, 17))
     assert memory.show("Bo", peek=True).frontmatter["recall_count"] == 16

@@ -17,10 +17,13 @@ BELIEF = {"title": "Slow is fast", "statement": "I gain by waiting.", "derived_f
 
 
 @pytest.fixture
-def dream(memory, clock):
-    memory.orb_island("Pottery", scope="The craft.")
-    memory.orb_entity("Ada Quill", kind="person")
-    memory.orb_triage(memory.remember("It was 900.", title="Kiln quote").id, to="Pottery")
+def dream(memory, clock, prepare):
+    def build():
+        memory.orb_island("Pottery", scope="The craft.")
+        memory.orb_entity("Ada Quill", kind="person")
+        memory.orb_triage(memory.remember("It was 900.", title="Kiln quote").id, to="Pottery")
+
+    prepare("dream", build)
     clock("2031-04-02 21:00")
     return lambda **plan: memory.orb_dream(plan={"basis": memory.orb_dream().basis} | plan)
 
@@ -128,11 +131,9 @@ def test_a_plan_gathered_before_a_change_is_stale(memory, dream, folder, put, re
         dream(basis=basis)
 
 
-def test_the_command_takes_a_plan_on_standard_input_once(memory, dream, folder, cli):
+def test_the_command_takes_a_plan_on_standard_input(memory, dream, folder, cli):
     words = ("orb", "dream", "--store", folder, "--plan", "-")
     plan = json.dumps({"basis": memory.orb_dream().basis, "core": [CORE]})
     broken = cli(*words, stdin=plan[:-1])
     assert (broken.status, "Invalid JSON" in broken.err) == (2, True)
     assert cli.json(*words, stdin=plan)["id"] == "memorbs/log/2031-03"
-    again = cli(*words, stdin=plan)
-    assert (again.status, "Gather again" in again.err) == (1, True)

@@ -94,12 +94,12 @@ def test_the_vaults_template_gives_the_headings(memory, put):
     assert body == "\n# Acme Kilns\n\n## Clay\n\n## Prices\n"
 
 
-@pytest.mark.parametrize("asked", ["@acme.example", "anyone@ACME.example"])
-def test_people_are_found_by_domain(memory, asked):
+def test_people_are_found_by_domain(memory):
     memory.orb_entity("Ada Quill", kind="person", org="Acme Kilns", domain="acme.example")
     memory.orb_entity("Bo Thistle", kind="person", email="bo@acme.example")
     memory.orb_entity("Cy Reed", kind="person", email="cy@acme.example.test")
-    assert ids(memory.orb_entity(asked).people) == [ADA, f"{PEOPLE}/BoThistle"]
+    for asked in ("@acme.example", "anyone@ACME.example"):
+        assert ids(memory.orb_entity(asked).people) == [ADA, f"{PEOPLE}/BoThistle"]
 
 
 def test_one_call_files_a_business_card_and_one_undo_takes_it_back(memory, folder, document, read, events):

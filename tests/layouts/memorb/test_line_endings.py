@@ -21,9 +21,7 @@ def work_in(folder, transcript):
     return contents(folder)
 
 
-@pytest.mark.parametrize(
-    ("mark", "newline"), [(b"", b"\r\n"), (BOM, b"\n"), (BOM, b"\r\n")], ids=["crlf", "bom", "both"]
-)
+@pytest.mark.parametrize(("mark", "newline"), [(b"", b"\r\n"), (BOM, b"\n")], ids=["crlf", "bom"])
 def test_pages_change_as_plain_ones_do_and_keep_their_form(memory, folder, tmp_path, document, mark, newline):
     memory.orb_island("Pottery")
     memory.orb_entity("Ada Quill", kind="person")

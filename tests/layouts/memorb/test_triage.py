@@ -6,13 +6,17 @@ ADA = "memorbs/Long-Term/People/AdaQuill"
 
 
 @pytest.fixture
-def orb(memory):
-    memory.orb_island("Pottery", scope="Glazes and firing.")
-    memory.orb_island("Sailing", scope="Knots and tides.")
-    memory.orb_entity("Ada Quill", kind="person", alias="Quilly")
-    memory.orb_entity("Acme Kilns", kind="org")
-    memory.orb_entity("New Studio", kind="project")
-    return memory.remember("Quilly quoted 900 for firing my glazes.", title="Kiln quote").id
+def orb(memory, prepare):
+    def build():
+        memory.orb_island("Pottery", scope="Glazes and firing.")
+        memory.orb_island("Sailing", scope="Knots and tides.")
+        memory.orb_entity("Ada Quill", kind="person", alias="Quilly")
+        memory.orb_entity("Acme Kilns", kind="org")
+        memory.orb_entity("New Studio", kind="project")
+        memory.remember("Quilly quoted 900 for firing my glazes.", title="Kiln quote")
+
+    prepare("triage", build)
+    return f"memorbs/HQ/OrbTrack/{STEM}"
 
 
 def test_the_list_suggests_entities_and_islands_and_writes_nothing(memory, orb, folder, clock):
