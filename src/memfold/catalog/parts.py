@@ -27,13 +27,15 @@ def split_into_entries(note: Note, whole: Record, root: Path, rules: ReadingRule
     retracted = {entry.retracts for entry in entries}
     for entry in entries:
         title = entry.stated_title
+        type = rules.type_of_entry(note.path, entry.heading or "")
+        is_done = type == "state" and entry.text[:3].lower() == "[x]"
         row = whole.row._replace(
             key=rows.key_for(root, f"{note.path}#^{entry.key}"),
             title=entry.title,
             description=shorten(entry.text, 150),
-            type=rules.type_of_entry(note.path, entry.heading or ""),
+            type=type,
             valid_until=entry.expires,
-            retired=whole.row.retired or entry.key in retracted or bool(entry.retracts),
+            retired=whole.row.retired or entry.key in retracted or bool(entry.retracts) or is_done,
             body_line=0,
             part=entry.key,
             heading=entry.heading,

@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memfold.catalog.source import ReadingRules
@@ -28,21 +29,35 @@ class Resolver:
 
     def __init__(self, paths: Iterable[str], rules: ReadingRules, names: Iterable[tuple[str, str]]) -> None:
         self._exact, self._has_bundles = rules.exact_paths, bool(rules.bundles)
+        self._paths, self._names = list(paths), list(names) if rules.links_by_name else None
+        # A move looks up a few names among thousands, so all else is worked out for a name when it is asked for.
         self._by_file_name = defaultdict(list)
-        self._by_path = defaultdict(list)
-        self._by_name = defaultdict(set)
-        self._by_ending: dict[str, tuple[list[str], list[str]]] = {}
-        self._folders = set[str]()
-        for path in sorted(paths):
-            folder = path
-            while (folder := folder_of(folder)) and folder not in self._folders:
-                self._folders.add(folder)
-            self._by_path[fold_case(path)].append(path)
+        for path in self._paths:
             self._by_file_name[fold_case(path.rpartition("/")[2])].append(path)
-            if rules.links_by_name and is_markdown(path):
-                self._by_name[name_key(stem_of(path))].add(path)
-        for name, path in names if rules.links_by_name else ():
-            self._by_name[name_key(name)].add(path)
+        self._by_path: dict[str, dict[str, list[str]]] = {}
+        self._by_ending: dict[str, tuple[list[str], list[str]]] = {}
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        folders = set(map(folder_of, self._paths))
+        return {folder[:at] for folder in folders for at, mark in enumerate(f"{folder}/") if mark == "/"}
+
+    @cached_property
+    def _by_name(self) -> dict[str, set[str]]:
+        by_name = defaultdict(set)
+        stems = ((stem_of(path), path) for path in self._paths if is_markdown(path))
+        for name, path in () if self._names is None else (*stems, *self._names):
+            by_name[name_key(name)].add(path)
+        return by_name
+
+    def _spelled(self, path: str) -> list[str]:
+        """The files at this path, in any letter case."""
+        name = fold_case(path.rpartition("/")[2])
+        if name not in self._by_path:
+            self._by_path[name] = {}
+            for each in sorted(self._by_file_name.get(name, ())):
+                self._by_path[name].setdefault(fold_case(each), []).append(each)
+        return self._by_path[name].get(fold_case(path), [])
 
     def resolve(self, source: str, link: Link) -> Resolution:
         if link.is_url:
@@ -67,7 +82,7 @@ class Resolver:
 
     def _at(self, path: str) -> list[str]:
         for spelling in _spellings(path):
-            if found := self._by_path.get(fold_case(spelling)):
+            if found := self._spelled(spelling):
                 return [spelling] if spelling in found else found
         return []
 
@@ -76,7 +91,7 @@ class Resolver:
         if target not in self._by_ending:
             endings = (f"/{fold_case(spelling)}" for spelling in _spellings(target))
             namesakes = ((end, self._by_file_name.get(end.rpartition("/")[2], ())) for end in endings)
-            matches = ([path for path in paths if fold_case(path).endswith(end)] for end, paths in namesakes)
+            matches = (sorted(path for path in paths if fold_case(path).endswith(end)) for end, paths in namesakes)
             found: list[str] = next(filter(None, matches), [])
             self._by_ending[target] = found, _shallowest(found)
         found, shallowest = self._by_ending[target]

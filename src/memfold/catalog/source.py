@@ -90,3 +90,8 @@ class ReadingRules(NamedTuple):
 class Source(NamedTuple):
     scope: Scope
     rules: ReadingRules
+
+    def tier_of(self, path: str) -> tuple[int, str | None]:
+        """The shared folder ranks alike wherever it is kept."""
+        shared = self.scope.reach.shared
+        return self.rules.tier_of("../" if shared and path.startswith(shared) else path)

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from memfold.catalog.resolution import Resolver
 from memfold.errors import MemfoldError
-from memfold.layouts import naming
 from memfold.layouts.outcome import Outcome
-from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
+from memfold.markdown.folding import fold_case, is_markdown, name_key, note_id, stem_of
 from memfold.markdown.lines import line_at, line_start
 from memfold.markdown.links import Link, path_from, relative_path, retarget
 from memfold.markdown.note import Note, editable_text
@@ -42,7 +41,7 @@ def relocate(planner: "Planner", moves: Mapping[str, str], *, renames: bool = Fa
     With `renames`, their `name` fields are about to change too. `in_full` spells each wikilink's whole path.
     """
     change, tables, files = planner.change, planner.tables, planner.files()
-    names = tables.name_fields()
+    names = planner.link_names()
     later_names = [(name, moves.get(path, path)) for name, path in names if not (renames and path in moves)]
     after = Resolver(files - moves.keys() | {*moves.values()}, planner.reading, later_names)
     relinker = _Relinker(moves, planner.resolver(), after, in_full=in_full)
@@ -63,9 +62,7 @@ def relocate(planner: "Planner", moves: Mapping[str, str], *, renames: bool = Fa
 
 
 def _destination(planner: "Planner", note: Note, new_id: str) -> str:
-    id = naming.checked_id(new_id + note.stem if new_id.endswith("/") else new_id)
-    if planner.one_fact and "/" not in id:  # such a layout has one folder of facts
-        id = f"{folder_of(note.path)}/{id}".lstrip("/")
+    id = planner.checked_id(note, new_id + note.stem if new_id.endswith("/") else new_id)
     path = note.path if id == note.id else f"{id}.md"
     if planner.reading.is_reserved(path):
         raise MemfoldError("bad-name", f"{path} is the name of the store's index or log. Choose another.")

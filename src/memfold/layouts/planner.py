@@ -125,6 +125,13 @@ class Planner:
         is_usual = folder_of(path) == self.folder_for(fact) and not naming.is_reserved(stem_of(path))
         return not self.one_fact or is_usual or note_id(path) == fact.name or bool(self.indexes.entries_for(path))
 
+    def checked_id(self, note: Note, new_id: str) -> str:
+        """The id that `move` was asked for."""
+        id = naming.checked_id(new_id)
+        # A bare name is in the root, unless the layout keeps no notes there.
+        stays = "/" not in id and (self.one_fact or not self.may_change(f"{id}.md"))
+        return f"{folder_of(note.path)}/{id}".lstrip("/") if stays else id
+
     def moves_for(self, path: str, new: str) -> dict[str, str]:
         """Every file that moves with a note, and where to."""
         return {path: new}
@@ -135,6 +142,9 @@ class Planner:
     def startup_files(self) -> list[str]:
         """What is read at start, in order, where that is not an index. Those that do not exist are passed over."""
         return []
+
+    def startup_text(self, note: Note) -> str:
+        return note.text
 
     def startup_limit(self) -> int | None:
         """How many characters of each start-up file the harness loads, if it cuts them."""
@@ -193,13 +203,16 @@ class Planner:
     def edit_entry(
         self, note: Note, key: str, reword: Callable[[str], str], fields: Mapping[str, Value], reason: str | None
     ) -> Outcome:
-        """This and the next two are for a layout whose reading rules have `entries`."""
+        """This and the next three are for a layout whose reading rules have `entries`."""
         raise NotImplementedError
 
     def forget_entry(self, note: Note, key: str, reason: str) -> Outcome:
         raise NotImplementedError
 
-    def purge_entry(self, note: Note, key: str) -> None:
+    def retire_entry(self, note: Note, key: str) -> None:
+        raise NotImplementedError
+
+    def purge_entry(self, note: Note, key: str, earlier: Iterable[str], touched: Collection[str]) -> None:
         raise NotImplementedError
 
     def forget(self, note: Note, reason: str) -> Outcome:
@@ -245,8 +258,20 @@ class Planner:
             edit.path for edit in edits if edit.content is None
         }
 
+    def link_names(self) -> list[tuple[str, str]]:
+        return self.tables.name_fields() if self.reading.links_by_name else []
+
     def resolver(self) -> Resolver:
-        return Resolver(self.files(), self.reading, self.tables.name_fields())
+        return Resolver(self.files(), self.reading, self.link_names())
+
+    def drop_pointers(self, path: str, among: Collection[str] | None = None) -> None:
+        """Remove the list items that say nothing but where this note is."""
+        target = re.escape(self.reference_to(path).removesuffix("]]"))
+        pointer = re.compile(rf"^- (?:Uphold )?{target}(?:\|[^\]\n]*)?\]\]\.?\r?\n", re.MULTILINE)
+        for row in self.tables.linking_to(stem_of(path)):
+            is_chosen = self.may_relink(row.path) and (among is None or row.path in among)
+            if is_chosen and (text := self.change.text(row.path)):
+                self.change.write(row.path, pointer.sub("", text))
 
     def namesakes(self, path: str) -> list[str]:
         """The notes in a path's folder that have its name, in any spelling."""

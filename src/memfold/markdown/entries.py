@@ -9,7 +9,9 @@ from memfold.markdown.lines import LineCounter, first_sentence, line_start, next
 from memfold.markdown.note import Note
 from memfold.markdown.outline import plain_text
 
-_MARKER = re.compile(r"(?:^|\s)\^([A-Za-z0-9-]+)[ \t]*\r?$", re.MULTILINE)
+_MARKER = re.compile(r"(?:^|\s+)\^([A-Za-z0-9-]+)[ \t]*(?=\r?$)", re.MULTILINE)
+# A bold line on its own serves people as a heading.
+_LABEL = re.compile(r"\*\*([^*\n]+?):?\*\*:?\s*")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 _TITLE = re.compile(r"\*\*((?:\\.|[^*\\\n])+?):?\*\*")
 _RETRACTION = re.compile(r"Retracts entry `?([A-Za-z0-9-]+)")
@@ -28,12 +30,14 @@ class Entry(NamedTuple):
 
     @property
     def is_marked(self) -> bool:
-        return bool(_MARKER.search(self.source))
+        return own_marker(self.source) is not None
 
     @property
     def text(self) -> str:
         """Without its bullet, indentation and marker."""
-        source = _MARKER.sub("", self.source.replace("\r\n", "\n")).rstrip()
+        marker = own_marker(self.source)
+        source = self.source[: marker.start()] + self.source[marker.end() :] if marker else self.source
+        source = source.replace("\r\n", "\n").rstrip()
         bullet = _BULLET.match(source)
         return re.sub(rf"\n {{1,{bullet.end()}}}", "\n", source[bullet.end() :]) if bullet else source
 
@@ -56,6 +60,14 @@ class Entry(NamedTuple):
         return found[1] if (found := _UNTIL.search(self.source)) else None
 
 
+def own_marker(source: str) -> re.Match[str] | None:
+    """An entry's marker ends its first line, or its last unless that is a nested item's."""
+    source = source.rstrip()
+    last = line_start(source, len(source))
+    first = _MARKER.search(source, 0, next_line_start(source, 0))
+    return first or (None if _BULLET.match(source, last) else _MARKER.search(source, max(last - 2, 0)))
+
+
 def key_from(text: str) -> str:
     return f"{zlib.crc32(one_line(text).encode()):08x}"[:6]
 
@@ -73,8 +85,11 @@ def entries_of(note: Note) -> list[Entry]:
         if not outline.visible(start, end).strip():
             continue
         source = text[start:end]
-        markers = _MARKER.findall(source)
-        key = markers[0] if markers else key_from(_BULLET.sub("", source, count=1) if _BULLET.match(source) else source)
+        if label := _LABEL.fullmatch(source):
+            heading = label[1]
+            continue
+        marker = own_marker(source)
+        key = marker[1] if marker else key_from(_BULLET.sub("", source, count=1) if _BULLET.match(source) else source)
         uses[key] += 1
         entries.append(
             Entry(key if uses[key] == 1 else f"{key}-{uses[key]}", heading, start, end, lines.at(start) - 1, source)
@@ -84,16 +99,21 @@ def entries_of(note: Note) -> list[Entry]:
 
 def render_entry(text: str, key: str | None = None, bullet: str = "- ") -> str:
     """`text` as one list item. Whatever it holds, a heading or a blank line included, stays within that item."""
-    text = _MARKER.sub(lambda found: found[0].replace("^", "\\^"), text.replace("\r\n", "\n").strip())
+    text = text.replace("\r\n", "\n").strip()
+    while marker := own_marker(text):
+        text = f"{text[: marker.start(1) - 1]}\\{text[marker.start(1) - 1 :]}"
     text = re.sub(
         r"\A(?=[-*_ ]{2,}$|Retracts entry )", "\u200b", text, flags=re.MULTILINE
     )  # no rule, and no retraction
     first, *rest = text.split("\n")
     lines = [bullet + first, *(" " * len(bullet) + line if line.strip() else "" for line in rest)]
-    if key:  # a marker on a closing fence would undo the fence
-        lines[-1] += f"\n{' ' * len(bullet)}^{key}" if lines[-1].lstrip().startswith(("```", "~~~")) else f" ^{key}"
+    if key and not first.startswith(("```", "~~~", "|")):
+        lines[0] += f" ^{key}"
+    elif key:  # on a fence or a table's row, a marker would be part of it
+        lines += ["", f"{' ' * len(bullet)}^{key}"]
     return "\n".join(lines)
 
 
-def retraction_of(key: str, reason: str) -> str:
-    return f"- Retracts entry `{key}`: {one_line(reason)}"
+def retraction_of(entry: Entry, reason: str) -> str:
+    """It quotes the entry, whose key is written nowhere if it derives from the text."""
+    return f"- Retracts entry `{entry.key}` (“{shorten(entry.text, 40)}”): {one_line(reason)}"

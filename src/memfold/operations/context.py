@@ -6,6 +6,7 @@ from memfold.errors import UsageError
 from memfold.layouts import startup
 from memfold.layouts.indexes import Cap
 from memfold.layouts.planner import Planner
+from memfold.markdown.note import Note
 from memfold.notices import counted, some_of, warn
 from memfold.operations.declaration import Argument, Result, operation
 from memfold.operations.store import Store
@@ -67,7 +68,7 @@ def context(
 
 
 def _from_files(planner: Planner, paths: list[str], budget: int | None) -> Context:
-    files = [(path, data.decode(errors="replace")) for path in paths if (data := planner.change.read(path))]
+    files = [(path, planner.startup_text(Note(path, data))) for path in paths if (data := planner.change.read(path))]
     size = budget * startup.BYTES_PER_TOKEN if budget else _STARTUP_BYTES
     shown, omitted = startup.from_files(files, planner.startup_remark(), size, planner.startup_limit())
     if omitted:

@@ -40,8 +40,7 @@ def forget(
             note = Note(path, editable_text(path, planner.change.read(path) or b"").encode())
             if not purge:
                 return planner.forget_entry(note, key, reason or "forgotten")
-            if planner.tables.entry(path, key):
-                planner.purge_entry(note, key)
+            planner.purge_entry(note, key, *_past_of_entry(past, f"{note.id}#^{key}", path))
             return Outcome(path, "purged", entry=key)
         outcome = Outcome(path, "purged")
         if purge:
@@ -56,6 +55,22 @@ def forget(
     if purge:
         warn("a purge cannot be undone. Git, backups and sync tools keep their own copies, so revoke the secret too.")
     return Written(**report)
+
+
+def _past_of_entry(past: History, id: str, path: str) -> tuple[list[str], set[str]]:
+    """What its own changes wrote or removed in its file, and every file that was written along with that one."""
+    changes = [(record, past.files(record.number)) for record in past.records([path])]
+    hunks = (
+        hunk
+        for record, files in changes
+        if record.note == id
+        for file in files
+        if file.path == path
+        for hunk in file.hunks
+    )
+    return ["".join(lines) for hunk in hunks for lines in (hunk.removed, hunk.added)], {
+        file.path for _, files in changes for file in files
+    }
 
 
 def _still_linking(planner: Planner, path: str) -> list[str]:

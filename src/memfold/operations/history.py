@@ -60,7 +60,11 @@ def place_of(store: Store, past: History | None, name: NoteName) -> tuple[str, s
         # Its title is gone with it, but its file was most likely named for that.
         asked = name_key(note_id(os.fspath(name)))
         notes = {record.note for record in past.records()}
-        gone = {note for note in notes if asked in (name_key(note), name_key(stem_of(note)))}
+        gone = {
+            note
+            for note in notes
+            if asked in (name_key(note), name_key(stem_of(note)), name_key(note.partition("#^")[2]))
+        }
         gone = gone or {
             note for note in notes if name_key(note).endswith(f" {asked}") and not store.source.scope.read(f"{note}.md")
         }

@@ -100,7 +100,7 @@ def recall(
     ranked = list(by_note.values())
     page = ranked[offset : offset + k]
     if not all:  # picked by relevance, and presented in the layout's order
-        page.sort(key=lambda hit: store.source.rules.tier_of(hit.row.path)[0])
+        page.sort(key=lambda hit: store.source.tier_of(hit.row.path)[0])
     if which.as_of and (undated := [hit for hit in page if not hit.row.valid_from]):
         warn(f"{counted(len(undated), 'hit')} had no start date, and may not have been known on {which.day}.")
     hits = [hit for scored in page if (hit := _hit(catalog, parsed, scored, meaning, explain))]
@@ -145,7 +145,7 @@ def _hit(catalog: Catalog, query: Query, scored: Scored, meaning: Meaning | None
         title=owner.title,
         type=owner.type,
         date=owner.day,
-        tier=catalog.sources[row.store].rules.tier_of(row.path)[1],
+        tier=catalog.sources[row.store].tier_of(row.path)[1],
         heading=row.heading,
         attachment=None if owner is row else absolute(root, row.path),
         score=round(scored.score, 4),

@@ -87,8 +87,8 @@ def remember(
             raise UsageError("bad-usage", "--scope and --section route a fact among tiers, and this layout has none.")
         row = None if supersedes is None else find_note(store, planner.tables, supersedes)
         old = row and planner.change.note(row.path)
-        if row and old and row.part:  # an entry has no header to be retired in, so it is taken out
-            planner.forget_entry(old, row.part, "superseded")
+        if row and old and row.part:  # an entry has no header to be retired in, so it is put away
+            planner.retire_entry(old, row.part)
             return planner.remember(
                 fact._replace(
                     type=fact.type or row.type,

@@ -49,6 +49,8 @@ def show(
     row = find_note(store, planner.tables, id, reading=True)
     note = planner.change.note(row.path)
     if row.part:
+        if section is not None or lines is not None:
+            raise UsageError("bad-usage", "an entry is shown whole. Leave out --section and --lines.")
         lines = f"{row.first_line + 1}:{row.first_line + row.line_count}"
 
     def part_of(note: Note) -> tuple[str, int]:

@@ -49,7 +49,7 @@ def commit(
     journals = _stage(change, areas, about | {"operation": operation, "note": note, "undoes": undoes})
     if not journals:
         if operation == PURGE:
-            erase_copies(history, f"{note}.md", b"")
+            erase_copies(history, f"{note.partition('#^')[0]}.md", b"")
         return
     try:
         journals[0].set_committed(True)
@@ -103,6 +103,8 @@ def _roll_back(journals: list[Journal]) -> None:
 def _finish(journals: list[Journal], history: History) -> None:
     """The files are in place, so nothing from here on may report the write as failed."""
     if journals[0].about["operation"] == PURGE:
+        for step in (step for journal in journals for step in journal.steps if "#^" in journal.about["note"]):
+            erase_copies(history, step.path, b"")  # each file that held a copy of the entry
         first, note = journals[0], journals[0].about["note"].partition("#^")[0]
         was_there = first.steps and note_id(first.steps[0].path) == note and not first.steps[0].after
         erase_copies(

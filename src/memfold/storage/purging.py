@@ -9,6 +9,7 @@ from memfold.markdown.folding import fold_case, note_id, stem_of
 from memfold.markdown.links import path_from, possible_targets
 from memfold.markdown.listing import Listing
 from memfold.notices import warn
+from memfold.storage import known
 from memfold.storage.caches import erase_catalogs_holding
 from memfold.storage.history import FileRecord, History
 
@@ -38,17 +39,23 @@ def names_of(history: History, path: str, content: bytes) -> dict[str, int]:
 
 
 def erase_copies(history: History, path: str, content: bytes) -> None:
-    """A store in any folder above the note may have written it, and keeps a history of its own."""
+    """A store above the note, or one that shares its folder, may have written it, and keeps a history of its own."""
     file = Path(os.path.normpath(history.root / path))
-    for root in dict.fromkeys([history.root, *file.parents]):
+    is_shared = not file.is_relative_to(history.root)
+    for root in dict.fromkeys([history.root, *file.parents, *known.registered()]):
         other = history.of(root)
         try:
-            names = names_of(other, Path(os.path.relpath(file, root)).as_posix(), content)
+            name = Path(os.path.relpath(file, root)).as_posix() if file.drive == root.drive else ""
+            if not file.is_relative_to(root) and root != history.root:
+                if not other.records([name]):
+                    continue
+                is_shared = True
+            names = names_of(other, name, content)
             other.erase({number for number, record in other.all_files() if _is_about(record, number, names)})
         except MemfoldError as error:
             warn(f"the note's history was NOT erased: {error}")
     try:
-        erase_catalogs_holding(file, everywhere=not file.is_relative_to(history.root))
+        erase_catalogs_holding(file, everywhere=is_shared)
     except OSError as error:
         warn(f"a catalog that holds the note was NOT erased ({error}). Delete it yourself.")
 

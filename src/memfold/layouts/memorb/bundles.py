@@ -56,6 +56,8 @@ def _check(file: Path, name: str) -> None:
 def attach(planner: "MemorbPlanner", orb: Note, file: Path, name: str, recording: str | None = None) -> str:
     """Copy `file` into the orb's bundle, made if need be, and link it. Gives the orb's path afterwards."""
     _check(file, name)
+    if name.lower().endswith((".md", ".txt")) and (data := file.read_bytes()).decode(errors="ignore").encode() != data:
+        warn(f"{file.name} is not UTF-8, so little of it can be searched. Convert it, and attach it again.")
     if (
         orb.path in (places.PERSONA, places.IDENTITY, glossary.PATH)
         or orb.stem == places.MOC

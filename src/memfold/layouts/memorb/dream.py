@@ -16,8 +16,10 @@ from memfold.layouts.planner import Fields
 from memfold.layouts.plans import Line, Part, Text, basis_of, require_basis
 from memfold.markdown import body_edit
 from memfold.markdown.folding import name_key
+from memfold.markdown.lines import shorten
 from memfold.markdown.links import Link, possible_targets
 from memfold.markdown.note import Note
+from memfold.notices import warn
 
 
 class Core(Part):
@@ -109,7 +111,8 @@ def carry_out(planner: MemorbPlanner, dream: Dream, find: Callable[[str], str]) 
         return path
 
     def sources(names: list[str]) -> list[str]:
-        return [places.link(orb(name, places.ROOT)) for name in names]
+        homes = (places.CORE, places.BELIEF, places.ORBTRACK, places.LONG_TERM, places.ISLANDS, places.DUMP)
+        return [places.link(orb(name, *homes)) for name in names]
 
     for core in dream.core:
         made[name_key(core.title)] = _write_core(planner, core)
@@ -120,6 +123,8 @@ def carry_out(planner: MemorbPlanner, dream: Dream, find: Callable[[str], str]) 
     for island in dream.islands:
         moc = islands.find_one(planner, island.island)
         text = planner.change.text(moc) or ""
+        if "\n" in (former := sections.text_under(text, wording.STATE.pattern)):
+            warn(f"this replaced all of the current state of {island.island}: “{shorten(former, 300)}”")
         planner.change.write(
             moc, sections.replace_under(text, island.state, wording.STATE.pattern, planner.say(wording.STATE))
         )
@@ -175,7 +180,9 @@ def _revise(planner: MemorbPlanner, belief: Note, revision: Revision, sources: l
     known = belief.header.texts("derived_from")
     text = planner.with_fields(belief, {"derived_from": list(dict.fromkeys([*known, *sources]))} if sources else {})
     if revision.statement:
-        text = sections.replace_under(text, revision.statement, statement.pattern, planner.say(statement))
+        former, gap, rest = sections.text_under(text, statement.pattern).replace("\r\n", "\n").partition("\n\n")
+        text = sections.replace_under(text, revision.statement + gap + rest, statement.pattern, planner.say(statement))
+        revision.note += f" ({planner.say(Words('原為', 'it was'))}: {former})" if former else ""
     note = f"- {planner.today}: {' '.join(revision.note.split())}"
     planner.change.write(belief.path, sections.append_under(text, note, evolution.pattern, planner.say(evolution)))
 

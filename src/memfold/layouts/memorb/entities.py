@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from memfold.catalog import rows
 from memfold.errors import MemfoldError, UsageError
-from memfold.layouts import sections
+from memfold.layouts import naming, sections
 from memfold.layouts.memorb import bundles, circulation, places, wording
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.layouts.memorb.wording import Words
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields
-from memfold.markdown.folding import fold_case, name_key, note_id, stem_of
+from memfold.markdown.folding import fold_case, folder_of, name_key, note_id, stem_of
 from memfold.markdown.links import possible_targets
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
+from memfold.storage.change import hash_of
 
 _NAMES = (rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS)
 
@@ -64,8 +65,14 @@ def _only(found: list[str], name: str) -> str:
     return found[0]
 
 
+def _company_of(person: Note) -> str:
+    """The header's or, on a page that has none, the first organisation that its text links to."""
+    linked = (link.target for link in person.links if places.is_in(link.target, places.SHELVES["org"]))
+    return (person.field("company") or "") if "company" in person.header.fields else next(linked, "")
+
+
 def _works_at(person: Note, org: str) -> bool:
-    company = person.field("company") or ""
+    company = _company_of(person)
     return name_key(stem_of(org)) in map(name_key, map(stem_of, [*possible_targets(company), company]))
 
 
@@ -75,16 +82,24 @@ def file_card(planner: MemorbPlanner, card: Card, *, namesake: bool) -> Outcome:
     found = find(planner, card.name, card.kind)
     kind = card.kind or (places.kind_of(_only(found, card.name)) if found else None)
     if not kind:
+        for row in planner.tables.named(card.name, _NAMES):
+            if row.retired:
+                raise MemfoldError("archived", f"`{row.id}` is archived. To restore it, `move` it back to its shelf.")
         message = f"no entity is called `{card.name}`. To make it, add --kind: {', '.join(places.SHELVES)}."
         raise MemfoldError("not-found", message)
     if kind != "person" and (card.org or card.role or card.email):
         raise UsageError("bad-usage", "--org, --role and --email describe a person. An organisation takes --domain.")
+    if card.domains and kind != "org" and not card.org:
+        raise UsageError("bad-usage", "--domain belongs to an organisation. Name it, or give --org.")
     org = _organisation(planner, card) if card.org else None
     found = _among_namesakes(planner, card, found, org, namesake=namesake)
     path = found[0] if found else _create(planner, card, kind, org)
     _add_details(planner, path, card if kind == "org" else card._replace(domains=()), org, is_new=not found)
     if card.scan:
-        name = f"{stem_of(path)}_card{card.scan.suffix.lower()}"
+        stems = naming.Pattern("_").numbered(f"{stem_of(path)}_card")
+        names = (stem + card.scan.suffix.lower() for stem in stems)
+        scans = ((name, hash_of(planner.change.scope.locate(f"{folder_of(path)}/{name}"))) for name in names)
+        name = next(name for name, kept in scans if kept in (None, hash_of(card.scan) if card.scan.is_file() else None))
         path = bundles.attach(planner, planner.change.note(path), card.scan, name)
     pages = [edit.path for edit in planner.change.edits if edit.content is not None and places.kind_of(edit.path)]
     if not planner.change.edits:
@@ -103,10 +118,10 @@ def _among_namesakes(
     if colleagues or not found or namesake:
         return [_only(colleagues, card.name)] if colleagues else []
     _only(found, card.name)
-    if people and (company := people[0].field("company")):
+    if people and (company := _company_of(people[0])):
         message = (
             f"`{people[0].id}` has that name, and works at {company}. For another person, pass --namesake;"
-            " for a new job, `edit --unset company` first."
+            " for a new job, `edit --set company=null` first."
         )
         raise MemfoldError("namesake", message)
     return found

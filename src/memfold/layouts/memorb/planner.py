@@ -139,8 +139,14 @@ class MemorbPlanner(Planner):
 
     def moves_for(self, path: str, new: str) -> dict[str, str]:
         """A bundle moves whole, and its folder keeps the name of its orb."""
+        if stem_of(path) == places.MOC:  # and so does an island
+            name = stem_of(folder_of(new)) if stem_of(new) == places.MOC else stem_of(new)
+            if self.change.exists(f"{places.ISLANDS}/{name}"):
+                raise MemfoldError("exists", f"the island `{name}` already exists. Choose another name.")
+            return self.folder_moves(folder_of(path), f"{places.ISLANDS}/{name}")
         if not places.is_bundle(path):
             return {path: new}
+        new = f"{places.home_of(path)}/{stem_of(new)}.md" if folder_of(new) == folder_of(path) else new
         new = new if places.is_bundle(new) else f"{new[:-3]}/{stem_of(new)}.md"
         if folder_of(new).lower() != folder_of(path).lower() and self.is_taken(f"{folder_of(new)}.md"):
             raise MemfoldError("exists", f"{folder_of(new)} already exists. Choose another name.")
@@ -159,7 +165,11 @@ class MemorbPlanner(Planner):
 
     def move(self, note: Note, new_id: str, reason: str | None) -> Outcome:
         self._require_movable(note)
-        return super().move(note, new_id, reason)
+        outcome = super().move(note, new_id, reason)
+        if places.is_in(note.path, places.DUMP) and not places.is_in(outcome.path, places.DUMP):
+            self.change.write(outcome.path, self.without_fields(self.change.note(outcome.path), ["archived_at"]))
+            self.set_fields(outcome.path, {"status": "active"})
+        return outcome
 
     def _require_movable(self, note: Note) -> None:
         if note.path in _FIXED:
@@ -180,6 +190,7 @@ class MemorbPlanner(Planner):
         if places.is_in(note.path, places.DUMP):
             raise MemfoldError("archived", f"`{note.id}` is already archived. Only --purge deletes it.")
         is_island = note.stem == places.MOC
+        self.drop_pointers(note.path, [places.IDENTITY] * is_island)
         home = places.ISLANDS if places.is_in(note.path, places.ISLANDS) else places.home_of(note.path)
         new = self.free_path(
             f"{places.DUMP}/{stem_of(home)}", stem_of(folder_of(note.path)) if is_island else note.stem
@@ -194,6 +205,9 @@ class MemorbPlanner(Planner):
         self.change.write(path, self.with_fields(self.change.note(path), fields))
 
     def purge(self, path: str, former_paths: Collection[str]) -> None:
+        if path in _FIXED or (stem_of(path) == places.MOC and self.tables.paths_in(folder_of(path))[1:]):
+            raise MemfoldError("reserved", f"{path} must stay. Take the secret out with `edit`, and revoke it.")
+        self.drop_pointers(path)
         attachments = self.folder_moves(folder_of(path), "") if places.is_bundle(path) else {}
         super().purge(path, former_paths)
         for file in filter(self.change.exists, attachments):

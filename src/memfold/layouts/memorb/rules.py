@@ -13,7 +13,7 @@ from memfold.layouts.memorb import bundles, circulation, journal, places
 from memfold.markdown.dates import AmbiguousDateError, read_day
 from memfold.markdown.folding import folder_of, is_markdown, name_key, stem_of
 from memfold.markdown.lines import LineCounter
-from memfold.markdown.links import Link, possible_targets
+from memfold.markdown.links import Link, possible_targets, retarget
 from memfold.markdown.note import Note
 
 if TYPE_CHECKING:
@@ -108,23 +108,36 @@ def link_grammar(survey: Survey, note: Note) -> Iterator[Finding]:
             yield Finding(note.path, lines.at(start), f"`{target}` should be written {places.link(path)}")
 
 
-@each(
-    "file", "broken-link", "warning", "Confirm the repair where one is given; else correct the link or make the page."
-)
+def _now_at(survey: Survey, target: str) -> str | None:
+    """The one file that a dead link must have meant."""
+    name = stem_of(target.removesuffix(f"/{places.MOC}"))
+    notes = survey.planner.tables.named(name, [rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS])
+    if notes:
+        return notes[0].id if len(notes) == 1 else None
+    return survey.resolver.resolve("", Link(name, "wiki", 0, 0)).path
+
+
+def _repoint(planner: "Planner", findings: list[Finding]) -> None:
+    for path in {finding.path for finding in findings}:
+        targets = sorted(
+            (finding.repair for finding in findings if finding.path == path), key=lambda pair: pair[0].start
+        )
+        planner.change.write(path, retarget(planner.change.text(path) or "", targets), shared=True)
+
+
+@each("file", "broken-link", "warning", "Confirm the repair where one is given; else correct the link.", _repoint)
 def broken_link(survey: Survey, note: Note) -> Iterator[Finding]:
-    lines = LineCounter(note.text)
+    """A page's link waits for the user's word. The journal is bookkeeping, and `--fix` repairs it."""
+    lines, is_journal = LineCounter(note.text), survey.planner.reading.is_log(note.path)
     for link in note.links:
-        if survey.resolver.resolve(note.path, link).state == "missing":
-            name = stem_of(link.target.removesuffix(f"/{places.MOC}"))
-            found = survey.planner.tables.named(name, [rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS])
-            problem = f"nothing is at `{link.target}`"
-            if len(found) == 1 and link.style == "wiki":
-                opening = f"[[{note.text[link.start : link.end + 1]}"
-                repair = _replace(note, opening, f"[[{found[0].id}{opening[-1]}")
-                problem += f"; it is now at `{found[0].id}`" + (
-                    "" if survey.planner.reading.is_log(note.path) else f": {repair}"
-                )
-            yield Finding(note.path, lines.at(link.start), problem)
+        if survey.resolver.resolve(note.path, link).state != "missing":
+            continue
+        problem, id = f"nothing is at `{link.target}`", _now_at(survey, link.target) if link.style == "wiki" else None
+        if id:
+            opening = f"[[{note.text[link.start : link.end + 1]}"
+            command = "" if is_journal else ": " + _replace(note, opening, f"[[{id}{opening[-1]}")
+            problem += f"; it is now at `{id}`{command}"
+        yield Finding(note.path, lines.at(link.start), problem, (link, id) if id and is_journal else None)
 
 
 @each(

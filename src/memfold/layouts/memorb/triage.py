@@ -93,6 +93,8 @@ def file_orb(planner: MemorbPlanner, orb: Note, to: str, concerns: Sequence[str]
         path = moves[orb.path]
         backfill = circulation.missing(orb) if circulation.circulates(path) else {}
         planner.set_fields(path, {"status": "processed", **backfill})
+        if "orbtrack" in (tags := orb.header.texts("tags")):
+            planner.set_fields(path, {"tags": [tag for tag in tags if tag != "orbtrack"]})
     for each in dict.fromkeys(pages):
         kind = places.kind_of(each)
         islands.add_link(planner, each, path, title, wording.HISTORY[kind] if kind else wording.NOTES)

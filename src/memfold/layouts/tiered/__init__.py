@@ -18,14 +18,15 @@ if TYPE_CHECKING:
 SHARED = "_shared/knowledge"
 MEMORY = r"memory\.md$"
 DAILY = r"memory/(?:60-[^/]*/(?:.*/)?|daily/)?\d{4}-\d\d-\d\d(?!\d)[^/]*$"
-STATE = r"state|status|blocker|watch|backlog|open|active|current|pending|狀態|阻礙|待辦"
+STATE = r"\b(?:state|status|blockers?|watch ?(?:list|items?)?|backlog|open(?!-)|pending|to-?do)\b|狀態|阻礙|待辦"
 
 
 def _is_vault(folder: Path) -> bool:
     try:
         with os.scandir(folder) as entries:
             return any(
-                re.match(r"\d\d-\D" if each.is_dir() else r"\d{4}-\d\d-\d\d.*\.md$", each.name) for each in entries
+                re.match(r"\d\d-\D|weekly$" if each.is_dir() else r"\d{4}-\d\d-\d\d.*\.md$", each.name)
+                for each in entries
             )
     except OSError:
         return False
@@ -55,7 +56,7 @@ class Tiered(Layout):
     reading = ReadingRules(
         entries=(
             (MEMORY, STATE, "state"),
-            (MEMORY, "decision|決", "decision"),
+            (MEMORY, r"\bdecisions?\b|決", "decision"),
             (MEMORY, "", "fact"),
             (DAILY, "", "daily"),
         ),
@@ -96,5 +97,8 @@ class Tiered(Layout):
 
     def reach(self, root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Reach:
         shared = shared_folder(root, options, allowed)
-        prefix = Path(os.path.relpath(shared or root / SHARED, root)).as_posix() + "/"
+        prefix = (
+            Path(os.path.relpath(shared or root / os.path.expanduser(options.get("shared") or SHARED), root)).as_posix()
+            + "/"
+        )
         return Reach(only=("memory.md", "memory/", prefix), shared=prefix if shared else None)

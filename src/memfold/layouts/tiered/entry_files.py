@@ -1,6 +1,8 @@
 """Writing entries: in `MEMORY.md`, where they are added, changed and removed, and in daily notes, which only grow."""
 
 import re
+from collections.abc import Callable, Collection, Iterable
+from datetime import date
 from typing import TYPE_CHECKING
 
 from memfold.errors import MemfoldError
@@ -8,8 +10,9 @@ from memfold.layouts import naming, sections
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.tiered import STATE
+from memfold.layouts.tiered.weeks import Week
 from memfold.markdown import body_edit
-from memfold.markdown.entries import Entry, entries_of, key_from, render_entry
+from memfold.markdown.entries import Entry, entries_of, key_from, own_marker, render_entry
 from memfold.markdown.folding import name_key, note_id
 from memfold.markdown.lines import newline_of, one_line, with_newline
 from memfold.markdown.links import escape_label
@@ -24,7 +27,10 @@ BLANK = "# Memory\n\n## Durable facts\n\n## Operating state\n"
 # The harness cuts each start-up file at this many characters.
 LOAD_LIMIT = 20_000
 
-_SECTIONS = {"fact": (r"durable|fact|truth|directive|事實", "Durable facts"), "state": (STATE, "Operating state")}
+_SECTIONS = {
+    "fact": (r"\bdurable\b|^\W*(?:\w+ )?(?:facts|truths?)\W*$|事實", "Durable facts"),
+    "state": (STATE, "Operating state"),
+}
 
 
 def text_of(fact: Fact) -> str:
@@ -75,18 +81,35 @@ def _under(text: str, addition: str, section: str) -> str:
     return body_edit.append(text, f"## {one_line(section).lstrip('# ')}\n\n{addition}")
 
 
+def _closer(text: str) -> str:
+    """What ends a code fence or a comment that the text leaves open, and that would swallow the next entry."""
+    outline, line_end = Outline(text), "" if text.endswith("\n") else "\n"
+    for start, end in outline.code[-1:]:
+        fence, block = re.match(r"`{3,}|~{3,}", text[start:]), text[start:].strip()
+        if fence and not text[end:].strip() and not ("\n" in block and block.endswith(fence[0])):
+            return f"{line_end}{fence[0]}\n"
+    opening = text.rfind("\n<!--")
+    return f"{line_end}-->\n" if opening >= 0 and "-->" not in text[opening:] and not outline.hides(opening + 1) else ""
+
+
 def append(planner: "TieredPlanner", path: str, addition: str, title: str, section: str | None = None) -> Outcome:
     """Add to a note that only grows, made with this `title` if need be."""
     before = planner.change.text(path) or f"# {title}\n"
-    after = _under(before, addition, section) if section else body_edit.append(before, addition)
+    closed = before + with_newline(_closer(before), newline_of(before))
+    if section:
+        after = _under(closed, addition, section)
+    elif re.search(r"\n\s*\n\Z", closed[-200:]):  # even its closing blank lines stay where they are
+        after = closed + with_newline(f"{addition}\n", newline_of(closed))
+    else:
+        after = body_edit.append(closed, addition)
     planner.change.write(path, after, shared=True)
     return Outcome(
         path, "created", entry=_added_key(path, before, after) if planner.reading.has_entries(path) else None
     )
 
 
-def append_today(planner: "TieredPlanner", text: str, section: str | None = None) -> Outcome:
-    entry = render_entry(f"{planner.now.astimezone():%H:%M} {text}")
+def append_today(planner: "TieredPlanner", text: str, section: str | None = None, key: str | None = None) -> Outcome:
+    entry = render_entry(f"{planner.now.astimezone():%H:%M} {text}", key)
     return append(planner, planner.workspace.daily(planner.today), entry, str(planner.today), section)
 
 
@@ -101,21 +124,85 @@ def promote(planner: "TieredPlanner", fact: Fact, kind: str, section: str | None
         )
         if is_named and fact.name and not fact.title and entry.stated_title:
             text = text_of(fact._replace(title=entry.stated_title))
-        if one_line(entry.text) == one_line(text):
+        if one_line(entry.text) == one_line(entry._replace(source=render_entry(text)).text):
             return Outcome(path, "unchanged", entry=entry.key)
         if is_named:
-            return rewrite(planner, Note(path, before.encode()), entry, text, entry.key if entry.is_marked else key)
-    pattern, title = _SECTIONS.get(kind) or (kind, f"{kind.capitalize()}s".replace("Researchs", "Research"))
+            if _is_state(planner, entry.heading) != (kind == "state"):
+                message = f"an entry under `{entry.heading}` has that name. Choose another, or `forget` it first."
+                raise MemfoldError("exists", message)
+            if "\n" in entry.text:
+                warn(f"all the lines of `{entry.title}` were replaced. `undo` brings them back.")
+            written = render_entry(text, entry.key if entry.is_marked else key, _bullet_of(entry))
+            return rewrite(planner, Note(path, before.encode()), entry, written)
+    if kind == "state" and section and not _is_state(planner, section):
+        warn(f"`{section}` does not read as a heading for state, so `list --type state` will not give this item.")
+    pattern, title = _SECTIONS.get(kind) or (rf"\b{kind}s?\b", f"{kind.capitalize()}s".replace("Researchs", "Research"))
+    pattern = re.escape(title) if sections.heading_like(before, re.escape(title)) else pattern
     addition = render_entry(text, key)
     after = _under(before, addition, section) if section else sections.append_under(before, addition, pattern, title)
     save(planner, before, after)
     return Outcome(path, "created", entry=key or _added_key(path, before, after))
 
 
-def rewrite(planner: "TieredPlanner", note: Note, entry: Entry, text: str | None, key: str | None = None) -> Outcome:
-    """Replace an entry of `MEMORY.md`, or with None remove it."""
-    bullet = re.match(r"\s*(?:[-*+]|\d+[.)])\s+", entry.source)
-    written = "" if text is None else render_entry(text, key, bullet[0] if bullet else "") + "\n"
+def _is_state(planner: "TieredPlanner", heading: str | None) -> bool:
+    return planner.reading.type_of_entry(planner.workspace.memory, heading or "") == "state"
+
+
+def _bullet_of(entry: Entry) -> str:
+    return bullet[0] if (bullet := re.match(r" *(?:[-*+]|\d+[.)]) +", entry.source)) else ""
+
+
+def reworded(entry: Entry, reword: Callable[[str], str]) -> str:
+    """The entry's own lines, reworded. Its marker stays last on its line, and added lines stay within it."""
+    source = entry.source.replace("\r\n", "\n").rstrip()
+    marker = own_marker(source)
+    tail = marker[0] if marker and marker.end() == len(source) else ""
+    old = source.removesuffix(tail)
+    known = set(old.split("\n"))
+    first, *rest = reword(old).split("\n")
+    indent = " " * len(_bullet_of(entry))
+    lines = [first, *(line if line in known or line[:1] in " \t" else indent + line for line in rest)]
+    lines[-1 if "\n" in old else 0] += tail
+    return "\n".join(lines)
+
+
+def archive(planner: "TieredPlanner", note: Note, entry: Entry, week: Week) -> str:
+    """Move an entry of `MEMORY.md` to the week's file in the archive."""
+    rewrite(planner, note, entry, None)
+    path = f"{planner.workspace.folder('archive')}/{week}-memory.md"
+    return append(planner, path, render_entry(entry.text), f"Archived in week {week}", entry.heading).path
+
+
+def erase(planner: "TieredPlanner", note: Note, key: str, earlier: Iterable[str], touched: Collection[str]) -> None:
+    """Take out an entry and its retraction, and the copies made when it was closed or archived."""
+    own = [entry for entry in entries_of(note) if entry.key == key]
+    versions = [entry for text in earlier for entry in entries_of(Note("", text.encode())) if entry.key == key]
+    texts = {one_line(entry.text) for entry in own + versions}
+    for path in sorted({note.path, *filter(planner.change.exists, touched)}):
+        text, is_archive = planner.change.text(path) or "", planner.reading.is_archived(path)
+        for entry in reversed(entries_of(Note(path, text.encode()))):
+            said = one_line(entry.text)
+            is_copy = said in texts if is_archive else "Closed (" in said and said.endswith(tuple(texts))
+            if is_copy or (path == note.path and key in (entry.key, entry.retracts)):
+                text = text[: entry.start] + text[entry.end :]
+        planner.change.write(path, text)
+
+
+def without_retired(note: Note, today: date) -> str:
+    """For the start of a conversation: nothing that is retracted or has expired."""
+    entries, text = entries_of(note), note.text
+    retracted = {entry.retracts for entry in entries}
+    for entry in reversed(entries):
+        if entry.retracts or entry.key in retracted or (entry.expires or "9999") <= today.isoformat():
+            text = text[: entry.start] + text[entry.end :]
+    if text != note.text:
+        warn(f"left out the entries of {note.id} that are retracted or expired.")
+    return text
+
+
+def rewrite(planner: "TieredPlanner", note: Note, entry: Entry, text: str | None) -> Outcome:
+    """Replace the lines of an entry of `MEMORY.md`, or with None remove them."""
+    written = "" if text is None else f"{text}\n"
     head, tail = note.text[: entry.start], note.text[entry.end :]
     if (
         text is None
@@ -128,7 +215,7 @@ def rewrite(planner: "TieredPlanner", note: Note, entry: Entry, text: str | None
     save(planner, note.text, after)
     if text is None:
         return Outcome(note.path, "deleted", entry=entry.key)
-    return Outcome(note.path, "updated", entry=key or _added_key(note.path, note.text, after) or entry.key)
+    return Outcome(note.path, "updated", entry=_added_key(note.path, note.text, after) or entry.key)
 
 
 def load_limit(planner: "TieredPlanner") -> int:
@@ -149,6 +236,6 @@ def save(planner: "TieredPlanner", before: str, after: str) -> None:
     planner.change.write(path, after, shared=True)
     if len(after) > limit and (len(after) > len(before) or after[limit:] not in before):
         warn(
-            f"{note_id(path)} has {len(after):,} characters, and the harness loads {limit:,}. These will not load in"
+            f"{note_id(path)} is longer than the {limit:,} characters that the harness loads. These will not load in"
             f" full: {some_of(unloaded_sections(after, limit), 8)}. Move detail to a note, or archive it with `weekly`."
         )

@@ -1,8 +1,9 @@
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import timedelta
 from functools import cached_property
 
 from memfold.errors import MemfoldError, UsageError
+from memfold.layouts import naming
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields, Planner
@@ -10,11 +11,13 @@ from memfold.layouts.tiered import SHARED, entry_files
 from memfold.layouts.tiered.rules import RULES
 from memfold.layouts.tiered.weeks import Week
 from memfold.layouts.tiered.workspace import FOLDERS, GOVERNANCE, Workspace, is_daily, is_memory
+from memfold.markdown.dates import read_day
 from memfold.markdown.entries import render_entry, retraction_of
-from memfold.markdown.folding import note_id
-from memfold.markdown.lines import one_line
+from memfold.markdown.folding import note_id, stem_of
+from memfold.markdown.lines import one_line, shorten
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
+from memfold.notices import warn
 
 KINDS = ("fact", "state", *FOLDERS)
 SCOPES = ("local", "shared", "both")
@@ -50,7 +53,7 @@ class TieredPlanner(Planner):
         return Workspace(self.change.scope, self.tables)
 
     def may_change(self, path: str) -> bool:
-        own = ("memory/", f"{self.workspace.shared or SHARED}/")
+        own = self.change.scope.reach.only[1:]  # the vault and the shared folder
         return is_memory(path) or path.startswith(own) or path == ".memfold.toml"
 
     def may_relink(self, path: str) -> bool:
@@ -61,7 +64,7 @@ class TieredPlanner(Planner):
         workspace = self.workspace
         pages = {workspace.memory: entry_files.BLANK}
         if not workspace.is_flat:
-            self.change.new_folders += [*map(workspace.folder, FOLDERS), *([] if workspace.shared else [SHARED])]
+            self.change.new_folders += [*map(workspace.folder, FOLDERS), self.change.scope.reach.only[-1].rstrip("/")]
             folders = "".join(f"- `{workspace.folder(kind)}/`: {purpose}\n" for kind, purpose in _PURPOSES.items())
             pages[self._home] = (
                 f"# Home\n\nStart with [[{note_id(workspace.memory)}]]. The rest is kept by kind:\n\n{folders}"
@@ -97,7 +100,10 @@ class TieredPlanner(Planner):
             fact._replace(type=kind, scope=scope), overwrite=overwrite, reason=reason, supersedes=supersedes
         )
         if scope == "both":  # one canonical note, and a pointer to it
-            entry_files.promote(self, Fact(f"Uphold {self.reference_to(outcome.path)}."), "fact", fact.section)
+            label = self.title_of(self.change.note(outcome.path)).translate(str.maketrans("[]|", "()/"))
+            entry_files.promote(
+                self, Fact(f"Uphold {self.reference_to(outcome.path)[:-2]}|{label}]]."), "fact", fact.section
+            )
         return outcome
 
     def _require_shareable(self, kind: str) -> None:
@@ -120,7 +126,7 @@ class TieredPlanner(Planner):
                 "bad-usage", f"`{supersedes.id}` is a note, and only a note can supersede it. Give its --type."
             )
         if kind == "daily":
-            return entry_files.append_today(self, entry_files.text_of(fact), fact.section)
+            return entry_files.append_today(self, entry_files.text_of(fact), fact.section, entry_files.key_of(fact))
         if kind == "weekly":
             week, entry = Week.of(self.today), render_entry(entry_files.text_of(fact))
             return entry_files.append(self, self.workspace.weekly(week), entry, f"Week {week}", fact.section)
@@ -160,15 +166,17 @@ class TieredPlanner(Planner):
         entry = entry_files.entry_in(note, key)
         if fields and (list(fields) != ["status"] or str(fields["status"]).lower() not in _CLOSED):
             raise UsageError("bad-usage", "an entry has no header. Use --replace or --append, or --set status=closed.")
-        text = reword(entry.text).rstrip()
+        text = entry_files.reworded(entry, reword)
         if fields:
             return self.forget_entry(note, key, reason or str(fields["status"]))
-        if text == entry.text:
+        if text.split() == entry.source.split():
             return Outcome(note.path, "unchanged", entry=key)
         if is_memory(note.path):
-            return entry_files.rewrite(self, note, entry, text, key if entry.is_marked else None)
+            return entry_files.rewrite(self, note, entry, text)
         self.forget_entry(note, key, reason or "corrected below")
-        return entry_files.append(self, note.path, render_entry(text), "")._replace(action="updated")
+        return entry_files.append(self, note.path, render_entry(entry._replace(source=text).text), "")._replace(
+            action="updated"
+        )
 
     def forget_entry(self, note: Note, key: str, reason: str) -> Outcome:
         entry = entry_files.entry_in(note, key)
@@ -178,7 +186,12 @@ class TieredPlanner(Planner):
                 raise MemfoldError(
                     "archived", f"`{note.id}#^{key}` is already retired. Find the current one with `recall`."
                 )
-            entry_files.append(self, note.path, retraction_of(key, reason), "")
+            entry_files.append(
+                self,
+                note.path,
+                retraction_of(entry, reason + (f" ({self.today})" if str(self.today) not in note.stem else "")),
+                "",
+            )
             return Outcome(note.path, "retired", entry=key)
         if self.reading.type_of_entry(note.path, entry.heading or "") != "state":
             return entry_files.rewrite(self, note, entry, None)
@@ -187,28 +200,55 @@ class TieredPlanner(Planner):
         )  # chronology keeps what state loses
         return entry_files.rewrite(self, note, entry, None)._replace(action="closed")
 
-    def purge_entry(self, note: Note, key: str) -> None:
-        """The one way in which a daily note shrinks."""
+    def retire_entry(self, note: Note, key: str) -> None:
+        if is_daily(note.path):
+            self.forget_entry(note, key, "superseded")
+            return
         entry = entry_files.entry_in(note, key)
-        self.change.write(note.path, note.text[: entry.start] + note.text[entry.end :])
+        path = entry_files.archive(self, note, entry, Week.of(self.today))
+        warn(f"the whole old entry moved to {note_id(path)}: “{shorten(entry.text, 300)}”")
+
+    def purge_entry(self, note: Note, key: str, earlier: Iterable[str], touched: Collection[str]) -> None:
+        """The one way in which a daily note shrinks."""
+        entry_files.erase(self, note, key, earlier, list(filter(self.may_change, touched)))
 
     def _require_one_fact(self, path: str, verb: str) -> None:
-        if self.reading.has_entries(path):
+        if self.reading.has_entries(path) or (
+            is_daily(f"memory/{stem_of(path)}.md") and self.reading.is_archived(path)
+        ):
             message = f"{path} holds many facts, and cannot be {verb} whole. Name one entry, as `recall` gives it."
             raise MemfoldError("many-facts", message)
 
     def forget(self, note: Note, reason: str) -> Outcome:
         self._require_one_fact(note.path, "forgotten")
+        if note.path.startswith(f"{self.workspace.shared}/"):
+            warn("other agents share this note, and lose it too. `undo` here brings it back.")
+        self.drop_pointers(note.path, [self.workspace.memory])
         return super().forget(note, reason)
 
     def purge(self, path: str, former_paths: Collection[str]) -> None:
         self._require_one_fact(path, "purged")
+        self.drop_pointers(path)
         super().purge(path, former_paths)
 
     def move(self, note: Note, new_id: str, reason: str | None) -> Outcome:
         if is_memory(note.path):
             self._require_one_fact(note.path, "moved")
+        is_dated = is_daily(note.path) and read_day(note.stem[:10])
+        if is_dated and not new_id.endswith("/") and not stem_of(new_id).startswith(note.stem[:10]):
+            raise MemfoldError("append-only", f"a daily note keeps its date. Start the new name with {note.stem[:10]}.")
         return super().move(note, new_id, reason)
+
+    def checked_id(self, note: Note, new_id: str) -> str:
+        """The shared folder may lie outside the workspace, and is named with its `../` or without."""
+        shared = self.workspace.shared or SHARED
+        for prefix in (f"{shared}/", f"{shared.lstrip('./')}/"):
+            if new_id.startswith(prefix):
+                return f"{shared}/{naming.checked_id(new_id.removeprefix(prefix))}"
+        return super().checked_id(note, new_id)
+
+    def startup_text(self, note: Note) -> str:
+        return entry_files.without_retired(note, self.today) if self.reading.has_entries(note.path) else note.text
 
     def startup_limit(self) -> int:
         return entry_files.load_limit(self)

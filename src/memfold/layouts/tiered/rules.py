@@ -39,15 +39,17 @@ def two_homes(survey: Survey) -> Iterator[Finding]:
         and not row.retired
         and not row.valid_until
     ]
-    first: dict[frozenset[str], str] = {}
+    first: dict[frozenset[str], tuple[str, str | None]] = {}
     for path in dict.fromkeys([*sorted(homes, key=is_memory), "STATUS.md"]):
         for entry in entries_of(Note(path, planner.change.scope.read(path) or b"")):
             text = re.sub(r"^\*\*[^*]+:\*\*", "", entry.text)
             words = frozenset(term for term in analyse(text).split() if not is_filler(term) or term in ("no", "not"))
             place = f"{path}:{entry.line + 1}"
             is_pointer = "[[" in text and len(re.sub(r"\[\[.*?\]\]", "", text).split()) < _LEAST_WORDS
-            if len(words) >= _LEAST_WORDS and not is_pointer and first.setdefault(words, place) != place:
-                yield Finding(path, entry.line + 1, f"`{shorten(text, 60)}` is also at {first[words]}")
+            home, title = first.setdefault(words, (place, entry.stated_title))
+            is_another = title and entry.stated_title and title != entry.stated_title
+            if len(words) >= _LEAST_WORDS and not is_pointer and not is_another and home != place:
+                yield Finding(path, entry.line + 1, f"`{shorten(text, 60)}` is also at {home}")
 
 
 @each("note", "memory-too-long", "warning", "Move detail to a note, or archive it with `weekly`.")

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from memfold.catalog.query import is_filler
@@ -22,6 +23,8 @@ from memfold.markdown.entries import Entry, entries_of, render_entry
 from memfold.markdown.folding import note_id, stem_of
 
 _MOST_TOPICS = 10
+# With fewer daily notes, silence about a state item says nothing.
+_DAYS_TO_TELL = 3
 # How people say that something is to hold from now on.
 _DURABLE = re.compile(
     r"\(directive\)|\b(?:decided|decision|agreed|approved|always|never|must|policy|rule|from now on|going forward)\b"
@@ -94,15 +97,25 @@ def gather(planner: TieredPlanner, week: Week) -> Material:
     kept = [Placed(note.path, entry) for note in others if is_memory(note.path) for entry in entries_of(note)]
     known = [_topics_of(each.entry.text).keys() for each in kept]
 
+    since = (
+        week.days[-1] + timedelta(days=ahead) for ahead in range(1, min((planner.today - week.days[-1]).days, 60) + 1)
+    )
+    later = (planner.change.note(path).body for day in since for path in workspace.notes_of(day))
+    mentioned = {*days, *(term for text in later for term in _topics_of(text))}
+
     def is_new(entry: Entry) -> bool:
         topics = _topics_of(entry.text).keys()
         return not any(len(topics & other) >= 0.8 * len(topics) for other in known)
 
     def is_stale(path: str, entry: Entry) -> bool:
-        """Expired, or a state item that no day of the week touched."""
+        """Expired, or a state item that no day has touched since the week began."""
         is_state = planner.reading.type_of_entry(path, entry.heading or "") == "state"
         topics = _topics_of(entry.text).keys()
-        is_quiet = is_state and bool(entries) and len(topics & days.keys()) * 3 < len(topics)
+        is_quiet = (
+            is_state
+            and len({path for path, _ in entries}) >= _DAYS_TO_TELL
+            and len(topics & mentioned) * 3 < len(topics)
+        )
         return is_quiet or (entry.expires or "9999") <= planner.today.isoformat()
 
     return Material(
@@ -122,7 +135,9 @@ def carry_out(planner: TieredPlanner, week: Week, synthesis: Synthesis, find: Ca
     material, path = gather(planner, week), planner.workspace.weekly(week)
     require_basis(synthesis.basis, material.basis)
     existed = planner.change.exists(path)
-    archived = [_archive(planner, week, row) for row in dict.fromkeys(map(find, synthesis.archive))]
+    # Last first, since the key of a repeated entry depends on those above it.
+    rows = sorted(dict.fromkeys(map(find, synthesis.archive)), key=lambda row: -row.first_line)
+    archived = [_archive(planner, week, row) for row in rows]
     promoted = []
     for each in synthesis.promote:
         fact = Fact(each.text, each.title, type=each.type, scope=each.scope, section=each.section)
@@ -145,12 +160,9 @@ def carry_out(planner: TieredPlanner, week: Week, synthesis: Synthesis, find: Ca
 def _archive(planner: TieredPlanner, week: Week, row: Row) -> str:
     folder, note = planner.workspace.folder("archive"), planner.change.note(row.path)
     if is_memory(row.path) and row.part:
-        entry = entry_files.entry_in(note, row.part)
-        entry_files.rewrite(planner, note, entry, None)
-        path = f"{folder}/{week}-memory.md"
-        return entry_files.append(
-            planner, path, render_entry(entry.text), f"Archived in week {week}", entry.heading
-        ).path
+        return entry_files.archive(planner, note, entry_files.entry_in(note, row.part), week)
+    if row.path in planner.startup_files() and not row.part:
+        raise MemfoldError("bad-plan", f"`{row.id}` is read at every start, and cannot be archived. Leave it out.")
     if is_memory(row.path) or row.part or row.retired or not row.path.startswith("memory/"):
         what = "part of a daily note, which only grows" if is_daily(row.path) else "not this agent's to archive"
         raise MemfoldError("bad-plan", f"`{row.id}` is {what}. Archive a note in memory/, or an entry of MEMORY.md.")

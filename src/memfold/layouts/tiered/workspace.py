@@ -52,7 +52,9 @@ class Workspace:
 
     @cached_property
     def is_flat(self) -> bool:
-        return not self._numbered and any(is_daily(f"memory/{name}") for name in self._names)
+        return not self._numbered and any(
+            name in ("weekly", "archive") or is_daily(f"memory/{name}") for name in self._names
+        )
 
     @cached_property
     def memory(self) -> str:

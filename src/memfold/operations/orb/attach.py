@@ -8,7 +8,7 @@ from memfold.layouts.outcome import Outcome
 from memfold.operations.declaration import Argument, DryRun, NoteName, operation
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
-from memfold.operations.writing import Written, own_verb
+from memfold.operations.writing import Written, own_verb, require_own
 
 
 @operation("write", "memfold orb attach 2031-03-04-0915-Kiln-call call.txt --recording '~/audio/call.m4a, 42 min'")
@@ -19,15 +19,16 @@ def orb_attach(
     *,
     name: Annotated[str | None, Argument("What to call the copy.")] = None,
     recording: Annotated[
-        str | None, Argument("For a transcript: where its recording is, and how long.", "TEXT")
+        str | None, Argument("Where the recording is. FILE is then kept as the transcript.", "TEXT")
     ] = None,
     dry_run: DryRun = False,
 ) -> Written:
     """Keep a document with an orb, which becomes a bundle. Audio and video stay outside."""
-    source = Path(file).expanduser().absolute()
+    source = Path(os.path.abspath(os.path.expanduser(file)))
 
     def plan(planner: MemorbPlanner) -> Outcome:
         orb = planner.change.note(find_note(store, planner.tables, id).path)
+        require_own(planner, orb.path)
         is_transcript = recording and source.suffix.lower() in (".txt", ".md")
         called = name or (f"{planner.say(wording.TRANSCRIPT)}.md" if is_transcript else source.name)
         path = bundles.attach(

@@ -49,9 +49,7 @@ def orb_entity(
     """Find a person, organisation or project by any of its names, or make its page."""
     verb = own_verb(store, "orb entity", MemorbPlanner)
     name, domains = one_line(name or ""), listed(domain)
-    addresses = (
-        [name] if "@" in name and " " not in name and not kind else [] if name else domains or listed(email or ())
-    )
+    addresses = [name] if "@" in name and " " not in name else [] if name else domains or listed(email or ())
     if addresses:
         planner = verb.planner()
         paths = dict.fromkeys(path for address in addresses for path in entities.people_at(planner, address))
@@ -62,7 +60,17 @@ def orb_entity(
         raise UsageError("empty-text", "give the entity's name, or --domain to look up people.")
     aliases = [one_line(each) for each in listed(alias) if each.strip()]
     org, role, email = (one_line(each or "") or None for each in (org, role, email))
-    known = entities.Card(name, kind, aliases, org, role, email, domains, listed(emotion), Path(card) if card else None)
+    known = entities.Card(
+        name,
+        kind,
+        aliases,
+        org,
+        role,
+        email,
+        domains,
+        listed(emotion),
+        Path(os.path.expanduser(card)) if card else None,
+    )
     is_a_look_up = known == entities.Card(name, kind, [], None, None, None, [], []) and not namesake
     if is_a_look_up and len(found := entities.find(verb.planner(), name, entities.checked_kind(kind))) == 1:
         path = found[0]  # without a lock, so that it works in a read-only vault
