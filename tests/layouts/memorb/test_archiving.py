@@ -76,3 +76,15 @@ def test_a_purge_takes_the_bundle_and_its_journal_entries(memory, folder, docume
     orb = memory.remember("The shed code is 0000.", title="Shed code").id
     memory.forget(memory.orb_attach(orb, document("code.txt", "0000")).id, purge=True)
     assert contents(folder) == before
+
+
+def test_a_page_moved_out_of_the_dump_is_current_again(memory):
+    page = memory.orb_entity("Bo Thistle", kind="person").id
+    memory.move(memory.forget(page).id, page)
+    assert memory.show(page, peek=True).frontmatter["status"] == "active"
+    assert [hit.id for hit in memory.recall("Thistle").hits][:1] == [page]
+
+
+def test_the_persona_cannot_be_purged(memory, folder):
+    with refused(folder, "reserved"):
+        memory.forget("memorbs/HQ/persona", purge=True)

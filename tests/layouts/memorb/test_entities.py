@@ -132,3 +132,12 @@ def test_one_call_files_a_business_card_and_one_undo_takes_it_back(memory, folde
 def test_bad_input_makes_no_page(memory, folder, options, code, message):
     with refused(folder, code, message):
         memory.orb_entity("Ada Quill", **options)
+
+
+def test_a_second_card_is_kept_beside_the_first(memory, folder, document):
+    for scan in (b"old card", b"new card", b"new card"):
+        memory.orb_entity("Ada Quill", kind="person", card=document("card.png", scan))
+    assert sorted(data for name, data in contents(folder / ADA).items() if name.endswith(".png")) == [
+        b"new card",
+        b"old card",
+    ]

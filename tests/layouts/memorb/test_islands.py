@@ -53,3 +53,12 @@ def test_another_page_may_carry_the_link(memory, read):
 def test_an_island_stays_flat(memory, folder, name, section):
     with refused(folder, "bad-name", "flat"):
         memory.orb_island(name, section=section)
+
+
+def test_an_island_is_renamed_whole(memory, folder, read):
+    memory.orb_island("Pottery", section=["Glazes"], scope="The craft.")
+    memory.move(MOC, "Ceramics")
+    assert not (folder / HOME).exists()
+    assert sorted(contents(folder / "memorbs/Islands/Ceramics")) == ["000-MOC.md", "Glazes.md"]
+    assert "[[memorbs/Islands/Ceramics/000-MOC" in read("HQ/identity")
+    assert memory.lint(code="broken-link").diagnostics == []

@@ -131,9 +131,9 @@ def test_tags_source_and_expiry_are_in_the_text(memory, clock):
 def test_a_daily_entry_is_retired_by_appending(workspace, folder, read):
     memory = workspace({f"{DAY}.md": "- A heron. ^bird\n"})
     assert memory.forget(f"{DAY}#^bird", reason="a stork").action == "retired"
-    assert read(f"{DAY}.md") == "- A heron. ^bird\n- Retracts entry `bird`: a stork\n"
+    assert read(f"{DAY}.md") == "- A heron. ^bird\n- Retracts entry `bird` (“A heron.”): a stork (2031-03-04)\n"
     assert memory.recall("heron").hits == []
-    assert ids(memory.recall("heron", archived=True).hits) == [f"{DAY}#^bird"]
+    assert ids(memory.recall("heron", archived=True).hits)[0] == f"{DAY}#^bird"
     with refused(folder, "archived"):
         memory.forget(f"{DAY}#^bird")
 
@@ -141,7 +141,8 @@ def test_a_daily_entry_is_retired_by_appending(workspace, folder, read):
 def test_a_daily_entry_is_corrected_by_appending(workspace, read):
     memory = workspace({f"{DAY}.md": "- A grey heron. ^bird\n"})
     edited = memory.edit(f"{DAY}#^bird", replace=("grey", "white"))
-    assert read(f"{DAY}.md") == "- A grey heron. ^bird\n- Retracts entry `bird`: corrected below\n- A white heron.\n"
+    retraction = "- Retracts entry `bird` (“A grey heron.”): corrected below (2031-03-04)"
+    assert read(f"{DAY}.md") == f"- A grey heron. ^bird\n{retraction}\n- A white heron.\n"
     assert ids(memory.recall("heron").hits) == [edited.id]
 
 
@@ -182,3 +183,16 @@ def test_purging_a_retired_entry_does_not_retire_its_twin(workspace):
     memory.forget(first)
     memory.forget(first, purge=True)
     assert len(memory.recall("heron").hits) == 1
+
+
+@pytest.mark.parametrize("how", ["closed", "archived"])
+def test_a_purge_finds_the_copy_made_when_an_entry_left(memory, folder, how):
+    saved = memory.remember("The gate code is zqx4417.", type="state", title="Gate")
+    if how == "closed":
+        memory.forget(saved.id, reason="done")
+    else:
+        memory.weekly(plan={"basis": memory.weekly().basis, "summary": "Quiet.", "archive": [saved.id]})
+    assert any(b"zqx4417" in data for data in contents(folder).values())
+    memory.forget(saved.id, purge=True)
+    for place in (folder, Path(os.environ["MEMFOLD_HOME"])):
+        assert [name for name, data in contents(place).items() if b"zqx4417" in data] == []

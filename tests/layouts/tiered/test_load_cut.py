@@ -46,7 +46,7 @@ def test_making_room_is_quiet(workspace):
 
 def test_the_cut_can_be_configured(workspace):
     memory = workspace(of_length(200) | {".memfold.toml": "[options]\nload_limit = 200\n"})
-    assert "loads 200" in said(memory.remember("Bram glazes."))
+    assert "the 200 characters" in said(memory.remember("Bram glazes."))
 
 
 def test_recall_reaches_past_the_cut(workspace):

@@ -47,7 +47,7 @@ def test_a_month(memory, folder, clock, read):
 
     facts = "".join(f"- {fact}\n" for _, fact, _ in WEEKS.values())
     assert read("MEMORY.md") == (
-        f"# Memory\n\n## Durable facts\n- Uphold [[_shared/knowledge/hours]].\n{facts}\n## Operating state\n"
+        f"# Memory\n\n## Durable facts\n- Uphold [[_shared/knowledge/hours|Hours]].\n{facts}\n## Operating state\n"
     )
     sizes = {path.name: len(contents(path)) for path in (folder / "memory").iterdir() if contents(path)}
     assert sizes == {"00-home": 1, "20-domains": 4, "30-decisions": 4, "60-daily": 7, "70-weekly": 4, "99-archive": 22}

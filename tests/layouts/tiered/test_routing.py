@@ -1,7 +1,7 @@
 """Each class of memory has one home."""
 
 import pytest
-from support import ids, refused
+from support import ids, refused, said
 
 
 @pytest.mark.parametrize(
@@ -47,9 +47,9 @@ def test_a_section_is_found_or_made(workspace, read):
     )
 
 
-def test_state_in_a_section_of_its_own_is_still_an_open_item(memory):
-    memory.remember("Ships Monday.", type="state", title="Clay order", section="Suppliers")
-    assert ids(memory.list(type="state").notes) == ["MEMORY#^clay-order"]
+def test_state_under_a_heading_that_does_not_say_so_is_warned_of(memory):
+    saved = memory.remember("Ships Monday.", type="state", title="Clay order", section="Suppliers")
+    assert "does not read as a heading for state" in said(saved)
 
 
 @pytest.mark.parametrize("heading", ["Open-source tools", "Real estate", "Interactive lessons"])
@@ -83,7 +83,7 @@ def test_both_keeps_one_note_and_one_pointer(memory, read):
     for hour in ("nine", "ten"):
         memory.remember(f"The shop opens at {hour} daily.", title="Hours", scope="both", overwrite=True)
     assert read("_shared/knowledge/hours.md").endswith("The shop opens at ten daily.\n")
-    assert read("MEMORY.md").count("[[_shared/knowledge/hours]]") == 1
+    assert read("MEMORY.md").count("[[_shared/knowledge/hours|Hours]]") == 1
     assert "opens" not in read("MEMORY.md")
     assert memory.lint().diagnostics == []
 
@@ -91,7 +91,7 @@ def test_both_keeps_one_note_and_one_pointer(memory, read):
 def test_a_pointer_follows_its_note(memory, read):
     memory.remember("Opens at nine.", title="Hours", scope="both")
     memory.move("Hours", "_shared/knowledge/opening")
-    assert "[[_shared/knowledge/opening]]" in read("MEMORY.md")
+    assert "[[_shared/knowledge/opening|Hours]]" in read("MEMORY.md")
 
 
 @pytest.mark.parametrize(

@@ -97,3 +97,13 @@ def test_agents_writing_at_once_lose_nothing(beside, cli):
     assert sorted((beside / "rota.md").read_text().splitlines()[1:]) == [f"- {name}" for name in names]
     (winner,) = (name for name, status in statuses.items() if status == 0)
     assert (beside / "key.md").read_text().endswith(f"Held by {winner}.\n")
+
+
+def test_a_purge_reaches_the_history_of_the_agent_that_wrote_the_note(beside, memory, folder):
+    saved = memory.remember("The gate code is zqx4417.", title="Gate", scope="shared")
+    memory.recall("gate")
+    memfold.init(folder.parent / "bram", layout="tiered")
+    with memfold.open(folder.parent / "bram") as other:
+        other.forget(saved.id, purge=True)
+    assert [change.operation for change in memory.history().changes] == ["init"]
+    assert [name for name, data in contents(Path(os.environ["MEMFOLD_HOME"])).items() if b"zqx4417" in data] == []

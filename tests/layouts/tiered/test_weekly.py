@@ -64,7 +64,7 @@ def test_a_plan_writes_promotes_and_archives_as_one_change(memory, folder, read)
     memory.weekly(plan=plan(memory, patterns=["Cracks follow frost."], promote=promote, archive=archive))
     assert read("MEMORY.md") == (
         "# Memory\n\n## Durable facts\n- Never stack wet bowls.\n- Vent overnight.\n"
-        "- Uphold [[_shared/knowledge/fuel]].\n\n## Operating state\n- Kiln door sticks. ^door\n"
+        "- Uphold [[_shared/knowledge/fuel|fuel]].\n\n## Operating state\n- Kiln door sticks. ^door\n"
     )
     assert "## Patterns\n\n- Cracks follow frost.\n" in read("memory/70-weekly/2031-10.md")
     assert read("memory/99-archive/2031-10-memory.md").endswith("## Operating state\n\n- Awaiting van insurance.\n")

@@ -75,10 +75,12 @@ def attach(planner: "MemorbPlanner", orb: Note, file: Path, name: str, recording
         planner.change.write(target, file.read_bytes() if is_markdown(name) else file)
     text = planner.change.text(path) or ""
     is_image = name.lower().endswith(_IMAGES)
-    lines = {note_id(target): f"- ![[{target}]]" if is_image else f"- {places.link(target, note_id(name))}"}
-    if recording:
-        lines[one_line(recording)] = f"- {planner.say(wording.RECORDING)}: {one_line(recording)}"
-    for line in (line for mark, line in lines.items() if mark not in text):
+    lines = []
+    if note_id(target) not in {note_id(link.target) for link in planner.change.note(path).links}:
+        lines.append(f"- ![[{target}]]" if is_image else f"- {places.link(target, note_id(name))}")
+    if recording and one_line(recording) not in text:
+        lines.append(f"- {planner.say(wording.RECORDING)}: {one_line(recording)}")
+    for line in lines:
         text = sections.append_under(text, line, wording.ATTACHMENTS.pattern, planner.say(wording.ATTACHMENTS))
     planner.change.write(path, text)
     if name.lower().endswith(".pdf") and not find_spec("pypdf"):

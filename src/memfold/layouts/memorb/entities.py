@@ -80,6 +80,8 @@ def file_card(planner: MemorbPlanner, card: Card, *, namesake: bool) -> Outcome:
     """Find the entity and add to it what is new, or make it."""
     card = card._replace(kind=checked_kind(card.kind), emotions=places.checked_emotions(card.emotions))
     found = find(planner, card.name, card.kind)
+    if card.org and (people := [path for path in found if places.kind_of(path) == "person"]):
+        card, found = card._replace(kind="person"), people
     kind = card.kind or (places.kind_of(_only(found, card.name)) if found else None)
     if not kind:
         for row in planner.tables.named(card.name, _NAMES):

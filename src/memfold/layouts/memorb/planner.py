@@ -227,7 +227,8 @@ class MemorbPlanner(Planner):
         return [path for path in self.tables.paths_in(places.ORBTRACK) if places.home_of(path) == places.ORBTRACK]
 
     def after_reading(self, note: Note) -> Fields:
-        return circulation.after_reading(note, self.today) if circulation.circulates(note.path) else {}
+        is_counted = circulation.circulates(note.path) and not note.header.problem
+        return circulation.after_reading(note, self.today) if is_counted else {}
 
     def hash_of(self, note: Note) -> str:
         return str(hash_of(circulation.uncounted(note) if circulation.circulates(note.path) else note.data))

@@ -75,6 +75,8 @@ def bad_value(survey: Survey, note: Note) -> Iterator[Finding]:
         for value in note.header.texts(key) if allowed else ():
             if value.lower() not in allowed:
                 yield Finding(note.path, 1, f"`{key}` is `{value}`, and here may be: {', '.join(allowed)}")
+    if circulation.circulates(note.path) and not (count := note.field("recall_count") or "0").isdecimal():
+        yield Finding(note.path, 1, f"`recall_count` is `{count}`, which is no count")
 
 
 @each("note", "bad-name", "warning", "Rename it with `move`, which repairs its links.")
@@ -89,7 +91,11 @@ def bad_name(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 def _replace(note: Note, old: str, new: str) -> str:
-    return shlex.join(["memfold", "edit", note.id, "--replace", old, new])
+    """The command that makes a repair. What it replaces must stand only once, so it may take the whole line."""
+    lines = (line.strip() for line in note.text.splitlines() if old in line)
+    for unique in (text for text in (old, *lines) if note.text.count(text) == 1):
+        return shlex.join(["memfold", "edit", note.id, "--replace", unique, unique.replace(old, new)])
+    return f"write `{new}` for each `{old}`"
 
 
 @each("note", "link-grammar", "warning", "Only a wikilink is an edge that survives a move.")

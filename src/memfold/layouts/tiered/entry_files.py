@@ -88,8 +88,8 @@ def _closer(text: str) -> str:
         fence, block = re.match(r"`{3,}|~{3,}", text[start:]), text[start:].strip()
         if fence and not text[end:].strip() and not ("\n" in block and block.endswith(fence[0])):
             return f"{line_end}{fence[0]}\n"
-    opening = text.rfind("\n<!--")
-    return f"{line_end}-->\n" if opening >= 0 and "-->" not in text[opening:] and not outline.hides(opening + 1) else ""
+    opening = f"\n{text}".rfind("\n<!--")
+    return f"{line_end}-->\n" if opening >= 0 and "-->" not in text[opening:] and not outline.hides(opening) else ""
 
 
 def append(planner: "TieredPlanner", path: str, addition: str, title: str, section: str | None = None) -> Outcome:
@@ -104,7 +104,7 @@ def append(planner: "TieredPlanner", path: str, addition: str, title: str, secti
         after = body_edit.append(closed, addition)
     planner.change.write(path, after, shared=True)
     return Outcome(
-        path, "created", entry=_added_key(path, before, after) if planner.reading.has_entries(path) else None
+        path, "created", entry=_added_key(path, closed, after) if planner.reading.has_entries(path) else None
     )
 
 

@@ -161,7 +161,8 @@ def _archive(planner: TieredPlanner, week: Week, row: Row) -> str:
     folder, note = planner.workspace.folder("archive"), planner.change.note(row.path)
     if is_memory(row.path) and row.part:
         return entry_files.archive(planner, note, entry_files.entry_in(note, row.part), week)
-    if row.path in planner.startup_files() and not row.part:
+    is_past = is_daily(row.path) and row.path not in planner.workspace.notes_of(planner.today)
+    if row.path in planner.startup_files() and not row.part and not is_past:
         raise MemfoldError("bad-plan", f"`{row.id}` is read at every start, and cannot be archived. Leave it out.")
     if is_memory(row.path) or row.part or row.retired or not row.path.startswith("memory/"):
         what = "part of a daily note, which only grows" if is_daily(row.path) else "not this agent's to archive"
