@@ -33,6 +33,9 @@ class Fact(NamedTuple):
     # The other keys of a header that came with the text.
     extra: Mapping[str, Value] = {}
 
+    def has_derived_description(self) -> bool:
+        return self.description == self._replace(description=None).completed().description
+
     def completed(self) -> "Fact":
         """With a title and a description, taken from the text where none was given."""
         note = Note("", b"\n" * 10 + self.text.encode())  # so far down, no rule can read as a header

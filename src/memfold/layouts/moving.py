@@ -29,7 +29,7 @@ def move(planner: "Planner", note: Note, new_id: str, reason: str | None) -> Out
     renames = name is not None and name_key(name) == name_key(note.stem)
     relocate(planner, moves, renames=renames)
     if renames:
-        planner.change.write(new, planner.with_fields(planner.change.note(new), {"name": stem_of(new)}))
+        planner.set_fields(new, {"name": stem_of(new)})
     planner.indexes.follow_move(note.path, new, entries, note.field("type"))
     planner.log("Update", new, title, reason or f"moved from {note.id}")
     return Outcome(new, "moved")

@@ -284,6 +284,9 @@ class Planner:
             text = set_field(text, self.key_path(key, note), value)
         return text
 
+    def set_fields(self, path: str, fields: Mapping[str, Value]) -> None:
+        self.change.write(path, self.with_fields(self.change.note(path), fields))
+
     def without_fields(self, note: Note, keys: Iterable[str]) -> str:
         text = editable_text(note.path, note.data)
         for key in keys:

@@ -88,8 +88,7 @@ def _count(store: Store, note: Note) -> Note:
     counted = [note]
 
     def plan(planner: Planner) -> Outcome:
-        current = planner.change.note(note.path)
-        planner.change.write(note.path, planner.with_fields(current, planner.after_reading(current)))
+        planner.set_fields(note.path, planner.after_reading(planner.change.note(note.path)))
         counted[0] = planner.change.note(note.path)
         return Outcome(note.path, "counted")
 

@@ -91,7 +91,7 @@ class _Reversal:
         for path, fields in counters.items():
             path = next((old for old, new in moves.items() if new == path), path)
             if self._change.exists(path) and self._planner.after_reading(self._change.note(path)):
-                self._change.write(path, self._planner.with_fields(self._change.note(path), fields))
+                self._planner.set_fields(path, fields)
         self._change.new_folders += self._record.vacated_folders
         self._change.vacated_folders += self._record.new_folders
         if not self._change.edits:

@@ -121,7 +121,7 @@ class MemorbPlanner(Planner):
     def header_for(self, fact: Fact, stem: str) -> Fields:
         fields: Fields = {"title": fact.title, "date": self.today.isoformat()}
         given = super().header_for(fact, stem) | {"tags": list(dict.fromkeys(["orbtrack", *(fact.tags or ())]))}
-        if fact.description == fact._replace(description=None).completed().description:
+        if fact.has_derived_description():
             given["description"] = None
         return fields | {"tags": given["tags"], "status": "unprocessed"} | given
 
@@ -200,9 +200,6 @@ class MemorbPlanner(Planner):
         path = moves[note.path]
         self.set_fields(path, {"status": "archived", "archived_at": self.today.isoformat()})
         return path
-
-    def set_fields(self, path: str, fields: Mapping[str, Value]) -> None:
-        self.change.write(path, self.with_fields(self.change.note(path), fields))
 
     def purge(self, path: str, former_paths: Collection[str]) -> None:
         if path in _FIXED or (stem_of(path) == places.MOC and self.tables.paths_in(folder_of(path))[1:]):

@@ -52,7 +52,7 @@ def missing_field(survey: Survey, note: Note) -> Iterator[Finding]:
 
 def _backfill(planner: "Planner", findings: list[Finding]) -> None:
     for note in (planner.change.note(finding.path) for finding in findings):
-        planner.change.write(note.path, planner.with_fields(note, circulation.missing(note)))
+        planner.set_fields(note.path, circulation.missing(note))
 
 
 @each("note", "missing-circulation", "info", "The next `show` fills it in.", _backfill)

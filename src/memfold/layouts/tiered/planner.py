@@ -140,7 +140,7 @@ class TieredPlanner(Planner):
 
     def header_for(self, fact: Fact, stem: str) -> Fields:
         fields = super().header_for(fact, stem)
-        if fact.description == fact._replace(description=None).completed().description:
+        if fact.has_derived_description():
             fields["description"] = None
         return {"title": fact.title} | fields | {"created": self.today.isoformat()}
 
