@@ -3,8 +3,10 @@ import shutil
 import tarfile
 import time
 from contextlib import ExitStack
+from datetime import datetime
 
 import pytest
+import time_machine
 from hypothesis import HealthCheck, settings
 from support import SHARED_DATA, Cli, lay_out
 
@@ -92,3 +94,19 @@ def timezone():
 
         yield use
     time.tzset()
+
+
+@pytest.fixture
+def stop_clock(timezone):
+    """Stop this process's clock at a moment in UTC. Gives a function that moves it to another."""
+
+    def seconds(moment):
+        return datetime.fromisoformat(f"{moment}Z").timestamp()
+
+    def stop(first):
+        timezone("UTC")
+        traveller = stack.enter_context(time_machine.travel(seconds(first), tick=False))
+        return lambda moment: traveller.move_to(seconds(moment))
+
+    with ExitStack() as stack:
+        yield stop

@@ -1,5 +1,4 @@
 import shutil
-from datetime import datetime
 
 import pytest
 from support import lay_out
@@ -8,22 +7,8 @@ import memfold
 
 
 @pytest.fixture
-def clock(monkeypatch, timezone):
-    """Stop this process's clock at a UTC moment, 2031-03-04 09:15 to begin with. Files keep their real times."""
-
-    class Stopped(datetime):
-        @classmethod
-        def now(cls, tz=None):
-            return cls.moment.astimezone(tz)
-
-    def set_to(moment):
-        Stopped.moment = datetime.fromisoformat(f"{moment}Z")
-
-    for module in ("layouts.planner", "operations.store", "operations.recall"):
-        monkeypatch.setattr(f"memfold.{module}.datetime", Stopped)
-    timezone("UTC")
-    set_to("2031-03-04 09:15")
-    return set_to
+def clock(stop_clock):
+    return stop_clock("2031-03-04 09:15")
 
 
 @pytest.fixture(scope="session")

@@ -1,21 +1,12 @@
-from datetime import datetime
-
 import pytest
-import time_machine
 
 import memfold
 
 
 @pytest.fixture(autouse=True)
-def clock(timezone):
-    """Stop this process's clock, at first on Tuesday of week 2031-10. Call it with a time in UTC to move it."""
-    timezone("UTC")
-
-    def seconds(moment):
-        return datetime.fromisoformat(f"{moment}Z").timestamp()
-
-    with time_machine.travel(seconds("2031-03-04T09:30"), tick=False) as traveller:
-        yield lambda moment: traveller.move_to(seconds(moment))
+def clock(stop_clock):
+    """At first, it is Tuesday of week 2031-10."""
+    return stop_clock("2031-03-04T09:30")
 
 
 @pytest.fixture
