@@ -9,16 +9,20 @@ from memfold.operations import (
     checkpoint,
     context,
     edit,
+    export_okf,
     forget,
     history,
+    import_okf,
     links,
     lint,
+    migrate,
     move,
     recall,
     reindex,
     related,
     remember,
     show,
+    sql,
     stores,
     undo,
     weekly,
@@ -77,6 +81,10 @@ class Memory:
     orb_dream = _method(dream.orb_dream)
     checkpoint = _method(checkpoint.checkpoint)
     weekly = _method(weekly.weekly)
+    export_okf = _method(export_okf.export_okf)
+    import_okf = _method(import_okf.import_okf)
+    migrate = _method(migrate.migrate)
+    sql = _method(sql.sql)
 
     def close(self) -> None:
         """Release the catalog's files. A later call opens them again."""

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from memfold import operations
-from memfold.cli import render
 from memfold.cli.parser import COMPLETION, GROUPS, Parser, add_operation, whole_parser
+from memfold.cli.render import renderer_for
 from memfold.cli.terminal import Pen, Progress
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import progress_listener
@@ -42,21 +42,13 @@ def _operate(name: str, words: Sequence[str]) -> int:
     if as_json:
         _print_json(result)
     else:
-        lines = _renderer(name)(result, request, Pen(sys.stdout))
+        lines = renderer_for(name)(result, request, Pen(sys.stdout))
         sys.stdout.write("".join(f"{line}\n" for line in lines))
     sys.stdout.flush()
     pen = Pen(sys.stderr)
     for warning in result.warnings:
         print(pen("warning:", "yellow"), pen(warning), file=sys.stderr)
     return int(getattr(result, "errors", 0) > 0)
-
-
-def _renderer(name: str) -> Any:
-    if hasattr(render, name):
-        return getattr(render, name)
-    from memfold.cli import render_verbs
-
-    return getattr(render_verbs, name.replace(" ", "_"), render.written)
 
 
 def _print_json(result: object) -> None:

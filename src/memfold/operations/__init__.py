@@ -12,11 +12,13 @@ NAMES = (
     *("init", "where", "stores", "history", "undo", "reindex"),
     *("lint", "links", "related"),
     *("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream", "checkpoint", "weekly"),
+    *("export-okf", "import-okf", "migrate", "sql"),
 )
 
 
 def load(name: str) -> "Operation[..., object]":
     """Only the verb that is asked for is imported."""
+    name = name.replace("-", "_")
     operation: Operation[..., object] = getattr(
         import_module(f"{__name__}.{name.replace(' ', '.')}"), name.replace(" ", "_")
     )

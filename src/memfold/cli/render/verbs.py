@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from memfold.cli.render import Lines, Request, written
+from memfold.cli.render.core import Lines, Request, written
 from memfold.cli.terminal import Pen
 from memfold.markdown.lines import shorten
 from memfold.notices import counted

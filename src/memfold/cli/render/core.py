@@ -1,4 +1,4 @@
-"""Results as short text. Each command has a function here of its own name, or is a plain write."""
+"""The results of the commands that every store has."""
 
 from __future__ import annotations
 

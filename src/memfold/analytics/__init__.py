@@ -1,0 +1,1 @@
+"""A store as tables that DuckDB can query."""

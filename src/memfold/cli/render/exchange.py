@@ -1,0 +1,1 @@
+"""The results of export, import and migration."""

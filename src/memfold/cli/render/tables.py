@@ -1,0 +1,1 @@
+"""Rows as a table or as CSV."""

@@ -1,0 +1,46 @@
+"""The indexes of a bundle: each folder lists its concepts by type, and its subfolders."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from memfold.markdown.folding import fold_case, folder_of
+from memfold.markdown.lines import one_line, shorten
+from memfold.markdown.links import encode_target, escape_label, inert, relative_path
+from memfold.markdown.listing import Item, Listing
+from memfold.markdown.note import DESCRIPTION_LENGTH
+
+_FOLDERS = "Folders"
+
+
+def indexes_for(concepts: Iterable[tuple[Item, str | None]], existing: Mapping[str, str]) -> dict[str, str]:
+    """The text of every index, by path, for these concepts and their types.
+
+    What an `existing` index says is kept, and what it leaves out is added at its end.
+    """
+    sections = defaultdict[str, dict[str, list[Item]]](lambda: defaultdict(list), {"": defaultdict(list)})
+    folders: set[str] = set()
+    for item, type in sorted(concepts, key=lambda concept: concept[0].path):
+        heading = one_line(type or "") or "Concepts"
+        sections[folder := folder_of(item.path)][heading[0].upper() + heading[1:]].append(item)
+        while folder and folder not in folders:
+            folders.add(folder)
+            sections[folder_of(folder)][_FOLDERS].append(Item(f"{folder}/index.md", folder.rpartition("/")[2], ""))
+            folder = folder_of(folder)
+    paths = {f"{folder}/index.md".lstrip("/"): listed for folder, listed in sections.items()}
+    return dict(existing) | {path: _completed(path, existing.get(path, ""), listed) for path, listed in paths.items()}
+
+
+def _completed(path: str, text: str, sections: Mapping[str, list[Item]]) -> str:
+    listed = {fold_case(entry.path) for entry in Listing(path, text).entries()}
+    parts = [
+        f"# {escape_label(heading)}\n\n{lines}"
+        for heading in sorted(sections, key=lambda heading: (heading != _FOLDERS, heading))
+        if (lines := "".join(_line(path, item) for item in sections[heading] if fold_case(item.path) not in listed))
+    ]
+    return "\n".join([text.rstrip("\n") + "\n"] * bool(text.strip()) + parts) if parts else text
+
+
+def _line(index: str, item: Item) -> str:
+    hook = inert(shorten(one_line(item.hook), 2 * DESCRIPTION_LENGTH))
+    link = f"[{escape_label(one_line(item.label))}]({encode_target(relative_path(index, item.path))})"
+    return f"* {link} - {hook}\n" if hook else f"* {link}\n"
