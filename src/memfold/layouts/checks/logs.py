@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from memfold.layouts.planner import Planner
 
 # Only digits, a month's name and punctuation: respelling such a heading loses nothing.
-_DATE_ALONE = re.compile(r"##[\W\d年月日]*(?:(?:st|nd|rd|th)\W+)?(?:[A-Za-z]{3,9}\W+\d+(?:st|nd|rd|th)?[\W\d]*)?")
+DATE_ALONE = re.compile(r"##[\W\d年月日]*(?:(?:st|nd|rd|th)\W+)?(?:[A-Za-z]{3,9}\W+\d+(?:st|nd|rd|th)?[\W\d]*)?")
 
 
 def _headings(log: Note) -> list[tuple[int, str]]:
@@ -39,7 +39,7 @@ def bad_heading(survey: Survey, log: Note) -> Iterator[Finding]:
     for number, heading in _headings(log):
         day = day_of(heading)
         if heading.split() != ["##", str(day)]:
-            respelled = f"## {day}" if day and is_text and _DATE_ALONE.fullmatch(heading) else None
+            respelled = f"## {day}" if day and is_text and DATE_ALONE.fullmatch(heading) else None
             yield Finding(log.path, number, f"`{shorten(heading, 60)}` is not an ISO day", respelled)
 
 
