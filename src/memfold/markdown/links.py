@@ -42,16 +42,21 @@ def find_links(header: Header, outline: Outline) -> list[Link]:
     """Links to other files, in order. Code and HTML comments hold none."""
     text = outline.text
     links = [*_header_links(text, header), *(_markdown_link(text, link) for link in outline.links)]
-    html_comments = [span for span in outline.comments if text[span[0]] == "<"]
-    html_code = [found.span() for found in _HTML_CODE.finditer(text, outline.start)]
-    links += [
-        Link(found[1], "wiki", *found.span(1))
-        for found in _WIKILINK.finditer(text, header.start)
-        if not any(covers(spans, found.start()) for spans in (outline.code, html_comments, html_code))
-    ]
+    links += [Link(found[1], "wiki", *found.span(1)) for found in find_wikilinks(outline, header.start)]
     attributes = (found for found in _HTML_ATTRIBUTE.finditer(text, outline.start) if not outline.hides(found.start()))
     links += [_link(html.unescape(found[1]), "markdown", found.span(1)) for found in attributes]
     return sorted((link for link in links if link.target), key=lambda link: link.start)
+
+
+def find_wikilinks(outline: Outline, start: int) -> list[re.Match[str]]:
+    """Each whole `[[…]]` from `start` on, with its target as group 1."""
+    html_comments = [span for span in outline.comments if outline.text[span[0]] == "<"]
+    html_code = [found.span() for found in _HTML_CODE.finditer(outline.text, outline.start)]
+    return [
+        found
+        for found in _WIKILINK.finditer(outline.text, start)
+        if not any(covers(spans, found.start()) for spans in (outline.code, html_comments, html_code))
+    ]
 
 
 def possible_targets(text: str) -> Iterator[str]:

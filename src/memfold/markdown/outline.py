@@ -29,6 +29,7 @@ class InlineLink(NamedTuple):
     """A Markdown link or image. `destination` is unescaped, and is written somewhere after `label_end`."""
 
     destination: str
+    start: int
     label_end: int
     end: int
 
@@ -126,12 +127,12 @@ class Outline:
             elif "Code" in event:
                 parsed.code.append(self._span(where))
             elif event.get("End") in ("Link", "Image") and (closed := open_links.pop())["link_type"] == "Inline":
-                end = self._offset(where["end"])
-                parsed.links.append(InlineLink(closed["dest_url"], self._offset(label_end), end))
+                start, end = self._span(where)
+                parsed.links.append(InlineLink(closed["dest_url"], start, self._offset(label_end), end))
             label_end = where["end"]
         for definition in _PARSER.reference_definitions(self._body).values() if "]:" in self._body else ():
             start, end = self._span(definition["span"])
-            parsed.links.append(InlineLink(definition["dest"], self.text.index("]:", start), end))
+            parsed.links.append(InlineLink(definition["dest"], start, self.text.index("]:", start), end))
         return parsed
 
     def _heading(self, tag: Any, where: Any) -> Heading:

@@ -68,8 +68,11 @@ def render(value: Value, *, nested: bool = False, dates: bool = True) -> str:
 
 
 def render_field(key: str, value: Value) -> list[str]:
-    """The lines of `key: value`, with mappings in block style."""
+    """The lines of `key: value`, with mappings, and lists of them, in block style."""
     name = render(key, dates=False)
     if isinstance(value, Mapping) and value:
         return [f"{name}:", *(f"  {line}" for pair in value.items() for line in render_field(*pair))]
+    if isinstance(value, list) and value and all(isinstance(item, Mapping) and item for item in value):
+        items = ([line for pair in item.items() for line in render_field(*pair)] for item in value)
+        return [f"{name}:", *(f"  {' ' if at else '-'} {line}" for lines in items for at, line in enumerate(lines))]
     return [f"{name}: {render(value, dates=key not in ('title', 'description', 'name'))}"]

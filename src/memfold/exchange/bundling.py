@@ -1,0 +1,142 @@
+"""A store of any layout as the files of an OKF bundle. The same store gives the same files."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.catalog.reading import row_of
+from memfold.errors import MemfoldError
+from memfold.exchange.concepts import as_written_elsewhere, concept_of
+from memfold.exchange.linking import Linker
+from memfold.exchange.privacy import Privacy, name_of
+from memfold.layouts.naming import Pattern
+from memfold.layouts.okf.conformance import PUBLIC_MARK, errors_in
+from memfold.layouts.okf.flat_log import regrouped
+from memfold.layouts.okf.listings import indexes_for
+from memfold.layouts.planner import Planner
+from memfold.markdown.folding import fold_case, folder_of, is_markdown, note_id
+from memfold.markdown.header_edit import render_header
+from memfold.markdown.lines import one_line
+from memfold.markdown.links import encode_target, escape_label
+from memfold.markdown.listing import Item
+from memfold.markdown.note import Note
+from memfold.notices import some_of, warn, with_progress
+
+_INDEX, _LOG = "index.md", "log.md"
+
+
+class BundleFile(NamedTuple):
+    """`origin` is the store's file that it was made from, if any."""
+
+    path: str
+    content: bytes | Path
+    origin: str | None = None
+
+
+def is_concept(path: str) -> bool:
+    return is_markdown(path) and name_of(path) not in (_INDEX, _LOG)
+
+
+def bundle_of(planner: Planner, privacy: Privacy | None = None) -> Iterator[BundleFile]:
+    """One file at a time. With `privacy`, only what is public."""
+    return _Bundle(planner, privacy).files()
+
+
+class _Bundle:
+    def __init__(self, planner: Planner, privacy: Privacy | None) -> None:
+        self._planner, self._privacy = planner, privacy
+        self._rows = {row.path: row for row in planner.tables.notes()}
+        # An index or log speaks of every note, so a public bundle gets new ones.
+        self._reserved = {} if privacy else {path: self._note(path) for path in planner.tables.reserved()}
+        attachments = [path for path in planner.sweep.files if not is_markdown(path)]
+        paths = sorted(privacy.public if privacy else [*self._rows, *self._reserved, *attachments])
+        self._places = _places(paths, {path: self._role_of(file) for path, file in self._reserved.items()})
+        self._linker = Linker(planner.resolver(), self._places, privacy.stand_in if privacy else None)
+        self._listed: list[tuple[Item, str | None]] = []
+        self._by_day = defaultdict[str, list[Item]](list)
+        self._version = "0.1"
+
+    def _note(self, path: str) -> Note:
+        return Note(path, as_written_elsewhere(self._planner.change.scope.read(path) or b""))
+
+    def _role_of(self, file: Note) -> str | None:
+        """The reserved name that the file keeps. A log in a form of its own becomes a concept."""
+        if self._planner.reading.is_index(file.path):
+            return _INDEX
+        conforms = not any(errors_in(Note(_LOG, regrouped(file.body).encode())))
+        return _LOG if name_of(file.path).lower() == _LOG and conforms else None
+
+    def files(self) -> Iterator[BundleFile]:
+        indexes, damaged = {}, []
+        for path, place in with_progress("Exporting", self._places.items(), len(self._places)):
+            if not is_markdown(path):
+                yield from self._attachment(path, place)
+            elif is_concept(place):
+                note = self._note(path)
+                damaged += [path] * bool(note.header.problem or note.text.encode() != note.data)
+                yield BundleFile(place, self._concept(note, place).encode(), path)
+            elif name_of(place) == _INDEX:
+                indexes[place] = self._linker.relinked(path, self._reserved[path].body).lstrip("\n")
+            else:
+                log = self._linker.relinked(path, regrouped(self._reserved[path].body))
+                yield BundleFile(place, log.lstrip("\n").encode(), path)
+        origins = {place: path for path, place in self._places.items()}
+        for path, text in sorted(indexes_for(self._listed, indexes).items()):
+            header = self._root_header(origins.get(path)) if path == _INDEX else ""
+            yield BundleFile(path, (header + text).encode(), origins.get(path))
+        if _LOG not in origins:
+            yield BundleFile(_LOG, self._log().encode())
+        if damaged:
+            warn(f"not valid YAML or UTF-8, and exported as far as they could be read: {some_of(damaged)}.")
+
+    def _attachment(self, path: str, place: str) -> Iterator[BundleFile]:
+        try:
+            file = self._planner.change.scope.locate(path)
+        except MemfoldError as error:
+            warn(f"left out an attachment: {error}")
+        else:
+            yield from [BundleFile(place, file, path)] * file.is_file()
+
+    def _concept(self, note: Note, place: str) -> str:
+        rules, row = self._planner.reading, self._rows.get(note.path)
+        kind = "journal" if not row else rules.has_entries(note.path) and rules.tier_of(note.path)[1]
+        row = row or row_of(note, self._planner.change.scope.root, rules, [], 0)
+        fields, text = concept_of(note, row, kind or "note", self._linker, self._privacy)
+        item = Item(place, str(fields["title"]), str(fields.get("description") or ""))
+        self._listed.append((item, str(fields["type"])))
+        if row.dated:
+            self._by_day[row.date[:10]].append(item)
+        if isinstance(fields.get("generated"), dict):
+            self._version = "0.2"
+        return text
+
+    def _root_header(self, origin: str | None) -> str:
+        own = self._reserved[origin].header.tree if origin else {}
+        fields = {"okf_version": "", **own, PUBLIC_MARK: "public" if self._privacy else None}
+        # As text, or 0.1 would be a number.
+        return render_header(fields | {"okf_version": "".join(own.get("okf_version") or self._version)}) + "\n"
+
+    def _log(self) -> str:
+        lines = ["# Log"]
+        for day, items in sorted(self._by_day.items(), reverse=True):
+            links = (f"[{escape_label(one_line(item.label))}]({encode_target('/' + item.path)})" for item in items)
+            lines += ["", f"## {day}", "", *(f"* **Update**: {link}" for link in links)]
+        return "\n".join(lines) + "\n"
+
+
+def _places(paths: Iterable[str], roles: dict[str, str | None]) -> dict[str, str]:
+    """A path in the bundle for each file: inside it, not hidden, not reserved, and its own on any disk."""
+    places, taken = {}, set()
+    for path in paths:
+        folders = [name.lstrip(".") for name in folder_of(path).split("/")]
+        folder, name = "".join(f"{name}/" for name in folders if name), name_of(path).lstrip(".")
+        stem, dot, suffix = f"{note_id(name)}.md".rpartition(".") if is_markdown(name) else name.partition(".")
+        if role := roles.get(path):
+            stem = note_id(role)
+        elif fold_case(f"{stem}.{suffix}") in (_INDEX, _LOG):
+            stem += "-note"
+        candidates = (folder + each + dot + suffix for each in Pattern().numbered(stem))
+        places[path] = next(place for place in candidates if fold_case(place) not in taken)
+        taken.add(fold_case(places[path]))
+    return places

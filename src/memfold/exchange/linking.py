@@ -1,0 +1,122 @@
+"""Links as a bundle has them: standard Markdown, with exact paths, and none to what the bundle leaves out."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from memfold.catalog.resolution import Resolver
+from memfold.markdown.folding import folder_of, is_markdown, stem_of
+from memfold.markdown.header import Header
+from memfold.markdown.lines import line_start, next_line_start
+from memfold.markdown.links import Link, encode_target, escape_label, find_links, find_wikilinks, path_from
+from memfold.markdown.outline import Outline
+
+WITHHELD = "(private)"
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp")
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)]|\[\d+\])\s*")
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Linker:
+    """`places` gives the path in the bundle of each file that goes there.
+
+    A public bundle has a `stand_in`, which gives the text for a link to any other file.
+    """
+
+    def __init__(self, resolver: Resolver, places: Mapping[str, str], stand_in: Callable[[str], str] | None) -> None:
+        self._resolver, self._stand_in = resolver, stand_in
+        self._places = {folder_of(path) or ".": folder_of(place) for path, place in places.items()} | dict(places)
+
+    def relinked(self, source: str, markdown: str) -> str:
+        """`markdown` is the body of the file `source`, or a value in its header."""
+        if "[" not in markdown and "<" not in markdown:
+            return markdown
+        outline = Outline(markdown)
+        pieces, position = [], 0
+        for splice in sorted([*self._wikilinks(source, outline), *self._standard_links(source, outline)]):
+            if splice.text == WITHHELD:
+                splice = _with_its_empty_item(markdown, splice)
+            if splice.start >= position:
+                pieces += [markdown[position : splice.start], splice.text]
+                position = splice.end
+        return "".join(pieces) + markdown[position:]
+
+    def path_field(self, source: str, value: str) -> str | None:
+        """A header's pointer to one note, as a path. None if it must go."""
+        is_wiki = value.startswith("[[")
+        link = Link(re.split(r"[|#]", value.strip("[]"))[0], "wiki" if is_wiki else "field", 0, 0)
+        target = self._target(source, link)
+        return None if target is None else value if target == link.target else encode_target(target)
+
+    def _target(self, source: str, link: Link) -> str | None:
+        """Where a link should lead in the bundle. None if it must not be a link there."""
+        candidates = self._resolver.resolve(source, link).candidates
+        if self._stand_in and not (candidates and all(path in self._places for path in candidates)):
+            return None
+        if candidates and candidates[0] in self._places:
+            place = self._places[candidates[0]]
+            is_exact = link.style != "wiki" and path_from(self._places[source], link.target) == place
+            return link.target if is_exact else f"/{place}"
+        if link.style != "wiki":
+            return link.target
+        # A note yet to be written. Readers of a bundle tolerate such a link.
+        has_suffix = re.search(r"\.[A-Za-z][A-Za-z0-9]{1,5}$", link.target)
+        return "/" + link.target.lstrip("./") + ("" if has_suffix else ".md")
+
+    def _instead(self, source: str, link: Link, label: str) -> str:
+        """The label of a link to a private file is likely to be its title, and goes with it."""
+        candidates = self._resolver.resolve(source, link).candidates
+        return self._stand_in(candidates[0]) if candidates and self._stand_in else label
+
+    def _wikilinks(self, source: str, outline: Outline) -> Iterator[Splice]:
+        for found in find_wikilinks(outline, 0) if "[[" in outline.text else ():
+            address, _, alias = found[0][2:-2].replace("\\|", "|").partition("|")
+            fragment, link = address.partition("#")[2].strip(), Link(found[1], "wiki", 0, 0)
+            is_embed = outline.text[found.start() - 1 : found.start()] == "!"
+            is_image = is_embed and link.target.lower().endswith(_IMAGES)
+            if is_image and re.fullmatch(r"\s*\d+(x\d+)?\s*", alias):  # a size, not a label
+                alias = ""
+            names = [stem_of(link.target), *fragment.split("#")] if fragment[:1] != "^" else [stem_of(link.target)]
+            label = escape_label(alias.strip() or " > ".join(filter(None, names)) or fragment).replace("|", "\\|")
+            target = self._target(source, link) if link.target else ""
+            if target is None:
+                text = self._instead(source, link, label)
+            else:
+                text = f"{'!' * is_image}[{label}]({encode_target(target)}{_anchor(fragment, target)})"
+            if label:
+                yield Splice(found.start() - is_embed, found.end(), text)
+
+    def _standard_links(self, source: str, outline: Outline) -> Iterator[Splice]:
+        wholes = sorted(outline.links, key=lambda whole: whole.label_end)
+        for link in find_links(Header(""), outline):
+            if link.style == "wiki" or link.is_url or (target := self._target(source, link)) == link.target:
+                continue
+            at = bisect_right(wholes, link.start, key=lambda whole: whole.label_end)
+            whole = wholes[at - 1] if at and link.end <= wholes[at - 1].end else None
+            if target is not None or not whole:  # HTML keeps its tag, with no address
+                yield Splice(link.start, link.end, encode_target(target or "", link.style))
+            elif outline.text.startswith("]:", whole.label_end):
+                yield Splice(whole.start, whole.end, "")
+            else:
+                label = outline.text[whole.start : whole.label_end].removeprefix("!")[1:]
+                yield Splice(whole.start, whole.end, self._instead(source, link, self.relinked(source, label)))
+
+
+def _anchor(fragment: str, target: str) -> str:
+    """A heading as GitHub and most site generators spell it. A block's id, or a PDF's page, stays."""
+    if fragment[:1] != "^" and (not target or is_markdown(target)):
+        fragment = re.sub(r"[^\w\s-]", "", fragment.rpartition("#")[2].lower()).strip().replace(" ", "-")
+    return f"#{encode_target(fragment)}" if fragment else ""
+
+
+def _with_its_empty_item(text: str, splice: Splice) -> Splice:
+    """A list item that was only a link to a private file goes whole."""
+    start, end = line_start(text, splice.start), next_line_start(text, splice.end)
+    is_alone = _BULLET.fullmatch(text, start, splice.start) and not text[splice.end : end].strip()
+    return Splice(start, end, "") if is_alone else splice

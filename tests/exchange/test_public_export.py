@@ -1,0 +1,214 @@
+"""`export-okf --visibility public`: nothing private gets out."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import contents, lay_out, refused, said
+
+import memfold
+
+SECRET = "---\ntitle: Harbour takeover\ndescription: We bid for the north pier in May.\n---\nThe offer is nine.\n"
+
+
+def public(body, header=""):
+    return f"---\nvisibility: public\n{header}---\n{body}\n"
+
+
+def export(memory, **options):
+    memory.export_okf(visibility="public", output="out", **options)
+    return {path: data.decode(errors="replace") for path, data in contents(Path("out")).items()}
+
+
+def notes_in(files):
+    return sorted(path for path in files if path.rpartition("/")[2] not in ("index.md", "log.md"))
+
+
+class TestChoosing:
+    @pytest.mark.parametrize(
+        "header",
+        [
+            "visibility: public",
+            "Visibility: PUBLIC",
+            "metadata:\n  visibility: public",
+            "opensymphony: {visibility: public}",
+        ],
+    )
+    def test_only_a_marked_note_is_public(self, memory_of, header):
+        assert notes_in(export(memory_of({"open.md": f"---\n{header}\n---\nHello.\n", "bid.md": SECRET}))) == [
+            "open.md"
+        ]
+
+    def test_a_field_or_a_path_chooses_more(self, memory_of):
+        files = {"one.md": "---\npublish: true\n---\nOne.\n", "blog/two.md": "Two.\n", "three.md": "#Share\n"}
+        found = export(
+            memory_of(files | {"bid.md": SECRET}), public_if=["publish=true", "tags=share"], public_path="blog/"
+        )
+        assert notes_in(found) == sorted(files)
+        with memfold.open("out") as bundle:
+            assert bundle.lint(okf=True).errors == 0
+
+    @pytest.mark.parametrize(
+        "header",
+        [
+            "visibility: private",
+            "visibility: internal",
+            "private: true",
+            "visibility: private\nvisibility: public",
+            "visibility: public\nopensymphony:\n  visibility: private",
+            "title: Not: YAML\nvisibility: private",
+        ],
+    )
+    def test_a_private_mark_wins(self, memory_of, header):
+        memory = memory_of({"open.md": "Hello.\n", "bid.md": f"---\n{header}\n---\nThe offer.\n"})
+        assert notes_in(export(memory, public_path="*")) == ["open.md"]
+
+    def test_choosing_nothing_is_refused(self, memory_of):
+        with refused(Path.cwd(), "nothing-public"):
+            export(memory_of({"bid.md": SECRET}), public_if="publish=true")
+
+
+@pytest.mark.parametrize(
+    ("written", "left"),
+    [
+        ("See [[bid]].", "See (private)."),
+        ("See ![[bid#Price|our offer]].", "See (private)."),
+        ("See [Harbour takeover](bid.md).", "See (private)."),
+        ("See [this][1].\n\n[1]: bid.md", "See [this][1].\n\n"),
+        ('See <a href="bid.md">this</a>.', 'See <a href="">this</a>.'),
+        ("Read:\n- [[bid]]\n- a book", "Read:\n- a book"),
+        ("After [ENG-6: Pier survey](/issues/ENG-6.md).", "After ENG-6."),
+        ("See [[Not yet]] and [notes](../elsewhere/n.md).", "See Not yet and notes."),
+        ("Hi.<!-- Harbour takeover -->\n%% [[bid]] ![[plan.png]] %%\nBye.", "Hi.\nBye."),
+    ],
+)
+def test_what_leads_to_a_private_note_is_removed(memory_of, written, left):
+    capsule = "---\nissue: ENG-6\ntitle: 'ENG-6: Pier survey'\n---\n"
+    files = export(
+        memory_of({"open.md": public(written), "bid.md": SECRET, "issues/ENG-6.md": capsule, "plan.png": b"x"})
+    )
+    assert notes_in(files) == ["open.md"]
+    assert files["open.md"].endswith(f"---\n{left}\n")
+
+
+def test_a_header_loses_what_is_private_and_keeps_the_rest(memory_of):
+    header = (
+        '# about the Harbour takeover\nsee: ["[[bid]]", a book]\nsupersedes: /bid.md\nsource: /home/kim/notes.txt\n'
+        "parent: {issue: ENG-6, title: Harbour takeover}\nworkpad: linear:comment:77\n"
+        "source_refs: [{kind: linear_comment, id: c77}, {kind: github_pr, id: '31'}]\n"
+    )
+    export(memory_of({"open.md": public("Hello.", header), "bid.md": SECRET}))
+    with memfold.open("out") as bundle:
+        assert bundle.show("open").frontmatter == {
+            "type": "note",
+            "title": "open",
+            "description": "Hello.",
+            "visibility": "public",
+            "see": ["a book"],
+            "parent": {"issue": "ENG-6"},
+            "source_refs": [{"kind": "github_pr", "id": "31"}],
+        }
+    assert "Harbour" not in Path("out/open.md").read_text()
+
+
+def test_only_the_attachments_of_public_notes_are_carried(memory_of):
+    files = {"open.md": public("![[view.png]]"), "bid.md": SECRET + "![[plan.png]]\n"}
+    found = export(memory_of(files | dict.fromkeys(["view.png", "plan.png", "loose.pdf"], b"\x00")))
+    assert notes_in(found) == ["open.md", "view.png"]
+
+
+def test_the_index_and_log_are_new(folder):
+    memfold.init(folder, layout="agent-vault")
+    with memfold.open(folder) as memory:
+        memory.remember("The ferry leaves at nine.", title="Ferry times", visibility="public", reason="told by the spy")
+        memory.remember("We bid in May.", title="Harbour takeover")
+        files = export(memory)
+    assert "[Ferry times]" in files["log.md"]
+    assert not any(word in text for word in ("arbour", "spy", "bid") for text in files.values())
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        "The Harbour takeover is on.",
+        "```\nopen harbour-takeover\n```",
+        "the harbour\ntakeover",
+        "`cat deals/bid.md`",
+        "[web](https://example.org/?q=Harbour%20takeover)",
+        "We bid for the north pier in May.",
+        "`linear:comment:77`",
+        r"`.opensymphony\memory\issues\X.md`",
+        "    /Users/kim/notes",
+        r"`C:\Users\kim`",
+    ],
+)
+def test_the_last_scan_fails_the_export_with_file_and_line(memory_of, leak):
+    memory = memory_of({"open.md": public(f"Hello.\n\n{leak}"), "deals/bid.md": SECRET})
+    with refused(Path.cwd(), "private-leak", f"open.md:{6 + leak.startswith('```')} "):
+        export(memory)
+    assert os.listdir() == []
+
+
+def test_attachments_and_file_names_are_scanned_too(memory_of):
+    memory = memory_of({"open.md": public("![[a.svg]]"), "a.svg": "<svg>\nHarbour takeover</svg>", "bid.md": SECRET})
+    with refused(Path.cwd(), "private-leak", "a.svg:2"):
+        export(memory)
+
+
+def test_a_name_can_be_allowed(memory_of):
+    memory = memory_of({"open.md": public("Kiln day."), "Kiln.md": "Cone six is the usual firing.\n"})
+    with refused(Path.cwd(), "private-leak", "--allow"):
+        export(memory)
+    assert "Kiln day." in export(memory, allow="kiln")["open.md"]
+
+
+def test_an_ordinary_word_that_names_a_private_note_only_warns(memory_of):
+    memory = memory_of({"open.md": public("Send us ideas."), "ideas.md": "A glass roof for the shed.\n"})
+    assert "`ideas` (open.md:4)" in said(memory.export_okf(visibility="public", output="out"))
+
+
+MARKERS = {place: f"zq{number}x{place}" for number, place in enumerate(["id", "title", "about", "body", "file", "tag"])}
+MENTIONS = st.sampled_from(
+    ["[[{id}]]", "[[{id}|{title}]]", "![[{id}#{body}]]", "[{title}](vault/{id}.md)", "{title}", "{about}", "vault/{id}"]
+)
+PLACES = st.sampled_from(
+    ["{}", "- {}", "`{}`", "```\n{}\n```", "<!-- {} -->", "%% {} %%", "# {}", "| {} |\n|---|", "> {}", "<b>{}</b>"]
+)
+
+
+@given(
+    layout=st.sampled_from(["plain", "okf", "claude"]),
+    body=st.lists(st.tuples(PLACES, MENTIONS), max_size=3),
+    header=st.lists(
+        st.tuples(st.sampled_from(['see: "{}"', 'description: "{}"', "# {}", 'a: {{b: ["{}"]}}']), MENTIONS), max_size=2
+    ),
+)
+def test_no_marker_planted_in_a_private_place_gets_out(layout, body, header):
+    def written(pairs):
+        return "".join(place.format(mention.format(**MARKERS)) + "\n\n" for place, mention in pairs)
+
+    private = (
+        "---\ntitle: {title}\ndescription: {about}\ntags: [{tag}]\ndate: 2031-03-04\n---\n{body} ![[{file}.png]]\n"
+    )
+    files = {
+        "vault/{id}.md": private,
+        "vault/{file}.png": "{body}",
+        "MEMORY.md" if layout == "claude" else "index.md": "{body}\n- [{title}](vault/{id}.md) - {about}\n",
+        "log.md": "## 2031-03-04\n* **Create** [{title}](vault/{id}.md) {body}\n",
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        store = lay_out(Path(scratch, "store"), {k.format(**MARKERS): v.format(**MARKERS) for k, v in files.items()})
+        lay_out(store, {"open.md": public("Hello.\n\n" + written(body), written(header))})
+        with memfold.open(store, layout=layout) as memory:
+            try:
+                memory.export_okf(visibility="public", output=Path(scratch, "out"))
+                outcome = "exported"
+            except memfold.MemfoldError as error:
+                outcome = error.code
+        out = contents(Path(scratch, "out"))
+    assert (outcome, bool(out)) in (("exported", True), ("private-leak", False))
+    assert outcome == "exported" or any(not place.startswith(("%%", "<!")) for place, _ in body)
+    assert "zq" not in repr(out)
