@@ -64,7 +64,7 @@ class _Bundle:
         """The reserved name that the file keeps. A log in a form of its own becomes a concept."""
         if self._planner.reading.is_index(file.path):
             return _INDEX
-        conforms = not any(errors_in(Note(_LOG, regrouped(file.body).encode())))
+        conforms = not any(errors_in(Note(_LOG, regrouped(file.body).encode()))) and not file.header.problem
         return _LOG if name_of(file.path).lower() == _LOG and conforms else None
 
     def files(self) -> Iterator[BundleFile]:
@@ -79,8 +79,9 @@ class _Bundle:
             elif name_of(place) == _INDEX:
                 indexes[place] = self._linker.relinked(path, self._reserved[path].body).lstrip("\n")
             else:
-                log = self._linker.relinked(path, regrouped(self._reserved[path].body))
-                yield BundleFile(place, log.lstrip("\n").encode(), path)
+                log = self._reserved[path]
+                text = log.text[: log.header.body_start] + self._linker.relinked(path, regrouped(log.body))
+                yield BundleFile(place, text.encode(), path)
         origins = {place: path for path, place in self._places.items()}
         for path, text in sorted(indexes_for(self._listed, indexes).items()):
             header = self._root_header(origins.get(path)) if path == _INDEX else ""

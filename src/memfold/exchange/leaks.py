@@ -11,14 +11,14 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from memfold.catalog.english import STOP_WORDS
-from memfold.markdown.lines import line_at, shorten
+from memfold.markdown.lines import LineCounter, line_at, shorten
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
 _PRIVATE_SOURCE = r"(?:linear|github):comment:|\.opensymphony[/\\]+memory[/\\]+(?:issues|source|snapshot)"
 _LOCAL_PATH = r"(?<![\w.~-])(?:/(?:home|Users)/[\w.-]+|/root/|[A-Za-z]:[/\\]+Users[/\\])|\bfile:/"
-# Longer words, and those with a digit or an inner capital, are seldom there by chance.
-_ORDINARY = re.compile(r"[^\W\d_]{1,10}")
+# One or two short words can meet by chance. Longer names, and those with a digit or an inner capital, do not.
+_ORDINARY = re.compile(r"[^\W\d_]{1,10}(?:\s+[^\W\d_]{1,10})?")
 
 Words = tuple[str, ...]
 
@@ -27,7 +27,7 @@ class Leak(NamedTuple):
     line: int
     text: str
     what: str
-    # A private note called `ideas` does not make that word a secret. It is reported, and stops nothing.
+    # A private `Meeting notes` does not make a secret of those words in a sentence. They are only reported.
     is_doubtful: bool = False
 
 
@@ -77,26 +77,29 @@ class Scanner:
                 if _folded(words_of(found[0])) not in self._allowed:
                     yield Leak(line_at(decoded, found.start()), found[0], what)
                     break
-        written = _WORD.findall(decoded)
-        for word in sorted(self._ordinary.keys() & set(written)):
-            is_link = re.search(rf"\[\[{word}[\]|#]", decoded)
-            yield Leak(
-                _line_of(decoded, written.index(word)), word, self._ordinary[word], word.islower() and not is_link
-            )
-        words = _folded(written)
+        words = _WORD.findall(decoded)
+        folded = _folded(words)
+        names = [*self._ordinary_words(words), *self._names_among(folded)]
+        spans = [found.span() for found in _WORD.finditer(decoded)] if names else []
+        lines = LineCounter(decoded)
+        for at, length, name, what in sorted(names):
+            start, end = spans[at][0], spans[at + length - 1][1]
+            is_prose = decoded[start:end].islower() and not decoded.endswith(("[[", "/", "`"), 0, start)
+            is_doubtful = is_prose and bool(_ORDINARY.fullmatch(decoded, start, end))
+            yield Leak(lines.at(start), shorten(name, 60), what, is_doubtful)
+
+    def _ordinary_words(self, words: list[str]) -> Iterator[tuple[int, int, str, str]]:
+        if not self._ordinary.keys().isdisjoint(words):
+            yield from ((at, 1, word, self._ordinary[word]) for at, word in enumerate(words) if word in self._ordinary)
+
+    def _names_among(self, words: Words) -> Iterator[tuple[int, int, str, str]]:
+        """Where each name starts, how many words it has, and its spelling and meaning."""
         openings = self._phrases.keys() & {*zip(words), *pairwise(words)}
         lengths = {opening: {len(phrase) for phrase in self._phrases[opening]} for opening in openings}
-        seen = set()
         for at in range(len(words)) if openings else ():
-            for opening in (words[at : at + 1], words[at : at + 2]):
-                for length in lengths.get(opening, ()):
-                    if (known := self._phrases[opening].get(words[at : at + length])) and known not in seen:
-                        seen.add(known)
-                        yield Leak(_line_of(decoded, at), shorten(known[0], 60), known[1])
+            for opening in {words[at : at + 1], words[at : at + 2]} & openings:
+                phrases = {words[at : at + length] for length in lengths[opening]} & self._phrases[opening].keys()
+                yield from ((at, len(phrase), *self._phrases[opening][phrase]) for phrase in phrases)
 
     def is_clean(self, text: str) -> bool:
         return all(leak.is_doubtful for leak in self.leaks_in(text))
-
-
-def _line_of(text: str, word: int) -> int:
-    return next(line_at(text, found.start()) for at, found in enumerate(_WORD.finditer(text)) if at == word)

@@ -62,7 +62,7 @@ class Linker:
         if candidates and candidates[0] in self._places:
             place = self._places[candidates[0]]
             is_exact = link.style != "wiki" and path_from(self._places[source], link.target) == place
-            return link.target if is_exact else f"/{place}"
+            return link.target if is_exact or (link.style, link.target) == ("field", place) else f"/{place}"
         if link.style != "wiki":
             return link.target
         # A note yet to be written. Readers of a bundle tolerate such a link.

@@ -30,7 +30,7 @@ def require_free(target: Path, store: Path) -> None:
 
 def checked(files: Iterable[BundleFile], planner: Planner, scanner: Scanner | None) -> Iterator[BundleFile]:
     """The files, and then an error if one does not conform or, given a `scanner`, shows something private."""
-    leaks, doubts = [], []
+    leaks, doubts = dict[str, str](), dict[str, str]()
     for file in files:
         if isinstance(file.content, bytes):
             for _, finding in errors_in(Note(file.path, file.content)):
@@ -40,18 +40,17 @@ def checked(files: Iterable[BundleFile], planner: Planner, scanner: Scanner | No
                 raise MemfoldError("not-conforming", message)
         for place, leak in _leaks(file, planner, scanner) if scanner else ():
             if leak.is_doubtful:
-                doubts += [f"`{leak.text}` ({place})"] * bool(file.origin)
+                doubts.setdefault(leak.text, f"`{leak.text}` ({place})")
             else:
-                leaks.append((not file.origin, f"{place} holds `{leak.text}`, {leak.what}"))
+                leaks.setdefault(leak.text, f"{place} holds `{leak.text}`, {leak.what}")
         yield file
     if leaks:
-        # What an index repeats of a note is the same leak.
-        found = [text for is_generated, text in leaks if not is_generated] or [text for _, text in leaks]
-        more = f"; and {len(found) - _MOST_LEAKS:,} more" if found[_MOST_LEAKS:] else ""
-        advice = "Reword it, or pass --allow TEXT for a name that may be public."
-        raise MemfoldError("private-leak", f"nothing was exported: {'; '.join(found[:_MOST_LEAKS])}{more}. {advice}")
+        shown, others = list(leaks.values())[:_MOST_LEAKS], list(leaks)[_MOST_LEAKS:]
+        more = f"; {some_of([f'`{text}`' for text in others], 30)} show too" if others else ""
+        advice = "Reword the text or, for each name that may be public, pass --allow NAME."
+        raise MemfoldError("private-leak", f"nothing was exported: {'; '.join(shown)}{more}. {advice}")
     if doubts:
-        warn(f"taken for ordinary words, though private notes have these names: {some_of(doubts)}.")
+        warn(f"taken for ordinary words, though private notes have these names: {some_of(list(doubts.values()))}.")
 
 
 def _leaks(file: BundleFile, planner: Planner, scanner: Scanner) -> Iterator[tuple[str, Leak]]:
@@ -61,8 +60,8 @@ def _leaks(file: BundleFile, planner: Planner, scanner: Scanner) -> Iterator[tup
     elif leaks := list(scanner.leaks_in(file.content.decode())):
         # The user will mend the note, whose lines are not quite those of its concept.
         source = (planner.change.scope.read(file.origin) or b"" if file.origin else b"").decode(errors="replace")
-        lines = {leak.text: leak.line for leak in scanner.leaks_in(source)}
-        yield from ((f"{file.origin or file.path}:{lines.get(leak.text, leak.line)}", leak) for leak in leaks)
+        lines = {leak[1:]: leak.line for leak in reversed(list(scanner.leaks_in(source)))}
+        yield from ((f"{file.origin or file.path}:{lines.get(leak[1:], leak.line)}", leak) for leak in leaks)
 
 
 def _in_attachment(file: Path, scanner: Scanner) -> Iterator[Leak]:
