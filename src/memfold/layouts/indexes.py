@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from memfold.catalog.menus import Menus
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
 from memfold.errors import MemfoldError
@@ -116,6 +117,33 @@ class Indexes:
         listing, sibling = next((found for found in siblings if found[1]), (listings[0], None))
         listing.add(items, self._rules.style, self._section(listing, path, type, sibling))
         return self._save(listing)
+
+    def texts(self) -> dict[str, str]:
+        """Every index that can be rewritten, with the planned edits made."""
+        name = self._reading.index_name
+        paths = dict.fromkeys([*self.above(""), *filter(self._reading.is_index, self._tables.reserved())])
+        return {path: self._change.text(path) or "" for path in paths} if name else {}
+
+    def add_unlisted(self, notes: Sequence[tuple[Item, str | None]]) -> list[str]:
+        """List many notes, each with its type, at a cost that is linear in all. Gives those that found no room."""
+        menus, groups = Menus(self.texts()), defaultdict(list)
+        for item, type in notes:
+            if not menus.entries_for(item.path):
+                groups[folder_of(item.path) if self._reading.nested else "", type].append(item)
+        full = [items for (_, type), items in groups.items() if not self.add(items, type)]
+        menus = Menus(self.texts())
+        return [item.path for items in full for item in items if not menus.entries_for(item.path)]
+
+    def reword_all(self, changes: Mapping[str, tuple[Item, Item]]) -> None:
+        """By path, what a note's line was made from and would be now. Words of someone's own stay."""
+        for index, text in self.texts().items() if changes else ():
+            listing = Listing(index, text)
+            for entry in reversed([entry for entry in listing.entries() if entry.path in changes]):
+                old, new = changes[entry.path]
+                label = new.label if entry.label == old.label != new.label else None
+                hook = new.hook if entry.hook == old.hook != new.hook else None
+                listing.reword(entry, label=label, hook=hook, style=self._rules.style)
+            self._save(listing)
 
     def _section(self, listing: Listing, path: str, type: str | None, sibling: Entry | None) -> range | None:
         folder = folder_of(path).rpartition("/")[2]

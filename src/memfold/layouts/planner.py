@@ -6,7 +6,7 @@ that say where a note goes and what its header holds.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
 from memfold.errors import UsageError
 from memfold.layouts import moving, naming, remembering
+from memfold.layouts.arrival import Arrival, joined
 from memfold.layouts.checks.engine import Rule
 from memfold.layouts.fact import Fact, only_quotes_its_text
 from memfold.layouts.indexes import Indexes, IndexRules
@@ -27,7 +28,7 @@ from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.scalars import Value
-from memfold.notices import some_of, warn
+from memfold.notices import counted, some_of, warn
 from memfold.storage.change import Change, hash_of
 from memfold.storage.walk import Sweep
 
@@ -51,6 +52,8 @@ class Planner:
     matches_names = True
     routes = False
     required_fields: tuple[str, ...] = ()
+    # Whether an imported note's Markdown links become wikilinks, spelled as `reference_to` spells them.
+    wikilinks = False
     index_rules = IndexRules()
     log_rules: LogRules | None = None
     # Lint rules beyond those of every store, and the codes of the common ones that do not apply.
@@ -167,6 +170,46 @@ class Planner:
     def hash_of(self, note: Note) -> str:
         """What tells whether a note has changed. Counting a reading does not change it."""
         return str(hash_of(note.data))
+
+    # What a layout decides about an import. The same bundle must get the same answers a second time.
+
+    def place_of(self, arrival: Arrival) -> str:
+        """Where a concept goes. Facts lie side by side, and pages keep their folders."""
+        if not self.one_fact:
+            return joined(self.folder_for(Fact("")), arrival.into, arrival.note.path)
+        return joined(self.folder_for(Fact("", type=self._type_for(arrival))), arrival.into, f"{arrival.name}.md")
+
+    def place_of_attachment(self, path: str, into: str) -> str | None:
+        """None if the convention has no place for such a file."""
+        return joined("" if self.one_fact else self.folder_for(Fact("")), into, path)
+
+    def place_of_listing(self, path: str, into: str) -> str | None:
+        """The index or log that takes in what a bundle's `index.md` or `log.md` says, if any does."""
+        return self.reading.log_name if self.log_rules and stem_of(path) == "log" else None
+
+    def fields_for(self, arrival: Arrival, path: str) -> Fields:
+        """What a concept's header must gain or change, to be a note of this layout at `path`."""
+        fields: Fields = {}
+        if missing := [key for key in self.required_fields if not arrival.note.field(key)]:
+            usual = self.header_for(arrival.fact, stem_of(path))
+            dates = dict.fromkeys(("created", "updated", "date"), arrival.date)
+            fields = {key: dates.get(key) or usual.get(key) for key in missing}
+        return fields | {"type": self._type_for(arrival)} if self.types else fields
+
+    def _type_for(self, arrival: Arrival) -> str | None:
+        type = arrival.note.field("type")
+        return type if not self.types or (type or "").lower() in self.types else self.default_type or self.types[0]
+
+    def list_arrivals(self, notes: Sequence[tuple[Item, str | None]], indexes: Mapping[str, str]) -> list[str]:
+        """List notes, given with their types, and give the paths of those that found no room.
+
+        `indexes` are the bundle's, at the paths that `place_of_listing` chose.
+        """
+        return self.indexes.add_unlisted(notes)
+
+    def log_import(self, notes: Sequence[Item]) -> None:
+        others = f", with {counted(len(notes) - 1, 'other note')}" * (len(notes) > 1)
+        self.log("Create", notes[0].path, notes[0].label, f"imported{others}")
 
     # The verbs.
 

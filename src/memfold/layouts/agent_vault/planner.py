@@ -10,6 +10,7 @@ from memfold.markdown.note import Note
 
 class AgentVaultPlanner(Planner):
     one_fact = True
+    wikilinks = True
     types = ("user", "feedback", "project", "reference")
     default_type = "project"
     required_fields = ("type", "title", "description", "created", "updated", "source")

@@ -20,6 +20,7 @@ def missing_why(survey: Survey, note: Note) -> Iterator[Finding]:
 
 class ClaudePlanner(Planner):
     one_fact = True
+    wikilinks = True
     types = ("user", "feedback", "project", "reference")
     default_type = "project"
     required_fields = ("name", "description", "type")

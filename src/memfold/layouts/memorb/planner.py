@@ -5,24 +5,28 @@ from functools import cached_property
 
 from memfold.errors import MemfoldError
 from memfold.layouts import moving, naming
+from memfold.layouts.arrival import Arrival, joined
 from memfold.layouts.fact import Fact
-from memfold.layouts.memorb import circulation, glossary, journal, places, wording
+from memfold.layouts.memorb import bundles, circulation, glossary, journal, places, wording
 from memfold.layouts.memorb.rules import RULES
 from memfold.layouts.memorb.wording import Words
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields, Planner
 from memfold.markdown.folding import folder_of, stem_of
 from memfold.markdown.header_edit import render_header
+from memfold.markdown.listing import Item
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
 from memfold.notices import counted
 from memfold.storage.change import hash_of
 
+_CAPTURED = re.compile(r"\d{4}-\d\d-\d\d-\d{4}-")
 _FIXED = (places.PERSONA, places.IDENTITY, glossary.PATH)
 
 
 class MemorbPlanner(Planner):
     matches_names = False  # a capture is an event, with a name of its own
+    wikilinks = True
     rules = RULES
     muted = ("log-bad-heading", "log-out-of-order", "log-undated-entry")
 
@@ -128,6 +132,46 @@ class MemorbPlanner(Planner):
     def body_for(self, fact: Fact, earlier: str = "") -> str:
         body = super().body_for(fact, earlier)
         return body if body.startswith("# ") else f"# {fact.title}\n\n{body}"
+
+    def place_of(self, arrival: Arrival) -> str:
+        """Another vault's orbs keep their places. The rest await triage, or make up the island that `into` names."""
+        path, type = arrival.note.path, (arrival.note.field("type") or "").lower()
+        if self.may_change(path) and not arrival.into:
+            return path
+        name = places.title_stem(arrival.name)
+        if arrival.is_archived:
+            return joined(places.DUMP, arrival.into or "OrbTrack", f"{name}.md")
+        if arrival.into:
+            return joined(places.ISLANDS, arrival.into, f"{name}.md")
+        if type in ("person", "org"):
+            return f"{places.SHELVES[type]}/{places.pascal_case(name)}.md"
+        if _CAPTURED.match(name):
+            return f"{places.ORBTRACK}/{name}.md"
+        return self._captures.get(name) or f"{places.ORBTRACK}/{self.now.astimezone():%Y-%m-%d-%H%M}-{name}.md"
+
+    @cached_property
+    def _captures(self) -> dict[str, str]:
+        """By name without the time, which would make every import of a concept a new orb."""
+        paths = sorted(path for path in self.sweep.stamps if places.is_in(path, places.ROOT))
+        return {stem_of(path)[found.end() :]: path for path in paths if (found := _CAPTURED.match(stem_of(path)))}
+
+    def place_of_attachment(self, path: str, into: str) -> str | None:
+        if bundles.is_media(path):
+            return None
+        return path if self.may_change(path) and not into else joined(places.ISLANDS, into or "Imported", path)
+
+    def fields_for(self, arrival: Arrival, path: str) -> Fields:
+        if path == arrival.note.path:
+            return {}
+        status = "unprocessed" if places.is_in(path, places.ORBTRACK) else "active"
+        usual = {"title": arrival.row.title, "date": (arrival.date or self.today.isoformat())[:10]}
+        missing: Fields = {key: value for key, value in usual.items() if not arrival.note.field(key)}
+        stays = arrival.is_archived or arrival.note.field("status") == "deprecated"
+        return missing if stays else missing | {"status": status}
+
+    def log_import(self, notes: Sequence[Item]) -> None:
+        remark = self.say(Words("自 OKF 匯入", "imported from OKF"))
+        self.journal("ingest", counted(len(notes), "orb"), [note.path for note in notes[:10]], remark)
 
     def touched(self, note: Note, text: str) -> str:
         """`text` with today as its `updated`, if the page keeps that field."""

@@ -1,13 +1,21 @@
 import re
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from memfold.layouts import merging
+from memfold.layouts.arrival import joined
 from memfold.layouts.checks.notes import missing_field
 from memfold.layouts.fact import Fact
 from memfold.layouts.indexes import IndexRules
+from memfold.layouts.okf.conformance import PUBLIC_MARK
+from memfold.layouts.okf.listings import indexes_for
 from memfold.layouts.planner import Fields, LogRules, Planner
 from memfold.markdown import listing, logbook
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.folding import name_key
+from memfold.markdown.header import Header
+from memfold.markdown.header_edit import unset_field
+from memfold.markdown.lines import newline_of, with_newline
 from memfold.markdown.links import encode_target, escape_label
 from memfold.markdown.note import Note
 from memfold.version import __version__
@@ -91,6 +99,31 @@ class OkfPlanner(Planner):
         ):
             return {"generated.by": f"memfold/{__version__}", "generated.at": utc_stamp(self.now)}
         return {"timestamp": utc_stamp(self.now)}
+
+    def place_of_listing(self, path: str, into: str) -> str:
+        return joined(into, path)
+
+    def list_arrivals(self, notes: Sequence[tuple[listing.Item, str | None]], indexes: Mapping[str, str]) -> list[str]:
+        own = self.indexes.texts()
+        spelled = {path.lower(): path for path in own}
+        # By the name that OKF gives an index, whatever its letter case here.
+        texts = {path[: -len("index.md")] + "index.md": text for path, text in own.items()}
+        texts["index.md"] = texts.get("index.md") or self.index_rules.blank
+        texts |= {path: self._merged_index(path, texts.get(path, ""), text) for path, text in indexes.items()}
+        for path, text in indexes_for(notes, texts).items():
+            if text != own.get(file := spelled.get(path.lower(), path)):
+                self.change.write(file, with_newline(text, newline_of(own.get(file) or text)), shared=True)
+        return []
+
+    def _merged_index(self, path: str, own: str, other: str) -> str:
+        if not merging.is_blank(own):
+            return merging.with_prose(own, merging.prose_of(other))
+        header, theirs = Header(own), Header(other)
+        # A store with notes, or a header of its own, keeps its version. The public mark spoke only for the bundle.
+        is_new = not self.sweep.stamps.keys() - set(self.tables.reserved()) and set(header.fields) <= {"okf_version"}
+        if path == "index.md" and is_new and theirs.text("okf_version") and not theirs.problem:
+            return unset_field(other, PUBLIC_MARK)
+        return own[: header.body_start] + "\n" * header.present + merging.body_of(other)
 
     def reference_to(self, path: str) -> str:
         return encode_target(f"/{path}")

@@ -1,9 +1,11 @@
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import timedelta
 from functools import cached_property
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import naming
+from memfold.layouts.arrival import Arrival, joined
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields, Planner
@@ -45,6 +47,7 @@ def kind_named(name: str | None) -> str:
 
 class TieredPlanner(Planner):
     routes = True
+    wikilinks = True
     rules = RULES
 
     @cached_property
@@ -143,6 +146,25 @@ class TieredPlanner(Planner):
         if fact.has_derived_description():
             fields["description"] = None
         return {"title": fact.title} | fields | {"created": self.today.isoformat()}
+
+    def place_of(self, arrival: Arrival) -> str:
+        """What another workspace exported returns to its tier. Other concepts go by type, or among the domains."""
+        path, into = arrival.note.path, arrival.into
+        if path == "MEMORY.md" and not into:
+            return self.workspace.memory
+        kind, rest = _tier_of(path)
+        if arrival.is_archived:
+            kind = "archive"
+        elif not kind and re.fullmatch(r"\d{4}-\d\d-\d\d", arrival.note.stem):
+            kind, rest = "daily", f"{arrival.note.stem}.md"
+        elif not kind:
+            type = (arrival.note.field("type") or "").lower().removesuffix("s")
+            kind = type if type in ("map", "spec", "decision", "research", "operation") else "domain"
+        return joined(self.workspace.folder(kind), into, rest)
+
+    def place_of_attachment(self, path: str, into: str) -> str:
+        kind, rest = _tier_of(path)
+        return joined(self.workspace.folder(kind or "domain"), into, rest)
 
     def reference_to(self, path: str) -> str:
         return f"[[{note_id(path).lstrip('./')}]]"
@@ -258,6 +280,17 @@ class TieredPlanner(Planner):
         days = [self.today, self.today - timedelta(days=1)] if workspace.is_flat else [self.today]
         dailies = [path for day in days for path in workspace.notes_of(day)]
         return [*GOVERNANCE, workspace.memory, self._home, *dailies, workspace.weekly(Week.of(self.today))]
+
+
+def _tier_of(path: str) -> tuple[str | None, str]:
+    """The kind of folder that a path of some workspace lies in, and the rest of the path."""
+    folder, _, rest = path.removeprefix("memory/").partition("/")
+    if not path.startswith("memory/"):
+        return None, path
+    for kind, usual in FOLDERS.items() if rest else ():
+        if folder == kind or folder[:3] == usual[:3]:
+            return kind, rest
+    return "daily" if is_daily(path) else None, path.removeprefix("memory/")
 
 
 def _only_grows(before: str, after: str) -> bool:

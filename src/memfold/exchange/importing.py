@@ -1,0 +1,235 @@
+"""Planning an import: each file of a bundle goes where the store's layout keeps it, in that layout's form."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from memfold.catalog.menus import Menus
+from memfold.catalog.reading import DATE_KEYS
+from memfold.errors import MemfoldError
+from memfold.exchange.admission import Bundle
+from memfold.exchange.amending import amended
+from memfold.exchange.repointing import Repointer
+from memfold.layouts import merging, naming
+from memfold.layouts.arrival import Arrival
+from memfold.layouts.okf.conformance import errors_in
+from memfold.layouts.okf.flat_log import regrouped
+from memfold.layouts.planner import Planner
+from memfold.markdown.folding import fold_case, folder_of, note_id
+from memfold.markdown.header_edit import render_header
+from memfold.markdown.lines import BOM, one_line, shorten
+from memfold.markdown.listing import Item, Listing
+from memfold.markdown.note import DESCRIPTION_LENGTH, Note
+from memfold.notices import counted, some_of, warn, with_progress
+from memfold.storage.change import hash_of
+
+
+@dataclass
+class Tally:
+    notes: int = 0
+    unchanged: int = 0
+    # What had no place, whole or in part: its path in the bundle, and why.
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+
+
+def plan_import(planner: Planner, bundle: Bundle, *, into: str = "", force: bool = False) -> Tally:
+    return _Import(planner, bundle, into, force).run()
+
+
+class _Import:
+    def __init__(self, planner: Planner, bundle: Bundle, into: str, force: bool) -> None:
+        self._planner, self._change, self._bundle, self._into, self._force = (
+            planner,
+            planner.change,
+            bundle,
+            into,
+            force,
+        )
+        self._tally = Tally(left_out=list(bundle.left_out.items()))
+        self._in_store = {fold_case(path): path for path in planner.files()}
+        self._places: dict[str, str] = {}
+        self._taken: set[str] = set()
+        self._clashes: list[str] = []
+        self._menus = Menus({note.path: note.text for note in bundle.listings if note.stem == "index"})
+
+    def run(self) -> Tally:
+        arrivals = self._place_all()
+        repointer = Repointer(self._planner, self._places, (each.note for each in arrivals), self._into)
+        listed, written, reworded = [], [], {}
+        for arrival in with_progress("Importing", arrivals, len(arrivals)):
+            path = self._places[arrival.note.path]
+            old = self._change.note(path) if self._change.exists(path) else None
+            note = self._as_note(arrival, repointer, path, old)
+            item = self._item(arrival, path)
+            if not self._planner.index_rules.cap or not self._has_ended(arrival):
+                listed.append((item, note.field("type")))
+            if old and _as_read(old) == _as_read(note):
+                self._tally.unchanged += 1
+                continue
+            if old:
+                self._clashes.append(path)
+                reworded[path] = (_item_of(Arrival(old, "", ""), path), item)
+            self._change.write(path, note.data)
+            written.append(item)
+        self._copy_attachments()
+        self._require_no_clash()
+        self._planner.indexes.reword_all(reworded)
+        self._list(listed, repointer)
+        if written:
+            self._planner.log_import(written)
+        self._tally.notes = len(written)
+        return self._tally
+
+    def _leave_out(self, path: str, reason: str) -> None:
+        self._tally.left_out.append((path, reason))
+
+    def _place_all(self) -> list[Arrival]:
+        planner, into = self._planner, self._into
+        concepts = [*self._bundle.concepts, *self._place_listings()]
+        stems = Counter(fold_case(note.stem) for note in concepts)
+        arrivals = [
+            Arrival(note, _flat_name(note, is_shared=stems[fold_case(note.stem)] > 1), into) for note in concepts
+        ]
+        for arrival in arrivals:
+            self._place(arrival.note.path, planner.place_of(arrival))
+        for path in self._bundle.attachments:
+            if place := planner.place_of_attachment(path, into):
+                self._place(path, place)
+            else:
+                self._leave_out(path, "this layout keeps no such attachment")
+        self._require_room()
+        if ignored := [path for path in self._places.values() if not self._change.scope.admits(path)]:
+            warn(f"this store ignores {some_of(ignored)}, so `recall` will not find them.")
+        return arrivals
+
+    def _place_listings(self) -> Iterator[Note]:
+        """An index with no place is made anew by the layout. What else it says is given back as a concept."""
+        for note in self._bundle.listings:
+            if place := self._planner.place_of_listing(note.path, self._into):
+                self._places[note.path] = place
+            elif note.stem == "log":
+                if not merging.is_blank(note.text):
+                    self._leave_out(note.path, "this layout keeps no log of that kind")
+            elif prose := merging.prose_of(note.text):
+                header = render_header({"type": "note", "title": f"About {folder_of(note.path) or 'these notes'}"})
+                yield Note(note.path, f"{header}\n{prose}\n".encode())
+
+    def _place(self, path: str, wanted: str) -> None:
+        """Two files never share a place, even on a disk that ignores letter case. The store's spelling holds."""
+        base, suffix = os.path.splitext(wanted)
+        if self._planner.reading.is_reserved(wanted):
+            base += "-note"
+        place = next(
+            each for stem in naming.Pattern().numbered(base) if fold_case(each := stem + suffix) not in self._taken
+        )
+        if place != wanted:
+            warn(f"{path} is imported as {place}, since the name is reserved or another file of the bundle has it.")
+        self._taken.add(fold_case(place))
+        is_spelled_so = place in self._planner.sweep.stamps
+        self._places[path] = place if is_spelled_so else self._in_store.get(fold_case(place), place)
+
+    def _require_room(self) -> None:
+        """Not even --force puts a file where a folder is, or a folder where a file is."""
+        root, places = self._change.scope.root, set(self._places.values())
+        folders = {
+            path[:at] for path in set(map(folder_of, places)) for at, mark in enumerate(f"{path}/") if mark == "/"
+        }
+        blocked = [folder for folder in folders if folder in places or os.path.isfile(root / folder)]
+        if blocked := sorted(blocked + [path for path in places if os.path.isdir(f"{root}/{path}")]):
+            raise MemfoldError("exists", f"{some_of(blocked)} would be both a file and a folder. Use --into FOLDER.")
+
+    def _as_note(self, arrival: Arrival, repointer: Repointer, path: str, old: Note | None) -> Note:
+        fields = self._planner.fields_for(arrival, path)
+        if old and not arrival.date:  # its dates are those of its first import
+            fields |= {key: date for key in DATE_KEYS if key in fields and (date := old.field(key))}
+        note = repointer.concept(arrival.note)
+        try:
+            note = amended(self._planner, note, fields)
+        except MemfoldError as error:
+            self._leave_out(note.path, f"its header stays as it was: {error}")
+        if (type := arrival.note.field("type")) != note.field("type"):
+            self._leave_out(note.path, f"this layout has no type `{type}`, which is kept as `original_type`")
+        return note
+
+    def _item(self, arrival: Arrival, path: str) -> Item:
+        """The bundle's own line for a concept may say more than the concept's description."""
+        if not self._planner.reading.index_name:
+            return Item(path, arrival.note.field("title") or arrival.note.stem, "")
+        item, cap = _item_of(arrival, path), self._planner.index_rules.cap
+        hooks = (entry.hook for entry in self._menus.entries_for(arrival.note.path)) if cap else iter(())
+        return item._replace(hook=shorten(next(hooks, "") or item.hook, DESCRIPTION_LENGTH)) if cap else item
+
+    def _has_ended(self, arrival: Arrival) -> bool:
+        row = arrival.row
+        return row.retired or bool(row.valid_until and row.valid_until[:10] <= self._planner.today.isoformat())
+
+    def _copy_attachments(self) -> None:
+        for source, content in self._bundle.attachments.items():
+            if not (path := self._places.get(source)):
+                continue
+            if self._change.exists(path):
+                if hash_of(self._change.scope.locate(path)) == hash_of(content):
+                    continue
+                self._clashes.append(path)
+            self._change.write(path, content)
+
+    def _require_no_clash(self) -> None:
+        if self._clashes and not self._force:
+            message = (
+                f"{counted(len(self._clashes), 'file')} of the store would be replaced: {some_of(self._clashes, 10)}."
+                " Keep both with --into FOLDER, or replace with --force."
+            )
+            raise MemfoldError("exists", message)
+
+    def _list(self, notes: list[tuple[Item, str | None]], repointer: Repointer) -> None:
+        planner, indexes = self._planner, {}
+        for listing in self._bundle.listings:
+            path = self._places.get(listing.path)
+            if path and planner.reading.is_log(path):
+                self._merge_log(self._in_store.get(fold_case(path), path), repointer.listing(listing, path))
+            elif path and planner.reading.is_index(path):
+                indexes[path] = self._without_dead_lines(listing, path, repointer.listing(listing, path))
+        sources = {place: path for path, place in self._places.items()}
+        for path in planner.list_arrivals(notes, indexes):
+            self._leave_out(sources[path], f"it has no line in {planner.reading.index_name}, which is at its cap")
+
+    def _merge_log(self, path: str, text: str) -> None:
+        own, rules, text = self._change.text(path) or "", self._planner.log_rules, regrouped(text)
+        is_adopted = merging.is_blank(own) and not any(errors_in(Note("log.md", text.encode())))
+        merged = (
+            merging.body_of(text) if is_adopted else merging.merged_log(own or (rules.blank if rules else ""), text)
+        )
+        if not merging.is_blank(merged):
+            self._change.write(path, merged, shared=True)
+
+    def _without_dead_lines(self, index: Note, path: str, text: str) -> str:
+        listing, places = Listing(path, text), {note_id(place) for place in self._places.values()}
+        dead = [
+            entry
+            for entry in listing.entries()
+            if not entry.is_wiki and note_id(entry.path) not in places and not self._leads_somewhere(entry.path, places)
+        ]
+        for entry in reversed(dead):
+            listing.remove(entry.line, [entry.path])
+            self._leave_out(index.path, f"its line for {entry.path} leads nowhere")
+        return str(listing)
+
+    def _leads_somewhere(self, path: str, places: set[str]) -> bool:
+        folder = f"{path.removesuffix('/index.md')}/"
+        return path.startswith("../") or self._change.exists(path) or any(each.startswith(folder) for each in places)
+
+
+def _flat_name(note: Note, *, is_shared: bool) -> str:
+    """A name that tells a concept from the others where all lie in one folder."""
+    name = note.id.replace("/", "-") if is_shared else note.stem
+    name = name.encode()[-200:].decode(errors="ignore")
+    return f"{name}-note" if naming.is_reserved(name) else name
+
+
+def _item_of(arrival: Arrival, path: str) -> Item:
+    return Item(path, arrival.row.title, one_line(arrival.row.description))
+
+
+def _as_read(note: Note) -> str:
+    return note.text.removeprefix(BOM).replace("\r\n", "\n")

@@ -1,0 +1,148 @@
+"""Keeping a bundle's links true once its files lie where the store keeps them, in the store's own style."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from urllib.parse import unquote
+
+from memfold.catalog.resolution import Resolver
+from memfold.catalog.source import ReadingRules
+from memfold.layouts.arrival import joined
+from memfold.layouts.planner import Planner
+from memfold.markdown.folding import is_markdown, note_id, stem_of
+from memfold.markdown.lines import line_start
+from memfold.markdown.links import Link, encode_target, path_from, relative_path, unescape
+from memfold.markdown.note import Note
+
+# A whole header value that may be a file's path, under any key.
+_PATH_VALUE = re.compile(
+    r"""(?:[:\-,][ \t]+|\[)["']?(/?[^\s"'\[\]{},:#]+\.\w+)(?=["']?[ \t]*(?:[,\]}#]|\r?$))""", re.MULTILINE
+)
+# What stands around the target of a link that a wikilink can say as well.
+_LABEL = re.compile(r"(?<![!\\\]])\[([^\[\]|\n<]*)\]\(<?\Z")
+_FRAGMENT = re.compile(r"(#[^\s()<>\[\]|]*)?>?\)")
+_POINTER_KEY = re.compile(r"""supersede(?:s|d_by):[ \t]*(["']?)\Z""")
+
+Splice = tuple[int, int, str]
+
+
+class Repointer:
+    """`places` gives the store's path for each of the bundle's files that has one."""
+
+    def __init__(self, planner: Planner, places: Mapping[str, str], concepts: Iterable[Note], into: str) -> None:
+        self._concepts = {places[note.path]: note for note in concepts}
+        self._headings: dict[str, dict[str, str]] = {}
+        self._planner, self._places, self._into = planner, places, into
+        self._in_bundle = Resolver(places, ReadingRules(), [])
+        self._is_idle = not planner.wikilinks and all(old == new for old, new in places.items())
+
+    @cached_property
+    def _in_store(self) -> Resolver:
+        planner = self._planner
+        return Resolver({*planner.sweep.files, *self._places.values()}, planner.reading, planner.link_names())
+
+    def concept(self, note: Note) -> Note:
+        if self._is_idle:
+            return note
+        source = self._places[note.path]
+        splices = list(self._splices(note, source, self._planner.wikilinks))
+        if not splices:
+            return note
+        repointed = Note(note.path, _spliced(note.text, splices).encode())
+        if repointed.header.problem:  # a name that YAML reads as syntax is safe when percent-encoded
+            return Note(note.path, _spliced(note.text, list(self._splices(note, source, wiki=False))).encode())
+        return repointed
+
+    def listing(self, note: Note, source: str) -> str:
+        return _spliced(note.text, list(self._splices(note, source, wiki=False)))
+
+    def _splices(self, note: Note, source: str, wiki: bool) -> Iterator[Splice]:
+        for link in self._links(note):
+            old = self._in_bundle.resolve(note.path, link).path
+            if not (path := self._places.get(old or "")):
+                yield from self._unresolved(note, link, source, wiki)
+            elif (
+                wiki and is_markdown(path) and (splice := self._as_wikilink(note, link, path, self._name(source, path)))
+            ):
+                yield splice
+            elif self._in_store.resolve(source, link).path != path or (
+                link.style != "wiki" and self._strays(link, source, path)
+            ):
+                yield link.start, link.end, self._target(link, source, path)
+
+    def _links(self, note: Note) -> list[Link]:
+        links = {link.start: link for link in note.links if not link.is_url}
+        for found in _PATH_VALUE.finditer(note.text, note.header.start, note.header.body_start):
+            target = unquote(found[1])
+            # A bare file name, such as a title, is only a path where the key says so.
+            is_path = "/" in target or note.text.endswith(
+                ("resource: ", "resource: '", 'resource: "'), 0, found.start(1)
+            )
+            if is_path and (path_from(note.path, target) in self._places or target in self._places):
+                links.setdefault(found.start(1), Link(target, "field", *found.span(1)))
+        return [links[start] for start in sorted(links)]
+
+    def _strays(self, link: Link, source: str, path: str) -> bool:
+        """memfold finds a file by its name alone, but other readers need the path to be exact."""
+        return path_from(source, link.target) != path and not self._is_idle
+
+    def _target(self, link: Link, source: str, path: str) -> str:
+        if link.style == "wiki":
+            return note_id(path)
+        from_root = (link.target.startswith("/") or link.style == "field") and not self._planner.wikilinks
+        return encode_target(f"/{path}" if from_root else relative_path(source, path), link.style)
+
+    def _unresolved(self, note: Note, link: Link, source: str, wiki: bool) -> Iterator[Splice]:
+        """A link to a folder, or to nothing, must not come to mean one of the store's own files."""
+        is_unwritten = wiki and link.style == "markdown" and link.target == f"/{stem_of(link.target)}.md"
+        is_free = (
+            is_unwritten and not self._in_store.resolve(source, Link(stem_of(link.target), "wiki", 0, 0)).candidates
+        )
+        if is_free and (splice := self._as_wikilink(note, link, link.target[1:], stem_of(link.target))):
+            yield splice
+        elif self._into and link.target.startswith("/") and source == joined(self._into, note.path):
+            yield link.start, link.end, encode_target(f"/{self._into}{link.target}", link.style)
+
+    def _name(self, source: str, path: str) -> str:
+        """As the layout spells it, unless that could be another note."""
+        name = self._planner.reference_to(path)[2:-2]
+        is_clear = "/" in name or self._in_store.resolve(source, Link(name, "wiki", 0, 0)).path == path
+        return name if is_clear else note_id(path)
+
+    def _as_wikilink(self, note: Note, link: Link, path: str, name: str) -> Splice | None:
+        if link.style == "wiki" or re.search(r"""[\[\]|#^"\\]""", name):
+            return None
+        text, start = note.text, line_start(note.text, link.start)
+        if link.style == "field":
+            key = _POINTER_KEY.search(text, start, link.start)
+            return key and (link.start, link.end, f"[[{name}]]" if key[1] else f'"[[{name}]]"')
+        label = _LABEL.search(text, max(start, link.start - 500), link.start)
+        if not label or not (fragment := _FRAGMENT.match(text, link.end)):
+            return None
+        bar = "\\|" if text[start : start + 8].lstrip().startswith("|") else "|"
+        shown = "" if label[1] in ("", name) else bar + unescape(label[1])
+        return label.start(), fragment.end(), f"[[{name}{self._heading(path, unquote(fragment[1] or ''))}{shown}]]"
+
+    def _heading(self, path: str, fragment: str) -> str:
+        """A Markdown link spells a heading as a slug, and a wikilink as it stands."""
+        if fragment and path in self._concepts and path not in self._headings:
+            texts = (heading.text for heading in reversed(self._concepts[path].outline.headings))
+            self._headings[path] = {_letters(text): f"#{text}" for text in texts if not re.search(r"[\[\]|#^]", text)}
+        return (
+            self._headings.get(path, {}).get(_letters(fragment), fragment)
+            if fragment[1:2] not in ("", "^")
+            else fragment
+        )
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text.lower())
+
+
+def _spliced(text: str, splices: list[Splice]) -> str:
+    pieces, position = [], 0
+    for start, end, replacement in splices:
+        if start >= position:
+            pieces += [text[position:start], replacement]
+            position = end
+    return "".join(pieces) + text[position:]

@@ -1,0 +1,103 @@
+"""`migrate --to`: a private export of one store, imported into a new store of another layout."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from memfold.errors import MemfoldError
+from memfold.layouts import discovery
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
+from memfold.layouts.registry import layout_named
+from memfold.operations.declaration import Result
+from memfold.operations.store import Store
+from memfold.operations.writing import planner_for, write
+from memfold.storage import disk
+from memfold.storage.settings import STORE_FILE, real_path
+
+
+@dataclass(kw_only=True)
+class LeftOut:
+    path: str
+    reason: str
+
+
+@dataclass(kw_only=True)
+class Migrated(Result):
+    """`path` and `layout` are those of the resulting store. `left_out` is what had no place in it."""
+
+    path: str
+    layout: str
+    action: str
+    changed: list[str] = field(default_factory=list)
+    dry_run: bool = False
+    diff: str | None = None
+    notes: int = 0
+    left_out: list[LeftOut] = field(default_factory=list)
+
+
+def convert(store: Store, layout: str, output: str | os.PathLike[str], *, dry_run: bool) -> Migrated:
+    from memfold.exchange.conversion import only_read, plan_conversion
+    from memfold.exchange.importing import Tally
+
+    chosen, folder = layout_named(layout), real_path(output)
+    _require_free(store, folder)
+    new = Store()
+    new.location = discovery.Location(real_path(chosen.root_for(folder)), chosen, "")
+    if not new.root.is_relative_to(folder):
+        raise MemfoldError("bad-name", f"{folder} would be a part of a {layout} store, not its root. Choose another.")
+    source, tally, beside = planner_for(store, reading=True), Tally(), list[str]()
+
+    def plan(planner: Planner) -> Outcome:
+        nonlocal tally
+        tally = plan_conversion(source, planner)
+        beside[:] = only_read(source, planner)
+        return Outcome("", "converted")
+
+    made = [each for each in (folder, *folder.parents) if not each.exists()]
+    written: list[str] = []
+    try:
+        report = write(new, "migrate", plan, dry_run=dry_run).report
+        if not dry_run:
+            written = report["changed"]
+            for path in beside:
+                (new.root / path).parent.mkdir(parents=True, exist_ok=True)
+                written.append(new.path_of(path))
+                disk.write_durably(new.root / path, store.root / path)
+            written += _mark(new, folder)
+            new.register()
+    except BaseException:
+        _clear(folder, written, made)
+        raise
+    finally:
+        new.close()
+    del report["id"]
+    left_out = [LeftOut(path=store.path_of(path), reason=reason) for path, reason in dict.fromkeys(tally.left_out)]
+    return Migrated(**report, layout=chosen.name, notes=tally.notes + tally.unchanged, left_out=left_out)
+
+
+def _require_free(store: Store, folder: Path) -> None:
+    if store.source.scope.reaches(folder):
+        raise MemfoldError("bad-output", f"{folder} is inside the store, which must stay as it is. Choose another.")
+    if os.path.lexists(folder) and not (folder.is_dir() and not os.listdir(folder)):
+        raise MemfoldError("exists", f"{folder} is not an empty folder. Choose a new one.")
+
+
+def _mark(new: Store, folder: Path) -> list[str]:
+    """Name the layout where the files alone would not show it, or would show another."""
+    layout = new.location.layout
+    if not layout.is_fallback and discovery.at(folder, None, "").layout is layout:
+        return []
+    disk.write_durably(new.root / STORE_FILE, f'layout = "{layout.name}"\n'.encode())
+    return [new.path_of(STORE_FILE)]
+
+
+def _clear(folder: Path, written: list[str], made: list[Path]) -> None:
+    """Only what this command made goes. A write that failed has taken its own files back."""
+    for file in written:
+        Path(file).unlink(missing_ok=True)
+    for parent, _, _ in os.walk(folder, topdown=False):
+        if Path(parent) != folder:
+            disk.remove_if_empty(Path(parent))
+    for each in made:
+        disk.remove_if_empty(each)
