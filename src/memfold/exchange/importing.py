@@ -112,13 +112,14 @@ class _Import:
                 if not merging.is_blank(note.text):
                     self._leave_out(note.path, "this layout keeps no log of that kind")
             elif prose := merging.prose_of(note.text):
-                header = render_header({"type": "note", "title": f"About {folder_of(note.path) or 'these notes'}"})
+                type = self._planner.default_type or "note"
+                header = render_header({"type": type, "title": f"About {folder_of(note.path) or 'these notes'}"})
                 yield Note(note.path, f"{header}\n{prose}\n".encode())
 
     def _place(self, path: str, wanted: str) -> None:
         """Two files never share a place, even on a disk that ignores letter case. The store's spelling holds."""
         base, suffix = os.path.splitext(wanted)
-        if self._planner.reading.is_reserved(wanted):
+        if self._planner.reading.is_reserved(wanted) or wanted.rpartition("/")[2] == "index.md":
             base += "-note"
         place = next(
             each for stem in naming.Pattern().numbered(base) if fold_case(each := stem + suffix) not in self._taken

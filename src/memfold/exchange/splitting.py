@@ -16,7 +16,7 @@ from memfold.markdown.scalars import Value
 def split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked: bool) -> Iterator[Note]:
     """`rows` are the catalog's for its entries, in order. New paths are added to `taken`, in lower case.
 
-    The file itself stays, as a list of its entries, only if something links to it or it holds more than they do.
+    The file itself stays, as a list of its current entries, only if something links to it or it holds more than they do.
     """
     entries = entries_of(note)
     sections = _sections(note, entries)
@@ -36,7 +36,8 @@ def split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked:
         }
         fields = shared | {key: value for key, value in own.items() if value}
         yield Note(path, f"{render_header(fields)}\n{entry.text}\n".encode())
-        rest += [note.text[position : entry.start], f"- [{escape_label(entry.title)}]({encode_target(f'/{path}')})\n"]
+        pointer = f"- [{escape_label(entry.title)}]({encode_target(f'/{path}')})\n"
+        rest += [note.text[position : entry.start], "" if row and row.retired else pointer]
         position = entry.end
     if is_linked or not entries or _has_more(note, entries, sections):
         yield Note(note.path, ("".join(rest) + note.text[position:]).encode())
