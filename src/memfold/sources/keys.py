@@ -4,7 +4,9 @@ import re
 
 from memfold.errors import UsageError
 
-_GITHUB = re.compile(r"([\w.-]+/[\w.-]+)?#\d{1,9}", re.ASCII)
+# `owner/name`. It goes into the path of a request, so neither half may be `.` or `..`.
+REPOSITORY = r"\w[\w.-]{0,99}/(?!\.\.?(?![\w.-]))[\w.-]{1,100}"
+_GITHUB = re.compile(rf"({REPOSITORY})?#\d{{1,9}}", re.ASCII)
 _WORD = re.compile(r"[^\W_][\w.-]{0,79}(?<!\.)")
 
 

@@ -30,6 +30,8 @@ class Issue(IssueLink):
     milestone_id: str | None = None
     labels: list[str] = []
     linked_prs: list[int] = []
+    # A tracker links pull requests by address, since they may be in any repository.
+    linked_pr_urls: list[str] = []
     updated_at: str | None = None
     completed_at: str | None = None
     parent: IssueLink | None = None

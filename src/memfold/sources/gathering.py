@@ -1,0 +1,180 @@
+"""Choosing the sources for a key, and gathering what they know. Each is imported and opened when first needed."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.notices import warn
+from memfold.sources import checkout
+from memfold.sources.access import Access, checked_access, github_token, linear_token
+from memfold.sources.git import GitHistory
+from memfold.sources.keys import checked_key
+from memfold.sources.protocol import Finished, Source
+from memfold.sources.records import Evidence, Issue
+
+if TYPE_CHECKING:
+    from memfold.sources.github_api import GitHubApi
+
+SOURCE_NAMES = ("linear", "github", "git")
+_NO_LINEAR = "LINEAR_API_KEY is not set"
+_NO_GITHUB = "There is no GitHub token"
+_GET_GITHUB = "Set GH_TOKEN or run `gh auth login`"
+
+
+@contextmanager
+def open_sources(
+    repository: Path | None, settings: Mapping[str, Any], *, source_file: Path | None, source: str | None
+) -> Iterator["Sources"]:
+    """`repository` is the root of the git checkout, and `settings` the `[sources]` table of the user's config."""
+    if source is not None and source not in SOURCE_NAMES:
+        raise UsageError("bad-source", f"`{source}` is not a source. Choose one of {', '.join(SOURCE_NAMES)}.")
+    if source and source_file:
+        raise UsageError("bad-source", "--source and --source-file each say where to read. Give only one of them.")
+    with ExitStack() as connections:
+        yield Sources(repository, settings, source_file, source, connections)
+
+
+class Sources:
+    """An issue's `identifier` may differ from the key asked for: issues move, and `#7` gains its repository."""
+
+    def __init__(
+        self,
+        folder: Path | None,
+        settings: Mapping[str, Any],
+        file: Path | None,
+        chosen: str | None,
+        connections: ExitStack,
+    ) -> None:
+        self._folder = folder
+        self._settings = settings
+        self._file = file
+        self._chosen = chosen
+        self._connections = connections
+
+    def issue(self, key: str) -> Issue:
+        """The tracker's record alone. From a live source it has no comments."""
+        key = checked_key(key)
+        lead = self._lead(key)
+        try:
+            return lead.issue(key)
+        except MemfoldError as error:
+            if error.code == "unknown-issue" and self._for_want_of_linear(lead):
+                cause, _, step = error.message.rpartition(". ")
+                message = (
+                    f"{_NO_LINEAR}, and n{cause[1:]}. Set it to read Linear. Otherwise, {step[0].lower()}{step[1:]}"
+                )
+                raise MemfoldError(error.code, message) from None
+            raise
+
+    def evidence(self, key: str) -> Evidence:
+        """One issue with its pull requests and commits."""
+        key = checked_key(key)
+        lead = self._lead(key)
+        evidence = Evidence(issue=self.issue(key), kind=lead.kind)
+        if self._for_want_of_linear(lead):
+            evidence.warnings.append(f"{_NO_LINEAR}, so this issue was derived from the git history.")
+        lead.add_to(evidence)
+        if not self._file and lead is not self._git:
+            self._add_changes(evidence)
+        if not evidence.prs and not evidence.commits:
+            evidence.warnings.append(f"No pull request was found for {evidence.issue.identifier}.")
+        return evidence
+
+    def finished_since(self, day: date) -> list[Finished]:
+        lead = self._lead("")
+        if self._for_want_of_linear(lead):
+            warn(f"{_NO_LINEAR}, so the keys come from the git history.")
+        return lead.finished_since(day)
+
+    def _add_changes(self, evidence: Evidence) -> None:
+        """What a live tracker lacks: pull requests from GitHub, and commits from git."""
+        instead = ", so git commits stand in for pull requests" if self._git else ", so no pull request was read"
+        if not self._github_api:
+            evidence.warnings.append(f"{_NO_GITHUB}{instead}. {_GET_GITHUB}.")
+        elif self._github_repository or evidence.kind == "github_issue" or evidence.issue.linked_pr_urls:
+            self._pull_requests.add_to(evidence)
+        else:
+            evidence.warnings.append(f"There is no GitHub remote{instead}. Set `github_repository` under [sources].")
+        if self._git:
+            try:
+                self._git.add_to(evidence)
+            except MemfoldError as error:
+                evidence.warnings.append("The git history could not be read, so commits may be missing.")
+                warn(error.message)
+
+    def _lead(self, key: str) -> Source:
+        if self._file:
+            return self._offline
+        if self._chosen == "github" or (not self._chosen and "/" in key):
+            return self._github_issues
+        if self._chosen == "linear" or (not self._chosen and "#" not in key and linear_token()):
+            return self._linear
+        if self._git:
+            return self._git
+        if self._chosen or "#" in key:
+            raise MemfoldError("no-source", "This is not a git checkout. Run it in one, or use --source-file.")
+        message = f"{_NO_LINEAR}, and this is not a git checkout. Set it, run this in a checkout, or use --source-file."
+        raise MemfoldError("unknown-issue" if key else "missing-token", message)
+
+    def _for_want_of_linear(self, lead: Source) -> bool:
+        return isinstance(lead, GitHistory) and not self._chosen and not linear_token()
+
+    @cached_property
+    def _access(self) -> Access:
+        return checked_access(self._settings)
+
+    @cached_property
+    def _origin(self) -> checkout.Remote | None:
+        return checkout.origin(self._folder) if self._folder else None
+
+    @cached_property
+    def _github_repository(self) -> str | None:
+        remote = self._origin.repository if self._origin and self._access.is_github(self._origin.host) else None
+        return self._access.github_repository or remote
+
+    @cached_property
+    def _git(self) -> GitHistory | None:
+        return GitHistory(self._folder, self._origin.repository if self._origin else None) if self._folder else None
+
+    @cached_property
+    def _offline(self) -> Source:
+        from memfold.sources.offline import OfflineFile
+
+        assert self._file
+        return OfflineFile(self._file)
+
+    @cached_property
+    def _linear(self) -> Source:
+        if not (token := linear_token()):
+            message = f"{_NO_LINEAR}. Set it to a Linear API key, or use --source git or --source-file."
+            raise MemfoldError("missing-token", message)
+        from memfold.sources.linear import Linear
+
+        return self._connections.enter_context(Linear(self._access, token))
+
+    @cached_property
+    def _github_api(self) -> "GitHubApi | None":
+        if not (token := github_token(self._access)):
+            return None
+        from memfold.sources.github_api import GitHubApi
+
+        return self._connections.enter_context(GitHubApi(self._access, token))
+
+    @cached_property
+    def _github_issues(self) -> Source:
+        if not self._github_api:
+            raise MemfoldError("missing-token", f"{_NO_GITHUB}. {_GET_GITHUB}, or use --source git or --source-file.")
+        from memfold.sources.github_issues import GitHubIssues
+
+        return GitHubIssues(self._github_api, self._github_repository)
+
+    @cached_property
+    def _pull_requests(self) -> Source:
+        from memfold.sources.github_pulls import GitHubPullRequests
+
+        assert self._github_api
+        return GitHubPullRequests(self._github_api, self._github_repository)

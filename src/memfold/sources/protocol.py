@@ -1,0 +1,25 @@
+"""The one shape of every source."""
+
+from datetime import date
+from typing import Protocol
+
+from memfold.sources.records import Evidence, Issue
+
+# A key, and when its issue last changed, where the source can tell that cheaply.
+Finished = tuple[str, str | None]
+
+
+class Source(Protocol):
+    """One source leads, and says what the issue is. Then it and those behind it each add what they know."""
+
+    # `Evidence.kind`, when this source leads.
+    kind: str
+
+    def issue(self, key: str) -> Issue:
+        """The record alone, in as few requests as can be. Raises `unknown-issue`."""
+
+    def add_to(self, evidence: Evidence) -> None:
+        """Add what this source knows of the issue, and a warning for whatever it had to leave out."""
+
+    def finished_since(self, day: date) -> list[Finished]:
+        """What was finished on or after `day` in UTC, oldest first."""
