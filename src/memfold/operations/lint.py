@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -6,7 +6,9 @@ from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.checks import engine, files, indexes, logs, notes
-from memfold.layouts.checks.engine import Finding, Rule, Survey
+from memfold.layouts.checks.engine import Finding, Rule
+from memfold.layouts.okf.bundle import survey_as_bundle
+from memfold.layouts.okf.rules import BUNDLE_RULES, rules_for_bundle
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.notices import counted, warn
@@ -14,6 +16,7 @@ from memfold.operations.declaration import Argument, DryRun, Result, listed, ope
 from memfold.operations.store import Store
 from memfold.operations.writing import planner_for, write
 from memfold.storage.scope import absolute
+from memfold.storage.walk import Sweep
 
 _LEVELS = ("error", "warning", "info")
 
@@ -50,16 +53,27 @@ def lint(
     *,
     code: Annotated[str | Sequence[str], Argument("Only findings with this code.")] = (),
     path: Annotated[str | Sequence[str], Argument("Only findings in this file, folder or glob.", "WHERE")] = (),
+    okf: Annotated[bool, Argument("Check the folder as an OKF bundle, whatever its layout.")] = False,
     fix: Annotated[bool, Argument("Make the repairs that need no judgment, as one change.")] = False,
     dry_run: DryRun = False,
 ) -> Linted:
     """Check headers, links, the index and the log. Exits with 1 if there are errors."""
-    rules = _chosen(store, listed(code))
+    codes = listed(code)
+    _require_known(codes, BUNDLE_RULES if okf else rules_of(store.location.layout.planner()))
     places = [_relative(store.root, place) for place in listed(path)]
     before: list[tuple[Rule, Finding]] = []
 
+    def rules_for(planner: Planner) -> list[Rule]:
+        rules = rules_for_bundle(planner) if okf else rules_of(type(planner))
+        return [rule for rule in rules if not codes or rule.code in codes]
+
+    def findings(planner: Planner, rules: list[Rule]) -> list[tuple[Rule, Finding]]:
+        survey = survey_as_bundle(planner) if okf else engine.survey_of(planner)
+        return _wanted(store, planner.sweep, engine.run(survey, rules), places)
+
     def plan(planner: Planner) -> Outcome:
-        before[:] = _findings(store, planner, rules, places)
+        rules = rules_for(planner)
+        before[:] = findings(planner, rules)
         for rule in rules:
             repairable = [finding for found_by, finding in before if found_by is rule and finding.repair is not None]
             if rule.repair and repairable:
@@ -68,7 +82,10 @@ def lint(
 
     report = write(store, "lint", plan, dry_run=dry_run).report if fix and store.exists() else {}
     unchanged = report and (dry_run or not report["changed"])
-    found = before if unchanged else _findings(store, planner_for(store, reading=True), rules, places)
+    found = before
+    if not unchanged:
+        planner = planner_for(store, reading=True)
+        found = findings(planner, rules_for(planner))
     if found and not report and store.own_catalog().state != store.catalog().state:
         warn("the store changed while it was being checked, so a finding may be out of date. Run `lint` again.")
     found.sort(key=lambda pair: (_LEVELS.index(pair[0].level), pair[0].code, pair[1].path, pair[1].line))
@@ -87,13 +104,11 @@ def rules_of(planner: type[Planner]) -> list[Rule]:
     return list({rule.code: rule for rule in rules if rule.code not in planner.muted}.values())
 
 
-def _chosen(store: Store, codes: list[str]) -> list[Rule]:
-    rules = rules_of(store.location.layout.planner())
+def _require_known(codes: list[str], rules: Iterable[Rule]) -> None:
     known = sorted(rule.code for rule in rules)
     for code in codes:
         if code not in known:
             raise UsageError("bad-usage", f"there is no rule `{code}`. The codes here are: {', '.join(known)}.")
-    return [rule for rule in rules if not codes or rule.code in codes]
 
 
 def _relative(root: Path, place: str) -> str:
@@ -108,9 +123,9 @@ def _is_at(place: str) -> Callable[[str], bool]:
     )
 
 
-def _findings(store: Store, planner: Planner, rules: list[Rule], places: list[str]) -> list[tuple[Rule, Finding]]:
-    sweep, resolver = planner.sweep, planner.resolver()
-    found = engine.run(Survey(planner, planner.tables.notes(), sweep, resolver, {}), rules)
+def _wanted(
+    store: Store, sweep: Sweep, found: Iterable[tuple[Rule, Finding]], places: list[str]
+) -> list[tuple[Rule, Finding]]:
     for place in places:
         if not any(map(_is_at(place), [*sweep.files, *sweep.skipped])) and place != ".":
             raise MemfoldError("not-found", f"--path `{place}` matches no file in the store. Check its spelling.")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from memfold.catalog.resolution import Resolver
 from memfold.catalog.rows import Row
+from memfold.catalog.source import ReadingRules
 from memfold.errors import MemfoldError
 from memfold.markdown.note import Note
 from memfold.notices import with_progress
@@ -36,6 +37,16 @@ class Survey(NamedTuple):
     resolver: Resolver
     # For rules that compare notes: what they have seen so far, under their own code.
     seen: dict[str, dict[Any, str]]
+    # The files to check, and the rules that tell an index or a log from a note.
+    paths: list[str]
+    reading: ReadingRules
+
+
+def survey_of(planner: "Planner") -> Survey:
+    """The store as its own layout sees it."""
+    notes = planner.tables.notes()
+    paths = [row.path for row in notes if planner.may_change(row.path)] + planner.tables.reserved()
+    return Survey(planner, notes, planner.sweep, planner.resolver(), {}, paths, planner.reading)
 
 
 FileCheck = Callable[[Survey, Note], Iterable[Finding]]
@@ -64,10 +75,9 @@ def once(code: str, level: Level, advice: str, repair: Repair | None = None) -> 
 
 def run(survey: Survey, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Finding]]:
     """Files are read one at a time, so memory grows with the findings and not with the store."""
-    planner = survey.planner
-    paths = [row.path for row in survey.notes if planner.may_change(row.path)] + planner.tables.reserved()
+    planner, paths, reading = survey.planner, survey.paths, survey.reading
     for path in with_progress("Checking", paths, len(paths)):
-        kind = "index" if planner.reading.is_index(path) else "log" if planner.reading.is_log(path) else "note"
+        kind = "index" if reading.is_index(path) else "log" if reading.is_log(path) else "note"
         try:
             data = read_bounded(f"{planner.change.scope.root}/{path}", path)
             note = None if data is None else Note(path, data)

@@ -18,7 +18,7 @@ _CUT = re.compile(r"""^[ \t]*([\w-]+):(?:[ \t]+[^\s"'\[{|>#][^\n]*?)?[ \t]+(#[^\
 _SHORTEST_DUPLICATE = 20
 
 
-def _line_of(note: Note, key: str) -> int:
+def line_of(note: Note, key: str) -> int:
     found = re.search(rf"^[ \t]*{re.escape(key)}:", note.header.source, re.MULTILINE | re.IGNORECASE)
     return line_at(note.text, note.header.start + found.start()) if found else 1
 
@@ -36,7 +36,7 @@ def bad_header(survey: Survey, note: Note) -> Iterator[Finding]:
 @each("note", "duplicate-key", "warning", "Keep one; readers differ on which counts.")
 def duplicate_key(survey: Survey, note: Note) -> Iterator[Finding]:
     keys = Counter(key for key, _, _ in top_level_blocks(note.header.source))
-    return (Finding(note.path, _line_of(note, key), f"the header has `{key}` twice") for key in keys if keys[key] > 1)
+    return (Finding(note.path, line_of(note, key), f"the header has `{key}` twice") for key in keys if keys[key] > 1)
 
 
 @each("note", "cut-value", "warning", 'Put "quotes" around the whole value.')
@@ -54,9 +54,9 @@ def bad_date(survey: Survey, note: Note) -> Iterator[Finding]:
         try:
             # A bare year or month is vague but not wrong, and `published` may be a yes or no.
             if written and not read_moment(written) and not re.fullmatch(r"\d{4}(-\d\d)?|true|false", written):
-                yield Finding(note.path, _line_of(note, key), f"`{key}: {shorten(written, 40)}` is not a date")
+                yield Finding(note.path, line_of(note, key), f"`{key}: {shorten(written, 40)}` is not a date")
         except AmbiguousDateError:
-            yield Finding(note.path, _line_of(note, key), f"`{key}: {written}` could be day-first or month-first")
+            yield Finding(note.path, line_of(note, key), f"`{key}: {written}` could be day-first or month-first")
 
 
 @each("note", "missing-field", "warning", "Add it with `edit --set`.")
@@ -69,7 +69,7 @@ def missing_field(survey: Survey, note: Note) -> Iterator[Finding]:
 def unknown_type(survey: Survey, note: Note) -> Iterator[Finding]:
     types, type = survey.planner.types, note.field("type")
     if types and type and type.lower() not in types:
-        yield Finding(note.path, _line_of(note, "type"), f"the type `{type}` is not one of {', '.join(types)}")
+        yield Finding(note.path, line_of(note, "type"), f"the type `{type}` is not one of {', '.join(types)}")
 
 
 def _links_in_state(survey: Survey, note: Note, state: str) -> Iterator[tuple[Link, int, tuple[str, ...]]]:

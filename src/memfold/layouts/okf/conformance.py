@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memfold.layouts.checks.engine import Finding
+from memfold.layouts.okf.flat_log import ENTRY
 from memfold.markdown.lines import Lines, shorten
 from memfold.markdown.listing import markdown_lines
 from memfold.markdown.logbook import day_of
@@ -14,6 +15,8 @@ UNDECLARED: Version = (0, 2)
 # In a root index: every concept of this bundle is meant to be public.
 PUBLIC_MARK = "x-memfold-visibility"
 
+_FENCED = re.compile(r"\ufeff?---[ \t]*\r?\n.*?^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
+
 
 def version_of(root_index: Note | None) -> Version:
     declared = root_index and root_index.field("okf_version")
@@ -22,17 +25,27 @@ def version_of(root_index: Note | None) -> Version:
 
 def errors_in(file: Note) -> Iterator[tuple[str, Finding]]:
     """Each error that the file shows by itself, with its code."""
-    name, header = file.path.rpartition("/")[2], file.header
+    name, header = file.path.rpartition("/")[2].lower(), file.header
     if header.problem:
         yield "bad-header", Finding(file.path, header.problem.line, header.problem.message)
     elif name == "index.md":
-        if header.present and file.path != name:
+        if header.present and "/" in file.path:
             yield "index-bad-structure", Finding(file.path, 1, "only the root index may have a header")
     elif name == "log.md":
-        for number, line in enumerate(markdown_lines(Lines(file.text)), 1):
-            if line.startswith("## ") and line.split() != ["##", str(day_of(line))]:
-                yield "log-bad-heading", Finding(file.path, number, f"`{shorten(line, 60)}` is not an ISO day")
+        yield from _errors_in_log(file)
+    elif not header.present and _FENCED.match(file.text):
+        yield "bad-header", Finding(file.path, 1, "the header is not a set of `key: value` lines")
     elif not header.present:
         yield "missing-header", Finding(file.path, 1, "the concept has no header")
     elif not isinstance(type := header.fields.get("type"), str | int | float) or not str(type).strip():
         yield "missing-type", Finding(file.path, 1, "the header has no `type`, as text")
+
+
+def _errors_in_log(log: Note) -> Iterator[tuple[str, Finding]]:
+    lines = list(enumerate(markdown_lines(Lines(log.text)), 1))
+    headings = [(number, line) for number, line in lines if line.startswith("## ")]
+    for number, line in headings:
+        if line.split() != ["##", str(day_of(line))]:
+            yield "log-bad-heading", Finding(log.path, number, f"`{shorten(line, 60)}` is not an ISO day")
+    if not headings and (first := next((number for number, line in lines if ENTRY.match(line)), None)):
+        yield "log-flat", Finding(log.path, first, "the entries are not grouped by day")

@@ -14,7 +14,7 @@ from memfold.markdown.logbook import day_of
 
 DayFor = Callable[[str], date | None]
 
-_ENTRY = re.compile(r"[-*+] |\W{0,3}\d{4}-\d\d-\d\d")
+ENTRY = re.compile(r"[-*+] |[*\[(]{0,3}\d{4}-\d\d-\d\d")
 _OPENING_DAY = re.compile(r"\W{0,6}(\d{4}[-/.]\d\d?[-/.]\d\d?|\w+\.? \w+,? \d{4})")
 # A day in a file's name or an address says nothing of when the entry was made.
 _LATER_DAY = re.compile(r"(?<![^\s*])(?:[(\[])?(\d{4}-\d\d-\d\d)(?![\w-]*\.md|[\d-])")
@@ -27,10 +27,10 @@ class _Block(NamedTuple):
     lines: list[str]
 
 
-def regrouped(text: str, day_for: DayFor = lambda entry: None) -> str:
+def regrouped(text: str, day_for: DayFor = lambda entry: None, otherwise: date | None = None) -> str:
     """`text` itself if it is in shape already, or if some line has no day to go under.
 
-    `day_for` may know the day of an entry, given its first line.
+    `day_for` may know the day of an entry, given its first line. One that has none goes under `otherwise`.
     """
     visible = markdown_lines(Lines(text))
     starts = _starts(visible)
@@ -38,7 +38,7 @@ def regrouped(text: str, day_for: DayFor = lambda entry: None) -> str:
     blocks = []
     for start, end in pairwise([*starts, len(lines)]):
         first, is_entry = visible[start], not visible[start].startswith("## ")
-        day = (day_for(first) or _day_in(first)) if is_entry else day_of(first)
+        day = (_day_of_entry(first, day_for) or otherwise) if is_entry else day_of(first)
         if not day or any(line.startswith("# ") for line in visible[start:end]):
             return text
         # A heading that says more than its day stays, one level down.
@@ -57,12 +57,16 @@ def regrouped(text: str, day_for: DayFor = lambda entry: None) -> str:
 def _starts(visible: list[str]) -> list[int]:
     headings = [number for number, line in enumerate(visible) if line.startswith("## ")]
     flat = visible[: headings[0]] if headings else visible
-    return [number for number, line in enumerate(flat) if line[:1] != "#" and _ENTRY.match(line)] + headings
+    return [number for number, line in enumerate(flat) if ENTRY.match(line)] + headings
 
 
-def _day_in(entry: str) -> date | None:
-    spellings = (_OPENING_DAY.match(entry), _LATER_DAY.search(entry))
-    return next((day for found in spellings if found and (day := day_of(f"## {found[1]}"))), None)
+def _day_of_entry(entry: str, day_for: DayFor) -> date | None:
+    """A day in mid-sentence may be part of a title, so it counts last."""
+    return _spelled(_OPENING_DAY.match(entry)) or day_for(entry) or _spelled(_LATER_DAY.search(entry))
+
+
+def _spelled(found: re.Match[str] | None) -> date | None:
+    return day_of(f"## {found[1]}") if found else None
 
 
 def _trimmed(lines: list[str]) -> list[str]:
