@@ -39,7 +39,7 @@ _MOST_EXAMPLES = 5
 _MOST_DIFF_LINES = 14
 
 
-def _short(path: str) -> str:
+def short(path: str) -> str:
     home = os.path.expanduser("~")
     return "~" + path.removeprefix(home) if path.startswith(home + os.sep) else path
 
@@ -53,7 +53,7 @@ def _diff(diff: str, pen: Pen) -> Lines:
 def changes(headline: str, result: Any, pen: Pen) -> Lines:
     yield from _diff(result.diff or "", pen)
     yield f"dry run, nothing written: {headline}" if result.dry_run else headline
-    yield from (pen(f"  {_short(path)}", "dim") for path in result.changed[:_MOST_PATHS])
+    yield from (pen(f"  {short(path)}", "dim") for path in result.changed[:_MOST_PATHS])
     if result.changed[_MOST_PATHS:]:
         yield pen(f"  and {len(result.changed) - _MOST_PATHS:,} more", "dim")
 
@@ -71,7 +71,7 @@ def remember(result: Remembered, request: Request, pen: Pen) -> Lines:
 def init(result: Initialized, request: Request, pen: Pen) -> Lines:
     state = "made" if result.changed else "found"
     yield from changes(
-        f"{pen(state, 'green')} the {result.layout} store {pen(_short(result.path), 'bold')}", result, pen
+        f"{pen(state, 'green')} the {result.layout} store {pen(short(result.path), 'bold')}", result, pen
     )
     if result.instructions:
         yield pen("To have an agent use it, add this to your CLAUDE.md or AGENTS.md:", "dim")
@@ -89,7 +89,7 @@ def recall(result: Recalled, request: Request, pen: Pen) -> Lines:
             hit.heading,
             hit.type if hit.type != hit.tier else None,
             hit.date,
-            _short(hit.store) if request.get("all") else None,
+            short(hit.store) if request.get("all") else None,
         ]
         title = (
             ""
@@ -142,12 +142,14 @@ def where(result: Located, request: Request, pen: Pen) -> Lines:
 
 
 def stores(result: Stores, request: Request, pen: Pen) -> Lines:
-    yield from (f"{pen(store.layout.ljust(11), 'dim')}  {pen(_short(store.path))}" for store in result.stores)
+    yield from (f"{pen(store.layout.ljust(11), 'dim')}  {pen(short(store.path))}" for store in result.stores)
     yield pen(counted(len(result.stores), "store"), "dim")
 
 
 def reindex(result: Reindexed, request: Request, pen: Pen) -> Lines:
-    yield f"indexed {counted(result.notes, 'note')} in {pen(_short(result.path))}"
+    yield f"indexed {counted(result.notes, 'note')} in {pen(short(result.path))}"
+    if result.duckdb:
+        yield f"wrote {pen(short(result.duckdb))}"
 
 
 def history(result: Changes, request: Request, pen: Pen) -> Lines:

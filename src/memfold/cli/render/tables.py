@@ -1,1 +1,61 @@
 """Rows as a table or as CSV."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+from unicodedata import combining, east_asian_width
+
+from memfold.cli.render.core import Lines, Request
+from memfold.cli.terminal import Pen
+from memfold.markdown.lines import one_line, shorten
+from memfold.notices import counted
+
+if TYPE_CHECKING:
+    from memfold.operations.sql import Table
+
+_MOST_ROWS = 100
+# Columns share this many characters, but none gets fewer than the narrowest.
+_WIDTH, _NARROWEST = 200, 40
+
+
+def sql(result: Table, request: Request, pen: Pen) -> Lines:
+    if request.get("csv"):
+        return (pen(_csv_line(row)) for row in (result.columns, *result.rows))
+    return _table(result, pen)
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _csv_line(row: Sequence[Any]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow("" if value is None else _text(value) for value in row)
+    return line.getvalue().removesuffix("\r\n")
+
+
+def _table(result: Table, pen: Pen) -> Lines:
+    shown, room = result.rows[:_MOST_ROWS], max(_WIDTH // len(result.columns), _NARROWEST)
+    whole = [[one_line(_text(value)) for value in row] for row in (result.columns, *shown)]
+    cells = [[shorten(text, room) for text in row] for row in whole]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    numeric = [all(type(row[at]) in (int, float, type(None)) for row in shown) for at in range(len(widths))]
+    for number, row in enumerate(cells):
+        line = "  ".join(map(_padded, row, widths, numeric)).rstrip()
+        yield pen(line, None if number else "bold")
+    cuts = [f"{len(shown):,} shown"] * (len(shown) < len(result.rows)) + ["long values cut"] * (cells != whole)
+    rest = f"; {', '.join(cuts)}, all with --csv or --json" if cuts else ""
+    yield pen(counted(len(result.rows), "row") + rest, "dim")
+
+
+def _width(text: str) -> int:
+    return sum(0 if combining(letter) else 2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def _padded(text: str, width: int, is_number: bool) -> str:
+    padding = " " * (width - _width(text))
+    return padding + text if is_number else text + padding
