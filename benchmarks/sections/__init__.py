@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from benchmarks.bench import Bench
 from benchmarks.report import Report
-from benchmarks.sections import all_stores, cold, index, lint, quality, scaling, verbs, warm, writes
+from benchmarks.sections import all_stores, cold, exchange, index, lint, quality, scaling, verbs, warm, writes
 
 # `index` comes before the other timings, which reuse the indexes that it builds.
 SECTIONS: dict[str, Callable[[Bench], Report]] = {
@@ -20,5 +20,7 @@ SECTIONS: dict[str, Callable[[Bench], Report]] = {
     "writes": writes.measure,
     "verbs": verbs.measure,
     "lint": lint.measure,
+    "exchange": exchange.measure,
+    "sql": exchange.measure_sql,
     "scaling": scaling.measure,
 }
