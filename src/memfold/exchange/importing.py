@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from memfold.catalog.menus import Menus
 from memfold.catalog.reading import DATE_KEYS
@@ -133,10 +134,7 @@ class _Import:
     def _require_room(self) -> None:
         """Not even --force puts a file where a folder is, or a folder where a file is."""
         root, places = self._change.scope.root, set(self._places.values())
-        folders = {
-            path[:at] for path in set(map(folder_of, places)) for at, mark in enumerate(f"{path}/") if mark == "/"
-        }
-        blocked = [folder for folder in folders if folder in places or os.path.isfile(root / folder)]
+        blocked = [folder for folder in self._folders if folder in places or os.path.isfile(root / folder)]
         if blocked := sorted(blocked + [path for path in places if os.path.isdir(f"{root}/{path}")]):
             raise MemfoldError("exists", f"{some_of(blocked)} would be both a file and a folder. Use --into FOLDER.")
 
@@ -205,20 +203,23 @@ class _Import:
             self._change.write(path, merged, shared=True)
 
     def _without_dead_lines(self, index: Note, path: str, text: str) -> str:
-        listing, places = Listing(path, text), {note_id(place) for place in self._places.values()}
-        dead = [
-            entry
-            for entry in listing.entries()
-            if not entry.is_wiki and note_id(entry.path) not in places and not self._leads_somewhere(entry.path, places)
-        ]
-        for entry in reversed(dead):
-            listing.remove(entry.line, [entry.path])
-            self._leave_out(index.path, f"its line for {entry.path} leads nowhere")
+        listing = Listing(path, text)
+        for entry in reversed(list(listing.entries())):
+            is_elsewhere = entry.is_wiki or entry.path.startswith("../")
+            if not (is_elsewhere or note_id(entry.path) in self._ids or self._change.exists(entry.path)):
+                listing.remove(entry.line, [entry.path])
+                self._leave_out(index.path, f"its line for {entry.path} leads nowhere")
         return str(listing)
 
-    def _leads_somewhere(self, path: str, places: set[str]) -> bool:
-        folder = f"{path.removesuffix('/index.md')}/"
-        return path.startswith("../") or self._change.exists(path) or any(each.startswith(folder) for each in places)
+    @cached_property
+    def _folders(self) -> set[str]:
+        innermost = set(map(folder_of, self._places.values()))
+        return {path[:at] for path in innermost for at, mark in enumerate(f"{path}/") if mark == "/"}
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        """All that a line of an index may lead to, the indexes that are yet to be made included."""
+        return {*map(note_id, self._places.values()), *self._folders, *(f"{each}/index" for each in self._folders)}
 
 
 def _flat_name(note: Note, *, is_shared: bool) -> str:

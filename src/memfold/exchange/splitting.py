@@ -16,7 +16,7 @@ from memfold.markdown.scalars import Value
 def split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked: bool) -> Iterator[Note]:
     """`rows` are the catalog's for its entries, in order. New paths are added to `taken`, in lower case.
 
-    The file itself stays, as a list of its current entries, only if something links to it or it holds more than they do.
+    The file itself stays, as a list of its current entries, only if it is linked to or holds more than they do.
     """
     entries = entries_of(note)
     sections = _sections(note, entries)

@@ -3,8 +3,14 @@
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
+
+Done = TypeVar("Done")
+
+_AT_ONCE = 32
 
 
 def write_durably(file: Path, content: bytes | Path, mode: int | None = None) -> None:
@@ -19,6 +25,16 @@ def write_durably(file: Path, content: bytes | Path, mode: int | None = None) ->
         os.fsync(stream.fileno())
     if mode is not None:
         file.chmod(mode)
+
+
+def side_by_side(write: Callable[[int], Done], count: int) -> list[Done]:
+    """Do each numbered write. A disk serves many waiting syncs with one flush, so a large change shares the wait."""
+    if count < 4 * _AT_ONCE:
+        return [write(number) for number in range(count)]
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_AT_ONCE) as pool:  # a failure cancels those not begun, and waits for the others
+        return list(pool.map(write, range(count)))
 
 
 def copy_owner(status: os.stat_result, file: Path) -> None:

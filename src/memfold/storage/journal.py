@@ -88,18 +88,11 @@ class Journal:
 
     def stage(self, edits: Sequence[tuple[Path, Edit]], make: Sequence[Path], vacate: Sequence[Path]) -> None:
         self.folder.mkdir()
-        for number, (file, edit) in enumerate(edits):
-            staged = self._new(number)
-            if edit.expected is not None:
-                require_writable(file)
-            require_writable(file.parent)
-            if edit.content is not None:
-                status = file.stat() if edit.expected and file.exists() else None
-                disk.write_durably(staged, edit.content, status.st_mode & 0o7777 if status else edit.mode)
-                if status:
-                    disk.copy_owner(status, staged)
-            after = hash_of(staged if isinstance(edit.content, Path) else edit.content)
-            self.steps.append(Step(self._name(file), edit.expected, after, edit.path, edit.shared, edit.moved_from))
+        for path in dict.fromkeys(
+            [*(file for file, edit in edits if edit.expected), *(file.parent for file, _ in edits)]
+        ):
+            require_writable(path)
+        self.steps = disk.side_by_side(lambda number: self._stage_one(number, *edits[number]), len(edits))
         wanted = {*make, *(file.parent for file, edit in edits if edit.content is not None)}
         missing = {folder for inner in wanted for folder in (inner, *inner.parents) if not folder.exists()}
         self.new_folders = [self._name(folder) for folder in sorted(missing)]
@@ -107,6 +100,16 @@ class Journal:
         plan = {"version": FORMAT, "about": self.about, "steps": self.steps}
         plan |= {"new_folders": self.new_folders, "vacated_folders": self.vacated_folders}
         disk.write_durably(self.folder / "staged.json", json.dumps(plan).encode())
+
+    def _stage_one(self, number: int, file: Path, edit: Edit) -> Step:
+        staged = self._new(number)
+        if edit.content is not None:
+            status = file.stat() if edit.expected and file.exists() else None
+            disk.write_durably(staged, edit.content, status.st_mode & 0o7777 if status else edit.mode)
+            if status:
+                disk.copy_owner(status, staged)
+        after = hash_of(staged if isinstance(edit.content, Path) else edit.content)
+        return Step(self._name(file), edit.expected, after, edit.path, edit.shared, edit.moved_from)
 
     def _name(self, file: Path) -> str:
         return file.relative_to(self.area).as_posix()
