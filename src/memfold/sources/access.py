@@ -18,6 +18,7 @@ class Access(NamedTuple):
     """The `[sources]` table."""
 
     linear_url: str = "https://api.linear.app/graphql"
+    linear_team: str = ""
     github_url: str = "https://api.github.com"
     github_repository: str = ""
     # In seconds: for one reply, and for all the waiting that one request may do.
@@ -54,6 +55,10 @@ def _checked(name: str, value: Any, where: str) -> Any:
         if isinstance(value, str) and _is_safe_address(value.strip()):
             return value.strip().rstrip("/")
         expected = "an https:// address with no password or query (http:// is for localhost only)"
+    elif name == "linear_team":
+        if isinstance(value, str) and value.isalnum():
+            return value.upper()
+        expected = "a team's key, such as ENG"
     elif name == "github_repository":
         if isinstance(value, str) and re.fullmatch(REPOSITORY, value, re.ASCII):
             return value.lower()

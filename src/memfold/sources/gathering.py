@@ -13,7 +13,7 @@ from memfold.sources import checkout
 from memfold.sources.access import Access, checked_access, github_token, linear_token
 from memfold.sources.git import GitHistory
 from memfold.sources.keys import checked_key
-from memfold.sources.protocol import Finished, Source
+from memfold.sources.protocol import Finished, Source, Tracker
 from memfold.sources.records import Evidence, Issue
 
 if TYPE_CHECKING:
@@ -91,22 +91,22 @@ class Sources:
         return lead.finished_since(day)
 
     def _add_changes(self, evidence: Evidence) -> None:
-        """What a live tracker lacks: pull requests from GitHub, and commits from git."""
-        instead = ", so git commits stand in for pull requests" if self._git else ", so no pull request was read"
-        if not self._github_api:
-            evidence.warnings.append(f"{_NO_GITHUB}{instead}. {_GET_GITHUB}.")
-        elif self._github_repository or evidence.kind == "github_issue" or evidence.issue.linked_pr_urls:
-            self._pull_requests.add_to(evidence)
-        else:
-            evidence.warnings.append(f"There is no GitHub remote{instead}. Set `github_repository` under [sources].")
+        """What a live tracker lacks. GitHub comes last, and tells more of the pull requests that git found."""
         if self._git:
             try:
                 self._git.add_to(evidence)
             except MemfoldError as error:
                 evidence.warnings.append("The git history could not be read, so commits may be missing.")
                 warn(error.message)
+        instead = "so git commits stand in for pull requests" if self._git else "so no pull request was read"
+        if not self._github_api:
+            evidence.warnings.append(f"{_NO_GITHUB}, {instead}. {_GET_GITHUB}.")
+        elif self._github_repository or evidence.kind == "github_issue" or evidence.issue.linked_pr_urls:
+            self._pull_requests.add_to(evidence)
+        else:
+            evidence.warnings.append(f"There is no GitHub remote, {instead}. Set `github_repository` under [sources].")
 
-    def _lead(self, key: str) -> Source:
+    def _lead(self, key: str) -> Tracker:
         if self._file:
             return self._offline
         if self._chosen == "github" or (not self._chosen and "/" in key):
@@ -141,20 +141,21 @@ class Sources:
         return GitHistory(self._folder, self._origin.repository if self._origin else None) if self._folder else None
 
     @cached_property
-    def _offline(self) -> Source:
+    def _offline(self) -> Tracker:
         from memfold.sources.offline import OfflineFile
 
         assert self._file
         return OfflineFile(self._file)
 
     @cached_property
-    def _linear(self) -> Source:
+    def _linear(self) -> Tracker:
         if not (token := linear_token()):
             message = f"{_NO_LINEAR}. Set it to a Linear API key, or use --source git or --source-file."
             raise MemfoldError("missing-token", message)
         from memfold.sources.linear import Linear
+        from memfold.sources.linear_api import LinearApi
 
-        return self._connections.enter_context(Linear(self._access, token))
+        return Linear(self._connections.enter_context(LinearApi(self._access, token)))
 
     @cached_property
     def _github_api(self) -> "GitHubApi | None":
@@ -165,7 +166,7 @@ class Sources:
         return self._connections.enter_context(GitHubApi(self._access, token))
 
     @cached_property
-    def _github_issues(self) -> Source:
+    def _github_issues(self) -> Tracker:
         if not self._github_api:
             raise MemfoldError("missing-token", f"{_NO_GITHUB}. {_GET_GITHUB}, or use --source git or --source-file.")
         from memfold.sources.github_issues import GitHubIssues

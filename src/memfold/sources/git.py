@@ -11,7 +11,7 @@ from memfold.sources import checkout
 from memfold.sources.checkout import Logged
 from memfold.sources.keys import checked_key
 from memfold.sources.mentions import Mentions, names
-from memfold.sources.protocol import Finished, Source
+from memfold.sources.protocol import Finished, Tracker
 from memfold.sources.records import ChangedFile, Commit, Evidence, Issue, PullRequest
 
 _MERGE = re.compile(r"Merge pull request #([0-9]{1,9}) from [^/\s]+/(\S+)")
@@ -26,7 +26,7 @@ _STANDARDS = re.compile(
 )
 
 
-class GitHistory(Source):
+class GitHistory(Tracker):
     kind = "git_history"
 
     def __init__(self, folder: Path, repository: str | None) -> None:
@@ -99,13 +99,11 @@ class GitHistory(Source):
         evidence.repository = evidence.repository or self._repository or self._folder.name
         if self._shallow:
             evidence.warnings.append("The clone is shallow, so older commits are missing. Run `git fetch --unshallow`.")
-        known = {sha for pr in evidence.prs for sha in (pr.merge_sha, *(commit.sha for commit in pr.commits))}
         landings, loose = {}, []
         for commit in self._naming(evidence.issue.identifier):
-            landing = self._landed_by.get(commit.sha)
-            if landing and landing.sha not in known:
+            if landing := self._landed_by.get(commit.sha):
                 landings[landing.sha] = landing
-            elif not landing and commit.sha not in known:
+            else:
                 loose.append(commit)
         if landings or loose:
             # The oldest commit of a shallow clone would seem to add every file.

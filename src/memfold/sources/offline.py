@@ -10,13 +10,13 @@ from memfold.markdown.dates import read_moment
 from memfold.notices import some_of, warn
 from memfold.sources.mentions import Mentions
 from memfold.sources.offline_reading import Override, read_export
-from memfold.sources.protocol import Finished, Source
+from memfold.sources.protocol import Finished, Tracker
 from memfold.sources.records import Evidence, Issue, IssueLink
 
 _DONE = ("done", "completed", "closed", "resolved", "merged", "released", "shipped")
 
 
-class OfflineFile(Source):
+class OfflineFile(Tracker):
     kind = "linear_issue"
 
     def __init__(self, file: Path) -> None:

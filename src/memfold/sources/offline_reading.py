@@ -16,6 +16,8 @@ from memfold.sources.keys import checked_key
 from memfold.sources.records import Comment, Issue, PullRequest, Record, Review
 
 Model = TypeVar("Model", bound=Record)
+# The label and value of each field, by its name in lower case.
+_Fields = dict[str, tuple[yaml.Node, yaml.Node]]
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 # Where JSON is not YAML: escaped surrogates, and characters that only JSON allows unescaped.
@@ -81,7 +83,7 @@ class _Reader:
         fields = model.model_fields
         required = next((field for field in fields if fields[field].is_required()), None)
         if isinstance(node, yaml.ScalarNode) and (bare := required or _BARE_FIELD.get(model)):
-            written = {bare: (node, node)}
+            written: _Fields = {bare: (node, node)}
         else:
             written = self._fields(node, name)
         values = {}
@@ -123,11 +125,10 @@ class _Reader:
             raise self._error(_line(node), f"`{name}` takes a pull request's number, not {node.value[:40]!r}")
         return self._key(node) if name == "identifier" else node.value
 
-    def _fields(self, node: yaml.Node, name: str) -> dict[str, tuple[yaml.Node, yaml.Node]]:
-        """The label and value of each field, by its name in lower case."""
+    def _fields(self, node: yaml.Node, name: str) -> _Fields:
         if not isinstance(node, yaml.MappingNode) or any(label.id != "scalar" for label, _ in node.value):
             raise self._error(_line(node), f"`{name}` must be written as `name: value` pairs")
-        fields: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        fields: _Fields = {}
         for label, value in node.value:
             if (field := label.value.lower()) in fields:
                 raise self._error(_line(label), f"{label.value[:40]!r} is given twice; is a `-` missing?")

@@ -10,16 +10,18 @@ Finished = tuple[str, str | None]
 
 
 class Source(Protocol):
-    """One source leads, and says what the issue is. Then it and those behind it each add what they know."""
+    def add_to(self, evidence: Evidence) -> None:
+        """Add what this source knows of the issue, and a warning for whatever it had to leave out."""
+
+
+class Tracker(Source, Protocol):
+    """A source that can also lead: it says what the issue is, before it and the others add to that."""
 
     # `Evidence.kind`, when this source leads.
     kind: str
 
     def issue(self, key: str) -> Issue:
         """The record alone, in as few requests as can be. Raises `unknown-issue`."""
-
-    def add_to(self, evidence: Evidence) -> None:
-        """Add what this source knows of the issue, and a warning for whatever it had to leave out."""
 
     def finished_since(self, day: date) -> list[Finished]:
         """What was finished on or after `day` in UTC, oldest first."""
