@@ -63,10 +63,7 @@ class Sources:
             return lead.issue(key)
         except MemfoldError as error:
             if error.code == "unknown-issue" and self._for_want_of_linear(lead):
-                cause, _, step = error.message.rpartition(". ")
-                message = (
-                    f"{_NO_LINEAR}, and n{cause[1:]}. Set it to read Linear. Otherwise, {step[0].lower()}{step[1:]}"
-                )
+                message = f"{_NO_LINEAR}, so only git was searched. {error.message}"
                 raise MemfoldError(error.code, message) from None
             raise
 

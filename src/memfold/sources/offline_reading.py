@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import gc
 import json
 import re
 from pathlib import Path
@@ -40,7 +41,14 @@ class Export(Record):
 
 def read_export(file: Path) -> Export:
     reader = _Reader(file)
-    return reader.record(reader.root(), Export, "the file")
+    # Collecting while the tree of nodes grows frees nothing, and makes a long file cost more than its share.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return reader.record(reader.root(), Export, "the file")
+    finally:
+        if collecting:
+            gc.enable()
 
 
 class _Reader:

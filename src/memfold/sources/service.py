@@ -22,7 +22,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 MOST_PAGES = 1000
 _MOST_BYTES = 50 * 2**20
 _MOST_REDIRECTS = 3
-_BACKOFF = tenacity.wait_exponential_jitter(0.5, max=10, jitter=0.25)
+_BACKOFF = tenacity.wait_exponential(multiplier=0.5, max=10)
 
 
 class Reply(NamedTuple):
@@ -47,12 +47,17 @@ class Service(ABC):
         self.access = access
         self.url = httpx2.URL(getattr(access, self.url_setting))
         self._token = token
-        self._client = httpx2.Client(
-            headers={"User-Agent": f"memfold/{__version__}", **headers},
-            timeout=access.timeout,
-            # A proxy could read the token in a plain request, which is only ever made to this machine.
-            trust_env=self.url.scheme == "https",
-        )
+        try:
+            self._client = httpx2.Client(
+                headers={"User-Agent": f"memfold/{__version__}", **headers},
+                timeout=access.timeout,
+                # A proxy could read the token in a plain request, which is only ever made to this machine.
+                trust_env=self.url.scheme == "https",
+            )
+        except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+            # Only the kind of error is told, since a proxy's address may hold a password.
+            cause = f"No connection to {self.name} can be set up ({type(error).__name__})"
+            raise MemfoldError("bad-config", f"{cause}. Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE.") from None
 
     def __enter__(self) -> Self:
         return self
