@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -219,13 +220,28 @@ def for_a_tiered_example(store, command):
         Path("week.json").write_text(json.dumps({"basis": memory.weekly(week="2031-10").basis, "summary": "Repairs."}))
 
 
-PREPARATIONS = {"orb": for_a_memorb_example, "checkpoint": for_a_tiered_example, "weekly": for_a_tiered_example}
+def for_an_import_example(store, command):
+    with zipfile.ZipFile("bundle.zip", "w") as archive:
+        archive.writestr("kiln.md", "---\ntype: note\n---\nCone six.\n")
+
+
+def for_a_project_example(store, command):
+    memfold.init(store, layout="okf")
+    lay_out(Path.cwd(), {".git/HEAD": "", "issues.yaml": "issues:\n- identifier: KILN-7\n"})
+
+
+PREPARATIONS = {
+    "orb": for_a_memorb_example,
+    "import-okf": for_an_import_example,
+    **dict.fromkeys(("checkpoint", "weekly"), for_a_tiered_example),
+    **dict.fromkeys(("capture", "sync-docs"), for_a_project_example),
+}
 
 
 class TestHelp:
     def test_it_lists_the_commands(self, cli):
         def listed(*group):
-            return re.findall(r"^ {4}(\w+)\s", cli(*group, "--help").out, re.MULTILINE)
+            return re.findall(r"^ {4}([\w-]+)\s", cli(*group, "--help").out, re.MULTILINE)
 
         assert {*listed(), *(f"orb {verb}" for verb in listed("orb"))} == {*COMMANDS, "orb", "completion"}
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from benchmarks.bench import Bench
 from benchmarks.report import Report
-from benchmarks.sections import all_stores, cold, exchange, index, lint, quality, scaling, verbs, warm, writes
+from benchmarks.sections import all_stores, cold, exchange, index, lint, project, quality, scaling, verbs, warm, writes
 
 # `index` comes before the other timings, which reuse the indexes that it builds.
 SECTIONS: dict[str, Callable[[Bench], Report]] = {
@@ -22,5 +22,6 @@ SECTIONS: dict[str, Callable[[Bench], Report]] = {
     "lint": lint.measure,
     "exchange": exchange.measure,
     "sql": exchange.measure_sql,
+    "project": project.measure,
     "scaling": scaling.measure,
 }

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from memfold.operations import (
+    capture,
     checkpoint,
     context,
     edit,
@@ -24,6 +25,7 @@ from memfold.operations import (
     show,
     sql,
     stores,
+    sync_docs,
     undo,
     weekly,
     where,
@@ -85,6 +87,8 @@ class Memory:
     import_okf = _method(import_okf.import_okf)
     migrate = _method(migrate.migrate)
     sql = _method(sql.sql)
+    capture = _method(capture.capture)
+    sync_docs = _method(sync_docs.sync_docs)
 
     def close(self) -> None:
         """Release the catalog's files. A later call opens them again."""

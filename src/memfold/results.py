@@ -1,8 +1,12 @@
 """The types of the API's results, for annotations. Their attributes are the keys of each command's JSON."""
 
+from memfold.operations.capture import Capsule, Captures
 from memfold.operations.checkpoint import Checkpointed, Saved
 from memfold.operations.context import Context
+from memfold.operations.converting import LeftOut, Migrated
+from memfold.operations.export_okf import Exported
 from memfold.operations.history import Changes, PastChange
+from memfold.operations.import_okf import Imported
 from memfold.operations.init import Initialized
 from memfold.operations.links import Incoming, Links, Outgoing
 from memfold.operations.lint import Diagnostic, Linted
@@ -17,33 +21,42 @@ from memfold.operations.reindex import Reindexed
 from memfold.operations.related import Neighbour, Related
 from memfold.operations.remember import Remembered, Similar
 from memfold.operations.show import Shown
+from memfold.operations.sql import Table
 from memfold.operations.stores import KnownStore, Stores
+from memfold.operations.sync_docs import Doc, Synced
 from memfold.operations.undo import Undone
 from memfold.operations.weekly import Topic, WeekEntry, Weekly
 from memfold.operations.where import Located
 from memfold.operations.writing import Written
 
 __all__ = [
+    "Capsule",
+    "Captures",
     "Changes",
     "Checkpointed",
     "Context",
     "Definition",
     "Diagnostic",
+    "Doc",
     "Dreamed",
     "Entity",
+    "Exported",
     "Glossary",
     "Hit",
+    "Imported",
     "Incoming",
     "Initialized",
     "Island",
     "Islands",
     "JournalEvent",
     "KnownStore",
+    "LeftOut",
     "Links",
     "Linted",
     "Listed",
     "ListedNote",
     "Located",
+    "Migrated",
     "Neighbour",
     "Outgoing",
     "Page",
@@ -57,6 +70,8 @@ __all__ = [
     "Shown",
     "Similar",
     "Stores",
+    "Synced",
+    "Table",
     "Topic",
     "Triaged",
     "Undone",
@@ -64,4 +79,4 @@ __all__ = [
     "WeekEntry",
     "Weekly",
     "Written",
-]  # fmt: skip
+]

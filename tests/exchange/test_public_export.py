@@ -135,7 +135,7 @@ def test_the_index_and_log_are_new(folder):
     [
         "The Harbour takeover is on.",
         "```\nopen harbour-takeover\n```",
-        "the harbour\ntakeover",
+        "the HARBOUR\ntakeover",
         "`cat deals/bid.md`",
         "[web](https://example.org/?q=Harbour%20takeover)",
         "We bid for the north pier in May.",

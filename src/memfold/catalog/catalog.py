@@ -19,7 +19,7 @@ from memfold.storage.scope import read_bounded
 from memfold.storage.walk import Sweep, digest_of, restat, sweep_each
 
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
-VERSION = 5
+VERSION = 6
 DAMAGE = (DamagedError, sqlite3.DatabaseError)
 
 

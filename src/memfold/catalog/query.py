@@ -93,9 +93,13 @@ def parse(text: str, index: TextIndex, synonyms: Sequence[str] = ()) -> Query:
 
 def like(row: Row, terms: Terms, index: TextIndex) -> Query:
     """The terms that set one note apart from the rest, as a question."""
-    common = set(map(stem, STOP_WORDS))
     body = terms.body.split("\n", row.body_line)[-1]  # headers are alike in notes that are not
-    uses = Counter(term for term in f"{terms.names * 2}{terms.about}{body}".split() if term not in common)
+    return like_terms(f"{terms.names * 2}{terms.about}{body}", index)
+
+
+def like_terms(analysed: str, index: TextIndex) -> Query:
+    common = set(map(stem, STOP_WORDS))
+    uses = Counter(term for term in analysed.split() if term not in common)
     weights = {
         term: (1 + math.log(times)) * rarity(index.count(term), index.size()) for term, times in uses.most_common(300)
     }

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memfold.catalog import rows
+from memfold.catalog.facets import facets_of
 from memfold.catalog.rows import Record, Row, Terms
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.terms import analyse
@@ -79,7 +80,8 @@ def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Entry]
     ends = _moments(note, END_KEYS, utc_days=True)
     status = (note.field("status") or "").lower()
     reserved = rules.is_reserved(note.path)
-    minor = reserved or rules.is_minor(note.path)
+    # A snapshot repeats its capsule at length.
+    minor = reserved or rules.is_minor(note.path) or note.header.text("opensymphony.kind") == "source_snapshot"
     return Row(
         key=rows.key_for(root, note.path),
         store=rows.key_for(root),
@@ -125,6 +127,7 @@ def record_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Ent
         [(fold_case(note.id), rows.PATH), *{(name_key(name), kind) for name, kind in names if name}],
         tags,
         list({name_key(stem_of(target)) for target in possible_targets(note.text)}),
+        facets=facets_of(note),
     )
 
 

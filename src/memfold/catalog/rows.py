@@ -1,6 +1,7 @@
 """The values that the catalog keeps for one file."""
 
 import os
+from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
@@ -68,6 +69,7 @@ class Record(NamedTuple):
     linked: list[str]
     # An attachment's text, which may be slow to get again.
     extract: str | None = None
+    facets: Sequence[tuple[str, str]] = ()
 
 
 def key_for(root: Path, path: str = "") -> int:

@@ -38,6 +38,8 @@ CREATE TABLE tags (key INTEGER, tag TEXT, PRIMARY KEY (key, tag)) WITHOUT ROWID;
 CREATE INDEX tags_by_tag ON tags (tag);
 CREATE TABLE links (key INTEGER, name TEXT, PRIMARY KEY (key, name)) WITHOUT ROWID;
 CREATE INDEX links_by_name ON links (name);
+CREATE TABLE facets (key INTEGER, kind TEXT, value TEXT, PRIMARY KEY (key, kind, value)) WITHOUT ROWID;
+CREATE INDEX facets_by_value ON facets (kind, value);
 COMMIT;
 """
 
@@ -221,6 +223,23 @@ class Tables:
 
     def tagged(self, tag: str) -> list[int]:
         return self._column("SELECT key FROM tags WHERE tag = ?", (tag,))
+
+    def with_facet(self, kind: str, value: str) -> list[Row]:
+        return self._rows("key IN (SELECT key FROM facets WHERE kind = ? AND value = ?) ORDER BY path", (kind, value))
+
+    def facets_of(self, key: int) -> list[tuple[str, str]]:
+        return self.db.execute("SELECT kind, value FROM facets WHERE key = ?", (key,)).fetchall()
+
+    def facet_values(self, kind: str) -> list[str]:
+        return self._column("SELECT DISTINCT value FROM facets WHERE kind = ? ORDER BY value", (kind,))
+
+    def under_path(self, path: str) -> list[tuple[Row, str]]:
+        """Each capsule that changed this file, or a file in this folder, with that file. `0` follows `/`."""
+        within = (
+            "1" if path == "." else "value BETWEEN :path AND :path || '0' AND (value = :path OR value > :path || '/')"
+        )
+        sql = f"SELECT notes.*, value FROM facets JOIN notes USING (key) WHERE kind = 'path' AND {within}"
+        return [(Row._make(values), file) for *values, file in self.db.execute(sql, {"path": path})]
 
     def top_tags(self, limit: int) -> list[tuple[str, int]]:
         sql = "SELECT tag, count(*) AS uses FROM tags GROUP BY tag ORDER BY uses DESC, tag LIMIT ?"

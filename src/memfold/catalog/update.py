@@ -98,7 +98,7 @@ class _Plan:
         self._db.executemany(
             f"UPDATE totals SET notes = notes - 1, deleted = deleted + 1, length = length - {length}", keys
         )
-        for table in ("notes", "terms", "names", "tags", "links", "extracts"):
+        for table in ("notes", "terms", "names", "tags", "links", "facets", "extracts"):
             self._db.executemany(f"DELETE FROM {table} WHERE key = ?", keys)
         return [key for (key,) in keys]
 
@@ -110,6 +110,7 @@ class _Plan:
             "terms": [(record.row.key, *record.terms) for record in records],
             "names": [(record.row.key, *name) for record in records for name in record.names],
             "tags": [(record.row.key, tag) for record in records for tag in record.tags],
+            "facets": [(record.row.key, *facet) for record in records for facet in record.facets],
             "extracts": [(record.row.key, record.extract) for record in records if record.extract is not None],
             "links": [(record.row.key, name) for record in records for name in record.linked],
         }

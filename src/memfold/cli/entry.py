@@ -44,7 +44,7 @@ def _likely_scopes(words: Sequence[str]) -> list[Scope]:
     named = dict(pairwise(words)).get("--store")
     every = discovery.all_stores() if "--all" in words else []
     scopes = []
-    for root, layout, _ in {each.root: each for each in [*every, discovery.locate(named, None)]}.values():
+    for root, layout, *_ in {each.root: each for each in [*every, discovery.locate(named, None)]}.values():
         settings = store_settings(root)
         scopes.append(Scope(root, settings.ignore, settings.include, (), layout.reach(root, settings.options, ())))
     return scopes

@@ -97,6 +97,8 @@ def _add(parser: Parser, name: str, annotation: Any, default: object, *, positio
     options["metavar"] = argument.value or name.upper()
     if argument.words:
         options |= {"nargs": "+", "action": _JoinWords}
+    elif positional and default == ():
+        options |= {"nargs": "*", "default": ()}
     elif positional and default is not _REQUIRED:
         options |= {"nargs": "?", "default": None}
     elif isinstance(argument.value, tuple):

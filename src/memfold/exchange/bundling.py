@@ -8,11 +8,11 @@ from typing import NamedTuple
 from memfold.catalog.reading import row_of
 from memfold.errors import MemfoldError
 from memfold.exchange.concepts import as_written_elsewhere, concept_of
-from memfold.exchange.linking import Linker
 from memfold.exchange.privacy import Privacy, name_of
 from memfold.layouts.naming import Pattern
 from memfold.layouts.okf.conformance import PUBLIC_MARK, errors_in
 from memfold.layouts.okf.flat_log import regrouped
+from memfold.layouts.okf.linking import Linker
 from memfold.layouts.okf.listings import indexes_for
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, folder_of, is_markdown, note_id

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from memfold.catalog.reading import DATE_KEYS
 from memfold.catalog.rows import Row
-from memfold.exchange.linking import Linker
 from memfold.exchange.privacy import Privacy
+from memfold.layouts.okf.linking import Linker
 from memfold.layouts.okf.provenance import citations_of, source_refs_of
 from memfold.markdown.dates import AmbiguousDateError, read_moment
 from memfold.markdown.folding import is_markdown
@@ -16,6 +16,7 @@ from memfold.markdown.header_edit import render_header
 from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
 from memfold.markdown.outline import Outline
+from memfold.markdown.visibility import PRIVATE_LINE
 
 _PATH_KEYS = ("resource", "supersedes", "superseded_by")
 _URL = re.compile(r"https?://[^\s<>]+")
@@ -58,6 +59,8 @@ def _is_sound(note: Note) -> bool:
 
 def _without_comments(body: str) -> str:
     """No reader is shown them, so their author never meant them for one."""
+    if PRIVATE_LINE in body:
+        body = "".join(line for line in re.findall(r".*\n|.+", body) if not line.rstrip().endswith(PRIVATE_LINE))
     outline, position, pieces = Outline(body), 0, []
     for start, end in outline.comments:
         has_own_lines = body[start - 1 : start] in ("", "\n") and body[end : end + 1] == "\n"

@@ -10,7 +10,8 @@ from pathspec import GitIgnoreSpec
 from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.exchange.leaks import Scanner
-from memfold.exchange.linking import WITHHELD
+from memfold.layouts.okf.linking import WITHHELD
+from memfold.layouts.okf.provenance import scope_refs_of
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, is_markdown, stem_of
 from memfold.markdown.note import Note
@@ -42,9 +43,12 @@ class Privacy:
             raise UsageError("bad-usage", f"--public-path: {error}. Write it as in .gitignore.") from None
         self.public: set[str] = set()
         rows, resolver, linked = planner.tables.notes(), planner.resolver(), set[str]()
+        scopes: set[str] = set()
         for note in (self._note(row.path) for row in rows):
             if is_public(note, self._is_chosen):
                 self.public.add(note.path)
+                # The nodes of its project, milestone and areas may be private. Their names are the note's own.
+                scopes.update(name for ref in scope_refs_of(note) for name in (ref.id, f"{ref.id}.md", ref.label or ""))
                 links = (link for link in note.links if not note.outline.hides(link.start))
                 linked.update(resolver.resolve(note.path, link).path or "" for link in links)
         if not self.public:
@@ -54,7 +58,7 @@ class Privacy:
         self.public.update(path for path in linked & attachments if not self._belongs_to_private_note(path))
         self.scanner = Scanner(
             [*self._private_names(rows), *((name_of(path), "a private file") for path in attachments - self.public)],
-            [*choice.allowed, *_OWN_WORDS, *self._public_names(rows)],
+            [*choice.allowed, *_OWN_WORDS, *scopes, *self._public_names(rows)],
             [planner.change.scope.root, Path.home()],
         )
 
@@ -77,7 +81,7 @@ class Privacy:
         for row in rows:
             if row.path not in self.public:
                 # An issue's key is a public identifier. Its title is not.
-                names = (re.sub(rf"^{_ISSUE_KEY}:?\s*", "", name) for name in (row.title, stem_of(row.path)))
+                names = (re.sub(rf"^{_ISSUE_KEY}(?::\s*|$)", "", name) for name in (row.title, stem_of(row.path)))
                 yield from ((name, f"the name of the private `{row.id}`") for name in (*names, name_of(row.path)))
                 yield from [(row.id, "a private note's id")] * ("/" in row.id)
                 if len(row.description) > 3 and (" " in row.description or not row.description.istitle()):

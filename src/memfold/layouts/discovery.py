@@ -19,6 +19,8 @@ class Location(NamedTuple):
     root: Path
     layout: Layout
     reason: str
+    # Whether it is the user's own, for want of one that is named or near.
+    is_default: bool = False
 
 
 def locate(path: str | os.PathLike[str] | None, layout_name: str | None) -> Location:
@@ -35,7 +37,7 @@ def locate(path: str | os.PathLike[str] | None, layout_name: str | None) -> Loca
             return found._replace(root=root, reason=f"it is the nearest store to the working directory: {found.reason}")
     for layout in candidates:
         if default := layout.default_store(here):
-            return Location(real_path(default.root), layout, default.reason)
+            return Location(real_path(default.root), layout, default.reason, is_default=True)
     message = f"no {layout_name or 'memory'} store is at or above {here}. Name one with --store, or run `memfold init`."
     raise MemfoldError("no-store", message)
 

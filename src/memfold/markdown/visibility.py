@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from memfold.markdown.note import Note
 
+# Ends a line that no public copy of its note has.
+PRIVATE_LINE = "<!-- private -->"
 # Read from the source, so that a key counts at any depth, when it is there twice, and in a header that is not YAML.
 _MARK = re.compile(
     r"""(?:^|[{,])[ \t]*["']?(visibility|private)["']?[ \t]*:[ \t]*["']?([\w-]+)""", re.IGNORECASE | re.MULTILINE

@@ -13,6 +13,7 @@ NAMES = (
     *("lint", "links", "related"),
     *("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream", "checkpoint", "weekly"),
     *("export-okf", "import-okf", "migrate", "sql"),
+    *("capture", "sync-docs"),
 )
 
 

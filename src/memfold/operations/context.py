@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from memfold.catalog.tables import Filter
@@ -8,12 +8,16 @@ from memfold.layouts.indexes import Cap
 from memfold.layouts.planner import Planner
 from memfold.markdown.note import Note
 from memfold.notices import counted, some_of, warn
-from memfold.operations.declaration import Argument, Result, operation
+from memfold.operations import project
+from memfold.operations.declaration import Argument, Result, listed, operation
 from memfold.operations.store import Store
 from memfold.operations.writing import planner_for
+from memfold.project.briefing import brief
+from memfold.project.neighbours import neighbours_of
 
 # What a harness loads of all its start-up files together.
 _STARTUP_BYTES = 150_000
+_BRIEF_TOKENS = 4000
 
 
 @dataclass(kw_only=True)
@@ -23,6 +27,8 @@ class Context(Result):
     text: str
     included: list[str]
     omitted: list[str]
+    # In a brief: by id, why each note is there.
+    reasons: dict[str, str] = field(default_factory=dict)
 
 
 @operation("read", "memfold context --budget 2000")
@@ -30,14 +36,43 @@ def context(
     store: Store,
     *,
     budget: Annotated[int | None, Argument("At most this many tokens, at four bytes each.", "TOKENS")] = None,
+    issue: Annotated[str | None, Argument("Give the brief for this issue, from project memory.", "KEY")] = None,
+    path: project.Paths = (),
+    source_file: project.SourceFile = None,
+    source: project.SourceName = None,
 ) -> Context:
     """Give what an agent should read at the start of a conversation.
 
     That is the store's index, within the layout's cap. Where there is no index, or it is many times too
     long, an overview takes its place. A layout that has start-up files gives those, in their order.
+    With --issue or --path it is a brief: what the capsules of related work say, and why each is there.
     """
     if budget is not None and budget < 1:
         raise UsageError("bad-number", "--budget must be 1 or more.")
+    if issue is not None or path:
+        return _brief(store, issue, listed(path), source_file, source, budget or _BRIEF_TOKENS)
+    if source_file or source:
+        raise UsageError("bad-usage", "--source and --source-file say where to read an issue. Give --issue too.")
+    return _at_start(store, budget)
+
+
+def _brief(
+    store: Store, issue: str | None, paths: list[str], file: project.SourceFile, source: project.SourceName, budget: int
+) -> Context:
+    catalog = store.catalog()
+    work = project.work_for(store, catalog.tables, issue, paths, file, source)
+    expected = dict.fromkeys([*work.blockers, *work.finished_children])
+    if uncaptured := [key for key in expected if not catalog.tables.with_facet("capsule", key)]:
+        warn(f"no capsule for {some_of(uncaptured)}, which this issue waited on. Run `capture` on those that are done.")
+    neighbours = neighbours_of(catalog, work, store.today.isoformat())
+    text, included, others = brief(catalog, work, neighbours, uncaptured, budget * startup.BYTES_PER_TOKEN)
+    if omitted := [each.row.id for each in others]:
+        warn(f"left out {counted(len(omitted), 'related note')}: {some_of(omitted)}. `related` lists them.")
+    reasons = {each.row.id: each.reason for each in included}
+    return Context(text=text, included=list(reasons), omitted=omitted, reasons=reasons)
+
+
+def _at_start(store: Store, budget: int | None) -> Context:
     planner = planner_for(store, reading=True)
     if paths := planner.startup_files():
         return _from_files(planner, paths, budget)
@@ -54,14 +89,16 @@ def context(
         if current != text:
             warn(f"left out the lines of notes that are archived, superseded or expired, which {index} still lists.")
         text = current
-    listed = startup.from_index(index, text, notes, cap)
-    shown = listed or startup.overview(store.root.name, notes, tables.top_tags(12), cap)
+    index_text = startup.from_index(index, text, notes, cap)
+    shown = index_text or startup.overview(store.root.name, notes, tables.top_tags(12), cap)
     included = set(shown.included)
     omitted = [row.id for row in notes if row.id not in included]
-    if not listed and text.strip() and notes:
+    if not index_text and text.strip() and notes:
         warn(f"{index} is many times the budget, so this is an overview instead.")
     if omitted or shown.was_cut:
-        cause = "over the budget" if shown.was_cut else f"not listed in {index}" if listed else "not among the latest"
+        cause = (
+            "over the budget" if shown.was_cut else f"not listed in {index}" if index_text else "not among the latest"
+        )
         named = f": {some_of(omitted)}" if omitted else ""
         warn(f"left out {counted(len(omitted), 'note') if omitted else 'some text'} ({cause}){named}. Use `recall`.")
     return Context(text=shown.text, included=shown.included, omitted=omitted)

@@ -32,6 +32,12 @@ def day_of(flag: str, value: str | date | None) -> str | None:
     return day.isoformat()
 
 
+def visibility_of(written: str | None) -> str | None:
+    if written and written.lower() not in ("public", "private"):
+        raise UsageError("bad-usage", f"--visibility is public or private, not `{written}`.")
+    return written.lower() if written else None
+
+
 def split_tags(tags: str | Sequence[str]) -> list[str]:
     names = (name.strip().removeprefix("#") for tag in listed(tags) for name in tag.split(","))
     return list(dict.fromkeys(filter(None, names)))

@@ -3,11 +3,8 @@ from pathlib import Path
 from typing import Annotated
 
 from memfold.errors import UsageError
-from memfold.exchange.linking import Linker
 from memfold.layouts.okf.bundle import READING
 from memfold.layouts.okf.legacy import upgrade
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Planner
 from memfold.operations.converting import Migrated, convert
 from memfold.operations.declaration import Argument, DryRun, operation
 from memfold.operations.store import Store
@@ -27,14 +24,10 @@ def migrate(
         return convert(store, to, Path(output), dry_run=dry_run)
     if to is not None or output is not None:
         raise UsageError("bad-usage", "--to LAYOUT and --output DIR go together. Give neither to upgrade in place.")
-    report = write(store, "migrate", _upgrade, dry_run=dry_run).report
+    report = write(store, "migrate", upgrade, dry_run=dry_run).report
     return Migrated(
         path=str(store.root),
         layout="okf",
         notes=sum(not READING.is_reserved(row.path) for row in store.catalog().tables.notes()),
         **{key: report[key] for key in ("action", "changed", "dry_run", "diff")},
     )
-
-
-def _upgrade(planner: Planner) -> Outcome:
-    return upgrade(planner, lambda resolver, places: Linker(resolver, places, None).relinked)

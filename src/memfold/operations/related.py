@@ -1,6 +1,7 @@
 import math
+import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,11 +11,15 @@ from memfold.catalog.graph import Graph
 from memfold.catalog.ranking import rank
 from memfold.catalog.rows import Row, key_for
 from memfold.catalog.tables import Filter
-from memfold.markdown.folding import stem_of
-from memfold.operations.declaration import Argument, NoteName, Result, operation
+from memfold.errors import UsageError
+from memfold.markdown.folding import name_key, stem_of
+from memfold.notices import some_of, warn
+from memfold.operations import project
+from memfold.operations.declaration import Argument, Result, listed, operation
 from memfold.operations.filters import check_page
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
+from memfold.project.neighbours import neighbours_of
 
 # A link is someone's judgment, and counts as much as identical text. A shared tag or link counts by its rarity.
 _LINK_WEIGHT = 1.0
@@ -38,11 +43,43 @@ class Related(Result):
 
 
 @operation("read", "memfold related staging-port")
-def related(store: Store, id: NoteName, *, k: Annotated[int, Argument("How many notes.", "N")] = 10) -> Related:
-    """Rank a note's neighbours, by links, tags and text."""
+def related(
+    store: Store,
+    id: Annotated[str | os.PathLike[str] | None, Argument("A note's id, path, title, name or alias.", "ID")] = None,
+    *,
+    area: Annotated[str | Sequence[str], Argument("Instead, the capsules of this area.")] = (),
+    issue: Annotated[str | None, Argument("Instead, the capsules that bear on this issue.", "KEY")] = None,
+    path: project.Paths = (),
+    source_file: project.SourceFile = None,
+    source: project.SourceName = None,
+    k: Annotated[int, Argument("How many notes.", "N")] = 10,
+) -> Related:
+    """Rank a note's neighbours, by links, tags and text, or tell what happened before in an area or at a path."""
     check_page(k, 0)
+    if (id is None) == (issue is None and not area and not path):
+        raise UsageError("bad-usage", "give a note's id, or else any of --area, --issue and --path.")
     catalog = store.catalog()
-    row = find_note(store, catalog.tables, id)
+    if id is not None:
+        return _of_note(store, catalog, find_note(store, catalog.tables, id), k)
+    work = project.work_for(store, catalog.tables, issue, listed(path), source_file, source)
+    known = catalog.tables.facet_values("area")
+    for unknown in (name for name in listed(area) if name_key(name) not in known):
+        warn(f"no capsule is in the area `{unknown}`. The areas here are: {some_of(known, 12) or 'none'}.")
+    reasons = defaultdict(list)
+    for each in neighbours_of(catalog, work._replace(areas=listed(area) or work.areas), store.today.isoformat()):
+        reasons[each.row].append(each.reason)
+    if len(reasons) > k:
+        warn(f"{len(reasons) - k:,} more are related. Raise -k for those.")
+    best = list(reasons)[:k]
+    return Related(hits=[_neighbour(store, row, 1 / place, reasons[row]) for place, row in enumerate(best, 1)])
+
+
+def _neighbour(store: Store, row: Row, score: float, reasons: list[str]) -> Neighbour:
+    path = store.path_of(row.path)
+    return Neighbour(id=row.id, path=path, title=row.title, type=row.type, score=round(score, 4), reasons=reasons)
+
+
+def _of_note(store: Store, catalog: Catalog, row: Row, k: int) -> Related:
     current = Filter(store.today.isoformat())
     scores, reasons = defaultdict[int, float](float), defaultdict(list)
     for key, weight, reason in (
@@ -55,19 +92,7 @@ def related(store: Store, id: NoteName, *, k: Annotated[int, Argument("How many 
         reasons[key].append(reason)
     others = [other for other in catalog.tables.notes(current) if other.key in scores and other.key != row.key]
     best = sorted(others, key=lambda other: -scores[other.key] * other.weight)[:k]
-    return Related(
-        hits=[
-            Neighbour(
-                id=other.id,
-                path=store.path_of(other.path),
-                title=other.title,
-                type=other.type,
-                score=round(scores[other.key] * other.weight, 4),
-                reasons=reasons[other.key],
-            )
-            for other in best
-        ]
-    )
+    return Related(hits=[_neighbour(store, each, scores[each.key] * each.weight, reasons[each.key]) for each in best])
 
 
 def _by_links(catalog: Catalog, graph: Graph, row: Row) -> Iterator[tuple[int, float, str]]:

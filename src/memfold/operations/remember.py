@@ -1,21 +1,23 @@
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
-from memfold.markdown.folding import note_id
+from memfold.markdown.folding import name_key, note_id
 from memfold.markdown.lines import one_line
 from memfold.markdown.note import Note
 from memfold.notices import warn
 from memfold.operations.declaration import Argument, DryRun, Reason, operation
-from memfold.operations.filters import day_of, split_tags
+from memfold.operations.filters import day_of, split_tags, visibility_of
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, write
+from memfold.sources.keys import checked_key, file_stem
 from memfold.storage.scope import MAX_NOTE_BYTES
 
 _MAX_LABEL = 1000
@@ -56,6 +58,7 @@ def remember(
         str | None, Argument("In tiered memory: this agent's own, or everyone's.", "local|shared|both")
     ] = None,
     section: Annotated[str | None, Argument("In tiered memory: the heading for an entry.", "HEADING")] = None,
+    issue: Annotated[str | None, Argument("The issue that it is about, as for a run-summary.", "KEY")] = None,
     overwrite: Annotated[bool, Argument("Replace the text of a page that has this name or title.")] = False,
     reason: Reason = None,
     dry_run: DryRun = False,
@@ -81,6 +84,8 @@ def remember(
         section=section,
     )
     fact = _checked(_with_own_header(flags._replace(expires=None if expires is None else str(expires))))
+    if issue is not None:
+        fact = _about(fact, checked_key(issue))
 
     def plan(planner: Planner) -> Outcome:
         if (scope or section) and not planner.routes:
@@ -102,6 +107,13 @@ def remember(
 
     outcome, report = write(store, "remember", plan, dry_run=dry_run)
     return Remembered(**report, similar=[Similar(id=note_id(path)) for path in outcome.namesakes[:5]])
+
+
+def _about(fact: Fact, key: str) -> Fact:
+    """Each attempt at an issue is an event, with a name of its own."""
+    is_attempt = name_key(fact.type or "") == "run summary" and not fact.name
+    name = f"{file_stem(key)}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(2).hex()}" if is_attempt else fact.name
+    return fact._replace(name=name, extra={**fact.extra, "issue": key})
 
 
 def _with_own_header(fact: Fact) -> Fact:
@@ -130,10 +142,5 @@ def _checked(fact: Fact) -> Fact:
     for key, line in lines.items():
         if line and len(line) > _MAX_LABEL:
             raise MemfoldError("over-limit", f"the {key} is over {_MAX_LABEL:,} characters. Put the rest in the text.")
-    lines |= {
-        "expires": day_of("--expires", lines["expires"]),
-        "visibility": (lines["visibility"] or "").lower() or None,
-    }
-    if lines["visibility"] not in (None, "public", "private"):
-        raise UsageError("bad-usage", f"--visibility is public or private, not `{fact.visibility}`.")
+    lines |= {"expires": day_of("--expires", lines["expires"]), "visibility": visibility_of(lines["visibility"])}
     return fact._replace(**lines)

@@ -17,5 +17,5 @@ class Located(Result):
 @operation("read", "memfold where")
 def where(store: Store) -> Located:
     """Say which store a command run here would use, and why."""
-    root, layout, reason = store.location
+    root, layout, reason, _ = store.location
     return Located(path=str(root), layout=layout.name, reason=reason, exists=store.exists())

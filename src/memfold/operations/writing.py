@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from memfold.errors import MemfoldError
@@ -20,6 +21,8 @@ from memfold.storage.history import History
 from memfold.storage.journal import ConflictError
 
 _ATTEMPTS = 3
+# The one operation that writes in the repository, beyond its store.
+SYNC_DOCS = "sync-docs"
 
 
 @dataclass(kw_only=True)
@@ -56,11 +59,12 @@ Plan = Callable[[Planner], Outcome]
 Kind = TypeVar("Kind", bound=Planner)
 
 
-def planner_for(store: Store, *, reading: bool = False) -> Planner:
+def planner_for(store: Store, *, reading: bool = False, beyond: Path | None = None) -> Planner:
     layout = store.location.layout
     catalog = store.catalog(for_writing=not reading)
     sweep = catalog.sweep_of(store.root)
-    return layout.planner()(Change(store.source.scope), layout.reading, catalog.tables, sweep, store.settings.options)
+    scope = store.source.scope.reaching(beyond) if beyond else store.source.scope
+    return layout.planner()(Change(scope), layout.reading, catalog.tables, sweep, store.settings.options)
 
 
 @dataclass
@@ -85,12 +89,17 @@ def own_verb(store: Store, name: str, kind: type[Kind]) -> OwnVerb[Kind]:
     return OwnVerb(store, name)
 
 
-def _planned(store: Store, plan: Plan) -> tuple[Outcome, Change]:
-    planner = planner_for(store)
+def _areas(store: Store, beyond: Path | None) -> list[Path]:
+    return list(dict.fromkeys([*store.areas, beyond])) if beyond else store.areas
+
+
+def _planned(store: Store, plan: Plan, beyond: Path | None) -> tuple[Outcome, Change]:
+    planner = planner_for(store, beyond=beyond)
     outcome = plan(planner)
+    areas = _areas(store, beyond)
     for edit in planner.change.edits:
         require_own(planner, edit.path)
-        area_of(planner.change.scope.locate(edit.path), store.areas)
+        area_of(planner.change.scope.locate(edit.path), areas)
     return outcome, planner.change
 
 
@@ -100,9 +109,10 @@ def require_own(planner: Planner, path: str) -> None:
         raise MemfoldError("outside-store", message)
 
 
-def write(store: Store, operation: str, plan: Plan, *, dry_run: bool) -> Done:
+def write(store: Store, operation: str, plan: Plan, *, dry_run: bool, beyond: Path | None = None) -> Done:
+    """`beyond` is one more folder that this change may touch."""
     if dry_run:
-        outcome, change = _planned(store, plan)
+        outcome, change = _planned(store, plan, beyond)
         return _done(store, outcome, change, _diff(change))
     store.exists()
     made = [folder for folder in (store.areas[0], *store.areas[0].parents) if not folder.exists()]
@@ -110,7 +120,7 @@ def write(store: Store, operation: str, plan: Plan, *, dry_run: bool) -> Done:
         store.catalog(for_writing=True)  # a first index is slow, and need not keep other writers waiting
     try:
         store.areas[0].mkdir(parents=True, exist_ok=True)
-        outcome, change = _commit(store, operation, plan)
+        outcome, change = _commit(store, operation, plan, beyond)
     except MemfoldError:
         for folder in made:
             disk.remove_if_empty(folder)
@@ -120,13 +130,13 @@ def write(store: Store, operation: str, plan: Plan, *, dry_run: bool) -> Done:
     return _done(store, outcome, change, None)
 
 
-def _commit(store: Store, operation: str, plan: Plan) -> tuple[Outcome, Change]:
+def _commit(store: Store, operation: str, plan: Plan, beyond: Path | None) -> tuple[Outcome, Change]:
     history = History(store.root, store.user)
 
-    areas = store.areas
+    areas = _areas(store, beyond)
 
     def attempt() -> tuple[Outcome, Change]:
-        outcome, change = _planned(store, plan)
+        outcome, change = _planned(store, plan, beyond)
         if operation == PURGE:
             store.close()  # Windows deletes no catalog that is open
         commit(change, areas, history, operation, outcome.id, outcome.undoes)

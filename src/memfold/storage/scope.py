@@ -62,6 +62,9 @@ class Scope:
         self._included_names = {name for pattern in include for name in pattern.split("/")}
         self._only = tuple(each.lower() for each in reach.only)
 
+    def reaching(self, folder: Path) -> "Scope":
+        return Scope(self.root, *self.patterns, (folder, *self.allowed), self.reach)
+
     def admits(self, path: str) -> bool:
         """`path` is relative to the root. A folder's ends in `/`."""
         if self._include and self._include.match_file(path):

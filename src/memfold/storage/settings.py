@@ -32,6 +32,8 @@ class UserSettings(NamedTuple):
     rerank_model: str | None = None
     # For each store's path, the outside folders that its symlinks may lead into.
     allow: Mapping[str, Any] = {}
+    # The addresses of the trackers that tokens are sent to.
+    sources: Mapping[str, Any] = {}
 
     def allowed_folders(self, root: Path) -> tuple[Path, ...]:
         return tuple(

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 # The everyday commands come first, and so load no other.
-_MODULES = ("core", "verbs", "exchange", "tables")
+_MODULES = ("core", "verbs", "exchange", "tables", "project")
 
 
 def renderer_for(command: str) -> Any:

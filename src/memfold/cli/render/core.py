@@ -188,7 +188,11 @@ def lint(result: Linted, request: Request, pen: Pen) -> Lines:
             yield pen(f"  and {len(found) - most:,} more; see --code {code}, or --json for all", "dim")
         yield pen(f"  {found[0].advice}", "dim")
     fixable = sum(each.fixable for each in result.diagnostics)
-    hint = f"; `memfold lint --fix` can repair {fixable:,}" if fixable and not request.get("fix") else ""
+    hint = (
+        f"; `memfold lint{' --okf' * bool(request.get('okf'))} --fix` can repair {fixable:,}"
+        if fixable and not request.get("fix")
+        else ""
+    )
     total = f"{counted(len(result.diagnostics), 'finding')}, {counted(result.errors, 'error')}{hint}"
     yield total if result.diagnostics else "no findings"
 

@@ -1,6 +1,6 @@
 """A folder of legacy capsules made a conforming bundle, where it lies. What is already in shape is left alone."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
@@ -23,6 +23,7 @@ from memfold.layouts.okf.bundle import (
 )
 from memfold.layouts.okf.conformance import errors_in
 from memfold.layouts.okf.flat_log import regrouped
+from memfold.layouts.okf.linking import Linker
 from memfold.layouts.okf.planner import OkfPlanner
 from memfold.layouts.okf.project_memory import CAPSULE, FOLDERS, project_type
 from memfold.layouts.outcome import Outcome
@@ -34,14 +35,10 @@ from memfold.markdown.listing import Item
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn, with_progress
 
-# Given a file's path and its body, gives the body with standard links only.
-Relink = Callable[[str, str], str]
-
 _LEGACY_FOLDER = "indexes"
 
 
-def upgrade(planner: Planner, relinker: Callable[[Resolver, Mapping[str, str]], Relink]) -> Outcome:
-    """`relinker` is the one that export uses, which lies in a layer above this one."""
+def upgrade(planner: Planner) -> Outcome:
     _require_bundle(planner)
     change, is_project = planner.change, is_project_memory(planner)
     unreadable = {path for _, path, _ in planner.tables.problems()}
@@ -52,7 +49,7 @@ def upgrade(planner: Planner, relinker: Callable[[Resolver, Mapping[str, str]], 
         relocate(planner, moves)
         change.vacated_folders += {str(folder) for old in moves for folder in PurePosixPath(old).parents[:-1]}
     files = planner.files() | _capsules_to_come(planner, paths, moves) if is_project else planner.files()
-    relink = relinker(Resolver(files, READING, []), {path: path for path in files})
+    relink = Linker(Resolver(files, READING, []), {path: path for path in files}, None).relinked
     concepts: list[tuple[Item, str | None]] = []
     for old in with_progress("Migrating", paths, len(paths)):
         file = _quoted(change.note(moves.get(old, old)))

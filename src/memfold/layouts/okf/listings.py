@@ -1,5 +1,6 @@
 """The indexes of a bundle: each folder lists its concepts by type, and its subfolders."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
@@ -15,7 +16,7 @@ _FOLDERS = "Folders"
 def indexes_for(concepts: Iterable[tuple[Item, str | None]], existing: Mapping[str, str]) -> dict[str, str]:
     """The text of every index, by path, for these concepts and their types.
 
-    What an `existing` index says is kept, and what it leaves out is added at its end.
+    What an `existing` index says is kept, and what it leaves out is added.
     """
     sections = defaultdict[str, dict[str, list[Item]]](lambda: defaultdict(list), {"": defaultdict(list)})
     folders: set[str] = set()
@@ -32,12 +33,14 @@ def indexes_for(concepts: Iterable[tuple[Item, str | None]], existing: Mapping[s
 
 def _completed(path: str, text: str, sections: Mapping[str, list[Item]]) -> str:
     listed = {fold_case(entry.path) for entry in Listing(path, text).entries()}
-    parts = [
-        f"# {escape_label(heading)}\n\n{lines}"
-        for heading in sorted(sections, key=lambda heading: (heading != _FOLDERS, heading))
-        if (lines := "".join(_line(path, item) for item in sections[heading] if fold_case(item.path) not in listed))
-    ]
-    return "\n".join([text.rstrip("\n") + "\n"] * bool(text.strip()) + parts) if parts else text
+    for name in sorted(sections, key=lambda name: (name != _FOLDERS, name)):
+        lines = "".join(_line(path, item) for item in sections[name] if fold_case(item.path) not in listed)
+        heading = f"# {escape_label(name)}\n\n"
+        if lines and (own := re.search(rf"^{re.escape(heading)}(?:\* .*\n)+", text, re.MULTILINE)):
+            text = text[: own.end()] + lines + text[own.end() :]
+        elif lines:
+            text = (text.rstrip("\n") + "\n\n" if text.strip() else "") + heading + lines
+    return text
 
 
 def _line(index: str, item: Item) -> str:

@@ -9,28 +9,18 @@ from memfold.layouts.fact import Fact
 from memfold.layouts.indexes import IndexRules
 from memfold.layouts.okf.conformance import PUBLIC_MARK
 from memfold.layouts.okf.listings import indexes_for
+from memfold.layouts.okf.project_memory import FOLDERS, NAMESPACE, project_type
 from memfold.layouts.planner import Fields, LogRules, Planner
 from memfold.markdown import listing, logbook
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.folding import name_key
 from memfold.markdown.header import Header
-from memfold.markdown.header_edit import unset_field
+from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.lines import newline_of, with_newline
 from memfold.markdown.links import encode_target, escape_label
 from memfold.markdown.note import Note
 from memfold.version import __version__
 
-# The folders that project memory gives its own types.
-_FOLDERS = {
-    "project memory node": "projects",
-    "milestone memory node": "milestones",
-    "issue capsule": "issues",
-    "area memory node": "areas",
-    "repository memory node": "repositories",
-    "code context": "code",
-    "run summary": "runs",
-    "reference": "references",
-}
+_OWN_VISIBILITY = f"{NAMESPACE}.visibility"
 _CITATIONS = re.compile(r"^#+ Citations\s*$.*", re.MULTILINE | re.DOTALL)
 
 
@@ -58,7 +48,7 @@ class OkfPlanner(Planner):
 
     def folder_for(self, fact: Fact) -> str:
         has_kin = fact.type and self.tables.sample_of_type(fact.type, 1)
-        return (super().folder_for(fact) if has_kin else "") or _FOLDERS.get(name_key(fact.type or ""), "")
+        return (super().folder_for(fact) if has_kin else "") or FOLDERS.get(project_type(fact.type) or "") or ""
 
     def header_for(self, fact: Fact, stem: str) -> Fields:
         fields = super().header_for(fact._replace(source=None), stem)
@@ -81,6 +71,16 @@ class OkfPlanner(Planner):
             number = len(re.findall(r"^(?:\[\d+\]|[-*]) ", citations, re.MULTILINE)) + 1
             citations = f"{citations or '# Citations'}\n\n[{number}] {cited}"
         return f"{body}\n{citations}\n" if citations else body
+
+    def key_path(self, key: str, note: Note | None) -> str:
+        return _OWN_VISIBILITY if key == "visibility" and note and note.header.text(_OWN_VISIBILITY) else key
+
+    def edit(self, note: Note, text: str, reason: str) -> None:
+        """A migrated capsule states its visibility twice, and a private mark would win over the one just set."""
+        chosen = Header(text).text(_OWN_VISIBILITY)
+        if chosen and chosen != note.header.text(_OWN_VISIBILITY) and note.header.text("visibility"):
+            text = set_field(text, "visibility", chosen)
+        super().edit(note, text, reason)
 
     def merged(self, note: Note, fields: Fields) -> Fields:
         """A new source joins the old ones, which footnotes may cite."""

@@ -1,0 +1,81 @@
+"""What the verbs of project memory share: their store, their sources, and the work that they are asked about."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+from memfold.catalog.tables import Tables
+from memfold.errors import MemfoldError
+from memfold.layouts.discovery import Location
+from memfold.layouts.registry import layout_named
+from memfold.notices import warn
+from memfold.operations.declaration import Argument
+from memfold.operations.store import Store
+from memfold.project.neighbours import Work, captured_work
+from memfold.sources.keys import checked_key
+from memfold.storage.repository import PROJECT_MEMORY, checkout_of, path_in, repository_of
+from memfold.storage.settings import real_path
+
+if TYPE_CHECKING:
+    from memfold.sources.gathering import Sources
+
+SourceFile = Annotated[
+    str | os.PathLike[str] | None, Argument("Read issues from this YAML or JSON file, with no network.", "FILE")
+]
+SourceName = Annotated[str | None, Argument("Where to read issues, if not the usual place.", "linear|github|git")]
+Paths = Annotated[str | Sequence[str], Argument("A file or folder of the repository. Repeat it for several.", "FILE")]
+
+
+@contextmanager
+def project_store(store: Store, verb: str) -> Iterator[Store]:
+    """A bundle. Where none is named or found, it is this checkout's own: never the user's personal memory."""
+    found, bundle = store.location, layout_named("okf")
+    if found.layout is bundle:
+        yield store
+        return
+    if found.is_default and (repository := repository_of(real_path("."))):
+        root = repository / PROJECT_MEMORY
+    elif found.layout.is_fallback and not any(name[0] != "." for name in os.listdir(found.root)):
+        root = found.root
+    else:
+        cause = "there is no store or git checkout here" if found.is_default else f"{found.root} is {found.layout.name}"
+        advice = f"Name one with --store, or run `memfold init {PROJECT_MEMORY.as_posix()} --layout okf`."
+        raise MemfoldError("other-layout", f"`{verb}` needs an okf store, and {cause}. {advice}")
+    new, is_new = Store(), not root.exists()
+    new.location = Location(root, bundle, "")
+    try:
+        yield new
+    finally:
+        new.close()
+    if is_new and root.exists():
+        warn(f"made {root}, which commands in this checkout now use. It is private: add it to .gitignore, or share it.")
+
+
+def sources_for(store: Store, file: SourceFile, name: SourceName) -> AbstractContextManager["Sources"]:
+    from memfold.sources.gathering import open_sources
+
+    return open_sources(
+        checkout_of(store.root), store.user.sources, source_file=real_path(file) if file else None, source=name
+    )
+
+
+def work_for(
+    store: Store, tables: Tables, issue: str | None, paths: list[str], file: SourceFile, name: SourceName
+) -> Work:
+    """The issue as its capsule has it or, if it has none or a source is named, as the source does."""
+    work = Work()
+    if issue is not None:
+        key = checked_key(issue)
+        captured = captured_work(tables, key.upper())
+        work = captured if captured and not (file or name) else _from_source(store, key, file, name)
+        work = work._replace(paths=captured.paths) if captured else work
+    checkout = checkout_of(store.root) or real_path(".")
+    return work._replace(paths=[path_in(checkout, path) for path in paths]) if paths else work
+
+
+def _from_source(store: Store, key: str, file: SourceFile, name: SourceName) -> Work:
+    from memfold.project.planned import planned_work
+
+    with sources_for(store, file, name) as sources:
+        return planned_work(sources.issue(key), store.source.scope)

@@ -1,0 +1,59 @@
+"""Which areas a piece of work belongs to, and how sure that is, from 0 to 100."""
+
+import re
+
+from memfold.catalog.english import STOP_WORDS
+from memfold.layouts.naming import Pattern, slug_words
+from memfold.markdown.folding import name_key
+from memfold.project.config import Config
+from memfold.sources.records import Evidence
+
+GENERAL = "general"
+_GENERIC = re.compile(
+    r"bugs?|fix|docs?|documentation|feature|enhancement|improvement|task|chore|question|duplicate|wontfix|invalid"
+    r"|urgent|high|medium|low|blocked|triage|backlog|done|p\d|good first issue|help wanted|needs .*"
+    r"|(?:priority|size|status|type|kind|effort|severity)\b.*"
+)
+_MERE_NUMBERING = re.compile(r"(?:m|v|milestone|sprint|cycle|phase|release|version|q|week|[\d\W])*", re.IGNORECASE)
+
+
+def slug_of(name: str) -> str:
+    return Pattern().stem(name)
+
+
+def areas_of(evidence: Evidence, config: Config) -> dict[str, int]:
+    """Changed files never imply an area: one sweeping change would belong to all."""
+    issue = evidence.issue
+    labels = [re.sub(r"^area\s*[:/]", "", label.strip(), flags=re.IGNORECASE) for label in issue.labels]
+    chosen = [new for new, old in zip(labels, issue.labels, strict=True) if new != old or not _is_generic(old)]
+    scores = dict.fromkeys(evidence.areas, 90) or (
+        dict.fromkeys(_named_in(evidence, config), 60) | dict.fromkeys(filter(str.strip, chosen), 90)
+    )
+    if not scores and issue.milestone and not _MERE_NUMBERING.fullmatch(issue.milestone):
+        scores = {re.sub(r"^\w{0,9}\s?[\d.]+\s*[:–-]\s*", "", issue.milestone): 65}
+    if not scores:
+        words = [word for word in slug_words(issue.title or "") if word not in STOP_WORDS]
+        scores = {" ".join(words[:3]): 60} if words else {GENERAL: 40}
+    bonus = 10 * bool(evidence.prs or evidence.commits) + 5 * bool(issue.milestone)
+    known = {name_key(name): area.slug for area in config.areas.values() for name in (*area.aliases, area.slug)}
+    return {slug_of(known.get(name_key(name), name)): min(score + bonus, 95) for name, score in scores.items()}
+
+
+def _is_generic(label: str) -> bool:
+    return bool(_GENERIC.fullmatch(name_key(label)))
+
+
+def _named_in(evidence: Evidence, config: Config) -> list[str]:
+    issue = evidence.issue
+    texts = [issue.title, issue.description, issue.milestone, *(pr.title for pr in evidence.prs)]
+    texts += [pr.body for pr in evidence.prs]
+    words = _spaced(" . ".join(filter(None, texts))) if config.areas else ""
+    return [
+        area.slug
+        for area in config.areas.values()
+        if any(len(name) >= 4 and _spaced(name) in words for name in (area.slug, area.title, *area.aliases))
+    ]
+
+
+def _spaced(text: str) -> str:
+    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])

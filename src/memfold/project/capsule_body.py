@@ -1,0 +1,162 @@
+"""A capsule's text: what the evidence says under nine headings, each claim with its citation."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from memfold.markdown.visibility import PRIVATE_LINE
+from memfold.notices import counted, some_of
+from memfold.project import sections
+from memfold.project.capsule_header import title_of
+from memfold.project.excerpts import as_text, excerpt, link, web_address, words_of
+from memfold.sources.records import Comment, Commit, Evidence, IssueLink, PullRequest
+
+_MOST_LINES = 20
+_TRANSCRIPT = re.compile(
+    r"^(?:user|assistant|human|tool|system)\s*:|\btranscript\b.{0,20}:$", re.IGNORECASE | re.MULTILINE
+)
+_BOILERPLATE = re.compile(
+    r"automated review|auto-generated|^(?:### 💡 )?codex review|^pull request overview", re.IGNORECASE
+)
+_RISK = re.compile(
+    r"\b(?:follow[- ]?ups?|risk[sy]?|todo|known (?:issue|limit)\w*|caveats?)\b|後續|后续|風險|风险", re.IGNORECASE
+)
+_TRAILER = re.compile(r"^[A-Z][\w-]+-[Bb]y: .*", re.MULTILINE)
+
+
+class CapsuleBody:
+    """`place_of` gives the link to another issue's capsule, if there is one. `nodes` are links too."""
+
+    def __init__(self, evidence: Evidence, snapshot: str, place_of: Callable[[str], str | None]) -> None:
+        self._evidence, self._issue, self._place_of = evidence, evidence.issue, place_of
+        self._cited: dict[str, int] = {}
+        self._snapshot = link(snapshot_title(self._issue), snapshot)
+
+    def text(self, nodes: Sequence[tuple[str, str]], documents: Sequence[str]) -> str:
+        parts = {
+            sections.INTENT: self._intent(),
+            sections.RELATIONSHIPS: _bullets([*self._relatives(), *(f"{kind.title()}: {to}" for kind, to in nodes)]),
+            sections.OUTCOME: _bullets(list(self._outcome())),
+            sections.DECISIONS: _bullets(list(self._decisions())),
+            sections.VALIDATION: _bullets(list(self._validation())),
+            sections.REVIEW: _bullets([line for pr in self._evidence.prs for line in self._reviews(pr)]),
+            sections.RISKS: _bullets(list(dict.fromkeys(self._risks()))),
+            sections.DOCUMENTATION: _bullets(list(map(as_text, documents))),
+        }
+        if self._evidence.warnings:
+            parts[sections.WARNINGS] = _bullets(list(map(as_text, self._evidence.warnings)))
+        self._cite(self._snapshot)
+        parts[sections.CITATIONS] = "\n\n".join(f"[{number}] {source}" for source, number in self._cited.items())
+        body = "".join(f"\n\n## {heading}\n\n{text or sections.NOTHING}" for heading, text in parts.items())
+        return f"# {as_text(title_of(self._issue))}{body}"
+
+    def _cite(self, source: str) -> str:
+        return f"[{self._cited.setdefault(source, len(self._cited) + 1)}]"
+
+    def _cite_pr(self, pr: PullRequest) -> str:
+        return self._cite(link(f"Pull request {pr.number}", web_address(pr.url)))
+
+    def _intent(self) -> str:
+        url = web_address(self._issue.url)
+        mark = self._cite(link(self._issue.identifier, url) if url else self._snapshot)
+        return f"{excerpt(self._issue.description or self._issue.title, 900) or sections.NOTHING} {mark}"
+
+    def _relatives(self) -> Iterator[str]:
+        issue = self._issue
+        roles = {"Parent": [issue.parent] if issue.parent else [], "Blocked by": issue.blocked_by}
+        for role, links in (roles | {"Child": issue.children}).items():
+            for other in links:
+                yield f"{role}: {link(title_of(other), self._place_of(other.identifier) or web_address(other.url))}"
+
+    def _outcome(self) -> Iterator[str]:
+        for pr in self._evidence.prs:
+            marks, state = self._cite_pr(pr), "merged" if pr.merged_at else "not merged"
+            if pr.merge_sha:
+                url, found = re.subn(r"/pull/\d+/?$", "/commit/", pr.url or "")
+                merge = link(f"Merge commit {pr.merge_sha[:7]}", web_address(url + pr.merge_sha) if found else None)
+                marks, state = f"{marks} {self._cite(merge)}", f"merged as {as_text(pr.merge_sha[:7])}"
+            yield f"PR #{pr.number}: {as_text(pr.title or 'untitled')} ({state}) {marks}"
+        for commit in self._evidence.commits:
+            yield f"{as_text(commit.summary or 'A commit')} ({as_text(commit.sha[:7])})"
+        changes: list[PullRequest | Commit] = [*self._evidence.prs, *self._evidence.commits]
+        if paths := Counter(file.path for change in changes for file in change.changed_files):
+            yield as_text(
+                f"{counted(len(paths), 'file')} changed: {some_of([path for path, _ in paths.most_common()])}"
+            )
+
+    def _comments(self) -> Iterator[Comment]:
+        """A transcript, or a very long comment, is a record of the work and not a decision."""
+        comments = self._issue.comments
+        return (each for each in comments if len(each.body.split()) < 400 and not _TRANSCRIPT.search(each.body))
+
+    def _from_comment(self, comment: Comment, text: str) -> str:
+        author = f"{as_text(comment.author)}: " if comment.author else ""
+        return f"{author}{text} {self._cite(self._snapshot)} {PRIVATE_LINE}"
+
+    def _decisions(self) -> Iterator[str]:
+        for pr in self._evidence.prs:
+            if text := excerpt(pr.body, 260):
+                yield f"{text} {self._cite_pr(pr)}"
+        for comment in self._comments():
+            if text := excerpt(comment.body, 260):
+                yield self._from_comment(comment, text)
+        for commit in self._evidence.commits:
+            if text := excerpt(_TRAILER.sub("", commit.body or ""), 260):
+                yield f"{text} ({as_text(commit.sha[:7])})"
+
+    def _validation(self) -> Iterator[str]:
+        for pr in self._evidence.prs:
+            for check in pr.checks:
+                yield f"{as_text(check.name)}: {as_text(check.conclusion or 'no result')} {self._cite_pr(pr)}"
+
+    def _reviews(self, pr: PullRequest) -> list[str]:
+        lines = {}
+        for review in pr.reviews:
+            said = "" if _BOILERPLATE.search(review.disposition or "") else excerpt(review.disposition, 180)
+            state = (review.state or "reviewed").lower().replace("_", " ")
+            if said or state != "commented":
+                line = f"{as_text(review.reviewer or 'A reviewer')} ({as_text(state)}){': ' * bool(said)}{said}"
+                lines[f"{line} {self._cite_pr(pr)}"] = bool(said)
+        return sorted(lines, key=lambda line: not lines[line])[:4]
+
+    def _risks(self) -> Iterator[str]:
+        for comment in self._issue.comments:
+            yield from (self._from_comment(comment, text) for text in _about_risk(comment.body))
+        for pr in self._evidence.prs:
+            yield from (f"{text} {self._cite_pr(pr)}" for text in _about_risk(pr.body))
+        for commit in self._evidence.commits:
+            yield from (f"{text} ({as_text(commit.sha[:7])})" for text in _about_risk(commit.body))
+
+
+def _about_risk(text: str | None) -> list[str]:
+    """From the sentence that first speaks of one, which may be far down."""
+    words = words_of(text, 4000) if _RISK.search(text or "") and not _TRANSCRIPT.search(text or "") else ""
+    found = _RISK.search(words)
+    return [excerpt(as_text(words[words.rfind(". ", 0, found.start()) + 1 :]), 240)] if found else []
+
+
+def _bullets(lines: list[str]) -> str:
+    """The last line stays, since it may sum up the others."""
+    if lines[_MOST_LINES:]:
+        lines = [*lines[: _MOST_LINES - 2], f"{len(lines) - _MOST_LINES + 1:,} more are in the source.", lines[-1]]
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def snapshot_title(issue: IssueLink) -> str:
+    return f"Source snapshot of {issue.identifier}"
+
+
+def snapshot_text(evidence: Evidence) -> str:
+    """The sources' own words, whole. They are set as code, so that none of their markup takes effect."""
+    issue = evidence.issue
+    texts = [("Description", issue.description)]
+    texts += [(f"Comment by {each.author or 'an unknown author'}", each.body) for each in issue.comments]
+    texts += [(f"Pull request {pr.number}", pr.body) for pr in evidence.prs]
+    texts += [(f"Commit {each.sha[:7]}", f"{each.summary or ''}\n\n{each.body or ''}") for each in evidence.commits]
+    parts, room = [f"# {as_text(snapshot_title(issue))}"], 1_000_000
+    for heading, text in texts:
+        if text and text.strip() and room > 0:
+            kept, room = "\n".join(text[:room].strip().splitlines()), room - len(text)
+            parts += [f"## {as_text(heading)}", textwrap.indent(kept, "    ")]
+    return "\n\n".join(parts + ["The rest is past the limit of a million characters."] * (room < 0))

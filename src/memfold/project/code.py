@@ -1,0 +1,93 @@
+"""A `code-context` note: the files under a path, what they define, and the issues that touched them."""
+
+import ast
+import re
+import subprocess
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+from memfold.errors import MemfoldError
+from memfold.layouts.okf.project_memory import FOLDERS
+from memfold.layouts.planner import Planner
+from memfold.markdown.dates import utc_stamp
+from memfold.markdown.links import encode_target
+from memfold.notices import counted, some_of
+from memfold.project.areas import slug_of
+from memfold.project.capturing import Capture, Captured
+from memfold.project.excerpts import as_text, link
+from memfold.project.managed import Block, namespaced
+from memfold.project.sections import NOTHING
+from memfold.storage.scope import is_clutter
+
+_BLOCK = Block("CODE CONTEXT")
+_MOST_FILES, _MOST_SYMBOLS, _MOST_ISSUES, _LARGEST_FILE = 300, 30, 50, 1_000_000
+_SOURCE = (".js", ".jsx", ".mjs", ".ts", ".tsx", ".go", ".rs", ".rb", ".java", ".kt", ".swift", ".cs", ".php", ".py")
+_DEFINITION = re.compile(
+    r"^(?:(?:export|default|pub(?:\(\w+\))?|public|final|abstract|async|unsafe|static|declare|data|sealed) +)*"
+    r"(?:function\*?|class|interface|type|enum|struct|trait|const|fn|func|fun|def|module|object) +"
+    r"(?:\([^()\n]*\) *)?([A-Za-z_$][\w$]*)",
+    re.MULTILINE,
+)
+
+
+def capture_code(capture: Capture, planner: Planner, repository: Path, path: str) -> Captured:
+    files = _files_under(repository, path)
+    if not files:
+        raise MemfoldError("not-found", f"{repository} has no files at `{path}`. Check the path.")
+    lines = [_line_for(repository, file) for file in files[:_MOST_FILES]]
+    lines += [f"- and {len(files) - _MOST_FILES:,} more; capture a subfolder for those"] * bool(files[_MOST_FILES:])
+    rows = sorted({row for row, _ in planner.tables.under_path(path)}, key=lambda row: (row.date, row.path))[::-1]
+    issues = [f"- {link(row.title, encode_target('/' + row.path))}" for row in rows[:_MOST_ISSUES]]
+    title = f"Code in {repository.name if path == '.' else path}"
+    body = "\n\n".join([f"# {as_text(title)}", "## Files", "\n".join(lines), "## Issues", "\n".join(issues) or NOTHING])
+    place = _place_for(planner, path)
+    old = planner.change.text(place)
+    if old and _BLOCK.written_into(place, old, body) == old:
+        return Captured(path, place, "unchanged")
+    fields = {
+        "type": "code-context",
+        "title": title,
+        "description": f"{counted(len(files), 'file')} at {path}, what they define, and the issues that changed them.",
+        "tags": ["code"],
+        "timestamp": utc_stamp(planner.now),
+        "code_path": path,
+    }
+    capture.save(place, _BLOCK, fields | namespaced("code_context"), body, logged=True)
+    return Captured(path, place, "updated" if old else "created")
+
+
+def _place_for(planner: Planner, path: str) -> str:
+    if rows := planner.tables.with_facet("code", path):
+        return rows[0].path
+    stems = (slug_of("root" if path == "." else path) + f"-{number}" * (number > 1) for number in range(1, 10_000))
+    return next(place for stem in stems if not planner.change.exists(place := f"{FOLDERS['code-context']}/{stem}.md"))
+
+
+def _files_under(repository: Path, path: str) -> list[str]:
+    """Those that git does not ignore or, with no git, all that are not hidden."""
+    command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=", "ls-files", "-zco", "--exclude-standard", "--"]
+    try:
+        listed = subprocess.run([*command, path], cwd=repository, capture_output=True, check=True, timeout=60).stdout
+        files = listed.decode(errors="replace").split("\0")
+    except (OSError, subprocess.SubprocessError):
+        found = [repository / path, *(repository / path).rglob("*")]
+        files = [file.relative_to(repository).as_posix() for file in found]
+    shown = (file for file in files if not any(map(is_clutter, filter(None, file.removeprefix(path).split("/")))))
+    return sorted({file for file in shown if (repository / file).is_file()})
+
+
+def _line_for(repository: Path, path: str) -> str:
+    file = repository / path
+    is_read = path.endswith(_SOURCE) and not file.is_symlink() and file.stat().st_size <= _LARGEST_FILE
+    symbols = _symbols(file.read_text("utf-8-sig", "replace"), is_python=path.endswith(".py")) if is_read else []
+    public = [f"`{symbol}`" for symbol in dict.fromkeys(symbols) if symbol[0] != "_"]
+    return f"- {as_text(path)}{': ' * bool(public)}{some_of(public, _MOST_SYMBOLS)}"
+
+
+def _symbols(source: str, *, is_python: bool) -> list[str]:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
+        if is_python:
+            definitions = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+            return [node.name for node in ast.parse(source).body if isinstance(node, definitions)]
+    return _DEFINITION.findall(source)

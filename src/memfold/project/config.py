@@ -1,0 +1,90 @@
+"""A project memory's `memory.yaml`, and the repository that its paths start from."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import yaml
+
+from memfold.errors import MemfoldError
+from memfold.markdown.folding import name_key
+from memfold.markdown.header import OverLimitError, load, typed
+from memfold.notices import warn
+from memfold.storage.repository import repository_of
+from memfold.storage.scope import Scope
+
+FILE = "memory.yaml"
+
+
+class Area(NamedTuple):
+    slug: str
+    title: str
+    docs_target: str
+    is_public: bool
+    aliases: tuple[str, ...] = ()
+    # By configuration. Otherwise the evidence decides.
+    is_stable: bool = False
+
+    @property
+    def name(self) -> str:
+        return name_key(self.slug)
+
+
+class Config:
+    def __init__(self, scope: Scope) -> None:
+        self._tree = _read(scope)
+        self.visibility = "public" if str(self._get(str, "visibility")).lower() == "public" else "private"
+        self.threshold: int = self._get(int, "confidence_threshold") or 75
+        self.denied = [_pattern(str(each)) for each in self._get(list, "redaction", "deny_patterns") or ()]
+        self.areas = {name_key(slug): self._area(slug) for slug in self._get(dict, "areas") or ()}
+        root = self._get(str, "memory_root")
+        if root and ((repository_of(scope.root) or scope.root) / root).resolve() != scope.root:
+            warn(
+                f"{FILE} sets `memory_root: {root}`, and this store is {scope.root}. To use that folder, pass --store."
+            )
+
+    def area(self, slug: str) -> Area:
+        return self.areas.get(name_key(slug)) or self._area(slug)
+
+    def has_doc(self, slug: str, confidence: int) -> bool:
+        return self.area(slug).is_stable or confidence >= self.threshold
+
+    def _area(self, slug: str) -> Area:
+        def own(kind: type, key: str) -> Any:
+            return self._get(kind, "areas", slug, key)
+
+        visibility = own(str, "visibility") or self._get(str, "docs", "default_visibility") or "public"
+        is_sure = (own(int, "confidence") or self.threshold) >= self.threshold
+        return Area(
+            slug,
+            own(str, "title") or name_key(slug).capitalize(),
+            own(str, "docs_target") or f"{(self._get(str, 'docs', 'public_root') or 'docs').rstrip('/')}/{slug}.md",
+            visibility.lower() != "private",
+            tuple(map(str, own(list, "aliases") or ())),
+            (own(str, "status") or "").lower() == "stable" and is_sure,
+        )
+
+    def _get(self, kind: type, *keys: str) -> Any:
+        value: Any = self._tree
+        for key in keys:
+            value = value.get(key) if isinstance(value, Mapping) else None
+        if kind is list and isinstance(value, str):
+            return [value]
+        if value is not None and not isinstance(value, kind):
+            expected = {str: "text", int: "a whole number", list: "a list", dict: "a mapping"}[kind]
+            raise MemfoldError("bad-config", f"{FILE}: `{'.'.join(keys)}` must be {expected}. Correct it.")
+        return value
+
+
+def _read(scope: Scope) -> Any:
+    try:
+        return typed(load((scope.read(FILE) or b"").decode("utf-8-sig")))
+    except (yaml.YAMLError, OverLimitError, UnicodeDecodeError) as error:
+        raise MemfoldError(
+            "bad-config", f"{FILE} cannot be read: {' '.join(str(error).split())}. Correct it."
+        ) from None
+
+
+def _pattern(written: str) -> re.Pattern[str]:
+    """Literal text. The file travels with a clone, and a regular expression from there could run for ever."""
+    return re.compile(re.escape(written) or "(?!)", re.IGNORECASE)

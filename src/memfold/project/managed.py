@@ -1,0 +1,72 @@
+"""Notes of which memfold writes one marked block and some keys. All else in them is their readers' own."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from memfold.errors import MemfoldError
+from memfold.layouts.okf.project_memory import NAMESPACE
+from memfold.layouts.planner import Planner
+from memfold.markdown.header_edit import render_header, set_field, unset_field
+from memfold.markdown.lines import newline_of, with_newline
+from memfold.markdown.note import Note, editable_text
+
+_ANY_MARKER = re.compile(r"<(?=!--\s*(?:BEGIN|END) OPENSYMPHONY)", re.IGNORECASE)
+
+
+class Block(NamedTuple):
+    name: str
+
+    def _markers(self, text: str) -> list[re.Match[str]]:
+        marker = rf"^\ufeff?[ \t]*<!--\s*(BEGIN|END) OPENSYMPHONY MANAGED {self.name}\s*-->[ \t]*"
+        return list(re.finditer(marker, text, re.MULTILINE | re.IGNORECASE))
+
+    def is_in(self, text: str) -> bool:
+        return bool(self._markers(text))
+
+    def written_into(self, path: str, text: str, content: str) -> str:
+        """`text` with `content` between the markers, which are added at its end if it has none."""
+        markers, newline = self._markers(text), newline_of(text)
+        inner = with_newline(f"\n\n{_ANY_MARKER.sub('&lt;', content.strip())}\n\n", newline)
+        if not markers:
+            gap = "" if not text.strip() or text.endswith(newline * 2) else newline * (2 - text.endswith("\n"))
+            begin, end = (f"<!-- {edge} OPENSYMPHONY MANAGED {self.name} -->" for edge in ("BEGIN", "END"))
+            return text + gap + begin + inner + end + newline
+        if [marker[1].upper() for marker in markers] != ["BEGIN", "END"]:
+            message = f"{path} must have one BEGIN and then one END marker of its managed block. Restore them."
+            raise MemfoldError("bad-markers", message)
+        return text[: markers[0].end()] + inner + text[markers[1].start() :]
+
+
+def save(planner: Planner, path: str, block: Block, fields: Mapping[str, Any], content: str, **initial: Any) -> bool:
+    """Whether the note is new. `initial` are namespaced keys that are set once, and are the user's from then on."""
+    data = planner.change.read(path)
+    if data is None:
+        header = render_header({**fields, NAMESPACE: initial | fields[NAMESPACE]})
+        planner.change.write(path, block.written_into(path, header + "\n", content))
+        return True
+    text, old = editable_text(path, data), Note(path, data).header.fields
+    for key, was, value in _differences(old, fields):
+        if value is not None:
+            text = set_field(text, key, value)
+        elif was is not None:
+            text = unset_field(text, key)
+    planner.change.write(path, block.written_into(path, text, content))
+    return False
+
+
+def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
+    for key, value in new.items():
+        if key == NAMESPACE and isinstance(old.get(key), dict):
+            yield from ((f"{key}.{inner}", was, now) for inner, was, now in _differences(old[key], value))
+        elif old.get(key) != value:
+            yield key, old.get(key), value
+
+
+def namespaced(kind: str, **fields: Any) -> dict[str, Any]:
+    return {NAMESPACE: {"kind": kind, "schema_version": 1, **fields}}
+
+
+def present(**fields: Any) -> dict[str, Any]:
+    """Those that have a value."""
+    return {key: value for key, value in fields.items() if value not in (None, "", [], {})}

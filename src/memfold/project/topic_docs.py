@@ -1,0 +1,173 @@
+"""Planning `sync-docs`: one managed block in each stable area's topic doc, made from all of its capsules."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.catalog.facets import mappings
+from memfold.errors import MemfoldError
+from memfold.exchange.leaks import Scanner
+from memfold.layouts.okf.project_memory import FOLDERS, NAMESPACE
+from memfold.layouts.planner import Planner
+from memfold.markdown.dates import utc_stamp
+from memfold.markdown.folding import is_markdown
+from memfold.markdown.header_edit import render_header
+from memfold.markdown.links import unescape
+from memfold.markdown.note import Note
+from memfold.markdown.outline import plain_text
+from memfold.markdown.visibility import PRIVATE_LINE, is_public
+from memfold.project import sections
+from memfold.project.areas import slug_of
+from memfold.project.config import Area, Config
+from memfold.project.excerpts import as_text, web_address
+from memfold.project.managed import Block
+from memfold.secrets import redacted
+
+_BLOCK = Block("MEMORY SYNC")
+_RULE = re.compile(r"\b(?:must|never|always|only|invariant)\b", re.IGNORECASE)
+_MOST_LINES = 12
+_REMARK = "<!-- `memfold sync-docs` rewrites this block. Write your own text outside it. -->"
+
+
+class _Capsule:
+    def __init__(self, note: Note) -> None:
+        self.note, self.key, self.is_public = note, note.field("issue") or note.stem, is_public(note)
+        holders = [*mappings(note.header.tree.get(NAMESPACE)), note.header.tree]
+        self.statuses = {
+            f"{NAMESPACE}." * (holder is not note.header.tree) + "docs_sync.status": sync.get("status")
+            for holder in holders
+            for sync in mappings(holder.get("docs_sync"))
+        } or {f"{NAMESPACE}.docs_sync.status": None}
+
+    @property
+    def is_pending(self) -> bool:
+        return any(str(status).lower() != "synced" for status in self.statuses.values())
+
+    @cached_property
+    def said(self) -> dict[str, list[str]]:
+        return sections.sections_of(self.note.body)
+
+    def identifiers(self) -> str:
+        """All that a private capsule gives to a public doc, besides its key."""
+        tree, parts = self.note.header.fields, []
+        for pr in mappings(tree.get("prs")):
+            url, sha = web_address(str(pr.get("url"))), str(pr.get("merge_sha") or "")
+            parts.append(" ".join(filter(None, [url and f"<{url}>", sha and f"merged as {as_text(sha)}"])))
+        parts += [as_text(str(commit.get("sha"))[:12]) for commit in mappings(tree.get("commits"))[-3:]]
+        return ", ".join(filter(None, parts))
+
+
+class TopicDoc(NamedTuple):
+    area: str
+    path: str
+    is_behind: bool
+    # The keys of the private capsules that gave only their identifiers.
+    withheld: list[str]
+
+
+class Sync:
+    def __init__(self, planner: Planner, repository: Path) -> None:
+        self._planner, self._repository, self._config = planner, repository, Config(planner.change.scope)
+        self._capsules: dict[str, _Capsule] = {}
+        self.unsure: list[str] = []
+
+    def docs(self, *, only_pending: bool) -> list[TopicDoc]:
+        """Areas that share a doc share its block."""
+        by_path: dict[str, list[Area]] = {}
+        for area in self._stable_areas():
+            by_path.setdefault(self._path_of(area), []).append(area)
+        docs = []
+        for path, areas in by_path.items():
+            capsules = self._capsules_of(areas)
+            if not only_pending or any(capsule.is_pending for capsule in capsules):
+                docs.append(self._doc(path, areas, capsules))
+        return docs
+
+    def mark_synced(self) -> None:
+        for capsule in self._capsules.values():
+            if capsule.is_pending:
+                self._planner.set_fields(capsule.note.path, dict.fromkeys(capsule.statuses, "synced"))
+
+    def _stable_areas(self) -> Iterator[Area]:
+        change = self._planner.change
+        for name in self._planner.tables.facet_values("area"):
+            area = self._config.area(slug_of(name))
+            node = f"{FOLDERS['area-memory-node']}/{slug_of(name)}.md"
+            confidence = change.note(node).header.text(f"{NAMESPACE}.confidence") if change.exists(node) else None
+            if self._config.has_doc(area.slug, int(confidence) if confidence and confidence.isdecimal() else 0):
+                yield area
+            else:
+                self.unsure.append(area.slug)
+
+    def _path_of(self, area: Area) -> str:
+        """From the store's root. `memory.yaml` travels with a clone, so it can name only Markdown in the repository."""
+        file, root = (self._repository / area.docs_target).resolve(), self._planner.change.scope.root
+        if not file.is_relative_to(self._repository) or not is_markdown(file.name) or ".git" in file.parts:
+            message = f"the docs_target of `{area.slug}` is {file}. Make it a .md file in {self._repository}."
+            raise MemfoldError("outside-repository", message)
+        return Path(os.path.relpath(file, root)).as_posix()
+
+    def _capsules_of(self, areas: list[Area]) -> list[_Capsule]:
+        tables = self._planner.tables
+        rows = {row for area in areas for row in tables.with_facet("area", area.name) if not row.retired}
+        for row in rows:
+            if row.path not in self._capsules:
+                self._capsules[row.path] = _Capsule(self._planner.change.note(row.path))
+        return [self._capsules[row.path] for row in sorted(rows, key=lambda row: (row.date, row.path), reverse=True)]
+
+    def _doc(self, path: str, areas: list[Area], capsules: list[_Capsule]) -> TopicDoc:
+        change, area = self._planner.change, areas[0]
+        old = change.text(path)
+        # Either the configuration or the doc itself can say that it is public.
+        public = any(each.is_public for each in areas) or bool(old and is_public(Note(path, old.encode())))
+        fields = {"type": "topic-doc", "title": area.title, "area": area.slug}
+        fields |= {"visibility": "public" if public else "private", "last_memory_sync": utc_stamp(self._planner.now)}
+        shown = [capsule for capsule in capsules if capsule.is_public or not public]
+        block = _block(capsules, shown, self._may_publish if public else lambda line: True)
+        for pattern in self._config.denied:
+            block = pattern.sub("[redacted]", block)
+        text = _BLOCK.written_into(path, old or f"{render_header(fields)}\n# {as_text(area.title)}\n", redacted(block))
+        change.write(path, text)
+        return TopicDoc(area.slug, path, text != old, [each.key for each in capsules if public and not each.is_public])
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        tables, scope = self._planner.tables, self._planner.change.scope
+        rows = (row for key in tables.facet_values("capsule") for row in tables.with_facet("capsule", key))
+        private = (row for row in rows if not is_public(Note(row.path, scope.read(row.path) or b"")))
+        names = [(name, "private") for row in private for name in (row.title.partition(": ")[2], row.id)]
+        return Scanner(names, [], [scope.root, Path.home()])
+
+    def _may_publish(self, line: str) -> bool:
+        return PRIVATE_LINE not in line and self._scanner.is_clean(unescape(line))
+
+
+def _block(capsules: list[_Capsule], shown: list[_Capsule], may_show: Callable[[str], bool]) -> str:
+    def lines(heading: str, most: int | None = None) -> Iterator[str]:
+        """No link survives, since any could lead into the private bundle."""
+        for capsule in shown:
+            for line in filter(may_show, capsule.said.get(heading, [])[:most]):
+                yield f"{as_text(plain_text(line))} ({as_text(capsule.key)})"
+
+    def first(found: Iterator[str], most: int = _MOST_LINES) -> list[str]:
+        return [line for _, line in zip(range(most), found, strict=False)]
+
+    titled = {capsule.key for capsule in shown}
+    titles = ((each, each.note.field("title") or each.key) for each in capsules)
+    parts = {
+        "Current model": first(lines(sections.OUTCOME, 1), 6),
+        "Important invariants": first(filter(_RULE.search, lines(sections.DECISIONS))),
+        "Operational flow": first(lines(sections.VALIDATION, 3), 6),
+        "Known gotchas": first(lines(sections.RISKS)) + first(lines(sections.WARNINGS), 4),
+        "Recent changes": first(
+            as_text(title if each.key in titled and may_show(title) else each.key) for each, title in titles
+        ),
+        "Source refs": [": ".join(filter(None, [as_text(each.key), each.identifiers()])) for each in capsules],
+    }
+    texts = (
+        f"## {heading}\n\n" + "\n".join(f"- {line}" for line in found) for heading, found in parts.items() if found
+    )
+    return "\n\n".join([_REMARK, *texts])

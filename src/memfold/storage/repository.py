@@ -1,0 +1,29 @@
+"""The checkout that a folder belongs to."""
+
+import os
+from pathlib import Path
+
+from memfold.errors import MemfoldError
+
+PROJECT_MEMORY = Path(".opensymphony", "memory")
+
+
+def repository_of(folder: Path) -> Path | None:
+    """A project's own memory folder marks its root, with or without git."""
+    if folder.parts[-2:] == PROJECT_MEMORY.parts:
+        return folder.parent.parent
+    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+
+
+def checkout_of(store: Path) -> Path | None:
+    """The store's own or, for a store that is kept apart, the one being worked in."""
+    return repository_of(store) or repository_of(Path.cwd().resolve())
+
+
+def path_in(repository: Path, typed: str | os.PathLike[str]) -> str:
+    """A path from the repository's root, given from there or from the working directory. It need not exist."""
+    here = Path(typed).resolve()
+    file = here if here.exists() and here.is_relative_to(repository) else (repository / typed).resolve()
+    if not file.is_relative_to(repository):
+        raise MemfoldError("outside-repository", f"`{typed}` is outside {repository}. Give a path in it.")
+    return file.relative_to(repository).as_posix()

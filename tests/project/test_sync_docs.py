@@ -1,0 +1,78 @@
+"""`sync-docs`: a managed block in each area's topic doc."""
+
+import pytest
+from support import contents, lay_out, refused, said
+
+PRIVATE_WORDS = ("thermocouple", "backoff", "control loop", "Buffer", "opensymphony/", "issues/", "untested")
+
+
+@pytest.fixture
+def doc(checkout, capture):
+    capture(since="2031-03-01")
+    return checkout / "docs/sensor-feed.md"
+
+
+def test_a_private_capsule_gives_a_public_doc_only_its_identifiers(memory, doc):
+    result = memory.sync_docs()
+    text = doc.read_text()
+    assert "KILN-7: <https://code.example/studio/kiln/pull/31> merged as 9f2c41d7" in text
+    assert not any(word in text for word in PRIVATE_WORDS)
+    assert "--set visibility=public" in said(result)
+
+
+def test_a_public_capsule_gives_its_text_but_no_comment(memory, doc):
+    memory.edit("KILN-7", set="visibility=public")
+    memory.sync_docs()
+    text = doc.read_text()
+    assert "## Important invariants\n\n- Summary: The reader must never block the control loop. (KILN-7)" in text
+    assert not any(word in text for word in ("capped", "untested", "Buffer", "issues/"))
+
+
+def test_a_private_doc_gets_all(memory, store, doc):
+    lay_out(store, {"memory.yaml": "docs: {default_visibility: private}\n"})
+    memory.sync_docs()
+    assert "second kiln is untested" in doc.read_text()
+
+
+def test_only_the_block_changes_and_undo_takes_it_back(memory, checkout, doc):
+    lay_out(checkout, {"docs/sensor-feed.md": "\ufeff# Ours\r\n\r\nKeep this."})
+    before = contents(checkout)
+    memory.sync_docs()
+    assert doc.read_bytes().startswith(before["docs/sensor-feed.md"] + b"\r\n\r\n<!-- BEGIN OPENSYMPHONY")
+    after = contents(checkout)
+    assert memory.sync_docs().changed == []
+    memory.undo()
+    assert contents(checkout) == before
+    memory.undo(memory.history().changes[0].id)
+    assert contents(checkout) == after
+
+
+def test_a_later_sync_visits_only_what_is_pending_and_keeps_earlier_issues(memory, tracker, capture, doc):
+    memory.sync_docs()
+    doc.write_text(doc.read_text() + "\nOur footer.\n")
+    tracker["issues"].append({"identifier": "KILN-11", "labels": ["area:sensor-feed"]})
+    capture("KILN-11")
+    assert [each.area for each in memory.sync_docs(since_last_sync=True).docs] == ["sensor-feed"]
+    assert all(text in doc.read_text() for text in ("KILN-7", "KILN-11", "Our footer."))
+    assert memory.sync_docs(since_last_sync=True).docs == []
+
+
+def test_check_fails_while_docs_are_behind_and_writes_nothing(cli, checkout, doc):
+    before = contents(checkout)
+    run = cli("sync-docs", "--check", cwd=checkout)
+    assert (run.status, "behind" in run.out, contents(checkout)) == (1, True, before)
+    assert [cli("sync-docs", *flags, cwd=checkout).status for flags in ([], ["--check"])] == [0, 0]
+
+
+@pytest.mark.parametrize("target", ["../outside.md", ".git/hooks.md", "setup.py", "link/out.md"])
+def test_a_target_must_be_markdown_in_the_repository(memory, checkout, store, doc, target):
+    (checkout / "link").symlink_to(checkout.parent)
+    lay_out(store, {"memory.yaml": f"areas:\n  sensor-feed: {{docs_target: {target}}}\n"})
+    with refused(store, "outside-repository"):
+        memory.sync_docs()
+
+
+def test_a_bad_configuration_is_named(memory, store, doc):
+    lay_out(store, {"memory.yaml": "areas: [a, b]\n"})
+    with refused(store, "bad-config", "`areas` must be a mapping"):
+        memory.sync_docs()
