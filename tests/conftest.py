@@ -25,7 +25,12 @@ def home(tmp_path_factory, monkeypatch):
     for name in ("home", "work", "temp"):
         (scratch / name).mkdir()
     for name in list(os.environ):
-        if name.startswith(("MEMFOLD_", "CLAUDE_", "XDG_", "AGENT_MEMORY_")) or name == "NO_COLOR":
+        if (
+            name.startswith(
+                ("MEMFOLD_", "CLAUDE_", "XDG_", "AGENT_MEMORY_", "LINEAR_API", "GH_", "GITHUB_TOKEN", "CODEX_")
+            )
+            or name == "NO_COLOR"
+        ):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(scratch / "home"))

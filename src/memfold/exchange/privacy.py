@@ -48,7 +48,11 @@ class Privacy:
             if is_public(note, self._is_chosen):
                 self.public.add(note.path)
                 # The nodes of its project, milestone and areas may be private. Their names are the note's own.
-                scopes.update(name for ref in scope_refs_of(note) for name in (ref.id, f"{ref.id}.md", ref.label or ""))
+                scopes.update(
+                    name
+                    for ref in scope_refs_of(note)
+                    for name in (ref.id, f"{ref.id}.md", f"{ref.kind}s/{ref.id}", ref.label or "")
+                )
                 links = (link for link in note.links if not note.outline.hides(link.start))
                 linked.update(resolver.resolve(note.path, link).path or "" for link in links)
         if not self.public:

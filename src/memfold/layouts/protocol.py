@@ -4,6 +4,7 @@ Every command loads every layout to recognise its store, so a `Layout` imports l
 write lives in its `Planner`, which is loaded on demand.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -30,6 +31,8 @@ class Layout:
     is_fallback = False
     # `recognise` is asked only about a folder that has, or is called, one of these names. With none, about all.
     marker_names: tuple[str, ...] = ()
+    # The commands that daily work needs here, beyond those of every store.
+    verbs: tuple[str, ...] = ()
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -66,6 +69,16 @@ class Layout:
     def synonyms(self, query: str, scope: Scope) -> list[str]:
         """Other names, known to the store, for what a query mentions."""
         return []
+
+
+def header_has(text: str | None, key: str) -> bool:
+    header = re.match(r"\s*---\s*\n(.*?)(?:^---|\Z)", text or "", re.DOTALL | re.MULTILINE)
+    return bool(header and re.search(rf"^{key}:[ \t]*\S", header[1], re.MULTILINE | re.IGNORECASE))
+
+
+def declares_a_bundle(folder: Path) -> bool:
+    """An exported store keeps its folders, and so its old layout's marker. Its index says what it is now."""
+    return header_has(opening_of(folder / "index.md"), "okf_version")
 
 
 def opening_of(file: Path, size: int = 8192) -> str | None:

@@ -29,6 +29,8 @@ def areas_of(evidence: Evidence, config: Config) -> dict[str, int]:
     scores = dict.fromkeys(evidence.areas, 90) or (
         dict.fromkeys(_named_in(evidence, config), 60) | dict.fromkeys(filter(str.strip, chosen), 90)
     )
+    if not scores and evidence.kind == "git_history" and issue.identifier.isalpha():
+        scores = {issue.identifier: 65}  # a word that commits were chosen by says what they are about
     if not scores and issue.milestone and not _MERE_NUMBERING.fullmatch(issue.milestone):
         scores = {re.sub(r"^\w{0,9}\s?[\d.]+\s*[:–-]\s*", "", issue.milestone): 65}
     if not scores:

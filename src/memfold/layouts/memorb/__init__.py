@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memfold.catalog.source import ReadingRules
-from memfold.layouts.protocol import Layout
+from memfold.layouts.protocol import Layout, declares_a_bundle
 from memfold.storage.scope import Reach, Scope
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class Memorb(Layout):
     precedence = 10
+    verbs = ("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream")
     marker_names = ("memorbs",)
     reading = ReadingRules(
         log_name="memorbs/log.md",
@@ -36,7 +37,8 @@ class Memorb(Layout):
     def recognise(self, folder: Path) -> Path | None:
         if folder.name == "memorbs":
             return folder.parent
-        return folder if os.path.isdir(folder / "memorbs") and not os.path.islink(folder / "memorbs") else None
+        is_marked = os.path.isdir(folder / "memorbs") and not os.path.islink(folder / "memorbs")
+        return folder if is_marked and not declares_a_bundle(folder) else None
 
     def write_areas(self, root: Path) -> list[Path]:
         return [root / "memorbs"]

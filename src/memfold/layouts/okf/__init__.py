@@ -7,18 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memfold.catalog.source import ReadingRules
-from memfold.layouts.protocol import Layout, opening_of
+from memfold.layouts.protocol import Layout, declares_a_bundle, header_has, opening_of
 
 if TYPE_CHECKING:
     from memfold.layouts.planner import Planner
 
 _NOTES_SAMPLED = 20
 _FOLDERS_SAMPLED = 100
-
-
-def _header_has(text: str | None, key: str) -> bool:
-    header = re.match(r"\s*---\s*\n(.*?)(?:^---|\Z)", text or "", re.DOTALL | re.MULTILINE)
-    return bool(header and re.search(rf"^{key}:[ \t]*\S", header[1], re.MULTILINE | re.IGNORECASE))
 
 
 def _holds_concepts(folder: Path) -> bool:
@@ -31,7 +26,7 @@ def _holds_concepts(folder: Path) -> bool:
             for name in sorted(files)
             if name.endswith(".md") and name.lower() not in ("index.md", "log.md", "readme.md")
         )
-        typed += [_header_has(opening_of(Path(parent, name)), "type") for name in islice(notes, _NOTES_SAMPLED)]
+        typed += [header_has(opening_of(Path(parent, name)), "type") for name in islice(notes, _NOTES_SAMPLED)]
         if len(typed) >= _NOTES_SAMPLED:
             break
     return any(typed) and sum(typed) * 2 >= len(typed)
@@ -39,6 +34,7 @@ def _holds_concepts(folder: Path) -> bool:
 
 class Okf(Layout):
     precedence = 40
+    verbs = ("related",)
     marker_names = ("index.md", "memory.yaml", ".opensymphony")
     reading = ReadingRules(
         index_name="index.md",
@@ -56,7 +52,7 @@ class Okf(Layout):
 
     def recognise(self, folder: Path) -> Path | None:
         index = folder / "index.md"
-        if os.path.lexists(index) and (_header_has(opening_of(index), "okf_version") or _holds_concepts(folder)):
+        if os.path.lexists(index) and (declares_a_bundle(folder) or _holds_concepts(folder)):
             return folder
         if os.path.isfile(folder / "memory.yaml") and os.path.isdir(folder / "issues"):
             return folder
@@ -68,7 +64,7 @@ class Okf(Layout):
         chain = [root]
         for folder in (root, *root.parents):
             index = opening_of(folder / "index.md")
-            if _header_has(index, "okf_version"):
+            if header_has(index, "okf_version"):
                 return folder
             if index is not None and folder == chain[-1].parent:
                 chain.append(folder)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from memfold.catalog.source import ReadingRules
 from memfold.errors import MemfoldError
-from memfold.layouts.protocol import Layout
+from memfold.layouts.protocol import Layout, declares_a_bundle
 from memfold.storage.scope import Reach
 from memfold.storage.settings import real_path
 
@@ -52,6 +52,7 @@ def shared_folder(root: Path, options: Mapping[str, Any], allowed: Sequence[Path
 class Tiered(Layout):
     # Before `claude`: a workspace's AGENTS.md looks like a note beside an index.
     precedence = 15
+    verbs = ("checkpoint", "weekly")
     marker_names = ("memory",)
     reading = ReadingRules(
         entries=(
@@ -81,7 +82,7 @@ class Tiered(Layout):
         return TieredPlanner
 
     def recognise(self, folder: Path) -> Path | None:
-        if _is_vault(folder / "memory"):
+        if _is_vault(folder / "memory") and not declares_a_bundle(folder):
             return folder
         is_the_vault = folder.name == "memory" and not folder.match("projects/*/memory")
         return (
