@@ -15,6 +15,7 @@ import pytest
 from support import contents, lay_out
 
 import memfold
+from memfold.cli.services import SERVICES
 from memfold.operations import NAMES as COMMANDS
 
 PORT = "---\ntitle: Staging port\ntype: fact\ndate: 2021-03-04\n---\n\nStaging runs on port 8443.\n"
@@ -243,7 +244,7 @@ class TestHelp:
         def listed(*group):
             return re.findall(r"^ {4}([\w-]+)\s", cli(*group, "--help").out, re.MULTILINE)
 
-        assert {*listed(), *(f"orb {verb}" for verb in listed("orb"))} == {*COMMANDS, "orb", "completion"}
+        assert {*listed(), *(f"orb {verb}" for verb in listed("orb"))} == {*COMMANDS, *SERVICES, "orb", "completion"}
 
     def test_it_gives_the_version(self, cli):
         assert cli("--version").out == f"memfold {memfold.__version__}\n"

@@ -14,6 +14,7 @@ from memfold.operations import (
     forget,
     history,
     import_okf,
+    install,
     links,
     lint,
     migrate,
@@ -27,6 +28,7 @@ from memfold.operations import (
     stores,
     sync_docs,
     undo,
+    uninstall,
     weekly,
     where,
 )
@@ -89,6 +91,8 @@ class Memory:
     sql = _method(sql.sql)
     capture = _method(capture.capture)
     sync_docs = _method(sync_docs.sync_docs)
+    install = _method(install.install)
+    uninstall = _method(uninstall.uninstall)
 
     def close(self) -> None:
         """Release the catalog's files. A later call opens them again."""

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memfold import operations
 from memfold.cli.parser import COMPLETION, GROUPS, Parser, add_operation, whole_parser
@@ -13,12 +13,19 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.notices import progress_listener
 from memfold.operations.store import Store
 
+if TYPE_CHECKING:
+    from memfold.cli.services import Service
+
 
 def main(words: Sequence[str]) -> int:
     try:
         for length in (1, 2):
             if (name := " ".join(words[:length])) in operations.NAMES:
                 return _operate(name, words[length:])
+        from memfold.cli.services import SERVICES
+
+        if words and words[0] in SERVICES:
+            return _serve(words[0], SERVICES[words[0]], words[1:])
         return _help_or_completion(words)
     except MemfoldError as error:
         if "--json" in words:
@@ -49,6 +56,16 @@ def _operate(name: str, words: Sequence[str]) -> int:
     for warning in result.warnings:
         print(pen("warning:", "yellow"), pen(warning), file=sys.stderr)
     return int(getattr(result, "errors", 0) > 0)
+
+
+def _serve(name: str, service: "Service", words: Sequence[str]) -> int:
+    request = add_operation(Parser(prog=f"memfold {name}"), service).read(words)
+    store = Store(request.pop("store"), request.pop("layout"), watch=True)
+    try:
+        service.function(store, **request)
+    finally:
+        store.close()
+    return 0
 
 
 def _print_json(result: object) -> None:

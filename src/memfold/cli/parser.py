@@ -9,12 +9,15 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any, NoReturn, get_args
+from typing import TYPE_CHECKING, Any, NoReturn, get_args
 
 from memfold import operations
 from memfold.errors import UsageError
 from memfold.operations.declaration import Argument, Operation
 from memfold.version import __version__
+
+if TYPE_CHECKING:
+    from memfold.cli.services import Service
 
 COMPLETION = "completion"
 GROUPS = {"orb": "Keep a memOrb vault: triage, entity, island, attach, glossary, dream."}
@@ -117,7 +120,7 @@ def _completes_folders(action: Any) -> None:
     action.completes_folders = True
 
 
-def add_operation(parser: Parser, operation: Operation[..., object]) -> Parser:
+def add_operation(parser: Parser, operation: "Operation[..., object] | Service") -> Parser:
     """Read the signature directly: its annotations are evaluated already, and say all that is needed."""
     function: Any = operation.function
     positionals = function.__code__.co_varnames[1 : function.__code__.co_argcount]
@@ -131,7 +134,8 @@ def add_operation(parser: Parser, operation: Operation[..., object]) -> Parser:
         shared.add_argument("--store", metavar="PATH", type=_text, help="The store's folder. See `where`.")
     )
     shared.add_argument("--layout", metavar="NAME", type=_text, help="Its convention, if not the one recognised.")
-    shared.add_argument("--json", action="store_true", help="Print one JSON object.")
+    if isinstance(operation, Operation):
+        shared.add_argument("--json", action="store_true", help="Print one JSON object.")
     parser.values_after |= {"--store": 1, "--layout": 1}
     parser.description, parser.epilog = operation.description, f"example:\n  {operation.example}"
     return parser
@@ -139,6 +143,8 @@ def add_operation(parser: Parser, operation: Operation[..., object]) -> Parser:
 
 def whole_parser() -> Parser:
     """Every command, for help and completion. Running one needs only its own parser."""
+    from memfold.cli.services import SERVICES
+
     parser = Parser(
         prog="memfold",
         description="Memory for AI agents, kept as plain Markdown.",
@@ -155,6 +161,8 @@ def whole_parser() -> Parser:
             )
             groups[group] = outer.add_subparsers(title="commands", metavar="COMMAND", dest="verb", required=True)
         add_operation(groups[group].add_parser(verb, help=operation.description.partition("\n")[0]), operation)
+    for name, service in SERVICES.items():
+        add_operation(commands.add_parser(name, help=service.description.partition("\n")[0]), service)
     about = "Print the script that makes a shell complete memfold's commands."
     example = 'example:\n  eval "$(memfold completion bash)"'
     completion = commands.add_parser(COMPLETION, help=about, description=about, epilog=example)

@@ -48,6 +48,8 @@ class Planner:
     # The types that the convention allows, if it limits them.
     types: tuple[str, ...] = ()
     default_type: str | None = None
+    # Where it does not, those to suggest.
+    usual_types: tuple[str, ...] = ()
     # Whether a name or title can mean an existing note at all, and whether a fact takes a scope and a section.
     matches_names = True
     routes = False

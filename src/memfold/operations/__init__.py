@@ -14,6 +14,7 @@ NAMES = (
     *("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream", "checkpoint", "weekly"),
     *("export-okf", "import-okf", "migrate", "sql"),
     *("capture", "sync-docs"),
+    *("install", "uninstall"),
 )
 
 

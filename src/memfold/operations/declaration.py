@@ -10,7 +10,8 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.notices import collected_warnings, warn
 from memfold.operations.store import Store
 
-Access = Literal["read", "write", "admin"]
+# Both kinds of read change nothing. An `admin` one sees more than the notes, or costs more than a search.
+Access = Literal["read", "write", "admin-read", "admin"]
 Request = ParamSpec("Request")
 Answer = TypeVar("Answer", covariant=True)
 
@@ -48,10 +49,21 @@ IfHash = Annotated[str | None, Argument("Refuse unless the note still has this h
 
 
 class Operation(Generic[Request, Answer]):
-    def __init__(self, function: Callable[Concatenate[Store, Request], Answer], access: Access, example: str) -> None:
-        self.function, self.access, self.example = function, access, example
-        self.name = function.__name__
-        self.description = "\n".join(line.strip() for line in (function.__doc__ or "").splitlines()).strip()
+    """One that has `writes_with` changes nothing unless it is given one of those arguments."""
+
+    def __init__(
+        self,
+        function: Callable[Concatenate[Store, Request], Answer],
+        access: Access,
+        example: str,
+        writes_with: tuple[str, ...],
+    ) -> None:
+        self.function, self.access, self.example, self.writes_with = function, access, example, writes_with
+        self.name, self.description = function.__name__, description_of(function)
+        self.can_only_read = access in ("read", "admin-read")
+
+    def only_reads(self, request: Mapping[str, Any]) -> bool:
+        return self.can_only_read and not any(map(request.get, self.writes_with))
 
     def __call__(self, store: Store, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
         _require_text([arguments, options])
@@ -81,9 +93,13 @@ class Operation(Generic[Request, Answer]):
 
 
 def operation(
-    access: Access, example: str
+    access: Access, example: str, *, writes_with: tuple[str, ...] = ()
 ) -> Callable[[Callable[Concatenate[Store, Request], ResultType]], Operation[Request, ResultType]]:
-    return lambda function: Operation(function, access, example)
+    return lambda function: Operation(function, access, example, writes_with)
+
+
+def description_of(function: Callable[..., Any]) -> str:
+    return "\n".join(line.strip() for line in (function.__doc__ or "").splitlines()).strip()
 
 
 def _strings(value: Any) -> Iterator[str]:

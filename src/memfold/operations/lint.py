@@ -47,7 +47,7 @@ class Linted(Result):
     diff: str | None = None
 
 
-@operation("write", "memfold lint --code broken-link --path projects/")
+@operation("read", "memfold lint --code broken-link --path projects/", writes_with=("fix",))
 def lint(
     store: Store,
     *,

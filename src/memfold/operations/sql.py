@@ -16,7 +16,7 @@ class Table(Result):
     rows: list[list[Any]]
 
 
-@operation("admin", 'memfold sql "SELECT type, count(*) AS notes FROM notes GROUP BY type ORDER BY notes DESC"')
+@operation("admin-read", 'memfold sql "SELECT type, count(*) AS notes FROM notes GROUP BY type ORDER BY notes DESC"')
 def sql(
     store: Store,
     query: Annotated[str, Argument("One SELECT, in DuckDB's SQL, or - to read it from standard input.", stdin=True)],

@@ -1,7 +1,6 @@
 """An Open Knowledge Format bundle: typed concepts, with an `index.md` and a `log.md` in any folder."""
 
 import os
-import re
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING

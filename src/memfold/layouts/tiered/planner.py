@@ -47,6 +47,7 @@ def kind_named(name: str | None) -> str:
 
 class TieredPlanner(Planner):
     routes = True
+    usual_types = ("fact", "state", "decision", "daily", "domain", "research", "operation")
     wikilinks = True
     rules = RULES
 

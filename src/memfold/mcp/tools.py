@@ -1,0 +1,137 @@
+"""Which operations a server offers as tools, and with what schema."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from mcp.types import Tool, ToolAnnotations
+
+from memfold import operations
+from memfold.errors import UsageError
+from memfold.layouts.planner import Planner
+from memfold.layouts.protocol import Layout
+from memfold.mcp.wording import EVERYDAY, GROUPS, VERBS, Wording
+from memfold.operations.declaration import Operation
+from memfold.operations.requests import Parameter, parameters_of, read_request
+
+_MOST_TOOLS = 10
+_CORE = ("recall", "remember", "show", "context", "edit", "forget")
+# These fill the places that the layout's own verbs leave.
+_NEXT = ("list", "undo", "move")
+# They act on the machine or on other stores, and are for a person to run.
+_NEVER = ("init", "stores", "install", "uninstall")
+_ONLY_ADD = ("checkpoint", "export-okf", "reindex", "orb attach")
+_REPEATABLE = ("capture", "sync-docs", "import-okf", "migrate", "reindex", "lint")
+_START = Parameter("start", "integer", "Where to read on from, after a result was cut.", False, (), False)
+
+
+class Offer(NamedTuple):
+    """What a client may do. `allows` is asked about each operation's arguments."""
+
+    everything: bool = False
+    read_only: bool = False
+    allows: Callable[[Parameter], bool] = lambda parameter: True
+
+
+class Call(NamedTuple):
+    operation: Operation[..., object]
+    request: dict[str, Any]
+    # None where running it again for the rest of its result would write again.
+    start: int | None
+
+
+class Toolbox:
+    def __init__(self, layout: Layout, offer: Offer) -> None:
+        self._layout, self._offer = layout, offer
+        self._commands: dict[str, list[str]] = {}
+        for command in dict.fromkeys(self._candidates()):
+            if not offer.read_only or operations.load(command).can_only_read:
+                name = command.split()[0].replace("-", "_")
+                if offer.everything or name in self._commands or len(self._commands) < _MOST_TOOLS:
+                    self._commands.setdefault(name, []).append(command)
+        self.tools = [self._group(name) if name in GROUPS else self._tool(name) for name in self._commands]
+
+    def _candidates(self) -> Iterator[str]:
+        yield from (*_CORE, *self._layout.verbs, *_NEXT)
+        if self._offer.everything:
+            of_a_layout = (*VERBS, "checkpoint", "weekly")
+            yield from (name for name in operations.NAMES if name not in (*_NEVER, *of_a_layout))
+
+    def _parameters(self, command: str) -> dict[str, Parameter]:
+        operation = operations.load(command)
+        barred = (*operation.writes_with, "peek") if self._offer.read_only else ()
+        parameters = {**parameters_of(operation), **({"start": _START} if operation.can_only_read else {})}
+        return {name: each for name, each in parameters.items() if name not in barred and self._offer.allows(each)}
+
+    def _wording(self, command: str) -> Wording:
+        """An everyday tool advertises only what daily work in this layout needs. It accepts the rest all the same."""
+        parameters, planner = self._parameters(command), self._layout.planner()
+        short = {**EVERYDAY, **VERBS}.get(command)
+        helps = {name: each.help for name, each in parameters.items()}
+        if not short or self._offer.everything:
+            return Wording(
+                short.description if short else operations.load(command).description,
+                helps | dict(short.arguments if short else {}),
+            )
+        unused = [*["scope"] * (not planner.routes), *["issue", "path"] * ("related" not in self._layout.verbs)]
+        hints = {name: hint for name, hint in short.arguments.items() if name in parameters and name not in unused}
+        if command == "remember" and (types := planner.types or planner.usual_types):
+            hints["type"] = ", ".join(types)
+        return Wording(short.description, hints)
+
+    def _schema(self, command: str) -> dict[str, Any]:
+        parameters = self._parameters(command)
+        return {
+            name: parameters[name].schema | ({"description": hint} if hint else {})
+            for name, hint in self._wording(command).arguments.items()
+            if name in parameters
+        }
+
+    def _tool(self, name: str) -> Tool:
+        [command] = self._commands[name]
+        required = [each.name for each in self._parameters(command).values() if each.is_required]
+        return self._declared(name, self._wording(command).description, self._schema(command), required)
+
+    def _group(self, name: str) -> Tool:
+        verbs = {command.split()[1]: command for command in self._commands[name]}
+        lines = (f"{verb}({', '.join(self._schema(each))}): {VERBS[each].description}." for verb, each in verbs.items())
+        properties = {"verb": {"type": "string", "enum": list(verbs)}}
+        for command in verbs.values():
+            properties |= {key: self._parameters(command)[key].schema for key in self._schema(command)}
+        return self._declared(name, "\n".join([GROUPS[name], *lines]), properties, ["verb"])
+
+    def _declared(self, name: str, description: str, properties: dict[str, Any], required: list[str]) -> Tool:
+        commands = self._commands[name]
+        counts = name == "show" and self._layout.planner().after_reading is not Planner.after_reading
+        is_read = self._offer.read_only or (not counts and all(map(_always_reads, commands)))
+        annotations = ToolAnnotations(
+            read_only_hint=is_read,
+            destructive_hint=None if is_read else not counts and any(each not in _ONLY_ADD for each in commands),
+            idempotent_hint=True if not is_read and commands[0] in _REPEATABLE else None,
+            open_world_hint=name == "capture" or ("issue" in properties and name != "remember"),
+        )
+        schema = {"type": "object", "properties": properties} | ({"required": required} if required else {})
+        return Tool(name=name, description=description, input_schema=schema, annotations=annotations)
+
+    def call(self, name: str, arguments: Mapping[str, Any]) -> Call:
+        if name not in self._commands:
+            cause = " This server is read-only." * self._offer.read_only
+            raise UsageError(
+                "unknown-tool", f"there is no tool `{name[:80]}`.{cause} Use: {', '.join(self._commands)}."
+            )
+        given, command = dict(arguments), self._commands[name][0]
+        if name in GROUPS and (command := f"{name} {given.pop('verb', '')}") not in self._commands[name]:
+            verbs = ", ".join(each.split()[1] for each in self._commands[name])
+            raise UsageError("bad-usage", f"`verb` must be one of: {verbs}.")
+        parameters, operation = self._parameters(command), operations.load(command)
+        if "tags" in given and "tag" in parameters and "tag" not in given:  # as results, and headers, spell it
+            given["tag"] = given.pop("tags")
+        request = read_request(parameters, given)
+        if self._offer.read_only and "peek" in parameters_of(operation):
+            request["peek"] = True
+        start = max(request.pop("start", 0), 0)
+        return Call(operation, request, start if operation.only_reads(request) else None)
+
+
+def _always_reads(command: str) -> bool:
+    operation = operations.load(command)
+    return operation.can_only_read and not operation.writes_with
