@@ -204,3 +204,10 @@ class TestTheTarget:
         assert cli("export-okf", "--store", folder).status == 2
         assert "exported 1 private note" in cli("export-okf", "--store", folder, "--visibility", "private").out
         assert os.listdir() == ["okf-export-private"]
+
+
+def test_a_memorb_page_has_the_type_of_its_shelf(memory_of):
+    pages = {"People/Kim.md": "person", "Orgs/Guild.md": "org", "Projects/Kiln.md": "project"}
+    pages["People/2031-03-04-lunch.md"] = "note"
+    files = exported(memory_of({f"memorbs/Long-Term/{path}": "Some words.\n" for path in pages}))
+    assert {path: header_of(files[f"memorbs/Long-Term/{path}"])["type"] for path in pages} == pages

@@ -352,3 +352,15 @@ def test_a_layout_that_knows_nothing_of_imports_takes_one(new, folder, bundle, m
     assert "- [Kiln](cards/kiln.md)" in (folder / "CARDS.md").read_text()
     assert "(/cards/celadon.md#firing-notes)" in (folder / "cards/kiln.md").read_text()
     assert memory.import_okf(bundle).changed == []
+
+
+def test_a_zip_with_two_wrappers_a_folder_icon_and_names_in_a_code_page(new, folder, tmp_path):
+    files = {"b/b/index.md": "# Index\n", "b/b/Icon\r": "", "b/b/cafX.md": concept("Open.")}
+    file = zipped(tmp_path / "b.zip", files)
+    file.write_bytes(file.read_bytes().replace(b"cafX", "café".encode("cp437")))
+    assert "may be garbled: b/b/café.md" in said(new().import_okf(file))
+    assert set(contents(folder)) == {"café.md", "index.md", "log.md"}
+
+
+def test_the_type_note_is_no_loss_where_a_layout_lacks_it(new, tmp_path):
+    assert new("claude").import_okf(lay_out(tmp_path / "b", {"a.md": concept("Open.")})).warnings == []

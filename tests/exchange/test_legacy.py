@@ -221,3 +221,23 @@ def test_a_layout_and_an_output_go_together(memory_of, folder, options):
     memory = memory_of(LEGACY)
     with refused(folder, "bad-usage", "go together"):
         memory.migrate(**options)
+
+
+def test_wikilinks_in_a_header_become_standard_links(memory_of, folder):
+    header = 'type: note\n# kept\nsee: ["[[POT-7|the retry]]"]\nup: [[POT-7]]\nsupersedes: "[[POT-7]]"\n'
+    memory = memory_of(LEGACY | {"plan.md": f"---\n{header}source: https://wiki.example/p\n---\nA plan.\n"})
+    memory.migrate()
+    assert [header_of(folder / "plan.md")[key] for key in ("see", "up", "supersedes")] == [
+        ["[the retry](/issues/POT-7.md)"],
+        "[POT-7](/issues/POT-7.md)",
+        "/issues/POT-7.md",
+    ]
+    assert all(kept in (folder / "plan.md").read_text() for kept in ("# kept\n", "[1] [https://wiki.example/p]"))
+    assert memory.migrate().action == "unchanged"
+
+
+def test_an_export_derives_what_a_migration_would(memory_of, tmp_path):
+    memory_of(LEGACY).export_okf(visibility="private", output=tmp_path / "out")
+    header = header_of(file := tmp_path / "out/issues/POT-7.md")
+    assert (header["tags"], header["timestamp"]) == (["firing"], datetime(2031, 3, 4, 9, 15, tzinfo=UTC))
+    assert "[Merge commit 1234567](https://forge.example/acme/kiln/commit/1234567abcdef)" in file.read_text()

@@ -11,7 +11,10 @@ from support import contents, lay_out, refused, said
 
 import memfold
 
-SECRET = "---\ntitle: Harbour takeover\ndescription: We bid for the north pier in May.\n---\nThe offer is nine.\n"
+SECRET = (
+    "---\ntitle: Harbour takeover\naliases: [Pierhead]\nid: HT7\n"
+    "description: We bid for the north pier in May.\n---\nThe offer is nine.\n"
+)
 
 
 def public(body, header=""):
@@ -60,11 +63,34 @@ class TestChoosing:
             "visibility: private\nvisibility: public",
             "visibility: public\nopensymphony:\n  visibility: private",
             "title: Not: YAML\nvisibility: private",
+            "visibility: internal\nvisibility: public",
+            "visibility: [[Private]]",
+            "visibility:\n  level: team",
+            "visibility:private",
+            "visibility\uff1aprivate",
+            "private: 1",
         ],
     )
     def test_a_private_mark_wins(self, memory_of, header):
         memory = memory_of({"open.md": "Hello.\n", "bid.md": f"---\n{header}\n---\nThe offer.\n"})
         assert notes_in(export(memory, public_path="*")) == ["open.md"]
+
+    @pytest.mark.parametrize(
+        "content",
+        [
+            "---\nvisibility: private\n---\nNine.".encode("utf-16"),
+            "---\rvisibility: private\r---\rNine.",
+            "---\nvisibility: internal\nNine.",
+            "<!-- draft -->\n---\nvisibility: private\n---\nNine.",
+            '+++\nvisibility = "private"\n+++\nNine.',
+        ],
+    )
+    def test_so_does_one_in_a_header_that_cannot_be_read(self, memory_of, content):
+        assert notes_in(export(memory_of({"open.md": "Hello.\n", "bid.md": content}), public_path="*")) == ["open.md"]
+
+    @pytest.mark.parametrize("text", ["---\nvisibility:\nprivate: false\n---\nHi.", "```css\nvisibility: hidden\n```"])
+    def test_what_is_no_mark(self, memory_of, text):
+        assert notes_in(export(memory_of({"open.md": text}), public_path="*")) == ["open.md"]
 
     def test_choosing_nothing_is_refused(self, memory_of):
         with refused(Path.cwd(), "nothing-public"):
@@ -77,8 +103,13 @@ class TestChoosing:
         ("See [[bid]].", "See (private)."),
         ("See ![[bid#Price|our offer]].", "See (private)."),
         ("See [Harbour takeover](bid.md).", "See (private)."),
-        ("See [this][1].\n\n[1]: bid.md", "See [this][1].\n\n"),
-        ('See <a href="bid.md">this</a>.', 'See <a href="">this</a>.'),
+        ("See [this][1].\n\n[1]: bid.md", "See (private).\n\n"),
+        ('See <a href="bid.md">this</a>.', "See (private)."),
+        ("See [[Pierhead|our plan]].", "See (private)."),
+        ("See [[diary]] and [my week](.trash/diary.md).", "See (private) and (private)."),
+        ("Hi.\n\n[//]: # (the offer)\nBye.", "Hi.\n\nBye."),
+        ("- Hi.\n- Nine <!--PRIVATE--> ^a1\n  million\n- Bye.", "- Hi.\n- Bye."),
+        ("Type `<!-- private -->` to hide a line.", "Type `<!-- private -->` to hide a line."),
         ("Read:\n- [[bid]]\n- a book", "Read:\n- a book"),
         ("After [ENG-6: Pier survey](/issues/ENG-6.md).", "After ENG-6."),
         ("See [[Not yet]] and [notes](../elsewhere/n.md).", "See Not yet and notes."),
@@ -87,9 +118,8 @@ class TestChoosing:
 )
 def test_what_leads_to_a_private_note_is_removed(memory_of, written, left):
     capsule = "---\nissue: ENG-6\ntitle: 'ENG-6: Pier survey'\n---\n"
-    files = export(
-        memory_of({"open.md": public(written), "bid.md": SECRET, "issues/ENG-6.md": capsule, "plan.png": b"x"})
-    )
+    others = {"bid.md": SECRET, "issues/ENG-6.md": capsule, "plan.png": b"x", ".trash/diary.md": "Tired."}
+    files = export(memory_of({"open.md": public(written)} | others))
     assert notes_in(files) == ["open.md"]
     assert files["open.md"].endswith(f"---\n{left}\n")
 
@@ -114,10 +144,36 @@ def test_a_header_loses_what_is_private_and_keeps_the_rest(memory_of):
     assert "Harbour" not in Path("out/open.md").read_text()
 
 
+@pytest.mark.parametrize(
+    ("header", "body"),
+    [
+        ('title: "About [[bid|the offer]]"\ntype: "[[bid|offer]]"\n', "Hello."),
+        ("", "# About [[bid|the offer]]"),
+        ("", "# [Harbour takeover](bid.md)"),
+        ("", "# The offer <!-- private -->"),
+        ('description: "Hi <!-- offer --> %% offer %%"\nsum: offer # <!-- private -->\n', "Hello."),
+        ("sources: [{title: The offer, resource: /bid.md}]\n", "Hello."),
+        ("scope_refs: [{kind: work_item, id: ENG-6, label: Harbour takeover}]\n", "Hello."),
+        ("issue: ENG-7\n", "## Decisions and actions\n\n- kim: the offer\n\n## Outcome\n\nDone."),
+        ("# ![[plan.png]]\n", "![[plan.png]] <!-- private -->"),
+        ('source_refs: [{kind: snapshot, id: s1, url: "[[plan.png]]"}]\n', "Hello."),
+        ("", "[Earlier](old.markdown)"),
+    ],
+)
+def test_nothing_that_was_removed_comes_back_as_a_field_or_an_attachment(memory_of, header, body):
+    others = {"bid.md": SECRET, "plan.png": "offer", "old.markdown": "---\nvisibility: private\n---\noffer"}
+    files = export(memory_of({"open.md": public(body, header)} | others))
+    assert notes_in(files) == ["open.md"]
+    assert not any(word in str(files).lower() for word in ("offer", "harbour"))
+
+
 def test_only_the_attachments_of_public_notes_are_carried(memory_of):
-    files = {"open.md": public("![[view.png]]"), "bid.md": SECRET + "![[plan.png]]\n"}
-    found = export(memory_of(files | dict.fromkeys(["view.png", "plan.png", "loose.pdf"], b"\x00")))
-    assert notes_in(found) == ["open.md", "view.png"]
+    files = {
+        "open.md": public("![[view.png]]", "# a comment\ncover: [[top.png]]\n"),
+        "bid.md": SECRET + "![[plan.png]]\n",
+    }
+    found = export(memory_of(files | dict.fromkeys(["view.png", "top.png", "plan.png", "loose.pdf"], b"\x00")))
+    assert notes_in(found) == ["open.md", "top.png", "view.png"]
 
 
 def test_the_index_and_log_are_new(folder):
@@ -140,6 +196,11 @@ def test_the_index_and_log_are_new(folder):
         "[web](https://example.org/?q=Harbour%20takeover)",
         "We bid for the north pier in May.",
         "`linear:comment:77`",
+        "Pierhead is on.",
+        "Ticket HT7.",
+        "/mnt/c/Users/kim",
+        "<!-- never closed",
+        "Save 50%% now. %% a comment %%",
         r"`.opensymphony\memory\issues\X.md`",
         "    /Users/kim/notes",
         r"`C:\Users\kim`",
@@ -152,8 +213,10 @@ def test_the_last_scan_fails_the_export_with_file_and_line(memory_of, leak):
     assert os.listdir() == []
 
 
-def test_attachments_and_file_names_are_scanned_too(memory_of):
-    memory = memory_of({"open.md": public("![[a.svg]]"), "a.svg": "<svg>\nHarbour takeover</svg>", "bid.md": SECRET})
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_attachments_are_scanned_too(memory_of, encoding):
+    drawing = "<svg>\nHarbour takeover</svg>".encode(encoding)
+    memory = memory_of({"open.md": public("![[a.svg]]"), "a.svg": drawing, "bid.md": SECRET})
     with refused(Path.cwd(), "private-leak", "a.svg:2"):
         export(memory)
 

@@ -315,6 +315,10 @@ class TestReadOnly:
 
 
 class TestBadInput:
+    def test_two_statements_are_named_as_the_cause(self, memory, folder):
+        with refused(folder, "not-a-query", "2 statements"):
+            memory.sql("SELECT 1; SELECT 2")
+
     @pytest.mark.parametrize(
         ("query", "cause"),
         [

@@ -25,6 +25,8 @@ class Statement:
 
     def __init__(self, connection: Connection, query: str) -> None:
         kinds = [statement.type for statement in connection.extract_statements(query)]
+        if kinds[1:]:
+            raise MemfoldError("not-a-query", f"that is {len(kinds)} statements. Give one SELECT at a time.")
         if kinds != [duckdb.StatementType.SELECT]:
             raise MemfoldError("not-a-query", _ONLY_SELECT)
         self.text = _without_semicolons(query)

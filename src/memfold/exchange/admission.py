@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError
 from memfold.exchange.unpacking import Files
 from memfold.layouts.okf.conformance import errors_in
+from memfold.layouts.okf.enriching import type_of
 from memfold.markdown.folding import is_markdown
 from memfold.markdown.header_edit import render_header, set_field
 from memfold.markdown.lines import BOM, newline_of, with_newline
@@ -88,7 +89,7 @@ def _admit(bundle: Bundle, note: Note) -> None:
 def _mended(note: Note) -> Note:
     header = note.header
     stated = header.texts("metadata.type", "type", "opensymphony.kind")
-    type = stated[0] if stated else "issue-capsule" if header.text("issue") else "note"
+    type = stated[0] if stated else type_of(note)
     fields = {"type": type} | {key: value for key, value in header.tree.items() if key != "type"}
     if header.tree.get("type") and header.tree["type"] != type:
         fields["original_type"] = header.tree["type"]

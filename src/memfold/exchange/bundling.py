@@ -9,6 +9,7 @@ from memfold.catalog.reading import row_of
 from memfold.errors import MemfoldError
 from memfold.exchange.concepts import as_written_elsewhere, concept_of
 from memfold.exchange.privacy import Privacy, name_of
+from memfold.layouts.memorb.places import kind_of
 from memfold.layouts.naming import Pattern
 from memfold.layouts.okf.conformance import PUBLIC_MARK, errors_in
 from memfold.layouts.okf.flat_log import regrouped
@@ -103,7 +104,7 @@ class _Bundle:
         rules, row = self._planner.reading, self._rows.get(note.path)
         kind = "journal" if not row else rules.has_entries(note.path) and rules.tier_of(note.path)[1]
         row = row or row_of(note, self._planner.change.scope.root, rules, [], 0)
-        fields, text = concept_of(note, row, kind or "note", self._linker, self._privacy)
+        fields, text = concept_of(note, row, kind or kind_of(note.path) or "note", self._linker, self._privacy)
         item = Item(place, str(fields["title"]), str(fields.get("description") or ""))
         self._listed.append((item, str(fields["type"])))
         if row.dated:

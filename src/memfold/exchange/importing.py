@@ -147,7 +147,7 @@ class _Import:
             note = amended(self._planner, note, fields)
         except MemfoldError as error:
             self._leave_out(note.path, f"its header stays as it was: {error}")
-        if (type := arrival.note.field("type")) != note.field("type"):
+        if (type := arrival.note.field("type")) not in (note.field("type"), "note"):  # any note is a `note`
             self._leave_out(note.path, f"this layout has no type `{type}`, which is kept as `original_type`")
         return note
 

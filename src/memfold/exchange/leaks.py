@@ -16,7 +16,7 @@ from memfold.markdown.lines import LineCounter, line_at, shorten
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
 _PRIVATE_SOURCE = r"(?:linear|github):comment:|\.opensymphony[/\\]+memory[/\\]+(?:issues|source|snapshot)"
-_LOCAL_PATH = r"(?<![\w.~-])(?:/(?:home|Users)/[\w.-]+|/root/|[A-Za-z]:[/\\]+Users[/\\])|\bfile:/"
+_LOCAL_PATH = r"(?<![\w.~-])(?:/(?:home|Users|mnt/[a-z]/Users)/[\w.-]+|/root/|[A-Za-z]:[/\\]+Users[/\\])|\bfile:/"
 # One or two short words can meet by chance. Longer names, and those with a digit or an inner capital, do not.
 _ORDINARY = re.compile(r"[^\W\d_]{1,10}(?:\s+[^\W\d_]{1,10})?")
 

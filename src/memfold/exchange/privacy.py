@@ -1,5 +1,6 @@
 """What a public bundle holds, and what must not show in it."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,20 +8,22 @@ from typing import Any, NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from memfold.catalog.reading import title_of
 from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.exchange.leaks import Scanner
+from memfold.exchange.redaction import redacted
 from memfold.layouts.okf.linking import WITHHELD
 from memfold.layouts.okf.provenance import scope_refs_of
 from memfold.layouts.planner import Planner
-from memfold.markdown.folding import fold_case, is_markdown, stem_of
+from memfold.markdown.folding import fold_case, is_markdown, name_key, stem_of
 from memfold.markdown.note import Note
-from memfold.markdown.visibility import is_public
+from memfold.markdown.visibility import is_marked_private, is_public
 
 _ISSUE_KEY = r"(?:[A-Z][A-Z0-9]*-|[\w.-]+/[\w.-]+#)\d+"
 # Every bundle has these words, whatever its private notes are called.
 _OWN_WORDS = ("index", "log", "index.md", "log.md", "folders", "citations", "update", "note", "public", "private")
-_PRIVATE_KINDS = re.compile("comment|snapshot|workpad|session", re.IGNORECASE)
+_TEXT_SUFFIXES = (".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".txt")
 
 
 class Choice(NamedTuple):
@@ -42,29 +45,29 @@ class Privacy:
         except ValueError as error:
             raise UsageError("bad-usage", f"--public-path: {error}. Write it as in .gitignore.") from None
         self.public: set[str] = set()
-        rows, resolver, linked = planner.tables.notes(), planner.resolver(), set[str]()
-        scopes: set[str] = set()
-        for note in (self._note(row.path) for row in rows):
-            if is_public(note, self._is_chosen):
-                self.public.add(note.path)
-                # The nodes of its project, milestone and areas may be private. Their names are the note's own.
-                scopes.update(
-                    name
-                    for ref in scope_refs_of(note)
-                    for name in (ref.id, f"{ref.id}.md", f"{ref.kind}s/{ref.id}", ref.label or "")
-                )
-                links = (link for link in note.links if not note.outline.hides(link.start))
-                linked.update(resolver.resolve(note.path, link).path or "" for link in links)
+        rows, resolver = {row.path: row for row in planner.tables.notes()}, planner.resolver()
+        private_names, allowed, linked = list[tuple[str, str]](), [*choice.allowed, *_OWN_WORDS], set[str]()
+        for path, row in rows.items():
+            if not is_public(note := self._note(path), self._is_chosen):
+                private_names += _private_names(note, row)
+                continue
+            self.public.add(path)
+            shown = redacted(note)
+            targets = {resolver.resolve(path, link).path or "" for link in shown.links} - {path}
+            linked |= targets
+            # A title or a type that is made of a link is the other note's name.
+            borrowed = {name for each in targets & rows.keys() for name in (rows[each].title, stem_of(each))}
+            allowed += {self.title_of(note, row, shown), row.type or ""} - borrowed
+            allowed += _scopes(shown)
         if not self.public:
             message = "no note is public. Mark some `visibility: public`, or pass --public-if or --public-path."
             raise MemfoldError("nothing-public", message)
         attachments = {path for path in planner.sweep.files if not is_markdown(path)}
-        self.public.update(path for path in linked & attachments if not self._belongs_to_private_note(path))
-        self.scanner = Scanner(
-            [*self._private_names(rows), *((name_of(path), "a private file") for path in attachments - self.public)],
-            [*choice.allowed, *_OWN_WORDS, *scopes, *self._public_names(rows)],
-            [planner.change.scope.root, Path.home()],
-        )
+        self.public.update(path for path in linked & attachments if not self._is_private_attachment(path))
+        self._withheld_names = {*map(name_key, _stems_on_disk(planner)), *(name_key(name) for name, _ in private_names)}
+        private_names += [(name_of(path), "a private file") for path in sorted(attachments - self.public)]
+        allowed += [name for path in self.public for name in (*path.split("/"), stem_of(path))]
+        self.scanner = Scanner(private_names, allowed, [planner.change.scope.root, Path.home()])
 
     def _note(self, path: str) -> Note:
         return Note(path, self._planner.change.scope.read(path) or b"")
@@ -77,29 +80,23 @@ class Privacy:
             value in (fold_case(each.strip("[]")) for each in values(key)) for key, value in self._conditions
         )
 
-    def _belongs_to_private_note(self, path: str) -> bool:
+    def _is_private_attachment(self, path: str) -> bool:
+        if path.lower().endswith(_TEXT_SUFFIXES) and is_marked_private(self._note(path)):
+            return True
         owners = self._planner.reading.owners_of(path)
         return any(owner in self._planner.sweep.stamps and owner not in self.public for owner in owners)
 
-    def _private_names(self, rows: list[Row]) -> Iterator[tuple[str, str]]:
-        for row in rows:
-            if row.path not in self.public:
-                # An issue's key is a public identifier. Its title is not.
-                names = (re.sub(rf"^{_ISSUE_KEY}(?::\s*|$)", "", name) for name in (row.title, stem_of(row.path)))
-                yield from ((name, f"the name of the private `{row.id}`") for name in (*names, name_of(row.path)))
-                yield from [(row.id, "a private note's id")] * ("/" in row.id)
-                if len(row.description) > 3 and (" " in row.description or not row.description.istitle()):
-                    yield row.description, f"the description of the private `{row.id}`"
+    def title_of(self, note: Note, row: Row, shown: Note) -> str:
+        """The title of what is `shown` of a note, unless an index gives it one."""
+        rules = self._planner.reading
+        title = title_of(shown, rules, []) if title_of(note, rules, []).startswith(row.title) else row.title
+        return note.stem if title == WITHHELD else title
 
-    def _public_names(self, rows: list[Row]) -> Iterator[str]:
-        for path in self.public:
-            yield from (*path.split("/"), stem_of(path))
-        for row in rows:
-            if row.path in self.public:
-                yield from (row.title, row.type or "")
-
-    def stand_in(self, path: str) -> str:
+    def stand_in(self, target: str, candidates: Sequence[str]) -> str | None:
         """What is left of a link to a private file: its issue's key, if it has one."""
+        if not candidates:  # it may still mean a private note, by an alias, or a note that the store ignores
+            return WITHHELD if name_key(stem_of(target)) in self._withheld_names else None
+        path = candidates[0]
         if path not in self._stand_ins:
             key = self._note(path).field("issue") if path in self._planner.sweep.stamps and is_markdown(path) else None
             self._stand_ins[path] = key if key and re.fullmatch(_ISSUE_KEY, key) else WITHHELD
@@ -114,11 +111,33 @@ class Privacy:
             return kept if kept or not tree else None
         if not isinstance(tree, dict):
             return tree
-        if _PRIVATE_KINDS.search(str(tree.get("kind", ""))) and "id" in tree:
-            return None
-        keys = [key for key in tree if key != "originSessionId" and self.scanner.is_clean(key)]
+        keys = filter(self.scanner.is_clean, tree)
         pairs = {key: item for key in keys if (item := self.without_private_values(tree[key])) is not None}
         return pairs if pairs or not tree else None
+
+
+def _private_names(note: Note, row: Row) -> Iterator[tuple[str, str]]:
+    # An issue's key is a public identifier. Its title is not.
+    names = (row.title, note.stem, *note.aliases, *note.header.texts("name"), *note.header.texts("id"))
+    for name in (*(re.sub(rf"^{_ISSUE_KEY}(?::\s*|$)", "", name) for name in names), name_of(row.path)):
+        yield name, f"the name of the private `{row.id}`"
+    yield from [(row.id, "a private note's id")] * ("/" in row.id)
+    if len(row.description) > 3 and (" " in row.description or not row.description.istitle()):
+        yield row.description, f"the description of the private `{row.id}`"
+
+
+def _scopes(note: Note) -> Iterator[str]:
+    """The nodes of its project, milestone and areas may be private. Their names are the note's own."""
+    for ref in scope_refs_of(note):
+        if ref.kind != "work_item" or ref.id in (note.field("issue"), note.stem):
+            yield from (ref.id, f"{ref.id}.md", f"{ref.kind}s/{ref.id}", ref.label or "")
+
+
+def _stems_on_disk(planner: Planner) -> Iterator[str]:
+    """Those of ignored and hidden notes too."""
+    for _, folders, files in os.walk(planner.change.scope.root):
+        folders[:] = set(folders) - {".git", ".venv", "node_modules"}
+        yield from map(stem_of, filter(is_markdown, files))
 
 
 def name_of(path: str) -> str:

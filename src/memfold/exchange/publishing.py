@@ -1,5 +1,6 @@
 """Writing a bundle out: staged beside its target, checked, and then renamed into place."""
 
+import codecs
 import os
 import shutil
 import tempfile
@@ -18,6 +19,7 @@ from memfold.notices import some_of, warn
 
 _CHUNK, _OVERLAP = 4 * 1024 * 1024, 4096
 _MOST_LEAKS = 5
+_WIDE_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def require_free(target: Path, store: Path) -> None:
@@ -67,10 +69,11 @@ def _leaks(file: BundleFile, planner: Planner, scanner: Scanner) -> Iterator[tup
 def _in_attachment(file: Path, scanner: Scanner) -> Iterator[Leak]:
     tail, lines = b"", 0
     with file.open("rb") as stream:
+        encoding = _WIDE_ENCODINGS.get(stream.peek(2)[:2], "utf-8")
         while chunk := stream.read(_CHUNK):
             data = tail + chunk
-            for leak in scanner.leaks_in(data.decode(errors="replace")):
-                if b"\0" not in data or len(leak.text) > 6:  # compressed bytes spell any short word by chance
+            for leak in scanner.leaks_in(text := data.decode(encoding, errors="replace")):
+                if "\0" not in text or len(leak.text) > 6:  # compressed bytes spell any short word by chance
                     yield leak._replace(line=lines + leak.line)
             tail, lines = data[-_OVERLAP:], lines + data[:-_OVERLAP].count(b"\n")
 

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from memfold.catalog.resolution import Resolver
 from memfold.catalog.source import ReadingRules
 from memfold.layouts.arrival import joined
+from memfold.layouts.okf.linking import Splice, spliced
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import is_markdown, note_id, stem_of
 from memfold.markdown.lines import line_start
@@ -22,8 +23,6 @@ _PATH_VALUE = re.compile(
 _LABEL = re.compile(r"(?<![!\\\]])\[([^\[\]|\n<]*)\]\(<?\Z")
 _FRAGMENT = re.compile(r"(#[^\s()<>\[\]|]*)?>?\)")
 _POINTER_KEY = re.compile(r"""supersede(?:s|d_by):[ \t]*(["']?)\Z""")
-
-Splice = tuple[int, int, str]
 
 
 class Repointer:
@@ -48,16 +47,18 @@ class Repointer:
         splices = list(self._splices(note, source, self._planner.wikilinks))
         if not splices:
             return note
-        repointed = Note(note.path, _spliced(note.text, splices).encode())
+        repointed = Note(note.path, spliced(note.text, splices).encode())
         if repointed.header.problem:  # a name that YAML reads as syntax is safe when percent-encoded
-            return Note(note.path, _spliced(note.text, list(self._splices(note, source, wiki=False))).encode())
+            return Note(note.path, spliced(note.text, self._splices(note, source, wiki=False)).encode())
         return repointed
 
     def listing(self, note: Note, source: str) -> str:
-        return _spliced(note.text, list(self._splices(note, source, wiki=False)))
+        return spliced(note.text, self._splices(note, source, wiki=False))
 
     def _splices(self, note: Note, source: str, wiki: bool) -> Iterator[Splice]:
         for link in self._links(note):
+            if self._is_idle and path_from(note.path, link.target) in self._places:
+                continue
             old = self._in_bundle.resolve(note.path, link).path
             if not (path := self._places.get(old or "")):
                 yield from self._unresolved(note, link, source, wiki)
@@ -68,7 +69,7 @@ class Repointer:
             elif self._in_store.resolve(source, link).path != path or (
                 link.style != "wiki" and self._strays(link, source, path)
             ):
-                yield link.start, link.end, self._target(link, source, path)
+                yield Splice(link.start, link.end, self._target(link, source, path))
 
     def _links(self, note: Note) -> list[Link]:
         links = {link.start: link for link in note.links if not link.is_url}
@@ -101,7 +102,7 @@ class Repointer:
         if is_free and (splice := self._as_wikilink(note, link, link.target[1:], stem_of(link.target))):
             yield splice
         elif self._into and link.target.startswith("/") and source == joined(self._into, note.path):
-            yield link.start, link.end, encode_target(f"/{self._into}{link.target}", link.style)
+            yield Splice(link.start, link.end, encode_target(f"/{self._into}{link.target}", link.style))
 
     def _name(self, source: str, path: str) -> str:
         """As the layout spells it, unless that could be another note."""
@@ -115,13 +116,14 @@ class Repointer:
         text, start = note.text, line_start(note.text, link.start)
         if link.style == "field":
             key = _POINTER_KEY.search(text, start, link.start)
-            return key and (link.start, link.end, f"[[{name}]]" if key[1] else f'"[[{name}]]"')
+            return key and Splice(link.start, link.end, f"[[{name}]]" if key[1] else f'"[[{name}]]"')
         label = _LABEL.search(text, max(start, link.start - 500), link.start)
         if not label or not (fragment := _FRAGMENT.match(text, link.end)):
             return None
         bar = "\\|" if text[start : start + 8].lstrip().startswith("|") else "|"
         shown = "" if label[1] in ("", name) else bar + unescape(label[1])
-        return label.start(), fragment.end(), f"[[{name}{self._heading(path, unquote(fragment[1] or ''))}{shown}]]"
+        heading = self._heading(path, unquote(fragment[1] or ""))
+        return Splice(label.start(), fragment.end(), f"[[{name}{heading}{shown}]]")
 
     def _heading(self, path: str, fragment: str) -> str:
         """A Markdown link spells a heading as a slug, and a wikilink as it stands."""
@@ -137,12 +139,3 @@ class Repointer:
 
 def _letters(text: str) -> str:
     return re.sub(r"\W", "", text.lower())
-
-
-def _spliced(text: str, splices: list[Splice]) -> str:
-    pieces, position = [], 0
-    for start, end, replacement in splices:
-        if start >= position:
-            pieces += [text[position:start], replacement]
-            position = end
-    return "".join(pieces) + text[position:]

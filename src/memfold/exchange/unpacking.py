@@ -23,7 +23,7 @@ MAX_BYTES = 4 * 1024**3
 # By path from the bundle's root. An attachment stays on disk, and so does a note that is over its limit.
 Files = dict[str, bytes | Path]
 
-_LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini", ".DS_Store")
+_LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini", ".DS_Store", "Icon\r")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
@@ -108,6 +108,8 @@ def _from_zip(archive: zipfile.ZipFile, spool: Path) -> Files:
         if wanted.setdefault(path, entry) is not entry:
             raise _unsafe(path, "is there twice")
     _warn_of_hidden(hidden)
+    if guessed := [path for path, entry in wanted.items() if not _utf8_name(entry)]:
+        warn(f"the zip file does not say how its names are encoded, so these may be garbled: {some_of(guessed)}.")
     files: Files = {}
     for number, path in enumerate(with_progress("Unpacking", sorted(wanted), len(wanted))):
         with archive.open(entry := wanted[path]) as stream:
@@ -120,12 +122,15 @@ def _from_zip(archive: zipfile.ZipFile, spool: Path) -> Files:
     return files
 
 
+def _utf8_name(entry: zipfile.ZipInfo) -> str | None:
+    """macOS writes UTF-8 without saying so, and Windows its own code page."""
+    with suppress(UnicodeError):
+        return entry.orig_filename if entry.flag_bits & _UTF8_NAME else entry.orig_filename.encode("cp437").decode()
+    return None
+
+
 def _path_of(entry: zipfile.ZipInfo) -> str:
-    name = entry.orig_filename
-    if not entry.flag_bits & _UTF8_NAME:  # macOS writes UTF-8 without saying so
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    name = unicodedata.normalize("NFC", name).replace("\\", "/")
+    name = unicodedata.normalize("NFC", _utf8_name(entry) or entry.orig_filename).replace("\\", "/")
     if ".." in name.split("/") or re.match(r"/|[A-Za-z]:", name):
         raise _unsafe(name, "leads out of its root")
     return "/".join(part for part in name.split("/") if part not in ("", "."))
@@ -150,4 +155,7 @@ def _unwrapped(files: Files) -> Files:
     inner = {path.removeprefix(f"{top}/"): content for path, content in files.items()}
     link = f"](/{top}/".encode()
     is_linked = any(isinstance(content, bytes) and link in content for content in files.values())
+    is_doubled = all(path.startswith(f"{top}/") for path in inner)  # unpacked into a folder, and zipped again
+    if is_doubled and f"{top}/index.md" in inner:
+        return _unwrapped(inner)
     return files if is_linked and not any(path.startswith(f"{top}/") for path in inner) else inner

@@ -1,4 +1,4 @@
-"""What one legacy document gains: the recommended fields, the namespaced block and its citations."""
+"""What a document gains in a migration or an export: the recommended fields, the namespaced block and its citations."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ from memfold.markdown.scalars import Value, render_field
 from memfold.markdown.visibility import is_public
 
 _CAPSULE_END = "<!-- END OPENSYMPHONY MANAGED ISSUE CAPSULE -->"
+_URL = re.compile(r"https?://[^\s<>]+")
 _PULL_REQUEST = re.compile(r"(https?://.+)/pull/\d+/?")
 
 
@@ -107,6 +108,8 @@ def _sources(note: Note) -> list[Ref]:
 
 def _citations(note: Note) -> Iterator[str]:
     """A source with no address is cited in words, unless it is a comment, whose id is private."""
+    for text in note.header.texts("metadata.source", "source"):
+        yield from (_cited(url, url) for url in _URL.findall(text))
     for ref in _sources(note):
         label = {"linear_issue": ref.id, "github_pr": f"PR #{ref.id}"}.get(ref.kind)
         if label or ref.url:

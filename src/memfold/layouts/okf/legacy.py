@@ -49,13 +49,14 @@ def upgrade(planner: Planner) -> Outcome:
         relocate(planner, moves)
         change.vacated_folders += {str(folder) for old in moves for folder in PurePosixPath(old).parents[:-1]}
     files = planner.files() | _capsules_to_come(planner, paths, moves) if is_project else planner.files()
-    relink = Linker(Resolver(files, READING, []), {path: path for path in files}, None).relinked
+    linker = Linker(Resolver(files, READING, []), {path: path for path in files}, None)
     concepts: list[tuple[Item, str | None]] = []
     for old in with_progress("Migrating", paths, len(paths)):
         file = _quoted(change.note(moves.get(old, old)))
         if can_mend(file):
-            file = _with_text(file, file.text[: file.header.body_start] + relink(file.path, file.body))
-            file = file if READING.is_reserved(file.path) else _enriched(planner, file, old, is_project=is_project)
+            file = _with_text(file, file.text[: file.header.body_start] + linker.relinked(file.path, file.body))
+            if not READING.is_reserved(file.path):
+                file = _enriched(planner, file, old, linker, is_project=is_project)
             change.write(file.path, file.text, shared=READING.is_reserved(file.path))
         else:
             warn(f"{file.path} was not upgraded: it has a broken header, conflict markers or bytes that are not UTF-8.")
@@ -127,8 +128,12 @@ def _quoted(file: Note) -> Note:
     return _with_text(file, enriching.with_quoted_values(file)) if file.text.encode() == file.data else file
 
 
-def _enriched(planner: Planner, note: Note, old_path: str, *, is_project: bool) -> Note:
+def _enriched(planner: Planner, note: Note, old_path: str, linker: Linker, *, is_project: bool) -> Note:
     try:
+        linking = {key: value for key, value in note.header.tree.items() if "[[" in str(value)}
+        relinked = linker.relinked_value(note.path, linking)
+        changed = {key: value for key, value in relinked.items() if value != linking[key]}
+        note = _with_text(note, planner.with_fields(note, changed))
         fields = enriching.recommended_fields(note, title_of(note, READING, []))
         if old_path != note.path:
             fields["aliases"] = list(dict.fromkeys([*note.aliases, note_id(old_path)]))
