@@ -1,0 +1,70 @@
+"""What a saved note or entry states, and whether two texts are the same one."""
+
+import re
+import unicodedata
+
+from memfold.catalog.rows import Row
+from memfold.markdown.entries import Entry
+
+_CODE = re.compile(r"(^[ \t]*(?:```|~~~).*?(?:^[ \t]*(?:```|~~~)|\Z)|`[^`\n]+`)", re.MULTILINE | re.DOTALL)
+_INDENTED = re.compile(r"^(?: {2,}|\t)[ \t]*(?=\S)", re.MULTILINE)
+# Without a fence, code shows by how its lines end or begin.
+_LOOKS_LIKE_CODE = re.compile(r"[:{;(\[]\n+(?: {2,}|\t)|\n\n(?: {4}|\t)")
+_PLAIN_WORD = re.compile(r"""[("'“‘*]*+([^\W\d_]++(?:['’-][^\W\d_]++)*+)[)"'”’*.,;:!?]*+""")
+_SIZE_UNIT = re.compile(r"[kmgt]i?b(?:ps)?", re.IGNORECASE)
+_UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+_EDGE_OF_UNSPACED = re.compile(f"([{_UNSPACED}])")
+
+_LABEL = re.compile(r"\A\*\*(?:\\.|[^*\\\n])+?(?::\*\*|\*\*:|：\*\*)\s*")
+_PROVENANCE = re.compile(r"\s\((?:source:|since |expires )(?:[^()\n]|\([^()\n]*\))*\)(?=\s*$|\s\()", re.MULTILINE)
+_OPENING_HEADING = re.compile(r"\A\s*# .*\n")
+_APPENDIX = re.compile(r"^(?:[ \t]*\*\*(?:Why|How to apply|How):?\*\*|#+ Citations\s*$)", re.MULTILINE)
+
+
+def is_same_text(first: str, second: str) -> bool:
+    """Apart from spacing, a final full stop and the case of plain words."""
+    return spelling(first) == spelling(second)
+
+
+def spelling(text: str) -> str:
+    """The one way to write all the texts that are the same."""
+    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").lstrip("\ufeff").strip()
+    if not text.endswith(".."):
+        text = re.sub(r"(?<=\S)[.。]\Z", "", text)
+    pieces = _CODE.split(text)
+    return " ".join(_code(piece) if number % 2 else _prose(piece) for number, piece in enumerate(pieces)).strip()
+
+
+def _code(code: str) -> str:
+    return "\n".join(line.rstrip() for line in code.split("\n") if line.strip())
+
+
+def _prose(prose: str) -> str:
+    if _LOOKS_LIKE_CODE.search(prose):
+        prose = _INDENTED.sub(lambda indent: "\0" * len(indent[0].expandtabs(8)) + " ", prose)
+    return " ".join(map(_uncased, (prose if prose.isascii() else _EDGE_OF_UNSPACED.sub(r" \1 ", prose)).split()))
+
+
+def _uncased(chunk: str) -> str:
+    if chunk.islower() or not (word := _PLAIN_WORD.fullmatch(chunk)) or _SIZE_UNIT.fullmatch(word[1]):
+        return chunk
+    is_plain = word[1].isupper() or all(part[1:] == part[1:].lower() for part in word[1].split("-"))
+    return chunk.lower() if is_plain else chunk
+
+
+def statements(row: Row, saved: str) -> list[str]:
+    """A row's text without its header or marker, then with ever less of what a layout writes around a fact."""
+    saved = saved.replace("\r\n", "\n").lstrip("\ufeff")
+    if row.part:
+        whole = Entry(row.part, None, 0, 0, 0, saved).text
+        fact = _PROVENANCE.sub("", whole)
+    else:
+        whole = fact = "".join(saved.split("\n", row.body_line)[row.body_line :])
+    untitled = (_LABEL if row.part else _OPENING_HEADING).sub("", fact)
+    forms = (whole, fact, untitled, without_appendix(fact), without_appendix(untitled))
+    return list(dict.fromkeys(form.strip() for form in forms if form.strip()))
+
+
+def without_appendix(text: str) -> str:
+    """The fact, without its reasons and citations."""
+    return _APPENDIX.split(text, 1)[0].strip() or text
