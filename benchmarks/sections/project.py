@@ -44,8 +44,8 @@ def measure(bench: Bench) -> Report:
 
 
 def _row(command: str, size: int, cost: Cost) -> dict[str, str]:
-    row = {"command": command, "issues": f"{size:,}", "time": duration(cost.seconds)}
-    return row | {"memory": megabytes(cost.megabytes), "against `recall`": ""}
+    taken = {"time": duration(cost.seconds), "memory": megabytes(cost.megabytes)}
+    return {"command": command, "issues": f"{size:,}", **taken}
 
 
 def _memfold(folder: Path) -> Memfold:

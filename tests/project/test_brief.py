@@ -47,6 +47,13 @@ def test_the_budget_holds_and_what_is_left_out_is_named(captured, source_file, b
     assert [*brief.included, *brief.omitted] == [f"issues/KILN-{number}" for number in (2, 7, 8, 70)]
 
 
+def test_what_two_capsules_share_is_said_once(memory, tracker, capture):
+    tracker["issues"][1]["linked_prs"] = [31]
+    capture("KILN-7")
+    brief = memory.context(path="feed")
+    assert (len(brief.included), brief.text.count("never block"), brief.text.count("tests: success")) == (2, 1, 2)
+
+
 def test_each_kind_of_reason_has_its_cap(memory, tracker, capture):
     done = {"labels": ["area:shelves"], "completed_at": "2031-06-01"}
     tracker["issues"] += [{"identifier": f"S-{number}", "title": f"w{number}", **done} for number in range(12)]

@@ -115,6 +115,31 @@ class TestTheCapsule:
         assert b"a1b2c3" not in written
         assert b"ember" not in written
 
+    def test_an_escape_or_a_line_break_hides_nothing_from_redaction(self, store, tracker, capture):
+        lay_out(store, {"memory.yaml": "redaction:\n  deny_patterns: [Project Ember, 'ACME-\\d+']\n"})
+        tracker["issues"][2]["description"] = (
+            "For Project\n**Ember**, use ghp\\_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+        )
+        assert "matched as plain text" in said(capture("KILN-2"))
+        written = b"".join(data for path, data in contents(store).items() if path != "memory.yaml")
+        assert (b"a1B2c3" in written, b"Ember" in written) == (False, False)
+
+    def test_the_snapshot_has_what_the_capsule_cuts(self, memory, tracker, capture):
+        tracker["prs"][0]["reviews"][0]["disposition"] = "Slower. " * 100 + "Last remark."
+        capture("KILN-7")
+        assert "Last remark." in memory.show("references/KILN-7-snapshot").body
+
+    def test_a_pull_request_with_no_description_speaks_through_its_commits(self, memory, tracker, capture):
+        tracker["prs"][1]["commits"] = [{"sha": "abc1234", "body": "Card stock jams.\n\nSigned-off-by: potter"}]
+        capture("KILN-70")
+        assert "- Card stock jams. (abc1234)" in section(memory, "KILN-70", "Decisions and actions")
+
+    @pytest.mark.parametrize("word", ["index", "log"])
+    def test_a_key_may_be_the_name_of_a_reserved_file(self, memory, tracker, capture, word):
+        tracker["issues"].append({"identifier": word, "title": "Rebuild it"})
+        assert [actions(capture(word))[word.upper()] for _ in range(2)] == ["created", "unchanged"]
+        assert memory.lint(okf=True).errors == 0
+
     def test_a_huge_change_is_cut_and_says_so(self, memory, tracker, capture):
         tracker["prs"][0]["changed_files"] = [{"path": f"generated/{'deep/' * 20}{n}.py"} for n in range(3000)]
         assert "more changed files are not listed" in said(capture("KILN-7"))
@@ -161,6 +186,20 @@ class TestCapturingAgain:
         assert "\n" not in text.replace("\r\n", "")
         assert "KILN-7" not in memory.show("areas/sensor-feed").body
         assert "[KILN-7: Reconnect at once]" in (store / "issues/index.md").read_text()
+
+    def test_an_index_line_that_someone_reworded_is_kept(self, store, tracker, capture):
+        capture("KILN-70")
+        index = store / "issues/index.md"
+        index.write_text(index.read_text().replace("Each recipe prints on one card.", "Read this first."))
+        tracker["issues"][3] |= {"title": "Print labels", "description": "Smaller now."}
+        capture("KILN-70")
+        assert "[KILN-70: Print labels](KILN-70.md) - Read this first." in index.read_text()
+
+    def test_a_text_that_is_denied_later_goes(self, store, capture):
+        capture("KILN-70")
+        lay_out(store, {"memory.yaml": "redaction: {deny_patterns: [one card]}\n"})
+        assert actions(capture("KILN-70")) == {"KILN-70": "updated"}
+        assert [path for path, data in contents(store).items() if b"one card" in data] == ["memory.yaml"]
 
     def test_a_page_that_someone_wrote_needs_force_and_is_kept(self, memory, store, capture):
         lay_out(store, {"issues/KILN-70.md": "My own page.\n"})

@@ -2,14 +2,19 @@
 
 import pytest
 from project.services import GITHUB_TOKEN, LINEAR_TOKEN, REPOSITORY, Answer, Checkout, serving
-from support import contents, refused
+from support import contents, refused, said
 
 from memfold.storage import homes
 
 
 @pytest.fixture
-def checkout(folder):
-    return Checkout(folder, f"git@github.com:{REPOSITORY}.git").folder
+def history(folder):
+    return Checkout(folder, f"git@github.com:{REPOSITORY}.git")
+
+
+@pytest.fixture
+def checkout(history):
+    return history.folder
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +40,46 @@ def test_a_github_issue_is_captured(memory, store, services):
     services[1].add_issue(7, title="Reconnect the socket")
     [capsule] = memory.capture(f"{REPOSITORY}#7").capsules
     assert "Reconnect the socket" in (store / f"{capsule.id}.md").read_text()
+
+
+def test_git_alone_does_not_replace_what_the_tracker_told(memory, store, history, monkeypatch):
+    history.commit("ENG-8: Tidy up", "socket.py")
+    memory.capture("ENG-8")
+    before = contents(store)
+    monkeypatch.delenv("LINEAR_API_KEY")
+    assert "--force" in said(memory.capture("ENG-8"))
+    assert contents(store) == before
+    assert memory.capture("ENG-8", force=True).capsules[0].action == "updated"
+
+
+def test_a_plain_word_is_not_asked_of_linear(memory, history, services):
+    history.commit("Tidy the socket", "socket.py")
+    assert memory.capture("socket").capsules[0].action == "created"
+    assert services[0].requests == []
+
+
+def test_work_that_no_commit_names_yet_is_briefed_by_its_path(memory, history, monkeypatch):
+    monkeypatch.delenv("LINEAR_API_KEY")
+    history.commit("ENG-8: Tidy up", "socket.py")
+    memory.capture("ENG-8")
+    brief = memory.context(issue="ENG-9", path="socket.py")
+    assert (brief.included, "No commit" in said(brief)) == (["issues/ENG-8"], True)
+
+
+def test_pull_requests_that_share_a_number_are_told_apart(memory, services):
+    linear, github = services
+    other = github.add_pull(31, "example/client", title="Retry too")
+    linear.issues[-1]["attachments"] = [{"url": other["html_url"]}]
+    memory.capture("ENG-7")
+    outcome = memory.show("ENG-7", section="Outcome").body
+    assert "PR example/client#31: Retry too" in outcome
+    assert f"PR {REPOSITORY}#31: ENG-7: Back off" in outcome
+
+
+def test_an_issue_that_has_moved_is_captured_once_under_its_new_key(memory, services):
+    services[0].add("OPS-3", previousIdentifiers=["ENG-2"])
+    result = memory.capture(["OPS-3", "ENG-2"])
+    assert ([capsule.key for capsule in result.capsules], "ENG-2 has moved" in said(result)) == (["OPS-3"], True)
 
 
 def test_a_second_backfill_asks_only_for_the_list(memory, services):

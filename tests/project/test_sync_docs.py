@@ -57,6 +57,22 @@ def test_a_later_sync_visits_only_what_is_pending_and_keeps_earlier_issues(memor
     assert memory.sync_docs(since_last_sync=True).docs == []
 
 
+@pytest.mark.parametrize("verb", ["edit", "forget"])
+def test_a_capsule_that_is_withdrawn_leaves_the_doc(memory, checkout, doc, verb):
+    memory.edit("KILN-70", set="visibility=public")
+    memory.sync_docs()
+    assert "glaze recipe" in (checkout / "docs/recipes.md").read_text()
+    memory.edit("KILN-70", set="visibility=private") if verb == "edit" else memory.forget("KILN-70", purge=True)
+    assert [each.area for each in memory.sync_docs(since_last_sync=True).docs] == ["recipes"]
+    assert "glaze recipe" not in (checkout / "docs/recipes.md").read_text()
+
+
+def test_a_private_title_names_no_doc(memory, checkout, tracker, capture):
+    tracker["issues"][3] |= {"labels": [], "milestone": "Sprint 12"}
+    capture("KILN-70")
+    assert memory.sync_docs().docs == []
+
+
 def test_check_fails_while_docs_are_behind_and_writes_nothing(cli, checkout, doc):
     before = contents(checkout)
     run = cli("sync-docs", "--check", cwd=checkout)

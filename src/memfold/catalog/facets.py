@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from memfold.markdown.note import Note
 
 Facet = tuple[str, str]
-_FINISHED = ("done", "completed", "closed", "merged", "released")
+_FINISHED = ("done", "completed", "closed", "resolved", "merged", "released", "shipped")
 
 
 def is_finished(state: str | None) -> bool:

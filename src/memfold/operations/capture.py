@@ -151,8 +151,13 @@ class _Run:
                     raise
                 self._warnings.append(f"{key}, a sub-issue of {root}, was not captured: {error}")
                 continue
-            self._seen |= {key, evidence.issue.identifier}
-            self._options.expected.add(evidence.issue.identifier)
+            found = evidence.issue.identifier
+            if not found.endswith(key):
+                self._warnings.append(f"{key} has moved, and is captured as {found}.")
+            if found in self._seen:
+                continue
+            self._seen |= {key, found}
+            self._options.expected.add(found)
             waiting += [child.identifier for child in reversed(evidence.issue.children)]
             yield evidence
 
@@ -190,6 +195,6 @@ class _Run:
         for warning in self._warnings[:_MOST_WARNINGS]:
             warn(warning)
         if others := self._warnings[_MOST_WARNINGS:]:
-            warn(f"and {counted(len(others), 'more warning')}, each recorded in its capsule.")
+            warn(f"and {counted(len(others), 'more warning')}. A capsule lists its own under Capture warnings.")
         self._result.changed = list(dict.fromkeys(self._result.changed))
         return self._result

@@ -12,12 +12,12 @@ from memfold.layouts.registry import layout_named
 from memfold.notices import warn
 from memfold.operations.declaration import Argument
 from memfold.operations.store import Store
-from memfold.project.neighbours import Work, captured_work
 from memfold.sources.keys import checked_key
 from memfold.storage.repository import PROJECT_MEMORY, checkout_of, path_in, repository_of
 from memfold.storage.settings import real_path
 
 if TYPE_CHECKING:
+    from memfold.project.neighbours import Work
     from memfold.sources.gathering import Sources
 
 SourceFile = Annotated[
@@ -62,19 +62,30 @@ def sources_for(store: Store, file: SourceFile, name: SourceName) -> AbstractCon
 
 def work_for(
     store: Store, tables: Tables, issue: str | None, paths: list[str], file: SourceFile, name: SourceName
-) -> Work:
+) -> "Work":
     """The issue as its capsule has it or, if it has none or a source is named, as the source does."""
+    from memfold.project.neighbours import Work, captured_work
+
     work = Work()
     if issue is not None:
         key = checked_key(issue)
         captured = captured_work(tables, key.upper())
-        work = captured if captured and not (file or name) else _from_source(store, key, file, name)
+        try:
+            work = captured if captured and not (file or name) else _from_source(store, key, file, name)
+        except MemfoldError as error:
+            # Work that has not begun is in no commit.
+            if error.code != "unknown-issue" or file or name or not (paths or tables.with_facet("about", key.upper())):
+                raise
+            warn(f"{error.message} Only the paths and earlier attempts were used.")
+            work = Work(key.upper())
+        # The source may know it by another key.
+        captured = captured or captured_work(tables, work.key)
         work = work._replace(paths=captured.paths) if captured else work
     checkout = checkout_of(store.root) or real_path(".")
     return work._replace(paths=[path_in(checkout, path) for path in paths]) if paths else work
 
 
-def _from_source(store: Store, key: str, file: SourceFile, name: SourceName) -> Work:
+def _from_source(store: Store, key: str, file: SourceFile, name: SourceName) -> "Work":
     from memfold.project.planned import planned_work
 
     with sources_for(store, file, name) as sources:

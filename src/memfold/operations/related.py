@@ -7,7 +7,6 @@ from typing import Annotated
 
 from memfold.catalog import query
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.graph import Graph
 from memfold.catalog.ranking import rank
 from memfold.catalog.rows import Row, key_for
 from memfold.catalog.tables import Filter
@@ -17,9 +16,7 @@ from memfold.notices import some_of, warn
 from memfold.operations import project
 from memfold.operations.declaration import Argument, Result, listed, operation
 from memfold.operations.filters import check_page
-from memfold.operations.finding import find_note
 from memfold.operations.store import Store
-from memfold.project.neighbours import neighbours_of
 
 # A link is someone's judgment, and counts as much as identical text. A shared tag or link counts by its rarity.
 _LINK_WEIGHT = 1.0
@@ -60,7 +57,9 @@ def related(
         raise UsageError("bad-usage", "give a note's id, or else any of --area, --issue and --path.")
     catalog = store.catalog()
     if id is not None:
-        return _of_note(store, catalog, find_note(store, catalog.tables, id), k)
+        return _of_note(store, catalog, id, k)
+    from memfold.project.neighbours import neighbours_of
+
     work = project.work_for(store, catalog.tables, issue, listed(path), source_file, source)
     known = catalog.tables.facet_values("area")
     for unknown in (name for name in listed(area) if name_key(name) not in known):
@@ -79,11 +78,14 @@ def _neighbour(store: Store, row: Row, score: float, reasons: list[str]) -> Neig
     return Neighbour(id=row.id, path=path, title=row.title, type=row.type, score=round(score, 4), reasons=reasons)
 
 
-def _of_note(store: Store, catalog: Catalog, row: Row, k: int) -> Related:
+def _of_note(store: Store, catalog: Catalog, id: str | os.PathLike[str], k: int) -> Related:
+    from memfold.operations.finding import find_note  # with the parsers, which project memory's queries do without
+
+    row = find_note(store, catalog.tables, id)
     current = Filter(store.today.isoformat())
     scores, reasons = defaultdict[int, float](float), defaultdict(list)
     for key, weight, reason in (
-        *_by_links(catalog, Graph(catalog, store.source), row),
+        *_by_links(store, catalog, row),
         *_by_text(catalog, row, current, k),
     ):
         found = catalog.tables.row(key)
@@ -95,7 +97,10 @@ def _of_note(store: Store, catalog: Catalog, row: Row, k: int) -> Related:
     return Related(hits=[_neighbour(store, each, scores[each.key] * each.weight, reasons[each.key]) for each in best])
 
 
-def _by_links(catalog: Catalog, graph: Graph, row: Row) -> Iterator[tuple[int, float, str]]:
+def _by_links(store: Store, catalog: Catalog, row: Row) -> Iterator[tuple[int, float, str]]:
+    from memfold.catalog.graph import Graph
+
+    graph = Graph(catalog, store.source)
     tables, note = catalog.tables, graph.note(row.path)
     total = tables.totals().notes
 

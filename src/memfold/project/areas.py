@@ -33,10 +33,11 @@ def areas_of(evidence: Evidence, config: Config) -> dict[str, int]:
         scores = {issue.identifier: 65}  # a word that commits were chosen by says what they are about
     if not scores and issue.milestone and not _MERE_NUMBERING.fullmatch(issue.milestone):
         scores = {re.sub(r"^\w{0,9}\s?[\d.]+\s*[:–-]\s*", "", issue.milestone): 65}
+    # An area made of a title gains nothing from a milestone, or a private title would come to name a public doc.
+    bonus = 10 * bool(evidence.prs or evidence.commits) + 5 * bool(issue.milestone and scores)
     if not scores:
         words = [word for word in slug_words(issue.title or "") if word not in STOP_WORDS]
         scores = {" ".join(words[:3]): 60} if words else {GENERAL: 40}
-    bonus = 10 * bool(evidence.prs or evidence.commits) + 5 * bool(issue.milestone)
     known = {name_key(name): area.slug for area in config.areas.values() for name in (*area.aliases, area.slug)}
     return {slug_of(known.get(name_key(name), name)): min(score + bonus, 95) for name, score in scores.items()}
 

@@ -1,5 +1,6 @@
 """The brief for a piece of work: what its neighbours' capsules say, within a budget."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import zip_longest
@@ -7,7 +8,6 @@ from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
 from memfold.markdown.lines import shorten
-from memfold.markdown.visibility import PRIVATE_LINE
 from memfold.notices import some_of
 from memfold.project import sections
 from memfold.project.neighbours import CAPS, Neighbour, Work
@@ -15,6 +15,9 @@ from memfold.project.neighbours import CAPS, Neighbour, Work
 _MOST_CAPSULES, _MOST_LINES = 20, 80
 # Fewer capsules that each say something serve better than many bare titles.
 _LEAST_SHARE = 600
+# Such as the mark of a private line.
+_REMARK = re.compile(r" ?<!--[^<>]*-->$")
+_MORE = "- ({} more in the note)\n"
 _LABELS = {
     sections.INTENT: "Intent",
     sections.OUTCOME: "Outcome",
@@ -45,9 +48,9 @@ def brief(catalog: Catalog, work: Work, neighbours: Iterable[Neighbour], uncaptu
     documents = list(dict.fromkeys(line for each in said for line in each.get(sections.DOCUMENTATION, ())))
     closing = f"\n## {sections.DOCUMENTATION}\n\n{some_of(documents, 8)}\n" * bool(documents)
     closing = closing if _size(closing) * 4 < budget else ""
-    room, included = budget - _size(text + closing), []
+    room, included, told = budget - _size(text + closing), [], set[str]()
     for number, (each, lines) in enumerate(zip(chosen, said, strict=True)):
-        part = _part(each, lines, min(room, max(room // (len(chosen) - number), _LEAST_SHARE)))
+        part = _part(each, lines, told, min(room, max(room // (len(chosen) - number), _LEAST_SHARE)))
         if not part:
             omitted[:0] = chosen[number:]
             break
@@ -77,25 +80,33 @@ def _body(catalog: Catalog, neighbour: Neighbour) -> str:
     return (catalog.text_of(neighbour.row) or "").split("\n", neighbour.row.body_line)[-1]
 
 
-def _part(neighbour: Neighbour, said: dict[str, list[str]], share: int) -> str:
-    """The sections take turns, so that a long outcome leaves room for the risks. Empty if not even the title fits."""
+def _part(neighbour: Neighbour, said: dict[str, list[str]], told: set[str], share: int) -> str:
+    """The sections take turns, so that a long outcome leaves room for the risks. Empty if not even the title fits.
+
+    Issues share commits and pull requests, so what the brief has `told` already is left out.
+    """
     row = neighbour.row
     head = f"\n## {shorten(row.title, 120)}\n\nWhy: {neighbour.reason}. {row.day}, `{row.id}`.\n\n"
     if _size(head) > share:
         return ""
-    columns = [
-        [
-            (order, f"- {label}: {shorten(line.removesuffix(PRIVATE_LINE), 400).strip()}\n")
-            for line in said.get(heading, ())
-        ]
-        for order, (heading, label) in enumerate(_LABELS.items())
-    ]
-    lines = [line for turn in zip_longest(*columns) for line in turn if line]
-    more = f"- ({len(lines)} more lines in the note)\n"
-    room, kept = share - _size(head + more), []
-    for line in lines[:_MOST_LINES]:
-        if _size(line[1]) <= room:
-            kept.append(line)
-            room -= _size(line[1])
-    more = more.replace(str(len(lines)), str(len(lines) - len(kept))) * (len(kept) < len(lines) and room >= 0)
-    return head + "".join(line for _, line in sorted(kept, key=lambda line: line[0])) + more
+    columns = [[(heading, _REMARK.sub("", line)) for line in said.get(heading, ())] for heading in _LABELS]
+    lines = [line for turn in zip_longest(*columns) for line in turn if line and line[1]]
+    kept = {heading: list[str]() for heading in _LABELS}
+    room, unshown = share - _size(head + _MORE.format(len(lines))), len(lines[_MOST_LINES:])
+    for heading, line in lines[:_MOST_LINES]:
+        bullet, gist = f"- {_LABELS[heading]}: {shorten(line, 400)}\n", _gist(heading, line)
+        if gist in told and heading != sections.VALIDATION:
+            continue
+        if _size(bullet) > room:
+            unshown += 1
+            continue
+        kept[heading].append(bullet)
+        told.add(gist)
+        room -= _size(bullet)
+    more = _MORE.format(unshown) if unshown and room >= 0 else ""
+    return head + "".join(bullet for bullets in kept.values() for bullet in bullets) + more
+
+
+def _gist(heading: str, line: str) -> str:
+    """The same for one text, though it was cut to two lengths, or given with and without its commit."""
+    return line if heading == sections.OUTCOME else re.sub(r" \([0-9a-f]{7}\)$", "", line)[:200]

@@ -10,7 +10,7 @@ from memfold.notices import counted, some_of
 from memfold.project import sections
 from memfold.project.capsule_header import title_of
 from memfold.project.excerpts import as_text, excerpt, link, web_address, words_of
-from memfold.sources.records import Comment, Commit, Evidence, IssueLink, PullRequest
+from memfold.sources.records import Comment, Commit, Evidence, IssueLink, PullRequest, without_trailers
 
 _MOST_LINES = 20
 _TRANSCRIPT = re.compile(
@@ -22,7 +22,6 @@ _BOILERPLATE = re.compile(
 _RISK = re.compile(
     r"\b(?:follow[- ]?ups?|risk[sy]?|todo|known (?:issue|limit)\w*|caveats?)\b|後續|后续|風險|风险", re.IGNORECASE
 )
-_TRAILER = re.compile(r"^[A-Z][\w-]+-[Bb]y: .*", re.MULTILINE)
 
 
 class CapsuleBody:
@@ -55,7 +54,7 @@ class CapsuleBody:
         return f"[{self._cited.setdefault(source, len(self._cited) + 1)}]"
 
     def _cite_pr(self, pr: PullRequest) -> str:
-        return self._cite(link(f"Pull request {pr.number}", web_address(pr.url)))
+        return self._cite(link(f"Pull request {_number_of(pr, self._evidence.prs).lstrip('#')}", web_address(pr.url)))
 
     def _intent(self) -> str:
         url = web_address(self._issue.url)
@@ -76,7 +75,8 @@ class CapsuleBody:
                 url, found = re.subn(r"/pull/\d+/?$", "/commit/", pr.url or "")
                 merge = link(f"Merge commit {pr.merge_sha[:7]}", web_address(url + pr.merge_sha) if found else None)
                 marks, state = f"{marks} {self._cite(merge)}", f"merged as {as_text(pr.merge_sha[:7])}"
-            yield f"PR #{pr.number}: {as_text(pr.title or 'untitled')} ({state}) {marks}"
+            title = f"PR {_number_of(pr, self._evidence.prs)}: {pr.title or 'untitled'}"
+            yield f"{as_text(title)} ({state}) {marks}"
         for commit in self._evidence.commits:
             yield f"{as_text(commit.summary or 'A commit')} ({as_text(commit.sha[:7])})"
         changes: list[PullRequest | Commit] = [*self._evidence.prs, *self._evidence.commits]
@@ -101,8 +101,8 @@ class CapsuleBody:
         for comment in self._comments():
             if text := excerpt(comment.body, 260):
                 yield self._from_comment(comment, text)
-        for commit in self._evidence.commits:
-            if text := excerpt(_TRAILER.sub("", commit.body or ""), 260):
+        for commit in _telling_commits(self._evidence):
+            if text := excerpt(without_trailers(commit.body or ""), 260):
                 yield f"{text} ({as_text(commit.sha[:7])})"
 
     def _validation(self) -> Iterator[str]:
@@ -125,8 +125,20 @@ class CapsuleBody:
             yield from (self._from_comment(comment, text) for text in _about_risk(comment.body))
         for pr in self._evidence.prs:
             yield from (f"{text} {self._cite_pr(pr)}" for text in _about_risk(pr.body))
-        for commit in self._evidence.commits:
+        for commit in _telling_commits(self._evidence):
             yield from (f"{text} ({as_text(commit.sha[:7])})" for text in _about_risk(commit.body))
+
+
+def _telling_commits(evidence: Evidence) -> list[Commit]:
+    """A pull request with no description, as git knows most, speaks through its commits."""
+    return [*(commit for pr in evidence.prs if not pr.body for commit in pr.commits), *evidence.commits]
+
+
+def _number_of(pr: PullRequest, among: Sequence[PullRequest]) -> str:
+    """With its repository, where the same number comes from two."""
+    is_shared = sum(other.number == pr.number for other in among) > 1
+    found = re.search(r"([\w.-]+/[\w.-]+)/pull/\d", pr.url or "") if is_shared else None
+    return f"{found[1] if found else ''}#{pr.number}"
 
 
 def _about_risk(text: str | None) -> list[str]:
@@ -152,8 +164,12 @@ def snapshot_text(evidence: Evidence) -> str:
     issue = evidence.issue
     texts = [("Description", issue.description)]
     texts += [(f"Comment by {each.author or 'an unknown author'}", each.body) for each in issue.comments]
-    texts += [(f"Pull request {pr.number}", pr.body) for pr in evidence.prs]
-    texts += [(f"Commit {each.sha[:7]}", f"{each.summary or ''}\n\n{each.body or ''}") for each in evidence.commits]
+    for pr in evidence.prs:
+        number = _number_of(pr, evidence.prs)
+        texts.append((f"Pull request {number}", pr.body))
+        texts += [(f"Review of {number} by {each.reviewer or 'a reviewer'}", each.disposition) for each in pr.reviews]
+    commits = _telling_commits(evidence)
+    texts += [(f"Commit {each.sha[:7]}", f"{each.summary or ''}\n\n{each.body or ''}") for each in commits]
     parts, room = [f"# {as_text(snapshot_title(issue))}"], 1_000_000
     for heading, text in texts:
         if text and text.strip() and room > 0:

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from memfold.catalog.facets import mappings
 from memfold.errors import MemfoldError
 from memfold.layouts.merging import merged_log
+from memfold.layouts.naming import is_reserved
 from memfold.layouts.okf.project_memory import CAPSULE, FOLDERS, NAMESPACE
 from memfold.layouts.planner import Planner
 from memfold.markdown.dates import utc_stamp
@@ -28,6 +30,7 @@ from memfold.sources.records import Evidence
 
 _CAPSULE, _SNAPSHOT, _NODE = Block("ISSUE CAPSULE"), Block("SOURCE SNAPSHOT"), Block("ISSUE LIST")
 _MOST_LISTED = 100
+_KEPT = "Its capsule came from a tracker and only git was read now, so it was kept. To replace it, use --force."
 
 
 class Captured(NamedTuple):
@@ -60,11 +63,15 @@ class Capture:
 
     def issue(self, given: Evidence) -> Captured:
         key, path = given.issue.identifier, self._path_of(given.issue.identifier)
-        digest = hashlib.sha256(given.model_dump_json(exclude={"issue": {"updated_at"}}).encode()).hexdigest()
+        # Hashed once redacted, so that a new deny pattern counts as a change.
+        whole = without_secrets(given, self.config.denied)
+        digest = hashlib.sha256(whole.model_dump_json(exclude={"issue": {"updated_at"}}).encode()).hexdigest()
         old = self._earlier(path)
-        if old and old.header.text("opensymphony.source_hash") == digest and not self._options.force:
-            return Captured(key, path, self._set_visibility(path), old.header.texts("areas"))
-        evidence = within_limits(without_secrets(given, self.config.denied))
+        if old and not self._options.force:
+            is_poorer = given.kind == "git_history" and _is_from_a_tracker(old)
+            if is_poorer or old.header.text("opensymphony.source_hash") == digest:
+                return Captured(key, path, self._set_visibility(path), old.header.texts("areas"), [_KEPT] * is_poorer)
+        evidence = within_limits(whole)
         areas = areas_of(evidence, self.config)
         fields = header_of(evidence, list(areas), digest, self._now)
         if old:  # tags that people added stay
@@ -72,7 +79,7 @@ class Capture:
             fields["tags"] = list(dict.fromkeys([*areas, *own]))
             fields |= {"docs_sync": {"status": "pending"}} if "docs_sync" in old.header.tree else {}
         nodes = [*scopes_of(evidence.issue, evidence.repository).items(), *(("area", area) for area in areas)]
-        body = CapsuleBody(evidence, self._snapshot(evidence), self._link_to).text(
+        body = CapsuleBody(evidence, self._snapshot(whole), self._link_to).text(
             [(kind, link(name, _from_root(_node_path(kind, name)))) for kind, name in nodes],
             [self.config.area(area).docs_target for area in areas if self.config.has_doc(area, areas[area])],
         )
@@ -85,8 +92,8 @@ class Capture:
 
     def _path_of(self, key: str) -> str:
         """A capsule is found wherever it has been moved."""
-        rows = self._planner.tables.with_facet("capsule", key.upper())
-        return rows[0].path if rows else f"{FOLDERS[CAPSULE]}/{file_stem(key)}.md"
+        rows, stem = self._planner.tables.with_facet("capsule", key.upper()), file_stem(key)
+        return rows[0].path if rows else f"{FOLDERS[CAPSULE]}/{stem}{'-issue' * is_reserved(stem)}.md"
 
     def _earlier(self, path: str) -> Note | None:
         change = self._planner.change
@@ -130,7 +137,7 @@ class Capture:
         self._rewritten.add(path)
         for node in nodes:
             self._members[node][path] = fields["timestamp"], fields["title"]
-        for kind in ("project", "milestone", "repository", "area") if old else ():
+        for kind in ("project", "milestone", "repository", "area"):
             for name in old.header.texts(kind + "s" * (kind == "area")) if old else ():
                 self._members.setdefault((kind, name), {})  # it may have left this one
 
@@ -144,7 +151,8 @@ class Capture:
         if not old or not planner.indexes.above(path):
             self._new.append((item, fields["type"]))
         elif (old.field("title"), old.field("description")) != item[1:]:
-            planner.reword(path, item.label, item.hook)
+            label = item.label if item.label != old.field("title") else None
+            planner.reword(path, label, None if planner.has_own_hook(old) else item.hook)
         if logged:
             day = (None if old else fields.get("completed_at")) or self._now
             self._events[day[:10]].append(
@@ -189,6 +197,12 @@ class Capture:
         lines += [f"- and {len(newest) - _MOST_LISTED:,} earlier issues"] * bool(newest[_MOST_LISTED:])
         if old or members:
             self.save(path, _NODE, fields, f"# {as_text(title)}\n\n" + "\n".join(lines), "private")
+
+
+def _is_from_a_tracker(capsule: Note) -> bool:
+    """So is every capsule that OpenSymphony wrote."""
+    refs = (ref for own in mappings(capsule.header.tree.get(NAMESPACE)) for ref in mappings(own.get("source_refs")))
+    return all(ref.get("kind") != "git_history" for ref in refs)
 
 
 def _node_path(kind: str, name: str) -> str:

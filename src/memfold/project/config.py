@@ -87,4 +87,7 @@ def _read(scope: Scope) -> Any:
 
 def _pattern(written: str) -> re.Pattern[str]:
     """Literal text. The file travels with a clone, and a regular expression from there could run for ever."""
-    return re.compile(re.escape(written) or "(?!)", re.IGNORECASE)
+    if re.search(r"\\[bdsw]|\.[*+]|\][*+{]|\(\?|\w\|\w", written):
+        warn(f"{FILE}: a deny pattern looks like a regular expression, but is matched as plain text. List each text.")
+    # A line break or emphasis may stand between its words.
+    return re.compile(r"[\s*_`]+".join(map(re.escape, written.split())) or "(?!)", re.IGNORECASE)

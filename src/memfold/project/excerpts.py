@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from memfold.markdown.lines import shorten
-from memfold.markdown.links import escape_label
+from memfold.markdown.links import escape_label, unescape
 from memfold.markdown.outline import plain_text
 from memfold.secrets import redacted
 from memfold.sources.records import Evidence
@@ -21,16 +21,25 @@ def without_secrets(evidence: Evidence, denied: Sequence[re.Pattern[str]]) -> Ev
 
     def cleaned(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: item if key == "identifier" else cleaned(item) for key, item in value.items()}
+            return {key: item if key in ("identifier", "kind") else cleaned(item) for key, item in value.items()}
         if isinstance(value, list):
             return list(map(cleaned, value))
-        if isinstance(value, str):
-            value = redacted(_CONTROL.sub("", value))
-            for pattern in denied:
-                value = pattern.sub("[redacted]", value)
-        return value
+        return censored(_CONTROL.sub("", value), denied) if isinstance(value, str) else value
 
     return Evidence.model_validate(cleaned(evidence.model_dump()))
+
+
+def censored(markdown: str, denied: Sequence[re.Pattern[str]]) -> str:
+    """Editors save `ghp_…` as `ghp\\_…`. Where escapes hide something, the text loses them."""
+
+    def hidden(text: str) -> str:
+        text = redacted(text)
+        for pattern in denied:
+            text = pattern.sub("[redacted]", text)
+        return text
+
+    plain = unescape(markdown)
+    return hidden(plain if plain != markdown and hidden(plain) != unescape(hidden(markdown)) else markdown)
 
 
 def words_of(markdown: str | None, length: int) -> str:

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.catalog.facets import mappings
+from memfold.catalog.tables import Filter
 from memfold.errors import MemfoldError
 from memfold.exchange.leaks import Scanner
 from memfold.layouts.okf.project_memory import FOLDERS, NAMESPACE
 from memfold.layouts.planner import Planner
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.folding import is_markdown
+from memfold.markdown.folding import is_markdown, name_key, stem_of
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.links import unescape
 from memfold.markdown.note import Note
@@ -22,9 +23,8 @@ from memfold.markdown.visibility import PRIVATE_LINE, is_public
 from memfold.project import sections
 from memfold.project.areas import slug_of
 from memfold.project.config import Area, Config
-from memfold.project.excerpts import as_text, web_address
+from memfold.project.excerpts import as_text, censored, web_address
 from memfold.project.managed import Block
-from memfold.secrets import redacted
 
 _BLOCK = Block("MEMORY SYNC")
 _RULE = re.compile(r"\b(?:must|never|always|only|invariant)\b", re.IGNORECASE)
@@ -82,8 +82,12 @@ class Sync:
         docs = []
         for path, areas in by_path.items():
             capsules = self._capsules_of(areas)
-            if not only_pending or any(capsule.is_pending for capsule in capsules):
-                docs.append(self._doc(path, areas, capsules))
+            # An area that has lost its last capsule gets no new doc, but its old one must not go on quoting it.
+            if capsules or _BLOCK.is_in(self._planner.change.text(path) or ""):
+                doc = self._doc(path, areas, capsules)
+                # Making a capsule private, or forgetting it, leaves none pending.
+                if not only_pending or doc.is_behind or any(capsule.is_pending for capsule in capsules):
+                    docs.append(doc)
         return docs
 
     def mark_synced(self) -> None:
@@ -92,14 +96,16 @@ class Sync:
                 self._planner.set_fields(capsule.note.path, dict.fromkeys(capsule.statuses, "synced"))
 
     def _stable_areas(self) -> Iterator[Area]:
-        change = self._planner.change
-        for name in self._planner.tables.facet_values("area"):
+        change, tables = self._planner.change, self._planner.tables
+        used = set(tables.facet_values("area"))
+        nodes = tables.notes(Filter(utc_stamp(self._planner.now)[:10], "area-memory-node"))
+        for name in sorted({*used, *self._config.areas, *(name_key(stem_of(row.path)) for row in nodes)}):
             area = self._config.area(slug_of(name))
             node = f"{FOLDERS['area-memory-node']}/{slug_of(name)}.md"
             confidence = change.note(node).header.text(f"{NAMESPACE}.confidence") if change.exists(node) else None
             if self._config.has_doc(area.slug, int(confidence) if confidence and confidence.isdecimal() else 0):
                 yield area
-            else:
+            elif name in used:
                 self.unsure.append(area.slug)
 
     def _path_of(self, area: Area) -> str:
@@ -126,10 +132,8 @@ class Sync:
         fields = {"type": "topic-doc", "title": area.title, "area": area.slug}
         fields |= {"visibility": "public" if public else "private", "last_memory_sync": utc_stamp(self._planner.now)}
         shown = [capsule for capsule in capsules if capsule.is_public or not public]
-        block = _block(capsules, shown, self._may_publish if public else lambda line: True)
-        for pattern in self._config.denied:
-            block = pattern.sub("[redacted]", block)
-        text = _BLOCK.written_into(path, old or f"{render_header(fields)}\n# {as_text(area.title)}\n", redacted(block))
+        block = _block(capsules, shown, self._may_publish if public else lambda line: True, self._config.denied)
+        text = _BLOCK.written_into(path, old or f"{render_header(fields)}\n# {as_text(area.title)}\n", block)
         change.write(path, text)
         return TopicDoc(area.slug, path, text != old, [each.key for each in capsules if public and not each.is_public])
 
@@ -145,7 +149,9 @@ class Sync:
         return PRIVATE_LINE not in line and self._scanner.is_clean(unescape(line))
 
 
-def _block(capsules: list[_Capsule], shown: list[_Capsule], may_show: Callable[[str], bool]) -> str:
+def _block(
+    capsules: list[_Capsule], shown: list[_Capsule], may_show: Callable[[str], bool], denied: list[re.Pattern[str]]
+) -> str:
     def lines(heading: str, most: int | None = None) -> Iterator[str]:
         """No link survives, since any could lead into the private bundle."""
         for capsule in shown:
@@ -168,6 +174,14 @@ def _block(capsules: list[_Capsule], shown: list[_Capsule], may_show: Callable[[
         "Source refs": [": ".join(filter(None, [as_text(each.key), each.identifiers()])) for each in capsules],
     }
     texts = (
-        f"## {heading}\n\n" + "\n".join(f"- {line}" for line in found) for heading, found in parts.items() if found
+        f"## {heading}\n\n" + "\n".join(f"- {_censored(line, denied)}" for line in found)
+        for heading, found in parts.items()
+        if found
     )
     return "\n\n".join([_REMARK, *texts])
+
+
+def _censored(line: str, denied: list[re.Pattern[str]]) -> str:
+    """People edit capsules, and deny a text after it was captured."""
+    clean = censored(line, denied)
+    return line if clean == line else as_text(unescape(clean))

@@ -1,5 +1,6 @@
 """Choosing the sources for a key, and gathering what they know. Each is imported and opened when first needed."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from datetime import date
@@ -58,11 +59,10 @@ class Sources:
     def issue(self, key: str) -> Issue:
         """The tracker's record alone. From a live source it has no comments."""
         key = checked_key(key)
-        lead = self._lead(key)
         try:
-            return lead.issue(key)
+            return self._lead(key).issue(key)
         except MemfoldError as error:
-            if error.code == "unknown-issue" and self._for_want_of_linear(lead):
+            if error.code == "unknown-issue" and self._for_want_of_linear(key):
                 message = f"{_NO_LINEAR}, so only git was searched. {error.message}"
                 raise MemfoldError(error.code, message) from None
             raise
@@ -72,7 +72,7 @@ class Sources:
         key = checked_key(key)
         lead = self._lead(key)
         evidence = Evidence(issue=self.issue(key), kind=lead.kind)
-        if self._for_want_of_linear(lead):
+        if self._for_want_of_linear(key):
             evidence.warnings.append(f"{_NO_LINEAR}, so this issue was derived from the git history.")
         lead.add_to(evidence)
         if not self._file and lead is not self._git:
@@ -83,7 +83,7 @@ class Sources:
 
     def finished_since(self, day: date) -> list[Finished]:
         lead = self._lead("")
-        if self._for_want_of_linear(lead):
+        if self._for_want_of_linear(""):
             warn(f"{_NO_LINEAR}, so the keys come from the git history.")
         return lead.finished_since(day)
 
@@ -108,17 +108,21 @@ class Sources:
             return self._offline
         if self._chosen == "github" or (not self._chosen and "/" in key):
             return self._github_issues
-        if self._chosen == "linear" or (not self._chosen and "#" not in key and linear_token()):
+        if self._chosen == "linear" or (self._suits_linear(key) and linear_token()):
             return self._linear
         if self._git:
             return self._git
-        if self._chosen or "#" in key:
+        if not self._suits_linear(key):
             raise MemfoldError("no-source", "This is not a git checkout. Run it in one, or use --source-file.")
         message = f"{_NO_LINEAR}, and this is not a git checkout. Set it, run this in a checkout, or use --source-file."
         raise MemfoldError("unknown-issue" if key else "missing-token", message)
 
-    def _for_want_of_linear(self, lead: Source) -> bool:
-        return isinstance(lead, GitHistory) and not self._chosen and not linear_token()
+    def _suits_linear(self, key: str) -> bool:
+        """Linear has no `#7`, and no key that is a plain word. The empty key stands for a backfill."""
+        return not (self._file or self._chosen) and bool(re.fullmatch(r"|[^#]+-[0-9]+", key))
+
+    def _for_want_of_linear(self, key: str) -> bool:
+        return self._suits_linear(key) and not linear_token() and self._git is not None
 
     @cached_property
     def _access(self) -> Access:

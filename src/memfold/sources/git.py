@@ -12,11 +12,10 @@ from memfold.sources.checkout import Logged
 from memfold.sources.keys import checked_key
 from memfold.sources.mentions import Mentions, names
 from memfold.sources.protocol import Finished, Tracker
-from memfold.sources.records import ChangedFile, Commit, Evidence, Issue, PullRequest
+from memfold.sources.records import ChangedFile, Commit, Evidence, Issue, PullRequest, without_trailers
 
 _MERGE = re.compile(r"Merge pull request #([0-9]{1,9}) from [^/\s]+/(\S+)")
 _SQUASH = re.compile(r"\(#([0-9]{1,9})\)$")
-_TRAILER = re.compile(r"^(?:[\w-]+-by|Change-Id): .*\n?", re.IGNORECASE | re.MULTILINE)
 _TRACKER_KEY = re.compile(r"(?<![A-Za-z0-9])([A-Za-z][A-Za-z0-9]{1,9})-[0-9]{1,9}(?![A-Za-z0-9]|\.[0-9])")
 _NUMBER_KEY = re.compile(r"(?<![\w&/])#[1-9][0-9]{0,5}(?!\w)", re.ASCII)
 # Shaped like a key, but a standard, an algorithm, a licence or a model.
@@ -151,7 +150,7 @@ def _pr_number(commit: Logged) -> int:
 
 def _title_and_body(commit: Logged) -> tuple[str, str]:
     """GitHub puts a pull request's title in the body of its merge commit, and its number after that of a squash."""
-    body = _TRAILER.sub("", commit.body).strip()
+    body = without_trailers(commit.body)
     if _MERGE.match(commit.subject) and body:
         title, _, rest = body.partition("\n")
         return title, rest.strip()
@@ -164,6 +163,6 @@ def _commit(commit: Logged, files: list[ChangedFile]) -> Commit:
         author=commit.author,
         timestamp=commit.timestamp,
         summary=commit.subject,
-        body=_TRAILER.sub("", commit.body).strip() or None,
+        body=without_trailers(commit.body) or None,
         changed_files=files,
     )

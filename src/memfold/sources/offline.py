@@ -5,6 +5,7 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
+from memfold.catalog.facets import is_finished
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import read_moment
 from memfold.notices import some_of, warn
@@ -12,8 +13,6 @@ from memfold.sources.mentions import Mentions
 from memfold.sources.offline_reading import Override, read_export
 from memfold.sources.protocol import Finished, Tracker
 from memfold.sources.records import Evidence, Issue, IssueLink
-
-_DONE = ("done", "completed", "closed", "resolved", "merged", "released", "shipped")
 
 
 class OfflineFile(Tracker):
@@ -71,7 +70,7 @@ class OfflineFile(Tracker):
     def finished_since(self, day: date) -> list[Finished]:
         dated, undated = [], []
         for key, issue in self._issues.items():
-            if issue.completed_at or (issue.state or "").lower() in _DONE:
+            if issue.completed_at or is_finished(issue.state):
                 if moment := _moment(issue.completed_at or issue.updated_at or ""):
                     dated.append((moment, key))
                 else:

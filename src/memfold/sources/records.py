@@ -1,6 +1,15 @@
 """What every source gives, in the shape of the offline file. All of its text is untrusted."""
 
+import re
+
 from pydantic import BaseModel, ConfigDict
+
+_TRAILER = re.compile(r"^(?:[\w-]+-by|Change-Id): .*\n?", re.IGNORECASE | re.MULTILINE)
+
+
+def without_trailers(message: str) -> str:
+    """A commit's message, less such lines as `Signed-off-by:`."""
+    return _TRAILER.sub("", message).strip()
 
 
 class Record(BaseModel):
