@@ -1,0 +1,27 @@
+"""The results of install and uninstall."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from memfold.cli.render.core import Lines, Request, changes
+from memfold.cli.terminal import Pen
+
+if TYPE_CHECKING:
+    from memfold.operations.install import Installed
+
+
+def _report(result: Installed, if_unchanged: str, pen: Pen) -> Lines:
+    action = pen(result.action, "green") if result.changed else if_unchanged
+    yield from changes(f"{action} for {pen(result.harness, 'bold')}, at {result.scope} scope", result, pen)
+    if result.steps:
+        yield "next:"
+        yield from (pen(f"  - {step}") for step in result.steps)
+
+
+def install(result: Installed, request: Request, pen: Pen) -> Lines:
+    yield from _report(result, "already installed", pen)
+
+
+def uninstall(result: Installed, request: Request, pen: Pen) -> Lines:
+    yield from _report(result, "nothing to remove", pen)

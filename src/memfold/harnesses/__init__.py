@@ -1,0 +1,1 @@
+"""Setting memfold up in the programs that run agents, and taking it out again."""

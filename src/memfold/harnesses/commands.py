@@ -1,0 +1,78 @@
+"""The memfold commands that a harness is given: writing them, and knowing them again."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# -P keeps a folder named memfold, in the agent's project, from being imported in place of the package.
+_AS_MODULE = ("-P", "-m", "memfold")
+
+
+class Command(NamedTuple):
+    launcher: tuple[str, ...]
+    arguments: tuple[str, ...]
+
+    @property
+    def words(self) -> list[str]:
+        return [*self.launcher, *self.arguments]
+
+    @property
+    def line(self) -> str:
+        if sys.platform != "win32":
+            return shlex.join(self.words)
+        # Harnesses on Windows use bash, cmd or PowerShell. All three take forward slashes and double quotes.
+        words = (word.replace("\\", "/") for word in self.words)
+        return " ".join(word if re.fullmatch(r"[\w:/.-]+", word) else f'"{word}"' for word in words)
+
+    def option(self, flag: str) -> str | None:
+        return dict(zip(self.arguments, self.arguments[1:], strict=False)).get(flag)
+
+    def without(self, *flags: str) -> list[str]:
+        """The arguments, less these flags and their values."""
+        pairs = zip(("", *self.arguments), self.arguments, strict=False)
+        return [word for previous, word in pairs if previous not in flags and word.partition("=")[0] not in flags]
+
+
+class Launch(NamedTuple):
+    """How a harness is to start memfold. `pins` are the flags that name the store, if the user named one."""
+
+    launcher: tuple[str, ...]
+    pins: tuple[str, ...] = ()
+
+    def command(self, *arguments: str) -> Command:
+        return Command(self.launcher, (*arguments, *self.pins))
+
+
+def this_launcher() -> tuple[str, ...]:
+    """Links are not followed: the one on PATH outlives an upgrade, and a virtual environment's Python needs its own."""
+    as_started = sys.argv[0] if _is_memfold(sys.argv[0]) and os.path.dirname(sys.argv[0]) else ""
+    script = shutil.which(as_started) or shutil.which(os.path.join(sysconfig.get_path("scripts"), "memfold"))
+    return (os.path.abspath(script),) if script else (sys.executable, *_AS_MODULE)
+
+
+def _is_memfold(program: str) -> bool:
+    return re.split(r"[/\\]", program)[-1].lower() in ("memfold", "memfold.exe")
+
+
+def command_in(words: Sequence[object], verb: str) -> Command | None:
+    """The command, if these words run this verb of any copy of memfold."""
+    texts = tuple(word for word in words if isinstance(word, str))
+    if len(texts) == len(words) and verb in texts[1:]:
+        at = texts.index(verb, 1)
+        if texts[1:at] in (_AS_MODULE, _AS_MODULE[1:]) or (at == 1 and _is_memfold(texts[0])):
+            return Command(texts[:at], texts[at:])
+    return None
+
+
+def hook_in(line: object) -> Command | None:
+    """The command, if the line is a memfold hook and no more. A line that also does something else is the user's."""
+    try:
+        command = command_in(shlex.split(line), "hook") if isinstance(line, str) else None
+    except ValueError:
+        return None
+    return command if command and len(command.without("--harness", "--store", "--layout")) == 2 else None

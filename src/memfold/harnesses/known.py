@@ -1,0 +1,206 @@
+"""What each harness needs, and where it keeps it."""
+
+import os
+import shlex
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.harnesses.draft import Draft, Settings
+from memfold.harnesses.json_text import COMMENTED_JSON, JSON, JSON5, JSONC
+from memfold.harnesses.parts import NAME, Block, Hook, Hooks, OwnFile, Part, Server, Skill, Switch
+from memfold.harnesses.toml_text import TOML
+from memfold.storage.repository import repository_of
+
+SCOPES = ("user", "project")
+
+_PACKAGE = Path(__file__).parents[1]
+_START, _PROMPT, _CHECKPOINT = Hook("session-start", 30), Hook("prompt", 10), Hook("checkpoint", 10)
+# For Codex, whose hooks wait to be trusted, and Cursor, whose hooks cannot add to a prompt.
+_INSTRUCTIONS = """\
+## Memory
+
+If the `memfold` tools are available, they hold your long-term memory. Call `context` when a conversation starts
+without it, and `recall` before work that an earlier decision or preference may bear on. Save what a later
+conversation will need with `remember`. The `memfold` skill says what is worth keeping.
+"""
+
+
+class Setup(NamedTuple):
+    parts: Sequence[Part]
+    # What only the user can do.
+    steps: Sequence[str]
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().absolute()
+
+
+def _shipped(path: str) -> str:
+    return (_PACKAGE / path).read_text(encoding="utf-8")
+
+
+def _skills(folder: Path) -> list[Part]:
+    files = (file.relative_to(_PACKAGE) for file in sorted(_PACKAGE.glob("skills/[!_.]*/**/*")) if file.is_file())
+    return [Skill(folder / file, _shipped(str(file)), f"the skill {file.parts[1]}") for file in files]
+
+
+def _shared_skills(project: Path | None) -> list[Part]:
+    return _skills((project or Path.home()) / ".agents")
+
+
+def _shim(path: Path, name: str) -> Part:
+    """One file, since a harness may load every file in the folder as a plugin."""
+    return OwnFile(path, _shipped("harnesses/shims/hook.js") + "\n" + _shipped(f"harnesses/shims/{name}"), "the plugin")
+
+
+def _claude_code(project: Path | None) -> Setup:
+    folder = project / ".claude" if project else _folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+    servers = project / ".mcp.json" if project else _folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+    events = {"SessionStart": _START, "UserPromptSubmit": _PROMPT}
+    events |= dict.fromkeys(("PreCompact", "StopFailure", "SessionEnd"), _CHECKPOINT)
+    parts = [
+        Server(servers, JSON, defaults={"type": "stdio"}),
+        Hooks(folder / "settings.json", JSON, "claude-code", events),
+        *[Hooks(folder / "settings.local.json", JSON, "claude-code", {}, is_spare=True)] * bool(project),
+        *_skills(folder),
+    ]
+    approve = ["When Claude Code asks, trust this folder and approve the memfold server."] * bool(project)
+    return Setup(parts, ["Start a new Claude Code session.", *approve])
+
+
+def _codex(project: Path | None) -> Setup:
+    folder = project / ".codex" if project else _folder("CODEX_HOME", Path.home() / ".codex")
+    events = {"SessionStart": _START, "UserPromptSubmit": _PROMPT, "PreCompact": _CHECKPOINT}
+    events["SessionEnd"] = _CHECKPOINT._replace(timeout=3)  # the most that Codex allows
+    # Hooks inherit these and a server does not, so without the list the two could find different stores.
+    forwarded = ["MEMFOLD_STORE", "MEMFOLD_HOME", "AGENT_MEMORY_VAULT", "CLAUDE_CONFIG_DIR"]
+    steps = ["Start Codex, run /hooks and trust memfold's hooks. Codex skips them until you do."]
+    steps += ["Trust this project when Codex asks, or it ignores .codex/."] * bool(project)
+
+    usual, override = ((project or folder) / name for name in ("AGENTS.md", "AGENTS.override.md"))
+    read: Path | None = override if override.is_file() and override.read_bytes().strip() else usual
+    if project and read == usual and not usual.exists() and (project / "CLAUDE.md").exists():
+        read = None
+        steps.append("No AGENTS.md was made: OpenCode would stop reading CLAUDE.md. To have one, make it and rerun.")
+    parts = [
+        Server(folder / "config.toml", TOML, ("mcp_servers",), defaults={"env_vars": forwarded}),
+        Hooks(folder / "hooks.json", JSON, "codex", events),
+        *(Block(file, _INSTRUCTIONS, 32 * 1024, is_spare=file != read) for file in (usual, override)),
+        *_shared_skills(project),
+    ]
+    return Setup(parts, steps)
+
+
+def _gemini(project: Path | None) -> Setup:
+    base = project or _folder("GEMINI_CLI_HOME", Path.home())
+    file = base / ".gemini" / "settings.json"
+    events = {"SessionStart": _START, "BeforeAgent": _PROMPT, "PreCompress": _CHECKPOINT, "SessionEnd": _CHECKPOINT}
+    in_milliseconds = {event: hook._replace(timeout=hook.timeout * 1000) for event, hook in events.items()}
+    parts = [
+        Server(file, COMMENTED_JSON),
+        Hooks(file, COMMENTED_JSON, "gemini", in_milliseconds),
+        *_shared_skills(base),
+    ]
+    return Setup(parts, ["Start a new Gemini CLI session and trust the folder. In any other, no MCP server runs."])
+
+
+def _cursor(project: Path | None) -> Setup:
+    folder = (project or Path.home()) / ".cursor"
+    events = {"sessionStart": _START} | dict.fromkeys(("preCompact", "postToolUseFailure", "sessionEnd"), _CHECKPOINT)
+    # A rule, because a new AGENTS.md would hide CLAUDE.md from OpenCode.
+    rule = f"---\ndescription: Long-term memory\nalwaysApply: true\n---\n\n{_INSTRUCTIONS}"
+    parts = [
+        Server(folder / "mcp.json", JSONC, defaults={"type": "stdio"}, cwd="${workspaceFolder}"),
+        Hooks(folder / "hooks.json", JSONC, "cursor", events, is_flat=True),
+        *[OwnFile(folder / "rules" / f"{NAME}.mdc", rule, "the rule")] * bool(project),
+        *_shared_skills(project),
+    ]
+    trust = ["Trust this workspace, or Cursor ignores its hooks."] * bool(project)
+    return Setup(parts, ["Restart Cursor, and check that memfold is on in its MCP settings.", *trust])
+
+
+def _opencode(project: Path | None) -> Setup:
+    folder = project or _folder("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+    files = [folder / "opencode.jsonc", folder / "opencode.json"]
+    present = [file for file in files if file.is_file()]
+    chosen = [*(file for file in present if f'"{NAME}"'.encode() in file.read_bytes()), *present, files[1]][0]
+    servers = (
+        Server(file, JSONC, ("mcp",), defaults={"type": "local"}, is_one_list=True, is_spare=file != chosen)
+        for file in files
+    )
+    shim = _shim((project / ".opencode" if project else folder) / "plugins" / f"{NAME}.js", "opencode.js")
+    return Setup([*servers, shim, *_shared_skills(project)], ["Restart OpenCode."])
+
+
+def _openclaw(project: Path | None) -> Setup:
+    usual = _folder("OPENCLAW_HOME", Path.home()) / ".openclaw"
+    profile = os.environ.get("OPENCLAW_PROFILE") or "default"
+    state = _folder("OPENCLAW_STATE_DIR", usual if profile == "default" else Path(f"{usual}-{profile}"))
+    folder = (project / ".openclaw" if project else state) / "extensions" / NAME
+    plugin = [
+        _shim(folder / "index.js", "openclaw.js"),
+        OwnFile(folder / "package.json", _shipped("harnesses/shims/openclaw.package.json"), "the plugin"),
+        OwnFile(folder / "openclaw.plugin.json", _shipped("harnesses/shims/openclaw.plugin.json"), "the plugin"),
+    ]
+    steps = ["If openclaw.json has a plugins.allow list, add memfold to it.", "Run: openclaw gateway restart"]
+    if project:
+        enable = shlex.quote('{"enabled": true, "hooks": {"allowConversationAccess": true}}')
+        by_hand = [
+            "OpenClaw has no settings per project. The plugin and skills work if this folder is an agent's workspace.",
+            f"Run: openclaw config set plugins.entries.{NAME} {enable}",
+            "For the MCP tools, which only the user's settings can hold, run: memfold install openclaw",
+        ]
+        return Setup([*plugin, *_shared_skills(project)], by_hand + steps)
+    file = _folder("OPENCLAW_CONFIG_PATH", state / "openclaw.json")
+    switch = {"enabled": True, "hooks": {"allowConversationAccess": True}}
+    workspace = _openclaw_workspace(file) or state / "workspace"
+    if not workspace.is_dir():
+        steps.append(f"Once OpenClaw has made {workspace}, install again, so that the MCP server works there.")
+    parts = [
+        Server(file, JSON5, ("mcp", "servers"), cwd=str(workspace) if workspace.is_dir() else None),
+        Switch(file, JSON5, ("plugins", "entries", NAME), switch),
+        *plugin,
+        # Only with the usual state folder does OpenClaw read the shared skills.
+        *(_shared_skills(None) if state == Path.home() / ".openclaw" else _skills(state)),
+    ]
+    return Setup(parts, steps)
+
+
+def _openclaw_workspace(file: Path) -> Path | None:
+    with suppress(MemfoldError, OSError):  # reported when the file is edited
+        if named := Settings(Draft(file), JSON5).get(("agents", "defaults", "workspace"), str):
+            return Path(os.path.expanduser(named)).absolute()
+    return None
+
+
+HARNESSES: dict[str, Callable[[Path | None], Setup]] = {
+    "claude-code": _claude_code,
+    "codex": _codex,
+    "gemini": _gemini,
+    "cursor": _cursor,
+    "opencode": _opencode,
+    "openclaw": _openclaw,
+}
+
+
+def setup_of(harness: str, project: Path | None) -> Setup:
+    if harness not in HARNESSES:
+        raise UsageError("bad-usage", f"{harness!r} is not a known harness. Choose one of: {', '.join(HARNESSES)}.")
+    return HARNESSES[harness](project)
+
+
+def project_for(scope: str) -> Path | None:
+    """The git root, else the working directory. The user's scope has none."""
+    if scope not in SCOPES:
+        raise UsageError("bad-usage", f"{scope!r} is not a scope. Choose user or project.")
+    if scope == "user":
+        return None
+    here, home = Path.cwd().resolve(), Path.home().resolve()
+    if here == home:
+        raise MemfoldError("no-project", "the home folder is not a project. Go to one, or leave out --scope project.")
+    root = repository_of(here)
+    # A home folder under git holds dotfiles. It is not the project of every folder in it.
+    return root if root and root != home else here

@@ -1,0 +1,168 @@
+"""From a harness's parts to the edits that add or remove them, and the carrying out of those."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from memfold.errors import MemfoldError
+from memfold.harnesses import receipts
+from memfold.harnesses.commands import Launch
+from memfold.harnesses.draft import Draft
+from memfold.harnesses.known import HARNESSES, setup_of
+from memfold.harnesses.parts import NAME, Entry, OwnFile, Part, Skill
+from memfold.harnesses.receipts import Receipt, Receipts
+from memfold.harnesses.saving import Edit, missing_folders, save
+from memfold.harnesses.status import installation_of, mentions_memfold
+from memfold.notices import warn
+from memfold.storage import disk, homes
+from memfold.storage.lock import locked
+
+# A file with no more than this has no settings. Cursor's needs a version, and OpenCode adds its schema by itself.
+_HOLLOW = re.compile(r'\s*(?:\{\s*(?:"version": 1|"\$schema": "https://opencode\.ai/config\.json")?,?\s*\})?\s*')
+
+
+class Plan:
+    def __init__(self, harness: str, project: Path | None) -> None:
+        self._harness, self._project = harness, project
+        self._parts, steps = setup_of(harness, project)
+        self.steps = list(steps)
+        self.receipts = Receipts()
+        self.edits: list[Edit] = []
+        self.changed: list[str] = []
+        self.diff = ""
+
+    def install(self, launch: Launch) -> None:
+        for real, parts in self._files():
+            if all(part.is_spare for part in parts) and not mentions_memfold(real):
+                continue
+            draft = Draft(parts[0].path)
+            if self._was_customised(real, parts[0], draft):
+                warn(f"kept {draft.path}, which differs from memfold's. To get memfold's, delete it and install again.")
+                continue
+            for part in parts:
+                if not part.is_spare or part.find(draft):
+                    part.add(draft, launch)
+            if draft.account:
+                bare = self._without_memfold(real, parts, Draft(draft.path))
+                self.receipts.files[real] = Receipt.of(bare, draft.content, _empty_containers(parts, draft, bare))
+                self.receipts.folders.update(missing_folders(real))
+                # A harness will put its keys in the user's settings file.
+                is_private = isinstance(parts[0], Entry) and not self._project
+                self._edit(Edit(real, draft.original, draft.content, 0o600 if is_private else None), draft)
+
+    def uninstall(self) -> None:
+        shared, kept_for = self._skills_of_others(), set()
+        for real, parts in self._files():
+            if not (real.is_file() if isinstance(parts[0], OwnFile) else mentions_memfold(real)):
+                self.receipts.files.pop(real, None)
+                continue
+            draft = Draft(parts[0].path)
+            if real in shared:
+                kept_for.update(shared[real])
+            elif self._was_customised(real, parts[0], draft):
+                warn(f"kept {draft.path}, which differs from memfold's. Delete it if you no longer want it.")
+            elif isinstance(parts[0], OwnFile) and draft.path.is_symlink():
+                warn(f"kept {draft.path}, which is a link of yours. Delete it if you no longer want it.")
+            else:
+                if (bare := self._without_memfold(real, parts, draft)) != draft.original:
+                    self._edit(Edit(real, draft.original, bare), draft)
+                self.receipts.files.pop(real, None)
+        if kept_for and self.edits:
+            warn(f"the skills stay, since they also serve {', '.join(sorted(kept_for))}.")
+
+    def _files(self) -> Iterator[tuple[Path, list[Part]]]:
+        by_file: dict[Path, list[Part]] = {}
+        for part in self._parts:
+            by_file.setdefault(_real(part.path), []).append(part)
+        yield from by_file.items()
+
+    def _was_customised(self, real: Path, part: Part, draft: Draft) -> bool:
+        if not isinstance(part, OwnFile) or draft.original is None or part.is_as_shipped(draft):
+            return False
+        receipt = self.receipts.files.get(real)  # an earlier version of memfold shipped other text
+        return not (receipt and receipt.matches(draft.original))
+
+    def _without_memfold(self, real: Path, parts: Sequence[Part], draft: Draft) -> bytes | None:
+        receipt = self.receipts.files.get(real)
+        for part in parts:
+            if part.find(draft):
+                part.remove(draft, receipt.empty if receipt else [])
+        if not draft.account:
+            return draft.original
+        if isinstance(parts[0], OwnFile):
+            return None
+        if receipt and receipt.matches(draft.original):
+            return receipt.before(draft.original)
+        was_there = receipt.existed if receipt else draft.path.is_symlink()
+        return None if not was_there and _HOLLOW.fullmatch(draft.text) else draft.content
+
+    def _skills_of_others(self) -> dict[Path, list[str]]:
+        readers: dict[Path, list[str]] = {}
+        for other in HARNESSES:
+            if other != self._harness and installation_of(other, self._project):
+                for part in setup_of(other, self._project).parts:
+                    if isinstance(part, Skill):
+                        readers.setdefault(_real(part.path), []).append(other)
+        return readers
+
+    def _edit(self, edit: Edit, draft: Draft) -> None:
+        # A project's links come with the clone, and must not choose which of the user's files is written.
+        if self._project and not edit.path.is_relative_to(self._project):
+            raise draft.refusal(f"leads out of the project, to {edit.path}", "Use --scope user, or replace the link")
+        self.edits.append(edit)
+        self.changed.append(str(draft.path))
+        old, new = (os.devnull if content is None else draft.path for content in (edit.before, edit.after))
+        self.diff += "\n".join([f"--- {old}", f"+++ {new}", *draft.account, ""])
+
+    def remove_emptied_folders(self) -> None:
+        deleted = [edit.path for edit in self.edits if edit.after is None]
+        for folder in sorted({folder for file in deleted for folder in file.parents}, reverse=True):
+            is_own = folder.name.startswith(NAME) and folder.parent.name in ("skills", "extensions")
+            if is_own or folder in self.receipts.folders:
+                disk.remove_if_empty(folder)
+        self.receipts.folders = set(filter(Path.is_dir, self.receipts.folders))
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _empty_containers(parts: Sequence[Part], draft: Draft, bare: bytes | None) -> list[list[str]]:
+    if not isinstance(parts[0], Entry):
+        return []
+    before = Draft(draft.path)
+    before.text = (bare or b"").decode("utf-8-sig")
+    return parts[0].settings(before).empty_containers()
+
+
+def carry_out(harness: str, project: Path | None, action: Callable[[Plan], None], *, dry_run: bool) -> Plan:
+    """Every file is read and checked before any is written."""
+
+    def planned() -> Plan:
+        plan = Plan(harness, project)
+        action(plan)
+        return plan
+
+    plan = planned()
+    if dry_run or not plan.edits:
+        return plan
+    with ExitStack() as stack:
+        with suppress(OSError):  # a read-only home, which is reported below
+            folder = homes.private_folder("state", receipts.FOLDER)
+            stack.enter_context(locked(folder / "lock", patience=30))
+            plan = planned()  # another install may have run meanwhile
+        save(plan.edits)
+        plan.remove_emptied_folders()
+        _keep(plan.receipts)
+    return plan
+
+
+def _keep(kept: Receipts) -> None:
+    try:
+        before = kept.path.read_bytes() if kept.path.exists() else None
+        if before != kept.content:
+            save([Edit(kept.path, before, kept.content, 0o600)])
+    except (OSError, MemfoldError):
+        warn(f"{kept.path} cannot be written, so uninstall may not restore the spacing around memfold's entries.")

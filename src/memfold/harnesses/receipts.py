@@ -1,0 +1,57 @@
+"""What install remembers, so that uninstall can put back the very bytes. Without it, the entries are still removed."""
+
+import json
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.notices import warn
+from memfold.storage import homes
+from memfold.storage.patch import Hunk, hunks_between, revert
+
+FOLDER = "installs"
+
+
+class Receipt(NamedTuple):
+    """No copy of the file, which may hold keys: only the lines that changed."""
+
+    digest: str
+    existed: bool
+    hunks: list[Hunk]
+    # Containers that were empty before, and so stay when memfold's entry leaves them.
+    empty: list[list[str]]
+
+    @classmethod
+    def of(cls, before: bytes | None, after: bytes, empty: list[list[str]]) -> "Receipt":
+        hunks = [] if before is None else hunks_between(before, after)
+        return cls(sha256(after).hexdigest(), before is not None, hunks, empty)
+
+    def matches(self, content: bytes | None) -> bool:
+        """Whether the file is as install left it."""
+        return content is not None and sha256(content).hexdigest() == self.digest
+
+    def before(self, content: bytes | None) -> bytes | None:
+        return revert(content, self.hunks) if self.existed else None
+
+
+class Receipts:
+    """`files` are by real path. `folders` are those that install made."""
+
+    def __init__(self) -> None:
+        self.path = homes.home("state") / FOLDER / "receipts.json"
+        self.files: dict[Path, Receipt] = {}
+        self.folders: set[Path] = set()
+        try:
+            saved = json.loads(self.path.read_bytes())
+            self.folders = set(map(Path, saved["folders"]))
+            for path, (digest, existed, hunks, empty) in saved["files"].items():
+                self.files[Path(path)] = Receipt(digest, existed, [Hunk(*hunk) for hunk in hunks], empty)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            warn(f"{self.path} cannot be read, so uninstall may not restore the spacing around memfold's entries.")
+
+    @property
+    def content(self) -> bytes | None:
+        files = {str(path): receipt for path, receipt in self.files.items()}
+        return json.dumps({"files": files, "folders": sorted(map(str, self.folders))}).encode() if files else None

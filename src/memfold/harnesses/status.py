@@ -1,0 +1,78 @@
+"""Where memfold is installed, and whether it would still start there."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from memfold.errors import MemfoldError
+from memfold.harnesses.commands import Command
+from memfold.harnesses.draft import Draft
+from memfold.harnesses.known import HARNESSES, SCOPES, project_for, setup_of
+from memfold.harnesses.parts import NAME, Found, OwnFile, Part, Skill
+
+State = Literal["installed", "partial", "stale-path", "unreadable"]
+
+
+class Installation(NamedTuple):
+    """`path` is the file at fault or, if none is, the first that holds an entry. `detail` gives the next step."""
+
+    harness: str
+    scope: str
+    path: Path
+    state: State
+    detail: str
+
+
+def installations() -> list[Installation]:
+    """The user's, and this project's. A harness with no trace of memfold is left out."""
+    found: list[Installation | None] = []
+    for scope in SCOPES:
+        with suppress(MemfoldError):  # the home folder is no project
+            project = project_for(scope)
+            found += [installation_of(harness, project) for harness in HARNESSES]
+    return list(filter(None, found))
+
+
+def mentions_memfold(file: Path) -> bool:
+    return file.is_file() and NAME.encode() in file.read_bytes()
+
+
+def installation_of(harness: str, project: Path | None) -> Installation | None:
+    scope = "project" if project else "user"
+    again = f"Run `memfold install {harness}{' --scope project' * bool(project)}`"
+    found: list[tuple[Part, Found]] = []
+    missing: list[Part] = []
+    try:
+        for part in setup_of(harness, project).parts:
+            is_there = isinstance(part, OwnFile) or mentions_memfold(part.path)
+            if entry := part.find(Draft(part.path)) if is_there and not isinstance(part, Skill) else None:
+                found.append((part, entry))
+            if not (part.is_spare or (entry and entry.is_whole) or (isinstance(part, Skill) and part.path.exists())):
+                missing.append(part)
+    except MemfoldError as error:
+        detail = error.message.replace(", so nothing was changed", "")
+        return Installation(harness, scope, part.path, "unreadable", detail)
+    except OSError as error:
+        detail = f"{error.filename}: {error.strerror}. Check its permissions."
+        return Installation(harness, scope, Path(error.filename), "unreadable", detail)
+    if not found:
+        return None
+    for part, entry in found:
+        for gone in (path for command in entry.commands for path in _vanished(command)):
+            return Installation(harness, scope, part.path, "stale-path", f"{gone} no longer exists. {again}.")
+    if missing:
+        lacking = ", ".join(dict.fromkeys(part.label for part in missing))
+        return Installation(harness, scope, missing[0].path, "partial", f"missing: {lacking}. {again}.")
+    pinned = [store for _, entry in found for command in entry.commands if (store := command.option("--store"))]
+    detail = f"uses the store {pinned[0]}" if pinned else "each session finds its own store"
+    return Installation(harness, scope, found[0][0].path, "installed", detail)
+
+
+def _vanished(command: Command) -> Iterator[str]:
+    if command.launcher and not shutil.which(command.launcher[0]):
+        yield command.launcher[0]
+    if (store := command.option("--store")) and not os.path.isdir(store):
+        yield store

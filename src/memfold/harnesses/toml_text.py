@@ -1,0 +1,120 @@
+"""TOML, edited a statement at a time.
+
+tomlkit files a comment under the table above it. Given the whole file, it would put a new table between a comment
+and the table that it describes, and delete the comment along with ours.
+"""
+
+import tomllib
+from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
+from typing import Any, NamedTuple
+
+import tomlkit
+
+from memfold.harnesses.json_text import Keys
+from memfold.markdown.lines import newline_of, with_newline
+
+
+class _Statement(NamedTuple):
+    """A header, or a key with its value. `keys` lead from the root, and `table` is the header that it stands under."""
+
+    keys: tuple[str, ...]
+    table: tuple[str, ...]
+    start: int
+    end: int
+
+    @property
+    def is_header(self) -> bool:
+        return self.keys == self.table
+
+
+class Toml:
+    name = "TOML"
+
+    def read(self, text: str) -> Any:
+        return tomllib.loads(text, parse_float=str)  # as text, so that `nan` equals itself
+
+    def put(self, text: str, keys: Keys, value: Any) -> str:
+        statements, newline = list(_statements(text)), newline_of(text)
+        if holder := _holder(statements, keys):
+            return _edited(text, holder, keys, value)
+        if isinstance(value, dict):
+            at, lead = len(text), newline * bool(text)
+            added = lead + tomlkit.dumps(reduce(lambda inner, key: {str(key): inner}, reversed(keys), value))
+        else:
+            last = [each for each in statements if _is_under(each.keys, keys[:-1]) and _is_under(keys, each.table)][-1]
+            at, added = last.end, f"{'.'.join(map(str, keys[len(last.table) :]))} = {tomlkit.item(value).as_string()}\n"
+        lead = newline * (at > 0 and text[at - 1] != "\n")
+        return text[:at] + lead + with_newline(added, newline) + text[at:]
+
+    def drop(self, text: str, keys: Keys) -> str:
+        statements, newline = list(_statements(text)), newline_of(text)
+        for statement in reversed([each for each in statements if _is_under(each.keys, keys)]):
+            before = text[: statement.start]
+            if statement.is_header and before.endswith(newline * 2):
+                before = before.removesuffix(newline)
+            text = before + text[statement.end :]
+        holder = _holder(statements, keys[:-1])
+        return _edited(text, holder, keys, None) if holder else text
+
+    def has_comment(self, text: str, keys: Keys) -> bool:
+        return any("#" in text[each.start : each.end] for each in _statements(text) if each.keys == tuple(keys))
+
+
+def _is_under(keys: Keys, outer: Keys) -> bool:
+    return tuple(keys[: len(outer)]) == tuple(outer)
+
+
+def _holder(statements: list[_Statement], keys: Keys) -> _Statement | None:
+    """The statement whose value is at `keys`, or is an inline table around it."""
+    return next((each for each in statements if not each.is_header and _is_under(keys, each.keys)), None)
+
+
+def _edited(text: str, statement: _Statement, keys: Keys, value: Any) -> str:
+    document = tomlkit.parse(text[statement.start : statement.end])
+    table: Any = reduce(getitem, keys[len(statement.table) : -1], document)  # type: ignore[arg-type]
+    if value is None:
+        del table[keys[-1]]
+    else:
+        table[keys[-1]] = value
+    return text[: statement.start] + document.as_string() + text[statement.end :]
+
+
+def _statements(text: str) -> Iterator[_Statement]:
+    """A statement ends at the first line end where it parses."""
+    table: tuple[str, ...] = ()
+    start = end = 0
+    for line in text.split("\n"):
+        end = min(end + len(line) + 1, len(text))
+        source = text[start:end]
+        try:
+            parsed = tomllib.loads(source)
+        except tomllib.TOMLDecodeError:
+            continue
+        if source.lstrip().startswith("["):
+            table = _only_path(parsed)
+            yield _Statement(table, table, start, end)
+        elif parsed:
+            yield _Statement(table + _key_of(source), table, start, end)
+        start = end
+
+
+def _key_of(source: str) -> tuple[str, ...]:
+    """A quoted key may itself hold `=`."""
+    at = source.index("=")
+    while True:
+        try:
+            return _only_path(tomllib.loads(f"{source[:at]}= 0"))
+        except tomllib.TOMLDecodeError:
+            at = source.index("=", at + 1)
+
+
+def _only_path(value: Any) -> tuple[str, ...]:
+    if not (isinstance(value, dict) and value):
+        return ()
+    [(key, inner)] = value.items()
+    return (key, *_only_path(inner))
+
+
+TOML = Toml()
