@@ -9,6 +9,7 @@ from memfold.operations import (
     capture,
     checkpoint,
     context,
+    doctor,
     edit,
     export_okf,
     forget,
@@ -17,12 +18,14 @@ from memfold.operations import (
     install,
     links,
     lint,
+    merge,
     migrate,
     move,
     recall,
     reindex,
     related,
     remember,
+    review,
     show,
     sql,
     stores,
@@ -77,6 +80,9 @@ class Memory:
     lint = _method(lint.lint)
     links = _method(links.links)
     related = _method(related.related)
+    review = _method(review.review)
+    merge = _method(merge.merge)
+    doctor = _method(doctor.doctor)
     orb_triage = _method(triage.orb_triage)
     orb_entity = _method(entity.orb_entity)
     orb_island = _method(island.orb_island)

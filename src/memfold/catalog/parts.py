@@ -24,18 +24,22 @@ def split_into_entries(note: Note, whole: Record, root: Path, rules: ReadingRule
     """The file keeps its names and links, with no weight: its entries are the hits."""
     yield whole._replace(row=whole.row._replace(weight=0), terms=Terms("", "", " ", ""))
     entries = entries_of(note)
-    retracted = {entry.retracts for entry in entries}
+    retractions = {entry.retracts: entry for entry in entries if entry.retracts}
     for entry in entries:
         title = entry.stated_title
         type = rules.type_of_entry(note.path, entry.heading or "")
         is_done = type == "state" and entry.text[:3].lower() == "[x]"
+        # A superseded entry was true for a time. One that is only retracted or archived never counts.
+        ending = retractions.get(entry.key, entry)
+        is_withdrawn = (whole.row.retired or entry.key in retractions) and not ending.successor
         row = whole.row._replace(
             key=rows.key_for(root, f"{note.path}#^{entry.key}"),
             title=entry.title,
             description=shorten(entry.text, 150),
             type=type,
-            valid_until=entry.expires,
-            retired=whole.row.retired or entry.key in retracted or bool(entry.retracts) or is_done,
+            valid_from=entry.since or whole.row.valid_from,
+            valid_until=min(filter(None, (entry.expires, ending.expires)), default=None),
+            retired=is_withdrawn or bool(entry.retracts) or is_done,
             body_line=0,
             part=entry.key,
             heading=entry.heading,

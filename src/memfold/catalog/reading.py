@@ -79,6 +79,7 @@ def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Entry]
     starts = _moments(note, _START_KEYS, utc_days=True) + named_day
     ends = _moments(note, END_KEYS, utc_days=True)
     status = (note.field("status") or "").lower()
+    is_replaced = bool(note.field("superseded_by")) or (status == "deprecated" and rules.deprecates)
     reserved = rules.is_reserved(note.path)
     # A snapshot repeats its capsule at length.
     minor = reserved or rules.is_minor(note.path) or note.header.text("opensymphony.kind") == "source_snapshot"
@@ -93,7 +94,7 @@ def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Entry]
         dated=bool(dates),
         valid_from=starts[0] if starts else None,
         valid_until=min(ends, default=None),
-        retired=status == "archived" or rules.is_archived(note.path) or bool(note.field("superseded_by") and not ends),
+        retired=status == "archived" or rules.is_archived(note.path) or (is_replaced and not ends),
         reserved=reserved,
         weight=_MINOR_WEIGHT if minor else _DEPRECATED_WEIGHT if status == "deprecated" else 1.0,
         body_line=note.text.count("\n", 0, note.header.body_start),
@@ -127,8 +128,14 @@ def record_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Ent
         [(fold_case(note.id), rows.PATH), *{(name_key(name), kind) for name, kind in names if name}],
         tags,
         list({name_key(stem_of(target)) for target in possible_targets(note.text)}),
-        facets=facets_of(note),
+        facets=[*facets_of(note), *_staleness(note)],
     )
+
+
+def _staleness(note: Note) -> list[tuple[str, str]]:
+    """A `stale_after` that cannot be read is never fresh."""
+    moments = _moments(note, ["stale_after"], utc_days=False)
+    return [("stale after", moments[0] if moments else "")] if note.field("stale_after") else []
 
 
 def record_of_reserved(path: str, data: bytes, root: Path, rules: ReadingRules, modified: float) -> Record:

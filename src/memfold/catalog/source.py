@@ -35,6 +35,8 @@ class ReadingRules(NamedTuple):
     # Whether a note's opening heading names it, even where it has another title.
     headings_name: bool = False
 
+    # Whether `status: deprecated` retires a note. Elsewhere it may describe the note's subject.
+    deprecates: bool = False
     # Those below are regular expressions for the start of a path, in any letter case.
     # The files that hold many facts: a path, a heading, and the type of the entries there. The first match counts.
     entries: tuple[tuple[str, str, str], ...] = ()

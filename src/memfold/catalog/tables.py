@@ -143,6 +143,11 @@ class Tables:
         kinds = "part IS NOT ''" if which and which.type else _WHOLE
         return self._rows(f"{clause} AND {kinds} ORDER BY path, first_line", parameters)
 
+    def facts(self, day: str) -> list[Row]:
+        """The current notes, with a file of many facts as its entries."""
+        clause, parameters = Filter(day).sql()
+        return self._rows(f"{clause} AND weight = 1 AND part IS NOT '' ORDER BY path, first_line", parameters)
+
     def paths_in(self, folder: str) -> list[str]:
         """The notes in a folder and below it. `0` follows `/`."""
         return self._column(
@@ -229,6 +234,14 @@ class Tables:
 
     def facets_of(self, key: int) -> list[tuple[str, str]]:
         return self.db.execute("SELECT kind, value FROM facets WHERE key = ?", (key,)).fetchall()
+
+    def stale(self, now: str) -> dict[int, str]:
+        """The notes whose `stale_after` has passed, each with its day."""
+        sql = "SELECT key, substr(value, 1, 10) FROM facets WHERE kind = 'stale after' AND value <= ?"
+        return dict(self.db.execute(sql, (now,)))
+
+    def entries_keyed(self, key: str) -> list[Row]:
+        return self._rows("part = ? ORDER BY path DESC, first_line DESC", (key,))
 
     def facet_values(self, kind: str) -> list[str]:
         return self._column("SELECT DISTINCT value FROM facets WHERE kind = ? ORDER BY value", (kind,))

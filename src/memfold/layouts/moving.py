@@ -61,6 +61,19 @@ def relocate(planner: "Planner", moves: Mapping[str, str], *, renames: bool = Fa
     _warn_of_other_references(planner, moves.keys(), files)
 
 
+def redirect(planner: "Planner", old: str, new: str) -> Note:
+    """Point the links to one note at another. Gives the first as it would read in the other's place."""
+    change, files = planner.change, planner.files()
+    names = planner.link_names()
+    after = Resolver(files - {old}, planner.reading, [pair for pair in names if pair[1] != old])
+    relinker = _Relinker({old: new}, planner.resolver(), after, in_full=False)
+    gone = change.note(old)
+    stems = {stem_of(old), *(name for name, path in names if path == old)}
+    for path in sorted({row.path for stem in stems for row in planner.tables.linking_to(stem)} - {old}):
+        _relink(planner, relinker, change.note(path))
+    return Note(old, retarget(gone.text, relinker.targets(gone)).encode())
+
+
 def _destination(planner: "Planner", note: Note, new_id: str) -> str:
     id = planner.checked_id(note, new_id + note.stem if new_id.endswith("/") else new_id)
     path = note.path if id == note.id else f"{id}.md"

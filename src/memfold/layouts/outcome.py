@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from memfold.markdown.folding import note_id
@@ -9,8 +8,6 @@ class Outcome(NamedTuple):
 
     path: str
     action: str
-    # The notes that already had the name which this one would have taken.
-    namesakes: Sequence[str] = ()
     # The number of the change that this one takes back.
     undoes: int | None = None
     # The key of the entry, where the note holds many.

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from memfold.catalog import rows
 from memfold.catalog.reading import title_of
 from memfold.catalog.resolution import Resolver
+from memfold.catalog.rows import Row
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
 from memfold.errors import UsageError
@@ -23,7 +24,7 @@ from memfold.layouts.fact import Fact, only_quotes_its_text
 from memfold.layouts.indexes import Indexes, IndexRules
 from memfold.layouts.outcome import Outcome
 from memfold.markdown import logbook
-from memfold.markdown.folding import fold_case, folder_of, note_id, stem_of
+from memfold.markdown.folding import fold_case, folder_of, name_key, note_id, stem_of
 from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note, editable_text
@@ -33,6 +34,7 @@ from memfold.storage.change import Change, hash_of
 from memfold.storage.walk import Sweep
 
 Fields = dict[str, Value]
+_EVENT_TYPES = ("event", "daily", "weekly", "journal", "meeting", "conversation", "run summary", "issue capsule")
 
 
 class LogRules(NamedTuple):
@@ -45,6 +47,8 @@ class LogRules(NamedTuple):
 class Planner:
     # Where a note is one fact, the same name or title updates it. Elsewhere it may be someone's long page.
     one_fact = False
+    # How many facts the convention expects of one store, if it says.
+    most_facts: int | None = None
     # The types that the convention allows, if it limits them.
     types: tuple[str, ...] = ()
     default_type: str | None = None
@@ -115,6 +119,14 @@ class Planner:
 
     def log_remark(self, reason: str) -> str:
         return reason
+
+    def is_event(self, path: str | None, type: str | None) -> bool:
+        """What happened is never a repeat of what happened before. A note that is not written yet has no path."""
+        return name_key(type or "") in _EVENT_TYPES or bool(path and re.fullmatch(r"\d{4}-\d\d-\d\d", stem_of(path)))
+
+    def is_fact(self, row: Row) -> bool:
+        """Whether it is something held to be true, which another note could repeat or contradict."""
+        return self.may_change(row.path) and not self.is_event(row.path, row.type)
 
     def may_change(self, path: str) -> bool:
         """Whether this layout writes there. What it only reads is not linted either."""
@@ -254,7 +266,8 @@ class Planner:
     def forget_entry(self, note: Note, key: str, reason: str) -> Outcome:
         raise NotImplementedError
 
-    def retire_entry(self, note: Note, key: str) -> None:
+    def supersede_entry(self, note: Note, key: str, succeed: Callable[[str], Outcome]) -> Outcome:
+        """`succeed` plans the new fact, with the remark that it is given."""
         raise NotImplementedError
 
     def purge_entry(self, note: Note, key: str, earlier: Iterable[str], touched: Collection[str]) -> None:
@@ -355,8 +368,8 @@ class Planner:
         oldest = some_of([row.id for row in self.tables.oldest(5)])
         warn(
             f"{self.reading.index_name} is at its cap of {self.index_rules.cap}, so `{note_id(path)}` has no line;"
-            f" `recall` still finds it. To make room, review the oldest notes ({oldest}), `forget` what is stale,"
-            " and run `lint --fix`."
+            " `recall` still finds it. To make room, run `memfold review`, `merge` or `forget` what is stale"
+            f" (the oldest are {oldest}), and then run `lint --fix`."
         )
         return False
 

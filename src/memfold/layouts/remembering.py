@@ -10,7 +10,7 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import naming
 from memfold.layouts.fact import Fact, only_quotes_its_text
 from memfold.layouts.outcome import Outcome
-from memfold.markdown.folding import fold_case, name_key, note_id, stem_of
+from memfold.markdown.folding import name_key, note_id, stem_of
 from memfold.markdown.header_edit import render_header, unset_field
 from memfold.markdown.lines import newline_of, with_newline
 from memfold.markdown.note import Note, editable_text
@@ -84,11 +84,7 @@ def _create(planner: "Planner", given: Fact, reason: str | None, supersedes: Not
     inherited = supersedes and supersedes.field("type")
     fact = given._replace(type=given.type or inherited or _known_type(planner, planner.default_type)).completed()
     title, description, body = str(fact.title), str(fact.description), planner.body_for(fact)
-    path, namesakes = _free_path(planner, fact, derived=not given.title)
-    if not (given.name or given.title or supersedes):
-        for other in namesakes:
-            if _says_the_same(planner, planner.change.note(other), given):
-                return Outcome(other, "unchanged")
+    path = _free_path(planner, fact, derived=not given.title)
     fields = planner.header_for(fact, stem_of(path))
     if supersedes:
         fields |= {"supersedes": planner.reference_to(supersedes.path), "valid_from": planner.today.isoformat()}
@@ -98,15 +94,7 @@ def _create(planner: "Planner", given: Fact, reason: str | None, supersedes: Not
         fields["title"] = title
     planner.change.write(path, f"{_new_header(planner, fields, fact.extra)}\n{body}".lstrip("\n"))
     planner.log("Create", path, title, reason or description)
-    return Outcome(path, "created", [] if supersedes else namesakes)
-
-
-def _says_the_same(planner: "Planner", note: Note, given: Fact) -> bool:
-    if not _is_same_text(note.body, planner.body_for(given, note.body)) or note.field("superseded_by") or given.extra:
-        return False
-    stated = {key: getattr(given, key) for key in ("description", "type", "source", "visibility", "expires")}
-    same_tags = {fold_case(tag) for tag in given.tags or ()} <= set(note.tags)
-    return same_tags and all(value in (None, note.field(key)) for key, value in stated.items())
+    return Outcome(path, "created")
 
 
 def _is_same_text(first: str, second: str) -> bool:
@@ -127,8 +115,8 @@ def _new_header(planner: "Planner", fields: Mapping[str, Value], extra: Mapping[
     return render_header(tree)
 
 
-def _free_path(planner: "Planner", fact: Fact, *, derived: bool) -> tuple[str, list[str]]:
-    """A path that no note has in any spelling, and the notes that were in the way."""
+def _free_path(planner: "Planner", fact: Fact, *, derived: bool) -> str:
+    """A path that no note has in any spelling."""
     folder, _, name = (fact.name or "").rpartition("/")
     if folder and planner.one_fact and folder != planner.folder_for(fact):
         raise MemfoldError("bad-name", f"this layout keeps its facts in one folder. Drop `{folder}/` from --name.")
@@ -142,16 +130,19 @@ def _free_path(planner: "Planner", fact: Fact, *, derived: bool) -> tuple[str, l
         stem = naming.Pattern(pattern.separator).stem(name)
     else:
         stem = name
-    namesakes: list[str] = []
-    for candidate in pattern.numbered(stem):
-        path = f"{folder}/{candidate}.md".lstrip("/")
-        taken = planner.namesakes(path)
-        if not taken and not planner.change.exists(path):
-            break
-        namesakes += taken
+    paths = (f"{folder}/{candidate}.md".lstrip("/") for candidate in pattern.numbered(stem))
+    path = next(path for path in paths if not planner.namesakes(path) and not planner.change.exists(path))
     if not planner.change.scope.admits(path):
         raise MemfoldError("ignored", f"{path} is ignored by .memfold.toml and would not be found. Choose a --name.")
-    return path, namesakes
+    return path
+
+
+def supersede(planner: "Planner", old: Note, new: Note) -> None:
+    """For two notes that are both there already."""
+    _retire(planner, old, new.path)
+    reference, earlier = planner.reference_to(old.path), new.header.texts("metadata.supersedes", "supersedes")
+    start = {} if new.field("valid_from") else {"valid_from": planner.today.isoformat()}
+    planner.set_fields(new.path, {"supersedes": [*earlier, reference] if earlier else reference, **start})
 
 
 def _retire(planner: "Planner", old: Note, successor: str) -> None:
@@ -185,7 +176,7 @@ def _update(planner: "Planner", note: Note, given: Fact, reason: str | None) -> 
     if given.title and note.field("title"):
         fields["title"] = given.title
     extra = {key: value for key, value in given.extra.items() if key != "created" or not note.field(key)}
-    text = planner.with_fields(_with_body(planner, note, given), {**planner.merged(note, fields), **_flattened(extra)})
+    text = planner.with_fields(with_body(planner, note, given), {**planner.merged(note, fields), **_flattened(extra)})
     if not given.expires and (note.field("expires") or "9999") <= planner.today.isoformat():
         text = unset_field(text, planner.key_path("expires", note))
     if planner.indexes.entries_for(note.path):
@@ -216,7 +207,7 @@ def _flattened(fields: Mapping[str, Value]) -> dict[str, Value]:
     return flat
 
 
-def _with_body(planner: "Planner", note: Note, fact: Fact) -> Note:
+def with_body(planner: "Planner", note: Note, fact: Fact) -> Note:
     text = editable_text(note.path, note.data)
     start = note.header.body_start
     if (heading := note.opening_heading) and not fact.text.lstrip().startswith("# "):

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections import Counter
+from datetime import date
 from typing import NamedTuple
 
 from memfold.markdown.lines import LineCounter, first_sentence, line_start, next_line_start, one_line, shorten
@@ -15,7 +16,10 @@ _LABEL = re.compile(r"\*\*([^*\n]+?):?\*\*:?\s*")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 _TITLE = re.compile(r"\*\*((?:\\.|[^*\\\n])+?):?\*\*")
 _RETRACTION = re.compile(r"Retracts entry `?([A-Za-z0-9-]+)")
-_UNTIL = re.compile(r"\(expires (\d{4}-\d\d-\d\d)\)")
+_UNTIL = re.compile(r"\((?:expires|until) (\d{4}-\d\d-\d\d)[);]")
+_SINCE = re.compile(r"\(since (\d{4}-\d\d-\d\d)[);]")
+_REMARK = re.compile(r"\((?:source:|expires|since) [^()]*\)|(?<!\S)#[^\W\d][\w/-]*")
+_SUCCESSOR = re.compile(r"\(until \d{4}-\d\d-\d\d; superseded by \[\[([^\]]+)\]\]\)")
 
 
 class Entry(NamedTuple):
@@ -57,7 +61,24 @@ class Entry(NamedTuple):
 
     @property
     def expires(self) -> str | None:
-        return found[1] if (found := _UNTIL.search(self.source)) else None
+        return min(_UNTIL.findall(self.source), default=None)
+
+    @property
+    def since(self) -> str | None:
+        return found[1] if (found := _SINCE.search(self.source)) else None
+
+    @property
+    def remarks(self) -> list[str]:
+        """Its source, dates and tags."""
+        return _REMARK.findall(self.text)
+
+    def with_text(self, source: str, text: str) -> str:
+        """`source`, which is this entry's, with its bullet and another text."""
+        return (bullet[0] if (bullet := _BULLET.match(source)) else "") + text
+
+    @property
+    def successor(self) -> str | None:
+        return found[1] if (found := _SUCCESSOR.search(self.source)) else None
 
 
 def own_marker(source: str) -> re.Match[str] | None:
@@ -112,6 +133,20 @@ def render_entry(text: str, key: str | None = None, bullet: str = "- ") -> str:
     elif key:  # on a fence or a table's row, a marker would be part of it
         lines += ["", f"{' ' * len(bullet)}^{key}"]
     return "\n".join(lines)
+
+
+def with_remark(text: str, remark: str) -> str:
+    """On a line of its own after several, the last of which may close a code block."""
+    return text.strip() + ("\n\n" if "\n" in text.strip() else " ") + remark
+
+
+def superseding(old_id: str, day: date) -> str:
+    """An entry has no header, so the link and the dates of a supersession are remarks in its text."""
+    return f"(since {day}; supersedes [[{old_id}]])"
+
+
+def superseded(new_id: str, day: date) -> str:
+    return f"(until {day}; superseded by [[{new_id}]])"
 
 
 def retraction_of(entry: Entry, reason: str) -> str:

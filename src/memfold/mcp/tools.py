@@ -16,7 +16,7 @@ from memfold.operations.requests import Parameter, parameters_of, read_request
 _MOST_TOOLS = 10
 _CORE = ("recall", "remember", "show", "context", "edit", "forget")
 # These fill the places that the layout's own verbs leave.
-_NEXT = ("list", "undo", "move")
+_NEXT = ("review", "merge", "list", "undo")
 # They act on the machine or on other stores, and are for a person to run.
 _NEVER = ("init", "stores", "install", "uninstall")
 _ONLY_ADD = ("checkpoint", "export-okf", "reindex", "orb attach")

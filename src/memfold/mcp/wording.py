@@ -66,6 +66,7 @@ EVERYDAY = {
             "append": "",
             "section": "The heading to append under",
             "set": "Header fields",
+            "supersedes": "Alone: the id of an older fact that this one replaces",
             "if_hash": "From show: refuse if it has changed since",
         },
     ),
@@ -79,7 +80,13 @@ EVERYDAY = {
         {"id": "", "area": "", "issue": "", "path": ""},
     ),
     "undo": Wording("Take back the latest write to this memory, whoever made it.", {"dry_run": "Only show which"}),
-    "move": Wording("Rename a note, and repair the links to it.", {"id": "", "new": "The new id"}),
+    "review": Wording(
+        "List what may be repeated, contradicted or out of date. Use it to tidy up, or when the index is full.",
+        {"code": "Only this kind", "start": ""},
+    ),
+    "merge": Wording(
+        "Make two notes that say the same into one, the first.", {"first": "", "second": "", "text": "The merged text"}
+    ),
     "checkpoint": Wording(
         "Save what must not be lost, in one call: after a task, a failure or a standing instruction, and before"
         " compaction or the end.",

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 NAMES = (
     *("remember", "recall", "show", "list", "context", "edit", "move", "forget"),
     *("init", "where", "stores", "history", "undo", "reindex"),
-    *("lint", "links", "related"),
+    *("lint", "links", "related", "review", "merge", "doctor"),
     *("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream", "checkpoint", "weekly"),
     *("export-okf", "import-okf", "migrate", "sql"),
     *("capture", "sync-docs"),

@@ -6,7 +6,7 @@ from memfold.errors import UsageError
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.tiered import checkpoint as checkpoints
 from memfold.layouts.tiered.planner import TieredPlanner
-from memfold.operations.declaration import Argument, DryRun, listed, operation
+from memfold.operations.declaration import AllowSecret, Argument, DryRun, listed, operation
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, own_verb
 
@@ -38,6 +38,7 @@ def checkpoint(
     section: Annotated[
         str | None, Argument("The heading for the facts or, with none, for the day's.", "HEADING")
     ] = None,
+    allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Checkpointed:
     """Save what this moment must not lose, in each tier, as one change. Each text flag can be repeated."""
@@ -51,5 +52,5 @@ def checkpoint(
         outcomes[:] = checkpoints.plan(planner, cause, days, facts, decisions, common, section)
         return outcomes[0]
 
-    report = own_verb(store, "checkpoint", TieredPlanner).write(plan, dry_run=dry_run)
+    report = own_verb(store, "checkpoint", TieredPlanner).write(plan, dry_run=dry_run, allow_secret=allow_secret)
     return Checkpointed(**report, saved=[Saved(id=each.id, action=each.action) for each in outcomes])

@@ -40,6 +40,7 @@ NoteName = Annotated[
     str | os.PathLike[str], Argument("The note's id or path, or a title, name or alias that is unique.", "ID")
 ]
 DryRun = Annotated[bool, Argument("Show the diff and change nothing.")]
+AllowSecret = Annotated[bool, Argument("Save it though it looks like a key, token or password.")]
 PlanArgument = Annotated[
     Mapping[str, Any] | str | None,
     Argument("The decision, as JSON, or - to read it from standard input.", "JSON", stdin=True),

@@ -22,7 +22,7 @@ def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = F
         raise UsageError("empty-text", "the id is empty. Run `list` to see the notes.")
     name = name.strip().removeprefix("[[").removesuffix("]]")
     if "#^" in name:
-        return _entry(store, tables, *name.rsplit("#^", 1))
+        return _entry(store, tables, *name.rsplit("#^", 1), reading=reading)
     id = note_id(name)
     exact = tables.at(f"{id}.md") or tables.at(name) or tables.at(f"{name}.md")
     if exact and not exact.reserved and exact.id == id:
@@ -45,10 +45,12 @@ def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = F
     return _moved(store, tables, id, follow=reading)
 
 
-def _entry(store: Store, tables: Tables, note: str, key: str) -> Row:
+def _entry(store: Store, tables: Tables, note: str, key: str, *, reading: bool) -> Row:
     whole = find_note(store, tables, note)
     if row := tables.entry(whole.path, key):
         return row
+    if reading and (moved := [row for row in tables.entries_keyed(key) if row.valid_until]):
+        return moved[0]  # it was superseded, and lies in the archive
     raise MemfoldError(
         "not-found", f"`{whole.id}` has no entry `{key}`; its text may have changed. Find it with `recall`."
     )

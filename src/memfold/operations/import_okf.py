@@ -9,8 +9,8 @@ from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.layouts.registry import layouts
 from memfold.notices import some_of, warn
-from memfold.operations.declaration import Argument, DryRun, Result, operation
-from memfold.operations.lint import Diagnostic
+from memfold.operations.declaration import AllowSecret, Argument, DryRun, Result, operation
+from memfold.operations.diagnosing import Diagnostic
 from memfold.operations.store import Store
 from memfold.operations.writing import write
 from memfold.storage.scope import absolute
@@ -38,6 +38,7 @@ def import_okf(
     *,
     into: Annotated[str | None, Argument("Keep the bundle's files apart, in a folder of this name.", "FOLDER")] = None,
     force: Annotated[bool, Argument("Replace notes that differ from the bundle's.")] = False,
+    allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Imported:
     """Bring an OKF bundle into the store, in the store's own layout, as one change that `undo` takes back."""
@@ -60,7 +61,7 @@ def import_okf(
         bundle = admitted(files)
         if not (bundle.concepts or bundle.listings or bundle.flaws):
             raise MemfoldError("not-a-bundle", f"{source} holds no Markdown file. Name the root of an OKF bundle.")
-        report = write(store, "import-okf", plan, dry_run=dry_run).report
+        report = write(store, "import-okf", plan, dry_run=dry_run, allow_secret=allow_secret).report
     del report["id"]
     _warn_by_reason(tally.left_out)
     diagnostics = [

@@ -1,37 +1,19 @@
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Annotated
 
-from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.checks import engine, files, indexes, logs, notes
 from memfold.layouts.checks.engine import Finding, Rule
 from memfold.layouts.okf.bundle import survey_as_bundle
 from memfold.layouts.okf.rules import BUNDLE_RULES, rules_for_bundle
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
-from memfold.notices import counted, warn
+from memfold.notices import warn
 from memfold.operations.declaration import Argument, DryRun, Result, listed, operation
+from memfold.operations.diagnosing import Codes, Diagnostic, Places, diagnostic_of, require_known, wanted
 from memfold.operations.store import Store
 from memfold.operations.writing import planner_for, write
-from memfold.storage.scope import absolute
-from memfold.storage.walk import Sweep
 
 _LEVELS = ("error", "warning", "info")
-
-
-@dataclass(kw_only=True)
-class Diagnostic:
-    """`message` is the problem, then the `advice`. `--fix` attempts those that are `fixable`."""
-
-    level: str
-    code: str
-    path: str
-    line: int
-    message: str
-    advice: str
-    fixable: bool
 
 
 @dataclass(kw_only=True)
@@ -51,16 +33,16 @@ class Linted(Result):
 def lint(
     store: Store,
     *,
-    code: Annotated[str | Sequence[str], Argument("Only findings with this code.")] = (),
-    path: Annotated[str | Sequence[str], Argument("Only findings in this file, folder or glob.", "WHERE")] = (),
+    code: Codes = (),
+    path: Places = (),
     okf: Annotated[bool, Argument("Check the folder as an OKF bundle, whatever its layout.")] = False,
     fix: Annotated[bool, Argument("Make the repairs that need no judgment, as one change.")] = False,
     dry_run: DryRun = False,
 ) -> Linted:
     """Check headers, links, the index and the log. Exits with 1 if there are errors."""
     codes = listed(code)
-    _require_known(codes, BUNDLE_RULES if okf else rules_of(store.location.layout.planner()))
-    places = [_relative(store.root, place) for place in listed(path)]
+    require_known(codes, BUNDLE_RULES if okf else rules_of(store.location.layout.planner()))
+    places = listed(path)
     before: list[tuple[Rule, Finding]] = []
 
     def rules_for(planner: Planner) -> list[Rule]:
@@ -69,7 +51,7 @@ def lint(
 
     def findings(planner: Planner, rules: list[Rule]) -> list[tuple[Rule, Finding]]:
         survey = survey_as_bundle(planner) if okf else engine.survey_of(planner)
-        return _wanted(store, planner.sweep, engine.run(survey, rules), places)
+        return wanted(store, planner.sweep, engine.run(survey, rules), places)
 
     def plan(planner: Planner) -> Outcome:
         rules = rules_for(planner)
@@ -91,7 +73,7 @@ def lint(
     found.sort(key=lambda pair: (_LEVELS.index(pair[0].level), pair[0].code, pair[1].path, pair[1].line))
     return Linted(
         store=str(store.root),
-        diagnostics=[_diagnostic(store.root, *pair) for pair in found],
+        diagnostics=[diagnostic_of(store.root, *pair) for pair in found],
         errors=sum(rule.level == "error" for rule, _ in found),
         fixed=max(len(before) - len(found), 0),
         **{key: report[key] for key in ("changed", "dry_run", "diff") if report},
@@ -102,56 +84,3 @@ def rules_of(planner: type[Planner]) -> list[Rule]:
     """A layout's rule takes the place of a common one with the same code."""
     rules = (*files.RULES, *notes.RULES, *indexes.RULES, *logs.RULES, *planner.rules)
     return list({rule.code: rule for rule in rules if rule.code not in planner.muted}.values())
-
-
-def _require_known(codes: list[str], rules: Iterable[Rule]) -> None:
-    known = sorted(rule.code for rule in rules)
-    for code in codes:
-        if code not in known:
-            raise UsageError("bad-usage", f"there is no rule `{code}`. The codes here are: {', '.join(known)}.")
-
-
-def _relative(root: Path, place: str) -> str:
-    file = Path(place).resolve()
-    return file.relative_to(root).as_posix() if file.is_relative_to(root) and file.exists() else place
-
-
-def _is_at(place: str) -> Callable[[str], bool]:
-    folder = place.strip("/")
-    return lambda path: (
-        place == "." or f"{path}/".startswith((f"{folder}/", f"{folder}.md/")) or fnmatchcase(path, place)
-    )
-
-
-def _wanted(
-    store: Store, sweep: Sweep, found: Iterable[tuple[Rule, Finding]], places: list[str]
-) -> list[tuple[Rule, Finding]]:
-    for place in places:
-        if not any(map(_is_at(place), [*sweep.files, *sweep.skipped])) and place != ".":
-            raise MemfoldError("not-found", f"--path `{place}` matches no file in the store. Check its spelling.")
-    wanted = [_is_at(place) for place in places or ["."]]
-    # A dismissal is a code, alone or followed by where it applies.
-    dismissals = [entry.strip().partition(" ") for entry in store.settings.dismiss]
-    dismissed = [(code, _is_at(place.strip() or ".")) for code, _, place in dismissals]
-    kept, hidden = [], 0
-    for rule, finding in found:
-        if any(is_at(finding.path) for is_at in wanted):
-            if any(code == rule.code and is_at(finding.path) for code, is_at in dismissed):
-                hidden += 1
-            else:
-                kept.append((rule, finding))
-    if hidden:
-        warn(f"{counted(hidden, 'finding')} dismissed by .memfold.toml.")
-    return kept
-
-
-def _diagnostic(root: Path, rule: Rule, finding: Finding) -> Diagnostic:
-    return Diagnostic(
-        level=rule.level,
-        code=rule.code,
-        path=absolute(root, finding.path),
-        line=finding.line,
-        message=f"{finding.problem}. {rule.advice}",
-        advice=rule.advice,
-        fixable=finding.repair is not None,
-    )

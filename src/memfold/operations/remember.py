@@ -1,24 +1,30 @@
 import os
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Annotated, Any
 
+from memfold.catalog.likeness import Likeness, alike
+from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
-from memfold.markdown.folding import name_key, note_id
+from memfold.markdown.entries import with_remark
+from memfold.markdown.folding import fold_case, name_key
 from memfold.markdown.lines import one_line
 from memfold.markdown.note import Note
-from memfold.notices import warn
-from memfold.operations.declaration import Argument, DryRun, Reason, operation
+from memfold.notices import some_of, warn
+from memfold.operations.declaration import AllowSecret, Argument, DryRun, Reason, operation
 from memfold.operations.filters import day_of, split_tags, visibility_of
 from memfold.operations.finding import find_note
+from memfold.operations.guarding import refuse_secrets_in
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, write
 from memfold.sources.keys import checked_key, file_stem
 from memfold.storage.scope import MAX_NOTE_BYTES
+from memfold.upkeep.dates import relative_dates
 
 _MAX_LABEL = 1000
 _ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibility", "expires")
@@ -26,12 +32,18 @@ _ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibilit
 
 @dataclass(kw_only=True)
 class Similar:
+    """`kind` is repeat or update. `command` would make the two one, or retire the older."""
+
     id: str
+    title: str
+    kind: str
+    evidence: str
+    command: str
 
 
 @dataclass(kw_only=True)
 class Remembered(Written):
-    """`action` is created, updated or unchanged. `similar` are the notes whose name this one would have had."""
+    """`action` is created, updated or unchanged. `similar` are the facts that this one may repeat or contradict."""
 
     similar: list[Similar]
 
@@ -61,6 +73,7 @@ def remember(
     issue: Annotated[str | None, Argument("The issue that it is about, as for a run-summary.", "KEY")] = None,
     overwrite: Annotated[bool, Argument("Replace the text of a page that has this name or title.")] = False,
     reason: Reason = None,
+    allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Remembered:
     """Save a fact as a note, with its index line and log entry.
@@ -87,26 +100,88 @@ def remember(
     if issue is not None:
         fact = _about(fact, checked_key(issue))
 
+    if not allow_secret:
+        refuse_secrets_in(text, "the text")
+    likenesses: list[Likeness] = []
+
     def plan(planner: Planner) -> Outcome:
         if (scope or section) and not planner.routes:
             raise UsageError("bad-usage", "--scope and --section route a fact among tiers, and this layout has none.")
-        row = None if supersedes is None else find_note(store, planner.tables, supersedes)
-        old = row and planner.change.note(row.path)
-        if row and old and row.part:  # an entry has no header to be retired in, so it is put away
-            planner.retire_entry(old, row.part)
-            return planner.remember(
-                fact._replace(
-                    type=fact.type or row.type,
-                    section=section or (row.heading if fact.type in (None, row.type) else None),
-                ),
-                overwrite=overwrite,
-                reason=reason,
-                supersedes=None,
-            )
-        return planner.remember(fact, overwrite=overwrite, reason=reason, supersedes=old)
+        is_event = planner.is_event(None, fact.type)
+        if not is_event and (dates := [f"“{found[0]}”" for found in relative_dates(fact.body())]):
+            warn(f"{some_of(dates)} will not say when to a later reader. Today is {planner.today}; `edit` in the date.")
+        if supersedes is not None:
+            return _supersede(planner, find_note(store, planner.tables, supersedes), fact, reason)
+        found = alike(store.own_catalog(), fact.text, fact.title, planner.today.isoformat(), planner.is_fact)
+        likenesses[:] = [each for each in found if each.kind == "update" or not is_event]
+        for same in (each.row for each in likenesses if each.kind == "same" and not overwrite):
+            if _adds_nothing(planner, same, fact):
+                likenesses.clear()
+                return Outcome(same.path, "unchanged", entry=same.part)
+            if planner.one_fact and not (fact.name or fact.title):  # only its fields are new
+                return planner.remember(fact._replace(name=same.id), overwrite=False, reason=reason, supersedes=None)
+        return planner.remember(fact, overwrite=overwrite, reason=reason, supersedes=None)
 
-    outcome, report = write(store, "remember", plan, dry_run=dry_run)
-    return Remembered(**report, similar=[Similar(id=note_id(path)) for path in outcome.namesakes[:5]])
+    outcome, report = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
+    return Remembered(
+        **report, similar=[_similar(store, outcome, each) for each in likenesses if each.row.id != outcome.id]
+    )
+
+
+def _supersede(planner: Planner, old: Row, fact: Fact, reason: str | None) -> Outcome:
+    note = planner.change.note(old.path)
+    if not old.part:
+        return planner.remember(fact, overwrite=False, reason=reason, supersedes=note)
+    section = fact.section or (old.heading if fact.type in (None, old.type) else None)
+    fact = fact._replace(type=fact.type or old.type, section=section)
+
+    def succeed(remark: str) -> Outcome:
+        dated = fact._replace(text=with_remark(fact.text, remark))
+        return planner.remember(dated, overwrite=False, reason=reason, supersedes=None)
+
+    return planner.supersede_entry(note, old.part, succeed)
+
+
+def _adds_nothing(planner: Planner, row: Row, fact: Fact) -> bool:
+    """Whether all that was given beside the text is as this row has it."""
+    note = planner.change.note(row.path)
+    written = "\n".join(note.text.split("\n")[row.first_line :][: row.line_count]) if row.part else note.text
+    stated = [(fact.title, row.title), (fact.type, row.type), (fact.description, row.description)]
+    stated += [
+        (fact.visibility, note.field("visibility")),
+        (fact.expires, row.valid_until),
+        (fact.section, row.heading),
+    ]
+    is_elsewhere = (fact.scope or "local").lower() != "local" and not row.path.startswith(
+        planner.change.scope.reach.shared or "\0"
+    )
+    return (
+        all(given is None or name_key(given) == name_key(kept or "") for given, kept in stated)
+        and (
+            not fact.name
+            or name_key(fact.name) in map(name_key, (row.id, row.part or note.stem, note.field("name") or ""))
+        )
+        and all(text.strip() in written for text in (fact.source, fact.why, fact.how) if text)
+        and {fold_case(tag) for tag in fact.tags or ()} <= set(planner.tables.tags_of(row.key))
+        and all(note.header.tree.get(key) == value for key, value in fact.extra.items())
+        and not (is_elsewhere or fact.scope == "both")
+    )
+
+
+def _similar(store: Store, new: Outcome, likeness: Likeness) -> Similar:
+    old = likeness.row
+    words = ["merge", old.id, new.id, "--into", new.id if old.part and not new.entry else old.id]
+    if likeness.kind == "update":
+        words = ["edit", new.id, "--supersedes", old.id]
+    named = [] if store.named_path is None else ["--store", str(store.root)]
+    kind = "update" if likeness.kind == "update" else "repeat"
+    return Similar(
+        id=old.id,
+        title=old.title,
+        kind=kind,
+        evidence=likeness.evidence,
+        command=shlex.join(["memfold", *words, *named]),
+    )
 
 
 def _about(fact: Fact, key: str) -> Fact:

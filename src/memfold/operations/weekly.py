@@ -6,7 +6,7 @@ from memfold.layouts.outcome import Outcome
 from memfold.layouts.tiered.planner import TieredPlanner
 from memfold.layouts.tiered.weeks import Week
 from memfold.markdown.folding import note_id
-from memfold.operations.declaration import Argument, DryRun, PlanArgument, operation
+from memfold.operations.declaration import AllowSecret, Argument, DryRun, PlanArgument, operation
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
 from memfold.operations.writing import MaybeWritten, own_verb
@@ -50,6 +50,7 @@ def weekly(
     summary: Annotated[
         str | None, Argument("In place of a plan: write just this synthesis.", "TEXT", stdin=True)
     ] = None,
+    allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Weekly:
     """Gather a week's daily notes or, with a plan, write its synthesis, promote and archive."""
@@ -68,7 +69,7 @@ def weekly(
             decided = plans.read_plan(synthesis.Synthesis, given)
             return synthesis.carry_out(planner, chosen, decided, lambda name: find_note(store, planner.tables, name))
 
-        return Weekly(**verb.write(carry_out, dry_run=dry_run), **span)
+        return Weekly(**verb.write(carry_out, dry_run=dry_run, allow_secret=allow_secret), **span)
     planner = verb.planner()
     material, path = synthesis.gather(planner, chosen), planner.workspace.weekly(chosen)
     return Weekly(

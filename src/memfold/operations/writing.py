@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
@@ -12,17 +13,20 @@ from memfold.layouts.planner import Planner
 from memfold.layouts.registry import layouts
 from memfold.markdown.note import Note
 from memfold.operations.declaration import Result
+from memfold.operations.guarding import refuse_new_secrets
 from memfold.operations.store import Store
 from memfold.storage import disk, patch
 from memfold.storage.areas import area_of
 from memfold.storage.change import Change
-from memfold.storage.commit import PURGE, commit, writing
+from memfold.storage.commit import COUNT, PURGE, commit, writing
 from memfold.storage.history import History
 from memfold.storage.journal import ConflictError
 
 _ATTEMPTS = 3
 # The one operation that writes in the repository, beyond its store.
 SYNC_DOCS = "sync-docs"
+# These bring no text into the store that it did not hold, or have redacted what they bring.
+_REARRANGING = ("undo", "move", "forget", PURGE, "lint", "migrate", "capture", SYNC_DOCS, COUNT)
 
 
 @dataclass(kw_only=True)
@@ -77,8 +81,8 @@ class OwnVerb(Generic[Kind]):
     def planner(self) -> Kind:
         return cast("Kind", planner_for(self.store, reading=True))
 
-    def write(self, plan: Callable[[Kind], Outcome], *, dry_run: bool) -> dict[str, Any]:
-        return write(self.store, self.name, cast("Plan", plan), dry_run=dry_run).report
+    def write(self, plan: Callable[[Kind], Outcome], *, dry_run: bool, allow_secret: bool = False) -> dict[str, Any]:
+        return write(self.store, self.name, cast("Plan", plan), dry_run=dry_run, allow_secret=allow_secret).report
 
 
 def own_verb(store: Store, name: str, kind: type[Kind]) -> OwnVerb[Kind]:
@@ -103,14 +107,24 @@ def _planned(store: Store, plan: Plan, beyond: Path | None) -> tuple[Outcome, Ch
     return outcome, planner.change
 
 
+def _without_secrets(plan: Plan, planner: Planner, *, names_new_files: bool) -> Outcome:
+    outcome = plan(planner)
+    refuse_new_secrets(planner.change, names_new_files=names_new_files)
+    return outcome
+
+
 def require_own(planner: Planner, path: str) -> None:
     if not planner.may_change(path):
         message = f"{path} is yours: this layout reads it, and never writes it. Change it with an editor."
         raise MemfoldError("outside-store", message)
 
 
-def write(store: Store, operation: str, plan: Plan, *, dry_run: bool, beyond: Path | None = None) -> Done:
+def write(
+    store: Store, operation: str, plan: Plan, *, dry_run: bool, allow_secret: bool = False, beyond: Path | None = None
+) -> Done:
     """`beyond` is one more folder that this change may touch."""
+    if not allow_secret and operation not in _REARRANGING:
+        plan = partial(_without_secrets, plan, names_new_files=operation == "import-okf")
     if dry_run:
         outcome, change = _planned(store, plan, beyond)
         return _done(store, outcome, change, _diff(change))

@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from memfold.cli.terminal import Pen
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from memfold.operations.history import Changes
     from memfold.operations.init import Initialized
     from memfold.operations.links import Links
-    from memfold.operations.lint import Linted
     from memfold.operations.list import Listed
     from memfold.operations.recall import Recalled
     from memfold.operations.reindex import Reindexed
@@ -35,7 +33,6 @@ Lines = Iterator[str]
 
 _MOST_NOTES = 200
 _MOST_PATHS = 20
-_MOST_EXAMPLES = 5
 _MOST_DIFF_LINES = 14
 
 
@@ -64,8 +61,10 @@ def written(result: Written, request: Request, pen: Pen) -> Lines:
 
 def remember(result: Remembered, request: Request, pen: Pen) -> Lines:
     yield from written(result, request, pen)
-    if result.similar:
-        yield pen(f"similar: {', '.join(other.id for other in result.similar)}", "yellow")
+    for other in result.similar:
+        verb = "contradict" if other.kind == "update" else "repeat"
+        yield pen(f"it may {verb} {other.id} ({other.evidence}). If so:", "yellow")
+        yield pen(f"  {other.command}")
 
 
 def init(result: Initialized, request: Request, pen: Pen) -> Lines:
@@ -169,32 +168,6 @@ def history(result: Changes, request: Request, pen: Pen) -> Lines:
 def undo(result: Undone, request: Request, pen: Pen) -> Lines:
     what = f"{result.operation} {result.id}".strip()
     yield from changes(f"{pen('undid', 'green')} change {result.change}: {pen(what, 'bold')}", result, pen)
-
-
-def lint(result: Linted, request: Request, pen: Pen) -> Lines:
-    if result.changed:
-        yield from changes(
-            pen("repaired" if result.dry_run else f"fixed {counted(result.fixed, 'finding')}", "green"), result, pen
-        )
-    most = _MOST_NOTES if request.get("code") or request.get("path") else _MOST_EXAMPLES
-    for (level, code), group in groupby(result.diagnostics, lambda each: (each.level, each.code)):
-        found = [*group]
-        colour = {"error": "red", "warning": "yellow"}.get(level, "dim")
-        yield f"{pen(level, colour)} {pen(code, 'bold')} ({len(found):,})"
-        for each in found[:most]:
-            place = f"{os.path.relpath(each.path, result.store)}:{each.line}"
-            yield f"  {pen(place, 'cyan')}  {pen(each.message.removesuffix(f'. {each.advice}'))}"
-        if found[most:]:
-            yield pen(f"  and {len(found) - most:,} more; see --code {code}, or --json for all", "dim")
-        yield pen(f"  {found[0].advice}", "dim")
-    fixable = sum(each.fixable for each in result.diagnostics)
-    hint = (
-        f"; `memfold lint{' --okf' * bool(request.get('okf'))} --fix` can repair {fixable:,}"
-        if fixable and not request.get("fix")
-        else ""
-    )
-    total = f"{counted(len(result.diagnostics), 'finding')}, {counted(result.errors, 'error')}{hint}"
-    yield total if result.diagnostics else "no findings"
 
 
 def links(result: Links, request: Request, pen: Pen) -> Lines:

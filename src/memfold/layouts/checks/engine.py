@@ -26,6 +26,8 @@ class Finding(NamedTuple):
     problem: str
     # What the rule's repair needs to know. None where only a person can decide.
     repair: Any = None
+    # The words of a memfold command that acts on it.
+    command: Sequence[str] = ()
 
 
 class Survey(NamedTuple):

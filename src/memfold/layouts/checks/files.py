@@ -7,6 +7,7 @@ from memfold.layouts.checks.engine import Finding, Survey, each, once
 from memfold.markdown.lines import line_at
 from memfold.markdown.note import Note
 from memfold.markdown.outline import covers
+from memfold.secrets import secrets_in
 
 _CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
 # These are also ordinary names: `Chapter 2`, `notes-API`. They count only beside the file that they may copy.
@@ -58,4 +59,9 @@ def sync_conflict(survey: Survey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, 1, f"this may be a sync tool's copy of {copy[1]}.md")
 
 
-RULES = (unreadable, skipped, not_utf8, merge_conflict, sync_conflict)
+@each("file", "secret", "error", "Revoke it. `forget --purge` erases the note and its history.")
+def secret(survey: Survey, note: Note) -> Iterator[Finding]:
+    return (Finding(note.path, found.line, f"it holds a secret ({found.kind})") for found in secrets_in(note.text))
+
+
+RULES = (secret, unreadable, skipped, not_utf8, merge_conflict, sync_conflict)

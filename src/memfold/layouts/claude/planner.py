@@ -20,6 +20,7 @@ def missing_why(survey: Survey, note: Note) -> Iterator[Finding]:
 
 class ClaudePlanner(Planner):
     one_fact = True
+    most_facts = 25
     wikilinks = True
     types = ("user", "feedback", "project", "reference")
     default_type = "project"

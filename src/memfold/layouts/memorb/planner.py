@@ -40,6 +40,9 @@ class MemorbPlanner(Planner):
     def say(self, words: Words) -> str:
         return words.zh if self.language == "zh" else words.en
 
+    def is_event(self, path: str | None, type: str | None) -> bool:
+        return path is None or places.is_event(path) or super().is_event(path, type)
+
     def may_change(self, path: str) -> bool:
         return places.is_in(path, places.ROOT)
 

@@ -60,6 +60,7 @@ class Tiered(Layout):
             (MEMORY, r"\bdecisions?\b|決", "decision"),
             (MEMORY, "", "fact"),
             (DAILY, "", "daily"),
+            (r"memory/(?:99-[^/]*|archive)/[\dW-]+-memory\.md$", "", "fact"),
         ),
         archive=r"memory/(?:99-[^/]*|archive)/",
         tiers=(

@@ -166,11 +166,18 @@ def reworded(entry: Entry, reword: Callable[[str], str]) -> str:
     return "\n".join(lines)
 
 
-def archive(planner: "TieredPlanner", note: Note, entry: Entry, week: Week) -> str:
-    """Move an entry of `MEMORY.md` to the week's file in the archive."""
-    rewrite(planner, note, entry, None)
-    path = f"{planner.workspace.folder('archive')}/{week}-memory.md"
-    return append(planner, path, render_entry(entry.text), f"Archived in week {week}", entry.heading).path
+def archive_of(planner: "TieredPlanner", week: Week) -> str:
+    return f"{planner.workspace.folder('archive')}/{week}-memory.md"
+
+
+def archive(planner: "TieredPlanner", entry: str, heading: str | None, week: Week) -> str:
+    """Keep an entry that has left `MEMORY.md` in the week's file of the archive."""
+    return append(planner, archive_of(planner, week), entry, f"Archived in week {week}", heading).path
+
+
+def free_key(planner: "TieredPlanner", path: str, key: str) -> str:
+    taken = {entry.key for entry in entries_of(Note(path, planner.change.read(path) or b""))}
+    return next(each for each in naming.Pattern().numbered(key) if each not in taken)
 
 
 def erase(planner: "TieredPlanner", note: Note, key: str, earlier: Iterable[str], touched: Collection[str]) -> None:
@@ -182,7 +189,11 @@ def erase(planner: "TieredPlanner", note: Note, key: str, earlier: Iterable[str]
         text, is_archive = planner.change.text(path) or "", planner.reading.is_archived(path)
         for entry in reversed(entries_of(Note(path, text.encode()))):
             said = one_line(entry.text)
-            is_copy = said in texts if is_archive else "Closed (" in said and said.endswith(tuple(texts))
+            is_copy = (
+                said.partition(" (until ")[0] in texts
+                if is_archive
+                else "Closed (" in said and said.endswith(tuple(texts))
+            )
             if is_copy or (path == note.path and key in (entry.key, entry.retracts)):
                 text = text[: entry.start] + text[entry.end :]
         planner.change.write(path, text)

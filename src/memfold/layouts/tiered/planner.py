@@ -14,9 +14,9 @@ from memfold.layouts.tiered.rules import RULES
 from memfold.layouts.tiered.weeks import Week
 from memfold.layouts.tiered.workspace import FOLDERS, GOVERNANCE, Workspace, is_daily, is_memory
 from memfold.markdown.dates import read_day
-from memfold.markdown.entries import render_entry, retraction_of
+from memfold.markdown.entries import entries_of, render_entry, retraction_of, superseded, superseding, with_remark
 from memfold.markdown.folding import note_id, stem_of
-from memfold.markdown.lines import one_line, shorten
+from memfold.markdown.lines import one_line
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
 from memfold.notices import warn
@@ -196,6 +196,7 @@ class TieredPlanner(Planner):
             return Outcome(note.path, "unchanged", entry=key)
         if is_memory(note.path):
             return entry_files.rewrite(self, note, entry, text)
+        self._require_current(note)
         self.forget_entry(note, key, reason or "corrected below")
         return entry_files.append(self, note.path, render_entry(entry._replace(source=text).text), "")._replace(
             action="updated"
@@ -205,7 +206,7 @@ class TieredPlanner(Planner):
         entry = entry_files.entry_in(note, key)
         if is_daily(note.path):
             row = self.tables.entry(note.path, key)
-            if row and row.retired:
+            if (row and row.retired) or _is_retracted(note, key):
                 raise MemfoldError(
                     "archived", f"`{note.id}#^{key}` is already retired. Find the current one with `recall`."
                 )
@@ -216,6 +217,7 @@ class TieredPlanner(Planner):
                 "",
             )
             return Outcome(note.path, "retired", entry=key)
+        self._require_current(note)
         if self.reading.type_of_entry(note.path, entry.heading or "") != "state":
             return entry_files.rewrite(self, note, entry, None)
         entry_files.append_today(
@@ -223,13 +225,32 @@ class TieredPlanner(Planner):
         )  # chronology keeps what state loses
         return entry_files.rewrite(self, note, entry, None)._replace(action="closed")
 
-    def retire_entry(self, note: Note, key: str) -> None:
+    def _require_current(self, note: Note) -> None:
+        if self.reading.is_archived(note.path):
+            raise MemfoldError(
+                "archived", f"`{note.id}` is the archive's record. To erase an entry, `forget --purge` it."
+            )
+
+    def supersede_entry(self, note: Note, key: str, succeed: Callable[[str], Outcome]) -> Outcome:
+        entry, week = entry_files.entry_in(note, key), Week.of(self.today)
+        row = self.tables.entry(note.path, key)
+        if row and (
+            row.retired or (row.valid_until and self.reading.is_archived(note.path)) or _is_retracted(note, key)
+        ):
+            raise MemfoldError(
+                "superseded", f"`{row.id}` is already retired. Supersede the current one; `show` names it."
+            )
+        resting_place = note.path if is_daily(note.path) else entry_files.archive_of(self, week)
+        if not is_daily(note.path):
+            entry_files.rewrite(self, note, entry, None)
+            key = entry_files.free_key(self, resting_place, key)
+        new = succeed(superseding(f"{note_id(resting_place)}#^{key}", self.today))
+        ending = superseded(new.id.lstrip("./"), self.today)
         if is_daily(note.path):
-            self.forget_entry(note, key, "superseded")
-            return
-        entry = entry_files.entry_in(note, key)
-        path = entry_files.archive(self, note, entry, Week.of(self.today))
-        warn(f"the whole old entry moved to {note_id(path)}: “{shorten(entry.text, 300)}”")
+            entry_files.append(self, note.path, retraction_of(entry, ending), "")
+        else:
+            entry_files.archive(self, render_entry(with_remark(entry.text, ending), key), entry.heading, week)
+        return new
 
     def purge_entry(self, note: Note, key: str, earlier: Iterable[str], touched: Collection[str]) -> None:
         """The one way in which a daily note shrinks."""
@@ -292,6 +313,10 @@ def _tier_of(path: str) -> tuple[str | None, str]:
         if folder == kind or folder[:3] == usual[:3]:
             return kind, rest
     return "daily" if is_daily(path) else None, path.removeprefix("memory/")
+
+
+def _is_retracted(note: Note, key: str) -> bool:
+    return any(entry.retracts == key for entry in entries_of(note))
 
 
 def _only_grows(before: str, after: str) -> bool:

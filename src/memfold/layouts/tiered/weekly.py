@@ -160,7 +160,9 @@ def carry_out(planner: TieredPlanner, week: Week, synthesis: Synthesis, find: Ca
 def _archive(planner: TieredPlanner, week: Week, row: Row) -> str:
     folder, note = planner.workspace.folder("archive"), planner.change.note(row.path)
     if is_memory(row.path) and row.part:
-        return entry_files.archive(planner, note, entry_files.entry_in(note, row.part), week)
+        entry = entry_files.entry_in(note, row.part)
+        entry_files.rewrite(planner, note, entry, None)
+        return entry_files.archive(planner, render_entry(entry.text), entry.heading, week)
     is_past = is_daily(row.path) and row.path not in planner.workspace.notes_of(planner.today)
     if row.path in planner.startup_files() and not row.part and not is_past:
         raise MemfoldError("bad-plan", f"`{row.id}` is read at every start, and cannot be archived. Leave it out.")

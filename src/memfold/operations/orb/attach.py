@@ -5,7 +5,7 @@ from typing import Annotated
 from memfold.layouts.memorb import bundles, wording
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.layouts.outcome import Outcome
-from memfold.operations.declaration import Argument, DryRun, NoteName, operation
+from memfold.operations.declaration import AllowSecret, Argument, DryRun, NoteName, operation
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, own_verb, require_own
@@ -21,6 +21,7 @@ def orb_attach(
     recording: Annotated[
         str | None, Argument("Where the recording is. FILE is then kept as the transcript.", "TEXT")
     ] = None,
+    allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Written:
     """Keep a document with an orb, which becomes a bundle. Audio and video stay outside."""
@@ -36,4 +37,6 @@ def orb_attach(
         )
         return Outcome(path, "attached" if planner.change.edits else "unchanged")
 
-    return Written(**own_verb(store, "orb attach", MemorbPlanner).write(plan, dry_run=dry_run))
+    return Written(
+        **own_verb(store, "orb attach", MemorbPlanner).write(plan, dry_run=dry_run, allow_secret=allow_secret)
+    )

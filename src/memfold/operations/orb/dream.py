@@ -6,7 +6,7 @@ from memfold.layouts.memorb import wording
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.layouts.outcome import Outcome
 from memfold.markdown.note import Note
-from memfold.operations.declaration import DryRun, PlanArgument, operation
+from memfold.operations.declaration import AllowSecret, DryRun, PlanArgument, operation
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
 from memfold.operations.writing import MaybeWritten, own_verb
@@ -44,7 +44,9 @@ class Dreamed(MaybeWritten):
 
 
 @operation("write", "memfold orb dream --plan - < dream.json")
-def orb_dream(store: Store, *, plan: PlanArgument = None, dry_run: DryRun = False) -> Dreamed:
+def orb_dream(
+    store: Store, *, plan: PlanArgument = None, allow_secret: AllowSecret = False, dry_run: DryRun = False
+) -> Dreamed:
     """Gather the month or, with a plan, write its Core and Belief orbs and rotate the journal."""
     from memfold.layouts import plans
     from memfold.layouts.memorb import dream
@@ -56,7 +58,7 @@ def orb_dream(store: Store, *, plan: PlanArgument = None, dry_run: DryRun = Fals
         def carry_out(planner: MemorbPlanner) -> Outcome:
             return dream.carry_out(planner, decided, lambda name: find_note(store, planner.tables, name).path)
 
-        return Dreamed(**verb.write(carry_out, dry_run=dry_run))
+        return Dreamed(**verb.write(carry_out, dry_run=dry_run, allow_secret=allow_secret))
     planner = verb.planner()
     material = dream.gather(planner)
     return Dreamed(

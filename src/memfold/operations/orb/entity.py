@@ -9,7 +9,7 @@ from memfold.layouts.memorb import entities, places
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.markdown.folding import note_id
 from memfold.markdown.lines import one_line
-from memfold.operations.declaration import Argument, DryRun, listed, operation
+from memfold.operations.declaration import AllowSecret, Argument, DryRun, listed, operation
 from memfold.operations.store import Store
 from memfold.operations.writing import MaybeWritten, own_verb
 
@@ -44,6 +44,7 @@ def orb_entity(
     emotion: Annotated[str | Sequence[str], Argument("joy, anxiety, fear, sadness, anger or disgust.")] = (),
     card: Annotated[str | os.PathLike[str] | None, Argument("A scanned business card to keep with it.", "FILE")] = None,
     namesake: Annotated[bool, Argument("Make a second page, for another of the same name.")] = False,
+    allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Entity:
     """Find a person, organisation or project by any of its names, or make its page."""
@@ -75,5 +76,9 @@ def orb_entity(
     if is_a_look_up and len(found := entities.find(verb.planner(), name, entities.checked_kind(kind))) == 1:
         path = found[0]  # without a lock, so that it works in a read-only vault
         return Entity(id=note_id(path), path=store.path_of(path), action="found", kind=places.kind_of(path))
-    report = verb.write(lambda planner: entities.file_card(planner, known, namesake=namesake), dry_run=dry_run)
+    report = verb.write(
+        lambda planner: entities.file_card(planner, known, namesake=namesake),
+        dry_run=dry_run,
+        allow_secret=allow_secret,
+    )
     return Entity(**report, kind=places.kind_of(f"{report['id']}.md"))

@@ -9,7 +9,7 @@ from memfold.layouts.outcome import Outcome
 from memfold.markdown.folding import fold_case
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.note import Note
-from memfold.operations.declaration import Argument, DryRun, operation
+from memfold.operations.declaration import AllowSecret, Argument, DryRun, operation
 from memfold.operations.filters import split_tags
 from memfold.operations.store import Store
 from memfold.operations.writing import MaybeWritten, own_verb
@@ -36,6 +36,7 @@ def orb_glossary(
     definition: Annotated[str | None, Argument("What it means.", "TEXT")] = None,
     alias: Annotated[str | Sequence[str], Argument("Another name, which `recall` then looks for too.")] = (),
     entity: Annotated[str | None, Argument("The entity that it concerns.", "NAME")] = None,
+    allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Glossary:
     """Look up a term, or add to the glossary."""
@@ -66,7 +67,7 @@ def orb_glossary(
         planner.change.write(glossary.PATH, planner.touched(Note(glossary.PATH, before.encode()), texts[0]))
         return Outcome(glossary.PATH, "updated" if old else "created")
 
-    return Glossary(**verb.write(plan, dry_run=dry_run), terms=_look_up(texts[0], name))
+    return Glossary(**verb.write(plan, dry_run=dry_run, allow_secret=allow_secret), terms=_look_up(texts[0], name))
 
 
 def _look_up(text: str, name: str) -> list[Definition]:

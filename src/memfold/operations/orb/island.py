@@ -8,7 +8,7 @@ from memfold.layouts.memorb import islands, wording
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.layouts.outcome import Outcome
 from memfold.markdown.folding import note_id
-from memfold.operations.declaration import Argument, DryRun, listed, operation
+from memfold.operations.declaration import AllowSecret, Argument, DryRun, listed, operation
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
 from memfold.operations.writing import MaybeWritten, own_verb
@@ -35,6 +35,7 @@ def orb_island(
     scope: Annotated[str | None, Argument("What belongs on it.", "TEXT")] = None,
     why: Annotated[str | None, Argument("The reason for its name and shape.", "TEXT")] = None,
     linked_from: Annotated[str | None, Argument("The page that links to it. By default, the identity.", "ID")] = None,
+    allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Islands:
     """Make an island with its map and sections, add to one, or list them."""
@@ -58,4 +59,4 @@ def orb_island(
         page = planner.change.note(find_note(store, planner.tables, linked_from).path) if linked_from else None
         return islands.make(planner, name.strip(), [part.strip() for part in listed(section)], scope, why, page)
 
-    return Islands(**verb.write(plan, dry_run=dry_run))
+    return Islands(**verb.write(plan, dry_run=dry_run, allow_secret=allow_secret))

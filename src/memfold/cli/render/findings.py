@@ -1,0 +1,50 @@
+"""What `lint` and `review` found, grouped by code."""
+
+from __future__ import annotations
+
+import os
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from memfold.cli.render.core import Lines, Request, changes
+from memfold.cli.terminal import Pen
+from memfold.notices import counted
+
+if TYPE_CHECKING:
+    from memfold.operations.lint import Linted
+    from memfold.operations.review import Reviewed
+
+_MOST_EXAMPLES, _MOST_OF_ONE_KIND = 5, 200
+
+
+def _groups(result: Linted | Reviewed, request: Request, pen: Pen) -> Lines:
+    most = _MOST_OF_ONE_KIND if request.get("code") or request.get("path") else _MOST_EXAMPLES
+    for (level, code), group in groupby(result.diagnostics, lambda each: (each.level, each.code)):
+        found = [*group]
+        colour = {"error": "red", "warning": "yellow"}.get(level, "dim")
+        yield f"{pen(level, colour)} {pen(code, 'bold')} ({len(found):,})"
+        for each in found[:most]:
+            place = f"{os.path.relpath(each.path, result.store)}:{each.line}"
+            yield f"  {pen(place, 'cyan')}  {pen(each.message.removesuffix(f'. {each.advice}'))}"
+            if each.command:
+                yield pen(f"    {each.command}", "dim")
+        if found[most:]:
+            yield pen(f"  and {len(found) - most:,} more; see --code {code}, or --json for all", "dim")
+        yield pen(f"  {found[0].advice}", "dim")
+
+
+def lint(result: Linted, request: Request, pen: Pen) -> Lines:
+    if result.changed:
+        done = "repaired" if result.dry_run else f"fixed {counted(result.fixed, 'finding')}"
+        yield from changes(pen(done, "green"), result, pen)
+    yield from _groups(result, request, pen)
+    fixable = 0 if request.get("fix") else sum(each.fixable for each in result.diagnostics)
+    hint = f"; `memfold lint{' --okf' * bool(request.get('okf'))} --fix` can repair {fixable:,}" * bool(fixable)
+    total = f"{counted(len(result.diagnostics), 'finding')}, {counted(result.errors, 'error')}{hint}"
+    yield total if result.diagnostics else "no findings"
+
+
+def review(result: Reviewed, request: Request, pen: Pen) -> Lines:
+    yield from _groups(result, request, pen)
+    against = f", with paths and symbols checked against {pen(result.project)}" if result.project else ""
+    yield f"{counted(len(result.diagnostics), 'item') if result.diagnostics else 'nothing'} to review{against}"

@@ -1,0 +1,87 @@
+import os
+from typing import Annotated
+
+from memfold.catalog.likeness import is_same_text
+from memfold.catalog.rows import Row
+from memfold.errors import MemfoldError, UsageError
+from memfold.layouts import combining
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
+from memfold.markdown import body_edit
+from memfold.markdown.entries import entries_of
+from memfold.operations.declaration import AllowSecret, Argument, DryRun, NoteName, Reason, operation
+from memfold.operations.finding import find_note
+from memfold.operations.store import Store
+from memfold.operations.writing import Written, require_own, write
+
+
+@operation("write", 'memfold merge kiln projects/shed --into kiln --text "The kiln is in the shed."')
+def merge(
+    store: Store,
+    first: NoteName,
+    second: NoteName,
+    *,
+    into: Annotated[
+        str | os.PathLike[str] | None, Argument("Which of the two stays. By default, the first.", "ID")
+    ] = None,
+    text: Annotated[
+        str | None, Argument("The merged text, or - for standard input. By default, both.", stdin=True)
+    ] = None,
+    reason: Reason = None,
+    allow_secret: AllowSecret = False,
+    dry_run: DryRun = False,
+) -> Written:
+    """Make two notes one, with the sources, tags and names of both, and repoint the links."""
+    if text is not None and not text.strip():
+        raise UsageError("empty-text", "--text is empty. Leave it out to keep both texts.")
+
+    def plan(planner: Planner) -> Outcome:
+        kept, gone = (find_note(store, planner.tables, name) for name in (first, second))
+        chosen = kept if into is None else find_note(store, planner.tables, into)
+        if kept == gone or chosen not in (kept, gone):
+            raise UsageError("bad-usage", "name two different notes, and one of them as --into.")
+        kept, gone = (kept, gone) if chosen == kept else (gone, kept)
+        for row in (kept, gone):
+            _require_current_fact(planner, row)
+        why = reason or f"merged {gone.id} into {kept.id}"
+        if gone.part:
+            return _merge_entry(planner, kept, gone, text, why)
+        if kept.part:
+            raise MemfoldError("bad-merge", f"an entry cannot hold a note. Pass --into {gone.id}.")
+        combining.merge(planner, kept.path, gone.path, text, why)
+        return Outcome(kept.path, "merged")
+
+    return Written(**write(store, "merge", plan, dry_run=dry_run, allow_secret=allow_secret).report)
+
+
+def _require_current_fact(planner: Planner, row: Row) -> None:
+    require_own(planner, row.path)
+    if row.key in planner.tables.ended(planner.today.isoformat()):
+        raise MemfoldError("bad-merge", f"`{row.id}` is retired, and merging would make it current. Leave it be.")
+    if planner.is_event(row.path, row.type):
+        raise MemfoldError(
+            "bad-merge", f"`{row.id}` is an event, and each stays on its own. Link them, or `forget` one."
+        )
+    if not row.part and planner.reading.has_entries(row.path):
+        raise MemfoldError("many-facts", f"{row.path} holds many facts. Name one entry, as `recall` gives it.")
+
+
+def _merge_entry(planner: Planner, kept: Row, gone: Row, text: str | None, reason: str) -> Outcome:
+    """An entry's source and tags are remarks in its text, which a new text keeps."""
+    change = planner.change
+    [entry] = [each for each in entries_of(change.note(gone.path)) if each.key == gone.part]
+    planner.forget_entry(change.note(gone.path), entry.key, reason)
+    note = change.note(kept.path)
+    if not kept.part:
+        page = combining.with_new_text(planner, note, text) if text else body_edit.append(note.text, entry.text)
+        planner.edit(note, page, reason)
+        return Outcome(kept.path, "merged")
+    # With its twin above it gone, a repeated entry takes the twin's key.
+    key = kept.part if any(each.key == kept.part for each in entries_of(note)) else entry.key
+    [own] = [each for each in entries_of(note) if each.key == key]
+    remarks = " ".join(each for each in dict.fromkeys([*own.remarks, *entry.remarks]) if each not in (text or ""))
+    title = f"**{own.stated_title}:** " if own.stated_title else ""
+    both = own.text if is_same_text(own.text, entry.text) else f"{own.text} {entry.text}"
+    wanted = f"{title}{text.strip()} {remarks}".strip() if text else both
+    outcome = planner.edit_entry(note, key, lambda source: own.with_text(source, wanted), {}, reason)
+    return outcome._replace(action="merged")

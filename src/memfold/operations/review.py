@@ -1,0 +1,65 @@
+import os
+from dataclasses import dataclass
+from typing import Annotated
+
+from memfold.errors import MemfoldError
+from memfold.layouts.checks import engine
+from memfold.markdown.folding import note_id
+from memfold.operations.declaration import Argument, Result, listed, operation
+from memfold.operations.diagnosing import Codes, Diagnostic, Places, diagnostic_of, require_known, wanted
+from memfold.operations.store import Store
+from memfold.operations.writing import planner_for
+from memfold.storage.settings import real_path
+from memfold.upkeep import review_rules
+from memfold.upkeep.verification import rules_against
+
+
+@dataclass(kw_only=True)
+class Reviewed(Result):
+    """The most pressing come first. `project` is the checkout that the notes were held against."""
+
+    store: str
+    project: str | None
+    diagnostics: list[Diagnostic]
+
+
+@operation("read", "memfold review --code duplicate --code contradiction")
+def review(
+    store: Store,
+    *,
+    against: Annotated[
+        str | os.PathLike[str] | None,
+        Argument("The checkout to check against. By default, the store's project.", "PATH"),
+    ] = None,
+    check_urls: Annotated[bool, Argument("Also ask whether each URL still answers.")] = False,
+    code: Codes = (),
+    path: Places = (),
+) -> Reviewed:
+    """List what may be repeated, contradicted or out of date, each with a command that acts on it."""
+    project = store.location.layout.project_of(store.root) if against is None else real_path(against)
+    if against is not None and not os.path.isdir(real_path(against)):
+        raise MemfoldError("not-found", f"--against `{against}` is not a folder. Name the project's checkout.")
+    planner = planner_for(store, reading=True)
+    # In the order of the harm that each does: what misleads, then what is lost, then what merely crowds.
+    contradiction, duplicate = review_rules.likeness_rules(store.own_catalog())
+    rules = [
+        contradiction,
+        *rules_against(project, check_urls=check_urls),
+        *(review_rules.index_near_cap, review_rules.stale, review_rules.relative_date),
+        *(duplicate, review_rules.expired, review_rules.instruction_rule(project or store.root)),
+        *(review_rules.several_facts, review_rules.many_facts),
+        *planner.rules,
+        *review_rules.wanted_rules(),
+    ]
+    codes = listed(code)
+    require_known([each for each in codes if each not in ("missing-path", "missing-symbol", "dead-url")], rules)
+    rules = [rule for rule in rules if not codes or rule.code in codes]
+    found = wanted(store, planner.sweep, engine.run(engine.survey_of(planner), rules), listed(path))
+    found.sort(key=lambda pair: rules.index(pair[0]))
+    named = () if store.named_path is None else ("--store", str(store.root))
+    diagnostics = []
+    for rule, finding in found:
+        usual = ("lint", "--fix") if finding.repair is not None else ("show", note_id(finding.path))
+        acting = finding._replace(command=(*(finding.command or usual), *named))
+        diagnostics.append(diagnostic_of(store.root, rule, acting))
+    return Reviewed(store=str(store.root), project=str(project) if project else None, diagnostics=diagnostics)

@@ -1,0 +1,1 @@
+"""Keeping memory true: what needs a second look, and why."""

@@ -1,0 +1,78 @@
+"""`review`: one ranked list of what needs a second look."""
+
+import shlex
+from pathlib import Path
+
+import pytest
+from support import contents, lay_out
+
+
+def fact(name, text, type="reference", more=""):
+    return f"---\nname: {name}\ndescription: {text.splitlines()[0]}\ntype: {type}\n{more}---\n{text}\n"
+
+
+FACTS = {
+    "port-a": fact("port-a", "Staging runs on port 8443.", more="date: 2021-01-01\n"),
+    "port-b": fact("port-b", "Staging runs on port 9443."),
+    "tabs-a": fact("tabs-a", "The user prefers tabs for indentation. See [[house-style]]."),
+    "tabs-b": fact("tabs-b", "The user prefers tabs for indentation. See [[house-style]]"),
+    "coupon": fact("coupon", "The clay coupon is valid.", more="expires: 2021-01-01\n"),
+    "launch": fact("launch", "The launch waits on legal.", "project", "date: 2021-01-01\n"),
+    "freeze": fact("freeze", "The freeze starts next Tuesday."),
+    "mixed": fact("mixed", "Odds and ends.\n\n## Glaze\nAsh.\n## Rent\nHigh.\n## Van\nOld."),
+    "commits": fact("commits", "Always sign commits before pushing."),
+    "advice": fact("advice", "Ask before deleting branches.", "feedback"),
+}
+
+
+@pytest.fixture
+def untidy(memory_of):
+    lay_out(Path.cwd(), {"CLAUDE.md": "# Rules\n\n- Always sign your commits before pushing them.\n- Ask questions.\n"})
+    index = "".join(f"- [{name}]({name}.md)\n" for name in FACTS) + "-\n" * 160
+    return memory_of({"MEMORY.md": index} | {f"{name}.md": text for name, text in FACTS.items()}, "claude")
+
+
+def items(result):
+    return [(each.code, Path(each.path).stem) for each in result.diagnostics]
+
+
+def test_each_kind_is_found_in_order_of_harm_and_nothing_is_written(untidy, folder):
+    before = contents(folder)
+    result = untidy.review(against=Path.cwd())
+    assert items(result) == [
+        *[("contradiction", "port-b"), ("index-near-cap", "MEMORY"), ("stale", "launch"), ("relative-date", "freeze")],
+        *[("duplicate", "tabs-b"), ("expired", "coupon"), ("in-instructions", "commits"), ("several-facts", "mixed")],
+        *[("missing-why", "advice"), ("wanted-note", "tabs-a")],
+    ]
+    assert all(port in result.diagnostics[0].message for port in ("8443", "9443"))
+    assert all(each.command.startswith("memfold ") for each in result.diagnostics)
+    assert contents(folder) == before
+
+
+@pytest.mark.parametrize(
+    "code", ["contradiction", "stale", "relative-date", "duplicate", "expired", "in-instructions", "wanted-note"]
+)
+def test_an_items_command_settles_it(untidy, cli, code):
+    [item] = untidy.review(against=".", code=code).diagnostics
+    assert cli(*shlex.split(item.command)[1:]).status == 0
+    assert untidy.review(against=".", code=code).diagnostics == []
+
+
+def test_items_are_grouped_and_dismissed_as_in_lint(untidy, folder, cli):
+    lay_out(folder, {".memfold.toml": 'dismiss = ["stale", "duplicate tabs-b"]\n'})
+    run = cli("review", "--store", folder)
+    assert (run.status, "2 findings dismissed" in run.err) == (0, True)
+    assert "warning contradiction (1)\n  port-b.md:" in run.out
+    assert "memfold edit port-b --supersedes port-a" in run.out
+    assert "duplicate" not in run.out
+
+
+def test_a_project_past_about_25_facts(memory_of):
+    memory = memory_of({f"n{n}.md": fact(f"n{n}", f"w{n}") for n in range(26)}, "claude")
+    assert "26 facts" in memory.review(code="many-facts").diagnostics[0].message
+
+
+def test_a_tidy_store_has_nothing_to_review(memory):
+    old = memory.remember("Standup is at 9.")
+    memory.remember("Standup is at 10.", supersedes=old.id)
+    assert [each.code for each in memory.review().diagnostics if "orbtrack" not in each.path.lower()] == []

@@ -1,0 +1,67 @@
+"""No write brings a credential into memory, and `lint` finds those that are there."""
+
+from pathlib import Path
+
+import pytest
+from support import lay_out, refused
+
+TOKEN = "ghp" + "_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+KEY = "\n".join(
+    [
+        "-----BEGIN " + "PRIVATE KEY-----",
+        "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7",
+        "-----END PRIVATE KEY-----",
+    ]
+)
+PASSWORD = "DB_PASSWORD=" + "k9fLq2xW7z"
+
+
+@pytest.mark.parametrize("secret", [TOKEN, KEY, PASSWORD, "postgres://app:" + "k9fLq2xW7z@db.example/app"])
+def test_it_is_refused_with_its_kind_and_line_but_not_its_value(memory_of, folder, secret):
+    with refused(folder, "secret", r"line 3 of the text holds a secret \(.+\).*--allow-secret") as caught:
+        memory_of({}).remember(f"To deploy:\n\n{secret}")
+    assert not any(piece in caught.value.message for piece in ("a1B2", "MIIE", "k9fL"))
+
+
+def test_no_field_lets_one_in_and_the_override_does(memory, folder):
+    for fields in ({"title": f"Use {TOKEN}"}, {"why": PASSWORD}, {"source": TOKEN}):
+        with refused(folder, "secret") as caught:
+            memory.remember("A fact.", **fields)
+        assert "a1b2" not in caught.value.message.lower()
+    saved = memory.remember(f"The sample is {TOKEN}", title="Sample", allow_secret=True)
+    assert TOKEN in memory.show(saved.id).body
+
+
+def test_hashes_and_talk_of_passwords_pass(memory_of):
+    text = "Fixed in 9f2c41d7a0b35e8c6d1f4a7b2e5c8d0f3a6b9c12 for"
+    text += " 0b0e7c3a-5d1f-4c8e-9a2b-7f6e5d4c3b2a; the password is in the safe."
+    assert memory_of({}).remember(text).action == "created"
+
+
+def test_other_writes_are_guarded_too(memory_of, folder):
+    memory = memory_of(
+        {"a.md": "DB_PASSWORD=<yours>\n", "memory/2031-03-04.md": "- Fired.\n", "MEMORY.md": "- A.\n"}, "plain"
+    )
+    lay_out(Path.cwd(), {"bundle/b.md": f"---\ntype: note\n---\n{TOKEN}\n"})
+    writes = [
+        lambda: memory.edit("a", append=TOKEN),
+        lambda: memory.edit("a", replace=("<yours>", PASSWORD[12:])),
+        lambda: memory.edit("a", set={"key": TOKEN}),
+        lambda: memory.merge("a", "MEMORY", text=TOKEN),
+        lambda: memory.import_okf("bundle"),
+    ]
+    for write in writes:
+        with refused(folder, "secret"):
+            write()
+    with refused(folder, "secret"):
+        memory_of({}, "tiered").checkpoint(trigger="failure", daily=TOKEN)
+
+
+def test_a_stored_one_is_found_by_lint_and_its_note_can_still_be_mended(memory_of, cli, folder):
+    memory = memory_of({"a.md": f"# Deploy\n\nUse {TOKEN} here.\n", "b.md": "[[a]]\n"})
+    run = cli("lint", "--store", folder)
+    assert (run.status, "a.md:3" in run.out, "a1B2" in run.out) == (1, True, False)
+    memory.edit("a", replace=("here", "there"))
+    memory.move("a", "deploy")
+    memory.edit("deploy", replace=(TOKEN, "the token in the safe"))
+    assert memory.lint().diagnostics == []
