@@ -1,0 +1,1 @@
+"""memfold behind the memory interfaces of agent frameworks."""
