@@ -1,8 +1,9 @@
 """Export, import and `lint --okf` against a first index, and `sql` against a cold recall."""
 
+import re
 import shutil
 from collections import defaultdict
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,6 +17,8 @@ _FIRST_INDEXES, _MEGABYTES = 3, 500
 # Ten times the notes may cost twelve times the time.
 _GROWTH = 1.2
 _PUBLIC_FOLDERS = ("projects", "research", "runbooks", "decisions")
+# An export puts these beside the words of a note.
+_WRITTEN_BY_EXPORT = {"public", "private", "update"}
 
 _RECALL = "`recall`"
 _SQL_ROUNDS = 5
@@ -50,20 +53,33 @@ def measure(bench: Bench) -> Report:
 
 
 def _commands(bench: Bench, size: int) -> dict[str, tuple[Memfold, Trial]]:
-    """Each with the store whose first index it is held to. In order, since the import reads the first export."""
+    """Each with the store whose first index it is held to. In order, since the next two read the first export."""
     plain, okf, work = bench.memfold(size), bench.memfold(size, "okf"), bench.fresh_home(f"exchange-{size}")
     work.mkdir(parents=True)
     public = sum(_concepts(bench.store(size) / folder) for folder in _PUBLIC_FOLDERS)
     chosen = [f"--public-path={folder}/**" for folder in _PUBLIC_FOLDERS]
+    allowed = cache(lambda: [f"--allow={title}" for title in _chance_titles(work / "private")])
     return {
         "`export-okf`, private": (plain, lambda _: _export(plain, work / "private", size, "--visibility=private")),
         "`export-okf`, public": (
             plain,
-            lambda _: _export(plain, work / "public", public, "--visibility=public", *chosen),
+            lambda _: _export(plain, work / "public", public, "--visibility=public", *chosen, *allowed()),
         ),
         "`import-okf`": (plain, lambda _: _import(work / "private", work / "imported", size)),
         "`lint --okf`": (okf, lambda _: okf.run("lint", "--okf", "--json", expect='"errors": 0', workers=True)),
     }
+
+
+def _chance_titles(bundle: Path) -> list[str]:
+    """The private two-word titles that the generated public prose happens to spell, read from a private export."""
+    titles, pairs = set[tuple[str, ...]](), set[tuple[str, ...]]()
+    for file in bundle.rglob("*.md"):
+        text = file.read_text(encoding="utf-8").lower()
+        if file.relative_to(bundle).parts[0] in _PUBLIC_FOLDERS:
+            pairs.update(pairwise(re.findall(r"[^\W_]+", text)))
+        else:
+            titles.update(re.findall(r"^title: \W?(\w+) (\w+)\W?$", text, re.MULTILINE))
+    return sorted(" ".join(title) for title in titles if title in pairs or _WRITTEN_BY_EXPORT.intersection(title))
 
 
 def _export(memfold: Memfold, output: Path, notes: int, *options: str) -> Cost:

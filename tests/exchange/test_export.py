@@ -211,3 +211,8 @@ def test_a_memorb_page_has_the_type_of_its_shelf(memory_of):
     pages["People/2031-03-04-lunch.md"] = "note"
     files = exported(memory_of({f"memorbs/Long-Term/{path}": "Some words.\n" for path in pages}))
     assert {path: header_of(files[f"memorbs/Long-Term/{path}"])["type"] for path in pages} == pages
+
+
+def test_a_mapping_that_gives_way_to_text_is_kept_beside_it(memory_of):
+    header = header_of(exported(memory_of({"a.md": "---\ndescription: {fr: Ouvert}\n---\nOpen.\n"}))["a.md"])
+    assert (header["description"], header["original_description"]) == ("Open.", {"fr": "Ouvert"})

@@ -364,3 +364,14 @@ def test_a_zip_with_two_wrappers_a_folder_icon_and_names_in_a_code_page(new, fol
 
 def test_the_type_note_is_no_loss_where_a_layout_lacks_it(new, tmp_path):
     assert new("claude").import_okf(lay_out(tmp_path / "b", {"a.md": concept("Open.")})).warnings == []
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_an_index_line_and_a_structured_value_are_kept_or_reported(new, folder, tmp_path, layout):
+    memory = new(layout)
+    memory.remember("Slip dries overnight.", title="Slip")
+    files = {"index.md": "* [A](a.md) - ask Kim first\n", "a.md": concept("Open.", "note\ndescription: {fr: Ouvert}")}
+    warnings = said(memory.import_okf(lay_out(tmp_path / "b", files)))
+    stored = b"".join(contents(folder).values())
+    assert b"Ouvert" in stored
+    assert (b"ask Kim first" in stored) != ("what its line there said" in warnings)

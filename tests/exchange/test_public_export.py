@@ -221,6 +221,13 @@ def test_attachments_are_scanned_too(memory_of, encoding):
         export(memory)
 
 
+def test_each_of_many_finds_has_its_line(memory_of):
+    names = [f"Lot{number}" for number in range(7)]
+    memory = memory_of({"open.md": public("\n".join(names))} | {f"{name}.md": "" for name in names})
+    with refused(Path.cwd(), "private-leak", "`Lot6` .open.md:10"):
+        export(memory)
+
+
 def test_a_name_can_be_allowed(memory_of):
     memory = memory_of({"open.md": public("Kiln day."), "Kiln.md": "Cone six is the usual firing.\n"})
     with refused(Path.cwd(), "private-leak", "--allow"):

@@ -14,11 +14,17 @@ def amended(planner: Planner, note: Note, fields: Fields) -> Note:
     fields = {key: value for key, value in fields.items() if value is not None and value != note.field(key)}
     if not fields:
         return note
-    displaced = {key: old for key in fields if (old := note.field(key)) and not note.field(f"original_{key}")}
+    tree = note.header.tree
+    olds = {key: tree[key] if isinstance(tree.get(key), dict) else note.field(key) for key in fields}
+    displaced = {key: old for key, old in olds.items() if old and not _is_kept(note, key)}
     if quickly := _in_one_splice(planner, note, fields, list(displaced)):
         return quickly
     kept: Fields = {f"original_{key}": old for key, old in displaced.items()}
     return Note(note.path, planner.with_fields(note, fields | kept).encode())
+
+
+def _is_kept(note: Note, key: str) -> bool:
+    return bool(note.field(f"original_{key}") or note.header.tree.get(f"original_{key}"))
 
 
 def _in_one_splice(planner: Planner, note: Note, fields: Fields, displaced: list[str]) -> Note | None:

@@ -9,9 +9,9 @@ from memfold.catalog.reading import row_of
 from memfold.errors import MemfoldError
 from memfold.exchange.concepts import as_written_elsewhere, concept_of
 from memfold.exchange.privacy import Privacy, name_of
-from memfold.layouts.memorb.places import kind_of
 from memfold.layouts.naming import Pattern
 from memfold.layouts.okf.conformance import PUBLIC_MARK, errors_in
+from memfold.layouts.okf.enriching import type_by_place
 from memfold.layouts.okf.flat_log import regrouped
 from memfold.layouts.okf.linking import Linker
 from memfold.layouts.okf.listings import indexes_for
@@ -102,9 +102,9 @@ class _Bundle:
 
     def _concept(self, note: Note, place: str) -> str:
         rules, row = self._planner.reading, self._rows.get(note.path)
-        kind = "journal" if not row else rules.has_entries(note.path) and rules.tier_of(note.path)[1]
+        kind = type_by_place(note.path, rules) if row else "journal"
         row = row or row_of(note, self._planner.change.scope.root, rules, [], 0)
-        fields, text = concept_of(note, row, kind or kind_of(note.path) or "note", self._linker, self._privacy)
+        fields, text = concept_of(note, row, kind, self._linker, self._privacy)
         item = Item(place, str(fields["title"]), str(fields.get("description") or ""))
         self._listed.append((item, str(fields["type"])))
         if row.dated:

@@ -35,11 +35,17 @@ def concept_of(note: Note, row: Row, kind: str, linker: Linker, privacy: Privacy
     # All else is derived from what is left, so that nothing private comes back that way.
     draft = note if (fields, body) == (note.header.tree, note.body) else note_of(note.path, fields, body)
     derived = _derived(draft, row._replace(title=privacy.title_of(note, row, draft)) if privacy else row, kind)
-    fields = {key: derived[key] for key in derived if key not in fields} | fields | derived
+    displaced = {f"original_{key}": fields[key] for key in derived if _would_be_lost(key, fields.get(key))}
+    fields = {key: derived[key] for key in derived if key not in fields} | fields | derived | displaced
     body = enriching.with_citations(draft)[draft.header.body_start :]
     if fields == note.header.tree and not privacy and _is_sound(note):
         return Concept(fields, note.text[: note.header.body_start].lstrip() + body)
     return Concept(fields, render_header(fields) + "\n" * (not note.header.present) + body)
+
+
+def _would_be_lost(key: str, value: Any) -> bool:
+    """Whether the text that is derived for `key` cannot say what its mapping or list did."""
+    return bool(value) and (isinstance(value, dict) or (isinstance(value, list) and key in ("timestamp", "status")))
 
 
 def _is_sound(note: Note) -> bool:

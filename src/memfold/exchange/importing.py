@@ -20,6 +20,7 @@ from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, folder_of, note_id
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.lines import BOM, one_line, shorten
+from memfold.markdown.links import unescape
 from memfold.markdown.listing import Item, Listing
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
 from memfold.notices import counted, some_of, warn, with_progress
@@ -153,11 +154,18 @@ class _Import:
 
     def _item(self, arrival: Arrival, path: str) -> Item:
         """The bundle's own line for a concept may say more than the concept's description."""
-        if not self._planner.reading.index_name:
-            return Item(path, arrival.note.field("title") or arrival.note.stem, "")
-        item, cap = _item_of(arrival, path), self._planner.index_rules.cap
-        hooks = (entry.hook for entry in self._menus.entries_for(arrival.note.path)) if cap else iter(())
-        return item._replace(hook=shorten(next(hooks, "") or item.hook, DESCRIPTION_LENGTH)) if cap else item
+        note = arrival.note
+        hook = next((entry.hook for entry in self._menus.entries_for(note.path)), "")
+        if self._planner.index_rules.cap:
+            item = _item_of(arrival, path)
+            return item._replace(hook=shorten(hook or item.hook, DESCRIPTION_LENGTH))
+        opening = unescape(hook).rstrip("…")
+        says_more = opening not in note.text and opening not in one_line(arrival.row.description)
+        if self._planner.reading.index_name:
+            return _item_of(arrival, path)._replace(hook=unescape(hook)) if says_more else _item_of(arrival, path)
+        if says_more:
+            self._leave_out(note.path, "this layout has no index, so what its line there said is not kept")
+        return Item(path, note.field("title") or note.stem, "")
 
     def _has_ended(self, arrival: Arrival) -> bool:
         row = arrival.row

@@ -32,7 +32,7 @@ def require_free(target: Path, store: Path) -> None:
 
 def checked(files: Iterable[BundleFile], planner: Planner, scanner: Scanner | None) -> Iterator[BundleFile]:
     """The files, and then an error if one does not conform or, given a `scanner`, shows something private."""
-    leaks, doubts = dict[str, str](), dict[str, str]()
+    leaks, doubts = dict[str, tuple[str, str]](), dict[str, str]()
     for file in files:
         if isinstance(file.content, bytes):
             for _, finding in errors_in(Note(file.path, file.content)):
@@ -44,11 +44,12 @@ def checked(files: Iterable[BundleFile], planner: Planner, scanner: Scanner | No
             if leak.is_doubtful:
                 doubts.setdefault(leak.text, f"`{leak.text}` ({place})")
             else:
-                leaks.setdefault(leak.text, f"{place} holds `{leak.text}`, {leak.what}")
+                leaks.setdefault(leak.text, (place, leak.what))
         yield file
     if leaks:
-        shown, others = list(leaks.values())[:_MOST_LEAKS], list(leaks)[_MOST_LEAKS:]
-        more = f"; {some_of([f'`{text}`' for text in others], 30)} show too" if others else ""
+        shown = [f"{place} holds `{text}`, {what}" for text, (place, what) in leaks.items()][:_MOST_LEAKS]
+        others = [f"`{text}` ({place})" for text, (place, _) in leaks.items()][_MOST_LEAKS:]
+        more = f"; {some_of(others, 30)} show too" if others else ""
         advice = "Reword the text or, for each name that may be public, pass --allow NAME."
         raise MemfoldError("private-leak", f"nothing was exported: {'; '.join(shown)}{more}. {advice}")
     if doubts:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from memfold.catalog.source import ReadingRules
+from memfold.layouts.memorb.places import kind_of
 from memfold.layouts.okf.project_memory import CAPSULE, NAMESPACE, moment_of, project_type
 from memfold.layouts.okf.provenance import Ref, citations_of, scope_refs_of, source_refs_of
 from memfold.layouts.planner import Fields
@@ -34,6 +36,11 @@ def with_quoted_values(note: Note) -> str:
 def type_of(note: Note) -> str:
     is_capsule = _CAPSULE_END in note.text or note.header.text("issue")
     return note.field("type") or (CAPSULE if is_capsule else "note")
+
+
+def type_by_place(path: str, rules: ReadingRules) -> str:
+    """For a note that states none: its tier if it is a file of entries, or its memOrb shelf."""
+    return (rules.has_entries(path) and rules.tier_of(path)[1]) or kind_of(path) or "note"
 
 
 def recommended_fields(note: Note, title: str) -> Fields:
