@@ -33,6 +33,9 @@ class Layout:
     marker_names: tuple[str, ...] = ()
     # The commands that daily work needs here, beyond those of every store.
     verbs: tuple[str, ...] = ()
+    # Whether a store must stay out of an employer's hands, and whether it is meant for one person's eyes.
+    is_personal = False
+    is_private = False
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -59,6 +62,14 @@ class Layout:
         """The stores on this machine that can be found without being told."""
         return ()
 
+    def project_of(self, root: Path) -> Path | None:
+        """The checkout that the store's notes are about, if that can be known. Never a guess."""
+        return None
+
+    def projects_using(self, root: Path) -> list[Path]:
+        """The projects that a harness is known to have given this store to, each as if it were its own."""
+        return []
+
     def write_areas(self, root: Path) -> list[Path]:
         return [root]
 
@@ -69,6 +80,11 @@ class Layout:
     def synonyms(self, query: str, scope: Scope) -> list[str]:
         """Other names, known to the store, for what a query mentions."""
         return []
+
+
+def may_name_a_path(text: str) -> bool:
+    """A first look, so that a hit with nothing like a file's name costs no search for its project."""
+    return bool(re.search(r"\w\w\.[a-z]{1,7}\b(?![/.]\w)|[A-Za-z_]/", re.sub(r"https?://\S+", "", text)))
 
 
 def header_has(text: str | None, key: str) -> bool:

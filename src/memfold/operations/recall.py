@@ -1,5 +1,6 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Annotated
 
 from memfold.catalog import query as queries
@@ -8,8 +9,11 @@ from memfold.catalog.query import Query
 from memfold.catalog.ranking import Meaning, Scored, rank
 from memfold.catalog.rows import Row, key_for
 from memfold.catalog.snippets import LENGTH, snippet_of
+from memfold.catalog.tables import Filter
 from memfold.errors import MemfoldError, needing_extra
-from memfold.notices import counted, warn
+from memfold.layouts import discovery
+from memfold.layouts.protocol import may_name_a_path
+from memfold.notices import some_of, warn
 from memfold.operations import filters
 from memfold.operations.declaration import Argument, Result, operation
 from memfold.operations.store import Store
@@ -36,6 +40,8 @@ class Hit:
     heading: str | None
     attachment: str | None
     explanation: dict[str, float] | None
+    # The paths that it names and its project lacks.
+    missing_paths: list[str] = field(default_factory=list)
 
 
 @dataclass(kw_only=True)
@@ -101,10 +107,39 @@ def recall(
     page = ranked[offset : offset + k]
     if not all:  # picked by relevance, and presented in the layout's order
         page.sort(key=lambda hit: store.source.tier_of(hit.row.path)[0])
-    if which.as_of and (undated := [hit for hit in page if not hit.row.valid_from]):
-        warn(f"{counted(len(undated), 'hit')} had no start date, and may not have been known on {which.day}.")
-    hits = [hit for scored in page if (hit := _hit(catalog, parsed, scored, meaning, explain))]
+    _warn_of_age(catalog, [hit.row for hit in page], which, now)
+    texts = {scored.row: text for scored in page if (text := catalog.text_of(scored.row)) is not None}
+    missing = _missing_paths(store, catalog, texts, in_all=all)
+    hits = [
+        _hit(catalog, parsed, scored, texts[scored.row], missing.get(scored.row, []), meaning, explain)
+        for scored in page
+        if scored.row in texts
+    ]
     return Recalled(hits=hits, more=len(ranked) > offset + k)
+
+
+def _warn_of_age(catalog: Catalog, rows: list[Row], which: Filter, now: datetime) -> None:
+    if which.as_of and (undated := [row.id for row in rows if not row.valid_from]):
+        warn(f"no start date, so perhaps not yet known on {which.day}: {some_of(undated)}.")
+    if which.as_of and (updated := [row.id for row in rows if row.dated and row.day > which.day]):
+        warn(f"updated after {which.day}, and shown as now, since a correction keeps no past: {some_of(updated)}.")
+    stale = catalog.tables.stale(f"{which.day}T23:59:59Z" if which.as_of else f"{now:%Y-%m-%dT%H:%M:%SZ}")
+    if due := [row.id for row in rows if row.key in stale]:
+        warn(f"past `stale_after`, so check before use: {some_of(due)}.")
+
+
+def _missing_paths(store: Store, catalog: Catalog, texts: dict[Row, str], *, in_all: bool) -> dict[Row, list[str]]:
+    by_store: dict[Path, dict[Row, str]] = {}
+    for row, text in texts.items():
+        if row.part != "" and may_name_a_path(text):
+            by_store.setdefault(catalog.sources[row.store].scope.root, {})[row] = text
+    missing: dict[Row, list[str]] = {}
+    for root, own in by_store.items():
+        if project := (discovery.at(root, None, "") if in_all else store.location).layout.project_of(root):
+            from memfold.upkeep.missing import flag_missing_paths
+
+            missing |= flag_missing_paths(own, project, root)
+    return missing
 
 
 def _owner(catalog: Catalog, row: Row) -> Row:
@@ -129,11 +164,16 @@ def _passage(catalog: Catalog, query: Query, scored: Scored, meaning: Meaning | 
     return " ".join([f"{row.title}.", *dict(sorted(passages)).values()])
 
 
-def _hit(catalog: Catalog, query: Query, scored: Scored, meaning: Meaning | None, explain: bool) -> Hit | None:
+def _hit(
+    catalog: Catalog,
+    query: Query,
+    scored: Scored,
+    text: str,
+    missing: list[str],
+    meaning: Meaning | None,
+    explain: bool,
+) -> Hit:
     row, root = scored.row, catalog.sources[scored.row.store].scope.root
-    text = catalog.text_of(row)
-    if text is None:
-        return None
     snippet, line = snippet_of(
         text, row, scored.terms, query.weights, meaning.lines.get(row.key, -1) if meaning else -1
     )
@@ -152,4 +192,5 @@ def _hit(catalog: Catalog, query: Query, scored: Scored, meaning: Meaning | None
         snippet=snippet,
         line=row.first_line + line,
         explanation={name: round(part, 4) for name, part in scored.parts.items()} if explain else None,
+        missing_paths=missing,
     )

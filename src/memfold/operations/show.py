@@ -1,11 +1,15 @@
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
+from memfold.layouts import successors
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
+from memfold.layouts.protocol import may_name_a_path
 from memfold.markdown.body_edit import find_section
+from memfold.markdown.dates import utc_stamp
 from memfold.markdown.lines import BOM, line_at
 from memfold.markdown.note import Note
 from memfold.notices import warn
@@ -31,6 +35,10 @@ class Shown(Result):
     body: str
     line: int
     hash: str
+    # For a superseded fact, the id of the one that holds now.
+    current: str | None = None
+    # The paths that it names and its project lacks.
+    missing_paths: list[str] = field(default_factory=list)
 
 
 @operation("read", "memfold show staging-port --section Rollback")
@@ -66,8 +74,15 @@ def show(
         warn(f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
     if note.text.encode() != note.data:
         warn(f"{note.path} is not UTF-8. What could not be decoded shows as \ufffd.")
-    if successor := note.field("superseded_by"):
+    current = successors.current_for(planner, row)
+    if current:
+        warn(f"this is superseded. The current fact is `{current}`.")
+    elif successor := note.field("superseded_by"):
         warn(f"this note is superseded by {successor}.")
+    elif row.valid_until and row.valid_until <= store.today.isoformat():
+        warn(f"this expired on {row.valid_until}.")
+    elif row.key in planner.tables.stale(utc_stamp(planner.now)):
+        warn("this note is past its `stale_after`, so check it before use.")
     return Shown(
         id=row.id,
         path=store.path_of(row.path),
@@ -80,7 +95,18 @@ def show(
         body=body,
         line=line,
         hash=planner.hash_of(note),
+        current=current,
+        missing_paths=_missing_paths(store, row, body if row.part else note.text),
     )
+
+
+def _missing_paths(store: Store, row: Row, text: str) -> list[str]:
+    project = store.location.layout.project_of(store.root) if may_name_a_path(text) else None
+    if not project:
+        return []
+    from memfold.upkeep.missing import flag_missing_paths
+
+    return flag_missing_paths({row: text}, project, store.root)[row]
 
 
 def _count(store: Store, note: Note) -> Note:

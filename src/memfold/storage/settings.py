@@ -22,6 +22,8 @@ class StoreSettings(NamedTuple):
     include: tuple[str, ...] = ()
     dismiss: tuple[str, ...] = ()
     semantic: bool = False
+    # The owner's word that the folder is theirs, though it looks like an employer's.
+    personal: bool = False
     options: Mapping[str, Any] = {}
 
 

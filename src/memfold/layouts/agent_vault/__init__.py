@@ -24,7 +24,10 @@ def _named_vault() -> Path | None:
 class AgentVault(Layout):
     # Before `okf`, since `agent/` is a bundle too, and before `claude` as the default store.
     precedence = 20
-    reading = ReadingRules(index_name="index.md", log_name="log.md", titles=("label", "first-heading"), utc_days=True)
+    is_personal = is_private = True
+    reading = ReadingRules(
+        index_name="index.md", log_name="log.md", titles=("label", "first-heading"), utc_days=True, deprecates=True
+    )
 
     def planner(self) -> type["Planner"]:
         from memfold.layouts.agent_vault.planner import AgentVaultPlanner

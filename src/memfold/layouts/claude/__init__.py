@@ -25,6 +25,7 @@ def is_index(text: str) -> bool:
 
 class Claude(Layout):
     precedence = 30
+    is_private = True
     marker_names = ("MEMORY.md", "memory")
     reading = ReadingRules(index_name="MEMORY.md", titles=("label", "opening-heading", "name"), links_by_name=True)
 
@@ -50,3 +51,13 @@ class Claude(Layout):
         from memfold.layouts.claude.folders import all_memory_folders
 
         return all_memory_folders()
+
+    def project_of(self, root: Path) -> Path | None:
+        from memfold.layouts.claude.projects import project_of
+
+        return project_of(root)
+
+    def projects_using(self, root: Path) -> list[Path]:
+        from memfold.layouts.claude.projects import projects_using
+
+        return projects_using(root)

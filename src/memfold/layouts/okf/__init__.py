@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from memfold.catalog.source import ReadingRules
 from memfold.layouts.protocol import Layout, declares_a_bundle, header_has, opening_of
+from memfold.storage.settings import real_path
 
 if TYPE_CHECKING:
     from memfold.layouts.planner import Planner
@@ -42,6 +43,7 @@ class Okf(Layout):
         titles=("first-heading",),
         utc_days=True,
         exact_paths=True,
+        deprecates=True,
     )
 
     def planner(self) -> type["Planner"]:
@@ -57,6 +59,13 @@ class Okf(Layout):
             return folder
         project_memory = folder / ".opensymphony" / "memory"
         return project_memory if os.path.isdir(project_memory) else None
+
+    def project_of(self, root: Path) -> Path | None:
+        from memfold.storage.repository import repository_of
+
+        # A bundle that is a repository of its own, or lies among someone's dotfiles, describes other things.
+        repository = repository_of(root)
+        return None if repository in (root, real_path("~")) else repository
 
     def whole_of(self, root: Path) -> Path:
         """The index that declares a version, else the topmost of an unbroken chain of indexes."""

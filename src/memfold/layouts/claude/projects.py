@@ -1,0 +1,67 @@
+"""From a memory folder back to its project. A slug loses all punctuation, so several projects can share one."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from memfold.layouts.claude import HARNESS_FOLDER
+from memfold.layouts.claude.folders import SLUG_LENGTH, configured_folder, folder_name, project_at, read_json, slug_of
+from memfold.layouts.protocol import opening_of
+from memfold.storage.settings import real_path
+
+_TRANSCRIPT_OPENING = 65_536
+
+
+def project_of(root: Path) -> Path | None:
+    here = project_at(real_path("."))
+    if not root.match(HARNESS_FOLDER):
+        found = [project for project in {here, project_at(root)} if _chooses(project, root)]
+    else:
+        found = [folder for folder in _spelled_like(root.parent.name, Path(root.anchor)) if _maps_to(folder, root)]
+        if len(found) != 1:
+            found = list({*projects_using(root), *([here] if _maps_to(here, root) else [])})
+    # Sessions started in the home folder are about no project in particular.
+    return found[0] if len(found) == 1 and not real_path("~").is_relative_to(found[0]) else None
+
+
+def projects_using(root: Path) -> list[Path]:
+    """Those that Claude Code's own records name, and that still exist."""
+    if not root.match(HARNESS_FOLDER):
+        return []
+    profile = root.parents[2]
+    named = set(_session_folders(root.parent))
+    for state in (profile / ".claude.json", profile.with_name(f"{profile.name}.json")):
+        projects = read_json(state).get("projects")
+        named.update(projects if isinstance(projects, dict) else ())
+    projects = {project_at(real_path(folder)) for folder in named if os.path.isabs(folder) and os.path.isdir(folder)}
+    return sorted(project for project in projects if _maps_to(project, root))
+
+
+def _maps_to(project: Path, root: Path) -> bool:
+    return folder_name(root.parents[1], project) == root.parent.name and project_at(project) == project
+
+
+def _chooses(project: Path, root: Path) -> bool:
+    folders = (configured_folder(project / ".claude" / name) for name in ("settings.local.json", "settings.json"))
+    return root in (real_path(folder) for folder in folders if folder)
+
+
+def _spelled_like(name: str, folder: Path) -> Iterator[Path]:
+    """The folders under `folder` whose slug may be `name`. Only those on the way to one are listed."""
+    with suppress(OSError):
+        for child in list(folder.iterdir()):
+            slug = slug_of(child)
+            if f"{name}-".startswith(f"{slug}-"[:SLUG_LENGTH]) and os.path.isdir(child) and not os.path.islink(child):
+                yield child
+                if len(slug) < min(len(name), SLUG_LENGTH):
+                    yield from _spelled_like(name, child)
+
+
+def _session_folders(folder: Path) -> Iterator[str]:
+    for transcript in folder.glob("*.jsonl"):
+        if found := re.search(r'"cwd": ?("(?:[^"\\]|\\.)*")', opening_of(transcript, _TRANSCRIPT_OPENING) or ""):
+            with suppress(ValueError):
+                yield json.loads(found[1])
