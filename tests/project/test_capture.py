@@ -195,6 +195,14 @@ class TestCapturingAgain:
         capture("KILN-70")
         assert "[KILN-70: Print labels](KILN-70.md) - Read this first." in index.read_text()
 
+    def test_a_line_that_someone_marked_private_stays_so(self, store, tracker, capture):
+        capture("KILN-7")
+        file, line = store / "issues/KILN-7.md", "block the control loop. [2]"
+        file.write_text(file.read_text().replace(line, f"{line} <!-- private -->"))
+        tracker["prs"][0]["checks"][0]["conclusion"] = "failure"
+        capture("KILN-7")
+        assert all(text in file.read_text() for text in ("tests: failure", f"{line} <!-- private -->\n"))
+
     def test_a_text_that_is_denied_later_goes(self, store, capture):
         capture("KILN-70")
         lay_out(store, {"memory.yaml": "redaction: {deny_patterns: [one card]}\n"})
@@ -223,6 +231,18 @@ def test_a_backfill_takes_what_was_finished_since_and_resumes(capture):
     assert actions(capture(since="5 March 2031")) == {"KILN-70": "created"}
     again = actions(capture(since="2031-03-04"))
     assert (again["KILN-70"], again["KILN-7"], "KILN-2" in again) == ("unchanged", "created", False)
+
+
+def test_work_that_was_not_finished_says_so_and_is_no_part_of_a_backfill(memory, tracker, capture):
+    tracker["issues"][3]["state"] = "Cancelled"
+    assert "KILN-70" not in actions(capture(since="2031-01-01"))
+    assert "Not finished when captured: Todo" in memory.context(issue="KILN-8").text
+
+
+def test_what_a_file_loses_by_its_spelling_is_told(memory):
+    Path("f.yaml").write_text("issues:\n- identifier: A-1\n  title: Café crash in #41\n  completed_at: 03/04/2031\n")
+    warnings = said(memory.capture("A-1", source_file="f.yaml"))
+    assert all(text in warnings for text in ("line 3: `title` ends at ` #`", "03/04/2031` is not a clear date"))
 
 
 def test_a_legacy_folder_works_in_place(memory, store, checkout, capture):

@@ -60,9 +60,10 @@ def test_a_plain_word_is_not_asked_of_linear(memory, history, services):
 
 def test_work_that_no_commit_names_yet_is_briefed_by_its_path(memory, history, monkeypatch):
     monkeypatch.delenv("LINEAR_API_KEY")
-    history.commit("ENG-8: Tidy up", "socket.py")
+    history.commit("ENG-8 Tidy up", "socket.py")
     memory.capture("ENG-8")
     brief = memory.context(issue="ENG-9", path="socket.py")
+    assert "## ENG-8: Tidy up\n" in brief.text
     assert (brief.included, "No commit" in said(brief)) == (["issues/ENG-8"], True)
 
 
@@ -79,7 +80,7 @@ def test_pull_requests_that_share_a_number_are_told_apart(memory, services):
 def test_an_issue_that_has_moved_is_captured_once_under_its_new_key(memory, services):
     services[0].add("OPS-3", previousIdentifiers=["ENG-2"])
     result = memory.capture(["OPS-3", "ENG-2"])
-    assert ([capsule.key for capsule in result.capsules], "ENG-2 has moved" in said(result)) == (["OPS-3"], True)
+    assert ([capsule.key for capsule in result.capsules], "ENG-2: it has moved" in said(result)) == (["OPS-3"], True)
 
 
 def test_a_second_backfill_asks_only_for_the_list(memory, services):

@@ -18,6 +18,7 @@ def test_a_private_capsule_gives_a_public_doc_only_its_identifiers(memory, doc):
     assert "KILN-7: <https://code.example/studio/kiln/pull/31> merged as 9f2c41d7" in text
     assert not any(word in text for word in PRIVATE_WORDS)
     assert "--set visibility=public" in said(result)
+    assert "of private capsules: recipes, sensor-feed." in said(result)
 
 
 def test_a_public_capsule_gives_its_text_but_no_comment(memory, doc):
@@ -57,12 +58,14 @@ def test_a_later_sync_visits_only_what_is_pending_and_keeps_earlier_issues(memor
     assert memory.sync_docs(since_last_sync=True).docs == []
 
 
-@pytest.mark.parametrize("verb", ["edit", "forget"])
+@pytest.mark.parametrize("verb", ["edit", "forget", "purge"])
 def test_a_capsule_that_is_withdrawn_leaves_the_doc(memory, checkout, doc, verb):
     memory.edit("KILN-70", set="visibility=public")
     memory.sync_docs()
     assert "glaze recipe" in (checkout / "docs/recipes.md").read_text()
-    memory.edit("KILN-70", set="visibility=private") if verb == "edit" else memory.forget("KILN-70", purge=True)
+    memory.edit("KILN-70", set="visibility=private") if verb == "edit" else memory.forget(
+        "KILN-70", purge=verb == "purge"
+    )
     assert [each.area for each in memory.sync_docs(since_last_sync=True).docs] == ["recipes"]
     assert "glaze recipe" not in (checkout / "docs/recipes.md").read_text()
 
@@ -88,7 +91,16 @@ def test_a_target_must_be_markdown_in_the_repository(memory, checkout, store, do
         memory.sync_docs()
 
 
-def test_a_bad_configuration_is_named(memory, store, doc):
-    lay_out(store, {"memory.yaml": "areas: [a, b]\n"})
-    with refused(store, "bad-config", "`areas` must be a mapping"):
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [("areas: [a, b]", "`areas` must be a mapping"), ("docs: {default_visibility: privat}", "public or private")],
+)
+def test_a_bad_configuration_is_named(memory, store, doc, config, message):
+    lay_out(store, {"memory.yaml": config})
+    with refused(store, "bad-config", message):
         memory.sync_docs()
+
+
+def test_a_misspelt_privacy_setting_is_named(memory, store, doc):
+    lay_out(store, {"memory.yaml": "redaction: {deny_pattern: [kiln]}"})
+    assert "`redaction.deny_pattern` is not a setting" in said(memory.sync_docs())

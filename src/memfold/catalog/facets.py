@@ -16,6 +16,10 @@ def is_finished(state: str | None) -> bool:
     return (state or "").strip().lower() in _FINISHED
 
 
+def is_abandoned(state: str | None) -> bool:
+    return name_key(state or "") in ("canceled", "cancelled", "duplicate", "not planned", "wontfix")
+
+
 def facets_of(note: "Note") -> list[Facet]:
     """Keys are in upper case, paths as written, and names folded by `name_key`."""
     has_any = note.header.text("issue", "areas", "code_path") or "opensymphony" in note.header.tree

@@ -1,5 +1,6 @@
 import os
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -9,7 +10,7 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import note_id
-from memfold.notices import counted, warn, with_progress
+from memfold.notices import counted, some_of, warn, with_progress
 from memfold.operations.declaration import Argument, DryRun, Result, listed, operation
 from memfold.operations.filters import day_of, visibility_of
 from memfold.operations.project import SourceFile, SourceName, project_store, sources_for
@@ -91,7 +92,8 @@ class _Run:
         self._store, self._options = store, options
         self._result = Captures(store=str(store.root), dry_run=dry_run, diff="" if dry_run else None)
         self._seen: set[str] = set()
-        self._warnings: list[str] = []
+        # The keys that each warning is about.
+        self._warnings = defaultdict[str, list[str]](list)
 
     def code(self, typed: str | os.PathLike[str]) -> None:
         checkout = checkout_of(self._store.root) or real_path(".")
@@ -149,11 +151,11 @@ class _Run:
             except MemfoldError as error:
                 if key == root or error.code != "unknown-issue":
                     raise
-                self._warnings.append(f"{key}, a sub-issue of {root}, was not captured: {error}")
+                self._warnings[f"this sub-issue of {root} was not captured. {error}"].append(key)
                 continue
             found = evidence.issue.identifier
             if not found.endswith(key):
-                self._warnings.append(f"{key} has moved, and is captured as {found}.")
+                self._warnings[f"it has moved, and is captured as {found}."].append(key)
             if found in self._seen:
                 continue
             self._seen |= {key, found}
@@ -189,12 +191,14 @@ class _Run:
         path = self._store.path_of(each.path)
         capsule = Capsule(key=each.key, id=note_id(each.path), path=path, action=each.action, areas=list(each.areas))
         self._result.capsules.append(capsule)
-        self._warnings += [f"{each.key}: {warning}" for warning in each.warnings]
+        for warning in each.warnings:
+            self._warnings[warning].append(each.key)
 
     def finished(self) -> Captures:
-        for warning in self._warnings[:_MOST_WARNINGS]:
+        warnings = [f"{some_of(keys)}: {warning}" for warning, keys in self._warnings.items()]
+        for warning in warnings[:_MOST_WARNINGS]:
             warn(warning)
-        if others := self._warnings[_MOST_WARNINGS:]:
+        if others := warnings[_MOST_WARNINGS:]:
             warn(f"and {counted(len(others), 'more warning')}. A capsule lists its own under Capture warnings.")
         self._result.changed = list(dict.fromkeys(self._result.changed))
         return self._result

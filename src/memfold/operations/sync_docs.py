@@ -12,6 +12,8 @@ from memfold.operations.writing import SYNC_DOCS, write
 from memfold.project.topic_docs import Sync, TopicDoc
 from memfold.storage.repository import checkout_of
 
+_NO_STORE = "this checkout has no project memory. Run `memfold capture` first or, in CI, name one with --store."
+
 
 @dataclass(kw_only=True)
 class Doc:
@@ -48,7 +50,7 @@ def sync_docs(
     docs: list[TopicDoc] = []
     with project_store(store, "sync-docs") as store:
         if not store.exists():
-            raise MemfoldError("no-store", "nothing has been captured in this checkout. Run `memfold capture` first.")
+            raise MemfoldError("no-store", _NO_STORE)
         if not (checkout := checkout_of(store.root)):
             message = f"neither {store.root} nor the working directory is in a git checkout. Run this in one."
             raise MemfoldError("no-repository", message)
@@ -68,6 +70,11 @@ def sync_docs(
         warn(
             f"{counted(len(withheld), 'private capsule')} gave only identifiers ({some_of(withheld)})."
             " To publish more, read one and run `memfold edit KEY --set visibility=public`."
+        )
+    if revealed := [doc.area for doc in docs if doc.reveals_area]:
+        warn(
+            f"new public docs are named after labels or milestones of private capsules: {some_of(revealed, 12)}."
+            " If a name is secret, run `memfold undo` and give that area a private docs_target in memory.yaml."
         )
     behind = "behind" if check else "updated"
     return Synced(

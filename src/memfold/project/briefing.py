@@ -56,7 +56,8 @@ def brief(catalog: Catalog, work: Work, neighbours: Iterable[Neighbour], uncaptu
             break
         text, room = text + part, room - _size(part)
         included.append(each)
-    return Brief((text + closing).encode()[:budget].decode(errors="ignore"), included, omitted)
+    fitting = (text + closing).encode()[:budget].decode(errors="ignore")
+    return Brief(fitting[: fitting.rfind("\n") + 1] or fitting, included, omitted)
 
 
 def _size(text: str) -> int:

@@ -5,6 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
+from memfold.catalog.facets import is_abandoned, is_finished
 from memfold.markdown.visibility import PRIVATE_LINE
 from memfold.notices import counted, some_of
 from memfold.project import sections
@@ -69,6 +70,9 @@ class CapsuleBody:
                 yield f"{role}: {link(title_of(other), self._place_of(other.identifier) or web_address(other.url))}"
 
     def _outcome(self) -> Iterator[str]:
+        issue = self._issue
+        if is_abandoned(issue.state) or (issue.state and not issue.completed_at and not is_finished(issue.state)):
+            yield as_text(f"Not finished when captured: {issue.state}")
         for pr in self._evidence.prs:
             marks, state = self._cite_pr(pr), "merged" if pr.merged_at else "not merged"
             if pr.merge_sha:
@@ -79,7 +83,8 @@ class CapsuleBody:
             yield f"{as_text(title)} ({state}) {marks}"
         for commit in self._evidence.commits:
             yield f"{as_text(commit.summary or 'A commit')} ({as_text(commit.sha[:7])})"
-        changes: list[PullRequest | Commit] = [*self._evidence.prs, *self._evidence.commits]
+        merged = [pr for pr in self._evidence.prs if pr.merged_at or pr.merge_sha]
+        changes: list[PullRequest | Commit] = [*(merged or self._evidence.prs), *self._evidence.commits]
         if paths := Counter(file.path for change in changes for file in change.changed_files):
             yield as_text(
                 f"{counted(len(paths), 'file')} changed: {some_of([path for path, _ in paths.most_common()])}"

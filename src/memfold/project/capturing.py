@@ -18,6 +18,7 @@ from memfold.markdown.header_edit import set_field
 from memfold.markdown.links import encode_target
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note
+from memfold.markdown.visibility import PRIVATE_LINE
 from memfold.project import managed
 from memfold.project.areas import areas_of, slug_of
 from memfold.project.capsule_body import CapsuleBody, snapshot_text, snapshot_title
@@ -25,6 +26,7 @@ from memfold.project.capsule_header import header_of, scopes_of, within_limits
 from memfold.project.config import Config
 from memfold.project.excerpts import as_text, link, web_address, without_secrets
 from memfold.project.managed import Block, namespaced
+from memfold.project.sections import uncited
 from memfold.sources.keys import file_stem
 from memfold.sources.records import Evidence
 
@@ -83,7 +85,7 @@ class Capture:
             [(kind, link(name, _from_root(_node_path(kind, name)))) for kind, name in nodes],
             [self.config.area(area).docs_target for area in areas if self.config.has_doc(area, areas[area])],
         )
-        self.save(path, _CAPSULE, fields, body, logged=True)
+        self.save(path, _CAPSULE, fields, _with_private_marks(body, old) if old else body, logged=True)
         self._set_visibility(path)
         self._file_under(nodes, path, fields, old)
         for area, confidence in areas.items():
@@ -197,6 +199,13 @@ class Capture:
         lines += [f"- and {len(newest) - _MOST_LISTED:,} earlier issues"] * bool(newest[_MOST_LISTED:])
         if old or members:
             self.save(path, _NODE, fields, f"# {as_text(title)}\n\n" + "\n".join(lines), "private")
+
+
+def _with_private_marks(body: str, old: Note) -> str:
+    """A line that someone marked private stays so."""
+    lines = old.body.splitlines()
+    marked = {uncited(line.replace(PRIVATE_LINE, "").strip()) for line in lines if PRIVATE_LINE in line} - {""}
+    return "\n".join(line + f" {PRIVATE_LINE}" * (uncited(line) in marked) for line in body.split("\n"))
 
 
 def _is_from_a_tracker(capsule: Note) -> bool:

@@ -14,6 +14,8 @@ from memfold.storage.repository import repository_of
 from memfold.storage.scope import Scope
 
 FILE = "memory.yaml"
+# A misspelt key here would publish something. Elsewhere, OpenSymphony has keys of its own.
+_PRIVACY_KEYS = {"docs": ("public_root", "default_visibility", "deny_private_links"), "redaction": ("deny_patterns",)}
 
 
 class Area(NamedTuple):
@@ -33,10 +35,13 @@ class Area(NamedTuple):
 class Config:
     def __init__(self, scope: Scope) -> None:
         self._tree = _read(scope)
-        self.visibility = "public" if str(self._get(str, "visibility")).lower() == "public" else "private"
+        self.visibility = self._visibility("visibility") or "private"
         self.threshold: int = self._get(int, "confidence_threshold") or 75
         self.denied = [_pattern(str(each)) for each in self._get(list, "redaction", "deny_patterns") or ()]
         self.areas = {name_key(slug): self._area(slug) for slug in self._get(dict, "areas") or ()}
+        for table, known in _PRIVACY_KEYS.items():
+            for key in sorted(map(str, (self._get(dict, table) or {}).keys() - known)):
+                warn(f"{FILE}: `{table}.{key}` is not a setting, and was ignored. There are {', '.join(known)}.")
         root = self._get(str, "memory_root")
         if root and ((repository_of(scope.root) or scope.root) / root).resolve() != scope.root:
             warn(
@@ -53,16 +58,22 @@ class Config:
         def own(kind: type, key: str) -> Any:
             return self._get(kind, "areas", slug, key)
 
-        visibility = own(str, "visibility") or self._get(str, "docs", "default_visibility") or "public"
+        visibility = self._visibility("areas", slug, "visibility") or self._visibility("docs", "default_visibility")
         is_sure = (own(int, "confidence") or self.threshold) >= self.threshold
         return Area(
             slug,
             own(str, "title") or name_key(slug).capitalize(),
             own(str, "docs_target") or f"{(self._get(str, 'docs', 'public_root') or 'docs').rstrip('/')}/{slug}.md",
-            visibility.lower() != "private",
+            visibility != "private",
             tuple(map(str, own(list, "aliases") or ())),
             (own(str, "status") or "").lower() == "stable" and is_sure,
         )
+
+    def _visibility(self, *keys: str) -> str:
+        written: str = (self._get(str, *keys) or "").strip().lower()
+        if written not in ("public", "private", ""):
+            raise MemfoldError("bad-config", f"{FILE}: `{'.'.join(keys)}` must be public or private. Correct it.")
+        return written
 
     def _get(self, kind: type, *keys: str) -> Any:
         value: Any = self._tree

@@ -16,6 +16,10 @@ _EMPTY = re.compile(r"(?:none|no [\w ,-]{1,60})(?: (?:recorded|found|captured))\
 _CITATION_MARKS = re.compile(r"(?: \[\d+\])+(?= <!--|$)")
 
 
+def uncited(line: str) -> str:
+    return _CITATION_MARKS.sub("", line)
+
+
 def sections_of(body: str) -> dict[str, list[str]]:
     """The lines that say something, without their bullets and citation marks."""
     found: dict[str, list[str]] = {}
@@ -25,6 +29,6 @@ def sections_of(body: str) -> dict[str, list[str]]:
             heading = OWN_NOTES
         elif re.match(r"#+ ", line):
             heading = _BY_SPELLING.get(line.lstrip("# ").lower(), OWN_NOTES)
-        elif (text := _CITATION_MARKS.sub("", re.sub(r"^[-*+] +", "", line))) and not _EMPTY.fullmatch(text):
+        elif (text := uncited(re.sub(r"^[-*+] +", "", line))) and not _EMPTY.fullmatch(text):
             found.setdefault(heading, []).append(text)
     return found

@@ -66,6 +66,8 @@ class TopicDoc(NamedTuple):
     is_behind: bool
     # The keys of the private capsules that gave only their identifiers.
     withheld: list[str]
+    # It is new and public, and nothing but private capsules has its name.
+    reveals_area: bool
 
 
 class Sync:
@@ -133,9 +135,13 @@ class Sync:
         fields |= {"visibility": "public" if public else "private", "last_memory_sync": utc_stamp(self._planner.now)}
         shown = [capsule for capsule in capsules if capsule.is_public or not public]
         block = _block(capsules, shown, self._may_publish if public else lambda line: True, self._config.denied)
-        text = _BLOCK.written_into(path, old or f"{render_header(fields)}\n# {as_text(area.title)}\n", block)
+        text = _BLOCK.written_into(
+            area.docs_target, old or f"{render_header(fields)}\n# {as_text(area.title)}\n", block
+        )
         change.write(path, text)
-        return TopicDoc(area.slug, path, text != old, [each.key for each in capsules if public and not each.is_public])
+        withheld = [each.key for each in capsules if public and not each.is_public]
+        reveals_area = not (old or shown) and area.name not in self._config.areas
+        return TopicDoc(area.slug, path, text != old, withheld, reveals_area)
 
     @cached_property
     def _scanner(self) -> Scanner:

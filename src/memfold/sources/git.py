@@ -85,9 +85,11 @@ class GitHistory(Tracker):
         first = next((commit for commit in telling if names(commit.subject, key)), telling[0])
         title, body = _title_and_body(first)
         completed_at = self._completed_at(commits)
+        # A plain word may begin the sentence itself.
+        mark = r"(?:\]:?|:| -)" + "?" * key[-1].isdigit()
         return Issue(
             identifier=key,
-            title=re.sub(rf"^\[?{re.escape(key)}(?:\]:?|:| -)\s+", "", title, flags=re.IGNORECASE),
+            title=re.sub(rf"^\[?{re.escape(key)}{mark}\s+", "", title, flags=re.IGNORECASE),
             description=body or "\n".join(dict.fromkeys(_title_and_body(commit)[0] for commit in telling)),
             state="Done",
             updated_at=completed_at,

@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-from memfold.catalog.facets import is_finished
+from memfold.catalog.facets import is_abandoned, is_finished
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import read_moment
 from memfold.notices import some_of, warn
@@ -62,6 +62,8 @@ class OfflineFile(Tracker):
                 evidence.prs.append(self._prs[number])
             else:
                 evidence.warnings.append(f"Pull request #{number} is linked, but is not in the source file.")
+        if (typed := evidence.issue.completed_at) and not _moment(typed):
+            evidence.warnings.append(f"`completed_at: {typed[:40]}` is not a clear date. Write it like 2026-03-31.")
         evidence.areas = list(override.areas)
         evidence.repository = self._export.repository
         if "/" in key:
@@ -70,13 +72,13 @@ class OfflineFile(Tracker):
     def finished_since(self, day: date) -> list[Finished]:
         dated, undated = [], []
         for key, issue in self._issues.items():
-            if issue.completed_at or is_finished(issue.state):
+            if (issue.completed_at or is_finished(issue.state)) and not is_abandoned(issue.state):
                 if moment := _moment(issue.completed_at or issue.updated_at or ""):
                     dated.append((moment, key))
                 else:
                     undated.append(key)
         if undated:
-            warn(f"{self._file}: {some_of(undated)} left out, for want of a `completed_at` such as 2026-03-31.")
+            warn(f"{self._file}: {some_of(undated)} left out, for want of a `completed_at` written like 2026-03-31.")
         dated.sort(key=lambda entry: entry[0])
         return [(key, None) for moment, key in dated if moment >= day.isoformat()]
 

@@ -57,12 +57,14 @@ class _Reader:
         # An alias is read once however often it is used, so a small file cannot grow without bound.
         self._values: dict[tuple[yaml.Node, Any], Any] = {}
         self._first_lines: dict[tuple[type[Record], object], int] = {}
+        self._lines: list[str] = []
         self._unknown: set[tuple[type[Record], str]] = set()
 
     def root(self) -> yaml.MappingNode:
         text = self._text()
         if text.lstrip().startswith("{"):
             text = _JSON_ONLY.sub(_as_yaml_escape, text)
+        self._lines = text.split("\n") if " #" in text else []
         try:
             node = compose(text)
         except yaml.reader.ReaderError as error:
@@ -131,6 +133,10 @@ class _Reader:
             if number := re.fullmatch(r"(?:#|\S+/pull/)?([0-9]{1,9})/?", node.value.strip()):
                 return int(number[1])
             raise self._error(_line(node), f"`{name}` takes a pull request's number, not {node.value[:40]!r}")
+        if not node.style and (end := node.end_mark):
+            rest = "".join(self._lines[end.line : end.line + 1])[end.column :]
+            if re.match(r" #\w", rest):
+                warn(f"{self._file}, line {end.line + 1}: `{name}` ends at ` #`, which starts a comment. Quote it.")
         return self._key(node) if name == "identifier" else node.value
 
     def _fields(self, node: yaml.Node, name: str) -> _Fields:
