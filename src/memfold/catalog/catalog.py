@@ -15,21 +15,31 @@ from memfold.markdown.folding import is_markdown
 from memfold.notices import some_of, warn
 from memfold.storage import head_start, homes
 from memfold.storage.caches import TABLES, catalog_lock, remove_catalog
+from memfold.storage.lock import LockedError
 from memfold.storage.scope import read_bounded
 from memfold.storage.walk import Sweep, digest_of, restat, sweep_each
 
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
-VERSION = 6
+VERSION = 7
 DAMAGE = (DamagedError, sqlite3.DatabaseError)
+
+# The most that a hurried catalog indexes by itself, which takes about as long as one edit does.
+_FEW_FILES, _FEW_BYTES = 20, 300_000
 
 
 class Catalog:
-    """Not safe for threads: its owner takes turns."""
+    """Not safe for threads: its owner takes turns.
+
+    A `hurried` catalog waits for no lock and does no long work. It answers from what it has, and names in `behind`
+    the files that it has not caught up with. Where there is nothing to answer from yet, it raises `LockedError`.
+    """
 
     tables: Tables
     text: TextIndex
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, hurried: bool = False) -> None:
+        self._hurried = hurried
+        self.behind: set[str] = set()
         self._name = f"{name}-{VERSION}"
         self._folder: Path | None = None
         self._identity: os.stat_result | None = None
@@ -55,13 +65,36 @@ class Catalog:
 
     def _follow_sweep(self) -> None:
         self._sweep()
-        if self._stale_stores():
-            with catalog_lock(self.folder):
-                self._connect()
-                if self._missed_a_note():
-                    self._sweep()
-                stale = self._stale_stores()
-                self._update({store: self.sweeps[store].stamps if store in self.sweeps else {} for store in stale})
+        self.behind = set()
+        if not (stale := self._stale_stores()):
+            return
+        if not self._hurried:
+            self._follow_changes()
+            return
+        (store,) = stale  # only a catalog of one store is hurried
+        self.behind = {path for path, _ in self.sweeps[store].stamps.items() ^ self.tables.stamps(store).items()}
+        if self._is_quick_to_index(store, self.behind):
+            with suppress(LockedError):
+                self._follow_changes()
+                self.behind = set()
+
+    def _follow_changes(self) -> None:
+        with catalog_lock(self.folder, wait=not self._hurried):
+            self._connect()
+            if self._missed_a_note():
+                self._sweep()
+            stale = self._stale_stores()
+            self._update({store: self.sweeps[store].stamps if store in self.sweeps else {} for store in stale})
+
+    def _is_quick_to_index(self, store: int, paths: Collection[str]) -> bool:
+        source, totals = self.sources[store], self.tables.totals()
+        is_first = self.tables.store(store)[0] != repr(source.rules)
+        # Once a tenth of its notes have been replaced, an update writes the whole text index again.
+        may_rewrite = totals.notes > 500 and (totals.deleted + len(paths)) * 11 > totals.notes
+        if is_first or may_rewrite or len(paths) > _FEW_FILES or not all(map(is_markdown, paths)):
+            return False
+        files = (source.scope.root / path for path in paths)
+        return sum(file.stat().st_size for file in files if file.exists()) <= _FEW_BYTES
 
     def _follow_watcher(self, source: Source, changed: Collection[str]) -> bool:
         """False where more than notes changed, such as a folder or a link, and only a sweep can tell what."""
@@ -150,7 +183,7 @@ class Catalog:
         with suppress(*DAMAGE, OSError):
             self._attach()
             return
-        with catalog_lock(self.folder):  # another process may be making it
+        with catalog_lock(self.folder, wait=not self._hurried):  # another process may be making it
             self._connect()
 
     def _connect(self) -> None:

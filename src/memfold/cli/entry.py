@@ -4,14 +4,10 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from functools import partial
 from itertools import pairwise
 from typing import NoReturn
 
-from memfold.layouts import discovery
-from memfold.storage import head_start
-from memfold.storage.scope import Scope
-from memfold.storage.settings import store_settings
+from memfold.operations.early import sweep_early
 
 # A write must sweep with the lock held, so only reads can start early.
 _READS = ("recall", "show", "list", "context", "links", "related")
@@ -20,8 +16,10 @@ _READS = ("recall", "show", "list", "context", "links", "related")
 def run() -> NoReturn:
     gc.disable()  # imports make many objects and no garbage
     words = sys.argv[1:]
+    if words[:1] == ["hook"] and not {"-h", "--help"}.intersection(words):
+        _run_hook(words[1:])
     if words and words[0] in _READS:
-        head_start.begin(partial(_likely_scopes, words))
+        sweep_early(dict(pairwise(words)).get("--store"), None, every="--all" in words)
     from memfold.cli.main import main
 
     gc.freeze()
@@ -40,11 +38,10 @@ def run() -> NoReturn:
     sys.exit(status)
 
 
-def _likely_scopes(words: Sequence[str]) -> list[Scope]:
-    named = dict(pairwise(words)).get("--store")
-    every = discovery.all_stores() if "--all" in words else []
-    scopes = []
-    for root, layout, *_ in {each.root: each for each in [*every, discovery.locate(named, None)]}.values():
-        settings = store_settings(root)
-        scopes.append(Scope(root, settings.ignore, settings.include, (), layout.reach(root, settings.options, ())))
-    return scopes
+def _run_hook(words: Sequence[str]) -> NoReturn:
+    """Apart from the general parser, which is slow to load and exits 2 on bad usage: that would block the prompt."""
+    from memfold.hooks import main
+
+    status = main.run(words)
+    gc.freeze()
+    sys.exit(status)

@@ -32,14 +32,19 @@ class Store:
     """Nothing is looked for until an operation needs it, since `init` and `stores` need no store."""
 
     def __init__(
-        self, path: str | os.PathLike[str] | None = None, layout: str | None = None, *, watch: bool = False
+        self,
+        path: str | os.PathLike[str] | None = None,
+        layout: str | None = None,
+        *,
+        watch: bool = False,
+        hurried: bool = False,
     ) -> None:
         self.named_path, self.named_layout = path, layout
         self._catalogs: dict[str, Catalog] = {}
         self._last_used: Catalog | None = None
         self._turn = threading.RLock()
         self._existed = False
-        self._may_watch = watch
+        self._may_watch, self._hurried = watch, hurried
         self._watcher: Watcher | None = None
         self._sources: dict[object, Source] = {}
 
@@ -167,7 +172,7 @@ class Store:
         return catalog
 
     def _catalog_named(self, name: str) -> Catalog:
-        self._last_used = self._catalogs.setdefault(name, Catalog(name))
+        self._last_used = self._catalogs.setdefault(name, Catalog(name, hurried=self._hurried))
         return self._last_used
 
     def register(self) -> None:

@@ -14,8 +14,8 @@ TABLES = "tables.sqlite"
 _PATIENCE = 3600  # the holder may be indexing a large store for the first time
 
 
-def catalog_lock(folder: Path) -> AbstractContextManager[None]:
-    return locked(folder.with_name(f"{folder.name}.lock"), _PATIENCE)
+def catalog_lock(folder: Path, *, wait: bool = True) -> AbstractContextManager[None]:
+    return locked(folder.with_name(f"{folder.name}.lock"), _PATIENCE * wait)
 
 
 def remove_catalog(folder: Path) -> None:

@@ -37,6 +37,10 @@ else:
         os.close(descriptor)
 
 
+class LockedError(MemfoldError):
+    """Another process held the lock for longer than this one would wait."""
+
+
 def _acquire(file: Path) -> int | None:
     descriptor = os.open(file, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o666)
     try:
@@ -60,7 +64,7 @@ def locked(file: Path, patience: float) -> Iterator[None]:
     while (descriptor := _acquire(file)) is None:
         if time.monotonic() > deadline:
             message = f"another process has held {file} for {patience:.0f} s. Let it finish, or stop it, and retry."
-            raise MemfoldError("locked", message)
+            raise LockedError("locked", message)
         time.sleep(0.002 + os.urandom(1)[0] / 20_000)  # uneven waits keep a crowd from moving in step
     try:
         yield

@@ -1,0 +1,71 @@
+"""How each harness speaks to a hook, and what it gives the agent by itself."""
+
+import json
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+
+class Dialect(NamedTuple):
+    name: str
+    # The names of the events that take text back, by the hook that serves them.
+    hears: Mapping[str, str]
+    envelope: Literal["hookSpecificOutput", "additional_context", "context"]
+    # The most bytes to send. Where a harness states no cap, this is that of the largest index.
+    cap: int = 25_000
+    # The files that it loads from the working directory and above. Of each group, it takes the first that exists.
+    instructions: tuple[tuple[str, ...], ...] = ()
+    # The layout whose default store has its index loaded by the harness, and the variable that turns this off.
+    own_memory: tuple[str, str] | None = None
+    # Whether it serves group chats too, where memory does not belong.
+    has_group_chats: bool = False
+    # Whether it announces an automatic compaction before every turn, needed or not.
+    cries_compaction: bool = False
+    # For how many seconds the same event again is a second hook's copy of it.
+    echo: int = 0
+    silence: str = ""
+
+    def reply(self, hook: str, text: str) -> str:
+        if not text:
+            return self.silence
+        nested = {"hookEventName": self.hears[hook], "additionalContext": text}
+        # All ASCII, so that no console's code page can harm it.
+        return json.dumps({self.envelope: nested if self.envelope == "hookSpecificOutput" else text}) + "\n"
+
+
+_CLAUDE_EVENTS = {"session-start": "SessionStart", "prompt": "UserPromptSubmit"}
+_SHIM_EVENTS = {"session-start": "session-start", "prompt": "prompt"}
+_WORKSPACE_FILES = ("AGENTS.md", "SOUL.md", "USER.md", "IDENTITY.md", "TOOLS.md", "MEMORY.md")
+
+CLAUDE_CODE = Dialect(
+    "claude-code",
+    _CLAUDE_EVENTS,
+    "hookSpecificOutput",
+    cap=10_000,
+    instructions=(("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),),
+    own_memory=("claude", "CLAUDE_CODE_DISABLE_AUTO_MEMORY"),
+)
+CURSOR = Dialect(
+    "cursor", {"session-start": "sessionStart"}, "additional_context", instructions=(("AGENTS.md",),), echo=10
+)
+_OTHERS = (
+    # About 2,500 tokens.
+    Dialect("codex", _CLAUDE_EVENTS, "hookSpecificOutput", 9_500, (("AGENTS.override.md", "AGENTS.md"),)),
+    Dialect(
+        "gemini",
+        {"session-start": "SessionStart", "prompt": "BeforeAgent"},
+        "hookSpecificOutput",
+        instructions=(("GEMINI.md",),),
+        cries_compaction=True,
+        silence="{}\n",  # with nothing on stdout, it shows stderr to the user
+    ),
+    Dialect("opencode", _SHIM_EVENTS, "context", instructions=(("AGENTS.md", "CLAUDE.md"),)),
+    Dialect("openclaw", _SHIM_EVENTS, "context", 20_000, tuple(zip(_WORKSPACE_FILES)), has_group_chats=True),
+)
+DIALECTS = {dialect.name: dialect for dialect in (CLAUDE_CODE, CURSOR, *_OTHERS)}
+
+# The checkpoint trigger for each harness's events, in lower case.
+TRIGGERS = {
+    **dict.fromkeys(("precompact", "precompress", "compaction"), "compaction"),
+    **dict.fromkeys(("sessionend", "session-end"), "session-end"),
+    **dict.fromkeys(("stopfailure", "posttoolusefailure", "failure"), "failure"),
+}

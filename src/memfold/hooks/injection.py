@@ -1,0 +1,132 @@
+"""What the agent is told at the start of a conversation, and with a prompt."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from memfold.catalog.catalog import DAMAGE, Catalog
+from memfold.errors import MemfoldError
+from memfold.hooks.call import Call
+from memfold.hooks.conversation import Conversation
+from memfold.hooks.dialects import Dialect
+from memfold.layouts.discovery import Location
+from memfold.markdown.lines import one_line, shorten
+from memfold.operations.store import Store
+from memfold.storage.lock import LockedError
+
+if TYPE_CHECKING:
+    from memfold.catalog.ranking import Scored
+
+_SNIPPET = 360
+_OCCASIONS = {
+    "compaction": "This conversation was compacted. If you learned anything lasting that is not saved yet",
+    "failure": "Something failed earlier in this conversation. If it taught anything lasting",
+}
+
+
+def inject(call: Call, location: Location, conversation: Conversation) -> str:
+    is_start = call.event == "session-start"
+    if is_start and conversation.is_repeat(call.event, call.dialect.echo):
+        return ""
+    # Where no start follows a compaction, the next prompt stands in for one.
+    was_compacted = call.source == "compact" or "compaction" in conversation.untold
+    if was_compacted or call.source == "clear":
+        conversation.forget_what_was_seen()
+    occasions = {*conversation.untold, *["compaction"] * was_compacted}
+    conversation.untold = []
+    store = Store(hurried=True)
+    store.location = location
+    try:
+        catalog = _catalog(store, call.dialect)
+        memory = []
+        if catalog and (is_start or was_compacted):
+            memory += [_opening(store, catalog, call.dialect, conversation)]
+        if catalog and not is_start:  # first, so that no cut takes them
+            memory[:0] = _offers(store, catalog, call.prompt, conversation)
+    except DAMAGE as damage:
+        _leave("rebuild", store, call.dialect)
+        raise MemfoldError("catalog-failed", f"the catalog was damaged ({damage}), and is being rebuilt.") from None
+    finally:
+        store.close()
+    advice = [_how_to_use(location)] if is_start or was_compacted else []
+    if is_start and (not catalog or catalog.behind):
+        advice += ["It is still being indexed, so there may be more than you were given: `context` has it."]
+    advice += [_ask_to_save(location, occasion) for occasion in _OCCASIONS if occasion in occasions]
+    return _message("".join(memory), "".join(f"{line}\n" for line in advice), call.dialect)
+
+
+def _message(memory: str, advice: str, dialect: Dialect) -> str:
+    if not memory.strip():
+        return advice
+    from memfold.hooks.wrapper import wrapped
+
+    return wrapped(memory, dialect.cap - len(advice.encode(errors="replace"))) + advice
+
+
+def _catalog(store: Store, dialect: Dialect) -> Catalog | None:
+    """As far as it is current. The rest is left to another process."""
+    try:
+        catalog = store.catalog()
+    except LockedError:  # it is being made
+        return None
+    if catalog.behind:
+        _leave("refresh", store, dialect)
+    return catalog
+
+
+def _leave(job: str, store: Store, dialect: Dialect) -> None:
+    from memfold.hooks import background
+
+    background.start(job, store.location, dialect)
+
+
+def _version_of(path: str, store: Store, catalog: Catalog) -> str:
+    return f"{path}\0{catalog.sweep_of(store.root).stamps.get(path)}"
+
+
+def _opening(store: Store, catalog: Catalog, dialect: Dialect, conversation: Conversation) -> str:
+    from memfold.hooks.opening import opening_for
+
+    opening = opening_for(store, catalog, dialect)
+    for path in opening.whole:
+        conversation.see(_version_of(path, store, catalog))
+    return opening.text
+
+
+def _offers(store: Store, catalog: Catalog, prompt: str, conversation: Conversation) -> Iterator[str]:
+    from memfold.catalog.relevance import bearing_on
+
+    hits, weights = bearing_on(prompt, catalog, store.today.isoformat())
+    for hit in hits:
+        row = hit.row
+        is_known = conversation.has_seen(row.id) or conversation.has_seen(_version_of(row.path, store, catalog))
+        # A note that has changed since it was indexed may have been retired, or be about something else.
+        if not is_known and row.path not in catalog.behind and (text := catalog.text_of(row)) is not None:
+            conversation.see(row.id)
+            yield _offer(hit, text, weights)
+
+
+def _offer(hit: "Scored", text: str, weights: Mapping[str, float]) -> str:
+    from memfold.catalog.snippets import snippet_of
+    from memfold.hooks.wrapper import screened
+
+    row, safe = hit.row, screened(text)
+    # Secrets go before anything is shortened: half of one cannot be recognised. The catalog's labels are shortened.
+    if safe.count("[redacted ") > text.count("[redacted "):
+        row = row._replace(title="", description="")
+    body = one_line("\n".join(safe.split("\n")[row.body_line :])[: 4 * _SNIPPET])
+    passage = body if 0 < len(body) <= _SNIPPET else snippet_of(safe, row, hit.terms, weights, length=_SNIPPET)[0]
+    label = shorten(row.description or row.title, 160)
+    heading = "" if label.rstrip("…") in passage else f": {label}"
+    return screened(f"- {one_line(row.id)} ({row.day}){heading}\n  {passage}\n")
+
+
+def _how_to_use(location: Location) -> str:
+    return (
+        f"Your long-term memory is the memfold store {one_line(str(location.root))}. With memfold's tools or commands,"
+        " search it (`recall`), read a note (`show`), and save what a later conversation will need (`remember`)."
+    )
+
+
+def _ask_to_save(location: Location, occasion: str) -> str:
+    verb = f"checkpoint --trigger {occasion}" if "checkpoint" in location.layout.verbs else "remember"
+    return f"{_OCCASIONS[occasion]}, save it now with memfold's `{verb}`."

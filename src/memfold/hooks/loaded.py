@@ -1,0 +1,41 @@
+"""The files of a store that a harness gives the agent by itself, and a hook need not repeat."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from memfold.hooks.dialects import Dialect
+from memfold.layouts.protocol import opening_of
+from memfold.layouts.registry import layout_named
+from memfold.storage.settings import real_path
+
+# These can take in another file, with `@path`.
+_IMPORTING = ("CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
+
+
+def loaded_by(dialect: Dialect, root: Path) -> list[str]:
+    """Paths from `root`, in lower case, for an agent in the working directory."""
+    here = real_path(".")
+    files = map(real_path, [*_instructions(dialect, here), *_own_index(dialect, here)])
+    return sorted({file.relative_to(root).as_posix().lower() for file in files if file.is_relative_to(root)})
+
+
+def _instructions(dialect: Dialect, here: Path) -> Iterator[Path]:
+    for names in dialect.instructions:
+        for name in names:
+            spellings = (f"{folder}/{each}" for folder in (here, *here.parents) for each in (name, name.lower()))
+            files = [Path(file) for file in spellings if os.path.isfile(file)]
+            yield from files
+            for file in files if name in _IMPORTING else ():
+                paths = re.findall(r"(?<!\S)@(\S+\.md)\b", opening_of(file, 100_000) or "")
+                yield from (file.parent / os.path.expanduser(path) for path in paths)
+            if files:
+                break
+
+
+def _own_index(dialect: Dialect, here: Path) -> Iterator[Path]:
+    if dialect.own_memory and os.environ.get(dialect.own_memory[1], "0") in ("", "0"):
+        layout = layout_named(dialect.own_memory[0])
+        if (own := layout.default_store(here)) and layout.reading.index_name:
+            yield own.root / layout.reading.index_name
