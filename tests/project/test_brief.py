@@ -49,9 +49,11 @@ def test_the_budget_holds_and_what_is_left_out_is_named(captured, source_file, b
 
 def test_what_two_capsules_share_is_said_once(memory, tracker, capture):
     tracker["issues"][1]["linked_prs"] = [31]
+    tracker["prs"][0]["changed_files"] = ["feed/__init__.py"]
     capture("KILN-7")
     brief = memory.context(path="feed")
     assert (len(brief.included), brief.text.count("never block"), brief.text.count("tests: success")) == (2, 1, 2)
+    assert "1 file changed: feed/__init__.py" in brief.text
 
 
 def test_each_kind_of_reason_has_its_cap(memory, tracker, capture):

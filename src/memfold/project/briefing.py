@@ -15,8 +15,6 @@ from memfold.project.neighbours import CAPS, Neighbour, Work
 _MOST_CAPSULES, _MOST_LINES = 20, 80
 # Fewer capsules that each say something serve better than many bare titles.
 _LEAST_SHARE = 600
-# Such as the mark of a private line.
-_REMARK = re.compile(r" ?<!--[^<>]*-->$")
 _MORE = "- ({} more in the note)\n"
 _LABELS = {
     sections.INTENT: "Intent",
@@ -90,7 +88,7 @@ def _part(neighbour: Neighbour, said: dict[str, list[str]], told: set[str], shar
     head = f"\n## {shorten(row.title, 120)}\n\nWhy: {neighbour.reason}. {row.day}, `{row.id}`.\n\n"
     if _size(head) > share:
         return ""
-    columns = [[(heading, _REMARK.sub("", line)) for line in said.get(heading, ())] for heading in _LABELS]
+    columns = [[(heading, _readable(line)) for line in said.get(heading, ())] for heading in _LABELS]
     lines = [line for turn in zip_longest(*columns) for line in turn if line and line[1]]
     kept = {heading: list[str]() for heading in _LABELS}
     room, unshown = share - _size(head + _MORE.format(len(lines))), len(lines[_MOST_LINES:])
@@ -106,6 +104,11 @@ def _part(neighbour: Neighbour, said: dict[str, list[str]], told: set[str], shar
         room -= _size(bullet)
     more = _MORE.format(unshown) if unshown and room >= 0 else ""
     return head + "".join(bullet for bullets in kept.values() for bullet in bullets) + more
+
+
+def _readable(line: str) -> str:
+    """Without the mark of a private line, and with a path such as `__init__.py` as it is typed."""
+    return re.sub(r" ?<!--[^<>]*-->$", "", line).replace("\\_", "_")
 
 
 def _gist(heading: str, line: str) -> str:
