@@ -24,6 +24,7 @@ QUIET = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "OPENCODE_DISABLE_AUTOUPDATE": "1",
     "OPENCODE_DISABLE_MODELS_FETCH": "1",
+    "npm_config_offline": "true",  # OpenCode would fetch its plugin types, which the shim does not use
 }
 
 
@@ -115,7 +116,7 @@ def test_codex(memory, home, scope):
 def test_gemini(memory, home, scope):
     lay_out(home, {".gemini/trustedFolders.json": json.dumps({str(Path.cwd()): "TRUST_FOLDER"})})
     memory.install("gemini", scope=scope)
-    assert "- Connected" in run("gemini", "mcp", "list")
+    assert "- Connected" in run("gemini", "mcp", "list")  # it waits only 5 s, so a busy machine can fail this
     assert "memfold-tiered" in run("gemini", "skills", "list")
 
 
