@@ -33,7 +33,7 @@ _ONE_FACT = 300
 # Two words side by side in both the prompt and the note are a phrase.
 _PHRASE = 0.35
 # The least evidence, in telling words.
-_ENOUGH = 0.9
+_ENOUGH = 0.8
 # The more text there is on either side, the more of it matches by chance. Each is for a tenfold growth.
 _PER_STORE_GROWTH, _PER_PROMPT_GROWTH = 0.15, 0.3
 _SMALL_STORE = 20

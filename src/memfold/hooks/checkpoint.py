@@ -16,3 +16,5 @@ def note_checkpoint(call: Call, location: Location, conversation: Conversation) 
         conversation.untold.append(call.event)
     if "checkpoint" in location.layout.verbs:
         background.start(call.event, location, call.dialect)
+    elif call.event == "session-end":  # what was saved has outdated the next conversation's opening
+        background.start("refresh", location, call.dialect)
