@@ -1,18 +1,34 @@
 """The current facts that a text repeats or may contradict, found without a model."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache, partial
+from itertools import islice
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.claims import Kind, compare
-from memfold.catalog.query import like_terms
-from memfold.catalog.rows import Row
+from memfold.catalog.comparison import SAME, SHORT, Kind, Titled, compare, compare_strictly
+from memfold.catalog.pairing import earlier_candidates
+from memfold.catalog.query import is_filler, rarity
+from memfold.catalog.rows import Row, Terms
 from memfold.catalog.sameness import is_same_text as is_same_text
-from memfold.catalog.sameness import statements
+from memfold.catalog.sameness import spelling, statements, without_appendix
 from memfold.catalog.terms import analyse
+
+_MOST = 5
+_CANDIDATES = 8
+_QUERY_TERMS = 24
+# Templates and the prose of indexes weigh this much or less.
+_MINOR = 0.5
+# The share of their terms that two texts must have in common to be read at all: pages, at a write, and in a review.
+_PAGE_TERMS, _NEAR_TERMS, _PAIR_TERMS = 0.6, 0.15, 0.35
+# One sentence with more versions than this is a form that was filled in, and not a fact that changed.
+_MOST_CHANGES = 5
 
 
 class Likeness(NamedTuple):
+    """In `evidence`, "here" is the text that was asked about, and "there" is `row`."""
+
     row: Row
     kind: Kind
     score: float
@@ -20,30 +36,94 @@ class Likeness(NamedTuple):
 
 
 def alike(catalog: Catalog, text: str, title: str | None, day: str, is_fact: Callable[[Row], bool]) -> list[Likeness]:
-    weights = like_terms(analyse(f"{title or ''} {text}"), catalog.text).weights
+    """The few facts most like a text that is not yet saved, best first."""
+    ended, counted = catalog.tables.ended(day), partial(_counts, catalog, is_fact)
+    fact, spelled = Titled(without_appendix(text), title or ""), spelling(text)
+    terms = analyse(fact.text).split()
+    counts = {term: catalog.text.count(term) for term in islice(dict.fromkeys(terms), SHORT)}
+    near = _nearest(catalog, counts, ended, counted)
+    # Spacing decides which pairs of characters are terms, so a copy may lack those.
+    needed = {term: count for term, count in counts.items() if term.isascii() or len(term) == 1}
+    holding = _holding(catalog, needed, ended)
     found = []
-    for row, _ in catalog.tables.with_terms(catalog.text.search(weights, 12, None, catalog.tables.ended(day))):
-        if (
-            row.weight > 0.5
-            and row.part != ""
-            and is_fact(row)
-            and (forms := statements(row, catalog.text_of(row) or ""))
-        ):
-            if any(is_same_text(text, form) for form in forms):
-                found.append(Likeness(row, "same", 1.0, "the same text"))
-            elif verdict := compare(text, forms[-1]):
-                found.append(Likeness(row, *verdict))
-    return sorted(found, key=lambda like: (like.kind != "same", -like.score, like.row.id))[:5]
+    for row, saved in catalog.tables.with_terms(near | holding):
+        is_near = row.key in near and _are_comparable(terms, _body(row, saved).split(), _NEAR_TERMS)
+        if not (is_near or (row.key in holding and counted(row))) or not (forms := _read(catalog, row)):
+            continue
+        if row.key in holding and spelled in map(spelling, forms):
+            found.append(Likeness(row, *SAME))
+        elif is_near and (verdict := compare(fact, Titled(forms[-1], row.title))):
+            found.append(Likeness(row, *verdict))
+    return sorted(found, key=lambda like: (like.kind != "same", -like.score, like.row.id))[:_MOST]
 
 
 def alike_pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, Likeness]]:
-    ended, seen = set(catalog.tables.ended(day)), set()
-    for row, _ in catalog.tables.stamped():
-        if row.key in ended or row.weight <= 0.5 or not is_fact(row):
-            continue
-        if forms := statements(row, catalog.text_of(row) or ""):
-            seen.add(row.key)
-            for like in [like for like in alike(catalog, forms[-1], None, day, is_fact) if like.row.key not in seen][
-                :1
-            ]:
-                yield row, like
+    """Each fact with the older one that it is most like, so that n copies make n - 1 pairs."""
+    pairs = list(_pairs(catalog, day, is_fact))
+    firsts: dict[int, int] = {}
+    for row, like in pairs:
+        firsts[row.key] = firsts.get(like.row.key, like.row.key)
+    changes = Counter(firsts[row.key] for row, like in pairs if like.kind == "update")
+    return ((row, like) for row, like in pairs if like.kind == "same" or changes[firsts[row.key]] <= _MOST_CHANGES)
+
+
+def _pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, Likeness]]:
+    @lru_cache(256)
+    def stated(row: Row) -> Titled:
+        return Titled("".join(_read(catalog, row)[-1:]), row.title)
+
+    tables = catalog.tables
+    current = {row.key for row, _ in tables.stamped() if _counts(catalog, is_fact, row)}.difference(tables.ended(day))
+    facts = [(row, _body(row, terms)) for row, terms in tables.with_terms(current)]
+    facts.sort(key=lambda fact: (fact[0].date, fact[0].path, fact[0].first_line))
+    for (row, body), places in zip(facts, earlier_candidates([body for _, body in facts]), strict=True):
+        terms = body.split()
+        others = [facts[place][0] for place in places if _are_comparable(terms, facts[place][1].split(), _PAIR_TERMS)]
+        found = [
+            Likeness(other, *verdict) for other in others if (verdict := compare_strictly(stated(row), stated(other)))
+        ]
+        if found:
+            yield row, max(found, key=lambda like: (like.kind == "same", like.score))
+
+
+def _nearest(
+    catalog: Catalog, counts: dict[str, int], ended: Collection[int], counted: Callable[[Row], bool]
+) -> set[int]:
+    """It asks for more than it needs, since the best hits may be no facts."""
+    index = catalog.text
+    known = sorted((term for term in counts if counts[term] and not is_filler(term)), key=counts.__getitem__)
+    weights = {term: rarity(counts[term], index.size()) for term in known[:_QUERY_TERMS]}
+    rows = map(catalog.tables.row, index.search(weights, 5 * _CANDIDATES, None, ended) if weights else ())
+    return set(islice((row.key for row in rows if row and counted(row)), _CANDIDATES))
+
+
+def _holding(catalog: Catalog, counts: dict[str, int], ended: Collection[int]) -> set[int]:
+    """Keys among which is every note with all these terms. A ranked search could lose a copy among its like."""
+    if not counts:
+        return {row.key for row, _ in catalog.tables.stamped()}.difference(ended)
+    keys = None
+    for term in sorted(counts, key=counts.__getitem__):
+        keys = catalog.text.search({term: 1}, counts[term], keys, ended) if counts[term] else []
+        if not keys:
+            break
+    return set(keys or ())
+
+
+def _are_comparable(ours: list[str], theirs: list[str], least: float) -> bool:
+    """A first look, which spares reading the file. A note's reasons and citations may double its length."""
+    first, second = set(ours), set(theirs)
+    if max(len(ours), len(theirs)) > 2 * SHORT:
+        return len(first & second) >= _PAGE_TERMS * max(len(first), len(second))
+    return len(first & second) >= least * min(len(first), len(second))
+
+
+def _counts(catalog: Catalog, is_fact: Callable[[Row], bool], row: Row) -> bool:
+    return row.weight > _MINOR and not row.reserved and row.part != "" and row.store in catalog.sources and is_fact(row)
+
+
+def _body(row: Row, terms: Terms) -> str:
+    return terms.body.split("\n", row.body_line)[-1]
+
+
+def _read(catalog: Catalog, row: Row) -> list[str]:
+    return statements(row, catalog.text_of(row) or "")

@@ -6,8 +6,10 @@ import unicodedata
 from memfold.catalog.rows import Row
 from memfold.markdown.entries import Entry
 
-_CODE = re.compile(r"(^[ \t]*(?:```|~~~).*?(?:^[ \t]*(?:```|~~~)|\Z)|`[^`\n]+`)", re.MULTILINE | re.DOTALL)
-_INDENTED = re.compile(r"^(?: {2,}|\t)[ \t]*(?=\S)", re.MULTILINE)
+_FENCED = r"^[ \t]*(?:```|~~~).*?(?:^[ \t]*(?:```|~~~)|\Z)"
+# Capitals alone may be stress or an acronym. The word beside them shows that they name a variable.
+_VARIABLE = r"(?:(?<=[Ss]et )|(?<=xport )|(?<=var )|(?<=variable ))[A-Z]{2,}\b|\b[A-Z]{2,}(?= (?:env|var|flag|const|=))"
+_CODE = re.compile(rf"({_FENCED}|`[^`\n]+`|{_VARIABLE})", re.MULTILINE | re.DOTALL)
 # Without a fence, code shows by how its lines end or begin.
 _LOOKS_LIKE_CODE = re.compile(r"[:{;(\[]\n+(?: {2,}|\t)|\n\n(?: {4}|\t)")
 _PLAIN_WORD = re.compile(r"""[("'“‘*]*+([^\W\d_]++(?:['’-][^\W\d_]++)*+)[)"'”’*.,;:!?]*+""")
@@ -16,7 +18,8 @@ _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _EDGE_OF_UNSPACED = re.compile(f"([{_UNSPACED}])")
 
 _LABEL = re.compile(r"\A\*\*(?:\\.|[^*\\\n])+?(?::\*\*|\*\*:|：\*\*)\s*")
-_PROVENANCE = re.compile(r"\s\((?:source:|since |expires )(?:[^()\n]|\([^()\n]*\))*\)(?=\s*$|\s\()", re.MULTILINE)
+_PROVENANCE = re.compile(r"\s\((?:source:|since |expires )(?:[^()\n]|\([^()\n]*\))*\)(?=\s*$|\s[(#])", re.MULTILINE)
+_TAGS = re.compile(r"(?:\s#[^\W\d][\w/-]*+){1,20}+\Z")
 _OPENING_HEADING = re.compile(r"\A\s*# .*\n")
 _APPENDIX = re.compile(r"^(?:[ \t]*\*\*(?:Why|How to apply|How):?\*\*|#+ Citations\s*$)", re.MULTILINE)
 
@@ -41,7 +44,7 @@ def _code(code: str) -> str:
 
 def _prose(prose: str) -> str:
     if _LOOKS_LIKE_CODE.search(prose):
-        prose = _INDENTED.sub(lambda indent: "\0" * len(indent[0].expandtabs(8)) + " ", prose)
+        return _code(prose)
     return " ".join(map(_uncased, (prose if prose.isascii() else _EDGE_OF_UNSPACED.sub(r" \1 ", prose)).split()))
 
 
@@ -53,7 +56,7 @@ def _uncased(chunk: str) -> str:
 
 
 def statements(row: Row, saved: str) -> list[str]:
-    """A row's text without its header or marker, then with ever less of what a layout writes around a fact."""
+    """A row's text without its header or marker, with and without what a layout adds. The barest is last."""
     saved = saved.replace("\r\n", "\n").lstrip("\ufeff")
     if row.part:
         whole = Entry(row.part, None, 0, 0, 0, saved).text
@@ -61,10 +64,12 @@ def statements(row: Row, saved: str) -> list[str]:
     else:
         whole = fact = "".join(saved.split("\n", row.body_line)[row.body_line :])
     untitled = (_LABEL if row.part else _OPENING_HEADING).sub("", fact)
-    forms = (whole, fact, untitled, without_appendix(fact), without_appendix(untitled))
-    return list(dict.fromkeys(form.strip() for form in forms if form.strip()))
+    # A closing `#word` may be a tag or a part of the fact, so the last form keeps it.
+    forms = [whole, _TAGS.sub("", fact), _TAGS.sub("", untitled), fact, untitled, without_appendix(fact)]
+    bare = without_appendix(untitled)
+    return [*{form.strip() for form in forms} - {bare, ""}, bare] if bare else []
 
 
 def without_appendix(text: str) -> str:
     """The fact, without its reasons and citations."""
-    return _APPENDIX.split(text, 1)[0].strip() or text
+    return _APPENDIX.split(text, 1)[0].strip() or text.strip()

@@ -1,0 +1,66 @@
+"""What comparing two facts needs to know about English and Chinese words. Commas part the groups."""
+
+# The words of a group count as one.
+SYNONYMS = """production prod 生产 线上, staging 预发, development dev 开发, database db 数据库, repository repo 仓库,
+    documentation docs doc document 文档, configuration config configure setting 配置 设置, application app 应用,
+    infrastructure infra, environment env 环境, directory folder dir 目录 文件夹, kubernetes k8s, postgres postgresql,
+    javascript js, typescript ts, authentication auth login 登录 认证, admin administrator 管理员, email mail 邮件,
+    dependency package library dep 依赖, secret credential password 密钥 密码 凭证, api endpoint 接口,
+    bug issue defect ticket 缺陷 工单, error failure fail exception crash 错误 失败 报错, fix repair resolve solve 修复,
+    deploy deployment release ship publish rollout launch 部署 发布 上线, rollback revert reversible undo 回滚,
+    delete remove erase purge wipe 删除 删 移除 清理, create generate build produce compile 创建 生成 构建,
+    start begin kick 开始 启动, end expire expiry expiration finish timeout 结束 过期 到期 超时,
+    deadline due 截止, own owner ownership maintain maintainer responsible charge lead 负责人 负责 维护,
+    approve approval review reviewer signoff 审核 审批 评审 批准, check verify validate 检查 校验 验证,
+    ask confirm confirmation permission 询问 确认 征求, answer reply response respond 回答 回复 答复,
+    short brief concise terse succinct 简短 简洁 简明 精简, long detailed verbose thorough lengthy 详细 详尽,
+    summary summarise summarize recap 总结 摘要, prefer preference like love enjoy favourite favorite favour favor fan
+    喜欢 偏好 喜爱 偏爱 倾向, limit cap capped maximum max exceed quota ceiling 上限 最大 最多 限制 超过,
+    minimum min least oldest 下限 最小 至少 最低, store keep save retain retention persist hold stay
+    保存 保留 存储 存放, live reside based 居住 住, work job employ employer 工作 任职 就职, meeting meet sync 会议 开会,
+    customer client 客户, company firm employer 公司, colleague coworker teammate 同事, contract agreement 合同 协议,
+    cost price fee spend budget 费用 价格 预算, buy purchase 购买 买, plan tier, request call 请求 调用,
+    access reach reachable accessible 访问, show display print see 显示 展示, send deliver delivery 发送,
+    format style convention 格式 风格 规范, image picture photo 图片 照片, chart graph dashboard 图表,
+    server machine host box 服务器 主机, big large larger size 大小, fast quick 快, idle inactive inactivity 空闲,
+    flaky intermittent intermittently unstable unreliable 不稳定, allergy allergic 过敏, child kid 孩子 小孩,
+    mother mum mom 妈妈 母亲, father dad 爸爸 父亲, car vehicle 汽车, phone mobile 手机, flight fly 航班,
+    holiday vacation 假期 休假, edit editor ide 编辑器, mock stub fake 模拟, before prior 之前 以前,
+    after 之后 以后, enable enabled 开启 启用 打开, disable disabled 关闭 禁用 停用, morning 上午 早上 早晨,
+    afternoon 下午, evening night nightly 晚上 夜里 夜间, second sec 秒, minute 分钟, hour hourly hr 小时,
+    day daily 每天 每日 天, week weekly 每周 每星期, month monthly 每月 个月, quarter quarterly 季度,
+    year yearly annual annually 每年, monday 周一 星期一, tuesday 周二 星期二, wednesday 周三 星期三,
+    thursday 周四 星期四, friday 周五 星期五, saturday 周六 星期六, sunday 周日 周天 星期日 星期天"""
+
+# A fact holds one of a group, so another in its place is a change.
+CHOICES = """monday tuesday wednesday thursday friday saturday sunday,
+    january february march april june july august september october november december,
+    second minute hour day week month quarter year, morning afternoon evening, kb mb gb tb, enable disable,
+    true false, before after, short long, limit minimum, public private, light dark, tab space, manual automatic,
+    optional mandatory, include exclude, increase decrease, left right, high low, accept reject,
+    red green blue yellow black white"""
+
+# Facts about two of a group are about two things.
+SUBJECTS = """production staging development, frontend backend, ios android, linux macos windows,
+    mother father sister brother wife husband son daughter"""
+
+# They join a subject to its value, and each writer picks another.
+LINKS = """use run go get take make put set give need require want must always every only per via through
+    include contain follow happen occur place locate serve host listen store write define manage handle support
+    provide name call come sit allow fine ok new user team project service system code file time default work
+    thing way one first follow prefer inside within without 使用 采用 通过 需要 必须 进行 用户 项目 服务 可以 允许
+    位于 运行 监听 时间 用 做 叫 要"""
+
+FILLER = """also please currently usually just really still etc may shall whenever once up out off down
+    cannot won wasn aren shouldn mustn 的 了 是 在 有 和 与 及 或 把 被 由 对 为 到 于 从 向 给 里 中 上 时 都 也
+    会 请 就 才 先 只 个 这 那 该 其 我 你 他 她 们 每 已 很 能 得 地 着 过 以 等 来 去 一下 目前 一个 应该"""
+
+# A fact with one of these says that it replaces another.
+CHANGES = """now move switch change migrate upgrade downgrade replace raise lower reduce extend reschedule postpone
+    rename bump anymore longer cancel cancelled 现在 改为 改成 改用 改到 改 换成 换 调整 迁移 升级 提高 降低 搬 已经
+    推迟 取消 不再"""
+
+DENIALS = """not no never t cannot nor neither without avoid forbid forbidden prohibit ban banned dislike hate skip
+    instead rather 不要 不能 不用 不得 不再 不 没有 没 别 禁止 无需 避免 勿"""
+
+NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve"""
