@@ -105,7 +105,8 @@ class Checkout:
         # A path may be written from a subfolder, which has its own rules.
         present = git_list(self.root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
         names = {path.rstrip("/").rpartition("/")[2] for path in present}
-        hidden |= {path for path in paths if path.partition("/")[0] in names and not self.paths.ending_in(path)}
+        tops = {top for top in {path.partition("/")[0] for path in paths} & names if not self.paths.ending_in(top)}
+        hidden |= {path for path in paths if path.partition("/")[0] in tops}
         return hidden | {path.rstrip("/") for path in ignored}
 
     def lacking(self, words: Collection[str], *, besides: Path) -> set[str]:

@@ -13,8 +13,9 @@ _NAME = r"`[^`]*`|\b[\w-]+[./][\w./-]*\w\b"
 # Between a cue and a name there may be more names, and small words.
 _OTHERS = rf"(?:{_NAME}|[\s,:(*、和]|\b(?:{_SMALL})\b)*+"
 _ABSENT_BEFORE = re.compile(
-    rf"(?:\b(?:(?:{_GONE}|migrated)(?: from)?|formerly|previously|former|old|no|not|never|without|instead of|rather than"
-    r"|(?:was|were|lived|used to (?:be|live))(?: in| at| called| named)?|no longer (?:\w+)|replaces|got rid of"
+    rf"(?:\b(?:(?:{_GONE}|migrated)(?: from)?|formerly|previously|former|old|no|not|never|without"
+    r"|instead of|rather than|(?:was|were|lived|used to (?:be|live))(?: in| at| called| named)?"
+    r"|no longer \w+|replaces|got rid of"
     r"|(?:will|to|should|todo:?|never|not|don't) (?:add|create|write|recreate|commit|use)|planned"
     r"|(?:will|would) (?:be|go|live)(?: in| at)?|(?-i:GET|POST|PUT|PATCH|DELETE))\b"
     rf"|~~|(?:[删刪移]除|去掉)了?|原[来來先]的?|[旧舊]的?|不再\w{{0,2}}){_OTHERS}$",
@@ -35,7 +36,11 @@ _ABSENT_LIST = re.compile(
     r"(?:[ \t]*[-*+] .*\n)*+[ \t]*[-*+] [`*]*\Z",
     re.IGNORECASE | re.MULTILINE,
 )
-_EXAMPLE = re.compile(r"\b(?:e\.g\.|for (?:example|instance)|such as|like|say|if|would)(?!\w)|例如|比如", re.IGNORECASE)
+_SUPPOSED = re.compile(
+    r"\b(?:e\.g\.|for (?:example|instance)|such as|like|say|if|would|will|plans?|next steps?|todo|propos\w+"
+    r"|decided against)(?!\w)|\b(?:add|create|avoid)(?: an?| the)?$|例如|比如|[計计][畫划劃]",
+    re.IGNORECASE,
+)
 _ELSEWHERE = re.compile(
     r"\b(?:(?:on|in|inside) (?:the|a|each|our|my|their) (?:[\w-]+ ){0,2}(?:server|host|machine|box|laptop|vm|container"
     r"|image|bucket|archive)|(?!(?:this|the|our)\b)[\w-]+`? (?:repo|repository)|(?:other|another|sibling) project"
@@ -67,8 +72,8 @@ def is_listed_as_absent(text: str, start: int) -> bool:
 
 
 def points_elsewhere(before: str, after: str) -> bool:
-    """Whether this is an example, a program's output, or a thing in another repository, branch or machine."""
-    return bool(_EXAMPLE.search(before) or _ELSEWHERE.search(f"{before} {after}"))
+    """Whether this is an example, a plan, a program's output, or a thing in another repository, branch or machine."""
+    return bool(_SUPPOSED.search(before) or _ELSEWHERE.search(f"{before} {after}"))
 
 
 def calls_it_code(before: str, after: str) -> bool:

@@ -1,7 +1,7 @@
 """The paths, code symbols, flags and URLs that a note names, judged by their shape and the words around them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from memfold.markdown.note import Note
@@ -31,6 +31,7 @@ _PLACEHOLDER = re.compile(r"path/to|\.\.|//|YYYY|(?<![a-zA-Z])(?i:foo|bar|baz|x{
 _SYMBOL = re.compile(r"(?:\w+(?:\.|::|#))*([A-Za-z_]\w{3,})(\([^()]*\))?", re.ASCII)
 _SEVERAL_WORDS = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z][a-z]")
 _FLAG = re.compile(r"--[a-z][a-z\d]*(?:-[a-z\d]+)*(?==|$)")
+_REQUEST = re.compile(r"(?:GET|POST|PUT|PATCH|DELETE) ")
 _LONGEST = 300
 
 
@@ -47,13 +48,18 @@ class Mention(NamedTuple):
     beside: tuple[str, ...] = ()
 
 
-def mentions_in(note: Note) -> list[Mention]:
-    """Each name once, where it is first used in earnest. One that the note says is gone, or is to come, is left out."""
+def mentions_in(note: Note, matters: Callable[[Mention], bool]) -> list[Mention]:
+    """Each name once, where it is first used in earnest. One that the note says is gone, or is to come, is left out.
+
+    Reading a sentence is the slow part, and is done only for a mention that `matters`.
+    """
     found: dict[tuple[Kind, str], Mention] = {}
     absent = set()
     for mention, (start, end) in _candidates(note):
-        before, after = cues.sentence_around(note.text, start, end)
         key = mention.kind, mention.name
+        if key in absent or not matters(mention):
+            continue
+        before, after = cues.sentence_around(note.text, start, end)
         if cues.says_absent(before, after) or cues.is_listed_as_absent(note.text, start):
             absent.add(key)
         elif key not in found or found[key].is_doubtful:
@@ -65,7 +71,7 @@ def _in_sentence(mention: Mention, before: str, after: str) -> Mention:
     mention = mention._replace(is_doubtful=mention.is_doubtful or cues.points_elsewhere(before, after))
     if mention.kind not in ("symbol", "flag"):
         return mention
-    is_plain_call = mention.code.startswith(f"{mention.name}(") and bool(_SEVERAL_WORDS.search(mention.name))
+    is_plain_call = mention.code == f"{mention.name}()" and bool(_SEVERAL_WORDS.search(mention.name))
     is_called_code = (is_plain_call or cues.calls_it_code(before, after)) and not cues.names_a_product(before, after)
     paths = (_PATH.fullmatch(word) for word in _WORD_IN_PROSE.findall(f"{before} {after}"))
     beside = tuple(path[1] for path in paths if path and path[1].endswith(SOURCE_ENDINGS))
@@ -99,6 +105,8 @@ def _in_code(text: str, start: int, end: int) -> Iterator[tuple[Mention, Span]]:
     """A URL here is an endpoint or a setting, and no page to visit."""
     is_inline = text.startswith("`", start) and not text.startswith("```", start) and end - start < _LONGEST
     code = text[start:end].strip("` ") if is_inline else ""
+    if _REQUEST.match(code):
+        return
     for word in _WORD_IN_CODE.finditer(text, start, end):
         if path := _path_in(word):
             yield path._replace(code=code, is_doubtful=not is_inline), (start, end) if is_inline else word.span()

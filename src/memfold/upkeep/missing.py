@@ -2,11 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from memfold.catalog.rows import Row
+from memfold.markdown.folding import folder_of
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.upkeep.checkout import GENERATED, Checkout, flag_key
@@ -33,15 +35,11 @@ class Project:
         self._store, self._checkout = store, Checkout(root)
         self._past = Past(self._checkout, _QUICK if quick else _THOROUGH)
 
-    def paths_to_check(self, note: str, mentions: Iterable[Mention]) -> list[Mention]:
-        """Those that may be paths in the project, and are not plainly there or in the store. No git is run."""
-        places = (self._checkout.root, self._store, (self._store / note).parent)
-        return [
-            mention
-            for mention in mentions
-            if mention.kind == "path" and (path := self._path_of(mention))
-            if not any(os.path.lexists(f"{place}/{path}") for place in places)
-        ]
+    def may_lack(self, note: str, mention: Mention) -> bool:
+        """Whether this may be a path in the project, and is not plainly there or in the store. No git is run."""
+        path = self._path_of(mention) if mention.kind == "path" else ""
+        places = (self._checkout.root, self._store, f"{self._store}/{folder_of(note)}")
+        return bool(path) and not any(os.path.lexists(f"{place}/{path}") for place in places)
 
     def lost_paths(self, mentions: Collection[Mention]) -> dict[Mention, Lost]:
         paths = {mention: self._path_of(mention) for mention in mentions}
@@ -82,11 +80,12 @@ class Project:
         if mention.is_doubtful or _MAY_BE_ANY.search(path) or not GENERATED.isdisjoint(path.split("/")):
             return False
         folder, top = path.rpartition("/")[0], path.partition("/")[0]
-        if not folder:
+        if not folder:  # a bare name that git never saw is more likely a name in general, such as `setup.py`
             ending = os.path.splitext(path)[1]
-            return mention.code.startswith(path) and ending in SOURCE_ENDINGS and ending in self._checkout.endings
+            is_source = mention.code.startswith(path) and ending in SOURCE_ENDINGS
+            return is_source and not self._checkout.is_in_git and ending in self._checkout.endings
         if path.endswith(FILE_ENDINGS):
-            return top in _CODE_FOLDERS or self._checkout.has(top) or self._checkout.has_folder(folder)
+            return folder in _CODE_FOLDERS or self._checkout.has(top) or self._checkout.has_folder(folder)
         # Without an ending, it may as well be a branch, a package, a route or a media type.
         return (mention.name.endswith("/") or (top == "src" and mention.code == path)) and self._checkout.has(top)
 
@@ -113,7 +112,8 @@ def flag_missing_paths(texts: Mapping[Row, str], project: Path, store: Path) -> 
     """The paths that each note or entry names and the project lacks, with a warning for each that has any."""
     checked = Project(project, store, quick=True)
     named = {
-        row: checked.paths_to_check(row.path, mentions_in(Note(row.path, text.encode()))) for row, text in texts.items()
+        row: mentions_in(Note(row.path, text.encode()), partial(checked.may_lack, row.path))
+        for row, text in texts.items()
     }
     lost = checked.lost_paths([mention for mentions in named.values() for mention in mentions])
     gone = {row: [mention for mention in mentions if mention in lost] for row, mentions in named.items()}

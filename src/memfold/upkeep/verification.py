@@ -1,8 +1,9 @@
 """Rules that check what current notes name: paths, symbols and flags against a checkout, and URLs against the web."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ class _Claim(NamedTuple):
 
 def rules_against(project: Path | None, *, check_urls: bool) -> list[Rule]:
     """For one run over one store: the rules share a reading of the notes, and of the checkout."""
-    check = _Verification(project)
+    check = _Verification(project, check_urls)
     against_project = [
         once("missing-path", "warning", "Correct the path, or `forget` a fact that went with it.")(check.paths),
         once("missing-symbol", "warning", "Correct the name, or `forget` a fact that went with it.")(check.symbols),
@@ -48,15 +49,14 @@ def rules_against(project: Path | None, *, check_urls: bool) -> list[Rule]:
 
 
 class _Verification:
-    def __init__(self, root: Path | None) -> None:
-        self._root = root
+    def __init__(self, root: Path | None, check_urls: bool) -> None:
+        self._root, self._check_urls = root, check_urls
         self._project: Project | None = None
         self._claims: list[_Claim] | None = None
 
     def paths(self, survey: Survey) -> Iterator[Finding]:
-        project = self._project_for(survey)
-        claims = [each for each in self._of(survey, "path") if project.paths_to_check(each.row.path, [each.mention])]
-        lost = project.lost_paths([claim.mention for claim in claims])
+        claims = self._of(survey, "path")
+        lost = self._project_for(survey).lost_paths([claim.mention for claim in claims])
         for claim in claims:
             name, fate = claim.mention.name, lost.get(claim.mention)
             if fate and fate.now:
@@ -89,20 +89,25 @@ class _Verification:
         self._project = self._project or Project(self._root, survey.planner.change.scope.root)
         return self._project
 
+    def _matters(self, survey: Survey, note: str, mention: Mention) -> bool:
+        if mention.kind == "url":
+            return self._check_urls
+        return self._root is not None and (mention.kind != "path" or self._project_for(survey).may_lack(note, mention))
+
     def _of(self, survey: Survey, *kinds: str) -> list[_Claim]:
         if self._claims is None:
-            self._claims = list(_claims_in(survey))
+            self._claims = list(_claims_in(survey, partial(self._matters, survey)))
         return [claim for claim in self._claims if claim.mention.kind in kinds]
 
 
-def _claims_in(survey: Survey) -> Iterator[_Claim]:
+def _claims_in(survey: Survey, matters: Callable[[str, Mention], bool]) -> Iterator[_Claim]:
     tables, paths = survey.planner.tables, set(survey.paths)
     current = filter(None, map(tables.row, tables.keys(Filter(survey.planner.now.date().isoformat()))))
     rows = [row for row in current if row.path in paths and _states_facts(survey, row)]
     rows.sort(key=lambda row: (row.path, row.first_line))
     for row, note in with_progress("Verifying", _texts_of(survey, rows), len(rows)):
         lines = LineCounter(note.text)
-        for mention in sorted(mentions_in(note), key=lambda mention: mention.start):
+        for mention in sorted(mentions_in(note, partial(matters, row.path)), key=lambda mention: mention.start):
             yield _Claim(row, row.first_line + lines.at(mention.start), mention)
 
 

@@ -16,13 +16,12 @@ _TRANSCRIPT_OPENING = 65_536
 
 
 def project_of(root: Path) -> Path | None:
-    here = project_at(real_path("."))
     if not root.match(HARNESS_FOLDER):
-        found = [project for project in {here, project_at(root)} if _chooses(project, root)]
+        found = [project for project in {project_at(Path.cwd()), project_at(root)} if _chooses(project, root)]
     else:
         found = [folder for folder in _spelled_like(root.parent.name, Path(root.anchor)) if _maps_to(folder, root)]
         if len(found) != 1:
-            found = list({*projects_using(root), *([here] if _maps_to(here, root) else [])})
+            found = [each for each in {*projects_using(root), project_at(Path.cwd())} if _maps_to(each, root)]
     # Sessions started in the home folder are about no project in particular.
     return found[0] if len(found) == 1 and not real_path("~").is_relative_to(found[0]) else None
 
