@@ -30,7 +30,7 @@ def opening_for(store: Store, catalog: Catalog, dialect: Dialect) -> Opening:
     if index and index.lower() in loaded:
         return Opening("", [])
     if catalog.behind:
-        return _made(store, dialect, loaded)[0]
+        return _made(store, catalog, dialect, loaded)[0]
     # In the catalog's folder, so that whatever erases a note's text there erases this too.
     file = catalog.folder / f"opening-{dialect.name}.json"
     files = catalog.tables.store(key_for(store.root))
@@ -39,21 +39,25 @@ def opening_for(store: Store, catalog: Catalog, dialect: Dialect) -> Opening:
         kept_basis, stamps, *kept = json.loads(file.read_bytes())
         if kept_basis == basis and stamps == _stamps(store, list(stamps)):
             return Opening(*kept)
-    opening, stamps = _made(store, dialect, loaded)
+    opening, stamps = _made(store, catalog, dialect, loaded)
     with suppress(OSError):  # a reader that meets half a file makes its own
         file.write_text(json.dumps([basis, stamps, *opening]), encoding="ascii")
     return opening
 
 
-def _made(store: Store, dialect: Dialect, loaded: list[str]) -> tuple[Opening, dict[str, int | None]]:
+def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -> tuple[Opening, dict[str, int | None]]:
     """With the stamps of the start-up files, of which some are no notes, and so are not swept."""
     from memfold.hooks.wrapper import screened
     from memfold.layouts.startup import BYTES_PER_TOKEN
     from memfold.markdown.folding import note_id
     from memfold.operations.context import at_start
-    from memfold.operations.writing import planner_for
+    from memfold.storage.change import Change
 
-    planner = planner_for(store, reading=True)
+    # `planner_for` would sweep the store a second time.
+    layout, sweep = store.location.layout, catalog.sweep_of(store.root)
+    planner = layout.planner()(
+        Change(store.source.scope), layout.reading, catalog.tables, sweep, store.settings.options
+    )
     stamps = _stamps(store, planner.startup_files())
     context = at_start(store, planner, (dialect.cap - _RESERVED_BYTES) // BYTES_PER_TOKEN, loaded)
     limit = planner.startup_limit() or dialect.cap
