@@ -36,8 +36,12 @@ class Paths:
 
     def ending_in(self, tail: str) -> list[str]:
         """`src/app` finds `src/app.py` too, as an import would. `b/c.md` finds `a b/c.md`: prose is cut at spaces."""
-        wanted = re.compile(rf"(?:^|[/ ]){re.escape(fold_case(tail))}(?:\.\w+)?$")
-        return sorted(path for path in self._by_name.get(_name_of(tail), ()) if wanted.search(fold_case(path)))
+        endings = f"/{fold_case(tail)}", f" {fold_case(tail)}"
+
+        def fits(path: str) -> bool:
+            return any(f"/{form}".endswith(endings) for form in (path, os.path.splitext(path)[0]))
+
+        return sorted(path for path in self._by_name.get(_name_of(tail), ()) if fits(fold_case(path)))
 
 
 def _name_of(path: str) -> str:

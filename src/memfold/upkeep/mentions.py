@@ -22,7 +22,8 @@ _LINK = re.compile(r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*\]\([^()\n]*\)|^ {0,3}\[[^\[
 _DESCRIPTION = re.compile(r"^description:(.*)", re.MULTILINE | re.IGNORECASE)
 _WORD_IN_CODE = re.compile(r"[^\s`\"']+")
 # Chinese and Japanese set no space around a path.
-_WORD_IN_PROSE = re.compile(r"[^\s`\"'|“”‘’—\u3000-\u9fff\uff00-\uffef]+")
+_IN_A_WORD = r"[^\s`\"'|“”‘’—\u3000-\u9fff\uff00-\uffef]"
+_PATH_LIKE_IN_PROSE = re.compile(rf"(?<!{_IN_A_WORD}){_IN_A_WORD}*?(?:/|\.\w){_IN_A_WORD}*")
 # What may follow a path: `:42`, `:10-20`, `#L42`, `::test_login`, `:main()`.
 _PATH = re.compile(
     r"(?:\(|\*\*)*(?:\./)?(/?(?:[\w.-]+/)*[\w.-]*[\w/])(?:[:#]:?\w[\w:.,-]*(?:\(\))?)?(?:[).,;:!?]|\*\*)*"
@@ -53,6 +54,8 @@ def mentions_in(note: Note, matters: Callable[[Mention], bool]) -> list[Mention]
 
     Reading a sentence is the slow part, and is done only for a mention that `matters`.
     """
+    if not re.search(r"[/`]|\.\w", note.text):
+        return []
     found: dict[tuple[Kind, str], Mention] = {}
     absent = set()
     for mention, (start, end) in _candidates(note):
@@ -73,7 +76,7 @@ def _in_sentence(mention: Mention, before: str, after: str) -> Mention:
         return mention
     is_plain_call = mention.code == f"{mention.name}()" and bool(_SEVERAL_WORDS.search(mention.name))
     is_called_code = (is_plain_call or cues.calls_it_code(before, after)) and not cues.names_a_product(before, after)
-    paths = (_PATH.fullmatch(word) for word in _WORD_IN_PROSE.findall(f"{before} {after}"))
+    paths = (_PATH.fullmatch(word) for word in _PATH_LIKE_IN_PROSE.findall(f"{before} {after}"))
     beside = tuple(path[1] for path in paths if path and path[1].endswith(SOURCE_ENDINGS))
     return mention._replace(is_called_code=is_called_code, beside=beside)
 
@@ -96,7 +99,7 @@ def _in_prose(text: str, start: int, end: int) -> Iterator[tuple[Mention, Span]]
     for found in _URL.finditer(text, start, end):
         url = _without_closing(found[0])
         yield Mention("url", url, found.start()), (found.start(), found.start() + len(url))
-    for word in _WORD_IN_PROSE.finditer(text, start, end):
+    for word in _PATH_LIKE_IN_PROSE.finditer(text, start, end):
         if path := _path_in(word):
             yield path, (path.start, path.start + len(path.name))
 
