@@ -27,7 +27,18 @@ def home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if (
             name.startswith(
-                ("MEMFOLD_", "CLAUDE_", "XDG_", "AGENT_MEMORY_", "LINEAR_API", "GH_", "GITHUB_TOKEN", "CODEX_")
+                (
+                    "MEMFOLD_",
+                    "CLAUDE_",
+                    "XDG_",
+                    "AGENT_MEMORY_",
+                    "LINEAR_API",
+                    "GH_",
+                    "GITHUB_TOKEN",
+                    "CODEX_",
+                    "OPENCLAW_",
+                    "GEMINI_",
+                )
             )
             or name == "NO_COLOR"
         ):

@@ -199,6 +199,8 @@ def for_a_common_example(store, command):
         lay_out(store, {"projects/shed.md": "A shed.\n"})
     memfold.init(Path.home() / "old-notes", layout="plain")
     with memfold.open(store) as memory:
+        if command == "token revoke":
+            memory.token_create(scope="read", name="dashboard")
         for number in range(12 if command == "undo" else 0):
             memory.remember(f"Fact {number}.")
 
@@ -244,7 +246,8 @@ class TestHelp:
         def listed(*group):
             return re.findall(r"^ {4}([\w-]+)\s", cli(*group, "--help").out, re.MULTILINE)
 
-        assert {*listed(), *(f"orb {verb}" for verb in listed("orb"))} == {*COMMANDS, *SERVICES, "orb", "completion"}
+        verbs = [f"{group} {verb}" for group in ("orb", "token") for verb in listed(group)]
+        assert {*listed(), *verbs} == {*COMMANDS, *SERVICES, "orb", "token", "completion"}
 
     def test_it_gives_the_version(self, cli):
         assert cli("--version").out == f"memfold {memfold.__version__}\n"

@@ -41,6 +41,9 @@ from memfold.operations.declaration import Operation
 from memfold.operations.init import Initialized
 from memfold.operations.orb import attach, dream, entity, glossary, island, triage
 from memfold.operations.store import Store
+from memfold.operations.token import create as token_create
+from memfold.operations.token import list as token_list
+from memfold.operations.token import revoke as token_revoke
 
 Request = ParamSpec("Request")
 Answer = TypeVar("Answer")
@@ -99,6 +102,9 @@ class Memory:
     sync_docs = _method(sync_docs.sync_docs)
     install = _method(install.install)
     uninstall = _method(uninstall.uninstall)
+    token_create = _method(token_create.token_create)
+    token_list = _method(token_list.token_list)
+    token_revoke = _method(token_revoke.token_revoke)
 
     def close(self) -> None:
         """Release the catalog's files. A later call opens them again."""

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from memfold.cli.services import Service
 
 COMPLETION = "completion"
-GROUPS = {"orb": "Keep a memOrb vault: triage, entity, island, attach, glossary, dream."}
+GROUPS = {
+    "orb": "Keep a memOrb vault: triage, entity, island, attach, glossary, dream.",
+    "token": "Create, list and revoke the tokens that `serve` accepts.",
+}
 
 # No real argument can hold a NUL, so it can mark one as text that only looks like a flag.
 _AS_TEXT = "\0"

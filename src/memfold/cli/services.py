@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
-from memfold.errors import MemfoldError, UsageError
+from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.operations.declaration import Argument, description_of
 from memfold.operations.store import Store
 
@@ -28,10 +28,12 @@ def mcp(
     """Serve the store to an agent, over MCP on standard input and output."""
     if tools not in ("everyday", "all"):
         raise UsageError("bad-usage", f"--tools is everyday or all, not `{tools}`.")
-    try:
-        os.chdir(os.path.expanduser(cwd or "."))
-    except OSError as error:
-        raise MemfoldError("no-store", f"--cwd {cwd}: {error.strerror}. Check the path.") from None
+    # An editor with no folder open passes its variable unexpanded.
+    if cwd and not cwd.startswith("${"):
+        try:
+            os.chdir(os.path.expanduser(cwd))
+        except OSError as error:
+            raise MemfoldError("no-store", f"--cwd {cwd}: {error.strerror}. Check the path.") from None
     from memfold.mcp.server import serve_stdio
     from memfold.mcp.tools import Offer
 
@@ -50,7 +52,36 @@ def hook(
     run([event, "--harness", harness])
 
 
+def view(
+    store: Store,
+    *,
+    port: Annotated[int, Argument("By default, any that is free.", "N")] = 0,
+    no_open: Annotated[bool, Argument("Print the address, and open no browser.")] = False,
+) -> None:
+    """Browse, search and tidy the store in a page on this machine."""
+    with needing_extra("web"):
+        from memfold.web import running
+    running.view(store, port, opens_browser=not no_open)
+
+
+def serve(
+    store: Store,
+    *,
+    host: Annotated[str, Argument("The address to listen on. By default, only this machine's own.")] = "127.0.0.1",
+    port: Annotated[int, Argument("8765 by default; 0 takes any that is free.", "N")] = 8765,
+    rate: Annotated[int, Argument("The requests a second that one token may make (500).", "N")] = 500,
+) -> None:
+    """Serve the store as a JSON API, over MCP at /mcp and in the viewer, to holders of a token."""
+    if rate < 1:
+        raise UsageError("bad-number", "--rate must be 1 or more.")
+    with needing_extra("web"):
+        from memfold.web import running
+    running.serve(store, host, port, rate)
+
+
 SERVICES = {
     "mcp": Service(mcp, "memfold mcp --read-only"),
     "hook": Service(hook, "memfold hook session-start --harness codex"),
+    "view": Service(view, "memfold view --store ~/notes"),
+    "serve": Service(serve, "memfold serve --store ~/notes --port 8765"),
 }

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import anyio
 from mcp.server import Server, ServerRequestContext
@@ -14,20 +14,29 @@ from memfold.errors import MemfoldError
 from memfold.mcp.paging import as_json, within_budget
 from memfold.mcp.tools import Offer, Toolbox
 from memfold.mcp.wording import INSTRUCTIONS
+from memfold.operations.declaration import Operation
 from memfold.operations.store import Store
 from memfold.version import __version__
 
+Context = ServerRequestContext[Any]
 _FLAG = re.compile(r"`[^`]*`|(?<![\w-])--([a-z]+(?:-[a-z]+)*)\b")
 
 
-def answer(store: Store, toolbox: Toolbox, name: str, arguments: Mapping[str, Any]) -> CallToolResult:
-    try:
-        operation, request, start = toolbox.call(name, arguments)
-        result = json.loads(as_json(operation(store, **request)))
-    except MemfoldError as error:
-        failure = {"error": {"code": error.code, "message": _for_a_model(error.message[:4000])}}
-        return _result(failure, is_error=True)
-    return _result(within_budget(result | {"warnings": list(map(_for_a_model, result["warnings"]))}, start))
+class Connection(NamedTuple):
+    """One client's tools, and how its calls are run. `run` gives a result as JSON."""
+
+    toolbox: Toolbox
+    run: Callable[[Operation[..., object], Mapping[str, Any]], dict[str, Any]]
+
+    def answer(self, name: str, arguments: Mapping[str, Any]) -> CallToolResult:
+        try:
+            operation, request, start = self.toolbox.call(name, arguments)
+            result = self.run(operation, request)
+        except MemfoldError as error:
+            return _result(
+                {"error": {"code": error.code, "message": _for_a_model(error.message[:4000])}}, is_error=True
+            )
+        return _result(within_budget(result | {"warnings": list(map(_for_a_model, result["warnings"]))}, start))
 
 
 def _result(content: dict[str, Any], *, is_error: bool = False) -> CallToolResult:
@@ -39,19 +48,25 @@ def _for_a_model(message: str) -> str:
     return _FLAG.sub(lambda found: f"`{found[1].replace('-', '_')}`" if found[1] else found[0], message)
 
 
+def server_for(connect: Callable[[Context], Connection]) -> Server[Any]:
+    async def list_tools(context: Context, page: PaginatedRequestParams | None) -> ListToolsResult:
+        return ListToolsResult(tools=connect(context).toolbox.tools)
+
+    async def call_tool(context: Context, call: CallToolRequestParams) -> CallToolResult:
+        return await anyio.to_thread.run_sync(connect(context).answer, call.name, call.arguments or {})
+
+    return Server(
+        "memfold", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
 def serve_stdio(store: Store, offer: Offer) -> None:
     toolbox = Toolbox(store.location.layout, offer)
-
-    async def list_tools(context: ServerRequestContext[Any], page: PaginatedRequestParams | None) -> ListToolsResult:
-        return ListToolsResult(tools=toolbox.tools)
-
-    async def call_tool(context: ServerRequestContext[Any], call: CallToolRequestParams) -> CallToolResult:
-        return await anyio.to_thread.run_sync(answer, store, toolbox, call.name, call.arguments or {})
+    server = server_for(
+        lambda context: Connection(toolbox, lambda operation, request: json.loads(as_json(operation(store, **request))))
+    )
 
     async def run() -> None:
-        server: Server[Any] = Server(
-            "memfold", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
-        )
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 

@@ -1,6 +1,6 @@
 """Which operations a server offers as tools, and with what schema."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from mcp.types import Tool, ToolAnnotations
@@ -17,19 +17,19 @@ _MOST_TOOLS = 10
 _CORE = ("recall", "remember", "show", "context", "edit", "forget")
 # These fill the places that the layout's own verbs leave.
 _NEXT = ("review", "merge", "list", "undo")
-# They act on the machine or on other stores, and are for a person to run.
-_NEVER = ("init", "stores", "install", "uninstall")
 _ONLY_ADD = ("checkpoint", "export-okf", "reindex", "orb attach")
 _REPEATABLE = ("capture", "sync-docs", "import-okf", "migrate", "reindex", "lint")
 _START = Parameter("start", "integer", "Where to read on from, after a result was cut.", False, (), False)
 
 
 class Offer(NamedTuple):
-    """What a client may do. `allows` is asked about each operation's arguments."""
+    """What a client may do."""
 
     everything: bool = False
     read_only: bool = False
-    allows: Callable[[Parameter], bool] = lambda parameter: True
+    commands: Collection[str] = set(operations.NAMES) - set(operations.LOCAL)
+    may_run: Callable[[Operation[..., object]], bool] = lambda operation: True
+    may_pass: Callable[[Operation[..., object], Parameter], bool] = lambda operation, parameter: True
 
 
 class Call(NamedTuple):
@@ -44,7 +44,12 @@ class Toolbox:
         self._layout, self._offer = layout, offer
         self._commands: dict[str, list[str]] = {}
         for command in dict.fromkeys(self._candidates()):
-            if not offer.read_only or operations.load(command).can_only_read:
+            operation = operations.load(command)
+            if (
+                command in offer.commands
+                and offer.may_run(operation)
+                and (operation.can_only_read or not offer.read_only)
+            ):
                 name = command.split()[0].replace("-", "_")
                 if offer.everything or name in self._commands or len(self._commands) < _MOST_TOOLS:
                     self._commands.setdefault(name, []).append(command)
@@ -54,13 +59,17 @@ class Toolbox:
         yield from (*_CORE, *self._layout.verbs, *_NEXT)
         if self._offer.everything:
             of_a_layout = (*VERBS, "checkpoint", "weekly")
-            yield from (name for name in operations.NAMES if name not in (*_NEVER, *of_a_layout))
+            yield from (name for name in operations.NAMES if name not in of_a_layout)
 
     def _parameters(self, command: str) -> dict[str, Parameter]:
         operation = operations.load(command)
         barred = (*operation.writes_with, "peek") if self._offer.read_only else ()
         parameters = {**parameters_of(operation), **({"start": _START} if operation.can_only_read else {})}
-        return {name: each for name, each in parameters.items() if name not in barred and self._offer.allows(each)}
+        return {
+            name: each
+            for name, each in parameters.items()
+            if name not in barred and self._offer.may_pass(operation, each)
+        }
 
     def _wording(self, command: str) -> Wording:
         """An everyday tool advertises only what daily work in this layout needs. It accepts the rest all the same."""
@@ -107,7 +116,9 @@ class Toolbox:
             read_only_hint=is_read,
             destructive_hint=None if is_read else not counts and any(each not in _ONLY_ADD for each in commands),
             idempotent_hint=True if not is_read and commands[0] in _REPEATABLE else None,
-            open_world_hint=name == "capture" or ("issue" in properties and name != "remember"),
+            open_world_hint=name == "capture"
+            or "check_urls" in properties
+            or ("issue" in properties and name != "remember"),
         )
         schema = {"type": "object", "properties": properties} | ({"required": required} if required else {})
         return Tool(name=name, description=description, input_schema=schema, annotations=annotations)

@@ -15,7 +15,10 @@ NAMES = (
     *("export-okf", "import-okf", "migrate", "sql"),
     *("capture", "sync-docs"),
     *("install", "uninstall"),
+    *("token create", "token list", "token revoke"),
 )
+# These act on the machine, and are for a person to run there. No tool or route offers them.
+LOCAL = ("init", "stores", "doctor", "install", "uninstall", "token create", "token list", "token revoke")
 
 
 def load(name: str) -> "Operation[..., object]":

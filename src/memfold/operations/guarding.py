@@ -42,5 +42,5 @@ def _text(content: bytes | Path | None) -> str:
 
 
 def _refusal(kind: str, place: str) -> MemfoldError:
-    advice = "Say where it is kept instead or, if it is no secret, pass --allow-secret."
+    advice = "Say where it is kept instead. If it is no secret, memfold's commands take --allow-secret."
     return MemfoldError("secret", f"nothing was saved: {place} holds a secret ({kind}). {advice}")

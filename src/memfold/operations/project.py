@@ -1,6 +1,7 @@
 """What the verbs of project memory share: their store, their sources, and the work that they are asked about."""
 
 import os
+import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -81,11 +82,15 @@ def work_for(
         # The source may know it by another key.
         captured = captured or captured_work(tables, work.key)
         work = work._replace(paths=captured.paths) if captured else work
+    if store.is_confined:
+        return work._replace(paths=list(map(posixpath.normpath, paths)) or work.paths)
     checkout = checkout_of(store.root) or real_path(".")
-    return work._replace(paths=[path_in(checkout, path) for path in paths]) if paths else work
+    return work._replace(paths=[path_in(checkout, path) for path in paths] or work.paths)
 
 
 def _from_source(store: Store, key: str, file: SourceFile, name: SourceName) -> "Work":
+    if store.is_confined:
+        raise MemfoldError("unknown-issue", f"{key} has no capsule, and a server asks no tracker. Give a `path`.")
     from memfold.project.planned import planned_work
 
     with sources_for(store, file, name) as sources:

@@ -40,6 +40,8 @@ class Store:
         hurried: bool = False,
     ) -> None:
         self.named_path, self.named_layout = path, layout
+        # Served to others: nothing outside the store is consulted on their behalf.
+        self.is_confined = False
         self._catalogs: dict[str, Catalog] = {}
         self._last_used: Catalog | None = None
         self._turn = threading.RLock()

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 # The everyday commands come first, and so load no other.
-_MODULES = ("core", "findings", "verbs", "exchange", "tables", "project", "harnesses", "doctor")
+_MODULES = ("core", "findings", "verbs", "exchange", "tables", "project", "harnesses", "doctor", "tokens")
 
 
 def renderer_for(command: str) -> Any:

@@ -1,0 +1,30 @@
+from dataclasses import dataclass
+
+from memfold.operations.declaration import Result, operation
+from memfold.operations.store import Store
+from memfold.storage.tokens import Tokens
+
+
+@dataclass(kw_only=True)
+class ListedToken:
+    id: str
+    name: str | None
+    scope: str
+    created: str
+    expires: str | None
+
+
+@dataclass(kw_only=True)
+class ListedTokens(Result):
+    tokens: list[ListedToken]
+
+
+@operation("admin-read", "memfold token list")
+def token_list(store: Store) -> ListedTokens:
+    """List the store's tokens, without their secrets."""
+    return ListedTokens(
+        tokens=[
+            ListedToken(id=each.id, name=each.name, scope=each.scope, created=each.created, expires=each.expires)
+            for each in Tokens(store.root).all()
+        ]
+    )

@@ -1,0 +1,102 @@
+"""The ASGI application: the API, MCP, the viewer's files and a health check, behind one gate."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from anyio import to_thread
+from mcp.server import ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette import routing
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from memfold.errors import MemfoldError
+from memfold.mcp.server import Connection, server_for
+from memfold.mcp.tools import Offer, Toolbox
+from memfold.version import __version__
+from memfold.web import api, openapi
+from memfold.web.access import Caller
+from memfold.web.failures import failure
+from memfold.web.gate import Gate
+from memfold.web.routes import PREFIX, routes, served_commands
+from memfold.web.served import Served
+
+_STATIC = Path(__file__).with_name("static")
+
+
+def application(served: Served, identify: Callable[[str], Caller | None], rate: int, *, is_local: bool) -> ASGIApp:
+    """`is_local` is for a server on loopback, which answers to no other host name."""
+    tools = _tools(served)
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        async with tools.run():
+            yield
+
+    async def health(request: Request) -> Response:
+        is_there = await to_thread.run_sync(served.store.root.is_dir)
+        return JSONResponse(
+            {"status": "ok" if is_there else "no store", "version": __version__}, 200 if is_there else 503
+        )
+
+    def stores(request: Request) -> Response:
+        return JSONResponse(
+            {"scope": request.state.caller.scope, "stores": served.stores(request.state.caller), "warnings": []}
+        )
+
+    described = cache(openapi.description)
+    every = [
+        *(
+            routing.Route(
+                PREFIX + each.path.replace("}", ":path}"), api.endpoint_for(each, served), methods=[each.method]
+            )
+            for each in routes()
+        ),
+        routing.Route(f"{PREFIX}/export-okf", api.export_endpoint(served)),
+        routing.Route(f"{PREFIX}/import-okf", api.import_endpoint(served), methods=["POST"]),
+        routing.Route(f"{PREFIX}/stores", stores),
+        *(routing.Route(f"{under}/openapi.json", lambda request: JSONResponse(described())) for under in (PREFIX, "")),
+        routing.Route("/mcp", StreamableHTTPASGIApp(tools), methods=["POST"]),
+        routing.Route("/healthz", health),
+        routing.Route("/", lambda request: FileResponse(_STATIC / "index.html")),
+        routing.Mount("/static", StaticFiles(directory=_STATIC)),
+    ]
+    handlers: dict[Any, Any] = dict.fromkeys((MemfoldError, HTTPException, ClientDisconnect), _refuse)
+    return Gate(
+        Starlette(routes=every, exception_handlers=handlers, lifespan=lifespan), identify, rate, is_local=is_local
+    )
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    """The HTTP front end's one error boundary."""
+    if isinstance(error, MemfoldError):
+        return failure(error)
+    code = "bad-method" if getattr(error, "status_code", None) == 405 else "no-route"
+    response = failure(MemfoldError(code, f"nothing answers this request. {PREFIX}/openapi.json lists the routes."))
+    response.headers.update(getattr(error, "headers", None) or {})
+    return response
+
+
+def _tools(served: Served) -> StreamableHTTPSessionManager:
+    """Stateless, so that any replica can answer any call."""
+
+    @cache
+    def toolbox(caller: Caller) -> Toolbox:
+        offer = Offer(caller.has("admin"), not caller.has("write"), served_commands(), caller.may_run, caller.may_pass)
+        return Toolbox(served.store.location.layout, offer)
+
+    def connect(context: ServerRequestContext[Any]) -> Connection:
+        assert context.request
+        caller: Caller = context.request.state.caller
+        return Connection(toolbox(caller._replace(id="")), partial(served.run, caller))
+
+    return StreamableHTTPSessionManager(
+        server_for(connect), stateless=True, json_response=True, max_request_body_size=api.MAX_BODY
+    )

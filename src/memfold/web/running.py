@@ -1,0 +1,99 @@
+"""Listening: `view` for one person on loopback, and `serve` for whoever holds a token."""
+
+import logging
+import os
+import secrets
+import signal
+import socket
+import sys
+import webbrowser
+from collections.abc import Callable
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+
+import uvicorn
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.markdown.dates import utc_stamp
+from memfold.operations.store import Store
+from memfold.storage.tokens import Tokens
+from memfold.web.access import Caller
+from memfold.web.app import application
+from memfold.web.gate import LOOPBACK, log
+from memfold.web.served import Served
+
+_VIEWER_RATE = 1000
+_SECONDS_TO_FINISH = 30
+
+
+def view(store: Store, port: int, *, opens_browser: bool) -> None:
+    """The key lives as long as the process. In the fragment, it reaches no log and no other site."""
+    key, listener = secrets.token_urlsafe(24), _listen(LOOPBACK[0], port)
+    url = f"{_address(listener)}/#token={key}"
+    print(url, flush=True)
+    print(f"showing {store.root}; Ctrl-C stops it.", file=sys.stderr)
+    if opens_browser and sys.stdout.isatty():
+        webbrowser.open(url)
+    user = Caller("viewer", "write", is_local=True)
+    _run(
+        store,
+        listener,
+        lambda given: user if secrets.compare_digest(given.encode(), key.encode()) else None,
+        _VIEWER_RATE,
+        True,
+    )
+
+
+def serve(store: Store, host: str, port: int, rate: int) -> None:
+    tokens, listener = Tokens(store.root), _listen(host, port)
+
+    def identify(secret: str) -> Caller | None:
+        token = tokens.matching(secret, utc_stamp(datetime.now(UTC)))
+        return Caller(token.id, token.scope) if token else None
+
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    log.setLevel(logging.INFO)
+    if not tokens.all():
+        log.warning("this store has no token yet, so every request is refused. Run `memfold token create`.")
+    print(_address(listener), flush=True)
+    _run(store, listener, identify, rate, host in LOOPBACK)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise UsageError("bad-number", "--port must be from 0 to 65535.")
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=512
+        )
+    except OSError as error:
+        raise MemfoldError(
+            "no-port", f"cannot listen on {host}:{port}: {error.strerror}. Choose another --port."
+        ) from None
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def _run(
+    store: Store, listener: socket.socket, identify: Callable[[str], Caller | None], rate: int, is_local: bool
+) -> None:
+    store.is_confined = True
+    if store.exists():
+        os.chdir(store.root)  # a relative path in a request can then mean nothing outside it
+    # A response goes out in two writes, and Nagle's algorithm would hold the second back for 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # uvicorn raises the signal again once it has finished, which would skip the clean-up below.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with closing(Served(store)) as served, listener, suppress(KeyboardInterrupt):
+        config = uvicorn.Config(
+            application(served, identify, rate, is_local=is_local),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        )
+        uvicorn.Server(config).run([listener])
