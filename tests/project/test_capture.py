@@ -313,7 +313,17 @@ class TestAcceptance:
         shutil.rmtree(Path.home().parent / "memfold")
         memory.reindex(from_okf=True)
         assert answers() == before
-        assert before[0][5] == [["issues/KILN-7", "KILN-7", 31, "glazer", "CHANGES_REQUESTED", "Cap the delay."]]
+        assert before[0][5] == [
+            [
+                "issues/KILN-7",
+                "KILN-7",
+                31,
+                "https://code.example/studio/kiln/pull/31",
+                "glazer",
+                "CHANGES_REQUESTED",
+                "Cap the delay.",
+            ]
+        ]
         assert before[2][0] == "issues/KILN-7"
 
 

@@ -54,13 +54,19 @@ def _prs(document: Document) -> list[Fields]:
 
 def _of_prs(key: str) -> Callable[[Document], Iterator[Fields]]:
     return lambda document: (
-        item | {"pr_number": pr.get("number")} for pr in _prs(document) for item in mappings(pr.get(key))
+        item | {"pr_number": pr.get("number"), "pr_url": pr.get("url")}
+        for pr in _prs(document)
+        for item in mappings(pr.get(key))
     )
 
 
 def _files(document: Document) -> Iterator[Fields]:
     for change in _prs(document) + mappings(document.note.header.tree.get("commits")):
-        origin = {"pr_number": change.get("number"), "commit_sha": change.get("sha") or change.get("merge_sha")}
+        origin = {
+            "pr_number": change.get("number"),
+            "pr_url": change.get("url"),
+            "commit_sha": change.get("sha") or change.get("merge_sha"),
+        }
         yield from (origin | {"file_path": path, "change_kind": kind} for path, kind in changed_files(change))
 
 
@@ -68,7 +74,10 @@ def _text(name: str, meaning: str) -> Column:
     return Column(name, "VARCHAR", meaning)
 
 
-_PR_NUMBER = Column("pr_number", "INTEGER", "the pull request's number")
+_PULL_REQUEST = (
+    Column("pr_number", "INTEGER", "the pull request's number"),
+    _text("pr_url", "its address, which tells repositories apart"),
+)
 
 TABLES = (
     _table(
@@ -107,7 +116,7 @@ TABLES = (
         "changed_files",
         "One row for each file that a pull request, or a commit outside any, changed.",
         _files,
-        _PR_NUMBER,
+        *_PULL_REQUEST,
         _text("commit_sha", "the commit, or the pull request's merge commit"),
         _text("file_path", "the file, from the repository's root"),
         _text("change_kind", "such as `added` or `modified`"),
@@ -116,7 +125,7 @@ TABLES = (
         "checks",
         "One row for each check that ran on a pull request.",
         _of_prs("checks"),
-        _PR_NUMBER,
+        *_PULL_REQUEST,
         _text("name", "the check's name"),
         _text("conclusion", "its result"),
     ),
@@ -124,7 +133,7 @@ TABLES = (
         "reviews",
         "One row for each review of a pull request.",
         _of_prs("reviews"),
-        _PR_NUMBER,
+        *_PULL_REQUEST,
         _text("reviewer", "who wrote it"),
         _text("state", "its verdict, such as `APPROVED`"),
         _text("disposition", "the start of what it says"),

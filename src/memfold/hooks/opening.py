@@ -48,9 +48,9 @@ def opening_for(store: Store, catalog: Catalog, dialect: Dialect) -> Opening:
 def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -> tuple[Opening, dict[str, int | None]]:
     """With the stamps of the start-up files, of which some are no notes, and so are not swept."""
     from memfold.hooks.wrapper import screened
-    from memfold.layouts.startup import BYTES_PER_TOKEN
     from memfold.markdown.folding import note_id
-    from memfold.operations.context import at_start
+    from memfold.operations.context import BYTES_PER_TOKEN
+    from memfold.operations.starting import at_start
     from memfold.storage.change import Change
 
     # `planner_for` would sweep the store a second time.

@@ -12,8 +12,6 @@ from memfold.markdown.lines import shorten
 from memfold.markdown.listing import Listing
 from memfold.notices import counted
 
-BYTES_PER_TOKEN = 4
-
 # Past this many times its budget, the top of an index says less about a store than an overview does.
 _TOO_LONG = 4
 _RECENT = 10

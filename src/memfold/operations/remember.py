@@ -188,7 +188,9 @@ def _about(fact: Fact, key: str) -> Fact:
     """Each attempt at an issue is an event, with a name of its own."""
     is_attempt = name_key(fact.type or "") == "run summary" and not fact.name
     name = f"{file_stem(key)}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(2).hex()}" if is_attempt else fact.name
-    return fact._replace(name=name, extra={**fact.extra, "issue": key})
+    return fact._replace(
+        name=name, tags=fact.tags or (["run"] if is_attempt else None), extra={**fact.extra, "issue": key}
+    )
 
 
 def _with_own_header(fact: Fact) -> Fact:

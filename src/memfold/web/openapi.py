@@ -38,7 +38,10 @@ def description() -> Json:
             entry["parameters"] = [each for each in entry["parameters"] if each["name"] != "dry_run"]
             entry["responses"]["200"] = {"description": "The bundle.", "content": _ZIP}
         else:
-            entry["requestBody"] = {"required": True, "content": _ZIP}
+            entry["requestBody"] = {
+                "required": True,
+                "content": _ZIP | {"application/octet-stream": _ZIP["application/zip"]},
+            }
         paths[PREFIX + route.path] = {method.lower(): entry}
     listed = {"200": _response("The stores that the caller can reach, and the caller's scope.", {"type": "object"})}
     paths[f"{PREFIX}/stores"] = {"get": {"operationId": "get_stores", "responses": listed | _failures()}}
