@@ -4,12 +4,15 @@ from memfold.operations.capture import Capsule, Captures
 from memfold.operations.checkpoint import Checkpointed, Saved
 from memfold.operations.context import Context
 from memfold.operations.converting import LeftOut, Migrated
+from memfold.operations.diagnosing import Diagnostic
+from memfold.operations.doctor import Examined
 from memfold.operations.export_okf import Exported
 from memfold.operations.history import Changes, PastChange
 from memfold.operations.import_okf import Imported
 from memfold.operations.init import Initialized
+from memfold.operations.install import Installed
 from memfold.operations.links import Incoming, Links, Outgoing
-from memfold.operations.lint import Diagnostic, Linted
+from memfold.operations.lint import Linted
 from memfold.operations.list import Listed, ListedNote
 from memfold.operations.orb.dream import Dreamed, JournalEvent, Page
 from memfold.operations.orb.entity import Entity, Person
@@ -20,10 +23,14 @@ from memfold.operations.recall import Hit, Recalled
 from memfold.operations.reindex import Reindexed
 from memfold.operations.related import Neighbour, Related
 from memfold.operations.remember import Remembered, Similar
+from memfold.operations.review import Reviewed
 from memfold.operations.show import Shown
 from memfold.operations.sql import Table
 from memfold.operations.stores import KnownStore, Stores
 from memfold.operations.sync_docs import Doc, Synced
+from memfold.operations.token.create import NewToken
+from memfold.operations.token.list import ListedToken, ListedTokens
+from memfold.operations.token.revoke import Revoked
 from memfold.operations.undo import Undone
 from memfold.operations.weekly import Topic, WeekEntry, Weekly
 from memfold.operations.where import Located
@@ -40,12 +47,14 @@ __all__ = [
     "Doc",
     "Dreamed",
     "Entity",
+    "Examined",
     "Exported",
     "Glossary",
     "Hit",
     "Imported",
     "Incoming",
     "Initialized",
+    "Installed",
     "Island",
     "Islands",
     "JournalEvent",
@@ -55,9 +64,12 @@ __all__ = [
     "Linted",
     "Listed",
     "ListedNote",
+    "ListedToken",
+    "ListedTokens",
     "Located",
     "Migrated",
     "Neighbour",
+    "NewToken",
     "Outgoing",
     "Page",
     "PastChange",
@@ -66,6 +78,8 @@ __all__ = [
     "Reindexed",
     "Related",
     "Remembered",
+    "Reviewed",
+    "Revoked",
     "Saved",
     "Shown",
     "Similar",

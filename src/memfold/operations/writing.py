@@ -123,6 +123,10 @@ def write(
     store: Store, operation: str, plan: Plan, *, dry_run: bool, allow_secret: bool = False, beyond: Path | None = None
 ) -> Done:
     """`beyond` is one more folder that this change may touch."""
+    if store.location.layout.is_personal:
+        from memfold.storage.synced import require_personal
+
+        require_personal(store.root, store.settings)
     if not allow_secret and operation not in _REARRANGING:
         plan = partial(_without_secrets, plan, names_new_files=operation == "import-okf")
     if dry_run:
