@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.bench import Bench
-from benchmarks.library import opened
+import memfold
 
 LABELS = ("repeat", "update", "unrelated")
 Case = dict[str, str]
@@ -16,16 +15,18 @@ def parts() -> dict[str, list[Case]]:
     return tomllib.loads(Path(__file__).with_name("pairs.toml").read_text(encoding="utf-8"))
 
 
-def flagged(bench: Bench, cases: Sequence[Case], others: Sequence[Case] = ()) -> Counter[str]:
-    """By label, in one store of the facts of `cases` and `others`. Any flag on an unrelated fact counts against it."""
-    store = bench.fresh_home("pairs-store")
-    store.mkdir(parents=True)
+def stock(store: Path, cases: Sequence[Case]) -> None:
+    """Leave these facts in the store, and no others. A file's name is its fact's place."""
+    for file in store.glob("*.md"):
+        file.unlink()
+    for place, case in enumerate(cases):
+        (store / f"{place}.md").write_text(f"{case['fact']}\n", encoding="utf-8")
+
+
+def flagged(memory: memfold.Memory, case: Case, place: int) -> Counter[str]:
+    """By label. A repeat or an update must name its own fact, and an unrelated one counts if it names any."""
     found: Counter[str] = Counter()
-    with opened(store, bench.fresh_home("pairs"), layout="claude") as memory:
-        ids = {case["fact"]: memory.remember(case["fact"], type="project").id for case in (*others, *cases)}
-        for case in cases:
-            for label in LABELS:
-                # With a name of its own, it cannot be taken for a correction of the first.
-                similar = memory.remember(case[label], name="new", type="project", dry_run=True).similar
-                found[label] += any(label == "unrelated" or each.id == ids[case["fact"]] for each in similar)
+    for label in LABELS:
+        similar = memory.remember(case[label], dry_run=True).similar
+        found[label] += any(label == "unrelated" or each.id == str(place) for each in similar)
     return found

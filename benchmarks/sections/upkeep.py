@@ -1,7 +1,7 @@
 """The duplicate check, by what it finds and what it costs, and `review` against a first index."""
 
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 from random import Random
 from statistics import median
@@ -44,15 +44,22 @@ def measure(bench: Bench) -> Report:
 
 
 def _check_pairs(bench: Bench, report: Report) -> None:
-    parts = pairs.parts()
-    for name, cases in parts.items():
-        others = [case for other in parts.values() if other is not cases for case in other]
-        alone = sum((pairs.flagged(bench, [case]) for case in cases), Counter[str]())
-        for where, flagged in (("alone", alone), ("among all the facts", pairs.flagged(bench, cases, others))):
-            found = (flagged["repeat"] + flagged["update"]) / (2 * len(cases))
-            passed = 1 - flagged["unrelated"] / len(cases)
-            report.check(f"repeats and updates found, {name} pairs, {where}", 100 * found, "%", 85)
-            report.check(f"unrelated facts not flagged, {name} pairs, {where}", 100 * passed, "%", 90)
+    parts, store = pairs.parts(), bench.fresh_home("pairs-store")
+    cases = [(name, case) for name, part in parts.items() for case in part]
+    flags: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    store.mkdir(parents=True)
+    with opened(store, bench.fresh_home("pairs"), layout="plain") as memory:
+        for name, case in cases:
+            pairs.stock(store, [case])
+            flags[name, "alone"] += pairs.flagged(memory, case, 0)
+        pairs.stock(store, [case for _, case in cases])
+        for place, (name, case) in enumerate(cases):
+            flags[name, "among all the facts"] += pairs.flagged(memory, case, place)
+    for (name, where), flagged in flags.items():
+        found = (flagged["repeat"] + flagged["update"]) / (2 * len(parts[name]))
+        passed = 1 - flagged["unrelated"] / len(parts[name])
+        report.check(f"repeats and updates found, {name} pairs, {where}", 100 * found, "%", 85)
+        report.check(f"unrelated facts not flagged, {name} pairs, {where}", 100 * passed, "%", 90)
 
 
 def _review(memfold: Memfold, _: int) -> Cost:

@@ -73,6 +73,7 @@ def test_a_near_fact_is_written_and_named(memory, first, second, kind, evidence)
     assert all(evidence in each.evidence for each in result.similar)
 
 
+@pytest.mark.parametrize("layout", ["claude", "agent-vault", "okf", "plain", "tiered"])  # a new orb is an event
 def test_what_a_layout_writes_around_a_fact_is_no_part_of_it(memory):
     memory.remember(PORT, title="Staging port", source="https://example.test/a", why="The proxy has 443.", tag="net")
     assert memory.remember(PORT.lower()).action == "unchanged"

@@ -14,6 +14,7 @@ NUMBER, NAME = "number", "name"
 LINK_WEIGHT = 0.3
 # A Chinese word is mostly two characters, and a name of two words is one thing.
 _HALF = 0.5
+_PREPOSITIONS = frozenset(("as", "at", "by", "for", "from", "in", "on", "through", "to", "with", "在", "由", "到"))
 _HAN_DIGITS = "零一二三四五六七八九"
 _HAN_NUMBER = "[零一二两三四五六七八九十百]+(?=[个人天点次年月日号分秒小台条位岁倍份名])"
 _SPELLED_OUT = {"pr": "pull request", "prs": "pull requests", "twice": "2 times", "decade": "10 years"}
@@ -34,6 +35,8 @@ class Word(NamedTuple):
     # The kind of value that it is, if any. Another of that kind may stand in its place.
     slot: str = ""
     is_denied: bool = False
+    # The preposition that leads to it.
+    role: str = ""
 
 
 class Claim(NamedTuple):
@@ -85,11 +88,13 @@ def claim_of(text: str) -> Claim:
     known = lexicon()
     words: dict[str, Word] = {}
     tells_of_change = is_denied = False
-    last = Word("", "", 0)
+    last, role = Word("", "", 0), ""
     for kind, written, opens in _pieces(text):
         folded = fold(written)
         if kind == "stop" or folded == "but":
-            is_denied, last = False, Word("", "", 0)
+            is_denied, last, role = False, Word("", "", 0), ""
+        elif kind == "word" and folded in _PREPOSITIONS:
+            role = folded
         elif kind == "word" and (folded in known.denials or (folded == "over" and "prefer" in words)):
             is_denied = True
             tells_of_change |= folded in known.changes
@@ -98,7 +103,8 @@ def claim_of(text: str) -> Claim:
         elif kind != "word" or folded not in known.filler:
             word = _word(kind, written, folded, opens)
             weight = _HALF if word.slot == last.slot == NAME else word.weight
-            last = words.setdefault(word.sense, Word(word.sense, written, weight, word.slot, is_denied))
+            last = words.setdefault(word.sense, Word(word.sense, written, weight, word.slot, is_denied, role))
+            role = ""
     return Claim(words, tells_of_change)
 
 

@@ -15,13 +15,13 @@ Kind = Literal["same", "repeat", "update"]
 # In terms. A text up to this long is read as claims, and a longer one as a page.
 SHORT = 120
 
-_ENOUGH = 0.58
+_ENOUGH = 0.55
 # Two long texts on one topic share many words by chance, so each word past a sentence's worth asks for more.
 _MORE_FOR_A_WORD, _SENTENCE, _MOST_ASKED = 0.006, 10, 0.8
 # What both texts say alone tells them apart. What only the longer adds may be detail.
 _DETAIL = 0.3
 _PAGE_OVERLAP = 0.7
-_SURE = 0.7
+_SURE = 0.72
 # Headings, index lines, embeds, links, empty fields and queries: a note with nothing else states nothing.
 _FURNITURE = re.compile(
     r"^#+ .*|^[-*] \[[^\]\n]*\]\(.*|"
@@ -125,19 +125,28 @@ def _compare(here: Claim, there: Claim, our_title: Collection[str], their_title:
     old = [word for sense, word in there.words.items() if sense not in here.words]
     if not shared or _differ_in_subject(here, there, new, old):
         return None
+    relatives = {word for our in new for their in old if _are_relatives(our, their) for word in (our, their)}
+    new, old = ([word for word in alone if word not in relatives] for alone in (new, old))
     slots = {word.slot for word in new} & {word.slot for word in old} - {""}
-    tells_of_change = here.tells_of_change != there.tells_of_change
     # A title may name the subject that its text leaves out.
     less, more = sorted(
         _weight(word for word in alone if word.slot not in slots and word.sense not in title)
         for alone, title in ((new, their_title), (old, our_title))
     )
-    common = sum(min(word.weight, there.words[word.sense].weight) for word in shared)
-    common += sum(word.slot == NUMBER for word in shared) / 2
-    if common < 1 or (common < 1 + LINK_WEIGHT and more > 1):
+    common = sum(min(word.weight, there.words[word.sense].weight) for word in shared) + _weight(relatives) / 2
+    if common < 1:
         return None
-    common += bool(slots - {NAME}) + (NAME in slots) / 2 + tells_of_change
-    score = common / (common + less + _DETAIL * more)
+    signs = (
+        (0.5, any(word.slot == NUMBER for word in shared)),
+        (0.5, NAME in slots),
+        (1.0, bool(slots - {NAME})),
+        (1.0, here.tells_of_change != there.tells_of_change),
+        (1.0, bool(new and old and new[0].role == old[0].role != "" and _is_substitution(here, there, new, old))),
+        # Facts on one topic share its name, which is one run of words. A repeat shares words all through.
+        (1.0, _runs(here, there) > 1),
+    )
+    common += sum(worth for worth, is_seen in signs if is_seen)
+    score = common / (common + less + _DETAIL * more) if common > 1 + LINK_WEIGHT or more <= LINK_WEIGHT else 0
     length = min(len(here.words), len(there.words))
     if score < min(_ENOUGH + _MORE_FOR_A_WORD * max(length - _SENTENCE, 0), _MOST_ASKED):
         return None
@@ -146,6 +155,23 @@ def _compare(here: Claim, there: Claim, our_title: Collection[str], their_title:
     return Verdict(
         "repeat", score, f"both say {_quoted([word for word in shared if word.weight > LINK_WEIGHT] or shared)}"
     )
+
+
+def _are_relatives(first: Word, second: Word) -> bool:
+    """As "retro" and "retrospective" are. Values and names are equal or they differ."""
+    shorter, longer = sorted((first.sense, second.sense), key=len)
+    return len(shorter) > 3 and not (first.slot or second.slot) and longer.startswith(shorter[:6])
+
+
+def _runs(claim: Claim, other: Claim) -> int:
+    """How many stretches of the words that it shares with `other` stand apart, here or there."""
+    places = {sense: place for place, sense in enumerate(other.words)}
+    shifts = (
+        places[word.sense] - place
+        for place, word in enumerate(claim.words.values())
+        if word.sense in places and word.weight > LINK_WEIGHT
+    )
+    return len(set(shifts))
 
 
 def _weight(words: Iterable[Word]) -> float:
