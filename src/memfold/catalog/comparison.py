@@ -134,7 +134,7 @@ def _compare(here: Claim, there: Claim, our_title: Collection[str], their_title:
         for alone, title in ((new, their_title), (old, our_title))
     )
     common = sum(min(word.weight, there.words[word.sense].weight) for word in shared) + _weight(relatives) / 2
-    if common < 1:
+    if common < 1 or (common < 1 + LINK_WEIGHT and less > LINK_WEIGHT):  # one word in common is chance
         return None
     signs = (
         (0.5, any(word.slot == NUMBER for word in shared)),
