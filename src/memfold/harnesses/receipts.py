@@ -10,6 +10,7 @@ from memfold.storage import homes
 from memfold.storage.patch import Hunk, hunks_between, revert
 
 FOLDER = "installs"
+FORMAT = 1
 
 
 class Receipt(NamedTuple):
@@ -54,4 +55,5 @@ class Receipts:
     @property
     def content(self) -> bytes | None:
         files = {str(path): receipt for path, receipt in self.files.items()}
-        return json.dumps({"files": files, "folders": sorted(map(str, self.folders))}).encode() if files else None
+        saved = {"version": FORMAT, "files": files, "folders": sorted(map(str, self.folders))}
+        return json.dumps(saved).encode() if files else None

@@ -43,6 +43,6 @@ def stores(
     return Stores(
         stores=[
             KnownStore(path=str(root), layout=layout.name, registered=reason == discovery.REGISTERED)
-            for root, layout, reason in discovery.all_stores()
+            for root, layout, reason, _ in discovery.all_stores()
         ]
     )

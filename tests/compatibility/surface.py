@@ -1,0 +1,74 @@
+"""The public surface, one promise a line. Run it to add the new lines to surface.txt."""
+
+import dataclasses
+import inspect
+from importlib import import_module
+from pathlib import Path
+
+import memfold
+from memfold import operations, results
+from memfold.cli.parser import Parser, add_operation
+from memfold.cli.services import SERVICES
+from memfold.layouts.registry import layouts
+from memfold.mcp.tools import Offer, Toolbox
+from memfold.web.openapi import description
+
+RECORD = Path(__file__).with_name("surface.txt")
+BUILT_IN = ("agent-vault", "claude", "memorb", "okf", "plain", "tiered")
+
+
+def signature(name, function):
+    """An argument that is optional gives a line more, so that it can become so and never stop being so."""
+    yield f"python {name}"
+    for position, each in enumerate(inspect.signature(function).parameters.values()):
+        if each.name not in ("self", "store"):
+            yield f"python {name}({each.name})"
+            yield from [f"python {name}({each.name} at {position})"] * (each.kind is each.POSITIONAL_OR_KEYWORD)
+            yield from [f"python {name}({each.name} optional)"] * (each.default is not each.empty)
+
+
+def python():
+    for module in map(import_module, ("memfold", "memfold.results", "memfold.layout")):
+        yield from (f"python {module.__name__}.{name}" for name in module.__all__)
+    for name in ("open", "init", "Memory"):
+        yield from signature(name, getattr(memfold, name))
+    for name, method in vars(memfold.Memory).items():
+        yield from () if name[0] == "_" else signature(f"Memory.{name}", method)
+    for module, name in (("anthropic", "MemoryTool"), ("langgraph", "MemfoldStore")):
+        yield from signature(f"adapters.{module}.{name}", getattr(import_module(f"memfold.adapters.{module}"), name))
+    for name in results.__all__:
+        yield from (f"json {name}.{field.name}" for field in dataclasses.fields(getattr(results, name)))
+
+
+def command_line():
+    for name, command in ({name: operations.load(name) for name in operations.NAMES} | SERVICES).items():
+        yield f"command {name} -> {getattr(command.function.__annotations__['return'], '__name__', None)}"
+        for action in add_operation(Parser(), command)._actions:
+            yield from (f"command {name} {spelling}" for spelling in action.option_strings or [action.dest])
+
+
+def tools():
+    for layout in BUILT_IN:
+        yield from (f"tool {tool.name} in {layout}" for tool in Toolbox(layouts()[layout], Offer()).tools)
+        for tool in Toolbox(layouts()[layout], Offer(everything=True)).tools:
+            yield from (f"tool {tool.name}({name})" for name in ("", *tool.input_schema["properties"]))
+
+
+def routes():
+    for path, methods in description()["paths"].items():
+        for method, about in methods.items():
+            body = about.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema", {})
+            names = ["", *(each["name"] for each in about.get("parameters", ())), *body.get("properties", ())]
+            yield from (f"route {method.upper()} {path} {name}".strip() for name in names)
+
+
+def current():
+    return {*python(), *command_line(), *tools(), *routes()}
+
+
+def recorded():
+    return set(RECORD.read_text(encoding="utf-8").splitlines())
+
+
+if __name__ == "__main__":
+    RECORD.write_text("".join(f"{line}\n" for line in sorted(recorded() | current())), encoding="utf-8")

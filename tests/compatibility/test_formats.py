@@ -1,0 +1,79 @@
+"""What users stored with a release opens, whole, in every later one. The samples are never changed."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from hashlib import blake2b
+from pathlib import Path
+
+import pytest
+from servers import serving
+from support import contents, ids, lay_out, said
+
+import memfold
+
+FORMATS = Path(__file__).with_name("formats")
+
+
+@pytest.fixture
+def own():
+    return Path(os.environ["MEMFOLD_HOME"])
+
+
+def key_of(root):
+    """Where a store's files are kept is part of the format."""
+    return blake2b(os.fsencode(root), digest_size=10).hexdigest()
+
+
+def test_history_1(folder, own):
+    shutil.copytree(FORMATS / "history-1/store", folder, dirs_exist_ok=True)
+    lay_out(own, {"config/config.toml": "history_days = 36500\n", f"state/history/{key_of(folder)}.sqlite": b""})
+    with closing(sqlite3.connect(own / f"state/history/{key_of(folder)}.sqlite")) as db:
+        db.executescript((FORMATS / "history-1/history.sql").read_text())
+    with memfold.open(folder) as memory:
+        assert [each.operation for each in memory.history().changes] == ["move", "edit", "remember", "init"]
+        assert memory.show("kiln-day").id == "firing"
+        memory.undo()
+        memory.undo()
+        assert memory.show("kiln-day").body.strip() == "The kiln fires on Fridays."
+
+
+def test_journal_1(folder):
+    shutil.copytree(FORMATS / "journal-1/store", folder, dirs_exist_ok=True)
+    with memfold.open(folder, layout="claude") as memory:
+        assert "finished an interrupted `remember`" in said(memory.remember("The clay is red.", title="Clay"))
+    assert sorted(contents(folder)) == ["MEMORY.md", "clay.md", "glaze.md"]
+
+
+def test_config_1(home, own):
+    lay_out(own, {"config/config.toml": (FORMATS / "config-1/config.toml").read_bytes()})
+    lay_out(home, {"notes/.memfold.toml": (FORMATS / "config-1/store.toml").read_bytes(), "team/b.md": "B.\n"})
+    lay_out(home / "notes", {"drafts/no.md": "No.\n", ".notes/a.md": "[[nowhere]]\n"})
+    (home / "notes/team").symlink_to(home / "team")
+    with memfold.open(home / "notes") as memory:
+        listed = memory.list()
+        assert (ids(listed.notes), listed.warnings, memory.lint().diagnostics) == ([".notes/a", "team/b"], [], [])
+        for number in range(3):
+            memory.remember(f"Fact {number}.")
+        assert memory.history().total == 2
+
+
+def test_stores_1(folder, own, cli):
+    record = (FORMATS / "stores-1/store.json").read_text().replace("ROOT", folder.as_posix())
+    lay_out(own, {f"config/stores/{key_of(folder)}.json": record})
+    assert [each["path"] for each in cli.json("stores")["stores"]] == [str(folder)]
+
+
+def test_tokens_1(folder, own, tmp_path):
+    lay_out(own, {f"config/tokens/{key_of(folder)}.json": (FORMATS / "tokens-1/tokens.json").read_bytes()})
+    with serving(folder, tmp_path / "log", "serve") as server:
+        assert server.client(token="memfold_sample").get("/stores").json()["scope"] == "read"
+
+
+def test_installs_1(home, own, cli):
+    receipts = (FORMATS / "installs-1/receipts.json").read_text().replace("HOME", home.as_posix())
+    lay_out(own, {"state/installs/receipts.json": receipts})
+    lay_out(home, {".gemini/settings.json": (FORMATS / "installs-1/settings.json").read_bytes()})
+    assert cli.json("uninstall", "gemini")["warnings"] == []
+    assert (home / ".gemini/settings.json").read_text() == '{\n    "theme":   "dark"\n}\n'

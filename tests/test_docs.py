@@ -1,0 +1,80 @@
+"""The manual is true: its examples run, its links lead somewhere, and its reference is current."""
+
+import os
+import re
+import runpy
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import lay_out
+
+import memfold
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+RUN = re.compile(r"memfold |cd ~|export MEMFOLD_STORE")
+# These keep running, need a model or an engine, or hold what the reader must fill in.
+NOT_RUN = re.compile(r"memfold (?:view|serve)|--semantic|--index-url|\bHASH\b")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def script_of(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    return "\n".join(line for line in lines if RUN.match(line) and not NOT_RUN.search(line))
+
+
+def named(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.stem)
+
+
+def furnish(home):
+    """What the examples speak of: a checkout, with a history and a few notes."""
+    here, git = Path.cwd(), ["git", "-c", "user.name=A", "-c", "user.email=a@example.org"]
+    lay_out(here, {"src/feed/reader.py": "def read(): ...\n", "call.txt": "Hello?\n", "report.sql": "FROM notes"})
+    lay_out(here, {"card.png": b"\x89PNG\r\n\x1a\n"})
+    lay_out(home, {"code/shop/app.py": "", "team/a.md": "A.\n"})
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "ENG-123: Read the feed"]):
+        subprocess.run([*git, *words], check=True)
+    with zipfile.ZipFile("bundle.zip", "w") as archive:
+        archive.writestr("glaze.md", "---\ntype: note\n---\nAsh.\n")
+    kiln = "---\ntype: note\nvisibility: public\ndraft: true\n---\nFire to cone 6.\n\n## June\n\n### Todo\n"
+    lay_out(here / ".opensymphony/memory", {"kiln.md": kiln, "projects/shed.md": "---\ntype: note\n---\nA shed.\n"})
+    memfold.init(here / ".opensymphony/memory", layout="okf")
+
+
+@named([page for page in PAGES if script_of(page).strip()])
+def test_the_commands_of_a_page_run_in_order(page, home):
+    if page.parent.name != "layouts":
+        furnish(home)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    run = subprocess.run(
+        ["bash", "-exc", script_of(page)], capture_output=True, text=True, env=os.environ | {"PATH": path}
+    )
+    assert run.returncode == 0, run.stderr[-1500:]
+
+
+@named([page for page in PAGES if page.stem in ("README", "python")])
+def test_the_python_of_a_page_runs(page):
+    run = subprocess.run([sys.executable, "-c", "".join(blocks(page, "python"))], capture_output=True, text=True)
+    assert (run.stderr, bool(re.search("8443|cone 6", run.stdout))) == ("", True)
+
+
+@named(PAGES)
+def test_links_lead_to_a_file_and_a_heading(page):
+    prose = re.sub(r"^```.*?^```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.MULTILINE | re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (path, anchor)
+
+
+def test_the_command_reference_is_current():
+    generator = runpy.run_path(str(ROOT / "docs/generate.py"))
+    assert generator["PAGE"].read_text(encoding="utf-8") == generator["reference"](), "run: make docs"
