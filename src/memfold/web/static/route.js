@@ -1,0 +1,41 @@
+// The address after `#`, such as `#/notes/ID?store=NAME`. It holds all that a link must bring back.
+
+export function current() {
+  const [, screen, id, query] = location.hash.match(/^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/s);
+  return { screen: screen || "search", id: decoded(id), params: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+export function queryOf(params) {
+  const given = Object.entries(params).filter(([, value]) => value || value === 0);
+  const pairs = given.flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+  return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
+}
+
+/** A link stays in the store that is being shown, unless it names another. */
+export const link = (path, params = {}) => `#/${path}${queryOf({ store: current().params.store, ...params })}`;
+
+export const noteLink = (id, params) => link(`notes/${encodeURIComponent(id)}`, params);
+
+/** A link that the server wrote, which knows of no store. */
+export function inStore(href) {
+  const [path, query] = href.slice(2).split("?");
+  return link(path, Object.fromEntries(new URLSearchParams(query)));
+}
+
+/** Changes the address without drawing the screen again. */
+export const rewrite = (href) => history.replaceState(null, "", href);
+
+export const redraw = () => dispatchEvent(new Event("hashchange"));
+
+export function go(href) {
+  if (location.hash === href) redraw();
+  else location.hash = href;
+}

@@ -1,0 +1,60 @@
+// What `lint` and `review` find, grouped by code.
+
+import { get, post, session } from "../api.js";
+import { h } from "../dom.js";
+import { confirm, counted, diff, empty, heading, inParts, load, number, sentence, toast, warnings } from "../parts.js";
+import { noteLink, redraw } from "../route.js";
+
+export async function health({ signal }) {
+  function check(command, title, lead, allClear) {
+    const findings = h("div");
+    load(findings, async () => report(command, await get(command, {}, signal), allClear), "Reading every note…");
+    return h("section", { "aria-label": title }, h("h2", title), h("p.muted", lead), findings);
+  }
+  return [
+    heading("Health", "What is broken, and what deserves a second look."),
+    check("lint", "Lint", "Headers, links, the index and the log.", "Nothing is broken"),
+    check("review", "Review", "What may be repeated, contradicted or out of date.", "Nothing to review"),
+  ];
+}
+
+function report(command, { diagnostics, warnings: said }, allClear) {
+  const fixable = command === "lint" && session.may("write") && diagnostics.filter((each) => each.fixable).length;
+  const groups = [...Map.groupBy(diagnostics, (each) => each.code).values()];
+  return [
+    warnings(said),
+    groups.length ? h("div.card", groups.map((each, index) => group(each, index === 0))) : empty("check", allClear),
+    fixable && h("button.button.more", { onclick: fix }, `Fix ${counted(fixable, "finding")}…`),
+  ];
+}
+
+function group(findings, isOpen) {
+  const [{ level, code, advice }] = findings;
+  return h("details.findings", { open: isOpen },
+    h("summary", h(`span.pill.${level}`, level), h("strong", code), h("span.count", number(findings.length))),
+    h("p.muted", sentence(advice)),
+    inParts(h("ul"), findings, finding, 8));
+}
+
+function finding({ path, line, message, advice, command }) {
+  const place = line > 0 ? `${path}:${line}` : path;
+  return h("li",
+    h("p", sentence(message.replace(advice, ""))),
+    /\.md$/i.test(path) ? h("a.id", { href: noteLink(path.slice(0, -3)) }, place) : h("span.id", place),
+    command && !command.startsWith("memfold show ") && h("code.command", command));
+}
+
+async function fix() {
+  async function run() {
+    const { fixed, warnings: said } = await post("lint", { fix: true });
+    toast([`Fixed ${counted(fixed, "finding")}.`, ...said].join(" "));
+    redraw();
+  }
+  try {
+    const preview = await post("lint", { fix: true, dry_run: true });
+    if (preview.diff) confirm({ title: "Make these repairs?", content: diff(preview.diff), label: "Fix", run });
+    else toast("None of them can be repaired without judgment.");
+  } catch (error) {
+    toast(error.message);
+  }
+}

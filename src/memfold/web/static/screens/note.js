@@ -1,0 +1,103 @@
+import { getPage, post, Refusal, session } from "../api.js";
+import { announce } from "../changes.js";
+import { h, icon } from "../dom.js";
+import { confirm, day, inParts, notice, typeBadge, warnings } from "../parts.js";
+import { go, inStore, link, noteLink, rewrite } from "../route.js";
+
+// The top of the page shows these already.
+const SHOWN_ABOVE = /^(metadata\.)?(title|description|type|tags)$/i;
+const STATUSES = {
+  superseded: "This is superseded. ",
+  archived: "This is archived, so agents no longer recall it.",
+  expired: "This has expired, so agents no longer recall it.",
+  stale: "This is past the date by which it should have been checked.",
+};
+
+export async function note({ id, params, signal }) {
+  const page = await getPage(id, signal);
+  if (page.id !== id) rewrite(noteLink(page.id, params));
+  document.title = `${page.title} · memfold`;
+  const latest = page.later.at(-1);
+  const [file, entry] = page.id.split("#^");
+  return [
+    h("div.bar", h("span.id", entry ? [h("a", { href: noteLink(file) }, file), ` #^${entry}`] : page.id), actions(page)),
+    h("article",
+      warnings(page.warnings),
+      page.status in STATUSES && notice("warning", STATUSES[page.status],
+        latest && ["What holds now is ", h("a", { href: noteLink(latest.id) }, latest.title), "."]),
+      h("h1", page.title),
+      page.description && h("p.lead", page.description),
+      h("div.facts", typeBadge(page.type), day(page.date),
+        page.tags.map((tag) => h("a.pill", { href: link("search", { tag }) }, `#${tag}`))),
+      prose(page, params.at)),
+    h("aside", { "aria-label": "About this note" },
+      versions(page),
+      fields(page.fields.filter(({ name }) => !SHOWN_ABOVE.test(name))),
+      page.entries.length > 0 && mentions("Entries", page.entries),
+      mentions("Backlinks", page.backlinks, "No other note links here.")),
+  ];
+}
+
+function actions(page) {
+  const mayChange = session.may("write") && page.is_editable;
+  return h("div.actions",
+    h("a.button.quiet", { href: link("graph", { id: page.id }) }, icon("graph"), "Neighbours"),
+    session.may("read") && h("a.button.quiet", { href: link("history", { id: page.id }) }, icon("history"), "Changes"),
+    mayChange && h("button.button.quiet", { onclick: () => forget(page) }, icon("forget"), "Forget"),
+    mayChange && h("a.button", { href: link(`edit/${encodeURIComponent(page.id)}`) }, icon("edit"), "Edit"));
+}
+
+function pointed(anchor) {
+  const href = anchor.getAttribute("href");
+  if (href.startsWith("#/")) anchor.href = inStore(href);
+  else Object.assign(anchor, { target: "_blank", rel: "noopener noreferrer" });
+  if (href.startsWith("#/search")) Object.assign(anchor, { className: "missing", title: "No one note has this name" });
+  return anchor;
+}
+
+function prose(page, at) {
+  const body = h("div.prose");
+  body.innerHTML = page.html; // the one place where markup is set, and the server has sanitised it
+  body.querySelectorAll("a[href]").forEach(pointed);
+  const slug = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const places = [...body.querySelectorAll("h1, h2, h3, h4, h5, h6, [id]")];
+  if (at) places.find((each) => each.id === `at-${at}` || slug(each.textContent) === slug(at))?.classList.add("target");
+  return page.html.trim() ? body : h("p.prose.muted", "This note has no text.");
+}
+
+const section = (title, count, ...content) => h("section", h("h2", title, count > 0 && h("span.count", `${count}`)), content);
+
+function fields(all) {
+  const value = ({ text, href }) => h("dd", href ? pointed(h("a", { href }, text)) : text);
+  const isLong = ({ name, values }) => name.length > 14 || values.some(({ text }) => text.length > 40);
+  const row = (field) => h(isLong(field) ? "div.long" : "div", h("dt", field.name), field.values.map(value));
+  return all.length > 0 && section("Fields", 0, h("dl.fields", all.map(row)));
+}
+
+function versions(page) {
+  const chain = [...page.earlier, page, ...page.later].reverse();
+  const step = (each) => each === page
+    ? h("li", { "aria-current": "true" }, h("span", each.title), h("small", day(each.date), " · this one"))
+    : h("li", h("a", { href: noteLink(each.id) }, each.title), h("small", day(each.date)));
+  return chain.length > 1 && section("Versions", chain.length, h("ol.versions", chain.map(step)));
+}
+
+function mentions(title, all, none) {
+  const mention = ({ id, title, excerpt }) => h("li", h("a", { href: noteLink(id) }, title), excerpt && h("small", excerpt));
+  return section(title, all.length, all.length ? inParts(h("ul.mentions"), all, mention, 12) : h("p.muted", none));
+}
+
+function forget(page) {
+  const reason = h("input", { placeholder: "Optional, for the store's log" });
+  async function run() {
+    const request = { id: page.id, if_hash: page.hash, reason: reason.value.trim() || null };
+    const written = await post("forget", request).catch((error) => {
+      const changed = "This note has changed since you opened it, so it was kept. Reload it, and read it first.";
+      throw error.code === "stale-hash" ? new Refusal(error.code, changed) : error;
+    });
+    await announce("Forgotten.", written, page.id);
+    go(link("search"));
+  }
+  const content = [h("p", "Agents will no longer recall it. You can undo this."), h("label.field", "Reason", reason)];
+  confirm({ title: `Forget “${page.title}”?`, content, label: "Forget", isDanger: true, run });
+}
