@@ -31,6 +31,7 @@ def _arguments() -> argparse.Namespace:
     add("--sizes", nargs="+", type=int, default=[1000, TARGET_SIZE, LARGE_SIZE], metavar="N", help="notes in a store")
     add("--work", type=Path, default=work, metavar="DIR", help="where corpora and results are kept (%(default)s)")
     add("--qmd", default="qmd", metavar="PATH", help="the qmd program, if it is not on PATH")
+    add("--basic-memory", default="basic-memory", metavar="PATH", help="the basic-memory program, likewise")
     add("--publish", nargs="?", type=Path, const=_DOCS, metavar="DIR", help="write every saved result to docs/, or DIR")
     arguments = parser.parse_args()
     if min(arguments.sizes) < _SMALLEST_SIZE:
@@ -68,7 +69,7 @@ def _measure(name: str, bench: Bench, file: Path) -> bool:
 def main() -> int:
     """A missed target is a result. Only a failed measurement gives status 1."""
     arguments = _arguments()
-    peers = (_peer("rg"), _peer(arguments.qmd)) if arguments.only else (None, None)
+    peers = (_peer("rg"), _peer(arguments.qmd), _peer(arguments.basic_memory)) if arguments.only else (None,) * 3
     bench = Bench(arguments.work.resolve(), arguments.data, sorted(set(arguments.sizes)), *peers)
     files = {name: bench.work / "results" / f"{name}.json" for name in SECTIONS}
     compileall.compile_dir(Path(memfold.__file__).parent, quiet=1)

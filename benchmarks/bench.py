@@ -20,6 +20,7 @@ class Bench:
     sizes: list[int]
     ripgrep_program: Path | None
     qmd_program: Path | None
+    basic_memory_program: Path | None
     # The cost of each index that this run has built. No index outlives a run, since the code may have changed.
     first_indexes: dict[Memfold | Qmd, Cost] = field(default_factory=dict)
 

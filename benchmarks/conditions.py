@@ -26,6 +26,8 @@ def conditions(bench: Bench) -> dict[str, str]:
         "ripgrep": bench.ripgrep_program and version_of(bench.ripgrep_program),
         "qmd": bench.qmd_program and version_of(bench.qmd_program),
         "Node": bench.qmd_program and version_of("node"),
+        "basic-memory": bench.basic_memory_program and version_of(bench.basic_memory_program),
+        "MCP SDK": version("mcp"),
     }
     return {name: value for name, value in found.items() if isinstance(value, str)}
 

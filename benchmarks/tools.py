@@ -3,16 +3,36 @@
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sysconfig
+import tempfile
 from collections.abc import Collection
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.timing import BenchmarkError, Cost, run
 
 _KEPT_VARIABLES = ("PATH", "LANG", "LC_ALL", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONPATH")
+_BASIC_MEMORY_OFFLINE = {
+    "BASIC_MEMORY_AUTO_UPDATE": "false",
+    "BASIC_MEMORY_FORCE_LOCAL": "true",
+    "BASIC_MEMORY_LOGFIRE_ENABLED": "false",
+    "BASIC_MEMORY_NO_PROMOS": "1",  # its analytics too
+    "FASTMCP_CHECK_FOR_UPDATES": "off",
+    "HF_HUB_OFFLINE": "1",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "true",
+}
+
+
+class Launch(NamedTuple):
+    """How a program's MCP server is started."""
+
+    command: list[str]
+    environment: dict[str, str]
 
 
 def _environment(home: Path, **variables: Path) -> dict[str, str]:
@@ -22,10 +42,12 @@ def _environment(home: Path, **variables: Path) -> dict[str, str]:
     return kept | {name: str(path) for name, path in {"HOME": home, **variables}.items()}
 
 
+@cache
 def version_of(program: Path | str) -> str | None:
     """None if the program does not run."""
     try:
-        done = subprocess.run([program, "--version"], capture_output=True, text=True)
+        with tempfile.TemporaryDirectory() as home:
+            done = subprocess.run([program, "--version"], env=_environment(Path(home)), capture_output=True, text=True)
     except OSError:
         return None
     found = re.search(r"\d+(\.\w+)+", done.stdout)
@@ -64,6 +86,10 @@ class Memfold:
         shutil.rmtree(self.home, ignore_errors=True)
         return self.run("recall", "project", "--json", expect='"snippet"', workers=True)
 
+    def server(self) -> Launch:
+        command = [str(memfold_script()), "mcp", "--store", str(self.store)]
+        return Launch(command, _environment(self.home, MEMFOLD_HOME=self.home))
+
 
 @dataclass(frozen=True)
 class Ripgrep:
@@ -89,6 +115,38 @@ class Qmd:
     def search(self, keywords: str) -> Cost:
         return self._run("search", keywords, "-n", "10", "--json", expect='"snippet"')
 
+    def server(self) -> Launch:
+        return Launch([str(self.program), "mcp"], self._variables())
+
     def _run(self, *arguments: str, expect: str, workers: bool = False) -> Cost:
-        environment = _environment(self.home, XDG_CACHE_HOME=self.home / "cache", XDG_CONFIG_HOME=self.home / "config")
-        return run([self.program, *arguments], environment, expect=expect, workers=workers)
+        return run([self.program, *arguments], self._variables(), expect=expect, workers=workers)
+
+    def _variables(self) -> dict[str, str]:
+        return _environment(self.home, XDG_CACHE_HOME=self.home / "cache", XDG_CONFIG_HOME=self.home / "config")
+
+
+@dataclass(frozen=True)
+class BasicMemory:
+    """Keyword only, and offline. It rewrites the headers of what it indexes, so `store` must be a copy."""
+
+    program: Path
+    home: Path
+    store: Path
+
+    def index(self) -> None:
+        # On a busy machine its parallel writers find the database locked, and leave notes out.
+        serial = {f"BASIC_MEMORY_INDEX_{step}_MAX_CONCURRENT": "1" for step in ("ENTITY", "METADATA_UPDATE")}
+        run([self.program, "reindex", "--search"], self._variables() | serial)
+        with closing(sqlite3.connect(self.home / ".basic-memory" / "memory.db")) as database:
+            [(indexed,)] = database.execute("SELECT count(*) FROM search_index WHERE type = 'entity'")
+        if indexed < (notes := len(list(self.store.rglob("*.md")))):
+            raise BenchmarkError(f"basic-memory indexed {indexed:,} of {notes:,} notes.")
+
+    def server(self) -> Launch:
+        return Launch([str(self.program), "mcp"], self._variables())
+
+    def _variables(self) -> dict[str, str]:
+        environment = _environment(self.home, BASIC_MEMORY_HOME=self.store, PYTHONPATH=self.home)
+        # No setting turns its embeddings off, but it does without them where sqlite-vec cannot be imported.
+        (self.home / "sqlite_vec.py").write_text("raise ImportError\n")
+        return environment | _BASIC_MEMORY_OFFLINE

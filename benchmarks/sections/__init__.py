@@ -6,7 +6,20 @@ from collections.abc import Callable
 
 from benchmarks.bench import Bench
 from benchmarks.report import Report
-from benchmarks.sections import all_stores, cold, exchange, index, lint, project, quality, scaling, verbs, warm, writes
+from benchmarks.sections import (
+    agents,
+    all_stores,
+    cold,
+    exchange,
+    index,
+    lint,
+    project,
+    quality,
+    scaling,
+    verbs,
+    warm,
+    writes,
+)
 
 # `index` comes before the other timings, which reuse the indexes that it builds.
 SECTIONS: dict[str, Callable[[Bench], Report]] = {
@@ -18,6 +31,7 @@ SECTIONS: dict[str, Callable[[Bench], Report]] = {
     "warm": warm.measure,
     "all": all_stores.measure,
     "writes": writes.measure,
+    "agents": agents.measure,
     "verbs": verbs.measure,
     "lint": lint.measure,
     "exchange": exchange.measure,
