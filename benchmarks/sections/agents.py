@@ -14,7 +14,7 @@ from benchmarks.corpus.queries import queries
 from benchmarks.report import Report, duration, megabytes, ratio
 from benchmarks.servers import Server, serving, wait_until_idle
 from benchmarks.timing import BenchmarkError, Cost, Trial, interleave
-from benchmarks.tools import BasicMemory, Memfold
+from benchmarks.tools import BasicMemory, Memfold, version_of
 
 _WRITE_SIZE = 1000
 _SEARCHES, _WARM_UP_SEARCHES = 200, 50
@@ -105,8 +105,7 @@ def _writes(bench: Bench, size: int, schemas: Schemas) -> dict[str, Cost]:
 
         trials: dict[str, Trial] = {ours.name: remember}
         if bench.basic_memory_program:
-            peer = BasicMemory(bench.basic_memory_program, *_home_and_copy(bench, "basic-memory", size))
-            peer.index()
+            peer = _indexed_basic_memory(bench, bench.basic_memory_program, size)
             theirs = stack.enter_context(serving("basic-memory", peer.server()))
             servers.append(theirs)
             schemas[theirs.name] = theirs.schemas()
@@ -170,6 +169,20 @@ def _peak_megabytes(bench: Bench, size: int) -> float:
 def _home_and_copy(bench: Bench, name: str, size: int) -> tuple[Path, Path]:
     folder = bench.fresh_home(f"agents-{name}")
     return folder / "home", shutil.copytree(bench.store(size), folder / "notes")
+
+
+def _indexed_basic_memory(bench: Bench, program: Path, size: int) -> BasicMemory:
+    """Its index takes many minutes, so a fresh one is kept beside the corpora for later runs."""
+    folder, kept = bench.work / "basic-memory", bench.work / f"basic-memory-{version_of(program)}-{size}"
+    peer = BasicMemory(program, folder / "home", folder / "notes")
+    shutil.rmtree(folder, ignore_errors=True)
+    if kept.exists():
+        shutil.copytree(kept, folder)
+    else:
+        shutil.copytree(bench.store(size), peer.store)
+        peer.index()
+        shutil.copytree(folder, kept)
+    return peer
 
 
 def _memfold_on_a_copy(bench: Bench, size: int) -> Memfold:
