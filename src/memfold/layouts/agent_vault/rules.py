@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memfold.layouts.checks.engine import Finding, Survey, each
+from memfold.layouts.checks.notes import line_of
 from memfold.markdown.lines import Lines
 from memfold.markdown.listing import Listing, markdown_lines
 from memfold.markdown.note import Note
@@ -14,6 +15,8 @@ _ENTRY = re.compile(r"[-*+] +\*\*(?:create|update|delete):?\*\*[^\[]*\[.*\d\d:\d
 
 @each("index", "index-not-a-listing", "warning", "Move it into a fact; the index holds only headings and links.")
 def not_a_listing(survey: Survey, index: Note) -> Iterator[Finding]:
+    if extra := [key for key in index.header.fields if key != "okf_version"]:
+        yield Finding(index.path, line_of(index, extra[0]), f"the header has `{'`, `'.join(extra)}`")
     listing = Listing(index.path, index.text)
     for number, line in enumerate(listing.visible):
         if line[:1] not in ("", "#", " ", "\t") and not any(listing.entries([number])):

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ from memfold.catalog import rows
 from memfold.layouts.checks.engine import Finding, Survey, each, once
 from memfold.layouts.memorb import bundles, circulation, journal, places
 from memfold.markdown.dates import AmbiguousDateError, read_day
-from memfold.markdown.folding import folder_of, is_markdown, name_key, stem_of
+from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
 from memfold.markdown.lines import LineCounter
 from memfold.markdown.links import Link, possible_targets, retarget
 from memfold.markdown.note import Note
@@ -23,7 +23,12 @@ _HOT_CACHE_LINES = 100
 _STALE_DAYS = 180
 _GAP = timedelta(days=31)
 _STATUSES = ("active", "processed", "unprocessed", "archived", "completed")
-_FOLDERS = ("HQ", "Templates", "Islands", "Long-Term", "Dump", "log")
+# The folders whose subfolders are fixed.
+_SUBFOLDERS = {
+    places.ROOT: ("HQ", "Templates", "Islands", "Long-Term", "Dump", "log"),
+    f"{places.ROOT}/HQ": ("Core", "Belief", "OrbTrack"),
+    places.LONG_TERM: ("People", "Orgs", "Projects"),
+}
 _BARE_PATH = re.compile(r"memorbs/(?:HQ|Islands|Long-Term|Dump)/[^\s\[\]|()\"',;，。、]+")
 
 
@@ -31,6 +36,12 @@ def _is_orb(survey: Survey, path: str) -> bool:
     """Current, and not an attachment."""
     is_attachment = any(owner in survey.sweep.stamps for owner in survey.planner.reading.owners_of(path))
     return not is_attachment and not places.is_in(path, places.DUMP)
+
+
+def _subfolders(parent: str, paths: Iterable[str]) -> set[str]:
+    """Those that hold one of these files."""
+    inside = (path.removeprefix(f"{parent}/") for path in paths if places.is_in(path, parent))
+    return {path.partition("/")[0] for path in inside if "/" in path}
 
 
 def _required(path: str) -> tuple[str, ...]:
@@ -112,6 +123,9 @@ def link_grammar(survey: Survey, note: Note) -> Iterator[Finding]:
         path = survey.resolver.resolve(note.path, Link(target, "markdown", 0, 0)).path or target
         if is_markdown(path) and places.is_in(path, places.ROOT):
             yield Finding(note.path, lines.at(start), f"`{target}` should be written {places.link(path)}")
+    for link in note.links:
+        if link.style == "wiki" and note_id(link.target) == places.MOC:
+            yield Finding(note.path, lines.at(link.start), f"every island has a `{places.MOC}`: write its full path")
 
 
 def _now_at(survey: Survey, target: str) -> str | None:
@@ -200,9 +214,25 @@ def media_file(survey: Survey) -> Iterator[Finding]:
 
 @once("unknown-folder", "warning", "OrbTrack is the one inbox. Triage what is here to a shelf or an island.")
 def unknown_folder(survey: Survey) -> Iterator[Finding]:
-    parts = (path.split("/") for path in survey.sweep.files if places.is_in(path, places.ROOT))
-    for name in sorted({part[1] for part in parts if part[2:]} - set(_FOLDERS)):
-        yield Finding(f"{places.ROOT}/{name}", 1, "the convention has no such folder")
+    for parent, known in _SUBFOLDERS.items():
+        for name in sorted(_subfolders(parent, survey.sweep.files) - set(known)):
+            yield Finding(f"{parent}/{name}", 1, "the convention has no such folder")
+
+
+@once("island-without-map", "warning", "Run `orb island` with its name, which adds the map.")
+def island_without_map(survey: Survey) -> Iterator[Finding]:
+    for name in sorted(_subfolders(places.ISLANDS, survey.sweep.stamps)):
+        if f"{places.ISLANDS}/{name}/{places.MOC}.md" not in survey.sweep.stamps:
+            yield Finding(f"{places.ISLANDS}/{name}", 1, f"this island has no {places.MOC}.md")
+
+
+@each("note", "misplaced-note", "warning", "`move` it to a shelf or an island, or `forget` it.")
+def misplaced(survey: Survey, note: Note) -> Iterator[Finding]:
+    shelf = places.SHELVES.get((note.field("type") or "").lower())
+    if shelf and places.is_in(note.path, places.ISLANDS) and not places.is_event(note.path):
+        yield Finding(note.path, 1, f"an island holds no entity, and this one belongs in {shelf}/")
+    elif fold_case(note.path) == f"{places.ROOT}/memory.md":
+        yield Finding(note.path, 1, "the convention keeps no index of the vault")
 
 
 @once("hot-cache-too-long", "warning", "They are read at every start. Move detail to a Long-Term page.")
@@ -241,5 +271,6 @@ def gap(survey: Survey, log: Note) -> Iterator[Finding]:
 
 RULES = (
     *(missing_field, missing_circulation, bad_value, bad_name, link_grammar, broken_link, weak_belief),
-    *(seldom_recalled, orphan, bundle_without_orb, media_file, unknown_folder, hot_cache, bad_entry, gap),
+    *(seldom_recalled, orphan, bundle_without_orb, media_file, unknown_folder, island_without_map, misplaced),
+    *(hot_cache, bad_entry, gap),
 )

@@ -2,6 +2,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from memfold.catalog.rows import Row
 from memfold.layouts import merging
 from memfold.layouts.arrival import joined
 from memfold.layouts.checks.notes import missing_field
@@ -71,6 +72,10 @@ class OkfPlanner(Planner):
             number = len(re.findall(r"^(?:\[\d+\]|[-*]) ", citations, re.MULTILINE)) + 1
             citations = f"{citations or '# Citations'}\n\n[{number}] {cited}"
         return f"{body}\n{citations}\n" if citations else body
+
+    def is_fact(self, row: Row) -> bool:
+        """A node only lists its issues, so nothing repeats or contradicts it."""
+        return super().is_fact(row) and not (project_type(row.type) or "").endswith("-node")
 
     def key_path(self, key: str, note: Note | None) -> str:
         return _OWN_VISIBILITY if key == "visibility" and note and note.header.text(_OWN_VISIBILITY) else key
