@@ -2,17 +2,19 @@
 
 import os
 import shutil
+from contextlib import nullcontext
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 
 import pytest
+from example_layout import EXAMPLE, plugged_in
 from support import LAYOUTS, contents, ids, refused, said
 from traits import traits_of, unstamped
 
 import memfold
 
-INSTALLED = sorted({point.name for point in entry_points(group="memfold.layouts")})
+INSTALLED = sorted({point.name for point in entry_points(group="memfold.layouts")} | {EXAMPLE})
 
 
 @pytest.fixture(params=INSTALLED)
@@ -22,9 +24,10 @@ def layout(request):
 
 @pytest.fixture
 def memory(folder, layout):
-    memfold.init(folder, layout=layout)
-    with memfold.open(folder) as memory:
-        yield memory
+    with plugged_in() if layout == EXAMPLE else nullcontext():
+        memfold.init(folder, layout=layout)
+        with memfold.open(folder) as memory:
+            yield memory
 
 
 @pytest.fixture
