@@ -15,7 +15,7 @@ import memfold
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-RUN = re.compile(r"memfold |cd ~|export MEMFOLD_STORE")
+RUN = re.compile(r"memfold |cd ~|export AGENT_MEMORY_VAULT")
 # These keep running, need a model or an engine, or hold what the reader must fill in.
 NOT_RUN = re.compile(r"memfold (?:view|serve)|--semantic|--index-url|\bHASH\b")
 
@@ -36,8 +36,7 @@ def named(pages):
 def furnish(home):
     """What the examples speak of: a checkout, with a history and a few notes."""
     here, git = Path.cwd(), ["git", "-c", "user.name=A", "-c", "user.email=a@example.org"]
-    lay_out(here, {"src/feed/reader.py": "def read(): ...\n", "call.txt": "Hello?\n", "report.sql": "FROM notes"})
-    lay_out(here, {"card.png": b"\x89PNG\r\n\x1a\n"})
+    lay_out(here, {"src/feed/reader.py": "def read(): ...\n", "report.sql": "FROM notes"})
     lay_out(home, {"code/shop/app.py": "", "team/a.md": "A.\n"})
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "ENG-123: Read the feed"]):
         subprocess.run([*git, *words], check=True)
@@ -50,6 +49,7 @@ def furnish(home):
 
 @named([page for page in PAGES if script_of(page).strip()])
 def test_the_commands_of_a_page_run_in_order(page, home):
+    lay_out(home, {"call.txt": "Hello?\n", "scan.png": b"\x89PNG\r\n\x1a\n", "notes/kiln.md": "Firing.\n"})
     if page.parent.name != "layouts":
         furnish(home)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -131,3 +131,9 @@ class TestKnownStores:
         assert contents(folder) == {"a.md": b"A"}
         with refused(folder, "not-found"):
             memory.stores(remove=folder)
+
+
+def test_a_layout_that_cannot_be_loaded_stops_no_command(cli, folder, tmp_path):
+    lay_out(tmp_path, {"broken-1.dist-info/entry_points.txt": "[memfold.layouts]\nbroken = nowhere:Layout\n"})
+    run = cli("where", "--store", folder, env={"PYTHONPATH": str(tmp_path)})
+    assert (run.status, "the layout `broken` cannot be loaded" in run.err) == (0, True)

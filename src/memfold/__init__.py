@@ -4,8 +4,8 @@
     memory.remember("Staging runs on port 8443.", title="Staging port")
     memory.recall("which port does staging use?").hits
 
-The public API is the names exported here, those in `memfold.results`, and the two classes in `memfold.adapters`.
-Every other module is private.
+The public API is the names exported here, those in `memfold.results` and `memfold.layout`, and the two classes in
+`memfold.adapters`. Every other module is private.
 """
 
 from typing import TYPE_CHECKING

@@ -10,6 +10,7 @@ from importlib import import_module
 
 from memfold.errors import UsageError
 from memfold.layouts.protocol import Layout
+from memfold.notices import warn
 
 _GROUP = "[memfold.layouts]"
 
@@ -30,7 +31,10 @@ def layouts() -> dict[str, Layout]:
     """By name, in the order in which they are tried."""
     found: dict[str, Layout] = {}
     for name, module, attribute in _entry_points():
-        found.setdefault(name, getattr(import_module(module), attribute)(name))
+        try:
+            found.setdefault(name, getattr(import_module(module), attribute)(name))
+        except Exception as error:  # someone else's package can fail in any way, and must not stop every command
+            warn(f"the layout `{name}` cannot be loaded ({error!r}). Repair or uninstall its package.")
     return dict(sorted(found.items(), key=lambda item: (item[1].precedence, item[0])))
 
 
