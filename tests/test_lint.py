@@ -21,6 +21,7 @@ SAME = "The kiln is fired on Fridays.\n"
 # Each code, with a layout that has it, its level and line, and files of which the first is at fault.
 FAULTS = {
     "unreadable": ("plain", "error", 1, {"a.md": note("a: " + "[" * 70 + "]" * 70)}),
+    "secret": ("plain", "error", 2, {"a.md": "Top.\nDB_PASSWORD=" + "k9fLq2xW7z\n"}),
     "skipped": ("plain", "info", 1, {"x.md/a.md": ""}),
     "not-utf8": ("plain", "error", 2, {"a.md": b"Fine.\nCaf\xe9\n"}),
     "merge-conflict": ("plain", "error", 2, {"a.md": "Top.\n<<<<<<< ours\nsix\n=======\nten\n>>>>>>> theirs\n"}),

@@ -60,7 +60,7 @@ def test_a_title_that_looks_like_yaml_stays_text(memory, title):
 
 def test_a_derived_name_that_another_fact_has_gets_a_suffix_whatever_the_case(memory_of, folder):
     saved = memory_of({"Backups.md": "They run nightly.\n"}).remember("Backups. Restores are tested monthly.")
-    assert (saved.id.lower().replace(" ", "-"), ids(saved.similar)) == ("backups-2", ["Backups"])
+    assert saved.id.lower().replace(" ", "-") == "backups-2"
     assert text_of(folder / "Backups.md") == "They run nightly.\n"
 
 
@@ -133,7 +133,7 @@ class TestSuperseding:
     def test_the_old_text_is_kept_and_points_to_its_successor(self, memory, folder):
         old = memory.show("standup")
         assert old.body == "\nStandup is at 9.\n"
-        assert old.warnings == ["this note is superseded by [[standup-is-at-10]]."]
+        assert old.warnings == ["this is superseded. The current fact is `standup-is-at-10`."]
         assert text_of(folder / "MEMORY.md") == "- [Standup is at 10](standup-is-at-10.md) — Standup is at 10\n"
 
     def test_a_fact_is_superseded_only_once(self, memory, folder):

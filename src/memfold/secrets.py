@@ -150,6 +150,13 @@ def _is_password(match: re.Match[str]) -> bool:
     return len(value) >= 6 and bool(mixed) and not re.fullmatch(prose, value)
 
 
+def _is_spelled_out(match: re.Match[str]) -> bool:
+    """After "the password is", only what no word or name looks like: both cases, and digits among the letters."""
+    value = match["value"]
+    is_jumbled = len(re.findall(r"[A-Za-z]\d+\W?[A-Za-z]|[a-z][A-Z]\d|\w[!@#$%^&*]\w", value)) >= 2
+    return is_jumbled and not (value.islower() or value.isupper() or _is_placeholder(value))
+
+
 def _is_key(match: re.Match[str]) -> bool:
     value = match["value"]
     if _is_placeholder(value) or re.search(_MASKED, value) or not re.fullmatch(r"[!-~]{8,}", value):
@@ -206,6 +213,12 @@ _RULES = (
         ("passw", "passphrase", "_pass", "_pwd"),
         _assignment(r"passw(?:or)?d | passphrase | (?-i:_PASS|_PWD)"),
         _is_password,
+    ),
+    _Rule(
+        "password",
+        ("password is", "password was"),
+        r"""(?i)password (?:is|was)(?: now)? ["'`]?(?P<value>[!#-&(-_a-~]{8,200})(?<![.,;)])""",
+        _is_spelled_out,
     ),
     _Rule(
         "key or token",

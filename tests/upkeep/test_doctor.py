@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+from importlib.metadata import metadata
 from pathlib import Path
 
 import pytest
@@ -172,3 +173,9 @@ def test_another_layout_at_an_employers_only_draws_a_warning(home):
     with memfold.open(lay_out(home / "OneDrive - Acme/notes", {"tea.md": "Tea.\n"})) as memory:
         assert problems(memory) == [("warning", "employer-synced")]
         assert memory.remember("Cake is at five.").action == "created"
+
+
+def test_every_extra_is_named(memory_of):
+    extras = set(metadata("memfold").get_all("Provides-Extra")) - {"all", "bench", "dev", "fuzz"}
+    [said] = [each.message for each in memory_of({}).doctor().diagnostics if each.code == "extras"]
+    assert [extra for extra in extras if extra not in said] == []

@@ -63,3 +63,55 @@ def test_it_needs_two_current_notes(memory_of, folder, second, into, code):
     memory = memory_of({"a.md": "A.\n", "b.md": "B.\n", "c.md": "---\nexpires: 2021-01-01\n---\nC.\n"})
     with refused(folder, code):
         memory.merge("a", second, into=into)
+
+
+@pytest.mark.parametrize("layout", ["claude", "agent-vault", "okf", "plain", "tiered"])
+@pytest.mark.parametrize(("ends", "lasts"), [(("2031-04-01", None), True), (("2031-04-01", "2031-06-01"), False)])
+def test_neither_text_expires_before_its_time(memory, stop_clock, ends, lasts):
+    move_to = stop_clock("2031-03-04T12:00:00")
+    kiln, van = (memory.remember(text, expires=end).id for text, end in zip(("Kiln.", "Van."), ends, strict=True))
+    assert "expire on 2031-04-01" in said(memory.merge(kiln, van))
+    move_to("2031-05-01T12:00:00")
+    assert ids(memory.recall("van").hits) == [kiln]
+    move_to("2031-07-01T12:00:00")
+    assert bool(memory.recall("van").hits) == lasts
+
+
+@pytest.mark.parametrize("layout", ["okf"])
+def test_citations_stay_last(memory):
+    kiln, van = memory.remember("Kiln.", source="Ada").id, memory.remember("Van.", source="Bo").id
+    memory.merge(kiln, van)
+    assert memory.show(kiln).body.split() == ["Kiln.", "Van.", "#", "Citations", "[1]", "Ada", "[1]", "Bo"]
+
+
+def test_a_note_that_is_all_description_is_not_lost(memory_of):
+    memory = memory_of({"a.md": "Kiln.\n", "b.md": "---\ndescription: The van is old.\n---\n"})
+    memory.merge("a", "b")
+    assert "The van is old." in memory.show("a").body
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("- Hot. #x ^a\n- hot (source: A (B)) #xy ^b\n", "- Hot. #x (source: A (B)) #xy ^a\n"),
+        ("- One. ^a\n  Two.\n- Three. ^b\n- [[MEMORY#^b|it]]\n", "- One. ^a\n  Two.\n\n  Three.\n- [[MEMORY#^a|it]]\n"),
+        ("- Run: ^a\n- ```\n  if a:\n    b\n  ```\n\n  ^b\n", "- Run: ^a\n\n  ```\n  if a:\n    b\n  ```\n"),
+    ],
+)
+def test_an_entry_keeps_its_id_and_shape_and_gains_the_links(memory_of, folder, before, after):
+    assert memory_of({"MEMORY.md": before}, "tiered").merge("MEMORY#^a", "MEMORY#^b").id == "MEMORY#^a"
+    assert (folder / "MEMORY.md").read_text() == after
+
+
+@pytest.mark.parametrize("layout", ["tiered"])
+def test_an_entry_brings_a_note_its_source_and_its_predecessor(memory):
+    old, page = memory.remember("Cold.").id, memory.remember("Hot.", type="domain").id
+    memory.merge(page, memory.remember("Warm.", source="Ada", tag="kiln", supersedes=old).id, text="Both.")
+    assert ("Ada" in memory.show(page).body, memory.show(page).tags, memory.show(old).current) == (True, ["kiln"], page)
+
+
+@pytest.mark.parametrize("layout", ["claude", "agent-vault", "okf", "plain", "tiered"])
+def test_a_new_text_keeps_the_reasons(memory):
+    kiln, van = memory.remember("Kiln.", why="Gas is cheap.").id, memory.remember("Van.", how="Drive slowly.").id
+    body = memory.show(memory.merge(kiln, van, text="Both.").id).body
+    assert [each in body for each in ("Both.", "Gas is cheap.", "Drive slowly.", "Van.")] == [True, True, True, False]

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support import contents, lay_out
+from support import contents, lay_out, said
 
 
 def fact(name, text, type="reference", more=""):
@@ -54,7 +54,7 @@ def test_each_kind_is_found_in_order_of_harm_and_nothing_is_written(untidy, fold
 )
 def test_an_items_command_settles_it(untidy, cli, code):
     [item] = untidy.review(against=".", code=code).diagnostics
-    assert cli(*shlex.split(item.command)[1:]).status == 0
+    assert cli(*shlex.split(item.command)[1:], stdin="Tabs, always.").status == 0
     assert untidy.review(against=".", code=code).diagnostics == []
 
 
@@ -76,3 +76,38 @@ def test_a_tidy_store_has_nothing_to_review(memory):
     old = memory.remember("Standup is at 9.")
     memory.remember("Standup is at 10.", supersedes=old.id)
     assert [each.code for each in memory.review().diagnostics if "orbtrack" not in each.path.lower()] == []
+
+
+@pytest.mark.parametrize("layout", ["claude", "agent-vault", "tiered"])
+def test_a_relative_date_gains_its_day_though_it_occurs_twice(memory, cli):
+    memory.remember("The freeze is next Tuesday. Yes, next Tuesday.")
+    for _ in range(2):
+        assert cli(*shlex.split(memory.review(code="relative-date").diagnostics[0].command)[1:]).status == 0
+    assert memory.review(code="relative-date").diagnostics == []
+    assert memory.recall("freeze").hits[0].snippet.count("next Tuesday (as of 20") == 2
+
+
+@pytest.mark.parametrize("layout", ["tiered"])
+def test_a_wanted_note_is_written_as_a_note(memory, cli):
+    for text in ("Ash", "Oak", "Elm"):
+        memory.remember(f"{text}: [[woods]]", type="domain")
+    [item] = memory.review(code="wanted-note").diagnostics
+    assert cli(*shlex.split(item.command)[1:], stdin="They burn.").status == 0
+    assert memory.review(code="wanted-note").diagnostics == []
+
+
+def test_a_check_that_cannot_run_says_so(memory_of):
+    assert "needs --check-urls" in said(memory_of({}).review(code="dead-url"))
+
+
+@pytest.mark.parametrize("layout", ["agent-vault", "okf", "plain"])
+def test_of_two_facts_with_one_date_the_later_written_supersedes(memory, stop_clock):
+    stop_clock("2031-03-04T12:00:00")
+    old, new = (memory.remember(f"Staging runs on port {port}.").id for port in (9443, 8443))
+    assert f"edit {new} --supersedes {old}" in memory.review(code="contradiction").diagnostics[0].command
+
+
+def test_a_promoted_fact_is_no_duplicate_of_its_week(memory_of):
+    text = "- Deploys of the atlas need a valid certificate.\n"
+    memory = memory_of({"MEMORY.md": text, "memory/70-weekly/2031-10.md": text}, "tiered")
+    assert memory.review(code="duplicate").diagnostics == []

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support import lay_out, refused
+from support import contents, lay_out, refused
 
 TOKEN = "ghp" + "_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 KEY = "\n".join(
@@ -16,7 +16,10 @@ KEY = "\n".join(
 PASSWORD = "DB_PASSWORD=" + "k9fLq2xW7z"
 
 
-@pytest.mark.parametrize("secret", [TOKEN, KEY, PASSWORD, "postgres://app:" + "k9fLq2xW7z@db.example/app"])
+@pytest.mark.parametrize(
+    "secret",
+    [TOKEN, KEY, PASSWORD, "The password is " + "k9fL#q2xW7z.", "postgres://app:" + "k9fLq2xW7z@db.example/app"],
+)
 def test_it_is_refused_with_its_kind_and_line_but_not_its_value(memory_of, folder, secret):
     with refused(folder, "secret", r"line 3 of the text holds a secret \(.+\).*--allow-secret") as caught:
         memory_of({}).remember(f"To deploy:\n\n{secret}")
@@ -65,3 +68,23 @@ def test_a_stored_one_is_found_by_lint_and_its_note_can_still_be_mended(memory_o
     memory.move("a", "deploy")
     memory.edit("deploy", replace=(TOKEN, "the token in the safe"))
     assert memory.lint().diagnostics == []
+
+
+def test_no_name_or_reason_lets_one_in(memory, folder, layout):
+    saved = memory.remember("The kiln is hot.", type="domain" if layout == "tiered" else None).id
+    writes = [lambda: memory.remember("A fact.", name=TOKEN), lambda: memory.move(saved, TOKEN)]
+    writes += [lambda: memory.forget(saved, reason=TOKEN)] * (layout in ("agent-vault", "okf", "memorb"))
+    for write in writes:
+        with refused(folder, "secret") as caught:
+            write()
+        assert "a1b2" not in caught.value.message.lower()
+
+
+@pytest.mark.parametrize("layout", ["claude", "agent-vault", "okf", "plain", "tiered"])
+def test_one_that_was_let_in_spreads_no_further(memory, folder):
+    first = memory.remember(f"The forge key is {TOKEN}", allow_secret=True)
+    assert sum(b"a1b2" in f"{path}".lower().encode() + data.lower() for path, data in contents(folder).items()) == 1
+    second = memory.remember("The forge key is k77.")
+    said = [first.id, second.similar, memory.review().diagnostics, memory.forget(first.id, dry_run=True).diff]
+    assert "a1b2" not in str(said).lower()
+    memory.forget(memory.merge(second.id, first.id).id)

@@ -31,6 +31,21 @@ class TestRepeats:
         tagged = memory.remember("Staging runs on port 8443.", tag="ops")
         assert "ops" in memory.show(tagged.id).tags
 
+    @pytest.mark.parametrize("layout", ["claude", "agent-vault"])
+    def test_new_fields_cost_the_note_nothing(self, memory):
+        body = "The kiln is hot.\n\n**Why:** Gas.\n\n## Log\n\nFired."
+        first = memory.remember(body, tag="a", source="Ada")
+        assert memory.remember("the kiln is hot", tag="b", source="Bo").id == first.id
+        shown = memory.show(first.id)
+        assert (shown.body.strip(), shown.tags, "['Ada', 'Bo']" in str(shown.frontmatter)) == (body, ["a", "b"], True)
+
+    @pytest.mark.parametrize("layout", ["tiered"])
+    @pytest.mark.parametrize("fields", [{"name": "van"}, {"type": "state"}, {"section": "Van"}])
+    def test_an_entry_elsewhere_does_not_stand_for_the_one_asked_for(self, memory, fields):
+        twin, _ = memory.remember("It is sold."), memory.remember("It is old.", name="van")
+        saved = memory.remember("It is sold.", **fields)
+        assert (saved.id != twin.id, "It is sold." in memory.show(saved.id).body) == (True, True)
+
     @pytest.mark.parametrize(("layout", "type"), [("memorb", None), ("tiered", "daily"), ("okf", "event")])
     def test_an_event_is_never_a_repeat(self, memory, type):
         first, second = (memory.remember("Fired the kiln.", type=type) for _ in range(2))
@@ -98,6 +113,45 @@ def test_a_superseded_daily_entry_held_until_then(memory, folder, stop_clock):
         memory.remember("The kiln is warm.", supersedes=old.id)
 
 
+@pytest.mark.parametrize("layout", ["tiered"])
+class TestEntries:
+    def test_a_successor_overwrites_no_other_entry(self, memory, folder):
+        memory.remember("Keep me.", title="Van")
+        old = memory.remember("Cold.")
+        with refused(folder, "exists"):
+            memory.remember("Hot.", title="Van", supersedes=old.id)
+
+    def test_a_whole_file_of_them_is_not_superseded(self, memory, folder):
+        memory.remember("Cold.")
+        with refused(folder, "many-facts"):
+            memory.remember("Hot.", type="decision", supersedes="MEMORY")
+
+    @pytest.mark.parametrize("type", ["fact", "domain"])
+    def test_a_corrected_successor_keeps_its_id_and_its_start(self, memory, stop_clock, type):
+        move_to = stop_clock("2031-03-04T12:00:00")
+        old = memory.remember("The kiln is cold.", type=type).id
+        move_to("2031-03-06T12:00:00")
+        new = memory.remember("The kiln is hot.").id
+        assert memory.edit(new, supersedes=old).id == memory.edit(new, append="Very.").id == new
+        assert memory.remember("The kiln is warm.", name=new.partition("#^")[2]).id == new
+        assert (memory.show(old).current, ids(memory.recall("kiln").hits)) == (new, [new])
+        assert ["cold" in hit.snippet for hit in memory.recall("kiln", as_of="2031-03-05").hits] == [True]
+
+    def test_show_tells_a_lost_successor_from_an_expiry(self, memory):
+        old = memory.remember("Cold.").id
+        new = memory.remember("Hot.", supersedes=old).id
+        memory.edit(new, append="Very.")
+        assert memory.show(old).current == new
+        memory.forget(new)
+        assert f"superseded by {new}, which is not there" in said(memory.show(old))
+
+
+def test_superseding_a_fact_that_had_ended_does_not_prolong_it(memory_of):
+    memory = memory_of({"a.md": "---\nvalid_until: 2021-01-01\n---\nThe kiln.\n"})
+    memory.remember("The van.", supersedes="a")
+    assert memory.recall("kiln", as_of="2022-01-01").hits == []
+
+
 def test_as_of_warns_of_what_it_cannot_know(memory_of):
     memory = memory_of(
         {"a.md": "The kiln.\n", "b.md": "---\ncreated: 2021-01-01\nupdated: 2021-06-01\n---\nThe kiln.\n"}
@@ -132,3 +186,9 @@ def test_a_relative_date_draws_a_warning_and_stays(memory_of, text, warns):
     memory = memory_of({})
     result = memory.remember(text)
     assert ("will not say when" in said(result), memory.show(result.id).body.strip()) == (warns, text)
+
+
+@pytest.mark.parametrize("layout", ["claude", "agent-vault", "tiered"])
+def test_text_that_a_title_replaces_is_quoted(memory):
+    results = [memory.remember(f"It is on port {port}.", title="Staging") for port in (8443, 8443, 9443)]
+    assert ["replaced “It is on port 8443.”" in said(each) for each in results] == [False, False, True]

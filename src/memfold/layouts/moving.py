@@ -1,6 +1,7 @@
 """Moving a note, with every link to it and from it rewritten in that link's own style."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -72,6 +73,22 @@ def redirect(planner: "Planner", old: str, new: str) -> Note:
     for path in sorted({row.path for stem in stems for row in planner.tables.linking_to(stem)} - {old}):
         _relink(planner, relinker, change.note(path))
     return Note(old, retarget(gone.text, relinker.targets(gone)).encode())
+
+
+def redirect_entry(planner: "Planner", path: str, key: str, new_id: str) -> None:
+    """Point the links to one entry at another entry, or at a note."""
+    resolver, fragment = planner.resolver(), re.compile(rf"#\^{re.escape(key)}(?=[\]|\\])")
+    for row in planner.tables.linking_to(stem_of(path)):
+        note = planner.change.note(row.path)
+        text = note.text
+        for link in reversed(note.links):
+            if (found := fragment.match(text, link.end)) and resolver.resolve(note.path, link).path == path:
+                text = text[: link.start] + new_id.lstrip("./") + text[found.end() :]
+        if text != note.text and planner.may_relink(note.path):
+            editable_text(note.path, note.data)
+            planner.change.write(note.path, text, shared=planner.reading.has_entries(note.path))
+        elif text != note.text:
+            warn(f"{note.path} cannot be rewritten here, and its link to `^{key}` should now be `{new_id}`.")
 
 
 def _destination(planner: "Planner", note: Note, new_id: str) -> str:

@@ -6,16 +6,18 @@ from urllib.parse import unquote
 
 from memfold.catalog import rows
 from memfold.catalog.rows import Row
+from memfold.catalog.sameness import without_appendix
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import naming
 from memfold.layouts.fact import Fact, only_quotes_its_text
 from memfold.layouts.outcome import Outcome
 from memfold.markdown.folding import name_key, note_id, stem_of
 from memfold.markdown.header_edit import render_header, unset_field
-from memfold.markdown.lines import newline_of, with_newline
+from memfold.markdown.lines import newline_of, shorten, with_newline
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.scalars import Value
 from memfold.notices import some_of, warn
+from memfold.secrets import redacted
 
 if TYPE_CHECKING:
     from memfold.layouts.planner import Planner
@@ -32,7 +34,17 @@ def remember(
         id = note_id(path)
         message = f"`{id}` already has that name. Add to it with `edit --append`, or pass --overwrite."
         raise MemfoldError("exists", message)
-    return _update(planner, planner.change.note(path), fact, reason)
+    note = planner.change.note(path)
+    if not overwrite:
+        warn_if_replaced(note.body, fact)
+    return _update(planner, note, fact, reason)
+
+
+def warn_if_replaced(old: str, fact: Fact) -> None:
+    """A name is given to mean a note. A title may match one by chance, and the old text keeps no past."""
+    if not fact.name and without_appendix(old).rstrip(".") not in fact.text:
+        quoted = shorten(redacted(without_appendix(old)), 80)
+        warn(f"this replaced “{quoted}”, of that title. To keep it, `undo`, and pass --supersedes or another title.")
 
 
 def _known_type(planner: "Planner", type: str | None) -> str | None:
@@ -82,13 +94,15 @@ def _heir_of(planner: "Planner", name: str, ended: set[int]) -> list[Row]:
 
 def _create(planner: "Planner", given: Fact, reason: str | None, supersedes: Note | None) -> Outcome:
     inherited = supersedes and supersedes.field("type")
-    fact = given._replace(type=given.type or inherited or _known_type(planner, planner.default_type)).completed()
+    fact = given._replace(type=given.type or inherited or _known_type(planner, planner.default_type))
+    # A secret that was let in stays in the text, and out of the file's name, the index and the log.
+    fact = fact._replace(text=redacted(fact.text)).completed()._replace(text=fact.text)
     title, description, body = str(fact.title), str(fact.description), planner.body_for(fact)
     path = _free_path(planner, fact, derived=not given.title)
     fields = planner.header_for(fact, stem_of(path))
     if supersedes:
         fields |= {"supersedes": planner.reference_to(supersedes.path), "valid_from": planner.today.isoformat()}
-        _retire(planner, supersedes, path)
+        retire(planner, supersedes, path)
     # An index line can stand for the title, but only if there is room for one.
     if not planner.list_note(path, title, description, fact.type) and "title" not in fields:
         fields["title"] = title
@@ -139,17 +153,19 @@ def _free_path(planner: "Planner", fact: Fact, *, derived: bool) -> str:
 
 def supersede(planner: "Planner", old: Note, new: Note) -> None:
     """For two notes that are both there already."""
-    _retire(planner, old, new.path)
+    retire(planner, old, new.path)
     reference, earlier = planner.reference_to(old.path), new.header.texts("metadata.supersedes", "supersedes")
     start = {} if new.field("valid_from") else {"valid_from": planner.today.isoformat()}
     planner.set_fields(new.path, {"supersedes": [*earlier, reference] if earlier else reference, **start})
 
 
-def _retire(planner: "Planner", old: Note, successor: str) -> None:
+def retire(planner: "Planner", old: Note, successor: str) -> None:
     if later := old.field("superseded_by"):
         raise MemfoldError("superseded", f"`{old.id}` is already superseded by {later}. Supersede that one.")
     old_title = planner.title_of(old)
     fields = planner.retirement(successor) | ({} if old.field("title") else {"title": old_title})
+    if (old.field("valid_until") or "9999") < planner.today.isoformat():
+        del fields["valid_until"]  # it had ended already
     planner.change.write(old.path, planner.with_fields(old, fields))
     planner.indexes.remove(old.path)
     planner.log("Update", old.path, old_title, "superseded")

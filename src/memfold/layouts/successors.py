@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def chain_from(planner: "Planner", row: Row) -> list[Row]:
     """The later versions of a fact, oldest first."""
     chain, resolver = [row], None
-    while (row.retired or row.valid_until) and (reference := _reference_in(planner, row)):
+    while (row.retired or row.valid_until) and (reference := named_successor(planner, row)):
         target, _, key = reference.strip("[]").partition("|")[0].partition("#^")
         is_path = not row.part and not reference.startswith("[[")
         resolver = resolver or planner.resolver()
@@ -30,7 +30,7 @@ def current_for(planner: "Planner", row: Row) -> str | None:
     return next((later.id for later in reversed(chain_from(planner, row))), None)
 
 
-def _reference_in(planner: "Planner", row: Row) -> str | None:
+def named_successor(planner: "Planner", row: Row) -> str | None:
     note = planner.change.note(row.path)
     if not row.part:
         return note.field("superseded_by")

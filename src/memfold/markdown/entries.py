@@ -10,7 +10,7 @@ from memfold.markdown.lines import LineCounter, first_sentence, line_start, next
 from memfold.markdown.note import Note
 from memfold.markdown.outline import plain_text
 
-_MARKER = re.compile(r"(?:^|\s+)\^([A-Za-z0-9-]+)[ \t]*(?=\r?$)", re.MULTILINE)
+_MARKER = re.compile(r"(?:^|(?<!\s)\s+)\^([A-Za-z0-9-]+)[ \t]*(?=\r?$)", re.MULTILINE)
 # A bold line on its own serves people as a heading.
 _LABEL = re.compile(r"\*\*([^*\n]+?):?\*\*:?\s*")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
@@ -18,7 +18,8 @@ _TITLE = re.compile(r"\*\*((?:\\.|[^*\\\n])+?):?\*\*")
 _RETRACTION = re.compile(r"Retracts entry `?([A-Za-z0-9-]+)")
 _UNTIL = re.compile(r"\((?:expires|until) (\d{4}-\d\d-\d\d)[);]")
 _SINCE = re.compile(r"\(since (\d{4}-\d\d-\d\d)[);]")
-_REMARK = re.compile(r"\((?:source:|expires|since) [^()]*\)|(?<!\S)#[^\W\d][\w/-]*")
+_REMARK = re.compile(r"\((?:source:|expires|since) (?:[^()]|\([^()]*\))*\)|(?<!\S)#[^\W\d][\w/-]*")
+_SUCCESSION = re.compile(r"\(since \d{4}-\d\d-\d\d; supersedes \[\[[^\]]+\]\]\)")
 _SUCCESSOR = re.compile(r"\(until \d{4}-\d\d-\d\d; superseded by \[\[([^\]]+)\]\]\)")
 
 
@@ -72,9 +73,17 @@ class Entry(NamedTuple):
         """Its source, dates and tags."""
         return _REMARK.findall(self.text)
 
-    def with_text(self, source: str, text: str) -> str:
-        """`source`, which is this entry's, with its bullet and another text."""
-        return (bullet[0] if (bullet := _BULLET.match(source)) else "") + text
+    @property
+    def bare_text(self) -> str:
+        return _REMARK.sub("", self.text).strip()
+
+    @property
+    def bullet(self) -> str:
+        return found[0] if (found := re.match(r" *(?:[-*+]|\d+[.)]) +", self.source)) else ""
+
+    def with_text(self, text: str, key: str | None) -> str:
+        """Its lines, with another text. A paragraph becomes a list item where that text would split it."""
+        return render_entry(text, key, self.bullet or "- " * ("\n\n" in text))
 
     @property
     def successor(self) -> str | None:
@@ -136,13 +145,18 @@ def render_entry(text: str, key: str | None = None, bullet: str = "- ") -> str:
 
 
 def with_remark(text: str, remark: str) -> str:
-    """On a line of its own after several, the last of which may close a code block."""
-    return text.strip() + ("\n\n" if "\n" in text.strip() else " ") + remark
+    """On a line of its own where either has several, which may open or close a code block."""
+    return (text.strip() + ("\n\n" if "\n" in text.strip() + remark else " ") + remark).rstrip()
 
 
 def superseding(old_id: str, day: date) -> str:
     """An entry has no header, so the link and the dates of a supersession are remarks in its text."""
     return f"(since {day}; supersedes [[{old_id}]])"
+
+
+def successions_in(text: str) -> list[str]:
+    """The remarks that `superseding` wrote."""
+    return _SUCCESSION.findall(text)
 
 
 def superseded(new_id: str, day: date) -> str:

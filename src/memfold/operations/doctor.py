@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from memfold.errors import MemfoldError
-from memfold.harnesses.status import installations
 from memfold.markdown.dates import utc_stamp
 from memfold.notices import counted, warn
 from memfold.operations.declaration import Result, operation
@@ -104,6 +103,8 @@ def _files(store: Store) -> Observations:
 
 
 def _harnesses() -> Observations:
+    from memfold.harnesses.status import installations  # it loads an editor for each kind of settings file
+
     found = installations()
     for harness, scope, path, state, detail in found:
         if state == "installed":

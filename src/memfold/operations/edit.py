@@ -1,17 +1,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated
 
-from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
-from memfold.layouts import remembering
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.markdown import body_edit
-from memfold.markdown.entries import with_remark
 from memfold.markdown.header_edit import parse_value, set_field, unset_field
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.scalars import Value
 from memfold.notices import warn
+from memfold.operations import superseding
 from memfold.operations.declaration import AllowSecret, Argument, DryRun, IfHash, NoteName, Reason, listed, operation
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
@@ -60,7 +58,7 @@ def edit(
         require_hash(planner, note, if_hash)
         text = editable_text(note.path, note.data)
         if supersedes is not None:
-            return _supersede(planner, find_note(store, planner.tables, supersedes), row)
+            return superseding.by_saved_fact(planner, find_note(store, planner.tables, supersedes), row)
         if row.part:
             if section is not None:
                 raise UsageError("bad-usage", "an entry has no sections. Leave out --section.")
@@ -82,25 +80,6 @@ def edit(
         return Outcome(note.path, "updated")
 
     return Written(**write(store, "edit", plan, dry_run=dry_run, allow_secret=allow_secret).report)
-
-
-def _supersede(planner: Planner, old: Row, new: Row) -> Outcome:
-    if old == new or new.key in planner.tables.ended(planner.today.isoformat()):
-        raise MemfoldError("superseded", f"only a current fact can supersede another, and `{new.id}` cannot. Name one.")
-    if any(not row.part and planner.reading.has_entries(row.path) for row in (old, new)) or (new.part and not old.part):
-        raise UsageError("bad-usage", "a note supersedes a note or an entry, and an entry only an entry.")
-    if not old.part:
-        remembering.supersede(planner, planner.change.note(old.path), planner.change.note(new.path))
-        return Outcome(new.path, "updated")
-
-    def succeed(remark: str) -> Outcome:
-        note = planner.change.note(new.path)
-        if new.part:
-            return planner.edit_entry(note, new.part, lambda text: with_remark(text, remark), {}, None)
-        planner.edit(note, body_edit.append(note.text, remark), f"supersedes {old.id}")
-        return Outcome(new.path, "updated")
-
-    return planner.supersede_entry(planner.change.note(old.path), old.part, succeed)
 
 
 def _assignments(given: Assignments) -> dict[str, Value]:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memfold.catalog import rows
 from memfold.catalog.rows import Row
@@ -13,6 +14,9 @@ from memfold.operations.declaration import NoteName
 from memfold.operations.store import Store
 from memfold.storage.history import History
 from memfold.storage.scope import Scope
+
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
 
 
 def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = False) -> Row:
@@ -43,6 +47,11 @@ def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = F
         if note_id(path) == id:
             raise MemfoldError("unreadable", problem)
     return _moved(store, tables, id, follow=reading)
+
+
+def require_one_fact(planner: "Planner", row: Row) -> None:
+    if not row.part and planner.reading.has_entries(row.path):
+        raise MemfoldError("many-facts", f"{row.path} holds many facts. Name one entry, as `recall` gives it.")
 
 
 def _entry(store: Store, tables: Tables, note: str, key: str, *, reading: bool) -> Row:

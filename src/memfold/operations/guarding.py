@@ -1,10 +1,11 @@
 """Keeping credentials out of memory, from where they would be replayed to every later agent."""
 
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from memfold.errors import MemfoldError
-from memfold.secrets import secrets_in
+from memfold.secrets import Secret, redacted, secrets_in
 from memfold.storage.change import Change
 from memfold.storage.scope import read_bounded
 
@@ -15,22 +16,33 @@ def refuse_secrets_in(text: str, place: str) -> None:
 
 
 def refuse_new_secrets(change: Change, *, names_new_files: bool) -> None:
-    """Only added lines count, so a note that already holds a secret can still be mended.
+    """Only what none of the changed files held counts, so a note with a secret can still be mended, moved or merged.
 
     A new file is named only on request, since its name may be made from the secret.
     """
+
+    def before(path: str) -> str:
+        return _text(change.original(path, limited=False))
+
+    @cache
+    def held() -> str:
+        return "\n".join(f"{edit.path}\n{before(edit.path)}" for edit in change.edits if edit.expected)
+
+    def new_in(text: str) -> list[Secret]:
+        return [secret for secret in secrets_in(text) if text[secret.start : secret.end] not in held()]
+
     for edit in change.edits:
-        if edit.content is None or (edit.moved_from and isinstance(edit.content, Path)):
+        if edit.content is None:
+            continue
+        for secret in () if edit.expected else new_in(edit.path):
+            raise _refusal(secret.kind, "the new file's name")
+        if edit.moved_from and isinstance(edit.content, Path):
             continue
         source = edit.moved_from or (edit.path if edit.expected else None)
-        old = _text(change.original(source, limited=False) if source else b"")
-        known = set(old.split("\n"))
-        added = "\n".join("" if line in known else line for line in _text(edit.content).split("\n"))
-        for secret in secrets_in(added):
-            if added[secret.start : secret.end] not in old:
-                raise _refusal(
-                    secret.kind, f"line {secret.line} of {edit.path if source or names_new_files else 'the note'}"
-                )
+        known = set(before(source).split("\n") if source else ())
+        for secret in new_in("\n".join("" if line in known else line for line in _text(edit.content).split("\n"))):
+            place = redacted(edit.path) if source or names_new_files else "the note"
+            raise _refusal(secret.kind, f"line {secret.line} of {place}")
 
 
 def _text(content: bytes | Path | None) -> str:
@@ -42,5 +54,5 @@ def _text(content: bytes | Path | None) -> str:
 
 
 def _refusal(kind: str, place: str) -> MemfoldError:
-    advice = "Say where it is kept instead. If it is no secret, memfold's commands take --allow-secret."
+    advice = "Say where it is kept instead. If it is no secret, the commands that take text have --allow-secret."
     return MemfoldError("secret", f"nothing was saved: {place} holds a secret ({kind}). {advice}")

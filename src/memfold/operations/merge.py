@@ -1,16 +1,13 @@
 import os
 from typing import Annotated
 
-from memfold.catalog.likeness import is_same_text
 from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import combining
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
-from memfold.markdown import body_edit
-from memfold.markdown.entries import entries_of
 from memfold.operations.declaration import AllowSecret, Argument, DryRun, NoteName, Reason, operation
-from memfold.operations.finding import find_note
+from memfold.operations.finding import find_note, require_one_fact
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, require_own, write
 
@@ -45,7 +42,7 @@ def merge(
             _require_current_fact(planner, row)
         why = reason or f"merged {gone.id} into {kept.id}"
         if gone.part:
-            return _merge_entry(planner, kept, gone, text, why)
+            return combining.merge_entry(planner, kept, gone, text, why)
         if kept.part:
             raise MemfoldError("bad-merge", f"an entry cannot hold a note. Pass --into {gone.id}.")
         combining.merge(planner, kept.path, gone.path, text, why)
@@ -56,32 +53,10 @@ def merge(
 
 def _require_current_fact(planner: Planner, row: Row) -> None:
     require_own(planner, row.path)
+    require_one_fact(planner, row)
     if row.key in planner.tables.ended(planner.today.isoformat()):
         raise MemfoldError("bad-merge", f"`{row.id}` is retired, and merging would make it current. Leave it be.")
     if planner.is_event(row.path, row.type):
         raise MemfoldError(
             "bad-merge", f"`{row.id}` is an event, and each stays on its own. Link them, or `forget` one."
         )
-    if not row.part and planner.reading.has_entries(row.path):
-        raise MemfoldError("many-facts", f"{row.path} holds many facts. Name one entry, as `recall` gives it.")
-
-
-def _merge_entry(planner: Planner, kept: Row, gone: Row, text: str | None, reason: str) -> Outcome:
-    """An entry's source and tags are remarks in its text, which a new text keeps."""
-    change = planner.change
-    [entry] = [each for each in entries_of(change.note(gone.path)) if each.key == gone.part]
-    planner.forget_entry(change.note(gone.path), entry.key, reason)
-    note = change.note(kept.path)
-    if not kept.part:
-        page = combining.with_new_text(planner, note, text) if text else body_edit.append(note.text, entry.text)
-        planner.edit(note, page, reason)
-        return Outcome(kept.path, "merged")
-    # With its twin above it gone, a repeated entry takes the twin's key.
-    key = kept.part if any(each.key == kept.part for each in entries_of(note)) else entry.key
-    [own] = [each for each in entries_of(note) if each.key == key]
-    remarks = " ".join(each for each in dict.fromkeys([*own.remarks, *entry.remarks]) if each not in (text or ""))
-    title = f"**{own.stated_title}:** " if own.stated_title else ""
-    both = own.text if is_same_text(own.text, entry.text) else f"{own.text} {entry.text}"
-    wanted = f"{title}{text.strip()} {remarks}".strip() if text else both
-    outcome = planner.edit_entry(note, key, lambda source: own.with_text(source, wanted), {}, reason)
-    return outcome._replace(action="merged")

@@ -6,25 +6,27 @@ from datetime import UTC, date, datetime
 from typing import Annotated, Any
 
 from memfold.catalog.likeness import Likeness, alike
-from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
-from memfold.markdown.entries import with_remark
-from memfold.markdown.folding import fold_case, name_key
+from memfold.markdown.folding import name_key
 from memfold.markdown.lines import one_line
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
+from memfold.operations import superseding
 from memfold.operations.declaration import AllowSecret, Argument, DryRun, Reason, operation
 from memfold.operations.filters import day_of, split_tags, visibility_of
 from memfold.operations.finding import find_note
 from memfold.operations.guarding import refuse_secrets_in
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, write
+from memfold.secrets import redacted
 from memfold.sources.keys import checked_key, file_stem
 from memfold.storage.scope import MAX_NOTE_BYTES
+from memfold.upkeep import repeats
 from memfold.upkeep.dates import relative_dates
+from memfold.upkeep.remedies import settling
 
 _MAX_LABEL = 1000
 _ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibility", "expires")
@@ -102,6 +104,8 @@ def remember(
 
     if not allow_secret:
         refuse_secrets_in(text, "the text")
+        for key in _ONE_LINE_FIELDS:  # a slug made from one would no longer be recognised
+            refuse_secrets_in(getattr(fact, key) or "", f"the {key}")
     likenesses: list[Likeness] = []
 
     def plan(planner: Planner) -> Outcome:
@@ -111,76 +115,31 @@ def remember(
         if not is_event and (dates := [f"“{found[0]}”" for found in relative_dates(fact.body())]):
             warn(f"{some_of(dates)} will not say when to a later reader. Today is {planner.today}; `edit` in the date.")
         if supersedes is not None:
-            return _supersede(planner, find_note(store, planner.tables, supersedes), fact, reason)
+            return superseding.by_new_fact(planner, find_note(store, planner.tables, supersedes), fact, reason)
         found = alike(store.own_catalog(), fact.text, fact.title, planner.today.isoformat(), planner.is_fact)
         likenesses[:] = [each for each in found if each.kind == "update" or not is_event]
         for same in (each.row for each in likenesses if each.kind == "same" and not overwrite):
-            if _adds_nothing(planner, same, fact):
+            if repeats.adds_nothing(planner, same, fact):
                 likenesses.clear()
                 return Outcome(same.path, "unchanged", entry=same.part)
             if planner.one_fact and not (fact.name or fact.title):  # only its fields are new
-                return planner.remember(fact._replace(name=same.id), overwrite=False, reason=reason, supersedes=None)
+                return repeats.add_fields(planner, same, fact, reason)
         return planner.remember(fact, overwrite=overwrite, reason=reason, supersedes=None)
 
     outcome, report = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
     return Remembered(
-        **report, similar=[_similar(store, outcome, each) for each in likenesses if each.row.id != outcome.id]
+        **report, similar=[_similar(store, outcome, text, each) for each in likenesses if each.row.id != outcome.id]
     )
 
 
-def _supersede(planner: Planner, old: Row, fact: Fact, reason: str | None) -> Outcome:
-    note = planner.change.note(old.path)
-    if not old.part:
-        return planner.remember(fact, overwrite=False, reason=reason, supersedes=note)
-    section = fact.section or (old.heading if fact.type in (None, old.type) else None)
-    fact = fact._replace(type=fact.type or old.type, section=section)
-
-    def succeed(remark: str) -> Outcome:
-        dated = fact._replace(text=with_remark(fact.text, remark))
-        return planner.remember(dated, overwrite=False, reason=reason, supersedes=None)
-
-    return planner.supersede_entry(note, old.part, succeed)
-
-
-def _adds_nothing(planner: Planner, row: Row, fact: Fact) -> bool:
-    """Whether all that was given beside the text is as this row has it."""
-    note = planner.change.note(row.path)
-    written = "\n".join(note.text.split("\n")[row.first_line :][: row.line_count]) if row.part else note.text
-    stated = [(fact.title, row.title), (fact.type, row.type), (fact.description, row.description)]
-    stated += [
-        (fact.visibility, note.field("visibility")),
-        (fact.expires, row.valid_until),
-        (fact.section, row.heading),
-    ]
-    is_elsewhere = (fact.scope or "local").lower() != "local" and not row.path.startswith(
-        planner.change.scope.reach.shared or "\0"
-    )
-    return (
-        all(given is None or name_key(given) == name_key(kept or "") for given, kept in stated)
-        and (
-            not fact.name
-            or name_key(fact.name) in map(name_key, (row.id, row.part or note.stem, note.field("name") or ""))
-        )
-        and all(text.strip() in written for text in (fact.source, fact.why, fact.how) if text)
-        and {fold_case(tag) for tag in fact.tags or ()} <= set(planner.tables.tags_of(row.key))
-        and all(note.header.tree.get(key) == value for key, value in fact.extra.items())
-        and not (is_elsewhere or fact.scope == "both")
-    )
-
-
-def _similar(store: Store, new: Outcome, likeness: Likeness) -> Similar:
-    old = likeness.row
-    words = ["merge", old.id, new.id, "--into", new.id if old.part and not new.entry else old.id]
-    if likeness.kind == "update":
-        words = ["edit", new.id, "--supersedes", old.id]
+def _similar(store: Store, new: Outcome, text: str, likeness: Likeness) -> Similar:
     named = [] if store.named_path is None else ["--store", str(store.root)]
-    kind = "update" if likeness.kind == "update" else "repeat"
     return Similar(
-        id=old.id,
-        title=old.title,
-        kind=kind,
-        evidence=likeness.evidence,
-        command=shlex.join(["memfold", *words, *named]),
+        id=likeness.row.id,
+        title=redacted(likeness.row.title),
+        kind="update" if likeness.kind == "update" else "repeat",
+        evidence=repeats.evidence_for(store.own_catalog(), likeness, text),
+        command=shlex.join(["memfold", *settling(likeness.kind, likeness.row, new.id), *named]),
     )
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from memfold.errors import MemfoldError
 from memfold.layouts.checks import engine
 from memfold.markdown.folding import note_id
+from memfold.notices import warn
 from memfold.operations.declaration import Argument, Result, listed, operation
 from memfold.operations.diagnosing import Codes, Diagnostic, Places, diagnostic_of, require_known, wanted
 from memfold.operations.store import Store
@@ -12,6 +13,8 @@ from memfold.operations.writing import planner_for
 from memfold.storage.settings import real_path
 from memfold.upkeep import review_rules
 from memfold.upkeep.verification import rules_against
+
+_OPTIONAL = {"missing-path": "--against", "missing-symbol": "--against", "dead-url": "--check-urls"}
 
 
 @dataclass(kw_only=True)
@@ -52,7 +55,9 @@ def review(
         *review_rules.wanted_rules(),
     ]
     codes = listed(code)
-    require_known([each for each in codes if each not in ("missing-path", "missing-symbol", "dead-url")], rules)
+    require_known([each for each in codes if each not in _OPTIONAL], rules)
+    for skipped in (each for each in codes if all(rule.code != each for rule in rules)):
+        warn(f"`{skipped}` was not checked, since it needs {_OPTIONAL[skipped]} here.")
     rules = [rule for rule in rules if not codes or rule.code in codes]
     found = wanted(store, planner.sweep, engine.run(engine.survey_of(planner), rules), listed(path))
     found.sort(key=lambda pair: rules.index(pair[0]))

@@ -77,8 +77,8 @@ def show(
     current = successors.current_for(planner, row)
     if current:
         warn(f"this is superseded. The current fact is `{current}`.")
-    elif successor := note.field("superseded_by"):
-        warn(f"this note is superseded by {successor}.")
+    elif (row.retired or row.valid_until) and (successor := successors.named_successor(planner, row)):
+        warn(f"this is superseded by {successor}, which is not there.")
     elif row.valid_until and row.valid_until <= store.today.isoformat():
         warn(f"this expired on {row.valid_until}.")
     elif row.key in planner.tables.stale(utc_stamp(planner.now)):

@@ -15,6 +15,7 @@ from memfold.markdown.note import Note
 from memfold.operations.declaration import Result
 from memfold.operations.guarding import refuse_new_secrets
 from memfold.operations.store import Store
+from memfold.secrets import redacted
 from memfold.storage import disk, patch
 from memfold.storage.areas import area_of
 from memfold.storage.change import Change
@@ -26,7 +27,7 @@ _ATTEMPTS = 3
 # The one operation that writes in the repository, beyond its store.
 SYNC_DOCS = "sync-docs"
 # These bring no text into the store that it did not hold, or have redacted what they bring.
-_REARRANGING = ("undo", "move", "forget", PURGE, "lint", "migrate", "capture", SYNC_DOCS, COUNT)
+_REARRANGING = ("undo", PURGE, "lint", "migrate", "capture", SYNC_DOCS, COUNT)
 
 
 @dataclass(kw_only=True)
@@ -179,7 +180,7 @@ def _diff(change: Change) -> str:
         before = change.original(edit.path, limited=False) if edit.expected else None
         hunks = patch.hunks_between(before, change.read(edit.path))
         files.append(patch.FileDiff(edit.path, before is not None, edit.content is not None, edit.moved_from, hunks))
-    return patch.render(files)
+    return redacted(patch.render(files))
 
 
 def require_hash(planner: Planner, note: Note, expected: str | None) -> None:

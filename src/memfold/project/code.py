@@ -18,6 +18,7 @@ from memfold.project.capturing import Capture, Captured
 from memfold.project.excerpts import as_text, link
 from memfold.project.managed import Block, namespaced
 from memfold.project.sections import NOTHING
+from memfold.storage.git import run_git
 from memfold.storage.scope import is_clutter
 
 _BLOCK = Block("CODE CONTEXT")
@@ -66,10 +67,10 @@ def _place_for(planner: Planner, path: str) -> str:
 
 def _files_under(repository: Path, path: str) -> list[str]:
     """Those that git does not ignore or, with no git, all that are not hidden."""
-    command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=", "ls-files", "-zco", "--exclude-standard", "--"]
     try:
-        listed = subprocess.run([*command, path], cwd=repository, capture_output=True, check=True, timeout=60).stdout
-        files = listed.decode(errors="replace").split("\0")
+        listed = run_git(repository, "--literal-pathspecs", "ls-files", "-zco", "--exclude-standard", "--", path)
+        listed.check_returncode()
+        files = listed.stdout.decode(errors="replace").split("\0")
     except (OSError, subprocess.SubprocessError):
         found = [repository / path, *(repository / path).rglob("*")]
         files = [file.relative_to(repository).as_posix() for file in found]

@@ -1,8 +1,6 @@
 """What git says about a checkout. Only plumbing is run, so no setting changes the output or starts a program."""
 
-import os
 import re
-import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +9,7 @@ from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
 from memfold.sources.keys import REPOSITORY
 from memfold.sources.records import ChangedFile
+from memfold.storage.git import run_git
 
 _REMOTE = re.compile(rf"(?:\w[\w+]*://)?(?:[^/]*@)?([\w.-]+)(?::\d+/|[:/])({REPOSITORY})", re.ASCII)
 _CHANGE_KINDS = {"A": "added", "D": "removed"}
@@ -69,11 +68,8 @@ def changed_files(checkout: Path, commits: list[Logged]) -> dict[str, list[Chang
 
 
 def _git(checkout: Path, *words: str, given: str = "") -> str:
-    # In a git hook these name the hook's repository, which need not be this one.
-    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
-    command = ["git", "-C", str(checkout), "-c", "core.fsmonitor=false", *words]
     try:
-        done = subprocess.run(command, input=given.encode(), capture_output=True, env=environment)
+        done = run_git(checkout, *words, given=given, patience=None)
     except OSError as error:
         raise MemfoldError(
             "git-failed", f"git cannot be run: {error.strerror}. Install it, or use --source-file."

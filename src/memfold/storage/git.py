@@ -14,19 +14,24 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
 
 
+def run_git(
+    folder: Path, *words: str, given: str = "", into: IO[bytes] | None = None, patience: int | None = _PATIENCE
+) -> subprocess.CompletedProcess[bytes]:
+    """For a caller that must tell a failure from an empty answer."""
+    return subprocess.run(
+        ["git", "-C", str(folder), "-c", "core.fsmonitor=", *words],
+        input=os.fsencode(given),
+        stdout=into or subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env={name: value for name, value in os.environ.items() if name not in _INHERITED} | _OFFLINE,
+        timeout=patience,
+    )
+
+
 def git(folder: Path, *words: str, given: str = "", into: IO[bytes] | None = None) -> str:
     """What git prints, as far as it gets. That is nothing where there is no repository, or no git."""
-    command = ["git", "-C", str(folder), "-c", "core.fsmonitor=", *words]
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED} | _OFFLINE
     try:
-        printed = subprocess.run(
-            command,
-            input=os.fsencode(given),
-            stdout=into or subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment,
-            timeout=_PATIENCE,
-        ).stdout
+        printed = run_git(folder, *words, given=given, into=into).stdout
     except subprocess.TimeoutExpired:
         warn(f"`git {words[0]}` took over {_PATIENCE} seconds in {folder} and was stopped, so findings may be missing.")
         return ""

@@ -30,7 +30,15 @@ from memfold.storage.settings import STORE_FILE, StoreSettings
 from memfold.storage.walk import Sweep
 
 # Each extra, and the modules that show it to be installed.
-_EXTRAS = {"semantic": ("onnxruntime", "tokenizers", "huggingface_hub", "numpy"), "pdf": ("pypdf",), "sql": ("duckdb",)}
+_EXTRAS = {
+    "semantic": ("onnxruntime", "tokenizers", "huggingface_hub", "numpy"),
+    "pdf": ("pypdf",),
+    "sql": ("duckdb",),
+    "web": ("igraph", "nh3", "starlette", "uvicorn"),
+    "opensearch": ("opensearchpy",),
+    "anthropic": ("anthropic",),
+    "langgraph": ("langgraph",),
+}
 
 
 class Observation(NamedTuple):

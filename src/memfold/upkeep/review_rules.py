@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from memfold.catalog.catalog import Catalog
@@ -12,12 +12,16 @@ from memfold.catalog.query import is_filler
 from memfold.catalog.rows import Row
 from memfold.catalog.terms import analyse
 from memfold.layouts.checks.engine import Finding, Rule, Survey, each, once
+from memfold.layouts.planner import Planner
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.folding import name_key, stem_of
 from memfold.markdown.lines import line_at, shorten
 from memfold.markdown.note import Note
 from memfold.notices import counted, some_of
+from memfold.secrets import redacted
 from memfold.upkeep.dates import relative_dates
+from memfold.upkeep.remedies import Command, replacing, settling
+from memfold.upkeep.repeats import evidence_for
 
 _NEARLY_FULL = 0.8
 _MUCH_LINKED = 3
@@ -38,7 +42,7 @@ def likeness_rules(catalog: Catalog) -> list[Rule]:
             every = alike_pairs(catalog, planner.today.isoformat(), planner.is_fact)
             found.append(sorted(every, key=lambda pair: -pair[1].score))
         for row, likeness in found[0]:
-            older, newer = sorted((row, likeness.row), key=lambda each: (each.date, each.first_line, each.id))
+            older, newer = sorted((row, likeness.row), key=partial(_age, planner))
             yield older, newer, likeness
 
     @once("contradiction", "warning", "If both cannot hold, let the true one supersede the other.")
@@ -46,23 +50,23 @@ def likeness_rules(catalog: Catalog) -> list[Rule]:
         for older, newer, likeness in pairs(survey):
             if likeness.kind == "update":
                 problem = f"it may contradict `{older.id}`: {_quoted(newer)} against {_quoted(older)}"
-                yield Finding(
-                    newer.path, _line_of(newer), problem, command=("edit", newer.id, "--supersedes", older.id)
-                )
+                yield Finding(newer.path, _line_of(newer), problem, command=settling(likeness.kind, older, newer.id))
 
     @once("duplicate", "warning", "`merge` them; --text rewords the result.")
     def duplicate(survey: Survey) -> Iterator[Finding]:
         for older, newer, likeness in pairs(survey):
             if likeness.kind != "update":
-                problem = f"it repeats `{older.id}` ({likeness.evidence}): {_quoted(newer)}"
-                yield Finding(newer.path, _line_of(newer), problem, command=merging(older, newer))
+                other = newer if likeness.row == older else older
+                evidence = evidence_for(catalog, likeness, catalog.text_of(other) or "")
+                problem = f"it repeats `{older.id}` ({evidence}): {_quoted(newer)}"
+                yield Finding(newer.path, _line_of(newer), problem, command=settling(likeness.kind, older, newer.id))
 
     return [contradiction, duplicate]
 
 
-def merging(older: Row, newer: Row) -> tuple[str, ...]:
-    """The older note has the links. An entry cannot hold a note."""
-    return "merge", older.id, newer.id, "--into", (newer if older.part and not newer.part else older).id
+def _age(planner: Planner, row: Row) -> tuple[str, int, int]:
+    """Dates are coarse, so between two of one date the files' own times decide."""
+    return row.date, planner.change.scope.locate(row.path).stat().st_mtime_ns, row.first_line
 
 
 def _line_of(row: Row) -> int:
@@ -70,7 +74,7 @@ def _line_of(row: Row) -> int:
 
 
 def _quoted(row: Row) -> str:
-    return f"“{shorten(row.description or row.title, 90)}”"
+    return f"“{shorten(redacted(row.description or row.title), 90)}”"
 
 
 def _current(survey: Survey) -> list[Row]:
@@ -123,14 +127,18 @@ def stale(survey: Survey) -> Iterator[Finding]:
             yield Finding(row.path, 1, problem, command=("forget", row.id))
 
 
-@each("note", "relative-date", "warning", "Write the date out.")
+@each("note", "relative-date", "warning", "Write the date out. The command adds the day of the file's last change.")
 def relative_date(survey: Survey, note: Note) -> Iterator[Finding]:
-    is_read_as_fact = survey.planner.one_fact or survey.planner.reading.has_entries(note.path)
-    for found in relative_dates(note.body) if is_read_as_fact and _is_current_fact(survey, note) else ():
-        line = line_at(note.text, note.header.body_start + found.start())
-        command = ("edit", note.id, "--replace", found[0], "YYYY-MM-DD")
-        yield Finding(note.path, line, f"“{found[0]}” no longer says when", command=command)
+    planner, start = survey.planner, note.header.body_start
+    is_read_as_fact = planner.one_fact or planner.reading.has_entries(note.path)
+    row = planner.tables.at(note.path) if is_read_as_fact and _is_current_fact(survey, note) else None
+    if not row:
         return
+    for found in relative_dates(note.body):
+        dated = f"{found[0]} (as of {row.day})"
+        command = replacing(note.id, note.text, start + found.start(), start + found.end(), dated)
+        line = line_at(note.text, start + found.start())
+        yield Finding(note.path, line, f"“{found[0]}” no longer says when", command=command or ())
 
 
 @each("note", "several-facts", "warning", "`remember` each on its own, and then `forget` this one.")
@@ -204,7 +212,7 @@ def wanted_rules() -> list[Rule]:
                 sources.setdefault(note.path, link.start)
         yield from ()
 
-    @once("wanted-note", "info", "Write it, if there is something to say.")
+    @once("wanted-note", "info", "Write it, if there is something to say. `remember -` reads standard input.")
     def report(survey: Survey) -> Iterator[Finding]:
         least = _MUCH_LINKED - survey.planner.one_fact
         for name, sources in sorted(linking.values(), key=lambda each: (-len(each[1]), each[0])):
@@ -212,6 +220,12 @@ def wanted_rules() -> list[Rule]:
                 path, offset = next(iter(sources.items()))
                 problem = f"`{name}` is not written, and {counted(len(sources), 'note')} link to it"
                 line = line_at(survey.planner.change.note(path).text, offset)
-                yield Finding(path, line, problem, command=("remember", "TEXT", "--name", name))
+                yield Finding(path, line, problem, command=_writing(survey.planner, name))
 
     return [gather, report]
+
+
+def _writing(planner: Planner, name: str) -> Command:
+    """Where a fact takes a tier, only some types make a note. Where `remember` keeps no name, it cannot help."""
+    type = ("--type", "domain") if planner.routes else ()
+    return ("remember", "-", "--name", name, *type) if planner.matches_names else ()

@@ -11,7 +11,6 @@ from memfold.catalog.rows import Row
 from memfold.catalog.tables import Filter
 from memfold.errors import MemfoldError
 from memfold.layouts.checks.engine import Finding, Rule, Survey, once
-from memfold.markdown.body_edit import replace_once
 from memfold.markdown.folding import name_key
 from memfold.markdown.lines import LineCounter
 from memfold.markdown.note import Note
@@ -19,6 +18,7 @@ from memfold.notices import with_progress
 from memfold.storage.scope import read_bounded
 from memfold.upkeep.mentions import Mention, mentions_in
 from memfold.upkeep.missing import Lost, Project
+from memfold.upkeep.remedies import replacing
 
 # These tell what happened on some day, and stay true when the code moves on.
 _RECORDS = ("daily", "event", "issue capsule", "source snapshot", "weekly")
@@ -130,16 +130,6 @@ def _texts_of(survey: Survey, rows: list[Row]) -> Iterator[tuple[Row, Note]]:
 
 
 def _replacement(survey: Survey, claim: _Claim, new: str) -> tuple[str, ...] | None:
-    """`edit` wants text that occurs once, so a path that is repeated takes some of its surroundings along."""
-    start = claim.mention.start
-    end = start + len(claim.mention.name)
-    for _, note in _texts_of(survey, [claim.row]):
-        text = note.text
-        for margin in (0, 4, 12, 40, 120):
-            before = text[max(start - margin, 0) : start].rpartition("\n")[2].lstrip("- ")
-            after = re.split(r"[\r\n]| \^", text[end : end + margin])[0]
-            change = before + claim.mention.name + after, before + new + after
-            with suppress(MemfoldError):
-                if replace_once(text, *change) == text[:start] + new + text[end:]:
-                    return "edit", claim.row.id, "--replace", *change
-    return None
+    start, end = claim.mention.start, claim.mention.start + len(claim.mention.name)
+    commands = (replacing(claim.row.id, note.text, start, end, new) for _, note in _texts_of(survey, [claim.row]))
+    return next(commands, None)

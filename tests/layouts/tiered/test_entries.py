@@ -116,8 +116,9 @@ def test_a_stale_hash_is_refused(workspace, folder):
 
 
 def test_superseding_replaces_the_entry(workspace, read):
-    workspace({"MEMORY.md": FACTS}).remember("Cones are in the loft.", supersedes="MEMORY#^cones")
-    assert read("MEMORY.md") == FACTS.replace("- Cones are in bin 4. ^cones\n", "") + "- Cones are in the loft.\n"
+    workspace({"MEMORY.md": FACTS}).remember("Cones are in the loft.", name="loft", supersedes="MEMORY#^cones")
+    new = "- Cones are in the loft. (since 2031-03-04; supersedes [[memory/99-archive/2031-10-memory#^cones]]) ^loft\n"
+    assert read("MEMORY.md") == FACTS.replace("- Cones are in bin 4. ^cones\n", "") + new
 
 
 def test_tags_source_and_expiry_are_in_the_text(memory, clock):

@@ -52,5 +52,6 @@ def test_a_month(memory, folder, clock, read):
     sizes = {path.name: len(contents(path)) for path in (folder / "memory").iterdir() if contents(path)}
     assert sizes == {"00-home": 1, "20-domains": 4, "30-decisions": 4, "60-daily": 7, "70-weekly": 4, "99-archive": 22}
     assert ids(memory.recall("bowls").hits) == ["memory/20-domains/bowls", "memory/70-weekly/2029-51"]
-    assert ids(memory.recall("quote", archived=True).hits) == ["memory/99-archive/2029-51-memory"]
+    [archived] = ids(memory.recall("quote", archived=True).hits)
+    assert archived.startswith("memory/99-archive/2029-51-memory#^")
     assert memory.lint().diagnostics == []

@@ -5,14 +5,16 @@ from collections.abc import Callable, Collection, Iterable
 from datetime import date
 from typing import TYPE_CHECKING
 
+from memfold.catalog.sameness import is_same_text
 from memfold.errors import MemfoldError
 from memfold.layouts import naming, sections
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
+from memfold.layouts.remembering import warn_if_replaced
 from memfold.layouts.tiered import STATE
 from memfold.layouts.tiered.weeks import Week
 from memfold.markdown import body_edit
-from memfold.markdown.entries import Entry, entries_of, key_from, own_marker, render_entry
+from memfold.markdown.entries import Entry, entries_of, key_from, own_marker, render_entry, successions_in, with_remark
 from memfold.markdown.folding import name_key, note_id
 from memfold.markdown.lines import newline_of, one_line, with_newline
 from memfold.markdown.links import escape_label
@@ -118,22 +120,21 @@ def promote(planner: "TieredPlanner", fact: Fact, kind: str, section: str | None
     path = planner.workspace.memory
     before = planner.change.text(path) or BLANK
     text, key = text_of(fact), key_of(fact)
-    for entry in entries_of(Note(path, before.encode())):
-        is_named = key and (
-            entry.key == key or (not fact.name and name_key(entry.stated_title or "") == name_key(str(fact.title)))
+    note = Note(path, before.encode())
+    entries = entries_of(note)
+    for entry in entries if key else ():
+        if entry.key == key or (not fact.name and name_key(entry.stated_title or "") == name_key(str(fact.title))):
+            return _update(planner, note, entry, fact, kind)
+    for entry in () if key else entries:
+        is_in_place = (
+            name_key(entry.heading or "") == name_key(section)
+            if section
+            else _is_state(planner, entry.heading) == (kind == "state")
         )
-        if is_named and fact.name and not fact.title and entry.stated_title:
-            text = text_of(fact._replace(title=entry.stated_title))
-        if one_line(entry.text) == one_line(entry._replace(source=render_entry(text)).text):
+        if is_in_place and _says(entry, text):
             return Outcome(path, "unchanged", entry=entry.key)
-        if is_named:
-            if _is_state(planner, entry.heading) != (kind == "state"):
-                message = f"an entry under `{entry.heading}` has that name. Choose another, or `forget` it first."
-                raise MemfoldError("exists", message)
-            if "\n" in entry.text:
-                warn(f"all the lines of `{entry.title}` were replaced. `undo` brings them back.")
-            written = render_entry(text, entry.key if entry.is_marked else key, _bullet_of(entry))
-            return rewrite(planner, Note(path, before.encode()), entry, written)
+    if not key and successions_in(text):  # the old entry links to it, whatever it comes to say
+        key = key_from(text)
     if kind == "state" and section and not _is_state(planner, section):
         warn(f"`{section}` does not read as a heading for state, so `list --type state` will not give this item.")
     pattern, title = _SECTIONS.get(kind) or (rf"\b{kind}s?\b", f"{kind.capitalize()}s".replace("Researchs", "Research"))
@@ -144,12 +145,28 @@ def promote(planner: "TieredPlanner", fact: Fact, kind: str, section: str | None
     return Outcome(path, "created", entry=key or _added_key(path, before, after))
 
 
+def _update(planner: "TieredPlanner", note: Note, entry: Entry, fact: Fact, kind: str) -> Outcome:
+    """A correction keeps the entry's title, and its place in a line of facts that superseded each other."""
+    text = text_of(fact._replace(title=fact.title or entry.stated_title))
+    text = with_remark(text, " ".join(each for each in successions_in(entry.text) if each not in text))
+    if _says(entry, text):
+        return Outcome(note.path, "unchanged", entry=entry.key)
+    if _is_state(planner, entry.heading) != (kind == "state"):
+        message = f"an entry under `{entry.heading}` has that name. Choose another, or `forget` it first."
+        raise MemfoldError("exists", message)
+    if "\n" in entry.text:
+        warn(f"all the lines of `{entry.title}` were replaced. `undo` brings them back.")
+    else:
+        warn_if_replaced(entry.bare_text.removeprefix(f"**{entry.stated_title}:** "), fact)
+    return rewrite(planner, note, entry, entry.with_text(text, entry.key if entry.is_marked else key_of(fact)))
+
+
+def _says(entry: Entry, text: str) -> bool:
+    return is_same_text(entry.text, entry._replace(source=render_entry(text)).text)
+
+
 def _is_state(planner: "TieredPlanner", heading: str | None) -> bool:
     return planner.reading.type_of_entry(planner.workspace.memory, heading or "") == "state"
-
-
-def _bullet_of(entry: Entry) -> str:
-    return bullet[0] if (bullet := re.match(r" *(?:[-*+]|\d+[.)]) +", entry.source)) else ""
 
 
 def reworded(entry: Entry, reword: Callable[[str], str]) -> str:
@@ -160,10 +177,12 @@ def reworded(entry: Entry, reword: Callable[[str], str]) -> str:
     old = source.removesuffix(tail)
     known = set(old.split("\n"))
     first, *rest = reword(old).split("\n")
-    indent = " " * len(_bullet_of(entry))
+    indent = " " * len(entry.bullet)
     lines = [first, *(line if line in known or line[:1] in " \t" else indent + line for line in rest)]
     lines[-1 if "\n" in old else 0] += tail
-    return "\n".join(lines)
+    new = entry._replace(source="\n".join(lines))
+    keeps_its_id = entry.is_marked or successions_in(new.source)
+    return entry.with_text(new.text, entry.key) if keeps_its_id and not new.is_marked else new.source
 
 
 def archive_of(planner: "TieredPlanner", week: Week) -> str:

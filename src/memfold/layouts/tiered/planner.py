@@ -3,6 +3,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import timedelta
 from functools import cached_property
 
+from memfold.catalog import rows
+from memfold.catalog.sameness import is_same_text
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import naming
 from memfold.layouts.arrival import Arrival, joined
@@ -60,6 +62,9 @@ class TieredPlanner(Planner):
         own = self.change.scope.reach.only[1:]  # the vault and the shared folder
         return is_memory(path) or path.startswith(own) or path == ".memfold.toml"
 
+    def is_event(self, path: str | None, type: str | None) -> bool:
+        return super().is_event(path, type) or _tier_of(path or "")[0] in ("daily", "weekly")
+
     def may_relink(self, path: str) -> bool:
         return self.may_change(path) and not is_daily(path)
 
@@ -100,15 +105,25 @@ class TieredPlanner(Planner):
             and not str(fact.name).startswith("/")
         ):
             raise MemfoldError("bad-name", "--type chooses the folder here. Drop the folder from --name.")
-        outcome = super().remember(
-            fact._replace(type=kind, scope=scope), overwrite=overwrite, reason=reason, supersedes=supersedes
-        )
+        fact = fact._replace(type=kind, scope=scope)
+        twin = None if supersedes else self._twin_of(fact)
+        outcome = twin or super().remember(fact, overwrite=overwrite, reason=reason, supersedes=supersedes)
         if scope == "both":  # one canonical note, and a pointer to it
             label = self.title_of(self.change.note(outcome.path)).translate(str.maketrans("[]|", "()/"))
             entry_files.promote(
                 self, Fact(f"Uphold {self.reference_to(outcome.path)[:-2]}|{label}]]."), "fact", fact.section
             )
         return outcome
+
+    def _twin_of(self, fact: Fact) -> Outcome | None:
+        """A checkpoint gives bare texts, and may well give the same ones again."""
+        if fact != Fact(fact.text, type=fact.type, scope=fact.scope, section=fact.section):
+            return None
+        ended = self.tables.ended(self.today.isoformat())
+        for row in self.tables.named(str(fact.completed().title), [rows.TITLE], ended):
+            if self.may_update(row.path, fact) and is_same_text(self.change.note(row.path).body, fact.text):
+                return Outcome(row.path, "unchanged")
+        return None
 
     def _require_shareable(self, kind: str) -> None:
         if kind in ("state", "daily", "weekly", "archive", "home"):

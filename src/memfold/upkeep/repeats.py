@@ -1,0 +1,60 @@
+"""What `remember` does with a text that the store has already, or nearly."""
+
+from memfold.catalog.catalog import Catalog
+from memfold.catalog.likeness import Likeness
+from memfold.catalog.rows import Row
+from memfold.layouts.combining import header_tags
+from memfold.layouts.fact import Fact
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Planner
+from memfold.markdown.folding import fold_case, name_key
+from memfold.secrets import secrets_in
+
+
+def adds_nothing(planner: Planner, row: Row, fact: Fact) -> bool:
+    """Whether all that was given beside the text is as this row has it."""
+    note = planner.change.note(row.path)
+    written = "\n".join(note.text.split("\n")[row.first_line :][: row.line_count]) if row.part else note.text
+    stated = [(fact.title, row.title), (fact.type, row.type), (fact.description, row.description)]
+    stated += [
+        (fact.visibility, note.field("visibility")),
+        (fact.expires, row.valid_until),
+        (fact.section, row.heading),
+    ]
+    is_elsewhere = (fact.scope or "local").lower() != "local" and not row.path.startswith(
+        planner.change.scope.reach.shared or "\0"
+    )
+    return (
+        all(given is None or name_key(given) == name_key(kept or "") for given, kept in stated)
+        and (
+            not fact.name
+            or name_key(fact.name) in map(name_key, (row.id, row.part or note.stem, note.field("name") or ""))
+        )
+        and all(text.strip() in written for text in (fact.source, fact.why, fact.how) if text)
+        and {fold_case(tag) for tag in fact.tags or ()} <= set(planner.tables.tags_of(row.key))
+        and all(note.header.tree.get(key) == value for key, value in fact.extra.items())
+        and not (is_elsewhere or fact.scope == "both")
+    )
+
+
+def add_fields(planner: Planner, row: Row, fact: Fact, reason: str | None) -> Outcome:
+    """The caller did not name this note, and may not know of it, so it loses no tag, source or text."""
+    note = planner.change.note(row.path)
+    sources = note.header.texts("metadata.source", "source")
+    if sources and fact.source and fact.source not in sources:
+        planner.set_fields(note.path, {"source": [*sources, fact.source]})
+    known = set(map(fold_case, note.tags))
+    new_tags = [tag for tag in fact.tags or () if fold_case(tag) not in known]
+    fact = fact._replace(
+        text=fact.text if fact.why or fact.how else note.body,
+        name=row.id,
+        tags=header_tags(note) + new_tags if new_tags else None,
+        source=None if sources else fact.source,
+    )
+    return planner.remember(fact, overwrite=False, reason=reason, supersedes=None)
+
+
+def evidence_for(catalog: Catalog, likeness: Likeness, other_text: str) -> str:
+    """The evidence quotes single words, in which a secret could no longer be told from the rest."""
+    texts = (catalog.text_of(likeness.row) or "", other_text)
+    return "not quoted, since one holds a secret" if any(map(secrets_in, texts)) else likeness.evidence
