@@ -103,7 +103,8 @@ def graph(
     if row and row.reserved:
         raise MemfoldError("reserved", f"{row.path} is the store's index or log, which is not drawn. Name a note.")
     if not (known := _maps.get(catalog)) or known.state != catalog.state:
-        known = _maps[catalog] = _Map(catalog.state, Connections(catalog, store.source))
+        connections = Connections(catalog, store.source, known.connections.readings if known else {})
+        known = _maps[catalog] = _Map(catalog.state, connections)
     centre = note_id(row.path) if row else None
     points = known.points_of(known.around(centre, depth)) if centre else known.whole
     ended = set(catalog.tables.ended(store.today.isoformat()))

@@ -13,6 +13,8 @@ Point = tuple[float, float]
 _LARGEST_CLUSTER = 600
 # The radius of the room that one node gets.
 _ROOM = 24
+# Screens are wider than they are tall.
+_WIDENING = 1.45
 # igraph has one random generator for the whole process.
 _seeded = threading.Lock()
 
@@ -25,10 +27,10 @@ def place(count: int, edges: Sequence[tuple[int, int]]) -> list[Point]:
         igraph.set_random_number_generator(random.Random(0))
         try:
             clusters = sorted(_clusters(whole), key=len, reverse=True)
-            radii = [_ROOM * math.sqrt(len(members)) * (1.5 if members[1:] else 0.7) for members in clusters]
+            radii = [_ROOM * len(members) ** 0.65 for members in clusters]
             for members, radius, (x, y) in zip(clusters, radii, _in_rings(radii), strict=True):
                 for member, (across, down) in zip(members, _in_unit_disc(whole, members), strict=True):
-                    points[member] = x + across * (radius - _ROOM), y + down * (radius - _ROOM)
+                    points[member] = _WIDENING * (x + across * (radius - _ROOM)), y + down * (radius - _ROOM)
         finally:
             igraph.set_random_number_generator(random)
     return points
@@ -48,10 +50,12 @@ def _in_unit_disc(whole: igraph.Graph, members: list[int]) -> list[Point]:
         return [(0, 0)]
     cluster = whole.induced_subgraph(members)
     # The first spaces nodes evenly, but is too slow for many.
-    found = cluster.layout_kamada_kawai() if len(members) <= 200 else cluster.layout_fruchterman_reingold(niter=150)
+    found = cluster.layout_kamada_kawai() if len(members) <= 200 else cluster.layout_fruchterman_reingold(niter=100)
     found.center()
     reach = max(math.hypot(x, y) for x, y in found) or 1
-    return [(x / reach, y / reach) for x, y in found]
+    # A few long tails would leave the crowded middle no room, so it is spread outward.
+    spreads = ((math.hypot(x, y) / reach or 1) ** -0.3 / reach for x, y in found)
+    return [(x * spread, y * spread) for (x, y), spread in zip(found, spreads, strict=True)]
 
 
 def _in_rings(radii: Sequence[float]) -> Iterator[Point]:
@@ -61,14 +65,14 @@ def _in_rings(radii: Sequence[float]) -> Iterator[Point]:
     yield 0, 0
     edge, done = radii[0], 1
     while done < len(radii):
-        ring, arcs, used = edge + radii[done], list[float](), 0.0
+        arcs, used = list[float](), 0.0
         for radius in radii[done:]:
-            arc = 2 * math.asin(radius / ring)
+            arc = 2 * math.asin(radius / (edge + radius))
             if (used := used + arc) > math.tau:
                 break
             arcs.append(arc)
         gap, angle = (math.tau - sum(arcs)) / len(arcs), -arcs[0] / 2
-        for arc in arcs:
-            yield ring * math.cos(angle + arc / 2), ring * math.sin(angle + arc / 2)
+        for arc, radius in zip(arcs, radii[done:], strict=False):
+            yield (edge + radius) * math.cos(angle + arc / 2), (edge + radius) * math.sin(angle + arc / 2)
             angle += arc + gap
-        edge, done = ring + radii[done], done + len(arcs)
+        edge, done = edge + 2 * radii[done], done + len(arcs)

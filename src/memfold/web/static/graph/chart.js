@@ -2,6 +2,8 @@
 
 const DASHES = { link: [], field: [], cites: [2, 3], scoped_to: [6, 4], supersedes: [] };
 const MOST_LABELS = 70;
+// These are written even over other nodes.
+const FIRST_LABELS = 10;
 const CROWD = 1500;
 
 export class Chart {
@@ -175,18 +177,22 @@ export class Chart {
     }
   }
 
-  /** As many as fit without touching. */
+  /** As many as fit without touching, each below its node or else above it. */
   #drawLabels(nodes, inks) {
     const { pen } = this;
     const taken = [];
-    Object.assign(pen, { font: `500 12px ${inks.font}`, textAlign: "center", lineJoin: "round", lineWidth: 4 });
-    Object.assign(pen, { fillStyle: inks.text, strokeStyle: inks.paper, globalAlpha: 0.9 });
-    for (const node of nodes.slice(0, nodes.length > CROWD ? 12 : MOST_LABELS)) {
+    Object.assign(pen, { font: `500 12px ${inks.font}`, textAlign: "center", textBaseline: "middle" });
+    Object.assign(pen, { fillStyle: inks.text, strokeStyle: inks.paper, globalAlpha: 0.9, lineJoin: "round", lineWidth: 4 });
+    for (const node of nodes.slice(0, nodes.length > CROWD ? FIRST_LABELS : MOST_LABELS)) {
       const text = node.label.length > 28 ? `${node.label.slice(0, 27).trimEnd()}…` : node.label;
       const half = pen.measureText(text).width / 2 + 5;
       const x = Math.min(Math.max(node.left, half), this.width - half);
-      const y = node.top + this.#radius(node) + (node === this.centre ? 19 : 15);
-      if (taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 17)) continue;
+      const reach = this.#radius(node) + (node === this.centre ? 15 : 11);
+      const touches = (y) => taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 17);
+      const covers = (y) => nodes.some((other) => Math.abs(other.left - x) < half && Math.abs(other.top - y) < 9);
+      const free = [node.top + reach, node.top - reach].filter((y) => !touches(y));
+      const y = free.find((each) => !covers(each)) ?? (taken.length < FIRST_LABELS ? free[0] : undefined);
+      if (y === undefined) continue;
       taken.push({ x, y, half });
       pen.strokeText(text, x, y);
       pen.fillText(text, x, y);

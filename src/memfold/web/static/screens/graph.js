@@ -22,6 +22,7 @@ function drawn({ id, nodes, edges, warnings: said }, params, signal) {
   if (!notes.length) return empty("graph", "Nothing to draw yet", "Notes and the links between them will appear here.");
   const by = params.by ?? (notes.filter((node) => node.type).length * 2 < notes.length ? "folder" : "type");
   for (const node of nodes) Object.assign(node, groupOf(node, by));
+  if (innerHeight > innerWidth) for (const node of nodes) [node.x, node.y] = [node.y, node.x];
   const centre = nodes.find((node) => node.id === id);
   const canvas = h("canvas", { tabindex: 0, role: "img", "aria-label": "The graph. Arrow keys pan, and + and - zoom." });
   const chart = new Chart(canvas, nodes, edges, centre, signal);
@@ -57,7 +58,7 @@ function drawn({ id, nodes, edges, warnings: said }, params, signal) {
 function groupOf({ id, kind, type }, by) {
   if (kind !== "note") return { group: kind === "scope" ? "scopes" : "cited sources", colour: NO_COLOUR };
   const name = by === "type" ? type : id.split("/").at(-2);
-  return { group: name || `no ${by}`, colour: colourOf(name) };
+  return { group: name || `no ${by}`, colour: colourOf(name, by) };
 }
 
 /** A scope or a source has no page, so it leads to the notes that name it. */

@@ -18,6 +18,9 @@ export async function note({ id, params, signal }) {
   if (page.id !== id) rewrite(noteLink(page.id, params));
   document.title = `${page.title} · memfold`;
   const latest = page.later.at(-1);
+  const body = prose(page, params.at);
+  // A description that was taken from the first sentence would only repeat it.
+  const lead = !body.textContent.trim().startsWith(page.description.replace(/…$/, "")) && page.description;
   const [file, entry] = page.id.split("#^");
   return [
     h("div.bar", h("span.id", entry ? [h("a", { href: noteLink(file) }, file), ` #^${entry}`] : page.id), actions(page)),
@@ -26,10 +29,10 @@ export async function note({ id, params, signal }) {
       page.status in STATUSES && notice("warning", STATUSES[page.status],
         latest && ["What holds now is ", h("a", { href: noteLink(latest.id) }, latest.title), "."]),
       h("h1", page.title),
-      page.description && h("p.lead", page.description),
+      lead && h("p.lead", lead),
       h("div.facts", typeBadge(page.type), day(page.date),
         page.tags.map((tag) => h("a.pill", { href: link("search", { tag }) }, `#${tag}`))),
-      prose(page, params.at)),
+      body),
     h("aside", { "aria-label": "About this note" },
       versions(page),
       fields(page.fields.filter(({ name }) => !SHOWN_ABOVE.test(name))),
