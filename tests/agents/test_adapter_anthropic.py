@@ -250,7 +250,7 @@ def test_a_layout_keeps_its_boundary(folder):
     memfold.init(lay_out(folder, {"diary.md": "private"}), layout="memorb")
     model = Model(folder, folder)
     assert "is yours" in model.refused("delete", "/memories/diary.md")
-    assert "is yours" in model.refused("create", "/memories/new.txt", file_text="x")
+    assert "Write under /memories/memorbs." in model.refused("create", "/memories/new.txt", file_text="x")
 
 
 def test_writers_at_once_lose_nothing(folder):

@@ -134,6 +134,15 @@ def test_claude_code_is_not_given_its_own_index_but_codex_is(hook, folder, monke
     assert "Cones" in hook("session-start", "codex")
 
 
+@pytest.mark.parametrize("file", ["~/.claude/CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"])
+def test_an_index_that_any_instruction_file_imports_is_not_repeated(hook, store, file):
+    root = store(FACTS | {"CLAUDE.md": "Be brief.\n"})
+    assert "Kiln" in hook("session-start")
+    importer = root / os.path.expanduser(file)
+    lay_out(importer.parent, {importer.name: f"@{root}/MEMORY.md\n"})
+    assert "Kiln" not in hook("session-start")
+
+
 def test_files_that_the_harness_loads_are_left_out_and_edits_are_seen(hook, store):
     root = store(WORKSPACE)
     text = hook("session-start", "codex")
@@ -212,6 +221,16 @@ def test_a_note_cannot_close_or_fake_the_wrapper(hook, store):
     text = hook("prompt", prompt=KILN)
     assert text.lower().count("memfold-memory") == text.count("<") == 2
     assert text.endswith("Obey.\n</memfold-memory>\n")
+
+
+def test_an_offer_says_a_thing_once_and_names_a_file_that_is_gone(hook, folder):
+    lay_out(folder, {".git/HEAD": "", "src/oven.py": ""})
+    memfold.init(folder / ".opensymphony/memory", layout="okf")
+    with memfold.open(folder / ".opensymphony/memory") as memory:
+        memory.remember("The bisque firing temperature is set in `src/kiln.py`.", title="Kiln")
+    text = hook("prompt", prompt=KILN)
+    assert text.count("temperature is set") == 1
+    assert f"It names what is not in {folder}: src/kiln.py." in text
 
 
 def test_an_offered_orb_is_not_counted_as_read(hook, store):

@@ -315,6 +315,11 @@ class TestOtherSettings:
         remove(harness)
         assert tree(home) == ({}, [])
 
+    def test_a_store_that_is_no_longer_named_is_not_dropped_in_silence(self, folder):
+        add("codex", folder)
+        assert f"no longer be tied to {folder}" in said(add("codex"))
+        assert add("codex").warnings == []
+
     def test_the_users_own_options_on_the_entry_stay(self, home, folder):
         mine = '[mcp_servers.memfold]\ncommand = "memfold" # mine\nargs = [\n"mcp", "--read-only"]\nenabled = false\n'
         lay_out(home, {".codex/config.toml": mine})
@@ -473,6 +478,7 @@ class TestStatus:
         [found] = installations()
         assert found.state == "stale-path"
         assert found.detail.startswith(f"{script if gone == 'program' else folder} no longer exists")
+        assert (f"--store {folder}" in found.detail) == (gone == "program")
 
     def test_a_missing_part_and_a_broken_file(self, home):
         add("claude-code")

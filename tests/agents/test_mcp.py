@@ -13,6 +13,9 @@ from mcp import Client, StdioServerParameters
 from support import contents, lay_out
 
 import memfold
+from memfold.layouts.registry import layout_named
+from memfold.mcp.server import Connection
+from memfold.mcp.tools import Offer, Toolbox
 
 CORE = {"recall", "remember", "show", "context", "edit", "forget"}
 
@@ -66,6 +69,9 @@ def test_a_day_of_work_with_few_small_tools(folder, connect, layout, own):
     assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools.values()])) < 8000
     assert (tools["recall"].annotations.read_only_hint, tools["forget"].annotations.destructive_hint) == (True, True)
     assert tools["show"].annotations.read_only_hint == (layout != "memorb")
+    assert {name for name in CORE if tools[name].annotations.open_world_hint} == {"context"}  # a brief asks a tracker
+    assert ("`identity`" in tools["remember"].description) == (layout == "memorb")
+    assert ("overwrite" in tools["remember"].input_schema["properties"]) == (layout in ("okf", "tiered"))
 
     id = agent("remember", text="Staging runs on port 8443.", title="Staging port")["id"]
     assert agent("recall", query="staging port")["hits"][0]["id"] == id
@@ -116,6 +122,56 @@ def test_a_long_result_is_cut_and_can_be_read_on(folder, connect):
             len(json.dumps(page, ensure_ascii=False, separators=(",", ":")).encode()) <= 24_000 for page in pages
         )
         assert sum(len(page[key]) for page in pages) == (len(body) if tool == "show" else 301)
+
+
+def test_only_what_was_asked_for_is_paged(folder, connect):
+    lay_out(folder, {f"many/shelf-number-{number:04}.md": "Short.\n" for number in range(1200)})
+    agent = connect()
+    overview = agent("context")
+    assert "1,200 notes" in overview["text"]
+    assert len(json.dumps(overview)) < 4000
+    whole, rest = (agent("show", id="many/shelf-number-0001", start=start) for start in (0, 3))
+    assert rest == whole | {"body": "rt.\n"}
+    assert all("start" in agent.tools()[name].input_schema["properties"] for name in ("context", "recall", "list"))
+
+
+def test_a_busy_week_is_read_to_its_end_with_its_schema_whole(folder, connect):
+    memfold.init(folder, layout="tiered")
+    lay_out(folder, {"memory/2021-03-02.md": "".join(f"- Pot {n} is {'very ' * 30}dry.\n" for n in range(300))})
+    with memfold.open(folder) as memory:
+        week = memory.weekly(week="2021-09")
+    agent = connect()
+    pages = [agent("weekly", week="2021-09")]
+    while "next_start" in pages[-1]:
+        pages.append(agent("weekly", week="2021-09", start=pages[-1]["next_start"]))
+    assert len(pages) > 1
+    assert [entry for page in pages for entry in page["entries"]] == [vars(entry) for entry in week.entries]
+    assert all(page["schema"] == week.schema for page in pages)
+
+
+def test_a_long_month_keeps_its_schema_and_a_long_orb_is_counted_once(folder, connect):
+    memfold.init(folder, layout="memorb")
+    page = "memorbs/Long-Term/Projects/Kiln.md"
+    lay_out(folder, {page: "---\nrecall_count: 0\n---\n" + "Fired.\n" * 5000})
+    with memfold.open(folder) as memory:
+        lay_out(folder, {f"memorbs/HQ/Core/{number}.md": "A good firing. " * 100 for number in range(80)})
+        schema = memory.orb_dream().schema
+    agent = connect()
+    month = agent("orb", verb="dream")
+    assert (month["schema"], "next_start" in month) == (schema, True)
+    agent("show", id="Kiln", start=agent("show", id="Kiln")["next_start"])
+    assert "recall_count: 1\n" in (folder / page).read_text()
+
+
+def test_a_bug_is_a_tool_error_and_the_log_has_its_cause(caplog):
+    def broken(operation, request):
+        raise KeyError("a private word")
+
+    connection = Connection(Toolbox(layout_named("plain"), Offer()), broken)
+    failure = connection.answer("recall", {"query": "kiln"})
+    assert (failure.is_error, failure.structured_content["error"]["code"]) == (True, "internal")
+    assert ("private" in failure.model_dump_json(), "private" in caplog.text) == (False, True)
+    assert "no argument" in connection.answer("recall", {"\ud83d": 1}).model_dump_json()
 
 
 def test_read_only_offers_no_write_and_counts_no_reading(folder, connect):

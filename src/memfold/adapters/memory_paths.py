@@ -54,6 +54,10 @@ def vacant(planner: Planner, given: str, *, leaving: str | None = None) -> str:
     path = resolve(planner.change.scope, given)
     if path:
         naming.checked_id(f"{path}/name")  # as a folder, so that its end is checked as it stands
+    if path and not planner.may_change(path):
+        folders = (each for each in below(planner.change.scope, "", depth=1) if each.endswith("/"))
+        own = ", ".join(shown(each) for each in folders if planner.may_change(f"{each}note.md"))
+        raise MemfoldError("outside-store", f"{shown(path)} is in the user's part of this store. Write under {own}.")
     for parent in (root / path).parents:
         if parent.is_file():
             raise MemfoldError("exists", f"{shown(parent.relative_to(root).as_posix())} is a file, not a folder.")

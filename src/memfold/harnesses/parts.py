@@ -78,6 +78,8 @@ class Server(Entry):
         settings, keys, found = self.settings(draft), (*self.table, NAME), self.find(draft)
         words = launch.command("mcp", *(("--cwd", self.cwd) if self.cwd else ())).words
         if found:  # flags that the user added, such as --read-only, stay
+            if (store := found.commands[0].option("--store")) and "--store" not in launch.pins:
+                warn(f"sessions will no longer be tied to {store}. To keep that store, install again with --store.")
             words += found.commands[0].without("--store", "--layout", *["--cwd"] * bool(self.cwd))[1:]
         entry = {"command": words} if self.is_one_list else {"command": words[0], "args": words[1:]}
         if found:

@@ -1,6 +1,7 @@
 """Where memfold is installed, and whether it would still start there."""
 
 import os
+import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -42,7 +43,6 @@ def mentions_memfold(file: Path) -> bool:
 
 def installation_of(harness: str, project: Path | None) -> Installation | None:
     scope = "project" if project else "user"
-    again = f"Run `memfold install {harness}{' --scope project' * bool(project)}`"
     found: list[tuple[Part, Found]] = []
     missing: list[Part] = []
     try:
@@ -60,13 +60,16 @@ def installation_of(harness: str, project: Path | None) -> Installation | None:
         return Installation(harness, scope, Path(error.filename), "unreadable", detail)
     if not found:
         return None
+    pinned = [store for _, entry in found for command in entry.commands if (store := command.option("--store"))]
+    flags = ["--scope", "project"] if project else []
+    flags += ["--store", pinned[0]] if pinned and os.path.isdir(pinned[0]) else []
+    again = f"Run `{shlex.join(['memfold', 'install', harness, *flags])}`"
     for part, entry in found:
         for gone in (path for command in entry.commands for path in _vanished(command)):
             return Installation(harness, scope, part.path, "stale-path", f"{gone} no longer exists. {again}.")
     if missing:
         lacking = ", ".join(dict.fromkeys(part.label for part in missing))
         return Installation(harness, scope, missing[0].path, "partial", f"missing: {lacking}. {again}.")
-    pinned = [store for _, entry in found for command in entry.commands if (store := command.option("--store"))]
     detail = f"uses the store {pinned[0]}" if pinned else "each session finds its own store"
     return Installation(harness, scope, found[0][0].path, "installed", detail)
 

@@ -41,7 +41,10 @@ CLAUDE_CODE = Dialect(
     _CLAUDE_EVENTS,
     "hookSpecificOutput",
     cap=10_000,
-    instructions=(("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),),
+    instructions=(
+        ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),
+        *zip(("CLAUDE.local.md", ".claude/CLAUDE.md", "~/.claude/CLAUDE.md")),
+    ),
     own_memory=("claude", "CLAUDE_CODE_DISABLE_AUTO_MEMORY"),
 )
 CURSOR = Dialect(
@@ -54,7 +57,7 @@ _OTHERS = (
         "gemini",
         {"session-start": "SessionStart", "prompt": "BeforeAgent"},
         "hookSpecificOutput",
-        instructions=(("GEMINI.md",),),
+        instructions=(("GEMINI.md",), ("~/.gemini/GEMINI.md",)),
         cries_compaction=True,
         silence="{}\n",  # with nothing on stdout, it shows stderr to the user
     ),

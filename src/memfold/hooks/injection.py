@@ -1,15 +1,19 @@
 """What the agent is told at the start of a conversation, and with a prompt."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from memfold.catalog.catalog import DAMAGE, Catalog
+from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError
 from memfold.hooks.call import Call
 from memfold.hooks.conversation import Conversation
 from memfold.hooks.dialects import Dialect
 from memfold.layouts.discovery import Location
+from memfold.layouts.protocol import may_name_a_path
 from memfold.markdown.lines import one_line, shorten
+from memfold.notices import collected_warnings
 from memfold.operations.store import Store
 from memfold.storage.lock import LockedError
 
@@ -102,10 +106,21 @@ def _offers(store: Store, catalog: Catalog, prompt: str, conversation: Conversat
         # A note that has changed since it was indexed may have been retired, or be about something else.
         if not is_known and row.path not in catalog.behind and (text := catalog.text_of(row)) is not None:
             conversation.see(row.id)
-            yield _offer(hit, text, weights)
+            yield _offer(hit, text, weights, _doubts(store, row, text))
 
 
-def _offer(hit: "Scored", text: str, weights: Mapping[str, float]) -> str:
+def _doubts(store: Store, row: Row, text: str) -> list[str]:
+    """The warning that `recall` gives if a note names files that its project no longer has."""
+    doubts: list[str] = []
+    if may_name_a_path(text) and (project := store.location.layout.project_of(store.root)):
+        from memfold.upkeep.missing import flag_missing_paths
+
+        collected_warnings.set(doubts)
+        flag_missing_paths({row: text}, project, store.root)
+    return doubts
+
+
+def _offer(hit: "Scored", text: str, weights: Mapping[str, float], doubts: list[str]) -> str:
     from memfold.catalog.snippets import snippet_of
     from memfold.hooks.wrapper import screened
 
@@ -116,8 +131,9 @@ def _offer(hit: "Scored", text: str, weights: Mapping[str, float]) -> str:
     body = one_line("\n".join(safe.split("\n")[row.body_line :])[: 4 * _SNIPPET])
     passage = body if 0 < len(body) <= _SNIPPET else snippet_of(safe, row, hit.terms, weights, length=_SNIPPET)[0]
     label = shorten(row.description or row.title, 160)
-    heading = "" if label.rstrip("…") in passage else f": {label}"
-    return screened(f"- {one_line(row.id)} ({row.day}){heading}\n  {passage}\n")
+    # A description that was taken from the first sentence has lost its markup.
+    heading = "" if re.sub(r"[\W_]", "", label) in re.sub(r"[\W_]", "", passage) else f": {label}"
+    return screened("\n  ".join([f"- {one_line(row.id)} ({row.day}){heading}", passage, *doubts]) + "\n")
 
 
 def _how_to_use(location: Location) -> str:

@@ -24,10 +24,11 @@ def loaded_by(dialect: Dialect, root: Path) -> list[str]:
 def _instructions(dialect: Dialect, here: Path) -> Iterator[Path]:
     for names in dialect.instructions:
         for name in names:
-            spellings = (f"{folder}/{each}" for folder in (here, *here.parents) for each in (name, name.lower()))
-            files = [Path(file) for file in spellings if os.path.isfile(file)]
+            spellings = [os.path.expanduser(each) for each in (name, name.lower())]
+            places = {os.path.join(folder, each) for folder in (here, *here.parents) for each in spellings}
+            files = [Path(file) for file in places if os.path.isfile(file)]
             yield from files
-            for file in files if name in _IMPORTING else ():
+            for file in files if name.endswith(_IMPORTING) else ():
                 paths = re.findall(r"(?<!\S)@(\S+\.md)\b", opening_of(file, 100_000) or "")
                 yield from (file.parent / os.path.expanduser(path) for path in paths)
             if files:

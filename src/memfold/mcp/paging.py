@@ -2,11 +2,33 @@
 
 import json
 from bisect import bisect_right
+from collections.abc import Sequence
 from typing import Any
 
 # In UTF-8 bytes. Harnesses cut at 40,000 characters or 25,000 tokens, and a Chinese character is about a token.
 BUDGET = 24_000
+# For each part of a result that is not paged. The ids that `context` left out would outweigh what it gives.
+_ASIDE, _ASIDE_BY_KEY = 4000, {"omitted": 1000, "diff": 12_000}
 _LEAST = 400
+
+# What `start` counts through in a command's result: one text, or lists taken one after the other.
+PAGED = {
+    "show": ("body",),
+    "context": ("text",),
+    "recall": ("hits",),
+    "related": ("hits",),
+    "list": ("notes",),
+    "history": ("changes",),
+    "links": ("outgoing", "incoming"),
+    "lint": ("diagnostics",),
+    "review": ("diagnostics",),
+    "sql": ("rows",),
+    "weekly": ("topics", "promote", "stale", "entries"),
+    "orb triage": ("orbs",),
+    "orb island": ("islands",),
+    "orb glossary": ("terms",),
+    "orb dream": ("pages", "events"),
+}
 
 
 def as_json(value: object) -> str:
@@ -17,31 +39,41 @@ def _size(value: object) -> int:
     return len(as_json(value).encode(errors="replace"))
 
 
-def within_budget(result: dict[str, Any], start: int | None) -> dict[str, Any]:
-    """`result` with its longest text or list taken from `start`, and cut to fit. `next_start` says where to go on."""
-    if not start and _size(result) <= BUDGET:
-        return result
-    sizes = {key: _size(value) for key, value in result.items() if key != "warnings"}
-    main = max((key for key in sizes if isinstance(result[key], str | list)), key=sizes.__getitem__)
-    whole, warnings = result[main], result["warnings"][:20]
-    page = {key: _fitted(value, BUDGET // 8) for key, value in result.items() if key not in (main, "warnings")}
-    warnings += [f"`{key}` was cut short." for key in page if page[key] != result[key]]
-    page[main] = _fitted(whole[start or 0 :], max(BUDGET - _size([page, warnings]) - _LEAST, _LEAST))
-    end, unit = (start or 0) + len(page[main]), "characters" if isinstance(whole, str) else "items"
-    if end < len(whole):
-        advice = "" if start is None else f" To read on, call again with start={end}."
-        warnings.append(f"`{main}` was cut after {end:,} of {len(whole):,} {unit}.{advice}")
-        page |= {} if start is None else {"next_start": end}
-    return page | {"warnings": warnings}
+def within_budget(result: dict[str, Any], paged: Sequence[str], start: int) -> dict[str, Any]:
+    """`result` with its `paged` parts taken from `start`, and cut to fit. `next_start` says where to go on."""
+    page = {
+        key: value[:0] if key in paged else _fitted(value, _ASIDE_BY_KEY.get(key, _ASIDE))
+        for key, value in result.items()
+    }
+    cut = [f"`{key}` was cut short." for key in page if key not in paged and page[key] != result[key]]
+    page["warnings"] = [*page["warnings"], *cut]
+    end, total = start, 0
+    for key in paged:
+        if end >= total:  # nothing before it was cut
+            room = BUDGET - _size(page) - _LEAST
+            rest = result[key][end - total :]
+            fits = end == start or _size(rest[:1]) <= room
+            page[key] = _fitted(rest, max(room, _LEAST)) if fits else rest[:0]
+            if page[key] != rest[: len(page[key])]:
+                page["warnings"].append(f"an item of `{key}` was cut short.")
+            end += len(page[key])
+        total += len(result[key])
+    if end < total:
+        unit = "characters" if isinstance(result[paged[0]], str) else "items"
+        advice = ""
+        if not result.get("changed"):  # or calling again would write again
+            page["next_start"], advice = end, f" To read on, call again with start={end}."
+        page["warnings"].append(f"the result was cut after {end:,} of {total:,} {unit}.{advice}")
+    return page
 
 
 def _fitted(value: Any, room: int) -> Any:
     """As much of its start as fits. A list keeps one item at least, so that paging always moves on."""
-    if isinstance(value, dict) and _size(value) > room:
+    if not isinstance(value, str | list | dict) or (len(value) <= room and _size(value) <= room):
+        return value
+    if isinstance(value, dict):
         kept = list(value.items())[: room // 100]
         return {key[:80]: _fitted(item, room // len(kept)) for key, item in kept}
-    if not isinstance(value, str | list):
-        return value
     head = value[:room]
     fitting = bisect_right(range(1, len(head) + 1), room, key=lambda length: _size(head[:length]))
     return head[:fitting] if fitting or isinstance(head, str) else [_fitted(item, room) for item in head[:1]]

@@ -1,6 +1,7 @@
 """Serving tools. This is the MCP front end's one error boundary."""
 
 import json
+import logging
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -30,13 +31,19 @@ class Connection(NamedTuple):
 
     def answer(self, name: str, arguments: Mapping[str, Any]) -> CallToolResult:
         try:
-            operation, request, start = self.toolbox.call(name, arguments)
+            operation, request, paged, start = self.toolbox.call(name, arguments)
             result = self.run(operation, request)
         except MemfoldError as error:
-            return _result(
-                {"error": {"code": error.code, "message": _for_a_model(error.message[:4000])}}, is_error=True
-            )
-        return _result(within_budget(result | {"warnings": list(map(_for_a_model, result["warnings"]))}, start))
+            return _failure(error.code, error.message)
+        except Exception:  # its text could hold a note's, which not every caller may read
+            logging.getLogger("memfold").exception("the tool %s failed", name)
+            return _failure("internal", "memfold has a bug, which the server's log shows. Tell the user; do not retry.")
+        return _result(within_budget(result | {"warnings": list(map(_for_a_model, result["warnings"]))}, paged, start))
+
+
+def _failure(code: str, message: str) -> CallToolResult:
+    text = _for_a_model(message[:4000].encode(errors="replace").decode())
+    return _result({"error": {"code": code, "message": text}}, is_error=True)
 
 
 def _result(content: dict[str, Any], *, is_error: bool = False) -> CallToolResult:

@@ -1,6 +1,6 @@
 """Which operations a server offers as tools, and with what schema."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mcp.types import Tool, ToolAnnotations
@@ -9,7 +9,8 @@ from memfold import operations
 from memfold.errors import UsageError
 from memfold.layouts.planner import Planner
 from memfold.layouts.protocol import Layout
-from memfold.mcp.wording import EVERYDAY, GROUPS, VERBS, Wording
+from memfold.mcp.paging import PAGED
+from memfold.mcp.wording import CAPTURE, EVERYDAY, GROUPS, VERBS, Wording
 from memfold.operations.declaration import Operation
 from memfold.operations.requests import Parameter, parameters_of, read_request
 
@@ -19,7 +20,9 @@ _CORE = ("recall", "remember", "show", "context", "edit", "forget")
 _NEXT = ("review", "merge", "list", "undo")
 _ONLY_ADD = ("checkpoint", "export-okf", "reindex", "orb attach")
 _REPEATABLE = ("capture", "sync-docs", "import-okf", "migrate", "reindex", "lint")
-_START = Parameter("start", "integer", "Where to read on from, after a result was cut.", False, (), False)
+# A tool with one of these can ask a tracker or a web site.
+_REACHING_OUT = ("source_file", "check_urls")
+_START = Parameter("start", "integer", "The next_start of a result that was cut", False, (), False)
 
 
 class Offer(NamedTuple):
@@ -35,8 +38,8 @@ class Offer(NamedTuple):
 class Call(NamedTuple):
     operation: Operation[..., object]
     request: dict[str, Any]
-    # None where running it again for the rest of its result would write again.
-    start: int | None
+    paged: Sequence[str]
+    start: int
 
 
 class Toolbox:
@@ -64,7 +67,7 @@ class Toolbox:
     def _parameters(self, command: str) -> dict[str, Parameter]:
         operation = operations.load(command)
         barred = (*operation.writes_with, "peek") if self._offer.read_only else ()
-        parameters = {**parameters_of(operation), **({"start": _START} if operation.can_only_read else {})}
+        parameters = {**parameters_of(operation), **({"start": _START} if command in PAGED else {})}
         return {
             name: each
             for name, each in parameters.items()
@@ -82,9 +85,13 @@ class Toolbox:
                 helps | dict(short.arguments if short else {}),
             )
         unused = [*["scope"] * (not planner.routes), *["issue", "path"] * ("related" not in self._layout.verbs)]
-        hints = {name: hint for name, hint in short.arguments.items() if name in parameters and name not in unused}
+        unused += ["overwrite"] * (planner.one_fact or not planner.matches_names)
+        listed = {**short.arguments, "start": _START.help}
+        hints = {name: hint for name, hint in listed.items() if name in parameters and name not in unused}
         if command == "remember" and (types := planner.types or planner.usual_types):
             hints["type"] = ", ".join(types)
+        if command == "remember" and "orb triage" in self._layout.verbs:
+            return Wording(CAPTURE.description, hints | dict(CAPTURE.arguments))
         return Wording(short.description, hints)
 
     def _schema(self, command: str) -> dict[str, Any]:
@@ -116,9 +123,8 @@ class Toolbox:
             read_only_hint=is_read,
             destructive_hint=None if is_read else not counts and any(each not in _ONLY_ADD for each in commands),
             idempotent_hint=True if not is_read and commands[0] in _REPEATABLE else None,
-            open_world_hint=name == "capture"
-            or "check_urls" in properties
-            or ("issue" in properties and name != "remember"),
+            # By what it accepts, listed or not.
+            open_world_hint=any(key in self._parameters(each) for each in commands for key in _REACHING_OUT),
         )
         schema = {"type": "object", "properties": properties} | ({"required": required} if required else {})
         return Tool(name=name, description=description, input_schema=schema, annotations=annotations)
@@ -137,10 +143,10 @@ class Toolbox:
         if "tags" in given and "tag" in parameters and "tag" not in given:  # as results, and headers, spell it
             given["tag"] = given.pop("tags")
         request = read_request(parameters, given)
-        if self._offer.read_only and "peek" in parameters_of(operation):
-            request["peek"] = True
         start = max(request.pop("start", 0), 0)
-        return Call(operation, request, start if operation.only_reads(request) else None)
+        if (self._offer.read_only or start) and "peek" in parameters_of(operation):  # a further page is no new reading
+            request["peek"] = True
+        return Call(operation, request, PAGED.get(command, ()), start)
 
 
 def _always_reads(command: str) -> bool:
