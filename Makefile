@@ -4,13 +4,16 @@ BIN := $(VENV)/bin
 
 DATA ?= ../shared/data
 
-.PHONY: demo test check wheel-check bench fuzz
+.PHONY: demo test test-opensearch check wheel-check bench fuzz
 
 demo: $(VENV)/.core
 	@PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto
+
+test-opensearch: $(VENV)/.dev
+	bash .ci/opensearch with $(BIN)/pytest tests/opensearch
 
 check: $(VENV)/.dev
 	$(BIN)/ruff check

@@ -40,7 +40,7 @@ from memfold.operations import list as list_module
 from memfold.operations.declaration import Operation
 from memfold.operations.init import Initialized
 from memfold.operations.orb import attach, dream, entity, glossary, island, triage
-from memfold.operations.store import Store
+from memfold.operations.store import Store, chosen_index_url
 from memfold.operations.token import create as token_create
 from memfold.operations.token import list as token_list
 from memfold.operations.token import revoke as token_revoke
@@ -61,9 +61,14 @@ class Memory:
     """One store. Threads may share it. A refusal raises `MemfoldError`, with nothing changed."""
 
     def __init__(
-        self, path: str | os.PathLike[str] | None = None, *, layout: str | None = None, watch: bool = False
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        layout: str | None = None,
+        watch: bool = False,
+        index_url: str | None = None,
     ) -> None:
-        self._store = Store(path, layout, watch=watch)
+        self._store = Store(path, layout, watch=watch, index_url=chosen_index_url(index_url))
         self.where()  # a missing store is an error now, not at the first use
 
     remember = _method(remember.remember)
@@ -120,13 +125,21 @@ class Memory:
         return f"<Memory {self._store.location.layout.name} {self._store.root}>"
 
 
-def open(path: str | os.PathLike[str] | None = None, *, layout: str | None = None, watch: bool = False) -> Memory:
+def open(
+    path: str | os.PathLike[str] | None = None,
+    *,
+    layout: str | None = None,
+    watch: bool = False,
+    index_url: str | None = None,
+) -> Memory:
     """Open the store in `path` or, with none, the one that the command line would use here.
 
     With `watch`, a store of over 2,000 notes is watched and not swept before each read. Reads are then far
     quicker, and see another program's edit within 200 ms instead of at once.
+
+    With `index_url`, or `MEMFOLD_INDEX_URL`, the text index is kept in that OpenSearch.
     """
-    return Memory(path, layout=layout, watch=watch)
+    return Memory(path, layout=layout, watch=watch, index_url=index_url)
 
 
 def init(

@@ -3,8 +3,9 @@
 import os
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memfold.catalog.rows import Row, key_for
 from memfold.catalog.source import Source
@@ -14,10 +15,14 @@ from memfold.errors import MemfoldError
 from memfold.markdown.folding import is_markdown
 from memfold.notices import some_of, warn
 from memfold.storage import head_start, homes
-from memfold.storage.caches import TABLES, catalog_lock, remove_catalog
+from memfold.storage.caches import TABLES, WITH_ENGINE, catalog_lock, purge_mark, remove_catalog
 from memfold.storage.lock import LockedError
 from memfold.storage.scope import read_bounded
 from memfold.storage.walk import Sweep, digest_of, restat, sweep_each
+
+if TYPE_CHECKING:
+    from memfold.catalog.engine import Engine
+    from memfold.catalog.shared_index import SharedIndex
 
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
 VERSION = 7
@@ -32,15 +37,16 @@ class Catalog:
 
     A `hurried` catalog waits for no lock and does no long work. It answers from what it has, and names in `behind`
     the files that it has not caught up with. Where there is nothing to answer from yet, it raises `LockedError`.
+    With an `engine`, the text index is there and `shared` with other replicas.
     """
 
     tables: Tables
     text: TextIndex
 
-    def __init__(self, name: str, *, hurried: bool = False) -> None:
+    def __init__(self, name: str, *, hurried: bool = False, engine: "Engine | None" = None) -> None:
         self._hurried = hurried
         self.behind: set[str] = set()
-        self._name = f"{name}-{VERSION}"
+        self._name = f"{name}{WITH_ENGINE if engine else ''}-{VERSION}"
         self._folder: Path | None = None
         self._identity: os.stat_result | None = None
         self._generation = -1
@@ -48,6 +54,12 @@ class Catalog:
         self.sources: dict[int, Source] = {}
         self.sweeps: dict[int, Sweep] = {}
         self.is_new = False
+        self._has_written = False
+        self.shared: SharedIndex | None = None
+        if engine:
+            from memfold.catalog import shared_index
+
+            self.shared = shared_index.SharedIndex(engine, self._look_again, lambda: purge_mark(self.folder))
 
     def refresh(self, sources: Sequence[Source], changed: Collection[str] | None = None) -> None:
         """Catch up with the files. Only a process that finds changes takes the lock.
@@ -62,6 +74,10 @@ class Catalog:
         self._refreshed = (self._identity, sources)
         self._follow_generation()
         self._report_skipped()
+
+    def _look_again(self) -> None:
+        self._follow_sweep()
+        self._follow_generation()
 
     def _follow_sweep(self) -> None:
         self._sweep()
@@ -114,6 +130,20 @@ class Catalog:
         # The write has succeeded. Whatever fails here, the next sweep repeats and reports.
         with suppress(*DAMAGE, OSError, MemfoldError):
             self._index(source, [path for path in paths if is_markdown(path) and source.scope.admits(path)])
+            self._has_written = True
+
+    def tell_engine(self) -> None:
+        """After a write, with the store's lock released, so that a slow engine holds up no other writer."""
+        has_written, self._has_written = self._has_written, False
+        mark = purge_mark(self.folder)
+        if mark.exists() and self.shared:
+            self.shared.erase()
+        elif mark.exists():
+            advice = f"Run `reindex` with --index-url or, if that engine is gone, delete {mark}."
+            warn(f"a purged note was NOT erased from this store's search engine. {advice}")
+        elif self.shared and has_written and self._is_current():
+            with suppress(*DAMAGE, OSError, MemfoldError):  # the next search repeats it, and reports
+                self.shared.publish()
 
     def _index(self, source: Source, paths: Collection[str]) -> bool:
         with catalog_lock(self.folder):
@@ -197,17 +227,24 @@ class Catalog:
     def _attach(self) -> None:
         self.close()
         identity = os.stat(self.folder / TABLES)
-        self.text = TantivyIndex(self.folder / "text")
+        self.text = self.shared or TantivyIndex(self.folder / "text")
         self.tables = Tables(self.folder / TABLES)
+        if self.shared:
+            self.shared.attach(self.tables)
         self._identity, self._generation = identity, -1
 
     def _create(self) -> None:
         self.close()
         remove_catalog(self.folder)
-        (self.folder / "text").mkdir(parents=True)
-        TantivyIndex(self.folder / "text", create=True)
+        self.folder.mkdir(parents=True)
         # The tables appear last and whole, so a catalog that has them is ready.
-        Tables(self.folder / "draft.sqlite", create=True).db.close()
+        draft = Tables(self.folder / "draft.sqlite", create=True)
+        with closing(draft.db):
+            if self.shared:
+                self.shared.prepare(draft)
+            else:
+                (self.folder / "text").mkdir()
+                TantivyIndex(self.folder / "text", create=True)
         (self.folder / "draft.sqlite").replace(self.folder / TABLES)
         self._attach()
 

@@ -10,7 +10,7 @@ from tantivy import Occur, Query
 
 from memfold.catalog.rows import Terms
 
-_NAMES_BOOST = 1.5
+NAMES_BOOST = 1.5
 
 
 class DamagedError(Exception):
@@ -88,7 +88,7 @@ class TantivyIndex:
             [
                 (Occur.Should, Query.boost_query(self._term(field, term), weight * boost))
                 for term, weight in weights.items()
-                for field, boost in (("text", 1.0), ("names", _NAMES_BOOST))
+                for field, boost in (("text", 1.0), ("names", NAMES_BOOST))
             ]
         )
         if only is not None:

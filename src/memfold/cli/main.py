@@ -11,7 +11,7 @@ from memfold.cli.render import renderer_for
 from memfold.cli.terminal import Pen, Progress
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import progress_listener
-from memfold.operations.store import Store
+from memfold.operations.store import Store, chosen_index_url
 
 if TYPE_CHECKING:
     from memfold.cli.services import Service
@@ -35,10 +35,15 @@ def main(words: Sequence[str]) -> int:
         return error.exit_status
 
 
+def _store_of(request: dict[str, Any], *, watch: bool = False) -> Store:
+    index_url = chosen_index_url(request.pop("index_url"))
+    return Store(request.pop("store"), request.pop("layout"), watch=watch, index_url=index_url)
+
+
 def _operate(name: str, words: Sequence[str]) -> int:
     operation = operations.load(name)
     request = add_operation(Parser(prog=f"memfold {name}"), operation).read(words)
-    store, as_json = Store(request.pop("store"), request.pop("layout")), request.pop("json")
+    store, as_json = _store_of(request), request.pop("json")
     progress = Progress()
     progress_listener.set(progress)
     try:
@@ -60,7 +65,7 @@ def _operate(name: str, words: Sequence[str]) -> int:
 
 def _serve(name: str, service: "Service", words: Sequence[str]) -> int:
     request = add_operation(Parser(prog=f"memfold {name}"), service).read(words)
-    store = Store(request.pop("store"), request.pop("layout"), watch=True)
+    store = _store_of(request, watch=True)
     try:
         service.function(store, **request)
     finally:
@@ -78,8 +83,8 @@ def _help_or_completion(words: Sequence[str]) -> int:
 
         guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(words[0], operations.NAMES, 1))
         raise UsageError("bad-usage", f"there is no command `{words[0]}`.{guess} See `memfold --help`.")
-    if words and words[0].partition("=")[0] in ("--store", "--layout", "--json"):
-        raise UsageError("bad-usage", f"put {words[0]} after the command's name, as in `memfold list {words[0]}`.")
+    if words and (flag := words[0].partition("=")[0]) in ("--store", "--layout", "--index-url", "--json"):
+        raise UsageError("bad-usage", f"put {flag} after the command's name, as in `memfold list {flag}`.")
     parser = whole_parser()
     arguments = parser.parse_args([*words[1:], "--help"] if not words or words[0] == "help" else words)
     from memfold.cli.completion import script

@@ -5,6 +5,7 @@ argparse, because an agent starts memfold many times an hour: importing click co
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -39,6 +40,7 @@ class Parser(argparse.ArgumentParser):
         super().__init__(**options, formatter_class=formatter, allow_abbrev=False)
 
     def error(self, message: str) -> NoReturn:
+        message = re.sub(r"://.*@", "://…@", message, flags=re.DOTALL)  # a misplaced URL may hold a password
         hint = " Text that starts with a dash goes after `--`." * message.endswith(("QUERY", "TEXT"))
         raise UsageError("bad-usage", f"{message.replace(_AS_TEXT, '')}.{hint} See `{self.prog} --help`.")
 
@@ -137,9 +139,10 @@ def add_operation(parser: Parser, operation: "Operation[..., object] | Service")
         shared.add_argument("--store", metavar="PATH", type=_text, help="The store's folder. See `where`.")
     )
     shared.add_argument("--layout", metavar="NAME", type=_text, help="Its convention, if not the one recognised.")
+    shared.add_argument("--index-url", metavar="URL", type=_text, help="Keep the text index in this OpenSearch.")
     if isinstance(operation, Operation):
         shared.add_argument("--json", action="store_true", help="Print one JSON object.")
-    parser.values_after |= {"--store": 1, "--layout": 1}
+    parser.values_after |= {"--store": 1, "--layout": 1, "--index-url": 1}
     parser.description, parser.epilog = operation.description, f"example:\n  {operation.example}"
     return parser
 

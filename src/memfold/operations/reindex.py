@@ -27,7 +27,10 @@ def reindex(
         str | os.PathLike[str] | None, Argument("Also write the tables of `sql` to this DuckDB file.", "FILE")
     ] = None,
 ) -> Reindexed:
-    """Rebuild the catalog from the files. Every command keeps it fresh, so this is seldom needed."""
+    """Rebuild the catalog from the files. Every command keeps it fresh, so this is seldom needed.
+
+    With --index-url, the index in the engine is replaced too. Replicas may keep running.
+    """
     file = None if duckdb is None else Path(os.path.realpath(os.path.expanduser(duckdb)))
     if file:
         with needing_extra("sql"):
@@ -39,6 +42,8 @@ def reindex(
         warn("this store is not an OKF bundle, so the catalog was rebuilt from its own files. `export-okf` makes one.")
     store.own_catalog().rebuild()
     catalog = store.catalog()
+    if catalog.shared:
+        catalog.shared.rebuild()
     if file:
         write_database(file, Documents(catalog, store.source, store.today))
     return Reindexed(path=str(store.root), notes=len(catalog.tables.notes()), duckdb=str(file) if file else None)

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memfold.catalog.catalog import Catalog
+from memfold.catalog.catalog import VERSION, Catalog
 from memfold.catalog.source import Source
-from memfold.errors import MemfoldError
+from memfold.errors import MemfoldError, needing_extra
 from memfold.layouts import discovery
 from memfold.layouts.discovery import Location
 from memfold.notices import warn
@@ -22,10 +22,22 @@ from memfold.storage.scope import Scope, absolute
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
 
 if TYPE_CHECKING:
+    from memfold.catalog.engine import Engine
     from memfold.storage.watch import Watcher
 
 # A smaller store is swept in about the time that a query takes.
 _WORTH_WATCHING = 2000
+
+
+def chosen_index_url(given: str | None) -> str | None:
+    """Only the user can name an engine, never a store's own settings. An empty URL means the local index."""
+    return os.environ.get("MEMFOLD_INDEX_URL") if given is None else given
+
+
+def _engine_at(url: str) -> "Engine":
+    with needing_extra("opensearch"):
+        from memfold.catalog.engine import Engine
+    return Engine(url)
 
 
 class Store:
@@ -38,6 +50,7 @@ class Store:
         *,
         watch: bool = False,
         hurried: bool = False,
+        index_url: str | None = None,
     ) -> None:
         self.named_path, self.named_layout = path, layout
         # Served to others: nothing outside the store is consulted on their behalf.
@@ -49,6 +62,8 @@ class Store:
         self._may_watch, self._hurried = watch, hurried
         self._watcher: Watcher | None = None
         self._sources: dict[object, Source] = {}
+        self._engine = _engine_at(index_url) if index_url else None
+        self._written: Catalog | None = None
 
     @cached_property
     def location(self) -> Location:
@@ -105,6 +120,9 @@ class Store:
                 self.__dict__.pop(name, None)
             try:
                 yield
+                if written := self._written:
+                    self._written = None
+                    written.tell_engine()
             except OSError as error:
                 message = f"{error.filename or 'a file'}: {error.strerror or error}. Check permissions and disk space."
                 raise MemfoldError("io-error", message) from None
@@ -124,10 +142,13 @@ class Store:
         changed = self._watched_changes() if exists else None
         # A write plans on what other processes wrote a moment ago, which a watcher may not have heard yet.
         catalog.refresh([self.source], None if for_writing else changed)
+        self._written = catalog if for_writing else self._written
+        if catalog.shared:
+            catalog.shared.begin(for_writing=for_writing)
         if self._may_watch and not self._watcher and len(catalog.sweep_of(self.root).stamps) > _WORTH_WATCHING:
             from memfold.storage import watch
 
-            self._watcher = watch.Watcher(self.root)
+            self._watcher = watch.Watcher(self.root, is_shared=self._engine is not None)
         if catalog.is_new and exists:
             catalog.is_new = False
             self.register()
@@ -153,7 +174,10 @@ class Store:
 
     def own_catalog(self) -> Catalog:
         """As it stands, not refreshed."""
-        return self._catalog_named(f"{homes.key_of(self.root)}-{self.location.layout.name}")
+        key = homes.key_of(self.root)
+        if self._engine:
+            self._engine.choose_index(key, VERSION)
+        return self._catalog_named(f"{key}-{self.location.layout.name}", self._engine)
 
     def catalog_of_all(self) -> Catalog:
         """One catalog over this store and every other, so that their scores compare."""
@@ -173,8 +197,10 @@ class Store:
         catalog.refresh(sources)
         return catalog
 
-    def _catalog_named(self, name: str) -> Catalog:
-        self._last_used = self._catalogs.setdefault(name, Catalog(name, hurried=self._hurried))
+    def _catalog_named(self, name: str, engine: "Engine | None" = None) -> Catalog:
+        if name not in self._catalogs:
+            self._catalogs[name] = Catalog(name, hurried=self._hurried, engine=engine)
+        self._last_used = self._catalogs[name]
         return self._last_used
 
     def register(self) -> None:
@@ -189,3 +215,5 @@ class Store:
             self._stop_watching()
             for catalog in self._catalogs.values():
                 catalog.close()
+            if self._engine:
+                self._engine.close()

@@ -10,6 +10,8 @@ from memfold.storage.lock import locked
 ALL_STORES = "all"
 # Made last and removed first: a catalog that has this file is whole.
 TABLES = "tables.sqlite"
+# In the name of a catalog whose text index is in a search engine.
+WITH_ENGINE = "+engine"
 
 _PATIENCE = 3600  # the holder may be indexing a large store for the first time
 
@@ -30,6 +32,11 @@ def remove_catalog(folder: Path) -> None:
         folder.unlink(missing_ok=True)
 
 
+def purge_mark(catalog: Path) -> Path:
+    """A file that outlives an erased catalog, until its index in the search engine is erased too."""
+    return catalog.with_name(f"{catalog.name.partition('-')[0]}.purged")
+
+
 def erase_catalogs_holding(file: Path, *, everywhere: bool) -> None:
     """Delete every catalog that may have indexed `file`. Tantivy keeps deleted terms, so nothing less will do.
 
@@ -39,5 +46,7 @@ def erase_catalogs_holding(file: Path, *, everywhere: bool) -> None:
     for home in (homes.home("cache") / "catalogs", homes.temporary_catalogs_folder()):
         for folder in home.glob("*"):
             if (everywhere or folder.name.partition("-")[0] in names) and folder.is_dir():
+                if WITH_ENGINE in folder.name:
+                    purge_mark(folder).touch()
                 with catalog_lock(folder):
                     remove_catalog(folder)

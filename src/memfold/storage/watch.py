@@ -10,6 +10,7 @@ from pathlib import Path
 _FLOOD = 2000
 # A watcher is blind to other machines, and to whatever else goes wrong in silence.
 _TRUST_SECONDS = 30
+_TRUST_SECONDS_IF_SHARED = 1
 
 
 class _Events:
@@ -55,8 +56,9 @@ def _stop(events: _Events, thread: threading.Thread) -> None:
 
 
 class Watcher:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, is_shared: bool = False) -> None:
         self._events = _Events(root)
+        self._trust = _TRUST_SECONDS_IF_SHARED if is_shared else _TRUST_SECONDS
         self._swept, self._folder = 0.0, root.stat()
         thread = threading.Thread(target=self._events.listen, name="memfold-watch", daemon=True)
         thread.start()
@@ -75,7 +77,7 @@ class Watcher:
         events = self._events
         with events.lock:
             paths, events.paths = events.paths, set() if events.is_live else None
-        if paths is None or time.monotonic() - self._swept > _TRUST_SECONDS:
+        if paths is None or time.monotonic() - self._swept > self._trust:
             self._swept = time.monotonic()
             return None
         return {os.path.relpath(path, events.root).replace(os.sep, "/") for path in paths}

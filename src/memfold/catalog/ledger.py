@@ -1,0 +1,117 @@
+"""What a replica knows without the engine: the documents that it should hold, and how many notes have each term.
+
+These tables lie beside the catalog's own, and change in the same transaction.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from hashlib import blake2b
+
+from memfold.catalog.rows import Terms
+from memfold.catalog.tables import Tables
+
+# The engine adds in floating point, which is exact up to this. So a version has only 32 bits.
+NOTE_NUMBERS = 2**53
+# For each range of note numbers, by its start: how many documents it has, and the sum of their versions.
+Sums = dict[int, tuple[int, int]]
+
+SCHEMA = """
+CREATE TABLE documents (key INTEGER PRIMARY KEY, note INTEGER, version INTEGER);
+CREATE INDEX documents_by_note ON documents (note, version);
+CREATE TABLE vocabulary (term TEXT PRIMARY KEY, notes INTEGER) WITHOUT ROWID;
+CREATE TABLE uncounted (text TEXT);
+CREATE TRIGGER uncount AFTER DELETE ON terms BEGIN
+    INSERT INTO uncounted VALUES (old.names || old.about || old.body || old.faint);
+END;
+"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
+# Each term costs a pass over every note.
+_SCANNED_TERMS = 6
+
+
+def _number(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest())
+
+
+class Ledger:
+    """A key depends on where the store is mounted. A note's number and its version are the same on every machine."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables, self._db = tables, tables.db
+
+    def record(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool) -> None:
+        db, uses = self._db, Counter[str]()
+        if clear:
+            db.execute("DELETE FROM documents")
+            db.execute("DELETE FROM vocabulary")
+        for key, terms in notes:
+            if terms and (row := self._tables.row(key)):
+                name = f"{row.path}\0{row.part or ''}"
+                numbers = _number(name) % NOTE_NUMBERS, _number("\0".join([name, *terms])) % 2**32
+                db.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", (key, *numbers))
+                uses.update(set("".join(terms).split()))
+            else:
+                db.execute("DELETE FROM documents WHERE key = ?", (key,))
+        for (text,) in db.execute("SELECT text FROM uncounted"):
+            uses.subtract(set(text.split()))
+        db.execute("DELETE FROM uncounted")
+        changes = sorted(change for change in uses.items() if change[1])
+        db.executemany("INSERT INTO vocabulary VALUES (?1, ?2) ON CONFLICT DO UPDATE SET notes = notes + ?2", changes)
+        fewer = ((term,) for term, change in changes if change < 0)
+        db.executemany("DELETE FROM vocabulary WHERE term = ? AND notes = 0", fewer)
+
+    def size(self) -> int:
+        return self._tables.totals().notes
+
+    def count(self, term: str) -> int:
+        found = self._db.execute("SELECT notes FROM vocabulary WHERE term = ?", (term,)).fetchone()
+        return int(found[0]) if found else 0
+
+    def completions(self, prefix: str, limit: int) -> list[str]:
+        sql = "SELECT term FROM vocabulary WHERE term BETWEEN ?1 AND ?1 || char(1114111) ORDER BY notes DESC, term"
+        return [term for (term,) in self._db.execute(f"{sql} LIMIT ?2", (prefix, limit))]
+
+    def sums(self, width: int) -> Sums:
+        sql = "SELECT note / ?1 * ?1, count(*), sum(version) FROM documents GROUP BY 1"
+        return {start: (count, versions) for start, count, versions in self._db.execute(sql, (width,))}
+
+    def whole_sums(self) -> Sums:
+        """As one range, which needs no sorting."""
+        count, versions = self._db.execute("SELECT count(*), sum(version) FROM documents").fetchone()
+        return {0: (count, versions)} if count else {}
+
+    def versions(self, starts: Collection[int], width: int) -> dict[int, int]:
+        sql = "SELECT note, version FROM documents WHERE note >= ? AND note < ?"
+        return dict(pair for start in starts for pair in self._db.execute(sql, (start, start + width)))
+
+    def document(self, note: int) -> tuple[int, Terms] | None:
+        sql = "SELECT version, names, about, body, faint FROM documents JOIN terms USING (key) WHERE note = ?"
+        found = self._db.execute(sql, (note,)).fetchone()
+        return (found[0], Terms._make(found[1:])) if found else None
+
+    def notes_of(self, keys: Collection[int]) -> list[int]:
+        sql = f"SELECT note FROM documents WHERE key {_AMONG}"
+        return [note for (note,) in self._db.execute(sql, (json.dumps(list(keys)),))]
+
+    def keys_of(self, hits: list[tuple[int, int]], terms: Collection[str]) -> list[int]:
+        """A note that the engine has in another version is a hit only if this replica's version has a term too."""
+        sql = f"SELECT note, key, version FROM documents WHERE note {_AMONG}"
+        ours = {note: rest for note, *rest in self._db.execute(sql, (json.dumps([note for note, _ in hits]),))}
+        return [
+            ours[note][0]
+            for note, version in hits
+            if note in ours and (ours[note][1] == version or self.scan(dict.fromkeys(terms, 1), 1, ours[note][:1], ()))
+        ]
+
+    def scan(
+        self, weights: Mapping[str, float], limit: int, only: Collection[int] | None, never: Collection[int]
+    ) -> list[int]:
+        """A rough search with no index, by the weightiest terms alone unless the notes are named."""
+        terms = sorted(weights, key=weights.__getitem__, reverse=True)[: _SCANNED_TERMS if only is None else None]
+        score = " + ".join(["0", *["? * (instr(names || about || body || faint, ?) > 0)"] * len(terms)])
+        values: list[object] = [value for term in terms for value in (weights[term], f" {term} ")]
+        where = f"key NOT {_AMONG}" + ("" if only is None else f" AND key {_AMONG}")
+        values += [json.dumps(list(keys)) for keys in (never, only) if keys is not None]
+        sql = f"SELECT key, {score} AS score FROM terms WHERE {where} ORDER BY score DESC, key LIMIT ?"
+        return [key for key, score in self._db.execute(sql, [*values, limit]) if score]
