@@ -16,11 +16,10 @@ export const dot = (colour) => h("span.dot", { "--colour": colour });
 
 export const typeBadge = (type) => type && h("span.type", dot(colourOf(type)), h("span", type));
 
-/** A message of the server's, which marks names with backticks. */
-export function sentence(message) {
-  const pieces = message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()).split(/`([^`]*)`/);
-  return pieces.map((piece, index) => (index % 2 ? h("code", piece) : piece));
-}
+export const withCode = (text) => text.split(/`([^`]*)`/).map((piece, index) => (index % 2 ? h("code", piece) : piece));
+
+/** A message of the server's, which starts in lower case and marks names with backticks. */
+export const sentence = (message) => withCode(message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()));
 
 export const notice = (level, ...content) =>
   h(`div.notice.${level}`, { role: level === "error" && "alert" }, icon("alert"), h("div", content));

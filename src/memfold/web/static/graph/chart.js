@@ -5,6 +5,8 @@ const MOST_LABELS = 70;
 // These are written even over other nodes.
 const FIRST_LABELS = 10;
 const CROWD = 1500;
+// Below this radius a square looks the same as a disc, and is far quicker to draw.
+const SPECK = 1.3;
 
 export class Chart {
   view = { x: 0, y: 0, scale: 1 };
@@ -120,9 +122,10 @@ export class Chart {
     const nodes = this.nodes.filter((node) => node.isDrawn);
     const edges = this.edges.filter(({ from, to }) => (from.isDrawn || to.isDrawn) && !from.isHidden && !to.isHidden);
     // In a crowd, long edges would hide everything else. Pointing at a node still shows all of its own.
-    const isShort = ({ from, to }) => Math.hypot(from.left - to.left, from.top - to.top) < 40 + 1e5 / edges.length;
+    const longest = 20 + 1e5 / nodes.length;
+    const isShort = ({ from, to }) => Math.hypot(from.left - to.left, from.top - to.top) < longest;
     const shown = edges.length > CROWD ? edges.filter(isShort) : edges;
-    this.#drawEdges(shown, inks, (focus ? 0.3 : 1) * Math.max(0.07, 0.24 - edges.length / 8000));
+    this.#drawEdges(shown, inks, (focus ? 0.3 : 1) * Math.max(0.1, 0.24 - shown.length / 20_000));
     this.#drawNodes(nodes, inks, focus ? 0.22 : 1);
     if (!focus) return this.#drawLabels(nodes, inks);
     const own = edges.filter(({ from, to }) => from === focus || to === focus);
@@ -137,7 +140,7 @@ export class Chart {
     for (const { from, to, kind } of edges) {
       const supersedes = kind === "supersedes";
       pen.strokeStyle = supersedes ? inks.accent : inks.text;
-      pen.globalAlpha = Math.min(strength * (supersedes ? 4 : 1), 1);
+      pen.globalAlpha = Math.min(strength * (supersedes ? 4 : DASHES[kind].length ? 1.8 : 1), 1);
       pen.lineWidth = supersedes || kind === "field" ? 1.8 : 1;
       pen.setLineDash(DASHES[kind]);
       const angle = Math.atan2(from.top - to.top, from.left - to.left);
@@ -164,6 +167,10 @@ export class Chart {
       const { left, top } = node;
       const radius = this.#radius(node);
       pen.fillStyle = node.is_current ? node.colour : inks.paper;
+      if (radius < SPECK && node.is_current) {
+        pen.fillRect(left - radius, top - radius, 2 * radius, 2 * radius);
+        continue;
+      }
       pen.strokeStyle = node.colour;
       pen.beginPath();
       if (node.kind === "note") pen.arc(left, top, radius, 0, 2 * Math.PI);

@@ -1,7 +1,7 @@
 import { getPage, post, Refusal, session } from "../api.js";
 import { announce } from "../changes.js";
 import { h, icon } from "../dom.js";
-import { confirm, day, inParts, notice, typeBadge, warnings } from "../parts.js";
+import { confirm, day, inParts, notice, typeBadge, warnings, withCode } from "../parts.js";
 import { go, inStore, link, noteLink, rewrite } from "../route.js";
 
 // The top of the page shows these already.
@@ -29,7 +29,7 @@ export async function note({ id, params, signal }) {
       page.status in STATUSES && notice("warning", STATUSES[page.status],
         latest && ["What holds now is ", h("a", { href: noteLink(latest.id) }, latest.title), "."]),
       h("h1", page.title),
-      lead && h("p.lead", lead),
+      lead && h("p.lead", withCode(lead)),
       h("div.facts", typeBadge(page.type), day(page.date),
         page.tags.map((tag) => h("a.pill", { href: link("search", { tag }) }, `#${tag}`))),
       body),
