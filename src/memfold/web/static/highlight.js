@@ -3,7 +3,8 @@
 import { h } from "./dom.js";
 
 const COMMON = new Set(
-  "a an and are as at be by did do does for how i in is it of on or the to was we what when where which who why with".split(" "),
+  "a an and are as at be by did do does for how i in is it of on or the to was we what when where which who why with"
+    .split(" "),
 );
 // These scripts put no spaces between words.
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}";

@@ -24,7 +24,8 @@ export const sentence = (message) => withCode(message.replace(/^[a-z](?=[a-z]* )
 export const notice = (level, ...content) =>
   h(`div.notice.${level}`, { role: level === "error" && "alert" }, icon("alert"), h("div", content));
 
-export const warnings = (messages) => messages.length > 0 && notice("info", messages.map((each) => h("p", sentence(each))));
+export const warnings = (messages) =>
+  messages.length > 0 && notice("info", messages.map((each) => h("p", sentence(each))));
 
 export const heading = (title, lead, ...actions) =>
   h("header.heading", h("div", h("h1", title), h("p", lead)), h("div.actions", actions));

@@ -33,7 +33,8 @@ function storePicker(place, name) {
   const onchange = ({ target }) => go(link(place, { store: target.selectedIndex > 0 && target.value }));
   const options = stores.map((store) => h("option", { value: store.name, selected: store === shown }, store.label));
   return h("div.store",
-    stores.length > 1 ? h("select", { id: "store", "aria-label": "Store", onchange }, options) : h("strong", shown.label),
+    stores.length > 1 ? h("select", { id: "store", "aria-label": "Store", onchange }, options)
+      : h("strong", shown.label),
     h("small", session.may("write") ? `${shown.layout} layout` : session.may("read") ? "read only" : "public notes"));
 }
 

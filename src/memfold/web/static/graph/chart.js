@@ -144,7 +144,8 @@ export class Chart {
       pen.lineWidth = supersedes || kind === "field" ? 1.8 : 1;
       pen.setLineDash(DASHES[kind]);
       const angle = Math.atan2(from.top - to.top, from.left - to.left);
-      const back = (x, y, length, turn = 0) => [x + length * Math.cos(angle + turn), y + length * Math.sin(angle + turn)];
+      const back = (x, y, length, turn = 0) =>
+        [x + length * Math.cos(angle + turn), y + length * Math.sin(angle + turn)];
       const end = back(to.left, to.top, this.#radius(to) + 2);
       pen.beginPath();
       pen.moveTo(from.left, from.top);
@@ -189,7 +190,8 @@ export class Chart {
     const { pen } = this;
     const taken = [];
     Object.assign(pen, { font: `500 12px ${inks.font}`, textAlign: "center", textBaseline: "middle" });
-    Object.assign(pen, { fillStyle: inks.text, strokeStyle: inks.paper, globalAlpha: 0.9, lineJoin: "round", lineWidth: 4 });
+    Object.assign(pen, { fillStyle: inks.text, strokeStyle: inks.paper, globalAlpha: 0.9 });
+    Object.assign(pen, { lineJoin: "round", lineWidth: 4 });
     for (const node of nodes.slice(0, nodes.length > CROWD ? FIRST_LABELS : MOST_LABELS)) {
       const text = node.label.length > 28 ? `${node.label.slice(0, 27).trimEnd()}…` : node.label;
       const half = pen.measureText(text).width / 2 + 5;

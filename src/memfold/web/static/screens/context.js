@@ -14,7 +14,8 @@ export async function context({ params, signal }) {
   const bytes = new TextEncoder().encode(text).length;
   const most = given.max_bytes ?? budget * BYTES_PER_TOKEN;
   const lines = text ? text.replace(/\n$/, "").split("\n") : [];
-  const choice = (each) => [each ? number(each) : "Usual budget", link("context", { budget: each || null }), each === budget];
+  const choice = (each) =>
+    [each ? number(each) : "Usual budget", link("context", { budget: each || null }), each === budget];
   const line = (each) => h(each.startsWith("#") ? "li.title" : "li", h("span", each || " "));
   return [
     heading("At start", "What an agent is given before its first message. The rest it has to recall.",

@@ -67,7 +67,8 @@ export async function editor({ id, params, signal }) {
     }
     const canCombine = standsOnce(theirs, mine()[0]);
     return notice("error",
-      h("p", h("strong", "This note changed while you were editing it."), " Nothing was saved, and your text is still here."),
+      h("p", h("strong", "This note changed while you were editing it."),
+        " Nothing was saved, and your text is still here."),
       h("details", { open: !canCombine }, h("summary", "The note as it is now"), h("pre", theirs)),
       h("div.actions",
         canCombine && button("Combine both changes", combine),

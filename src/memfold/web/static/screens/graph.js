@@ -24,15 +24,18 @@ function drawn({ id, nodes, edges, warnings: said }, params, signal) {
   for (const node of nodes) Object.assign(node, groupOf(node, by));
   if (innerHeight > innerWidth) for (const node of nodes) [node.x, node.y] = [node.y, node.x];
   const centre = nodes.find((node) => node.id === id);
-  const canvas = h("canvas", { tabindex: 0, role: "img", "aria-label": "The graph. Arrow keys pan, and + and - zoom." });
+  const canvas = h("canvas",
+    { tabindex: 0, role: "img", "aria-label": "The graph. Arrow keys pan, and + and - zoom." });
   const chart = new Chart(canvas, nodes, edges, centre, signal);
   const tip = h("div.tip", { hidden: true });
   steer(chart, { open: (node) => go(addressOf(node)), hover: (node) => describe(tip, node, chart) });
 
   const choice = (label, change, isChosen) => [label, link("graph", { ...params, ...change }), isChosen];
-  const depths = [1, 2, 3].map((depth) => choice(counted(depth, "step"), { depth }, depth === Number(params.depth ?? 1)));
+  const depths = [1, 2, 3].map((depth) =>
+    choice(counted(depth, "step"), { depth }, depth === Number(params.depth ?? 1)));
   const list = listOf(nodes, chart);
-  const tool = (symbol, label, onclick) => h("button.button", { onclick, "aria-label": label, title: label }, icon(symbol));
+  const tool = (symbol, label, onclick) =>
+    h("button.button", { onclick, "aria-label": label, title: label }, icon(symbol));
   function toggleList({ currentTarget }) {
     currentTarget.ariaExpanded = String(!(list.hidden = !list.hidden));
     list.querySelector("input").focus();
@@ -69,7 +72,8 @@ function describe(tip, node, chart) {
   tip.hidden = !node;
   if (!node) return;
   fill(tip, h("strong", node.label),
-    h("span.facts", h("span.type", dot(node.colour), node.group), counted(node.degree, "link"), !node.is_current && " · ended"));
+    h("span.facts", h("span.type", dot(node.colour), node.group),
+      counted(node.degree, "link"), !node.is_current && " · ended"));
   const [x, y] = chart.onScreen(node);
   tip.style.left = `${Math.max(8, Math.min(x + 14, chart.width - tip.offsetWidth - 8))}px`;
   tip.style.top = `${Math.min(y + 14, chart.height - tip.offsetHeight - 8)}px`;
@@ -79,7 +83,8 @@ function legendOf(nodes, edges, chart) {
   const groups = [...Map.groupBy(nodes, (node) => node.group)].sort(([, one], [, other]) => other.length - one.length);
   function key([group, members]) {
     const onclick = ({ currentTarget }) => (currentTarget.ariaPressed = String(chart.toggle(members)));
-    return h(members[0].kind === "note" ? "button" : "button.other", { onclick, "aria-pressed": "true", title: "Show or hide" },
+    return h(members[0].kind === "note" ? "button" : "button.other",
+      { onclick, "aria-pressed": "true", title: "Show or hide" },
       dot(members[0].colour), group, h("small", number(members.length)));
   }
   const kinds = new Set(edges.map((edge) => edge.kind));

@@ -34,7 +34,8 @@ function change(past, isOpen) {
           past.undoes && h("span", `takes back #${past.undoes}`),
           past.undone_by && h("span", `undone by #${past.undone_by}`))),
       session.may("write") && !past.undone_by &&
-        h("button.button", { onclick: () => undo(past, verb), "aria-label": `${verb} change ${past.id}` }, icon("undo"), verb)),
+        h("button.button", { onclick: () => undo(past, verb), "aria-label": `${verb} change ${past.id}` },
+          icon("undo"), verb)),
     h("details", { open: isOpen }, h("summary", `${counted(past.changed.length, "file")} changed`), diff(past.diff)));
 }
 

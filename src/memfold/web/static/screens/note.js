@@ -23,7 +23,8 @@ export async function note({ id, params, signal }) {
   const lead = !body.textContent.trim().startsWith(page.description.replace(/…$/, "")) && page.description;
   const [file, entry] = page.id.split("#^");
   return [
-    h("div.bar", h("span.id", entry ? [h("a", { href: noteLink(file) }, file), ` #^${entry}`] : page.id), actions(page)),
+    h("div.bar",
+      h("span.id", entry ? [h("a", { href: noteLink(file) }, file), ` #^${entry}`] : page.id), actions(page)),
     h("article",
       warnings(page.warnings),
       page.status in STATUSES && notice("warning", STATUSES[page.status],
@@ -68,7 +69,8 @@ function prose(page, at) {
   return page.html.trim() ? body : h("p.prose.muted", "This note has no text.");
 }
 
-const section = (title, count, ...content) => h("section", h("h2", title, count > 0 && h("span.count", `${count}`)), content);
+const section = (title, count, ...content) =>
+  h("section", h("h2", title, count > 0 && h("span.count", `${count}`)), content);
 
 function fields(all) {
   const value = ({ text, href }) => h("dd", href ? pointed(h("a", { href }, text)) : text);
@@ -86,7 +88,8 @@ function versions(page) {
 }
 
 function mentions(title, all, none) {
-  const mention = ({ id, title, excerpt }) => h("li", h("a", { href: noteLink(id) }, title), excerpt && h("small", excerpt));
+  const mention = ({ id, title, excerpt }) =>
+    h("li", h("a", { href: noteLink(id) }, title), excerpt && h("small", excerpt));
   return section(title, all.length, all.length ? inParts(h("ul.mentions"), all, mention, 12) : h("p.muted", none));
 }
 

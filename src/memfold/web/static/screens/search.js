@@ -49,7 +49,8 @@ function formFor(params, types) {
     icon("filter"), "Filters", h("span.count"));
   const query = { id: "query", name: "q", type: "search", value: params.q, "aria-label": "Search", "data-focus": true };
   return h("form", { role: "search", autocomplete: "off" },
-    h("div.query", icon("search"), h("input", { ...query, placeholder: "Ask a question, or type a few words" }), h("kbd", "/")),
+    h("div.query", icon("search"),
+      h("input", { ...query, placeholder: "Ask a question, or type a few words" }), h("kbd", "/")),
     h("div.options", toggle, session.stores.length > 1 && check("all", "Search all stores")),
     filters,
     h("button", { hidden: true }));
@@ -82,7 +83,8 @@ async function hits(query, filters, signal) {
     more.disabled = true;
     const asked = get("recall", { query, k: PAGE, offset: list.children.length, ...filters }, signal);
     const found = await asked.finally(() => (more.disabled = false));
-    list.append(...found.hits.map((hit) => result({ ...hit, store: filters.all && hit.store }, plain(hit.snippet), mark)));
+    list.append(...found.hits.map((hit) =>
+      result({ ...hit, store: filters.all && hit.store }, plain(hit.snippet), mark)));
     more.hidden = !found.more;
     fill(summary, found.more ? `The best ${list.children.length} hits` : counted(list.children.length, "hit"));
     return found;
@@ -112,7 +114,8 @@ async function everyNote(filters, all, types, signal) {
   return [
     warnings(said.filter((each) => each !== leftOut)),
     notes.length
-      ? [h("p.summary", { role: "status" }, summary), inParts(h("ol.list"), notes, (note) => result(note, note.description))]
+      ? [h("p.summary", { role: "status" }, summary),
+        inParts(h("ol.list"), notes, (note) => result(note, note.description))]
       : nothing,
   ];
 }
