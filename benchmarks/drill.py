@@ -38,6 +38,7 @@ class Drill:
     delays: list[float] = field(default_factory=list)
     # How many of those writes the very first search found.
     found_at_once: int = 0
+    _on_survivor: set[int] = field(default_factory=set)
     _phase: str | None = None
     _is_over: bool = False
 
@@ -47,6 +48,7 @@ class Drill:
             try:
                 self._hold(BOTH)
                 self.replicas[1].process.kill()
+                self._await_survivor(clients)
                 self._hold(ONE)
                 tell_engine("stop")
                 try:
@@ -65,6 +67,12 @@ class Drill:
         time.sleep(_SECONDS_A_PHASE)
         self._phase = None
 
+    def _await_survivor(self, clients: int) -> None:
+        """Each client finishes its round before it notices the death, as behind a load balancer."""
+        deadline = time.monotonic() + _PATIENCE
+        while len(self._on_survivor) < clients and time.monotonic() < deadline:
+            time.sleep(0.1)
+
     def _await_search(self) -> None:
         deadline = time.monotonic() + _PATIENCE
         with self.replicas[0].client() as client:
@@ -79,7 +87,9 @@ class Drill:
             for round in itertools.count():
                 if self._is_over or time.monotonic() > deadline:
                     return
-                pair = (first, second) if self.replicas[1].process.poll() is None else (first, first)
+                if self.replicas[1].process.poll() is not None:
+                    self._on_survivor.add(number)
+                pair = (first, first if number in self._on_survivor else second)
                 own, other = pair[:: 1 if number % 2 else -1]
                 self._round(own, other, f"drill{number}x{round}", [next(questions) for _ in range(_QUESTIONS_A_ROUND)])
 

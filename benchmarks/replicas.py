@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException
@@ -15,6 +16,8 @@ from benchmarks.timing import BenchmarkError
 from benchmarks.tools import Memfold, memfold_script
 
 _SCRIPT = Path(__file__).parent.parent / ".ci" / "opensearch"
+# The server closes a connection that has been idle for five seconds.
+_IDLE_SECONDS = 2
 
 
 def engine_url() -> str | None:
@@ -44,8 +47,12 @@ class Client:
     def __init__(self, url: str, token: str) -> None:
         self._connection = HTTPConnection(urlsplit(url).netloc, timeout=300)
         self._headers = {"Authorization": f"Bearer {token}"}
+        self._last_asked = 0.0
 
     def ask(self, method: str, path: str, body: object = None) -> Answer:
+        if time.monotonic() - self._last_asked > _IDLE_SECONDS:
+            self.close()
+        self._last_asked = time.monotonic()
         try:
             self._connection.request(method, f"/api/v1{path}", json.dumps(body) if body else None, self._headers)
             response = self._connection.getresponse()

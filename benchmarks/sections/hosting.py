@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean, median
@@ -129,4 +130,6 @@ def _two_replicas(bench: Bench, report: Report, size: int, url: str) -> None:
 def _summary(requests: list[Request]) -> str:
     times = {kind: [each.seconds for each in requests if each.kind == kind] for kind in ("search", "read", "write")}
     medians = ", ".join(f"{kind} {duration(median(seconds))}" for kind, seconds in times.items() if seconds)
-    return f"{len(requests):,} requests, {sum(each.status != 200 for each in requests):,} refused; {medians}"
+    failures = Counter(each.code or "unanswered" for each in requests if each.status != 200)
+    failed = ", ".join(f"{count:,} {code}" for code, count in failures.items()) or "none failed"
+    return f"{len(requests):,} requests, {failed}; {medians}"
