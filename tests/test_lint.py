@@ -38,6 +38,7 @@ FAULTS = {
     "duplicate-note": ("plain", "warning", 1, {"b.md": note("a: b", SAME.replace(" ", "  ")), "a.md": SAME}),
     "duplicate-name": ("claude", "warning", 1, {"b.md": note("name: Big kiln"), "a.md": note("name: big-kiln")}),
     "missing-why": ("claude", "warning", 1, {"a.md": note("type: feedback")}),
+    "index-misspelled-line": ("claude", "warning", 1, {"MEMORY.md": "- [A](a-b.md)\n", "a_b.md": "A.\n"}),
     "index-dead-line": ("claude", "error", 2, {"MEMORY.md": "# Memory\n" + LINE}),
     "index-duplicate-line": ("claude", "warning", 2, {"MEMORY.md": LINE * 2, "kiln.md": ""}),
     "index-broken-link": ("claude", "warning", 2, {"MEMORY.md": LINE + "See [it](gone.md).\n", "kiln.md": ""}),
@@ -258,3 +259,11 @@ def test_the_command_groups_by_code_with_counts_and_a_few_examples(folder, cli):
     ]
     warnings_only = cli.json("lint", "--code", "broken-link", "--store", folder)
     assert [each["line"] for each in warnings_only["diagnostics"]] == [*range(1, 9)]
+
+
+def test_fix_respells_a_line_and_quotes_a_value(memory_of, folder):
+    text = "---\r\nname: a_b\r\ndescription: Starts in: app.py\r\ntype: user\r\n---\r\nA.\r\n"
+    memory = memory_of({"MEMORY.md": "- [Gone](gone.md)\n- [A](A-b.md) — mine\n", "a_b.md": text}, "claude")
+    assert memory.lint(fix=True).diagnostics == []
+    assert (folder / "MEMORY.md").read_text(encoding="utf-8") == "- [A](a_b.md) — mine\n"
+    assert (folder / "a_b.md").read_bytes().decode() == text.replace("Starts in: app.py", '"Starts in: app.py"')

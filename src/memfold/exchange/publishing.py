@@ -63,7 +63,8 @@ def _leaks(file: BundleFile, planner: Planner, scanner: Scanner) -> Iterator[tup
     elif leaks := list(scanner.leaks_in(file.content.decode())):
         # The user will mend the note, whose lines are not quite those of its concept.
         source = (planner.change.scope.read(file.origin) or b"" if file.origin else b"").decode(errors="replace")
-        lines = {leak[1:]: leak.line for leak in reversed(list(scanner.leaks_in(source)))}
+        # What the header says was removed, so the last place counts.
+        lines = {leak[1:]: leak.line for leak in scanner.leaks_in(source)}
         yield from ((f"{file.origin or file.path}:{lines.get(leak[1:], leak.line)}", leak) for leak in leaks)
 
 

@@ -20,6 +20,8 @@ _PRIVATE_LINE = re.compile(
 _LEGACY_COMMENTS = re.compile(
     r"^## (?:Decisions and actions|Follow-ups and risks)\b.*\n(?:(?!##? |<!-- END).*\n)*", re.MULTILINE | re.IGNORECASE
 )
+# These tell of the machine that captured it, and not of the work.
+_CAPTURE_WARNINGS = re.compile(r"^## Capture warnings\b.*\n(?:(?!##? |<!-- END).*\n)*", re.MULTILINE | re.IGNORECASE)
 _COMMENT_OPENING = re.compile(r"^ {0,3}<!--|%%", re.MULTILINE)
 # `[//]: # (…)` defines a link that nothing uses.
 _DEFINITION_AS_COMMENT = re.compile(r"""^ {0,3}\[[^\]\n]+\]:[ \t]*(?:#|<>)[ \t]+["'(].*\n?""", re.MULTILINE)
@@ -31,7 +33,9 @@ def redacted(note: Note) -> Note:
     if "<!--" in note.text:
         header = _PRIVATE_LINE.sub("", note.text[: note.header.body_start])
         note = Note(note.path, (header + _PRIVATE_LINE.sub("", note.body)).encode())
-    fields, body = _redacted_fields(note.header.tree), _without_comments(_without_legacy_comments(note))
+    fields, body = _redacted_fields(note.header.tree), _without_comments(_without_a_capsules_asides(note))
+    if isinstance(own := fields.get(NAMESPACE), dict):
+        own.pop("warnings", None)
     is_whole = (fields, body) == (note.header.tree, note.body) and "#" not in note.header.source
     return note if is_whole else note_of(note.path, fields, body)
 
@@ -50,9 +54,10 @@ def _require_closed_comments(note: Note) -> None:
             raise MemfoldError("private-leak", message)
 
 
-def _without_legacy_comments(note: Note) -> str:
+def _without_a_capsules_asides(note: Note) -> str:
     is_legacy = project_type(type_of(note)) == CAPSULE and not note.header.text(f"{NAMESPACE}.source_hash")
-    return _LEGACY_COMMENTS.sub("", note.body) if is_legacy else note.body
+    body = _CAPTURE_WARNINGS.sub("", note.body) if project_type(type_of(note)) == CAPSULE else note.body
+    return _LEGACY_COMMENTS.sub("", body) if is_legacy else body
 
 
 def _without_comments(text: str) -> str:

@@ -18,6 +18,9 @@ class Context(Result):
     text: str
     included: list[str]
     omitted: list[str]
+    # The limits that the text was held to.
+    max_bytes: int | None = None
+    max_lines: int | None = None
     # In a brief: by id, why each note is there.
     reasons: dict[str, str] = field(default_factory=dict)
 
@@ -62,8 +65,8 @@ def _brief(
     if uncaptured := [key for key in expected if not catalog.tables.with_facet("capsule", key)]:
         warn(f"no capsule for {some_of(uncaptured)}, which this issue waited on. Run `capture` on those that are done.")
     neighbours = neighbours_of(catalog, work, store.today.isoformat())
-    text, included, others = brief(catalog, work, neighbours, uncaptured, budget * BYTES_PER_TOKEN)
+    text, included, others = brief(catalog, work, neighbours, uncaptured, size := budget * BYTES_PER_TOKEN)
     if omitted := [each.row.id for each in others]:
         warn(f"left out {counted(len(omitted), 'related note')}: {some_of(omitted)}. `related` lists them.")
     reasons = {each.row.id: each.reason for each in included}
-    return Context(text=text, included=list(reasons), omitted=omitted, reasons=reasons)
+    return Context(text=text, included=list(reasons), omitted=omitted, max_bytes=size, reasons=reasons)

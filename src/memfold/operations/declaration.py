@@ -63,9 +63,6 @@ class Operation(Generic[Request, Answer]):
         self.name, self.description = function.__name__, description_of(function)
         self.can_only_read = access in ("read", "admin-read")
 
-    def only_reads(self, request: Mapping[str, Any]) -> bool:
-        return self.can_only_read and not any(map(request.get, self.writes_with))
-
     def __call__(self, store: Store, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
         _require_text([arguments, options])
         warnings: list[str] = []

@@ -50,7 +50,11 @@ def project_store(store: Store, verb: str) -> Iterator[Store]:
     finally:
         new.close()
     if is_new and root.exists():
-        warn(f"made {root}, which commands in this checkout now use. It is private: add it to .gitignore, or share it.")
+        warn(
+            f"made {root}. In this checkout, commands and agents now use it in place of {found.root}; to keep that as"
+            " their memory, set MEMFOLD_STORE or run `install` with --store. Add the new folder to .gitignore unless"
+            " you mean to share it."
+        )
 
 
 def sources_for(store: Store, file: SourceFile, name: SourceName) -> AbstractContextManager["Sources"]:

@@ -52,7 +52,8 @@ def at_start(store: Store, planner: Planner, budget: int | None, loaded: Collect
         )
         named = f": {some_of(omitted)}" if omitted else ""
         warn(f"left out {counted(len(omitted), 'note') if omitted else 'some text'} ({cause}){named}. Use `recall`.")
-    return Context(text=shown.text, included=shown.included, omitted=omitted)
+    lines = cap.lines if cap.lines < cap.bytes else None
+    return Context(text=shown.text, included=shown.included, omitted=omitted, max_bytes=cap.bytes, max_lines=lines)
 
 
 def _overview(name: str, catalog: Catalog, notes: list[Row], cap: Cap) -> startup.Startup:
@@ -74,4 +75,4 @@ def _from_files(planner: Planner, paths: list[str], remark: str, budget: int | N
     shown, omitted = startup.from_files(files, remark, size, planner.startup_limit())
     if omitted:
         warn(f"left out all or part of {some_of(omitted)} (over the budget). Use `show`.")
-    return Context(text=shown.text, included=shown.included, omitted=omitted)
+    return Context(text=shown.text, included=shown.included, omitted=omitted, max_bytes=size)

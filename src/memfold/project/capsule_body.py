@@ -59,7 +59,10 @@ class CapsuleBody:
 
     def _intent(self) -> str:
         url = web_address(self._issue.url)
-        mark = self._cite(link(self._issue.identifier, url) if url else self._snapshot)
+        origin = "the git history" if self._evidence.kind == "git_history" else "the tracker"
+        mark = self._cite(
+            link(self._issue.identifier, url) if url else as_text(f"{self._issue.identifier}, in {origin}")
+        )
         return f"{excerpt(self._issue.description or self._issue.title, 900) or sections.NOTHING} {mark}"
 
     def _relatives(self) -> Iterator[str]:

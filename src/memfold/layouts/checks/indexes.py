@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from memfold.catalog.menus import Menus
 from memfold.layouts.checks.engine import Finding, Survey, each, once
 from memfold.layouts.checks.files import conflict_line, is_conflict_copy
-from memfold.markdown.folding import fold_case, note_id
+from memfold.markdown.folding import fold_case, is_markdown, note_id
 from memfold.markdown.lines import LineCounter
-from memfold.markdown.links import Link, path_from
+from memfold.markdown.links import Link, path_from, relative_path, retarget
 from memfold.markdown.listing import Entry, Item, Listing
 from memfold.markdown.note import Note
 
@@ -47,6 +47,33 @@ def dead_line(survey: Survey, index: Note) -> Iterator[Finding]:
         if not _leads_somewhere(survey, entry, index.path):
             problem = f"this line lists {entry.path}, which does not exist"
             yield Finding(index.path, entry.line + 1, problem, entry if can_mend else None)
+
+
+def _respell_lines(planner: "Planner", findings: list[Finding]) -> None:
+    for index in {finding.path for finding in findings}:
+        targets = [finding.repair for finding in findings if finding.path == index]
+        planner.change.write(index, retarget(planner.change.text(index) or "", targets), shared=True)
+
+
+@each(
+    "index",
+    "index-misspelled-line",
+    "warning",
+    "Spell it as the file is, or other readers cannot follow it.",
+    _respell_lines,
+)
+def misspelled_line(survey: Survey, index: Note) -> Iterator[Finding]:
+    lines = LineCounter(index.text)
+    for link in (link for link in index.links if link.style in ("markdown", "bracketed") and is_markdown(link.target)):
+        path = path_from(index.path, link.target)
+        if (
+            not os.path.lexists(survey.planner.change.scope.root / path)
+            and len(real := survey.planner.namesakes(path)) == 1
+        ):
+            repair = (link, relative_path(index.path, real[0])) if _can_mend(index) else None
+            yield Finding(
+                index.path, lines.at(link.start), f"this line lists {path}, and the file is {real[0]}", repair
+            )
 
 
 @each("index", "index-duplicate-line", "warning", "Keep one; a line with another label is an alias.", _remove_lines)
@@ -102,4 +129,5 @@ def broken_link(survey: Survey, index: Note) -> Iterator[Finding]:
                 yield Finding(index.path, line, f"nothing is at `{link.target}`")
 
 
-RULES = (dead_line, broken_link, duplicate_line, over_cap, missing_line)
+# Respelling goes by offsets, and so comes before the repairs that remove lines.
+RULES = (misspelled_line, dead_line, broken_link, duplicate_line, over_cap, missing_line)

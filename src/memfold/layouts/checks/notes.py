@@ -3,15 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from memfold.catalog.reading import DATE_KEYS, END_KEYS
 from memfold.layouts.checks.engine import Finding, Rule, Survey, each
 from memfold.markdown.dates import AmbiguousDateError, read_moment
 from memfold.markdown.folding import name_key
-from memfold.markdown.header import top_level_blocks
+from memfold.markdown.header import Header, top_level_blocks
 from memfold.markdown.lines import LineCounter, line_at, shorten
 from memfold.markdown.links import Link
 from memfold.markdown.note import Note
+from memfold.markdown.scalars import quote
+
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
 
 # `# remark` is how people write a comment. `#41` and `#urgent` are text that YAML takes for one.
 _CUT = re.compile(r"""^[ \t]*([\w-]+):(?:[ \t]+[^\s"'\[{|>#][^\n]*?)?[ \t]+(#[^\s#][^\r\n]*)""", re.MULTILINE)
@@ -27,10 +32,27 @@ def _is_template(survey: Survey, note: Note) -> bool:
     return survey.planner.reading.is_minor(note.path)
 
 
-@each("file", "bad-header", "error", 'Close the header, and put "quotes" around any value that holds `: `.')
+def _with_quotes(note: Note) -> str | None:
+    """The note with each value of one line quoted that holds `: `, if that is all that is wrong with its header."""
+    header, source = note.header, note.header.source
+    for _, start, end in reversed(list(top_level_blocks(source))):
+        line = re.fullmatch(r"""([\w-]+: +)([^\s"'\[{|>#][^\r\n#]*: [^\r\n#]*?)(\s*)""", source[start:end])
+        source = source[:start] + line[1] + quote(line[2]) + line[3] + source[end:] if line else source
+    text = note.text[: header.start] + source + note.text[header.start + len(header.source) :]
+    return text if note.text.encode() == note.data and not Header(text).problem else None
+
+
+def _add_quotes(planner: "Planner", findings: list[Finding]) -> None:
+    for finding in findings:
+        planner.change.write(finding.path, finding.repair)
+
+
+@each(
+    "file", "bad-header", "error", 'Close the header, and put "quotes" around any value that holds `: `.', _add_quotes
+)
 def bad_header(survey: Survey, note: Note) -> Iterator[Finding]:
     if (problem := note.header.problem) and not _is_template(survey, note):
-        yield Finding(note.path, problem.line, problem.message)
+        yield Finding(note.path, problem.line, problem.message, _with_quotes(note))
 
 
 @each("note", "duplicate-key", "warning", "Keep one; readers differ on which counts.")
