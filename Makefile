@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 
 DATA ?= ../shared/data
 
-.PHONY: demo test test-opensearch check wheel-check bench fuzz
+.PHONY: docs demo test test-opensearch check wheel-check bench fuzz
 
 demo: $(VENV)/.core
 	@PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh
@@ -20,6 +20,10 @@ check: $(VENV)/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.dev
+	$(BIN)/python docs/generate.py
+	$(BIN)/python tests/compatibility/surface.py
 
 wheel-check: $(VENV)/.dev
 	bash .ci/wheel-check $(BIN)/python

@@ -1,6 +1,7 @@
 """An edit changes the bytes that were asked for, and no others."""
 
 import stat
+from datetime import date
 
 import pytest
 from support import contents, lay_out, refused, said, text_of
@@ -158,3 +159,14 @@ def test_a_request_that_makes_no_sense_is_refused(memory_of, folder, change, cod
     memory = memory_of({"note.md": NOTE})
     with refused(folder, code):
         memory.edit("note", **change)
+
+
+def test_quotes_and_dates_are_read_as_meant(memory_of):
+    memory = memory_of({"a.md": "A.\n"})
+    memory.edit("a", set=['description="starts in: app.py"', 'title=The "big" one'])
+    memory.edit("a", set={"due": date(2031, 3, 4)})
+    assert memory.show("a").frontmatter == {
+        "description": "starts in: app.py",
+        "title": 'The "big" one',
+        "due": "2031-03-04",
+    }

@@ -81,3 +81,11 @@ def test_one_broken_store_never_stops_the_rest(everywhere, home):
 
 def test_people_are_shown_the_store_too(everywhere, cli):
     assert f"~/{BLOG}" in cli("recall", "blog", "--all").out
+
+
+def test_a_note_that_workspaces_share_is_one_hit(tmp_path):
+    lay_out(tmp_path, {"_shared/knowledge/vpn.md": "The VPN drops at midnight.\n"})
+    for name in "abc":
+        memfold.init(lay_out(tmp_path / name, {"memory/2031-03-04.md": "- Fired.\n"}))
+    with memfold.open(tmp_path / "a") as memory:
+        assert len(memory.recall("vpn", all=True).hits) == 1

@@ -22,9 +22,10 @@ from memfold.operations.orb.triage import Triaged, Waiting
 from memfold.operations.recall import Hit, Recalled
 from memfold.operations.reindex import Reindexed
 from memfold.operations.related import Neighbour, Related
-from memfold.operations.remember import Remembered, Similar
+from memfold.operations.remember import Remembered
 from memfold.operations.review import Reviewed
 from memfold.operations.show import Shown
+from memfold.operations.similar import Similar
 from memfold.operations.sql import Table
 from memfold.operations.stores import KnownStore, Stores
 from memfold.operations.sync_docs import Doc, Synced

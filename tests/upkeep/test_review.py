@@ -111,3 +111,18 @@ def test_a_promoted_fact_is_no_duplicate_of_its_week(memory_of):
     text = "- Deploys of the atlas need a valid certificate.\n"
     memory = memory_of({"MEMORY.md": text, "memory/70-weekly/2031-10.md": text}, "tiered")
     assert memory.review(code="duplicate").diagnostics == []
+
+
+def test_lint_and_review_take_every_store_at_once(home, cli):
+    for project in ("-shop", "-shed"):
+        notes = {f"{name}.md": FACTS[name] for name in ("port-a", "port-b")}
+        lay_out(home / ".claude/projects" / project / "memory", notes | {"MEMORY.md": "- [Gone](gone.md)\n"})
+    assert "index-dead-line (2)" in cli("lint", "--all").out
+    assert (cli.json("lint", "--all", "--fix")["fixed"], cli.json("lint", "--all")["diagnostics"]) == (6, [])
+    commands = [each["command"] for each in cli.json("review", "--all", "--code", "contradiction")["diagnostics"]]
+    assert sorted(command.split("/")[-2] for command in commands) == ["-shed", "-shop"]
+
+
+def test_notes_named_for_two_issues_do_not_contradict(memory_of):
+    memory = memory_of({f"{n}.md": f"---\ntitle: OPS-{n} fix\n---\nOPS-{n} was fixed by a restart.\n" for n in (7, 8)})
+    assert memory.review().diagnostics == []

@@ -192,3 +192,22 @@ def test_a_relative_date_draws_a_warning_and_stays(memory_of, text, warns):
 def test_text_that_a_title_replaces_is_quoted(memory):
     results = [memory.remember(f"It is on port {port}.", title="Staging") for port in (8443, 8443, 9443)]
     assert ["replaced “It is on port 8443.”" in said(each) for each in results] == [False, False, True]
+
+
+@pytest.mark.parametrize("layout", ["tiered"])
+def test_a_checkpoint_is_checked_as_remember_is(memory):
+    first = memory.checkpoint(trigger="directive", fact="The kiln is on circuit 4.", shared="Lunch is at noon.")
+    again = memory.checkpoint(
+        trigger="directive", fact="The kiln is on circuit 9 from next week.", shared="Lunch is at noon"
+    )
+    assert (ids(again.similar), again.saved[-1].action) == ([first.saved[1].id], "unchanged")
+    assert "next week" in said(again)
+
+
+@pytest.mark.parametrize("layout", ["claude", "okf"])
+def test_purging_the_middle_of_a_chain_joins_its_ends(memory):
+    chain = [memory.remember("Standup is at 9.").id]
+    for hour in (10, 11):
+        chain.append(memory.remember(f"Standup is at {hour}.", supersedes=chain[-1]).id)
+    memory.forget(chain[1], purge=True)
+    assert (ids(memory.recall("standup").hits), memory.show(chain[0]).current) == ([chain[2]], chain[2])

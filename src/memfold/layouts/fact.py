@@ -8,6 +8,7 @@ from memfold.markdown.lines import first_sentence, shorten
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
 from memfold.markdown.outline import plain_text
 from memfold.markdown.scalars import Value
+from memfold.secrets import redacted
 
 _TITLE_LENGTH = 60
 _WHY, _HOW = "**Why:**", "**How to apply:**"
@@ -38,7 +39,8 @@ class Fact(NamedTuple):
 
     def completed(self) -> "Fact":
         """With a title and a description, taken from the text where none was given."""
-        note = Note("", b"\n" * 10 + self.text.encode())  # so far down, no rule can read as a header
+        # So far down, no rule can read as a header. A secret that was let in reaches no name, index or log.
+        note = Note("", b"\n" * 10 + redacted(self.text).encode())
         visible = note.outline.visible(0, len(note.text))[:4000]
         gist = note.description or first_sentence(plain_text(visible.strip().partition("\n")[0]))
         gist = gist or first_sentence(plain_text(visible)) or "Untitled"

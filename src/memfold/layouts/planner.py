@@ -283,6 +283,7 @@ class Planner:
 
     def purge(self, path: str, former_paths: Collection[str]) -> None:
         """Delete a note, if it is still there, and all that any index or log says of it under any of its names."""
+        heir = self.change.note(path).field("superseded_by") if self.change.exists(path) else None
         if self.change.exists(path):
             self.change.delete(path)
         gone = {each for each in former_paths if not self.change.exists(each)}
@@ -292,15 +293,29 @@ class Planner:
             self.change.write(log, self.without_events(log, self.change.text(log) or "", gone), shared=True)
         # A name is often made from the text, so the fields that spell it go too, as if it had never been written.
         for newer in self._pointing_at(path, "supersedes"):
-            self.change.write(newer.path, self.without_fields(newer, ["supersedes"]))
+            others = [
+                each
+                for each in newer.header.texts("metadata.supersedes", "supersedes")
+                if each != self.reference_to(path)
+            ]
+            text = (
+                self.with_fields(newer, {"supersedes": others})
+                if others
+                else self.without_fields(newer, ["supersedes"])
+            )
+            self.change.write(newer.path, text)
         for old in self._pointing_at(path, "superseded_by"):
+            if heir:
+                self.set_fields(old.path, {"superseded_by": heir})
+                continue
             self.change.write(old.path, self.without_fields(old, self.retirement(path)))
             self.list_note(old.path, self.title_of(old), old.description, old.field("type"))
             warn(f"`{old.id}`, which it had superseded, is current again.")
 
     def _pointing_at(self, path: str, key: str) -> list[Note]:
         linking = (row for row in self.tables.linking_to(stem_of(path)) if self.change.exists(row.path))
-        return [note for row in linking if (note := self.change.note(row.path)).field(key) == self.reference_to(path)]
+        notes = (self.change.note(row.path) for row in linking)
+        return [note for note in notes if self.reference_to(path) in note.header.texts(f"metadata.{key}", key)]
 
     # Shared steps.
 

@@ -32,8 +32,8 @@ def remember(
         return _create(planner, fact, reason, supersedes)
     if not planner.one_fact and not overwrite:
         id = note_id(path)
-        message = f"`{id}` already has that name. Add to it with `edit --append`, or pass --overwrite."
-        raise MemfoldError("exists", message)
+        advice = "Add to it with `edit --append`, retire it with --supersedes, or pass --overwrite."
+        raise MemfoldError("exists", f"`{id}` already has that name. {advice}")
     note = planner.change.note(path)
     if not overwrite:
         warn_if_replaced(note.body, fact)
@@ -95,8 +95,7 @@ def _heir_of(planner: "Planner", name: str, ended: set[int]) -> list[Row]:
 def _create(planner: "Planner", given: Fact, reason: str | None, supersedes: Note | None) -> Outcome:
     inherited = supersedes and supersedes.field("type")
     fact = given._replace(type=given.type or inherited or _known_type(planner, planner.default_type))
-    # A secret that was let in stays in the text, and out of the file's name, the index and the log.
-    fact = fact._replace(text=redacted(fact.text)).completed()._replace(text=fact.text)
+    fact = fact.completed()
     title, description, body = str(fact.title), str(fact.description), planner.body_for(fact)
     path = _free_path(planner, fact, derived=not given.title)
     fields = planner.header_for(fact, stem_of(path))

@@ -3,12 +3,15 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.errors import UsageError
+from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.tiered import checkpoint as checkpoints
 from memfold.layouts.tiered.planner import TieredPlanner
 from memfold.operations.declaration import AllowSecret, Argument, DryRun, listed, operation
+from memfold.operations.similar import Similar, similar_to
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, own_verb
+from memfold.upkeep import repeats
 
 Texts = str | Sequence[str]
 
@@ -24,6 +27,7 @@ class Checkpointed(Written):
     """`id` is the day's first new entry. `saved` has everything, in the order of writing."""
 
     saved: list[Saved]
+    similar: list[Similar]
 
 
 @operation("write", 'memfold checkpoint --trigger task-complete --daily "Fixed the kiln." --fact "Cones are in bin 4."')
@@ -47,10 +51,18 @@ def checkpoint(
     if not all(text.strip() for each in texts for text in each):
         raise UsageError("empty-text", "one of the texts is empty. Leave its flag out.")
     outcomes: list[Outcome] = []
+    similar: list[Similar] = []
 
     def plan(planner: TieredPlanner) -> Outcome:
-        outcomes[:] = checkpoints.plan(planner, cause, days, facts, decisions, common, section)
+        def remember(fact: Fact) -> Outcome:
+            repeats.warn_of_relative_dates(planner, fact)
+            outcome, likenesses = repeats.remember_once(planner, store.own_catalog(), fact)
+            similar.extend(similar_to(store, outcome, fact.text, each) for each in likenesses)
+            return outcome
+
+        similar.clear()
+        outcomes[:] = checkpoints.plan(planner, cause, days, facts, decisions, common, section, remember)
         return outcomes[0]
 
     report = own_verb(store, "checkpoint", TieredPlanner).write(plan, dry_run=dry_run, allow_secret=allow_secret)
-    return Checkpointed(**report, saved=[Saved(id=each.id, action=each.action) for each in outcomes])
+    return Checkpointed(**report, similar=similar, saved=[Saved(id=each.id, action=each.action) for each in outcomes])

@@ -2,20 +2,24 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from memfold.errors import MemfoldError, UsageError
+from memfold.layouts import discovery
 from memfold.layouts.checks.engine import Finding, Rule
-from memfold.notices import counted, warn
+from memfold.notices import counted, warn, with_progress
 from memfold.operations.declaration import Argument
 from memfold.operations.store import Store
 from memfold.secrets import redacted
 from memfold.storage.scope import absolute
 from memfold.storage.walk import Sweep
 
+Answer = TypeVar("Answer")
+All = Annotated[bool, Argument("Check every store that `stores` lists.")]
 Codes = Annotated[str | Sequence[str], Argument("Only findings with this code.")]
 Places = Annotated[str | Sequence[str], Argument("Only findings in this file, folder or glob.", "WHERE")]
 
@@ -88,3 +92,15 @@ def diagnostic_of(root: Path, rule: Rule, finding: Finding) -> Diagnostic:
         fixable=finding.repair is not None,
         command=shlex.join(["memfold", *finding.command]) if finding.command else None,
     )
+
+
+def in_every_store(check: Callable[[Store], Answer]) -> list[Answer]:
+    """One that cannot be checked is named, and does not stop the others."""
+    answers, locations = [], discovery.all_stores()
+    for location in with_progress("Checking stores", locations, len(locations)):
+        with closing(Store(location.root, location.layout.name)) as store:
+            try:
+                answers.append(check(store))
+            except MemfoldError as error:
+                warn(f"skipped {location.root}: {error}")
+    return answers

@@ -1,5 +1,6 @@
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from datetime import date
+from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.outcome import Outcome
@@ -15,7 +16,7 @@ from memfold.operations.finding import find_note
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, require_hash, require_own, write
 
-Assignments = Mapping[str, Value] | Sequence[str] | str
+Assignments = Mapping[str, Any] | Sequence[str] | str
 
 
 @operation("write", "memfold edit staging-port --replace 8443 9443 --set status=checked")
@@ -84,13 +85,14 @@ def edit(
 
 def _assignments(given: Assignments) -> dict[str, Value]:
     if isinstance(given, Mapping):
-        return dict(given)
+        return {key: value.isoformat() if isinstance(value, date) else value for key, value in given.items()}
     values = {}
     for key, equals, value in (assignment.partition("=") for assignment in listed(given)):
         if not equals or not key.strip():
             raise UsageError("bad-usage", f"--set takes KEY=VALUE, not `{key}{equals}{value}`.")
         is_text = key.strip().lower() in ("title", "description", "name")
-        values[key.strip()] = value if is_text else parse_value(value)
+        is_quoted = value[:1] in ("'", '"') and value[-1:] == value[:1]
+        values[key.strip()] = value if is_text and not is_quoted else parse_value(value)
     return values
 
 

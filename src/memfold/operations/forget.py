@@ -9,6 +9,7 @@ from memfold.operations.declaration import Argument, DryRun, IfHash, NoteName, R
 from memfold.operations.history import place_of
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, require_hash, require_own, write
+from memfold.secrets import secrets_in
 from memfold.storage.commit import PURGE
 from memfold.storage.history import History
 from memfold.storage.purging import names_of
@@ -46,6 +47,8 @@ def forget(
         if purge:
             planner.purge(path, names_of(past, path, planner.change.read(path) or b""))
         else:
+            if secrets_in(planner.change.note(path).text):
+                warn("it held a secret, which stays in the history. Erase that with `forget --purge`, and revoke it.")
             outcome = planner.forget(planner.change.note(path), reason or "forgotten")
         if outcome.path == path and (linking := _still_linking(planner, path)):
             warn(f"links to `{stem_of(path)}` remain in {some_of(linking)}.")

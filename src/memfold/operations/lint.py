@@ -9,7 +9,16 @@ from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.notices import warn
 from memfold.operations.declaration import Argument, DryRun, Result, listed, operation
-from memfold.operations.diagnosing import Codes, Diagnostic, Places, diagnostic_of, require_known, wanted
+from memfold.operations.diagnosing import (
+    All,
+    Codes,
+    Diagnostic,
+    Places,
+    diagnostic_of,
+    in_every_store,
+    require_known,
+    wanted,
+)
 from memfold.operations.store import Store
 from memfold.operations.writing import planner_for, write
 
@@ -18,9 +27,9 @@ _LEVELS = ("error", "warning", "info")
 
 @dataclass(kw_only=True)
 class Linted(Result):
-    """After `--fix`, `diagnostics` are what remains."""
+    """After `--fix`, `diagnostics` are what remains. With `--all` there is no one `store`."""
 
-    store: str
+    store: str | None
     diagnostics: list[Diagnostic]
     errors: int
     fixed: int = 0
@@ -35,11 +44,15 @@ def lint(
     *,
     code: Codes = (),
     path: Places = (),
+    all: All = False,
     okf: Annotated[bool, Argument("Check the folder as an OKF bundle, whatever its layout.")] = False,
     fix: Annotated[bool, Argument("Make the repairs that need no judgment, as one change.")] = False,
     dry_run: DryRun = False,
 ) -> Linted:
     """Check headers, links, the index and the log. Exits with 1 if there are errors."""
+    if all:
+        each = in_every_store(lambda other: lint(other, code=code, path=path, okf=okf, fix=fix, dry_run=dry_run))
+        return _together(each, dry_run)
     codes = listed(code)
     require_known(codes, BUNDLE_RULES if okf else rules_of(store.location.layout.planner()))
     places = listed(path)
@@ -77,6 +90,20 @@ def lint(
         errors=sum(rule.level == "error" for rule, _ in found),
         fixed=max(len(before) - len(found), 0),
         **{key: report[key] for key in ("changed", "dry_run", "diff") if report},
+    )
+
+
+def _together(results: list[Linted], dry_run: bool) -> Linted:
+    diagnostics = [diagnostic for each in results for diagnostic in each.diagnostics]
+    return Linted(
+        store=None,
+        diagnostics=sorted(diagnostics, key=lambda each: (_LEVELS.index(each.level), each.code)),
+        errors=sum(each.errors for each in results),
+        fixed=sum(each.fixed for each in results),
+        changed=[path for each in results for path in each.changed],
+        dry_run=dry_run,
+        diff="".join(each.diff or "" for each in results) if dry_run else None,
+        warnings=[f"{each.store}: {warning}" for each in results for warning in each.warnings],
     )
 
 

@@ -94,15 +94,18 @@ def recall(
             warn(f"searched by words alone: {error}")
     # An orb and its attachments are one hit, so more are ranked than are shown.
     spare = 2 if any(source.rules.bundles for source in catalog.sources.values()) else 1
+    spare += min(sum(bool(source.scope.outside) for source in catalog.sources.values()), 8) if all else 0
     ranked = rank(catalog, parsed, which, max(spare * (offset + k + 1), _RERANKED * rerank), meaning)
     if rerank:
         passages = [_passage(catalog, parsed, scored, meaning) for scored in ranked[:_RERANKED]]
         with needing_extra("semantic"):
             from memfold.catalog.meaning.search import reranked
         ranked = reranked(parsed, ranked, passages, store.user.rerank_model)
-    by_note: dict[int, Scored] = {}
+    # A folder that stores share is in each of them.
+    by_note: dict[tuple[str, str | None], Scored] = {}
     for scored in ranked:
-        by_note.setdefault(_owner(catalog, scored.row).key, scored)
+        owner = _owner(catalog, scored.row)
+        by_note.setdefault((absolute(catalog.sources[owner.store].scope.root, owner.path), owner.part), scored)
     ranked = list(by_note.values())
     page = ranked[offset : offset + k]
     if not all:  # picked by relevance, and presented in the layout's order

@@ -1,11 +1,10 @@
 import os
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Annotated, Any
 
-from memfold.catalog.likeness import Likeness, alike
+from memfold.catalog.likeness import Likeness
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
@@ -13,34 +12,21 @@ from memfold.layouts.planner import Planner
 from memfold.markdown.folding import name_key
 from memfold.markdown.lines import one_line
 from memfold.markdown.note import Note
-from memfold.notices import some_of, warn
+from memfold.notices import warn
 from memfold.operations import superseding
 from memfold.operations.declaration import AllowSecret, Argument, DryRun, Reason, operation
 from memfold.operations.filters import day_of, split_tags, visibility_of
 from memfold.operations.finding import find_note
 from memfold.operations.guarding import refuse_secrets_in
+from memfold.operations.similar import Similar, similar_to
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, write
-from memfold.secrets import redacted
 from memfold.sources.keys import checked_key, file_stem
 from memfold.storage.scope import MAX_NOTE_BYTES
 from memfold.upkeep import repeats
-from memfold.upkeep.dates import relative_dates
-from memfold.upkeep.remedies import settling
 
 _MAX_LABEL = 1000
 _ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibility", "expires")
-
-
-@dataclass(kw_only=True)
-class Similar:
-    """`kind` is repeat or update. `command` would make the two one, or retire the older."""
-
-    id: str
-    title: str
-    kind: str
-    evidence: str
-    command: str
 
 
 @dataclass(kw_only=True)
@@ -111,36 +97,14 @@ def remember(
     def plan(planner: Planner) -> Outcome:
         if (scope or section) and not planner.routes:
             raise UsageError("bad-usage", "--scope and --section route a fact among tiers, and this layout has none.")
-        is_event = planner.is_event(None, fact.type)
-        if not is_event and (dates := [f"“{found[0]}”" for found in relative_dates(fact.body())]):
-            warn(f"{some_of(dates)} will not say when to a later reader. Today is {planner.today}; `edit` in the date.")
+        repeats.warn_of_relative_dates(planner, fact)
         if supersedes is not None:
             return superseding.by_new_fact(planner, find_note(store, planner.tables, supersedes), fact, reason)
-        found = alike(store.own_catalog(), fact.text, fact.title, planner.today.isoformat(), planner.is_fact)
-        likenesses[:] = [each for each in found if each.kind == "update" or not is_event]
-        for same in (each.row for each in likenesses if each.kind == "same" and not overwrite):
-            if repeats.adds_nothing(planner, same, fact):
-                likenesses.clear()
-                return Outcome(same.path, "unchanged", entry=same.part)
-            if planner.one_fact and not (fact.name or fact.title):  # only its fields are new
-                return repeats.add_fields(planner, same, fact, reason)
-        return planner.remember(fact, overwrite=overwrite, reason=reason, supersedes=None)
+        outcome, likenesses[:] = repeats.remember_once(planner, store.own_catalog(), fact, reason, overwrite=overwrite)
+        return outcome
 
     outcome, report = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
-    return Remembered(
-        **report, similar=[_similar(store, outcome, text, each) for each in likenesses if each.row.id != outcome.id]
-    )
-
-
-def _similar(store: Store, new: Outcome, text: str, likeness: Likeness) -> Similar:
-    named = [] if store.named_path is None else ["--store", str(store.root)]
-    return Similar(
-        id=likeness.row.id,
-        title=redacted(likeness.row.title),
-        kind="update" if likeness.kind == "update" else "repeat",
-        evidence=repeats.evidence_for(store.own_catalog(), likeness, text),
-        command=shlex.join(["memfold", *settling(likeness.kind, likeness.row, new.id), *named]),
-    )
+    return Remembered(**report, similar=[similar_to(store, outcome, text, each) for each in likenesses])
 
 
 def _about(fact: Fact, key: str) -> Fact:

@@ -7,7 +7,16 @@ from memfold.layouts.checks import engine
 from memfold.markdown.folding import note_id
 from memfold.notices import warn
 from memfold.operations.declaration import Argument, Result, listed, operation
-from memfold.operations.diagnosing import Codes, Diagnostic, Places, diagnostic_of, require_known, wanted
+from memfold.operations.diagnosing import (
+    All,
+    Codes,
+    Diagnostic,
+    Places,
+    diagnostic_of,
+    in_every_store,
+    require_known,
+    wanted,
+)
 from memfold.operations.store import Store
 from memfold.operations.writing import planner_for
 from memfold.storage.settings import real_path
@@ -21,7 +30,7 @@ _OPTIONAL = {"missing-path": "--against", "missing-symbol": "--against", "dead-u
 class Reviewed(Result):
     """The most pressing come first. `project` is the checkout that the notes were held against."""
 
-    store: str
+    store: str | None
     project: str | None
     diagnostics: list[Diagnostic]
 
@@ -35,10 +44,20 @@ def review(
         Argument("The checkout to check against. By default, the store's project.", "PATH"),
     ] = None,
     check_urls: Annotated[bool, Argument("Also ask whether each URL still answers.")] = False,
+    all: All = False,
     code: Codes = (),
     path: Places = (),
 ) -> Reviewed:
     """List what may be repeated, contradicted or out of date, each with a command that acts on it."""
+    if all:
+        results = in_every_store(
+            lambda other: review(other, against=against, check_urls=check_urls, code=code, path=path)
+        )
+        items = [item for each in results for item in each.diagnostics]
+        codes = list(dict.fromkeys(item.code for item in sorted(items, key=lambda item: item.level == "info")))
+        warnings = [f"{each.store}: {warning}" for each in results for warning in each.warnings]
+        items.sort(key=lambda item: codes.index(item.code))
+        return Reviewed(store=None, project=None, diagnostics=items, warnings=warnings)
     project = store.location.layout.project_of(store.root) if against is None else real_path(against)
     if against is not None and not os.path.isdir(real_path(against)):
         raise MemfoldError("not-found", f"--against `{against}` is not a folder. Name the project's checkout.")
@@ -56,7 +75,7 @@ def review(
     ]
     codes = listed(code)
     require_known([each for each in codes if each not in _OPTIONAL], rules)
-    for skipped in (each for each in codes if all(rule.code != each for rule in rules)):
+    for skipped in (each for each in codes if not any(rule.code == each for rule in rules)):
         warn(f"`{skipped}` was not checked, since it needs {_OPTIONAL[skipped]} here.")
     rules = [rule for rule in rules if not codes or rule.code in codes]
     found = wanted(store, planner.sweep, engine.run(engine.survey_of(planner), rules), listed(path))

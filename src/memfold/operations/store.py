@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 # A smaller store is swept in about the time that a query takes.
 _WORTH_WATCHING = 2000
+_TIME_TO_ANSWER = 0.05
 
 
 def chosen_index_url(given: str | None) -> str | None:
@@ -64,6 +65,7 @@ class Store:
         self._sources: dict[object, Source] = {}
         self._engine = _engine_at(index_url) if index_url else None
         self._written: Catalog | None = None
+        self._unindexed: list[tuple[Source, list[str]]] = []
 
     @cached_property
     def location(self) -> Location:
@@ -137,6 +139,7 @@ class Store:
 
     def catalog(self, *, for_writing: bool = False) -> Catalog:
         """The store's catalog, current as of now."""
+        self._catch_up()
         exists = self.exists()
         catalog = self.own_catalog()
         changed = self._watched_changes() if exists else None
@@ -158,6 +161,19 @@ class Store:
             for area in filter(was_interrupted, self.areas):
                 warn(f"a write in {area} was interrupted. The next write, or `lint --fix`, settles it.")
         return catalog
+
+    def index(self, paths: list[str]) -> None:
+        """Index what was just written. A server answers first; whatever it is asked next waits for this."""
+        self._unindexed.append((self.source, paths))
+        if self._may_watch and not self._engine:
+            threading.Timer(_TIME_TO_ANSWER, self._catch_up).start()
+        else:
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        with self._turn:
+            while self._unindexed:
+                self.own_catalog().catch_up(*self._unindexed.pop(0))
 
     def _watched_changes(self) -> set[str] | None:
         if self._watcher and self._watcher.failure:
@@ -212,6 +228,7 @@ class Store:
 
     def close(self) -> None:
         with self._turn:
+            self._catch_up()
             self._stop_watching()
             for catalog in self._catalogs.values():
                 catalog.close()

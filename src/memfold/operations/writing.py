@@ -145,7 +145,7 @@ def write(
             disk.remove_if_empty(folder)
         raise
     if change.edits:
-        store.own_catalog().catch_up(store.source, [edit.path for edit in change.edits])
+        store.index([edit.path for edit in change.edits])
     return _done(store, outcome, change, None)
 
 

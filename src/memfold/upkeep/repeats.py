@@ -1,17 +1,42 @@
 """What `remember` does with a text that the store has already, or nearly."""
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.likeness import Likeness
+from memfold.catalog.likeness import Likeness, alike
 from memfold.catalog.rows import Row
 from memfold.layouts.combining import header_tags
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, name_key
+from memfold.notices import some_of, warn
 from memfold.secrets import secrets_in
+from memfold.upkeep.dates import relative_dates
 
 
-def adds_nothing(planner: Planner, row: Row, fact: Fact) -> bool:
+def remember_once(
+    planner: Planner, catalog: Catalog, fact: Fact, reason: str | None = None, *, overwrite: bool = False
+) -> tuple[Outcome, list[Likeness]]:
+    """Plan the fact unless it is there already. Also gives the other facts that it is like."""
+    is_event = planner.is_event(None, fact.type)
+    found = alike(catalog, fact.text, fact.title, planner.today.isoformat(), planner.is_fact)
+    found = [each for each in found if each.kind == "update" or not is_event]
+    for same in (each.row for each in found if each.kind == "same" and not overwrite):
+        if _adds_nothing(planner, same, fact):
+            return Outcome(same.path, "unchanged", entry=same.part), []
+        if planner.one_fact and not (fact.name or fact.title):  # only its fields are new
+            outcome = _add_fields(planner, same, fact, reason)
+            break
+    else:
+        outcome = planner.remember(fact, overwrite=overwrite, reason=reason, supersedes=None)
+    return outcome, [each for each in found if each.row.id != outcome.id]
+
+
+def warn_of_relative_dates(planner: Planner, fact: Fact) -> None:
+    if not planner.is_event(None, fact.type) and (dates := [f"“{found[0]}”" for found in relative_dates(fact.body())]):
+        warn(f"{some_of(dates)} will not say when to a later reader. Today is {planner.today}; `edit` in the date.")
+
+
+def _adds_nothing(planner: Planner, row: Row, fact: Fact) -> bool:
     """Whether all that was given beside the text is as this row has it."""
     note = planner.change.note(row.path)
     written = "\n".join(note.text.split("\n")[row.first_line :][: row.line_count]) if row.part else note.text
@@ -37,7 +62,7 @@ def adds_nothing(planner: Planner, row: Row, fact: Fact) -> bool:
     )
 
 
-def add_fields(planner: Planner, row: Row, fact: Fact, reason: str | None) -> Outcome:
+def _add_fields(planner: Planner, row: Row, fact: Fact, reason: str | None) -> Outcome:
     """The caller did not name this note, and may not know of it, so it loses no tag, source or text."""
     note = planner.change.note(row.path)
     sources = note.header.texts("metadata.source", "source")

@@ -1,5 +1,6 @@
 """What deserves a second look in any store. Unlike lint's findings, each needs someone's judgment."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
@@ -23,6 +24,7 @@ from memfold.upkeep.dates import relative_dates
 from memfold.upkeep.remedies import Command, replacing, settling
 from memfold.upkeep.repeats import evidence_for
 
+_ISSUE_KEY = re.compile(r"^[A-Z][A-Z0-9]+-\d+\b")
 _NEARLY_FULL = 0.8
 _MUCH_LINKED = 3
 _OLD = timedelta(days=180)
@@ -43,7 +45,9 @@ def likeness_rules(catalog: Catalog) -> list[Rule]:
             found.append(sorted(every, key=lambda pair: -pair[1].score))
         for row, likeness in found[0]:
             older, newer = sorted((row, likeness.row), key=partial(_age, planner))
-            yield older, newer, likeness
+            keys = [_ISSUE_KEY.findall(each.title) for each in (older, newer)]
+            if not all(keys) or keys[0] == keys[1]:  # notes named for two issues are about two things
+                yield older, newer, likeness
 
     @once("contradiction", "warning", "If both cannot hold, let the true one supersede the other.")
     def contradiction(survey: Survey) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from memfold.cli.terminal import Pen
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from memfold.operations.related import Related
     from memfold.operations.remember import Remembered
     from memfold.operations.show import Shown
+    from memfold.operations.similar import Similar
     from memfold.operations.stores import Stores
     from memfold.operations.undo import Undone
     from memfold.operations.where import Located
@@ -61,7 +62,11 @@ def written(result: Written, request: Request, pen: Pen) -> Lines:
 
 def remember(result: Remembered, request: Request, pen: Pen) -> Lines:
     yield from written(result, request, pen)
-    for other in result.similar:
+    yield from alike(result.similar, pen)
+
+
+def alike(facts: Sequence[Similar], pen: Pen) -> Lines:
+    for other in facts:
         verb = "contradict" if other.kind == "update" else "repeat"
         yield pen(f"it may {verb} {other.id} ({other.evidence}). If so:", "yellow")
         yield pen(f"  {other.command}")

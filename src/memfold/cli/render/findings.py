@@ -6,7 +6,7 @@ import os
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from memfold.cli.render.core import Lines, Request, changes
+from memfold.cli.render.core import Lines, Request, changes, short
 from memfold.cli.terminal import Pen
 from memfold.notices import counted
 
@@ -24,7 +24,7 @@ def _groups(result: Linted | Reviewed, request: Request, pen: Pen) -> Lines:
         colour = {"error": "red", "warning": "yellow"}.get(level, "dim")
         yield f"{pen(level, colour)} {pen(code, 'bold')} ({len(found):,})"
         for each in found[:most]:
-            place = f"{os.path.relpath(each.path, result.store)}:{each.line}"
+            place = f"{os.path.relpath(each.path, result.store) if result.store else short(each.path)}:{each.line}"
             yield f"  {pen(place, 'cyan')}  {pen(each.message.removesuffix(f'. {each.advice}'))}"
             if each.command:
                 yield pen(f"    {each.command}", "dim")

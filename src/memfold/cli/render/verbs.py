@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from memfold.cli.render.core import Lines, Request, written
+from memfold.cli.render.core import Lines, Request, alike, written
 from memfold.cli.terminal import Pen
 from memfold.markdown.lines import shorten
 from memfold.notices import counted
@@ -73,6 +73,7 @@ def orb_dream(result: Dreamed, request: Request, pen: Pen) -> Lines:
 def checkpoint(result: Checkpointed, request: Request, pen: Pen) -> Lines:
     yield from written(result, request, pen)
     yield from (f"{pen(each.action, 'green')} {pen(each.id)}" for each in result.saved[1:])
+    yield from alike(result.similar, pen)
 
 
 def weekly(result: Weekly, request: Request, pen: Pen) -> Lines:

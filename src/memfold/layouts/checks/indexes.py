@@ -97,8 +97,9 @@ def over_cap(survey: Survey, index: Note) -> Iterator[Finding]:
 
 
 def _add_lines(planner: "Planner", findings: list[Finding]) -> None:
-    by_place = defaultdict(list)
-    for row in (finding.repair for finding in findings):
+    by_place, menus = defaultdict(list), Menus(planner.indexes.texts())
+    # A line that was respelled a moment ago lists its note now.
+    for row in (finding.repair for finding in findings if not menus.entries_for(finding.path)):
         by_place[tuple(planner.indexes.above(row.path)), row.type].append(Item(row.path, row.title, row.description))
     for (_, type), items in by_place.items():
         planner.indexes.add(items, type)

@@ -1,6 +1,6 @@
 """A checkpoint: the day's trace first, then whatever is durable, each in its one home."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from memfold.errors import UsageError
 from memfold.layouts.fact import Fact
@@ -28,6 +28,7 @@ def plan(
     decisions: Sequence[str],
     shared: Sequence[str],
     section: str | None,
+    remember: Callable[[Fact], Outcome],
 ) -> list[Outcome]:
     durable = {"fact": facts, "decision": decisions, "shared fact": shared}
     # The day records that there was a checkpoint, but is no second home for what was promoted.
@@ -40,4 +41,4 @@ def plan(
     routed = [Fact(text, type="fact", section=section) for text in facts]
     routed += [Fact(text, type="decision") for text in decisions]
     routed += [Fact(text, type="fact", scope="shared") for text in shared]
-    return outcomes + [planner.remember(fact, overwrite=False, reason=None, supersedes=None) for fact in routed]
+    return outcomes + list(map(remember, routed))
