@@ -3,11 +3,14 @@
 import io
 import json
 import os
+import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import anyio
@@ -18,6 +21,10 @@ from mcp.client.streamable_http import streamable_http_client
 from support import contents, lay_out
 
 import memfold
+from memfold.exchange.public_copy import mirror
+from memfold.operations.store import Store
+from memfold.operations.writing import planner_for
+from memfold.storage.caches import TABLES
 
 SCOPES = ("public", "read", "write", "admin")
 PRIVATE = ("zqid", "zqtitle", "zqbody", "zqtag", "zqtype", "zqreason")
@@ -137,12 +144,42 @@ def test_to_a_public_token_a_private_note_does_not_exist(serve, mixed):
     assert (api.get("/notes/open").status_code, api.get("/notes").json()["notes"]) == (404, [])
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Come by.\n\nOur plan to\nbuy Zqfalcon Ceramics is ready.",
+        *(f"Come by{' and by' * words}: plan to buy Zqfalcon Ceramics." for words in (13, 18, 19, 24, 25)),
+        "Come by.\n\n/home/zqann/a\n\n/home/zqbob/b",
+    ],
+)
+def test_no_part_of_a_line_that_names_something_private_is_copied(memory_of, tmp_path, body):
+    private, public = "---\ntitle: Plan to buy Zqfalcon Ceramics\n---\n", f"---\nvisibility: public\n---\n{body}\n"
+    root = memory_of({"deal.md": private, "open.md": public}).where().path
+    with closing(Store(root)) as store:
+        mirror(planner_for(store), tmp_path / "copy")
+    copy = contents(tmp_path / "copy")
+    assert sorted(copy) == ["index.md", "open.md"]
+    assert not re.search(rb"(?i)zq|plan to", b"".join(copy.values()))
+
+
+def test_the_public_copy_is_no_store_of_the_users_and_keeps_no_purged_note(serve, mixed):
+    server = serve()
+    api = server.client("public")
+    assert api.get("/notes/open").status_code == 200
+    with memfold.open(mixed) as memory:
+        assert [store.path for store in memory.stores().stores] == [str(mixed)]
+    assert server.client("admin").delete("/notes/open", params={"purge": True}).status_code == 200
+    assert os.listdir(os.environ["TMPDIR"]) == []
+    assert api.get("/notes").json()["notes"] == []
+
+
 def test_nothing_outside_the_store_is_in_reach(serve, mixed, tmp_path):
     lay_out(tmp_path, {"other/a.md": "Elsewhere.\n"})
     server = serve()
     api, before = server.client("admin"), contents(mixed)
     refused = [
         *(api.get("/show", params={"id": id}) for id in (str(mixed / "open.md"), "../notes/open", "~/a", "a/../../x")),
+        api.get("/show", params={"id": f"[[../{mixed.name}/open]]"}),
         api.get("/recall", params={"query": "a", "all": True}),
         api.get("/notes", params={"store": tmp_path / "other"}),
         api.get("/review", params={"against": tmp_path}),
@@ -154,8 +191,29 @@ def test_nothing_outside_the_store_is_in_reach(serve, mixed, tmp_path):
         server.client("write").delete("/notes/open", params={"purge": True}),
         server.client("read").post("/lint", json={"fix": True}),
     ]
-    assert [reply.status_code for reply in refused] == [400] * 4 + [403] + [400] * 7 + [403] * 2
+    assert [reply.status_code for reply in refused] == [400] * 5 + [403] + [400] * 7 + [403] * 2
     assert contents(mixed) == before
+
+
+def test_only_an_admin_undoes_a_write_in_the_repository(serve, folder, tmp_path):
+    issues = "issues: [{identifier: KILN-1, title: Vents, state: Done, labels: ['area:vents']}]\n"
+    lay_out(tmp_path, {"issues.yaml": issues})
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    memfold.init(folder, layout="okf")
+    with memfold.open(folder) as memory:
+        memory.capture("KILN-1", source_file=tmp_path / "issues.yaml")
+        doc = Path(memory.sync_docs().docs[0].path)
+    server = serve()
+    assert (server.client("write").post("/undo").status_code, doc.exists()) == (403, True)
+    assert (server.client("admin").post("/undo").status_code, doc.exists()) == (200, False)
+
+
+def test_a_damaged_catalog_is_rebuilt_for_a_public_token(serve, mixed):
+    api = serve().client("public")
+    [tables] = Path(os.environ["MEMFOLD_HOME"]).rglob(TABLES)
+    with closing(sqlite3.connect(tables)) as db:
+        db.execute("DROP TABLE notes")
+    assert api.get("/notes/open").status_code == 200
 
 
 def test_a_bundle_goes_out_and_comes_in_as_a_zip(serve, mixed):
@@ -214,6 +272,7 @@ def test_limits_and_other_sites(serve, mixed):
     assert server.client().get(f"{server.url}/healthz").json()["status"] == "ok"
     assert api.post("/notes", content=b" " * (10 * 1024 * 1024 + 1)).status_code == 413
     assert [api.post("/notes", content=body).status_code for body in (b"[]", b"{", b'{"text": "\\ud800"}')] == [400] * 3
+    assert api.patch("/notes/open", content='{"set": {"a": %s}}' % ("[" * 400 + "]" * 400)).status_code == 400
     for headers in ({"Host": "other.example"}, {"Origin": "https://other.example"}, {"Origin": "null"}):
         assert api.get("/notes", headers=headers).status_code == 403
     assert "default-src 'none'" in api.get(f"{server.url}/").headers["content-security-policy"]

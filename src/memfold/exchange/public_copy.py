@@ -8,12 +8,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memfold.errors import MemfoldError
-from memfold.exchange.bundling import bundle_of
-from memfold.exchange.leaks import Scanner
+from memfold.exchange.bundling import bundle_of, is_concept
+from memfold.exchange.leaks import Leak, Scanner
 from memfold.exchange.privacy import Choice, Privacy
 from memfold.layouts.okf.linking import WITHHELD
+from memfold.layouts.okf.listings import indexes_for
 from memfold.layouts.planner import Planner
+from memfold.markdown.header_edit import render_header
+from memfold.markdown.listing import Item
 from memfold.markdown.note import Note
+
+_MOST_LINES_OF_A_NAME = 20
 
 
 def mirror(planner: Planner, folder: Path) -> None:
@@ -36,17 +41,44 @@ def _public_files(planner: Planner) -> Iterator[tuple[str, bytes]]:
         if error.code != "nothing-public":
             raise
         return
-    for path, content, _ in bundle_of(planner, privacy):
-        if isinstance(content, bytes) and privacy.scanner.is_clean(path):
-            text = _without_leaks(Note(path, content), privacy.scanner)
-            if privacy.scanner.is_clean(text):
-                yield path, text.encode()
+    listed: list[tuple[Item, str | None]] = []
+    for path, content, origin in bundle_of(planner, privacy):
+        if origin and isinstance(content, bytes) and is_concept(path) and privacy.scanner.is_clean(path):
+            note = _concept(Note(path, content), planner.change.note(origin), privacy.scanner)
+            if privacy.scanner.is_clean(note.text):
+                listed.append((Item(path, note.field("title") or note.stem, note.description), note.field("type")))
+                yield path, note.data
+    # The bundle's own indexes would quote the lines that were left out.
+    for path, text in indexes_for(listed, {}).items():
+        yield path, _without_leaks(text, privacy.scanner).encode()
 
 
-def _without_leaks(note: Note, scanner: Scanner) -> str:
+def _concept(bundled: Note, origin: Note, scanner: Scanner) -> Note:
+    body = _without_leaks(bundled.body, scanner)
+    if body == bundled.body:
+        return bundled
+    # These may have been made from such a line, and cut short where the scanner no longer knows the name.
+    derived = {key for key in ("title", "description") if bundled.field(key) != origin.field(key)}
+    fields = {key: value for key, value in bundled.header.tree.items() if key not in derived}
+    return Note(bundled.path, (render_header(fields) + body).encode())
+
+
+def _without_leaks(text: str, scanner: Scanner) -> str:
     """An export would fail on these lines. A server has no one to ask, and leaves them out."""
-    lines = note.body.split("\n")
-    for leak in scanner.leaks_in(note.body):
-        if not leak.is_doubtful and leak.line <= len(lines):
-            lines[leak.line - 1] = WITHHELD
-    return note.text[: note.header.body_start] + "\n".join(lines)
+    leaks = [leak for leak in scanner.leaks_in(text) if not leak.is_doubtful]
+    if not leaks:
+        return text
+    lines = text.split("\n")
+    wrapped = {number for leak in leaks for number in _lines_of(leak, lines, scanner)}
+    return "\n".join(
+        WITHHELD if number in wrapped or not scanner.is_clean(line) else line for number, line in enumerate(lines)
+    )
+
+
+def _lines_of(leak: Leak, lines: list[str], scanner: Scanner) -> range:
+    """A name can run over several."""
+    start = leak.line - 1
+    for end in range(start + 1, start + _MOST_LINES_OF_A_NAME + 1):
+        if any(each[:2] == (1, leak.text) for each in scanner.leaks_in("\n".join(lines[start:end]))):
+            return range(start, end)
+    return range(0)  # the text stays unclean, so its note is left out whole

@@ -18,7 +18,7 @@ _ADMIN_ONLY = ("purge",)
 # Where a note's id is taken, so is its path.
 _NAMES = ("id", "first", "second", "into", "supersedes", "linked_from", "path", "entity")
 _LEAVES_THE_STORE = re.compile(
-    r"\s*(?:\[\[)?(?:[/\\~]|[A-Za-z]:[/\\])|.*[/\\]\.\.(?:[/\\]|$)|\s*\.\.(?![/]_shared/)", re.DOTALL
+    r"\s*(?:\[\[)?(?:[/\\~]|[A-Za-z]:[/\\]|\.\.(?!\.|/_shared/))|.*[/\\]\.\.(?:[/\\\]#]|\s*$)", re.DOTALL
 )
 
 

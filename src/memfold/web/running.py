@@ -80,7 +80,6 @@ def _address(listener: socket.socket) -> str:
 def _run(
     store: Store, listener: socket.socket, identify: Callable[[str], Caller | None], rate: int, is_local: bool
 ) -> None:
-    store.is_confined = True
     if store.exists():
         os.chdir(store.root)  # a relative path in a request can then mean nothing outside it
     # A response goes out in two writes, and Nagle's algorithm would hold the second back for 40 ms.

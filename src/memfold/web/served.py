@@ -3,43 +3,39 @@
 import json
 import os
 import re
-import shutil
-import tempfile
 import threading
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from memfold.errors import MemfoldError
-from memfold.exchange.public_copy import mirror
+from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import discovery
 from memfold.layouts.discovery import Location
-from memfold.layouts.registry import layout_named
 from memfold.operations.declaration import Operation
 from memfold.operations.requests import parameters_of
 from memfold.operations.store import Store
-from memfold.operations.writing import planner_for
-from memfold.storage import caches, homes
+from memfold.operations.undo import undo
+from memfold.storage import homes
 from memfold.web.access import Caller, require_inside
+from memfold.web.public import PublicCopy
 
 _PATHS = ("path", "changed", "attachment")
 _PROSE = ("warnings", "message", "advice", "reason", "command")
 _ABSOLUTE = re.compile(r"(?<![^\s(])(?:/[^\s/,;:()`']+){2,}/?|\b[A-Za-z]:\\[^\s,;]+")
 
 
-def _served(location: Location) -> Store:
-    store = Store()
-    store.location, store.is_confined = location, True
+def _confined(store: Store, location: Location) -> Store:
+    """Where the store is only a default, `capture` would make another in the checkout."""
+    store.location, store.is_confined = location._replace(is_default=False), True
     return store
 
 
 class Served:
     def __init__(self, store: Store) -> None:
-        self.store = store
+        self.store = _confined(store, store.location)
         self._others: dict[str, Store] = {}
         self._turn = threading.Lock()
-        self._public: Store | None = None
-        self._mirrored: object = None
+        self._public = PublicCopy(store)
 
     def run(
         self,
@@ -64,13 +60,17 @@ class Served:
         """For a request that the server itself has made up."""
         store = self._named(store_name) if store_name and caller.is_local else self.store
         try:
-            if caller.has("read"):
+            with store.turn() if caller.has("read") else self._public.turn() as copy:
+                store = copy or store
+                if operation is undo and not (caller.is_local or caller.has("admin")):
+                    _require_within_memory(caller, store, request)
                 result = operation(store, **request)
-            else:
-                with self._turn:  # the copy must not change under its reader
-                    result = operation(store := self._public_copy(), **request)
         except MemfoldError as error:
             raise type(error)(error.code, _without_paths(error.message, store.root)) from None
+        except RecursionError:
+            raise UsageError("bad-usage", "an argument is nested too deeply. Flatten it.") from None
+        if request.get("purge"):
+            self._public.discard()
         scrubbed: dict[str, Any] = _scrubbed(json.loads(json.dumps(result, default=vars)), "", store.root)
         return scrubbed
 
@@ -78,7 +78,7 @@ class Served:
         """The served store first. Only the viewer's user has others."""
         own = self.store.location
         every = {own.root: own} | {
-            each.root: each for each in discovery.all_stores() if caller.is_local and each != own
+            each.root: each for each in (discovery.all_stores() if caller.is_local else ()) if each.root != own.root
         }
         return [
             {
@@ -97,32 +97,20 @@ class Served:
                 location = next((each for each in discovery.all_stores() if _name_of(each.root) == name), None)
                 if not location:
                     raise MemfoldError("not-found", "there is no such store. `stores` lists them.")
-                self._others[name] = _served(location)
+                self._others[name] = _confined(Store(), location)
             return self._others[name]
-
-    def _public_copy(self) -> Store:
-        try:
-            with self.store.turn():
-                # Not on a watcher's word: a note that was just made private must be gone at once.
-                state = self.store.catalog(for_writing=True).state
-                if not self._public or not self._public.root.is_dir():
-                    folder = Path(tempfile.mkdtemp(prefix="memfold-public-"), "public").resolve()
-                    folder.mkdir()
-                    self._public, self._mirrored = _served(Location(folder, layout_named("okf"), "it is public")), None
-                if state != self._mirrored:
-                    mirror(planner_for(self.store), self._public.root)
-                    self._mirrored = state
-        except MemfoldError:  # its message could name a private note
-            raise MemfoldError("unavailable", "the public notes cannot be read just now. Try again.") from None
-        return self._public
 
     def close(self) -> None:
         for store in self._others.values():
             store.close()
-        if self._public:
-            caches.remove_catalog(self._public.own_catalog().folder)
-            self._public.close()
-            shutil.rmtree(self._public.root.parent, ignore_errors=True)
+        self._public.discard()
+
+
+def _require_within_memory(caller: Caller, store: Store, request: Mapping[str, Any]) -> None:
+    """`sync-docs` writes in the repository, so taking it back is an admin's business too."""
+    changed = map(Path, undo(store, request.get("change"), dry_run=True).changed)
+    is_within = all(any(map(path.is_relative_to, (store.root, *store.areas))) for path in changed)
+    caller.require(is_within, "`undo` on files outside the store")
 
 
 def _name_of(root: Path) -> str:
@@ -152,5 +140,5 @@ def _scrubbed(value: Any, key: str, root: Path) -> Any:
 
 def _without_paths(text: str, root: Path) -> str:
     text = re.sub(r" --store (?:'.*'|\S+)$", "", text)
-    text = text.replace(f"{root}{os.sep}", "").replace(str(root), "the store")
+    text = re.sub(f"(?:the store )?{re.escape(str(root))}", "the store", text.replace(f"{root}{os.sep}", ""))
     return _ABSOLUTE.sub("…", text)
