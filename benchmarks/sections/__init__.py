@@ -12,6 +12,7 @@ from benchmarks.sections import (
     cold,
     exchange,
     hooks,
+    hosting,
     index,
     lint,
     project,
@@ -42,5 +43,6 @@ SECTIONS: dict[str, Callable[[Bench], Report]] = {
     "sql": exchange.measure_sql,
     "project": project.measure,
     "upkeep": upkeep.measure,
+    "hosting": hosting.measure,
     "scaling": scaling.measure,
 }
