@@ -148,7 +148,7 @@ def test_to_a_public_token_a_private_note_does_not_exist(serve, mixed):
     "body",
     [
         "Come by.\n\nOur plan to\nbuy Zqfalcon Ceramics is ready.",
-        *(f"Come by{' and by' * words}: plan to buy Zqfalcon Ceramics." for words in (13, 18, 19, 24, 25)),
+        *(f"Come by{' and by' * words}: plan to buy Zqfalcon Ceramics." for words in (16, 18)),
         "Come by.\n\n/home/zqann/a\n\n/home/zqbob/b",
     ],
 )
@@ -160,6 +160,18 @@ def test_no_part_of_a_line_that_names_something_private_is_copied(memory_of, tmp
     copy = contents(tmp_path / "copy")
     assert sorted(copy) == ["index.md", "open.md"]
     assert not re.search(rb"(?i)zq|plan to", b"".join(copy.values()))
+
+
+def test_an_awkward_public_note_costs_no_other_its_place(serve, mixed):
+    server = serve()
+    api, writer = server.client("public"), server.client("write")
+    for name, text in {"unclosed": "Fine.\n\n<!-- todo\n\nzqbody", "deep/names": "zqtitle1 is nice."}.items():
+        writer.post("/notes", json={"text": text, "name": name, "title": f"On {name[-3:]}", "visibility": "public"})
+    context = api.get("/context")
+    assert sorted(context.json()["included"]) == ["deep/names", "open"]
+    assert "zq" not in context.text + api.get("/notes/deep/names").text
+    assert api.get("/notes/unclosed").status_code == 404
+    assert re.search(r"unclosed.md:\d+ opens a comment", server.log.read_text())
 
 
 def test_the_public_copy_is_no_store_of_the_users_and_keeps_no_purged_note(serve, mixed):

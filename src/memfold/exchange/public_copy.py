@@ -11,12 +11,14 @@ from memfold.errors import MemfoldError
 from memfold.exchange.bundling import bundle_of, is_concept
 from memfold.exchange.leaks import Leak, Scanner
 from memfold.exchange.privacy import Choice, Privacy
+from memfold.exchange.redaction import note_of, redacted
 from memfold.layouts.okf.linking import WITHHELD
-from memfold.layouts.okf.listings import indexes_for
 from memfold.layouts.planner import Planner
-from memfold.markdown.header_edit import render_header
-from memfold.markdown.listing import Item
-from memfold.markdown.note import Note
+from memfold.markdown.lines import one_line, shorten
+from memfold.markdown.links import encode_target, escape_label, inert
+from memfold.markdown.note import DESCRIPTION_LENGTH, Note
+from memfold.markdown.visibility import is_public
+from memfold.notices import warn
 
 _MOST_LINES_OF_A_NAME = 20
 
@@ -34,23 +36,44 @@ def mirror(planner: Planner, folder: Path) -> None:
             file.write_bytes(content)
 
 
+class _Lenient(Privacy):
+    """A public note that would stop an export counts as private, so that the others are still served."""
+
+    def _note(self, path: str) -> Note:
+        note = super()._note(path)
+        try:
+            if is_public(note):
+                redacted(note)
+        except MemfoldError as error:
+            warn(f"left out a public note: {error.message.removeprefix('nothing was exported: ')}")
+            return Note(path, b"---\nvisibility: private\n---\n")
+        return note
+
+
 def _public_files(planner: Planner) -> Iterator[tuple[str, bytes]]:
     try:
-        privacy = Privacy(planner, Choice())
+        privacy = _Lenient(planner, Choice())
     except MemfoldError as error:
         if error.code != "nothing-public":
             raise
         return
-    listed: list[tuple[Item, str | None]] = []
+    # The bundle's own indexes would quote the lines that were left out, and `context` reads only the top one.
+    index, scanner = ["# Notes\n\n"], privacy.scanner
     for path, content, origin in bundle_of(planner, privacy):
-        if origin and isinstance(content, bytes) and is_concept(path) and privacy.scanner.is_clean(path):
-            note = _concept(Note(path, content), planner.change.note(origin), privacy.scanner)
-            if privacy.scanner.is_clean(note.text):
-                listed.append((Item(path, note.field("title") or note.stem, note.description), note.field("type")))
+        if origin and isinstance(content, bytes) and is_concept(path):
+            note = _concept(Note(path, content), planner.change.note(origin), scanner)
+            if scanner.is_clean(path) and scanner.is_clean(note.text):
+                index.append(_index_line(note))
                 yield path, note.data
-    # The bundle's own indexes would quote the lines that were left out.
-    for path, text in indexes_for(listed, {}).items():
-        yield path, _without_leaks(text, privacy.scanner).encode()
+            else:
+                warn(f"left out a public note: {origin} names something private. `export-okf` says what.")
+    yield "index.md", _without_leaks("".join(index), scanner).encode()
+
+
+def _index_line(note: Note) -> str:
+    link = f"[{escape_label(one_line(note.field('title') or note.stem))}]({encode_target(note.path)})"
+    hook = inert(shorten(one_line(note.description), DESCRIPTION_LENGTH))
+    return f"* {link} - {hook}\n" if hook else f"* {link}\n"
 
 
 def _concept(bundled: Note, origin: Note, scanner: Scanner) -> Note:
@@ -58,9 +81,8 @@ def _concept(bundled: Note, origin: Note, scanner: Scanner) -> Note:
     if body == bundled.body:
         return bundled
     # These may have been made from such a line, and cut short where the scanner no longer knows the name.
-    derived = {key for key in ("title", "description") if bundled.field(key) != origin.field(key)}
-    fields = {key: value for key, value in bundled.header.tree.items() if key not in derived}
-    return Note(bundled.path, (render_header(fields) + body).encode())
+    doubtful = ["description", *["title"] * (bundled.field("title") != origin.field("title"))]
+    return note_of(bundled.path, {key: item for key, item in bundled.header.tree.items() if key not in doubtful}, body)
 
 
 def _without_leaks(text: str, scanner: Scanner) -> str:

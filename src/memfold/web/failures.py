@@ -5,6 +5,7 @@ from starlette.responses import JSONResponse
 from memfold.errors import MemfoldError, UsageError
 
 _STATUSES = {
+    400: ("bad-usage",),
     401: ("unauthorized",),
     403: ("forbidden", "foreign-host"),
     404: ("not-found", "moved", "no-route"),

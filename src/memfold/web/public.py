@@ -56,11 +56,14 @@ class PublicCopy:
                 if not self._copy or not self._copy.root.is_dir():
                     self.discard()
                     self._copy = _Copy()
-                _catch_up(self._original, self._copy)
+                before = self._copy.state
+                warnings = _catch_up(self._original, self._copy).warnings
             except (MemfoldError, OSError) as error:  # its message could name a private note
-                log.error("the public copy cannot be made: %s", getattr(error, "code", type(error).__name__))
+                log.error("the public copy cannot be made: %s", error)
                 self.discard()
-                raise MemfoldError("unavailable", "the public notes cannot be read just now. Try again.") from None
+                raise MemfoldError("unavailable", "the public notes cannot be read. The log says why.") from None
+            for warning in warnings if self._copy.state != before else ():
+                log.warning("the public copy: %s", warning)
             yield self._copy
 
     def discard(self) -> None:
