@@ -143,7 +143,7 @@ class TestVersions:
         assert text_of(memory.remember(**TENMOKU, source="https://example.test/iron").path) == (
             "---\ntype: Glaze\ntitle: Tenmoku\ndescription: Iron black.\n"
             f"generated:\n  by: memfold/{memfold.__version__}\n  at: <now>\n"
-            'sources:\n  - resource: https://example.test/iron\n---\n\nApply it thick.\n'
+            "sources:\n  - resource: https://example.test/iron\n---\n\nApply it thick.\n"
         )
         assert text_of(folder / "index.md") == root
 

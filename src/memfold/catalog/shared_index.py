@@ -120,7 +120,8 @@ class SharedIndex:
             is_checked, self._is_checked = self._is_checked, False  # after an error, it is checked again
             if not is_checked:
                 self._erase_if_marked()
-                any(self._mend() for _ in range(_ROUNDS))
+                if not any(self._mend() for _ in range(_ROUNDS)):
+                    warn("other replicas kept writing the same notes, so the search may lag behind them. Ask again.")
             answer = ask()
             self._is_checked = True
             return answer
