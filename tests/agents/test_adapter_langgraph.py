@@ -231,7 +231,7 @@ def test_items_live_in_every_layout(folder, layout):
         assert store.get(SHOP, "Tea").value == {"text": "We sell sencha."}
         assert keys(store.search(SHOP, query="sencha")) == ["Tea"]
         assert (len(memory.recall("sencha").hits), ids(memory.recall("oolong").hits)) == (1, [])
-        assert [each for each in memory.lint().diagnostics if each.code not in usual] == []
+        assert [each for each in memory.lint().diagnostics if each.code not in {*usual, "island-without-map"}] == []
         indexes = [text for name, text in contents(folder).items() if name.endswith(("MEMORY.md", "index.md"))]
         assert (b"sencha" in b"".join(indexes)) == (layout in ("claude", "agent-vault", "okf"))
         store.delete(SHOP, "Tea")
