@@ -35,6 +35,7 @@ SECTIONS: dict[str, Callable[[Bench], Report]] = {
     "all": all_stores.measure,
     "writes": writes.measure,
     "agents": agents.measure,
+    "footprint": agents.measure_memory,
     "hooks": hooks.measure,
     "prompts": hooks.measure_relevance,
     "verbs": verbs.measure,

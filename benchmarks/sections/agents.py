@@ -1,6 +1,7 @@
 """What an agent waits for and pays over MCP, beside qmd's server and basic-memory's."""
 
 import json
+import os
 import shutil
 import sys
 from contextlib import ExitStack
@@ -45,10 +46,6 @@ def measure(bench: Bench) -> Report:
     _compare(report, "recall", large, _searches(bench, large, schemas), 1 / 2 if large == TARGET_SIZE else None)
     _compare(report, "remember", small, _writes(bench, small, schemas), 1 / 10 if small == _WRITE_SIZE else None)
 
-    peak, label = _peak_megabytes(bench, large), f"peak memory over {large:,} calls, {large:,} notes"
-    report.rows.append({"measure": label, "memfold": megabytes(peak)})
-    if large == TARGET_SIZE:
-        report.check(f"MCP server, {label}", peak, "MB", 200)
     report.rows.append({"measure": "tools"} | {name: str(len(each)) for name, each in schemas.items()})
     report.rows.append(
         {"measure": "tool schemas"} | {name: f"{sum(map(len, each)):,} bytes" for name, each in schemas.items()}
@@ -147,11 +144,22 @@ def _require_found(server: Server, tool: str, title: str, **options: str) -> Non
         raise BenchmarkError(f"{server.name} has not indexed `{title}`.")
 
 
-def _peak_megabytes(bench: Bench, size: int) -> float:
-    """Over one call for each note, so that a small run is a short one."""
-    with serving("memfold", _memfold_on_a_copy(bench, size).server()) as server:
+def measure_memory(bench: Bench) -> Report:
+    if sys.platform != "linux" or not bench.moderate_sizes:
+        return Report(skipped=[f"the MCP server's memory, which needs Linux and a size up to {TARGET_SIZE:,}"])
+    report, size = Report(), bench.moderate_sizes[-1]
+    calls = int(os.environ.get("BENCH_MCP_CALLS", size))
+    peak, label = _peak_megabytes(bench, size, calls), f"peak memory over {calls:,} calls, {size:,} notes"
+    report.rows.append({"measure": label, "memfold": megabytes(peak)})
+    if size == TARGET_SIZE:
+        report.check(f"MCP server, {label}", peak, "MB", 200)
+    return report
+
+
+def _peak_megabytes(bench: Bench, size: int, calls: int) -> float:
+    with serving("memfold", _memfold_on_a_copy(bench, size, "footprint").server()) as server:
         found = ""
-        for number, (query, tool) in enumerate(zip(queries(size, size), cycle(_MIX))):
+        for number, (query, tool) in enumerate(zip(queries(size, calls), cycle(_MIX))):
             match tool:
                 case "recall":
                     _, found = _recall(server, query.question)
@@ -185,7 +193,7 @@ def _indexed_basic_memory(bench: Bench, program: Path, size: int) -> BasicMemory
     return peer
 
 
-def _memfold_on_a_copy(bench: Bench, size: int) -> Memfold:
-    tool = Memfold(*_home_and_copy(bench, "memfold", size))
+def _memfold_on_a_copy(bench: Bench, size: int, name: str = "memfold") -> Memfold:
+    tool = Memfold(*_home_and_copy(bench, name, size))
     tool.first_index()
     return tool

@@ -64,6 +64,9 @@ def _operate(name: str, words: Sequence[str]) -> int:
 
 
 def _serve(name: str, service: "Service", words: Sequence[str]) -> int:
+    from memfold.cli.allocator import return_freed_memory
+
+    return_freed_memory()
     request = add_operation(Parser(prog=f"memfold {name}"), service).read(words)
     store = _store_of(request, watch=True)
     try:
