@@ -38,13 +38,13 @@ class Block(NamedTuple):
         return text[: markers[0].end()] + inner + text[markers[1].start() :]
 
 
-def save(planner: Planner, path: str, block: Block, fields: Mapping[str, Any], content: str, **initial: Any) -> bool:
-    """Whether the note is new. `initial` are namespaced keys that are set once, and are the user's from then on."""
+def save(planner: Planner, path: str, block: Block, fields: Mapping[str, Any], content: str, **initial: Any) -> None:
+    """`initial` are namespaced keys that are set once, and are the user's from then on."""
     data = planner.change.read(path)
     if data is None:
         header = render_header({**fields, NAMESPACE: initial | fields[NAMESPACE]})
         planner.change.write(path, block.written_into(path, header + "\n", content))
-        return True
+        return
     text, old = editable_text(path, data), Note(path, data).header.fields
     for key, was, value in _differences(old, fields):
         if value is not None:
@@ -52,7 +52,6 @@ def save(planner: Planner, path: str, block: Block, fields: Mapping[str, Any], c
         elif was is not None:
             text = unset_field(text, key)
     planner.change.write(path, block.written_into(path, text, content))
-    return False
 
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
