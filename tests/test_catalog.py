@@ -73,7 +73,7 @@ def test_many_edits_leave_the_same_answers_as_a_rebuild(memory_of, folder):
         memory.recall("kiln")
     memory.forget("log-1")
     kept_fresh = memory.list().notes, sorted(ids(memory.recall("kiln firing").hits))
-    assert memory.reindex().notes == 4
+    assert memory.reindex().note_count == 4
     assert (memory.list().notes, sorted(ids(memory.recall("kiln firing").hits))) == kept_fresh
 
 

@@ -28,7 +28,7 @@ def tamper(statement, *values):
 
 
 def numbers(memory, *arguments, **options):
-    return [change.id for change in memory.history(*arguments, **options).changes]
+    return [change.change for change in memory.history(*arguments, **options).changes]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -44,7 +44,7 @@ def test_each_write_is_listed_newest_first_with_its_time_operation_and_files(fol
         ]
         changes = memory.history().changes
     assert [change.operation for change in changes] == ["undo", "forget", "move", "edit", "remember", "init"]
-    assert [(change.note, change.changed) for change in changes[:5]] == [(w.id, w.changed) for w in writes[::-1]]
+    assert [(change.id, change.changed) for change in changes[:5]] == [(w.id, w.changed) for w in writes[::-1]]
     assert [(change.undoes, change.undone_by) for change in changes[:3]] == [(5, None), (None, 6), (None, None)]
     assert all(start <= datetime.fromisoformat(change.time) <= datetime.now(UTC) for change in changes)
 

@@ -198,4 +198,4 @@ def test_an_enclosing_stores_history_is_erased_and_a_namesakes_is_not(memory_of,
     outer.edit("b/setup", append="harmless")
     with memfold.open(folder / "a") as inner:
         inner.forget("setup", purge=True)
-    assert [change.note for change in outer.history().changes] == ["b/setup"]
+    assert [change.id for change in outer.history().changes] == ["b/setup"]

@@ -50,7 +50,7 @@ def test_a_write_is_taken_back_out_of_order_and_the_later_ones_stay(folder, tmp_
             for name in names:
                 memory.remember(f"About {name}.", name=name)
     with memfold.open(folder) as memory:
-        undone = memory.undo(memory.history("clay").changes[0].id)
+        undone = memory.undo(memory.history("clay").changes[0].change)
     assert (undone.operation, undone.warnings) == ("remember", [])
     assert {file.name: text_of(file) for file in folder.rglob("*.md")} == {
         file.name: text_of(file) for file in twin.rglob("*.md")

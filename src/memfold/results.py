@@ -3,7 +3,7 @@
 from memfold.operations.capture import Capsule, Captures
 from memfold.operations.checkpoint import Checkpointed, Saved
 from memfold.operations.context import Context
-from memfold.operations.converting import LeftOut, Migrated
+from memfold.operations.converting import Migrated, Omission
 from memfold.operations.diagnosing import Diagnostic
 from memfold.operations.doctor import Examined
 from memfold.operations.export_okf import Exported
@@ -60,7 +60,6 @@ __all__ = [
     "Islands",
     "JournalEvent",
     "KnownStore",
-    "LeftOut",
     "Links",
     "Linted",
     "Listed",
@@ -71,6 +70,7 @@ __all__ = [
     "Migrated",
     "Neighbour",
     "NewToken",
+    "Omission",
     "Outgoing",
     "Page",
     "PastChange",

@@ -32,7 +32,7 @@ def text_in(folder):
 
 
 def reasons(result):
-    return "\n".join(f"{Path(each.path).name}: {each.reason}" for each in result.left_out)
+    return "\n".join(f"{Path(each.path).name}: {each.reason}" for each in result.omitted)
 
 
 @pytest.mark.parametrize("target", LAYOUTS)
@@ -88,13 +88,13 @@ def test_an_attachment_with_no_place_is_reported(folder, tmp_path):
 def test_a_full_index_is_reported(folder, tmp_path):
     lay_out(folder, {f"pot{number}.md": f"Pot {number}.\n" for number in range(203)})
     result = converted(folder, "claude", tmp_path / "out")
-    assert (result.notes, reasons(result).count("at its cap")) == (203, 3)
+    assert (result.note_count, reasons(result).count("at its cap")) == (203, 3)
 
 
 def test_its_own_layout_keeps_every_byte(folder, tmp_path):
     memfold.init(folder, layout="memorb")
     lay_out(folder, {"Diary/monday.md": "Rain.\r\n", "memorbs/Templates/Own.md": "{Name}\n"})
-    assert converted(folder, "memorb", tmp_path / "out").left_out == []
+    assert converted(folder, "memorb", tmp_path / "out").omitted == []
     assert contents(tmp_path / "out") == contents(folder)
 
 

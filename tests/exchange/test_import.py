@@ -95,7 +95,12 @@ def test_a_bundle_arrives_whole_once_and_can_be_undone(new, folder, bundle, layo
 
     move_clock("2026-03-04T11:11:00")
     again = memory.import_okf(bundle, into=into)
-    assert (again.action, again.changed, again.notes, again.unchanged) == ("unchanged", [], 0, first.notes)
+    assert (again.action, again.changed, again.note_count, again.unchanged_count) == (
+        "unchanged",
+        [],
+        0,
+        first.note_count,
+    )
     memory.undo()
     assert contents(folder) == before
 
@@ -135,7 +140,7 @@ def test_the_index_stays_within_its_cap_and_namesakes_stay_apart(new, folder, tm
     files = {f"shelf{number % 2}/pot{number // 2}.md": concept(f"Pot number {number}.") for number in range(210)}
     memory = new("claude")
     result = memory.import_okf(lay_out(tmp_path / "many", files))
-    assert result.notes == len(memory.list().notes) == 210
+    assert result.note_count == len(memory.list().notes) == 210
     assert "and 5 more: it has no line in MEMORY.md" in said(result)
     assert "Pot number 3." in (folder / "shelf1-pot1.md").read_text()
     assert errors(memory) == []
@@ -321,7 +326,7 @@ def test_export_import_export_gives_the_same_concepts(vault, new, tmp_path, name
 def test_the_command(cli, new, folder, tmp_path):
     new()
     result = cli.json("import-okf", zipped(tmp_path / "b.zip", BUNDLE), "--store", folder)
-    assert (result["notes"], result["diagnostics"]) == (3, [])
+    assert (result["note_count"], result["diagnostics"]) == (3, [])
     assert str(folder / "tools/kiln.md") in result["changed"]
 
 

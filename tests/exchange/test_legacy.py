@@ -77,7 +77,7 @@ def header_of(file):
 def migrated(memory_of):
     memory = memory_of(LEGACY)
     result = memory.migrate()
-    assert (result.action, result.notes, result.warnings) == ("migrated", 3, [])
+    assert (result.action, result.note_count, result.warnings) == ("migrated", 3, [])
     return memory
 
 

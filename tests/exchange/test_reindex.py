@@ -44,7 +44,7 @@ class TestFromOkf:
         shutil.rmtree(os.environ["MEMFOLD_HOME"])
         with memfold.open(folder) as anew:
             result = anew.reindex(from_okf=True)
-            assert (result.notes, result.warnings) == (len(before[0]), [])
+            assert (result.note_count, result.warnings) == (len(before[0]), [])
             assert anew.history().changes == []
             assert answers(anew, word) == before
         assert contents(folder) == files
@@ -67,7 +67,7 @@ class TestFromOkf:
             memory.remember("The kiln fires to cone six.", title="Kiln")
             result = memory.reindex(from_okf=True)
             assert ("not an OKF bundle" in said(result)) == (layout != "agent-vault")
-            assert result.notes == memory.list().total > 0
+            assert result.note_count == memory.list().total > 0
 
 
 class TestDatabaseFile:
@@ -86,9 +86,9 @@ class TestDatabaseFile:
         memory.remember("Sweep the shed.")
         with duckdb.connect(first.duckdb, read_only=True) as reader:
             cli.json("reindex", "--duckdb", "out.duckdb", "--store", folder)
-            assert reader.execute("SELECT count(*) FROM notes").fetchall() == [(first.notes,)]
+            assert reader.execute("SELECT count(*) FROM notes").fetchall() == [(first.note_count,)]
         with duckdb.connect(first.duckdb, read_only=True) as reader:
-            assert reader.execute("SELECT count(*) FROM notes").fetchall() == [(first.notes + 1,)]
+            assert reader.execute("SELECT count(*) FROM notes").fetchall() == [(first.note_count + 1,)]
 
     @pytest.mark.parametrize(
         ("files", "name", "code"),

@@ -305,7 +305,7 @@ class TestReadOnly:
                     assert [count["rows"] for count in counts] == [[[3]], [[3]]]
                 time.sleep(0.5)
                 assert memory.remember("Sweep the shed.").changed
-                assert memory.reindex().notes == 3
+                assert memory.reindex().note_count == 3
                 assert endless.poll() is None
                 endless.send_signal(signal.SIGINT)
                 assert b"Traceback" not in endless.communicate(timeout=20)[1]

@@ -65,7 +65,7 @@ def test_counts_stay_right_when_most_notes_are_replaced(engine, replica, folder,
 
 
 def test_the_flag_and_the_variable_choose_the_engine(engine, cli, folder):
-    assert cli.json("reindex", "--store", folder, "--index-url", engine.url)["notes"] == engine.count() == 5
+    assert cli.json("reindex", "--store", folder, "--index-url", engine.url)["note_count"] == engine.count() == 5
     cli.json("remember", "The wheel squeaks.", "--store", folder, env={"MEMFOLD_INDEX_URL": engine.url})
     assert engine.count("squeak") == 1
     assert cli.json("recall", "celadon", "--store", folder, "--index-url", engine.url)["hits"][0]["id"] == "glaze"

@@ -21,7 +21,7 @@ def checkout(folder):
 
 
 def sources_in(folder, source=None):
-    with open_sources(folder, {}, source_file=None, source=source) as sources:
+    with open_sources(folder, {}, source_file=None, tracker=source) as sources:
         return sources
 
 

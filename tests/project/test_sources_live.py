@@ -69,7 +69,7 @@ def sources():
 
         def opened(folder=None, source=None, **settings):
             settings = settings if folder else {"github_repository": REPOSITORY} | settings
-            return stack.enter_context(open_sources(folder, settings, source_file=None, source=source))
+            return stack.enter_context(open_sources(folder, settings, source_file=None, tracker=source))
 
         yield opened
 

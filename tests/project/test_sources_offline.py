@@ -68,7 +68,7 @@ def warnings():
 def sources_of(folder):
     def read(content):
         (folder / "work.yaml").write_bytes(content.encode() if isinstance(content, str) else content)
-        with open_sources(None, {}, source_file=folder / "work.yaml", source=None) as sources:
+        with open_sources(None, {}, source_file=folder / "work.yaml", tracker=None) as sources:
             return sources
 
     return read
@@ -200,14 +200,14 @@ def test_a_bad_file_is_refused_with_its_line(sources_of, folder, content, messag
 def test_a_missing_file_is_refused(folder):
     with (
         refused(folder, "bad-source-file", "none.yaml cannot be read"),
-        open_sources(None, {}, source_file=folder / "none.yaml", source=None) as sources,
+        open_sources(None, {}, source_file=folder / "none.yaml", tracker=None) as sources,
     ):
         sources.issue("A-1")
 
 
 @pytest.mark.parametrize(("source", "file"), [("jira", None), ("git", "work.yaml")])
 def test_a_bad_choice_of_source_is_refused(folder, source, file):
-    with refused(folder, "bad-source"), open_sources(None, {}, source_file=file and folder / file, source=source):
+    with refused(folder, "bad-source"), open_sources(None, {}, source_file=file and folder / file, tracker=source):
         pass
 
 
@@ -218,7 +218,7 @@ import pathlib, sys
 from memfold.sources.gathering import open_sources
 sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "socket.connect") and print(event))
 folder = pathlib.Path({str(folder)!r})
-with open_sources(folder, {{}}, source_file=folder / "work.yaml", source=None) as sources:
+with open_sources(folder, {{}}, source_file=folder / "work.yaml", tracker=None) as sources:
     print(len(sources.evidence("COE-12").prs), *{{"httpx2", "tenacity"}} & set(sys.modules))
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "1\n"

@@ -34,7 +34,7 @@ def sent(monkeypatch, tmp_path):
             "attachments": {"url": ""},
         }
         linear.add("ENG-7", **{name: [row, row] for name, row in rows.items()})
-        with open_sources(None, {"linear_team": "ENG"}, source_file=None, source=None) as sources:
+        with open_sources(None, {"linear_team": "ENG"}, source_file=None, tracker=None) as sources:
             sources.evidence("ENG-7")
             sources.finished_since(date(2026, 1, 1))
         return {request.body["query"]: request.body["variables"] for request in linear.requests}

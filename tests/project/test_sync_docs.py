@@ -44,7 +44,7 @@ def test_only_the_block_changes_and_undo_takes_it_back(memory, checkout, doc):
     assert memory.sync_docs().changed == []
     memory.undo()
     assert contents(checkout) == before
-    memory.undo(memory.history().changes[0].id)
+    memory.undo(memory.history().changes[0].change)
     assert contents(checkout) == after
 
 

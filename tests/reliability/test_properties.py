@@ -224,7 +224,7 @@ def test_undoing_everything_restores_the_folder(tmp_path, layout, in_order, sequ
         root, earlier = Path(memory.where().path), memory.history().total
         before = tree(root)
         take(memory, sequence)
-        numbers = [change.id for change in memory.history().changes[:-earlier]]
+        numbers = [change.change for change in memory.history().changes[:-earlier]]
         numbers = numbers if in_order else list(data.draw(st.permutations(numbers)))
         while numbers:
             numbers.remove(undo_one_of(memory, numbers))

@@ -11,9 +11,9 @@ from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import note_id
 from memfold.notices import counted, some_of, warn, with_progress
-from memfold.operations.declaration import Argument, DryRun, Result, listed, operation
+from memfold.operations.declaration import Argument, DryRun, WriteResult, listed, operation
 from memfold.operations.filters import day_of, visibility_of
-from memfold.operations.project import SourceFile, SourceName, project_store, sources_for
+from memfold.operations.project import SourceFile, Tracker, project_store, sources_for
 from memfold.operations.store import Store
 from memfold.operations.writing import planner_for, write
 from memfold.project import code as code_context
@@ -43,12 +43,9 @@ class Capsule:
 
 
 @dataclass(kw_only=True)
-class Captures(Result):
+class Captures(WriteResult):
     store: str
     capsules: list[Capsule] = field(default_factory=list)
-    changed: list[str] = field(default_factory=list)
-    dry_run: bool = False
-    diff: str | None = None
 
 
 @operation("admin", "memfold capture KILN-7 --source-file issues.yaml")
@@ -59,7 +56,7 @@ def capture(
     since: Annotated[str | date | None, Argument("Capture all that was finished from this day on.", "DATE")] = None,
     code: Annotated[str | os.PathLike[str] | None, Argument("Describe the code at this path.", "PATH")] = None,
     source_file: SourceFile = None,
-    source: SourceName = None,
+    tracker: Tracker = None,
     visibility: Annotated[str | None, Argument("Who the capsules are for. Private, if new.", "public|private")] = None,
     force: Annotated[
         bool, Argument("Write a capsule anew, though its evidence is the same or it has no markers.")
@@ -79,7 +76,7 @@ def capture(
         if code:
             run.code(code)
         else:
-            with sources_for(store, source_file, source) as sources:
+            with sources_for(store, source_file, tracker) as sources:
                 if day:
                     run.backfill(sources, date.fromisoformat(day))
                 else:
@@ -180,7 +177,7 @@ class _Run:
         if rehearsal:
             plan(planner_for(self._store))
             return
-        report = write(self._store, "capture", plan, dry_run=self._result.dry_run).report
+        report = write(self._store, "capture", plan, dry_run=self._result.dry_run, allow_secret=True).report
         self._result.changed += report["changed"]
         if self._result.diff is not None:
             self._result.diff += report["diff"]

@@ -33,7 +33,7 @@ def context(
     issue: Annotated[str | None, Argument("Give the brief for this issue, from project memory.", "KEY")] = None,
     path: project.Paths = (),
     source_file: project.SourceFile = None,
-    source: project.SourceName = None,
+    tracker: project.Tracker = None,
 ) -> Context:
     """Give what an agent should read at the start of a conversation.
 
@@ -44,9 +44,9 @@ def context(
     if budget is not None and budget < 1:
         raise UsageError("bad-number", "--budget must be 1 or more.")
     if issue is not None or path:
-        return _brief(store, issue, listed(path), source_file, source, budget or _BRIEF_TOKENS)
-    if source_file or source:
-        raise UsageError("bad-usage", "--source and --source-file say where to read an issue. Give --issue too.")
+        return _brief(store, issue, listed(path), source_file, tracker, budget or _BRIEF_TOKENS)
+    if source_file or tracker:
+        raise UsageError("bad-usage", "--tracker and --source-file say where to read an issue. Give --issue too.")
     from memfold.operations.starting import at_start
     from memfold.operations.writing import planner_for
 
@@ -54,13 +54,13 @@ def context(
 
 
 def _brief(
-    store: Store, issue: str | None, paths: list[str], file: project.SourceFile, source: project.SourceName, budget: int
+    store: Store, issue: str | None, paths: list[str], file: project.SourceFile, tracker: project.Tracker, budget: int
 ) -> Context:
     from memfold.project.briefing import brief
     from memfold.project.neighbours import neighbours_of
 
     catalog = store.catalog()
-    work = project.work_for(store, catalog.tables, issue, paths, file, source)
+    work = project.work_for(store, catalog.tables, issue, paths, file, tracker)
     expected = dict.fromkeys([*work.blockers, *work.finished_children])
     if uncaptured := [key for key in expected if not catalog.tables.with_facet("capsule", key)]:
         warn(f"no capsule for {some_of(uncaptured)}, which this issue waited on. Run `capture` on those that are done.")

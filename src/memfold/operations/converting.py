@@ -9,7 +9,7 @@ from memfold.layouts import discovery
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.layouts.registry import layout_named
-from memfold.operations.declaration import Result
+from memfold.operations.declaration import WriteResult
 from memfold.operations.store import Store
 from memfold.operations.writing import planner_for, write
 from memfold.storage import disk
@@ -17,23 +17,20 @@ from memfold.storage.settings import STORE_FILE, real_path
 
 
 @dataclass(kw_only=True)
-class LeftOut:
+class Omission:
     path: str
     reason: str
 
 
 @dataclass(kw_only=True)
-class Migrated(Result):
-    """`path` and `layout` are those of the resulting store. `left_out` is what had no place in it."""
+class Migrated(WriteResult):
+    """`path` and `layout` are those of the resulting store. `omitted` is what had no place in it."""
 
     path: str
     layout: str
     action: str
-    changed: list[str] = field(default_factory=list)
-    dry_run: bool = False
-    diff: str | None = None
-    notes: int = 0
-    left_out: list[LeftOut] = field(default_factory=list)
+    note_count: int = 0
+    omitted: list[Omission] = field(default_factory=list)
 
 
 def convert(store: Store, layout: str, output: str | os.PathLike[str], *, dry_run: bool) -> Migrated:
@@ -57,7 +54,7 @@ def convert(store: Store, layout: str, output: str | os.PathLike[str], *, dry_ru
     made = [each for each in (folder, *folder.parents) if not each.exists()]
     written: list[str] = []
     try:
-        report = write(new, "migrate", plan, dry_run=dry_run).report
+        report = write(new, "migrate", plan, dry_run=dry_run, allow_secret=True).report
         if not dry_run:
             written = report["changed"]
             for path in beside:
@@ -72,8 +69,8 @@ def convert(store: Store, layout: str, output: str | os.PathLike[str], *, dry_ru
     finally:
         new.close()
     del report["id"]
-    left_out = [LeftOut(path=store.path_of(path), reason=reason) for path, reason in dict.fromkeys(tally.left_out)]
-    return Migrated(**report, layout=chosen.name, notes=tally.notes + tally.unchanged, left_out=left_out)
+    omitted = [Omission(path=store.path_of(path), reason=reason) for path, reason in dict.fromkeys(tally.left_out)]
+    return Migrated(**report, layout=chosen.name, note_count=tally.notes + tally.unchanged, omitted=omitted)
 
 
 def _require_free(store: Store, folder: Path) -> None:

@@ -23,6 +23,15 @@ class Result:
     warnings: list[str] = field(default_factory=list)
 
 
+@dataclass(kw_only=True)
+class WriteResult(Result):
+    """`changed` holds absolute paths. After a dry run they are what would change, and `diff` shows how."""
+
+    changed: list[str] = field(default_factory=list)
+    dry_run: bool = False
+    diff: str | None = None
+
+
 ResultType = TypeVar("ResultType", bound=Result)
 
 

@@ -18,13 +18,13 @@ Repeated = str | Sequence[str]
 
 @dataclass(kw_only=True)
 class Exported(Result):
-    """`files` are paths in the bundle. `withheld` counts the private notes that a public one leaves out."""
+    """`files` are paths in the bundle. `omitted_count` is of the private notes that a public one leaves out."""
 
     path: str
     visibility: str
-    notes: int
-    attachments: int
-    withheld: int
+    note_count: int
+    attachment_count: int
+    omitted_count: int
     files: list[str]
     dry_run: bool
 
@@ -64,9 +64,9 @@ def export_okf(
     return Exported(
         path=str(target),
         visibility=visibility,
-        notes=notes,
-        attachments=len(paths) - sum(map(is_markdown, paths)),
-        withheld=total - notes if privacy else 0,
+        note_count=notes,
+        attachment_count=len(paths) - sum(map(is_markdown, paths)),
+        omitted_count=total - notes if privacy else 0,
         files=paths,
         dry_run=dry_run,
     )

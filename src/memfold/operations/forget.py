@@ -54,7 +54,7 @@ def forget(
             warn(f"links to `{stem_of(path)}` remain in {some_of(linking)}.")
         return outcome
 
-    report = write(store, PURGE if purge else "forget", plan, dry_run=dry_run).report
+    report = write(store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge).report
     if purge:
         warn("a purge cannot be undone. Git, backups and sync tools keep their own copies, so revoke the secret too.")
     return Written(**report)

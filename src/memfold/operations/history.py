@@ -14,12 +14,12 @@ from memfold.storage.history import History, Record
 
 @dataclass(kw_only=True)
 class PastChange:
-    """`id` is the number that `undo` takes. `time` is UTC."""
+    """`change` is the number that `undo` takes, and `id` the note that it was about. `time` is UTC."""
 
-    id: int
+    change: int
     time: str
     operation: str
-    note: str | None
+    id: str | None
     changed: list[str]
     diff: str
     undoes: int | None
@@ -79,10 +79,10 @@ def place_of(store: Store, past: History | None, name: NoteName) -> tuple[str, s
 def _past_change(store: Store, past: History, record: Record) -> PastChange:
     files = past.files(record.number)
     return PastChange(
-        id=record.number,
+        change=record.number,
         time=record.time,
         operation=record.operation,
-        note=record.note or None,
+        id=record.note or None,
         changed=[store.path_of(file.path) for file in files],
         diff=patch.render(
             [patch.FileDiff(f.path, bool(f.before), bool(f.after), f.moved_from, f.hunks) for f in files]

@@ -9,7 +9,7 @@ from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.layouts.registry import layouts
 from memfold.notices import some_of, warn
-from memfold.operations.declaration import AllowSecret, Argument, DryRun, Result, operation
+from memfold.operations.declaration import AllowSecret, Argument, DryRun, WriteResult, operation
 from memfold.operations.diagnosing import Diagnostic
 from memfold.operations.store import Store
 from memfold.operations.writing import write
@@ -18,16 +18,13 @@ from memfold.storage.settings import STORE_FILE, real_path
 
 
 @dataclass(kw_only=True)
-class Imported(Result):
+class Imported(WriteResult):
     """`diagnostics` are about the bundle's files. Those that are `fixable` were mended on the way in."""
 
     path: str
     action: str
-    changed: list[str] = field(default_factory=list)
-    dry_run: bool = False
-    diff: str | None = None
-    notes: int = 0
-    unchanged: int = 0
+    note_count: int = 0
+    unchanged_count: int = 0
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
@@ -76,7 +73,7 @@ def import_okf(
         )
         for flaw in bundle.flaws
     ]
-    return Imported(**report, notes=tally.notes, unchanged=tally.unchanged, diagnostics=diagnostics)
+    return Imported(**report, note_count=tally.notes, unchanged_count=tally.unchanged, diagnostics=diagnostics)
 
 
 def _keep_layout(store: Store, planner: Planner) -> None:

@@ -8,20 +8,17 @@ from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.layouts.registry import layout_named, layouts
 from memfold.notices import counted, warn
-from memfold.operations.declaration import Argument, DryRun, Result, operation
+from memfold.operations.declaration import Argument, DryRun, WriteResult, operation
 from memfold.operations.store import Store
 from memfold.operations.writing import write
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
 
 
 @dataclass(kw_only=True)
-class Initialized(Result):
+class Initialized(WriteResult):
     path: str
     layout: str
     action: str
-    changed: list[str]
-    dry_run: bool
-    diff: str | None
     # A block for the agent's instruction file. It is offered, never written.
     instructions: str | None
 

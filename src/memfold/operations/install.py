@@ -3,7 +3,7 @@ from typing import Annotated
 
 from memfold.layouts.registry import layout_named
 from memfold.notices import warn
-from memfold.operations.declaration import Argument, DryRun, Result, operation
+from memfold.operations.declaration import Argument, DryRun, WriteResult, operation
 from memfold.operations.store import Store
 from memfold.storage.settings import real_path
 
@@ -12,13 +12,10 @@ ScopeName = Annotated[str, Argument("For all your sessions (the default), or thi
 
 
 @dataclass(kw_only=True)
-class Installed(Result):
+class Installed(WriteResult):
     harness: str
     scope: str
     action: str
-    changed: list[str]
-    dry_run: bool
-    diff: str | None
     # What is left for the user to do.
     steps: list[str]
 

@@ -1,4 +1,4 @@
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.layouts.checks import engine, files, indexes, logs, notes
@@ -8,7 +8,7 @@ from memfold.layouts.okf.rules import BUNDLE_RULES, rules_for_bundle
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.notices import warn
-from memfold.operations.declaration import Argument, DryRun, Result, listed, operation
+from memfold.operations.declaration import Argument, DryRun, WriteResult, listed, operation
 from memfold.operations.diagnosing import (
     All,
     Codes,
@@ -26,16 +26,13 @@ _LEVELS = ("error", "warning", "info")
 
 
 @dataclass(kw_only=True)
-class Linted(Result):
+class Linted(WriteResult):
     """After `--fix`, `diagnostics` are what remains. With `--all` there is no one `store`."""
 
     store: str | None
     diagnostics: list[Diagnostic]
     errors: int
     fixed: int = 0
-    changed: list[str] = field(default_factory=list)
-    dry_run: bool = False
-    diff: str | None = None
 
 
 @operation("read", "memfold lint --code broken-link --path projects/", writes_with=("fix",))
@@ -75,7 +72,7 @@ def lint(
                 rule.repair(planner, repairable)
         return Outcome("", "fixed")
 
-    report = write(store, "lint", plan, dry_run=dry_run).report if fix and store.exists() else {}
+    report = write(store, "lint", plan, dry_run=dry_run, allow_secret=True).report if fix and store.exists() else {}
     unchanged = report and (dry_run or not report["changed"])
     found = before
     if not unchanged:

@@ -24,10 +24,10 @@ def migrate(
         return convert(store, to, Path(output), dry_run=dry_run)
     if to is not None or output is not None:
         raise UsageError("bad-usage", "--to LAYOUT and --output DIR go together. Give neither to upgrade in place.")
-    report = write(store, "migrate", upgrade, dry_run=dry_run).report
+    report = write(store, "migrate", upgrade, dry_run=dry_run, allow_secret=True).report
     return Migrated(
         path=str(store.root),
         layout="okf",
-        notes=sum(not READING.is_reserved(row.path) for row in store.catalog().tables.notes()),
+        note_count=sum(not READING.is_reserved(row.path) for row in store.catalog().tables.notes()),
         **{key: report[key] for key in ("action", "changed", "dry_run", "diff")},
     )

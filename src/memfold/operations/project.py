@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 SourceFile = Annotated[
     str | os.PathLike[str] | None, Argument("Read issues from this YAML or JSON file, with no network.", "FILE")
 ]
-SourceName = Annotated[str | None, Argument("Where to read issues, if not the usual place.", "linear|github|git")]
+Tracker = Annotated[str | None, Argument("Where to read issues, if not the usual place.", "linear|github|git")]
 Paths = Annotated[str | Sequence[str], Argument("A file or folder of the repository. Repeat it for several.", "FILE")]
 
 
@@ -57,16 +57,16 @@ def project_store(store: Store, verb: str) -> Iterator[Store]:
         )
 
 
-def sources_for(store: Store, file: SourceFile, name: SourceName) -> AbstractContextManager["Sources"]:
+def sources_for(store: Store, file: SourceFile, tracker: Tracker) -> AbstractContextManager["Sources"]:
     from memfold.sources.gathering import open_sources
 
     return open_sources(
-        checkout_of(store.root), store.user.sources, source_file=real_path(file) if file else None, source=name
+        checkout_of(store.root), store.user.sources, source_file=real_path(file) if file else None, tracker=tracker
     )
 
 
 def work_for(
-    store: Store, tables: Tables, issue: str | None, paths: list[str], file: SourceFile, name: SourceName
+    store: Store, tables: Tables, issue: str | None, paths: list[str], file: SourceFile, tracker: Tracker
 ) -> "Work":
     """The issue as its capsule has it or, if it has none or a source is named, as the source does."""
     from memfold.project.neighbours import Work, captured_work
@@ -76,10 +76,15 @@ def work_for(
         key = checked_key(issue)
         captured = captured_work(tables, key.upper())
         try:
-            work = captured if captured and not (file or name) else _from_source(store, key, file, name)
+            work = captured if captured and not (file or tracker) else _from_source(store, key, file, tracker)
         except MemfoldError as error:
             # Work that has not begun is in no commit.
-            if error.code != "unknown-issue" or file or name or not (paths or tables.with_facet("about", key.upper())):
+            if (
+                error.code != "unknown-issue"
+                or file
+                or tracker
+                or not (paths or tables.with_facet("about", key.upper()))
+            ):
                 raise
             warn(f"{error.message} Only the paths and earlier attempts were used.")
             work = Work(key.upper())
@@ -92,10 +97,10 @@ def work_for(
     return work._replace(paths=[path_in(checkout, path) for path in paths] or work.paths)
 
 
-def _from_source(store: Store, key: str, file: SourceFile, name: SourceName) -> "Work":
+def _from_source(store: Store, key: str, file: SourceFile, tracker: Tracker) -> "Work":
     if store.is_confined:
         raise MemfoldError("unknown-issue", f"{key} has no capsule, and a server asks no tracker. Give a `path`.")
     from memfold.project.planned import planned_work
 
-    with sources_for(store, file, name) as sources:
+    with sources_for(store, file, tracker) as sources:
         return planned_work(sources.issue(key), store.source.scope)

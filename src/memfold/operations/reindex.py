@@ -13,8 +13,8 @@ from memfold.operations.store import Store
 class Reindexed(Result):
     """`duckdb` is the database that was written, if one was asked for."""
 
-    path: str
-    notes: int
+    store: str
+    note_count: int
     duckdb: str | None = None
 
 
@@ -46,7 +46,7 @@ def reindex(
         catalog.shared.rebuild()
     if file:
         write_database(file, Documents(catalog, store.source, store.today))
-    return Reindexed(path=str(store.root), notes=len(catalog.tables.notes()), duckdb=str(file) if file else None)
+    return Reindexed(store=str(store.root), note_count=len(catalog.tables.notes()), duckdb=str(file) if file else None)
 
 
 def _is_bundle(store: Store) -> bool:

@@ -48,7 +48,7 @@ def related(
     issue: Annotated[str | None, Argument("Instead, the capsules that bear on this issue.", "KEY")] = None,
     path: project.Paths = (),
     source_file: project.SourceFile = None,
-    source: project.SourceName = None,
+    tracker: project.Tracker = None,
     k: Annotated[int, Argument("How many notes.", "N")] = 10,
 ) -> Related:
     """Rank a note's neighbours, by links, tags and text, or tell what happened before in an area or at a path."""
@@ -60,7 +60,7 @@ def related(
         return _of_note(store, catalog, id, k)
     from memfold.project.neighbours import neighbours_of
 
-    work = project.work_for(store, catalog.tables, issue, listed(path), source_file, source)
+    work = project.work_for(store, catalog.tables, issue, listed(path), source_file, tracker)
     known = catalog.tables.facet_values("area")
     for unknown in (name for name in listed(area) if name_key(name) not in known):
         warn(f"no capsule is in the area `{unknown}`. The areas here are: {some_of(known, 12) or 'none'}.")

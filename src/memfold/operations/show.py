@@ -119,7 +119,7 @@ def _count(store: Store, note: Note) -> Note:
         return Outcome(note.path, "counted")
 
     try:
-        write(store, COUNT, plan, dry_run=False)
+        write(store, COUNT, plan, dry_run=False, allow_secret=True)
     except MemfoldError as error:
         warn(f"this recall was not counted: {error}")
         return note

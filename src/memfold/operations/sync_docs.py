@@ -5,10 +5,10 @@ from memfold.errors import MemfoldError
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.notices import counted, some_of, warn
-from memfold.operations.declaration import Argument, DryRun, Result, operation
+from memfold.operations.declaration import Argument, DryRun, WriteResult, operation
 from memfold.operations.project import project_store
 from memfold.operations.store import Store
-from memfold.operations.writing import SYNC_DOCS, write
+from memfold.operations.writing import write
 from memfold.project.topic_docs import Sync, TopicDoc
 from memfold.storage.repository import checkout_of
 
@@ -25,14 +25,11 @@ class Doc:
 
 
 @dataclass(kw_only=True)
-class Synced(Result):
+class Synced(WriteResult):
     """`errors` counts the docs that `--check` found behind."""
 
     docs: list[Doc]
     errors: int
-    changed: list[str]
-    dry_run: bool
-    diff: str | None
 
 
 @operation("admin", "memfold sync-docs --since-last-sync")
@@ -65,7 +62,7 @@ def sync_docs(
                 warn(f"too little evidence for a doc: {some_of(sync.unsure)}. {advice}")
             return Outcome("", "synced")
 
-        report = write(store, SYNC_DOCS, plan, dry_run=dry_run or check, beyond=checkout).report
+        report = write(store, "sync-docs", plan, dry_run=dry_run or check, allow_secret=True, beyond=checkout).report
     if withheld := sorted({key for doc in docs if doc.is_behind for key in doc.withheld}):
         warn(
             f"{counted(len(withheld), 'private capsule')} gave only identifiers ({some_of(withheld)})."

@@ -10,11 +10,12 @@ from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.operations.declaration import Argument, DryRun, operation
 from memfold.operations.store import Store
-from memfold.operations.writing import SYNC_DOCS, Written, write
+from memfold.operations.writing import Written, write
 from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.history import FileRecord, History, Record, header_of
 from memfold.storage.repository import checkout_of
+from memfold.storage.settings import real_path
 
 
 @dataclass(kw_only=True)
@@ -45,19 +46,11 @@ def undo(
         id, _, key = chosen[0].note.partition("#^")
         return Outcome(id and f"{id}.md", "undone", undoes=chosen[0].number, entry=key)
 
-    beyond = checkout_of(store.root) if _goes_back_to_a_sync(past.records(), change) else None
-    report = write(store, "undo", plan, dry_run=dry_run, beyond=beyond).report
+    # Topic docs lie outside the store, in its checkout, which is then locked too.
+    files = (real_path(store.path_of(file.path)) for file in past.files(_choose(past.records(), change).number))
+    beyond = None if all(map(store.source.scope.reaches, files)) else checkout_of(store.root)
+    report = write(store, "undo", plan, dry_run=dry_run, allow_secret=True, beyond=beyond).report
     return Undone(**report, change=chosen[0].number, operation=chosen[0].operation)
-
-
-def _goes_back_to_a_sync(records: list[Record], number: int | None) -> bool:
-    number = number or next((record.number for record in records if not record.undone_by and not record.undoes), None)
-    for record in records:  # newest first, so an undo comes before what it undid
-        if record.number == number and record.undoes:
-            number = record.undoes
-        elif record.number == number:
-            return record.operation == SYNC_DOCS
-    return False
 
 
 def _choose(records: list[Record], number: int | None) -> Record:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar, cast
@@ -12,46 +12,34 @@ from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.layouts.registry import layouts
 from memfold.markdown.note import Note
-from memfold.operations.declaration import Result
+from memfold.operations.declaration import WriteResult
 from memfold.operations.guarding import refuse_new_secrets
 from memfold.operations.store import Store
 from memfold.secrets import redacted
 from memfold.storage import disk, patch
 from memfold.storage.areas import area_of
 from memfold.storage.change import Change
-from memfold.storage.commit import COUNT, PURGE, commit, writing
+from memfold.storage.commit import PURGE, commit, writing
 from memfold.storage.history import History
 from memfold.storage.journal import ConflictError
 
 _ATTEMPTS = 3
-# The one operation that writes in the repository, beyond its store.
-SYNC_DOCS = "sync-docs"
-# These bring no text into the store that it did not hold, or have redacted what they bring.
-_REARRANGING = ("undo", PURGE, "lint", "migrate", "capture", SYNC_DOCS, COUNT)
 
 
 @dataclass(kw_only=True)
-class Written(Result):
-    """`changed` holds absolute paths. After a dry run they are what would change, and `diff` shows how."""
-
+class Written(WriteResult):
     id: str
     path: str
     action: str
-    changed: list[str] = field(default_factory=list)
-    dry_run: bool = False
-    diff: str | None = None
 
 
 @dataclass(kw_only=True)
-class MaybeWritten(Result):
+class MaybeWritten(WriteResult):
     """The result of a verb that either reads or writes. Where it only read, `action` is None or "found"."""
 
     id: str | None = None
     path: str | None = None
     action: str | None = None
-    changed: list[str] = field(default_factory=list)
-    dry_run: bool = False
-    diff: str | None = None
 
 
 class Done(NamedTuple):
@@ -108,9 +96,10 @@ def _planned(store: Store, plan: Plan, beyond: Path | None) -> tuple[Outcome, Ch
     return outcome, planner.change
 
 
-def _without_secrets(plan: Plan, planner: Planner, *, names_new_files: bool) -> Outcome:
+def _without_secrets(plan: Plan, planner: Planner) -> Outcome:
     outcome = plan(planner)
-    refuse_new_secrets(planner.change, names_new_files=names_new_files)
+    # A change that is not about one note has to say which file it means.
+    refuse_new_secrets(planner.change, names_new_files=not outcome.path)
     return outcome
 
 
@@ -123,13 +112,16 @@ def require_own(planner: Planner, path: str) -> None:
 def write(
     store: Store, operation: str, plan: Plan, *, dry_run: bool, allow_secret: bool = False, beyond: Path | None = None
 ) -> Done:
-    """`beyond` is one more folder that this change may touch."""
+    """`beyond` is one more folder that this change may touch.
+
+    An operation that only rearranges the store's own text, or has redacted what it brings, passes `allow_secret`.
+    """
     if store.location.layout.is_personal:
         from memfold.storage.synced import require_personal
 
         require_personal(store.root, store.settings)
-    if not allow_secret and operation not in _REARRANGING:
-        plan = partial(_without_secrets, plan, names_new_files=operation == "import-okf")
+    if not allow_secret:
+        plan = partial(_without_secrets, plan)
     if dry_run:
         outcome, change = _planned(store, plan, beyond)
         return _done(store, outcome, change, _diff(change))

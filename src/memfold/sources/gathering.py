@@ -20,7 +20,7 @@ from memfold.sources.records import Evidence, Issue
 if TYPE_CHECKING:
     from memfold.sources.github_api import GitHubApi
 
-SOURCE_NAMES = ("linear", "github", "git")
+TRACKERS = ("linear", "github", "git")
 _NO_LINEAR = "LINEAR_API_KEY is not set"
 _NO_GITHUB = "There is no GitHub token"
 _GET_GITHUB = "Set GH_TOKEN or run `gh auth login`"
@@ -28,15 +28,15 @@ _GET_GITHUB = "Set GH_TOKEN or run `gh auth login`"
 
 @contextmanager
 def open_sources(
-    repository: Path | None, settings: Mapping[str, Any], *, source_file: Path | None, source: str | None
+    repository: Path | None, settings: Mapping[str, Any], *, source_file: Path | None, tracker: str | None
 ) -> Iterator["Sources"]:
     """`repository` is the root of the git checkout, and `settings` the `[sources]` table of the user's config."""
-    if source is not None and source not in SOURCE_NAMES:
-        raise UsageError("bad-source", f"`{source}` is not a source. Choose one of {', '.join(SOURCE_NAMES)}.")
-    if source and source_file:
-        raise UsageError("bad-source", "--source and --source-file each say where to read. Give only one of them.")
+    if tracker is not None and tracker not in TRACKERS:
+        raise UsageError("bad-source", f"`{tracker}` is not a tracker. Choose one of {', '.join(TRACKERS)}.")
+    if tracker and source_file:
+        raise UsageError("bad-source", "--tracker and --source-file each say where to read. Give only one of them.")
     with ExitStack() as connections:
-        yield Sources(repository, settings, source_file, source, connections)
+        yield Sources(repository, settings, source_file, tracker, connections)
 
 
 class Sources:
@@ -151,7 +151,7 @@ class Sources:
     @cached_property
     def _linear(self) -> Tracker:
         if not (token := linear_token()):
-            message = f"{_NO_LINEAR}. Set it to a Linear API key, or use --source git or --source-file."
+            message = f"{_NO_LINEAR}. Set it to a Linear API key, or use --tracker git or --source-file."
             raise MemfoldError("missing-token", message)
         from memfold.sources.linear import Linear
         from memfold.sources.linear_api import LinearApi
@@ -169,7 +169,7 @@ class Sources:
     @cached_property
     def _github_issues(self) -> Tracker:
         if not self._github_api:
-            raise MemfoldError("missing-token", f"{_NO_GITHUB}. {_GET_GITHUB}, or use --source git or --source-file.")
+            raise MemfoldError("missing-token", f"{_NO_GITHUB}. {_GET_GITHUB}, or use --tracker git or --source-file.")
         from memfold.sources.github_issues import GitHubIssues
 
         return GitHubIssues(self._github_api, self._github_repository)

@@ -147,7 +147,7 @@ class LinearApi(Service):
             found in (None, {"issue": None}) and "not found" in said.lower() if errors else found == {"issue": None}
         )
         if no_issue and "id" in variables:
-            step = "Check the key, or use --source git."
+            step = "Check the key, or use --tracker git."
             raise MemfoldError(
                 "unknown-issue", f"Linear has no issue {variables['id']} that this token can see. {step}"
             )

@@ -54,9 +54,9 @@ def least_scope(operation: Operation[..., object]) -> str:
 
 
 def is_served(operation: Operation[..., object], parameter: Parameter) -> bool:
-    is_a_source = parameter.name == "source" and operation.can_only_read
+    is_a_tracker = parameter.name == "tracker" and operation.can_only_read
     is_local = parameter.name in _LOCAL and operation.name != "orb_triage"
-    return not (parameter.is_local_file or is_local or is_a_source)
+    return not (parameter.is_local_file or is_local or is_a_tracker)
 
 
 def require_inside(request: Mapping[str, Any]) -> None:

@@ -92,7 +92,7 @@ def test_making_or_filing_a_page_is_undone_after_it_was_read(memory, folder):
     before = contents(folder)
     memory.show(memory.orb_entity("Ada Quill", kind="person").id)
     memory.show(memory.orb_triage(memory.remember("We met.", title="Call").id, to="Ada Quill").id)
-    assert [memory.undo(change.id).operation for change in memory.history(k=3).changes] == [
+    assert [memory.undo(change.change).operation for change in memory.history(k=3).changes] == [
         "orb triage",
         "remember",
         "orb entity",

@@ -19,7 +19,7 @@ BELIEF = {"title": "Slow is fast", "statement": "I gain by waiting.", "derived_f
 @pytest.fixture
 def dream(memory, clock, prepare):
     def build():
-        memory.orb_island("Pottery", scope="The craft.")
+        memory.orb_island("Pottery", description="The craft.")
         memory.orb_entity("Ada Quill", kind="person")
         memory.orb_triage(memory.remember("It was 900.", title="Kiln quote").id, to="Pottery")
 

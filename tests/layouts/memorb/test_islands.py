@@ -6,7 +6,7 @@ MOC = f"{HOME}/000-MOC"
 
 
 def test_an_island_is_a_map_and_flat_sections_linked_from_the_identity(memory, folder, read, events):
-    made = memory.orb_island("Pottery", section=["Glazes", "Firing"], scope="The craft.", why="Wider than kilns.")
+    made = memory.orb_island("Pottery", section=["Glazes", "Firing"], description="The craft.", why="Wider than kilns.")
     assert (made.id, made.action) == (MOC, "created")
     assert sorted(contents(folder / HOME)) == ["000-MOC.md", "Firing.md", "Glazes.md"]
     assert read(MOC).startswith("---\ntitle: Pottery\ntags: [island, moc]\ncreated: 2031-03-04\n---\n")
@@ -56,7 +56,7 @@ def test_an_island_stays_flat(memory, folder, name, section):
 
 
 def test_an_island_is_renamed_whole(memory, folder, read):
-    memory.orb_island("Pottery", section=["Glazes"], scope="The craft.")
+    memory.orb_island("Pottery", section=["Glazes"], description="The craft.")
     memory.move(MOC, "Ceramics")
     assert not (folder / HOME).exists()
     assert sorted(contents(folder / "memorbs/Islands/Ceramics")) == ["000-MOC.md", "Glazes.md"]

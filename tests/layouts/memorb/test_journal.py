@@ -43,7 +43,7 @@ def test_the_older_form_is_read_and_kept(memory, put, read):
 
 def test_undoing_an_earlier_change_keeps_later_entries(memory, events):
     memory.remember("It was 900.", title="Quote")
-    number = memory.history().changes[0].id
+    number = memory.history().changes[0].change
     memory.orb_island("Pottery")
     memory.undo(number)
     assert events() == ["island | Pottery"]

@@ -11,7 +11,7 @@ def work_in(folder, transcript):
         memory.show("Ada Quill")
         memory.orb_entity("Ada Quill", alias="Quilly", email="ada@acme.example")
         memory.orb_glossary("slip", definition="Wet clay.", alias="engobe")
-        memory.orb_island("Pottery", section="Glazes", scope="The craft.")
+        memory.orb_island("Pottery", section="Glazes", description="The craft.")
         memory.orb_attach("Kiln quote", transcript)
         memory.orb_triage("Kiln quote", to="Pottery", entity="Quilly", emotion="joy")
         memory.forget("Ada Quill")

@@ -15,7 +15,7 @@ def test_a_month_ends_with_a_clean_lint(folder, clock, document, events, read):
     memfold.init(folder, layout="memorb", language="en")
     with memfold.open(folder) as memory:
         memory.edit("identity", append="- Wren Alder, potter", section="Basics")
-        memory.orb_island("Pottery", section="Glazes", scope="The craft, not the shop.")
+        memory.orb_island("Pottery", section="Glazes", description="The craft, not the shop.")
         memory.orb_entity("New Studio", kind="project")
 
         clock("2031-03-05 14:00")

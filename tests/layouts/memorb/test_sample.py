@@ -53,5 +53,5 @@ def test_capture_triage_and_dream_work_and_can_be_undone(memory, folder, read, e
     memory.orb_dream(plan={"basis": memory.orb_dream().basis})
     assert (len(events("log/2026-07")), len(events())) == (5, 1)
     for change in memory.history().changes:
-        memory.undo(change.id)
+        memory.undo(change.change)
     assert contents(folder) == before

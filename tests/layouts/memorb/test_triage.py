@@ -8,8 +8,8 @@ ADA = "memorbs/Long-Term/People/AdaQuill"
 @pytest.fixture
 def orb(memory, prepare):
     def build():
-        memory.orb_island("Pottery", scope="Glazes and firing.")
-        memory.orb_island("Sailing", scope="Knots and tides.")
+        memory.orb_island("Pottery", description="Glazes and firing.")
+        memory.orb_island("Sailing", description="Knots and tides.")
         memory.orb_entity("Ada Quill", kind="person", alias="Quilly")
         memory.orb_entity("Acme Kilns", kind="org")
         memory.orb_entity("New Studio", kind="project")

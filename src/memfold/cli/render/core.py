@@ -14,6 +14,7 @@ from memfold.notices import counted, some_of
 
 if TYPE_CHECKING:
     from memfold.operations.context import Context
+    from memfold.operations.declaration import WriteResult
     from memfold.operations.history import Changes
     from memfold.operations.init import Initialized
     from memfold.operations.links import Links
@@ -48,7 +49,7 @@ def _diff(diff: str, pen: Pen) -> Lines:
         yield pen(line.removesuffix("\r"), style)
 
 
-def changes(headline: str, result: Any, pen: Pen) -> Lines:
+def changes(headline: str, result: WriteResult, pen: Pen) -> Lines:
     yield from _diff(result.diff or "", pen)
     yield f"dry run, nothing written: {headline}" if result.dry_run else headline
     yield from (pen(f"  {short(path)}", "dim") for path in result.changed[:_MOST_PATHS])
@@ -151,17 +152,17 @@ def stores(result: Stores, request: Request, pen: Pen) -> Lines:
 
 
 def reindex(result: Reindexed, request: Request, pen: Pen) -> Lines:
-    yield f"indexed {counted(result.notes, 'note')} in {pen(short(result.path))}"
+    yield f"indexed {counted(result.note_count, 'note')} in {pen(short(result.store))}"
     if result.duckdb:
         yield f"wrote {pen(short(result.duckdb))}"
 
 
 def history(result: Changes, request: Request, pen: Pen) -> Lines:
-    for change in result.changes:
-        what = " ".join(filter(None, [change.operation, f"of {change.undoes}:" * bool(change.undoes), change.note]))
-        undone = pen(f"  (undone by {change.undone_by})", "dim") if change.undone_by else ""
-        yield f"{pen(str(change.id), 'cyan')}  {pen(change.time, 'dim')}  {pen(what, 'bold')}{undone}"
-        diff = [*_diff(change.diff, pen)]
+    for past in result.changes:
+        what = " ".join(filter(None, [past.operation, f"of {past.undoes}:" * bool(past.undoes), past.id]))
+        undone = pen(f"  (undone by {past.undone_by})", "dim") if past.undone_by else ""
+        yield f"{pen(str(past.change), 'cyan')}  {pen(past.time, 'dim')}  {pen(what, 'bold')}{undone}"
+        diff = [*_diff(past.diff, pen)]
         shown = diff if len(result.changes) == 1 else diff[:_MOST_DIFF_LINES]
         yield from (f"    {line}" for line in shown)
         if len(shown) < len(diff):

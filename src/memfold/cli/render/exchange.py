@@ -23,18 +23,19 @@ def _bounded(lines: list[str], pen: Pen, most: int = _MOST) -> Lines:
 
 
 def export_okf(result: Exported, request: Request, pen: Pen) -> Lines:
-    what = f"{counted(result.notes, f'{result.visibility} note')} and {counted(result.attachments, 'attachment')}"
+    notes = counted(result.note_count, f"{result.visibility} note")
+    what = f"{notes} and {counted(result.attachment_count, 'attachment')}"
     done = "dry run, nothing written: would export" if result.dry_run else pen("exported", "green")
     yield f"{done} {what} to {pen(short(result.path), 'bold')}"
     if result.dry_run:
         yield from _bounded(result.files, pen, 200)
-    if result.withheld:
-        yield pen(f"left out {counted(result.withheld, 'private note')}", "dim")
+    if result.omitted_count:
+        yield pen(f"left out {counted(result.omitted_count, 'private note')}", "dim")
 
 
 def import_okf(result: Imported, request: Request, pen: Pen) -> Lines:
-    same = f", {result.unchanged:,} already there" * bool(result.unchanged)
-    yield from changes(f"{pen(result.action, 'green')}: {counted(result.notes, 'note')}{same}", result, pen)
+    same = f", {result.unchanged_count:,} already there" * bool(result.unchanged_count)
+    yield from changes(f"{pen(result.action, 'green')}: {counted(result.note_count, 'note')}{same}", result, pen)
     if result.diagnostics:
         yield pen("did not conform:", "yellow")
         yield from _bounded([f"{each.path}:{each.line}  {each.message}" for each in result.diagnostics], pen)
@@ -42,7 +43,7 @@ def import_okf(result: Imported, request: Request, pen: Pen) -> Lines:
 
 def migrate(result: Migrated, request: Request, pen: Pen) -> Lines:
     place = f"the {result.layout} store {pen(short(result.path), 'bold')}"
-    yield from changes(f"{pen(result.action, 'green')}: {counted(result.notes, 'note')} in {place}", result, pen)
-    if result.left_out:
+    yield from changes(f"{pen(result.action, 'green')}: {counted(result.note_count, 'note')} in {place}", result, pen)
+    if result.omitted:
         yield pen("had no place:", "yellow")
-        yield from _bounded([f"{each.path}  {each.reason}" for each in result.left_out], pen)
+        yield from _bounded([f"{each.path}  {each.reason}" for each in result.omitted], pen)

@@ -26,13 +26,13 @@ class Islands(MaybeWritten):
     islands: list[Island] = field(default_factory=list)
 
 
-@operation("write", "memfold orb island Pottery --section Glazes --section Firing --scope 'The craft, not the shop.'")
+@operation("write", "memfold orb island Pottery --section Glazes --description 'The craft, not the shop.'")
 def orb_island(
     store: Store,
     name: Annotated[str | None, Argument("A lasting interest or responsibility. With none, list the islands.")] = None,
     *,
     section: Annotated[str | Sequence[str], Argument("A section note to start.", "NAME")] = (),
-    scope: Annotated[str | None, Argument("What belongs on it.", "TEXT")] = None,
+    description: Annotated[str | None, Argument("What belongs on it.", "TEXT")] = None,
     why: Annotated[str | None, Argument("The reason for its name and shape.", "TEXT")] = None,
     linked_from: Annotated[str | None, Argument("The page that links to it. By default, the identity.", "ID")] = None,
     allow_secret: AllowSecret = False,
@@ -41,7 +41,7 @@ def orb_island(
     """Make an island with its map and sections, add to one, or list them."""
     verb = own_verb(store, "orb island", MemorbPlanner)
     if name is None:
-        if section or scope or why or linked_from:
+        if section or description or why or linked_from:
             raise UsageError("bad-usage", "give the island's name first.")
         reader = verb.planner()
         return Islands(
@@ -57,6 +57,6 @@ def orb_island(
 
     def plan(planner: MemorbPlanner) -> Outcome:
         page = planner.change.note(find_note(store, planner.tables, linked_from).path) if linked_from else None
-        return islands.make(planner, name.strip(), [part.strip() for part in listed(section)], scope, why, page)
+        return islands.make(planner, name.strip(), [part.strip() for part in listed(section)], description, why, page)
 
     return Islands(**verb.write(plan, dry_run=dry_run, allow_secret=allow_secret))

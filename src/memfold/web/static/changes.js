@@ -8,11 +8,11 @@ import { current, go, noteLink } from "./route.js";
 export async function announce(what, written, id) {
   const store = current().params.store;
   const past = await get("history", { k: 10 }).catch(() => ({ changes: [] }));
-  const change = past.changes.find((each) => each.note === written.id || each.note === id);
+  const latest = past.changes.find((each) => each.id === written.id || each.id === id);
   async function run() {
-    await post("undo", { change: change.id }, { store });
+    await post("undo", { change: latest.change }, { store });
     go(noteLink(id, { store }));
     toast("Undone.");
   }
-  toast([what, ...written.warnings].join(" "), written.changed.length > 0 && change && { label: "Undo", run });
+  toast([what, ...written.warnings].join(" "), written.changed.length > 0 && latest && { label: "Undo", run });
 }
