@@ -1,12 +1,17 @@
+import gc
 import os
 import shutil
+import sys
 import tarfile
+import tempfile
 import time
 from contextlib import ExitStack
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 import time_machine
+from fork_server import NEW_INTERPRETER, fork_server
 from hypothesis import HealthCheck, settings
 from support import SHARED_DATA, Cli, lay_out
 
@@ -17,38 +22,59 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Without saved bytecode, each new interpreter that a test starts would compile memfold again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+RAM = Path("/dev/shm")
+USERS_VARIABLES = (
+    *("MEMFOLD_", "AGENT_MEMORY_", "XDG_", "NO_COLOR"),
+    *("CLAUDE_", "CODEX_", "GEMINI_", "OPENCLAW_"),
+    *("GH_", "GITHUB_TOKEN", "LINEAR_API"),
+)
+
+
+def pytest_configure():
+    """Work in memory where there is room: the tests sync many thousands of files, and none cuts the power."""
+    if RAM.is_dir() and shutil.disk_usage(RAM).free > 2**30 and not os.statvfs(RAM).f_flag & os.ST_NOEXEC:
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(RAM))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk all that the tests have imported
+
+
+@pytest.fixture
+def scratch(request, tmp_path_factory):
+    """All the files of one test. They are kept if it fails."""
+    path, failures = Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp())), request.session.testsfailed
+    yield path
+    if request.session.testsfailed == failures:
+        shutil.rmtree(path, ignore_errors=True)
+
+
+@pytest.fixture
+def tmp_path(scratch):
+    """In place of pytest's, which either keeps every folder or gives a later test the same path."""
+    (scratch / "test").mkdir()
+    return scratch / "test"
+
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(scratch, monkeypatch):
     """Every test gets a home folder and a working directory of its own."""
-    scratch = tmp_path_factory.mktemp("user").resolve()
+    user = scratch / "user"
     for name in ("home", "work", "temp"):
-        (scratch / name).mkdir()
+        (user / name).mkdir(parents=True)
     for name in list(os.environ):
-        if (
-            name.startswith(
-                (
-                    "MEMFOLD_",
-                    "CLAUDE_",
-                    "XDG_",
-                    "AGENT_MEMORY_",
-                    "LINEAR_API",
-                    "GH_",
-                    "GITHUB_TOKEN",
-                    "CODEX_",
-                    "OPENCLAW_",
-                    "GEMINI_",
-                )
-            )
-            or name == "NO_COLOR"
-        ):
+        if name.startswith(USERS_VARIABLES):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(scratch / "home"))
-    monkeypatch.setenv("MEMFOLD_HOME", str(scratch / "memfold"))
-    monkeypatch.setenv("TMPDIR", str(scratch / "temp"))
-    monkeypatch.chdir(scratch / "work")
-    return scratch / "home"
+        monkeypatch.setenv(name, str(user / "home"))
+    monkeypatch.setenv("MEMFOLD_HOME", str(user / "memfold"))
+    monkeypatch.setenv("TMPDIR", str(user / "temp"))
+    monkeypatch.chdir(user / "work")
+    return user / "home"
 
 
 @pytest.fixture
@@ -59,9 +85,17 @@ def folder(tmp_path):
     return path
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def cli():
-    return Cli()
+    with fork_server("mcp.", "web.", "catalog.engine", "catalog.shared_index") as command:
+        yield Cli(command)
+
+
+@pytest.fixture(scope="session")
+def server_command():
+    """The words that stand for `memfold` before `mcp`, `serve` or `view`."""
+    with fork_server() as command:
+        yield command
 
 
 @pytest.fixture
@@ -87,16 +121,15 @@ def memory_of(folder):
 
 
 @pytest.fixture
-def unprivileged_cli():
+def unprivileged_cli(cli):
     """The command, bound by file permissions. Root gives up its right to ignore them."""
-    command = Cli()
     if not hasattr(os, "geteuid"):
         pytest.skip("needs POSIX permissions")
-    if os.geteuid() == 0:
-        if not shutil.which("setpriv"):
-            pytest.skip("root ignores permissions, and setpriv is not installed")
-        command.launcher = ("setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all")
-    return command
+    if os.geteuid() != 0:
+        return cli
+    if not shutil.which("setpriv"):
+        pytest.skip("root ignores permissions, and setpriv is not installed")
+    return Cli(("setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all", *NEW_INTERPRETER))
 
 
 @pytest.fixture

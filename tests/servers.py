@@ -2,7 +2,6 @@
 
 import signal
 import subprocess
-import sys
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
@@ -30,8 +29,8 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(store, log, *words):
-    command = [sys.executable, "-m", "memfold", *words, "--store", store, "--port", "0"]
+def serving(server_command, store, log, *words):
+    command = [*server_command, *words, "--store", store, "--port", "0"]
     with log.open("wb") as errors, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as process:
         try:
             with ExitStack() as closing:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -29,14 +28,15 @@ class Run:
         return json.loads(self.out)
 
 
+@dataclass
 class Cli:
     """Runs `memfold` as a process of its own."""
 
-    launcher = ()
+    command: tuple[str, ...]
 
     def __call__(self, *words, stdin=b"", env=None, cwd=None):
         done = subprocess.run(
-            [*self.launcher, sys.executable, "-m", "memfold", *map(str, words)],
+            [*self.command, *map(str, words)],
             input=stdin.encode() if isinstance(stdin, str) else stdin,
             capture_output=True,
             env=os.environ | (env or {}),

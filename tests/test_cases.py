@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 
 import pytest
 from anyio.from_thread import start_blocking_portal
@@ -56,10 +55,10 @@ def test_a_vault_keeps_utc_when_the_local_day_has_turned(folder, stop_clock, tim
     assert "## 2031-03-04\n" in (folder / "agent/log.md").read_text()
 
 
-def test_a_running_mcp_server_sees_each_kind_of_change_and_bounds_a_huge_line(folder):
+def test_a_running_mcp_server_sees_each_kind_of_change_and_bounds_a_huge_line(folder, server_command):
     lay_out(folder, {"saved.md": "Oak.\n", "deleted.md": "Walnut.\n", "huge.md": "clay " * 400_000 + "pyrometer"})
-    arguments = ["-m", "memfold", "mcp", "--store", str(folder)]
-    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+    program, *arguments = *server_command, "mcp", "--store", str(folder)
+    server = StdioServerParameters(command=program, args=arguments, env=dict(os.environ))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
 
         def call(tool, **arguments):

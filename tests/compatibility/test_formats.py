@@ -65,9 +65,9 @@ def test_stores_1(folder, own, cli):
     assert [each["path"] for each in cli.json("stores")["stores"]] == [str(folder)]
 
 
-def test_tokens_1(folder, own, tmp_path):
+def test_tokens_1(folder, own, server_command, tmp_path):
     lay_out(own, {f"config/tokens/{key_of(folder)}.json": (FORMATS / "tokens-1/tokens.json").read_bytes()})
-    with serving(folder, tmp_path / "log", "serve") as server:
+    with serving(server_command, folder, tmp_path / "log", "serve") as server:
         assert server.client(token="memfold_sample").get("/stores").json()["scope"] == "read"
 
 

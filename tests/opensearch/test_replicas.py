@@ -10,7 +10,7 @@ from support import lay_out
 
 
 @pytest.fixture
-def replicas(engine, folder, tmp_path, monkeypatch):
+def replicas(engine, server_command, folder, tmp_path, monkeypatch):
     """Start both, and give a client of each."""
     monkeypatch.setenv("MEMFOLD_TOKENS", str(tmp_path / "tokens.json"))
     lay_out(folder, {"kiln.md": "---\nvisibility: public\n---\nThe kiln fires on Fridays.\n"})
@@ -18,7 +18,8 @@ def replicas(engine, folder, tmp_path, monkeypatch):
     def start(name):
         monkeypatch.setenv("MEMFOLD_HOME", str(tmp_path / name))
         url = engine.url.replace("://", "://potter:s3cret@")
-        return running.enter_context(serving(folder, tmp_path / f"{name}.log", "serve", "--index-url", url))
+        log = tmp_path / f"{name}.log"
+        return running.enter_context(serving(server_command, folder, log, "serve", "--index-url", url))
 
     with ExitStack() as running:
         servers = [start("first"), start("second")]

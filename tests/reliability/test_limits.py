@@ -7,6 +7,7 @@ import sys
 from hashlib import sha256
 
 import pytest
+from fork_server import NEW_INTERPRETER
 from reliability.harness import allow, tree
 from support import Cli, ids, lay_out, refused, said
 
@@ -31,8 +32,7 @@ def note(header):
 @pytest.fixture
 def capped(folder):
     pytest.importorskip("resource")
-    command = Cli()
-    command.launcher = (sys.executable, "-S", "-c", CAPPED)
+    command = Cli((sys.executable, "-S", "-c", CAPPED, *NEW_INTERPRETER))
     return lambda *words, **options: command(*words, "--store", folder, "--layout", "plain", "--json", **options)
 
 
