@@ -2,7 +2,9 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import is_dataclass
+from itertools import accumulate, takewhile
 from typing import Any
 
 # In UTF-8 bytes. Harnesses cut at 40,000 characters or 25,000 tokens, and a Chinese character is about a token.
@@ -30,16 +32,14 @@ PAGED = {
     "orb dream": ("pages", "events"),
 }
 
-
-def as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=vars)
+as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=vars).encode
 
 
 def _size(value: object) -> int:
     return len(as_json(value).encode(errors="replace"))
 
 
-def within_budget(result: dict[str, Any], paged: Sequence[str], start: int) -> dict[str, Any]:
+def within_budget(result: Mapping[str, Any], paged: Sequence[str], start: int) -> dict[str, Any]:
     """`result` with its `paged` parts taken from `start`, and cut to fit. `next_start` says where to go on."""
     page = {
         key: value[:0] if key in paged else _fitted(value, _ASIDE_BY_KEY.get(key, _ASIDE))
@@ -69,11 +69,15 @@ def within_budget(result: dict[str, Any], paged: Sequence[str], start: int) -> d
 
 def _fitted(value: Any, room: int) -> Any:
     """As much of its start as fits. A list keeps one item at least, so that paging always moves on."""
-    if not isinstance(value, str | list | dict) or (len(value) <= room and _size(value) <= room):
+    if isinstance(value, list | tuple):  # measured only as far as it fits, since it may hold a whole store
+        ends = accumulate(_size(item) + 1 for item in value)
+        fitting = len(list(takewhile(lambda end: end < room, ends)))
+        return value[:fitting] if fitting or not value else [_fitted(value[0], room)]
+    if isinstance(value, str):
+        lengths = range(1, min(len(value), room) + 1)
+        return value[: bisect_right(lengths, room, key=lambda length: _size(value[:length]))]
+    fields = vars(value) if is_dataclass(value) else value
+    if not isinstance(fields, dict) or _size(fields) <= room:
         return value
-    if isinstance(value, dict):
-        kept = list(value.items())[: room // 100]
-        return {key[:80]: _fitted(item, room // len(kept)) for key, item in kept}
-    head = value[:room]
-    fitting = bisect_right(range(1, len(head) + 1), room, key=lambda length: _size(head[:length]))
-    return head[:fitting] if fitting or isinstance(head, str) else [_fitted(item, room) for item in head[:1]]
+    kept = list(fields.items())[: room // 100]
+    return {key[:80]: _fitted(item, room // len(kept)) for key, item in kept}

@@ -24,10 +24,10 @@ _FLAG = re.compile(r"`[^`]*`|(?<![\w-])--([a-z]+(?:-[a-z]+)*)\b")
 
 
 class Connection(NamedTuple):
-    """One client's tools, and how its calls are run. `run` gives a result as JSON."""
+    """One client's tools, and how its calls are run. `run` gives a result's fields."""
 
     toolbox: Toolbox
-    run: Callable[[Operation[..., object], Mapping[str, Any]], dict[str, Any]]
+    run: Callable[[Operation[..., object], Mapping[str, Any]], Mapping[str, Any]]
 
     def answer(self, name: str, arguments: Mapping[str, Any]) -> CallToolResult:
         try:
@@ -38,7 +38,8 @@ class Connection(NamedTuple):
         except Exception:  # its text could hold a note's, which not every caller may read
             logging.getLogger("memfold").exception("the tool %s failed", name)
             return _failure("internal", "memfold has a bug, which the server's log shows. Tell the user; do not retry.")
-        return _result(within_budget(result | {"warnings": list(map(_for_a_model, result["warnings"]))}, paged, start))
+        warnings = list(map(_for_a_model, result["warnings"]))
+        return _result(within_budget({**result, "warnings": warnings}, paged, start))
 
 
 def _failure(code: str, message: str) -> CallToolResult:
@@ -47,7 +48,8 @@ def _failure(code: str, message: str) -> CallToolResult:
 
 
 def _result(content: dict[str, Any], *, is_error: bool = False) -> CallToolResult:
-    return CallToolResult(content=[TextContent(text=as_json(content))], structured_content=content, is_error=is_error)
+    text = as_json(content)
+    return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text), is_error=is_error)
 
 
 def _for_a_model(message: str) -> str:
@@ -69,9 +71,9 @@ def server_for(connect: Callable[[Context], Connection]) -> Server[Any]:
 
 def serve_stdio(store: Store, offer: Offer) -> None:
     toolbox = Toolbox(store.location.layout, offer)
-    server = server_for(
-        lambda context: Connection(toolbox, lambda operation, request: json.loads(as_json(operation(store, **request))))
-    )
+    connection = Connection(toolbox, lambda operation, request: vars(operation(store, **request)))
+    server = server_for(lambda context: connection)
+    server.middleware.clear()  # the SDK's tracing, which costs every call and which nothing collects here
 
     async def run() -> None:
         async with stdio_server() as (reader, writer):
