@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from memfold.catalog.rows import Row
 from memfold.catalog.sameness import is_same_text
 from memfold.layouts import moving
-from memfold.layouts.fact import Fact
+from memfold.layouts.fact import Fact, flat_header, header_tags
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.remembering import with_body
 from memfold.markdown import body_edit
@@ -139,8 +139,8 @@ def _fields(planner: "Planner", kept: Note, other: Note, title: str) -> "Fields"
         "source": sources if sources[1:] else sources and sources[0],
         "sources": _union(kept.header.tree.get("sources"), other.header.tree.get("sources")),
     }
-    mine, differing = _flat(kept), []
-    for key, value in _flat(other).items():
+    mine, differing = flat_header(kept), []
+    for key, value in flat_header(other).items():
         if key.lower() in (*_OWN, *_JOINED) or value == mine.get(key):
             continue
         if not mine.get(key):
@@ -155,17 +155,6 @@ def _fields(planner: "Planner", kept: Note, other: Note, title: str) -> "Fields"
         fields["visibility"] = "private"
         warn(f"`{kept.id}` is now private, since `{other.id}` was.")
     return {key: value for key, value in fields.items() if value}
-
-
-def header_tags(note: Note) -> list[str]:
-    """As the header spells them, if it lists them."""
-    is_listed = isinstance(_flat(note).get("tags"), list)
-    return note.header.texts("metadata.tags", "tags") if is_listed else note.tags
-
-
-def _flat(note: Note) -> dict[str, Any]:
-    nested = note.header.tree.get("metadata")
-    return note.header.tree | (nested if isinstance(nested, dict) else {})
 
 
 def _union(first: Any, second: Any) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memfold.markdown.lines import first_sentence, shorten
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
@@ -77,3 +77,15 @@ def gives_why(body: str) -> bool:
 def only_quotes_its_text(note: Note) -> bool:
     """Whether the description was derived from the text, and so must follow it."""
     return note.field("description") == Fact(note.body).completed().description
+
+
+def header_tags(note: Note) -> list[str]:
+    """As the header spells them, if it lists them."""
+    is_listed = isinstance(flat_header(note).get("tags"), list)
+    return note.header.texts("metadata.tags", "tags") if is_listed else note.tags
+
+
+def flat_header(note: Note) -> dict[str, Any]:
+    """With the fields under `metadata` among the others."""
+    nested = note.header.tree.get("metadata")
+    return note.header.tree | (nested if isinstance(nested, dict) else {})

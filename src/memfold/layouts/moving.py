@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,11 +43,12 @@ def relocate(planner: "Planner", moves: Mapping[str, str], *, renames: bool = Fa
     """
     change, tables, files = planner.change, planner.tables, planner.files()
     names = planner.link_names()
+    before = Resolver(files, planner.reading, names)
     later_names = [(name, moves.get(path, path)) for name, path in names if not (renames and path in moves)]
     after = Resolver(files - moves.keys() | {*moves.values()}, planner.reading, later_names)
-    relinker = _Relinker(moves, planner.resolver(), after, in_full=in_full)
     # A link to another note of the new name must not be captured by this one.
     stems = {*map(stem_of, [*moves, *moves.values()]), *(name for name, path in names if path in moves)}
+    relinker = _Relinker(moves, stems, before, after, in_full=in_full)
     linking = {row.path for stem in stems for row in tables.linking_to(stem)} | {edit.path for edit in change.edits}
     sources = dict.fromkeys([*moves, *sorted(linking), *tables.reserved()])
     notes = [
@@ -59,7 +60,7 @@ def relocate(planner: "Planner", moves: Mapping[str, str], *, renames: bool = Fa
         change.move(old, new)
     for note in notes:
         _relink(planner, relinker, note)
-    _warn_of_other_references(planner, moves.keys(), files)
+    _warn_of_other_references(planner, moves.keys())
 
 
 def redirect(planner: "Planner", old: str, new: str) -> Note:
@@ -67,9 +68,9 @@ def redirect(planner: "Planner", old: str, new: str) -> Note:
     change, files = planner.change, planner.files()
     names = planner.link_names()
     after = Resolver(files - {old}, planner.reading, [pair for pair in names if pair[1] != old])
-    relinker = _Relinker({old: new}, planner.resolver(), after, in_full=False)
-    gone = change.note(old)
     stems = {stem_of(old), *(name for name, path in names if path == old)}
+    relinker = _Relinker({old: new}, stems, Resolver(files, planner.reading, names), after, in_full=False)
+    gone = change.note(old)
     for path in sorted({row.path for stem in stems for row in planner.tables.linking_to(stem)} - {old}):
         _relink(planner, relinker, change.note(path))
     return Note(old, retarget(gone.text, relinker.targets(gone)).encode())
@@ -106,21 +107,23 @@ def _destination(planner: "Planner", note: Note, new_id: str) -> str:
     return path
 
 
-def _warn_of_other_references(planner: "Planner", moved: Collection[str], files: Collection[str]) -> None:
-    canvases = (
-        (path, planner.change.original(path, limited=False) or b"") for path in files if path.endswith(".canvas")
-    )
-    left = [path for path, data in canvases if any(old.encode() in data for old in moved)]
-    if left := left + [path for path in planner.sweep.followed if _is_alias(planner, path, moved)]:
+def _warn_of_other_references(planner: "Planner", moved: Collection[str]) -> None:
+    def names_one(canvas: str) -> bool:
+        data = planner.change.original(canvas, limited=False) or b""
+        return any(old.encode() in data for old in moved)
+
+    left = [path for path in planner.sweep.attachments if path.endswith(".canvas") and names_one(path)]
+    left += [path for path in planner.sweep.followed if _is_alias(planner, path, moved)]
+    if left:
         warn(f"{some_of(left)} still refer to the old path. memfold rewrites neither canvases nor symlinks.")
 
 
 def _is_alias(planner: "Planner", path: str, among: Collection[str]) -> bool:
     """A symlink to another note is that note, and is rewritten once."""
     scope = planner.change.scope
-    return (scope.root / path).is_symlink() and Path(
-        os.path.relpath(scope.locate(path), scope.root)
-    ).as_posix() in among
+    if not (scope.root / path).is_symlink():
+        return False
+    return Path(os.path.relpath(scope.locate(path), scope.root)).as_posix() in among
 
 
 def _relink(planner: "Planner", relinker: "_Relinker", source: Note) -> None:
@@ -137,7 +140,12 @@ def _relink(planner: "Planner", relinker: "_Relinker", source: Note) -> None:
 
 
 class _Relinker:
-    def __init__(self, moves: Mapping[str, str], before: Resolver, after: Resolver, *, in_full: bool) -> None:
+    """In a note that stays where it is, only the links that spell one of the `stems` can change their meaning."""
+
+    def __init__(
+        self, moves: Mapping[str, str], stems: Iterable[str], before: Resolver, after: Resolver, *, in_full: bool
+    ) -> None:
+        self._stems = set(map(name_key, stems))
         self._moves, self._before, self._after, self._in_full = moves, before, after, in_full
 
     def moved(self, path: str) -> str:
@@ -147,6 +155,8 @@ class _Relinker:
         """The links of `note` that would lead elsewhere after the move, each with its new target."""
         source = self.moved(note.path)
         for link in note.links:
+            if source == note.path and name_key(stem_of(link.target)) not in self._stems:
+                continue
             was = self._before.resolve(note.path, link)
             if was.state == "ambiguous" and self._after.resolve(source, link) != was:
                 warn(f"{note.path} has an ambiguous link to `{link.target}`, whose meaning this move changes.")

@@ -7,29 +7,15 @@ an index of ten thousand notes costs little more than an edit to one of ten.
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
-from urllib.parse import unquote
 
-from memfold.markdown.folding import fold_case, is_markdown, name_key, note_id, stem_of
+from memfold.markdown import index_line
+from memfold.markdown.folding import fold_case, name_key, stem_of
+from memfold.markdown.index_line import Entry, Item, Style
 from memfold.markdown.lines import Lines, one_line
-from memfold.markdown.links import encode_target, escape_label, inert, path_from, relative_path, unescape
+from memfold.markdown.links import encode_target, inert, relative_path
 
-# Only decoration or a short "Topic:" may stand before the link. A link in mid-sentence is prose.
-_LEAD = r"(?P<bullet>\s*(?:[-*+]|\d+[.)]|\|)\s+)(?:\[[ xX]\]\s)?[^\w\[]{0,8}?(?:[^\[\]\n]{1,60}?[:—–][*_]*\s+)??"
-_LINK = (
-    r"(?P<link>\[\[(?P<wiki>[^\[\]|#\\]+)[^\[\]|]*(?:\|(?P<alias>[^\[\]]*))?\]\]"
-    r"|\[(?P<label>(?:\\.|\[[^\[\]]*\]|[^\[\]\\])*)\]"
-    r"""\(\s*+(?:<(?P<bracketed>[^<>]+)>|(?P<target>(?:\([^()]*\)|[^()"])+?))(?:\s++"[^"]*")?\s*+\))"""
-)
-_ENTRY = re.compile(_LEAD + _LINK)
-_BARE_ENTRY = re.compile(r"(?P<bullet>\s*[-*+]\s+)[`*]*(?P<link>(?P<target>[\w./-]+\.md))\b[`*]*(?=\s*[-—–:]|$)")
-_NEXT_LINK = re.compile(r"[*_]*\s*(?:,? ?and |[,;·|/&+、])\s*[*_]*" + _LINK)
-_SEPARATOR = re.compile(r"[*_`]*(\s*[:：]\s*|\s+(?:--?|[—–])\s+|\s*[—–]\s*)?")
-# What follows a link: closing marks or a `(remark)`, the hook, and perhaps a comment. A new hook keeps the others.
-_TAIL = re.compile(
-    r"(?P<mark>[*_`]*(?: \([^()]*\))?)(?P<separator>\s*[:：—–]\s*|\s+--?\s+)?.*?(?P<comment>\s*(?:<!--|%%).*)?",
-    re.DOTALL,
-)
+__all__ = ["Entry", "Item", "Listing", "Style", "indent_of", "markdown_lines"]
+
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _HEADER = re.compile(r"\s*---[ \t]*\n(?=\w+:).*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
 # A fence or a comment that is never closed hides nothing, or every later line would be lost to it.
@@ -37,41 +23,6 @@ _NOT_MARKDOWN = re.compile(
     r"^[ ]{0,3}(```|~~~).*?^[ ]{0,3}\1[`~]*|^[ \t]*(?:<!--(?:(?!<!--).)*?-->|%%.*?%%)", re.DOTALL | re.MULTILINE
 )
 _STYLE_SAMPLE = 20
-
-
-class Entry(NamedTuple):
-    """One link to a note. `path` starts at the store's root; for a wikilink it may be just a name."""
-
-    line: int
-    path: str
-    label: str
-    hook: str
-    link: re.Match[str]
-    separator: str
-    shares_line: bool
-
-    @property
-    def is_wiki(self) -> bool:
-        return self.link.groupdict().get("wiki") is not None
-
-    def lists(self, path: str) -> bool:
-        mine, other = fold_case(note_id(self.path)), fold_case(note_id(path))
-        return mine == other or (self.is_wiki and other.endswith(f"/{mine}"))
-
-
-class Item(NamedTuple):
-    """A line to be written."""
-
-    path: str
-    label: str
-    hook: str
-
-
-class Style(NamedTuple):
-    """How a new line is written where no line shows the way."""
-
-    bullet: str = "- "
-    separator: str = " — "
 
 
 def markdown_lines(lines: Lines) -> list[str]:
@@ -98,7 +49,7 @@ class Listing:
 
     def entries(self, numbers: Iterable[int] | None = None) -> Iterator[Entry]:
         for number in range(len(self.visible)) if numbers is None else numbers:
-            yield from self._entries_on(number)
+            yield from index_line.entries_on(self.path, number, self.visible[number])
 
     def entries_for(self, path: str) -> list[Entry]:
         """The lines for one note. More than one are aliases."""
@@ -109,31 +60,6 @@ class Listing:
         for part in reversed(parts):
             numbers = [number for number in numbers if part in lines[number]]
         return [entry for entry in self.entries(numbers) if entry.lists(path)]
-
-    def _entries_on(self, number: int) -> list[Entry]:
-        line = self.visible[number]
-        link = len(line) < 5000 and (_ENTRY.match(line) if "[" in line else _BARE_ENTRY.match(line))
-        if not link:
-            return []
-        links = [link]
-        while following := _NEXT_LINK.match(line, links[-1].end()):
-            links.append(following)
-        gap = _SEPARATOR.match(line, links[-1].end())
-        separator, hook = (gap[1] or "", unescape(line[gap.end() :].strip(" |"))) if gap else ("", "")
-        return [
-            Entry(number, path, label, hook, link, separator, len(links) > 1)
-            for link in links
-            for path, label in self._target_of(link)
-        ]
-
-    def _target_of(self, link: re.Match[str]) -> Iterator[tuple[str, str]]:
-        parts = link.groupdict()
-        if wiki := parts.get("wiki"):
-            yield wiki.strip(), parts["alias"] or ""
-            return
-        target = unquote(unescape(parts.get("bracketed") or parts["target"]).partition("#")[0])
-        if "://" not in target and (is_markdown(target) or "." not in target.rpartition("/")[2]) and target:
-            yield path_from(self.path, target), unescape(parts.get("label") or "")
 
     def headings(self) -> list[tuple[int, int, str]]:
         """The line, level and text of each heading."""
@@ -149,9 +75,10 @@ class Listing:
     def section_for(self, names: Iterable[str]) -> range | None:
         """The section whose heading is one of these names, or failing that holds one as a word."""
         wanted = {_singular(name) for name in names}
-        headings = [(number, _singular(text)) for number, _, text in self.headings()]
+        marked = self.headings()
+        headings = [(number, _singular(text)) for number, _, text in marked]
         # A lone top heading is the file's title: "Project memory" is no place for project facts.
-        levels = [level for _, level, _ in self.headings()]
+        levels = [level for _, level, _ in marked]
         titled = levels[:1] == [1] and levels.count(1) == 1
         found = [number for number, text in headings if text in wanted] or [
             number for number, text in headings[titled:] if any(f" {name} " in f" {text} " for name in wanted)
@@ -166,8 +93,8 @@ class Listing:
         section = range(len(self._lines)) if section is None else section
         samples = list(islice(self.entries(reversed(section)), _STYLE_SAMPLE))
         models = samples or self._samples()
-        indent = min((_indent(entry.link.string) for entry in samples), default=0)
-        lines = [" " * indent + self._render(item, style, models) for item in items]
+        indent = min((indent_of(entry.link.string) for entry in samples), default=0)
+        lines = [" " * indent + index_line.render(self.path, item, style, models) for item in items]
         if not samples:
             at = self._lines.end_of_text(section.start, section.stop)
             follows_list = at and re.match(r"\s*[-*+] ", self._lines[at - 1])
@@ -177,7 +104,7 @@ class Listing:
                 self._insert(at + 1, lines)
             else:
                 self._insert(at, ["", *lines])
-        elif samples[0].link.string.lstrip().startswith("|"):
+        elif samples[0].is_row:
             self._insert(self._item_end(samples[0].line), ["", *lines])
         else:
             later = self._first_after(items[0].label, section, samples) if len(items) == 1 else None
@@ -195,48 +122,29 @@ class Listing:
         return range(at, len(self._lines))
 
     def reword(self, entry: Entry, *, label: str | None = None, hook: str | None = None, style: Style) -> None:
-        line, link = self.visible[entry.line], entry.link
-        if hook is not None and not entry.shares_line and not line.lstrip().startswith("|"):
+        number, line = entry.line, self.visible[entry.line]
+        if hook is not None and not entry.shares_line and not entry.is_row:
             # A wrapped hook goes whole. A line that starts a sentence of its own is someone's remark.
-            while (
-                self._wrapped_end(entry.line) > entry.line + 1
-                and not self.visible[entry.line + 1].lstrip()[0].isupper()
-            ):
-                self._lines.delete(entry.line + 1, entry.line + 2)
-                del self.visible[entry.line + 1]
-            tail = _TAIL.fullmatch(line, link.end())
-            assert tail
-            written = (tail["separator"] or style.separator) + inert(one_line(hook)) if hook else ""
-            line = line[: link.end()] + tail["mark"] + written + (tail["comment"] or "")
-        group = "alias" if entry.is_wiki else "label"
-        if label is not None and link.groupdict().get(group) is not None:
-            written = _wiki_label(label) if entry.is_wiki else escape_label(one_line(label))
-            line = line[: link.start(group)] + written + line[link.end(group) :]
-        elif label is not None and entry.is_wiki:
-            line = f"{line[: link.end() - 2]}|{_wiki_label(label)}{line[link.end() - 2 :]}"
-        self._rewrite(entry.line, line)
+            while self._wrapped_end(number) > number + 1 and not self.visible[number + 1].lstrip()[0].isupper():
+                self._delete(number + 1, number + 2)
+            line = index_line.with_hook(line, entry, hook, style)
+        self._rewrite(number, line if label is None else index_line.with_label(line, entry, label))
 
     def remove(self, number: int, paths: Container[str]) -> None:
         """Take out a line, or just its links to `paths` where it lists other notes too."""
-        while entry := next((entry for entry in self._entries_on(number) if entry.path in paths), None):
+        while entry := next((entry for entry in self.entries([number]) if entry.path in paths), None):
             if not entry.shares_line:
-                end = self._wrapped_end(number)
-                self._lines.delete(number, end)
-                del self.visible[number:end]
+                self._delete(number, self._wrapped_end(number))
                 self._lift_children(number, entry.link.string)
                 return
-            line, link = self.visible[number], entry.link
-            start, end = link.span()
-            if link.re is _ENTRY and (following := _NEXT_LINK.match(line, end)):
-                start, end = link.start("link"), following.start("link")
-            self._rewrite(number, line[:start] + line[end:])
+            self._rewrite(number, index_line.without_link(entry))
 
     def _lift_children(self, number: int, parent: str) -> None:
         """What was nested under a removed line must not pass for part of the line above it."""
         shift = 0
-        while number < len(self.visible) and _indent(self.visible[number]) > _indent(parent):
-            shift = shift or _indent(self.visible[number]) - _indent(parent)
-            self._rewrite(number, self.visible[number][min(shift, _indent(self.visible[number])) :])
+        while number < len(self.visible) and indent_of(self.visible[number]) > indent_of(parent):
+            shift = shift or indent_of(self.visible[number]) - indent_of(parent)
+            self._rewrite(number, self.visible[number][min(shift, indent_of(self.visible[number])) :])
             number += 1
 
     def rename(self, entry: Entry, path: str) -> None:
@@ -252,6 +160,10 @@ class Listing:
     def _insert(self, at: int, lines: list[str]) -> None:
         self._lines.insert(at, lines)
         self.visible[at:at] = lines
+
+    def _delete(self, start: int, stop: int) -> None:
+        self._lines.delete(start, stop)
+        del self.visible[start:stop]
 
     def _samples(self) -> list[Entry]:
         return list(islice(self.entries(reversed(range(len(self.visible)))), _STYLE_SAMPLE))
@@ -277,29 +189,6 @@ class Listing:
                 high, found = middle, entry.line if entry else found
         return found
 
-    def _render(self, item: Item, style: Style, samples: list[Entry]) -> str:
-        path, label, hook = item
-        samples = [entry for entry in samples if entry.link.re is not _NEXT_LINK]
-        bullets = (entry.link["bullet"].lstrip() for entry in samples)
-        bullet = next((bullet for bullet in bullets if not bullet.startswith("|")), style.bullet)
-        bullet = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), bullet)
-        separator = next((entry.separator for entry in samples if entry.separator), style.separator)
-        link = self._render_link(path, one_line(label), samples[0] if samples else None)
-        return bullet + link + (separator + inert(one_line(hook)) if hook else "")
-
-    def _render_link(self, path: str, label: str, sample: Entry | None) -> str:
-        parts = sample.link.groupdict() if sample else {}
-        if parts.get("wiki") and not re.search(r"[\[\]|#^\\]", path):
-            name = note_id(path) if "/" in parts["wiki"] else stem_of(path)
-            return f"[[{name}]]" if name == label else f"[[{name}|{_wiki_label(label)}]]"
-        written = parts.get("bracketed") or parts.get("target") or ""
-        target = f"/{path}" if written.startswith("/") else relative_path(self.path, path)
-        if written.startswith("./") and not target.startswith("../"):
-            target = f"./{target}"
-        target = f"<{encode_target(target, 'bracketed')}>" if parts.get("bracketed") else encode_target(target)
-        link = f"[{escape_label(label)}]({target})"
-        return f"**{link}**" if sample and sample.link.string[: sample.link.start("link")].endswith(" **") else link
-
     def _wrapped_end(self, number: int) -> int:
         """The line after an entry's own text, which may be wrapped onto indented lines."""
         number += 1
@@ -309,23 +198,17 @@ class Listing:
 
     def _item_end(self, number: int) -> int:
         """The line after an entry and all that is nested under it."""
-        line = self.visible[number]
-        deeper = re.compile(rf"\s{{{len(line) - len(line.lstrip()) + 1},}}\S")
+        depth = indent_of(self.visible[number])
         number += 1
-        while number < len(self.visible) and deeper.match(self.visible[number]):
+        while number < len(self.visible) and indent_of(self.visible[number]) > depth:
             number += 1
         return number
 
 
-def _indent(line: str) -> int:
+def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip()) if line.strip() else 0
 
 
 def _singular(heading: str) -> str:
     words = re.findall(r"[^\W_]+", name_key(heading))
     return " ".join(re.sub(r"(?<=[^s])s$", "", re.sub(r"ies$", "y", word)) for word in words)
-
-
-def _wiki_label(label: str) -> str:
-    """A wikilink has no escapes."""
-    return inert(one_line(label)).translate(str.maketrans("[]|", "()/"))

@@ -10,7 +10,7 @@ from memfold.markdown.dates import AmbiguousDateError, read_day
 from memfold.markdown.folding import fold_case, is_markdown, note_id, stem_of
 from memfold.markdown.lines import Lines, one_line
 from memfold.markdown.links import encode_target, escape_label, inert, path_from, possible_targets, relative_path
-from memfold.markdown.listing import markdown_lines
+from memfold.markdown.listing import indent_of, markdown_lines
 
 _ENTRY = re.compile(r"([-*+]) +(?:\*\*[^*]+\*\*(:?))?")
 
@@ -89,17 +89,13 @@ def without_events(path: str, text: str, notes: Collection[str]) -> str:
     for number in reversed(range(len(lines))):
         if number < min(start, len(lines)) and any(map(is_about_them, possible_targets(lines[number]))):
             start, end = number, number + 1
-            while start and _indent(lines[start]) and not _ENTRY.match(lines[start].lstrip()):
+            while start and indent_of(lines[start]) and not _ENTRY.match(lines[start].lstrip()):
                 start -= 1
-            while end < len(lines) and _indent(lines[end]) > _indent(lines[start]):
+            while end < len(lines) and indent_of(lines[end]) > indent_of(lines[start]):
                 end += 1
             lines.delete(start, end)
             drop_empty_section(lines, start, ())
     return str(lines)
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip()) if line.strip() else 0
 
 
 def drop_empty_section(lines: Lines, at: int, headings: Collection[str], *, with_gap: bool = False) -> slice:

@@ -7,6 +7,7 @@ from pathlib import Path
 from memfold.errors import MemfoldError
 from memfold.secrets import Secret, redacted, secrets_in
 from memfold.storage.change import Change
+from memfold.storage.patch import hunks_between
 from memfold.storage.scope import read_bounded
 
 
@@ -21,12 +22,13 @@ def refuse_new_secrets(change: Change, *, names_new_files: bool) -> None:
     A new file is named only on request, since its name may be made from the secret.
     """
 
-    def before(path: str) -> str:
-        return _text(change.original(path, limited=False))
+    def before(path: str) -> bytes:
+        return _searchable(change.original(path, limited=False))
 
     @cache
     def held() -> str:
-        return "\n".join(f"{edit.path}\n{before(edit.path)}" for edit in change.edits if edit.expected)
+        files = (edit.path for edit in change.edits if edit.expected)
+        return "\n".join(f"{path}\n{before(path).decode(errors='replace')}" for path in files)
 
     def new_in(text: str) -> list[Secret]:
         return [secret for secret in secrets_in(text) if text[secret.start : secret.end] not in held()]
@@ -39,18 +41,28 @@ def refuse_new_secrets(change: Change, *, names_new_files: bool) -> None:
         if edit.moved_from and isinstance(edit.content, Path):
             continue
         source = edit.moved_from or (edit.path if edit.expected else None)
-        known = set(before(source).split("\n") if source else ())
-        for secret in new_in("\n".join("" if line in known else line for line in _text(edit.content).split("\n"))):
+        for secret in new_in(_added(before(source) if source else b"", _searchable(edit.content))):
             place = redacted(edit.path) if source or names_new_files else "the note"
             raise _refusal(secret.kind, f"line {secret.line} of {place}")
 
 
-def _text(content: bytes | Path | None) -> str:
+def _added(before: bytes, after: bytes) -> str:
+    """The new lines, each at its own number, with the others blank."""
+    if not before:
+        return after.decode(errors="replace")
+    pieces, line = [], 0
+    for hunk in hunks_between(before, after):
+        pieces += ["\n" * (hunk.line - line), *hunk.added]
+        line = hunk.line + len(hunk.added)
+    return "".join(pieces)
+
+
+def _searchable(content: bytes | Path | None) -> bytes:
     """Empty for a binary file, or one too large to be searched."""
     with suppress(MemfoldError):
         data = (read_bounded(content, "") if isinstance(content, Path) else content) or b""
-        return "" if b"\0" in data[:8192] else data.decode(errors="replace")
-    return ""
+        return b"" if b"\0" in data[:8192] else data
+    return b""
 
 
 def _refusal(kind: str, place: str) -> MemfoldError:

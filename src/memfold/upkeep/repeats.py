@@ -3,8 +3,7 @@
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.likeness import Likeness, alike
 from memfold.catalog.rows import Row
-from memfold.layouts.combining import header_tags
-from memfold.layouts.fact import Fact
+from memfold.layouts.fact import Fact, header_tags
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, name_key

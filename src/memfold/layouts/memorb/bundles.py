@@ -81,7 +81,7 @@ def attach(planner: "MemorbPlanner", orb: Note, file: Path, name: str, recording
     if recording and one_line(recording) not in text:
         lines.append(f"- {planner.say(wording.RECORDING)}: {one_line(recording)}")
     for line in lines:
-        text = sections.append_under(text, line, wording.ATTACHMENTS.pattern, planner.say(wording.ATTACHMENTS))
+        text = sections.append_under(text, line, wording.ATTACHMENTS.pattern, title=planner.say(wording.ATTACHMENTS))
     planner.change.write(path, text)
     if name.lower().endswith(".pdf") and not find_spec("pypdf"):
         warn('to search inside PDFs, install the `pdf` extra: pip install ".[pdf]" in a clone of memfold.')

@@ -184,7 +184,9 @@ def _revise(planner: MemorbPlanner, belief: Note, revision: Revision, sources: l
         text = sections.replace_under(text, revision.statement + gap + rest, statement.pattern, planner.say(statement))
         revision.note += f" ({planner.say(Words('原為', 'it was'))}: {former})" if former else ""
     note = f"- {planner.today}: {' '.join(revision.note.split())}"
-    planner.change.write(belief.path, sections.append_under(text, note, evolution.pattern, planner.say(evolution)))
+    planner.change.write(
+        belief.path, sections.append_under(text, note, evolution.pattern, title=planner.say(evolution))
+    )
 
 
 def _rotate(planner: MemorbPlanner) -> str:

@@ -11,7 +11,8 @@ from memfold.layouts.memorb.wording import Words
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields
 from memfold.markdown.folding import folder_of, name_key, note_id, stem_of
-from memfold.markdown.note import Note
+from memfold.markdown.links import possible_targets
+from memfold.markdown.note import Note, editable_text
 from memfold.notices import some_of
 
 
@@ -36,14 +37,18 @@ def find_one(planner: MemorbPlanner, name: str) -> str:
 def add_link(planner: MemorbPlanner, page: str, target: str, label: str, heading: Words) -> None:
     """List `target` on a page, unless the page links to it already."""
     note = planner.change.note(page)
-    if not any(
-        link.target in (note_id(target), target) or link.target == stem_of(target) != places.MOC for link in note.links
-    ):
-        text = sections.append_under(
-            note.text, f"- {places.link(target, label)}", heading.pattern, planner.say(heading)
-        )
-        planner.with_fields(note, {})  # refuses a page that is not UTF-8
+    if not _links_to(note, target):
+        text, line = editable_text(page, note.data), f"- {places.link(target, label)}"
+        text = sections.append_under(text, line, heading.pattern, title=planner.say(heading))
         planner.change.write(page, planner.touched(note, text))
+
+
+def _links_to(page: Note, path: str) -> bool:
+    stem = stem_of(path)
+    spellings = {path, note_id(path), stem} - {places.MOC}
+    # A long map is parsed only if it may have such a link.
+    may_link = any(stem in target for target in possible_targets(page.text))
+    return may_link and any(link.target in spellings for link in page.links)
 
 
 def make(

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from memfold.errors import UsageError
 from memfold.layouts import naming
 from memfold.markdown.folding import folder_of, note_id, stem_of
+from memfold.markdown.index_line import as_wiki_label
 from memfold.markdown.lines import one_line
 
 ROOT = "memorbs"
@@ -42,7 +43,7 @@ def kind_of(path: str) -> str | None:
 
 def link(path: str, label: str | None = None) -> str:
     """Always by the full path, since many folders have a `000-MOC`."""
-    shown = one_line(label or "").translate(str.maketrans("[]|", "()/"))
+    shown = as_wiki_label(one_line(label or ""))
     return f"[[{note_id(path)}|{shown}]]" if shown else f"[[{note_id(path)}]]"
 
 

@@ -13,7 +13,7 @@ from memfold.layouts.memorb.wording import Words
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields, Planner
 from memfold.markdown.folding import folder_of, stem_of
-from memfold.markdown.header_edit import render_header
+from memfold.markdown.header_edit import render_header, set_field
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
@@ -35,7 +35,8 @@ class MemorbPlanner(Planner):
         """The one that the persona or the identity is written in."""
         pages = [self.change.read(path) or b"" for path in (places.PERSONA, places.IDENTITY)]
         headings = re.findall(r"^#.*", b"\n".join(pages).decode(errors="replace"), re.MULTILINE)
-        return "en" if headings and not re.search("[\u4e00-\u9fff]", "".join(headings)) else "zh"
+        has_chinese = any("\u4e00" <= letter <= "\u9fff" for letter in "".join(headings))
+        return "en" if headings and not has_chinese else "zh"
 
     def say(self, words: Words) -> str:
         return words.zh if self.language == "zh" else words.en
@@ -178,8 +179,7 @@ class MemorbPlanner(Planner):
 
     def touched(self, note: Note, text: str) -> str:
         """`text` with today as its `updated`, if the page keeps that field."""
-        page = Note(note.path, text.encode())
-        return self.with_fields(page, {"updated": self.today.isoformat()} if note.field("updated") else {})
+        return set_field(text, "updated", self.today.isoformat()) if note.field("updated") else text
 
     def owner_of(self, path: str) -> str | None:
         return next(filter(self.change.exists, self.reading.owners_of(path)), None)

@@ -1,9 +1,10 @@
 """Emptying OrbTrack: what waits and where it might go, and filing it where the caller says."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from memfold.catalog.query import is_filler
+from memfold.catalog.rows import Terms
 from memfold.catalog.terms import analyse
 from memfold.errors import MemfoldError
 from memfold.layouts import moving
@@ -11,6 +12,7 @@ from memfold.layouts.memorb import circulation, entities, glossary, islands, pla
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.layouts.memorb.wording import Words
 from memfold.layouts.outcome import Outcome
+from memfold.layouts.planner import Fields
 from memfold.markdown.folding import folder_of, name_key, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
@@ -18,6 +20,7 @@ from memfold.notices import some_of, warn
 # An island that shares this many telling words with an orb is worth suggesting.
 _SHARED_WORDS = 2
 _MOST_SUGGESTIONS = 5
+_FOLDER_WORDS = set(analyse(" ".join([places.ORBTRACK, places.ISLANDS, places.MOC, *places.SHELVES.values()])).split())
 
 
 class Suggestion(NamedTuple):
@@ -26,32 +29,52 @@ class Suggestion(NamedTuple):
     islands: list[str]
 
 
-def _telling(text: str) -> set[str]:
-    return {term for term in analyse(text).split() if len(term) > 1 and not term.isdigit() and not is_filler(term)}
+def _telling(terms: str) -> set[str]:
+    """Without numbers, pairs of glued words, and the folders that every link spells."""
+    words = {term for term in set(terms.split()) if len(term) > 1 and "_" not in term and not term.isdigit()}
+    return {word for word in words if not is_filler(word)} - _FOLDER_WORDS
+
+
+def _terms_of(planner: MemorbPlanner, paths: Sequence[str]) -> dict[str, Terms]:
+    """As the catalog has them, since analysing every map again would cost more than all the rest."""
+    keys = [row.key for row in map(planner.tables.at, paths) if row]
+    found = {row.path: terms for row, terms in planner.tables.with_terms(keys)}
+    return dict.fromkeys(paths, Terms("", "", "", "")) | found  # another process may just have moved one
+
+
+def _own_words(moc: Note, terms: Terms) -> set[str]:
+    """Without the header and the headings, which every map has."""
+    lines = list(zip(moc.text.split("\n"), terms.body.split("\n"), strict=False))
+    body = lines[moc.text.count("\n", 0, moc.header.body_start) :]
+    return set(" ".join(analysed for line, analysed in body if not line.startswith("#")).split())
+
+
+def _entities_in(text: str, names: Iterable[tuple[str, str]]) -> list[str]:
+    named = (path for name, path in names if name in text and glossary.mentions(text, name) and places.kind_of(path))
+    return list(dict.fromkeys(named))[:_MOST_SUGGESTIONS]
+
+
+def _words_of(orb: Note) -> str:
+    return name_key(f"{orb.field('title') or ''} {' '.join(orb.tags)} {orb.body[:20_000]}")
 
 
 def suggest(planner: MemorbPlanner, paths: Sequence[str]) -> Iterator[Suggestion]:
     """The entities that each orb names or links, and the islands whose name or words it shares."""
     names = planner.tables.names_in(places.LONG_TERM, undated=True)
     mocs = islands.mocs(planner)
-    about = {name: _telling(f"{name}\n{_own_words(planner.change.note(moc))}") for name, moc in mocs.items()}
+    terms = _terms_of(planner, [*mocs.values(), *paths])
+    about = {
+        name: _own_words(planner.change.note(moc), terms[moc]) | set(analyse(name).split())
+        for name, moc in mocs.items()
+    }
     for orb in map(planner.change.note, paths):
-        text = name_key(f"{orb.field('title') or ''} {' '.join(orb.tags)} {orb.body[:20_000]}")
-        named = [
-            path for name, path in names if name in text and glossary.mentions(text, name) and places.kind_of(path)
-        ]
-        words = _telling(text)
+        text, own = _words_of(orb), terms[orb.path]
+        words = _telling(own.names + own.about + own.body)
         fit = {
             name: len(words & about[name]) + _SHARED_WORDS * glossary.mentions(text, name_key(name)) for name in mocs
         }
         likely = sorted((name for name in mocs if fit[name] >= _SHARED_WORDS), key=lambda name: -fit[name])
-        yield Suggestion(orb, list(dict.fromkeys(named))[:_MOST_SUGGESTIONS], likely[:_MOST_SUGGESTIONS])
-
-
-def _own_words(moc: Note) -> str:
-    """Without the headings and the link paths, which every map has."""
-    lines = (line.rpartition("|")[2] for line in moc.body[:20_000].splitlines() if not line.startswith("#"))
-    return "\n".join(lines)
+        yield Suggestion(orb, _entities_in(text, names), likely[:_MOST_SUGGESTIONS])
 
 
 def _destination(planner: MemorbPlanner, to: str) -> tuple[str, str | None]:
@@ -61,11 +84,13 @@ def _destination(planner: MemorbPlanner, to: str) -> tuple[str, str | None]:
         if wanted in (kind, name_key(stem_of(shelf))):
             return shelf, None
     moc = islands.find(planner, to.strip("/"))
-    pages = [moc] * bool(moc) + (entities.find(planner, to) or entities.find(planner, f"{places.LONG_TERM}/{to}"))
-    if len(pages) == 1 and (page := pages[0]):
+    pages = entities.find(planner, to) or entities.find(planner, f"{places.LONG_TERM}/{to}")
+    pages = [moc, *pages] if moc else pages
+    if len(pages) == 1:
+        [page] = pages
         return folder_of(page) if page == moc else places.home_of(page), page
     if pages:
-        ids = some_of([note_id(page) for page in pages if page])
+        ids = some_of([note_id(page) for page in pages])
         raise MemfoldError("ambiguous", f"`{to}` names several places: {ids}. Give one of those ids.")
     known = some_of(list(islands.mocs(planner)), 20) or "none yet"
     message = f"there is no destination `{to}`. Choose Projects, People, Orgs, Dump, an entity, or an island ({known})."
@@ -81,7 +106,8 @@ def file_orb(planner: MemorbPlanner, orb: Note, to: str, concerns: Sequence[str]
     emotions, title = places.checked_emotions(emotions), planner.title_of(orb)
     pages = [*([page] if page else []), *(entities.find_one(planner, name) for name in concerns)]
     if not pages and folder != places.DUMP:
-        on_shelf = [path for path in next(suggest(planner, [orb.path])).entities if places.home_of(path) == folder]
+        named = _entities_in(_words_of(orb), planner.tables.names_in(places.LONG_TERM, undated=True))
+        on_shelf = [path for path in named if places.home_of(path) == folder]
         pages = on_shelf if len(on_shelf) == 1 else []
         if not pages:
             warn("no page links to this orb yet. Next time name the entity as --to, or add --entity.")
@@ -91,10 +117,10 @@ def file_orb(planner: MemorbPlanner, orb: Note, to: str, concerns: Sequence[str]
         moves = planner.moves_for(orb.path, planner.free_path(folder, orb.stem))
         moving.relocate(planner, moves)
         path = moves[orb.path]
-        backfill = circulation.missing(orb) if circulation.circulates(path) else {}
-        planner.set_fields(path, {"status": "processed", **backfill})
+        fields: Fields = {"status": "processed", **(circulation.missing(orb) if circulation.circulates(path) else {})}
         if "orbtrack" in (tags := orb.header.texts("tags")):
-            planner.set_fields(path, {"tags": [tag for tag in tags if tag != "orbtrack"]})
+            fields["tags"] = [tag for tag in tags if tag != "orbtrack"]
+        planner.set_fields(path, fields)
     for each in dict.fromkeys(pages):
         kind = places.kind_of(each)
         islands.add_link(planner, each, path, title, wording.HISTORY[kind] if kind else wording.NOTES)

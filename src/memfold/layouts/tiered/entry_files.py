@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from datetime import date
 from typing import TYPE_CHECKING
 
-from memfold.catalog.sameness import is_same_text
+from memfold.catalog.sameness import spelling
 from memfold.errors import MemfoldError
 from memfold.layouts import naming, sections
 from memfold.layouts.fact import Fact
@@ -32,6 +32,7 @@ LOAD_LIMIT = 20_000
 _SECTIONS = {
     "fact": (r"\bdurable\b|^\W*(?:\w+ )?(?:facts|truths?)\W*$|事實", "Durable facts"),
     "state": (STATE, "Operating state"),
+    "research": (r"\bresearch\b", "Research"),
 }
 
 
@@ -68,9 +69,13 @@ def entry_in(note: Note, key: str) -> Entry:
     raise MemfoldError("not-found", f"`{note.id}` has no entry `{key}`. Find it with `recall`.")
 
 
-def _added_key(path: str, before: str, after: str) -> str | None:
-    known = {entry.key for entry in entries_of(Note(path, before.encode()))}
-    return next((entry.key for entry in entries_of(Note(path, after.encode())) if entry.key not in known), None)
+def _added_key(path: str, before: Iterable[Entry], after: str) -> str | None:
+    known = {entry.key for entry in before}
+    return next((entry.key for entry in entries_in(path, after) if entry.key not in known), None)
+
+
+def entries_in(path: str, text: str) -> list[Entry]:
+    return entries_of(Note(path, text.encode()))
 
 
 def _under(text: str, addition: str, section: str) -> str:
@@ -105,9 +110,8 @@ def append(planner: "TieredPlanner", path: str, addition: str, title: str, secti
     else:
         after = body_edit.append(closed, addition)
     planner.change.write(path, after, shared=True)
-    return Outcome(
-        path, "created", entry=_added_key(path, closed, after) if planner.reading.has_entries(path) else None
-    )
+    key = _added_key(path, entries_in(path, closed), after) if planner.reading.has_entries(path) else None
+    return Outcome(path, "created", entry=key)
 
 
 def append_today(planner: "TieredPlanner", text: str, section: str | None = None, key: str | None = None) -> Outcome:
@@ -125,31 +129,35 @@ def promote(planner: "TieredPlanner", fact: Fact, kind: str, section: str | None
     for entry in entries if key else ():
         if entry.key == key or (not fact.name and name_key(entry.stated_title or "") == name_key(str(fact.title))):
             return _update(planner, note, entry, fact, kind)
+
+    def is_in_place(heading: str | None) -> bool:
+        if section:
+            return name_key(heading or "") == name_key(section)
+        return _is_state(planner, heading) == (kind == "state")
+
+    said = _spelled_as_entry(text)
     for entry in () if key else entries:
-        is_in_place = (
-            name_key(entry.heading or "") == name_key(section)
-            if section
-            else _is_state(planner, entry.heading) == (kind == "state")
-        )
-        if is_in_place and _says(entry, text):
+        if spelling(entry.text) == said and is_in_place(entry.heading):
             return Outcome(path, "unchanged", entry=entry.key)
     if not key and successions_in(text):  # the old entry links to it, whatever it comes to say
         key = key_from(text)
     if kind == "state" and section and not _is_state(planner, section):
         warn(f"`{section}` does not read as a heading for state, so `list --type state` will not give this item.")
-    pattern, title = _SECTIONS.get(kind) or (rf"\b{kind}s?\b", f"{kind.capitalize()}s".replace("Researchs", "Research"))
-    pattern = re.escape(title) if sections.heading_like(before, re.escape(title)) else pattern
     addition = render_entry(text, key)
-    after = _under(before, addition, section) if section else sections.append_under(before, addition, pattern, title)
+    if section:
+        after = _under(before, addition, section)
+    else:
+        pattern, title = _SECTIONS.get(kind) or (rf"\b{kind}s?\b", f"{kind.capitalize()}s")
+        after = sections.append_under(before, addition, re.escape(title), pattern, title=title)
     save(planner, before, after)
-    return Outcome(path, "created", entry=key or _added_key(path, before, after))
+    return Outcome(path, "created", entry=key or _added_key(path, entries, after))
 
 
 def _update(planner: "TieredPlanner", note: Note, entry: Entry, fact: Fact, kind: str) -> Outcome:
     """A correction keeps the entry's title, and its place in a line of facts that superseded each other."""
     text = text_of(fact._replace(title=fact.title or entry.stated_title))
     text = with_remark(text, " ".join(each for each in successions_in(entry.text) if each not in text))
-    if _says(entry, text):
+    if spelling(entry.text) == _spelled_as_entry(text):
         return Outcome(note.path, "unchanged", entry=entry.key)
     if _is_state(planner, entry.heading) != (kind == "state"):
         message = f"an entry under `{entry.heading}` has that name. Choose another, or `forget` it first."
@@ -161,8 +169,9 @@ def _update(planner: "TieredPlanner", note: Note, entry: Entry, fact: Fact, kind
     return rewrite(planner, note, entry, entry.with_text(text, entry.key if entry.is_marked else key_of(fact)))
 
 
-def _says(entry: Entry, text: str) -> bool:
-    return is_same_text(entry.text, entry._replace(source=render_entry(text)).text)
+def _spelled_as_entry(text: str) -> str:
+    """As it would read once it was saved."""
+    return spelling(Entry("", None, 0, 0, 0, render_entry(text)).text)
 
 
 def _is_state(planner: "TieredPlanner", heading: str | None) -> bool:
@@ -245,7 +254,7 @@ def rewrite(planner: "TieredPlanner", note: Note, entry: Entry, text: str | None
     save(planner, note.text, after)
     if text is None:
         return Outcome(note.path, "deleted", entry=entry.key)
-    return Outcome(note.path, "updated", entry=_added_key(note.path, note.text, after) or entry.key)
+    return Outcome(note.path, "updated", entry=_added_key(note.path, entries_of(note), after) or entry.key)
 
 
 def load_limit(planner: "TieredPlanner") -> int:
