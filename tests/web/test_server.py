@@ -12,6 +12,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote
 
 import anyio
 import httpx2
@@ -94,7 +95,10 @@ def test_every_route_and_tool_with_every_scope(serve, mixed):
     clients = {scope: server.client(scope) for scope in SCOPES}
     routes = clients["public"].get("/openapi.json").json()["paths"]
     every_tool = {tool["name"]: tool for tool in call_tool(clients["admin"], None, method="tools/list")["tools"]}
-    assert len(routes) > 30
+    assert len(routes) > 20
+    viewers_own = {"/api/v1/pages/{id}": {"get": {}}, "/api/v1/stores": {"get": {}}}
+    assert routes.keys().isdisjoint(viewers_own)
+    routes |= viewers_own
     assert len(every_tool) > 15
     anonymous, wrong = server.client(), server.client(token="memfold_wrong")
     for scope, client in clients.items():
@@ -122,6 +126,17 @@ def test_every_route_and_tool_with_every_scope(serve, mixed):
         assert str(mixed.parent) not in "".join(said)
         assert any(word in "".join(said) for word in PRIVATE) == (scope != "public")
     assert contents(mixed) == before
+
+
+def test_a_command_has_one_route_unless_its_query_can_be_long(serve, mixed):
+    api = serve().client("admin")
+    paths = api.get("/openapi.json").json()["paths"]
+    twins = {path.removeprefix("/api/v1") for path, methods in paths.items() if len(methods) > 1}
+    assert twins == {"/notes", "/notes/{id}", "/recall", "/sql", "/lint"}
+    assert api.post("/recall", json={"query": "kiln " + "窑" * 9000}).json()["hits"]
+    assert (api.post("/context").status_code, api.post("/remember").status_code) == (405, 404)
+    assert api.post("/sql", json={"query": "SELECT 1", "csv": True}).json()["error"]["code"] == "unknown-argument"
+    assert "standard input" not in json.dumps(paths)
 
 
 def test_to_a_public_token_a_private_note_does_not_exist(serve, mixed):
@@ -189,9 +204,9 @@ def test_nothing_outside_the_store_is_in_reach(serve, mixed, tmp_path):
     lay_out(tmp_path, {"other/a.md": "Elsewhere.\n"})
     server = serve()
     api, before = server.client("admin"), contents(mixed)
+    outside = (str(mixed / "open.md"), "../notes/open", "~/a", "a/../../x", f"[[../{mixed.name}/open]]")
     refused = [
-        *(api.get("/show", params={"id": id}) for id in (str(mixed / "open.md"), "../notes/open", "~/a", "a/../../x")),
-        api.get("/show", params={"id": f"[[../{mixed.name}/open]]"}),
+        *(api.get(f"/notes/{quote(id, safe='')}") for id in outside),
         api.get("/recall", params={"query": "a", "all": True}),
         api.get("/notes", params={"store": tmp_path / "other"}),
         api.get("/review", params={"against": tmp_path}),

@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
@@ -13,6 +14,11 @@ from memfold.errors import UsageError
 from memfold.operations.declaration import Operation
 
 Kind = Literal["string", "integer", "boolean", "array", "object"]
+# An argument that takes several types is of the first of these kinds that fits.
+_KINDS: dict[type, Kind] = {bool: "boolean", int: "integer", Mapping: "object", Sequence: "array"}
+# These only choose how a result is printed.
+_FOR_A_TERMINAL = ("csv",)
+_OR_STDIN = re.compile(r", or - (?:for|to read it from) standard input")
 _WORDS = {"string": "text", "integer": "a whole number", "boolean": "true or false", "array": "a list of texts"}
 
 
@@ -58,16 +64,21 @@ def _is_text(value: Any) -> bool:
 
 @cache
 def parameters_of(operation: Operation[..., object]) -> dict[str, Parameter]:
-    parameters = {}
-    for name, declared in list(inspect.signature(operation.function).parameters.items())[1:]:
-        annotation, argument = get_args(declared.annotation)
-        kinds = {get_origin(each) or each for each in (annotation, *get_args(annotation))}
-        ranked: dict[Any, Kind] = {bool: "boolean", int: "integer", Mapping: "object", Sequence: "array"}
-        kind = ranked.get(next((type for type in ranked if type in kinds), str), "string")
-        choices = argument.value.split("|") if "|" in str(argument.value) else ()
-        is_file = os.PathLike in kinds and argument.value != "ID"
-        parameters[name] = Parameter(name, kind, argument.help, declared.default is declared.empty, choices, is_file)
-    return parameters
+    _, *declared = inspect.signature(operation.function).parameters.values()
+    return {each.name: _parameter(each) for each in declared if each.name not in _FOR_A_TERMINAL}
+
+
+def _parameter(declared: inspect.Parameter) -> Parameter:
+    annotation, argument = get_args(declared.annotation)
+    types = {get_origin(each) or each for each in (annotation, *get_args(annotation))}
+    return Parameter(
+        name=declared.name,
+        kind=next((kind for type, kind in _KINDS.items() if type in types), "string"),
+        help=_OR_STDIN.sub("", argument.help),
+        is_required=declared.default is declared.empty,
+        choices=argument.value.split("|") if "|" in str(argument.value) else (),
+        is_local_file=os.PathLike in types and argument.value != "ID",
+    )
 
 
 def read_request(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:

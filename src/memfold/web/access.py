@@ -13,7 +13,7 @@ from memfold.storage.tokens import SCOPES
 _PUBLIC = ("recall", "show", "list", "context", "links", "related", "where", "graph", "page")
 _NOT_PUBLIC = ("issue", "path", "semantic", "rerank")
 # They would have the server read its own disk, or call out on a client's behalf.
-_LOCAL = ("check_urls", "duckdb", "output", "to")
+_LOCAL = (("review", "check_urls"), ("migrate", "to"))
 _ADMIN_ONLY = ("purge",)
 # Where a note's id is taken, so is its path.
 _NAMES = ("id", "first", "second", "into", "supersedes", "linked_from", "path", "entity")
@@ -55,8 +55,7 @@ def least_scope(operation: Operation[..., object]) -> str:
 
 def is_served(operation: Operation[..., object], parameter: Parameter) -> bool:
     is_a_tracker = parameter.name == "tracker" and operation.can_only_read
-    is_local = parameter.name in _LOCAL and operation.name != "orb_triage"
-    return not (parameter.is_local_file or is_local or is_a_tracker)
+    return not (parameter.is_local_file or is_a_tracker or (operation.name, parameter.name) in _LOCAL)
 
 
 def require_inside(request: Mapping[str, Any]) -> None:

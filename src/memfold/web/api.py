@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,15 @@ from starlette.background import BackgroundTask
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 
-from memfold import operations
 from memfold.errors import MemfoldError, UsageError
 from memfold.exchange.unpacking import MAX_BYTES
 from memfold.operations.requests import read_request
 from memfold.web.access import Caller
-from memfold.web.routes import Route
+from memfold.web.routes import EXPORT, IMPORT, Route
 from memfold.web.served import Served
 
 MAX_BODY = 10 * 1024 * 1024
-Endpoint = Callable[[Request], Awaitable[Response]]
+_BUNDLE = "bundle.zip"
 
 
 async def _chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
@@ -50,60 +50,47 @@ def _query(request: Request) -> dict[str, Any]:
     return {name: each if each[1:] else each[0] for name, each in values.items()}
 
 
-def _checked(caller: Caller, route: Route, given: dict[str, Any]) -> dict[str, Any]:
-    arguments = read_request(route.parameters, given)
+async def _read(request: Request, route: Route) -> tuple[dict[str, Any], str | None]:
+    """The arguments, if the caller may pass them, and the store that the viewer names."""
+    caller: Caller = request.state.caller
+    caller.require(caller.may_run(route.operation), f"`{route.operation.name.replace('_', '-')}`")
+    given, parameters = _query(request), route.parameters
+    store_name = given.pop("store", None) if caller.is_local else None
+    given |= await _body(request) if route.takes_json else {}
+    arguments = read_request(parameters, given | request.path_params)
     for name in filter(arguments.get, arguments):
-        caller.require(caller.may_pass(route.operation, route.parameters[name]), f"`{name}`")
-    return arguments
+        caller.require(caller.may_pass(route.operation, parameters[name]), f"`{name}`")
+    return arguments, store_name
 
 
-def endpoint_for(route: Route, served: Served) -> Endpoint:
+def endpoint_for(route: Route, served: Served) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
-        caller: Caller = request.state.caller
-        caller.require(caller.may_run(route.operation), f"`{route.operation.name}`")
-        given = _query(request)
-        store = given.pop("store", None) if caller.is_local else None
-        given |= (await _body(request) if route.has_body else {}) | request.path_params
-        arguments = _checked(caller, route, given)
-        return JSONResponse(await to_thread.run_sync(served.run, caller, route.operation, arguments, store))
+        run = partial(served.run, request.state.caller, route.operation, *await _read(request, route))
+        if route is EXPORT:
+            return await _exported(run)
+        if route is IMPORT:
+            return await _imported(run, request)
+        return JSONResponse(await to_thread.run_sync(run))
 
     return endpoint
 
 
-def export_endpoint(served: Served) -> Endpoint:
-    route = Route("GET", "", operations.load("export-okf"))
-
-    async def endpoint(request: Request) -> Response:
-        caller: Caller = request.state.caller
-        caller.require(caller.may_run(route.operation), "`export-okf`")
-        arguments, folder = _checked(caller, route, _query(request)), tempfile.mkdtemp(prefix="memfold-")
-        arguments |= {"output": Path(folder, "bundle.zip"), "dry_run": False}
-        try:
-            await to_thread.run_sync(served.unguarded, caller, route.operation, arguments)
-        except BaseException:
-            shutil.rmtree(folder)
-            raise
-        return FileResponse(
-            arguments["output"], filename="bundle.zip", background=BackgroundTask(shutil.rmtree, folder)
-        )
-
-    return endpoint
+async def _exported(run: Callable[..., dict[str, Any]]) -> Response:
+    archive = Path(tempfile.mkdtemp(prefix="memfold-"), _BUNDLE)
+    try:
+        await to_thread.run_sync(partial(run, output=archive))
+    except BaseException:
+        shutil.rmtree(archive.parent)
+        raise
+    return FileResponse(archive, filename=_BUNDLE, background=BackgroundTask(shutil.rmtree, archive.parent))
 
 
-def import_endpoint(served: Served) -> Endpoint:
-    route = Route("POST", "", operations.load("import-okf"))
-
-    async def endpoint(request: Request) -> Response:
-        caller: Caller = request.state.caller
-        caller.require(caller.may_run(route.operation), "`import-okf`")
-        arguments = _checked(caller, route, _query(request))
-        with tempfile.TemporaryDirectory(prefix="memfold-") as folder:
-            with (archive := Path(folder, "bundle.zip")).open("wb") as file:
-                async for chunk in _chunks(request, MAX_BYTES):
-                    await to_thread.run_sync(file.write, chunk)
-            result = await to_thread.run_sync(served.unguarded, caller, route.operation, arguments | {"path": archive})
-        for each in result["diagnostics"]:
-            each["path"] = each["path"].rpartition("bundle.zip/")[2]
-        return JSONResponse(result)
-
-    return endpoint
+async def _imported(run: Callable[..., dict[str, Any]], request: Request) -> Response:
+    with tempfile.TemporaryDirectory(prefix="memfold-") as folder:
+        with (archive := Path(folder, _BUNDLE)).open("wb") as file:
+            async for chunk in _chunks(request, MAX_BYTES):
+                await to_thread.run_sync(file.write, chunk)
+        result = await to_thread.run_sync(partial(run, path=archive))
+    for each in result["diagnostics"]:
+        each["path"] = each["path"].rpartition(f"{_BUNDLE}/")[2]
+    return JSONResponse(result)

@@ -25,7 +25,7 @@ from memfold.web import api, openapi
 from memfold.web.access import Caller
 from memfold.web.failures import failure
 from memfold.web.gate import Gate
-from memfold.web.routes import PREFIX, routes, served_commands
+from memfold.web.routes import PAGE, PREFIX, SERVED, Route, routes
 from memfold.web.served import Served
 
 _STATIC = Path(__file__).with_name("static")
@@ -53,14 +53,7 @@ def application(served: Served, identify: Callable[[str], Caller | None], rate: 
 
     described = cache(openapi.description)
     every = [
-        *(
-            routing.Route(
-                PREFIX + each.path.replace("}", ":path}"), api.endpoint_for(each, served), methods=[each.method]
-            )
-            for each in routes()
-        ),
-        routing.Route(f"{PREFIX}/export-okf", api.export_endpoint(served)),
-        routing.Route(f"{PREFIX}/import-okf", api.import_endpoint(served), methods=["POST"]),
+        *(_mounted(route, served) for route in (*routes(), PAGE)),
         routing.Route(f"{PREFIX}/stores", stores),
         *(routing.Route(f"{under}/openapi.json", lambda request: JSONResponse(described())) for under in (PREFIX, "")),
         routing.Route("/mcp", StreamableHTTPASGIApp(tools), methods=["POST"]),
@@ -72,6 +65,11 @@ def application(served: Served, identify: Callable[[str], Caller | None], rate: 
     return Gate(
         Starlette(routes=every, exception_handlers=handlers, lifespan=lifespan), identify, rate, is_local=is_local
     )
+
+
+def _mounted(route: Route, served: Served) -> routing.Route:
+    path = PREFIX + route.path.replace("}", ":path}")  # an id holds slashes
+    return routing.Route(path, api.endpoint_for(route, served), methods=[route.method])
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
@@ -89,7 +87,7 @@ def _tools(served: Served) -> StreamableHTTPSessionManager:
 
     @cache
     def toolbox(caller: Caller) -> Toolbox:
-        offer = Offer(caller.has("admin"), not caller.has("write"), served_commands(), caller.may_run, caller.may_pass)
+        offer = Offer(caller.has("admin"), not caller.has("write"), SERVED, caller.may_run, caller.may_pass)
         return Toolbox(served.store.location.layout, offer)
 
     def connect(context: ServerRequestContext[Any]) -> Connection:

@@ -4,15 +4,15 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from memfold import operations
-from memfold.operations.requests import Parameter, parameters_of
+from memfold.operations.requests import Parameter
 from memfold.version import __version__
-from memfold.web.access import is_served, least_scope
-from memfold.web.routes import PREFIX, Route, routes
+from memfold.web.access import least_scope
+from memfold.web.routes import EXPORT, IMPORT, PREFIX, Route, routes
 
 Json = dict[str, Any]
 _TEXT = {"type": "string"}
-_ZIP = {"application/zip": {"schema": {"type": "string", "format": "binary"}}}
+_BINARY = {"schema": {"type": "string", "format": "binary"}}
+_ZIP = {"application/zip": _BINARY}
 _FAILURES = {
     "400": "The request makes no sense.",
     "401": "No valid token.",
@@ -30,21 +30,6 @@ def description() -> Json:
     paths: dict[str, Json] = {}
     for route in routes():
         paths.setdefault(PREFIX + route.path, {})[route.method.lower()] = _of_route(route, schemas)
-    for method, name in (("GET", "export-okf"), ("POST", "import-okf")):
-        route = Route(method, f"/{name}", operations.load(name))
-        flags = [each for each in parameters_of(route.operation).values() if is_served(route.operation, each)]
-        entry: Json = _of_route(route, schemas) | {"parameters": [_in_url(each, route) for each in flags]}
-        if method == "GET":
-            entry["parameters"] = [each for each in entry["parameters"] if each["name"] != "dry_run"]
-            entry["responses"]["200"] = {"description": "The bundle.", "content": _ZIP}
-        else:
-            entry["requestBody"] = {
-                "required": True,
-                "content": _ZIP | {"application/octet-stream": _ZIP["application/zip"]},
-            }
-        paths[PREFIX + route.path] = {method.lower(): entry}
-    listed = {"200": _response("The stores that the caller can reach, and the caller's scope.", {"type": "object"})}
-    paths[f"{PREFIX}/stores"] = {"get": {"operationId": "get_stores", "responses": listed | _failures()}}
     return {
         "openapi": "3.1.0",
         "info": {"title": "memfold", "version": __version__},
@@ -56,24 +41,31 @@ def description() -> Json:
 
 def _of_route(route: Route, schemas: Json) -> Json:
     operation = route.operation
-    result = TypeAdapter(operation.function.__annotations__["return"]).json_schema(
-        ref_template="#/components/schemas/{model}", mode="serialization"
-    )
-    schemas |= result.pop("$defs", {})
-    parameters = [each for each in route.parameters.values() if each.name != "all"]
-    in_body = [each for each in parameters if route.has_body and f"{{{each.name}}}" not in route.path]
+    parameters = [each for each in route.parameters.values() if each.name != "all"]  # the viewer's alone
+    in_body = [each for each in parameters if route.takes_json and f"{{{each.name}}}" not in route.path]
+    done = _ZIP if route is EXPORT else _as_json(_result_of(route, schemas))
     entry: Json = {
         "operationId": "_".join([route.method.lower(), *route.path.replace("{id}", "id").split("/")[1:]]),
         "summary": operation.description.partition("\n")[0],
         "description": f"{operation.description}\n\nLeast scope: {least_scope(operation)}.",
         "parameters": [_in_url(each, route) for each in parameters if each not in in_body],
-        "responses": {"200": _response("Done.", result), **_failures()},
+        "responses": {"200": {"description": "Done.", "content": done}, **_failures()},
     }
-    if route.has_body:
+    if route is IMPORT:
+        entry["requestBody"] = {"required": True, "content": _ZIP | {"application/octet-stream": _BINARY}}
+    elif route.takes_json:
         properties = {each.name: each.schema | {"description": each.help} for each in in_body}
         body = _object(properties, [each.name for each in in_body if each.is_required])
-        entry["requestBody"] = {"content": {"application/json": {"schema": body | {"additionalProperties": False}}}}
+        entry["requestBody"] = {"content": _as_json(body | {"additionalProperties": False})}
     return entry
+
+
+def _result_of(route: Route, schemas: Json) -> Json:
+    """The schema of its result. Those of the result's parts are added to `schemas`."""
+    adapter = TypeAdapter(route.operation.function.__annotations__["return"])
+    result: Json = adapter.json_schema(ref_template="#/components/schemas/{model}", mode="serialization")
+    schemas.update(result.pop("$defs", {}))
+    return result
 
 
 def _in_url(parameter: Parameter, route: Route) -> Json:
@@ -86,9 +78,10 @@ def _object(properties: Json, required: list[str] | None = None) -> Json:
     return {"type": "object", "properties": properties, "required": list(properties) if required is None else required}
 
 
-def _response(description: str, schema: Json) -> Json:
-    return {"description": description, "content": {"application/json": {"schema": schema}}}
+def _as_json(schema: Json) -> Json:
+    return {"application/json": {"schema": schema}}
 
 
 def _failures() -> Json:
-    return {status: _response(text, {"$ref": "#/components/schemas/Failure"}) for status, text in _FAILURES.items()}
+    content = _as_json({"$ref": "#/components/schemas/Failure"})
+    return {status: {"description": text, "content": content} for status, text in _FAILURES.items()}

@@ -1,9 +1,12 @@
-"""The JSON API's routes. Each command has its own, and notes also have the usual REST ones."""
+"""The JSON API's routes: a GET for a command that reads, and a POST for one that writes."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from memfold import operations
 from memfold.operations.declaration import Operation
+from memfold.operations.export_okf import export_okf
+from memfold.operations.import_okf import import_okf
 from memfold.operations.requests import Parameter, parameters_of
 from memfold.web.access import is_served
 from memfold.web.graph import graph
@@ -12,6 +15,14 @@ from memfold.web.page import page
 PREFIX = "/api/v1"
 # Export and import have routes of their own, which carry the bundle.
 _NOT_SERVED = (*operations.LOCAL, "export-okf", "import-okf", "orb attach")
+SERVED = tuple(name for name in operations.NAMES if name not in _NOT_SERVED)
+_OF_NOTES = {
+    "list": ("GET", "/notes"),
+    "remember": ("POST", "/notes"),
+    "show": ("GET", "/notes/{id}"),
+    "edit": ("PATCH", "/notes/{id}"),
+    "forget": ("DELETE", "/notes/{id}"),
+}
 
 
 class Route(NamedTuple):
@@ -20,13 +31,13 @@ class Route(NamedTuple):
     operation: Operation[..., object]
 
     @property
-    def has_body(self) -> bool:
-        return self.method in ("POST", "PATCH")
+    def takes_json(self) -> bool:
+        return self.method in ("POST", "PATCH") and self is not IMPORT
 
     @property
     def parameters(self) -> dict[str, Parameter]:
         """A GET never writes."""
-        barred = self.operation.writes_with if self.method == "GET" else ()
+        barred = (*self.operation.writes_with, "dry_run") if self.method == "GET" else ()
         return {
             name: each
             for name, each in parameters_of(self.operation).items()
@@ -34,23 +45,23 @@ class Route(NamedTuple):
         }
 
 
-def served_commands() -> list[str]:
-    return [name for name in operations.NAMES if name not in _NOT_SERVED]
+EXPORT, IMPORT = Route("GET", "/export-okf", export_okf), Route("POST", "/import-okf", import_okf)
+# The viewer's own, which a release may change.
+PAGE = Route("GET", "/pages/{id}", page)
 
 
 def routes() -> list[Route]:
-    load = operations.load
-    found = [
-        Route("GET", "/notes", load("list")),
-        Route("POST", "/notes", load("remember")),
-        Route("GET", "/notes/{id}", load("show")),
-        Route("PATCH", "/notes/{id}", load("edit")),
-        Route("DELETE", "/notes/{id}", load("forget")),
-        Route("GET", "/pages/{id}", page),
-        Route("GET", "/graph", graph),
-    ]
-    for name in served_commands():
-        operation, path = load(name), "/" + name.replace(" ", "/")
-        found += [Route("GET", path, operation)] * operation.can_only_read
-        found += [Route("POST", path, operation)]
-    return found
+    """Those that the API promises."""
+    return [*(route for name in SERVED for route in _routes_of(name)), Route("GET", "/graph", graph), EXPORT, IMPORT]
+
+
+def _routes_of(command: str) -> Iterator[Route]:
+    operation, path = operations.load(command), "/" + command.replace(" ", "/")
+    if command in _OF_NOTES:
+        yield Route(*_OF_NOTES[command], operation)
+        return
+    if operation.can_only_read:
+        yield Route("GET", path, operation)
+    # A query can be too long for a URL.
+    if not operation.can_only_read or operation.writes_with or "query" in parameters_of(operation):
+        yield Route("POST", path, operation)

@@ -43,28 +43,22 @@ class Served:
         operation: Operation[..., object],
         request: Mapping[str, Any],
         store_name: str | None = None,
+        **files: Path,
     ) -> dict[str, Any]:
-        """The result as JSON, with no path of this machine in it or in a refusal."""
+        """The result as JSON, with no path of this machine in it or in a refusal.
+
+        Only the viewer's user names a store. `files` are arguments that the server itself supplies.
+        """
         require_inside(request)
         if "peek" in parameters_of(operation) and (caller.is_local or not caller.has("write")):
             request = {**request, "peek": True}
-        return self.unguarded(caller, operation, request, store_name)
-
-    def unguarded(
-        self,
-        caller: Caller,
-        operation: Operation[..., object],
-        request: Mapping[str, Any],
-        store_name: str | None = None,
-    ) -> dict[str, Any]:
-        """For a request that the server itself has made up."""
         store = self._named(store_name) if store_name and caller.is_local else self.store
         try:
             with store.turn() if caller.has("read") else self._public.turn() as copy:
                 store = copy or store
                 if operation is undo and not (caller.is_local or caller.has("admin")):
                     _require_within_memory(caller, store, request)
-                result = operation(store, **request)
+                result = operation(store, **request, **files)
         except MemfoldError as error:
             raise type(error)(error.code, _without_paths(error.message, store.root)) from None
         except RecursionError:
@@ -77,9 +71,8 @@ class Served:
     def stores(self, caller: Caller) -> list[dict[str, Any]]:
         """The served store first. Only the viewer's user has others."""
         own = self.store.location
-        every = {own.root: own} | {
-            each.root: each for each in (discovery.all_stores() if caller.is_local else ()) if each.root != own.root
-        }
+        others = discovery.all_stores() if caller.is_local else []
+        every = {each.root: each for each in (own, *others)} | {own.root: own}
         return [
             {
                 "name": _name_of(root),

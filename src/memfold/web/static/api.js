@@ -72,4 +72,8 @@ export const get = (path, params, signal) => request("GET", path, { params, sign
 
 export const post = (path, body, params) => request("POST", path, { body, params });
 
+export const editNote = (id, body) => request("PATCH", `notes/${encodeURIComponent(id)}`, { body });
+
+export const forgetNote = (id, params) => request("DELETE", `notes/${encodeURIComponent(id)}`, { params });
+
 export const getPage = (id, signal) => get(`pages/${encodeURIComponent(id)}`, {}, signal);

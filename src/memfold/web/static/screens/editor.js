@@ -1,6 +1,6 @@
 // Editing a note's text, guarded by its hash. What is typed is kept as a draft until it is saved or discarded.
 
-import { getPage, post } from "../api.js";
+import { editNote, getPage } from "../api.js";
 import { announce } from "../changes.js";
 import { fill, h } from "../dom.js";
 import { heading, notice, sentence } from "../parts.js";
@@ -36,7 +36,7 @@ export async function editor({ id, params, signal }) {
     submit.disabled = area.readOnly = true;
     try {
       const change = base.text ? { replace: replacement(base.text, area.value) } : { append: area.value };
-      const written = await post("edit", { id: page.id, if_hash: base.hash, ...change, ...options });
+      const written = await editNote(page.id, { if_hash: base.hash, ...change, ...options });
       await announce("Saved.", written, page.id);
       leave(written.id);
     } catch (error) {

@@ -1,4 +1,4 @@
-import { getPage, post, Refusal, session } from "../api.js";
+import { forgetNote, getPage, Refusal, session } from "../api.js";
 import { announce } from "../changes.js";
 import { h, icon } from "../dom.js";
 import { confirm, day, inParts, notice, typeBadge, warnings, withCode } from "../parts.js";
@@ -96,8 +96,7 @@ function mentions(title, all, none) {
 function forget(page) {
   const reason = h("input", { placeholder: "Optional, for the store's log" });
   async function run() {
-    const request = { id: page.id, if_hash: page.hash, reason: reason.value.trim() || null };
-    const written = await post("forget", request).catch((error) => {
+    const written = await forgetNote(page.id, { if_hash: page.hash, reason: reason.value.trim() }).catch((error) => {
       const changed = "This note has changed since you opened it, so it was kept. Reload it, and read it first.";
       throw error.code === "stale-hash" ? new Refusal(error.code, changed) : error;
     });
