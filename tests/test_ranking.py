@@ -78,7 +78,12 @@ class TestEvidence:
 
     def test_chinese_question_words_do_not_count(self, ranked):
         notes = {"asks": "什么是什么？什么时候都可以问什么。", "tells": "窑在周五点火。"}
-        assert ranked(notes, "窑什么时候开？") == ["tells"]
+        assert ranked(notes, "窑什么时候开？") == ranked(notes, "窯什麼時候開？") == ["tells"]
+
+    @pytest.mark.parametrize("query", ["电窑报价", "電窯報價", '"电窑报价"'])
+    def test_either_chinese_script_finds_both(self, ranked, query):
+        notes = {"traditional": "電窯報價三萬二。", "simplified": "电窑报价两万八。", "other": "釉料放在架上。"}
+        assert sorted(ranked(notes, query)) == ["simplified", "traditional"]
 
     @pytest.mark.parametrize(
         ("query", "first"),

@@ -52,7 +52,7 @@ def test_a_real_vault_exports_with_no_errors(vault, name):
     archive, _, inner = name.partition("/")
     with memfold.open(vault(archive) / inner) as memory:
         result = memory.export_okf(visibility="private", output="out")
-        assert result.notes >= memory.list(archived=True).total
+        assert result.note_count >= memory.list(archived=True).total
     assert errors_of("out") == []
 
 

@@ -24,6 +24,13 @@ def page(subject, port=8443):
 
 
 @in_plain
+def test_traditional_chinese_is_compared_as_simplified_is(memory):
+    memory.remember("數據庫備份保留兩個月。")
+    [other] = memory.remember("數據庫備份保留三個月。").similar
+    assert (other.kind, "兩" in other.evidence) == ("update", True)
+
+
+@in_plain
 @pytest.mark.parametrize(
     ("first", "second", "is_same"),
     [

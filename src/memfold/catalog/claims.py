@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memfold.catalog import thesaurus
+from memfold.catalog.chinese import simplified
 from memfold.catalog.english import STOP_WORDS
 from memfold.catalog.terms import fold, stem
 
@@ -113,12 +114,13 @@ def _pieces(text: str) -> Iterator[tuple[str, str, bool]]:
     for phrase, plainer in _REWORDED.items():
         text = phrase.sub(plainer, text)
     opens = text.isascii()
-    for token in _tokens(text.isascii()).finditer(text):
+    for token in _tokens(text.isascii()).finditer(simplified(text)):
+        written = text[token.start() : token.end()]
         if spelled := _SPELLED_OUT.get(token[0].lower()):
             yield from _pieces(spelled)
         else:
             is_full_name = opens and text[token.end() : token.end() + 2].istitle() and text[token.end()] == " "
-            yield token.lastgroup or "", token[0], opens and not is_full_name
+            yield token.lastgroup or "", written, opens and not is_full_name
         opens = token[0] in ".!?:\n"
 
 

@@ -44,10 +44,10 @@ _COMMON = """accept access account action active add address age allow answer ap
     view visit wait walk watch water web week white whole wide window word world worth wrap write year"""
 
 # A pair of Chinese characters with one of these in it is grammar, or straddles two words.
-_PARTICLES = frozenset("的了是在我你他她它们們这這那吗嗎呢吧啊把被和与與就都也很请請帮幫给給么麼什怎个個些一不有没沒")
+_PARTICLES = frozenset("的了是在我你他她它们这那吗呢吧啊把被和与就都也很请帮给么什怎个些一不有没")
 _COMMON_PAIRS = frozenset(
-    """可以 今天 明天 昨天 现在 現在 时候 時候 问题 問題 需要 应该 應該 如果 因为 因為 所以 然后 然後 但是 已经
-    已經 知道 觉得 覺得 使用 比较 比較 谢谢 謝謝 继续 繼續 如何 多少""".split()  # noqa: SIM905
+    """可以 今天 明天 昨天 现在 时候 问题 需要 应该 如果 因为 所以 然后 但是 已经
+    知道 觉得 使用 比较 谢谢 继续 如何 多少""".split()  # noqa: SIM905
 )
 
 _COMMON_WORD = 0.45

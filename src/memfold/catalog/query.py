@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from memfold.catalog.chinese import simplified
 from memfold.catalog.english import STOP_WORDS, UNINDEXED
 from memfold.catalog.rows import Row, Terms
 from memfold.catalog.terms import analyse, inner_terms, stem, terms_of, words
@@ -21,9 +22,7 @@ _GUESS_WEIGHT = 0.6
 _SYNONYM_WEIGHT = 0.8
 _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщъыьэюяіє", "αβγδεζηθικλμνξοπρστυφχψω")
 # Rare in notes and common in questions, so rarity alone would make them the most important words.
-_CHINESE_QUESTION_WORDS = (
-    "[为為]?[什甚][么麼](?:[时時]候)?|哪[里裡些个個]?|多少|如何|怎[么麼]?[样樣]|怎[么麼]|是?[谁誰]|[吗嗎呢]"
-)
+_CHINESE_QUESTION_WORDS = "为?[什甚]么(?:时候)?|哪[里些个]?|多少|如何|怎么?样|怎么|是?谁|[吗呢]"
 _CHINESE_PARTICLES = frozenset("的是了在有")
 
 
@@ -60,7 +59,7 @@ def is_filler(term: str) -> bool:
 
 def parse(text: str, index: TextIndex, synonyms: Sequence[str] = ()) -> Query:
     """`synonyms` are other names for what is asked, which the store itself gives."""
-    subject = text if text.isascii() else re.sub(_CHINESE_QUESTION_WORDS, " ", text).strip(" ?？") or text
+    subject = text if text.isascii() else re.sub(_CHINESE_QUESTION_WORDS, " ", simplified(text)).strip(" ?？") or text
     asked = [
         (term, word, chunk) for chunk in subject.split() for term, word in terms_of(chunk) if word not in UNINDEXED
     ]

@@ -1,6 +1,6 @@
 """Text to search terms. Notes and questions go through the same code, whatever engine holds the index.
 
-- A word is folded (case, accents, Unicode form) and stemmed.
+- A word is folded (case, accents, Unicode form, Chinese script) and stemmed.
 - Words glued by punctuation also give a term for each pair, so `COE-12` differs from `COE 7 of 12`.
 - `camelCase` also gives its parts.
 - Scripts written without spaces give each pair of characters, and each character that means something alone.
@@ -14,6 +14,7 @@ from itertools import pairwise
 
 import Stemmer
 
+from memfold.catalog.chinese import simplified
 from memfold.catalog.english import BASE_FORMS, UNINDEXED
 
 MAX_TERM_LENGTH = 48
@@ -62,7 +63,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     bare = unicodedata.normalize("NFKD", text).casefold().translate(_accent_table())
-    return unicodedata.normalize("NFC", bare)
+    return simplified(unicodedata.normalize("NFC", bare))
 
 
 def stem(word: str) -> str:
