@@ -159,7 +159,7 @@ class Catalog:
 
     def text_of(self, row: Row) -> str | None:
         """A note as it is now, or just an entry's lines. None if it has gone since the sweep."""
-        if row.part == "":
+        if row.is_attachment:
             return self.tables.extract(row.key)
         source, found = self.sources[row.store], self.sweeps[row.store]
         try:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 from hashlib import blake2b
 
 from memfold.catalog.rows import Terms
-from memfold.catalog.tables import Tables
+from memfold.catalog.tables import AMONG, Tables
 
 # The engine adds in floating point, which is exact up to this. So a version has only 32 bits.
 NOTE_NUMBERS = 2**53
@@ -25,7 +25,6 @@ CREATE TRIGGER uncount AFTER DELETE ON terms BEGIN
     INSERT INTO uncounted VALUES (old.names || old.about || old.body || old.faint);
 END;
 """
-_AMONG = "IN (SELECT value FROM json_each(?))"
 # Each term costs a pass over every note.
 _SCANNED_TERMS = 6
 
@@ -91,12 +90,12 @@ class Ledger:
         return (found[0], Terms._make(found[1:])) if found else None
 
     def notes_of(self, keys: Collection[int]) -> list[int]:
-        sql = f"SELECT note FROM documents WHERE key {_AMONG}"
+        sql = f"SELECT note FROM documents WHERE key {AMONG}"
         return [note for (note,) in self._db.execute(sql, (json.dumps(list(keys)),))]
 
     def keys_of(self, hits: list[tuple[int, int]], terms: Collection[str]) -> list[int]:
         """A note that the engine has in another version is a hit only if this replica's version has a term too."""
-        sql = f"SELECT note, key, version FROM documents WHERE note {_AMONG}"
+        sql = f"SELECT note, key, version FROM documents WHERE note {AMONG}"
         ours = {note: rest for note, *rest in self._db.execute(sql, (json.dumps([note for note, _ in hits]),))}
         return [
             ours[note][0]
@@ -111,7 +110,7 @@ class Ledger:
         terms = sorted(weights, key=weights.__getitem__, reverse=True)[: _SCANNED_TERMS if only is None else None]
         score = " + ".join(["0", *["? * (instr(names || about || body || faint, ?) > 0)"] * len(terms)])
         values: list[object] = [value for term in terms for value in (weights[term], f" {term} ")]
-        where = f"key NOT {_AMONG}" + ("" if only is None else f" AND key {_AMONG}")
+        where = f"key NOT {AMONG}" + ("" if only is None else f" AND key {AMONG}")
         values += [json.dumps(list(keys)) for keys in (never, only) if keys is not None]
         sql = f"SELECT key, {score} AS score FROM terms WHERE {where} ORDER BY score DESC, key LIMIT ?"
         return [key for key, score in self._db.execute(sql, [*values, limit]) if score]

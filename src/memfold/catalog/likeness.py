@@ -10,16 +10,13 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.comparison import SAME, SHORT, Kind, Titled, compare, compare_strictly
 from memfold.catalog.pairing import earlier_candidates
 from memfold.catalog.query import is_filler, rarity
-from memfold.catalog.rows import Row, Terms
-from memfold.catalog.sameness import is_same_text as is_same_text
+from memfold.catalog.rows import Row
 from memfold.catalog.sameness import spelling, statements, without_appendix
 from memfold.catalog.terms import analyse
 
 _MOST = 5
 _CANDIDATES = 8
 _QUERY_TERMS = 24
-# Templates and the prose of indexes weigh this much or less.
-_MINOR = 0.5
 # The share of their terms that two texts must have in common to be read at all: pages, at a write, and in a review.
 _PAGE_TERMS, _NEAR_TERMS, _PAIR_TERMS = 0.6, 0.15, 0.35
 # One sentence with more versions than this is a form that was filled in, and not a fact that changed.
@@ -47,7 +44,7 @@ def alike(catalog: Catalog, text: str, title: str | None, day: str, is_fact: Cal
     holding = _holding(catalog, needed, ended)
     found = []
     for row, saved in catalog.tables.with_terms(near | holding):
-        is_near = row.key in near and _are_comparable(terms, _body(row, saved).split(), _NEAR_TERMS)
+        is_near = row.key in near and _are_comparable(terms, row.below_header(saved.body).split(), _NEAR_TERMS)
         if not (is_near or (row.key in holding and counted(row))) or not (forms := _read(catalog, row)):
             continue
         if row.key in holding and spelled in map(spelling, forms):
@@ -74,7 +71,7 @@ def _pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> Iterat
 
     tables = catalog.tables
     current = {row.key for row, _ in tables.stamped() if _counts(catalog, is_fact, row)}.difference(tables.ended(day))
-    facts = [(row, _body(row, terms)) for row, terms in tables.with_terms(current)]
+    facts = [(row, row.below_header(terms.body)) for row, terms in tables.with_terms(current)]
     facts.sort(key=lambda fact: (fact[0].date, fact[0].path, fact[0].first_line))
     for (row, body), places in zip(facts, earlier_candidates([body for _, body in facts]), strict=True):
         terms = body.split()
@@ -118,11 +115,7 @@ def _are_comparable(ours: list[str], theirs: list[str], least: float) -> bool:
 
 
 def _counts(catalog: Catalog, is_fact: Callable[[Row], bool], row: Row) -> bool:
-    return row.weight > _MINOR and not row.reserved and row.part != "" and row.store in catalog.sources and is_fact(row)
-
-
-def _body(row: Row, terms: Terms) -> str:
-    return terms.body.split("\n", row.body_line)[-1]
+    return not (row.is_minor or row.is_attachment) and row.store in catalog.sources and is_fact(row)
 
 
 def _read(catalog: Catalog, row: Row) -> list[str]:

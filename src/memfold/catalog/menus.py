@@ -25,7 +25,8 @@ def _folders_above(path: str) -> Iterator[str]:
 
 class Menus:
     def __init__(self, texts: Mapping[str, str]) -> None:
-        self._listings = {folder_of(path): Listing(path, text) for path, text in sorted(texts.items())}
+        self._indexes = {folder_of(path): (path, text) for path, text in sorted(texts.items())}
+        self._listings: dict[str, Listing] = {}
         self._grouped: dict[str, dict[str, list[Entry]]] = {}
         self._asked = 0
 
@@ -33,9 +34,10 @@ class Menus:
         """The lines for a note in the indexes at and above its folder, nearest first."""
         self._asked += 1
         entries = []
-        for folder in _folders_above(path):
-            if not (listing := self._listings.get(folder)):
-                continue
+        for folder in filter(self._indexes.__contains__, _folders_above(path)):
+            if folder not in self._listings:
+                self._listings[folder] = Listing(*self._indexes[folder])
+            listing = self._listings[folder]
             if self._asked <= _FEW:
                 entries += listing.entries_for(path)
                 continue
@@ -46,7 +48,7 @@ class Menus:
 
     def cover(self, path: str) -> bool:
         """Whether any index stands at or above a note's folder."""
-        return any(folder in self._listings for folder in _folders_above(path))
+        return any(folder in self._indexes for folder in _folders_above(path))
 
 
 def relisted_stems(path: str, before: str, after: str) -> set[str]:

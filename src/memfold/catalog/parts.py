@@ -1,7 +1,6 @@
 """Records for what is found though it is not a note: one entry of a many-fact file, or an attachment's text."""
 
 import io
-import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -60,6 +59,8 @@ def record_of_attachment(path: str, data: bytes, root: Path, rules: ReadingRules
 
 
 def _pdf_text(path: str, data: bytes) -> str:
+    import logging
+
     from pypdf import PdfReader
 
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)

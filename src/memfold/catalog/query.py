@@ -92,7 +92,7 @@ def parse(text: str, index: TextIndex, synonyms: Sequence[str] = ()) -> Query:
 
 def like(row: Row, terms: Terms, index: TextIndex) -> Query:
     """The terms that set one note apart from the rest, as a question."""
-    body = terms.body.split("\n", row.body_line)[-1]  # headers are alike in notes that are not
+    body = row.below_header(terms.body)  # headers are alike in notes that are not
     return like_terms(f"{terms.names * 2}{terms.about}{body}", index)
 
 

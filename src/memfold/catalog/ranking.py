@@ -98,7 +98,7 @@ def _adjust(
     for row, terms, parts in scored:
         if row.key in named:
             parts["exact"] = 3 * best
-        elif "words" in parts and row.weight > 0.5 and (exactness := scorer.exactness(terms)):
+        elif "words" in parts and not row.is_minor and (exactness := scorer.exactness(terms)):
             parts["exact"] = exactness * best
 
 

@@ -22,7 +22,6 @@ DATE_KEYS = ("date", "updated", "timestamp", "generated.at", "modified", "create
 _START_KEYS = ("valid_from", "created", "date")
 END_KEYS = ("valid_until", "expires")
 
-_MINOR_WEIGHT = 0.5
 _DEPRECATED_WEIGHT = 0.8
 _MAX_LABEL = 1000
 
@@ -96,7 +95,7 @@ def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Entry]
         valid_until=min(ends, default=None),
         retired=status == "archived" or rules.is_archived(note.path) or (is_replaced and not ends),
         reserved=reserved,
-        weight=_MINOR_WEIGHT if minor else _DEPRECATED_WEIGHT if status == "deprecated" else 1.0,
+        weight=rows.MINOR_WEIGHT if minor else _DEPRECATED_WEIGHT if status == "deprecated" else 1.0,
         body_line=note.text.count("\n", 0, note.header.body_start),
     )
 
@@ -109,9 +108,8 @@ def record_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Ent
     outline = note.outline
     body = outline.visible(start, len(note.text))
     faint = _comments(note)
-    if note.stem.lower() in ("index", "memory") and not rules.has_entries(
-        note.path
-    ):  # a table of contents, though the layout reserves none
+    # A table of contents, though the layout reserves none.
+    if note.stem.lower() in ("index", "memory") and not rules.has_entries(note.path):
         faint += "\n".join(_POINTERS.findall(body))
         body = _POINTERS.sub("", body)
     aliases = [*note.aliases, *note.header.texts("id", "identifier", "issue"), *(entry.label for entry in entries)]

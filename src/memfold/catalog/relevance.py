@@ -81,8 +81,7 @@ def bearing_on(prompt: str, catalog: Catalog, day: str) -> tuple[list[Scored], M
     hits = [
         hit
         for hit in rank(catalog, query, Filter(day), _JUDGED)
-        if hit.row.weight > 0.5  # no template, and no index
-        and hit.row.part != ""  # no attachment
+        if not (hit.row.is_minor or hit.row.is_attachment)
         and any(sentence.evidence_in(hit.terms) >= enough for sentence in promising)
     ]
     return [hit for hit in hits[:_MOST] if hit.score >= _RUNNER_UP * hits[0].score], query.weights

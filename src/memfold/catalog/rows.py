@@ -10,6 +10,7 @@ from memfold.markdown.folding import note_id
 
 # How a name leads to a note, strongest first. The ranks are stored.
 PATH, STEM, NAME, TITLE, ALIAS = range(5)
+MINOR_WEIGHT = 0.5
 
 
 class Row(NamedTuple):
@@ -38,6 +39,19 @@ class Row(NamedTuple):
     @property
     def id(self) -> str:
         return note_id(self.path) + (f"#^{self.part}" if self.part else "")
+
+    @property
+    def is_attachment(self) -> bool:
+        return self.part == ""
+
+    @property
+    def is_minor(self) -> bool:
+        """A template, the prose of an index, or a file that stands aside for its entries."""
+        return self.weight <= MINOR_WEIGHT
+
+    def below_header(self, lines: str) -> str:
+        """Of the note's text, or of its terms, which keep its lines."""
+        return "".join(lines.split("\n", self.body_line)[self.body_line :])
 
     @property
     def day(self) -> str:

@@ -21,7 +21,7 @@ def snippet_of(
     `nearest` is the line, from 0, that is closest in meaning. It stands in where no word matches.
     """
     lines = text.removeprefix(BOM).split("\n")
-    body_offset = len(terms.body) - len(terms.body.split("\n", row.body_line)[-1])
+    body_offset = len(terms.body) - len(row.below_header(terms.body))
     found = _lines_matching(terms.body, body_offset, weights, length)
     if not found and (not row.description or not any(f" {term} " in terms.names + terms.about for term in weights)):
         found = _lines_matching(terms.body, 0, weights, length) or _lines_matching(terms.faint, 0, weights, length)

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -50,7 +51,8 @@ _ENDED = "(retired OR valid_until NOT NULL) AND (retired OR valid_until <= :day)
 _HOP = "SELECT min(type) FROM notes WHERE type >"
 _TYPES = f"""WITH hops(name) AS ({_HOP} '' UNION ALL SELECT ({_HOP} name) FROM hops WHERE name NOT NULL)
     SELECT name FROM hops WHERE name NOT NULL"""
-_AMONG = "IN (SELECT value FROM json_each(?))"
+# Takes a JSON list, which has no limit on its length as a list of parameters has.
+AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def has_type(written: str | None, wanted: str) -> bool:
@@ -108,6 +110,17 @@ class Tables:
             self.db.close()
             raise
 
+    @contextmanager
+    def bulk_transaction(self) -> Iterator[None]:
+        """Keys are hashes, so inserts touch pages all over. A server does not keep the cache that this needs."""
+        self.db.execute("PRAGMA cache_size = -100000")
+        try:
+            self.db.execute("BEGIN IMMEDIATE")
+            with self.db:
+                yield
+        finally:
+            self.db.execute("PRAGMA cache_size = -8000")
+
     def _column(self, sql: str, parameters: Any = ()) -> list[Any]:
         return [value for (value,) in self.db.execute(sql, parameters)]
 
@@ -128,7 +141,7 @@ class Tables:
         select = "SELECT path, stamp FROM files WHERE store = ?"
         if paths is None:
             return dict(self.db.execute(select, (store,)))
-        return dict(self.db.execute(f"{select} AND path {_AMONG}", (store, json.dumps(list(paths)))))
+        return dict(self.db.execute(f"{select} AND path {AMONG}", (store, json.dumps(list(paths)))))
 
     def problems(self) -> list[tuple[int, str, str]]:
         """The files that could not be read as notes: store, path and message."""
@@ -273,7 +286,7 @@ class Tables:
 
     def with_terms(self, keys: Collection[int]) -> Iterator[tuple[Row, Terms]]:
         """A key with no row is dropped: the text index is committed first, and may be a step ahead."""
-        sql = f"SELECT notes.*, names, about, body, faint FROM notes JOIN terms USING (key) WHERE key {_AMONG}"
+        sql = f"SELECT notes.*, names, about, body, faint FROM notes JOIN terms USING (key) WHERE key {AMONG}"
         for values in self.db.execute(sql, (json.dumps(list(keys)),)):
             yield Row._make(values[:-4]), Terms._make(values[-4:])
 

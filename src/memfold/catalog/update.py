@@ -25,9 +25,7 @@ class Work(NamedTuple):
 
 def update(tables: Tables, text: TextIndex, work: Sequence[Work]) -> None:
     """The text index commits first. A crash before the tables follow only repeats this work."""
-    tables.db.execute("PRAGMA cache_size = -100000")  # keys are hashes, so inserts touch pages all over
-    tables.db.execute("BEGIN IMMEDIATE")
-    with tables.db:
+    with tables.bulk_transaction():
         plans = [_Plan(tables, job) for job in work]
         changes = (change for plan in plans for change in plan.carry_out())
         text.update(with_progress("Indexing", changes, sum(len(plan.paths) for plan in plans)))

@@ -33,8 +33,7 @@ def init(
     dry_run: DryRun = False,
 ) -> Initialized:
     """Make a store, or adopt a folder of notes. Nothing is overwritten."""
-    new = Store()
-    new.location = _location(real_path(path or store.named_path or "."), layout or store.named_layout)
+    new = Store.at(_location(real_path(path or store.named_path or "."), layout or store.named_layout))
     name = new.location.layout.name
 
     offered: list[str | None] = []

@@ -12,10 +12,10 @@ from memfold.catalog.snippets import LENGTH, snippet_of
 from memfold.catalog.tables import Filter
 from memfold.errors import MemfoldError, needing_extra
 from memfold.layouts import discovery
-from memfold.layouts.protocol import may_name_a_path
 from memfold.notices import some_of, warn
 from memfold.operations import filters
 from memfold.operations.declaration import Argument, Result, operation
+from memfold.operations.missing_paths import missing_paths
 from memfold.operations.store import Store
 from memfold.storage.scope import absolute
 
@@ -134,14 +134,11 @@ def _warn_of_age(catalog: Catalog, rows: list[Row], which: Filter, now: datetime
 def _missing_paths(store: Store, catalog: Catalog, texts: dict[Row, str], *, in_all: bool) -> dict[Row, list[str]]:
     by_store: dict[Path, dict[Row, str]] = {}
     for row, text in texts.items():
-        if row.part != "" and may_name_a_path(text):
+        if not row.is_attachment:
             by_store.setdefault(catalog.sources[row.store].scope.root, {})[row] = text
     missing: dict[Row, list[str]] = {}
     for root, own in by_store.items():
-        if project := (discovery.at(root, None, "") if in_all else store.location).layout.project_of(root):
-            from memfold.upkeep.missing import flag_missing_paths
-
-            missing |= flag_missing_paths(own, project, root)
+        missing |= missing_paths(own, discovery.at(root, None, "") if in_all else store.location)
     return missing
 
 

@@ -2,12 +2,10 @@ import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import successors
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
-from memfold.layouts.protocol import may_name_a_path
 from memfold.markdown.body_edit import find_section
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.lines import BOM, line_at
@@ -15,6 +13,7 @@ from memfold.markdown.note import Note
 from memfold.notices import warn
 from memfold.operations.declaration import Argument, NoteName, Result, operation
 from memfold.operations.finding import find_note
+from memfold.operations.missing_paths import missing_paths
 from memfold.operations.store import Store
 from memfold.operations.writing import planner_for, write
 from memfold.storage.commit import COUNT
@@ -96,17 +95,8 @@ def show(
         line=line,
         hash=planner.hash_of(note),
         current=current,
-        missing_paths=_missing_paths(store, row, body if row.part else note.text),
+        missing_paths=missing_paths({row: body if row.part else note.text}, store.location).get(row, []),
     )
-
-
-def _missing_paths(store: Store, row: Row, text: str) -> list[str]:
-    project = store.location.layout.project_of(store.root) if may_name_a_path(text) else None
-    if not project:
-        return []
-    from memfold.upkeep.missing import flag_missing_paths
-
-    return flag_missing_paths({row: text}, project, store.root)[row]
 
 
 def _count(store: Store, note: Note) -> Note:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from memfold.catalog.catalog import VERSION, Catalog
 from memfold.catalog.source import Source
@@ -20,13 +20,11 @@ from memfold.storage.areas import was_interrupted
 from memfold.storage.caches import ALL_STORES
 from memfold.storage.scope import Scope, absolute
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
+from memfold.storage.watch import Lookout
 
 if TYPE_CHECKING:
     from memfold.catalog.engine import Engine
-    from memfold.storage.watch import Watcher
 
-# A smaller store is swept in about the time that a query takes.
-_WORTH_WATCHING = 2000
 _TIME_TO_ANSWER = 0.05
 
 
@@ -60,12 +58,19 @@ class Store:
         self._last_used: Catalog | None = None
         self._turn = threading.RLock()
         self._existed = False
-        self._may_watch, self._hurried = watch, hurried
-        self._watcher: Watcher | None = None
+        self._hurried = hurried
+        self._lookout = Lookout(is_shared=bool(index_url)) if watch else None
         self._sources: dict[object, Source] = {}
-        self._engine = _engine_at(index_url) if index_url else None
+        self.engine = _engine_at(index_url) if index_url else None
         self._written: Catalog | None = None
         self._unindexed: list[tuple[Source, list[str]]] = []
+
+    @classmethod
+    def at(cls, location: Location, *, hurried: bool = False) -> Self:
+        """One that is already found, or is about to be made."""
+        store = cls(hurried=hurried)
+        store.location = location
+        return store
 
     @cached_property
     def location(self) -> Location:
@@ -142,16 +147,14 @@ class Store:
         self._catch_up()
         exists = self.exists()
         catalog = self.own_catalog()
-        changed = self._watched_changes() if exists else None
+        changed = self._lookout.changes() if self._lookout and exists else None
         # A write plans on what other processes wrote a moment ago, which a watcher may not have heard yet.
         catalog.refresh([self.source], None if for_writing else changed)
         self._written = catalog if for_writing else self._written
         if catalog.shared:
             catalog.shared.begin(for_writing=for_writing)
-        if self._may_watch and not self._watcher and len(catalog.sweep_of(self.root).stamps) > _WORTH_WATCHING:
-            from memfold.storage import watch
-
-            self._watcher = watch.Watcher(self.root, is_shared=self._engine is not None)
+        if self._lookout:
+            self._lookout.consider(self.root, len(catalog.sweep_of(self.root).stamps))
         if catalog.is_new and exists:
             catalog.is_new = False
             self.register()
@@ -165,7 +168,7 @@ class Store:
     def index(self, paths: list[str]) -> None:
         """Index what was just written. A server answers first; whatever it is asked next waits for this."""
         self._unindexed.append((self.source, paths))
-        if self._may_watch and not self._engine:
+        if self._lookout and not self.engine:
             threading.Timer(_TIME_TO_ANSWER, self._catch_up).start()
         else:
             self._catch_up()
@@ -175,25 +178,12 @@ class Store:
             while self._unindexed:
                 self.own_catalog().catch_up(*self._unindexed.pop(0))
 
-    def _watched_changes(self) -> set[str] | None:
-        if self._watcher and self._watcher.failure:
-            warn(f"the file watcher failed ({self._watcher.failure}), so every call checks the files itself.")
-            self._may_watch = False
-        if self._watcher and (self._watcher.failure or self._watcher.is_outdated()):
-            self._stop_watching()
-        return self._watcher.changes() if self._watcher else None
-
-    def _stop_watching(self) -> None:
-        if self._watcher:
-            self._watcher.close()
-            self._watcher = None
-
     def own_catalog(self) -> Catalog:
         """As it stands, not refreshed."""
         key = homes.key_of(self.root)
-        if self._engine:
-            self._engine.choose_index(key, VERSION)
-        return self._catalog_named(f"{key}-{self.location.layout.name}", self._engine)
+        if self.engine:
+            self.engine.choose_index(key, VERSION)
+        return self._catalog_named(f"{key}-{self.location.layout.name}", self.engine)
 
     def catalog_of_all(self) -> Catalog:
         """One catalog over this store and every other, so that their scores compare."""
@@ -229,8 +219,9 @@ class Store:
     def close(self) -> None:
         with self._turn:
             self._catch_up()
-            self._stop_watching()
+            if self._lookout:
+                self._lookout.stop()
             for catalog in self._catalogs.values():
                 catalog.close()
-            if self._engine:
-                self._engine.close()
+            if self.engine:
+                self.engine.close()

@@ -89,10 +89,8 @@ def _areas(store: Store, beyond: Path | None) -> list[Path]:
 def _planned(store: Store, plan: Plan, beyond: Path | None) -> tuple[Outcome, Change]:
     planner = planner_for(store, beyond=beyond)
     outcome = plan(planner)
-    areas = _areas(store, beyond)
     for edit in planner.change.edits:
         require_own(planner, edit.path)
-        area_of(planner.change.scope.locate(edit.path), areas)
     return outcome, planner.change
 
 
@@ -124,6 +122,9 @@ def write(
         plan = partial(_without_secrets, plan)
     if dry_run:
         outcome, change = _planned(store, plan, beyond)
+        areas = _areas(store, beyond)
+        for edit in change.edits:  # refused as the commit would refuse it
+            area_of(change.scope.locate(edit.path), areas)
         return _done(store, outcome, change, _diff(change))
     store.exists()
     made = [folder for folder in (store.areas[0], *store.areas[0].parents) if not folder.exists()]
@@ -142,9 +143,7 @@ def write(
 
 
 def _commit(store: Store, operation: str, plan: Plan, beyond: Path | None) -> tuple[Outcome, Change]:
-    history = History(store.root, store.user)
-
-    areas = _areas(store, beyond)
+    history, areas = History(store.root, store.user), _areas(store, beyond)
 
     def attempt() -> tuple[Outcome, Change]:
         outcome, change = _planned(store, plan, beyond)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memfold.errors import MemfoldError
 from memfold.storage.lock import is_held
+from memfold.storage.scope import names_below
 
 LOCK = ".memfold.lock"
 JOURNAL = ".memfold-journal"
@@ -13,7 +14,7 @@ JOURNAL = ".memfold-journal"
 
 def area_of(real: Path, areas: Sequence[Path]) -> Path:
     """The innermost area that holds a file."""
-    holders = [area for area in areas if real.is_relative_to(area)]
+    holders = [area for area in areas if names_below(area, real) is not None]
     if not holders or not may_change(real, area := max(holders, key=lambda area: len(area.parts))):
         message = f"{real} is outside what this store may change ({', '.join(map(str, areas))})."
         raise MemfoldError("outside-store", message)
@@ -21,7 +22,8 @@ def area_of(real: Path, areas: Sequence[Path]) -> Path:
 
 
 def may_change(real: Path, area: Path) -> bool:
-    return real.is_relative_to(area) and {".git", LOCK, JOURNAL}.isdisjoint(real.relative_to(area).parts)
+    names = names_below(area, real)
+    return names is not None and {".git", LOCK, JOURNAL}.isdisjoint(names)
 
 
 def require_writable(path: Path) -> None:

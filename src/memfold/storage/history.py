@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
@@ -144,7 +144,7 @@ class History:
             rows = db.execute(
                 "SELECT * FROM files WHERE change = ? AND path = ifnull(?, path) ORDER BY rowid", (number, path)
             )
-            return [FileRecord._make((*row[1:-1], _unpack(row[-1]))) for row in rows]
+            return list(map(_file_record, rows))
 
     def moved_to(self, id: str) -> list[str]:
         """The later names of a note, newest first."""
@@ -169,7 +169,7 @@ class History:
         """Each with its change's number, newest first."""
         with self._transaction() as db:
             for row in db.execute("SELECT * FROM files ORDER BY rowid DESC"):
-                yield row[0], FileRecord._make((*row[1:-1], _unpack(row[-1])))
+                yield row[0], _file_record(row)
 
     def erase(self, numbers: Collection[int]) -> None:
         """Their bytes are overwritten, not just freed."""
@@ -185,5 +185,6 @@ def header_of(data: bytes) -> bytes:
     return found[0] if found else b""
 
 
-def _unpack(packed: bytes) -> list[Hunk]:
-    return [Hunk(*hunk) for hunk in json.loads(zlib.decompress(packed))]
+def _file_record(row: Sequence[Any]) -> FileRecord:
+    _change, *fields, packed = row
+    return FileRecord._make([*fields, [Hunk(*hunk) for hunk in json.loads(zlib.decompress(packed))]])

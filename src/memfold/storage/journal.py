@@ -112,7 +112,7 @@ class Journal:
         return Step(self._name(file), edit.expected, after, edit.path, edit.shared, edit.moved_from)
 
     def _name(self, file: Path) -> str:
-        return file.relative_to(self.area).as_posix()
+        return "/".join(file.parts[len(self.area.parts) :]) or "."
 
     def _new(self, number: int) -> Path:
         return self.folder / f"{number}.new"

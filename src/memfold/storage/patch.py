@@ -57,6 +57,8 @@ def _shared_lines(before: bytes, after: bytes, *, at_end: bool) -> int:
 
 def hunks_between(before: bytes | None, after: bytes | None) -> list[Hunk]:
     before, after = before or b"", after or b""
+    if after and not before:
+        return [Hunk(0, [], split(after), [])]
     head = _shared_lines(before, after, at_end=False)
     tail = _shared_lines(before[head:], after[head:], at_end=True)
     old, new = split(before[head : len(before) - tail]), split(after[head : len(after) - tail])

@@ -15,6 +15,13 @@ def absolute(root: Path, path: str) -> str:
     return os.path.normpath(f"{root}/{path}")
 
 
+def names_below(folder: Path, file: Path) -> list[str] | None:
+    """The names that lead from a folder to a file, if it is within. `relative_to` is slow for a change of thousands."""
+    depth = len(folder.parts)
+    is_within = list(map(os.path.normcase, file.parts[:depth])) == list(map(os.path.normcase, folder.parts))
+    return list(file.parts[depth:]) if is_within else None
+
+
 def is_clutter(name: str) -> bool:
     return name[0] == "." or name == "node_modules"
 
@@ -84,11 +91,11 @@ class Scope:
         return path.lower().endswith(self.reach.attachment_suffixes) and path.startswith(self.reach.attachments_in)
 
     def reaches(self, real: Path) -> bool:
-        return any(real.is_relative_to(folder) for folder in (self.root, *self.allowed))
+        return any(names_below(folder, real) is not None for folder in (self.root, *self.allowed))
 
     def locate(self, path: str) -> Path:
         """The real file behind `path`. Nothing is read or written through a link that leaves the store."""
-        real = Path(os.path.realpath(self.root / path))
+        real = Path(os.path.realpath(os.path.join(self.root, path)))
         if not self.reaches(real):
             message = f"{path} leads to {real}, outside the store. To follow it, `allow` that folder in config.toml."
             raise MemfoldError("outside-store", message)

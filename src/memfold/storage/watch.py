@@ -6,6 +6,10 @@ import time
 import weakref
 from pathlib import Path
 
+from memfold.notices import warn
+
+# A smaller store is swept in about the time that a query takes.
+_WORTH_WATCHING = 2000
 # More events than this at once may have overflowed the OS's queue, and new folders may have gone unwatched.
 _FLOOD = 2000
 # A watcher is blind to other machines, and to whatever else goes wrong in silence.
@@ -14,7 +18,7 @@ _TRUST_SECONDS_IF_SHARED = 1
 
 
 class _Events:
-    """What the thread shares with its `Watcher`. The thread holds only this, so the watcher can be collected."""
+    """What the thread shares with its `_Watcher`. The thread holds only this, so the watcher can be collected."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -55,8 +59,8 @@ def _stop(events: _Events, thread: threading.Thread) -> None:
         thread.join()
 
 
-class Watcher:
-    def __init__(self, root: Path, *, is_shared: bool = False) -> None:
+class _Watcher:
+    def __init__(self, root: Path, *, is_shared: bool) -> None:
         self._events = _Events(root)
         self._trust = _TRUST_SECONDS_IF_SHARED if is_shared else _TRUST_SECONDS
         self._swept, self._folder = 0.0, root.stat()
@@ -81,3 +85,29 @@ class Watcher:
             self._swept = time.monotonic()
             return None
         return {os.path.relpath(path, events.root).replace(os.sep, "/") for path in paths}
+
+
+class Lookout:
+    """Keeps a watcher on a store for as long as one is worth having, and works."""
+
+    def __init__(self, *, is_shared: bool) -> None:
+        self._is_shared, self._has_failed = is_shared, False
+        self._watcher: _Watcher | None = None
+
+    def consider(self, root: Path, notes: int) -> None:
+        if notes > _WORTH_WATCHING and not (self._watcher or self._has_failed):
+            self._watcher = _Watcher(root, is_shared=self._is_shared)
+
+    def changes(self) -> set[str] | None:
+        """As its watcher tells them. With none, the caller must sweep."""
+        if self._watcher and self._watcher.failure:
+            warn(f"the file watcher failed ({self._watcher.failure}), so every call checks the files itself.")
+            self._has_failed = True
+        if self._watcher and (self._has_failed or self._watcher.is_outdated()):
+            self.stop()
+        return self._watcher.changes() if self._watcher else None
+
+    def stop(self) -> None:
+        if self._watcher:
+            self._watcher.close()
+            self._watcher = None
