@@ -137,3 +137,23 @@ def test_a_layout_that_cannot_be_loaded_stops_no_command(cli, folder, tmp_path):
     lay_out(tmp_path, {"broken-1.dist-info/entry_points.txt": "[memfold.layouts]\nbroken = nowhere:Layout\n"})
     run = cli("where", "--store", folder, env={"PYTHONPATH": str(tmp_path)})
     assert (run.status, "the layout `broken` cannot be loaded" in run.err) == (0, True)
+
+
+class TestProjectMemoryBesideYourOwn:
+    @pytest.fixture
+    def own(self, cli, folder):
+        """The project's Claude Code memory, from before its checkout had a store."""
+        lay_out(folder, {".git/HEAD": ""})
+        saved = cli.json("remember", "The kiln inspector visits every spring.", cwd=folder)
+        cli.json("init", ".opensymphony/memory", "--layout", "okf", cwd=folder)
+        return saved["path"]
+
+    def test_recall_names_a_note_of_your_own_that_it_did_not_search(self, cli, folder, own):
+        found = cli.json("recall", "when does the kiln inspector visit?", cwd=folder)
+        assert (found["hits"], own in found["warnings"][0]) == ([], True)
+        everywhere = cli.json("recall", "kiln inspector", "--all", cwd=folder)
+        assert ([hit["path"] for hit in everywhere["hits"]], everywhere["warnings"]) == ([own], [])
+
+    def test_it_says_nothing_of_what_has_no_bearing_or_if_the_store_was_named(self, cli, folder, own):
+        assert cli.json("recall", "glaze recipes", cwd=folder)["warnings"] == []
+        assert cli.json("recall", "kiln inspector", "--store", ".opensymphony/memory", cwd=folder)["warnings"] == []

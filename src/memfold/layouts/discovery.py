@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.layouts.protocol import Layout
 from memfold.layouts.registry import layout_named, layouts
 from memfold.notices import warn
 from memfold.storage import known
+from memfold.storage.repository import PROJECT_MEMORY
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
 
 REGISTERED = "it is registered"
@@ -19,8 +21,12 @@ class Location(NamedTuple):
     root: Path
     layout: Layout
     reason: str
-    # Whether it is the user's own, for want of one that is named or near.
-    is_default: bool = False
+    way: Literal["named", "nearest", "default"] = "named"
+
+    @property
+    def is_default(self) -> bool:
+        """Whether it is the user's own, for want of one that is named or near."""
+        return self.way == "default"
 
 
 def locate(path: str | os.PathLike[str] | None, layout_name: str | None) -> Location:
@@ -34,12 +40,29 @@ def locate(path: str | os.PathLike[str] | None, layout_name: str | None) -> Loca
     for folder in (here, *here.parents):
         if found := _marked(folder, chosen, candidates):
             root = found.root if os.path.isfile(found.root / STORE_FILE) else found.layout.whole_of(found.root)
-            return found._replace(root=root, reason=f"it is the nearest store to the working directory: {found.reason}")
-    for layout in candidates:
-        if default := layout.default_store(here):
-            return Location(real_path(default.root), layout, default.reason, is_default=True)
+            reason = f"it is the nearest store to the working directory: {found.reason}"
+            return Location(root, found.layout, reason, "nearest")
+    if default := _default(here, candidates):
+        return default
     message = f"no {layout_name or 'memory'} store is at or above {here}. Name one with --store, or run `memfold init`."
     raise MemfoldError("no-store", message)
+
+
+def _default(here: Path, candidates: Iterable[Layout]) -> Location | None:
+    for layout in candidates:
+        if default := layout.default_store(here):
+            return Location(real_path(default.root), layout, default.reason, "default")
+    return None
+
+
+def overshadowed_by(location: Location) -> Location | None:
+    """The user's own store, if it exists and a checkout's project memory was found in its place."""
+    if location.way != "nearest" or location.root.parts[-2:] != PROJECT_MEMORY.parts:
+        return None
+    with suppress(MemfoldError):  # it was not asked for, so its faults must not stop the command
+        if (own := _default(real_path("."), layouts().values())) and own.root != location.root and own.root.is_dir():
+            return own
+    return None
 
 
 def at(path: str | os.PathLike[str], chosen: Layout | None, reason: str) -> Location:

@@ -118,6 +118,10 @@ def recall(
         for scored in page
         if scored.row in texts
     ]
+    if not all and (own := discovery.overshadowed_by(store.location)):
+        from memfold.operations.overshadowed import warn_of_answers_in
+
+        warn_of_answers_in(own, query)
     return Recalled(hits=hits, more=len(ranked) > offset + k)
 
 

@@ -26,7 +26,7 @@ _ABSOLUTE = re.compile(r"(?<![^\s(])(?:/[^\s/,;:()`']+){2,}/?|\b[A-Za-z]:\\[^\s,
 
 def _confined(store: Store, location: Location) -> Store:
     """Where the store is only a default, `capture` would make another in the checkout."""
-    store.location, store.is_confined = location._replace(is_default=False), True
+    store.location, store.is_confined = location._replace(way="named"), True
     return store
 
 
