@@ -7,7 +7,7 @@ from typing import Any
 from memfold.analytics.declaration import NOTE_ID, Column, Table
 from memfold.analytics.document import Document
 from memfold.catalog.facets import changed_files, mappings
-from memfold.layouts.okf.project_memory import CAPSULE, project_type
+from memfold.layouts.okf.project_memory import CAPSULE, project_type, sync_statuses
 from memfold.markdown.header import typed
 
 Fields = dict[str, Any]
@@ -33,18 +33,13 @@ def _table(name: str, meaning: str, rows_of: Callable[[Document], Iterable[Field
 
 def _issue(document: Document) -> Iterator[Fields]:
     header = document.note.header
-    syncs = [
-        sync
-        for holder in (*mappings(header.tree.get("opensymphony")), header.tree)
-        for sync in mappings(holder.get("docs_sync"))
-    ]
     yield header.tree | {
         "title": document.title,
         "completion_time": header.text("completed_at"),
         "visibility": document.visibility,
         "source_hash": header.text("opensymphony.source_hash"),
         "warning_count": len(header.texts("opensymphony.warnings")),
-        "docs_sync_status": syncs[0].get("status") if syncs else None,
+        "docs_sync_status": next(iter(sync_statuses(document.note).values()), None),
     }
 
 

@@ -1,13 +1,14 @@
 """Sorting a bundle's files into concepts, listings and attachments, and mending those that do not conform."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.exchange.unpacking import Files
-from memfold.layouts.okf.conformance import errors_in
+from memfold.layouts.okf.conformance import INDEX, LOG, errors_in
 from memfold.layouts.okf.enriching import type_of
 from memfold.markdown.folding import is_markdown
 from memfold.markdown.header_edit import render_header, set_field
@@ -16,7 +17,6 @@ from memfold.markdown.note import Note, editable_text
 from memfold.markdown.visibility import is_marked_private
 from memfold.notices import with_progress
 
-_LISTINGS = ("index.md", "log.md")
 # A legacy capsule folder's configuration and catalog. They say where that tool writes, and are no knowledge.
 _TOOL_FILES = ("memory.yaml", "memory.duckdb")
 _ADVICE = {
@@ -75,8 +75,8 @@ def _read(path: str, content: bytes | Path) -> Note:
 def _admit(bundle: Bundle, note: Note) -> None:
     errors = list(errors_in(note))
     name = note.path.rpartition("/")[2]
-    is_misnamed_concept = errors and name == "index.md" and note.header.text("type")
-    if name in _LISTINGS and not is_misnamed_concept:
+    is_misnamed_concept = errors and name == INDEX and note.header.text("type")
+    if name in (INDEX, LOG) and not is_misnamed_concept:
         bundle.listings.append(note)
     else:
         bundle.concepts.append(_mended(note) if errors else note)
@@ -94,17 +94,13 @@ def _mended(note: Note) -> Note:
     if header.tree.get("type") and header.tree["type"] != type:
         fields["original_type"] = header.tree["type"]
     if not header.problem:
-        try:
-            text = (
-                set_field(note.text, "original_type", fields["original_type"])
-                if "original_type" in fields
-                else note.text
-            )
+        with suppress(MemfoldError):  # what cannot be spliced is written anew, like a broken one
+            text = note.text
+            if "original_type" in fields:
+                text = set_field(text, "original_type", fields["original_type"])
             mended = Note(note.path, set_field(text, "type", type).encode())
             if "type" in mended.header.fields:
                 return mended
-        except MemfoldError:
-            pass  # it cannot be spliced, so it is written anew like a broken one
     if is_marked_private(note):  # no mark may be lost with the line that held it
         fields["visibility"] = "private"
     body, newline = note.body.removeprefix(BOM), newline_of(note.text)

@@ -10,21 +10,19 @@ from memfold.errors import MemfoldError
 from memfold.exchange.concepts import as_written_elsewhere, concept_of
 from memfold.exchange.privacy import Privacy, name_of
 from memfold.layouts.naming import Pattern
-from memfold.layouts.okf.conformance import PUBLIC_MARK, errors_in
+from memfold.layouts.okf.conformance import INDEX, LOG, PUBLIC_MARK, errors_in
 from memfold.layouts.okf.enriching import type_by_place
 from memfold.layouts.okf.flat_log import regrouped
 from memfold.layouts.okf.linking import Linker
-from memfold.layouts.okf.listings import indexes_for
+from memfold.layouts.okf.listings import from_root, indexes_for
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, folder_of, is_markdown, note_id
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.lines import one_line
-from memfold.markdown.links import encode_target, escape_label
+from memfold.markdown.links import escape_label
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn, with_progress
-
-_INDEX, _LOG = "index.md", "log.md"
 
 
 class BundleFile(NamedTuple):
@@ -36,7 +34,7 @@ class BundleFile(NamedTuple):
 
 
 def is_concept(path: str) -> bool:
-    return is_markdown(path) and name_of(path) not in (_INDEX, _LOG)
+    return is_markdown(path) and name_of(path) not in (INDEX, LOG)
 
 
 def bundle_of(planner: Planner, privacy: Privacy | None = None) -> Iterator[BundleFile]:
@@ -64,9 +62,9 @@ class _Bundle:
     def _role_of(self, file: Note) -> str | None:
         """The reserved name that the file keeps. A log in a form of its own becomes a concept."""
         if self._planner.reading.is_index(file.path):
-            return _INDEX
-        conforms = not any(errors_in(Note(_LOG, regrouped(file.body).encode()))) and not file.header.problem
-        return _LOG if name_of(file.path).lower() == _LOG and conforms else None
+            return INDEX
+        conforms = not any(errors_in(Note(LOG, regrouped(file.body).encode()))) and not file.header.problem
+        return LOG if name_of(file.path).lower() == LOG and conforms else None
 
     def files(self) -> Iterator[BundleFile]:
         indexes, damaged = {}, []
@@ -75,9 +73,10 @@ class _Bundle:
                 yield from self._attachment(path, place)
             elif is_concept(place):
                 note = self._note(path)
-                damaged += [path] * bool(note.header.problem or note.text.encode() != note.data)
+                if note.header.problem or note.text.encode() != note.data:
+                    damaged.append(path)
                 yield BundleFile(place, self._concept(note, place).encode(), path)
-            elif name_of(place) == _INDEX:
+            elif name_of(place) == INDEX:
                 indexes[place] = self._linker.relinked(path, self._reserved[path].body).lstrip("\n")
             else:
                 log = self._reserved[path]
@@ -85,10 +84,10 @@ class _Bundle:
                 yield BundleFile(place, text.encode(), path)
         origins = {place: path for path, place in self._places.items()}
         for path, text in sorted(indexes_for(self._listed, indexes).items()):
-            header = self._root_header(origins.get(path)) if path == _INDEX else ""
+            header = self._root_header(origins.get(path)) if path == INDEX else ""
             yield BundleFile(path, (header + text).encode(), origins.get(path))
-        if _LOG not in origins:
-            yield BundleFile(_LOG, self._log().encode())
+        if LOG not in origins:
+            yield BundleFile(LOG, self._log().encode())
         if damaged:
             warn(f"not valid YAML or UTF-8, and exported as far as they could be read: {some_of(damaged)}.")
 
@@ -98,7 +97,8 @@ class _Bundle:
         except MemfoldError as error:
             warn(f"left out an attachment: {error}")
         else:
-            yield from [BundleFile(place, file, path)] * file.is_file()
+            if file.is_file():
+                yield BundleFile(place, file, path)
 
     def _concept(self, note: Note, place: str) -> str:
         rules, row = self._planner.reading, self._rows.get(note.path)
@@ -122,7 +122,7 @@ class _Bundle:
     def _log(self) -> str:
         lines = ["# Log"]
         for day, items in sorted(self._by_day.items(), reverse=True):
-            links = (f"[{escape_label(one_line(item.label))}]({encode_target('/' + item.path)})" for item in items)
+            links = (f"[{escape_label(one_line(item.label))}]({from_root(item.path)})" for item in items)
             lines += ["", f"## {day}", "", *(f"* **Update**: {link}" for link in links)]
         return "\n".join(lines) + "\n"
 
@@ -136,7 +136,7 @@ def _places(paths: Iterable[str], roles: dict[str, str | None]) -> dict[str, str
         stem, dot, suffix = f"{note_id(name)}.md".rpartition(".") if is_markdown(name) else name.partition(".")
         if role := roles.get(path):
             stem = note_id(role)
-        elif fold_case(f"{stem}.{suffix}") in (_INDEX, _LOG):
+        elif fold_case(f"{stem}.{suffix}") in (INDEX, LOG):
             stem += "-note"
         candidates = (folder + each + dot + suffix for each in Pattern().numbered(stem))
         places[path] = next(place for place in candidates if fold_case(place) not in taken)

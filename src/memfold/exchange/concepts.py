@@ -1,6 +1,5 @@
 """A note of any layout as an OKF concept: its own keys and text, with what other readers need added."""
 
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from memfold.catalog.reading import DATE_KEYS
@@ -9,8 +8,7 @@ from memfold.exchange.privacy import Privacy
 from memfold.exchange.redaction import note_of, redacted
 from memfold.layouts.okf import enriching
 from memfold.layouts.okf.linking import Linker
-from memfold.layouts.okf.project_memory import project_type
-from memfold.markdown.dates import AmbiguousDateError, read_moment
+from memfold.layouts.okf.project_memory import project_type, utc_moment
 from memfold.markdown.header import top_level_blocks
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.note import Note
@@ -79,8 +77,7 @@ def _derived(note: Note, row: Row, kind: str) -> dict[str, Any]:
 
 def _timestamp(note: Note, row: Row) -> str:
     """The note's date, with the time of day if it states one. The file's own time would differ in a copy."""
-    for written in filter(None, map(note.field, DATE_KEYS)):
-        with suppress(AmbiguousDateError):
-            if (moment := read_moment(written)) and moment.startswith(row.date) and moment.endswith("Z"):
-                return moment
+    for key in DATE_KEYS:
+        if (moment := utc_moment(note.field(key))) and moment.startswith(row.date):
+            return moment
     return f"{row.date[:10]}T00:00:00Z"

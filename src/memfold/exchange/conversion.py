@@ -78,6 +78,7 @@ def _split_all(source: Planner, bundle: Bundle, origins: dict[str, str]) -> list
         parts = list(split(note, rows, taken, is_linked=is_linked))
         concepts += parts
         origins |= {part.path: origin for part in parts}
-        splits += [(note.path, f"a note is one fact here, so it became {counted(len(parts), 'note')}")] * bool(rows)
+        if rows:
+            splits.append((note.path, f"a note is one fact here, so it became {counted(len(parts), 'note')}"))
     bundle.concepts = concepts
     return splits

@@ -121,7 +121,8 @@ def _private_names(note: Note, row: Row) -> Iterator[tuple[str, str]]:
     names = (row.title, note.stem, *note.aliases, *note.header.texts("name"), *note.header.texts("id"))
     for name in (*(re.sub(rf"^{_ISSUE_KEY}(?::\s*|$)", "", name) for name in names), name_of(row.path)):
         yield name, f"the name of the private `{row.id}`"
-    yield from [(row.id, "a private note's id")] * ("/" in row.id)
+    if "/" in row.id:
+        yield row.id, "a private note's id"
     if len(row.description) > 3 and (" " in row.description or not row.description.istitle()):
         yield row.description, f"the description of the private `{row.id}`"
 

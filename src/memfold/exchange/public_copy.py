@@ -12,10 +12,12 @@ from memfold.exchange.bundling import bundle_of, is_concept
 from memfold.exchange.leaks import Leak, Scanner
 from memfold.exchange.privacy import Choice, Privacy
 from memfold.exchange.redaction import note_of, redacted
+from memfold.layouts.okf.conformance import INDEX
 from memfold.layouts.okf.linking import WITHHELD
+from memfold.layouts.okf.listings import line_for
 from memfold.layouts.planner import Planner
 from memfold.markdown.lines import one_line, shorten
-from memfold.markdown.links import encode_target, escape_label, inert
+from memfold.markdown.listing import Item
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
 from memfold.markdown.visibility import is_public
 from memfold.notices import warn
@@ -67,13 +69,12 @@ def _public_files(planner: Planner) -> Iterator[tuple[str, bytes]]:
                 yield path, note.data
             else:
                 warn(f"left out a public note: {origin} names something private. `export-okf` says what.")
-    yield "index.md", _without_leaks("".join(index), scanner).encode()
+    yield INDEX, _without_leaks("".join(index), scanner).encode()
 
 
 def _index_line(note: Note) -> str:
-    link = f"[{escape_label(one_line(note.field('title') or note.stem))}]({encode_target(note.path)})"
-    hook = inert(shorten(one_line(note.description), DESCRIPTION_LENGTH))
-    return f"* {link} - {hook}\n" if hook else f"* {link}\n"
+    hook = shorten(one_line(note.description), DESCRIPTION_LENGTH)
+    return line_for(INDEX, Item(note.path, note.field("title") or note.stem, hook))
 
 
 def _concept(bundled: Note, origin: Note, scanner: Scanner) -> Note:

@@ -55,8 +55,10 @@ def _require_closed_comments(note: Note) -> None:
 
 
 def _without_a_capsules_asides(note: Note) -> str:
-    is_legacy = project_type(type_of(note)) == CAPSULE and not note.header.text(f"{NAMESPACE}.source_hash")
-    body = _CAPTURE_WARNINGS.sub("", note.body) if project_type(type_of(note)) == CAPSULE else note.body
+    if project_type(type_of(note)) != CAPSULE:
+        return note.body
+    body = _CAPTURE_WARNINGS.sub("", note.body)
+    is_legacy = not note.header.text(f"{NAMESPACE}.source_hash")
     return _LEGACY_COMMENTS.sub("", body) if is_legacy else body
 
 

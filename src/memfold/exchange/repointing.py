@@ -22,6 +22,7 @@ _PATH_VALUE = re.compile(
 # What stands around the target of a link that a wikilink can say as well.
 _LABEL = re.compile(r"(?<![!\\\]])\[([^\[\]|\n<]*)\]\(<?\Z")
 _FRAGMENT = re.compile(r"(#[^\s()<>\[\]|]*)?>?\)")
+_RESOURCE_KEYS = ("resource: ", "resource: '", 'resource: "')
 _POINTER_KEY = re.compile(r"""supersede(?:s|d_by):[ \t]*(["']?)\Z""")
 
 
@@ -62,13 +63,11 @@ class Repointer:
             old = self._in_bundle.resolve(note.path, link).path
             if not (path := self._places.get(old or "")):
                 yield from self._unresolved(note, link, source, wiki)
-            elif (
-                wiki and is_markdown(path) and (splice := self._as_wikilink(note, link, path, self._name(source, path)))
-            ):
+                continue
+            name = self._name(source, path) if wiki and is_markdown(path) else None
+            if name is not None and (splice := self._as_wikilink(note, link, path, name)):
                 yield splice
-            elif self._in_store.resolve(source, link).path != path or (
-                link.style != "wiki" and self._strays(link, source, path)
-            ):
+            elif self._strays(link, source, path):
                 yield Splice(link.start, link.end, self._target(link, source, path))
 
     def _links(self, note: Note) -> list[Link]:
@@ -76,16 +75,16 @@ class Repointer:
         for found in _PATH_VALUE.finditer(note.text, note.header.start, note.header.body_start):
             target = unquote(found[1])
             # A bare file name, such as a title, is only a path where the key says so.
-            is_path = "/" in target or note.text.endswith(
-                ("resource: ", "resource: '", 'resource: "'), 0, found.start(1)
-            )
+            is_path = "/" in target or note.text.endswith(_RESOURCE_KEYS, 0, found.start(1))
             if is_path and (path_from(note.path, target) in self._places or target in self._places):
                 links.setdefault(found.start(1), Link(target, "field", *found.span(1)))
         return [links[start] for start in sorted(links)]
 
     def _strays(self, link: Link, source: str, path: str) -> bool:
         """memfold finds a file by its name alone, but other readers need the path to be exact."""
-        return path_from(source, link.target) != path and not self._is_idle
+        if self._in_store.resolve(source, link).path != path:
+            return True
+        return link.style != "wiki" and not self._is_idle and path_from(source, link.target) != path
 
     def _target(self, link: Link, source: str, path: str) -> str:
         if link.style == "wiki":
@@ -95,11 +94,10 @@ class Repointer:
 
     def _unresolved(self, note: Note, link: Link, source: str, wiki: bool) -> Iterator[Splice]:
         """A link to a folder, or to nothing, must not come to mean one of the store's own files."""
-        is_unwritten = wiki and link.style == "markdown" and link.target == f"/{stem_of(link.target)}.md"
-        is_free = (
-            is_unwritten and not self._in_store.resolve(source, Link(stem_of(link.target), "wiki", 0, 0)).candidates
-        )
-        if is_free and (splice := self._as_wikilink(note, link, link.target[1:], stem_of(link.target))):
+        name = stem_of(link.target)
+        is_unwritten = wiki and link.style == "markdown" and link.target == f"/{name}.md"
+        is_free = is_unwritten and not self._in_store.resolve(source, Link(name, "wiki", 0, 0)).candidates
+        if is_free and (splice := self._as_wikilink(note, link, link.target[1:], name)):
             yield splice
         elif self._into and link.target.startswith("/") and source == joined(self._into, note.path):
             yield Splice(link.start, link.end, encode_target(f"/{self._into}{link.target}", link.style))
@@ -127,14 +125,12 @@ class Repointer:
 
     def _heading(self, path: str, fragment: str) -> str:
         """A Markdown link spells a heading as a slug, and a wikilink as it stands."""
-        if fragment and path in self._concepts and path not in self._headings:
+        if fragment[1:2] in ("", "^") or path not in self._concepts:
+            return fragment
+        if path not in self._headings:
             texts = (heading.text for heading in reversed(self._concepts[path].outline.headings))
             self._headings[path] = {_letters(text): f"#{text}" for text in texts if not re.search(r"[\[\]|#^]", text)}
-        return (
-            self._headings.get(path, {}).get(_letters(fragment), fragment)
-            if fragment[1:2] not in ("", "^")
-            else fragment
-        )
+        return self._headings[path].get(_letters(fragment), fragment)
 
 
 def _letters(text: str) -> str:

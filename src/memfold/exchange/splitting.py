@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from memfold.catalog.rows import Row
 from memfold.layouts.naming import Pattern
+from memfold.layouts.okf.listings import from_root
 from memfold.markdown.entries import Entry, entries_of
 from memfold.markdown.folding import folder_of
 from memfold.markdown.header_edit import render_header
-from memfold.markdown.links import encode_target, escape_label
+from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
 
@@ -36,7 +37,7 @@ def split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked:
         }
         fields = shared | {key: value for key, value in own.items() if value}
         yield Note(path, f"{render_header(fields)}\n{entry.text}\n".encode())
-        pointer = f"- [{escape_label(entry.title)}]({encode_target(f'/{path}')})\n"
+        pointer = f"- [{escape_label(entry.title)}]({from_root(path)})\n"
         rest += [note.text[position : entry.start], "" if row and row.retired else pointer]
         position = entry.end
     if is_linked or not entries or _has_more(note, entries, sections):
@@ -49,9 +50,8 @@ def _sections(note: Note, entries: list[Entry]) -> list[list[str]]:
     for entry in entries:
         while upcoming and upcoming[-1].start < entry.start:
             heading = upcoming.pop()
-            above = {level: text for level, text in above.items() if level < heading.level} | {
-                heading.level: heading.text
-            }
+            above = {level: text for level, text in above.items() if level < heading.level}
+            above[heading.level] = heading.text
         sections.append(list(dict.fromkeys(filter(None, [*above.values(), entry.heading]))))
     return sections
 

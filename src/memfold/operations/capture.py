@@ -16,8 +16,8 @@ from memfold.operations.filters import day_of, visibility_of
 from memfold.operations.project import SourceFile, Tracker, project_store, sources_for
 from memfold.operations.store import Store
 from memfold.operations.writing import planner_for, write
-from memfold.project import code as code_context
 from memfold.project.capturing import Capture, Captured, Options
+from memfold.project.code import capture_code
 from memfold.sources.keys import checked_key
 from memfold.sources.records import Evidence
 from memfold.storage.repository import checkout_of, path_in
@@ -95,13 +95,13 @@ class _Run:
     def code(self, typed: str | os.PathLike[str]) -> None:
         checkout = checkout_of(self._store.root) or real_path(".")
         path = path_in(checkout, typed)
-        self._commit(lambda capture, planner: [code_context.capture_code(capture, planner, checkout, path)])
+        self._commit(lambda capture: [capture_code(capture, checkout, path)])
 
     def issues(self, sources: "Sources", keys: list[str]) -> None:
         """Nothing is written until every source has answered."""
         trees = [list(self._tree(sources, key)) for key in with_progress("Reading", keys, len(keys))]
         if trees[1:] and not self._result.dry_run:
-            self._commit_issues([each for tree in trees for each in tree], rehearsal=True)
+            self._rehearse([each for tree in trees for each in tree])
         for tree in filter(None, trees):
             self._commit_issues(tree)
 
@@ -114,7 +114,7 @@ class _Run:
         try:
             for key in with_progress("Capturing", stale := self._stale(finished), len(stale)):
                 batch += list(self._tree(sources, key))
-                if batch[_BATCH_ISSUES - 1 :] or (batch and time.monotonic() - started > _BATCH_SECONDS):
+                if len(batch) >= _BATCH_ISSUES or (batch and time.monotonic() - started > _BATCH_SECONDS):
                     self._commit_issues(batch)
                     batch, started = [], time.monotonic()
             self._commit_issues(batch)
@@ -160,23 +160,26 @@ class _Run:
             waiting += [child.identifier for child in reversed(evidence.issue.children)]
             yield evidence
 
-    def _commit_issues(self, batch: list[Evidence], *, rehearsal: bool = False) -> None:
-        if batch:
-            self._commit(lambda capture, _: list(map(capture.issue, batch)), rehearsal=rehearsal)
+    def _rehearse(self, issues: list[Evidence]) -> None:
+        """Be refused now, and not after some of the trees are written."""
+        capture = Capture(planner_for(self._store), self._options)
+        for each in issues:
+            capture.issue(each)
+        capture.finish()
 
-    def _commit(self, planned: Callable[[Capture, Planner], list[Captured]], *, rehearsal: bool = False) -> None:
-        """A `rehearsal` only finds out whether the change would be refused."""
+    def _commit_issues(self, batch: list[Evidence]) -> None:
+        if batch:
+            self._commit(lambda capture: list(map(capture.issue, batch)))
+
+    def _commit(self, planned: Callable[[Capture], list[Captured]]) -> None:
         captured: list[Captured] = []
 
         def plan(planner: Planner) -> Outcome:
             capture = Capture(planner, self._options)
-            captured[:] = planned(capture, planner)
+            captured[:] = planned(capture)
             capture.finish()
             return Outcome(captured[0].path, captured[0].action)
 
-        if rehearsal:
-            plan(planner_for(self._store))
-            return
         report = write(self._store, "capture", plan, dry_run=self._result.dry_run, allow_secret=True).report
         self._result.changed += report["changed"]
         if self._result.diff is not None:

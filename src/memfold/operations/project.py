@@ -79,12 +79,8 @@ def work_for(
             work = captured if captured and not (file or tracker) else _from_source(store, key, file, tracker)
         except MemfoldError as error:
             # Work that has not begun is in no commit.
-            if (
-                error.code != "unknown-issue"
-                or file
-                or tracker
-                or not (paths or tables.with_facet("about", key.upper()))
-            ):
+            has_other_leads = paths or tables.with_facet("about", key.upper())
+            if error.code != "unknown-issue" or file or tracker or not has_other_leads:
                 raise
             warn(f"{error.message} Only the paths and earlier attempts were used.")
             work = Work(key.upper())

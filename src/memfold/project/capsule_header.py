@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from itertools import accumulate
 from typing import Any
 
-from memfold.layouts.okf.project_memory import CAPSULE
-from memfold.markdown.dates import AmbiguousDateError, read_moment
+from memfold.layouts.okf.project_memory import CAPSULE, utc_moment
 from memfold.markdown.lines import first_sentence, one_line, shorten
 from memfold.markdown.note import DESCRIPTION_LENGTH
 from memfold.project.areas import slug_of
@@ -23,13 +22,6 @@ _MOST_PRS = 30
 def title_of(issue: IssueLink) -> str:
     title = shorten(one_line(issue.title or ""), 200)
     return f"{issue.identifier}: {title}" if title else issue.identifier
-
-
-def moment(written: str | None) -> str | None:
-    with suppress(AmbiguousDateError):
-        if found := written and read_moment(written):
-            return found if found.endswith("Z") else f"{found}T00:00:00Z"
-    return None
 
 
 def within_limits(evidence: Evidence) -> Evidence:
@@ -49,8 +41,9 @@ def within_limits(evidence: Evidence) -> Evidence:
         trim(pr.reviews, _MOST_ITEMS // len(evidence.prs), "reviews")
     room = _MOST_PATH_BYTES
     for files in [pr.changed_files for pr in evidence.prs] + [commit.changed_files for commit in evidence.commits]:
-        fitting = sum((room := room - len(file.path.encode()) - 4) >= 0 for file in files)
-        trim(files, fitting, "changed files")
+        sizes = [len(file.path.encode()) + 4 for file in files]
+        trim(files, sum(total <= room for total in accumulate(sizes)), "changed files")
+        room -= sum(sizes)
     evidence.warnings += [f"{count:,} more {what} are not listed." for what, count in cut.items() if count]
     return evidence
 
@@ -65,7 +58,7 @@ def header_of(evidence: Evidence, areas: Sequence[str], digest: str, now: str) -
         "description": shorten(gist, DESCRIPTION_LENGTH),
         "resource": url,
         "tags": list(areas),
-        "timestamp": moment(issue.completed_at) or moment(issue.updated_at) or now,
+        "timestamp": utc_moment(issue.completed_at) or utc_moment(issue.updated_at) or now,
         "issue": issue.identifier,
         "state": _line(issue.state),
         "project": _line(issue.project),
@@ -80,7 +73,7 @@ def header_of(evidence: Evidence, areas: Sequence[str], digest: str, now: str) -
         "blocked_by": list(map(_link, issue.blocked_by)),
         "prs": list(map(_pull_request, evidence.prs)),
         "commits": [present(sha=commit.sha, files=_files(commit.changed_files)) for commit in evidence.commits],
-        "completed_at": moment(issue.completed_at),
+        "completed_at": utc_moment(issue.completed_at),
         "captured_at": now,
     }
     return {key: value or None for key, value in fields.items()} | namespaced(
@@ -121,7 +114,7 @@ def _pull_request(pr: PullRequest) -> dict[str, Any]:
         url=web_address(pr.url),
         branch=_line(pr.branch),
         merge_sha=_line(pr.merge_sha),
-        merged_at=moment(pr.merged_at),
+        merged_at=utc_moment(pr.merged_at),
         files=_files(pr.changed_files),
         checks=[present(name=_line(check.name), conclusion=_line(check.conclusion)) for check in pr.checks],
         reviews=[
@@ -144,4 +137,5 @@ def _source_refs(evidence: Evidence) -> Iterator[dict[str, Any]]:
     yield present(kind=evidence.kind, id=evidence.issue.identifier, url=web_address(evidence.issue.url))
     for pr in evidence.prs:
         yield present(kind="github_pr", id=str(pr.number), url=web_address(pr.url))
-        yield from [{"kind": "git_commit", "id": _line(pr.merge_sha)}] * bool(pr.merge_sha)
+        if pr.merge_sha:
+            yield {"kind": "git_commit", "id": _line(pr.merge_sha)}

@@ -8,15 +8,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from memfold.errors import MemfoldError
+from memfold.layouts.naming import Pattern
+from memfold.layouts.okf.listings import from_root
 from memfold.layouts.okf.project_memory import FOLDERS
 from memfold.layouts.planner import Planner
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.links import encode_target
 from memfold.notices import counted, some_of
 from memfold.project.areas import slug_of
 from memfold.project.capturing import Capture, Captured
 from memfold.project.excerpts import as_text, link
-from memfold.project.managed import Block, namespaced
+from memfold.project.managed import Block, Managed, namespaced
 from memfold.project.sections import NOTHING
 from memfold.storage.git import run_git
 from memfold.storage.scope import is_clutter
@@ -32,19 +33,20 @@ _DEFINITION = re.compile(
 )
 
 
-def capture_code(capture: Capture, planner: Planner, repository: Path, path: str) -> Captured:
-    files = _files_under(repository, path)
+def capture_code(capture: Capture, repository: Path, path: str) -> Captured:
+    planner, files = capture.planner, _files_under(repository, path)
     if not files:
         raise MemfoldError("not-found", f"{repository} has no files at `{path}`. Check the path.")
     lines = [_line_for(repository, file) for file in files[:_MOST_FILES]]
-    lines += [f"- and {len(files) - _MOST_FILES:,} more; capture a subfolder for those"] * bool(files[_MOST_FILES:])
+    if unlisted := files[_MOST_FILES:]:
+        lines.append(f"- and {len(unlisted):,} more; capture a subfolder for those")
     rows = sorted({row for row, _ in planner.tables.under_path(path)}, key=lambda row: (row.date, row.path))[::-1]
-    issues = [f"- {link(row.title, encode_target('/' + row.path))}" for row in rows[:_MOST_ISSUES]]
+    issues = [f"- {link(row.title, from_root(row.path))}" for row in rows[:_MOST_ISSUES]]
     title = f"Code in {repository.name if path == '.' else path}"
     body = "\n\n".join([f"# {as_text(title)}", "## Files", "\n".join(lines), "## Issues", "\n".join(issues) or NOTHING])
     place = _place_for(planner, path)
-    old = planner.change.text(place)
-    if old and _BLOCK.written_into(place, old, body) == old:
+    old = capture.existing(place)
+    if old and _BLOCK.written_into(place, old.text, body) == old.text:
         return Captured(path, place, "unchanged")
     fields = {
         "type": "code-context",
@@ -54,15 +56,16 @@ def capture_code(capture: Capture, planner: Planner, repository: Path, path: str
         "timestamp": utc_stamp(planner.now),
         "code_path": path,
     }
-    capture.save(place, _BLOCK, fields | namespaced("code_context"), body, logged=True)
+    capture.save(Managed(place, _BLOCK, fields | namespaced("code_context"), body), old)
     return Captured(path, place, "updated" if old else "created")
 
 
 def _place_for(planner: Planner, path: str) -> str:
     if rows := planner.tables.with_facet("code", path):
         return rows[0].path
-    stems = (slug_of("root" if path == "." else path) + f"-{number}" * (number > 1) for number in range(1, 10_000))
-    return next(place for stem in stems if not planner.change.exists(place := f"{FOLDERS['code-context']}/{stem}.md"))
+    stems = Pattern().numbered(slug_of("root" if path == "." else path))
+    places = (f"{FOLDERS['code-context']}/{stem}.md" for stem in stems)
+    return next(place for place in places if not planner.change.exists(place))
 
 
 def _files_under(repository: Path, path: str) -> list[str]:

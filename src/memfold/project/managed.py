@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.layouts.okf.project_memory import NAMESPACE
-from memfold.layouts.planner import Planner
 from memfold.markdown.header_edit import render_header, set_field, unset_field
 from memfold.markdown.lines import newline_of, with_newline
 from memfold.markdown.note import Note, editable_text
@@ -38,20 +37,27 @@ class Block(NamedTuple):
         return text[: markers[0].end()] + inner + text[markers[1].start() :]
 
 
-def save(planner: Planner, path: str, block: Block, fields: Mapping[str, Any], content: str, **initial: Any) -> None:
-    """`initial` are namespaced keys that are set once, and are the user's from then on."""
-    data = planner.change.read(path)
-    if data is None:
-        header = render_header({**fields, NAMESPACE: initial | fields[NAMESPACE]})
-        planner.change.write(path, block.written_into(path, header + "\n", content))
-        return
-    text, old = editable_text(path, data), Note(path, data).header.fields
-    for key, was, value in _differences(old, fields):
-        if value is not None:
-            text = set_field(text, key, value)
-        elif was is not None:
-            text = unset_field(text, key)
-    planner.change.write(path, block.written_into(path, text, content))
+class Managed(NamedTuple):
+    """What memfold writes of a note. A key whose value is None is removed."""
+
+    path: str
+    block: Block
+    fields: dict[str, Any]
+    content: str
+
+    def as_new(self, visibility: str) -> str:
+        """The visibility is set once, and is the user's from then on."""
+        header = render_header(self.fields | {NAMESPACE: {"visibility": visibility} | self.fields[NAMESPACE]})
+        return self.block.written_into(self.path, header + "\n", self.content)
+
+    def written_into(self, old: Note) -> str:
+        text = editable_text(old.path, old.data)
+        for key, was, value in _differences(old.header.fields, self.fields):
+            if value is not None:
+                text = set_field(text, key, value)
+            elif was is not None:
+                text = unset_field(text, key)
+        return self.block.written_into(self.path, text, self.content)
 
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:

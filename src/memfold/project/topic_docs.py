@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from memfold.catalog.facets import mappings
 from memfold.catalog.tables import Filter
 from memfold.errors import MemfoldError
 from memfold.exchange.leaks import Scanner
-from memfold.layouts.okf.project_memory import FOLDERS, NAMESPACE
+from memfold.layouts.okf.project_memory import NAMESPACE, confidence_of, node_path, sync_statuses
 from memfold.layouts.planner import Planner
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.folding import is_markdown, name_key, stem_of
@@ -35,12 +36,7 @@ _REMARK = "<!-- `memfold sync-docs` rewrites this block. Write your own text out
 class _Capsule:
     def __init__(self, note: Note) -> None:
         self.note, self.key, self.is_public = note, note.field("issue") or note.stem, is_public(note)
-        holders = [*mappings(note.header.tree.get(NAMESPACE)), note.header.tree]
-        self.statuses = {
-            f"{NAMESPACE}." * (holder is not note.header.tree) + "docs_sync.status": sync.get("status")
-            for holder in holders
-            for sync in mappings(holder.get("docs_sync"))
-        } or {f"{NAMESPACE}.docs_sync.status": None}
+        self.statuses = sync_statuses(note) or {f"{NAMESPACE}.docs_sync.status": None}
 
     @property
     def is_pending(self) -> bool:
@@ -103,9 +99,8 @@ class Sync:
         nodes = tables.notes(Filter(utc_stamp(self._planner.now)[:10], "area-memory-node"))
         for name in sorted({*used, *self._config.areas, *(name_key(stem_of(row.path)) for row in nodes)}):
             area = self._config.area(slug_of(name))
-            node = f"{FOLDERS['area-memory-node']}/{slug_of(name)}.md"
-            confidence = change.note(node).header.text(f"{NAMESPACE}.confidence") if change.exists(node) else None
-            if self._config.has_doc(area.slug, int(confidence) if confidence and confidence.isdecimal() else 0):
+            node = node_path("area", name)
+            if self._config.has_doc(area.slug, confidence_of(change.note(node)) if change.exists(node) else 0):
                 yield area
             elif name in used:
                 self.unsure.append(area.slug)
@@ -165,7 +160,7 @@ def _block(
                 yield f"{as_text(plain_text(line))} ({as_text(capsule.key)})"
 
     def first(found: Iterator[str], most: int = _MOST_LINES) -> list[str]:
-        return [line for _, line in zip(range(most), found, strict=False)]
+        return list(islice(found, most))
 
     titled = {capsule.key for capsule in shown}
     titles = ((each, each.note.field("title") or each.key) for each in capsules)

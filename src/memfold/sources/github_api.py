@@ -1,6 +1,8 @@
 """GitHub's REST API: pages, rate limits, what its errors mean, and the shapes that both of its sources read."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -15,6 +17,15 @@ Sha = Annotated[str, StringConstraints(pattern=r"^\w{1,64}$")]
 
 class UnavailableError(MemfoldError):
     """It does not exist, or this token may not see it. GitHub does not always say which."""
+
+
+@contextmanager
+def warning_if_withheld(what: str, warnings: list[str]) -> Iterator[None]:
+    """A part that the token may not see is missing evidence, and no failure."""
+    try:
+        yield
+    except UnavailableError as error:
+        warnings.append(f"GitHub does not show {what} ({error}).")
 
 
 class User(BaseModel):

@@ -8,7 +8,7 @@ from pydantic import AliasPath, BaseModel, Field
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import warn
-from memfold.sources.github_api import GitHubApi, Remark, UnavailableError, login
+from memfold.sources.github_api import GitHubApi, Remark, UnavailableError, login, warning_if_withheld
 from memfold.sources.keys import REPOSITORY, checked_key
 from memfold.sources.protocol import Finished, Tracker
 from memfold.sources.records import Comment, Evidence, Issue, IssueLink
@@ -106,11 +106,9 @@ class GitHubIssues(Tracker):
         issue.linked_pr_urls = sorted(filter(own.match, mentions))
 
     def _part(self, evidence: Evidence, shape: type[Shape], name: str) -> list[Shape]:
-        try:
+        with warning_if_withheld(f"the issue's {name}", evidence.warnings):
             return self._api.rows(shape, f"{self._path(evidence.issue.identifier)}/{name}")
-        except UnavailableError as error:
-            evidence.warnings.append(f"GitHub does not show the issue's {name} ({error}).")
-            return []
+        return []
 
     def finished_since(self, day: date) -> list[Finished]:
         repository = self._default_repository()

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from pydantic import AliasPath, BaseModel, Field
 
 from memfold.notices import some_of
-from memfold.sources.github_api import GitHubApi, Remark, Sha, UnavailableError, User, login
+from memfold.sources.github_api import GitHubApi, Remark, Sha, UnavailableError, User, login, warning_if_withheld
 from memfold.sources.keys import REPOSITORY
 from memfold.sources.mentions import names
 from memfold.sources.protocol import Source
@@ -169,21 +169,17 @@ class _Reading:
         )
 
     def _rows(self, shape: type[Shape], under: str, part: str, total: int = 0) -> list[Shape]:
-        try:
+        with warning_if_withheld(f"the {part} of {self._place}", self.warnings):
             rows = self._api.rows(shape, f"{self._root}/{under}/{self._place.number}/{part}")
-        except UnavailableError as error:
-            self.warnings.append(f"GitHub does not show the {part} of {self._place} ({error}).")
-            return []
-        if len(rows) < total:
-            self.warnings.append(f"GitHub lists only {len(rows):,} of the {total:,} {part} of {self._place}.")
-        return rows
+            if len(rows) < total:
+                self.warnings.append(f"GitHub lists only {len(rows):,} of the {total:,} {part} of {self._place}.")
+            return rows
+        return []
 
     def _pages(self, shape: type[Shape], sha: str, part: str) -> list[Shape]:
-        try:
+        with warning_if_withheld(f"the {part} of {self._place}", self.warnings):
             return self._api.pages(shape, f"{self._root}/commits/{sha}/{part}")
-        except UnavailableError as error:
-            self.warnings.append(f"GitHub does not show the {part} of {self._place} ({error}).")
-            return []
+        return []
 
     def _checks(self, sha: str) -> list[Check]:
         """Actions and apps report check runs. Older CI services report statuses."""

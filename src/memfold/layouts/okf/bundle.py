@@ -9,6 +9,7 @@ from memfold.catalog.resolution import Resolver
 from memfold.layouts.checks.engine import Survey
 from memfold.layouts.checks.files import conflict_line
 from memfold.layouts.okf import Okf
+from memfold.layouts.okf.conformance import INDEX
 from memfold.layouts.okf.flat_log import DayFor
 from memfold.layouts.okf.listings import indexes_for
 from memfold.layouts.okf.project_memory import moment_of, project_type
@@ -20,7 +21,6 @@ from memfold.markdown.listing import Item
 from memfold.markdown.note import Note
 
 READING = Okf.reading
-INDEX, LOG = "index.md", "log.md"
 ISSUE_KEY = re.compile(r"[A-Za-z][A-Za-z0-9]*-\d+\b")
 _VERSION_SAMPLE = 50
 

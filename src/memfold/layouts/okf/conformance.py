@@ -10,8 +10,9 @@ from memfold.markdown.listing import markdown_lines
 from memfold.markdown.logbook import day_of
 from memfold.markdown.note import Note
 
+INDEX, LOG = "index.md", "log.md"
 Version = tuple[int, ...]
-UNDECLARED: Version = (0, 2)
+_UNDECLARED: Version = (0, 2)
 # In a root index: every concept of this bundle is meant to be public.
 PUBLIC_MARK = "x-memfold-visibility"
 
@@ -20,7 +21,7 @@ _FENCED = re.compile(r"\ufeff?---[ \t]*\r?\n.*?^---[ \t]*\r?$", re.DOTALL | re.M
 
 def version_of(root_index: Note | None) -> Version:
     declared = root_index and root_index.field("okf_version")
-    return tuple(map(int, re.findall(r"\d{1,9}", declared or "")[:2])) or UNDECLARED
+    return tuple(map(int, re.findall(r"\d{1,9}", declared or "")[:2])) or _UNDECLARED
 
 
 def errors_in(file: Note) -> Iterator[tuple[str, Finding]]:
@@ -28,10 +29,10 @@ def errors_in(file: Note) -> Iterator[tuple[str, Finding]]:
     name, header = file.path.rpartition("/")[2].lower(), file.header
     if header.problem:
         yield "bad-header", Finding(file.path, header.problem.line, header.problem.message)
-    elif name == "index.md":
+    elif name == INDEX:
         if header.present and "/" in file.path:
             yield "index-bad-structure", Finding(file.path, 1, "only the root index may have a header")
-    elif name == "log.md":
+    elif name == LOG:
         yield from _errors_in_log(file)
     elif not header.present and _FENCED.match(file.text):
         yield "bad-header", Finding(file.path, 1, "the header is not a set of `key: value` lines")

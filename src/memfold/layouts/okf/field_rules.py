@@ -1,22 +1,19 @@
 """Lint rules about a concept's optional fields. None of them is an error."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from memfold.layouts.checks.engine import Finding, Survey, each
 from memfold.layouts.checks.notes import line_of
-from memfold.layouts.okf.project_memory import LEGACY_KEYS, project_type
+from memfold.layouts.okf.project_memory import LEGACY_KEYS, project_type, utc_moment
 from memfold.layouts.okf.provenance import citations_of, source_refs_of
-from memfold.markdown.dates import AmbiguousDateError, read_moment, utc_stamp
+from memfold.markdown.dates import utc_stamp
 from memfold.markdown.lines import shorten
 from memfold.markdown.note import Note
 
 
-def _moment(value: Any) -> str | None:
-    with suppress(AmbiguousDateError):
-        return read_moment(value) if isinstance(value, str) else None
-    return None
+def _is_moment(value: Any) -> bool:
+    return isinstance(value, str) and bool(utc_moment(value))
 
 
 def _is_text(value: Any) -> bool:
@@ -24,7 +21,7 @@ def _is_text(value: Any) -> bool:
 
 
 def _is_event(value: Any) -> bool:
-    return isinstance(value, dict) and bool(value.get("by")) and (not value.get("at") or bool(_moment(value["at"])))
+    return isinstance(value, dict) and bool(value.get("by")) and (not value.get("at") or _is_moment(value["at"]))
 
 
 def _all(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
@@ -35,7 +32,7 @@ def _all(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
 # Each field of the format that has a shape: what it should be, and the test.
 _SHAPES: dict[str, tuple[str, Callable[[Any], object]]] = {
     **dict.fromkeys(("title", "description", "resource", "superseded_by"), ("text", _is_text)),
-    **dict.fromkeys(("timestamp", "stale_after"), ("a date or a time", _moment)),
+    **dict.fromkeys(("timestamp", "stale_after"), ("a date or a time", _is_moment)),
     "tags": ("a list of words", _all(_is_text)),
     "generated": ("`{by, at}`", _is_event),
     "verified": ("a list of `{by, at}`", _all(_is_event)),
@@ -87,7 +84,7 @@ def malformed_field(survey: Survey, note: Note) -> Iterator[Finding]:
 @each("note", "stale", "info", "Check that it still holds, and set a later `stale_after`.")
 def stale(survey: Survey, note: Note) -> Iterator[Finding]:
     # A time that cannot be read never counts as fresh.
-    if (written := note.header.text("stale_after")) and (_moment(written) or "") <= utc_stamp(survey.planner.now):
+    if (written := note.header.text("stale_after")) and (utc_moment(written) or "") <= utc_stamp(survey.planner.now):
         yield Finding(note.path, line_of(note, "stale_after"), f"it is stale since `{shorten(written, 40)}`")
 
 

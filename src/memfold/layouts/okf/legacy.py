@@ -10,9 +10,7 @@ from memfold.errors import MemfoldError
 from memfold.layouts.moving import relocate
 from memfold.layouts.okf import enriching
 from memfold.layouts.okf.bundle import (
-    INDEX,
     ISSUE_KEY,
-    LOG,
     READING,
     can_mend,
     days_of_capsules,
@@ -21,7 +19,7 @@ from memfold.layouts.okf.bundle import (
     with_version,
     write_indexes,
 )
-from memfold.layouts.okf.conformance import errors_in
+from memfold.layouts.okf.conformance import INDEX, LOG, errors_in
 from memfold.layouts.okf.flat_log import regrouped
 from memfold.layouts.okf.linking import Linker
 from memfold.layouts.okf.planner import OkfPlanner

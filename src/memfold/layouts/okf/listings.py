@@ -34,7 +34,7 @@ def indexes_for(concepts: Iterable[tuple[Item, str | None]], existing: Mapping[s
 def _completed(path: str, text: str, sections: Mapping[str, list[Item]]) -> str:
     listed = {fold_case(entry.path) for entry in Listing(path, text).entries()}
     for name in sorted(sections, key=lambda name: (name != _FOLDERS, name)):
-        lines = "".join(_line(path, item) for item in sections[name] if fold_case(item.path) not in listed)
+        lines = "".join(line_for(path, item) for item in sections[name] if fold_case(item.path) not in listed)
         heading = f"# {escape_label(name)}\n\n"
         if lines and (own := re.search(rf"^{re.escape(heading)}(?:\* .*\n)+", text, re.MULTILINE)):
             text = text[: own.end()] + lines + text[own.end() :]
@@ -43,7 +43,12 @@ def _completed(path: str, text: str, sections: Mapping[str, list[Item]]) -> str:
     return text
 
 
-def _line(index: str, item: Item) -> str:
+def line_for(index: str, item: Item) -> str:
     hook = inert(shorten(one_line(item.hook), 2 * DESCRIPTION_LENGTH))
     link = f"[{escape_label(one_line(item.label))}]({encode_target(relative_path(index, item.path))})"
     return f"* {link} - {hook}\n" if hook else f"* {link}\n"
+
+
+def from_root(path: str) -> str:
+    """The target of a link that holds wherever in the bundle it stands."""
+    return encode_target(f"/{path}")

@@ -8,8 +8,8 @@ from memfold.layouts.arrival import joined
 from memfold.layouts.checks.notes import missing_field
 from memfold.layouts.fact import Fact
 from memfold.layouts.indexes import IndexRules
-from memfold.layouts.okf.conformance import PUBLIC_MARK
-from memfold.layouts.okf.listings import indexes_for
+from memfold.layouts.okf.conformance import PUBLIC_MARK, version_of
+from memfold.layouts.okf.listings import from_root, indexes_for
 from memfold.layouts.okf.project_memory import FOLDERS, NAMESPACE, project_type
 from memfold.layouts.planner import Fields, LogRules, Planner
 from memfold.markdown import listing, logbook
@@ -17,12 +17,21 @@ from memfold.markdown.dates import utc_stamp
 from memfold.markdown.header import Header
 from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.lines import newline_of, with_newline
-from memfold.markdown.links import encode_target, escape_label
+from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
 from memfold.version import __version__
 
 _OWN_VISIBILITY = f"{NAMESPACE}.visibility"
 _CITATIONS = re.compile(r"^#+ Citations\s*$.*", re.MULTILINE | re.DOTALL)
+
+
+def with_visibility(text: str, visibility: str) -> str:
+    """A migrated capsule states its visibility twice, and a private mark left behind would win."""
+    header = Header(text)
+    for key in (_OWN_VISIBILITY, "visibility") if header.text("visibility") else (_OWN_VISIBILITY,):
+        if header.text(key) != visibility:
+            text = set_field(text, key, visibility)
+    return text
 
 
 class OkfPlanner(Planner):
@@ -38,8 +47,8 @@ class OkfPlanner(Planner):
     def _is_version_2(self) -> bool:
         """Whether the bundle declares 0.2 or later or, declaring nothing, uses its `generated` field."""
         for index in self.indexes.above(""):
-            if declared := self.change.note(index).field("okf_version"):
-                return [int(part) for part in re.findall(r"\d+", declared)] >= [0, 2]
+            if (root := self.change.note(index)).field("okf_version"):
+                return version_of(root) >= (0, 2)
         sample = (row for type in self.tables.types()[:10] for row in self.tables.sample_of_type(type, 3))
         return any("generated" in self.change.note(row.path).header.fields for row in sample)
 
@@ -81,10 +90,9 @@ class OkfPlanner(Planner):
         return _OWN_VISIBILITY if key == "visibility" and note and note.header.text(_OWN_VISIBILITY) else key
 
     def edit(self, note: Note, text: str, reason: str) -> None:
-        """A migrated capsule states its visibility twice, and a private mark would win over the one just set."""
         chosen = Header(text).text(_OWN_VISIBILITY)
-        if chosen and chosen != note.header.text(_OWN_VISIBILITY) and note.header.text("visibility"):
-            text = set_field(text, "visibility", chosen)
+        if chosen and chosen != note.header.text(_OWN_VISIBILITY):
+            text = with_visibility(text, chosen)
         super().edit(note, text, reason)
 
     def merged(self, note: Note, fields: Fields) -> Fields:
@@ -99,9 +107,8 @@ class OkfPlanner(Planner):
         """These tell when the content was produced, so a mere edit leaves them."""
         if not revised:
             return {}
-        if isinstance(note.header.fields.get("generated"), dict) or (
-            self._is_version_2 and not note.field("timestamp")
-        ):
+        has_generated = isinstance(note.header.fields.get("generated"), dict)
+        if has_generated or (self._is_version_2 and not note.field("timestamp")):
             return {"generated.by": f"memfold/{__version__}", "generated.at": utc_stamp(self.now)}
         return {"timestamp": utc_stamp(self.now)}
 
@@ -131,7 +138,7 @@ class OkfPlanner(Planner):
         return own[: header.body_start] + "\n" * header.present + merging.body_of(other)
 
     def reference_to(self, path: str) -> str:
-        return encode_target(f"/{path}")
+        return from_root(path)
 
     def retirement(self, successor: str) -> Fields:
         return {"status": "deprecated"} | super().retirement(successor)

@@ -9,7 +9,6 @@ from memfold.layouts.checks import files, logs, notes
 from memfold.layouts.checks.engine import Finding, Level, Rule, Survey, each, once
 from memfold.layouts.okf import field_rules
 from memfold.layouts.okf.bundle import (
-    INDEX,
     READING,
     can_mend,
     days_of_capsules,
@@ -18,7 +17,7 @@ from memfold.layouts.okf.bundle import (
     root_index,
     write_indexes,
 )
-from memfold.layouts.okf.conformance import PUBLIC_MARK, errors_in, version_of
+from memfold.layouts.okf.conformance import INDEX, PUBLIC_MARK, errors_in, version_of
 from memfold.layouts.okf.flat_log import regrouped
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, folder_of, is_markdown, stem_of
@@ -145,7 +144,9 @@ def _add_indexes(planner: Planner, findings: list[Finding]) -> None:
     """The index above a new one gains a line for its folder, unless its length is capped."""
     folders = {folder_of(finding.path) for finding in findings}
     above = set() if planner.index_rules.cap else set(map(folder_of, folders))
-    rows = (row for row in planner.tables.notes() if not READING.is_reserved(row.path) and row.path[:3] != "../")
+    rows = (
+        row for row in planner.tables.notes() if not READING.is_reserved(row.path) and not row.path.startswith("../")
+    )
     concepts = [(Item(row.path, row.title, row.description), row.type) for row in rows]
     write_indexes(planner, concepts, folders | (above & indexes_by_folder(planner.tables.reserved()).keys()))
 
