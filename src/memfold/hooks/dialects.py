@@ -34,7 +34,7 @@ class Dialect(NamedTuple):
 
 _CLAUDE_EVENTS = {"session-start": "SessionStart", "prompt": "UserPromptSubmit"}
 _SHIM_EVENTS = {"session-start": "session-start", "prompt": "prompt"}
-_WORKSPACE_FILES = ("AGENTS.md", "SOUL.md", "USER.md", "IDENTITY.md", "TOOLS.md", "MEMORY.md")
+_WORKSPACE_FILES = tuple((f"{name}.md",) for name in ("AGENTS", "SOUL", "USER", "IDENTITY", "TOOLS", "MEMORY"))
 
 CLAUDE_CODE = Dialect(
     "claude-code",
@@ -43,7 +43,9 @@ CLAUDE_CODE = Dialect(
     cap=10_000,
     instructions=(
         ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),
-        *zip(("CLAUDE.local.md", ".claude/CLAUDE.md", "~/.claude/CLAUDE.md")),
+        ("CLAUDE.local.md",),
+        (".claude/CLAUDE.md",),
+        ("~/.claude/CLAUDE.md",),
     ),
     own_memory=("claude", "CLAUDE_CODE_DISABLE_AUTO_MEMORY"),
 )
@@ -62,7 +64,7 @@ _OTHERS = (
         silence="{}\n",  # with nothing on stdout, it shows stderr to the user
     ),
     Dialect("opencode", _SHIM_EVENTS, "context", instructions=(("AGENTS.md", "CLAUDE.md"),)),
-    Dialect("openclaw", _SHIM_EVENTS, "context", 20_000, tuple(zip(_WORKSPACE_FILES)), has_group_chats=True),
+    Dialect("openclaw", _SHIM_EVENTS, "context", 20_000, _WORKSPACE_FILES, has_group_chats=True),
 )
 DIALECTS = {dialect.name: dialect for dialect in (CLAUDE_CODE, CURSOR, *_OTHERS)}
 

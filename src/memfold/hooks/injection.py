@@ -35,10 +35,9 @@ def inject(call: Call, location: Location, conversation: Conversation) -> str:
     was_compacted = call.source == "compact" or "compaction" in conversation.untold
     if was_compacted or call.source == "clear":
         conversation.forget_what_was_seen()
-    occasions = {*conversation.untold, *["compaction"] * was_compacted}
+    occasions = {*conversation.untold, "compaction"} if was_compacted else set(conversation.untold)
     conversation.untold = []
-    store = Store(hurried=True)
-    store.location = location
+    store = Store.at(location, hurried=True)
     try:
         catalog = _catalog(store, call.dialect)
         memory = []

@@ -24,15 +24,22 @@ def loaded_by(dialect: Dialect, root: Path) -> list[str]:
 def _instructions(dialect: Dialect, here: Path) -> Iterator[Path]:
     for names in dialect.instructions:
         for name in names:
-            spellings = [os.path.expanduser(each) for each in (name, name.lower())]
-            places = {os.path.join(folder, each) for folder in (here, *here.parents) for each in spellings}
-            files = [Path(file) for file in places if os.path.isfile(file)]
-            yield from files
-            for file in files if name.endswith(_IMPORTING) else ():
-                paths = re.findall(r"(?<!\S)@(\S+\.md)\b", opening_of(file, 100_000) or "")
-                yield from (file.parent / os.path.expanduser(path) for path in paths)
-            if files:
+            if files := _found_above(name, here):
+                yield from files
+                if name.endswith(_IMPORTING):
+                    yield from (imported for file in files for imported in _imported_by(file))
                 break
+
+
+def _found_above(name: str, here: Path) -> list[Path]:
+    spellings = [os.path.expanduser(each) for each in (name, name.lower())]
+    places = {os.path.join(folder, each) for folder in (here, *here.parents) for each in spellings}
+    return [Path(file) for file in places if os.path.isfile(file)]
+
+
+def _imported_by(file: Path) -> list[Path]:
+    paths = re.findall(r"(?<!\S)@(\S+\.md)\b", opening_of(file, 100_000) or "")
+    return [file.parent / os.path.expanduser(path) for path in paths]
 
 
 def _own_index(dialect: Dialect, here: Path) -> Iterator[Path]:

@@ -74,8 +74,11 @@ def _locate(command: Command, folders: Sequence[str]) -> Location:
         os.chdir(folder)
         return discovery.locate(command.store, command.layout)
 
-    own = (location for location in map(from_folder, existing) if not location.is_default)
-    return (next(own, None) if existing[1:] else None) or from_folder(existing[0] if existing else ".")
+    if len(existing) > 1:
+        for location in map(from_folder, existing):
+            if not location.is_default:
+                return location
+    return from_folder(existing[0] if existing else ".")
 
 
 @contextmanager

@@ -49,7 +49,6 @@ def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -
     """With the stamps of the start-up files, of which some are no notes, and so are not swept."""
     from memfold.hooks.wrapper import screened
     from memfold.markdown.folding import note_id
-    from memfold.operations.context import BYTES_PER_TOKEN
     from memfold.operations.starting import at_start
     from memfold.storage.change import Change
 
@@ -59,7 +58,7 @@ def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -
         Change(store.source.scope), layout.reading, catalog.tables, sweep, store.settings.options
     )
     stamps = _stamps(store, planner.startup_files())
-    context = at_start(store, planner, (dialect.cap - _RESERVED_BYTES) // BYTES_PER_TOKEN, loaded)
+    context = at_start(store, planner, dialect.cap - _RESERVED_BYTES, loaded)
     limit = planner.startup_limit() or dialect.cap
     whole = [
         path

@@ -50,7 +50,8 @@ def context(
     from memfold.operations.starting import at_start
     from memfold.operations.writing import planner_for
 
-    return at_start(store, planner_for(store, reading=True), budget)
+    start = at_start(store, planner_for(store, reading=True), budget and budget * BYTES_PER_TOKEN)
+    return Context(**start._asdict())
 
 
 def _brief(
