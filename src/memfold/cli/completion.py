@@ -21,5 +21,5 @@ def _annotate(parser: argparse.ArgumentParser) -> None:
                 _annotate(command)
         elif action.dest == "layout":
             action.choices = sorted(layouts())
-        elif getattr(action, "completes_folders", False):
+        elif action.metavar == "PATH":
             action.complete = shtab.DIRECTORY

@@ -9,7 +9,6 @@ from typing import NoReturn
 
 from memfold.operations.early import sweep_early
 
-# A write must sweep with the lock held, so only reads can start early.
 _READS = ("recall", "show", "list", "context", "links", "related")
 
 
@@ -18,7 +17,7 @@ def run() -> NoReturn:
     words = sys.argv[1:]
     if words[:1] == ["hook"] and not {"-h", "--help"}.intersection(words):
         _run_hook(words[1:])
-    if words and words[0] in _READS:
+    if _only_reads(words):  # a write must sweep with the lock held
         sweep_early(dict(pairwise(words)).get("--store"), None, every="--all" in words)
     from memfold.cli.main import main
 
@@ -36,6 +35,12 @@ def run() -> NoReturn:
         status = 130
     gc.freeze()  # spares the interpreter a last collection as it exits
     sys.exit(status)
+
+
+def _only_reads(words: list[str]) -> bool:
+    if words[:2] == ["orb", "triage"]:
+        return not any(word.startswith("--to") for word in words)
+    return bool(words) and words[0] in _READS
 
 
 def _run_hook(words: Sequence[str]) -> NoReturn:

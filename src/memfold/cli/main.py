@@ -3,10 +3,11 @@
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from memfold import operations
-from memfold.cli.parser import COMPLETION, GROUPS, Parser, add_operation, whole_parser
+from memfold.cli.parser import COMPLETION, GROUPS, STORE_FLAGS, Parser, add_operation, whole_parser
 from memfold.cli.render import renderer_for
 from memfold.cli.terminal import Pen, Progress
 from memfold.errors import MemfoldError, UsageError
@@ -68,11 +69,8 @@ def _serve(name: str, service: "Service", words: Sequence[str]) -> int:
 
     return_freed_memory()
     request = add_operation(Parser(prog=f"memfold {name}"), service).read(words)
-    store = _store_of(request, watch=True)
-    try:
+    with closing(_store_of(request, watch=True)) as store:
         service.function(store, **request)
-    finally:
-        store.close()
     return 0
 
 
@@ -86,7 +84,7 @@ def _help_or_completion(words: Sequence[str]) -> int:
 
         guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(words[0], operations.NAMES, 1))
         raise UsageError("bad-usage", f"there is no command `{words[0]}`.{guess} See `memfold --help`.")
-    if words and (flag := words[0].partition("=")[0]) in ("--store", "--layout", "--index-url", "--json"):
+    if words and (flag := words[0].partition("=")[0]) in (*STORE_FLAGS, "--json"):
         raise UsageError("bad-usage", f"put {flag} after the command's name, as in `memfold list {flag}`.")
     parser = whole_parser()
     arguments = parser.parse_args([*words[1:], "--help"] if not words or words[0] == "help" else words)

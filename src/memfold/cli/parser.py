@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, get_args
 from memfold import operations
 from memfold.errors import UsageError
 from memfold.operations.declaration import Argument, Operation
+from memfold.storage.scope import MAX_NOTE_BYTES
 from memfold.version import __version__
 
 if TYPE_CHECKING:
@@ -24,6 +25,11 @@ COMPLETION = "completion"
 GROUPS = {
     "orb": "Keep a memOrb vault: triage, entity, island, attach, glossary, dream.",
     "token": "Create, list and revoke the tokens that `serve` accepts.",
+}
+STORE_FLAGS = {
+    "--store": ("PATH", "The store's folder. See `where`."),
+    "--layout": ("NAME", "Its convention, if not the one recognised."),
+    "--index-url": ("URL", "Keep the text index in this OpenSearch."),
 }
 
 # No real argument can hold a NUL, so it can mark one as text that only looks like a flag.
@@ -41,7 +47,7 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         message = re.sub(r"://.*@", "://…@", message, flags=re.DOTALL)  # a misplaced URL may hold a password
-        hint = " Text that starts with a dash goes after `--`." * message.endswith(("QUERY", "TEXT"))
+        hint = " Text that starts with a dash goes after `--`." if message.endswith(("QUERY", "TEXT")) else ""
         raise UsageError("bad-usage", f"{message.replace(_AS_TEXT, '')}.{hint} See `{self.prog} --help`.")
 
     def read(self, words: Sequence[str]) -> dict[str, Any]:
@@ -67,7 +73,7 @@ def _text_or_stdin(word: str) -> str:
     if _text(word) != "-":
         return _text(word)
     # One byte past the limit is enough to be refused. What is not UTF-8 is refused by the operation.
-    return sys.stdin.buffer.read(10 * 1024 * 1024 + 4).decode("utf-8-sig", errors="surrogateescape")
+    return sys.stdin.buffer.read(MAX_NOTE_BYTES + 4).decode("utf-8-sig", errors="surrogateescape")
 
 
 def _number(word: str) -> int:
@@ -116,13 +122,7 @@ def _add(parser: Parser, name: str, annotation: Any, default: object, *, positio
     if not positional:
         options.setdefault("action", _Once)
         parser.values_after[flag] = options.get("nargs", 1)
-    action = parser.add_argument(name if positional else flag, **options)
-    if options["metavar"] == "PATH":
-        _completes_folders(action)
-
-
-def _completes_folders(action: Any) -> None:
-    action.completes_folders = True
+    parser.add_argument(name if positional else flag, **options)
 
 
 def add_operation(parser: Parser, operation: "Operation[..., object] | Service") -> Parser:
@@ -135,14 +135,11 @@ def add_operation(parser: Parser, operation: "Operation[..., object] | Service")
         if name not in ("store", "layout", "return"):
             _add(parser, name, annotation, defaults.get(name, _REQUIRED), positional=name in positionals)
     shared = parser.add_argument_group("for every command")
-    _completes_folders(
-        shared.add_argument("--store", metavar="PATH", type=_text, help="The store's folder. See `where`.")
-    )
-    shared.add_argument("--layout", metavar="NAME", type=_text, help="Its convention, if not the one recognised.")
-    shared.add_argument("--index-url", metavar="URL", type=_text, help="Keep the text index in this OpenSearch.")
+    for flag, (value, help) in STORE_FLAGS.items():
+        shared.add_argument(flag, metavar=value, type=_text, help=help)
+        parser.values_after[flag] = 1
     if isinstance(operation, Operation):
         shared.add_argument("--json", action="store_true", help="Print one JSON object.")
-    parser.values_after |= {"--store": 1, "--layout": 1, "--index-url": 1}
     parser.description, parser.epilog = operation.description, f"example:\n  {operation.example}"
     return parser
 

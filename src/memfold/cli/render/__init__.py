@@ -8,6 +8,7 @@ _MODULES = ("core", "findings", "verbs", "exchange", "tables", "project", "harne
 
 
 def renderer_for(command: str) -> Any:
-    modules = (import_module(f"{__name__}.{name}") for name in _MODULES)
-    functions = (getattr(module, command.replace(" ", "_").replace("-", "_"), None) for module in modules)
-    return next(filter(None, functions), None) or import_module(f"{__name__}.core").written
+    for name in _MODULES:
+        if renderer := getattr(import_module(f"{__name__}.{name}"), command.replace(" ", "_").replace("-", "_"), None):
+            return renderer
+    return import_module(f"{__name__}.core").written
