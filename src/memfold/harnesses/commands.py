@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 # -P keeps a folder named memfold, in the agent's project, from being imported in place of the package.
 _AS_MODULE = ("-P", "-m", "memfold")
+HOOK_FLAGS = ("--harness", "--store", "--layout")
 
 
 class Command(NamedTuple):
@@ -75,4 +76,4 @@ def hook_in(line: object) -> Command | None:
         command = command_in(shlex.split(line), "hook") if isinstance(line, str) else None
     except ValueError:
         return None
-    return command if command and len(command.without("--harness", "--store", "--layout")) == 2 else None
+    return command if command and len(command.without(*HOOK_FLAGS)) == 2 else None

@@ -69,7 +69,8 @@ class Settings:
         """Missing containers are made. The index after a list's last appends."""
         if (old := self.get(keys)) == value:
             return
-        self._draft.account += [f"@@ {_dotted(keys)} @@", *[f"-{_shown(old)}"] * (old is not None), f"+{_shown(value)}"]
+        removed = [] if old is None else [f"-{_shown(old)}"]
+        self._draft.account += [f"@@ {_dotted(keys)} @@", *removed, f"+{_shown(value)}"]
         while (outer := self.get(keys[:-1])) is None:
             keys, value = keys[:-1], {keys[-1]: value} if isinstance(keys[-1], str) else [value]
         if isinstance(outer, list) and keys[-1] == len(outer):

@@ -1,5 +1,6 @@
 """What each harness needs, and where it keeps it."""
 
+import json
 import os
 import shlex
 from collections.abc import Callable, Sequence
@@ -61,14 +62,15 @@ def _claude_code(project: Path | None) -> Setup:
     servers = project / ".mcp.json" if project else _folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
     events = {"SessionStart": _START, "UserPromptSubmit": _PROMPT}
     events |= dict.fromkeys(("PreCompact", "StopFailure", "SessionEnd"), _CHECKPOINT)
-    parts = [
+    parts: list[Part] = [
         Server(servers, JSON, defaults={"type": "stdio"}),
         Hooks(folder / "settings.json", JSON, "claude-code", events),
-        *[Hooks(folder / "settings.local.json", JSON, "claude-code", {}, is_spare=True)] * bool(project),
-        *_skills(folder),
     ]
-    approve = ["When Claude Code asks, trust this folder and approve the memfold server."] * bool(project)
-    return Setup(parts, ["Start a new Claude Code session.", *approve])
+    steps = ["Start a new Claude Code session."]
+    if project:
+        parts.append(Hooks(folder / "settings.local.json", JSON, "claude-code", {}, is_spare=True))
+        steps.append("When Claude Code asks, trust this folder and approve the memfold server.")
+    return Setup([*parts, *_skills(folder)], steps)
 
 
 def _codex(project: Path | None) -> Setup:
@@ -78,7 +80,8 @@ def _codex(project: Path | None) -> Setup:
     # Hooks inherit these and a server does not, so without the list the two could find different stores.
     forwarded = ["MEMFOLD_STORE", "MEMFOLD_HOME", "AGENT_MEMORY_VAULT", "CLAUDE_CONFIG_DIR"]
     steps = ["Start Codex, run /hooks and trust memfold's hooks. Codex skips them until you do."]
-    steps += ["Trust this project when Codex asks, or it ignores .codex/."] * bool(project)
+    if project:
+        steps.append("Trust this project when Codex asks, or it ignores .codex/.")
 
     usual, override = ((project or folder) / name for name in ("AGENTS.md", "AGENTS.override.md"))
     read: Path | None = override if override.is_file() and override.read_bytes().strip() else usual
@@ -110,23 +113,25 @@ def _gemini(project: Path | None) -> Setup:
 def _cursor(project: Path | None) -> Setup:
     folder = (project or Path.home()) / ".cursor"
     events = {"sessionStart": _START} | dict.fromkeys(("preCompact", "postToolUseFailure", "sessionEnd"), _CHECKPOINT)
-    # A rule, because a new AGENTS.md would hide CLAUDE.md from OpenCode.
-    rule = f"---\ndescription: Long-term memory\nalwaysApply: true\n---\n\n{_INSTRUCTIONS}"
-    parts = [
+    parts: list[Part] = [
         Server(folder / "mcp.json", JSONC, defaults={"type": "stdio"}, cwd="${workspaceFolder}"),
         Hooks(folder / "hooks.json", JSONC, "cursor", events, is_flat=True),
-        *[OwnFile(folder / "rules" / f"{NAME}.mdc", rule, "the rule")] * bool(project),
-        *_shared_skills(project),
     ]
-    trust = ["Trust this workspace, or Cursor ignores its hooks."] * bool(project)
-    return Setup(parts, ["Restart Cursor, and check that memfold is on in its MCP settings.", *trust])
+    steps = ["Restart Cursor, and check that memfold is on in its MCP settings."]
+    if project:
+        # A rule, because a new AGENTS.md would hide CLAUDE.md from OpenCode.
+        rule = f"---\ndescription: Long-term memory\nalwaysApply: true\n---\n\n{_INSTRUCTIONS}"
+        parts.append(OwnFile(folder / "rules" / f"{NAME}.mdc", rule, "the rule"))
+        steps.append("Trust this workspace, or Cursor ignores its hooks.")
+    return Setup([*parts, *_shared_skills(project)], steps)
 
 
 def _opencode(project: Path | None) -> Setup:
     folder = project or _folder("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
     files = [folder / "opencode.jsonc", folder / "opencode.json"]
     present = [file for file in files if file.is_file()]
-    chosen = [*(file for file in present if f'"{NAME}"'.encode() in file.read_bytes()), *present, files[1]][0]
+    with_entry = [file for file in present if f'"{NAME}"'.encode() in file.read_bytes()]
+    chosen = (with_entry or present or [folder / "opencode.json"])[0]
     servers = (
         Server(file, JSONC, ("mcp",), defaults={"type": "local"}, is_one_list=True, is_spare=file != chosen)
         for file in files
@@ -146,16 +151,15 @@ def _openclaw(project: Path | None) -> Setup:
         OwnFile(folder / "openclaw.plugin.json", _shipped("harnesses/shims/openclaw.plugin.json"), "the plugin"),
     ]
     steps = ["If openclaw.json has a plugins.allow list, add memfold to it.", "Run: openclaw gateway restart"]
+    switch = {"enabled": True, "hooks": {"allowConversationAccess": True}}
     if project:
-        enable = shlex.quote('{"enabled": true, "hooks": {"allowConversationAccess": true}}')
         by_hand = [
             "OpenClaw has no settings per project. The plugin and skills work if this folder is an agent's workspace.",
-            f"Run: openclaw config set plugins.entries.{NAME} {enable}",
+            f"Run: openclaw config set plugins.entries.{NAME} {shlex.quote(json.dumps(switch))}",
             "For the MCP tools, which only the user's settings can hold, run: memfold install openclaw",
         ]
         return Setup([*plugin, *_shared_skills(project)], by_hand + steps)
     file = _folder("OPENCLAW_CONFIG_PATH", state / "openclaw.json")
-    switch = {"enabled": True, "hooks": {"allowConversationAccess": True}}
     workspace = _openclaw_workspace(file) or state / "workspace"
     if not workspace.is_dir():
         steps.append(f"Once OpenClaw has made {workspace}, install again, so that the MCP server works there.")
@@ -190,6 +194,10 @@ def setup_of(harness: str, project: Path | None) -> Setup:
     if harness not in HARNESSES:
         raise UsageError("bad-usage", f"{harness!r} is not a known harness. Choose one of: {', '.join(HARNESSES)}.")
     return HARNESSES[harness](project)
+
+
+def scope_of(project: Path | None) -> str:
+    return "project" if project else "user"
 
 
 def project_for(scope: str) -> Path | None:

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memfold.harnesses.commands import Command, Launch, command_in, hook_in
+from memfold.harnesses.commands import HOOK_FLAGS, Command, Launch, command_in, hook_in
 from memfold.harnesses.draft import Draft, Format, Settings
 from memfold.harnesses.json_text import Keys
 from memfold.markdown.lines import newline_of, with_newline
@@ -76,11 +76,12 @@ class Server(Entry):
 
     def add(self, draft: Draft, launch: Launch) -> None:
         settings, keys, found = self.settings(draft), (*self.table, NAME), self.find(draft)
-        words = launch.command("mcp", *(("--cwd", self.cwd) if self.cwd else ())).words
+        cwd = ("--cwd", self.cwd) if self.cwd else ()
+        words = launch.command("mcp", *cwd).words
         if found:  # flags that the user added, such as --read-only, stay
             if (store := found.commands[0].option("--store")) and "--store" not in launch.pins:
                 warn(f"sessions will no longer be tied to {store}. To keep that store, install again with --store.")
-            words += found.commands[0].without("--store", "--layout", *["--cwd"] * bool(self.cwd))[1:]
+            words += found.commands[0].without("--store", "--layout", *cwd[:1])[1:]
         entry = {"command": words} if self.is_one_list else {"command": words[0], "args": words[1:]}
         if found:
             for key, value in entry.items():
@@ -133,7 +134,7 @@ class Hooks(Entry):
         settings = self.settings(draft)
         own = dict(self._own(settings))
         for keys, command in own.items():
-            settings.put((*keys, "command"), line(command.without("--harness", "--store", "--layout")[1]))
+            settings.put((*keys, "command"), line(command.without(*HOOK_FLAGS)[1]))
         if self.is_spare:
             return
         if self.is_flat and settings.get(("version",)) is None:
@@ -209,7 +210,9 @@ class Block(Part):
     def remove(self, draft: Draft, keeping: list[list[str]]) -> None:
         start, end = self._span(draft) or (0, 0)
         newline = newline_of(draft.text)
-        self._splice(draft, start - len(newline) * draft.text.endswith(newline * 2, 0, start), end, "")
+        if draft.text.endswith(newline * 2, 0, start):  # the blank line that `add` put before it
+            start -= len(newline)
+        self._splice(draft, start, end, "")
 
     def _splice(self, draft: Draft, start: int, end: int, new: str) -> None:
         if (old := draft.text[start:end]) != new:
@@ -250,7 +253,8 @@ class OwnFile(Part):
         if text != draft.text:
             draft.text = text
             draft.account += [f"@@ {self.name} @@", f"+({len(text.splitlines())} lines)"]
-            draft.account += [f"+{line}"] * (line in text)
+            if line in text:
+                draft.account.append(f"+{line}")
 
     def remove(self, draft: Draft, keeping: list[list[str]]) -> None:
         draft.text = ""

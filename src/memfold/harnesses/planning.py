@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from memfold.errors import MemfoldError
 from memfold.harnesses import receipts
 from memfold.harnesses.commands import Launch
 from memfold.harnesses.draft import Draft
-from memfold.harnesses.known import HARNESSES, setup_of
+from memfold.harnesses.known import HARNESSES, scope_of, setup_of
 from memfold.harnesses.parts import NAME, Entry, OwnFile, Part, Skill
 from memfold.harnesses.receipts import Receipt, Receipts
 from memfold.harnesses.saving import Edit, missing_folders, save
@@ -18,6 +18,7 @@ from memfold.harnesses.status import installation_of, mentions_memfold
 from memfold.notices import warn
 from memfold.storage import disk, homes
 from memfold.storage.lock import locked
+from memfold.storage.settings import real_path
 
 # A file with no more than this has no settings. Cursor's needs a version, and OpenCode adds its schema by itself.
 _HOLLOW = re.compile(r'\s*(?:\{\s*(?:"version": 1|"\$schema": "https://opencode\.ai/config\.json")?,?\s*\})?\s*')
@@ -25,16 +26,19 @@ _HOLLOW = re.compile(r'\s*(?:\{\s*(?:"version": 1|"\$schema": "https://opencode\
 
 class Plan:
     def __init__(self, harness: str, project: Path | None) -> None:
-        self._harness, self._project = harness, project
-        self._parts, steps = setup_of(harness, project)
+        self.harness, self.scope, self._project = harness, scope_of(project), project
+        parts, steps = setup_of(harness, project)
         self.steps = list(steps)
+        self._files: dict[Path, list[Part]] = {}
+        for part in parts:
+            self._files.setdefault(real_path(part.path), []).append(part)
         self.receipts = Receipts()
         self.edits: list[Edit] = []
         self.changed: list[str] = []
         self.diff = ""
 
     def install(self, launch: Launch) -> None:
-        for real, parts in self._files():
+        for real, parts in self._files.items():
             if all(part.is_spare for part in parts) and not mentions_memfold(real):
                 continue
             draft = Draft(parts[0].path)
@@ -54,7 +58,7 @@ class Plan:
 
     def uninstall(self) -> None:
         shared, kept_for = self._skills_of_others(), set()
-        for real, parts in self._files():
+        for real, parts in self._files.items():
             if not (real.is_file() if isinstance(parts[0], OwnFile) else mentions_memfold(real)):
                 self.receipts.files.pop(real, None)
                 continue
@@ -71,12 +75,6 @@ class Plan:
                 self.receipts.files.pop(real, None)
         if kept_for and self.edits:
             warn(f"the skills stay, since they also serve {', '.join(sorted(kept_for))}.")
-
-    def _files(self) -> Iterator[tuple[Path, list[Part]]]:
-        by_file: dict[Path, list[Part]] = {}
-        for part in self._parts:
-            by_file.setdefault(_real(part.path), []).append(part)
-        yield from by_file.items()
 
     def _was_customised(self, real: Path, part: Part, draft: Draft) -> bool:
         if not isinstance(part, OwnFile) or draft.original is None or part.is_as_shipped(draft):
@@ -101,10 +99,10 @@ class Plan:
     def _skills_of_others(self) -> dict[Path, list[str]]:
         readers: dict[Path, list[str]] = {}
         for other in HARNESSES:
-            if other != self._harness and installation_of(other, self._project):
+            if other != self.harness and installation_of(other, self._project):
                 for part in setup_of(other, self._project).parts:
                     if isinstance(part, Skill):
-                        readers.setdefault(_real(part.path), []).append(other)
+                        readers.setdefault(real_path(part.path), []).append(other)
         return readers
 
     def _edit(self, edit: Edit, draft: Draft) -> None:
@@ -123,10 +121,6 @@ class Plan:
             if is_own or folder in self.receipts.folders:
                 disk.remove_if_empty(folder)
         self.receipts.folders = set(filter(Path.is_dir, self.receipts.folders))
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
 
 
 def _empty_containers(parts: Sequence[Part], draft: Draft, bare: bytes | None) -> list[list[str]]:

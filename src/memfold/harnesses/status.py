@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from memfold.errors import MemfoldError
 from memfold.harnesses.commands import Command
 from memfold.harnesses.draft import Draft
-from memfold.harnesses.known import HARNESSES, SCOPES, project_for, setup_of
+from memfold.harnesses.known import HARNESSES, SCOPES, project_for, scope_of, setup_of
 from memfold.harnesses.parts import NAME, Found, OwnFile, Part, Skill
 
 State = Literal["installed", "partial", "stale-path", "unreadable"]
@@ -42,15 +42,19 @@ def mentions_memfold(file: Path) -> bool:
 
 
 def installation_of(harness: str, project: Path | None) -> Installation | None:
-    scope = "project" if project else "user"
+    scope = scope_of(project)
     found: list[tuple[Part, Found]] = []
     missing: list[Part] = []
     try:
         for part in setup_of(harness, project).parts:
-            is_there = isinstance(part, OwnFile) or mentions_memfold(part.path)
-            if entry := part.find(Draft(part.path)) if is_there and not isinstance(part, Skill) else None:
+            if isinstance(part, Skill):  # it may be there for another harness, and so is no trace of this one
+                is_whole = part.path.exists()
+            elif (isinstance(part, OwnFile) or mentions_memfold(part.path)) and (entry := part.find(Draft(part.path))):
                 found.append((part, entry))
-            if not (part.is_spare or (entry and entry.is_whole) or (isinstance(part, Skill) and part.path.exists())):
+                is_whole = entry.is_whole
+            else:
+                is_whole = False
+            if not (is_whole or part.is_spare):
                 missing.append(part)
     except MemfoldError as error:
         detail = error.message.replace(", so nothing was changed", "")

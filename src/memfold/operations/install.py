@@ -1,11 +1,14 @@
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from memfold.layouts.registry import layout_named
 from memfold.notices import warn
 from memfold.operations.declaration import Argument, DryRun, WriteResult, operation
 from memfold.operations.store import Store
 from memfold.storage.settings import real_path
+
+if TYPE_CHECKING:
+    from memfold.harnesses.planning import Plan
 
 HarnessName = Annotated[str, Argument("claude-code, codex, gemini, cursor, opencode or openclaw.")]
 ScopeName = Annotated[str, Argument("For all your sessions (the default), or this project's.", "user|project")]
@@ -34,14 +37,18 @@ def install(store: Store, harness: HarnessName, *, scope: ScopeName = "user", dr
         warn("a path holds `$`, which some harnesses take for a variable. If memfold does not start, rename it.")
     if project:
         plan.steps.append("The entries hold this machine's paths. Keep them out of git, or have each person install.")
+    return result_of(plan, "installed", plan.steps, dry_run=dry_run)
+
+
+def result_of(plan: "Plan", action: str, steps: list[str], *, dry_run: bool) -> Installed:
     return Installed(
-        harness=harness,
-        scope=scope,
-        action="installed" if plan.edits else "unchanged",
+        harness=plan.harness,
+        scope=plan.scope,
+        action=action if plan.edits else "unchanged",
         changed=plan.changed,
         dry_run=dry_run,
         diff=plan.diff if dry_run else None,
-        steps=plan.steps,
+        steps=steps,
     )
 
 
