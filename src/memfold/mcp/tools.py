@@ -34,6 +34,12 @@ class Offer(NamedTuple):
     may_run: Callable[[Operation[..., object]], bool] = lambda operation: True
     may_pass: Callable[[Operation[..., object], Parameter], bool] = lambda operation, parameter: True
 
+    def includes(self, command: str) -> bool:
+        if command not in self.commands:
+            return False
+        operation = operations.load(command)
+        return self.may_run(operation) and (operation.can_only_read or not self.read_only)
+
 
 class Call(NamedTuple):
     operation: Operation[..., object]
@@ -45,17 +51,12 @@ class Call(NamedTuple):
 class Toolbox:
     def __init__(self, layout: Layout, offer: Offer) -> None:
         self._layout, self._offer = layout, offer
+        # The commands behind each tool. Verbs such as `orb triage` share the one named for their first word.
         self._commands: dict[str, list[str]] = {}
-        for command in dict.fromkeys(self._candidates()):
-            operation = operations.load(command)
-            if (
-                command in offer.commands
-                and offer.may_run(operation)
-                and (operation.can_only_read or not offer.read_only)
-            ):
-                name = command.split()[0].replace("-", "_")
-                if offer.everything or name in self._commands or len(self._commands) < _MOST_TOOLS:
-                    self._commands.setdefault(name, []).append(command)
+        for command in filter(offer.includes, dict.fromkeys(self._candidates())):
+            name = command.split()[0].replace("-", "_")
+            if offer.everything or name in self._commands or len(self._commands) < _MOST_TOOLS:
+                self._commands.setdefault(name, []).append(command)
         self.tools = [self._group(name) if name in GROUPS else self._tool(name) for name in self._commands]
 
     def _candidates(self) -> Iterator[str]:
@@ -76,23 +77,32 @@ class Toolbox:
 
     def _wording(self, command: str) -> Wording:
         """An everyday tool advertises only what daily work in this layout needs. It accepts the rest all the same."""
-        parameters, planner = self._parameters(command), self._layout.planner()
-        short = {**EVERYDAY, **VERBS}.get(command)
+        parameters, short = self._parameters(command), EVERYDAY.get(command) or VERBS.get(command)
         helps = {name: each.help for name, each in parameters.items()}
-        if not short or self._offer.everything:
-            return Wording(
-                short.description if short else operations.load(command).description,
-                helps | dict(short.arguments if short else {}),
-            )
-        unused = [*["scope"] * (not planner.routes), *["issue", "path"] * ("related" not in self._layout.verbs)]
-        unused += ["overwrite"] * (planner.one_fact or not planner.matches_names)
-        listed = {**short.arguments, "start": _START.help}
+        if not short:
+            return Wording(operations.load(command).description, helps)
+        if self._offer.everything:
+            return Wording(short.description, {**helps, **short.arguments})
+        listed, unused = {**short.arguments, "start": _START.help}, set(self._unused_here())
         hints = {name: hint for name, hint in listed.items() if name in parameters and name not in unused}
-        if command == "remember" and (types := planner.types or planner.usual_types):
+        if command != "remember":
+            return Wording(short.description, hints)
+        planner = self._layout.planner()
+        if types := planner.types or planner.usual_types:
             hints["type"] = ", ".join(types)
-        if command == "remember" and "orb triage" in self._layout.verbs:
-            return Wording(CAPTURE.description, hints | dict(CAPTURE.arguments))
+        if "orb triage" in self._layout.verbs:
+            return Wording(CAPTURE.description, {**hints, **CAPTURE.arguments})
         return Wording(short.description, hints)
+
+    def _unused_here(self) -> Iterator[str]:
+        """The everyday arguments that this layout has no use for."""
+        planner = self._layout.planner()
+        if not planner.routes:
+            yield "scope"
+        if "related" not in self._layout.verbs:
+            yield from ("issue", "path")
+        if planner.one_fact or not planner.matches_names:
+            yield "overwrite"
 
     def _schema(self, command: str) -> dict[str, Any]:
         parameters = self._parameters(command)
@@ -131,7 +141,7 @@ class Toolbox:
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Call:
         if name not in self._commands:
-            cause = " This server is read-only." * self._offer.read_only
+            cause = " This server is read-only." if self._offer.read_only else ""
             raise UsageError(
                 "unknown-tool", f"there is no tool `{name[:80]}`.{cause} Use: {', '.join(self._commands)}."
             )

@@ -1,6 +1,6 @@
 """The ASGI application: the API, MCP, the viewer's files and a health check, behind one gate."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -24,15 +24,14 @@ from memfold.version import __version__
 from memfold.web import api, openapi
 from memfold.web.access import Caller
 from memfold.web.failures import failure
-from memfold.web.gate import Gate
+from memfold.web.gate import Gate, Identify
 from memfold.web.routes import PAGE, PREFIX, SERVED, Route, routes
 from memfold.web.served import Served
 
 _STATIC = Path(__file__).with_name("static")
 
 
-def application(served: Served, identify: Callable[[str], Caller | None], rate: int, *, is_local: bool) -> ASGIApp:
-    """`is_local` is for a server on loopback, which answers to no other host name."""
+def application(served: Served, identify: Identify, rate: int, *, on_loopback: bool) -> ASGIApp:
     tools = _tools(served)
 
     @asynccontextmanager
@@ -47,9 +46,8 @@ def application(served: Served, identify: Callable[[str], Caller | None], rate: 
         )
 
     def stores(request: Request) -> Response:
-        return JSONResponse(
-            {"scope": request.state.caller.scope, "stores": served.stores(request.state.caller), "warnings": []}
-        )
+        caller: Caller = request.state.caller
+        return JSONResponse({"scope": caller.scope, "stores": served.stores(caller), "warnings": []})
 
     described = cache(openapi.description)
     every = [
@@ -62,9 +60,8 @@ def application(served: Served, identify: Callable[[str], Caller | None], rate: 
         routing.Mount("/static", StaticFiles(directory=_STATIC)),
     ]
     handlers: dict[Any, Any] = dict.fromkeys((MemfoldError, HTTPException, ClientDisconnect), _refuse)
-    return Gate(
-        Starlette(routes=every, exception_handlers=handlers, lifespan=lifespan), identify, rate, is_local=is_local
-    )
+    app = Starlette(routes=every, exception_handlers=handlers, lifespan=lifespan)
+    return Gate(app, identify, rate, on_loopback=on_loopback)
 
 
 def _mounted(route: Route, served: Served) -> routing.Route:
@@ -87,7 +84,13 @@ def _tools(served: Served) -> StreamableHTTPSessionManager:
 
     @cache
     def toolbox(caller: Caller) -> Toolbox:
-        offer = Offer(caller.has("admin"), not caller.has("write"), SERVED, caller.may_run, caller.may_pass)
+        offer = Offer(
+            everything=caller.has("admin"),
+            read_only=not caller.has("write"),
+            commands=SERVED,
+            may_run=caller.may_run,
+            may_pass=caller.may_pass,
+        )
         return Toolbox(served.store.location.layout, offer)
 
     def connect(context: ServerRequestContext[Any]) -> Connection:

@@ -26,6 +26,8 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+# Whose token this is, if anyone's.
+Identify = Callable[[str], Caller | None]
 log = logging.getLogger("memfold.web")
 
 
@@ -47,8 +49,10 @@ class _Allowance:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, identify: Callable[[str], Caller | None], rate: int, *, is_local: bool) -> None:
-        self._app, self._identify, self._is_local = app, identify, is_local
+    """A server on loopback answers to no other host name."""
+
+    def __init__(self, app: ASGIApp, identify: Identify, rate: int, *, on_loopback: bool) -> None:
+        self._app, self._identify, self._on_loopback = app, identify, on_loopback
         self._requests, self._failures = _Allowance(rate), _Allowance(_FAILURES_A_SECOND)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -80,7 +84,7 @@ class Gate:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         try:
             is_own = origin is None or urlsplit(origin.lower()).netloc == host
-            is_own &= not self._is_local or urlsplit(f"//{host}").hostname in LOOPBACK
+            is_own &= not self._on_loopback or urlsplit(f"//{host}").hostname in LOOPBACK
         except ValueError:
             is_own = False
         if not is_own:

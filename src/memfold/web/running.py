@@ -7,7 +7,6 @@ import signal
 import socket
 import sys
 import webbrowser
-from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 
@@ -19,7 +18,7 @@ from memfold.operations.store import Store
 from memfold.storage.tokens import Tokens
 from memfold.web.access import Caller
 from memfold.web.app import application
-from memfold.web.gate import LOOPBACK, log
+from memfold.web.gate import LOOPBACK, Identify, log
 from memfold.web.served import Served
 
 _VIEWER_RATE = 1000
@@ -34,14 +33,12 @@ def view(store: Store, port: int, *, opens_browser: bool) -> None:
     print(f"showing {store.root}; Ctrl-C stops it.", file=sys.stderr)
     if opens_browser and sys.stdout.isatty():
         webbrowser.open(url)
-    user = Caller("viewer", "write", is_local=True)
-    _run(
-        store,
-        listener,
-        lambda given: user if secrets.compare_digest(given.encode(), key.encode()) else None,
-        _VIEWER_RATE,
-        True,
-    )
+
+    def identify(secret: str) -> Caller | None:
+        is_the_key = secrets.compare_digest(secret.encode(), key.encode())
+        return Caller("viewer", "write", is_local=True) if is_the_key else None
+
+    _run(store, listener, identify, _VIEWER_RATE, on_loopback=True)
 
 
 def serve(store: Store, host: str, port: int, rate: int) -> None:
@@ -56,7 +53,7 @@ def serve(store: Store, host: str, port: int, rate: int) -> None:
     if not tokens.all():
         log.warning("this store has no token yet, so every request is refused. Run `memfold token create`.")
     print(_address(listener), flush=True)
-    _run(store, listener, identify, rate, host in LOOPBACK)
+    _run(store, listener, identify, rate, on_loopback=host in LOOPBACK)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -77,9 +74,7 @@ def _address(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def _run(
-    store: Store, listener: socket.socket, identify: Callable[[str], Caller | None], rate: int, is_local: bool
-) -> None:
+def _run(store: Store, listener: socket.socket, identify: Identify, rate: int, *, on_loopback: bool) -> None:
     if store.exists():
         os.chdir(store.root)  # a relative path in a request can then mean nothing outside it
     # A response goes out in two writes, and Nagle's algorithm would hold the second back for 40 ms.
@@ -88,7 +83,7 @@ def _run(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with closing(Served(store)) as served, listener, suppress(KeyboardInterrupt):
         config = uvicorn.Config(
-            application(served, identify, rate, is_local=is_local),
+            application(served, identify, rate, on_loopback=on_loopback),
             log_config=None,
             access_log=False,
             server_header=False,

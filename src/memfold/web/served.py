@@ -10,7 +10,6 @@ from typing import Any
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import discovery
-from memfold.layouts.discovery import Location
 from memfold.operations.declaration import Operation
 from memfold.operations.requests import parameters_of
 from memfold.operations.store import Store
@@ -24,15 +23,15 @@ _PROSE = ("warnings", "message", "advice", "reason", "command")
 _ABSOLUTE = re.compile(r"(?<![^\s(])(?:/[^\s/,;:()`']+){2,}/?|\b[A-Za-z]:\\[^\s,;]+")
 
 
-def _confined(store: Store, location: Location) -> Store:
+def _confined(store: Store) -> Store:
     """Where the store is only a default, `capture` would make another in the checkout."""
-    store.location, store.is_confined = location._replace(way="named"), True
+    store.location, store.is_confined = store.location._replace(way="named"), True
     return store
 
 
 class Served:
     def __init__(self, store: Store) -> None:
-        self.store = _confined(store, store.location)
+        self.store = _confined(store)
         self._others: dict[str, Store] = {}
         self._turn = threading.Lock()
         self._public = PublicCopy(store)
@@ -90,7 +89,7 @@ class Served:
                 location = next((each for each in discovery.all_stores() if _name_of(each.root) == name), None)
                 if not location:
                     raise MemfoldError("not-found", "there is no such store. `stores` lists them.")
-                self._others[name] = _confined(Store(), location)
+                self._others[name] = _confined(Store.at(location))
             return self._others[name]
 
     def close(self) -> None:

@@ -14,16 +14,17 @@ import { search } from "./screens/search.js";
 import { signIn } from "./screens/sign-in.js";
 import { drawSidebar } from "./sidebar.js";
 
-// Each is an async function from the route to its content, with its title and the least scope that it needs.
+// `content` is an async function of the route, and `scope` the least that it needs.
 const SCREENS = new Map([
-  ["search", [search, "Notes", "public"]],
-  ["notes", [note, "Note", "public"]],
-  ["edit", [editor, "Edit", "write"]],
-  ["graph", [graph, "Graph", "public"]],
-  ["context", [context, "At start", "public"]],
-  ["history", [history, "History", "read"]],
-  ["health", [health, "Health", "read"]],
+  ["search", { content: search, title: "Notes", scope: "public" }],
+  ["notes", { content: note, title: "Note", scope: "public", isOfOneNote: true }],
+  ["edit", { content: editor, title: "Edit", scope: "write", isOfOneNote: true }],
+  ["graph", { content: graph, title: "Graph", scope: "public" }],
+  ["context", { content: context, title: "At start", scope: "public" }],
+  ["history", { content: history, title: "History", scope: "read" }],
+  ["health", { content: health, title: "Health", scope: "read" }],
 ]);
+const IN_SIDEBAR = [...SCREENS].filter(([, screen]) => !screen.isOfOneNote);
 const [sidebar, main] = ["sidebar", "main"].map((id) => document.getElementById(id));
 let leaving = new AbortController();
 
@@ -47,13 +48,13 @@ async function draw() {
   }
   const route = current();
   const known = SCREENS.get(route.screen);
-  const [screen, title] = known && session.may(known[2]) ? known : [unknown, "Not found"];
-  const view = h(`div.screen.${screen.name}-screen`);
-  drawSidebar(sidebar, route);
+  const { content, title } = known && session.may(known.scope) ? known : { content: unknown, title: "Not found" };
+  const view = h(`div.screen.${content.name}-screen`);
+  drawSidebar(sidebar, IN_SIDEBAR, route);
   document.title = `${title} · memfold`;
   fill(main, view);
   scrollTo(0, 0);
-  await load(view, () => screen({ ...route, signal }));
+  await load(view, () => content({ ...route, signal }));
   if (signal.aborted || document.activeElement.id === "store") return;
   // On a phone, focus in a field would raise the keyboard over the content.
   const field = matchMedia("(hover: hover)").matches && view.querySelector("[data-focus]");

@@ -4,13 +4,6 @@ import { session } from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { go, link, redraw } from "./route.js";
 
-const PLACES = [
-  ["search", "Notes", "public"],
-  ["graph", "Graph", "public"],
-  ["context", "At start", "public"],
-  ["history", "History", "read"],
-  ["health", "Health", "read"],
-];
 const root = document.documentElement;
 root.dataset.theme = localStorage.getItem("theme") ?? "";
 
@@ -38,9 +31,10 @@ function storePicker(place, name) {
     h("small", session.may("write") ? `${shown.layout} layout` : session.may("read") ? "read only" : "public notes"));
 }
 
-export function drawSidebar(sidebar, { screen, params }) {
-  const place = PLACES.some(([name]) => name === screen) ? screen : "search";
-  const places = PLACES.filter(([, , scope]) => session.may(scope));
+/** `screens` are those that have a link here, each as `[name, { title, scope }]`. */
+export function drawSidebar(sidebar, screens, { screen, params }) {
+  const place = screens.some(([name]) => name === screen) ? screen : "search";
+  const places = screens.filter(([, { scope }]) => session.may(scope));
   const tool = (symbol, label, onclick) =>
     h("button.button.quiet", { id: symbol, onclick, "aria-label": label, title: label }, icon(symbol));
   const focused = sidebar.contains(document.activeElement) && document.activeElement.id;
@@ -48,8 +42,8 @@ export function drawSidebar(sidebar, { screen, params }) {
     h("button.skip.button", { onclick: () => document.getElementById("main").focus() }, "Skip to content"),
     h("a.brand", { href: link("search") }, h("img", { src: "/static/icon.svg", alt: "" }), h("span", "memfold")),
     storePicker(place, params.store),
-    h("nav", { "aria-label": "Screens" }, places.map(([name, label]) =>
-      h("a", { href: link(name), "aria-current": name === place && "page" }, icon(name), label))),
+    h("nav", { "aria-label": "Screens" }, places.map(([name, { title }]) =>
+      h("a", { href: link(name), "aria-current": name === place && "page" }, icon(name), title))),
     h("div.tools", tool("theme", "Switch between light and dark", switchTheme), tool("leave", "Sign out", signOut)));
   if (focused) document.getElementById(focused).focus();
 }
