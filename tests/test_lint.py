@@ -35,7 +35,7 @@ FAULTS = {
     "broken-link": ("plain", "warning", 5, {"a.md": note("a: b", "Top.\n[[gone]]\n")}),
     "unwritten-note": ("claude", "info", 2, {"a.md": "Top.\n[[later]]\n"}),
     "ambiguous-link": ("plain", "warning", 2, {"c.md": "Top.\n[[setup]]\n", "a/setup.md": "", "b/setup.md": ""}),
-    "duplicate-note": ("plain", "warning", 1, {"b.md": note("a: b", SAME.replace(" ", "  ")), "a.md": SAME}),
+    "duplicate": ("plain", "warning", 1, {"b.md": note("a: b", SAME.replace(" ", "  ")), "a.md": SAME}),
     "duplicate-name": ("claude", "warning", 1, {"b.md": note("name: Big kiln"), "a.md": note("name: big-kiln")}),
     "missing-why": ("claude", "warning", 1, {"a.md": note("type: feedback")}),
     "index-misspelled-line": ("claude", "warning", 1, {"MEMORY.md": "- [A](a-b.md)\n", "a_b.md": "A.\n"}),

@@ -211,3 +211,29 @@ def test_purging_the_middle_of_a_chain_joins_its_ends(memory):
         chain.append(memory.remember(f"Standup is at {hour}.", supersedes=chain[-1]).id)
     memory.forget(chain[1], purge=True)
     assert (ids(memory.recall("standup").hits), memory.show(chain[0]).current) == ([chain[2]], chain[2])
+
+
+@pytest.mark.parametrize("layout", ["tiered"])
+@pytest.mark.parametrize(
+    "types", ["fact fact fact", "daily daily daily", "fact decision decision", "fact daily fact", "daily fact decision"]
+)
+def test_purging_the_middle_of_a_chain_of_entries_joins_its_ends(memory, folder, types):
+    chain = [None]
+    for word, type in zip(("alder", "quillwort", "cedar"), types.split(), strict=True):
+        chain.append(memory.remember(f"The gate opens to {word}.", title=word, type=type, supersedes=chain[-1]).id)
+    # A superseded entry of MEMORY.md has a new id, in the archive.
+    first, middle, last = (memory.show(id).id for id in chain[1:])
+    memory.forget(middle, purge=True)
+    assert (ids(memory.recall("gate").hits), memory.show(first).current) == ([last], last)
+    assert [name for name, data in contents(folder).items() if b"quillwort" in data] == []
+
+
+@pytest.mark.parametrize("layout", ["tiered"])
+@pytest.mark.parametrize("type", ["fact", "daily"])
+def test_a_purge_joins_entries_whose_ids_come_from_their_text(memory, type):
+    chain = [memory.remember("Standup is at 9.", type=type).id]
+    for hour in (10, 11):
+        chain.append(memory.remember(f"Standup is at {hour}.", supersedes=chain[-1]).id)
+    memory.forget(chain[1], purge=True)
+    assert (ids(memory.recall("standup").hits), memory.show(chain[0]).current) == ([chain[2]], chain[2])
+    assert "stays retired" in said(memory.forget(chain[2], purge=True))

@@ -158,6 +158,11 @@ class Engine:
                 raise RequestError(400, "index_without_alias", {})
         return self._alias
 
+    def documents(self) -> int:
+        """How many this store's index holds. Unlike the other requests, this makes no index that is missing."""
+        with self._asking():
+            return int(self._client.count(index=self._index, ignore_unavailable=True)["count"])
+
     def drop(self, *, every_version: bool = False) -> None:
         self._alias = ""
         with self._asking():

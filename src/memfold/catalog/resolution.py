@@ -4,7 +4,7 @@ import posixpath
 import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -28,14 +28,25 @@ class Resolver:
     """`names` are the notes' `name` fields, each with its path."""
 
     def __init__(self, paths: Iterable[str], rules: ReadingRules, names: Iterable[tuple[str, str]]) -> None:
-        self._exact, self._has_bundles = rules.exact_paths, bool(rules.bundles)
+        self._rules = rules
         self._paths, self._names = list(paths), list(names) if rules.links_by_name else None
         # A move looks up a few names among thousands, so all else is worked out for a name when it is asked for.
-        self._by_file_name = defaultdict(list)
-        for path in self._paths:
-            self._by_file_name[fold_case(path.rpartition("/")[2])].append(path)
         self._by_path: dict[str, dict[str, list[str]]] = {}
         self._by_ending: dict[str, tuple[list[str], list[str]]] = {}
+
+    def after(self, gone: Collection[str], added: Collection[str], names: Iterable[tuple[str, str]]) -> "Resolver":
+        """For the same files less some and plus others, without sorting them all again."""
+        later = Resolver([path for path in self._paths if path not in gone and path not in added], self._rules, names)
+        later._paths += added
+        later._by_file_name = self._by_file_name | {
+            name: [path for path in {*self._by_file_name.get(name, ()), *paths} if path in added or path not in gone]
+            for name, paths in _by_file_name([*gone, *added]).items()
+        }
+        return later
+
+    @cached_property
+    def _by_file_name(self) -> dict[str, list[str]]:
+        return _by_file_name(self._paths)
 
     @cached_property
     def _folders(self) -> set[str]:
@@ -66,7 +77,7 @@ class Resolver:
         beside = posixpath.normpath(posixpath.join(folder_of(source), target)).lstrip("/")
         if beside.partition("/")[0] == ".." and not source.startswith("../") and not self._at(beside):
             return Resolution("external")
-        if link.style != "wiki" and self._exact:
+        if link.style != "wiki" and self._rules.exact_paths:
             # Before version 0.3, a header's path may start at the root without saying so.
             places = [beside, *([target] if link.style == "field" else [])]
             found = [path for place in places for path in self._at(place) if _composed(path) == _composed(place)][:1]
@@ -99,10 +110,17 @@ class Resolver:
         return _shallowest(found[bisect_left(found, f"{folder}/") : bisect_left(found, f"{folder}0")]) or shallowest
 
     def _bundle(self, target: str) -> list[str]:
-        return self._at(f"{note_id(target)}/{stem_of(target)}") if self._has_bundles else []
+        return self._at(f"{note_id(target)}/{stem_of(target)}") if self._rules.bundles else []
 
     def _named(self, target: str) -> list[str]:
         return sorted(self._by_name.get(name_key(note_id(target)), ()))
+
+
+def _by_file_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    grouped = defaultdict(list)
+    for path in paths:
+        grouped[fold_case(path.rpartition("/")[2])].append(path)
+    return grouped
 
 
 def _spellings(target: str) -> tuple[str, ...]:

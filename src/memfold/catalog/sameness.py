@@ -15,7 +15,6 @@ _LOOKS_LIKE_CODE = re.compile(r"[:{;(\[]\n+(?: {2,}|\t)|\n\n(?: {4}|\t)")
 _PLAIN_WORD = re.compile(r"""[("'“‘*]*+([^\W\d_]++(?:['’-][^\W\d_]++)*+)[)"'”’*.,;:!?]*+""")
 _SIZE_UNIT = re.compile(r"[kmgt]i?b(?:ps)?", re.IGNORECASE)
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_EDGE_OF_UNSPACED = re.compile(f"([{_UNSPACED}])")
 
 _LABEL = re.compile(r"\A\*\*(?:\\.|[^*\\\n])+?(?::\*\*|\*\*:|：\*\*)\s*")
 _PROVENANCE = re.compile(r"\s\((?:source:|since |expires )(?:[^()\n]|\([^()\n]*\))*\)(?=\s*$|\s[(#])", re.MULTILINE)
@@ -45,7 +44,9 @@ def _code(code: str) -> str:
 def _prose(prose: str) -> str:
     if _LOOKS_LIKE_CODE.search(prose):
         return _code(prose)
-    return " ".join(map(_uncased, (prose if prose.isascii() else _EDGE_OF_UNSPACED.sub(r" \1 ", prose)).split()))
+    # These ranges are slow to compile, and ASCII text never needs them.
+    spaced = prose if prose.isascii() else re.sub(f"([{_UNSPACED}])", r" \1 ", prose)
+    return " ".join(map(_uncased, spaced.split()))
 
 
 def _uncased(chunk: str) -> str:

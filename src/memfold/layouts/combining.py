@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from memfold.catalog.rows import Row
 from memfold.catalog.sameness import is_same_text
 from memfold.layouts import moving
-from memfold.layouts.fact import Fact, flat_header, header_tags
+from memfold.layouts.fact import Fact, flat_header, header_tags, listed_under
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.remembering import with_body
 from memfold.markdown import body_edit
@@ -41,7 +41,7 @@ def merge(planner: "Planner", kept_path: str, gone_path: str, text: str | None, 
     if text and (cited := _CITATIONS.search(carried.body)) and not _CITATIONS.search(text):
         own = _CITATIONS.search(kept.body)
         text += f"\n\n{own[0].strip()}\n\n{cited[1].strip()}" if own else f"\n\n{cited[0]}"
-    merged = Note(kept.path, (_with_new_text(planner, kept, text) if text else _with_text_of(carried, kept)).encode())
+    merged = with_body(planner, kept, Fact(text)) if text else Note(kept.path, _with_text_of(carried, kept).encode())
     fields = _fields(planner, kept, carried, title)
     if (end := _later_end(kept.field("expires"), carried.field("expires"))) != kept.field("expires"):
         merged = Note(kept.path, planner.without_fields(merged, ["expires"]).encode())
@@ -64,7 +64,7 @@ def merge_entry(planner: "Planner", kept: Row, gone: Row, text: str | None, reas
         outcome = planner.edit_entry(note, own.key, lambda _: lines, {}, reason)
     else:
         remarks = " ".join(each for each in other.remarks if each not in (text or ""))
-        page = text and _with_new_text(planner, note, with_remark(text, remarks))
+        page = text and with_body(planner, note, Fact(with_remark(text, remarks))).text
         planner.edit(note, page or body_edit.append(note.text, other.text), reason)
         outcome = Outcome(kept.path, "merged")
     moving.redirect_entry(planner, gone.path, other.key, outcome.id)
@@ -101,10 +101,6 @@ def _later_end(first: str | None, second: str | None) -> str | None:
     return end
 
 
-def _with_new_text(planner: "Planner", note: Note, text: str) -> str:
-    return with_body(planner, note, Fact(text)).text
-
-
 def _statement_and_citations(note: Note) -> tuple[str, str]:
     heading = note.opening_heading
     statement, *citations = _CITATIONS.split(note.text[heading.end if heading else note.header.body_start :])
@@ -129,9 +125,7 @@ def _with_text_of(other: Note, kept: Note) -> str:
 def _fields(planner: "Planner", kept: Note, other: Note, title: str) -> "Fields":
     own_names = {name_key(name) for name in (kept.stem, planner.title_of(kept))}
     names = {name_key(name): name for name in reversed([*kept.aliases, *other.aliases, title, other.stem])}
-    sources = list(
-        dict.fromkeys(text for note in (kept, other) for text in note.header.texts("metadata.source", "source"))
-    )
+    sources = list(dict.fromkeys([*listed_under(kept, "source"), *listed_under(other, "source")]))
     new_tags = [tag for tag in other.tags if tag not in kept.tags]
     fields: dict[str, Any] = {
         "aliases": [name for key, name in reversed(names.items()) if key not in own_names],

@@ -79,10 +79,15 @@ def only_quotes_its_text(note: Note) -> bool:
     return note.field("description") == Fact(note.body).completed().description
 
 
+def listed_under(note: Note, key: str) -> list[str]:
+    """As `Note.field`, item by item."""
+    return note.header.texts(f"metadata.{key}", key)
+
+
 def header_tags(note: Note) -> list[str]:
     """As the header spells them, if it lists them."""
     is_listed = isinstance(flat_header(note).get("tags"), list)
-    return note.header.texts("metadata.tags", "tags") if is_listed else note.tags
+    return listed_under(note, "tags") if is_listed else note.tags
 
 
 def flat_header(note: Note) -> dict[str, Any]:

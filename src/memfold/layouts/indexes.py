@@ -80,19 +80,16 @@ class Indexes:
     def _listings_of(self, path: str) -> Iterator[Listing]:
         """Any index may list any note, so all are looked through."""
         everywhere = filter(self._reading.is_index, self._tables.reserved())
-        above = self.above(path)
-        for index in dict.fromkeys([*above, *everywhere]):
-            data = self._change.read(index) or b""
-            if self._lines_for(Listing(index, data.decode(errors="replace")), path):
+        for index in dict.fromkeys([*self.above(path), *everywhere]):
+            if self._read_lines(index, path):
                 yield self._listing(index)
 
+    def _read_lines(self, index: str, path: str) -> list[Entry]:
+        """Even in an index that could not be rewritten."""
+        return self._lines_for(Listing(index, (self._change.read(index) or b"").decode(errors="replace")), path)
+
     def entries_for(self, path: str) -> list[Entry]:
-        texts = ((index, self._change.read(index) or b"") for index in self.above(path))
-        return [
-            entry
-            for index, text in texts
-            for entry in self._lines_for(Listing(index, text.decode(errors="replace")), path)
-        ]
+        return [entry for index in self.above(path) for entry in self._read_lines(index, path)]
 
     def _save(self, listing: Listing) -> bool:
         """False, with nothing saved, where that would push the index past its cap or further past it."""
@@ -204,9 +201,13 @@ class Indexes:
         if entries and nearest != self.above(old)[:1] and nearest and not self._listing(nearest[0]).entries_for(new):
             lines = {entry.label: Item(new, entry.label or stem_of(new), entry.hook) for entry in reversed(entries)}
             self.add(list(reversed(lines.values())), type)
-        for index in self.above(new) if (cap := self._rules.cap) else ():
+        if cap := self._rules.cap:
+            self._require_room(new, cap)
+
+    def _require_room(self, path: str, cap: Cap) -> None:
+        for index in self.above(path):
             before = (self._change.original(index) or b"").decode(errors="replace")
-            if cap and cap.fits(before) and not cap.fits(self._change.text(index) or ""):
+            if cap.fits(before) and not cap.fits(self._change.text(index) or ""):
                 raise MemfoldError("index-full", f"that name would push {index} past its cap. Choose a shorter one.")
 
 

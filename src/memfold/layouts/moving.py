@@ -45,7 +45,7 @@ def relocate(planner: "Planner", moves: Mapping[str, str], *, renames: bool = Fa
     names = planner.link_names()
     before = Resolver(files, planner.reading, names)
     later_names = [(name, moves.get(path, path)) for name, path in names if not (renames and path in moves)]
-    after = Resolver(files - moves.keys() | {*moves.values()}, planner.reading, later_names)
+    after = before.after(moves.keys(), {*moves.values()}, later_names)
     # A link to another note of the new name must not be captured by this one.
     stems = {*map(stem_of, [*moves, *moves.values()]), *(name for name, path in names if path in moves)}
     relinker = _Relinker(moves, stems, before, after, in_full=in_full)
@@ -65,11 +65,10 @@ def relocate(planner: "Planner", moves: Mapping[str, str], *, renames: bool = Fa
 
 def redirect(planner: "Planner", old: str, new: str) -> Note:
     """Point the links to one note at another. Gives the first as it would read in the other's place."""
-    change, files = planner.change, planner.files()
-    names = planner.link_names()
-    after = Resolver(files - {old}, planner.reading, [pair for pair in names if pair[1] != old])
+    change, names, before = planner.change, planner.link_names(), planner.resolver()
+    after = before.after({old}, (), [pair for pair in names if pair[1] != old])
     stems = {stem_of(old), *(name for name, path in names if path == old)}
-    relinker = _Relinker({old: new}, stems, Resolver(files, planner.reading, names), after, in_full=False)
+    relinker = _Relinker({old: new}, stems, before, after, in_full=False)
     gone = change.note(old)
     for path in sorted({row.path for stem in stems for row in planner.tables.linking_to(stem)} - {old}):
         _relink(planner, relinker, change.note(path))

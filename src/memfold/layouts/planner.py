@@ -17,10 +17,10 @@ from memfold.catalog.rows import Row
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
 from memfold.errors import UsageError
-from memfold.layouts import moving, naming, remembering
+from memfold.layouts import editing, forgetting, moving, naming, remembering
 from memfold.layouts.arrival import Arrival, joined
 from memfold.layouts.checks.engine import Rule
-from memfold.layouts.fact import Fact, only_quotes_its_text
+from memfold.layouts.fact import Fact
 from memfold.layouts.indexes import Indexes, IndexRules
 from memfold.layouts.outcome import Outcome
 from memfold.markdown import logbook
@@ -239,20 +239,7 @@ class Planner:
         return remembering.remember(self, fact, overwrite=overwrite, reason=reason, supersedes=supersedes)
 
     def edit(self, note: Note, text: str, reason: str) -> None:
-        """Save an edited note. Its index line follows a changed title or description."""
-        edited = Note(note.path, text.encode())
-        followers = {} if edited.header.problem else self.stamps(note, revised=False)
-        if only_quotes_its_text(note):
-            followers["description"] = Fact(edited.body).completed().description
-        untouched = {key: value for key, value in followers.items() if edited.field(key) == note.field(key)}
-        edited = Note(note.path, self.with_fields(edited, untouched).encode())
-        self.change.write(note.path, edited.text)
-        label, hook = (
-            edited.field(key) if edited.field(key) != note.field(key) else None for key in ("title", "description")
-        )
-        self.reword(note.path, label, None if "description" in untouched and self.has_own_hook(note) else hook)
-        self.log("Update", note.path, self.title_of(edited), reason)
-        self.warn_if_outdated(edited, note)
+        editing.edit(self, note, text, reason)
 
     def move(self, note: Note, new_id: str, reason: str | None) -> Outcome:
         return moving.move(self, note, new_id, reason)
@@ -274,62 +261,23 @@ class Planner:
         raise NotImplementedError
 
     def forget(self, note: Note, reason: str) -> Outcome:
-        self.log("Delete", note.path, self.title_of(note), reason)
-        self.change.delete(note.path)
-        self.indexes.remove(note.path)
-        for old in self._pointing_at(note.path, "superseded_by"):
-            warn(f"`{old.id}` stays retired. If it holds again: `edit --unset superseded_by --unset valid_until`.")
-        return Outcome(note.path, "deleted")
+        return forgetting.forget(self, note, reason)
 
     def purge(self, path: str, former_paths: Collection[str]) -> None:
-        """Delete a note, if it is still there, and all that any index or log says of it under any of its names."""
-        heir = self.change.note(path).field("superseded_by") if self.change.exists(path) else None
-        if self.change.exists(path):
-            self.change.delete(path)
-        gone = {each for each in former_paths if not self.change.exists(each)}
-        for each in sorted(gone):
-            self.indexes.remove(each)
-        for log in filter(self.reading.is_log, self.tables.reserved()):
-            self.change.write(log, self.without_events(log, self.change.text(log) or "", gone), shared=True)
-        # A name is often made from the text, so the fields that spell it go too, as if it had never been written.
-        for newer in self._pointing_at(path, "supersedes"):
-            others = [
-                each
-                for each in newer.header.texts("metadata.supersedes", "supersedes")
-                if each != self.reference_to(path)
-            ]
-            text = (
-                self.with_fields(newer, {"supersedes": others})
-                if others
-                else self.without_fields(newer, ["supersedes"])
-            )
-            self.change.write(newer.path, text)
-        for old in self._pointing_at(path, "superseded_by"):
-            if heir:
-                self.set_fields(old.path, {"superseded_by": heir})
-                continue
-            self.change.write(old.path, self.without_fields(old, self.retirement(path)))
-            self.list_note(old.path, self.title_of(old), old.description, old.field("type"))
-            warn(f"`{old.id}`, which it had superseded, is current again.")
-
-    def _pointing_at(self, path: str, key: str) -> list[Note]:
-        linking = (row for row in self.tables.linking_to(stem_of(path)) if self.change.exists(row.path))
-        notes = (self.change.note(row.path) for row in linking)
-        return [note for note in notes if self.reference_to(path) in note.header.texts(f"metadata.{key}", key)]
+        forgetting.purge(self, path, former_paths)
 
     # Shared steps.
 
     def title_of(self, note: Note) -> str:
-        return title_of(
-            note, self.reading, self.indexes.entries_for(note.path) if "label" in self.reading.titles else []
-        )
+        entries = self.indexes.entries_for(note.path) if "label" in self.reading.titles else []
+        return title_of(note, self.reading, entries)
 
     def files(self) -> set[str]:
         """All that a link can lead to, with the planned edits made."""
         edits = self.change.edits
-        return {*self.sweep.files, *(edit.path for edit in edits)} - {
-            edit.path for edit in edits if edit.content is None
-        }
+        files = {*self.sweep.files, *(edit.path for edit in edits)}
+        files -= {edit.path for edit in edits if edit.content is None}
+        return files
 
     def link_names(self) -> list[tuple[str, str]]:
         return self.tables.name_fields() if self.reading.links_by_name else []
@@ -337,14 +285,9 @@ class Planner:
     def resolver(self) -> Resolver:
         return Resolver(self.files(), self.reading, self.link_names())
 
-    def drop_pointers(self, path: str, among: Collection[str] | None = None) -> None:
-        """Remove the list items that say nothing but where this note is."""
-        target = re.escape(self.reference_to(path).removesuffix("]]"))
-        pointer = re.compile(rf"^- (?:Uphold )?{target}(?:\|[^\]\n]*)?\]\]\.?\r?\n", re.MULTILINE)
-        for row in self.tables.linking_to(stem_of(path)):
-            is_chosen = self.may_relink(row.path) and (among is None or row.path in among)
-            if is_chosen and (text := self.change.text(row.path)):
-                self.change.write(row.path, pointer.sub("", text))
+    def ended(self) -> set[int]:
+        """The keys of the facts that no longer hold."""
+        return set(self.tables.ended(self.today.isoformat()))
 
     def namesakes(self, path: str) -> list[str]:
         """The notes in a path's folder that have its name, in any spelling."""
@@ -371,9 +314,8 @@ class Planner:
         if not self.log_rules or not self.reading.log_name:
             return
         event = logbook.Event(verb, path, title, self.log_remark(reason))
-        for log in (
-            self.indexes.files_above(path, self.reading.log_name) or [self.reading.log_name] * self.log_rules.required
-        ):
+        logs = self.indexes.files_above(path, self.reading.log_name)
+        for log in logs or ([self.reading.log_name] if self.log_rules.required else []):
             text = self.change.text(log) or self.log_rules.blank
             self.change.write(log, logbook.add_event(log, text, self.today, event, self.log_rules.style), shared=True)
 
@@ -394,15 +336,3 @@ class Planner:
 
     def has_own_hook(self, note: Note) -> bool:
         return any(entry.hook != note.field("description") for entry in self.indexes.entries_for(note.path)[:1])
-
-    def warn_if_outdated(self, new: Note, old: Note) -> None:
-        """A kept description that still gives the old figure would mislead every later reader."""
-        dropped = set(re.findall(r"\d+", old.body)) - set(re.findall(r"\d+", new.body))
-        hooks = [f"{entry.label} {entry.hook}" for entry in self.indexes.entries_for(new.path)] if dropped else []
-        if stale := sorted(
-            dropped
-            & set(
-                re.findall(r"\d+", " ".join([new.header.text("title") or "", new.field("description") or "", *hooks]))
-            )
-        ):
-            warn(f"the title, description or index line still says {some_of(stale)}. Give the note a new one.")

@@ -8,8 +8,8 @@ from memfold.catalog import rows
 from memfold.catalog.rows import Row
 from memfold.catalog.sameness import without_appendix
 from memfold.errors import MemfoldError, UsageError
-from memfold.layouts import naming
-from memfold.layouts.fact import Fact, only_quotes_its_text
+from memfold.layouts import editing, naming
+from memfold.layouts.fact import Fact, listed_under, only_quotes_its_text
 from memfold.layouts.outcome import Outcome
 from memfold.markdown.folding import name_key, note_id, stem_of
 from memfold.markdown.header_edit import render_header, unset_field
@@ -66,7 +66,7 @@ def _match(planner: "Planner", fact: Fact) -> str | None:
     name = fact.name or fact.title
     if not name:
         return None
-    ended = set(planner.tables.ended(planner.today.isoformat()))
+    ended = planner.ended()
     kinds = [rows.PATH] * bool(fact.name) + [rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS]
     exact = [row] if (row := planner.tables.at(f"{name}.md")) and not row.reserved and row.key not in ended else []
     found = exact or planner.tables.named(name, kinds, ended)
@@ -110,7 +110,7 @@ def _create(planner: "Planner", given: Fact, reason: str | None, supersedes: Not
     return Outcome(path, "created")
 
 
-def _is_same_text(first: str, second: str) -> bool:
+def _has_same_lines(first: str, second: str) -> bool:
     """Apart from blank lines and line ends. Indentation can be the whole point of an update."""
     one, other = ([line.rstrip() for line in text.splitlines() if line.strip()] for text in (first, second))
     return one == other
@@ -123,8 +123,8 @@ def _new_header(planner: "Planner", fields: Mapping[str, Value], extra: Mapping[
             parent, dot, name = planner.key_path(key, None).rpartition(".")
             (tree.setdefault(parent, {}) if dot else tree)[name] = value
     for key, value in extra.items():
-        both_nest = isinstance(value, Mapping) and isinstance(tree.get(key), dict)
-        tree[key] = {**value, **tree[key]} if both_nest and isinstance(value, Mapping) else value
+        own = tree.get(key)
+        tree[key] = {**value, **own} if isinstance(value, Mapping) and isinstance(own, dict) else value
     return render_header(tree)
 
 
@@ -153,7 +153,7 @@ def _free_path(planner: "Planner", fact: Fact, *, derived: bool) -> str:
 def supersede(planner: "Planner", old: Note, new: Note) -> None:
     """For two notes that are both there already."""
     retire(planner, old, new.path)
-    reference, earlier = planner.reference_to(old.path), new.header.texts("metadata.supersedes", "supersedes")
+    reference, earlier = planner.reference_to(old.path), listed_under(new, "supersedes")
     start = {} if new.field("valid_from") else {"valid_from": planner.today.isoformat()}
     planner.set_fields(new.path, {"supersedes": [*earlier, reference] if earlier else reference, **start})
 
@@ -178,20 +178,9 @@ def _update(planner: "Planner", note: Note, given: Fact, reason: str | None) -> 
     if not hook and only_quotes_its_text(note):
         given = given._replace(description=given.completed().description)
         hook = None if planner.has_own_hook(note) else given.description
-    fact = given._replace(title=given.title or title, description=given.description or stated)
-    fact = fact._replace(
-        type=given.type or note.field("type") or _known_type(planner, planner.default_type)
-    ).completed()
-    fresh, bare = planner.header_for(fact, note.stem), planner.header_for(Fact(""), note.stem)
-    asked = {key for key, value in planner.header_for(given, note.stem).items() if value != bare.get(key)}
-    missing = {key for key in planner.required_fields if not note.field(key)}
-    fields: dict[str, Value] = {
-        key: value for key, value in fresh.items() if key in asked | missing and value is not None
-    }
-    if given.title and note.field("title"):
-        fields["title"] = given.title
-    extra = {key: value for key, value in given.extra.items() if key != "created" or not note.field(key)}
-    text = planner.with_fields(with_body(planner, note, given), {**planner.merged(note, fields), **_flattened(extra)})
+    type = given.type or note.field("type") or _known_type(planner, planner.default_type)
+    fact = given._replace(title=given.title or title, description=given.description or stated, type=type).completed()
+    text = planner.with_fields(with_body(planner, note, given), _updated_fields(planner, note, given, fact))
     if not given.expires and (note.field("expires") or "9999") <= planner.today.isoformat():
         text = unset_field(text, planner.key_path("expires", note))
     if planner.indexes.entries_for(note.path):
@@ -203,22 +192,33 @@ def _update(planner: "Planner", note: Note, given: Fact, reason: str | None) -> 
     revised = Note(note.path, text.encode())
     planner.change.write(note.path, planner.with_fields(revised, planner.stamps(revised, revised=True)))
     planner.log("Update", note.path, str(fact.title), reason or "revised")
-    planner.warn_if_outdated(revised, note)
+    editing.warn_if_outdated(planner, revised, note)
     kept = {heading.text for heading in revised.outline.headings}
     if lost := [f"`{heading.text}`" for heading in note.outline.headings if heading.text not in kept]:
         warn(f"the old text's sections {some_of(lost)} were replaced too. `undo` brings them back.")
     return Outcome(note.path, "updated")
 
 
+def _updated_fields(planner: "Planner", note: Note, given: Fact, completed: Fact) -> dict[str, Value]:
+    """Those that the caller gave, and the required ones that the note lacks."""
+    fresh, bare = planner.header_for(completed, note.stem), planner.header_for(Fact(""), note.stem)
+    wanted = {key for key, value in planner.header_for(given, note.stem).items() if value != bare.get(key)}
+    wanted |= {key for key in planner.required_fields if not note.field(key)}
+    fields: dict[str, Value] = {key: value for key, value in fresh.items() if key in wanted and value is not None}
+    if given.title and note.field("title"):
+        fields["title"] = given.title
+    extra = {key: value for key, value in given.extra.items() if key != "created" or not note.field(key)}
+    return planner.merged(note, fields) | _flattened(extra)
+
+
 def _flattened(fields: Mapping[str, Value]) -> dict[str, Value]:
     """Nested keys as dotted paths, so that setting one leaves its neighbours."""
     flat: dict[str, Value] = {}
     for key, value in fields.items():
-        flat |= (
-            {f"{key}.{inner}": item for inner, item in value.items()}
-            if isinstance(value, Mapping) and value
-            else {key: value}
-        )
+        if isinstance(value, Mapping) and value:
+            flat |= {f"{key}.{inner}": item for inner, item in value.items()}
+        else:
+            flat[key] = value
     return flat
 
 
@@ -231,4 +231,4 @@ def with_body(planner: "Planner", note: Note, fact: Fact) -> Note:
     gap = old[: len(old) - len(old.lstrip("\r\n"))] or ("" if text[:start].endswith("\n") and old else "\n")
     gap = gap if note.header.present or heading else "\n" * bool(planner.required_fields)
     body = with_newline(gap + planner.body_for(fact, note.body), newline_of(text))
-    return note if _is_same_text(body, old) else Note(note.path, (text[:start] + body).encode())
+    return note if _has_same_lines(body, old) else Note(note.path, (text[:start] + body).encode())

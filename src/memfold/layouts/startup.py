@@ -15,6 +15,7 @@ from memfold.notices import counted
 # Past this many times its budget, the top of an index says less about a store than an overview does.
 _TOO_LONG = 4
 _RECENT = 10
+_NOT_SHOWN = "({:,} more lines are not shown; search with `memfold recall`.)"
 
 
 class Startup(NamedTuple):
@@ -38,9 +39,9 @@ def _within(lines: Sequence[str], cap: Cap) -> tuple[str, int]:
     kept = _fitting(lines, cap)
     notice = []
     if kept < len(lines):
-        notice = [f"({len(lines):,} more lines are not shown; search with `memfold recall`.)"]
-        kept = _fitting(lines, Cap(cap.lines - 1, cap.bytes - len(notice[0]) - 1))
-        notice = [notice[0].replace(f"{len(lines):,}", f"{len(lines) - kept:,}")][: _fitting(notice, cap)]
+        longest = _NOT_SHOWN.format(len(lines))
+        kept = _fitting(lines, Cap(cap.lines - 1, cap.bytes - len(longest) - 1))
+        notice = [_NOT_SHOWN.format(len(lines) - kept)] if _fitting([longest], cap) else []
     return "".join(f"{line}\n" for line in [*lines[:kept], *notice]), kept
 
 

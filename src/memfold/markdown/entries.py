@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections import Counter
+from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ _RETRACTION = re.compile(r"Retracts entry `?([A-Za-z0-9-]+)")
 _UNTIL = re.compile(r"\((?:expires|until) (\d{4}-\d\d-\d\d)[);]")
 _SINCE = re.compile(r"\(since (\d{4}-\d\d-\d\d)[);]")
 _REMARK = re.compile(r"\((?:source:|expires|since) (?:[^()]|\([^()]*\))*\)|(?<!\S)#[^\W\d][\w/-]*")
-_SUCCESSION = re.compile(r"\(since \d{4}-\d\d-\d\d; supersedes \[\[[^\]]+\]\]\)")
+_SUCCESSION = re.compile(r"\(since (\d{4}-\d\d-\d\d); supersedes \[\[([^\]]+)\]\]\)")
 _SUCCESSOR = re.compile(r"\(until \d{4}-\d\d-\d\d; superseded by \[\[([^\]]+)\]\]\)")
 
 
@@ -118,8 +119,8 @@ def entries_of(note: Note) -> list[Entry]:
         if label := _LABEL.fullmatch(source):
             heading = label[1]
             continue
-        marker = own_marker(source)
-        key = marker[1] if marker else key_from(_BULLET.sub("", source, count=1) if _BULLET.match(source) else source)
+        marker, bullet = own_marker(source), _BULLET.match(source)
+        key = marker[1] if marker else key_from(source[bullet.end() :] if bullet else source)
         uses[key] += 1
         entries.append(
             Entry(key if uses[key] == 1 else f"{key}-{uses[key]}", heading, start, end, lines.at(start) - 1, source)
@@ -132,9 +133,8 @@ def render_entry(text: str, key: str | None = None, bullet: str = "- ") -> str:
     text = text.replace("\r\n", "\n").strip()
     while marker := own_marker(text):
         text = f"{text[: marker.start(1) - 1]}\\{text[marker.start(1) - 1 :]}"
-    text = re.sub(
-        r"\A(?=[-*_ ]{2,}$|Retracts entry )", "\u200b", text, flags=re.MULTILINE
-    )  # no rule, and no retraction
+    # It must read as no rule, and as no retraction.
+    text = re.sub(r"\A(?=[-*_ ]{2,}$|Retracts entry )", "\u200b", text, flags=re.MULTILINE)
     first, *rest = text.split("\n")
     lines = [bullet + first, *(" " * len(bullet) + line if line.strip() else "" for line in rest)]
     if key and not first.startswith(("```", "~~~", "|")):
@@ -156,11 +156,22 @@ def superseding(old_id: str, day: date) -> str:
 
 def successions_in(text: str) -> list[str]:
     """The remarks that `superseding` wrote."""
-    return _SUCCESSION.findall(text)
+    return [found[0] for found in _SUCCESSION.finditer(text)]
 
 
 def superseded(new_id: str, day: date) -> str:
     return f"(until {day}; superseded by [[{new_id}]])"
+
+
+def with_links(source: str, *, earlier: Callable[[str], str | None], later: Callable[[str], str]) -> str:
+    """With other ids in the remarks of a supersession. One with no `earlier` fact keeps its date alone."""
+
+    def start(found: re.Match[str]) -> str:
+        old_id = earlier(found[2])
+        return f"(since {found[1]}; supersedes [[{old_id}]])" if old_id else f"(since {found[1]})"
+
+    source = _SUCCESSION.sub(start, source)
+    return _SUCCESSOR.sub(lambda found: found[0].replace(f"[[{found[1]}]]", f"[[{later(found[1])}]]"), source)
 
 
 def retraction_of(entry: Entry, reason: str) -> str:

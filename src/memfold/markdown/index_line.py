@@ -1,7 +1,7 @@
 """One line of an index: the notes that it links, and how such a line is written."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -24,7 +24,7 @@ _SEPARATOR = r"[*_`]*(\s*[:：]\s*|\s+(?:--?|[—–])\s+|\s*[—–]\s*)?"
 # What follows a link: closing marks or a `(remark)`, the hook, and perhaps a comment. A new hook keeps the others.
 _TAIL = r"(?s)(?P<mark>[*_`]*(?: \([^()]*\))?)(?P<separator>\s*[:：—–]\s*|\s+--?\s+)?.*?(?P<comment>\s*(?:<!--|%%).*)?"
 # On first use: every write loads this module, and many stores have no index.
-_compiled = cache(re.compile)
+_compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
 
 
 class Entry(NamedTuple):

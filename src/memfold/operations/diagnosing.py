@@ -12,13 +12,13 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import discovery
 from memfold.layouts.checks.engine import Finding, Rule
 from memfold.notices import counted, warn, with_progress
-from memfold.operations.declaration import Argument
+from memfold.operations.declaration import Argument, Result
 from memfold.operations.store import Store
 from memfold.secrets import redacted
 from memfold.storage.scope import absolute
 from memfold.storage.walk import Sweep
 
-Answer = TypeVar("Answer")
+Answer = TypeVar("Answer", bound=Result)
 All = Annotated[bool, Argument("Check every store that `stores` lists.")]
 Codes = Annotated[str | Sequence[str], Argument("Only findings with this code.")]
 Places = Annotated[str | Sequence[str], Argument("Only findings in this file, folder or glob.", "WHERE")]
@@ -95,12 +95,14 @@ def diagnostic_of(root: Path, rule: Rule, finding: Finding) -> Diagnostic:
 
 
 def in_every_store(check: Callable[[Store], Answer]) -> list[Answer]:
-    """One that cannot be checked is named, and does not stop the others."""
+    """Each warning names its store. One that cannot be checked is named too, and does not stop the others."""
     answers, locations = [], discovery.all_stores()
     for location in with_progress("Checking stores", locations, len(locations)):
         with closing(Store(location.root, location.layout.name)) as store:
             try:
-                answers.append(check(store))
+                answers.append(answer := check(store))
+                for warning in answer.warnings:
+                    warn(f"{location.root}: {warning}")
             except MemfoldError as error:
                 warn(f"skipped {location.root}: {error}")
     return answers

@@ -33,7 +33,7 @@ def forget(
     def plan(planner: Planner) -> Outcome:
         past = History(store.root, store.user)
         # A secret that was already forgotten is still in the history, and can still be purged.
-        path, key = place_of(store, past, id) if purge else place_of(store, None, id)
+        path, key = place_of(store, past if purge else None, id)
         require_own(planner, path)
         if if_hash is not None:
             require_hash(planner, planner.change.note(path), if_hash)
@@ -63,17 +63,9 @@ def forget(
 def _past_of_entry(past: History, id: str, path: str) -> tuple[list[str], set[str]]:
     """What its own changes wrote or removed in its file, and every file that was written along with that one."""
     changes = [(record, past.files(record.number)) for record in past.records([path])]
-    hunks = (
-        hunk
-        for record, files in changes
-        if record.note == id
-        for file in files
-        if file.path == path
-        for hunk in file.hunks
-    )
-    return ["".join(lines) for hunk in hunks for lines in (hunk.removed, hunk.added)], {
-        file.path for _, files in changes for file in files
-    }
+    own = (file for record, files in changes if record.note == id for file in files if file.path == path)
+    texts = ["".join(lines) for file in own for hunk in file.hunks for lines in (hunk.removed, hunk.added)]
+    return texts, {file.path for _, files in changes for file in files}
 
 
 def _still_linking(planner: Planner, path: str) -> list[str]:

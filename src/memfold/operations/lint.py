@@ -100,7 +100,6 @@ def _together(results: list[Linted], dry_run: bool) -> Linted:
         changed=[path for each in results for path in each.changed],
         dry_run=dry_run,
         diff="".join(each.diff or "" for each in results) if dry_run else None,
-        warnings=[f"{each.store}: {warning}" for each in results for warning in each.warnings],
     )
 
 

@@ -54,7 +54,7 @@ def merge(
 def _require_current_fact(planner: Planner, row: Row) -> None:
     require_own(planner, row.path)
     require_one_fact(planner, row)
-    if row.key in planner.tables.ended(planner.today.isoformat()):
+    if row.key in planner.ended():
         raise MemfoldError("bad-merge", f"`{row.id}` is retired, and merging would make it current. Leave it be.")
     if planner.is_event(row.path, row.type):
         raise MemfoldError(

@@ -17,6 +17,7 @@ from memfold.operations.diagnosing import (
     require_known,
     wanted,
 )
+from memfold.operations.similar import in_store
 from memfold.operations.store import Store
 from memfold.operations.writing import planner_for
 from memfold.storage.settings import real_path
@@ -53,11 +54,7 @@ def review(
         results = in_every_store(
             lambda other: review(other, against=against, check_urls=check_urls, code=code, path=path)
         )
-        items = [item for each in results for item in each.diagnostics]
-        codes = list(dict.fromkeys(item.code for item in sorted(items, key=lambda item: item.level == "info")))
-        warnings = [f"{each.store}: {warning}" for each in results for warning in each.warnings]
-        items.sort(key=lambda item: codes.index(item.code))
-        return Reviewed(store=None, project=None, diagnostics=items, warnings=warnings)
+        return _together(results)
     project = store.location.layout.project_of(store.root) if against is None else real_path(against)
     if against is not None and not os.path.isdir(real_path(against)):
         raise MemfoldError("not-found", f"--against `{against}` is not a folder. Name the project's checkout.")
@@ -80,10 +77,16 @@ def review(
     rules = [rule for rule in rules if not codes or rule.code in codes]
     found = wanted(store, planner.sweep, engine.run(engine.survey_of(planner), rules), listed(path))
     found.sort(key=lambda pair: rules.index(pair[0]))
-    named = () if store.named_path is None else ("--store", str(store.root))
     diagnostics = []
     for rule, finding in found:
         usual = ("lint", "--fix") if finding.repair is not None else ("show", note_id(finding.path))
-        acting = finding._replace(command=(*(finding.command or usual), *named))
+        acting = finding._replace(command=in_store(store, finding.command or usual))
         diagnostics.append(diagnostic_of(store.root, rule, acting))
     return Reviewed(store=str(store.root), project=str(project) if project else None, diagnostics=diagnostics)
+
+
+def _together(results: list[Reviewed]) -> Reviewed:
+    """By code, in the order in which the codes first come, with mere information last."""
+    items = [item for each in results for item in each.diagnostics]
+    codes = list(dict.fromkeys(item.code for item in sorted(items, key=lambda item: item.level == "info")))
+    return Reviewed(store=None, project=None, diagnostics=sorted(items, key=lambda item: codes.index(item.code)))

@@ -30,7 +30,7 @@ def by_new_fact(planner: Planner, old: Row, fact: Fact, reason: str | None) -> O
 
 
 def by_saved_fact(planner: Planner, old: Row, new: Row) -> Outcome:
-    if old == new or new.key in planner.tables.ended(planner.today.isoformat()):
+    if old == new or new.key in planner.ended():
         raise MemfoldError("superseded", f"only a current fact can supersede another, and `{new.id}` cannot. Name one.")
     for row in (old, new):
         require_one_fact(planner, row)

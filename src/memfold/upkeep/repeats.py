@@ -3,7 +3,7 @@
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.likeness import Likeness, alike
 from memfold.catalog.rows import Row
-from memfold.layouts.fact import Fact, header_tags
+from memfold.layouts.fact import Fact, header_tags, listed_under
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, name_key
@@ -39,32 +39,30 @@ def _adds_nothing(planner: Planner, row: Row, fact: Fact) -> bool:
     """Whether all that was given beside the text is as this row has it."""
     note = planner.change.note(row.path)
     written = "\n".join(note.text.split("\n")[row.first_line :][: row.line_count]) if row.part else note.text
-    stated = [(fact.title, row.title), (fact.type, row.type), (fact.description, row.description)]
-    stated += [
+    stated = [
+        (fact.title, row.title),
+        (fact.type, row.type),
+        (fact.description, row.description),
         (fact.visibility, note.field("visibility")),
         (fact.expires, row.valid_until),
         (fact.section, row.heading),
     ]
-    is_elsewhere = (fact.scope or "local").lower() != "local" and not row.path.startswith(
-        planner.change.scope.reach.shared or "\0"
-    )
+    names = map(name_key, (row.id, row.part or note.stem, note.field("name") or ""))
+    scope, shared = (fact.scope or "local").lower(), planner.change.scope.reach.shared
     return (
         all(given is None or name_key(given) == name_key(kept or "") for given, kept in stated)
-        and (
-            not fact.name
-            or name_key(fact.name) in map(name_key, (row.id, row.part or note.stem, note.field("name") or ""))
-        )
+        and (not fact.name or name_key(fact.name) in names)
         and all(text.strip() in written for text in (fact.source, fact.why, fact.how) if text)
         and {fold_case(tag) for tag in fact.tags or ()} <= set(planner.tables.tags_of(row.key))
         and all(note.header.tree.get(key) == value for key, value in fact.extra.items())
-        and not (is_elsewhere or fact.scope == "both")
+        and (scope == "local" or (scope == "shared" and shared is not None and row.path.startswith(shared)))
     )
 
 
 def _add_fields(planner: Planner, row: Row, fact: Fact, reason: str | None) -> Outcome:
     """The caller did not name this note, and may not know of it, so it loses no tag, source or text."""
     note = planner.change.note(row.path)
-    sources = note.header.texts("metadata.source", "source")
+    sources = listed_under(note, "source")
     if sources and fact.source and fact.source not in sources:
         planner.set_fields(note.path, {"source": [*sources, fact.source]})
     known = set(map(fold_case, note.tags))

@@ -82,7 +82,7 @@ def _quoted(row: Row) -> str:
 
 
 def _current(survey: Survey) -> list[Row]:
-    ended = set(survey.planner.tables.ended(survey.planner.today.isoformat()))
+    ended = survey.planner.ended()
     return [row for row in survey.notes if row.key not in ended]
 
 
@@ -95,11 +95,13 @@ def _is_current_fact(survey: Survey, note: Note) -> bool:
 @once("index-near-cap", "warning", "What is past the cap is not loaded. `merge` or `forget` notes before then.")
 def index_near_cap(survey: Survey) -> Iterator[Finding]:
     planner = survey.planner
+    if not (cap := planner.index_rules.cap):
+        return
     oldest = [row.id for row in planner.tables.oldest(3)]
     command = ("forget", oldest[0]) if oldest else ()
-    for path in planner.indexes.above("") if (cap := planner.index_rules.cap) else ():
-        lines, size = cap.size_of(planner.change.note(path).text) if cap else (0, 0)
-        if cap and max(lines / cap.lines, size / cap.bytes) >= _NEARLY_FULL:
+    for path in planner.indexes.above(""):
+        lines, size = cap.size_of(planner.change.note(path).text)
+        if max(lines / cap.lines, size / cap.bytes) >= _NEARLY_FULL:
             problem = f"it has {lines:,} lines and {size:,} bytes, of {cap}; the oldest notes are {some_of(oldest)}"
             yield Finding(path, 1, problem, command=command)
 
@@ -168,10 +170,10 @@ def many_facts(survey: Survey) -> Iterator[Finding]:
         yield Finding(survey.planner.reading.index_name or "", 1, problem, command=command)
 
 
-def instruction_rule(project: Path | None) -> Rule:
+def instruction_rule(project: Path) -> Rule:
     @cache
     def passages() -> list[tuple[str, set[str]]]:
-        files = [project / name for name in _INSTRUCTION_FILES if (project / name).is_file()] if project else []
+        files = [project / name for name in _INSTRUCTION_FILES if (project / name).is_file()]
         return [
             (f"{file.name}:{line_at(note.text, start)}", _words(note.text[start:end]))
             for file in files
@@ -185,9 +187,9 @@ def instruction_rule(project: Path | None) -> Rule:
         rows = planner.tables.facts(planner.today.isoformat()) if passages() else []
         for row in filter(planner.is_fact, rows):
             body = row.description if row.part else planner.change.note(row.path).body.partition("**Why")[0]
-            words = (
-                _words(body) if len(body) < 2000 and row.path.rpartition("/")[2] not in _INSTRUCTION_FILES else set()
-            )
+            if len(body) >= 2000 or row.path.rpartition("/")[2] in _INSTRUCTION_FILES:
+                continue
+            words = _words(body)
             for place, stated in passages() if len(words) >= _LEAST_WORDS else ():
                 missing = words - stated
                 if len(missing) <= (1 - _NEARLY_ALL) * len(words) + 1e-9 and all(map(str.isalpha, missing)):

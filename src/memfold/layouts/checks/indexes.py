@@ -111,7 +111,7 @@ def missing_line(survey: Survey) -> Iterator[Finding]:
     paths = filter(planner.reading.is_index, planner.tables.reserved())
     indexes = [planner.change.note(path) for path in paths]
     menus = Menus({index.path: index.text for index in indexes})
-    ended = set(planner.tables.ended(planner.today.isoformat()))
+    ended = planner.ended()
     can_mend = all(map(_can_mend, indexes))
     for row in survey.notes if indexes or planner.index_rules.required else ():
         if row.key in ended or is_conflict_copy(row.path) or menus.entries_for(row.path):

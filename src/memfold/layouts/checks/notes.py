@@ -131,12 +131,12 @@ def _first_with(survey: Survey, rule: str, mark: object, note: Note) -> str | No
     return first if first != note.id else None
 
 
-@each("note", "duplicate-note", "warning", "`forget` one of them.")
-def duplicate_note(survey: Survey, note: Note) -> Iterator[Finding]:
+@each("note", "duplicate", "warning", "`merge` them, or `forget` one.")
+def duplicate(survey: Survey, note: Note) -> Iterator[Finding]:
     text = " ".join(note.body.split())
     # Pages made from one template share a short body, or one of headings and embeds, and differ in their header.
     says_something = len(text) >= _SHORTEST_DUPLICATE and note.has_prose
-    if says_something and (first := _first_with(survey, "duplicate-note", hash(text), note)):
+    if says_something and (first := _first_with(survey, "duplicate", hash(text), note)):
         yield Finding(note.path, 1, f"the text is the same as that of `{first}`")
 
 
@@ -149,5 +149,5 @@ def duplicate_name(survey: Survey, note: Note) -> Iterator[Finding]:
 
 RULES: tuple[Rule, ...] = (
     *(bad_header, duplicate_key, cut_value, bad_date, missing_field, unknown_type),
-    *(broken_link, unwritten_note, ambiguous_link, duplicate_note, duplicate_name),
+    *(broken_link, unwritten_note, ambiguous_link, duplicate, duplicate_name),
 )

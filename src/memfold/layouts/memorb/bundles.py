@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from memfold.errors import MemfoldError
 from memfold.layouts import moving, naming, sections
-from memfold.layouts.memorb import glossary, places, wording
+from memfold.layouts.memorb import places, wording
 from memfold.markdown.folding import folder_of, is_markdown, note_id
 from memfold.markdown.lines import one_line
 from memfold.markdown.note import Note
@@ -23,6 +23,9 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".tif", ".tiff", "
 _DOCUMENTS = (".md", ".txt", ".pdf", *_IMAGES)
 # Not every system's table of types has these.
 _MEDIA = (".m4a", ".mkv", ".flac", ".ogg", ".opus", ".webm", ".wma", ".wmv", ".m4v", ".amr", ".aac")
+# How such a file starts, and what a container has at its ninth byte.
+_MEDIA_OPENINGS = (b"ID3\x03", b"ID3\x04", b"OggS\0", b"fLaC\0")
+_MEDIA_BRANDS = (b"WAVE", b"isom", b"mp42", b"M4A ")
 
 
 def is_media(name: str) -> bool:
@@ -34,12 +37,7 @@ def _check(file: Path, name: str) -> None:
         raise MemfoldError("not-found", f"{file} is not a file. Check the path.")
     with file.open("rb") as stream:
         start = stream.read(12)
-    is_disguised = start.startswith((b"ID3\x03", b"ID3\x04", b"OggS\0", b"fLaC\0")) or start[8:] in (
-        b"WAVE",
-        b"isom",
-        b"mp42",
-        b"M4A ",
-    )
+    is_disguised = start.startswith(_MEDIA_OPENINGS) or start[8:] in _MEDIA_BRANDS
     if is_media(file.name) or is_media(name) or is_disguised:
         message = (
             "audio and video stay outside the vault. Attach the transcript, and give --recording to say where it is."
@@ -58,11 +56,7 @@ def attach(planner: "MemorbPlanner", orb: Note, file: Path, name: str, recording
     _check(file, name)
     if name.lower().endswith((".md", ".txt")) and (data := file.read_bytes()).decode(errors="ignore").encode() != data:
         warn(f"{file.name} is not UTF-8, so little of it can be searched. Convert it, and attach it again.")
-    if (
-        orb.path in (places.PERSONA, places.IDENTITY, glossary.PATH)
-        or orb.stem == places.MOC
-        or planner.owner_of(orb.path)
-    ):
+    if orb.path in places.FIXED or orb.stem == places.MOC or planner.owner_of(orb.path):
         raise MemfoldError("not-an-orb", f"`{orb.id}` cannot be a bundle. Attach it to an orb or an entity.")
     path = orb.path if places.is_bundle(orb.path) else f"{orb.id}/{orb.stem}.md"
     if path != orb.path:

@@ -82,14 +82,14 @@ class Material(NamedTuple):
 
 
 def gather(planner: MemorbPlanner) -> Material:
-    tables, text = planner.tables, planner.change.text(journal.PATH) or ""
+    text = planner.change.text(journal.PATH) or ""
     resolver = planner.resolver()
     named = (resolver.resolve(journal.PATH, Link(target, "wiki", 0, 0)).path for target in possible_targets(text))
     paths = {
         "identity": list(filter(planner.change.exists, [places.IDENTITY])),
         "waiting": planner.waiting(),
-        "core": [path for path in tables.paths_in(places.CORE) if places.home_of(path) == places.CORE],
-        "belief": [path for path in tables.paths_in(places.BELIEF) if places.home_of(path) == places.BELIEF],
+        "core": planner.orbs_in(places.CORE),
+        "belief": planner.orbs_in(places.BELIEF),
         "island": list(islands.mocs(planner).values()),
         "entity": sorted({path for path in named if path and places.kind_of(path)}),
     }

@@ -98,11 +98,7 @@ def file_card(planner: MemorbPlanner, card: Card, *, namesake: bool) -> Outcome:
     path = found[0] if found else _create(planner, card, kind, org)
     _add_details(planner, path, card if kind == "org" else card._replace(domains=()), org, is_new=not found)
     if card.scan:
-        stems = naming.Pattern("_").numbered(f"{stem_of(path)}_card")
-        names = (stem + card.scan.suffix.lower() for stem in stems)
-        scans = ((name, hash_of(planner.change.scope.locate(f"{folder_of(path)}/{name}"))) for name in names)
-        name = next(name for name, kept in scans if kept in (None, hash_of(card.scan) if card.scan.is_file() else None))
-        path = bundles.attach(planner, planner.change.note(path), card.scan, name)
+        path = bundles.attach(planner, planner.change.note(path), card.scan, _scan_name(planner, path, card.scan))
     pages = [edit.path for edit in planner.change.edits if edit.content is not None and places.kind_of(edit.path)]
     if not planner.change.edits:
         return Outcome(path, "found")
@@ -111,14 +107,24 @@ def file_card(planner: MemorbPlanner, card: Card, *, namesake: bool) -> Outcome:
     return Outcome(path, "updated" if found else "created")
 
 
+def _scan_name(planner: MemorbPlanner, page: str, scan: Path) -> str:
+    """The first that is free, or that this very scan has already."""
+    own = hash_of(scan) if scan.is_file() else None
+    names = (stem + scan.suffix.lower() for stem in naming.Pattern("_").numbered(f"{stem_of(page)}_card"))
+    folder = folder_of(page)
+    return next(name for name in names if hash_of(planner.change.scope.locate(f"{folder}/{name}")) in (None, own))
+
+
 def _among_namesakes(
     planner: MemorbPlanner, card: Card, found: list[str], org: str | None, *, namesake: bool
 ) -> list[str]:
     """The one page that is meant, or none if a new one is."""
     people = [planner.change.note(path) for path in found] if org else []
     colleagues = [person.path for person in people if org and _works_at(person, org)]
-    if colleagues or not found or namesake:
-        return [_only(colleagues, card.name)] if colleagues else []
+    if colleagues:
+        return [_only(colleagues, card.name)]
+    if namesake or not found:
+        return []
     _only(found, card.name)
     if people and (company := _company_of(people[0])):
         message = (
@@ -145,16 +151,10 @@ def _create(planner: MemorbPlanner, card: Card, kind: str, org: str | None) -> s
     archived = [row.id for row in planner.tables.named(card.name, _NAMES) if row.retired]
     if archived:
         warn(f"{some_of(archived)} had this name, and is archived. A new page was made.")
-    own: dict[str, Fields] = {"person": {}, "org": {"domain": []}, "project": {}}
     today = planner.today.isoformat()
-    fields: Fields = {
-        "title": card.name,
-        "name": card.name,
-        "type": kind,
-        "tags": [kind],
-        "status": "active",
-        **own[kind],
-    }
+    fields: Fields = {"title": card.name, "name": card.name, "type": kind, "tags": [kind], "status": "active"}
+    if kind == "org":
+        fields["domain"] = []
     path = planner.create(planner.free_path(shelf, stem), fields, planner.sections(kind))
     blank = {"person": ("company", "role"), "org": ("industry",), "project": ("target_date",)}[kind]
     planner.set_fields(path, {**dict.fromkeys(blank), **circulation.DEFAULTS, "created": today, "updated": today})

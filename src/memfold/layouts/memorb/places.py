@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from memfold.errors import UsageError
 from memfold.layouts import naming
+from memfold.layouts.memorb import glossary
 from memfold.markdown.folding import folder_of, note_id, stem_of
 from memfold.markdown.index_line import as_wiki_label
 from memfold.markdown.lines import one_line
@@ -14,12 +15,18 @@ PERSONA, IDENTITY = f"{ROOT}/HQ/persona.md", f"{ROOT}/HQ/identity.md"
 CORE, BELIEF, ORBTRACK = f"{ROOT}/HQ/Core", f"{ROOT}/HQ/Belief", f"{ROOT}/HQ/OrbTrack"
 ISLANDS, LONG_TERM, DUMP, TEMPLATES = f"{ROOT}/Islands", f"{ROOT}/Long-Term", f"{ROOT}/Dump", f"{ROOT}/Templates"
 SHELVES = {"person": f"{LONG_TERM}/People", "org": f"{LONG_TERM}/Orgs", "project": f"{LONG_TERM}/Projects"}
+# The pages that are read at every start.
+FIXED = (PERSONA, IDENTITY, glossary.PATH)
 MOC = "000-MOC"
 EMOTIONS = ("joy", "anxiety", "fear", "sadness", "anger", "disgust")
 
 
 def is_in(path: str, *folders: str) -> bool:
     return path.startswith(tuple(f"{folder}/" for folder in folders))
+
+
+def is_capture(stem: str) -> bool:
+    return bool(re.match(r"\d{4}-\d\d-\d\d-\d{4}-.", stem))
 
 
 def is_event(path: str) -> bool:

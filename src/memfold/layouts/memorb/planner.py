@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from memfold.errors import MemfoldError
-from memfold.layouts import moving, naming
+from memfold.layouts import forgetting, moving, naming
 from memfold.layouts.arrival import Arrival, joined
 from memfold.layouts.fact import Fact
 from memfold.layouts.memorb import bundles, circulation, glossary, journal, places, wording
@@ -12,16 +12,13 @@ from memfold.layouts.memorb.rules import RULES
 from memfold.layouts.memorb.wording import Words
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields, Planner
-from memfold.markdown.folding import folder_of, stem_of
+from memfold.markdown.folding import folder_of, note_id, stem_of
 from memfold.markdown.header_edit import render_header, set_field
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
 from memfold.notices import counted
 from memfold.storage.change import hash_of
-
-_CAPTURED = re.compile(r"\d{4}-\d\d-\d\d-\d{4}-")
-_FIXED = (places.PERSONA, places.IDENTITY, glossary.PATH)
 
 
 class MemorbPlanner(Planner):
@@ -53,12 +50,11 @@ class MemorbPlanner(Planner):
         folders = (places.CORE, places.BELIEF, places.ORBTRACK, places.ISLANDS, *places.SHELVES.values())
         self.change.new_folders += folders
         pages = {f"{places.TEMPLATES}/{name} Template.md": self._template(name) for name in wording.TEMPLATE_FIELDS}
-        for path in _FIXED:
+        for path in places.FIXED:
             kind, title = stem_of(path), self.say(wording.TITLES[stem_of(path)])
             header = render_header({"title": title, "type": kind, "updated": self.today.isoformat()})
-            pages[path] = f"{header}\n# {title}\n" + (
-                f"\n{glossary.TABLE}" if kind == "glossary" else self.sections(kind)
-            )
+            body = f"\n{glossary.TABLE}" if kind == "glossary" else self.sections(kind)
+            pages[path] = f"{header}\n# {title}\n{body}"
         for path, text in (pages | {journal.PATH: journal.blank(self.today)}).items():
             if not self.change.exists(path):
                 self.change.write(path, text, shared=path == journal.PATH)
@@ -97,7 +93,7 @@ class MemorbPlanner(Planner):
         return next(path for path in paths if not self.is_taken(path))
 
     def is_taken(self, path: str) -> bool:
-        return bool(self.change.exists(path) or self.change.exists(path[:-3]) or self.namesakes(path))
+        return bool(self.change.exists(path) or self.change.exists(note_id(path)) or self.namesakes(path))
 
     def journal(self, kind: journal.Kind, title: str, pages: Sequence[str], remark: str) -> None:
         text = self.change.text(journal.PATH) or journal.blank(self.today)
@@ -149,7 +145,7 @@ class MemorbPlanner(Planner):
             return joined(places.ISLANDS, arrival.into, f"{name}.md")
         if type in ("person", "org"):
             return f"{places.SHELVES[type]}/{places.pascal_case(name)}.md"
-        if _CAPTURED.match(name):
+        if places.is_capture(name):
             return f"{places.ORBTRACK}/{name}.md"
         return self._captures.get(name) or f"{places.ORBTRACK}/{self.now.astimezone():%Y-%m-%d-%H%M}-{name}.md"
 
@@ -157,7 +153,7 @@ class MemorbPlanner(Planner):
     def _captures(self) -> dict[str, str]:
         """By name without the time, which would make every import of a concept a new orb."""
         paths = sorted(path for path in self.sweep.stamps if places.is_in(path, places.ROOT))
-        return {stem_of(path)[found.end() :]: path for path in paths if (found := _CAPTURED.match(stem_of(path)))}
+        return {stem_of(path)[len("YYYY-MM-DD-HHMM-") :]: path for path in paths if places.is_capture(stem_of(path))}
 
     def place_of_attachment(self, path: str, into: str) -> str | None:
         if bundles.is_media(path):
@@ -194,7 +190,7 @@ class MemorbPlanner(Planner):
         if not places.is_bundle(path):
             return {path: new}
         new = f"{places.home_of(path)}/{stem_of(new)}.md" if folder_of(new) == folder_of(path) else new
-        new = new if places.is_bundle(new) else f"{new[:-3]}/{stem_of(new)}.md"
+        new = new if places.is_bundle(new) else f"{note_id(new)}/{stem_of(new)}.md"
         if folder_of(new).lower() != folder_of(path).lower() and self.is_taken(f"{folder_of(new)}.md"):
             raise MemfoldError("exists", f"{folder_of(new)} already exists. Choose another name.")
         return self.folder_moves(folder_of(path), folder_of(new)) | {path: new}
@@ -203,8 +199,9 @@ class MemorbPlanner(Planner):
         if places.is_in(new, old):
             raise MemfoldError("bad-name", f"{old} cannot be moved into itself. Choose another place.")
         moves: dict[str, str] = {}
-        for parent, _, names in os.walk(self.change.scope.locate(old)):
-            inner = os.path.relpath(parent, self.change.scope.locate(old)).replace(os.sep, "/")
+        real = self.change.scope.locate(old)
+        for parent, _, names in os.walk(real):
+            inner = os.path.relpath(parent, real).replace(os.sep, "/")
             inner = "" if inner == "." else f"/{inner}"
             moves |= {f"{old}{inner}/{name}": f"{new}{inner}/{name}" for name in sorted(names)}
             self.change.vacated_folders.append(old + inner)
@@ -219,11 +216,11 @@ class MemorbPlanner(Planner):
         return outcome
 
     def _require_movable(self, note: Note) -> None:
-        if note.path in _FIXED:
+        if note.path in places.FIXED:
             raise MemfoldError("reserved", f"{note.path} is read at every start, and must stay. Change it with `edit`.")
         if owner := self.owner_of(note.path):
             raise MemfoldError(
-                "attachment", f"{note.path} is an attachment, and goes where its orb goes. Name `{owner[:-3]}`."
+                "attachment", f"{note.path} is an attachment, and goes where its orb goes. Name `{note_id(owner)}`."
             )
 
     def forget(self, note: Note, reason: str) -> Outcome:
@@ -237,21 +234,22 @@ class MemorbPlanner(Planner):
         if places.is_in(note.path, places.DUMP):
             raise MemfoldError("archived", f"`{note.id}` is already archived. Only --purge deletes it.")
         is_island = note.stem == places.MOC
-        self.drop_pointers(note.path, [places.IDENTITY] * is_island)
+        if is_island:
+            forgetting.drop_pointers(self, note.path, [places.IDENTITY])
         home = places.ISLANDS if places.is_in(note.path, places.ISLANDS) else places.home_of(note.path)
         new = self.free_path(
             f"{places.DUMP}/{stem_of(home)}", stem_of(folder_of(note.path)) if is_island else note.stem
         )
-        moves = self.folder_moves(folder_of(note.path), new[:-3]) if is_island else self.moves_for(note.path, new)
+        moves = self.folder_moves(folder_of(note.path), note_id(new)) if is_island else self.moves_for(note.path, new)
         moving.relocate(self, moves, in_full=True)
         path = moves[note.path]
         self.set_fields(path, {"status": "archived", "archived_at": self.today.isoformat()})
         return path
 
     def purge(self, path: str, former_paths: Collection[str]) -> None:
-        if path in _FIXED or (stem_of(path) == places.MOC and self.tables.paths_in(folder_of(path))[1:]):
+        if path in places.FIXED or (stem_of(path) == places.MOC and self.tables.paths_in(folder_of(path))[1:]):
             raise MemfoldError("reserved", f"{path} must stay. Take the secret out with `edit`, and revoke it.")
-        self.drop_pointers(path)
+        forgetting.drop_pointers(self, path)
         attachments = self.folder_moves(folder_of(path), "") if places.is_bundle(path) else {}
         super().purge(path, former_paths)
         for file in filter(self.change.exists, attachments):
@@ -268,7 +266,11 @@ class MemorbPlanner(Planner):
 
     def waiting(self) -> list[str]:
         """The orbs in OrbTrack, oldest first. A bundle is one."""
-        return [path for path in self.tables.paths_in(places.ORBTRACK) if places.home_of(path) == places.ORBTRACK]
+        return self.orbs_in(places.ORBTRACK)
+
+    def orbs_in(self, folder: str) -> list[str]:
+        """Without the notes that are attachments."""
+        return [path for path in self.tables.paths_in(folder) if places.home_of(path) == folder]
 
     def after_reading(self, note: Note) -> Fields:
         is_counted = circulation.circulates(note.path) and not note.header.problem

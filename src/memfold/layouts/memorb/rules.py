@@ -93,7 +93,7 @@ def bad_value(survey: Survey, note: Note) -> Iterator[Finding]:
 @each("note", "bad-name", "warning", "Rename it with `move`, which repairs its links.")
 def bad_name(survey: Survey, note: Note) -> Iterator[Finding]:
     home = places.home_of(note.path)
-    if home == places.ORBTRACK and not re.match(r"\d{4}-\d\d-\d\d-\d{4}-.", note.stem):
+    if home == places.ORBTRACK and not places.is_capture(note.stem):
         yield Finding(note.path, 1, "a capture is named YYYY-MM-DD-HHMM-Title")
     elif home == places.CORE and not places.is_event(note.path):
         yield Finding(note.path, 1, "a Core orb's name starts with its date")

@@ -7,7 +7,7 @@ class PlainPlanner(Planner):
     def header_for(self, fact: Fact, stem: str) -> Fields:
         fields = super().header_for(fact, stem)
         # Readers derive the same description, and a copy of the text would go stale.
-        if fact.description == fact._replace(description=None).completed().description:
+        if fact.has_derived_description():
             fields["description"] = None
         return {"title": fact.title} | fields | {"created": self.today.isoformat()}
 

@@ -21,6 +21,10 @@ DAILY = r"memory/(?:60-[^/]*/(?:.*/)?|daily/)?\d{4}-\d\d-\d\d(?!\d)[^/]*$"
 STATE = r"\b(?:state|status|blockers?|watch ?(?:list|items?)?|backlog|open(?!-)|pending|to-?do)\b|狀態|阻礙|待辦"
 
 
+def _named_folder(root: Path, options: Mapping[str, Any]) -> Path:
+    return root / os.path.expanduser(str(options.get("shared") or SHARED))
+
+
 def _is_vault(folder: Path) -> bool:
     try:
         with os.scandir(folder) as entries:
@@ -32,19 +36,22 @@ def _is_vault(folder: Path) -> bool:
         return False
 
 
+def _is_real_folder(folder: Path) -> bool:
+    return os.path.isdir(folder) and real_path(folder) == folder
+
+
 def shared_folder(root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Path | None:
     """The configured one, else the one in the workspace, else the one beside it."""
     beside = root.parent / SHARED
     configured = options.get("shared")
-    for folder in (
-        [real_path(root / os.path.expanduser(str(configured)))] if configured else [real_path(root / SHARED), beside]
-    ):
+    own = real_path(_named_folder(root, options))
+    for folder in [own] if configured else [own, beside]:
         # The store's own settings and symlinks travel with it, and cannot choose any other place.
         is_permitted = folder == beside or any(folder.is_relative_to(each) for each in (root, *allowed))
         if configured and (not is_permitted or folder == root):
             message = f"the shared folder {folder} is not in the workspace. `allow` it for this store in config.toml."
             raise MemfoldError("bad-config", message)
-        if is_permitted and os.path.isdir(folder) and real_path(folder) == folder:
+        if is_permitted and _is_real_folder(folder):
             return folder
     return None
 
@@ -86,21 +93,15 @@ class Tiered(Layout):
         if _is_vault(folder / "memory") and not declares_a_bundle(folder):
             return folder
         is_the_vault = folder.name == "memory" and not folder.match("projects/*/memory")
-        return (
-            folder.parent if is_the_vault and not os.path.exists(folder / "MEMORY.md") and _is_vault(folder) else None
-        )
+        if is_the_vault and not os.path.exists(folder / "MEMORY.md") and _is_vault(folder):
+            return folder.parent
+        return None
 
     def write_areas(self, root: Path) -> list[Path]:
         """Other agents lock the shared folder alone, wherever it lies."""
-        return [
-            root,
-            *([root / SHARED] if os.path.isdir(root / SHARED) and real_path(root / SHARED) == root / SHARED else []),
-        ]
+        return [root, root / SHARED] if _is_real_folder(root / SHARED) else [root]
 
     def reach(self, root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Reach:
         shared = shared_folder(root, options, allowed)
-        prefix = (
-            Path(os.path.relpath(shared or root / os.path.expanduser(options.get("shared") or SHARED), root)).as_posix()
-            + "/"
-        )
+        prefix = Path(os.path.relpath(shared or _named_folder(root, options), root)).as_posix() + "/"
         return Reach(only=("memory.md", "memory/", prefix), shared=prefix if shared else None)

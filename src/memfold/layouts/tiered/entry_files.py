@@ -1,7 +1,7 @@
 """Writing entries: in `MEMORY.md`, where they are added, changed and removed, and in daily notes, which only grow."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Iterable
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from memfold.layouts.remembering import warn_if_replaced
 from memfold.layouts.tiered import STATE
 from memfold.layouts.tiered.weeks import Week
 from memfold.markdown import body_edit
-from memfold.markdown.entries import Entry, entries_of, key_from, own_marker, render_entry, successions_in, with_remark
+from memfold.markdown.entries import Entry, entries_of, key_from, render_entry, successions_in, with_remark
 from memfold.markdown.folding import name_key, note_id
 from memfold.markdown.lines import newline_of, one_line, with_newline
 from memfold.markdown.links import escape_label
@@ -48,11 +48,9 @@ def text_of(fact: Fact) -> str:
     remarks = [fact.source and f"(source: {fact.source})", fact.expires and f"(expires {fact.expires})"]
     remarks += [f"#{'-'.join(tag.split())}" for tag in fact.tags or ()]
     gap = "\n" if "\n" in text else " "
-    return (
-        title
-        + "\n" * bool(title and text.startswith(("```", "- ", "|")))
-        + gap.join(filter(None, [text, " ".join(filter(None, remarks))]))
-    )
+    if title and text.startswith(("```", "- ", "|")):  # a block needs its own line
+        title += "\n"
+    return title + gap.join(filter(None, [text, " ".join(filter(None, remarks))]))
 
 
 def key_of(fact: Fact) -> str | None:
@@ -178,22 +176,6 @@ def _is_state(planner: "TieredPlanner", heading: str | None) -> bool:
     return planner.reading.type_of_entry(planner.workspace.memory, heading or "") == "state"
 
 
-def reworded(entry: Entry, reword: Callable[[str], str]) -> str:
-    """The entry's own lines, reworded. Its marker stays last on its line, and added lines stay within it."""
-    source = entry.source.replace("\r\n", "\n").rstrip()
-    marker = own_marker(source)
-    tail = marker[0] if marker and marker.end() == len(source) else ""
-    old = source.removesuffix(tail)
-    known = set(old.split("\n"))
-    first, *rest = reword(old).split("\n")
-    indent = " " * len(entry.bullet)
-    lines = [first, *(line if line in known or line[:1] in " \t" else indent + line for line in rest)]
-    lines[-1 if "\n" in old else 0] += tail
-    new = entry._replace(source="\n".join(lines))
-    keeps_its_id = entry.is_marked or successions_in(new.source)
-    return entry.with_text(new.text, entry.key) if keeps_its_id and not new.is_marked else new.source
-
-
 def archive_of(planner: "TieredPlanner", week: Week) -> str:
     return f"{planner.workspace.folder('archive')}/{week}-memory.md"
 
@@ -201,30 +183,6 @@ def archive_of(planner: "TieredPlanner", week: Week) -> str:
 def archive(planner: "TieredPlanner", entry: str, heading: str | None, week: Week) -> str:
     """Keep an entry that has left `MEMORY.md` in the week's file of the archive."""
     return append(planner, archive_of(planner, week), entry, f"Archived in week {week}", heading).path
-
-
-def free_key(planner: "TieredPlanner", path: str, key: str) -> str:
-    taken = {entry.key for entry in entries_of(Note(path, planner.change.read(path) or b""))}
-    return next(each for each in naming.Pattern().numbered(key) if each not in taken)
-
-
-def erase(planner: "TieredPlanner", note: Note, key: str, earlier: Iterable[str], touched: Collection[str]) -> None:
-    """Take out an entry and its retraction, and the copies made when it was closed or archived."""
-    own = [entry for entry in entries_of(note) if entry.key == key]
-    versions = [entry for text in earlier for entry in entries_of(Note("", text.encode())) if entry.key == key]
-    texts = {one_line(entry.text) for entry in own + versions}
-    for path in sorted({note.path, *filter(planner.change.exists, touched)}):
-        text, is_archive = planner.change.text(path) or "", planner.reading.is_archived(path)
-        for entry in reversed(entries_of(Note(path, text.encode()))):
-            said = one_line(entry.text)
-            is_copy = (
-                said.partition(" (until ")[0] in texts
-                if is_archive
-                else "Closed (" in said and said.endswith(tuple(texts))
-            )
-            if is_copy or (path == note.path and key in (entry.key, entry.retracts)):
-                text = text[: entry.start] + text[entry.end :]
-        planner.change.write(path, text)
 
 
 def without_retired(note: Note, today: date) -> str:
@@ -243,11 +201,8 @@ def rewrite(planner: "TieredPlanner", note: Note, entry: Entry, text: str | None
     """Replace the lines of an entry of `MEMORY.md`, or with None remove them."""
     written = "" if text is None else f"{text}\n"
     head, tail = note.text[: entry.start], note.text[entry.end :]
-    if (
-        text is None
-        and not head.rpartition("\n")[0].rpartition("\n")[2].strip()
-        and not tail.partition("\n")[0].strip()
-    ):
+    above, below = head.rpartition("\n")[0].rpartition("\n")[2], tail.partition("\n")[0]
+    if text is None and not above.strip() and not below.strip():
         # It stood between blank lines, or ended the file: one gap goes with it.
         head, tail = (head, tail.partition("\n")[2]) if tail else (head.removesuffix(newline_of(head)), "")
     after = head + with_newline(written, newline_of(note.text)) + tail

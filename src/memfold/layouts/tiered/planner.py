@@ -6,19 +6,19 @@ from functools import cached_property
 from memfold.catalog import rows
 from memfold.catalog.sameness import is_same_text
 from memfold.errors import MemfoldError, UsageError
-from memfold.layouts import naming
+from memfold.layouts import forgetting, naming
 from memfold.layouts.arrival import Arrival, joined
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields, Planner
-from memfold.layouts.tiered import SHARED, entry_files
+from memfold.layouts.tiered import SHARED, entry_files, entry_verbs, purging
 from memfold.layouts.tiered.rules import RULES
 from memfold.layouts.tiered.weeks import Week
-from memfold.layouts.tiered.workspace import FOLDERS, GOVERNANCE, Workspace, is_daily, is_memory
+from memfold.layouts.tiered.workspace import FOLDERS, GOVERNANCE, Workspace, is_daily, is_memory, kind_at
 from memfold.markdown.dates import read_day
-from memfold.markdown.entries import entries_of, render_entry, retraction_of, superseded, superseding, with_remark
+from memfold.markdown.entries import render_entry
 from memfold.markdown.folding import note_id, stem_of
-from memfold.markdown.lines import one_line
+from memfold.markdown.index_line import as_wiki_label
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
 from memfold.notices import warn
@@ -26,7 +26,8 @@ from memfold.notices import warn
 KINDS = ("fact", "state", *FOLDERS)
 SCOPES = ("local", "shared", "both")
 
-_CLOSED = ("closed", "done", "resolved")
+# Opens an entry that only points at a shared note.
+_POINTER = "Uphold "
 _PURPOSES = {
     "map": "where things are",
     "spec": "formal specifications",
@@ -63,7 +64,7 @@ class TieredPlanner(Planner):
         return is_memory(path) or path.startswith(own) or path == ".memfold.toml"
 
     def is_event(self, path: str | None, type: str | None) -> bool:
-        return super().is_event(path, type) or _tier_of(path or "")[0] in ("daily", "weekly")
+        return super().is_event(path, type) or kind_at(path or "")[0] in ("daily", "weekly")
 
     def may_relink(self, path: str) -> bool:
         return self.may_change(path) and not is_daily(path)
@@ -87,10 +88,8 @@ class TieredPlanner(Planner):
         return f"{self.workspace.folder('home')}/index.md"
 
     def remember(self, fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None) -> Outcome:
-        kind, scope = (
-            kind_named(fact.type or (supersedes.field("type") if supersedes else None)),
-            (fact.scope or "local").lower(),
-        )
+        kind = kind_named(fact.type or (supersedes.field("type") if supersedes else None))
+        scope = (fact.scope or "local").lower()
         if scope not in SCOPES:
             raise UsageError("bad-usage", f"there is no scope `{fact.scope}`. Choose one of: {', '.join(SCOPES)}.")
         if scope != "local":
@@ -99,28 +98,22 @@ class TieredPlanner(Planner):
             return outcome
         if fact.section and scope != "both":
             raise UsageError("bad-usage", f"--section places an entry, and a `{kind}` here is a note of its own.")
-        if (
-            "/" in (fact.name or "").replace("\\", "/")
-            and ".." not in str(fact.name)
-            and not str(fact.name).startswith("/")
-        ):
+        if fact.name and "/" in naming.checked_id(fact.name):
             raise MemfoldError("bad-name", "--type chooses the folder here. Drop the folder from --name.")
         fact = fact._replace(type=kind, scope=scope)
         twin = None if supersedes else self._twin_of(fact)
         outcome = twin or super().remember(fact, overwrite=overwrite, reason=reason, supersedes=supersedes)
         if scope == "both":  # one canonical note, and a pointer to it
-            label = self.title_of(self.change.note(outcome.path)).translate(str.maketrans("[]|", "()/"))
-            entry_files.promote(
-                self, Fact(f"Uphold {self.reference_to(outcome.path)[:-2]}|{label}]]."), "fact", fact.section
-            )
+            label = as_wiki_label(self.title_of(self.change.note(outcome.path)))
+            link = f"{self.reference_to(outcome.path).removesuffix(']]')}|{label}]]"
+            entry_files.promote(self, Fact(f"{_POINTER}{link}."), "fact", fact.section)
         return outcome
 
     def _twin_of(self, fact: Fact) -> Outcome | None:
         """A checkpoint gives bare texts, and may well give the same ones again."""
         if fact != Fact(fact.text, type=fact.type, scope=fact.scope, section=fact.section):
             return None
-        ended = self.tables.ended(self.today.isoformat())
-        for row in self.tables.named(str(fact.completed().title), [rows.TITLE], ended):
+        for row in self.tables.named(str(fact.completed().title), [rows.TITLE], self.ended()):
             if self.may_update(row.path, fact) and is_same_text(self.change.note(row.path).body, fact.text):
                 return Outcome(row.path, "unchanged")
         return None
@@ -168,7 +161,7 @@ class TieredPlanner(Planner):
         path, into = arrival.note.path, arrival.into
         if path == "MEMORY.md" and not into:
             return self.workspace.memory
-        kind, rest = _tier_of(path)
+        kind, rest = kind_at(path)
         if arrival.is_archived:
             kind = "archive"
         elif not kind and re.fullmatch(r"\d{4}-\d\d-\d\d", arrival.note.stem):
@@ -179,7 +172,7 @@ class TieredPlanner(Planner):
         return joined(self.workspace.folder(kind), into, rest)
 
     def place_of_attachment(self, path: str, into: str) -> str:
-        kind, rest = _tier_of(path)
+        kind, rest = kind_at(path)
         return joined(self.workspace.folder(kind or "domain"), into, rest)
 
     def reference_to(self, path: str) -> str:
@@ -201,80 +194,20 @@ class TieredPlanner(Planner):
     def edit_entry(
         self, note: Note, key: str, reword: Callable[[str], str], fields: Mapping[str, Value], reason: str | None
     ) -> Outcome:
-        entry = entry_files.entry_in(note, key)
-        if fields and (list(fields) != ["status"] or str(fields["status"]).lower() not in _CLOSED):
-            raise UsageError("bad-usage", "an entry has no header. Use --replace or --append, or --set status=closed.")
-        text = entry_files.reworded(entry, reword)
-        if fields:
-            return self.forget_entry(note, key, reason or str(fields["status"]))
-        if text.split() == entry.source.split():
-            return Outcome(note.path, "unchanged", entry=key)
-        if is_memory(note.path):
-            return entry_files.rewrite(self, note, entry, text)
-        self._require_current(note)
-        self.forget_entry(note, key, reason or "corrected below")
-        return entry_files.append(self, note.path, render_entry(entry._replace(source=text).text), "")._replace(
-            action="updated"
-        )
+        return entry_verbs.edit(self, note, key, reword, fields, reason)
 
     def forget_entry(self, note: Note, key: str, reason: str) -> Outcome:
-        entry = entry_files.entry_in(note, key)
-        if is_daily(note.path):
-            row = self.tables.entry(note.path, key)
-            if (row and row.retired) or _is_retracted(note, key):
-                raise MemfoldError(
-                    "archived", f"`{note.id}#^{key}` is already retired. Find the current one with `recall`."
-                )
-            entry_files.append(
-                self,
-                note.path,
-                retraction_of(entry, reason + (f" ({self.today})" if str(self.today) not in note.stem else "")),
-                "",
-            )
-            return Outcome(note.path, "retired", entry=key)
-        self._require_current(note)
-        if self.reading.type_of_entry(note.path, entry.heading or "") != "state":
-            return entry_files.rewrite(self, note, entry, None)
-        entry_files.append_today(
-            self, f"Closed ({one_line(reason)}): {entry.text}"
-        )  # chronology keeps what state loses
-        return entry_files.rewrite(self, note, entry, None)._replace(action="closed")
-
-    def _require_current(self, note: Note) -> None:
-        if self.reading.is_archived(note.path):
-            raise MemfoldError(
-                "archived", f"`{note.id}` is the archive's record. To erase an entry, `forget --purge` it."
-            )
+        return entry_verbs.forget(self, note, key, reason)
 
     def supersede_entry(self, note: Note, key: str, succeed: Callable[[str], Outcome]) -> Outcome:
-        entry, week = entry_files.entry_in(note, key), Week.of(self.today)
-        row = self.tables.entry(note.path, key)
-        if row and (
-            row.retired or (row.valid_until and self.reading.is_archived(note.path)) or _is_retracted(note, key)
-        ):
-            raise MemfoldError(
-                "superseded", f"`{row.id}` is already retired. Supersede the current one; `show` names it."
-            )
-        resting_place = note.path if is_daily(note.path) else entry_files.archive_of(self, week)
-        if not is_daily(note.path):
-            entry_files.rewrite(self, note, entry, None)
-            key = entry_files.free_key(self, resting_place, key)
-        new = succeed(superseding(f"{note_id(resting_place)}#^{key}", self.today))
-        ending = superseded(new.id.lstrip("./"), self.today)
-        if is_daily(note.path):
-            entry_files.append(self, note.path, retraction_of(entry, ending), "")
-        else:
-            entry_files.archive(self, render_entry(with_remark(entry.text, ending), key), entry.heading, week)
-        return new
+        return entry_verbs.supersede(self, note, key, succeed)
 
     def purge_entry(self, note: Note, key: str, earlier: Iterable[str], touched: Collection[str]) -> None:
-        """The one way in which a daily note shrinks."""
-        entry_files.erase(self, note, key, earlier, list(filter(self.may_change, touched)))
+        purging.erase(self, note, key, earlier, touched)
 
     def _require_one_fact(self, path: str, verb: str) -> None:
-        if self.reading.has_entries(path) or (
-            is_daily(f"memory/{stem_of(path)}.md") and self.reading.is_archived(path)
-        ):
+        is_archived_day = is_daily(f"memory/{stem_of(path)}.md") and self.reading.is_archived(path)
+        if self.reading.has_entries(path) or is_archived_day:
             message = f"{path} holds many facts, and cannot be {verb} whole. Name one entry, as `recall` gives it."
             raise MemfoldError("many-facts", message)
 
@@ -282,12 +215,13 @@ class TieredPlanner(Planner):
         self._require_one_fact(note.path, "forgotten")
         if note.path.startswith(f"{self.workspace.shared}/"):
             warn("other agents share this note, and lose it too. `undo` here brings it back.")
-        self.drop_pointers(note.path, [self.workspace.memory])
+        forgetting.drop_pointers(self, note.path, [self.workspace.memory], lead=_POINTER)
         return super().forget(note, reason)
 
     def purge(self, path: str, former_paths: Collection[str]) -> None:
         self._require_one_fact(path, "purged")
-        self.drop_pointers(path)
+        forgetting.drop_pointers(self, path, lead=_POINTER)
+        purging.unlink_note(self, path)
         super().purge(path, former_paths)
 
     def move(self, note: Note, new_id: str, reason: str | None) -> Outcome:
@@ -317,21 +251,6 @@ class TieredPlanner(Planner):
         days = [self.today, self.today - timedelta(days=1)] if workspace.is_flat else [self.today]
         dailies = [path for day in days for path in workspace.notes_of(day)]
         return [*GOVERNANCE, workspace.memory, self._home, *dailies, workspace.weekly(Week.of(self.today))]
-
-
-def _tier_of(path: str) -> tuple[str | None, str]:
-    """The kind of folder that a path of some workspace lies in, and the rest of the path."""
-    folder, _, rest = path.removeprefix("memory/").partition("/")
-    if not path.startswith("memory/"):
-        return None, path
-    for kind, usual in FOLDERS.items() if rest else ():
-        if folder == kind or folder[:3] == usual[:3]:
-            return kind, rest
-    return "daily" if is_daily(path) else None, path.removeprefix("memory/")
-
-
-def _is_retracted(note: Note, key: str) -> bool:
-    return any(entry.retracts == key for entry in entries_of(note))
 
 
 def _only_grows(before: str, after: str) -> bool:

@@ -34,6 +34,17 @@ def is_memory(path: str) -> bool:
     return bool(re.match(MEMORY, path, re.IGNORECASE))
 
 
+def kind_at(path: str) -> tuple[str | None, str]:
+    """The kind of folder that a path of some workspace lies in, and the rest of the path."""
+    folder, _, rest = path.removeprefix("memory/").partition("/")
+    if not path.startswith("memory/"):
+        return None, path
+    for kind, usual in FOLDERS.items() if rest else ():
+        if folder == kind or folder[:3] == usual[:3]:
+            return kind, rest
+    return "daily" if is_daily(path) else None, path.removeprefix("memory/")
+
+
 class Workspace:
     def __init__(self, scope: Scope, tables: Tables) -> None:
         self._root, self._tables = scope.root, tables

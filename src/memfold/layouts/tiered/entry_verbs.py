@@ -1,0 +1,127 @@
+"""Changing and ending one entry. In `MEMORY.md` its lines are rewritten; a daily note gains a retraction instead."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.layouts import naming
+from memfold.layouts.outcome import Outcome
+from memfold.layouts.tiered import entry_files
+from memfold.layouts.tiered.weeks import Week
+from memfold.layouts.tiered.workspace import is_daily, is_memory
+from memfold.markdown.entries import (
+    Entry,
+    entries_of,
+    own_marker,
+    render_entry,
+    retraction_of,
+    successions_in,
+    superseded,
+    superseding,
+    with_remark,
+)
+from memfold.markdown.folding import note_id
+from memfold.markdown.lines import one_line
+from memfold.markdown.note import Note
+from memfold.markdown.scalars import Value
+
+if TYPE_CHECKING:
+    from memfold.layouts.tiered.planner import TieredPlanner
+
+_CLOSED = ("closed", "done", "resolved")
+
+
+def edit(
+    planner: "TieredPlanner",
+    note: Note,
+    key: str,
+    reword: Callable[[str], str],
+    fields: Mapping[str, Value],
+    reason: str | None,
+) -> Outcome:
+    entry = entry_files.entry_in(note, key)
+    if fields and (list(fields) != ["status"] or str(fields["status"]).lower() not in _CLOSED):
+        raise UsageError("bad-usage", "an entry has no header. Use --replace or --append, or --set status=closed.")
+    text = _reworded(entry, reword)
+    if fields:
+        return forget(planner, note, key, reason or str(fields["status"]))
+    if text.split() == entry.source.split():
+        return Outcome(note.path, "unchanged", entry=key)
+    if is_memory(note.path):
+        return entry_files.rewrite(planner, note, entry, text)
+    _require_current(planner, note)
+    forget(planner, note, key, reason or "corrected below")
+    corrected = render_entry(entry._replace(source=text).text)
+    return entry_files.append(planner, note.path, corrected, "")._replace(action="updated")
+
+
+def _reworded(entry: Entry, reword: Callable[[str], str]) -> str:
+    """The entry's own lines, reworded. Its marker stays last on its line, and added lines stay within it."""
+    source = entry.source.replace("\r\n", "\n").rstrip()
+    marker = own_marker(source)
+    tail = marker[0] if marker and marker.end() == len(source) else ""
+    old = source.removesuffix(tail)
+    known = set(old.split("\n"))
+    first, *rest = reword(old).split("\n")
+    indent = " " * len(entry.bullet)
+    lines = [first, *(line if line in known or line[:1] in " \t" else indent + line for line in rest)]
+    lines[-1 if "\n" in old else 0] += tail
+    new = entry._replace(source="\n".join(lines))
+    keeps_its_id = entry.is_marked or successions_in(new.source)
+    return entry.with_text(new.text, entry.key) if keeps_its_id and not new.is_marked else new.source
+
+
+def forget(planner: "TieredPlanner", note: Note, key: str, reason: str) -> Outcome:
+    entry = entry_files.entry_in(note, key)
+    if is_daily(note.path):
+        if _is_retired(planner, note, key):
+            message = f"`{note.id}#^{key}` is already retired. Find the current one with `recall`."
+            raise MemfoldError("archived", message)
+        dated = reason if str(planner.today) in note.stem else f"{reason} ({planner.today})"
+        entry_files.append(planner, note.path, retraction_of(entry, dated), "")
+        return Outcome(note.path, "retired", entry=key)
+    _require_current(planner, note)
+    if planner.reading.type_of_entry(note.path, entry.heading or "") != "state":
+        return entry_files.rewrite(planner, note, entry, None)
+    # Chronology keeps what state loses.
+    entry_files.append_today(planner, f"Closed ({one_line(reason)}): {entry.text}")
+    return entry_files.rewrite(planner, note, entry, None)._replace(action="closed")
+
+
+def supersede(planner: "TieredPlanner", note: Note, key: str, succeed: Callable[[str], Outcome]) -> Outcome:
+    entry, week = entry_files.entry_in(note, key), Week.of(planner.today)
+    row = planner.tables.entry(note.path, key)
+    if _is_retired(planner, note, key) or (row and row.valid_until and planner.reading.is_archived(note.path)):
+        message = f"`{note.id}#^{key}` is already retired. Supersede the current one; `show` names it."
+        raise MemfoldError("superseded", message)
+
+    def ending(resting_place: str, key: str) -> tuple[Outcome, str]:
+        new = succeed(superseding(f"{note_id(resting_place)}#^{key}", planner.today))
+        return new, superseded(new.id.lstrip("./"), planner.today)
+
+    if is_daily(note.path):
+        new, remark = ending(note.path, key)
+        entry_files.append(planner, note.path, retraction_of(entry, remark), "")
+        return new
+    archive = entry_files.archive_of(planner, week)
+    entry_files.rewrite(planner, note, entry, None)
+    key = _free_key(planner, archive, key)
+    new, remark = ending(archive, key)
+    entry_files.archive(planner, render_entry(with_remark(entry.text, remark), key), entry.heading, week)
+    return new
+
+
+def _free_key(planner: "TieredPlanner", path: str, key: str) -> str:
+    taken = {entry.key for entry in entries_of(Note(path, planner.change.read(path) or b""))}
+    return next(each for each in naming.Pattern().numbered(key) if each not in taken)
+
+
+def _is_retired(planner: "TieredPlanner", note: Note, key: str) -> bool:
+    """The retraction may be of this very change, and not in the catalog yet."""
+    row = planner.tables.entry(note.path, key)
+    return bool(row and row.retired) or any(entry.retracts == key for entry in entries_of(note))
+
+
+def _require_current(planner: "TieredPlanner", note: Note) -> None:
+    if planner.reading.is_archived(note.path):
+        raise MemfoldError("archived", f"`{note.id}` is the archive's record. To erase an entry, `forget --purge` it.")
