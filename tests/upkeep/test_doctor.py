@@ -3,7 +3,10 @@
 import json
 import os
 import re
+import socket
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib.metadata import metadata
 from pathlib import Path
 
@@ -179,3 +182,48 @@ def test_every_extra_is_named(memory_of):
     extras = set(metadata("memfold").get_all("Provides-Extra")) - {"all", "bench", "dev", "fuzz"}
     [said] = [each.message for each in memory_of({}).doctor().diagnostics if each.code == "extras"]
     assert [extra for extra in extras if extra not in said] == []
+
+
+def test_an_engine_that_is_down_is_an_error(cli, folder):
+    lay_out(folder, {"tea.md": "Tea is at four.\n"})
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        url = f"http://potter:s3cret@127.0.0.1:{reserved.getsockname()[1]}"
+        run = cli("doctor", "--store", folder, env={"MEMFOLD_INDEX_URL": url})
+    assert run.status == 1
+    assert "engine-unavailable: the search engine cannot be reached" in run.out
+    assert "s3cret" not in run.out + run.err
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "code", "words"),
+    [
+        (200, b'{"count": 7}', "engine", "has 7 documents"),
+        (200, b"{}", "engine-unavailable", "does not answer as OpenSearch"),
+        (401, b"{}", "engine-unavailable", "refused the credentials"),
+        (503, b"{}", "engine-unavailable", "answered 503"),
+    ],
+)
+def test_an_engine_is_only_asked_for_a_count(folder, status, body, code, words):
+    asked = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked.append(self.path.partition("?")[0].rpartition("/")[2])
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(body)
+
+        def do_GET(self):
+            self.do_POST()
+
+    lay_out(folder, {"tea.md": "Tea is at four.\n"})
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        with memfold.open(folder, index_url=f"http://127.0.0.1:{server.server_port}") as memory:
+            assert words in message(memory, code)
+            assert asked == ["_count"]
+            memory.list()
+            assert "current, with 1 note" in message(memory, "catalog")
+        server.shutdown()

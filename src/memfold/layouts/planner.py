@@ -80,7 +80,7 @@ class Planner:
     def folder_for(self, fact: Fact) -> str:
         """Where a new note goes: with the others of its type, if most of them are together."""
         kin = self.tables.sample_of_type(fact.type, naming.SAMPLE) if fact.type else []
-        folders = Counter(folder_of(row.path) for row in kin if row.weight >= 0.8)
+        folders = Counter(folder_of(row.path) for row in kin if not row.is_minor)
         return next((folder for folder, notes in folders.items() if notes * 2 > folders.total()), "")
 
     def header_for(self, fact: Fact, stem: str) -> Fields:

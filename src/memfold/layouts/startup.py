@@ -86,7 +86,7 @@ def overview(name: str, notes: Sequence[Row], tags: Sequence[tuple[str, int]], c
     for label, counts in (("Folders", folders), ("Types", types)):
         lines += _tally(label, counts.most_common(12), len(counts))
     lines += [*_tally("Top tags", tags, 0), "", "## Recently changed"]
-    recent = sorted(notes, key=lambda row: (row.weight >= 0.8, row.date), reverse=True)[:_RECENT]
+    recent = sorted(notes, key=lambda row: (not row.is_minor, row.date), reverse=True)[:_RECENT]
     first = len(lines)
     lines += [f"- {row.id} ({row.day}): {shorten(row.description or row.title, 100)}" for row in recent]
     text, kept = _within(lines, cap)

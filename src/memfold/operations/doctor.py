@@ -45,6 +45,8 @@ def doctor(store: Store) -> Examined:
         settings = examination.attempt(lambda: store.settings, location.root / STORE_FILE) or settings
         examination.run(_store(store), _files(store), health.sync(location, settings))
         examination.run(health.private_in_git(location), health.shared_by_projects(location))
+        if store.engine:
+            examination.run(health.search_engine(location.root, store.engine))
     examination.run(health.own_folders(), health.extras(examination.place, settings), _harnesses(), _hook_failures())
     found = list(examination.found.values())
     kept = [each for each in found if each.level != "warning" or each.code not in settings.dismiss]
@@ -99,7 +101,7 @@ def _files(store: Store) -> Observations:
     yield from health.interrupted_writes(store.areas)
     (sweep,) = sweep_each([store.source.scope])
     yield from health.unread_files(store.root, sweep)
-    yield from health.catalog(store.location, sweep)
+    yield from health.catalog(store.location, sweep, has_engine=store.engine is not None)
 
 
 def _harnesses() -> Observations:

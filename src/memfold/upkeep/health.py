@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memfold.catalog.catalog import DAMAGE, VERSION
 from memfold.catalog.rows import key_for
@@ -22,12 +22,15 @@ from memfold.markdown.visibility import is_marked_private, is_public
 from memfold.notices import counted, some_of
 from memfold.storage import homes, synced
 from memfold.storage.areas import JOURNAL, was_interrupted
-from memfold.storage.caches import TABLES
+from memfold.storage.caches import TABLES, WITH_ENGINE
 from memfold.storage.git import git_list
 from memfold.storage.repository import PROJECT_MEMORY, repository_of
 from memfold.storage.scope import read_bounded
 from memfold.storage.settings import STORE_FILE, StoreSettings
 from memfold.storage.walk import Sweep
+
+if TYPE_CHECKING:
+    from memfold.catalog.engine import Engine
 
 # Each extra, and the modules that show it to be installed.
 _EXTRAS = {
@@ -97,9 +100,9 @@ def interrupted_writes(areas: Sequence[Path]) -> Observations:
         yield Observation("warning", "interrupted-write", area / JOURNAL, f"a write in {area} was interrupted", advice)
 
 
-def catalog(location: Location, sweep: Sweep) -> Observations:
+def catalog(location: Location, sweep: Sweep, *, has_engine: bool) -> Observations:
     """It is opened as it lies, since a `Catalog` would build or mend it."""
-    name = f"{homes.key_of(location.root)}-{location.layout.name}-{VERSION}"
+    name = f"{homes.key_of(location.root)}-{location.layout.name}{WITH_ENGINE if has_engine else ''}-{VERSION}"
     usual = homes.home("cache") / "catalogs"
     folder = (usual if _is_writable(usual) else homes.temporary_catalogs_folder()) / name
     if not os.path.exists(folder / TABLES):
@@ -110,7 +113,8 @@ def catalog(location: Location, sweep: Sweep) -> Observations:
         with closing(tables.db):
             (damage,) = tables.db.execute("PRAGMA quick_check(1)").fetchone()
             notes, known = tables.totals().notes, tables.stamps(key_for(location.root))
-        TantivyIndex(folder / "text")
+        if not has_engine:
+            TantivyIndex(folder / "text")
     except (*DAMAGE, OSError) as error:
         damage = str(error)
     if damage != "ok":
@@ -121,6 +125,17 @@ def catalog(location: Location, sweep: Sweep) -> Observations:
         yield Observation("info", "catalog", folder, problem, "The next command catches up.")
     else:
         yield Observation("info", "catalog", folder, f"sound and current, with {counted(notes, 'note')}")
+
+
+def search_engine(root: Path, engine: "Engine") -> Observations:
+    from memfold.catalog.engine import UnsettledError
+
+    engine.choose_index(homes.key_of(root), VERSION)
+    try:
+        held = counted(engine.documents(), "document")
+    except UnsettledError as error:
+        raise engine.fail(str(error)) from None
+    yield Observation("info", "engine", root, f"the search engine answers, and has {held} of this store")
 
 
 def extras(root: Path, settings: StoreSettings) -> Observations:

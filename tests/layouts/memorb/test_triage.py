@@ -30,6 +30,15 @@ def test_the_list_suggests_entities_and_islands_and_writes_nothing(memory, orb, 
     assert contents(folder) == before
 
 
+def test_an_island_is_suggested_for_its_words_and_not_for_the_folders_in_its_links(memory):
+    memory.orb_island("Garden")
+    memory.orb_triage(memory.remember("Sown.", title="Runner beans").id, to="Garden")
+    memory.remember("The runner beans need canes.", title="Canes")
+    memory.remember("Long-term, the islands need more people.", title="Census")
+    suggested = {each.title: each.islands for each in memory.orb_triage().orbs}
+    assert (suggested["Canes"], suggested["Census"]) == (["Garden"], [])
+
+
 @pytest.mark.parametrize(
     ("to", "home", "page"),
     [
