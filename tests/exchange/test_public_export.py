@@ -230,7 +230,7 @@ def test_each_of_many_finds_has_its_line(memory_of):
 
 def test_a_name_can_be_allowed(memory_of):
     memory = memory_of({"open.md": public("Kiln day."), "Kiln.md": "Cone six is the usual firing.\n"})
-    with refused(Path.cwd(), "private-leak", "--allow"):
+    with refused(Path.cwd(), "private-leak", "export again with: --allow=Kiln$"):
         export(memory)
     assert "Kiln day." in export(memory, allow="kiln")["open.md"]
 
@@ -238,6 +238,45 @@ def test_a_name_can_be_allowed(memory_of):
 def test_an_ordinary_word_that_names_a_private_note_only_warns(memory_of):
     memory = memory_of({"open.md": public("Send us ideas."), "ideas.md": "A glass roof for the shed.\n"})
     assert "`ideas` (open.md:4)" in said(memory.export_okf(visibility="public", output="out"))
+
+
+@pytest.mark.parametrize("text", ["Books are heavy.", "## Books", "# My Best Books", "Shelves hold Books."])
+def test_so_does_an_everyday_word_with_a_capital(memory_of, text):
+    memory = memory_of({"open.md": public(text), "Books.md": "To read: the glaze atlas.\n"})
+    assert "`Books` (open.md:4)" in said(memory.export_okf(visibility="public", output="out"))
+
+
+@pytest.mark.parametrize(
+    "text", ["- Books", "See `Books` for more.", "Open Books.md now.", "[Books](https://a.example)"]
+)
+def test_an_everyday_word_fails_where_it_stands_as_a_name(memory_of, text):
+    memory = memory_of({"open.md": public(f"Hello.\n\n{text}"), "Books.md": "To read: the glaze atlas.\n"})
+    with refused(Path.cwd(), "private-leak", "open.md:6 .*--allow=Books"):
+        export(memory)
+
+
+DENIAL = {"memory.yaml": "redaction: {deny_patterns: [Project Ember, acme_corp]}\n"}
+
+
+def test_denied_text_is_redacted_in_any_spelling(memory_of):
+    body = "# Project Ember\n\nFor project\n**ember**, acme\\_corp and <https://a.example/project-ember>."
+    files = export(memory_of({"open.md": public(body, "tags: [project-ember]\nweight: 7\n")} | DENIAL))
+    assert "weight: 7\n" in files["open.md"]
+    assert "For [redacted]" in files["open.md"]
+    assert not any(word in str(files).lower() for word in ("ember", "acme"))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"project-ember.md": public("Hello.")},
+        {"open.md": public("![[a.svg]]"), "a.svg": "<svg>Project Ember</svg>"},
+        {"open.md": public("Project&#32;Ember")},
+    ],
+)
+def test_denied_text_that_cannot_be_redacted_fails_the_export(memory_of, files):
+    with refused(Path.cwd(), "private-leak", "memory.yaml denies"):
+        export(memory_of(files | DENIAL), allow="Project Ember")
 
 
 MARKERS = {place: f"zq{number}x{place}" for number, place in enumerate(["id", "title", "about", "body", "file", "tag"])}

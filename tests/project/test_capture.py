@@ -300,6 +300,15 @@ class TestAcceptance:
         )
         assert not any(gone in text for gone in ("Buffer readings", "serial", "capped backoff", "untested", "napshot"))
 
+    def test_a_public_capsule_names_its_nodes_and_loses_what_was_denied_later(self, memory, store, capture):
+        capture("KILN-7", visibility="public")
+        lay_out(store, {"memory.yaml": "redaction: {deny_patterns: [thermocouple, Spring firing]}\n"})
+        memory.export_okf(visibility="public", output="out")
+        capsule = Path("out/issues/KILN-7.md").read_text()
+        assert "- Project: Studio\n- Milestone: (private)\n- Area: sensor-feed\n" in capsule
+        text = b"".join(contents(Path("out")).values()).lower()
+        assert (b"thermocouple" in text, b"spring" in text) == (False, False)
+
     def test_queries_answer_alike_from_the_files_alone(self, memory, capture):
         def answers():
             tables = ("issues", "issue_areas", "pull_requests", "changed_files", "checks", "reviews")

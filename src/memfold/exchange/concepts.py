@@ -29,7 +29,8 @@ def concept_of(note: Note, row: Row, kind: str, linker: Linker, privacy: Privacy
     shown = redacted(note) if privacy else note
     fields, body = linker.relinked_value(note.path, shown.header.tree), linker.relinked(note.path, shown.body)
     if privacy:
-        fields = (privacy.without_private_values(fields) or {}) | {"visibility": "public"}
+        fields = (privacy.without_private_values(privacy.censored(fields)) or {}) | {"visibility": "public"}
+        body = privacy.censored(body)
     # All else is derived from what is left, so that nothing private comes back that way.
     draft = note if (fields, body) == (note.header.tree, note.body) else note_of(note.path, fields, body)
     derived = _derived(draft, row._replace(title=privacy.title_of(note, row, draft)) if privacy else row, kind)

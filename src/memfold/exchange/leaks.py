@@ -4,14 +4,16 @@ import html
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from memfold.catalog.english import STOP_WORDS
-from memfold.markdown.lines import LineCounter, line_at, shorten
+from memfold.catalog.everyday import telling
+from memfold.catalog.terms import stem
+from memfold.markdown.lines import LineCounter, line_at
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
@@ -19,6 +21,7 @@ _PRIVATE_SOURCE = r"(?:linear|github):comment:|\.opensymphony[/\\]+memory[/\\]+(
 _LOCAL_PATH = r"(?<![\w.~-])(?:/(?:home|Users|mnt/[a-z]/Users)/[\w.-]+|/root/|[A-Za-z]:[/\\]+Users[/\\])|\bfile:/"
 # One or two short words can meet by chance. Longer names, and those with a digit or an inner capital, do not.
 _ORDINARY = re.compile(r"[^\W\d_]{1,10}(?:\s+[^\W\d_]{1,10})?")
+_PROSE_BEFORE, _PROSE_AFTER = re.compile(r"[\w#] \Z"), re.compile(r",? \w")
 
 Words = tuple[str, ...]
 
@@ -29,6 +32,7 @@ class Leak(NamedTuple):
     what: str
     # A private `Meeting notes` does not make a secret of those words in a sentence. They are only reported.
     is_doubtful: bool = False
+    may_be_allowed: bool = True
 
 
 def words_of(text: str) -> list[str]:
@@ -45,9 +49,19 @@ def _folded(words: Iterable[str]) -> Words:
 
 
 class Scanner:
-    """`names` are the private texts, each with what it is. Those that are `allowed` are not looked for."""
+    """`names` are the private texts, each with what it is. Those that are `allowed` are not looked for.
 
-    def __init__(self, names: Iterable[tuple[str, str]], allowed: Iterable[str], local_folders: Iterable[Path]) -> None:
+    What is `denied` cannot be allowed.
+    """
+
+    def __init__(
+        self,
+        names: Iterable[tuple[str, str]],
+        allowed: Iterable[str],
+        local_folders: Iterable[Path],
+        denied: Sequence[re.Pattern[str]] = (),
+    ) -> None:
+        self._denied = denied
         self._allowed = {_folded(words_of(text)) for text in allowed}
         # By their first two words, so that one pass over a text serves any number of names.
         self._phrases = defaultdict[Words, dict[Words, tuple[str, str]]](dict)
@@ -72,6 +86,9 @@ class Scanner:
 
     def leaks_in(self, text: str) -> Iterator[Leak]:
         decoded = _decoded(text)
+        for pattern in self._denied:
+            if found := pattern.search(decoded.replace("redacted", "." * 8)):  # the mark itself is no find
+                yield Leak(line_at(decoded, found.start()), found[0], "which memory.yaml denies", may_be_allowed=False)
         for what, pattern in self._patterns.items():
             for found in pattern.finditer(decoded):
                 if _folded(words_of(found[0])) not in self._allowed:
@@ -84,9 +101,7 @@ class Scanner:
         lines = LineCounter(decoded)
         for at, length, name, what in sorted(names):
             start, end = spans[at][0], spans[at + length - 1][1]
-            is_prose = decoded[start:end].islower() and not decoded.endswith(("[[", "/", "`"), 0, start)
-            is_doubtful = is_prose and bool(_ORDINARY.fullmatch(decoded, start, end))
-            yield Leak(lines.at(start), shorten(name, 60), what, is_doubtful)
+            yield Leak(lines.at(start), name, what, _may_be_chance(decoded, start, end))
 
     def _ordinary_words(self, words: list[str]) -> Iterator[tuple[int, int, str, str]]:
         if not self._ordinary.keys().isdisjoint(words):
@@ -103,3 +118,16 @@ class Scanner:
 
     def is_clean(self, text: str) -> bool:
         return all(leak.is_doubtful for leak in self.leaks_in(text))
+
+
+def _may_be_chance(text: str, start: int, end: int) -> bool:
+    """Whether a name at this place reads as ordinary words, and not as a name, a link or a path."""
+    if not _ORDINARY.fullmatch(text, start, end) or text.endswith(("[[", "/", "`"), 0, start):
+        return False
+    name = text[start:end]
+    if name.islower():
+        return True
+    # A sentence or a heading explains the capital of `Books`. `Pierhead` is a name wherever it stands.
+    word = name.lower()
+    is_everyday = name.isalpha() and name.istitle() and telling(stem(word), word) < 1
+    return is_everyday and bool(_PROSE_BEFORE.search(text, max(start - 2, 0), start) or _PROSE_AFTER.match(text, end))

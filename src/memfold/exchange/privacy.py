@@ -13,10 +13,13 @@ from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.exchange.leaks import Scanner
 from memfold.exchange.redaction import redacted
+from memfold.layouts.okf.config import Config, without_denied
 from memfold.layouts.okf.linking import WITHHELD
+from memfold.layouts.okf.project_memory import NODE_KINDS, node_path
 from memfold.layouts.okf.provenance import scope_refs_of
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import fold_case, is_markdown, name_key, stem_of
+from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
 from memfold.markdown.visibility import is_marked_private, is_public
 
@@ -38,13 +41,15 @@ class Privacy:
     """A store's files, divided into the `public` ones and the rest."""
 
     def __init__(self, planner: Planner, choice: Choice) -> None:
-        self._planner, self._stand_ins = planner, dict[str, str]()
+        self._planner = planner
         self._conditions = [_condition(text) for text in choice.conditions]
         try:
             self._paths = GitIgnoreSpec.from_lines(choice.paths)
         except ValueError as error:
             raise UsageError("bad-usage", f"--public-path: {error}. Write it as in .gitignore.") from None
         self.public: set[str] = set()
+        self._denied = Config(planner.change.scope).denied
+        node_names: dict[str, str] = {}
         rows, resolver = {row.path: row for row in planner.tables.notes()}, planner.resolver()
         private_names, allowed, linked = list[tuple[str, str]](), [*choice.allowed, *_OWN_WORDS], set[str]()
         for path, row in rows.items():
@@ -59,6 +64,7 @@ class Privacy:
             borrowed = {name for each in targets & rows.keys() for name in (rows[each].title, stem_of(each))}
             allowed += {self.title_of(note, row, shown), row.type or ""} - borrowed
             allowed += _scopes(shown)
+            node_names |= _node_names(shown)
         if not self.public:
             message = "no note is public. Mark some `visibility: public`, or pass --public-if or --public-path."
             raise MemfoldError("nothing-public", message)
@@ -67,7 +73,8 @@ class Privacy:
         self._withheld_names = {*map(name_key, _stems_on_disk(planner)), *(name_key(name) for name, _ in private_names)}
         private_names += [(name_of(path), "a private file") for path in sorted(attachments - self.public)]
         allowed += [name for path in self.public for name in (*path.split("/"), stem_of(path))]
-        self.scanner = Scanner(private_names, allowed, [planner.change.scope.root, Path.home()])
+        self.scanner = Scanner(private_names, allowed, [planner.change.scope.root, Path.home()], self._denied)
+        self._stand_ins = {path: escape_label(name) for path, name in node_names.items() if self.scanner.is_clean(name)}
 
     def _note(self, path: str) -> Note:
         return Note(path, self._planner.change.scope.read(path) or b"")
@@ -93,7 +100,7 @@ class Privacy:
         return note.stem if title == WITHHELD else title
 
     def stand_in(self, target: str, candidates: Sequence[str]) -> str | None:
-        """What is left of a link to a private file: its issue's key, if it has one."""
+        """What is left of a link to a private file: its issue's key, or the name that a public header gives it."""
         if not candidates:  # it may still mean a private note, by an alias, or a note that the store ignores
             return WITHHELD if name_key(stem_of(target)) in self._withheld_names else None
         path = candidates[0]
@@ -101,6 +108,15 @@ class Privacy:
             key = self._note(path).field("issue") if path in self._planner.sweep.stamps and is_markdown(path) else None
             self._stand_ins[path] = key if key and re.fullmatch(_ISSUE_KEY, key) else WITHHELD
         return self._stand_ins[path]
+
+    def censored(self, tree: Any) -> Any:
+        """Text, or a header, without what was denied after it was written."""
+        if isinstance(tree, dict):
+            return {key: self.censored(item) for key, item in tree.items()}
+        if isinstance(tree, list):
+            return list(map(self.censored, tree))
+        text = without_denied(tree, self._denied)
+        return tree if text == tree else text  # an unquoted value stays one
 
     def without_private_values(self, tree: Any) -> Any:
         """A header, or part of one, without what names private things. None if nothing is left."""
@@ -132,6 +148,12 @@ def _scopes(note: Note) -> Iterator[str]:
     for ref in scope_refs_of(note):
         if ref.kind != "work_item" or ref.id in (note.field("issue"), note.stem):
             yield from (ref.id, f"{ref.id}.md", f"{ref.kind}s/{ref.id}", ref.label or "")
+
+
+def _node_names(note: Note) -> dict[str, str]:
+    """What its header calls its project, milestone, repository and areas, by the path of each one's node."""
+    named = ((ref.kind, ref.label or ref.id) for ref in scope_refs_of(note) if ref.kind in NODE_KINDS)
+    return {node_path(kind, name): name for kind, name in named}
 
 
 def _stems_on_disk(planner: Planner) -> Iterator[str]:

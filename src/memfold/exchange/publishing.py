@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import shlex
 import shutil
 import tempfile
 import zipfile
@@ -14,11 +15,12 @@ from memfold.exchange.bundling import BundleFile
 from memfold.exchange.leaks import Leak, Scanner
 from memfold.layouts.okf.conformance import errors_in
 from memfold.layouts.planner import Planner
+from memfold.markdown.lines import shorten
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 
 _CHUNK, _OVERLAP = 4 * 1024 * 1024, 4096
-_MOST_LEAKS = 5
+_MOST_EXPLAINED, _MOST_NAMED, _LONGEST_NAME = 5, 30, 60
 _WIDE_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -32,7 +34,7 @@ def require_free(target: Path, store: Path) -> None:
 
 def checked(files: Iterable[BundleFile], planner: Planner, scanner: Scanner | None) -> Iterator[BundleFile]:
     """The files, and then an error if one does not conform or, given a `scanner`, shows something private."""
-    leaks, doubts = dict[str, tuple[str, str]](), dict[str, str]()
+    leaks, doubts = dict[str, tuple[str, Leak]](), dict[str, str]()
     for file in files:
         if isinstance(file.content, bytes):
             for _, finding in errors_in(Note(file.path, file.content)):
@@ -44,16 +46,24 @@ def checked(files: Iterable[BundleFile], planner: Planner, scanner: Scanner | No
             if leak.is_doubtful:
                 doubts.setdefault(leak.text, f"`{leak.text}` ({place})")
             else:
-                leaks.setdefault(leak.text, (place, leak.what))
+                leaks.setdefault(leak.text, (place, leak))
         yield file
     if leaks:
-        shown = [f"{place} holds `{text}`, {what}" for text, (place, what) in leaks.items()][:_MOST_LEAKS]
-        others = [f"`{text}` ({place})" for text, (place, _) in leaks.items()][_MOST_LEAKS:]
-        more = f"; {some_of(others, 30)} show too" if others else ""
-        advice = "Reword the text or, for each name that may be public, pass --allow NAME."
-        raise MemfoldError("private-leak", f"nothing was exported: {'; '.join(shown)}{more}. {advice}")
+        raise _refusal(list(leaks.values()))
     if doubts:
         warn(f"taken for ordinary words, though private notes have these names: {some_of(list(doubts.values()))}.")
+
+
+def _refusal(leaks: list[tuple[str, Leak]]) -> MemfoldError:
+    """`leaks` are each with their place."""
+    first, rest = leaks[:_MOST_EXPLAINED], leaks[_MOST_EXPLAINED:]
+    found = [f"{place} holds `{shorten(leak.text, _LONGEST_NAME)}`, {leak.what}" for place, leak in first]
+    if others := [f"`{shorten(leak.text, _LONGEST_NAME)}` ({place})" for place, leak in rest]:
+        found.append(f"{some_of(others, _MOST_NAMED)} show too")
+    named = (leak for _, leak in leaks[: _MOST_EXPLAINED + _MOST_NAMED] if leak.may_be_allowed)
+    flags = " ".join(shlex.quote(f"--allow={leak.text}") for leak in named if len(leak.text) <= _LONGEST_NAME)
+    otherwise = f" Or, for the words that anyone may read, export again with: {flags}" if flags else ""
+    return MemfoldError("private-leak", f"nothing was exported: {'; '.join(found)}. Reword each place.{otherwise}")
 
 
 def _leaks(file: BundleFile, planner: Planner, scanner: Scanner) -> Iterator[tuple[str, Leak]]:

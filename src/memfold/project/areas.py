@@ -4,8 +4,8 @@ import re
 
 from memfold.catalog.english import STOP_WORDS
 from memfold.layouts.naming import Pattern, slug_words
+from memfold.layouts.okf.config import Config
 from memfold.markdown.folding import name_key
-from memfold.project.config import Config
 from memfold.sources.records import Evidence
 
 GENERAL = "general"

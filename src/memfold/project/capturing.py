@@ -10,6 +10,7 @@ from memfold.catalog.facets import mappings
 from memfold.errors import MemfoldError
 from memfold.layouts.merging import merged_log
 from memfold.layouts.naming import is_reserved
+from memfold.layouts.okf.config import Config
 from memfold.layouts.okf.conformance import LOG
 from memfold.layouts.okf.listings import from_root
 from memfold.layouts.okf.planner import with_visibility
@@ -23,7 +24,6 @@ from memfold.markdown.visibility import PRIVATE_LINE
 from memfold.project.areas import areas_of, slug_of
 from memfold.project.capsule_body import CapsuleBody, snapshot_text, snapshot_title
 from memfold.project.capsule_header import header_of, scopes_of, within_limits
-from memfold.project.config import Config
 from memfold.project.excerpts import as_text, link, web_address, without_secrets
 from memfold.project.managed import Block, Managed, namespaced
 from memfold.project.sections import uncited

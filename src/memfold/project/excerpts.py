@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
+from memfold.layouts.okf.config import without_denied
 from memfold.markdown.lines import shorten
 from memfold.markdown.links import escape_label, unescape
 from memfold.markdown.outline import plain_text
@@ -33,10 +34,7 @@ def censored(markdown: str, denied: Sequence[re.Pattern[str]]) -> str:
     """Editors save `ghp_…` as `ghp\\_…`. Where escapes hide something, the text loses them."""
 
     def hidden(text: str) -> str:
-        text = redacted(text)
-        for pattern in denied:
-            text = pattern.sub("[redacted]", text)
-        return text
+        return without_denied(redacted(text), denied)
 
     plain = unescape(markdown)
     return hidden(plain if plain != markdown and hidden(plain) != unescape(hidden(markdown)) else markdown)

@@ -1,9 +1,9 @@
 """An issue that has no capsule yet, as a brief sees it."""
 
 from memfold.catalog.facets import is_finished
+from memfold.layouts.okf.config import Config
 from memfold.project.areas import GENERAL, areas_of
 from memfold.project.capsule_header import title_of
-from memfold.project.config import Config
 from memfold.project.excerpts import without_secrets, words_of
 from memfold.project.neighbours import Work
 from memfold.sources.records import Evidence, Issue

@@ -12,6 +12,7 @@ from memfold.catalog.facets import mappings
 from memfold.catalog.tables import Filter
 from memfold.errors import MemfoldError
 from memfold.exchange.leaks import Scanner
+from memfold.layouts.okf.config import Area, Config
 from memfold.layouts.okf.project_memory import NAMESPACE, confidence_of, node_path, sync_statuses
 from memfold.layouts.planner import Planner
 from memfold.markdown.dates import utc_stamp
@@ -23,7 +24,6 @@ from memfold.markdown.outline import plain_text
 from memfold.markdown.visibility import PRIVATE_LINE, is_public
 from memfold.project import sections
 from memfold.project.areas import slug_of
-from memfold.project.config import Area, Config
 from memfold.project.excerpts import as_text, censored, web_address
 from memfold.project.managed import Block
 

@@ -8,7 +8,7 @@ from functools import cache
 from memfold.catalog.resolution import Resolver
 from memfold.layouts.checks.engine import Survey
 from memfold.layouts.checks.files import conflict_line
-from memfold.layouts.okf import Okf
+from memfold.layouts.okf import Okf, config
 from memfold.layouts.okf.conformance import INDEX
 from memfold.layouts.okf.flat_log import DayFor
 from memfold.layouts.okf.listings import indexes_for
@@ -36,7 +36,7 @@ def survey_as_bundle(planner: Planner) -> Survey:
 def is_project_memory(planner: Planner) -> bool:
     """Any bundle may have references, so they prove nothing."""
     types = set(map(project_type, planner.tables.types())) - {None, "reference"}
-    return bool(types) or planner.change.exists("memory.yaml")
+    return bool(types) or planner.change.exists(config.FILE)
 
 
 def root_index(planner: Planner) -> Note | None:

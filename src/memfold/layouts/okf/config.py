@@ -1,7 +1,7 @@
 """A project memory's `memory.yaml`, and the repository that its paths start from."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import yaml
@@ -87,6 +87,12 @@ class Config:
         return value
 
 
+def without_denied(text: str, denied: Sequence[re.Pattern[str]]) -> str:
+    for pattern in denied:
+        text = pattern.sub("[redacted]", text)
+    return text
+
+
 def _read(scope: Scope) -> Any:
     try:
         return typed(load((scope.read(FILE) or b"").decode("utf-8-sig")))
@@ -100,5 +106,6 @@ def _pattern(written: str) -> re.Pattern[str]:
     """Literal text. The file travels with a clone, and a regular expression from there could run for ever."""
     if re.search(r"\\[bdsw]|\.[*+]|\][*+{]|\(\?|\w\|\w", written):
         warn(f"{FILE}: a deny pattern looks like a regular expression, but is matched as plain text. List each text.")
-    # A line break or emphasis may stand between its words.
-    return re.compile(r"[\s*_`]+".join(map(re.escape, written.split())) or "(?!)", re.IGNORECASE)
+    # Markdown may escape its punctuation. A line break, emphasis or a slug's hyphen may stand between its words.
+    words = (re.sub(r"[\W_]", lambda mark: rf"\\?{re.escape(mark[0])}", word) for word in written.split())
+    return re.compile(r"[\s*_`\\-]+".join(words) or "(?!)", re.IGNORECASE)
