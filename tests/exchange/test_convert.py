@@ -80,6 +80,31 @@ def test_each_entry_becomes_a_note_where_a_note_is_one_fact(folder, tmp_path, la
     assert "AGENTS.md: it is no part of the store's memory" in reasons(result)
 
 
+@pytest.mark.parametrize("way", [["claude"], ["agent-vault"], ["tiered"], ["claude", "okf"]], ids="-".join)
+def test_pages_return_to_their_folders(folder, tmp_path, way):
+    memfold.init(folder, layout="memorb")
+    pages = {
+        "memorbs/HQ/persona.md": "Speak plainly of [[memorbs/Islands/Pottery/kiln|the kiln]].\n",
+        "memorbs/HQ/Core/patience.md": "Wait for the kiln to cool.\n",
+        "memorbs/Long-Term/People/Ann.md": "She throws bowls.\n",
+        "memorbs/Islands/Pottery/kiln.md": "It fires overnight.\n",
+    }
+    store = lay_out(folder, pages)
+    for layout in [*way, "memorb"]:
+        store = Path(converted(store, layout, tmp_path / layout).path)
+
+    assert all(text in (store / path).read_text() for path, text in pages.items())
+    assert "\ntype: person\n" in (store / "memorbs/Long-Term/People/Ann.md").read_text()
+    assert "Speak plainly" not in text_in(store / "memorbs/HQ/OrbTrack")
+    assert "migrated_from" not in text_in(store)
+
+
+def test_an_old_place_outside_the_store_is_passed_over(folder, tmp_path):
+    lay_out(folder, {"pot.md": "---\nmigrated_from: okf:../../pot\n---\nA pot.\n"})
+    converted(folder, "okf", tmp_path / "out")
+    assert (tmp_path / "out/pot.md").is_file()
+
+
 def test_an_attachment_with_no_place_is_reported(folder, tmp_path):
     result = converted(lay_out(folder, WORKSPACE), "memorb", tmp_path / "out")
     assert "firing.mp3: this layout keeps no such attachment" in reasons(result)

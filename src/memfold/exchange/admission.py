@@ -47,6 +47,8 @@ class Bundle:
     flaws: list[Flaw] = field(default_factory=list)
     # Each with the reason.
     left_out: dict[str, str] = field(default_factory=dict)
+    # What a concept says of its old place, if it has to leave it. See `homing`.
+    homes: dict[str, str] = field(default_factory=dict)
 
 
 def admitted(files: Files) -> Bundle:

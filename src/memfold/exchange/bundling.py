@@ -1,7 +1,7 @@
 """A store of any layout as the files of an OKF bundle. The same store gives the same files."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,20 +37,23 @@ def is_concept(path: str) -> bool:
     return is_markdown(path) and name_of(path) not in (INDEX, LOG)
 
 
-def bundle_of(planner: Planner, privacy: Privacy | None = None) -> Iterator[BundleFile]:
-    """One file at a time. With `privacy`, only what is public."""
-    return _Bundle(planner, privacy).files()
+def bundle_of(
+    planner: Planner, privacy: Privacy | None = None, moves: Mapping[str, str] | None = None
+) -> Iterator[BundleFile]:
+    """One file at a time. With `privacy`, only what is public. `moves` gives some notes another path."""
+    return _Bundle(planner, privacy, moves or {}).files()
 
 
 class _Bundle:
-    def __init__(self, planner: Planner, privacy: Privacy | None) -> None:
+    def __init__(self, planner: Planner, privacy: Privacy | None, moves: Mapping[str, str]) -> None:
         self._planner, self._privacy = planner, privacy
         self._rows = {row.path: row for row in planner.tables.notes()}
         # An index or log speaks of every note, so a public bundle gets new ones.
         self._reserved = {} if privacy else {path: self._note(path) for path in planner.tables.reserved()}
         attachments = [path for path in planner.sweep.files if not is_markdown(path)]
         paths = sorted(privacy.public if privacy else [*self._rows, *self._reserved, *attachments])
-        self._places = _places(paths, {path: self._role_of(file) for path, file in self._reserved.items()})
+        roles = {path: self._role_of(file) for path, file in self._reserved.items()}
+        self._places = _places({path: moves.get(path, path) for path in paths}, roles)
         self._linker = Linker(planner.resolver(), self._places, privacy.stand_in if privacy else None)
         self._listed: list[tuple[Item, str | None]] = []
         self._by_day = defaultdict[str, list[Item]](list)
@@ -127,12 +130,12 @@ class _Bundle:
         return "\n".join(lines) + "\n"
 
 
-def _places(paths: Iterable[str], roles: dict[str, str | None]) -> dict[str, str]:
+def _places(wanted: Mapping[str, str], roles: dict[str, str | None]) -> dict[str, str]:
     """A path in the bundle for each file: inside it, not hidden, not reserved, and its own on any disk."""
     places, taken = {}, set()
-    for path in paths:
-        folders = [name.lstrip(".") for name in folder_of(path).split("/")]
-        folder, name = "".join(f"{name}/" for name in folders if name), name_of(path).lstrip(".")
+    for path, wish in wanted.items():
+        folders = [name.lstrip(".") for name in folder_of(wish).split("/")]
+        folder, name = "".join(f"{name}/" for name in folders if name), name_of(wish).lstrip(".")
         stem, dot, suffix = f"{note_id(name)}.md".rpartition(".") if is_markdown(name) else name.partition(".")
         if role := roles.get(path):
             stem = note_id(role)

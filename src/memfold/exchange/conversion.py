@@ -2,6 +2,7 @@
 
 from memfold.exchange.admission import Bundle, admitted
 from memfold.exchange.bundling import bundle_of
+from memfold.exchange.homing import at_home, homes_in, homes_left
 from memfold.exchange.importing import Tally, plan_import
 from memfold.exchange.splitting import split
 from memfold.layouts.planner import Planner
@@ -12,10 +13,13 @@ from memfold.storage.scope import Scope
 from memfold.storage.walk import sweep_each
 
 
-def plan_conversion(source: Planner, target: Planner) -> Tally:
+def plan_conversion(source: Planner, target: Planner, old_layout: str, new_layout: str) -> Tally:
     """`target` is a new store. The paths that are left out are the source's."""
     target.initialise()
-    tally, carried = (_copy if type(source) is type(target) else _convert)(source, target)
+    if type(source) is type(target):
+        tally, carried = _copy(source, target)
+    else:
+        tally, carried = _convert(source, target, old_layout, new_layout)
     scope = source.change.scope
     everything = sweep_each([Scope(scope.root, allowed=scope.allowed)])[0]
     skipped = everything.skipped | source.sweep.skipped
@@ -48,11 +52,15 @@ def only_read(source: Planner, target: Planner) -> list[str]:
     return [path for path in others if scope.reaches(file := (scope.root / path).resolve()) and file.is_file()]
 
 
-def _convert(source: Planner, target: Planner) -> tuple[Tally, set[str]]:
-    exported = list(bundle_of(source))
+def _convert(source: Planner, target: Planner, old_layout: str, new_layout: str) -> tuple[Tally, set[str]]:
+    returning = homes_in(new_layout, source)
+    exported = list(bundle_of(source, moves=returning))
     origins = {file.path: file.origin for file in exported if file.origin}
     # What the export made up, the new layout makes up in its own way.
     bundle = admitted({file.path: file.content for file in exported if file.origin})
+    pages = (note for note in bundle.concepts if not source.reading.has_entries(origins[note.path]))
+    bundle.homes = homes_left(source, old_layout, pages)
+    bundle.concepts = [at_home(source, note) if origins[note.path] in returning else note for note in bundle.concepts]
     carried, splits = set(origins.values()), []
     if target.one_fact:
         splits = _split_all(source, bundle, origins)

@@ -11,6 +11,7 @@ from memfold.catalog.reading import DATE_KEYS
 from memfold.errors import MemfoldError
 from memfold.exchange.admission import Bundle
 from memfold.exchange.amending import amended
+from memfold.exchange.homing import HOME_KEY
 from memfold.exchange.repointing import Repointer
 from memfold.layouts import merging, naming
 from memfold.layouts.arrival import Arrival
@@ -25,6 +26,8 @@ from memfold.markdown.listing import Item, Listing
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
 from memfold.notices import counted, some_of, warn, with_progress
 from memfold.storage.change import hash_of
+
+_LONGEST_LABEL = 1000
 
 
 @dataclass
@@ -41,13 +44,8 @@ def plan_import(planner: Planner, bundle: Bundle, *, into: str = "", force: bool
 
 class _Import:
     def __init__(self, planner: Planner, bundle: Bundle, into: str, force: bool) -> None:
-        self._planner, self._change, self._bundle, self._into, self._force = (
-            planner,
-            planner.change,
-            bundle,
-            into,
-            force,
-        )
+        self._planner, self._change = planner, planner.change
+        self._bundle, self._into, self._force = bundle, into, force
         self._tally = Tally(left_out=list(bundle.left_out.items()))
         self._in_store = {fold_case(path): path for path in planner.files()}
         self._places: dict[str, str] = {}
@@ -143,7 +141,11 @@ class _Import:
         fields = self._planner.fields_for(arrival, path)
         if old and not arrival.date:  # its dates are those of its first import
             fields |= {key: date for key in DATE_KEYS if key in fields and (date := old.field(key))}
+        if path != arrival.note.path and (home := self._bundle.homes.get(arrival.note.path)):
+            fields[HOME_KEY] = home
         note = repointer.concept(arrival.note)
+        if not fields:
+            return note
         try:
             note = amended(self._planner, note, fields)
         except MemfoldError as error:
@@ -154,18 +156,17 @@ class _Import:
 
     def _item(self, arrival: Arrival, path: str) -> Item:
         """The bundle's own line for a concept may say more than the concept's description."""
-        note = arrival.note
+        note, item = arrival.note, _item_of(arrival, path)
         hook = next((entry.hook for entry in self._menus.entries_for(note.path)), "")
         if self._planner.index_rules.cap:
-            item = _item_of(arrival, path)
             return item._replace(hook=shorten(hook or item.hook, DESCRIPTION_LENGTH))
         opening = unescape(hook).rstrip("…")
-        says_more = opening not in note.text and opening not in one_line(arrival.row.description)
+        says_more = opening not in item.hook and opening not in note.text
         if self._planner.reading.index_name:
-            return _item_of(arrival, path)._replace(hook=unescape(hook)) if says_more else _item_of(arrival, path)
+            return item._replace(hook=unescape(hook)) if says_more else item
         if says_more:
             self._leave_out(note.path, "this layout has no index, so what its line there said is not kept")
-        return Item(path, note.field("title") or note.stem, "")
+        return item
 
     def _has_ended(self, arrival: Arrival) -> bool:
         row = arrival.row
@@ -238,7 +239,9 @@ def _flat_name(note: Note, *, is_shared: bool) -> str:
 
 
 def _item_of(arrival: Arrival, path: str) -> Item:
-    return Item(path, arrival.row.title, one_line(arrival.row.description))
+    """Most concepts state their title, which spares reading the rest of their row."""
+    title = one_line(arrival.note.field("title") or arrival.row.title)
+    return Item(path, title[:_LONGEST_LABEL], shorten(one_line(arrival.note.description), _LONGEST_LABEL))
 
 
 def _as_read(note: Note) -> str:

@@ -12,7 +12,7 @@ from memfold.layouts.okf.linking import Splice, spliced
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import is_markdown, note_id, stem_of
 from memfold.markdown.lines import line_start
-from memfold.markdown.links import Link, encode_target, path_from, relative_path, unescape
+from memfold.markdown.links import Link, encode_target, path_from, possible_targets, relative_path, unescape
 from memfold.markdown.note import Note
 
 # A whole header value that may be a file's path, under any key.
@@ -54,6 +54,9 @@ class Repointer:
         return repointed
 
     def listing(self, note: Note, source: str) -> str:
+        targets = possible_targets(note.text)  # far quicker than parsing
+        if self._is_idle and all(path_from(note.path, target) in self._places for target in targets):
+            return note.text
         return spliced(note.text, self._splices(note, source, wiki=False))
 
     def _splices(self, note: Note, source: str, wiki: bool) -> Iterator[Splice]:

@@ -47,7 +47,7 @@ def convert(store: Store, layout: str, output: str | os.PathLike[str], *, dry_ru
 
     def plan(planner: Planner) -> Outcome:
         nonlocal tally
-        tally = plan_conversion(source, planner)
+        tally = plan_conversion(source, planner, store.location.layout.name, chosen.name)
         beside[:] = only_read(source, planner)
         return Outcome("", "converted")
 
