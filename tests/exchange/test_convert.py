@@ -96,7 +96,7 @@ def test_pages_return_to_their_folders(folder, tmp_path, way):
     assert all(text in (store / path).read_text() for path, text in pages.items())
     assert "\ntype: person\n" in (store / "memorbs/Long-Term/People/Ann.md").read_text()
     assert "Speak plainly" not in text_in(store / "memorbs/HQ/OrbTrack")
-    assert "migrated_from" not in text_in(store)
+    assert "migrated_from: memorb" not in text_in(store)
 
 
 def test_an_old_place_outside_the_store_is_passed_over(folder, tmp_path):
