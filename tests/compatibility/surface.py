@@ -7,10 +7,12 @@ from pathlib import Path
 
 import memfold
 from memfold import operations, results
+from memfold.analytics.tables import TABLES
 from memfold.cli.parser import Parser, add_operation
 from memfold.cli.services import SERVICES
 from memfold.layouts.registry import layouts
 from memfold.mcp.tools import Offer, Toolbox
+from memfold.storage.settings import StoreSettings, UserSettings
 from memfold.web.openapi import description
 
 RECORD = Path(__file__).with_name("surface.txt")
@@ -62,8 +64,16 @@ def routes():
             yield from (f"route {method.upper()} {path} {name}".strip() for name in names)
 
 
+def tables():
+    return (f"sql {table.name}.{column.name} {column.type}" for table in TABLES for column in table.columns)
+
+
+def settings():
+    return (f"setting {kind.__name__}.{name}" for kind in (StoreSettings, UserSettings) for name in kind._fields)
+
+
 def current():
-    return {*python(), *command_line(), *tools(), *routes()}
+    return {*python(), *command_line(), *tools(), *routes(), *tables(), *settings()}
 
 
 def recorded():

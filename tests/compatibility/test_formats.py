@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from servers import serving
-from support import contents, ids, lay_out, said
+from support import contents, ids, lay_out, refused, said
 
 import memfold
 
@@ -77,3 +77,9 @@ def test_installs_1(home, own, cli):
     lay_out(home, {".gemini/settings.json": (FORMATS / "installs-1/settings.json").read_bytes()})
     assert cli.json("uninstall", "gemini")["warnings"] == []
     assert (home / ".gemini/settings.json").read_text() == '{\n    "theme":   "dark"\n}\n'
+
+
+def test_settings_from_a_later_release_are_refused_and_not_half_obeyed(folder):
+    lay_out(folder, {".memfold.toml": "version = 2\n", "a.md": "A.\n"})
+    with refused(folder, "bad-config", "later memfold"):
+        memfold.open(folder)

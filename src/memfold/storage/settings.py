@@ -14,6 +14,8 @@ from memfold.notices import warn
 from memfold.storage.homes import home
 
 STORE_FILE = ".memfold.toml"
+# Either file may state its `version`. One that does not is of the first.
+FORMAT = 1
 
 
 class StoreSettings(NamedTuple):
@@ -70,6 +72,8 @@ def _read(file: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
         written = tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise MemfoldError("bad-config", f"{file} cannot be read: {error}. Correct it or remove it.") from None
+    if _checked(file, "version", written.pop("version", 1), FORMAT) > FORMAT:
+        raise MemfoldError("bad-config", f"{file} is from a later memfold. Upgrade to use it.")
     values = {}
     for key, value in written.items():
         if key in defaults:
