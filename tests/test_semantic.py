@@ -164,3 +164,15 @@ def test_a_missing_extra_is_named(folder):
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 1
     assert 'pip install ".[semantic]"' in run.stderr
+
+
+def test_a_name_that_most_notes_share_does_not_decide_what_is_near(memory, folder):
+    lay_out(folder, {f"chat-{number}.md": f"Odile Marchetti said hello, {number} times.\n" for number in range(6)})
+
+    def lead_of_the_answer(name):
+        hits = memory.recall(f"when is the puppy of {name} vaccinated?", semantic=True, explain=True).hits
+        meanings = {hit.id: hit.explanation["meaning"] for hit in hits}
+        return meanings.get("pets", 0) / meanings["chat-0"]
+
+    # The model ignores letter case, and only a capital marks a name.
+    assert lead_of_the_answer("Odile Marchetti") > 1.2 * lead_of_the_answer("odile marchetti")

@@ -84,7 +84,7 @@ def _tokens(is_ascii: bool) -> re.Pattern[str]:
     return re.compile(rf"(?P<number>{number})|(?P<code>{code})|(?P<word>{word})|(?P<stop>[.,;:!?\n。，；：！？])")
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def claim_of(text: str) -> Claim:
     known = lexicon()
     words: dict[str, Word] = {}

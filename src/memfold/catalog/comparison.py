@@ -90,6 +90,8 @@ def _compare_facts(here: Titled, there: Titled) -> Verdict | None:
 
 def _compare_pages(here: str, there: str) -> Verdict | None:
     """Long texts are alike only if one is nearly a copy of the other, phrase for phrase."""
+    if min(len(here), len(there)) * 4 < max(len(here), len(there)):
+        return None
     ours, theirs = words(here), words(there)
     first, second = (set(zip(found, found[1:], found[2:], strict=False)) for found in (ours, theirs))
     overlap = len(first & second) / max(len(first | second), 1)

@@ -14,6 +14,7 @@ from memfold.catalog.parts import record_of_attachment, split_into_entries
 from memfold.catalog.reading import record_of, record_of_reserved
 from memfold.catalog.rows import Record
 from memfold.catalog.source import ReadingRules
+from memfold.catalog.terms import remember_more_words
 from memfold.errors import MemfoldError
 from memfold.markdown.folding import is_markdown
 from memfold.markdown.note import Note
@@ -126,6 +127,7 @@ if __name__ == "__main__":
     import gc
 
     gc.disable()  # parsing makes no cycles, and the collector would keep walking the remembered words
+    remember_more_words()
     given, shares = pickle.load(sys.stdin.buffer)
     for parsed in given.parse(shares):
         sys.stdout.buffer.write(pickle.dumps(parsed))

@@ -24,6 +24,7 @@ _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрс�
 # Rare in notes and common in questions, so rarity alone would make them the most important words.
 _CHINESE_QUESTION_WORDS = "为?[什甚]么(?:时候)?|哪[里些个]?|多少|如何|怎么?样|怎么|是?谁|[吗呢]"
 _CHINESE_PARTICLES = frozenset("的是了在有")
+_QUOTED = r'["“]([^"“”]+)["”]'
 
 
 class Query(NamedTuple):
@@ -40,6 +41,12 @@ class Query(NamedTuple):
     identifier: Sequence[str] = ()
     # Whether the store has every word that was asked for.
     is_known: bool = False
+
+    @property
+    def is_sentence(self) -> bool:
+        """Whether what stands outside its quotes is a question or prose, and not just more keywords."""
+        rest = re.sub(_QUOTED, " ", self.text).strip()
+        return rest.endswith(("?", "？")) or sum(map(is_filler, words(rest))) > 1
 
 
 def check_length(text: str) -> None:
@@ -72,7 +79,7 @@ def parse(text: str, index: TextIndex, synonyms: Sequence[str] = ()) -> Query:
     weights = (also or _stand_ins(unknown, len(counts), index)) | weights
     weights = dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_MAX_TERMS])
     stems = [term for term, word, _ in asked if word][:_MAX_TERMS]
-    phrases = map(spaced, re.findall(r'["“]([^"“”]+)["”]', text))
+    phrases = map(spaced, re.findall(_QUOTED, text))
     return Query(
         text,
         weights,

@@ -10,10 +10,11 @@ from memfold.catalog.query import Query, spaced
 from memfold.catalog.rows import Row, Terms
 from memfold.catalog.scoring import Scorer
 from memfold.catalog.tables import Filter
+from memfold.notices import warn
 
 _CANDIDATES = 40
 # Against the best score for words, how much a similarity of 1 is worth.
-_MEANING = 2.0
+_MEANING = 2.5
 # What was noted on the same day as a good answer is often about the same occasion. It closes this much of its gap.
 _SAME_DAY = 0.15
 
@@ -67,6 +68,12 @@ def rank(catalog: Catalog, query: Query, which: Filter, limit: int, meaning: Mea
         if len(scored) >= limit or len(found) < wanted:
             break
         wanted *= 8  # a phrase ruled out too many
+    if query.phrases and not scored:
+        # In a sentence, quotes mark a title or a saying, and are often from memory.
+        if query.is_sentence:
+            warn("no note has the quoted words as written, so they were looked for one by one.")
+            return rank(catalog, query._replace(phrases=()), which, limit, meaning)
+        warn("no note has the quoted words as written. Leave out the quotes to look for them one by one.")
     _adjust(query, scored, scorer, named, meaning)
     return best_first(scored)[:limit]
 
@@ -104,10 +111,12 @@ def _adjust(
 
 def _share_by_day(scored: list[Scored]) -> None:
     best_of_day: dict[str, float] = {}
-    for hit in best_first(scored):
-        if hit.row.dated and hit.parts.keys() - {"comments"}:
-            gap = best_of_day.setdefault(hit.row.date[:10], hit.score) - hit.score
-            hit.parts.update({"same day": _SAME_DAY * gap} if gap else {})
+    dated = [(hit, hit.row.date[:10], hit.score) for hit in scored if hit.row.dated and hit.parts.keys() - {"comments"}]
+    for _, day, score in dated:
+        best_of_day[day] = max(best_of_day.get(day, 0), score)
+    for hit, day, score in dated:
+        if best_of_day[day] > score:
+            hit.parts["same day"] = _SAME_DAY * (best_of_day[day] - score)
 
 
 def _has_phrases(catalog: Catalog, row: Row, query: Query) -> bool:

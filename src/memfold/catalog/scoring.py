@@ -89,6 +89,8 @@ class Scorer:
     def _name_within(self, terms: Terms) -> set[str]:
         """The longest of a note's names that the question holds whole."""
         longest: set[str] = set()
+        if self._words.isdisjoint(terms.names.split()):
+            return longest
         for name in terms.names.split("\n"):
             words = {term for term in name.split() if term in self._words or not ("_" in term or is_filler(term))}
             if len(words) > len(longest) and words <= self._words:

@@ -124,6 +124,9 @@ def inner_terms(chunk: str) -> list[str]:
 class _ChunkTerms(dict[str, str]):
     """Most words recur, so remembering each one's terms makes analysis little more than a split."""
 
+    # About 15 MB, which a server keeps.
+    capacity = 100_000
+
     def __missing__(self, chunk: str) -> str:
         bare = chunk.strip(_PUNCTUATION)
         if chunk == "\0":
@@ -136,13 +139,18 @@ class _ChunkTerms(dict[str, str]):
             found = [term for term, word in terms_of(chunk) if word not in UNINDEXED] + inner_terms(chunk)
             terms = " ".join(["", *found])
         if len(chunk) <= MAX_TERM_LENGTH:
-            if len(self) > 400_000:
+            if len(self) > self.capacity:
                 self.clear()
             self[chunk] = terms
         return terms
 
 
 _CHUNK_TERMS = _ChunkTerms()
+
+
+def remember_more_words() -> None:
+    """For a process that only indexes, and then ends."""
+    _CHUNK_TERMS.capacity *= 4
 
 
 def analyse(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import filterfalse
 from weakref import WeakKeyDictionary
 
 from memfold.catalog.catalog import Catalog
@@ -9,13 +10,16 @@ from memfold.catalog.meaning import model as models
 from memfold.catalog.meaning.vectors import Vectors
 from memfold.catalog.query import Query, is_filler
 from memfold.catalog.ranking import Meaning, Scored, best_first
-from memfold.catalog.terms import words
+from memfold.catalog.terms import terms_of, words
+from memfold.catalog.text_index import TextIndex
 from memfold.notices import warn
 
 # A note with none of the question's words needs this similarity. Unrelated text seldom reaches it.
 _ENOUGH = 0.3
 # Against the best score so far, how much the reranker's whole range is worth.
 _RERANK = 1.0
+# A name is common if more than this share of the notes have it, and more than this many.
+_COMMON_SHARE, _COMMON_LEAST = 0.3, 4
 
 _snapshots: WeakKeyDictionary[Catalog, tuple[object, Vectors]] = WeakKeyDictionary()
 
@@ -27,11 +31,23 @@ def by_meaning(catalog: Catalog, query: Query, model_name: str | None) -> Meanin
     state = (model.name, catalog.state)
     if catalog not in _snapshots or _snapshots[catalog][0] != state:
         _snapshots[catalog] = state, Vectors(catalog, model)
-    similarities, lines = _snapshots[catalog][1].nearest(model.embed(query.text))
+    wordings = {query.text, _without_common_names(query.text, catalog.text) or query.text}
+    similarities, lines = _snapshots[catalog][1].nearest(sum(map(model.embed, wordings)) / len(wordings))
     # A model places nonsense somewhere too, so it must know at least half of the words.
     asked = [word for word in words(query.text) if not is_filler(word)]
     makes_sense = sum(map(model.knows, asked)) * 2 >= len(asked) > 0
     return Meaning(similarities, lines, _ENOUGH if makes_sense else math.inf)
+
+
+def _without_common_names(question: str, index: TextIndex) -> str:
+    """A model makes much of a name, and cannot know that this one is all over the store and tells no note apart."""
+    often = max(_COMMON_SHARE * index.size(), _COMMON_LEAST)
+
+    def is_common_name(chunk: str) -> bool:
+        terms = [term for term, word in terms_of(chunk) if not is_filler(word or term)] if chunk[0].isupper() else []
+        return bool(terms) and all(index.count(term) > often for term in terms)
+
+    return " ".join(filterfalse(is_common_name, question.split()))
 
 
 def reranked(query: Query, ranked: list[Scored], passages: Sequence[str], model_name: str | None) -> list[Scored]:
