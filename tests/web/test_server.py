@@ -189,6 +189,14 @@ def test_an_awkward_public_note_costs_no_other_its_place(serve, mixed):
     assert re.search(r"unclosed.md:\d+ opens a comment", server.log.read_text())
 
 
+def test_a_new_deny_pattern_holds_at_once_for_a_public_token(serve, mixed):
+    api = serve().client("public")
+    assert "Come by" in api.get("/notes/open").text
+    lay_out(mixed, {"memory.yaml": "redaction: {deny_patterns: [Come by]}\n"})
+    body = api.get("/notes/open").json()["body"]
+    assert ("The kiln is open" in body, "Come by" in body) == (True, False)
+
+
 def test_the_public_copy_is_no_store_of_the_users_and_keeps_no_purged_note(serve, mixed):
     server = serve()
     api = server.client("public")

@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from memfold import operations
+from memfold.cli.allocator import return_freed_memory
 from memfold.cli.parser import COMPLETION, GROUPS, STORE_FLAGS, Parser, add_operation, whole_parser
 from memfold.cli.render import renderer_for
 from memfold.cli.terminal import Pen, Progress
@@ -16,6 +17,9 @@ from memfold.operations.store import Store, chosen_index_url
 
 if TYPE_CHECKING:
     from memfold.cli.services import Service
+
+# These index again and again in one process, as a server does.
+_COMMITTING_OFTEN = ("capture",)
 
 
 def main(words: Sequence[str]) -> int:
@@ -45,6 +49,8 @@ def _operate(name: str, words: Sequence[str]) -> int:
     operation = operations.load(name)
     request = add_operation(Parser(prog=f"memfold {name}"), operation).read(words)
     store, as_json = _store_of(request), request.pop("json")
+    if name in _COMMITTING_OFTEN:
+        return_freed_memory()
     progress = Progress()
     progress_listener.set(progress)
     try:
@@ -65,8 +71,6 @@ def _operate(name: str, words: Sequence[str]) -> int:
 
 
 def _serve(name: str, service: "Service", words: Sequence[str]) -> int:
-    from memfold.cli.allocator import return_freed_memory
-
     return_freed_memory()
     request = add_operation(Parser(prog=f"memfold {name}"), service).read(words)
     with closing(_store_of(request, watch=True)) as store:

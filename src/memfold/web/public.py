@@ -17,6 +17,9 @@ from memfold.operations.writing import planner_for
 from memfold.storage import caches
 from memfold.web.gate import log
 
+# Project memory's settings say what must never be public. They are no note, so the catalog does not follow them.
+_DENY_PATTERNS = "memory.yaml"
+
 
 class _Copy(Store):
     def __init__(self) -> None:
@@ -24,7 +27,7 @@ class _Copy(Store):
         folder = Path(tempfile.mkdtemp(prefix="memfold-public-"), "public").resolve()
         folder.mkdir()
         self.location, self.is_confined = Location(folder, layout_named("okf"), "it is public"), True
-        # The state of the catalog that it was made from.
+        # The state of the store that it was made from.
         self.state: object = None
 
     def register(self) -> None:
@@ -35,7 +38,8 @@ class _Copy(Store):
 def _catch_up(store: Store, copy: _Copy) -> Result:
     """As an operation, so that a damaged catalog is rebuilt."""
     # Not on a watcher's word: a note that was just made private must be gone at once.
-    state = store.catalog(for_writing=True).state
+    catalog = store.catalog(for_writing=True)
+    state = (catalog.state, store.source.scope.read(_DENY_PATTERNS))
     if state != copy.state:
         mirror(planner_for(store), copy.root)
         copy.state = state
