@@ -44,8 +44,9 @@ def _code(code: str) -> str:
 def _prose(prose: str) -> str:
     if _LOOKS_LIKE_CODE.search(prose):
         return _code(prose)
-    # These ranges are slow to compile, and ASCII text never needs them.
-    spaced = prose if prose.isascii() else re.sub(f"([{_UNSPACED}])", r" \1 ", prose)
+    # These ranges are slow to compile, and most text has nothing that high.
+    is_spaced = prose.isascii() or max(prose) < _UNSPACED[0]
+    spaced = prose if is_spaced else re.sub(f"([{_UNSPACED}])", r" \1 ", prose)
     return " ".join(map(_uncased, spaced.split()))
 
 

@@ -93,6 +93,8 @@ class Entry(NamedTuple):
 
 def own_marker(source: str) -> re.Match[str] | None:
     """An entry's marker ends its first line, or its last unless that is a nested item's."""
+    if "^" not in source:
+        return None
     source = source.rstrip()
     last = line_start(source, len(source))
     first = _MARKER.search(source, 0, next_line_start(source, 0))

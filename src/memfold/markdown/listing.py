@@ -33,7 +33,8 @@ def markdown_lines(lines: Lines) -> list[str]:
         blanked = header[0].count("\n") + 1
         plain[:blanked] = [""] * blanked
         text = "\n".join(plain)
-    if not any(mark in text for mark in ("```", "~~~", "<!--", "%%")):
+    # One character is found many times faster than several, which tells in a long log.
+    if not any(mark[0] in text and mark in text for mark in ("```", "~~~", "<!--", "%%")):
         return plain
     return _NOT_MARKDOWN.sub(lambda found: "\n" * found[0].count("\n"), text).split("\n")
 

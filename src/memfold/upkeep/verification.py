@@ -102,7 +102,7 @@ class _Verification:
 
 def _claims_in(survey: Survey, matters: Callable[[str, Mention], bool]) -> Iterator[_Claim]:
     tables, paths = survey.planner.tables, set(survey.paths)
-    current = filter(None, map(tables.row, tables.keys(Filter(survey.planner.now.date().isoformat()))))
+    current = filter(None, map(tables.row, tables.keys(Filter(survey.planner.today.isoformat()))))
     rows = [row for row in current if row.path in paths and _states_facts(survey, row)]
     rows.sort(key=lambda row: (row.path, row.first_line))
     for row, note in with_progress("Verifying", _texts_of(survey, rows), len(rows)):

@@ -37,7 +37,8 @@ def orb_triage(result: Triaged, request: Request, pen: Pen) -> Lines:
     for orb in result.orbs:
         yield f"{pen(orb.id.rpartition('/')[2], 'cyan')}  {pen(orb.description)}"
         for label, names in (("entities", [id.rpartition("/")[2] for id in orb.entities]), ("islands", orb.islands)):
-            yield from [pen(f"  {label}: {', '.join(names)}", "dim")] * bool(names)
+            if names:
+                yield pen(f"  {label}: {', '.join(names)}", "dim")
     yield pen(f"{counted(result.total, 'orb')} awaiting triage", "dim")
 
 

@@ -1,6 +1,8 @@
 """Emptying OrbTrack: what waits and where it might go, and filing it where the caller says."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memfold.catalog.query import is_filler
@@ -20,6 +22,7 @@ from memfold.notices import some_of, warn
 # An island that shares this many telling words with an orb is worth suggesting.
 _SHARED_WORDS = 2
 _MOST_SUGGESTIONS = 5
+_LATIN_WORD = re.compile(r"[a-z0-9]+")
 _FOLDER_WORDS = set(analyse(" ".join([places.ORBTRACK, places.ISLANDS, places.MOC, *places.SHELVES.values()])).split())
 
 
@@ -49,9 +52,19 @@ def _own_words(moc: Note, terms: Terms) -> set[str]:
     return set(" ".join(analysed for line, analysed in body if not line.startswith("#")).split())
 
 
-def _entities_in(text: str, names: Iterable[tuple[str, str]]) -> list[str]:
-    named = (path for name, path in names if name in text and glossary.mentions(text, name) and places.kind_of(path))
-    return list(dict.fromkeys(named))[:_MOST_SUGGESTIONS]
+class _Entities:
+    """Every name of every entity, by its first Latin word, so that a text is searched only for the likely ones."""
+
+    def __init__(self, planner: MemorbPlanner) -> None:
+        self._by_word = defaultdict(list)
+        for name, path in planner.tables.names_in(places.LONG_TERM, undated=True):
+            word = _LATIN_WORD.search(name)
+            self._by_word[word[0] if word else ""].append((path, name))
+
+    def named_in(self, text: str) -> list[str]:
+        likely = (pair for word in {"", *_LATIN_WORD.findall(text)} for pair in self._by_word.get(word, ()))
+        named = {path for path, name in likely if glossary.mentions(text, name) and places.kind_of(path)}
+        return sorted(named)[:_MOST_SUGGESTIONS]
 
 
 def _words_of(orb: Note) -> str:
@@ -60,8 +73,7 @@ def _words_of(orb: Note) -> str:
 
 def suggest(planner: MemorbPlanner, paths: Sequence[str]) -> Iterator[Suggestion]:
     """The entities that each orb names or links, and the islands whose name or words it shares."""
-    names = planner.tables.names_in(places.LONG_TERM, undated=True)
-    mocs = islands.mocs(planner)
+    known, mocs = _Entities(planner), islands.mocs(planner)
     terms = _terms_of(planner, [*mocs.values(), *paths])
     about = {
         name: _own_words(planner.change.note(moc), terms[moc]) | set(analyse(name).split())
@@ -74,7 +86,7 @@ def suggest(planner: MemorbPlanner, paths: Sequence[str]) -> Iterator[Suggestion
             name: len(words & about[name]) + _SHARED_WORDS * glossary.mentions(text, name_key(name)) for name in mocs
         }
         likely = sorted((name for name in mocs if fit[name] >= _SHARED_WORDS), key=lambda name: -fit[name])
-        yield Suggestion(orb, _entities_in(text, names), likely[:_MOST_SUGGESTIONS])
+        yield Suggestion(orb, known.named_in(text), likely[:_MOST_SUGGESTIONS])
 
 
 def _destination(planner: MemorbPlanner, to: str) -> tuple[str, str | None]:
@@ -106,7 +118,7 @@ def file_orb(planner: MemorbPlanner, orb: Note, to: str, concerns: Sequence[str]
     emotions, title = places.checked_emotions(emotions), planner.title_of(orb)
     pages = [*([page] if page else []), *(entities.find_one(planner, name) for name in concerns)]
     if not pages and folder != places.DUMP:
-        named = _entities_in(_words_of(orb), planner.tables.names_in(places.LONG_TERM, undated=True))
+        named = _Entities(planner).named_in(_words_of(orb))
         on_shelf = [path for path in named if places.home_of(path) == folder]
         pages = on_shelf if len(on_shelf) == 1 else []
         if not pages:

@@ -84,6 +84,17 @@ def gather(planner: TieredPlanner, week: Week) -> Material:
     entries = [Placed(note.path, entry) for note in dailies for entry in entries_of(note)]
     retracted = {(path, entry.retracts) for path, entry in entries}
     entries = [each for each in entries if not each.entry.retracts and (each.path, each.entry.key) not in retracted]
+    kept = [Placed(note.path, entry) for note in others if is_memory(note.path) for entry in entries_of(note)]
+    return Material(
+        basis_of([*((note.path, planner.hash_of(note)) for note in [*dailies, *others]), ("week", str(week))]),
+        entries,
+        _recurring(entries),
+        _worth_promoting(entries, kept),
+        _stale(planner, week, entries, kept),
+    )
+
+
+def _recurring(entries: list[Placed]) -> list[tuple[str, list[str]]]:
     days: dict[str, set[str]] = {}
     spelling, uses = {}, Counter[str]()
     for path, entry in entries:
@@ -91,44 +102,38 @@ def gather(planner: TieredPlanner, week: Week) -> Material:
             days.setdefault(term, set()).add(stem_of(path)[:10])
             spelling[term] = word
             uses[term] += 1
-    recurring = sorted(
+    terms = sorted(
         (term for term in days if len(days[term]) > 1), key=lambda term: (-len(days[term]), -uses[term], term)
     )
-    kept = [Placed(note.path, entry) for note in others if is_memory(note.path) for entry in entries_of(note)]
+    return [(spelling[term], sorted(days[term])) for term in terms[:_MOST_TOPICS]]
+
+
+def _worth_promoting(entries: list[Placed], kept: list[Placed]) -> list[Placed]:
+    """Those that sound durable, and that MEMORY.md does not have yet."""
     known = [_topics_of(each.entry.text).keys() for each in kept]
 
-    since = (
-        week.days[-1] + timedelta(days=ahead) for ahead in range(1, min((planner.today - week.days[-1]).days, 60) + 1)
-    )
-    later = (planner.change.note(path).body for day in since for path in workspace.notes_of(day))
-    mentioned = {*days, *(term for text in later for term in _topics_of(text))}
-
-    def is_new(entry: Entry) -> bool:
-        topics = _topics_of(entry.text).keys()
+    def is_new(text: str) -> bool:
+        topics = _topics_of(text).keys()
         return not any(len(topics & other) >= 0.8 * len(topics) for other in known)
 
-    def is_stale(path: str, entry: Entry) -> bool:
-        """Expired, or a state item that no day has touched since the week began."""
-        is_state = planner.reading.type_of_entry(path, entry.heading or "") == "state"
-        topics = _topics_of(entry.text).keys()
-        is_quiet = (
-            is_state
-            and len({path for path, _ in entries}) >= _DAYS_TO_TELL
-            and len(topics & mentioned) * 3 < len(topics)
-        )
-        return is_quiet or (entry.expires or "9999") <= planner.today.isoformat()
+    durable = (each for each in entries if _DURABLE.search(each.entry.text) and "Checkpoint:" not in each.entry.text)
+    return [each for each in durable if is_new(each.entry.text)]
 
-    return Material(
-        basis_of([*((note.path, planner.hash_of(note)) for note in [*dailies, *others]), ("week", str(week))]),
-        entries,
-        [(spelling[term], sorted(days[term])) for term in recurring[:_MOST_TOPICS]],
-        [
-            each
-            for each in entries
-            if _DURABLE.search(each.entry.text) and "Checkpoint:" not in each.entry.text and is_new(each.entry)
-        ],
-        [each for each in kept if is_stale(*each)],
-    )
+
+def _stale(planner: TieredPlanner, week: Week, entries: list[Placed], kept: list[Placed]) -> list[Placed]:
+    """What has expired, and the state items that no day has touched since the week began."""
+    sunday = week.days[-1]
+    since = (sunday + timedelta(days=ahead) for ahead in range(1, min((planner.today - sunday).days, 60) + 1))
+    later = (planner.change.note(path).body for day in since for path in planner.workspace.notes_of(day))
+    mentioned = {term for text in (*(each.entry.text for each in entries), *later) for term in _topics_of(text)}
+    can_tell = len({each.path for each in entries}) >= _DAYS_TO_TELL
+
+    def is_quiet(path: str, entry: Entry) -> bool:
+        topics = _topics_of(entry.text).keys()
+        is_state = planner.reading.type_of_entry(path, entry.heading or "") == "state"
+        return can_tell and is_state and len(topics & mentioned) * 3 < len(topics)
+
+    return [each for each in kept if is_quiet(*each) or (each.entry.expires or "9999") <= planner.today.isoformat()]
 
 
 def carry_out(planner: TieredPlanner, week: Week, synthesis: Synthesis, find: Callable[[str], Row]) -> Outcome:
@@ -143,12 +148,12 @@ def carry_out(planner: TieredPlanner, week: Week, synthesis: Synthesis, find: Ca
         fact = Fact(each.text, each.title, type=each.type, scope=each.scope, section=each.section)
         outcome = planner.remember(fact, overwrite=False, reason=None, supersedes=None)
         promoted.append(f"{planner.reference_to(outcome.path)}: {fact.completed().title}")
+    days = [] if existed else list(dict.fromkeys(each.path for each in material.entries))
     lists = {
         "Patterns": synthesis.patterns,
         "Promoted": promoted,
         "Archived": list(dict.fromkeys(map(planner.reference_to, archived))),
-        "Days": [f"[[{stem_of(day)}]]" for day in dict.fromkeys(each.path for each in material.entries)]
-        * (not existed),
+        "Days": [f"[[{stem_of(day)}]]" for day in days],
     }
     level = "###" if existed else "##"
     parts = [f"## Added {planner.today}" if existed else "## Summary", synthesis.summary]
