@@ -1,5 +1,7 @@
 """One store as the bundle that another layout imports, with an account of what could not be in it."""
 
+from pathlib import Path
+
 from memfold.exchange.admission import Bundle, admitted
 from memfold.exchange.bundling import bundle_of
 from memfold.exchange.homing import at_home, homes_in, homes_left
@@ -37,8 +39,8 @@ def _copy(source: Planner, target: Planner) -> tuple[Tally, set[str]]:
     if scope.reach.never:  # such as templates, which the layout uses though it does not search them
         files.update(path for path in sweep_each([Scope(scope.root)])[0].files if path.startswith(scope.reach.never))
     for path in sorted(files):
-        place, file = path.removeprefix("../"), (scope.root / path).resolve()
-        if not (scope.reaches(file) and file.is_file()):
+        place = path.removeprefix("../")
+        if not (file := _file_at(scope, path)):
             tally.left_out.append((path, "it is a link that leaves the store"))
         elif target.may_change(place):
             target.change.write(place, file)
@@ -49,7 +51,12 @@ def only_read(source: Planner, target: Planner) -> list[str]:
     """Within one layout, the store's files that no change of that layout may write, such as the rest of a vault."""
     scope, paths = source.change.scope, source.sweep.files if type(source) is type(target) else []
     others = (path for path in paths if not target.may_change(path.removeprefix("../")))
-    return [path for path in others if scope.reaches(file := (scope.root / path).resolve()) and file.is_file()]
+    return [path for path in others if _file_at(scope, path)]
+
+
+def _file_at(scope: Scope, path: str) -> Path | None:
+    file = (scope.root / path).resolve()
+    return file if scope.reaches(file) and file.is_file() else None
 
 
 def _convert(source: Planner, target: Planner, old_layout: str, new_layout: str) -> tuple[Tally, set[str]]:

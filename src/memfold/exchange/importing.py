@@ -1,10 +1,6 @@
-"""Planning an import: each file of a bundle goes where the store's layout keeps it, in that layout's form."""
+"""Planning an import: each file of a bundle, at its place, in the form of the store's layout."""
 
-import os
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from memfold.catalog.menus import Menus
 from memfold.catalog.reading import DATE_KEYS
@@ -12,19 +8,19 @@ from memfold.errors import MemfoldError
 from memfold.exchange.admission import Bundle
 from memfold.exchange.amending import amended
 from memfold.exchange.homing import HOME_KEY
+from memfold.exchange.placing import Placement
 from memfold.exchange.repointing import Repointer
-from memfold.layouts import merging, naming
+from memfold.layouts import merging
 from memfold.layouts.arrival import Arrival
-from memfold.layouts.okf.conformance import errors_in
+from memfold.layouts.okf.conformance import LOG, errors_in
 from memfold.layouts.okf.flat_log import regrouped
 from memfold.layouts.planner import Planner
-from memfold.markdown.folding import fold_case, folder_of, note_id
-from memfold.markdown.header_edit import render_header
+from memfold.markdown.folding import note_id
 from memfold.markdown.lines import BOM, one_line, shorten
 from memfold.markdown.links import unescape
 from memfold.markdown.listing import Item, Listing
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
-from memfold.notices import counted, some_of, warn, with_progress
+from memfold.notices import counted, some_of, with_progress
 from memfold.storage.change import hash_of
 
 _LONGEST_LABEL = 1000
@@ -46,15 +42,14 @@ class _Import:
     def __init__(self, planner: Planner, bundle: Bundle, into: str, force: bool) -> None:
         self._planner, self._change = planner, planner.change
         self._bundle, self._into, self._force = bundle, into, force
-        self._tally = Tally(left_out=list(bundle.left_out.items()))
-        self._in_store = {fold_case(path): path for path in planner.files()}
-        self._places: dict[str, str] = {}
-        self._taken: set[str] = set()
+        self._placement = Placement(planner, bundle, into)
+        self._places = self._placement.places
+        self._tally = Tally(left_out=[*bundle.left_out.items(), *self._placement.left_out.items()])
         self._clashes: list[str] = []
         self._menus = Menus({note.path: note.text for note in bundle.listings if note.stem == "index"})
 
     def run(self) -> Tally:
-        arrivals = self._place_all()
+        arrivals = self._placement.arrivals
         repointer = Repointer(self._planner, self._places, (each.note for each in arrivals), self._into)
         listed, written, reworded = [], [], {}
         for arrival in with_progress("Importing", arrivals, len(arrivals)):
@@ -83,59 +78,6 @@ class _Import:
 
     def _leave_out(self, path: str, reason: str) -> None:
         self._tally.left_out.append((path, reason))
-
-    def _place_all(self) -> list[Arrival]:
-        planner, into = self._planner, self._into
-        concepts = [*self._bundle.concepts, *self._place_listings()]
-        stems = Counter(fold_case(note.stem) for note in concepts)
-        arrivals = [
-            Arrival(note, _flat_name(note, is_shared=stems[fold_case(note.stem)] > 1), into) for note in concepts
-        ]
-        for arrival in arrivals:
-            self._place(arrival.note.path, planner.place_of(arrival))
-        for path in self._bundle.attachments:
-            if place := planner.place_of_attachment(path, into):
-                self._place(path, place)
-            else:
-                self._leave_out(path, "this layout keeps no such attachment")
-        self._require_room()
-        if ignored := [path for path in self._places.values() if not self._change.scope.admits(path)]:
-            warn(f"this store ignores {some_of(ignored)}, so `recall` will not find them.")
-        return arrivals
-
-    def _place_listings(self) -> Iterator[Note]:
-        """An index with no place is made anew by the layout. What else it says is given back as a concept."""
-        for note in self._bundle.listings:
-            if place := self._planner.place_of_listing(note.path, self._into):
-                self._places[note.path] = place
-            elif note.stem == "log":
-                if not merging.is_blank(note.text):
-                    self._leave_out(note.path, "this layout keeps no log of that kind")
-            elif prose := merging.prose_of(note.text):
-                type = self._planner.default_type or "note"
-                header = render_header({"type": type, "title": f"About {folder_of(note.path) or 'these notes'}"})
-                yield Note(note.path, f"{header}\n{prose}\n".encode())
-
-    def _place(self, path: str, wanted: str) -> None:
-        """Two files never share a place, even on a disk that ignores letter case. The store's spelling holds."""
-        base, suffix = os.path.splitext(wanted)
-        if self._planner.reading.is_reserved(wanted) or wanted.rpartition("/")[2] == "index.md":
-            base += "-note"
-        place = next(
-            each for stem in naming.Pattern().numbered(base) if fold_case(each := stem + suffix) not in self._taken
-        )
-        if place != wanted:
-            warn(f"{path} is imported as {place}, since the name is reserved or another file of the bundle has it.")
-        self._taken.add(fold_case(place))
-        is_spelled_so = place in self._planner.sweep.stamps
-        self._places[path] = place if is_spelled_so else self._in_store.get(fold_case(place), place)
-
-    def _require_room(self) -> None:
-        """Not even --force puts a file where a folder is, or a folder where a file is."""
-        root, places = self._change.scope.root, set(self._places.values())
-        blocked = [folder for folder in self._folders if folder in places or os.path.isfile(root / folder)]
-        if blocked := sorted(blocked + [path for path in places if os.path.isdir(f"{root}/{path}")]):
-            raise MemfoldError("exists", f"{some_of(blocked)} would be both a file and a folder. Use --into FOLDER.")
 
     def _as_note(self, arrival: Arrival, repointer: Repointer, path: str, old: Note | None) -> Note:
         fields = self._planner.fields_for(arrival, path)
@@ -195,7 +137,7 @@ class _Import:
         for listing in self._bundle.listings:
             path = self._places.get(listing.path)
             if path and planner.reading.is_log(path):
-                self._merge_log(self._in_store.get(fold_case(path), path), repointer.listing(listing, path))
+                self._merge_log(self._placement.as_spelled(path), repointer.listing(listing, path))
             elif path and planner.reading.is_index(path):
                 indexes[path] = self._without_dead_lines(listing, path, repointer.listing(listing, path))
         sources = {place: path for path, place in self._places.items()}
@@ -204,10 +146,9 @@ class _Import:
 
     def _merge_log(self, path: str, text: str) -> None:
         own, rules, text = self._change.text(path) or "", self._planner.log_rules, regrouped(text)
-        is_adopted = merging.is_blank(own) and not any(errors_in(Note("log.md", text.encode())))
-        merged = (
-            merging.body_of(text) if is_adopted else merging.merged_log(own or (rules.blank if rules else ""), text)
-        )
+        is_adopted = merging.is_blank(own) and not any(errors_in(Note(LOG, text.encode())))
+        own = own or (rules.blank if rules else "")
+        merged = merging.body_of(text) if is_adopted else merging.merged_log(own, text)
         if not merging.is_blank(merged):
             self._change.write(path, merged, shared=True)
 
@@ -215,27 +156,10 @@ class _Import:
         listing = Listing(path, text)
         for entry in reversed(list(listing.entries())):
             is_elsewhere = entry.is_wiki or entry.path.startswith("../")
-            if not (is_elsewhere or note_id(entry.path) in self._ids or self._change.exists(entry.path)):
+            if not (is_elsewhere or note_id(entry.path) in self._placement.ids or self._change.exists(entry.path)):
                 listing.remove(entry.line, [entry.path])
                 self._leave_out(index.path, f"its line for {entry.path} leads nowhere")
         return str(listing)
-
-    @cached_property
-    def _folders(self) -> set[str]:
-        innermost = set(map(folder_of, self._places.values()))
-        return {path[:at] for path in innermost for at, mark in enumerate(f"{path}/") if mark == "/"}
-
-    @cached_property
-    def _ids(self) -> set[str]:
-        """All that a line of an index may lead to, the indexes that are yet to be made included."""
-        return {*map(note_id, self._places.values()), *self._folders, *(f"{each}/index" for each in self._folders)}
-
-
-def _flat_name(note: Note, *, is_shared: bool) -> str:
-    """A name that tells a concept from the others where all lie in one folder."""
-    name = note.id.replace("/", "-") if is_shared else note.stem
-    name = name.encode()[-200:].decode(errors="ignore")
-    return f"{name}-note" if naming.is_reserved(name) else name
 
 
 def _item_of(arrival: Arrival, path: str) -> Item:

@@ -183,4 +183,6 @@ def snapshot_text(evidence: Evidence) -> str:
         if text and text.strip() and room > 0:
             kept, room = "\n".join(text[:room].strip().splitlines()), room - len(text)
             parts += [f"## {as_text(heading)}", textwrap.indent(kept, "    ")]
-    return "\n\n".join(parts + ["The rest is past the limit of a million characters."] * (room < 0))
+    if room < 0:
+        parts.append("The rest is past the limit of a million characters.")
+    return "\n\n".join(parts)

@@ -47,7 +47,9 @@ def _table(result: Table, pen: Pen) -> Lines:
     for number, row in enumerate(cells):
         line = "  ".join(map(_padded, row, widths, numeric)).rstrip()
         yield pen(line, None if number else "bold")
-    cuts = [f"{len(shown):,} shown"] * (len(shown) < len(result.rows)) + ["long values cut"] * (cells != whole)
+    cuts = [f"{len(shown):,} shown"] if len(shown) < len(result.rows) else []
+    if cells != whole:
+        cuts.append("long values cut")
     rest = f"; {', '.join(cuts)}, all with --csv or --json" if cuts else ""
     yield pen(counted(len(result.rows), "row") + rest, "dim")
 
