@@ -49,6 +49,7 @@ def furnish(home):
 
 @named([page for page in PAGES if script_of(page).strip()])
 def test_the_commands_of_a_page_run_in_order(page, home):
+    """Each in a new interpreter, unlike those of `cli`, so that a command that fails to import its own code shows."""
     lay_out(home, {"call.txt": "Hello?\n", "scan.png": b"\x89PNG\r\n\x1a\n", "notes/kiln.md": "Firing.\n"})
     if page.parent.name != "layouts":
         furnish(home)

@@ -44,12 +44,6 @@ def lose_receipts():
     Path(os.environ["MEMFOLD_HOME"], "state/installs/receipts.json").unlink()
 
 
-@pytest.fixture(autouse=True)
-def usual_folders(monkeypatch):
-    for name in [name for name in os.environ if name.startswith(("OPENCLAW_", "GEMINI_"))]:
-        monkeypatch.delenv(name)
-
-
 @pytest.fixture
 def started_as(monkeypatch, tmp_path):
     """Have memfold believe that it runs from a script in this folder. The script prints its arguments."""

@@ -38,13 +38,13 @@ class Agent:
 
 
 @pytest.fixture
-def connect(folder):
+def connect(folder, server_command):
     with ExitStack() as running:
         portal = running.enter_context(start_blocking_portal())
 
         def start(*flags):
-            arguments = ["-m", "memfold", "mcp", "--store", str(folder), *flags]
-            server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+            program, *arguments = *server_command, "mcp", "--store", str(folder), *flags
+            server = StdioServerParameters(command=program, args=arguments, env=dict(os.environ))
             return Agent(portal, running.enter_context(portal.wrap_async_context_manager(Client(server))))
 
         yield start

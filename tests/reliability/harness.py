@@ -105,11 +105,16 @@ class Fault:
 
 def tree(folder):
     """Each file's bytes, each link's target, and None for each folder."""
-
-    def entry(path):
-        return os.readlink(path) if path.is_symlink() else None if path.is_dir() else path.read_bytes()
-
-    return {path.relative_to(folder).as_posix(): entry(path) for path in folder.rglob("*")}
+    found = {}
+    for entry in list(os.scandir(folder)):
+        if entry.is_symlink():
+            found[entry.name] = os.readlink(entry)
+        elif entry.is_dir():
+            found |= {entry.name: None} | {f"{entry.name}/{name}": data for name, data in tree(entry).items()}
+        else:
+            with open(entry, "rb") as file:
+                found[entry.name] = file.read()
+    return found
 
 
 def timeless(entries):
