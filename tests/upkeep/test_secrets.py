@@ -88,3 +88,10 @@ def test_one_that_was_let_in_spreads_no_further(memory, folder):
     said = [first.id, second.similar, memory.review().diagnostics, memory.forget(first.id, dry_run=True).diff]
     assert "a1b2" not in str(said).lower()
     memory.forget(memory.merge(second.id, first.id).id)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_one_among_old_lines_is_reported_at_its_own_line(memory_of, folder, newline):
+    memory = memory_of({"a.md": newline.join(f"Line {number}." for number in range(1, 50))})
+    with refused(folder, "secret", "line 33 of a.md"):
+        memory.edit("a", set={"owner": "Ada"}, replace=("Line 30.", f"The token is {TOKEN}"))

@@ -274,3 +274,10 @@ def test_with_no_network_no_host_is_called_dead(memory_of, site):
     result = memory_of({"note.md": "See http://shop.invalid/a."}).review(code="dead-url", check_urls=True)
     assert result.diagnostics == []
     assert "could not be checked" in said(result)
+
+
+def test_a_fact_is_checked_until_it_expires_in_the_readers_own_day(memory_of, shop, stop_clock, timezone):
+    stop_clock("2031-03-05T02:00")
+    timezone("America/Los_Angeles")
+    memory = memory_of({"fax.md": "---\nexpires: 2031-03-05\n---\nFaxes go through `src/shop/fax.py`.\n"})
+    assert named(memory, shop) == ["src/shop/fax.py"]
