@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -99,6 +100,15 @@ class Filter(NamedTuple):
         return " AND ".join(clause for clause, applies in clauses.items() if applies), self._asdict() | tags
 
 
+class Census(NamedTuple):
+    """How many notes there are, by top folder and by type, and the latest of them, with minor ones last."""
+
+    total: int
+    folders: Counter[str]
+    types: Counter[str]
+    latest: list[Row]
+
+
 class Tables:
     def __init__(self, file: Path, *, create: bool = False) -> None:
         address = f"{file.as_uri()}?mode={'rwc' if create else 'rw'}"
@@ -155,6 +165,21 @@ class Tables:
         clause, parameters = which.sql() if which else ("1", {})
         kinds = "part IS NOT ''" if which and which.type else _WHOLE
         return self._rows(f"{clause} AND {kinds} ORDER BY path, first_line", parameters)
+
+    def census(self, which: Filter, latest: int) -> Census:
+        clause, parameters = which.sql()
+        counted = f"{clause} AND {_WHOLE}"
+        groups = "SELECT substr(path, 1, instr(path, '/')), type, count(*) FROM notes"
+        folders, types = Counter[str](), Counter[str]()
+        for folder, type, count in self.db.execute(
+            f"{groups} WHERE {counted} GROUP BY 1, 2 ORDER BY min(path)", parameters
+        ):
+            folders[folder] += count
+            types[type or ""] += count
+        total = folders.total()
+        del folders[""], types[""]
+        order = f"weight > {rows.MINOR_WEIGHT} DESC, date DESC, path"
+        return Census(total, folders, types, self._rows(f"{counted} ORDER BY {order} LIMIT {latest}", parameters))
 
     def facts(self, day: str) -> list[Row]:
         """The current notes, with a file of many facts as its entries."""

@@ -1,10 +1,10 @@
 """What an agent reads at the start of a conversation: the store's index, or an overview in its place."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memfold.catalog.rows import Row
+from memfold.catalog.tables import Census
 from memfold.layouts.indexes import Cap, loaded_text
 from memfold.markdown.folding import fold_case, note_id, stem_of
 from memfold.markdown.header import Header
@@ -14,7 +14,6 @@ from memfold.notices import counted
 
 # Past this many times its budget, the top of an index says less about a store than an overview does.
 _TOO_LONG = 4
-_RECENT = 10
 _NOT_SHOWN = "({:,} more lines are not shown; search with `memfold recall`.)"
 
 
@@ -74,19 +73,17 @@ def from_index(path: str, index: str, notes: Sequence[Row], cap: Cap) -> Startup
     return Startup(text, list(dict.fromkeys(listed)), kept < len(lines))
 
 
-def overview(name: str, notes: Sequence[Row], tags: Sequence[tuple[str, int]], cap: Cap) -> Startup:
-    if not notes:
+def overview(name: str, census: Census, tags: Sequence[tuple[str, int]], cap: Cap) -> Startup:
+    total, folders, types, recent = census
+    if not total:
         return Startup(_within([f"# {name}", "", "No notes yet. Save one with `memfold remember`."], cap)[0], [], False)
-    folders = Counter(row.path.partition("/")[0] + "/" for row in notes if "/" in row.path)
-    types = Counter(row.type for row in notes if row.type)
     lines = [
-        f"# {name}: {counted(len(notes), 'note')}",
+        f"# {name}: {counted(total, 'note')}",
         'Search with `memfold recall "QUESTION"`; read with `memfold show ID`.',
     ]
     for label, counts in (("Folders", folders), ("Types", types)):
         lines += _tally(label, counts.most_common(12), len(counts))
     lines += [*_tally("Top tags", tags, 0), "", "## Recently changed"]
-    recent = sorted(notes, key=lambda row: (not row.is_minor, row.date), reverse=True)[:_RECENT]
     first = len(lines)
     lines += [f"- {row.id} ({row.day}): {shorten(row.description or row.title, 100)}" for row in recent]
     text, kept = _within(lines, cap)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
-
-import yaml
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memfold.markdown.lines import BOM, line_at
 from memfold.markdown.scalars import Plain, resolve_plain
+
+if TYPE_CHECKING:  # it is slow to load, and a text without a header does not need it
+    import yaml
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 64
@@ -31,8 +32,10 @@ class OverLimitError(Exception):
     """The header is past a stated limit. The message names the limit."""
 
 
-def compose(source: str) -> yaml.Node | None:
+def compose(source: str) -> "yaml.Node | None":
     """The node tree of `source`, with the position of every node."""
+    import yaml
+
     # The C composer recurses, so a source long enough to overflow its stack is measured first.
     if len(source) > 1000:
         depth = 0
@@ -46,6 +49,8 @@ def compose(source: str) -> yaml.Node | None:
 
 def load(source: str) -> Any:
     """The lists, dicts and text of `source`. Unquoted scalars are `Plain`; see `typed`."""
+    import yaml
+
     nodes = 0
 
     def convert(node: yaml.Node, depth: int) -> Any:
@@ -89,6 +94,8 @@ def top_level_blocks(source: str) -> Iterator[tuple[str, int, int]]:
 
 
 def load_block(block: str) -> dict[str, Any] | None:
+    import yaml
+
     try:
         tree = load(block)
     except yaml.YAMLError:
@@ -110,6 +117,8 @@ class Header:
             self._read(text, opening.end())
 
     def _read(self, text: str, start: int) -> None:
+        import yaml
+
         line = line_at(text, start)
         has_keys = _OPENS_WITH_KEY.match(text, start)
         closing = _CLOSING.search(text, start)

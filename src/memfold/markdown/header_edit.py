@@ -8,8 +8,6 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import yaml
-
 from memfold.errors import MemfoldError
 from memfold.markdown import header as headers
 from memfold.markdown.header import Header, OverLimitError
@@ -180,7 +178,7 @@ Splice = tuple[int, int, str]
 class _Splicer:
     """Finds the span to replace, and its replacement, from the composer's marks."""
 
-    def __init__(self, source: str, newline: str, root: yaml.Node) -> None:
+    def __init__(self, source: str, newline: str, root: Any) -> None:
         self.source, self.newline, self.root = source, newline, root
 
     def set(self, mapping: Any, path: list[str], value: Value) -> Splice:
@@ -188,7 +186,7 @@ class _Splicer:
         if position is None:
             return self._add(mapping, path, value)
         key, old = mapping.value[position]
-        if len(path) > 1 and isinstance(old, yaml.MappingNode) and not self._is_alias(key, old):
+        if len(path) > 1 and old.id == "mapping" and not self._is_alias(key, old):
             return self.set(old, path[1:], value)
         return self._replace(key, old, _nested(path[1:], value), in_flow=bool(mapping.flow_style))
 
@@ -231,8 +229,8 @@ class _Splicer:
 
     def _replace(self, key: Any, old: Any, value: Value, *, in_flow: bool) -> Splice:
         after_colon, end = self._after_colon(key), self._end(key, old)
-        is_block = isinstance(old, yaml.CollectionNode) and not old.flow_style and not self._is_alias(key, old)
-        if is_block and isinstance(old, yaml.SequenceNode) and isinstance(value, list) and value:
+        is_block = old.id != "scalar" and not old.flow_style and not self._is_alias(key, old)
+        if is_block and old.id == "sequence" and isinstance(value, list) and value:
             indent = self.newline + " " * old.start_mark.column
             return old.start_mark.index, end, indent.join(f"- {render(item)}" for item in value)
         first, *more = [f": {render(value, nested=True)}"] if in_flow else render_field(key.value, value)
@@ -265,10 +263,10 @@ class _Splicer:
         """Where a value's own text ends. The marks of block values run on over blank lines and comments."""
         if self._is_alias(key, node):
             return self._alias_end(key.end_mark.index)
-        if isinstance(node, yaml.ScalarNode) or node.flow_style:
+        if node.id == "scalar" or node.flow_style:
             text = self.source[node.start_mark.index : node.end_mark.index]
             return int(node.start_mark.index + len(text.rstrip()))
-        if isinstance(node, yaml.MappingNode):
+        if node.id == "mapping":
             return self._end(*node.value[-1])
         return self._sequence_end(key, node.value)
 

@@ -47,11 +47,14 @@ def context(
         return _brief(store, issue, listed(path), source_file, tracker, budget or _BRIEF_TOKENS)
     if source_file or tracker:
         raise UsageError("bad-usage", "--tracker and --source-file say where to read an issue. Give --issue too.")
-    from memfold.operations.starting import at_start
+    from memfold.operations.starting import at_start, left_out
     from memfold.operations.writing import planner_for
 
     start = at_start(store, planner_for(store, reading=True), budget and budget * BYTES_PER_TOKEN)
-    return Context(**start._asdict())
+    omitted = left_out(store, start)
+    return Context(
+        text=start.text, included=start.included, omitted=omitted, max_bytes=start.max_bytes, max_lines=start.max_lines
+    )
 
 
 def _brief(

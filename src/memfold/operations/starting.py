@@ -4,8 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import Row
-from memfold.catalog.tables import Filter
+from memfold.catalog.tables import Census, Filter
 from memfold.layouts import startup
 from memfold.layouts.indexes import Cap
 from memfold.layouts.planner import Planner
@@ -16,46 +15,55 @@ from memfold.secrets import secrets_in
 
 # What a harness loads of all its start-up files together.
 _STARTUP_BYTES = 150_000
+_RECENT = 10
+_OVER_BUDGET = "over the budget"
 
 
 class Start(NamedTuple):
-    """The fields of `context`'s result, which a hook has no time to import."""
-
     text: str
     included: list[str]
+    # The start-up files that were cut short or left out.
     omitted: list[str]
     max_bytes: int | None = None
     max_lines: int | None = None
+    # Where the text is an index or an overview, why a note would not be in it.
+    cause: str | None = None
 
 
 def at_start(store: Store, planner: Planner, size: int | None, loaded: Collection[str] = ()) -> Start:
     """At most `size` bytes. `loaded` are the paths, in lower case, of the files that the agent is given in any case."""
-    catalog = store.own_catalog()
+    catalog, current = store.own_catalog(), Filter(store.today.isoformat())
     if paths := planner.startup_files():
         remark = "" if catalog.behind else planner.startup_remark()  # it counts notes
         unloaded = [path for path in paths if path.lower() not in loaded]
         return _from_files(planner, unloaded, remark, size or _STARTUP_BYTES)
-    notes = planner.tables.notes(Filter(store.today.isoformat()))
     files = sorted({*planner.tables.reserved(), *catalog.behind})
     index = next((path for path in files if "/" not in path and planner.reading.is_index(path)), "")
     if index.lower() in loaded:
-        return Start("", [], [row.id for row in notes])
+        return Start("", [], [])
     cap = _within(planner.index_rules.cap, size)
     text = _current_lines(store, planner, index) if index else ""
-    if shown := startup.from_index(index, text, notes, cap):
+    if text and (shown := startup.from_index(index, text, planner.tables.notes(current), cap)):
         cause = f"not listed in {index}"
     else:
-        shown, cause = _overview(store.root.name, catalog, notes, cap), "not among the latest"
-        if text.strip() and notes:
+        census = planner.tables.census(current, _RECENT)
+        shown, cause = _overview(store.root.name, catalog, census, cap), "not among the latest"
+        if text.strip() and census.total:
             warn(f"{index} is many times the budget, so this is an overview instead.")
-    included = set(shown.included)
-    omitted = [id for row in notes if (id := row.id) not in included]
-    if omitted:
-        cause = "over the budget" if shown.was_cut else cause
-        warn(f"left out {counted(len(omitted), 'note')} ({cause}): {some_of(omitted)}. Use `recall`.")
-    elif shown.was_cut:
-        warn("left out some text (over the budget). Use `recall`.")
-    return Start(shown.text, shown.included, omitted, cap.bytes, cap.lines if cap.lines < cap.bytes else None)
+    lines = cap.lines if cap.lines < cap.bytes else None
+    return Start(shown.text, shown.included, [], cap.bytes, lines, _OVER_BUDGET if shown.was_cut else cause)
+
+
+def left_out(store: Store, start: Start) -> list[str]:
+    """The ids of what `start` lacks, with a warning. It reads every row, which a hook has no time for."""
+    if not start.cause:
+        return start.omitted
+    notes, included = store.own_catalog().tables.notes(Filter(store.today.isoformat())), set(start.included)
+    if omitted := [id for row in notes if (id := row.id) not in included]:
+        warn(f"left out {counted(len(omitted), 'note')} ({start.cause}): {some_of(omitted)}. Use `recall`.")
+    elif start.cause == _OVER_BUDGET:
+        warn(f"left out some text ({start.cause}). Use `recall`.")
+    return omitted
 
 
 def _within(cap: Cap | None, size: int | None) -> Cap:
@@ -73,19 +81,15 @@ def _current_lines(store: Store, planner: Planner, index: str) -> str:
     return current
 
 
-def _overview(name: str, catalog: Catalog, notes: list[Row], cap: Cap) -> startup.Startup:
-    if catalog.behind and not notes:  # not yet indexed, which is not to say empty
+def _overview(name: str, catalog: Catalog, census: Census, cap: Cap) -> startup.Startup:
+    if catalog.behind and not census.total:  # not yet indexed, which is not to say empty
         return startup.Startup("", [], False)
-    tags = catalog.tables.top_tags(12)
-    shown = startup.overview(name, notes, tags, cap)
-    ids = tuple(shown.included)
-    recent = [row for row in notes if row.path.startswith(ids) and row.id in ids]  # the first test is the quick one
     # A line may end halfway through a credential, and half of one can no longer be recognised.
-    if guarded := {row.key for row in recent if secrets_in(catalog.text_of(row) or "")}:
-        blank = "(holds a secret)"
-        notes = [row._replace(description=blank) if row.key in guarded else row for row in notes]
-        return startup.overview(name, notes, tags, cap)
-    return shown
+    latest = [
+        row._replace(description="(holds a secret)") if secrets_in(catalog.text_of(row) or "") else row
+        for row in census.latest
+    ]
+    return startup.overview(name, census._replace(latest=latest), catalog.tables.top_tags(12), cap)
 
 
 def _from_files(planner: Planner, paths: list[str], remark: str, size: int) -> Start:
