@@ -26,6 +26,7 @@ with needing_extra("anthropic"):
 
 __all__ = ["MemoryTool"]
 
+_MOST_WARNINGS = 5
 _COMMAND: TypeAdapter[beta.BetaMemoryTool20250818Command] = TypeAdapter(beta.BetaMemoryTool20250818Command)
 
 
@@ -165,8 +166,10 @@ class MemoryTool(BetaAbstractMemoryTool):
             answer = run(self._store, work)
         except MemfoldError as error:
             raise ToolError(error.message) from error
-        notes = [f"Note: {shorten(warning, 500)}" for warning in answer.warnings]
-        return "\n".join([answer.value, *notes[:5], *[f"And {len(notes) - 5:,} more notes."] * (len(notes) > 5)])
+        notes = [f"Note: {shorten(warning, 500)}" for warning in answer.warnings[:_MOST_WARNINGS]]
+        if untold := answer.warnings[_MOST_WARNINGS:]:
+            notes.append(f"And {len(untold):,} more notes.")
+        return "\n".join([answer.value, *notes])
 
 
 def _file(planner: Planner, given: str) -> tuple[str, str]:

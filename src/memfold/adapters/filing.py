@@ -57,8 +57,9 @@ def delete(planner: Planner, path: str) -> None:
 
 def move(planner: Planner, moves: Mapping[str, str]) -> None:
     """Move files of any kind in one pass over the links."""
-    for path in moves.keys() & planner.startup_files() | set(filter(planner.reading.has_entries, moves)):
-        raise MemfoldError("reserved", f"this layout looks for {path} by its name, so it must stay. Edit it instead.")
+    at_start = planner.startup_files()
+    if fixed := next((path for path in moves if path in at_start or planner.reading.has_entries(path)), None):
+        raise MemfoldError("reserved", f"this layout looks for {fixed} by its name, so it must stay. Edit it instead.")
     notes = {old: planner.change.note(old) for old in moves if is_note(planner, old)}
     entries = {old: planner.indexes.entries_for(old) for old in notes}
     for old in notes:

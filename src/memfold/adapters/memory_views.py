@@ -16,11 +16,11 @@ def of_file(scope: Scope, path: str, view_range: Sequence[int] | None) -> str:
     if b"\0" in data:
         raise MemfoldError("not-text", f"{shown(path)} is not a text file, so it cannot be shown.")
     lines = Lines(data.decode(errors="replace")).all()
-    first, last = view_range if view_range and len(view_range) == 2 else (0, 0) if view_range else (1, -1)
-    if not 1 <= first <= max(len(lines), 1) or (last < first and last != -1):
-        message = f"`view_range` must be [first, last] within [1, {len(lines)}]. A last of -1 means the end."
-        raise UsageError("bad-number", message)
-    return f"Here's the content of {shown(path)} with line numbers:\n{numbered(lines, first, last)}"
+    match view_range or (1, -1):
+        case first, last if 1 <= first <= max(len(lines), 1) and (last >= first or last == -1):
+            return f"Here's the content of {shown(path)} with line numbers:\n{numbered(lines, first, last)}"
+    message = f"`view_range` must be [first, last] within [1, {len(lines)}]. A last of -1 means the end."
+    raise UsageError("bad-number", message)
 
 
 def numbered(lines: Sequence[str], first: int, last: int) -> str:
