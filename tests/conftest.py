@@ -40,6 +40,11 @@ def pytest_configure():
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(RAM))
 
 
+def pytest_collection_modifyitems(items):
+    """The reliability tests are the longest, and fork this process, which costs more as it grows."""
+    items.sort(key=lambda item: item.path.parent.name != "reliability")
+
+
 def pytest_collection_finish():
     gc.freeze()  # or each full collection would walk all that the tests have imported
 

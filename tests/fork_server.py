@@ -10,6 +10,7 @@ import marshal
 import os
 import pkgutil
 import runpy
+import select
 import signal
 import socket
 import subprocess
@@ -57,14 +58,16 @@ def _preload(left_out):
     gc.freeze()
 
 
-def _serve(listener):
-    while True:
-        with listener.accept()[0] as relay:
-            if not os.fork():
-                try:
-                    _attend(relay)
-                finally:
-                    os._exit(0)
+def _serve(listener, parent):
+    while os.getppid() == parent:  # a pytest that is killed cannot stop its server
+        if select.select([listener], [], [], 1)[0]:
+            with listener.accept()[0] as relay:
+                if not os.fork():
+                    try:
+                        listener.close()
+                        _attend(relay)
+                    finally:
+                        os._exit(0)
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:  # those that have ended
                 pass
@@ -124,5 +127,6 @@ def _start_settings(environment):
 
 
 if __name__ == "__main__":
+    parent = os.getppid()
     _preload((*_NEVER_PRELOADED, *sys.argv[1:]))
-    _serve(socket.socket(fileno=os.dup(0)))
+    _serve(socket.socket(fileno=os.dup(0)), parent)
