@@ -35,7 +35,8 @@ USERS_VARIABLES = (
 
 
 def pytest_configure():
-    """Work in memory where there is room: the tests sync many thousands of files, and none cuts the power."""
+    tempfile.gettempdir()  # it keeps its first answer, which must not be one test's TMPDIR
+    # Work in memory where there is room: the tests sync many thousands of files, and none cuts the power.
     if RAM.is_dir() and shutil.disk_usage(RAM).free > 2**30 and not os.statvfs(RAM).f_flag & os.ST_NOEXEC:
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(RAM))
 
