@@ -1,5 +1,6 @@
 """Finding a store, making one, and the list of known ones."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -157,3 +158,14 @@ class TestProjectMemoryBesideYourOwn:
     def test_it_says_nothing_of_what_has_no_bearing_or_if_the_store_was_named(self, cli, folder, own):
         assert cli.json("recall", "glaze recipes", cwd=folder)["warnings"] == []
         assert cli.json("recall", "kiln inspector", "--store", ".opensymphony/memory", cwd=folder)["warnings"] == []
+
+    def test_the_prompt_hook_offers_it_once_by_its_file(self, cli, folder, own):
+        sent = json.dumps({"session_id": "one", "cwd": str(folder), "prompt": "When does the kiln inspector visit?"})
+        first, again = (cli("hook", "prompt", stdin=sent).out for _ in range(2))
+        assert (own in first, "every spring" in first, "spring" in again) == (True, True, False)
+
+    def test_a_personal_fact_draws_a_warning_and_another_does_not(self, cli, folder, own):
+        def warned(text, type):
+            return "may be shared" in str(cli.json("remember", text, "--type", type, cwd=folder)["warnings"])
+
+        assert (warned("Odile prefers tea.", "user"), warned("Cones are in bin 4.", "reference")) == (True, False)

@@ -41,7 +41,7 @@ def main(words: Sequence[str]) -> int:
 
 
 def _store_of(request: dict[str, Any], *, watch: bool = False) -> Store:
-    index_url = chosen_index_url(request.pop("index_url"))
+    index_url = chosen_index_url(request.pop("index_url", ""))
     return Store(request.pop("store"), request.pop("layout"), watch=watch, index_url=index_url)
 
 

@@ -31,6 +31,8 @@ STORE_FLAGS = {
     "--layout": ("NAME", "Its convention, if not the one recognised."),
     "--index-url": ("URL", "Keep the text index in this OpenSearch."),
 }
+# These have no use for a search engine, so it would mislead to let one be named.
+_WITHOUT_ENGINE = ("init", "stores", "install", "uninstall", "token", "hook")
 
 # No real argument can hold a NUL, so it can mark one as text that only looks like a flag.
 _AS_TEXT = "\0"
@@ -136,8 +138,9 @@ def add_operation(parser: Parser, operation: "Operation[..., object] | Service")
             _add(parser, name, annotation, defaults.get(name, _REQUIRED), positional=name in positionals)
     shared = parser.add_argument_group("for every command")
     for flag, (value, help) in STORE_FLAGS.items():
-        shared.add_argument(flag, metavar=value, type=_text, help=help)
-        parser.values_after[flag] = 1
+        if flag != "--index-url" or function.__name__.partition("_")[0] not in _WITHOUT_ENGINE:
+            shared.add_argument(flag, metavar=value, type=_text, help=help)
+            parser.values_after[flag] = 1
     if isinstance(operation, Operation):
         shared.add_argument("--json", action="store_true", help="Print one JSON object.")
     parser.description, parser.epilog = operation.description, f"example:\n  {operation.example}"

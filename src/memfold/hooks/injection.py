@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from memfold.catalog.catalog import DAMAGE, Catalog
@@ -10,10 +11,10 @@ from memfold.errors import MemfoldError
 from memfold.hooks.call import Call
 from memfold.hooks.conversation import Conversation
 from memfold.hooks.dialects import Dialect
-from memfold.layouts.discovery import Location
-from memfold.layouts.protocol import may_name_a_path
+from memfold.layouts.discovery import Location, overshadowed_by
 from memfold.markdown.lines import one_line, shorten
 from memfold.notices import collected_warnings
+from memfold.operations.missing_paths import missing_paths
 from memfold.operations.store import Store
 from memfold.storage.lock import LockedError
 
@@ -37,24 +38,34 @@ def inject(call: Call, location: Location, conversation: Conversation) -> str:
         conversation.forget_what_was_seen()
     occasions = {*conversation.untold, "compaction"} if was_compacted else set(conversation.untold)
     conversation.untold = []
-    store = Store.at(location, hurried=True)
-    try:
-        catalog = _catalog(store, call.dialect)
-        memory = []
+    opening, offers = "", []
+    with _opened(location, call.dialect) as (store, catalog):
         if catalog and (is_start or was_compacted):
-            memory += [_opening(store, catalog, call.dialect, conversation)]
-        if catalog and not is_start:  # first, so that no cut takes them
-            memory[:0] = _offers(store, catalog, call.prompt, conversation)
-    except DAMAGE as damage:
-        _leave("rebuild", store, call.dialect)
-        raise MemfoldError("catalog-failed", f"the catalog was damaged ({damage}), and is being rebuilt.") from None
-    finally:
-        store.close()
+            opening = _opening(store, catalog, call.dialect, conversation)
+        if catalog and not is_start:
+            offers = list(_offers(store, catalog, call.prompt, conversation))
+    if not (is_start or offers) and (own := overshadowed_by(location)):
+        with _opened(own, call.dialect) as (store, other):
+            # Its ids mean nothing in the store that the agent's tools use.
+            offers = list(_offers(store, other, call.prompt, conversation, f"{own.root}/")) if other else []
     advice = [_how_to_use(location)] if is_start or was_compacted else []
     if is_start and (not catalog or catalog.behind):
         advice += ["It is still being indexed, so there may be more than you were given: `context` has it."]
     advice += [_ask_to_save(location, occasion) for occasion in _OCCASIONS if occasion in occasions]
-    return _message("".join(memory), "".join(f"{line}\n" for line in advice), call.dialect)
+    memory = "".join(offers) + opening  # offers first, so that no cut takes them
+    return _message(memory, "".join(f"{line}\n" for line in advice), call.dialect)
+
+
+@contextmanager
+def _opened(location: Location, dialect: Dialect) -> Iterator[tuple[Store, Catalog | None]]:
+    store = Store.at(location, hurried=True)
+    try:
+        yield store, _catalog(store, dialect)
+    except DAMAGE as damage:
+        _leave("rebuild", store, dialect)
+        raise MemfoldError("catalog-failed", f"the catalog was damaged ({damage}), and is being rebuilt.") from None
+    finally:
+        store.close()
 
 
 def _message(memory: str, advice: str, dialect: Dialect) -> str:
@@ -95,31 +106,30 @@ def _opening(store: Store, catalog: Catalog, dialect: Dialect, conversation: Con
     return opening.text
 
 
-def _offers(store: Store, catalog: Catalog, prompt: str, conversation: Conversation) -> Iterator[str]:
+def _offers(store: Store, catalog: Catalog, prompt: str, conversation: Conversation, folder: str = "") -> Iterator[str]:
+    """With a `folder`, a note is named by its file there and not by its id."""
     from memfold.catalog.relevance import bearing_on
 
     hits, weights = bearing_on(prompt, catalog, store.today.isoformat())
     for hit in hits:
         row = hit.row
-        is_known = conversation.has_seen(row.id) or conversation.has_seen(_version_of(row.path, store, catalog))
+        name = folder + row.path if folder else row.id
+        is_known = conversation.has_seen(name) or conversation.has_seen(_version_of(row.path, store, catalog))
         # A note that has changed since it was indexed may have been retired, or be about something else.
         if not is_known and row.path not in catalog.behind and (text := catalog.text_of(row)) is not None:
-            conversation.see(row.id)
-            yield _offer(hit, text, weights, _doubts(store, row, text))
+            conversation.see(name)
+            yield _offer(name, hit, text, weights, _doubts(store, row, text))
 
 
 def _doubts(store: Store, row: Row, text: str) -> list[str]:
     """The warning that `recall` gives if a note names files that its project no longer has."""
     doubts: list[str] = []
-    if may_name_a_path(text) and (project := store.location.layout.project_of(store.root)):
-        from memfold.upkeep.missing import flag_missing_paths
-
-        collected_warnings.set(doubts)
-        flag_missing_paths({row: text}, project, store.root)
+    collected_warnings.set(doubts)
+    missing_paths({row: text}, store.location)
     return doubts
 
 
-def _offer(hit: "Scored", text: str, weights: Mapping[str, float], doubts: list[str]) -> str:
+def _offer(name: str, hit: "Scored", text: str, weights: Mapping[str, float], doubts: list[str]) -> str:
     from memfold.catalog.snippets import snippet_of
     from memfold.hooks.wrapper import screened
 
@@ -132,7 +142,7 @@ def _offer(hit: "Scored", text: str, weights: Mapping[str, float], doubts: list[
     label = shorten(row.description or row.title, 160)
     # A description that was taken from the first sentence has lost its markup.
     heading = "" if re.sub(r"[\W_]", "", label) in re.sub(r"[\W_]", "", passage) else f": {label}"
-    return screened("\n  ".join([f"- {one_line(row.id)} ({row.day}){heading}", passage, *doubts]) + "\n")
+    return screened("\n  ".join([f"- {one_line(name)} ({row.day}){heading}", passage, *doubts]) + "\n")
 
 
 def _how_to_use(location: Location) -> str:

@@ -82,11 +82,6 @@ class Layout:
         return []
 
 
-def may_name_a_path(text: str) -> bool:
-    """A first look, so that a hit with nothing like a file's name costs no search for its project."""
-    return bool(re.search(r"\w\w\.[a-z]{1,7}\b(?![/.]\w)|[A-Za-z_]/", re.sub(r"https?://\S+", "", text)))
-
-
 def header_has(text: str | None, key: str) -> bool:
     header = re.match(r"\s*---\s*\n(.*?)(?:^---|\Z)", text or "", re.DOTALL | re.MULTILINE)
     return bool(header and re.search(rf"^{key}:[ \t]*\S", header[1], re.MULTILINE | re.IGNORECASE))

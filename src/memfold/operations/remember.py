@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from memfold.catalog.likeness import Likeness
 from memfold.errors import MemfoldError, UsageError
+from memfold.layouts.discovery import overshadowed_by
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
@@ -26,6 +27,7 @@ from memfold.storage.scope import MAX_NOTE_BYTES
 from memfold.upkeep import repeats
 
 _MAX_LABEL = 1000
+_PERSONAL_TYPES = ("user", "feedback")
 _ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibility", "expires")
 
 
@@ -104,6 +106,8 @@ def remember(
         return outcome
 
     outcome, report = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
+    if (fact.type or "").lower() in _PERSONAL_TYPES and (own := overshadowed_by(store.location)):
+        warn(f"this is the checkout's project memory, which may be shared. Your own is --store {own.root}.")
     return Remembered(**report, similar=[similar_to(store, outcome, text, each) for each in likenesses])
 
 
