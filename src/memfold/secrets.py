@@ -186,7 +186,7 @@ _PRIVATE_KEY = r"""(?xs)
 
 
 class _Rule(NamedTuple):
-    """The pattern is tried only on text that holds a cue, in any letter case. Its group `value` is the secret."""
+    """The pattern is slow, so it is tried only if a cue matches the lowered text. Its group `value` is the secret."""
 
     kind: str
     cues: tuple[str, ...]
@@ -222,7 +222,7 @@ _RULES = (
     ),
     _Rule(
         "key or token",
-        ("secret", "token", "key"),
+        tuple(rf"{ending}\W{{0,23}}[:=]" for ending in ("secret", "_base", "token", "key")),
         _assignment(
             r"""secret(?:_key_base)? | (?<!page)(?<!page_)(?<!next)(?<!next_)token
               | (?:api|secret|access|private|account|auth|master|signing|encryption)[ _-]?key"""
@@ -235,7 +235,7 @@ _RULES = (
 def _in_context(text: str) -> Iterator[tuple[str, int, int]]:
     lowered = text.lower()
     for rule in _RULES:
-        if any(cue in lowered for cue in rule.cues):
+        if any(re.search(cue, lowered) for cue in rule.cues):
             for match in re.finditer(rule.pattern, text):
                 if rule.confirms(match):
                     yield rule.kind, *match.span("value")

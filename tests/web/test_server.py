@@ -23,8 +23,8 @@ from support import contents, lay_out
 
 import memfold
 from memfold.exchange.public_copy import mirror
+from memfold.operations.planning import planner_for
 from memfold.operations.store import Store
-from memfold.operations.writing import planner_for
 from memfold.storage.caches import TABLES
 
 SCOPES = ("public", "read", "write", "admin")

@@ -28,7 +28,8 @@ from memfold.markdown.header_edit import render_header, set_field
 from memfold.markdown.lines import shorten
 from memfold.markdown.note import Note
 from memfold.notices import warn
-from memfold.operations.writing import planner_for, write
+from memfold.operations.planning import planner_for
+from memfold.operations.writing import write
 
 with needing_extra("langgraph"):
     from langgraph.store import base

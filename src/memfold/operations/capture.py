@@ -13,9 +13,10 @@ from memfold.markdown.folding import note_id
 from memfold.notices import counted, some_of, warn, with_progress
 from memfold.operations.declaration import Argument, DryRun, WriteResult, listed, operation
 from memfold.operations.filters import day_of, visibility_of
+from memfold.operations.planning import planner_for
 from memfold.operations.project import SourceFile, Tracker, project_store, sources_for
 from memfold.operations.store import Store
-from memfold.operations.writing import planner_for, write
+from memfold.operations.writing import write
 from memfold.project.capturing import Capture, Captured, Options
 from memfold.project.code import capture_code
 from memfold.sources.keys import checked_key

@@ -47,8 +47,8 @@ def context(
         return _brief(store, issue, listed(path), source_file, tracker, budget or _BRIEF_TOKENS)
     if source_file or tracker:
         raise UsageError("bad-usage", "--tracker and --source-file say where to read an issue. Give --issue too.")
+    from memfold.operations.planning import planner_for
     from memfold.operations.starting import at_start, left_out
-    from memfold.operations.writing import planner_for
 
     start = at_start(store, planner_for(store, reading=True), budget and budget * BYTES_PER_TOKEN)
     omitted = left_out(store, start)

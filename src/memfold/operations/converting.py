@@ -10,8 +10,9 @@ from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.layouts.registry import layout_named
 from memfold.operations.declaration import WriteResult
+from memfold.operations.planning import planner_for
 from memfold.operations.store import Store
-from memfold.operations.writing import planner_for, write
+from memfold.operations.writing import write
 from memfold.storage import disk
 from memfold.storage.settings import STORE_FILE, real_path
 

@@ -9,8 +9,8 @@ from memfold.exchange.bundling import bundle_of, is_concept
 from memfold.exchange.privacy import Choice, Privacy
 from memfold.markdown.folding import is_markdown
 from memfold.operations.declaration import Argument, Result, listed, operation
+from memfold.operations.planning import planner_for
 from memfold.operations.store import Store
-from memfold.operations.writing import planner_for
 from memfold.storage.settings import real_path
 
 Repeated = str | Sequence[str]

@@ -19,8 +19,9 @@ from memfold.operations.diagnosing import (
     require_known,
     wanted,
 )
+from memfold.operations.planning import planner_for
 from memfold.operations.store import Store
-from memfold.operations.writing import planner_for, write
+from memfold.operations.writing import write
 
 _LEVELS = ("error", "warning", "info")
 

@@ -17,9 +17,9 @@ from memfold.operations.diagnosing import (
     require_known,
     wanted,
 )
+from memfold.operations.planning import planner_for
 from memfold.operations.similar import in_store
 from memfold.operations.store import Store
-from memfold.operations.writing import planner_for
 from memfold.storage.settings import real_path
 from memfold.upkeep import review_rules
 from memfold.upkeep.verification import rules_against

@@ -14,8 +14,9 @@ from memfold.notices import warn
 from memfold.operations.declaration import Argument, NoteName, Result, operation
 from memfold.operations.finding import find_note
 from memfold.operations.missing_paths import missing_paths
+from memfold.operations.planning import planner_for
 from memfold.operations.store import Store
-from memfold.operations.writing import planner_for, write
+from memfold.operations.writing import write
 from memfold.storage.commit import COUNT
 
 

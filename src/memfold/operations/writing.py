@@ -14,6 +14,7 @@ from memfold.layouts.registry import layouts
 from memfold.markdown.note import Note
 from memfold.operations.declaration import WriteResult
 from memfold.operations.guarding import refuse_new_secrets
+from memfold.operations.planning import planner_for
 from memfold.operations.store import Store
 from memfold.secrets import redacted
 from memfold.storage import disk, patch
@@ -50,14 +51,6 @@ class Done(NamedTuple):
 
 Plan = Callable[[Planner], Outcome]
 Kind = TypeVar("Kind", bound=Planner)
-
-
-def planner_for(store: Store, *, reading: bool = False, beyond: Path | None = None) -> Planner:
-    layout = store.location.layout
-    catalog = store.catalog(for_writing=not reading)
-    sweep = catalog.sweep_of(store.root)
-    scope = store.source.scope.reaching(beyond) if beyond else store.source.scope
-    return layout.planner()(Change(scope), layout.reading, catalog.tables, sweep, store.settings.options)
 
 
 @dataclass

@@ -22,8 +22,8 @@ from memfold.markdown.outline import Outline, plain_text
 from memfold.notices import warn
 from memfold.operations.declaration import NoteName, Result, operation
 from memfold.operations.finding import find_note
+from memfold.operations.planning import planner_for
 from memfold.operations.store import Store
-from memfold.operations.writing import planner_for
 from memfold.web.rendering import WEB_ADDRESS, Renderer, wikilink_parts
 
 _MOST_BACKLINKS = 200

@@ -12,8 +12,8 @@ from memfold.exchange.public_copy import mirror
 from memfold.layouts.discovery import Location
 from memfold.layouts.registry import layout_named
 from memfold.operations.declaration import Result, operation
+from memfold.operations.planning import planner_for
 from memfold.operations.store import Store
-from memfold.operations.writing import planner_for
 from memfold.storage import caches
 from memfold.web.gate import log
 
