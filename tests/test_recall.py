@@ -63,6 +63,11 @@ def test_a_question_that_misquotes_is_still_answered_and_keywords_are_not(memory
     assert (typed.hits, "Leave out the quotes" in said(typed)) == ([], True)
 
 
+@pytest.mark.parametrize("query", ['compare "gate is blue" and "half quoted"', '"gate is blue"和"half quoted"是什麼'])
+def test_a_question_about_two_quotations_finds_each(memory, query):
+    assert {"paint", "status"} <= set(ids(memory.recall(query).hits))
+
+
 def test_quoted_words_must_match_as_written(memory):
     assert ids(memory.recall('"gate is blue"').hits) == ["paint"]
     assert memory.recall('"blue gate"').hits == []

@@ -1,6 +1,7 @@
 """Finding a store, making one, and the list of known ones."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -169,3 +170,14 @@ class TestProjectMemoryBesideYourOwn:
             return "may be shared" in str(cli.json("remember", text, "--type", type, cwd=folder)["warnings"])
 
         assert (warned("Odile prefers tea.", "user"), warned("Cones are in bin 4.", "reference")) == (True, False)
+
+    @pytest.mark.parametrize("fault", ["settings", "catalog"])
+    def test_a_fault_in_your_own_fails_nothing(self, cli, folder, own, fault):
+        if fault == "settings":
+            lay_out(Path(own).parent, {".memfold.toml": "ignore = ["})
+        for tables in Path(os.environ["MEMFOLD_HOME"]).glob("cache/catalogs/*claude*/tables.sqlite"):
+            tables.write_bytes(b"junk" * 2000 if fault == "catalog" else tables.read_bytes())
+        found = cli.json("recall", "when does the kiln inspector visit?", cwd=folder)
+        assert [own in warning for warning in found["warnings"]] == [True] * (fault == "catalog")
+        sent = json.dumps({"session_id": "one", "cwd": str(folder), "prompt": "When does the kiln inspector visit?"})
+        assert cli("hook", "prompt", stdin=sent).err == ""

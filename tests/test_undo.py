@@ -1,3 +1,4 @@
+import shutil
 import stat
 from itertools import cycle, permutations
 
@@ -207,3 +208,13 @@ def test_the_command_says_what_it_undid_and_refuses_an_unknown_change(plain, fol
     assert cli("undo", "1", "--store", folder).out == f"undid change 1: edit kiln\n  {folder / 'kiln.md'}\n"
     run = cli("undo", "99", "--store", folder, "--json")
     assert (run.status, run.json["error"]["code"]) == (1, "not-found")
+
+
+def test_undo_does_not_follow_a_link_out_of_the_store_into_its_checkout(folder):
+    lay_out(folder, {".git/HEAD": "", "src/oven.py": "", "notes/sub/a.md": "The kiln is hot.\n"})
+    with memfold.open(folder / "notes") as memory:
+        memory.forget("sub/a")
+        shutil.rmtree(folder / "notes/sub", ignore_errors=True)
+        (folder / "notes/sub").symlink_to(folder / "src")
+        with refused(folder, "outside-store"):
+            memory.undo()

@@ -2,21 +2,33 @@
 
 import dataclasses
 import inspect
+import re
 from importlib import import_module
 from pathlib import Path
 
 import memfold
 from memfold import operations, results
 from memfold.analytics.tables import TABLES
-from memfold.cli.parser import Parser, add_operation
+from memfold.cli.parser import COMPLETION, Parser, add_operation
 from memfold.cli.services import SERVICES
+from memfold.harnesses.known import HARNESSES
+from memfold.hooks.call import HOOKS
 from memfold.layouts.registry import layouts
 from memfold.mcp.tools import Offer, Toolbox
 from memfold.storage.settings import StoreSettings, UserSettings
+from memfold.web.graph import graph
 from memfold.web.openapi import description
 
 RECORD = Path(__file__).with_name("surface.txt")
 BUILT_IN = ("agent-vault", "claude", "memorb", "okf", "plain", "tiered")
+# These have no registry: each is spelled where it is used.
+SPELLED_IN_SOURCE = {
+    "error": r'Error\(\s*"([a-z0-9-]+)",',
+    "finding": r'\(\s*"([a-z0-9-]+)",\s*"(?:error|warning|info)",',
+    "variable": r'"(MEMFOLD_[A-Z_]+)"',
+    "option": r'\boptions\.get\("(?!nargs)(\w+)"',
+    "route": r'routing\.Route\("(/\w+)"',
+}
 
 
 def signature(name, function):
@@ -43,6 +55,7 @@ def python():
 
 
 def command_line():
+    yield f"command {COMPLETION}"
     for name, command in ({name: operations.load(name) for name in operations.NAMES} | SERVICES).items():
         yield f"command {name} -> {getattr(command.function.__annotations__['return'], '__name__', None)}"
         for action in add_operation(Parser(), command)._actions:
@@ -57,6 +70,9 @@ def tools():
 
 
 def routes():
+    for name, schema in description()["components"]["schemas"].items():
+        yield from (f"json {name}.{key}" for key in schema.get("properties", ()))
+    yield from (f"json graph.{field.name}" for field in dataclasses.fields(graph.function.__annotations__["return"]))
     for path, methods in description()["paths"].items():
         for method, about in methods.items():
             body = about.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema", {})
@@ -72,8 +88,17 @@ def settings():
     return (f"setting {kind.__name__}.{name}" for kind in (StoreSettings, UserSettings) for name in kind._fields)
 
 
+def names():
+    """Those that users write in their own settings and programs."""
+    yield from (f"hook {event}" for event in HOOKS)
+    yield from (f"harness {name}" for name in HARNESSES)
+    source = "".join(file.read_text(encoding="utf-8") for file in Path(memfold.__file__).parent.rglob("*.py"))
+    for kind, pattern in SPELLED_IN_SOURCE.items():
+        yield from (f"{kind} {name}" for name in re.findall(pattern, source))
+
+
 def current():
-    return {*python(), *command_line(), *tools(), *routes(), *tables(), *settings()}
+    return {*python(), *command_line(), *tools(), *routes(), *tables(), *settings(), *names()}
 
 
 def recorded():

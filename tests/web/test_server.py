@@ -61,6 +61,8 @@ def test_notes_are_written_read_and_forgotten_with_paths_from_the_root(serve, fo
     assert api.patch("/notes/facts/staging", json={"append": "More.", "if_hash": hash}).status_code == 200
     stale = api.delete("/notes/facts/staging", params={"if_hash": hash})
     assert (stale.status_code, stale.json()["error"]["code"]) == (409, "stale-hash")
+    assert api.request("DELETE", "/notes/facts/staging", json={"if_hash": hash}).status_code == 409
+    assert api.request("DELETE", "/notes/facts/staging", json={"dry_run": True}).json()["dry_run"] is True
     assert api.delete("/notes/facts%2Fstaging").json()["action"] == "deleted"
     assert api.get("/notes/facts/staging").status_code == 404
     assert api.post("/undo").json()["action"] == "undone"
@@ -226,7 +228,7 @@ def test_nothing_outside_the_store_is_in_reach(serve, mixed, tmp_path):
         server.client("write").delete("/notes/open", params={"purge": True}),
         server.client("read").post("/lint", json={"fix": True}),
     ]
-    assert [reply.status_code for reply in refused] == [400] * 5 + [403] + [400] * 7 + [403] * 2
+    assert [reply.status_code for reply in refused] == [400] * 13 + [403] * 2
     assert contents(mixed) == before
 
 

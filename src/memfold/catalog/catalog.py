@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from memfold.catalog.shared_index import SharedIndex
 
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
-VERSION = 8
+VERSION = 9
 DAMAGE = (DamagedError, sqlite3.DatabaseError)
 
 # The most that a hurried catalog indexes by itself, which takes about as long as one edit does.

@@ -46,7 +46,10 @@ class Query(NamedTuple):
     def is_sentence(self) -> bool:
         """Whether what stands outside its quotes is a question or prose, and not just more keywords."""
         rest = re.sub(_QUOTED, " ", self.text).strip()
-        return rest.endswith(("?", "？")) or sum(map(is_filler, words(rest))) > 1
+        is_chinese_question = not rest.isascii() and re.search(_CHINESE_QUESTION_WORDS, simplified(rest))
+        fillers = sum(map(is_filler, words(rest)))
+        # Between two quotations, one "and" or "or" is enough.
+        return bool(is_chinese_question) or rest.endswith(("?", "？")) or fillers > (len(self.phrases) < 2)
 
 
 def check_length(text: str) -> None:

@@ -80,8 +80,9 @@ def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Entry]
     status = (note.field("status") or "").lower()
     is_replaced = bool(note.field("superseded_by")) or (status == "deprecated" and rules.deprecates)
     reserved = rules.is_reserved(note.path)
-    # A snapshot repeats its capsule at length.
-    minor = reserved or rules.is_minor(note.path) or note.header.text("opensymphony.kind") == "source_snapshot"
+    # A snapshot repeats its capsule at length, and a node only lists capsules.
+    is_derived = (note.header.text("opensymphony.kind") or "").endswith(("source_snapshot", "_memory_node"))
+    minor = reserved or rules.is_minor(note.path) or is_derived
     return Row(
         key=rows.key_for(root, note.path),
         store=rows.key_for(root),

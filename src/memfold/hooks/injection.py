@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from memfold.catalog.catalog import DAMAGE, Catalog
@@ -45,7 +45,7 @@ def inject(call: Call, location: Location, conversation: Conversation) -> str:
         if catalog and not is_start:
             offers = list(_offers(store, catalog, call.prompt, conversation))
     if not (is_start or offers) and (own := overshadowed_by(location)):
-        with _opened(own, call.dialect) as (store, other):
+        with suppress(MemfoldError), _opened(own, call.dialect) as (store, other):
             # Its ids mean nothing in the store that the agent's tools use.
             offers = list(_offers(store, other, call.prompt, conversation, f"{own.root}/")) if other else []
     advice = [_how_to_use(location)] if is_start or was_compacted else []
@@ -137,7 +137,7 @@ def _offer(name: str, hit: "Scored", text: str, weights: Mapping[str, float], do
     # Secrets go before anything is shortened: half of one cannot be recognised. The catalog's labels are shortened.
     if safe.count("[redacted ") > text.count("[redacted "):
         row = row._replace(title="", description="")
-    body = one_line("\n".join(safe.split("\n")[row.body_line :])[: 4 * _SNIPPET])
+    body = one_line(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", row.below_header(safe)[: 4 * _SNIPPET]))
     passage = body if 0 < len(body) <= _SNIPPET else snippet_of(safe, row, hit.terms, weights, length=_SNIPPET)[0]
     label = shorten(row.description or row.title, 160)
     # A description that was taken from the first sentence has lost its markup.

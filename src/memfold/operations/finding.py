@@ -84,7 +84,8 @@ def _path_in(scope: Scope, name: str) -> str | None:
     if file.is_relative_to(root) or (scope.outside and path.startswith(scope.outside)):
         return path
     if os.path.isabs(name) or ".." in Path(name).parts:
-        raise MemfoldError("outside-store", f"`{name}` is outside the store {root}. Name a note in it.")
+        advice = "Name a note in it, or name that note's own store with --store."
+        raise MemfoldError("outside-store", f"`{name}` is outside the store {root}. {advice}")
     return None
 
 

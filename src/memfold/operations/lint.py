@@ -7,7 +7,7 @@ from memfold.layouts.okf.bundle import survey_as_bundle
 from memfold.layouts.okf.rules import BUNDLE_RULES, rules_for_bundle
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
-from memfold.notices import warn
+from memfold.notices import some_of, warn
 from memfold.operations.declaration import Argument, DryRun, WriteResult, listed, operation
 from memfold.operations.diagnosing import (
     All,
@@ -50,6 +50,8 @@ def lint(
     """Check headers, links, the index and the log. Exits with 1 if there are errors."""
     if all:
         each = in_every_store(lambda other: lint(other, code=code, path=path, okf=okf, fix=fix, dry_run=dry_run))
+        if not dry_run and (mended := [str(result.store) for result in each if result.changed]):
+            warn(f"each store has its own history. To take a fix back, run `undo --store` with: {some_of(mended)}.")
         return _together(each, dry_run)
     codes = listed(code)
     require_known(codes, BUNDLE_RULES if okf else rules_of(store.location.layout.planner()))

@@ -8,7 +8,7 @@ from memfold.notices import counted, some_of, warn
 from memfold.operations.declaration import Argument, DryRun, WriteResult, operation
 from memfold.operations.project import project_store
 from memfold.operations.store import Store
-from memfold.operations.writing import write
+from memfold.operations.writing import SYNC_DOCS, write
 from memfold.project.topic_docs import Sync, TopicDoc
 from memfold.storage.repository import checkout_of
 
@@ -62,7 +62,7 @@ def sync_docs(
                 warn(f"too little evidence for a doc: {some_of(sync.unsure)}. {advice}")
             return Outcome("", "synced")
 
-        report = write(store, "sync-docs", plan, dry_run=dry_run or check, allow_secret=True, beyond=checkout).report
+        report = write(store, SYNC_DOCS, plan, dry_run=dry_run or check, allow_secret=True, beyond=checkout).report
     if withheld := sorted({key for doc in docs if doc.is_behind for key in doc.withheld}):
         warn(
             f"{counted(len(withheld), 'private capsule')} gave only identifiers ({some_of(withheld)})."

@@ -10,12 +10,11 @@ from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.operations.declaration import Argument, DryRun, operation
 from memfold.operations.store import Store
-from memfold.operations.writing import Written, write
+from memfold.operations.writing import SYNC_DOCS, Written, write
 from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.history import FileRecord, History, Record, header_of
 from memfold.storage.repository import checkout_of
-from memfold.storage.settings import real_path
 
 
 @dataclass(kw_only=True)
@@ -46,11 +45,17 @@ def undo(
         id, _, key = chosen[0].note.partition("#^")
         return Outcome(id and f"{id}.md", "undone", undoes=chosen[0].number, entry=key)
 
-    # Topic docs lie outside the store, in its checkout, which is then locked too.
-    files = (real_path(store.path_of(file.path)) for file in past.files(_choose(past.records(), change).number))
-    beyond = None if all(map(store.source.scope.reaches, files)) else checkout_of(store.root)
+    beyond = checkout_of(store.root) if _first_operation(past.records(), change) == SYNC_DOCS else None
     report = write(store, "undo", plan, dry_run=dry_run, allow_secret=True, beyond=beyond).report
     return Undone(**report, change=chosen[0].number, operation=chosen[0].operation)
+
+
+def _first_operation(records: list[Record], number: int | None) -> str:
+    """That of the chosen change or, if it is an undo, of the write that began the chain."""
+    record, by_number = _choose(records, number), {record.number: record for record in records}
+    while record.undoes in by_number:
+        record = by_number[record.undoes]
+    return record.operation
 
 
 def _choose(records: list[Record], number: int | None) -> Record:

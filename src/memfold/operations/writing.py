@@ -25,6 +25,8 @@ from memfold.storage.history import History
 from memfold.storage.journal import ConflictError
 
 _ATTEMPTS = 3
+# The one operation that writes in the checkout, beyond its store. Only its undo may go there too.
+SYNC_DOCS = "sync-docs"
 
 
 @dataclass(kw_only=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.catalog.rows import Row
-from memfold.markdown.folding import folder_of
+from memfold.markdown.folding import folder_of, name_key
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.upkeep.checkout import GENERATED, Checkout, flag_key
@@ -116,7 +116,12 @@ def flag_missing_paths(texts: Mapping[Row, str], project: Path, store: Path) -> 
         for row, text in texts.items()
     }
     lost = checked.lost_paths([mention for mentions in named.values() for mention in mentions])
-    gone = {row: [mention for mention in mentions if mention in lost] for row, mentions in named.items()}
+
+    def is_gone(row: Row, mention: Mention) -> bool:
+        """A capsule also names the topic docs that are yet to be written."""
+        return mention in lost and (lost[mention].was_there or name_key(row.type or "") != "issue capsule")
+
+    gone = {row: [mention for mention in mentions if is_gone(row, mention)] for row, mentions in named.items()}
     for row, mentions in gone.items():
         if told := [each.name + (f" (now {lost[each].now})" if lost[each].now else "") for each in mentions]:
             warn(f"`{row.id}` may be out of date. It names what is not in {project}: {some_of(told)}.")

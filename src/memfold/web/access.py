@@ -46,7 +46,9 @@ class Caller(NamedTuple):
 
     def require(self, is_allowed: bool, what: str) -> None:
         if not is_allowed:
-            raise MemfoldError("forbidden", f"a {self.scope} token may not use {what}. Ask for one of a wider scope.")
+            raise MemfoldError(
+                "forbidden", f"a token of the scope {self.scope} may not use {what}. Ask for a wider one."
+            )
 
 
 def least_scope(operation: Operation[..., object]) -> str:

@@ -53,10 +53,12 @@ def _query(request: Request) -> dict[str, Any]:
 async def _read(request: Request, route: Route) -> tuple[dict[str, Any], str | None]:
     """The arguments, if the caller may pass them, and the store that the viewer names."""
     caller: Caller = request.state.caller
-    caller.require(caller.may_run(route.operation), f"`{route.operation.name.replace('_', '-')}`")
-    given, parameters = _query(request), route.parameters
+    caller.require(caller.may_run(route.operation), f"{route.method} {route.path}")
+    given = _query(request)
+    parameters = {name: each for name, each in route.parameters.items() if name != "all" or caller.is_local}
     store_name = given.pop("store", None) if caller.is_local else None
-    given |= await _body(request) if route.takes_json else {}
+    # A body is never ignored: `dry_run` in one must not be taken for a real deletion.
+    given |= {} if route is IMPORT else await _body(request)
     arguments = read_request(parameters, given | request.path_params)
     for name in filter(arguments.get, arguments):
         caller.require(caller.may_pass(route.operation, parameters[name]), f"`{name}`")
