@@ -24,7 +24,7 @@ BUILT_IN = ("agent-vault", "claude", "memorb", "okf", "plain", "tiered")
 # These have no registry: each is spelled where it is used.
 SPELLED_IN_SOURCE = {
     "error": r'Error\(\s*"([a-z0-9-]+)",',
-    "finding": r'\(\s*"([a-z0-9-]+)",\s*"(?:error|warning|info)",',
+    "finding": r'"(?!error")([a-z0-9-]+)",\s*"(?:error|warning|info)",',
     "variable": r'"(MEMFOLD_[A-Z_]+)"',
     "option": r'\boptions\.get\("(?!nargs)(\w+)"',
     "route": r'routing\.Route\("(/\w+)"',

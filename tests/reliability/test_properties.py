@@ -219,11 +219,10 @@ def undo_one_of(memory, numbers):
 
 
 def loosely(entries):
-    """Undoing out of order can leave an emptied folder, and the index's lines in another order or with a gap."""
+    """Undoing out of order can leave the index's lines in another order or with a gap."""
     return {
         name: sorted(filter(None, data.splitlines())) if name in ("index.md", "MEMORY.md") else data
         for name, data in entries.items()
-        if data is not None
     }
 
 

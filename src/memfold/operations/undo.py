@@ -103,9 +103,15 @@ class _Reversal:
             if self._change.exists(path) and self._planner.after_reading(self._change.note(path)):
                 self._planner.set_fields(path, fields)
         self._change.new_folders += self._record.vacated_folders
-        self._change.vacated_folders += self._record.new_folders
+        self._change.vacated_folders += self._record.new_folders + self._folders_left_for(files)
         if not self._change.edits:
             raise MemfoldError("nothing-to-undo", f"nothing is left of change {self._record.number} to take back.")
+
+    def _folders_left_for(self, files: list[FileRecord]) -> list[str]:
+        """Those that an undone change made, and that stayed since they held these files too."""
+        undone = (record for record in self._past.records() if record.undone_by and not record.undoes)
+        made = {folder for record in undone for folder in record.new_folders}.difference(self._record.new_folders)
+        return [folder for folder in made if any(file.path.startswith(f"{folder}/") for file in files)]
 
     def _without_counts(self, files: list[FileRecord], current: dict[str, bytes | None]) -> dict[str, Fields]:
         """A note that has only been read since is as the change left it. Put it so, and give its counts to restore."""
