@@ -65,7 +65,9 @@ def merge_entry(planner: "Planner", kept: Row, gone: Row, text: str | None, reas
     else:
         remarks = " ".join(each for each in other.remarks if each not in (text or ""))
         page = text and with_body(planner, note, Fact(with_remark(text, remarks))).text
-        planner.edit(note, page or body_edit.append(note.text, other.text), reason)
+        is_said = is_same_text(other.bare_text, _statement_and_citations(note)[0])
+        added = remarks if is_said else other.text
+        planner.edit(note, page or (body_edit.append(note.text, added) if added else note.text), reason)
         outcome = Outcome(kept.path, "merged")
     moving.redirect_entry(planner, gone.path, other.key, outcome.id)
     return outcome._replace(action="merged")

@@ -117,6 +117,9 @@ class Planner:
     def retirement(self, successor: str) -> Fields:
         return {"superseded_by": self.reference_to(successor), "valid_until": self.today.isoformat()}
 
+    def after_superseding(self, old: str, new: str) -> None:
+        """Plan what else follows when one note has superseded another."""
+
     def log_remark(self, reason: str) -> str:
         return reason
 

@@ -107,6 +107,8 @@ def _create(planner: "Planner", given: Fact, reason: str | None, supersedes: Not
         fields["title"] = title
     planner.change.write(path, f"{_new_header(planner, fields, fact.extra)}\n{body}".lstrip("\n"))
     planner.log("Create", path, title, reason or description)
+    if supersedes:
+        planner.after_superseding(supersedes.path, path)
     return Outcome(path, "created")
 
 
@@ -156,6 +158,7 @@ def supersede(planner: "Planner", old: Note, new: Note) -> None:
     reference, earlier = planner.reference_to(old.path), listed_under(new, "supersedes")
     start = {} if new.field("valid_from") else {"valid_from": planner.today.isoformat()}
     planner.set_fields(new.path, {"supersedes": [*earlier, reference] if earlier else reference, **start})
+    planner.after_superseding(old.path, new.path)
 
 
 def retire(planner: "Planner", old: Note, successor: str) -> None:

@@ -6,6 +6,7 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import combining
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
+from memfold.layouts.sharing import takes_from_others
 from memfold.operations.declaration import AllowSecret, Argument, DryRun, NoteName, Reason, operation
 from memfold.operations.finding import find_note, require_one_fact
 from memfold.operations.store import Store
@@ -40,6 +41,10 @@ def merge(
         kept, gone = (kept, gone) if chosen == kept else (gone, kept)
         for row in (kept, gone):
             _require_current_fact(planner, row)
+        if takes_from_others(planner.change.scope, gone.path, kept.path):
+            raise MemfoldError(
+                "bad-merge", f"other agents share `{gone.id}`, and would lose it. Pass --into {gone.id}."
+            )
         why = reason or f"merged {gone.id} into {kept.id}"
         if gone.part:
             return combining.merge_entry(planner, kept, gone, text, why)

@@ -29,7 +29,9 @@ def similar_to(store: Store, new: Outcome, text: str, likeness: Likeness) -> Sim
         title=redacted(likeness.row.title),
         kind="update" if likeness.kind == "update" else "repeat",
         evidence=evidence_for(store.own_catalog(), likeness, text),
-        command=shlex.join(["memfold", *in_store(store, settling(likeness.kind, likeness.row, new.id))]),
+        command=shlex.join(
+            ["memfold", *in_store(store, settling(store.source.scope, likeness.kind, likeness.row, new.id, text))]
+        ),
     )
 
 

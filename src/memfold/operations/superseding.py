@@ -1,13 +1,16 @@
 """Retiring a fact in favour of a new text, for `remember`, or of a fact that is there already, for `edit`."""
 
 from memfold.catalog.rows import Row
-from memfold.errors import MemfoldError
+from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import remembering
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
+from memfold.layouts.sharing import takes_from_others
 from memfold.markdown import body_edit
-from memfold.markdown.entries import superseding, with_remark
+from memfold.markdown.entries import entries_of, key_from, superseding, with_remark
+from memfold.markdown.folding import name_key
+from memfold.markdown.note import Note
 from memfold.operations.finding import require_one_fact
 
 
@@ -16,8 +19,11 @@ def by_new_fact(planner: Planner, old: Row, fact: Fact, reason: str | None) -> O
     note = planner.change.note(old.path)
     if not old.part:
         return planner.remember(fact, overwrite=False, reason=reason, supersedes=note)
-    section = fact.section or (old.heading if fact.type in (None, old.type) else None)
-    fact = fact._replace(type=fact.type or old.type, section=section)
+    scope = (fact.scope or "local").lower()
+    if fact.type in (None, old.type) and scope != "shared":
+        fact = fact._replace(section=fact.section or old.heading)
+        fact = _with_title_of(note, old.part, fact) if scope == "local" else fact
+    fact = fact._replace(type=fact.type or old.type)
 
     def succeed(remark: str) -> Outcome:
         dated = fact._replace(text=with_remark(fact.text, remark))
@@ -29,11 +35,25 @@ def by_new_fact(planner: Planner, old: Row, fact: Fact, reason: str | None) -> O
     return planner.supersede_entry(note, old.part, succeed)
 
 
+def _with_title_of(note: Note, key: str, fact: Fact) -> Fact:
+    """A title that the new text still speaks of stays. The key is new, so that each version has its own."""
+    title = next((entry.stated_title for entry in entries_of(note) if entry.key == key), None)
+    if fact.title or not title or name_key(title) not in name_key(fact.text):
+        return fact
+    return fact._replace(title=title, name=fact.name or key_from(f"{key} {fact.text}"))
+
+
 def by_saved_fact(planner: Planner, old: Row, new: Row) -> Outcome:
     if old == new or new.key in planner.ended():
         raise MemfoldError("superseded", f"only a current fact can supersede another, and `{new.id}` cannot. Name one.")
     for row in (old, new):
         require_one_fact(planner, row)
+    if takes_from_others(planner.change.scope, old.path, new.path):
+        message = (
+            f"other agents share `{old.id}`, and cannot read `{new.id}`."
+            f" `remember` the new text with --scope shared --supersedes {old.id}."
+        )
+        raise UsageError("bad-usage", message)
     change = planner.change
 
     def succeed(remark: str) -> Outcome:

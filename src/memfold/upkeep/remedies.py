@@ -5,17 +5,28 @@ from contextlib import suppress
 
 from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError
+from memfold.layouts.sharing import takes_from_others
 from memfold.markdown.body_edit import replace_once
 from memfold.secrets import secrets_in
+from memfold.storage.scope import Scope
 
 Command = tuple[str, ...]
+_LONGEST_QUOTE = 500
 
 
-def settling(kind: str, older: Row, newer_id: str) -> Command:
-    """An update supersedes. A repeat is merged into the older, which has the links; but an entry cannot hold a note."""
+def settling(scope: Scope, kind: str, older: Row, newer_id: str, newer_text: str) -> Command:
+    """An update supersedes. A repeat is merged into the older, which has the links.
+
+    But an entry cannot hold a note, and a shared fact gives way only to a shared one.
+    """
+    if kind == "update" and takes_from_others(scope, older.path, newer_id):
+        text = newer_text.strip()
+        is_quotable = len(text) <= _LONGEST_QUOTE and not ("\n" in text or text.startswith("-") or secrets_in(text))
+        return "remember", text if is_quotable else "-", "--scope", "shared", "--supersedes", older.id
     if kind == "update":
         return "edit", newer_id, "--supersedes", older.id
-    return "merge", older.id, newer_id, "--into", newer_id if older.part and "#^" not in newer_id else older.id
+    keeps_newer = (older.part and "#^" not in newer_id) or takes_from_others(scope, newer_id, older.path)
+    return "merge", older.id, newer_id, "--into", newer_id if keeps_newer else older.id
 
 
 def replacing(id: str, text: str, start: int, end: int, new: str) -> Command | None:

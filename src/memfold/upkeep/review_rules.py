@@ -14,7 +14,9 @@ from memfold.catalog.rows import Row
 from memfold.catalog.terms import analyse
 from memfold.layouts.checks.engine import Finding, Rule, Survey, each, once
 from memfold.layouts.planner import Planner
+from memfold.layouts.sharing import is_shared
 from memfold.markdown.dates import utc_stamp
+from memfold.markdown.entries import entries_of
 from memfold.markdown.folding import name_key, stem_of
 from memfold.markdown.lines import line_at, shorten
 from memfold.markdown.note import Note
@@ -54,7 +56,9 @@ def likeness_rules(catalog: Catalog) -> list[Rule]:
         for older, newer, likeness in pairs(survey):
             if likeness.kind == "update":
                 problem = f"it may contradict `{older.id}`: {_quoted(newer)} against {_quoted(older)}"
-                yield Finding(newer.path, _line_of(newer), problem, command=settling(likeness.kind, older, newer.id))
+                yield Finding(
+                    newer.path, _line_of(newer), problem, command=_settling(survey.planner, likeness, older, newer)
+                )
 
     @once("duplicate", "warning", "`merge` them; --text rewords the result.")
     def duplicate(survey: Survey) -> Iterator[Finding]:
@@ -63,9 +67,18 @@ def likeness_rules(catalog: Catalog) -> list[Rule]:
                 other = newer if likeness.row == older else older
                 evidence = evidence_for(catalog, likeness, catalog.text_of(other) or "")
                 problem = f"it repeats `{older.id}` ({evidence}): {_quoted(newer)}"
-                yield Finding(newer.path, _line_of(newer), problem, command=settling(likeness.kind, older, newer.id))
+                yield Finding(
+                    newer.path, _line_of(newer), problem, command=_settling(survey.planner, likeness, older, newer)
+                )
 
     return [contradiction, duplicate]
+
+
+def _settling(planner: Planner, likeness: Likeness, older: Row, newer: Row) -> Command:
+    note = planner.change.note(newer.path)
+    entries = entries_of(note) if newer.part and is_shared(planner.change.scope, older.path) else []
+    text = next((entry.bare_text for entry in entries if entry.key == newer.part), note.body)
+    return settling(planner.change.scope, likeness.kind, older, newer.id, text)
 
 
 def _age(planner: Planner, row: Row) -> tuple[str, int, int]:

@@ -197,3 +197,15 @@ def test_a_purge_finds_the_copy_made_when_an_entry_left(memory, folder, how):
     memory.forget(saved.id, purge=True)
     for place in (folder, Path(os.environ["MEMFOLD_HOME"])):
         assert [name for name, data in contents(place).items() if b"zqx4417" in data] == []
+
+
+@pytest.mark.parametrize("naming", [{"title": "Budget"}, {"name": "budget"}])
+@pytest.mark.parametrize(("text", "keeps_title"), [("Budget is 700 euros.", True), ("Spend 700 euros.", False)])
+def test_the_name_of_a_superseded_entry_updates_its_successor(memory, naming, text, keeps_title):
+    memory.remember("Budget is 500 euros.", title="Budget")
+    second = memory.remember("Budget is 600 euros.", supersedes="Budget")
+    third = memory.remember(text, supersedes=second.id)
+    assert (memory.show(third.id).title == "Budget") == keeps_title
+    saved = memory.remember("Budget is 900 euros.", **naming)
+    assert (saved.action, saved.id) == ("updated", third.id)
+    assert [hit.id for hit in memory.recall("euros").hits] == [third.id]

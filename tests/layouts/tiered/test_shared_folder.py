@@ -1,11 +1,13 @@
 """Where the shared folder is, and several agents using it."""
 
 import os
+import shlex
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from support import contents, ids, lay_out, refused
+from support import contents, ids, lay_out, refused, said
 
 import memfold
 
@@ -107,3 +109,57 @@ def test_a_purge_reaches_the_history_of_the_agent_that_wrote_the_note(beside, me
         other.forget(saved.id, purge=True)
     assert [change.operation for change in memory.history().changes] == ["init"]
     assert [name for name, data in contents(Path(os.environ["MEMFOLD_HOME"])).items() if b"zqx4417" in data] == []
+
+
+OLD, NEW = "Service kilnd listens on port 8443.", "Service kilnd listens on port 9443."
+
+
+@pytest.mark.parametrize("type", ["fact", "domain"])
+def test_a_local_fact_cannot_take_the_place_of_a_shared_one(beside, memory, folder, type):
+    shared = memory.remember(OLD, scope="shared").id
+    with refused(folder.parent, "bad-usage", "--scope shared"):
+        memory.remember(NEW, type=type, supersedes=shared)
+    own = memory.remember(NEW, type=type).id
+    with refused(folder.parent, "bad-usage", "--scope shared"):
+        memory.edit(own, supersedes=shared)
+    with refused(folder.parent, "bad-merge", f"--into {shared}"):
+        memory.merge(own, shared)
+
+
+@pytest.mark.parametrize("type", ["fact", "domain"])
+def test_the_offered_commands_update_a_shared_fact_for_everyone(beside, memory, folder, cli, type):
+    memory.remember(OLD, scope="shared")
+    [similar] = memory.remember(NEW, type=type).similar
+    later = datetime(2031, 3, 5, tzinfo=UTC).timestamp()  # an entry is dated by its file, not the stopped clock
+    os.utime(folder / "MEMORY.md", (later, later))
+    for code in ("contradiction", "duplicate"):
+        [found] = memory.review(code=code).diagnostics
+        assert code == "duplicate" or found.command == similar.command
+        cli.json(*shlex.split(found.command)[1:], cwd=folder)
+    assert memory.review().diagnostics == []
+    memfold.init(folder.parent / "bram", layout="tiered")
+    with memfold.open(folder.parent / "bram") as other:
+        assert [other.show(hit.id).body.strip() for hit in other.recall("kilnd").hits] == [NEW]
+
+
+def test_a_shared_fact_can_supersede_an_entry(beside, memory):
+    own = memory.remember(OLD).id
+    shared = memory.remember(NEW, scope="shared", supersedes=own).id
+    assert ids(memory.recall("kilnd").hits) == [shared]
+
+
+@pytest.mark.parametrize("scope", ["shared", "both"])
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_pointer_follows_a_supersession(beside, memory, read, scope, at_once):
+    memory.remember(OLD, title="Port", scope="both")
+    new = memory.remember(NEW, title="New port", scope=scope, supersedes="Port" if at_once else None)
+    if not at_once:
+        memory.edit(new.id, supersedes="Port")
+    pointers = [line for line in read("MEMORY.md").splitlines() if "[[" in line]
+    assert pointers == ["- Uphold [[_shared/knowledge/new-port|New port]]."]
+
+
+def test_moving_a_shared_note_says_what_it_does_to_others(beside, memory):
+    memory.remember(OLD, title="Port", scope="shared")
+    assert "`_shared/knowledge/gate`" in said(memory.move("Port", "../_shared/knowledge/gate"))
+    assert "lose it" in said(memory.move("Port", "memory/20-domains/"))

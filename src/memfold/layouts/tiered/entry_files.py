@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from memfold.catalog.sameness import spelling
 from memfold.errors import MemfoldError
-from memfold.layouts import naming, sections
+from memfold.layouts import naming, sections, successors
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.remembering import warn_if_replaced
@@ -127,6 +127,8 @@ def promote(planner: "TieredPlanner", fact: Fact, kind: str, section: str | None
     for entry in entries if key else ():
         if entry.key == key or (not fact.name and name_key(entry.stated_title or "") == name_key(str(fact.title))):
             return _update(planner, note, entry, fact, kind)
+    if key and (heir := _heir_of(planner, key, entries)):
+        return _update(planner, note, heir, fact, kind)
 
     def is_in_place(heading: str | None) -> bool:
         if section:
@@ -149,6 +151,14 @@ def promote(planner: "TieredPlanner", fact: Fact, kind: str, section: str | None
         after = sections.append_under(before, addition, re.escape(title), pattern, title=title)
     save(planner, before, after)
     return Outcome(path, "created", entry=key or _added_key(path, entries, after))
+
+
+def _heir_of(planner: "TieredPlanner", key: str, entries: Iterable[Entry]) -> Entry | None:
+    """A name outlives its entry: it goes on to mean the one of `MEMORY.md` that superseded it."""
+    archived = (row for row in planner.tables.entries_keyed(key) if planner.reading.is_archived(row.path))
+    later = [each for row in archived for each in successors.chain_from(planner, row)]
+    heirs = {row.part for row in later if row.path == planner.workspace.memory}
+    return next((entry for entry in entries if entry.key in heirs), None)
 
 
 def _update(planner: "TieredPlanner", note: Note, entry: Entry, fact: Fact, kind: str) -> Outcome:

@@ -11,6 +11,7 @@ from memfold.layouts.arrival import Arrival, joined
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields, Planner
+from memfold.layouts.sharing import is_shared, takes_from_others
 from memfold.layouts.tiered import SHARED, entry_files, entry_verbs, purging
 from memfold.layouts.tiered.rules import RULES
 from memfold.layouts.tiered.weeks import Week
@@ -94,6 +95,9 @@ class TieredPlanner(Planner):
             raise UsageError("bad-usage", f"there is no scope `{fact.scope}`. Choose one of: {', '.join(SCOPES)}.")
         if scope != "local":
             self._require_shareable(kind)
+        elif supersedes and is_shared(self.change.scope, supersedes.path):
+            message = f"other agents share `{supersedes.id}`, so its successor must be shared too. Pass --scope shared."
+            raise UsageError("bad-usage", message)
         elif outcome := self._as_entry(fact, kind, supersedes):
             return outcome
         if fact.section and scope != "both":
@@ -104,10 +108,23 @@ class TieredPlanner(Planner):
         twin = None if supersedes else self._twin_of(fact)
         outcome = twin or super().remember(fact, overwrite=overwrite, reason=reason, supersedes=supersedes)
         if scope == "both":  # one canonical note, and a pointer to it
-            label = as_wiki_label(self.title_of(self.change.note(outcome.path)))
-            link = f"{self.reference_to(outcome.path).removesuffix(']]')}|{label}]]"
-            entry_files.promote(self, Fact(f"{_POINTER}{link}."), "fact", fact.section)
+            entry_files.promote(self, Fact(f"{self._pointer_to(outcome.path)}."), "fact", fact.section)
         return outcome
+
+    def _pointer_to(self, path: str) -> str:
+        label = as_wiki_label(self.title_of(self.change.note(path)))
+        return f"{_POINTER}{self.reference_to(path).removesuffix(']]')}|{label}]]"
+
+    def after_superseding(self, old: str, new: str) -> None:
+        """What the agent was to uphold is now the successor."""
+        before, pointer = self.change.text(self.workspace.memory) or "", self._pointer_to(new)
+        if pointer in before:
+            forgetting.drop_pointers(self, old, [self.workspace.memory], lead=_POINTER)
+            return
+        opening = re.escape(_POINTER + self.reference_to(old).removesuffix("]]"))
+        after = re.sub(rf"{opening}(?:\|[^\]\n]*)?\]\]", lambda _: pointer, before)
+        if after != before:
+            entry_files.save(self, before, after)
 
     def _twin_of(self, fact: Fact) -> Outcome | None:
         """A checkpoint gives bare texts, and may well give the same ones again."""
@@ -134,9 +151,11 @@ class TieredPlanner(Planner):
         if not is_entry:
             return None
         if supersedes:
-            raise UsageError(
-                "bad-usage", f"`{supersedes.id}` is a note, and only a note can supersede it. Give its --type."
+            message = (
+                f"`{supersedes.id}` is a note, and this would be an entry. Give a --type that makes a note,"
+                f" or `remember` it alone and then `edit NEW --supersedes {supersedes.id}`."
             )
+            raise UsageError("bad-usage", message)
         if kind == "daily":
             return entry_files.append_today(self, entry_files.text_of(fact), fact.section, entry_files.key_of(fact))
         if kind == "weekly":
@@ -213,7 +232,7 @@ class TieredPlanner(Planner):
 
     def forget(self, note: Note, reason: str) -> Outcome:
         self._require_one_fact(note.path, "forgotten")
-        if note.path.startswith(f"{self.workspace.shared}/"):
+        if is_shared(self.change.scope, note.path):
             warn("other agents share this note, and lose it too. `undo` here brings it back.")
         forgetting.drop_pointers(self, note.path, [self.workspace.memory], lead=_POINTER)
         return super().forget(note, reason)
@@ -230,7 +249,12 @@ class TieredPlanner(Planner):
         is_dated = is_daily(note.path) and read_day(note.stem[:10])
         if is_dated and not new_id.endswith("/") and not stem_of(new_id).startswith(note.stem[:10]):
             raise MemfoldError("append-only", f"a daily note keeps its date. Start the new name with {note.stem[:10]}.")
-        return super().move(note, new_id, reason)
+        outcome = super().move(note, new_id, reason)
+        if takes_from_others(self.change.scope, note.path, outcome.path):
+            warn("other agents share this note, and lose it. `undo` here brings it back.")
+        elif is_shared(self.change.scope, note.path) and outcome.path != note.path:
+            warn(f"other agents' links to this note are not rewritten. They should now be `{outcome.id.lstrip('./')}`.")
+        return outcome
 
     def checked_id(self, note: Note, new_id: str) -> str:
         """The shared folder may lie outside the workspace, and is named with its `../` or without."""
