@@ -1,19 +1,21 @@
 """People, organisations and projects. Each has one page for good, under however many names it is known."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from memfold.catalog import rows
+from memfold.catalog.chinese import simplified
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import naming, sections
 from memfold.layouts.memorb import bundles, circulation, places, wording
 from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.scripts import script_key
 from memfold.layouts.memorb.wording import Words
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields
-from memfold.markdown.folding import fold_case, folder_of, name_key, note_id, stem_of
+from memfold.markdown.folding import fold_case, folder_of, note_id, stem_of
 from memfold.markdown.links import possible_targets
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
@@ -43,12 +45,21 @@ def checked_kind(kind: str | None) -> str | None:
 
 
 def find(planner: MemorbPlanner, name: str, kind: str | None = None) -> list[str]:
-    """The pages that go by `name` in any way: file stem, name, title, heading or alias."""
+    """The pages that go by `name` in any way: file stem, name, title, heading or alias.
+
+    Failing those, the pages that have it in the other Chinese script.
+    """
     tables = planner.tables
     spellings = dict.fromkeys([name, places.pascal_case(name)])
     found = [row for spelling in spellings for way in (rows.PATH, *_NAMES) for row in tables.named(spelling, [way])]
-    paths = dict.fromkeys(row.path for row in found if not row.retired)
-    return [path for path in paths if places.kind_of(path) and kind in (None, places.kind_of(path))]
+
+    def of_kind(paths: Iterable[str]) -> list[str]:
+        return [path for path in dict.fromkeys(paths) if places.kind_of(path) and kind in (None, places.kind_of(path))]
+
+    if (exact := of_kind(row.path for row in found if not row.retired)) or name.isascii():
+        return exact
+    wanted = set(map(script_key, spellings))
+    return of_kind(path for each, path in tables.names_in(places.LONG_TERM, undated=True) if simplified(each) in wanted)
 
 
 def find_one(planner: MemorbPlanner, name: str, kind: str | None = None) -> str:
@@ -73,7 +84,8 @@ def _company_of(person: Note) -> str:
 
 def _works_at(person: Note, org: str) -> bool:
     company = _company_of(person)
-    return name_key(stem_of(org)) in map(name_key, map(stem_of, [*possible_targets(company), company]))
+    names = map(stem_of, [*possible_targets(company), company])
+    return script_key(stem_of(org)) in map(script_key, names)
 
 
 def file_card(planner: MemorbPlanner, card: Card, *, namesake: bool) -> Outcome:

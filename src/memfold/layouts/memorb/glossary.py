@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memfold.catalog.chinese import simplified
 from memfold.markdown.folding import fold_case
 from memfold.markdown.lines import Lines, one_line
 
@@ -47,20 +48,28 @@ def terms_in(text: str) -> list[Term]:
 
 
 def named(terms: Sequence[Term], name: str) -> list[Term]:
-    wanted = fold_case(one_line(name))
-    exact = [term for term in terms if fold_case(term.term) == wanted]
-    return exact or [term for term in terms if wanted in map(fold_case, term.aliases)]
+    """By term, else by alias; and in the name's own Chinese script, else in the other."""
+    for fold in (fold_case, folded):
+        wanted = fold(one_line(name))
+        exact = [term for term in terms if fold(term.term) == wanted]
+        if found := exact or [term for term in terms if wanted in map(fold, term.aliases)]:
+            return found
+    return []
+
+
+def folded(text: str) -> str:
+    return simplified(fold_case(text))
 
 
 def mentions(text: str, name: str) -> bool:
-    """Whether `text`, which is folded, has `name` as a whole word. Chinese has no spaces to go by."""
-    name = fold_case(name)
+    """Whether `text`, which is `folded`, has `name` as a whole word. Chinese has no spaces to go by."""
+    name = fold_case(name) if text.isascii() else folded(name)  # the converter is slow to load
     return len(name) > 1 and name in text and bool(re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", text))
 
 
 def expand(query: str, text: str) -> list[str]:
     """The other names of each term that the query mentions."""
-    asked = fold_case(query)
+    asked = folded(query)
     return [name for term in terms_in(text) if any(mentions(asked, name) for name in term.names) for name in term.names]
 
 

@@ -7,10 +7,11 @@ from memfold.errors import MemfoldError
 from memfold.layouts import naming, sections
 from memfold.layouts.memorb import places, wording
 from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.scripts import in_either_script
 from memfold.layouts.memorb.wording import Words
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields
-from memfold.markdown.folding import folder_of, name_key, note_id, stem_of
+from memfold.markdown.folding import folder_of, note_id, stem_of
 from memfold.markdown.links import possible_targets
 from memfold.markdown.note import Note, editable_text
 from memfold.notices import some_of
@@ -23,8 +24,7 @@ def mocs(planner: MemorbPlanner) -> dict[str, str]:
 
 
 def find(planner: MemorbPlanner, name: str) -> str | None:
-    wanted = name_key(note_id(name).removesuffix(f"/{places.MOC}").rpartition("Islands/")[2])
-    return next((path for island, path in mocs(planner).items() if name_key(island) == wanted), None)
+    return in_either_script(note_id(name).removesuffix(f"/{places.MOC}").rpartition("Islands/")[2], mocs(planner))
 
 
 def find_one(planner: MemorbPlanner, name: str) -> str:
@@ -84,9 +84,10 @@ def make(
         if text:
             page = planner.change.text(moc) or ""
             planner.change.write(moc, sections.replace_under(page, text, words.pattern, planner.say(words)))
+    known = {stem_of(path): path for path in planner.orbs_in(folder_of(moc))}
     for part in parts:
         path = f"{folder_of(moc)}/{part}.md"
-        if not planner.is_taken(path):
+        if not planner.is_taken(path) and not in_either_script(part, known):
             topic = "-".join(naming.slug_words(name))
             fields: Fields = {"title": part, "date": today, "tags": ["island", topic], "status": "active"}
             planner.create(path, fields, f"\n> 入口：{places.link(moc, name)}\n")

@@ -12,6 +12,7 @@ from memfold.errors import MemfoldError
 from memfold.layouts import moving
 from memfold.layouts.memorb import circulation, entities, glossary, islands, places, wording
 from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.scripts import script_key
 from memfold.layouts.memorb.wording import Words
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields
@@ -68,7 +69,7 @@ class _Entities:
 
 
 def _words_of(orb: Note) -> str:
-    return name_key(f"{orb.field('title') or ''} {' '.join(orb.tags)} {orb.body[:20_000]}")
+    return script_key(f"{orb.field('title') or ''} {' '.join(orb.tags)} {orb.body[:20_000]}")
 
 
 def suggest(planner: MemorbPlanner, paths: Sequence[str]) -> Iterator[Suggestion]:

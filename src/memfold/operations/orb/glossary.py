@@ -6,7 +6,6 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.memorb import entities, glossary, places
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.layouts.outcome import Outcome
-from memfold.markdown.folding import fold_case
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.note import Note
 from memfold.operations.declaration import AllowSecret, Argument, DryRun, operation
@@ -74,7 +73,7 @@ def _look_up(text: str, name: str) -> list[Definition]:
     """By term or alias or, failing that, by part of one."""
     terms = glossary.terms_in(text)
     found = glossary.named(terms, name) or [
-        each for each in terms if fold_case(name) in fold_case(" ".join(each.names))
+        each for each in terms if glossary.folded(name) in glossary.folded(" ".join(each.names))
     ]
     return [
         Definition(term=each.term, definition=each.definition, aliases=each.aliases, entity=each.entity or None)

@@ -2,9 +2,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from memfold.errors import UsageError
+from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.memorb import triage
 from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.scripts import script_key
 from memfold.layouts.outcome import Outcome
 from memfold.markdown.folding import note_id
 from memfold.operations.declaration import Argument, DryRun, listed, operation
@@ -53,7 +54,7 @@ def orb_triage(
 
         def plan(planner: MemorbPlanner) -> Outcome:
             waiting[:] = planner.waiting()
-            orb = planner.change.note(find_note(store, planner.tables, id).path)
+            orb = planner.change.note(_orb_named(store, planner, id))
             return triage.file_orb(planner, orb, to, listed(entity), listed(emotion))
 
         return Triaged(**verb.write(plan, dry_run=dry_run), total=len(waiting) - 1)
@@ -61,7 +62,7 @@ def orb_triage(
         raise UsageError("bad-usage", "to file an orb, give both its id and --to.")
     planner = verb.planner()
     waiting = planner.waiting()
-    shown = [find_note(store, planner.tables, id).path] if id else waiting[offset:][:k]
+    shown = [_orb_named(store, planner, id)] if id else waiting[offset:][:k]
     orbs = [
         Waiting(
             id=orb.id,
@@ -73,3 +74,15 @@ def orb_triage(
         for orb, named, islands in triage.suggest(planner, shown)
     ]
     return Triaged(orbs=orbs, total=len(waiting))
+
+
+def _orb_named(store: Store, planner: MemorbPlanner, name: str) -> str:
+    """A waiting orb also answers to its title in the other Chinese script."""
+    try:
+        return find_note(store, planner.tables, name).path
+    except MemfoldError as error:
+        rows = filter(None, map(planner.tables.at, planner.waiting())) if error.code == "not-found" else ()
+        found = [row.path for row in rows if script_key(row.title) == script_key(name)]
+        if len(found) != 1:
+            raise
+        return found[0]
