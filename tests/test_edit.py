@@ -170,3 +170,20 @@ def test_quotes_and_dates_are_read_as_meant(memory_of):
         "title": 'The "big" one',
         "due": "2031-03-04",
     }
+
+
+@pytest.mark.parametrize("quote", ["`src/old.py`", "**src/old.py**"])
+@pytest.mark.parametrize("verb", ["edit", "remember"])
+def test_a_description_that_quotes_the_text_with_its_markup_follows_it(memory_of, folder, quote, verb):
+    old = f"The retry settings live in {quote}."
+    files = {
+        "MEMORY.md": f"- [Retries](retries.md) — {old}\n",
+        "retries.md": f"---\nname: retries\ndescription: {old}\ntype: reference\n---\n\n{old}\n",
+    }
+    memory = memory_of(files, "claude")
+    if verb == "edit":
+        memory.edit("retries", replace=("src/old.py", "src/new.py"))
+    else:
+        memory.remember(old.replace("old", "new"), name="retries")
+    for path, text in files.items():
+        assert (folder / path).read_text(encoding="utf-8").replace('"', "") == text.replace("old.py", "new.py")

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from memfold.layouts.fact import Fact, only_quotes_its_text
+from memfold.layouts.fact import description_after, only_quotes_its_text
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 
@@ -15,7 +15,7 @@ def edit(planner: "Planner", note: Note, text: str, reason: str) -> None:
     edited = Note(note.path, text.encode())
     followers = {} if edited.header.problem else planner.stamps(note, revised=False)
     if only_quotes_its_text(note):
-        followers["description"] = Fact(edited.body).completed().description
+        followers["description"] = description_after(note, edited.body)
     # What the edit set itself stays as it was set.
     untouched = {key: value for key, value in followers.items() if edited.field(key) == note.field(key)}
     edited = Note(note.path, planner.with_fields(edited, untouched).encode())

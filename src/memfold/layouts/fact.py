@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from memfold.markdown.lines import first_sentence, shorten
+from memfold.markdown.lines import first_sentence, one_line, shorten
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
 from memfold.markdown.outline import plain_text
 from memfold.markdown.scalars import Value
@@ -76,7 +76,19 @@ def gives_why(body: str) -> bool:
 
 def only_quotes_its_text(note: Note) -> bool:
     """Whether the description was derived from the text, and so must follow it."""
-    return note.field("description") == Fact(note.body).completed().description
+    stated, derived = note.field("description") or "", Fact(note.body).completed().description
+    return derived in (stated, plain_text(stated))
+
+
+def description_after(note: Note, body: str) -> str:
+    """What follows a description that quotes the text. One that kept the text's markup keeps the new text's."""
+    derived, stated = str(Fact(body).completed().description), note.field("description") or ""
+    if stated == Fact(note.body).completed().description:
+        return derived
+    if plain_text(stated) == derived:
+        return stated
+    openings = (first_sentence(one_line(passage)) for passage in redacted(body).split("\n\n"))
+    return next((opening for opening in openings if plain_text(opening) == derived), derived)
 
 
 def listed_under(note: Note, key: str) -> list[str]:

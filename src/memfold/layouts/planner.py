@@ -28,6 +28,7 @@ from memfold.markdown.folding import fold_case, folder_of, name_key, note_id, st
 from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note, editable_text
+from memfold.markdown.outline import plain_text
 from memfold.markdown.scalars import Value
 from memfold.notices import counted, some_of, warn
 from memfold.storage.change import Change, hash_of
@@ -338,4 +339,5 @@ class Planner:
             warn(f"{self.reading.index_name} is at its cap of {self.index_rules.cap}, so its line stays as it was.")
 
     def has_own_hook(self, note: Note) -> bool:
-        return any(entry.hook != note.field("description") for entry in self.indexes.entries_for(note.path)[:1])
+        described = plain_text(note.field("description") or "")
+        return any(plain_text(entry.hook or "") != described for entry in self.indexes.entries_for(note.path)[:1])

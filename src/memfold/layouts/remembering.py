@@ -9,7 +9,7 @@ from memfold.catalog.rows import Row
 from memfold.catalog.sameness import without_appendix
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import editing, naming
-from memfold.layouts.fact import Fact, listed_under, only_quotes_its_text
+from memfold.layouts.fact import Fact, description_after, listed_under, only_quotes_its_text
 from memfold.layouts.outcome import Outcome
 from memfold.markdown.folding import name_key, note_id, stem_of
 from memfold.markdown.header_edit import render_header, unset_field
@@ -179,7 +179,7 @@ def _update(planner: "Planner", note: Note, given: Fact, reason: str | None) -> 
     given = given._replace(title=given.title if given.name and given.title != title else None)
     stated, hook = note.field("description"), given.description
     if not hook and only_quotes_its_text(note):
-        given = given._replace(description=given.completed().description)
+        given = given._replace(description=description_after(note, given.text))
         hook = None if planner.has_own_hook(note) else given.description
     type = given.type or note.field("type") or _known_type(planner, planner.default_type)
     fact = given._replace(title=given.title or title, description=given.description or stated, type=type).completed()
