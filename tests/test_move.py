@@ -154,3 +154,11 @@ def test_a_dry_run_names_the_files_and_changes_none(memory_of, folder, cli):
     result = cli.json("move", "kiln", "furnace", "--dry-run", "--store", folder)
     assert result["changed"] == [str(folder / name) for name in ("kiln.md", "furnace.md", "uses.md")]
     assert texts(folder) == {"kiln.md": "Hot.\n", "uses.md": "[[kiln]]\n"}
+
+
+def test_a_name_written_as_words_stays(memory_of, folder):
+    note = "---\nname: 'User role'\n---\nA potter.\n"
+    memory = memory_of({"user_role.md": note, "kiln.md": "Ask [[user_role]].\n"}, "claude")
+    memory.move("user_role", "user_dana")
+    assert (folder / "user_dana.md").read_text(encoding="utf-8") == note
+    assert [link.id for link in memory.links("kiln").outgoing] == ["user_dana"]

@@ -27,7 +27,8 @@ def move(planner: "Planner", note: Note, new_id: str, reason: str | None) -> Out
     moves = planner.moves_for(note.path, wanted)
     new = moves[note.path]
     name = note.field("name") if planner.reading.links_by_name else None
-    renames = name is not None and name_key(name) == name_key(note.stem)
+    # A name that only spells the file's follows it. One written as words is a title, and stays.
+    renames = name is not None and name_key(name) == name_key(note.stem) and (" " not in name or name == note.stem)
     relocate(planner, moves, renames=renames)
     if renames:
         planner.set_fields(new, {"name": stem_of(new)})
