@@ -108,3 +108,10 @@ def test_a_page_is_paired_with_its_copy_and_not_with_others_from_its_template(me
     files |= {f"{name}.md": "## Notes\n\n![[Daily.base]]\n" for name in ("odile", "tobin")}
     files |= {f"shelf-{number}.md": f"The spare cones are kept on shelf {number}." for number in range(12)}
     assert pairs(memory_of(files | {"zz-kiln.md": page("kiln", 9443)})) == [("contradiction", "zz-kiln")]
+
+
+def test_a_repeat_of_the_prose_in_the_index_draws_a_warning(memory_of):
+    memory = memory_of({"MEMORY.md": "# Memory\n\n- The gateway is called heron.\n"}, "claude")
+    assert memory.remember("The gateway").warnings == []
+    [warning] = memory.remember("The gateway is called heron.").warnings
+    assert "line 3 of MEMORY.md" in warning

@@ -3,6 +3,7 @@
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.likeness import Likeness, alike
 from memfold.catalog.rows import Row
+from memfold.catalog.sameness import is_same_text
 from memfold.layouts.fact import Fact, header_tags, listed_under
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
@@ -26,8 +27,20 @@ def remember_once(
             outcome = _add_fields(planner, same, fact, reason)
             break
     else:
+        _warn_if_index_says_so(planner, fact)
         outcome = planner.remember(fact, overwrite=overwrite, reason=reason, supersedes=None)
     return outcome, [each for each in found if each.row.id != outcome.id]
+
+
+def _warn_if_index_says_so(planner: Planner, fact: Fact) -> None:
+    """An index's own prose is no fact of the catalog, so `alike` cannot offer it."""
+    words = fact.text.strip().rstrip(".。")
+    for index in planner.indexes.above(""):
+        text = planner.change.read(index) or b""
+        lines = text.decode(errors="replace").split("\n") if words.encode() in text else []
+        for number, line in enumerate(lines, 1):
+            if words in line and is_same_text(line.lstrip("-*+ \t"), fact.text):
+                warn(f"line {number} of {index} says so too. Take that line out, or `undo`.")
 
 
 def warn_of_relative_dates(planner: Planner, fact: Fact) -> None:
