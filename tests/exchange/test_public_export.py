@@ -279,6 +279,57 @@ def test_denied_text_that_cannot_be_redacted_fails_the_export(memory_of, files):
         export(memory_of(files | DENIAL), allow="Project Ember")
 
 
+SPELLINGS = {"memory.yaml": "redaction: {deny_patterns: [Acme Corp, O'Neil, 客戶甲, Zoë Straße, R&D, C++, act]}\n"}
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *("O\u2019Neil", "ONeil", "Acme\n> Corp", "Acme.Corp", "AcmeCorp", "\uff21cme Corp", "Ac\u00adme Corp"),
+        *("客户甲", "客\n> 戶甲", "Zoe Strasse", "Zoe\u0308 Straße", "R & D", "C\\+\\+"),
+    ],
+)
+def test_punctuation_accents_and_script_hide_no_denied_text(memory_of, spelling):
+    memory = memory_of({"open.md": public(f"Hello.\n\n> Grüße… {spelling}, twice: {spelling}")} | SPELLINGS)
+    assert "`[redacted]` in 2 places" in said(memory.export_okf(visibility="public", output="out"))
+    assert Path("out/open.md").read_text(encoding="utf-8").endswith("> Grüße… [redacted], twice: [redacted]\n")
+
+
+def test_the_last_scan_knows_those_spellings_too(memory_of):
+    memory = memory_of({"open.md": public("![[a.svg]]"), "a.svg": "<svg>\n客户甲</svg>"} | SPELLINGS)
+    with refused(Path.cwd(), "private-leak", "a.svg:2 .*memory.yaml denies"):
+        export(memory)
+
+
+def test_words_that_only_share_letters_with_denied_text_stay(memory_of):
+    body = "A word for your dog, in C. Acme [redacted] Corp."
+    result = memory_of({"open.md": public(body)} | SPELLINGS).export_okf(visibility="public", output="out")
+    assert (body in Path("out/open.md").read_text(), result.warnings) == (True, [])
+
+
+@pytest.mark.parametrize("settings", ["a: 1\n---\nb: 2\n", "areas: [a]\n", "areas: [a]\nredaction: {}\n", b"\xff"])
+def test_another_programs_memory_yaml_stops_nothing(memory_of, settings):
+    assert notes_in(export(memory_of({"open.md": public("Hello."), "memory.yaml": settings}))) == ["open.md"]
+
+
+@pytest.mark.parametrize(
+    "settings", ["redaction: {deny_patterns: [Ember", "redaction: [Ember]", DENIAL["memory.yaml"].encode("utf-16")]
+)
+def test_a_denial_that_cannot_be_read_stops_the_export(memory_of, settings):
+    memory = memory_of({"open.md": public("Hello."), "memory.yaml": settings})
+    with refused(Path.cwd(), "bad-config", "its `redaction` may deny some text"):
+        export(memory)
+
+
+@pytest.mark.parametrize("layout", ["claude", "agent-vault", "tiered", "memorb"])
+def test_the_folder_that_a_converted_note_left_is_not_named(memory_of, layout):
+    moved = memory_of({"Clients/Pierhead-Merger/tip.md": public("Oil the hinge.")}).migrate(to=layout, output="new")
+    with memfold.open(moved.path) as memory:
+        files = export(memory)
+    assert "Oil the hinge." in str(files)
+    assert "migrated_from" not in str(files)
+
+
 MARKERS = {place: f"zq{number}x{place}" for number, place in enumerate(["id", "title", "about", "body", "file", "tag"])}
 MENTIONS = st.sampled_from(
     ["[[{id}]]", "[[{id}|{title}]]", "![[{id}#{body}]]", "[{title}](vault/{id}.md)", "{title}", "{about}", "vault/{id}"]
@@ -318,6 +369,8 @@ def test_no_marker_planted_in_a_private_place_gets_out(layout, body, header):
             except memfold.MemfoldError as error:
                 outcome = error.code
         out = contents(Path(scratch, "out"))
-    assert (outcome, bool(out)) in (("exported", True), ("private-leak", False))
-    assert outcome == "exported" or any(not place.startswith(("%%", "<!")) for place, _ in body)
+    # Comments go, and so do links, unless they are shown as code. Any other mention is the author's to reword.
+    shown = [(place, mention) for place, mention in body if not place.startswith(("%%", "<!"))]
+    stays = any("`" in place or "[" not in mention for place, mention in shown)
+    assert (outcome, bool(out)) == (("private-leak", False) if stays else ("exported", True))
     assert "zq" not in repr(out)

@@ -11,6 +11,7 @@ from memfold.exchange.concepts import as_written_elsewhere, concept_of
 from memfold.exchange.privacy import Privacy, name_of
 from memfold.layouts.naming import Pattern
 from memfold.layouts.okf.conformance import INDEX, LOG, PUBLIC_MARK, errors_in
+from memfold.layouts.okf.denial import MARK
 from memfold.layouts.okf.enriching import type_by_place
 from memfold.layouts.okf.flat_log import regrouped
 from memfold.layouts.okf.linking import Linker
@@ -91,6 +92,8 @@ class _Bundle:
             yield BundleFile(path, (header + text).encode(), origins.get(path))
         if LOG not in origins:
             yield BundleFile(LOG, self._log().encode())
+        if self._privacy and (count := self._privacy.redaction_count):
+            warn(f"text that memory.yaml denies became `{MARK}` in {count} place{'s' * (count > 1)}.")
         if damaged:
             warn(f"not valid YAML or UTF-8, and exported as far as they could be read: {some_of(damaged)}.")
 

@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from memfold.catalog.english import STOP_WORDS
 from memfold.catalog.everyday import telling
 from memfold.catalog.terms import stem
+from memfold.layouts.okf.denial import Denial
 from memfold.markdown.lines import LineCounter, line_at
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -59,9 +60,9 @@ class Scanner:
         names: Iterable[tuple[str, str]],
         allowed: Iterable[str],
         local_folders: Iterable[Path],
-        denied: Sequence[re.Pattern[str]] = (),
+        denied: Denial | None = None,
     ) -> None:
-        self._denied = denied
+        self._denied = denied or Denial(())
         self._allowed = {_folded(words_of(text)) for text in allowed}
         # By their first two words, so that one pass over a text serves any number of names.
         self._phrases = defaultdict[Words, dict[Words, tuple[str, str]]](dict)
@@ -86,9 +87,9 @@ class Scanner:
 
     def leaks_in(self, text: str) -> Iterator[Leak]:
         decoded = _decoded(text)
-        for pattern in self._denied:
-            if found := pattern.search(decoded.replace("redacted", "." * 8)):  # the mark itself is no find
-                yield Leak(line_at(decoded, found.start()), found[0], "which memory.yaml denies", may_be_allowed=False)
+        lines = LineCounter(decoded)
+        for start, _, denied in self._denied.finds_in(decoded):
+            yield Leak(lines.at(start), denied, "which memory.yaml denies", may_be_allowed=False)
         for what, pattern in self._patterns.items():
             for found in pattern.finditer(decoded):
                 if _folded(words_of(found[0])) not in self._allowed:

@@ -11,9 +11,11 @@ from pathspec import GitIgnoreSpec
 from memfold.catalog.reading import title_of
 from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
+from memfold.exchange.homing import HOME_KEY
 from memfold.exchange.leaks import Scanner
 from memfold.exchange.redaction import redacted
-from memfold.layouts.okf.config import Config, without_denied
+from memfold.layouts.okf.config import denial_in
+from memfold.layouts.okf.denial import MARK
 from memfold.layouts.okf.linking import WITHHELD
 from memfold.layouts.okf.project_memory import NODE_KINDS, node_path
 from memfold.layouts.okf.provenance import scope_refs_of
@@ -48,7 +50,8 @@ class Privacy:
         except ValueError as error:
             raise UsageError("bad-usage", f"--public-path: {error}. Write it as in .gitignore.") from None
         self.public: set[str] = set()
-        self._denied = Config(planner.change.scope).denied
+        self._denied = denial_in(planner.change.scope)
+        self.redaction_count = 0
         node_names: dict[str, str] = {}
         rows, resolver = {row.path: row for row in planner.tables.notes()}, planner.resolver()
         private_names, allowed, linked = list[tuple[str, str]](), [*choice.allowed, *_OWN_WORDS], set[str]()
@@ -115,7 +118,8 @@ class Privacy:
             return {key: self.censored(item) for key, item in tree.items()}
         if isinstance(tree, list):
             return list(map(self.censored, tree))
-        text = without_denied(tree, self._denied)
+        text = self._denied.redacted(tree)
+        self.redaction_count += text.count(MARK) - tree.count(MARK)
         return tree if text == tree else text  # an unquoted value stays one
 
     def without_private_values(self, tree: Any) -> Any:
@@ -127,7 +131,8 @@ class Privacy:
             return kept if kept or not tree else None
         if not isinstance(tree, dict):
             return tree
-        keys = filter(self.scanner.is_clean, tree)
+        # A conversion's record of where a note lay names folders that no path shows any more.
+        keys = (key for key in tree if key.removeprefix("original_") != HOME_KEY and self.scanner.is_clean(key))
         pairs = {key: item for key in keys if (item := self.without_private_values(tree[key])) is not None}
         return pairs if pairs or not tree else None
 

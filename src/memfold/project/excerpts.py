@@ -2,11 +2,10 @@
 
 import html
 import re
-from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from memfold.layouts.okf.config import without_denied
+from memfold.layouts.okf.denial import Denial
 from memfold.markdown.lines import shorten
 from memfold.markdown.links import escape_label, unescape
 from memfold.markdown.outline import plain_text
@@ -17,7 +16,7 @@ _HTML_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*-->", re.DOTALL)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
-def without_secrets(evidence: Evidence, denied: Sequence[re.Pattern[str]]) -> Evidence:
+def without_secrets(evidence: Evidence, denied: Denial) -> Evidence:
     """Before any text is cut, since half a secret is no longer recognised."""
 
     def cleaned(value: Any) -> Any:
@@ -30,11 +29,11 @@ def without_secrets(evidence: Evidence, denied: Sequence[re.Pattern[str]]) -> Ev
     return Evidence.model_validate(cleaned(evidence.model_dump()))
 
 
-def censored(markdown: str, denied: Sequence[re.Pattern[str]]) -> str:
+def censored(markdown: str, denied: Denial) -> str:
     """Editors save `ghp_…` as `ghp\\_…`. Where escapes hide something, the text loses them."""
 
     def hidden(text: str) -> str:
-        return without_denied(redacted(text), denied)
+        return denied.redacted(redacted(text))
 
     plain = unescape(markdown)
     return hidden(plain if plain != markdown and hidden(plain) != unescape(hidden(markdown)) else markdown)

@@ -13,6 +13,7 @@ from memfold.catalog.tables import Filter
 from memfold.errors import MemfoldError
 from memfold.exchange.leaks import Scanner
 from memfold.layouts.okf.config import Area, Config
+from memfold.layouts.okf.denial import Denial
 from memfold.layouts.okf.project_memory import NAMESPACE, confidence_of, node_path, sync_statuses
 from memfold.layouts.planner import Planner
 from memfold.markdown.dates import utc_stamp
@@ -150,9 +151,7 @@ class Sync:
         return PRIVATE_LINE not in line and self._scanner.is_clean(unescape(line))
 
 
-def _block(
-    capsules: list[_Capsule], shown: list[_Capsule], may_show: Callable[[str], bool], denied: list[re.Pattern[str]]
-) -> str:
+def _block(capsules: list[_Capsule], shown: list[_Capsule], may_show: Callable[[str], bool], denied: Denial) -> str:
     def lines(heading: str, most: int | None = None) -> Iterator[str]:
         """No link survives, since any could lead into the private bundle."""
         for capsule in shown:
@@ -182,7 +181,7 @@ def _block(
     return "\n\n".join([_REMARK, *texts])
 
 
-def _censored(line: str, denied: list[re.Pattern[str]]) -> str:
+def _censored(line: str, denied: Denial) -> str:
     """People edit capsules, and deny a text after it was captured."""
     clean = censored(line, denied)
     return line if clean == line else as_text(unescape(clean))

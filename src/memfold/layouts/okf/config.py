@@ -1,12 +1,13 @@
 """A project memory's `memory.yaml`, and the repository that its paths start from."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import yaml
 
 from memfold.errors import MemfoldError
+from memfold.layouts.okf.denial import Denial
 from memfold.markdown.folding import name_key
 from memfold.markdown.header import OverLimitError, load, typed
 from memfold.notices import warn
@@ -14,8 +15,6 @@ from memfold.storage.repository import repository_of
 from memfold.storage.scope import Scope
 
 FILE = "memory.yaml"
-# A misspelt key here would publish something. Elsewhere, OpenSymphony has keys of its own.
-_PRIVACY_KEYS = {"docs": ("public_root", "default_visibility", "deny_private_links"), "redaction": ("deny_patterns",)}
 
 
 class Area(NamedTuple):
@@ -37,11 +36,9 @@ class Config:
         self._tree = _read(scope)
         self.visibility = self._visibility("visibility") or "private"
         self.threshold: int = self._get(int, "confidence_threshold") or 75
-        self.denied = [_pattern(str(each)) for each in self._get(list, "redaction", "deny_patterns") or ()]
+        self.denied = _denial(self._tree)
         self.areas = {name_key(slug): self._area(slug) for slug in self._get(dict, "areas") or ()}
-        for table, known in _PRIVACY_KEYS.items():
-            for key in sorted(map(str, (self._get(dict, table) or {}).keys() - known)):
-                warn(f"{FILE}: `{table}.{key}` is not a setting, and was ignored. There are {', '.join(known)}.")
+        _warn_of_unknown_keys(self._tree, "docs", "public_root", "default_visibility", "deny_private_links")
         root = self._get(str, "memory_root")
         if root and ((repository_of(scope.root) or scope.root) / root).resolve() != scope.root:
             warn(
@@ -76,21 +73,44 @@ class Config:
         return written
 
     def _get(self, kind: type, *keys: str) -> Any:
-        value: Any = self._tree
-        for key in keys:
-            value = value.get(key) if isinstance(value, Mapping) else None
-        if kind is list and isinstance(value, str):
-            return [value]
-        if value is not None and not isinstance(value, kind):
-            expected = {str: "text", int: "a whole number", list: "a list", dict: "a mapping"}[kind]
-            raise MemfoldError("bad-config", f"{FILE}: `{'.'.join(keys)}` must be {expected}. Correct it.")
-        return value
+        return _setting(self._tree, kind, *keys)
 
 
-def without_denied(text: str, denied: Sequence[re.Pattern[str]]) -> str:
-    for pattern in denied:
-        text = pattern.sub("[redacted]", text)
-    return text
+def denial_in(scope: Scope) -> Denial:
+    """For a store of any layout, whose `memory.yaml` may be some other program's."""
+    if not re.search(rb"(?i)redact|deny", (scope.read(FILE) or b"").replace(b"\0", b"")):
+        return Denial(())
+    try:
+        return _denial(_read(scope))
+    except MemfoldError as error:
+        message = f"{error.message} Nothing is made public until then, since its `redaction` may deny some text."
+        raise MemfoldError(error.code, message) from None
+
+
+def _denial(tree: Any) -> Denial:
+    _warn_of_unknown_keys(tree, "redaction", "deny_patterns")
+    texts = list(map(str, _setting(tree, list, "redaction", "deny_patterns") or ()))
+    if any(re.search(r"\\[bdsw]|\.[*+]|\][*+{]|\(\?|\w\|\w", text) for text in texts):
+        warn(f"{FILE}: a deny pattern looks like a regular expression, but is matched as plain text. List each text.")
+    return Denial(texts)
+
+
+def _warn_of_unknown_keys(tree: Any, table: str, *known: str) -> None:
+    """For the tables in which a misspelt key would publish something. Elsewhere, OpenSymphony has keys of its own."""
+    for key in sorted(map(str, (_setting(tree, dict, table) or {}).keys() - known)):
+        warn(f"{FILE}: `{table}.{key}` is not a setting, and was ignored. There are {', '.join(known)}.")
+
+
+def _setting(tree: Any, kind: type, *keys: str) -> Any:
+    value: Any = tree
+    for key in keys:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    if kind is list and isinstance(value, str):
+        return [value]
+    if value is not None and not isinstance(value, kind):
+        expected = {str: "text", int: "a whole number", list: "a list", dict: "a mapping"}[kind]
+        raise MemfoldError("bad-config", f"{FILE}: `{'.'.join(keys)}` must be {expected}. Correct it.")
+    return value
 
 
 def _read(scope: Scope) -> Any:
@@ -100,12 +120,3 @@ def _read(scope: Scope) -> Any:
         raise MemfoldError(
             "bad-config", f"{FILE} cannot be read: {' '.join(str(error).split())}. Correct it."
         ) from None
-
-
-def _pattern(written: str) -> re.Pattern[str]:
-    """Literal text. The file travels with a clone, and a regular expression from there could run for ever."""
-    if re.search(r"\\[bdsw]|\.[*+]|\][*+{]|\(\?|\w\|\w", written):
-        warn(f"{FILE}: a deny pattern looks like a regular expression, but is matched as plain text. List each text.")
-    # Markdown may escape its punctuation. A line break, emphasis or a slug's hyphen may stand between its words.
-    words = (re.sub(r"[\W_]", lambda mark: rf"\\?{re.escape(mark[0])}", word) for word in written.split())
-    return re.compile(r"[\s*_`\\-]+".join(words) or "(?!)", re.IGNORECASE)
