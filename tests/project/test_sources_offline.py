@@ -207,7 +207,7 @@ def test_a_missing_file_is_refused(folder):
 
 @pytest.mark.parametrize(("source", "file"), [("jira", None), ("git", "work.yaml")])
 def test_a_bad_choice_of_source_is_refused(folder, source, file):
-    with refused(folder, "bad-source"), open_sources(None, {}, source_file=file and folder / file, tracker=source):
+    with refused(folder, "bad-tracker"), open_sources(None, {}, source_file=file and folder / file, tracker=source):
         pass
 
 

@@ -32,9 +32,9 @@ def open_sources(
 ) -> Iterator["Sources"]:
     """`repository` is the root of the git checkout, and `settings` the `[sources]` table of the user's config."""
     if tracker is not None and tracker not in TRACKERS:
-        raise UsageError("bad-source", f"`{tracker}` is not a tracker. Choose one of {', '.join(TRACKERS)}.")
+        raise UsageError("bad-tracker", f"`{tracker}` is not a tracker. Choose one of {', '.join(TRACKERS)}.")
     if tracker and source_file:
-        raise UsageError("bad-source", "--tracker and --source-file each say where to read. Give only one of them.")
+        raise UsageError("bad-tracker", "--tracker and --source-file each say where to read. Give only one of them.")
     with ExitStack() as connections:
         yield Sources(repository, settings, source_file, tracker, connections)
 
