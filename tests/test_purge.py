@@ -199,3 +199,26 @@ def test_an_enclosing_stores_history_is_erased_and_a_namesakes_is_not(memory_of,
     with memfold.open(folder / "a") as inner:
         inner.forget("setup", purge=True)
     assert [change.id for change in outer.history().changes] == ["b/setup"]
+
+
+@pytest.mark.parametrize("purged", ["older", "newer"])
+@pytest.mark.parametrize(
+    "types", ["fact fact", "daily daily", "daily fact", "fact daily", "fact decision", "daily decision"]
+)
+def test_no_link_of_a_supersession_names_a_purged_entry(memory_of, folder, types, purged):
+    memory, id, facts = memory_of({}, "tiered"), None, {}
+    for age, type in zip(("older", "newer"), types.split(), strict=True):
+        word = SECRET if age == purged else "alder"
+        id = facts[age] = memory.remember(f"The gate is {word}.", title=f"Gate {word}", type=type, supersedes=id).id
+    memory.forget(memory.show(facts[purged]).id, purge=True)
+    assert SECRET not in str(contents(folder))
+    assert ids(memory.recall("gate").hits) == ([facts["newer"]] if purged == "older" else [])
+
+
+@pytest.mark.parametrize("end", ["", "valid_until: 2020-01-02\n"])
+def test_a_note_that_a_purged_entry_had_superseded_loses_its_name_and_stays_retired(memory_of, folder, end):
+    note = f"---\nsuperseded_by: '[[MEMORY#^{SECRET}]]'\n{end}---\nThe gate is red.\n"
+    memory = memory_of({"MEMORY.md": f"- The gate is blue. ^{SECRET}\n", "memory/20-domains/gate.md": note}, "tiered")
+    assert "stays retired" in said(memory.forget(f"MEMORY#^{SECRET}", purge=True))
+    assert "superseded_by" not in str(contents(folder))
+    assert (copies(folder), memory.recall("gate").hits) == (set(), [])

@@ -21,7 +21,7 @@ _UNTIL = re.compile(r"\((?:expires|until) (\d{4}-\d\d-\d\d)[);]")
 _SINCE = re.compile(r"\(since (\d{4}-\d\d-\d\d)[);]")
 _REMARK = re.compile(r"\((?:source:|expires|since) (?:[^()]|\([^()]*\))*\)|(?<!\S)#[^\W\d][\w/-]*")
 _SUCCESSION = re.compile(r"\(since (\d{4}-\d\d-\d\d); supersedes \[\[([^\]]+)\]\]\)")
-_SUCCESSOR = re.compile(r"\(until \d{4}-\d\d-\d\d; superseded by \[\[([^\]]+)\]\]\)")
+_SUCCESSOR = re.compile(r"\(until (\d{4}-\d\d-\d\d); superseded by \[\[([^\]]+)\]\]\)")
 
 
 class Entry(NamedTuple):
@@ -88,7 +88,7 @@ class Entry(NamedTuple):
 
     @property
     def successor(self) -> str | None:
-        return found[1] if (found := _SUCCESSOR.search(self.source)) else None
+        return found[2] if (found := _SUCCESSOR.search(self.source)) else None
 
 
 def own_marker(source: str) -> re.Match[str] | None:
@@ -165,15 +165,18 @@ def superseded(new_id: str, day: date) -> str:
     return f"(until {day}; superseded by [[{new_id}]])"
 
 
-def with_links(source: str, *, earlier: Callable[[str], str | None], later: Callable[[str], str]) -> str:
-    """With other ids in the remarks of a supersession. One with no `earlier` fact keeps its date alone."""
+def with_links(source: str, *, earlier: Callable[[str], str | None], later: Callable[[str], str | None]) -> str:
+    """With other ids in the remarks of a supersession. One with no `earlier` or `later` fact keeps its date alone."""
 
     def start(found: re.Match[str]) -> str:
         old_id = earlier(found[2])
         return f"(since {found[1]}; supersedes [[{old_id}]])" if old_id else f"(since {found[1]})"
 
-    source = _SUCCESSION.sub(start, source)
-    return _SUCCESSOR.sub(lambda found: found[0].replace(f"[[{found[1]}]]", f"[[{later(found[1])}]]"), source)
+    def end(found: re.Match[str]) -> str:
+        new_id = later(found[2])
+        return f"(until {found[1]}; superseded by [[{new_id}]])" if new_id else f"(until {found[1]})"
+
+    return _SUCCESSOR.sub(end, _SUCCESSION.sub(start, source))
 
 
 def retraction_of(entry: Entry, reason: str) -> str:

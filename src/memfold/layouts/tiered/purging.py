@@ -71,10 +71,27 @@ class _Gaps:
         if text != note.text:
             planner.change.text(note.path)  # refuses a file that is not UTF-8
             planner.change.write(note.path, text)
-        # Between two notes, the purge of a note mends the headers.
+        self._close_header(note)
+
+    def _close_header(self, note: Note) -> None:
+        """Its links to entries. Between two notes, the purge of a note mends the headers."""
+        planner, path = self._planner, note.path
+        earlier = note.header.texts("supersedes")
+        kept = [each for each in earlier if "#^" not in each or not self._purged(path, each.strip("[]"))]
+        if kept != earlier:
+            self._set(path, "supersedes", kept)
         reference = (note.field("superseded_by") or "").strip("[]")
-        if "#^" in reference and (heir := self._successor(note.path, note.id, reference)) != reference:
-            planner.set_fields(note.path, {"superseded_by": f"[[{heir}]]"})
+        if "#^" in reference and (heir := self._successor(path, note.id, reference)) != reference:
+            self._set(path, "superseded_by", heir and f"[[{heir}]]")
+            if not heir and not note.field("valid_until"):  # the link alone had retired it
+                planner.set_fields(path, {"valid_until": planner.today.isoformat()})
+
+    def _set(self, path: str, key: str, links: str | list[str] | None) -> None:
+        planner = self._planner
+        if links:
+            planner.set_fields(path, {key: links})
+        else:
+            planner.change.write(path, planner.without_fields(planner.change.note(path), [key]))
 
     def _relinked(self, note: Note, entry: Entry) -> str:
         id = f"{note.id}#^{entry.retracts or entry.key}"
@@ -90,11 +107,12 @@ class _Gaps:
         marked = entry.with_text(entry._replace(source=source).text, entry.key)
         return with_newline(f"{marked}\n", newline_of(note.text))
 
-    def _successor(self, path: str, id: str, reference: str) -> str:
+    def _successor(self, path: str, id: str, reference: str) -> str | None:
+        """None if it is purged and has no heir: an id is often made from the title, so the link goes too."""
         purged = self._purged(path, reference)
         if purged and not self._heirs[purged]:
             warn(f"`{id}`, which it had superseded, stays retired. If it holds again, `remember` it.")
-        return (purged and self._heirs[purged]) or reference
+        return self._heirs[purged] if purged else reference
 
     def _purged(self, path: str, reference: str) -> str | None:
         """The id of the purged fact that this link leads to, if it does."""
