@@ -211,7 +211,7 @@ def test_no_link_of_a_supersession_names_a_purged_entry(memory_of, folder, types
         word = SECRET if age == purged else "alder"
         id = facts[age] = memory.remember(f"The gate is {word}.", title=f"Gate {word}", type=type, supersedes=id).id
     memory.forget(memory.show(facts[purged]).id, purge=True)
-    assert SECRET not in str(contents(folder))
+    assert SECRET not in everything_kept(memory, folder)
     assert ids(memory.recall("gate").hits) == ([facts["newer"]] if purged == "older" else [])
 
 
@@ -222,3 +222,13 @@ def test_a_note_that_a_purged_entry_had_superseded_loses_its_name_and_stays_reti
     assert "stays retired" in said(memory.forget(f"MEMORY#^{SECRET}", purge=True))
     assert "superseded_by" not in str(contents(folder))
     assert (copies(folder), memory.recall("gate").hits) == (set(), [])
+
+
+@pytest.mark.parametrize("type", ["fact", "daily"])
+def test_an_entry_still_held_in_its_day_once_its_successor_is_purged(memory_of, stop_clock, type):
+    move_clock, memory = stop_clock("2031-03-01T12:00"), memory_of({}, "tiered")
+    older = memory.remember("The gate is red.", type=type).id
+    move_clock("2031-03-09T12:00")
+    memory.forget(memory.remember("The gate is blue.", supersedes=older).id, purge=True)
+    assert memory.recall("gate").hits == []
+    assert ["red" in hit.snippet for hit in memory.recall("gate", as_of="2031-03-05").hits] == [True]

@@ -117,3 +117,9 @@ def test_a_file_that_is_not_utf8_is_shown_with_a_warning(memory_of):
 def test_a_comment_never_supplies_a_title_or_description(memory_of, layout, comment):
     shown = memory_of({"a.md": f"{comment}\n\n# Shown\n\nFirst <!-- x -->words.\n"}, layout).show("a")
     assert (shown.title, shown.description) == ("Shown", "First words.")
+
+
+def test_a_title_in_the_other_chinese_script_is_suggested(memory_of, folder):
+    memory = memory_of({"quote.md": "# 电窑报价\n\n三万二。\n"})
+    with refused(folder, "not-found", "Did you mean `quote`"):
+        memory.show("電窯報價")

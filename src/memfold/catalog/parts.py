@@ -30,7 +30,7 @@ def split_into_entries(note: Note, whole: Record, root: Path, rules: ReadingRule
         is_done = type == "state" and entry.text[:3].lower() == "[x]"
         # A superseded entry was true for a time. One that is only retracted or archived never counts.
         ending = retractions.get(entry.key, entry)
-        is_withdrawn = (whole.row.retired or entry.key in retractions) and not ending.successor
+        is_withdrawn = (whole.row.retired or entry.key in retractions) and not ending.was_superseded
         row = whole.row._replace(
             key=rows.key_for(root, f"{note.path}#^{entry.key}"),
             title=entry.title,

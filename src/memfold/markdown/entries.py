@@ -87,6 +87,11 @@ class Entry(NamedTuple):
         return render_entry(text, key, self.bullet or "- " * ("\n\n" in text))
 
     @property
+    def was_superseded(self) -> bool:
+        """Also where its successor has been purged, and only the day is left."""
+        return bool(re.search(r"\(until \d{4}-\d\d-\d\d[);]", self.source))
+
+    @property
     def successor(self) -> str | None:
         return found[2] if (found := _SUCCESSOR.search(self.source)) else None
 

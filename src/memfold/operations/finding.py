@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from memfold.catalog import rows
 from memfold.catalog.rows import Row
 from memfold.catalog.tables import Tables
+from memfold.catalog.terms import fold
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.folding import note_id, stem_of
 from memfold.notices import some_of, warn
@@ -102,6 +103,6 @@ def _moved(store: Store, tables: Tables, id: str, *, follow: bool) -> Row:
 def _suggestion(tables: Tables, id: str) -> str:
     from difflib import get_close_matches
 
-    spellings = {name.lower(): row.id for row in tables.notes() for name in (row.title, stem_of(row.path), row.id)}
-    close = dict.fromkeys(spellings[name] for name in get_close_matches(id.lower(), spellings, 5, 0.7))
+    spellings = {fold(name): row.id for row in tables.notes() for name in (row.title, stem_of(row.path), row.id)}
+    close = dict.fromkeys(spellings[name] for name in get_close_matches(fold(id), spellings, 5, 0.7))
     return f"Did you mean `{'` or `'.join(list(close)[:3])}`?" if close else "Find it with `recall` or `list`."

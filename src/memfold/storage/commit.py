@@ -16,7 +16,7 @@ from memfold.storage.change import Change
 from memfold.storage.history import History
 from memfold.storage.journal import ConflictError, Journal
 from memfold.storage.lock import locked
-from memfold.storage.purging import erase_copies
+from memfold.storage.purging import erase_copies, origins_of_entry
 
 LOCK_PATIENCE = 120
 # An operation that must leave no copy of what it removes.
@@ -103,13 +103,7 @@ def _roll_back(journals: list[Journal]) -> None:
 def _finish(journals: list[Journal], history: History) -> None:
     """The files are in place, so nothing from here on may report the write as failed."""
     if journals[0].about["operation"] == PURGE:
-        for step in (step for journal in journals for step in journal.steps if "#^" in journal.about["note"]):
-            erase_copies(history, step.path, b"")  # each file that held a copy of the entry
-        first, note = journals[0], journals[0].about["note"].partition("#^")[0]
-        was_there = first.steps and note_id(first.steps[0].path) == note and not first.steps[0].after
-        erase_copies(
-            history, first.steps[0].path if was_there else f"{note}.md", first.old(0).read_bytes() if was_there else b""
-        )
+        _erase_purged(journals, history)
     elif journals[0].about["operation"] != COUNT:
         history.record(journals)
     try:
@@ -118,6 +112,19 @@ def _finish(journals: list[Journal], history: History) -> None:
             journal.discard()
     except OSError as error:
         warn(f"the write is done, but its journal remains ({error.strerror}). The next write clears it.")
+
+
+def _erase_purged(journals: list[Journal], history: History) -> None:
+    first = journals[0]
+    note, _, key = first.about["note"].partition("#^")
+    if key:
+        holders = [step.path for journal in journals for step in journal.steps]
+        for path in (*origins_of_entry(history, f"{note}.md", key), *holders):
+            erase_copies(history, path, b"")
+    if first.steps and note_id(first.steps[0].path) == note and not first.steps[0].after:
+        erase_copies(history, first.steps[0].path, first.old(0).read_bytes())
+    else:
+        erase_copies(history, f"{note}.md", b"")
 
 
 def _recover(areas: Sequence[Path], history: History) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from memfold.errors import MemfoldError
@@ -36,6 +37,18 @@ def names_of(history: History, path: str, content: bytes) -> dict[str, int]:
             if os.path.realpath(other) == real or (is_this_text and file.after and not other.exists()):
                 names[file.path] = _STILL
     return names
+
+
+def origins_of_entry(history: History, path: str, key: str) -> set[str]:
+    """The files that lost lines in a change which put this entry in `path`, as MEMORY.md does to the archive."""
+    origins: set[str] = set()
+    with suppress(MemfoldError):  # erasing that history fails too, and says so
+        for record in history.records([path]):
+            files = history.files(record.number)
+            added = (line for file in files if file.path == path for hunk in file.hunks for line in hunk.added)
+            if any(f"^{key}" in line for line in added):
+                origins.update(file.path for file in files if any(hunk.removed for hunk in file.hunks))
+    return origins
 
 
 def erase_copies(history: History, path: str, content: bytes) -> None:
