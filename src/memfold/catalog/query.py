@@ -48,8 +48,8 @@ class Query(NamedTuple):
         rest = re.sub(_QUOTED, " ", self.text).strip()
         is_chinese_question = not rest.isascii() and re.search(_CHINESE_QUESTION_WORDS, simplified(rest))
         fillers = sum(map(is_filler, words(rest)))
-        # Between two quotations, one "and" or "or" is enough.
-        return bool(is_chinese_question) or rest.endswith(("?", "？")) or fillers > (len(self.phrases) < 2)
+        needed = 1 if len(self.phrases) > 1 else 2  # between two quotations, one "and" or "or" is enough
+        return bool(is_chinese_question) or rest.endswith(("?", "？")) or fillers >= needed
 
 
 def check_length(text: str) -> None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memfold.catalog.source import ReadingRules
-from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
+from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of, with_parents
 from memfold.markdown.links import Link
 
 State = Literal["resolved", "ambiguous", "missing", "external"]
@@ -50,8 +50,7 @@ class Resolver:
 
     @cached_property
     def _folders(self) -> set[str]:
-        folders = set(map(folder_of, self._paths))
-        return {folder[:at] for folder in folders for at, mark in enumerate(f"{folder}/") if mark == "/"}
+        return with_parents(map(folder_of, self._paths))
 
     @cached_property
     def _by_name(self) -> dict[str, set[str]]:

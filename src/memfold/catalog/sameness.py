@@ -64,7 +64,7 @@ def statements(row: Row, saved: str) -> list[str]:
         whole = Entry(row.part, None, 0, 0, 0, saved).text
         fact = _PROVENANCE.sub("", whole)
     else:
-        whole = fact = "".join(saved.split("\n", row.body_line)[row.body_line :])
+        whole = fact = row.below_header(saved)
     untitled = (_LABEL if row.part else _OPENING_HEADING).sub("", fact)
     # A closing `#word` may be a tag or a part of the fact, so the last form keeps it.
     forms = [whole, _TAGS.sub("", fact), _TAGS.sub("", untitled), fact, untitled, without_appendix(fact)]

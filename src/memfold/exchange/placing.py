@@ -11,7 +11,7 @@ from memfold.layouts import merging, naming
 from memfold.layouts.arrival import Arrival
 from memfold.layouts.okf.conformance import INDEX
 from memfold.layouts.planner import Planner
-from memfold.markdown.folding import fold_case, folder_of, note_id
+from memfold.markdown.folding import fold_case, folder_of, note_id, with_parents
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
@@ -53,8 +53,7 @@ class Placement:
 
     @cached_property
     def _folders(self) -> set[str]:
-        innermost = set(map(folder_of, self.places.values()))
-        return {path[:at] for path in innermost for at, mark in enumerate(f"{path}/") if mark == "/"}
+        return with_parents(map(folder_of, self.places.values()))
 
     def _place_listings(self, listings: list[Note]) -> Iterator[Note]:
         """An index with no place is made anew by the layout. What else it says is given back as a concept."""

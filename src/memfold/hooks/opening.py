@@ -49,14 +49,10 @@ def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -
     """With the stamps of the start-up files, of which some are no notes, and so are not swept."""
     from memfold.hooks.wrapper import screened
     from memfold.markdown.folding import note_id
+    from memfold.operations.planning import planner_on
     from memfold.operations.starting import at_start
-    from memfold.storage.change import Change
 
-    # `planner_for` would sweep the store a second time.
-    layout, sweep = store.location.layout, catalog.sweep_of(store.root)
-    planner = layout.planner()(
-        Change(store.source.scope), layout.reading, catalog.tables, sweep, store.settings.options
-    )
+    planner = planner_on(store, catalog)
     stamps = _stamps(store, planner.startup_files())
     context = at_start(store, planner, dialect.cap - _RESERVED_BYTES, loaded)
     limit = planner.startup_limit() or dialect.cap

@@ -11,7 +11,7 @@ from memfold.layouts.protocol import Layout
 from memfold.layouts.registry import layout_named, layouts
 from memfold.notices import warn
 from memfold.storage import known
-from memfold.storage.repository import PROJECT_MEMORY
+from memfold.storage.repository import is_project_memory
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
 
 REGISTERED = "it is registered"
@@ -57,7 +57,7 @@ def _default(here: Path, candidates: Iterable[Layout]) -> Location | None:
 
 def overshadowed_by(location: Location) -> Location | None:
     """The user's own store, if it exists and a checkout's project memory was found in its place."""
-    if location.way != "nearest" or location.root.parts[-2:] != PROJECT_MEMORY.parts:
+    if location.way != "nearest" or not is_project_memory(location.root):
         return None
     with suppress(MemfoldError):  # it was not asked for, so its faults must not stop the command
         if (own := _default(real_path("."), layouts().values())) and own.root != location.root and own.root.is_dir():

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _SEPARATORS = re.compile(r"(?!^-\d)[\s_-]+")  # a minus sign is no separator
 
@@ -31,3 +32,8 @@ def stem_of(path: str) -> str:
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def with_parents(paths: Iterable[str]) -> set[str]:
+    """These paths, and every folder between them and the root."""
+    return {path[:at] for path in set(paths) for at, mark in enumerate(f"{path}/") if mark == "/"}

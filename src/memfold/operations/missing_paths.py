@@ -9,15 +9,13 @@ from memfold.layouts.discovery import Location
 
 def missing_paths(texts: Mapping[Row, str], location: Location) -> dict[Row, list[str]]:
     """Warns of each note that has any. Most texts name no file, and then cost no search for their project."""
-    if not any(map(_may_name_a_path, texts.values())):
-        return {}
-    if not (project := location.layout.project_of(location.root)):
+    naming = {row: text for row, text in texts.items() if may_name_a_path(text)}
+    if not naming or not (project := location.layout.project_of(location.root)):
         return {}
     from memfold.upkeep.missing import flag_missing_paths
 
-    naming = {row: text for row, text in texts.items() if _may_name_a_path(text)}
     return flag_missing_paths(naming, project, location.root)
 
 
-def _may_name_a_path(text: str) -> bool:
+def may_name_a_path(text: str) -> bool:
     return bool(re.search(r"\w\w\.[a-z]{1,7}\b(?![/.]\w)|[A-Za-z_]/", re.sub(r"https?://\S+", "", text)))

@@ -15,7 +15,7 @@ from memfold.layouts import discovery
 from memfold.notices import some_of, warn
 from memfold.operations import filters
 from memfold.operations.declaration import Argument, Result, operation
-from memfold.operations.missing_paths import missing_paths
+from memfold.operations.missing_paths import may_name_a_path, missing_paths
 from memfold.operations.store import Store
 from memfold.storage.scope import absolute
 
@@ -138,7 +138,7 @@ def _warn_of_age(catalog: Catalog, rows: list[Row], which: Filter, now: datetime
 def _missing_paths(store: Store, catalog: Catalog, texts: dict[Row, str], *, in_all: bool) -> dict[Row, list[str]]:
     by_store: dict[Path, dict[Row, str]] = {}
     for row, text in texts.items():
-        if not row.is_attachment:
+        if not row.is_attachment and may_name_a_path(text):  # spares `--all` the search for each store's layout
             by_store.setdefault(catalog.sources[row.store].scope.root, {})[row] = text
     missing: dict[Row, list[str]] = {}
     for root, own in by_store.items():

@@ -20,10 +20,10 @@ from memfold.storage.areas import was_interrupted
 from memfold.storage.caches import ALL_STORES
 from memfold.storage.scope import Scope, absolute
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
-from memfold.storage.watch import Lookout
 
 if TYPE_CHECKING:
     from memfold.catalog.engine import Engine
+    from memfold.storage.watch import Lookout
 
 _TIME_TO_ANSWER = 0.05
 
@@ -37,6 +37,12 @@ def _engine_at(url: str) -> "Engine":
     with needing_extra("opensearch"):
         from memfold.catalog.engine import Engine
     return Engine(url)
+
+
+def _lookout(*, is_shared: bool) -> "Lookout":
+    from memfold.storage.watch import Lookout
+
+    return Lookout(is_shared=is_shared)
 
 
 class Store:
@@ -59,7 +65,7 @@ class Store:
         self._turn = threading.RLock()
         self._existed = False
         self._hurried = hurried
-        self._lookout = Lookout(is_shared=bool(index_url)) if watch else None
+        self._lookout = _lookout(is_shared=bool(index_url)) if watch else None
         self._sources: dict[object, Source] = {}
         self.engine = _engine_at(index_url) if index_url else None
         self._written: Catalog | None = None

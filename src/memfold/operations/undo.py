@@ -60,7 +60,7 @@ def _first_operation(records: list[Record], number: int | None) -> str:
 
 def _choose(records: list[Record], number: int | None) -> Record:
     if number is None:
-        open_records = (record for record in records if not record.undone_by and not record.undoes)
+        open_records = (record for record in records if record.is_standing_write)
         if record := next(open_records, None):
             return record
         raise MemfoldError("nothing-to-undo", "there is no write to undo. `history` lists those that are kept.")
@@ -109,7 +109,7 @@ class _Reversal:
 
     def _folders_left_for(self, files: list[FileRecord]) -> list[str]:
         """Those that an undone change made, and that stayed since they held these files too."""
-        undone = (record for record in self._past.records() if record.undone_by and not record.undoes)
+        undone = (record for record in self._past.records() if record.is_undone_write)
         made = {folder for record in undone for folder in record.new_folders}.difference(self._record.new_folders)
         return [folder for folder in made if any(file.path.startswith(f"{folder}/") for file in files)]
 
@@ -125,7 +125,7 @@ class _Reversal:
 
     def _changed_since(self, path: str) -> MemfoldError:
         number = self._record.number
-        later = (record for record in self._past.records([path]) if not record.undone_by and not record.undoes)
+        later = (record for record in self._past.records([path]) if record.is_standing_write)
         blocker = next((record for record in later if record.number > number), None)
         advice = (
             f"Undo {blocker.number} first." if blocker else "Another program changed it; see `history` for the diff."
@@ -138,7 +138,7 @@ class _Reversal:
             warn(f"{file.path} is gone, so its lines were not restored.")
             return
         # A heading, or the file itself, may be left from a change that was undone while others still needed it.
-        undone = (record for record in self._past.records([file.path]) if record.undone_by and not record.undoes)
+        undone = (record for record in self._past.records([file.path]) if record.is_undone_write)
         own = [file, *(other for record in undone for other in self._past.files(record.number, file.path))]
         added = {line.strip() for each in own for hunk in each.hunks for line in hunk.added}
         headings = {line.strip() for each in own if each.before for hunk in each.hunks for line in hunk.added}

@@ -11,7 +11,7 @@ from memfold.catalog.ranking import rank
 from memfold.catalog.rows import Row
 from memfold.catalog.tables import Filter, Tables
 from memfold.catalog.terms import analyse
-from memfold.markdown.folding import name_key
+from memfold.markdown.folding import name_key, with_parents
 from memfold.notices import some_of
 
 # Each kind of reason, in order, and how many capsules it may bring into a brief.
@@ -84,7 +84,7 @@ def _by_kind(tables: Tables, work: Work, likeness: Mapping[Row, float]) -> dict[
     paths = defaultdict(list)
     for row, path in {pair for wanted in work.paths for pair in tables.under_path(wanted)}:
         paths[path].append(row)
-    folders = {path[:at] for path in work.paths for at, mark in enumerate(f"{path}/") if mark == "/"}
+    folders = with_parents(work.paths)
     return {
         "attempt": having("about", [work.key], "an earlier attempt at this issue"),
         "blocker": having("capsule", work.blockers, "blocks this issue"),

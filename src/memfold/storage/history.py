@@ -51,6 +51,14 @@ class Record(NamedTuple):
     new_folders: list[str]
     vacated_folders: list[str]
 
+    @property
+    def is_standing_write(self) -> bool:
+        return not self.undoes and not self.undone_by
+
+    @property
+    def is_undone_write(self) -> bool:
+        return not self.undoes and bool(self.undone_by)
+
 
 class FileRecord(NamedTuple):
     path: str

@@ -8,9 +8,13 @@ from memfold.errors import MemfoldError
 PROJECT_MEMORY = Path(".opensymphony", "memory")
 
 
+def is_project_memory(folder: Path) -> bool:
+    return folder.parts[-2:] == PROJECT_MEMORY.parts
+
+
 def repository_of(folder: Path) -> Path | None:
     """A project's own memory folder marks its root, with or without git."""
-    if folder.parts[-2:] == PROJECT_MEMORY.parts:
+    if is_project_memory(folder):
         return folder.parent.parent
     return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
 

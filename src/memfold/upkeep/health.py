@@ -24,7 +24,7 @@ from memfold.storage import homes, synced
 from memfold.storage.areas import JOURNAL, was_interrupted
 from memfold.storage.caches import TABLES, WITH_ENGINE
 from memfold.storage.git import git_list
-from memfold.storage.repository import PROJECT_MEMORY, repository_of
+from memfold.storage.repository import is_project_memory, repository_of
 from memfold.storage.scope import read_bounded
 from memfold.storage.settings import STORE_FILE, StoreSettings
 from memfold.storage.walk import Sweep
@@ -151,12 +151,12 @@ def extras(root: Path, settings: StoreSettings) -> Observations:
 
 def private_in_git(location: Location) -> Observations:
     root = location.root
-    is_project_memory = root.parts[-2:] == PROJECT_MEMORY.parts
+    is_private_by_default = location.layout.is_private or is_project_memory(root)
 
     def is_private(path: str) -> bool:
         with suppress(MemfoldError):  # `lint` names a note that cannot be read
             note = Note(path, read_bounded(root / path, path) or b"")
-            return not is_public(note) if location.layout.is_private or is_project_memory else is_marked_private(note)
+            return not is_public(note) if is_private_by_default else is_marked_private(note)
         return False
 
     tracked = filter(is_markdown, git_list(root, "ls-files", "--cached") if repository_of(root) else ())

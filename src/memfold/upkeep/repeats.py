@@ -7,6 +7,7 @@ from memfold.catalog.sameness import is_same_text
 from memfold.layouts.fact import Fact, header_tags, listed_under
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
+from memfold.layouts.sharing import is_shared
 from memfold.markdown.folding import fold_case, name_key
 from memfold.notices import some_of, warn
 from memfold.secrets import secrets_in
@@ -61,14 +62,14 @@ def _adds_nothing(planner: Planner, row: Row, fact: Fact) -> bool:
         (fact.section, row.heading),
     ]
     names = map(name_key, (row.id, row.part or note.stem, note.field("name") or ""))
-    scope, shared = (fact.scope or "local").lower(), planner.change.scope.reach.shared
+    scope = (fact.scope or "local").lower()
     return (
         all(given is None or name_key(given) == name_key(kept or "") for given, kept in stated)
         and (not fact.name or name_key(fact.name) in names)
         and all(text.strip() in written for text in (fact.source, fact.why, fact.how) if text)
         and {fold_case(tag) for tag in fact.tags or ()} <= set(planner.tables.tags_of(row.key))
         and all(note.header.tree.get(key) == value for key, value in fact.extra.items())
-        and (scope == "local" or (scope == "shared" and shared is not None and row.path.startswith(shared)))
+        and (scope == "local" or (scope == "shared" and is_shared(planner.change.scope, row.path)))
     )
 
 
