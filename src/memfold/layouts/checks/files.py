@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from memfold.layouts.checks.engine import Finding, Survey, each, once
+from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.lines import line_at
 from memfold.markdown.note import Note
-from memfold.markdown.outline import covers
 from memfold.secrets import secrets_in
 
 _CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
@@ -19,10 +19,8 @@ def is_conflict_copy(path: str) -> bool:
 
 
 def conflict_line(note: Note) -> int | None:
-    for found in re.finditer(r"^(?:<{7}|>{7})(?: |\r?$)", note.text, re.MULTILINE) if "<<<<<<<" in note.text else ():
-        if not covers(note.outline.code, found.start()):
-            return line_at(note.text, found.start())
-    return None
+    blocks = conflict_blocks(note.text)
+    return line_at(note.text, blocks[0][0]) if blocks else None
 
 
 @once("unreadable", "error", "Until then it is not searched.")

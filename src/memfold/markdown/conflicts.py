@@ -1,0 +1,55 @@
+"""Find the conflict blocks that an unfinished git merge leaves in a text."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+# Compiled on first use, since few texts hold a marker. `conflict-marker-size` can make markers longer than 7.
+_MARKER = r"(?m)^\ufeff?(<{7,}+|={7,}+|>{7,}+)(?: .*|\r)?$\n?"
+_FENCE = r"(?m)^\ufeff? {0,3}(`{3,}+(?!.*`)|~{3,}+)(.*)"
+
+
+def conflict_blocks(text: str) -> list[Span]:
+    """Return the span of each conflict block, in order, as whole lines with their markers.
+
+    A block that is never closed runs to the end of the text. One that has lost its first marker starts at `=======`.
+    A text whose blocks each lie within a closed code fence only shows examples, and has none.
+    """
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+        return []
+    blocks, is_unmerged = [], False
+    fences = list(_closed_fences(text))
+    opening = divider = None
+    for marker in re.finditer(_MARKER, text):
+        sign, size = marker[1][0], len(marker[1])
+        if sign == "=":
+            divider = marker
+        elif sign == "<":
+            # A longer marker within a block belongs to a conflict in the merge base.
+            if not opening or len(opening[1]) > size or _fence_at(fences, opening.start()):
+                opening = marker
+        elif (first := opening or divider) and len(first[1]) == size:
+            fence = _fence_at(fences, first.start())
+            is_unmerged = is_unmerged or not fence or marker.start() > fence[1]
+            blocks.append((first.start(), marker.end()))
+            opening = divider = None
+    if opening and len(opening[1]) == 7 and not _fence_at(fences, opening.start()):
+        return [*blocks, (opening.start(), len(text))]
+    return blocks if is_unmerged else []
+
+
+def _closed_fences(text: str) -> Iterator[Span]:
+    opening = None
+    for fence in re.finditer(_FENCE, text):
+        if not opening:
+            opening = fence
+        elif fence[1].startswith(opening[1]) and not fence[2].strip():
+            yield opening.start(), fence.end()
+            opening = None
+
+
+def _fence_at(fences: list[Span], offset: int) -> Span | None:
+    index = bisect_right(fences, offset, key=lambda span: span[0])
+    return fences[index - 1] if index and offset < fences[index - 1][1] else None
