@@ -18,16 +18,32 @@ def name_key(name: str) -> str:
 
 
 def is_markdown(path: str) -> bool:
-    return path[-3:].lower() == ".md"
+    return path[-3:].lower() == ".md" or path[-9:].lower() == ".markdown"
 
 
 def note_id(path: str) -> str:
-    """A note's path without `.md`."""
-    return path[:-3] if is_markdown(path) else path
+    """Return a note's path without `.md`. A `.markdown` file keeps its suffix, so that no two notes share an id."""
+    return path[:-3] if path[-3:].lower() == ".md" and not _is_own_id(path) else path
+
+
+def note_path(id: str) -> str:
+    """Return the path of the note with this id."""
+    return id if _is_own_id(id) else f"{id}.md"
+
+
+def _is_own_id(path: str) -> bool:
+    # `a.markdown.md` is one too: without `.md` it would have the id of `a.markdown`.
+    lowered = path.lower()
+    return ".markdown" in lowered and not lowered.rpartition(".markdown")[2].replace(".md", "")
+
+
+def without_suffix(path: str) -> str:
+    """Return a path without `.md` or `.markdown`."""
+    return path.rpartition(".")[0] if is_markdown(path) else path
 
 
 def stem_of(path: str) -> str:
-    return note_id(path.rpartition("/")[2])
+    return without_suffix(path.rpartition("/")[2])
 
 
 def folder_of(path: str) -> str:
