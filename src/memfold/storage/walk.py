@@ -7,11 +7,13 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memfold.markdown.folding import is_markdown
 from memfold.storage.scope import Scope
 
-_SUFFIXES = (".md", ".MD", ".Md", ".mD")
 # Listing through a descriptor spares the kernel a walk of the whole path for every file.
 _BY_DESCRIPTOR = os.scandir in os.supports_fd
+# Windows lists every inode as 0, and opening each file to learn it would make the sweep many times slower.
+_STAMPS_INODES = os.name != "nt"
 
 
 class Sweep(NamedTuple):
@@ -30,7 +32,7 @@ class Sweep(NamedTuple):
 
 def stamp_of(status: os.stat_result) -> int:
     """A fingerprint that changes when the file does. Integers hash alike in every process."""
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, _STAMPS_INODES and status.st_ino))
 
 
 def digest_of(stamps: Mapping[str, int]) -> int:
@@ -54,7 +56,7 @@ def restat(scope: Scope, paths: Iterable[str]) -> dict[str, int] | None:
             status = None
         except OSError:
             return None
-        if not path.endswith(_SUFFIXES) or not _is_text(path) or (status and not stat.S_ISREG(status.st_mode)):
+        if not is_markdown(path) or not _is_text(path) or (status and not stat.S_ISREG(status.st_mode)):
             return None
         if status:
             stamps[path] = stamp_of(status)
@@ -97,7 +99,10 @@ class _Walk:
                 is_usual = unfiltered and name[-3:] == ".md" and name[0] != "." and name.isascii()
                 if (is_usual and entry.is_file(follow_symlinks=False)) or self._sort_out(entry, prefix, folder):
                     try:
-                        stamps[prefix + name] = stamp_of(entry.stat(follow_symlinks=False))
+                        status = entry.stat(follow_symlinks=False)
+                        if not status.st_ino and _STAMPS_INODES:
+                            status = os.lstat(folder / name)
+                        stamps[prefix + name] = stamp_of(status)
                     except FileNotFoundError:
                         continue
         finally:
@@ -115,9 +120,9 @@ class _Walk:
             self._follow(path, folder / name)
         elif entry.is_dir():
             self._folders.append((f"{path}/", folder / name))
-            if name.endswith(_SUFFIXES):
+            if is_markdown(name):
                 found.skipped[path] = "a folder, not a note"
-        elif not name.endswith(_SUFFIXES) and not self._scope.is_searched_attachment(path):
+        elif not is_markdown(name) and not self._scope.is_searched_attachment(path):
             found.attachments.append(path)
         elif not entry.is_file():
             found.skipped[path] = "not a regular file"
@@ -133,7 +138,7 @@ class _Walk:
             found.skipped[path] = "a link that leads nowhere"
             return
         real = Path(os.path.realpath(link))
-        if not stat.S_ISDIR(status.st_mode) and not path.endswith(_SUFFIXES):
+        if not stat.S_ISDIR(status.st_mode) and not is_markdown(path):
             found.attachments.append(path)
         elif not self._scope.reaches(real):
             found.skipped[path] = f"a link that leaves the store, for {real}"
