@@ -1,8 +1,9 @@
 """The steps that a commit is made of. Each is atomic, or leaves nothing that recovery would trust."""
 
+import errno
 import os
-import shutil
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,44 @@ from typing import TypeVar
 Done = TypeVar("Done")
 
 _AT_ONCE = 32
+# Seconds between attempts on a busy file: about two in all.
+_PAUSES = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)
+# How Windows reports a busy file: access denied, sharing violation, lock violation, a folder whose deleted files
+# are still open, and a file mapped into memory.
+BUSY_ON_WINDOWS = (5, 32, 33, 145, 1224)
+
+
+class BusyError(PermissionError):
+    """Windows kept refusing access to a file. It gives the same errors for an open file and a forbidden one."""
+
+    def __init__(self, file: str | Path) -> None:
+        super().__init__(errno.EACCES, "another program has it open, or access to it is denied", os.fspath(file))
+
+
+def retry_while_busy(action: Callable[[], Done], file: str | Path) -> Done:
+    """Run an action on `file`, and repeat it for about two seconds while Windows reports a busy file.
+
+    Windows cannot replace or delete a file that is open, and readers, virus scanners and sync clients all open
+    files briefly. Raises `BusyError` if the file stays busy. Other errors, and other systems, get one attempt.
+    """
+    pauses = iter(_PAUSES)
+    while True:
+        try:
+            return action()
+        except OSError as error:
+            if not _is_busy(error):
+                raise
+            if (pause := next(pauses, None)) is None:
+                raise BusyError(file) from error
+        time.sleep(pause)
+
+
+def _is_busy(error: OSError) -> bool:
+    if isinstance(error, BusyError):  # an inner action has waited already
+        return False
+    # `open` reports a sharing violation without the Windows error number.
+    is_refused = sys.platform == "win32" and isinstance(error, PermissionError)
+    return is_refused or getattr(error, "winerror", None) in BUSY_ON_WINDOWS
 
 
 def write_durably(file: Path, content: bytes | Path, mode: int | None = None) -> None:
@@ -19,12 +58,26 @@ def write_durably(file: Path, content: bytes | Path, mode: int | None = None) ->
         if isinstance(content, bytes):
             stream.write(content)
         else:
+            import shutil
+
             with content.open("rb") as source:
                 shutil.copyfileobj(source, stream)
         stream.flush()
-        os.fsync(stream.fileno())
+        _sync(stream.fileno())
     if mode is not None:
         file.chmod(mode)
+
+
+def _sync(descriptor: int) -> None:
+    """Write through to the drive. On macOS, `fsync` leaves the data in the drive's own cache."""
+    if sys.platform != "win32":
+        import fcntl
+
+        if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
+            with suppress(OSError):  # some file systems lack it
+                fcntl.fcntl(descriptor, full_sync)
+                return
+    os.fsync(descriptor)
 
 
 def side_by_side(write: Callable[[int], Done], count: int) -> list[Done]:
@@ -48,12 +101,16 @@ def copy_owner(status: os.stat_result, file: Path) -> None:
 
 def keep_aside(file: Path, backup: Path) -> None:
     """A hard link needs no space, and shows whatever an editor still writes to the file."""
+    if sys.platform == "win32":
+        os.rename(file, file)  # fails if the file is open, in which case a link to it could not be deleted again
     backup.unlink(missing_ok=True)
     try:
         os.link(file, backup)
     except FileNotFoundError:
         raise
     except OSError:  # FAT and some network disks have none
+        import shutil
+
         shutil.copy2(file, backup)
 
 
@@ -62,7 +119,7 @@ def sync_folder(folder: Path) -> None:
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _sync(descriptor)
         finally:
             os.close(descriptor)
 

@@ -12,6 +12,7 @@ import json
 import os
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -121,7 +122,8 @@ class Journal:
         return self.folder / f"{number}.old"
 
     def set_committed(self, committed: bool) -> None:
-        os.replace(self._plan_file(), self.folder / ("committed.json" if committed else "staged.json"))
+        plan, renamed = self._plan_file(), self.folder / ("committed.json" if committed else "staged.json")
+        disk.retry_while_busy(partial(os.replace, plan, renamed), plan)
         disk.sync_folder(self.folder)
 
     @property
@@ -149,6 +151,19 @@ class Journal:
 
     def _take(self, number: int, step: Step) -> None:
         file, old = self.area / step.file, self.old(number)
+        try:
+            # Each attempt checks the file again, since the program that had it open may have saved it.
+            disk.retry_while_busy(partial(self._swap, number, step), file)
+            replaced = step.before and disk.retry_while_busy(partial(hash_of, old), old)
+        except disk.BusyError as error:
+            message = f"{error.filename} cannot be changed: {error.strerror}. Nothing was written; close it and retry."
+            raise MemfoldError("write-failed", message) from None
+        # An editor may have saved since the check. Its text is in `old`, and rolling back restores it.
+        if replaced != step.before:
+            raise ConflictError(file)
+
+    def _swap(self, number: int, step: Step) -> None:
+        file, old = self.area / step.file, self.old(number)
         if hash_of(file) != step.before or (step.before is None and os.path.lexists(file)):
             raise ConflictError(file)
         if step.after is None:
@@ -157,28 +172,32 @@ class Journal:
             if step.before is not None:
                 disk.keep_aside(file, old)
             os.replace(self._new(number), file)
-        # An editor may have saved since the check. Its text is in `old`, and rolling back restores it.
-        if step.before is not None and hash_of(old) != step.before:
-            raise ConflictError(file)
 
     def roll_back(self) -> None:
         """Restore each file that is still as this change left it. Safe to repeat."""
         for number, step in reversed(list(enumerate(self.steps))):
-            file = self.area / step.file
-            if not self._was_taken(number) or hash_of(file) != step.after:
-                continue
-            if step.before is None:
-                file.unlink()
-            elif self.old(number).exists():
-                os.replace(self.old(number), file)
+            if self._was_taken(number):
+                disk.retry_while_busy(partial(self._restore, number, step), self.area / step.file)
         for name in reversed(self.new_folders):
             disk.remove_if_empty(self.area / name)
+
+    def _restore(self, number: int, step: Step) -> None:
+        file = self.area / step.file
+        if hash_of(file) != step.after:
+            return
+        if step.before is None:
+            file.unlink()
+        elif self.old(number).exists():
+            os.replace(self.old(number), file)
 
     def remove_vacated(self) -> None:
         for name in self.vacated_folders:
             disk.remove_if_empty(self.area / name)
 
     def discard(self) -> None:
+        disk.retry_while_busy(self._delete_files, self.folder)
+
+    def _delete_files(self) -> None:
         # The plan goes first: with some of its files missing, it would tell of steps never taken.
         self._plan_file().unlink(missing_ok=True)
         if self.folder.exists():
