@@ -16,20 +16,52 @@ from memfold.errors import MemfoldError
 if sys.platform == "win32":
     import msvcrt
 
-    def _try_lock(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+    from memfold.storage.disk import retry_while_busy
+
+    _LOCK_VIOLATION = 33
+
+    def _open(file: Path) -> int:
+        # Opening fails while the last holder is deleting the file.
+        return retry_while_busy(lambda: os.open(file, os.O_RDWR | os.O_CREAT), file)
+
+    def _try_lock(descriptor: int) -> bool:
+        """Lock the first byte. Unlike `msvcrt.locking`, the system call tells a held lock from any other failure."""
+        import ctypes
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
+        if ctypes.WinDLL("kernel32", use_last_error=True).LockFile(handle, 0, 0, 1, 0):
+            return True
+        if (code := ctypes.get_last_error()) != _LOCK_VIOLATION:
+            raise ctypes.WinError(code)
+        return False
+
+    def _is_current(descriptor: int, file: Path) -> bool:
+        return True  # Windows deletes no open file
 
     def _release(descriptor: int, file: Path) -> None:
-        # Windows deletes no open file: if this fails, the next holder has it and will delete it.
         os.close(descriptor)
-        with suppress(OSError):
+        with suppress(OSError):  # the next holder has it open, and will delete it
             file.unlink()
 
 else:
     import fcntl
 
-    def _try_lock(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    def _open(file: Path) -> int:
+        return os.open(file, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+
+    def _try_lock(descriptor: int) -> bool:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return False
+        return True
+
+    def _is_current(descriptor: int, file: Path) -> bool:
+        """Whether the file is still in its place. A lock on one that the last holder deleted excludes no one."""
+        try:
+            return os.path.samestat(os.fstat(descriptor), os.stat(file))
+        except (FileNotFoundError, PermissionError):
+            return False
 
     def _release(descriptor: int, file: Path) -> None:
         with suppress(OSError):
@@ -42,14 +74,10 @@ class LockedError(MemfoldError):
 
 
 def _acquire(file: Path) -> int | None:
-    descriptor = os.open(file, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o666)
+    descriptor = _open(file)
     try:
-        _try_lock(descriptor)
-        # The last holder may have deleted this file, and a lock on a deleted file excludes no one.
-        if os.path.samestat(os.fstat(descriptor), os.stat(file)):
+        if _try_lock(descriptor) and _is_current(descriptor, file):
             return descriptor
-    except (BlockingIOError, PermissionError, FileNotFoundError):
-        pass
     except BaseException:
         os.close(descriptor)
         raise
@@ -79,9 +107,8 @@ def is_held(file: Path) -> bool:
     except OSError:
         return False
     try:
-        _try_lock(descriptor)
+        return not _try_lock(descriptor)
     except OSError:
         return True
     finally:
         os.close(descriptor)
-    return False
