@@ -1,5 +1,6 @@
 """Where the process starts and ends. It imports next to nothing, so that the sweep can begin at once."""
 
+import errno
 import gc
 import os
 import sys
@@ -23,18 +24,26 @@ def run() -> NoReturn:
 
     gc.freeze()
     gc.enable()
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    for stream in (sys.stdout, sys.stderr):  # the same bytes on every system, whatever its code page and line ending
+        stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
     try:
         status = main(words)
         sys.stdout.flush()
-    except BrokenPipeError:  # as after `| head`
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
     except KeyboardInterrupt:
         status = 130
     gc.freeze()  # spares the interpreter a last collection as it exits
     sys.exit(status)
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Whether the reader of the output has gone, as after `| head`. Windows reports that as an invalid argument."""
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def _only_reads(words: list[str]) -> bool:

@@ -8,12 +8,28 @@ from typing import TextIO
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
+_VIRTUAL_TERMINAL_PROCESSING = 0x4
+
+
+def _enable_escapes(stream: TextIO) -> bool:
+    """Say whether a stream is a terminal that obeys escape sequences. A Windows console does so only when asked."""
+    if not stream.isatty():
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        kernel, console = ctypes.WinDLL("kernel32"), ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        mode = ctypes.c_ulong()
+        has_mode = kernel.GetConsoleMode(console, ctypes.byref(mode))
+        return bool(has_mode and kernel.SetConsoleMode(console, mode.value | _VIRTUAL_TERMINAL_PROCESSING))
+    return True
 
 
 class Pen:
     def __init__(self, stream: TextIO) -> None:
         self._is_terminal = stream.isatty()
-        self._coloured = self._is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self._coloured = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb" and _enable_escapes(stream)
 
     def __call__(self, text: str, style: str | None = None) -> str:
         """A note's own control characters never reach a terminal, where they would be commands."""
@@ -26,7 +42,7 @@ class Progress:
 
     def __init__(self) -> None:
         self._due = time.monotonic() + 1
-        self._in_place = sys.stderr.isatty()
+        self._in_place = _enable_escapes(sys.stderr)
         self._shown = False
 
     def __call__(self, activity: str, done: int, total: int) -> None:
