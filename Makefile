@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 
 DATA ?= ../shared/data
 
-.PHONY: docs demo test test-opensearch check wheel-check bench fuzz
+.PHONY: docs demo test test-opensearch test-windows check wheel-check bench fuzz
 
 demo: $(VENV)/.core
 	@PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh
@@ -14,6 +14,9 @@ test: $(VENV)/.dev
 
 test-opensearch: $(VENV)/.dev
 	bash .ci/opensearch with $(BIN)/pytest tests/opensearch
+
+test-windows:
+	PYTHON=$(PYTHON) bash .ci/windows test $(TESTS)
 
 check: $(VENV)/.dev
 	$(BIN)/ruff check

@@ -37,7 +37,9 @@ USERS_VARIABLES = (
 def pytest_configure():
     tempfile.gettempdir()  # it keeps its first answer, which must not be one test's TMPDIR
     # Work in memory where there is room: the tests sync many thousands of files, and none cuts the power.
-    if RAM.is_dir() and shutil.disk_usage(RAM).free > 2**30 and not os.statvfs(RAM).f_flag & os.ST_NOEXEC:
+    if sys.platform != "linux" or not RAM.is_dir():
+        return
+    if shutil.disk_usage(RAM).free > 2**30 and not os.statvfs(RAM).f_flag & os.ST_NOEXEC:
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(RAM))
 
 
@@ -78,6 +80,12 @@ def home(scratch, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(user / "home"))
     monkeypatch.setenv("MEMFOLD_HOME", str(user / "memfold"))
+    if sys.platform == "win32":
+        for name, place in (("APPDATA", "Roaming"), ("LOCALAPPDATA", "Local")):
+            monkeypatch.setenv(name, str(user / "home/AppData" / place))
+        # platformdirs asks the shell for these folders, and reads only its own variables.
+        monkeypatch.setenv("WIN_PD_OVERRIDE_APPDATA", os.environ["APPDATA"])
+        monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", os.environ["LOCALAPPDATA"])
     monkeypatch.setenv("TMPDIR", str(user / "temp"))
     monkeypatch.chdir(user / "work")
     return user / "home"
@@ -141,6 +149,8 @@ def unprivileged_cli(cli):
 @pytest.fixture
 def timezone():
     """Set the local time zone, for this process and those that it starts."""
+    if not hasattr(time, "tzset"):
+        pytest.skip("Windows has no time zone per process")
     with pytest.MonkeyPatch.context() as patch:
 
         def use(name):
