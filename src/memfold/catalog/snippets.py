@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from memfold.catalog.passages import best_passage, mentions_of
 from memfold.catalog.rows import Row, Terms
 from memfold.catalog.terms import fold
+from memfold.markdown.blobs import without_blobs
 from memfold.markdown.lines import BOM, one_line, shorten
 
 LENGTH = 240
@@ -56,7 +57,7 @@ def _excerpt(lines: list[str], found: range, weights: Mapping[str, float], lengt
             if not _runs_on(lines[stop - 1], lines[number]):
                 break
             stop = number + 1
-    text = " ".join(line.strip() for line in lines[found.start : stop])
+    text = without_blobs(" ".join(line.strip() for line in lines[found.start : stop]))
     if "<!--" in text or "%%" in text:
         visible = re.sub(r"<!--.{0,2000}?-->|%%.{0,2000}?%%", "", text)
         text = visible if any(term[:-1] in fold(visible) for term in weights) else text

@@ -4,6 +4,7 @@
 - Words glued by punctuation also give a term for each pair, so `COE-12` differs from `COE 7 of 12`.
 - `camelCase` also gives its parts.
 - Scripts written without spaces give each pair of characters, and each character that means something alone.
+- Of thousands of characters of base64 or hex, only the start counts.
 """
 
 import re
@@ -16,8 +17,10 @@ import Stemmer
 
 from memfold.catalog.chinese import simplified
 from memfold.catalog.english import BASE_FORMS, UNINDEXED
+from memfold.markdown.blobs import without_blobs
 
 MAX_TERM_LENGTH = 48
+_LONG_CHUNK = 2000
 
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:\+\+|#(?![A-Za-z0-9]))?")
 _PUNCTUATION = '.,;:!?()[]{}<>*`"|'
@@ -121,6 +124,14 @@ def inner_terms(chunk: str) -> list[str]:
     return terms
 
 
+def _pieces(chunk: str) -> Iterator[str]:
+    """Split a long run without spaces, such as minified code or Chinese, into pieces of bounded length."""
+    for run in re.finditer(r"""[^,;!?()\[\]{}<>*`"|=&%…，。、；]+""", without_blobs(chunk)):
+        # Pieces overlap, so that a word or a pair of characters at a cut is whole in one of them.
+        for start in range(run.start(), run.end(), _LONG_CHUNK - MAX_TERM_LENGTH):
+            yield run.string[start : min(start + _LONG_CHUNK, run.end())]
+
+
 class _ChunkTerms(dict[str, str]):
     """Most words recur, so remembering each one's terms makes analysis little more than a split."""
 
@@ -131,6 +142,8 @@ class _ChunkTerms(dict[str, str]):
         bare = chunk.strip(_PUNCTUATION)
         if chunk == "\0":
             terms = " \n"
+        elif len(chunk) > _LONG_CHUNK:
+            terms = "".join(map(self.__getitem__, _pieces(chunk)))
         elif bare != chunk:
             terms = self[bare]
         elif chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):

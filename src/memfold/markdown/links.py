@@ -15,13 +15,15 @@ from memfold.markdown.outline import InlineLink, Outline, covers
 Style = Literal["wiki", "markdown", "bracketed", "field", "url"]
 
 _WIKILINK = re.compile(r"\[(?<!\\\[)\[[ \t]*([^\[\]|#\n]*?)[ \t]*(?:#[^\[\]|\n]*?)?(?:\\?\|[^\n]{0,500}?)?\]\]")
-_DESTINATION = re.compile(r"\][(:]\s*(?:<([^<>#\n]*)|((?:\\.|\([^\s()#]*\)|[^\s()#\\])*))")
+_DESTINATION = re.compile(r"\][(:]\s*(?:<([^<>#\n]*)|((?:[^\s()#\\]++|\\.|\([^\s()#]*+\))*+))")
 _HEADER_LINK = re.compile(r"\]\((?:<([^<>#\n]+)|([^\s()#]+))")
-_PATH_FIELD = re.compile(r"""(?<![\w-])(?:resource|supersedes|superseded_by):[ \t]*["']?([^\s"'\[][^"',}#\n]*\.md)\b""")
+_PATH_FIELD = re.compile(
+    r"""(?<![\w-])(?:resource|supersedes|superseded_by):[ \t]*["']?([^\s"'\[][^"',}#\n]*\.(?:md|markdown))\b"""
+)
 _HTML_ATTRIBUTE = re.compile(
     r"""<(?:a|img|audio|video|source|embed)\s(?:[^<>]{0,500}\s)?(?:src|href)=["']([^"'<>#]+)"""
 )
-_HTML_CODE = re.compile(r"<(pre|code)\b(?:(?!<\1\b).)*?</\1>", re.DOTALL)
+_HTML_CODE = re.compile(r"<(pre|code)\b(?:[^<]++|<(?!/?\1\b))*+</\1>")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//|www\.")
 
 
@@ -67,7 +69,7 @@ def possible_targets(text: str) -> Iterator[str]:
         written = (found[1] or found[2] or "" for found in _DESTINATION.finditer(text))
         yield from (unquote(html.unescape(unescape(each))) for each in written if not _SCHEME.match(each))
     yield from (unquote(found[1]) for found in _HTML_ATTRIBUTE.finditer(text) if not _SCHEME.match(found[1]))
-    if ".md" in text:
+    if ".md" in text or ".markdown" in text:
         yield from (unquote(found[1]) for found in _PATH_FIELD.finditer(text))
 
 

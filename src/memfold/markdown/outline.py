@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import pyromark
 
+from memfold.markdown.blobs import without_blobs
 from memfold.markdown.lines import one_line
 
 Span = tuple[int, int]
@@ -176,7 +177,7 @@ class Outline:
 
     def words(self, start: int, end: int) -> str:
         """What a reader sees of a heading or a paragraph."""
-        return plain_text(self.visible(start, min(end, start + 4000)))
+        return plain_text(without_blobs(self.visible(start, end))[:4000])
 
 
 def covers(spans: list[Span], offset: int) -> bool:
