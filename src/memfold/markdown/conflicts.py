@@ -1,8 +1,12 @@
-"""Find the conflict blocks that an unfinished git merge leaves in a text."""
+"""Find the conflict blocks that an unfinished git merge leaves in a text, and keep writes out of them."""
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
+
+from memfold.errors import MemfoldError
+from memfold.markdown.lines import BOM, line_at
 
 Span = tuple[int, int]
 
@@ -38,6 +42,38 @@ def conflict_blocks(text: str) -> list[Span]:
     if opening and len(opening[1]) == 7 and not _fence_at(fences, opening.start()):
         return [*blocks, (opening.start(), len(text))]
     return blocks if is_unmerged else []
+
+
+def require_conflicts_kept(path: str, old: str, new: str, *, may_resolve: bool) -> None:
+    """Refuse a new text for a file unless it has exactly the conflict blocks of the old one.
+
+    With `may_resolve`, a text that resolves a conflict passes too.
+    """
+    if may_resolve and resolves_conflict(old, new):
+        return
+    kept = Counter(_blocks_by_start(new).values())
+    for start, block in _blocks_by_start(old).items():
+        kept[block] -= 1
+        if kept[block] < 0:
+            cause = f"{path} has an unfinished git merge at line {line_at(old, start)}, and this would change it"
+            advice = "Keep the right side and delete the conflict markers, then try again."
+            raise MemfoldError("merge-conflict", f"nothing was saved: {cause}. {advice}")
+    if +kept:
+        advice = "Finish the merge that they come from or, to quote them, put them in a code fence."
+        raise MemfoldError("merge-conflict", f"nothing was saved: {path} would gain git conflict markers. {advice}")
+
+
+def resolves_conflict(old: str, new: str) -> bool:
+    """Whether the new text has fewer markers. A conflict may be resolved one marker at a time."""
+    return _count_markers(new) < _count_markers(old)
+
+
+def _blocks_by_start(text: str) -> dict[int, str]:
+    return {start: text[start:end].lstrip(BOM).rstrip("\r\n") for start, end in conflict_blocks(text)}
+
+
+def _count_markers(text: str) -> int:
+    return sum(len(re.findall(_MARKER, text[start:end])) for start, end in conflict_blocks(text))
 
 
 def _closed_fences(text: str) -> Iterator[Span]:

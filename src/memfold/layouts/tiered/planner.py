@@ -16,6 +16,7 @@ from memfold.layouts.tiered import SHARED, entry_files, entry_verbs, purging
 from memfold.layouts.tiered.rules import RULES
 from memfold.layouts.tiered.weeks import Week
 from memfold.layouts.tiered.workspace import FOLDERS, GOVERNANCE, Workspace, is_daily, is_memory, kind_at
+from memfold.markdown.conflicts import resolves_conflict
 from memfold.markdown.dates import read_day
 from memfold.markdown.entries import render_entry
 from memfold.markdown.folding import note_id, stem_of
@@ -202,7 +203,7 @@ class TieredPlanner(Planner):
             entry_files.save(self, note.text, text)
         elif not is_daily(note.path):
             super().edit(note, text, reason)
-        elif _only_grows(note.text, text):
+        elif _only_grows(note.text, text) or resolves_conflict(note.text, text):
             self.change.write(note.path, text, shared=True)
         else:
             message = (
