@@ -11,9 +11,10 @@ from memfold.catalog.rows import Record, Terms
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.terms import analyse
 from memfold.errors import MemfoldError
+from memfold.markdown.encoding import readable_text
 from memfold.markdown.entries import entries_of
 from memfold.markdown.folding import name_key
-from memfold.markdown.lines import shorten
+from memfold.markdown.lines import BOM, shorten
 from memfold.markdown.note import Note, inline_tags
 
 _MAX_EXTRACT = 2_000_000
@@ -52,7 +53,7 @@ def split_into_entries(note: Note, whole: Record, root: Path, rules: ReadingRule
 
 
 def record_of_attachment(path: str, data: bytes, root: Path, rules: ReadingRules, modified: float) -> Record:
-    text = _pdf_text(path, data) if path.lower().endswith(".pdf") else data.decode("utf-8-sig", errors="replace")
+    text = _pdf_text(path, data) if path.lower().endswith(".pdf") else readable_text(data).removeprefix(BOM)
     name = path.rpartition("/")[2]
     row = row_of(Note(path, b""), root, rules, [], modified)._replace(title=name, part="")
     return Record(row, Terms(analyse(name), "", analyse(text), ""), [], [], [], extract=text)

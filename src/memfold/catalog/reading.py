@@ -11,8 +11,9 @@ from memfold.catalog.rows import Record, Row, Terms
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.terms import analyse
 from memfold.markdown.dates import AmbiguousDateError, read_moment, utc_stamp
-from memfold.markdown.folding import fold_case, name_key, stem_of
-from memfold.markdown.lines import one_line, shorten
+from memfold.markdown.encoding import readable_text
+from memfold.markdown.folding import fold_case, is_markdown, name_key, stem_of
+from memfold.markdown.lines import BOM, one_line, shorten
 from memfold.markdown.links import possible_targets
 from memfold.markdown.listing import Entry
 from memfold.markdown.note import Note
@@ -44,7 +45,7 @@ def title_of(note: Note, rules: ReadingRules, entries: Sequence[Entry]) -> str:
         title = None
         if source == "label":
             labels = (entry.label for entry in entries)
-            title = next((label for label in labels if label and not label.endswith(".md")), None)
+            title = next((label for label in labels if label and not is_markdown(label)), None)
         elif source == "name":
             title = note.field("name")
         else:
@@ -139,7 +140,7 @@ def _staleness(note: Note) -> list[tuple[str, str]]:
 
 def record_of_reserved(path: str, data: bytes, root: Path, rules: ReadingRules, modified: float) -> Record:
     """Of an index or a log, only the prose that people added is searched."""
-    prose = Note(path, _POINTERS.sub("", data.decode("utf-8-sig", errors="replace")).rstrip().encode())
+    prose = Note(path, _POINTERS.sub("", readable_text(data).removeprefix(BOM)).rstrip().encode())
     start = prose.header.body_start
     body = "\n" * prose.text.count("\n", 0, start) + prose.outline.visible(start, len(prose.text))
     terms = Terms("", "", analyse(body), analyse(_comments(prose)))

@@ -9,7 +9,16 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memfold.catalog.source import ReadingRules
-from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of, with_parents
+from memfold.markdown.folding import (
+    fold_case,
+    folder_of,
+    is_markdown,
+    name_key,
+    note_id,
+    stem_of,
+    with_parents,
+    without_suffix,
+)
 from memfold.markdown.links import Link
 
 State = Literal["resolved", "ambiguous", "missing", "external"]
@@ -123,7 +132,7 @@ def _by_file_name(paths: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _spellings(target: str) -> tuple[str, ...]:
-    return (target,) if is_markdown(target) else (f"{target}.md", target)
+    return (target,) if is_markdown(target) else (f"{target}.md", target, f"{target}.markdown")
 
 
 def _shallowest(paths: list[str]) -> list[str]:
@@ -132,4 +141,4 @@ def _shallowest(paths: list[str]) -> list[str]:
 
 
 def _composed(path: str) -> str:
-    return unicodedata.normalize("NFC", note_id(path))
+    return unicodedata.normalize("NFC", without_suffix(path))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def edit(planner: "Planner", note: Note, text: str, reason: str) -> None:
     edited = Note(note.path, text.encode())
     followers = {} if edited.header.problem else planner.stamps(note, revised=False)
-    if only_quotes_its_text(note):
+    if only_quotes_its_text(note) and edited.header.is_editable:
         followers["description"] = description_after(note, edited.body)
     # What the edit set itself stays as it was set.
     untouched = {key: value for key, value in followers.items() if edited.field(key) == note.field(key)}

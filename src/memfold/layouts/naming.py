@@ -9,6 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
+from memfold.markdown.folding import note_id
 from memfold.storage.scope import is_clutter
 
 # How many notes are looked at to learn a folder's habits.
@@ -93,7 +94,7 @@ def pattern_of(siblings: Sequence[tuple[str, str | None]]) -> Pattern:
 
 def checked_id(name: str) -> str:
     """A note's id as a person gave it, if it stays in the store and every disk can hold it."""
-    id = re.sub(r"\.md$", "", unicodedata.normalize("NFC", name.strip()), flags=re.IGNORECASE)
+    id = note_id(unicodedata.normalize("NFC", name.strip()))
     parts = id.split("/")
     if ".." in id.replace("\\", "/").split("/") or id.startswith(("/", "~/", "\\")) or re.match(r"[A-Za-z]:[/\\]", id):
         raise MemfoldError("outside-store", f"the name `{name}` would leave the store. Give one inside it.")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memfold.catalog.source import ReadingRules
+from memfold.markdown.encoding import readable_text
 from memfold.storage.scope import Reach, Scope
 
 if TYPE_CHECKING:
@@ -98,6 +99,6 @@ def opening_of(file: Path, size: int = 8192) -> str | None:
         if not file.is_file():
             return None
         with file.open("rb") as stream:
-            return stream.read(size).decode("utf-8-sig", errors="replace")
+            return readable_text(stream.read(size)).removeprefix("\ufeff")
     except OSError:
         return None

@@ -1,10 +1,11 @@
-"""A note's YAML header: where it is and what it says, even when it is not valid YAML."""
+"""A note's header: where it is and what it says, even when it is TOML or is not valid YAML."""
 
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from memfold.markdown import header_forms
 from memfold.markdown.lines import BOM, line_at
 from memfold.markdown.scalars import Plain, resolve_plain
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:  # it is slow to load, and a text without a header does not ne
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 64
 MAX_NODES = 100_000
+# The codes of two problems: a header that is read but never edited, and one that is not read at all.
+TOML, UNREAD = "header-toml", "header-unread"
 
 _OPENING = re.compile(rf"{BOM}?(?:[ \t]*\r?\n){{0,9}}---[ \t]*\r?\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
@@ -115,6 +118,23 @@ class Header:
         self.tree: dict[str, Any] = {}
         if opening := _OPENING.match(text):
             self._read(text, opening.end())
+        elif toml := header_forms.toml_header(text):
+            self._read_toml(toml)
+        if not self.present and not self.problem and (unread := header_forms.unread_header(text)):
+            self.problem = Problem(UNREAD, line_at(text, unread[0]), f"the header {unread[1]}")
+
+    def _read_toml(self, found: re.Match[str]) -> None:
+        if len(found[1].encode()) > MAX_BYTES:
+            raise OverLimitError(f"is over {MAX_BYTES // 1024} KB")
+        if (tree := header_forms.toml_tree(found[1], MAX_DEPTH)) is not None:
+            self.present, self.source, self.tree = True, found[1], tree
+            self.start, self.body_start = found.start(1), found.end()
+            self.problem = Problem(TOML, line_at(found.string, self.start) - 1, "the header is TOML, not YAML")
+
+    @property
+    def is_editable(self) -> bool:
+        """Whether a key can be set. In a YAML header with a bad line, the other keys can."""
+        return not self.problem or (self.present and self.problem.code != TOML)
 
     def _read(self, text: str, start: int) -> None:
         import yaml

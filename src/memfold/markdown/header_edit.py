@@ -59,7 +59,7 @@ def unset_field(text: str, key: str) -> str:
 
 def _edit(text: str, key: str, value: Value) -> str:
     header = Header(text)
-    if header.problem and not header.present:
+    if header.problem and not header.is_editable:
         raise _refusal(key, f"{header.problem.message} (line {header.problem.line})")
     path = _path_to(header.fields, key)
     expected = copy.deepcopy(header.fields)
@@ -133,7 +133,8 @@ def _with_source(text: str, header: Header, source: str, newline: str) -> str:
         return f"{text[: header.start]}---{newline}{source}---{newline}{text[header.start :]}"
     if not source:
         bare = text[: text.index("---")] + text[header.body_start :]
-        if not Header(bare).present:
+        uncovered = Header(bare)
+        if not uncovered.present and not uncovered.problem:
             return bare
     return text[: header.start] + source + text[header.start + len(header.source) :]
 

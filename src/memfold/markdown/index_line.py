@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from memfold.markdown.folding import fold_case, is_markdown, note_id, stem_of
+from memfold.markdown.folding import fold_case, is_markdown, note_id, without_suffix
 from memfold.markdown.lines import one_line
 from memfold.markdown.links import encode_target, escape_label, inert, path_from, relative_path, unescape
 
@@ -18,7 +18,7 @@ _LINK = (
     r"""\(\s*+(?:<(?P<bracketed>[^<>]+)>|(?P<target>(?:\([^()]*\)|[^()"])+?))(?:\s++"[^"]*")?\s*+\))"""
 )
 _ENTRY = _LEAD + _LINK
-_BARE_ENTRY = r"(?P<bullet>\s*[-*+]\s+)[`*]*(?P<link>(?P<target>[\w./-]+\.md))\b[`*]*(?=\s*[-—–:]|$)"
+_BARE_ENTRY = r"(?P<bullet>\s*[-*+]\s+)[`*]*(?P<link>(?P<target>[\w./-]+\.(?:md|markdown)))\b[`*]*(?=\s*[-—–:]|$)"
 _NEXT_LINK = r"[*_]*\s*(?:,? ?and |[,;·|/&+、])\s*[*_]*" + _LINK
 _SEPARATOR = r"[*_`]*(\s*[:：]\s*|\s+(?:--?|[—–])\s+|\s*[—–]\s*)?"
 # What follows a link: closing marks or a `(remark)`, the hook, and perhaps a comment. A new hook keeps the others.
@@ -52,8 +52,9 @@ class Entry(NamedTuple):
         return "bullet" in self.link.re.groupindex
 
     def lists(self, path: str) -> bool:
-        mine, other = fold_case(note_id(self.path)), fold_case(note_id(path))
-        return mine == other or (self.is_wiki and other.endswith(f"/{mine}"))
+        mine = fold_case(note_id(self.path))
+        others = {note_id(path)} if is_markdown(self.path) else {note_id(path), without_suffix(path)}
+        return any(mine == other or (self.is_wiki and other.endswith(f"/{mine}")) for other in map(fold_case, others))
 
 
 class Item(NamedTuple):
@@ -134,7 +135,7 @@ def render(index: str, item: Item, style: Style, samples: Sequence[Entry]) -> st
 def _render_link(index: str, path: str, label: str, sample: Entry | None) -> str:
     parts = sample.link.groupdict() if sample else {}
     if parts.get("wiki") and not re.search(r"[\[\]|#^\\]", path):
-        name = note_id(path) if "/" in parts["wiki"] else stem_of(path)
+        name = note_id(path if "/" in parts["wiki"] else path.rpartition("/")[2])
         return f"[[{name}]]" if name == label else f"[[{name}|{_wiki_label(label)}]]"
     written = parts.get("bracketed") or parts.get("target") or ""
     target = f"/{path}" if written.startswith("/") else relative_path(index, path)

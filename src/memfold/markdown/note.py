@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from memfold.errors import MemfoldError
+from memfold.markdown.encoding import encoding_of, flaw_in, readable_text
 from memfold.markdown.folding import fold_case, note_id, stem_of
 from memfold.markdown.header import Header, OverLimitError
 from memfold.markdown.lines import first_sentence, shorten
@@ -16,13 +17,13 @@ _INLINE_TAG = re.compile(r"#(?<!\S#)(?![\d/]+\b|[\da-fA-F]{6}\b)(\w[\w/-]*)")
 
 
 class Note:
-    """`path` is relative to the store. Bytes that are not UTF-8 read as U+FFFD."""
+    """`path` is relative to the store. Bytes that cannot be decoded read as U+FFFD."""
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path, self.data = path, data
         self.id = note_id(path)
         self.stem = stem_of(path)
-        self.text = data.decode(errors="replace")
+        self.text = readable_text(data)
         try:
             self.header = Header(self.text)
         except OverLimitError as error:
@@ -38,11 +39,8 @@ class Note:
 
     @cached_property
     def links(self) -> list[Link]:
-        return (
-            find_links(self.header, self.outline)
-            if "[" in self.text or "<" in self.text or ".md" in self.header.source
-            else []
-        )
+        may_link = "[" in self.text or "<" in self.text or ".m" in self.header.source
+        return find_links(self.header, self.outline) if may_link else []
 
     def field(self, key: str) -> str | None:
         """A field as text. Claude Code nests its fields under `metadata`, and that place wins."""
@@ -97,10 +95,9 @@ def inline_tags(text: str) -> list[str]:
 
 
 def editable_text(path: str, data: bytes) -> str:
-    """The text of a file that is about to be rewritten."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        message = f"{path} is not UTF-8 (line {line}), so rewriting it would damage it. Save it as UTF-8 first."
-        raise MemfoldError("not-utf8", message) from None
+    """Decode a file that is about to be rewritten."""
+    if flaw := flaw_in(data):
+        line, cause = flaw
+        message = f"{path} {cause} (line {line}), so rewriting it would damage it."
+        raise MemfoldError("not-utf8", f"{message} Save it as UTF-8 with LF or CRLF line ends first.")
+    return data.decode(encoding_of(data))

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 
 from memfold.layouts.checks.engine import Finding, Survey, each, once
 from memfold.markdown.conflicts import conflict_blocks
+from memfold.markdown.encoding import flaw_in
 from memfold.markdown.lines import line_at
 from memfold.markdown.note import Note
 from memfold.secrets import secrets_in
 
 _CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
 # These are also ordinary names: `Chapter 2`, `notes-API`. They count only beside the file that they may copy.
-_POSSIBLE_COPY = re.compile(r"(.+?)(?: \(\d+\)|-(?:DESKTOP|LAPTOP)-\w+|-[\w’']*MacBook[\w -]*| (?P<count>[2-9]))\.md")
+_POSSIBLE_COPY = re.compile(
+    r"(.+?)(?: \(\d+\)|-(?:DESKTOP|LAPTOP)-\w+|-[\w’']*MacBook[\w -]*| (?P<count>[2-9]))(?P<suffix>\.md|\.markdown)"
+)
+_OTHER_MARKDOWN = (".mdown", ".mkd", ".mkdn", ".mdwn", ".mdx", ".md.txt")
 
 
 def is_conflict_copy(path: str) -> bool:
@@ -29,17 +33,18 @@ def unreadable(survey: Survey) -> Iterator[Finding]:
         yield Finding(path, 1, problem.removeprefix(path).lstrip(": ").rstrip("."))
 
 
-@once("skipped", "info", "Remove it, or add it to `ignore` in .memfold.toml.")
+@once("skipped", "info", "Rename or remove it, or add it to `ignore` in .memfold.toml.")
 def skipped(survey: Survey) -> Iterator[Finding]:
-    return (Finding(path, 1, f"skipped: {why}") for path, why in survey.sweep.skipped.items())
+    yield from (Finding(path, 1, f"skipped: {why}") for path, why in survey.sweep.skipped.items())
+    for path in survey.sweep.attachments:
+        if path.lower().endswith(_OTHER_MARKDOWN):
+            yield Finding(path, 1, "skipped: only a name that ends in .md or .markdown makes a note")
 
 
 @each("file", "not-utf8", "error", "Save it as UTF-8; until then memfold will not edit it.")
 def not_utf8(survey: Survey, note: Note) -> Iterator[Finding]:
-    try:
-        note.data.decode()
-    except UnicodeDecodeError as error:
-        yield Finding(note.path, note.data.count(b"\n", 0, error.start) + 1, "the file is not UTF-8")
+    if flaw := flaw_in(note.data):
+        yield Finding(note.path, flaw[0], f"the file {flaw[1]}")
 
 
 @each("file", "merge-conflict", "error", "Keep the right side and delete the markers.")
@@ -53,8 +58,12 @@ def sync_conflict(survey: Survey, note: Note) -> Iterator[Finding]:
     copy = _POSSIBLE_COPY.fullmatch(note.path)
     if is_conflict_copy(note.path):
         yield Finding(note.path, 1, "a sync tool left this conflicted copy")
-    elif copy and f"{copy[1]}.md" in survey.sweep.stamps and not (copy["count"] and note.field("title")):
-        yield Finding(note.path, 1, f"this may be a sync tool's copy of {copy[1]}.md")
+    elif (
+        copy
+        and (original := copy[1] + copy["suffix"]) in survey.sweep.stamps
+        and not (copy["count"] and note.field("title"))
+    ):
+        yield Finding(note.path, 1, f"this may be a sync tool's copy of {original}")
 
 
 @each("file", "secret", "error", "Revoke it. `forget --purge` erases the note and its history.")

@@ -9,7 +9,7 @@ from memfold.catalog.reading import DATE_KEYS, END_KEYS
 from memfold.layouts.checks.engine import Finding, Rule, Survey, each
 from memfold.markdown.dates import AmbiguousDateError, read_moment
 from memfold.markdown.folding import name_key
-from memfold.markdown.header import Header, top_level_blocks
+from memfold.markdown.header import TOML, Header, top_level_blocks
 from memfold.markdown.lines import LineCounter, line_at, shorten
 from memfold.markdown.links import Link
 from memfold.markdown.note import Note
@@ -48,10 +48,14 @@ def _add_quotes(planner: "Planner", findings: list[Finding]) -> None:
 
 
 @each(
-    "file", "bad-header", "error", 'Close the header, and put "quotes" around any value that holds `: `.', _add_quotes
+    "file",
+    "bad-header",
+    "error",
+    'Put YAML between two `---` lines at the top, with "quotes" around any value that holds `: `.',
+    _add_quotes,
 )
 def bad_header(survey: Survey, note: Note) -> Iterator[Finding]:
-    if (problem := note.header.problem) and not _is_template(survey, note):
+    if (problem := note.header.problem) and problem.code != TOML and not _is_template(survey, note):
         yield Finding(note.path, problem.line, problem.message, _with_quotes(note))
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from memfold.catalog.source import ReadingRules
 from memfold.layouts.protocol import Layout, declares_a_bundle
+from memfold.markdown.encoding import readable_text
 from memfold.storage.scope import Reach, Scope
 
 if TYPE_CHECKING:
@@ -51,4 +52,4 @@ class Memorb(Layout):
     def synonyms(self, query: str, scope: Scope) -> list[str]:
         from memfold.layouts.memorb import glossary
 
-        return glossary.expand(query, (scope.read(glossary.PATH) or b"").decode(errors="replace"))
+        return glossary.expand(query, readable_text(scope.read(glossary.PATH) or b""))

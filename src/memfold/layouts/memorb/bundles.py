@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from memfold.errors import MemfoldError
 from memfold.layouts import moving, naming, sections
 from memfold.layouts.memorb import places, wording
-from memfold.markdown.folding import folder_of, is_markdown, note_id
+from memfold.markdown.encoding import flaw_in
+from memfold.markdown.folding import folder_of, is_markdown, note_id, without_suffix
 from memfold.markdown.lines import one_line
 from memfold.markdown.note import Note
 from memfold.notices import warn
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 MAX_BYTES = 50 * 1024 * 1024
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".tif", ".tiff", ".bmp")
-_DOCUMENTS = (".md", ".txt", ".pdf", *_IMAGES)
+_TEXTS = (".md", ".markdown", ".txt")
+_DOCUMENTS = (*_TEXTS, ".pdf", *_IMAGES)
 # Not every system's table of types has these.
 _MEDIA = (".m4a", ".mkv", ".flac", ".ogg", ".opus", ".webm", ".wma", ".wmv", ".m4v", ".amr", ".aac")
 # How such a file starts, and what a container has at its ninth byte.
@@ -54,11 +56,11 @@ def _check(file: Path, name: str) -> None:
 def attach(planner: "MemorbPlanner", orb: Note, file: Path, name: str, recording: str | None = None) -> str:
     """Copy `file` into the orb's bundle, made if need be, and link it. Gives the orb's path afterwards."""
     _check(file, name)
-    if name.lower().endswith((".md", ".txt")) and (data := file.read_bytes()).decode(errors="ignore").encode() != data:
-        warn(f"{file.name} is not UTF-8, so little of it can be searched. Convert it, and attach it again.")
+    if name.lower().endswith(_TEXTS) and (flaw := flaw_in(file.read_bytes())):
+        warn(f"{file.name} {flaw[1]}, so some of it may not be found. Convert it, and attach it again.")
     if orb.path in places.FIXED or orb.stem == places.MOC or planner.owner_of(orb.path):
         raise MemfoldError("not-an-orb", f"`{orb.id}` cannot be a bundle. Attach it to an orb or an entity.")
-    path = orb.path if places.is_bundle(orb.path) else f"{orb.id}/{orb.stem}.md"
+    path = orb.path if places.is_bundle(orb.path) else f"{without_suffix(orb.path)}/{orb.stem}.md"
     if path != orb.path:
         moving.relocate(planner, {orb.path: path})
     target = f"{folder_of(path)}/{name}"

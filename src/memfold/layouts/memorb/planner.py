@@ -12,7 +12,8 @@ from memfold.layouts.memorb.rules import RULES
 from memfold.layouts.memorb.wording import Words
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields, Planner
-from memfold.markdown.folding import folder_of, note_id, stem_of
+from memfold.markdown.encoding import readable_text
+from memfold.markdown.folding import folder_of, note_id, stem_of, without_suffix
 from memfold.markdown.header_edit import render_header, set_field
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note
@@ -31,7 +32,7 @@ class MemorbPlanner(Planner):
     def language(self) -> str:
         """The one that the persona or the identity is written in."""
         pages = [self.change.read(path) or b"" for path in (places.PERSONA, places.IDENTITY)]
-        headings = re.findall(r"^#.*", b"\n".join(pages).decode(errors="replace"), re.MULTILINE)
+        headings = re.findall(r"^#.*", "\n".join(map(readable_text, pages)), re.MULTILINE)
         has_chinese = any("\u4e00" <= letter <= "\u9fff" for letter in "".join(headings))
         return "en" if headings and not has_chinese else "zh"
 
@@ -77,7 +78,7 @@ class MemorbPlanner(Planner):
     def sections(self, kind: str, texts: Sequence[str | None] = ()) -> str:
         """A new page's headings, with `texts` under the first of them. The vault's own template has the last word."""
         name = next(name for name, (each, _) in wording.TEMPLATE_FIELDS.items() if each == kind)
-        template = (self.change.read(f"{places.TEMPLATES}/{name} Template.md") or b"").decode(errors="replace")
+        template = readable_text(self.change.read(f"{places.TEMPLATES}/{name} Template.md") or b"")
         own = re.findall(r"^## +([^{}\r\n]+?)\s*$", template, re.MULTILINE)
         headings = own if len(own) >= max(len(texts), 1) else [self.say(words) for words in wording.SECTIONS[kind]]
         filled = zip(headings, [*texts, *[None] * len(headings)], strict=False)
@@ -190,7 +191,7 @@ class MemorbPlanner(Planner):
         if not places.is_bundle(path):
             return {path: new}
         new = f"{places.home_of(path)}/{stem_of(new)}.md" if folder_of(new) == folder_of(path) else new
-        new = new if places.is_bundle(new) else f"{note_id(new)}/{stem_of(new)}.md"
+        new = new if places.is_bundle(new) else f"{without_suffix(new)}/{stem_of(new)}.md"
         if folder_of(new).lower() != folder_of(path).lower() and self.is_taken(f"{folder_of(new)}.md"):
             raise MemfoldError("exists", f"{folder_of(new)} already exists. Choose another name.")
         return self.folder_moves(folder_of(path), folder_of(new)) | {path: new}

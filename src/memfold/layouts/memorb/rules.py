@@ -11,6 +11,7 @@ from memfold.catalog import rows
 from memfold.layouts.checks.engine import Finding, Survey, each, once
 from memfold.layouts.memorb import bundles, circulation, journal, places
 from memfold.markdown.dates import AmbiguousDateError, read_day
+from memfold.markdown.encoding import readable_text
 from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
 from memfold.markdown.lines import LineCounter
 from memfold.markdown.links import Link, possible_targets, retarget
@@ -188,7 +189,7 @@ def seldom_recalled(survey: Survey, note: Note) -> Iterator[Finding]:
 @once("orphan", "warning", "Link to it from the entity or the island that it concerns.")
 def orphan(survey: Survey) -> Iterator[Finding]:
     planner = survey.planner
-    logs = ((planner.change.read(log) or b"").decode(errors="replace") for log in planner.tables.reserved())
+    logs = (readable_text(planner.change.read(log) or b"") for log in planner.tables.reserved())
     journaled = {name_key(stem_of(target)) for text in logs for target in possible_targets(text)}
     for row in survey.notes:
         is_shelved = places.is_in(row.path, places.LONG_TERM, places.CORE, places.BELIEF) and _is_orb(survey, row.path)
