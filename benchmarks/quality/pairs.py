@@ -30,3 +30,16 @@ def flagged(memory: memfold.Memory, case: Case, place: int) -> Counter[str]:
         similar = memory.remember(case[label], dry_run=True).similar
         found[label] += any(label == "unrelated" or each.id == str(place) for each in similar)
     return found
+
+
+def advice_given(memory: memfold.Memory, store: Path) -> dict[str, Counter[str]]:
+    """For each kind of pair, how often `remember` calls the second fact a repeat, an update or neither."""
+    kinds = tomllib.loads(Path(__file__).with_name("pairs.advice.toml").read_text(encoding="utf-8"))
+    given: dict[str, Counter[str]] = {kind: Counter() for kind in kinds}
+    for kind, texts in kinds.items():
+        for saved, new in texts:
+            stock(store, [{"fact": saved}])
+            result = memory.remember(new, dry_run=True)
+            verdict = next((each.kind for each in result.similar), "neither")
+            given[kind]["repeat" if result.action == "unchanged" else verdict] += 1
+    return given

@@ -1,14 +1,13 @@
 """Whether one text repeats another, or may contradict it. The answer depends on the two alone, not on the store."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence, Set
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 from memfold.catalog.claims import LINK_WEIGHT, NAME, NUMBER, Claim, Word, claim_of, lexicon
-from memfold.catalog.sameness import is_same_text
+from memfold.catalog.differences import Difference, are_rivals, only_in
+from memfold.catalog.sameness import is_same_text, spelling
 from memfold.catalog.terms import analyse, words
-from memfold.markdown.lines import shorten
 
 Kind = Literal["same", "repeat", "update"]
 
@@ -48,15 +47,19 @@ class Titled(NamedTuple):
 
 
 def compare(here: Titled, there: Titled) -> Verdict | None:
-    is_short = all(len(fact.text) < 40 * SHORT and len(analyse(fact.text).split()) <= SHORT for fact in (here, there))
+    is_short = _is_short(here.text) and _is_short(there.text)
     return _compare_facts(here, there) if is_short else _compare_pages(here.text, there.text)
+
+
+def _is_short(text: str) -> bool:
+    return len(text) < 40 * SHORT and len(analyse(text).split()) <= SHORT
 
 
 def compare_strictly(here: Titled, there: Titled) -> Verdict | None:
     """For a review, which has no one fact in mind, and so many more pairs to be wrong about."""
     if not all(_SAYS_SOMETHING.search(_FURNITURE.sub("", fact.text)) for fact in (here, there)):
         return None
-    if _name_two_subjects(here.title, there.title):
+    if _name_two_subjects(here, there):
         return None
     if is_same_text(here.text, there.text):
         return SAME
@@ -70,6 +73,16 @@ def compare_strictly(here: Titled, there: Titled) -> Verdict | None:
     return verdict if verdict and verdict.score >= _SURE else None
 
 
+def is_said_in(text: str, passage: str) -> bool:
+    """Whether the passage repeats each sentence of the text, with the same order, roles and denials."""
+    stated = [claim_of(part) for part in (passage, *_sentences(passage)) if _is_short(part)]
+
+    def is_said(claim: Claim) -> bool:
+        return any((verdict := _compare(claim, other)) and verdict.kind == "repeat" for other in stated)
+
+    return all(is_said(claim_of(sentence)) for sentence in _sentences(text))
+
+
 def _has_own_subject(page: Titled, other: Titled) -> bool:
     """Pages made from one template are alike in all but what their titles name."""
     return bool(set(words(page.title)).intersection(words(page.text)).difference(words(other.text)))
@@ -77,7 +90,7 @@ def _has_own_subject(page: Titled, other: Titled) -> bool:
 
 def _compare_facts(here: Titled, there: Titled) -> Verdict | None:
     """As wholes and, where one is a single sentence, against each sentence of the other."""
-    if _name_two_subjects(here.title, there.title):
+    if _name_two_subjects(here, there):
         return None
     ours, theirs = _sentences(here.text), _sentences(there.text)
     pairs = [(here.text, there.text)]
@@ -97,39 +110,54 @@ def _compare_pages(here: str, there: str) -> Verdict | None:
     overlap = len(first & second) / max(len(first | second), 1)
     if overlap < _PAGE_OVERLAP:
         return None
-    new, old = _numbers_only_in(ours, theirs), _numbers_only_in(theirs, ours)
-    if new and old:
-        return Verdict("update", overlap, f"{new[0]} here, {old[0]} there")
-    return Verdict("repeat", overlap, f"{overlap:.0%} of the wording is shared")
+    edits = _edits(here, there)
+    if edits is None:
+        return None
+    changed = next((edit.evidence for edit in edits if edit.kind == "update"), None)
+    return Verdict("update" if changed else "repeat", overlap, changed or f"{overlap:.0%} of the wording is shared")
 
 
-def _name_two_subjects(first: str, second: str) -> bool:
-    """As "Staging port" and "Production port" do."""
-    return _are_rivals(claim_of(first).words.keys(), claim_of(second).words.keys())
+def _edits(here: str, there: str) -> list[Verdict] | None:
+    """A verdict on each sentence that was reworded. None if one was moved, or now says something else."""
+    from difflib import SequenceMatcher
+
+    ours, theirs = _sentences(here), _sentences(there)
+    steps = SequenceMatcher(None, [*map(spelling, ours)], [*map(spelling, theirs)]).get_opcodes()
+    if {"insert", "delete"} <= {step[0] for step in steps}:
+        return None
+    edits = []
+    for step, start, end, other_start, other_end in steps:
+        if step == "replace":
+            texts = " ".join(ours[start:end]), " ".join(theirs[other_start:other_end])
+            if not (all(map(_is_short, texts)) and (edit := _compare(claim_of(texts[0]), claim_of(texts[1])))):
+                return None
+            edits.append(edit)
+    return edits
 
 
-def _are_rivals(ours: Set[str], theirs: Set[str]) -> bool:
-    group = lexicon().subjects.get
-    return bool(set(map(group, ours - theirs)) & set(map(group, theirs - ours)) - {None})
+def _name_two_subjects(first: Titled, second: Titled) -> bool:
+    """Whether the titles do, as "Staging port" and "Production port" do, or "Room 12" and "Room 14"."""
+    ours, theirs = claim_of(first.title).words, claim_of(second.title).words
+    return are_rivals(ours.keys(), theirs.keys(), lexicon().subjects) or all(
+        any(word.slot == NAME and word.sense.isdigit() and word.sense not in fact.text for word in own)
+        for fact, own in ((first, only_in(ours, theirs)), (second, only_in(theirs, ours)))
+    )
 
 
 def _sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
 
 
-def _numbers_only_in(found: Sequence[str], others: Sequence[str]) -> list[str]:
-    return [word for word in Counter(found) - Counter(others) if not word.isalpha()]
-
-
-def _compare(here: Claim, there: Claim, our_title: Collection[str], their_title: Collection[str]) -> Verdict | None:
+def _compare(
+    here: Claim, there: Claim, our_title: Collection[str] = (), their_title: Collection[str] = ()
+) -> Verdict | None:
+    """Score how much the two share. If that is enough, what they do not share decides the kind."""
     shared = [word for sense, word in here.words.items() if sense in there.words]
-    new = [word for sense, word in here.words.items() if sense not in there.words]
-    old = [word for sense, word in there.words.items() if sense not in here.words]
-    if not shared or _differ_in_subject(here, there, new, old):
-        return None
+    new, old = only_in(here.words, there.words), only_in(there.words, here.words)
     relatives = {word for our in new for their in old if _are_relatives(our, their) for word in (our, their)}
     new, old = ([word for word in alone if word not in relatives] for alone in (new, old))
-    slots = {word.slot for word in new} & {word.slot for word in old} - {""}
+    difference = Difference(here, there, new, old)
+    slots = difference.slots
     # A title may name the subject that its text leaves out.
     less, more = sorted(
         _weight(word for word in alone if word.slot not in slots and word.sense not in title)
@@ -143,7 +171,7 @@ def _compare(here: Claim, there: Claim, our_title: Collection[str], their_title:
         (0.5, NAME in slots),
         (1.0, bool(slots - {NAME})),
         (1.0, here.tells_of_change != there.tells_of_change),
-        (1.0, bool(new and old and new[0].role == old[0].role != "" and _is_substitution(here, there, new, old))),
+        (1.0, bool(new and old and new[0].role == old[0].role != "" and difference.is_substitution())),
         # Facts on one topic share its name, which is one run of words. A repeat shares words all through.
         (1.0, _runs(here, there) > 1),
     )
@@ -152,11 +180,8 @@ def _compare(here: Claim, there: Claim, our_title: Collection[str], their_title:
     length = min(len(here.words), len(there.words))
     if score < min(_ENOUGH + _MORE_FOR_A_WORD * max(length - _SENTENCE, 0), _MOST_ASKED):
         return None
-    if conflict := _other_value(new, old, slots) or _denial(here, there) or _other_wording(here, there, new, old):
-        return Verdict("update", score, conflict)
-    return Verdict(
-        "repeat", score, f"both say {_quoted([word for word in shared if word.weight > LINK_WEIGHT] or shared)}"
-    )
+    judged = difference.judged()
+    return Verdict(judged[0], score, judged[1]) if judged else None
 
 
 def _are_relatives(first: Word, second: Word) -> bool:
@@ -178,78 +203,3 @@ def _runs(claim: Claim, other: Claim) -> int:
 
 def _weight(words: Iterable[Word]) -> float:
     return sum(word.weight for word in words)
-
-
-def _differ_in_subject(here: Claim, there: Claim, new: Sequence[Word], old: Sequence[Word]) -> bool:
-    if _are_rivals(here.words.keys(), there.words.keys()):
-        return True
-    # One frame, filled in differently at its start and again further on: a row of a table, as it were.
-    ours, theirs = _gaps(here, new), _gaps(there, old)
-    places = sorted(ours & theirs)
-    return ours == theirs and len(places) > 1 and places[0] <= 1 and not (here.tells_of_change or there.tells_of_change)
-
-
-def _gaps(claim: Claim, alone: Collection[Word]) -> set[int]:
-    """Where its own telling words stand, by how many shared words come first."""
-    gaps, shared = set(), 0
-    for word in claim.words.values():
-        if word not in alone:
-            shared += 1
-        elif word.weight > LINK_WEIGHT:
-            gaps.add(shared)
-    return gaps
-
-
-def _other_value(new: Sequence[Word], old: Sequence[Word], slots: Collection[str]) -> str | None:
-    if not slots:
-        return None
-    slot = NUMBER if NUMBER in slots else min(slots)
-    return _contrast([word for word in new if word.slot == slot], [word for word in old if word.slot == slot])
-
-
-def _other_wording(here: Claim, there: Claim, new: Sequence[Word], old: Sequence[Word]) -> str | None:
-    """A change that shows in how the words stand, and not in their kinds."""
-    tells_of_change = here.tells_of_change != there.tells_of_change
-    if new and old:
-        return _contrast(new, old) if tells_of_change or _is_substitution(here, there, new, old) else None
-    if new or old:
-        is_change = tells_of_change or all(word.slot == NUMBER for word in new or old)
-        return f"{_listed(new or old)} {'here' if new else 'there'} only" if is_change else None
-    moved = [pair for pair in zip(here.words.values(), there.words.values(), strict=True) if len(_senses(pair)) > 1]
-    is_exchange = len(moved) == 2 and moved[0][0].slot == moved[0][1].slot != ""
-    return _contrast(moved[0][:1], moved[0][1:]) if is_exchange else None
-
-
-def _senses(words: Iterable[Word]) -> set[str]:
-    return {word.sense for word in words}
-
-
-def _is_substitution(here: Claim, there: Claim, new: Sequence[Word], old: Sequence[Word]) -> bool:
-    """Whether they are one sentence, with other words at one place."""
-    ours = _gaps(here, new)
-    frames = ([sense for sense in one.words if sense in other.words] for one, other in ((here, there), (there, here)))
-    return len(ours) == 1 and ours == _gaps(there, old) and next(frames) == next(frames)
-
-
-def _denial(here: Claim, there: Claim) -> str | None:
-    """What one denies and the other does not."""
-    ours, theirs = (
-        [word for word in one.words.values() if word.is_denied and word.sense in other.words]
-        for one, other in ((here, there), (there, here))
-    )
-    if _senses(ours) & _senses(theirs) or not (ours or theirs):
-        return None
-    return f"{_quoted(ours or theirs)} is denied {'here' if ours else 'there'} only"
-
-
-def _contrast(new: Sequence[Word], old: Sequence[Word]) -> str:
-    return f"{_listed(new)} here, {_listed(old)} there"
-
-
-def _quoted(words: Sequence[Word]) -> str:
-    return f"“{_listed(words)}”"
-
-
-def _listed(words: Sequence[Word]) -> str:
-    joined = " ".join(word.written for word in words[:6])
-    return shorten(re.sub("(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])", "", joined), 50)

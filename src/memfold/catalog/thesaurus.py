@@ -26,7 +26,10 @@ SYNONYMS = """production prod 生产 线上, staging 预发, development dev 开
     idle inactive inactivity 空闲, flaky intermittent intermittently unstable unreliable 不稳定, allergy allergic 过敏,
     child kid 孩子 小孩, mother mum mom 妈妈 母亲, father dad 爸爸 父亲, car vehicle 汽车, phone mobile 手机,
     flight fly 航班, holiday vacation 假期 休假, edit editor ide 编辑器, mock stub fake 模拟,
-    before prior 之前 以前, after 之后 以后, enable enabled 开启 启用 打开, disable disabled 关闭 禁用 停用,
+    english 英文 英语, chinese 中文 汉语,
+    frontend 前端, backend 后端, background 后台,
+    more above greater 大于 高于 多于, less below under fewer 小于 低于 少于,
+    before prior 之前 以前 前, after 之后 以后 后, enable enabled 开启 启用 打开, disable disabled 关闭 禁用 停用,
     morning 上午 早上 早晨, afternoon 下午, evening night nightly 晚上 夜里 夜间, second sec 秒,
     minute 分钟, hour hourly hr 小时,
     day daily 每天 每日 天, week weekly 每周 每星期, month monthly 每月 个月, quarter quarterly 季度,
@@ -39,11 +42,43 @@ CHOICES = """monday tuesday wednesday thursday friday saturday sunday,
     second minute hour day week month quarter year, morning afternoon evening, kb mb gb tb, enable disable,
     true false, before after, short long, limit minimum, public private, light dark, tab space, manual automatic,
     optional mandatory, include exclude, increase decrease, left right, high low, accept reject,
-    red green blue yellow black white"""
+    more less, open closed, ascending descending, early late, red green blue yellow black white, npm pnpm yarn,
+    pip poetry uv"""
 
 # Facts about two of a group are about two things.
 SUBJECTS = """production staging development, frontend backend, ios android, linux macos windows,
     mother father sister brother wife husband son daughter"""
+
+# Small words that reverse a sentence when one takes the place of another in its group.
+OPPOSITES = """up down, in out, on off, and or, all some any, must may, first last, 和 或, 上 下, + - * / = ^"""
+
+# A number after one of these says which thing is meant, and is no quantity.
+LABELS = """room ticket issue bug task story request order invoice case incident account customer floor building gate
+    desk locker shelf bay unit line lane route bus train flight chapter section step phase sprint level server host
+    machine worker shard replica disk printer camera sensor pump number 室 间 单 楼 服务器 工单 问题"""
+
+# Relations that have one value at a time: a verb, with the preposition that it needs for that sense.
+SINGLE_VALUED = """be in, be at, be on, live in, live at, live on, resides, based, located, hosted, run on, run in,
+    listen on, listen at, work at, work for, employed, report to, assigned, married, called, named, prefer, drive,
+    keep in, keep on, keep at, stored, store in, held, saved, defined in, write in, write to, written with, go to,
+    point to, point at, sent to, set to, default to, deploy to, deployed on, deployed with, managed with, built with,
+    come from, start with, end with, meet in, meet at, owned by, maintained by, managed by, led by, run by, handled by,
+    go by, commutes by, 在, 住, 居住, 位于, 保存, 存储, 存放, 部署, 任职, 就职, 叫, 偏好"""
+
+# Nouns for what a thing has one of, as in "the status is open".
+ATTRIBUTES = """status state name title address email phone number version port default favourite favorite preferred
+    current main primary owner lead manager branch editor shell theme colour color format mode level priority
+    timezone zone region location role job 状态 地址 邮箱 版本 端口 默认 负责人"""
+
+# Relations that have many values at once.
+MANY_VALUED = """allergic allergy intolerant like love enjoy dislike hate fan interested speak fluent know learn study
+    teach play read watch collect attend visit member belong club subscribe volunteer friend own maintain support accept
+    offer sell include contain depend compatible available 过敏 喜欢 喜爱 学习 支持 依赖 包含 参加 加入 成员"""
+
+# Verbs that end a sentence's subject, or open an order. Words that end in -s or -ed are also taken for verbs.
+VERBS = """am is are was were be been has have had do does did can cannot could may might must shall should will would
+    use run go get take make put set give keep need want happen live work prefer wait allow retry write send call
+    是 有 在 用 住 对 会 要 由 把 被 比 已 使用 采用 通过 需要 必须 可以 位于 运行 监听 喜欢 负责 居住 保留 保存 调用"""
 
 # They join a subject to its value, and each writer picks another.
 LINKS = """use run go get take make put set give need require want must always every only per via through
@@ -58,10 +93,12 @@ FILLER = """also please currently usually just really still etc may shall whenev
 
 # A fact with one of these says that it replaces another.
 CHANGES = """now move switch change migrate upgrade downgrade replace raise lower reduce extend reschedule postpone
-    rename bump anymore longer cancel cancelled 现在 改为 改成 改用 改到 改 换成 换 调整 迁移 升级 提高 降低 搬 已经
-    推迟 取消 不再"""
+    rename bump rise anymore longer cancel cancelled 现在 改为 改成 改用 改到 改 换成 换 调整 迁移 升级 提高 降低
+    搬 已经 推迟 取消 不再"""
 
 DENIALS = """not no never t cannot nor neither without avoid forbid forbidden prohibit ban banned dislike hate skip
-    instead rather 不要 不能 不用 不得 不再 不 没有 没 别 禁止 无需 避免 勿"""
+    instead rather none nobody nothing unless except disallow disallowed prohibited refuse stopped
+    dropped 未 无 不要 不能 不用 不得 不再 不 没有 没 别 禁止 无需 避免 勿"""
 
-NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve"""
+NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty"""

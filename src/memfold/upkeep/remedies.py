@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError
+from memfold.layouts.planner import Planner
 from memfold.layouts.sharing import takes_from_others
 from memfold.markdown.body_edit import replace_once
 from memfold.secrets import secrets_in
@@ -21,12 +22,20 @@ def settling(scope: Scope, kind: str, older: Row, newer_id: str, newer_text: str
     """
     if kind == "update" and takes_from_others(scope, older.path, newer_id):
         text = newer_text.strip()
-        is_quotable = len(text) <= _LONGEST_QUOTE and not ("\n" in text or text.startswith("-") or secrets_in(text))
+        # A text that cannot be shown whole on one line is read from standard input, never cut.
+        is_quotable = len(text) <= _LONGEST_QUOTE and text.isprintable() and not secrets_in(text)
         return "remember", text if is_quotable else "-", "--scope", "shared", "--supersedes", older.id
     if kind == "update":
         return "edit", newer_id, "--supersedes", older.id
     keeps_newer = (older.part and "#^" not in newer_id) or takes_from_others(scope, newer_id, older.path)
     return "merge", older.id, newer_id, "--into", newer_id if keeps_newer else older.id
+
+
+def forgetting(planner: Planner, row: Row) -> Command:
+    """Forget a note only as it is now. An entry's id is enough, since other entries change its file's hash."""
+    if row.part:
+        return "forget", row.id
+    return "forget", row.id, "--if-hash", planner.hash_of(planner.change.note(row.path))
 
 
 def replacing(id: str, text: str, start: int, end: int, new: str) -> Command | None:

@@ -8,9 +8,11 @@ from functools import cache, partial
 from pathlib import Path
 
 from memfold.catalog.catalog import Catalog
+from memfold.catalog.comparison import is_said_in
 from memfold.catalog.likeness import Likeness, alike_pairs
 from memfold.catalog.query import is_filler
 from memfold.catalog.rows import Row
+from memfold.catalog.sameness import statements
 from memfold.catalog.terms import analyse
 from memfold.layouts.checks.engine import Finding, Rule, Survey, each, once
 from memfold.layouts.planner import Planner
@@ -23,11 +25,12 @@ from memfold.markdown.note import Note
 from memfold.notices import counted, some_of
 from memfold.secrets import redacted
 from memfold.upkeep.dates import relative_dates
-from memfold.upkeep.remedies import Command, replacing, settling
+from memfold.upkeep.remedies import Command, forgetting, replacing, settling
 from memfold.upkeep.repeats import evidence_for
 
 _ISSUE_KEY = re.compile(r"^[A-Z][A-Z0-9]+-\d+\b")
 _NEARLY_FULL = 0.8
+_LONGEST_QUOTE = 300
 _MUCH_LINKED = 3
 _OLD = timedelta(days=180)
 _INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md")
@@ -55,7 +58,8 @@ def likeness_rules(catalog: Catalog) -> list[Rule]:
     def contradiction(survey: Survey) -> Iterator[Finding]:
         for older, newer, likeness in pairs(survey):
             if likeness.kind == "update":
-                problem = f"it may contradict `{older.id}`: {_quoted(newer)} against {_quoted(older)}"
+                new, old = (_quoted(survey.planner, row) for row in (newer, older))
+                problem = f"it may contradict `{older.id}`: {new} against {old}"
                 yield Finding(
                     newer.path, _line_of(newer), problem, command=_settling(survey.planner, likeness, older, newer)
                 )
@@ -66,7 +70,7 @@ def likeness_rules(catalog: Catalog) -> list[Rule]:
             if likeness.kind != "update":
                 other = newer if likeness.row == older else older
                 evidence = evidence_for(catalog, likeness, catalog.text_of(other) or "")
-                problem = f"it repeats `{older.id}` ({evidence}): {_quoted(newer)}"
+                problem = f"it repeats `{older.id}` ({evidence}): {_quoted(survey.planner, newer)}"
                 yield Finding(
                     newer.path, _line_of(newer), problem, command=_settling(survey.planner, likeness, older, newer)
                 )
@@ -77,7 +81,7 @@ def likeness_rules(catalog: Catalog) -> list[Rule]:
 def _settling(planner: Planner, likeness: Likeness, older: Row, newer: Row) -> Command:
     note = planner.change.note(newer.path)
     entries = entries_of(note) if newer.part and is_shared(planner.change.scope, older.path) else []
-    text = next((entry.bare_text for entry in entries if entry.key == newer.part), note.body)
+    text = next((entry.text for entry in entries if entry.key == newer.part), note.body)
     return settling(planner.change.scope, likeness.kind, older, newer.id, text)
 
 
@@ -90,8 +94,18 @@ def _line_of(row: Row) -> int:
     return row.first_line + row.body_line + 1
 
 
-def _quoted(row: Row) -> str:
-    return f"“{shorten(redacted(row.description or row.title), 90)}”"
+def _statement(planner: Planner, row: Row) -> str:
+    """Return the fact as it is written. A row's description has lost its Markdown, and with it the `__` of a path."""
+    text = planner.change.note(row.path).text
+    own = "\n".join(text.split("\n")[row.first_line :][: row.line_count]) if row.part else text
+    return "".join(statements(row, own)[-1:])
+
+
+def _quoted(planner: Planner, row: Row) -> str:
+    """Quote a short fact whole, and a page by its description."""
+    text = _statement(planner, row)
+    quoted = text if 0 < len(text) <= _LONGEST_QUOTE else row.description or row.title
+    return f"“{shorten(redacted(quoted), _LONGEST_QUOTE)}”"
 
 
 def _current(survey: Survey) -> list[Row]:
@@ -111,7 +125,7 @@ def index_near_cap(survey: Survey) -> Iterator[Finding]:
     if not (cap := planner.index_rules.cap):
         return
     oldest = [row.id for row in planner.tables.oldest(3)]
-    command = ("forget", oldest[0]) if oldest else ()
+    command = ("show", oldest[0]) if oldest else ()  # age alone is no reason to forget a fact
     for path in planner.indexes.above(""):
         lines, size = cap.size_of(planner.change.note(path).text)
         if max(lines / cap.lines, size / cap.bytes) >= _NEARLY_FULL:
@@ -126,8 +140,8 @@ def expired(survey: Survey) -> Iterator[Finding]:
         if not row.retired and planner.is_fact(row) and not planner.reading.is_archived(row.path):
             note = planner.change.note(row.path)
             if row.part or not note.field("superseded_by"):
-                problem = f"it expired on {row.valid_until}: {_quoted(row)}"
-                yield Finding(row.path, _line_of(row), problem, command=("forget", row.id))
+                problem = f"it expired on {row.valid_until}: {_quoted(planner, row)}"
+                yield Finding(row.path, _line_of(row), problem, command=forgetting(planner, row))
 
 
 @once("stale", "warning", "Check that it still holds. Then renew it, correct it or `forget` it.")
@@ -136,14 +150,15 @@ def stale(survey: Survey) -> Iterator[Finding]:
     due, horizon = planner.tables.stale(utc_stamp(planner.now)), (planner.today - _OLD).isoformat()
     for row in sorted(_current(survey), key=lambda row: row.date):
         if row.key in due:
-            problem = f"its `stale_after` {f'was {due[row.key]}' if due[row.key] else 'is not a date'}: {_quoted(row)}"
+            state = f"was {due[row.key]}" if due[row.key] else "is not a date"
+            problem = f"its `stale_after` {state}: {_quoted(planner, row)}"
             yield Finding(
                 row.path, 1, problem, command=("edit", row.id, "--set", f"stale_after={planner.today + _OLD}")
             )
         # Who the user is, and how they work, keeps. The state of a project does not.
         elif planner.one_fact and name_key(row.type or "") == "project" and row.day < horizon:
-            problem = f"this project state has not changed since {row.day}: {_quoted(row)}"
-            yield Finding(row.path, 1, problem, command=("forget", row.id))
+            problem = f"this project state has not changed since {row.day}: {_quoted(planner, row)}"
+            yield Finding(row.path, 1, problem, command=forgetting(planner, row))
 
 
 @each("note", "relative-date", "warning", "Write the date out. The command adds the day of the file's last change.")
@@ -185,10 +200,10 @@ def many_facts(survey: Survey) -> Iterator[Finding]:
 
 def instruction_rule(project: Path) -> Rule:
     @cache
-    def passages() -> list[tuple[str, set[str]]]:
+    def passages() -> list[tuple[str, str, set[str]]]:
         files = [project / name for name in _INSTRUCTION_FILES if (project / name).is_file()]
         return [
-            (f"{file.name}:{line_at(note.text, start)}", _words(note.text[start:end]))
+            (f"{file.name}:{line_at(note.text, start)}", note.text[start:end], _words(note.text[start:end]))
             for file in files
             for note in [Note(file.name, file.read_bytes()[:200_000])]
             for start, end in note.outline.blocks()
@@ -203,11 +218,15 @@ def instruction_rule(project: Path) -> Rule:
             if len(body) >= 2000 or row.path.rpartition("/")[2] in _INSTRUCTION_FILES:
                 continue
             words = _words(body)
-            for place, stated in passages() if len(words) >= _LEAST_WORDS else ():
+            for place, passage, stated in passages() if len(words) >= _LEAST_WORDS else ():
                 missing = words - stated
-                if len(missing) <= (1 - _NEARLY_ALL) * len(words) + 1e-9 and all(map(str.isalpha, missing)):
+                is_covered = len(missing) <= (1 - _NEARLY_ALL) * len(words) + 1e-9 and all(map(str.isalpha, missing))
+                if is_covered and is_said_in(_statement(planner, row), passage):
                     yield Finding(
-                        row.path, _line_of(row), f"{place} says so too: {_quoted(row)}", command=("forget", row.id)
+                        row.path,
+                        _line_of(row),
+                        f"{place} says so too: {_quoted(planner, row)}",
+                        command=forgetting(planner, row),
                     )
                     break
 
