@@ -1,6 +1,5 @@
 """What `lint` and `review` share: choosing findings by code and place, dismissing them, and reporting them."""
 
-import shlex
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from memfold.operations.store import Store
 from memfold.secrets import redacted
 from memfold.storage.scope import absolute
 from memfold.storage.walk import Sweep
+from memfold.upkeep.commands import shell_line
 
 Answer = TypeVar("Answer", bound=Result)
 All = Annotated[bool, Argument("Check every store that `stores` lists.")]
@@ -81,7 +81,8 @@ def wanted(
     return kept
 
 
-def diagnostic_of(root: Path, rule: Rule, finding: Finding) -> Diagnostic:
+def diagnostic_of(root: Path, rule: Rule, finding: Finding, flags: Sequence[str] = ()) -> Diagnostic:
+    """Describe a finding. Its command names the store with `flags`, or else by its folder."""
     return Diagnostic(
         level=rule.level,
         code=rule.code,
@@ -90,7 +91,7 @@ def diagnostic_of(root: Path, rule: Rule, finding: Finding) -> Diagnostic:
         message=f"{redacted(finding.problem)}. {rule.advice}",
         advice=rule.advice,
         fixable=finding.repair is not None,
-        command=shlex.join(["memfold", *finding.command]) if finding.command else None,
+        command=shell_line(finding.command, flags or ("--store", str(root))) if finding.command else None,
     )
 
 

@@ -17,6 +17,7 @@ from memfold.storage import homes, hook_log
 from memfold.storage.settings import STORE_FILE, StoreSettings, real_path
 from memfold.storage.walk import sweep_each
 from memfold.upkeep import health
+from memfold.upkeep.commands import store_flags
 from memfold.upkeep.health import Observation, Observations
 
 Answer = TypeVar("Answer")
@@ -98,10 +99,11 @@ def _store(store: Store) -> Observations:
 
 def _files(store: Store) -> Observations:
     yield from health.permissions(list(dict.fromkeys([store.root, *store.location.layout.write_areas(store.root)])))
-    yield from health.interrupted_writes(store.areas)
+    flags = store_flags(store.location, hide_path=store.is_confined)
+    yield from health.interrupted_writes(store.areas, flags)
     (sweep,) = sweep_each([store.source.scope])
-    yield from health.unread_files(store.root, sweep)
-    yield from health.catalog(store.location, sweep, has_engine=store.engine is not None)
+    yield from health.unread_files(store.root, sweep, flags)
+    yield from health.catalog(store.location, sweep, flags, has_engine=store.engine is not None)
 
 
 def _harnesses() -> Observations:

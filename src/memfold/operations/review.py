@@ -18,10 +18,10 @@ from memfold.operations.diagnosing import (
     wanted,
 )
 from memfold.operations.planning import planner_for
-from memfold.operations.similar import in_store
 from memfold.operations.store import Store
 from memfold.storage.settings import real_path
 from memfold.upkeep import review_rules
+from memfold.upkeep.commands import store_flags
 from memfold.upkeep.verification import rules_against
 
 _OPTIONAL = {"missing-path": "--against", "missing-symbol": "--against", "dead-url": "--check-urls"}
@@ -77,11 +77,10 @@ def review(
     rules = [rule for rule in rules if not codes or rule.code in codes]
     found = wanted(store, planner.sweep, engine.run(engine.survey_of(planner), rules), listed(path))
     found.sort(key=lambda pair: rules.index(pair[0]))
-    diagnostics = []
+    diagnostics, flags = [], store_flags(store.location, hide_path=store.is_confined)
     for rule, finding in found:
         usual = ("lint", "--fix") if finding.repair is not None else ("show", note_id(finding.path))
-        acting = finding._replace(command=in_store(store, finding.command or usual))
-        diagnostics.append(diagnostic_of(store.root, rule, acting))
+        diagnostics.append(diagnostic_of(store.root, rule, finding._replace(command=finding.command or usual), flags))
     return Reviewed(store=str(store.root), project=str(project) if project else None, diagnostics=diagnostics)
 
 

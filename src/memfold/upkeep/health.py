@@ -28,6 +28,7 @@ from memfold.storage.repository import is_project_memory, repository_of
 from memfold.storage.scope import read_bounded
 from memfold.storage.settings import STORE_FILE, StoreSettings
 from memfold.storage.walk import Sweep
+from memfold.upkeep.commands import shell_line
 
 if TYPE_CHECKING:
     from memfold.catalog.engine import Engine
@@ -88,19 +89,20 @@ def own_folders() -> Observations:
             yield Observation("warning", "open-permissions", folder, problem, "Run `chmod 700` on it.")
 
 
-def unread_files(root: Path, sweep: Sweep) -> Observations:
+def unread_files(root: Path, sweep: Sweep, flags: Sequence[str]) -> Observations:
     closed = {path: "no permission" for path in sweep.stamps if not os.access(f"{root}/{path}", os.R_OK)}
     if skipped := [f"{path} ({why})" for path, why in sorted((sweep.skipped | closed).items())]:
-        yield Observation("warning", "skipped-file", root, f"not searched: {some_of(skipped)}", "`lint` tells more.")
+        advice = f"`{shell_line(['lint'], flags)}` tells more."
+        yield Observation("warning", "skipped-file", root, f"not searched: {some_of(skipped)}", advice)
 
 
-def interrupted_writes(areas: Sequence[Path]) -> Observations:
+def interrupted_writes(areas: Sequence[Path], flags: Sequence[str]) -> Observations:
     for area in filter(was_interrupted, areas):
-        advice = "The next write, or `lint --fix`, settles it."
+        advice = f"The next write, or `{shell_line(['lint', '--fix'], flags)}`, settles it."
         yield Observation("warning", "interrupted-write", area / JOURNAL, f"a write in {area} was interrupted", advice)
 
 
-def catalog(location: Location, sweep: Sweep, *, has_engine: bool) -> Observations:
+def catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has_engine: bool) -> Observations:
     """It is opened as it lies, since a `Catalog` would build or mend it."""
     name = f"{homes.key_of(location.root)}-{location.layout.name}{WITH_ENGINE if has_engine else ''}-{VERSION}"
     usual = homes.home("cache") / "catalogs"
@@ -119,7 +121,8 @@ def catalog(location: Location, sweep: Sweep, *, has_engine: bool) -> Observatio
         damage = str(error)
     if damage != "ok":
         problem = f"the catalog is damaged ({' '.join(damage.split())})"
-        yield Observation("warning", "catalog-damaged", folder, problem, "Run `memfold reindex`. No note is affected.")
+        advice = f"Run `{shell_line(['reindex'], flags)}`. No note is affected."
+        yield Observation("warning", "catalog-damaged", folder, problem, advice)
     elif behind := {path for path, _ in known.items() ^ sweep.stamps.items()}:
         problem = f"sound, and {counted(len(behind), 'file')} behind"
         yield Observation("info", "catalog", folder, problem, "The next command catches up.")

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import shlex
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memfold.cli.render.core import Lines, Request, changes, short
@@ -33,13 +35,25 @@ def _groups(result: Linted | Reviewed, request: Request, pen: Pen) -> Lines:
         yield pen(f"  {found[0].advice}", "dim")
 
 
+def _fixing(result: Linted, request: Request) -> str:
+    """Return the command that repairs these findings and no others, from any folder."""
+    words = ["memfold", "lint", *["--okf"] * bool(request.get("okf")), "--fix"]
+    words += [word for code in request.get("code", ()) for word in ("--code", code)]
+    for place in request.get("path", ()):
+        file = Path(place).resolve()
+        is_from_here = result.store and file.exists() and file.is_relative_to(result.store)
+        words += ["--path", str(file) if is_from_here else place]
+    words += ["--layout", request["layout"]] if request.get("layout") else []
+    return shlex.join([*words, *(("--store", result.store) if result.store else ("--all",))])
+
+
 def lint(result: Linted, request: Request, pen: Pen) -> Lines:
     if result.changed:
         done = "repaired" if result.dry_run else f"fixed {counted(result.fixed, 'finding')}"
         yield from changes(pen(done, "green"), result, pen)
     yield from _groups(result, request, pen)
     fixable = 0 if request.get("fix") else sum(each.fixable for each in result.diagnostics)
-    hint = f"; `memfold lint{' --okf' * bool(request.get('okf'))} --fix` can repair {fixable:,}" * bool(fixable)
+    hint = f"; `{pen(_fixing(result, request))}` can repair {fixable:,}" if fixable else ""
     total = f"{counted(len(result.diagnostics), 'finding')}, {counted(result.errors, 'error')}{hint}"
     yield total if result.diagnostics else "no findings"
 
