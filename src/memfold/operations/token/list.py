@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from memfold.notices import some_of, warn
 from memfold.operations.declaration import Result, operation
 from memfold.operations.store import Store
 from memfold.storage.tokens import Tokens
@@ -22,9 +23,13 @@ class ListedTokens(Result):
 @operation("admin-read", "memfold token list")
 def token_list(store: Store) -> ListedTokens:
     """List the store's tokens, without their secrets."""
+    tokens = Tokens(store.root)
+    ours = tokens.all()
+    if unclaimed := [each.id for each in ours if tokens.is_unclaimed(each)]:
+        warn(f"the tokens file names no store for {some_of(unclaimed)}. Each goes to the first that it is used at.")
     return ListedTokens(
         tokens=[
             ListedToken(id=each.id, name=each.name, scope=each.scope, created=each.created, expires=each.expires)
-            for each in Tokens(store.root).all()
+            for each in ours
         ]
     )
