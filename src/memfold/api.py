@@ -44,6 +44,7 @@ from memfold.operations.store import Store, chosen_index_url
 from memfold.operations.token import create as token_create
 from memfold.operations.token import list as token_list
 from memfold.operations.token import revoke as token_revoke
+from memfold.operations.type_checking import require_types
 
 Request = ParamSpec("Request")
 Answer = TypeVar("Answer")
@@ -51,6 +52,7 @@ Answer = TypeVar("Answer")
 
 def _method(operation: Operation[Request, Answer]) -> Callable[Concatenate["Memory", Request], Answer]:
     def method(self: "Memory", /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
+        require_types(operation.function, self._store, *arguments, **options)
         return operation(self._store, *arguments, **options)
 
     functools.update_wrapper(method, operation.function)
@@ -68,6 +70,7 @@ class Memory:
         watch: bool = False,
         index_url: str | None = None,
     ) -> None:
+        require_types(open, path, layout=layout, watch=watch, index_url=index_url)
         self._store = Store(path, layout, watch=watch, index_url=chosen_index_url(index_url))
         self.where()  # a missing store is an error now, not at the first use
 
@@ -146,4 +149,5 @@ def init(
     path: str | os.PathLike[str], *, layout: str | None = None, language: str | None = None, dry_run: bool = False
 ) -> Initialized:
     """Make a store, or adopt a folder of notes. Nothing is overwritten."""
+    require_types(init, path, layout=layout, language=language, dry_run=dry_run)
     return init_module.init(Store(), path, layout=layout, language=language, dry_run=dry_run)

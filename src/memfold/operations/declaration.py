@@ -14,6 +14,8 @@ from memfold.operations.store import Store
 Access = Literal["read", "write", "admin-read", "admin"]
 Request = ParamSpec("Request")
 Answer = TypeVar("Answer", covariant=True)
+# Every optional argument of a read selects something, as does an optional positional one. These flags do too.
+_FILTERS_OF_WRITES = ("public_if", "public_path", "allow", "domain", "week", "code", "tracker", "source_file")
 
 
 @dataclass(kw_only=True)
@@ -71,9 +73,13 @@ class Operation(Generic[Request, Answer]):
         self.function, self.access, self.example, self.writes_with = function, access, example, writes_with
         self.name, self.description = function.__name__, description_of(function)
         self.can_only_read = access in ("read", "admin-read")
+        code = function.__code__
+        self._positionals = code.co_varnames[1 : code.co_argcount]
+        self._required = self._positionals[: len(self._positionals) - len(function.__defaults__ or ())]
 
     def __call__(self, store: Store, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
         _require_text([arguments, options])
+        self._refuse_empty_filters(dict(zip(self._positionals, arguments, strict=False)) | options)
         warnings: list[str] = []
         token = collected_warnings.set(warnings)
         try:
@@ -84,6 +90,14 @@ class Operation(Generic[Request, Answer]):
         assert isinstance(result, Result)
         result.warnings += warnings
         return result
+
+    def _refuse_empty_filters(self, given: Mapping[str, object]) -> None:
+        """An empty filter, as from a variable that was never set, would otherwise select everything."""
+        for name, value in given.items():
+            is_filter = self.can_only_read or name in self._positionals or name in _FILTERS_OF_WRITES
+            if is_filter and name not in self._required and not all(text.strip() for text in _strings(value)):
+                label = f"the {name}" if name in self._positionals else f"--{name.replace('_', '-')}"
+                raise UsageError("empty-text", f"{label} is empty. Give it a value, or leave it out.")
 
     def _run(self, store: Store, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
         try:

@@ -46,6 +46,8 @@ def split_tags(tags: str | Sequence[str]) -> list[str]:
 def filter_of(
     today: date, type: Type, tag: Tags, since: Since, until: Until, as_of: AsOf, archived: Archived
 ) -> Filter:
+    if not all(map(split_tags, listed(tag))):
+        raise UsageError("empty-text", "--tag names no tag. Give it a value, or leave it out.")
     day = day_of("--as-of", as_of)
     first, last = day_of("--since", since), day_of("--until", until)
     return Filter(day or today.isoformat(), type, split_tags(tag), first, last, day is not None, archived)
