@@ -11,12 +11,14 @@ from memfold.adapters import filing, memory_paths, memory_views
 from memfold.adapters.memory_paths import ROOT, shown
 from memfold.adapters.opening import run, store_of
 from memfold.api import Memory
+from memfold.disclosure import for_agent
 from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import note_id
 from memfold.markdown.lines import Lines, line_at, newline_of, shorten, with_newline
 from memfold.notices import some_of, warn
+from memfold.operations.audience import answering_a_model, safe_to_cut
 from memfold.operations.writing import write
 
 with needing_extra("anthropic"):
@@ -92,7 +94,7 @@ class MemoryTool(BetaAbstractMemoryTool):
             return Outcome(path, "updated")
 
         def report() -> str:
-            snippet = memory_views.numbered(Lines(edited).all(), first - 2, last + 2)
+            snippet = memory_views.numbered(Lines(safe_to_cut(edited)).all(), first - 2, last + 2)
             return f"The memory file has been edited. Here is the change, with line numbers:\n{snippet}"
 
         return self._write(command, "edit", plan, report)
@@ -163,13 +165,14 @@ class MemoryTool(BetaAbstractMemoryTool):
         if any(isinstance(field, str) and re.search("[\0\ud800-\udfff]", field) for _, field in command):
             raise ToolError("The input is not UTF-8 text, or holds a NUL. Send plain text.")
         try:
-            answer = run(self._store, work)
+            with answering_a_model():
+                answer = run(self._store, work)
         except MemfoldError as error:
-            raise ToolError(error.message) from error
-        notes = [f"Note: {shorten(warning, 500)}" for warning in answer.warnings[:_MOST_WARNINGS]]
+            raise ToolError(for_agent(error.message)) from error
+        notes = [f"Note: {shorten(for_agent(warning), 500)}" for warning in answer.warnings[:_MOST_WARNINGS]]
         if untold := answer.warnings[_MOST_WARNINGS:]:
             notes.append(f"And {len(untold):,} more notes.")
-        return "\n".join([answer.value, *notes])
+        return "\n".join([for_agent(answer.value), *notes])
 
 
 def _file(planner: Planner, given: str) -> tuple[str, str]:
@@ -190,6 +193,8 @@ def _only_match(text: str, old: str, given: str) -> tuple[int, int]:
     quoted = f"old_str `{shorten(old, 200)}`"
     if not spans:
         message = f"No replacement was performed, {quoted} did not appear verbatim in {given}."
+        if "[redacted " in old:
+            message += " `[redacted …]` stands for a secret that you are not shown. Replace only the text around it."
         raise MemfoldError("text-not-found", message)
     lines = ", ".join(str(line_at(text, start)) for start, _ in spans[:20]) + " and more" * (len(spans) > 20)
     message = f"No replacement was performed. Multiple occurrences of {quoted} in lines: {lines}."

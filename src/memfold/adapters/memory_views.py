@@ -6,6 +6,7 @@ from memfold.adapters.memory_paths import below, shown
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.lines import Lines
 from memfold.notices import warn
+from memfold.operations.audience import safe_to_cut
 from memfold.storage.scope import Scope
 
 _BUDGET = 16_000
@@ -15,7 +16,7 @@ def of_file(scope: Scope, path: str, view_range: Sequence[int] | None) -> str:
     data = scope.read(path) or b""
     if b"\0" in data:
         raise MemfoldError("not-text", f"{shown(path)} is not a text file, so it cannot be shown.")
-    lines = Lines(data.decode(errors="replace")).all()
+    lines = Lines(safe_to_cut(data.decode(errors="replace"))).all()
     match view_range or (1, -1):
         case first, last if 1 <= first <= max(len(lines), 1) and (last >= first or last == -1):
             return f"Here's the content of {shown(path)} with line numbers:\n{numbered(lines, first, last)}"

@@ -11,6 +11,7 @@ from memfold.markdown.dates import utc_stamp
 from memfold.markdown.lines import BOM, line_at
 from memfold.markdown.note import Note
 from memfold.notices import warn
+from memfold.operations.audience import safe_to_cut
 from memfold.operations.declaration import Argument, NoteName, Result, operation
 from memfold.operations.finding import find_note
 from memfold.operations.missing_paths import missing_paths
@@ -126,7 +127,7 @@ def _section(note: Note, heading: str | None) -> tuple[str, int]:
 
 def _lines(note: Note, span: str) -> tuple[str, int]:
     bounds = re.fullmatch(r"(\d{0,9})(:?)(\d{0,9})", span.strip())
-    lines = re.findall(r".*\n|.+", note.text.removeprefix(BOM))
+    lines = re.findall(r".*\n|.+", safe_to_cut(note.text.removeprefix(BOM)))
     first = int(bounds[1] or 1) if bounds else 0
     last = int(bounds[3] or (max(len(lines), first) if bounds[2] else first)) if bounds else 0
     if not 1 <= first <= last:

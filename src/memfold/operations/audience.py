@@ -1,0 +1,31 @@
+"""Whether a result is for a model. An operation that cuts text asks, since half a secret cannot be recognised later."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_is_for_a_model = ContextVar("is_for_a_model", default=False)
+
+
+@contextmanager
+def answering_a_model() -> Iterator[None]:
+    token = _is_for_a_model.set(True)
+    try:
+        yield
+    finally:
+        _is_for_a_model.reset(token)
+
+
+def safe_to_cut(text: str) -> str:
+    """Redact the text if a model will read part of it. Every line keeps its number."""
+    if not _is_for_a_model.get():
+        return text
+    from memfold.secrets import secrets_in
+
+    pieces, kept = [], 0
+    for secret in secrets_in(text):
+        hidden = re.sub(r"[^\r\n]+", f"[redacted {secret.kind}]", text[secret.start : secret.end])
+        pieces += [text[kept : secret.start], hidden]
+        kept = secret.end
+    return "".join(pieces) + text[kept:]
