@@ -245,6 +245,13 @@ def test_only_an_admin_undoes_a_write_in_the_repository(serve, folder, tmp_path)
     assert (server.client("admin").post("/undo").status_code, doc.exists()) == (200, False)
 
 
+def test_a_path_in_a_notes_text_is_kept_in_a_quotation(serve, folder):
+    lay_out(folder, {"logs.md": "---\ndate: 2031-03-04\n---\nLogs moved to /var/log/shop on port 8443.\n"})
+    lay_out(folder, {"copy.md": "---\ndate: 2031-03-05\n---\nLogs moved to /var/log/shop on port 9443.\n"})
+    [finding] = serve().client("read").get("/review", params={"code": "contradiction"}).json()["diagnostics"]
+    assert ("/var/log/shop" in finding["message"], str(folder) in json.dumps(finding)) == (True, False)
+
+
 def test_a_damaged_catalog_is_rebuilt_for_a_public_token(serve, mixed):
     api = serve().client("public")
     [tables] = Path(os.environ["MEMFOLD_HOME"]).rglob(TABLES)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,8 +20,9 @@ from memfold.web.access import Caller, require_inside
 from memfold.web.public import PublicCopy
 
 _PATHS = ("path", "changed", "attachment")
-_PROSE = ("warnings", "message", "advice", "reason", "command")
-_ABSOLUTE = re.compile(r"(?<![^\s(])(?:/[^\s/,;:()`']+){2,}/?|\b[A-Za-z]:\\[^\s,;]+")
+_PROSE = ("warnings", "message", "advice", "reason")
+# A quotation is a note's own text, and keeps its paths.
+_ABSOLUTE = re.compile(r"(“[^”]*”)|(?<![^\s(])(?:/[^\s/,;:()`']+){2,}/?|\b[A-Za-z]:\\[^\s,;]+")
 
 
 def _confined(store: Store) -> Store:
@@ -127,10 +129,11 @@ def _scrubbed(value: Any, key: str, root: Path) -> Any:
         return Path(os.path.relpath(value, root)).as_posix()
     if key in ("store", "project") and os.path.isabs(value):
         return _name_of(Path(value))
+    if key == "command":  # it is to be run as given, so the text in it stays whole
+        return value.replace(f" --store {shlex.quote(str(root))}", "")
     return _without_paths(value, root) if key in _PROSE else value
 
 
 def _without_paths(text: str, root: Path) -> str:
-    text = re.sub(r" --store (?:'.*'|\S+)$", "", text)
     text = re.sub(f"(?:the store )?{re.escape(str(root))}", "the store", text.replace(f"{root}{os.sep}", ""))
-    return _ABSOLUTE.sub("…", text)
+    return _ABSOLUTE.sub(lambda found: found[1] or "…", text)
