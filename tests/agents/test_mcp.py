@@ -234,6 +234,8 @@ def test_the_command_line_the_api_and_mcp_give_the_same_results(folder, connect,
                     memory.undo()
             for result in results:
                 result["warnings"] = len(result["warnings"])  # a model is told of arguments, and not of flags
+                for finding in result.get("diagnostics", ()):
+                    finding["message"] = finding["message"].removesuffix(finding.pop("advice"))
             assert results[0] == results[1] == results[2], command
 
 

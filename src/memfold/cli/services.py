@@ -12,6 +12,11 @@ from memfold.operations.store import Store
 class Service(NamedTuple):
     function: Callable[..., Any]
     example: str
+    writes_with: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
 
     @property
     def description(self) -> str:
@@ -21,8 +26,8 @@ class Service(NamedTuple):
 def mcp(
     store: Store,
     *,
-    tools: Annotated[str, Argument("`all` adds upkeep, exchange and capture.", "everyday|all")] = "everyday",
-    read_only: Annotated[bool, Argument("Offer no tool that writes.")] = False,
+    tools: Annotated[str, Argument("`all` adds upkeep, exchange, capture and purging.", "everyday|all")] = "everyday",
+    read_only: Annotated[bool, Argument("Offer no tool that writes, and no other store.")] = False,
     cwd: Annotated[str | None, Argument("Find the store from this folder.", "PATH")] = None,
 ) -> None:
     """Serve the store to an agent, over MCP on standard input and output."""

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -12,15 +11,19 @@ from mcp.server.stdio import stdio_server
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, PaginatedRequestParams, TextContent
 
 from memfold.errors import MemfoldError
-from memfold.mcp.paging import as_json, within_budget
-from memfold.mcp.tools import Offer, Toolbox
+from memfold.mcp import confinement
+from memfold.mcp.json_text import as_json
+from memfold.mcp.paging import within_budget
+from memfold.mcp.redaction import WHAT_A_MARK_IS, disclosed, holds_a_mark, refuse_marks
+from memfold.mcp.tools import Call, Offer, Toolbox
 from memfold.mcp.wording import INSTRUCTIONS
+from memfold.operations.audience import answering_a_model
 from memfold.operations.declaration import Operation
+from memfold.operations.reach import Reach
 from memfold.operations.store import Store
 from memfold.version import __version__
 
 Context = ServerRequestContext[Any]
-_FLAG = re.compile(r"`[^`]*`|(?<![\w-])--([a-z]+(?:-[a-z]+)*)\b")
 
 
 class Connection(NamedTuple):
@@ -31,30 +34,41 @@ class Connection(NamedTuple):
 
     def answer(self, name: str, arguments: Mapping[str, Any]) -> CallToolResult:
         try:
-            operation, request, paged, start = self.toolbox.call(name, arguments)
-            result = self.run(operation, request)
+            return _result(self._page(self.toolbox.call(name, arguments)))
         except MemfoldError as error:
             return _failure(error.code, error.message)
         except Exception:  # its text could hold a note's, which not every caller may read
             logging.getLogger("memfold").exception("the tool %s failed", name)
             return _failure("internal", "memfold has a bug, which the server's log shows. Tell the user; do not retry.")
-        warnings = list(map(_for_a_model, result["warnings"]))
-        return _result(within_budget({**result, "warnings": warnings}, paged, start))
+
+    def _page(self, call: Call) -> dict[str, Any]:
+        rewording = self.toolbox.rewording
+        if not call.operation.can_only_read:
+            refuse_marks(call.request)
+        try:
+            with answering_a_model():
+                result = dict(self.run(call.operation, call.request))
+        except MemfoldError as error:
+            if error.code == "text-not-found" and holds_a_mark(call.request.get("replace", [""])[0]):
+                message = (
+                    f"OLD was not found, since {WHAT_A_MARK_IS}. Replace only the text around it, or ask the user."
+                )
+                raise MemfoldError(error.code, message) from None
+            raise MemfoldError(error.code, rewording.message(error.message, call.command)) from None
+        result["warnings"] = [rewording.message(each, call.command) for each in result["warnings"]]
+        if "diagnostics" in result:
+            result["diagnostics"] = rewording.diagnostics(result["diagnostics"], call.command)
+        return within_budget(result, call.paged, call.start)
 
 
 def _failure(code: str, message: str) -> CallToolResult:
-    text = _for_a_model(message[:4000].encode(errors="replace").decode())
+    text = disclosed(message, "message")[:4000].encode(errors="replace").decode()
     return _result({"error": {"code": code, "message": text}}, is_error=True)
 
 
 def _result(content: dict[str, Any], *, is_error: bool = False) -> CallToolResult:
     text = as_json(content)
     return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text), is_error=is_error)
-
-
-def _for_a_model(message: str) -> str:
-    """It has arguments where the command line has flags."""
-    return _FLAG.sub(lambda found: f"`{found[1].replace('-', '_')}`" if found[1] else found[0], message)
 
 
 def server_for(connect: Callable[[Context], Connection]) -> Server[Any]:
@@ -69,9 +83,22 @@ def server_for(connect: Callable[[Context], Connection]) -> Server[Any]:
     )
 
 
+def connection_to(store: Store, offer: Offer) -> Connection:
+    """Connect a client on this machine. A store that was named, or is read-only, is all that it reaches."""
+    if is_confined := offer.read_only or confinement.is_named(store):
+        offer = offer._replace(reach=offer.reach & ~Reach.OTHER_STORES)
+        confinement.confine(store)
+
+    def run(operation: Operation[..., object], request: Mapping[str, Any]) -> Mapping[str, Any]:
+        if is_confined:
+            confinement.refuse_files_of_other_stores(store, operation, request)
+        return vars(operation(store, **request))
+
+    return Connection(Toolbox(store.location.layout, offer), run)
+
+
 def serve_stdio(store: Store, offer: Offer) -> None:
-    toolbox = Toolbox(store.location.layout, offer)
-    connection = Connection(toolbox, lambda operation, request: vars(operation(store, **request)))
+    connection = connection_to(store, offer)
     server = server_for(lambda context: connection)
     server.middleware.clear()  # the SDK's tracing, which costs every call and which nothing collects here
 

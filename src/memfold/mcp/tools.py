@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 from mcp.types import Tool, ToolAnnotations
 
 from memfold import operations
-from memfold.errors import UsageError
+from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.planner import Planner
 from memfold.layouts.protocol import Layout
+from memfold.mcp.messages import Rewording, with_argument_names
 from memfold.mcp.paging import PAGED
-from memfold.mcp.wording import CAPTURE, EVERYDAY, GROUPS, VERBS, Wording
+from memfold.mcp.placeholders import without_placeholders
+from memfold.mcp.wording import CAPTURE, EVERYDAY, GROUPS, HINTS, REFUSED, VERBS, Wording
 from memfold.operations.declaration import Operation
+from memfold.operations.reach import Reach
 from memfold.operations.requests import Parameter, parameters_of, read_request
 
 _MOST_TOOLS = 10
@@ -20,9 +23,9 @@ _CORE = ("recall", "remember", "show", "context", "edit", "forget")
 _NEXT = ("review", "merge", "list", "undo")
 _ONLY_ADD = ("checkpoint", "export-okf", "reindex", "orb attach")
 _REPEATABLE = ("capture", "sync-docs", "import-okf", "migrate", "reindex", "lint")
-# A tool with one of these can ask a tracker or a web site.
-_REACHING_OUT = ("source_file", "check_urls")
-_START = Parameter("start", "integer", "The next_start of a result that was cut", False, (), False)
+# All that the everyday tools may reach through an argument that they do not list.
+_EVERYDAY_REACH = Reach.WRITES | Reach.OTHER_STORES
+_START = Parameter("start", "integer", "The next_start of a result that was cut", False, (), Reach.NONE)
 
 
 class Offer(NamedTuple):
@@ -30,9 +33,17 @@ class Offer(NamedTuple):
 
     everything: bool = False
     read_only: bool = False
+    reach: Reach = Reach.ALL
     commands: Collection[str] = set(operations.NAMES) - set(operations.LOCAL)
     may_run: Callable[[Operation[..., object]], bool] = lambda operation: True
-    may_pass: Callable[[Operation[..., object], Parameter], bool] = lambda operation, parameter: True
+    may_pass: Callable[[Parameter], bool] = lambda parameter: True
+
+    def accepts(self, parameter: Parameter) -> bool:
+        """A required argument comes with its tool, which lists it."""
+        reach = self.reach if self.everything or parameter.is_required else self.reach & _EVERYDAY_REACH
+        if self.read_only:
+            reach &= ~(Reach.WRITES | Reach.OTHER_STORES)
+        return parameter.reach in reach and self.may_pass(parameter)
 
     def includes(self, command: str) -> bool:
         if command not in self.commands:
@@ -42,6 +53,7 @@ class Offer(NamedTuple):
 
 
 class Call(NamedTuple):
+    command: str
     operation: Operation[..., object]
     request: dict[str, Any]
     paged: Sequence[str]
@@ -58,6 +70,8 @@ class Toolbox:
             if offer.everything or name in self._commands or len(self._commands) < _MOST_TOOLS:
                 self._commands.setdefault(name, []).append(command)
         self.tools = [self._group(name) if name in GROUPS else self._tool(name) for name in self._commands]
+        offered = {command: self._parameters(command) for each in self._commands.values() for command in each}
+        self.rewording = Rewording(offered, {"memfold", type(layout).__module__.partition(".")[0]})
 
     def _candidates(self) -> Iterator[str]:
         yield from (*_CORE, *self._layout.verbs, *_NEXT)
@@ -66,21 +80,17 @@ class Toolbox:
             yield from (name for name in operations.NAMES if name not in of_a_layout)
 
     def _parameters(self, command: str) -> dict[str, Parameter]:
-        operation = operations.load(command)
-        barred = (*operation.writes_with, "peek") if self._offer.read_only else ()
-        parameters = {**parameters_of(operation), **({"start": _START} if command in PAGED else {})}
-        return {
-            name: each
-            for name, each in parameters.items()
-            if name not in barred and self._offer.may_pass(operation, each)
-        }
+        parameters = {**parameters_of(operations.load(command)), **({"start": _START} if command in PAGED else {})}
+        if self._offer.read_only:
+            parameters.pop("peek", None)
+        return {name: each for name, each in parameters.items() if self._offer.accepts(each)}
 
     def _wording(self, command: str) -> Wording:
-        """An everyday tool advertises only what daily work in this layout needs. It accepts the rest all the same."""
+        """An everyday tool lists only what daily work in this layout needs. It accepts the other harmless arguments."""
         parameters, short = self._parameters(command), EVERYDAY.get(command) or VERBS.get(command)
-        helps = {name: each.help for name, each in parameters.items()}
+        helps = {name: HINTS.get(name) or with_argument_names(each.help) for name, each in parameters.items()}
         if not short:
-            return Wording(operations.load(command).description, helps)
+            return Wording(with_argument_names(operations.load(command).description), helps)
         if self._offer.everything:
             return Wording(short.description, {**helps, **short.arguments})
         listed, unused = {**short.arguments, "start": _START.help}, set(self._unused_here())
@@ -133,11 +143,15 @@ class Toolbox:
             read_only_hint=is_read,
             destructive_hint=None if is_read else not counts and any(each not in _ONLY_ADD for each in commands),
             idempotent_hint=True if not is_read and commands[0] in _REPEATABLE else None,
-            # By what it accepts, listed or not.
-            open_world_hint=any(key in self._parameters(each) for each in commands for key in _REACHING_OUT),
+            open_world_hint=any(map(self._calls_out, commands)),
         )
         schema = {"type": "object", "properties": properties} | ({"required": required} if required else {})
         return Tool(name=name, description=description, input_schema=schema, annotations=annotations)
+
+    def _calls_out(self, command: str) -> bool:
+        """Whether it can ask a tracker or a web site. A brief asks the usual tracker with no argument for it."""
+        asks_unbidden = "tracker" in parameters_of(operations.load(command)) and Reach.NETWORK in self._offer.reach
+        return asks_unbidden or not self._parameters(command).keys().isdisjoint(("tracker", "check_urls"))
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Call:
         if name not in self._commands:
@@ -150,13 +164,26 @@ class Toolbox:
             verbs = ", ".join(each.split()[1] for each in self._commands[name])
             raise UsageError("bad-usage", f"`verb` must be one of: {verbs}.")
         parameters, operation = self._parameters(command), operations.load(command)
+        given = without_placeholders(given, [name for name, each in parameters.items() if each.is_required])
         if "tags" in given and "tag" in parameters and "tag" not in given:  # as results, and headers, spell it
             given["tag"] = given.pop("tags")
-        request = read_request(parameters, given)
+        withheld = {
+            name: each for name, each in parameters_of(operation).items() if each.reach and name not in parameters
+        }
+        declined = {name: _declined(withheld[name], given.pop(name)) for name in withheld if name in given}
+        request = read_request(parameters, given) | declined
         start = max(request.pop("start", 0), 0)
         if (self._offer.read_only or start) and "peek" in parameters_of(operation):  # a further page is no new reading
             request["peek"] = True
-        return Call(operation, request, PAGED.get(command, ()), start)
+        return Call(command, operation, request, PAGED.get(command, ()), start)
+
+
+def _declined(parameter: Parameter, value: Any) -> bool:
+    """Refuse an argument that reaches further than the server may, unless it is only turned off."""
+    if parameter.kind == "boolean" and not parameter.read(value):
+        return False
+    message = f"this server {REFUSED[parameter.reach]}, so leave out `{parameter.name}`. If it is needed, ask the user."
+    raise MemfoldError("forbidden", message)
 
 
 def _always_reads(command: str) -> bool:

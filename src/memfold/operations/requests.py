@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from memfold.errors import UsageError
 from memfold.operations.declaration import Operation
+from memfold.operations.reach import Reach, reach_of
 
 Kind = Literal["string", "integer", "boolean", "array", "object"]
 # An argument that takes several types is of the first of these kinds that fits.
@@ -28,8 +29,7 @@ class Parameter(NamedTuple):
     help: str
     is_required: bool
     choices: Sequence[str]
-    # Whether it names a file on this machine, and not a note.
-    is_local_file: bool
+    reach: Reach
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -65,10 +65,10 @@ def _is_text(value: Any) -> bool:
 @cache
 def parameters_of(operation: Operation[..., object]) -> dict[str, Parameter]:
     _, *declared = inspect.signature(operation.function).parameters.values()
-    return {each.name: _parameter(each) for each in declared if each.name not in _FOR_A_TERMINAL}
+    return {each.name: _parameter(operation, each) for each in declared if each.name not in _FOR_A_TERMINAL}
 
 
-def _parameter(declared: inspect.Parameter) -> Parameter:
+def _parameter(operation: Operation[..., object], declared: inspect.Parameter) -> Parameter:
     annotation, argument = get_args(declared.annotation)
     types = {get_origin(each) or each for each in (annotation, *get_args(annotation))}
     return Parameter(
@@ -77,7 +77,7 @@ def _parameter(declared: inspect.Parameter) -> Parameter:
         help=_OR_STDIN.sub("", argument.help),
         is_required=declared.default is declared.empty,
         choices=argument.value.split("|") if "|" in str(argument.value) else (),
-        is_local_file=os.PathLike in types and argument.value != "ID",
+        reach=reach_of(operation, declared.name, is_file=os.PathLike in types and argument.value != "ID"),
     )
 
 

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.operations.declaration import Operation
+from memfold.operations.reach import Reach
 from memfold.operations.requests import Parameter
 from memfold.storage.tokens import SCOPES
 
 # These are answered from the public copy. The others would tell of more than notes.
 _PUBLIC = ("recall", "show", "list", "context", "links", "related", "where", "graph", "page")
-_NOT_PUBLIC = ("issue", "path", "semantic", "rerank")
-# They would have the server read its own disk, or call out on a client's behalf.
-_LOCAL = (("review", "check_urls"), ("migrate", "to"))
-_ADMIN_ONLY = ("purge",)
+_NOT_PUBLIC = ("issue", "path")
+# The least scope for each. No token makes the server read its own disk, or call out on a client's behalf.
+_GRANTED = {Reach.MODELS: "read", Reach.WRITES: "write", Reach.SECRETS: "write", Reach.ERASURE: "admin"}
 # Where a note's id is taken, so is its path.
 _NAMES = ("id", "first", "second", "into", "supersedes", "linked_from", "path", "entity")
 _LEAVES_THE_STORE = re.compile(
@@ -29,20 +29,21 @@ class Caller(NamedTuple):
     scope: str
     is_local: bool = False
 
+    @property
+    def reach(self) -> Reach:
+        granted = Reach.OTHER_STORES if self.is_local else Reach.NONE
+        for reach, scope in _GRANTED.items():
+            granted |= reach if self.has(scope) else Reach.NONE
+        return granted
+
     def has(self, scope: str) -> bool:
         return SCOPES.index(self.scope) >= SCOPES.index(scope)
 
     def may_run(self, operation: Operation[..., object]) -> bool:
         return self.has(least_scope(operation))
 
-    def may_pass(self, operation: Operation[..., object], parameter: Parameter) -> bool:
-        name = parameter.name
-        return is_served(operation, parameter) and not (
-            (name in _NOT_PUBLIC and not self.has("read"))
-            or (name in operation.writes_with and not self.has("write"))
-            or (name in _ADMIN_ONLY and not self.has("admin"))
-            or (name == "all" and not self.is_local)
-        )
+    def may_pass(self, parameter: Parameter) -> bool:
+        return parameter.reach in self.reach and (self.has("read") or parameter.name not in _NOT_PUBLIC)
 
     def require(self, is_allowed: bool, what: str) -> None:
         if not is_allowed:
@@ -55,9 +56,9 @@ def least_scope(operation: Operation[..., object]) -> str:
     return "public" if operation.name in _PUBLIC else operation.access.removesuffix("-read")
 
 
-def is_served(operation: Operation[..., object], parameter: Parameter) -> bool:
-    is_a_tracker = parameter.name == "tracker" and operation.can_only_read
-    return not (parameter.is_local_file or is_a_tracker or (operation.name, parameter.name) in _LOCAL)
+def is_served(parameter: Parameter, *, to_the_viewer: bool) -> bool:
+    """Whether the widest scope may pass it. A route does not even list the others."""
+    return Caller("", SCOPES[-1], is_local=to_the_viewer).may_pass(parameter)
 
 
 def require_inside(request: Mapping[str, Any]) -> None:

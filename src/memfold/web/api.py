@@ -55,13 +55,13 @@ async def _read(request: Request, route: Route) -> tuple[dict[str, Any], str | N
     caller: Caller = request.state.caller
     caller.require(caller.may_run(route.operation), f"{route.method} {route.path}")
     given = _query(request)
-    parameters = {name: each for name, each in route.parameters.items() if name != "all" or caller.is_local}
+    parameters = route.parameters(for_the_viewer=caller.is_local)
     store_name = given.pop("store", None) if caller.is_local else None
     # A body is never ignored: `dry_run` in one must not be taken for a real deletion.
     given |= {} if route is IMPORT else await _body(request)
     arguments = read_request(parameters, given | request.path_params)
     for name in filter(arguments.get, arguments):
-        caller.require(caller.may_pass(route.operation, parameters[name]), f"`{name}`")
+        caller.require(caller.may_pass(parameters[name]), f"`{name}`")
     return arguments, store_name
 
 

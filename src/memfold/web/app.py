@@ -87,6 +87,7 @@ def _tools(served: Served) -> StreamableHTTPSessionManager:
         offer = Offer(
             everything=caller.has("admin"),
             read_only=not caller.has("write"),
+            reach=caller.reach,
             commands=SERVED,
             may_run=caller.may_run,
             may_pass=caller.may_pass,

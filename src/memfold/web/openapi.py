@@ -41,7 +41,7 @@ def description() -> Json:
 
 def _of_route(route: Route, schemas: Json) -> Json:
     operation = route.operation
-    parameters = [each for each in route.parameters.values() if each.name != "all"]  # the viewer's alone
+    parameters = route.parameters().values()
     in_body = [each for each in parameters if route.takes_json and f"{{{each.name}}}" not in route.path]
     done = _ZIP if route is EXPORT else _as_json(_result_of(route, schemas))
     entry: Json = {

@@ -34,14 +34,13 @@ class Route(NamedTuple):
     def takes_json(self) -> bool:
         return self.method in ("POST", "PATCH") and self is not IMPORT
 
-    @property
-    def parameters(self) -> dict[str, Parameter]:
+    def parameters(self, *, for_the_viewer: bool = False) -> dict[str, Parameter]:
         """A GET never writes."""
         barred = (*self.operation.writes_with, "dry_run") if self.method == "GET" else ()
         return {
             name: each
             for name, each in parameters_of(self.operation).items()
-            if is_served(self.operation, each) and name not in barred
+            if is_served(each, to_the_viewer=for_the_viewer) and name not in barred
         }
 
 

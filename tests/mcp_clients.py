@@ -1,0 +1,22 @@
+"""A client of the MCP server's tools, in this process."""
+
+from contextlib import closing, contextmanager
+
+from memfold.mcp.server import connection_to
+from memfold.mcp.tools import Offer
+from memfold.operations.store import Store
+
+
+@contextmanager
+def tools_of(folder, **offer):
+    """Give a function that calls a tool. With no folder, the server finds its store as a command does."""
+    with closing(Store(folder)) as store:
+        connection = connection_to(store, Offer(**offer))
+        yield lambda tool, /, **arguments: connection.answer(tool, arguments).structured_content
+
+
+def over_http(client, tool, /, **arguments):
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+    headers = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": "2025-06-18"}
+    reply = client.post(client.base_url.copy_with(path="/mcp"), json=message, headers=headers)
+    return reply.json()["result"]["structuredContent"]
