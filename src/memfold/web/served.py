@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import threading
 from collections.abc import Mapping
 from pathlib import Path
@@ -129,8 +128,6 @@ def _scrubbed(value: Any, key: str, root: Path) -> Any:
         return Path(os.path.relpath(value, root)).as_posix()
     if key in ("store", "project") and os.path.isabs(value):
         return _name_of(Path(value))
-    if key == "command":  # it is to be run as given, so the text in it stays whole
-        return value.replace(f" --store {shlex.quote(str(root))}", "")
     return _without_paths(value, root) if key in _PROSE else value
 
 
