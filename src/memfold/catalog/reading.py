@@ -33,7 +33,7 @@ _ROUTINE = re.compile(
 )
 # The lines of an index or log that only point at a note: headings, entries, and `**Verb** [note](…)`.
 _POINTERS = re.compile(
-    r"^(?:#|[ \t]*(?:[-*+|]|\d+[.)]) +(?:\*\*\w+:?\*\*:? +|\w+：)?\W{0,4}?\[(?:\[|(?:[^\]\n]*+\])+?\((?!\w+://))).*",
+    r"^(?:#|[ \t]*(?:[-*+|]|\d+[.)])[ \xa0]+(?:\*\*\w+:?\*\*:? +|\w+：)?\W{0,4}?\[(?:\[|(?:[^\]\n]*+\])+?\((?!\w+://))).*",
     re.MULTILINE,
 )
 

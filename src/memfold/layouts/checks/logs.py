@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from memfold.layouts.checks.engine import Finding, Survey, each
+from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.lines import Lines, shorten
 from memfold.markdown.listing import markdown_lines
 from memfold.markdown.logbook import day_of
@@ -35,11 +36,11 @@ def _respell(planner: "Planner", findings: list[Finding]) -> None:
 
 @each("log", "log-bad-heading", "error", "Write the day as `## YYYY-MM-DD`.", _respell)
 def bad_heading(survey: Survey, log: Note) -> Iterator[Finding]:
-    is_text = log.text.encode() == log.data
+    can_mend = log.text.encode() == log.data and not conflict_blocks(log.text)
     for number, heading in _headings(log):
         day = day_of(heading)
         if heading.split() != ["##", str(day)]:
-            respelled = f"## {day}" if day and is_text and DATE_ALONE.fullmatch(heading) else None
+            respelled = f"## {day}" if day and can_mend and DATE_ALONE.fullmatch(heading) else None
             yield Finding(log.path, number, f"`{shorten(heading, 60)}` is not an ISO day", respelled)
 
 
