@@ -119,20 +119,29 @@ def _compare_pages(here: str, there: str) -> Verdict | None:
 
 def _edits(here: str, there: str) -> list[Verdict] | None:
     """A verdict on each sentence that was reworded. None if one was moved, or now says something else."""
-    from difflib import SequenceMatcher
-
-    ours, theirs = _sentences(here), _sentences(there)
-    steps = SequenceMatcher(None, [*map(spelling, ours)], [*map(spelling, theirs)]).get_opcodes()
-    if {"insert", "delete"} <= {step[0] for step in steps}:
+    ours, theirs = ([(spelling(sentence), sentence) for sentence in _sentences(text)] for text in (here, there))
+    shared = dict(ours).keys() & dict(theirs).keys()
+    if [key for key, _ in ours if key in shared] != [key for key, _ in theirs if key in shared]:
         return None
     edits = []
-    for step, start, end, other_start, other_end in steps:
-        if step == "replace":
-            texts = " ".join(ours[start:end]), " ".join(theirs[other_start:other_end])
-            if not (all(map(_is_short, texts)) and (edit := _compare(claim_of(texts[0]), claim_of(texts[1])))):
+    for our, their in zip(_between(ours, shared), _between(theirs, shared), strict=True):
+        if our and their:
+            if not (_is_short(our) and _is_short(their) and (edit := _compare(claim_of(our), claim_of(their)))):
                 return None
             edits.append(edit)
-    return edits
+    only_adds = len(shared) == min(len(dict(ours)), len(dict(theirs)))
+    return edits if edits or only_adds else None
+
+
+def _between(sentences: Iterable[tuple[str, str]], shared: Collection[str]) -> list[str]:
+    """The text before, between and after the shared sentences."""
+    stretches: list[list[str]] = [[]]
+    for key, sentence in sentences:
+        if key in shared:
+            stretches.append([])
+        else:
+            stretches[-1].append(sentence)
+    return [" ".join(stretch) for stretch in stretches]
 
 
 def _name_two_subjects(first: Titled, second: Titled) -> bool:
