@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import json
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 from unicodedata import combining, east_asian_width
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 _MOST_ROWS = 100
 # Columns share this many characters, but none gets fewer than the narrowest.
 _WIDTH, _NARROWEST = 200, 40
+# A spreadsheet runs a field that starts so. A negative number is text here only if a float cannot hold its digits.
+_FORMULA = re.compile(r"(?!-[\d.]{17,}\Z)(?:[\t\r]|[\s\x00-\x1f\u200b\ufeff]*+[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
 def sql(result: Table, request: Request, pen: Pen) -> Lines:
@@ -34,8 +37,14 @@ def _text(value: Any) -> str:
 
 def _csv_line(row: Sequence[Any]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow("" if value is None else _text(value) for value in row)
+    csv.writer(line).writerow(map(_csv_field, row))
     return line.getvalue().removesuffix("\r\n")
+
+
+def _csv_field(value: Any) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    return "" if value is None else _text(value)
 
 
 def _table(result: Table, pen: Pen) -> Lines:
