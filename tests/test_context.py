@@ -33,9 +33,9 @@ def test_an_index_past_its_cap_is_cut_and_the_rest_is_named(memory_of, budget):
     assert "left out 31 notes" in said(context)
 
 
-def test_the_cap_counts_bytes(memory_of):
-    context = memory_of(facts(30, "字" * 330)).context()
-    assert len(context.text.encode()) <= 25_000
+def test_the_cap_counts_characters(memory_of):
+    context = memory_of(facts(30, "字" * 990)).context()
+    assert len(context.text) <= 25_000
     assert (len(context.included), len(context.omitted)) == (24, 6)
 
 

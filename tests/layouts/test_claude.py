@@ -181,13 +181,13 @@ class TestCap:
         assert text_of(folder / "MEMORY.md") == index_of(199) + "- [Manners](manners.md) — Ask first.\n"
 
     @pytest.mark.parametrize(
-        "index", [index_of(200), index_of(230), index_of(1, "é" * 12_480)], ids=["full", "overfull", "bytes"]
+        "index", [index_of(200), index_of(230), index_of(1, "🦉" * 12_480)], ids=["full", "overfull", "long"]
     )
     def test_a_full_index_never_costs_a_fact(self, memory_of, folder, index):
         memory = memory_of({"MEMORY.md": index})
         saved = memory.remember("Ask first.", title="Asking nicely")
         assert saved.changed == [str(folder / "asking-nicely.md")]
-        assert "cap of 200 lines or 25,000 bytes" in said(saved)
+        assert "cap of 200 lines or 25,000 characters" in said(saved)
         assert "review" in said(saved)
         assert text_of(folder / "MEMORY.md") == index
         assert [hit.title for hit in memory.recall("ask").hits] == ["Asking nicely"]

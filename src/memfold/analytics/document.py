@@ -9,8 +9,8 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.graph import Graph
 from memfold.catalog.rows import Row
 from memfold.catalog.source import Source
+from memfold.disclosure.audience import is_public
 from memfold.markdown.note import Note
-from memfold.markdown.visibility import is_public
 from memfold.notices import with_progress
 
 

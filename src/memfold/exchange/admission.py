@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from memfold.disclosure.audience import is_withheld
 from memfold.errors import MemfoldError
 from memfold.exchange.unpacking import Files
 from memfold.layouts.okf.conformance import INDEX, LOG, errors_in
@@ -14,7 +15,6 @@ from memfold.markdown.folding import is_markdown
 from memfold.markdown.header_edit import render_header, set_field
 from memfold.markdown.lines import BOM, newline_of, with_newline
 from memfold.markdown.note import Note, editable_text
-from memfold.markdown.visibility import is_marked_private
 from memfold.notices import with_progress
 
 # A legacy capsule folder's configuration and catalog. They say where that tool writes, and are no knowledge.
@@ -103,7 +103,7 @@ def _mended(note: Note) -> Note:
             mended = Note(note.path, set_field(text, "type", type).encode())
             if "type" in mended.header.fields:
                 return mended
-    if is_marked_private(note):  # no mark may be lost with the line that held it
+    if is_withheld(note):  # no mark may be lost with the line that held it
         fields["visibility"] = "private"
     body, newline = note.body.removeprefix(BOM), newline_of(note.text)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", header.source))])

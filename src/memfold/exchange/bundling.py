@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.catalog.reading import row_of
+from memfold.disclosure import for_listing
 from memfold.errors import MemfoldError
 from memfold.exchange.concepts import as_written_elsewhere, concept_of
+from memfold.exchange.forgotten import without_forgotten
 from memfold.exchange.privacy import Privacy, name_of
 from memfold.layouts.naming import Pattern
 from memfold.layouts.okf.conformance import INDEX, LOG, PUBLIC_MARK, errors_in
-from memfold.layouts.okf.denial import MARK
 from memfold.layouts.okf.enriching import type_by_place
 from memfold.layouts.okf.flat_log import regrouped
 from memfold.layouts.okf.linking import Linker
@@ -51,6 +52,7 @@ class _Bundle:
         self._rows = {row.path: row for row in planner.tables.notes()}
         # An index or log speaks of every note, so a public bundle gets new ones.
         self._reserved = {} if privacy else {path: self._note(path) for path in planner.tables.reserved()}
+        self._reserved |= without_forgotten(planner, self._reserved.values())
         attachments = [path for path in planner.sweep.files if not is_markdown(path)]
         paths = sorted(privacy.public if privacy else [*self._rows, *self._reserved, *attachments])
         roles = {path: self._role_of(file) for path, file in self._reserved.items()}
@@ -76,7 +78,7 @@ class _Bundle:
             if not is_markdown(path):
                 yield from self._attachment(path, place)
             elif is_concept(place):
-                note = self._note(path)
+                note = self._reserved.get(path) or self._note(path)
                 if note.header.problem or note.text.encode() != note.data:
                     damaged.append(path)
                 yield BundleFile(place, self._concept(note, place).encode(), path)
@@ -92,8 +94,8 @@ class _Bundle:
             yield BundleFile(path, (header + text).encode(), origins.get(path))
         if LOG not in origins:
             yield BundleFile(LOG, self._log().encode())
-        if self._privacy and (count := self._privacy.redaction_count):
-            warn(f"text that memory.yaml denies became `{MARK}` in {count} place{'s' * (count > 1)}.")
+        if self._privacy:
+            self._privacy.report()
         if damaged:
             warn(f"not valid YAML or UTF-8, and exported as far as they could be read: {some_of(damaged)}.")
 
@@ -111,7 +113,7 @@ class _Bundle:
         kind = type_by_place(note.path, rules) if row else "journal"
         row = row or row_of(note, self._planner.change.scope.root, rules, [], 0)
         fields, text = concept_of(note, row, kind, self._linker, self._privacy)
-        item = Item(place, str(fields["title"]), str(fields.get("description") or ""))
+        item = Item(place, *(for_listing(str(fields.get(key) or ""), text) for key in ("title", "description")))
         self._listed.append((item, str(fields["type"])))
         if row.dated:
             self._by_day[row.date[:10]].append(item)

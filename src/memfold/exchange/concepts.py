@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 from memfold.catalog.reading import DATE_KEYS
 from memfold.catalog.rows import Row
+from memfold.disclosure import for_listing
+from memfold.disclosure.public import PublicView, note_of
 from memfold.exchange.privacy import Privacy
-from memfold.exchange.redaction import note_of, redacted
 from memfold.layouts.okf import enriching
 from memfold.layouts.okf.linking import Linker
 from memfold.layouts.okf.project_memory import project_type, utc_moment
@@ -26,14 +27,17 @@ def as_written_elsewhere(data: bytes) -> bytes:
 
 def concept_of(note: Note, row: Row, kind: str, linker: Linker, privacy: Privacy | None) -> Concept:
     """`kind` is the type of a note that states none."""
-    shown = redacted(note) if privacy else note
+    view = PublicView(note) if privacy else None
+    shown = privacy.without_links_to_private_headings(view.shown) if privacy and view else note
     fields, body = linker.relinked_value(note.path, shown.header.tree), linker.relinked(note.path, shown.body)
     if privacy:
         fields = (privacy.without_private_values(privacy.censored(fields)) or {}) | {"visibility": "public"}
         body = privacy.censored(body)
     # All else is derived from what is left, so that nothing private comes back that way.
     draft = note if (fields, body) == (note.header.tree, note.body) else note_of(note.path, fields, body)
-    derived = _derived(draft, row._replace(title=privacy.title_of(note, row, draft)) if privacy else row, kind)
+    title = privacy.title_of(note, row, draft, view) if privacy and view else row.title
+    derived = _derived(draft, row._replace(title=title), kind)
+    derived |= {key: for_listing(derived[key], draft.text) for key in ("title", "description") if key in derived}
     displaced = {f"original_{key}": fields[key] for key in derived if _would_be_lost(key, fields.get(key))}
     fields = {key: derived[key] for key in derived if key not in fields} | fields | derived | displaced
     body = enriching.with_citations(draft)[draft.header.body_start :]

@@ -1,5 +1,6 @@
 """Finding what is private in text that is about to be public."""
 
+import codecs
 import html
 import re
 import unicodedata
@@ -15,6 +16,8 @@ from memfold.catalog.everyday import telling
 from memfold.catalog.terms import stem
 from memfold.layouts.okf.denial import Denial
 from memfold.markdown.lines import LineCounter, line_at
+from memfold.markdown.links import unescape
+from memfold.secrets import secrets_in
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
@@ -23,6 +26,13 @@ _LOCAL_PATH = r"(?<![\w.~-])(?:/(?:home|Users|mnt/[a-z]/Users)/[\w.-]+|/root/|[A
 # One or two short words can meet by chance. Longer names, and those with a digit or an inner capital, do not.
 _ORDINARY = re.compile(r"[^\W\d_]{1,10}(?:\s+[^\W\d_]{1,10})?")
 _PROSE_BEFORE, _PROSE_AFTER = re.compile(r"[\w#] \Z"), re.compile(r",? \w")
+# What stands around the text of a link or an image.
+_LABEL_BEFORE = re.compile(r"(?:\[[^\[\]]*|<a\s[^<>]*>[^<>]*)\Z")
+_LABEL_AFTER = re.compile(r"[^\[\]]*\]|[^<>]*</a>")
+_WHOLE_LABEL = re.compile(r"\[[*_ ]*+([^\W\d_]+)[*_ ]*+\][(\[]|<a\s[^<>]*>\s*+([^\W\d_]+)\s*+</a>")
+_LONGEST_LABEL = 300
+_CHUNK, _OVERLAP = 4 * 1024 * 1024, 4096
+_WIDE_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 Words = tuple[str, ...]
 
@@ -41,6 +51,17 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(_decoded(text))
 
 
+def pieces_of(file: Path) -> Iterator[tuple[int, str]]:
+    """A file of any size as overlapping texts, each with the number of lines before it."""
+    tail, lines = b"", 0
+    with file.open("rb") as stream:
+        encoding = _WIDE_ENCODINGS.get(stream.peek(2)[:2], "utf-8")
+        while chunk := stream.read(_CHUNK):
+            data = tail + chunk
+            yield lines, data.decode(encoding, errors="replace")
+            tail, lines = data[-_OVERLAP:], lines + data[:-_OVERLAP].count(b"\n")
+
+
 def _decoded(text: str) -> str:
     return unicodedata.normalize("NFKC", html.unescape(unquote(text)))
 
@@ -52,7 +73,7 @@ def _folded(words: Iterable[str]) -> Words:
 class Scanner:
     """`names` are the private texts, each with what it is. Those that are `allowed` are not looked for.
 
-    What is `denied` cannot be allowed.
+    Secrets, and what is `denied`, cannot be allowed.
     """
 
     def __init__(
@@ -67,6 +88,7 @@ class Scanner:
         # By their first two words, so that one pass over a text serves any number of names.
         self._phrases = defaultdict[Words, dict[Words, tuple[str, str]]](dict)
         self._ordinary: dict[str, str] = {}
+        self._ordinary_in_any_case: dict[str, tuple[str, str]] = {}
         for name, what in names:
             self._add(name, what)
         folders = [re.escape(str(folder)) + r"(?![\w-])" for folder in local_folders if folder.parts[2:]]
@@ -84,12 +106,20 @@ class Scanner:
             self._phrases[folded[:2]][folded] = name, what
         else:
             self._ordinary[words[0]] = what
+            self._ordinary_in_any_case[folded[0]] = words[0], what
 
     def leaks_in(self, text: str) -> Iterator[Leak]:
         decoded = _decoded(text)
         lines = LineCounter(decoded)
         for start, _, denied in self._denied.finds_in(decoded):
             yield Leak(lines.at(start), denied, "which memory.yaml denies", may_be_allowed=False)
+        for spelling in dict.fromkeys([text, unescape(decoded)]):
+            for secret in secrets_in(spelling):
+                yield Leak(secret.line, f"[{secret.kind}]", "a secret", may_be_allowed=False)
+        lines = LineCounter(decoded)
+        for label in _WHOLE_LABEL.finditer(decoded) if self._ordinary else ():
+            if known := self._ordinary_in_any_case.get((label[1] or label[2]).casefold()):
+                yield Leak(lines.at(label.start()), *known)
         for what, pattern in self._patterns.items():
             for found in pattern.finditer(decoded):
                 if _folded(words_of(found[0])) not in self._allowed:
@@ -126,9 +156,15 @@ def _may_be_chance(text: str, start: int, end: int) -> bool:
     if not _ORDINARY.fullmatch(text, start, end) or text.endswith(("[[", "/", "`"), 0, start):
         return False
     name = text[start:end]
-    if name.islower():
+    if name.isalpha() and name.islower():
         return True
-    # A sentence or a heading explains the capital of `Books`. `Pierhead` is a name wherever it stands.
-    word = name.lower()
-    is_everyday = name.isalpha() and name.istitle() and telling(stem(word), word) < 1
-    return is_everyday and bool(_PROSE_BEFORE.search(text, max(start - 2, 0), start) or _PROSE_AFTER.match(text, end))
+    # `Pierhead` and `layoff plan` are names wherever they stand. A sentence or a heading explains `Books`.
+    is_everyday = all(telling(stem(word), word) < 1 for word in name.lower().split())
+    is_in_prose = _PROSE_BEFORE.search(text, max(start - 2, 0), start) or _PROSE_AFTER.match(text, end)
+    is_spelled_so = name.istitle() if name.isalpha() else name.islower() and not _is_in_label(text, start, end)
+    return is_everyday and is_spelled_so and bool(is_in_prose)
+
+
+def _is_in_label(text: str, start: int, end: int) -> bool:
+    before = _LABEL_BEFORE.search(text, max(start - _LONGEST_LABEL, 0), start)
+    return bool(before and _LABEL_AFTER.match(text, end, end + _LONGEST_LABEL))

@@ -7,11 +7,13 @@ a count or a score that comes from it.
 from collections.abc import Iterator
 from pathlib import Path
 
+from memfold.disclosure import for_listing
+from memfold.disclosure.audience import is_public
+from memfold.disclosure.public import PublicView, UnclearError, note_of
 from memfold.errors import MemfoldError
 from memfold.exchange.bundling import bundle_of, is_concept
 from memfold.exchange.leaks import Leak, Scanner
 from memfold.exchange.privacy import Choice, Privacy
-from memfold.exchange.redaction import note_of, redacted
 from memfold.layouts.okf.conformance import INDEX
 from memfold.layouts.okf.linking import WITHHELD
 from memfold.layouts.okf.listings import line_for
@@ -19,7 +21,6 @@ from memfold.layouts.planner import Planner
 from memfold.markdown.lines import one_line, shorten
 from memfold.markdown.listing import Item
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
-from memfold.markdown.visibility import is_public
 from memfold.notices import warn
 
 _MOST_LINES_OF_A_NAME = 20
@@ -45,9 +46,9 @@ class _Lenient(Privacy):
         note = super()._note(path)
         try:
             if is_public(note):
-                redacted(note)
-        except MemfoldError as error:
-            warn(f"left out a public note: {error.message.removeprefix('nothing was exported: ')}")
+                PublicView(note)
+        except UnclearError as error:
+            warn(f"left out a public note: {error.cause}")
             return Note(path, b"---\nvisibility: private\n---\n")
         return note
 
@@ -68,7 +69,7 @@ def _public_files(planner: Planner) -> Iterator[tuple[str, bytes]]:
                 index.append(_index_line(note))
                 yield path, note.data
             else:
-                warn(f"left out a public note: {origin} names something private. `export-okf` says what.")
+                warn(f"left out a public note: {for_listing(origin)} names something private. `export-okf` says what.")
     yield INDEX, _without_leaks("".join(index), scanner).encode()
 
 

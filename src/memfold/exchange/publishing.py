@@ -1,6 +1,5 @@
 """Writing a bundle out: staged beside its target, checked, and then renamed into place."""
 
-import codecs
 import os
 import shlex
 import shutil
@@ -10,18 +9,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from memfold.disclosure import for_listing
 from memfold.errors import MemfoldError
 from memfold.exchange.bundling import BundleFile
-from memfold.exchange.leaks import Leak, Scanner
+from memfold.exchange.leaks import Leak, Scanner, pieces_of
 from memfold.layouts.okf.conformance import errors_in
 from memfold.layouts.planner import Planner
 from memfold.markdown.lines import shorten
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 
-_CHUNK, _OVERLAP = 4 * 1024 * 1024, 4096
 _MOST_EXPLAINED, _MOST_NAMED, _LONGEST_NAME = 5, 30, 60
-_WIDE_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def require_free(target: Path, store: Path) -> None:
@@ -63,7 +61,8 @@ def _refusal(leaks: list[tuple[str, Leak]]) -> MemfoldError:
     named = (leak for _, leak in leaks[: _MOST_EXPLAINED + _MOST_NAMED] if leak.may_be_allowed)
     flags = " ".join(shlex.quote(f"--allow={leak.text}") for leak in named if len(leak.text) <= _LONGEST_NAME)
     otherwise = f" Or, for the words that anyone may read, export again with: {flags}" if flags else ""
-    return MemfoldError("private-leak", f"nothing was exported: {'; '.join(found)}. Reword each place.{otherwise}")
+    places = for_listing("; ".join(found))  # a file's name can hold a secret
+    return MemfoldError("private-leak", f"nothing was exported: {places}. Reword each place.{otherwise}")
 
 
 def _leaks(file: BundleFile, planner: Planner, scanner: Scanner) -> Iterator[tuple[str, Leak]]:
@@ -72,22 +71,17 @@ def _leaks(file: BundleFile, planner: Planner, scanner: Scanner) -> Iterator[tup
         yield from ((f"{file.origin}:{leak.line}", leak) for leak in _in_attachment(file.content, scanner))
     elif leaks := list(scanner.leaks_in(file.content.decode())):
         # The user will mend the note, whose lines are not quite those of its concept.
-        source = (planner.change.scope.read(file.origin) or b"" if file.origin else b"").decode(errors="replace")
+        source = Note(file.origin, planner.change.scope.read(file.origin) or b"").text if file.origin else ""
         # What the header says was removed, so the last place counts.
         lines = {leak[1:]: leak.line for leak in scanner.leaks_in(source)}
         yield from ((f"{file.origin or file.path}:{lines.get(leak[1:], leak.line)}", leak) for leak in leaks)
 
 
 def _in_attachment(file: Path, scanner: Scanner) -> Iterator[Leak]:
-    tail, lines = b"", 0
-    with file.open("rb") as stream:
-        encoding = _WIDE_ENCODINGS.get(stream.peek(2)[:2], "utf-8")
-        while chunk := stream.read(_CHUNK):
-            data = tail + chunk
-            for leak in scanner.leaks_in(text := data.decode(encoding, errors="replace")):
-                if "\0" not in text or len(leak.text) > 6:  # compressed bytes spell any short word by chance
-                    yield leak._replace(line=lines + leak.line)
-            tail, lines = data[-_OVERLAP:], lines + data[:-_OVERLAP].count(b"\n")
+    for lines_before, text in pieces_of(file):
+        for leak in scanner.leaks_in(text):
+            if "\0" not in text or len(leak.text) > 6:  # compressed bytes spell any short word by chance
+                yield leak._replace(line=lines_before + leak.line)
 
 
 def publish(files: Iterable[BundleFile], target: Path) -> list[str]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from memfold.catalog.rows import Row
 from memfold.catalog.sameness import is_same_text
+from memfold.disclosure.audience import is_public, is_withheld
 from memfold.layouts import moving
 from memfold.layouts.fact import Fact, flat_header, header_tags, listed_under
 from memfold.layouts.outcome import Outcome
@@ -15,7 +16,6 @@ from memfold.markdown.folding import name_key
 from memfold.markdown.lines import newline_of, one_line
 from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note, editable_text
-from memfold.markdown.visibility import is_marked_private, is_public
 from memfold.notices import some_of, warn
 
 if TYPE_CHECKING:
@@ -147,9 +147,9 @@ def _fields(planner: "Planner", kept: Note, other: Note, title: str) -> "Fields"
             differing.append(f"`{key}`")
     if differing:
         warn(f"the notes differ in {some_of(differing)}, and `{kept.id}` keeps its own. `undo` brings the other back.")
-    if (is_public(kept) and not is_public(other)) or (is_marked_private(other) and not is_marked_private(kept)):
+    if (is_public(kept) and not is_public(other)) or (is_withheld(other) and not is_withheld(kept)):
         fields["visibility"] = "private"
-        warn(f"`{kept.id}` is now private, since `{other.id}` was.")
+        warn(f"`{kept.id}` is now private, since `{other.id}` was not public.")
     return {key: value for key, value in fields.items() if value}
 
 

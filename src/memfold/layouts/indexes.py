@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from memfold.catalog.menus import Menus
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
+from memfold.disclosure import for_listing
 from memfold.errors import MemfoldError
-from memfold.markdown.folding import fold_case, folder_of, name_key, note_id, stem_of
+from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
 from memfold.markdown.header import Header
 from memfold.markdown.listing import Entry, Item, Listing, Style
 from memfold.storage.change import Change
@@ -24,13 +25,22 @@ class Cap(NamedTuple):
     bytes: int = 25_000
     # Claude Code strips the header and block comments before it counts.
     counts_everything: bool = False
+    # Claude Code measures a JavaScript string, so its `bytes` are UTF-16 units: one for `猫`, and two for `🦉`.
+    counts_utf16: bool = False
 
     def __str__(self) -> str:
-        return f"{self.lines} lines or {self.bytes:,} bytes"
+        return f"{self.lines} lines or {self.bytes:,} {self.unit}"
+
+    @property
+    def unit(self) -> str:
+        return "characters" if self.counts_utf16 else "bytes"
+
+    def length_of(self, text: str) -> int:
+        return len(text.encode("utf-16-le")) // 2 if self.counts_utf16 else len(text.encode())
 
     def size_of(self, text: str) -> tuple[int, int]:
         counted = text if self.counts_everything else loaded_text(text)
-        return counted.rstrip().count("\n") + 1, len(counted.encode())
+        return counted.rstrip().count("\n") + 1, self.length_of(counted)
 
     def fits(self, text: str) -> bool:
         lines, size = self.size_of(text)
@@ -94,10 +104,23 @@ class Indexes:
     def _save(self, listing: Listing) -> bool:
         """False, with nothing saved, where that would push the index past its cap or further past it."""
         text, cap = str(listing), self._rules.cap
-        if cap and not cap.fits(text) and len(text.encode()) > len(self._change.read(listing.path) or b""):
+        if cap and not cap.fits(text) and cap.length_of(text) > cap.length_of(self._change.text(listing.path) or ""):
             return False
         self._change.write(listing.path, text, shared=True)
         return True
+
+    def _listed(self, path: str, *texts: str) -> list[str]:
+        """Texts for a note's line. Every agent loads the index, so it repeats no secret."""
+        source = self._change.note(path).text if is_markdown(path) and self._change.exists(path) else ""
+        return [for_listing(text, source) for text in texts]
+
+    def without_secrets(self, notes: Iterable[tuple[Item, str | None]]) -> list[tuple[Item, str | None]]:
+        """Lines to be written, each with its type. A note with a secret in its path gets none."""
+        return [
+            (Item(path, *self._listed(path, label, hook)), type)
+            for (path, label, hook), type in notes
+            if for_listing(path) == path
+        ]
 
     def add(self, items: Sequence[Item], type: str | None) -> bool:
         """List notes of one type, in the index that lists the first one's siblings. False if it filled up."""
@@ -107,7 +130,7 @@ class Indexes:
         indexes = self.above(path)
         if not indexes and self._rules.required and self._reading.index_name:
             indexes = [self._reading.index_name]
-        if not indexes:
+        if not indexes or not (items := [item for item, _ in self.without_secrets((each, type) for each in items)]):
             return True
         listings = [self._listing(index) for index in indexes]
         siblings = ((listing, _last_sibling(listing, path)) for listing in listings)
@@ -139,8 +162,12 @@ class Indexes:
                 old, new = changes[entry.path]
                 label = new.label if entry.label == old.label != new.label else None
                 hook = new.hook if entry.hook == old.hook != new.hook else None
-                listing.reword(entry, label=label, hook=hook, style=self._rules.style)
+                self._reword(listing, entry, entry.path, label, hook)
             self._save(listing)
+
+    def _reword(self, listing: Listing, entry: Entry, path: str, label: str | None, hook: str | None) -> None:
+        safe_label, safe_hook = self._listed(path, label or "", hook or "")
+        listing.reword(entry, label=label and safe_label, hook=hook and safe_hook, style=self._rules.style)
 
     def _section(self, listing: Listing, path: str, type: str | None, sibling: Entry | None) -> range | None:
         folder = folder_of(path).rpartition("/")[2]
@@ -155,7 +182,7 @@ class Indexes:
         if self._rules.adds_headings and type:
             types = {name_key(other) for other in self._tables.types()}
             if not section or name_key(listing.visible[section.start].lstrip("# ")) in types:
-                return listing.add_section(type[0].upper() + type[1:])
+                return listing.add_section(for_listing(type[0].upper() + type[1:]))
         return section
 
     def reword(self, path: str, label: str | None, hook: str | None) -> bool:
@@ -166,7 +193,7 @@ class Indexes:
         for listing in list(self._listings_of(path)):
             entries = self._lines_for(listing, path)
             is_alias = any(entry.label == label for entry in entries)
-            listing.reword(entries[0], label=None if is_alias else label, hook=hook, style=self._rules.style)
+            self._reword(listing, entries[0], path, None if is_alias else label, hook)
             saved &= self._save(listing)
         return saved
 

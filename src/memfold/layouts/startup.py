@@ -1,6 +1,8 @@
 """What an agent reads at the start of a conversation: the store's index, or an overview in its place."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from memfold.catalog.rows import Row
@@ -23,24 +25,22 @@ class Startup(NamedTuple):
     was_cut: bool
 
 
-def _fitting(lines: Sequence[str], cap: Cap) -> int:
-    """How many of these lines fit."""
-    size = 0
-    for number, line in enumerate(lines[: cap.lines]):
-        size += len(line.encode()) + 1
-        if size > cap.bytes:
-            return number
-    return min(len(lines), cap.lines)
+def _fitting(lines: Sequence[str], caps: Iterable[Cap]) -> int:
+    """How many of these lines fit every cap."""
+    return min(
+        bisect_right(list(accumulate(cap.length_of(line) + 1 for line in lines[: cap.lines])), cap.bytes)
+        for cap in caps
+    )
 
 
-def _within(lines: Sequence[str], cap: Cap) -> tuple[str, int]:
+def _within(lines: Sequence[str], caps: Sequence[Cap]) -> tuple[str, int]:
     """The text of the lines that fit, closed by a notice if some do not, and how many do."""
-    kept = _fitting(lines, cap)
+    kept = _fitting(lines, caps)
     notice = []
     if kept < len(lines):
         longest = _NOT_SHOWN.format(len(lines))
-        kept = _fitting(lines, Cap(cap.lines - 1, cap.bytes - len(longest) - 1))
-        notice = [_NOT_SHOWN.format(len(lines) - kept)] if _fitting([longest], cap) else []
+        kept = _fitting(lines, (cap._replace(lines=cap.lines - 1, bytes=cap.bytes - len(longest) - 1) for cap in caps))
+        notice = [_NOT_SHOWN.format(len(lines) - kept)] if _fitting([longest], caps) else []
     return "".join(f"{line}\n" for line in [*lines[:kept], *notice]), kept
 
 
@@ -55,12 +55,13 @@ def without(path: str, index: str, notes: Iterable[str]) -> str:
     return str(listing)
 
 
-def from_index(path: str, index: str, notes: Sequence[Row], cap: Cap) -> Startup | None:
+def from_index(path: str, index: str, notes: Sequence[Row], caps: Sequence[Cap]) -> Startup | None:
     """None if the index is no use: empty, or many times too long."""
     lines = loaded_text(index).replace("\r\n", "\n").strip("\n").split("\n")
-    if not any(lines) or len(lines) > cap.lines * _TOO_LONG or len("\n".join(lines).encode()) > cap.bytes * _TOO_LONG:
+    shares = (max(len(lines) / cap.lines, cap.length_of("\n".join(lines)) / cap.bytes) for cap in caps)
+    if not any(lines) or max(shares) > _TOO_LONG:
         return None
-    text, kept = _within(lines, cap)
+    text, kept = _within(lines, caps)
     by_stem: dict[str, list[Row]] = {}
     for row in notes:
         by_stem.setdefault(fold_case(stem_of(row.path)), []).append(row)
@@ -73,10 +74,12 @@ def from_index(path: str, index: str, notes: Sequence[Row], cap: Cap) -> Startup
     return Startup(text, list(dict.fromkeys(listed)), kept < len(lines))
 
 
-def overview(name: str, census: Census, tags: Sequence[tuple[str, int]], cap: Cap) -> Startup:
+def overview(name: str, census: Census, tags: Sequence[tuple[str, int]], caps: Sequence[Cap]) -> Startup:
     total, folders, types, recent = census
     if not total:
-        return Startup(_within([f"# {name}", "", "No notes yet. Save one with `memfold remember`."], cap)[0], [], False)
+        return Startup(
+            _within([f"# {name}", "", "No notes yet. Save one with `memfold remember`."], caps)[0], [], False
+        )
     lines = [
         f"# {name}: {counted(total, 'note')}",
         'Search with `memfold recall "QUESTION"`; read with `memfold show ID`.',
@@ -86,7 +89,7 @@ def overview(name: str, census: Census, tags: Sequence[tuple[str, int]], cap: Ca
     lines += [*_tally("Top tags", tags, 0), "", "## Recently changed"]
     first = len(lines)
     lines += [f"- {row.id} ({row.day}): {shorten(row.description or row.title, 100)}" for row in recent]
-    text, kept = _within(lines, cap)
+    text, kept = _within(lines, caps)
     return Startup(text, [row.id for row in recent[: max(kept - first, 0)]], kept < len(lines))
 
 
@@ -111,7 +114,7 @@ def from_files(
             *(["(cut; `memfold show` has the rest.)"] if loaded != body else []),
             "",
         ]
-        part, kept = _within(lines, Cap(len(lines), room))
+        part, kept = _within(lines, [Cap(len(lines), room)])
         if kept > 1:
             parts.append(part)
             included.append(note_id(path))

@@ -51,8 +51,7 @@ def project_store(store: Store, verb: str) -> Iterator[Store]:
     if is_new and root.exists():
         warn(
             f"made {root}. In this checkout, commands and agents now use it in place of {found.root}; to keep that as"
-            " their memory, set MEMFOLD_STORE or run `install` with --store. Add the new folder to .gitignore unless"
-            " you mean to share it."
+            " their memory, set MEMFOLD_STORE or run `install` with --store."
         )
 
 

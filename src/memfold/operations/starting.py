@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Census, Filter
+from memfold.disclosure import for_agent
 from memfold.layouts import startup
 from memfold.layouts.indexes import Cap
 from memfold.layouts.planner import Planner
@@ -16,6 +17,7 @@ from memfold.secrets import secrets_in
 # What a harness loads of all its start-up files together.
 _STARTUP_BYTES = 150_000
 _RECENT = 10
+_BYTES_PER_UTF16_UNIT = 3  # at most, in UTF-8
 _OVER_BUDGET = "over the budget"
 
 
@@ -41,17 +43,18 @@ def at_start(store: Store, planner: Planner, size: int | None, loaded: Collectio
     index = next((path for path in files if "/" not in path and planner.reading.is_index(path)), "")
     if index.lower() in loaded:
         return Start("", [], [])
-    cap = _within(planner.index_rules.cap, size)
+    caps = _caps(planner.index_rules.cap, size)
     text = _current_lines(store, planner, index) if index else ""
-    if text and (shown := startup.from_index(index, text, planner.tables.notes(current), cap)):
+    if text and (shown := startup.from_index(index, text, planner.tables.notes(current), caps)):
         cause = f"not listed in {index}"
     else:
         census = planner.tables.census(current, _RECENT)
-        shown, cause = _overview(store.root.name, catalog, census, cap), "not among the latest"
+        shown, cause = _overview(store.root.name, catalog, census, caps), "not among the latest"
         if text.strip() and census.total:
             warn(f"{index} is many times the budget, so this is an overview instead.")
-    lines = cap.lines if cap.lines < cap.bytes else None
-    return Start(shown.text, shown.included, [], cap.bytes, lines, _OVER_BUDGET if shown.was_cut else cause)
+    most_bytes = min(cap.bytes * (_BYTES_PER_UTF16_UNIT if cap.counts_utf16 else 1) for cap in caps)
+    lines = caps[0].lines if caps[0].lines < most_bytes else None
+    return Start(shown.text, shown.included, [], most_bytes, lines, _OVER_BUDGET if shown.was_cut else cause)
 
 
 def left_out(store: Store, start: Start) -> list[str]:
@@ -66,10 +69,10 @@ def left_out(store: Store, start: Start) -> list[str]:
     return omitted
 
 
-def _within(cap: Cap | None, size: int | None) -> Cap:
-    if size is None:
-        return cap or Cap()
-    return Cap(cap.lines, min(size, cap.bytes)) if cap else Cap(size, size)
+def _caps(own: Cap | None, size: int | None) -> list[Cap]:
+    """The layout's cap and the caller's budget, which may count in different units."""
+    budget = None if size is None else Cap(size, size)
+    return [cap for cap in (own, budget) if cap] or [Cap()]
 
 
 def _current_lines(store: Store, planner: Planner, index: str) -> str:
@@ -78,10 +81,10 @@ def _current_lines(store: Store, planner: Planner, index: str) -> str:
     current = startup.without(index, text, ended) if ended else text
     if current != text:
         warn(f"left out the lines of notes that are archived, superseded or expired, which {index} still lists.")
-    return current
+    return for_agent(current)
 
 
-def _overview(name: str, catalog: Catalog, census: Census, cap: Cap) -> startup.Startup:
+def _overview(name: str, catalog: Catalog, census: Census, caps: list[Cap]) -> startup.Startup:
     if catalog.behind and not census.total:  # not yet indexed, which is not to say empty
         return startup.Startup("", [], False)
     # A line may end halfway through a credential, and half of one can no longer be recognised.
@@ -89,11 +92,16 @@ def _overview(name: str, catalog: Catalog, census: Census, cap: Cap) -> startup.
         row._replace(description="(holds a secret)") if secrets_in(catalog.text_of(row) or "") else row
         for row in census.latest
     ]
-    return startup.overview(name, census._replace(latest=latest), catalog.tables.top_tags(12), cap)
+    shown = startup.overview(name, census._replace(latest=latest), catalog.tables.top_tags(12), caps)
+    return shown._replace(text=for_agent(shown.text))
 
 
 def _from_files(planner: Planner, paths: list[str], remark: str, size: int) -> Start:
-    files = [(path, planner.startup_text(Note(path, data))) for path in paths if (data := planner.change.read(path))]
+    files = [
+        (path, for_agent(planner.startup_text(Note(path, data))))
+        for path in paths
+        if (data := planner.change.read(path))
+    ]
     shown, omitted = startup.from_files(files, remark, size, planner.startup_limit())
     if omitted:
         warn(f"left out all or part of {some_of(omitted)} (over the budget). Use `show`.")

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
+from memfold.disclosure import for_agent
 from memfold.markdown.lines import shorten
 from memfold.notices import some_of
 from memfold.project import sections
@@ -36,7 +37,7 @@ class Brief(NamedTuple):
 def brief(catalog: Catalog, work: Work, neighbours: Iterable[Neighbour], uncaptured: list[str], budget: int) -> Brief:
     """`budget` is in bytes."""
     chosen, omitted = _within_caps(neighbours)
-    text = f"# Brief for {work.title or work.key or some_of(work.paths)}\n\n"
+    text = f"# Brief for {for_agent(work.title or work.key or some_of(work.paths))}\n\n"
     text += _PREFACE if chosen else "Nothing captured bears on it.\n"
     if uncaptured:
         text += f"\nNot captured yet: {some_of(uncaptured, 12)}.\n"
@@ -74,7 +75,7 @@ def _within_caps(neighbours: Iterable[Neighbour]) -> tuple[list[Neighbour], list
 
 
 def _body(catalog: Catalog, neighbour: Neighbour) -> str:
-    return (catalog.text_of(neighbour.row) or "").split("\n", neighbour.row.body_line)[-1]
+    return for_agent((catalog.text_of(neighbour.row) or "").split("\n", neighbour.row.body_line)[-1])
 
 
 def _part(neighbour: Neighbour, said: dict[str, list[str]], told: set[str], share: int) -> str:
@@ -83,7 +84,7 @@ def _part(neighbour: Neighbour, said: dict[str, list[str]], told: set[str], shar
     Issues share commits and pull requests, so what the brief has `told` already is left out.
     """
     row = neighbour.row
-    head = f"\n## {shorten(row.title, 120)}\n\nWhy: {neighbour.reason}. {row.day}, `{row.id}`.\n\n"
+    head = f"\n## {shorten(for_agent(row.title), 120)}\n\nWhy: {neighbour.reason}. {row.day}, `{row.id}`.\n\n"
     if _size(head) > share:
         return ""
     columns = [[(heading, _readable(line)) for line in said.get(heading, ())] for heading in _LABELS]

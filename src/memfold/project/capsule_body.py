@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from memfold.catalog.facets import is_abandoned, is_finished
-from memfold.markdown.visibility import PRIVATE_LINE
+from memfold.disclosure.marks import PRIVATE_LINE
 from memfold.notices import counted, some_of
 from memfold.project import sections
 from memfold.project.capsule_header import title_of

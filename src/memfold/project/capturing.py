@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from memfold.catalog.facets import mappings
+from memfold.disclosure import for_listing
+from memfold.disclosure.marks import PRIVATE_LINE
+from memfold.disclosure.passages import Passages
 from memfold.errors import MemfoldError
 from memfold.layouts.merging import merged_log
 from memfold.layouts.naming import is_reserved
@@ -20,11 +23,11 @@ from memfold.markdown.dates import utc_stamp
 from memfold.markdown.folding import name_key
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note
-from memfold.markdown.visibility import PRIVATE_LINE
 from memfold.project.areas import areas_of, slug_of
 from memfold.project.capsule_body import CapsuleBody, snapshot_text, snapshot_title
 from memfold.project.capsule_header import header_of, scopes_of, within_limits
 from memfold.project.excerpts import as_text, link, web_address, without_secrets
+from memfold.project.ignoring import keep_out_of_git
 from memfold.project.managed import Block, Managed, namespaced
 from memfold.project.sections import uncited
 from memfold.sources.keys import file_stem
@@ -185,6 +188,7 @@ class Capture:
             log = (planner.indexes.files_above("", LOG) or [LOG])[0]
             days = "".join(f"## {day}\n" + "\n".join(lines) + "\n" for day, lines in self._events.items())
             planner.change.write(log, merged_log(planner.change.text(log) or "# Log\n", days), shared=True)
+        keep_out_of_git(planner)
 
     def _write_node(self, path: str, node: _Node) -> None:
         kind, name, old = node.kind, node.name, self.existing(path)
@@ -201,7 +205,7 @@ class Capture:
         if kind == "area":
             fields[NAMESPACE]["confidence"] = max(node.confidence, confidence_of(old) if old else 0)
         newest = sorted(members, key=lambda path: (members[path][0][:10], path), reverse=True)
-        lines = [f"- {link(members[path][1], from_root(path))}" for path in newest[:_MOST_LISTED]]
+        lines = [f"- {link(for_listing(members[path][1]), from_root(path))}" for path in newest[:_MOST_LISTED]]
         if unlisted := newest[_MOST_LISTED:]:
             lines.append(f"- and {len(unlisted):,} earlier issues")
         if old or members:
@@ -209,9 +213,8 @@ class Capture:
 
 
 def _with_private_marks(body: str, old: Note) -> str:
-    """A line that someone marked private stays so."""
-    lines = old.body.splitlines()
-    marked = {uncited(line.replace(PRIVATE_LINE, "").strip()) for line in lines if PRIVATE_LINE in line} - {""}
+    """A line that someone made private, by a mark of any kind, stays so."""
+    marked = {uncited(line.strip()) for line in Passages(old.body.replace("\r\n", "\n")).lines()} - {""}
     return "\n".join(line + f" {PRIVATE_LINE}" * (uncited(line) in marked) for line in body.split("\n"))
 
 

@@ -5,11 +5,11 @@ import re
 from typing import Any
 from urllib.parse import quote
 
+from memfold.disclosure import for_listing
 from memfold.layouts.okf.denial import Denial
 from memfold.markdown.lines import shorten
 from memfold.markdown.links import escape_label, unescape
 from memfold.markdown.outline import plain_text
-from memfold.secrets import redacted
 from memfold.sources.records import Evidence
 
 _HTML_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*-->", re.DOTALL)
@@ -33,7 +33,7 @@ def censored(markdown: str, denied: Denial) -> str:
     """Editors save `ghp_…` as `ghp\\_…`. Where escapes hide something, the text loses them."""
 
     def hidden(text: str) -> str:
-        return denied.redacted(redacted(text))
+        return denied.redacted(for_listing(text))
 
     plain = unescape(markdown)
     return hidden(plain if plain != markdown and hidden(plain) != unescape(hidden(markdown)) else markdown)

@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 from memfold.catalog.facets import mappings
 from memfold.catalog.tables import Filter
+from memfold.disclosure import for_listing
+from memfold.disclosure.audience import is_marked_public, is_public
+from memfold.disclosure.public import PublicView, UnclearError
 from memfold.errors import MemfoldError
 from memfold.exchange.leaks import Scanner
 from memfold.layouts.okf.config import Area, Config
@@ -22,7 +25,7 @@ from memfold.markdown.header_edit import render_header
 from memfold.markdown.links import unescape
 from memfold.markdown.note import Note
 from memfold.markdown.outline import plain_text
-from memfold.markdown.visibility import PRIVATE_LINE, is_public
+from memfold.notices import warn
 from memfold.project import sections
 from memfold.project.areas import slug_of
 from memfold.project.excerpts import as_text, censored, web_address
@@ -36,7 +39,7 @@ _REMARK = "<!-- `memfold sync-docs` rewrites this block. Write your own text out
 
 class _Capsule:
     def __init__(self, note: Note) -> None:
-        self.note, self.key, self.is_public = note, note.field("issue") or note.stem, is_public(note)
+        self.note, self.key = note, note.field("issue") or note.stem
         self.statuses = sync_statuses(note) or {f"{NAMESPACE}.docs_sync.status": None}
 
     @property
@@ -44,12 +47,17 @@ class _Capsule:
         return any(str(status).lower() != "synced" for status in self.statuses.values())
 
     @cached_property
-    def said(self) -> dict[str, list[str]]:
-        return sections.sections_of(self.note.body)
+    def public(self) -> Note | None:
+        """What anyone may read of it."""
+        try:
+            return PublicView(self.note).shown if is_public(self.note) else None
+        except UnclearError as error:
+            warn(f"{self.key} was treated as private: {error.cause}")
+            return None
 
     def identifiers(self) -> str:
         """All that a private capsule gives to a public doc, besides its key."""
-        tree, parts = self.note.header.fields, []
+        tree, parts = (self.public or self.note).header.fields, []
         for pr in mappings(tree.get("prs")):
             url, sha = web_address(str(pr.get("url"))), str(pr.get("merge_sha") or "")
             parts.append(" ".join(filter(None, [url and f"<{url}>", sha and f"merged as {as_text(sha)}"])))
@@ -126,16 +134,16 @@ class Sync:
         change, area = self._planner.change, areas[0]
         old = change.text(path)
         # Either the configuration or the doc itself can say that it is public.
-        public = any(each.is_public for each in areas) or bool(old and is_public(Note(path, old.encode())))
+        public = any(each.is_public for each in areas) or bool(old and is_marked_public(Note(path, old.encode())))
         fields = {"type": "topic-doc", "title": area.title, "area": area.slug}
         fields |= {"visibility": "public" if public else "private", "last_memory_sync": utc_stamp(self._planner.now)}
-        shown = [capsule for capsule in capsules if capsule.is_public or not public]
+        shown = {each.key: note for each in capsules if (note := each.public if public else each.note)}
         block = _block(capsules, shown, self._may_publish if public else lambda line: True, self._config.denied)
         text = _BLOCK.written_into(
             area.docs_target, old or f"{render_header(fields)}\n# {as_text(area.title)}\n", block
         )
         change.write(path, text)
-        withheld = [each.key for each in capsules if public and not each.is_public]
+        withheld = [each.key for each in capsules if each.key not in shown]
         reveals_area = not (old or shown) and area.name not in self._config.areas
         return TopicDoc(area.slug, path, text != old, withheld, reveals_area)
 
@@ -148,29 +156,29 @@ class Sync:
         return Scanner(names, [], [scope.root, Path.home()])
 
     def _may_publish(self, line: str) -> bool:
-        return PRIVATE_LINE not in line and self._scanner.is_clean(unescape(line))
+        return self._scanner.is_clean(unescape(line))
 
 
-def _block(capsules: list[_Capsule], shown: list[_Capsule], may_show: Callable[[str], bool], denied: Denial) -> str:
+def _block(capsules: list[_Capsule], shown: dict[str, Note], may_show: Callable[[str], bool], denied: Denial) -> str:
+    """`shown` gives, by key, as much of each capsule as this doc may quote."""
+    said = {key: sections.sections_of(for_listing(note.body)) for key, note in shown.items()}
+
     def lines(heading: str, most: int | None = None) -> Iterator[str]:
         """No link survives, since any could lead into the private bundle."""
-        for capsule in shown:
-            for line in filter(may_show, capsule.said.get(heading, [])[:most]):
-                yield f"{as_text(plain_text(line))} ({as_text(capsule.key)})"
+        for key, parts in said.items():
+            for line in filter(may_show, parts.get(heading, [])[:most]):
+                yield f"{as_text(plain_text(line))} ({as_text(key)})"
 
     def first(found: Iterator[str], most: int = _MOST_LINES) -> list[str]:
         return list(islice(found, most))
 
-    titled = {capsule.key for capsule in shown}
-    titles = ((each, each.note.field("title") or each.key) for each in capsules)
+    titles = ((each.key, each.key in shown and shown[each.key].field("title")) for each in capsules)
     parts = {
         "Current model": first(lines(sections.OUTCOME, 1), 6),
         "Important invariants": first(filter(_RULE.search, lines(sections.DECISIONS))),
         "Operational flow": first(lines(sections.VALIDATION, 3), 6),
         "Known gotchas": first(lines(sections.RISKS)) + first(lines(sections.WARNINGS), 4),
-        "Recent changes": first(
-            as_text(title if each.key in titled and may_show(title) else each.key) for each, title in titles
-        ),
+        "Recent changes": first(as_text(title if title and may_show(title) else key) for key, title in titles),
         "Source refs": [": ".join(filter(None, [as_text(each.key), each.identifiers()])) for each in capsules],
     }
     texts = (

@@ -92,7 +92,7 @@ def duplicate_line(survey: Survey, index: Note) -> Iterator[Finding]:
 def over_cap(survey: Survey, index: Note) -> Iterator[Finding]:
     if (cap := survey.planner.index_rules.cap) and not cap.fits(index.text):
         lines, size = cap.size_of(index.text)
-        problem = f"the index has {lines:,} lines and {size:,} bytes; the cap is {cap}"
+        problem = f"the index has {lines:,} lines and {size:,} {cap.unit}; the cap is {cap}"
         yield Finding(index.path, min(lines, cap.lines + 1), problem)
 
 

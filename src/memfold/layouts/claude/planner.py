@@ -25,7 +25,7 @@ class ClaudePlanner(Planner):
     types = ("user", "feedback", "project", "reference")
     default_type = "project"
     required_fields = ("name", "description", "type")
-    index_rules = IndexRules(cap=Cap(), required=True)
+    index_rules = IndexRules(cap=Cap(counts_utf16=True), required=True)
     rules = (missing_why,)
 
     def folder_for(self, fact: Fact) -> str:

@@ -57,7 +57,7 @@ def write_indexes(planner: Planner, concepts: list[tuple[Item, str | None]], fol
     change, spelled = planner.change, indexes_by_folder(planner.files())
     files = {folder: change.note(path) for folder, path in spelled.items() if folders is None or folder in folders}
     existing = {f"{folder}/{INDEX}".lstrip("/"): with_newline(file.text, "\n") for folder, file in files.items()}
-    for path, text in indexes_for(concepts, existing).items():
+    for path, text in indexes_for(planner.indexes.without_secrets(concepts), existing).items():
         file = files.get(folder_of(path))
         if (folders is not None and folder_of(path) not in folders) or text == existing.get(path):
             continue

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from memfold.catalog.source import ReadingRules
+from memfold.disclosure.audience import is_public
 from memfold.layouts.memorb.places import kind_of
 from memfold.layouts.okf.project_memory import CAPSULE, NAMESPACE, moment_of, project_type
 from memfold.layouts.okf.provenance import Ref, citations_of, scope_refs_of, source_refs_of
@@ -15,7 +16,6 @@ from memfold.markdown.lines import line_start, newline_of
 from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value, render_field
-from memfold.markdown.visibility import is_public
 
 _CAPSULE_END = "<!-- END OPENSYMPHONY MANAGED ISSUE CAPSULE -->"
 _URL = re.compile(r"https?://[^\s<>]+")

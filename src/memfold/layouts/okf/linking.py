@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memfold.catalog.resolution import Resolver
+from memfold.disclosure.public import with_wikilink
 from memfold.markdown.folding import folder_of, is_markdown, stem_of
 from memfold.markdown.header import Header
 from memfold.markdown.lines import line_start, next_line_start
@@ -38,14 +39,6 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
             pieces += [text[position:start], replacement]
             position = end
     return "".join(pieces) + text[position:]
-
-
-def with_wikilink(value: Any) -> Any:
-    """YAML reads an unquoted `[[Note]]` as a list in a list."""
-    match value:
-        case [[str(name)]] if not name.isdigit():
-            return f"[[{name}]]"
-    return value
 
 
 class Linker:

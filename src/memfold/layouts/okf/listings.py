@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from memfold.disclosure import for_listing
 from memfold.markdown.folding import fold_case, folder_of
 from memfold.markdown.lines import one_line, shorten
 from memfold.markdown.links import encode_target, escape_label, inert, relative_path
@@ -21,7 +22,7 @@ def indexes_for(concepts: Iterable[tuple[Item, str | None]], existing: Mapping[s
     sections = defaultdict[str, dict[str, list[Item]]](lambda: defaultdict(list), {"": defaultdict(list)})
     folders: set[str] = set()
     for item, type in sorted(concepts, key=lambda concept: concept[0].path):
-        heading = one_line(type or "") or "Concepts"
+        heading = for_listing(one_line(type or "")) or "Concepts"
         sections[folder := folder_of(item.path)][heading[0].upper() + heading[1:]].append(item)
         while folder and folder not in folders:
             folders.add(folder)
@@ -44,8 +45,8 @@ def _completed(path: str, text: str, sections: Mapping[str, list[Item]]) -> str:
 
 
 def line_for(index: str, item: Item) -> str:
-    hook = inert(shorten(one_line(item.hook), 2 * DESCRIPTION_LENGTH))
-    link = f"[{escape_label(one_line(item.label))}]({encode_target(relative_path(index, item.path))})"
+    hook = inert(shorten(for_listing(one_line(item.hook)), 2 * DESCRIPTION_LENGTH))
+    link = f"[{escape_label(for_listing(one_line(item.label)))}]({encode_target(relative_path(index, item.path))})"
     return f"* {link} - {hook}\n" if hook else f"* {link}\n"
 
 

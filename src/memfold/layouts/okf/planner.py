@@ -122,7 +122,7 @@ class OkfPlanner(Planner):
         texts = {path[: -len("index.md")] + "index.md": text for path, text in own.items()}
         texts["index.md"] = texts.get("index.md") or self.index_rules.blank
         texts |= {path: self._merged_index(path, texts.get(path, ""), text) for path, text in indexes.items()}
-        for path, text in indexes_for(notes, texts).items():
+        for path, text in indexes_for(self.indexes.without_secrets(notes), texts).items():
             if text != own.get(file := spelled.get(path.lower(), path)):
                 self.change.write(file, with_newline(text, newline_of(own.get(file) or text)), shared=True)
         return []

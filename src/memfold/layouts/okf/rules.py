@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from memfold.disclosure.audience import is_public
 from memfold.layouts.agent_vault.planner import AgentVaultPlanner
 from memfold.layouts.checks import files, logs, notes
 from memfold.layouts.checks.engine import Finding, Level, Rule, Survey, each, once
@@ -25,7 +26,6 @@ from memfold.markdown.lines import LineCounter, shorten
 from memfold.markdown.links import Link
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note
-from memfold.markdown.visibility import is_public
 
 _KNOWN_VERSIONS = ((0, 1), (0, 2))
 # What the draft of 0.3 changes. Any later version is read by it too.
