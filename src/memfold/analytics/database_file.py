@@ -13,6 +13,7 @@ from memfold.analytics.tables import TABLES
 from memfold.errors import MemfoldError
 from memfold.markdown.folding import is_markdown
 from memfold.markdown.lines import shorten
+from memfold.storage import derived
 from memfold.storage.disk import sync_folder
 
 # Ends each table's comment. A file with any other table or view holds someone's work.
@@ -33,8 +34,8 @@ def require_writable(file: Path) -> None:
         raise MemfoldError("exists", message)
 
 
-def write_database(file: Path, documents: Iterable[Document]) -> None:
-    """It holds private notes, so only its owner may read it, or the folder in which it is made."""
+def write_database(file: Path, documents: Iterable[Document], root: Path) -> None:
+    """Write the notes of the store at `root`. Some are private, so only the owner may read the file or its draft."""
     with TemporaryDirectory(prefix=".memfold-", dir=file.parent) as folder:
         draft = Path(folder, "draft.duckdb")
         try:
@@ -48,6 +49,7 @@ def write_database(file: Path, documents: Iterable[Document]) -> None:
             raise MemfoldError("io-error", message) from None
         draft.chmod(0o600)
         require_writable(file)
+        derived.record(root, file, draft)
         draft.replace(file)
     sync_folder(file.parent)
 

@@ -7,6 +7,7 @@ from memfold.errors import needing_extra
 from memfold.notices import warn
 from memfold.operations.declaration import Argument, Result, operation
 from memfold.operations.store import Store
+from memfold.storage import derived
 
 
 @dataclass(kw_only=True)
@@ -45,7 +46,8 @@ def reindex(
     if catalog.shared:
         catalog.shared.rebuild()
     if file:
-        write_database(file, Documents(catalog, store.source, store.today))
+        with derived.writing(store.root):
+            write_database(file, Documents(store.catalog(), store.source, store.today), store.root)
     return Reindexed(store=str(store.root), note_count=len(catalog.tables.notes()), duckdb=str(file) if file else None)
 
 
