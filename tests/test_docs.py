@@ -42,7 +42,7 @@ def furnish(home):
         subprocess.run([*git, *words], check=True)
     with zipfile.ZipFile("bundle.zip", "w") as archive:
         archive.writestr("glaze.md", "---\ntype: note\n---\nAsh.\n")
-    kiln = "---\ntype: note\nvisibility: public\ndraft: true\n---\nFire to cone 6.\n\n## June\n\n### Todo\n"
+    kiln = "---\ntype: note\nvisibility: public\ndraft: false\n---\nFire to cone 6.\n\n## June\n\n### Todo\n"
     lay_out(here / ".opensymphony/memory", {"kiln.md": kiln, "projects/shed.md": "---\ntype: note\n---\nA shed.\n"})
     memfold.init(here / ".opensymphony/memory", layout="okf")
 

@@ -67,7 +67,7 @@ class TestThePublicCopy:
         dead.process.kill()
         dead.process.wait()
         assert len(copies(folder)) == 2
-        serve()
+        serve().client("read").get("/notes")
         assert copies(folder) == kept
 
 

@@ -164,3 +164,21 @@ def test_a_note_whose_marks_cannot_be_read_is_refused(memory_of):
     memory = memory_of({"page.md": "zq <!-- private -->".encode("utf-16-le")})
     with refused(Path.cwd(), "private-leak", "page.md is not UTF-8"):
         export(memory, public_path="*")
+
+
+@pytest.mark.parametrize(
+    ("path", "header", "encoding"),
+    [
+        ("page.md", HEADER, "utf-16"),
+        ("page.markdown", HEADER, "utf-8"),
+        ("page.md", '+++\nvisibility = "public"\nweight = 3\ndescription = "Zq nine"\n+++\n', "utf-8"),
+    ],
+)
+def test_other_encodings_suffixes_and_headers_are_filtered_alike(memory_of, path, header, encoding):
+    page = f"{header}Zq nine <!-- private -->\n\nHello 猫.\n".replace("\n", "\r\n")
+    memory = memory_of({path: page.encode(encoding), "closed.markdown": "zq"})
+    result, text = export(memory)
+    assert ("zq" in text.lower(), "\nHello 猫.\n" in text, result.warnings) == (False, True, [])
+    assert memory.export_okf(visibility="private", output="all").warnings == []
+    assert "Zq nine <!-- private -->\n\nHello 猫.\n".encode() in b"".join(contents(Path("all")).values())
+    assert memory.sql("SELECT visibility FROM notes WHERE id LIKE 'closed%'").rows == [["private"]]

@@ -12,6 +12,7 @@ from memfold.exchange.unpacking import Files
 from memfold.layouts.okf.conformance import INDEX, LOG, errors_in
 from memfold.layouts.okf.enriching import type_of
 from memfold.markdown.folding import is_markdown
+from memfold.markdown.header import UNREAD
 from memfold.markdown.header_edit import render_header, set_field
 from memfold.markdown.lines import BOM, newline_of, with_newline
 from memfold.markdown.note import Note, editable_text
@@ -71,7 +72,10 @@ def _read(path: str, content: bytes | Path) -> Note:
     if isinstance(content, Path):
         raise MemfoldError("over-limit", f"{path} is over the 10 MB limit for a note. Split it.")
     editable_text(path, content)
-    return Note(path, content)
+    note = Note(path, content)
+    if (problem := note.header.problem) and problem.code == UNREAD:  # mending it would put a second header above it
+        raise MemfoldError("bad-header", f"{path}: {problem.message}. Put YAML between two `---` lines at the top.")
+    return note
 
 
 def _admit(bundle: Bundle, note: Note) -> None:

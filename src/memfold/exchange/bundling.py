@@ -18,7 +18,9 @@ from memfold.layouts.okf.flat_log import regrouped
 from memfold.layouts.okf.linking import Linker
 from memfold.layouts.okf.listings import from_root, indexes_for
 from memfold.layouts.planner import Planner
-from memfold.markdown.folding import fold_case, folder_of, is_markdown, note_id
+from memfold.markdown.encoding import flaw_in
+from memfold.markdown.folding import fold_case, folder_of, is_markdown, note_id, without_suffix
+from memfold.markdown.header import TOML
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.lines import one_line
 from memfold.markdown.links import escape_label
@@ -79,7 +81,7 @@ class _Bundle:
                 yield from self._attachment(path, place)
             elif is_concept(place):
                 note = self._reserved.get(path) or self._note(path)
-                if note.header.problem or note.text.encode() != note.data:
+                if (note.header.problem and note.header.problem.code != TOML) or flaw_in(note.data):
                     damaged.append(path)
                 yield BundleFile(place, self._concept(note, place).encode(), path)
             elif name_of(place) == INDEX:
@@ -138,10 +140,11 @@ class _Bundle:
 def _places(wanted: Mapping[str, str], roles: dict[str, str | None]) -> dict[str, str]:
     """A path in the bundle for each file: inside it, not hidden, not reserved, and its own on any disk."""
     places, taken = {}, set()
-    for path, wish in wanted.items():
+    # `otter.md` keeps its name before `otter.markdown` can take it.
+    for path, wish in sorted(wanted.items(), key=lambda pair: pair[1].lower().endswith(".markdown")):
         folders = [name.lstrip(".") for name in folder_of(wish).split("/")]
         folder, name = "".join(f"{name}/" for name in folders if name), name_of(wish).lstrip(".")
-        stem, dot, suffix = f"{note_id(name)}.md".rpartition(".") if is_markdown(name) else name.partition(".")
+        stem, dot, suffix = f"{without_suffix(name)}.md".rpartition(".") if is_markdown(name) else name.partition(".")
         if role := roles.get(path):
             stem = note_id(role)
         elif fold_case(f"{stem}.{suffix}") in (INDEX, LOG):

@@ -10,6 +10,7 @@ from memfold.exchange.privacy import Privacy
 from memfold.layouts.okf import enriching
 from memfold.layouts.okf.linking import Linker
 from memfold.layouts.okf.project_memory import project_type, utc_moment
+from memfold.markdown.encoding import as_utf8
 from memfold.markdown.header import top_level_blocks
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.note import Note
@@ -21,8 +22,9 @@ class Concept(NamedTuple):
 
 
 def as_written_elsewhere(data: bytes) -> bytes:
-    """Many readers stumble on a byte order mark, or on CRLF in a header."""
-    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    """Many readers stumble on UTF-16, a byte order mark, or CRLF in a header."""
+    data = as_utf8(data).removeprefix(b"\xef\xbb\xbf")
+    return data.replace(b"\r\n" if b"\n" in data else b"\r", b"\n")
 
 
 def concept_of(note: Note, row: Row, kind: str, linker: Linker, privacy: Privacy | None) -> Concept:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from memfold.errors import MemfoldError
 from memfold.layouts.naming import checked_id
 from memfold.layouts.planner import Planner
-from memfold.markdown.folding import folder_of, note_id
+from memfold.markdown.folding import folder_of, note_id, note_path
 from memfold.markdown.header_edit import set_field
 from memfold.markdown.note import Note
 
@@ -30,7 +30,7 @@ def homes_in(layout: str, source: Planner) -> dict[str, str]:
         home = Note(row.path, data).field(HOME_KEY) if HOME_KEY.encode() in data else None
         if home and home.startswith(f"{layout}:"):
             with suppress(MemfoldError):  # a path that no store could hold is passed over
-                homes[row.path] = checked_id(home.partition(":")[2]) + ".md"
+                homes[row.path] = note_path(checked_id(home.partition(":")[2]))
     return homes
 
 

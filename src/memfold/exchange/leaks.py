@@ -1,6 +1,5 @@
 """Finding what is private in text that is about to be public."""
 
-import codecs
 import html
 import re
 import unicodedata
@@ -15,6 +14,7 @@ from memfold.catalog.english import STOP_WORDS
 from memfold.catalog.everyday import telling
 from memfold.catalog.terms import stem
 from memfold.layouts.okf.denial import Denial
+from memfold.markdown.encoding import encoding_of
 from memfold.markdown.lines import LineCounter, line_at
 from memfold.markdown.links import unescape
 from memfold.secrets import secrets_in
@@ -32,7 +32,6 @@ _LABEL_AFTER = re.compile(r"[^\[\]]*\]|[^<>]*</a>")
 _WHOLE_LABEL = re.compile(r"\[[*_ ]*+([^\W\d_]+)[*_ ]*+\][(\[]|<a\s[^<>]*>\s*+([^\W\d_]+)\s*+</a>")
 _LONGEST_LABEL = 300
 _CHUNK, _OVERLAP = 4 * 1024 * 1024, 4096
-_WIDE_ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 Words = tuple[str, ...]
 
@@ -55,7 +54,7 @@ def pieces_of(file: Path) -> Iterator[tuple[int, str]]:
     """A file of any size as overlapping texts, each with the number of lines before it."""
     tail, lines = b"", 0
     with file.open("rb") as stream:
-        encoding = _WIDE_ENCODINGS.get(stream.peek(2)[:2], "utf-8")
+        encoding = encoding_of(stream.peek(4))
         while chunk := stream.read(_CHUNK):
             data = tail + chunk
             yield lines, data.decode(encoding, errors="replace")

@@ -32,7 +32,7 @@ from memfold.notices import some_of, warn
 _ISSUE_KEY = r"(?:[A-Z][A-Z0-9]*-|[\w.-]+/[\w.-]+#)\d+"
 # Every bundle has these words, whatever its private notes are called.
 _OWN_WORDS = ("index", "log", "index.md", "log.md", "folders", "citations", "update", "note", "public", "private")
-_TEXT_SUFFIXES = (".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".txt")
+_TEXT_SUFFIXES = (".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".txt")
 _LINK_TO_HEADING = re.compile(
     r"!?\[\[(?P<name>[^\[\]|#\n]*)#(?P<heading>[^\[\]|\n]+)[^\[\]\n]*\]\]"
     r"|\[[^\[\]]*\]\(<?(?P<path>[^()#<>\n]*)#(?P<slug>[^()<>\n]+)>?\)"

@@ -10,7 +10,8 @@ from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
 from memfold.disclosure import for_listing
 from memfold.errors import MemfoldError
-from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
+from memfold.markdown.encoding import readable_text
+from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, note_path, stem_of
 from memfold.markdown.header import Header
 from memfold.markdown.listing import Entry, Item, Listing, Style
 from memfold.storage.change import Change
@@ -77,7 +78,7 @@ class Indexes:
         return [
             entry
             for entry in listing.entries_for(path)
-            if note_id(entry.path) == note_id(path) or not self._tables.at(f"{note_id(entry.path)}.md")
+            if note_id(entry.path) == note_id(path) or not self._tables.at(note_path(note_id(entry.path)))
         ]
 
     def above(self, path: str) -> list[str]:
@@ -96,7 +97,7 @@ class Indexes:
 
     def _read_lines(self, index: str, path: str) -> list[Entry]:
         """Even in an index that could not be rewritten."""
-        return self._lines_for(Listing(index, (self._change.read(index) or b"").decode(errors="replace")), path)
+        return self._lines_for(Listing(index, readable_text(self._change.read(index) or b"")), path)
 
     def entries_for(self, path: str) -> list[Entry]:
         return [entry for index in self.above(path) for entry in self._read_lines(index, path)]
@@ -233,7 +234,7 @@ class Indexes:
 
     def _require_room(self, path: str, cap: Cap) -> None:
         for index in self.above(path):
-            before = (self._change.original(index) or b"").decode(errors="replace")
+            before = readable_text(self._change.original(index) or b"")
             if cap.fits(before) and not cap.fits(self._change.text(index) or ""):
                 raise MemfoldError("index-full", f"that name would push {index} past its cap. Choose a shorter one.")
 

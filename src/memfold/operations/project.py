@@ -49,10 +49,7 @@ def project_store(store: Store, verb: str) -> Iterator[Store]:
     finally:
         new.close()
     if is_new and root.exists():
-        warn(
-            f"made {root}. In this checkout, commands and agents now use it in place of {found.root}; to keep that as"
-            " their memory, set MEMFOLD_STORE or run `install` with --store."
-        )
+        warn(f"made {root} for this checkout's project memory. Your own memory stays in {found.root}.")
 
 
 def sources_for(store: Store, file: SourceFile, tracker: Tracker) -> AbstractContextManager["Sources"]:

@@ -9,6 +9,7 @@ from memfold.disclosure import for_agent
 from memfold.layouts import startup
 from memfold.layouts.indexes import Cap
 from memfold.layouts.planner import Planner
+from memfold.markdown.encoding import readable_text
 from memfold.markdown.note import Note
 from memfold.notices import counted, some_of, warn
 from memfold.operations.store import Store
@@ -76,7 +77,7 @@ def _caps(own: Cap | None, size: int | None) -> list[Cap]:
 
 
 def _current_lines(store: Store, planner: Planner, index: str) -> str:
-    text, tables = (store.source.scope.read(index) or b"").decode(errors="replace"), planner.tables
+    text, tables = readable_text(store.source.scope.read(index) or b""), planner.tables
     ended = [row.path for row, _ in tables.with_terms(tables.ended(store.today.isoformat()))]
     current = startup.without(index, text, ended) if ended else text
     if current != text:
