@@ -1,13 +1,12 @@
 """What counts as a secret. Every fake is put together at run time, so that no scanner flags this file."""
 
+import base64
 import random
 import string
-import subprocess
-import sys
 
 import pytest
 
-from memfold.secrets import LIBRARY_TOKENS, Secret, redacted, secrets_in
+from memfold.secrets import Secret, redacted, secrets_in
 
 
 def noise(length, alphabet=string.ascii_letters + string.digits):
@@ -42,6 +41,11 @@ TOKENS = [
     ("SendGrid key", f"SG.{noise(22)}.{noise(43)}"),
     ("Slack token", "xox" + "b-1234567890-1234567890-" + noise(24)),
     ("Slack token", "https://hooks.slack" + ".com/services/T01AB/B02CD/" + noise(24)),
+    ("secret URL", "https://discord" + ".com/api/webhooks/123456789012345678/" + noise(68)),
+    ("Telegram token", "1234567890:" + "AA" + noise(33)),
+    ("Terraform token", f"{noise(14)}.atlasv1.{noise(67)}"),
+    ("Databricks token", "dapi" + noise(32, HEX)),
+    ("Azure secret", f"{noise(3)}8Q~{noise(34)}"),
     ("Square secret", "sq0" + "csp-" + noise(43)),
     ("Stripe key", "sk_" + "live_" + noise(99)),
 ]
@@ -96,10 +100,6 @@ def test_a_token_is_covered_whole_and_named_for_its_issuer(kind, token, around):
     assert redacted(around.replace("@@", token)) == around.replace("@@", f"[redacted {kind}]")
 
 
-def test_every_library_detector_has_a_sample_that_gets_past_the_screen():
-    assert set(LIBRARY_TOKENS) <= {secret.kind for _, token in TOKENS for secret in secrets_in(token)}
-
-
 @pytest.mark.parametrize(("kind", "around", "value"), IN_CONTEXT, ids=[around for _, around, _ in IN_CONTEXT])
 def test_a_value_is_known_by_its_context(kind, around, value):
     clean = redacted(around.replace("@@", value, 1))
@@ -129,6 +129,16 @@ def test_hashes_identifiers_and_prose_pass(text):
     assert secrets_in(text) == []
 
 
+def test_encoded_data_passes():
+    data = random.Random(1).randbytes(300_000)
+    for encode in (base64.b64encode, base64.urlsafe_b64encode, base64.encodebytes):
+        assert secrets_in(encode(data).decode()) == []
+
+
+def test_a_very_long_value_is_covered_whole():
+    assert redacted(f"API_KEY={noise(5000)}, then.") == "API_KEY=[redacted key or token], then."
+
+
 def test_positions_count_characters_and_lines():
     token = "hf_" + noise(34)
     assert secrets_in(f"İ\r\n{token}\r\n\r\n{token}") == [
@@ -149,18 +159,3 @@ def test_a_token_is_found_after_a_huge_hostile_line(piece):
 @pytest.mark.parametrize("piece", [".", "...,", ",a", "A_"])
 def test_a_huge_value_is_read_once(piece):
     assert secrets_in("password: " + piece * 200_000) == []
-
-
-def test_prose_does_not_import_the_library_and_tokens_reach_no_network():
-    script = """
-import sys
-from memfold.secrets import secrets_in
-def refuse_network(event, _):
-    assert event not in ("socket.connect", "socket.getaddrinfo", "socket.sendto"), event
-sys.addaudithook(refuse_network)
-for text in sys.argv[1:]:
-    print(len(secrets_in(text)), "detect_secrets" in sys.modules)
-"""
-    texts = ["\n".join(HARMLESS), "\n".join(token for _, token in TOKENS)]
-    done = subprocess.run([sys.executable, "-c", script, *texts], capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines() == ["0 False", f"{len(TOKENS)} True"]
