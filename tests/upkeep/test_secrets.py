@@ -95,3 +95,39 @@ def test_one_among_old_lines_is_reported_at_its_own_line(memory_of, folder, newl
     memory = memory_of({"a.md": newline.join(f"Line {number}." for number in range(1, 50))})
     with refused(folder, "secret", "line 33 of a.md"):
         memory.edit("a", set={"owner": "Ada"}, replace=("Line 30.", f"The token is {TOKEN}"))
+
+
+@pytest.mark.parametrize("field", ["why", "how", "tag", "description", "source", "type"])
+def test_no_field_lets_in_a_stated_password(memory, folder, field):
+    with refused(folder, "secret"):
+        memory.remember("A fact.", **{field: "the password is Walrus2031"})
+
+
+def test_a_name_made_from_a_stated_password_is_refused(memory, folder, layout):
+    saved = memory.remember("The kiln is hot.", type="domain" if layout == "tiered" else None).id
+    with refused(folder, "secret") as caught:
+        memory.move(saved, "the password is Walrus2031")
+    assert "walrus" not in caught.value.message.lower()
+
+
+def test_a_new_row_is_read_under_its_old_heading(memory_of, folder):
+    memory = memory_of({"a.md": "| Host | Password |\n|---|---|\n| wiki | in the safe |\n"})
+    with refused(folder, "secret", "line 4 of a.md"):
+        memory.edit("a", replace=("safe |", "safe |\n| db | Walrus2031 |"))
+
+
+def test_a_short_secret_is_new_even_if_its_letters_were_there(memory_of, folder):
+    memory = memory_of({"a.md": "Order 48215 has shipped.\n"})
+    with refused(folder, "secret"):
+        memory.edit("a", append="The PIN is 4821.")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "padding"), [("utf-16", 0), ("utf-16-le", 0), ("utf-16-be", 0), ("utf-32", 0), ("utf-8", 11_000_000)]
+)
+def test_an_attachment_is_read_in_any_encoding_and_at_any_size(memory_of, folder, encoding, padding):
+    memory = memory_of({}, "memorb")
+    orb = memory.remember("The kiln is hot.").id
+    Path("call.txt").write_bytes(f"{' ' * padding}Use {TOKEN}.".encode(encoding))
+    with refused(folder, "secret"):
+        memory.orb_attach(orb, "call.txt")
