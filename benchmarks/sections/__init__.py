@@ -18,6 +18,7 @@ from benchmarks.sections import (
     project,
     quality,
     scaling,
+    secrets,
     upkeep,
     verbs,
     warm,
@@ -44,6 +45,7 @@ SECTIONS: dict[str, Callable[[Bench], Report]] = {
     "sql": exchange.measure_sql,
     "project": project.measure,
     "upkeep": upkeep.measure,
+    "secrets": secrets.measure,
     "hosting": hosting.measure,
     "scaling": scaling.measure,
 }
