@@ -19,6 +19,7 @@ from project.services import (
 from support import refused
 
 from memfold.notices import collected_warnings, progress_listener
+from memfold.sources.access import Access, github_token
 from memfold.sources.gathering import open_sources
 
 ISSUE = f"{REPOSITORY}#7"
@@ -414,6 +415,37 @@ def test_gh_is_asked_only_for_the_configured_host(sources, github, monkeypatch, 
     program(tmp_path / "bin/gh", f'{asked} && echo "${{GH_ENTERPRISE_TOKEN:-{GITHUB_TOKEN}}}"')
     github.add_issue(7)
     assert sources().issue(ISSUE).title == "Issue 7"
+
+
+@pytest.mark.parametrize("variable", ["GH_TOKEN", "GITHUB_TOKEN"])
+@pytest.mark.parametrize("own", ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "login", None])
+def test_an_enterprise_server_gets_only_its_own_token(sources, github, monkeypatch, tmp_path, folder, variable, own):
+    monkeypatch.setenv("MEMFOLD_GITHUB_URL", f"{github.url}/api/v3")
+    monkeypatch.delenv("GH_TOKEN")
+    monkeypatch.setenv(variable, "meant-for-github-com")
+    login = "for-the-server" * (own == "login")
+    program(tmp_path / "bin/gh", f'echo "${{{variable}:-{login}}}"')
+    if own and not login:
+        monkeypatch.setenv(own, "for-the-server")
+    with refused(folder, "bad-token" if own else "missing-token", "Set GH_ENTERPRISE_TOKEN"):
+        sources().issue(ISSUE)
+    assert [each.headers["authorization"] for each in github.requests] == ["Bearer for-the-server"] * bool(own)
+
+
+@pytest.mark.parametrize(
+    ("url", "variable"),
+    [
+        ("https://API.github.com", "GH_TOKEN"),
+        ("https://api.example.ghe.com", "GH_TOKEN"),
+        ("https://code.example/api/v3", "GH_ENTERPRISE_TOKEN"),
+        ("https://api.github.com.example", "GH_ENTERPRISE_TOKEN"),
+        ("https://api.notghe.com", "GH_ENTERPRISE_TOKEN"),
+    ],
+)
+def test_a_token_variable_belongs_to_a_kind_of_host(monkeypatch, url, variable):
+    for name in ("GH_TOKEN", "GH_ENTERPRISE_TOKEN"):
+        monkeypatch.setenv(name, name)
+    assert github_token(Access(github_url=url)) == variable
 
 
 def test_addresses_come_from_the_settings(sources, linear, monkeypatch, warnings):

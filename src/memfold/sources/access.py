@@ -12,6 +12,8 @@ from memfold.notices import warn
 from memfold.sources.keys import REPOSITORY
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_CLOUD_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
+_SERVER_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 
 
 class Access(NamedTuple):
@@ -30,6 +32,14 @@ class Access(NamedTuple):
     def github_host(self) -> str:
         """The host whose API `github_url` is."""
         return (urlsplit(self.github_url).hostname or "").removeprefix("api.")
+
+    @property
+    def github_variables(self) -> tuple[str, str]:
+        """The variables that may hold this host's token, as `gh` assigns them. No other host's is ever sent to it."""
+        host = self.github_host.rstrip(".")
+        # Only Enterprise Server has its API under /api/v3, which tells a tunnel to one from a proxy for github.com.
+        is_proxy = host in _LOOPBACK and not self.github_url.lower().endswith("/api/v3")
+        return _CLOUD_TOKENS if host == "github.com" or host.endswith(".ghe.com") or is_proxy else _SERVER_TOKENS
 
     def is_github(self, host: str) -> bool:
         """Whether a remote or link on `host` belongs to the configured GitHub. A local proxy stands for github.com."""
@@ -86,7 +96,8 @@ def linear_token() -> str | None:
 
 
 def github_token(access: Access) -> str | None:
-    return _from_environment("GH_TOKEN") or _from_environment("GITHUB_TOKEN") or _from_gh(access.github_host)
+    first, second = access.github_variables
+    return _from_environment(first) or _from_environment(second) or _from_gh(access.github_host)
 
 
 def _from_environment(variable: str) -> str | None:
@@ -97,9 +108,8 @@ def _from_environment(variable: str) -> str | None:
 
 
 def _from_gh(host: str) -> str | None:
-    # gh answers with an enterprise token from the environment whatever host it is asked about.
-    meant = os.environ.get("GH_HOST") == host
-    environment = {name: value for name, value in os.environ.items() if meant or "_ENTERPRISE_TOKEN" not in name}
+    # gh would answer with a token from the environment, which may be another host's, in place of its login.
+    environment = {name: value for name, value in os.environ.items() if name not in _CLOUD_TOKENS + _SERVER_TOKENS}
     command = ["gh", "auth", "token", "--hostname", host]
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, timeout=20)

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 TRACKERS = ("linear", "github", "git")
 _NO_LINEAR = "LINEAR_API_KEY is not set"
 _NO_GITHUB = "There is no GitHub token"
-_GET_GITHUB = "Set GH_TOKEN or run `gh auth login`"
 
 
 @contextmanager
@@ -97,7 +96,7 @@ class Sources:
                 warn(error.message)
         instead = "so git commits stand in for pull requests" if self._git else "so no pull request was read"
         if not self._github_api:
-            evidence.warnings.append(f"{_NO_GITHUB}, {instead}. {_GET_GITHUB}.")
+            evidence.warnings.append(f"{_NO_GITHUB}, {instead}. {self._how_to_log_in}.")
         elif self._github_repository or evidence.kind == "github_issue" or evidence.issue.linked_pr_urls:
             self._pull_requests.add_to(evidence)
         else:
@@ -127,6 +126,10 @@ class Sources:
     @cached_property
     def _access(self) -> Access:
         return checked_access(self._settings)
+
+    @property
+    def _how_to_log_in(self) -> str:
+        return f"Set {self._access.github_variables[0]} or run `gh auth login`"
 
     @cached_property
     def _origin(self) -> checkout.Remote | None:
@@ -169,7 +172,8 @@ class Sources:
     @cached_property
     def _github_issues(self) -> Tracker:
         if not self._github_api:
-            raise MemfoldError("missing-token", f"{_NO_GITHUB}. {_GET_GITHUB}, or use --tracker git or --source-file.")
+            message = f"{_NO_GITHUB}. {self._how_to_log_in}, or use --tracker git or --source-file."
+            raise MemfoldError("missing-token", message)
         from memfold.sources.github_issues import GitHubIssues
 
         return GitHubIssues(self._github_api, self._github_repository)

@@ -91,7 +91,7 @@ class GitHubApi(Service):
             return reply
         said = self.quoted(f"HTTP {reply.status}: {_message(reply)}".removesuffix(": "))
         if reply.status == 401:
-            step = "Set GH_TOKEN to a current one, or run `gh auth login`."
+            step = f"Set {self.access.github_variables[0]} to a current one, or run `gh auth login`."
             raise MemfoldError("bad-token", f"GitHub refused the token ({said}). {step}")
         if reply.status in (403, 404, 410, 422, 451):
             raise UnavailableError("forbidden" if reply.status == 403 else "unknown-issue", said)
