@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -77,11 +78,27 @@ def test_a_long_slug_is_cut_and_ends_in_a_hash_of_the_path(found_from, folder):
     assert int(name[201:], 36) == java_hash(str(project))
 
 
-def test_a_long_slug_that_another_build_hashed_differently_is_accepted(found_from, folder, home):
-    project = folder / ("a" * 250)
-    existing = home / ".claude" / "projects" / f"{slug(project)[:200]}-zzz" / "memory"
-    existing.mkdir(parents=True)
-    assert found_from(project) == existing
+def test_projects_whose_slugs_start_alike_keep_their_own_notes(found_from, folder):
+    first, second = (folder / ("a" * 210) / name for name in ("shop", "kiln"))
+    found_from(first)
+    with memfold.open() as memory:
+        memory.remember("The till opens at nine.", title="Till")
+    assert found_from(first) != found_from(second)
+    with memfold.open() as memory:
+        assert memory.recall("till").hits == []
+
+
+@pytest.mark.parametrize("relative", [False, True])
+def test_a_copy_of_a_worktree_is_a_project_of_its_own(found_from, folder, relative):
+    git("init", "-q", folder / "shop")
+    git("-C", folder / "shop", "commit", "-q", "--allow-empty", "-m", "Start")
+    git("-C", folder / "shop", "worktree", "add", "-q", folder / "hotfix")
+    if relative:  # as `git worktree add --relative-paths` writes them
+        (folder / "hotfix/.git").write_text("gitdir: ../shop/.git/worktrees/hotfix\n")
+        (folder / "shop/.git/worktrees/hotfix/gitdir").write_text("../../../../hotfix/.git\n")
+    shutil.copytree(folder / "hotfix", folder / "copy")
+    assert found_from(folder / "hotfix").parent.name == slug(folder / "shop")
+    assert found_from(folder / "copy" / "src").parent.name == slug(folder / "copy")
 
 
 def test_subfolders_and_worktrees_share_the_repositorys_memory(found_from, folder, home):

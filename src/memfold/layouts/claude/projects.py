@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from memfold.layouts.claude import HARNESS_FOLDER
-from memfold.layouts.claude.folders import SLUG_LENGTH, configured_folder, folder_name, project_at, read_json, slug_of
+from memfold.layouts.claude.folders import SLUG_LENGTH, configured_folder, folder_name, slug_of
+from memfold.layouts.claude_code import project_at, read_json
 from memfold.layouts.protocol import opening_of
 from memfold.storage.settings import real_path
 
@@ -40,7 +41,7 @@ def projects_using(root: Path) -> list[Path]:
 
 
 def _maps_to(project: Path, root: Path) -> bool:
-    return folder_name(root.parents[1], project) == root.parent.name and project_at(project) == project
+    return folder_name(project) == root.parent.name and project_at(project) == project
 
 
 def _chooses(project: Path, root: Path) -> bool:
