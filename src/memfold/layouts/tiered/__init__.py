@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from memfold.catalog.source import ReadingRules
 from memfold.errors import MemfoldError
 from memfold.layouts.protocol import Layout, declares_a_bundle
+from memfold.layouts.registry import layouts
 from memfold.storage.scope import Reach
 from memfold.storage.settings import real_path
 
@@ -36,6 +37,17 @@ def _is_vault(folder: Path) -> bool:
         return False
 
 
+def is_openclaw_workspace(folder: Path) -> bool:
+    """Whether OpenClaw made this folder for an agent. A new one has no `memory/` yet."""
+
+    def has(name: str) -> bool:
+        return os.path.isfile(f"{folder}/{name}.md")
+
+    # Many repositories have an AGENTS.md, and some a SOUL.md too.
+    is_seeded = has("SOUL") and has("AGENTS") + has("IDENTITY") + has("USER") >= 2
+    return is_seeded or folder.match(".openclaw*/workspace")
+
+
 def _is_real_folder(folder: Path) -> bool:
     return os.path.isdir(folder) and real_path(folder) == folder
 
@@ -60,7 +72,7 @@ class Tiered(Layout):
     # Before `claude`: a workspace's AGENTS.md looks like a note beside an index.
     precedence = 15
     verbs = ("checkpoint", "weekly")
-    marker_names = ("memory",)
+    marker_names = ("memory", "SOUL.md", "workspace")
     reading = ReadingRules(
         entries=(
             (MEMORY, STATE, "state"),
@@ -95,7 +107,13 @@ class Tiered(Layout):
         is_the_vault = folder.name == "memory" and not folder.match("projects/*/memory")
         if is_the_vault and not os.path.exists(folder / "MEMORY.md") and _is_vault(folder):
             return folder.parent
-        return None
+        return folder if is_openclaw_workspace(folder) and not self._holds_another_store(folder) else None
+
+    def _holds_another_store(self, folder: Path) -> bool:
+        """Whether the user keeps another kind of store in a workspace. Its own `MEMORY.md` is no sign of one."""
+        rivals = (each for each in layouts().values() if each is not self and not each.is_fallback)
+        roots = ((each.recognise(folder), each.reading.index_name) for each in rivals)
+        return any(root and (root, index) != (folder, "MEMORY.md") for root, index in roots)
 
     def write_areas(self, root: Path) -> list[Path]:
         """Other agents lock the shared folder alone, wherever it lies."""

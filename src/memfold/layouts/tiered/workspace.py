@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from memfold.catalog.tables import Tables
-from memfold.layouts.tiered import DAILY, MEMORY
+from memfold.layouts.tiered import DAILY, MEMORY, is_openclaw_workspace
 from memfold.layouts.tiered.weeks import Week
 from memfold.markdown.folding import stem_of
 from memfold.storage.scope import Scope
@@ -63,9 +63,8 @@ class Workspace:
 
     @cached_property
     def is_flat(self) -> bool:
-        return not self._numbered and any(
-            name in ("weekly", "archive") or is_daily(f"memory/{name}") for name in self._names
-        )
+        has_flat_notes = any(name in ("weekly", "archive") or is_daily(f"memory/{name}") for name in self._names)
+        return not self._numbered and (has_flat_notes or is_openclaw_workspace(self._root))
 
     @cached_property
     def memory(self) -> str:
