@@ -21,7 +21,7 @@ class Conversation:
     def __init__(self, saved: bytes = b"") -> None:
         self._seen: list[str] = []
         self._times: dict[str, float] = {}
-        # The checkpoint triggers that the agent has not been told of.
+        # The events that the agent has not been told of: checkpoint triggers, and a start that waits for a prompt.
         self.untold: list[str] = []
         with suppress(ValueError, TypeError):  # new or damaged: at worst, a note is offered again
             seen, times, untold = json.loads(saved)

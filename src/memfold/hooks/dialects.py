@@ -14,8 +14,12 @@ class Dialect(NamedTuple):
     cap: int = 25_000
     # The files that it loads from the working directory and above. Of each group, it takes the first that exists.
     instructions: tuple[tuple[str, ...], ...] = ()
-    # The layout whose default store has its index loaded by the harness, and the variable that turns this off.
-    own_memory: tuple[str, str] | None = None
+    # Whether it loads the index of Claude Code's memory folder.
+    has_auto_memory: bool = False
+    # The variable that names the folder where the session started, if `cwd` follows the agent's `cd`.
+    project_variable: str = ""
+    # Whether the start's text must wait for the first prompt.
+    opens_at_prompt: bool = False
     # Whether it serves group chats too, where memory does not belong.
     has_group_chats: bool = False
     # Whether it announces an automatic compaction before every turn, needed or not.
@@ -47,7 +51,8 @@ CLAUDE_CODE = Dialect(
         (".claude/CLAUDE.md",),
         ("~/.claude/CLAUDE.md",),
     ),
-    own_memory=("claude", "CLAUDE_CODE_DISABLE_AUTO_MEMORY"),
+    has_auto_memory=True,
+    project_variable="CLAUDE_PROJECT_DIR",
 )
 CURSOR = Dialect(
     "cursor", {"session-start": "sessionStart"}, "additional_context", instructions=(("AGENTS.md",),), echo=10
@@ -60,6 +65,8 @@ _OTHERS = (
         {"session-start": "SessionStart", "prompt": "BeforeAgent"},
         "hookSpecificOutput",
         instructions=(("GEMINI.md",), ("~/.gemini/GEMINI.md",)),
+        # `gemini -p` puts the start's text in front of the prompt, and `--resume` then drops that prompt.
+        opens_at_prompt=True,
         cries_compaction=True,
         silence="{}\n",  # with nothing on stdout, it shows stderr to the user
     ),

@@ -13,7 +13,7 @@ from memfold.hooks.conversation import Conversation
 from memfold.hooks.dialects import Dialect
 from memfold.layouts.discovery import Location, overshadowed_by
 from memfold.markdown.lines import one_line, shorten
-from memfold.notices import collected_warnings
+from memfold.notices import collected_warnings, counted, some_of
 from memfold.operations.missing_paths import missing_paths
 from memfold.operations.store import Store
 from memfold.storage.lock import LockedError
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from memfold.catalog.ranking import Scored
 
 _SNIPPET = 360
+_START = "session-start"
 _OCCASIONS = {
     "compaction": "This conversation was compacted. If you learned anything lasting that is not saved yet",
     "failure": "Something failed earlier in this conversation. If it taught anything lasting",
@@ -29,9 +30,12 @@ _OCCASIONS = {
 
 
 def inject(call: Call, location: Location, conversation: Conversation) -> str:
-    is_start = call.event == "session-start"
-    if is_start and conversation.is_repeat(call.event, call.dialect.echo):
+    is_prompt = call.event == "prompt"
+    if not is_prompt and conversation.is_repeat(call.event, call.dialect.echo):
         return ""
+    if not is_prompt and call.dialect.opens_at_prompt and call.conversation:
+        return _postpone(call, location, conversation)
+    is_start = not is_prompt or _START in conversation.untold
     # Where no start follows a compaction, the next prompt stands in for one.
     was_compacted = call.source == "compact" or "compaction" in conversation.untold
     if was_compacted or call.source == "clear":
@@ -39,21 +43,34 @@ def inject(call: Call, location: Location, conversation: Conversation) -> str:
     occasions = {*conversation.untold, "compaction"} if was_compacted else set(conversation.untold)
     conversation.untold = []
     opening, offers = "", []
+    unmerged: set[str] = set()
+    advice = [_how_to_use(location)] if is_start or was_compacted else []
     with _opened(location, call.dialect) as (store, catalog):
         if catalog and (is_start or was_compacted):
-            opening = _opening(store, catalog, call.dialect, conversation)
-        if catalog and not is_start:
-            offers = list(_offers(store, catalog, call.prompt, conversation))
-    if not (is_start or offers) and (own := overshadowed_by(location)):
+            opening, found, unlisted = _opening(store, catalog, call.dialect, conversation)
+            unmerged.update(found)
+            advice += [_index_is_full(location, unlisted)] if unlisted else []
+        if catalog and is_prompt:
+            offers = list(_offers(store, catalog, call.prompt, conversation, unmerged))
+    if is_prompt and not offers and (own := overshadowed_by(location)):
         with suppress(MemfoldError), _opened(own, call.dialect) as (store, other):
             # Its ids mean nothing in the store that the agent's tools use.
-            offers = list(_offers(store, other, call.prompt, conversation, f"{own.root}/")) if other else []
-    advice = [_how_to_use(location)] if is_start or was_compacted else []
+            offers = list(_offers(store, other, call.prompt, conversation, unmerged, f"{own.root}/")) if other else []
     if is_start and (not catalog or catalog.behind):
         advice += ["It is still being indexed, so there may be more than you were given: `context` has it."]
+    advice += [_merge_is_unfinished(unmerged)] if unmerged else []
     advice += [_ask_to_save(location, occasion) for occasion in _OCCASIONS if occasion in occasions]
     memory = "".join(offers) + opening  # offers first, so that no cut takes them
     return _message(memory, "".join(f"{line}\n" for line in advice), call.dialect)
+
+
+def _postpone(call: Call, location: Location, conversation: Conversation) -> str:
+    """Leave the start's text to the first prompt, and have the store indexed meanwhile."""
+    if call.source == "clear":
+        conversation.forget_what_was_seen()
+    conversation.untold.append(_START)
+    with _opened(location, call.dialect):
+        return ""
 
 
 @contextmanager
@@ -97,17 +114,24 @@ def _version_of(path: str, store: Store, catalog: Catalog) -> str:
     return f"{path}\0{catalog.sweep_of(store.root).stamps.get(path)}"
 
 
-def _opening(store: Store, catalog: Catalog, dialect: Dialect, conversation: Conversation) -> str:
+def _opening(
+    store: Store, catalog: Catalog, dialect: Dialect, conversation: Conversation
+) -> tuple[str, list[str], int]:
     from memfold.hooks.opening import opening_for
 
     opening = opening_for(store, catalog, dialect)
     for path in opening.whole:
         conversation.see(_version_of(path, store, catalog))
-    return opening.text
+    return opening.text, opening.unmerged, opening.unlisted
 
 
-def _offers(store: Store, catalog: Catalog, prompt: str, conversation: Conversation, folder: str = "") -> Iterator[str]:
-    """With a `folder`, a note is named by its file there and not by its id."""
+def _offers(
+    store: Store, catalog: Catalog, prompt: str, conversation: Conversation, unmerged: set[str], folder: str = ""
+) -> Iterator[str]:
+    """Yield the notes that bear on a prompt, and add to `unmerged` those that hold a conflict.
+
+    With a `folder`, a note is named by its file there and not by its id.
+    """
     from memfold.catalog.relevance import bearing_on
 
     hits, weights = bearing_on(prompt, catalog, store.today.isoformat())
@@ -116,9 +140,22 @@ def _offers(store: Store, catalog: Catalog, prompt: str, conversation: Conversat
         name = folder + row.path if folder else row.id
         is_known = conversation.has_seen(name) or conversation.has_seen(_version_of(row.path, store, catalog))
         # A note that has changed since it was indexed may have been retired, or be about something else.
-        if not is_known and row.path not in catalog.behind and (text := catalog.text_of(row)) is not None:
-            conversation.see(name)
-            yield _offer(name, hit, text, weights, _doubts(store, row, text))
+        if is_known or row.path in catalog.behind or (text := catalog.text_of(row)) is None:
+            continue
+        from memfold.hooks.unmerged import disputed_labels, settled_note
+
+        settled, disputed = settled_note(catalog, row, text), disputed_labels(catalog, row)
+        if settled != text or any(label and label in disputed for label in (row.title, row.description)):
+            hit = hit._replace(row=row._replace(title="", description=""))
+        # A note with a conflict is offered once more when its file changes, which may be to resolve it.
+        shown_as = name if settled == text else f"{name} {_version_of(row.path, store, catalog)}"
+        if conversation.has_seen(shown_as):
+            continue
+        conversation.see(shown_as)
+        if settled != text:
+            unmerged.add(folder + row.path)
+        if settled == text or (settled if row.part else row.below_header(settled)).strip():
+            yield _offer(name, hit, settled, weights, _doubts(store, row, settled))
 
 
 def _doubts(store: Store, row: Row, text: str) -> list[str]:
@@ -149,6 +186,23 @@ def _how_to_use(location: Location) -> str:
     return (
         f"Your long-term memory is the memfold store {one_line(str(location.root))}. With memfold's tools or commands,"
         " search it (`recall`), read a note (`show`), and save what a later conversation will need (`remember`)."
+    )
+
+
+def _index_is_full(location: Location, unlisted: int) -> str:
+    return (
+        f"{location.layout.reading.index_name} is full, and has no line for {counted(unlisted, 'note')}."
+        " `recall` still finds every note. To make room, run `review`, `merge` or `forget` what is stale,"
+        " and then run `memfold lint --fix`."
+    )
+
+
+def _merge_is_unfinished(paths: set[str]) -> str:
+    from memfold.hooks.wrapper import screened
+
+    return (
+        f"A git merge is unfinished in {screened(one_line(some_of(sorted(paths), 3)))}. The text between its conflict"
+        " markers is not memory, so rely on neither side. Tell the user that it needs resolving."
     )
 
 

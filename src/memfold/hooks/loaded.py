@@ -43,7 +43,10 @@ def _imported_by(file: Path) -> list[Path]:
 
 
 def _own_index(dialect: Dialect, here: Path) -> Iterator[Path]:
-    if dialect.own_memory and os.environ.get(dialect.own_memory[1], "0") in ("", "0"):
-        layout = layout_named(dialect.own_memory[0])
-        if (own := layout.default_store(here)) and layout.reading.index_name:
-            yield own.root / layout.reading.index_name
+    if not dialect.has_auto_memory:
+        return
+    from memfold.layouts.claude_code import loads_memory
+
+    layout = layout_named("claude")
+    if loads_memory(here) and (own := layout.default_store(here)) and layout.reading.index_name:
+        yield own.root / layout.reading.index_name

@@ -13,6 +13,7 @@ from memfold.layouts import discovery
 from memfold.layouts.discovery import Location
 from memfold.operations.early import sweep_early
 from memfold.storage.lock import LockedError
+from memfold.storage.project_root import in_project
 
 # Nothing here waits on purpose, but a network disk can stop answering.
 _DEADLINE = 8
@@ -67,13 +68,17 @@ def _answer(command: Command, call: Call) -> str:
 def _locate(command: Command, folders: Sequence[str]) -> Location:
     """The first folder's store, unless it has none of its own and a later one does. Moves to that folder."""
     existing = [os.path.abspath(folder) for folder in folders if os.path.isdir(folder)]
-    if folders and not existing and command.store is None and not os.environ.get("MEMFOLD_STORE"):
+    is_named = command.store is not None or (os.environ.get("MEMFOLD_STORE") and not command.project_store)
+    if folders and not existing and not is_named:
         raise MemfoldError("no-store", f"the agent's folder {folders[0]} does not exist. Name a store with --store.")
 
     def from_folder(folder: str) -> Location:
         os.chdir(folder)
-        return discovery.locate(command.store, command.layout)
+        store = in_project(command.project_store) if command.project_store else command.store
+        return discovery.locate(store, command.layout)
 
+    if command.project_store:  # an editor's other folders are other projects
+        existing.sort(key=lambda folder: not in_project(command.project_store or "", folder).is_dir())
     if len(existing) > 1:
         for location in map(from_folder, existing):
             if not location.is_default:

@@ -3,18 +3,25 @@
 import json
 import os
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.rows import key_for
+from memfold.catalog.tables import Filter
 from memfold.hooks.dialects import Dialect
 from memfold.hooks.loaded import loaded_by
 from memfold.operations.store import Store
 from memfold.storage.walk import stamp_of
 from memfold.version import __version__
 
+if TYPE_CHECKING:
+    from memfold.layouts.planner import Planner
+
 # For the wrapper, and what is said around it.
 _RESERVED_BYTES = 1200
+# A larger store is not read whole to look for conflicts.
+_MOST_FILES_CHECKED = 1000
+_USUAL_LINE = "-" * 150
 
 
 class Opening(NamedTuple):
@@ -22,13 +29,14 @@ class Opening(NamedTuple):
     text: str
     # The start-up files that the agent has whole, from the hook or from the harness.
     whole: list[str]
+    # The files that hold a git conflict.
+    unmerged: list[str]
+    # How many notes have no line in an index that has no room for them.
+    unlisted: int
 
 
 def opening_for(store: Store, catalog: Catalog, dialect: Dialect) -> Opening:
     loaded = loaded_by(dialect, store.root)
-    index = store.location.layout.reading.index_name
-    if index and index.lower() in loaded:
-        return Opening("", [])
     if catalog.behind:
         return _made(store, catalog, dialect, loaded)[0]
     # In the catalog's folder, so that whatever erases a note's text there erases this too.
@@ -47,6 +55,7 @@ def opening_for(store: Store, catalog: Catalog, dialect: Dialect) -> Opening:
 
 def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -> tuple[Opening, dict[str, int | None]]:
     """With the stamps of the start-up files, of which some are no notes, and so are not swept."""
+    from memfold.hooks.unmerged import conflicted, settled_opening
     from memfold.hooks.wrapper import screened
     from memfold.markdown.folding import note_id
     from memfold.operations.planning import planner_on
@@ -62,7 +71,35 @@ def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -
         if (note_id(path) in context.included and note_id(path) not in context.omitted)
         or (path.lower() in loaded and len(planner.change.text(path) or "") <= limit)
     ]
-    return Opening(screened(context.text), whole), stamps
+    files = catalog.sweep_of(store.root).stamps
+    shown = set(context.included)
+    suspects = (
+        path
+        for path in files
+        if len(files) <= _MOST_FILES_CHECKED or note_id(path) in shown or planner.reading.is_index(path)
+    )
+    unmerged = conflicted(store.source.scope, {*stamps, *suspects})
+    text = settled_opening(context.text, unmerged) if unmerged else context.text
+    return Opening(screened(text), whole, unmerged, _crowded_out(store, catalog, planner)), stamps
+
+
+def _crowded_out(store: Store, catalog: Catalog, planner: "Planner") -> int:
+    """Count the current notes that have no line, if the index is too full to take one."""
+    from memfold.catalog.menus import Menus
+
+    cap, reading = planner.index_rules.cap, planner.reading
+    if not (cap and reading.index_name):
+        return 0
+    index = (store.source.scope.read(reading.index_name) or b"").decode(errors="replace")
+    if cap.fits(f"{index.rstrip()}\n{_USUAL_LINE * 10}"):  # spares reading every row
+        return 0
+    rows = catalog.tables.notes(Filter(store.today.isoformat()))
+    lines = {row.path: f"- [{row.title}]({row.path}) — {row.description}" for row in rows}
+    unindexed = (path for path in catalog.behind if path in catalog.sweep_of(store.root).stamps)
+    lines |= {path: _USUAL_LINE for path in unindexed if path not in (reading.index_name, reading.log_name)}
+    menus = Menus({reading.index_name: index})
+    unlisted = [line for path, line in lines.items() if not menus.entries_for(path)]
+    return 0 if cap.fits(f"{index.rstrip()}\n{max(unlisted, key=len, default='')}") else len(unlisted)
 
 
 def _stamps(store: Store, paths: list[str]) -> dict[str, int | None]:

@@ -22,9 +22,9 @@ _UNSEEN = dict.fromkeys(
 
 def screened(text: str) -> str:
     """Without secrets or hidden characters."""
-    from memfold.secrets import redacted  # a text that was kept has been through this already
+    from memfold.disclosure import for_agent  # a text that was kept has been through this already
 
-    return redacted(text.translate(_UNSEEN))
+    return for_agent(text.translate(_UNSEEN))
 
 
 def wrapped(text: str, cap: int) -> str:
