@@ -155,8 +155,6 @@ class TestWhatIsWritten:
     def test_openclaws_server_works_in_its_workspace(self, home):
         lay_out(home, {".openclaw/openclaw.json": '{"agents": {"defaults": {"workspace": "~/shed"}}}'})
         assert str(home / "shed") in add("openclaw").steps[-1]
-        (home / "shed").mkdir()
-        add("openclaw")
         server = read(home / ".openclaw/openclaw.json")["mcp"]["servers"]["memfold"]
         assert server["args"] == ["mcp", "--cwd", str(home / "shed")]
 
@@ -308,11 +306,6 @@ class TestOtherSettings:
         )
         remove(harness)
         assert tree(home) == ({}, [])
-
-    def test_a_store_that_is_no_longer_named_is_not_dropped_in_silence(self, folder):
-        add("codex", folder)
-        assert f"no longer be tied to {folder}" in said(add("codex"))
-        assert add("codex").warnings == []
 
     def test_the_users_own_options_on_the_entry_stay(self, home, folder):
         mine = '[mcp_servers.memfold]\ncommand = "memfold" # mine\nargs = [\n"mcp", "--read-only"]\nenabled = false\n'

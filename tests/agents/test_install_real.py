@@ -5,6 +5,7 @@ No account is needed. OpenClaw needs Node 24 on PATH.
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import threading
@@ -32,6 +33,7 @@ def invocation(program, *words):
     """With none of the caller's keys or settings."""
     found = shutil.which(program, path=BIN) or pytest.skip(f"{program} is not in HARNESS_BIN")
     env = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR", "MEMFOLD_HOME")} | QUIET
+    env |= {name: value for name, value in os.environ.items() if name.startswith(("XDG_", "GEMINI_", "GOOGLE_GEMINI_"))}
     return {"args": [found, *words], "env": env, "text": True, "stdout": subprocess.PIPE}
 
 
@@ -51,19 +53,32 @@ def memory(tmp_path):
 
 @pytest.fixture
 def model():
-    """A chat model on loopback that always says "Done." Gives its address, and the requests that it has had."""
+    """A chat model on loopback. Gives its address, and the requests that it has had.
+
+    It says "Done.", but first calls the tool where the user's message has `CALL name {arguments}`.
+    """
     requests = []
+
+    def reply_to(request):
+        if "contents" in request:  # Gemini's protocol
+            return {
+                "candidates": [{"content": {"role": "model", "parts": [{"text": "Done."}]}, "finishReason": "STOP"}]
+            }
+        messages = request["messages"]
+        asked = re.search(r"CALL (\w+) (\{.*?\})", json.dumps(messages).replace('\\"', '"'))
+        if asked and all(each["role"] != "tool" for each in messages):
+            call = {"index": 0, "id": "c1", "type": "function", "function": {"name": asked[1], "arguments": asked[2]}}
+            return {"choices": [{"index": 0, "delta": {"tool_calls": [call]}, "finish_reason": "tool_calls"}]}
+        return {"choices": [{"index": 0, "delta": {"role": "assistant", "content": "Done."}, "finish_reason": "stop"}]}
 
     class Model(BaseHTTPRequestHandler):
         def do_POST(self):
-            requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            chunk = {
-                "choices": [{"index": 0, "delta": {"role": "assistant", "content": "Done."}, "finish_reason": "stop"}]
-            }
+            requests.append(request := json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
-            self.wfile.write(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode())
+            ending = "data: [DONE]\n\n" * ("messages" in request)
+            self.wfile.write(f"data: {json.dumps(reply_to(request))}\n\n{ending}".encode())
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
         threading.Thread(target=server.serve_forever).start()
@@ -120,6 +135,20 @@ def test_gemini(memory, home, scope):
     assert "memfold-tiered" in run("gemini", "skills", "list")
 
 
+def test_gemini_keeps_the_first_prompt_on_resume(memory, model, home, monkeypatch):
+    address, requests = model
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", address.removesuffix("/v1"))
+    monkeypatch.setenv("GEMINI_API_KEY", "none")
+    settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
+    trust = {str(Path.cwd()): "TRUST_FOLDER"}
+    lay_out(home, {".gemini/settings.json": json.dumps(settings), ".gemini/trustedFolders.json": json.dumps(trust)})
+    memory.install("gemini")
+    assert "Done." in run("gemini", "-m", "m", "-p", "say hello")
+    assert "[Kiln firing]" in json.dumps(requests[-1]["contents"])
+    assert "Done." in run("gemini", "-m", "m", "--resume", "latest", "-p", "go on")
+    assert "say hello" in json.dumps(requests[-1]["contents"])
+
+
 @SCOPES
 def test_opencode(memory, scope):
     memory.install("opencode", scope=scope)
@@ -139,17 +168,41 @@ def test_opencode_gives_the_model_its_memory(memory, model):
     assert_given_memory(requests)
 
 
-def test_openclaw_gives_the_model_its_memory(memory, model, home):
-    address, requests = model
-    provider = {"baseUrl": address, "apiKey": "none", "api": "openai-completions", "models": [{"id": "m", "name": "m"}]}
+@pytest.fixture
+def openclaw(model, home):
+    """Gives a function that has the agent answer one message."""
+    provider = {
+        "baseUrl": model[0],
+        "apiKey": "none",
+        "api": "openai-completions",
+        "models": [{"id": "m", "name": "m"}],
+    }
     config = {"agents": {"defaults": {"model": {"primary": "local/m"}}}, "models": {"providers": {"local": provider}}}
     lay_out(home, {".openclaw/openclaw.json": json.dumps(config)})
+    return lambda message, *flags: run("openclaw", "agent", "--local", "--agent", "main", "--message", message, *flags)
+
+
+def test_openclaw_gives_the_model_its_memory(memory, model, openclaw):
     memory.install("openclaw")
-    assert "Done." in run("openclaw", "agent", "--local", "--agent", "main", "--message", QUESTION)
-    assert_given_memory(requests)
+    assert "Done." in openclaw(QUESTION)
+    assert_given_memory(model[1])
 
 
-def test_openclaw(memory):
+def test_openclaws_tools_serve_a_new_workspace_and_no_group(model, openclaw, home, folder, monkeypatch):
+    monkeypatch.setenv("MEMFOLD_HOME", "")
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    memfold.open().install("openclaw")
+    monkeypatch.delenv("XDG_STATE_HOME")  # as for a gateway that runs as a service
+    assert "Done." in openclaw('CALL memfold__remember {"text": "The kiln fires to cone six."}')
+    assert "cone six" in (home / ".openclaw/workspace/MEMORY.md").read_text()
+    assert not (home / ".local/state/memfold").exists()
+    assert "Done." in openclaw('CALL memfold__recall {"query": "kiln"}', "--session-key", "agent:main:irc:group:7")
+    last = json.dumps(model[1][-1])
+    assert ("not known to be a private chat" in last, "cone six" in last) == (True, False)
+
+
+def test_openclaw(memory, home):
+    (home / ".openclaw/workspace").mkdir(parents=True)
     memory.install("openclaw")
     assert "Config valid" in run("openclaw", "config", "validate")
     assert "memfold: ok" in run("openclaw", "mcp", "doctor", "memfold", "--probe")

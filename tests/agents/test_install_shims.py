@@ -27,8 +27,8 @@ PRELUDES = {
         };
     """,
     "openclaw": """
-        const on = {}, config = {};
-        shim.default.register({ config, on: (name, handler) => (on[name] = handler) });
+        const on = {}, config = {}, pluginConfig = {};
+        shim.default.register({ config, pluginConfig, on: (name, handler) => (on[name] = handler) });
         const say = async (prompt, sessionKey = "agent:main:main") => {
           const context = { sessionId: "s1", sessionKey, workspaceDir: process.cwd() };
           return Object.values(await on.before_prompt_build({ prompt }, context));
@@ -165,6 +165,33 @@ def test_openclaw_calls_a_chat_direct_only_when_sure(drive, stand_in, key, confi
     stand_in(RECORDER)
     drive("openclaw", f'Object.assign(config, {json.dumps(config)}); await say("Hello", "{key}");')
     assert [call["input"].get("chat_type") for call in calls()] == [kind, kind]
+
+
+def test_openclaw_blocks_the_tools_unless_the_chat_is_private(drive):
+    body = """
+        const blocked = (toolName, sessionKey) => on.before_tool_call({ toolName }, { sessionKey })?.block ?? false;
+        const group = "agent:main:telegram:group:-7", cron = "agent:main:cron:nightly";
+        const usual = {
+          main: blocked("memfold__recall", "agent:main:main"),
+          direct: blocked("memfold__recall", "agent:main:telegram:direct:42"),
+          group: blocked("memfold__recall", group),
+          write: blocked("memfold__remember", group),
+          codex: blocked("mcp__memfold__show", group),
+          other: blocked("web_search", group),
+          cron: blocked("memfold__recall", cron),
+          unknown: blocked("memfold__recall", undefined),
+        };
+        pluginConfig.privateSessions = ["agent:main:cron", "agent:main:tele"];
+        const listed = { listedCron: blocked("memfold__recall", cron), stillGroup: blocked("memfold__recall", group) };
+        return Object.entries({ ...usual, ...listed }).filter(([, is]) => is).map(([name]) => name);
+    """
+    assert drive("openclaw", body) == ["group", "write", "codex", "cron", "unknown", "stillGroup"]
+
+
+def test_openclaws_hooks_get_the_servers_variables(drive, stand_in):
+    stand_in("""printf '{"context": "%s"}' "$XDG_STATE_HOME" """)
+    body = 'config.mcp = { servers: { memfold: { env: { XDG_STATE_HOME: "/state" } } } }; return say("Hello");'
+    assert drive("openclaw", body) == ["/state", "/state"]
 
 
 @BOTH

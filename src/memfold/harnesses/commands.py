@@ -2,16 +2,22 @@
 
 import os
 import re
-import shlex
 import shutil
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+from memfold.harnesses.shells import words_of
 
 # -P keeps a folder named memfold, in the agent's project, from being imported in place of the package.
 _AS_MODULE = ("-P", "-m", "memfold")
-HOOK_FLAGS = ("--harness", "--store", "--layout")
+# How a project's shared files start memfold: each person has it in another place.
+ON_PATH = ("memfold",)
+PIN_FLAGS = ("--store", "--project-store", "--layout")
+HOOK_FLAGS = ("--harness", *PIN_FLAGS)
+# Ends a line with status 0 in bash and in PowerShell, also where memfold is not installed.
+NEVER_FAILING = " ; exit 0"
 
 
 class Command(NamedTuple):
@@ -22,16 +28,9 @@ class Command(NamedTuple):
     def words(self) -> list[str]:
         return [*self.launcher, *self.arguments]
 
-    @property
-    def line(self) -> str:
-        if sys.platform != "win32":
-            return shlex.join(self.words)
-        # Harnesses on Windows use bash, cmd or PowerShell. All three take forward slashes and double quotes.
-        words = (word.replace("\\", "/") for word in self.words)
-        return " ".join(word if re.fullmatch(r"[\w:/.-]+", word) else f'"{word}"' for word in words)
-
     def option(self, flag: str) -> str | None:
-        return dict(zip(self.arguments, self.arguments[1:], strict=False)).get(flag)
+        joined = (word.removeprefix(f"{flag}=") for word in self.arguments if word.startswith(f"{flag}="))
+        return dict(zip(self.arguments, self.arguments[1:], strict=False)).get(flag) or next(joined, None)
 
     def without(self, *flags: str) -> list[str]:
         """The arguments, less these flags and their values."""
@@ -44,6 +43,12 @@ class Launch(NamedTuple):
 
     launcher: tuple[str, ...]
     pins: tuple[str, ...] = ()
+    # Whether these are a project's entries that hold this machine's paths, and so must stay out of git.
+    is_personal: bool = False
+    # The user's own flags on the server, such as --read-only, which go with it if it moves to another file.
+    server_flags: tuple[str, ...] = ()
+    # Whether to forget the variables that chose the store at an earlier install.
+    unpins: bool = False
 
     def command(self, *arguments: str) -> Command:
         return Command(self.launcher, (*arguments, *self.pins))
@@ -70,10 +75,14 @@ def command_in(words: Sequence[object], verb: str) -> Command | None:
     return None
 
 
-def hook_in(line: object) -> Command | None:
-    """The command, if the line is a memfold hook and no more. A line that also does something else is the user's."""
+def hook_in(hook: Mapping[str, object]) -> Command | None:
+    """The command, if the entry runs a memfold hook and no more. A line that also does something else is the user's."""
+    line, arguments = hook.get("command"), hook.get("args")
+    if not isinstance(line, str):
+        return None
     try:
-        command = command_in(shlex.split(line), "hook") if isinstance(line, str) else None
+        words = [line, *arguments] if isinstance(arguments, list) else words_of(line.removesuffix(NEVER_FAILING))
     except ValueError:
         return None
+    command = command_in(words, "hook")
     return command if command and len(command.without(*HOOK_FLAGS)) == 2 else None

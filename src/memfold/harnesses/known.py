@@ -5,15 +5,30 @@ import os
 import shlex
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.harnesses.draft import Draft, Settings
 from memfold.harnesses.json_text import COMMENTED_JSON, JSON, JSON5, JSONC
-from memfold.harnesses.parts import NAME, Block, Hook, Hooks, OwnFile, Part, Server, Skill, Switch
+from memfold.harnesses.parts import (
+    NAME,
+    Allowance,
+    Block,
+    Hook,
+    Hooks,
+    IgnoreRules,
+    OwnFile,
+    Part,
+    Server,
+    Skill,
+    Switch,
+)
 from memfold.harnesses.toml_text import TOML
-from memfold.storage.repository import repository_of
+from memfold.harnesses.variables import ServerWithNames, ServerWithValues
+from memfold.layouts import claude_code
+from memfold.storage.project_root import project_root
 
 SCOPES = ("user", "project")
 
@@ -57,28 +72,37 @@ def _shim(path: Path, name: str) -> Part:
     return OwnFile(path, _shipped("harnesses/shims/hook.js") + "\n" + _shipped(f"harnesses/shims/{name}"), "the plugin")
 
 
+def _ignoring(project: Path | None, folder: Path, *names: str) -> list[Part]:
+    """Return the rules that keep these files of a project's folder out of git, in a personal install."""
+    rules = "".join(f"/{name}\n" for name in (*names, ".gitignore"))
+    return [IgnoreRules(folder / ".gitignore", rules, is_personal=True)] if project else []
+
+
 def _claude_code(project: Path | None) -> Setup:
-    folder = project / ".claude" if project else _folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
-    servers = project / ".mcp.json" if project else _folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+    folder = project / ".claude" if project else claude_code.profile_folder().absolute()
     events = {"SessionStart": _START, "UserPromptSubmit": _PROMPT}
     events |= dict.fromkeys(("PreCompact", "StopFailure", "SessionEnd"), _CHECKPOINT)
-    parts: list[Part] = [
-        Server(servers, JSON, defaults={"type": "stdio"}),
-        Hooks(folder / "settings.json", JSON, "claude-code", events),
-    ]
+    server = Server(claude_code.state_file().absolute(), JSON, defaults={"type": "stdio"})
+    hooks = Hooks(folder / "settings.json", JSON, "claude-code", events, takes_args=True)
     steps = ["Start a new Claude Code session."]
-    if project:
-        parts.append(Hooks(folder / "settings.local.json", JSON, "claude-code", {}, is_spare=True))
-        steps.append("When Claude Code asks, trust this folder and approve the memfold server.")
-    return Setup([*parts, *_skills(folder)], steps)
+    if not project:
+        return Setup([server, hooks, *_skills(folder)], steps)
+    parts = [
+        replace(server, path=project / ".mcp.json", is_personal=False),
+        replace(hooks, is_personal=False),
+        # Claude Code's own places for what one person adds to a project.
+        replace(server, table=("projects", claude_code.project_at(project).as_posix(), "mcpServers"), is_personal=True),
+        replace(hooks, path=folder / "settings.local.json", is_personal=True),
+        *_ignoring(project, folder, "settings.local.json"),
+        *_skills(folder),
+    ]
+    return Setup(parts, [*steps, "When Claude Code asks, trust this folder and approve the memfold server."])
 
 
 def _codex(project: Path | None) -> Setup:
     folder = project / ".codex" if project else _folder("CODEX_HOME", Path.home() / ".codex")
     events = {"SessionStart": _START, "UserPromptSubmit": _PROMPT, "PreCompact": _CHECKPOINT}
     events["SessionEnd"] = _CHECKPOINT._replace(timeout=3)  # the most that Codex allows
-    # Hooks inherit these and a server does not, so without the list the two could find different stores.
-    forwarded = ["MEMFOLD_STORE", "MEMFOLD_HOME", "AGENT_MEMORY_VAULT", "CLAUDE_CONFIG_DIR"]
     steps = ["Start Codex, run /hooks and trust memfold's hooks. Codex skips them until you do."]
     if project:
         steps.append("Trust this project when Codex asks, or it ignores .codex/.")
@@ -89,8 +113,9 @@ def _codex(project: Path | None) -> Setup:
         read = None
         steps.append("No AGENTS.md was made: OpenCode would stop reading CLAUDE.md. To have one, make it and rerun.")
     parts = [
-        Server(folder / "config.toml", TOML, ("mcp_servers",), defaults={"env_vars": forwarded}),
+        ServerWithNames(folder / "config.toml", TOML, ("mcp_servers",)),
         Hooks(folder / "hooks.json", JSON, "codex", events),
+        *_ignoring(project, folder, "config.toml", "hooks.json"),
         *(Block(file, _INSTRUCTIONS, 32 * 1024, is_spare=file != read) for file in (usual, override)),
         *_shared_skills(project),
     ]
@@ -104,7 +129,8 @@ def _gemini(project: Path | None) -> Setup:
     in_milliseconds = {event: hook._replace(timeout=hook.timeout * 1000) for event, hook in events.items()}
     parts = [
         Server(file, COMMENTED_JSON),
-        Hooks(file, COMMENTED_JSON, "gemini", in_milliseconds),
+        Hooks(file, COMMENTED_JSON, "gemini", in_milliseconds, blocks_on_failure=True),
+        *_ignoring(project, file.parent, file.name),
         *_shared_skills(base),
     ]
     return Setup(parts, ["Start a new Gemini CLI session and trust the folder. In any other, no MCP server runs."])
@@ -116,6 +142,7 @@ def _cursor(project: Path | None) -> Setup:
     parts: list[Part] = [
         Server(folder / "mcp.json", JSONC, defaults={"type": "stdio"}, cwd="${workspaceFolder}"),
         Hooks(folder / "hooks.json", JSONC, "cursor", events, is_flat=True),
+        *_ignoring(project, folder, "mcp.json", "hooks.json"),
     ]
     steps = ["Restart Cursor, and check that memfold is on in its MCP settings."]
     if project:
@@ -127,17 +154,29 @@ def _cursor(project: Path | None) -> Setup:
 
 
 def _opencode(project: Path | None) -> Setup:
-    folder = project or _folder("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+    if project:
+        folder = project / ".opencode"
+        # OpenCode ignores the packages that it fetches, but only where it finds no .gitignore.
+        fetched = ("node_modules", "package.json", "package-lock.json", "bun.lock")
+        parts = [
+            *_opencode_servers(project, is_personal=False),
+            *_opencode_servers(folder, is_personal=True),
+            *_ignoring(project, folder, "opencode.json", "opencode.jsonc", f"plugins/{NAME}.js", *fetched),
+        ]
+    else:
+        folder = _folder("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+        parts = _opencode_servers(folder, is_personal=None)
+    shim = _shim(folder / "plugins" / f"{NAME}.js", "opencode.js")
+    return Setup([*parts, shim, *_shared_skills(project)], ["Restart OpenCode."])
+
+
+def _opencode_servers(folder: Path, *, is_personal: bool | None) -> list[Part]:
     files = [folder / "opencode.jsonc", folder / "opencode.json"]
     present = [file for file in files if file.is_file()]
     with_entry = [file for file in present if f'"{NAME}"'.encode() in file.read_bytes()]
     chosen = (with_entry or present or [folder / "opencode.json"])[0]
-    servers = (
-        Server(file, JSONC, ("mcp",), defaults={"type": "local"}, is_one_list=True, is_spare=file != chosen)
-        for file in files
-    )
-    shim = _shim((project / ".opencode" if project else folder) / "plugins" / f"{NAME}.js", "opencode.js")
-    return Setup([*servers, shim, *_shared_skills(project)], ["Restart OpenCode."])
+    server = Server(chosen, JSONC, ("mcp",), defaults={"type": "local"}, is_one_list=True, is_personal=is_personal)
+    return [replace(server, path=file, is_spare=file != chosen) for file in files]
 
 
 def _openclaw(project: Path | None) -> Setup:
@@ -150,22 +189,29 @@ def _openclaw(project: Path | None) -> Setup:
         OwnFile(folder / "package.json", _shipped("harnesses/shims/openclaw.package.json"), "the plugin"),
         OwnFile(folder / "openclaw.plugin.json", _shipped("harnesses/shims/openclaw.plugin.json"), "the plugin"),
     ]
-    steps = ["If openclaw.json has a plugins.allow list, add memfold to it.", "Run: openclaw gateway restart"]
+    steps = ["Run: openclaw gateway restart"]
     switch = {"enabled": True, "hooks": {"allowConversationAccess": True}}
     if project:
         by_hand = [
             "OpenClaw has no settings per project. The plugin and skills work if this folder is an agent's workspace.",
             f"Run: openclaw config set plugins.entries.{NAME} {shlex.quote(json.dumps(switch))}",
+            "If openclaw.json has a plugins.allow list, add memfold to it.",
             "For the MCP tools, which only the user's settings can hold, run: memfold install openclaw",
         ]
-        return Setup([*plugin, *_shared_skills(project)], by_hand + steps)
+        ignored = _ignoring(project, project / ".openclaw", f"extensions/{NAME}/")
+        return Setup([*plugin, *ignored, *_shared_skills(project)], by_hand + steps)
     file = _folder("OPENCLAW_CONFIG_PATH", state / "openclaw.json")
-    workspace = _openclaw_workspace(file) or state / "workspace"
+    workspace = _openclaw_workspace(file) or _folder("OPENCLAW_WORKSPACE_DIR", state / "workspace")
     if not workspace.is_dir():
-        steps.append(f"Once OpenClaw has made {workspace}, install again, so that the MCP server works there.")
+        steps.append(f"The tools start once OpenClaw has made {workspace}, as it does for the agent's first message.")
+    allowed = [name for name in _openclaw_setting(file, list, "plugins", "allow") or () if name != NAME]
+    switches = (_openclaw_setting(file, bool, "plugins", *keys, "enabled") for keys in ((), ("entries", NAME)))
+    if False in switches or NAME in (_openclaw_setting(file, list, "plugins", "deny") or ()):
+        steps.insert(0, f"{file} turns memfold's plugin off. Turn it on: it keeps the tools out of group chats.")
     parts = [
-        Server(file, JSON5, ("mcp", "servers"), cwd=str(workspace) if workspace.is_dir() else None),
+        ServerWithValues(file, JSON5, ("mcp", "servers"), cwd=str(workspace)),
         Switch(file, JSON5, ("plugins", "entries", NAME), switch),
+        Allowance(file, JSON5, ("plugins", "allow"), is_spare=not allowed),
         *plugin,
         # Only with the usual state folder does OpenClaw read the shared skills.
         *(_shared_skills(None) if state == Path.home() / ".openclaw" else _skills(state)),
@@ -173,9 +219,18 @@ def _openclaw(project: Path | None) -> Setup:
     return Setup(parts, steps)
 
 
-def _openclaw_workspace(file: Path) -> Path | None:
+def _openclaw_setting(file: Path, kind: type, *keys: str) -> Any:
     with suppress(MemfoldError, OSError):  # reported when the file is edited
-        if named := Settings(Draft(file), JSON5).get(("agents", "defaults", "workspace"), str):
+        return Settings(Draft(file), JSON5).get(keys, kind)
+    return None
+
+
+def _openclaw_workspace(file: Path) -> Path | None:
+    """Return the workspace that the settings give the only agent, or the main one, or agents by default."""
+    agents = list(_openclaw_setting(file, dict, "agents", "entries") or ())
+    agent = agents[0] if len(agents) == 1 else "main"
+    for keys in (("entries", agent), ("defaults",)):
+        if named := _openclaw_setting(file, str, "agents", *keys, "workspace"):
             return Path(os.path.expanduser(named)).absolute()
     return None
 
@@ -206,9 +261,6 @@ def project_for(scope: str) -> Path | None:
         raise UsageError("bad-usage", f"{scope!r} is not a scope. Choose user or project.")
     if scope == "user":
         return None
-    here, home = Path.cwd().resolve(), Path.home().resolve()
-    if here == home:
+    if Path.cwd().resolve() == Path.home().resolve():
         raise MemfoldError("no-project", "the home folder is not a project. Go to one, or leave out --scope project.")
-    root = repository_of(here)
-    # A home folder under git holds dotfiles. It is not the project of every folder in it.
-    return root if root and root != home else here
+    return project_root()

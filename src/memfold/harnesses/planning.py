@@ -15,8 +15,10 @@ from memfold.harnesses.parts import NAME, Entry, OwnFile, Part, Skill
 from memfold.harnesses.receipts import Receipt, Receipts
 from memfold.harnesses.saving import Edit, missing_folders, save
 from memfold.harnesses.status import installation_of, mentions_memfold
+from memfold.layouts.claude_code import state_file
 from memfold.notices import warn
 from memfold.storage import disk, homes
+from memfold.storage.git import git_list
 from memfold.storage.lock import locked
 from memfold.storage.settings import real_path
 
@@ -38,29 +40,39 @@ class Plan:
         self.diff = ""
 
     def install(self, launch: Launch) -> None:
-        for real, parts in self._files.items():
+        for real, every in self._files.items():
+            parts = [part for part in every if part.is_wanted(launch.is_personal)]
             if all(part.is_spare for part in parts) and not mentions_memfold(real):
                 continue
-            draft = Draft(parts[0].path)
-            if self._was_customised(real, parts[0], draft):
+            draft = Draft(every[0].path)
+            if not parts:  # the entries move between a project's shared files and its personal ones
+                self._take_out(real, every, draft)
+            elif self._was_customised(real, parts[0], draft):
                 warn(f"kept {draft.path}, which differs from memfold's. To get memfold's, delete it and install again.")
-                continue
-            for part in parts:
-                if not part.is_spare or part.find(draft):
-                    part.add(draft, launch)
-            if draft.account:
-                bare = self._without_memfold(real, parts, Draft(draft.path))
-                self.receipts.files[real] = Receipt.of(bare, draft.content, _empty_containers(parts, draft, bare))
-                self.receipts.folders.update(missing_folders(real))
-                # A harness will put its keys in the user's settings file.
-                is_private = isinstance(parts[0], Entry) and not self._project
-                self._edit(Edit(real, draft.original, draft.content, 0o600 if is_private else None), draft)
+            else:
+                self._put_in(real, parts, draft, launch)
+
+    def _put_in(self, real: Path, parts: Sequence[Part], draft: Draft, launch: Launch) -> None:
+        added = [part for part in parts if not part.is_spare or part.find(draft)]
+        for part in added:
+            part.add(draft, launch)
+        project = self._project_of(draft.path)
+        if project and launch.is_personal and any(part.holds_command for part in added):
+            _require_untracked(project, real, draft)
+        if draft.account:
+            bare = self._without_memfold(real, parts, Draft(draft.path))
+            receipt = Receipt.of(bare, draft.content, _empty_containers(parts, draft, bare))
+            self.receipts.files[self._key(real, draft.path)] = receipt
+            self.receipts.folders.update(missing_folders(real))
+            # A harness will put its keys in the user's settings file.
+            is_private = isinstance(parts[0], Entry) and not project
+            self._edit(Edit(real, draft.original, draft.content, 0o600 if is_private else None), draft)
 
     def uninstall(self) -> None:
         shared, kept_for = self._skills_of_others(), set()
         for real, parts in self._files.items():
             if not (real.is_file() if isinstance(parts[0], OwnFile) else mentions_memfold(real)):
-                self.receipts.files.pop(real, None)
+                self.receipts.files.pop(self._key(real, parts[0].path), None)
                 continue
             draft = Draft(parts[0].path)
             if real in shared:
@@ -70,11 +82,22 @@ class Plan:
             elif isinstance(parts[0], OwnFile) and draft.path.is_symlink():
                 warn(f"kept {draft.path}, which is a link of yours. Delete it if you no longer want it.")
             else:
-                if (bare := self._without_memfold(real, parts, draft)) != draft.original:
-                    self._edit(Edit(real, draft.original, bare), draft)
-                self.receipts.files.pop(real, None)
+                self._take_out(real, parts, draft)
         if kept_for and self.edits:
             warn(f"the skills stay, since they also serve {', '.join(sorted(kept_for))}.")
+
+    def _take_out(self, real: Path, parts: Sequence[Part], draft: Draft) -> None:
+        if (bare := self._without_memfold(real, parts, draft)) != draft.original:
+            self._edit(Edit(real, draft.original, bare), draft)
+        self.receipts.files.pop(self._key(real, draft.path), None)
+
+    def _project_of(self, path: Path) -> Path | None:
+        """Return the project, if this is one of its files and not one of the user's."""
+        return self._project if self._project and path != state_file().absolute() else None
+
+    def _key(self, real: Path, path: Path) -> Path:
+        """Return a receipt's name. One file of the user's can hold several projects' entries, each with its own."""
+        return Path(f"{real}#{self._project}") if self._project and not self._project_of(path) else real
 
     def _was_customised(self, real: Path, part: Part, draft: Draft) -> bool:
         if not isinstance(part, OwnFile) or draft.original is None or part.is_as_shipped(draft):
@@ -83,7 +106,7 @@ class Plan:
         return not (receipt and receipt.matches(draft.original))
 
     def _without_memfold(self, real: Path, parts: Sequence[Part], draft: Draft) -> bytes | None:
-        receipt = self.receipts.files.get(real)
+        receipt = self.receipts.files.get(self._key(real, draft.path))
         for part in parts:
             if part.find(draft):
                 part.remove(draft, receipt.empty if receipt else [])
@@ -107,7 +130,7 @@ class Plan:
 
     def _edit(self, edit: Edit, draft: Draft) -> None:
         # A project's links come with the clone, and must not choose which of the user's files is written.
-        if self._project and not edit.path.is_relative_to(self._project):
+        if (project := self._project_of(draft.path)) and not edit.path.is_relative_to(project):
             raise draft.refusal(f"leads out of the project, to {edit.path}", "Use --scope user, or replace the link")
         self.edits.append(edit)
         self.changed.append(str(draft.path))
@@ -121,6 +144,20 @@ class Plan:
             if is_own or folder in self.receipts.folders:
                 disk.remove_if_empty(folder)
         self.receipts.folders = set(filter(Path.is_dir, self.receipts.folders))
+
+
+def _require_untracked(project: Path, real: Path, draft: Draft) -> None:
+    """Refuse a file that .gitignore cannot keep out of git."""
+    if real != draft.path:
+        cause = "is a link to a file that git may commit"
+    elif git_list(project, "ls-files", "--", f":(literal){real.relative_to(project).as_posix()}"):
+        cause = "is tracked by git"
+    else:
+        return
+    raise draft.refusal(
+        f"{cause}, and the path of a store outside the project must not be committed",
+        "Name a store inside the project, pass --unpin for none, or use --scope user,",
+    )
 
 
 def _empty_containers(parts: Sequence[Part], draft: Draft, bare: bytes | None) -> list[list[str]]:

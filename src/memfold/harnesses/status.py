@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.harnesses.commands import Command
+from memfold.harnesses.commands import ON_PATH, Command
 from memfold.harnesses.draft import Draft
 from memfold.harnesses.known import HARNESSES, SCOPES, project_for, scope_of, setup_of
 from memfold.harnesses.parts import NAME, Found, OwnFile, Part, Skill
+from memfold.harnesses.pins import Pins, pins_in
 
-State = Literal["installed", "partial", "stale-path", "unreadable"]
+State = Literal["installed", "partial", "stale-path", "outdated", "unreadable"]
 
 
 class Installation(NamedTuple):
@@ -41,45 +42,61 @@ def mentions_memfold(file: Path) -> bool:
     return file.is_file() and NAME.encode() in file.read_bytes()
 
 
+def _entry_of(part: Part) -> Found | None:
+    # A skill may be there for another harness, and so is no trace of this one.
+    may_hold_one = not isinstance(part, Skill) and (isinstance(part, OwnFile) or mentions_memfold(part.path))
+    return part.find(Draft(part.path)) if may_hold_one else None
+
+
+def installed_commands(harness: str, project: Path | None) -> list[Command]:
+    """Return the commands in the harness's settings or, if it has none there, the one in its plugin."""
+    parts = setup_of(harness, project).parts
+    found = [(part, command) for part in parts if (entry := _entry_of(part)) for command in entry.commands]
+    return [command for part, command in found if not isinstance(part, OwnFile)] or [command for _, command in found]
+
+
 def installation_of(harness: str, project: Path | None) -> Installation | None:
     scope = scope_of(project)
-    found: list[tuple[Part, Found]] = []
-    missing: list[Part] = []
+    entries: list[tuple[Part, Found | None]] = []
     try:
         for part in setup_of(harness, project).parts:
-            if isinstance(part, Skill):  # it may be there for another harness, and so is no trace of this one
-                is_whole = part.path.exists()
-            elif (isinstance(part, OwnFile) or mentions_memfold(part.path)) and (entry := part.find(Draft(part.path))):
-                found.append((part, entry))
-                is_whole = entry.is_whole
-            else:
-                is_whole = False
-            if not (is_whole or part.is_spare):
-                missing.append(part)
+            entries.append((part, _entry_of(part)))
     except MemfoldError as error:
         detail = error.message.replace(", so nothing was changed", "")
         return Installation(harness, scope, part.path, "unreadable", detail)
     except OSError as error:
         detail = f"{error.filename}: {error.strerror}. Check its permissions."
         return Installation(harness, scope, Path(error.filename), "unreadable", detail)
-    if not found:
+    if not (found := [(part, entry) for part, entry in entries if entry]):
         return None
-    pinned = [store for _, entry in found for command in entry.commands if (store := command.option("--store"))]
+    commands = [(part, command) for part, entry in found for command in entry.commands]
+    pins = next((pins for _, command in commands if (pins := pins_in(command, project)).store), Pins())
+    is_personal, is_gone = pins.is_personal(project), pins.store and not os.path.isdir(pins.store)
     flags = ["--scope", "project"] if project else []
-    flags += ["--store", pinned[0]] if pinned and os.path.isdir(pinned[0]) else []
+    flags += ["--store", str(pins.store)] if pins.store and not is_gone else []
     again = f"Run `{shlex.join(['memfold', 'install', harness, *flags])}`"
-    for part, entry in found:
-        for gone in (path for command in entry.commands for path in _vanished(command)):
-            return Installation(harness, scope, part.path, "stale-path", f"{gone} no longer exists. {again}.")
-    if missing:
-        lacking = ", ".join(dict.fromkeys(part.label for part in missing))
-        return Installation(harness, scope, missing[0].path, "partial", f"missing: {lacking}. {again}.")
-    detail = f"uses the store {pinned[0]}" if pinned else "each session finds its own store"
-    return Installation(harness, scope, found[0][0].path, "installed", detail)
+    again += " with --store for its new place, or with --unpin" if is_gone else ""
+
+    def faults() -> Iterator[tuple[Path, State, str]]:
+        for part, command in commands:
+            if command.launcher not in ((), ON_PATH) and not shutil.which(command.launcher[0]):
+                yield part.path, "stale-path", f"{command.launcher[0]} no longer exists. {again}."
+            elif is_gone and pins_in(command, project).store:
+                yield part.path, "stale-path", f"{pins.store} no longer exists. {again}."
+        for part, command in commands:
+            if project and command.launcher != ON_PATH and not (is_personal and part.is_wanted(True)):
+                yield part.path, "outdated", f"it holds this machine's paths, and git may commit it. {again}."
+        if missing := [part for part, entry in entries if part.is_wanted(is_personal) and _is_lacking(part, entry)]:
+            lacking = ", ".join(dict.fromkeys(part.label for part in missing))
+            yield missing[0].path, "partial", f"missing: {lacking}. {again}."
+        yield from ((part.path, "outdated", f"{entry.fault}. {again}.") for part, entry in found if entry.fault)
+
+    detail = f"uses the store {pins.store}" if pins.store else "each session finds its own store"
+    if any(command.launcher == ON_PATH for _, command in commands) and not shutil.which(NAME):
+        detail += "; it starts memfold from PATH, where this shell does not find it"
+    return Installation(harness, scope, *next(faults(), (found[0][0].path, "installed", detail)))
 
 
-def _vanished(command: Command) -> Iterator[str]:
-    if command.launcher and not shutil.which(command.launcher[0]):
-        yield command.launcher[0]
-    if (store := command.option("--store")) and not os.path.isdir(store):
-        yield store
+def _is_lacking(part: Part, entry: Found | None) -> bool:
+    is_whole = part.path.exists() if isinstance(part, Skill) else entry and entry.is_whole
+    return not (is_whole or part.is_spare)

@@ -1,4 +1,5 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from memfold.layouts.registry import layout_named
@@ -21,23 +22,49 @@ class Installed(WriteResult):
     action: str
     # What is left for the user to do.
     steps: list[str]
+    # What every session is tied to, if anything.
+    store: str | None = None
+    layout: str | None = None
+    # Whether a project's entries were kept out of git, because they name a store outside it.
+    is_personal: bool = False
 
 
 @operation("admin", "memfold install claude-code")
-def install(store: Store, harness: HarnessName, *, scope: ScopeName = "user", dry_run: DryRun = False) -> Installed:
+def install(
+    store: Store,
+    harness: HarnessName,
+    *,
+    scope: ScopeName = "user",
+    unpin: Annotated[bool, Argument("Forget the --store and --layout of an earlier install.")] = False,
+    dry_run: DryRun = False,
+) -> Installed:
     """Give an agent its memory: the MCP server, hooks and skills.
 
-    With --store, every session uses that store. Without it, each session finds its own, as `where` does.
+    With --store, every session uses that store, also after a later install without it. Otherwise each
+    session finds its own, as `where` does.
     """
-    from memfold.harnesses import commands, known, planning
+    import shutil
 
-    project, launch = known.project_for(scope), commands.Launch(commands.this_launcher(), _pins(store))
+    from memfold.harnesses import commands, known, pins, planning, status
+
+    project, named = known.project_for(scope), pins.Pins(*_named(store))
+    installed = status.installed_commands(harness, project)
+    chosen = named if unpin else pins.chosen(named, installed, project)
+    launch = pins.launch_for(chosen, installed, project, unpin=unpin)
     plan = planning.carry_out(harness, project, lambda plan: plan.install(launch), dry_run=dry_run)
     if any("$" in word for word in launch.command().words):
         warn("a path holds `$`, which some harnesses take for a variable. If memfold does not start, rename it.")
-    if project:
-        plan.steps.append("The entries hold this machine's paths. Keep them out of git, or have each person install.")
-    return result_of(plan, "installed", plan.steps, dry_run=dry_run)
+    if chosen.store and chosen.store.is_absolute() and not chosen.store.is_dir():
+        warn(f"the store {chosen.store} no longer exists. Restore it, or install again with --store or --unpin.")
+    if launch.launcher == commands.ON_PATH and not shutil.which("memfold"):
+        warn(
+            "memfold is not on PATH, and a project's shared files start it by name. Add its folder to PATH before"
+            " you start the agent, or use --scope user."
+        )
+    result = result_of(plan, "installed", plan.steps, dry_run=dry_run)
+    return replace(
+        result, store=str(chosen.store) if chosen.store else None, layout=chosen.layout, is_personal=launch.is_personal
+    )
 
 
 def result_of(plan: "Plan", action: str, steps: list[str], *, dry_run: bool) -> Installed:
@@ -52,10 +79,10 @@ def result_of(plan: "Plan", action: str, steps: list[str], *, dry_run: bool) -> 
     )
 
 
-def _pins(store: Store) -> tuple[str, ...]:
-    """The flags that name the store, as far as the user named it."""
-    layout = ("--layout", layout_named(store.named_layout).name) if store.named_layout else ()
+def _named(store: Store) -> tuple[Path | None, str | None]:
+    """Return the store's folder and layout, as far as the user named them."""
+    layout = layout_named(store.named_layout).name if store.named_layout else None
     if store.named_path is None:
-        return layout
+        return None, layout
     store.exists()  # a missing store is refused now, not in every session
-    return ("--store", str(real_path(store.named_path)), *layout)
+    return real_path(store.named_path), layout

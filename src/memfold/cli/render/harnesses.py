@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 def _report(result: Installed, if_unchanged: str, pen: Pen) -> Lines:
     action = pen(result.action, "green") if result.changed else if_unchanged
     yield from changes(f"{action} for {pen(result.harness, 'bold')}, at {result.scope} scope", result, pen)
+    tied_to = [f"the {kind} {name}" for kind, name in (("store", result.store), ("layout", result.layout)) if name]
+    if tied_to:
+        yield pen(f"every session uses {' and '.join(tied_to)}; --unpin undoes that")
+    if result.is_personal:
+        yield "that store is outside the project, so the entries are kept out of git"
     if result.steps:
         yield "next:"
         yield from (pen(f"  - {step}") for step in result.steps)

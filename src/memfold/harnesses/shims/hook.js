@@ -6,11 +6,12 @@ const PATIENCE_MS = 10_000;
 const MOST_SESSIONS = 200;
 
 // Resolves to the text to inject, or to "". Whatever happens to memfold, the agent carries on.
-function hook(harness, event, fields) {
+function hook(harness, event, fields, variables = {}) {
   return new Promise((resolve) => {
     const verb = event === "session-start" || event === "prompt" ? event : "checkpoint";
     const [program, ...words] = [...MEMFOLD.launcher, "hook", verb, "--harness", harness, ...MEMFOLD.pins];
-    const child = spawn(program, words, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+    const env = { ...process.env, ...variables };
+    const child = spawn(program, words, { env, stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
     const finish = (output) => {
       clearTimeout(timer);
       resolve(output);

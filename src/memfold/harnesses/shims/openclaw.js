@@ -8,6 +8,12 @@ function chatType(sessionKey, config) {
   return scopes.some((each) => each?.groupScope === "main" || each?.scope === "global") ? undefined : "direct";
 }
 
+// The name differs with the runtime that OpenClaw runs the model in.
+const MEMFOLD_TOOL = /^(mcp_+)?memfold_/i;
+const NOT_PRIVATE =
+  "memfold holds personal memory, and this session is not known to be a private chat. Go on without it. " +
+  "The owner can list a session under plugins.entries.memfold.config.privateSessions.";
+
 export default {
   id: "memfold",
   name: "memfold",
@@ -16,12 +22,23 @@ export default {
   register(api) {
     const on = (name, handler) => api.on(name, neverThrowing(handler));
     const idOf = (context) => context.sessionId ?? context.sessionKey;
+    const kindOf = (key) => {
+      const isListed = api.pluginConfig?.privateSessions?.some((start) => `${key}:`.startsWith(`${start}:`));
+      return isListed ? "direct" : chatType(key, api.config);
+    };
     const run = (event, context, fields) => {
       // Not every event names the workspace, and the gateway's own folder would lead to the wrong store.
       const cwd = (sessionOf(idOf(context)).cwd ??= context.workspaceDir);
-      const chat_type = chatType(context.sessionKey, api.config);
-      return cwd ? hook("openclaw", event, { session_id: idOf(context), cwd, chat_type, ...fields }) : undefined;
+      const sent = { session_id: idOf(context), cwd, chat_type: kindOf(context.sessionKey), ...fields };
+      // With the server's variables, the hooks use its folders even where the gateway runs as a service.
+      return cwd ? hook("openclaw", event, sent, api.config?.mcp?.servers?.memfold?.env) : undefined;
     };
+
+    // Not through `on`: OpenClaw blocks the call if this throws, which is the safe outcome.
+    api.on("before_tool_call", ({ toolName }, context) => {
+      const isAllowed = !MEMFOLD_TOOL.test(toolName) || kindOf(context?.sessionKey) === "direct";
+      return isAllowed ? undefined : { block: true, blockReason: NOT_PRIVATE };
+    });
 
     on("before_prompt_build", async (event, context) => {
       if (!idOf(context)) return undefined;
