@@ -55,7 +55,7 @@ def memory(tmp_path):
 def model():
     """A chat model on loopback. Gives its address, and the requests that it has had.
 
-    It says "Done.", but first calls the tool where the user's message has `CALL name {arguments}`.
+    It says "Done.", but first calls a tool where the user's message has `CALL name {arguments}`.
     """
     requests = []
 
@@ -67,7 +67,9 @@ def model():
         messages = request["messages"]
         asked = re.search(r"CALL (\w+) (\{.*?\})", json.dumps(messages).replace('\\"', '"'))
         if asked and all(each["role"] != "tool" for each in messages):
-            call = {"index": 0, "id": "c1", "type": "function", "function": {"name": asked[1], "arguments": asked[2]}}
+            # OpenClaw offers MCP tools through a tool of its own.
+            function = {"name": "tool_call", "arguments": json.dumps({"id": asked[1], "args": json.loads(asked[2])})}
+            call = {"index": 0, "id": "c1", "type": "function", "function": function}
             return {"choices": [{"index": 0, "delta": {"tool_calls": [call]}, "finish_reason": "tool_calls"}]}
         return {"choices": [{"index": 0, "delta": {"role": "assistant", "content": "Done."}, "finish_reason": "stop"}]}
 

@@ -86,11 +86,12 @@ def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -
 def _crowded_out(store: Store, catalog: Catalog, planner: "Planner") -> int:
     """Count the current notes that have no line, if the index is too full to take one."""
     from memfold.catalog.menus import Menus
+    from memfold.markdown.encoding import readable_text
 
     cap, reading = planner.index_rules.cap, planner.reading
     if not (cap and reading.index_name):
         return 0
-    index = (store.source.scope.read(reading.index_name) or b"").decode(errors="replace")
+    index = readable_text(store.source.scope.read(reading.index_name) or b"")
     if cap.fits(f"{index.rstrip()}\n{_USUAL_LINE * 10}"):  # spares reading every row
         return 0
     rows = catalog.tables.notes(Filter(store.today.isoformat()))

@@ -8,6 +8,7 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError
 from memfold.markdown.conflicts import conflict_blocks
+from memfold.markdown.encoding import readable_text
 from memfold.markdown.folding import note_id
 from memfold.storage.scope import Scope
 
@@ -17,7 +18,7 @@ def conflicted(scope: Scope, paths: Iterable[str]) -> list[str]:
     found = []
     for path in paths:
         with suppress(MemfoldError, OSError):  # an unreadable file is not injected either
-            if conflict_blocks((scope.read(path) or b"").decode(errors="replace")):
+            if conflict_blocks(readable_text(scope.read(path) or b"")):
                 found.append(path)
     return found
 
@@ -34,7 +35,7 @@ def without_conflicts(text: str, *, keep_numbering: bool = False) -> str:
 def settled_opening(text: str, unmerged: Collection[str]) -> str:
     """Remove the conflicts from start-up text, and an overview's lines for the notes that hold one."""
     # One file at a time: a block that was cut short to fit must not take the next file with it.
-    files = re.split(r"(?m)^(?=<!-- [^\n]+\.(?i:md) -->$)", text)
+    files = re.split(r"(?m)^(?=<!-- [^\n]+\.(?i:md|markdown) -->$)", text)
     lines = "".join(map(without_conflicts, files)).splitlines(keepends=True)
     summaries = tuple(f"- {note_id(path)} (" for path in unmerged)
     return "".join(line for line in lines if not line.startswith(summaries))
