@@ -1,16 +1,16 @@
 """The lines that a change took from a file and put in it: enough to show it and to take it back."""
 
-import difflib
 import re
 import zlib
+from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import NamedTuple
 
+from memfold.markdown.line_diff import differences
 from memfold.markdown.lines import BOM, Lines
 from memfold.markdown.logbook import drop_empty_section
 
-# Matching is quadratic at worst. Past this, all that lies between the first and last difference is one hunk.
-_MAX_LINES_MATCHED = 20_000
 _ENTRY = re.compile(r"\s*(?:[-*+]|\d+[.)])\s|\|")
 
 
@@ -62,17 +62,19 @@ def hunks_between(before: bytes | None, after: bytes | None) -> list[Hunk]:
     head = _shared_lines(before, after, at_end=False)
     tail = _shared_lines(before[head:], after[head:], at_end=True)
     old, new = split(before[head : len(before) - tail]), split(after[head : len(after) - tail])
-    blocks = [("replace", 0, len(old), 0, len(new))]
-    if max(len(old), len(new)) <= _MAX_LINES_MATCHED:
-        blocks = list(difflib.SequenceMatcher(None, old, new).get_opcodes())
     first = after.count(b"\n", 0, head)
-    lead_in = split(after[max(0, head - 4000) : head])
+    lead_in = split(after[max(0, head - 4000) : head])[-16:]
+    checksum = cache(_checksum)
     hunks = []
-    for kind, old_start, old_end, start, end in blocks:
-        if kind != "equal":
-            above = [line for line in lead_in[-16:] + new[max(0, start - 16) : start] if line.strip()][:-9:-1]
-            hunks.append(Hunk(first + start, old[old_start:old_end], new[start:end], [*map(_checksum, above)]))
+    for old_start, old_end, start, end in differences(old, new):
+        above = [line for line in lead_in + new[max(0, start - 16) : start] if line.strip()][:-9:-1]
+        hunks.append(Hunk(first + start, old[old_start:old_end], new[start:end], [*map(checksum, above)]))
     return hunks
+
+
+def text_in(hunks: Sequence[Hunk]) -> str:
+    """Return all the lines that these hunks removed or added."""
+    return "\n".join("".join(lines) for hunk in hunks for lines in (hunk.removed, hunk.added))
 
 
 class FileDiff(NamedTuple):
@@ -115,10 +117,11 @@ def _render(old: str | None, new: str | None, hunks: Sequence[Hunk]) -> str:
 
 def revert(data: bytes | None, hunks: Sequence[Hunk]) -> bytes:
     """The file as it was, from the file exactly as the change left it."""
-    lines = split(data)
-    for hunk in reversed(hunks):
-        lines[hunk.line : hunk.line + len(hunk.added)] = hunk.removed
-    return join(lines)
+    lines, reverted, done = split(data), [], 0
+    for hunk in hunks:
+        reverted += lines[done : hunk.line] + hunk.removed
+        done = hunk.line + len(hunk.added)
+    return join(reverted + lines[done:])
 
 
 def take_back(text: str, hunks: Sequence[Hunk], own_headings: Collection[str]) -> str:
@@ -127,51 +130,84 @@ def take_back(text: str, hunks: Sequence[Hunk], own_headings: Collection[str]) -
     Later changes may have put lines under a heading that this one added. So a heading goes only once it is
     empty, and only if it is a day's or one of `own_headings`.
     """
-    lines = Lines(text)
-    current = [_bare(line) for line in lines.all()]
-    checksums = [_checksum(line) for line in current]
+    file = _SearchableLines(text)
     for hunk in reversed(hunks):
         removed, added = [_bare(line) for line in hunk.removed], [_bare(line) for line in hunk.added]
+        kept, is_replacement = set(removed), any(removed)
         own = [
             line
             for line in added
-            if line and line not in removed and (_ENTRY.match(line) or line[0] == " " or any(removed))
+            if line and line not in kept and (_ENTRY.match(line) or line[0] == " " or is_replacement)
         ]
-        restored = _missing(removed, {*current, *added})
-        at, taken = _place_of(current, checksums, hunk), 0
+        restored = _missing(removed, file.counts, set(added))
+        at, taken = file.place_of(hunk), 0
         # Two journal entries may share a line. One that stands only once shows which of them is this change's.
-        at = next((current.index(line) for line in added if line in own and current.count(line) == 1), at)
+        at = next((file.nearest(line, at) for line in own if file.counts[line] == 1), at)
         for line in reversed(own):
-            if places := [number for number, other in enumerate(current) if other == line]:
-                taken, at = taken + 1, min(places, key=lambda number: abs(number - at))
-                lines.delete(at, at + 1)
-                del current[at], checksums[at]
+            if file.counts[line]:
+                taken, at = taken + 1, file.nearest(line, at)
+                file.delete(at)
         if own and not taken:
             continue  # someone has reworded or removed it since, and theirs is the later word
         if restored:
-            lines.insert(at, restored)
-            current[at:at], checksums[at:at] = restored, map(_checksum, restored)
+            file.insert(at, restored)
         elif taken:
-            gone = drop_empty_section(lines, at, own_headings, with_gap="" in added)
-            del current[gone], checksums[gone]
-    return str(lines)
+            file.drop_empty_section(at, own_headings, with_gap="" in added)
+    return str(file.lines)
 
 
-def _missing(removed: list[str], present: Collection[str]) -> list[str]:
+def _missing(removed: list[str], present: Counter[str], added: Collection[str]) -> list[str]:
     """The removed lines that are not back already. A wrapped line goes with the one above it."""
     missing, is_missing = [], True
     for line in filter(None, removed):
         if not line[0].isspace() or _ENTRY.match(line):
-            is_missing = line not in present
+            is_missing = not present[line] and line not in added
         if is_missing:
             missing.append(line)
     return missing
 
 
-def _place_of(current: list[str], checksums: list[int], hunk: Hunk) -> int:
-    """Below the nearest line that stood above the hunk and is still there."""
-    for checksum in hunk.above:
-        if places := [number + 1 for number, other in enumerate(checksums) if other == checksum]:
-            at = min(places, key=lambda number: abs(number - hunk.line))
-            return at + (current[at - 1].startswith("#") and current[at : at + 1] == [""])
-    return min(hunk.line, len(current))
+class _SearchableLines:
+    """A file's lines while they are edited. A search costs as much as the distance to what it finds."""
+
+    def __init__(self, text: str) -> None:
+        self.lines = Lines(text)
+        self._texts = [_bare(line) for line in self.lines.all()]
+        self._checksums = [*map(_checksum, self._texts)]
+        self.counts, self._checksum_counts = Counter(self._texts), Counter(self._checksums)
+
+    def nearest(self, line: str, at: int) -> int:
+        return _nearest(self._texts, line, at)
+
+    def place_of(self, hunk: Hunk) -> int:
+        """Below the nearest line that stood above the hunk and is still there."""
+        for checksum in filter(self._checksum_counts.get, hunk.above):
+            at = _nearest(self._checksums, checksum, hunk.line - 1) + 1
+            return at + (self._texts[at - 1].startswith("#") and self._texts[at : at + 1] == [""])
+        return min(hunk.line, len(self._texts))
+
+    def insert(self, at: int, lines: list[str]) -> None:
+        self.lines.insert(at, lines)
+        self._texts[at:at], self._checksums[at:at] = lines, map(_checksum, lines)
+        self.counts.update(lines)
+        self._checksum_counts.update(self._checksums[at : at + len(lines)])
+
+    def delete(self, at: int) -> None:
+        self.lines.delete(at, at + 1)
+        self._forget(slice(at, at + 1))
+
+    def drop_empty_section(self, at: int, headings: Collection[str], *, with_gap: bool) -> None:
+        self._forget(drop_empty_section(self.lines, at, headings, with_gap=with_gap))
+
+    def _forget(self, gone: slice) -> None:
+        self.counts.subtract(self._texts[gone])
+        self._checksum_counts.subtract(self._checksums[gone])
+        del self._texts[gone], self._checksums[gone]
+
+
+def _nearest(items: Sequence[object], wanted: object, at: int) -> int:
+    """Return where an item that is known to be there stands closest to `at`, searching ever wider."""
+    reach = 1
+    while wanted not in (window := items[(start := max(at - reach, 0)) : at + reach + 1]):
+        reach *= 4
+    return min((start + offset for offset, item in enumerate(window) if item == wanted), key=lambda n: abs(n - at))
