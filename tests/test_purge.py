@@ -1,46 +1,14 @@
 """`forget --purge` leaves no copy of a secret that memfold made."""
 
 import os
-import re
-import sqlite3
-import zlib
-from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
-import tantivy
+from leftovers import SECRET, copies
 from reliability.harness import Child, Fault, before_each_step, needs_fork, new_store, tree
 from support import LAYOUTS, contents, ids, lay_out, refused, said, text_of
 
 import memfold
-
-SECRET = "zq7xw9kv3jb"
-
-
-def readings(data):
-    """The bytes, and every zlib stream that starts anywhere in them."""
-    yield data
-    for found in re.finditer(rb"\x78[\x01\x5e\x9c\xda]", data):
-        with suppress(zlib.error):
-            yield zlib.decompressobj().decompress(data[found.start() :])
-
-
-def copies(folder):
-    """Where the secret still is: in the store, in memfold's files, or in a text index's term dictionary."""
-    home, found = Path(os.environ["MEMFOLD_HOME"]), set()
-    for top in (folder, home, Path(os.environ["TMPDIR"])):
-        for file in filter(Path.is_file, top.rglob("*")):
-            if SECRET in file.name or any(SECRET.encode() in data for data in readings(file.read_bytes())):
-                found.add("store" if top == folder else file.relative_to(top).parts[0])
-    for file in home.glob("state/history/*.sqlite"):  # a long stream is spread over pages
-        with closing(sqlite3.connect(file)) as db:
-            if any(SECRET.encode() in zlib.decompress(hunks) for (hunks,) in db.execute("SELECT hunks FROM files")):
-                found.add("state")
-    for meta in home.rglob("meta.json"):
-        searcher = tantivy.Index.open(str(meta.parent)).searcher()
-        if any(searcher.doc_freq(field, SECRET) for field in ("names", "text")):
-            found.add("terms")
-    return found
 
 
 @pytest.fixture(params=LAYOUTS)
@@ -70,7 +38,10 @@ def test_it_cannot_be_undone_and_other_writes_still_can(memory, folder):
     memory.forget("gate", purge=True)
     with refused(folder, "not-found"):
         memory.undo(3)
-    assert [Path(memory.undo().id).name for _ in range(2)] == ["clay", "kiln"]
+    for number in (None, 5):
+        with refused(folder, "purged", "cannot be undone"):
+            memory.undo(number)
+    assert [Path(memory.undo(number).id).name for number in (4, 2)] == ["clay", "kiln"]
     assert (memory.list().notes, copies(folder)) == ([], set())
 
 

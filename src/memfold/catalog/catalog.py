@@ -15,7 +15,7 @@ from memfold.errors import MemfoldError
 from memfold.markdown.folding import is_markdown
 from memfold.notices import some_of, warn
 from memfold.storage import head_start, homes
-from memfold.storage.caches import TABLES, WITH_ENGINE, catalog_lock, purge_mark, remove_catalog
+from memfold.storage.caches import TABLES, WITH_ENGINE, catalog_lock, note_folders_read, purge_mark, remove_catalog
 from memfold.storage.lock import LockedError
 from memfold.storage.scope import read_bounded
 from memfold.storage.walk import Sweep, digest_of, restat, sweep_each
@@ -197,6 +197,11 @@ class Catalog:
         return self._folder
 
     @property
+    def folders(self) -> list[Path]:
+        """The stores' roots, and the outside folders that they may read."""
+        return [each for source in self.sources.values() for each in (source.scope.root, *source.scope.allowed)]
+
+    @property
     def is_built(self) -> bool:
         return (self.folder / TABLES).exists()
 
@@ -273,6 +278,7 @@ class Catalog:
             return
         from memfold.catalog.update import Work, update  # the parsers load only when a file has changed
 
+        note_folders_read(self.folder, self.folders)
         self.text.reload()
         work = [
             Work(store, self.sources.get(store), found, self.tables.stamps(store, among))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import partial
 from typing import TYPE_CHECKING
 
 from memfold.layouts.fact import listed_under
@@ -12,6 +13,7 @@ from memfold.notices import warn
 
 if TYPE_CHECKING:
     from memfold.layouts.planner import Planner
+    from memfold.storage.mentions import Mentions
 
 
 def forget(planner: "Planner", note: Note, reason: str) -> Outcome:
@@ -23,18 +25,24 @@ def forget(planner: "Planner", note: Note, reason: str) -> Outcome:
     return Outcome(note.path, "deleted")
 
 
-def purge(planner: "Planner", path: str, former_paths: Collection[str]) -> None:
-    """Delete a note, if it is still there, and all that any index or log says of it under any of its names."""
+def purge(planner: "Planner", path: str) -> None:
+    """Delete a note, if it is still there, and the fields of other notes that name it."""
     change, heir = planner.change, None
     if change.exists(path):
         heir = change.note(path).field("superseded_by")
         change.delete(path)
-    gone = {each for each in former_paths if not change.exists(each)}
-    for each in sorted(gone):
-        planner.indexes.remove(each)
-    for log in filter(planner.reading.is_log, planner.tables.reserved()):
-        change.write(log, planner.without_events(log, change.text(log) or "", gone), shared=True)
     _close_chain(planner, path, heir)
+
+
+def remove_mentions(planner: "Planner", mentions: "Mentions") -> None:
+    """Remove what any index or log says of a purged note, under any of its paths."""
+    change = planner.change
+    taken = {*filter(change.exists, mentions.paths)}
+    for path in sorted(mentions.paths - taken):
+        planner.indexes.remove(path)
+    for log in filter(planner.reading.is_log, planner.tables.reserved()):
+        text = planner.without_events(change.text(log) or "", partial(mentions.is_about_it, log, taken=taken))
+        change.write(log, text, shared=True)
 
 
 def _close_chain(planner: "Planner", path: str, heir: str | None) -> None:

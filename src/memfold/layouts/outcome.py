@@ -8,10 +8,12 @@ class Outcome(NamedTuple):
 
     path: str
     action: str
-    # The number of the change that this one takes back.
+    # The number of the change that this one takes back or, for a purge, that names a note which is already gone.
     undoes: int | None = None
     # The key of the entry, where the note holds many.
     entry: str | None = None
+    # The text that an update took out.
+    replaced: str | None = None
 
     @property
     def id(self) -> str:

@@ -157,8 +157,8 @@ class Planner:
         """Every file that moves with a note, and where to."""
         return {path: new}
 
-    def without_events(self, log: str, text: str, paths: Collection[str]) -> str:
-        return logbook.without_events(log, text, paths)
+    def without_events(self, text: str, is_purged: Callable[[str], bool]) -> str:
+        return logbook.without_events(text, is_purged)
 
     def startup_files(self) -> list[str]:
         """What is read at start, in order, where that is not an index. Those that do not exist are passed over."""
@@ -261,14 +261,14 @@ class Planner:
         """`succeed` plans the new fact, with the remark that it is given."""
         raise NotImplementedError
 
-    def purge_entry(self, note: Note, key: str, earlier: Iterable[str], touched: Collection[str]) -> None:
+    def purge_entry(self, note: Note, key: str | None, earlier: Iterable[str], touched: Collection[str]) -> None:
         raise NotImplementedError
 
     def forget(self, note: Note, reason: str) -> Outcome:
         return forgetting.forget(self, note, reason)
 
-    def purge(self, path: str, former_paths: Collection[str]) -> None:
-        forgetting.purge(self, path, former_paths)
+    def purge(self, path: str) -> None:
+        forgetting.purge(self, path)
 
     # Shared steps.
 

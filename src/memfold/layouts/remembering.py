@@ -11,11 +11,13 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import editing, naming
 from memfold.layouts.fact import Fact, description_after, listed_under, only_quotes_its_text
 from memfold.layouts.outcome import Outcome
+from memfold.layouts.replacing import is_same_subject, refuse_to_drop_a_page, replaced_text
 from memfold.markdown.folding import name_key, note_id, stem_of
 from memfold.markdown.header_edit import render_header, unset_field
 from memfold.markdown.lines import newline_of, shorten, with_newline
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.scalars import Value
+from memfold.markdown.visibility import is_public
 from memfold.notices import some_of, warn
 from memfold.secrets import redacted
 
@@ -35,9 +37,25 @@ def remember(
         advice = "Add to it with `edit --append`, retire it with --supersedes, or pass --overwrite."
         raise MemfoldError("exists", f"`{id}` already has that name. {advice}")
     note = planner.change.note(path)
+    old = note.text[_start_of_text(note, fact) :]
     if not overwrite:
-        warn_if_replaced(note.body, fact)
-    return _update(planner, note, fact, reason)
+        refuse_to_drop_a_page(note.id, old, fact.text)
+        warn_if_replaced(old, fact)
+    if not is_same_subject(old, fact.text) and not is_same_subject(note.field("description") or "", fact.text):
+        outcome = _update(planner, note, _without_inheritance(note, fact), reason, keeps_reasons=False)
+    else:
+        outcome = _update(planner, note, fact, reason, keeps_reasons=True)
+    return outcome._replace(replaced=replaced_text(old, planner.change.note(path).body))
+
+
+def _without_inheritance(note: Note, fact: Fact) -> Fact:
+    """What was said of the old text is not true of another subject: its reasons, and that anyone may read it."""
+    if fact.body(note.body) != fact.body():
+        warn("the new text is on another subject, so the old Why and How lines were not kept.")
+    if is_public(note) and not fact.visibility:
+        warn(f"the new text is on another subject, so `{note.id}` is now private. --visibility public publishes it.")
+        return fact._replace(visibility="private")
+    return fact
 
 
 def warn_if_replaced(old: str, fact: Fact) -> None:
@@ -173,7 +191,7 @@ def retire(planner: "Planner", old: Note, successor: str) -> None:
     planner.log("Update", old.path, old_title, "superseded")
 
 
-def _update(planner: "Planner", note: Note, given: Fact, reason: str | None) -> Outcome:
+def _update(planner: "Planner", note: Note, given: Fact, reason: str | None, *, keeps_reasons: bool) -> Outcome:
     title = planner.title_of(note)
     # A title that served to find the note is not a new one.
     given = given._replace(title=given.title if given.name and given.title != title else None)
@@ -183,7 +201,8 @@ def _update(planner: "Planner", note: Note, given: Fact, reason: str | None) -> 
         hook = None if planner.has_own_hook(note) else given.description
     type = given.type or note.field("type") or _known_type(planner, planner.default_type)
     fact = given._replace(title=given.title or title, description=given.description or stated, type=type).completed()
-    text = planner.with_fields(with_body(planner, note, given), _updated_fields(planner, note, given, fact))
+    rewritten = with_body(planner, note, given, keeps_reasons=keeps_reasons)
+    text = planner.with_fields(rewritten, _updated_fields(planner, note, given, fact))
     if not given.expires and (note.field("expires") or "9999") <= planner.today.isoformat():
         text = unset_field(text, planner.key_path("expires", note))
     if planner.indexes.entries_for(note.path):
@@ -225,13 +244,16 @@ def _flattened(fields: Mapping[str, Value]) -> dict[str, Value]:
     return flat
 
 
-def with_body(planner: "Planner", note: Note, fact: Fact) -> Note:
-    text = editable_text(note.path, note.data)
-    start = note.header.body_start
-    if (heading := note.opening_heading) and not fact.text.lstrip().startswith("# "):
-        start = heading.end  # it may be the note's title
+def _start_of_text(note: Note, fact: Fact) -> int:
+    """An opening heading may be the note's title, so it stays unless the new text brings its own."""
+    heading = note.opening_heading
+    return heading.end if heading and not fact.text.lstrip().startswith("# ") else note.header.body_start
+
+
+def with_body(planner: "Planner", note: Note, fact: Fact, *, keeps_reasons: bool = True) -> Note:
+    text, start = editable_text(note.path, note.data), _start_of_text(note, fact)
     old = text[start:]
     gap = old[: len(old) - len(old.lstrip("\r\n"))] or ("" if text[:start].endswith("\n") and old else "\n")
-    gap = gap if note.header.present or heading else "\n" * bool(planner.required_fields)
-    body = with_newline(gap + planner.body_for(fact, note.body), newline_of(text))
+    gap = gap if note.header.present or note.opening_heading else "\n" * bool(planner.required_fields)
+    body = with_newline(gap + planner.body_for(fact, note.body * keeps_reasons), newline_of(text))
     return note if _has_same_lines(body, old) else Note(note.path, (text[:start] + body).encode())

@@ -1,15 +1,14 @@
 """A log file: entries under one heading a day, newest first."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
 from memfold.markdown.dates import AmbiguousDateError, read_day
-from memfold.markdown.folding import fold_case, is_markdown, note_id, stem_of
 from memfold.markdown.lines import Lines, one_line
-from memfold.markdown.links import encode_target, escape_label, inert, path_from, possible_targets, relative_path
+from memfold.markdown.links import encode_target, escape_label, inert, relative_path
 from memfold.markdown.listing import indent_of, markdown_lines
 
 _ENTRY = re.compile(r"([-*+]) +(?:\*\*[^*]+\*\*(:?))?")
@@ -75,19 +74,12 @@ def add_event(path: str, text: str, day: date, event: Event, style: Style) -> st
     return str(lines)
 
 
-def without_events(path: str, text: str, notes: Collection[str]) -> str:
-    """The log without the entries that link to these notes, and without the days that had no others."""
+def without_events(text: str, is_purged: Callable[[str], bool]) -> str:
+    """Return the log without the entries that have such a line, and without the days that had no others."""
     lines = Lines(text)
-    ids = {fold_case(note_id(note)) for note in notes}
-    names = ids | {stem_of(id) for id in ids}
-
-    def is_about_them(target: str) -> bool:
-        is_wikilink = not is_markdown(target)
-        return fold_case(note_id(path_from(path, target))) in ids or (is_wikilink and fold_case(target) in names)
-
     start = len(lines)
     for number in reversed(range(len(lines))):
-        if number < min(start, len(lines)) and any(map(is_about_them, possible_targets(lines[number]))):
+        if number < min(start, len(lines)) and is_purged(lines[number]):
             start, end = number, number + 1
             while start and indent_of(lines[start]) and not _ENTRY.match(lines[start].lstrip()):
                 start -= 1

@@ -9,15 +9,15 @@ from memfold.catalog.rows import Row
 from memfold.catalog.tables import Tables
 from memfold.catalog.terms import fold
 from memfold.errors import MemfoldError, UsageError
-from memfold.markdown.folding import note_id, stem_of
+from memfold.markdown.folding import name_key, note_id, note_path, stem_of
 from memfold.notices import some_of, warn
 from memfold.operations.declaration import NoteName
 from memfold.operations.store import Store
-from memfold.storage.history import History
 from memfold.storage.scope import Scope
 
 if TYPE_CHECKING:
     from memfold.layouts.planner import Planner
+    from memfold.storage.lineage import TrackedNote
 
 
 def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = False) -> Row:
@@ -29,7 +29,7 @@ def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = F
     if "#^" in name:
         return _entry(store, tables, *name.rsplit("#^", 1), reading=reading)
     id = note_id(name)
-    exact = tables.at(f"{id}.md") or tables.at(name) or tables.at(f"{name}.md")
+    exact = tables.at(note_path(id)) or tables.at(name) or tables.at(f"{name}.md")
     if exact and not exact.reserved and exact.id == id:
         return exact
     found = _named(store, tables, id) or _named(store, tables, name)
@@ -37,7 +37,7 @@ def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = F
         ids = some_of([row.id for row in found], 10)
         raise MemfoldError("ambiguous", f"`{name}` names several notes: {ids}. Give one of those ids.")
     if found and not (exact and name == exact.path):
-        return found[0]
+        return _unless_formerly_another(store, tables, id, found[0], reading=reading)
     if not exact and (path := _path_in(store.source.scope, name)):
         exact = tables.at(path) or tables.at(f"{path}.md")
     if exact and (reading or not exact.reserved):
@@ -47,7 +47,7 @@ def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = F
     for _, path, problem in tables.problems():
         if note_id(path) == id:
             raise MemfoldError("unreadable", problem)
-    return _moved(store, tables, id, follow=reading)
+    return _moved(tables, id, _former_owners(store, id), follow=reading)
 
 
 def require_one_fact(planner: "Planner", row: Row) -> None:
@@ -90,9 +90,40 @@ def _path_in(scope: Scope, name: str) -> str | None:
     return None
 
 
-def _moved(store: Store, tables: Tables, id: str, *, follow: bool) -> Row:
-    later = (tables.at(f"{name}.md") for name in History(store.root, store.user).moved_to(id))
-    if row := next(filter(None, later), None):
+def _former_owners(store: Store, name: str) -> list["TrackedNote"]:
+    """Return the notes that had this id or file name and were moved or removed, newest first."""
+    from memfold.storage.lineage import Lineage, names_of
+
+    history = store.history()
+    if not any(name_key(name) in names_of(path) for path in {state.path for state in history.states()}):
+        return []
+    return Lineage(history).formerly_called(name)
+
+
+def _unless_formerly_another(store: Store, tables: Tables, name: str, found: Row, *, reading: bool) -> Row:
+    """A name that is not an id matched `found`. Someone who knew the store earlier may mean another note by it."""
+    try:
+        others = [note for note in _former_owners(store, name) if found.path not in (note.merged_into or note).paths]
+    except MemfoldError:
+        if reading:
+            return found
+        raise
+    if not others:
+        return found
+    moved = tables.at(others[0].path) if others[0].hash else None
+    if reading and moved and note_path(name) in others[0].paths:
+        return _moved(tables, name, others, follow=True)
+    fate = f"was moved to `{moved.id}`" if moved else f"was removed (`{others[0].reference}` in history)"
+    if not reading:
+        message = f"`{name}` could mean `{found.id}`, or the note that had that name and {fate}. Give one of those."
+        raise MemfoldError("ambiguous", message)
+    warn(f"this is `{found.id}`. Another note had the name `{name}`, and {fate}.")
+    return found
+
+
+def _moved(tables: Tables, id: str, former_owners: list["TrackedNote"], *, follow: bool) -> Row:
+    """Only the latest owner counts: an id that was used again no longer leads to the note that had it first."""
+    if former_owners and former_owners[0].hash and (row := tables.at(former_owners[0].path)):
         if not follow:
             raise MemfoldError("moved", f"`{id}` was moved to `{row.id}`. Use that id.")
         warn(f"`{id}` was moved to `{row.id}`.")

@@ -1,18 +1,22 @@
 from typing import Annotated
 
+from memfold.layouts.forgetting import remove_mentions
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.markdown.folding import name_key, stem_of
 from memfold.markdown.note import Note, editable_text
 from memfold.notices import some_of, warn
 from memfold.operations.declaration import Argument, DryRun, IfHash, NoteName, Reason, operation
-from memfold.operations.history import place_of
+from memfold.operations.finding import find_note
+from memfold.operations.past_notes import find_for_purge
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, require_hash, require_own, write
 from memfold.secrets import secrets_in
-from memfold.storage.commit import PURGE
-from memfold.storage.history import History
-from memfold.storage.purging import names_of
+from memfold.storage.erasure import EntryVersions
+from memfold.storage.history import PURGE
+from memfold.storage.lineage import Lineage
+from memfold.storage.mentions import Mentions
+from memfold.storage.purging import Target, require_erasable
 
 
 @operation("write", 'memfold forget staging-port --reason "staging was shut down"')
@@ -31,27 +35,19 @@ def forget(
     """
 
     def plan(planner: Planner) -> Outcome:
-        past = History(store.root, store.user)
-        # A secret that was already forgotten is still in the history, and can still be purged.
-        path, key = place_of(store, past if purge else None, id)
-        require_own(planner, path)
-        if if_hash is not None:
-            require_hash(planner, planner.change.note(path), if_hash)
-        if key:
-            note = Note(path, editable_text(path, planner.change.read(path) or b"").encode())
-            if not purge:
-                return planner.forget_entry(note, key, reason or "forgotten")
-            planner.purge_entry(note, key, *_past_of_entry(past, f"{note.id}#^{key}", path))
-            return Outcome(path, "purged", entry=key)
-        outcome = Outcome(path, "purged")
-        if purge:
-            planner.purge(path, names_of(past, path, planner.change.read(path) or b""))
+        lineage = Lineage(store.history()) if purge else None
+        if lineage:
+            target = find_for_purge(store, lineage, id)
         else:
-            if secrets_in(planner.change.note(path).text):
-                warn("it held a secret, which stays in the history. Erase that with `forget --purge`, and revoke it.")
-            outcome = planner.forget(planner.change.note(path), reason or "forgotten")
-        if outcome.path == path and (linking := _still_linking(planner, path)):
-            warn(f"links to `{stem_of(path)}` remain in {some_of(linking)}.")
+            row = find_note(store, planner.tables, id)
+            target = Target(row.path, row.part)
+        require_own(planner, target.path)
+        if if_hash is not None:
+            require_hash(planner, planner.change.note(target.path), if_hash)
+        outcome = _purge(planner, lineage, target) if lineage else _forget(planner, target, reason or "forgotten")
+        is_gone = not target.key and not planner.change.exists(outcome.path)
+        if is_gone and (linking := _still_linking(planner, target.path)):
+            warn(f"links to `{stem_of(target.path)}` remain in {some_of(linking)}.")
         return outcome
 
     report = write(store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge).report
@@ -60,12 +56,40 @@ def forget(
     return Written(**report)
 
 
-def _past_of_entry(past: History, id: str, path: str) -> tuple[list[str], set[str]]:
-    """What its own changes wrote or removed in its file, and every file that was written along with that one."""
-    changes = [(record, past.files(record.number)) for record in past.records([path])]
-    own = (file for record, files in changes if record.note == id for file in files if file.path == path)
-    texts = ["".join(lines) for file in own for hunk in file.hunks for lines in (hunk.removed, hunk.added)]
-    return texts, {file.path for _, files in changes for file in files}
+def _forget(planner: Planner, target: Target, reason: str) -> Outcome:
+    if target.key:
+        return planner.forget_entry(_file_of_entries(planner, target.path), target.key, reason)
+    note = planner.change.note(target.path)
+    outcome = planner.forget(note, reason)
+    logs = [edit.path for edit in planner.change.edits if planner.reading.is_log(edit.path)]
+    if secrets_in(note.text):
+        warn("it held a secret, which stays in the history. Erase that with `forget --purge`, and revoke it.")
+    elif logs and outcome.action == "deleted":
+        warn(f"{some_of(logs)} is append-only, and keeps the note's title. `forget --purge` erases that too.")
+    return outcome
+
+
+def _purge(planner: Planner, lineage: Lineage, target: Target) -> Outcome:
+    """A note that was already forgotten is still in the history, and can still be purged."""
+    require_erasable(lineage.history)
+    if target.key:
+        versions = EntryVersions(target.path, target.key)
+        versions.follow(lineage, target.change)
+        together = (lineage.history.files(record.number) for record in lineage.history.records([target.path]))
+        touched = {file.path for files in together for file in files}
+        note = _file_of_entries(planner, target.path)
+        is_another = target.change is not None and planner.tables.entry(target.path, target.key)
+        planner.purge_entry(note, None if is_another else target.key, versions.texts, touched)
+    else:
+        parts = target.parts_in(lineage, planner.change.read(target.path) or b"")
+        if target.change is None or not planner.change.exists(target.path):  # else another note has its path now
+            planner.purge(target.path)
+        remove_mentions(planner, Mentions(lineage, parts, target.path))
+    return Outcome(target.path, "purged", undoes=target.change, entry=target.key)
+
+
+def _file_of_entries(planner: Planner, path: str) -> Note:
+    return Note(path, editable_text(path, planner.change.read(path) or b"").encode())
 
 
 def _still_linking(planner: Planner, path: str) -> list[str]:

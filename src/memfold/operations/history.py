@@ -1,15 +1,14 @@
-import os
 from dataclasses import dataclass
 from typing import Annotated
 
-from memfold.errors import MemfoldError
-from memfold.markdown.folding import name_key, note_id, stem_of
-from memfold.operations.declaration import Argument, NoteName, Result, operation
+from memfold.notices import some_of, warn
+from memfold.operations.declaration import Argument, Result, operation
 from memfold.operations.filters import Offset, check_page
-from memfold.operations.finding import find_note
+from memfold.operations.past_notes import find_past_or_present, namesakes_of
 from memfold.operations.store import Store
 from memfold.storage import patch
 from memfold.storage.history import History, Record
+from memfold.storage.lineage import Lineage
 
 
 @dataclass(kw_only=True)
@@ -42,38 +41,21 @@ def history(
 ) -> Changes:
     """List memfold's writes to the store, newest first, each with its diff."""
     check_page(k, offset)
-    past = History(store.root, store.user)
+    past = store.history()
+    records = past.records()
     if id is not None:
-        store.catalog()
-    records = past.records(None if id is None else past.former_paths([place_of(store, past, id)[0]]))
+        changes = _changes_to(store, Lineage(past), id)
+        records = [record for record in records if record.number in changes]
     return Changes(changes=[_past_change(store, past, record) for record in records[offset:][:k]], total=len(records))
 
 
-def place_of(store: Store, past: History | None, name: NoteName) -> tuple[str, str | None]:
-    """The path, and any entry's key, of what is there or, given the `past`, once was."""
-    try:
-        row = find_note(store, store.own_catalog().tables, name)
-        return row.path, row.part
-    except MemfoldError as error:
-        if not past:
-            raise
-        # Its title is gone with it, but its file was most likely named for that.
-        asked = name_key(note_id(os.fspath(name)))
-        notes = {record.note for record in past.records()}
-        gone = {
-            note
-            for note in notes
-            if asked in (name_key(note), name_key(stem_of(note)), name_key(note.partition("#^")[2]))
-        }
-        gone = gone or {
-            note for note in notes if name_key(note).endswith(f" {asked}") and not store.source.scope.read(f"{note}.md")
-        }
-        if error.code == "not-found" and len(gone) != 1:
-            raise MemfoldError(error.code, f"{error} If it was forgotten, `history` gives its id.") from None
-        if error.code not in ("not-found", "moved") or len(gone) != 1:
-            raise
-        id, _, key = gone.pop().partition("#^")
-        return f"{id}.md", key or None
+def _changes_to(store: Store, lineage: Lineage, name: str) -> set[int]:
+    store.catalog()
+    target = find_past_or_present(store, lineage, name)
+    parts = target.parts_in(lineage, store.source.scope.read(target.path) or b"")
+    if earlier := [f"`{note.reference}`" for note in namesakes_of(lineage, target.path, parts)]:
+        warn(f"another note had this id before, and has a history of its own: {some_of(earlier)}.")
+    return {state.change for note in parts for state in note.states}
 
 
 def _past_change(store: Store, past: History, record: Record) -> PastChange:

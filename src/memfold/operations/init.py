@@ -33,7 +33,8 @@ def init(
     dry_run: DryRun = False,
 ) -> Initialized:
     """Make a store, or adopt a folder of notes. Nothing is overwritten."""
-    new = Store.at(_location(real_path(path or store.named_path or "."), layout or store.named_layout))
+    location = _location(real_path(path or store.named_path or "."), layout or store.named_layout)
+    new = Store.at(location, registers=store.registers)
     name = new.location.layout.name
 
     offered: list[str | None] = []

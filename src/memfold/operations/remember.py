@@ -22,6 +22,7 @@ from memfold.operations.guarding import refuse_secrets_in
 from memfold.operations.similar import Similar, similar_to
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, write
+from memfold.secrets import redacted
 from memfold.sources.keys import checked_key, file_stem
 from memfold.storage.scope import MAX_NOTE_BYTES
 from memfold.upkeep import repeats
@@ -33,9 +34,13 @@ _ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibilit
 
 @dataclass(kw_only=True)
 class Remembered(Written):
-    """`action` is created, updated or unchanged. `similar` are the facts that this one may repeat or contradict."""
+    """`action` is created, updated or unchanged. `similar` are the facts that this one may repeat or contradict.
+
+    `replaced` is the text that an update took out.
+    """
 
     similar: list[Similar]
+    replaced: str | None = None
 
 
 @operation("write", 'memfold remember "Staging runs on port 8443." --title "Staging port"')
@@ -61,14 +66,15 @@ def remember(
     ] = None,
     section: Annotated[str | None, Argument("In tiered memory: the heading for an entry.", "HEADING")] = None,
     issue: Annotated[str | None, Argument("The issue that it is about, as for a run-summary.", "KEY")] = None,
-    overwrite: Annotated[bool, Argument("Replace the text of a page that has this name or title.")] = False,
+    overwrite: Annotated[bool, Argument("Replace the whole text of a note that has this name or title.")] = False,
     reason: Reason = None,
     allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Remembered:
     """Save a fact as a note, with its index line and log entry.
 
-    Where a note is one fact, the same name or title updates it in place.
+    Where a note is one fact, the same name or title updates it in place. A longer page is only replaced by a
+    revision of it, or with --overwrite.
     """
     if len(text.encode()) > MAX_NOTE_BYTES:
         raise MemfoldError("over-limit", "the text is over the 10 MB limit for a note. Split it.")
@@ -108,7 +114,8 @@ def remember(
     outcome, report = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
     if (fact.type or "").lower() in _PERSONAL_TYPES and (own := overshadowed_by(store.location)):
         warn(f"this is the checkout's project memory, which may be shared. Your own is --store {own.root}.")
-    return Remembered(**report, similar=[similar_to(store, outcome, text, each) for each in likenesses])
+    similar = [similar_to(store, outcome, text, each) for each in likenesses]
+    return Remembered(**report, similar=similar, replaced=outcome.replaced and redacted(outcome.replaced))
 
 
 def _about(fact: Fact, key: str) -> Fact:

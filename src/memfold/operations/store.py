@@ -23,6 +23,7 @@ from memfold.storage.settings import StoreSettings, UserSettings, store_settings
 
 if TYPE_CHECKING:
     from memfold.catalog.engine import Engine
+    from memfold.storage.history import History
     from memfold.storage.watch import Lookout
 
 _TIME_TO_ANSWER = 0.05
@@ -56,14 +57,17 @@ class Store:
         watch: bool = False,
         hurried: bool = False,
         index_url: str | None = None,
+        registers: bool = True,
     ) -> None:
+        """With `registers`, the store joins those that `recall --all` searches when it is first indexed."""
+        self.registers = registers
         self.named_path, self.named_layout = path, layout
         # Served to others: nothing outside the store is consulted on their behalf.
         self.is_confined = False
         self._catalogs: dict[str, Catalog] = {}
         self._last_used: Catalog | None = None
         self._turn = threading.RLock()
-        self._existed = False
+        self.existed = False
         self._hurried = hurried
         self._lookout = _lookout(is_shared=bool(index_url)) if watch else None
         self._sources: dict[object, Source] = {}
@@ -72,9 +76,9 @@ class Store:
         self._unindexed: list[tuple[Source, list[str]]] = []
 
     @classmethod
-    def at(cls, location: Location, *, hurried: bool = False) -> Self:
+    def at(cls, location: Location, *, hurried: bool = False, registers: bool = True) -> Self:
         """One that is already found, or is about to be made."""
-        store = cls(hurried=hurried)
+        store = cls(hurried=hurried, registers=registers)
         store.location = location
         return store
 
@@ -117,6 +121,12 @@ class Store:
         allowed = [folder for folder in self.source.scope.allowed if os.access(folder, os.W_OK)]
         return list(dict.fromkeys([*self.location.layout.write_areas(self.root), *allowed]))
 
+    def history(self, *, for_writing: bool = False) -> "History":
+        from memfold.storage.history_lookup import history_of
+
+        area = self.location.layout.write_areas(self.root)[0]
+        return history_of(self.root, area, self.user, for_writing=for_writing)
+
     def path_of(self, path: str) -> str:
         return absolute(self.root, path)
 
@@ -143,9 +153,9 @@ class Store:
     def exists(self) -> bool:
         """A default store may await its first write. One that has vanished since is an error."""
         exists = os.path.isdir(self.root)
-        if self._existed and not exists:
+        if self.existed and not exists:
             raise MemfoldError("no-store", f"the store {self.root} no longer exists. Restore it, or open another.")
-        self._existed = exists
+        self.existed = exists
         return exists
 
     def catalog(self, *, for_writing: bool = False) -> Catalog:
@@ -193,8 +203,10 @@ class Store:
 
     def catalog_of_all(self) -> Catalog:
         """One catalog over this store and every other, so that their scores compare."""
-        locations = {location.root: location for location in discovery.all_stores()}
+        locations, name = {location.root: location for location in discovery.all_stores()}, ALL_STORES
         try:
+            # The shared catalog must never hold a store that is not on the list: other processes search it too.
+            name = name if self.root in locations or not self.exists() else f"{homes.key_of(self.root)}-{name}"
             locations[self.root] = self.location
         except MemfoldError:
             if self.named_path is not None or os.environ.get("MEMFOLD_STORE"):
@@ -205,7 +217,7 @@ class Store:
                 sources.append(self._source_of(location, store_settings(root)))
             except MemfoldError as error:
                 warn(f"skipped the store {root}: {error}")
-        catalog = self._catalog_named(ALL_STORES)
+        catalog = self._catalog_named(name)
         catalog.refresh(sources)
         return catalog
 
@@ -216,8 +228,9 @@ class Store:
         return self._last_used
 
     def register(self) -> None:
-        with suppress(OSError):  # a read-only home costs only a place in `recall --all`
-            known.register(self.root)
+        if self.registers:
+            with suppress(OSError):  # a read-only home costs only a place in `recall --all`
+                known.register(self.root)
 
     def discard_catalog(self) -> None:
         (self._last_used or self.own_catalog()).rebuild()

@@ -5,15 +5,15 @@ from typing import Annotated
 from memfold.errors import MemfoldError
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Fields, Planner
-from memfold.markdown.folding import stem_of
+from memfold.markdown.folding import note_path, stem_of
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.operations.declaration import Argument, DryRun, operation
 from memfold.operations.store import Store
-from memfold.operations.writing import SYNC_DOCS, Written, write
+from memfold.operations.writing import SYNC_DOCS, Written, checksum_of_notes, write
 from memfold.storage import patch
 from memfold.storage.change import hash_of
-from memfold.storage.history import FileRecord, History, Record, header_of
+from memfold.storage.history import PURGE, FileRecord, History, Record, header_of
 from memfold.storage.repository import checkout_of
 
 
@@ -36,34 +36,45 @@ def undo(
 
     Its index and log lines are taken back wherever they now stand. Undoing an undo redoes the write.
     """
-    past = History(store.root, store.user)
+    past = store.history()
     chosen: list[Record] = []
 
     def plan(planner: Planner) -> Outcome:
         chosen[:] = [_choose(past.records(), change)]
         _Reversal(planner, past, chosen[0]).plan()
         id, _, key = chosen[0].note.partition("#^")
-        return Outcome(id and f"{id}.md", "undone", undoes=chosen[0].number, entry=key)
+        return Outcome(id and note_path(id), "undone", undoes=chosen[0].number, entry=key)
 
-    beyond = checkout_of(store.root) if _first_operation(past.records(), change) == SYNC_DOCS else None
+    records = past.records()
+    is_in_checkout = _original_write(records, _choose(records, change)).operation == SYNC_DOCS
+    beyond = checkout_of(store.root) if is_in_checkout else None
     report = write(store, "undo", plan, dry_run=dry_run, allow_secret=True, beyond=beyond).report
     return Undone(**report, change=chosen[0].number, operation=chosen[0].operation)
 
 
-def _first_operation(records: list[Record], number: int | None) -> str:
-    """That of the chosen change or, if it is an undo, of the write that began the chain."""
-    record, by_number = _choose(records, number), {record.number: record for record in records}
+def _original_write(records: list[Record], record: Record) -> Record:
+    """Return the change itself or, if it is an undo, the write that began the chain."""
+    by_number = {each.number: each for each in records}
     while record.undoes in by_number:
         record = by_number[record.undoes]
-    return record.operation
+    return record
 
 
 def _choose(records: list[Record], number: int | None) -> Record:
-    if number is None:
-        open_records = (record for record in records if record.is_standing_write)
-        if record := next(open_records, None):
-            return record
-        raise MemfoldError("nothing-to-undo", "there is no write to undo. `history` lists those that are kept.")
+    record = _numbered(records, number) if number is not None else _latest(records)
+    if record.operation == PURGE:
+        message = f"change {record.number} was a purge, which cannot be undone. To undo an earlier write, give its"
+        raise MemfoldError("purged", f"{message} number from `history`.")
+    return record
+
+
+def _latest(records: list[Record]) -> Record:
+    if record := next((record for record in records if record.is_standing_write), None):
+        return record
+    raise MemfoldError("nothing-to-undo", "there is no write to undo. `history` lists those that are kept.")
+
+
+def _numbered(records: list[Record], number: int) -> Record:
     record = next((record for record in records if record.number == number), None)
     if not record:
         raise MemfoldError("not-found", f"there is no change {number}; it may have expired. Run `history`.")
@@ -90,8 +101,9 @@ class _Reversal:
             later = {row.path for row in self._planner.tables.linking_to(stem_of(new))} - current.keys()
             if later and stem_of(new) != stem_of(old):
                 warn(f"links to `{stem_of(new)}` that were written since the move remain in {some_of(sorted(later))}.")
-        for file in files:
-            if file.shared and hash_of(current[file.path]) != file.after:
+        for file in sorted(files, key=lambda file: file.path == self._planner.reading.index_name):
+            is_as_left = hash_of(current[file.path]) == file.after
+            if file.shared and (not is_as_left or (not file.before and self._is_needed(file.path))):
                 self._take_back_lines(file)
             elif file.before:
                 restored = patch.revert(current[file.path] if file.after else None, file.hunks)
@@ -104,8 +116,23 @@ class _Reversal:
                 self._planner.set_fields(path, fields)
         self._change.new_folders += self._record.vacated_folders
         self._change.vacated_folders += self._record.new_folders + self._folders_left_for(files)
+        original = _original_write(self._past.records(), self._record)
+        if original.operation == "init" and any(not file.before for file in files) and self._has_notes_since(original):
+            message = f"cannot undo change {self._record.number}: notes added since need the files that `init` made."
+            raise MemfoldError("changed-since", f"{message} Remove those notes first.")
         if not self._change.edits:
             raise MemfoldError("nothing-to-undo", f"nothing is left of change {self._record.number} to take back.")
+
+    def _has_notes_since(self, record: Record) -> bool:
+        """Whether the store, after this undo, would have other notes than it had before `record`."""
+        return checksum_of_notes(self._planner, self._planner.files()) not in (0, record.earlier_notes)
+
+    def _is_needed(self, path: str) -> bool:
+        """The root index may be all that marks the folder as a store, so it stays while there are newer notes."""
+        if path != self._planner.reading.index_name:
+            return False
+        made = (each for each in self._past.records([path]) if not self._past.files(each.number, path)[0].before)
+        return self._has_notes_since(next((each for each in made if not each.undoes), self._record))
 
     def _folders_left_for(self, files: list[FileRecord]) -> list[str]:
         """Those that an undone change made, and that stayed since they held these files too."""
@@ -145,7 +172,7 @@ class _Reversal:
         reverted = patch.take_back(text, file.hunks, headings)
         is_bare = all(line.strip() in added and not re.match(r"[-*+] ", line) for line in reverted.splitlines())
         cap = self._planner.index_rules.cap if self._planner.reading.is_index(file.path) else None
-        if is_bare and any(each.before is None for each in own):
+        if is_bare and any(each.before is None for each in own) and not self._is_needed(file.path):
             self._change.delete(file.path, shared=True)
         elif cap and len(reverted) > len(text) and not cap.fits(reverted):
             warn(f"{file.path} is at its cap of {cap}, so its lines were not restored. Make room; run `lint --fix`.")

@@ -1,6 +1,7 @@
 """What every writing operation shares: plan under the lock, then commit, or show the diff."""
 
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +12,7 @@ from memfold.errors import MemfoldError
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.layouts.registry import layouts
+from memfold.markdown.folding import is_markdown
 from memfold.markdown.note import Note
 from memfold.operations.declaration import WriteResult
 from memfold.operations.guarding import refuse_new_secrets
@@ -20,8 +22,8 @@ from memfold.secrets import redacted
 from memfold.storage import disk, patch
 from memfold.storage.areas import area_of
 from memfold.storage.change import Change
-from memfold.storage.commit import PURGE, commit, writing
-from memfold.storage.history import History
+from memfold.storage.commit import About, commit, writing
+from memfold.storage.history import PURGE
 from memfold.storage.journal import ConflictError
 
 _ATTEMPTS = 3
@@ -81,12 +83,18 @@ def _areas(store: Store, beyond: Path | None) -> list[Path]:
     return list(dict.fromkeys([*store.areas, beyond])) if beyond else store.areas
 
 
-def _planned(store: Store, plan: Plan, beyond: Path | None) -> tuple[Outcome, Change]:
+def _planned(store: Store, plan: Plan, beyond: Path | None) -> tuple[Outcome, Planner]:
     planner = planner_for(store, beyond=beyond)
     outcome = plan(planner)
     for edit in planner.change.edits:
         require_own(planner, edit.path)
-    return outcome, planner.change
+    return outcome, planner
+
+
+def checksum_of_notes(planner: Planner, paths: Iterable[str]) -> int:
+    """Return a number that stands for the notes among these paths, and is 0 if there are none."""
+    notes = (path for path in paths if is_markdown(path) and not planner.reading.is_reserved(path))
+    return sum(zlib.crc32(path.encode()) + 1 for path in notes)
 
 
 def _without_secrets(plan: Plan, planner: Planner) -> Outcome:
@@ -116,8 +124,8 @@ def write(
     if not allow_secret:
         plan = partial(_without_secrets, plan)
     if dry_run:
-        outcome, change = _planned(store, plan, beyond)
-        areas = _areas(store, beyond)
+        outcome, planner = _planned(store, plan, beyond)
+        change, areas = planner.change, _areas(store, beyond)
         for edit in change.edits:  # refused as the commit would refuse it
             area_of(change.scope.locate(edit.path), areas)
         return _done(store, outcome, change, _diff(change))
@@ -131,6 +139,7 @@ def write(
     except MemfoldError:
         for folder in made:
             disk.remove_if_empty(folder)
+        store.existed &= not made
         raise
     if change.edits:
         store.index([edit.path for edit in change.edits])
@@ -138,14 +147,18 @@ def write(
 
 
 def _commit(store: Store, operation: str, plan: Plan, beyond: Path | None) -> tuple[Outcome, Change]:
-    history, areas = History(store.root, store.user), _areas(store, beyond)
+    history, areas = store.history(for_writing=True), _areas(store, beyond)
 
     def attempt() -> tuple[Outcome, Change]:
-        outcome, change = _planned(store, plan, beyond)
+        outcome, planner = _planned(store, plan, beyond)
+        about = About(operation, outcome.id, outcome.undoes)
+        made = [edit.path for edit in planner.change.edits if not edit.expected]
+        if operation == "init" or planner.reading.index_name in made:
+            about = about._replace(earlier_notes=checksum_of_notes(planner, planner.sweep.files))
         if operation == PURGE:
             store.close()  # Windows deletes no catalog that is open
-        commit(change, areas, history, operation, outcome.id, outcome.undoes)
-        return outcome, change
+        commit(planner.change, areas, history, about)
+        return outcome, planner.change
 
     with writing(areas, history):
         for _ in range(_ATTEMPTS - 1):

@@ -1,8 +1,13 @@
-"""Catalog folders on disk: their lock, and their removal. What is in them is the catalog's business."""
+"""Catalog folders on disk: their lock, which folders they have read, and their removal."""
 
+import json
+import os
+import re
+from collections.abc import Collection, Iterable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
+from memfold.notices import warn
 from memfold.storage import homes
 from memfold.storage.lock import locked
 
@@ -13,6 +18,8 @@ TABLES = "tables.sqlite"
 # In the name of a catalog whose text index is in a search engine.
 WITH_ENGINE = "+engine"
 
+# The path and inode number of each folder whose notes a catalog has ever held.
+_FOLDERS_READ = "folders.json"
 _PATIENCE = 3600  # the holder may be indexing a large store for the first time
 
 
@@ -24,10 +31,12 @@ def remove_catalog(folder: Path) -> None:
     """With its lock held."""
     import shutil
 
+    from memfold.storage.disk import retry_while_busy
+
     with suppress(OSError):
         (folder / TABLES).unlink()
     if folder.is_dir():
-        shutil.rmtree(folder)
+        retry_while_busy(lambda: shutil.rmtree(folder), folder)
     else:
         folder.unlink(missing_ok=True)
 
@@ -37,16 +46,54 @@ def purge_mark(catalog: Path) -> Path:
     return catalog.with_name(f"{catalog.name.partition('-')[0]}.purged")
 
 
-def erase_catalogs_holding(file: Path, *, everywhere: bool) -> None:
-    """Delete every catalog that may have indexed `file`. Tantivy keeps deleted terms, so nothing less will do.
+def note_folders_read(catalog: Path, folders: Iterable[Path]) -> None:
+    """Record these folders before their notes are indexed, so that a purge can tell whether the catalog is affected."""
+    known = _folders_read(catalog)
+    current = {(str(folder), inode) for folder in folders if (inode := _inode(folder)) is not None}
+    if not current <= known:
+        (catalog / _FOLDERS_READ).write_text(json.dumps(sorted(known | current)), encoding="ascii")
 
-    A file in a folder that stores share may be in any of their catalogs, and is erased `everywhere`.
+
+def erase_catalogs_holding(files: Collection[Path]) -> None:
+    """Delete every catalog that may have indexed one of these files. Tantivy keeps deleted terms, so no less will do.
+
+    A catalog is spared only if all the folders that it has read are still in place, and none holds such a file.
     """
-    names = {ALL_STORES, *map(homes.key_of, file.parents)}
-    for home in (homes.home("cache") / "catalogs", homes.temporary_catalogs_folder()):
-        for folder in home.glob("*"):
-            if (everywhere or folder.name.partition("-")[0] in names) and folder.is_dir():
-                if WITH_ENGINE in folder.name:
-                    purge_mark(folder).touch()
-                with catalog_lock(folder):
-                    remove_catalog(folder)
+    parents = {parent for file in files for parent in file.parents}
+    keys, inodes = set(map(homes.key_of, parents)), set(map(_inode, parents))
+    # A copy of the public notes goes first, and then its own catalog is seen to have lost its folder.
+    for catalog in sorted(_catalogs(), key=lambda catalog: bool(_folders_read(catalog))):
+        read = _folders_read(catalog)
+        holds_it = catalog.name.partition("-")[0] in keys or any(inode in inodes for _, inode in read)
+        if holds_it or not read or any(_inode(Path(path)) != inode for path, inode in read):
+            try:
+                if holds_it and WITH_ENGINE in catalog.name:
+                    purge_mark(catalog).touch()
+                with catalog_lock(catalog):
+                    remove_catalog(catalog)
+            except OSError as error:
+                warn(f"{catalog} may hold the note, and was NOT erased ({error}). Close what uses it, and delete it.")
+
+
+def read_only_catalogs(root: Path) -> list[Path]:
+    own = (catalog for catalog in _catalogs() if catalog.name.startswith(homes.key_of(root)))
+    return [catalog for catalog in own if not os.access(catalog, os.W_OK) or not os.access(catalog.parent, os.W_OK)]
+
+
+def _catalogs() -> list[Path]:
+    found = (*(homes.home("cache") / "catalogs").glob("*"), *homes.temporary_catalogs_folder().glob("*"))
+    return [each for each in found if re.match(rf"(?:{ALL_STORES}|[0-9a-f]{{20}})-", each.name) and each.is_dir()]
+
+
+def _folders_read(catalog: Path) -> set[tuple[str, int]]:
+    try:
+        return {(path, inode) for path, inode in json.loads((catalog / _FOLDERS_READ).read_bytes())}
+    except (OSError, ValueError, TypeError):
+        return set()
+
+
+def _inode(folder: Path) -> int | None:
+    try:
+        return os.stat(folder).st_ino
+    except OSError:
+        return None

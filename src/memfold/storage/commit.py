@@ -5,24 +5,31 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.folding import note_id
+from memfold.markdown.folding import note_id, note_path
 from memfold.notices import warn
 from memfold.storage.areas import LOCK, area_of, require_writable
 from memfold.storage.change import Change
-from memfold.storage.history import History
+from memfold.storage.history import PURGE, History
 from memfold.storage.journal import ConflictError, Journal
 from memfold.storage.lock import locked
-from memfold.storage.purging import erase_copies, origins_of_entry
 
 LOCK_PATIENCE = 120
-# An operation that must leave no copy of what it removes.
-PURGE = "purge"
-# One that only counts a reading, and is no part of the history.
+# An operation that only counts a reading, and is no part of the history.
 COUNT = "count"
+
+
+class About(NamedTuple):
+    """What history records of a change, besides its files."""
+
+    operation: str
+    note: str
+    # The change that an undo takes back, or that names the forgotten note of a purge.
+    undoes: int | None = None
+    earlier_notes: int | None = None
 
 
 @contextmanager
@@ -41,19 +48,18 @@ def writing(areas: Sequence[Path], history: History) -> Iterator[None]:
         raise MemfoldError("write-failed", message) from None
 
 
-def commit(
-    change: Change, areas: Sequence[Path], history: History, operation: str, note: str, undoes: int | None = None
-) -> None:
+def commit(change: Change, areas: Sequence[Path], history: History, about: About) -> None:
     """Apply `change` whole, or raise with every file as it was. The caller is `writing` in `areas`."""
-    about = {"id": os.urandom(8).hex(), "time": utc_stamp(datetime.now(UTC))}
-    journals = _stage(change, areas, about | {"operation": operation, "note": note, "undoes": undoes})
+    stamped = {"id": os.urandom(8).hex(), "time": utc_stamp(datetime.now(UTC)), **about._asdict()}
+    journals = _stage(change, areas, stamped)
     if not journals:
-        if operation == PURGE:
-            erase_copies(history, f"{note.partition('#^')[0]}.md", b"")
+        if about.operation == PURGE:
+            _erase_copies([], history, stamped)
         return
     try:
         journals[0].set_committed(True)
         _apply(journals)
+        _record(journals, history)
     except BaseException as cause:
         try:
             _roll_back(journals)
@@ -100,12 +106,16 @@ def _roll_back(journals: list[Journal]) -> None:
         journal.discard()
 
 
+def _record(journals: list[Journal], history: History) -> None:
+    """A write that history cannot keep is refused, since what it replaces would be lost."""
+    if journals[0].about["operation"] not in (PURGE, COUNT):
+        history.record(journals, journals[0].about)
+
+
 def _finish(journals: list[Journal], history: History) -> None:
     """The files are in place, so nothing from here on may report the write as failed."""
     if journals[0].about["operation"] == PURGE:
-        _erase_purged(journals, history)
-    elif journals[0].about["operation"] != COUNT:
-        history.record(journals)
+        _erase_copies(journals, history, journals[0].about)
     try:
         for journal in reversed(journals):  # the leader last, since the others ask it whether to go ahead
             journal.remove_vacated()
@@ -114,17 +124,18 @@ def _finish(journals: list[Journal], history: History) -> None:
         warn(f"the write is done, but its journal remains ({error.strerror}). The next write clears it.")
 
 
-def _erase_purged(journals: list[Journal], history: History) -> None:
-    first = journals[0]
-    note, _, key = first.about["note"].partition("#^")
-    if key:
-        holders = [step.path for journal in journals for step in journal.steps]
-        for path in (*origins_of_entry(history, f"{note}.md", key), *holders):
-            erase_copies(history, path, b"")
-    if first.steps and note_id(first.steps[0].path) == note and not first.steps[0].after:
-        erase_copies(history, first.steps[0].path, first.old(0).read_bytes())
-    else:
-        erase_copies(history, f"{note}.md", b"")
+def _erase_copies(journals: list[Journal], history: History, about: dict[str, Any]) -> None:
+    from memfold.storage.purging import Purge, Target
+
+    id, _, key = about["note"].partition("#^")
+    steps = ((step, journal.old(number)) for journal in journals for number, step in enumerate(journal.steps))
+    replaced = {step.path: old.read_bytes() for step, old in steps if step.before}
+    path = next((path for path in replaced if note_id(path) == id), note_path(id))
+    Purge(history, Target(path, key or None, about["undoes"]), replaced).erase_copies()
+    try:
+        history.record([], about | {"note": "", "undoes": None})
+    except (OSError, MemfoldError) as error:
+        warn(f"the purge is not in the history ({error}), so give `undo` a number.")
 
 
 def _recover(areas: Sequence[Path], history: History) -> None:
@@ -138,6 +149,7 @@ def _recover(areas: Sequence[Path], history: History) -> None:
         if journals[0].is_committed:
             with suppress(ConflictError):
                 _apply(journals)
+                _record(journals, history)
                 _finish(journals, history)
                 warn(f"finished {what}.")
                 continue

@@ -1,44 +1,51 @@
-"""What each write changed, kept in the user's state folder so that it can be shown and undone."""
+"""What each write changed, kept so that it can be shown and undone.
+
+A store's history is a SQLite file in the user's state folder. Where that cannot be written, as in an agent's
+sandbox, changes go to a fallback file inside the store, and the next write that can reach the state folder moves them.
+"""
 
 import json
 import os
 import re
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.folding import note_id
 from memfold.notices import warn
 from memfold.storage.change import hash_of
-from memfold.storage.homes import home, key_of, private_folder
+from memfold.storage.homes import private_folder
 from memfold.storage.journal import Journal
 from memfold.storage.patch import Hunk, hunks_between
 from memfold.storage.settings import UserSettings
 
-FORMAT = 1
+FORMAT = 2
+FALLBACK_FOLDER = ".memfold-history"
+# The operation that leaves no copy of what it removes. Its record only marks the place that `undo` must not pass.
+PURGE = "purge"
 
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS changes (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, time TEXT, operation TEXT, note TEXT,
-    undoes INTEGER, new_folders TEXT, vacated_folders TEXT
-);
-CREATE TABLE IF NOT EXISTS files (
-    change INTEGER REFERENCES changes ON DELETE CASCADE, path TEXT, before TEXT, after TEXT,
-    shared INTEGER, mode INTEGER, moved_from TEXT, header BLOB, hunks BLOB
-);
-CREATE INDEX IF NOT EXISTS files_by_change ON files (change);
-CREATE INDEX IF NOT EXISTS changes_by_undoes ON changes (undoes);
-CREATE INDEX IF NOT EXISTS changes_by_time ON changes (time);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
+# Each script takes a history from the format of its index to the next.
+_MIGRATIONS = (
+    """
+    CREATE TABLE changes (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, time TEXT, operation TEXT, note TEXT,
+        undoes INTEGER, new_folders TEXT, vacated_folders TEXT
+    );
+    CREATE TABLE files (
+        change INTEGER REFERENCES changes ON DELETE CASCADE, path TEXT, before TEXT, after TEXT,
+        shared INTEGER, mode INTEGER, moved_from TEXT, header BLOB, hunks BLOB
+    );
+    CREATE INDEX files_by_change ON files (change);
+    CREATE INDEX changes_by_undoes ON changes (undoes);
+    CREATE INDEX changes_by_time ON changes (time)
+    """,
+    "ALTER TABLE changes ADD COLUMN earlier_notes INTEGER",
+)
 
 
 class Record(NamedTuple):
@@ -50,14 +57,31 @@ class Record(NamedTuple):
     undone_by: int | None
     new_folders: list[str]
     vacated_folders: list[str]
+    # For a change that made the store's own files: a checksum of the notes that were there before it.
+    earlier_notes: int | None = None
 
     @property
     def is_standing_write(self) -> bool:
         return not self.undoes and not self.undone_by
 
     @property
+    def is_standing_forget(self) -> bool:
+        return self.operation == "forget" and self.is_standing_write
+
+    @property
     def is_undone_write(self) -> bool:
         return not self.undoes and bool(self.undone_by)
+
+
+class FileState(NamedTuple):
+    """What a change did to one file, without the text. A hash is None where there was no file."""
+
+    change: int
+    path: str
+    before: str | None
+    after: str | None
+    shared: bool
+    moved_from: str | None
 
 
 class FileRecord(NamedTuple):
@@ -73,126 +97,218 @@ class FileRecord(NamedTuple):
 
 
 class History:
-    def __init__(self, root: Path, settings: UserSettings) -> None:
-        self.root, self._settings = root, settings
-        self._file = home("state") / "history" / f"{key_of(root)}.sqlite"
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        """A history that does not exist reads as empty, and is not created by being read."""
-        try:
-            with closing(sqlite3.connect(self._file if os.path.exists(self._file) else ":memory:", 60)) as db:
-                version = db.execute("PRAGMA user_version").fetchone()[0]
-                if version > FORMAT:
-                    raise MemfoldError("bad-history", f"{self._file} is from a later memfold. Upgrade to use it.")
-                db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;" + _SCHEMA * (not version))
-                with db:
-                    yield db
-        except (sqlite3.DatabaseError, zlib.error) as error:
-            message = f"the history in {self._file} cannot be used ({error}). If it is damaged, delete it."
-            raise MemfoldError("bad-history", message) from None
-
-    def record(self, journals: Sequence[Journal]) -> None:
-        """Record an applied change, once however often it is recovered. Failing costs only the undo."""
-        try:
-            private_folder("state", "history")
-            self._file.touch(0o600)
-            with self._transaction() as db:
-                self._insert(db, journals)
-                oldest = datetime.now(UTC) - timedelta(days=min(self._settings.history_days, 365_000))
-                db.execute(
-                    "DELETE FROM changes WHERE time < ? OR number <= (SELECT max(number) FROM changes) - ?",
-                    (utc_stamp(oldest), self._settings.history_changes),
-                )
-        except (OSError, MemfoldError) as error:
-            warn(f"this write cannot be undone: {error}. MEMFOLD_HOME chooses where history is kept.")
-
-    def _insert(self, db: sqlite3.Connection, journals: Sequence[Journal]) -> None:
-        new = [self._name(journal.area / name) for journal in journals for name in journal.new_folders]
-        vacated = [self._name(journal.area / name) for journal in journals for name in journal.vacated_folders]
-        inserted = db.execute(
-            "INSERT INTO changes SELECT NULL, :id, :time, :operation, :note, :undoes, :new, :vacated"
-            " WHERE NOT EXISTS (SELECT 1 FROM changes WHERE id = :id)",
-            journals[0].about | {"new": json.dumps(new), "vacated": json.dumps(vacated)},
-        )
-        for journal in journals if inserted.rowcount else ():
-            for number, step in enumerate(journal.steps):
-                old = journal.old(number)
-                before = old.read_bytes() if step.before else None
-                after = (journal.area / step.file).read_bytes() if step.after else None
-                if hash_of(after) != step.after:
-                    raise MemfoldError("conflict", f"another program has already changed {step.path}")
-                hunks = zlib.compress(json.dumps(hunks_between(before, after)).encode(), 1)
-                header = b"" if step.shared else header_of(after or b"")
-                mode = old.stat().st_mode & 0o7777 if step.before else None
-                row = (step.path, step.before, step.after, step.shared, mode, step.moved_from, header, hunks)
-                db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (inserted.lastrowid, *row))
-
-    def _name(self, folder: Path) -> str:
-        return Path(os.path.relpath(folder, self.root)).as_posix()
+    def __init__(self, root: Path, file: Path, settings: UserSettings, fallback: Path | None = None) -> None:
+        self.root, self.file, self.settings, self.fallback = root, file, settings, fallback
 
     def records(self, paths: Collection[str] | None = None) -> list[Record]:
-        """The retained changes, newest first: all, or those that touched one of `paths`."""
-        with self._transaction() as db:
+        """Return the retained changes, newest first: all, or those that touched one of `paths`."""
+        with self._reading() as db:
             rows = db.execute("SELECT * FROM changes ORDER BY number DESC").fetchall()
             among = "SELECT change FROM files WHERE path IN (SELECT value FROM json_each(?))"
             touching = {number for (number,) in db.execute(among, (json.dumps(list(paths)),))} if paths else ()
         undone_by: dict[int, int] = {}
         records = []
-        for number, _, time, operation, note, undoes, new, vacated in rows:
+        for number, _, time, operation, note, undoes, new, vacated, *later_columns in rows:
             if undoes and number not in undone_by:  # an undo that was itself undone counts for nothing
                 undone_by[undoes] = number
             if paths is None or number in touching:
-                folders = json.loads(new), json.loads(vacated)
-                records.append(Record(number, time, operation, note, undoes, undone_by.get(number), *folders))
+                rest: list[Any] = [undone_by.get(number), json.loads(new), json.loads(vacated), *later_columns]
+                records.append(Record(number, time, operation, note, undoes, *rest))
         return records
 
     def files(self, number: int, path: str | None = None) -> list[FileRecord]:
-        with self._transaction() as db:
-            rows = db.execute(
-                "SELECT * FROM files WHERE change = ? AND path = ifnull(?, path) ORDER BY rowid", (number, path)
+        with self._reading() as db:
+            query = "SELECT * FROM files WHERE change = ? AND path = ifnull(?, path) ORDER BY rowid"
+            return list(map(_file_record, db.execute(query, (number, path))))
+
+    def all_files(self) -> dict[int, list[FileRecord]]:
+        """Return the files of every change, oldest first."""
+        files: dict[int, list[FileRecord]] = {}
+        with self._reading() as db:
+            for row in db.execute("SELECT * FROM files ORDER BY change, rowid"):
+                files.setdefault(row[0], []).append(_file_record(row))
+        return files
+
+    def states(self) -> list[FileState]:
+        """Return what every change did to each file, oldest first."""
+        with self._reading() as db:
+            rows = db.execute(f"SELECT {', '.join(FileState._fields)} FROM files ORDER BY change, rowid")
+            return list(map(FileState._make, rows))
+
+    def record(self, journals: Sequence[Journal], about: Mapping[str, Any]) -> None:
+        """Record an applied change, once however often it is recovered. Raises if it could be recorded nowhere."""
+        oldest = datetime.now(UTC) - timedelta(days=min(self.settings.history_days, 365_000))
+        with self._writing() as db:
+            self._insert(db, journals, about)
+            db.execute(
+                "DELETE FROM changes WHERE time < ? OR number <= (SELECT max(number) FROM changes) - ?",
+                (utc_stamp(oldest), self.settings.history_changes),
             )
-            return list(map(_file_record, rows))
 
-    def moved_to(self, id: str) -> list[str]:
-        """The later names of a note, newest first."""
-        names = [id]
-        with self._transaction() as db:
-            for source, target in db.execute("SELECT moved_from, path FROM files WHERE moved_from NOT NULL"):
-                if note_id(source) in names:
-                    names.append(note_id(target))
-        return names[:0:-1]
+    def rewrite(self, changes: Sequence[tuple[Record, Sequence[FileRecord]]]) -> None:
+        """Replace these changes, and delete those with no files left. Old bytes are overwritten, not just freed."""
+        if not changes:
+            return
+        if not self.is_writable and {record.number for record, _ in changes} & self._numbers_in(self.file):
+            raise MemfoldError("read-only", f"{self.file} is read-only.")
+        with self._writing() as db:
+            for record, files in changes:
+                db.execute("DELETE FROM files WHERE change = ?", (record.number,))
+                _insert_files(db, record.number, files)
+                db.execute(
+                    "UPDATE changes SET note = ?, new_folders = ?, vacated_folders = ? WHERE number = ?",
+                    (record.note, json.dumps(record.new_folders), json.dumps(record.vacated_folders), record.number),
+                )
+            db.executemany("DELETE FROM changes WHERE number = ?", [(r.number,) for r, files in changes if not files])
 
-    def former_paths(self, paths: Collection[str]) -> set[str]:
-        """These paths, and all that their notes had before."""
-        known = set(paths)
-        with self._transaction() as db:
-            moves = db.execute("SELECT moved_from, path FROM files WHERE moved_from NOT NULL ORDER BY rowid DESC")
-            for source, target in moves:
-                if target in known:
-                    known.add(source)
-        return known
+    @property
+    def is_writable(self) -> bool:
+        """Whether this process can change the main file. True if there is none yet."""
+        return not os.path.exists(self.file) or all(os.access(each, os.W_OK) for each in (self.file, self.file.parent))
 
-    def all_files(self) -> Iterator[tuple[int, FileRecord]]:
-        """Each with its change's number, newest first."""
-        with self._transaction() as db:
-            for row in db.execute("SELECT * FROM files ORDER BY rowid DESC"):
-                yield row[0], _file_record(row)
+    def _insert(self, db: sqlite3.Connection, journals: Sequence[Journal], about: Mapping[str, Any]) -> None:
+        new = [self._name(journal.area / name) for journal in journals for name in journal.new_folders]
+        vacated = [self._name(journal.area / name) for journal in journals for name in journal.vacated_folders]
+        inserted = db.execute(
+            "INSERT INTO changes SELECT NULL, :id, :time, :operation, :note, :undoes, :new, :vacated, :earlier_notes"
+            " WHERE NOT EXISTS (SELECT 1 FROM changes WHERE id = :id)",
+            {"earlier_notes": None, **about, "new": json.dumps(new), "vacated": json.dumps(vacated)},
+        )
+        if inserted.rowcount and inserted.lastrowid:
+            for journal in journals:
+                _insert_files(db, inserted.lastrowid, _files_of(journal))
 
-    def erase(self, numbers: Collection[int]) -> None:
-        """Their bytes are overwritten, not just freed."""
-        with self._transaction() as db:
-            db.executemany("DELETE FROM changes WHERE number = ?", [(number,) for number in numbers])
+    def _name(self, folder: Path) -> str:
+        return Path(os.path.relpath(folder, self.root)).as_posix()
 
-    def of(self, root: Path) -> "History":
-        return History(root, self._settings)
+    @property
+    def _has_fallback(self) -> bool:
+        return bool(self.fallback and os.path.isfile(self.fallback) and not self.fallback.parent.is_symlink())
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        """Open the history without creating or changing a file. One that does not exist reads as empty."""
+        with _opened(self.file, read_only=True, as_copy=self._has_fallback) as db:
+            if self.fallback and self._has_fallback:
+                _append(db, self.fallback)
+            yield db
+
+    def _numbers_in(self, file: Path) -> set[int]:
+        with _opened(file, read_only=True) as db:
+            return {number for (number,) in db.execute("SELECT number FROM changes")}
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        """Open the main file for a transaction or, if it cannot be written, the fallback."""
+        try:
+            self._prepare_main()
+            file = self.file
+        except (OSError, MemfoldError) as cause:
+            file = self._prepare_fallback(cause)
+        with _opened(file) as db:
+            yield db
+
+    def _prepare_main(self) -> None:
+        if not self.file.exists():
+            private_folder("state", self.file.parent.name)
+            self.file.touch(0o600)
+        if not self.is_writable:
+            raise PermissionError(f"{self.file} is read-only")
+        with _opened(self.file) as db:
+            if not (self.fallback and self._has_fallback):
+                return
+            _append(db, self.fallback)
+        self.fallback.unlink()
+        if os.listdir(self.fallback.parent) == [".gitignore"]:
+            (self.fallback.parent / ".gitignore").unlink()
+            self.fallback.parent.rmdir()
+
+    def _prepare_fallback(self, cause: OSError | MemfoldError) -> Path:
+        if not self.fallback or self.fallback.parent.is_symlink() or self.fallback.is_symlink():
+            raise cause
+        if isinstance(cause, MemfoldError):
+            warn(f"this write cannot be undone yet, and is kept in {self.fallback.parent} until it can: {cause}")
+        self.fallback.parent.mkdir(exist_ok=True)
+        with suppress(FileExistsError), open(self.fallback.parent / ".gitignore", "xb") as ignored:
+            ignored.write(b"*\n")
+        self.fallback.touch(0o600)
+        with suppress(MemfoldError), _opened(self.file, read_only=True) as main, _opened(self.fallback) as db:
+            if not _last_number(db):  # number its changes after the main file's
+                db.execute("INSERT INTO sqlite_sequence VALUES ('changes', ?)", (_last_number(main),))
+        return self.fallback
 
 
-def header_of(data: bytes) -> bytes:
-    found = re.match(rb"(?:\xef\xbb\xbf)?---\r?\n.*?\n---[ \t]*\r?\n", data[:20_000], re.DOTALL)
-    return found[0] if found else b""
+@contextmanager
+def _opened(file: Path, *, read_only: bool = False, as_copy: bool = False) -> Iterator[sqlite3.Connection]:
+    """Open a history file for one transaction. A writer migrates it, and a reader takes it as it is."""
+    try:
+        with (
+            closing(sqlite3.connect(file if os.path.exists(file) else ":memory:", 60)) as stored,
+            closing(sqlite3.connect(":memory:")) as copy,
+        ):
+            db, version = stored, stored.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT:
+                raise MemfoldError("bad-history", f"{file} is from a later memfold. Upgrade to use it.")
+            if as_copy or (read_only and not version):
+                stored.backup(db := copy)
+            db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON;")
+            with db:
+                if version < FORMAT and (db is copy or not read_only):
+                    _migrate(db)
+                yield db
+    except (sqlite3.DatabaseError, zlib.error) as error:
+        message = f"the history in {file} cannot be used ({error}). If it is damaged, delete it."
+        raise MemfoldError("bad-history", message) from None
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    db.execute("BEGIN IMMEDIATE")
+    version = db.execute("PRAGMA user_version").fetchone()[0]  # again, now that no other process can change it
+    for script in _MIGRATIONS[version:]:
+        for statement in script.split(";"):
+            db.execute(statement)
+    db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _last_number(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT ifnull(max(seq), 0) FROM sqlite_sequence").fetchone()[0])
+
+
+def _append(db: sqlite3.Connection, fallback: Path) -> None:
+    """Add the fallback's changes after those of `db`. They keep their numbers, unless those are taken."""
+    with _opened(fallback, read_only=True) as source:
+        renumbered: dict[int, int] = {}
+        for number, id, time, operation, note, undoes, *rest in source.execute("SELECT * FROM changes ORDER BY number"):
+            if db.execute("SELECT 1 FROM changes WHERE id = ?", (id,)).fetchone():
+                continue
+            new = renumbered[number] = max(number, _last_number(db) + 1)
+            row = (new, id, time, operation, note, renumbered.get(undoes, undoes), *rest)
+            db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            files = source.execute("SELECT * FROM files WHERE change = ? ORDER BY rowid", (number,))
+            _insert_files(db, new, map(_file_record, files))
+
+
+def _files_of(journal: Journal) -> Iterator[FileRecord]:
+    for number, step in enumerate(journal.steps):
+        old, file = journal.old(number), journal.area / step.file
+        before = old.read_bytes() if step.before else None
+        # If an editor has saved since, its text is recorded with this change, and the old text is still kept.
+        after = file.read_bytes() if step.after and file.exists() else None
+        mode = old.stat().st_mode & 0o7777 if step.before else None
+        header, hunks = b"" if step.shared else header_of(after or b""), hunks_between(before, after)
+        yield FileRecord(step.path, step.before, hash_of(after), step.shared, mode, step.moved_from, header, hunks)
+
+
+def _insert_files(db: sqlite3.Connection, change: int, files: Iterable[FileRecord]) -> None:
+    rows = ((change, *file[:-1], zlib.compress(json.dumps(file.hunks).encode(), 1)) for file in files)
+    db.executemany("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def _file_record(row: Sequence[Any]) -> FileRecord:
     _change, *fields, packed = row
     return FileRecord._make([*fields, [Hunk(*hunk) for hunk in json.loads(zlib.decompress(packed))]])
+
+
+def header_of(data: bytes) -> bytes:
+    found = re.match(rb"(?:\xef\xbb\xbf)?---\r?\n.*?\n---[ \t]*\r?\n", data[:20_000], re.DOTALL)
+    return found[0] if found else b""

@@ -1,85 +1,169 @@
-"""Erasing a note from memfold's own files: from every history and every catalog that may hold it."""
+"""Erase a purged note or entry from memfold's own files: every history and every catalog that may hold it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.markdown.folding import fold_case, note_id, stem_of
-from memfold.markdown.links import path_from, possible_targets
-from memfold.markdown.listing import Listing
-from memfold.notices import warn
-from memfold.storage import known
-from memfold.storage.caches import erase_catalogs_holding
-from memfold.storage.history import FileRecord, History
-
-_STILL = 2**63
-# A line this long is in two files only if they are one note, or one was copied from the other.
-_TELLING_LINE = 12
-
-
-def names_of(history: History, path: str, content: bytes) -> dict[str, int]:
-    """Every path that a note has had, each with the last change in which that path meant this note.
-
-    A move that memfold made is on record. One made by hand, or an edit through a symlink, shows by the text.
-    """
-    lines = {line.strip() for line in content.decode(errors="surrogateescape").rpartition("\n---")[2].splitlines()}
-    telling = {line for line in lines if len(line) >= _TELLING_LINE and not line.startswith("#")}
-    real = os.path.realpath(history.root / path)
-    names = {path: _STILL}
-    for number, file in history.all_files():
-        if file.moved_from and names.get(file.path, 0) >= number:
-            names.setdefault(file.moved_from, number)
-        elif file.path not in names and not file.shared and not file.moved_from:
-            other = history.root / file.path
-            is_this_text = not telling.isdisjoint(line.strip() for hunk in file.hunks for line in hunk.added)
-            if os.path.realpath(other) == real or (is_this_text and file.after and not other.exists()):
-                names[file.path] = _STILL
-    return names
+from memfold.markdown.folding import note_id
+from memfold.notices import some_of, warn
+from memfold.secrets import secrets_in
+from memfold.storage import caches, patch
+from memfold.storage.change import hash_of
+from memfold.storage.erasure import EntryVersions, Erasure
+from memfold.storage.history import FALLBACK_FOLDER, History
+from memfold.storage.history_lookup import all_histories
+from memfold.storage.lineage import Lineage, TrackedNote
+from memfold.storage.mentions import Mentions
+from memfold.storage.scope import absolute
 
 
-def origins_of_entry(history: History, path: str, key: str) -> set[str]:
-    """The files that lost lines in a change which put this entry in `path`, as MEMORY.md does to the archive."""
-    origins: set[str] = set()
-    with suppress(MemfoldError):  # erasing that history fails too, and says so
-        for record in history.records([path]):
-            files = history.files(record.number)
-            added = (line for file in files if file.path == path for hunk in file.hunks for line in hunk.added)
-            if any(f"^{key}" in line for line in added):
-                origins.update(file.path for file in files if any(hunk.removed for hunk in file.hunks))
-    return origins
+class Target(NamedTuple):
+    """A note, or with `key` an entry. One that is no longer in the store is named by a `change` that touched it."""
+
+    path: str
+    key: str | None = None
+    change: int | None = None
+
+    @property
+    def id(self) -> str:
+        return note_id(self.path) + (f"#^{self.key}" if self.key else "")
+
+    def parts_in(self, lineage: Lineage, content: bytes) -> list[TrackedNote]:
+        """Return the note's whole past. `content` is the file at its path."""
+        if self.change is None:
+            return lineage.present_at(self.path, content)
+        return lineage.with_earlier_parts(filter(None, [lineage.in_change(self.change, self.path)]))
 
 
-def erase_copies(history: History, path: str, content: bytes) -> None:
-    """A store above the note, or one that shares its folder, may have written it, and keeps a history of its own."""
-    file = Path(os.path.normpath(history.root / path))
-    is_shared = not file.is_relative_to(history.root)
-    for root in dict.fromkeys([history.root, *file.parents, *known.registered()]):
-        other = history.of(root)
+def require_erasable(history: History) -> None:
+    """Refuse a purge that would delete the note and leave its copies, as in a sandbox."""
+    for place in [history.file] * (not history.is_writable) or caches.read_only_catalogs(history.root):
+        message = f"nothing was purged: {place} may hold a copy, and is read-only here. Purge from outside the sandbox."
+        raise MemfoldError("read-only", message)
+
+
+class Purge:
+    """The files are already changed. `replaced` has what they held before, by their paths in the store."""
+
+    def __init__(self, history: History, target: Target, replaced: Mapping[str, bytes]) -> None:
+        self._history, self._target, self._root = history, target, history.root
+        self._replaced = {absolute(self._root, path): content for path, content in replaced.items()}
+        self._removed = {path: self._lines_removed_from(path) for path in replaced}
+        # The attachments that went with the note come after it.
+        self._deleted = [Target(path) for path in replaced if not os.path.lexists(self._root / path)]
+        self._paths, self._hashes, self._text = {target.path, *replaced}, set[str | None](), ""
+
+    def erase_copies(self) -> None:
         try:
-            name = Path(os.path.relpath(file, root)).as_posix() if file.drive == root.drive else ""
-            if not file.is_relative_to(root) and root != history.root:
-                if not other.records([name]):
-                    continue
-                is_shared = True
-            names = names_of(other, name, content)
-            other.erase({number for number, record in other.all_files() if _is_about(record, number, names)})
+            self._erase_from_own_history()
         except MemfoldError as error:
             warn(f"the note's history was NOT erased: {error}")
-    try:
-        erase_catalogs_holding(file, everywhere=is_shared)
-    except OSError as error:
-        warn(f"a catalog that holds the note was NOT erased ({error}). Delete it yourself.")
+        for other, is_in_place in self._other_histories():
+            try:
+                self._erase_from(other, is_in_place=is_in_place)
+            except MemfoldError as error:
+                warn(f"another store's history may hold the note, and was NOT erased: {error}")
+        files = {Path(each(self._root / path)) for path in self._paths for each in (os.path.normpath, os.path.realpath)}
+        caches.erase_catalogs_holding(files)
+
+    def _erase_from_own_history(self) -> None:
+        if self._target.key:
+            self._erase_entry(Lineage(self._history), self._target.path, self._target.change)
+            return
+        self._paths = set()
+        for target in [self._target, *(each for each in self._deleted if each.path != self._target.path)]:
+            lineage, content = Lineage(self._history), self._content_of(target)
+            parts = target.parts_in(lineage, content)
+            self._paths.update([target.path], *(note.paths for note in parts))
+            self._hashes.update([hash_of(content)] * bool(content), *(note.hashes for note in parts))
+            self._text += f"\n{content.decode(errors='surrogateescape')}\n{lineage.text_of(parts)}"
+            erasure = self._erase_note(lineage, parts, target.path)
+        self._warn_of_the_same_secret(lineage, erasure)
+
+    def _erase_from(self, history: History, *, is_in_place: bool) -> None:
+        """A store above this one, or one that shares a folder with it, may have written the note too."""
+        names = {path: _path_from(history.root, absolute(self._root, path)) for path in self._paths}
+        if is_in_place and not history.records([*names.values()]):
+            return
+        lineage, path = Lineage(history), names[self._target.path] if is_in_place else self._target.path
+        if self._target.key:
+            self._erase_entry(lineage, path, None)
+            return
+        lines = {line.strip() for line in self._text.splitlines()}
+        is_free = not os.path.lexists(self._root / self._target.path)
+
+        def is_the_note(note: TrackedNote) -> bool:
+            if note.states[-1].shared or (is_in_place and note.paths.isdisjoint(names.values())):
+                return False
+            if is_in_place and note.hash and note.path == path and is_free:
+                return True
+            is_namesake = not is_in_place and note.path in self._paths
+            return bool(note.hashes & self._hashes) or (is_namesake and lineage.is_mostly_among(note, lines))
+
+        if parts := list(filter(is_the_note, lineage.notes)):
+            self._erase_note(lineage, lineage.with_earlier_parts(parts) if is_in_place else parts, path)
+
+    def _erase_note(self, lineage: Lineage, parts: list[TrackedNote], path: str) -> Erasure:
+        erasure = self._erasure(lineage)
+        removed = {line.strip() for path, lines in self._removed.items() for line in lines if path not in self._paths}
+        erasure.erase_note(Mentions(lineage, parts, path), parts, removed)
+        erasure.save()
+        return erasure
+
+    def _erase_entry(self, lineage: Lineage, path: str, last_change: int | None) -> None:
+        entry, erasure = EntryVersions(path, str(self._target.key)), self._erasure(lineage)
+        for each, lines in self._removed.items():
+            entry.add(each, lines)
+        if lineage.history is self._history:
+            entry.follow(lineage, last_change)
+            self._text = "".join(entry.texts)
+        else:
+            entry.add(path, patch.split(self._text.encode(errors="surrogateescape")))
+        erasure.erase_entry(entry)
+        erasure.save()
+
+    def _erasure(self, lineage: Lineage) -> Erasure:
+        def contents(path: str) -> tuple[bytes | None, bytes | None]:
+            file = absolute(lineage.history.root, path)
+            now = Path(file).read_bytes() if os.path.isfile(file) else None
+            return self._replaced.get(file, now), now
+
+        return Erasure(lineage, contents)
+
+    def _content_of(self, target: Target) -> bytes:
+        return b"" if target.change else self._replaced.get(absolute(self._root, target.path), b"")
+
+    def _lines_removed_from(self, path: str) -> list[str]:
+        """Return the lines that the purge took out whole, and not those in which it only changed a link."""
+        file = self._root / path
+        before, after = self._replaced[absolute(self._root, path)], file.read_bytes() if file.is_file() else None
+        left = EntryVersions(path, "")
+        left.add(path, [line for hunk in patch.hunks_between(before, after) for line in hunk.added])
+        return left.without_its_lines([line for hunk in patch.hunks_between(before, after) for line in hunk.removed])
+
+    def _other_histories(self) -> Iterator[tuple[History, bool]]:
+        own, settings = (self._history.file, self._history.fallback), self._history.settings
+        yield from ((each, is_in_place) for each, is_in_place in all_histories(settings) if each.file not in own)
+        for folder in Path(absolute(self._root, self._target.path)).parents:
+            with suppress(OSError):
+                files = [] if (folder / FALLBACK_FOLDER).is_symlink() else [*(folder / FALLBACK_FOLDER).iterdir()]
+                fallbacks = (file for file in files if file.suffix == ".sqlite" and not file.is_symlink())
+                yield from ((History(folder, file, settings), False) for file in fallbacks if file not in own)
+
+    def _warn_of_the_same_secret(self, lineage: Lineage, erasure: Erasure) -> None:
+        secrets = {self._text[found.start : found.end] for found in secrets_in(self._text)}
+        texts = {(n, f.path): patch.text_in(f.hunks) for n, files in erasure.files.items() for f in files if secrets}
+        holders = [
+            lineage.id_of(note)
+            for note in lineage.notes
+            if any(secret in texts.get((state.change, state.path), "") for state in note.states for secret in secrets)
+        ]
+        if holders:
+            warn(f"the same secret is also in {some_of([f'`{id}`' for id in holders])}. Purge that too.")
 
 
-def _is_about(file: FileRecord, number: int, names: Mapping[str, int]) -> bool:
-    paths = {path for path, last in names.items() if number <= last}
-    if file.path in paths or not file.shared:
-        return file.path in paths
-    ids = {fold_case(note_id(path)) for path in paths}
-    text = "".join(line for hunk in file.hunks for line in hunk.removed + hunk.added)
-    targets = [entry.path for entry in Listing(file.path, f"\n{text}").entries()]
-    targets += [each for target in possible_targets(text) for each in (target, path_from(file.path, target))]
-    by_name = {fold_case(stem_of(path)) for path in paths}
-    return any(fold_case(note_id(target)) in ids or fold_case(target) in by_name for target in targets)
+def _path_from(root: Path, file: str) -> str:
+    return Path(os.path.relpath(file, root)).as_posix() if Path(file).drive == root.drive else ""

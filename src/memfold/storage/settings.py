@@ -5,11 +5,14 @@ Whatever widens memfold's reach is in the user's own `config.toml`.
 """
 
 import os
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
+from memfold.markdown.folding import fold_case
 from memfold.notices import warn
 from memfold.storage.homes import home
 
@@ -49,7 +52,22 @@ class UserSettings(NamedTuple):
 
 
 def real_path(path: str | os.PathLike[str]) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(path)))
+    """Return the one spelling of a path: absolute, without links, and in the letter case that the disk has."""
+    return Path(_as_on_disk(os.path.realpath(os.path.expanduser(path))))
+
+
+def _as_on_disk(path: str) -> str:
+    """Where the disk tells cases apart this costs one `stat`. On Windows, `realpath` has done it already."""
+    parent, name = os.path.split(path)
+    if not name or sys.platform == "win32":
+        return path
+    if name.swapcase() == name or not os.path.lexists(path):
+        return os.path.join(_as_on_disk(parent), name)
+    with suppress(OSError):
+        if os.path.samestat(os.lstat(os.path.join(parent, name.swapcase())), os.lstat(path)):
+            stored = next((each for each in os.listdir(parent) if fold_case(each) == fold_case(name)), name)
+            return os.path.join(_as_on_disk(parent), stored)
+    return path
 
 
 def store_settings(folder: Path) -> StoreSettings:

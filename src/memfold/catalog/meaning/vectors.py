@@ -16,7 +16,7 @@ from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError
 from memfold.markdown.note import Note
 from memfold.notices import warn, with_progress
-from memfold.storage.caches import TABLES, catalog_lock, remove_catalog
+from memfold.storage.caches import TABLES, catalog_lock, note_folders_read, remove_catalog
 
 _VERSION = 1
 _NOTES_PER_COMMIT = 32
@@ -37,6 +37,7 @@ class Vectors:
         with catalog_lock(folder):
             for attempt in range(2):
                 folder.mkdir(exist_ok=True)
+                note_folders_read(folder, catalog.folders)
                 try:
                     with closing(sqlite3.connect(folder / TABLES)) as db:
                         db.executescript(_SCHEMA)

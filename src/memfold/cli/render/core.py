@@ -63,6 +63,12 @@ def written(result: Written, request: Request, pen: Pen) -> Lines:
 
 def remember(result: Remembered, request: Request, pen: Pen) -> Lines:
     yield from written(result, request, pen)
+    if result.replaced and not result.dry_run:
+        lines = [line for line in result.replaced.splitlines() if line.strip()]
+        yield pen("it replaced this text, which `memfold undo` brings back:", "yellow")
+        yield from (f"  {pen(line)}" for line in lines[:_MOST_DIFF_LINES])
+        if lines[_MOST_DIFF_LINES:]:
+            yield pen(f"  and {counted(len(lines) - _MOST_DIFF_LINES, 'more line')}", "dim")
     yield from alike(result.similar, pen)
 
 

@@ -1,14 +1,13 @@
 """The journal: one entry for each meaningful event, newest first. Its labels are Chinese in every vault."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from typing import Literal, NamedTuple, get_args
 
 from memfold.layouts.memorb import places
-from memfold.markdown.folding import fold_case, note_id, stem_of
 from memfold.markdown.lines import newline_of, shorten, with_newline
-from memfold.markdown.links import inert, possible_targets
+from memfold.markdown.links import inert
 
 PATH = f"{places.ROOT}/log.md"
 Kind = Literal["ingest", "triage", "decision", "archive", "island", "dream"]
@@ -68,11 +67,10 @@ def with_on_top(text: str, events: str) -> str:
     return text + with_newline(f"{gap}{events.rstrip()}\n", newline)
 
 
-def without(text: str, paths: Collection[str]) -> str:
-    """The journal without the events that link to these notes."""
-    names = {fold_case(name) for path in paths for name in (note_id(path), stem_of(path))}
+def without(text: str, is_purged: Callable[[str], bool]) -> str:
+    """Return the journal without the events that have such a line."""
     for event in reversed(events_in(text)):
-        if any(fold_case(note_id(target)) in names for target in possible_targets(event.text)):
+        if any(map(is_purged, event.text.splitlines())):
             kept = text[: event.start] + text[event.end :]
             text = kept if event.end < len(text) else kept.rstrip() + newline_of(text)
     return text

@@ -1,6 +1,6 @@
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from memfold.errors import MemfoldError
@@ -247,17 +247,17 @@ class MemorbPlanner(Planner):
         self.set_fields(path, {"status": "archived", "archived_at": self.today.isoformat()})
         return path
 
-    def purge(self, path: str, former_paths: Collection[str]) -> None:
+    def purge(self, path: str) -> None:
         if path in places.FIXED or (stem_of(path) == places.MOC and self.tables.paths_in(folder_of(path))[1:]):
             raise MemfoldError("reserved", f"{path} must stay. Take the secret out with `edit`, and revoke it.")
         forgetting.drop_pointers(self, path)
         attachments = self.folder_moves(folder_of(path), "") if places.is_bundle(path) else {}
-        super().purge(path, former_paths)
+        super().purge(path)
         for file in filter(self.change.exists, attachments):
             self.change.delete(file)
 
-    def without_events(self, log: str, text: str, paths: Collection[str]) -> str:
-        return journal.without(text, paths)
+    def without_events(self, text: str, is_purged: Callable[[str], bool]) -> str:
+        return journal.without(text, is_purged)
 
     def startup_files(self) -> list[str]:
         return [places.PERSONA, places.IDENTITY]

@@ -11,6 +11,7 @@ from memfold.layouts import naming, sections, successors
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.remembering import warn_if_replaced
+from memfold.layouts.replacing import refuse_to_drop_a_page, replaced_text
 from memfold.layouts.tiered import STATE
 from memfold.layouts.tiered.weeks import Week
 from memfold.markdown import body_edit
@@ -117,7 +118,9 @@ def append_today(planner: "TieredPlanner", text: str, section: str | None = None
     return append(planner, planner.workspace.daily(planner.today), entry, str(planner.today), section)
 
 
-def promote(planner: "TieredPlanner", fact: Fact, kind: str, section: str | None) -> Outcome:
+def promote(
+    planner: "TieredPlanner", fact: Fact, kind: str, section: str | None, *, overwrite: bool = False
+) -> Outcome:
     """Put a fact in `MEMORY.md`, once: the same name or title updates it, and the same text changes nothing."""
     path = planner.workspace.memory
     before = planner.change.text(path) or BLANK
@@ -126,9 +129,9 @@ def promote(planner: "TieredPlanner", fact: Fact, kind: str, section: str | None
     entries = entries_of(note)
     for entry in entries if key else ():
         if entry.key == key or (not fact.name and name_key(entry.stated_title or "") == name_key(str(fact.title))):
-            return _update(planner, note, entry, fact, kind)
+            return _update(planner, note, entry, fact, kind, overwrite=overwrite)
     if key and (heir := _heir_of(planner, key, entries)):
-        return _update(planner, note, heir, fact, kind)
+        return _update(planner, note, heir, fact, kind, overwrite=overwrite)
 
     def is_in_place(heading: str | None) -> bool:
         if section:
@@ -161,7 +164,7 @@ def _heir_of(planner: "TieredPlanner", key: str, entries: Iterable[Entry]) -> En
     return next((entry for entry in entries if entry.key in heirs), None)
 
 
-def _update(planner: "TieredPlanner", note: Note, entry: Entry, fact: Fact, kind: str) -> Outcome:
+def _update(planner: "TieredPlanner", note: Note, entry: Entry, fact: Fact, kind: str, *, overwrite: bool) -> Outcome:
     """A correction keeps the entry's title, and its place in a line of facts that superseded each other."""
     text = text_of(fact._replace(title=fact.title or entry.stated_title))
     text = with_remark(text, " ".join(each for each in successions_in(entry.text) if each not in text))
@@ -170,11 +173,15 @@ def _update(planner: "TieredPlanner", note: Note, entry: Entry, fact: Fact, kind
     if _is_state(planner, entry.heading) != (kind == "state"):
         message = f"an entry under `{entry.heading}` has that name. Choose another, or `forget` it first."
         raise MemfoldError("exists", message)
+    old = entry.bare_text.removeprefix(f"**{entry.stated_title}:**").strip()
+    if not overwrite:
+        refuse_to_drop_a_page(f"{note.id}#^{entry.key}", old, fact.text)
     if "\n" in entry.text:
         warn(f"all the lines of `{entry.title}` were replaced. `undo` brings them back.")
     else:
-        warn_if_replaced(entry.bare_text.removeprefix(f"**{entry.stated_title}:** "), fact)
-    return rewrite(planner, note, entry, entry.with_text(text, entry.key if entry.is_marked else key_of(fact)))
+        warn_if_replaced(old, fact)
+    outcome = rewrite(planner, note, entry, entry.with_text(text, entry.key if entry.is_marked else key_of(fact)))
+    return outcome._replace(replaced=replaced_text(old, text))
 
 
 def _spelled_as_entry(text: str) -> str:

@@ -99,7 +99,7 @@ class TieredPlanner(Planner):
         elif supersedes and is_shared(self.change.scope, supersedes.path):
             message = f"other agents share `{supersedes.id}`, so its successor must be shared too. Pass --scope shared."
             raise UsageError("bad-usage", message)
-        elif outcome := self._as_entry(fact, kind, supersedes):
+        elif outcome := self._as_entry(fact, kind, supersedes, overwrite=overwrite):
             return outcome
         if fact.section and scope != "both":
             raise UsageError("bad-usage", f"--section places an entry, and a `{kind}` here is a note of its own.")
@@ -146,7 +146,7 @@ class TieredPlanner(Planner):
             message = f"there is no shared folder. Make {SHARED}/ in or beside the workspace, or configure one."
             raise MemfoldError("no-shared-folder", message)
 
-    def _as_entry(self, fact: Fact, kind: str, supersedes: Note | None) -> Outcome | None:
+    def _as_entry(self, fact: Fact, kind: str, supersedes: Note | None, *, overwrite: bool) -> Outcome | None:
         """None for the kinds that have notes of their own."""
         is_entry = kind in ("fact", "state", "daily", "weekly") or (self.workspace.is_flat and kind != "archive")
         if not is_entry:
@@ -162,7 +162,7 @@ class TieredPlanner(Planner):
         if kind == "weekly":
             week, entry = Week.of(self.today), render_entry(entry_files.text_of(fact))
             return entry_files.append(self, self.workspace.weekly(week), entry, f"Week {week}", fact.section)
-        return entry_files.promote(self, fact, kind, fact.section)
+        return entry_files.promote(self, fact, kind, fact.section, overwrite=overwrite)
 
     def may_update(self, path: str, fact: Fact) -> bool:
         return path.startswith(f"{self.folder_for(fact)}/")
@@ -222,7 +222,7 @@ class TieredPlanner(Planner):
     def supersede_entry(self, note: Note, key: str, succeed: Callable[[str], Outcome]) -> Outcome:
         return entry_verbs.supersede(self, note, key, succeed)
 
-    def purge_entry(self, note: Note, key: str, earlier: Iterable[str], touched: Collection[str]) -> None:
+    def purge_entry(self, note: Note, key: str | None, earlier: Iterable[str], touched: Collection[str]) -> None:
         purging.erase(self, note, key, earlier, touched)
 
     def _require_one_fact(self, path: str, verb: str) -> None:
@@ -238,11 +238,11 @@ class TieredPlanner(Planner):
         forgetting.drop_pointers(self, note.path, [self.workspace.memory], lead=_POINTER)
         return super().forget(note, reason)
 
-    def purge(self, path: str, former_paths: Collection[str]) -> None:
+    def purge(self, path: str) -> None:
         self._require_one_fact(path, "purged")
         forgetting.drop_pointers(self, path, lead=_POINTER)
         purging.unlink_note(self, path)
-        super().purge(path, former_paths)
+        super().purge(path)
 
     def move(self, note: Note, new_id: str, reason: str | None) -> Outcome:
         if is_memory(note.path):

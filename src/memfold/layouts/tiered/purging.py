@@ -18,23 +18,28 @@ if TYPE_CHECKING:
 Heirs = Mapping[str, str | None]
 
 
-def erase(planner: "TieredPlanner", note: Note, key: str, earlier: Iterable[str], touched: Collection[str]) -> None:
-    """Take out an entry and its retraction, and the copies made when it was closed or archived."""
-    versions = [*entries_of(note), *(entry for text in earlier for entry in entries_in("", text))]
-    texts = {one_line(entry.text) for entry in versions if entry.key == key}
+def erase(
+    planner: "TieredPlanner", note: Note, key: str | None, earlier: Iterable[str], touched: Collection[str]
+) -> None:
+    """Take out an entry and its retraction, and the copies made when it was closed or archived.
+
+    `earlier` are its wordings in history. It has no `key` if it is gone and another entry has taken that.
+    """
+    versions = [entry for entry in entries_of(note) if entry.key == key]
+    texts = {one_line(entry.text) for entry in (*versions, *(e for text in earlier for e in entries_in("", text)))}
 
     def is_copy(path: str, entry: Entry) -> bool:
         said = one_line(entry.text)
         if planner.reading.is_archived(path):
             return said.partition(" (until ")[0] in texts
-        return "Closed (" in said and said.endswith(tuple(texts))
+        return "Closed (" in said and said.endswith(tuple(f"): {text}" for text in texts))
 
-    heirs: dict[str, str | None] = {f"{note.id}#^{key}": None}
+    heirs: dict[str, str | None] = {f"{note.id}#^{key}": None} if key else {}
     others = (path for path in touched if planner.may_change(path) and planner.change.exists(path))
     for path in sorted({note.path, *others}):
         text = planner.change.text(path) or ""
         for entry in reversed(entries_in(path, text)):
-            if is_copy(path, entry) or (path == note.path and key in (entry.key, entry.retracts)):
+            if is_copy(path, entry) or (path == note.path and key and key in (entry.key, entry.retracts)):
                 text = text[: entry.start] + text[entry.end :]
                 id = f"{note_id(path)}#^{entry.retracts or entry.key}"
                 heirs[id] = heirs.get(id) or entry.successor

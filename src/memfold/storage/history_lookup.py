@@ -1,0 +1,158 @@
+"""Find the history that belongs to a store's folder, wherever that folder is now.
+
+A small table in the state folder says which folder each history was written in. A renamed folder is known by its
+identity. One that was moved to another disk, or restored from a backup, is known by the files that history wrote.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.errors import MemfoldError
+from memfold.storage import known
+from memfold.storage.change import hash_of
+from memfold.storage.folder_identity import FolderIdentity, identity_of, is_same_folder
+from memfold.storage.history import FALLBACK_FOLDER, History
+from memfold.storage.homes import home, key_of, private_folder
+from memfold.storage.settings import UserSettings
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS folders (history TEXT PRIMARY KEY, path TEXT, identity TEXT);
+CREATE INDEX IF NOT EXISTS folders_by_path ON folders (path);
+CREATE INDEX IF NOT EXISTS folders_by_identity ON folders (identity);
+"""
+
+
+class Owner(NamedTuple):
+    """The folder in which a history was last used. A history of format 1 has no `identity`, and may have no `path`."""
+
+    history: str
+    path: str | None
+    identity: str | None
+
+    @property
+    def is_in_place(self) -> bool:
+        now = identity_of(Path(self.path)) if self.path else None
+        return bool(now) and self.identity in (None, str(now))
+
+
+def history_of(root: Path, area: Path, settings: UserSettings, *, for_writing: bool = False) -> History:
+    """Return the store's history. `area` is the folder that holds its fallback file."""
+    identity = identity_of(root)
+    owner = identity and _find(root, identity, settings)
+    name = owner.history if owner else key_of(root)
+    if not owner and _owners("history = ?", name):  # another folder had this path before
+        name += f"-{identity}"
+    current = Owner(name, str(root), str(identity))
+    if identity and owner != current and (owner or for_writing):
+        _save(current)
+    # Named for this folder and user, so that a fallback which arrives in a clone is not read.
+    fallback = area / FALLBACK_FOLDER / f"{identity}-{key_of(Path.home())}.sqlite"
+    return History(root, _file(name), settings, fallback)
+
+
+def all_histories(settings: UserSettings) -> Iterator[tuple[History, bool]]:
+    """Yield every history in the state folder, and whether its store is still where it was."""
+    for owner in _all_owners():
+        yield History(Path(owner.path or ""), _file(owner.history), settings), owner.is_in_place
+
+
+def _find(root: Path, identity: FolderIdentity, settings: UserSettings) -> Owner | None:
+    def files(owner: Owner) -> "_Comparison":
+        return _Comparison(History(root, _file(owner.history), settings))
+
+    candidates = _owners("identity = ? OR path = ?", str(identity), str(root))
+    for owner in candidates:
+        if owner.identity == str(identity) and (identity.is_unique or is_same_folder(Path(str(owner.path)), root)):
+            return owner
+    for owner in candidates:
+        if not owner.is_in_place and files(owner).may_be_of_this_folder():
+            return owner
+    if os.path.exists(_file(key_of(root))) and not _owners("history = ?", key_of(root)):
+        return Owner(key_of(root), None, None)
+    for owner in _all_owners() if _has_files(root) else ():
+        has_moved = owner.path and (not owner.is_in_place or is_same_folder(Path(owner.path), root))
+        if has_moved and files(owner).is_of_this_folder():
+            return owner
+    return None
+
+
+class _Comparison:
+    """Compares the files that a history wrote with those in a folder."""
+
+    def __init__(self, history: History) -> None:
+        self._root = history.root
+        try:
+            self._states = history.states()
+            self._inits = {record.number for record in history.records() if record.operation == "init"}
+        except MemfoldError:
+            self._states, self._inits = [], set()
+
+    def may_be_of_this_folder(self) -> bool:
+        """For a folder that has the history's path or inode number: no file speaks against it."""
+        last = {state.path: state.after for state in self._states if not state.shared}
+        return self._has_a_written_file() if any(last.values()) else _has_files(self._root)
+
+    def is_of_this_folder(self) -> bool:
+        """For any other folder: it is as the latest change left it, and has a file that only this history wrote."""
+        latest = (state for state in self._states if state.change == self._states[-1].change)
+        return all(self._hash(state.path) == state.after for state in latest) and self._has_a_written_file()
+
+    def _has_a_written_file(self) -> bool:
+        """What `init` writes, and an index without lines, are the same in every store."""
+        written: dict[str, set[str | None]] = {}
+        for state in reversed(self._states):
+            if state.after and state.change not in self._inits and (not state.shared or self._has_list(state.path)):
+                written.setdefault(state.path, set()).add(state.after)
+        return any(self._hash(path) in hashes for path, hashes in written.items())
+
+    def _has_list(self, path: str) -> bool:
+        file = self._root / path
+        return file.is_file() and any(line[:2] in (b"- ", b"* ") for line in file.read_bytes().splitlines())
+
+    def _hash(self, path: str) -> str | None:
+        return hash_of(self._root / path) if os.path.isfile(self._root / path) else None
+
+
+def _has_files(folder: Path) -> bool:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return any(not entry.name.startswith(".") for entry in entries)
+    return False
+
+
+def _file(name: str) -> Path:
+    return home("state") / "history" / f"{name}.sqlite"
+
+
+def _table() -> Path:
+    return home("state") / "history-folders.sqlite"
+
+
+def _all_owners() -> list[Owner]:
+    """A history of format 1 is named for its store's path, which the list of registered stores may still have."""
+    names = {file.stem for file in _file("").parent.glob("*.sqlite")}
+    owners = [owner for owner in _owners("1") if owner.history in names]
+    if unknown := names.difference(owner.history for owner in owners):
+        paths = {key_of(root): str(root) for root in known.registered()}
+        owners += [Owner(name, paths.get(name), None) for name in sorted(unknown)]
+    return owners
+
+
+def _owners(condition: str, *values: str) -> list[Owner]:
+    if os.path.exists(_table()):
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(_table(), 60)) as db:
+            return list(map(Owner._make, db.execute(f"SELECT * FROM folders WHERE {condition}", values)))
+    return []
+
+
+def _save(owner: Owner) -> None:
+    """Where the state folder is read-only, the history is looked for again each time."""
+    with suppress(OSError, sqlite3.DatabaseError):
+        private_folder("state", "history")
+        _table().touch(0o600)
+        with closing(sqlite3.connect(_table(), 60)) as db, db:
+            db.executescript(_SCHEMA)
+            db.execute("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", owner)

@@ -1,0 +1,155 @@
+"""Follow each note through a history. A path is not a note's identity: notes move, and names are used again."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
+
+from memfold.markdown.folding import name_key, note_id, stem_of
+from memfold.markdown.note import Note
+from memfold.storage import patch
+from memfold.storage.change import hash_of
+from memfold.storage.history import FileState, History
+
+_DATE_PREFIX = re.compile(r"\d{4}-\d\d-\d\d(?:-\d{4})?[-_ ]")
+
+
+@dataclass(eq=False)
+class TrackedNote:
+    """One note, from its first change to its latest. `hash` is None once memfold has removed it."""
+
+    path: str
+    hash: str | None = None
+    states: list[FileState] = field(default_factory=list)
+    merged_into: "TrackedNote | None" = None
+
+    @property
+    def reference(self) -> str:
+        """The id that tells it from other notes that had its path."""
+        return f"{note_id(self.path)}@{self.states[-1].change}"
+
+    @property
+    def paths(self) -> set[str]:
+        return {state.path for state in self.states}
+
+    @property
+    def hashes(self) -> set[str]:
+        return {hash for state in self.states for hash in (state.before, state.after) if hash}
+
+
+class Lineage:
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.records = {record.number: record for record in history.records()}
+        self.notes: list[TrackedNote] = []
+        self._at: dict[str, TrackedNote] = {}
+        self._removed: dict[tuple[int | None, str], TrackedNote] = {}
+        for number, states in groupby(history.states(), attrgetter("change")):
+            if number in self.records:  # else it was written since the records were read
+                self._follow(number, list(states))
+
+    def _follow(self, number: int, states: list[FileState]) -> None:
+        record, sources = self.records[number], {state.moved_from for state in states}
+        paths = (state.path for state in states if state.before)
+        earlier = {path: self._at.pop(path) if path in self._at else self._new(path) for path in paths}
+        for state in sorted(states, key=lambda state: bool(state.after)):  # a move's target last
+            restored = self._removed.get((record.undoes, state.path))
+            note = earlier.get(state.moved_from or state.path) or restored or self._new(state.path)
+            note.states.append(state)
+            note.path, note.hash = state.path, state.after
+            if state.after:
+                self._at[state.path] = note
+            elif state.path not in sources:
+                self._removed[number, state.path] = note
+        if record.operation == "merge" and not record.undone_by:
+            kept = next((note for note in earlier.values() if note_id(note.path) == record.note), None)
+            for note in earlier.values():
+                note.merged_into = note.merged_into if note.hash else kept
+
+    def _new(self, path: str) -> TrackedNote:
+        self.notes.append(TrackedNote(path))
+        return self.notes[-1]
+
+    def is_present(self, note: TrackedNote) -> bool:
+        return self._at.get(note.path) is note and os.path.lexists(self.history.root / note.path)
+
+    def id_of(self, note: TrackedNote) -> str:
+        return note_id(note.path) if self.is_present(note) else note.reference
+
+    def present_at(self, path: str, content: bytes) -> list[TrackedNote]:
+        """Return the note that is at `path` now, with its past under any other name."""
+        real, root = os.path.realpath(self.history.root / path), self.history.root
+        links = (note for other, note in self._at.items() if other != path and os.path.islink(root / other))
+        same = [note for note in links if os.path.realpath(root / note.path) == real]
+        same += filter(None, map(self._at.get, {path, os.path.relpath(real, root).replace(os.sep, "/")}))
+        return self.with_earlier_parts(same, content)
+
+    def in_change(self, number: int, path: str) -> TrackedNote | None:
+        """Return the note that this change touched at this path."""
+        places = ((note, state) for note in self.notes for state in note.states if state.change == number)
+        return next((note for note, state in places if state.path == path), None)
+
+    def with_earlier_parts(self, notes: Iterable[TrackedNote], content: bytes = b"") -> list[TrackedNote]:
+        """Add the notes that were merged into these, and those that became these by a rename outside memfold."""
+        parts = list(notes)
+        hashes = {hash_of(content), *(hash for note in parts for hash in note.hashes)}
+        vanished = [note for note in self.notes if note.hash and note not in parts and not self.is_present(note)]
+        if vanished:
+            lines = {*_lines_of(content.decode(errors="surrogateescape")), *_lines_of(self.text_of(parts))}
+            parts += [note for note in vanished if note.hash in hashes or self.is_mostly_among(note, lines)]
+        parts += self._removed_copies(parts, content)
+        for part in parts:  # it grows, so that a merge of merges is followed
+            parts += [note for note in self.notes if note.merged_into is part and note not in parts]
+        return parts
+
+    def _removed_copies(self, parts: list[TrackedNote], content: bytes) -> list[TrackedNote]:
+        """A fact that was forgotten and then saved again, with the same text and name, is the same note."""
+        paths = {path for note in parts for path in note.paths}
+        texts = [content, *(self.last_text_of(note) for note in parts if not note.hash)]
+        bodies = {Note("", text).body.strip() for text in texts} - {""}
+        removed = (note for note in self.notes if not note.hash and note not in parts and note.path in paths)
+        return [note for note in removed if Note("", self.last_text_of(note)).body.strip() in bodies]
+
+    def last_text_of(self, note: TrackedNote) -> bytes:
+        """Return the whole text of a note that memfold removed, or else the header that it last had."""
+        [file] = self.history.files(note.states[-1].change, note.path)
+        return file.header if file.after else patch.revert(None, file.hunks)
+
+    def is_mostly_among(self, note: TrackedNote, lines: set[str]) -> bool:
+        """One shared line does not make two notes the same. Most of the text and the header does."""
+        own = _lines_of(self.text_of([note]))
+        return sum(map(len, own & lines)) * 3 > sum(map(len, own)) * 2
+
+    def text_of(self, notes: Iterable[TrackedNote]) -> str:
+        """Return all the lines that history has of these notes."""
+        files = (file for note in notes for each in note.states for file in self.history.files(each.change, each.path))
+        return "\n".join(patch.text_in(file.hunks) for file in files)
+
+    def formerly_called(self, name: str, *, by_title: bool = False) -> list[TrackedNote]:
+        """Return the notes that had this id or file name and have it no longer, the latest to have had it first."""
+        asked, found = name_key(note_id(name)), []
+        for note in (note for note in self.notes if not note.states[-1].shared):
+            is_present = self.is_present(note)
+            former = (state for state in note.states if not (is_present and state.path == note.path))
+            if changes := [state.change for state in former if asked in names_of(state.path)]:
+                found.append((changes[-1], note))
+            elif by_title and not is_present and asked in self._titles_of(note):
+                found.append((note.states[-1].change, note))
+        return [note for _, note in sorted(found, key=lambda pair: -pair[0])]
+
+    def _titles_of(self, note: TrackedNote) -> set[str]:
+        last = Note(note.path, self.last_text_of(note))
+        return {name_key(title) for title in (last.field("title"), last.field("name"), *last.aliases) if title}
+
+
+@lru_cache(4096)
+def names_of(path: str) -> set[str]:
+    """Return the keys of a path's id and file name, the latter also without a leading date."""
+    return set(map(name_key, (note_id(path), stem_of(path), _DATE_PREFIX.sub("", stem_of(path), 1))))
+
+
+def _lines_of(text: str) -> set[str]:
+    return {line.strip() for line in text.splitlines()} - {"", "---"}
