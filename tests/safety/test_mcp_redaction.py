@@ -53,6 +53,15 @@ def test_no_range_of_lines_holds_part_of_a_key(folder):
         assert memory.show("ssh", lines="3:3").body.strip() == MATERIAL[0]
 
 
+def test_no_snippet_holds_part_of_a_secret(folder):
+    lines = {f"{width}.md": f"{'Words ' * 60}password: {PASSWORD} {'x ' * width}kiln.\n" for width in range(20)}
+    lay_out(folder, {"ssh.md": f"{KEY.replace(MATERIAL[3], MATERIAL[3] + '/kiln')}\nThe glaze.\n", **lines})
+    with tools_of(folder) as call:
+        hits = call("recall", query="kiln", k=30)["hits"]
+        assert (len(hits), leaked(hits)) == (21, [])
+        assert call("recall", query="glaze")["hits"][0]["line"] == 9
+
+
 def test_no_page_holds_part_of_a_secret(folder):
     lay_out(folder, {"long.md": f"{KEY}\n\nUse {TOKEN} here.\n" * 600})
     with tools_of(folder) as call:

@@ -14,6 +14,7 @@ from memfold.errors import MemfoldError, needing_extra
 from memfold.layouts import discovery
 from memfold.notices import some_of, warn
 from memfold.operations import filters
+from memfold.operations.audience import safe_to_cut
 from memfold.operations.declaration import Argument, Result, operation
 from memfold.operations.missing_paths import may_name_a_path, missing_paths
 from memfold.operations.store import Store
@@ -179,7 +180,7 @@ def _hit(
 ) -> Hit:
     row, root = scored.row, catalog.sources[scored.row.store].scope.root
     snippet, line = snippet_of(
-        text, row, scored.terms, query.weights, meaning.lines.get(row.key, -1) if meaning else -1
+        safe_to_cut(text), row, scored.terms, query.weights, meaning.lines.get(row.key, -1) if meaning else -1
     )
     owner = _owner(catalog, row)
     return Hit(
