@@ -71,7 +71,8 @@ class Memory:
         index_url: str | None = None,
     ) -> None:
         require_types(open, path, layout=layout, watch=watch, index_url=index_url)
-        self._store = Store(path, layout, watch=watch, index_url=chosen_index_url(index_url))
+        # A program may keep a store for each of its customers, so a named one stays out of `recall --all`.
+        self._store = Store(path, layout, watch=watch, index_url=chosen_index_url(index_url), registers=path is None)
         self.where()  # a missing store is an error now, not at the first use
 
     remember = _method(remember.remember)
@@ -150,4 +151,4 @@ def init(
 ) -> Initialized:
     """Make a store, or adopt a folder of notes. Nothing is overwritten."""
     require_types(init, path, layout=layout, language=language, dry_run=dry_run)
-    return init_module.init(Store(), path, layout=layout, language=language, dry_run=dry_run)
+    return init_module.init(Store(registers=False), path, layout=layout, language=language, dry_run=dry_run)

@@ -55,12 +55,12 @@ def _default(here: Path, candidates: Iterable[Layout]) -> Location | None:
     return None
 
 
-def overshadowed_by(location: Location) -> Location | None:
-    """The user's own store, if it exists and a checkout's project memory was found in its place."""
+def own_memory_beside(location: Location) -> Location | None:
+    """Return the user's own store for this project, if a checkout's project memory was found in its place."""
     if location.way != "nearest" or not is_project_memory(location.root):
         return None
     with suppress(MemfoldError):  # it was not asked for, so its faults must not stop the command
-        if (own := _default(real_path("."), layouts().values())) and own.root != location.root and own.root.is_dir():
+        if (own := _default(real_path("."), layouts().values())) and own.root != location.root:
             return own
     return None
 

@@ -79,17 +79,27 @@ class Operation(Generic[Request, Answer]):
 
     def __call__(self, store: Store, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
         _require_text([arguments, options])
-        self._refuse_empty_filters(dict(zip(self._positionals, arguments, strict=False)) | options)
+        request = dict(zip(self._positionals, arguments, strict=False)) | options
+        self._refuse_empty_filters(request)
         warnings: list[str] = []
         token = collected_warnings.set(warnings)
         try:
-            with store.turn():
+            with (store := self._store_for(store, request)).turn():
                 result = self._run(store, *arguments, **options)
         finally:
             collected_warnings.reset(token)
         assert isinstance(result, Result)
         result.warnings += warnings
         return result
+
+    def _store_for(self, store: Store, request: Mapping[str, Any]) -> Store:
+        if self.access not in ("read", "write") or not (self.name == "undo" or request.keys() & {"id", "first", "text"}):
+            return store
+        if not store.own_memory:
+            return store
+        from memfold.operations.own_memory import store_for
+
+        return store_for(store, store.own_memory, self.name, request, writes=not self.can_only_read)
 
     def _refuse_empty_filters(self, given: Mapping[str, object]) -> None:
         """An empty filter, as from a variable that was never set, would otherwise select everything."""

@@ -18,6 +18,7 @@ from memfold.operations.audience import safe_to_cut
 from memfold.operations.declaration import Argument, Result, operation
 from memfold.operations.missing_paths import may_name_a_path, missing_paths
 from memfold.operations.store import Store
+from memfold.storage import homes
 from memfold.storage.scope import absolute
 
 _RERANKED = 12
@@ -80,7 +81,11 @@ def recall(
     # Some layouts count days in UTC and others locally. What has ended in either is over.
     today = max(now.date(), now.astimezone().date()) if all else store.today
     which = filters.filter_of(today, type, tag, since, until, as_of, archived)
-    catalog = store.catalog_of_all() if all else store.catalog()
+    own = not all and not store.engine and store.own_memory
+    if own and own.exists():
+        catalog = store.catalog_over([store.location, own.location], f"{homes.key_of(store.root)}-with-own")
+    else:
+        catalog = store.catalog_of_all() if all else store.catalog()
     filters.warn_if_unused(which, catalog.tables)
     parsed = queries.parse(
         query, catalog.text, [] if all else store.location.layout.synonyms(query, store.source.scope)
@@ -113,16 +118,12 @@ def recall(
         page.sort(key=lambda hit: store.source.tier_of(hit.row.path)[0])
     _warn_of_age(catalog, [hit.row for hit in page], which, now)
     texts = {scored.row: text for scored in page if (text := catalog.text_of(scored.row)) is not None}
-    missing = _missing_paths(store, catalog, texts, in_all=all)
+    missing = _missing_paths(store, catalog, texts, in_all=all or len(catalog.sources) > 1)
     hits = [
         _hit(catalog, parsed, scored, texts[scored.row], missing.get(scored.row, []), meaning, explain)
         for scored in page
         if scored.row in texts
     ]
-    if not all and (own := discovery.overshadowed_by(store.location)):
-        from memfold.operations.overshadowed import warn_of_answers_in
-
-        warn_of_answers_in(own, query)
     return Recalled(hits=hits, more=len(ranked) > offset + k)
 
 

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from memfold.catalog.likeness import Likeness
 from memfold.errors import MemfoldError, UsageError
-from memfold.layouts.discovery import overshadowed_by
 from memfold.layouts.fact import Fact
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
@@ -28,7 +27,6 @@ from memfold.storage.scope import MAX_NOTE_BYTES
 from memfold.upkeep import repeats
 
 _MAX_LABEL = 1000
-_PERSONAL_TYPES = ("user", "feedback")
 _ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibility", "expires")
 
 
@@ -112,8 +110,6 @@ def remember(
         return outcome
 
     outcome, report = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
-    if (fact.type or "").lower() in _PERSONAL_TYPES and (own := overshadowed_by(store.location)):
-        warn(f"this is the checkout's project memory, which may be shared. Your own is --store {own.root}.")
     similar = [similar_to(store, outcome, text, each) for each in likenesses]
     return Remembered(**report, similar=similar, replaced=outcome.replaced and redacted(outcome.replaced))
 

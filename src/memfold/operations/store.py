@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -85,6 +85,12 @@ class Store:
     @cached_property
     def location(self) -> Location:
         return discovery.locate(self.named_path, self.named_layout)
+
+    @cached_property
+    def own_memory(self) -> "Store | None":
+        """The user's own store, which may not exist yet, where this one is a checkout's project memory."""
+        own = discovery.own_memory_beside(self.location)
+        return own and Store.at(own)
 
     @property
     def root(self) -> Path:
@@ -211,12 +217,15 @@ class Store:
         except MemfoldError:
             if self.named_path is not None or os.environ.get("MEMFOLD_STORE"):
                 raise
+        return self.catalog_over(locations.values(), name)
+
+    def catalog_over(self, locations: Iterable[Location], name: str) -> Catalog:
         sources = []
-        for root, location in locations.items():
+        for location in locations:
             try:
-                sources.append(self._source_of(location, store_settings(root)))
+                sources.append(self._source_of(location, store_settings(location.root)))
             except MemfoldError as error:
-                warn(f"skipped the store {root}: {error}")
+                warn(f"skipped the store {location.root}: {error}")
         catalog = self._catalog_named(name)
         catalog.refresh(sources)
         return catalog
@@ -244,3 +253,5 @@ class Store:
                 catalog.close()
             if self.engine:
                 self.engine.close()
+            if own := self.__dict__.get("own_memory"):
+                own.close()

@@ -1,0 +1,52 @@
+"""Choose between a checkout's project memory and the user's own memory of that project.
+
+`capture` makes project memory in the checkout, which is then the nearest store. That must not hide the user's notes,
+nor take their new facts into a folder that may be shared.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from memfold.errors import MemfoldError
+from memfold.operations.finding import find_note
+from memfold.operations.store import Store
+
+_PERSONAL_TYPES = ("user", "feedback")
+_OTHER_OWN_TYPES = ("", "project", "reference")
+# The argument with which a command names a note.
+_NOTE_ARGUMENTS = ("supersedes", "id", "first")
+
+
+def store_for(store: Store, own: Store, command: str, request: Mapping[str, Any], *, writes: bool) -> Store:
+    name = next((request[key] for key in _NOTE_ARGUMENTS if request.get(key)), None)
+    if name and own.exists() and _has(own, name):
+        if not _has(store, name):
+            return own
+        if writes:
+            message = f"`{name}` names a note in {store.root} and one in {own.root}. Choose with --store."
+            raise MemfoldError("ambiguous", message)
+    if command == "remember" and not name and not request.get("issue"):
+        type = (request.get("type") or "").lower()
+        return own if type in _PERSONAL_TYPES or (type in _OTHER_OWN_TYPES and own.exists()) else store
+    if command == "undo" and request.get("change") is None and own.exists():
+        return max((store, own), key=_time_of_latest_write)
+    return store
+
+
+def _has(store: Store, name: str) -> bool:
+    with store.turn():
+        try:
+            return bool(find_note(store, store.catalog().tables, name, reading=True))
+        except MemfoldError as error:
+            if error.code == "not-found":
+                from memfold.storage.lineage import Lineage
+
+                return bool(Lineage(store.history()).formerly_called(name.partition("@")[0]))
+            return error.code == "ambiguous"
+
+
+def _time_of_latest_write(store: Store) -> tuple[str, float]:
+    """History counts whole seconds. Within one, the file that was changed last decides."""
+    history = store.history()
+    latest = next((record.time for record in history.records() if record.is_standing_write), "")
+    return latest, history.file.stat().st_mtime if history.file.exists() else 0
