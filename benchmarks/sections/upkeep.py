@@ -55,6 +55,13 @@ def _check_pairs(bench: Bench, report: Report) -> None:
         pairs.stock(store, [case for _, case in cases])
         for place, (name, case) in enumerate(cases):
             flags[name, "among all the facts"] += pairs.flagged(memory, case, place)
+        given = pairs.advice_given(memory, store)
+    for what, kind, verdicts in (
+        ("facts that both hold, not flagged", "both-hold", ["neither"]),
+        ("reversed facts, not called repeats", "reversed", ["neither", "update"]),
+        ("changed values, called updates", "changed", ["update"]),
+    ):
+        report.check(what, 100 * sum(given[kind][each] for each in verdicts) / given[kind].total(), "%", 90)
     for (name, where), flagged in flags.items():
         found = (flagged["repeat"] + flagged["update"]) / (2 * len(parts[name]))
         passed = 1 - flagged["unrelated"] / len(parts[name])

@@ -183,3 +183,17 @@ def test_a_checkpoint_saves_both_of_two_reversed_facts(folder, cli):
 def test_a_fact_is_in_the_instructions_only_if_they_say_the_same(memory_of, fact, is_said):
     lay_out(Path.cwd(), {"AGENTS.md": "- Always copy the ledger from staging to production before each release.\n"})
     assert bool(memory_of({"a.md": fact}).review(against=".", code="in-instructions").diagnostics) == is_said
+
+
+@pytest.mark.parametrize(
+    ("other", "count"),
+    [
+        ("copy the sales ledger from staging to production before noon", 1),
+        ("Copy the sales ledger from production to staging before noon.", 0),
+        ("Copy the sales ledger from staging to production after noon.", 0),
+    ],
+)
+def test_a_fact_has_two_homes_only_if_both_say_the_same(memory_of, other, count):
+    fact = "Copy the sales ledger from staging to production before noon."
+    memory = memory_of({"MEMORY.md": f"- {fact}\n", "memory/40-domains/ledger.md": f"- {other}\n"}, "tiered")
+    assert len(memory.lint(code="two-homes").diagnostics) == count

@@ -15,7 +15,7 @@ from memfold.disclosure import for_agent
 from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
-from memfold.markdown.folding import note_id
+from memfold.markdown.folding import note_path
 from memfold.markdown.lines import Lines, line_at, newline_of, shorten, with_newline
 from memfold.notices import some_of, warn
 from memfold.operations.audience import answering_a_model, safe_to_cut
@@ -133,8 +133,8 @@ class MemoryTool(BetaAbstractMemoryTool):
             if is_file and filing.is_note(planner, old):
                 note = planner.change.note(old)
                 # The layout's own move is preferred, unless it would read the name as another place.
-                if new == f"{planner.checked_id(note, new)}.md":
-                    outcome = planner.move(note, note_id(new), None)
+                if new == note_path(planner.checked_id(note, new)):
+                    outcome = planner.move(note, new, None)
                     if outcome.path != new:
                         warn(f"this layout keeps the note at {shown(outcome.path)}.")
                     return outcome

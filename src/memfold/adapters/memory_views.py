@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from memfold.adapters.memory_paths import below, shown
 from memfold.errors import MemfoldError, UsageError
+from memfold.markdown.encoding import readable_text
 from memfold.markdown.lines import Lines
 from memfold.notices import warn
 from memfold.operations.audience import safe_to_cut
@@ -13,10 +14,10 @@ _BUDGET = 16_000
 
 
 def of_file(scope: Scope, path: str, view_range: Sequence[int] | None) -> str:
-    data = scope.read(path) or b""
-    if b"\0" in data:
+    text = readable_text(scope.read(path) or b"")
+    if "\0" in text:
         raise MemfoldError("not-text", f"{shown(path)} is not a text file, so it cannot be shown.")
-    lines = Lines(safe_to_cut(data.decode(errors="replace"))).all()
+    lines = Lines(safe_to_cut(text)).all()
     match view_range or (1, -1):
         case first, last if 1 <= first <= max(len(lines), 1) and (last >= first or last == -1):
             return f"Here's the content of {shown(path)} with line numbers:\n{numbered(lines, first, last)}"

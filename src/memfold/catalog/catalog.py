@@ -12,6 +12,7 @@ from memfold.catalog.source import Source
 from memfold.catalog.tables import Tables
 from memfold.catalog.text_index import DamagedError, TantivyIndex, TextIndex
 from memfold.errors import MemfoldError
+from memfold.markdown.encoding import readable_text
 from memfold.markdown.folding import is_markdown
 from memfold.notices import some_of, warn
 from memfold.storage import head_start, homes
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from memfold.catalog.shared_index import SharedIndex
 
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
-VERSION = 9
+VERSION = 10
 DAMAGE = (DamagedError, sqlite3.DatabaseError)
 
 # The most that a hurried catalog indexes by itself, which takes about as long as one edit does.
@@ -173,7 +174,7 @@ class Catalog:
             return None
         if data is not None and row.part:
             data = b"\n".join(data.split(b"\n", row.first_line + row.line_count)[row.first_line :][: row.line_count])
-        return None if data is None else data.decode(errors="replace")
+        return None if data is None else readable_text(data)
 
     def sweep_of(self, root: Path) -> Sweep:
         """What the last refresh found in a store."""

@@ -10,6 +10,7 @@ from memfold.catalog.rows import Record, Terms
 from memfold.catalog.source import Source
 from memfold.catalog.tables import Tables
 from memfold.catalog.text_index import TextIndex
+from memfold.markdown.encoding import readable_text
 from memfold.notices import with_progress
 from memfold.storage.walk import digest_of
 
@@ -58,7 +59,7 @@ class _Plan:
             if self._source and self._source.rules.is_index(path) and path not in self._gone:
                 # Read once, so that the labels and the stamp are of the same version.
                 self._loaded[path] = load(self._source.scope.root, path)
-                after = (self._loaded[path].data or b"").decode(errors="replace")
+                after = readable_text(self._loaded[path].data or b"")
             if before == after == "":
                 continue
             self._db.execute("DELETE FROM menus WHERE store = ? AND path = ?", (self._store, path))

@@ -12,6 +12,7 @@ from memfold.cli.parser import COMPLETION, GROUPS, STORE_FLAGS, Parser, add_oper
 from memfold.cli.render import renderer_for
 from memfold.cli.terminal import Pen, Progress
 from memfold.errors import MemfoldError, UsageError
+from memfold.layouts import discovery
 from memfold.notices import progress_listener
 from memfold.operations.store import Store, chosen_index_url
 
@@ -42,7 +43,21 @@ def main(words: Sequence[str]) -> int:
 
 def _store_of(request: dict[str, Any], *, watch: bool = False) -> Store:
     index_url = chosen_index_url(request.pop("index_url", ""))
-    return Store(request.pop("store"), request.pop("layout"), watch=watch, index_url=index_url)
+    path = request.pop("store")
+    if path and path.startswith("id:"):
+        path = _store_with(path)
+    return Store(path, request.pop("layout"), watch=watch, index_url=index_url)
+
+
+def _store_with(handle: str) -> str:
+    """Find the store that a server's advised command names."""
+    from memfold.storage.handles import handle_of
+
+    for location in discovery.all_stores():
+        if handle_of(location.root) == handle:
+            return str(location.root)
+    message = f"no store of yours on this machine is `{handle}`. Run the command where its server runs, or use the API."
+    raise MemfoldError("no-store", message)
 
 
 def _operate(name: str, words: Sequence[str]) -> int:
@@ -61,7 +76,7 @@ def _operate(name: str, words: Sequence[str]) -> int:
     if as_json:
         _print_json(result)
     else:
-        lines = renderer_for(name)(result, request, Pen(sys.stdout))
+        lines = renderer_for(name)(result, {**request, "layout": store.named_layout}, Pen(sys.stdout))
         sys.stdout.write("".join(f"{line}\n" for line in lines))
     sys.stdout.flush()
     pen = Pen(sys.stderr)

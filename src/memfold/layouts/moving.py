@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from memfold.catalog.resolution import Resolver
 from memfold.errors import MemfoldError
 from memfold.layouts.outcome import Outcome
-from memfold.markdown.folding import fold_case, is_markdown, name_key, note_id, stem_of
-from memfold.markdown.lines import line_at, line_start
+from memfold.markdown.folding import fold_case, is_markdown, name_key, note_id, note_path, stem_of
+from memfold.markdown.lines import LineCounter, line_start
 from memfold.markdown.links import Link, path_from, relative_path, retarget
 from memfold.markdown.note import Note, editable_text
 from memfold.notices import some_of, warn
@@ -94,7 +94,9 @@ def redirect_entry(planner: "Planner", path: str, key: str, new_id: str) -> None
 
 def _destination(planner: "Planner", note: Note, new_id: str) -> str:
     id = planner.checked_id(note, new_id + note.stem if new_id.endswith("/") else new_id)
-    path = note.path if id == note.id else f"{id}.md"
+    path = note.path if id == note.id else note_path(id)
+    if note.path.lower().endswith(".markdown") and not is_markdown(new_id.strip()):
+        path = id + note.path[-len(".markdown") :]
     if planner.reading.is_reserved(path):
         raise MemfoldError("bad-name", f"{path} is the name of the store's index or log. Choose another.")
     if planner.may_change(path) and not planner.change.scope.admits(path):
@@ -130,7 +132,8 @@ def _relink(planner: "Planner", relinker: "_Relinker", source: Note) -> None:
     targets = list(relinker.targets(source))
     path = relinker.moved(source.path)
     if targets and not planner.may_relink(path):
-        lines = some_of([str(line_at(source.text, link.start)) for link, _ in targets])
+        counter = LineCounter(source.text)
+        lines = some_of([str(counter.at(link.start)) for link, _ in targets])
         warn(f"{path} cannot be rewritten here, and its link on line {lines} should now be `{targets[0][1]}`.")
     elif targets:
         text = retarget(editable_text(source.path, source.data), targets)

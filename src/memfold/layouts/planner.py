@@ -24,7 +24,7 @@ from memfold.layouts.fact import Fact
 from memfold.layouts.indexes import Indexes, IndexRules
 from memfold.layouts.outcome import Outcome
 from memfold.markdown import logbook
-from memfold.markdown.folding import fold_case, folder_of, name_key, note_id, stem_of
+from memfold.markdown.folding import fold_case, folder_of, name_key, note_id, note_path, stem_of
 from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.listing import Item
 from memfold.markdown.note import Note, editable_text
@@ -150,7 +150,7 @@ class Planner:
         """The id that `move` was asked for."""
         id = naming.checked_id(new_id)
         # A bare name is in the root, unless the layout keeps no notes there.
-        stays = "/" not in id and (self.one_fact or not self.may_change(f"{id}.md"))
+        stays = "/" not in id and (self.one_fact or not self.may_change(note_path(id)))
         return f"{folder_of(note.path)}/{id}".lstrip("/") if stays else id
 
     def moves_for(self, path: str, new: str) -> dict[str, str]:

@@ -12,7 +12,7 @@ from memfold.layouts import editing, naming
 from memfold.layouts.fact import Fact, description_after, listed_under, only_quotes_its_text
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.replacing import is_same_subject, refuse_to_drop_a_page, replaced_text
-from memfold.markdown.folding import name_key, note_id, stem_of
+from memfold.markdown.folding import name_key, note_id, note_path, stem_of
 from memfold.markdown.header_edit import render_header, unset_field
 from memfold.markdown.lines import newline_of, shorten, with_newline
 from memfold.markdown.note import Note, editable_text
@@ -86,7 +86,7 @@ def _match(planner: "Planner", fact: Fact) -> str | None:
         return None
     ended = planner.ended()
     kinds = [rows.PATH] * bool(fact.name) + [rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS]
-    exact = [row] if (row := planner.tables.at(f"{name}.md")) and not row.reserved and row.key not in ended else []
+    exact = [row] if (row := planner.tables.at(note_path(name))) and not row.reserved and row.key not in ended else []
     found = exact or planner.tables.named(name, kinds, ended)
     if not found and fact.type:  # `no mocks` names `feedback_no_mocks.md`
         found = planner.tables.named(f"{fact.type} {name}", [rows.STEM], ended)

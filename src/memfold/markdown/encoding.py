@@ -47,8 +47,6 @@ def flaw_in(data: bytes) -> tuple[int, str] | None:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         return data[: error.start].decode(encoding).count("\n") + 1, f"is not {encoding[:6].upper()}"
-    if encoding != "utf-8":
-        return 1, "is not UTF-8"
     # Without its mark, as when PowerShell appends it, UTF-16 reads as UTF-8 with a NUL beside each letter.
     if encoding == "utf-8" and "\0" in text and (wide := re.search(r"(?:[^\0]\0){4}", text)):
         return text.count("\n", 0, wide.start()) + 1, "has UTF-16 text without a byte order mark"

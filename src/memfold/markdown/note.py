@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from memfold.errors import MemfoldError
-from memfold.markdown.encoding import encoding_of, flaw_in, readable_text
+from memfold.markdown.encoding import as_utf8, encoding_of, flaw_in, readable_text
 from memfold.markdown.folding import fold_case, note_id, stem_of
 from memfold.markdown.header import Header, OverLimitError
 from memfold.markdown.lines import first_sentence, shorten
@@ -17,10 +17,10 @@ _INLINE_TAG = re.compile(r"#(?<!\S#)(?![\d/]+\b|[\da-fA-F]{6}\b)(\w[\w/-]*)")
 
 
 class Note:
-    """`path` is relative to the store. Bytes that cannot be decoded read as U+FFFD."""
+    """`path` is relative to the store. `data` is in UTF-8, whichever Unicode encoding the file has."""
 
     def __init__(self, path: str, data: bytes) -> None:
-        self.path, self.data = path, data
+        self.path, self.data = path, as_utf8(data)
         self.id = note_id(path)
         self.stem = stem_of(path)
         self.text = readable_text(data)

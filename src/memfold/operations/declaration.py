@@ -93,9 +93,8 @@ class Operation(Generic[Request, Answer]):
         return result
 
     def _store_for(self, store: Store, request: Mapping[str, Any]) -> Store:
-        if self.access not in ("read", "write") or not (self.name == "undo" or request.keys() & {"id", "first", "text"}):
-            return store
-        if not store.own_memory:
+        is_about_a_note = self.name == "undo" or request.keys() & {"id", "first", "text"}
+        if self.access not in ("read", "write") or not is_about_a_note or not store.own_memory:
             return store
         from memfold.operations.own_memory import store_for
 

@@ -22,6 +22,7 @@ from memfold.operations.diagnosing import (
 from memfold.operations.planning import planner_for
 from memfold.operations.store import Store
 from memfold.operations.writing import write
+from memfold.upkeep.commands import store_flags
 
 _LEVELS = ("error", "warning", "info")
 
@@ -84,9 +85,10 @@ def lint(
     if found and not report and store.own_catalog().state != store.catalog().state:
         warn("the store changed while it was being checked, so a finding may be out of date. Run `lint` again.")
     found.sort(key=lambda pair: (_LEVELS.index(pair[0].level), pair[0].code, pair[1].path, pair[1].line))
+    flags = store_flags(store.location, hide_path=store.is_confined)
     return Linted(
         store=str(store.root),
-        diagnostics=[diagnostic_of(store.root, *pair) for pair in found],
+        diagnostics=[diagnostic_of(store.root, *pair, flags) for pair in found],
         errors=sum(rule.level == "error" for rule, _ in found),
         fixed=max(len(before) - len(found), 0),
         **{key: report[key] for key in ("changed", "dry_run", "diff") if report},

@@ -9,6 +9,7 @@ import re
 from collections.abc import Collection
 
 from memfold.errors import MemfoldError
+from memfold.markdown.encoding import readable_text
 from memfold.markdown.folding import name_key, note_id, note_path
 from memfold.markdown.links import path_from, possible_targets
 from memfold.notices import some_of, warn
@@ -117,7 +118,7 @@ def _past_entries(lineage: Lineage, id: str, change: int | None) -> list[Target]
 def _only_logged(store: Store, id: str, change: int | None) -> list[Target]:
     """A log keeps a note's title after its history has expired, or when it was forgotten on another machine."""
     scope, logs = store.source.scope, filter(store.source.rules.is_log, store.own_catalog().tables.reserved())
-    texts = {log: (scope.read(log) or b"").decode(errors="replace") for log in logs if change is None}
+    texts = {log: readable_text(scope.read(log) or b"") for log in logs if change is None}
     paths = {note_path(note_id(path_from(log, each))) for log, text in texts.items() for each in possible_targets(text)}
     named = (path for path in paths if name_key(note_id(id)) in names_of(path))
     return [Target(path) for path in sorted(named) if not os.path.lexists(scope.root / path)]

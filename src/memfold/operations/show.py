@@ -8,6 +8,8 @@ from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.markdown.body_edit import find_section
 from memfold.markdown.dates import utc_stamp
+from memfold.markdown.encoding import flaw_in
+from memfold.markdown.header import TOML
 from memfold.markdown.lines import BOM, line_at
 from memfold.markdown.note import Note
 from memfold.notices import warn
@@ -71,10 +73,10 @@ def show(
         body, line = part_of(note)
     if row.part and row.retired:
         warn("this entry is retired.")
-    if problem := note.header.problem:
+    if (problem := note.header.problem) and problem.code != TOML:
         warn(f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
-    if note.text.encode() != note.data:
-        warn(f"{note.path} is not UTF-8. What could not be decoded shows as \ufffd.")
+    if flaw := flaw_in(note.data):
+        warn(f"{note.path} {flaw[1]}." + " What could not be decoded shows as \ufffd." * ("\ufffd" in note.text))
     current = successors.current_for(planner, row)
     if current:
         warn(f"this is superseded. The current fact is `{current}`.")

@@ -89,7 +89,7 @@ class Store:
     @cached_property
     def own_memory(self) -> "Store | None":
         """The user's own store, which may not exist yet, where this one is a checkout's project memory."""
-        own = discovery.own_memory_beside(self.location)
+        own = discovery.overshadowed_by(self.location)
         return own and Store.at(own)
 
     @property

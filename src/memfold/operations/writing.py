@@ -12,6 +12,8 @@ from memfold.errors import MemfoldError
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.layouts.registry import layouts
+from memfold.markdown.conflicts import require_conflicts_kept
+from memfold.markdown.encoding import readable_text
 from memfold.markdown.folding import is_markdown
 from memfold.markdown.note import Note
 from memfold.operations.declaration import WriteResult
@@ -97,6 +99,17 @@ def checksum_of_notes(planner: Planner, paths: Iterable[str]) -> int:
     return sum(zlib.crc32(path.encode()) + 1 for path in notes)
 
 
+def _outside_conflicts(plan: Plan, operation: str, planner: Planner) -> Outcome:
+    outcome, change = plan(planner), planner.change
+    for edit in change.edits:
+        if is_markdown(edit.path) and isinstance(edit.content, bytes) and (edit.expected or edit.moved_from):
+            old = readable_text(change.original(edit.moved_from or edit.path, limited=False) or b"")
+            # memfold itself picks the lines to change in a shared file, and must not take a marker with them.
+            may_resolve = operation == "edit" or not edit.shared
+            require_conflicts_kept(edit.path, old, readable_text(edit.content), may_resolve=may_resolve)
+    return outcome
+
+
 def _without_secrets(plan: Plan, planner: Planner) -> Outcome:
     outcome = plan(planner)
     # A change that is not about one note has to say which file it means.
@@ -121,6 +134,8 @@ def write(
         from memfold.storage.synced import require_personal
 
         require_personal(store.root, store.settings)
+    if operation not in (PURGE, "undo"):
+        plan = partial(_outside_conflicts, plan, operation)
     if not allow_secret:
         plan = partial(_without_secrets, plan)
     if dry_run:

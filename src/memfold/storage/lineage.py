@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
+from memfold.markdown.encoding import as_utf8
 from memfold.markdown.folding import name_key, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.storage import patch
@@ -98,7 +99,7 @@ class Lineage:
         hashes = {hash_of(content), *(hash for note in parts for hash in note.hashes)}
         vanished = [note for note in self.notes if note.hash and note not in parts and not self.is_present(note)]
         if vanished:
-            lines = {*_lines_of(content.decode(errors="surrogateescape")), *_lines_of(self.text_of(parts))}
+            lines = {*_lines_of(as_utf8(content).decode(errors="surrogateescape")), *_lines_of(self.text_of(parts))}
             parts += [note for note in vanished if note.hash in hashes or self.is_mostly_among(note, lines)]
         parts += self._removed_copies(parts, content)
         for part in parts:  # it grows, so that a merge of merges is followed

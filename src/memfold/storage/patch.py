@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from memfold.markdown.encoding import as_utf8, encoded_like, encoding_of
 from memfold.markdown.line_diff import differences
 from memfold.markdown.lines import BOM, Lines
 from memfold.markdown.logbook import drop_empty_section
@@ -59,6 +60,8 @@ def hunks_between(before: bytes | None, after: bytes | None) -> list[Hunk]:
     before, after = before or b"", after or b""
     if after and not before:
         return [Hunk(0, [], split(after), [])]
+    if encoding_of(before) == encoding_of(after):  # the lines of a UTF-16 file are kept as text too
+        before, after = as_utf8(before), as_utf8(after)
     head = _shared_lines(before, after, at_end=False)
     tail = _shared_lines(before[head:], after[head:], at_end=True)
     old, new = split(before[head : len(before) - tail]), split(after[head : len(after) - tail])
@@ -117,6 +120,9 @@ def _render(old: str | None, new: str | None, hunks: Sequence[Hunk]) -> str:
 
 def revert(data: bytes | None, hunks: Sequence[Hunk]) -> bytes:
     """The file as it was, from the file exactly as the change left it."""
+    # A change that made the file, or changed its encoding, recorded its bytes from the byte order mark on.
+    if data and hunks and encoding_of(data) != "utf-8" and encoding_of(join(hunks[0].added)) == "utf-8":
+        return encoded_like(data, revert(as_utf8(data), hunks))
     lines, reverted, done = split(data), [], 0
     for hunk in hunks:
         reverted += lines[done : hunk.line] + hunk.removed

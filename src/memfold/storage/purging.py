@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
+from memfold.markdown.encoding import as_utf8
 from memfold.markdown.folding import note_id
 from memfold.notices import some_of, warn
 from memfold.secrets import secrets_in
@@ -79,7 +80,7 @@ class Purge:
             parts = target.parts_in(lineage, content)
             self._paths.update([target.path], *(note.paths for note in parts))
             self._hashes.update([hash_of(content)] * bool(content), *(note.hashes for note in parts))
-            self._text += f"\n{content.decode(errors='surrogateescape')}\n{lineage.text_of(parts)}"
+            self._text += f"\n{as_utf8(content).decode(errors='surrogateescape')}\n{lineage.text_of(parts)}"
             erasure = self._erase_note(lineage, parts, target.path)
         self._warn_of_the_same_secret(lineage, erasure)
 

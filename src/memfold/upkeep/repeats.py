@@ -8,6 +8,7 @@ from memfold.layouts.fact import Fact, header_tags, listed_under
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
 from memfold.layouts.sharing import is_shared
+from memfold.markdown.encoding import readable_text
 from memfold.markdown.folding import fold_case, name_key
 from memfold.notices import some_of, warn
 from memfold.secrets import secrets_in
@@ -37,8 +38,8 @@ def _warn_if_index_says_so(planner: Planner, fact: Fact) -> None:
     """An index's own prose is no fact of the catalog, so `alike` cannot offer it."""
     words = fact.text.strip().rstrip(".。")
     for index in planner.indexes.above(""):
-        text = planner.change.read(index) or b""
-        lines = text.decode(errors="replace").split("\n") if words.encode() in text else []
+        text = readable_text(planner.change.read(index) or b"")
+        lines = text.split("\n") if words in text else []
         for number, line in enumerate(lines, 1):
             if words in line and is_same_text(line.lstrip("-*+ \t"), fact.text):
                 warn(f"line {number} of {index} says so too. Take that line out, or `undo`.")

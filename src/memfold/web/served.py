@@ -20,8 +20,9 @@ from memfold.web.public import PublicCopy
 
 _PATHS = ("path", "changed", "attachment")
 _PROSE = ("warnings", "message", "advice", "reason")
-# A quotation is a note's own text, and keeps its paths.
-_ABSOLUTE = re.compile(r"(“[^”]*”)|(?<![^\s(])(?:/[^\s/,;:()`']+){2,}/?|\b[A-Za-z]:\\[^\s,;]+")
+# What is quoted is a note's own text, and keeps its paths. It may hold quotation marks itself.
+_QUOTED = re.compile("(“.*”)", re.DOTALL)
+_ABSOLUTE = re.compile(r"(`[^`]*`)|(?<![^\s(])(?:/[^\s/,;:()`']+){2,}/?|\b[A-Za-z]:\\[^\s,;]+")
 
 
 def _confined(store: Store) -> Store:
@@ -132,5 +133,10 @@ def _scrubbed(value: Any, key: str, root: Path) -> Any:
 
 
 def _without_paths(text: str, root: Path) -> str:
+    pieces = _QUOTED.split(text)
+    return "".join(piece if number % 2 else _unquoted_without_paths(piece, root) for number, piece in enumerate(pieces))
+
+
+def _unquoted_without_paths(text: str, root: Path) -> str:
     text = re.sub(f"(?:the store )?{re.escape(str(root))}", "the store", text.replace(f"{root}{os.sep}", ""))
     return _ABSOLUTE.sub(lambda found: found[1] or "…", text)

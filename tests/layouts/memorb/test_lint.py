@@ -100,11 +100,10 @@ def test_fix_backfills_without_counting(memory, findings, put, read):
 
 
 @pytest.mark.parametrize("links", [1, 2])
-def test_the_repair_proposed_after_a_manual_move_works(memory, findings, put, folder, cli, read, links):
+def test_the_repair_proposed_after_a_manual_move_works(memory, findings, put, cli, read, links):
     put({NOTE: ORB + "".join(f"Day {n}: [[memorbs/Long-Term/Orgs/Bo|Bo]]\n" for n in range(links))})
     assert memory.lint(fix=True).changed == []
     for _ in range(links):
         for found in memory.lint(code="broken-link").diagnostics[:1]:
-            command = found.message.removesuffix(f". {found.advice}").partition(": memfold ")[2]
-            cli.json(*shlex.split(command), "--store", folder)
+            cli.json(*shlex.split(found.command)[1:])
     assert read(NOTE[:-3]) == ORB + "".join(f"Day {n}: [[memorbs/Long-Term/People/Bo|Bo]]\n" for n in range(links))

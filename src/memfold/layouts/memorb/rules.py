@@ -1,7 +1,6 @@
 """memOrb's lint: the link grammar, the schemas, the names, and what of MUSTY needs no judgment."""
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from itertools import pairwise
@@ -102,12 +101,12 @@ def bad_name(survey: Survey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, 1, f"an entity is named in PascalCase, as {places.pascal_case(note.stem)}")
 
 
-def _replace(note: Note, old: str, new: str) -> str:
+def _replace(note: Note, old: str, new: str) -> tuple[str, ...]:
     """The command that makes a repair. What it replaces must stand only once, so it may take the whole line."""
     lines = (line.strip() for line in note.text.splitlines() if old in line)
     for unique in (text for text in (old, *lines) if note.text.count(text) == 1):
-        return shlex.join(["memfold", "edit", note.id, "--replace", unique, unique.replace(old, new)])
-    return f"write `{new}` for each `{old}`"
+        return "edit", note.id, "--replace", unique, unique.replace(old, new)
+    return ()
 
 
 @each("note", "link-grammar", "warning", "Only a wikilink is an edge that survives a move.")
@@ -154,11 +153,12 @@ def broken_link(survey: Survey, note: Note) -> Iterator[Finding]:
         if survey.resolver.resolve(note.path, link).state != "missing":
             continue
         problem, id = f"nothing is at `{link.target}`", _now_at(survey, link.target) if link.style == "wiki" else None
+        command: tuple[str, ...] = ()
         if id:
             opening = f"[[{note.text[link.start : link.end + 1]}"
-            command = "" if is_journal else ": " + _replace(note, opening, f"[[{id}{opening[-1]}")
-            problem += f"; it is now at `{id}`{command}"
-        yield Finding(note.path, lines.at(link.start), problem, (link, id) if id and is_journal else None)
+            command = () if is_journal else _replace(note, opening, f"[[{id}{opening[-1]}")
+            problem += f"; it is now at `{id}`"
+        yield Finding(note.path, lines.at(link.start), problem, (link, id) if id and is_journal else None, command)
 
 
 @each(

@@ -31,6 +31,8 @@ def _planner(survey: Survey) -> "TieredPlanner":
 @once("two-homes", "warning", "Keep it in one, and point to that from the other.")
 def two_homes(survey: Survey) -> Iterator[Finding]:
     """Days, weeks and the archive are the record of where a fact came from, and no home for it."""
+    from memfold.catalog.comparison import is_said_in  # hooks load these rules, and never run them
+
     planner = _planner(survey)
     homes = [
         row.path
@@ -39,17 +41,18 @@ def two_homes(survey: Survey) -> Iterator[Finding]:
         and not row.retired
         and not row.valid_until
     ]
-    first: dict[frozenset[str], tuple[str, str | None]] = {}
+    first: dict[frozenset[str], tuple[str, str | None, str]] = {}
     for path in dict.fromkeys([*sorted(homes, key=is_memory), "STATUS.md"]):
         for entry in entries_of(Note(path, planner.change.scope.read(path) or b"")):
             text = re.sub(r"^\*\*[^*]+:\*\*", "", entry.text)
             words = frozenset(term for term in analyse(text).split() if not is_filler(term) or term in ("no", "not"))
             place = f"{path}:{entry.line + 1}"
             is_pointer = "[[" in text and len(re.sub(r"\[\[.*?\]\]", "", text).split()) < _LEAST_WORDS
-            home, title = first.setdefault(words, (place, entry.stated_title))
+            home, title, said = first.setdefault(words, (place, entry.stated_title, text))
             is_another = title and entry.stated_title and title != entry.stated_title
-            if len(words) >= _LEAST_WORDS and not is_pointer and not is_another and home != place:
-                yield Finding(path, entry.line + 1, f"`{shorten(text, 60)}` is also at {home}")
+            has_same_words = len(words) >= _LEAST_WORDS and not is_pointer and not is_another and home != place
+            if has_same_words and (text == said or is_said_in(text, said)):
+                yield Finding(path, entry.line + 1, f"“{shorten(text, 300)}” is also at {home}")
 
 
 @each("note", "memory-too-long", "warning", "Move detail to a note, or archive it with `weekly`.")

@@ -7,7 +7,7 @@ from typing import Annotated
 from memfold.errors import UsageError
 from memfold.layouts.memorb import entities, places
 from memfold.layouts.memorb.planner import MemorbPlanner
-from memfold.markdown.folding import note_id
+from memfold.markdown.folding import note_id, note_path
 from memfold.markdown.lines import one_line
 from memfold.operations.declaration import AllowSecret, Argument, DryRun, listed, operation
 from memfold.operations.store import Store
@@ -81,4 +81,4 @@ def orb_entity(
         dry_run=dry_run,
         allow_secret=allow_secret,
     )
-    return Entity(**report, kind=places.kind_of(f"{report['id']}.md"))
+    return Entity(**report, kind=places.kind_of(note_path(report["id"])))

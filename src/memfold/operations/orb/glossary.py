@@ -6,6 +6,7 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.memorb import entities, glossary, places
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.layouts.outcome import Outcome
+from memfold.markdown.encoding import readable_text
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.note import Note
 from memfold.operations.declaration import AllowSecret, Argument, DryRun, operation
@@ -42,9 +43,7 @@ def orb_glossary(
     verb = own_verb(store, "orb glossary", MemorbPlanner)
     name, texts = (term or "").strip(), [""]
     if definition is None and entity is None and not alias:
-        return Glossary(
-            terms=_look_up((verb.planner().change.read(glossary.PATH) or b"").decode(errors="replace"), name)
-        )
+        return Glossary(terms=_look_up(readable_text(verb.planner().change.read(glossary.PATH) or b""), name))
     if not name:
         raise UsageError("empty-text", "give the term first.")
 
