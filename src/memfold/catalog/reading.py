@@ -36,6 +36,7 @@ _POINTERS = re.compile(
     r"^(?:#|[ \t]*(?:[-*+|]|\d+[.)])[ \xa0]+(?:\*\*\w+:?\*\*:? +|\w+：)?\W{0,4}?\[(?:\[|(?:[^\]\n]*+\])+?\((?!\w+://))).*",
     re.MULTILINE,
 )
+_WRAPPED_ENTRY = re.compile(r"^[-*+] +\*\*\w+:?\*\*:? +\[.*(?:\n[ \t]+\S.*)+", re.MULTILINE)
 
 
 def title_of(note: Note, rules: ReadingRules, entries: Sequence[Entry]) -> str:
@@ -140,7 +141,10 @@ def _staleness(note: Note) -> list[tuple[str, str]]:
 
 def record_of_reserved(path: str, data: bytes, root: Path, rules: ReadingRules, modified: float) -> Record:
     """Of an index or a log, only the prose that people added is searched."""
-    prose = Note(path, _POINTERS.sub("", readable_text(data).removeprefix(BOM)).rstrip().encode())
+    text = readable_text(data).removeprefix(BOM)
+    if rules.is_log(path):  # a formatter may have wrapped an entry, and the rest of it names the note too
+        text = _WRAPPED_ENTRY.sub(lambda entry: "\n" * entry[0].count("\n"), text)
+    prose = Note(path, _POINTERS.sub("", text).rstrip().encode())
     start = prose.header.body_start
     body = "\n" * prose.text.count("\n", 0, start) + prose.outline.visible(start, len(prose.text))
     terms = Terms("", "", analyse(body), analyse(_comments(prose)))

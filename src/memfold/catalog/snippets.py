@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import chain, repeat
 
 from memfold.catalog.passages import best_passage, mentions_of
 from memfold.catalog.rows import Row, Terms
@@ -22,6 +23,12 @@ def snippet_of(
     `nearest` is the line, from 0, that is closest in meaning. It stands in where no word matches.
     """
     lines = text.removeprefix(BOM).split("\n")
+    if row.reserved:  # its entries are not indexed, and a log's may name a forgotten note
+        indexed = terms.body.split("\n")
+        lines = [
+            line if words.strip() or line.startswith(("#", "<!--", "%%")) else ""
+            for line, words in zip(lines, chain(indexed, repeat("")), strict=False)
+        ]
     body_offset = len(terms.body) - len(row.below_header(terms.body))
     found = _lines_matching(terms.body, body_offset, weights, length)
     if not found and (not row.description or not any(f" {term} " in terms.names + terms.about for term in weights)):

@@ -1,7 +1,7 @@
 """A store's logs as they leave it. A log only grows, so it still has the titles of the notes that were forgotten."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 
 from memfold.layouts.planner import Planner
@@ -9,6 +9,7 @@ from memfold.markdown.folding import is_markdown, stem_of
 from memfold.markdown.links import path_from, possible_targets
 from memfold.markdown.logbook import day_of
 from memfold.markdown.note import Note
+from memfold.storage.mentions import names_one_of
 
 _DELETION = re.compile(r"^[ \t]*[-*+] +[*_]*(?:delet|forg[oe]t)\w*[*_:\s]+\[.*\n?", re.IGNORECASE | re.MULTILINE)
 
@@ -21,8 +22,12 @@ def without_forgotten(planner: Planner, reserved: Iterable[Note]) -> dict[str, N
         return {}
     # A wikilink gives only a name.
     gone = deleted - planner.sweep.stamps.keys() - {stem_of(path) for path in planner.sweep.stamps}
-    texts = ((log, planner.without_events(log.path, _without_predecessors(planner, log), gone)) for log in logs)
+    texts = ((log, _without(planner, log, _without_predecessors(planner, log), gone)) for log in logs)
     return {log.path: Note(log.path, text.encode()) for log, text in texts if text != log.text}
+
+
+def _without(planner: Planner, log: Note, text: str, paths: Collection[str]) -> str:
+    return planner.without_events(text, lambda line: names_one_of(log.path, possible_targets(line), paths))
 
 
 def _deleted_in(log: Note) -> dict[str, re.Match[str]]:
@@ -41,9 +46,9 @@ def _without_predecessors(planner: Planner, log: Note) -> str:
     for path in sorted(reused):
         if entry := _deleted_in(log).get(path):
             if _is_oldest_first(log):
-                text = planner.without_events(log.path, log.text[: entry.end()], [path]) + log.text[entry.end() :]
+                text = _without(planner, log, log.text[: entry.end()], [path]) + log.text[entry.end() :]
             else:
-                text = log.text[: entry.start()] + planner.without_events(log.path, log.text[entry.start() :], [path])
+                text = log.text[: entry.start()] + _without(planner, log, log.text[entry.start() :], [path])
             log = Note(log.path, text.encode())
     return log.text
 

@@ -16,6 +16,7 @@ from memfold.catalog.resolution import Resolver
 from memfold.catalog.rows import Row
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
+from memfold.disclosure import for_listing
 from memfold.errors import UsageError
 from memfold.layouts import editing, forgetting, moving, naming, remembering
 from memfold.layouts.arrival import Arrival, joined
@@ -317,7 +318,8 @@ class Planner:
         """Tell every log whose folder holds the note."""
         if not self.log_rules or not self.reading.log_name:
             return
-        event = logbook.Event(verb, path, title, self.log_remark(reason))
+        source = self.change.note(path).text if self.change.exists(path) else ""
+        event = logbook.Event(verb, path, for_listing(title, source), self.log_remark(for_listing(reason, source)))
         logs = self.indexes.files_above(path, self.reading.log_name)
         for log in logs or ([self.reading.log_name] if self.log_rules.required else []):
             text = self.change.text(log) or self.log_rules.blank

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from memfold.catalog import rows
 from memfold.catalog.rows import Row
 from memfold.catalog.sameness import without_appendix
+from memfold.disclosure.audience import is_public
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts import editing, naming
 from memfold.layouts.fact import Fact, description_after, listed_under, only_quotes_its_text
@@ -17,7 +18,6 @@ from memfold.markdown.header_edit import render_header, unset_field
 from memfold.markdown.lines import newline_of, shorten, with_newline
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.scalars import Value
-from memfold.markdown.visibility import is_public
 from memfold.notices import some_of, warn
 from memfold.secrets import redacted
 

@@ -68,6 +68,8 @@ def _unlinked(lines: Iterable[str]) -> set[str]:
 
 def names_one_of(source: str, targets: Iterable[str], paths: Collection[str], others: Collection[str] = ()) -> bool:
     """Whether a link of the file `source` leads to one of `paths`. A bare name that `others` share does not."""
+    if not (targets := list(targets)):
+        return False
     ids = {fold_case(note_id(path)).lstrip("./") for path in paths}
     stems = {fold_case(stem_of(path)) for path in paths} - {fold_case(stem_of(path)) for path in others}
     return any(

@@ -13,12 +13,12 @@ from memfold.catalog.catalog import DAMAGE, VERSION
 from memfold.catalog.rows import key_for
 from memfold.catalog.tables import Tables
 from memfold.catalog.text_index import TantivyIndex
+from memfold.disclosure.audience import is_marked_private, is_public
 from memfold.errors import MemfoldError
 from memfold.layouts.checks.engine import Level
 from memfold.layouts.discovery import Location
 from memfold.markdown.folding import is_markdown
 from memfold.markdown.note import Note
-from memfold.markdown.visibility import is_marked_private, is_public
 from memfold.notices import counted, some_of
 from memfold.storage import homes, synced
 from memfold.storage.areas import JOURNAL, was_interrupted

@@ -129,7 +129,9 @@ def index_near_cap(survey: Survey) -> Iterator[Finding]:
     for path in planner.indexes.above(""):
         lines, size = cap.size_of(planner.change.note(path).text)
         if max(lines / cap.lines, size / cap.bytes) >= _NEARLY_FULL:
-            problem = f"it has {lines:,} lines and {size:,} bytes, of {cap}; the oldest notes are {some_of(oldest)}"
+            problem = (
+                f"it has {lines:,} lines and {size:,} {cap.unit}, of {cap}; the oldest notes are {some_of(oldest)}"
+            )
             yield Finding(path, 1, problem, command=command)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from typing import Literal, NamedTuple, get_args
 
+from memfold.disclosure import for_listing
 from memfold.layouts.memorb import places
 from memfold.markdown.lines import newline_of, shorten, with_newline
 from memfold.markdown.links import inert
@@ -52,7 +53,7 @@ def began(text: str) -> str | None:
 
 def render(moment: datetime, kind: Kind, title: str, pages: Sequence[str], remark: str) -> str:
     def line(words: str, length: int) -> str:
-        return inert(shorten(words, length)).replace("[[", "[\\[")
+        return inert(shorten(for_listing(words), length)).replace("[[", "[\\[")
 
     links = "、".join(map(places.link, dict.fromkeys(pages))) or "—"
     heading = f"## [{moment:%Y-%m-%d %H:%M}] {kind} | {line(title, 80)}"
