@@ -1,5 +1,6 @@
 """Installed entries keep their store, share memfold's folders with the command line, and are safe to commit."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -9,6 +10,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from mcp import ClientSession, StdioServerParameters, stdio_client
 from support import contents, lay_out, refused, said
 
 from memfold.harnesses.status import installations, installed_commands
@@ -168,6 +170,19 @@ class TestProjectScope:
         line = start_hook(clone / HOOK_FILES[harness])["command"]
         done = subprocess.run(line, shell=True, cwd=clone / "src", env=env, input=b"{}", capture_output=True)
         assert b"[Wheel]" in done.stdout
+
+    def test_the_server_finds_the_store_from_any_folder_of_the_project(self, project):
+        add("claude-code", "my notes", scope="project")
+        lay_out(project, {"src/my notes/MEMORY.md": "- [Decoy](decoy.md)\n"})
+        arguments = ["-m", "memfold", *read(".mcp.json")["mcpServers"]["memfold"]["args"]]
+        server = StdioServerParameters(command=sys.executable, args=arguments, cwd="src", env=dict(os.environ))
+
+        async def context():
+            async with stdio_client(server) as streams, ClientSession(*streams) as session:
+                await session.initialize()
+                return (await session.call_tool("context", {})).content[0].text
+
+        assert "[Kiln]" in asyncio.run(context())
 
     @posix
     def test_gemini_blocks_no_prompt_of_a_teammate_without_memfold(self, monkeypatch, folder):

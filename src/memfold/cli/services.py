@@ -7,6 +7,9 @@ from typing import Annotated, Any, NamedTuple
 from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.operations.declaration import Argument, description_of
 from memfold.operations.store import Store
+from memfold.storage.project_root import in_project
+
+ProjectStore = Annotated[str | None, Argument("The store's folder, from the project's git root.", "PATH")]
 
 
 class Service(NamedTuple):
@@ -29,6 +32,7 @@ def mcp(
     tools: Annotated[str, Argument("`all` adds upkeep, exchange, capture and purging.", "everyday|all")] = "everyday",
     read_only: Annotated[bool, Argument("Offer no tool that writes, and no other store.")] = False,
     cwd: Annotated[str | None, Argument("Find the store from this folder.", "PATH")] = None,
+    project_store: ProjectStore = None,
 ) -> None:
     """Serve the store to an agent, over MCP on standard input and output."""
     if tools not in ("everyday", "all"):
@@ -39,6 +43,8 @@ def mcp(
             os.chdir(os.path.expanduser(cwd))
         except OSError as error:
             raise MemfoldError("no-store", f"--cwd {cwd}: {error.strerror}. Check the path.") from None
+    if project_store:
+        store.named_path = in_project(project_store)
     from memfold.mcp.server import serve_stdio
     from memfold.mcp.tools import Offer
 
@@ -50,11 +56,12 @@ def hook(
     event: Annotated[str, Argument("session-start, prompt or checkpoint.")],
     *,
     harness: Annotated[str, Argument("Whose JSON comes on standard input.", "NAME")] = "claude-code",
+    project_store: ProjectStore = None,
 ) -> None:
     """Answer a harness's hook. `install` sets these up, and they always exit with 0."""
     from memfold.hooks.main import run
 
-    run([event, "--harness", harness])
+    run([event, "--harness", harness, *(["--project-store", project_store] if project_store else [])])
 
 
 def view(
