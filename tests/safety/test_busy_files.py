@@ -93,3 +93,15 @@ def test_what_the_other_program_saves_meanwhile_is_kept(memory, folder, hold, wh
     while_waiting(save)
     memory.edit("kiln", append="Vent it.")
     assert (folder / "kiln.md").read_bytes() == b"Cone ten.\n\nVent it.\n"
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows can refuse the text index its own files")
+def test_a_reader_of_the_text_index_delays_indexing_and_damages_nothing(memory, folder, hold, while_waiting):
+    (listing,) = Path(os.environ["MEMFOLD_HOME"]).rglob("meta.json")
+    (folder / "clay.md").write_bytes(b"Porcelain.\n")
+    os.utime(folder / "clay.md", (0, 0))
+    pauses, close = [], hold(listing)
+    while_waiting(lambda: pauses.append(None) or (len(pauses) == 3 and close()))
+    found = memory.recall("porcelain")
+    assert ([hit.id for hit in found.hits], found.warnings) == (["clay"], [])
+    assert len(pauses) >= 3

@@ -1,5 +1,7 @@
 """The text index finds candidates. Analysis comes before it and ranking after, so engines differ in neither."""
 
+import re
+import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +11,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from memfold.catalog.rows import Terms
+from memfold.storage.disk import BUSY_ON_WINDOWS, retry_while_busy
 
 NAMES_BOOST = 1.5
 
@@ -44,8 +47,15 @@ def _guarded() -> Iterator[None]:
     except BaseException as error:
         # Tantivy reports a bad file as a ValueError or, from deeper down, as a Rust panic.
         if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
-            raise DamagedError(str(error).partition("\n")[0]) from error
+            raise _cause_of(error) from error
         raise
+
+
+def _cause_of(error: BaseException) -> Exception:
+    """Tell a busy file from damage. On Windows, a mere reader can make a commit fail, and rebuilding would not help."""
+    message = str(error).partition("\n")[0]
+    code = re.search(r"(?:os error|Os \{ code:) (\d+)", message) if sys.platform == "win32" else None
+    return PermissionError(message) if code and int(code[1]) in BUSY_ON_WINDOWS else DamagedError(message)
 
 
 class TantivyIndex:
@@ -53,13 +63,20 @@ class TantivyIndex:
         builder = tantivy.SchemaBuilder().add_integer_field("key", indexed=True, fast=True)
         for field in ("names", "text"):
             builder.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
-        self._schema = builder.build()
+        self._schema, self._folder = builder.build(), folder
+        retry_while_busy(lambda: self._open(create=create), folder)
+
+    def _open(self, *, create: bool) -> None:
+        folder = str(self._folder)
         with _guarded():
-            self._index = tantivy.Index(self._schema, str(folder)) if create else tantivy.Index.open(str(folder))
+            self._index = tantivy.Index(self._schema, folder) if create else tantivy.Index.open(folder)
             self._index.config_reader("manual")
             self._searcher = self._index.searcher()
 
     def reload(self) -> None:
+        retry_while_busy(self._reload, self._folder)
+
+    def _reload(self) -> None:
         with _guarded():
             self._index.reload()
             self._searcher = self._index.searcher()

@@ -1,6 +1,7 @@
 """Bring a catalog's rows and text index in line with the files that changed."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from memfold.catalog import rows
@@ -12,6 +13,7 @@ from memfold.catalog.tables import Tables
 from memfold.catalog.text_index import TextIndex
 from memfold.markdown.encoding import readable_text
 from memfold.notices import with_progress
+from memfold.storage.disk import retry_while_busy
 from memfold.storage.walk import digest_of
 
 
@@ -25,7 +27,12 @@ class Work(NamedTuple):
 
 
 def update(tables: Tables, text: TextIndex, work: Sequence[Work]) -> None:
-    """The text index commits first. A crash before the tables follow only repeats this work."""
+    """Index the changed files. The text index commits first, so a failure before the tables follow is safe to retry."""
+    folder = Path(tables.db.execute("PRAGMA database_list").fetchone()[2]).parent
+    retry_while_busy(lambda: _update(tables, text, work), folder)
+
+
+def _update(tables: Tables, text: TextIndex, work: Sequence[Work]) -> None:
     with tables.bulk_transaction():
         plans = [_Plan(tables, job) for job in work]
         changes = (change for plan in plans for change in plan.carry_out())
