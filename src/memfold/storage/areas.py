@@ -23,7 +23,8 @@ def area_of(real: Path, areas: Sequence[Path]) -> Path:
 
 def may_change(real: Path, area: Path) -> bool:
     names = names_below(area, real)
-    return names is not None and {".git", LOCK, JOURNAL}.isdisjoint(names)
+    # Many disks ignore letter case.
+    return names is not None and {".git", LOCK, JOURNAL}.isdisjoint(map(str.lower, names))
 
 
 def require_writable(path: Path) -> None:

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from memfold.errors import MemfoldError
+from memfold.markdown.folding import fold_case
 from memfold.storage import disk
 from memfold.storage.areas import JOURNAL, may_change, require_writable
 from memfold.storage.change import Edit, hash_of
@@ -110,6 +111,9 @@ class Journal:
             if status:
                 disk.copy_owner(status, staged)
         after = hash_of(staged if isinstance(edit.content, Path) else edit.content)
+        # Where the disk ignores letter case, the real path of a new `Oak.md` is that of the `oak.md` it replaces.
+        if not edit.expected and fold_case(name := edit.path.rpartition("/")[2]) == fold_case(file.name):
+            file = file.with_name(name)
         return Step(self._name(file), edit.expected, after, edit.path, edit.shared, edit.moved_from)
 
     def _name(self, file: Path) -> str:

@@ -6,6 +6,7 @@ import time
 import weakref
 from pathlib import Path
 
+from memfold.markdown.folding import fold_case
 from memfold.notices import warn
 
 # A smaller store is swept in about the time that a query takes.
@@ -84,7 +85,11 @@ class _Watcher:
         if paths is None or time.monotonic() - self._swept > self._trust:
             self._swept = time.monotonic()
             return None
-        return {os.path.relpath(path, events.root).replace(os.sep, "/") for path in paths}
+        changed = {os.path.relpath(path, events.root).replace(os.sep, "/") for path in paths}
+        # Where the disk ignores letter case, events may spell the root differently, and a note that was renamed
+        # from `oak` to `Oak` answers to both names. Only a listing gives the true spelling.
+        is_respelled = len(set(map(fold_case, changed))) < len(changed)
+        return None if is_respelled or any(path.startswith("../") for path in changed) else changed
 
 
 class Lookout:
