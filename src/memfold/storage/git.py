@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from memfold.notices import warn
+from memfold.storage.programs import program_path
 
 _PATIENCE = 60
 # In a git hook these name the hook's repository, which need not be this one.
@@ -19,7 +20,7 @@ def run_git(
 ) -> subprocess.CompletedProcess[bytes]:
     """For a caller that must tell a failure from an empty answer."""
     return subprocess.run(
-        ["git", "-C", str(folder), "-c", "core.fsmonitor=", *words],
+        [program_path("git"), "-C", str(folder), "-c", "core.fsmonitor=", *words],
         input=os.fsencode(given),
         stdout=into or subprocess.PIPE,
         stderr=subprocess.PIPE,
