@@ -5,7 +5,7 @@ import sys
 import tarfile
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -89,6 +89,20 @@ def home(scratch, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(user / "temp"))
     monkeypatch.chdir(user / "work")
     return user / "home"
+
+
+@pytest.fixture(autouse=sys.platform == "win32")
+def symlinks_or_skip(monkeypatch):
+    """Skip a test at the point where it cannot make a symlink."""
+    symlink_to = Path.symlink_to
+
+    def link_or_skip(link, *arguments, **options):
+        with suppress(OSError):
+            symlink_to(link, *arguments, **options)
+        if not link.is_symlink():
+            pytest.skip("needs symlinks, which take a privilege on Windows, and which Wine 8 only pretends to make")
+
+    monkeypatch.setattr(Path, "symlink_to", link_or_skip)
 
 
 @pytest.fixture

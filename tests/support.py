@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -15,6 +16,8 @@ import memfold
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 LAYOUTS = ("claude", "agent-vault", "okf", "plain")
+
+needs_modes = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
 
 
 @dataclass
@@ -82,6 +85,11 @@ def text_of(file):
 def texts(folder):
     """Every file, as `text_of` reads it."""
     return {name: text_of(folder / name) for name in contents(folder)}
+
+
+def as_stored(mode):
+    """The mode that a writable file reports after `chmod(mode)`. Windows has no permission bits."""
+    return 0o666 if sys.platform == "win32" else mode
 
 
 def ids(found):

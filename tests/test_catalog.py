@@ -6,7 +6,7 @@ import stat
 from pathlib import Path
 
 import pytest
-from support import contents, ids, lay_out, said
+from support import contents, ids, lay_out, needs_modes, said
 
 import memfold
 
@@ -83,6 +83,7 @@ def test_one_folder_read_under_two_layouts_gives_each_its_own_answer(memory_of):
     assert [note.title for note in memory_of({}, "plain").list().notes] == ["MEMORY", "kiln"]
 
 
+@needs_modes
 def test_the_catalog_is_private_to_the_user(built):
     assert stat.S_IMODE(built.stat().st_mode) == 0o700
 
@@ -91,7 +92,7 @@ def test_by_default_it_is_in_the_platforms_folders_under_home(folder, home, monk
     monkeypatch.delenv("MEMFOLD_HOME")
     with memfold.open(lay_out(folder, NOTES)) as memory:
         assert ids(memory.recall("cone").hits) == ["kiln"]
-    assert len(list(home.glob("**/memfold/catalogs"))) == 1
+    assert len(list(home.glob("**/memfold/**/catalogs"))) == 1
     assert sorted(contents(folder)) == ["glaze.md", "kiln.md"]
 
 

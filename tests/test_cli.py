@@ -55,9 +55,9 @@ def on_terminal(*command, **env):
         ("recall zeppelin", "no hits\n"),
         ("list", "port  Staging port  fact\n1 note\n"),
         ("show port", "port  Staging port\ntype: fact\ndate: 2021-03-04\nhash: {hash}\n\nStaging runs on port 8443.\n"),
-        ("remember 'Tag first.'", "created tag-first\n  {store}/tag-first.md\n"),
-        ("edit port --replace 8443 -1", "updated port\n  {store}/port.md\n"),
-        ("forget port", "deleted port\n  {store}/port.md\n"),
+        ("remember 'Tag first.'", "created tag-first\n  {store}{sep}tag-first.md\n"),
+        ("edit port --replace 8443 -1", "updated port\n  {store}{sep}port.md\n"),
+        ("forget port", "deleted port\n  {store}{sep}port.md\n"),
         ("where", "{store}\nlayout: plain\nbecause MEMFOLD_STORE names it, and it has no other layout's marker\n"),
         ("reindex", "indexed 1 note in {store}\n"),
     ],
@@ -66,7 +66,7 @@ def test_output_for_people_is_short(cli, store, command, expected):
     with memfold.open() as memory:
         hash = memory.show("port").hash
     run = cli(*shlex.split(command))
-    assert (run.status, run.out, run.err) == (0, expected.format(store=store, hash=hash), "")
+    assert (run.status, run.out, run.err) == (0, expected.format(store=store, sep=os.sep, hash=hash), "")
 
 
 @pytest.mark.parametrize(

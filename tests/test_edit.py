@@ -4,7 +4,7 @@ import stat
 from datetime import date
 
 import pytest
-from support import contents, lay_out, refused, said, text_of
+from support import contents, lay_out, needs_modes, refused, said, text_of
 
 import memfold
 
@@ -126,6 +126,7 @@ def test_a_hash_guards_against_someone_elses_edit(memory_of, folder):
     assert text_of(folder / "note.md") == "Uno.\n\nTwo.\n"
 
 
+@needs_modes
 def test_a_notes_mode_is_kept(memory_of, folder):
     memory = memory_of({"note.md": "One.\n"})
     (folder / "note.md").chmod(0o664)

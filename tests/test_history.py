@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from reliability.harness import configure, new_store
-from support import LAYOUTS, refused, said
+from support import LAYOUTS, as_stored, refused, said
 
 import memfold
 
@@ -105,7 +105,7 @@ def test_a_page_gives_the_total(memory):
 def test_each_store_has_its_own_history_outside_it_and_private(memory, folder, tmp_path):
     memory.edit("kiln", append="Vent it.")
     assert sorted(os.listdir(folder)) == ["glaze.md", "kiln.md"]
-    assert stat.S_IMODE(history_file().stat().st_mode) == 0o600
+    assert stat.S_IMODE(history_file().stat().st_mode) == as_stored(0o600)
     (tmp_path / "other").mkdir()
     with memfold.open(tmp_path / "other") as other:
         assert other.history().total == 0

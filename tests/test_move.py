@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from reliability.harness import new_store, tree
-from support import LAYOUTS, ids, refused, said, text_of, texts
+from support import LAYOUTS, as_stored, ids, refused, said, text_of, texts
 
 import memfold
 
@@ -127,13 +127,15 @@ def test_a_move_onto_itself_or_to_another_letter_case_keeps_the_note(memory_of, 
     assert (same.action, same.changed) == ("unchanged", [])
     assert memory.move("oak", "Oak").id == "Oak"
     assert texts(folder) == {"Oak.md": "A tree.\n", "uses.md": "[[Oak]]\n"}
+    memory.undo()
+    assert texts(folder) == {"oak.md": "A tree.\n", "uses.md": "[[oak]]\n"}
 
 
 def test_modes_and_bytes_that_are_not_utf8_move_along(memory_of, folder):
     memory = memory_of({"old.md": b"Caf\xe9\n"}, "plain")
     (folder / "old.md").chmod(0o640)
     file = Path(memory.move("old", "older").path)
-    assert (file.read_bytes(), stat.S_IMODE(file.stat().st_mode)) == (b"Caf\xe9\n", 0o640)
+    assert (file.read_bytes(), stat.S_IMODE(file.stat().st_mode)) == (b"Caf\xe9\n", as_stored(0o640))
 
 
 def test_a_link_that_cannot_be_rewritten_stops_the_whole_move(memory_of, folder):

@@ -1,5 +1,6 @@
 """`recall --all` ranks every Claude Code project, the agent vault and the known stores together."""
 
+import os
 import shutil
 
 import pytest
@@ -80,7 +81,7 @@ def test_one_broken_store_never_stops_the_rest(everywhere, home):
 
 
 def test_people_are_shown_the_store_too(everywhere, cli):
-    assert f"~/{BLOG}" in cli("recall", "blog", "--all").out
+    assert os.path.normpath(f"~/{BLOG}") in cli("recall", "blog", "--all").out
 
 
 def test_a_note_that_workspaces_share_is_one_hit(tmp_path):

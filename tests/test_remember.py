@@ -2,7 +2,7 @@ import os
 import stat
 
 import pytest
-from support import contents, ids, refused, text_of
+from support import contents, ids, needs_modes, refused, text_of
 
 import memfold
 
@@ -71,6 +71,7 @@ def test_a_title_that_two_facts_share_is_refused(memory_of, folder):
 
 
 @pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o002, 0o664), (0o077, 0o600)])
+@needs_modes
 def test_a_new_note_follows_the_umask(memory, umask, mode):
     previous = os.umask(umask)
     try:

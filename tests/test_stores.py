@@ -78,7 +78,7 @@ def test_broken_settings_are_refused_by_name(folder, settings):
 def test_a_stores_own_settings_cannot_widen_its_reach(memory_of, folder):
     private = lay_out(folder.parent / "private", {"diary.md": "Text.\n"})
     (folder / "out").symlink_to(private)
-    listed = memory_of({".memfold.toml": f'include = ["out"]\n[allow]\n"{folder}" = ["{private}"]\n'}).list()
+    listed = memory_of({".memfold.toml": f"include = ['out']\n[allow]\n'{folder}' = ['{private}']\n"}).list()
     assert listed.notes == []
     assert "`allow` is not a setting" in said(listed)
 
@@ -163,7 +163,7 @@ class TestProjectMemoryBesideYourOwn:
     def test_the_prompt_hook_offers_it_once_by_its_file(self, cli, folder, own):
         sent = json.dumps({"session_id": "one", "cwd": str(folder), "prompt": "When does the kiln inspector visit?"})
         first, again = (cli("hook", "prompt", stdin=sent).out for _ in range(2))
-        assert (own in first, "every spring" in first, "spring" in again) == (True, True, False)
+        assert (json.dumps(own)[1:-1] in first, "every spring" in first, "spring" in again) == (True, True, False)
 
     def test_a_personal_fact_draws_a_warning_and_another_does_not(self, cli, folder, own):
         def warned(text, type):

@@ -4,7 +4,7 @@ from itertools import cycle, permutations
 
 import pytest
 from reliability.harness import new_store, tree
-from support import LAYOUTS, ids, lay_out, refused, said, text_of
+from support import LAYOUTS, as_stored, ids, lay_out, refused, said, text_of
 
 import memfold
 
@@ -72,7 +72,7 @@ def test_headings_and_files_go_with_the_last_write_that_needed_them(memory_of, f
 def test_an_index_line_is_taken_back_from_where_a_person_moved_it(memory_of, folder):
     memory = memory_of({"MEMORY.md": "- [Kiln](kiln.md) — hot\n", "kiln.md": "Hot.\n"}, "claude")
     memory.remember("Clay dries.", title="Clay")
-    kiln, clay = (folder / "MEMORY.md").read_text().splitlines()
+    kiln, clay = (folder / "MEMORY.md").read_text("utf-8").splitlines()
     lay_out(folder, {"MEMORY.md": f"# Wet\r\n{clay}\r\nA remark.\r\n\r\n# Hot\r\n{kiln}"})
     memory.undo()
     assert text_of(folder / "MEMORY.md") == f"# Wet\r\nA remark.\r\n\r\n# Hot\r\n{kiln}"
@@ -193,7 +193,7 @@ def test_a_forgotten_note_returns_with_its_mode_and_its_odd_bytes(memory_of, fol
     memory.forget("old")
     memory.undo()
     assert tree(folder) == {"old.md": data}
-    assert stat.S_IMODE((folder / "old.md").stat().st_mode) == 0o600
+    assert stat.S_IMODE((folder / "old.md").stat().st_mode) == as_stored(0o600)
 
 
 def test_a_dry_run_shows_the_diff_and_leaves_the_write_open(plain, folder):

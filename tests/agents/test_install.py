@@ -282,7 +282,7 @@ class TestOtherSettings:
         add("codex")
         later = {".codex/config.toml": '\n# the kiln\n[mcp_servers.kiln]\ncommand = "k"\n', ".codex/AGENTS.md": "Hi.\n"}
         for name, text in later.items():
-            (home / name).write_text((home / name).read_text() + text)
+            (home / name).write_bytes((home / name).read_bytes() + text.encode())
         remove("codex")
         assert contents(home) == {name: text.encode() for name, text in later.items()}
 
