@@ -170,3 +170,12 @@ def test_a_refused_first_write_leaves_a_new_projects_memory_usable():
         with pytest.raises(memfold.MemfoldError, match="no note is called"):
             memory.remember("The kiln is hot.", supersedes="nothing")
         assert memory.remember("The kiln is hot.").action == "created"
+
+
+def test_the_stores_that_a_program_opens_stay_out_of_each_others_search(tmp_path, cli):
+    for customer in ("first", "second"):
+        memfold.init(tmp_path / customer, layout="claude")
+        with memfold.open(tmp_path / customer) as memory:
+            memory.remember(f"The {customer} customer likes celadon.")
+            assert [hit.store for hit in memory.recall("celadon", all=True).hits] == [str(tmp_path / customer)]
+    assert cli.json("recall", "celadon", "--all")["hits"] == []

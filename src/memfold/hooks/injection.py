@@ -11,7 +11,7 @@ from memfold.errors import MemfoldError
 from memfold.hooks.call import Call
 from memfold.hooks.conversation import Conversation
 from memfold.hooks.dialects import Dialect
-from memfold.layouts.discovery import Location, overshadowed_by
+from memfold.layouts.discovery import Location, own_memory_beside
 from memfold.markdown.lines import one_line, shorten
 from memfold.notices import collected_warnings, counted, some_of
 from memfold.operations.missing_paths import missing_paths
@@ -44,18 +44,25 @@ def inject(call: Call, location: Location, conversation: Conversation) -> str:
     conversation.untold = []
     opening, offers = "", []
     unmerged: set[str] = set()
-    advice = [_how_to_use(location)] if is_start or was_compacted else []
-    with _opened(location, call.dialect) as (store, catalog):
-        if catalog and (is_start or was_compacted):
-            opening, found, unlisted = _opening(store, catalog, call.dialect, conversation)
-            unmerged.update(found)
-            advice += [_index_is_full(location, unlisted)] if unlisted else []
-        if catalog and is_prompt:
-            offers = list(_offers(store, catalog, call.prompt, conversation, unmerged))
-    if is_prompt and not offers and (own := overshadowed_by(location)):
-        with suppress(MemfoldError), _opened(own, call.dialect) as (store, other):
-            # Its ids mean nothing in the store that the agent's tools use.
-            offers = list(_offers(store, other, call.prompt, conversation, unmerged, f"{own.root}/")) if other else []
+    own = own_memory_beside(location)
+    advice = [_how_to_use(location, own)] if is_start or was_compacted else []
+
+    def gather(place: Location, cap: int) -> Catalog | None:
+        nonlocal opening
+        with _opened(place, call.dialect) as (store, catalog):
+            if catalog and (is_start or was_compacted):
+                text, found, unlisted = _opening(store, catalog, call.dialect._replace(cap=cap), conversation)
+                opening += text
+                unmerged.update(found)
+                advice.extend([_index_is_full(place, unlisted)] if unlisted else [])
+            if catalog and is_prompt and not offers:
+                offers.extend(_offers(store, catalog, call.prompt, conversation, unmerged))
+        return catalog
+
+    if own and own.root.is_dir():
+        with suppress(MemfoldError):  # a fault in one store must not hide the other
+            gather(own, call.dialect.cap * 2 // 3)
+    catalog = gather(location, call.dialect.cap - len(opening.encode(errors="replace")))
     if is_start and (not catalog or catalog.behind):
         advice += ["It is still being indexed, so there may be more than you were given: `context` has it."]
     advice += [_merge_is_unfinished(unmerged)] if unmerged else []
@@ -126,18 +133,14 @@ def _opening(
 
 
 def _offers(
-    store: Store, catalog: Catalog, prompt: str, conversation: Conversation, unmerged: set[str], folder: str = ""
+    store: Store, catalog: Catalog, prompt: str, conversation: Conversation, unmerged: set[str]
 ) -> Iterator[str]:
-    """Yield the notes that bear on a prompt, and add to `unmerged` those that hold a conflict.
-
-    With a `folder`, a note is named by its file there and not by its id.
-    """
+    """Yield the notes that bear on a prompt, and add to `unmerged` those that hold a conflict."""
     from memfold.catalog.relevance import bearing_on
 
     hits, weights = bearing_on(prompt, catalog, store.today.isoformat())
     for hit in hits:
-        row = hit.row
-        name = folder + row.path if folder else row.id
+        row, name = hit.row, hit.row.id
         is_known = conversation.has_seen(name) or conversation.has_seen(_version_of(row.path, store, catalog))
         # A note that has changed since it was indexed may have been retired, or be about something else.
         if is_known or row.path in catalog.behind or (text := catalog.text_of(row)) is None:
@@ -153,7 +156,7 @@ def _offers(
             continue
         conversation.see(shown_as)
         if settled != text:
-            unmerged.add(folder + row.path)
+            unmerged.add(row.path)
         if settled == text or (settled if row.part else row.below_header(settled)).strip():
             yield _offer(name, hit, settled, weights, _doubts(store, row, settled))
 
@@ -182,9 +185,10 @@ def _offer(name: str, hit: "Scored", text: str, weights: Mapping[str, float], do
     return screened("\n  ".join([f"- {one_line(name)} ({row.day}){heading}", passage, *doubts]) + "\n")
 
 
-def _how_to_use(location: Location) -> str:
+def _how_to_use(location: Location, own: Location | None) -> str:
+    roots = one_line(f"{own.root}, with project memory in {location.root}" if own else str(location.root))
     return (
-        f"Your long-term memory is the memfold store {one_line(str(location.root))}. With memfold's tools or commands,"
+        f"Your long-term memory is the memfold store {roots}. With memfold's tools or commands,"
         " search it (`recall`), read a note (`show`), and save what a later conversation will need (`remember`)."
     )
 

@@ -55,7 +55,7 @@ def _default(here: Path, candidates: Iterable[Layout]) -> Location | None:
     return None
 
 
-def overshadowed_by(location: Location) -> Location | None:
+def own_memory_beside(location: Location) -> Location | None:
     """Return the user's own store for this project, if a checkout's project memory was found in its place."""
     if location.way != "nearest" or not is_project_memory(location.root):
         return None

@@ -111,7 +111,7 @@ class Toolbox:
             yield "scope"
         if "related" not in self._layout.verbs:
             yield from ("issue", "path")
-        if planner.one_fact or not planner.matches_names:
+        if not planner.matches_names:
             yield "overwrite"
 
     def _schema(self, command: str) -> dict[str, Any]:

@@ -47,10 +47,24 @@ def context(
         return _brief(store, issue, listed(path), source_file, tracker, budget or _BRIEF_TOKENS)
     if source_file or tracker:
         raise UsageError("bad-usage", "--tracker and --source-file say where to read an issue. Give --issue too.")
+    if not (store.own_memory and store.own_memory.exists()):
+        return _at_start(store, budget and budget * BYTES_PER_TOKEN)
+    with store.own_memory.turn():
+        own = _at_start(store.own_memory, budget and budget * BYTES_PER_TOKEN // 2)
+    shared = _at_start(store, budget and budget * BYTES_PER_TOKEN - len(own.text.encode()))
+    return Context(
+        text=own.text + shared.text,
+        included=own.included + shared.included,
+        omitted=own.omitted + shared.omitted,
+        max_bytes=budget and budget * BYTES_PER_TOKEN,
+    )
+
+
+def _at_start(store: Store, max_bytes: int | None) -> Context:
     from memfold.operations.planning import planner_for
     from memfold.operations.starting import at_start, left_out
 
-    start = at_start(store, planner_for(store, reading=True), budget and budget * BYTES_PER_TOKEN)
+    start = at_start(store, planner_for(store, reading=True), max_bytes)
     omitted = left_out(store, start)
     return Context(
         text=start.text, included=start.included, omitted=omitted, max_bytes=start.max_bytes, max_lines=start.max_lines

@@ -40,7 +40,7 @@ def convert(store: Store, layout: str, output: str | os.PathLike[str], *, dry_ru
 
     chosen, folder = layout_named(layout), real_path(output)
     _require_free(store, folder)
-    new = Store.at(discovery.Location(real_path(chosen.root_for(folder)), chosen, ""))
+    new = Store.at(discovery.Location(real_path(chosen.root_for(folder)), chosen, ""), registers=store.registers)
     if not new.root.is_relative_to(folder):
         raise MemfoldError("bad-name", f"{folder} would be a part of a {layout} store, not its root. Choose another.")
     source, tally, beside = planner_for(store, reading=True), Tally(), list[str]()

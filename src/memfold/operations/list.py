@@ -2,6 +2,7 @@ import builtins
 from dataclasses import dataclass
 from typing import Annotated
 
+from memfold.catalog.rows import Row
 from memfold.notices import counted, warn
 from memfold.operations import filters
 from memfold.operations.declaration import Argument, Result, operation
@@ -43,21 +44,23 @@ def list(
     """List the notes, by id."""
     filters.check_page(k, offset)
     which = filters.filter_of(store.today, type, tag, since, until, as_of, archived)
-    tables = store.catalog().tables
-    rules, stamps = store.source.rules, store.own_catalog().sweep_of(store.root).stamps
-    rows = [
-        row for row in tables.notes(which) if not rules.bundles or stamps.keys().isdisjoint(rules.owners_of(row.path))
-    ]
+    catalog = store.catalog_with_own_memory()
+    tables = catalog.tables
+
+    def is_in_a_bundle(row: Row) -> bool:
+        rules = catalog.sources[row.store].rules
+        return bool(rules.bundles) and not catalog.sweeps[row.store].stamps.keys().isdisjoint(rules.owners_of(row.path))
+
+    rows = [row for row in tables.notes(which) if not is_in_a_bundle(row)]
     filters.warn_if_unused(which, tables)
     if not archived and (ended := set(tables.ended(which.day))):
         hidden = ended.intersection(row.key for row in tables.notes(which._replace(archived=True)))
         if hidden:
             warn(f"left out {counted(len(hidden), 'archived, superseded or expired note')}. Pass --archived for all.")
-    root = store.root
     notes = [
         ListedNote(
             id=row.id,
-            path=absolute(root, row.path),
+            path=absolute(catalog.sources[row.store].scope.root, row.path),
             title=row.title,
             type=row.type,
             date=row.day,

@@ -43,7 +43,7 @@ def project_store(store: Store, verb: str) -> Iterator[Store]:
         cause = "there is no store or git checkout here" if found.is_default else f"{found.root} is {found.layout.name}"
         advice = f"Name one with --store, or run `memfold init {PROJECT_MEMORY.as_posix()} --layout okf`."
         raise MemfoldError("other-layout", f"`{verb}` needs an okf store, and {cause}. {advice}")
-    new, is_new = Store.at(Location(root, bundle, "")), not root.exists()
+    new, is_new = Store.at(Location(root, bundle, ""), registers=store.registers), not root.exists()
     try:
         yield new
     finally:

@@ -18,7 +18,6 @@ from memfold.operations.audience import safe_to_cut
 from memfold.operations.declaration import Argument, Result, operation
 from memfold.operations.missing_paths import may_name_a_path, missing_paths
 from memfold.operations.store import Store
-from memfold.storage import homes
 from memfold.storage.scope import absolute
 
 _RERANKED = 12
@@ -81,11 +80,7 @@ def recall(
     # Some layouts count days in UTC and others locally. What has ended in either is over.
     today = max(now.date(), now.astimezone().date()) if all else store.today
     which = filters.filter_of(today, type, tag, since, until, as_of, archived)
-    own = not all and not store.engine and store.own_memory
-    if own and own.exists():
-        catalog = store.catalog_over([store.location, own.location], f"{homes.key_of(store.root)}-with-own")
-    else:
-        catalog = store.catalog_of_all() if all else store.catalog()
+    catalog = store.catalog_of_all() if all else store.catalog_with_own_memory()
     filters.warn_if_unused(which, catalog.tables)
     parsed = queries.parse(
         query, catalog.text, [] if all else store.location.layout.synonyms(query, store.source.scope)

@@ -92,6 +92,8 @@ def remember(
     )
     fact = _checked(_with_own_header(flags._replace(expires=None if expires is None else str(expires))))
     if issue is not None:
+        if not allow_secret:  # before its letter case changes
+            refuse_secrets_in(issue, "the issue")
         fact = _about(fact, checked_key(issue))
 
     if not allow_secret:

@@ -89,7 +89,7 @@ class Store:
     @cached_property
     def own_memory(self) -> "Store | None":
         """The user's own store, which may not exist yet, where this one is a checkout's project memory."""
-        own = discovery.overshadowed_by(self.location)
+        own = discovery.own_memory_beside(self.location)
         return own and Store.at(own)
 
     @property
@@ -217,9 +217,14 @@ class Store:
         except MemfoldError:
             if self.named_path is not None or os.environ.get("MEMFOLD_STORE"):
                 raise
-        return self.catalog_over(locations.values(), name)
+        return self._catalog_over(locations.values(), name)
 
-    def catalog_over(self, locations: Iterable[Location], name: str) -> Catalog:
+    def catalog_with_own_memory(self) -> Catalog:
+        if self.engine or not (self.own_memory and self.own_memory.exists()):
+            return self.catalog()
+        return self._catalog_over([self.location, self.own_memory.location], f"{homes.key_of(self.root)}-with-own")
+
+    def _catalog_over(self, locations: Iterable[Location], name: str) -> Catalog:
         sources = []
         for location in locations:
             try:

@@ -78,7 +78,10 @@ def _lets_others(folder: Path, rights: int) -> bool:
 
 
 def own_folders() -> Observations:
-    losses: dict[homes.Kind, str] = {"cache": "the catalog is kept in a temporary folder", "state": "there is no undo"}
+    losses: dict[homes.Kind, str] = {
+        "cache": "the catalog is kept in a temporary folder",
+        "state": "history is kept inside each store",
+    }
     for kind, loss in losses.items():
         folder = homes.home(kind)
         if not _is_writable(folder):
