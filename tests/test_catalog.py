@@ -107,10 +107,10 @@ def test_a_read_only_home_costs_only_a_warning(folder, own_home, unprivileged_cl
         each.chmod(0o500)
     saved = unprivileged_cli("remember", "A walnut.", "--store", folder)
     found = unprivileged_cli.json("recall", "walnut", "--store", folder)
+    undone = unprivileged_cli.json("undo", "--store", folder)
     for each in folders:
         each.chmod(0o700)
-    assert saved.status == 0
-    assert "undo" in saved.err
+    assert (saved.status, undone["id"]) == (0, "a-walnut")
     assert [hit["id"] for hit in found["hits"]] == ["a-walnut"]
     assert "MEMFOLD_HOME" in found["warnings"][0]
     assert [stat.S_IMODE(each.stat().st_mode) for each in Path(os.environ["TMPDIR"]).iterdir()] == [0o700]

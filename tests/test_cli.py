@@ -197,7 +197,7 @@ def for_a_common_example(store, command):
     if command != "remember":
         lay_out(store, {"staging-port.md": PORT + "\n## Rollback\n\nRevert the tag.\n", "kiln.md": "Cone six.\n"})
         lay_out(store, {"projects/shed.md": "A shed.\n"})
-    memfold.init(Path.home() / "old-notes", layout="plain")
+    memfold.open().stores(add=memfold.init(Path.home() / "old-notes", layout="plain").path)
     with memfold.open(store) as memory:
         if command == "token revoke":
             memory.token_create(scope="read", name="dashboard")

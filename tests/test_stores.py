@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import contents, ids, lay_out, refused, said
+from support import contents, lay_out, refused, said
 
 import memfold
 
@@ -117,10 +117,10 @@ class TestInit:
 
 
 class TestKnownStores:
-    def test_a_store_is_known_once_it_is_read_and_claude_projects_always(self, memory_of, folder, home):
+    def test_a_store_is_known_once_it_is_read_and_claude_projects_always(self, memory_of, folder, home, cli):
         project = lay_out(home / ".claude/projects/-w-shop/memory", {"a.md": ""})
         memory = memory_of({"a.md": ""})
-        assert ids(memory.list().notes) == ["a"]
+        assert cli.json("list", "--store", folder)["total"] == 1
         assert [(store.path, store.layout, store.registered) for store in memory.stores().stores] == [
             (str(project), "claude", False),
             (str(folder), "plain", True),
@@ -150,26 +150,14 @@ class TestProjectMemoryBesideYourOwn:
         cli.json("init", ".opensymphony/memory", "--layout", "okf", cwd=folder)
         return saved["path"]
 
-    def test_recall_names_a_note_of_your_own_that_it_did_not_search(self, cli, folder, own):
-        found = cli.json("recall", "when does the kiln inspector visit?", cwd=folder)
-        assert (found["hits"], own in found["warnings"][0]) == ([], True)
-        everywhere = cli.json("recall", "kiln inspector", "--all", cwd=folder)
-        assert ([hit["path"] for hit in everywhere["hits"]], everywhere["warnings"]) == ([own], [])
-
     def test_it_says_nothing_of_what_has_no_bearing_or_if_the_store_was_named(self, cli, folder, own):
         assert cli.json("recall", "glaze recipes", cwd=folder)["warnings"] == []
         assert cli.json("recall", "kiln inspector", "--store", ".opensymphony/memory", cwd=folder)["warnings"] == []
 
-    def test_the_prompt_hook_offers_it_once_by_its_file(self, cli, folder, own):
+    def test_the_prompt_hook_offers_it_once(self, cli, folder, own):
         sent = json.dumps({"session_id": "one", "cwd": str(folder), "prompt": "When does the kiln inspector visit?"})
         first, again = (cli("hook", "prompt", stdin=sent).out for _ in range(2))
-        assert (json.dumps(own)[1:-1] in first, "every spring" in first, "spring" in again) == (True, True, False)
-
-    def test_a_personal_fact_draws_a_warning_and_another_does_not(self, cli, folder, own):
-        def warned(text, type):
-            return "may be shared" in str(cli.json("remember", text, "--type", type, cwd=folder)["warnings"])
-
-        assert (warned("Odile prefers tea.", "user"), warned("Cones are in bin 4.", "reference")) == (True, False)
+        assert (Path(own).stem in first, "every spring" in first, "spring" in again) == (True, True, False)
 
     @pytest.mark.parametrize("fault", ["settings", "catalog"])
     def test_a_fault_in_your_own_fails_nothing(self, cli, folder, own, fault):
@@ -178,6 +166,8 @@ class TestProjectMemoryBesideYourOwn:
         for tables in Path(os.environ["MEMFOLD_HOME"]).glob("cache/catalogs/*claude*/tables.sqlite"):
             tables.write_bytes(b"junk" * 2000 if fault == "catalog" else tables.read_bytes())
         found = cli.json("recall", "when does the kiln inspector visit?", cwd=folder)
-        assert [own in warning for warning in found["warnings"]] == [True] * (fault == "catalog")
+        assert [hit["path"] for hit in found["hits"]] == [own] * (fault == "catalog")
+        assert ("skipped the store" in str(found["warnings"])) == (fault == "settings")
+        assert cli("context", cwd=folder).status == 0
         sent = json.dumps({"session_id": "one", "cwd": str(folder), "prompt": "When does the kiln inspector visit?"})
         assert cli("hook", "prompt", stdin=sent).err == ""

@@ -71,7 +71,7 @@ def test_a_day_of_work_with_few_small_tools(folder, connect, layout, own):
     assert tools["show"].annotations.read_only_hint == (layout != "memorb")
     assert {name for name in CORE if tools[name].annotations.open_world_hint} == {"context"}  # a brief asks a tracker
     assert ("`identity`" in tools["remember"].description) == (layout == "memorb")
-    assert ("overwrite" in tools["remember"].input_schema["properties"]) == (layout in ("okf", "tiered"))
+    assert ("overwrite" in tools["remember"].input_schema["properties"]) == (layout != "memorb")
 
     id = agent("remember", text="Staging runs on port 8443.", title="Staging port")["id"]
     assert agent("recall", query="staging port")["hits"][0]["id"] == id

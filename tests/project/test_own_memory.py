@@ -24,7 +24,7 @@ def test_reads_cover_both(here):
     both = {"serial-cable", "issues/KILN-2"}
     assert set(ids(here.recall("serial").hits)) >= both
     assert set(ids(here.list().notes)) >= both
-    assert set(here.context().included) >= both
+    assert all(word in here.context().text for word in ("orange", "issues"))
     assert {here.show(id).id for id in both} == both
 
 

@@ -68,7 +68,7 @@ class Scene:
         """A write with nothing of its own to do, so that only what it recovers shows."""
         with memfold.open(self.root) as memory:
             assert memory.lint(fix=True, code="index-duplicate-line").changed == []
-            return memory.history().total - self.recorded
+            return sum(change.operation != "purge" for change in memory.history().changes) - self.recorded
 
     def outcome(self, where):
         found = tree(self.world)

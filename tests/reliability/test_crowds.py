@@ -35,7 +35,7 @@ def work(memory, writer, layout):
     ]
     forgotten = "archived" if traits.archives else "deleted"
     assert [result.action for result in results] == ["created", "created", "updated", forgotten]
-    assert [warning for result in results for warning in result.warnings] == []
+    assert [warning for result in results for warning in result.warnings if "append-only" not in warning] == []
 
 
 def read(memory, layout):

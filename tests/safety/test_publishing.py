@@ -23,6 +23,7 @@ class TestSecrets:
         "page",
         [
             f"{HEADER}Use {TOKEN} to deploy.",
+            HEADER + TOKEN.replace("_", "\\_"),
             f"{HEADER}# {TOKEN}\n\n```\nTOKEN={TOKEN}\n```",
             f"{HEADER}{'word ' * 12}{'x' * 68}/?t={TOKEN}",
             f"{HEADER}[dashboard](https://kim:a1B2c3D4e5@example.org/)",
@@ -39,7 +40,6 @@ class TestSecrets:
         "files",
         [
             {"page.md": HEADER + "[settings](deploy.env)", "deploy.env": f"A=1\nB={TOKEN}"},
-            {"page.md": HEADER + TOKEN.replace("_", "\\_")},
             {f"{TOKEN}.md": HEADER + "Hello."},
         ],
     )

@@ -88,6 +88,7 @@ def serve(
         raise UsageError("bad-number", "--rate must be 1 or more.")
     with needing_extra("web"):
         from memfold.web import running
+    store.register()  # advised commands name the store by a handle, which is looked up among the registered
     running.serve(store, host, port, rate)
 
 

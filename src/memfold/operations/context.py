@@ -1,7 +1,7 @@
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from memfold.errors import UsageError
+from memfold.errors import MemfoldError, UsageError
 from memfold.notices import counted, some_of, warn
 from memfold.operations import project
 from memfold.operations.declaration import Argument, Result, listed, operation
@@ -49,14 +49,18 @@ def context(
         raise UsageError("bad-usage", "--tracker and --source-file say where to read an issue. Give --issue too.")
     if not (store.own_memory and store.own_memory.exists()):
         return _at_start(store, budget and budget * BYTES_PER_TOKEN)
-    with store.own_memory.turn():
-        own = _at_start(store.own_memory, budget and budget * BYTES_PER_TOKEN // 2)
+    try:
+        own = context(store.own_memory, budget=budget and max(budget // 2, 1))
+    except MemfoldError as error:
+        warn(f"skipped the store {store.own_memory.root}: {error}")
+        own = Context(text="", included=[], omitted=[])
     shared = _at_start(store, budget and budget * BYTES_PER_TOKEN - len(own.text.encode()))
     return Context(
         text=own.text + shared.text,
         included=own.included + shared.included,
         omitted=own.omitted + shared.omitted,
         max_bytes=budget and budget * BYTES_PER_TOKEN,
+        warnings=own.warnings,
     )
 
 

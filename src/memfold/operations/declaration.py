@@ -81,6 +81,10 @@ class Operation(Generic[Request, Answer]):
         _require_text([arguments, options])
         request = dict(zip(self._positionals, arguments, strict=False)) | options
         self._refuse_empty_filters(request)
+        if request.get("reason") and not (request.get("allow_secret") or request.get("purge")):
+            from memfold.operations.guarding import refuse_secrets_in
+
+            refuse_secrets_in(str(request["reason"]), "the reason")
         warnings: list[str] = []
         token = collected_warnings.set(warnings)
         try:

@@ -4,12 +4,15 @@
 nor take their new facts into a folder that may be shared.
 """
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
 from memfold.errors import MemfoldError
+from memfold.operations.declaration import Result, operation
 from memfold.operations.finding import find_note
 from memfold.operations.store import Store
+from memfold.storage.lineage import Lineage
 
 _PERSONAL_TYPES = ("user", "feedback")
 _OTHER_OWN_TYPES = ("", "project", "reference")
@@ -34,15 +37,20 @@ def store_for(store: Store, own: Store, command: str, request: Mapping[str, Any]
 
 
 def _has(store: Store, name: str) -> bool:
-    with store.turn():
-        try:
-            return bool(find_note(store, store.catalog().tables, name, reading=True))
-        except MemfoldError as error:
-            if error.code == "not-found":
-                from memfold.storage.lineage import Lineage
+    try:
+        _find(store, name)
+    except MemfoldError as error:
+        if error.code == "not-found":
+            return bool(Lineage(store.history()).formerly_called(os.fspath(name).partition("@")[0]))
+        return error.code in ("ambiguous", "moved")
+    return True
 
-                return bool(Lineage(store.history()).formerly_called(name.partition("@")[0]))
-            return error.code == "ambiguous"
+
+@operation("admin-read", "")
+def _find(store: Store, name: str) -> Result:
+    """An operation of its own, so that its warnings, and any damage to the catalog, stay with this store."""
+    find_note(store, store.catalog().tables, name, reading=True)
+    return Result()
 
 
 def _time_of_latest_write(store: Store) -> tuple[str, float]:
