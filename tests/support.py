@@ -1,5 +1,6 @@
 """What the tests share: running the real command, and laying out or reading back a folder."""
 
+import ctypes
 import json
 import os
 import re
@@ -18,6 +19,10 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 LAYOUTS = ("claude", "agent-vault", "okf", "plain")
 
 needs_modes = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
+needs_creation_times = pytest.mark.skipif(
+    sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"),
+    reason="Wine reports the last change as the creation time, and reuses file numbers",
+)
 
 
 @dataclass

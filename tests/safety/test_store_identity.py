@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from leftovers import SECRET, copies
 from reliability.harness import new_store, tree
-from support import LAYOUTS, contents, ids, lay_out, refused, text_of
+from support import LAYOUTS, contents, ids, lay_out, needs_creation_times, refused, text_of
 
 import memfold
 
@@ -39,6 +39,7 @@ def test_undo_and_purge_follow_a_store_that_was_moved(folder, layout, relocate):
     assert copies(moved) == set()
 
 
+@needs_creation_times
 def test_a_forget_alone_is_undone_after_a_rename_though_a_new_store_has_the_old_path(folder):
     moved = folder.with_name("moved")
     with memfold.open(lay_out(folder, {"kiln.md": "Hot.\n"})) as memory:
@@ -52,6 +53,7 @@ def test_a_forget_alone_is_undone_after_a_rename_though_a_new_store_has_the_old_
 
 
 @pytest.mark.parametrize("name", ["notes", "another"])
+@needs_creation_times
 def test_a_new_store_does_not_inherit_the_history_of_a_deleted_one(folder, name):
     with memfold.open(new_store(folder, "memorb")) as memory:
         memory.remember(f"The gate opens to {SECRET}.")
@@ -98,6 +100,7 @@ def test_two_spellings_of_one_folder_are_one_store(folder):
     assert copies(folder) == set()
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_without_a_state_folder_history_is_kept_in_the_store_and_out_of_git(memory_of, folder):
     lay_out(state().parent, {"state": "not a folder"})
     memory = memory_of({"kiln.md": "Hot.\n", "gate.md": f"{SECRET}\n"})
