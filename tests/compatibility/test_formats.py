@@ -46,6 +46,16 @@ def test_journal_1(folder):
     assert sorted(contents(folder)) == ["MEMORY.md", "clay.md", "glaze.md"]
 
 
+def test_purge_notice_1(folder, stop_clock):
+    stop_clock("2026-03-04T10:00:00")
+    with memfold.open(folder, layout="plain") as memory:
+        memory.remember("The kiln fires on Fridays.", name="kiln")
+        memory.remember("The safe is behind the clay.", name="safe")
+        (folder / "safe.md").unlink()
+        shutil.copytree(FORMATS / "purge-notice-1", folder / ".memfold-replicas")
+        assert [each.id for each in memory.history().changes] == [None, "kiln"]
+
+
 def test_config_1(home, own):
     lay_out(own, {"config/config.toml": (FORMATS / "config-1/config.toml").read_bytes()})
     lay_out(home, {"notes/.memfold.toml": (FORMATS / "config-1/store.toml").read_bytes(), "team/b.md": "B.\n"})

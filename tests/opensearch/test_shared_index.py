@@ -1,7 +1,5 @@
 """The text index in a real OpenSearch, through the API and the command line."""
 
-import shutil
-
 import pytest
 from opensearchpy import OpenSearch
 from support import ids, lay_out, said
@@ -79,8 +77,9 @@ def test_stores_that_name_no_index_get_one_each(engine, replica, tmp_path):
 
 
 def test_replicas_share_documents_wherever_the_folder_is_mounted(engine, replica, folder, tmp_path):
-    first, second = replica(engine.url), replica(engine.url, shutil.copytree(folder, tmp_path / "mount"))
-    assert ids(first.recall("celadon").hits) == ids(second.recall("celadon").hits) == ["glaze"]
+    assert ids(replica(engine.url).recall("celadon").hits) == ["glaze"]
+    assert ids(replica(engine.url, folder.rename(tmp_path / "mount")).recall("celadon").hits) == ["glaze"]
+    assert len(engine.indexes()) == 1
     statistics = engine.client.get(f"/{engine.indexes()[0]}/_stats").json()["_all"]["primaries"]
     assert statistics["indexing"]["index_total"] == 5
 

@@ -3,15 +3,16 @@
 import os
 import re
 import threading
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 import opensearchpy
-from opensearchpy import NotFoundError, OpenSearch, OpenSearchException, RequestError, TransportError
+from opensearchpy import OpenSearch, OpenSearchException, TransportError
 from opensearchpy.helpers import streaming_bulk
 
+from memfold.catalog.index_owner import IndexOwner
 from memfold.catalog.ledger import Sums
 from memfold.catalog.rows import Terms
 from memfold.catalog.text_index import NAMES_BOOST
@@ -87,21 +88,27 @@ def _parse(url: str) -> tuple[OpenSearch, str]:
 
 
 class Engine:
-    """Documents are reached through a random alias that is made with the index.
+    """An index is called memfold.NAME.OWNER.VERSION, so stores that are given one name still have one each.
 
-    So a replica that paused while the index was replaced cannot write in the new one, nor read it half filled.
+    Documents are reached through a random alias that is made with the index. So a replica that paused while the index
+    was replaced cannot write in the new one, nor read it half filled. The alias also records which purges came before
+    the index, so the first replica to see a later purge deletes the index, whoever made that purge.
     """
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, owner: Callable[[], IndexOwner]) -> None:
         self._client, self._name = _parse(url)
-        self._family = self._index = self._alias = ""
+        self._owner, self._family = owner, f"memfold.{self._name or 'default'}."
+        self._key, self._version, self._alias = "", 0, ""
         self._outage: str | None = None
         self._probe = threading.Thread()
 
-    def choose_index(self, default_name: str, version: int) -> None:
-        """Each version has its own index, so replicas can be upgraded one at a time."""
-        self._family = f"memfold.{self._name or default_name}."
-        self._index = f"{self._family}{version}"
+    def choose_index(self, key: str, version: int) -> None:
+        """Each version has its own index, so replicas can be upgraded one at a time. `key` is the path's."""
+        self._key, self._version = key, version
+
+    @property
+    def _index(self) -> str:
+        return f"{self._family}{self._owner().name}.{self._version}"
 
     def close(self) -> None:
         """A later request connects again."""
@@ -116,7 +123,7 @@ class Engine:
 
     def _check_for_recovery(self) -> None:
         with suppress(OpenSearchException):
-            self._client.count(index=f"{self._index}*")
+            self._client.count(index=f"{self._family}*")
             self._outage = None
 
     @contextmanager
@@ -145,30 +152,72 @@ class Engine:
             raise self.fail("does not answer as OpenSearch does") from None
 
     def _target(self) -> str:
-        if not self._alias:
-            try:
-                aliases = self._client.indices.get_alias(index=self._index)[self._index]["aliases"]
-            except NotFoundError:
-                aliases = {f"{self._index}.{os.urandom(6).hex()}": {}}
-                body = {**_DEFINITION, "aliases": aliases}
-                self._client.indices.create(index=self._index, body=body, request_timeout=_SECONDS_TO_WRITE)
-            self._alias = min((name for name in aliases if name.startswith(f"{self._index}.")), default="")
-            if not self._alias:  # restored without its alias, or made by hand
-                self._client.indices.delete(index=self._index, request_timeout=_SECONDS_TO_WRITE)
-                raise RequestError(400, "index_without_alias", {})
+        if self._alias and self._alias.startswith(f"{self._index}.{self._owner().purges}."):
+            return self._alias
+        indexes = self._indexes()
+        self._owner().claim()  # only now, so that a mistaken URL leaves the store as it was
+        index, purges = self._index, self._owner().purges
+        aliases = self._drop_outdated(indexes, purges)
+        if index not in aliases:
+            aliases[index] = f"{index}.{purges}.{os.urandom(6).hex()}"
+            body = {**_DEFINITION, "aliases": {aliases[index]: {}}}
+            self._client.indices.create(index=index, body=body, request_timeout=_SECONDS_TO_WRITE)
+        self._alias = aliases[index]
         return self._alias
+
+    def _indexes(self, family: str | None = None) -> dict[str, list[str]]:
+        """Return the aliases of each index that has this store's name, including those of other stores."""
+        found = self._client.indices.get_alias(index=f"{family or self._family}*")
+        return {index: list(about["aliases"]) for index, about in dict.items(found)}  # TypeError for any other JSON
+
+    def _own(self, indexes: Iterable[str]) -> list[str]:
+        prefixes = tuple(f"{self._family}{name}." for name in self._owner().all_names())
+        return [index for index in indexes if index.startswith(prefixes)]
+
+    def _drop_outdated(self, indexes: Mapping[str, list[str]], purges: str) -> dict[str, str]:
+        """Delete this store's indexes that predate a purge or have lost their alias. Return the others' aliases."""
+        kept = {}
+        for index in self._own(indexes):
+            if current := [alias for alias in indexes[index] if alias.startswith(f"{index}.{purges}.")]:
+                kept[index] = min(current)
+            else:
+                self._delete(index)
+        return kept
+
+    def _delete(self, index: str) -> None:
+        self._client.indices.delete(index=index, ignore=404, request_timeout=_SECONDS_TO_WRITE)
 
     def documents(self) -> int:
         """How many this store's index holds. Unlike the other requests, this makes no index that is missing."""
         with self._asking():
             return int(self._client.count(index=self._index, ignore_unavailable=True)["count"])
 
-    def drop(self, *, every_version: bool = False) -> None:
+    def other_stores(self) -> int:
+        """Return how many other stores have an index under this store's name."""
+        with self._asking():
+            indexes = self._indexes() if self._name else {}
+        return len({index.split(".")[2] for index in indexes.keys() - self._own(indexes) if index.count(".") == 3})
+
+    def drop(self) -> None:
         self._alias = ""
         with self._asking():
-            for index in self._client.indices.get_alias(index=f"{self._family}*"):
-                if every_version or index == self._index:
-                    self._client.indices.delete(index=index, ignore=404, request_timeout=_SECONDS_TO_WRITE)
+            self._delete(self._index)
+
+    def erase(self, *, only_outdated: bool = False) -> None:
+        """Delete every index that may hold the terms of a purged note, or only those made before the last notice."""
+        self._alias = ""
+        with self._asking():
+            indexes = self._indexes()
+            if only_outdated:
+                self._drop_outdated(indexes, self._owner().purges)
+            else:
+                for index in self._own(indexes):
+                    self._delete(index)
+            # An index called memfold.NAME.VERSION names no owner, and any store with that name may have filled it.
+            for name in [self._name] if self._name else {self._key, self._owner().first_key()}:
+                for index in self._indexes(f"memfold.{name}."):
+                    if index.count(".") == 2:
+                        self._delete(index)
 
     def _search(self, **body: Any) -> Any:
         return self._client.search(

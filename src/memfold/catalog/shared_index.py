@@ -88,6 +88,13 @@ class SharedIndex:
         self.begin(for_writing=False)
         self._in_step(lambda: None)
 
+    def erase_outdated(self) -> None:
+        """After another replica's purge, which may have been made without the engine."""
+        try:
+            self._patiently(lambda: self._engine.erase(only_outdated=True))
+        except UnavailableError as error:
+            warn(f"a purged note may NOT yet be erased from the engine; the next search does that: {error}")
+
     def erase(self) -> None:
         """After a purge. Deleted documents stay in the engine's files, so the index goes; a search refills it."""
         try:
@@ -97,7 +104,7 @@ class SharedIndex:
 
     def _erase_if_marked(self) -> None:
         if self._purge_mark().exists():
-            self._engine.drop(every_version=True)
+            self._engine.erase()
             self._purge_mark().unlink(missing_ok=True)
 
     def _checked(self) -> Ledger:

@@ -1,5 +1,6 @@
 from typing import Annotated
 
+from memfold.errors import MemfoldError
 from memfold.layouts.forgetting import remove_mentions
 from memfold.layouts.outcome import Outcome
 from memfold.layouts.planner import Planner
@@ -8,7 +9,7 @@ from memfold.markdown.note import Note, editable_text
 from memfold.notices import some_of, warn
 from memfold.operations.declaration import Argument, DryRun, IfHash, NoteName, Reason, operation
 from memfold.operations.finding import find_note
-from memfold.operations.past_notes import find_for_purge
+from memfold.operations.past_notes import find_for_purge, only_elsewhere
 from memfold.operations.store import Store
 from memfold.operations.writing import Written, require_hash, require_own, write
 from memfold.secrets import secrets_in
@@ -16,7 +17,7 @@ from memfold.storage.erasure import EntryVersions
 from memfold.storage.history import PURGE
 from memfold.storage.lineage import Lineage
 from memfold.storage.mentions import Mentions
-from memfold.storage.purging import Target, require_erasable
+from memfold.storage.purging import Target, require_erasable, require_writable_notices
 
 
 @operation("write", 'memfold forget staging-port --reason "staging was shut down"')
@@ -37,7 +38,13 @@ def forget(
     def plan(planner: Planner) -> Outcome:
         lineage = Lineage(store.history()) if purge else None
         if lineage:
-            target = find_for_purge(store, lineage, id)
+            require_writable_notices(store.replica_folder)
+            try:
+                target = find_for_purge(store, lineage, id)
+            except MemfoldError as error:
+                if error.code != "not-found" or if_hash or not (unknown := only_elsewhere(store, id)):
+                    raise
+                return _request_purge(planner, lineage, unknown)
         else:
             row = find_note(store, planner.tables, id)
             target = Target(row.path, row.part)
@@ -48,6 +55,8 @@ def forget(
         is_gone = not target.key and not planner.change.exists(outcome.path)
         if is_gone and (linking := _still_linking(planner, target.path)):
             warn(f"links to `{stem_of(target.path)}` remain in {some_of(linking)}.")
+        if purge and not dry_run and (store.is_served or store.is_set_up_for_replicas):
+            store.replica_folder.create()
         return outcome
 
     report = write(store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge).report
@@ -86,6 +95,15 @@ def _purge(planner: Planner, lineage: Lineage, target: Target) -> Outcome:
             planner.purge(target.path)
         remove_mentions(planner, Mentions(lineage, parts, target.path))
     return Outcome(target.path, "purged", undoes=target.change, entry=target.key)
+
+
+def _request_purge(planner: Planner, lineage: Lineage, target: Target) -> Outcome:
+    """Change no file, and leave only a notice for the replica whose history may have the note."""
+    require_own(planner, target.path)
+    require_erasable(lineage.history)
+    cause = f"`{target.id}` is not in the store, or in this replica's history"
+    warn(f"{cause}. Any other replica that forgot a note with exactly this id erases it. Check the spelling.")
+    return Outcome(target.path, "requested", entry=target.key)
 
 
 def _file_of_entries(planner: Planner, path: str) -> Note:

@@ -7,10 +7,11 @@ other note has had that name.
 import os
 import re
 from collections.abc import Collection
+from itertools import starmap
 
 from memfold.errors import MemfoldError
 from memfold.markdown.encoding import readable_text
-from memfold.markdown.folding import name_key, note_id, note_path
+from memfold.markdown.folding import is_markdown, name_key, note_id, note_path, stem_of
 from memfold.markdown.links import path_from, possible_targets
 from memfold.notices import some_of, warn
 from memfold.operations.declaration import NoteName
@@ -61,6 +62,19 @@ def find_for_purge(store: Store, lineage: Lineage, given: NoteName) -> Target:
     if others:
         warn(f"another note had this id before, and was not purged: {ids}.")
     return target
+
+
+def only_elsewhere(store: Store, given: NoteName) -> Target | None:
+    """Take a name as the exact id of a note that another replica forgot. None if it cannot be one."""
+    name, _, key = os.fspath(given).strip().partition("#^")
+    path = note_path(note_id(name))
+    # A change's number means nothing in another replica's history.
+    is_id = not re.search(r"@\d+$", key or name) and not os.path.isabs(name) and ".." not in path.split("/")
+    is_writable = any(map((store.root / path).is_relative_to, store.areas)) and store.source.scope.admits(path)
+    if not (is_id and is_writable and store.replica_folder.exists):
+        return None
+    is_possible = store.source.rules.has_entries(path) if key else not os.path.lexists(store.root / path)
+    return Target(path, key or None) if is_possible else None
 
 
 def _forgotten_entries(lineage: Lineage, id: str) -> dict[str, str]:
@@ -119,6 +133,15 @@ def _only_logged(store: Store, id: str, change: int | None) -> list[Target]:
     """A log keeps a note's title after its history has expired, or when it was forgotten on another machine."""
     scope, logs = store.source.scope, filter(store.source.rules.is_log, store.own_catalog().tables.reserved())
     texts = {log: readable_text(scope.read(log) or b"") for log in logs if change is None}
-    paths = {note_path(note_id(path_from(log, each))) for log, text in texts.items() for each in possible_targets(text)}
-    named = (path for path in paths if name_key(note_id(id)) in names_of(path))
+    links = {(log, target) for log, text in texts.items() for target in possible_targets(text)}
+    stems = {name_key(stem_of(path)) for path in store.own_catalog().sweep_of(scope.root).stamps}
+    # A wikilink that is only a name leads to the note of that name in any folder.
+    links = {(log, each) for log, each in links if "/" in each or is_markdown(each) or name_key(each) not in stems}
+    named = {path for path in starmap(_linked_path, links) if name_key(note_id(id)) in names_of(path)}
     return [Target(path) for path in sorted(named) if not os.path.lexists(scope.root / path)]
+
+
+def _linked_path(log: str, target: str) -> str:
+    """A wikilink that starts with the log's own folder is written from the store's root."""
+    is_from_root = "/" in log and not is_markdown(target) and target.startswith(f"{log.partition('/')[0]}/")
+    return note_path(note_id(target if is_from_root else path_from(log, target)))

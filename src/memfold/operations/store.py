@@ -17,13 +17,14 @@ from memfold.layouts.discovery import Location
 from memfold.notices import warn
 from memfold.storage import homes, known
 from memfold.storage.areas import was_interrupted
-from memfold.storage.caches import ALL_STORES
+from memfold.storage.caches import ALL_STORES, REPLICA_FOLDER
 from memfold.storage.scope import Scope, absolute
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
 
 if TYPE_CHECKING:
     from memfold.catalog.engine import Engine
     from memfold.storage.history import History
+    from memfold.storage.replica_folder import ReplicaFolder
     from memfold.storage.watch import Lookout
 
 _TIME_TO_ANSWER = 0.05
@@ -34,10 +35,12 @@ def chosen_index_url(given: str | None) -> str | None:
     return os.environ.get("MEMFOLD_INDEX_URL") if given is None else given
 
 
-def _engine_at(url: str) -> "Engine":
+def _engine_at(url: str, store: "Store") -> "Engine":
     with needing_extra("opensearch"):
         from memfold.catalog.engine import Engine
-    return Engine(url)
+    from memfold.catalog.index_owner import IndexOwner
+
+    return Engine(url, lambda: IndexOwner(store.root, store.main_area))
 
 
 def _lookout(*, is_shared: bool) -> "Lookout":
@@ -67,11 +70,14 @@ class Store:
         self._catalogs: dict[str, Catalog] = {}
         self._last_used: Catalog | None = None
         self._turn = threading.RLock()
+        self._turns_held, self._has_checked_purges = 0, False
+        # Behind `serve`, which may be one of several replicas.
+        self.is_served = False
         self.existed = False
         self._hurried = hurried
         self._lookout = _lookout(is_shared=bool(index_url)) if watch else None
         self._sources: dict[object, Source] = {}
-        self.engine = _engine_at(index_url) if index_url else None
+        self.engine = _engine_at(index_url, self) if index_url else None
         self._written: Catalog | None = None
         self._unindexed: list[tuple[Source, list[str]]] = []
 
@@ -127,11 +133,42 @@ class Store:
         allowed = [folder for folder in self.source.scope.allowed if os.access(folder, os.W_OK)]
         return list(dict.fromkeys([*self.location.layout.write_areas(self.root), *allowed]))
 
+    @property
+    def main_area(self) -> Path:
+        """The folder that holds memfold's own files in the store."""
+        return self.location.layout.write_areas(self.root)[0]
+
     def history(self, *, for_writing: bool = False) -> "History":
         from memfold.storage.history_lookup import history_of
 
-        area = self.location.layout.write_areas(self.root)[0]
-        return history_of(self.root, area, self.user, for_writing=for_writing)
+        self._apply_remote_purges()
+        return history_of(self.root, self.main_area, self.user, for_writing=for_writing)
+
+    @property
+    def replica_folder(self) -> "ReplicaFolder":
+        from memfold.storage.replica_folder import ReplicaFolder
+
+        return ReplicaFolder(self.main_area)
+
+    @property
+    def is_set_up_for_replicas(self) -> bool:
+        return bool(self.engine or os.environ.get("MEMFOLD_TOKENS"))
+
+    def _apply_remote_purges(self) -> None:
+        """Erase what other replicas have purged, once in each turn. A hook has no time for it."""
+        has_checked, self._has_checked_purges = self._has_checked_purges, True
+        if has_checked or self._hurried or not os.path.isdir(self.main_area / REPLICA_FOLDER):
+            return
+        from memfold.storage.handled_notices import HandledNotices
+
+        if (names := self.replica_folder.notice_names()) and names - HandledNotices(homes.key_of(self.root)).names():
+            from memfold.storage.remote_purges import apply_new_notices
+
+            for catalog in self._catalogs.values():
+                catalog.close()  # Windows deletes none that is open
+            apply_new_notices(self.replica_folder, self.history())
+            if shared := self.own_catalog().shared:
+                shared.erase_outdated()
 
     def path_of(self, path: str) -> str:
         return absolute(self.root, path)
@@ -147,7 +184,12 @@ class Store:
         with self._turn:
             for name in ("settings", "user", "source"):
                 self.__dict__.pop(name, None)
+            self._turns_held += 1
             try:
+                if self._turns_held == 1:  # within an outer turn, the caller may hold a catalog's lock
+                    self._has_checked_purges = False
+                    if "location" in self.__dict__:
+                        self._apply_remote_purges()
                 yield
                 if written := self._written:
                     self._written = None
@@ -155,6 +197,8 @@ class Store:
             except OSError as error:
                 message = f"{error.filename or 'a file'}: {error.strerror or error}. Check permissions and disk space."
                 raise MemfoldError("io-error", message) from None
+            finally:
+                self._turns_held -= 1
 
     def exists(self) -> bool:
         """A default store may await its first write. One that has vanished since is an error."""
@@ -166,6 +210,7 @@ class Store:
 
     def catalog(self, *, for_writing: bool = False) -> Catalog:
         """The store's catalog, current as of now."""
+        self._apply_remote_purges()
         self._catch_up()
         exists = self.exists()
         catalog = self.own_catalog()

@@ -17,6 +17,8 @@ ALL_STORES = "all"
 TABLES = "tables.sqlite"
 # In the name of a catalog whose text index is in a search engine.
 WITH_ENGINE = "+engine"
+# In a store that has replicas. It is named here so that other stores need not import the code that reads it.
+REPLICA_FOLDER = ".memfold-replicas"
 
 # The path and inode number of each folder whose notes a catalog has ever held.
 _FOLDERS_READ = "folders.json"
@@ -54,21 +56,22 @@ def note_folders_read(catalog: Path, folders: Iterable[Path]) -> None:
         (catalog / _FOLDERS_READ).write_text(json.dumps(sorted(known | current)), encoding="ascii")
 
 
-def erase_catalogs_holding(files: Collection[Path]) -> None:
+def erase_catalogs_holding(files: Collection[Path], *, marks_engine: bool = True) -> None:
     """Delete every catalog that may have indexed one of these files. Tantivy keeps deleted terms, so no less will do.
 
     A catalog is spared only if all the folders that it has read are still in place, and none holds such a file.
     """
     parents = {parent for file in files for parent in file.parents}
-    keys, inodes = set(map(homes.key_of, parents)), set(map(_inode, parents))
+    keys, inodes = set(map(homes.key_of, parents)), {_inode(parent): parent for parent in parents}
     # A copy of the public notes goes first, and then its own catalog is seen to have lost its folder.
     for catalog in sorted(_catalogs(), key=lambda catalog: bool(_folders_read(catalog))):
         read = _folders_read(catalog)
-        holds_it = catalog.name.partition("-")[0] in keys or any(inode in inodes for _, inode in read)
-        if holds_it or not read or any(_inode(Path(path)) != inode for path, inode in read):
+        # The key of the folder that holds the file, which is no longer the catalog's own after a rename.
+        holders = keys & {catalog.name.partition("-")[0]} or {homes.key_of(inodes[n]) for _, n in read if n in inodes}
+        if holders or not read or any(_inode(Path(path)) != inode for path, inode in read):
             try:
-                if holds_it and WITH_ENGINE in catalog.name:
-                    purge_mark(catalog).touch()
+                for key in holders if marks_engine and WITH_ENGINE in catalog.name else ():
+                    purge_mark(catalog.with_name(key)).touch()
                 with catalog_lock(catalog):
                     remove_catalog(catalog)
             except OSError as error:

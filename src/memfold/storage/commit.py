@@ -12,6 +12,7 @@ from memfold.markdown.dates import utc_stamp
 from memfold.markdown.folding import note_id, note_path
 from memfold.notices import warn
 from memfold.storage.areas import LOCK, area_of, require_writable
+from memfold.storage.caches import REPLICA_FOLDER
 from memfold.storage.change import Change
 from memfold.storage.history import PURGE, History
 from memfold.storage.journal import ConflictError, Journal
@@ -40,6 +41,7 @@ def writing(areas: Sequence[Path], history: History) -> Iterator[None]:
             for area in sorted(areas):  # one order for all, so that no two writers wait on each other
                 require_writable(area)
                 held.enter_context(locked(area / LOCK, LOCK_PATIENCE))
+            _apply_remote_purges(areas[0], history)
             _recover(areas, history)
             yield
     except OSError as error:
@@ -54,7 +56,7 @@ def commit(change: Change, areas: Sequence[Path], history: History, about: About
     journals = _stage(change, areas, stamped)
     if not journals:
         if about.operation == PURGE:
-            _erase_copies([], history, stamped)
+            _erase_copies([], areas[0], history, stamped)
         return
     try:
         journals[0].set_committed(True)
@@ -67,7 +69,7 @@ def commit(change: Change, areas: Sequence[Path], history: History, about: About
             message = f"the write was cut short ({cause}). The next write will finish it or take it back."
             raise MemfoldError("interrupted", message) from None
         raise
-    _finish(journals, history)
+    _finish(journals, areas[0], history)
 
 
 def _stage(change: Change, areas: Sequence[Path], about: dict[str, Any]) -> list[Journal]:
@@ -112,10 +114,10 @@ def _record(journals: list[Journal], history: History) -> None:
         history.record(journals, journals[0].about)
 
 
-def _finish(journals: list[Journal], history: History) -> None:
+def _finish(journals: list[Journal], main_area: Path, history: History) -> None:
     """The files are in place, so nothing from here on may report the write as failed."""
     if journals[0].about["operation"] == PURGE:
-        _erase_copies(journals, history, journals[0].about)
+        _erase_copies(journals, main_area, history, journals[0].about)
     try:
         for journal in reversed(journals):  # the leader last, since the others ask it whether to go ahead
             journal.remove_vacated()
@@ -124,14 +126,22 @@ def _finish(journals: list[Journal], history: History) -> None:
         warn(f"the write is done, but its journal remains ({error.strerror}). The next write clears it.")
 
 
-def _erase_copies(journals: list[Journal], history: History, about: dict[str, Any]) -> None:
+def _apply_remote_purges(main_area: Path, history: History) -> None:
+    if os.path.isdir(main_area / REPLICA_FOLDER):
+        from memfold.storage.remote_purges import apply_new_notices
+        from memfold.storage.replica_folder import ReplicaFolder
+
+        apply_new_notices(ReplicaFolder(main_area), history)
+
+
+def _erase_copies(journals: list[Journal], main_area: Path, history: History, about: dict[str, Any]) -> None:
     from memfold.storage.purging import Purge, Target
 
     id, _, key = about["note"].partition("#^")
     steps = ((step, journal.old(number)) for journal in journals for number, step in enumerate(journal.steps))
     replaced = {step.path: old.read_bytes() for step, old in steps if step.before}
     path = next((path for path in replaced if note_id(path) == id), note_path(id))
-    Purge(history, Target(path, key or None, about["undoes"]), replaced).erase_copies()
+    Purge(history, Target(path, key or None, about["undoes"]), replaced).erase_everywhere(main_area, about["id"])
     try:
         history.record([], about | {"note": "", "undoes": None})
     except (OSError, MemfoldError) as error:
@@ -150,7 +160,7 @@ def _recover(areas: Sequence[Path], history: History) -> None:
             with suppress(ConflictError):
                 _apply(journals)
                 _record(journals, history)
-                _finish(journals, history)
+                _finish(journals, areas[0], history)
                 warn(f"finished {what}.")
                 continue
         _roll_back(journals)

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
+from memfold.markdown.dates import utc_stamp
 from memfold.markdown.encoding import as_utf8
 from memfold.markdown.folding import note_id
 from memfold.notices import some_of, warn
@@ -18,6 +21,10 @@ from memfold.storage.history import FALLBACK_FOLDER, History
 from memfold.storage.history_lookup import all_histories
 from memfold.storage.lineage import Lineage, TrackedNote
 from memfold.storage.mentions import Mentions
+from memfold.storage.notice_erasure import body_version, entry_line, note_lines
+from memfold.storage.purge_notice import PurgeNotice, salted_all
+from memfold.storage.remote_purges import handling
+from memfold.storage.replica_folder import ReplicaFolder
 from memfold.storage.scope import absolute
 
 
@@ -46,6 +53,13 @@ def require_erasable(history: History) -> None:
         raise MemfoldError("read-only", message)
 
 
+def require_writable_notices(folder: ReplicaFolder) -> None:
+    """Refuse a purge of which the other replicas would not learn."""
+    if os.path.lexists(folder.path) and not (folder.exists and os.access(folder.path, os.W_OK)):
+        cause = f"other replicas learn of a purge through {folder.path}, which is not a folder that you can write"
+        raise MemfoldError("read-only", f"nothing was purged: {cause}. Make it one, or delete it.")
+
+
 class Purge:
     """The files are already changed. `replaced` has what they held before, by their paths in the store."""
 
@@ -57,7 +71,62 @@ class Purge:
         self._deleted = [Target(path) for path in replaced if not os.path.lexists(self._root / path)]
         self._paths, self._hashes, self._text = {target.path, *replaced}, set[str | None](), ""
 
-    def erase_copies(self) -> None:
+    def erase_everywhere(self, main_area: Path, change_id: str) -> None:
+        """Tell the store's replicas, if it has any, and then erase this home's copies."""
+        folder = ReplicaFolder(main_area)
+        with ExitStack() as held:
+            try:
+                if folder.exists:
+                    handled = held.enter_context(handling(folder, self._history))
+                    handled.add(folder.add(change_id, self._notice(folder.store_id or "none")))
+            except (OSError, MemfoldError) as error:
+                warn(f"other replicas were NOT told of the purge ({error}). Repeat it once that is fixed.")
+            self._erase_copies()
+
+    def _notice(self, salt: str) -> PurgeNotice:
+        """Describe the note or entry by all that this history knows of it, before that is erased."""
+        describe = self._describe_entry if self._target.key else self._describe_note
+        return describe(Lineage(self._history), PurgeNotice(utc_stamp(datetime.now(UTC)), salt))
+
+    def _describe_note(self, lineage: Lineage, notice: PurgeNotice) -> PurgeNotice:
+        target, content, hashed = self._target, self._content_of(self._target), partial(salted_all, notice.salt)
+        parts, gone = target.parts_in(lineage, content), {target.path, *(each.path for each in self._deleted)}
+        paths = gone.union(*(note.paths for note in parts))
+        contents = [content, *map(self._content_of, self._deleted)]
+        contents += [lineage.last_text_of(note) for note in parts if not note.hash]
+        versions = {version(each) for each in filter(None, contents) for version in (hash_of, body_version)}
+        versions.update(*(note.hashes for note in parts))
+        others = {hash for note in lineage.notes if note not in parts and note.paths & paths for hash in note.hashes}
+        removed = (line for lines in self._removed.values() for line in lines)
+        texts = [as_utf8(content).decode(errors="surrogateescape"), lineage.text_of(parts), *removed]
+        return notice._replace(
+            was_forgotten=bool(target.change) or absolute(self._root, target.path) not in self._replaced,
+            has_creation=any(_is_whole(note, content) for note in parts if note.path == target.path),
+            last_paths=hashed(gone),
+            paths=hashed(paths),
+            versions=hashed(filter(None, versions)),
+            other_versions=hashed(others - versions),
+            lines=hashed(note_lines("\n".join(texts))),
+        )
+
+    def _describe_entry(self, lineage: Lineage, notice: PurgeNotice) -> PurgeNotice:
+        target, entry, hashed = self._target, self._entry(self._target.path), partial(salted_all, notice.salt)
+        entry.follow(lineage, target.change)
+        lines = {entry_line(line) for text in entry.texts for line in text.splitlines()} - {""}
+        forgets = (
+            each.number for each in lineage.records.values() if each.note == target.id and each.is_standing_forget
+        )
+        hunks = (hunk for number in forgets for file in self._history.files(number, target.path) for hunk in file.hunks)
+        return notice._replace(
+            was_forgotten=bool(target.change) or not self._removed.get(target.path),
+            last_paths=hashed([target.path]),
+            versions=hashed(entry_line(line) for lines in self._removed.values() for line in lines),
+            other_versions=hashed({entry_line(line) for hunk in hunks for line in hunk.removed} - lines - {""}),
+            entry_ids=hashed(entry.ids),
+            lines=hashed(lines),
+        )
+
+    def _erase_copies(self) -> None:
         try:
             self._erase_from_own_history()
         except MemfoldError as error:
@@ -115,9 +184,7 @@ class Purge:
         return erasure
 
     def _erase_entry(self, lineage: Lineage, path: str, last_change: int | None) -> None:
-        entry, erasure = EntryVersions(path, str(self._target.key)), self._erasure(lineage)
-        for each, lines in self._removed.items():
-            entry.add(each, lines)
+        entry, erasure = self._entry(path), self._erasure(lineage)
         if lineage.history is self._history:
             entry.follow(lineage, last_change)
             self._text = "".join(entry.texts)
@@ -125,6 +192,12 @@ class Purge:
             entry.add(path, patch.split(self._text.encode(errors="surrogateescape")))
         erasure.erase_entry(entry)
         erasure.save()
+
+    def _entry(self, path: str) -> EntryVersions:
+        entry = EntryVersions(path, str(self._target.key))
+        for each, lines in self._removed.items():
+            entry.add(each, lines)
+        return entry
 
     def _erasure(self, lineage: Lineage) -> Erasure:
         def contents(path: str) -> tuple[bytes | None, bytes | None]:
@@ -164,6 +237,13 @@ class Purge:
         ]
         if holders:
             warn(f"the same secret is also in {some_of([f'`{id}`' for id in holders])}. Purge that too.")
+
+
+def _is_whole(note: TrackedNote, content: bytes) -> bool:
+    """Whether this history created the note and made every change to it, so that no other note can have replaced it."""
+    made = {None, *(state.after for state in note.states)}
+    is_unbroken = not note.states[0].before and all(state.before in made for state in note.states)
+    return is_unbroken and note.hash == hash_of(content or None)
 
 
 def _path_from(root: Path, file: str) -> str:

@@ -19,6 +19,7 @@ from memfold.storage.tokens import Tokens
 from memfold.web.access import Caller
 from memfold.web.app import application
 from memfold.web.gate import LOOPBACK, Identify, log
+from memfold.web.purge_watch import watching_for_purges
 from memfold.web.served import Served
 
 _VIEWER_RATE = 1000
@@ -43,6 +44,9 @@ def view(store: Store, port: int, *, opens_browser: bool) -> None:
 
 def serve(store: Store, host: str, port: int, rate: int) -> None:
     tokens, listener = Tokens(store.root), _listen(host, port)
+    store.is_served = True
+    if store.is_set_up_for_replicas:
+        store.replica_folder.create()
 
     def identify(secret: str) -> Caller | None:
         token = tokens.matching(secret, utc_stamp(datetime.now(UTC)))
@@ -81,7 +85,7 @@ def _run(store: Store, listener: socket.socket, identify: Identify, rate: int, *
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # uvicorn raises the signal again once it has finished, which would skip the clean-up below.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(Served(store)) as served, listener, suppress(KeyboardInterrupt):
+    with closing(Served(store)) as served, watching_for_purges(served), listener, suppress(KeyboardInterrupt):
         config = uvicorn.Config(
             application(served, identify, rate, on_loopback=on_loopback),
             log_config=None,

@@ -65,9 +65,12 @@ class Served:
         except RecursionError:
             raise UsageError("bad-usage", "an argument is nested too deeply. Flatten it.") from None
         if request.get("purge"):
-            self._public.discard()
+            self.discard_public_copy()
         scrubbed: dict[str, Any] = _scrubbed(json.loads(json.dumps(result, default=vars)), "", store.root)
         return scrubbed
+
+    def discard_public_copy(self) -> None:
+        self._public.discard()
 
     def stores(self, caller: Caller) -> list[dict[str, Any]]:
         """The served store first. Only the viewer's user has others."""
