@@ -12,7 +12,8 @@ from fork_server import NEW_INTERPRETER
 from servers import serving
 from support import contents, lay_out
 
-from memfold.storage import derived, homes
+import memfold
+from memfold.storage import homes
 
 HEADER = "---\nvisibility: public\n---\n"
 
@@ -81,7 +82,9 @@ class TestTheDatabaseFile:
             memory.reindex(duckdb=name)
         with duckdb.connect("a.duckdb") as connection:
             assert connection.sql("SELECT id FROM notes").fetchall() == [("gate",)]
-        derived.erase(folder)
+        memory.close()
+        with memfold.open(folder.rename(folder.with_name("renamed"))) as renamed:
+            renamed.forget("gate", purge=True)
         assert os.listdir() == []
 
     def test_one_with_someones_work_or_another_stores_notes_is_kept(self, memory, folder, tmp_path, cli):
@@ -90,5 +93,5 @@ class TestTheDatabaseFile:
         with duckdb.connect("a.duckdb") as connection:
             connection.execute("CREATE TABLE mine AS SELECT 1")
         cli.json("reindex", "--duckdb", "b.duckdb", "--store", lay_out(tmp_path / "other", {"a.md": "Hello."}))
-        derived.erase(folder)
+        assert "a.duckdb may hold the purged text" in str(memory.forget("gate", purge=True).warnings)
         assert sorted(os.listdir()) == ["a.duckdb", "b.duckdb"]

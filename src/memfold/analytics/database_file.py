@@ -34,8 +34,8 @@ def require_writable(file: Path) -> None:
         raise MemfoldError("exists", message)
 
 
-def write_database(file: Path, documents: Iterable[Document], root: Path) -> None:
-    """Write the notes of the store at `root`. Some are private, so only the owner may read the file or its draft."""
+def write_database(file: Path, documents: Iterable[Document], source: derived.Source) -> None:
+    """Write the notes of a store. Some are private, so only the owner may read the file or its draft."""
     with TemporaryDirectory(prefix=".memfold-", dir=file.parent) as folder:
         draft = Path(folder, "draft.duckdb")
         try:
@@ -49,7 +49,7 @@ def write_database(file: Path, documents: Iterable[Document], root: Path) -> Non
             raise MemfoldError("io-error", message) from None
         draft.chmod(0o600)
         require_writable(file)
-        derived.record(root, file, draft)
+        derived.record(source, file, draft)
         draft.replace(file)
     sync_folder(file.parent)
 

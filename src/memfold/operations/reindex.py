@@ -46,8 +46,9 @@ def reindex(
     if catalog.shared:
         catalog.shared.rebuild()
     if file:
-        with derived.writing(store.root):
-            write_database(file, Documents(store.catalog(), store.source, store.today), store.root)
+        source = derived.Source(store.history(for_writing=True).file.stem, catalog.folders)
+        with derived.writing(source):
+            write_database(file, Documents(store.catalog(), store.source, store.today), source)
     return Reindexed(store=str(store.root), note_count=len(catalog.tables.notes()), duckdb=str(file) if file else None)
 
 

@@ -166,7 +166,7 @@ class EntryVersions:
 
     def add(self, path: str, lines: Sequence[str]) -> None:
         for line in filter(_is_text, lines):
-            (self._other_lines if line[0].isspace() else self._openings).add(_words(line))
+            (self._other_lines if line[0].isspace() else self._openings).add(own_words(line))
             marker = re.search(r"\s\^([A-Za-z0-9-]+)\s*$", line)
             self.keys.add(key := marker[1] if marker else key_from(re.sub(r"^- ", "", line)))
             self.ids.add(f"{note_id(path)}#^{key}")
@@ -202,7 +202,7 @@ class EntryVersions:
             self.add(self._path, hunk.removed)
 
     def _has(self, line: str) -> bool:
-        return _is_text(line) and _words(line) in (self._other_lines if line[0].isspace() else self._openings)
+        return _is_text(line) and own_words(line) in (self._other_lines if line[0].isspace() else self._openings)
 
     def without_its_lines(self, lines: Sequence[str]) -> list[str]:
         """Another entry keeps a line that it shares with this one."""
@@ -219,5 +219,6 @@ class EntryVersions:
         return without_references(file.path, self.without_its_lines(lines) if may_hold_it else lines, self.ids)
 
 
-def _words(line: str) -> str:
+def own_words(line: str) -> str:
+    """Return a line of an entry without its bullet, time, id and the remarks of a supersession."""
     return " ".join(_AROUND_AN_ENTRY.sub("", line).split())

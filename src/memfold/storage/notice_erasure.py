@@ -17,7 +17,7 @@ from memfold.markdown.links import path_from, possible_targets
 from memfold.markdown.note import Note
 from memfold.storage import patch
 from memfold.storage.change import hash_of
-from memfold.storage.erasure import EntryVersions, Erasure, _words
+from memfold.storage.erasure import EntryVersions, Erasure, own_words
 from memfold.storage.history import FileRecord, History, header_of
 from memfold.storage.lineage import Lineage, TrackedNote
 from memfold.storage.mentions import Mentions
@@ -34,7 +34,7 @@ def note_lines(text: str) -> set[str]:
 
 def entry_line(line: str) -> str:
     """Return an entry's line in the form that a notice hashes. It is empty for a heading or a blank line."""
-    words = "" if line.startswith("#") else _words(line)
+    words = "" if line.startswith("#") else own_words(line)
     return f" {words}" if words and line[0].isspace() else words
 
 

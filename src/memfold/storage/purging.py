@@ -14,7 +14,7 @@ from memfold.markdown.encoding import as_utf8
 from memfold.markdown.folding import note_id
 from memfold.notices import some_of, warn
 from memfold.secrets import secrets_in
-from memfold.storage import caches, patch
+from memfold.storage import caches, derived, patch
 from memfold.storage.change import hash_of
 from memfold.storage.erasure import EntryVersions, Erasure
 from memfold.storage.history import FALLBACK_FOLDER, History
@@ -138,6 +138,7 @@ class Purge:
                 warn(f"another store's history may hold the note, and was NOT erased: {error}")
         files = {Path(each(self._root / path)) for path in self._paths for each in (os.path.normpath, os.path.realpath)}
         caches.erase_catalogs_holding(files)
+        derived.erase(derived.Source(self._history.file.stem, {folder for file in files for folder in file.parents}))
 
     def _erase_from_own_history(self) -> None:
         if self._target.key:

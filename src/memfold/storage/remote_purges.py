@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
 from memfold.notices import warn
-from memfold.storage import caches
+from memfold.storage import caches, derived
 from memfold.storage.handled_notices import HandledNotices
 from memfold.storage.history import PURGE, History
 from memfold.storage.homes import key_of
@@ -45,6 +45,7 @@ def apply_new_notices(folder: ReplicaFolder, history: History) -> None:
         # A list of their own, so that a history which cannot be changed does not cost a new catalog each time.
         if new - (out_of_catalogs := HandledNotices(f"{history.file.stem}.catalogs")).names():
             caches.erase_catalogs_holding([folder.path], marks_engine=False)
+            derived.erase(derived.Source(history.file.stem, folder.path.parents))
             out_of_catalogs.save(new)
         try:
             handled |= _erase_from_history(folder, new, history)

@@ -139,9 +139,14 @@ def search_engine(root: Path, engine: "Engine") -> Observations:
     engine.choose_index(homes.key_of(root), VERSION)
     try:
         held = counted(engine.documents(), "document")
+        others = engine.other_stores()
     except UnsettledError as error:
         raise engine.fail(str(error)) from None
     yield Observation("info", "engine", root, f"the search engine answers, and has {held} of this store")
+    if others:
+        problem = f"the name in the index URL is shared with {counted(others, 'other store')}, which may be a copy"
+        advice = "Each has an index of its own, so none is affected. Delete the index of a store that is gone."
+        yield Observation("info", "engine", root, problem, advice)
 
 
 def extras(root: Path, settings: StoreSettings) -> Observations:

@@ -64,8 +64,6 @@ class Served:
             raise type(error)(error.code, _without_paths(error.message, store.root)) from None
         except RecursionError:
             raise UsageError("bad-usage", "an argument is nested too deeply. Flatten it.") from None
-        if request.get("purge"):
-            self.discard_public_copy()
         scrubbed: dict[str, Any] = _scrubbed(json.loads(json.dumps(result, default=vars)), "", store.root)
         return scrubbed
 
