@@ -113,3 +113,30 @@ def test_the_memory_tool_redacts_and_keeps_line_numbers(folder):
     with pytest.raises(ToolError, match="stands for a secret"):
         tool.call({"command": "str_replace", "path": path, "old_str": "Use [redacted GitHub token].", "new_str": "A"})
     assert (folder / "ssh.md").read_text() == f"Use {TOKEN}.\n{KEY}\nPort 443.\n"
+
+
+@pytest.mark.parametrize("layout", ["claude", "tiered"])
+@pytest.mark.parametrize("start", [TOKEN[:30], f"postgres://kim:{PASSWORD}"])
+def test_context_holds_no_start_of_one_that_was_cut_in_an_index(folder, layout, start):
+    memfold.init(folder, layout=layout)
+    lines = f"- [A](a.md) — Use {start}…\n- [B](b.md) — See http://kiln:8080/a…\n"
+    lay_out(folder, {"MEMORY.md": lines, "a.md": "A.\n", "b.md": "B.\n"})
+    with tools_of(folder) as call:
+        text = call("context")["text"]
+    assert leaked(text) == []
+    assert "http://kiln:8080/a…" in text
+
+
+def test_a_title_that_is_cut_within_a_url_holds_no_password(folder):
+    memfold.init(folder, layout="tiered")
+    lines = (f"- Deploy {'x' * width} postgres://kim:{PASSWORD}Qz9Lm@db.example/shop\n" for width in range(15, 23))
+    lay_out(folder, {"MEMORY.md": "".join(lines)})
+    with tools_of(folder) as call:
+        hits = call("recall", query="deploy", k=30)["hits"]
+    assert (len(hits), leaked(hits)) == (8, [])
+
+
+def test_a_header_in_a_row_is_read_with_its_keys(folder):
+    lay_out(folder, {"db.md": f"---\npassword: {PASSWORD}\n---\nThe database.\n"})
+    with tools_of(folder, everything=True) as call:
+        assert call("sql", query="SELECT frontmatter FROM notes")["rows"] == [[{"password": "[redacted password]"}]]

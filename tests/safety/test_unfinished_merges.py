@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime
 
 import pytest
-from support import contents, refused
+from support import contents, refused, said
 
 from memfold.markdown.conflicts import conflict_blocks
 
@@ -100,3 +100,25 @@ def test_markers_in_a_code_fence_are_ordinary_text(memory_of, folder):
     memory.edit("git", append=f"```\n{BLOCK}```")
     memory.edit("git", replace=("at six", "at seven"))
     assert b"at seven" in contents(folder)["git.md"]
+
+
+@pytest.mark.parametrize(
+    ("layout", "path", "files"),
+    [
+        ("claude", "MEMORY.md", {**NOTES, "MEMORY.md": f"- [Gate](gate.md) — shut\n{BLOCK}"}),
+        ("okf", "index.md", {**NOTES, "index.md": f"{BLOCK}\n* [Gate](gate.md) - shut\n"}),
+        ("tiered", "MEMORY.md", {"MEMORY.md": f"{BLOCK * 400}- The gate is shut.\n"}),
+        ("plain", "kiln.md", {**NOTES, "kiln.md": conflict("It is fired at six.", "It is fired at ten.")}),
+    ],
+)
+def test_context_leaves_out_a_block_and_names_its_file(memory_of, layout, path, files):
+    context = memory_of(files, layout).context(budget=500)
+    assert not any(text in context.text for text in ("<<<", "===", ">>>", "fired"))
+    assert "shut" in context.text
+    assert f"merge is unfinished in {path}" in said(context)
+
+
+def test_a_public_note_with_a_block_is_not_published(memory_of, folder):
+    memory = memory_of({"kiln.md": f"---\nvisibility: public\n---\n{KILN}"})
+    with refused(folder, "private-leak", "kiln.md:8 has an unfinished git merge"):
+        memory.export_okf(visibility="public", output="out")

@@ -4,15 +4,26 @@
 publish. Those load the parsers. This module does not, since hooks import it.
 """
 
+import re
+
 from memfold.secrets import redacted, secrets_in
 
 # Fewer characters of a secret tell nothing, and ordinary words can match them.
 _TELLING = 6
+# Before an ellipsis: a long run with a digit in it, or a URL's user and password (which a port number is not).
+_CUT_SECRET = (
+    r"(?a)(?<![\w+/=-])(?=[A-Za-z_+/=-]*+\d)[\w+/=-]{20,}+…|(?<=://)[^\s:/@]{0,99}+:(?!\d{1,5}[/…])[^\s@…]{1,200}+…"
+)
 
 
 def for_agent(text: str) -> str:
     """The text as a model may read it, in a tool's result, a hook or a file that is loaded at start."""
     return redacted(text)
+
+
+def without_cut_secrets(text: str) -> str:
+    """Remove what may be the start of a secret from shortened text, where the rest is not there to show it."""
+    return re.sub(_CUT_SECRET, "…", text) if "…" in text else text
 
 
 def for_listing(text: str, source: str = "") -> str:

@@ -9,6 +9,7 @@ from memfold.disclosure import for_listing
 from memfold.disclosure.marks import marks_in
 from memfold.disclosure.passages import Passages, merged, without
 from memfold.errors import MemfoldError
+from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.folding import name_key
 from memfold.markdown.header import top_level_blocks
 from memfold.markdown.header_edit import render_header
@@ -48,6 +49,9 @@ class PublicView:
         if "\0" in note.text:
             raise UnclearError(f"{note.path} is not UTF-8 text, so its private marks cannot be read. Save it as UTF-8.")
         self._note = note = Note(note.path, re.sub(r"\r\n?", "\n", note.text.removeprefix(BOM)).encode())
+        if blocks := conflict_blocks(note.text):  # one side may have removed the text, or made it private
+            place = f"{note.path}:{line_at(note.text, blocks[0][0])}"
+            raise UnclearError(f"{place} has an unfinished git merge. Resolve the conflict.")
         self._passages = Passages(note.body)
         self._private = merged([*self._passages.spans, *_asides_of_capsule(note)])
         self._require_closed_comments()

@@ -55,7 +55,7 @@ def opening_for(store: Store, catalog: Catalog, dialect: Dialect) -> Opening:
 
 def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -> tuple[Opening, dict[str, int | None]]:
     """With the stamps of the start-up files, of which some are no notes, and so are not swept."""
-    from memfold.hooks.unmerged import conflicted, settled_opening
+    from memfold.hooks.unmerged import conflicted
     from memfold.hooks.wrapper import screened
     from memfold.markdown.folding import note_id
     from memfold.operations.planning import planner_on
@@ -79,8 +79,7 @@ def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -
         if len(files) <= _MOST_FILES_CHECKED or note_id(path) in shown or planner.reading.is_index(path)
     )
     unmerged = conflicted(store.source.scope, {*stamps, *suspects})
-    text = settled_opening(context.text, unmerged) if unmerged else context.text
-    return Opening(screened(text), whole, unmerged, _crowded_out(store, catalog, planner)), stamps
+    return Opening(screened(context.text), whole, unmerged, _crowded_out(store, catalog, planner)), stamps
 
 
 def _crowded_out(store: Store, catalog: Catalog, planner: "Planner") -> int:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from memfold.errors import MemfoldError
 from memfold.markdown.lines import BOM, line_at
+from memfold.notices import warn
 
 Span = tuple[int, int]
 
@@ -42,6 +43,23 @@ def conflict_blocks(text: str) -> list[Span]:
     if opening and len(opening[1]) == 7 and not _fence_at(fences, opening.start()):
         return [*blocks, (opening.start(), len(text))]
     return blocks if is_unmerged else []
+
+
+def without_conflicts(text: str, *, keep_numbering: bool = False) -> str:
+    """Remove each conflict block. With `keep_numbering`, its lines are left blank instead."""
+    pieces, position = [], 0
+    for start, end in conflict_blocks(text):
+        pieces += [text[position:start], "\n" * text.count("\n", start, end) * keep_numbering]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def settled(path: str, text: str) -> str:
+    """Remove the conflict blocks from a file's text, and warn if it had any."""
+    kept = without_conflicts(text)
+    if kept != text:
+        warn(f"a git merge is unfinished in {path}, so its conflicting text was left out. Resolve the conflict.")
+    return kept
 
 
 def require_conflicts_kept(path: str, old: str, new: str, *, may_resolve: bool) -> None:

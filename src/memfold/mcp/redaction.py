@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from dataclasses import is_dataclass
 from typing import Any
 
-from memfold.disclosure import for_agent
+from memfold.disclosure import for_agent, without_cut_secrets
 from memfold.errors import MemfoldError
 from memfold.mcp.json_text import as_json
 
 _MARK = re.compile(r"\[redacted [^\]\n]{1,60}\]")
 # These fields are shortened before they come here, perhaps in the middle of a token that can then not be recognised.
 _SHORTENED = ("title", "description", "snippet", "message", "evidence", "warnings")
-_CUT_TOKEN = re.compile(r"(?<![\w+/=-])(?=[A-Za-z_+/=-]*+\d)[\w+/=-]{20,}+…", re.ASCII)
 # These overwrite nothing, or only text that is quoted exactly.
 _LOSSLESS = ("append", "replace", "reason")
 WHAT_A_MARK_IS = "`[redacted …]` stands for a secret that you are not shown"
@@ -22,10 +21,10 @@ def disclosed(value: Any, field: str = "") -> Any:
     """Pass every text in a result through `for_agent`, the keys of a note's header included."""
     if isinstance(value, str):
         text = for_agent(value)
-        return _CUT_TOKEN.sub("…", text) if field in _SHORTENED and "…" in text else text
+        return without_cut_secrets(text) if field in _SHORTENED else text
     if isinstance(value, list | tuple):
         return [disclosed(item, field) for item in value]
-    if field == "frontmatter":
+    if field == "frontmatter" or (field == "rows" and isinstance(value, dict)):  # `sql` gives headers too
         return _of_header(value, "")
     if is_dataclass(value):
         return {name: disclosed(item, name) for name, item in vars(value).items()}

@@ -4,11 +4,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
+from memfold.catalog.rows import Row
 from memfold.catalog.tables import Census, Filter
-from memfold.disclosure import for_agent
+from memfold.disclosure import for_agent, without_cut_secrets
 from memfold.layouts import startup
 from memfold.layouts.indexes import Cap
 from memfold.layouts.planner import Planner
+from memfold.markdown.conflicts import settled
 from memfold.markdown.encoding import readable_text
 from memfold.markdown.note import Note
 from memfold.notices import counted, some_of, warn
@@ -77,32 +79,38 @@ def _caps(own: Cap | None, size: int | None) -> list[Cap]:
 
 
 def _current_lines(store: Store, planner: Planner, index: str) -> str:
-    text, tables = readable_text(store.source.scope.read(index) or b""), planner.tables
+    text, tables = settled(index, readable_text(store.source.scope.read(index) or b"")), planner.tables
     ended = [row.path for row, _ in tables.with_terms(tables.ended(store.today.isoformat()))]
     current = startup.without(index, text, ended) if ended else text
     if current != text:
         warn(f"left out the lines of notes that are archived, superseded or expired, which {index} still lists.")
-    return for_agent(current)
+    return _screened(current)
 
 
 def _overview(name: str, catalog: Catalog, census: Census, caps: list[Cap]) -> startup.Startup:
     if catalog.behind and not census.total:  # not yet indexed, which is not to say empty
         return startup.Startup("", [], False)
-    # A line may end halfway through a credential, and half of one can no longer be recognised.
-    latest = [
-        row._replace(description="(holds a secret)") if secrets_in(catalog.text_of(row) or "") else row
-        for row in census.latest
-    ]
+    latest = [row._replace(description=_description(catalog, row)) for row in census.latest]
     shown = startup.overview(name, census._replace(latest=latest), catalog.tables.top_tags(12), caps)
-    return shown._replace(text=for_agent(shown.text))
+    return shown._replace(text=_screened(shown.text))
+
+
+def _description(catalog: Catalog, row: Row) -> str:
+    """The note's own, unless it may quote one side of a conflict or end halfway through a secret."""
+    text = catalog.text_of(row) or ""
+    if settled(row.path, text) != text:
+        return "(holds an unfinished merge)"
+    return "(holds a secret)" if secrets_in(text) else row.description
+
+
+def _screened(text: str) -> str:
+    """An index may hold lines that another program, or an earlier version, cut within a secret."""
+    return without_cut_secrets(for_agent(text))
 
 
 def _from_files(planner: Planner, paths: list[str], remark: str, size: int) -> Start:
-    files = [
-        (path, for_agent(planner.startup_text(Note(path, data))))
-        for path in paths
-        if (data := planner.change.read(path))
-    ]
+    texts = {path: settled(path, readable_text(data)) for path in paths if (data := planner.change.read(path))}
+    files = [(path, _screened(planner.startup_text(Note(path, text.encode())))) for path, text in texts.items()]
     shown, omitted = startup.from_files(files, remark, size, planner.startup_limit())
     if omitted:
         warn(f"left out all or part of {some_of(omitted)} (over the budget). Use `show`.")

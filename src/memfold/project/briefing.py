@@ -7,7 +7,9 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.disclosure import for_agent
+from memfold.disclosure import for_agent, without_cut_secrets
+from memfold.markdown.conflicts import settled
+from memfold.markdown.header import Header
 from memfold.markdown.lines import shorten
 from memfold.notices import some_of
 from memfold.project import sections
@@ -75,7 +77,9 @@ def _within_caps(neighbours: Iterable[Neighbour]) -> tuple[list[Neighbour], list
 
 
 def _body(catalog: Catalog, neighbour: Neighbour) -> str:
-    return for_agent((catalog.text_of(neighbour.row) or "").split("\n", neighbour.row.body_line)[-1])
+    row = neighbour.row
+    text = settled(row.path, catalog.text_of(row) or "")
+    return without_cut_secrets(for_agent(text[Header(text).body_start :]))
 
 
 def _part(neighbour: Neighbour, said: dict[str, list[str]], told: set[str], share: int) -> str:
