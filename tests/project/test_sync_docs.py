@@ -1,5 +1,8 @@
 """`sync-docs`: a managed block in each area's topic doc."""
 
+import re
+import shlex
+
 import pytest
 from support import contents, lay_out, refused, said
 
@@ -104,3 +107,27 @@ def test_a_bad_configuration_is_named(memory, store, doc, config, message):
 def test_a_misspelt_privacy_setting_is_named(memory, store, doc):
     lay_out(store, {"memory.yaml": "redaction: {deny_pattern: [kiln]}"})
     assert "`redaction.deny_pattern` is not a setting" in said(memory.sync_docs())
+
+
+def test_advised_commands_work_from_another_folder(memory, store, doc, cli, home):
+    edit, undo = re.findall("`memfold (.*?)`", said(memory.sync_docs()))
+    assert (cli(*shlex.split(undo), cwd=home).status, doc.exists()) == (0, False)
+    assert cli(*shlex.split(edit.replace("KEY", "KILN-7")), cwd=home).status == 0
+    assert "visibility: public" in (store / "issues/KILN-7.md").read_text()
+
+
+@pytest.mark.parametrize("option", ["dry_run", "check"])
+def test_undo_is_not_advised_where_nothing_was_written(memory, doc, option):
+    warnings = said(memory.sync_docs(**{option: True}))
+    assert "If a name is secret, give" in warnings
+    assert "memfold undo" not in warnings
+
+
+def test_a_brief_leaves_out_an_unfinished_merge(memory, store, doc):
+    capsule = store / "issues/KILN-7.md"
+    block = "<<<<<<< HEAD\n- Ours.\n=======\n- Theirs.\n>>>>>>> topic\n"
+    capsule.write_text(capsule.read_text().replace("## Outcome\n", f"## Outcome\n\n{block}"))
+    brief = memory.context(path="feed")
+    assert "issues/KILN-7" in brief.included
+    assert not any(text in brief.text for text in ("Ours", "Theirs", "HEAD"))
+    assert "merge is unfinished in issues/KILN-7.md" in said(brief)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -134,6 +135,10 @@ class TestFullIndex:
         assert "MEMORY.md is full, and has no line for 1 note." in hook("session-start", harness, Path.cwd())
         (root / "kiln.md").unlink()
         assert "is full" not in hook("session-start", harness, Path.cwd())
+
+    def test_the_advised_command_names_the_store(self, hook, folder):
+        text = hook("session-start", "codex", indexed(folder, self.store(200)))
+        assert shlex.split(re.findall("`(memfold lint .*)`", text)[0])[-2:] == ["--store", str(folder)]
 
     def test_an_index_with_room_is_not_called_full(self, hook, folder):
         assert "is full" not in hook("session-start", "codex", indexed(folder, self.store(199)))

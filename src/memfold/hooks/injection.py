@@ -42,7 +42,7 @@ def inject(call: Call, location: Location, conversation: Conversation) -> str:
         conversation.forget_what_was_seen()
     occasions = {*conversation.untold, "compaction"} if was_compacted else set(conversation.untold)
     conversation.untold = []
-    opening, offers = "", []
+    opening, offers = "", list[str]()
     unmerged: set[str] = set()
     own = own_memory_beside(location)
     advice = [_how_to_use(location, own)] if is_start or was_compacted else []
@@ -194,10 +194,12 @@ def _how_to_use(location: Location, own: Location | None) -> str:
 
 
 def _index_is_full(location: Location, unlisted: int) -> str:
+    from memfold.upkeep.commands import shell_line, store_flags
+
     return (
         f"{location.layout.reading.index_name} is full, and has no line for {counted(unlisted, 'note')}."
         " `recall` still finds every note. To make room, run `review`, `merge` or `forget` what is stale,"
-        " and then run `memfold lint --fix`."
+        f" and then run `{one_line(shell_line(['lint', '--fix'], store_flags(location)))}`."
     )
 
 

@@ -1,3 +1,4 @@
+import shlex
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from memfold.operations.store import Store
 from memfold.operations.writing import SYNC_DOCS, write
 from memfold.project.topic_docs import Sync, TopicDoc
 from memfold.storage.repository import checkout_of
+from memfold.upkeep.commands import store_flags
 
 _NO_STORE = "this checkout has no project memory. Run `memfold capture` first or, in CI, name one with --store."
 
@@ -63,15 +65,18 @@ def sync_docs(
             return Outcome("", "synced")
 
         report = write(store, SYNC_DOCS, plan, dry_run=dry_run or check, allow_secret=True, beyond=checkout).report
+        flags = shlex.join(store_flags(store.location, hide_path=store.is_confined))
     if withheld := sorted({key for doc in docs if doc.is_behind for key in doc.withheld}):
         warn(
             f"{counted(len(withheld), 'private capsule')} gave only identifiers ({some_of(withheld)})."
-            " To publish more, read one and run `memfold edit KEY --set visibility=public`."
+            f" To publish more, read one and run `memfold edit KEY --set visibility=public {flags}`."
         )
     if revealed := [doc.area for doc in docs if doc.reveals_area]:
+        # Where nothing was written, `undo` would take back an earlier write.
+        first = "" if dry_run or check else f"run `memfold undo {flags}` and "
         warn(
             f"new public docs are named after labels or milestones of private capsules: {some_of(revealed, 12)}."
-            " If a name is secret, run `memfold undo` and give that area a private docs_target in memory.yaml."
+            f" If a name is secret, {first}give that area a private docs_target in memory.yaml."
         )
     behind = "behind" if check else "updated"
     return Synced(
