@@ -25,6 +25,7 @@ MARKED = [
     "open1\n\n## <!-- private --> zq\n\nzq\n\n# open2",
     "open1\n\nzq <!-- private -->\n---\n\nzq\n\n## open2",
     "open1\n\n## zq\n<!-- private -->\n\nzq",
+    "open1\n\n<h2>zq</h2> <!-- private -->\n\nzq\n\n### zq\n\n## open2",
     "open1\n\n**zq** <!-- private -->\n\nzq\n\n## open2",
     "open1\n\nzq and\nzq <!-- private -->\n\nopen2",
     "open1\n\nzq and\nzq\n<!-- private -->",

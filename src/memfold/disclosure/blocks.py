@@ -11,6 +11,7 @@ import pyromark
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
 # A line in bold serves as a heading, below all real ones.
 _BOLD_LINE, _BOLD_LEVEL = re.compile(r"(\*\*|__)[^*_]+\1:?"), 7
+_HTML_HEADING = re.compile(r" *<h([1-6])\b", re.IGNORECASE)
 _CONTAINER = re.compile(r"<(details|div|section|aside|blockquote|table|ul|ol)\b", re.IGNORECASE)
 
 
@@ -89,5 +90,7 @@ class Blocks:
                     last -= 1
                 is_bold = kind == "Paragraph" and first == last and _BOLD_LINE.fullmatch(self._lines[first].strip())
                 level = int(tag[kind]["level"][1]) if kind == "Heading" else _BOLD_LEVEL if is_bold else 0
+                if kind == "HtmlBlock" and (heading := _HTML_HEADING.match(self._lines[first])):
+                    level = int(heading[1])
                 yield _Block(kind, range(first, last + 1), depth, level)
             depth += 1
