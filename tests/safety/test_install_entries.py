@@ -198,6 +198,13 @@ class TestProjectScope:
         with refused(project, "bad-config", "tracked by git"):
             add(harness, folder, scope="project")
 
+    def test_an_outside_store_is_refused_where_git_cannot_say_what_is_tracked(self, project, folder):
+        add("codex", scope="project")
+        git("add", "-A")
+        lay_out(project, {".git/index": "damaged"})
+        with refused(project, "bad-config", "may be tracked by git"):
+            add("codex", folder, scope="project")
+
     def test_claude_code_has_places_of_its_own_for_an_outside_store(self, project, home, folder):
         server = {"command": "/old/memfold", "args": ["mcp", "--store", str(folder), "--read-only"]}
         lay_out(project, {".mcp.json": json.dumps({"mcpServers": {"kiln": {}, "memfold": server}})})

@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -15,10 +16,10 @@ from memfold.harnesses.parts import NAME, Entry, OwnFile, Part, Skill
 from memfold.harnesses.receipts import Receipt, Receipts
 from memfold.harnesses.saving import Edit, missing_folders, save
 from memfold.harnesses.status import installation_of, mentions_memfold
-from memfold.layouts.claude_code import state_file
+from memfold.layouts.claude_code import checkout_at, state_file
 from memfold.notices import warn
 from memfold.storage import disk, homes
-from memfold.storage.git import git_list
+from memfold.storage.git import run_git
 from memfold.storage.lock import locked
 from memfold.storage.settings import real_path
 
@@ -150,7 +151,9 @@ def _require_untracked(project: Path, real: Path, draft: Draft) -> None:
     """Refuse a file that .gitignore cannot keep out of git."""
     if real != draft.path:
         cause = "is a link to a file that git may commit"
-    elif git_list(project, "ls-files", "--", f":(literal){real.relative_to(project).as_posix()}"):
+    elif (is_tracked := _is_tracked(project, real)) is None:
+        cause = "may be tracked by git, which fails in this project (`git status` says why)"
+    elif is_tracked:
         cause = "is tracked by git"
     else:
         return
@@ -158,6 +161,15 @@ def _require_untracked(project: Path, real: Path, draft: Draft) -> None:
         f"{cause}, and the path of a store outside the project must not be committed",
         "Name a store inside the project, pass --unpin for none, or use --scope user,",
     )
+
+
+def _is_tracked(project: Path, file: Path) -> bool | None:
+    """Return None if git cannot say, as in a checkout that another user owns."""
+    with suppress(OSError, subprocess.TimeoutExpired):
+        listed = run_git(project, "ls-files", "--", f":(literal){file.relative_to(project).as_posix()}")
+        if not listed.returncode:
+            return bool(listed.stdout)
+    return None if checkout_at(project) and file.exists() else False
 
 
 def _empty_containers(parts: Sequence[Part], draft: Draft, bare: bytes | None) -> list[list[str]]:
