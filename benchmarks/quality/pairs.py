@@ -39,7 +39,7 @@ def advice_given(memory: memfold.Memory, store: Path) -> dict[str, Counter[str]]
     for kind, texts in kinds.items():
         for saved, new in texts:
             stock(store, [{"fact": saved}])
-            result = memory.remember(new, dry_run=True)
+            result = memory.remember(new, dry_run=True, allow_secret=True)
             verdict = next((each.kind for each in result.similar), "neither")
             given[kind]["repeat" if result.action == "unchanged" else verdict] += 1
     return given

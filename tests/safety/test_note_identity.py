@@ -258,6 +258,25 @@ class TestTheSameName:
         assert "visibility: private" in text_of(updated.path)
         assert "Space is short." in updated.replaced
 
+    @pytest.mark.parametrize(
+        ("old", "new"),
+        [
+            ("The user prefers tea.", "The user prefers not to discuss the divorce."),
+            ("The user likes tea.", "The user has asthma."),
+            ("Code review needs two approvals.", "Pay review: 90000."),
+        ],
+    )
+    def test_one_shared_word_is_not_the_same_subject(self, memory, old, new):
+        memory.remember(old, name="notes", why="Space is short.", visibility="public")
+        assert "visibility: private" in text_of(memory.remember(new, name="notes").path)
+        assert memory.show("notes").body.strip() == new
+
+    @pytest.mark.parametrize("page", [PAGE.lower().replace(".", ""), f"Stock.\n\n**Why:** Space.\n\n{PAGE}"])
+    def test_a_page_without_full_stops_or_below_its_reason_is_still_a_page(self, memory, folder, page):
+        memory.remember(page, name="notes")
+        with refused(folder, "exists", "would drop"):
+            memory.remember("Pay review is in May.", name="notes")
+
     def test_a_short_text_does_not_replace_a_long_entry(self, tmp_path):
         with memfold.open(new_store(tmp_path / "workspace", "tiered")) as memory:
             memory.remember(PAGE, name="notes")

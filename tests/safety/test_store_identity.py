@@ -182,3 +182,14 @@ def test_the_stores_that_a_program_opens_stay_out_of_each_others_search(tmp_path
             memory.remember(f"The {customer} customer likes celadon.")
             assert [hit.store for hit in memory.recall("celadon", all=True).hits] == [str(tmp_path / customer)]
     assert cli.json("recall", "celadon", "--all")["hits"] == []
+
+
+def test_other_notes_at_a_renamed_stores_old_path_do_not_get_what_it_forgot(folder):
+    with memfold.open(lay_out(folder, {"kiln.md": "Hot.\n"})) as memory:
+        memory.forget("kiln")
+    moved = folder.rename(folder.with_name("moved"))
+    with memfold.open(lay_out(folder, {"gate.md": "Red.\n"})) as memory, refused(folder, "nothing-to-undo"):
+        memory.undo()
+    with memfold.open(moved) as memory:
+        memory.undo()
+    assert contents(moved) == {"kiln.md": b"Hot.\n"}

@@ -40,6 +40,11 @@ def remove_mentions(planner: "Planner", mentions: "Mentions") -> None:
     taken = {*filter(change.exists, mentions.paths)}
     for path in sorted(mentions.paths - taken):
         planner.indexes.remove(path)
+    for path in sorted(taken):  # after a rename by hand, its old line may point at another note
+        for index in filter(change.exists, planner.indexes.above(path)):
+            entries = planner.indexes.entries_for(path)
+            if own := [each for each in entries if mentions.is_about_it(index, each.link.string, taken)]:
+                planner.indexes.remove_entries(index, own)
     for log in filter(planner.reading.is_log, planner.tables.reserved()):
         text = planner.without_events(change.text(log) or "", partial(mentions.is_about_it, log, taken=taken))
         change.write(log, text, shared=True)

@@ -31,9 +31,19 @@ def store_for(store: Store, own: Store, command: str, request: Mapping[str, Any]
     if command == "remember" and not name and not request.get("issue"):
         type = (request.get("type") or "").lower()
         return own if type in _PERSONAL_TYPES or (type in _OTHER_OWN_TYPES and own.exists()) else store
-    if command == "undo" and request.get("change") is None and own.exists():
-        return max((store, own), key=_time_of_latest_write)
+    if command == "undo" and own.exists():
+        number = request.get("change")
+        return max((store, own), key=_time_of_latest_write) if number is None else _with_change(store, own, number)
     return store
+
+
+def _with_change(store: Store, own: Store, number: int) -> Store:
+    """Each store numbers its own changes, and `history ID` gives those of the store that has the note."""
+    found = [each for each in (store, own) if any(record.number == number for record in each.history().records())]
+    if found[1:]:
+        message = f"there is a change {number} in {store.root} and one in {own.root}. Choose with --store."
+        raise MemfoldError("ambiguous", message)
+    return found[0] if found else store
 
 
 def _has(store: Store, name: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 
+from memfold.markdown.encoding import as_utf8
 from memfold.markdown.entries import key_from
 from memfold.markdown.folding import note_id, stem_of
 from memfold.markdown.line_diff import merged
@@ -14,6 +15,7 @@ from memfold.storage.history import FileRecord, Record, header_of
 from memfold.storage.lineage import Lineage, TrackedNote
 from memfold.storage.mentions import Mentions, without_references
 from memfold.storage.patch import Hunk
+from memfold.storage.rewording import Wordings
 
 # In place of a hash: the change's lines are known, and the file that they made no longer is.
 _UNKNOWN = "purged"
@@ -38,10 +40,12 @@ class Erasure:
 
     def erase_note(self, mentions: Mentions, parts: Collection[TrackedNote], removed_lines: Collection[str]) -> None:
         """`removed_lines` are those that the purge took out of indexes and logs."""
-        ids, stems = set(map(note_id, mentions.paths)), set(map(stem_of, mentions.paths))
+        stems = set(map(stem_of, mentions.paths))
         for state in (state for note in parts for state in note.states):
             record = self._records[state.change]
-            is_own = record.note in ids or self._first_operation(record) == "merge"
+            # A change to another note may only have rewritten a link in this one.
+            is_merged = self._first_operation(record) == "merge" and not (state.before and state.after)
+            is_own = record.note == note_id(state.path) or is_merged
             self.files[state.change] = [each for each in self.files[state.change] if each.path != state.path] * (
                 not is_own
             )
@@ -59,7 +63,7 @@ class Erasure:
                 if file.shared and lists_notes:  # noqa: B023
                     kept = _without_items(lines, lambda line: mentions.is_about_it(file.path, line, taken))  # noqa: B023
                     lines = kept if kept == lines else [line for line in kept if line.strip() not in removed_lines]
-                return without_references(file.path, lines, mentions.paths.difference(taken))  # noqa: B023
+                return self._without_references(file, lines, mentions.paths.difference(taken))  # noqa: B023
 
             self._clean(number, cleaned)
 
@@ -74,6 +78,14 @@ class Erasure:
     def save(self) -> None:
         changed = (number for number, files in self.files.items() if files != self._stored[number])
         self._lineage.history.rewrite([(self._records[number], self.files[number]) for number in changed])
+
+    def _without_references(self, file: FileRecord, lines: list[str], paths: Collection[str]) -> list[str]:
+        """A line that the purge left in a note stays in its history too, or its changes could not be undone."""
+        kept = without_references(file.path, lines, paths)
+        if kept == lines or file.shared:
+            return kept
+        left = set(patch.split(self._contents(file.path)[1]))
+        return lines if left >= set(lines).difference(kept) else kept
 
     def _first_operation(self, record: Record) -> str:
         while record.undoes in self._records:
@@ -175,11 +187,17 @@ class EntryVersions:
     def follow(self, lineage: Lineage, last_change: int | None) -> None:
         """Collect the earlier wordings, back to the change that made the entry. `last_change` names a past one."""
         id, is_own_id, has_begun = f"{note_id(self._path)}#^{self._key}", True, last_change is None
+        place = lineage.history.root / self._path
+        # The lines that are still in the file, or that a later change took out.
+        accounted = set(map(own_words, patch.split(as_utf8(place.read_bytes()) if place.is_file() else None)))
         for record in lineage.history.records([self._path]):
-            if last_change is not None and record.number > last_change:
-                continue
             files = lineage.history.files(record.number)
             hunks = [hunk for file in files if file.path == self._path for hunk in file.hunks]
+            lost = [item for hunk in hunks for item in _items(hunk.added) if own_words(item[0]) not in accounted]
+            accounted.update(own_words(line) for hunk in hunks for line in hunk.removed)
+            if last_change is not None and record.number > last_change:
+                continue
+            self._add_reworded_by_hand(lost)
             removes = any(_is_text(line) for hunk in hunks for line in hunk.removed)
             is_edit = len(files) == 1 and record.operation != "forget"
             # An entry that was forgotten before this one began only had the same name.
@@ -193,6 +211,13 @@ class EntryVersions:
                     self._add_reworded(hunk)
             has_begun |= is_own
             is_own_id &= not (is_own and record.operation == "remember" and not (removes and is_edit))
+
+    def _add_reworded_by_hand(self, items: Sequence[list[str]]) -> None:
+        """`items` left the file without memfold. One that reads like this entry is an earlier wording of it."""
+        wordings = Wordings(self._openings if items else ())
+        for item in items:
+            if wordings.include(own_words(item[0])):
+                self.add(self._path, item)
 
     def _add_reworded(self, hunk: Hunk) -> None:
         if len(hunk.removed) == len(hunk.added):

@@ -69,7 +69,7 @@ def _find(root: Path, identity: FolderIdentity, settings: UserSettings) -> Owner
         if owner.identity == str(identity) and (identity.is_unique or is_same_folder(Path(str(owner.path)), root)):
             return owner
     for owner in candidates:
-        if not owner.is_in_place and files(owner).may_be_of_this_folder():
+        if not owner.is_in_place and files(owner).may_be_of_this_folder(owner):
             return owner
     if os.path.exists(_file(key_of(root))) and not _owners("history = ?", key_of(root)):
         return Owner(key_of(root), None, None)
@@ -91,10 +91,12 @@ class _Comparison:
         except MemfoldError:
             self._states, self._inits = [], set()
 
-    def may_be_of_this_folder(self) -> bool:
+    def may_be_of_this_folder(self, owner: Owner) -> bool:
         """For a folder that has the history's path or inode number: no file speaks against it."""
         last = {state.path: state.after for state in self._states if not state.shared}
-        return self._has_a_written_file() if any(last.values()) else _has_files(self._root)
+        if any(last.values()):
+            return self._has_a_written_file()
+        return _has_files(self._root) and not _was_renamed_beside(owner, self._root)
 
     def is_of_this_folder(self) -> bool:
         """For any other folder: it is as the latest change left it, and has a file that only this history wrote."""
@@ -115,6 +117,14 @@ class _Comparison:
 
     def _hash(self, path: str) -> str | None:
         return hash_of(self._root / path) if os.path.isfile(self._root / path) else None
+
+
+def _was_renamed_beside(owner: Owner, root: Path) -> bool:
+    """Whether the history's own folder still lies beside `root`, under another name."""
+    with suppress(OSError), os.scandir(root.parent) as entries:
+        others = (identity_of(Path(entry)) for entry in entries if entry.name != root.name and entry.is_dir())
+        return any(other and other.is_unique and str(other) == owner.identity for other in others)
+    return False
 
 
 def _has_files(folder: Path) -> bool:

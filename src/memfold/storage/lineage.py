@@ -9,13 +9,15 @@ from itertools import groupby
 from operator import attrgetter
 
 from memfold.markdown.encoding import as_utf8
-from memfold.markdown.folding import name_key, note_id, stem_of
+from memfold.markdown.folding import is_markdown, name_key, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.history import FileState, History
+from memfold.storage.rewording import Wordings
 
 _DATE_PREFIX = re.compile(r"\d{4}-\d\d-\d\d(?:-\d{4})?[-_ ]")
+_REASON = re.compile(r"\*\*(?:Why|How)\b")
 
 
 @dataclass(eq=False)
@@ -48,6 +50,7 @@ class Lineage:
         self.notes: list[TrackedNote] = []
         self._at: dict[str, TrackedNote] = {}
         self._removed: dict[tuple[int | None, str], TrackedNote] = {}
+        self._displaced: dict[TrackedNote, bool] = {}
         for number, states in groupby(history.states(), attrgetter("change")):
             if number in self.records:  # else it was written since the records were read
                 self._follow(number, list(states))
@@ -97,14 +100,29 @@ class Lineage:
         """Add the notes that were merged into these, and those that became these by a rename outside memfold."""
         parts = list(notes)
         hashes = {hash_of(content), *(hash for note in parts for hash in note.hashes)}
-        vanished = [note for note in self.notes if note.hash and note not in parts and not self.is_present(note)]
-        if vanished:
+        if displaced := [note for note in self.notes if note.hash and note not in parts and self._is_displaced(note)]:
             lines = {*_lines_of(as_utf8(content).decode(errors="surrogateescape")), *_lines_of(self.text_of(parts))}
-            parts += [note for note in vanished if note.hash in hashes or self.is_mostly_among(note, lines)]
+            parts += [note for note in displaced if note.hash in hashes or self.is_mostly_among(note, lines)]
         parts += self._removed_copies(parts, content)
         for part in parts:  # it grows, so that a merge of merges is followed
             parts += [note for note in self.notes if note.merged_into is part and note not in parts]
         return parts
+
+    def _is_displaced(self, note: TrackedNote) -> bool:
+        """Whether another program has taken the note from its path. Another note may be there now."""
+        if note not in self._displaced:
+            self._displaced[note] = not self.is_present(note) or self._has_another_text(note)
+        return self._displaced[note]
+
+    def _has_another_text(self, note: TrackedNote) -> bool:
+        if note.states[-1].shared or not is_markdown(note.path):
+            return False
+        try:
+            content = (self.history.root / note.path).read_bytes()
+        except OSError:
+            return False
+        lines = _lines_of(as_utf8(content).decode(errors="surrogateescape"))
+        return hash_of(content) != note.hash and not any(map(Wordings(lines).include, self._statements_of(note)))
 
     def _removed_copies(self, parts: list[TrackedNote], content: bytes) -> list[TrackedNote]:
         """A fact that was forgotten and then saved again, with the same text and name, is the same note."""
@@ -120,9 +138,17 @@ class Lineage:
         return file.header if file.after else patch.revert(None, file.hunks)
 
     def is_mostly_among(self, note: TrackedNote, lines: set[str]) -> bool:
-        """One shared line does not make two notes the same. Most of the text and the header does."""
-        own = _lines_of(self.text_of([note]))
-        return sum(map(len, own & lines)) * 3 > sum(map(len, own)) * 2
+        """One shared line does not make two notes the same. Most of the text does, also if it is reworded."""
+        own = self._statements_of(note)
+        kept = filter(Wordings(lines).include, own - lines)
+        return sum(map(len, [*(own & lines), *kept])) * 3 > sum(map(len, own)) * 2
+
+    def _statements_of(self, note: TrackedNote) -> set[str]:
+        """Return the lines that history has of a note, without its header and reasons, which many notes share."""
+        files = [file for each in note.states for file in self.history.files(each.change, each.path)]
+        lines = _lines_of("\n".join(patch.text_in(file.hunks) for file in files))
+        headers = _lines_of(b"".join(file.header for file in files).decode(errors="surrogateescape"))
+        return {line for line in lines - headers if not _REASON.match(line)} or lines
 
     def text_of(self, notes: Iterable[TrackedNote]) -> str:
         """Return all the lines that history has of these notes."""

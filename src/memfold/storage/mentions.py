@@ -13,8 +13,8 @@ from memfold.storage.lineage import Lineage, TrackedNote
 
 _LINK_TARGET = re.compile(r"\]\([^)]*\)|\[\[[^\]]*\]\]")
 _SUCCESSION_FIELD = re.compile(r"""\s*supersede(?:s|d_by):\s*["'\[\s]*([^\]"'|\r\n]+)""")
-# A list item that holds only a link, with at most one word before it.
-_POINTER = re.compile(r"""\s*- (?:\w+ )?["']?\[\[([^\]|]+)[^\]]*\]\]["'.]?\s*""")
+# A list item that holds only a link, as the layouts write them.
+_POINTER = re.compile(r"""\s*- (?:Uphold )?["']?\[\[([^\]|]+)[^\]]*\]\]["'.]?\s*""")
 
 
 class Mentions:
@@ -30,7 +30,8 @@ class Mentions:
     def is_about_it(self, source: str, line: str, taken: Collection[str]) -> bool:
         """Whether this line of the file `source` is about the note, while other notes have the `taken` paths."""
         targets = [*possible_targets(line), *(entry.path for entry in Listing(source, f"\n{line}").entries())]
-        if self.namesakes and names_one_of(source, targets, self._related_paths):
+        is_contested = self.namesakes or not self.paths.isdisjoint(taken)
+        if is_contested and names_one_of(source, targets, self._related_paths):
             words = _LINK_TARGET.sub("", line).strip()
             if (words in self._own_lines) != (words in self._namesakes_lines):
                 return words in self._own_lines
