@@ -26,7 +26,7 @@ with memfold.open(f"store-{extra}") as memory:
         store.put(("shed",), "kiln", {"cone": 6})
         assert store.get(("shed",), "kiln").value == {"cone": 6}
     elif extra == "web":
-        assert import_module("memfold.web.openapi").description()["paths"]
-        import_module("memfold.web.running")
+        assert import_module("memfold.server.openapi").description()["paths"]
+        import_module("memfold.server.running")
     else:
-        import_module("memfold.catalog.engine")
+        import_module("memfold.opensearch.engine")

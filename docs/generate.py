@@ -5,9 +5,9 @@ import inspect
 from pathlib import Path
 from typing import Any, get_args
 
-from memfold import operations
 from memfold.cli.services import SERVICES
-from memfold.operations.requests import parameters_of
+from memfold.commands import table
+from memfold.commands.requests import parameters_of
 
 PAGE = Path(__file__).with_name("cli.md")
 _OPENING = """# Command reference
@@ -44,7 +44,7 @@ def _section(name: str, command: Any) -> str:
 
 
 def reference() -> str:
-    commands = {name: operations.load(name) for name in operations.NAMES} | SERVICES
+    commands = {name: table.load(name) for name in table.NAMES} | SERVICES
     return "\n".join([_OPENING, *(_section(*each) + "\n" for each in commands.items())])
 
 

@@ -5,13 +5,13 @@ from datetime import date
 import yaml
 
 from memfold.errors import MemfoldError
-from memfold.markdown import body_edit, logbook
+from memfold.markdown import body_edit, log_file
 from memfold.markdown.header import Header
 from memfold.markdown.header_edit import parse_value, set_field, unset_field
-from memfold.markdown.lines import BOM
+from memfold.markdown.index_file import Item, Listing, Style
 from memfold.markdown.links import retarget
-from memfold.markdown.listing import Item, Listing, Style
 from memfold.markdown.note import Note
+from memfold.markdown.text import BOM
 from memfold.storage import patch
 
 VALUES = ["word", "a: b #c", "", "two\nlines", 7, None, ["a", "b, c"], [], {"x": {"y": "no"}}]
@@ -96,11 +96,11 @@ def index(text, choice):
 
 
 def log(text, choice):
-    event, style = logbook.Event("Create", f"{MARK}.md", "A [title]", "why"), logbook.Style("-", "", " — ")
-    added = logbook.add_event("log.md", text, date(2031, 3, 1 + choice % 8), event, style)
+    event, style = log_file.Event("Create", f"{MARK}.md", "A [title]", "why"), log_file.Style("-", "", " — ")
+    added = log_file.add_event("log.md", text, date(2031, 3, 1 + choice % 8), event, style)
     assert added.count(MARK) == 1, "the entry is not there once"
     assert _only_inserts(text, added), "adding changed a line"
-    purged = logbook.without_events("log.md", added, [f"{MARK}.md"])
+    purged = log_file.without_events("log.md", added, [f"{MARK}.md"])
     assert MARK not in purged, "a purge misses the entry"
     kept = [line for line in text.removeprefix(BOM).split("\n") if line.strip() and not line.startswith("#")]
     assert all(line.strip() in purged for line in kept), "a purge took another line"

@@ -115,7 +115,7 @@ def folder(tmp_path):
 
 @pytest.fixture(scope="session")
 def cli():
-    with fork_server("mcp.", "web.", "analytics.", "catalog.engine", "catalog.shared_index") as command:
+    with fork_server("agents.mcp.", "server.", "sql.", "opensearch.") as command:
         yield Cli(command)
 
 

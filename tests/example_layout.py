@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import lay_out
 
-from memfold.layouts.registry import layouts
+from memfold.store.discovery import layouts
 
 PACKAGE = Path(__file__).resolve().parents[1] / "examples" / "cards-layout"
 _POINTS = tomllib.loads((PACKAGE / "pyproject.toml").read_text())["project"]["entry-points"]["memfold.layouts"]

@@ -27,7 +27,7 @@ NEW_INTERPRETER = (sys.executable, "-m", "memfold")
 # An interpreter reads these variables as it starts, so a fork would ignore a change to them.
 _READ_AT_START = ("PYTHON", "LANG", "LC_")
 # No command uses an adapter, and the models' runtime starts threads, which a fork would lose.
-_NEVER_PRELOADED = ("__main__", "adapters.", "catalog.meaning.")
+_NEVER_PRELOADED = ("__main__", "adapters.", "search.meaning.")
 
 
 @contextmanager

@@ -2,9 +2,9 @@
 
 from contextlib import closing, contextmanager
 
-from memfold.mcp.server import connection_to
-from memfold.mcp.tools import Offer
-from memfold.operations.store import Store
+from memfold.agents.mcp.server import connection_to
+from memfold.agents.mcp.tools import Offer
+from memfold.store.store import Store
 
 
 @contextmanager

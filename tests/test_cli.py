@@ -16,7 +16,7 @@ from support import contents, lay_out
 
 import memfold
 from memfold.cli.services import SERVICES
-from memfold.operations import NAMES as COMMANDS
+from memfold.commands.table import NAMES as COMMANDS
 
 PORT = "---\ntitle: Staging port\ntype: fact\ndate: 2021-03-04\n---\n\nStaging runs on port 8443.\n"
 MEMFOLD = (sys.executable, "-m", "memfold")

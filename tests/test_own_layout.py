@@ -38,7 +38,7 @@ def test_recognising_a_store_loads_no_planner():
     with plugged_in():
         loaded = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120).split()
     assert "memfold.layout" in loaded
-    assert {"memfold.layouts.planner", "cards_layout.planner", "yaml", "pyromark"}.isdisjoint(loaded)
+    assert {"memfold.layout.planner", "cards_layout.planner", "yaml", "pyromark"}.isdisjoint(loaded)
 
 
 def test_the_example_keeps_its_own_convention(folder, cli):

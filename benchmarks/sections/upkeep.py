@@ -16,7 +16,7 @@ from benchmarks.quality import pairs
 from benchmarks.report import Report, duration, megabytes, ratio
 from benchmarks.timing import Cost, call, interleave
 from benchmarks.tools import Memfold
-from memfold.catalog.likeness import Likeness, alike
+from memfold.search.repeats.similar import Likeness, alike
 
 _WRITES = 21
 
@@ -85,7 +85,7 @@ def _write_and_check(bench: Bench, size: int) -> tuple[float, float]:
 
     store, home = bench.store(size), bench.fresh_home("upkeep")
     shutil.copytree(bench.memfold(size).home, home)
-    with borrowed(store), opened(store, home) as memory, mock.patch("memfold.upkeep.repeats.alike", timed):
+    with borrowed(store), opened(store, home) as memory, mock.patch("memfold.notes.repeats.alike", timed):
         for round in range(_WRITES + 1):
             random, fact = Random(round), subject(round, seed=1)
             text = " ".join(sentence(random) for _ in range(3))

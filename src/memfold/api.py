@@ -5,46 +5,45 @@ import os
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
-from memfold.operations import (
-    capture,
-    checkpoint,
-    context,
-    doctor,
-    edit,
-    export_okf,
-    forget,
-    history,
-    import_okf,
-    install,
-    links,
-    lint,
-    merge,
-    migrate,
-    move,
-    recall,
-    reindex,
-    related,
-    remember,
-    review,
-    show,
-    sql,
-    stores,
-    sync_docs,
-    undo,
-    uninstall,
-    weekly,
-    where,
-)
-from memfold.operations import init as init_module
-from memfold.operations import list as list_module
-from memfold.operations.declaration import Operation
-from memfold.operations.init import Initialized
-from memfold.operations.orb import attach, dream, entity, glossary, island, triage
-from memfold.operations.store import Store, chosen_index_url
-from memfold.operations.token import create as token_create
-from memfold.operations.token import list as token_list
-from memfold.operations.token import revoke as token_revoke
-from memfold.operations.type_checking import require_types
+from memfold.commands.context import context
+from memfold.commands.doctor import doctor
+from memfold.commands.edit import edit
+from memfold.commands.forget import forget
+from memfold.commands.history import history
+from memfold.commands.init import Initialized
+from memfold.commands.init import init as init_command
+from memfold.commands.links import links
+from memfold.commands.lint import lint
+from memfold.commands.list import list as list_command
+from memfold.commands.merge import merge
+from memfold.commands.move import move
+from memfold.commands.recall import recall
+from memfold.commands.reindex import reindex
+from memfold.commands.related import related
+from memfold.commands.remember import remember
+from memfold.commands.show import show
+from memfold.commands.stores import stores
+from memfold.commands.token import token_create, token_list, token_revoke
+from memfold.commands.type_checks import require_types
+from memfold.commands.undo import undo
+from memfold.commands.where import where
+from memfold.harnesses.commands import install, uninstall
+from memfold.health.commands import review
+from memfold.layouts.memorb.commands.attach import orb_attach
+from memfold.layouts.memorb.commands.dream import orb_dream
+from memfold.layouts.memorb.commands.entity import orb_entity
+from memfold.layouts.memorb.commands.glossary import orb_glossary
+from memfold.layouts.memorb.commands.island import orb_island
+from memfold.layouts.memorb.commands.triage import orb_triage
+from memfold.layouts.tiered.commands import checkpoint, weekly
+from memfold.okf.commands.export_okf import export_okf
+from memfold.okf.commands.import_okf import import_okf
+from memfold.okf.commands.migrate import migrate
+from memfold.project.commands.capture import capture
+from memfold.project.commands.sync_docs import sync_docs
+from memfold.sql.commands import sql
+from memfold.store.command import Operation
+from memfold.store.store import Store, chosen_index_url
 
 Request = ParamSpec("Request")
 Answer = TypeVar("Answer")
@@ -75,45 +74,45 @@ class Memory:
         self._store = Store(path, layout, watch=watch, index_url=chosen_index_url(index_url), registers=path is None)
         self.where()  # a missing store is an error now, not at the first use
 
-    remember = _method(remember.remember)
-    recall = _method(recall.recall)
-    show = _method(show.show)
-    list = _method(list_module.list)
-    context = _method(context.context)
-    edit = _method(edit.edit)
-    move = _method(move.move)
-    forget = _method(forget.forget)
-    init = _method(init_module.init)
-    where = _method(where.where)
-    stores = _method(stores.stores)
-    history = _method(history.history)
-    undo = _method(undo.undo)
-    reindex = _method(reindex.reindex)
-    lint = _method(lint.lint)
-    links = _method(links.links)
-    related = _method(related.related)
-    review = _method(review.review)
-    merge = _method(merge.merge)
-    doctor = _method(doctor.doctor)
-    orb_triage = _method(triage.orb_triage)
-    orb_entity = _method(entity.orb_entity)
-    orb_island = _method(island.orb_island)
-    orb_attach = _method(attach.orb_attach)
-    orb_glossary = _method(glossary.orb_glossary)
-    orb_dream = _method(dream.orb_dream)
-    checkpoint = _method(checkpoint.checkpoint)
-    weekly = _method(weekly.weekly)
-    export_okf = _method(export_okf.export_okf)
-    import_okf = _method(import_okf.import_okf)
-    migrate = _method(migrate.migrate)
-    sql = _method(sql.sql)
-    capture = _method(capture.capture)
-    sync_docs = _method(sync_docs.sync_docs)
-    install = _method(install.install)
-    uninstall = _method(uninstall.uninstall)
-    token_create = _method(token_create.token_create)
-    token_list = _method(token_list.token_list)
-    token_revoke = _method(token_revoke.token_revoke)
+    remember = _method(remember)
+    recall = _method(recall)
+    show = _method(show)
+    list = _method(list_command)
+    context = _method(context)
+    edit = _method(edit)
+    move = _method(move)
+    forget = _method(forget)
+    init = _method(init_command)
+    where = _method(where)
+    stores = _method(stores)
+    history = _method(history)
+    undo = _method(undo)
+    reindex = _method(reindex)
+    lint = _method(lint)
+    links = _method(links)
+    related = _method(related)
+    review = _method(review)
+    merge = _method(merge)
+    doctor = _method(doctor)
+    orb_triage = _method(orb_triage)
+    orb_entity = _method(orb_entity)
+    orb_island = _method(orb_island)
+    orb_attach = _method(orb_attach)
+    orb_glossary = _method(orb_glossary)
+    orb_dream = _method(orb_dream)
+    checkpoint = _method(checkpoint)
+    weekly = _method(weekly)
+    export_okf = _method(export_okf)
+    import_okf = _method(import_okf)
+    migrate = _method(migrate)
+    sql = _method(sql)
+    capture = _method(capture)
+    sync_docs = _method(sync_docs)
+    install = _method(install)
+    uninstall = _method(uninstall)
+    token_create = _method(token_create)
+    token_list = _method(token_list)
+    token_revoke = _method(token_revoke)
 
     def close(self) -> None:
         """Release the catalog's files. A later call opens them again."""
@@ -151,4 +150,4 @@ def init(
 ) -> Initialized:
     """Make a store, or adopt a folder of notes. Nothing is overwritten."""
     require_types(init, path, layout=layout, language=language, dry_run=dry_run)
-    return init_module.init(Store(registers=False), path, layout=layout, language=language, dry_run=dry_run)
+    return init_command(Store(registers=False), path, layout=layout, language=language, dry_run=dry_run)

@@ -1,41 +1,38 @@
 """The types of the API's results, for annotations. Their attributes are the keys of each command's JSON."""
 
-from memfold.operations.capture import Capsule, Captures
-from memfold.operations.checkpoint import Checkpointed, Saved
-from memfold.operations.context import Context
-from memfold.operations.converting import Migrated, Omission
-from memfold.operations.diagnosing import Diagnostic
-from memfold.operations.doctor import Examined
-from memfold.operations.export_okf import Exported
-from memfold.operations.history import Changes, PastChange
-from memfold.operations.import_okf import Imported
-from memfold.operations.init import Initialized
-from memfold.operations.install import Installed
-from memfold.operations.links import Incoming, Links, Outgoing
-from memfold.operations.lint import Linted
-from memfold.operations.list import Listed, ListedNote
-from memfold.operations.orb.dream import Dreamed, JournalEvent, Page
-from memfold.operations.orb.entity import Entity, Person
-from memfold.operations.orb.glossary import Definition, Glossary
-from memfold.operations.orb.island import Island, Islands
-from memfold.operations.orb.triage import Triaged, Waiting
-from memfold.operations.recall import Hit, Recalled
-from memfold.operations.reindex import Reindexed
-from memfold.operations.related import Neighbour, Related
-from memfold.operations.remember import Remembered
-from memfold.operations.review import Reviewed
-from memfold.operations.show import Shown
-from memfold.operations.similar import Similar
-from memfold.operations.sql import Table
-from memfold.operations.stores import KnownStore, Stores
-from memfold.operations.sync_docs import Doc, Synced
-from memfold.operations.token.create import NewToken
-from memfold.operations.token.list import ListedToken, ListedTokens
-from memfold.operations.token.revoke import Revoked
-from memfold.operations.undo import Undone
-from memfold.operations.weekly import Topic, WeekEntry, Weekly
-from memfold.operations.where import Located
-from memfold.operations.writing import Written
+from memfold.commands.context import Context
+from memfold.commands.doctor import Examined
+from memfold.commands.history import Changes, PastChange
+from memfold.commands.init import Initialized
+from memfold.commands.links import Incoming, Links, Outgoing
+from memfold.commands.lint import Linted
+from memfold.commands.list import Listed, ListedNote
+from memfold.commands.recall import Hit, Recalled
+from memfold.commands.reindex import Reindexed
+from memfold.commands.related import Neighbour, Related
+from memfold.commands.remember import Remembered
+from memfold.commands.show import Shown
+from memfold.commands.stores import KnownStore, Stores
+from memfold.commands.token import ListedToken, ListedTokens, NewToken, Revoked
+from memfold.commands.undo import Undone
+from memfold.commands.where import Located
+from memfold.harnesses.commands import Installed
+from memfold.health.commands import Reviewed
+from memfold.health.diagnostics import Diagnostic
+from memfold.layouts.memorb.commands.dream import Dreamed, JournalEvent, Page
+from memfold.layouts.memorb.commands.entity import Entity, Person
+from memfold.layouts.memorb.commands.glossary import Definition, Glossary
+from memfold.layouts.memorb.commands.island import Island, Islands
+from memfold.layouts.memorb.commands.triage import Triaged, Waiting
+from memfold.layouts.tiered.commands import Checkpointed, Saved, Topic, WeekEntry, Weekly
+from memfold.notes.repeats import Similar
+from memfold.okf.commands.export_okf import Exported
+from memfold.okf.commands.import_okf import Imported
+from memfold.okf.commands.migrate import Migrated, Omission
+from memfold.project.commands.capture import Capsule, Captures
+from memfold.project.commands.sync_docs import Doc, Synced
+from memfold.sql.commands import Table
+from memfold.store.writing import Written
 
 __all__ = [
     "Capsule",

@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 from support import contents, lay_out, refused, said
 
 import memfold
+from memfold.harnesses.commands import install, uninstall
 from memfold.harnesses.status import installations
-from memfold.operations.install import install
-from memfold.operations.store import Store
-from memfold.operations.uninstall import uninstall
+from memfold.store.store import Store
 
 HARNESSES = ("claude-code", "codex", "gemini", "cursor", "opencode", "openclaw")
 SKILL = ".agents/skills/memfold/SKILL.md"

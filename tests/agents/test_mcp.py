@@ -13,9 +13,9 @@ from mcp import Client, StdioServerParameters
 from support import contents, lay_out
 
 import memfold
-from memfold.layouts.registry import layout_named
-from memfold.mcp.server import Connection
-from memfold.mcp.tools import Offer, Toolbox
+from memfold.agents.mcp.server import Connection
+from memfold.agents.mcp.tools import Offer, Toolbox
+from memfold.store.discovery import layout_named
 
 CORE = {"recall", "remember", "show", "context", "edit", "forget"}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import skills_ref
 
-from memfold.operations import NAMES
+from memfold.commands.table import NAMES
 
 SKILLS = sorted(file.parent for file in Path(str(files("memfold"))).glob("skills/*/SKILL.md"))
 

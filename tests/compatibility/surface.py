@@ -7,17 +7,18 @@ from importlib import import_module
 from pathlib import Path
 
 import memfold
-from memfold import operations, results
-from memfold.analytics.tables import TABLES
+from memfold import results
+from memfold.agents.hooks.call import HOOKS
+from memfold.agents.mcp.tools import Offer, Toolbox
 from memfold.cli.parser import COMPLETION, Parser, add_operation
 from memfold.cli.services import SERVICES
+from memfold.commands import table
 from memfold.harnesses.known import HARNESSES
-from memfold.hooks.call import HOOKS
-from memfold.layouts.registry import layouts
-from memfold.mcp.tools import Offer, Toolbox
+from memfold.server.graph import graph
+from memfold.server.openapi import description
+from memfold.sql.tables import TABLES
 from memfold.storage.settings import StoreSettings, UserSettings
-from memfold.web.graph import graph
-from memfold.web.openapi import description
+from memfold.store.discovery import layouts
 
 RECORD = Path(__file__).with_name("surface.txt")
 BUILT_IN = ("agent-vault", "claude", "memorb", "okf", "plain", "tiered")
@@ -56,7 +57,7 @@ def python():
 
 def command_line():
     yield f"command {COMPLETION}"
-    for name, command in ({name: operations.load(name) for name in operations.NAMES} | SERVICES).items():
+    for name, command in ({name: table.load(name) for name in table.NAMES} | SERVICES).items():
         yield f"command {name} -> {getattr(command.function.__annotations__['return'], '__name__', None)}"
         for action in add_operation(Parser(), command)._actions:
             yield from (f"command {name} {spelling}" for spelling in action.option_strings or [action.dest])

@@ -12,10 +12,10 @@ from support import contents, ids, lay_out, refused, said
 
 import memfold
 from memfold.catalog.source import ReadingRules
-from memfold.layouts.indexes import IndexRules
-from memfold.layouts.planner import Planner
-from memfold.layouts.protocol import Layout
-from memfold.layouts.registry import layouts
+from memfold.layout.base import Layout
+from memfold.layout.planner import Planner
+from memfold.store.discovery import layouts
+from memfold.store.indexes import IndexRules
 
 LAYOUTS = ("okf", "plain", "claude", "agent-vault", "tiered", "memorb")
 KILN = (

@@ -10,7 +10,7 @@ import pytest
 from support import contents, lay_out, refused, said
 
 import memfold
-from memfold.analytics.tables import TABLES
+from memfold.sql.tables import TABLES
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ import pytest
 from support import contents, lay_out, refused
 
 import memfold
-from memfold.analytics.tables import TABLES
+from memfold.sql.tables import TABLES
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "sql.md").read_text(encoding="utf-8")
 KILN = """---

@@ -52,7 +52,7 @@ def test_answers_and_scores_are_those_of_the_local_index(engine, replica, folder
 
 
 def test_counts_stay_right_when_most_notes_are_replaced(engine, replica, folder, monkeypatch):
-    monkeypatch.setattr("memfold.catalog.engine._PAGE", 30)  # as if there were over 10,000
+    monkeypatch.setattr("memfold.opensearch.engine._PAGE", 30)  # as if there were over 10,000
     shared, local = replica(engine.url), replica(None)
     for word in ("amber", "amber basalt"):
         lay_out(folder, {f"n{number}.md": f"Tile {number} is {word}.\n" for number in range(80)})

@@ -8,7 +8,7 @@ import pytest
 from support import refused
 
 from memfold.notices import collected_warnings
-from memfold.sources.gathering import open_sources
+from memfold.project.sources.gathering import open_sources
 
 CLEAN = """\
 issues:

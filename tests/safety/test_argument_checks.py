@@ -10,7 +10,7 @@ from servers import serving
 from support import contents, ids
 
 import memfold
-from memfold import operations
+from memfold.commands import table
 
 KILN = {"kiln.md": "---\ntype: tool\ntags: [a]\n---\nThe kiln.\n"}
 
@@ -45,8 +45,8 @@ def test_a_wrong_type_changes_nothing(memory_of, folder, method, arguments, opti
 
 def test_every_argument_of_every_method_is_checked(memory_of):
     memory = memory_of(KILN)
-    for command in operations.NAMES:
-        _, *parameters = inspect.signature(operations.load(command).function).parameters.values()
+    for command in table.NAMES:
+        _, *parameters = inspect.signature(table.load(command).function).parameters.values()
         required = {each.name: "kiln" for each in parameters if each.default is each.empty}
         for each in parameters:
             with pytest.raises(memfold.UsageError, match=f"`{each.name}` must be"):

@@ -10,7 +10,7 @@ import pytest
 from support import lay_out
 
 import memfold
-from memfold.hooks.call import Command, read_call
+from memfold.agents.hooks.call import Command, read_call
 
 KILN = "what temperature does the kiln reach for a bisque firing?"
 FACTS = {

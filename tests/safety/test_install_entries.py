@@ -13,10 +13,9 @@ import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 from support import contents, lay_out, refused, said
 
+from memfold.harnesses.commands import install, uninstall
 from memfold.harnesses.status import installations, installed_commands
-from memfold.operations.install import install
-from memfold.operations.store import Store
-from memfold.operations.uninstall import uninstall
+from memfold.store.store import Store
 
 EACH = pytest.mark.parametrize("harness", ["claude-code", "codex", "gemini", "cursor", "opencode", "openclaw"])
 HOOK_FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}

@@ -12,15 +12,15 @@ from mcp_clients import tools_of
 from support import lay_out
 
 import memfold
-from memfold import operations
-from memfold.layouts.registry import layout_named
-from memfold.mcp.tools import Offer, Toolbox
-from memfold.operations.reach import Reach
-from memfold.operations.requests import parameters_of
+from memfold.agents.mcp.tools import Offer, Toolbox
+from memfold.commands import table
+from memfold.commands.reach import Reach
+from memfold.commands.requests import parameters_of
+from memfold.store.discovery import layout_named
 
 SOURCE = Path(memfold.__file__).parent
 BEHIND_THE_TOOLS = "analytics catalog exchange layouts markdown operations project sources storage upkeep"
-COMMANDS = "|".join(name.replace("-", "[-_]") for name in operations.NAMES)
+COMMANDS = "|".join(name.replace("-", "[-_]") for name in table.NAMES)
 FLAG = r"(?<![\w-])(?:--[a-z]|-k\b)"
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 
@@ -48,7 +48,7 @@ def messages():
 
 
 def accepts(toolbox, tool, name):
-    verbs = [{"verb": verb.split()[1]} for verb in operations.NAMES if tool == "orb" and verb.startswith("orb ")]
+    verbs = [{"verb": verb.split()[1]} for verb in table.NAMES if tool == "orb" and verb.startswith("orb ")]
     for verb in verbs or [{}]:
         try:
             toolbox.call(tool, {name: "true", **verb})
@@ -64,7 +64,7 @@ def accepts(toolbox, tool, name):
 def test_every_message_in_the_source_names_only_what_is_offered(layout, offer):
     toolbox = Toolbox(layout_named(layout), Offer(**offer, reach=Reach.ALL & ~Reach.OTHER_STORES))
     tools = {tool.name for tool in toolbox.tools}
-    arguments = {"store", "layout", "index_url"}.union(*map(parameters_of, map(operations.load, operations.NAMES)))
+    arguments = {"store", "layout", "index_url"}.union(*map(parameters_of, map(table.load, table.NAMES)))
     lacking = {name for name in arguments - tools if not any(accepts(toolbox, tool, name) for tool in tools)}
     assert len(messages()) > 150
     for message in messages():

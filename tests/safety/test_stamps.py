@@ -7,7 +7,7 @@ from support import ids
 
 from memfold.catalog.parsing import load
 from memfold.storage.scope import Scope
-from memfold.storage.walk import sweep_each
+from memfold.storage.sweep import sweep_each
 
 
 class EntryWithoutInode:

@@ -12,10 +12,9 @@ import pytest
 from support import lay_out
 
 import memfold
-from memfold.operations.install import install
-from memfold.operations.store import Store
-from memfold.operations.uninstall import uninstall
+from memfold.harnesses.commands import install, uninstall
 from memfold.storage.git import git
+from memfold.store.store import Store
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 

@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 from support import ids, lay_out, refused, said
 
-from memfold.operations.store import Store
-from memfold.web.graph import graph
+from memfold.server.graph import graph
+from memfold.store.store import Store
 
 ROW = {"a.md": "[[b]]\n", "b.md": "[[c]]\n", "c.md": "[[d]]\n", "d.md": "End.\n", "alone.md": "Alone.\n"}
 

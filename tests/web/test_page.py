@@ -8,8 +8,8 @@ import pytest
 from support import contents, ids, lay_out, refused, said
 
 import memfold
-from memfold.operations.store import Store
-from memfold.web.page import page
+from memfold.server.page import page
+from memfold.store.store import Store
 
 
 @pytest.fixture

@@ -22,10 +22,10 @@ from mcp.client.streamable_http import streamable_http_client
 from support import contents, lay_out
 
 import memfold
-from memfold.exchange.public_copy import mirror
-from memfold.operations.planning import planner_for
-from memfold.operations.store import Store
+from memfold.okf.exporting.public_copy import mirror
 from memfold.storage.caches import TABLES
+from memfold.store.planning import planner_for
+from memfold.store.store import Store
 
 SCOPES = ("public", "read", "write", "admin")
 PRIVATE = ("zqid", "zqtitle", "zqbody", "zqtag", "zqtype", "zqreason")

@@ -13,13 +13,13 @@ from memfold.adapters.opening import run, store_of
 from memfold.api import Memory
 from memfold.disclosure import for_agent
 from memfold.errors import MemfoldError, UsageError, needing_extra
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Planner
-from memfold.markdown.folding import note_path
-from memfold.markdown.lines import Lines, line_at, newline_of, shorten, with_newline
+from memfold.layout.planner import Planner
+from memfold.markdown.names import note_path
+from memfold.markdown.text import Lines, line_at, newline_of, shorten, with_newline
 from memfold.notices import some_of, warn
-from memfold.operations.audience import answering_a_model, safe_to_cut
-from memfold.operations.writing import write
+from memfold.store.audience import answering_a_model, safe_to_cut
+from memfold.store.transaction import Outcome
+from memfold.store.writing import write
 
 with needing_extra("anthropic"):
     from anthropic.lib.tools import BetaFunctionToolResultType, ToolError

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from memfold.errors import MemfoldError
-from memfold.layouts import moving
-from memfold.layouts.planner import Planner
-from memfold.markdown.folding import is_markdown, note_id
+from memfold.layout.planner import Planner
+from memfold.markdown.names import is_markdown, note_id
 from memfold.markdown.note import Note
+from memfold.notes import move as moving
 from memfold.notices import warn
-from memfold.operations.writing import require_own
+from memfold.store.writing import require_own
 
 
 def is_note(planner: Planner, path: str) -> bool:

@@ -15,9 +15,9 @@ import yaml
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.header import top_level_blocks
-from memfold.markdown.lines import newline_of, with_newline
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import render
+from memfold.markdown.text import newline_of, with_newline
 
 KEY = "langgraph"
 

@@ -14,22 +14,22 @@ from memfold.adapters import filing, item_filters, item_notes
 from memfold.adapters.item_notes import Saved
 from memfold.adapters.opening import run, store_of
 from memfold.api import Memory
-from memfold.catalog import query as queries
-from memfold.catalog.ranking import rank
 from memfold.catalog.tables import Filter
 from memfold.catalog.terms import analyse
 from memfold.errors import MemfoldError, UsageError, needing_extra
-from memfold.layouts.arrival import Arrival
-from memfold.layouts.fact import Fact
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Planner
-from memfold.markdown.folding import folder_of
+from memfold.layout.fact import Fact
+from memfold.layout.planner import Planner
 from memfold.markdown.header_edit import render_header, set_field
-from memfold.markdown.lines import shorten
+from memfold.markdown.names import folder_of
 from memfold.markdown.note import Note
+from memfold.markdown.text import shorten
 from memfold.notices import warn
-from memfold.operations.planning import planner_for
-from memfold.operations.writing import write
+from memfold.okf.importing.rules import Arrival
+from memfold.search import query as queries
+from memfold.search.ranking import rank
+from memfold.store.planning import planner_for
+from memfold.store.transaction import Outcome
+from memfold.store.writing import write
 
 with needing_extra("langgraph"):
     from langgraph.store import base

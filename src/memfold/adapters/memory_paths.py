@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
 from memfold.errors import MemfoldError
-from memfold.layouts import naming
-from memfold.layouts.planner import Planner
-from memfold.markdown.folding import fold_case
-from memfold.markdown.lines import shorten
+from memfold.layout import naming
+from memfold.layout.planner import Planner
+from memfold.markdown.names import fold_case
+from memfold.markdown.text import shorten
 from memfold.storage.scope import Scope, is_clutter
 
 ROOT = "/memories"

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from memfold.adapters.memory_paths import below, shown
 from memfold.errors import MemfoldError, UsageError
-from memfold.markdown.encoding import readable_text
-from memfold.markdown.lines import Lines
+from memfold.markdown.text import Lines, readable_text
 from memfold.notices import warn
-from memfold.operations.audience import safe_to_cut
 from memfold.storage.scope import Scope
+from memfold.store.audience import safe_to_cut
 
 _BUDGET = 16_000
 

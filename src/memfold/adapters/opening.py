@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from memfold.api import Memory
-from memfold.operations.declaration import Result, operation
-from memfold.operations.store import Store
+from memfold.store.command import Result, operation
+from memfold.store.store import Store
 
 Value = TypeVar("Value")
 

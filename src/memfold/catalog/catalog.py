@@ -12,18 +12,18 @@ from memfold.catalog.source import Source
 from memfold.catalog.tables import Tables
 from memfold.catalog.text_index import DamagedError, TantivyIndex, TextIndex
 from memfold.errors import MemfoldError
-from memfold.markdown.encoding import readable_text
-from memfold.markdown.folding import is_markdown
+from memfold.markdown.names import is_markdown
+from memfold.markdown.text import readable_text
 from memfold.notices import some_of, warn
-from memfold.storage import head_start, homes
+from memfold.storage import homes, sweep
 from memfold.storage.caches import TABLES, WITH_ENGINE, catalog_lock, note_folders_read, purge_mark, remove_catalog
-from memfold.storage.lock import LockedError
+from memfold.storage.locks import LockedError
 from memfold.storage.scope import read_bounded
-from memfold.storage.walk import Sweep, digest_of, restat, sweep_each
+from memfold.storage.sweep import Sweep, digest_of, restat, sweep_each
 
 if TYPE_CHECKING:
-    from memfold.catalog.engine import Engine
-    from memfold.catalog.shared_index import SharedIndex
+    from memfold.opensearch.engine import Engine
+    from memfold.opensearch.shared_index import SharedIndex
 
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
 VERSION = 10
@@ -58,7 +58,7 @@ class Catalog:
         self._has_written = False
         self.shared: SharedIndex | None = None
         if engine:
-            from memfold.catalog import shared_index
+            from memfold.opensearch import shared_index
 
             self.shared = shared_index.SharedIndex(engine, self._look_again, lambda: purge_mark(self.folder))
 
@@ -256,7 +256,7 @@ class Catalog:
 
     def _sweep(self) -> None:
         scopes = [source.scope for source in self.sources.values()]
-        self.sweeps = dict(zip(self.sources, head_start.take(scopes) or sweep_each(scopes), strict=True))
+        self.sweeps = dict(zip(self.sources, sweep.take(scopes) or sweep_each(scopes), strict=True))
 
     def _missed_a_note(self) -> bool:
         """Whether another process may have indexed a note made since the sweep, which would now be dropped."""

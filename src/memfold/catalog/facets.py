@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from memfold.markdown.folding import name_key
+from memfold.markdown.names import name_key
 
 if TYPE_CHECKING:
     from memfold.markdown.note import Note

@@ -9,17 +9,16 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from memfold.catalog.menus import Menus
-from memfold.catalog.parts import record_of_attachment, split_into_entries
-from memfold.catalog.reading import record_of, record_of_reserved
+from memfold.catalog.index_files import Menus
+from memfold.catalog.records import record_of, record_of_attachment, record_of_reserved, split_into_entries
 from memfold.catalog.rows import Record
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.terms import remember_more_words
 from memfold.errors import MemfoldError
-from memfold.markdown.folding import is_markdown
+from memfold.markdown.names import is_markdown
 from memfold.markdown.note import Note
 from memfold.storage.scope import read_bounded
-from memfold.storage.walk import stamp_of
+from memfold.storage.sweep import stamp_of
 
 # A file saved twice within one tick of the disk's clock keeps its stamp. So a file is read only once its
 # tick is over or, where ticks are too long to wait for, is read again by the next sweep.

@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memfold.catalog.source import ReadingRules
-from memfold.markdown.folding import (
+from memfold.markdown.links import Link
+from memfold.markdown.names import (
     fold_case,
     folder_of,
     is_markdown,
@@ -19,7 +20,6 @@ from memfold.markdown.folding import (
     with_parents,
     without_suffix,
 )
-from memfold.markdown.links import Link
 
 State = Literal["resolved", "ambiguous", "missing", "external"]
 

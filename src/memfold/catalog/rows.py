@@ -6,7 +6,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
-from memfold.markdown.folding import note_id
+from memfold.markdown.names import note_id
 
 # How a name leads to a note, strongest first. The ranks are stored.
 PATH, STEM, NAME, TITLE, ALIAS = range(5)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from memfold.catalog import rows
 from memfold.catalog.rows import Row, Terms
-from memfold.markdown.folding import fold_case, name_key
+from memfold.markdown.names import fold_case, name_key
 
 SCHEMA = """
 PRAGMA journal_mode = WAL;

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.catalog import rows
-from memfold.catalog.menus import relisted_stems
+from memfold.catalog.index_files import relisted_stems
 from memfold.catalog.parsing import File, Job, load, parse_all
 from memfold.catalog.rows import Record, Terms
 from memfold.catalog.source import Source
 from memfold.catalog.tables import Tables
 from memfold.catalog.text_index import TextIndex
-from memfold.markdown.encoding import readable_text
+from memfold.markdown.text import readable_text
 from memfold.notices import with_progress
 from memfold.storage.disk import retry_while_busy
-from memfold.storage.walk import digest_of
+from memfold.storage.sweep import digest_of
 
 
 class Work(NamedTuple):

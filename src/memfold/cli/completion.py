@@ -5,7 +5,7 @@ from typing import Any
 
 import shtab
 
-from memfold.layouts.registry import layouts
+from memfold.store.discovery import layouts
 
 
 def script(parser: argparse.ArgumentParser, shell: str) -> str:

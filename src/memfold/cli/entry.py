@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NoReturn
 
-from memfold.operations.early import sweep_early
+from memfold.store.early_sweep import sweep_early
 
 _READS = ("recall", "show", "list", "context", "links", "related")
 
@@ -54,7 +54,7 @@ def _only_reads(words: list[str]) -> bool:
 
 def _run_hook(words: Sequence[str]) -> NoReturn:
     """Apart from the general parser, which is slow to load and exits 2 on bad usage: that would block the prompt."""
-    from memfold.hooks import main
+    from memfold.agents.hooks import main
 
     status = main.run(words)
     gc.freeze()

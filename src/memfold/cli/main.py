@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from memfold import operations
 from memfold.cli.allocator import return_freed_memory
 from memfold.cli.parser import COMPLETION, GROUPS, STORE_FLAGS, Parser, add_operation, whole_parser
 from memfold.cli.render import renderer_for
-from memfold.cli.terminal import Pen, Progress
+from memfold.commands import table
 from memfold.errors import MemfoldError, UsageError
-from memfold.layouts import discovery
 from memfold.notices import progress_listener
-from memfold.operations.store import Store, chosen_index_url
+from memfold.store import discovery
+from memfold.store.store import Store, chosen_index_url
+from memfold.terminal import Pen, Progress
 
 if TYPE_CHECKING:
     from memfold.cli.services import Service
@@ -26,7 +26,7 @@ _COMMITTING_OFTEN = ("capture",)
 def main(words: Sequence[str]) -> int:
     try:
         for length in (1, 2):
-            if (name := " ".join(words[:length])) in operations.NAMES:
+            if (name := " ".join(words[:length])) in table.NAMES:
                 return _operate(name, words[length:])
         from memfold.cli.services import SERVICES
 
@@ -61,7 +61,7 @@ def _store_with(handle: str) -> str:
 
 
 def _operate(name: str, words: Sequence[str]) -> int:
-    operation = operations.load(name)
+    operation = table.load(name)
     request = add_operation(Parser(prog=f"memfold {name}"), operation).read(words)
     store, as_json = _store_of(request), request.pop("json")
     if name in _COMMITTING_OFTEN:
@@ -101,7 +101,7 @@ def _help_or_completion(words: Sequence[str]) -> int:
     if words and not words[0].startswith("-") and words[0] not in (COMPLETION, "help", *GROUPS):
         from difflib import get_close_matches
 
-        guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(words[0], operations.NAMES, 1))
+        guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(words[0], table.NAMES, 1))
         raise UsageError("bad-usage", f"there is no command `{words[0]}`.{guess} See `memfold --help`.")
     if words and (flag := words[0].partition("=")[0]) in (*STORE_FLAGS, "--json"):
         raise UsageError("bad-usage", f"put {flag} after the command's name, as in `memfold list {flag}`.")

@@ -12,10 +12,10 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NoReturn, get_args
 
-from memfold import operations
+from memfold.commands import table
 from memfold.errors import UsageError
-from memfold.operations.declaration import Argument, Operation
 from memfold.storage.scope import MAX_NOTE_BYTES
+from memfold.store.command import Argument, Operation
 from memfold.version import __version__
 
 if TYPE_CHECKING:
@@ -159,8 +159,8 @@ def whole_parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"memfold {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command", required=True)
     groups = {"": commands}
-    for name in operations.NAMES:
-        operation, (group, _, verb) = operations.load(name), name.rpartition(" ")
+    for name in table.NAMES:
+        operation, (group, _, verb) = table.load(name), name.rpartition(" ")
         if group not in groups:
             outer = commands.add_parser(
                 group, help=GROUPS[group], description=GROUPS[group], epilog=f"example:\n  memfold {name}"

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
 from memfold.errors import MemfoldError, UsageError, needing_extra
-from memfold.operations.declaration import Argument, description_of
-from memfold.operations.store import Store
-from memfold.storage.project_root import in_project
+from memfold.storage.repository import in_project
+from memfold.store.command import Argument, description_of
+from memfold.store.store import Store
 
 ProjectStore = Annotated[str | None, Argument("The store's folder, from the project's git root.", "PATH")]
 
@@ -45,8 +45,8 @@ def mcp(
             raise MemfoldError("no-store", f"--cwd {cwd}: {error.strerror}. Check the path.") from None
     if project_store:
         store.named_path = in_project(project_store)
-    from memfold.mcp.server import serve_stdio
-    from memfold.mcp.tools import Offer
+    from memfold.agents.mcp.server import serve_stdio
+    from memfold.agents.mcp.tools import Offer
 
     serve_stdio(store, Offer(everything=tools == "all", read_only=read_only))
 
@@ -59,7 +59,7 @@ def hook(
     project_store: ProjectStore = None,
 ) -> None:
     """Answer a harness's hook. `install` sets these up, and they always exit with 0."""
-    from memfold.hooks.main import run
+    from memfold.agents.hooks.main import run
 
     run([event, "--harness", harness, *(["--project-store", project_store] if project_store else [])])
 
@@ -72,7 +72,7 @@ def view(
 ) -> None:
     """Browse, search and tidy the store in a page on this machine."""
     with needing_extra("web"):
-        from memfold.web import running
+        from memfold.server import running
     running.view(store, port, opens_browser=not no_open)
 
 
@@ -87,7 +87,7 @@ def serve(
     if rate < 1:
         raise UsageError("bad-number", "--rate must be 1 or more.")
     with needing_extra("web"):
-        from memfold.web import running
+        from memfold.server import running
     store.register()  # advised commands name the store by a handle, which is looked up among the registered
     running.serve(store, host, port, rate)
 

@@ -10,12 +10,12 @@ from memfold.disclosure.marks import marks_in
 from memfold.disclosure.passages import Passages, merged, without
 from memfold.errors import MemfoldError
 from memfold.markdown.conflicts import conflict_blocks
-from memfold.markdown.folding import name_key
 from memfold.markdown.header import top_level_blocks
 from memfold.markdown.header_edit import render_header
-from memfold.markdown.lines import BOM, line_at, line_start
+from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.markdown.outline import Outline, Span, covers, plain_text
+from memfold.markdown.text import BOM, line_at, line_start
 from memfold.secrets import redacted
 
 _SECTION = r"^## (?:{})\b.*\n(?:(?!##? |<!-- END).*\n?)*"

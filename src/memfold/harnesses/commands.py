@@ -1,88 +1,102 @@
-"""The memfold commands that a harness is given: writing them, and knowing them again."""
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-import os
-import re
-import shutil
-import sys
-import sysconfig
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from memfold.notices import warn
+from memfold.storage.settings import real_path
+from memfold.store.command import Argument, DryRun, WriteResult, operation
+from memfold.store.discovery import layout_named
+from memfold.store.store import Store
 
-from memfold.harnesses.shells import words_of
+if TYPE_CHECKING:
+    from memfold.harnesses.plan import Plan
 
-# -P keeps a folder named memfold, in the agent's project, from being imported in place of the package.
-_AS_MODULE = ("-P", "-m", "memfold")
-# How a project's shared files start memfold: each person has it in another place.
-ON_PATH = ("memfold",)
-PIN_FLAGS = ("--store", "--project-store", "--layout")
-HOOK_FLAGS = ("--harness", *PIN_FLAGS)
-# Ends a line with status 0 in bash and in PowerShell, also where memfold is not installed.
-NEVER_FAILING = " ; exit 0"
+HarnessName = Annotated[str, Argument("claude-code, codex, gemini, cursor, opencode or openclaw.")]
+ScopeName = Annotated[str, Argument("For all your sessions (the default), or this project's.", "user|project")]
 
 
-class Command(NamedTuple):
-    launcher: tuple[str, ...]
-    arguments: tuple[str, ...]
-
-    @property
-    def words(self) -> list[str]:
-        return [*self.launcher, *self.arguments]
-
-    def option(self, flag: str) -> str | None:
-        joined = (word.removeprefix(f"{flag}=") for word in self.arguments if word.startswith(f"{flag}="))
-        return dict(zip(self.arguments, self.arguments[1:], strict=False)).get(flag) or next(joined, None)
-
-    def without(self, *flags: str) -> list[str]:
-        """The arguments, less these flags and their values."""
-        pairs = zip(("", *self.arguments), self.arguments, strict=False)
-        return [word for previous, word in pairs if previous not in flags and word.partition("=")[0] not in flags]
-
-
-class Launch(NamedTuple):
-    """How a harness is to start memfold. `pins` are the flags that name the store, if the user named one."""
-
-    launcher: tuple[str, ...]
-    pins: tuple[str, ...] = ()
-    # Whether these are a project's entries that hold this machine's paths, and so must stay out of git.
+@dataclass(kw_only=True)
+class Installed(WriteResult):
+    harness: str
+    scope: str
+    action: str
+    # What is left for the user to do.
+    steps: list[str]
+    # What every session is tied to, if anything.
+    store: str | None = None
+    layout: str | None = None
+    # Whether a project's entries were kept out of git, because they name a store outside it.
     is_personal: bool = False
-    # The user's own flags on the server, such as --read-only, which go with it if it moves to another file.
-    server_flags: tuple[str, ...] = ()
-    # Whether to forget the variables that chose the store at an earlier install.
-    unpins: bool = False
-
-    def command(self, *arguments: str) -> Command:
-        return Command(self.launcher, (*arguments, *self.pins))
 
 
-def this_launcher() -> tuple[str, ...]:
-    """Links are not followed: the one on PATH outlives an upgrade, and a virtual environment's Python needs its own."""
-    as_started = sys.argv[0] if _is_memfold(sys.argv[0]) and os.path.dirname(sys.argv[0]) else ""
-    script = shutil.which(as_started) or shutil.which(os.path.join(sysconfig.get_path("scripts"), "memfold"))
-    return (os.path.abspath(script),) if script else (sys.executable, *_AS_MODULE)
+@operation("admin", "memfold install claude-code")
+def install(
+    store: Store,
+    harness: HarnessName,
+    *,
+    scope: ScopeName = "user",
+    unpin: Annotated[bool, Argument("Forget the --store and --layout of an earlier install.")] = False,
+    dry_run: DryRun = False,
+) -> Installed:
+    """Give an agent its memory: the MCP server, hooks and skills.
+
+    With --store, every session uses that store, also after a later install without it. Otherwise each
+    session finds its own, as `where` does.
+    """
+    import shutil
+
+    from memfold.harnesses import known, pins, status
+    from memfold.harnesses import launch as commands
+    from memfold.harnesses import plan as planning
+
+    project, named = known.project_for(scope), pins.Pins(*_named(store))
+    installed = status.installed_commands(harness, project)
+    chosen = named if unpin else pins.chosen(named, installed, project)
+    launch = pins.launch_for(chosen, installed, project, unpin=unpin)
+    plan = planning.carry_out(harness, project, lambda plan: plan.install(launch), dry_run=dry_run)
+    if any("$" in word for word in launch.command().words):
+        warn("a path holds `$`, which some harnesses take for a variable. If memfold does not start, rename it.")
+    if chosen.store and chosen.store.is_absolute() and not chosen.store.is_dir():
+        warn(f"the store {chosen.store} no longer exists. Restore it, or install again with --store or --unpin.")
+    if launch.launcher == commands.ON_PATH and not shutil.which("memfold"):
+        warn(
+            "memfold is not on PATH, and a project's shared files start it by name. Add its folder to PATH before"
+            " you start the agent, or use --scope user."
+        )
+    result = result_of(plan, "installed", plan.steps, dry_run=dry_run)
+    return replace(
+        result, store=str(chosen.store) if chosen.store else None, layout=chosen.layout, is_personal=launch.is_personal
+    )
 
 
-def _is_memfold(program: str) -> bool:
-    return re.split(r"[/\\]", program)[-1].lower() in ("memfold", "memfold.exe")
+def result_of(plan: "Plan", action: str, steps: list[str], *, dry_run: bool) -> Installed:
+    return Installed(
+        harness=plan.harness,
+        scope=plan.scope,
+        action=action if plan.edits else "unchanged",
+        changed=plan.changed,
+        dry_run=dry_run,
+        diff=plan.diff if dry_run else None,
+        steps=steps,
+    )
 
 
-def command_in(words: Sequence[object], verb: str) -> Command | None:
-    """The command, if these words run this verb of any copy of memfold."""
-    texts = tuple(word for word in words if isinstance(word, str))
-    if len(texts) == len(words) and verb in texts[1:]:
-        at = texts.index(verb, 1)
-        if texts[1:at] in (_AS_MODULE, _AS_MODULE[1:]) or (at == 1 and _is_memfold(texts[0])):
-            return Command(texts[:at], texts[at:])
-    return None
+def _named(store: Store) -> tuple[Path | None, str | None]:
+    """Return the store's folder and layout, as far as the user named them."""
+    layout = layout_named(store.named_layout).name if store.named_layout else None
+    if store.named_path is None:
+        return None, layout
+    store.exists()  # a missing store is refused now, not in every session
+    return real_path(store.named_path), layout
 
 
-def hook_in(hook: Mapping[str, object]) -> Command | None:
-    """The command, if the entry runs a memfold hook and no more. A line that also does something else is the user's."""
-    line, arguments = hook.get("command"), hook.get("args")
-    if not isinstance(line, str):
-        return None
-    try:
-        words = [line, *arguments] if isinstance(arguments, list) else words_of(line.removesuffix(NEVER_FAILING))
-    except ValueError:
-        return None
-    command = command_in(words, "hook")
-    return command if command and len(command.without(*HOOK_FLAGS)) == 2 else None
+@operation("admin", "memfold uninstall claude-code")
+def uninstall(store: Store, harness: HarnessName, *, scope: ScopeName = "user", dry_run: DryRun = False) -> Installed:
+    """Take out of an agent's settings what `install` put in. The notes stay."""
+    from memfold.harnesses import known, status
+    from memfold.harnesses import plan as planning
+
+    plan = planning.carry_out(harness, known.project_for(scope), planning.Plan.uninstall, dry_run=dry_run)
+    elsewhere = [each.scope for each in status.installations() if each.harness == harness and each.scope != scope]
+    steps = [f"It is still installed at {other} scope. To remove that, pass --scope {other}." for other in elsewhere]
+    return result_of(plan, "uninstalled", steps, dry_run=dry_run)

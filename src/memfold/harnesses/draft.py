@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from memfold.errors import MemfoldError
 from memfold.harnesses.json_text import Keys
-from memfold.markdown.lines import BOM
+from memfold.markdown.text import BOM
 
 
 class Format(Protocol):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from memfold.markdown.lines import line_start, newline_of
+from memfold.markdown.text import line_start, newline_of
 
 Keys = Sequence[str | int]
 

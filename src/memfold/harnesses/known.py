@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError, UsageError
+from memfold.harnesses import claude_code
 from memfold.harnesses.draft import Draft, Settings
 from memfold.harnesses.json_text import COMMENTED_JSON, JSON, JSON5, JSONC
 from memfold.harnesses.parts import (
@@ -27,8 +28,7 @@ from memfold.harnesses.parts import (
 )
 from memfold.harnesses.toml_text import TOML
 from memfold.harnesses.variables import ServerWithNames, ServerWithValues
-from memfold.layouts import claude_code
-from memfold.storage.project_root import project_root
+from memfold.storage.repository import project_root
 
 SCOPES = ("user", "project")
 

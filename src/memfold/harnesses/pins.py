@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.harnesses.commands import ON_PATH, PIN_FLAGS, Command, Launch, this_launcher
+from memfold.harnesses.launch import ON_PATH, PIN_FLAGS, Command, Launch, this_launcher
 from memfold.storage.settings import real_path
 
 _CHOOSE = "Name the store with --store, or pass --unpin to let each session find its own."

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.harnesses.commands import ON_PATH, Command
 from memfold.harnesses.draft import Draft
 from memfold.harnesses.known import HARNESSES, SCOPES, project_for, scope_of, setup_of
+from memfold.harnesses.launch import ON_PATH, Command
 from memfold.harnesses.parts import NAME, Found, OwnFile, Part, Skill
 from memfold.harnesses.pins import Pins, pins_in
 

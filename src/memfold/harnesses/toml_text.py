@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import tomlkit
 
 from memfold.harnesses.json_text import Keys
-from memfold.markdown.lines import newline_of, with_newline
+from memfold.markdown.text import newline_of, with_newline
 
 
 class _Statement(NamedTuple):

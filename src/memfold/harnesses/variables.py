@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from memfold.harnesses.commands import Launch
 from memfold.harnesses.draft import Draft
+from memfold.harnesses.launch import Launch
 from memfold.harnesses.parts import NAME, Server
 from memfold.notices import warn
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memfold.errors import MemfoldError
-from memfold.markdown.lines import BOM, line_at
+from memfold.markdown.text import BOM, line_at
 from memfold.notices import warn
 
 Span = tuple[int, int]

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
-from memfold.markdown.lines import LineCounter, first_sentence, line_start, next_line_start, one_line, shorten
 from memfold.markdown.note import Note
 from memfold.markdown.outline import plain_text
+from memfold.markdown.text import LineCounter, first_sentence, line_start, next_line_start, one_line, shorten
 
 _MARKER = re.compile(r"(?:^|(?<!\s)\s+)\^([A-Za-z0-9-]+)[ \t]*(?=\r?$)", re.MULTILINE)
 # A bold line on its own serves people as a heading.

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memfold.markdown import header_forms
-from memfold.markdown.lines import BOM, line_at
 from memfold.markdown.scalars import Plain, resolve_plain
+from memfold.markdown.text import BOM, line_at
 
 if TYPE_CHECKING:  # it is slow to load, and a text without a header does not need it
     import yaml

@@ -11,8 +11,8 @@ from typing import Any
 from memfold.errors import MemfoldError
 from memfold.markdown import header as headers
 from memfold.markdown.header import Header, OverLimitError
-from memfold.markdown.lines import line_start, newline_of, next_line_start
 from memfold.markdown.scalars import Value, quote, render, render_field
+from memfold.markdown.text import line_start, newline_of, next_line_start
 
 _UNSET: Any = object()
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote
 
-from memfold.markdown.folding import folder_of
 from memfold.markdown.header import Header
+from memfold.markdown.names import folder_of
 from memfold.markdown.outline import InlineLink, Outline, covers
 
 # `bracketed` is a Markdown link written `(<a b.md>)`; `field` is a bare path in the header.

@@ -4,12 +4,11 @@ import re
 from functools import cached_property
 
 from memfold.errors import MemfoldError
-from memfold.markdown.encoding import as_utf8, encoding_of, flaw_in, readable_text
-from memfold.markdown.folding import fold_case, note_id, stem_of
 from memfold.markdown.header import Header, OverLimitError
-from memfold.markdown.lines import first_sentence, shorten
 from memfold.markdown.links import Link, find_links
+from memfold.markdown.names import fold_case, note_id, stem_of
 from memfold.markdown.outline import Heading, Outline
+from memfold.markdown.text import as_utf8, encoding_of, first_sentence, flaw_in, readable_text, shorten
 
 DESCRIPTION_LENGTH = 150
 

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import pyromark
 
-from memfold.markdown.blobs import without_blobs
-from memfold.markdown.lines import one_line
+from memfold.markdown.text import one_line, without_blobs
 
 Span = tuple[int, int]
 

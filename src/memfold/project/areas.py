@@ -2,11 +2,11 @@
 
 import re
 
-from memfold.catalog.english import STOP_WORDS
-from memfold.layouts.naming import Pattern, slug_words
-from memfold.layouts.okf.config import Config
-from memfold.markdown.folding import name_key
-from memfold.sources.records import Evidence
+from memfold.catalog.terms import STOP_WORDS
+from memfold.layout.naming import Pattern, slug_words
+from memfold.markdown.names import name_key
+from memfold.okf.config import Config
+from memfold.project.sources.records import Evidence
 
 GENERAL = "general"
 _GENERIC = re.compile(

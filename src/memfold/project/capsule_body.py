@@ -11,7 +11,7 @@ from memfold.notices import counted, some_of
 from memfold.project import sections
 from memfold.project.capsule_header import title_of
 from memfold.project.excerpts import as_text, excerpt, link, web_address, words_of
-from memfold.sources.records import Comment, Commit, Evidence, IssueLink, PullRequest, without_trailers
+from memfold.project.sources.records import Comment, Commit, Evidence, IssueLink, PullRequest, without_trailers
 
 _MOST_LINES = 20
 _TRANSCRIPT = re.compile(

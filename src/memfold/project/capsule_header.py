@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
-from memfold.layouts.okf.project_memory import CAPSULE, utc_moment
-from memfold.markdown.lines import first_sentence, one_line, shorten
 from memfold.markdown.note import DESCRIPTION_LENGTH
+from memfold.markdown.text import first_sentence, one_line, shorten
+from memfold.okf.project_memory import CAPSULE, utc_moment
 from memfold.project.areas import slug_of
 from memfold.project.excerpts import web_address, words_of
 from memfold.project.managed import namespaced, present
-from memfold.sources.records import ChangedFile, Evidence, Issue, IssueLink, PullRequest
+from memfold.project.sources.records import ChangedFile, Evidence, Issue, IssueLink, PullRequest
 
 # A header holds 256 KB. These keep the largest capsule within that.
 _MOST_PATH_BYTES = 80_000

@@ -8,14 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from memfold.errors import MemfoldError
-from memfold.layouts.naming import Pattern
-from memfold.layouts.okf.listings import from_root
-from memfold.layouts.okf.project_memory import FOLDERS
-from memfold.layouts.planner import Planner
+from memfold.layout.naming import Pattern
+from memfold.layout.planner import Planner
 from memfold.markdown.dates import utc_stamp
 from memfold.notices import counted, some_of
+from memfold.okf.indexes import from_root
+from memfold.okf.project_memory import FOLDERS
 from memfold.project.areas import slug_of
-from memfold.project.capturing import Capture, Captured
+from memfold.project.capture import Capture, Captured
 from memfold.project.excerpts import as_text, link
 from memfold.project.managed import Block, Managed, namespaced
 from memfold.project.sections import NOTHING

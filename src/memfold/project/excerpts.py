@@ -6,11 +6,11 @@ from typing import Any
 from urllib.parse import quote
 
 from memfold.disclosure import for_listing
-from memfold.layouts.okf.denial import Denial
-from memfold.markdown.lines import shorten
 from memfold.markdown.links import escape_label, unescape
 from memfold.markdown.outline import plain_text
-from memfold.sources.records import Evidence
+from memfold.markdown.text import shorten
+from memfold.okf.deny_list import Denial
+from memfold.project.sources.records import Evidence
 
 _HTML_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*-->", re.DOTALL)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.layouts.okf.project_memory import NAMESPACE
 from memfold.markdown.header_edit import render_header, set_field, unset_field
-from memfold.markdown.lines import newline_of, with_newline
 from memfold.markdown.note import Note, editable_text
+from memfold.markdown.text import newline_of, with_newline
+from memfold.okf.project_memory import NAMESPACE
 
 _ANY_MARKER = re.compile(r"<(?=!--\s*(?:BEGIN|END) OPENSYMPHONY)", re.IGNORECASE)
 

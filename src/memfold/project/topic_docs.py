@@ -14,18 +14,18 @@ from memfold.disclosure import for_listing
 from memfold.disclosure.audience import is_marked_public, is_public
 from memfold.disclosure.public import PublicView, UnclearError
 from memfold.errors import MemfoldError
-from memfold.exchange.leaks import Scanner
-from memfold.layouts.okf.config import Area, Config
-from memfold.layouts.okf.denial import Denial
-from memfold.layouts.okf.project_memory import NAMESPACE, confidence_of, node_path, sync_statuses
-from memfold.layouts.planner import Planner
+from memfold.layout.planner import Planner
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.folding import is_markdown, name_key, stem_of
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.links import unescape
+from memfold.markdown.names import is_markdown, name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.outline import plain_text
 from memfold.notices import warn
+from memfold.okf.config import Area, Config
+from memfold.okf.deny_list import Denial
+from memfold.okf.exporting.leaks import Scanner
+from memfold.okf.project_memory import NAMESPACE, confidence_of, node_path, sync_statuses
 from memfold.project import sections
 from memfold.project.areas import slug_of
 from memfold.project.excerpts import as_text, censored, web_address

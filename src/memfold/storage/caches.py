@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memfold.notices import warn
 from memfold.storage import homes
-from memfold.storage.lock import locked
+from memfold.storage.locks import locked
 
 # A catalog's name starts with this, or with its store's key.
 ALL_STORES = "all"

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.markdown.encoding import encoded_like
-from memfold.markdown.folding import fold_case
+from memfold.markdown.names import fold_case
 from memfold.markdown.note import Note, editable_text
+from memfold.markdown.text import encoded_like
 from memfold.storage.scope import MAX_NOTE_BYTES, Scope, read_bounded
 
 

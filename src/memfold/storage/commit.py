@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.folding import note_id, note_path
+from memfold.markdown.names import note_id, note_path
 from memfold.notices import warn
-from memfold.storage.areas import LOCK, area_of, require_writable
 from memfold.storage.caches import REPLICA_FOLDER
 from memfold.storage.change import Change
 from memfold.storage.history import PURGE, History
 from memfold.storage.journal import ConflictError, Journal
-from memfold.storage.lock import locked
+from memfold.storage.locks import LOCK, area_of, locked, require_writable
 
 LOCK_PATIENCE = 120
 # An operation that only counts a reading, and is no part of the history.
@@ -128,14 +127,14 @@ def _finish(journals: list[Journal], main_area: Path, history: History) -> None:
 
 def _apply_remote_purges(main_area: Path, history: History) -> None:
     if os.path.isdir(main_area / REPLICA_FOLDER):
-        from memfold.storage.remote_purges import apply_new_notices
-        from memfold.storage.replica_folder import ReplicaFolder
+        from memfold.storage.purge.notices import ReplicaFolder
+        from memfold.storage.purge.remote import apply_new_notices
 
         apply_new_notices(ReplicaFolder(main_area), history)
 
 
 def _erase_copies(journals: list[Journal], main_area: Path, history: History, about: dict[str, Any]) -> None:
-    from memfold.storage.purging import Purge, Target
+    from memfold.storage.purge.copies import Purge, Target
 
     id, _, key = about["note"].partition("#^")
     steps = ((step, journal.old(number)) for journal in journals for number, step in enumerate(journal.steps))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.storage import known
+from memfold.storage import known_stores
 from memfold.storage.change import hash_of
 from memfold.storage.folder_identity import FolderIdentity, identity_of, is_same_folder
 from memfold.storage.history import FALLBACK_FOLDER, History
@@ -146,7 +146,7 @@ def _all_owners() -> list[Owner]:
     names = {file.stem for file in _file("").parent.glob("*.sqlite")}
     owners = [owner for owner in _owners("1") if owner.history in names]
     if unknown := names.difference(owner.history for owner in owners):
-        paths = {key_of(root): str(root) for root in known.registered()}
+        paths = {key_of(root): str(root) for root in known_stores.registered()}
         owners += [Owner(name, paths.get(name), None) for name in sorted(unknown)]
     return owners
 

@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from memfold.errors import MemfoldError
-from memfold.markdown.folding import fold_case
+from memfold.markdown.names import fold_case
 from memfold.storage import disk
-from memfold.storage.areas import JOURNAL, may_change, require_writable
 from memfold.storage.change import Edit, hash_of
+from memfold.storage.locks import JOURNAL, may_change, require_writable
 
 FORMAT = 1
 

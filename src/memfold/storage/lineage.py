@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
-from memfold.markdown.encoding import as_utf8
-from memfold.markdown.folding import is_markdown, name_key, note_id, stem_of
+from memfold.markdown.names import is_markdown, name_key, note_id, stem_of
 from memfold.markdown.note import Note
+from memfold.markdown.text import as_utf8
 from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.history import FileState, History

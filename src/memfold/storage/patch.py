@@ -7,10 +7,9 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from memfold.markdown.encoding import as_utf8, encoded_like, encoding_of
 from memfold.markdown.line_diff import differences
-from memfold.markdown.lines import BOM, Lines
-from memfold.markdown.logbook import drop_empty_section
+from memfold.markdown.log_file import drop_empty_section
+from memfold.markdown.text import BOM, Lines, as_utf8, encoded_like, encoding_of
 
 _ENTRY = re.compile(r"\s*(?:[-*+]|\d+[.)])\s|\|")
 

@@ -31,3 +31,16 @@ def path_in(repository: Path, typed: str | os.PathLike[str]) -> str:
     if not file.is_relative_to(repository):
         raise MemfoldError("outside-repository", f"`{typed}` is outside {repository}. Give a path in it.")
     return file.relative_to(repository).as_posix()
+
+
+def project_root(folder: str = ".") -> Path:
+    """Return the git root, else the folder itself."""
+    here = Path(folder).resolve()
+    root = repository_of(here)
+    # A home folder under git holds dotfiles. It is not the project of every folder in it.
+    return root if root and root != Path.home().resolve() else here
+
+
+def in_project(path: str, folder: str = ".") -> Path:
+    """Resolve the path of `--project-store`, which means the same from every folder of any clone."""
+    return project_root(folder) / path

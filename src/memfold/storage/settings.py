@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.markdown.folding import fold_case
+from memfold.markdown.names import fold_case
 from memfold.notices import warn
 from memfold.storage.homes import home
 

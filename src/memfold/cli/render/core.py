@@ -8,27 +8,27 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from memfold.cli.terminal import Pen
-from memfold.markdown.lines import one_line, shorten
+from memfold.markdown.text import one_line, shorten
 from memfold.notices import counted, some_of
+from memfold.terminal import Pen
 
 if TYPE_CHECKING:
-    from memfold.operations.context import Context
-    from memfold.operations.declaration import WriteResult
-    from memfold.operations.history import Changes
-    from memfold.operations.init import Initialized
-    from memfold.operations.links import Links
-    from memfold.operations.list import Listed
-    from memfold.operations.recall import Recalled
-    from memfold.operations.reindex import Reindexed
-    from memfold.operations.related import Related
-    from memfold.operations.remember import Remembered
-    from memfold.operations.show import Shown
-    from memfold.operations.similar import Similar
-    from memfold.operations.stores import Stores
-    from memfold.operations.undo import Undone
-    from memfold.operations.where import Located
-    from memfold.operations.writing import Written
+    from memfold.commands.context import Context
+    from memfold.commands.history import Changes
+    from memfold.commands.init import Initialized
+    from memfold.commands.links import Links
+    from memfold.commands.list import Listed
+    from memfold.commands.recall import Recalled
+    from memfold.commands.reindex import Reindexed
+    from memfold.commands.related import Related
+    from memfold.commands.remember import Remembered
+    from memfold.commands.show import Shown
+    from memfold.commands.stores import Stores
+    from memfold.commands.undo import Undone
+    from memfold.commands.where import Located
+    from memfold.notes.repeats import Similar
+    from memfold.store.command import WriteResult
+    from memfold.store.writing import Written
 
 Request = Mapping[str, Any]
 Lines = Iterator[str]
@@ -90,7 +90,7 @@ def init(result: Initialized, request: Request, pen: Pen) -> Lines:
 
 
 def recall(result: Recalled, request: Request, pen: Pen) -> Lines:
-    from memfold.catalog.english import STOP_WORDS
+    from memfold.catalog.terms import STOP_WORDS
 
     words = [re.escape(word) for word in re.findall(r"\w+", request["query"].lower()) if word not in STOP_WORDS]
     asked = re.compile(f"((?<![a-z0-9])(?:{'|'.join(sorted(words, reverse=True)) or '(?!)'})[a-z]*)", re.IGNORECASE)

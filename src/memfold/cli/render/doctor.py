@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from memfold.cli.render.core import Lines, Request
-from memfold.cli.terminal import Pen
 from memfold.notices import counted
+from memfold.terminal import Pen
 
 if TYPE_CHECKING:
-    from memfold.operations.doctor import Examined
+    from memfold.commands.doctor import Examined
 
 # Problems come last, next to the prompt.
 _MARKS = {"info": ("ok", "green"), "warning": ("warning", "yellow"), "error": ("error", "red")}

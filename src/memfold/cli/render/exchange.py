@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from memfold.cli.render.core import Lines, Request, changes, short
-from memfold.cli.terminal import Pen
 from memfold.notices import counted
+from memfold.terminal import Pen
 
 if TYPE_CHECKING:
-    from memfold.operations.converting import Migrated
-    from memfold.operations.export_okf import Exported
-    from memfold.operations.import_okf import Imported
+    from memfold.okf.commands.export_okf import Exported
+    from memfold.okf.commands.import_okf import Imported
+    from memfold.okf.commands.migrate import Migrated
 
 _MOST = 20
 

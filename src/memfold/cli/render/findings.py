@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memfold.cli.render.core import Lines, Request, changes, short
-from memfold.cli.terminal import Pen
 from memfold.notices import counted
+from memfold.terminal import Pen
 
 if TYPE_CHECKING:
-    from memfold.operations.lint import Linted
-    from memfold.operations.review import Reviewed
+    from memfold.commands.lint import Linted
+    from memfold.health.commands import Reviewed
 
 _MOST_EXAMPLES, _MOST_OF_ONE_KIND = 5, 200
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from memfold.cli.render.core import Lines, Request, changes
-from memfold.cli.terminal import Pen
+from memfold.terminal import Pen
 
 if TYPE_CHECKING:
-    from memfold.operations.install import Installed
+    from memfold.harnesses.commands import Installed
 
 
 def _report(result: Installed, if_unchanged: str, pen: Pen) -> Lines:

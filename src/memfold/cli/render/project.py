@@ -6,11 +6,11 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from memfold.cli.render.core import Lines, Request, changes, short
-from memfold.cli.terminal import Pen
+from memfold.terminal import Pen
 
 if TYPE_CHECKING:
-    from memfold.operations.capture import Captures
-    from memfold.operations.sync_docs import Synced
+    from memfold.project.commands.capture import Captures
+    from memfold.project.commands.sync_docs import Synced
 
 _MOST = 20
 

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from unicodedata import combining, east_asian_width
 
 from memfold.cli.render.core import Lines, Request
-from memfold.cli.terminal import Pen
-from memfold.markdown.lines import one_line, shorten
+from memfold.markdown.text import one_line, shorten
 from memfold.notices import counted
+from memfold.terminal import Pen
 
 if TYPE_CHECKING:
-    from memfold.operations.sql import Table
+    from memfold.sql.commands import Table
 
 _MOST_ROWS = 100
 # Columns share this many characters, but none gets fewer than the narrowest.

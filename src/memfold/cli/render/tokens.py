@@ -5,13 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from memfold.cli.render.core import Lines, Request, short
-from memfold.cli.terminal import Pen
 from memfold.notices import counted
+from memfold.terminal import Pen
 
 if TYPE_CHECKING:
-    from memfold.operations.token.create import NewToken
-    from memfold.operations.token.list import ListedTokens
-    from memfold.operations.token.revoke import Revoked
+    from memfold.commands.token import ListedTokens, NewToken, Revoked
 
 
 def token_create(result: NewToken, request: Request, pen: Pen) -> Lines:

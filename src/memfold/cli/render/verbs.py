@@ -5,18 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from memfold.cli.render.core import Lines, Request, alike, written
-from memfold.cli.terminal import Pen
-from memfold.markdown.lines import shorten
+from memfold.markdown.text import shorten
 from memfold.notices import counted
+from memfold.terminal import Pen
 
 if TYPE_CHECKING:
-    from memfold.operations.checkpoint import Checkpointed
-    from memfold.operations.orb.dream import Dreamed
-    from memfold.operations.orb.entity import Entity
-    from memfold.operations.orb.glossary import Glossary
-    from memfold.operations.orb.island import Islands
-    from memfold.operations.orb.triage import Triaged
-    from memfold.operations.weekly import Weekly
+    from memfold.layouts.memorb.commands.dream import Dreamed
+    from memfold.layouts.memorb.commands.entity import Entity
+    from memfold.layouts.memorb.commands.glossary import Glossary
+    from memfold.layouts.memorb.commands.island import Islands
+    from memfold.layouts.memorb.commands.triage import Triaged
+    from memfold.layouts.tiered.commands import Checkpointed, Weekly
 
 _MOST = 100
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from memfold.catalog.source import ReadingRules
 from memfold.errors import MemfoldError
-from memfold.layouts.protocol import DefaultStore, Layout
+from memfold.layout.base import DefaultStore, Layout
 from memfold.notices import warn
 from memfold.storage.settings import real_path
 
 if TYPE_CHECKING:
-    from memfold.layouts.planner import Planner
+    from memfold.layout.planner import Planner
 
 _VARIABLE = "AGENT_MEMORY_VAULT"
 

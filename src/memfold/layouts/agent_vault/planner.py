@@ -1,11 +1,42 @@
-from memfold.layouts.agent_vault.rules import RULES
-from memfold.layouts.fact import Fact
-from memfold.layouts.indexes import Cap, IndexRules
-from memfold.layouts.planner import Fields, LogRules, Planner
-from memfold.markdown import logbook
+"""What the vault's convention asks of its index and log."""
+
+import re
+from collections.abc import Iterator
+
+from memfold.health.note_rules import line_of
+from memfold.health.survey import Finding, Survey, each
+from memfold.layout.fact import Fact
+from memfold.layout.planner import Fields, LogRules, Planner
+from memfold.markdown import log_file
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.folding import stem_of
+from memfold.markdown.index_file import Listing, markdown_lines
+from memfold.markdown.names import stem_of
 from memfold.markdown.note import Note
+from memfold.markdown.text import Lines
+from memfold.store.indexes import Cap, IndexRules
+
+# The convention does not fix the punctuation, so only the parts are looked for.
+_ENTRY = re.compile(r"[-*+] +\*\*(?:create|update|delete):?\*\*[^\[]*\[.*\d\d:\d\d:\d\dZ", re.IGNORECASE)
+
+
+@each("index", "index-not-a-listing", "warning", "Move it into a fact; the index holds only headings and links.")
+def not_a_listing(survey: Survey, index: Note) -> Iterator[Finding]:
+    if extra := [key for key in index.header.fields if key != "okf_version"]:
+        yield Finding(index.path, line_of(index, extra[0]), f"the header has `{'`, `'.join(extra)}`")
+    listing = Listing(index.path, index.text)
+    for number, line in enumerate(listing.visible):
+        if line[:1] not in ("", "#", " ", "\t") and not any(listing.entries([number])):
+            yield Finding(index.path, number + 1, "this line lists no fact")
+
+
+@each("log", "log-bad-entry", "warning", "Write `- **Create** [Title](facts/x.md) — reason (HH:MM:SSZ)`.")
+def bad_entry(survey: Survey, log: Note) -> Iterator[Finding]:
+    for number, line in enumerate(markdown_lines(Lines(log.text)), 1):
+        if line.startswith(("- ", "* ")) and not _ENTRY.match(line):
+            yield Finding(log.path, number, "this entry lacks its verb, link or UTC time")
+
+
+RULES = (not_a_listing, bad_entry)
 
 
 class AgentVaultPlanner(Planner):
@@ -17,7 +48,7 @@ class AgentVaultPlanner(Planner):
     index_rules = IndexRules(
         cap=Cap(counts_everything=True), blank='---\nokf_version: "0.1"\n---\n\n# Agent memory\n', required=True
     )
-    log_rules = LogRules(logbook.Style("-", "", " — "), blank="# Log\n", required=True)
+    log_rules = LogRules(log_file.Style("-", "", " — "), blank="# Log\n", required=True)
     rules = RULES
 
     def initialise(self, language: str | None = None) -> None:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memfold.catalog.source import ReadingRules
-from memfold.layouts.protocol import DefaultStore, Layout, opening_of
+from memfold.layout.base import DefaultStore, Layout, opening_of
 
 if TYPE_CHECKING:
-    from memfold.layouts.planner import Planner
+    from memfold.layout.planner import Planner
 
 HARNESS_FOLDER = "projects/*/memory"
 

@@ -6,8 +6,15 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from memfold.layouts.claude_code import checkout_at, managed_settings, profile_folder, project_at, read_json, state_file
-from memfold.layouts.protocol import DefaultStore
+from memfold.harnesses.claude_code import (
+    checkout_at,
+    managed_settings,
+    profile_folder,
+    project_at,
+    read_json,
+    state_file,
+)
+from memfold.layout.base import DefaultStore
 from memfold.notices import warn
 
 SLUG_LENGTH = 200

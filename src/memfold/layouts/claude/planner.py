@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
-from memfold.layouts.checks.engine import Finding, Survey, each
+from memfold.health.survey import Finding, Survey, each
+from memfold.layout.fact import Fact, gives_why
+from memfold.layout.planner import Fields, Planner
 from memfold.layouts.claude import HARNESS_FOLDER, is_index
-from memfold.layouts.fact import Fact, gives_why
-from memfold.layouts.indexes import Cap, IndexRules
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Fields, Planner
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.note import Note
 from memfold.notices import warn
 from memfold.storage.settings import STORE_FILE
+from memfold.store.indexes import Cap, IndexRules
+from memfold.store.transaction import Outcome
 
 
 @each("note", "missing-why", "warning", "Add a `**Why:**` line, so that it can be judged in a new case.")

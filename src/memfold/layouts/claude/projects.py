@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from memfold.harnesses.claude_code import project_at, read_json
+from memfold.layout.base import opening_of
 from memfold.layouts.claude import HARNESS_FOLDER
 from memfold.layouts.claude.folders import SLUG_LENGTH, configured_folder, folder_name, slug_of
-from memfold.layouts.claude_code import project_at, read_json
-from memfold.layouts.protocol import opening_of
 from memfold.storage.settings import real_path
 
 _TRANSCRIPT_OPENING = 65_536

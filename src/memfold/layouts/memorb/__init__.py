@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memfold.catalog.source import ReadingRules
-from memfold.layouts.protocol import Layout, declares_a_bundle
-from memfold.markdown.encoding import readable_text
+from memfold.layout.base import Layout, declares_a_bundle
+from memfold.markdown.text import readable_text
 from memfold.storage.scope import Reach, Scope
 
 if TYPE_CHECKING:
-    from memfold.layouts.planner import Planner
+    from memfold.layout.planner import Planner
 
 
 class Memorb(Layout):

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memfold.errors import MemfoldError
-from memfold.layouts import moving, naming, sections
+from memfold.layout import naming
 from memfold.layouts.memorb import places, wording
-from memfold.markdown.encoding import flaw_in
-from memfold.markdown.folding import folder_of, is_markdown, note_id, without_suffix
-from memfold.markdown.lines import one_line
+from memfold.markdown import body_edit
+from memfold.markdown.names import folder_of, is_markdown, note_id, without_suffix
 from memfold.markdown.note import Note
+from memfold.markdown.text import flaw_in, one_line
+from memfold.notes import move
 from memfold.notices import warn
 from memfold.storage.change import hash_of
 
@@ -62,7 +63,7 @@ def attach(planner: "MemorbPlanner", orb: Note, file: Path, name: str, recording
         raise MemfoldError("not-an-orb", f"`{orb.id}` cannot be a bundle. Attach it to an orb or an entity.")
     path = orb.path if places.is_bundle(orb.path) else f"{without_suffix(orb.path)}/{orb.stem}.md"
     if path != orb.path:
-        moving.relocate(planner, {orb.path: path})
+        move.relocate(planner, {orb.path: path})
     target = f"{folder_of(path)}/{name}"
     if planner.change.exists(target):
         if hash_of(planner.change.scope.locate(target)) != hash_of(file) or target == path:
@@ -77,7 +78,7 @@ def attach(planner: "MemorbPlanner", orb: Note, file: Path, name: str, recording
     if recording and one_line(recording) not in text:
         lines.append(f"- {planner.say(wording.RECORDING)}: {one_line(recording)}")
     for line in lines:
-        text = sections.append_under(text, line, wording.ATTACHMENTS.pattern, title=planner.say(wording.ATTACHMENTS))
+        text = body_edit.append_under(text, line, wording.ATTACHMENTS.pattern, title=planner.say(wording.ATTACHMENTS))
     planner.change.write(path, text)
     if name.lower().endswith(".pdf") and not find_spec("pypdf"):
         warn('to search inside PDFs, install the `pdf` extra: pip install ".[pdf]" in a clone of memfold.')

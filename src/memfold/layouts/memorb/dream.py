@@ -7,19 +7,20 @@ from typing import NamedTuple
 from pydantic import Field
 
 from memfold.errors import MemfoldError
-from memfold.layouts import naming, sections
+from memfold.layout import naming
+from memfold.layout.planner import Fields
 from memfold.layouts.memorb import islands, journal, places, wording
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.layouts.memorb.wording import Words
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Fields
-from memfold.layouts.plans import Line, Part, Text, basis_of, require_basis
 from memfold.markdown import body_edit
-from memfold.markdown.folding import name_key
-from memfold.markdown.lines import shorten
+from memfold.markdown import body_edit as sections
 from memfold.markdown.links import Link, possible_targets
+from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
+from memfold.markdown.text import shorten
 from memfold.notices import warn
+from memfold.store.plans import Line, Part, Text, basis_of, require_basis
+from memfold.store.transaction import Outcome
 
 
 class Core(Part):

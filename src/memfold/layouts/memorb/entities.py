@@ -6,20 +6,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.catalog import rows
-from memfold.catalog.chinese import simplified
+from memfold.catalog.terms import simplified
 from memfold.errors import MemfoldError, UsageError
-from memfold.layouts import naming, sections
-from memfold.layouts.memorb import bundles, circulation, places, wording
+from memfold.layout import naming
+from memfold.layout.planner import Fields
+from memfold.layouts.memorb import bundles, places, reading_counts, wording
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.layouts.memorb.scripts import script_key
 from memfold.layouts.memorb.wording import Words
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Fields
-from memfold.markdown.folding import fold_case, folder_of, note_id, stem_of
+from memfold.markdown import body_edit
 from memfold.markdown.links import possible_targets
+from memfold.markdown.names import fold_case, folder_of, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.storage.change import hash_of
+from memfold.store.transaction import Outcome
 
 _NAMES = (rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS)
 
@@ -169,7 +170,7 @@ def _create(planner: MemorbPlanner, card: Card, kind: str, org: str | None) -> s
         fields["domain"] = []
     path = planner.create(planner.free_path(shelf, stem), fields, planner.sections(kind))
     blank = {"person": ("company", "role"), "org": ("industry",), "project": ("target_date",)}[kind]
-    planner.set_fields(path, {**dict.fromkeys(blank), **circulation.DEFAULTS, "created": today, "updated": today})
+    planner.set_fields(path, {**dict.fromkeys(blank), **reading_counts.DEFAULTS, "created": today, "updated": today})
     return path
 
 
@@ -191,7 +192,7 @@ def _add_details(planner: MemorbPlanner, path: str, card: Card, org: str | None,
         fields["company"] = places.link(org, planner.change.note(org).field("name") or stem_of(org))
     text = planner.with_fields(page, fields | ({"role": card.role} if card.role else {}))
     if card.email and fold_case(card.email) not in fold_case(text):
-        text = sections.append_under(
+        text = body_edit.append_under(
             text, f"- {planner.say(wording.EMAIL)}: {card.email}", wording.SECTIONS["person"][0].pattern
         )
     if text != page.text:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memfold.catalog.chinese import simplified
-from memfold.markdown.folding import fold_case
-from memfold.markdown.lines import Lines, one_line
+from memfold.catalog.terms import simplified
+from memfold.markdown.names import fold_case
+from memfold.markdown.text import Lines, one_line
 
 PATH = "memorbs/HQ/glossary.md"
 TABLE = "| Term | Definition | Aliases | Related Entity |\n| --- | --- | --- | --- |\n"

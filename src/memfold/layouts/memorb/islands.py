@@ -4,17 +4,18 @@ from collections.abc import Sequence
 
 from memfold.catalog import rows
 from memfold.errors import MemfoldError
-from memfold.layouts import naming, sections
+from memfold.layout import naming
+from memfold.layout.planner import Fields
 from memfold.layouts.memorb import places, wording
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.layouts.memorb.scripts import in_either_script
 from memfold.layouts.memorb.wording import Words
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Fields
-from memfold.markdown.folding import folder_of, note_id, stem_of
+from memfold.markdown import body_edit
 from memfold.markdown.links import possible_targets
+from memfold.markdown.names import folder_of, note_id, stem_of
 from memfold.markdown.note import Note, editable_text
 from memfold.notices import some_of
+from memfold.store.transaction import Outcome
 
 
 def mocs(planner: MemorbPlanner) -> dict[str, str]:
@@ -39,7 +40,7 @@ def add_link(planner: MemorbPlanner, page: str, target: str, label: str, heading
     note = planner.change.note(page)
     if not _links_to(note, target):
         text, line = editable_text(page, note.data), f"- {places.link(target, label)}"
-        text = sections.append_under(text, line, heading.pattern, title=planner.say(heading))
+        text = body_edit.append_under(text, line, heading.pattern, title=planner.say(heading))
         planner.change.write(page, planner.touched(note, text))
 
 
@@ -83,7 +84,7 @@ def make(
     for words, text in ((wording.SCOPE, scope), (wording.NAMING, why)):
         if text:
             page = planner.change.text(moc) or ""
-            planner.change.write(moc, sections.replace_under(page, text, words.pattern, planner.say(words)))
+            planner.change.write(moc, body_edit.replace_under(page, text, words.pattern, planner.say(words)))
     known = {stem_of(path): path for path in planner.orbs_in(folder_of(moc))}
     for part in parts:
         path = f"{folder_of(moc)}/{part}.md"

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, get_args
 
 from memfold.disclosure import for_listing
 from memfold.layouts.memorb import places
-from memfold.markdown.lines import newline_of, shorten, with_newline
 from memfold.markdown.links import inert
+from memfold.markdown.text import newline_of, shorten, with_newline
 
 PATH = f"{places.ROOT}/log.md"
 Kind = Literal["ingest", "triage", "decision", "archive", "island", "dream"]

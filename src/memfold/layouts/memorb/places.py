@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 
 from memfold.errors import UsageError
-from memfold.layouts import naming
+from memfold.layout import naming
 from memfold.layouts.memorb import glossary
-from memfold.markdown.folding import folder_of, note_id, stem_of
-from memfold.markdown.index_line import as_wiki_label
-from memfold.markdown.lines import one_line
+from memfold.markdown.index_file import as_wiki_label
+from memfold.markdown.names import folder_of, note_id, stem_of
+from memfold.markdown.text import one_line
 
 ROOT = "memorbs"
 PERSONA, IDENTITY = f"{ROOT}/HQ/persona.md", f"{ROOT}/HQ/identity.md"

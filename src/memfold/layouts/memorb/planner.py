@@ -4,22 +4,24 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from memfold.errors import MemfoldError
-from memfold.layouts import forgetting, moving, naming
-from memfold.layouts.arrival import Arrival, joined
-from memfold.layouts.fact import Fact
-from memfold.layouts.memorb import bundles, circulation, glossary, journal, places, wording
+from memfold.layout import naming
+from memfold.layout.fact import Fact
+from memfold.layout.planner import Fields, Planner
+from memfold.layouts.memorb import bundles, glossary, journal, places, reading_counts, wording
 from memfold.layouts.memorb.rules import RULES
 from memfold.layouts.memorb.wording import Words
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Fields, Planner
-from memfold.markdown.encoding import readable_text
-from memfold.markdown.folding import folder_of, note_id, stem_of, without_suffix
 from memfold.markdown.header_edit import render_header, set_field
-from memfold.markdown.listing import Item
+from memfold.markdown.index_file import Item
+from memfold.markdown.names import folder_of, note_id, stem_of, without_suffix
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
+from memfold.markdown.text import readable_text
+from memfold.notes import forget as forgetting
+from memfold.notes import move as moving
 from memfold.notices import counted
+from memfold.okf.importing.rules import Arrival, joined
 from memfold.storage.change import hash_of
+from memfold.store.transaction import Outcome
 
 
 class MemorbPlanner(Planner):
@@ -274,11 +276,11 @@ class MemorbPlanner(Planner):
         return [path for path in self.tables.paths_in(folder) if places.home_of(path) == folder]
 
     def after_reading(self, note: Note) -> Fields:
-        is_counted = circulation.circulates(note.path) and not note.header.problem
-        return circulation.after_reading(note, self.today) if is_counted else {}
+        is_counted = reading_counts.circulates(note.path) and not note.header.problem
+        return reading_counts.after_reading(note, self.today) if is_counted else {}
 
     def hash_of(self, note: Note) -> str:
-        return str(hash_of(circulation.uncounted(note) if circulation.circulates(note.path) else note.data))
+        return str(hash_of(reading_counts.uncounted(note) if reading_counts.circulates(note.path) else note.data))
 
     def counters_of(self, note: Note) -> Fields:
-        return {key: note.header.fields[key] for key in circulation.COUNTERS if key in note.header.fields}
+        return {key: note.header.fields[key] for key in reading_counts.COUNTERS if key in note.header.fields}

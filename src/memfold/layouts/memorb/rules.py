@@ -7,17 +7,16 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from memfold.catalog import rows
-from memfold.layouts.checks.engine import Finding, Survey, each, once
-from memfold.layouts.memorb import bundles, circulation, journal, places
+from memfold.health.survey import Finding, Survey, each, once
+from memfold.layouts.memorb import bundles, journal, places, reading_counts
 from memfold.markdown.dates import AmbiguousDateError, read_day
-from memfold.markdown.encoding import readable_text
-from memfold.markdown.folding import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
-from memfold.markdown.lines import LineCounter
 from memfold.markdown.links import Link, possible_targets, retarget
+from memfold.markdown.names import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
 from memfold.markdown.note import Note
+from memfold.markdown.text import LineCounter, readable_text
 
 if TYPE_CHECKING:
-    from memfold.layouts.planner import Planner
+    from memfold.layout.planner import Planner
 
 _HOT_CACHE_LINES = 100
 _STALE_DAYS = 180
@@ -63,12 +62,12 @@ def missing_field(survey: Survey, note: Note) -> Iterator[Finding]:
 
 def _backfill(planner: "Planner", findings: list[Finding]) -> None:
     for note in (planner.change.note(finding.path) for finding in findings):
-        planner.set_fields(note.path, circulation.missing(note))
+        planner.set_fields(note.path, reading_counts.missing(note))
 
 
 @each("note", "missing-circulation", "info", "The next `show` fills it in.", _backfill)
 def missing_circulation(survey: Survey, note: Note) -> Iterator[Finding]:
-    if circulation.circulates(note.path) and (missing := circulation.missing(note)):
+    if reading_counts.circulates(note.path) and (missing := reading_counts.missing(note)):
         can_mend = not note.header.problem and note.text.encode() == note.data
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`", can_mend or None)
 
@@ -86,7 +85,7 @@ def bad_value(survey: Survey, note: Note) -> Iterator[Finding]:
         for value in note.header.texts(key) if allowed else ():
             if value.lower() not in allowed:
                 yield Finding(note.path, 1, f"`{key}` is `{value}`, and here may be: {', '.join(allowed)}")
-    if circulation.circulates(note.path) and not (count := note.field("recall_count") or "0").isdecimal():
+    if reading_counts.circulates(note.path) and not (count := note.field("recall_count") or "0").isdecimal():
         yield Finding(note.path, 1, f"`recall_count` is `{count}`, which is no count")
 
 
@@ -174,7 +173,7 @@ def weak_belief(survey: Survey, note: Note) -> Iterator[Finding]:
 
 @each("note", "seldom-recalled", "info", "If it no longer matters, `forget --reason T` archives it.")
 def seldom_recalled(survey: Survey, note: Note) -> Iterator[Finding]:
-    if not circulation.circulates(note.path) or circulation.count_of(note) >= 2:
+    if not reading_counts.circulates(note.path) or reading_counts.count_of(note) >= 2:
         return
     days = survey.planner.options.get("stale_days")
     days = days if isinstance(days, int) else _STALE_DAYS
@@ -183,7 +182,7 @@ def seldom_recalled(survey: Survey, note: Note) -> Iterator[Finding]:
     except AmbiguousDateError:
         return
     if last and (survey.planner.today - last).days > days:
-        yield Finding(note.path, 1, f"it was recalled {circulation.count_of(note)} times, and not since {last}")
+        yield Finding(note.path, 1, f"it was recalled {reading_counts.count_of(note)} times, and not since {last}")
 
 
 @once("orphan", "warning", "Link to it from the entity or the island that it concerns.")

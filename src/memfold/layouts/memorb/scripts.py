@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from memfold.catalog.chinese import simplified
-from memfold.markdown.folding import name_key
+from memfold.catalog.terms import simplified
+from memfold.markdown.names import name_key
 
 
 def script_key(name: str) -> str:

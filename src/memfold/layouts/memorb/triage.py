@@ -5,20 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memfold.catalog.query import is_filler
 from memfold.catalog.rows import Terms
 from memfold.catalog.terms import analyse
 from memfold.errors import MemfoldError
-from memfold.layouts import moving
-from memfold.layouts.memorb import circulation, entities, glossary, islands, places, wording
+from memfold.layout.planner import Fields
+from memfold.layouts.memorb import entities, glossary, islands, places, reading_counts, wording
 from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.layouts.memorb.scripts import script_key
 from memfold.layouts.memorb.wording import Words
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Fields
-from memfold.markdown.folding import folder_of, name_key, note_id, stem_of
+from memfold.markdown.names import folder_of, name_key, note_id, stem_of
 from memfold.markdown.note import Note
+from memfold.notes import move
 from memfold.notices import some_of, warn
+from memfold.search.query import is_filler
+from memfold.store.transaction import Outcome
 
 # An island that shares this many telling words with an orb is worth suggesting.
 _SHARED_WORDS = 2
@@ -128,9 +128,12 @@ def file_orb(planner: MemorbPlanner, orb: Note, to: str, concerns: Sequence[str]
         path = planner.archive(orb)
     else:
         moves = planner.moves_for(orb.path, planner.free_path(folder, orb.stem))
-        moving.relocate(planner, moves)
+        move.relocate(planner, moves)
         path = moves[orb.path]
-        fields: Fields = {"status": "processed", **(circulation.missing(orb) if circulation.circulates(path) else {})}
+        fields: Fields = {
+            "status": "processed",
+            **(reading_counts.missing(orb) if reading_counts.circulates(path) else {}),
+        }
         if "orbtrack" in (tags := orb.header.texts("tags")):
             fields["tags"] = [tag for tag in tags if tag != "orbtrack"]
         planner.set_fields(path, fields)

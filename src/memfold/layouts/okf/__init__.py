@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memfold.catalog.source import ReadingRules
-from memfold.layouts.protocol import Layout, declares_a_bundle, header_has, opening_of
+from memfold.layout.base import Layout, declares_a_bundle, header_has, opening_of
 from memfold.storage.settings import real_path
 
 if TYPE_CHECKING:
-    from memfold.layouts.planner import Planner
+    from memfold.layout.planner import Planner
 
 _NOTES_SAMPLED = 20
 _FOLDERS_SAMPLED = 100

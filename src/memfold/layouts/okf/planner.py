@@ -3,22 +3,21 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from memfold.catalog.rows import Row
-from memfold.layouts import merging
-from memfold.layouts.arrival import joined
-from memfold.layouts.checks.notes import missing_field
-from memfold.layouts.fact import Fact
-from memfold.layouts.indexes import IndexRules
-from memfold.layouts.okf.conformance import PUBLIC_MARK, version_of
-from memfold.layouts.okf.listings import from_root, indexes_for
-from memfold.layouts.okf.project_memory import FOLDERS, NAMESPACE, project_type
-from memfold.layouts.planner import Fields, LogRules, Planner
-from memfold.markdown import listing, logbook
+from memfold.health.note_rules import missing_field
+from memfold.layout.fact import Fact
+from memfold.layout.planner import Fields, LogRules, Planner
+from memfold.markdown import index_file, index_merge, log_file
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.header import Header
 from memfold.markdown.header_edit import set_field, unset_field
-from memfold.markdown.lines import newline_of, with_newline
 from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
+from memfold.markdown.text import newline_of, with_newline
+from memfold.okf.conformance import PUBLIC_MARK, version_of
+from memfold.okf.importing.rules import joined
+from memfold.okf.indexes import from_root, indexes_for
+from memfold.okf.project_memory import FOLDERS, NAMESPACE, project_type
+from memfold.store.indexes import IndexRules
 from memfold.version import __version__
 
 _OWN_VISIBILITY = f"{NAMESPACE}.visibility"
@@ -38,9 +37,9 @@ class OkfPlanner(Planner):
     default_type = "note"
     required_fields = ("type",)
     index_rules = IndexRules(
-        listing.Style("* ", " - "), blank='---\nokf_version: "0.1"\n---\n\n# Index\n', adds_headings=True
+        index_file.Style("* ", " - "), blank='---\nokf_version: "0.1"\n---\n\n# Index\n', adds_headings=True
     )
-    log_rules = LogRules(logbook.Style("*", ":", " - "), blank="# Log\n")
+    log_rules = LogRules(log_file.Style("*", ":", " - "), blank="# Log\n")
     rules = (missing_field._replace(level="error"),)  # without a type, a file is no concept
 
     @cached_property
@@ -115,7 +114,9 @@ class OkfPlanner(Planner):
     def place_of_listing(self, path: str, into: str) -> str:
         return joined(into, path)
 
-    def list_arrivals(self, notes: Sequence[tuple[listing.Item, str | None]], indexes: Mapping[str, str]) -> list[str]:
+    def list_arrivals(
+        self, notes: Sequence[tuple[index_file.Item, str | None]], indexes: Mapping[str, str]
+    ) -> list[str]:
         own = self.indexes.texts()
         spelled = {path.lower(): path for path in own}
         # By the name that OKF gives an index, whatever its letter case here.
@@ -128,14 +129,14 @@ class OkfPlanner(Planner):
         return []
 
     def _merged_index(self, path: str, own: str, other: str) -> str:
-        if not merging.is_blank(own):
-            return merging.with_prose(own, merging.prose_of(other))
+        if not index_merge.is_blank(own):
+            return index_merge.with_prose(own, index_merge.prose_of(other))
         header, theirs = Header(own), Header(other)
         # A store with notes, or a header of its own, keeps its version. The public mark spoke only for the bundle.
         is_new = not self.sweep.stamps.keys() - set(self.tables.reserved()) and set(header.fields) <= {"okf_version"}
         if path == "index.md" and is_new and theirs.text("okf_version") and not theirs.problem:
             return unset_field(other, PUBLIC_MARK)
-        return own[: header.body_start] + "\n" * header.present + merging.body_of(other)
+        return own[: header.body_start] + "\n" * header.present + index_merge.body_of(other)
 
     def reference_to(self, path: str) -> str:
         return from_root(path)

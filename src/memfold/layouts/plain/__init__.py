@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from memfold.catalog.source import ReadingRules
-from memfold.layouts.protocol import Layout
+from memfold.layout.base import Layout
 
 if TYPE_CHECKING:
-    from memfold.layouts.planner import Planner
+    from memfold.layout.planner import Planner
 
 
 class Plain(Layout):

@@ -1,5 +1,5 @@
-from memfold.layouts.fact import Fact
-from memfold.layouts.planner import Fields, Planner
+from memfold.layout.fact import Fact
+from memfold.layout.planner import Fields, Planner
 from memfold.markdown.note import Note
 
 

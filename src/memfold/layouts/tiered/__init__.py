@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from memfold.catalog.source import ReadingRules
 from memfold.errors import MemfoldError
-from memfold.layouts.protocol import Layout, declares_a_bundle
-from memfold.layouts.registry import layouts
+from memfold.layout.base import Layout, declares_a_bundle
 from memfold.storage.scope import Reach
 from memfold.storage.settings import real_path
+from memfold.store.discovery import layouts
 
 if TYPE_CHECKING:
-    from memfold.layouts.planner import Planner
+    from memfold.layout.planner import Planner
 
 SHARED = "_shared/knowledge"
 MEMORY = r"memory\.md$"

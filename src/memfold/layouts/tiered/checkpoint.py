@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from memfold.errors import UsageError
-from memfold.layouts.fact import Fact
-from memfold.layouts.outcome import Outcome
+from memfold.layout.fact import Fact
 from memfold.layouts.tiered import entry_files
 from memfold.layouts.tiered.planner import TieredPlanner
 from memfold.notices import counted
+from memfold.store.transaction import Outcome
 
 TRIGGERS = ("task-complete", "failure", "escalation", "compaction", "session-end", "fallback", "directive")
 

@@ -5,23 +5,24 @@ from collections.abc import Iterable
 from datetime import date
 from typing import TYPE_CHECKING
 
-from memfold.catalog.sameness import spelling
 from memfold.errors import MemfoldError
-from memfold.layouts import naming, sections, successors
-from memfold.layouts.fact import Fact
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.remembering import warn_if_replaced
-from memfold.layouts.replacing import refuse_to_drop_a_page, replaced_text
+from memfold.layout import naming
+from memfold.layout.fact import Fact
 from memfold.layouts.tiered import STATE
 from memfold.layouts.tiered.weeks import Week
 from memfold.markdown import body_edit
+from memfold.markdown import body_edit as sections
 from memfold.markdown.entries import Entry, entries_of, key_from, render_entry, successions_in, with_remark
-from memfold.markdown.folding import name_key, note_id
-from memfold.markdown.lines import newline_of, one_line, with_newline
 from memfold.markdown.links import escape_label
+from memfold.markdown.names import name_key, note_id
 from memfold.markdown.note import Note
 from memfold.markdown.outline import Outline
+from memfold.markdown.text import newline_of, one_line, with_newline
+from memfold.notes import successors
+from memfold.notes.remember import refuse_to_drop_a_page, replaced_text, warn_if_replaced
 from memfold.notices import some_of, warn
+from memfold.search.repeats.same_text import spelling
+from memfold.store.transaction import Outcome
 
 if TYPE_CHECKING:
     from memfold.layouts.tiered.planner import TieredPlanner

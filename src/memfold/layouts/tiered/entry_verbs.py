@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.layouts import naming
-from memfold.layouts.outcome import Outcome
+from memfold.layout import naming
 from memfold.layouts.tiered import entry_files
 from memfold.layouts.tiered.weeks import Week
 from memfold.layouts.tiered.workspace import is_daily, is_memory
@@ -20,10 +19,11 @@ from memfold.markdown.entries import (
     superseding,
     with_remark,
 )
-from memfold.markdown.folding import note_id
-from memfold.markdown.lines import one_line
+from memfold.markdown.names import note_id
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
+from memfold.markdown.text import one_line
+from memfold.store.transaction import Outcome
 
 if TYPE_CHECKING:
     from memfold.layouts.tiered.planner import TieredPlanner

@@ -4,26 +4,28 @@ from datetime import timedelta
 from functools import cached_property
 
 from memfold.catalog import rows
-from memfold.catalog.sameness import is_same_text
 from memfold.errors import MemfoldError, UsageError
-from memfold.layouts import forgetting, naming
-from memfold.layouts.arrival import Arrival, joined
-from memfold.layouts.fact import Fact
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.planner import Fields, Planner
-from memfold.layouts.sharing import is_shared, takes_from_others
-from memfold.layouts.tiered import SHARED, entry_files, entry_verbs, purging
+from memfold.layout import naming
+from memfold.layout.fact import Fact
+from memfold.layout.planner import Fields, Planner
+from memfold.layouts.tiered import SHARED, entry_files, entry_verbs
+from memfold.layouts.tiered import purge as purging
 from memfold.layouts.tiered.rules import RULES
 from memfold.layouts.tiered.weeks import Week
 from memfold.layouts.tiered.workspace import FOLDERS, GOVERNANCE, Workspace, is_daily, is_memory, kind_at
 from memfold.markdown.conflicts import resolves_conflict
 from memfold.markdown.dates import read_day
 from memfold.markdown.entries import render_entry
-from memfold.markdown.folding import note_id, stem_of
-from memfold.markdown.index_line import as_wiki_label
+from memfold.markdown.index_file import as_wiki_label
+from memfold.markdown.names import note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
+from memfold.notes import forget as forgetting
+from memfold.notes.sharing import is_shared, takes_from_others
 from memfold.notices import warn
+from memfold.okf.importing.rules import Arrival, joined
+from memfold.search.repeats.same_text import is_same_text
+from memfold.store.transaction import Outcome
 
 KINDS = ("fact", "state", *FOLDERS)
 SCOPES = ("local", "shared", "both")

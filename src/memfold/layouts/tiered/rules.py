@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, cast
 
-from memfold.catalog.query import is_filler
 from memfold.catalog.terms import analyse
-from memfold.layouts.checks.engine import Finding, Survey, each, once
+from memfold.health.survey import Finding, Survey, each, once
 from memfold.layouts.tiered import entry_files
 from memfold.layouts.tiered.weeks import Week
 from memfold.layouts.tiered.workspace import FOLDERS, is_daily, is_memory
 from memfold.markdown.dates import read_day
 from memfold.markdown.entries import entries_of
-from memfold.markdown.folding import folder_of, stem_of
-from memfold.markdown.lines import line_at, shorten
+from memfold.markdown.names import folder_of, stem_of
 from memfold.markdown.note import Note
+from memfold.markdown.text import line_at, shorten
+from memfold.search.query import is_filler
 
 if TYPE_CHECKING:
     from memfold.layouts.tiered.planner import TieredPlanner
@@ -31,7 +31,7 @@ def _planner(survey: Survey) -> "TieredPlanner":
 @once("two-homes", "warning", "Keep it in one, and point to that from the other.")
 def two_homes(survey: Survey) -> Iterator[Finding]:
     """Days, weeks and the archive are the record of where a fact came from, and no home for it."""
-    from memfold.catalog.comparison import is_said_in  # hooks load these rules, and never run them
+    from memfold.search.repeats.comparison import is_said_in
 
     planner = _planner(survey)
     homes = [

@@ -6,21 +6,22 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from memfold.catalog.query import is_filler
 from memfold.catalog.rows import Row
 from memfold.catalog.terms import stem, words
 from memfold.errors import MemfoldError
-from memfold.layouts import moving, naming
-from memfold.layouts.fact import Fact
-from memfold.layouts.outcome import Outcome
-from memfold.layouts.plans import Line, Part, Text, basis_of, require_basis
+from memfold.layout import naming
+from memfold.layout.fact import Fact
 from memfold.layouts.tiered import entry_files
 from memfold.layouts.tiered.checkpoint import TRIGGERS
 from memfold.layouts.tiered.planner import TieredPlanner
 from memfold.layouts.tiered.weeks import Week
 from memfold.layouts.tiered.workspace import is_daily, is_memory
 from memfold.markdown.entries import Entry, entries_of, render_entry
-from memfold.markdown.folding import note_id, stem_of
+from memfold.markdown.names import note_id, stem_of
+from memfold.notes import move
+from memfold.search.query import is_filler
+from memfold.store.plans import Line, Part, Text, basis_of, require_basis
+from memfold.store.transaction import Outcome
 
 _MOST_TOPICS = 10
 # With fewer daily notes, silence about a state item says nothing.
@@ -176,5 +177,5 @@ def _archive(planner: TieredPlanner, week: Week, row: Row) -> str:
         raise MemfoldError("bad-plan", f"`{row.id}` is {what}. Archive a note in memory/, or an entry of MEMORY.md.")
     paths = (f"{folder}/{name}.md" for name in naming.Pattern().numbered(stem_of(row.path)))
     path = next(path for path in paths if not planner.change.exists(path))
-    moving.relocate(planner, {row.path: path})
+    move.relocate(planner, {row.path: path})
     return note_id(path)

@@ -8,7 +8,7 @@ from functools import cached_property
 from memfold.catalog.tables import Tables
 from memfold.layouts.tiered import DAILY, MEMORY, is_openclaw_workspace
 from memfold.layouts.tiered.weeks import Week
-from memfold.markdown.folding import stem_of
+from memfold.markdown.names import stem_of
 from memfold.storage.scope import Scope
 
 FOLDERS = {

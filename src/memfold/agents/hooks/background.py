@@ -1,0 +1,33 @@
+"""Leaving work that may have to wait to a process that the harness neither waits for nor ends."""
+
+import sys
+from pathlib import Path
+
+from memfold.agents.hooks.dialects import Dialect
+from memfold.storage import homes
+from memfold.storage.locks import is_held
+from memfold.store.discovery import Location
+
+# Any other job is the trigger of a checkpoint.
+INDEXING = ("refresh", "rebuild")
+
+
+def start(job: str, location: Location, dialect: Dialect) -> None:
+    if job in INDEXING and is_held(indexing_lock(location.root)):
+        return
+    import subprocess
+
+    # -P keeps the working directory, which may be anyone's, off the import path.
+    program = [sys.executable, "-P", "-m", "memfold.agents.hooks.job"]
+    subprocess.Popen(
+        [*program, job, str(location.root), location.layout.name, dialect.name],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),  # Windows has no sessions
+    )
+
+
+def indexing_lock(root: Path) -> Path:
+    return homes.catalogs_folder() / f"{homes.key_of(root)}.refresh"

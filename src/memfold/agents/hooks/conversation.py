@@ -1,0 +1,89 @@
+"""What the hooks know of one conversation between calls. It holds hashes and times, and no one's words."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import blake2b
+from pathlib import Path
+
+from memfold.agents.hooks.call import Call
+from memfold.storage import homes
+from memfold.storage.locks import locked
+
+_MOST_SEEN = 2000
+_MOST_CONVERSATIONS = 500
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+class Conversation:
+    def __init__(self, saved: bytes = b"") -> None:
+        self._seen: list[str] = []
+        self._times: dict[str, float] = {}
+        # The events that the agent has not been told of: checkpoint triggers, and a start that waits for a prompt.
+        self.untold: list[str] = []
+        with suppress(ValueError, TypeError):  # new or damaged: at worst, a note is offered again
+            seen, times, untold = json.loads(saved)
+            self._seen, self._times, self.untold = list(seen), dict(times), list(untold)
+
+    def __bytes__(self) -> bytes:
+        return json.dumps([self._seen[-_MOST_SEEN:], self._times, self.untold]).encode()
+
+    def has_seen(self, name: str) -> bool:
+        return _hashed(name, 6) in self._seen
+
+    def see(self, name: str) -> None:
+        if not self.has_seen(name):
+            self._seen.append(_hashed(name, 6))
+
+    def forget_what_was_seen(self) -> None:
+        self._seen = []
+
+    def is_repeat(self, event: str, seconds: float) -> bool:
+        """Whether this event was acted on within that time. If not, it counts as acted on now."""
+        if 0 <= time.time() - self._times.get(event, 0) < seconds:
+            return True
+        self._times[event] = time.time()
+        return False
+
+
+@contextmanager
+def conversation_of(call: Call, root: Path) -> Iterator[Conversation]:
+    """Saved on leaving. Raises `LockedError` at once if another hook has it."""
+    if not call.conversation:
+        yield Conversation()
+        return
+    file = _folder() / _hashed(f"{call.dialect.name}\0{call.conversation}\0{root}", 16)
+    with locked(file.with_suffix(".lock"), 0):
+        saved = file.read_bytes() if file.exists() else b""
+        conversation = Conversation(saved)
+        before = bytes(conversation)
+        yield conversation
+        if bytes(conversation) != before:
+            with open(file, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+                stream.write(bytes(conversation))
+            if not saved:
+                _prune(file.parent)
+
+
+def _hashed(text: str, size: int) -> str:
+    return blake2b(os.fsencode(text), digest_size=size).hexdigest()
+
+
+def _folder() -> Path:
+    try:
+        return homes.private_folder("state", "conversations")
+    except OSError:  # a sandbox, where the catalogs have a private place of their own
+        folder = homes.catalogs_folder() / "conversations"
+        folder.mkdir(mode=0o700, exist_ok=True)
+        return folder
+
+
+def _prune(folder: Path) -> None:
+    """By age, and not at a session's end: a conversation that has ended can be resumed."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        newest_first = sorted(((entry.stat().st_mtime, entry.path) for entry in entries), reverse=True)
+        for number, (changed, path) in enumerate(newest_first):
+            if number >= _MOST_CONVERSATIONS or changed < time.time() - _KEPT_SECONDS:
+                os.unlink(path)

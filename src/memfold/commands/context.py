@@ -1,0 +1,94 @@
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.notices import counted, some_of, warn
+from memfold.project import work as project
+from memfold.store.command import Argument, Result, listed, operation
+from memfold.store.store import Store
+
+BYTES_PER_TOKEN = 4
+_BRIEF_TOKENS = 4000
+
+
+@dataclass(kw_only=True)
+class Context(Result):
+    """`included` are the notes in the text. `omitted` are the other current ones, or start-up files cut short."""
+
+    text: str
+    included: list[str]
+    omitted: list[str]
+    # The limits that the text was held to.
+    max_bytes: int | None = None
+    max_lines: int | None = None
+    # In a brief: by id, why each note is there.
+    reasons: dict[str, str] = field(default_factory=dict)
+
+
+@operation("read", "memfold context --budget 2000")
+def context(
+    store: Store,
+    *,
+    budget: Annotated[int | None, Argument("At most this many tokens, at four bytes each.", "TOKENS")] = None,
+    issue: Annotated[str | None, Argument("Give the brief for this issue, from project memory.", "KEY")] = None,
+    path: project.Paths = (),
+    source_file: project.SourceFile = None,
+    tracker: project.Tracker = None,
+) -> Context:
+    """Give what an agent should read at the start of a conversation.
+
+    That is the store's index, within the layout's cap. Where there is no index, or it is many times too
+    long, an overview takes its place. A layout that has start-up files gives those, in their order.
+    With --issue or --path it is a brief: what the capsules of related work say, and why each is there.
+    """
+    if budget is not None and budget < 1:
+        raise UsageError("bad-number", "--budget must be 1 or more.")
+    if issue is not None or path:
+        return _brief(store, issue, listed(path), source_file, tracker, budget or _BRIEF_TOKENS)
+    if source_file or tracker:
+        raise UsageError("bad-usage", "--tracker and --source-file say where to read an issue. Give --issue too.")
+    if not (store.own_memory and store.own_memory.exists()):
+        return _at_start(store, budget and budget * BYTES_PER_TOKEN)
+    try:
+        own = context(store.own_memory, budget=budget and max(budget // 2, 1))
+    except MemfoldError as error:
+        warn(f"skipped the store {store.own_memory.root}: {error}")
+        own = Context(text="", included=[], omitted=[])
+    shared = _at_start(store, budget and budget * BYTES_PER_TOKEN - len(own.text.encode()))
+    return Context(
+        text=own.text + shared.text,
+        included=own.included + shared.included,
+        omitted=own.omitted + shared.omitted,
+        max_bytes=budget and budget * BYTES_PER_TOKEN,
+        warnings=own.warnings,
+    )
+
+
+def _at_start(store: Store, max_bytes: int | None) -> Context:
+    from memfold.notes.startup import at_start, left_out
+    from memfold.store.planning import planner_for
+
+    start = at_start(store, planner_for(store, reading=True), max_bytes)
+    omitted = left_out(store, start)
+    return Context(
+        text=start.text, included=start.included, omitted=omitted, max_bytes=start.max_bytes, max_lines=start.max_lines
+    )
+
+
+def _brief(
+    store: Store, issue: str | None, paths: list[str], file: project.SourceFile, tracker: project.Tracker, budget: int
+) -> Context:
+    from memfold.project.brief import brief
+    from memfold.project.related import neighbours_of
+
+    catalog = store.catalog()
+    work = project.work_for(store, catalog.tables, issue, paths, file, tracker)
+    expected = dict.fromkeys([*work.blockers, *work.finished_children])
+    if uncaptured := [key for key in expected if not catalog.tables.with_facet("capsule", key)]:
+        warn(f"no capsule for {some_of(uncaptured)}, which this issue waited on. Run `capture` on those that are done.")
+    neighbours = neighbours_of(catalog, work, store.today.isoformat())
+    text, included, others = brief(catalog, work, neighbours, uncaptured, size := budget * BYTES_PER_TOKEN)
+    if omitted := [each.row.id for each in others]:
+        warn(f"left out {counted(len(omitted), 'related note')}: {some_of(omitted)}. `related` lists them.")
+    reasons = {each.row.id: each.reason for each in included}
+    return Context(text=text, included=list(reasons), omitted=omitted, max_bytes=size, reasons=reasons)

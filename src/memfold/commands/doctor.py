@@ -1,0 +1,145 @@
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from memfold.errors import MemfoldError
+from memfold.health import doctor as health
+from memfold.health.diagnostics import Diagnostic
+from memfold.health.doctor import Observation, Observations
+from memfold.markdown.dates import utc_stamp
+from memfold.notes.advice import store_flags
+from memfold.notices import counted, warn
+from memfold.secrets import redacted
+from memfold.storage import homes, hook_log
+from memfold.storage.settings import STORE_FILE, StoreSettings, real_path
+from memfold.storage.sweep import sweep_each
+from memfold.store.command import Result, operation
+from memfold.store.store import Store
+
+Answer = TypeVar("Answer")
+_RECENT_DAYS = 7
+
+
+@dataclass(kw_only=True)
+class Examined(Result):
+    """What is in order has the level `info`. `store` and `layout` are None where no store was found."""
+
+    store: str | None
+    layout: str | None
+    diagnostics: list[Diagnostic]
+    errors: int
+
+
+@operation("admin-read", "memfold doctor")
+def doctor(store: Store) -> Examined:
+    """Check the store, its catalog, and memfold's place in each harness. Exits with 1 if there are errors."""
+    examination = _Examination(real_path(store.named_path or os.environ.get("MEMFOLD_STORE") or "."))
+    location = examination.attempt(lambda: store.location)
+    settings = StoreSettings()
+    examination.attempt(lambda: store.user, homes.home("config") / "config.toml")
+    if location:
+        examination.place = location.root
+        settings = examination.attempt(lambda: store.settings, location.root / STORE_FILE) or settings
+        examination.run(_store(store), _files(store), health.sync(location, settings))
+        examination.run(health.private_in_git(location), health.shared_by_projects(location))
+        if store.engine:
+            examination.run(health.search_engine(location.root, store.engine))
+    examination.run(health.own_folders(), health.extras(examination.place, settings), _harnesses(), _hook_failures())
+    found = list(examination.found.values())
+    kept = [each for each in found if each.level != "warning" or each.code not in settings.dismiss]
+    if len(kept) < len(found):
+        warn(f"{counted(len(found) - len(kept), 'finding')} dismissed by {STORE_FILE}.")
+    return Examined(
+        store=str(location.root) if location else None,
+        layout=location.layout.name if location else None,
+        diagnostics=list(map(_diagnostic, kept)),
+        errors=sum(each.level == "error" for each in kept),
+    )
+
+
+class _Examination:
+    """What would stop another command is one more thing to tell, and the other checks go on."""
+
+    def __init__(self, place: Path) -> None:
+        self.place = place
+        # By problem, since a broken setting stops several checks.
+        self.found: dict[str, Observation] = {}
+
+    def run(self, *checks: Observations) -> None:
+        for check in checks:
+            while seen := self.attempt(partial(next, check, None)):
+                self.found.setdefault(seen.problem, seen)
+
+    def attempt(self, step: Callable[[], Answer], place: Path | None = None) -> Answer | None:
+        try:
+            return step()
+        except MemfoldError as error:
+            seen = Observation("error", error.code, place or self.place, *_problem_and_advice(error.message))
+        except OSError as error:
+            file = Path(error.filename or self.place)
+            seen = Observation("error", "io-error", file, f"{file}: {error.strerror}", "Check its permissions.")
+        self.found.setdefault(seen.problem, seen)
+        return None
+
+
+def _problem_and_advice(message: str) -> tuple[str, str]:
+    problem, _, advice = message.rpartition(". ")
+    return (problem, advice) if problem else (message.rstrip("."), "")
+
+
+def _store(store: Store) -> Observations:
+    location = store.location
+    chosen = f"{location.root} ({location.layout.name}), because {location.reason}"
+    yield Observation("info", "store", location.root, chosen, "" if store.exists() else "The first write makes it.")
+
+
+def _files(store: Store) -> Observations:
+    yield from health.permissions(list(dict.fromkeys([store.root, *store.location.layout.write_areas(store.root)])))
+    flags = store_flags(store.location, hide_path=store.is_confined)
+    yield from health.interrupted_writes(store.areas, flags)
+    (sweep,) = sweep_each([store.source.scope])
+    yield from health.unread_files(store.root, sweep, flags)
+    yield from health.catalog(store.location, sweep, flags, has_engine=store.engine is not None)
+
+
+def _harnesses() -> Observations:
+    from memfold.harnesses.status import installations  # it loads an editor for each kind of settings file
+
+    found = installations()
+    for harness, scope, path, state, detail in found:
+        if state == "installed":
+            yield Observation("info", "harness", path, f"{harness} ({scope}) is installed: {detail}")
+        else:
+            problem, advice = _problem_and_advice(detail)
+            yield Observation("warning", f"harness-{state}", path, f"{harness} ({scope}): {problem}", advice)
+    if not found:
+        yield Observation("info", "harness", Path.home(), "installed in none", "`memfold install HARNESS` adds it.")
+
+
+def _hook_failures() -> Observations:
+    since = utc_stamp(datetime.now(UTC) - timedelta(days=_RECENT_DAYS))
+    by_hook: dict[str, list[hook_log.Failure]] = {}
+    for failure in hook_log.recent():
+        if failure.time >= since:
+            by_hook.setdefault(f"{failure.harness} {failure.event}".strip(), []).append(failure)
+    for hook, failures in by_hook.items():
+        times, last = counted(len(failures), "time"), failures[-1]
+        cause = " ".join(last.message.split()).rstrip(".")
+        problem = f"the {hook} hook failed {times} in {_RECENT_DAYS} days, last at {last.time}: {cause}"
+        yield Observation("warning", "hook-failed", homes.home("state"), problem, "The session went on without it.")
+
+
+def _diagnostic(seen: Observation) -> Diagnostic:
+    return Diagnostic(
+        level=seen.level,
+        code=seen.code,
+        path=str(seen.path),
+        line=1,
+        message=f"{redacted(seen.problem)}. {seen.advice}".strip(),
+        advice=seen.advice,
+        fixable=False,
+    )

@@ -1,0 +1,110 @@
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Annotated, Any
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.layout.planner import Planner
+from memfold.markdown import body_edit
+from memfold.markdown.header_edit import parse_value, set_field, unset_field
+from memfold.markdown.note import Note, editable_text
+from memfold.markdown.scalars import Value
+from memfold.notes import supersede
+from memfold.notices import warn
+from memfold.store.command import AllowSecret, Argument, DryRun, IfHash, NoteName, Reason, listed, operation
+from memfold.store.finding import find_note
+from memfold.store.store import Store
+from memfold.store.transaction import Outcome
+from memfold.store.writing import Written, require_hash, require_own, write
+
+Assignments = Mapping[str, Any] | Sequence[str] | str
+
+
+@operation("write", "memfold edit staging-port --replace 8443 9443 --set status=checked")
+def edit(
+    store: Store,
+    id: NoteName,
+    *,
+    set: Annotated[Assignments, Argument("Set a header key. A nested one takes a dotted path.", "KEY=VALUE")] = (),
+    unset: Annotated[str | Sequence[str], Argument("Remove a header key.", "KEY")] = (),
+    append: Annotated[str | None, Argument("Add text at the end, or - for standard input.", "TEXT", stdin=True)] = None,
+    section: Annotated[str | None, Argument("Append under this heading.", "HEADING")] = None,
+    replace: Annotated[Sequence[str] | None, Argument("Replace text that occurs once.", ("OLD", "NEW"))] = None,
+    supersedes: Annotated[str | None, Argument("Alone: retire this other fact in its favour.", "ID")] = None,
+    if_hash: IfHash = None,
+    reason: Reason = None,
+    allow_secret: AllowSecret = False,
+    dry_run: DryRun = False,
+) -> Written:
+    """Change part of a note, and no other byte of it."""
+    values, removed = _assignments(set), listed(unset)
+    if bool(values or removed or append is not None or replace is not None) == (supersedes is not None):
+        raise UsageError(
+            "bad-usage", "say what to change: --set, --unset, --append or --replace; or else --supersedes."
+        )
+    if append is not None and not append.strip():
+        raise UsageError("empty-text", "there is nothing to append: the text is empty.")
+    if section is not None and append is None:
+        raise UsageError("bad-usage", "--section says where to append. Give --append too.")
+    if replace is not None and (isinstance(replace, str) or len(replace) != 2):
+        raise UsageError("bad-usage", "replace takes two texts: the old and the new.")
+
+    def reword(entry: str) -> str:
+        entry = entry if replace is None else body_edit.replace_once(entry, *replace)
+        return entry if append is None else entry + ("\n" if "\n" in append.strip() else " ") + append.strip()
+
+    def plan(planner: Planner) -> Outcome:
+        row = find_note(store, planner.tables, id)
+        note = planner.change.note(row.path)
+        require_own(planner, note.path)
+        require_hash(planner, note, if_hash)
+        text = editable_text(note.path, note.data)
+        if supersedes is not None:
+            return supersede.by_saved_fact(planner, find_note(store, planner.tables, supersedes), row)
+        if row.part:
+            if section is not None:
+                raise UsageError("bad-usage", "an entry has no sections. Leave out --section.")
+            return planner.edit_entry(note, row.part, reword, values | dict.fromkeys(removed), reason)
+        if replace is not None:
+            text = _header_kept(note, body_edit.replace_once(text, *replace))
+        if append is not None:
+            text = _header_kept(note, body_edit.append(text, append, section))
+        for key, value in values.items():
+            text = set_field(text, _where(planner, note, key), value)
+        for key in removed:
+            before, text = text, unset_field(text, _where(planner, note, key))
+            if text == before:
+                warn(f"`{note.id}` has no key `{key}` to remove.")
+        if text == note.text:
+            return Outcome(note.path, "unchanged")
+        changed = [*values, *removed, *(["text"] if append or replace else [])]
+        planner.edit(note, text, reason or f"changed {', '.join(changed)}")
+        return Outcome(note.path, "updated")
+
+    return Written(**write(store, "edit", plan, dry_run=dry_run, allow_secret=allow_secret).report)
+
+
+def _assignments(given: Assignments) -> dict[str, Value]:
+    if isinstance(given, Mapping):
+        return {key: value.isoformat() if isinstance(value, date) else value for key, value in given.items()}
+    values = {}
+    for key, equals, value in (assignment.partition("=") for assignment in listed(given)):
+        if not equals or not key.strip():
+            raise UsageError("bad-usage", f"--set takes KEY=VALUE, not `{key}{equals}{value}`.")
+        is_text = key.strip().lower() in ("title", "description", "name")
+        is_quoted = value[:1] in ("'", '"') and value[-1:] == value[:1]
+        values[key.strip()] = value if is_text and not is_quoted else parse_value(value)
+    return values
+
+
+def _where(planner: Planner, note: Note, key: str) -> str:
+    """A field is edited where the layout has put it: `type` may be `metadata.type`. A new key goes as typed."""
+    placed = planner.key_path(key, note)
+    return placed if note.header.text(placed) else key
+
+
+def _header_kept(note: Note, text: str) -> str:
+    header = Note(note.path, text.encode()).header
+    if not note.header.problem and (header.problem or (note.header.present and not header.present)):
+        cause = header.problem.message if header.problem else "it would no longer be a header"
+        raise MemfoldError("unsafe-edit", f"that edit would break the header: {cause}. Use --set for a key.")
+    return text

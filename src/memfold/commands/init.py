@@ -1,0 +1,81 @@
+import os
+from dataclasses import dataclass
+from typing import Annotated
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.layout.planner import Planner
+from memfold.notices import counted, warn
+from memfold.storage.settings import STORE_FILE, real_path, store_settings
+from memfold.store import discovery
+from memfold.store.command import Argument, DryRun, WriteResult, operation
+from memfold.store.discovery import layout_named, layouts
+from memfold.store.store import Store
+from memfold.store.transaction import Outcome
+from memfold.store.writing import write
+
+
+@dataclass(kw_only=True)
+class Initialized(WriteResult):
+    path: str
+    layout: str
+    action: str
+    # A block for the agent's instruction file. It is offered, never written.
+    instructions: str | None
+
+
+@operation("admin", "memfold init ~/notes --layout agent-vault")
+def init(
+    store: Store,
+    path: Annotated[str | os.PathLike[str] | None, Argument("The folder. By default, the working directory.")] = None,
+    *,
+    layout: Annotated[str | None, Argument("The convention. By default, the one that the folder follows.")] = None,
+    language: Annotated[str | None, Argument("For the pages that memorb starts.", "zh-Hant|en")] = None,
+    dry_run: DryRun = False,
+) -> Initialized:
+    """Make a store, or adopt a folder of notes. Nothing is overwritten."""
+    location = _location(real_path(path or store.named_path or "."), layout or store.named_layout)
+    new = Store.at(location, registers=store.registers)
+    name = new.location.layout.name
+
+    offered: list[str | None] = []
+
+    def plan(planner: Planner) -> Outcome:
+        planner.initialise(language)
+        offered[:] = [planner.instructions()]
+        if _needs_marker(new, planner):
+            settings = planner.change.text(STORE_FILE) or ""
+            planner.change.write(STORE_FILE, f'layout = "{name}"\n' + settings.removeprefix("\ufeff"))
+        if planner.reading.index_name and planner.change.edits and (notes := planner.tables.notes()):
+            warn(f"the folder already holds {counted(len(notes), 'note')}. `lint --fix` lists them in the index.")
+        return Outcome("", "created" if planner.change.edits else "unchanged")
+
+    try:
+        report = write(new, "init", plan, dry_run=dry_run).report
+    finally:
+        new.close()
+    if not dry_run:
+        new.register()
+    del report["id"]
+    return Initialized(**report, layout=name, instructions=offered[0])
+
+
+def _location(folder: os.PathLike[str], name: str | None) -> discovery.Location:
+    chosen = layout_named(name) if name else None
+    found = discovery.at(folder, None, "") if os.path.lexists(folder) else None
+    if not chosen:
+        if found:
+            return found
+        raise UsageError("bad-usage", f"a new store needs --layout. Choose one of: {', '.join(sorted(layouts()))}.")
+    root = real_path(chosen.root_for(real_path(folder)))
+    # Any folder can be called plain, and a plain one can take up a convention, unless its settings say otherwise.
+    is_other = found and found.root == root and found.layout is not chosen
+    if found and is_other and (store_settings(root).layout or not (found.layout.is_fallback or chosen.is_fallback)):
+        message = f"{root} is already a store of the {found.layout.name} layout. Choose another folder."
+        raise MemfoldError("other-layout", message)
+    return discovery.Location(root, chosen, "")
+
+
+def _needs_marker(store: Store, planner: Planner) -> bool:
+    """Whether only a settings file would make this folder a store of its layout."""
+    is_made = planner.change.edits or planner.change.new_folders
+    return not (store.settings.layout or is_made or store.location.layout.recognise(store.root))

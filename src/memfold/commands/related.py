@@ -1,0 +1,79 @@
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from memfold.catalog.catalog import Catalog
+from memfold.catalog.rows import Row
+from memfold.catalog.tables import Filter
+from memfold.errors import UsageError
+from memfold.markdown.names import name_key
+from memfold.notices import some_of, warn
+from memfold.project import work as project
+from memfold.store.command import Argument, Result, listed, operation
+from memfold.store.filters import check_page
+from memfold.store.store import Store
+
+
+@dataclass(kw_only=True)
+class Neighbour:
+    id: str
+    path: str
+    title: str
+    type: str | None
+    score: float
+    reasons: list[str]
+
+
+@dataclass(kw_only=True)
+class Related(Result):
+    hits: list[Neighbour]
+
+
+@operation("read", "memfold related staging-port")
+def related(
+    store: Store,
+    id: Annotated[str | os.PathLike[str] | None, Argument("A note's id, path, title, name or alias.", "ID")] = None,
+    *,
+    area: Annotated[str | Sequence[str], Argument("Instead, the capsules of this area.")] = (),
+    issue: Annotated[str | None, Argument("Instead, the capsules that bear on this issue.", "KEY")] = None,
+    path: project.Paths = (),
+    source_file: project.SourceFile = None,
+    tracker: project.Tracker = None,
+    k: Annotated[int, Argument("How many notes.", "N")] = 10,
+) -> Related:
+    """Rank a note's neighbours, by links, tags and text, or tell what happened before in an area or at a path."""
+    check_page(k, 0)
+    if (id is None) == (issue is None and not area and not path):
+        raise UsageError("bad-usage", "give a note's id, or else any of --area, --issue and --path.")
+    catalog = store.catalog()
+    if id is not None:
+        return _of_note(store, catalog, id, k)
+    from memfold.project.related import neighbours_of
+
+    work = project.work_for(store, catalog.tables, issue, listed(path), source_file, tracker)
+    known = catalog.tables.facet_values("area")
+    for unknown in (name for name in listed(area) if name_key(name) not in known):
+        warn(f"no capsule is in the area `{unknown}`. The areas here are: {some_of(known, 12) or 'none'}.")
+    reasons = defaultdict(list)
+    for each in neighbours_of(catalog, work._replace(areas=listed(area) or work.areas), store.today.isoformat()):
+        reasons[each.row].append(each.reason)
+    if len(reasons) > k:
+        warn(f"{len(reasons) - k:,} more are related. Raise -k for those.")
+    best = list(reasons)[:k]
+    return Related(hits=[_neighbour(store, row, 1 / place, reasons[row]) for place, row in enumerate(best, 1)])
+
+
+def _neighbour(store: Store, row: Row, score: float, reasons: list[str]) -> Neighbour:
+    path = store.path_of(row.path)
+    return Neighbour(id=row.id, path=path, title=row.title, type=row.type, score=round(score, 4), reasons=reasons)
+
+
+def _of_note(store: Store, catalog: Catalog, id: str | os.PathLike[str], k: int) -> Related:
+    # With the parsers, which project memory's queries do without.
+    from memfold.search.related import nearest_to
+    from memfold.store.finding import find_note
+
+    near = nearest_to(find_note(store, catalog.tables, id), catalog, Filter(store.today.isoformat()), k)
+    return Related(hits=[_neighbour(store, *each) for each in near])

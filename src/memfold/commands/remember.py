@@ -1,0 +1,154 @@
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import Annotated, Any
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.layout.fact import Fact
+from memfold.layout.planner import Planner
+from memfold.markdown.names import name_key
+from memfold.markdown.note import Note
+from memfold.markdown.text import one_line
+from memfold.notes import repeats, supersede
+from memfold.notes.repeats import Similar, similar_to
+from memfold.notices import warn
+from memfold.project.sources.keys import checked_key, file_stem
+from memfold.search.repeats.similar import Likeness
+from memfold.secrets import redacted
+from memfold.storage.scope import MAX_NOTE_BYTES
+from memfold.store.command import AllowSecret, Argument, DryRun, Reason, operation
+from memfold.store.filters import day_of, split_tags, visibility_of
+from memfold.store.finding import find_note
+from memfold.store.secret_guard import refuse_secrets_in
+from memfold.store.store import Store
+from memfold.store.transaction import Outcome
+from memfold.store.writing import Written, write
+
+_MAX_LABEL = 1000
+_ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibility", "expires")
+
+
+@dataclass(kw_only=True)
+class Remembered(Written):
+    """`action` is created, updated or unchanged. `similar` are the facts that this one may repeat or contradict.
+
+    `replaced` is the text that an update took out.
+    """
+
+    similar: list[Similar]
+    replaced: str | None = None
+
+
+@operation("write", 'memfold remember "Staging runs on port 8443." --title "Staging port"')
+def remember(
+    store: Store,
+    text: Annotated[str, Argument("The fact, or - to read it from standard input.", stdin=True)],
+    *,
+    title: Annotated[str | None, Argument("What to call it. By default, its first words.")] = None,
+    description: Annotated[
+        str | None, Argument("One line for the index. By default, its first sentence.", "TEXT")
+    ] = None,
+    type: Annotated[str | None, Argument("Its kind, such as user, feedback, project or reference.")] = None,
+    tag: Annotated[str | Sequence[str], Argument("A tag. Repeat it for several.")] = (),
+    name: Annotated[str | None, Argument("The file's name, without .md.", "SLUG")] = None,
+    source: Annotated[str | None, Argument("Where it came from.")] = None,
+    why: Annotated[str | None, Argument("The reason behind it.", "TEXT")] = None,
+    how: Annotated[str | None, Argument("How to apply it.", "TEXT")] = None,
+    visibility: Annotated[str | None, Argument("Who it is for.", "public|private")] = None,
+    supersedes: Annotated[str | None, Argument("The note that it replaces, which is kept but retired.", "ID")] = None,
+    expires: Annotated[str | date | None, Argument("The day from which it no longer holds.", "DATE")] = None,
+    scope: Annotated[
+        str | None, Argument("In tiered memory: this agent's own, or everyone's.", "local|shared|both")
+    ] = None,
+    section: Annotated[str | None, Argument("In tiered memory: the heading for an entry.", "HEADING")] = None,
+    issue: Annotated[str | None, Argument("The issue that it is about, as for a run-summary.", "KEY")] = None,
+    overwrite: Annotated[bool, Argument("Replace the whole text of a note that has this name or title.")] = False,
+    reason: Reason = None,
+    allow_secret: AllowSecret = False,
+    dry_run: DryRun = False,
+) -> Remembered:
+    """Save a fact as a note, with its index line and log entry.
+
+    Where a note is one fact, the same name or title updates it in place. A longer page is only replaced by a
+    revision of it, or with --overwrite.
+    """
+    if len(text.encode()) > MAX_NOTE_BYTES:
+        raise MemfoldError("over-limit", "the text is over the 10 MB limit for a note. Split it.")
+    flags = Fact(
+        text,
+        title,
+        description,
+        type,
+        split_tags(tag) or None,
+        name,
+        source,
+        visibility,
+        why=why,
+        how=how,
+        scope=scope,
+        section=section,
+    )
+    fact = _checked(_with_own_header(flags._replace(expires=None if expires is None else str(expires))))
+    if issue is not None:
+        if not allow_secret:  # before its letter case changes
+            refuse_secrets_in(issue, "the issue")
+        fact = _about(fact, checked_key(issue))
+
+    if not allow_secret:
+        refuse_secrets_in(text, "the text")
+        for key in _ONE_LINE_FIELDS:  # a slug made from one would no longer be recognised
+            refuse_secrets_in(getattr(fact, key) or "", f"the {key}")
+    likenesses: list[Likeness] = []
+
+    def plan(planner: Planner) -> Outcome:
+        if (scope or section) and not planner.routes:
+            raise UsageError("bad-usage", "--scope and --section route a fact among tiers, and this layout has none.")
+        repeats.warn_of_relative_dates(planner, fact)
+        if supersedes is not None:
+            return supersede.by_new_fact(planner, find_note(store, planner.tables, supersedes), fact, reason)
+        outcome, likenesses[:] = repeats.remember_once(planner, store.own_catalog(), fact, reason, overwrite=overwrite)
+        return outcome
+
+    outcome, report = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
+    similar = [similar_to(store, outcome, text, each) for each in likenesses]
+    return Remembered(**report, similar=similar, replaced=outcome.replaced and redacted(outcome.replaced))
+
+
+def _about(fact: Fact, key: str) -> Fact:
+    """Each attempt at an issue is an event, with a name of its own."""
+    is_attempt = name_key(fact.type or "") == "run summary" and not fact.name
+    name = f"{file_stem(key)}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(2).hex()}" if is_attempt else fact.name
+    return fact._replace(
+        name=name, tags=fact.tags or (["run"] if is_attempt else None), extra={**fact.extra, "issue": key}
+    )
+
+
+def _with_own_header(fact: Fact) -> Fact:
+    """A header in the text fills in for the flags that were not given, and its other keys are kept."""
+    note = Note("the text", fact.text.encode())
+    stated: dict[str, Any] = {key: getattr(fact, key) or note.field(key) for key in _ONE_LINE_FIELDS}
+    tags = fact.tags or split_tags(note.header.texts("metadata.tags", "tags")) or None
+
+    if note.header.present and note.header.problem:
+        warn(f"in the text, {note.header.problem.message}; its keys were read line by line.")
+
+    def others(fields: dict[str, Any]) -> dict[str, Any]:
+        taken = (*_ONE_LINE_FIELDS, "tags")
+        return {key: value for key, value in fields.items() if key.lower() not in taken or isinstance(value, dict)}
+
+    extra = others(note.header.tree)
+    if isinstance(extra.get("metadata"), dict) and (nested := others(extra.pop("metadata"))):
+        extra["metadata"] = nested
+    return fact._replace(text=note.body, tags=tags, extra=extra, **stated)
+
+
+def _checked(fact: Fact) -> Fact:
+    if not fact.text.strip():
+        raise UsageError("empty-text", "there is nothing to remember: the text is empty. Give the fact as text.")
+    lines: dict[str, Any] = {key: one_line(getattr(fact, key) or "") or None for key in _ONE_LINE_FIELDS}
+    for key, line in lines.items():
+        if line and len(line) > _MAX_LABEL:
+            raise MemfoldError("over-limit", f"the {key} is over {_MAX_LABEL:,} characters. Put the rest in the text.")
+    lines |= {"expires": day_of("--expires", lines["expires"]), "visibility": visibility_of(lines["visibility"])}
+    return fact._replace(**lines)

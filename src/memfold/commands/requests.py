@@ -1,0 +1,94 @@
+"""An operation's request as JSON, for the front ends that take it over a wire: its schema, and reading one."""
+
+import inspect
+import json
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from difflib import get_close_matches
+from functools import cache
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+from memfold.commands.reach import Reach, reach_of
+from memfold.errors import UsageError
+from memfold.store.command import Operation
+
+Kind = Literal["string", "integer", "boolean", "array", "object"]
+# An argument that takes several types is of the first of these kinds that fits.
+_KINDS: dict[type, Kind] = {bool: "boolean", int: "integer", Mapping: "object", Sequence: "array"}
+# These only choose how a result is printed.
+_FOR_A_TERMINAL = ("csv",)
+_OR_STDIN = re.compile(r", or - (?:for|to read it from) standard input")
+_WORDS = {"string": "text", "integer": "a whole number", "boolean": "true or false", "array": "a list of texts"}
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: Kind
+    help: str
+    is_required: bool
+    choices: Sequence[str]
+    reach: Reach
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        items = {"items": {"type": "string"}} if self.kind == "array" else {}
+        return {"type": self.kind, **items, **({"enum": list(self.choices)} if self.choices else {})}
+
+    def read(self, given: Any) -> Any:
+        """Models often send a list, a number or a boolean as text, and a number where text is wanted."""
+        value = given
+        if isinstance(given, str) and self.kind != "string":
+            with suppress(ValueError, RecursionError):
+                value = json.loads(given.lower() if self.kind == "boolean" else given)
+        match self.kind, value:
+            case "boolean", bool():
+                return value
+            case "integer", int() | float() if not isinstance(value, bool) and abs(value) < 2**31 and not value % 1:
+                return int(value)
+            case "string", _ if _is_text(value):
+                return str(value)
+            case "object", dict():
+                return value
+            case "array" | "object", list() if all(map(_is_text, value)):
+                return list(map(str, value))
+            case "array" | "object", _ if _is_text(given):
+                return str(given)
+        raise UsageError("bad-usage", f"`{self.name}` must be {_WORDS.get(self.kind, 'an object')}. Send it so.")
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str | int | float) and not isinstance(value, bool)
+
+
+@cache
+def parameters_of(operation: Operation[..., object]) -> dict[str, Parameter]:
+    _, *declared = inspect.signature(operation.function).parameters.values()
+    return {each.name: _parameter(operation, each) for each in declared if each.name not in _FOR_A_TERMINAL}
+
+
+def _parameter(operation: Operation[..., object], declared: inspect.Parameter) -> Parameter:
+    annotation, argument = get_args(declared.annotation)
+    types = {get_origin(each) or each for each in (annotation, *get_args(annotation))}
+    return Parameter(
+        name=declared.name,
+        kind=next((kind for type, kind in _KINDS.items() if type in types), "string"),
+        help=_OR_STDIN.sub("", argument.help),
+        is_required=declared.default is declared.empty,
+        choices=argument.value.split("|") if "|" in str(argument.value) else (),
+        reach=reach_of(operation, declared.name, is_file=os.PathLike in types and argument.value != "ID"),
+    )
+
+
+def read_request(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A null stands for an argument that is left out. An unknown one is an error, never dropped."""
+    for name in given.keys() - parameters.keys():
+        guess = "".join(f" Did you mean `{close}`?" for close in get_close_matches(name, parameters, 1))
+        known = ", ".join(parameters) or "none"
+        raise UsageError("unknown-argument", f"there is no argument `{name[:80]}`.{guess} The arguments are: {known}.")
+    request = {name: parameters[name].read(value) for name, value in given.items() if value is not None}
+    for each in parameters.values():
+        if each.is_required and each.name not in request:
+            raise UsageError("bad-usage", f"`{each.name}` is missing. {each.help}")
+    return request

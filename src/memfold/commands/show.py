@@ -1,0 +1,138 @@
+import re
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.health.missing_paths import missing_paths
+from memfold.layout.planner import Planner
+from memfold.markdown.body_edit import find_section
+from memfold.markdown.dates import utc_stamp
+from memfold.markdown.header import TOML
+from memfold.markdown.note import Note
+from memfold.markdown.text import BOM, flaw_in, line_at
+from memfold.notes import successors
+from memfold.notices import warn
+from memfold.storage.commit import COUNT
+from memfold.store.audience import safe_to_cut
+from memfold.store.command import Argument, NoteName, Result, operation
+from memfold.store.finding import find_note
+from memfold.store.planning import planner_for
+from memfold.store.store import Store
+from memfold.store.transaction import Outcome
+from memfold.store.writing import write
+
+
+@dataclass(kw_only=True)
+class Shown(Result):
+    """`body` starts on `line` of the file. `hash` is of the whole file, whatever part is shown."""
+
+    id: str
+    path: str
+    title: str
+    description: str
+    type: str | None
+    date: str
+    tags: list[str]
+    frontmatter: dict[str, Any]
+    body: str
+    line: int
+    hash: str
+    # For a superseded fact, the id of the one that holds now.
+    current: str | None = None
+    # The paths that it names and its project lacks.
+    missing_paths: list[str] = field(default_factory=list)
+
+
+@operation("read", "memfold show staging-port --section Rollback")
+def show(
+    store: Store,
+    id: NoteName,
+    *,
+    section: Annotated[str | None, Argument("Only the section under this heading.", "HEADING")] = None,
+    lines: Annotated[str | None, Argument("Only these lines of the file, counted as `recall` does.", "A:B")] = None,
+    peek: Annotated[bool, Argument("Do not count this as a recall, where the layout counts them.")] = False,
+) -> Shown:
+    """Read one note, or part of it."""
+    if section is not None and lines is not None:
+        raise UsageError("bad-usage", "give --section or --lines, not both.")
+    planner = planner_for(store, reading=True)
+    row = find_note(store, planner.tables, id, reading=True)
+    note = planner.change.note(row.path)
+    if row.part:
+        if section is not None or lines is not None:
+            raise UsageError("bad-usage", "an entry is shown whole. Leave out --section and --lines.")
+        lines = f"{row.first_line + 1}:{row.first_line + row.line_count}"
+
+    def part_of(note: Note) -> tuple[str, int]:
+        return _lines(note, str(lines)) if lines is not None else _section(note, section)
+
+    body, line = part_of(note)
+    if not peek and planner.after_reading(note):
+        note = _count(store, note)
+        body, line = part_of(note)
+    if row.part and row.retired:
+        warn("this entry is retired.")
+    if (problem := note.header.problem) and problem.code != TOML:
+        warn(f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
+    if flaw := flaw_in(note.data):
+        warn(f"{note.path} {flaw[1]}." + " What could not be decoded shows as \ufffd." * ("\ufffd" in note.text))
+    current = successors.current_for(planner, row)
+    if current:
+        warn(f"this is superseded. The current fact is `{current}`.")
+    elif (row.retired or row.valid_until) and (successor := successors.named_successor(planner, row)):
+        warn(f"this is superseded by {successor}, which is not there.")
+    elif row.valid_until and row.valid_until <= store.today.isoformat():
+        warn(f"this expired on {row.valid_until}.")
+    elif row.key in planner.tables.stale(utc_stamp(planner.now)):
+        warn("this note is past its `stale_after`, so check it before use.")
+    return Shown(
+        id=row.id,
+        path=store.path_of(row.path),
+        title=row.title,
+        description=row.description if row.part else note.description,
+        type=row.type,
+        date=row.day,
+        tags=planner.tables.tags_of(row.key) if row.part else note.tags,
+        frontmatter=note.header.fields,
+        body=body,
+        line=line,
+        hash=planner.hash_of(note),
+        current=current,
+        missing_paths=missing_paths({row: body if row.part else note.text}, store.location).get(row, []),
+    )
+
+
+def _count(store: Store, note: Note) -> Note:
+    """Under the lock, so that concurrent readings all count. Failing to count never fails the reading."""
+    counted = [note]
+
+    def plan(planner: Planner) -> Outcome:
+        planner.set_fields(note.path, planner.after_reading(planner.change.note(note.path)))
+        counted[0] = planner.change.note(note.path)
+        return Outcome(note.path, "counted")
+
+    try:
+        write(store, COUNT, plan, dry_run=False, allow_secret=True)
+    except MemfoldError as error:
+        warn(f"this recall was not counted: {error}")
+        return note
+    return counted[0]
+
+
+def _section(note: Note, heading: str | None) -> tuple[str, int]:
+    start, end = note.header.body_start, len(note.text)
+    if heading is not None:
+        start, _, end = find_section(note.outline, heading)
+    return note.text[start:end], line_at(note.text, start)
+
+
+def _lines(note: Note, span: str) -> tuple[str, int]:
+    bounds = re.fullmatch(r"(\d{0,9})(:?)(\d{0,9})", span.strip())
+    lines = re.findall(r".*\n|.+", safe_to_cut(note.text.removeprefix(BOM)))
+    first = int(bounds[1] or 1) if bounds else 0
+    last = int(bounds[3] or (max(len(lines), first) if bounds[2] else first)) if bounds else 0
+    if not 1 <= first <= last:
+        raise UsageError("bad-lines", f"--lines `{span}` is not a range. Write FIRST:LAST, counting from 1.")
+    if first > len(lines):
+        raise MemfoldError("bad-lines", f"`{note.id}` ends at line {len(lines)}. Ask for earlier lines.")
+    return "".join(lines[first - 1 : last]), first

@@ -1,0 +1,101 @@
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from typing import Annotated
+
+from memfold.errors import UsageError
+from memfold.markdown.dates import AmbiguousDateError, read_moment, utc_stamp
+from memfold.markdown.text import one_line
+from memfold.notices import some_of, warn
+from memfold.storage.tokens import SCOPES, Tokens
+from memfold.store.command import Argument, Result, operation
+from memfold.store.store import Store
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
+
+
+@dataclass(kw_only=True)
+class NewToken(Result):
+    """`token` is shown this once, and is kept nowhere."""
+
+    token: str
+    id: str
+    name: str | None
+    scope: str
+    expires: str | None
+    store: str
+
+
+@operation("admin", "memfold token create --scope read --name dashboard --expires 90d")
+def token_create(
+    store: Store,
+    *,
+    scope: Annotated[str | None, Argument("What it may do.", "|".join(SCOPES))] = None,
+    name: Annotated[str | None, Argument("Whose it is, for `token list`.")] = None,
+    expires: Annotated[str | date | None, Argument("A day, a time, or a span such as 12h or 90d.", "WHEN")] = None,
+) -> NewToken:
+    """Make a bearer token for `serve`.
+
+    public sees only public notes; read sees all; write also changes them; admin also exports, imports and purges.
+    """
+    if (scope := (scope or "").lower()) not in SCOPES:
+        raise UsageError("bad-usage", f"give --scope: one of {', '.join(SCOPES)}.")
+    now = datetime.now(UTC)
+    end = None if expires is None else _moment(str(expires).strip(), now)
+    token, secret = Tokens(store.root).create(scope, one_line(name or "")[:100] or None, utc_stamp(now), end)
+    return NewToken(token=secret, id=token.id, name=token.name, scope=scope, expires=end, store=str(store.root))
+
+
+def _moment(written: str, now: datetime) -> str:
+    if span := re.fullmatch(r"(\d{1,5}) ?([smhd])", written.lower()):
+        return utc_stamp(now + timedelta(**{_UNITS[span[2]]: int(span[1])}))
+    try:
+        moment = read_moment(written)
+    except AmbiguousDateError as error:
+        raise UsageError("bad-date", f"--expires: {error}.") from None
+    moment = moment and (moment if moment.endswith("Z") else f"{moment}T00:00:00Z")
+    if not moment or moment <= utc_stamp(now):
+        raise UsageError("bad-date", f"--expires `{written}` is not in the future. Write YYYY-MM-DD, 12h or 90d.")
+    return moment
+
+
+@dataclass(kw_only=True)
+class ListedToken:
+    id: str
+    name: str | None
+    scope: str
+    created: str
+    expires: str | None
+
+
+@dataclass(kw_only=True)
+class ListedTokens(Result):
+    tokens: list[ListedToken]
+
+
+@operation("admin-read", "memfold token list")
+def token_list(store: Store) -> ListedTokens:
+    """List the store's tokens, without their secrets."""
+    tokens = Tokens(store.root)
+    ours = tokens.all()
+    if unclaimed := [each.id for each in ours if tokens.is_unclaimed(each)]:
+        warn(f"the tokens file names no store for {some_of(unclaimed)}. Each goes to the first that it is used at.")
+    return ListedTokens(
+        tokens=[
+            ListedToken(id=each.id, name=each.name, scope=each.scope, created=each.created, expires=each.expires)
+            for each in ours
+        ]
+    )
+
+
+@dataclass(kw_only=True)
+class Revoked(Result):
+    id: str
+    scope: str
+
+
+@operation("admin", "memfold token revoke dashboard")
+def token_revoke(store: Store, id: Annotated[str, Argument("Its id, its name, or the token itself.")]) -> Revoked:
+    """End a token. A running server refuses it from its next request."""
+    token = Tokens(store.root).revoke(id.strip())
+    return Revoked(id=token.id, scope=token.scope)

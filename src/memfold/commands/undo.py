@@ -1,0 +1,180 @@
+import re
+from dataclasses import dataclass
+from typing import Annotated
+
+from memfold.errors import MemfoldError
+from memfold.layout.planner import Fields, Planner
+from memfold.markdown.names import note_path, stem_of
+from memfold.markdown.note import Note
+from memfold.notices import some_of, warn
+from memfold.storage import patch
+from memfold.storage.change import hash_of
+from memfold.storage.history import PURGE, FileRecord, History, Record, header_of
+from memfold.storage.repository import checkout_of
+from memfold.store.command import Argument, DryRun, operation
+from memfold.store.store import Store
+from memfold.store.transaction import Outcome
+from memfold.store.writing import SYNC_DOCS, Written, checksum_of_notes, write
+
+
+@dataclass(kw_only=True)
+class Undone(Written):
+    """`change` and `operation` are those of the write that was taken back."""
+
+    change: int
+    operation: str
+
+
+@operation("write", "memfold undo 12")
+def undo(
+    store: Store,
+    change: Annotated[int | None, Argument("Its number in `history`. By default, the latest.", "CHANGE")] = None,
+    *,
+    dry_run: DryRun = False,
+) -> Undone:
+    """Take back a write, if its notes have not changed since.
+
+    Its index and log lines are taken back wherever they now stand. Undoing an undo redoes the write.
+    """
+    past = store.history()
+    chosen: list[Record] = []
+
+    def plan(planner: Planner) -> Outcome:
+        chosen[:] = [_choose(past.records(), change)]
+        _Reversal(planner, past, chosen[0]).plan()
+        id, _, key = chosen[0].note.partition("#^")
+        return Outcome(id and note_path(id), "undone", undoes=chosen[0].number, entry=key)
+
+    records = past.records()
+    is_in_checkout = _original_write(records, _choose(records, change)).operation == SYNC_DOCS
+    beyond = checkout_of(store.root) if is_in_checkout else None
+    report = write(store, "undo", plan, dry_run=dry_run, allow_secret=True, beyond=beyond).report
+    return Undone(**report, change=chosen[0].number, operation=chosen[0].operation)
+
+
+def _original_write(records: list[Record], record: Record) -> Record:
+    """Return the change itself or, if it is an undo, the write that began the chain."""
+    by_number = {each.number: each for each in records}
+    while record.undoes in by_number:
+        record = by_number[record.undoes]
+    return record
+
+
+def _choose(records: list[Record], number: int | None) -> Record:
+    record = _numbered(records, number) if number is not None else _latest(records)
+    if record.operation == PURGE:
+        message = f"change {record.number} was a purge, which cannot be undone. To undo an earlier write, give its"
+        raise MemfoldError("purged", f"{message} number from `history`.")
+    return record
+
+
+def _latest(records: list[Record]) -> Record:
+    if record := next((record for record in records if record.is_standing_write), None):
+        return record
+    raise MemfoldError("nothing-to-undo", "there is no write to undo. `history` lists those that are kept.")
+
+
+def _numbered(records: list[Record], number: int) -> Record:
+    record = next((record for record in records if record.number == number), None)
+    if not record:
+        raise MemfoldError("not-found", f"there is no change {number}; it may have expired. Run `history`.")
+    if record.undone_by:
+        raise MemfoldError("already-undone", f"change {number} is already undone. To redo it, undo {record.undone_by}.")
+    return record
+
+
+class _Reversal:
+    def __init__(self, planner: Planner, past: History, record: Record) -> None:
+        self._planner, self._change, self._past, self._record = planner, planner.change, past, record
+
+    def plan(self) -> None:
+        files = self._past.files(self._record.number)
+        current = {file.path: self._change.original(file.path, limited=False) for file in files}
+        moves = {file.moved_from: file.path for file in files if file.moved_from}
+        counters = self._without_counts(files, current)
+        for file in files:
+            # A move's old path is checked by moving back, which knows of disks that ignore case.
+            if not file.shared and file.path not in moves and hash_of(current[file.path]) != file.after:
+                raise self._changed_since(file.path)
+        for old, new in moves.items():
+            self._change.move(new, old)
+            later = {row.path for row in self._planner.tables.linking_to(stem_of(new))} - current.keys()
+            if later and stem_of(new) != stem_of(old):
+                warn(f"links to `{stem_of(new)}` that were written since the move remain in {some_of(sorted(later))}.")
+        for file in sorted(files, key=lambda file: file.path == self._planner.reading.index_name):
+            is_as_left = hash_of(current[file.path]) == file.after
+            if file.shared and (not is_as_left or (not file.before and self._is_needed(file.path))):
+                self._take_back_lines(file)
+            elif file.before:
+                restored = patch.revert(current[file.path] if file.after else None, file.hunks)
+                self._change.write(file.path, restored, shared=file.shared, mode=file.mode)
+            elif not file.moved_from:
+                self._change.delete(file.path, shared=file.shared)
+        for path, fields in counters.items():
+            path = next((old for old, new in moves.items() if new == path), path)
+            if self._change.exists(path) and self._planner.after_reading(self._change.note(path)):
+                self._planner.set_fields(path, fields)
+        self._change.new_folders += self._record.vacated_folders
+        self._change.vacated_folders += self._record.new_folders + self._folders_left_for(files)
+        original = _original_write(self._past.records(), self._record)
+        if original.operation == "init" and any(not file.before for file in files) and self._has_notes_since(original):
+            message = f"cannot undo change {self._record.number}: notes added since need the files that `init` made."
+            raise MemfoldError("changed-since", f"{message} Remove those notes first.")
+        if not self._change.edits:
+            raise MemfoldError("nothing-to-undo", f"nothing is left of change {self._record.number} to take back.")
+
+    def _has_notes_since(self, record: Record) -> bool:
+        """Whether the store, after this undo, would have other notes than it had before `record`."""
+        return checksum_of_notes(self._planner, self._planner.files()) not in (0, record.earlier_notes)
+
+    def _is_needed(self, path: str) -> bool:
+        """The root index may be all that marks the folder as a store, so it stays while there are newer notes."""
+        if path != self._planner.reading.index_name:
+            return False
+        made = (each for each in self._past.records([path]) if not self._past.files(each.number, path)[0].before)
+        return self._has_notes_since(next((each for each in made if not each.undoes), self._record))
+
+    def _folders_left_for(self, files: list[FileRecord]) -> list[str]:
+        """Those that an undone change made, and that stayed since they held these files too."""
+        undone = (record for record in self._past.records() if record.is_undone_write)
+        made = {folder for record in undone for folder in record.new_folders}.difference(self._record.new_folders)
+        return [folder for folder in made if any(file.path.startswith(f"{folder}/") for file in files)]
+
+    def _without_counts(self, files: list[FileRecord], current: dict[str, bytes | None]) -> dict[str, Fields]:
+        """A note that has only been read since is as the change left it. Put it so, and give its counts to restore."""
+        counters = {}
+        for file in files:
+            if not file.shared and file.after and (data := current[file.path]) and hash_of(data) != file.after:
+                now, then = Note(file.path, data), Note(file.path, file.header + data[len(header_of(data)) :])
+                if hash_of(then.data) == file.after and self._planner.hash_of(now) == self._planner.hash_of(then):
+                    current[file.path], counters[file.path] = then.data, self._planner.counters_of(now)
+        return counters
+
+    def _changed_since(self, path: str) -> MemfoldError:
+        number = self._record.number
+        later = (record for record in self._past.records([path]) if record.is_standing_write)
+        blocker = next((record for record in later if record.number > number), None)
+        advice = (
+            f"Undo {blocker.number} first." if blocker else "Another program changed it; see `history` for the diff."
+        )
+        return MemfoldError("changed-since", f"cannot undo change {number}: {path} has changed since. {advice}")
+
+    def _take_back_lines(self, file: FileRecord) -> None:
+        text = self._change.text(file.path)
+        if text is None:
+            warn(f"{file.path} is gone, so its lines were not restored.")
+            return
+        # A heading, or the file itself, may be left from a change that was undone while others still needed it.
+        undone = (record for record in self._past.records([file.path]) if record.is_undone_write)
+        own = [file, *(other for record in undone for other in self._past.files(record.number, file.path))]
+        added = {line.strip() for each in own for hunk in each.hunks for line in hunk.added}
+        headings = {line.strip() for each in own if each.before for hunk in each.hunks for line in hunk.added}
+        reverted = patch.take_back(text, file.hunks, headings)
+        is_bare = all(line.strip() in added and not re.match(r"[-*+] ", line) for line in reverted.splitlines())
+        cap = self._planner.index_rules.cap if self._planner.reading.is_index(file.path) else None
+        if is_bare and any(each.before is None for each in own) and not self._is_needed(file.path):
+            self._change.delete(file.path, shared=True)
+        elif cap and len(reverted) > len(text) and not cap.fits(reverted):
+            warn(f"{file.path} is at its cap of {cap}, so its lines were not restored. Make room; run `lint --fix`.")
+        else:
+            self._change.write(file.path, reverted, shared=True)

@@ -1,1 +1,0 @@
-"""Memory on its way to or from other tools. The common form is an OKF bundle."""

@@ -1,0 +1,75 @@
+"""Claude Code's own rules for what a project is and which settings apply to it.
+
+The `claude` layout, the hooks and `install` all follow them.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from memfold.layout.base import opening_of
+from memfold.notices import warn
+from memfold.storage.settings import real_path
+
+_POLICY_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
+
+
+def profile_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+
+
+def state_file() -> Path:
+    """The file that records the trusted folders, and the MCP servers that are not shared with a team."""
+    return (profile_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+
+
+def managed_settings() -> Path:
+    return Path(_POLICY_FOLDERS.get(sys.platform, "/etc/claude-code"), "managed-settings.json")
+
+
+def read_json(file: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(opening_of(file, -1) or "{}")
+    except ValueError:
+        warn(f"{file} is not valid JSON and was ignored.")
+        return {}
+    return content if isinstance(content, dict) else {}
+
+
+def loads_memory(folder: Path) -> bool:
+    """Whether a session that starts in this folder is given its `MEMORY.md` by Claude Code."""
+    disabled = os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").strip().lower()
+    if disabled in ("0", "1", "true", "yes", "on"):
+        return disabled == "0"
+    files = (
+        managed_settings(),
+        project_at(folder) / ".claude" / "settings.local.json",
+        folder / ".claude" / "settings.local.json",
+        folder / ".claude" / "settings.json",
+        profile_folder() / "settings.json",
+    )
+    values = (read_json(file).get("autoMemoryEnabled") for file in files)
+    return next((value for value in values if isinstance(value, bool)), True)
+
+
+def checkout_at(folder: Path) -> Path | None:
+    return next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
+
+
+def project_at(folder: Path) -> Path:
+    """Return the project that a folder belongs to. Worktrees and subfolders of a repository are one project."""
+    checkout = checkout_at(folder)
+    return _main_worktree(checkout) if checkout else folder
+
+
+def _main_worktree(checkout: Path) -> Path:
+    """Follow a linked worktree's `.git` file to its folder in the repository, and that to the common one."""
+    pointer = (opening_of(checkout / ".git") or "").removeprefix("gitdir:").strip()
+    common, back = (opening_of(checkout / pointer / name) if pointer else None for name in ("commondir", "gitdir"))
+    # A copy of a worktree leads to the repository too, but the repository does not lead back to it.
+    if not (common and back and real_path(checkout / pointer / back.strip()) == real_path(checkout) / ".git"):
+        return checkout
+    repository = real_path(checkout / pointer / common.strip())
+    return repository.parent if repository.name == ".git" else repository

@@ -1,0 +1,125 @@
+"""Writing a command as a line for a harness's shell, and reading such a line back."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+_PLAIN = re.compile(r"[\w:/.-]+")
+# Within double quotes, one of bash, cmd and PowerShell still gives these a meaning.
+_SPECIAL = re.compile('[$`%"\u201c-\u201e]')
+# PowerShell takes curly quotes for straight ones.
+_QUOTE = "['\u2018-\u201b]"
+_POWERSHELL_WORD = re.compile(rf"""'((?:{_QUOTE}{{2}}|[^'])*)'(?!\S)|"([^"]*)"(?!\S)|(\S+)""")
+
+
+def line_for_any_shell(words: Sequence[str]) -> str | None:
+    """Return a line that every shell of this system reads alike. On Windows there may be none."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    words = _with_slashes(words)
+    # PowerShell runs a quoted program only after `&`, which bash and cmd reject.
+    if not _PLAIN.fullmatch(words[0]) or any(map(_SPECIAL.search, words)):
+        return None
+    return " ".join(word if _PLAIN.fullmatch(word) else f'"{word}"' for word in words)
+
+
+def powershell_line(words: Sequence[str]) -> str:
+    def quoted(word: str) -> str:
+        return word if _PLAIN.fullmatch(word) else "'" + re.sub(_QUOTE, r"\g<0>\g<0>", word) + "'"
+
+    return " ".join(["&", *map(quoted, _with_slashes(words))])
+
+
+def words_of(line: str) -> list[str]:
+    """Split either kind of line. Raises `ValueError` if a quote is not closed."""
+    if not line.startswith("& "):
+        return shlex.split(line)
+    found = _POWERSHELL_WORD.findall(line[2:])
+    return [re.sub(rf"({_QUOTE})\1", r"\1", single) or double or bare for single, double, bare in found]
+
+
+def _with_slashes(words: Sequence[str]) -> list[str]:
+    return [word.replace("\\", "/") for word in words]
+
+
+# -P keeps a folder named memfold, in the agent's project, from being imported in place of the package.
+_AS_MODULE = ("-P", "-m", "memfold")
+# How a project's shared files start memfold: each person has it in another place.
+ON_PATH = ("memfold",)
+PIN_FLAGS = ("--store", "--project-store", "--layout")
+HOOK_FLAGS = ("--harness", *PIN_FLAGS)
+# Ends a line with status 0 in bash and in PowerShell, also where memfold is not installed.
+NEVER_FAILING = " ; exit 0"
+
+
+class Command(NamedTuple):
+    launcher: tuple[str, ...]
+    arguments: tuple[str, ...]
+
+    @property
+    def words(self) -> list[str]:
+        return [*self.launcher, *self.arguments]
+
+    def option(self, flag: str) -> str | None:
+        joined = (word.removeprefix(f"{flag}=") for word in self.arguments if word.startswith(f"{flag}="))
+        return dict(zip(self.arguments, self.arguments[1:], strict=False)).get(flag) or next(joined, None)
+
+    def without(self, *flags: str) -> list[str]:
+        """The arguments, less these flags and their values."""
+        pairs = zip(("", *self.arguments), self.arguments, strict=False)
+        return [word for previous, word in pairs if previous not in flags and word.partition("=")[0] not in flags]
+
+
+class Launch(NamedTuple):
+    """How a harness is to start memfold. `pins` are the flags that name the store, if the user named one."""
+
+    launcher: tuple[str, ...]
+    pins: tuple[str, ...] = ()
+    # Whether these are a project's entries that hold this machine's paths, and so must stay out of git.
+    is_personal: bool = False
+    # The user's own flags on the server, such as --read-only, which go with it if it moves to another file.
+    server_flags: tuple[str, ...] = ()
+    # Whether to forget the variables that chose the store at an earlier install.
+    unpins: bool = False
+
+    def command(self, *arguments: str) -> Command:
+        return Command(self.launcher, (*arguments, *self.pins))
+
+
+def this_launcher() -> tuple[str, ...]:
+    """Links are not followed: the one on PATH outlives an upgrade, and a virtual environment's Python needs its own."""
+    as_started = sys.argv[0] if _is_memfold(sys.argv[0]) and os.path.dirname(sys.argv[0]) else ""
+    script = shutil.which(as_started) or shutil.which(os.path.join(sysconfig.get_path("scripts"), "memfold"))
+    return (os.path.abspath(script),) if script else (sys.executable, *_AS_MODULE)
+
+
+def _is_memfold(program: str) -> bool:
+    return re.split(r"[/\\]", program)[-1].lower() in ("memfold", "memfold.exe")
+
+
+def command_in(words: Sequence[object], verb: str) -> Command | None:
+    """The command, if these words run this verb of any copy of memfold."""
+    texts = tuple(word for word in words if isinstance(word, str))
+    if len(texts) == len(words) and verb in texts[1:]:
+        at = texts.index(verb, 1)
+        if texts[1:at] in (_AS_MODULE, _AS_MODULE[1:]) or (at == 1 and _is_memfold(texts[0])):
+            return Command(texts[:at], texts[at:])
+    return None
+
+
+def hook_in(hook: Mapping[str, object]) -> Command | None:
+    """The command, if the entry runs a memfold hook and no more. A line that also does something else is the user's."""
+    line, arguments = hook.get("command"), hook.get("args")
+    if not isinstance(line, str):
+        return None
+    try:
+        words = [line, *arguments] if isinstance(arguments, list) else words_of(line.removesuffix(NEVER_FAILING))
+    except ValueError:
+        return None
+    command = command_in(words, "hook")
+    return command if command and len(command.without(*HOOK_FLAGS)) == 2 else None

@@ -1,0 +1,268 @@
+"""Writing several files of other programs: each by one rename, and all or none."""
+
+import os
+import re
+import stat
+import subprocess
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.errors import MemfoldError
+from memfold.harnesses import receipts
+from memfold.harnesses.claude_code import checkout_at, state_file
+from memfold.harnesses.draft import Draft
+from memfold.harnesses.known import HARNESSES, scope_of, setup_of
+from memfold.harnesses.launch import Launch
+from memfold.harnesses.parts import NAME, Entry, OwnFile, Part, Skill
+from memfold.harnesses.receipts import Receipt, Receipts
+from memfold.harnesses.status import installation_of, mentions_memfold
+from memfold.notices import warn
+from memfold.storage import disk, homes
+from memfold.storage.git import run_git
+from memfold.storage.locks import locked
+from memfold.storage.settings import real_path
+
+
+class Edit(NamedTuple):
+    """`path` is real, so a link to it stays a link. `None` is no file."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    # For a new file. One that exists keeps its own.
+    mode: int | None = None
+
+
+def missing_folders(file: Path) -> list[Path]:
+    """Outermost first."""
+    return [folder for folder in reversed(file.parents) if not folder.exists()]
+
+
+def save(edits: Sequence[Edit]) -> None:
+    for edit in edits:  # a rename would get past a read-only file
+        if edit.before is not None and not os.access(edit.path, os.W_OK):
+            raise MemfoldError(
+                "read-only", f"{edit.path} is read-only, so nothing was changed. Allow writing and retry."
+            )
+    with ExitStack() as undo:
+        for path, before, after, mode in edits:
+            for folder in missing_folders(path):
+                folder.mkdir()
+                undo.callback(disk.remove_if_empty, folder)
+            kept = _replace(Edit(path, before, after, mode))
+            undo.callback(_replace, Edit(path, after, before, kept))
+        undo.pop_all()
+
+
+def _replace(edit: Edit) -> int | None:
+    """Gives the file's mode."""
+    path, before, after, mode = edit
+    status = path.stat() if path.exists() else None
+    mode = stat.S_IMODE(status.st_mode) if status else mode
+    staged = path.with_name(f".{path.name}.memfold-{os.urandom(4).hex()}")
+    try:
+        if after is not None:
+            disk.write_durably(staged, after, mode)
+            if status:
+                disk.copy_owner(status, staged)
+        # A running harness rewrites its own settings, so look again at the last moment.
+        if (path.read_bytes() if path.exists() else None) != before:
+            raise MemfoldError("conflict", f"another program has just changed {path}, so nothing was changed. Retry.")
+        if after is None:
+            path.unlink()
+        else:
+            staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)
+    disk.sync_folder(path.parent)
+    return mode
+
+
+# A file with no more than this has no settings. Cursor's needs a version, and OpenCode adds its schema by itself.
+_HOLLOW = re.compile(r'\s*(?:\{\s*(?:"version": 1|"\$schema": "https://opencode\.ai/config\.json")?,?\s*\})?\s*')
+
+
+class Plan:
+    def __init__(self, harness: str, project: Path | None) -> None:
+        self.harness, self.scope, self._project = harness, scope_of(project), project
+        parts, steps = setup_of(harness, project)
+        self.steps = list(steps)
+        self._files: dict[Path, list[Part]] = {}
+        for part in parts:
+            self._files.setdefault(real_path(part.path), []).append(part)
+        self.receipts = Receipts()
+        self.edits: list[Edit] = []
+        self.changed: list[str] = []
+        self.diff = ""
+
+    def install(self, launch: Launch) -> None:
+        for real, every in self._files.items():
+            parts = [part for part in every if part.is_wanted(launch.is_personal)]
+            if all(part.is_spare for part in parts) and not mentions_memfold(real):
+                continue
+            draft = Draft(every[0].path)
+            if not parts:  # the entries move between a project's shared files and its personal ones
+                self._take_out(real, every, draft)
+            elif self._was_customised(real, parts[0], draft):
+                warn(f"kept {draft.path}, which differs from memfold's. To get memfold's, delete it and install again.")
+            else:
+                self._put_in(real, parts, draft, launch)
+
+    def _put_in(self, real: Path, parts: Sequence[Part], draft: Draft, launch: Launch) -> None:
+        added = [part for part in parts if not part.is_spare or part.find(draft)]
+        for part in added:
+            part.add(draft, launch)
+        project = self._project_of(draft.path)
+        if project and launch.is_personal and any(part.holds_command for part in added):
+            _require_untracked(project, real, draft)
+        if draft.account:
+            bare = self._without_memfold(real, parts, Draft(draft.path))
+            receipt = Receipt.of(bare, draft.content, _empty_containers(parts, draft, bare))
+            self.receipts.files[self._key(real, draft.path)] = receipt
+            self.receipts.folders.update(missing_folders(real))
+            # A harness will put its keys in the user's settings file.
+            is_private = isinstance(parts[0], Entry) and not project
+            self._edit(Edit(real, draft.original, draft.content, 0o600 if is_private else None), draft)
+
+    def uninstall(self) -> None:
+        shared, kept_for = self._skills_of_others(), set()
+        for real, parts in self._files.items():
+            if not (real.is_file() if isinstance(parts[0], OwnFile) else mentions_memfold(real)):
+                self.receipts.files.pop(self._key(real, parts[0].path), None)
+                continue
+            draft = Draft(parts[0].path)
+            if real in shared:
+                kept_for.update(shared[real])
+            elif self._was_customised(real, parts[0], draft):
+                warn(f"kept {draft.path}, which differs from memfold's. Delete it if you no longer want it.")
+            elif isinstance(parts[0], OwnFile) and draft.path.is_symlink():
+                warn(f"kept {draft.path}, which is a link of yours. Delete it if you no longer want it.")
+            else:
+                self._take_out(real, parts, draft)
+        if kept_for and self.edits:
+            warn(f"the skills stay, since they also serve {', '.join(sorted(kept_for))}.")
+
+    def _take_out(self, real: Path, parts: Sequence[Part], draft: Draft) -> None:
+        if (bare := self._without_memfold(real, parts, draft)) != draft.original:
+            self._edit(Edit(real, draft.original, bare), draft)
+        self.receipts.files.pop(self._key(real, draft.path), None)
+
+    def _project_of(self, path: Path) -> Path | None:
+        """Return the project, if this is one of its files and not one of the user's."""
+        return self._project if self._project and path != state_file().absolute() else None
+
+    def _key(self, real: Path, path: Path) -> Path:
+        """Return a receipt's name. One file of the user's can hold several projects' entries, each with its own."""
+        return Path(f"{real}#{self._project}") if self._project and not self._project_of(path) else real
+
+    def _was_customised(self, real: Path, part: Part, draft: Draft) -> bool:
+        if not isinstance(part, OwnFile) or draft.original is None or part.is_as_shipped(draft):
+            return False
+        receipt = self.receipts.files.get(real)  # an earlier version of memfold shipped other text
+        return not (receipt and receipt.matches(draft.original))
+
+    def _without_memfold(self, real: Path, parts: Sequence[Part], draft: Draft) -> bytes | None:
+        receipt = self.receipts.files.get(self._key(real, draft.path))
+        for part in parts:
+            if part.find(draft):
+                part.remove(draft, receipt.empty if receipt else [])
+        if not draft.account:
+            return draft.original
+        if isinstance(parts[0], OwnFile):
+            return None
+        if receipt and receipt.matches(draft.original):
+            return receipt.before(draft.original)
+        was_there = receipt.existed if receipt else draft.path.is_symlink()
+        return None if not was_there and _HOLLOW.fullmatch(draft.text) else draft.content
+
+    def _skills_of_others(self) -> dict[Path, list[str]]:
+        readers: dict[Path, list[str]] = {}
+        for other in HARNESSES:
+            if other != self.harness and installation_of(other, self._project):
+                for part in setup_of(other, self._project).parts:
+                    if isinstance(part, Skill):
+                        readers.setdefault(real_path(part.path), []).append(other)
+        return readers
+
+    def _edit(self, edit: Edit, draft: Draft) -> None:
+        # A project's links come with the clone, and must not choose which of the user's files is written.
+        if (project := self._project_of(draft.path)) and not edit.path.is_relative_to(project):
+            raise draft.refusal(f"leads out of the project, to {edit.path}", "Use --scope user, or replace the link")
+        self.edits.append(edit)
+        self.changed.append(str(draft.path))
+        old, new = (os.devnull if content is None else draft.path for content in (edit.before, edit.after))
+        self.diff += "\n".join([f"--- {old}", f"+++ {new}", *draft.account, ""])
+
+    def remove_emptied_folders(self) -> None:
+        deleted = [edit.path for edit in self.edits if edit.after is None]
+        for folder in sorted({folder for file in deleted for folder in file.parents}, reverse=True):
+            is_own = folder.name.startswith(NAME) and folder.parent.name in ("skills", "extensions")
+            if is_own or folder in self.receipts.folders:
+                disk.remove_if_empty(folder)
+        self.receipts.folders = set(filter(Path.is_dir, self.receipts.folders))
+
+
+def _require_untracked(project: Path, real: Path, draft: Draft) -> None:
+    """Refuse a file that .gitignore cannot keep out of git."""
+    if real != draft.path:
+        cause = "is a link to a file that git may commit"
+    elif (is_tracked := _is_tracked(project, real)) is None:
+        cause = "may be tracked by git, which fails in this project (`git status` says why)"
+    elif is_tracked:
+        cause = "is tracked by git"
+    else:
+        return
+    raise draft.refusal(
+        f"{cause}, and the path of a store outside the project must not be committed",
+        "Name a store inside the project, pass --unpin for none, or use --scope user,",
+    )
+
+
+def _is_tracked(project: Path, file: Path) -> bool | None:
+    """Return None if git cannot say, as in a checkout that another user owns."""
+    with suppress(OSError, subprocess.TimeoutExpired):
+        listed = run_git(project, "ls-files", "--", f":(literal){file.relative_to(project).as_posix()}")
+        if not listed.returncode:
+            return bool(listed.stdout)
+    return None if checkout_at(project) and file.exists() else False
+
+
+def _empty_containers(parts: Sequence[Part], draft: Draft, bare: bytes | None) -> list[list[str]]:
+    if not isinstance(parts[0], Entry):
+        return []
+    before = Draft(draft.path)
+    before.text = (bare or b"").decode("utf-8-sig")
+    return parts[0].settings(before).empty_containers()
+
+
+def carry_out(harness: str, project: Path | None, action: Callable[[Plan], None], *, dry_run: bool) -> Plan:
+    """Every file is read and checked before any is written."""
+
+    def planned() -> Plan:
+        plan = Plan(harness, project)
+        action(plan)
+        return plan
+
+    plan = planned()
+    if dry_run or not plan.edits:
+        return plan
+    with ExitStack() as stack:
+        with suppress(OSError):  # a read-only home, which is reported below
+            folder = homes.private_folder("state", receipts.FOLDER)
+            stack.enter_context(locked(folder / "lock", patience=30))
+            plan = planned()  # another install may have run meanwhile
+        save(plan.edits)
+        plan.remove_emptied_folders()
+        _keep(plan.receipts)
+    return plan
+
+
+def _keep(kept: Receipts) -> None:
+    try:
+        before = kept.path.read_bytes() if kept.path.exists() else None
+        if before != kept.content:
+            save([Edit(kept.path, before, kept.content, 0o600)])
+    except (OSError, MemfoldError):
+        warn(f"{kept.path} cannot be written, so uninstall may not restore the spacing around memfold's entries.")

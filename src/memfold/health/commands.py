@@ -1,0 +1,90 @@
+import os
+from dataclasses import dataclass
+from typing import Annotated
+
+from memfold.errors import MemfoldError
+from memfold.health import review_rules, survey
+from memfold.health.diagnostics import (
+    All,
+    Codes,
+    Diagnostic,
+    Places,
+    diagnostic_of,
+    in_every_store,
+    require_known,
+    wanted,
+)
+from memfold.health.reference_rules import rules_against
+from memfold.markdown.names import note_id
+from memfold.notes.advice import store_flags
+from memfold.notices import warn
+from memfold.storage.settings import real_path
+from memfold.store.command import Argument, Result, listed, operation
+from memfold.store.planning import planner_for
+from memfold.store.store import Store
+
+_OPTIONAL = {"missing-path": "--against", "missing-symbol": "--against", "dead-url": "--check-urls"}
+
+
+@dataclass(kw_only=True)
+class Reviewed(Result):
+    """The most pressing come first. `project` is the checkout that the notes were held against."""
+
+    store: str | None
+    project: str | None
+    diagnostics: list[Diagnostic]
+
+
+@operation("read", "memfold review --code duplicate --code contradiction")
+def review(
+    store: Store,
+    *,
+    against: Annotated[
+        str | os.PathLike[str] | None,
+        Argument("The checkout to check against. By default, the store's project.", "PATH"),
+    ] = None,
+    check_urls: Annotated[bool, Argument("Also ask whether each URL still answers.")] = False,
+    all: All = False,
+    code: Codes = (),
+    path: Places = (),
+) -> Reviewed:
+    """List what may be repeated, contradicted or out of date, each with a command that acts on it."""
+    if all:
+        results = in_every_store(
+            lambda other: review(other, against=against, check_urls=check_urls, code=code, path=path)
+        )
+        return _together(results)
+    project = store.location.layout.project_of(store.root) if against is None else real_path(against)
+    if against is not None and not os.path.isdir(real_path(against)):
+        raise MemfoldError("not-found", f"--against `{against}` is not a folder. Name the project's checkout.")
+    planner = planner_for(store, reading=True)
+    # In the order of the harm that each does: what misleads, then what is lost, then what merely crowds.
+    contradiction, duplicate = review_rules.likeness_rules(store.own_catalog())
+    rules = [
+        contradiction,
+        *rules_against(project, check_urls=check_urls),
+        *(review_rules.index_near_cap, review_rules.stale, review_rules.relative_date),
+        *(duplicate, review_rules.expired, review_rules.instruction_rule(project or store.root)),
+        *(review_rules.several_facts, review_rules.many_facts),
+        *planner.rules,
+        *review_rules.wanted_rules(),
+    ]
+    codes = listed(code)
+    require_known([each for each in codes if each not in _OPTIONAL], rules)
+    for skipped in (each for each in codes if not any(rule.code == each for rule in rules)):
+        warn(f"`{skipped}` was not checked, since it needs {_OPTIONAL[skipped]} here.")
+    rules = [rule for rule in rules if not codes or rule.code in codes]
+    found = wanted(store, planner.sweep, survey.run(survey.survey_of(planner), rules), listed(path))
+    found.sort(key=lambda pair: rules.index(pair[0]))
+    diagnostics, flags = [], store_flags(store.location, hide_path=store.is_confined)
+    for rule, finding in found:
+        usual = ("lint", "--fix") if finding.repair is not None else ("show", note_id(finding.path))
+        diagnostics.append(diagnostic_of(store.root, rule, finding._replace(command=finding.command or usual), flags))
+    return Reviewed(store=str(store.root), project=str(project) if project else None, diagnostics=diagnostics)
+
+
+def _together(results: list[Reviewed]) -> Reviewed:
+    """By code, in the order in which the codes first come, with mere information last."""
+    items = [item for each in results for item in each.diagnostics]
+    codes = list(dict.fromkeys(item.code for item in sorted(items, key=lambda item: item.level == "info")))
+    return Reviewed(store=None, project=None, diagnostics=sorted(items, key=lambda item: codes.index(item.code)))

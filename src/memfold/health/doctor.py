@@ -1,0 +1,202 @@
+"""What `doctor` looks at. Each check only reads, and says what it saw, good or bad."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from memfold.catalog.catalog import DAMAGE, VERSION
+from memfold.catalog.rows import key_for
+from memfold.catalog.tables import Tables
+from memfold.catalog.text_index import TantivyIndex
+from memfold.disclosure.audience import is_marked_private, is_public
+from memfold.errors import MemfoldError
+from memfold.health.survey import Level
+from memfold.markdown.names import is_markdown
+from memfold.markdown.note import Note
+from memfold.notes.advice import shell_line
+from memfold.notices import counted, some_of
+from memfold.storage import homes, synced
+from memfold.storage.caches import TABLES, WITH_ENGINE
+from memfold.storage.git import git_list
+from memfold.storage.locks import JOURNAL, was_interrupted
+from memfold.storage.repository import is_project_memory, repository_of
+from memfold.storage.scope import read_bounded
+from memfold.storage.settings import STORE_FILE, StoreSettings
+from memfold.storage.sweep import Sweep
+from memfold.store.discovery import Location
+
+if TYPE_CHECKING:
+    from memfold.opensearch.engine import Engine
+
+# Each extra, and the modules that show it to be installed.
+_EXTRAS = {
+    "semantic": ("onnxruntime", "tokenizers", "huggingface_hub", "numpy"),
+    "pdf": ("pypdf",),
+    "sql": ("duckdb",),
+    "web": ("igraph", "nh3", "starlette", "uvicorn"),
+    "opensearch": ("opensearchpy",),
+    "anthropic": ("anthropic",),
+    "langgraph": ("langgraph",),
+}
+
+
+class Observation(NamedTuple):
+    level: Level
+    code: str
+    path: Path
+    problem: str
+    advice: str = ""
+
+
+Observations = Iterator[Observation]
+
+
+def _is_writable(path: Path) -> bool:
+    """One that is not there yet is as writable as the folder that it would be made in."""
+    nearest = next(each for each in (path, *path.parents) if os.path.exists(each))
+    return os.access(nearest, os.W_OK) and bool(nearest.stat().st_mode & 0o222)
+
+
+def permissions(areas: Sequence[Path]) -> Observations:
+    for area in areas:
+        if os.path.isdir(area) and not os.access(area, os.R_OK | os.X_OK):
+            yield Observation("error", "unreadable", area, f"{area} cannot be read", "Correct its permissions.")
+        elif not _is_writable(area):
+            yield Observation("warning", "read-only", area, f"{area} is read-only", "Make it writable to save there.")
+        elif _lets_others(area, stat.S_IWOTH):
+            problem = f"any user of this machine can write in {area}, and so put words in an agent's memory"
+            yield Observation("warning", "open-permissions", area, problem, "Run `chmod o-w` on it.")
+
+
+def _lets_others(folder: Path, rights: int) -> bool:
+    return sys.platform != "win32" and os.path.isdir(folder) and bool(folder.stat().st_mode & rights)
+
+
+def own_folders() -> Observations:
+    losses: dict[homes.Kind, str] = {
+        "cache": "the catalog is kept in a temporary folder",
+        "state": "history is kept inside each store",
+    }
+    for kind, loss in losses.items():
+        folder = homes.home(kind)
+        if not _is_writable(folder):
+            advice = "Set MEMFOLD_HOME to a writable folder."
+            yield Observation("warning", "read-only", folder, f"{folder} is read-only, so {loss}", advice)
+        elif _lets_others(folder, stat.S_IXOTH) and any(_lets_others(each, stat.S_IROTH) for each in folder.iterdir()):
+            problem = f"other users can read in {folder}, which holds the text of notes"
+            yield Observation("warning", "open-permissions", folder, problem, "Run `chmod 700` on it.")
+
+
+def unread_files(root: Path, sweep: Sweep, flags: Sequence[str]) -> Observations:
+    closed = {path: "no permission" for path in sweep.stamps if not os.access(f"{root}/{path}", os.R_OK)}
+    if skipped := [f"{path} ({why})" for path, why in sorted((sweep.skipped | closed).items())]:
+        advice = f"`{shell_line(['lint'], flags)}` tells more."
+        yield Observation("warning", "skipped-file", root, f"not searched: {some_of(skipped)}", advice)
+
+
+def interrupted_writes(areas: Sequence[Path], flags: Sequence[str]) -> Observations:
+    for area in filter(was_interrupted, areas):
+        advice = f"The next write, or `{shell_line(['lint', '--fix'], flags)}`, settles it."
+        yield Observation("warning", "interrupted-write", area / JOURNAL, f"a write in {area} was interrupted", advice)
+
+
+def catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has_engine: bool) -> Observations:
+    """It is opened as it lies, since a `Catalog` would build or mend it."""
+    name = f"{homes.key_of(location.root)}-{location.layout.name}{WITH_ENGINE if has_engine else ''}-{VERSION}"
+    usual = homes.home("cache") / "catalogs"
+    folder = (usual if _is_writable(usual) else homes.temporary_catalogs_folder()) / name
+    if not os.path.exists(folder / TABLES):
+        yield Observation("info", "catalog", folder, "not built yet", "The next command builds it.")
+        return
+    try:
+        tables = Tables(folder / TABLES)
+        with closing(tables.db):
+            (damage,) = tables.db.execute("PRAGMA quick_check(1)").fetchone()
+            notes, known = tables.totals().notes, tables.stamps(key_for(location.root))
+        if not has_engine:
+            TantivyIndex(folder / "text")
+    except (*DAMAGE, OSError) as error:
+        damage = str(error)
+    if damage != "ok":
+        problem = f"the catalog is damaged ({' '.join(damage.split())})"
+        advice = f"Run `{shell_line(['reindex'], flags)}`. No note is affected."
+        yield Observation("warning", "catalog-damaged", folder, problem, advice)
+    elif behind := {path for path, _ in known.items() ^ sweep.stamps.items()}:
+        problem = f"sound, and {counted(len(behind), 'file')} behind"
+        yield Observation("info", "catalog", folder, problem, "The next command catches up.")
+    else:
+        yield Observation("info", "catalog", folder, f"sound and current, with {counted(notes, 'note')}")
+
+
+def search_engine(root: Path, engine: "Engine") -> Observations:
+    from memfold.opensearch.engine import UnsettledError
+
+    engine.choose_index(homes.key_of(root), VERSION)
+    try:
+        held = counted(engine.documents(), "document")
+        others = engine.other_stores()
+    except UnsettledError as error:
+        raise engine.fail(str(error)) from None
+    yield Observation("info", "engine", root, f"the search engine answers, and has {held} of this store")
+    if others:
+        problem = f"the name in the index URL is shared with {counted(others, 'other store')}, which may be a copy"
+        advice = "Each has an index of its own, so none is affected. Delete the index of a store that is gone."
+        yield Observation("info", "engine", root, problem, advice)
+
+
+def extras(root: Path, settings: StoreSettings) -> Observations:
+    present = [extra for extra, modules in _EXTRAS.items() if all(map(find_spec, modules))]
+    absent = [extra for extra in _EXTRAS if extra not in present]
+    states = (f"{state}: {', '.join(names)}" for state, names in (("installed", present), ("absent", absent)) if names)
+    advice = f'To add them, run in a clone of memfold: pip install ".[{",".join(absent)}]"' if absent else ""
+    yield Observation("info", "extras", Path(sys.prefix), "; ".join(states), advice)
+    if settings.semantic and "semantic" in absent:
+        problem = "the store asks for search by meaning, and the `semantic` extra is absent"
+        yield Observation("warning", "missing-extra", root / STORE_FILE, problem, "Install it, or remove the setting.")
+
+
+def private_in_git(location: Location) -> Observations:
+    root = location.root
+    is_private_by_default = location.layout.is_private or is_project_memory(root)
+
+    def is_private(path: str) -> bool:
+        with suppress(MemfoldError):  # `lint` names a note that cannot be read
+            note = Note(path, read_bounded(root / path, path) or b"")
+            return not is_public(note) if is_private_by_default else is_marked_private(note)
+        return False
+
+    tracked = filter(is_markdown, git_list(root, "ls-files", "--cached") if repository_of(root) else ())
+    if private := [path for path in tracked if not location.layout.reading.is_reserved(path) and is_private(path)]:
+        problem = f"git tracks {counted(len(private), 'private note')}, which a push would share: {some_of(private, 3)}"
+        advice = "Unless the repository is as private, `git rm --cached` them and add them to .gitignore."
+        yield Observation("warning", "private-in-git", root, problem, advice)
+
+
+def shared_by_projects(location: Location) -> Observations:
+    projects = [str(project) for project in location.layout.projects_using(location.root)]
+    if projects[1:]:
+        problem = f"{counted(len(projects), 'project')} map to this folder and mix their memory: {some_of(projects)}"
+        advice = "Rename one, or set `autoMemoryDirectory` in its .claude/settings.local.json."
+        yield Observation("warning", "shared-memory-folder", location.root, problem, advice)
+
+
+def sync(location: Location, settings: StoreSettings) -> Observations:
+    root, is_personal = location.root, location.layout.is_personal
+    found = synced.sync_of(root)
+    if not found:
+        return
+    carried = f"{found.service} syncs {found.folder}"
+    if synced.is_declared_personal(settings):
+        yield Observation("info", "synced-folder", root, f"{carried}, which {STORE_FILE} says is personal")
+    elif found.is_employers:
+        problem = f"{found.folder} looks like an employer's {found.service}{', so writes are refused' * is_personal}"
+        yield Observation("error" if is_personal else "warning", "employer-synced", root, problem, synced.way_out(root))
+    elif is_personal and found.service == "Box":  # mostly sold to employers, and its folders never tell
+        yield Observation("warning", "synced-folder", root, f"{carried}, perhaps for an employer", synced.way_out(root))
+    else:
+        yield Observation("info", "synced-folder", root, f"{carried}, with no sign of an employer")

@@ -1,0 +1,73 @@
+"""Rules about files as such: unreadable ones, and what git and sync tools leave behind."""
+
+import re
+from collections.abc import Iterator
+
+from memfold.health.survey import Finding, Survey, each, once
+from memfold.markdown.conflicts import conflict_blocks
+from memfold.markdown.note import Note
+from memfold.markdown.text import flaw_in, line_at
+from memfold.secrets import secrets_in
+
+_CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
+# These are also ordinary names: `Chapter 2`, `notes-API`. They count only beside the file that they may copy.
+_POSSIBLE_COPY = re.compile(
+    r"(.+?)(?: \(\d+\)|-(?:DESKTOP|LAPTOP)-\w+|-[\w’']*MacBook[\w -]*| (?P<count>[2-9]))(?P<suffix>\.md|\.markdown)"
+)
+_OTHER_MARKDOWN = (".mdown", ".mkd", ".mkdn", ".mdwn", ".mdx", ".md.txt")
+
+
+def is_conflict_copy(path: str) -> bool:
+    return bool(_CONFLICT_COPY.search(path))
+
+
+def conflict_line(note: Note) -> int | None:
+    blocks = conflict_blocks(note.text)
+    return line_at(note.text, blocks[0][0]) if blocks else None
+
+
+@once("unreadable", "error", "Until then it is not searched.")
+def unreadable(survey: Survey) -> Iterator[Finding]:
+    for _, path, problem in survey.planner.tables.problems():
+        yield Finding(path, 1, problem.removeprefix(path).lstrip(": ").rstrip("."))
+
+
+@once("skipped", "info", "Rename or remove it, or add it to `ignore` in .memfold.toml.")
+def skipped(survey: Survey) -> Iterator[Finding]:
+    yield from (Finding(path, 1, f"skipped: {why}") for path, why in survey.sweep.skipped.items())
+    for path in survey.sweep.attachments:
+        if path.lower().endswith(_OTHER_MARKDOWN):
+            yield Finding(path, 1, "skipped: only a name that ends in .md or .markdown makes a note")
+
+
+@each("file", "not-utf8", "error", "Save it as UTF-8; until then memfold will not edit it.")
+def not_utf8(survey: Survey, note: Note) -> Iterator[Finding]:
+    if flaw := flaw_in(note.data):
+        yield Finding(note.path, flaw[0], f"the file {flaw[1]}")
+
+
+@each("file", "merge-conflict", "error", "Keep the right side and delete the markers.")
+def merge_conflict(survey: Survey, note: Note) -> Iterator[Finding]:
+    if line := conflict_line(note):
+        yield Finding(note.path, line, "a merge left its conflict markers")
+
+
+@each("note", "sync-conflict", "warning", "Compare the two, keep what is right in one, and `forget` the other.")
+def sync_conflict(survey: Survey, note: Note) -> Iterator[Finding]:
+    copy = _POSSIBLE_COPY.fullmatch(note.path)
+    if is_conflict_copy(note.path):
+        yield Finding(note.path, 1, "a sync tool left this conflicted copy")
+    elif (
+        copy
+        and (original := copy[1] + copy["suffix"]) in survey.sweep.stamps
+        and not (copy["count"] and note.field("title"))
+    ):
+        yield Finding(note.path, 1, f"this may be a sync tool's copy of {original}")
+
+
+@each("file", "secret", "error", "Revoke it. `forget --purge` erases the note and its history.")
+def secret(survey: Survey, note: Note) -> Iterator[Finding]:
+    return (Finding(note.path, found.line, f"it holds a secret ({found.kind})") for found in secrets_in(note.text))
+
+
+RULES = (secret, unreadable, skipped, not_utf8, merge_conflict, sync_conflict)

@@ -1,0 +1,66 @@
+"""Rules about a log's shape: one ISO heading a day, newest first."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from memfold.health.survey import Finding, Survey, each
+from memfold.markdown.conflicts import conflict_blocks
+from memfold.markdown.index_file import markdown_lines
+from memfold.markdown.log_file import day_of
+from memfold.markdown.note import Note
+from memfold.markdown.text import Lines, shorten
+
+if TYPE_CHECKING:
+    from memfold.layout.planner import Planner
+
+# Only digits, a month's name and punctuation: respelling such a heading loses nothing.
+DATE_ALONE = re.compile(r"##[\W\d年月日]*(?:(?:st|nd|rd|th)\W+)?(?:[A-Za-z]{3,9}\W+\d+(?:st|nd|rd|th)?[\W\d]*)?")
+
+
+def _headings(log: Note) -> list[tuple[int, str]]:
+    return [
+        (number, line.rstrip()) for number, line in enumerate(markdown_lines(Lines(log.text)), 1) if line[:3] == "## "
+    ]
+
+
+def _respell(planner: "Planner", findings: list[Finding]) -> None:
+    for path in {finding.path for finding in findings}:
+        lines = Lines(planner.change.text(path) or "")
+        for finding in findings:
+            if finding.path == path:
+                lines.replace(finding.line - 1, finding.repair)
+        planner.change.write(path, str(lines), shared=True)
+
+
+@each("log", "log-bad-heading", "error", "Write the day as `## YYYY-MM-DD`.", _respell)
+def bad_heading(survey: Survey, log: Note) -> Iterator[Finding]:
+    can_mend = log.text.encode() == log.data and not conflict_blocks(log.text)
+    for number, heading in _headings(log):
+        day = day_of(heading)
+        if heading.split() != ["##", str(day)]:
+            respelled = f"## {day}" if day and can_mend and DATE_ALONE.fullmatch(heading) else None
+            yield Finding(log.path, number, f"`{shorten(heading, 60)}` is not an ISO day", respelled)
+
+
+@each("log", "log-out-of-order", "warning", "Give each day one heading, newest first.")
+def out_of_order(survey: Survey, log: Note) -> Iterator[Finding]:
+    days = [(number, day) for number, heading in _headings(log) if (day := day_of(heading))]
+    for (_, above), (number, day) in pairwise(days):
+        if day >= above:
+            yield Finding(log.path, number, f"{day} stands below {above}")
+            return
+
+
+@each("log", "log-undated-entry", "warning", "Put it under a `## YYYY-MM-DD` heading.")
+def undated_entry(survey: Survey, log: Note) -> Iterator[Finding]:
+    for number, line in enumerate(markdown_lines(Lines(log.text)), 1):
+        if line.startswith("## "):
+            return
+        if line.startswith(("- ", "* ")):
+            yield Finding(log.path, number, "this entry is under no day")
+            return
+
+
+RULES = (bad_heading, out_of_order, undated_entry)

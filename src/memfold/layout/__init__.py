@@ -1,0 +1,54 @@
+"""What a package needs to add a layout. docs/layouts/your-own.md shows how.
+
+Every command loads every layout to recognise its store, so the names that only a planner needs load on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from memfold.catalog.source import ReadingRules
+from memfold.layout.base import Layout
+
+__all__ = [
+    "Cap",
+    "Fact",
+    "Fields",
+    "Finding",
+    "IndexRules",
+    "Layout",
+    "LogRules",
+    "LogStyle",
+    "Note",
+    "Planner",
+    "ReadingRules",
+    "Survey",
+    "each",
+]
+
+if TYPE_CHECKING:
+    from memfold.health.survey import Finding, Survey, each
+    from memfold.layout.fact import Fact
+    from memfold.layout.planner import Fields, LogRules, Planner
+    from memfold.markdown.log_file import Style as LogStyle
+    from memfold.markdown.note import Note
+    from memfold.store.indexes import Cap, IndexRules
+else:
+    _HOMES = {
+        "Cap": "store.indexes:Cap",
+        "Fact": "layout.fact:Fact",
+        "Fields": "layout.planner:Fields",
+        "Finding": "health.survey:Finding",
+        "IndexRules": "store.indexes:IndexRules",
+        "LogRules": "layout.planner:LogRules",
+        "LogStyle": "markdown.log_file:Style",
+        "Note": "markdown.note:Note",
+        "Planner": "layout.planner:Planner",
+        "Survey": "health.survey:Survey",
+        "each": "health.survey:each",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'memfold.layout' has no attribute {name!r}")
+        module, _, attribute = _HOMES[name].partition(":")
+        return getattr(import_module(f"memfold.{module}"), attribute)

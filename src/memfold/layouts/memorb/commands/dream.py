@@ -1,0 +1,81 @@
+from dataclasses import dataclass, field
+from typing import Any
+
+from memfold.layouts.memorb import wording
+from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.markdown import body_edit
+from memfold.markdown.note import Note
+from memfold.store.command import AllowSecret, DryRun, PlanArgument, operation
+from memfold.store.finding import find_note
+from memfold.store.store import Store
+from memfold.store.transaction import Outcome
+from memfold.store.writing import MaybeWritten, own_verb
+
+_PAGE_LENGTH = 2000
+
+
+@dataclass(kw_only=True)
+class JournalEvent:
+    date: str | None
+    type: str
+    title: str
+    text: str
+
+
+@dataclass(kw_only=True)
+class Page:
+    """`kind` is identity, waiting, core, belief, island or entity. Of an island, `text` is its current state."""
+
+    id: str
+    kind: str
+    title: str
+    text: str
+
+
+@dataclass(kw_only=True)
+class Dreamed(MaybeWritten):
+    """Without a plan: the material, the `basis` that a plan must repeat, and a plan's JSON `schema`."""
+
+    basis: str | None = None
+    since: str | None = None
+    events: list[JournalEvent] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)
+    schema: dict[str, Any] | None = None
+
+
+@operation("write", "memfold orb dream --plan - < dream.json")
+def orb_dream(
+    store: Store, *, plan: PlanArgument = None, allow_secret: AllowSecret = False, dry_run: DryRun = False
+) -> Dreamed:
+    """Gather the month or, with a plan, write its Core and Belief orbs and rotate the journal."""
+    from memfold.layouts.memorb import dream
+    from memfold.store import plans
+
+    verb = own_verb(store, "orb dream", MemorbPlanner)
+    if plan is not None:
+        decided = plans.read_plan(dream.Dream, plan)
+
+        def carry_out(planner: MemorbPlanner) -> Outcome:
+            return dream.carry_out(planner, decided, lambda name: find_note(store, planner.tables, name).path)
+
+        return Dreamed(**verb.write(carry_out, dry_run=dry_run, allow_secret=allow_secret))
+    planner = verb.planner()
+    material = dream.gather(planner)
+    return Dreamed(
+        basis=material.basis,
+        since=material.since,
+        events=[
+            JournalEvent(date=each.day, type=each.kind, title=each.title, text=each.text) for each in material.events
+        ],
+        pages=[
+            Page(id=note.id, kind=kind, title=planner.title_of(note), text=_text(note, kind))
+            for kind, notes in material.pages.items()
+            for note in notes
+        ],
+        schema=dream.Dream.model_json_schema(),
+    )
+
+
+def _text(note: Note, kind: str) -> str:
+    text = body_edit.text_under(note.text, wording.STATE.pattern) if kind == "island" else note.body.strip()
+    return text if len(text) <= _PAGE_LENGTH else f"{text[:_PAGE_LENGTH]}… (cut; `show` has the rest)"

@@ -1,0 +1,84 @@
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from memfold.errors import UsageError
+from memfold.layouts.memorb import entities, places
+from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.markdown.names import note_id, note_path
+from memfold.markdown.text import one_line
+from memfold.store.command import AllowSecret, Argument, DryRun, listed, operation
+from memfold.store.store import Store
+from memfold.store.writing import MaybeWritten, own_verb
+
+
+@dataclass(kw_only=True)
+class Person:
+    id: str
+    title: str
+
+
+@dataclass(kw_only=True)
+class Entity(MaybeWritten):
+    """`action` is found, created or updated. A look-up by domain gives `people` instead."""
+
+    kind: str | None = None
+    people: list[Person] = field(default_factory=list)
+
+
+@operation("write", "memfold orb entity 'Ada Quill' --kind person --org 'Acme Kilns' --card scan.png")
+def orb_entity(
+    store: Store,
+    name: Annotated[str | None, Argument("A name or alias. An address or @domain looks up people instead.")] = None,
+    *,
+    kind: Annotated[str | None, Argument("Needed to make one.", "person|org|project")] = None,
+    alias: Annotated[str | Sequence[str], Argument("Another name for it.")] = (),
+    org: Annotated[str | None, Argument("A person's organisation, which is found or made too.")] = None,
+    role: Annotated[str | None, Argument("A person's role.")] = None,
+    email: Annotated[str | None, Argument("A person's e-mail address.")] = None,
+    domain: Annotated[
+        str | Sequence[str], Argument("The organisation's e-mail domain. Alone, look up its people.")
+    ] = (),
+    emotion: Annotated[str | Sequence[str], Argument("joy, anxiety, fear, sadness, anger or disgust.")] = (),
+    card: Annotated[str | os.PathLike[str] | None, Argument("A scanned business card to keep with it.", "FILE")] = None,
+    namesake: Annotated[bool, Argument("Make a second page, for another of the same name.")] = False,
+    allow_secret: AllowSecret = False,
+    dry_run: DryRun = False,
+) -> Entity:
+    """Find a person, organisation or project by any of its names, or make its page."""
+    verb = own_verb(store, "orb entity", MemorbPlanner)
+    name, domains = one_line(name or ""), listed(domain)
+    addresses = [name] if "@" in name and " " not in name else [] if name else domains or listed(email or ())
+    if addresses:
+        planner = verb.planner()
+        paths = dict.fromkeys(path for address in addresses for path in entities.people_at(planner, address))
+        return Entity(
+            people=[Person(id=note_id(path), title=planner.title_of(planner.change.note(path))) for path in paths]
+        )
+    if not name:
+        raise UsageError("empty-text", "give the entity's name, or --domain to look up people.")
+    aliases = [one_line(each) for each in listed(alias) if each.strip()]
+    org, role, email = (one_line(each or "") or None for each in (org, role, email))
+    known = entities.Card(
+        name,
+        kind,
+        aliases,
+        org,
+        role,
+        email,
+        domains,
+        listed(emotion),
+        Path(os.path.expanduser(card)) if card else None,
+    )
+    is_a_look_up = known == entities.Card(name, kind, [], None, None, None, [], []) and not namesake
+    if is_a_look_up and len(found := entities.find(verb.planner(), name, entities.checked_kind(kind))) == 1:
+        path = found[0]  # without a lock, so that it works in a read-only vault
+        return Entity(id=note_id(path), path=store.path_of(path), action="found", kind=places.kind_of(path))
+    report = verb.write(
+        lambda planner: entities.file_card(planner, known, namesake=namesake),
+        dry_run=dry_run,
+        allow_secret=allow_secret,
+    )
+    return Entity(**report, kind=places.kind_of(note_path(report["id"])))

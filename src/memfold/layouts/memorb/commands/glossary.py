@@ -1,0 +1,80 @@
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.layouts.memorb import entities, glossary, places
+from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.markdown.header_edit import render_header
+from memfold.markdown.note import Note
+from memfold.markdown.text import readable_text
+from memfold.store.command import AllowSecret, Argument, DryRun, operation
+from memfold.store.filters import split_tags
+from memfold.store.store import Store
+from memfold.store.transaction import Outcome
+from memfold.store.writing import MaybeWritten, own_verb
+
+
+@dataclass(kw_only=True)
+class Definition:
+    term: str
+    definition: str
+    aliases: list[str]
+    entity: str | None
+
+
+@dataclass(kw_only=True)
+class Glossary(MaybeWritten):
+    terms: list[Definition] = field(default_factory=list)
+
+
+@operation("write", "memfold orb glossary bisque --definition 'The first firing.' --alias 素燒")
+def orb_glossary(
+    store: Store,
+    term: Annotated[str | None, Argument("A term or one of its aliases. With none, list them all.")] = None,
+    *,
+    definition: Annotated[str | None, Argument("What it means.", "TEXT")] = None,
+    alias: Annotated[str | Sequence[str], Argument("Another name, which `recall` then looks for too.")] = (),
+    entity: Annotated[str | None, Argument("The entity that it concerns.", "NAME")] = None,
+    allow_secret: AllowSecret = False,
+    dry_run: DryRun = False,
+) -> Glossary:
+    """Look up a term, or add to the glossary."""
+    verb = own_verb(store, "orb glossary", MemorbPlanner)
+    name, texts = (term or "").strip(), [""]
+    if definition is None and entity is None and not alias:
+        return Glossary(terms=_look_up(readable_text(verb.planner().change.read(glossary.PATH) or b""), name))
+    if not name:
+        raise UsageError("empty-text", "give the term first.")
+
+    def plan(planner: MemorbPlanner) -> Outcome:
+        blank = render_header({"title": "Glossary", "type": "glossary", "updated": planner.today.isoformat()})
+        before = planner.change.text(glossary.PATH) or blank
+        old = glossary.named(glossary.terms_in(before), name)
+        if old[1:]:
+            raise MemfoldError(
+                "ambiguous", f"`{name}` names {' and '.join(each.term for each in old)}. Give the term itself."
+            )
+        if not old and not definition:
+            raise UsageError("bad-usage", f"`{name}` is new to the glossary, and needs a --definition.")
+        page = planner.change.note(entities.find_one(planner, entity)) if entity else None
+        link = places.link(page.path, planner.title_of(page)) if page else None
+        texts[:] = [glossary.with_term(before, old[0] if old else None, name, definition, split_tags(alias), link)]
+        if texts[0] == before:
+            return Outcome(glossary.PATH, "unchanged")
+        planner.change.write(glossary.PATH, planner.touched(Note(glossary.PATH, before.encode()), texts[0]))
+        return Outcome(glossary.PATH, "updated" if old else "created")
+
+    return Glossary(**verb.write(plan, dry_run=dry_run, allow_secret=allow_secret), terms=_look_up(texts[0], name))
+
+
+def _look_up(text: str, name: str) -> list[Definition]:
+    """By term or alias or, failing that, by part of one."""
+    terms = glossary.terms_in(text)
+    found = glossary.named(terms, name) or [
+        each for each in terms if glossary.folded(name) in glossary.folded(" ".join(each.names))
+    ]
+    return [
+        Definition(term=each.term, definition=each.definition, aliases=each.aliases, entity=each.entity or None)
+        for each in found
+    ]

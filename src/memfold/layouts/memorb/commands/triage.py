@@ -1,0 +1,88 @@
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.layouts.memorb import triage
+from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.scripts import script_key
+from memfold.markdown.names import note_id
+from memfold.store.command import Argument, DryRun, listed, operation
+from memfold.store.filters import Offset, check_page
+from memfold.store.finding import find_note
+from memfold.store.store import Store
+from memfold.store.transaction import Outcome
+from memfold.store.writing import MaybeWritten, own_verb
+
+
+@dataclass(kw_only=True)
+class Waiting:
+    """`entities` are ids, and `islands` are names. Either will do as `--to`."""
+
+    id: str
+    title: str
+    description: str
+    entities: list[str]
+    islands: list[str]
+
+
+@dataclass(kw_only=True)
+class Triaged(MaybeWritten):
+    """`total` counts the orbs that wait."""
+
+    orbs: list[Waiting] = field(default_factory=list)
+    total: int
+
+
+@operation("write", "memfold orb triage 2031-03-04-0915-Kiln-quote --to Pottery --entity 'Acme Kilns'")
+def orb_triage(
+    store: Store,
+    id: Annotated[str | None, Argument("The orb to file. With none, list those that wait.", "ID")] = None,
+    *,
+    to: Annotated[str | None, Argument("An island, an entity, or Projects, People, Orgs or Dump.", "DEST")] = None,
+    entity: Annotated[str | Sequence[str], Argument("Link it from this entity too.", "NAME")] = (),
+    emotion: Annotated[str | Sequence[str], Argument("joy, anxiety, fear, sadness, anger or disgust.")] = (),
+    k: Annotated[int, Argument("How many orbs to list.", "N")] = 20,
+    offset: Offset = 0,
+    dry_run: DryRun = False,
+) -> Triaged:
+    """List what waits in OrbTrack, with suggestions, or file one orb."""
+    check_page(k, offset)
+    verb = own_verb(store, "orb triage", MemorbPlanner)
+    if id is not None and to is not None:
+        waiting: list[str] = []
+
+        def plan(planner: MemorbPlanner) -> Outcome:
+            waiting[:] = planner.waiting()
+            orb = planner.change.note(_orb_named(store, planner, id))
+            return triage.file_orb(planner, orb, to, listed(entity), listed(emotion))
+
+        return Triaged(**verb.write(plan, dry_run=dry_run), total=len(waiting) - 1)
+    if to is not None or entity or emotion:
+        raise UsageError("bad-usage", "to file an orb, give both its id and --to.")
+    planner = verb.planner()
+    waiting = planner.waiting()
+    shown = [_orb_named(store, planner, id)] if id else waiting[offset:][:k]
+    orbs = [
+        Waiting(
+            id=orb.id,
+            title=planner.title_of(orb),
+            description=orb.description,
+            entities=list(map(note_id, named)),
+            islands=islands,
+        )
+        for orb, named, islands in triage.suggest(planner, shown)
+    ]
+    return Triaged(orbs=orbs, total=len(waiting))
+
+
+def _orb_named(store: Store, planner: MemorbPlanner, name: str) -> str:
+    """A waiting orb also answers to its title in the other Chinese script."""
+    try:
+        return find_note(store, planner.tables, name).path
+    except MemfoldError as error:
+        rows = filter(None, map(planner.tables.at, planner.waiting())) if error.code == "not-found" else ()
+        found = [row.path for row in rows if script_key(row.title) == script_key(name)]
+        if len(found) != 1:
+            raise
+        return found[0]

@@ -1,0 +1,148 @@
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any
+
+from memfold.errors import UsageError
+from memfold.layout.fact import Fact
+from memfold.layouts.tiered import checkpoint as checkpoints
+from memfold.layouts.tiered.planner import TieredPlanner
+from memfold.layouts.tiered.weeks import Week
+from memfold.markdown.names import note_id
+from memfold.notes import repeats
+from memfold.notes.repeats import Similar, similar_to
+from memfold.store.command import AllowSecret, Argument, DryRun, PlanArgument, listed, operation
+from memfold.store.finding import find_note
+from memfold.store.store import Store
+from memfold.store.transaction import Outcome
+from memfold.store.writing import MaybeWritten, Written, own_verb
+
+if TYPE_CHECKING:
+    from memfold.layouts.tiered.weekly import Placed
+
+Texts = str | Sequence[str]
+
+
+@dataclass(kw_only=True)
+class Saved:
+    id: str
+    action: str
+
+
+@dataclass(kw_only=True)
+class Checkpointed(Written):
+    """`id` is the day's first new entry. `saved` has everything, in the order of writing."""
+
+    saved: list[Saved]
+    similar: list[Similar]
+
+
+@operation("write", 'memfold checkpoint --trigger task-complete --daily "Fixed the kiln." --fact "Cones are in bin 4."')
+def checkpoint(
+    store: Store,
+    *,
+    trigger: Annotated[str | None, Argument(f"Why: {', '.join(checkpoints.TRIGGERS)}.")] = None,
+    daily: Annotated[Texts, Argument("For today's note.", "TEXT")] = (),
+    fact: Annotated[Texts, Argument("Durable, for MEMORY.md.", "TEXT")] = (),
+    decision: Annotated[Texts, Argument("A decision, for a note of its own.", "TEXT")] = (),
+    shared: Annotated[Texts, Argument("True for every agent, for the shared folder.", "TEXT")] = (),
+    section: Annotated[
+        str | None, Argument("The heading for the facts or, with none, for the day's.", "HEADING")
+    ] = None,
+    allow_secret: AllowSecret = False,
+    dry_run: DryRun = False,
+) -> Checkpointed:
+    """Save what this moment must not lose, in each tier, as one change. Each text flag can be repeated."""
+    cause = checkpoints.checked_trigger(trigger)
+    days, facts, decisions, common = texts = [listed(each) for each in (daily, fact, decision, shared)]
+    if not all(text.strip() for each in texts for text in each):
+        raise UsageError("empty-text", "one of the texts is empty. Leave its flag out.")
+    outcomes: list[Outcome] = []
+    similar: list[Similar] = []
+
+    def plan(planner: TieredPlanner) -> Outcome:
+        def remember(fact: Fact) -> Outcome:
+            repeats.warn_of_relative_dates(planner, fact)
+            outcome, likenesses = repeats.remember_once(planner, store.own_catalog(), fact)
+            similar.extend(similar_to(store, outcome, fact.text, each) for each in likenesses)
+            return outcome
+
+        similar.clear()
+        outcomes[:] = checkpoints.plan(planner, cause, days, facts, decisions, common, section, remember)
+        return outcomes[0]
+
+    report = own_verb(store, "checkpoint", TieredPlanner).write(plan, dry_run=dry_run, allow_secret=allow_secret)
+    return Checkpointed(**report, similar=similar, saved=[Saved(id=each.id, action=each.action) for each in outcomes])
+
+
+@dataclass(kw_only=True)
+class WeekEntry:
+    id: str
+    text: str
+
+
+@dataclass(kw_only=True)
+class Topic:
+    topic: str
+    days: list[str]
+
+
+@dataclass(kw_only=True)
+class Weekly(MaybeWritten):
+    """Without a plan: the material, the `basis` that a plan must repeat, and a plan's JSON `schema`."""
+
+    week: str
+    days: list[str]
+    basis: str | None = None
+    entries: list[WeekEntry] = field(default_factory=list)
+    topics: list[Topic] = field(default_factory=list)
+    promote: list[WeekEntry] = field(default_factory=list)
+    stale: list[WeekEntry] = field(default_factory=list)
+    schema: dict[str, Any] | None = None
+
+
+@operation("write", "memfold weekly --week 2031-10 --plan - < week.json")
+def weekly(
+    store: Store,
+    *,
+    week: Annotated[str | None, Argument("An ISO week. By default, this one.", "YYYY-WW")] = None,
+    plan: PlanArgument = None,
+    summary: Annotated[
+        str | None, Argument("In place of a plan: write just this synthesis.", "TEXT", stdin=True)
+    ] = None,
+    allow_secret: AllowSecret = False,
+    dry_run: DryRun = False,
+) -> Weekly:
+    """Gather a week's daily notes or, with a plan, write its synthesis, promote and archive."""
+    from memfold.layouts.tiered import weekly as synthesis
+    from memfold.store import plans
+
+    verb = own_verb(store, "weekly", TieredPlanner)
+    chosen = Week.of(store.today) if week is None else Week.named(week)
+    span: dict[str, Any] = {"week": str(chosen), "days": [str(day) for day in chosen.days]}
+    if plan is not None and summary is not None:
+        raise UsageError("bad-usage", "give --plan or --summary, not both. A plan has its own `summary`.")
+    if plan is not None or summary is not None:
+
+        def carry_out(planner: TieredPlanner) -> Outcome:
+            given = {"basis": synthesis.gather(planner, chosen).basis, "summary": summary} if plan is None else plan
+            decided = plans.read_plan(synthesis.Synthesis, given)
+            return synthesis.carry_out(planner, chosen, decided, lambda name: find_note(store, planner.tables, name))
+
+        return Weekly(**verb.write(carry_out, dry_run=dry_run, allow_secret=allow_secret), **span)
+    planner = verb.planner()
+    material, path = synthesis.gather(planner, chosen), planner.workspace.weekly(chosen)
+    return Weekly(
+        id=note_id(path),
+        path=store.path_of(path),
+        basis=material.basis,
+        entries=_entries(material.entries),
+        topics=[Topic(topic=topic, days=days) for topic, days in material.topics],
+        promote=_entries(material.promote),
+        stale=_entries(material.stale),
+        schema=synthesis.Synthesis.model_json_schema(),
+        **span,
+    )
+
+
+def _entries(found: "list[Placed]") -> list[WeekEntry]:
+    return [WeekEntry(id=f"{note_id(path)}#^{entry.key}", text=entry.text) for path, entry in found]

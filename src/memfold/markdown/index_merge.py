@@ -1,0 +1,98 @@
+"""Adding what a bundle's index or log says to a store's own. The store's lines all stay, and none comes twice."""
+
+import re
+from collections import defaultdict
+from datetime import date
+
+from memfold.markdown.header import Header
+from memfold.markdown.index_file import Listing, markdown_lines
+from memfold.markdown.log_file import day_of
+from memfold.markdown.text import Lines, newline_of, with_newline
+
+_BULLET = ("- ", "* ", "+ ")
+
+
+def body_of(text: str) -> str:
+    return text[Header(text).body_start :].replace("\r\n", "\n").lstrip("\n")
+
+
+def is_blank(text: str) -> bool:
+    return all(line.startswith("#") for line in body_of(text).splitlines() if line.strip())
+
+
+def prose_of(index: str) -> str:
+    """What an index says besides its headings and the lines that list files."""
+    listing = Listing("index.md", body := body_of(index))
+    pointer = re.compile(r"#|\s*[-*+] \[[^\n]*\]\([^\s:]*/\)")
+    lines = zip(body.split("\n"), listing.visible, strict=False)
+    kept = (
+        "" if pointer.match(visible) or any(listing.entries([number])) else line
+        for number, (line, visible) in enumerate(lines)
+    )
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip("\n")
+
+
+def with_prose(own: str, prose: str) -> str:
+    """The paragraphs that `own` lacks go above its first list or section, where they belong to neither."""
+    known = own.replace("\r\n", "\n")
+    new = [paragraph for paragraph in prose.split("\n\n") if paragraph.strip() not in known]
+    if not new:
+        return own
+    start = Header(own).body_start
+    section = re.compile(r"^(?:##|[-*+] )", re.MULTILINE).search(own, start)
+    at = section.start() if section else len(own)
+    head = own[:at].rstrip("\r\n")
+    return (
+        head
+        + with_newline("\n\n" * bool(head) + "\n\n".join(new) + "\n" + "\n" * bool(section), newline_of(own))
+        + own[at:]
+    )
+
+
+def _entries(log: str) -> dict[date | None, list[str]]:
+    """By day, where they stand under one."""
+    lines = Lines(body_of(log))
+    days = defaultdict[date | None, list[str]](list)
+    heading, entries = None, list[str]()
+    for line, visible in zip(lines.all(), markdown_lines(lines), strict=False):
+        if visible.startswith("## ") and (day := day_of(visible)):
+            heading, entries = day, []
+            if (remark := line[3:].strip()) != str(day):
+                (entries := days[day]).append(f"### {remark}")
+        elif visible.startswith("# ") and not days:
+            continue
+        elif visible.startswith((*_BULLET, "## ")) or (line.strip() and not entries):
+            entries = days[heading]
+            entries.append(f"#{line}" if visible.startswith("## ") else line)  # only a day may be a `##`
+        elif entries:
+            entries[-1] += f"\n{line}"
+    return {day: [entry.rstrip() for entry in entries] for day, entries in days.items()}
+
+
+def merged_log(own: str, other: str) -> str:
+    """`own`, with each entry of `other` that it lacks under its day."""
+    arriving = _entries(other)
+    undated = "\n\n".join(arriving.pop(None, []))
+    present = _entries(own)
+    lines = Lines(own)
+    headings = [
+        (number, day)
+        for number, line in enumerate(markdown_lines(lines))
+        if line[:3] == "## " and (day := day_of(line))
+    ]
+    end = lines.end_of_text(0, len(lines))
+    additions = defaultdict[int, list[str]](list)
+    for day in sorted(filter(None, arriving), reverse=True):
+        had = {line for entry in present.get(day, ()) for line in entry.split("\n")}
+        new = [entry for entry in arriving[day] if not had.issuperset(entry.split("\n"))]
+        if not (new := "\n".join(new).splitlines()):
+            continue
+        if (same := next((number for number, each in headings if each == day), None)) is not None:
+            following = next((number for number, _ in headings if number > same), len(lines))
+            additions[lines.end_of_text(same, following)][:0] = new
+        else:
+            older = next((number for number, each in headings if each < day), None)
+            additions[end if older is None else lines.end_of_text(0, older)] += ["", f"## {day}", "", *new]
+    for at in sorted(additions, reverse=True):
+        lines.insert(at, additions[at])
+    return with_prose(str(lines), undated)

@@ -1,0 +1,114 @@
+"""A log file: entries under one heading a day, newest first."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from datetime import date
+from itertools import islice
+from typing import NamedTuple
+
+from memfold.markdown.dates import AmbiguousDateError, read_day
+from memfold.markdown.index_file import indent_of, markdown_lines
+from memfold.markdown.links import encode_target, escape_label, inert, relative_path
+from memfold.markdown.text import Lines, one_line
+
+_ENTRY = re.compile(r"([-*+]) +(?:\*\*[^*]+\*\*(:?))?")
+
+
+class Event(NamedTuple):
+    verb: str
+    path: str
+    title: str
+    remark: str
+
+
+class Style(NamedTuple):
+    """How an entry is written where no entry shows the way."""
+
+    bullet: str
+    after_verb: str
+    separator: str
+
+
+def day_of(line: str) -> date | None:
+    """The day that a heading spells, in any unambiguous way."""
+    try:
+        return read_day(line[:80]) if line.startswith("##") else None
+    except AmbiguousDateError:
+        return None
+
+
+def add_event(path: str, text: str, day: date, event: Event, style: Style) -> str:
+    """Add an entry on top of its day. A log that runs oldest first keeps its direction."""
+    lines = Lines(text)
+    visible = markdown_lines(lines)
+
+    def days(numbers: range) -> Iterator[tuple[int, date]]:
+        return ((n, found) for n in numbers if visible[n][:2] == "##" and (found := day_of(visible[n])))
+
+    everything = range(len(lines))
+    first_days = list(islice(days(everything), 2))
+    top = first_days[0][0] if first_days else None
+    entry = _render(path, event, style, visible[top : top + 50] if top is not None else [])
+    gap = [] if top is not None and top + 1 < len(lines) and lines[top + 1].strip() else [""]
+    end = lines.end_of_text(0, len(lines))
+    last, last_day = next(days(everything[::-1]), (0, None))
+    if last_day and first_days[0][1] < last_day and first_days[0][1] < first_days[1][1]:
+        after = next(
+            (number for number in everything[last + 1 :] if visible[number].startswith(("## ", "# "))), len(lines)
+        )
+        lines.insert(lines.end_of_text(0, after), [entry] if last_day == day else ["", f"## {day}", *gap, entry])
+        return str(lines)
+    at, newest = next(((number, found) for number, found in days(everything) if found <= day), (None, None))
+    if at is None:
+        lines.insert(end, [*([""] if end else []), f"## {day}", *gap, entry])
+    elif newest != day:
+        lines.insert(at, [f"## {day}", *gap, entry, ""])
+    else:
+        first = next((number for number in everything[at + 1 :] if visible[number].strip()), None)
+        if first is not None and _ENTRY.match(visible[first]):
+            lines.insert(first, [entry])
+        elif first is not None and (indented := re.match(r" {1,3}(?=[-*+] )", visible[first])):
+            lines.insert(first, [indented[0] + entry])
+        else:
+            lines.insert(at + 1, [*gap, entry, *([""] if first == at + 1 else [])])
+    return str(lines)
+
+
+def without_events(text: str, is_purged: Callable[[str], bool]) -> str:
+    """Return the log without the entries that have such a line, and without the days that had no others."""
+    lines = Lines(text)
+    start = len(lines)
+    for number in reversed(range(len(lines))):
+        if number < min(start, len(lines)) and is_purged(lines[number]):
+            start, end = number, number + 1
+            while start and indent_of(lines[start]) and not _ENTRY.match(lines[start].lstrip()):
+                start -= 1
+            while end < len(lines) and indent_of(lines[end]) > indent_of(lines[start]):
+                end += 1
+            lines.delete(start, end)
+            drop_empty_section(lines, start, ())
+    return str(lines)
+
+
+def drop_empty_section(lines: Lines, at: int, headings: Collection[str], *, with_gap: bool = False) -> slice:
+    """If removing the line at `at` emptied a day, or a section under one of these headings, remove that too."""
+    start = lines.end_of_text(0, at) - 1
+    end = next((number for number in range(at, len(lines)) if lines[number].strip()), len(lines))
+    gone = slice(0, 0)
+    if start >= 0 and lines[start].startswith("#") and (end == len(lines) or lines[end].startswith("#")):
+        if day_of(lines[start]) or lines[start].strip() in headings:
+            gone = slice(start if end < len(lines) else lines.end_of_text(0, start), end)
+        elif with_gap and at > start + 1:
+            gone = slice(at - 1, at)  # the gap that came with the section's first line
+    lines.delete(gone.start, gone.stop)
+    return gone
+
+
+def _render(path: str, event: Event, style: Style, samples: list[str]) -> str:
+    entries = [found for line in samples if (found := _ENTRY.match(line))]
+    bullet = entries[0][1] if entries else style.bullet
+    after_verb = next((found[2] for found in entries if found[2] is not None), style.after_verb)
+    from_root = any("](/" in line for line in samples)
+    target = encode_target(f"/{event.path}" if from_root else relative_path(path, event.path))
+    remark = style.separator + inert(one_line(event.remark)) if event.remark else ""
+    return f"{bullet} **{event.verb}**{after_verb} [{escape_label(one_line(event.title))}]({target}){remark}"

@@ -1,0 +1,1 @@
+"""Create, edit, move, merge and delete notes, in any layout."""

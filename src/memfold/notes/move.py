@@ -1,0 +1,220 @@
+"""Moving a note, with every link to it and from it rewritten in that link's own style."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memfold.catalog.resolution import Resolver
+from memfold.errors import MemfoldError
+from memfold.markdown.links import Link, path_from, relative_path, retarget
+from memfold.markdown.names import fold_case, is_markdown, name_key, note_id, note_path, stem_of
+from memfold.markdown.note import Note, editable_text
+from memfold.markdown.text import LineCounter, line_start
+from memfold.notices import some_of, warn
+from memfold.store.transaction import Outcome
+
+if TYPE_CHECKING:
+    from memfold.layout.planner import Planner
+
+
+def move(planner: "Planner", note: Note, new_id: str, reason: str | None) -> Outcome:
+    wanted = _destination(planner, note, new_id)
+    if wanted == note.path:
+        return Outcome(wanted, "unchanged")
+    title, entries = planner.title_of(note), planner.indexes.entries_for(note.path)
+    moves = planner.moves_for(note.path, wanted)
+    new = moves[note.path]
+    name = note.field("name") if planner.reading.links_by_name else None
+    # A name that only spells the file's follows it. One written as words is a title, and stays.
+    renames = name is not None and name_key(name) == name_key(note.stem) and (" " not in name or name == note.stem)
+    relocate(planner, moves, renames=renames)
+    if renames:
+        planner.set_fields(new, {"name": stem_of(new)})
+    planner.indexes.follow_move(note.path, new, entries, note.field("type"))
+    planner.log("Update", new, title, reason or f"moved from {note.id}")
+    return Outcome(new, "moved")
+
+
+def relocate(planner: "Planner", moves: Mapping[str, str], *, renames: bool = False, in_full: bool = False) -> None:
+    """Move files and repair the links.
+
+    With `renames`, their `name` fields are about to change too. `in_full` spells each wikilink's whole path.
+    """
+    change, tables, files = planner.change, planner.tables, planner.files()
+    names = planner.link_names()
+    before = Resolver(files, planner.reading, names)
+    later_names = [(name, moves.get(path, path)) for name, path in names if not (renames and path in moves)]
+    after = before.after(moves.keys(), {*moves.values()}, later_names)
+    # A link to another note of the new name must not be captured by this one.
+    stems = {*map(stem_of, [*moves, *moves.values()]), *(name for name, path in names if path in moves)}
+    relinker = _Relinker(moves, stems, before, after, in_full=in_full)
+    linking = {row.path for stem in stems for row in tables.linking_to(stem)} | {edit.path for edit in change.edits}
+    sources = dict.fromkeys([*moves, *sorted(linking), *tables.reserved()])
+    notes = [
+        change.note(path)
+        for path in sources
+        if is_markdown(path) and path in files and not _is_alias(planner, path, files)
+    ]
+    for old, new in moves.items():
+        change.move(old, new)
+    for note in notes:
+        _relink(planner, relinker, note)
+    _warn_of_other_references(planner, moves.keys())
+
+
+def redirect(planner: "Planner", old: str, new: str) -> Note:
+    """Point the links to one note at another. Gives the first as it would read in the other's place."""
+    change, names, before = planner.change, planner.link_names(), planner.resolver()
+    after = before.after({old}, (), [pair for pair in names if pair[1] != old])
+    stems = {stem_of(old), *(name for name, path in names if path == old)}
+    relinker = _Relinker({old: new}, stems, before, after, in_full=False)
+    gone = change.note(old)
+    for path in sorted({row.path for stem in stems for row in planner.tables.linking_to(stem)} - {old}):
+        _relink(planner, relinker, change.note(path))
+    return Note(old, retarget(gone.text, relinker.targets(gone)).encode())
+
+
+def redirect_entry(planner: "Planner", path: str, key: str, new_id: str) -> None:
+    """Point the links to one entry at another entry, or at a note."""
+    resolver, fragment = planner.resolver(), re.compile(rf"#\^{re.escape(key)}(?=[\]|\\])")
+    for row in planner.tables.linking_to(stem_of(path)):
+        note = planner.change.note(row.path)
+        text = note.text
+        for link in reversed(note.links):
+            if (found := fragment.match(text, link.end)) and resolver.resolve(note.path, link).path == path:
+                text = text[: link.start] + new_id.lstrip("./") + text[found.end() :]
+        if text != note.text and planner.may_relink(note.path):
+            editable_text(note.path, note.data)
+            planner.change.write(note.path, text, shared=planner.reading.has_entries(note.path))
+        elif text != note.text:
+            warn(f"{note.path} cannot be rewritten here, and its link to `^{key}` should now be `{new_id}`.")
+
+
+def _destination(planner: "Planner", note: Note, new_id: str) -> str:
+    id = planner.checked_id(note, new_id + note.stem if new_id.endswith("/") else new_id)
+    path = note.path if id == note.id else note_path(id)
+    if note.path.lower().endswith(".markdown") and not is_markdown(new_id.strip()):
+        path = id + note.path[-len(".markdown") :]
+    if planner.reading.is_reserved(path):
+        raise MemfoldError("bad-name", f"{path} is the name of the store's index or log. Choose another.")
+    if planner.may_change(path) and not planner.change.scope.admits(path):
+        raise MemfoldError(
+            "ignored", f"{path} is ignored by .memfold.toml and would not be found. Choose another name."
+        )
+    for other in planner.namesakes(path):
+        if other != note.path and path != note.path and fold_case(other) == fold_case(path):
+            raise MemfoldError("exists", f"{other} already exists. Choose another name, or forget it first.")
+    return path
+
+
+def _warn_of_other_references(planner: "Planner", moved: Collection[str]) -> None:
+    def names_one(canvas: str) -> bool:
+        data = planner.change.original(canvas, limited=False) or b""
+        return any(old.encode() in data for old in moved)
+
+    left = [path for path in planner.sweep.attachments if path.endswith(".canvas") and names_one(path)]
+    left += [path for path in planner.sweep.followed if _is_alias(planner, path, moved)]
+    if left:
+        warn(f"{some_of(left)} still refer to the old path. memfold rewrites neither canvases nor symlinks.")
+
+
+def _is_alias(planner: "Planner", path: str, among: Collection[str]) -> bool:
+    """A symlink to another note is that note, and is rewritten once."""
+    scope = planner.change.scope
+    if not (scope.root / path).is_symlink():
+        return False
+    return Path(os.path.relpath(scope.locate(path), scope.root)).as_posix() in among
+
+
+def _relink(planner: "Planner", relinker: "_Relinker", source: Note) -> None:
+    targets = list(relinker.targets(source))
+    path = relinker.moved(source.path)
+    if targets and not planner.may_relink(path):
+        counter = LineCounter(source.text)
+        lines = some_of([str(counter.at(link.start)) for link, _ in targets])
+        warn(f"{path} cannot be rewritten here, and its link on line {lines} should now be `{targets[0][1]}`.")
+    elif targets:
+        text = retarget(editable_text(source.path, source.data), targets)
+        if Note(path, text.encode()).header.problem and not source.header.problem:
+            raise MemfoldError("unsafe-edit", f"that name would break the header of {path}. Choose a plainer one.")
+        planner.change.write(path, text, shared=planner.reading.is_reserved(path) or planner.reading.has_entries(path))
+
+
+class _Relinker:
+    """In a note that stays where it is, only the links that spell one of the `stems` can change their meaning."""
+
+    def __init__(
+        self, moves: Mapping[str, str], stems: Iterable[str], before: Resolver, after: Resolver, *, in_full: bool
+    ) -> None:
+        self._stems = set(map(name_key, stems))
+        self._moves, self._before, self._after, self._in_full = moves, before, after, in_full
+
+    def moved(self, path: str) -> str:
+        return self._moves.get(path, path)
+
+    def targets(self, note: Note) -> Iterator[tuple[Link, str]]:
+        """The links of `note` that would lead elsewhere after the move, each with its new target."""
+        source = self.moved(note.path)
+        for link in note.links:
+            if source == note.path and name_key(stem_of(link.target)) not in self._stems:
+                continue
+            was = self._before.resolve(note.path, link)
+            if was.state == "ambiguous" and self._after.resolve(source, link) != was:
+                warn(f"{note.path} has an ambiguous link to `{link.target}`, whose meaning this move changes.")
+            elif was.path and was.path in self._moves and self._in_full and link.style == "wiki":
+                yield link, _in_full(note.text, link, self._moves[was.path])
+            elif was.path and (self._spells_old_name(link, was.path) or self._would_stray(link, note.path, was.path)):
+                yield from self._respelled(link, note.path, was.path)
+            elif not was.candidates and source != note.path and _is_relative(link):
+                # It leads to nothing in the store, and must still lead to the same nothing.
+                yield link, _relative(link, source, path_from(note.path, link.target))
+
+    def _would_stray(self, link: Link, old_source: str, old_path: str) -> bool:
+        """Obsidian finds a moved file by its name, but a path that was exact must stay so for other readers."""
+        source, path = self.moved(old_source), self.moved(old_path)
+        if _is_exact(link, old_source, old_path) and not _is_exact(link, source, path):
+            return True
+        return self._after.resolve(source, link).path != path
+
+    def _spells_old_name(self, link: Link, old: str) -> bool:
+        """Such a link follows even a change of letter case, which other readers may not ignore."""
+        return stem_of(old) != stem_of(self.moved(old)) and fold_case(stem_of(link.target)) == fold_case(stem_of(old))
+
+    def _respelled(self, link: Link, old_source: str, old_path: str) -> Iterator[tuple[Link, str]]:
+        source, path = self.moved(old_source), self.moved(old_path)
+        written = path if is_markdown(link.target) else note_id(path)
+        relative = _relative(link, source, written)
+        if link.target.startswith("/"):
+            choices = [f"/{written}"]
+        elif link.target.startswith(("./", "../")) or _is_exact(link, old_source, old_path):
+            choices = [relative]
+        else:
+            choices = [written.rpartition("/")[2]] * ("/" not in link.target) + [written, relative]
+        working = (each for each in choices if self._after.resolve(source, link._replace(target=each)).path == path)
+        if (target := next(working, choices[-1])) != link.target:
+            yield link, target
+
+
+def _in_full(text: str, link: Link, path: str) -> str:
+    """The whole path, with the name as its label where the link had none and so showed the name."""
+    is_bare = text.startswith("]]", link.end) and text[link.start - 3 : link.start - 2] != "!"
+    in_table = text[line_start(text, link.start) : link.start].lstrip().startswith("|")
+    return note_id(path) + (("\\|" if in_table else "|") + stem_of(path) if is_bare else "")
+
+
+def _is_exact(link: Link, source: str, path: str) -> bool:
+    return link.style != "wiki" and fold_case(note_id(path_from(source, link.target))) == fold_case(note_id(path))
+
+
+def _is_relative(link: Link) -> bool:
+    if link.style == "wiki":
+        return link.target.startswith(("./", "../"))
+    return not link.is_url and not link.target.startswith("/")
+
+
+def _relative(link: Link, source: str, path: str) -> str:
+    relative = "../" * source.count("/") + path if path.startswith("../") else relative_path(source, path)
+    needs_dot = link.target.startswith("./") or link.style == "wiki"
+    return ("./" if needs_dot and not relative.startswith("../") else "") + relative + "/" * link.target.endswith("/")

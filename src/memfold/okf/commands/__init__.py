@@ -1,0 +1,1 @@
+"""The `export-okf`, `import-okf` and `migrate` commands."""

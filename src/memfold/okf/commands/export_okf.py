@@ -1,0 +1,72 @@
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.markdown.names import is_markdown
+from memfold.okf.exporting import output as publishing
+from memfold.okf.exporting.bundle import bundle_of, is_concept
+from memfold.okf.exporting.privacy import Choice, Privacy
+from memfold.storage.settings import real_path
+from memfold.store.command import Argument, Result, listed, operation
+from memfold.store.planning import planner_for
+from memfold.store.store import Store
+
+Repeated = str | Sequence[str]
+
+
+@dataclass(kw_only=True)
+class Exported(Result):
+    """`files` are paths in the bundle. `omitted_count` is of the private notes that a public one leaves out."""
+
+    path: str
+    visibility: str
+    note_count: int
+    attachment_count: int
+    omitted_count: int
+    files: list[str]
+    dry_run: bool
+
+
+@operation("admin", "memfold export-okf --visibility private --output memory.zip")
+def export_okf(
+    store: Store,
+    *,
+    visibility: Annotated[str | None, Argument("Only the public notes, or all.", "public|private")] = None,
+    output: Annotated[
+        str | os.PathLike[str] | None, Argument("A new folder or .zip. By default, okf-export-VISIBILITY.", "PATH")
+    ] = None,
+    public_if: Annotated[Repeated, Argument("Also count notes with this field as public.", "KEY=VALUE")] = (),
+    public_path: Annotated[Repeated, Argument("Also count notes at this pattern as public.", "GLOB")] = (),
+    allow: Annotated[Repeated, Argument("A private note's name that public text may hold.", "TEXT")] = (),
+    dry_run: Annotated[bool, Argument("Check and list the files, and write none.")] = False,
+) -> Exported:
+    """Write the store as an Open Knowledge Format bundle that other tools can read.
+
+    A note is private unless it is marked `visibility: public` or chosen here, and a private mark always wins.
+    A public export fails, naming the file and line, if a private name or a local path would show in it.
+    """
+    visibility, choice = (visibility or "").lower(), Choice(listed(public_if), listed(public_path), listed(allow))
+    if visibility not in ("public", "private"):
+        raise UsageError("bad-usage", "say who the bundle is for: --visibility public, or --visibility private.")
+    if visibility == "private" and any(choice):
+        raise UsageError("bad-usage", "--public-if, --public-path and --allow are for --visibility public.")
+    target = real_path(output or f"okf-export-{visibility}")
+    publishing.require_free(target, store.root)
+    planner = planner_for(store, reading=True)
+    if not (total := len(planner.tables.notes())):
+        raise MemfoldError("empty-store", f"{store.root} holds no notes to export. Name another store with --store.")
+    privacy = Privacy(planner, choice) if visibility == "public" else None
+    files = publishing.checked(bundle_of(planner, privacy), planner, privacy.scanner if privacy else None)
+    paths = sorted([file.path for file in files] if dry_run else publishing.publish(files, target))
+    notes = sum(map(is_concept, paths))
+    return Exported(
+        path=str(target),
+        visibility=visibility,
+        note_count=notes,
+        attachment_count=len(paths) - sum(map(is_markdown, paths)),
+        omitted_count=total - notes if privacy else 0,
+        files=paths,
+        dry_run=dry_run,
+    )

@@ -1,0 +1,122 @@
+"""A project memory's `memory.yaml`, and the repository that its paths start from."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import yaml
+
+from memfold.errors import MemfoldError
+from memfold.markdown.header import OverLimitError, load, typed
+from memfold.markdown.names import name_key
+from memfold.notices import warn
+from memfold.okf.deny_list import Denial
+from memfold.storage.repository import repository_of
+from memfold.storage.scope import Scope
+
+FILE = "memory.yaml"
+
+
+class Area(NamedTuple):
+    slug: str
+    title: str
+    docs_target: str
+    is_public: bool
+    aliases: tuple[str, ...] = ()
+    # By configuration. Otherwise the evidence decides.
+    is_stable: bool = False
+
+    @property
+    def name(self) -> str:
+        return name_key(self.slug)
+
+
+class Config:
+    def __init__(self, scope: Scope) -> None:
+        self._tree = _read(scope)
+        self.visibility = self._visibility("visibility") or "private"
+        self.threshold: int = self._get(int, "confidence_threshold") or 75
+        self.denied = _denial(self._tree)
+        self.areas = {name_key(slug): self._area(slug) for slug in self._get(dict, "areas") or ()}
+        _warn_of_unknown_keys(self._tree, "docs", "public_root", "default_visibility", "deny_private_links")
+        root = self._get(str, "memory_root")
+        if root and ((repository_of(scope.root) or scope.root) / root).resolve() != scope.root:
+            warn(
+                f"{FILE} sets `memory_root: {root}`, and this store is {scope.root}. To use that folder, pass --store."
+            )
+
+    def area(self, slug: str) -> Area:
+        return self.areas.get(name_key(slug)) or self._area(slug)
+
+    def has_doc(self, slug: str, confidence: int) -> bool:
+        return self.area(slug).is_stable or confidence >= self.threshold
+
+    def _area(self, slug: str) -> Area:
+        def own(kind: type, key: str) -> Any:
+            return self._get(kind, "areas", slug, key)
+
+        visibility = self._visibility("areas", slug, "visibility") or self._visibility("docs", "default_visibility")
+        is_sure = (own(int, "confidence") or self.threshold) >= self.threshold
+        return Area(
+            slug,
+            own(str, "title") or name_key(slug).capitalize(),
+            own(str, "docs_target") or f"{(self._get(str, 'docs', 'public_root') or 'docs').rstrip('/')}/{slug}.md",
+            visibility != "private",
+            tuple(map(str, own(list, "aliases") or ())),
+            (own(str, "status") or "").lower() == "stable" and is_sure,
+        )
+
+    def _visibility(self, *keys: str) -> str:
+        written: str = (self._get(str, *keys) or "").strip().lower()
+        if written not in ("public", "private", ""):
+            raise MemfoldError("bad-config", f"{FILE}: `{'.'.join(keys)}` must be public or private. Correct it.")
+        return written
+
+    def _get(self, kind: type, *keys: str) -> Any:
+        return _setting(self._tree, kind, *keys)
+
+
+def denial_in(scope: Scope) -> Denial:
+    """For a store of any layout, whose `memory.yaml` may be some other program's."""
+    if not re.search(rb"(?i)redact|deny", (scope.read(FILE) or b"").replace(b"\0", b"")):
+        return Denial(())
+    try:
+        return _denial(_read(scope))
+    except MemfoldError as error:
+        message = f"{error.message} Nothing is made public until then, since its `redaction` may deny some text."
+        raise MemfoldError(error.code, message) from None
+
+
+def _denial(tree: Any) -> Denial:
+    _warn_of_unknown_keys(tree, "redaction", "deny_patterns")
+    texts = list(map(str, _setting(tree, list, "redaction", "deny_patterns") or ()))
+    if any(re.search(r"\\[bdsw]|\.[*+]|\][*+{]|\(\?|\w\|\w", text) for text in texts):
+        warn(f"{FILE}: a deny pattern looks like a regular expression, but is matched as plain text. List each text.")
+    return Denial(texts)
+
+
+def _warn_of_unknown_keys(tree: Any, table: str, *known: str) -> None:
+    """For the tables in which a misspelt key would publish something. Elsewhere, OpenSymphony has keys of its own."""
+    for key in sorted(map(str, (_setting(tree, dict, table) or {}).keys() - known)):
+        warn(f"{FILE}: `{table}.{key}` is not a setting, and was ignored. There are {', '.join(known)}.")
+
+
+def _setting(tree: Any, kind: type, *keys: str) -> Any:
+    value: Any = tree
+    for key in keys:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    if kind is list and isinstance(value, str):
+        return [value]
+    if value is not None and not isinstance(value, kind):
+        expected = {str: "text", int: "a whole number", list: "a list", dict: "a mapping"}[kind]
+        raise MemfoldError("bad-config", f"{FILE}: `{'.'.join(keys)}` must be {expected}. Correct it.")
+    return value
+
+
+def _read(scope: Scope) -> Any:
+    try:
+        return typed(load((scope.read(FILE) or b"").decode("utf-8-sig")))
+    except (yaml.YAMLError, OverLimitError, UnicodeDecodeError) as error:
+        raise MemfoldError(
+            "bad-config", f"{FILE} cannot be read: {' '.join(str(error).split())}. Correct it."
+        ) from None

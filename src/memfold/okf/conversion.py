@@ -1,0 +1,158 @@
+"""A file of many facts as one concept an entry, for a layout in which a note is one fact."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from memfold.catalog.rows import Row
+from memfold.layout.naming import Pattern
+from memfold.layout.planner import Planner
+from memfold.markdown.entries import Entry, entries_of
+from memfold.markdown.header_edit import render_header
+from memfold.markdown.links import escape_label
+from memfold.markdown.names import folder_of
+from memfold.markdown.note import Note
+from memfold.markdown.scalars import Value
+from memfold.notices import counted
+from memfold.okf.exporting.bundle import bundle_of
+from memfold.okf.importing.contents import Bundle, admitted
+from memfold.okf.importing.plan import Tally, plan_import
+from memfold.okf.indexes import from_root
+from memfold.okf.origin import at_home, homes_in, homes_left
+from memfold.storage.scope import Scope
+from memfold.storage.sweep import sweep_each
+
+
+def split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked: bool) -> Iterator[Note]:
+    """`rows` are the catalog's for its entries, in order. New paths are added to `taken`, in lower case.
+
+    The file itself stays, as a list of its current entries, only if it is linked to or holds more than they do.
+    """
+    entries = entries_of(note)
+    sections = _sections(note, entries)
+    shared = {key: value for key, value in note.header.tree.items() if key not in ("title", "description", "tags")}
+    rest, position = [], 0
+    for entry, row, section in zip(entries, [*rows, *[None] * len(entries)], sections, strict=False):
+        stems = Pattern().numbered(Pattern().stem(entry.title, derived=True))
+        paths = (f"{folder_of(note.path)}/{stem}.md".lstrip("/") for stem in stems)
+        path = next(path for path in paths if path.lower() not in taken)
+        taken.add(path.lower())
+        own: dict[str, Value] = {
+            "type": row and row.type,
+            "title": entry.title or "Untitled",
+            "section": " > ".join(section) or None,
+            "expires": entry.expires,
+            "status": "archived" if row and row.retired else None,
+        }
+        fields = shared | {key: value for key, value in own.items() if value}
+        yield Note(path, f"{render_header(fields)}\n{entry.text}\n".encode())
+        pointer = f"- [{escape_label(entry.title)}]({from_root(path)})\n"
+        rest += [note.text[position : entry.start], "" if row and row.retired else pointer]
+        position = entry.end
+    if is_linked or not entries or _has_more(note, entries, sections):
+        yield Note(note.path, ("".join(rest) + note.text[position:]).encode())
+
+
+def _sections(note: Note, entries: list[Entry]) -> list[list[str]]:
+    """For each entry, the headings that it stands under."""
+    sections, above, upcoming = [], dict[int, str](), note.outline.headings[::-1]
+    for entry in entries:
+        while upcoming and upcoming[-1].start < entry.start:
+            heading = upcoming.pop()
+            above = {level: text for level, text in above.items() if level < heading.level}
+            above[heading.level] = heading.text
+        sections.append(list(dict.fromkeys(filter(None, [*above.values(), entry.heading]))))
+    return sections
+
+
+def _has_more(note: Note, entries: list[Entry], sections: list[list[str]]) -> bool:
+    """Whether any words lie outside the entries, as in a comment. A heading over nothing says nothing."""
+    starts, ends = [note.header.body_start, *(entry.end for entry in entries)], [entry.start for entry in entries]
+    between = "\n".join(note.text[start:end] for start, end in zip(starts, [*ends, None], strict=True))
+    headings = {heading for section in sections for heading in section}
+    lines = (line for line in between.splitlines() if not line.startswith("#") and re.search(r"\w", line))
+    return any(line.strip("*: ") not in headings for line in lines)
+
+
+def plan_conversion(source: Planner, target: Planner, old_layout: str, new_layout: str) -> Tally:
+    """`target` is a new store. The paths that are left out are the source's."""
+    target.initialise()
+    if type(source) is type(target):
+        tally, carried = _copy(source, target)
+    else:
+        tally, carried = _convert(source, target, old_layout, new_layout)
+    scope = source.change.scope
+    everything = sweep_each([Scope(scope.root, allowed=scope.allowed)])[0]
+    skipped = everything.skipped | source.sweep.skipped
+    tally.left_out += [(path, f"it was skipped: {why}") for path, why in skipped.items()]
+    own = set(source.sweep.files)
+    for path in sorted({*everything.files, *own} - carried):
+        tally.left_out.append((path, "it cannot be read" if path in own else "it is no part of the store's memory"))
+    return tally
+
+
+def _copy(source: Planner, target: Planner) -> tuple[Tally, set[str]]:
+    """Within one layout there is nothing to convert, and a bundle could only lose something."""
+    scope, tally = source.change.scope, Tally(notes=len(source.tables.notes()))
+    files = {*source.sweep.files}
+    if scope.reach.never:  # such as templates, which the layout uses though it does not search them
+        files.update(path for path in sweep_each([Scope(scope.root)])[0].files if path.startswith(scope.reach.never))
+    for path in sorted(files):
+        place = path.removeprefix("../")
+        if not (file := _file_at(scope, path)):
+            tally.left_out.append((path, "it is a link that leaves the store"))
+        elif target.may_change(place):
+            target.change.write(place, file)
+    return tally, files
+
+
+def only_read(source: Planner, target: Planner) -> list[str]:
+    """Within one layout, the store's files that no change of that layout may write, such as the rest of a vault."""
+    scope, paths = source.change.scope, source.sweep.files if type(source) is type(target) else []
+    others = (path for path in paths if not target.may_change(path.removeprefix("../")))
+    return [path for path in others if _file_at(scope, path)]
+
+
+def _file_at(scope: Scope, path: str) -> Path | None:
+    file = (scope.root / path).resolve()
+    return file if scope.reaches(file) and file.is_file() else None
+
+
+def _convert(source: Planner, target: Planner, old_layout: str, new_layout: str) -> tuple[Tally, set[str]]:
+    returning = homes_in(new_layout, source)
+    exported = list(bundle_of(source, moves=returning))
+    origins = {file.path: file.origin for file in exported if file.origin}
+    # What the export made up, the new layout makes up in its own way.
+    bundle = admitted({file.path: file.content for file in exported if file.origin})
+    pages = (note for note in bundle.concepts if not source.reading.has_entries(origins[note.path]))
+    bundle.homes = homes_left(source, old_layout, pages)
+    bundle.concepts = [at_home(source, note) if origins[note.path] in returning else note for note in bundle.concepts]
+    carried, splits = set(origins.values()), []
+    if target.one_fact:
+        splits = _split_all(source, bundle, origins)
+    tally = plan_import(target, bundle, force=True)
+    flaws = [(flaw.path, flaw.problem) for flaw in bundle.flaws if not flaw.mended]
+    tally.left_out = [(origins.get(path, path), reason) for path, reason in (*tally.left_out, *flaws, *splits)]
+    journals = (note.path for note in bundle.concepts if source.reading.is_log(origins[note.path]))
+    tally.left_out += [
+        (origins[path], "the new log has another form, so this one is kept as a note") for path in journals
+    ]
+    return tally, carried
+
+
+def _split_all(source: Planner, bundle: Bundle, origins: dict[str, str]) -> list[tuple[str, str]]:
+    concepts, splits, taken = list[Note](), [], {path.lower() for path in origins}
+    for note in bundle.concepts:
+        if not source.reading.has_entries(origin := origins[note.path]):
+            concepts.append(note)
+            continue
+        # An entry's key derives from its text, in which the export may have respelled a link.
+        rows = [source.tables.entry(origin, entry.key) for entry in entries_of(source.change.note(origin))]
+        is_linked = any(row.path != origin for row in source.tables.linking_to(note.stem))
+        parts = list(split(note, rows, taken, is_linked=is_linked))
+        concepts += parts
+        origins |= {part.path: origin for part in parts}
+        if rows:
+            splits.append((note.path, f"a note is one fact here, so it became {counted(len(parts), 'note')}"))
+    bundle.concepts = concepts
+    return splits

@@ -1,0 +1,1 @@
+"""Export a store as an OKF bundle."""

@@ -1,0 +1,139 @@
+"""Lint rules about a concept's optional fields. None of them is an error."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from memfold.health.note_rules import line_of
+from memfold.health.survey import Finding, Survey, each
+from memfold.markdown.dates import utc_stamp
+from memfold.markdown.note import Note
+from memfold.markdown.text import shorten
+from memfold.okf.project_memory import LEGACY_KEYS, project_type, utc_moment
+from memfold.okf.provenance import citations_of, source_refs_of
+
+
+def _is_moment(value: Any) -> bool:
+    return isinstance(value, str) and bool(utc_moment(value))
+
+
+def _is_text(value: Any) -> bool:
+    return not isinstance(value, dict | list)
+
+
+def _is_event(value: Any) -> bool:
+    return isinstance(value, dict) and bool(value.get("by")) and (not value.get("at") or _is_moment(value["at"]))
+
+
+def _all(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    """One value stands for a list of one."""
+    return lambda value: all(map(fits, value if isinstance(value, list) else [value]))
+
+
+# Each field of the format that has a shape: what it should be, and the test.
+_SHAPES: dict[str, tuple[str, Callable[[Any], object]]] = {
+    **dict.fromkeys(("title", "description", "resource", "superseded_by"), ("text", _is_text)),
+    **dict.fromkeys(("timestamp", "stale_after"), ("a date or a time", _is_moment)),
+    "tags": ("a list of words", _all(_is_text)),
+    "generated": ("`{by, at}`", _is_event),
+    "verified": ("a list of `{by, at}`", _all(_is_event)),
+    "sources": ("a list of `{resource}`", _all(lambda source: isinstance(source, dict) and "resource" in source)),
+    "status": ("draft, stable or deprecated", lambda status: status in ("draft", "stable", "deprecated")),
+    "usage_window": ("`{from, to}`", lambda window: isinstance(window, dict)),
+}
+_STANDARD_KEYS = {"type", *_SHAPES, "runtime", "parameters", "computation", "executor", "attester"}
+
+
+def _is_concept(note: Note) -> bool:
+    """Any other file has an error of its own, and its fields would only add noise."""
+    return not note.header.problem and bool(note.header.text("type"))
+
+
+def _has(note: Note, key: str) -> bool:
+    return bool(note.header.text(key) or (key == "timestamp" and note.header.tree.get("generated")))
+
+
+@each("note", "missing-recommended", "warning", "Add it with `edit --set`; in project memory, run `migrate`.")
+def missing_recommended(survey: Survey, note: Note) -> Iterator[Finding]:
+    # `resource` is not asked for: many concepts describe nothing that has an address.
+    missing = [key for key in ("title", "description", "tags", "timestamp") if not _has(note, key)]
+    if missing and _is_concept(note):
+        yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`")
+
+
+@each("note", "unknown-type", "warning", "Readers take it for a generic concept. Check its spelling.")
+def unknown_type(survey: Survey, note: Note) -> Iterator[Finding]:
+    if _is_concept(note) and not project_type(type := note.header.text("type")):
+        yield Finding(note.path, line_of(note, "type"), f"project memory has no type `{shorten(type or '', 60)}`")
+
+
+@each("note", "missing-citations", "warning", "List the sources under a `Citations` heading, or run `migrate`.")
+def missing_citations(survey: Survey, note: Note) -> Iterator[Finding]:
+    has_sources = "://" in (note.header.text("linear_url", "source") or "") or note.header.tree.get("prs")
+    has_sources = has_sources or ("source_refs" in note.header.source.lower() and source_refs_of(note))
+    if has_sources and _is_concept(note) and not citations_of(note):
+        yield Finding(note.path, 1, "the header names sources, and the text cites none")
+
+
+@each("note", "malformed-field", "warning", "Until it has that shape, readers pass over it.")
+def malformed_field(survey: Survey, note: Note) -> Iterator[Finding]:
+    for key, value in note.header.fields.items() if _is_concept(note) else ():
+        if key in _SHAPES and value not in (None, "", []) and not _SHAPES[key][1](value):
+            yield Finding(note.path, line_of(note, key), f"`{key}` is not {_SHAPES[key][0]}")
+
+
+@each("note", "stale", "info", "Check that it still holds, and set a later `stale_after`.")
+def stale(survey: Survey, note: Note) -> Iterator[Finding]:
+    # A time that cannot be read never counts as fresh.
+    if (written := note.header.text("stale_after")) and (utc_moment(written) or "") <= utc_stamp(survey.planner.now):
+        yield Finding(note.path, line_of(note, "stale_after"), f"it is stale since `{shorten(written, 40)}`")
+
+
+@each("note", "synthesized-title", "info", "Set `title` to choose another.")
+def synthesized_title(survey: Survey, note: Note) -> Iterator[Finding]:
+    if _is_concept(note) and not _has(note, "title"):
+        heading = note.outline.first_heading
+        yield Finding(note.path, 1, f"readers take its title from its {'first heading' if heading else 'file name'}")
+
+
+@each("note", "synthesized-description", "info", "Set `description` to choose another.")
+def synthesized_description(survey: Survey, note: Note) -> Iterator[Finding]:
+    if _is_concept(note) and not _has(note, "description") and note.has_prose:
+        yield Finding(note.path, 1, "readers take its description from its first paragraph")
+
+
+def _legacy_keys(note: Note) -> list[str]:
+    return [key for key in note.header.tree if key in LEGACY_KEYS] if project_type(note.header.text("type")) else []
+
+
+@each("note", "legacy-field", "info", "Older readers use these, so they may stay.")
+def legacy_field(survey: Survey, note: Note) -> Iterator[Finding]:
+    if keys := _legacy_keys(note):
+        yield Finding(note.path, line_of(note, keys[0]), f"the header keeps the legacy `{'`, `'.join(keys)}`")
+
+
+def _new_extensions(survey: Survey, rule: str, note: Note) -> Iterator[str]:
+    """The keys outside the format that no earlier concept had: each is told of once in a bundle."""
+    seen = survey.seen.setdefault(rule, {})
+    keys = [key for key in note.header.tree if key not in _STANDARD_KEYS and key not in seen]
+    if keys and _is_concept(note):
+        legacy = _legacy_keys(note)
+        yield from (key for key in keys if key not in legacy and seen.setdefault(key, note.path))
+
+
+@each("note", "extension-field", "info", "Other readers keep such a field, and may not use it.")
+def extension_field(survey: Survey, note: Note) -> Iterator[Finding]:
+    for key in _new_extensions(survey, "extension-field", note):
+        yield Finding(note.path, line_of(note, key), f"the bundle uses `{shorten(key, 60)}`, which OKF does not define")
+
+
+@each("note", "unprefixed-field", "info", "Name it `x-PRODUCER-NAME`, so that no later version can claim it.")
+def unprefixed_field(survey: Survey, note: Note) -> Iterator[Finding]:
+    for key in _new_extensions(survey, "unprefixed-field", note):
+        if not key.startswith("x-"):
+            yield Finding(note.path, line_of(note, key), f"the bundle's own key `{shorten(key, 60)}` has no `x-`")
+
+
+RULES = (
+    *(missing_recommended, unknown_type, missing_citations, malformed_field, stale),
+    *(synthesized_title, synthesized_description, legacy_field, extension_field, unprefixed_field),
+)

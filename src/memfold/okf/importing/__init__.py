@@ -1,0 +1,1 @@
+"""Import an OKF bundle into a store."""

@@ -1,0 +1,1 @@
+"""Keep the text index in OpenSearch, where replicas share it."""

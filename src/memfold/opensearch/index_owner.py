@@ -1,0 +1,62 @@
+"""Tell stores apart in a search engine, whatever name the user gave them there.
+
+A store is known by its random id and by the inode number of the folder that holds that id. Both are the same at
+every mount and after a rename, and a copy of the store has another inode number.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from memfold.storage import homes
+from memfold.storage.folder_identity import identity_of
+from memfold.storage.purge.notices import ReplicaFolder, salted
+
+
+class IndexOwner:
+    def __init__(self, root: Path, area: Path) -> None:
+        self._root, self._folder = root, ReplicaFolder(area)
+
+    @property
+    def name(self) -> str:
+        return _name_in(self._folder) or self._name_without_id
+
+    @property
+    def _name_without_id(self) -> str:
+        """For a store that is read-only, and has never been given an id."""
+        identity = identity_of(self._root)
+        return salted("folder", str(identity) if identity and identity.is_unique else f"{identity}{self._root}")
+
+    @property
+    def purges(self) -> str:
+        """A checksum of the store's purge notices, which changes with each purge."""
+        return salted("purges", " ".join(sorted(self._folder.notice_names())))
+
+    def claim(self) -> None:
+        """Give the store an id if it has none, and record in this home where the store of that name is."""
+        self._folder.create()
+        with suppress(OSError):
+            (homes.private_folder("state", "index-owners") / self.name).write_bytes(
+                os.fsencode(self._folder.path.parent)
+            )
+
+    def all_names(self) -> set[str]:
+        """Return its name, and those that it had before it was given an id, moved to another disk or restored."""
+        names, id = {self.name, self._name_without_id}, self._folder.store_id
+        for record in (homes.home("state") / "index-owners").glob(f"{id}-*") if id else ():
+            if _name_in(ReplicaFolder(Path(os.fsdecode(record.read_bytes())))) != record.name:
+                names.add(record.name)
+        return names
+
+    def first_key(self) -> str:
+        """Return the key of the path at which its history began. That was its index's name before stores had ids."""
+        from memfold.storage.history_lookup import history_of
+        from memfold.storage.settings import user_settings
+
+        history = history_of(self._root, self._folder.path.parent, user_settings())
+        return history.file.stem.partition("-")[0]
+
+
+def _name_in(folder: ReplicaFolder) -> str | None:
+    id = folder.store_id
+    return id and f"{id}-{folder.path.stat().st_ino:x}"

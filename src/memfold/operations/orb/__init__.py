@@ -1,1 +1,0 @@
-"""memOrb's own verbs."""

@@ -1,0 +1,224 @@
+"""Planning a capture: capsules, their source snapshots, the nodes that list them, indexes and the log."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from memfold.catalog.facets import mappings
+from memfold.disclosure import for_listing
+from memfold.disclosure.marks import PRIVATE_LINE
+from memfold.disclosure.passages import Passages
+from memfold.errors import MemfoldError
+from memfold.layout.naming import is_reserved
+from memfold.layout.planner import Planner
+from memfold.layouts.okf.planner import with_visibility
+from memfold.markdown.dates import utc_stamp
+from memfold.markdown.index_file import Item
+from memfold.markdown.index_merge import merged_log
+from memfold.markdown.names import name_key
+from memfold.markdown.note import Note
+from memfold.okf.config import Config
+from memfold.okf.conformance import LOG
+from memfold.okf.indexes import from_root
+from memfold.okf.project_memory import CAPSULE, FOLDERS, NAMESPACE, NODE_KINDS, confidence_of, node_path
+from memfold.project.areas import areas_of, slug_of
+from memfold.project.capsule_body import CapsuleBody, snapshot_text, snapshot_title
+from memfold.project.capsule_header import header_of, scopes_of, within_limits
+from memfold.project.excerpts import as_text, link, web_address, without_secrets
+from memfold.project.gitignore import keep_out_of_git
+from memfold.project.managed import Block, Managed, namespaced
+from memfold.project.sections import uncited
+from memfold.project.sources.keys import file_stem
+from memfold.project.sources.records import Evidence
+
+_CAPSULE, _SNAPSHOT, _NODE = Block("ISSUE CAPSULE"), Block("SOURCE SNAPSHOT"), Block("ISSUE LIST")
+_MOST_LISTED = 100
+_WITH_FORCE = "With --force, the block is added below it."
+_KEPT = "Its capsule came from a tracker and only git was read now, so it was kept. To replace it, use --force."
+
+
+class Captured(NamedTuple):
+    key: str
+    path: str
+    action: str
+    areas: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+
+
+class Options(NamedTuple):
+    visibility: str | None
+    force: bool
+    # The issues that this run will capture. Links to them lead to their capsules already.
+    expected: set[str]
+
+
+@dataclass
+class _Node:
+    """One to rewrite. `members` gives the date and title of each of its new capsules, by path."""
+
+    kind: str
+    name: str
+    members: dict[str, tuple[str, str]] = field(default_factory=dict)
+    confidence: int = 0
+
+
+class Capture:
+    """One change. Each shared file is written once, however many issues it takes."""
+
+    def __init__(self, planner: Planner, options: Options) -> None:
+        self.planner, self._options, self._config = planner, options, Config(planner.change.scope)
+        self._now = utc_stamp(planner.now)
+        self._new: list[tuple[Item, str | None]] = []
+        self._events = defaultdict[str, list[str]](list)
+        self._nodes: dict[str, _Node] = {}
+        self._rewritten: set[str] = set()
+
+    def issue(self, given: Evidence) -> Captured:
+        key, path = given.issue.identifier, self._path_of(given.issue.identifier)
+        # Hashed once redacted, so that a new deny pattern counts as a change.
+        whole = without_secrets(given, self._config.denied)
+        digest = hashlib.sha256(whole.model_dump_json(exclude={"issue": {"updated_at"}}).encode()).hexdigest()
+        old = self.existing(path)
+        if old and not self._options.force:
+            if not _CAPSULE.is_in(old.text):
+                raise MemfoldError("unmanaged", f"{path} has no managed block, so someone wrote it. {_WITH_FORCE}")
+            is_poorer = given.kind == "git_history" and _is_from_a_tracker(old)
+            if is_poorer or old.header.text("opensymphony.source_hash") == digest:
+                action = "updated" if self._set_visibility(path) else "unchanged"
+                return Captured(key, path, action, old.header.texts("areas"), [_KEPT] if is_poorer else [])
+        evidence = within_limits(whole)
+        areas = areas_of(evidence, self._config)
+        fields = header_of(evidence, list(areas), digest, self._now)
+        if old:  # tags that people added stay
+            own = [tag for tag in old.header.texts("tags") if tag not in old.header.texts("areas")]
+            fields["tags"] = list(dict.fromkeys([*areas, *own]))
+            if "docs_sync" in old.header.tree:
+                fields["docs_sync"] = {"status": "pending"}
+        nodes = [*scopes_of(evidence.issue, evidence.repository).items(), *(("area", area) for area in areas)]
+        body = CapsuleBody(evidence, self._snapshot(whole), self._link_to).text(
+            [(kind, link(name, from_root(node_path(kind, name)))) for kind, name in nodes],
+            [self._config.area(area).docs_target for area in areas if self._config.has_doc(area, areas[area])],
+        )
+        self.save(Managed(path, _CAPSULE, fields, _with_private_marks(body, old) if old else body), old)
+        self._set_visibility(path)
+        self._file_under(nodes, path, fields, old)
+        for area, confidence in areas.items():
+            node = self._node("area", area)
+            node.confidence = max(node.confidence, confidence)
+        return Captured(key, path, "updated" if old else "created", list(areas), evidence.warnings)
+
+    def _path_of(self, key: str) -> str:
+        """A capsule is found wherever it has been moved."""
+        rows, stem = self.planner.tables.with_facet("capsule", key.upper()), file_stem(key)
+        return rows[0].path if rows else f"{FOLDERS[CAPSULE]}/{stem}{'-issue' * is_reserved(stem)}.md"
+
+    def existing(self, path: str) -> Note | None:
+        change = self.planner.change
+        return change.note(path) if change.exists(path) else None
+
+    def _set_visibility(self, path: str) -> bool:
+        """Whether that changed it."""
+        if not self._options.visibility:
+            return False
+        old = self.planner.change.text(path) or ""
+        self.planner.change.write(path, text := with_visibility(old, self._options.visibility))
+        return text != old
+
+    def _link_to(self, key: str) -> str | None:
+        path = self._path_of(key)
+        return from_root(path) if key in self._options.expected or self.planner.change.exists(path) else None
+
+    def _snapshot(self, evidence: Evidence) -> str:
+        issue = evidence.issue
+        path = f"{FOLDERS['reference']}/{file_stem(issue.identifier)}-snapshot.md"
+        fields = {
+            "type": "reference",
+            "title": snapshot_title(issue),
+            "description": f"The text of {issue.identifier} and its changes, as it was captured.",
+            "resource": web_address(issue.url),
+            "tags": ["snapshot"],
+            "timestamp": self._now,
+        }
+        snapshot = Managed(path, _SNAPSHOT, fields | namespaced("source_snapshot"), snapshot_text(evidence))
+        self._write(snapshot, self.existing(path), "private")
+        return from_root(path)
+
+    def _file_under(
+        self, nodes: Iterable[tuple[str, str]], path: str, fields: dict[str, Any], old: Note | None
+    ) -> None:
+        self._rewritten.add(path)
+        for kind, name in nodes:
+            self._node(kind, name).members[path] = fields["timestamp"], fields["title"]
+        for kind in NODE_KINDS:
+            for name in old.header.texts("areas" if kind == "area" else kind) if old else ():
+                self._node(kind, name)  # it may have left this one
+
+    def _node(self, kind: str, name: str) -> _Node:
+        """Names that differ only in spelling share one."""
+        return self._nodes.setdefault(node_path(kind, name), _Node(kind, name))
+
+    def save(self, new: Managed, old: Note | None) -> None:
+        """A note that the user asked for, which the log tells of."""
+        self._write(new, old, self._options.visibility or self._config.visibility)
+        verb, moment = ("Update", None) if old else ("Create", new.fields.get("completed_at"))
+        line = f"* **{verb}**: {link(new.fields['title'], from_root(new.path))}"
+        self._events[(moment or self._now)[:10]].append(line)
+
+    def _write(self, new: Managed, old: Note | None, visibility: str) -> None:
+        planner, item = self.planner, Item(new.path, new.fields["title"], new.fields["description"])
+        planner.change.write(new.path, new.written_into(old) if old else new.as_new(visibility))
+        if not old or not planner.indexes.above(new.path):
+            self._new.append((item, new.fields["type"]))
+        elif (old.field("title"), old.field("description")) != (item.label, item.hook):
+            label = item.label if item.label != old.field("title") else None
+            planner.reword(new.path, label, None if planner.has_own_hook(old) else item.hook)
+
+    def finish(self) -> None:
+        for path, node in self._nodes.items():
+            self._write_node(path, node)
+        planner = self.planner
+        if self._new:
+            # The first root index lists the notes that were there before it, too.
+            earlier = [] if planner.indexes.above("") else planner.tables.notes()
+            listed = {row.path: (Item(row.path, row.title, row.description), row.type) for row in earlier}
+            planner.list_arrivals(list((listed | {new[0].path: new for new in self._new}).values()), {})
+        if self._events:
+            log = (planner.indexes.files_above("", LOG) or [LOG])[0]
+            days = "".join(f"## {day}\n" + "\n".join(lines) + "\n" for day, lines in self._events.items())
+            planner.change.write(log, merged_log(planner.change.text(log) or "# Log\n", days), shared=True)
+        keep_out_of_git(planner)
+
+    def _write_node(self, path: str, node: _Node) -> None:
+        kind, name, old = node.kind, node.name, self.existing(path)
+        rows = self.planner.tables.with_facet(kind, name_key(name))
+        members = {row.path: (row.date, row.title) for row in rows if row.path not in self._rewritten} | node.members
+        title = (old and old.field("title")) or (self._config.area(name).title if kind == "area" else name)
+        fields: dict[str, Any] = {
+            "type": f"{kind}-memory-node",
+            "title": title,
+            "description": (old and old.field("description")) or f"The captured work of this {kind}, newest first.",
+            "tags": (old and old.header.texts("tags")) or [kind],
+            "timestamp": (old and old.field("timestamp")) or self._now,
+        } | namespaced(f"{kind}_memory_node", scope_refs=[{"kind": kind, "id": slug_of(name), "label": title}])
+        if kind == "area":
+            fields[NAMESPACE]["confidence"] = max(node.confidence, confidence_of(old) if old else 0)
+        newest = sorted(members, key=lambda path: (members[path][0][:10], path), reverse=True)
+        lines = [f"- {link(for_listing(members[path][1]), from_root(path))}" for path in newest[:_MOST_LISTED]]
+        if unlisted := newest[_MOST_LISTED:]:
+            lines.append(f"- and {len(unlisted):,} earlier issues")
+        if old or members:
+            self._write(Managed(path, _NODE, fields, f"# {as_text(title)}\n\n" + "\n".join(lines)), old, "private")
+
+
+def _with_private_marks(body: str, old: Note) -> str:
+    """A line that someone made private, by a mark of any kind, stays so."""
+    marked = {uncited(line.strip()) for line in Passages(old.body.replace("\r\n", "\n")).lines()} - {""}
+    return "\n".join(line + f" {PRIVATE_LINE}" * (uncited(line) in marked) for line in body.split("\n"))
+
+
+def _is_from_a_tracker(capsule: Note) -> bool:
+    """So is every capsule that OpenSymphony wrote."""
+    refs = (ref for own in mappings(capsule.header.tree.get(NAMESPACE)) for ref in mappings(own.get("source_refs")))
+    return all(ref.get("kind") != "git_history" for ref in refs)

@@ -1,0 +1,135 @@
+"""Which capsules bear on a piece of work, and why."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from memfold.catalog.catalog import Catalog
+from memfold.catalog.facets import is_finished
+from memfold.catalog.rows import Row
+from memfold.catalog.tables import Filter, Tables
+from memfold.catalog.terms import analyse
+from memfold.markdown.names import name_key, with_parents
+from memfold.notices import some_of
+from memfold.okf.config import Config
+from memfold.project.areas import GENERAL, areas_of
+from memfold.project.capsule_header import title_of
+from memfold.project.excerpts import without_secrets, words_of
+from memfold.project.sources.records import Evidence, Issue
+from memfold.search import query
+from memfold.search.ranking import rank
+from memfold.storage.scope import Scope
+
+# Each kind of reason, in order, and how many capsules it may bring into a brief.
+CAPS = {"attempt": 3, "blocker": 12, "child": 12, "sibling": 6, "code": 2, "path": 8, "area": 8, "text": 5}
+_RANKED = 40
+# Of the best match's score. Below it, the words in common are incidental.
+_LEAST_LIKENESS = 0.35
+
+
+class Work(NamedTuple):
+    """An issue, or just some paths or areas. Keys are in upper case."""
+
+    key: str = ""
+    title: str = ""
+    text: str = ""
+    parent: str | None = None
+    blockers: Sequence[str] = ()
+    children: Sequence[str] = ()
+    finished_children: Sequence[str] = ()
+    areas: Sequence[str] = ()
+    paths: Sequence[str] = ()
+
+
+class Neighbour(NamedTuple):
+    row: Row
+    kind: str
+    reason: str
+
+
+def captured_work(tables: Tables, key: str) -> Work | None:
+    for row in tables.with_facet("capsule", key):
+        facets = defaultdict(list)
+        for kind, value in tables.facets_of(row.key):
+            facets[kind].append(value)
+        text = f"{row.title.removeprefix(key)} {row.description}"
+        parent = next(iter(facets["parent"]), None)
+        relatives = facets["blocker"], facets["child"], facets["finished child"]
+        return Work(key, row.title, text, parent, *relatives, facets["area"], facets["path"])
+    return None
+
+
+def neighbours_of(catalog: Catalog, work: Work, day: str) -> Iterator[Neighbour]:
+    """Kind by kind, each best first. A capsule may come more than once, but the issue's own never does."""
+    tables = catalog.tables
+    left_out = {row.key for row in tables.with_facet("capsule", work.key)} | set(tables.ended(day))
+    likeness = _by_text(catalog, work, day, left_out)
+    for kind, found in _by_kind(tables, work, likeness).items():
+        newest = sorted(found, key=lambda row: (row.date, row.path), reverse=True)
+        for row in sorted(newest, key=lambda row: (-found[row][0], -likeness.get(row, 0))):
+            if row.key not in left_out:
+                yield Neighbour(row, kind, found[row][1])
+
+
+def _by_text(catalog: Catalog, work: Work, day: str, left_out: set[int]) -> dict[Row, float]:
+    if not work.text.strip():
+        return {}
+    asked = query.like_terms(analyse(work.text[:2000]), catalog.text)
+    ranked = [hit for hit in rank(catalog, asked, Filter(day, "issue-capsule"), _RANKED) if hit.row.key not in left_out]
+    return {hit.row: hit.score / ranked[0].score for hit in ranked}
+
+
+def _by_kind(tables: Tables, work: Work, likeness: Mapping[Row, float]) -> dict[str, dict[Row, tuple[float, str]]]:
+    def having(facet: str, values: Sequence[str], reason: str) -> dict[Row, tuple[float, str]]:
+        return {row: (0, reason) for value in values for row in tables.with_facet(facet, value)}
+
+    parents = tables.with_facet("capsule", work.parent or "")
+    siblings = [value for row in parents for kind, value in tables.facets_of(row.key) if kind == "child"]
+    sibling = f"shares the parent {work.parent}"
+    areas = {area: tables.with_facet("area", name_key(area)) for area in work.areas}
+    paths = defaultdict(list)
+    for row, path in {pair for wanted in work.paths for pair in tables.under_path(wanted)}:
+        paths[path].append(row)
+    folders = with_parents(work.paths)
+    return {
+        "attempt": having("about", [work.key], "an earlier attempt at this issue"),
+        "blocker": having("capsule", work.blockers, "blocks this issue"),
+        "child": having("parent", [work.key], "part of this issue")
+        | having("capsule", work.children, "part of this issue"),
+        "sibling": having("parent", [work.parent or ""], sibling)
+        | having("capsule", siblings, sibling)
+        | dict.fromkeys(parents, (1, "the parent of this issue")),
+        "code": having("code", sorted(folders), "describes this code"),
+        "path": _by_rarity(paths, "changed"),
+        "area": _by_rarity(areas, "in the area"),
+        "text": {row: (score, "similar text") for row, score in likeness.items() if score >= _LEAST_LIKENESS},
+    }
+
+
+def _by_rarity(sharing: Mapping[str, list[Row]], verb: str) -> dict[Row, tuple[float, str]]:
+    """A file that every issue touches, such as a changelog, says little about any."""
+    shared = defaultdict(list)
+    for name in sorted(sharing, key=lambda name: (len(sharing[name]), name)):
+        for row in sharing[name]:
+            shared[row].append(name)
+    return {
+        row: (sum(1 / math.sqrt(len(sharing[name])) for name in names), f"{verb} {some_of(names, 3)}")
+        for row, names in shared.items()
+    }
+
+
+def planned_work(issue: Issue, scope: Scope) -> Work:
+    config = Config(scope)
+    evidence = without_secrets(Evidence(issue=issue), config.denied)
+    issue = evidence.issue
+    return Work(
+        key=issue.identifier.upper(),
+        title=title_of(issue),
+        text=f"{issue.title or ''} {words_of(issue.description, 1000)}",
+        parent=issue.parent.identifier.upper() if issue.parent else None,
+        blockers=[link.identifier.upper() for link in issue.blocked_by],
+        children=[link.identifier.upper() for link in issue.children],
+        finished_children=[link.identifier.upper() for link in issue.children if is_finished(link.state)],
+        areas=[area for area in areas_of(evidence, config) if area != GENERAL],
+    )

@@ -1,0 +1,194 @@
+"""The offline file as records. The records' own types say how each value is read, so text is kept as typed."""
+
+import codecs
+import difflib
+import gc
+import json
+import re
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_origin
+
+import yaml
+
+from memfold.errors import MemfoldError
+from memfold.markdown.header import compose
+from memfold.notices import warn
+from memfold.project.sources.keys import checked_key
+from memfold.project.sources.records import Comment, Issue, PullRequest, Record, Review
+
+Model = TypeVar("Model", bound=Record)
+# The label and value of each field, by its name in lower case.
+_Fields = dict[str, tuple[yaml.Node, yaml.Node]]
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+# Where JSON is not YAML: escaped surrogates, and characters that only JSON allows unescaped.
+_JSON_ONLY = re.compile(r"\\\\|(?:\\u[dD][89a-fA-F][0-9a-fA-F]{2})+|[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+# What a bare value stands for in a record that requires nothing.
+_BARE_FIELD: dict[type[Record], str] = {Comment: "body", Review: "disposition"}
+
+
+class Override(Record):
+    prs: list[int] = []
+    areas: list[str] = []
+
+
+class Export(Record):
+    repository: str | None = None
+    issues: list[Issue] = []
+    prs: list[PullRequest] = []
+    overrides: dict[str, Override] = {}
+
+
+def read_export(file: Path) -> Export:
+    reader = _Reader(file)
+    # Collecting while the tree of nodes grows frees nothing, and makes a long file cost more than its share.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return reader.record(reader.root(), Export, "the file")
+    finally:
+        if collecting:
+            gc.enable()
+
+
+class _Reader:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        # An alias is read once however often it is used, so a small file cannot grow without bound.
+        self._values: dict[tuple[yaml.Node, Any], Any] = {}
+        self._first_lines: dict[tuple[type[Record], object], int] = {}
+        self._lines: list[str] = []
+        self._unknown: set[tuple[type[Record], str]] = set()
+
+    def root(self) -> yaml.MappingNode:
+        text = self._text()
+        if text.lstrip().startswith("{"):
+            text = _JSON_ONLY.sub(_as_yaml_escape, text)
+        self._lines = text.split("\n") if " #" in text else []
+        try:
+            node = compose(text)
+        except yaml.reader.ReaderError as error:
+            raise self._error(text.encode().count(b"\n", 0, error.position) + 1, "it has a control character") from None
+        except yaml.YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            problem = f"it is not valid YAML or JSON ({getattr(error, 'problem', None) or error})"
+            raise self._error(mark.line + 1 if mark else 1, problem) from None
+        if not isinstance(node, yaml.MappingNode) or "issues" not in self._fields(node, "the file"):
+            raise self._error(_line(node) if node else 1, "the file must have a list named `issues` at its top level")
+        return node
+
+    def _text(self) -> str:
+        try:
+            content = self._file.read_bytes()
+        except OSError as error:
+            message = f"{self._file} cannot be read: {error.strerror}. Give --source-file a YAML or JSON file."
+            raise MemfoldError("bad-source-file", message) from None
+        try:
+            wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as PowerShell's `>` saves
+            return content.decode("utf-16" if wide else "utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise self._error(content.count(b"\n", 0, error.start) + 1, "the text is not UTF-8") from None
+
+    def record(self, node: yaml.Node, model: type[Model], name: str) -> Model:
+        fields = model.model_fields
+        required = next((field for field in fields if fields[field].is_required()), None)
+        if isinstance(node, yaml.ScalarNode) and (bare := required or _BARE_FIELD.get(model)):
+            written: _Fields = {bare: (node, node)}
+        else:
+            written = self._fields(node, name)
+        values = {}
+        for field, (label, value) in written.items():
+            if field not in fields:
+                self._warn_of_unknown(label, model)
+            elif not _is_null(value):
+                values[field] = self._value(value, fields[field].annotation, field)
+        if required and values.get(required, "") == "":
+            raise self._error(_line(node), f"this entry of `{name}` has no `{required}`")
+        if required and model in (Issue, PullRequest):
+            if first := self._first_lines.get((model, values[required])):
+                raise self._error(_line(node), f"`{name}` already has {values[required]}, on line {first}")
+            self._first_lines[model, values[required]] = _line(node)
+        return model(**values)
+
+    def _value(self, node: yaml.Node, kind: Any, name: str) -> Any:
+        if isinstance(node, yaml.ScalarNode):
+            return self._converted(node, kind, name)
+        if (node, kind) not in self._values:
+            self._values[node, kind] = self._converted(node, kind, name)
+        return self._values[node, kind]
+
+    def _converted(self, node: yaml.Node, kind: Any, name: str) -> Any:
+        origin, inner = get_origin(kind), get_args(kind)
+        if origin is list:
+            return [self._value(item, inner[0], name) for item in _items(node, inner[0]) if not _is_null(item)]
+        if origin is dict:
+            entries = [entry for entry in self._fields(node, name).values() if not _is_null(entry[1])]
+            return {self._key(label): self._value(value, inner[1], label.value) for label, value in entries}
+        kind = inner[0] if inner else kind  # of `X | None`
+        if issubclass(kind, Record):
+            return self.record(node, kind, name)
+        if not isinstance(node, yaml.ScalarNode):
+            raise self._error(_line(node), f"`{name}` must be a single value; quote text that starts with [ or {{")
+        if kind is int:
+            if number := re.fullmatch(r"(?:#|\S+/pull/)?([0-9]{1,9})/?", node.value.strip()):
+                return int(number[1])
+            raise self._error(_line(node), f"`{name}` takes a pull request's number, not {node.value[:40]!r}")
+        if not node.style and (end := node.end_mark):
+            rest = "".join(self._lines[end.line : end.line + 1])[end.column :]
+            if re.match(r" #\w", rest):
+                warn(f"{self._file}, line {end.line + 1}: `{name}` ends at ` #`, which starts a comment. Quote it.")
+        return self._key(node) if name == "identifier" else node.value
+
+    def _fields(self, node: yaml.Node, name: str) -> _Fields:
+        if not isinstance(node, yaml.MappingNode) or any(label.id != "scalar" for label, _ in node.value):
+            raise self._error(_line(node), f"`{name}` must be written as `name: value` pairs")
+        fields: _Fields = {}
+        for label, value in node.value:
+            if (field := label.value.lower()) in fields:
+                raise self._error(_line(label), f"{label.value[:40]!r} is given twice; is a `-` missing?")
+            fields[field] = label, value
+        if "<<" in fields:
+            for base in _items(fields.pop("<<")[1], Record):
+                if (base, "<<") not in self._values:
+                    self._values[base, "<<"] = {}  # in case it merges itself
+                    self._values[base, "<<"] = self._fields(base, "<<")
+                fields = self._values[base, "<<"] | fields
+        return fields
+
+    def _key(self, node: yaml.Node) -> str:
+        try:
+            return checked_key(node.value)
+        except MemfoldError:
+            raise self._error(_line(node), f"{node.value[:40]!r} is not a key such as ENG-123") from None
+
+    def _warn_of_unknown(self, label: yaml.Node, model: type[Record]) -> None:
+        if (model, label.value) not in self._unknown:
+            self._unknown.add((model, label.value))
+            near = difflib.get_close_matches(label.value.lower(), list(model.model_fields), 1)
+            hint = f"Did you mean `{near[0]}`?" if near else f"The fields there are {', '.join(model.model_fields)}."
+            warn(f"{self._file}, line {_line(label)}: `{label.value[:40]}` is not a field and was ignored. {hint}")
+
+    def _error(self, line: int, problem: str) -> MemfoldError:
+        return MemfoldError("bad-source-file", f"{self._file}, line {line}: {problem}. Correct it and try again.")
+
+
+def _items(node: yaml.Node, kind: type) -> list[yaml.Node]:
+    """One value stands for a list of one, and `a, b` for a list of two labels or numbers."""
+    if isinstance(node, yaml.SequenceNode):
+        return list(node.value)
+    if isinstance(node, yaml.ScalarNode) and kind in (str, int):
+        return [yaml.ScalarNode(node.tag, part.strip(), node.start_mark) for part in node.value.split(",")]
+    return [node]
+
+
+def _is_null(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value in _NULLS
+
+
+def _line(node: yaml.Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def _as_yaml_escape(found: re.Match[str]) -> str:
+    text = json.loads(f'"{found[0]}"').encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return "".join(f"\\U{ord(character):08x}" for character in text)

@@ -1,0 +1,133 @@
+"""What every source gives, in the shape of the offline file. All of its text is untrusted."""
+
+import re
+from datetime import date
+from typing import Protocol
+
+from pydantic import BaseModel, ConfigDict
+
+_TRAILER = re.compile(r"^(?:[\w-]+-by|Change-Id): .*\n?", re.IGNORECASE | re.MULTILINE)
+
+
+def without_trailers(message: str) -> str:
+    """A commit's message, less such lines as `Signed-off-by:`."""
+    return _TRAILER.sub("", message).strip()
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+
+
+class IssueLink(Record):
+    identifier: str
+    id: str | None = None
+    title: str | None = None
+    url: str | None = None
+    state: str | None = None
+
+
+class Comment(Record):
+    id: str | None = None
+    author: str | None = None
+    body: str = ""
+    updated_at: str | None = None
+    source: str | None = None
+
+
+class Issue(IssueLink):
+    description: str | None = None
+    project: str | None = None
+    milestone: str | None = None
+    milestone_id: str | None = None
+    labels: list[str] = []
+    linked_prs: list[int] = []
+    # A tracker links pull requests by address, since they may be in any repository.
+    linked_pr_urls: list[str] = []
+    updated_at: str | None = None
+    completed_at: str | None = None
+    parent: IssueLink | None = None
+    children: list[IssueLink] = []
+    blocked_by: list[IssueLink] = []
+    comments: list[Comment] = []
+
+
+class ChangedFile(Record):
+    path: str
+    change_kind: str | None = None
+
+
+class Commit(Record):
+    sha: str
+    author: str | None = None
+    timestamp: str | None = None
+    summary: str | None = None
+    body: str | None = None
+    changed_files: list[ChangedFile] = []
+
+
+class Check(Record):
+    name: str
+    conclusion: str | None = None
+    completed_at: str | None = None
+
+
+class Review(Record):
+    """`disposition` is what the reviewer wrote."""
+
+    reviewer: str | None = None
+    state: str | None = None
+    submitted_at: str | None = None
+    disposition: str | None = None
+
+
+class PullRequest(Record):
+    number: int
+    title: str | None = None
+    url: str | None = None
+    branch: str | None = None
+    body: str | None = None
+    merge_sha: str | None = None
+    merged_at: str | None = None
+    commits: list[Commit] = []
+    changed_files: list[ChangedFile] = []
+    checks: list[Check] = []
+    reviews: list[Review] = []
+
+
+class Evidence(Record):
+    """All that is known of one issue."""
+
+    issue: Issue
+    # What kind of thing the issue is, as a source ref names it: linear_issue, github_issue or git_history.
+    kind: str = "linear_issue"
+    prs: list[PullRequest] = []
+    # Those that name the issue and belong to none of its pull requests, oldest first.
+    commits: list[Commit] = []
+    # `owner/name`, or the checkout's folder name.
+    repository: str | None = None
+    # Areas that were set by hand, and so are not derived.
+    areas: list[str] = []
+    # What is missing or was cut short.
+    warnings: list[str] = []
+
+
+# A key, and when its issue last changed, where the source can tell that cheaply.
+Finished = tuple[str, str | None]
+
+
+class Source(Protocol):
+    def add_to(self, evidence: Evidence) -> None:
+        """Add what this source knows of the issue, and a warning for whatever it had to leave out."""
+
+
+class Tracker(Source, Protocol):
+    """A source that can also lead: it says what the issue is, before it and the others add to that."""
+
+    # `Evidence.kind`, when this source leads.
+    kind: str
+
+    def issue(self, key: str) -> Issue:
+        """The record alone, in as few requests as can be. Raises `unknown-issue`."""
+
+    def finished_since(self, day: date) -> list[Finished]:
+        """What was finished on or after `day` in UTC, oldest first."""

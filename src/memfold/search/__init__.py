@@ -1,0 +1,1 @@
+"""Parse a query, rank the notes, and cut snippets."""

@@ -1,0 +1,109 @@
+"""Finding, loading and running a model: a Hugging Face name, or a folder laid out like one."""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+from memfold.errors import MemfoldError
+from memfold.search.meaning.bert import Array, Bert
+
+EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+_MAX_TOKENS = 256
+# The first that a model has is used: the smallest and quickest first.
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
+_POOLING = "1_Pooling/config.json"
+
+
+class Model:
+    def __init__(self, name: str, folder: Path) -> None:
+        self.name = name
+        tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
+        tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
+        weights = next(folder / file for file in _WEIGHTS if (folder / file).is_file())
+        self._is_onnx = weights.suffix == ".onnx"
+        self._network = _onnx(weights) if self._is_onnx else Bert(folder)
+        pooling = json.loads((folder / _POOLING).read_bytes()) if (folder / _POOLING).is_file() else {}
+        self._pools_first = bool(pooling.get("pooling_mode_cls_token"))
+
+    def _run(self, text: str, second: str | None = None) -> Array:
+        # One text at a time: in a batch, an int8 model's output depends on the other texts.
+        tokens = self._tokenizer.encode(text if second is None else (text, second))
+        return self._network(np.array(tokens.ids), np.array(tokens.type_ids))
+
+    def embed(self, text: str) -> Array:
+        states = self._run(text)
+        vector = states[0] if self._pools_first else states.mean(0)
+        return vector / np.linalg.norm(vector)
+
+    def embed_all(self, texts: Sequence[str]) -> Iterator[Array]:
+        with ThreadPoolExecutor(os.cpu_count() if self._is_onnx else 1) as pool:  # NumPy has threads of its own
+            yield from pool.map(self.embed, texts)
+
+    def relevance(self, question: str, passage: str) -> float:
+        return float(self._run(question, passage).flat[0])
+
+    def can_read(self, text: str) -> bool:
+        """Whether the model's vocabulary covers the script of `text`."""
+        tokens = self._tokenizer.tokenize(text, add_special_tokens=False)
+        return sum(token in ("[UNK]", "<unk>") for token in tokens) * 5 < len(tokens)
+
+    def knows(self, word: str) -> bool:
+        """A real word is one piece of the vocabulary or a few long ones. Nonsense falls into crumbs."""
+        pieces = len(self._tokenizer.encode(word, add_special_tokens=False).ids)
+        return not word.isascii() or pieces == 1 or (word.isalpha() and len(word) >= 3.4 * pieces)
+
+
+def _onnx(file: Path) -> Callable[[Array, Array], Array]:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
+    wanted = [each.name for each in session.get_inputs()]
+
+    def run(ids: Array, types: Array) -> Array:
+        inputs = {"input_ids": ids, "token_type_ids": types, "attention_mask": np.ones_like(ids)}
+        return session.run(None, {name: inputs[name][None].astype(np.int64) for name in wanted})[0][0]
+
+    return run
+
+
+@lru_cache(maxsize=2)
+def load(name: str) -> Model:
+    try:
+        return Model(name, _folder_of(name))
+    except Exception as error:  # the hub's client, the tokenizer and the runtime each have errors of their own
+        cause = str(error).strip().partition("\n")[0] or "it has no ONNX or safetensors weights"
+        raise MemfoldError(
+            "no-model",
+            f"the model `{name}` cannot be loaded ({cause[:200]}). Go online once to download it, or set"
+            " `model` or `rerank_model` in config.toml to a folder that holds it.",
+        ) from None
+
+
+def _folder_of(name: str) -> Path:
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return folder
+    if folder.is_absolute() or name.startswith("."):
+        raise FileNotFoundError("there is no such folder")
+    import huggingface_hub as hub
+
+    cached: Any = hub.try_to_load_from_cache(name, "tokenizer.json")
+    if isinstance(cached, str) and any((Path(cached).parent / file).is_file() for file in _WEIGHTS):
+        return Path(cached).parent  # no network once it is here
+    offered = hub.list_repo_files(name)
+    weights = next(file for file in _WEIGHTS if file in offered)
+    for file in ("config.json", _POOLING, weights):
+        if file in offered:
+            hub.hf_hub_download(name, file)
+    return Path(hub.hf_hub_download(name, "tokenizer.json")).parent  # last, since it marks the model as whole

@@ -1,0 +1,119 @@
+"""The embedded passages of a catalog's notes. They outlive `reindex`, since they take far longer to make."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from hashlib import blake2b
+from itertools import islice
+
+import numpy as np
+
+from memfold.catalog.catalog import Catalog
+from memfold.catalog.rows import Row
+from memfold.errors import MemfoldError
+from memfold.markdown.note import Note
+from memfold.notices import warn, with_progress
+from memfold.search.meaning.bert import Array
+from memfold.search.meaning.chunks import Chunk, chunks_of
+from memfold.search.meaning.model import Model
+from memfold.storage.caches import TABLES, catalog_lock, note_folders_read, remove_catalog
+
+_VERSION = 1
+_NOTES_PER_COMMIT = 32
+_DIGEST_BYTES = 8
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS versions (key INTEGER PRIMARY KEY, version TEXT);
+CREATE TABLE IF NOT EXISTS passages (key INTEGER UNIQUE, digests BLOB, lines BLOB, vectors BLOB);
+"""
+
+
+class Vectors:
+    """A snapshot, as of one generation of the catalog. Vectors are kept as int8, each scaled to fill it."""
+
+    def __init__(self, catalog: Catalog, model: Model) -> None:
+        self._catalog, self._model = catalog, model
+        suffix = blake2b(f"{_VERSION} {model.name}".encode(), digest_size=6).hexdigest()
+        folder = catalog.folder.with_name(f"{catalog.folder.name}-vectors-{suffix}")
+        with catalog_lock(folder):
+            for attempt in range(2):
+                folder.mkdir(exist_ok=True)
+                note_folders_read(folder, catalog.folders)
+                try:
+                    with closing(sqlite3.connect(folder / TABLES)) as db:
+                        db.executescript(_SCHEMA)
+                        self._catch_up(db)
+                        self._load(db)
+                    return
+                except (sqlite3.DatabaseError, ValueError) as error:
+                    if attempt:
+                        raise MemfoldError("catalog-failed", f"cannot keep vectors in {folder} ({error}).") from None
+                    warn(f"the stored vectors were damaged ({error}), and were made again.")
+                    remove_catalog(folder)
+
+    def _catch_up(self, db: sqlite3.Connection) -> None:
+        """Each batch is committed, so an interrupted run resumes where it stopped."""
+        versions = {row.key: (row, f"{stamp} {row.title}") for row, stamp in self._catalog.tables.stamped()}
+        stored = dict(db.execute("SELECT * FROM versions"))
+        stale = [row for key, (row, version) in versions.items() if stored.get(key) != version]
+        gone = stored.keys() - versions.keys()
+        # A moved note has a new key and the old passages.
+        known = {digest: vector for key in gone if stale for digest, vector in _stored(db, key)}
+        rows = with_progress("Embedding", stale, len(stale))
+        while batch := list(islice(rows, _NOTES_PER_COMMIT)):
+            earlier = {digest: vector for row in batch for digest, vector in _stored(db, row.key)}
+            with db:
+                for row, *blobs in self._embed(batch, known | earlier if known else earlier):
+                    db.execute("REPLACE INTO passages VALUES (?, ?, ?, ?)", (row.key, *blobs))
+                    db.execute("REPLACE INTO versions VALUES (?, ?)", (row.key, versions[row.key][1]))
+        with db:
+            for table in ("versions", "passages"):
+                db.executemany(f"DELETE FROM {table} WHERE key = ?", [(key,) for key in gone])
+
+    def _embed(self, rows: Sequence[Row], known: dict[bytes, bytes]) -> Iterator[tuple[Row, bytes, bytes, bytes]]:
+        chunks = {row: [(_digest(chunk.text), chunk) for chunk in self._chunks(row)] for row in rows}
+        new = {digest: chunk.text for each in chunks.values() for digest, chunk in each if digest not in known}
+        for digest, vector in zip(new, self._model.embed_all(list(new.values())), strict=True):
+            known[digest] = np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes()
+        for row, each in chunks.items():
+            lines = np.array([chunk.line for _, chunk in each], np.int32).tobytes()
+            yield row, b"".join(digest for digest, _ in each), lines, b"".join(known[digest] for digest, _ in each)
+
+    def _chunks(self, row: Row) -> list[Chunk]:
+        try:
+            return chunks_of(Note(row.path, (self._catalog.text_of(row) or "").encode()), row.title)
+        except MemfoldError:
+            return []
+
+    def _load(self, db: sqlite3.Connection) -> None:
+        rows = db.execute("SELECT key, lines, vectors FROM passages WHERE length(lines)").fetchall()
+        self._keys = np.array([key for key, _, _ in rows], np.int64)
+        self._starts = np.cumsum([0] + [len(lines) // 4 for _, lines, _ in rows])
+        self._lines = np.frombuffer(b"".join(lines for _, lines, _ in rows), np.int32)
+        vectors = np.frombuffer(b"".join(vectors for _, _, vectors in rows), np.int8)
+        self._matrix = vectors.reshape(len(self._lines), -1) if rows else vectors
+        self._lengths = np.sqrt(np.einsum("...i,...i", self._matrix, self._matrix, dtype=np.float32, casting="unsafe"))
+
+    def nearest(self, question: Array) -> tuple[dict[int, float], dict[int, int]]:
+        """The similarity and the line of every note's best passage, the nearest note first."""
+        if not len(self._keys):
+            return {}, {}
+        blocks = np.array_split(self._matrix, len(self._matrix) // 4096 + 1)  # never all of it as floats
+        similarities = np.concatenate([block @ question for block in blocks]) / self._lengths
+        best = np.maximum.reduceat(similarities, self._starts[:-1])
+        at_best = np.flatnonzero(similarities == np.repeat(best, np.diff(self._starts)))
+        lines = self._lines[at_best[np.searchsorted(at_best, self._starts[:-1])]]
+        order = np.argsort(-best, kind="stable")
+        keys = self._keys[order].tolist()
+        return dict(zip(keys, best[order].tolist(), strict=True)), dict(zip(keys, lines[order].tolist(), strict=True))
+
+
+def _digest(text: str) -> bytes:
+    return blake2b(text.encode(), digest_size=_DIGEST_BYTES).digest()
+
+
+def _stored(db: sqlite3.Connection, key: int) -> Iterator[tuple[bytes, bytes]]:
+    for digests, vectors in db.execute("SELECT digests, vectors FROM passages WHERE key = ?", (key,)):
+        count = len(digests) // _DIGEST_BYTES
+        for at in range(count):
+            width = len(vectors) // count
+            yield digests[at * _DIGEST_BYTES : (at + 1) * _DIGEST_BYTES], vectors[at * width : (at + 1) * width]

@@ -1,0 +1,1 @@
+"""Find notes that repeat or contradict each other."""

@@ -1,0 +1,202 @@
+"""One note as the viewer shows it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from memfold.catalog.catalog import Catalog
+from memfold.catalog.link_graph import Graph
+from memfold.catalog.rows import Row
+from memfold.errors import MemfoldError
+from memfold.layout.planner import Planner
+from memfold.markdown.dates import utc_stamp
+from memfold.markdown.entries import Entry, entries_of, own_marker
+from memfold.markdown.links import find_wikilinks
+from memfold.markdown.names import name_key, stem_of
+from memfold.markdown.note import Note
+from memfold.markdown.outline import Outline, plain_text
+from memfold.markdown.text import BOM, shorten
+from memfold.notes import successors
+from memfold.notices import warn
+from memfold.server.rendering import WEB_ADDRESS, Renderer, wikilink_parts
+from memfold.store.command import NoteName, Result, operation
+from memfold.store.finding import find_note
+from memfold.store.planning import planner_for
+from memfold.store.store import Store
+
+_MOST_BACKLINKS = 200
+_MOST_VALUES = 1000
+
+
+@dataclass(kw_only=True)
+class Value:
+    text: str
+    href: str | None = None
+
+
+@dataclass(kw_only=True)
+class Field:
+    """A nested key has a dotted name."""
+
+    name: str
+    values: list[Value]
+
+
+@dataclass(kw_only=True)
+class Mention:
+    """Another note or entry. For a backlink, `excerpt` is the line that links."""
+
+    id: str
+    title: str
+    type: str | None
+    date: str
+    excerpt: str = ""
+
+
+@dataclass(kw_only=True)
+class Rendered(Result):
+    """`html` is sanitised. `text` is what an edit replaces in, and `hash` is of the whole file.
+
+    `status` is current, stale, superseded, expired or archived. `earlier` and `later` are the other versions of the
+    fact, oldest first.
+    """
+
+    id: str
+    title: str
+    description: str
+    type: str | None
+    date: str
+    status: str
+    tags: list[str]
+    fields: list[Field]
+    html: str
+    text: str
+    hash: str
+    is_editable: bool
+    backlinks: list[Mention]
+    earlier: list[Mention]
+    later: list[Mention]
+    entries: list[Mention]
+
+
+@operation("read", "")
+def page(store: Store, id: NoteName) -> Rendered:
+    """Render one note or entry, with its fields, backlinks and other versions. This never counts as a recall."""
+    planner, catalog = planner_for(store, reading=True), store.own_catalog()
+    tables = planner.tables
+    row = find_note(store, tables, id, reading=True)
+    note = planner.change.note(row.path)
+    renderer = Renderer(row.path, planner.resolver(), store.source)
+    entries = entries_of(note) if planner.reading.has_entries(row.path) else []
+    entry = next((each for each in entries if each.key == row.part), None)
+    if row.part and not entry:
+        raise MemfoldError("not-found", f"`{row.id}` changed while it was being read. Try again.")
+    if problem := note.header.problem:
+        warn(f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
+    if not (is_text := note.text.encode() == note.data):
+        warn(f"{note.path} is not UTF-8. What could not be decoded shows as \ufffd.")
+    later = successors.chain_from(planner, row)
+    return Rendered(
+        id=row.id,
+        title=row.title,
+        description="" if entry else note.field("description") or "",
+        type=row.type,
+        date=row.day,
+        status="superseded" if later else _status(planner, row),
+        tags=tables.tags_of(row.key) if entry else note.tags,
+        fields=[] if entry else _fields(note, renderer),
+        html=renderer.render(entry.text if entry else _below_title(note, row.title)),
+        text=_editable(entry) if entry else note.text.removeprefix(BOM),
+        hash=planner.hash_of(note),
+        is_editable=is_text and not row.reserved and planner.may_change(row.path),
+        backlinks=_backlinks(Graph(catalog, store.source), note, row),
+        earlier=list(map(_mention, _earlier(planner, catalog, row))),
+        later=list(map(_mention, later)),
+        entries=[_mention(own) for each in entries if not entry and (own := tables.entry(row.path, each.key))],
+    )
+
+
+def _mention(row: Row, excerpt: str = "") -> Mention:
+    return Mention(id=row.id, title=row.title, type=row.type, date=row.day, excerpt=excerpt)
+
+
+def _status(planner: Planner, row: Row) -> str:
+    if row.retired:
+        return "archived"
+    if row.valid_until and row.valid_until <= planner.today.isoformat():
+        return "expired"
+    return "stale" if row.key in planner.tables.stale(utc_stamp(planner.now)) else "current"
+
+
+def _editable(entry: Entry) -> str:
+    """Its own lines, but for a closing marker, which an edit keeps in place."""
+    source = entry.source.replace("\r\n", "\n").rstrip()
+    marker = own_marker(source)
+    return source[: marker.start()] if marker and marker.end() == len(source) else source
+
+
+def _below_title(note: Note, title: str) -> str:
+    heading = note.opening_heading
+    repeats = heading and name_key(note.outline.words(heading.start, heading.end)) == name_key(title)
+    return note.text[heading.end :] if heading and repeats else note.body
+
+
+def _fields(note: Note, renderer: Renderer) -> list[Field]:
+    fields: dict[str, Field] = {}
+    scalars = _scalars("", note.header.tree)
+    for name, text in islice(scalars, _MOST_VALUES):
+        fields.setdefault(name, Field(name=name, values=[])).values.append(_value(text, renderer))
+    if next(scalars, None):
+        warn(f"only the first {_MOST_VALUES:,} values of the header are listed. `show` gives them all.")
+    return list(fields.values())
+
+
+def _scalars(name: str, tree: Any) -> Iterator[tuple[str, str]]:
+    """As they were typed, so that `007` keeps its zeros."""
+    if isinstance(tree, dict):
+        for key, value in tree.items():
+            yield from _scalars(f"{name}.{key}" if name else str(key), value)
+    elif isinstance(tree, list):
+        for item in tree:
+            yield from _scalars(name, item)
+    elif tree:
+        yield name, str(tree)
+
+
+def _value(text: str, renderer: Renderer) -> Value:
+    wikilinks = find_wikilinks(Outline(text), 0) if text.startswith("[[") else []
+    if wikilinks and wikilinks[0][0] == text:
+        label, target = wikilink_parts(wikilinks[0])
+        return Value(text=label, href=renderer.address_of(target))
+    is_a_link = WEB_ADDRESS.fullmatch(text) or re.fullmatch(r"\S+\.md", text)
+    return Value(text=text, href=renderer.address_of(text, "field") if is_a_link else None)
+
+
+def _backlinks(graph: Graph, note: Note, row: Row) -> list[Mention]:
+    backlinks: list[Mention] = []
+    for source, number in graph.incoming(note):
+        if len(backlinks) == _MOST_BACKLINKS:
+            warn(f"only the first {_MOST_BACKLINKS} backlinks are listed. `links` gives them all.")
+            break
+        lines = graph.note(source.path).text.split("\n")[number - 1 :]
+        # For an entry, a link to its file is not enough.
+        if line := next((line for line in lines if not row.part or f"#^{row.part}" in line), None):
+            backlinks.append(_mention(source, shorten(plain_text(line[:2000].strip()), 160)))
+    return backlinks
+
+
+def _earlier(planner: Planner, catalog: Catalog, row: Row) -> list[Row]:
+    """The ended facts whose successors lead here. Only one that names the next is followed."""
+    tables = planner.tables
+    ended = list(filter(None, map(tables.row, tables.ended(planner.today.isoformat()))))
+    chain = [row]
+    for newer in chain:
+        if newer.part:  # an entry that was archived is still named by the file that it was in
+            naming = [old for old in ended if old.part and f"#^{newer.part}" in (catalog.text_of(old) or "")]
+        else:
+            paths = {linking.path for linking in tables.linking_to(stem_of(newer.path))}
+            naming = [old for old in ended if old.path in paths]
+        chain += [old for old in naming if old not in chain and successors.chain_from(planner, old)[:1] == [newer]]
+    return chain[:0:-1]

@@ -1,0 +1,44 @@
+"""Apply the purges of other replicas while a server has no requests, which would otherwise do it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from memfold.errors import MemfoldError
+from memfold.notices import collected_warnings
+from memfold.server.gate import log
+from memfold.server.served import Served
+
+_SECONDS_BETWEEN_CHECKS = 1
+
+
+@contextmanager
+def watching_for_purges(served: Served) -> Iterator[None]:
+    stop = threading.Event()
+    thread = threading.Thread(target=_watch, args=(served, stop), name="memfold-purges", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def _watch(served: Served, stop: threading.Event) -> None:
+    seen, logged = set[str](), set[str]()
+    while not stop.is_set():
+        problems: list[str] = []
+        collected_warnings.set(problems)
+        try:
+            if (names := served.store.replica_folder.notice_names()) != seen or logged:
+                with served.store.turn():  # a turn begins by applying the new notices
+                    pass
+                if names != seen:
+                    served.discard_public_copy()
+                seen = names
+        except (MemfoldError, OSError) as error:
+            problems.append(f"the purges of other replicas cannot be applied: {error}")
+        for problem in set(problems) - logged:
+            log.warning("%s", problem)
+        logged = set(problems)
+        stop.wait(_SECONDS_BETWEEN_CHECKS)

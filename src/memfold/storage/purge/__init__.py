@@ -1,0 +1,1 @@
+"""Erase a purged note from every copy that memfold keeps."""

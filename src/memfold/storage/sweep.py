@@ -1,0 +1,217 @@
+"""The sweep: stat every note in a store. Each command starts here, so the inner loop is kept bare."""
+
+import atexit
+import marshal
+import os
+import stat
+import sys
+import zlib
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.markdown.names import is_markdown
+from memfold.storage.scope import Scope
+
+# Listing through a descriptor spares the kernel a walk of the whole path for every file.
+_BY_DESCRIPTOR = os.scandir in os.supports_fd
+# Windows lists every inode as 0, and opening each file to learn it would make the sweep many times slower.
+_STAMPS_INODES = os.name != "nt"
+
+
+class Sweep(NamedTuple):
+    """Paths are relative to the root, with `/`."""
+
+    stamps: dict[str, int]
+    attachments: list[str]
+    skipped: dict[str, str]
+    # The symlinks, and the folder outside the root, through which notes were reached.
+    followed: list[str]
+
+    @property
+    def files(self) -> list[str]:
+        return [*self.stamps, *self.attachments]
+
+
+def stamp_of(status: os.stat_result) -> int:
+    """A fingerprint that changes when the file does. Integers hash alike in every process."""
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, _STAMPS_INODES and status.st_ino))
+
+
+def digest_of(stamps: Mapping[str, int]) -> int:
+    """One number for all of a store's paths and stamps. It is a sum, so that a change can adjust it."""
+    return sum(map(hash, zip(map(zlib.crc32, map(str.encode, stamps)), stamps.values(), strict=True))) % 2**63
+
+
+def sweep_each(scopes: Sequence[Scope]) -> list[Sweep]:
+    """A store that lies inside another is swept once, as itself."""
+    roots = {scope.root for scope in scopes}
+    return [_Walk(scope).run(roots) for scope in scopes]
+
+
+def restat(scope: Scope, paths: Iterable[str]) -> dict[str, int] | None:
+    """The stamps of those of these notes that exist. None if any path is not a plain note, there or gone."""
+    stamps = {}
+    for path in paths:
+        try:
+            status = os.lstat(scope.root / path)
+        except FileNotFoundError:
+            status = None
+        except OSError:
+            return None
+        if not is_markdown(path) or not _is_text(path) or (status and not stat.S_ISREG(status.st_mode)):
+            return None
+        if status:
+            stamps[path] = stamp_of(status)
+    return stamps
+
+
+class _Walk:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._found = Sweep({}, [], {}, [])
+        self._folders = [("", scope.root)]
+        if scope.outside:
+            self._folders.append((scope.outside, scope.allowed[-1]))
+            self._found.followed.append(scope.outside)
+        # Linked folders come last, so that a note is listed once, under its real path.
+        self._linked: list[tuple[str, Path]] = []
+
+    def run(self, roots: Container[Path]) -> Sweep:
+        visited: set[Path] = set()
+        while self._folders or self._linked:
+            prefix, folder = (self._folders or self._linked).pop()
+            if folder in visited:
+                self._found.skipped[prefix[:-1]] = "a link to a folder that is already read"
+            elif not prefix or folder not in roots:
+                visited.add(folder)
+                try:
+                    self._scan(prefix, folder)
+                except FileNotFoundError:
+                    pass  # removed since it was listed, or a store that its first write will make
+                except OSError as error:
+                    self._found.skipped[prefix or "."] = f"unreadable ({error.strerror})"
+        return self._found
+
+    def _scan(self, prefix: str, folder: Path) -> None:
+        stamps, unfiltered = self._found.stamps, not any(self._scope.patterns) and self._scope.admits(f"{prefix}any.md")
+        descriptor = os.open(folder, os.O_RDONLY) if _BY_DESCRIPTOR else None
+        try:
+            for entry in list(os.scandir(folder if descriptor is None else descriptor)):
+                name = entry.name
+                is_usual = unfiltered and name[-3:] == ".md" and name[0] != "." and name.isascii()
+                if (is_usual and entry.is_file(follow_symlinks=False)) or self._sort_out(entry, prefix, folder):
+                    try:
+                        status = entry.stat(follow_symlinks=False)
+                        if not status.st_ino and _STAMPS_INODES:
+                            status = os.lstat(folder / name)
+                        stamps[prefix + name] = stamp_of(status)
+                    except FileNotFoundError:
+                        continue
+        finally:
+            if descriptor is not None:
+                os.close(descriptor)
+
+    def _sort_out(self, entry: os.DirEntry[str], prefix: str, folder: Path) -> bool:
+        """Whether an entry is an ordinary note. Anything else is dealt with here."""
+        name, path, found = entry.name, prefix + entry.name, self._found
+        if not self._scope.admits(path + "/" * _is_folder(entry)):
+            pass
+        elif not _is_text(name):
+            found.skipped[prefix + ascii(name)] = "named in bytes that are not UTF-8"
+        elif entry.is_symlink():
+            self._follow(path, folder / name)
+        elif entry.is_dir():
+            self._folders.append((f"{path}/", folder / name))
+            if is_markdown(name):
+                found.skipped[path] = "a folder, not a note"
+        elif not is_markdown(name) and not self._scope.is_searched_attachment(path):
+            found.attachments.append(path)
+        elif not entry.is_file():
+            found.skipped[path] = "not a regular file"
+        else:
+            return True
+        return False
+
+    def _follow(self, path: str, link: Path) -> None:
+        found = self._found
+        try:
+            status = link.stat()
+        except OSError:
+            found.skipped[path] = "a link that leads nowhere"
+            return
+        real = Path(os.path.realpath(link))
+        if not stat.S_ISDIR(status.st_mode) and not is_markdown(path):
+            found.attachments.append(path)
+        elif not self._scope.reaches(real):
+            found.skipped[path] = f"a link that leaves the store, for {real}"
+        elif stat.S_ISDIR(status.st_mode):
+            self._linked.append((f"{path}/", real))
+            found.followed.append(path)
+        elif stat.S_ISREG(status.st_mode):
+            found.stamps[path] = stamp_of(status)
+            found.followed.append(path)
+        else:
+            found.skipped[path] = "not a regular file"
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a loop of links
+        return False
+
+
+def _is_text(name: str) -> bool:
+    return name.encode(errors="ignore").decode() == name
+
+
+_pending: list[int] = []  # the pipe from the child, until it is read
+
+
+def begin(guess_scopes: Callable[[], Sequence[Scope]]) -> None:
+    """A wrong guess, or any failure, costs only the head start."""
+    if sys.platform == "win32" or (os.cpu_count() or 1) < 2:
+        return
+    with suppress(OSError):
+        reading, writing = os.pipe()
+        if child := os.fork():
+            os.close(writing)
+            _pending.append(reading)
+            atexit.register(_reap, child)
+            return
+        try:
+            for descriptor in (0, 1, 2, reading):  # whoever reads the command's output must not wait for this
+                os.close(descriptor)
+            scopes = guess_scopes()
+            found = [tuple(each) for each in sweep_each(scopes)]
+            with open(writing, "wb") as pipe:
+                pipe.write(marshal.dumps((_signature(scopes), found)))
+        finally:
+            os._exit(0)
+
+
+def take(scopes: Sequence[Scope]) -> list[Sweep] | None:
+    """The child's sweeps, once, if they are of just these scopes."""
+    if not _pending:
+        return None
+    reading = _pending.pop()
+    with open(reading, "rb") as pipe:
+        answer = pipe.read()
+    with suppress(EOFError, ValueError):
+        signature, found = marshal.loads(answer)
+        if signature == _signature(scopes):
+            return [Sweep(*each) for each in found]
+    return None
+
+
+def _reap(child: int) -> None:
+    """In a container with no init process, a child that nobody waits for stays for ever."""
+    with suppress(OSError):
+        os.kill(child, 9)  # SIGKILL, without the cost of importing its name
+        os.waitpid(child, 0)
+
+
+def _signature(scopes: Sequence[Scope]) -> str:
+    return repr([(scope.root, scope.patterns, scope.allowed, scope.reach) for scope in scopes])

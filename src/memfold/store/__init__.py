@@ -1,0 +1,1 @@
+"""Find and open stores, read them through a view, and write them through a transaction."""

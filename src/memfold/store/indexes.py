@@ -1,0 +1,246 @@
+"""Keeping a store's index files true: which one lists a note, under which heading, and within what cap."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from memfold.catalog.index_files import Menus
+from memfold.catalog.source import ReadingRules
+from memfold.catalog.tables import Tables
+from memfold.disclosure import for_listing
+from memfold.errors import MemfoldError
+from memfold.markdown.header import Header
+from memfold.markdown.index_file import Entry, Item, Listing, Style
+from memfold.markdown.names import fold_case, folder_of, is_markdown, name_key, note_id, note_path, stem_of
+from memfold.markdown.text import readable_text
+from memfold.storage.change import Change
+
+_BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+
+
+class Cap(NamedTuple):
+    """How much of an index is loaded at start."""
+
+    lines: int = 200
+    bytes: int = 25_000
+    # Claude Code strips the header and block comments before it counts.
+    counts_everything: bool = False
+    # Claude Code measures a JavaScript string, so its `bytes` are UTF-16 units: one for `猫`, and two for `🦉`.
+    counts_utf16: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.lines} lines or {self.bytes:,} {self.unit}"
+
+    @property
+    def unit(self) -> str:
+        return "characters" if self.counts_utf16 else "bytes"
+
+    def length_of(self, text: str) -> int:
+        return len(text.encode("utf-16-le")) // 2 if self.counts_utf16 else len(text.encode())
+
+    def size_of(self, text: str) -> tuple[int, int]:
+        counted = text if self.counts_everything else loaded_text(text)
+        return counted.rstrip().count("\n") + 1, self.length_of(counted)
+
+    def fits(self, text: str) -> bool:
+        lines, size = self.size_of(text)
+        return lines <= self.lines and size <= self.bytes
+
+
+def loaded_text(index: str) -> str:
+    return _BLOCK_COMMENT.sub("", index[Header(index).body_start :])
+
+
+class IndexRules(NamedTuple):
+    style: Style = Style()
+    cap: Cap | None = None
+    # The text of a new root index. If `required`, a write makes it where there is none.
+    blank: str = ""
+    required: bool = False
+    # Whether a note that belongs under no heading gets one for its type.
+    adds_headings: bool = False
+
+
+class Indexes:
+    def __init__(self, change: Change, reading: ReadingRules, rules: IndexRules, tables: Tables) -> None:
+        self._change, self._reading, self._rules, self._tables = change, reading, rules, tables
+        self._as_spelled = {reserved.lower(): reserved for reserved in tables.reserved()}
+
+    def files_above(self, path: str, name: str | None) -> list[str]:
+        """The existing files of this reserved name whose folder holds `path`, nearest first."""
+        parts = path.split("/")[:-1] if self._reading.nested else []
+        candidates = ("/".join([*parts[:depth], name]) for depth in range(len(parts), -1, -1)) if name else ()
+        return [file for each in candidates if self._change.exists(file := self._as_spelled.get(each.lower(), each))]
+
+    def _lines_for(self, listing: Listing, path: str) -> list[Entry]:
+        """A line that would do for this note, but spells another's path exactly, is the other's."""
+        return [
+            entry
+            for entry in listing.entries_for(path)
+            if note_id(entry.path) == note_id(path) or not self._tables.at(note_path(note_id(entry.path)))
+        ]
+
+    def above(self, path: str) -> list[str]:
+        return self.files_above(path, self._reading.index_name)
+
+    def _listing(self, index: str) -> Listing:
+        text = self._change.text(index)
+        return Listing(index, text if text and text.strip() else self._rules.blank * ("/" not in index))
+
+    def _listings_of(self, path: str) -> Iterator[Listing]:
+        """Any index may list any note, so all are looked through."""
+        everywhere = filter(self._reading.is_index, self._tables.reserved())
+        for index in dict.fromkeys([*self.above(path), *everywhere]):
+            if self._read_lines(index, path):
+                yield self._listing(index)
+
+    def _read_lines(self, index: str, path: str) -> list[Entry]:
+        """Even in an index that could not be rewritten."""
+        return self._lines_for(Listing(index, readable_text(self._change.read(index) or b"")), path)
+
+    def entries_for(self, path: str) -> list[Entry]:
+        return [entry for index in self.above(path) for entry in self._read_lines(index, path)]
+
+    def _save(self, listing: Listing) -> bool:
+        """False, with nothing saved, where that would push the index past its cap or further past it."""
+        text, cap = str(listing), self._rules.cap
+        if cap and not cap.fits(text) and cap.length_of(text) > cap.length_of(self._change.text(listing.path) or ""):
+            return False
+        self._change.write(listing.path, text, shared=True)
+        return True
+
+    def _listed(self, path: str, *texts: str) -> list[str]:
+        """Texts for a note's line. Every agent loads the index, so it repeats no secret."""
+        source = self._change.note(path).text if is_markdown(path) and self._change.exists(path) else ""
+        return [for_listing(text, source) for text in texts]
+
+    def without_secrets(self, notes: Iterable[tuple[Item, str | None]]) -> list[tuple[Item, str | None]]:
+        """Lines to be written, each with its type. A note with a secret in its path gets none."""
+        return [
+            (Item(path, *self._listed(path, label, hook)), type)
+            for (path, label, hook), type in notes
+            if for_listing(path) == path
+        ]
+
+    def add(self, items: Sequence[Item], type: str | None) -> bool:
+        """List notes of one type, in the index that lists the first one's siblings. False if it filled up."""
+        if self._rules.cap and items[1:]:
+            return all(self.add([item], type) for item in items)
+        path = items[0].path
+        indexes = self.above(path)
+        if not indexes and self._rules.required and self._reading.index_name:
+            indexes = [self._reading.index_name]
+        if not indexes or not (items := [item for item, _ in self.without_secrets((each, type) for each in items)]):
+            return True
+        listings = [self._listing(index) for index in indexes]
+        siblings = ((listing, _last_sibling(listing, path)) for listing in listings)
+        listing, sibling = next((found for found in siblings if found[1]), (listings[0], None))
+        listing.add(items, self._rules.style, self._section(listing, path, type, sibling))
+        return self._save(listing)
+
+    def texts(self) -> dict[str, str]:
+        """Every index that can be rewritten, with the planned edits made."""
+        name = self._reading.index_name
+        paths = dict.fromkeys([*self.above(""), *filter(self._reading.is_index, self._tables.reserved())])
+        return {path: self._change.text(path) or "" for path in paths} if name else {}
+
+    def add_unlisted(self, notes: Sequence[tuple[Item, str | None]]) -> list[str]:
+        """List many notes, each with its type, at a cost that is linear in all. Gives those that found no room."""
+        menus, groups = Menus(self.texts()), defaultdict(list)
+        for item, type in notes:
+            if not menus.entries_for(item.path):
+                groups[folder_of(item.path) if self._reading.nested else "", type].append(item)
+        full = [items for (_, type), items in groups.items() if not self.add(items, type)]
+        menus = Menus(self.texts())
+        return [item.path for items in full for item in items if not menus.entries_for(item.path)]
+
+    def reword_all(self, changes: Mapping[str, tuple[Item, Item]]) -> None:
+        """By path, what a note's line was made from and would be now. Words of someone's own stay."""
+        for index, text in self.texts().items() if changes else ():
+            listing = Listing(index, text)
+            for entry in reversed([entry for entry in listing.entries() if entry.path in changes]):
+                old, new = changes[entry.path]
+                label = new.label if entry.label == old.label != new.label else None
+                hook = new.hook if entry.hook == old.hook != new.hook else None
+                self._reword(listing, entry, entry.path, label, hook)
+            self._save(listing)
+
+    def _reword(self, listing: Listing, entry: Entry, path: str, label: str | None, hook: str | None) -> None:
+        safe_label, safe_hook = self._listed(path, label or "", hook or "")
+        listing.reword(entry, label=label and safe_label, hook=hook and safe_hook, style=self._rules.style)
+
+    def _section(self, listing: Listing, path: str, type: str | None, sibling: Entry | None) -> range | None:
+        folder = folder_of(path).rpartition("/")[2]
+        if section := listing.section_for([type] if type else []):
+            return section
+        for kin in self._tables.sample_of_type(type, 3) if type and listing.headings()[1:] else ():
+            for entry in listing.entries_for(kin.path):
+                return listing.section_of(entry.line)
+        if section := listing.section_for([folder] * bool(folder)) or listing.section_for(["other", "misc"]):
+            return section
+        section = listing.section_of(sibling.line) if sibling else None
+        if self._rules.adds_headings and type:
+            types = {name_key(other) for other in self._tables.types()}
+            if not section or name_key(listing.visible[section.start].lstrip("# ")) in types:
+                return listing.add_section(for_listing(type[0].upper() + type[1:]))
+        return section
+
+    def reword(self, path: str, label: str | None, hook: str | None) -> bool:
+        """Change a note's first line in each index; any others are aliases. False if an index is too full."""
+        if label is None and hook is None:
+            return True
+        saved = True
+        for listing in list(self._listings_of(path)):
+            entries = self._lines_for(listing, path)
+            is_alias = any(entry.label == label for entry in entries)
+            self._reword(listing, entries[0], path, None if is_alias else label, hook)
+            saved &= self._save(listing)
+        return saved
+
+    def remove(self, path: str) -> None:
+        for listing in list(self._listings_of(path)):
+            self.remove_entries(listing.path, self._lines_for(listing, path))
+
+    def remove_entries(self, index: str, entries: Sequence[Entry]) -> None:
+        """Lines may have shifted since `entries` were read, so each is known by its text, last first."""
+        listing = self._listing(index)
+        unwanted = defaultdict(set)
+        for entry in entries:
+            unwanted[entry.link.string].add(entry.path)
+        remaining = Counter(line for line, _ in {(entry.link.string, entry.line) for entry in entries})
+        for number, line in reversed(list(enumerate(listing.visible))):
+            if remaining[line]:
+                remaining[line] -= 1
+                listing.remove(number, unwanted[line])
+        self._save(listing)
+
+    def follow_move(self, old: str, new: str, entries: Sequence[Entry], type: str | None) -> None:
+        """After links are rewritten: mend lines that have none, and carry lines over to the new folder's index."""
+        for listing in list(self._listings_of(old)) if fold_case(old) != fold_case(new) else ():
+            for entry in self._lines_for(listing, old):
+                if entry.link["target"]:
+                    listing.rename(entry, new)
+            self._change.write(listing.path, str(listing), shared=True)
+        left_behind = set(self.above(old)) - set(self.above(new))
+        for index in sorted(left_behind):
+            self.remove_entries(index, self._listing(index).entries_for(new))
+        nearest = self.above(new)[:1]
+        if entries and nearest != self.above(old)[:1] and nearest and not self._listing(nearest[0]).entries_for(new):
+            lines = {entry.label: Item(new, entry.label or stem_of(new), entry.hook) for entry in reversed(entries)}
+            self.add(list(reversed(lines.values())), type)
+        if cap := self._rules.cap:
+            self._require_room(new, cap)
+
+    def _require_room(self, path: str, cap: Cap) -> None:
+        for index in self.above(path):
+            before = readable_text(self._change.original(index) or b"")
+            if cap.fits(before) and not cap.fits(self._change.text(index) or ""):
+                raise MemfoldError("index-full", f"that name would push {index} past its cap. Choose a shorter one.")
+
+
+def _last_sibling(listing: Listing, path: str) -> Entry | None:
+    """Not one under a heading such as "Archived", which would be no place for a new note."""
+    retired = listing.section_for(["archive", "archived", "deprecated", "obsolete", "old", "superseded"]) or ()
+    entries = listing.entries(number for number in reversed(range(len(listing.visible))) if number not in retired)
+    return next((entry for entry in entries if entry.is_wiki or folder_of(entry.path) == folder_of(path)), None)

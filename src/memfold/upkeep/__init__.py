@@ -1,1 +1,0 @@
-"""Keeping memory true: what needs a second look, and why."""
