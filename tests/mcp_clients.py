@@ -4,14 +4,14 @@ from contextlib import closing, contextmanager
 
 from memfold.agents.mcp.server import connection_to
 from memfold.agents.mcp.tools import Offer
-from memfold.store.store import Store
+from memfold.store.session import Session
 
 
 @contextmanager
 def tools_of(folder, **offer):
     """Give a function that calls a tool. With no folder, the server finds its store as a command does."""
-    with closing(Store(folder)) as store:
-        connection = connection_to(store, Offer(**offer))
+    with closing(Session(folder)) as session:
+        connection = connection_to(session, Offer(**offer))
         yield lambda tool, /, **arguments: connection.answer(tool, arguments).structured_content
 
 

@@ -42,17 +42,18 @@ from memfold.okf.commands.migrate import migrate
 from memfold.project.commands.capture import capture
 from memfold.project.commands.sync_docs import sync_docs
 from memfold.sql.commands import sql
-from memfold.store.command import Operation
-from memfold.store.store import Store, chosen_index_url
+from memfold.store.call import Call
+from memfold.store.command import Command
+from memfold.store.session import Session, chosen_index_url
 
 Request = ParamSpec("Request")
 Answer = TypeVar("Answer")
 
 
-def _method(operation: Operation[Request, Answer]) -> Callable[Concatenate["Memory", Request], Answer]:
+def _method(operation: Command[Request, Answer]) -> Callable[Concatenate["Memory", Request], Answer]:
     def method(self: "Memory", /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
-        require_types(operation.function, self._store, *arguments, **options)
-        return operation(self._store, *arguments, **options)
+        require_types(operation.function, self._call, *arguments, **options)
+        return operation(self._call, *arguments, **options)
 
     functools.update_wrapper(method, operation.function)
     return method
@@ -71,7 +72,9 @@ class Memory:
     ) -> None:
         require_types(open, path, layout=layout, watch=watch, index_url=index_url)
         # A program may keep a store for each of its customers, so a named one stays out of `recall --all`.
-        self._store = Store(path, layout, watch=watch, index_url=chosen_index_url(index_url), registers=path is None)
+        self._call = Call(
+            Session(path, layout, watch=watch, index_url=chosen_index_url(index_url), registers=path is None)
+        )
         self.where()  # a missing store is an error now, not at the first use
 
     remember = _method(remember)
@@ -116,7 +119,7 @@ class Memory:
 
     def close(self) -> None:
         """Release the catalog's files. A later call opens them again."""
-        self._store.close()
+        self._call.session.close()
 
     def __enter__(self) -> Self:
         return self
@@ -125,7 +128,7 @@ class Memory:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<Memory {self._store.location.layout.name} {self._store.root}>"
+        return f"<Memory {self._call.store.layout.name} {self._call.store.root}>"
 
 
 def open(
@@ -150,4 +153,4 @@ def init(
 ) -> Initialized:
     """Make a store, or adopt a folder of notes. Nothing is overwritten."""
     require_types(init, path, layout=layout, language=language, dry_run=dry_run)
-    return init_command(Store(registers=False), path, layout=layout, language=language, dry_run=dry_run)
+    return init_command(Call(Session(registers=False)), path, layout=layout, language=language, dry_run=dry_run)

@@ -1,6 +1,7 @@
 """What any layer may tell the caller in passing: warnings, and progress on long work."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -8,15 +9,24 @@ Item = TypeVar("Item")
 ProgressListener = Callable[[str, int, int], None]
 
 # Context variables keep the operations of a threaded server apart.
-collected_warnings: ContextVar[list[str]] = ContextVar("collected_warnings")
+_warnings: ContextVar[dict[str, str]] = ContextVar("warnings")
 progress_listener: ContextVar[ProgressListener | None] = ContextVar("progress_listener", default=None)
 
 
-def warn(message: str) -> None:
-    """Add a warning to the result of the running operation."""
-    warnings = collected_warnings.get([])
-    if message not in warnings:
-        warnings.append(message)
+def warn(code: str, message: str) -> None:
+    """Add a warning to the result of the running command. `code` is stable, for programs."""
+    _warnings.get({}).setdefault(message, code)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[dict[str, str]]:
+    """Collect the warnings given in this block, as a code for each message."""
+    warnings: dict[str, str] = {}
+    token = _warnings.set(warnings)
+    try:
+        yield warnings
+    finally:
+        _warnings.reset(token)
 
 
 def with_progress(activity: str, items: Iterable[Item], total: int) -> Iterator[Item]:

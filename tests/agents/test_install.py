@@ -15,7 +15,8 @@ from support import contents, lay_out, refused, said
 import memfold
 from memfold.harnesses.commands import install, uninstall
 from memfold.harnesses.status import installations
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.session import Session
 
 HARNESSES = ("claude-code", "codex", "gemini", "cursor", "opencode", "openclaw")
 SKILL = ".agents/skills/memfold/SKILL.md"
@@ -24,11 +25,11 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX links, m
 
 
 def add(harness, store=None, layout=None, **options):
-    return install(Store(store, layout), harness, **options)
+    return install(Call(Session(store, layout)), harness, **options)
 
 
 def remove(harness, **options):
-    return uninstall(Store(), harness, **options)
+    return uninstall(Call(Session()), harness, **options)
 
 
 def read(file):

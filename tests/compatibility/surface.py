@@ -36,7 +36,7 @@ def signature(name, function):
     """An argument that is optional gives a line more, so that it can become so and never stop being so."""
     yield f"python {name}"
     for position, each in enumerate(inspect.signature(function).parameters.values()):
-        if each.name not in ("self", "store"):
+        if each.name not in ("self", "call"):
             yield f"python {name}({each.name})"
             yield from [f"python {name}({each.name} at {position})"] * (each.kind is each.POSITIONAL_OR_KEYWORD)
             yield from [f"python {name}({each.name} optional)"] * (each.default is not each.empty)

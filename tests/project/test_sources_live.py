@@ -18,7 +18,7 @@ from project.services import (
 )
 from support import refused
 
-from memfold.notices import collected_warnings, progress_listener
+from memfold.notices import collecting_warnings, progress_listener
 from memfold.project.sources.access import Access, github_token
 from memfold.project.sources.gathering import open_sources
 
@@ -59,9 +59,8 @@ def slept(monkeypatch):
 
 @pytest.fixture
 def warnings():
-    token = collected_warnings.set(collected := [])
-    yield collected
-    collected_warnings.reset(token)
+    with collecting_warnings() as collected:
+        yield collected
 
 
 @pytest.fixture
@@ -273,7 +272,7 @@ def test_linear_is_left_alone_until_its_limit_resets(sources, linear, slept, war
     assert sources().issue("ENG-7").title == "Title of ENG-7"
     progress_listener.reset(token)
     assert (sum(slept), steps[-1]) == (40, ("Waiting for Linear", 40, 40))
-    assert "Linear's rate limit" in warnings[0]
+    assert "Linear's rate limit" in next(iter(warnings))
 
 
 @pytest.mark.parametrize(
@@ -453,7 +452,7 @@ def test_addresses_come_from_the_settings(sources, linear, monkeypatch, warnings
     linear.add("ENG-7")
     assert sources(linear_url=f"{linear.url}/other/", timeuot=3).issue("ENG-7").state == "Done"
     assert linear.requests[0].path == "/other"
-    assert "`timeuot` is not a setting" in warnings[0]
+    assert "`timeuot` is not a setting" in next(iter(warnings))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import refused
 
-from memfold.notices import collected_warnings
+from memfold.notices import collecting_warnings
 from memfold.project.sources.gathering import open_sources
 
 CLEAN = """\
@@ -59,9 +59,8 @@ AS_JSON = {
 
 @pytest.fixture
 def warnings():
-    token = collected_warnings.set(collected := [])
-    yield collected
-    collected_warnings.reset(token)
+    with collecting_warnings() as collected:
+        yield collected
 
 
 @pytest.fixture
@@ -89,7 +88,7 @@ def test_a_file_as_people_type_it_reads_like_a_clean_one(sources_of, warnings, c
     clean = sources_of(CLEAN).evidence("COE-12")
     assert (clean.issue.title, clean.prs[0].merge_sha) == ("1.10", "0123e45")
     assert sources_of(content).evidence("coe-12") == clean
-    assert warnings == []
+    assert not warnings
 
 
 @pytest.mark.parametrize("ensure_ascii", [True, False])
@@ -157,7 +156,7 @@ issues:
   - {identifier: A-6, completed_at: 03/04/2026}
 """)
     assert sources.finished_since(date(2026, 3, 1)) == [("A-2", None), ("A-5", None), ("A-1", None)]
-    assert "A-6 left out" in warnings[0]
+    assert "A-6 left out" in next(iter(warnings))
 
 
 def test_an_unknown_field_warns_once(sources_of, warnings):
@@ -215,7 +214,7 @@ def test_a_file_needs_no_network_library_and_no_git(sources_of, folder):
     sources_of(CLEAN)
     script = f"""
 import pathlib, sys
-from memfold.sources.gathering import open_sources
+from memfold.project.sources.gathering import open_sources
 sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "socket.connect") and print(event))
 folder = pathlib.Path({str(folder)!r})
 with open_sources(folder, {{}}, source_file=folder / "work.yaml", tracker=None) as sources:
@@ -228,4 +227,4 @@ def test_the_manuals_example_is_read_without_a_warning(sources_of, warnings):
     manual = (Path(__file__).parents[2] / "docs/sources.md").read_text("utf-8")
     evidence = sources_of(manual.split("```yaml\n")[1].split("```")[0]).evidence("ENG-7")
     assert (evidence.prs[0].commits[0].sha, evidence.issue.labels) == ("0123e45", ["area:transport", "bug"])
-    assert warnings + evidence.warnings == []
+    assert [*warnings, *evidence.warnings] == []

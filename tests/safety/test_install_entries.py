@@ -15,7 +15,8 @@ from support import contents, lay_out, refused, said
 
 from memfold.harnesses.commands import install, uninstall
 from memfold.harnesses.status import installations, installed_commands
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.session import Session
 
 EACH = pytest.mark.parametrize("harness", ["claude-code", "codex", "gemini", "cursor", "opencode", "openclaw"])
 HOOK_FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
@@ -23,7 +24,7 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell"
 
 
 def add(harness, store=None, layout=None, **options):
-    return install(Store(store, layout), harness, **options)
+    return install(Call(Session(store, layout)), harness, **options)
 
 
 def read(file):
@@ -131,7 +132,7 @@ def test_openclaws_plugin_is_allowed_since_it_guards_the_tools(home, allow, inst
     file /= ".openclaw/openclaw.json"
     add("openclaw")
     assert (read(file)["plugins"]["allow"], states()) == (installed, ["installed"])
-    uninstall(Store(), "openclaw")
+    uninstall(Call(Session()), "openclaw")
     assert read(file) == {"plugins": {"allow": allow}}
 
 
@@ -156,7 +157,7 @@ class TestProjectScope:
         assert ("./my notes" in staged) == (store == "inside")
         assert states() == ["installed"]
         assert add(harness, scope="project").changed == []
-        uninstall(Store(), harness, scope="project")
+        uninstall(Call(Session()), harness, scope="project")
         assert (sorted(os.listdir()), contents(home)) == ([".git", "my notes", "src"], {})
 
     @posix
@@ -212,7 +213,7 @@ class TestProjectScope:
         add("claude-code", scope="project")
         assert read(".mcp.json") == {"mcpServers": {"kiln": {}}}
         assert folder.as_posix() in start_hook(".claude/settings.local.json")["command"]
-        uninstall(Store(), "claude-code")
+        uninstall(Call(Session()), "claude-code")
         [local] = read(home / ".claude.json").pop("projects").values()
         assert local["mcpServers"]["memfold"]["args"] == server["args"]
         assert "mcpServers" not in read(home / ".claude.json")
@@ -237,7 +238,7 @@ class TestWindowsShells:
             script = lay_out(tmp_path / place, {"memfold": '#!/bin/sh\nprintf "%s\\n" "$@"\n'}) / "memfold"
             script.chmod(0o755)
             monkeypatch.setattr(sys, "argv", [str(script)])
-            monkeypatch.setattr("memfold.harnesses.shells.sys", type("Windows", (), {"platform": "win32"}))
+            monkeypatch.setattr("memfold.harnesses.launch.sys", type("Windows", (), vars(sys) | {"platform": "win32"}))
             add(harness, store)
             return script
 
@@ -253,7 +254,7 @@ class TestWindowsShells:
         assert b"&" not in contents(home).get(HOOK_FILES.get(harness, ".cursor/hooks.json"))
         on_windows(place, harness)
         Path(os.environ["MEMFOLD_HOME"], "state/installs/receipts.json").unlink()
-        uninstall(Store(), harness)
+        uninstall(Call(Session()), harness)
         assert contents(home) == {}
 
     def test_claude_code_needs_no_shell(self, on_windows, home):

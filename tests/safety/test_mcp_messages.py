@@ -19,7 +19,9 @@ from memfold.commands.requests import parameters_of
 from memfold.store.discovery import layout_named
 
 SOURCE = Path(memfold.__file__).parent
-BEHIND_THE_TOOLS = "analytics catalog exchange layouts markdown operations project sources storage upkeep"
+BEHIND_THE_TOOLS = (
+    "catalog commands health layout layouts markdown notes okf opensearch project search sql storage store"
+)
 COMMANDS = "|".join(name.replace("-", "[-_]") for name in table.NAMES)
 FLAG = r"(?<![\w-])(?:--[a-z]|-k\b)"
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
@@ -34,7 +36,7 @@ def messages():
         for node in ast.walk(tree):
             if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 skipped.add(node.value)
-            if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("operation", "Argument"):
+            if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("command", "Argument"):
                 skipped.update(node.args)
             if node in skipped or not isinstance(node, ast.JoinedStr | ast.Constant):
                 continue

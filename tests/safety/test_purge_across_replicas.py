@@ -186,7 +186,7 @@ def test_a_purge_that_dies_before_its_notice_is_finished_by_another_replica(repl
     a, b, c = replicas()
     id = a.remember(FACT, name="safe").id
     with monkeypatch.context() as dying:
-        dying.setattr("memfold.storage.replica_folder.ReplicaFolder.add", lambda *_: sys.exit())
+        dying.setattr("memfold.storage.purge.notices.ReplicaFolder.add", lambda *_: sys.exit())
         with pytest.raises(SystemExit):
             b.forget(id, purge=True)
     assert "finished an interrupted `purge`" in said(c.remember("Clay dries for a week."))

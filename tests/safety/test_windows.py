@@ -14,7 +14,8 @@ from support import lay_out
 import memfold
 from memfold.harnesses.commands import install, uninstall
 from memfold.storage.git import git
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.session import Session
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 
@@ -36,7 +37,7 @@ def install_from(tmp_path, monkeypatch, home, store):
     def run(name):
         (tmp_path / name).mkdir()
         monkeypatch.setattr(sys, "argv", [shutil.copy(LAUNCHER, tmp_path / name)])
-        install(Store(store), "claude-code")
+        install(Call(Session(store)), "claude-code")
         return json.loads((home / ".claude/settings.json").read_bytes())["hooks"]["SessionStart"][0]["hooks"][0]
 
     return run
@@ -55,7 +56,7 @@ def test_a_hook_in_a_folder_with_a_space_runs_and_is_uninstalled(install_from, h
     hook = install_from("My Programs")
     assert "青瓷 ✅" in reply_of([hook["command"], *hook["args"]])
     Path(os.environ["MEMFOLD_HOME"], "state/installs/receipts.json").unlink()
-    uninstall(Store(), "claude-code")
+    uninstall(Call(Session()), "claude-code")
     assert not any(b"memfold.exe" in file.read_bytes() for file in home.rglob("*.json"))
 
 

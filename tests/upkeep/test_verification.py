@@ -221,8 +221,8 @@ def test_recall_loads_no_checker_where_there_is_nothing_to_check(home, shop, fol
     cli.json("reindex", "--store", store)
     run = cli("recall", "tea", "--store", store, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "Tea" in run.out
-    assert "memfold.catalog.ranking" in run.err
-    assert not re.search(r"memfold\.upkeep|claude\.projects|storage\.git", run.err)
+    assert "memfold.search.ranking" in run.err
+    assert not re.search(r"memfold\.health\.(?!missing_paths)|claude\.projects|storage\.git", run.err)
 
 
 @pytest.fixture

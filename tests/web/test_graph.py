@@ -7,7 +7,8 @@ import pytest
 from support import ids, lay_out, refused, said
 
 from memfold.server.graph import graph
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.session import Session
 
 ROW = {"a.md": "[[b]]\n", "b.md": "[[c]]\n", "c.md": "[[d]]\n", "d.md": "End.\n", "alone.md": "Alone.\n"}
 
@@ -15,7 +16,9 @@ ROW = {"a.md": "[[b]]\n", "b.md": "[[c]]\n", "c.md": "[[d]]\n", "d.md": "End.\n"
 @pytest.fixture
 def graph_of(folder):
     with ExitStack() as opened:
-        yield lambda files: partial(graph, opened.enter_context(closing(Store(lay_out(folder, files), "plain"))))
+        yield lambda files: partial(
+            graph, Call(opened.enter_context(closing(Session(lay_out(folder, files), "plain"))))
+        )
 
 
 def edges(drawing):

@@ -9,14 +9,15 @@ from support import contents, ids, lay_out, refused, said
 
 import memfold
 from memfold.server.page import page
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.session import Session
 
 
 @pytest.fixture
 def pages_of(folder):
     with ExitStack() as opened:
         yield lambda files, layout=None: partial(
-            page, opened.enter_context(closing(Store(lay_out(folder, files), layout)))
+            page, Call(opened.enter_context(closing(Session(lay_out(folder, files), layout))))
         )
 
 

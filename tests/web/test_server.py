@@ -24,8 +24,7 @@ from support import contents, lay_out
 import memfold
 from memfold.okf.exporting.public_copy import mirror
 from memfold.storage.caches import TABLES
-from memfold.store.planning import planner_for
-from memfold.store.store import Store
+from memfold.store.session import Session
 
 SCOPES = ("public", "read", "write", "admin")
 PRIVATE = ("zqid", "zqtitle", "zqbody", "zqtag", "zqtype", "zqreason")
@@ -172,8 +171,8 @@ def test_to_a_public_token_a_private_note_does_not_exist(serve, mixed):
 def test_no_part_of_a_line_that_names_something_private_is_copied(memory_of, tmp_path, body):
     private, public = "---\ntitle: Plan to buy Zqfalcon Ceramics\n---\n", f"---\nvisibility: public\n---\n{body}\n"
     root = memory_of({"deal.md": private, "open.md": public}).where().path
-    with closing(Store(root)) as store:
-        mirror(planner_for(store), tmp_path / "copy")
+    with closing(Session(root)) as session:
+        mirror(session.stores.main.view(), tmp_path / "copy")
     copy = contents(tmp_path / "copy")
     assert sorted(copy) == ["index.md", "open.md"]
     assert not re.search(rb"(?i)zq|plan to", b"".join(copy.values()))

@@ -9,16 +9,17 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from memfold.adapters import filing, memory_paths, memory_views
 from memfold.adapters.memory_paths import ROOT, shown
-from memfold.adapters.opening import run, store_of
+from memfold.adapters.opening import run, session_of
 from memfold.api import Memory
 from memfold.disclosure import for_agent
 from memfold.errors import MemfoldError, UsageError, needing_extra
-from memfold.layout.planner import Planner
 from memfold.markdown.names import note_path
 from memfold.markdown.text import Lines, line_at, newline_of, shorten, with_newline
+from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
 from memfold.store.audience import answering_a_model, safe_to_cut
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 from memfold.store.writing import write
 
 with needing_extra("anthropic"):
@@ -42,7 +43,8 @@ class MemoryTool(BetaAbstractMemoryTool):
         cache_control: beta.BetaCacheControlEphemeralParam | None = None,
     ) -> None:
         super().__init__(cache_control=cache_control)
-        self._store = store_of(memory)
+        self._session = session_of(memory)
+        self._store = self._session.stores.main
 
     def call(self, input: object) -> BetaFunctionToolResultType:
         """The library passes on whatever the model sent, so it is checked here."""
@@ -69,12 +71,12 @@ class MemoryTool(BetaAbstractMemoryTool):
         return self._answer(command, look)
 
     def create(self, command: beta.BetaMemoryTool20250818CreateCommand) -> str:
-        def plan(planner: Planner) -> Outcome:
-            path = memory_paths.vacant(planner, command.path)
-            filing.create(planner, path, command.file_text)
-            note = planner.change.note(path) if filing.is_note(planner, path) else None
-            if note and (missing := [key for key in planner.required_fields if not note.field(key)]):
-                warn(f"notes here should have a YAML header with `{'`, `'.join(missing)}`.")
+        def plan(tx: Transaction) -> Outcome:
+            path = memory_paths.vacant(tx, command.path)
+            filing.create(tx, path, command.file_text)
+            note = tx.change.note(path) if filing.is_note(tx, path) else None
+            if note and (missing := [key for key in tx.planner.required_fields if not note.field(key)]):
+                warn("missing-header", f"notes here should have a YAML header with `{'`, `'.join(missing)}`.")
             return Outcome(path, "created")
 
         return self._write(command, "remember", plan, lambda: f"File created successfully at: {command.path}")
@@ -82,13 +84,13 @@ class MemoryTool(BetaAbstractMemoryTool):
     def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
         edited, first, last = "", 0, 0
 
-        def plan(planner: Planner) -> Outcome:
+        def plan(tx: Transaction) -> Outcome:
             nonlocal edited, first, last
-            path, text = _file(planner, command.path)
+            path, text = _file(tx, command.path)
             start, end = _only_match(text, command.old_str, command.path)
             new = with_newline(command.new_str or "", newline_of(text))
-            filing.update(planner, path, asked := text[:start] + new + text[end:])
-            edited = planner.change.text(path) or ""
+            filing.update(tx, path, asked := text[:start] + new + text[end:])
+            edited = tx.change.text(path) or ""
             first = line_at(text, start) + edited.count("\n") - asked.count("\n")  # a layout may stamp the header
             last = first + new.count("\n")
             return Outcome(path, "updated")
@@ -100,46 +102,46 @@ class MemoryTool(BetaAbstractMemoryTool):
         return self._write(command, "edit", plan, report)
 
     def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
-        def plan(planner: Planner) -> Outcome:
-            path, text = _file(planner, command.path)
+        def plan(tx: Transaction) -> Outcome:
+            path, text = _file(tx, command.path)
             lines = Lines(text)
             if not 0 <= command.insert_line <= len(lines):
                 message = f"Invalid `insert_line` parameter: {command.insert_line}."
                 raise UsageError("bad-number", f"{message} It should be within the range [0, {len(lines)}].")
             lines.insert(command.insert_line, Lines(command.insert_text or "\n").all())
-            filing.update(planner, path, str(lines))
+            filing.update(tx, path, str(lines))
             return Outcome(path, "updated")
 
         return self._write(command, "edit", plan, lambda: f"The file {command.path} has been edited.")
 
     def delete(self, command: beta.BetaMemoryTool20250818DeleteCommand) -> str:
-        def plan(planner: Planner) -> Outcome:
-            path = _removable(planner, command.path)
+        def plan(tx: Transaction) -> Outcome:
+            path = _removable(tx, command.path)
             # Notes go first: each still edits the indexes above it, and may take its attachments along.
-            for file in sorted(_vacate(planner, path), key=lambda file: not filing.is_note(planner, file)):
-                if planner.change.exists(file):
-                    filing.delete(planner, file)
+            for file in sorted(_vacate(tx, path), key=lambda file: not filing.is_note(tx, file)):
+                if tx.change.exists(file):
+                    filing.delete(tx, file)
             return Outcome(path, "deleted")
 
         return self._write(command, "forget", plan, lambda: f"Successfully deleted {command.path}")
 
     def rename(self, command: beta.BetaMemoryTool20250818RenameCommand) -> str:
-        def plan(planner: Planner) -> Outcome:
-            old = _removable(planner, command.old_path)
-            is_file = (planner.change.scope.root / old).is_file()
-            new = memory_paths.vacant(planner, command.new_path, leaving=old if is_file else None)
+        def plan(tx: Transaction) -> Outcome:
+            old = _removable(tx, command.old_path)
+            is_file = (tx.root / old).is_file()
+            new = memory_paths.vacant(tx, command.new_path, leaving=old if is_file else None)
             if new.startswith(f"{old}/"):
                 raise UsageError("bad-name", f"{shown(old)} cannot be moved into itself. Choose another path.")
-            if is_file and filing.is_note(planner, old):
-                note = planner.change.note(old)
+            if is_file and filing.is_note(tx, old):
+                note = tx.change.note(old)
                 # The layout's own move is preferred, unless it would read the name as another place.
-                if new == note_path(planner.checked_id(note, new)):
-                    outcome = planner.move(note, new, None)
+                if new == note_path(tx.planner.checked_id(note, new)):
+                    outcome = verbs_of(tx).move(note, new, None)
                     if outcome.path != new:
-                        warn(f"this layout keeps the note at {shown(outcome.path)}.")
+                        warn("moved", f"this layout keeps the note at {shown(outcome.path)}.")
                     return outcome
-            filing.move(planner, {file: new + file.removeprefix(old) for file in _vacate(planner, old)})
-            planner.change.new_folders += [new + each.removeprefix(old) for each in planner.change.vacated_folders]
+            filing.move(tx, {file: new + file.removeprefix(old) for file in _vacate(tx, old)})
+            tx.change.new_folders += [new + each.removeprefix(old) for each in tx.change.vacated_folders]
             return Outcome(new, "moved")
 
         return self._write(
@@ -147,15 +149,15 @@ class MemoryTool(BetaAbstractMemoryTool):
         )
 
     def _write(
-        self, command: BaseModel, operation: str, plan: Callable[[Planner], Outcome], report: Callable[[], str]
+        self, command: BaseModel, operation: str, plan: Callable[[Transaction], Outcome], report: Callable[[], str]
     ) -> str:
         def change() -> str:
-            outcome, written = write(self._store, operation, plan, dry_run=False)
+            done = write(self._store, operation, plan, dry_run=False)
             # The model is told, or it would go on to add the index line or mend the links itself.
-            asked = [outcome.path, getattr(command, "old_path", ROOT).removeprefix(ROOT).strip("/")]
-            changed = (os.path.relpath(file, self._store.root).replace(os.sep, "/") for file in written["changed"])
+            asked = [done.outcome.path, getattr(command, "old_path", ROOT).removeprefix(ROOT).strip("/")]
+            changed = (os.path.relpath(file, self._store.root).replace(os.sep, "/") for file in done.changed)
             if others := [shown(path) for path in changed if not any(f"{path}/".startswith(f"{a}/") for a in asked)]:
-                warn(f"{some_of(others)} changed along with it.")
+                warn("also-changed", f"{some_of(others)} changed along with it.")
             return report()
 
         return self._answer(command, change)
@@ -166,20 +168,20 @@ class MemoryTool(BetaAbstractMemoryTool):
             raise ToolError("The input is not UTF-8 text, or holds a NUL. Send plain text.")
         try:
             with answering_a_model():
-                answer = run(self._store, work)
+                answer, warnings = run(self._session, work)
         except MemfoldError as error:
             raise ToolError(for_agent(error.message)) from error
-        notes = [f"Note: {shorten(for_agent(warning), 500)}" for warning in answer.warnings[:_MOST_WARNINGS]]
-        if untold := answer.warnings[_MOST_WARNINGS:]:
+        notes = [f"Note: {shorten(for_agent(warning), 500)}" for warning in warnings[:_MOST_WARNINGS]]
+        if untold := warnings[_MOST_WARNINGS:]:
             notes.append(f"And {len(untold):,} more notes.")
-        return "\n".join([for_agent(answer.value), *notes])
+        return "\n".join([for_agent(answer), *notes])
 
 
-def _file(planner: Planner, given: str) -> tuple[str, str]:
-    path = memory_paths.existing(planner.change.scope, given)
-    if not (planner.change.scope.root / path).is_file():
+def _file(view: StoreView, given: str) -> tuple[str, str]:
+    path = memory_paths.existing(view.scope, given)
+    if not (view.root / path).is_file():
         raise UsageError("bad-path", f"The path {given} is a folder. Please provide the path of a file.")
-    return path, planner.change.text(path) or ""
+    return path, view.files.text(path) or ""
 
 
 def _only_match(text: str, old: str, given: str) -> tuple[int, int]:
@@ -201,21 +203,21 @@ def _only_match(text: str, old: str, given: str) -> tuple[int, int]:
     raise MemfoldError("text-ambiguous", f"{message} Please ensure it is unique.")
 
 
-def _removable(planner: Planner, given: str) -> str:
-    path = memory_paths.existing(planner.change.scope, given)
-    if not path or ("/" not in path and planner.reading.is_reserved(path)):
+def _removable(view: StoreView, given: str) -> str:
+    path = memory_paths.existing(view.scope, given)
+    if not path or ("/" not in path and view.reading.is_reserved(path)):
         raise MemfoldError("reserved", f"{shown(path)} cannot be deleted or renamed. Change what is in it instead.")
     return path
 
 
-def _vacate(planner: Planner, path: str) -> list[str]:
+def _vacate(tx: Transaction, path: str) -> list[str]:
     """The files at or under `path`. Its folders go once they are empty."""
-    scope = planner.change.scope
+    scope = tx.scope
     if (scope.root / path).is_file():
         return [path]
     inside = list(memory_paths.below(scope, path))
     folders = [path, *(each[:-1] for each in inside if each.endswith("/"))]
-    planner.change.vacated_folders += folders
+    tx.change.vacated_folders += folders
     if sum(len(os.listdir(scope.root / folder)) for folder in folders) > len(inside):
-        warn(f"{shown(path)} remains, with the hidden files or links that it holds.")
+        warn("folder-kept", f"{shown(path)} remains, with the hidden files or links that it holds.")
     return [each for each in inside if not each.endswith("/")]

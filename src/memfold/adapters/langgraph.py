@@ -12,23 +12,21 @@ from typing import Any
 
 from memfold.adapters import filing, item_filters, item_notes
 from memfold.adapters.item_notes import Saved
-from memfold.adapters.opening import run, store_of
+from memfold.adapters.opening import run, session_of
 from memfold.api import Memory
 from memfold.catalog.tables import Filter
 from memfold.catalog.terms import analyse
 from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.layout.fact import Fact
-from memfold.layout.planner import Planner
 from memfold.markdown.header_edit import render_header, set_field
 from memfold.markdown.names import folder_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import shorten
 from memfold.notices import warn
-from memfold.okf.importing.rules import Arrival
+from memfold.okf.importing.rules import Arrival, import_rules_of
 from memfold.search import query as queries
 from memfold.search.ranking import rank
-from memfold.store.planning import planner_for
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import write
 
 with needing_extra("langgraph"):
@@ -43,17 +41,18 @@ class MemfoldStore(base.BaseStore):
     """Each item is a Markdown note. A refusal raises `MemfoldError`, and warnings go to the `memfold` logger."""
 
     def __init__(self, memory: Memory | str | os.PathLike[str]) -> None:
-        self._store = store_of(memory)
+        self._session = session_of(memory)
+        self._store = self._session.stores.main
 
     def batch(self, ops: Iterable[base.Op]) -> list[base.Result]:
         """Reads see the store as it was before the batch. Its puts and deletes are one change."""
         ops = list(ops)
         for op in ops:
             base.validate_op_namespace(op)
-        answer = run(self._store, lambda: self._batch(ops))
-        for warning in answer.warnings:
+        answer, warnings = run(self._session, lambda: self._batch(ops))
+        for warning in warnings:
             _log.warning(warning)
-        return answer.value
+        return answer
 
     async def abatch(self, ops: Iterable[base.Op]) -> list[base.Result]:
         return await asyncio.to_thread(self.batch, list(ops))
@@ -62,16 +61,16 @@ class MemfoldStore(base.BaseStore):
     def _home(self) -> str:
         """The items' folder, with its `/`: where the layout would put notes imported under that name."""
         arrival = Arrival(Note("item.md", b""), "item", item_notes.KEY)
-        return f"{folder_of(planner_for(self._store, reading=True).place_of(arrival))}/"
+        return f"{folder_of(import_rules_of(self._store.transaction()).place_of(arrival))}/"
 
     def _batch(self, ops: list[base.Op]) -> list[base.Result]:
         self._store.exists()
         results = [self._answer(op) for op in ops]
         puts = {self._path_of(op.namespace, op.key): op for op in ops if isinstance(op, base.PutOp)}
 
-        def plan(planner: Planner) -> Outcome:
+        def plan(tx: Transaction) -> Outcome:
             for path, put in puts.items():
-                self._put(planner, path, put)
+                self._put(tx, path, put)
             return Outcome("" if len(puts) > 1 else next(iter(puts)), "updated")
 
         if puts:
@@ -115,7 +114,7 @@ class MemfoldStore(base.BaseStore):
         try:
             return None if self._store.source.rules.is_reserved(path) else self._load(path)
         except MemfoldError as error:
-            warn(f"skipped: {error}")
+            warn("skipped-file", f"skipped: {error}")
             return None
 
     def _fields(self, note: Note, item: Saved) -> dict[str, Any]:
@@ -169,21 +168,21 @@ class MemfoldStore(base.BaseStore):
 
     # Writing.
 
-    def _put(self, planner: Planner, path: str, put: base.PutOp) -> None:
-        text = planner.change.text(path)
-        old = None if text is None else self._item_in(planner.change.note(path))
+    def _put(self, tx: Transaction, path: str, put: base.PutOp) -> None:
+        text = tx.change.text(path)
+        old = None if text is None else self._item_in(tx.change.note(path))
         if old and (old.namespace, old.key) != (tuple(put.namespace), put.key):
             raise MemfoldError("exists", f"{path} holds another item. Choose another key.")
         if put.value is None:
             if old:
-                filing.delete(planner, path)
-                planner.change.vacated_folders += [self._home + each for each in _folders_of(put.namespace)]
+                filing.delete(tx, path)
+                tx.change.vacated_folders += [self._home + each for each in _folders_of(put.namespace)]
             return
         searched = put.index if put.index is None or put.index is False else list(put.index)
         item = Saved(tuple(put.namespace), put.key, item_notes.as_json(put.value), searched)
-        header = _header(planner, path, item, planner.change.note(path) if old else None)
+        header = _header(tx, path, item, tx.change.note(path) if old else None)
         save = filing.update if old else filing.create
-        save(planner, path, item_notes.written(item, Note(path, header.encode())))
+        save(tx, path, item_notes.written(item, Note(path, header.encode())))
 
 
 def _folders_of(namespace: tuple[str, ...]) -> set[str]:
@@ -200,19 +199,19 @@ def _answers(item: Saved, query: queries.Query) -> bool:
     return not query.weights.keys().isdisjoint(analyse("\n".join(texts)).split())
 
 
-def _header(planner: Planner, path: str, item: Saved, old: Note | None) -> str:
+def _header(tx: Transaction, path: str, item: Saved, old: Note | None) -> str:
     """A note with the keys around the item: its title, its times, and those that the layout requires."""
-    now = planner.now.isoformat(timespec="microseconds").replace("+00:00", "Z")
+    now = tx.now.isoformat(timespec="microseconds").replace("+00:00", "Z")
     title = shorten(" / ".join([*item.namespace, item.key]), 120) or "Untitled"
     text = (
         set_field(old.text, "updated", now) if old else render_header({"title": title, "created": now, "updated": now})
     )
     note = Note(title, text.encode())
-    usual = planner.header_for(Fact("", title, _gist(item), planner.default_type), title)
-    wanted = planner.fields_for(Arrival(note, title, item_notes.KEY), path)
-    wanted |= {key: usual[key] for key in planner.required_fields if usual.get(key)}
+    usual = tx.planner.header_for(Fact("", title, _gist(item), tx.planner.default_type), title)
+    wanted = import_rules_of(tx).fields_for(Arrival(note, title, item_notes.KEY), path)
+    wanted |= {key: usual[key] for key in tx.planner.required_fields if usual.get(key)}
     stale = {key: value for key, value in wanted.items() if key == "description" or not note.field(key)}
-    return planner.with_fields(note, stale)
+    return tx.with_fields(note, stale)
 
 
 def _gist(item: Saved) -> str:

@@ -7,10 +7,10 @@ from pathlib import PureWindowsPath
 
 from memfold.errors import MemfoldError
 from memfold.layout import naming
-from memfold.layout.planner import Planner
 from memfold.markdown.names import fold_case
 from memfold.markdown.text import shorten
 from memfold.storage.scope import Scope, is_clutter
+from memfold.store.view import StoreView
 
 ROOT = "/memories"
 
@@ -48,15 +48,15 @@ def existing(scope: Scope, given: str) -> str:
     return path
 
 
-def vacant(planner: Planner, given: str, *, leaving: str | None = None) -> str:
+def vacant(view: StoreView, given: str, *, leaving: str | None = None) -> str:
     """A path that is free in any letter case, and that every disk can hold. The file at `leaving` is not in the way."""
-    root = planner.change.scope.root
-    path = resolve(planner.change.scope, given)
+    root = view.root
+    path = resolve(view.scope, given)
     if path:
         naming.checked_id(f"{path}/name")  # as a folder, so that its end is checked as it stands
-    if path and not planner.may_change(path):
-        folders = (each for each in below(planner.change.scope, "", depth=1) if each.endswith("/"))
-        own = ", ".join(shown(each) for each in folders if planner.may_change(f"{each}note.md"))
+    if path and not view.planner.may_change(path):
+        folders = (each for each in below(view.scope, "", depth=1) if each.endswith("/"))
+        own = ", ".join(shown(each) for each in folders if view.planner.may_change(f"{each}note.md"))
         raise MemfoldError("outside-store", f"{shown(path)} is in the user's part of this store. Write under {own}.")
     for parent in (root / path).parents:
         if parent.is_file():

@@ -28,7 +28,10 @@ def numbered(lines: Sequence[str], first: int, last: int) -> str:
     numbers = range(max(first, 1), (len(lines) if last == -1 else min(last, len(lines))) + 1)
     rows = _fitting(f"{number:6}\t{lines[number - 1]}" for number in numbers)
     if rest := numbers[len(rows) :]:
-        warn(f"shown up to line {rest[0] - 1:,} of {len(lines):,}. Go on with view_range [{rest[0]}, {rest[-1]}].")
+        warn(
+            "truncated",
+            f"shown up to line {rest[0] - 1:,} of {len(lines):,}. Go on with view_range [{rest[0]}, {rest[-1]}].",
+        )
     return "\n".join(rows)
 
 
@@ -38,7 +41,9 @@ def of_folder(scope: Scope, folder: str) -> str:
     nearest = sorted(paths, key=lambda path: path.rstrip("/").count("/"))
     rows = _fitting(f"{_size(scope, path)}\t{shown(path)}{'/' * path.endswith('/')}" for path in nearest)
     if len(rows) < len(paths):
-        warn(f"shown {len(rows):,} of {len(paths):,} entries. View a folder or a file by its path for more.")
+        warn(
+            "truncated", f"shown {len(rows):,} of {len(paths):,} entries. View a folder or a file by its path for more."
+        )
     header = f"Here're the files and directories up to 2 levels deep in {shown(folder)}, excluding hidden items:"
     return "\n".join([header, f"-\t{shown(folder)}", *(row for _, row in sorted(zip(nearest, rows, strict=False)))])
 
@@ -58,6 +63,9 @@ def _fitting(rows: Iterable[str]) -> list[str]:
         if room < 0 and kept:
             break
         if len(row) > _BUDGET:
-            warn(f"a line is too long to show whole: its last {len(row) - _BUDGET:,} characters are left out.")
+            warn(
+                "truncated",
+                f"a line is too long to show whole: its last {len(row) - _BUDGET:,} characters are left out.",
+            )
         kept.append(row[:_BUDGET])
     return kept

@@ -1,30 +1,22 @@
-"""An adapter's way into a store: each call runs as an operation does."""
+"""How an adapter opens a store and works in it."""
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from memfold.api import Memory
-from memfold.store.command import Result, operation
-from memfold.store.store import Store
+from memfold.notices import collecting_warnings
+from memfold.store.session import Session
 
 Value = TypeVar("Value")
 
 
-@dataclass(kw_only=True)
-class Answer(Result, Generic[Value]):
-    value: Value
+def session_of(memory: Memory | str | os.PathLike[str]) -> Session:
+    return (memory if isinstance(memory, Memory) else Memory(memory))._call.session
 
 
-def store_of(memory: Memory | str | os.PathLike[str]) -> Store:
-    return (memory if isinstance(memory, Memory) else Memory(memory))._store
-
-
-def run(store: Store, work: Callable[[], Value]) -> Answer[Value]:
-    """In turn with other threads, with a damaged catalog rebuilt and the warnings collected."""
-
-    def call(_: Store) -> Answer[Value]:
-        return Answer(value=work())
-
-    return operation("write", example="")(call)(store)
+def run(session: Session, work: Callable[[], Value]) -> tuple[Value, list[str]]:
+    """Do the work as a command would, and return its value and its warnings."""
+    with collecting_warnings() as warnings:
+        value = session.run(work)
+    return value, list(warnings)

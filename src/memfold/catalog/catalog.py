@@ -2,15 +2,16 @@
 
 import os
 import sqlite3
+import weakref
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing, suppress
+from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memfold.catalog.rows import Row, key_for
 from memfold.catalog.source import Source
 from memfold.catalog.tables import Tables
-from memfold.catalog.text_index import DamagedError, TantivyIndex, TextIndex
+from memfold.catalog.text_index import DamagedError, SharedIndexMaker, TantivyIndex, TextIndex
 from memfold.errors import MemfoldError
 from memfold.markdown.names import is_markdown
 from memfold.markdown.text import readable_text
@@ -21,33 +22,38 @@ from memfold.storage.locks import LockedError
 from memfold.storage.scope import read_bounded
 from memfold.storage.sweep import Sweep, digest_of, restat, sweep_each
 
-if TYPE_CHECKING:
-    from memfold.opensearch.engine import Engine
-    from memfold.opensearch.shared_index import SharedIndex
-
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
 VERSION = 10
 DAMAGE = (DamagedError, sqlite3.DatabaseError)
 
-# The most that a hurried catalog indexes by itself, which takes about as long as one edit does.
+# The most that a catalog that does not wait indexes by itself, which takes about as long as one edit does.
 _FEW_FILES, _FEW_BYTES = 20, 300_000
+
+_last_used: ContextVar["weakref.ref[Catalog]"] = ContextVar("last_used_catalog")
+
+
+def rebuild_last_used() -> None:
+    """Start again with the catalog that this thread refreshed last, which is the one that raised `DAMAGE`."""
+    reference = _last_used.get(None)
+    if catalog := reference and reference():
+        catalog.rebuild()
 
 
 class Catalog:
     """Not safe for threads: its owner takes turns.
 
-    A `hurried` catalog waits for no lock and does no long work. It answers from what it has, and names in `behind`
+    Unless it `waits`, it waits for no lock and does no long work. It answers from what it has, and names in `behind`
     the files that it has not caught up with. Where there is nothing to answer from yet, it raises `LockedError`.
-    With an `engine`, the text index is there and `shared` with other replicas.
+    With `shared`, the text index is in a search engine, where other replicas use it too.
     """
 
     tables: Tables
     text: TextIndex
 
-    def __init__(self, name: str, *, hurried: bool = False, engine: "Engine | None" = None) -> None:
-        self._hurried = hurried
+    def __init__(self, name: str, *, waits: bool = True, shared: SharedIndexMaker | None = None) -> None:
+        self._waits = waits
         self.behind: set[str] = set()
-        self._name = f"{name}{WITH_ENGINE if engine else ''}-{VERSION}"
+        self._name = f"{name}{WITH_ENGINE if shared else ''}-{VERSION}"
         self._folder: Path | None = None
         self._identity: os.stat_result | None = None
         self._generation = -1
@@ -56,11 +62,7 @@ class Catalog:
         self.sweeps: dict[int, Sweep] = {}
         self.is_new = False
         self._has_written = False
-        self.shared: SharedIndex | None = None
-        if engine:
-            from memfold.opensearch import shared_index
-
-            self.shared = shared_index.SharedIndex(engine, self._look_again, lambda: purge_mark(self.folder))
+        self.shared = shared(self._look_again, lambda: purge_mark(self.folder)) if shared else None
 
     def refresh(self, sources: Sequence[Source], changed: Collection[str] | None = None) -> None:
         """Catch up with the files. Only a process that finds changes takes the lock.
@@ -68,6 +70,7 @@ class Catalog:
         `changed` is a watcher's word that, in the one store, no other path has changed since the last refresh.
         """
         last, self._refreshed = self._refreshed, None
+        _last_used.set(weakref.ref(self))
         self.sources = {key_for(source.scope.root): source for source in sources}
         self._open()
         if changed is None or last != (self._identity, sources) or not self._follow_watcher(sources[0], changed):
@@ -85,10 +88,10 @@ class Catalog:
         self.behind = set()
         if not (stale := self._stale_stores()):
             return
-        if not self._hurried:
+        if self._waits:
             self._follow_changes()
             return
-        (store,) = stale  # only a catalog of one store is hurried
+        (store,) = stale  # a catalog of several stores always waits
         self.behind = {path for path, _ in self.sweeps[store].stamps.items() ^ self.tables.stamps(store).items()}
         if self._is_quick_to_index(store, self.behind):
             with suppress(LockedError):
@@ -96,7 +99,7 @@ class Catalog:
                 self.behind = set()
 
     def _follow_changes(self) -> None:
-        with catalog_lock(self.folder, wait=not self._hurried):
+        with catalog_lock(self.folder, wait=self._waits):
             self._connect()
             if self._missed_a_note():
                 self._sweep()
@@ -141,7 +144,7 @@ class Catalog:
             self.shared.erase()
         elif mark.exists():
             advice = f"Run `reindex` with --index-url or, if that engine is gone, delete {mark}."
-            warn(f"a purged note was NOT erased from this store's search engine. {advice}")
+            warn("not-erased", f"a purged note was NOT erased from this store's search engine. {advice}")
         elif self.shared and has_written and self._is_current():
             with suppress(*DAMAGE, OSError, MemfoldError):  # the next search repeats it, and reports
                 self.shared.publish()
@@ -219,7 +222,7 @@ class Catalog:
         with suppress(*DAMAGE, OSError):
             self._attach()
             return
-        with catalog_lock(self.folder, wait=not self._hurried):  # another process may be making it
+        with catalog_lock(self.folder, wait=self._waits):  # another process may be making it
             self._connect()
 
     def _connect(self) -> None:
@@ -303,9 +306,9 @@ class Catalog:
             for path, why in found.skipped.items()
         ]
         if skipped:
-            warn(f"skipped {some_of(sorted(skipped))}.")
+            warn("skipped-file", f"skipped {some_of(sorted(skipped))}.")
         problems = [message for store, _, message in self.tables.problems() if store in self.sources]
         for message in problems[:3]:
-            warn(f"skipped a note: {message}")
+            warn("skipped-file", f"skipped a note: {message}")
         if problems[3:]:
-            warn(f"skipped {len(problems) - 3:,} more notes. Run `memfold lint` to list them.")
+            warn("skipped-file", f"skipped {len(problems) - 3:,} more notes. Run `memfold lint` to list them.")

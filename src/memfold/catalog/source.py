@@ -1,6 +1,7 @@
 """What a catalog is told about a store: where it is, and its layout's reading rules."""
 
 import re
+from datetime import UTC, date, datetime
 from typing import Literal, NamedTuple
 
 from memfold.storage.scope import Scope
@@ -78,6 +79,10 @@ class ReadingRules(NamedTuple):
     def _is(self, path: str, reserved: str | None) -> bool:
         name = path.rpartition("/")[2] if self.nested else path
         return reserved is not None and name.lower() == reserved.lower()
+
+    def day_of(self, moment: datetime) -> date:
+        """Return the day of a moment, in UTC or in local time as the layout counts days."""
+        return (moment.astimezone(UTC) if self.utc_days else moment.astimezone()).date()
 
     def is_index(self, path: str) -> bool:
         return self._is(path, self.index_name)

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
@@ -11,6 +11,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from memfold.catalog.rows import Terms
+from memfold.catalog.tables import Tables
 from memfold.storage.disk import BUSY_ON_WINDOWS, retry_while_busy
 
 NAMES_BOOST = 1.5
@@ -56,6 +57,33 @@ def _cause_of(error: BaseException) -> Exception:
     message = str(error).partition("\n")[0]
     code = re.search(r"(?:os error|Os \{ code:) (\d+)", message) if sys.platform == "win32" else None
     return PermissionError(message) if code and int(code[1]) in BUSY_ON_WINDOWS else DamagedError(message)
+
+
+class SharedIndex(TextIndex, Protocol):
+    """A text index that replicas share, in a search engine."""
+
+    def prepare(self, tables: Tables) -> None:
+        """Add the tables that it needs to a new catalog."""
+
+    def attach(self, tables: Tables) -> None: ...
+
+    def begin(self, *, for_writing: bool) -> None:
+        """Start a command. A write must not fail because the engine is down."""
+
+    def publish(self) -> None:
+        """Send what this process wrote, so that other replicas find it at once."""
+
+    def rebuild(self) -> None: ...
+
+    def erase(self) -> None:
+        """Erase the index after a purge."""
+
+    def erase_outdated(self) -> None:
+        """Erase the index if it predates another replica's purge."""
+
+
+# It is given a function that refreshes the catalog, and one that returns the path of the catalog's purge mark.
+SharedIndexMaker = Callable[[Callable[[], None], Callable[[], Path]], SharedIndex]
 
 
 class TantivyIndex:

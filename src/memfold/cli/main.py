@@ -13,7 +13,8 @@ from memfold.commands import table
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import progress_listener
 from memfold.store import discovery
-from memfold.store.store import Store, chosen_index_url
+from memfold.store.call import Call
+from memfold.store.session import Session, chosen_index_url
 from memfold.terminal import Pen, Progress
 
 if TYPE_CHECKING:
@@ -35,18 +36,18 @@ def main(words: Sequence[str]) -> int:
         return _help_or_completion(words)
     except MemfoldError as error:
         if "--json" in words:
-            _print_json({"error": {"code": error.code, "message": error.message}, "warnings": []})
+            _print_json({"error": {"code": error.code, "message": error.message}, "warnings": [], "warning_codes": []})
         pen = Pen(sys.stderr)
         print(pen("memfold:", "red"), pen(" ".join(error.message.splitlines())), file=sys.stderr)
         return error.exit_status
 
 
-def _store_of(request: dict[str, Any], *, watch: bool = False) -> Store:
+def _session_of(request: dict[str, Any], *, watch: bool = False) -> Session:
     index_url = chosen_index_url(request.pop("index_url", ""))
     path = request.pop("store")
     if path and path.startswith("id:"):
         path = _store_with(path)
-    return Store(path, request.pop("layout"), watch=watch, index_url=index_url)
+    return Session(path, request.pop("layout"), watch=watch, index_url=index_url)
 
 
 def _store_with(handle: str) -> str:
@@ -63,20 +64,20 @@ def _store_with(handle: str) -> str:
 def _operate(name: str, words: Sequence[str]) -> int:
     operation = table.load(name)
     request = add_operation(Parser(prog=f"memfold {name}"), operation).read(words)
-    store, as_json = _store_of(request), request.pop("json")
+    session, as_json = _session_of(request), request.pop("json")
     if name in _COMMITTING_OFTEN:
         return_freed_memory()
     progress = Progress()
     progress_listener.set(progress)
     try:
-        result: Any = operation(store, **request)
+        result: Any = operation(Call(session), **request)
     finally:
         progress.clear()
-        store.close()
+        session.close()
     if as_json:
         _print_json(result)
     else:
-        lines = renderer_for(name)(result, {**request, "layout": store.named_layout}, Pen(sys.stdout))
+        lines = renderer_for(name)(result, {**request, "layout": session.named_layout}, Pen(sys.stdout))
         sys.stdout.write("".join(f"{line}\n" for line in lines))
     sys.stdout.flush()
     pen = Pen(sys.stderr)
@@ -88,8 +89,8 @@ def _operate(name: str, words: Sequence[str]) -> int:
 def _serve(name: str, service: "Service", words: Sequence[str]) -> int:
     return_freed_memory()
     request = add_operation(Parser(prog=f"memfold {name}"), service).read(words)
-    with closing(_store_of(request, watch=True)) as store:
-        service.function(store, **request)
+    with closing(_session_of(request, watch=True)) as session:
+        service.function(session, **request)
     return 0
 
 

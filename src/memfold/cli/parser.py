@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, get_args
 from memfold.commands import table
 from memfold.errors import UsageError
 from memfold.storage.scope import MAX_NOTE_BYTES
-from memfold.store.command import Argument, Operation
+from memfold.store.command import Argument, Command
 from memfold.version import __version__
 
 if TYPE_CHECKING:
@@ -127,21 +127,21 @@ def _add(parser: Parser, name: str, annotation: Any, default: object, *, positio
     parser.add_argument(name if positional else flag, **options)
 
 
-def add_operation(parser: Parser, operation: "Operation[..., object] | Service") -> Parser:
+def add_operation(parser: Parser, operation: "Command[..., object] | Service") -> Parser:
     """Read the signature directly: its annotations are evaluated already, and say all that is needed."""
     function: Any = operation.function
     positionals = function.__code__.co_varnames[1 : function.__code__.co_argcount]
     defaults = dict(zip(reversed(positionals), reversed(function.__defaults__ or ()), strict=False))
     defaults |= function.__kwdefaults__ or {}
     for name, annotation in function.__annotations__.items():
-        if name not in ("store", "layout", "return"):
+        if name not in ("call", "session", "layout", "return"):
             _add(parser, name, annotation, defaults.get(name, _REQUIRED), positional=name in positionals)
     shared = parser.add_argument_group("for every command")
     for flag, (value, help) in STORE_FLAGS.items():
         if flag != "--index-url" or function.__name__.partition("_")[0] not in _WITHOUT_ENGINE:
             shared.add_argument(flag, metavar=value, type=_text, help=help)
             parser.values_after[flag] = 1
-    if isinstance(operation, Operation):
+    if isinstance(operation, Command):
         shared.add_argument("--json", action="store_true", help="Print one JSON object.")
     parser.description, parser.epilog = operation.description, f"example:\n  {operation.example}"
     return parser

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.storage.repository import in_project
 from memfold.store.command import Argument, description_of
-from memfold.store.store import Store
+from memfold.store.session import Session
 
 ProjectStore = Annotated[str | None, Argument("The store's folder, from the project's git root.", "PATH")]
 
@@ -27,7 +27,7 @@ class Service(NamedTuple):
 
 
 def mcp(
-    store: Store,
+    session: Session,
     *,
     tools: Annotated[str, Argument("`all` adds upkeep, exchange, capture and purging.", "everyday|all")] = "everyday",
     read_only: Annotated[bool, Argument("Offer no tool that writes, and no other store.")] = False,
@@ -44,15 +44,15 @@ def mcp(
         except OSError as error:
             raise MemfoldError("no-store", f"--cwd {cwd}: {error.strerror}. Check the path.") from None
     if project_store:
-        store.named_path = in_project(project_store)
+        session.named_path = in_project(project_store)
     from memfold.agents.mcp.server import serve_stdio
     from memfold.agents.mcp.tools import Offer
 
-    serve_stdio(store, Offer(everything=tools == "all", read_only=read_only))
+    serve_stdio(session, Offer(everything=tools == "all", read_only=read_only))
 
 
 def hook(
-    store: Store,
+    session: Session,
     event: Annotated[str, Argument("session-start, prompt or checkpoint.")],
     *,
     harness: Annotated[str, Argument("Whose JSON comes on standard input.", "NAME")] = "claude-code",
@@ -65,7 +65,7 @@ def hook(
 
 
 def view(
-    store: Store,
+    session: Session,
     *,
     port: Annotated[int, Argument("By default, any that is free.", "N")] = 0,
     no_open: Annotated[bool, Argument("Print the address, and open no browser.")] = False,
@@ -73,11 +73,11 @@ def view(
     """Browse, search and tidy the store in a page on this machine."""
     with needing_extra("web"):
         from memfold.server import running
-    running.view(store, port, opens_browser=not no_open)
+    running.view(session, port, opens_browser=not no_open)
 
 
 def serve(
-    store: Store,
+    session: Session,
     *,
     host: Annotated[str, Argument("The address to listen on. By default, only this machine's own.")] = "127.0.0.1",
     port: Annotated[int, Argument("8765 by default; 0 takes any that is free.", "N")] = 8765,
@@ -88,8 +88,8 @@ def serve(
         raise UsageError("bad-number", "--rate must be 1 or more.")
     with needing_extra("web"):
         from memfold.server import running
-    store.register()  # advised commands name the store by a handle, which is looked up among the registered
-    running.serve(store, host, port, rate)
+    session.stores.main.register()  # an advised command names it by a handle, which only a registered store has
+    running.serve(session, host, port, rate)
 
 
 SERVICES = {

@@ -4,7 +4,8 @@ from typing import Annotated
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import counted, some_of, warn
 from memfold.project import work as project
-from memfold.store.command import Argument, Result, listed, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command, listed
 from memfold.store.store import Store
 
 BYTES_PER_TOKEN = 4
@@ -25,9 +26,9 @@ class Context(Result):
     reasons: dict[str, str] = field(default_factory=dict)
 
 
-@operation("read", "memfold context --budget 2000")
+@command("read", "memfold context --budget 2000")
 def context(
-    store: Store,
+    call: Call,
     *,
     budget: Annotated[int | None, Argument("At most this many tokens, at four bytes each.", "TOKENS")] = None,
     issue: Annotated[str | None, Argument("Give the brief for this issue, from project memory.", "KEY")] = None,
@@ -44,51 +45,60 @@ def context(
     if budget is not None and budget < 1:
         raise UsageError("bad-number", "--budget must be 1 or more.")
     if issue is not None or path:
-        return _brief(store, issue, listed(path), source_file, tracker, budget or _BRIEF_TOKENS)
+        return _brief(call, issue, listed(path), source_file, tracker, budget or _BRIEF_TOKENS)
     if source_file or tracker:
         raise UsageError("bad-usage", "--tracker and --source-file say where to read an issue. Give --issue too.")
-    if not (store.own_memory and store.own_memory.exists()):
-        return _at_start(store, budget and budget * BYTES_PER_TOKEN)
-    try:
-        own = context(store.own_memory, budget=budget and max(budget // 2, 1))
-    except MemfoldError as error:
-        warn(f"skipped the store {store.own_memory.root}: {error}")
-        own = Context(text="", included=[], omitted=[])
-    shared = _at_start(store, budget and budget * BYTES_PER_TOKEN - len(own.text.encode()))
+    *others, last = reversed(call.stores.existing())
+    size = budget and budget * BYTES_PER_TOKEN
+    parts = [part for other in others if (part := _if_readable(other, size and max(size // (len(others) + 1), 1)))]
+    parts.append(_at_start(last, size and size - sum(len(part.text.encode()) for part in parts)))
+    if not others:
+        return parts[0]
     return Context(
-        text=own.text + shared.text,
-        included=own.included + shared.included,
-        omitted=own.omitted + shared.omitted,
-        max_bytes=budget and budget * BYTES_PER_TOKEN,
-        warnings=own.warnings,
+        text="".join(part.text for part in parts),
+        included=[id for part in parts for id in part.included],
+        omitted=[id for part in parts for id in part.omitted],
+        max_bytes=size,
     )
+
+
+def _if_readable(store: Store, max_bytes: int | None) -> Context | None:
+    try:
+        return _at_start(store, max_bytes)
+    except MemfoldError as error:
+        warn("skipped-store", f"skipped the store {store.root}: {error}")
+        return None
 
 
 def _at_start(store: Store, max_bytes: int | None) -> Context:
     from memfold.notes.startup import at_start, left_out
-    from memfold.store.planning import planner_for
 
-    start = at_start(store, planner_for(store, reading=True), max_bytes)
-    omitted = left_out(store, start)
+    view = store.view()
+    start = at_start(view, max_bytes)
+    omitted = left_out(view, start)
     return Context(
         text=start.text, included=start.included, omitted=omitted, max_bytes=start.max_bytes, max_lines=start.max_lines
     )
 
 
 def _brief(
-    store: Store, issue: str | None, paths: list[str], file: project.SourceFile, tracker: project.Tracker, budget: int
+    call: Call, issue: str | None, paths: list[str], file: project.SourceFile, tracker: project.Tracker, budget: int
 ) -> Context:
     from memfold.project.brief import brief
     from memfold.project.related import neighbours_of
 
+    store = call.store
     catalog = store.catalog()
-    work = project.work_for(store, catalog.tables, issue, paths, file, tracker)
+    work = project.work_for(call, catalog.tables, issue, paths, file, tracker)
     expected = dict.fromkeys([*work.blockers, *work.finished_children])
     if uncaptured := [key for key in expected if not catalog.tables.with_facet("capsule", key)]:
-        warn(f"no capsule for {some_of(uncaptured)}, which this issue waited on. Run `capture` on those that are done.")
+        warn(
+            "missing-capsule",
+            f"no capsule for {some_of(uncaptured)}, which this issue waited on. Run `capture` on those that are done.",
+        )
     neighbours = neighbours_of(catalog, work, store.today.isoformat())
     text, included, others = brief(catalog, work, neighbours, uncaptured, size := budget * BYTES_PER_TOKEN)
     if omitted := [each.row.id for each in others]:
-        warn(f"left out {counted(len(omitted), 'related note')}: {some_of(omitted)}. `related` lists them.")
+        warn("left-out", f"left out {counted(len(omitted), 'related note')}: {some_of(omitted)}. `related` lists them.")
     reasons = {each.row.id: each.reason for each in included}
     return Context(text=text, included=list(reasons), omitted=omitted, max_bytes=size, reasons=reasons)

@@ -11,13 +11,14 @@ from memfold.health import doctor as health
 from memfold.health.diagnostics import Diagnostic
 from memfold.health.doctor import Observation, Observations
 from memfold.markdown.dates import utc_stamp
-from memfold.notes.advice import store_flags
+from memfold.notes.advice import flags_for
 from memfold.notices import counted, warn
 from memfold.secrets import redacted
 from memfold.storage import homes, hook_log
-from memfold.storage.settings import STORE_FILE, StoreSettings, real_path
+from memfold.storage.settings import STORE_FILE, StoreSettings, real_path, user_settings
 from memfold.storage.sweep import sweep_each
-from memfold.store.command import Result, operation
+from memfold.store.call import Call
+from memfold.store.command import Result, command
 from memfold.store.store import Store
 
 Answer = TypeVar("Answer")
@@ -34,17 +35,18 @@ class Examined(Result):
     errors: int
 
 
-@operation("admin-read", "memfold doctor")
-def doctor(store: Store) -> Examined:
+@command("admin-read", "memfold doctor")
+def doctor(call: Call) -> Examined:
     """Check the store, its catalog, and memfold's place in each harness. Exits with 1 if there are errors."""
-    examination = _Examination(real_path(store.named_path or os.environ.get("MEMFOLD_STORE") or "."))
-    location = examination.attempt(lambda: store.location)
+    examination = _Examination(real_path(call.session.named_path or os.environ.get("MEMFOLD_STORE") or "."))
+    store = examination.attempt(lambda: call.store)
     settings = StoreSettings()
-    examination.attempt(lambda: store.user, homes.home("config") / "config.toml")
-    if location:
+    examination.attempt(user_settings, homes.home("config") / "config.toml")
+    if store:
+        location = store.location
         examination.place = location.root
         settings = examination.attempt(lambda: store.settings, location.root / STORE_FILE) or settings
-        examination.run(_store(store), _files(store), health.sync(location, settings))
+        examination.run(_store(store), _files(call, store), health.sync(location, settings))
         examination.run(health.private_in_git(location), health.shared_by_projects(location))
         if store.engine:
             examination.run(health.search_engine(location.root, store.engine))
@@ -52,10 +54,10 @@ def doctor(store: Store) -> Examined:
     found = list(examination.found.values())
     kept = [each for each in found if each.level != "warning" or each.code not in settings.dismiss]
     if len(kept) < len(found):
-        warn(f"{counted(len(found) - len(kept), 'finding')} dismissed by {STORE_FILE}.")
+        warn("dismissed", f"{counted(len(found) - len(kept), 'finding')} dismissed by {STORE_FILE}.")
     return Examined(
-        store=str(location.root) if location else None,
-        layout=location.layout.name if location else None,
+        store=str(store.root) if store else None,
+        layout=store.layout.name if store else None,
         diagnostics=list(map(_diagnostic, kept)),
         errors=sum(each.level == "error" for each in kept),
     )
@@ -97,9 +99,9 @@ def _store(store: Store) -> Observations:
     yield Observation("info", "store", location.root, chosen, "" if store.exists() else "The first write makes it.")
 
 
-def _files(store: Store) -> Observations:
-    yield from health.permissions(list(dict.fromkeys([store.root, *store.location.layout.write_areas(store.root)])))
-    flags = store_flags(store.location, hide_path=store.is_confined)
+def _files(call: Call, store: Store) -> Observations:
+    yield from health.permissions(list(dict.fromkeys([store.root, *store.layout.write_areas(store.root)])))
+    flags = flags_for(call, store)
     yield from health.interrupted_writes(store.areas, flags)
     (sweep,) = sweep_each([store.source.scope])
     yield from health.unread_files(store.root, sweep, flags)

@@ -3,25 +3,26 @@ from datetime import date
 from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.layout.planner import Planner
 from memfold.markdown import body_edit
 from memfold.markdown.header_edit import parse_value, set_field, unset_field
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.scalars import Value
 from memfold.notes import supersede
+from memfold.notes.verbs import verbs_of
 from memfold.notices import warn
-from memfold.store.command import AllowSecret, Argument, DryRun, IfHash, NoteName, Reason, listed, operation
+from memfold.store.call import Call
+from memfold.store.command import AllowSecret, Argument, DryRun, IfHash, NoteName, Reason, command, listed
 from memfold.store.finding import find_note
-from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 from memfold.store.writing import Written, require_hash, require_own, write
 
 Assignments = Mapping[str, Any] | Sequence[str] | str
 
 
-@operation("write", "memfold edit staging-port --replace 8443 9443 --set status=checked")
+@command("write", "memfold edit staging-port --replace 8443 9443 --set status=checked")
 def edit(
-    store: Store,
+    call: Call,
     id: NoteName,
     *,
     set: Annotated[Assignments, Argument("Set a header key. A nested one takes a dotted path.", "KEY=VALUE")] = (),
@@ -52,35 +53,36 @@ def edit(
         entry = entry if replace is None else body_edit.replace_once(entry, *replace)
         return entry if append is None else entry + ("\n" if "\n" in append.strip() else " ") + append.strip()
 
-    def plan(planner: Planner) -> Outcome:
-        row = find_note(store, planner.tables, id)
-        note = planner.change.note(row.path)
-        require_own(planner, note.path)
-        require_hash(planner, note, if_hash)
+    def plan(tx: Transaction) -> Outcome:
+        row = find_note(tx, id)
+        note = tx.change.note(row.path)
+        require_own(tx, note.path)
+        require_hash(tx, note, if_hash)
         text = editable_text(note.path, note.data)
         if supersedes is not None:
-            return supersede.by_saved_fact(planner, find_note(store, planner.tables, supersedes), row)
+            return supersede.by_saved_fact(tx, find_note(tx, supersedes), row)
         if row.part:
             if section is not None:
                 raise UsageError("bad-usage", "an entry has no sections. Leave out --section.")
-            return planner.edit_entry(note, row.part, reword, values | dict.fromkeys(removed), reason)
+            return verbs_of(tx).edit_entry(note, row.part, reword, values | dict.fromkeys(removed), reason)
         if replace is not None:
             text = _header_kept(note, body_edit.replace_once(text, *replace))
         if append is not None:
             text = _header_kept(note, body_edit.append(text, append, section))
         for key, value in values.items():
-            text = set_field(text, _where(planner, note, key), value)
+            text = set_field(text, _where(tx, note, key), value)
         for key in removed:
-            before, text = text, unset_field(text, _where(planner, note, key))
+            before, text = text, unset_field(text, _where(tx, note, key))
             if text == before:
-                warn(f"`{note.id}` has no key `{key}` to remove.")
+                warn("no-such-key", f"`{note.id}` has no key `{key}` to remove.")
         if text == note.text:
             return Outcome(note.path, "unchanged")
         changed = [*values, *removed, *(["text"] if append or replace else [])]
-        planner.edit(note, text, reason or f"changed {', '.join(changed)}")
+        verbs_of(tx).edit(note, text, reason or f"changed {', '.join(changed)}")
         return Outcome(note.path, "updated")
 
-    return Written(**write(store, "edit", plan, dry_run=dry_run, allow_secret=allow_secret).report)
+    store = call.stores.holding(id, for_writing=True)
+    return Written(**write(store, "edit", plan, dry_run=dry_run, allow_secret=allow_secret).fields)
 
 
 def _assignments(given: Assignments) -> dict[str, Value]:
@@ -96,9 +98,9 @@ def _assignments(given: Assignments) -> dict[str, Value]:
     return values
 
 
-def _where(planner: Planner, note: Note, key: str) -> str:
+def _where(view: StoreView, note: Note, key: str) -> str:
     """A field is edited where the layout has put it: `type` may be `metadata.type`. A new key goes as typed."""
-    placed = planner.key_path(key, note)
+    placed = view.planner.key_path(key, note)
     return placed if note.header.text(placed) else key
 
 

@@ -6,7 +6,8 @@ from memfold.notices import some_of, warn
 from memfold.storage import patch
 from memfold.storage.history import History, Record
 from memfold.storage.lineage import Lineage
-from memfold.store.command import Argument, Result, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command
 from memfold.store.filters import Offset, check_page
 from memfold.store.store import Store
 
@@ -31,9 +32,9 @@ class Changes(Result):
     total: int
 
 
-@operation("read", "memfold history staging-port -k 3")
+@command("read", "memfold history staging-port -k 3")
 def history(
-    store: Store,
+    call: Call,
     id: Annotated[str | None, Argument("Only the changes to this note, which may be forgotten.", "ID")] = None,
     *,
     k: Annotated[int, Argument("How many changes.", "N")] = 20,
@@ -41,6 +42,7 @@ def history(
 ) -> Changes:
     """List memfold's writes to the store, newest first, each with its diff."""
     check_page(k, offset)
+    store = call.store if id is None else call.stores.holding(id)
     past = store.history()
     records = past.records()
     if id is not None:
@@ -54,7 +56,7 @@ def _changes_to(store: Store, lineage: Lineage, name: str) -> set[int]:
     target = find_past_or_present(store, lineage, name)
     parts = target.parts_in(lineage, store.source.scope.read(target.path) or b"")
     if earlier := [f"`{note.reference}`" for note in namesakes_of(lineage, target.path, parts)]:
-        warn(f"another note had this id before, and has a history of its own: {some_of(earlier)}.")
+        warn("earlier-namesake", f"another note had this id before, and has a history of its own: {some_of(earlier)}.")
     return {state.change for note in parts for state in note.states}
 
 

@@ -3,14 +3,15 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.layout.planner import Planner
+from memfold.notes.verbs import verbs_of
 from memfold.notices import counted, warn
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
 from memfold.store import discovery
-from memfold.store.command import Argument, DryRun, WriteResult, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, DryRun, WriteResult, command
 from memfold.store.discovery import layout_named, layouts
 from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import write
 
 
@@ -23,9 +24,9 @@ class Initialized(WriteResult):
     instructions: str | None
 
 
-@operation("admin", "memfold init ~/notes --layout agent-vault")
+@command("admin", "memfold init ~/notes --layout agent-vault")
 def init(
-    store: Store,
+    call: Call,
     path: Annotated[str | os.PathLike[str] | None, Argument("The folder. By default, the working directory.")] = None,
     *,
     layout: Annotated[str | None, Argument("The convention. By default, the one that the folder follows.")] = None,
@@ -33,30 +34,35 @@ def init(
     dry_run: DryRun = False,
 ) -> Initialized:
     """Make a store, or adopt a folder of notes. Nothing is overwritten."""
-    location = _location(real_path(path or store.named_path or "."), layout or store.named_layout)
-    new = Store.at(location, registers=store.registers)
+    session = call.session
+    location = _location(real_path(path or session.named_path or "."), layout or session.named_layout)
+    new = session.new_store(location)
     name = new.location.layout.name
 
     offered: list[str | None] = []
 
-    def plan(planner: Planner) -> Outcome:
-        planner.initialise(language)
-        offered[:] = [planner.instructions()]
-        if _needs_marker(new, planner):
-            settings = planner.change.text(STORE_FILE) or ""
-            planner.change.write(STORE_FILE, f'layout = "{name}"\n' + settings.removeprefix("\ufeff"))
-        if planner.reading.index_name and planner.change.edits and (notes := planner.tables.notes()):
-            warn(f"the folder already holds {counted(len(notes), 'note')}. `lint --fix` lists them in the index.")
-        return Outcome("", "created" if planner.change.edits else "unchanged")
+    def plan(tx: Transaction) -> Outcome:
+        verbs_of(tx).initialise(language)
+        offered[:] = [tx.planner.instructions()]
+        if _needs_marker(new, tx):
+            settings = tx.change.text(STORE_FILE) or ""
+            tx.change.write(STORE_FILE, f'layout = "{name}"\n' + settings.removeprefix("\ufeff"))
+        if tx.reading.index_name and tx.change.edits and (notes := tx.tables.notes()):
+            warn(
+                "unlisted-notes",
+                f"the folder already holds {counted(len(notes), 'note')}. `lint --fix` lists them in the index.",
+            )
+        return Outcome("", "created" if tx.change.edits else "unchanged")
 
     try:
-        report = write(new, "init", plan, dry_run=dry_run).report
+        done = write(new, "init", plan, dry_run=dry_run)
     finally:
         new.close()
     if not dry_run:
         new.register()
-    del report["id"]
-    return Initialized(**report, layout=name, instructions=offered[0])
+    return Initialized(
+        **done.change_fields, path=done.path, action=done.outcome.action, layout=name, instructions=offered[0]
+    )
 
 
 def _location(folder: os.PathLike[str], name: str | None) -> discovery.Location:
@@ -75,7 +81,7 @@ def _location(folder: os.PathLike[str], name: str | None) -> discovery.Location:
     return discovery.Location(root, chosen, "")
 
 
-def _needs_marker(store: Store, planner: Planner) -> bool:
+def _needs_marker(store: Store, tx: Transaction) -> bool:
     """Whether only a settings file would make this folder a store of its layout."""
-    is_made = planner.change.edits or planner.change.new_folders
-    return not (store.settings.layout or is_made or store.location.layout.recognise(store.root))
+    is_made = tx.change.edits or tx.change.new_folders
+    return not (store.settings.layout or is_made or store.layout.recognise(store.root))

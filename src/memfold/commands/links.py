@@ -3,9 +3,9 @@ from dataclasses import dataclass
 from memfold.catalog.link_graph import Graph
 from memfold.markdown.names import note_id
 from memfold.markdown.text import LineCounter
-from memfold.store.command import NoteName, Result, operation
+from memfold.store.call import Call
+from memfold.store.command import NoteName, Result, command
 from memfold.store.finding import find_note
-from memfold.store.store import Store
 
 
 @dataclass(kw_only=True)
@@ -32,12 +32,13 @@ class Links(Result):
     incoming: list[Incoming]
 
 
-@operation("read", "memfold links staging-port")
-def links(store: Store, id: NoteName) -> Links:
+@command("read", "memfold links staging-port")
+def links(call: Call, id: NoteName) -> Links:
     """List a note's links, and the notes that link to it."""
+    store = call.stores.holding(id)
     catalog = store.catalog()
     graph = Graph(catalog, store.source)
-    note = graph.note(find_note(store, catalog.tables, id, reading=True).path)
+    note = graph.note(find_note(store.view(catalog), id, reading=True).path)
     lines = LineCounter(note.text)
     outgoing = [
         Outgoing(

@@ -13,16 +13,16 @@ from memfold.health.diagnostics import (
     require_known,
     wanted,
 )
-from memfold.health.survey import Finding, Rule
+from memfold.layout.lint_rules import Finding, Rule
 from memfold.layout.planner import Planner
-from memfold.notes.advice import store_flags
+from memfold.notes.advice import flags_for
 from memfold.notices import some_of, warn
 from memfold.okf.rules import BUNDLE_RULES, rules_for_bundle
 from memfold.okf.survey import survey_as_bundle
-from memfold.store.command import Argument, DryRun, WriteResult, listed, operation
-from memfold.store.planning import planner_for
-from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.call import Call
+from memfold.store.command import Argument, DryRun, WriteResult, command, listed
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 from memfold.store.writing import write
 
 _LEVELS = ("error", "warning", "info")
@@ -38,9 +38,9 @@ class Linted(WriteResult):
     fixed: int = 0
 
 
-@operation("read", "memfold lint --code broken-link --path projects/", writes_with=("fix",))
+@command("read", "memfold lint --code broken-link --path projects/", writes_with=("fix",))
 def lint(
-    store: Store,
+    call: Call,
     *,
     code: Codes = (),
     path: Places = (),
@@ -51,48 +51,56 @@ def lint(
 ) -> Linted:
     """Check headers, links, the index and the log. Exits with 1 if there are errors."""
     if all:
-        each = in_every_store(lambda other: lint(other, code=code, path=path, okf=okf, fix=fix, dry_run=dry_run))
+        each = in_every_store(call, lambda other: lint(other, code=code, path=path, okf=okf, fix=fix, dry_run=dry_run))
         if not dry_run and (mended := [str(result.store) for result in each if result.changed]):
-            warn(f"each store has its own history. To take a fix back, run `undo --store` with: {some_of(mended)}.")
+            warn(
+                "separate-histories",
+                f"each store has its own history. To take a fix back, run `undo --store` with: {some_of(mended)}.",
+            )
         return _together(each, dry_run)
-    codes = listed(code)
-    require_known(codes, BUNDLE_RULES if okf else rules_of(store.location.layout.planner()))
+    store, codes = call.store, listed(code)
+    require_known(codes, BUNDLE_RULES if okf else rules_of(store.layout.planner()))
     places = listed(path)
     before: list[tuple[Rule, Finding]] = []
 
-    def rules_for(planner: Planner) -> list[Rule]:
-        rules = rules_for_bundle(planner) if okf else rules_of(type(planner))
+    def rules_for(view: StoreView) -> list[Rule]:
+        rules = rules_for_bundle(view) if okf else rules_of(type(view.planner))
         return [rule for rule in rules if not codes or rule.code in codes]
 
-    def findings(planner: Planner, rules: list[Rule]) -> list[tuple[Rule, Finding]]:
-        survey = survey_as_bundle(planner) if okf else engine.survey_of(planner)
-        return wanted(store, planner.sweep, engine.run(survey, rules), places)
+    def findings(view: StoreView, rules: list[Rule]) -> list[tuple[Rule, Finding]]:
+        survey = survey_as_bundle(view) if okf else engine.survey_of(view)
+        return wanted(store, view.sweep, engine.run(survey, rules), places)
 
-    def plan(planner: Planner) -> Outcome:
-        rules = rules_for(planner)
-        before[:] = findings(planner, rules)
+    def plan(tx: Transaction) -> Outcome:
+        rules = rules_for(tx)
+        before[:] = findings(tx, rules)
         for rule in rules:
             repairable = [finding for found_by, finding in before if found_by is rule and finding.repair is not None]
             if rule.repair and repairable:
-                rule.repair(planner, repairable)
+                rule.repair(tx, repairable)
         return Outcome("", "fixed")
 
-    report = write(store, "lint", plan, dry_run=dry_run, allow_secret=True).report if fix and store.exists() else {}
-    unchanged = report and (dry_run or not report["changed"])
+    fixes = write(store, "lint", plan, dry_run=dry_run, allow_secret=True) if fix and store.exists() else None
+    unchanged = fixes and (dry_run or not fixes.changed)
     found = before
     if not unchanged:
-        planner = planner_for(store, reading=True)
-        found = findings(planner, rules_for(planner))
-    if found and not report and store.own_catalog().state != store.catalog().state:
-        warn("the store changed while it was being checked, so a finding may be out of date. Run `lint` again.")
+        view = store.view()
+        found = findings(view, rules_for(view))
+    if found and not fixes and store.own_catalog().state != store.catalog().state:
+        warn(
+            "store-changed",
+            "the store changed while it was being checked, so a finding may be out of date. Run `lint` again.",
+        )
     found.sort(key=lambda pair: (_LEVELS.index(pair[0].level), pair[0].code, pair[1].path, pair[1].line))
-    flags = store_flags(store.location, hide_path=store.is_confined)
+    flags = flags_for(call, store)
     return Linted(
         store=str(store.root),
         diagnostics=[diagnostic_of(store.root, *pair, flags) for pair in found],
         errors=sum(rule.level == "error" for rule, _ in found),
         fixed=max(len(before) - len(found), 0),
-        **{key: report[key] for key in ("changed", "dry_run", "diff") if report},
+        changed=fixes.changed if fixes else [],
+        dry_run=bool(fixes) and dry_run,
+        diff=fixes.diff if fixes else None,
     )
 
 

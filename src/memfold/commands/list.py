@@ -6,8 +6,8 @@ from memfold.catalog.rows import Row
 from memfold.notices import counted, warn
 from memfold.storage.scope import absolute
 from memfold.store import filters
-from memfold.store.command import Argument, Result, operation
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command
 
 
 @dataclass(kw_only=True)
@@ -28,9 +28,9 @@ class Listed(Result):
     total: int
 
 
-@operation("read", "memfold list --type feedback --since 2031-03-01")
+@command("read", "memfold list --type feedback --since 2031-03-01")
 def list(
-    store: Store,
+    call: Call,
     *,
     k: Annotated[int | None, Argument("How many notes.", "N")] = None,
     offset: filters.Offset = 0,
@@ -43,8 +43,8 @@ def list(
 ) -> Listed:
     """List the notes, by id."""
     filters.check_page(k, offset)
-    which = filters.filter_of(store.today, type, tag, since, until, as_of, archived)
-    catalog = store.catalog_with_own_memory()
+    which = filters.filter_of(call.stores.today, type, tag, since, until, as_of, archived)
+    catalog = call.stores.catalog()
     tables = catalog.tables
 
     def is_in_a_bundle(row: Row) -> bool:
@@ -56,7 +56,10 @@ def list(
     if not archived and (ended := set(tables.ended(which.day))):
         hidden = ended.intersection(row.key for row in tables.notes(which._replace(archived=True)))
         if hidden:
-            warn(f"left out {counted(len(hidden), 'archived, superseded or expired note')}. Pass --archived for all.")
+            warn(
+                "retired-left-out",
+                f"left out {counted(len(hidden), 'archived, superseded or expired note')}. Pass --archived for all.",
+            )
     notes = [
         ListedNote(
             id=row.id,

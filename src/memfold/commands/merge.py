@@ -3,19 +3,19 @@ from typing import Annotated
 
 from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
-from memfold.layout.planner import Planner
 from memfold.notes import merge as combining
 from memfold.notes.sharing import takes_from_others
-from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, Reason, operation
+from memfold.store.call import Call
+from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, Reason, command
 from memfold.store.finding import find_note, require_one_fact
-from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 from memfold.store.writing import Written, require_own, write
 
 
-@operation("write", 'memfold merge kiln projects/shed --into kiln --text "The kiln is in the shed."')
+@command("write", 'memfold merge kiln projects/shed --into kiln --text "The kiln is in the shed."')
 def merge(
-    store: Store,
+    call: Call,
     first: NoteName,
     second: NoteName,
     *,
@@ -33,35 +33,36 @@ def merge(
     if text is not None and not text.strip():
         raise UsageError("empty-text", "--text is empty. Leave it out to keep both texts.")
 
-    def plan(planner: Planner) -> Outcome:
-        kept, gone = (find_note(store, planner.tables, name) for name in (first, second))
-        chosen = kept if into is None else find_note(store, planner.tables, into)
+    def plan(tx: Transaction) -> Outcome:
+        kept, gone = (find_note(tx, name) for name in (first, second))
+        chosen = kept if into is None else find_note(tx, into)
         if kept == gone or chosen not in (kept, gone):
             raise UsageError("bad-usage", "name two different notes, and one of them as --into.")
         kept, gone = (kept, gone) if chosen == kept else (gone, kept)
         for row in (kept, gone):
-            _require_current_fact(planner, row)
-        if takes_from_others(planner.change.scope, gone.path, kept.path):
+            _require_current_fact(tx, row)
+        if takes_from_others(tx.scope, gone.path, kept.path):
             raise MemfoldError(
                 "bad-merge", f"other agents share `{gone.id}`, and would lose it. Pass --into {gone.id}."
             )
         why = reason or f"merged {gone.id} into {kept.id}"
         if gone.part:
-            return combining.merge_entry(planner, kept, gone, text, why)
+            return combining.merge_entry(tx, kept, gone, text, why)
         if kept.part:
             raise MemfoldError("bad-merge", f"an entry cannot hold a note. Pass --into {gone.id}.")
-        combining.merge(planner, kept.path, gone.path, text, why)
+        combining.merge(tx, kept.path, gone.path, text, why)
         return Outcome(kept.path, "merged")
 
-    return Written(**write(store, "merge", plan, dry_run=dry_run, allow_secret=allow_secret).report)
+    store = call.stores.holding(first, for_writing=True)
+    return Written(**write(store, "merge", plan, dry_run=dry_run, allow_secret=allow_secret).fields)
 
 
-def _require_current_fact(planner: Planner, row: Row) -> None:
-    require_own(planner, row.path)
-    require_one_fact(planner, row)
-    if row.key in planner.ended():
+def _require_current_fact(view: StoreView, row: Row) -> None:
+    require_own(view, row.path)
+    require_one_fact(view, row)
+    if row.key in view.ended():
         raise MemfoldError("bad-merge", f"`{row.id}` is retired, and merging would make it current. Leave it be.")
-    if planner.is_event(row.path, row.type):
+    if view.planner.is_event(row.path, row.type):
         raise MemfoldError(
             "bad-merge", f"`{row.id}` is an event, and each stays on its own. Link them, or `forget` one."
         )

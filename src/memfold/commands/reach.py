@@ -2,7 +2,7 @@
 
 from enum import Flag, auto
 
-from memfold.store.command import Operation
+from memfold.store.command import Command
 
 
 class Reach(Flag):
@@ -35,7 +35,7 @@ _REACHES = {
 }
 
 
-def reach_of(operation: Operation[..., object], argument: str, *, is_file: bool) -> Reach:
+def reach_of(operation: Command[..., object], argument: str, *, is_file: bool) -> Reach:
     if is_file:
         return Reach.FILES
     if argument in operation.writes_with:

@@ -1,6 +1,6 @@
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Annotated
 
 from memfold.catalog.catalog import Catalog
@@ -14,9 +14,11 @@ from memfold.search.query import Query
 from memfold.search.ranking import Meaning, Scored, rank
 from memfold.search.snippets import LENGTH, snippet_of
 from memfold.storage.scope import absolute
-from memfold.store import discovery, filters
+from memfold.storage.settings import user_settings
+from memfold.store import filters
 from memfold.store.audience import safe_to_cut
-from memfold.store.command import Argument, Result, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command
 from memfold.store.store import Store
 
 _RERANKED = 12
@@ -52,9 +54,9 @@ class Recalled(Result):
     more: bool
 
 
-@operation("read", 'memfold recall "which port does staging use?"')
+@command("read", 'memfold recall "which port does staging use?"')
 def recall(
-    store: Store,
+    call: Call,
     query: Annotated[
         str, Argument('A question, words or an identifier. "Quoted words" must match as written.', words=True)
     ],
@@ -75,44 +77,40 @@ def recall(
     """Find the notes that answer a question, best first."""
     queries.check_length(query)
     filters.check_page(k, offset)
-    now = datetime.now(UTC)
-    # Some layouts count days in UTC and others locally. What has ended in either is over.
-    today = max(now.date(), now.astimezone().date()) if all else store.today
-    which = filters.filter_of(today, type, tag, since, until, as_of, archived)
-    catalog = store.catalog_of_all() if all else store.catalog_with_own_memory()
+    stores = call.session.all_stores() if all else call.stores
+    which = filters.filter_of(stores.today, type, tag, since, until, as_of, archived)
+    catalog = stores.catalog()
+    members = stores.indexed_in(catalog)
     filters.warn_if_unused(which, catalog.tables)
-    parsed = queries.parse(
-        query, catalog.text, [] if all else store.location.layout.synonyms(query, store.source.scope)
-    )
+    synonyms = (name for store in members.values() for name in store.layout.synonyms(query, store.source.scope))
+    parsed = queries.parse(query, catalog.text, list(dict.fromkeys(synonyms)))
     meaning = None
     if semantic:
-        meaning = _by_meaning(store, catalog, parsed)
-    elif semantic is None and not all and store.settings.semantic:
+        meaning = _by_meaning(catalog, parsed)
+    elif semantic is None and stores.wants_semantic_search:
         try:
-            meaning = _by_meaning(store, catalog, parsed)
+            meaning = _by_meaning(catalog, parsed)
         except MemfoldError as error:  # the store asked for it, not the caller, who still wants an answer
-            warn(f"searched by words alone: {error}")
+            warn("words-only", f"searched by words alone: {error}")
     # An orb and its attachments are one hit, so more are ranked than are shown.
     spare = 2 if any(source.rules.bundles for source in catalog.sources.values()) else 1
-    spare += min(sum(bool(source.scope.outside) for source in catalog.sources.values()), 8) if all else 0
+    spare += min(sum(bool(source.scope.outside) for source in catalog.sources.values()), 8) if len(members) > 1 else 0
     ranked = rank(catalog, parsed, which, max(spare * (offset + k + 1), _RERANKED * rerank), meaning)
     if rerank:
         passages = [_passage(catalog, parsed, scored, meaning) for scored in ranked[:_RERANKED]]
         with needing_extra("semantic"):
             from memfold.search.meaning.search import reranked
-        ranked = reranked(parsed, ranked, passages, store.user.rerank_model)
+        ranked = reranked(parsed, ranked, passages, user_settings().rerank_model)
     # A folder that stores share is in each of them.
     by_note: dict[tuple[str, str | None], Scored] = {}
     for scored in ranked:
         owner = _owner(catalog, scored.row)
         by_note.setdefault((absolute(catalog.sources[owner.store].scope.root, owner.path), owner.part), scored)
     ranked = list(by_note.values())
-    page = ranked[offset : offset + k]
-    if not all:  # picked by relevance, and presented in the layout's order
-        page.sort(key=lambda hit: store.source.tier_of(hit.row.path)[0])
-    _warn_of_age(catalog, [hit.row for hit in page], which, now)
+    page = _in_tier_order(catalog, ranked[offset : offset + k])
+    _warn_of_age(catalog, [hit.row for hit in page], which, datetime.now(UTC))
     texts = {scored.row: text for scored in page if (text := catalog.text_of(scored.row)) is not None}
-    missing = _missing_paths(store, catalog, texts, in_all=all or len(catalog.sources) > 1)
+    missing = _missing_paths(members, texts)
     hits = [
         _hit(catalog, parsed, scored, texts[scored.row], missing.get(scored.row, []), meaning, explain)
         for scored in page
@@ -121,24 +119,36 @@ def recall(
     return Recalled(hits=hits, more=len(ranked) > offset + k)
 
 
+def _in_tier_order(catalog: Catalog, page: list[Scored]) -> list[Scored]:
+    """Each store keeps the places that its hits earned, and fills them in the order of its layout's tiers."""
+    by_tier = sorted(page, key=lambda hit: catalog.sources[hit.row.store].tier_of(hit.row.path)[0])
+    queues = {
+        number: iter([hit for hit in by_tier if hit.row.store == number]) for number in {hit.row.store for hit in page}
+    }
+    return [next(queues[hit.row.store]) for hit in page]
+
+
 def _warn_of_age(catalog: Catalog, rows: list[Row], which: Filter, now: datetime) -> None:
     if which.as_of and (undated := [row.id for row in rows if not row.valid_from]):
-        warn(f"no start date, so perhaps not yet known on {which.day}: {some_of(undated)}.")
+        warn("undated", f"no start date, so perhaps not yet known on {which.day}: {some_of(undated)}.")
     if which.as_of and (updated := [row.id for row in rows if row.dated and row.day > which.day]):
-        warn(f"updated after {which.day}, and shown as now, since a correction keeps no past: {some_of(updated)}.")
+        warn(
+            "updated-since",
+            f"updated after {which.day}, and shown as now, since a correction keeps no past: {some_of(updated)}.",
+        )
     stale = catalog.tables.stale(f"{which.day}T23:59:59Z" if which.as_of else f"{now:%Y-%m-%dT%H:%M:%SZ}")
     if due := [row.id for row in rows if row.key in stale]:
-        warn(f"past `stale_after`, so check before use: {some_of(due)}.")
+        warn("stale", f"past `stale_after`, so check before use: {some_of(due)}.")
 
 
-def _missing_paths(store: Store, catalog: Catalog, texts: dict[Row, str], *, in_all: bool) -> dict[Row, list[str]]:
-    by_store: dict[Path, dict[Row, str]] = {}
+def _missing_paths(members: Mapping[int, Store], texts: dict[Row, str]) -> dict[Row, list[str]]:
+    by_store: dict[int, dict[Row, str]] = {}
     for row, text in texts.items():
-        if not row.is_attachment and may_name_a_path(text):  # spares `--all` the search for each store's layout
-            by_store.setdefault(catalog.sources[row.store].scope.root, {})[row] = text
+        if not row.is_attachment and may_name_a_path(text):
+            by_store.setdefault(row.store, {})[row] = text
     missing: dict[Row, list[str]] = {}
-    for root, own in by_store.items():
-        missing |= missing_paths(own, discovery.at(root, None, "") if in_all else store.location)
+    for number, own in by_store.items():
+        missing |= missing_paths(own, members[number].location)
     return missing
 
 
@@ -149,10 +159,10 @@ def _owner(catalog: Catalog, row: Row) -> Row:
     return next(filter(None, owners), row)
 
 
-def _by_meaning(store: Store, catalog: Catalog, query: Query) -> Meaning | None:
+def _by_meaning(catalog: Catalog, query: Query) -> Meaning | None:
     with needing_extra("semantic"):
         from memfold.search.meaning.search import by_meaning
-    return by_meaning(catalog, query, store.user.model)
+    return by_meaning(catalog, query, user_settings().model)
 
 
 def _passage(catalog: Catalog, query: Query, scored: Scored, meaning: Meaning | None) -> str:

@@ -6,7 +6,8 @@ from typing import Annotated
 from memfold.errors import needing_extra
 from memfold.notices import warn
 from memfold.storage.purge import derived_files
-from memfold.store.command import Argument, Result, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command
 from memfold.store.store import Store
 
 
@@ -19,9 +20,9 @@ class Reindexed(Result):
     duckdb: str | None = None
 
 
-@operation("admin", "memfold reindex")
+@command("admin", "memfold reindex")
 def reindex(
-    store: Store,
+    call: Call,
     *,
     from_okf: Annotated[bool, Argument("Rebuild from the OKF bundle alone, and warn if the store is none.")] = False,
     duckdb: Annotated[
@@ -38,9 +39,13 @@ def reindex(
             from memfold.sql.database_file import require_writable, write_database
             from memfold.sql.document import Documents
         require_writable(file)
+    store = call.store
     # A catalog holds nothing but what the files say, so a bundle needs no other kind of rebuild.
     if from_okf and not _is_bundle(store):
-        warn("this store is not an OKF bundle, so the catalog was rebuilt from its own files. `export-okf` makes one.")
+        warn(
+            "not-a-bundle",
+            "this store is not an OKF bundle, so the catalog was rebuilt from its own files. `export-okf` makes one.",
+        )
     store.own_catalog().rebuild()
     catalog = store.catalog()
     if catalog.shared:

@@ -11,7 +11,8 @@ from memfold.errors import UsageError
 from memfold.markdown.names import name_key
 from memfold.notices import some_of, warn
 from memfold.project import work as project
-from memfold.store.command import Argument, Result, listed, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command, listed
 from memfold.store.filters import check_page
 from memfold.store.store import Store
 
@@ -31,9 +32,9 @@ class Related(Result):
     hits: list[Neighbour]
 
 
-@operation("read", "memfold related staging-port")
+@command("read", "memfold related staging-port")
 def related(
-    store: Store,
+    call: Call,
     id: Annotated[str | os.PathLike[str] | None, Argument("A note's id, path, title, name or alias.", "ID")] = None,
     *,
     area: Annotated[str | Sequence[str], Argument("Instead, the capsules of this area.")] = (),
@@ -47,20 +48,24 @@ def related(
     check_page(k, 0)
     if (id is None) == (issue is None and not area and not path):
         raise UsageError("bad-usage", "give a note's id, or else any of --area, --issue and --path.")
+    store = call.store if id is None else call.stores.holding(id)
     catalog = store.catalog()
     if id is not None:
         return _of_note(store, catalog, id, k)
     from memfold.project.related import neighbours_of
 
-    work = project.work_for(store, catalog.tables, issue, listed(path), source_file, tracker)
+    work = project.work_for(call, catalog.tables, issue, listed(path), source_file, tracker)
     known = catalog.tables.facet_values("area")
     for unknown in (name for name in listed(area) if name_key(name) not in known):
-        warn(f"no capsule is in the area `{unknown}`. The areas here are: {some_of(known, 12) or 'none'}.")
+        warn(
+            "unused-filter",
+            f"no capsule is in the area `{unknown}`. The areas here are: {some_of(known, 12) or 'none'}.",
+        )
     reasons = defaultdict(list)
     for each in neighbours_of(catalog, work._replace(areas=listed(area) or work.areas), store.today.isoformat()):
         reasons[each.row].append(each.reason)
     if len(reasons) > k:
-        warn(f"{len(reasons) - k:,} more are related. Raise -k for those.")
+        warn("truncated", f"{len(reasons) - k:,} more are related. Raise -k for those.")
     best = list(reasons)[:k]
     return Related(hits=[_neighbour(store, row, 1 / place, reasons[row]) for place, row in enumerate(best, 1)])
 
@@ -75,5 +80,5 @@ def _of_note(store: Store, catalog: Catalog, id: str | os.PathLike[str], k: int)
     from memfold.search.related import nearest_to
     from memfold.store.finding import find_note
 
-    near = nearest_to(find_note(store, catalog.tables, id), catalog, Filter(store.today.isoformat()), k)
+    near = nearest_to(find_note(store.view(catalog), id), catalog, Filter(store.today.isoformat()), k)
     return Related(hits=[_neighbour(store, *each) for each in near])

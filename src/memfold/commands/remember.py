@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout.fact import Fact
-from memfold.layout.planner import Planner
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.markdown.text import one_line
@@ -17,12 +16,12 @@ from memfold.project.sources.keys import checked_key, file_stem
 from memfold.search.repeats.similar import Likeness
 from memfold.secrets import redacted
 from memfold.storage.scope import MAX_NOTE_BYTES
-from memfold.store.command import AllowSecret, Argument, DryRun, Reason, operation
+from memfold.store.call import Call
+from memfold.store.command import AllowSecret, Argument, DryRun, Reason, command
 from memfold.store.filters import day_of, split_tags, visibility_of
 from memfold.store.finding import find_note
 from memfold.store.secret_guard import refuse_secrets_in
-from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import Written, write
 
 _MAX_LABEL = 1000
@@ -40,9 +39,9 @@ class Remembered(Written):
     replaced: str | None = None
 
 
-@operation("write", 'memfold remember "Staging runs on port 8443." --title "Staging port"')
+@command("write", 'memfold remember "Staging runs on port 8443." --title "Staging port"')
 def remember(
-    store: Store,
+    call: Call,
     text: Annotated[str, Argument("The fact, or - to read it from standard input.", stdin=True)],
     *,
     title: Annotated[str | None, Argument("What to call it. By default, its first words.")] = None,
@@ -100,19 +99,24 @@ def remember(
         for key in _ONE_LINE_FIELDS:  # a slug made from one would no longer be recognised
             refuse_secrets_in(getattr(fact, key) or "", f"the {key}")
     likenesses: list[Likeness] = []
+    if supersedes is not None:
+        store = call.stores.holding(supersedes, for_writing=True)
+    else:
+        store = call.store if issue else call.stores.for_fact(fact.type)
 
-    def plan(planner: Planner) -> Outcome:
-        if (scope or section) and not planner.routes:
+    def plan(tx: Transaction) -> Outcome:
+        if (scope or section) and not tx.planner.routes:
             raise UsageError("bad-usage", "--scope and --section route a fact among tiers, and this layout has none.")
-        repeats.warn_of_relative_dates(planner, fact)
+        repeats.warn_of_relative_dates(tx, fact)
         if supersedes is not None:
-            return supersede.by_new_fact(planner, find_note(store, planner.tables, supersedes), fact, reason)
-        outcome, likenesses[:] = repeats.remember_once(planner, store.own_catalog(), fact, reason, overwrite=overwrite)
+            return supersede.by_new_fact(tx, find_note(tx, supersedes), fact, reason)
+        outcome, likenesses[:] = repeats.remember_once(tx, fact, reason, overwrite=overwrite)
         return outcome
 
-    outcome, report = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
-    similar = [similar_to(store, outcome, text, each) for each in likenesses]
-    return Remembered(**report, similar=similar, replaced=outcome.replaced and redacted(outcome.replaced))
+    committed = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
+    outcome = committed.outcome
+    similar = [similar_to(call, store, outcome, text, each) for each in likenesses]
+    return Remembered(**committed.fields, similar=similar, replaced=outcome.replaced and redacted(outcome.replaced))
 
 
 def _about(fact: Fact, key: str) -> Fact:
@@ -131,7 +135,7 @@ def _with_own_header(fact: Fact) -> Fact:
     tags = fact.tags or split_tags(note.header.texts("metadata.tags", "tags")) or None
 
     if note.header.present and note.header.problem:
-        warn(f"in the text, {note.header.problem.message}; its keys were read line by line.")
+        warn("bad-header", f"in the text, {note.header.problem.message}; its keys were read line by line.")
 
     def others(fields: dict[str, Any]) -> dict[str, Any]:
         taken = (*_ONE_LINE_FIELDS, "tags")

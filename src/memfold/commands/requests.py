@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from memfold.commands.reach import Reach, reach_of
 from memfold.errors import UsageError
-from memfold.store.command import Operation
+from memfold.store.command import Command
 
 Kind = Literal["string", "integer", "boolean", "array", "object"]
 # An argument that takes several types is of the first of these kinds that fits.
@@ -63,12 +63,12 @@ def _is_text(value: Any) -> bool:
 
 
 @cache
-def parameters_of(operation: Operation[..., object]) -> dict[str, Parameter]:
+def parameters_of(operation: Command[..., object]) -> dict[str, Parameter]:
     _, *declared = inspect.signature(operation.function).parameters.values()
     return {each.name: _parameter(operation, each) for each in declared if each.name not in _FOR_A_TERMINAL}
 
 
-def _parameter(operation: Operation[..., object], declared: inspect.Parameter) -> Parameter:
+def _parameter(operation: Command[..., object], declared: inspect.Parameter) -> Parameter:
     annotation, argument = get_args(declared.annotation)
     types = {get_origin(each) or each for each in (annotation, *get_args(annotation))}
     return Parameter(

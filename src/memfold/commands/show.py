@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.health.missing_paths import missing_paths
-from memfold.layout.planner import Planner
 from memfold.markdown.body_edit import find_section
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.header import TOML
@@ -14,11 +13,11 @@ from memfold.notes import successors
 from memfold.notices import warn
 from memfold.storage.commit import COUNT
 from memfold.store.audience import safe_to_cut
-from memfold.store.command import Argument, NoteName, Result, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, NoteName, Result, command
 from memfold.store.finding import find_note
-from memfold.store.planning import planner_for
 from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import write
 
 
@@ -43,9 +42,9 @@ class Shown(Result):
     missing_paths: list[str] = field(default_factory=list)
 
 
-@operation("read", "memfold show staging-port --section Rollback")
+@command("read", "memfold show staging-port --section Rollback")
 def show(
-    store: Store,
+    call: Call,
     id: NoteName,
     *,
     section: Annotated[str | None, Argument("Only the section under this heading.", "HEADING")] = None,
@@ -55,9 +54,10 @@ def show(
     """Read one note, or part of it."""
     if section is not None and lines is not None:
         raise UsageError("bad-usage", "give --section or --lines, not both.")
-    planner = planner_for(store, reading=True)
-    row = find_note(store, planner.tables, id, reading=True)
-    note = planner.change.note(row.path)
+    store = call.stores.holding(id)
+    view = store.view()
+    row = find_note(view, id, reading=True)
+    note = view.files.note(row.path)
     if row.part:
         if section is not None or lines is not None:
             raise UsageError("bad-usage", "an entry is shown whole. Leave out --section and --lines.")
@@ -67,24 +67,27 @@ def show(
         return _lines(note, str(lines)) if lines is not None else _section(note, section)
 
     body, line = part_of(note)
-    if not peek and planner.after_reading(note):
+    if not peek and view.planner.after_reading(note):
         note = _count(store, note)
         body, line = part_of(note)
     if row.part and row.retired:
-        warn("this entry is retired.")
+        warn("retired", "this entry is retired.")
     if (problem := note.header.problem) and problem.code != TOML:
-        warn(f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
+        warn("bad-header", f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
     if flaw := flaw_in(note.data):
-        warn(f"{note.path} {flaw[1]}." + " What could not be decoded shows as \ufffd." * ("\ufffd" in note.text))
-    current = successors.current_for(planner, row)
+        warn(
+            "not-utf8",
+            f"{note.path} {flaw[1]}." + " What could not be decoded shows as \ufffd." * ("\ufffd" in note.text),
+        )
+    current = successors.current_for(view, row)
     if current:
-        warn(f"this is superseded. The current fact is `{current}`.")
-    elif (row.retired or row.valid_until) and (successor := successors.named_successor(planner, row)):
-        warn(f"this is superseded by {successor}, which is not there.")
+        warn("superseded", f"this is superseded. The current fact is `{current}`.")
+    elif (row.retired or row.valid_until) and (successor := successors.named_successor(view, row)):
+        warn("superseded", f"this is superseded by {successor}, which is not there.")
     elif row.valid_until and row.valid_until <= store.today.isoformat():
-        warn(f"this expired on {row.valid_until}.")
-    elif row.key in planner.tables.stale(utc_stamp(planner.now)):
-        warn("this note is past its `stale_after`, so check it before use.")
+        warn("expired", f"this expired on {row.valid_until}.")
+    elif row.key in view.tables.stale(utc_stamp(view.now)):
+        warn("stale", "this note is past its `stale_after`, so check it before use.")
     return Shown(
         id=row.id,
         path=store.path_of(row.path),
@@ -92,11 +95,11 @@ def show(
         description=row.description if row.part else note.description,
         type=row.type,
         date=row.day,
-        tags=planner.tables.tags_of(row.key) if row.part else note.tags,
+        tags=view.tables.tags_of(row.key) if row.part else note.tags,
         frontmatter=note.header.fields,
         body=body,
         line=line,
-        hash=planner.hash_of(note),
+        hash=view.planner.hash_of(note),
         current=current,
         missing_paths=missing_paths({row: body if row.part else note.text}, store.location).get(row, []),
     )
@@ -106,15 +109,15 @@ def _count(store: Store, note: Note) -> Note:
     """Under the lock, so that concurrent readings all count. Failing to count never fails the reading."""
     counted = [note]
 
-    def plan(planner: Planner) -> Outcome:
-        planner.set_fields(note.path, planner.after_reading(planner.change.note(note.path)))
-        counted[0] = planner.change.note(note.path)
+    def plan(tx: Transaction) -> Outcome:
+        tx.set_fields(note.path, tx.planner.after_reading(tx.change.note(note.path)))
+        counted[0] = tx.change.note(note.path)
         return Outcome(note.path, "counted")
 
     try:
         write(store, COUNT, plan, dry_run=False, allow_secret=True)
     except MemfoldError as error:
-        warn(f"this recall was not counted: {error}")
+        warn("not-counted", f"this recall was not counted: {error}")
         return note
     return counted[0]
 

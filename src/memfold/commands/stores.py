@@ -6,8 +6,8 @@ from memfold.errors import MemfoldError
 from memfold.storage import known_stores
 from memfold.storage.settings import real_path
 from memfold.store import discovery
-from memfold.store.command import Argument, Result, operation
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command
 
 Folder = str | os.PathLike[str] | None
 
@@ -26,9 +26,9 @@ class Stores(Result):
     stores: list[KnownStore]
 
 
-@operation("admin", "memfold stores --remove ~/old-notes")
+@command("admin", "memfold stores --remove ~/old-notes")
 def stores(
-    store: Store,
+    call: Call,
     *,
     add: Annotated[Folder, Argument("Register this folder.", "PATH")] = None,
     remove: Annotated[Folder, Argument("Take this folder off the list. Its files stay.", "PATH")] = None,

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from memfold.store.command import Operation
+    from memfold.store.command import Command
 
 # In the order in which help lists them. The function has the command's name, with `_` for a space or a dash.
 MODULES = {
@@ -53,7 +53,7 @@ NAMES = tuple(MODULES)
 LOCAL = ("init", "stores", "doctor", "install", "uninstall", "token create", "token list", "token revoke")
 
 
-def load(name: str) -> "Operation[..., object]":
+def load(name: str) -> "Command[..., object]":
     module = import_module(f"memfold.{MODULES[name]}")
-    operation: Operation[..., object] = getattr(module, name.replace("-", "_").replace(" ", "_"))
+    operation: Command[..., object] = getattr(module, name.replace("-", "_").replace(" ", "_"))
     return operation

@@ -8,8 +8,8 @@ from memfold.markdown.dates import AmbiguousDateError, read_moment, utc_stamp
 from memfold.markdown.text import one_line
 from memfold.notices import some_of, warn
 from memfold.storage.tokens import SCOPES, Tokens
-from memfold.store.command import Argument, Result, operation
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
@@ -26,9 +26,9 @@ class NewToken(Result):
     store: str
 
 
-@operation("admin", "memfold token create --scope read --name dashboard --expires 90d")
+@command("admin", "memfold token create --scope read --name dashboard --expires 90d")
 def token_create(
-    store: Store,
+    call: Call,
     *,
     scope: Annotated[str | None, Argument("What it may do.", "|".join(SCOPES))] = None,
     name: Annotated[str | None, Argument("Whose it is, for `token list`.")] = None,
@@ -42,6 +42,7 @@ def token_create(
         raise UsageError("bad-usage", f"give --scope: one of {', '.join(SCOPES)}.")
     now = datetime.now(UTC)
     end = None if expires is None else _moment(str(expires).strip(), now)
+    store = call.store
     token, secret = Tokens(store.root).create(scope, one_line(name or "")[:100] or None, utc_stamp(now), end)
     return NewToken(token=secret, id=token.id, name=token.name, scope=scope, expires=end, store=str(store.root))
 
@@ -73,13 +74,17 @@ class ListedTokens(Result):
     tokens: list[ListedToken]
 
 
-@operation("admin-read", "memfold token list")
-def token_list(store: Store) -> ListedTokens:
+@command("admin-read", "memfold token list")
+def token_list(call: Call) -> ListedTokens:
     """List the store's tokens, without their secrets."""
+    store = call.store
     tokens = Tokens(store.root)
     ours = tokens.all()
     if unclaimed := [each.id for each in ours if tokens.is_unclaimed(each)]:
-        warn(f"the tokens file names no store for {some_of(unclaimed)}. Each goes to the first that it is used at.")
+        warn(
+            "unbound-token",
+            f"the tokens file names no store for {some_of(unclaimed)}. Each goes to the first that it is used at.",
+        )
     return ListedTokens(
         tokens=[
             ListedToken(id=each.id, name=each.name, scope=each.scope, created=each.created, expires=each.expires)
@@ -94,8 +99,9 @@ class Revoked(Result):
     scope: str
 
 
-@operation("admin", "memfold token revoke dashboard")
-def token_revoke(store: Store, id: Annotated[str, Argument("Its id, its name, or the token itself.")]) -> Revoked:
+@command("admin", "memfold token revoke dashboard")
+def token_revoke(call: Call, id: Annotated[str, Argument("Its id, its name, or the token itself.")]) -> Revoked:
     """End a token. A running server refuses it from its next request."""
+    store = call.store
     token = Tokens(store.root).revoke(id.strip())
     return Revoked(id=token.id, scope=token.scope)

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.errors import MemfoldError
-from memfold.layout.planner import Fields, Planner
+from memfold.layout.planner import Fields
 from memfold.markdown.names import note_path, stem_of
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
@@ -11,9 +11,9 @@ from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.history import PURGE, FileRecord, History, Record, header_of
 from memfold.storage.repository import checkout_of
-from memfold.store.command import Argument, DryRun, operation
-from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.call import Call
+from memfold.store.command import Argument, DryRun, command
+from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import SYNC_DOCS, Written, checksum_of_notes, write
 
 
@@ -25,9 +25,9 @@ class Undone(Written):
     operation: str
 
 
-@operation("write", "memfold undo 12")
+@command("write", "memfold undo 12")
 def undo(
-    store: Store,
+    call: Call,
     change: Annotated[int | None, Argument("Its number in `history`. By default, the latest.", "CHANGE")] = None,
     *,
     dry_run: DryRun = False,
@@ -36,20 +36,21 @@ def undo(
 
     Its index and log lines are taken back wherever they now stand. Undoing an undo redoes the write.
     """
+    store = call.stores.with_change(change)
     past = store.history()
     chosen: list[Record] = []
 
-    def plan(planner: Planner) -> Outcome:
+    def plan(tx: Transaction) -> Outcome:
         chosen[:] = [_choose(past.records(), change)]
-        _Reversal(planner, past, chosen[0]).plan()
+        _Reversal(tx, past, chosen[0]).plan()
         id, _, key = chosen[0].note.partition("#^")
         return Outcome(id and note_path(id), "undone", undoes=chosen[0].number, entry=key)
 
     records = past.records()
     is_in_checkout = _original_write(records, _choose(records, change)).operation == SYNC_DOCS
     beyond = checkout_of(store.root) if is_in_checkout else None
-    report = write(store, "undo", plan, dry_run=dry_run, allow_secret=True, beyond=beyond).report
-    return Undone(**report, change=chosen[0].number, operation=chosen[0].operation)
+    done = write(store, "undo", plan, dry_run=dry_run, allow_secret=True, beyond=beyond)
+    return Undone(**done.fields, change=chosen[0].number, operation=chosen[0].operation)
 
 
 def _original_write(records: list[Record], record: Record) -> Record:
@@ -84,8 +85,8 @@ def _numbered(records: list[Record], number: int) -> Record:
 
 
 class _Reversal:
-    def __init__(self, planner: Planner, past: History, record: Record) -> None:
-        self._planner, self._change, self._past, self._record = planner, planner.change, past, record
+    def __init__(self, tx: Transaction, past: History, record: Record) -> None:
+        self._tx, self._change, self._past, self._record = tx, tx.change, past, record
 
     def plan(self) -> None:
         files = self._past.files(self._record.number)
@@ -98,10 +99,13 @@ class _Reversal:
                 raise self._changed_since(file.path)
         for old, new in moves.items():
             self._change.move(new, old)
-            later = {row.path for row in self._planner.tables.linking_to(stem_of(new))} - current.keys()
+            later = {row.path for row in self._tx.tables.linking_to(stem_of(new))} - current.keys()
             if later and stem_of(new) != stem_of(old):
-                warn(f"links to `{stem_of(new)}` that were written since the move remain in {some_of(sorted(later))}.")
-        for file in sorted(files, key=lambda file: file.path == self._planner.reading.index_name):
+                warn(
+                    "links-remain",
+                    f"links to `{stem_of(new)}` that were written since the move remain in {some_of(sorted(later))}.",
+                )
+        for file in sorted(files, key=lambda file: file.path == self._tx.reading.index_name):
             is_as_left = hash_of(current[file.path]) == file.after
             if file.shared and (not is_as_left or (not file.before and self._is_needed(file.path))):
                 self._take_back_lines(file)
@@ -112,8 +116,8 @@ class _Reversal:
                 self._change.delete(file.path, shared=file.shared)
         for path, fields in counters.items():
             path = next((old for old, new in moves.items() if new == path), path)
-            if self._change.exists(path) and self._planner.after_reading(self._change.note(path)):
-                self._planner.set_fields(path, fields)
+            if self._change.exists(path) and self._tx.planner.after_reading(self._change.note(path)):
+                self._tx.set_fields(path, fields)
         self._change.new_folders += self._record.vacated_folders
         self._change.vacated_folders += self._record.new_folders + self._folders_left_for(files)
         original = _original_write(self._past.records(), self._record)
@@ -125,11 +129,11 @@ class _Reversal:
 
     def _has_notes_since(self, record: Record) -> bool:
         """Whether the store, after this undo, would have other notes than it had before `record`."""
-        return checksum_of_notes(self._planner, self._planner.files()) not in (0, record.earlier_notes)
+        return checksum_of_notes(self._tx, self._tx.paths()) not in (0, record.earlier_notes)
 
     def _is_needed(self, path: str) -> bool:
         """The root index may be all that marks the folder as a store, so it stays while there are newer notes."""
-        if path != self._planner.reading.index_name:
+        if path != self._tx.reading.index_name:
             return False
         made = (each for each in self._past.records([path]) if not self._past.files(each.number, path)[0].before)
         return self._has_notes_since(next((each for each in made if not each.undoes), self._record))
@@ -146,8 +150,8 @@ class _Reversal:
         for file in files:
             if not file.shared and file.after and (data := current[file.path]) and hash_of(data) != file.after:
                 now, then = Note(file.path, data), Note(file.path, file.header + data[len(header_of(data)) :])
-                if hash_of(then.data) == file.after and self._planner.hash_of(now) == self._planner.hash_of(then):
-                    current[file.path], counters[file.path] = then.data, self._planner.counters_of(now)
+                if hash_of(then.data) == file.after and self._tx.planner.hash_of(now) == self._tx.planner.hash_of(then):
+                    current[file.path], counters[file.path] = then.data, self._tx.planner.counters_of(now)
         return counters
 
     def _changed_since(self, path: str) -> MemfoldError:
@@ -162,7 +166,7 @@ class _Reversal:
     def _take_back_lines(self, file: FileRecord) -> None:
         text = self._change.text(file.path)
         if text is None:
-            warn(f"{file.path} is gone, so its lines were not restored.")
+            warn("lines-not-restored", f"{file.path} is gone, so its lines were not restored.")
             return
         # A heading, or the file itself, may be left from a change that was undone while others still needed it.
         undone = (record for record in self._past.records([file.path]) if record.is_undone_write)
@@ -171,10 +175,13 @@ class _Reversal:
         headings = {line.strip() for each in own if each.before for hunk in each.hunks for line in hunk.added}
         reverted = patch.take_back(text, file.hunks, headings)
         is_bare = all(line.strip() in added and not re.match(r"[-*+] ", line) for line in reverted.splitlines())
-        cap = self._planner.index_rules.cap if self._planner.reading.is_index(file.path) else None
+        cap = self._tx.planner.index_rules.cap if self._tx.reading.is_index(file.path) else None
         if is_bare and any(each.before is None for each in own) and not self._is_needed(file.path):
             self._change.delete(file.path, shared=True)
         elif cap and len(reverted) > len(text) and not cap.fits(reverted):
-            warn(f"{file.path} is at its cap of {cap}, so its lines were not restored. Make room; run `lint --fix`.")
+            warn(
+                "index-full",
+                f"{file.path} is at its cap of {cap}, so its lines were not restored. Make room; run `lint --fix`.",
+            )
         else:
             self._change.write(file.path, reverted, shared=True)

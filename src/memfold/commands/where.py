@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
-from memfold.store.command import Result, operation
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.command import Result, command
 
 
 @dataclass(kw_only=True)
@@ -14,8 +14,9 @@ class Located(Result):
     exists: bool
 
 
-@operation("read", "memfold where")
-def where(store: Store) -> Located:
+@command("read", "memfold where")
+def where(call: Call) -> Located:
     """Say which store a command run here would use, and why."""
+    store = call.store
     root, layout, reason, _ = store.location
     return Located(path=str(root), layout=layout.name, reason=reason, exists=store.exists())

@@ -33,7 +33,7 @@ def read_json(file: Path) -> dict[str, Any]:
     try:
         content = json.loads(opening_of(file, -1) or "{}")
     except ValueError:
-        warn(f"{file} is not valid JSON and was ignored.")
+        warn("bad-settings", f"{file} is not valid JSON and was ignored.")
         return {}
     return content if isinstance(content, dict) else {}
 

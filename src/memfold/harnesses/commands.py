@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from memfold.notices import warn
 from memfold.storage.settings import real_path
-from memfold.store.command import Argument, DryRun, WriteResult, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, DryRun, WriteResult, command
 from memfold.store.discovery import layout_named
-from memfold.store.store import Store
+from memfold.store.session import Session
 
 if TYPE_CHECKING:
     from memfold.harnesses.plan import Plan
@@ -29,9 +30,9 @@ class Installed(WriteResult):
     is_personal: bool = False
 
 
-@operation("admin", "memfold install claude-code")
+@command("admin", "memfold install claude-code")
 def install(
-    store: Store,
+    call: Call,
     harness: HarnessName,
     *,
     scope: ScopeName = "user",
@@ -49,19 +50,26 @@ def install(
     from memfold.harnesses import launch as commands
     from memfold.harnesses import plan as planning
 
-    project, named = known.project_for(scope), pins.Pins(*_named(store))
+    project, named = known.project_for(scope), pins.Pins(*_named(call.session))
     installed = status.installed_commands(harness, project)
     chosen = named if unpin else pins.chosen(named, installed, project)
     launch = pins.launch_for(chosen, installed, project, unpin=unpin)
     plan = planning.carry_out(harness, project, lambda plan: plan.install(launch), dry_run=dry_run)
     if any("$" in word for word in launch.command().words):
-        warn("a path holds `$`, which some harnesses take for a variable. If memfold does not start, rename it.")
+        warn(
+            "unsafe-path",
+            "a path holds `$`, which some harnesses take for a variable. If memfold does not start, rename it.",
+        )
     if chosen.store and chosen.store.is_absolute() and not chosen.store.is_dir():
-        warn(f"the store {chosen.store} no longer exists. Restore it, or install again with --store or --unpin.")
+        warn(
+            "missing-store",
+            f"the store {chosen.store} no longer exists. Restore it, or install again with --store or --unpin.",
+        )
     if launch.launcher == commands.ON_PATH and not shutil.which("memfold"):
         warn(
+            "not-on-path",
             "memfold is not on PATH, and a project's shared files start it by name. Add its folder to PATH before"
-            " you start the agent, or use --scope user."
+            " you start the agent, or use --scope user.",
         )
     result = result_of(plan, "installed", plan.steps, dry_run=dry_run)
     return replace(
@@ -81,17 +89,17 @@ def result_of(plan: "Plan", action: str, steps: list[str], *, dry_run: bool) -> 
     )
 
 
-def _named(store: Store) -> tuple[Path | None, str | None]:
+def _named(session: Session) -> tuple[Path | None, str | None]:
     """Return the store's folder and layout, as far as the user named them."""
-    layout = layout_named(store.named_layout).name if store.named_layout else None
-    if store.named_path is None:
+    layout = layout_named(session.named_layout).name if session.named_layout else None
+    if session.named_path is None:
         return None, layout
-    store.exists()  # a missing store is refused now, not in every session
-    return real_path(store.named_path), layout
+    session.stores.main.exists()  # a missing store is refused now, not in every session
+    return real_path(session.named_path), layout
 
 
-@operation("admin", "memfold uninstall claude-code")
-def uninstall(store: Store, harness: HarnessName, *, scope: ScopeName = "user", dry_run: DryRun = False) -> Installed:
+@command("admin", "memfold uninstall claude-code")
+def uninstall(call: Call, harness: HarnessName, *, scope: ScopeName = "user", dry_run: DryRun = False) -> Installed:
     """Take out of an agent's settings what `install` put in. The notes stay."""
     from memfold.harnesses import known, status
     from memfold.harnesses import plan as planning

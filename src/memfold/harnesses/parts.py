@@ -256,7 +256,8 @@ class Block(Part):
         self._splice(draft, start, end, gap + block)
         if self.limit and len((text[:start] + gap + block).encode()) > self.limit:
             warn(
-                f"only the first {self.limit:,} bytes of {self.path} are read. Move memfold's block up, or shorten it."
+                "over-load-limit",
+                f"only the first {self.limit:,} bytes of {self.path} are read. Move memfold's block up, or shorten it.",
             )
 
     def remove(self, draft: Draft, keeping: list[list[str]]) -> None:

@@ -106,7 +106,10 @@ class Plan:
             if not parts:  # the entries move between a project's shared files and its personal ones
                 self._take_out(real, every, draft)
             elif self._was_customised(real, parts[0], draft):
-                warn(f"kept {draft.path}, which differs from memfold's. To get memfold's, delete it and install again.")
+                warn(
+                    "file-kept",
+                    f"kept {draft.path}, which differs from memfold's. To get memfold's, delete it and install again.",
+                )
             else:
                 self._put_in(real, parts, draft, launch)
 
@@ -136,13 +139,15 @@ class Plan:
             if real in shared:
                 kept_for.update(shared[real])
             elif self._was_customised(real, parts[0], draft):
-                warn(f"kept {draft.path}, which differs from memfold's. Delete it if you no longer want it.")
+                warn(
+                    "file-kept", f"kept {draft.path}, which differs from memfold's. Delete it if you no longer want it."
+                )
             elif isinstance(parts[0], OwnFile) and draft.path.is_symlink():
-                warn(f"kept {draft.path}, which is a link of yours. Delete it if you no longer want it.")
+                warn("file-kept", f"kept {draft.path}, which is a link of yours. Delete it if you no longer want it.")
             else:
                 self._take_out(real, parts, draft)
         if kept_for and self.edits:
-            warn(f"the skills stay, since they also serve {', '.join(sorted(kept_for))}.")
+            warn("file-kept", f"the skills stay, since they also serve {', '.join(sorted(kept_for))}.")
 
     def _take_out(self, real: Path, parts: Sequence[Part], draft: Draft) -> None:
         if (bare := self._without_memfold(real, parts, draft)) != draft.original:
@@ -265,4 +270,7 @@ def _keep(kept: Receipts) -> None:
         if before != kept.content:
             save([Edit(kept.path, before, kept.content, 0o600)])
     except (OSError, MemfoldError):
-        warn(f"{kept.path} cannot be written, so uninstall may not restore the spacing around memfold's entries.")
+        warn(
+            "no-receipt",
+            f"{kept.path} cannot be written, so uninstall may not restore the spacing around memfold's entries.",
+        )

@@ -50,7 +50,10 @@ class Receipts:
         except (FileNotFoundError, NotADirectoryError):
             pass
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            warn(f"{self.path} cannot be read, so uninstall may not restore the spacing around memfold's entries.")
+            warn(
+                "no-receipt",
+                f"{self.path} cannot be read, so uninstall may not restore the spacing around memfold's entries.",
+            )
 
     @property
     def content(self) -> bytes | None:

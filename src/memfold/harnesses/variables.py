@@ -56,7 +56,10 @@ class ServerWithValues(Server):
         # The store stays as it was chosen, but memfold's own folders must be those of the command line.
         for name in OWN_FOLDERS + STORE_CHOICE * launch.unpins:
             if name not in current and settings.get((*keys, name)) is not None:
-                warn(f"{name} is not set here, so it was taken out of the server's `env` in {self.path}.")
+                warn(
+                    "variable-removed",
+                    f"{name} is not set here, so it was taken out of the server's `env` in {self.path}.",
+                )
                 settings.drop((*keys, name), [])
 
 

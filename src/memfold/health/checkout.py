@@ -74,7 +74,10 @@ class Checkout:
     def files(self) -> list[str]:
         files = self._known_to_git or list(islice(self._walk(), _MOST_WALKED))
         if not self.is_in_git and len(files) == _MOST_WALKED:
-            warn(f"{self.root} is not in git, and only its first {_MOST_WALKED:,} files were looked at.")
+            warn(
+                "partly-checked",
+                f"{self.root} is not in git, and only its first {_MOST_WALKED:,} files were looked at.",
+            )
         return [file.rstrip("/") for file in files]
 
     @property
@@ -144,7 +147,7 @@ class Checkout:
         try:
             rules = GitIgnoreSpec.from_lines(self._text_of(".gitignore").decode("utf-8-sig", "replace").splitlines())
         except ValueError as error:
-            warn(f"{self.root / '.gitignore'} was not used: {error}.")
+            warn("partly-checked", f"{self.root / '.gitignore'} was not used: {error}.")
             return ()
         return filter(rules.match_file, paths)
 

@@ -16,12 +16,11 @@ from memfold.health.diagnostics import (
 )
 from memfold.health.reference_rules import rules_against
 from memfold.markdown.names import note_id
-from memfold.notes.advice import store_flags
+from memfold.notes.advice import flags_for
 from memfold.notices import warn
 from memfold.storage.settings import real_path
-from memfold.store.command import Argument, Result, listed, operation
-from memfold.store.planning import planner_for
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command, listed
 
 _OPTIONAL = {"missing-path": "--against", "missing-symbol": "--against", "dead-url": "--check-urls"}
 
@@ -35,9 +34,9 @@ class Reviewed(Result):
     diagnostics: list[Diagnostic]
 
 
-@operation("read", "memfold review --code duplicate --code contradiction")
+@command("read", "memfold review --code duplicate --code contradiction")
 def review(
-    store: Store,
+    call: Call,
     *,
     against: Annotated[
         str | os.PathLike[str] | None,
@@ -51,13 +50,14 @@ def review(
     """List what may be repeated, contradicted or out of date, each with a command that acts on it."""
     if all:
         results = in_every_store(
-            lambda other: review(other, against=against, check_urls=check_urls, code=code, path=path)
+            call, lambda other: review(other, against=against, check_urls=check_urls, code=code, path=path)
         )
         return _together(results)
-    project = store.location.layout.project_of(store.root) if against is None else real_path(against)
+    store = call.store
+    project = store.layout.project_of(store.root) if against is None else real_path(against)
     if against is not None and not os.path.isdir(real_path(against)):
         raise MemfoldError("not-found", f"--against `{against}` is not a folder. Name the project's checkout.")
-    planner = planner_for(store, reading=True)
+    view = store.view()
     # In the order of the harm that each does: what misleads, then what is lost, then what merely crowds.
     contradiction, duplicate = review_rules.likeness_rules(store.own_catalog())
     rules = [
@@ -66,17 +66,17 @@ def review(
         *(review_rules.index_near_cap, review_rules.stale, review_rules.relative_date),
         *(duplicate, review_rules.expired, review_rules.instruction_rule(project or store.root)),
         *(review_rules.several_facts, review_rules.many_facts),
-        *planner.rules,
+        *view.planner.rules,
         *review_rules.wanted_rules(),
     ]
     codes = listed(code)
     require_known([each for each in codes if each not in _OPTIONAL], rules)
     for skipped in (each for each in codes if not any(rule.code == each for rule in rules)):
-        warn(f"`{skipped}` was not checked, since it needs {_OPTIONAL[skipped]} here.")
+        warn("partly-checked", f"`{skipped}` was not checked, since it needs {_OPTIONAL[skipped]} here.")
     rules = [rule for rule in rules if not codes or rule.code in codes]
-    found = wanted(store, planner.sweep, survey.run(survey.survey_of(planner), rules), listed(path))
+    found = wanted(store, view.sweep, survey.run(survey.survey_of(view), rules), listed(path))
     found.sort(key=lambda pair: rules.index(pair[0]))
-    diagnostics, flags = [], store_flags(store.location, hide_path=store.is_confined)
+    diagnostics, flags = [], flags_for(call, store)
     for rule, finding in found:
         usual = ("lint", "--fix") if finding.repair is not None else ("show", note_id(finding.path))
         diagnostics.append(diagnostic_of(store.root, rule, finding._replace(command=finding.command or usual), flags))

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Annotated, TypeVar
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.health.survey import Finding, Rule
+from memfold.layout.lint_rules import Finding, Rule
 from memfold.notes.advice import shell_line
 from memfold.notices import counted, warn, with_progress
 from memfold.secrets import redacted
 from memfold.storage.scope import absolute
 from memfold.storage.sweep import Sweep
 from memfold.store import discovery
-from memfold.store.command import Argument, Result
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, repeat_warnings
 from memfold.store.store import Store
 
 Answer = TypeVar("Answer", bound=Result)
@@ -77,7 +78,7 @@ def wanted(
             else:
                 kept.append((rule, finding))
     if hidden:
-        warn(f"{counted(hidden, 'finding')} dismissed by .memfold.toml.")
+        warn("dismissed", f"{counted(hidden, 'finding')} dismissed by .memfold.toml.")
     return kept
 
 
@@ -95,15 +96,14 @@ def diagnostic_of(root: Path, rule: Rule, finding: Finding, flags: Sequence[str]
     )
 
 
-def in_every_store(check: Callable[[Store], Answer]) -> list[Answer]:
-    """Each warning names its store. One that cannot be checked is named too, and does not stop the others."""
+def in_every_store(call: Call, check: Callable[[Call], Answer]) -> list[Answer]:
+    """Run a command in each store. One that cannot be checked gives a warning, and does not stop the others."""
     answers, locations = [], discovery.all_stores()
     for location in with_progress("Checking stores", locations, len(locations)):
-        with closing(Store(location.root, location.layout.name)) as store:
+        with closing(Store(location)) as store:
             try:
-                answers.append(answer := check(store))
-                for warning in answer.warnings:
-                    warn(f"{location.root}: {warning}")
+                answers.append(answer := check(call.on(store)))
+                repeat_warnings(answer, f"{location.root}: ")
             except MemfoldError as error:
-                warn(f"skipped {location.root}: {error}")
+                warn("skipped-store", f"skipped {location.root}: {error}")
     return answers

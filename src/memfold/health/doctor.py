@@ -15,7 +15,7 @@ from memfold.catalog.tables import Tables
 from memfold.catalog.text_index import TantivyIndex
 from memfold.disclosure.audience import is_marked_private, is_public
 from memfold.errors import MemfoldError
-from memfold.health.survey import Level
+from memfold.layout.lint_rules import Level
 from memfold.markdown.names import is_markdown
 from memfold.markdown.note import Note
 from memfold.notes.advice import shell_line

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from memfold.health.survey import Finding, Survey, each, once
+from memfold.health.survey import StoreSurvey
+from memfold.layout.lint_rules import Finding, each, once
 from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.note import Note
 from memfold.markdown.text import flaw_in, line_at
@@ -27,13 +28,13 @@ def conflict_line(note: Note) -> int | None:
 
 
 @once("unreadable", "error", "Until then it is not searched.")
-def unreadable(survey: Survey) -> Iterator[Finding]:
-    for _, path, problem in survey.planner.tables.problems():
+def unreadable(survey: StoreSurvey) -> Iterator[Finding]:
+    for _, path, problem in survey.view.tables.problems():
         yield Finding(path, 1, problem.removeprefix(path).lstrip(": ").rstrip("."))
 
 
 @once("skipped", "info", "Rename or remove it, or add it to `ignore` in .memfold.toml.")
-def skipped(survey: Survey) -> Iterator[Finding]:
+def skipped(survey: StoreSurvey) -> Iterator[Finding]:
     yield from (Finding(path, 1, f"skipped: {why}") for path, why in survey.sweep.skipped.items())
     for path in survey.sweep.attachments:
         if path.lower().endswith(_OTHER_MARKDOWN):
@@ -41,19 +42,19 @@ def skipped(survey: Survey) -> Iterator[Finding]:
 
 
 @each("file", "not-utf8", "error", "Save it as UTF-8; until then memfold will not edit it.")
-def not_utf8(survey: Survey, note: Note) -> Iterator[Finding]:
+def not_utf8(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if flaw := flaw_in(note.data):
         yield Finding(note.path, flaw[0], f"the file {flaw[1]}")
 
 
 @each("file", "merge-conflict", "error", "Keep the right side and delete the markers.")
-def merge_conflict(survey: Survey, note: Note) -> Iterator[Finding]:
+def merge_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if line := conflict_line(note):
         yield Finding(note.path, line, "a merge left its conflict markers")
 
 
 @each("note", "sync-conflict", "warning", "Compare the two, keep what is right in one, and `forget` the other.")
-def sync_conflict(survey: Survey, note: Note) -> Iterator[Finding]:
+def sync_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     copy = _POSSIBLE_COPY.fullmatch(note.path)
     if is_conflict_copy(note.path):
         yield Finding(note.path, 1, "a sync tool left this conflicted copy")
@@ -66,7 +67,7 @@ def sync_conflict(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @each("file", "secret", "error", "Revoke it. `forget --purge` erases the note and its history.")
-def secret(survey: Survey, note: Note) -> Iterator[Finding]:
+def secret(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     return (Finding(note.path, found.line, f"it holds a secret ({found.kind})") for found in secrets_in(note.text))
 
 

@@ -3,45 +3,43 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from memfold.catalog.index_files import Menus
 from memfold.health.file_rules import conflict_line, is_conflict_copy
-from memfold.health.survey import Finding, Survey, each, once
+from memfold.health.survey import StoreSurvey
+from memfold.layout.lint_rules import Finding, each, once
 from memfold.markdown.index_file import Entry, Item, Listing
 from memfold.markdown.links import Link, path_from, relative_path, retarget
 from memfold.markdown.names import fold_case, is_markdown, note_id
 from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter
-
-if TYPE_CHECKING:
-    from memfold.layout.planner import Planner
+from memfold.store.transaction import Transaction
 
 
 def _can_mend(index: Note) -> bool:
     return index.text.encode() == index.data and not conflict_line(index)
 
 
-def _remove_lines(planner: "Planner", findings: list[Finding]) -> None:
+def _remove_lines(tx: Transaction, findings: list[Finding]) -> None:
     by_index = defaultdict(list)
     for finding in findings:
         by_index[finding.path].append(finding.repair)
     for index, entries in by_index.items():
-        planner.indexes.remove_entries(index, entries)
+        tx.indexes.remove_entries(index, entries)
 
 
-def _leads_somewhere(survey: Survey, entry: Entry, index: str) -> bool:
+def _leads_somewhere(survey: StoreSurvey, entry: Entry, index: str) -> bool:
     if entry.is_wiki:
         return survey.resolver.resolve(index, Link(entry.path, "wiki", 0, 0)).state != "missing"
     if entry.path in survey.sweep.stamps or entry.path.startswith("../"):
         return True
     # The file may be ignored, or spelled in another case. Neither makes its line wrong enough to delete.
-    is_there = os.path.lexists(survey.planner.change.scope.root / entry.path)
-    return is_there or bool(survey.planner.namesakes(f"{note_id(entry.path)}.md"))
+    is_there = os.path.lexists(survey.view.root / entry.path)
+    return is_there or bool(survey.view.namesakes(f"{note_id(entry.path)}.md"))
 
 
 @each("index", "index-dead-line", "error", "Remove the line, or restore the note.", _remove_lines)
-def dead_line(survey: Survey, index: Note) -> Iterator[Finding]:
+def dead_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     can_mend = _can_mend(index)
     for entry in Listing(index.path, index.text).entries():
         if not _leads_somewhere(survey, entry, index.path):
@@ -49,10 +47,10 @@ def dead_line(survey: Survey, index: Note) -> Iterator[Finding]:
             yield Finding(index.path, entry.line + 1, problem, entry if can_mend else None)
 
 
-def _respell_lines(planner: "Planner", findings: list[Finding]) -> None:
+def _respell_lines(tx: Transaction, findings: list[Finding]) -> None:
     for index in {finding.path for finding in findings}:
         targets = [finding.repair for finding in findings if finding.path == index]
-        planner.change.write(index, retarget(planner.change.text(index) or "", targets), shared=True)
+        tx.change.write(index, retarget(tx.change.text(index) or "", targets), shared=True)
 
 
 @each(
@@ -62,14 +60,11 @@ def _respell_lines(planner: "Planner", findings: list[Finding]) -> None:
     "Spell it as the file is, or other readers cannot follow it.",
     _respell_lines,
 )
-def misspelled_line(survey: Survey, index: Note) -> Iterator[Finding]:
+def misspelled_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     lines = LineCounter(index.text)
     for link in (link for link in index.links if link.style in ("markdown", "bracketed") and is_markdown(link.target)):
         path = path_from(index.path, link.target)
-        if (
-            not os.path.lexists(survey.planner.change.scope.root / path)
-            and len(real := survey.planner.namesakes(path)) == 1
-        ):
+        if not os.path.lexists(survey.view.root / path) and len(real := survey.view.namesakes(path)) == 1:
             repair = (link, relative_path(index.path, real[0])) if _can_mend(index) else None
             yield Finding(
                 index.path, lines.at(link.start), f"this line lists {path}, and the file is {real[0]}", repair
@@ -77,7 +72,7 @@ def misspelled_line(survey: Survey, index: Note) -> Iterator[Finding]:
 
 
 @each("index", "index-duplicate-line", "warning", "Keep one; a line with another label is an alias.", _remove_lines)
-def duplicate_line(survey: Survey, index: Note) -> Iterator[Finding]:
+def duplicate_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     can_mend = _can_mend(index)
     seen: dict[tuple[str, str], Entry] = {}
     for entry in Listing(index.path, index.text).entries():
@@ -89,39 +84,39 @@ def duplicate_line(survey: Survey, index: Note) -> Iterator[Finding]:
 
 
 @each("index", "index-over-cap", "error", "Its end is not loaded. `forget` stale notes, or shorten their lines.")
-def over_cap(survey: Survey, index: Note) -> Iterator[Finding]:
-    if (cap := survey.planner.index_rules.cap) and not cap.fits(index.text):
+def over_cap(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
+    if (cap := survey.view.planner.index_rules.cap) and not cap.fits(index.text):
         lines, size = cap.size_of(index.text)
         problem = f"the index has {lines:,} lines and {size:,} {cap.unit}; the cap is {cap}"
         yield Finding(index.path, min(lines, cap.lines + 1), problem)
 
 
-def _add_lines(planner: "Planner", findings: list[Finding]) -> None:
-    by_place, menus = defaultdict(list), Menus(planner.indexes.texts())
+def _add_lines(tx: Transaction, findings: list[Finding]) -> None:
+    by_place, menus = defaultdict(list), Menus(tx.indexes.texts())
     # A line that was respelled a moment ago lists its note now.
     for row in (finding.repair for finding in findings if not menus.entries_for(finding.path)):
-        by_place[tuple(planner.indexes.above(row.path)), row.type].append(Item(row.path, row.title, row.description))
+        by_place[tuple(tx.indexes.above(row.path)), row.type].append(Item(row.path, row.title, row.description))
     for (_, type), items in by_place.items():
-        planner.indexes.add(items, type)
+        tx.indexes.add(items, type)
 
 
 @once("index-missing-line", "warning", "Add its line, once the index has room.", _add_lines)
-def missing_line(survey: Survey) -> Iterator[Finding]:
-    planner = survey.planner
-    paths = filter(planner.reading.is_index, planner.tables.reserved())
-    indexes = [planner.change.note(path) for path in paths]
+def missing_line(survey: StoreSurvey) -> Iterator[Finding]:
+    view = survey.view
+    paths = filter(view.reading.is_index, view.tables.reserved())
+    indexes = [view.files.note(path) for path in paths]
     menus = Menus({index.path: index.text for index in indexes})
-    ended = planner.ended()
+    ended = view.ended()
     can_mend = all(map(_can_mend, indexes))
-    for row in survey.notes if indexes or planner.index_rules.required else ():
+    for row in survey.notes if indexes or view.planner.index_rules.required else ():
         if row.key in ended or is_conflict_copy(row.path) or menus.entries_for(row.path):
             continue
-        if planner.index_rules.required or menus.cover(row.path):
-            yield Finding(row.path, 1, f"no line in {planner.reading.index_name} lists it", row if can_mend else None)
+        if view.planner.index_rules.required or menus.cover(row.path):
+            yield Finding(row.path, 1, f"no line in {view.reading.index_name} lists it", row if can_mend else None)
 
 
 @each("index", "index-broken-link", "warning", "Correct the link, or take it out of the sentence.")
-def broken_link(survey: Survey, index: Note) -> Iterator[Finding]:
+def broken_link(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     listing, lines = Listing(index.path, index.text), LineCounter(index.text)
     for link in index.links:
         if link.style != "wiki" and survey.resolver.resolve(index.path, link).state == "missing":

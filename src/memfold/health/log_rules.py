@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
-from memfold.health.survey import Finding, Survey, each
+from memfold.health.survey import StoreSurvey
+from memfold.layout.lint_rules import Finding, each
 from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.index_file import markdown_lines
 from memfold.markdown.log_file import day_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import Lines, shorten
-
-if TYPE_CHECKING:
-    from memfold.layout.planner import Planner
+from memfold.store.transaction import Transaction
 
 # Only digits, a month's name and punctuation: respelling such a heading loses nothing.
 DATE_ALONE = re.compile(r"##[\W\d年月日]*(?:(?:st|nd|rd|th)\W+)?(?:[A-Za-z]{3,9}\W+\d+(?:st|nd|rd|th)?[\W\d]*)?")
@@ -25,17 +23,17 @@ def _headings(log: Note) -> list[tuple[int, str]]:
     ]
 
 
-def _respell(planner: "Planner", findings: list[Finding]) -> None:
+def _respell(tx: Transaction, findings: list[Finding]) -> None:
     for path in {finding.path for finding in findings}:
-        lines = Lines(planner.change.text(path) or "")
+        lines = Lines(tx.change.text(path) or "")
         for finding in findings:
             if finding.path == path:
                 lines.replace(finding.line - 1, finding.repair)
-        planner.change.write(path, str(lines), shared=True)
+        tx.change.write(path, str(lines), shared=True)
 
 
 @each("log", "log-bad-heading", "error", "Write the day as `## YYYY-MM-DD`.", _respell)
-def bad_heading(survey: Survey, log: Note) -> Iterator[Finding]:
+def bad_heading(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
     can_mend = log.text.encode() == log.data and not conflict_blocks(log.text)
     for number, heading in _headings(log):
         day = day_of(heading)
@@ -45,7 +43,7 @@ def bad_heading(survey: Survey, log: Note) -> Iterator[Finding]:
 
 
 @each("log", "log-out-of-order", "warning", "Give each day one heading, newest first.")
-def out_of_order(survey: Survey, log: Note) -> Iterator[Finding]:
+def out_of_order(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
     days = [(number, day) for number, heading in _headings(log) if (day := day_of(heading))]
     for (_, above), (number, day) in pairwise(days):
         if day >= above:
@@ -54,7 +52,7 @@ def out_of_order(survey: Survey, log: Note) -> Iterator[Finding]:
 
 
 @each("log", "log-undated-entry", "warning", "Put it under a `## YYYY-MM-DD` heading.")
-def undated_entry(survey: Survey, log: Note) -> Iterator[Finding]:
+def undated_entry(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
     for number, line in enumerate(markdown_lines(Lines(log.text)), 1):
         if line.startswith("## "):
             return

@@ -123,5 +123,5 @@ def flag_missing_paths(texts: Mapping[Row, str], project: Path, store: Path) -> 
     gone = {row: [mention for mention in mentions if is_gone(row, mention)] for row, mentions in named.items()}
     for row, mentions in gone.items():
         if told := [each.name + (f" (now {lost[each].now})" if lost[each].now else "") for each in mentions]:
-            warn(f"`{row.id}` may be out of date. It names what is not in {project}: {some_of(told)}.")
+            warn("missing-path", f"`{row.id}` may be out of date. It names what is not in {project}: {some_of(told)}.")
     return {row: [mention.name for mention in mentions] for row, mentions in gone.items()}

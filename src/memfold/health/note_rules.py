@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from memfold.catalog.records import DATE_KEYS, END_KEYS
-from memfold.health.survey import Finding, Rule, Survey, each
+from memfold.health.survey import StoreSurvey
+from memfold.layout.lint_rules import Finding, Rule, each
 from memfold.markdown.dates import AmbiguousDateError, read_moment
 from memfold.markdown.header import TOML, Header, top_level_blocks
 from memfold.markdown.links import Link
@@ -14,9 +14,7 @@ from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import quote
 from memfold.markdown.text import LineCounter, line_at, shorten
-
-if TYPE_CHECKING:
-    from memfold.layout.planner import Planner
+from memfold.store.transaction import Transaction
 
 # `# remark` is how people write a comment. `#41` and `#urgent` are text that YAML takes for one.
 _CUT = re.compile(r"""^[ \t]*([\w-]+):(?:[ \t]+[^\s"'\[{|>#][^\n]*?)?[ \t]+(#[^\s#][^\r\n]*)""", re.MULTILINE)
@@ -28,8 +26,8 @@ def line_of(note: Note, key: str) -> int:
     return line_at(note.text, note.header.start + found.start()) if found else 1
 
 
-def _is_template(survey: Survey, note: Note) -> bool:
-    return survey.planner.reading.is_minor(note.path)
+def _is_template(survey: StoreSurvey, note: Note) -> bool:
+    return survey.view.reading.is_minor(note.path)
 
 
 def _with_quotes(note: Note) -> str | None:
@@ -42,9 +40,9 @@ def _with_quotes(note: Note) -> str | None:
     return text if note.text.encode() == note.data and not Header(text).problem else None
 
 
-def _add_quotes(planner: "Planner", findings: list[Finding]) -> None:
+def _add_quotes(tx: Transaction, findings: list[Finding]) -> None:
     for finding in findings:
-        planner.change.write(finding.path, finding.repair)
+        tx.change.write(finding.path, finding.repair)
 
 
 @each(
@@ -54,19 +52,19 @@ def _add_quotes(planner: "Planner", findings: list[Finding]) -> None:
     'Put YAML between two `---` lines at the top, with "quotes" around any value that holds `: `.',
     _add_quotes,
 )
-def bad_header(survey: Survey, note: Note) -> Iterator[Finding]:
+def bad_header(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if (problem := note.header.problem) and problem.code != TOML and not _is_template(survey, note):
         yield Finding(note.path, problem.line, problem.message, _with_quotes(note))
 
 
 @each("note", "duplicate-key", "warning", "Keep one; readers differ on which counts.")
-def duplicate_key(survey: Survey, note: Note) -> Iterator[Finding]:
+def duplicate_key(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     keys = Counter(key for key, _, _ in top_level_blocks(note.header.source))
     return (Finding(note.path, line_of(note, key), f"the header has `{key}` twice") for key in keys if keys[key] > 1)
 
 
 @each("note", "cut-value", "warning", 'Put "quotes" around the whole value.')
-def cut_value(survey: Survey, note: Note) -> Iterator[Finding]:
+def cut_value(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for found in _CUT.finditer(note.header.source) if " #" in note.header.source else ():
         if found[2].strip() not in str(note.header.fields):  # within a block scalar, it is text
             line = line_at(note.text, note.header.start + found.start())
@@ -74,7 +72,7 @@ def cut_value(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @each("note", "bad-date", "warning", "Until it is YYYY-MM-DD, date filters do not use it.")
-def bad_date(survey: Survey, note: Note) -> Iterator[Finding]:
+def bad_date(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for key in () if _is_template(survey, note) else (*DATE_KEYS, *END_KEYS):
         written = note.field(key)
         try:
@@ -86,19 +84,19 @@ def bad_date(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @each("note", "missing-field", "warning", "Add it with `edit --set`.")
-def missing_field(survey: Survey, note: Note) -> Iterator[Finding]:
-    if missing := [key for key in survey.planner.required_fields if not note.field(key)]:
+def missing_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    if missing := [key for key in survey.view.planner.required_fields if not note.field(key)]:
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`")
 
 
 @each("note", "unknown-type", "warning", "Choose one with `edit --set type=…`.")
-def unknown_type(survey: Survey, note: Note) -> Iterator[Finding]:
-    types, type = survey.planner.types, note.field("type")
+def unknown_type(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    types, type = survey.view.planner.types, note.field("type")
     if types and type and type.lower() not in types:
         yield Finding(note.path, line_of(note, "type"), f"the type `{type}` is not one of {', '.join(types)}")
 
 
-def _links_in_state(survey: Survey, note: Note, state: str) -> Iterator[tuple[Link, int, tuple[str, ...]]]:
+def _links_in_state(survey: StoreSurvey, note: Note, state: str) -> Iterator[tuple[Link, int, tuple[str, ...]]]:
     lines = LineCounter(note.text)
     for link in () if _is_template(survey, note) else note.links:
         found = survey.resolver.resolve(note.path, link)
@@ -107,27 +105,27 @@ def _links_in_state(survey: Survey, note: Note, state: str) -> Iterator[tuple[Li
 
 
 @each("note", "broken-link", "warning", "Correct the link, or write that note.")
-def broken_link(survey: Survey, note: Note) -> Iterator[Finding]:
+def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for link, line, _ in _links_in_state(survey, note, "missing"):
         # Where a note is one fact, a wikilink to nothing marks a fact worth writing later.
-        if link.style != "wiki" or not survey.planner.one_fact:
+        if link.style != "wiki" or not survey.view.planner.one_fact:
             yield Finding(note.path, line, f"nothing is at `{shorten(link.target, 80)}`")
 
 
 @each("note", "unwritten-note", "info", "Write it when there is something to say.")
-def unwritten_note(survey: Survey, note: Note) -> Iterator[Finding]:
-    for link, line, _ in _links_in_state(survey, note, "missing") if survey.planner.one_fact else ():
+def unwritten_note(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    for link, line, _ in _links_in_state(survey, note, "missing") if survey.view.planner.one_fact else ():
         if link.style == "wiki":
             yield Finding(note.path, line, f"`{shorten(link.target, 80)}` is linked but not written")
 
 
 @each("note", "ambiguous-link", "warning", "Write the path of the one that is meant.")
-def ambiguous_link(survey: Survey, note: Note) -> Iterator[Finding]:
+def ambiguous_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for link, line, candidates in _links_in_state(survey, note, "ambiguous"):
         yield Finding(note.path, line, f"`{link.target}` could be {' or '.join(candidates[:4])}")
 
 
-def _first_with(survey: Survey, rule: str, mark: object, note: Note) -> str | None:
+def _first_with(survey: StoreSurvey, rule: str, mark: object, note: Note) -> str | None:
     """The earlier note that had this mark, if this one is current and not the first."""
     if note.field("superseded_by") or _is_template(survey, note):
         return None
@@ -136,7 +134,7 @@ def _first_with(survey: Survey, rule: str, mark: object, note: Note) -> str | No
 
 
 @each("note", "duplicate", "warning", "`merge` them, or `forget` one.")
-def duplicate(survey: Survey, note: Note) -> Iterator[Finding]:
+def duplicate(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     text = " ".join(note.body.split())
     # Pages made from one template share a short body, or one of headings and embeds, and differ in their header.
     says_something = len(text) >= _SHORTEST_DUPLICATE and note.has_prose
@@ -145,9 +143,9 @@ def duplicate(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @each("note", "duplicate-name", "warning", "Rename one, or `remember` cannot tell which to update.")
-def duplicate_name(survey: Survey, note: Note) -> Iterator[Finding]:
+def duplicate_name(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     name = note.field("name") or note.field("title") or note.stem
-    if survey.planner.one_fact and (first := _first_with(survey, "duplicate-name", name_key(name), note)):
+    if survey.view.planner.one_fact and (first := _first_with(survey, "duplicate-name", name_key(name), note)):
         yield Finding(note.path, 1, f"`{first}` is also called `{name}`")
 
 

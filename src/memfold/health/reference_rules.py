@@ -12,7 +12,8 @@ from memfold.catalog.tables import Filter
 from memfold.errors import MemfoldError
 from memfold.health.mentions import Mention, mentions_in
 from memfold.health.missing import Lost, Project
-from memfold.health.survey import Finding, Rule, Survey, once
+from memfold.health.survey import StoreSurvey
+from memfold.layout.lint_rules import Finding, Rule, once
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter
@@ -54,7 +55,7 @@ class _Verification:
         self._project: Project | None = None
         self._claims: list[_Claim] | None = None
 
-    def paths(self, survey: Survey) -> Iterator[Finding]:
+    def paths(self, survey: StoreSurvey) -> Iterator[Finding]:
         claims = self._of(survey, "path")
         lost = self._project_for(survey).lost_paths([claim.mention for claim in claims])
         for claim in claims:
@@ -65,14 +66,14 @@ class _Verification:
             elif fate:
                 yield claim.finding(self._absence(name, fate))
 
-    def symbols(self, survey: Survey) -> Iterator[Finding]:
+    def symbols(self, survey: StoreSurvey) -> Iterator[Finding]:
         claims = self._of(survey, "symbol", "flag")
         lost = self._project_for(survey).lost_symbols([claim.mention for claim in claims])
         for claim in claims:
             if fate := lost.get(claim.mention):
                 yield claim.finding(self._absence(claim.mention.name, fate))
 
-    def urls(self, survey: Survey) -> Iterator[Finding]:
+    def urls(self, survey: StoreSurvey) -> Iterator[Finding]:
         from memfold.health.urls import dead_among
 
         claims = self._of(survey, "url")
@@ -84,25 +85,25 @@ class _Verification:
     def _absence(self, name: str, fate: Lost) -> str:
         return f"`{name}` {'was removed from' if fate.was_there else 'is not in'} {self._root}"
 
-    def _project_for(self, survey: Survey) -> Project:
+    def _project_for(self, survey: StoreSurvey) -> Project:
         assert self._root
-        self._project = self._project or Project(self._root, survey.planner.change.scope.root)
+        self._project = self._project or Project(self._root, survey.view.root)
         return self._project
 
-    def _matters(self, survey: Survey, note: str, mention: Mention) -> bool:
+    def _matters(self, survey: StoreSurvey, note: str, mention: Mention) -> bool:
         if mention.kind == "url":
             return self._check_urls
         return self._root is not None and (mention.kind != "path" or self._project_for(survey).may_lack(note, mention))
 
-    def _of(self, survey: Survey, *kinds: str) -> list[_Claim]:
+    def _of(self, survey: StoreSurvey, *kinds: str) -> list[_Claim]:
         if self._claims is None:
             self._claims = list(_claims_in(survey, partial(self._matters, survey)))
         return [claim for claim in self._claims if claim.mention.kind in kinds]
 
 
-def _claims_in(survey: Survey, matters: Callable[[str, Mention], bool]) -> Iterator[_Claim]:
-    tables, paths = survey.planner.tables, set(survey.paths)
-    current = filter(None, map(tables.row, tables.keys(Filter(survey.planner.today.isoformat()))))
+def _claims_in(survey: StoreSurvey, matters: Callable[[str, Mention], bool]) -> Iterator[_Claim]:
+    tables, paths = survey.view.tables, set(survey.paths)
+    current = filter(None, map(tables.row, tables.keys(Filter(survey.view.today.isoformat()))))
     rows = [row for row in current if row.path in paths and _states_facts(survey, row)]
     rows.sort(key=lambda row: (row.path, row.first_line))
     for row, note in with_progress("Verifying", _texts_of(survey, rows), len(rows)):
@@ -111,25 +112,25 @@ def _claims_in(survey: Survey, matters: Callable[[str, Mention], bool]) -> Itera
             yield _Claim(row, row.first_line + lines.at(mention.start), mention)
 
 
-def _states_facts(survey: Survey, row: Row) -> bool:
+def _states_facts(survey: StoreSurvey, row: Row) -> bool:
     is_record = name_key(row.type or "") in _RECORDS or _NAMED_FOR_A_DAY.search(row.path)
     is_smallest_unit = bool(row.part) if survey.reading.has_entries(row.path) else row.part is None
     return is_smallest_unit and not is_record and not survey.reading.is_minor(row.path)
 
 
-def _texts_of(survey: Survey, rows: list[Row]) -> Iterator[tuple[Row, Note]]:
+def _texts_of(survey: StoreSurvey, rows: list[Row]) -> Iterator[tuple[Row, Note]]:
     """Each note or entry. The entries of one file follow each other, and share one reading of it."""
     path, lines = "", list[bytes]()
     for row in rows:
         with suppress(MemfoldError):  # it changed since the sweep; the next run reports it
             if row.path != path:
-                data = read_bounded(survey.planner.change.scope.root / row.path, row.path) or b""
+                data = read_bounded(survey.view.root / row.path, row.path) or b""
                 path, lines = row.path, data.split(b"\n")
             own = lines[row.first_line : row.first_line + row.line_count] if row.part else lines
             yield row, Note(row.path, b"\n".join(own))
 
 
-def _replacement(survey: Survey, claim: _Claim, new: str) -> tuple[str, ...] | None:
+def _replacement(survey: StoreSurvey, claim: _Claim, new: str) -> tuple[str, ...] | None:
     start, end = claim.mention.start, claim.mention.start + len(claim.mention.name)
     commands = (replacing(claim.row.id, note.text, start, end, new) for _, note in _texts_of(survey, [claim.row]))
     return next(commands, None)

@@ -10,8 +10,8 @@ from pathlib import Path
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.rows import Row
 from memfold.catalog.terms import analyse
-from memfold.health.survey import Finding, Rule, Survey, each, once
-from memfold.layout.planner import Planner
+from memfold.health.survey import StoreSurvey
+from memfold.layout.lint_rules import Finding, Rule, each, once
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.entries import entries_of
 from memfold.markdown.names import name_key, stem_of
@@ -26,6 +26,7 @@ from memfold.search.repeats.comparison import is_said_in
 from memfold.search.repeats.same_text import statements
 from memfold.search.repeats.similar import Likeness, alike_pairs
 from memfold.secrets import redacted
+from memfold.store.view import StoreView
 
 _ISSUE_KEY = re.compile(r"^[A-Z][A-Z0-9]+-\d+\b")
 _NEARLY_FULL = 0.8
@@ -41,92 +42,92 @@ def likeness_rules(catalog: Catalog) -> list[Rule]:
     """The two share one search for pairs."""
     found: list[list[tuple[Row, Likeness]]] = []
 
-    def pairs(survey: Survey) -> Iterator[tuple[Row, Row, Likeness]]:
+    def pairs(survey: StoreSurvey) -> Iterator[tuple[Row, Row, Likeness]]:
         """Each as its older fact and its newer, the most alike first."""
-        planner = survey.planner
+        view = survey.view
         if not found:
-            every = alike_pairs(catalog, planner.today.isoformat(), planner.is_fact)
+            every = alike_pairs(catalog, view.today.isoformat(), view.planner.is_fact)
             found.append(sorted(every, key=lambda pair: -pair[1].score))
         for row, likeness in found[0]:
-            older, newer = sorted((row, likeness.row), key=partial(_age, planner))
+            older, newer = sorted((row, likeness.row), key=partial(_age, view))
             keys = [_ISSUE_KEY.findall(each.title) for each in (older, newer)]
             if not all(keys) or keys[0] == keys[1]:  # notes named for two issues are about two things
                 yield older, newer, likeness
 
     @once("contradiction", "warning", "If both cannot hold, let the true one supersede the other.")
-    def contradiction(survey: Survey) -> Iterator[Finding]:
+    def contradiction(survey: StoreSurvey) -> Iterator[Finding]:
         for older, newer, likeness in pairs(survey):
             if likeness.kind == "update":
-                new, old = (_quoted(survey.planner, row) for row in (newer, older))
+                new, old = (_quoted(survey.view, row) for row in (newer, older))
                 problem = f"it may contradict `{older.id}`: {new} against {old}"
                 yield Finding(
-                    newer.path, _line_of(newer), problem, command=_settling(survey.planner, likeness, older, newer)
+                    newer.path, _line_of(newer), problem, command=_settling(survey.view, likeness, older, newer)
                 )
 
     @once("duplicate", "warning", "`merge` them; --text rewords the result.")
-    def duplicate(survey: Survey) -> Iterator[Finding]:
+    def duplicate(survey: StoreSurvey) -> Iterator[Finding]:
         for older, newer, likeness in pairs(survey):
             if likeness.kind != "update":
                 other = newer if likeness.row == older else older
                 evidence = evidence_for(catalog, likeness, catalog.text_of(other) or "")
-                problem = f"it repeats `{older.id}` ({evidence}): {_quoted(survey.planner, newer)}"
+                problem = f"it repeats `{older.id}` ({evidence}): {_quoted(survey.view, newer)}"
                 yield Finding(
-                    newer.path, _line_of(newer), problem, command=_settling(survey.planner, likeness, older, newer)
+                    newer.path, _line_of(newer), problem, command=_settling(survey.view, likeness, older, newer)
                 )
 
     return [contradiction, duplicate]
 
 
-def _settling(planner: Planner, likeness: Likeness, older: Row, newer: Row) -> Command:
-    note = planner.change.note(newer.path)
-    entries = entries_of(note) if newer.part and is_shared(planner.change.scope, older.path) else []
+def _settling(view: StoreView, likeness: Likeness, older: Row, newer: Row) -> Command:
+    note = view.files.note(newer.path)
+    entries = entries_of(note) if newer.part and is_shared(view.scope, older.path) else []
     text = next((entry.text for entry in entries if entry.key == newer.part), note.body)
-    return settling(planner.change.scope, likeness.kind, older, newer.id, text)
+    return settling(view.scope, likeness.kind, older, newer.id, text)
 
 
-def _age(planner: Planner, row: Row) -> tuple[str, int, int]:
+def _age(view: StoreView, row: Row) -> tuple[str, int, int]:
     """Dates are coarse, so between two of one date the files' own times decide."""
-    return row.date, planner.change.scope.locate(row.path).stat().st_mtime_ns, row.first_line
+    return row.date, view.scope.locate(row.path).stat().st_mtime_ns, row.first_line
 
 
 def _line_of(row: Row) -> int:
     return row.first_line + row.body_line + 1
 
 
-def _statement(planner: Planner, row: Row) -> str:
+def _statement(view: StoreView, row: Row) -> str:
     """Return the fact as it is written. A row's description has lost its Markdown, and with it the `__` of a path."""
-    text = planner.change.note(row.path).text
+    text = view.files.note(row.path).text
     own = "\n".join(text.split("\n")[row.first_line :][: row.line_count]) if row.part else text
     return "".join(statements(row, own)[-1:])
 
 
-def _quoted(planner: Planner, row: Row) -> str:
+def _quoted(view: StoreView, row: Row) -> str:
     """Quote a short fact whole, and a page by its description."""
-    text = _statement(planner, row)
+    text = _statement(view, row)
     quoted = text if 0 < len(text) <= _LONGEST_QUOTE else row.description or row.title
     return f"“{shorten(redacted(quoted), _LONGEST_QUOTE)}”"
 
 
-def _current(survey: Survey) -> list[Row]:
-    ended = survey.planner.ended()
+def _current(survey: StoreSurvey) -> list[Row]:
+    ended = survey.view.ended()
     return [row for row in survey.notes if row.key not in ended]
 
 
-def _is_current_fact(survey: Survey, note: Note) -> bool:
-    row = survey.planner.tables.at(note.path)
-    is_ended = not row or row.retired or (row.valid_until or "9999") <= survey.planner.today.isoformat()
-    return bool(row and not is_ended and survey.planner.is_fact(row))
+def _is_current_fact(survey: StoreSurvey, note: Note) -> bool:
+    row = survey.view.tables.at(note.path)
+    is_ended = not row or row.retired or (row.valid_until or "9999") <= survey.view.today.isoformat()
+    return bool(row and not is_ended and survey.view.planner.is_fact(row))
 
 
 @once("index-near-cap", "warning", "What is past the cap is not loaded. `merge` or `forget` notes before then.")
-def index_near_cap(survey: Survey) -> Iterator[Finding]:
-    planner = survey.planner
-    if not (cap := planner.index_rules.cap):
+def index_near_cap(survey: StoreSurvey) -> Iterator[Finding]:
+    view = survey.view
+    if not (cap := view.planner.index_rules.cap):
         return
-    oldest = [row.id for row in planner.tables.oldest(3)]
+    oldest = [row.id for row in view.tables.oldest(3)]
     command = ("show", oldest[0]) if oldest else ()  # age alone is no reason to forget a fact
-    for path in planner.indexes.above(""):
-        lines, size = cap.size_of(planner.change.note(path).text)
+    for path in view.indexes.above(""):
+        lines, size = cap.size_of(view.files.note(path).text)
         if max(lines / cap.lines, size / cap.bytes) >= _NEARLY_FULL:
             problem = (
                 f"it has {lines:,} lines and {size:,} {cap.unit}, of {cap}; the oldest notes are {some_of(oldest)}"
@@ -135,38 +136,36 @@ def index_near_cap(survey: Survey) -> Iterator[Finding]:
 
 
 @once("expired", "warning", "It is no longer recalled. `forget` it, or give it a later `expires`.")
-def expired(survey: Survey) -> Iterator[Finding]:
-    planner = survey.planner
-    for row in filter(None, map(planner.tables.row, planner.tables.ended(planner.today.isoformat()))):
-        if not row.retired and planner.is_fact(row) and not planner.reading.is_archived(row.path):
-            note = planner.change.note(row.path)
+def expired(survey: StoreSurvey) -> Iterator[Finding]:
+    view = survey.view
+    for row in filter(None, map(view.tables.row, view.tables.ended(view.today.isoformat()))):
+        if not row.retired and view.planner.is_fact(row) and not view.reading.is_archived(row.path):
+            note = view.files.note(row.path)
             if row.part or not note.field("superseded_by"):
-                problem = f"it expired on {row.valid_until}: {_quoted(planner, row)}"
-                yield Finding(row.path, _line_of(row), problem, command=forgetting(planner, row))
+                problem = f"it expired on {row.valid_until}: {_quoted(view, row)}"
+                yield Finding(row.path, _line_of(row), problem, command=forgetting(view, row))
 
 
 @once("stale", "warning", "Check that it still holds. Then renew it, correct it or `forget` it.")
-def stale(survey: Survey) -> Iterator[Finding]:
-    planner = survey.planner
-    due, horizon = planner.tables.stale(utc_stamp(planner.now)), (planner.today - _OLD).isoformat()
+def stale(survey: StoreSurvey) -> Iterator[Finding]:
+    view = survey.view
+    due, horizon = view.tables.stale(utc_stamp(view.now)), (view.today - _OLD).isoformat()
     for row in sorted(_current(survey), key=lambda row: row.date):
         if row.key in due:
             state = f"was {due[row.key]}" if due[row.key] else "is not a date"
-            problem = f"its `stale_after` {state}: {_quoted(planner, row)}"
-            yield Finding(
-                row.path, 1, problem, command=("edit", row.id, "--set", f"stale_after={planner.today + _OLD}")
-            )
+            problem = f"its `stale_after` {state}: {_quoted(view, row)}"
+            yield Finding(row.path, 1, problem, command=("edit", row.id, "--set", f"stale_after={view.today + _OLD}"))
         # Who the user is, and how they work, keeps. The state of a project does not.
-        elif planner.one_fact and name_key(row.type or "") == "project" and row.day < horizon:
-            problem = f"this project state has not changed since {row.day}: {_quoted(planner, row)}"
-            yield Finding(row.path, 1, problem, command=forgetting(planner, row))
+        elif view.planner.one_fact and name_key(row.type or "") == "project" and row.day < horizon:
+            problem = f"this project state has not changed since {row.day}: {_quoted(view, row)}"
+            yield Finding(row.path, 1, problem, command=forgetting(view, row))
 
 
 @each("note", "relative-date", "warning", "Write the date out. The command adds the day of the file's last change.")
-def relative_date(survey: Survey, note: Note) -> Iterator[Finding]:
-    planner, start = survey.planner, note.header.body_start
-    is_read_as_fact = planner.one_fact or planner.reading.has_entries(note.path)
-    row = planner.tables.at(note.path) if is_read_as_fact and _is_current_fact(survey, note) else None
+def relative_date(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    view, start = survey.view, note.header.body_start
+    is_read_as_fact = view.planner.one_fact or view.reading.has_entries(note.path)
+    row = view.tables.at(note.path) if is_read_as_fact and _is_current_fact(survey, note) else None
     if not row:
         return
     for found in relative_dates(note.body):
@@ -177,8 +176,8 @@ def relative_date(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @each("note", "several-facts", "warning", "`remember` each on its own, and then `forget` this one.")
-def several_facts(survey: Survey, note: Note) -> Iterator[Finding]:
-    if survey.planner.one_fact and note.body.count("#") > 2 and _is_current_fact(survey, note):
+def several_facts(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    if survey.view.planner.one_fact and note.body.count("#") > 2 and _is_current_fact(survey, note):
         usual = ("why", "how to apply", "citations", "related", "see also", "sources", "example", "examples")
         headings = [each for each in note.outline.headings if each != note.opening_heading]
         top = min((each.level for each in headings), default=0)
@@ -190,13 +189,13 @@ def several_facts(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @once("many-facts", "info", "`merge` those on one subject.")
-def many_facts(survey: Survey) -> Iterator[Finding]:
-    most, rows = survey.planner.most_facts, _current(survey)
+def many_facts(survey: StoreSurvey) -> Iterator[Finding]:
+    most, rows = survey.view.planner.most_facts, _current(survey)
     if most and len(rows) > most:
         [(type, count)] = Counter(row.type for row in rows).most_common(1)
         problem = f"the project has {len(rows):,} facts, and about {most} stay useful; {count:,} are of one type"
         command = ("list", "--type", type) if type else ("list",)
-        yield Finding(survey.planner.reading.index_name or "", 1, problem, command=command)
+        yield Finding(survey.view.reading.index_name or "", 1, problem, command=command)
 
 
 def instruction_rule(project: Path) -> Rule:
@@ -211,23 +210,23 @@ def instruction_rule(project: Path) -> Rule:
         ]
 
     @once("in-instructions", "warning", "The agent reads that file anyway. `forget` the note.")
-    def in_instructions(survey: Survey) -> Iterator[Finding]:
-        planner = survey.planner
-        rows = planner.tables.facts(planner.today.isoformat()) if passages() else []
-        for row in filter(planner.is_fact, rows):
-            body = row.description if row.part else planner.change.note(row.path).body.partition("**Why")[0]
+    def in_instructions(survey: StoreSurvey) -> Iterator[Finding]:
+        view = survey.view
+        rows = view.tables.facts(view.today.isoformat()) if passages() else []
+        for row in filter(view.planner.is_fact, rows):
+            body = row.description if row.part else view.files.note(row.path).body.partition("**Why")[0]
             if len(body) >= 2000 or row.path.rpartition("/")[2] in _INSTRUCTION_FILES:
                 continue
             words = _words(body)
             for place, passage, stated in passages() if len(words) >= _LEAST_WORDS else ():
                 missing = words - stated
                 is_covered = len(missing) <= (1 - _NEARLY_ALL) * len(words) + 1e-9 and all(map(str.isalpha, missing))
-                if is_covered and is_said_in(_statement(planner, row), passage):
+                if is_covered and is_said_in(_statement(view, row), passage):
                     yield Finding(
                         row.path,
                         _line_of(row),
-                        f"{place} says so too: {_quoted(planner, row)}",
-                        command=forgetting(planner, row),
+                        f"{place} says so too: {_quoted(view, row)}",
+                        command=forgetting(view, row),
                     )
                     break
 
@@ -243,7 +242,7 @@ def wanted_rules() -> list[Rule]:
     linking: dict[str, tuple[str, dict[str, int]]] = {}
 
     @each("note", "wanted-note", "info", "")
-    def gather(survey: Survey, note: Note) -> Iterator[Finding]:
+    def gather(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         for link in () if survey.reading.is_minor(note.path) else note.links:
             is_note = (link.style == "wiki" and "." not in link.target[-6:]) or link.target.lower().endswith(".md")
             if is_note and survey.resolver.resolve(note.path, link).state == "missing":
@@ -252,19 +251,19 @@ def wanted_rules() -> list[Rule]:
         yield from ()
 
     @once("wanted-note", "info", "Write it, if there is something to say. `remember -` reads standard input.")
-    def report(survey: Survey) -> Iterator[Finding]:
-        least = _MUCH_LINKED - survey.planner.one_fact
+    def report(survey: StoreSurvey) -> Iterator[Finding]:
+        least = _MUCH_LINKED - survey.view.planner.one_fact
         for name, sources in sorted(linking.values(), key=lambda each: (-len(each[1]), each[0])):
             if len(sources) >= least:
                 path, offset = next(iter(sources.items()))
                 problem = f"`{name}` is not written, and {counted(len(sources), 'note')} link to it"
-                line = line_at(survey.planner.change.note(path).text, offset)
-                yield Finding(path, line, problem, command=_writing(survey.planner, name))
+                line = line_at(survey.view.files.note(path).text, offset)
+                yield Finding(path, line, problem, command=_writing(survey.view, name))
 
     return [gather, report]
 
 
-def _writing(planner: Planner, name: str) -> Command:
+def _writing(view: StoreView, name: str) -> Command:
     """Where a fact takes a tier, only some types make a note. Where `remember` keeps no name, it cannot help."""
-    type = ("--type", "domain") if planner.routes else ()
-    return ("remember", "-", "--name", name, *type) if planner.matches_names else ()
+    type = ("--type", "domain") if view.planner.routes else ()
+    return ("remember", "-", "--name", name, *type) if view.planner.matches_names else ()

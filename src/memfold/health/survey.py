@@ -1,39 +1,26 @@
 """Rules, and running them over a store in one pass."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from memfold.catalog.resolution import Resolver
 from memfold.catalog.rows import Row
 from memfold.catalog.source import ReadingRules
 from memfold.errors import MemfoldError
+from memfold.layout.lint_rules import Finding, Rule, Survey
 from memfold.markdown.note import Note
 from memfold.notices import with_progress
 from memfold.storage.scope import read_bounded
 from memfold.storage.sweep import Sweep
-
-if TYPE_CHECKING:
-    from memfold.layout.planner import Planner
-
-Level = Literal["error", "warning", "info"]
-# What a rule is shown: each note, each index, each log, or all three.
-Kind = Literal["note", "index", "log", "file"]
+from memfold.store.view import StoreView
 
 
-class Finding(NamedTuple):
-    path: str
-    line: int
-    problem: str
-    # What the rule's repair needs to know. None where only a person can decide.
-    repair: Any = None
-    # The words of a memfold command that acts on it.
-    command: Sequence[str] = ()
+@dataclass
+class StoreSurvey(Survey):
+    """What the built-in rules may consult, besides the file that they check."""
 
-
-class Survey(NamedTuple):
-    """What rules may consult, besides the file before them."""
-
-    planner: "Planner"
+    view: StoreView
     notes: list[Row]
     sweep: Sweep
     resolver: Resolver
@@ -44,44 +31,20 @@ class Survey(NamedTuple):
     reading: ReadingRules
 
 
-def survey_of(planner: "Planner") -> Survey:
+def survey_of(view: StoreView) -> StoreSurvey:
     """The store as its own layout sees it."""
-    notes = planner.tables.notes()
-    paths = [row.path for row in notes if planner.may_change(row.path)] + planner.tables.reserved()
-    return Survey(planner, notes, planner.sweep, planner.resolver(), {}, paths, planner.reading)
+    notes = view.tables.notes()
+    paths = [row.path for row in notes if view.planner.may_change(row.path)] + view.tables.reserved()
+    return StoreSurvey(view, notes, view.sweep, view.resolver(), {}, paths, view.reading)
 
 
-FileCheck = Callable[[Survey, Note], Iterable[Finding]]
-StoreCheck = Callable[[Survey], Iterable[Finding]]
-Repair = Callable[["Planner", list[Finding]], None]
-
-
-class Rule(NamedTuple):
-    """`code` is stable. `advice` is the fix in words."""
-
-    code: str
-    level: Level
-    advice: str
-    kind: Kind | None
-    check: Callable[..., Iterable[Finding]]
-    repair: Repair | None
-
-
-def each(kind: Kind, code: str, level: Level, advice: str, repair: Repair | None = None) -> Callable[[FileCheck], Rule]:
-    return lambda check: Rule(code, level, advice, kind, check, repair)
-
-
-def once(code: str, level: Level, advice: str, repair: Repair | None = None) -> Callable[[StoreCheck], Rule]:
-    return lambda check: Rule(code, level, advice, None, check, repair)
-
-
-def run(survey: Survey, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Finding]]:
+def run(survey: StoreSurvey, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Finding]]:
     """Files are read one at a time, so memory grows with the findings and not with the store."""
-    planner, paths, reading = survey.planner, survey.paths, survey.reading
+    view, paths, reading = survey.view, survey.paths, survey.reading
     for path in with_progress("Checking", paths, len(paths)):
         kind = "index" if reading.is_index(path) else "log" if reading.is_log(path) else "note"
         try:
-            data = read_bounded(f"{planner.change.scope.root}/{path}", path)
+            data = read_bounded(f"{view.root}/{path}", path)
             note = None if data is None else Note(path, data)
         except MemfoldError:
             continue  # it changed since the sweep; the next run reports it

@@ -37,9 +37,12 @@ def dead_among(urls: Collection[str]) -> dict[str, str]:
     fatal = ("gone", "no host") if is_online else ("gone",)
     dead = {page: why for page, (state, why) in answers.items() if state in fatal}
     if unsure := [f"{page} ({why})" for page, (state, why) in answers.items() if state != "alive" and page not in dead]:
-        warn(f"{counted(len(unsure), 'URL')} could not be checked: {some_of(unsure)}.")
+        warn("partly-checked", f"{counted(len(unsure), 'URL')} could not be checked: {some_of(unsure)}.")
     if skipped := len(set(pages.values())) - len(asked):
-        warn(f"{counted(skipped, 'URL')} not tried, being a pattern, on a private network, or holding a credential.")
+        warn(
+            "partly-checked",
+            f"{counted(skipped, 'URL')} not tried, being a pattern, on a private network, or holding a credential.",
+        )
     return {url: dead[page] for url, page in pages.items() if page in dead}
 
 

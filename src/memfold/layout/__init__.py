@@ -26,25 +26,25 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from memfold.health.survey import Finding, Survey, each
     from memfold.layout.fact import Fact
-    from memfold.layout.planner import Fields, LogRules, Planner
+    from memfold.layout.index_rules import Cap, IndexRules, LogRules
+    from memfold.layout.lint_rules import Finding, Survey, each
+    from memfold.layout.planner import Fields, Planner
     from memfold.markdown.log_file import Style as LogStyle
     from memfold.markdown.note import Note
-    from memfold.store.indexes import Cap, IndexRules
 else:
     _HOMES = {
-        "Cap": "store.indexes:Cap",
+        "Cap": "layout.index_rules:Cap",
         "Fact": "layout.fact:Fact",
         "Fields": "layout.planner:Fields",
-        "Finding": "health.survey:Finding",
-        "IndexRules": "store.indexes:IndexRules",
-        "LogRules": "layout.planner:LogRules",
+        "Finding": "layout.lint_rules:Finding",
+        "IndexRules": "layout.index_rules:IndexRules",
+        "LogRules": "layout.index_rules:LogRules",
         "LogStyle": "markdown.log_file:Style",
         "Note": "markdown.note:Note",
         "Planner": "layout.planner:Planner",
-        "Survey": "health.survey:Survey",
-        "each": "health.survey:each",
+        "Survey": "layout.lint_rules:Survey",
+        "each": "layout.lint_rules:each",
     }
 
     def __getattr__(name: str) -> object:

@@ -38,6 +38,10 @@ class Layout:
     is_personal = False
     is_private = False
 
+    # Where it does more than answer questions: its subclasses of `Verbs` and `ImportRules`, as "module:Class". Each
+    # name ends in that of its base class. It is imported when a command needs it.
+    extensions: tuple[str, ...] = ()
+
     def __init__(self, name: str) -> None:
         self.name = name
 

@@ -58,7 +58,10 @@ def settled(path: str, text: str) -> str:
     """Remove the conflict blocks from a file's text, and warn if it had any."""
     kept = without_conflicts(text)
     if kept != text:
-        warn(f"a git merge is unfinished in {path}, so its conflicting text was left out. Resolve the conflict.")
+        warn(
+            "merge-conflict",
+            f"a git merge is unfinished in {path}, so its conflicting text was left out. Resolve the conflict.",
+        )
     return kept
 
 

@@ -7,14 +7,16 @@ from contextlib import suppress
 
 from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError
-from memfold.layout.planner import Planner
 from memfold.markdown.body_edit import replace_once
 from memfold.notes.sharing import takes_from_others
 from memfold.secrets import secrets_in
 from memfold.storage.handles import handle_of
 from memfold.storage.scope import Scope
 from memfold.store import discovery
+from memfold.store.call import Call
 from memfold.store.discovery import Location
+from memfold.store.store import Store
+from memfold.store.view import StoreView
 
 # How many words after a command's name are ids or text. Flags follow them.
 _OPERANDS = {"edit": 1, "forget": 1, "remember": 1, "show": 1, "merge": 2}
@@ -28,6 +30,11 @@ def store_flags(location: Location, *, hide_path: bool = False) -> tuple[str, ..
         if (found.root, found.layout) == (location.root, location.layout):
             return flags
     return "--layout", location.layout.name, *flags
+
+
+def flags_for(call: Call, store: Store) -> tuple[str, ...]:
+    """Return the flags that name this store to this caller. A remote one is not shown its path."""
+    return store_flags(store.location, hide_path=call.caller.is_remote)
 
 
 def shell_line(command: Sequence[str], flags: Sequence[str]) -> str:
@@ -59,11 +66,11 @@ def settling(scope: Scope, kind: str, older: Row, newer_id: str, newer_text: str
     return "merge", older.id, newer_id, "--into", newer_id if keeps_newer else older.id
 
 
-def forgetting(planner: Planner, row: Row) -> Command:
+def forgetting(view: StoreView, row: Row) -> Command:
     """Forget a note only as it is now. An entry's id is enough, since other entries change its file's hash."""
     if row.part:
         return "forget", row.id
-    return "forget", row.id, "--if-hash", planner.hash_of(planner.change.note(row.path))
+    return "forget", row.id, "--if-hash", view.planner.hash_of(view.files.note(row.path))
 
 
 def replacing(id: str, text: str, start: int, end: int, new: str) -> Command | None:

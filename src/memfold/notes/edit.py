@@ -1,43 +1,44 @@
 """Saving an edited note, with what follows from its text: its stamps, its description, its index line and the log."""
 
 import re
-from typing import TYPE_CHECKING
 
 from memfold.layout.fact import description_after, only_quotes_its_text
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
+from memfold.store.transaction import Transaction
+from memfold.store.view import StoreView
 
-if TYPE_CHECKING:
-    from memfold.layout.planner import Planner
 
-
-def edit(planner: "Planner", note: Note, text: str, reason: str) -> None:
+def edit(tx: Transaction, note: Note, text: str, reason: str) -> None:
     edited = Note(note.path, text.encode())
-    followers = {} if edited.header.problem else planner.stamps(note, revised=False)
+    followers = {} if edited.header.problem else tx.planner.stamps(note, revised=False)
     if only_quotes_its_text(note) and edited.header.is_editable:
         followers["description"] = description_after(note, edited.body)
     # What the edit set itself stays as it was set.
     untouched = {key: value for key, value in followers.items() if edited.field(key) == note.field(key)}
-    edited = Note(note.path, planner.with_fields(edited, untouched).encode())
-    planner.change.write(note.path, edited.text)
+    edited = Note(note.path, tx.with_fields(edited, untouched).encode())
+    tx.change.write(note.path, edited.text)
 
     def changed(key: str) -> str | None:
         return edited.field(key) if edited.field(key) != note.field(key) else None
 
-    keeps_hook = "description" in untouched and planner.has_own_hook(note)
-    planner.reword(note.path, changed("title"), None if keeps_hook else changed("description"))
-    planner.log("Update", note.path, planner.title_of(edited), reason)
-    warn_if_outdated(planner, edited, note)
+    keeps_hook = "description" in untouched and tx.has_own_hook(note)
+    tx.reword(note.path, changed("title"), None if keeps_hook else changed("description"))
+    tx.log("Update", note.path, tx.title_of(edited), reason)
+    warn_if_outdated(tx, edited, note)
 
 
-def warn_if_outdated(planner: "Planner", new: Note, old: Note) -> None:
+def warn_if_outdated(view: StoreView, new: Note, old: Note) -> None:
     """A kept description that still gives the old figure would mislead every later reader."""
     if not (dropped := _numbers_in(old.body) - _numbers_in(new.body)):
         return
     summaries = [new.header.text("title") or "", new.field("description") or ""]
-    summaries += [f"{entry.label} {entry.hook}" for entry in planner.indexes.entries_for(new.path)]
+    summaries += [f"{entry.label} {entry.hook}" for entry in view.indexes.entries_for(new.path)]
     if stale := sorted(dropped & _numbers_in(" ".join(summaries))):
-        warn(f"the title, description or index line still says {some_of(stale)}. Give the note a new one.")
+        warn(
+            "outdated-summary",
+            f"the title, description or index line still says {some_of(stale)}. Give the note a new one.",
+        )
 
 
 def _numbers_in(text: str) -> set[str]:

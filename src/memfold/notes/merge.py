@@ -14,12 +14,14 @@ from memfold.markdown.note import Note, editable_text
 from memfold.markdown.text import newline_of, one_line
 from memfold.notes import move
 from memfold.notes.remember import with_body
+from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
 from memfold.search.repeats.same_text import is_same_text
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 if TYPE_CHECKING:
-    from memfold.layout.planner import Fields, Planner
+    from memfold.layout.planner import Fields
 
 # These say what a note is, or when it was written, and stay as the kept one has them.
 _OWN = (
@@ -31,45 +33,45 @@ _CITATIONS = re.compile(r"^#+ Citations\s*$(.*)", re.MULTILINE | re.DOTALL)
 _JOINED = ("tags", "tag", "aliases", "alias", "source", "sources", "metadata")
 
 
-def merge(planner: "Planner", kept_path: str, gone_path: str, text: str | None, reason: str) -> None:
-    change = planner.change
+def merge(tx: Transaction, kept_path: str, gone_path: str, text: str | None, reason: str) -> None:
+    change = tx.change
     editable_text(gone_path, change.note(gone_path).data)
-    title = planner.title_of(change.note(gone_path))
-    carried = move.redirect(planner, gone_path, kept_path)
+    title = tx.title_of(change.note(gone_path))
+    carried = move.redirect(tx, gone_path, kept_path)
     kept = change.note(kept_path)
     text = text and _with_reasons(text, kept.body, carried.body)
     if text and (cited := _CITATIONS.search(carried.body)) and not _CITATIONS.search(text):
         own = _CITATIONS.search(kept.body)
         text += f"\n\n{own[0].strip()}\n\n{cited[1].strip()}" if own else f"\n\n{cited[0]}"
-    merged = with_body(planner, kept, Fact(text)) if text else Note(kept.path, _with_text_of(carried, kept).encode())
-    fields = _fields(planner, kept, carried, title)
+    merged = with_body(tx, kept, Fact(text)) if text else Note(kept.path, _with_text_of(carried, kept).encode())
+    fields = _fields(tx, kept, carried, title)
     if (end := _later_end(kept.field("expires"), carried.field("expires"))) != kept.field("expires"):
-        merged = Note(kept.path, planner.without_fields(merged, ["expires"]).encode())
+        merged = Note(kept.path, tx.without_fields(merged, ["expires"]).encode())
         fields |= {"expires": end} if end else {}
-    planner.edit(kept, planner.with_fields(merged, fields), reason)
-    planner.forget(change.note(gone_path), reason)
+    verbs_of(tx).edit(kept, tx.with_fields(merged, fields), reason)
+    verbs_of(tx).forget(change.note(gone_path), reason)
 
 
-def merge_entry(planner: "Planner", kept: Row, gone: Row, text: str | None, reason: str) -> Outcome:
+def merge_entry(tx: Transaction, kept: Row, gone: Row, text: str | None, reason: str) -> Outcome:
     """An entry's source and tags are remarks in its text, which a new text keeps."""
-    change = planner.change
+    change = tx.change
     [other] = [each for each in entries_of(change.note(gone.path)) if each.key == gone.part]
-    planner.forget_entry(change.note(gone.path), other.key, reason)
+    verbs_of(tx).forget_entry(change.note(gone.path), other.key, reason)
     note = change.note(kept.path)
     if kept.part:
         # With its twin above it gone, a repeated entry takes the twin's key.
         entries = {each.key: each for each in entries_of(note)}
         own = entries.get(kept.part) or entries[other.key]
         lines = own.with_text(_entry_text(own, other, text), None if own.is_marked else own.key)
-        outcome = planner.edit_entry(note, own.key, lambda _: lines, {}, reason)
+        outcome = verbs_of(tx).edit_entry(note, own.key, lambda _: lines, {}, reason)
     else:
         remarks = " ".join(each for each in other.remarks if each not in (text or ""))
-        page = text and with_body(planner, note, Fact(with_remark(text, remarks))).text
+        page = text and with_body(tx, note, Fact(with_remark(text, remarks))).text
         is_said = is_same_text(other.bare_text, _statement_and_citations(note)[0])
         added = remarks if is_said else other.text
-        planner.edit(note, page or (body_edit.append(note.text, added) if added else note.text), reason)
+        verbs_of(tx).edit(note, page or (body_edit.append(note.text, added) if added else note.text), reason)
         outcome = Outcome(kept.path, "merged")
-    move.redirect_entry(planner, gone.path, other.key, outcome.id)
+    move.redirect_entry(tx, gone.path, other.key, outcome.id)
     return outcome._replace(action="merged")
 
 
@@ -99,7 +101,10 @@ def _later_end(first: str | None, second: str | None) -> str | None:
     end = max(first, second) if first and second else None
     if first != second:
         outcome = f"expires on {end}" if end else "does not expire"
-        warn(f"one of the two was to expire on {min(first or '9999', second or '9999')}. The merged fact {outcome}.")
+        warn(
+            "fields-differ",
+            f"one of the two was to expire on {min(first or '9999', second or '9999')}. The merged fact {outcome}.",
+        )
     return end
 
 
@@ -124,8 +129,8 @@ def _with_text_of(other: Note, kept: Note) -> str:
     return text
 
 
-def _fields(planner: "Planner", kept: Note, other: Note, title: str) -> "Fields":
-    own_names = {name_key(name) for name in (kept.stem, planner.title_of(kept))}
+def _fields(view: StoreView, kept: Note, other: Note, title: str) -> "Fields":
+    own_names = {name_key(name) for name in (kept.stem, view.title_of(kept))}
     names = {name_key(name): name for name in reversed([*kept.aliases, *other.aliases, title, other.stem])}
     sources = list(dict.fromkeys([*listed_under(kept, "source"), *listed_under(other, "source")]))
     new_tags = [tag for tag in other.tags if tag not in kept.tags]
@@ -146,10 +151,13 @@ def _fields(planner: "Planner", kept: Note, other: Note, title: str) -> "Fields"
         else:
             differing.append(f"`{key}`")
     if differing:
-        warn(f"the notes differ in {some_of(differing)}, and `{kept.id}` keeps its own. `undo` brings the other back.")
+        warn(
+            "fields-differ",
+            f"the notes differ in {some_of(differing)}, and `{kept.id}` keeps its own. `undo` brings the other back.",
+        )
     if (is_public(kept) and not is_public(other)) or (is_withheld(other) and not is_withheld(kept)):
         fields["visibility"] = "private"
-        warn(f"`{kept.id}` is now private, since `{other.id}` was not public.")
+        warn("made-private", f"`{kept.id}` is now private, since `{other.id}` was not public.")
     return {key: value for key, value in fields.items() if value}
 
 

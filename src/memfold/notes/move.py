@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memfold.catalog.resolution import Resolver
 from memfold.errors import MemfoldError
@@ -13,38 +12,38 @@ from memfold.markdown.names import fold_case, is_markdown, name_key, note_id, no
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.text import LineCounter, line_start
 from memfold.notices import some_of, warn
-from memfold.store.transaction import Outcome
-
-if TYPE_CHECKING:
-    from memfold.layout.planner import Planner
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 
-def move(planner: "Planner", note: Note, new_id: str, reason: str | None) -> Outcome:
-    wanted = _destination(planner, note, new_id)
+def move(
+    tx: Transaction, note: Note, new_id: str, reason: str | None, moves_for: Callable[[str, str], dict[str, str]]
+) -> Outcome:
+    wanted = _destination(tx, note, new_id)
     if wanted == note.path:
         return Outcome(wanted, "unchanged")
-    title, entries = planner.title_of(note), planner.indexes.entries_for(note.path)
-    moves = planner.moves_for(note.path, wanted)
+    title, entries = tx.title_of(note), tx.indexes.entries_for(note.path)
+    moves = moves_for(note.path, wanted)
     new = moves[note.path]
-    name = note.field("name") if planner.reading.links_by_name else None
+    name = note.field("name") if tx.reading.links_by_name else None
     # A name that only spells the file's follows it. One written as words is a title, and stays.
     renames = name is not None and name_key(name) == name_key(note.stem) and (" " not in name or name == note.stem)
-    relocate(planner, moves, renames=renames)
+    relocate(tx, moves, renames=renames)
     if renames:
-        planner.set_fields(new, {"name": stem_of(new)})
-    planner.indexes.follow_move(note.path, new, entries, note.field("type"))
-    planner.log("Update", new, title, reason or f"moved from {note.id}")
+        tx.set_fields(new, {"name": stem_of(new)})
+    tx.indexes.follow_move(note.path, new, entries, note.field("type"))
+    tx.log("Update", new, title, reason or f"moved from {note.id}")
     return Outcome(new, "moved")
 
 
-def relocate(planner: "Planner", moves: Mapping[str, str], *, renames: bool = False, in_full: bool = False) -> None:
+def relocate(tx: Transaction, moves: Mapping[str, str], *, renames: bool = False, in_full: bool = False) -> None:
     """Move files and repair the links.
 
     With `renames`, their `name` fields are about to change too. `in_full` spells each wikilink's whole path.
     """
-    change, tables, files = planner.change, planner.tables, planner.files()
-    names = planner.link_names()
-    before = Resolver(files, planner.reading, names)
+    change, tables, files = tx.change, tx.tables, tx.paths()
+    names = tx.link_names()
+    before = Resolver(files, tx.reading, names)
     later_names = [(name, moves.get(path, path)) for name, path in names if not (renames and path in moves)]
     after = before.after(moves.keys(), {*moves.values()}, later_names)
     # A link to another note of the new name must not be captured by this one.
@@ -53,93 +52,100 @@ def relocate(planner: "Planner", moves: Mapping[str, str], *, renames: bool = Fa
     linking = {row.path for stem in stems for row in tables.linking_to(stem)} | {edit.path for edit in change.edits}
     sources = dict.fromkeys([*moves, *sorted(linking), *tables.reserved()])
     notes = [
-        change.note(path)
-        for path in sources
-        if is_markdown(path) and path in files and not _is_alias(planner, path, files)
+        change.note(path) for path in sources if is_markdown(path) and path in files and not _is_alias(tx, path, files)
     ]
     for old, new in moves.items():
         change.move(old, new)
     for note in notes:
-        _relink(planner, relinker, note)
-    _warn_of_other_references(planner, moves.keys())
+        _relink(tx, relinker, note)
+    _warn_of_other_references(tx, moves.keys())
 
 
-def redirect(planner: "Planner", old: str, new: str) -> Note:
+def redirect(tx: Transaction, old: str, new: str) -> Note:
     """Point the links to one note at another. Gives the first as it would read in the other's place."""
-    change, names, before = planner.change, planner.link_names(), planner.resolver()
+    change, names, before = tx.change, tx.link_names(), tx.resolver()
     after = before.after({old}, (), [pair for pair in names if pair[1] != old])
     stems = {stem_of(old), *(name for name, path in names if path == old)}
     relinker = _Relinker({old: new}, stems, before, after, in_full=False)
     gone = change.note(old)
-    for path in sorted({row.path for stem in stems for row in planner.tables.linking_to(stem)} - {old}):
-        _relink(planner, relinker, change.note(path))
+    for path in sorted({row.path for stem in stems for row in tx.tables.linking_to(stem)} - {old}):
+        _relink(tx, relinker, change.note(path))
     return Note(old, retarget(gone.text, relinker.targets(gone)).encode())
 
 
-def redirect_entry(planner: "Planner", path: str, key: str, new_id: str) -> None:
+def redirect_entry(tx: Transaction, path: str, key: str, new_id: str) -> None:
     """Point the links to one entry at another entry, or at a note."""
-    resolver, fragment = planner.resolver(), re.compile(rf"#\^{re.escape(key)}(?=[\]|\\])")
-    for row in planner.tables.linking_to(stem_of(path)):
-        note = planner.change.note(row.path)
+    resolver, fragment = tx.resolver(), re.compile(rf"#\^{re.escape(key)}(?=[\]|\\])")
+    for row in tx.tables.linking_to(stem_of(path)):
+        note = tx.change.note(row.path)
         text = note.text
         for link in reversed(note.links):
             if (found := fragment.match(text, link.end)) and resolver.resolve(note.path, link).path == path:
                 text = text[: link.start] + new_id.lstrip("./") + text[found.end() :]
-        if text != note.text and planner.may_relink(note.path):
+        if text != note.text and tx.planner.may_relink(note.path):
             editable_text(note.path, note.data)
-            planner.change.write(note.path, text, shared=planner.reading.has_entries(note.path))
+            tx.change.write(note.path, text, shared=tx.reading.has_entries(note.path))
         elif text != note.text:
-            warn(f"{note.path} cannot be rewritten here, and its link to `^{key}` should now be `{new_id}`.")
+            warn(
+                "links-remain",
+                f"{note.path} cannot be rewritten here, and its link to `^{key}` should now be `{new_id}`.",
+            )
 
 
-def _destination(planner: "Planner", note: Note, new_id: str) -> str:
-    id = planner.checked_id(note, new_id + note.stem if new_id.endswith("/") else new_id)
+def _destination(view: StoreView, note: Note, new_id: str) -> str:
+    id = view.planner.checked_id(note, new_id + note.stem if new_id.endswith("/") else new_id)
     path = note.path if id == note.id else note_path(id)
     if note.path.lower().endswith(".markdown") and not is_markdown(new_id.strip()):
         path = id + note.path[-len(".markdown") :]
-    if planner.reading.is_reserved(path):
+    if view.reading.is_reserved(path):
         raise MemfoldError("bad-name", f"{path} is the name of the store's index or log. Choose another.")
-    if planner.may_change(path) and not planner.change.scope.admits(path):
+    if view.planner.may_change(path) and not view.scope.admits(path):
         raise MemfoldError(
             "ignored", f"{path} is ignored by .memfold.toml and would not be found. Choose another name."
         )
-    for other in planner.namesakes(path):
+    for other in view.namesakes(path):
         if other != note.path and path != note.path and fold_case(other) == fold_case(path):
             raise MemfoldError("exists", f"{other} already exists. Choose another name, or forget it first.")
     return path
 
 
-def _warn_of_other_references(planner: "Planner", moved: Collection[str]) -> None:
+def _warn_of_other_references(view: StoreView, moved: Collection[str]) -> None:
     def names_one(canvas: str) -> bool:
-        data = planner.change.original(canvas, limited=False) or b""
+        data = view.files.original(canvas, limited=False) or b""
         return any(old.encode() in data for old in moved)
 
-    left = [path for path in planner.sweep.attachments if path.endswith(".canvas") and names_one(path)]
-    left += [path for path in planner.sweep.followed if _is_alias(planner, path, moved)]
+    left = [path for path in view.sweep.attachments if path.endswith(".canvas") and names_one(path)]
+    left += [path for path in view.sweep.followed if _is_alias(view, path, moved)]
     if left:
-        warn(f"{some_of(left)} still refer to the old path. memfold rewrites neither canvases nor symlinks.")
+        warn(
+            "links-remain",
+            f"{some_of(left)} still refer to the old path. memfold rewrites neither canvases nor symlinks.",
+        )
 
 
-def _is_alias(planner: "Planner", path: str, among: Collection[str]) -> bool:
+def _is_alias(view: StoreView, path: str, among: Collection[str]) -> bool:
     """A symlink to another note is that note, and is rewritten once."""
-    scope = planner.change.scope
+    scope = view.scope
     if not (scope.root / path).is_symlink():
         return False
     return Path(os.path.relpath(scope.locate(path), scope.root)).as_posix() in among
 
 
-def _relink(planner: "Planner", relinker: "_Relinker", source: Note) -> None:
+def _relink(tx: Transaction, relinker: "_Relinker", source: Note) -> None:
     targets = list(relinker.targets(source))
     path = relinker.moved(source.path)
-    if targets and not planner.may_relink(path):
+    if targets and not tx.planner.may_relink(path):
         counter = LineCounter(source.text)
         lines = some_of([str(counter.at(link.start)) for link, _ in targets])
-        warn(f"{path} cannot be rewritten here, and its link on line {lines} should now be `{targets[0][1]}`.")
+        warn(
+            "links-remain",
+            f"{path} cannot be rewritten here, and its link on line {lines} should now be `{targets[0][1]}`.",
+        )
     elif targets:
         text = retarget(editable_text(source.path, source.data), targets)
         if Note(path, text.encode()).header.problem and not source.header.problem:
             raise MemfoldError("unsafe-edit", f"that name would break the header of {path}. Choose a plainer one.")
-        planner.change.write(path, text, shared=planner.reading.is_reserved(path) or planner.reading.has_entries(path))
+        tx.change.write(path, text, shared=tx.reading.is_reserved(path) or tx.reading.has_entries(path))
 
 
 class _Relinker:
@@ -162,7 +168,10 @@ class _Relinker:
                 continue
             was = self._before.resolve(note.path, link)
             if was.state == "ambiguous" and self._after.resolve(source, link) != was:
-                warn(f"{note.path} has an ambiguous link to `{link.target}`, whose meaning this move changes.")
+                warn(
+                    "ambiguous-link",
+                    f"{note.path} has an ambiguous link to `{link.target}`, whose meaning this move changes.",
+                )
             elif was.path and was.path in self._moves and self._in_full and link.style == "wiki":
                 yield link, _in_full(note.text, link, self._moves[was.path])
             elif was.path and (self._spells_old_name(link, was.path) or self._would_stray(link, note.path, was.path)):

@@ -26,7 +26,7 @@ from memfold.store.store import Store
 def find_past_or_present(store: Store, lineage: Lineage, name: str) -> Target:
     """Find the note for a reader, who gets the present one if there is one."""
     try:
-        row = find_note(store, store.own_catalog().tables, name, reading=True)
+        row = find_note(store.view(store.own_catalog()), name, reading=True)
         return Target(row.path, row.part)
     except MemfoldError as error:
         if error.code != "not-found":
@@ -38,7 +38,7 @@ def find_for_purge(store: Store, lineage: Lineage, given: NoteName) -> Target:
     """Find the one note that a purge means. It is refused wherever it could mean another."""
     name = os.fspath(given).strip()
     try:
-        row = find_note(store, store.own_catalog().tables, name)
+        row = find_note(store.view(store.own_catalog()), name)
     except MemfoldError as error:
         if error.code != "not-found":
             raise
@@ -60,7 +60,7 @@ def find_for_purge(store: Store, lineage: Lineage, given: NoteName) -> Target:
         cause = f"`{name}` could mean `{row.id}`, or another note that had that name: {ids}"
         raise MemfoldError("ambiguous", f"{cause}. Give `{file}` for the first, or one of the others' ids.")
     if others:
-        warn(f"another note had this id before, and was not purged: {ids}.")
+        warn("earlier-namesake", f"another note had this id before, and was not purged: {ids}.")
     return target
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote
 
 from memfold.catalog import rows
@@ -21,41 +21,40 @@ from memfold.notes import edit
 from memfold.notices import counted, some_of, warn
 from memfold.search.repeats.same_text import without_appendix
 from memfold.secrets import redacted
-from memfold.store.transaction import Outcome
-
-if TYPE_CHECKING:
-    from memfold.layout.planner import Planner
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 
-def remember(
-    planner: "Planner", fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None
-) -> Outcome:
-    fact = fact._replace(type=_known_type(planner, fact.type), name=fact.name and naming.checked_id(fact.name))
-    path = None if supersedes or not planner.matches_names else _match(planner, fact)
+def remember(tx: Transaction, fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None) -> Outcome:
+    fact = fact._replace(type=_known_type(tx, fact.type), name=fact.name and naming.checked_id(fact.name))
+    path = None if supersedes or not tx.planner.matches_names else _match(tx, fact)
     if path is None:
-        return _create(planner, fact, reason, supersedes)
-    if not planner.one_fact and not overwrite:
+        return _create(tx, fact, reason, supersedes)
+    if not tx.planner.one_fact and not overwrite:
         id = note_id(path)
         advice = "Add to it with `edit --append`, retire it with --supersedes, or pass --overwrite."
         raise MemfoldError("exists", f"`{id}` already has that name. {advice}")
-    note = planner.change.note(path)
+    note = tx.change.note(path)
     old = note.text[_start_of_text(note, fact) :]
     if not overwrite:
         refuse_to_drop_a_page(note.id, old, fact.text)
         warn_if_replaced(old, fact)
     if not is_same_subject(old, fact.text) and not is_same_subject(note.field("description") or "", fact.text):
-        outcome = _update(planner, note, _without_inheritance(note, fact), reason, keeps_reasons=False)
+        outcome = _update(tx, note, _without_inheritance(note, fact), reason, keeps_reasons=False)
     else:
-        outcome = _update(planner, note, fact, reason, keeps_reasons=True)
-    return outcome._replace(replaced=replaced_text(old, planner.change.note(path).body))
+        outcome = _update(tx, note, fact, reason, keeps_reasons=True)
+    return outcome._replace(replaced=replaced_text(old, tx.change.note(path).body))
 
 
 def _without_inheritance(note: Note, fact: Fact) -> Fact:
     """What was said of the old text is not true of another subject: its reasons, and that anyone may read it."""
     if fact.body(note.body) != fact.body():
-        warn("the new text is on another subject, so the old Why and How lines were not kept.")
+        warn("reasons-dropped", "the new text is on another subject, so the old Why and How lines were not kept.")
     if is_public(note) and not fact.visibility:
-        warn(f"the new text is on another subject, so `{note.id}` is now private. --visibility public publishes it.")
+        warn(
+            "made-private",
+            f"the new text is on another subject, so `{note.id}` is now private. --visibility public publishes it.",
+        )
         return fact._replace(visibility="private")
     return fact
 
@@ -64,71 +63,77 @@ def warn_if_replaced(old: str, fact: Fact) -> None:
     """A name is given to mean a note. A title may match one by chance, and the old text keeps no past."""
     if not fact.name and without_appendix(old).rstrip(".") not in fact.text:
         quoted = shorten(redacted(without_appendix(old)), 80)
-        warn(f"this replaced “{quoted}”, of that title. To keep it, `undo`, and pass --supersedes or another title.")
+        warn(
+            "text-replaced",
+            f"this replaced “{quoted}”, of that title. To keep it, `undo`, and pass --supersedes or another title.",
+        )
 
 
-def _known_type(planner: "Planner", type: str | None) -> str | None:
+def _known_type(view: StoreView, type: str | None) -> str | None:
     """`type` as the convention or the store spells it."""
     if type is None:
         return None
-    known = [*planner.types, *planner.tables.types()]
+    known = [*view.planner.types, *view.tables.types()]
     if spelled := [other for other in known if name_key(other) == name_key(type)]:
         return type if type in spelled else spelled[0]
-    if planner.types:
+    if view.planner.types:
         raise UsageError(
-            "unknown-type", f"this layout has no type `{type}`. Choose one of: {', '.join(planner.types)}."
+            "unknown-type", f"this layout has no type `{type}`. Choose one of: {', '.join(view.planner.types)}."
         )
     return type
 
 
-def _match(planner: "Planner", fact: Fact) -> str | None:
+def _match(view: StoreView, fact: Fact) -> str | None:
     """The current note that has this name or, if none is given, this title."""
     name = fact.name or fact.title
     if not name:
         return None
-    ended = planner.ended()
+    ended = view.ended()
     kinds = [rows.PATH] * bool(fact.name) + [rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS]
-    exact = [row] if (row := planner.tables.at(note_path(name))) and not row.reserved and row.key not in ended else []
-    found = exact or planner.tables.named(name, kinds, ended)
+    exact = [row] if (row := view.tables.at(note_path(name))) and not row.reserved and row.key not in ended else []
+    found = exact or view.tables.named(name, kinds, ended)
     if not found and fact.type:  # `no mocks` names `feedback_no_mocks.md`
-        found = planner.tables.named(f"{fact.type} {name}", [rows.STEM], ended)
+        found = view.tables.named(f"{fact.type} {name}", [rows.STEM], ended)
     if not found and fact.name:
-        found = planner.tables.named(naming.Pattern().stem(name), [rows.STEM], ended) or _heir_of(planner, name, ended)
-    found = [row for row in found if not row.part and planner.may_update(row.path, fact)]
+        found = view.tables.named(naming.Pattern().stem(name), [rows.STEM], ended) or _heir_of(view, name, ended)
+    found = [row for row in found if not row.part and _may_update(view, row.path, fact)]
     if found[1:]:
         ids = some_of([row.id for row in found])
         raise MemfoldError("ambiguous", f"`{name}` names several notes: {ids}. Give one's id as --name.")
     return found[0].path if found else None
 
 
-def _heir_of(planner: "Planner", name: str, ended: set[int]) -> list[Row]:
+def _may_update(view: StoreView, path: str, fact: Fact) -> bool:
+    """Where notes are single facts, any that the index lists is one."""
+    return view.planner.may_update(path, fact) or (view.planner.one_fact and bool(view.indexes.entries_for(path)))
+
+
+def _heir_of(view: StoreView, name: str, ended: set[int]) -> list[Row]:
     """A name outlives its fact: it goes on to mean the note that superseded it, or renews one that expired."""
-    found = planner.tables.named(name, [rows.PATH, rows.STEM, rows.NAME])
+    found = view.tables.named(name, [rows.PATH, rows.STEM, rows.NAME])
     for _ in ended:  # a chain is no longer than this, unless it is a loop
-        successor = planner.change.note(found[0].path).field("superseded_by") if len(found) == 1 else None
+        successor = view.files.note(found[0].path).field("superseded_by") if len(found) == 1 else None
         if not successor:
             return [row for row in found if not row.retired]
-        found = planner.tables.named(stem_of(unquote(successor.strip("[]").partition("|")[0])), [rows.STEM])
+        found = view.tables.named(stem_of(unquote(successor.strip("[]").partition("|")[0])), [rows.STEM])
     return [row for row in found if row.key not in ended]
 
 
-def _create(planner: "Planner", given: Fact, reason: str | None, supersedes: Note | None) -> Outcome:
+def _create(tx: Transaction, given: Fact, reason: str | None, supersedes: Note | None) -> Outcome:
     inherited = supersedes and supersedes.field("type")
-    fact = given._replace(type=given.type or inherited or _known_type(planner, planner.default_type))
+    fact = given._replace(type=given.type or inherited or _known_type(tx, tx.planner.default_type))
     fact = fact.completed()
-    title, description, body = str(fact.title), str(fact.description), planner.body_for(fact)
-    path = _free_path(planner, fact, derived=not given.title)
-    fields = planner.header_for(fact, stem_of(path))
+    title, description, body = str(fact.title), str(fact.description), tx.planner.body_for(fact)
+    path = _free_path(tx, fact, derived=not given.title)
+    fields = tx.planner.header_for(fact, stem_of(path))
     if supersedes:
-        fields |= {"supersedes": planner.reference_to(supersedes.path), "valid_from": planner.today.isoformat()}
-        retire(planner, supersedes, path)
+        fields |= {"supersedes": tx.planner.reference_to(supersedes.path), "valid_from": tx.today.isoformat()}
+        retire(tx, supersedes, path)
     # An index line can stand for the title, but only if there is room for one.
-    if not planner.list_note(path, title, description, fact.type) and "title" not in fields:
+    if not tx.list_note(path, title, description, fact.type) and "title" not in fields:
         fields["title"] = title
-    planner.change.write(path, f"{_new_header(planner, fields, fact.extra)}\n{body}".lstrip("\n"))
-    planner.log("Create", path, title, reason or description)
-    if supersedes:
-        planner.after_superseding(supersedes.path, path)
+    tx.change.write(path, f"{_new_header(tx, fields, fact.extra)}\n{body}".lstrip("\n"))
+    tx.log("Create", path, title, reason or description)
     return Outcome(path, "created")
 
 
@@ -138,11 +143,11 @@ def _has_same_lines(first: str, second: str) -> bool:
     return one == other
 
 
-def _new_header(planner: "Planner", fields: Mapping[str, Value], extra: Mapping[str, Value]) -> str:
+def _new_header(view: StoreView, fields: Mapping[str, Value], extra: Mapping[str, Value]) -> str:
     tree: dict[str, Any] = {}
     for key, value in fields.items():
         if value is not None:
-            parent, dot, name = planner.key_path(key, None).rpartition(".")
+            parent, dot, name = view.planner.key_path(key, None).rpartition(".")
             (tree.setdefault(parent, {}) if dot else tree)[name] = value
     for key, value in extra.items():
         own = tree.get(key)
@@ -150,89 +155,86 @@ def _new_header(planner: "Planner", fields: Mapping[str, Value], extra: Mapping[
     return render_header(tree)
 
 
-def _free_path(planner: "Planner", fact: Fact, *, derived: bool) -> str:
+def _free_path(view: StoreView, fact: Fact, *, derived: bool) -> str:
     """A path that no note has in any spelling."""
     folder, _, name = (fact.name or "").rpartition("/")
-    if folder and planner.one_fact and folder != planner.folder_for(fact):
+    if folder and view.planner.one_fact and folder != view.planner.folder_for(fact):
         raise MemfoldError("bad-name", f"this layout keeps its facts in one folder. Drop `{folder}/` from --name.")
-    folder = folder or planner.folder_for(fact)
-    pattern = naming.pattern_of(
-        [(stem_of(row.path), row.type) for row in planner.tables.sample_in(folder, naming.SAMPLE)]
-    )
+    folder = folder or view.planner.folder_for(fact)
+    pattern = naming.pattern_of([(stem_of(row.path), row.type) for row in view.tables.sample_in(folder, naming.SAMPLE)])
     if not name:
-        stem = pattern.stem(str(fact.title), fact.type, None if planner.one_fact else planner.today, derived=derived)
-    elif naming.is_reserved(name) or (" " in name and planner.one_fact):
+        stem = pattern.stem(str(fact.title), fact.type, None if view.planner.one_fact else view.today, derived=derived)
+    elif naming.is_reserved(name) or (" " in name and view.planner.one_fact):
         stem = naming.Pattern(pattern.separator).stem(name)
     else:
         stem = name
     paths = (f"{folder}/{candidate}.md".lstrip("/") for candidate in pattern.numbered(stem))
-    path = next(path for path in paths if not planner.namesakes(path) and not planner.change.exists(path))
-    if not planner.change.scope.admits(path):
+    path = next(path for path in paths if not view.namesakes(path) and not view.files.exists(path))
+    if not view.scope.admits(path):
         raise MemfoldError("ignored", f"{path} is ignored by .memfold.toml and would not be found. Choose a --name.")
     return path
 
 
-def supersede(planner: "Planner", old: Note, new: Note) -> None:
+def supersede(tx: Transaction, old: Note, new: Note) -> None:
     """For two notes that are both there already."""
-    retire(planner, old, new.path)
-    reference, earlier = planner.reference_to(old.path), listed_under(new, "supersedes")
-    start = {} if new.field("valid_from") else {"valid_from": planner.today.isoformat()}
-    planner.set_fields(new.path, {"supersedes": [*earlier, reference] if earlier else reference, **start})
-    planner.after_superseding(old.path, new.path)
+    retire(tx, old, new.path)
+    reference, earlier = tx.planner.reference_to(old.path), listed_under(new, "supersedes")
+    start = {} if new.field("valid_from") else {"valid_from": tx.today.isoformat()}
+    tx.set_fields(new.path, {"supersedes": [*earlier, reference] if earlier else reference, **start})
 
 
-def retire(planner: "Planner", old: Note, successor: str) -> None:
+def retire(tx: Transaction, old: Note, successor: str) -> None:
     if later := old.field("superseded_by"):
         raise MemfoldError("superseded", f"`{old.id}` is already superseded by {later}. Supersede that one.")
-    old_title = planner.title_of(old)
-    fields = planner.retirement(successor) | ({} if old.field("title") else {"title": old_title})
-    if (old.field("valid_until") or "9999") < planner.today.isoformat():
+    old_title = tx.title_of(old)
+    fields = tx.planner.retirement(successor) | ({} if old.field("title") else {"title": old_title})
+    if (old.field("valid_until") or "9999") < tx.today.isoformat():
         del fields["valid_until"]  # it had ended already
-    planner.change.write(old.path, planner.with_fields(old, fields))
-    planner.indexes.remove(old.path)
-    planner.log("Update", old.path, old_title, "superseded")
+    tx.change.write(old.path, tx.with_fields(old, fields))
+    tx.indexes.remove(old.path)
+    tx.log("Update", old.path, old_title, "superseded")
 
 
-def _update(planner: "Planner", note: Note, given: Fact, reason: str | None, *, keeps_reasons: bool) -> Outcome:
-    title = planner.title_of(note)
+def _update(tx: Transaction, note: Note, given: Fact, reason: str | None, *, keeps_reasons: bool) -> Outcome:
+    title = tx.title_of(note)
     # A title that served to find the note is not a new one.
     given = given._replace(title=given.title if given.name and given.title != title else None)
     stated, hook = note.field("description"), given.description
     if not hook and only_quotes_its_text(note):
         given = given._replace(description=description_after(note, given.text))
-        hook = None if planner.has_own_hook(note) else given.description
-    type = given.type or note.field("type") or _known_type(planner, planner.default_type)
+        hook = None if tx.has_own_hook(note) else given.description
+    type = given.type or note.field("type") or _known_type(tx, tx.planner.default_type)
     fact = given._replace(title=given.title or title, description=given.description or stated, type=type).completed()
-    rewritten = with_body(planner, note, given, keeps_reasons=keeps_reasons)
-    text = planner.with_fields(rewritten, _updated_fields(planner, note, given, fact))
-    if not given.expires and (note.field("expires") or "9999") <= planner.today.isoformat():
-        text = unset_field(text, planner.key_path("expires", note))
-    if planner.indexes.entries_for(note.path):
-        planner.reword(note.path, given.title, hook)
+    rewritten = with_body(tx, note, given, keeps_reasons=keeps_reasons)
+    text = tx.with_fields(rewritten, _updated_fields(tx, note, given, fact))
+    if not given.expires and (note.field("expires") or "9999") <= tx.today.isoformat():
+        text = unset_field(text, tx.planner.key_path("expires", note))
+    if tx.indexes.entries_for(note.path):
+        tx.reword(note.path, given.title, hook)
     else:
-        planner.list_note(note.path, str(fact.title), str(fact.description), fact.type)
-    if text == note.text and not planner.change.edits:
+        tx.list_note(note.path, str(fact.title), str(fact.description), fact.type)
+    if text == note.text and not tx.change.edits:
         return Outcome(note.path, "unchanged")
     revised = Note(note.path, text.encode())
-    planner.change.write(note.path, planner.with_fields(revised, planner.stamps(revised, revised=True)))
-    planner.log("Update", note.path, str(fact.title), reason or "revised")
-    edit.warn_if_outdated(planner, revised, note)
+    tx.change.write(note.path, tx.with_fields(revised, tx.planner.stamps(revised, revised=True)))
+    tx.log("Update", note.path, str(fact.title), reason or "revised")
+    edit.warn_if_outdated(tx, revised, note)
     kept = {heading.text for heading in revised.outline.headings}
     if lost := [f"`{heading.text}`" for heading in note.outline.headings if heading.text not in kept]:
-        warn(f"the old text's sections {some_of(lost)} were replaced too. `undo` brings them back.")
+        warn("text-replaced", f"the old text's sections {some_of(lost)} were replaced too. `undo` brings them back.")
     return Outcome(note.path, "updated")
 
 
-def _updated_fields(planner: "Planner", note: Note, given: Fact, completed: Fact) -> dict[str, Value]:
+def _updated_fields(view: StoreView, note: Note, given: Fact, completed: Fact) -> dict[str, Value]:
     """Those that the caller gave, and the required ones that the note lacks."""
-    fresh, bare = planner.header_for(completed, note.stem), planner.header_for(Fact(""), note.stem)
-    wanted = {key for key, value in planner.header_for(given, note.stem).items() if value != bare.get(key)}
-    wanted |= {key for key in planner.required_fields if not note.field(key)}
+    fresh, bare = view.planner.header_for(completed, note.stem), view.planner.header_for(Fact(""), note.stem)
+    wanted = {key for key, value in view.planner.header_for(given, note.stem).items() if value != bare.get(key)}
+    wanted |= {key for key in view.planner.required_fields if not note.field(key)}
     fields: dict[str, Value] = {key: value for key, value in fresh.items() if key in wanted and value is not None}
     if given.title and note.field("title"):
         fields["title"] = given.title
     extra = {key: value for key, value in given.extra.items() if key != "created" or not note.field(key)}
-    return planner.merged(note, fields) | _flattened(extra)
+    return view.planner.merged(note, fields) | _flattened(extra)
 
 
 def _flattened(fields: Mapping[str, Value]) -> dict[str, Value]:
@@ -252,12 +254,12 @@ def _start_of_text(note: Note, fact: Fact) -> int:
     return heading.end if heading and not fact.text.lstrip().startswith("# ") else note.header.body_start
 
 
-def with_body(planner: "Planner", note: Note, fact: Fact, *, keeps_reasons: bool = True) -> Note:
+def with_body(view: StoreView, note: Note, fact: Fact, *, keeps_reasons: bool = True) -> Note:
     text, start = editable_text(note.path, note.data), _start_of_text(note, fact)
     old = text[start:]
     gap = old[: len(old) - len(old.lstrip("\r\n"))] or ("" if text[:start].endswith("\n") and old else "\n")
-    gap = gap if note.header.present or note.opening_heading else "\n" * bool(planner.required_fields)
-    body = with_newline(gap + planner.body_for(fact, note.body * keeps_reasons), newline_of(text))
+    gap = gap if note.header.present or note.opening_heading else "\n" * bool(view.planner.required_fields)
+    body = with_newline(gap + view.planner.body_for(fact, note.body * keeps_reasons), newline_of(text))
     return note if _has_same_lines(body, old) else Note(note.path, (text[:start] + body).encode())
 
 
@@ -266,7 +268,8 @@ _FACT_SENTENCES, _FACT_WORDS = 3, 60
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])|\n(?=\s*[^a-z\s])")
 # A line this short was not wrapped, so it ends a statement even without a full stop.
 _SHORT_LINE = re.compile(r"^(.{1,50})\n", re.MULTILINE)
-_REASON = re.compile(r"^[ \t]*\*\*(?:Why|How to apply|How):?\*\*.*(?:\n.*\S.*)*", re.MULTILINE)
+# A Why or How paragraph, with the list that it introduces if it ends in a colon.
+_REASON = re.compile(r"^[ \t]*\*\*(?:Why|How to apply|How):?\*\*.*(?:\n.*\S.*|(?<=:)\n(?=\n[-*] ))*", re.MULTILINE)
 # Most facts in a personal store are about the user.
 _ANY_SUBJECT = {"user"}
 
@@ -287,7 +290,8 @@ def is_same_subject(old: str, new: str) -> bool:
     """
     first, second = _subject_words(without_appendix(old)), _subject_words(without_appendix(new))
     shared = len(first & second)
-    return first == second or (shared * 2 > min(len(first), len(second)) and shared * 5 >= len(first))
+    is_half_of_both = shared * 2 >= max(len(first), len(second))
+    return is_half_of_both or (shared * 2 > min(len(first), len(second)) and shared * 5 >= len(first))
 
 
 def _statements(text: str) -> list[set[str]]:

@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.rows import Row
 from memfold.layout.fact import Fact, header_tags, listed_under
-from memfold.layout.planner import Planner
 from memfold.markdown.names import fold_case, name_key
 from memfold.markdown.outline import Outline
 from memfold.markdown.text import readable_text
-from memfold.notes.advice import settling, shell_line, store_flags
+from memfold.notes.advice import flags_for, settling, shell_line
 from memfold.notes.sharing import is_shared
+from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
 from memfold.search.repeats.same_text import is_same_text
 from memfold.search.repeats.similar import Likeness, alike
 from memfold.secrets import redacted, secrets_in
+from memfold.store.call import Call
 from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 _DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _COUNT = r"(?:\d{1,3}|an?|one|two|three|four|five|six|a few|a couple of)"
@@ -41,43 +43,48 @@ def relative_dates(text: str) -> Iterator[re.Match[str]]:
 
 
 def remember_once(
-    planner: Planner, catalog: Catalog, fact: Fact, reason: str | None = None, *, overwrite: bool = False
+    tx: Transaction, fact: Fact, reason: str | None = None, *, overwrite: bool = False
 ) -> tuple[Outcome, list[Likeness]]:
     """Plan the fact unless it is there already. Also gives the other facts that it is like."""
-    is_event = planner.is_event(None, fact.type)
-    found = alike(catalog, fact.text, fact.title, planner.today.isoformat(), planner.is_fact)
+    is_event = tx.planner.is_event(None, fact.type)
+    found = alike(tx.catalog, fact.text, fact.title, tx.today.isoformat(), tx.planner.is_fact)
     found = [each for each in found if each.kind == "update" or not is_event]
     for same in (each.row for each in found if each.kind == "same" and not overwrite):
-        if _adds_nothing(planner, same, fact):
+        if _adds_nothing(tx, same, fact):
             return Outcome(same.path, "unchanged", entry=same.part), []
-        if planner.one_fact and not (fact.name or fact.title):  # only its fields are new
-            outcome = _add_fields(planner, same, fact, reason)
+        if tx.planner.one_fact and not (fact.name or fact.title):  # only its fields are new
+            outcome = _add_fields(tx, same, fact, reason)
             break
     else:
-        _warn_if_index_says_so(planner, fact)
-        outcome = planner.remember(fact, overwrite=overwrite, reason=reason, supersedes=None)
+        _warn_if_index_says_so(tx, fact)
+        outcome = verbs_of(tx).remember(fact, overwrite=overwrite, reason=reason, supersedes=None)
     return outcome, [each for each in found if each.row.id != outcome.id]
 
 
-def _warn_if_index_says_so(planner: Planner, fact: Fact) -> None:
+def _warn_if_index_says_so(view: StoreView, fact: Fact) -> None:
     """An index's own prose is no fact of the catalog, so `alike` cannot offer it."""
     words = fact.text.strip().rstrip(".。")
-    for index in planner.indexes.above(""):
-        text = readable_text(planner.change.read(index) or b"")
+    for index in view.indexes.above(""):
+        text = readable_text(view.files.read(index) or b"")
         lines = text.split("\n") if words in text else []
         for number, line in enumerate(lines, 1):
             if words in line and is_same_text(line.lstrip("-*+ \t"), fact.text):
-                warn(f"line {number} of {index} says so too. Take that line out, or `undo`.")
+                warn("repeated-in-index", f"line {number} of {index} says so too. Take that line out, or `undo`.")
 
 
-def warn_of_relative_dates(planner: Planner, fact: Fact) -> None:
-    if not planner.is_event(None, fact.type) and (dates := [f"“{found[0]}”" for found in relative_dates(fact.body())]):
-        warn(f"{some_of(dates)} will not say when to a later reader. Today is {planner.today}; `edit` in the date.")
+def warn_of_relative_dates(view: StoreView, fact: Fact) -> None:
+    if not view.planner.is_event(None, fact.type) and (
+        dates := [f"“{found[0]}”" for found in relative_dates(fact.body())]
+    ):
+        warn(
+            "relative-date",
+            f"{some_of(dates)} will not say when to a later reader. Today is {view.today}; `edit` in the date.",
+        )
 
 
-def _adds_nothing(planner: Planner, row: Row, fact: Fact) -> bool:
+def _adds_nothing(view: StoreView, row: Row, fact: Fact) -> bool:
     """Whether all that was given beside the text is as this row has it."""
-    note = planner.change.note(row.path)
+    note = view.files.note(row.path)
     written = "\n".join(note.text.split("\n")[row.first_line :][: row.line_count]) if row.part else note.text
     stated = [
         (fact.title, row.title),
@@ -93,18 +100,18 @@ def _adds_nothing(planner: Planner, row: Row, fact: Fact) -> bool:
         all(given is None or name_key(given) == name_key(kept or "") for given, kept in stated)
         and (not fact.name or name_key(fact.name) in names)
         and all(text.strip() in written for text in (fact.source, fact.why, fact.how) if text)
-        and {fold_case(tag) for tag in fact.tags or ()} <= set(planner.tables.tags_of(row.key))
+        and {fold_case(tag) for tag in fact.tags or ()} <= set(view.tables.tags_of(row.key))
         and all(note.header.tree.get(key) == value for key, value in fact.extra.items())
-        and (scope == "local" or (scope == "shared" and is_shared(planner.change.scope, row.path)))
+        and (scope == "local" or (scope == "shared" and is_shared(view.scope, row.path)))
     )
 
 
-def _add_fields(planner: Planner, row: Row, fact: Fact, reason: str | None) -> Outcome:
+def _add_fields(tx: Transaction, row: Row, fact: Fact, reason: str | None) -> Outcome:
     """The caller did not name this note, and may not know of it, so it loses no tag, source or text."""
-    note = planner.change.note(row.path)
+    note = tx.change.note(row.path)
     sources = listed_under(note, "source")
     if sources and fact.source and fact.source not in sources:
-        planner.set_fields(note.path, {"source": [*sources, fact.source]})
+        tx.set_fields(note.path, {"source": [*sources, fact.source]})
     known = set(map(fold_case, note.tags))
     new_tags = [tag for tag in fact.tags or () if fold_case(tag) not in known]
     fact = fact._replace(
@@ -113,7 +120,7 @@ def _add_fields(planner: Planner, row: Row, fact: Fact, reason: str | None) -> O
         tags=header_tags(note) + new_tags if new_tags else None,
         source=None if sources else fact.source,
     )
-    return planner.remember(fact, overwrite=False, reason=reason, supersedes=None)
+    return verbs_of(tx).remember(fact, overwrite=False, reason=reason, supersedes=None)
 
 
 def evidence_for(catalog: Catalog, likeness: Likeness, other_text: str) -> str:
@@ -133,7 +140,7 @@ class Similar:
     command: str
 
 
-def similar_to(store: Store, new: Outcome, text: str, likeness: Likeness) -> Similar:
+def similar_to(call: Call, store: Store, new: Outcome, text: str, likeness: Likeness) -> Similar:
     return Similar(
         id=likeness.row.id,
         title=redacted(likeness.row.title),
@@ -141,6 +148,6 @@ def similar_to(store: Store, new: Outcome, text: str, likeness: Likeness) -> Sim
         evidence=evidence_for(store.own_catalog(), likeness, text),
         command=shell_line(
             settling(store.source.scope, likeness.kind, likeness.row, new.id, text),
-            store_flags(store.location, hide_path=store.is_confined),
+            flags_for(call, store),
         ),
     )

@@ -9,7 +9,7 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.rows import Row
 from memfold.catalog.tables import Census, Filter
 from memfold.disclosure import for_agent, without_cut_secrets
-from memfold.layout.planner import Planner
+from memfold.layout.index_rules import Cap, loaded_text
 from memfold.markdown.conflicts import settled
 from memfold.markdown.header import Header
 from memfold.markdown.index_file import Listing
@@ -18,8 +18,7 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import readable_text, shorten
 from memfold.notices import counted, some_of, warn
 from memfold.secrets import secrets_in
-from memfold.store.indexes import Cap, loaded_text
-from memfold.store.store import Store
+from memfold.store.view import StoreView
 
 # Past this many times its budget, the top of an index says less about a store than an overview does.
 _TOO_LONG = 4
@@ -149,40 +148,40 @@ class Start(NamedTuple):
     cause: str | None = None
 
 
-def at_start(store: Store, planner: Planner, size: int | None, loaded: Collection[str] = ()) -> Start:
+def at_start(view: StoreView, size: int | None, loaded: Collection[str] = ()) -> Start:
     """At most `size` bytes. `loaded` are the paths, in lower case, of the files that the agent is given in any case."""
-    catalog, current = store.own_catalog(), Filter(store.today.isoformat())
-    if paths := planner.startup_files():
-        remark = "" if catalog.behind else planner.startup_remark()  # it counts notes
+    catalog, current = view.catalog, Filter(view.today.isoformat())
+    if paths := view.planner.startup_files():
+        remark = "" if catalog.behind else view.planner.startup_remark()  # it counts notes
         unloaded = [path for path in paths if path.lower() not in loaded]
-        return _from_files(planner, unloaded, remark, size or _STARTUP_BYTES)
-    files = sorted({*planner.tables.reserved(), *catalog.behind})
-    index = next((path for path in files if "/" not in path and planner.reading.is_index(path)), "")
+        return _from_files(view, unloaded, remark, size or _STARTUP_BYTES)
+    files = sorted({*view.tables.reserved(), *catalog.behind})
+    index = next((path for path in files if "/" not in path and view.reading.is_index(path)), "")
     if index.lower() in loaded:
         return Start("", [], [])
-    caps = _caps(planner.index_rules.cap, size)
-    text = _current_lines(store, planner, index) if index else ""
-    if text and (shown := from_index(index, text, planner.tables.notes(current), caps)):
+    caps = _caps(view.planner.index_rules.cap, size)
+    text = _current_lines(view, index) if index else ""
+    if text and (shown := from_index(index, text, view.tables.notes(current), caps)):
         cause = f"not listed in {index}"
     else:
-        census = planner.tables.census(current, _RECENT)
-        shown, cause = _overview(store.root.name, catalog, census, caps), "not among the latest"
+        census = view.tables.census(current, _RECENT)
+        shown, cause = _overview(view.root.name, catalog, census, caps), "not among the latest"
         if text.strip() and census.total:
-            warn(f"{index} is many times the budget, so this is an overview instead.")
+            warn("index-too-long", f"{index} is many times the budget, so this is an overview instead.")
     most_bytes = min(cap.bytes * (_BYTES_PER_UTF16_UNIT if cap.counts_utf16 else 1) for cap in caps)
     lines = caps[0].lines if caps[0].lines < most_bytes else None
     return Start(shown.text, shown.included, [], most_bytes, lines, _OVER_BUDGET if shown.was_cut else cause)
 
 
-def left_out(store: Store, start: Start) -> list[str]:
+def left_out(view: StoreView, start: Start) -> list[str]:
     """The ids of what `start` lacks, with a warning. It reads every row, which a hook has no time for."""
     if not start.cause:
         return start.omitted
-    notes, included = store.own_catalog().tables.notes(Filter(store.today.isoformat())), set(start.included)
+    notes, included = view.catalog.tables.notes(Filter(view.today.isoformat())), set(start.included)
     if omitted := [id for row in notes if (id := row.id) not in included]:
-        warn(f"left out {counted(len(omitted), 'note')} ({start.cause}): {some_of(omitted)}. Use `recall`.")
+        warn("left-out", f"left out {counted(len(omitted), 'note')} ({start.cause}): {some_of(omitted)}. Use `recall`.")
     elif start.cause == _OVER_BUDGET:
-        warn(f"left out some text ({start.cause}). Use `recall`.")
+        warn("left-out", f"left out some text ({start.cause}). Use `recall`.")
     return omitted
 
 
@@ -192,12 +191,15 @@ def _caps(own: Cap | None, size: int | None) -> list[Cap]:
     return [cap for cap in (own, budget) if cap] or [Cap()]
 
 
-def _current_lines(store: Store, planner: Planner, index: str) -> str:
-    text, tables = settled(index, readable_text(store.source.scope.read(index) or b"")), planner.tables
-    ended = [row.path for row, _ in tables.with_terms(tables.ended(store.today.isoformat()))]
+def _current_lines(view: StoreView, index: str) -> str:
+    text, tables = settled(index, readable_text(view.scope.read(index) or b"")), view.tables
+    ended = [row.path for row, _ in tables.with_terms(tables.ended(view.today.isoformat()))]
     current = without(index, text, ended) if ended else text
     if current != text:
-        warn(f"left out the lines of notes that are archived, superseded or expired, which {index} still lists.")
+        warn(
+            "retired-left-out",
+            f"left out the lines of notes that are archived, superseded or expired, which {index} still lists.",
+        )
     return _screened(current)
 
 
@@ -222,10 +224,10 @@ def _screened(text: str) -> str:
     return without_cut_secrets(for_agent(text))
 
 
-def _from_files(planner: Planner, paths: list[str], remark: str, size: int) -> Start:
-    texts = {path: settled(path, readable_text(data)) for path in paths if (data := planner.change.read(path))}
-    files = [(path, _screened(planner.startup_text(Note(path, text.encode())))) for path, text in texts.items()]
-    shown, omitted = from_files(files, remark, size, planner.startup_limit())
+def _from_files(view: StoreView, paths: list[str], remark: str, size: int) -> Start:
+    texts = {path: settled(path, readable_text(data)) for path in paths if (data := view.files.read(path))}
+    files = [(path, _screened(view.planner.startup_text(Note(path, text.encode())))) for path, text in texts.items()]
+    shown, omitted = from_files(files, remark, size, view.planner.startup_limit())
     if omitted:
-        warn(f"left out all or part of {some_of(omitted)} (over the budget). Use `show`.")
+        warn("left-out", f"left out all or part of {some_of(omitted)} (over the budget). Use `show`.")
     return Start(shown.text, shown.included, omitted, size)

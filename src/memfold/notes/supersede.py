@@ -3,22 +3,22 @@
 from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout.fact import Fact
-from memfold.layout.planner import Planner
 from memfold.markdown import body_edit
 from memfold.markdown.entries import entries_of, key_from, superseding, with_remark
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.notes import remember
 from memfold.notes.sharing import takes_from_others
+from memfold.notes.verbs import verbs_of
 from memfold.store.finding import require_one_fact
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
 
 
-def by_new_fact(planner: Planner, old: Row, fact: Fact, reason: str | None) -> Outcome:
-    require_one_fact(planner, old)
-    note = planner.change.note(old.path)
+def by_new_fact(tx: Transaction, old: Row, fact: Fact, reason: str | None) -> Outcome:
+    require_one_fact(tx, old)
+    note = tx.change.note(old.path)
     if not old.part:
-        return planner.remember(fact, overwrite=False, reason=reason, supersedes=note)
+        return verbs_of(tx).remember(fact, overwrite=False, reason=reason, supersedes=note)
     scope = (fact.scope or "local").lower()
     if fact.type in (None, old.type) and scope != "shared":
         fact = fact._replace(section=fact.section or old.heading)
@@ -27,12 +27,12 @@ def by_new_fact(planner: Planner, old: Row, fact: Fact, reason: str | None) -> O
 
     def succeed(remark: str) -> Outcome:
         dated = fact._replace(text=with_remark(fact.text, remark))
-        outcome = planner.remember(dated, overwrite=False, reason=reason, supersedes=None)
+        outcome = verbs_of(tx).remember(dated, overwrite=False, reason=reason, supersedes=None)
         if outcome.action != "created":
             raise MemfoldError("exists", f"`{outcome.id}` already has that name or title. Choose another.")
         return outcome
 
-    return planner.supersede_entry(note, old.part, succeed)
+    return verbs_of(tx).supersede_entry(note, old.part, succeed)
 
 
 def _with_title_of(note: Note, key: str, fact: Fact) -> Fact:
@@ -43,32 +43,33 @@ def _with_title_of(note: Note, key: str, fact: Fact) -> Fact:
     return fact._replace(title=title, name=fact.name or key_from(f"{key} {fact.text}"))
 
 
-def by_saved_fact(planner: Planner, old: Row, new: Row) -> Outcome:
-    if old == new or new.key in planner.ended():
+def by_saved_fact(tx: Transaction, old: Row, new: Row) -> Outcome:
+    if old == new or new.key in tx.ended():
         raise MemfoldError("superseded", f"only a current fact can supersede another, and `{new.id}` cannot. Name one.")
     for row in (old, new):
-        require_one_fact(planner, row)
-    if takes_from_others(planner.change.scope, old.path, new.path):
+        require_one_fact(tx, row)
+    if takes_from_others(tx.scope, old.path, new.path):
         message = (
             f"other agents share `{old.id}`, and cannot read `{new.id}`."
             f" `remember` the new text with --scope shared --supersedes {old.id}."
         )
         raise UsageError("bad-usage", message)
-    change = planner.change
+    change = tx.change
 
     def succeed(remark: str) -> Outcome:
         note = change.note(new.path)
         if new.part:
-            return planner.edit_entry(note, new.part, lambda text: with_remark(text, remark), {}, None)
-        start = {} if note.field("valid_from") else {"valid_from": planner.today.isoformat()}
-        planner.edit(note, body_edit.append(planner.with_fields(note, start), remark), f"supersedes {old.id}")
+            return verbs_of(tx).edit_entry(note, new.part, lambda text: with_remark(text, remark), {}, None)
+        start = {} if note.field("valid_from") else {"valid_from": tx.today.isoformat()}
+        verbs_of(tx).edit(note, body_edit.append(tx.with_fields(note, start), remark), f"supersedes {old.id}")
         return Outcome(new.path, "updated")
 
     if old.part:
-        return planner.supersede_entry(change.note(old.path), old.part, succeed)
+        return verbs_of(tx).supersede_entry(change.note(old.path), old.part, succeed)
     if new.part:
-        outcome = succeed(superseding(old.id.lstrip("./"), planner.today))
-        remember.retire(planner, change.note(old.path), outcome.id)
+        outcome = succeed(superseding(old.id.lstrip("./"), tx.today))
+        remember.retire(tx, change.note(old.path), outcome.id)
         return outcome
-    remember.supersede(planner, change.note(old.path), change.note(new.path))
+    remember.supersede(tx, change.note(old.path), change.note(new.path))
+    verbs_of(tx).after_superseding(old.path, new.path)
     return Outcome(new.path, "updated")

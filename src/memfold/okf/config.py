@@ -42,7 +42,8 @@ class Config:
         root = self._get(str, "memory_root")
         if root and ((repository_of(scope.root) or scope.root) / root).resolve() != scope.root:
             warn(
-                f"{FILE} sets `memory_root: {root}`, and this store is {scope.root}. To use that folder, pass --store."
+                "bad-settings",
+                f"{FILE} sets `memory_root: {root}`, and this store is {scope.root}. To use that folder, pass --store.",
             )
 
     def area(self, slug: str) -> Area:
@@ -91,14 +92,19 @@ def _denial(tree: Any) -> Denial:
     _warn_of_unknown_keys(tree, "redaction", "deny_patterns")
     texts = list(map(str, _setting(tree, list, "redaction", "deny_patterns") or ()))
     if any(re.search(r"\\[bdsw]|\.[*+]|\][*+{]|\(\?|\w\|\w", text) for text in texts):
-        warn(f"{FILE}: a deny pattern looks like a regular expression, but is matched as plain text. List each text.")
+        warn(
+            "bad-settings",
+            f"{FILE}: a deny pattern looks like a regular expression, but is matched as plain text. List each text.",
+        )
     return Denial(texts)
 
 
 def _warn_of_unknown_keys(tree: Any, table: str, *known: str) -> None:
     """For the tables in which a misspelt key would publish something. Elsewhere, OpenSymphony has keys of its own."""
     for key in sorted(map(str, (_setting(tree, dict, table) or {}).keys() - known)):
-        warn(f"{FILE}: `{table}.{key}` is not a setting, and was ignored. There are {', '.join(known)}.")
+        warn(
+            "bad-settings", f"{FILE}: `{table}.{key}` is not a setting, and was ignored. There are {', '.join(known)}."
+        )
 
 
 def _setting(tree: Any, kind: type, *keys: str) -> Any:

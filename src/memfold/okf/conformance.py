@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memfold.health.survey import Finding
+from memfold.layout.lint_rules import Finding
 from memfold.markdown.index_file import markdown_lines
 from memfold.markdown.log_file import day_of
 from memfold.markdown.note import Note

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from memfold.catalog.rows import Row
 from memfold.layout.naming import Pattern
-from memfold.layout.planner import Planner
 from memfold.markdown.entries import Entry, entries_of
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.links import escape_label
 from memfold.markdown.names import folder_of
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
+from memfold.notes.verbs import verbs_of
 from memfold.notices import counted
 from memfold.okf.exporting.bundle import bundle_of
 from memfold.okf.importing.contents import Bundle, admitted
@@ -21,6 +21,8 @@ from memfold.okf.indexes import from_root
 from memfold.okf.origin import at_home, homes_in, homes_left
 from memfold.storage.scope import Scope
 from memfold.storage.sweep import sweep_each
+from memfold.store.transaction import Transaction
+from memfold.store.view import StoreView
 
 
 def split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked: bool) -> Iterator[Note]:
@@ -74,14 +76,14 @@ def _has_more(note: Note, entries: list[Entry], sections: list[list[str]]) -> bo
     return any(line.strip("*: ") not in headings for line in lines)
 
 
-def plan_conversion(source: Planner, target: Planner, old_layout: str, new_layout: str) -> Tally:
+def plan_conversion(source: StoreView, target: Transaction) -> Tally:
     """`target` is a new store. The paths that are left out are the source's."""
-    target.initialise()
-    if type(source) is type(target):
+    verbs_of(target).initialise()
+    if source.layout is target.layout:
         tally, carried = _copy(source, target)
     else:
-        tally, carried = _convert(source, target, old_layout, new_layout)
-    scope = source.change.scope
+        tally, carried = _convert(source, target)
+    scope = source.scope
     everything = sweep_each([Scope(scope.root, allowed=scope.allowed)])[0]
     skipped = everything.skipped | source.sweep.skipped
     tally.left_out += [(path, f"it was skipped: {why}") for path, why in skipped.items()]
@@ -91,9 +93,9 @@ def plan_conversion(source: Planner, target: Planner, old_layout: str, new_layou
     return tally
 
 
-def _copy(source: Planner, target: Planner) -> tuple[Tally, set[str]]:
+def _copy(source: StoreView, target: Transaction) -> tuple[Tally, set[str]]:
     """Within one layout there is nothing to convert, and a bundle could only lose something."""
-    scope, tally = source.change.scope, Tally(notes=len(source.tables.notes()))
+    scope, tally = source.scope, Tally(notes=len(source.tables.notes()))
     files = {*source.sweep.files}
     if scope.reach.never:  # such as templates, which the layout uses though it does not search them
         files.update(path for path in sweep_each([Scope(scope.root)])[0].files if path.startswith(scope.reach.never))
@@ -101,15 +103,15 @@ def _copy(source: Planner, target: Planner) -> tuple[Tally, set[str]]:
         place = path.removeprefix("../")
         if not (file := _file_at(scope, path)):
             tally.left_out.append((path, "it is a link that leaves the store"))
-        elif target.may_change(place):
+        elif target.planner.may_change(place):
             target.change.write(place, file)
     return tally, files
 
 
-def only_read(source: Planner, target: Planner) -> list[str]:
+def only_read(source: StoreView, target: Transaction) -> list[str]:
     """Within one layout, the store's files that no change of that layout may write, such as the rest of a vault."""
-    scope, paths = source.change.scope, source.sweep.files if type(source) is type(target) else []
-    others = (path for path in paths if not target.may_change(path.removeprefix("../")))
+    scope, paths = source.scope, source.sweep.files if source.layout is target.layout else []
+    others = (path for path in paths if not target.planner.may_change(path.removeprefix("../")))
     return [path for path in others if _file_at(scope, path)]
 
 
@@ -118,17 +120,17 @@ def _file_at(scope: Scope, path: str) -> Path | None:
     return file if scope.reaches(file) and file.is_file() else None
 
 
-def _convert(source: Planner, target: Planner, old_layout: str, new_layout: str) -> tuple[Tally, set[str]]:
-    returning = homes_in(new_layout, source)
+def _convert(source: StoreView, target: Transaction) -> tuple[Tally, set[str]]:
+    returning = homes_in(target.layout.name, source)
     exported = list(bundle_of(source, moves=returning))
     origins = {file.path: file.origin for file in exported if file.origin}
     # What the export made up, the new layout makes up in its own way.
     bundle = admitted({file.path: file.content for file in exported if file.origin})
     pages = (note for note in bundle.concepts if not source.reading.has_entries(origins[note.path]))
-    bundle.homes = homes_left(source, old_layout, pages)
+    bundle.homes = homes_left(source, source.layout.name, pages)
     bundle.concepts = [at_home(source, note) if origins[note.path] in returning else note for note in bundle.concepts]
     carried, splits = set(origins.values()), []
-    if target.one_fact:
+    if target.planner.one_fact:
         splits = _split_all(source, bundle, origins)
     tally = plan_import(target, bundle, force=True)
     flaws = [(flaw.path, flaw.problem) for flaw in bundle.flaws if not flaw.mended]
@@ -140,14 +142,14 @@ def _convert(source: Planner, target: Planner, old_layout: str, new_layout: str)
     return tally, carried
 
 
-def _split_all(source: Planner, bundle: Bundle, origins: dict[str, str]) -> list[tuple[str, str]]:
+def _split_all(source: StoreView, bundle: Bundle, origins: dict[str, str]) -> list[tuple[str, str]]:
     concepts, splits, taken = list[Note](), [], {path.lower() for path in origins}
     for note in bundle.concepts:
         if not source.reading.has_entries(origin := origins[note.path]):
             concepts.append(note)
             continue
         # An entry's key derives from its text, in which the export may have respelled a link.
-        rows = [source.tables.entry(origin, entry.key) for entry in entries_of(source.change.note(origin))]
+        rows = [source.tables.entry(origin, entry.key) for entry in entries_of(source.files.note(origin))]
         is_linked = any(row.path != origin for row in source.tables.linking_to(note.stem))
         parts = list(split(note, rows, taken, is_linked=is_linked))
         concepts += parts

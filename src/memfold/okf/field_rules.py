@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from memfold.health.note_rules import line_of
-from memfold.health.survey import Finding, Survey, each
+from memfold.health.survey import StoreSurvey
+from memfold.layout.lint_rules import Finding, each
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.note import Note
 from memfold.markdown.text import shorten
@@ -53,7 +54,7 @@ def _has(note: Note, key: str) -> bool:
 
 
 @each("note", "missing-recommended", "warning", "Add it with `edit --set`; in project memory, run `migrate`.")
-def missing_recommended(survey: Survey, note: Note) -> Iterator[Finding]:
+def missing_recommended(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     # `resource` is not asked for: many concepts describe nothing that has an address.
     missing = [key for key in ("title", "description", "tags", "timestamp") if not _has(note, key)]
     if missing and _is_concept(note):
@@ -61,13 +62,13 @@ def missing_recommended(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @each("note", "unknown-type", "warning", "Readers take it for a generic concept. Check its spelling.")
-def unknown_type(survey: Survey, note: Note) -> Iterator[Finding]:
+def unknown_type(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if _is_concept(note) and not project_type(type := note.header.text("type")):
         yield Finding(note.path, line_of(note, "type"), f"project memory has no type `{shorten(type or '', 60)}`")
 
 
 @each("note", "missing-citations", "warning", "List the sources under a `Citations` heading, or run `migrate`.")
-def missing_citations(survey: Survey, note: Note) -> Iterator[Finding]:
+def missing_citations(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     has_sources = "://" in (note.header.text("linear_url", "source") or "") or note.header.tree.get("prs")
     has_sources = has_sources or ("source_refs" in note.header.source.lower() and source_refs_of(note))
     if has_sources and _is_concept(note) and not citations_of(note):
@@ -75,28 +76,28 @@ def missing_citations(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @each("note", "malformed-field", "warning", "Until it has that shape, readers pass over it.")
-def malformed_field(survey: Survey, note: Note) -> Iterator[Finding]:
+def malformed_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for key, value in note.header.fields.items() if _is_concept(note) else ():
         if key in _SHAPES and value not in (None, "", []) and not _SHAPES[key][1](value):
             yield Finding(note.path, line_of(note, key), f"`{key}` is not {_SHAPES[key][0]}")
 
 
 @each("note", "stale", "info", "Check that it still holds, and set a later `stale_after`.")
-def stale(survey: Survey, note: Note) -> Iterator[Finding]:
+def stale(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     # A time that cannot be read never counts as fresh.
-    if (written := note.header.text("stale_after")) and (utc_moment(written) or "") <= utc_stamp(survey.planner.now):
+    if (written := note.header.text("stale_after")) and (utc_moment(written) or "") <= utc_stamp(survey.view.now):
         yield Finding(note.path, line_of(note, "stale_after"), f"it is stale since `{shorten(written, 40)}`")
 
 
 @each("note", "synthesized-title", "info", "Set `title` to choose another.")
-def synthesized_title(survey: Survey, note: Note) -> Iterator[Finding]:
+def synthesized_title(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if _is_concept(note) and not _has(note, "title"):
         heading = note.outline.first_heading
         yield Finding(note.path, 1, f"readers take its title from its {'first heading' if heading else 'file name'}")
 
 
 @each("note", "synthesized-description", "info", "Set `description` to choose another.")
-def synthesized_description(survey: Survey, note: Note) -> Iterator[Finding]:
+def synthesized_description(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if _is_concept(note) and not _has(note, "description") and note.has_prose:
         yield Finding(note.path, 1, "readers take its description from its first paragraph")
 
@@ -106,12 +107,12 @@ def _legacy_keys(note: Note) -> list[str]:
 
 
 @each("note", "legacy-field", "info", "Older readers use these, so they may stay.")
-def legacy_field(survey: Survey, note: Note) -> Iterator[Finding]:
+def legacy_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if keys := _legacy_keys(note):
         yield Finding(note.path, line_of(note, keys[0]), f"the header keeps the legacy `{'`, `'.join(keys)}`")
 
 
-def _new_extensions(survey: Survey, rule: str, note: Note) -> Iterator[str]:
+def _new_extensions(survey: StoreSurvey, rule: str, note: Note) -> Iterator[str]:
     """The keys outside the format that no earlier concept had: each is told of once in a bundle."""
     seen = survey.seen.setdefault(rule, {})
     keys = [key for key in note.header.tree if key not in _STANDARD_KEYS and key not in seen]
@@ -121,13 +122,13 @@ def _new_extensions(survey: Survey, rule: str, note: Note) -> Iterator[str]:
 
 
 @each("note", "extension-field", "info", "Other readers keep such a field, and may not use it.")
-def extension_field(survey: Survey, note: Note) -> Iterator[Finding]:
+def extension_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for key in _new_extensions(survey, "extension-field", note):
         yield Finding(note.path, line_of(note, key), f"the bundle uses `{shorten(key, 60)}`, which OKF does not define")
 
 
 @each("note", "unprefixed-field", "info", "Name it `x-PRODUCER-NAME`, so that no later version can claim it.")
-def unprefixed_field(survey: Survey, note: Note) -> Iterator[Finding]:
+def unprefixed_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for key in _new_extensions(survey, "unprefixed-field", note):
         if not key.startswith("x-"):
             yield Finding(note.path, line_of(note, key), f"the bundle's own key `{shorten(key, 60)}` has no `x-`")

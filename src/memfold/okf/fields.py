@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from memfold.catalog.source import ReadingRules
 from memfold.disclosure.audience import is_public
 from memfold.layout.planner import Fields
-from memfold.layouts.memorb.places import kind_of
 from memfold.markdown.body_edit import append, append_between
 from memfold.markdown.header import load_block, top_level_blocks
 from memfold.markdown.links import escape_label
@@ -16,6 +14,7 @@ from memfold.markdown.scalars import Value, render_field
 from memfold.markdown.text import line_start, newline_of
 from memfold.okf.project_memory import CAPSULE, NAMESPACE, moment_of, project_type
 from memfold.okf.provenance import Ref, citations_of, scope_refs_of, source_refs_of
+from memfold.store.view import StoreView
 
 _CAPSULE_END = "<!-- END OPENSYMPHONY MANAGED ISSUE CAPSULE -->"
 _URL = re.compile(r"https?://[^\s<>]+")
@@ -38,9 +37,10 @@ def type_of(note: Note) -> str:
     return note.field("type") or (CAPSULE if is_capsule else "note")
 
 
-def type_by_place(path: str, rules: ReadingRules) -> str:
-    """For a note that states none: its tier if it is a file of entries, or its memOrb shelf."""
-    return (rules.has_entries(path) and rules.tier_of(path)[1]) or kind_of(path) or "note"
+def type_by_place(view: StoreView, path: str) -> str:
+    """For a note that states none: its tier if it is a file of entries, or what its folder implies."""
+    rules = view.reading
+    return (rules.has_entries(path) and rules.tier_of(path)[1]) or view.planner.implied_type(path) or "note"
 
 
 def recommended_fields(note: Note, title: str) -> Fields:

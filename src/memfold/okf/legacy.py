@@ -7,9 +7,6 @@ from pathlib import PurePosixPath
 from memfold.catalog.records import title_of
 from memfold.catalog.resolution import Resolver
 from memfold.errors import MemfoldError
-from memfold.layout.planner import Planner
-from memfold.layouts.okf.planner import OkfPlanner
-from memfold.layouts.plain.planner import PlainPlanner
 from memfold.markdown.index_file import Item
 from memfold.markdown.links import Link, possible_targets, retarget
 from memfold.markdown.names import fold_case, is_markdown, note_id
@@ -21,9 +18,9 @@ from memfold.okf.conformance import INDEX, LOG, errors_in
 from memfold.okf.flat_log import regrouped
 from memfold.okf.links import Linker
 from memfold.okf.project_memory import CAPSULE, FOLDERS, project_type
+from memfold.okf.reading import READING
 from memfold.okf.survey import (
     ISSUE_KEY,
-    READING,
     can_mend,
     days_of_capsules,
     indexes_by_folder,
@@ -31,22 +28,23 @@ from memfold.okf.survey import (
     with_version,
     write_indexes,
 )
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 _LEGACY_FOLDER = "indexes"
 
 
-def upgrade(planner: Planner) -> Outcome:
-    _require_bundle(planner)
-    change, is_project = planner.change, is_project_memory(planner)
-    unreadable = {path for _, path, _ in planner.tables.problems()}
-    paths = sorted(set(filter(is_markdown, planner.sweep.stamps)) - {*planner.sweep.followed, *unreadable})
-    moves = _moves(planner, paths) if is_project else {}
-    _anchor_legacy_links(planner, paths)
+def upgrade(tx: Transaction) -> Outcome:
+    _require_bundle(tx)
+    change, is_project = tx.change, is_project_memory(tx)
+    unreadable = {path for _, path, _ in tx.tables.problems()}
+    paths = sorted(set(filter(is_markdown, tx.sweep.stamps)) - {*tx.sweep.followed, *unreadable})
+    moves = _moves(tx, paths) if is_project else {}
+    _anchor_legacy_links(tx, paths)
     if moves:
-        relocate(planner, moves)
+        relocate(tx, moves)
         change.vacated_folders += {str(folder) for old in moves for folder in PurePosixPath(old).parents[:-1]}
-    files = planner.files() | _capsules_to_come(planner, paths, moves) if is_project else planner.files()
+    files = tx.paths() | _capsules_to_come(tx, paths, moves) if is_project else tx.paths()
     linker = Linker(Resolver(files, READING, []), {path: path for path in files}, None)
     concepts: list[tuple[Item, str | None]] = []
     for old in with_progress("Migrating", paths, len(paths)):
@@ -54,36 +52,42 @@ def upgrade(planner: Planner) -> Outcome:
         if can_mend(file):
             file = _with_text(file, file.text[: file.header.body_start] + linker.relinked(file.path, file.body))
             if not READING.is_reserved(file.path):
-                file = _enriched(planner, file, old, linker, is_project=is_project)
+                file = _enriched(tx, file, old, linker, is_project=is_project)
             change.write(file.path, file.text, shared=READING.is_reserved(file.path))
         else:
-            warn(f"{file.path} was not upgraded: it has a broken header, conflict markers or bytes that are not UTF-8.")
+            warn(
+                "not-upgraded",
+                f"{file.path} was not upgraded: it has a broken header, conflict markers or bytes that are not UTF-8.",
+            )
         if not READING.is_reserved(file.path):
             concepts.append((Item(file.path, title_of(file, READING, []), file.description), file.field("type")))
     for old in filter(READING.is_log, paths):
-        _regroup(planner, old, change.note(moves.get(old, old)))
-    write_indexes(planner, concepts, None)
-    index = change.note(indexes_by_folder(planner.files())[""])
+        _regroup(tx, old, change.note(moves.get(old, old)))
+    write_indexes(tx, concepts, None)
+    index = change.note(indexes_by_folder(tx.paths())[""])
     if can_mend(index) and not index.field("okf_version"):
-        change.write(index.path, with_version(planner, index.text), shared=True)
+        change.write(index.path, with_version(tx, index.text), shared=True)
     if failing := sorted(unreadable) + [old for old in paths if any(errors_in(change.note(moves.get(old, old))))]:
-        warn(f"only a person can mend {some_of(failing)}. `lint --okf` says how; then run `migrate` again.")
+        warn(
+            "not-upgraded",
+            f"only a person can mend {some_of(failing)}. `lint --okf` says how; then run `migrate` again.",
+        )
     return Outcome("", "migrated" if change.edits else "unchanged")
 
 
-def _require_bundle(planner: Planner) -> None:
+def _require_bundle(view: StoreView) -> None:
     """Capsules without their `memory.yaml` are taken for a plain folder."""
-    has_capsules = isinstance(planner, PlainPlanner) and CAPSULE in map(project_type, planner.tables.types())
-    if not has_capsules and not isinstance(planner, OkfPlanner):
-        message = f"{planner.change.scope.root} is neither an OKF bundle nor project memory, so it is not upgraded"
+    has_capsules = view.layout.is_fallback and CAPSULE in map(project_type, view.tables.types())
+    if not has_capsules and view.reading != READING:
+        message = f"{view.root} is neither an OKF bundle nor project memory, so it is not upgraded"
         raise MemfoldError("other-layout", f"{message} in place. Convert a copy: `migrate --to okf --output DIR`.")
 
 
-def _moves(planner: Planner, paths: list[str]) -> dict[str, str]:
+def _moves(view: StoreView, paths: list[str]) -> dict[str, str]:
     """The index and log go to the root, and each concept to the folder of its type."""
-    moves, taken = {}, set(map(fold_case, planner.files()))
+    moves, taken = {}, set(map(fold_case, view.paths()))
     for path in paths:
-        name, file = path.rpartition("/")[2], planner.change.note(path)
+        name, file = path.rpartition("/")[2], view.files.note(path)
         folder = FOLDERS.get(project_type(enriching.type_of(file)) or "") if can_mend(_quoted(file)) else None
         if path.lower() in (f"{_LEGACY_FOLDER}/{INDEX}", f"{_LEGACY_FOLDER}/{LOG}"):
             new = name.lower()
@@ -91,29 +95,29 @@ def _moves(planner: Planner, paths: list[str]) -> dict[str, str]:
             new = f"{folder}/{name}"
         else:
             continue
-        if fold_case(new) in taken or planner.change.exists(new) or not planner.change.scope.admits(new):
-            warn(f"{path} stays where it is, since {new} is taken or ignored.")
+        if fold_case(new) in taken or view.files.exists(new) or not view.scope.admits(new):
+            warn("not-upgraded", f"{path} stays where it is, since {new} is taken or ignored.")
         else:
             moves[path] = new
             taken.add(fold_case(new))
     return moves
 
 
-def _anchor_legacy_links(planner: Planner, paths: list[str]) -> None:
+def _anchor_legacy_links(tx: Transaction, paths: list[str]) -> None:
     """The links of a legacy index start at the root without saying so."""
-    resolver = Resolver(planner.files(), READING, [])
+    resolver = Resolver(tx.paths(), READING, [])
     for path in paths:
-        if path.lower().startswith(f"{_LEGACY_FOLDER}/") and can_mend(file := planner.change.note(path)):
+        if path.lower().startswith(f"{_LEGACY_FOLDER}/") and can_mend(file := tx.change.note(path)):
             links = (link for link in file.links if link.style != "wiki" and not link.target.startswith((".", "/")))
             astray = [(link, f"/{link.target}") for link in links if resolver.resolve(path, link).state == "missing"]
-            planner.change.write(path, retarget(file.text, astray))
+            tx.change.write(path, retarget(file.text, astray))
 
 
-def _capsules_to_come(planner: Planner, paths: list[str], moves: Mapping[str, str]) -> set[str]:
+def _capsules_to_come(view: StoreView, paths: list[str], moves: Mapping[str, str]) -> set[str]:
     """A link to an issue that is not yet captured should lead to where its capsule will be."""
-    texts = (planner.change.note(moves.get(path, path)).text for path in paths)
+    texts = (view.files.note(moves.get(path, path)).text for path in paths)
     keys = {target for text in texts for target in possible_targets(text) if ISSUE_KEY.fullmatch(target)}
-    resolver = Resolver(planner.files(), READING, [])
+    resolver = Resolver(view.paths(), READING, [])
     missing = (key for key in keys if not resolver.resolve("", Link(key, "wiki", 0, 0)).candidates)
     return {f"{FOLDERS[CAPSULE]}/{key.upper()}.md" for key in missing if key.isupper()}
 
@@ -126,30 +130,33 @@ def _quoted(file: Note) -> Note:
     return _with_text(file, enriching.with_quoted_values(file)) if file.text.encode() == file.data else file
 
 
-def _enriched(planner: Planner, note: Note, old_path: str, linker: Linker, *, is_project: bool) -> Note:
+def _enriched(view: StoreView, note: Note, old_path: str, linker: Linker, *, is_project: bool) -> Note:
     try:
         linking = {key: value for key, value in note.header.tree.items() if "[[" in str(value)}
         relinked = linker.relinked_value(note.path, linking)
         changed = {key: value for key, value in relinked.items() if value != linking[key]}
-        note = _with_text(note, planner.with_fields(note, changed))
+        note = _with_text(note, view.with_fields(note, changed))
         fields = enriching.recommended_fields(note, title_of(note, READING, []))
         if old_path != note.path:
             fields["aliases"] = list(dict.fromkeys([*note.aliases, note_id(old_path)]))
-        note = _with_text(note, planner.with_fields(note, fields))
+        note = _with_text(note, view.with_fields(note, fields))
         if is_project and (type := project_type(note.field("type"))):
-            note = _with_text(note, planner.with_fields(note, enriching.namespaced_fields(note, type)))
+            note = _with_text(note, view.with_fields(note, enriching.namespaced_fields(note, type)))
     except MemfoldError as error:
-        warn(f"the header of {note.path} was not completed: {error}")
+        warn("bad-header", f"the header of {note.path} was not completed: {error}")
     return _with_text(note, enriching.with_citations(note))
 
 
-def _regroup(planner: Planner, old_path: str, log: Note) -> None:
+def _regroup(tx: Transaction, old_path: str, log: Note) -> None:
     if not can_mend(log):
         return
-    day_for = days_of_capsules(planner)
-    saved = datetime.fromtimestamp(planner.change.scope.locate(old_path).stat().st_mtime, UTC).date()
+    day_for = days_of_capsules(tx)
+    saved = datetime.fromtimestamp(tx.scope.locate(old_path).stat().st_mtime, UTC).date()
     text = regrouped(log.text, day_for)
     if any(errors_in(_with_text(log, text))) and (guessed := regrouped(log.text, day_for, saved)) != text:
-        warn(f"some entries of {log.path} have no date, and stand under {saved}, when the file was last saved.")
+        warn(
+            "undated",
+            f"some entries of {log.path} have no date, and stand under {saved}, when the file was last saved.",
+        )
         text = guessed
-    planner.change.write(log.path, text, shared=True)
+    tx.change.write(log.path, text, shared=True)

@@ -7,10 +7,13 @@ from memfold.catalog.facets import mappings
 from memfold.catalog.records import DATE_KEYS
 from memfold.layout.naming import Pattern
 from memfold.markdown.dates import AmbiguousDateError, read_moment
+from memfold.markdown.header import Header
+from memfold.markdown.header_edit import set_field
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 
 NAMESPACE = "opensymphony"
+OWN_VISIBILITY = f"{NAMESPACE}.visibility"
 CAPSULE = "issue-capsule"
 # A topic doc lies wherever its area's configuration says.
 FOLDERS = {
@@ -71,3 +74,12 @@ def utc_moment(written: str | None) -> str | None:
 def moment_of(note: Note) -> str | None:
     """When the work was completed, else recorded."""
     return next(filter(None, (utc_moment(note.field(key)) for key in _MOMENT_KEYS)), None)
+
+
+def with_visibility(text: str, visibility: str) -> str:
+    """A migrated capsule states its visibility twice, and a private mark left behind would win."""
+    header = Header(text)
+    for key in (OWN_VISIBILITY, "visibility") if header.text("visibility") else (OWN_VISIBILITY,):
+        if header.text(key) != visibility:
+            text = set_field(text, key, visibility)
+    return text

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from memfold.disclosure.audience import is_public
 from memfold.health import file_rules, log_rules, note_rules
-from memfold.health.survey import Finding, Level, Rule, Survey, each, once
-from memfold.layout.planner import Planner
-from memfold.layouts.agent_vault.planner import AgentVaultPlanner
+from memfold.health.survey import StoreSurvey
+from memfold.layout.lint_rules import Finding, Level, Rule, each, once
 from memfold.markdown.index_file import Item
 from memfold.markdown.links import Link
 from memfold.markdown.names import fold_case, folder_of, is_markdown, stem_of
@@ -17,8 +16,8 @@ from memfold.markdown.text import LineCounter, shorten
 from memfold.okf import field_rules
 from memfold.okf.conformance import INDEX, PUBLIC_MARK, errors_in, version_of
 from memfold.okf.flat_log import regrouped
+from memfold.okf.reading import READING
 from memfold.okf.survey import (
-    READING,
     can_mend,
     days_of_capsules,
     indexes_by_folder,
@@ -26,6 +25,8 @@ from memfold.okf.survey import (
     root_index,
     write_indexes,
 )
+from memfold.store.transaction import Transaction
+from memfold.store.view import StoreView
 
 _KNOWN_VERSIONS = ((0, 1), (0, 2))
 # What the draft of 0.3 changes. Any later version is read by it too.
@@ -38,14 +39,14 @@ _LATER_LEVELS: dict[str, Level] = {
 _LATER_ONLY = ("malformed-field", "stale", "unprefixed-field")
 
 
-def rules_for_bundle(planner: Planner) -> list[Rule]:
-    index = root_index(planner)
+def rules_for_bundle(view: StoreView) -> list[Rule]:
+    index = root_index(view)
     is_later = version_of(index) > _KNOWN_VERSIONS[-1]
     marks = [index.header.text(key) or "" for key in (PUBLIC_MARK, "visibility")] if index else []
     holds = dict.fromkeys(_LATER_ONLY, is_later) | {
         "private-concept": "public" in map(str.lower, marks),
-        "unknown-type": is_project_memory(planner),
-        "wiki-only-link": not isinstance(planner, AgentVaultPlanner),  # its convention asks for wikilinks
+        "unknown-type": is_project_memory(view),
+        "wiki-only-link": not view.planner.requires_wikilinks,
     }
     levels = _LATER_LEVELS if is_later else {}
     held = (rule for rule in BUNDLE_RULES if holds.get(rule.code, True))
@@ -53,59 +54,59 @@ def rules_for_bundle(planner: Planner) -> list[Rule]:
 
 
 def _conformance(code: str, advice: str) -> Rule:
-    def check(survey: Survey, file: Note) -> Iterator[Finding]:
+    def check(survey: StoreSurvey, file: Note) -> Iterator[Finding]:
         return (finding for found, finding in errors_in(file) if found == code)
 
     return each("file", code, "error", advice)(check)
 
 
-def _save_logs(planner: Planner, findings: list[Finding]) -> None:
+def _save_logs(tx: Transaction, findings: list[Finding]) -> None:
     for finding in findings:
-        planner.change.write(finding.path, finding.repair, shared=True)
+        tx.change.write(finding.path, finding.repair, shared=True)
 
 
 def _mended_by_regrouping(rule: Rule) -> Rule:
-    def check(survey: Survey, log: Note) -> Iterable[Finding]:
+    def check(survey: StoreSurvey, log: Note) -> Iterable[Finding]:
         findings = list(rule.check(survey, log))
-        may_mend = findings and can_mend(log) and survey.planner.may_change(log.path)
-        text = regrouped(log.text, days_of_capsules(survey.planner)) if may_mend else log.text
+        may_mend = findings and can_mend(log) and survey.view.planner.may_change(log.path)
+        text = regrouped(log.text, days_of_capsules(survey.view)) if may_mend else log.text
         return [finding._replace(repair=text if text != log.text else None) for finding in findings]
 
     return rule._replace(kind="log", check=check, repair=_save_logs)
 
 
 @each("log", "log-undated-entry", "warning", log_rules.undated_entry.advice)
-def undated_entry(survey: Survey, log: Note) -> Iterable[Finding]:
+def undated_entry(survey: StoreSurvey, log: Note) -> Iterable[Finding]:
     is_flat = any(code == "log-flat" for code, _ in errors_in(log))
     return () if is_flat else log_rules.undated_entry.check(survey, log)
 
 
 @each("log", "log-has-header", "warning", "Remove it; only concepts and the root index have one.")
-def log_has_header(survey: Survey, log: Note) -> Iterator[Finding]:
+def log_has_header(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
     if log.header.present:
         yield Finding(log.path, 1, "the log has a header")
 
 
-def _escapes(survey: Survey, path: str) -> bool:
-    root = survey.planner.change.scope.root
+def _escapes(survey: StoreSurvey, path: str) -> bool:
+    root = survey.view.root
     real = Path(os.path.realpath(root / path))
     return (root / path).is_symlink() and not real.is_relative_to(root) and (is_markdown(path) or real.is_dir())
 
 
 @once("path-escapes", "error", "Put a copy in its place, or remove the link.")
-def path_escapes(survey: Survey) -> Iterator[Finding]:
+def path_escapes(survey: StoreSurvey) -> Iterator[Finding]:
     for path in (*survey.sweep.skipped, *survey.sweep.followed):
         if _escapes(survey, path):
             yield Finding(path, 1, "this link leads out of the bundle")
 
 
 @once("skipped", "info", file_rules.skipped.advice)
-def skipped(survey: Survey) -> Iterator[Finding]:
+def skipped(survey: StoreSurvey) -> Iterator[Finding]:
     return (finding for finding in file_rules.skipped.check(survey) if not _escapes(survey, finding.path))
 
 
 @each("note", "private-concept", "error", "Remove it, or mark it `visibility: public` if anyone may read it.")
-def private_concept(survey: Survey, note: Note) -> Iterator[Finding]:
+def private_concept(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if not is_public(note):
         yield Finding(
             note.path, note_rules.line_of(note, "visibility"), "the bundle is public, and this concept is not"
@@ -113,7 +114,7 @@ def private_concept(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @each("index", "unknown-version", "warning", "Check `okf_version`: memfold knows 0.1 and 0.2.")
-def unknown_version(survey: Survey, index: Note) -> Iterator[Finding]:
+def unknown_version(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     declared = "/" not in index.path and index.field("okf_version")
     if declared and (version_of(index) not in _KNOWN_VERSIONS or not any(map(str.isdigit, declared))):
         read_as = "the draft of 0.3" if version_of(index) > _KNOWN_VERSIONS[-1] else "0.2"
@@ -122,7 +123,7 @@ def unknown_version(survey: Survey, index: Note) -> Iterator[Finding]:
 
 
 @each("file", "broken-link", "warning", "Correct the link, letter case included, or write that concept.")
-def broken_link(survey: Survey, file: Note) -> Iterator[Finding]:
+def broken_link(survey: StoreSurvey, file: Note) -> Iterator[Finding]:
     lines = LineCounter(file.text)
     for link in () if READING.is_log(file.path) else file.links:  # a log rightly tells of what is gone
         if link.style != "wiki" and survey.resolver.resolve(file.path, link).state == "missing":
@@ -130,7 +131,7 @@ def broken_link(survey: Survey, file: Note) -> Iterator[Finding]:
 
 
 @each("file", "wiki-only-link", "warning", "Other readers ignore it. Write `[label](/path.md)`, as `export-okf` does.")
-def wiki_only_link(survey: Survey, file: Note) -> Iterator[Finding]:
+def wiki_only_link(survey: StoreSurvey, file: Note) -> Iterator[Finding]:
     def destination(link: Link) -> str:
         return survey.resolver.resolve(file.path, link).path or fold_case(stem_of(link.target))
 
@@ -142,25 +143,23 @@ def wiki_only_link(survey: Survey, file: Note) -> Iterator[Finding]:
                 yield Finding(file.path, lines.at(link.start), f"only a wikilink leads to `{shorten(link.target, 80)}`")
 
 
-def _add_indexes(planner: Planner, findings: list[Finding]) -> None:
+def _add_indexes(tx: Transaction, findings: list[Finding]) -> None:
     """The index above a new one gains a line for its folder, unless its length is capped."""
     folders = {folder_of(finding.path) for finding in findings}
-    above = set() if planner.index_rules.cap else set(map(folder_of, folders))
-    rows = (
-        row for row in planner.tables.notes() if not READING.is_reserved(row.path) and not row.path.startswith("../")
-    )
+    above = set() if tx.planner.index_rules.cap else set(map(folder_of, folders))
+    rows = (row for row in tx.tables.notes() if not READING.is_reserved(row.path) and not row.path.startswith("../"))
     concepts = [(Item(row.path, row.title, row.description), row.type) for row in rows]
-    write_indexes(planner, concepts, folders | (above & indexes_by_folder(planner.tables.reserved()).keys()))
+    write_indexes(tx, concepts, folders | (above & indexes_by_folder(tx.tables.reserved()).keys()))
 
 
 @once("missing-index", "warning", "`lint --okf --fix` writes it.", _add_indexes)
-def missing_index(survey: Survey) -> Iterator[Finding]:
-    planner = survey.planner
+def missing_index(survey: StoreSurvey) -> Iterator[Finding]:
+    view = survey.view
     folders = {folder_of(path) for path in survey.paths if not READING.is_reserved(path)}
     levels = {folder[:at] for folder in folders for at, mark in enumerate(f"{folder}/") if mark == "/" or not at}
     for folder in sorted(levels - indexes_by_folder(survey.sweep.stamps).keys()):
         path = f"{folder}/{INDEX}".lstrip("/")
-        is_free = planner.may_change(path) and planner.change.scope.admits(path) and not planner.change.exists(path)
+        is_free = view.planner.may_change(path) and view.scope.admits(path) and not view.files.exists(path)
         yield Finding(path, 1, f"{f'`{folder}`' if folder else 'the root'} has no index", is_free or None)
 
 

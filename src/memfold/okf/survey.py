@@ -7,9 +7,7 @@ from functools import cache
 
 from memfold.catalog.resolution import Resolver
 from memfold.health.file_rules import conflict_line
-from memfold.health.survey import Survey
-from memfold.layout.planner import Planner
-from memfold.layouts.okf import Okf
+from memfold.health.survey import StoreSurvey
 from memfold.markdown.header_edit import set_field
 from memfold.markdown.index_file import Item
 from memfold.markdown.names import folder_of, is_markdown, stem_of
@@ -20,29 +18,31 @@ from memfold.okf.conformance import INDEX
 from memfold.okf.flat_log import DayFor
 from memfold.okf.indexes import indexes_for
 from memfold.okf.project_memory import moment_of, project_type
+from memfold.okf.reading import READING
+from memfold.store.transaction import Transaction
+from memfold.store.view import StoreView
 
-READING = Okf.reading
 ISSUE_KEY = re.compile(r"[A-Za-z][A-Za-z0-9]*-\d+\b")
 _VERSION_SAMPLE = 50
 
 
-def survey_as_bundle(planner: Planner) -> Survey:
+def survey_as_bundle(view: StoreView) -> StoreSurvey:
     """Paths must be exact, as other readers need them. Wikilinks keep the meaning that the layout gives them."""
-    notes = [row for row in planner.tables.notes() if not row.path.startswith("../")]
-    paths = [row.path for row in notes] + [path for path in planner.tables.reserved() if not path.startswith("../")]
-    resolver = Resolver(planner.files(), planner.reading._replace(exact_paths=True), planner.link_names())
-    return Survey(planner, notes, planner.sweep, resolver, {}, paths, READING)
+    notes = [row for row in view.tables.notes() if not row.path.startswith("../")]
+    paths = [row.path for row in notes] + [path for path in view.tables.reserved() if not path.startswith("../")]
+    resolver = Resolver(view.paths(), view.reading._replace(exact_paths=True), view.link_names())
+    return StoreSurvey(view, notes, view.sweep, resolver, {}, paths, READING)
 
 
-def is_project_memory(planner: Planner) -> bool:
+def is_project_memory(view: StoreView) -> bool:
     """Any bundle may have references, so they prove nothing."""
-    types = set(map(project_type, planner.tables.types())) - {None, "reference"}
-    return bool(types) or planner.change.exists(config.FILE)
+    types = set(map(project_type, view.tables.types())) - {None, "reference"}
+    return bool(types) or view.files.exists(config.FILE)
 
 
-def root_index(planner: Planner) -> Note | None:
-    readable = (path for path in planner.sweep.stamps if path.lower() == INDEX and planner.tables.at(path))
-    return next(map(planner.change.note, readable), None)
+def root_index(view: StoreView) -> Note | None:
+    readable = (path for path in view.sweep.stamps if path.lower() == INDEX and view.tables.at(path))
+    return next(map(view.files.note, readable), None)
 
 
 def indexes_by_folder(paths: Iterable[str]) -> dict[str, str]:
@@ -53,39 +53,39 @@ def can_mend(file: Note) -> bool:
     return file.text.encode() == file.data and not conflict_line(file) and not file.header.problem
 
 
-def write_indexes(planner: Planner, concepts: list[tuple[Item, str | None]], folders: Collection[str] | None) -> None:
+def write_indexes(tx: Transaction, concepts: list[tuple[Item, str | None]], folders: Collection[str] | None) -> None:
     """Make or complete the index of each of these folders, or of all."""
-    change, spelled = planner.change, indexes_by_folder(planner.files())
+    change, spelled = tx.change, indexes_by_folder(tx.paths())
     files = {folder: change.note(path) for folder, path in spelled.items() if folders is None or folder in folders}
     existing = {f"{folder}/{INDEX}".lstrip("/"): with_newline(file.text, "\n") for folder, file in files.items()}
-    for path, text in indexes_for(planner.indexes.without_secrets(concepts), existing).items():
+    for path, text in indexes_for(tx.indexes.without_secrets(concepts), existing).items():
         file = files.get(folder_of(path))
         if (folders is not None and folder_of(path) not in folders) or text == existing.get(path):
             continue
         if not file:
-            change.write(path, with_version(planner, text) if path == INDEX else text, shared=True)
+            change.write(path, with_version(tx, text) if path == INDEX else text, shared=True)
         elif can_mend(file):
             change.write(file.path, with_newline(text, newline_of(file.text)), shared=True)
 
 
-def with_version(planner: Planner, index: str) -> str:
+def with_version(view: StoreView, index: str) -> str:
     """A root index that declares 0.1, unless the concepts already use the fields of 0.2."""
-    rows = [row for row in planner.tables.notes() if planner.change.exists(row.path)][:_VERSION_SAMPLE]
-    is_later = any(isinstance(planner.change.note(row.path).header.tree.get("generated"), dict) for row in rows)
+    rows = [row for row in view.tables.notes() if view.files.exists(row.path)][:_VERSION_SAMPLE]
+    is_later = any(isinstance(view.files.note(row.path).header.tree.get("generated"), dict) for row in rows)
     return set_field(index, "okf_version", "0.2" if is_later else "0.1")
 
 
-def days_of_capsules(planner: Planner) -> DayFor:
+def days_of_capsules(view: StoreView) -> DayFor:
     """A legacy log dates nothing. Each entry opens with an issue's key, and that issue's capsule has the day."""
 
     @cache
     def by_key() -> dict[str, str]:
-        return {stem_of(path).upper(): path for path in sorted(planner.files()) if is_markdown(path)}
+        return {stem_of(path).upper(): path for path in sorted(view.paths()) if is_markdown(path)}
 
     def day_for(entry: str) -> date | None:
         key = ISSUE_KEY.match(entry.lstrip("-*+[ "))
         path = key and by_key().get(key[0].upper())
-        moment = path and moment_of(Note(path, planner.change.read(path) or b""))
+        moment = path and moment_of(Note(path, view.files.read(path) or b""))
         return date.fromisoformat(moment[:10]) if moment else None
 
     return day_for

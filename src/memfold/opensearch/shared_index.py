@@ -27,7 +27,7 @@ _ROUNDS = 3
 _PAUSES = (0, 0.1, 0.3, 0.6)
 
 
-class SharedIndex:
+class OpenSearchIndex:
     """`sweep` brings the tables up to date with the files. While `purge_mark` exists, the engine may hold a secret."""
 
     def __init__(self, engine: Engine, sweep: Callable[[], None], purge_mark: Callable[[], Path]) -> None:
@@ -81,7 +81,7 @@ class SharedIndex:
         try:
             self._in_step(lambda: None)
         except UnavailableError as error:
-            warn(f"the change is saved, and will be found once search is back: {error}")
+            warn("engine-unavailable", f"the change is saved, and will be found once search is back: {error}")
 
     def rebuild(self) -> None:
         self._patiently(self._engine.drop)
@@ -93,14 +93,19 @@ class SharedIndex:
         try:
             self._patiently(lambda: self._engine.erase(only_outdated=True))
         except UnavailableError as error:
-            warn(f"a purged note may NOT yet be erased from the engine; the next search does that: {error}")
+            warn(
+                "not-erased", f"a purged note may NOT yet be erased from the engine; the next search does that: {error}"
+            )
 
     def erase(self) -> None:
         """After a purge. Deleted documents stay in the engine's files, so the index goes; a search refills it."""
         try:
             self._patiently(self._erase_if_marked)
         except UnavailableError as error:
-            warn(f"the purged note was NOT yet erased from the engine; the next search from here does that: {error}")
+            warn(
+                "not-erased",
+                f"the purged note was NOT yet erased from the engine; the next search from here does that: {error}",
+            )
 
     def _erase_if_marked(self) -> None:
         if self._purge_mark().exists():
@@ -119,7 +124,7 @@ class SharedIndex:
             if not self._for_writing:
                 raise
             self._scans = True
-            warn(f"only a rough check for similar notes was made, since {error}")
+            warn("partly-checked", f"only a rough check for similar notes was made, since {error}")
             return None
 
     def _in_step(self, ask: Callable[[], Answer]) -> Answer:
@@ -128,7 +133,10 @@ class SharedIndex:
             if not is_checked:
                 self._erase_if_marked()
                 if not any(self._mend() for _ in range(_ROUNDS)):
-                    warn("other replicas kept writing the same notes, so the search may lag behind them. Ask again.")
+                    warn(
+                        "store-changed",
+                        "other replicas kept writing the same notes, so the search may lag behind them. Ask again.",
+                    )
             answer = ask()
             self._is_checked = True
             return answer

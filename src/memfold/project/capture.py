@@ -12,8 +12,6 @@ from memfold.disclosure.marks import PRIVATE_LINE
 from memfold.disclosure.passages import Passages
 from memfold.errors import MemfoldError
 from memfold.layout.naming import is_reserved
-from memfold.layout.planner import Planner
-from memfold.layouts.okf.planner import with_visibility
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.index_file import Item
 from memfold.markdown.index_merge import merged_log
@@ -21,8 +19,17 @@ from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.okf.config import Config
 from memfold.okf.conformance import LOG
+from memfold.okf.importing.rules import import_rules_of
 from memfold.okf.indexes import from_root
-from memfold.okf.project_memory import CAPSULE, FOLDERS, NAMESPACE, NODE_KINDS, confidence_of, node_path
+from memfold.okf.project_memory import (
+    CAPSULE,
+    FOLDERS,
+    NAMESPACE,
+    NODE_KINDS,
+    confidence_of,
+    node_path,
+    with_visibility,
+)
 from memfold.project.areas import areas_of, slug_of
 from memfold.project.capsule_body import CapsuleBody, snapshot_text, snapshot_title
 from memfold.project.capsule_header import header_of, scopes_of, within_limits
@@ -32,6 +39,7 @@ from memfold.project.managed import Block, Managed, namespaced
 from memfold.project.sections import uncited
 from memfold.project.sources.keys import file_stem
 from memfold.project.sources.records import Evidence
+from memfold.store.transaction import Transaction
 
 _CAPSULE, _SNAPSHOT, _NODE = Block("ISSUE CAPSULE"), Block("SOURCE SNAPSHOT"), Block("ISSUE LIST")
 _MOST_LISTED = 100
@@ -67,9 +75,9 @@ class _Node:
 class Capture:
     """One change. Each shared file is written once, however many issues it takes."""
 
-    def __init__(self, planner: Planner, options: Options) -> None:
-        self.planner, self._options, self._config = planner, options, Config(planner.change.scope)
-        self._now = utc_stamp(planner.now)
+    def __init__(self, tx: Transaction, options: Options) -> None:
+        self.tx, self._options, self._config = tx, options, Config(tx.scope)
+        self._now = utc_stamp(tx.now)
         self._new: list[tuple[Item, str | None]] = []
         self._events = defaultdict[str, list[str]](list)
         self._nodes: dict[str, _Node] = {}
@@ -111,24 +119,24 @@ class Capture:
 
     def _path_of(self, key: str) -> str:
         """A capsule is found wherever it has been moved."""
-        rows, stem = self.planner.tables.with_facet("capsule", key.upper()), file_stem(key)
+        rows, stem = self.tx.tables.with_facet("capsule", key.upper()), file_stem(key)
         return rows[0].path if rows else f"{FOLDERS[CAPSULE]}/{stem}{'-issue' * is_reserved(stem)}.md"
 
     def existing(self, path: str) -> Note | None:
-        change = self.planner.change
+        change = self.tx.change
         return change.note(path) if change.exists(path) else None
 
     def _set_visibility(self, path: str) -> bool:
         """Whether that changed it."""
         if not self._options.visibility:
             return False
-        old = self.planner.change.text(path) or ""
-        self.planner.change.write(path, text := with_visibility(old, self._options.visibility))
+        old = self.tx.change.text(path) or ""
+        self.tx.change.write(path, text := with_visibility(old, self._options.visibility))
         return text != old
 
     def _link_to(self, key: str) -> str | None:
         path = self._path_of(key)
-        return from_root(path) if key in self._options.expected or self.planner.change.exists(path) else None
+        return from_root(path) if key in self._options.expected or self.tx.change.exists(path) else None
 
     def _snapshot(self, evidence: Evidence) -> str:
         issue = evidence.issue
@@ -167,32 +175,32 @@ class Capture:
         self._events[(moment or self._now)[:10]].append(line)
 
     def _write(self, new: Managed, old: Note | None, visibility: str) -> None:
-        planner, item = self.planner, Item(new.path, new.fields["title"], new.fields["description"])
-        planner.change.write(new.path, new.written_into(old) if old else new.as_new(visibility))
-        if not old or not planner.indexes.above(new.path):
+        tx, item = self.tx, Item(new.path, new.fields["title"], new.fields["description"])
+        tx.change.write(new.path, new.written_into(old) if old else new.as_new(visibility))
+        if not old or not tx.indexes.above(new.path):
             self._new.append((item, new.fields["type"]))
         elif (old.field("title"), old.field("description")) != (item.label, item.hook):
             label = item.label if item.label != old.field("title") else None
-            planner.reword(new.path, label, None if planner.has_own_hook(old) else item.hook)
+            tx.reword(new.path, label, None if tx.has_own_hook(old) else item.hook)
 
     def finish(self) -> None:
         for path, node in self._nodes.items():
             self._write_node(path, node)
-        planner = self.planner
+        tx = self.tx
         if self._new:
             # The first root index lists the notes that were there before it, too.
-            earlier = [] if planner.indexes.above("") else planner.tables.notes()
+            earlier = [] if tx.indexes.above("") else tx.tables.notes()
             listed = {row.path: (Item(row.path, row.title, row.description), row.type) for row in earlier}
-            planner.list_arrivals(list((listed | {new[0].path: new for new in self._new}).values()), {})
+            import_rules_of(tx).list_arrivals(list((listed | {new[0].path: new for new in self._new}).values()), {})
         if self._events:
-            log = (planner.indexes.files_above("", LOG) or [LOG])[0]
+            log = (tx.indexes.files_above("", LOG) or [LOG])[0]
             days = "".join(f"## {day}\n" + "\n".join(lines) + "\n" for day, lines in self._events.items())
-            planner.change.write(log, merged_log(planner.change.text(log) or "# Log\n", days), shared=True)
-        keep_out_of_git(planner)
+            tx.change.write(log, merged_log(tx.change.text(log) or "# Log\n", days), shared=True)
+        keep_out_of_git(tx)
 
     def _write_node(self, path: str, node: _Node) -> None:
         kind, name, old = node.kind, node.name, self.existing(path)
-        rows = self.planner.tables.with_facet(kind, name_key(name))
+        rows = self.tx.tables.with_facet(kind, name_key(name))
         members = {row.path: (row.date, row.title) for row in rows if row.path not in self._rewritten} | node.members
         title = (old and old.field("title")) or (self._config.area(name).title if kind == "area" else name)
         fields: dict[str, Any] = {

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from memfold.errors import MemfoldError
 from memfold.layout.naming import Pattern
-from memfold.layout.planner import Planner
 from memfold.markdown.dates import utc_stamp
 from memfold.notices import counted, some_of
 from memfold.okf.indexes import from_root
@@ -21,6 +20,7 @@ from memfold.project.managed import Block, Managed, namespaced
 from memfold.project.sections import NOTHING
 from memfold.storage.git import run_git
 from memfold.storage.scope import is_clutter
+from memfold.store.view import StoreView
 
 _BLOCK = Block("CODE CONTEXT")
 _MOST_FILES, _MOST_SYMBOLS, _MOST_ISSUES, _LARGEST_FILE = 300, 30, 50, 1_000_000
@@ -34,17 +34,17 @@ _DEFINITION = re.compile(
 
 
 def capture_code(capture: Capture, repository: Path, path: str) -> Captured:
-    planner, files = capture.planner, _files_under(repository, path)
+    tx, files = capture.tx, _files_under(repository, path)
     if not files:
         raise MemfoldError("not-found", f"{repository} has no files at `{path}`. Check the path.")
     lines = [_line_for(repository, file) for file in files[:_MOST_FILES]]
     if unlisted := files[_MOST_FILES:]:
         lines.append(f"- and {len(unlisted):,} more; capture a subfolder for those")
-    rows = sorted({row for row, _ in planner.tables.under_path(path)}, key=lambda row: (row.date, row.path))[::-1]
+    rows = sorted({row for row, _ in tx.tables.under_path(path)}, key=lambda row: (row.date, row.path))[::-1]
     issues = [f"- {link(row.title, from_root(row.path))}" for row in rows[:_MOST_ISSUES]]
     title = f"Code in {repository.name if path == '.' else path}"
     body = "\n\n".join([f"# {as_text(title)}", "## Files", "\n".join(lines), "## Issues", "\n".join(issues) or NOTHING])
-    place = _place_for(planner, path)
+    place = _place_for(tx, path)
     old = capture.existing(place)
     if old and _BLOCK.written_into(place, old.text, body) == old.text:
         return Captured(path, place, "unchanged")
@@ -53,19 +53,19 @@ def capture_code(capture: Capture, repository: Path, path: str) -> Captured:
         "title": title,
         "description": f"{counted(len(files), 'file')} at {path}, what they define, and the issues that changed them.",
         "tags": ["code"],
-        "timestamp": utc_stamp(planner.now),
+        "timestamp": utc_stamp(tx.now),
         "code_path": path,
     }
     capture.save(Managed(place, _BLOCK, fields | namespaced("code_context"), body), old)
     return Captured(path, place, "updated" if old else "created")
 
 
-def _place_for(planner: Planner, path: str) -> str:
-    if rows := planner.tables.with_facet("code", path):
+def _place_for(view: StoreView, path: str) -> str:
+    if rows := view.tables.with_facet("code", path):
         return rows[0].path
     stems = Pattern().numbered(slug_of("root" if path == "." else path))
     places = (f"{FOLDERS['code-context']}/{stem}.md" for stem in stems)
-    return next(place for place in places if not planner.change.exists(place))
+    return next(place for place in places if not view.files.exists(place))
 
 
 def _files_under(repository: Path, path: str) -> list[str]:

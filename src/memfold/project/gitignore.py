@@ -3,29 +3,30 @@
 import re
 
 from memfold.disclosure.audience import is_public
-from memfold.layout.planner import Planner
 from memfold.markdown.names import is_markdown
 from memfold.markdown.text import newline_of, with_newline
 from memfold.notices import some_of, warn
 from memfold.storage.git import git_list
 from memfold.storage.repository import is_project_memory, repository_of
+from memfold.store.transaction import Transaction
+from memfold.store.view import StoreView
 
 _FILE = ".gitignore"
 _REMARK = "# Project memory quotes the tracker, so memfold keeps it out of git. To share it, delete these lines."
 _ALL_BUT_SETTINGS = ["*", "!/memory.yaml", "!/.memfold.toml"]
 
 
-def keep_out_of_git(planner: Planner) -> None:
+def keep_out_of_git(tx: Transaction) -> None:
     """Add to the planned capture a `.gitignore` for its files. Indexes and nodes repeat the capsules' titles."""
-    change, root = planner.change, planner.change.scope.root
+    change, root = tx.change, tx.root
     repository, old = repository_of(root), change.text(_FILE) or ""
     if not repository or not change.edits or "*" in old.splitlines():
         return
     tracked = set(git_list(root, "ls-files", "--cached"))
-    if _is_shared(planner, tracked):
+    if _is_shared(tx, tracked):
         return
     written = [edit.path for edit in change.edits]
-    is_for_capture = is_project_memory(root) or (root != repository and not planner.tables.notes())
+    is_for_capture = is_project_memory(root) or (root != repository and not tx.tables.notes())
     if is_for_capture and not any(map(is_markdown, tracked)):
         patterns = _ALL_BUT_SETTINGS
     else:
@@ -35,15 +36,21 @@ def keep_out_of_git(planner: Planner) -> None:
         added = "\n" * (old[-1:] not in ("", "\n")) + "\n".join(new) + "\n"
         change.write(_FILE, old + with_newline(added, newline_of(old)))
     if _REMARK not in known:
-        warn(f"{root / _FILE} now keeps what is captured out of git. To share it, delete memfold's lines and commit.")
+        warn(
+            "kept-out-of-git",
+            f"{root / _FILE} now keeps what is captured out of git. To share it, delete memfold's lines and commit.",
+        )
     if exposed := sorted(tracked.intersection(written)):
-        warn(f"git tracks {some_of(exposed)}, which now name the captured issues. Read the changes before you commit.")
+        warn(
+            "tracked-by-git",
+            f"git tracks {some_of(exposed)}, which now name the captured issues. Read the changes before you commit.",
+        )
 
 
-def _is_shared(planner: Planner, tracked: set[str]) -> bool:
+def _is_shared(view: StoreView, tracked: set[str]) -> bool:
     """Whether someone has chosen to commit private capsules or snapshots."""
-    tables = planner.tables
+    tables = view.tables
     rows = (row for key in tables.facet_values("capsule") for row in tables.with_facet("capsule", key))
     return any(path.endswith("-snapshot.md") for path in tracked) or any(
-        row.path in tracked and not is_public(planner.change.note(row.path)) for row in rows
+        row.path in tracked and not is_public(view.files.note(row.path)) for row in rows
     )

@@ -14,7 +14,6 @@ from memfold.disclosure import for_listing
 from memfold.disclosure.audience import is_marked_public, is_public
 from memfold.disclosure.public import PublicView, UnclearError
 from memfold.errors import MemfoldError
-from memfold.layout.planner import Planner
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.links import unescape
@@ -30,6 +29,7 @@ from memfold.project import sections
 from memfold.project.areas import slug_of
 from memfold.project.excerpts import as_text, censored, web_address
 from memfold.project.managed import Block
+from memfold.store.transaction import Transaction
 
 _BLOCK = Block("MEMORY SYNC")
 _RULE = re.compile(r"\b(?:must|never|always|only|invariant)\b", re.IGNORECASE)
@@ -52,7 +52,7 @@ class _Capsule:
         try:
             return PublicView(self.note).shown if is_public(self.note) else None
         except UnclearError as error:
-            warn(f"{self.key} was treated as private: {error.cause}")
+            warn("private-evidence", f"{self.key} was treated as private: {error.cause}")
             return None
 
     def identifiers(self) -> str:
@@ -76,8 +76,8 @@ class TopicDoc(NamedTuple):
 
 
 class Sync:
-    def __init__(self, planner: Planner, repository: Path) -> None:
-        self._planner, self._repository, self._config = planner, repository, Config(planner.change.scope)
+    def __init__(self, tx: Transaction, repository: Path) -> None:
+        self._tx, self._repository, self._config = tx, repository, Config(tx.scope)
         self._capsules: dict[str, _Capsule] = {}
         self.unsure: list[str] = []
 
@@ -90,7 +90,7 @@ class Sync:
         for path, areas in by_path.items():
             capsules = self._capsules_of(areas)
             # An area that has lost its last capsule gets no new doc, but its old one must not go on quoting it.
-            if capsules or _BLOCK.is_in(self._planner.change.text(path) or ""):
+            if capsules or _BLOCK.is_in(self._tx.change.text(path) or ""):
                 doc = self._doc(path, areas, capsules)
                 # Making a capsule private, or forgetting it, leaves none pending.
                 if not only_pending or doc.is_behind or any(capsule.is_pending for capsule in capsules):
@@ -100,12 +100,12 @@ class Sync:
     def mark_synced(self) -> None:
         for capsule in self._capsules.values():
             if capsule.is_pending:
-                self._planner.set_fields(capsule.note.path, dict.fromkeys(capsule.statuses, "synced"))
+                self._tx.set_fields(capsule.note.path, dict.fromkeys(capsule.statuses, "synced"))
 
     def _stable_areas(self) -> Iterator[Area]:
-        change, tables = self._planner.change, self._planner.tables
+        change, tables = self._tx.change, self._tx.tables
         used = set(tables.facet_values("area"))
-        nodes = tables.notes(Filter(utc_stamp(self._planner.now)[:10], "area-memory-node"))
+        nodes = tables.notes(Filter(utc_stamp(self._tx.now)[:10], "area-memory-node"))
         for name in sorted({*used, *self._config.areas, *(name_key(stem_of(row.path)) for row in nodes)}):
             area = self._config.area(slug_of(name))
             node = node_path("area", name)
@@ -116,27 +116,27 @@ class Sync:
 
     def _path_of(self, area: Area) -> str:
         """From the store's root. `memory.yaml` travels with a clone, so it can name only Markdown in the repository."""
-        file, root = (self._repository / area.docs_target).resolve(), self._planner.change.scope.root
+        file, root = (self._repository / area.docs_target).resolve(), self._tx.root
         if not file.is_relative_to(self._repository) or not is_markdown(file.name) or ".git" in file.parts:
             message = f"the docs_target of `{area.slug}` is {file}. Make it a .md file in {self._repository}."
             raise MemfoldError("outside-repository", message)
         return Path(os.path.relpath(file, root)).as_posix()
 
     def _capsules_of(self, areas: list[Area]) -> list[_Capsule]:
-        tables = self._planner.tables
+        tables = self._tx.tables
         rows = {row for area in areas for row in tables.with_facet("area", area.name) if not row.retired}
         for row in rows:
             if row.path not in self._capsules:
-                self._capsules[row.path] = _Capsule(self._planner.change.note(row.path))
+                self._capsules[row.path] = _Capsule(self._tx.change.note(row.path))
         return [self._capsules[row.path] for row in sorted(rows, key=lambda row: (row.date, row.path), reverse=True)]
 
     def _doc(self, path: str, areas: list[Area], capsules: list[_Capsule]) -> TopicDoc:
-        change, area = self._planner.change, areas[0]
+        change, area = self._tx.change, areas[0]
         old = change.text(path)
         # Either the configuration or the doc itself can say that it is public.
         public = any(each.is_public for each in areas) or bool(old and is_marked_public(Note(path, old.encode())))
         fields = {"type": "topic-doc", "title": area.title, "area": area.slug}
-        fields |= {"visibility": "public" if public else "private", "last_memory_sync": utc_stamp(self._planner.now)}
+        fields |= {"visibility": "public" if public else "private", "last_memory_sync": utc_stamp(self._tx.now)}
         shown = {each.key: note for each in capsules if (note := each.public if public else each.note)}
         block = _block(capsules, shown, self._may_publish if public else lambda line: True, self._config.denied)
         text = _BLOCK.written_into(
@@ -149,7 +149,7 @@ class Sync:
 
     @cached_property
     def _scanner(self) -> Scanner:
-        tables, scope = self._planner.tables, self._planner.change.scope
+        tables, scope = self._tx.tables, self._tx.scope
         rows = (row for key in tables.facet_values("capsule") for row in tables.with_facet("capsule", key))
         private = (row for row in rows if not is_public(Note(row.path, scope.read(row.path) or b"")))
         names = [(name, "private") for row in private for name in (row.title.partition(": ")[2], row.id)]

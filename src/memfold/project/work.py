@@ -12,6 +12,7 @@ from memfold.notices import warn
 from memfold.project.sources.keys import checked_key
 from memfold.storage.repository import PROJECT_MEMORY, checkout_of, path_in, repository_of
 from memfold.storage.settings import real_path
+from memfold.store.call import Call
 from memfold.store.command import Argument
 from memfold.store.discovery import Location, layout_named
 from memfold.store.store import Store
@@ -28,8 +29,9 @@ Paths = Annotated[str | Sequence[str], Argument("A file or folder of the reposit
 
 
 @contextmanager
-def project_store(store: Store, verb: str) -> Iterator[Store]:
+def project_store(call: Call, verb: str) -> Iterator[Store]:
     """A bundle. Where none is named or found, it is this checkout's own: never the user's personal memory."""
+    store = call.store
     found, bundle = store.location, layout_named("okf")
     if found.layout is bundle:
         yield store
@@ -42,13 +44,13 @@ def project_store(store: Store, verb: str) -> Iterator[Store]:
         cause = "there is no store or git checkout here" if found.is_default else f"{found.root} is {found.layout.name}"
         advice = f"Name one with --store, or run `memfold init {PROJECT_MEMORY.as_posix()} --layout okf`."
         raise MemfoldError("other-layout", f"`{verb}` needs an okf store, and {cause}. {advice}")
-    new, is_new = Store.at(Location(root, bundle, ""), registers=store.registers), not root.exists()
+    new, is_new = call.session.new_store(Location(root, bundle, "")), not root.exists()
     try:
         yield new
     finally:
         new.close()
     if is_new and root.exists():
-        warn(f"made {root} for this checkout's project memory. Your own memory stays in {found.root}.")
+        warn("store-created", f"made {root} for this checkout's project memory. Your own memory stays in {found.root}.")
 
 
 def sources_for(store: Store, file: SourceFile, tracker: Tracker) -> AbstractContextManager["Sources"]:
@@ -60,7 +62,7 @@ def sources_for(store: Store, file: SourceFile, tracker: Tracker) -> AbstractCon
 
 
 def work_for(
-    store: Store, tables: Tables, issue: str | None, paths: list[str], file: SourceFile, tracker: Tracker
+    call: Call, tables: Tables, issue: str | None, paths: list[str], file: SourceFile, tracker: Tracker
 ) -> "Work":
     """The issue as its capsule has it or, if it has none or a source is named, as the source does."""
     from memfold.project.related import Work, captured_work
@@ -70,27 +72,27 @@ def work_for(
         key = checked_key(issue)
         captured = captured_work(tables, key.upper())
         try:
-            work = captured if captured and not (file or tracker) else _from_source(store, key, file, tracker)
+            work = captured if captured and not (file or tracker) else _from_source(call, key, file, tracker)
         except MemfoldError as error:
             # Work that has not begun is in no commit.
             has_other_leads = paths or tables.with_facet("about", key.upper())
             if error.code != "unknown-issue" or file or tracker or not has_other_leads:
                 raise
-            warn(f"{error.message} Only the paths and earlier attempts were used.")
+            warn("incomplete-evidence", f"{error.message} Only the paths and earlier attempts were used.")
             work = Work(key.upper())
         # The source may know it by another key.
         captured = captured or captured_work(tables, work.key)
         work = work._replace(paths=captured.paths) if captured else work
-    if store.is_confined:
+    if call.caller.is_remote:
         return work._replace(paths=list(map(posixpath.normpath, paths)) or work.paths)
-    checkout = checkout_of(store.root) or real_path(".")
+    checkout = checkout_of(call.store.root) or real_path(".")
     return work._replace(paths=[path_in(checkout, path) for path in paths] or work.paths)
 
 
-def _from_source(store: Store, key: str, file: SourceFile, tracker: Tracker) -> "Work":
-    if store.is_confined:
+def _from_source(call: Call, key: str, file: SourceFile, tracker: Tracker) -> "Work":
+    if call.caller.is_remote:
         raise MemfoldError("unknown-issue", f"{key} has no capsule, and a server asks no tracker. Give a `path`.")
     from memfold.project.related import planned_work
 
-    with sources_for(store, file, tracker) as sources:
-        return planned_work(sources.issue(key), store.source.scope)
+    with sources_for(call.store, file, tracker) as sources:
+        return planned_work(sources.issue(key), call.store.source.scope)

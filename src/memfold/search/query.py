@@ -135,7 +135,9 @@ def _stand_ins(unknown: Mapping[str, str], terms_asked: int, index: TextIndex) -
     if len(hopeless) < terms_asked or all(guessed.values()):
         for word, guesses in guessed.items():
             if guesses:
-                warn(f"no note has `{word}`; looked for words like `{'`, `'.join(guesses)}` instead.")
+                warn(
+                    "spelling-changed", f"no note has `{word}`; looked for words like `{'`, `'.join(guesses)}` instead."
+                )
                 weights |= {term: _GUESS_WEIGHT * rarity(count, index.size()) for term, count in guesses.items()}
     return weights
 

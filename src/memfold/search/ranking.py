@@ -171,9 +171,15 @@ def rank(catalog: Catalog, query: Query, which: Filter, limit: int, meaning: Mea
     if query.phrases and not scored:
         # In a sentence, quotes mark a title or a saying, and are often from memory.
         if query.is_sentence:
-            warn("no one note has all the quoted words as written, so they were looked for one by one.")
+            warn(
+                "phrase-not-found",
+                "no one note has all the quoted words as written, so they were looked for one by one.",
+            )
             return rank(catalog, query._replace(phrases=()), which, limit, meaning)
-        warn("no one note has all the quoted words as written. Leave out the quotes to look for them one by one.")
+        warn(
+            "phrase-not-found",
+            "no one note has all the quoted words as written. Leave out the quotes to look for them one by one.",
+        )
     _adjust(query, scored, scorer, named, meaning)
     return best_first(scored)[:limit]
 

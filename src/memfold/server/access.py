@@ -8,7 +8,7 @@ from memfold.commands.reach import Reach
 from memfold.commands.requests import Parameter
 from memfold.errors import MemfoldError, UsageError
 from memfold.storage.tokens import SCOPES
-from memfold.store.command import Operation
+from memfold.store.command import Command
 
 # These are answered from the public copy. The others would tell of more than notes.
 _PUBLIC = ("recall", "show", "list", "context", "links", "related", "where", "graph", "page")
@@ -22,7 +22,7 @@ _LEAVES_THE_STORE = re.compile(
 )
 
 
-class Caller(NamedTuple):
+class Client(NamedTuple):
     """The viewer's own user is `local`, and may reach every store of theirs."""
 
     id: str
@@ -39,7 +39,7 @@ class Caller(NamedTuple):
     def has(self, scope: str) -> bool:
         return SCOPES.index(self.scope) >= SCOPES.index(scope)
 
-    def may_run(self, operation: Operation[..., object]) -> bool:
+    def may_run(self, operation: Command[..., object]) -> bool:
         return self.has(least_scope(operation))
 
     def may_pass(self, parameter: Parameter) -> bool:
@@ -52,13 +52,13 @@ class Caller(NamedTuple):
             )
 
 
-def least_scope(operation: Operation[..., object]) -> str:
+def least_scope(operation: Command[..., object]) -> str:
     return "public" if operation.name in _PUBLIC else operation.access.removesuffix("-read")
 
 
 def is_served(parameter: Parameter, *, to_the_viewer: bool) -> bool:
     """Whether the widest scope may pass it. A route does not even list the others."""
-    return Caller("", SCOPES[-1], is_local=to_the_viewer).may_pass(parameter)
+    return Client("", SCOPES[-1], is_local=to_the_viewer).may_pass(parameter)
 
 
 def require_inside(request: Mapping[str, Any]) -> None:

@@ -16,7 +16,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from memfold.commands.requests import read_request
 from memfold.errors import MemfoldError, UsageError
 from memfold.okf.importing.unpack import MAX_BYTES
-from memfold.server.access import Caller
+from memfold.server.access import Client
 from memfold.server.routes import EXPORT, IMPORT, Route
 from memfold.server.served import Served
 
@@ -52,22 +52,22 @@ def _query(request: Request) -> dict[str, Any]:
 
 async def _read(request: Request, route: Route) -> tuple[dict[str, Any], str | None]:
     """The arguments, if the caller may pass them, and the store that the viewer names."""
-    caller: Caller = request.state.caller
-    caller.require(caller.may_run(route.operation), f"{route.method} {route.path}")
+    client: Client = request.state.client
+    client.require(client.may_run(route.operation), f"{route.method} {route.path}")
     given = _query(request)
-    parameters = route.parameters(for_the_viewer=caller.is_local)
-    store_name = given.pop("store", None) if caller.is_local else None
+    parameters = route.parameters(for_the_viewer=client.is_local)
+    store_name = given.pop("store", None) if client.is_local else None
     # A body is never ignored: `dry_run` in one must not be taken for a real deletion.
     given |= {} if route is IMPORT else await _body(request)
     arguments = read_request(parameters, given | request.path_params)
     for name in filter(arguments.get, arguments):
-        caller.require(caller.may_pass(parameters[name]), f"`{name}`")
+        client.require(client.may_pass(parameters[name]), f"`{name}`")
     return arguments, store_name
 
 
 def endpoint_for(route: Route, served: Served) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
-        run = partial(served.run, request.state.caller, route.operation, *await _read(request, route))
+        run = partial(served.run, request.state.client, route.operation, *await _read(request, route))
         if route is EXPORT:
             return await _exported(run)
         if route is IMPORT:

@@ -21,7 +21,7 @@ from memfold.agents.mcp.server import Connection, server_for
 from memfold.agents.mcp.tools import Offer, Toolbox
 from memfold.errors import MemfoldError
 from memfold.server import api, openapi
-from memfold.server.access import Caller
+from memfold.server.access import Client
 from memfold.server.failures import failure
 from memfold.server.gate import Gate, Identify
 from memfold.server.routes import PAGE, PREFIX, SERVED, Route, routes
@@ -46,8 +46,10 @@ def application(served: Served, identify: Identify, rate: int, *, on_loopback: b
         )
 
     def stores(request: Request) -> Response:
-        caller: Caller = request.state.caller
-        return JSONResponse({"scope": caller.scope, "stores": served.stores(caller), "warnings": []})
+        client: Client = request.state.client
+        return JSONResponse(
+            {"scope": client.scope, "stores": served.stores(client), "warnings": [], "warning_codes": []}
+        )
 
     described = cache(openapi.description)
     every = [
@@ -83,21 +85,21 @@ def _tools(served: Served) -> StreamableHTTPSessionManager:
     """Stateless, so that any replica can answer any call."""
 
     @cache
-    def toolbox(caller: Caller) -> Toolbox:
+    def toolbox(client: Client) -> Toolbox:
         offer = Offer(
-            everything=caller.has("admin"),
-            read_only=not caller.has("write"),
-            reach=caller.reach,
+            everything=client.has("admin"),
+            read_only=not client.has("write"),
+            reach=client.reach,
             commands=SERVED,
-            may_run=caller.may_run,
-            may_pass=caller.may_pass,
+            may_run=client.may_run,
+            may_pass=client.may_pass,
         )
-        return Toolbox(served.store.location.layout, offer)
+        return Toolbox(served.store.layout, offer)
 
     def connect(context: ServerRequestContext[Any]) -> Connection:
         assert context.request
-        caller: Caller = context.request.state.caller
-        return Connection(toolbox(caller._replace(id="")), partial(served.run, caller))
+        client: Client = context.request.state.client
+        return Connection(toolbox(client._replace(id="")), partial(served.run, client))
 
     return StreamableHTTPSessionManager(
         server_for(connect), stateless=True, json_response=True, max_request_body_size=api.MAX_BODY

@@ -9,7 +9,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memfold.errors import MemfoldError
-from memfold.server.access import Caller
+from memfold.server.access import Client
 from memfold.server.failures import failure
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -27,7 +27,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 # Whose token this is, if anyone's.
-Identify = Callable[[str], Caller | None]
+Identify = Callable[[str], Client | None]
 log = logging.getLogger("memfold.server")
 
 
@@ -64,17 +64,17 @@ class Gate:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
                 # A query or a note's id can be private, so only the route is logged.
-                route, caller = getattr(scope.get("route"), "path_format", "-"), state.get("caller")
+                route, client = getattr(scope.get("route"), "path_format", "-"), state.get("client")
                 spent = 1000 * (time.monotonic() - started)
                 log.info(
-                    "%s %s %d %.0f ms token=%s", scope["method"], route, message["status"], spent, caller and caller.id
+                    "%s %s %d %.0f ms token=%s", scope["method"], route, message["status"], spent, client and client.id
                 )
             await send(message)
 
         try:
             self._require_own_site(headers := Headers(scope=scope))
             if scope["path"] not in _OPEN and not scope["path"].startswith("/static/"):
-                state["caller"] = self._caller(headers, scope)
+                state["client"] = self._client(headers, scope)
         except MemfoldError as error:
             return await failure(error)(scope, receive, respond)
         return await self._app(scope, receive, respond)
@@ -90,15 +90,15 @@ class Gate:
         if not is_own:
             raise MemfoldError("foreign-host", "this request is from another site, or for another host name.")
 
-    def _caller(self, headers: Headers, scope: Scope) -> Caller:
+    def _client(self, headers: Headers, scope: Scope) -> Client:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         try:
-            caller = self._identify(secret.strip()) if scheme.lower() == "bearer" else None
+            client = self._identify(secret.strip()) if scheme.lower() == "bearer" else None
         except (MemfoldError, OSError) as error:
             log.error("the tokens cannot be read: %s", error)
             raise MemfoldError("unavailable", "the server cannot read its tokens. Its log says why.") from None
-        if not caller:
+        if not client:
             self._failures.take(str((scope.get("client") or [""])[0]))
             raise MemfoldError("unauthorized", "send `Authorization: Bearer TOKEN`, with a token that is still valid.")
-        self._requests.take(caller.id)
-        return caller
+        self._requests.take(client.id)
+        return client

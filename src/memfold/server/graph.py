@@ -12,9 +12,9 @@ from memfold.markdown.names import note_id
 from memfold.notices import warn
 from memfold.server.connections import Connections
 from memfold.server.placing import Point, place
-from memfold.store.command import Argument, Result, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command
 from memfold.store.finding import find_note
-from memfold.store.store import Store
 
 _DEEPEST = 3
 _MOST_NEIGHBOURS = 500
@@ -81,16 +81,19 @@ class _Map:
         for _ in range(depth):
             reached |= {other: None for id in reached for other in neighbours[id]}
         if len(reached) > _MOST_NEIGHBOURS:
-            warn(f"only the nearest {_MOST_NEIGHBOURS} of {len(reached):,} are drawn. The whole graph has them all.")
+            warn(
+                "truncated",
+                f"only the nearest {_MOST_NEIGHBOURS} of {len(reached):,} are drawn. The whole graph has them all.",
+            )
         return list(reached)[:_MOST_NEIGHBOURS]
 
 
 _maps: WeakKeyDictionary[Catalog, _Map] = WeakKeyDictionary()
 
 
-@operation("read", "")
+@command("read", "")
 def graph(
-    store: Store,
+    call: Call,
     *,
     id: Annotated[str | None, Argument("Only this note and its neighbours.", "ID")] = None,
     depth: Annotated[int, Argument("How many links away a neighbour may be, from 1 to 3.", "N")] = 1,
@@ -98,8 +101,9 @@ def graph(
     """Give the notes as nodes, each with its place in a drawing, and their links as edges."""
     if not 1 <= depth <= _DEEPEST:
         raise UsageError("bad-number", f"`depth` must be from 1 to {_DEEPEST}.")
+    store = call.store if id is None else call.stores.holding(id)
     catalog = store.catalog()
-    row = None if id is None else find_note(store, catalog.tables, id, reading=True)
+    row = None if id is None else find_note(store.view(catalog), id, reading=True)
     if row and row.reserved:
         raise MemfoldError("reserved", f"{row.path} is the store's index or log, which is not drawn. Name a note.")
     if not (known := _maps.get(catalog)) or known.state != catalog.state:

@@ -10,7 +10,6 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.link_graph import Graph
 from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError
-from memfold.layout.planner import Planner
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.entries import Entry, entries_of, own_marker
 from memfold.markdown.links import find_wikilinks
@@ -21,10 +20,10 @@ from memfold.markdown.text import BOM, shorten
 from memfold.notes import successors
 from memfold.notices import warn
 from memfold.server.rendering import WEB_ADDRESS, Renderer, wikilink_parts
-from memfold.store.command import NoteName, Result, operation
+from memfold.store.call import Call
+from memfold.store.command import NoteName, Result, command
 from memfold.store.finding import find_note
-from memfold.store.planning import planner_for
-from memfold.store.store import Store
+from memfold.store.view import StoreView
 
 _MOST_BACKLINKS = 200
 _MOST_VALUES = 1000
@@ -81,38 +80,39 @@ class Rendered(Result):
     entries: list[Mention]
 
 
-@operation("read", "")
-def page(store: Store, id: NoteName) -> Rendered:
+@command("read", "")
+def page(call: Call, id: NoteName) -> Rendered:
     """Render one note or entry, with its fields, backlinks and other versions. This never counts as a recall."""
-    planner, catalog = planner_for(store, reading=True), store.own_catalog()
-    tables = planner.tables
-    row = find_note(store, tables, id, reading=True)
-    note = planner.change.note(row.path)
-    renderer = Renderer(row.path, planner.resolver(), store.source)
-    entries = entries_of(note) if planner.reading.has_entries(row.path) else []
+    store = call.store
+    view, catalog = store.view(), store.own_catalog()
+    tables = view.tables
+    row = find_note(view, id, reading=True)
+    note = view.files.note(row.path)
+    renderer = Renderer(row.path, view.resolver(), store.source)
+    entries = entries_of(note) if view.reading.has_entries(row.path) else []
     entry = next((each for each in entries if each.key == row.part), None)
     if row.part and not entry:
         raise MemfoldError("not-found", f"`{row.id}` changed while it was being read. Try again.")
     if problem := note.header.problem:
-        warn(f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
+        warn("bad-header", f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
     if not (is_text := note.text.encode() == note.data):
-        warn(f"{note.path} is not UTF-8. What could not be decoded shows as \ufffd.")
-    later = successors.chain_from(planner, row)
+        warn("not-utf8", f"{note.path} is not UTF-8. What could not be decoded shows as \ufffd.")
+    later = successors.chain_from(view, row)
     return Rendered(
         id=row.id,
         title=row.title,
         description="" if entry else note.field("description") or "",
         type=row.type,
         date=row.day,
-        status="superseded" if later else _status(planner, row),
+        status="superseded" if later else _status(view, row),
         tags=tables.tags_of(row.key) if entry else note.tags,
         fields=[] if entry else _fields(note, renderer),
         html=renderer.render(entry.text if entry else _below_title(note, row.title)),
         text=_editable(entry) if entry else note.text.removeprefix(BOM),
-        hash=planner.hash_of(note),
-        is_editable=is_text and not row.reserved and planner.may_change(row.path),
+        hash=view.planner.hash_of(note),
+        is_editable=is_text and not row.reserved and view.planner.may_change(row.path),
         backlinks=_backlinks(Graph(catalog, store.source), note, row),
-        earlier=list(map(_mention, _earlier(planner, catalog, row))),
+        earlier=list(map(_mention, _earlier(view, catalog, row))),
         later=list(map(_mention, later)),
         entries=[_mention(own) for each in entries if not entry and (own := tables.entry(row.path, each.key))],
     )
@@ -122,12 +122,12 @@ def _mention(row: Row, excerpt: str = "") -> Mention:
     return Mention(id=row.id, title=row.title, type=row.type, date=row.day, excerpt=excerpt)
 
 
-def _status(planner: Planner, row: Row) -> str:
+def _status(view: StoreView, row: Row) -> str:
     if row.retired:
         return "archived"
-    if row.valid_until and row.valid_until <= planner.today.isoformat():
+    if row.valid_until and row.valid_until <= view.today.isoformat():
         return "expired"
-    return "stale" if row.key in planner.tables.stale(utc_stamp(planner.now)) else "current"
+    return "stale" if row.key in view.tables.stale(utc_stamp(view.now)) else "current"
 
 
 def _editable(entry: Entry) -> str:
@@ -149,7 +149,7 @@ def _fields(note: Note, renderer: Renderer) -> list[Field]:
     for name, text in islice(scalars, _MOST_VALUES):
         fields.setdefault(name, Field(name=name, values=[])).values.append(_value(text, renderer))
     if next(scalars, None):
-        warn(f"only the first {_MOST_VALUES:,} values of the header are listed. `show` gives them all.")
+        warn("truncated", f"only the first {_MOST_VALUES:,} values of the header are listed. `show` gives them all.")
     return list(fields.values())
 
 
@@ -178,7 +178,7 @@ def _backlinks(graph: Graph, note: Note, row: Row) -> list[Mention]:
     backlinks: list[Mention] = []
     for source, number in graph.incoming(note):
         if len(backlinks) == _MOST_BACKLINKS:
-            warn(f"only the first {_MOST_BACKLINKS} backlinks are listed. `links` gives them all.")
+            warn("truncated", f"only the first {_MOST_BACKLINKS} backlinks are listed. `links` gives them all.")
             break
         lines = graph.note(source.path).text.split("\n")[number - 1 :]
         # For an entry, a link to its file is not enough.
@@ -187,10 +187,10 @@ def _backlinks(graph: Graph, note: Note, row: Row) -> list[Mention]:
     return backlinks
 
 
-def _earlier(planner: Planner, catalog: Catalog, row: Row) -> list[Row]:
+def _earlier(view: StoreView, catalog: Catalog, row: Row) -> list[Row]:
     """The ended facts whose successors lead here. Only one that names the next is followed."""
-    tables = planner.tables
-    ended = list(filter(None, map(tables.row, tables.ended(planner.today.isoformat()))))
+    tables = view.tables
+    ended = list(filter(None, map(tables.row, tables.ended(view.today.isoformat()))))
     chain = [row]
     for newer in chain:
         if newer.part:  # an entry that was archived is still named by the file that it was in
@@ -198,5 +198,5 @@ def _earlier(planner: Planner, catalog: Catalog, row: Row) -> list[Row]:
         else:
             paths = {linking.path for linking in tables.linking_to(stem_of(newer.path))}
             naming = [old for old in ended if old.path in paths]
-        chain += [old for old in naming if old not in chain and successors.chain_from(planner, old)[:1] == [newer]]
+        chain += [old for old in naming if old not in chain and successors.chain_from(view, old)[:1] == [newer]]
     return chain[:0:-1]

@@ -10,16 +10,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from memfold.catalog.catalog import Catalog
 from memfold.errors import MemfoldError
+from memfold.notices import collecting_warnings
 from memfold.okf.exporting.public_copy import mirror
 from memfold.server.gate import log
 from memfold.storage import homes
 from memfold.storage.caches import catalog_lock, remove_catalog
 from memfold.storage.locks import is_held, locked
-from memfold.store.command import Result, operation
 from memfold.store.discovery import Location, layout_named
-from memfold.store.planning import planner_for
+from memfold.store.session import Session
 from memfold.store.store import Store
 
 # Project memory's settings say what must never be public. They are no note, so the catalog does not follow them.
@@ -32,53 +31,48 @@ _CLAIM = ".server"
 
 class _Copy(Store):
     def __init__(self, original: Path) -> None:
-        super().__init__()
         name = f"{homes.key_of(original)}-public-{os.urandom(_RANDOM_BYTES).hex()}"
         self.folder = homes.catalogs_folder().resolve() / name
-        self.location, self.is_confined = Location(self.folder / "public", layout_named("okf"), "it is public"), True
+        # It is none of the user's stores, so `recall --all` must not search it.
+        super().__init__(Location(self.folder / "public", layout_named("okf"), "it is public"), registers=False)
+        self.session = Session.of(self)
         # The state of the store that it was made from.
         self.state: object = None
         self._claim = ExitStack()
         self._claim.enter_context(locked(_claim_on(self.folder), 1))
 
-    def own_catalog(self) -> Catalog:
+    def _catalog_name(self) -> str:
         """Inside the copy's folder, so that the two are deleted together."""
-        return self._catalog_named(f"{self.folder.name}/catalog")
-
-    def register(self) -> None:
-        """It is none of the user's stores, and `recall --all` must not search it."""
+        return f"{self.folder.name}/catalog"
 
     def remove(self) -> None:
         with self._claim:
             _remove(self.folder)
 
 
-@operation("read", "")
-def _catch_up(store: Store, copy: _Copy) -> Result:
-    """As an operation, so that a damaged catalog is rebuilt."""
+def _catch_up(store: Store, copy: _Copy) -> None:
     # The folder comes first: a purge that does not find it has already changed the notes that are read next.
     if not (copy.root / "index.md").is_file():
         copy.folder.mkdir(mode=0o700, exist_ok=True)
         copy.root.mkdir(exist_ok=True)
         copy.state = None
     # Not on a watcher's word: a note that was just made private must be gone at once.
-    catalog = store.catalog(for_writing=True)
+    catalog = store.catalog_for_writing()
     state = (catalog.state, store.source.scope.read(_DENY_PATTERNS))
     if state != copy.state:
-        mirror(planner_for(store), copy.root)
+        mirror(store.view(catalog), copy.root)
         copy.state = state
-    return Result()
 
 
 class PublicCopy:
-    def __init__(self, original: Store) -> None:
+    def __init__(self, original: Session) -> None:
         self._original = original
         self._copy: _Copy | None = None
         self._turn = threading.RLock()
         _remove_abandoned()
 
     @contextmanager
-    def turn(self) -> Iterator[Store]:
+    def turn(self) -> Iterator[Session]:
         """The copy as of now. It does not change under its reader."""
         with self._turn, ExitStack() as held:
             try:
@@ -88,19 +82,20 @@ class PublicCopy:
                 held.close()
                 self.discard()
                 raise MemfoldError("unavailable", "the public notes cannot be read. The log says why.") from None
-            yield copy
+            yield copy.session
 
     def _current(self, held: ExitStack) -> _Copy:
         """The copy, up to date and locked until `held` closes."""
         if not self._copy or not is_held(_claim_on(self._copy.folder)):  # the whole cache may have been deleted
             self.discard()
-            self._copy = _Copy(self._original.root)
+            self._copy = _Copy(self._original.stores.main.root)
         copy, before = self._copy, self._copy.state
         # A purge through this server takes the store's turn and then this lock. The other order would deadlock.
         with self._original.turn():
             held.enter_context(catalog_lock(copy.folder))
             held.callback(copy.close)  # Windows deletes no catalog that is open
-            warnings = _catch_up(self._original, copy).warnings
+            with collecting_warnings() as warnings:
+                self._original.run(lambda: _catch_up(self._original.stores.main, copy))
         for warning in warnings if copy.state != before else ():
             log.warning("the public copy: %s", warning)
         return copy

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from memfold.errors import MemfoldError
-from memfold.notices import collected_warnings
+from memfold.notices import collecting_warnings, warn
 from memfold.server.gate import log
 from memfold.server.served import Served
 
@@ -27,18 +27,17 @@ def watching_for_purges(served: Served) -> Iterator[None]:
 def _watch(served: Served, stop: threading.Event) -> None:
     seen, logged = set[str](), set[str]()
     while not stop.is_set():
-        problems: list[str] = []
-        collected_warnings.set(problems)
-        try:
-            if (names := served.store.replica_folder.notice_names()) != seen or logged:
-                with served.store.turn():  # a turn begins by applying the new notices
-                    pass
-                if names != seen:
-                    served.discard_public_copy()
-                seen = names
-        except (MemfoldError, OSError) as error:
-            problems.append(f"the purges of other replicas cannot be applied: {error}")
-        for problem in set(problems) - logged:
+        with collecting_warnings() as problems:
+            try:
+                if (names := served.store.replica_folder.notice_names()) != seen or logged:
+                    with served.session.turn():  # a turn begins by applying the new notices
+                        pass
+                    if names != seen:
+                        served.discard_public_copy()
+                    seen = names
+            except (MemfoldError, OSError) as error:
+                warn("purge-not-applied", f"the purges of other replicas cannot be applied: {error}")
+        for problem in problems.keys() - logged:
             log.warning("%s", problem)
         logged = set(problems)
         stop.wait(_SECONDS_BETWEEN_CHECKS)

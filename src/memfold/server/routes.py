@@ -10,7 +10,7 @@ from memfold.okf.commands.import_okf import import_okf
 from memfold.server.access import is_served
 from memfold.server.graph import graph
 from memfold.server.page import page
-from memfold.store.command import Operation
+from memfold.store.command import Command
 
 PREFIX = "/api/v1"
 # Export and import have routes of their own, which carry the bundle.
@@ -28,7 +28,7 @@ _OF_NOTES = {
 class Route(NamedTuple):
     method: str
     path: str
-    operation: Operation[..., object]
+    operation: Command[..., object]
 
     @property
     def takes_json(self) -> bool:

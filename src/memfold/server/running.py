@@ -14,50 +14,50 @@ import uvicorn
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.dates import utc_stamp
-from memfold.server.access import Caller
+from memfold.server.access import Client
 from memfold.server.app import application
 from memfold.server.gate import LOOPBACK, Identify, log
 from memfold.server.purge_watch import watching_for_purges
 from memfold.server.served import Served
 from memfold.storage.tokens import Tokens
-from memfold.store.store import Store
+from memfold.store.session import Session
 
 _VIEWER_RATE = 1000
 _SECONDS_TO_FINISH = 30
 
 
-def view(store: Store, port: int, *, opens_browser: bool) -> None:
+def view(session: Session, port: int, *, opens_browser: bool) -> None:
     """The key lives as long as the process. In the fragment, it reaches no log and no other site."""
     key, listener = secrets.token_urlsafe(24), _listen(LOOPBACK[0], port)
     url = f"{_address(listener)}/#token={key}"
     print(url, flush=True)
-    print(f"showing {store.root}; Ctrl-C stops it.", file=sys.stderr)
+    print(f"showing {session.stores.main.root}; Ctrl-C stops it.", file=sys.stderr)
     if opens_browser and sys.stdout.isatty():
         webbrowser.open(url)
 
-    def identify(secret: str) -> Caller | None:
+    def identify(secret: str) -> Client | None:
         is_the_key = secrets.compare_digest(secret.encode(), key.encode())
-        return Caller("viewer", "write", is_local=True) if is_the_key else None
+        return Client("viewer", "write", is_local=True) if is_the_key else None
 
-    _run(store, listener, identify, _VIEWER_RATE, on_loopback=True)
+    _run(Served(session, is_hosted=False), listener, identify, _VIEWER_RATE, on_loopback=True)
 
 
-def serve(store: Store, host: str, port: int, rate: int) -> None:
+def serve(session: Session, host: str, port: int, rate: int) -> None:
+    store = session.stores.main
     tokens, listener = Tokens(store.root), _listen(host, port)
-    store.is_served = True
     if store.is_set_up_for_replicas:
         store.replica_folder.create()
 
-    def identify(secret: str) -> Caller | None:
+    def identify(secret: str) -> Client | None:
         token = tokens.matching(secret, utc_stamp(datetime.now(UTC)))
-        return Caller(token.id, token.scope) if token else None
+        return Client(token.id, token.scope) if token else None
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     log.setLevel(logging.INFO)
     if not tokens.all():
         log.warning("this store has no token yet, so every request is refused. Run `memfold token create`.")
     print(_address(listener), flush=True)
-    _run(store, listener, identify, rate, on_loopback=host in LOOPBACK)
+    _run(Served(session, is_hosted=True), listener, identify, rate, on_loopback=host in LOOPBACK)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -78,14 +78,14 @@ def _address(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def _run(store: Store, listener: socket.socket, identify: Identify, rate: int, *, on_loopback: bool) -> None:
-    if store.exists():
-        os.chdir(store.root)  # a relative path in a request can then mean nothing outside it
+def _run(served: Served, listener: socket.socket, identify: Identify, rate: int, *, on_loopback: bool) -> None:
+    if served.store.exists():
+        os.chdir(served.store.root)  # a relative path in a request can then mean nothing outside it
     # A response goes out in two writes, and Nagle's algorithm would hold the second back for 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # uvicorn raises the signal again once it has finished, which would skip the clean-up below.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(Served(store)) as served, watching_for_purges(served), listener, suppress(KeyboardInterrupt):
+    with closing(served), watching_for_purges(served), listener, suppress(KeyboardInterrupt):
         config = uvicorn.Config(
             application(served, identify, rate, on_loopback=on_loopback),
             log_config=None,

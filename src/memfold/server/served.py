@@ -11,11 +11,13 @@ from typing import Any
 from memfold.commands.requests import parameters_of
 from memfold.commands.undo import undo
 from memfold.errors import MemfoldError, UsageError
-from memfold.server.access import Caller, require_inside
+from memfold.server.access import Client, require_inside
 from memfold.server.public import PublicCopy
 from memfold.storage import homes
 from memfold.store import discovery
-from memfold.store.command import Operation
+from memfold.store.call import Call, Caller
+from memfold.store.command import Command
+from memfold.store.session import Session
 from memfold.store.store import Store
 
 _PATHS = ("path", "changed", "attachment")
@@ -25,23 +27,19 @@ _QUOTED = re.compile("(“.*”)", re.DOTALL)
 _ABSOLUTE = re.compile(r"(`[^`]*`)|(?<![^\s(])(?:/[^\s/,;:()`']+){2,}/?|\b[A-Za-z]:\\[^\s,;]+")
 
 
-def _confined(store: Store) -> Store:
-    """Where the store is only a default, `capture` would make another in the checkout."""
-    store.location, store.is_confined = store.location._replace(way="named"), True
-    return store
-
-
 class Served:
-    def __init__(self, store: Store) -> None:
-        self.store = _confined(store)
-        self._others: dict[str, Store] = {}
+    def __init__(self, session: Session, *, is_hosted: bool) -> None:
+        session.confine()  # where the store is only a default, `capture` would make another in the checkout
+        self.session, self.store = session, session.stores.main
+        self._caller = Caller(is_remote=True, is_hosted=is_hosted)
+        self._others: dict[str, Session] = {}
         self._turn = threading.Lock()
-        self._public = PublicCopy(store)
+        self._public = PublicCopy(session)
 
     def run(
         self,
-        caller: Caller,
-        operation: Operation[..., object],
+        client: Client,
+        operation: Command[..., object],
         request: Mapping[str, Any],
         store_name: str | None = None,
         **files: Path,
@@ -51,61 +49,63 @@ class Served:
         Only the viewer's user names a store. `files` are arguments that the server itself supplies.
         """
         require_inside(request)
-        if "peek" in parameters_of(operation) and (caller.is_local or not caller.has("write")):
+        if "peek" in parameters_of(operation) and (client.is_local or not client.has("write")):
             request = {**request, "peek": True}
-        store = self._named(store_name) if store_name and caller.is_local else self.store
+        session = self._named(store_name) if store_name and client.is_local else self.session
         try:
-            with store.turn() if caller.has("read") else self._public.turn() as copy:
-                store = copy or store
-                if operation is undo and not (caller.is_local or caller.has("admin")):
-                    _require_within_memory(caller, store, request)
-                result = operation(store, **request, **files)
+            with session.turn() if client.has("read") else self._public.turn() as copy:
+                session = copy or session
+                call = Call(session, self._caller)
+                if operation is undo and not (client.is_local or client.has("admin")):
+                    _require_within_memory(client, call, request)
+                result = operation(call, **request, **files)
         except MemfoldError as error:
-            raise type(error)(error.code, _without_paths(error.message, store.root)) from None
+            raise type(error)(error.code, _without_paths(error.message, session.stores.main.root)) from None
         except RecursionError:
             raise UsageError("bad-usage", "an argument is nested too deeply. Flatten it.") from None
-        scrubbed: dict[str, Any] = _scrubbed(json.loads(json.dumps(result, default=vars)), "", store.root)
+        scrubbed: dict[str, Any] = _scrubbed(json.loads(json.dumps(result, default=vars)), "", call.store.root)
         return scrubbed
 
     def discard_public_copy(self) -> None:
         self._public.discard()
 
-    def stores(self, caller: Caller) -> list[dict[str, Any]]:
+    def stores(self, client: Client) -> list[dict[str, Any]]:
         """The served store first. Only the viewer's user has others."""
         own = self.store.location
-        others = discovery.all_stores() if caller.is_local else []
+        others = discovery.all_stores() if client.is_local else []
         every = {each.root: each for each in (own, *others)} | {own.root: own}
         return [
             {
                 "name": _name_of(root),
-                "label": _label_of(root) if caller.has("read") else "public",
+                "label": _label_of(root) if client.has("read") else "public",
                 "layout": each.layout.name,
             }
             for root, each in every.items()
         ]
 
-    def _named(self, name: str) -> Store:
+    def _named(self, name: str) -> Session:
         if name == _name_of(self.store.root):
-            return self.store
+            return self.session
         with self._turn:
             if name not in self._others:
                 location = next((each for each in discovery.all_stores() if _name_of(each.root) == name), None)
                 if not location:
                     raise MemfoldError("not-found", "there is no such store. `stores` lists them.")
-                self._others[name] = _confined(Store.at(location))
+                self._others[name] = Session.of(Store(location._replace(way="named")))
             return self._others[name]
 
     def close(self) -> None:
-        for store in self._others.values():
-            store.close()
+        for session in self._others.values():
+            session.close()
         self._public.discard()
 
 
-def _require_within_memory(caller: Caller, store: Store, request: Mapping[str, Any]) -> None:
+def _require_within_memory(client: Client, call: Call, request: Mapping[str, Any]) -> None:
     """`sync-docs` writes in the repository, so taking it back is an admin's business too."""
-    changed = map(Path, undo(store, request.get("change"), dry_run=True).changed)
+    store = call.store
+    changed = map(Path, undo(call, request.get("change"), dry_run=True).changed)
     is_within = all(any(map(path.is_relative_to, (store.root, *store.areas))) for path in changed)
-    caller.require(is_within, "`undo` on files outside the store")
+    client.require(is_within, "`undo` on files outside the store")
 
 
 def _name_of(root: Path) -> str:

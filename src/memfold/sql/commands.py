@@ -2,8 +2,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError, needing_extra
-from memfold.store.command import Argument, Result, operation
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command
 
 _LONGEST_QUERY = 10_000
 
@@ -16,9 +16,9 @@ class Table(Result):
     rows: list[list[Any]]
 
 
-@operation("admin-read", 'memfold sql "SELECT type, count(*) AS notes FROM notes GROUP BY type ORDER BY notes DESC"')
+@command("admin-read", 'memfold sql "SELECT type, count(*) AS notes FROM notes GROUP BY type ORDER BY notes DESC"')
 def sql(
-    store: Store,
+    call: Call,
     query: Annotated[str, Argument("One SELECT, in DuckDB's SQL, or - to read it from standard input.", stdin=True)],
     *,
     csv: Annotated[bool, Argument("Print every row, as CSV.")] = False,  # for the renderer: the result is the same
@@ -35,5 +35,6 @@ def sql(
         from memfold.sql.document import Documents
         from memfold.sql.query import answer
 
+    store = call.store
     columns, rows = answer(query, Documents(store.catalog(), store.source, store.today))
     return Table(columns=columns, rows=rows)

@@ -75,7 +75,10 @@ def erase_catalogs_holding(files: Collection[Path], *, marks_engine: bool = True
                 with catalog_lock(catalog):
                     remove_catalog(catalog)
             except OSError as error:
-                warn(f"{catalog} may hold the note, and was NOT erased ({error}). Close what uses it, and delete it.")
+                warn(
+                    "not-erased",
+                    f"{catalog} may hold the note, and was NOT erased ({error}). Close what uses it, and delete it.",
+                )
 
 
 def read_only_catalogs(root: Path) -> list[Path]:

@@ -39,27 +39,12 @@ class Edit(NamedTuple):
     moved_from: str | None = None
 
 
-class Change:
-    """Reads see the planned edits, so that planners compose. Edits apply in the order first planned."""
+class Files:
+    """A store's files, each read from the disk at most once."""
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self.new_folders: list[str] = []
-        self.vacated_folders: list[str] = []
-        self.keeps_order = False
-        self._edits: dict[str, Edit] = {}
         self._seen: dict[str, bytes | None] = {}
-
-    @property
-    def edits(self) -> list[Edit]:
-        """What would really change, notes first unless the planner `keeps_order`."""
-        edits = (edit for edit in self._edits.values() if not self._is_idle(edit))
-        return sorted(edits, key=lambda edit: edit.shared and not self.keeps_order)
-
-    def _is_idle(self, edit: Edit) -> bool:
-        if edit.expected is None:
-            return edit.content is None
-        return edit.path in self._seen and edit.content == self._seen[edit.path]
 
     def original(self, path: str, *, limited: bool = True) -> bytes | None:
         """The file as it is on disk. Only an attachment may be larger than a note."""
@@ -69,14 +54,9 @@ class Change:
         return self._seen[path]
 
     def read(self, path: str) -> bytes | None:
-        if path not in self._edits:
-            return self.original(path)
-        content = self._edits[path].content
-        return content.read_bytes() if isinstance(content, Path) else content
+        return self.original(path)
 
     def exists(self, path: str) -> bool:
-        if path in self._edits:
-            return self._edits[path].content is not None
         return os.path.lexists(self.scope.root / path)
 
     def text(self, path: str) -> str | None:
@@ -89,6 +69,37 @@ class Change:
         if data is None:
             raise MemfoldError("not-found", f"{path} was removed a moment ago. Run `list` to see the notes.")
         return Note(path, data)
+
+
+class Change(Files):
+    """Planned edits to a store's files. Reads see them, so one step of a plan can build on another."""
+
+    def __init__(self, scope: Scope, *, keeps_order: bool = False) -> None:
+        super().__init__(scope)
+        self.new_folders: list[str] = []
+        self.vacated_folders: list[str] = []
+        self._keeps_order = keeps_order
+        self._edits: dict[str, Edit] = {}
+
+    @property
+    def edits(self) -> list[Edit]:
+        """What would really change, notes first unless it `keeps_order`."""
+        edits = (edit for edit in self._edits.values() if not self._is_idle(edit))
+        return sorted(edits, key=lambda edit: edit.shared and not self._keeps_order)
+
+    def _is_idle(self, edit: Edit) -> bool:
+        if edit.expected is None:
+            return edit.content is None
+        return edit.path in self._seen and edit.content == self._seen[edit.path]
+
+    def read(self, path: str) -> bytes | None:
+        if path not in self._edits:
+            return self.original(path)
+        content = self._edits[path].content
+        return content.read_bytes() if isinstance(content, Path) else content
+
+    def exists(self, path: str) -> bool:
+        return self._edits[path].content is not None if path in self._edits else super().exists(path)
 
     def write(self, path: str, content: str | bytes | Path, *, shared: bool = False, mode: int | None = None) -> None:
         """Plan a file's new content. Text is saved in the encoding that the file has."""

@@ -122,7 +122,10 @@ def _finish(journals: list[Journal], main_area: Path, history: History) -> None:
             journal.remove_vacated()
             journal.discard()
     except OSError as error:
-        warn(f"the write is done, but its journal remains ({error.strerror}). The next write clears it.")
+        warn(
+            "journal-remains",
+            f"the write is done, but its journal remains ({error.strerror}). The next write clears it.",
+        )
 
 
 def _apply_remote_purges(main_area: Path, history: History) -> None:
@@ -144,7 +147,7 @@ def _erase_copies(journals: list[Journal], main_area: Path, history: History, ab
     try:
         history.record([], about | {"note": "", "undoes": None})
     except (OSError, MemfoldError) as error:
-        warn(f"the purge is not in the history ({error}), so give `undo` a number.")
+        warn("not-in-history", f"the purge is not in the history ({error}), so give `undo` a number.")
 
 
 def _recover(areas: Sequence[Path], history: History) -> None:
@@ -160,7 +163,7 @@ def _recover(areas: Sequence[Path], history: History) -> None:
                 _apply(journals)
                 _record(journals, history)
                 _finish(journals, areas[0], history)
-                warn(f"finished {what}.")
+                warn("write-recovered", f"finished {what}.")
                 continue
         _roll_back(journals)
-        warn(f"took back {what}.")
+        warn("write-recovered", f"took back {what}.")

@@ -34,7 +34,10 @@ def git(folder: Path, *words: str, given: str = "", into: IO[bytes] | None = Non
     try:
         printed = run_git(folder, *words, given=given, into=into).stdout
     except subprocess.TimeoutExpired:
-        warn(f"`git {words[0]}` took over {_PATIENCE} seconds in {folder} and was stopped, so findings may be missing.")
+        warn(
+            "partly-checked",
+            f"`git {words[0]}` took over {_PATIENCE} seconds in {folder} and was stopped, so findings may be missing.",
+        )
         return ""
     except OSError:
         return ""

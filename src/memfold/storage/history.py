@@ -227,7 +227,10 @@ class History:
         if not self.fallback or self.fallback.parent.is_symlink() or self.fallback.is_symlink():
             raise cause
         if isinstance(cause, MemfoldError):
-            warn(f"this write cannot be undone yet, and is kept in {self.fallback.parent} until it can: {cause}")
+            warn(
+                "not-in-history",
+                f"this write cannot be undone yet, and is kept in {self.fallback.parent} until it can: {cause}",
+            )
         self.fallback.parent.mkdir(exist_ok=True)
         with suppress(FileExistsError), open(self.fallback.parent / ".gitignore", "xb") as ignored:
             ignored.write(b"*\n")

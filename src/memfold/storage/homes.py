@@ -44,7 +44,10 @@ def catalogs_folder() -> Path:
     status = folder.lstat()
     if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode != stat.S_IFDIR | 0o700):
         raise MemfoldError("no-home", f"{folder} is not private to you. Set MEMFOLD_HOME to a writable folder.")
-    warn(f"{home('cache')} is not writable, so the catalog is in {folder}. Set MEMFOLD_HOME to choose.")
+    warn(
+        "temporary-catalog",
+        f"{home('cache')} is not writable, so the catalog is in {folder}. Set MEMFOLD_HOME to choose.",
+    )
     return folder
 
 

@@ -74,7 +74,7 @@ class Journal:
         self.about = {key: str(plan["about"][key]) for key in ("id", "leader", "time", "operation", "note")}
         self.about["undoes"] = plan["about"]["undoes"] and int(plan["about"]["undoes"])
         self.steps = [Step(*step) for step in plan["steps"]]
-        if not all(isinstance(value, str | bool | None) for step in self.steps for value in step):
+        if not all(isinstance(value, str | int | None) for step in self.steps for value in step):
             raise TypeError(plan)
         self.new_folders, self.vacated_folders = plan["new_folders"], plan["vacated_folders"]
         names = [step.file for step in self.steps] + self.new_folders + self.vacated_folders

@@ -39,5 +39,5 @@ def registered() -> list[Path]:
                 with open(f"{folder}/{name}", "rb", 0) as record:
                     roots.append(os.fspath(json.loads(record.readall())["path"]))
         except (OSError, ValueError, KeyError, TypeError):
-            warn(f"{folder / name} names no store and was skipped. Delete it.")
+            warn("bad-settings", f"{folder / name} names no store and was skipped. Delete it.")
     return [Path(root) for root in sorted(roots)]

@@ -97,7 +97,10 @@ def _read(file: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
         if key in defaults:
             values[key] = _checked(file, key, value, defaults[key])
         else:
-            warn(f"{file}: `{key}` is not a setting and was ignored. The settings are {', '.join(defaults)}.")
+            warn(
+                "bad-settings",
+                f"{file}: `{key}` is not a setting and was ignored. The settings are {', '.join(defaults)}.",
+            )
     return values
 
 

@@ -92,7 +92,7 @@ class _Watcher:
         return None if is_respelled or any(path.startswith("../") for path in changed) else changed
 
 
-class Lookout:
+class StoreWatcher:
     """Keeps a watcher on a store for as long as one is worth having, and works."""
 
     def __init__(self, *, is_shared: bool) -> None:
@@ -106,7 +106,10 @@ class Lookout:
     def changes(self) -> set[str] | None:
         """As its watcher tells them. With none, the caller must sweep."""
         if self._watcher and self._watcher.failure:
-            warn(f"the file watcher failed ({self._watcher.failure}), so every call checks the files itself.")
+            warn(
+                "watcher-failed",
+                f"the file watcher failed ({self._watcher.failure}), so every call checks the files itself.",
+            )
             self._has_failed = True
         if self._watcher and (self._has_failed or self._watcher.is_outdated()):
             self.stop()

@@ -1,14 +1,13 @@
-"""How an operation is declared: a typed function, whose signature is its request and return type its result."""
+"""How a command is declared: a typed function, whose signature is its request and return type its result."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar
 
-from memfold.catalog.catalog import DAMAGE
-from memfold.errors import MemfoldError, UsageError
-from memfold.notices import collected_warnings, warn
-from memfold.store.store import Store
+from memfold.errors import UsageError
+from memfold.notices import collecting_warnings, warn
+from memfold.store.call import Call
 
 # Both kinds of read change nothing. An `admin` one sees more than the notes, or costs more than a search.
 Access = Literal["read", "write", "admin-read", "admin"]
@@ -20,9 +19,10 @@ _FILTERS_OF_WRITES = ("public_if", "public_path", "allow", "domain", "week", "co
 
 @dataclass(kw_only=True)
 class Result:
-    """What was cut, skipped or doubtful is in `warnings`."""
+    """What was cut, skipped or doubtful is in `warnings`. `warning_codes` has a stable code for each, in order."""
 
     warnings: list[str] = field(default_factory=list)
+    warning_codes: list[str] = field(default_factory=list)
 
 
 @dataclass(kw_only=True)
@@ -60,12 +60,12 @@ Reason = Annotated[str | None, Argument("Why, for the store's log.", "TEXT")]
 IfHash = Annotated[str | None, Argument("Refuse unless the note still has this hash, which `show` gives.", "HASH")]
 
 
-class Operation(Generic[Request, Answer]):
+class Command(Generic[Request, Answer]):
     """One that has `writes_with` changes nothing unless it is given one of those arguments."""
 
     def __init__(
         self,
-        function: Callable[Concatenate[Store, Request], Answer],
+        function: Callable[Concatenate[Call, Request], Answer],
         access: Access,
         example: str,
         writes_with: tuple[str, ...],
@@ -77,7 +77,7 @@ class Operation(Generic[Request, Answer]):
         self._positionals = code.co_varnames[1 : code.co_argcount]
         self._required = self._positionals[: len(self._positionals) - len(function.__defaults__ or ())]
 
-    def __call__(self, store: Store, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
+    def __call__(self, call: Call, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
         _require_text([arguments, options])
         request = dict(zip(self._positionals, arguments, strict=False)) | options
         self._refuse_empty_filters(request)
@@ -85,24 +85,12 @@ class Operation(Generic[Request, Answer]):
             from memfold.store.secret_guard import refuse_secrets_in
 
             refuse_secrets_in(str(request["reason"]), "the reason")
-        warnings: list[str] = []
-        token = collected_warnings.set(warnings)
-        try:
-            with (store := self._store_for(store, request)).turn():
-                result = self._run(store, *arguments, **options)
-        finally:
-            collected_warnings.reset(token)
+        with collecting_warnings() as warnings:
+            result = call.session.run(lambda: self.function(call, *arguments, **options))
         assert isinstance(result, Result)
         result.warnings += warnings
+        result.warning_codes += warnings.values()
         return result
-
-    def _store_for(self, store: Store, request: Mapping[str, Any]) -> Store:
-        is_about_a_note = self.name == "undo" or request.keys() & {"id", "first", "text"}
-        if self.access not in ("read", "write") or not is_about_a_note or not store.own_memory:
-            return store
-        from memfold.store.own_memory import store_for
-
-        return store_for(store, store.own_memory, self.name, request, writes=not self.can_only_read)
 
     def _refuse_empty_filters(self, given: Mapping[str, object]) -> None:
         """An empty filter, as from a variable that was never set, would otherwise select everything."""
@@ -112,24 +100,11 @@ class Operation(Generic[Request, Answer]):
                 label = f"the {name}" if name in self._positionals else f"--{name.replace('_', '-')}"
                 raise UsageError("empty-text", f"{label} is empty. Give it a value, or leave it out.")
 
-    def _run(self, store: Store, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
-        try:
-            return self.function(store, *arguments, **options)
-        except DAMAGE as damage:
-            # A write consults the catalog only while it plans, so running it again repeats nothing.
-            warn(f"the catalog was damaged ({damage}) and has been rebuilt from the files.")
-        try:
-            store.discard_catalog()
-            return self.function(store, *arguments, **options)
-        except DAMAGE as damage:
-            message = f"the catalog cannot be built ({damage}). Check the disk space, or set MEMFOLD_HOME."
-            raise MemfoldError("catalog-failed", message) from None
 
-
-def operation(
+def command(
     access: Access, example: str, *, writes_with: tuple[str, ...] = ()
-) -> Callable[[Callable[Concatenate[Store, Request], ResultType]], Operation[Request, ResultType]]:
-    return lambda function: Operation(function, access, example, writes_with)
+) -> Callable[[Callable[Concatenate[Call, Request], ResultType]], Command[Request, ResultType]]:
+    return lambda function: Command(function, access, example, writes_with)
 
 
 def description_of(function: Callable[..., Any]) -> str:
@@ -148,6 +123,12 @@ def _require_text(arguments: Any) -> None:
     for string in _strings(arguments):
         if "\0" in string or not (string.isascii() or string.encode(errors="ignore").decode() == string):
             raise UsageError("not-text", "an argument is not UTF-8 text, or holds a NUL. Convert it and retry.")
+
+
+def repeat_warnings(result: Result, prefix: str = "") -> None:
+    """Give the warnings of a command that the running one has called."""
+    for code, message in zip(result.warning_codes, result.warnings, strict=True):
+        warn(code, prefix + message)
 
 
 def listed(values: str | Sequence[str]) -> list[str]:

@@ -39,7 +39,7 @@ def layouts() -> dict[str, Layout]:
         try:
             found.setdefault(name, getattr(import_module(module), attribute)(name))
         except Exception as error:  # someone else's package can fail in any way, and must not stop every command
-            warn(f"the layout `{name}` cannot be loaded ({error!r}). Repair or uninstall its package.")
+            warn("bad-layout", f"the layout `{name}` cannot be loaded ({error!r}). Repair or uninstall its package.")
     return dict(sorted(found.items(), key=lambda item: (item[1].precedence, item[0])))
 
 
@@ -151,5 +151,5 @@ def all_stores() -> list[Location]:
                 location = at(root, None, "")
                 found.setdefault(location.root, location._replace(reason=REGISTERED))
             except MemfoldError as error:
-                warn(f"skipped the store {root}: {error}")
+                warn("skipped-store", f"skipped the store {root}: {error}")
     return list(found.values())

@@ -56,7 +56,10 @@ def filter_of(
 def warn_if_unused(which: Filter, tables: Tables) -> None:
     """A mistyped filter must not pass for an empty answer."""
     if which.type and not any(has_type(type, which.type) for type in tables.types()):
-        warn(f"no note has the type `{which.type}`. The types here are: {some_of(tables.types(), 12) or 'none'}.")
+        warn(
+            "unused-filter",
+            f"no note has the type `{which.type}`. The types here are: {some_of(tables.types(), 12) or 'none'}.",
+        )
 
 
 def check_page(k: int | None, offset: int) -> None:

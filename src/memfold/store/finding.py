@@ -12,66 +12,69 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.names import name_key, note_id, note_path, stem_of
 from memfold.notices import some_of, warn
 from memfold.storage.scope import Scope
-from memfold.store.command import NoteName
-from memfold.store.store import Store
+from memfold.store.view import StoreView
 
 if TYPE_CHECKING:
-    from memfold.layout.planner import Planner
     from memfold.storage.lineage import TrackedNote
 
 
-def find_note(store: Store, tables: Tables, name: NoteName, *, reading: bool = False) -> Row:
+def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = False) -> Row:
     """For `reading`, an index or a log will do, and an old id leads to where its note was moved."""
     name = os.fspath(name)
     if not name.strip():
         raise UsageError("empty-text", "the id is empty. Run `list` to see the notes.")
     name = name.strip().removeprefix("[[").removesuffix("]]")
     if "#^" in name:
-        return _entry(store, tables, *name.rsplit("#^", 1), reading=reading)
+        return _entry(view, *name.rsplit("#^", 1), reading=reading)
     id = note_id(name)
-    exact = tables.at(note_path(id)) or tables.at(name) or tables.at(f"{name}.md")
+    exact = view.tables.at(note_path(id)) or view.tables.at(name) or view.tables.at(f"{name}.md")
     if exact and not exact.reserved and exact.id == id:
         return exact
-    found = _named(store, tables, id) or _named(store, tables, name)
+    found = _named(view, id) or _named(view, name)
     if found[1:]:
         ids = some_of([row.id for row in found], 10)
         raise MemfoldError("ambiguous", f"`{name}` names several notes: {ids}. Give one of those ids.")
     if found and not (exact and name == exact.path):
-        return _unless_formerly_another(store, tables, id, found[0], reading=reading)
-    if not exact and (path := _path_in(store.source.scope, name)):
-        exact = tables.at(path) or tables.at(f"{path}.md")
+        return _unless_formerly_another(view, id, found[0], reading=reading)
+    if not exact and (path := _path_in(view.scope, name)):
+        exact = view.tables.at(path) or view.tables.at(f"{path}.md")
     if exact and (reading or not exact.reserved):
         return exact
     if exact:
         raise MemfoldError("reserved", f"{exact.path} is the store's index or log, not a note. Name a note.")
-    for _, path, problem in tables.problems():
+    for _, path, problem in view.tables.problems():
         if note_id(path) == id:
             raise MemfoldError("unreadable", problem)
-    return _moved(tables, id, _former_owners(store, id), follow=reading)
+    return _moved(view.tables, id, _former_owners(view, id), follow=reading)
 
 
-def require_one_fact(planner: "Planner", row: Row) -> None:
-    if not row.part and planner.reading.has_entries(row.path):
+def require_one_fact(view: StoreView, row: Row) -> None:
+    if not row.part and view.reading.has_entries(row.path):
         raise MemfoldError("many-facts", f"{row.path} holds many facts. Name one entry, as `recall` gives it.")
 
 
-def _entry(store: Store, tables: Tables, note: str, key: str, *, reading: bool) -> Row:
-    whole = find_note(store, tables, note)
-    if row := tables.entry(whole.path, key):
+def _entry(view: StoreView, note: str, key: str, *, reading: bool) -> Row:
+    whole = find_note(view, note)
+    if row := view.tables.entry(whole.path, key):
         return row
-    if reading and (moved := [row for row in tables.entries_keyed(key) if row.valid_until]):
+    if reading and (moved := [row for row in view.tables.entries_keyed(key) if row.valid_until]):
         return moved[0]  # it was superseded, and lies in the archive
     raise MemfoldError(
         "not-found", f"`{whole.id}` has no entry `{key}`; its text may have changed. Find it with `recall`."
     )
 
 
-def _named(store: Store, tables: Tables, name: str) -> list[Row]:
+def _named(view: StoreView, name: str) -> list[Row]:
     # A title outlives the fact that first had it: the current note comes before retired ones.
     kinds = (rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS)
-    ended = set(tables.ended(store.today.isoformat()))
-    shared = tables.named(f"../{name}", [rows.PATH])  # as a link to it is written
-    return tables.named(name, [rows.PATH]) or shared or tables.named(name, kinds, ended) or tables.named(name, kinds)
+    ended = view.ended()
+    shared = view.tables.named(f"../{name}", [rows.PATH])  # as a link to it is written
+    return (
+        view.tables.named(name, [rows.PATH])
+        or shared
+        or view.tables.named(name, kinds, ended)
+        or view.tables.named(name, kinds)
+    )
 
 
 def _path_in(scope: Scope, name: str) -> str | None:
@@ -90,34 +93,34 @@ def _path_in(scope: Scope, name: str) -> str | None:
     return None
 
 
-def _former_owners(store: Store, name: str) -> list["TrackedNote"]:
+def _former_owners(view: StoreView, name: str) -> list["TrackedNote"]:
     """Return the notes that had this id or file name and were moved or removed, newest first."""
     from memfold.storage.lineage import Lineage, names_of
 
-    history = store.history()
+    history = view.history()
     if not any(name_key(name) in names_of(path) for path in {state.path for state in history.states()}):
         return []
     return Lineage(history).formerly_called(name)
 
 
-def _unless_formerly_another(store: Store, tables: Tables, name: str, found: Row, *, reading: bool) -> Row:
+def _unless_formerly_another(view: StoreView, name: str, found: Row, *, reading: bool) -> Row:
     """A name that is not an id matched `found`. Someone who knew the store earlier may mean another note by it."""
     try:
-        others = [note for note in _former_owners(store, name) if found.path not in (note.merged_into or note).paths]
+        others = [note for note in _former_owners(view, name) if found.path not in (note.merged_into or note).paths]
     except MemfoldError:
         if reading:
             return found
         raise
     if not others:
         return found
-    moved = tables.at(others[0].path) if others[0].hash else None
+    moved = view.tables.at(others[0].path) if others[0].hash else None
     if reading and moved and note_path(name) in others[0].paths:
-        return _moved(tables, name, others, follow=True)
+        return _moved(view.tables, name, others, follow=True)
     fate = f"was moved to `{moved.id}`" if moved else f"was removed (`{others[0].reference}` in history)"
     if not reading:
         message = f"`{name}` could mean `{found.id}`, or the note that had that name and {fate}. Give one of those."
         raise MemfoldError("ambiguous", message)
-    warn(f"this is `{found.id}`. Another note had the name `{name}`, and {fate}.")
+    warn("earlier-namesake", f"this is `{found.id}`. Another note had the name `{name}`, and {fate}.")
     return found
 
 
@@ -126,7 +129,7 @@ def _moved(tables: Tables, id: str, former_owners: list["TrackedNote"], *, follo
     if former_owners and former_owners[0].hash and (row := tables.at(former_owners[0].path)):
         if not follow:
             raise MemfoldError("moved", f"`{id}` was moved to `{row.id}`. Use that id.")
-        warn(f"`{id}` was moved to `{row.id}`.")
+        warn("moved", f"`{id}` was moved to `{row.id}`.")
         return row
     raise MemfoldError("not-found", f"no note is called `{id[:200]}`. {_suggestion(tables, id[:200])}")
 

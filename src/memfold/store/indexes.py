@@ -1,77 +1,32 @@
 """Keeping a store's index files true: which one lists a note, under which heading, and within what cap."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from memfold.catalog.index_files import Menus
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
 from memfold.disclosure import for_listing
 from memfold.errors import MemfoldError
-from memfold.markdown.header import Header
-from memfold.markdown.index_file import Entry, Item, Listing, Style
+from memfold.layout.index_rules import Cap, IndexRules
+from memfold.markdown.index_file import Entry, Item, Listing
 from memfold.markdown.names import fold_case, folder_of, is_markdown, name_key, note_id, note_path, stem_of
 from memfold.markdown.text import readable_text
-from memfold.storage.change import Change
-
-_BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+from memfold.storage.change import Change, Files
 
 
-class Cap(NamedTuple):
-    """How much of an index is loaded at start."""
+class IndexReader:
+    """Finds the index files above a note, and the note's lines in them."""
 
-    lines: int = 200
-    bytes: int = 25_000
-    # Claude Code strips the header and block comments before it counts.
-    counts_everything: bool = False
-    # Claude Code measures a JavaScript string, so its `bytes` are UTF-16 units: one for `猫`, and two for `🦉`.
-    counts_utf16: bool = False
-
-    def __str__(self) -> str:
-        return f"{self.lines} lines or {self.bytes:,} {self.unit}"
-
-    @property
-    def unit(self) -> str:
-        return "characters" if self.counts_utf16 else "bytes"
-
-    def length_of(self, text: str) -> int:
-        return len(text.encode("utf-16-le")) // 2 if self.counts_utf16 else len(text.encode())
-
-    def size_of(self, text: str) -> tuple[int, int]:
-        counted = text if self.counts_everything else loaded_text(text)
-        return counted.rstrip().count("\n") + 1, self.length_of(counted)
-
-    def fits(self, text: str) -> bool:
-        lines, size = self.size_of(text)
-        return lines <= self.lines and size <= self.bytes
-
-
-def loaded_text(index: str) -> str:
-    return _BLOCK_COMMENT.sub("", index[Header(index).body_start :])
-
-
-class IndexRules(NamedTuple):
-    style: Style = Style()
-    cap: Cap | None = None
-    # The text of a new root index. If `required`, a write makes it where there is none.
-    blank: str = ""
-    required: bool = False
-    # Whether a note that belongs under no heading gets one for its type.
-    adds_headings: bool = False
-
-
-class Indexes:
-    def __init__(self, change: Change, reading: ReadingRules, rules: IndexRules, tables: Tables) -> None:
-        self._change, self._reading, self._rules, self._tables = change, reading, rules, tables
+    def __init__(self, files: Files, reading: ReadingRules, tables: Tables) -> None:
+        self._files, self._reading, self._tables = files, reading, tables
         self._as_spelled = {reserved.lower(): reserved for reserved in tables.reserved()}
 
     def files_above(self, path: str, name: str | None) -> list[str]:
         """The existing files of this reserved name whose folder holds `path`, nearest first."""
         parts = path.split("/")[:-1] if self._reading.nested else []
         candidates = ("/".join([*parts[:depth], name]) for depth in range(len(parts), -1, -1)) if name else ()
-        return [file for each in candidates if self._change.exists(file := self._as_spelled.get(each.lower(), each))]
+        return [file for each in candidates if self._files.exists(file := self._as_spelled.get(each.lower(), each))]
 
     def _lines_for(self, listing: Listing, path: str) -> list[Entry]:
         """A line that would do for this note, but spells another's path exactly, is the other's."""
@@ -84,6 +39,27 @@ class Indexes:
     def above(self, path: str) -> list[str]:
         return self.files_above(path, self._reading.index_name)
 
+    def _read_lines(self, index: str, path: str) -> list[Entry]:
+        """Even in an index that could not be rewritten."""
+        return self._lines_for(Listing(index, readable_text(self._files.read(index) or b"")), path)
+
+    def entries_for(self, path: str) -> list[Entry]:
+        return [entry for index in self.above(path) for entry in self._read_lines(index, path)]
+
+    def texts(self) -> dict[str, str]:
+        """Every index that can be rewritten, with the planned edits made."""
+        name = self._reading.index_name
+        paths = dict.fromkeys([*self.above(""), *filter(self._reading.is_index, self._tables.reserved())])
+        return {path: self._files.text(path) or "" for path in paths} if name else {}
+
+
+class Indexes(IndexReader):
+    """Plans edits to the index files."""
+
+    def __init__(self, change: Change, reading: ReadingRules, rules: IndexRules, tables: Tables) -> None:
+        super().__init__(change, reading, tables)
+        self._change, self._rules = change, rules
+
     def _listing(self, index: str) -> Listing:
         text = self._change.text(index)
         return Listing(index, text if text and text.strip() else self._rules.blank * ("/" not in index))
@@ -94,13 +70,6 @@ class Indexes:
         for index in dict.fromkeys([*self.above(path), *everywhere]):
             if self._read_lines(index, path):
                 yield self._listing(index)
-
-    def _read_lines(self, index: str, path: str) -> list[Entry]:
-        """Even in an index that could not be rewritten."""
-        return self._lines_for(Listing(index, readable_text(self._change.read(index) or b"")), path)
-
-    def entries_for(self, path: str) -> list[Entry]:
-        return [entry for index in self.above(path) for entry in self._read_lines(index, path)]
 
     def _save(self, listing: Listing) -> bool:
         """False, with nothing saved, where that would push the index past its cap or further past it."""
@@ -138,12 +107,6 @@ class Indexes:
         listing, sibling = next((found for found in siblings if found[1]), (listings[0], None))
         listing.add(items, self._rules.style, self._section(listing, path, type, sibling))
         return self._save(listing)
-
-    def texts(self) -> dict[str, str]:
-        """Every index that can be rewritten, with the planned edits made."""
-        name = self._reading.index_name
-        paths = dict.fromkeys([*self.above(""), *filter(self._reading.is_index, self._tables.reserved())])
-        return {path: self._change.text(path) or "" for path in paths} if name else {}
 
     def add_unlisted(self, notes: Sequence[tuple[Item, str | None]]) -> list[str]:
         """List many notes, each with its type, at a cost that is linear in all. Gives those that found no room."""

@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypedDict
 
 from memfold.errors import MemfoldError
-from memfold.layout.planner import Planner
 from memfold.markdown.conflicts import require_conflicts_kept
 from memfold.markdown.names import is_markdown
 from memfold.markdown.note import Note
@@ -22,11 +21,11 @@ from memfold.storage.history import PURGE
 from memfold.storage.journal import ConflictError
 from memfold.storage.locks import area_of
 from memfold.store.command import WriteResult
-from memfold.store.discovery import layouts
-from memfold.store.planning import planner_for
+from memfold.store.discovery import layout_named
 from memfold.store.secret_guard import refuse_new_secrets
 from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 _ATTEMPTS = 3
 # The one operation that writes in the checkout, beyond its store. Only its undo may go there too.
@@ -49,58 +48,70 @@ class MaybeWritten(WriteResult):
     action: str | None = None
 
 
-class Done(NamedTuple):
+class ChangeFields(TypedDict):
+    changed: list[str]
+    dry_run: bool
+    diff: str | None
+
+
+class WrittenFields(ChangeFields):
+    id: str
+    path: str
+    action: str
+
+
+class Committed(NamedTuple):
+    """What a write did or, after a dry run, would do. Paths are absolute."""
+
     outcome: Outcome
-    # The fields of a `Written`.
-    report: dict[str, Any]
+    path: str
+    changed: list[str]
+    # Only after a dry run.
+    diff: str | None
+
+    @property
+    def change_fields(self) -> ChangeFields:
+        """The fields of a `WriteResult`."""
+        return {"changed": self.changed, "dry_run": self.diff is not None, "diff": self.diff}
+
+    @property
+    def fields(self) -> WrittenFields:
+        """The fields of a `Written`."""
+        return {"id": self.outcome.id, "path": self.path, "action": self.outcome.action, **self.change_fields}
 
 
-Plan = Callable[[Planner], Outcome]
-Kind = TypeVar("Kind", bound=Planner)
+# A function, since it is called again if another program saves a file in the meantime.
+Plan = Callable[[Transaction], Outcome]
 
 
-@dataclass
-class OwnVerb(Generic[Kind]):
-    """A verb that only one layout's planner can plan."""
-
-    store: Store
-    name: str
-
-    def planner(self) -> Kind:
-        return cast("Kind", planner_for(self.store, reading=True))
-
-    def write(self, plan: Callable[[Kind], Outcome], *, dry_run: bool, allow_secret: bool = False) -> dict[str, Any]:
-        return write(self.store, self.name, cast("Plan", plan), dry_run=dry_run, allow_secret=allow_secret).report
-
-
-def own_verb(store: Store, name: str, kind: type[Kind]) -> OwnVerb[Kind]:
-    if not issubclass(store.location.layout.planner(), kind):
-        wanted = " or ".join(each.name for each in layouts().values() if issubclass(each.planner(), kind))
-        message = f"`{name}` is for the {wanted} layout, and {store.root} is {store.location.layout.name}."
-        raise MemfoldError("other-layout", f"{message} Name another with --store, or run `init --layout {wanted}`.")
-    return OwnVerb(store, name)
+def require_layout(store: Store, layout: str, command: str) -> Store:
+    """Return the store, if it has the layout that a command is for."""
+    if not isinstance(store.layout, type(layout_named(layout))):
+        message = f"`{command}` is for the {layout} layout, and {store.root} is {store.layout.name}."
+        raise MemfoldError("other-layout", f"{message} Name another with --store, or run `init --layout {layout}`.")
+    return store
 
 
 def _areas(store: Store, beyond: Path | None) -> list[Path]:
     return list(dict.fromkeys([*store.areas, beyond])) if beyond else store.areas
 
 
-def _planned(store: Store, plan: Plan, beyond: Path | None) -> tuple[Outcome, Planner]:
-    planner = planner_for(store, beyond=beyond)
-    outcome = plan(planner)
-    for edit in planner.change.edits:
-        require_own(planner, edit.path)
-    return outcome, planner
+def _planned(store: Store, plan: Plan, beyond: Path | None) -> tuple[Outcome, Transaction]:
+    tx = store.transaction(beyond)
+    outcome = plan(tx)
+    for edit in tx.change.edits:
+        require_own(tx, edit.path)
+    return outcome, tx
 
 
-def checksum_of_notes(planner: Planner, paths: Iterable[str]) -> int:
+def checksum_of_notes(view: StoreView, paths: Iterable[str]) -> int:
     """Return a number that stands for the notes among these paths, and is 0 if there are none."""
-    notes = (path for path in paths if is_markdown(path) and not planner.reading.is_reserved(path))
+    notes = (path for path in paths if is_markdown(path) and not view.reading.is_reserved(path))
     return sum(zlib.crc32(path.encode()) + 1 for path in notes)
 
 
-def _outside_conflicts(plan: Plan, operation: str, planner: Planner) -> Outcome:
-    outcome, change = plan(planner), planner.change
+def _outside_conflicts(plan: Plan, operation: str, tx: Transaction) -> Outcome:
+    outcome, change = plan(tx), tx.change
     for edit in change.edits:
         if is_markdown(edit.path) and isinstance(edit.content, bytes) and (edit.expected or edit.moved_from):
             old = readable_text(change.original(edit.moved_from or edit.path, limited=False) or b"")
@@ -110,27 +121,27 @@ def _outside_conflicts(plan: Plan, operation: str, planner: Planner) -> Outcome:
     return outcome
 
 
-def _without_secrets(plan: Plan, planner: Planner) -> Outcome:
-    outcome = plan(planner)
+def _without_secrets(plan: Plan, tx: Transaction) -> Outcome:
+    outcome = plan(tx)
     # A change that is not about one note has to say which file it means.
-    refuse_new_secrets(planner.change, names_new_files=not outcome.path)
+    refuse_new_secrets(tx.change, names_new_files=not outcome.path)
     return outcome
 
 
-def require_own(planner: Planner, path: str) -> None:
-    if not planner.may_change(path):
+def require_own(view: StoreView, path: str) -> None:
+    if not view.planner.may_change(path):
         message = f"{path} is yours: this layout reads it, and never writes it. Change it with an editor."
         raise MemfoldError("outside-store", message)
 
 
 def write(
     store: Store, operation: str, plan: Plan, *, dry_run: bool, allow_secret: bool = False, beyond: Path | None = None
-) -> Done:
+) -> Committed:
     """`beyond` is one more folder that this change may touch.
 
     An operation that only rearranges the store's own text, or has redacted what it brings, passes `allow_secret`.
     """
-    if store.location.layout.is_personal:
+    if store.layout.is_personal:
         from memfold.storage.synced import require_personal
 
         require_personal(store.root, store.settings)
@@ -139,15 +150,15 @@ def write(
     if not allow_secret:
         plan = partial(_without_secrets, plan)
     if dry_run:
-        outcome, planner = _planned(store, plan, beyond)
-        change, areas = planner.change, _areas(store, beyond)
+        outcome, tx = _planned(store, plan, beyond)
+        change, areas = tx.change, _areas(store, beyond)
         for edit in change.edits:  # refused as the commit would refuse it
             area_of(change.scope.locate(edit.path), areas)
-        return _done(store, outcome, change, _diff(change))
+        return _committed(store, outcome, change, _diff(change))
     store.exists()
     made = [folder for folder in (store.areas[0], *store.areas[0].parents) if not folder.exists()]
     if not made and not store.own_catalog().is_built:
-        store.catalog(for_writing=True)  # a first index is slow, and need not keep other writers waiting
+        store.catalog_for_writing()  # a first index is slow, and need not keep other writers waiting
     try:
         store.areas[0].mkdir(parents=True, exist_ok=True)
         outcome, change = _commit(store, operation, plan, beyond)
@@ -158,22 +169,22 @@ def write(
         raise
     if change.edits:
         store.index([edit.path for edit in change.edits])
-    return _done(store, outcome, change, None)
+    return _committed(store, outcome, change, None)
 
 
 def _commit(store: Store, operation: str, plan: Plan, beyond: Path | None) -> tuple[Outcome, Change]:
     history, areas = store.history(for_writing=True), _areas(store, beyond)
 
     def attempt() -> tuple[Outcome, Change]:
-        outcome, planner = _planned(store, plan, beyond)
+        outcome, tx = _planned(store, plan, beyond)
         about = About(operation, outcome.id, outcome.undoes)
-        made = [edit.path for edit in planner.change.edits if not edit.expected]
-        if operation == "init" or planner.reading.index_name in made:
-            about = about._replace(earlier_notes=checksum_of_notes(planner, planner.sweep.files))
+        made = [edit.path for edit in tx.change.edits if not edit.expected]
+        if operation == "init" or tx.reading.index_name in made:
+            about = about._replace(earlier_notes=checksum_of_notes(tx, tx.sweep.files))
         if operation == PURGE:
             store.close()  # Windows deletes no catalog that is open
-        commit(planner.change, areas, history, about)
-        return outcome, planner.change
+        commit(tx.change, areas, history, about)
+        return outcome, tx.change
 
     with writing(areas, history):
         for _ in range(_ATTEMPTS - 1):
@@ -182,10 +193,8 @@ def _commit(store: Store, operation: str, plan: Plan, beyond: Path | None) -> tu
         return attempt()
 
 
-def _done(store: Store, outcome: Outcome, change: Change, diff: str | None) -> Done:
-    report = {"id": outcome.id, "path": store.path_of(outcome.path), "action": outcome.action}
-    changed = [store.path_of(edit.path) for edit in change.edits]
-    return Done(outcome, {**report, "changed": changed, "dry_run": diff is not None, "diff": diff})
+def _committed(store: Store, outcome: Outcome, change: Change, diff: str | None) -> Committed:
+    return Committed(outcome, store.path_of(outcome.path), [store.path_of(edit.path) for edit in change.edits], diff)
 
 
 def _diff(change: Change) -> str:
@@ -197,7 +206,7 @@ def _diff(change: Change) -> str:
     return redacted(patch.render(files))
 
 
-def require_hash(planner: Planner, note: Note, expected: str | None) -> None:
-    if expected is not None and expected.strip().lower() != planner.hash_of(note):
+def require_hash(view: StoreView, note: Note, expected: str | None) -> None:
+    if expected is not None and expected.strip().lower() != view.planner.hash_of(note):
         message = f"`{note.id}` has changed since that hash was taken. Run `show` again, and redo the edit."
         raise MemfoldError("stale-hash", message)

@@ -23,7 +23,7 @@ class Command(NamedTuple):
     layout: str | None = None
 
 
-class Call(NamedTuple):
+class HookCall(NamedTuple):
     # The hook's name or, for a checkpoint, its trigger.
     event: str
     dialect: Dialect
@@ -57,7 +57,7 @@ def read_command(words: Sequence[str]) -> Command:
     return command
 
 
-def read_call(command: Command, data: bytes) -> Call:
+def read_call(command: Command, data: bytes) -> HookCall:
     try:
         sent = json.loads(data.decode("utf-8-sig", errors="replace"))
     except ValueError:
@@ -73,7 +73,7 @@ def read_call(command: Command, data: bytes) -> Call:
             raise UsageError("bad-input", f"`{name}` is no compaction, failure or session end. {_HELP}")
     if event == "prompt" and not isinstance(sent.get("prompt"), str):
         raise UsageError("bad-input", f"the input has no `prompt` text. {_HELP}")
-    return Call(
+    return HookCall(
         event=event,
         dialect=dialect,
         conversation=_text(sent.get("conversation_id") or sent.get("session_id") or sent.get("transcript_path")),

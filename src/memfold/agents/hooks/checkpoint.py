@@ -1,7 +1,7 @@
 """Compaction, failure and session end. No harness takes text at these, so the agent is told at its next event."""
 
 from memfold.agents.hooks import background
-from memfold.agents.hooks.call import Call
+from memfold.agents.hooks.call import HookCall
 from memfold.agents.hooks.conversation import Conversation
 from memfold.store.discovery import Location
 
@@ -9,7 +9,7 @@ from memfold.store.discovery import Location
 _RUN_OF_FAILURES = 15 * 60
 
 
-def note_checkpoint(call: Call, location: Location, conversation: Conversation) -> None:
+def note_checkpoint(call: HookCall, location: Location, conversation: Conversation) -> None:
     if conversation.is_repeat(call.event, _RUN_OF_FAILURES if call.event == "failure" else call.dialect.echo):
         return
     if call.event != "session-end" and call.event not in conversation.untold:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
 
-from memfold.agents.hooks.call import Call
+from memfold.agents.hooks.call import HookCall
 from memfold.storage import homes
 from memfold.storage.locks import locked
 
@@ -49,7 +49,7 @@ class Conversation:
 
 
 @contextmanager
-def conversation_of(call: Call, root: Path) -> Iterator[Conversation]:
+def conversation_of(call: HookCall, root: Path) -> Iterator[Conversation]:
     """Saved on leaving. Raises `LockedError` at once if another hook has it."""
     if not call.conversation:
         yield Conversation()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from memfold.agents.hooks.call import Call
+from memfold.agents.hooks.call import HookCall
 from memfold.agents.hooks.conversation import Conversation
 from memfold.agents.hooks.dialects import Dialect
 from memfold.catalog.catalog import DAMAGE, Catalog
@@ -13,9 +13,10 @@ from memfold.catalog.rows import Row
 from memfold.errors import MemfoldError
 from memfold.health.missing_paths import missing_paths
 from memfold.markdown.text import one_line, shorten
-from memfold.notices import collected_warnings, counted, some_of
+from memfold.notices import collecting_warnings, counted, some_of
 from memfold.storage.locks import LockedError
 from memfold.store.discovery import Location, own_memory_beside
+from memfold.store.freshness import NoWait
 from memfold.store.store import Store
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ _OCCASIONS = {
 }
 
 
-def inject(call: Call, location: Location, conversation: Conversation) -> str:
+def inject(call: HookCall, location: Location, conversation: Conversation) -> str:
     is_prompt = call.event == "prompt"
     if not is_prompt and conversation.is_repeat(call.event, call.dialect.echo):
         return ""
@@ -71,7 +72,7 @@ def inject(call: Call, location: Location, conversation: Conversation) -> str:
     return _message(memory, "".join(f"{line}\n" for line in advice), call.dialect)
 
 
-def _postpone(call: Call, location: Location, conversation: Conversation) -> str:
+def _postpone(call: HookCall, location: Location, conversation: Conversation) -> str:
     """Leave the start's text to the first prompt, and have the store indexed meanwhile."""
     if call.source == "clear":
         conversation.forget_what_was_seen()
@@ -82,7 +83,7 @@ def _postpone(call: Call, location: Location, conversation: Conversation) -> str
 
 @contextmanager
 def _opened(location: Location, dialect: Dialect) -> Iterator[tuple[Store, Catalog | None]]:
-    store = Store.at(location, hurried=True)
+    store = Store(location, NoWait())
     try:
         yield store, _catalog(store, dialect)
     except DAMAGE as damage:
@@ -163,10 +164,9 @@ def _offers(
 
 def _doubts(store: Store, row: Row, text: str) -> list[str]:
     """The warning that `recall` gives if a note names files that its project no longer has."""
-    doubts: list[str] = []
-    collected_warnings.set(doubts)
-    missing_paths({row: text}, store.location)
-    return doubts
+    with collecting_warnings() as doubts:
+        missing_paths({row: text}, store.location)
+    return list(doubts)
 
 
 def _offer(name: str, hit: "Scored", text: str, weights: Mapping[str, float], doubts: list[str]) -> str:

@@ -10,8 +10,8 @@ from memfold.agents.hooks.main import report
 from memfold.agents.hooks.opening import opening_for
 from memfold.commands import table
 from memfold.storage.locks import LockedError, locked
-from memfold.store.command import Result, operation
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.session import Session
 
 _ENTRIES = {
     "compaction": "A conversation in {} was compacted.",
@@ -22,23 +22,22 @@ _ENTRIES = {
 _GLANCE = 0.1
 
 
-@operation("read", "")
-def _prepare_opening(store: Store, harness: str) -> Result:
-    """So that the next conversation finds it ready. As an operation, so that a damaged catalog is rebuilt."""
-    opening_for(store, store.catalog(), DIALECTS[harness])
-    return Result()
-
-
 def _carry_out(job: str, root: str, layout: str, harness: str) -> None:
-    with closing(Store(root, layout)) as store:
+    with closing(Session(root, layout)) as session:
+        store = session.stores.main
+
+        def prepare_opening() -> None:
+            """Index the store, and have its start-up text ready for the next conversation."""
+            session.run(lambda: opening_for(store, store.catalog(), DIALECTS[harness]))
+
         if job not in INDEXING:
-            table.load("checkpoint")(store, trigger=job, daily=_ENTRIES[job].format(harness))
-            _prepare_opening(store, harness)
+            table.load("checkpoint")(Call(session), trigger=job, daily=_ENTRIES[job].format(harness))
+            prepare_opening()
             return
         with suppress(LockedError), locked(indexing_lock(Path(root)), _GLANCE):  # one at a time, and no queue
             if job == "rebuild":
-                store.discard_catalog()
-            _prepare_opening(store, harness)
+                store.own_catalog().rebuild()
+            prepare_opening()
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from memfold.agents.hooks.call import Call, Command, read_call, read_command
+from memfold.agents.hooks.call import Command, HookCall, read_call, read_command
 from memfold.agents.hooks.conversation import conversation_of
 from memfold.errors import MemfoldError, UsageError
 from memfold.storage.locks import LockedError
@@ -43,7 +43,7 @@ def report(event: str, harness: str, error: BaseException) -> None:
     hook_log.record(event, harness, message)
 
 
-def _answer(command: Command, call: Call) -> str:
+def _answer(command: Command, call: HookCall) -> str:
     injects = command.hook != "checkpoint"
     if call.is_false_alarm or (injects and not (call.is_private and command.hook in call.dialect.hears)):
         return ""

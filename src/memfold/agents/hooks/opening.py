@@ -3,7 +3,7 @@
 import json
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memfold.agents.hooks.dialects import Dialect
 from memfold.agents.hooks.loaded import loaded_by
@@ -12,10 +12,8 @@ from memfold.catalog.rows import key_for
 from memfold.catalog.tables import Filter
 from memfold.storage.sweep import stamp_of
 from memfold.store.store import Store
+from memfold.store.view import StoreView
 from memfold.version import __version__
-
-if TYPE_CHECKING:
-    from memfold.layout.planner import Planner
 
 # For the wrapper, and what is said around it.
 _RESERVED_BYTES = 1200
@@ -59,35 +57,34 @@ def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -
     from memfold.agents.hooks.wrapper import screened
     from memfold.markdown.names import note_id
     from memfold.notes.startup import at_start
-    from memfold.store.planning import planner_on
 
-    planner = planner_on(store, catalog)
-    stamps = _stamps(store, planner.startup_files())
-    context = at_start(store, planner, dialect.cap - _RESERVED_BYTES, loaded)
-    limit = planner.startup_limit() or dialect.cap
+    view = store.view(catalog)
+    stamps = _stamps(store, view.planner.startup_files())
+    context = at_start(view, dialect.cap - _RESERVED_BYTES, loaded)
+    limit = view.planner.startup_limit() or dialect.cap
     whole = [
         path
         for path in stamps
         if (note_id(path) in context.included and note_id(path) not in context.omitted)
-        or (path.lower() in loaded and len(planner.change.text(path) or "") <= limit)
+        or (path.lower() in loaded and len(view.files.text(path) or "") <= limit)
     ]
     files = catalog.sweep_of(store.root).stamps
     shown = set(context.included)
     suspects = (
         path
         for path in files
-        if len(files) <= _MOST_FILES_CHECKED or note_id(path) in shown or planner.reading.is_index(path)
+        if len(files) <= _MOST_FILES_CHECKED or note_id(path) in shown or view.reading.is_index(path)
     )
     unmerged = conflicted(store.source.scope, {*stamps, *suspects})
-    return Opening(screened(context.text), whole, unmerged, _crowded_out(store, catalog, planner)), stamps
+    return Opening(screened(context.text), whole, unmerged, _crowded_out(store, catalog, view)), stamps
 
 
-def _crowded_out(store: Store, catalog: Catalog, planner: "Planner") -> int:
+def _crowded_out(store: Store, catalog: Catalog, view: StoreView) -> int:
     """Count the current notes that have no line, if the index is too full to take one."""
     from memfold.catalog.index_files import Menus
     from memfold.markdown.text import readable_text
 
-    cap, reading = planner.index_rules.cap, planner.reading
+    cap, reading = view.planner.index_rules.cap, view.reading
     if not (cap and reading.index_name):
         return 0
     index = readable_text(store.source.scope.read(reading.index_name) or b"")

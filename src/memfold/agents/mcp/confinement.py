@@ -1,6 +1,5 @@
 """Keeping a server to the one store that it was started for."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,20 +8,11 @@ from memfold.commands.requests import parameters_of
 from memfold.errors import MemfoldError
 from memfold.storage.settings import real_path
 from memfold.store import discovery
-from memfold.store.command import Operation
+from memfold.store.command import Command
 from memfold.store.store import Store
 
 
-def is_named(store: Store) -> bool:
-    return store.named_path is not None or bool(os.environ.get("MEMFOLD_STORE"))
-
-
-def confine(store: Store) -> None:
-    """Treat the store as named, since only one that was found unasked leads on to the user's own memory."""
-    store.location = store.location._replace(way="named")
-
-
-def refuse_files_of_other_stores(store: Store, operation: Operation[..., object], request: Mapping[str, Any]) -> None:
+def refuse_files_of_other_stores(store: Store, operation: Command[..., object], request: Mapping[str, Any]) -> None:
     """An argument that names a file could otherwise copy another store's notes in, or write among them."""
     for name, parameter in parameters_of(operation).items():
         if parameter.reach is Reach.FILES and name in request:

@@ -14,13 +14,14 @@ from memfold.agents.mcp import confinement
 from memfold.agents.mcp.json_text import as_json
 from memfold.agents.mcp.paging import within_budget
 from memfold.agents.mcp.redaction import WHAT_A_MARK_IS, disclosed, holds_a_mark, refuse_marks
-from memfold.agents.mcp.tools import Call, Offer, Toolbox
+from memfold.agents.mcp.tools import Offer, Toolbox, ToolCall
 from memfold.agents.mcp.wording import INSTRUCTIONS
 from memfold.commands.reach import Reach
 from memfold.errors import MemfoldError
 from memfold.store.audience import answering_a_model
-from memfold.store.command import Operation
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.command import Command
+from memfold.store.session import Session
 from memfold.version import __version__
 
 Context = ServerRequestContext[Any]
@@ -30,7 +31,7 @@ class Connection(NamedTuple):
     """One client's tools, and how its calls are run. `run` gives a result's fields."""
 
     toolbox: Toolbox
-    run: Callable[[Operation[..., object], Mapping[str, Any]], Mapping[str, Any]]
+    run: Callable[[Command[..., object], Mapping[str, Any]], Mapping[str, Any]]
 
     def answer(self, name: str, arguments: Mapping[str, Any]) -> CallToolResult:
         try:
@@ -41,7 +42,7 @@ class Connection(NamedTuple):
             logging.getLogger("memfold").exception("the tool %s failed", name)
             return _failure("internal", "memfold has a bug, which the server's log shows. Tell the user; do not retry.")
 
-    def _page(self, call: Call) -> dict[str, Any]:
+    def _page(self, call: ToolCall) -> dict[str, Any]:
         rewording = self.toolbox.rewording
         if not call.operation.can_only_read:
             refuse_marks(call.request)
@@ -83,22 +84,23 @@ def server_for(connect: Callable[[Context], Connection]) -> Server[Any]:
     )
 
 
-def connection_to(store: Store, offer: Offer) -> Connection:
+def connection_to(session: Session, offer: Offer) -> Connection:
     """Connect a client on this machine. A store that was named, or is read-only, is all that it reaches."""
-    if is_confined := offer.read_only or confinement.is_named(store):
+    if is_confined := offer.read_only or session.names_a_store:
         offer = offer._replace(reach=offer.reach & ~Reach.OTHER_STORES)
-        confinement.confine(store)
+        session.confine()
+    call = Call(session)
 
-    def run(operation: Operation[..., object], request: Mapping[str, Any]) -> Mapping[str, Any]:
+    def run(operation: Command[..., object], request: Mapping[str, Any]) -> Mapping[str, Any]:
         if is_confined:
-            confinement.refuse_files_of_other_stores(store, operation, request)
-        return vars(operation(store, **request))
+            confinement.refuse_files_of_other_stores(call.store, operation, request)
+        return vars(operation(call, **request))
 
-    return Connection(Toolbox(store.location.layout, offer), run)
+    return Connection(Toolbox(call.store.layout, offer), run)
 
 
-def serve_stdio(store: Store, offer: Offer) -> None:
-    connection = connection_to(store, offer)
+def serve_stdio(session: Session, offer: Offer) -> None:
+    connection = connection_to(session, offer)
     server = server_for(lambda context: connection)
     server.middleware.clear()  # the SDK's tracing, which costs every call and which nothing collects here
 

@@ -15,7 +15,7 @@ from memfold.commands.requests import Parameter, parameters_of, read_request
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout.base import Layout
 from memfold.layout.planner import Planner
-from memfold.store.command import Operation
+from memfold.store.command import Command
 
 _MOST_TOOLS = 10
 _CORE = ("recall", "remember", "show", "context", "edit", "forget")
@@ -35,7 +35,7 @@ class Offer(NamedTuple):
     read_only: bool = False
     reach: Reach = Reach.ALL
     commands: Collection[str] = set(table.NAMES) - set(table.LOCAL)
-    may_run: Callable[[Operation[..., object]], bool] = lambda operation: True
+    may_run: Callable[[Command[..., object]], bool] = lambda operation: True
     may_pass: Callable[[Parameter], bool] = lambda parameter: True
 
     def accepts(self, parameter: Parameter) -> bool:
@@ -52,9 +52,9 @@ class Offer(NamedTuple):
         return self.may_run(operation) and (operation.can_only_read or not self.read_only)
 
 
-class Call(NamedTuple):
+class ToolCall(NamedTuple):
     command: str
-    operation: Operation[..., object]
+    operation: Command[..., object]
     request: dict[str, Any]
     paged: Sequence[str]
     start: int
@@ -153,7 +153,7 @@ class Toolbox:
         asks_unbidden = "tracker" in parameters_of(table.load(command)) and Reach.NETWORK in self._offer.reach
         return asks_unbidden or not self._parameters(command).keys().isdisjoint(("tracker", "check_urls"))
 
-    def call(self, name: str, arguments: Mapping[str, Any]) -> Call:
+    def call(self, name: str, arguments: Mapping[str, Any]) -> ToolCall:
         if name not in self._commands:
             cause = " This server is read-only." if self._offer.read_only else ""
             raise UsageError(
@@ -175,7 +175,7 @@ class Toolbox:
         start = max(request.pop("start", 0), 0)
         if (self._offer.read_only or start) and "peek" in parameters_of(operation):  # a further page is no new reading
             request["peek"] = True
-        return Call(command, operation, request, PAGED.get(command, ()), start)
+        return ToolCall(command, operation, request, PAGED.get(command, ()), start)
 
 
 def _declined(parameter: Parameter, value: Any) -> bool:

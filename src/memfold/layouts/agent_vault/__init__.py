@@ -60,5 +60,5 @@ class AgentVault(Layout):
     def installed_stores(self) -> Iterable[Path]:
         vault = _named_vault()
         if vault and not os.path.isdir(vault):
-            warn(f"{_VARIABLE} names {vault}, which does not exist.")
+            warn("missing-store", f"{_VARIABLE} names {vault}, which does not exist.")
         return [root] if vault and os.path.isdir(root := self.root_for(vault)) else []

@@ -4,23 +4,24 @@ import re
 from collections.abc import Iterator
 
 from memfold.health.note_rules import line_of
-from memfold.health.survey import Finding, Survey, each
+from memfold.health.survey import StoreSurvey
 from memfold.layout.fact import Fact
-from memfold.layout.planner import Fields, LogRules, Planner
+from memfold.layout.index_rules import Cap, IndexRules, LogRules
+from memfold.layout.lint_rules import Finding, each
+from memfold.layout.planner import Fields, Planner
 from memfold.markdown import log_file
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.index_file import Listing, markdown_lines
 from memfold.markdown.names import stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import Lines
-from memfold.store.indexes import Cap, IndexRules
 
 # The convention does not fix the punctuation, so only the parts are looked for.
 _ENTRY = re.compile(r"[-*+] +\*\*(?:create|update|delete):?\*\*[^\[]*\[.*\d\d:\d\d:\d\dZ", re.IGNORECASE)
 
 
 @each("index", "index-not-a-listing", "warning", "Move it into a fact; the index holds only headings and links.")
-def not_a_listing(survey: Survey, index: Note) -> Iterator[Finding]:
+def not_a_listing(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     if extra := [key for key in index.header.fields if key != "okf_version"]:
         yield Finding(index.path, line_of(index, extra[0]), f"the header has `{'`, `'.join(extra)}`")
     listing = Listing(index.path, index.text)
@@ -30,7 +31,7 @@ def not_a_listing(survey: Survey, index: Note) -> Iterator[Finding]:
 
 
 @each("log", "log-bad-entry", "warning", "Write `- **Create** [Title](facts/x.md) — reason (HH:MM:SSZ)`.")
-def bad_entry(survey: Survey, log: Note) -> Iterator[Finding]:
+def bad_entry(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
     for number, line in enumerate(markdown_lines(Lines(log.text)), 1):
         if line.startswith(("- ", "* ")) and not _ENTRY.match(line):
             yield Finding(log.path, number, "this entry lacks its verb, link or UTC time")
@@ -41,7 +42,7 @@ RULES = (not_a_listing, bad_entry)
 
 class AgentVaultPlanner(Planner):
     one_fact = True
-    wikilinks = True
+    wikilinks = requires_wikilinks = True
     types = ("user", "feedback", "project", "reference")
     default_type = "project"
     required_fields = ("type", "title", "description", "created", "updated", "source")
@@ -50,10 +51,7 @@ class AgentVaultPlanner(Planner):
     )
     log_rules = LogRules(log_file.Style("-", "", " — "), blank="# Log\n", required=True)
     rules = RULES
-
-    def initialise(self, language: str | None = None) -> None:
-        super().initialise(language)
-        self.change.new_folders.append("facts")
+    first_folders = ("facts",)
 
     def folder_for(self, fact: Fact) -> str:
         return "facts"

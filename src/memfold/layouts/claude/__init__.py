@@ -28,6 +28,7 @@ class Claude(Layout):
     is_private = True
     marker_names = ("MEMORY.md", "memory")
     reading = ReadingRules(index_name="MEMORY.md", titles=("label", "opening-heading", "name"), links_by_name=True)
+    extensions = ("memfold.layouts.claude.verbs:ClaudeVerbs",)
 
     def planner(self) -> type["Planner"]:
         from memfold.layouts.claude.planner import ClaudePlanner

@@ -49,7 +49,10 @@ def _settings_files(profile: Path, folders: list[Path]) -> Iterator[Path]:
             if _is_trusted(folder):
                 yield settings
             else:
-                warn(f"autoMemoryDirectory in {settings} is ignored until you trust that folder in Claude Code.")
+                warn(
+                    "untrusted-setting",
+                    f"autoMemoryDirectory in {settings} is ignored until you trust that folder in Claude Code.",
+                )
     yield profile / "settings.json"
 
 

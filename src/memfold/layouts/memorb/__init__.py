@@ -29,6 +29,10 @@ class Memorb(Layout):
         bundles=r"memorbs/(?!Islands/[^/]+/[^/]+$)",
         headings_name=True,
     )
+    extensions = (
+        "memfold.layouts.memorb.verbs:MemorbVerbs",
+        "memfold.layouts.memorb.importing:MemorbImportRules",
+    )
 
     def planner(self) -> type["Planner"]:
         from memfold.layouts.memorb.planner import MemorbPlanner

@@ -3,11 +3,12 @@
 import mimetypes
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memfold.errors import MemfoldError
 from memfold.layout import naming
 from memfold.layouts.memorb import places, wording
+from memfold.layouts.memorb.moves import owner_of
+from memfold.layouts.memorb.pages import say
 from memfold.markdown import body_edit
 from memfold.markdown.names import folder_of, is_markdown, note_id, without_suffix
 from memfold.markdown.note import Note
@@ -15,9 +16,7 @@ from memfold.markdown.text import flaw_in, one_line
 from memfold.notes import move
 from memfold.notices import warn
 from memfold.storage.change import hash_of
-
-if TYPE_CHECKING:
-    from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.store.transaction import Transaction
 
 MAX_BYTES = 50 * 1024 * 1024
 
@@ -54,32 +53,35 @@ def _check(file: Path, name: str) -> None:
         raise MemfoldError("bad-name", f"`{name}` has a folder in it. An attachment lies beside its orb.")
 
 
-def attach(planner: "MemorbPlanner", orb: Note, file: Path, name: str, recording: str | None = None) -> str:
+def attach(tx: Transaction, orb: Note, file: Path, name: str, recording: str | None = None) -> str:
     """Copy `file` into the orb's bundle, made if need be, and link it. Gives the orb's path afterwards."""
     _check(file, name)
     if name.lower().endswith(_TEXTS) and (flaw := flaw_in(file.read_bytes())):
-        warn(f"{file.name} {flaw[1]}, so some of it may not be found. Convert it, and attach it again.")
-    if orb.path in places.FIXED or orb.stem == places.MOC or planner.owner_of(orb.path):
+        warn("not-utf8", f"{file.name} {flaw[1]}, so some of it may not be found. Convert it, and attach it again.")
+    if orb.path in places.FIXED or orb.stem == places.MOC or owner_of(tx, orb.path):
         raise MemfoldError("not-an-orb", f"`{orb.id}` cannot be a bundle. Attach it to an orb or an entity.")
     path = orb.path if places.is_bundle(orb.path) else f"{without_suffix(orb.path)}/{orb.stem}.md"
     if path != orb.path:
-        move.relocate(planner, {orb.path: path})
+        move.relocate(tx, {orb.path: path})
     target = f"{folder_of(path)}/{name}"
-    if planner.change.exists(target):
-        if hash_of(planner.change.scope.locate(target)) != hash_of(file) or target == path:
+    if tx.change.exists(target):
+        if hash_of(tx.scope.locate(target)) != hash_of(file) or target == path:
             raise MemfoldError("exists", f"the bundle already has another {name}. Choose a --name.")
     else:
-        planner.change.write(target, file.read_bytes() if is_markdown(name) else file)
-    text = planner.change.text(path) or ""
+        tx.change.write(target, file.read_bytes() if is_markdown(name) else file)
+    text = tx.change.text(path) or ""
     is_image = name.lower().endswith(_IMAGES)
     lines = []
-    if note_id(target) not in {note_id(link.target) for link in planner.change.note(path).links}:
+    if note_id(target) not in {note_id(link.target) for link in tx.change.note(path).links}:
         lines.append(f"- ![[{target}]]" if is_image else f"- {places.link(target, note_id(name))}")
     if recording and one_line(recording) not in text:
-        lines.append(f"- {planner.say(wording.RECORDING)}: {one_line(recording)}")
+        lines.append(f"- {say(tx, wording.RECORDING)}: {one_line(recording)}")
     for line in lines:
-        text = body_edit.append_under(text, line, wording.ATTACHMENTS.pattern, title=planner.say(wording.ATTACHMENTS))
-    planner.change.write(path, text)
+        text = body_edit.append_under(text, line, wording.ATTACHMENTS.pattern, title=say(tx, wording.ATTACHMENTS))
+    tx.change.write(path, text)
     if name.lower().endswith(".pdf") and not find_spec("pypdf"):
-        warn('to search inside PDFs, install the `pdf` extra: pip install ".[pdf]" in a clone of memfold.')
+        warn(
+            "missing-extra",
+            'to search inside PDFs, install the `pdf` extra: pip install ".[pdf]" in a clone of memfold.',
+        )
     return path

@@ -10,7 +10,8 @@ from memfold.errors import MemfoldError
 from memfold.layout import naming
 from memfold.layout.planner import Fields
 from memfold.layouts.memorb import islands, journal, places, wording
-from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.moves import archive
+from memfold.layouts.memorb.pages import add_to_journal, create_page, free_path, is_taken, orbs_in, page_sections, say
 from memfold.layouts.memorb.wording import Words
 from memfold.markdown import body_edit
 from memfold.markdown import body_edit as sections
@@ -20,7 +21,8 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import shorten
 from memfold.notices import warn
 from memfold.store.plans import Line, Part, Text, basis_of, require_basis
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 
 class Core(Part):
@@ -82,25 +84,25 @@ class Material(NamedTuple):
     pages: dict[str, list[Note]]
 
 
-def gather(planner: MemorbPlanner) -> Material:
-    text = planner.change.text(journal.PATH) or ""
-    resolver = planner.resolver()
+def gather(view: StoreView) -> Material:
+    text = view.files.text(journal.PATH) or ""
+    resolver = view.resolver()
     named = (resolver.resolve(journal.PATH, Link(target, "wiki", 0, 0)).path for target in possible_targets(text))
     paths = {
-        "identity": list(filter(planner.change.exists, [places.IDENTITY])),
-        "waiting": planner.waiting(),
-        "core": planner.orbs_in(places.CORE),
-        "belief": planner.orbs_in(places.BELIEF),
-        "island": list(islands.mocs(planner).values()),
+        "identity": list(filter(view.files.exists, [places.IDENTITY])),
+        "waiting": orbs_in(view.tables, places.ORBTRACK),
+        "core": orbs_in(view.tables, places.CORE),
+        "belief": orbs_in(view.tables, places.BELIEF),
+        "island": list(islands.mocs(view).values()),
         "entity": sorted({path for path in named if path and places.kind_of(path)}),
     }
-    pages = {kind: [planner.change.note(path) for path in each] for kind, each in paths.items()}
-    versions = [(note.path, planner.hash_of(note)) for notes in pages.values() for note in notes]
+    pages = {kind: [view.files.note(path) for path in each] for kind, each in paths.items()}
+    versions = [(note.path, view.planner.hash_of(note)) for notes in pages.values() for note in notes]
     return Material(basis_of([*versions, (journal.PATH, text)]), journal.began(text), journal.events_in(text), pages)
 
 
-def carry_out(planner: MemorbPlanner, dream: Dream, find: Callable[[str], str]) -> Outcome:
-    require_basis(dream.basis, gather(planner).basis)
+def carry_out(tx: Transaction, dream: Dream, find: Callable[[str], str]) -> Outcome:
+    require_basis(dream.basis, gather(tx).basis)
     made: dict[str, str] = {}
 
     def orb(name: str, *folders: str) -> str:
@@ -116,90 +118,86 @@ def carry_out(planner: MemorbPlanner, dream: Dream, find: Callable[[str], str]) 
         return [places.link(orb(name, *homes)) for name in names]
 
     for core in dream.core:
-        made[name_key(core.title)] = _write_core(planner, core)
+        made[name_key(core.title)] = _write_core(tx, core)
     for belief in dream.beliefs:
-        made[name_key(belief.title)] = _write_belief(planner, belief, list(dict.fromkeys(sources(belief.derived_from))))
+        made[name_key(belief.title)] = _write_belief(tx, belief, list(dict.fromkeys(sources(belief.derived_from))))
     for revision in dream.revise:
-        _revise(planner, planner.change.note(orb(revision.id, places.BELIEF)), revision, sources(revision.derived_from))
+        _revise(tx, tx.change.note(orb(revision.id, places.BELIEF)), revision, sources(revision.derived_from))
     for island in dream.islands:
-        moc = islands.find_one(planner, island.island)
-        text = planner.change.text(moc) or ""
+        moc = islands.find_one(tx, island.island)
+        text = tx.change.text(moc) or ""
         if "\n" in (former := sections.text_under(text, wording.STATE.pattern)):
-            warn(f"this replaced all of the current state of {island.island}: “{shorten(former, 300)}”")
-        planner.change.write(
-            moc, sections.replace_under(text, island.state, wording.STATE.pattern, planner.say(wording.STATE))
-        )
+            warn(
+                "text-replaced", f"this replaced all of the current state of {island.island}: “{shorten(former, 300)}”"
+            )
+        tx.change.write(moc, sections.replace_under(text, island.state, wording.STATE.pattern, say(tx, wording.STATE)))
     retired = [(orb(each.id, places.BELIEF), orb(each.replaced_by, places.BELIEF)) for each in dream.retire]
     for old, new in retired:
         if old == new:
             raise MemfoldError("bad-plan", f"{old} cannot replace itself. Name the Belief that takes its place.")
-        planner.change.write(
-            old, body_edit.append(planner.change.text(old) or "", f"狀態：已被 {places.link(new)} 取代")
-        )
+        tx.change.write(old, body_edit.append(tx.change.text(old) or "", f"狀態：已被 {places.link(new)} 取代"))
     for old in dict(retired):
-        planner.archive(planner.change.note(old))
-    changed = [edit.path for edit in planner.change.edits if edit.content is not None and not edit.shared]
-    archive = _rotate(planner)
+        archive(tx, tx.change.note(old))
+    changed = [edit.path for edit in tx.change.edits if edit.content is not None and not edit.shared]
+    old_journal = _rotate(tx)
     counts = f"Core +{len(dream.core)}, Belief +{len(dream.beliefs)}, ~{len(dream.revise)}, -{len(dream.retire)}"
-    planner.journal(
-        "dream", dream.summary or planner.say(Words("每月回顧", "Monthly review")), [*changed, archive], counts
+    add_to_journal(
+        tx, "dream", dream.summary or say(tx, Words("每月回顧", "Monthly review")), [*changed, old_journal], counts
     )
-    return Outcome(archive, "dreamed")
+    return Outcome(old_journal, "dreamed")
 
 
-def _write_core(planner: MemorbPlanner, core: Core) -> str:
-    moc, emotions = islands.find_one(planner, core.island), places.checked_emotions(core.emotions)
-    path = planner.free_path(places.CORE, f"{core.date}-{naming.Pattern().stem(core.title)}")
+def _write_core(tx: Transaction, core: Core) -> str:
+    moc, emotions = islands.find_one(tx, core.island), places.checked_emotions(core.emotions)
+    path = free_path(tx, places.CORE, f"{core.date}-{naming.Pattern().stem(core.title)}")
     fields: Fields = {
         "title": core.title,
         "formed_at": core.date.isoformat(),
         "orb_type": "core",
         "orb_emotions": emotions,
     }
-    planner.create(path, fields, planner.sections("core", [core.context, core.impact]))
-    islands.add_link(planner, moc, path, core.title, wording.CORES)
+    create_page(tx, path, fields, page_sections(tx, "core", [core.context, core.impact]))
+    islands.add_link(tx, moc, path, core.title, wording.CORES)
     return path
 
 
-def _write_belief(planner: MemorbPlanner, belief: Belief, sources: list[str]) -> str:
+def _write_belief(tx: Transaction, belief: Belief, sources: list[str]) -> str:
     path = f"{places.BELIEF}/{naming.Pattern().stem(belief.title)}.md"
     if len(sources) < 2:
         raise MemfoldError("bad-plan", f"`{belief.title}` names one orb twice. A Belief needs two different sources.")
-    if planner.is_taken(path):
+    if is_taken(tx, path):
         raise MemfoldError("exists", f"{path} already exists. Put it under `revise`, or choose another title.")
     fields: Fields = {
         "title": belief.title,
-        "formed_at": planner.today.isoformat(),
+        "formed_at": tx.today.isoformat(),
         "orb_type": "belief",
         "derived_from": sources,
     }
-    return planner.create(path, fields, planner.sections("belief", [belief.statement, belief.evidence]))
+    return create_page(tx, path, fields, page_sections(tx, "belief", [belief.statement, belief.evidence]))
 
 
-def _revise(planner: MemorbPlanner, belief: Note, revision: Revision, sources: list[str]) -> None:
+def _revise(tx: Transaction, belief: Note, revision: Revision, sources: list[str]) -> None:
     statement, evolution = wording.SECTIONS["belief"]
     known = belief.header.texts("derived_from")
-    text = planner.with_fields(belief, {"derived_from": list(dict.fromkeys([*known, *sources]))} if sources else {})
+    text = tx.with_fields(belief, {"derived_from": list(dict.fromkeys([*known, *sources]))} if sources else {})
     if revision.statement:
         former, gap, rest = sections.text_under(text, statement.pattern).replace("\r\n", "\n").partition("\n\n")
-        text = sections.replace_under(text, revision.statement + gap + rest, statement.pattern, planner.say(statement))
-        revision.note += f" ({planner.say(Words('原為', 'it was'))}: {former})" if former else ""
-    note = f"- {planner.today}: {' '.join(revision.note.split())}"
-    planner.change.write(
-        belief.path, sections.append_under(text, note, evolution.pattern, title=planner.say(evolution))
-    )
+        text = sections.replace_under(text, revision.statement + gap + rest, statement.pattern, say(tx, statement))
+        revision.note += f" ({say(tx, Words('原為', 'it was'))}: {former})" if former else ""
+    note = f"- {tx.today}: {' '.join(revision.note.split())}"
+    tx.change.write(belief.path, sections.append_under(text, note, evolution.pattern, title=say(tx, evolution)))
 
 
-def _rotate(planner: MemorbPlanner) -> str:
+def _rotate(tx: Transaction) -> str:
     """The archive is named for the month in which the journal began. If it exists, the newer events go on top."""
-    text = planner.change.text(journal.PATH) or journal.blank(planner.today)
-    archive = f"{places.ROOT}/log/{(journal.began(text) or planner.today.isoformat())[:7]}.md"
-    if earlier := planner.change.text(archive):
+    text = tx.change.text(journal.PATH) or journal.blank(tx.today)
+    archive = f"{places.ROOT}/log/{(journal.began(text) or tx.today.isoformat())[:7]}.md"
+    if earlier := tx.change.text(archive):
         newer = (
             text.removeprefix("\ufeff").partition("\n")[2].strip() if text.lstrip("\ufeff").startswith("# ") else text
         )
         text = journal.with_on_top(earlier, newer) if newer else earlier
     # Not shared: a rotation can be undone only while nothing has been added to the new journal.
-    planner.change.write(archive, text)
-    planner.change.write(journal.PATH, journal.blank(planner.today), shared=True)
+    tx.change.write(archive, text)
+    tx.change.write(journal.PATH, journal.blank(tx.today), shared=True)
     return archive

@@ -11,7 +11,15 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.layout import naming
 from memfold.layout.planner import Fields
 from memfold.layouts.memorb import bundles, places, reading_counts, wording
-from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.pages import (
+    add_to_journal,
+    create_page,
+    free_path,
+    is_taken,
+    page_sections,
+    say,
+    with_updated_date,
+)
 from memfold.layouts.memorb.scripts import script_key
 from memfold.layouts.memorb.wording import Words
 from memfold.markdown import body_edit
@@ -20,7 +28,8 @@ from memfold.markdown.names import fold_case, folder_of, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.storage.change import hash_of
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 _NAMES = (rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS)
 
@@ -45,12 +54,12 @@ def checked_kind(kind: str | None) -> str | None:
     return kind and kind.lower()
 
 
-def find(planner: MemorbPlanner, name: str, kind: str | None = None) -> list[str]:
+def find(view: StoreView, name: str, kind: str | None = None) -> list[str]:
     """The pages that go by `name` in any way: file stem, name, title, heading or alias.
 
     Failing those, the pages that have it in the other Chinese script.
     """
-    tables = planner.tables
+    tables = view.tables
     spellings = dict.fromkeys([name, places.pascal_case(name)])
     found = [row for spelling in spellings for way in (rows.PATH, *_NAMES) for row in tables.named(spelling, [way])]
 
@@ -63,8 +72,8 @@ def find(planner: MemorbPlanner, name: str, kind: str | None = None) -> list[str
     return of_kind(path for each, path in tables.names_in(places.LONG_TERM, undated=True) if simplified(each) in wanted)
 
 
-def find_one(planner: MemorbPlanner, name: str, kind: str | None = None) -> str:
-    found = find(planner, name, kind)
+def find_one(view: StoreView, name: str, kind: str | None = None) -> str:
+    found = find(view, name, kind)
     if not found:
         raise MemfoldError("not-found", f"no entity is called `{name}`. Make it with `orb entity NAME --kind KIND`.")
     return _only(found, name)
@@ -89,15 +98,15 @@ def _works_at(person: Note, org: str) -> bool:
     return script_key(stem_of(org)) in map(script_key, names)
 
 
-def file_card(planner: MemorbPlanner, card: Card, *, namesake: bool) -> Outcome:
+def file_card(tx: Transaction, card: Card, *, namesake: bool) -> Outcome:
     """Find the entity and add to it what is new, or make it."""
     card = card._replace(kind=checked_kind(card.kind), emotions=places.checked_emotions(card.emotions))
-    found = find(planner, card.name, card.kind)
+    found = find(tx, card.name, card.kind)
     if card.org and (people := [path for path in found if places.kind_of(path) == "person"]):
         card, found = card._replace(kind="person"), people
     kind = card.kind or (places.kind_of(_only(found, card.name)) if found else None)
     if not kind:
-        for row in planner.tables.named(card.name, _NAMES):
+        for row in tx.tables.named(card.name, _NAMES):
             if row.retired:
                 raise MemfoldError("archived", f"`{row.id}` is archived. To restore it, `move` it back to its shelf.")
         message = f"no entity is called `{card.name}`. To make it, add --kind: {', '.join(places.SHELVES)}."
@@ -106,33 +115,31 @@ def file_card(planner: MemorbPlanner, card: Card, *, namesake: bool) -> Outcome:
         raise UsageError("bad-usage", "--org, --role and --email describe a person. An organisation takes --domain.")
     if card.domains and kind != "org" and not card.org:
         raise UsageError("bad-usage", "--domain belongs to an organisation. Name it, or give --org.")
-    org = _organisation(planner, card) if card.org else None
-    found = _among_namesakes(planner, card, found, org, namesake=namesake)
-    path = found[0] if found else _create(planner, card, kind, org)
-    _add_details(planner, path, card if kind == "org" else card._replace(domains=()), org, is_new=not found)
+    org = _organisation(tx, card) if card.org else None
+    found = _among_namesakes(tx, card, found, org, namesake=namesake)
+    path = found[0] if found else _create(tx, card, kind, org)
+    _add_details(tx, path, card if kind == "org" else card._replace(domains=()), org, is_new=not found)
     if card.scan:
-        path = bundles.attach(planner, planner.change.note(path), card.scan, _scan_name(planner, path, card.scan))
-    pages = [edit.path for edit in planner.change.edits if edit.content is not None and places.kind_of(edit.path)]
-    if not planner.change.edits:
+        path = bundles.attach(tx, tx.change.note(path), card.scan, _scan_name(tx, path, card.scan))
+    pages = [edit.path for edit in tx.change.edits if edit.content is not None and places.kind_of(edit.path)]
+    if not tx.change.edits:
         return Outcome(path, "found")
     remark = Words("更新頁面", "updated the page") if found else Words("建立頁面", "made the page")
-    planner.journal("ingest", card.name, [path, *pages], planner.say(remark))
+    add_to_journal(tx, "ingest", card.name, [path, *pages], say(tx, remark))
     return Outcome(path, "updated" if found else "created")
 
 
-def _scan_name(planner: MemorbPlanner, page: str, scan: Path) -> str:
+def _scan_name(view: StoreView, page: str, scan: Path) -> str:
     """The first that is free, or that this very scan has already."""
     own = hash_of(scan) if scan.is_file() else None
     names = (stem + scan.suffix.lower() for stem in naming.Pattern("_").numbered(f"{stem_of(page)}_card"))
     folder = folder_of(page)
-    return next(name for name in names if hash_of(planner.change.scope.locate(f"{folder}/{name}")) in (None, own))
+    return next(name for name in names if hash_of(view.scope.locate(f"{folder}/{name}")) in (None, own))
 
 
-def _among_namesakes(
-    planner: MemorbPlanner, card: Card, found: list[str], org: str | None, *, namesake: bool
-) -> list[str]:
+def _among_namesakes(view: StoreView, card: Card, found: list[str], org: str | None, *, namesake: bool) -> list[str]:
     """The one page that is meant, or none if a new one is."""
-    people = [planner.change.note(path) for path in found] if org else []
+    people = [view.files.note(path) for path in found] if org else []
     colleagues = [person.path for person in people if org and _works_at(person, org)]
     if colleagues:
         return [_only(colleagues, card.name)]
@@ -148,34 +155,34 @@ def _among_namesakes(
     return found
 
 
-def _organisation(planner: MemorbPlanner, person: Card) -> str:
+def _organisation(tx: Transaction, person: Card) -> str:
     name = str(person.org)
-    found = find(planner, name, "org")
+    found = find(tx, name, "org")
     org = Card(name, "org", domains=person.domains)
-    path = _only(found, name) if found else _create(planner, org, "org", None)
-    _add_details(planner, path, org, None, is_new=not found)
+    path = _only(found, name) if found else _create(tx, org, "org", None)
+    _add_details(tx, path, org, None, is_new=not found)
     return path
 
 
-def _create(planner: MemorbPlanner, card: Card, kind: str, org: str | None) -> str:
+def _create(tx: Transaction, card: Card, kind: str, org: str | None) -> str:
     shelf, stem = places.SHELVES[kind], places.pascal_case(card.name)
-    if org and (planner.is_taken(f"{shelf}/{stem}.md") or find(planner, card.name, kind)):
+    if org and (is_taken(tx, f"{shelf}/{stem}.md") or find(tx, card.name, kind)):
         stem = f"{stem}-{stem_of(org)}"
-    archived = [row.id for row in planner.tables.named(card.name, _NAMES) if row.retired]
+    archived = [row.id for row in tx.tables.named(card.name, _NAMES) if row.retired]
     if archived:
-        warn(f"{some_of(archived)} had this name, and is archived. A new page was made.")
-    today = planner.today.isoformat()
+        warn("earlier-namesake", f"{some_of(archived)} had this name, and is archived. A new page was made.")
+    today = tx.today.isoformat()
     fields: Fields = {"title": card.name, "name": card.name, "type": kind, "tags": [kind], "status": "active"}
     if kind == "org":
         fields["domain"] = []
-    path = planner.create(planner.free_path(shelf, stem), fields, planner.sections(kind))
+    path = create_page(tx, free_path(tx, shelf, stem), fields, page_sections(tx, kind))
     blank = {"person": ("company", "role"), "org": ("industry",), "project": ("target_date",)}[kind]
-    planner.set_fields(path, {**dict.fromkeys(blank), **reading_counts.DEFAULTS, "created": today, "updated": today})
+    tx.set_fields(path, {**dict.fromkeys(blank), **reading_counts.DEFAULTS, "created": today, "updated": today})
     return path
 
 
-def _add_details(planner: MemorbPlanner, path: str, card: Card, org: str | None, *, is_new: bool) -> None:
-    page = planner.change.note(path)
+def _add_details(tx: Transaction, path: str, card: Card, org: str | None, *, is_new: bool) -> None:
+    page = tx.change.note(path)
     lists = {
         "aliases": (page.aliases, [*([card.name] if is_new else []), *card.aliases]),
         "orb_emotions": (page.header.texts("orb_emotions"), card.emotions),
@@ -186,30 +193,30 @@ def _add_details(planner: MemorbPlanner, path: str, card: Card, org: str | None,
         if added := [each for each in dict.fromkeys(given) if fold_case(each) not in map(fold_case, known)]:
             fields[key] = [*known, *added]
     for alias in card.aliases:
-        if others := [other for other in find(planner, alias, places.kind_of(path)) if other != path]:
-            warn(f"`{alias}` also names {some_of([note_id(other) for other in others])}.")
+        if others := [other for other in find(tx, alias, places.kind_of(path)) if other != path]:
+            warn("shared-alias", f"`{alias}` also names {some_of([note_id(other) for other in others])}.")
     if org and not _works_at(page, org):
-        fields["company"] = places.link(org, planner.change.note(org).field("name") or stem_of(org))
-    text = planner.with_fields(page, fields | ({"role": card.role} if card.role else {}))
+        fields["company"] = places.link(org, tx.change.note(org).field("name") or stem_of(org))
+    text = tx.with_fields(page, fields | ({"role": card.role} if card.role else {}))
     if card.email and fold_case(card.email) not in fold_case(text):
         text = body_edit.append_under(
-            text, f"- {planner.say(wording.EMAIL)}: {card.email}", wording.SECTIONS["person"][0].pattern
+            text, f"- {say(tx, wording.EMAIL)}: {card.email}", wording.SECTIONS["person"][0].pattern
         )
     if text != page.text:
-        planner.change.write(path, planner.touched(page, text))
+        tx.change.write(path, with_updated_date(tx, page, text))
 
 
 def domain_of(address: str) -> str:
     return address.strip().lower().rpartition("@")[2]
 
 
-def people_at(planner: MemorbPlanner, address: str) -> list[str]:
+def people_at(view: StoreView, address: str) -> list[str]:
     """Those whose organisation has this domain, and those who have an address there."""
     domain = domain_of(address)
 
     def pages(kind: str) -> list[Note]:
-        paths = planner.tables.paths_in(places.SHELVES[kind])
-        return [planner.change.note(path) for path in paths if places.kind_of(path)]
+        paths = view.tables.paths_in(places.SHELVES[kind])
+        return [view.files.note(path) for path in paths if places.kind_of(path)]
 
     orgs = [org.path for org in pages("org") if domain in map(domain_of, org.header.texts("domain"))]
     at_domain = re.compile(rf"@{re.escape(domain)}(?![\w-]|\.\w)", re.IGNORECASE)

@@ -7,7 +7,7 @@ from memfold.errors import MemfoldError
 from memfold.layout import naming
 from memfold.layout.planner import Fields
 from memfold.layouts.memorb import places, wording
-from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.pages import add_to_journal, create_page, is_taken, orbs_in, say, with_updated_date
 from memfold.layouts.memorb.scripts import in_either_script
 from memfold.layouts.memorb.wording import Words
 from memfold.markdown import body_edit
@@ -15,33 +15,34 @@ from memfold.markdown.links import possible_targets
 from memfold.markdown.names import folder_of, note_id, stem_of
 from memfold.markdown.note import Note, editable_text
 from memfold.notices import some_of
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 
-def mocs(planner: MemorbPlanner) -> dict[str, str]:
+def mocs(view: StoreView) -> dict[str, str]:
     """Each island's map, by the island's name."""
-    paths = (row.path for row in planner.tables.named(places.MOC, [rows.STEM]))
+    paths = (row.path for row in view.tables.named(places.MOC, [rows.STEM]))
     return {stem_of(folder_of(path)): path for path in paths if folder_of(folder_of(path)) == places.ISLANDS}
 
 
-def find(planner: MemorbPlanner, name: str) -> str | None:
-    return in_either_script(note_id(name).removesuffix(f"/{places.MOC}").rpartition("Islands/")[2], mocs(planner))
+def find(view: StoreView, name: str) -> str | None:
+    return in_either_script(note_id(name).removesuffix(f"/{places.MOC}").rpartition("Islands/")[2], mocs(view))
 
 
-def find_one(planner: MemorbPlanner, name: str) -> str:
-    if moc := find(planner, name):
+def find_one(view: StoreView, name: str) -> str:
+    if moc := find(view, name):
         return moc
-    known = some_of(list(mocs(planner)), 20) or "none yet; make one with `orb island NAME`"
+    known = some_of(list(mocs(view)), 20) or "none yet; make one with `orb island NAME`"
     raise MemfoldError("unknown-island", f"there is no island `{name}`. The islands are: {known}.")
 
 
-def add_link(planner: MemorbPlanner, page: str, target: str, label: str, heading: Words) -> None:
+def add_link(tx: Transaction, page: str, target: str, label: str, heading: Words) -> None:
     """List `target` on a page, unless the page links to it already."""
-    note = planner.change.note(page)
+    note = tx.change.note(page)
     if not _links_to(note, target):
         text, line = editable_text(page, note.data), f"- {places.link(target, label)}"
-        text = body_edit.append_under(text, line, heading.pattern, title=planner.say(heading))
-        planner.change.write(page, planner.touched(note, text))
+        text = body_edit.append_under(text, line, heading.pattern, title=say(tx, heading))
+        tx.change.write(page, with_updated_date(tx, note, text))
 
 
 def _links_to(page: Note, path: str) -> bool:
@@ -53,7 +54,7 @@ def _links_to(page: Note, path: str) -> bool:
 
 
 def make(
-    planner: MemorbPlanner,
+    tx: Transaction,
     name: str,
     parts: Sequence[str],
     scope: str | None,
@@ -66,7 +67,7 @@ def make(
             raise MemfoldError(
                 "bad-name", f"`{each}` cannot be a name here: an island is one flat folder. Choose another."
             )
-    existing, today = find(planner, name), planner.today.isoformat()
+    existing, today = find(tx, name), tx.today.isoformat()
     moc = existing or f"{places.ISLANDS}/{name}/{places.MOC}.md"
     name = stem_of(folder_of(moc))
     if not existing:
@@ -79,24 +80,24 @@ def make(
             wording.NOTES,
             wording.UPKEEP,
         )
-        body = "".join(f"\n## {planner.say(heading)}\n" for heading in headings)
-        planner.create(moc, {"title": name, "tags": ["island", "moc"], "created": today}, body)
+        body = "".join(f"\n## {say(tx, heading)}\n" for heading in headings)
+        create_page(tx, moc, {"title": name, "tags": ["island", "moc"], "created": today}, body)
     for words, text in ((wording.SCOPE, scope), (wording.NAMING, why)):
         if text:
-            page = planner.change.text(moc) or ""
-            planner.change.write(moc, body_edit.replace_under(page, text, words.pattern, planner.say(words)))
-    known = {stem_of(path): path for path in planner.orbs_in(folder_of(moc))}
+            page = tx.change.text(moc) or ""
+            tx.change.write(moc, body_edit.replace_under(page, text, words.pattern, say(tx, words)))
+    known = {stem_of(path): path for path in orbs_in(tx.tables, folder_of(moc))}
     for part in parts:
         path = f"{folder_of(moc)}/{part}.md"
-        if not planner.is_taken(path) and not in_either_script(part, known):
+        if not is_taken(tx, path) and not in_either_script(part, known):
             topic = "-".join(naming.slug_words(name))
             fields: Fields = {"title": part, "date": today, "tags": ["island", topic], "status": "active"}
-            planner.create(path, fields, f"\n> 入口：{places.link(moc, name)}\n")
-            add_link(planner, moc, path, part, wording.PARTS)
-    if linked_from or (not existing and planner.change.exists(places.IDENTITY)):
-        add_link(planner, linked_from.path if linked_from else places.IDENTITY, moc, name, wording.ISLANDS)
-    if not planner.change.edits:
+            create_page(tx, path, fields, f"\n> 入口：{places.link(moc, name)}\n")
+            add_link(tx, moc, path, part, wording.PARTS)
+    if linked_from or (not existing and tx.change.exists(places.IDENTITY)):
+        add_link(tx, linked_from.path if linked_from else places.IDENTITY, moc, name, wording.ISLANDS)
+    if not tx.change.edits:
         return Outcome(moc, "found")
     remark = Words("更新島嶼", "extended the island") if existing else Words("建立島嶼", "made the island")
-    planner.journal("island", name, [moc, *(edit.path for edit in planner.change.edits)], planner.say(remark))
+    add_to_journal(tx, "island", name, [moc, *(edit.path for edit in tx.change.edits)], say(tx, remark))
     return Outcome(moc, "updated" if existing else "created")

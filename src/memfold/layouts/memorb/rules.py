@@ -4,19 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from memfold.catalog import rows
-from memfold.health.survey import Finding, Survey, each, once
+from memfold.health.survey import StoreSurvey
+from memfold.layout.lint_rules import Finding, each, once
 from memfold.layouts.memorb import bundles, journal, places, reading_counts
 from memfold.markdown.dates import AmbiguousDateError, read_day
 from memfold.markdown.links import Link, possible_targets, retarget
 from memfold.markdown.names import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter, readable_text
-
-if TYPE_CHECKING:
-    from memfold.layout.planner import Planner
+from memfold.store.transaction import Transaction
 
 _HOT_CACHE_LINES = 100
 _STALE_DAYS = 180
@@ -31,9 +29,9 @@ _SUBFOLDERS = {
 _BARE_PATH = re.compile(r"memorbs/(?:HQ|Islands|Long-Term|Dump)/[^\s\[\]|()\"',;，。、]+")
 
 
-def _is_orb(survey: Survey, path: str) -> bool:
+def _is_orb(survey: StoreSurvey, path: str) -> bool:
     """Current, and not an attachment."""
-    is_attachment = any(owner in survey.sweep.stamps for owner in survey.planner.reading.owners_of(path))
+    is_attachment = any(owner in survey.sweep.stamps for owner in survey.view.reading.owners_of(path))
     return not is_attachment and not places.is_in(path, places.DUMP)
 
 
@@ -53,27 +51,27 @@ def _required(path: str) -> tuple[str, ...]:
 
 
 @each("note", "missing-field", "warning", "Add it with `edit --set`.")
-def missing_field(survey: Survey, note: Note) -> Iterator[Finding]:
+def missing_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     present = {"title"} if note.field("name") else set()  # the templates' word for it
     missing = [key for key in _required(note.path) if not note.field(key) and key not in present]
     if missing and _is_orb(survey, note.path):
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`")
 
 
-def _backfill(planner: "Planner", findings: list[Finding]) -> None:
-    for note in (planner.change.note(finding.path) for finding in findings):
-        planner.set_fields(note.path, reading_counts.missing(note))
+def _backfill(tx: Transaction, findings: list[Finding]) -> None:
+    for note in (tx.change.note(finding.path) for finding in findings):
+        tx.set_fields(note.path, reading_counts.missing(note))
 
 
 @each("note", "missing-circulation", "info", "The next `show` fills it in.", _backfill)
-def missing_circulation(survey: Survey, note: Note) -> Iterator[Finding]:
+def missing_circulation(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if reading_counts.circulates(note.path) and (missing := reading_counts.missing(note)):
         can_mend = not note.header.problem and note.text.encode() == note.data
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`", can_mend or None)
 
 
 @each("note", "bad-value", "warning", "Correct it with `edit --set`.")
-def bad_value(survey: Survey, note: Note) -> Iterator[Finding]:
+def bad_value(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     home, kind = places.home_of(note.path), places.kind_of(note.path)
     choices = {
         "status": _STATUSES,
@@ -90,7 +88,7 @@ def bad_value(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @each("note", "bad-name", "warning", "Rename it with `move`, which repairs its links.")
-def bad_name(survey: Survey, note: Note) -> Iterator[Finding]:
+def bad_name(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     home = places.home_of(note.path)
     if home == places.ORBTRACK and not places.is_capture(note.stem):
         yield Finding(note.path, 1, "a capture is named YYYY-MM-DD-HHMM-Title")
@@ -109,7 +107,7 @@ def _replace(note: Note, old: str, new: str) -> tuple[str, ...]:
 
 
 @each("note", "link-grammar", "warning", "Only a wikilink is an edge that survives a move.")
-def link_grammar(survey: Survey, note: Note) -> Iterator[Finding]:
+def link_grammar(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     lines = LineCounter(note.text)
     spans = [(link.start, link.end) for link in note.links]
     found = [(link.start, link.target) for link in note.links if link.style in ("markdown", "bracketed")]
@@ -127,27 +125,27 @@ def link_grammar(survey: Survey, note: Note) -> Iterator[Finding]:
             yield Finding(note.path, lines.at(link.start), f"every island has a `{places.MOC}`: write its full path")
 
 
-def _now_at(survey: Survey, target: str) -> str | None:
+def _now_at(survey: StoreSurvey, target: str) -> str | None:
     """The one file that a dead link must have meant."""
     name = stem_of(target.removesuffix(f"/{places.MOC}"))
-    notes = survey.planner.tables.named(name, [rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS])
+    notes = survey.view.tables.named(name, [rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS])
     if notes:
         return notes[0].id if len(notes) == 1 else None
     return survey.resolver.resolve("", Link(name, "wiki", 0, 0)).path
 
 
-def _repoint(planner: "Planner", findings: list[Finding]) -> None:
+def _repoint(tx: Transaction, findings: list[Finding]) -> None:
     for path in {finding.path for finding in findings}:
         targets = sorted(
             (finding.repair for finding in findings if finding.path == path), key=lambda pair: pair[0].start
         )
-        planner.change.write(path, retarget(planner.change.text(path) or "", targets), shared=True)
+        tx.change.write(path, retarget(tx.change.text(path) or "", targets), shared=True)
 
 
 @each("file", "broken-link", "warning", "Confirm the repair where one is given; else correct the link.", _repoint)
-def broken_link(survey: Survey, note: Note) -> Iterator[Finding]:
+def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     """A page's link waits for the user's word. The journal is bookkeeping, and `--fix` repairs it."""
-    lines, is_journal = LineCounter(note.text), survey.planner.reading.is_log(note.path)
+    lines, is_journal = LineCounter(note.text), survey.view.reading.is_log(note.path)
     for link in note.links:
         if survey.resolver.resolve(note.path, link).state != "missing":
             continue
@@ -166,40 +164,40 @@ def broken_link(survey: Survey, note: Note) -> Iterator[Finding]:
     "warning",
     "A Belief grows out of two or more orbs. Add a source, or let `orb dream` retire it.",
 )
-def weak_belief(survey: Survey, note: Note) -> Iterator[Finding]:
+def weak_belief(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if places.home_of(note.path) == places.BELIEF and len(set(note.header.texts("derived_from"))) == 1:
         yield Finding(note.path, 1, "`derived_from` names one orb")
 
 
 @each("note", "seldom-recalled", "info", "If it no longer matters, `forget --reason T` archives it.")
-def seldom_recalled(survey: Survey, note: Note) -> Iterator[Finding]:
+def seldom_recalled(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if not reading_counts.circulates(note.path) or reading_counts.count_of(note) >= 2:
         return
-    days = survey.planner.options.get("stale_days")
+    days = survey.view.options.get("stale_days")
     days = days if isinstance(days, int) else _STALE_DAYS
     try:
         last = read_day(note.field("last_recalled") or note.field("created") or note.field("date") or "")
     except AmbiguousDateError:
         return
-    if last and (survey.planner.today - last).days > days:
+    if last and (survey.view.today - last).days > days:
         yield Finding(note.path, 1, f"it was recalled {reading_counts.count_of(note)} times, and not since {last}")
 
 
 @once("orphan", "warning", "Link to it from the entity or the island that it concerns.")
-def orphan(survey: Survey) -> Iterator[Finding]:
-    planner = survey.planner
-    logs = (readable_text(planner.change.read(log) or b"") for log in planner.tables.reserved())
+def orphan(survey: StoreSurvey) -> Iterator[Finding]:
+    view = survey.view
+    logs = (readable_text(view.files.read(log) or b"") for log in view.tables.reserved())
     journaled = {name_key(stem_of(target)) for text in logs for target in possible_targets(text)}
     for row in survey.notes:
         is_shelved = places.is_in(row.path, places.LONG_TERM, places.CORE, places.BELIEF) and _is_orb(survey, row.path)
         if not is_shelved or name_key(stem_of(row.path)) in journaled:
             continue
-        if all(other.path == row.path for other in planner.tables.linking_to(stem_of(row.path))):
+        if all(other.path == row.path for other in view.tables.linking_to(stem_of(row.path))):
             yield Finding(row.path, 1, "no page and no journal entry links here")
 
 
 @once("bundle-without-orb", "warning", "Name the orb as its folder is named.")
-def bundle_without_orb(survey: Survey) -> Iterator[Finding]:
+def bundle_without_orb(survey: StoreSurvey) -> Iterator[Finding]:
     homes = (places.ORBTRACK, places.CORE, places.BELIEF, *places.SHELVES.values())
     for folder in sorted({folder_of(path) for path in survey.sweep.files if folder_of(folder_of(path)) in homes}):
         if f"{folder}/{folder.rpartition('/')[2]}.md" not in survey.sweep.stamps:
@@ -207,27 +205,27 @@ def bundle_without_orb(survey: Survey) -> Iterator[Finding]:
 
 
 @once("media-file", "error", "Move it out of the vault, and let its orb say where it is.")
-def media_file(survey: Survey) -> Iterator[Finding]:
+def media_file(survey: StoreSurvey) -> Iterator[Finding]:
     inside = (path for path in survey.sweep.attachments if places.is_in(path, places.ROOT))
     return (Finding(path, 1, "audio and video do not belong in memorbs/") for path in inside if bundles.is_media(path))
 
 
 @once("unknown-folder", "warning", "OrbTrack is the one inbox. Triage what is here to a shelf or an island.")
-def unknown_folder(survey: Survey) -> Iterator[Finding]:
+def unknown_folder(survey: StoreSurvey) -> Iterator[Finding]:
     for parent, known in _SUBFOLDERS.items():
         for name in sorted(_subfolders(parent, survey.sweep.files) - set(known)):
             yield Finding(f"{parent}/{name}", 1, "the convention has no such folder")
 
 
 @once("island-without-map", "warning", "Run `orb island` with its name, which adds the map.")
-def island_without_map(survey: Survey) -> Iterator[Finding]:
+def island_without_map(survey: StoreSurvey) -> Iterator[Finding]:
     for name in sorted(_subfolders(places.ISLANDS, survey.sweep.stamps)):
         if f"{places.ISLANDS}/{name}/{places.MOC}.md" not in survey.sweep.stamps:
             yield Finding(f"{places.ISLANDS}/{name}", 1, f"this island has no {places.MOC}.md")
 
 
 @each("note", "misplaced-note", "warning", "`move` it to a shelf or an island, or `forget` it.")
-def misplaced(survey: Survey, note: Note) -> Iterator[Finding]:
+def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     shelf = places.SHELVES.get((note.field("type") or "").lower())
     if shelf and places.is_in(note.path, places.ISLANDS) and not places.is_event(note.path):
         yield Finding(note.path, 1, f"an island holds no entity, and this one belongs in {shelf}/")
@@ -236,10 +234,8 @@ def misplaced(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @once("hot-cache-too-long", "warning", "They are read at every start. Move detail to a Long-Term page.")
-def hot_cache(survey: Survey) -> Iterator[Finding]:
-    lines = sum(
-        len((survey.planner.change.read(path) or b"").splitlines()) for path in (places.PERSONA, places.IDENTITY)
-    )
+def hot_cache(survey: StoreSurvey) -> Iterator[Finding]:
+    lines = sum(len((survey.view.files.read(path) or b"").splitlines()) for path in (places.PERSONA, places.IDENTITY))
     if lines >= _HOT_CACHE_LINES:
         yield Finding(
             places.IDENTITY, 1, f"persona and identity have {lines} lines, and must stay under {_HOT_CACHE_LINES}"
@@ -252,7 +248,7 @@ def hot_cache(survey: Survey) -> Iterator[Finding]:
     "warning",
     f"Write `## [YYYY-MM-DD HH:MM] KIND | title`, with one of {', '.join(journal.KINDS)}.",
 )
-def bad_entry(survey: Survey, log: Note) -> Iterator[Finding]:
+def bad_entry(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
     lines = LineCounter(log.text)
     for event in journal.events_in(log.text):
         # An entry with no time is of the older form, which took any kind.
@@ -261,7 +257,7 @@ def bad_entry(survey: Survey, log: Note) -> Iterator[Finding]:
 
 
 @each("log", "journal-gap", "info", "If something happened then, capture it.")
-def gap(survey: Survey, log: Note) -> Iterator[Finding]:
+def gap(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
     lines = LineCounter(log.text)
     dated = [(day, event) for event in journal.events_in(log.text) if (day := read_day(event.day or ""))]
     for (later, _), (earlier, event) in pairwise(dated):

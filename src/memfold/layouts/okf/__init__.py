@@ -5,8 +5,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memfold.catalog.source import ReadingRules
 from memfold.layout.base import Layout, declares_a_bundle, header_has, opening_of
+from memfold.okf.reading import READING
 from memfold.storage.settings import real_path
 
 if TYPE_CHECKING:
@@ -36,14 +36,10 @@ class Okf(Layout):
     precedence = 40
     verbs = ("related",)
     marker_names = ("index.md", "memory.yaml", ".opensymphony")
-    reading = ReadingRules(
-        index_name="index.md",
-        log_name="log.md",
-        nested=True,
-        titles=("first-heading",),
-        utc_days=True,
-        exact_paths=True,
-        deprecates=True,
+    reading = READING
+    extensions = (
+        "memfold.layouts.okf.verbs:OkfVerbs",
+        "memfold.layouts.okf.importing:OkfImportRules",
     )
 
     def planner(self) -> type["Planner"]:

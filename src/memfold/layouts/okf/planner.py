@@ -1,36 +1,22 @@
 import re
-from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from memfold.catalog.rows import Row
 from memfold.health.note_rules import missing_field
 from memfold.layout.fact import Fact
-from memfold.layout.planner import Fields, LogRules, Planner
-from memfold.markdown import index_file, index_merge, log_file
+from memfold.layout.index_rules import IndexRules, LogRules
+from memfold.layout.planner import Fields, Planner
+from memfold.markdown import index_file, log_file
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.header import Header
-from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
-from memfold.markdown.text import newline_of, with_newline
-from memfold.okf.conformance import PUBLIC_MARK, version_of
-from memfold.okf.importing.rules import joined
-from memfold.okf.indexes import from_root, indexes_for
-from memfold.okf.project_memory import FOLDERS, NAMESPACE, project_type
-from memfold.store.indexes import IndexRules
+from memfold.okf.conformance import version_of
+from memfold.okf.indexes import from_root
+from memfold.okf.project_memory import FOLDERS, OWN_VISIBILITY, project_type
+from memfold.store.indexes import IndexReader
 from memfold.version import __version__
 
-_OWN_VISIBILITY = f"{NAMESPACE}.visibility"
 _CITATIONS = re.compile(r"^#+ Citations\s*$.*", re.MULTILINE | re.DOTALL)
-
-
-def with_visibility(text: str, visibility: str) -> str:
-    """A migrated capsule states its visibility twice, and a private mark left behind would win."""
-    header = Header(text)
-    for key in (_OWN_VISIBILITY, "visibility") if header.text("visibility") else (_OWN_VISIBILITY,):
-        if header.text(key) != visibility:
-            text = set_field(text, key, visibility)
-    return text
 
 
 class OkfPlanner(Planner):
@@ -45,15 +31,11 @@ class OkfPlanner(Planner):
     @cached_property
     def _is_version_2(self) -> bool:
         """Whether the bundle declares 0.2 or later or, declaring nothing, uses its `generated` field."""
-        for index in self.indexes.above(""):
-            if (root := self.change.note(index)).field("okf_version"):
+        for index in IndexReader(self.files, self.reading, self.tables).above(""):
+            if (root := self.files.note(index)).field("okf_version"):
                 return version_of(root) >= (0, 2)
         sample = (row for type in self.tables.types()[:10] for row in self.tables.sample_of_type(type, 3))
-        return any("generated" in self.change.note(row.path).header.fields for row in sample)
-
-    def initialise(self, language: str | None = None) -> None:
-        if not self.indexes.above(""):  # a bundle that has its index is left as it is
-            super().initialise(language)
+        return any("generated" in self.files.note(row.path).header.fields for row in sample)
 
     def folder_for(self, fact: Fact) -> str:
         has_kin = fact.type and self.tables.sample_of_type(fact.type, 1)
@@ -86,13 +68,7 @@ class OkfPlanner(Planner):
         return super().is_fact(row) and not (project_type(row.type) or "").endswith("-node")
 
     def key_path(self, key: str, note: Note | None) -> str:
-        return _OWN_VISIBILITY if key == "visibility" and note and note.header.text(_OWN_VISIBILITY) else key
-
-    def edit(self, note: Note, text: str, reason: str) -> None:
-        chosen = Header(text).text(_OWN_VISIBILITY)
-        if chosen and chosen != note.header.text(_OWN_VISIBILITY):
-            text = with_visibility(text, chosen)
-        super().edit(note, text, reason)
+        return OWN_VISIBILITY if key == "visibility" and note and note.header.text(OWN_VISIBILITY) else key
 
     def merged(self, note: Note, fields: Fields) -> Fields:
         """A new source joins the old ones, which footnotes may cite."""
@@ -110,33 +86,6 @@ class OkfPlanner(Planner):
         if has_generated or (self._is_version_2 and not note.field("timestamp")):
             return {"generated.by": f"memfold/{__version__}", "generated.at": utc_stamp(self.now)}
         return {"timestamp": utc_stamp(self.now)}
-
-    def place_of_listing(self, path: str, into: str) -> str:
-        return joined(into, path)
-
-    def list_arrivals(
-        self, notes: Sequence[tuple[index_file.Item, str | None]], indexes: Mapping[str, str]
-    ) -> list[str]:
-        own = self.indexes.texts()
-        spelled = {path.lower(): path for path in own}
-        # By the name that OKF gives an index, whatever its letter case here.
-        texts = {path[: -len("index.md")] + "index.md": text for path, text in own.items()}
-        texts["index.md"] = texts.get("index.md") or self.index_rules.blank
-        texts |= {path: self._merged_index(path, texts.get(path, ""), text) for path, text in indexes.items()}
-        for path, text in indexes_for(self.indexes.without_secrets(notes), texts).items():
-            if text != own.get(file := spelled.get(path.lower(), path)):
-                self.change.write(file, with_newline(text, newline_of(own.get(file) or text)), shared=True)
-        return []
-
-    def _merged_index(self, path: str, own: str, other: str) -> str:
-        if not index_merge.is_blank(own):
-            return index_merge.with_prose(own, index_merge.prose_of(other))
-        header, theirs = Header(own), Header(other)
-        # A store with notes, or a header of its own, keeps its version. The public mark spoke only for the bundle.
-        is_new = not self.sweep.stamps.keys() - set(self.tables.reserved()) and set(header.fields) <= {"okf_version"}
-        if path == "index.md" and is_new and theirs.text("okf_version") and not theirs.problem:
-            return unset_field(other, PUBLIC_MARK)
-        return own[: header.body_start] + "\n" * header.present + index_merge.body_of(other)
 
     def reference_to(self, path: str) -> str:
         return from_root(path)

@@ -95,6 +95,10 @@ class Tiered(Layout):
             ("included", ""),
         ),
     )
+    extensions = (
+        "memfold.layouts.tiered.verbs:TieredVerbs",
+        "memfold.layouts.tiered.importing:TieredImportRules",
+    )
 
     def planner(self) -> type["Planner"]:
         from memfold.layouts.tiered.planner import TieredPlanner

@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from memfold.errors import UsageError
 from memfold.layout.fact import Fact
 from memfold.layouts.tiered import entry_files
-from memfold.layouts.tiered.planner import TieredPlanner
 from memfold.notices import counted
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
 
 TRIGGERS = ("task-complete", "failure", "escalation", "compaction", "session-end", "fallback", "directive")
 
@@ -21,7 +20,7 @@ def checked_trigger(name: str | None) -> str:
 
 
 def plan(
-    planner: TieredPlanner,
+    tx: Transaction,
     trigger: str,
     daily: Sequence[str],
     facts: Sequence[str],
@@ -35,9 +34,7 @@ def plan(
     passing = [text for text in daily if not any(text in texts for texts in durable.values())]
     promoted = ", ".join(counted(len(texts), kind) for kind, texts in durable.items() if texts)
     passing = passing or [f"Checkpoint: saved {promoted}." if promoted else "Checkpoint."]
-    outcomes = [
-        entry_files.append_today(planner, f"({trigger}) {text}", None if facts else section) for text in passing
-    ]
+    outcomes = [entry_files.append_today(tx, f"({trigger}) {text}", None if facts else section) for text in passing]
     routed = [Fact(text, type="fact", section=section) for text in facts]
     routed += [Fact(text, type="decision") for text in decisions]
     routed += [Fact(text, type="fact", scope="shared") for text in shared]

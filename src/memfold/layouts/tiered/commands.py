@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 from memfold.errors import UsageError
 from memfold.layout.fact import Fact
 from memfold.layouts.tiered import checkpoint as checkpoints
-from memfold.layouts.tiered.planner import TieredPlanner
 from memfold.layouts.tiered.weeks import Week
+from memfold.layouts.tiered.workspace import workspace_of
 from memfold.markdown.names import note_id
 from memfold.notes import repeats
 from memfold.notes.repeats import Similar, similar_to
-from memfold.store.command import AllowSecret, Argument, DryRun, PlanArgument, listed, operation
+from memfold.store.call import Call
+from memfold.store.command import AllowSecret, Argument, DryRun, PlanArgument, command, listed
 from memfold.store.finding import find_note
-from memfold.store.store import Store
-from memfold.store.transaction import Outcome
-from memfold.store.writing import MaybeWritten, Written, own_verb
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.writing import MaybeWritten, Written, require_layout, write
 
 if TYPE_CHECKING:
     from memfold.layouts.tiered.weekly import Placed
@@ -36,9 +36,9 @@ class Checkpointed(Written):
     similar: list[Similar]
 
 
-@operation("write", 'memfold checkpoint --trigger task-complete --daily "Fixed the kiln." --fact "Cones are in bin 4."')
+@command("write", 'memfold checkpoint --trigger task-complete --daily "Fixed the kiln." --fact "Cones are in bin 4."')
 def checkpoint(
-    store: Store,
+    call: Call,
     *,
     trigger: Annotated[str | None, Argument(f"Why: {', '.join(checkpoints.TRIGGERS)}.")] = None,
     daily: Annotated[Texts, Argument("For today's note.", "TEXT")] = (),
@@ -58,19 +58,22 @@ def checkpoint(
         raise UsageError("empty-text", "one of the texts is empty. Leave its flag out.")
     outcomes: list[Outcome] = []
     similar: list[Similar] = []
+    store = call.store
 
-    def plan(planner: TieredPlanner) -> Outcome:
+    def plan(tx: Transaction) -> Outcome:
         def remember(fact: Fact) -> Outcome:
-            repeats.warn_of_relative_dates(planner, fact)
-            outcome, likenesses = repeats.remember_once(planner, store.own_catalog(), fact)
-            similar.extend(similar_to(store, outcome, fact.text, each) for each in likenesses)
+            repeats.warn_of_relative_dates(tx, fact)
+            outcome, likenesses = repeats.remember_once(tx, fact)
+            similar.extend(similar_to(call, store, outcome, fact.text, each) for each in likenesses)
             return outcome
 
         similar.clear()
-        outcomes[:] = checkpoints.plan(planner, cause, days, facts, decisions, common, section, remember)
+        outcomes[:] = checkpoints.plan(tx, cause, days, facts, decisions, common, section, remember)
         return outcomes[0]
 
-    report = own_verb(store, "checkpoint", TieredPlanner).write(plan, dry_run=dry_run, allow_secret=allow_secret)
+    report = write(
+        require_layout(store, "tiered", "checkpoint"), "checkpoint", plan, dry_run=dry_run, allow_secret=allow_secret
+    ).fields
     return Checkpointed(**report, similar=similar, saved=[Saved(id=each.id, action=each.action) for each in outcomes])
 
 
@@ -100,9 +103,9 @@ class Weekly(MaybeWritten):
     schema: dict[str, Any] | None = None
 
 
-@operation("write", "memfold weekly --week 2031-10 --plan - < week.json")
+@command("write", "memfold weekly --week 2031-10 --plan - < week.json")
 def weekly(
-    store: Store,
+    call: Call,
     *,
     week: Annotated[str | None, Argument("An ISO week. By default, this one.", "YYYY-WW")] = None,
     plan: PlanArgument = None,
@@ -116,21 +119,21 @@ def weekly(
     from memfold.layouts.tiered import weekly as synthesis
     from memfold.store import plans
 
-    verb = own_verb(store, "weekly", TieredPlanner)
+    store = require_layout(call.store, "tiered", "weekly")
     chosen = Week.of(store.today) if week is None else Week.named(week)
     span: dict[str, Any] = {"week": str(chosen), "days": [str(day) for day in chosen.days]}
     if plan is not None and summary is not None:
         raise UsageError("bad-usage", "give --plan or --summary, not both. A plan has its own `summary`.")
     if plan is not None or summary is not None:
 
-        def carry_out(planner: TieredPlanner) -> Outcome:
-            given = {"basis": synthesis.gather(planner, chosen).basis, "summary": summary} if plan is None else plan
+        def carry_out(tx: Transaction) -> Outcome:
+            given = {"basis": synthesis.gather(tx, chosen).basis, "summary": summary} if plan is None else plan
             decided = plans.read_plan(synthesis.Synthesis, given)
-            return synthesis.carry_out(planner, chosen, decided, lambda name: find_note(store, planner.tables, name))
+            return synthesis.carry_out(tx, chosen, decided, lambda name: find_note(tx, name))
 
-        return Weekly(**verb.write(carry_out, dry_run=dry_run, allow_secret=allow_secret), **span)
-    planner = verb.planner()
-    material, path = synthesis.gather(planner, chosen), planner.workspace.weekly(chosen)
+        return Weekly(**write(store, "weekly", carry_out, dry_run=dry_run, allow_secret=allow_secret).fields, **span)
+    view = store.view()
+    material, path = synthesis.gather(view, chosen), workspace_of(view).weekly(chosen)
     return Weekly(
         id=note_id(path),
         path=store.path_of(path),

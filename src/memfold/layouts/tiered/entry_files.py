@@ -1,15 +1,16 @@
 """Writing entries: in `MEMORY.md`, where they are added, changed and removed, and in daily notes, which only grow."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import Any
 
 from memfold.errors import MemfoldError
 from memfold.layout import naming
 from memfold.layout.fact import Fact
 from memfold.layouts.tiered import STATE
 from memfold.layouts.tiered.weeks import Week
+from memfold.layouts.tiered.workspace import workspace_of
 from memfold.markdown import body_edit
 from memfold.markdown import body_edit as sections
 from memfold.markdown.entries import Entry, entries_of, key_from, render_entry, successions_in, with_remark
@@ -22,10 +23,8 @@ from memfold.notes import successors
 from memfold.notes.remember import refuse_to_drop_a_page, replaced_text, warn_if_replaced
 from memfold.notices import some_of, warn
 from memfold.search.repeats.same_text import spelling
-from memfold.store.transaction import Outcome
-
-if TYPE_CHECKING:
-    from memfold.layouts.tiered.planner import TieredPlanner
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 BLANK = "# Memory\n\n## Durable facts\n\n## Operating state\n"
 # The harness cuts each start-up file at this many characters.
@@ -99,9 +98,9 @@ def _closer(text: str) -> str:
     return f"{line_end}-->\n" if opening >= 0 and "-->" not in text[opening:] and not outline.hides(opening) else ""
 
 
-def append(planner: "TieredPlanner", path: str, addition: str, title: str, section: str | None = None) -> Outcome:
+def append(tx: Transaction, path: str, addition: str, title: str, section: str | None = None) -> Outcome:
     """Add to a note that only grows, made with this `title` if need be."""
-    before = planner.change.text(path) or f"# {title}\n"
+    before = tx.change.text(path) or f"# {title}\n"
     closed = before + with_newline(_closer(before), newline_of(before))
     if section:
         after = _under(closed, addition, section)
@@ -109,35 +108,33 @@ def append(planner: "TieredPlanner", path: str, addition: str, title: str, secti
         after = closed + with_newline(f"{addition}\n", newline_of(closed))
     else:
         after = body_edit.append(closed, addition)
-    planner.change.write(path, after, shared=True)
-    key = _added_key(path, entries_in(path, closed), after) if planner.reading.has_entries(path) else None
+    tx.change.write(path, after, shared=True)
+    key = _added_key(path, entries_in(path, closed), after) if tx.reading.has_entries(path) else None
     return Outcome(path, "created", entry=key)
 
 
-def append_today(planner: "TieredPlanner", text: str, section: str | None = None, key: str | None = None) -> Outcome:
-    entry = render_entry(f"{planner.now.astimezone():%H:%M} {text}", key)
-    return append(planner, planner.workspace.daily(planner.today), entry, str(planner.today), section)
+def append_today(tx: Transaction, text: str, section: str | None = None, key: str | None = None) -> Outcome:
+    entry = render_entry(f"{tx.now.astimezone():%H:%M} {text}", key)
+    return append(tx, workspace_of(tx).daily(tx.today), entry, str(tx.today), section)
 
 
-def promote(
-    planner: "TieredPlanner", fact: Fact, kind: str, section: str | None, *, overwrite: bool = False
-) -> Outcome:
+def promote(tx: Transaction, fact: Fact, kind: str, section: str | None, *, overwrite: bool = False) -> Outcome:
     """Put a fact in `MEMORY.md`, once: the same name or title updates it, and the same text changes nothing."""
-    path = planner.workspace.memory
-    before = planner.change.text(path) or BLANK
+    path = workspace_of(tx).memory
+    before = tx.change.text(path) or BLANK
     text, key = text_of(fact), key_of(fact)
     note = Note(path, before.encode())
     entries = entries_of(note)
     for entry in entries if key else ():
         if entry.key == key or (not fact.name and name_key(entry.stated_title or "") == name_key(str(fact.title))):
-            return _update(planner, note, entry, fact, kind, overwrite=overwrite)
-    if key and (heir := _heir_of(planner, key, entries)):
-        return _update(planner, note, heir, fact, kind, overwrite=overwrite)
+            return _update(tx, note, entry, fact, kind, overwrite=overwrite)
+    if key and (heir := _heir_of(tx, key, entries)):
+        return _update(tx, note, heir, fact, kind, overwrite=overwrite)
 
     def is_in_place(heading: str | None) -> bool:
         if section:
             return name_key(heading or "") == name_key(section)
-        return _is_state(planner, heading) == (kind == "state")
+        return _is_state(tx, heading) == (kind == "state")
 
     said = _spelled_as_entry(text)
     for entry in () if key else entries:
@@ -145,43 +142,46 @@ def promote(
             return Outcome(path, "unchanged", entry=entry.key)
     if not key and successions_in(text):  # the old entry links to it, whatever it comes to say
         key = key_from(text)
-    if kind == "state" and section and not _is_state(planner, section):
-        warn(f"`{section}` does not read as a heading for state, so `list --type state` will not give this item.")
+    if kind == "state" and section and not _is_state(tx, section):
+        warn(
+            "not-a-state-heading",
+            f"`{section}` does not read as a heading for state, so `list --type state` will not give this item.",
+        )
     addition = render_entry(text, key)
     if section:
         after = _under(before, addition, section)
     else:
         pattern, title = _SECTIONS.get(kind) or (rf"\b{kind}s?\b", f"{kind.capitalize()}s")
         after = sections.append_under(before, addition, re.escape(title), pattern, title=title)
-    save(planner, before, after)
+    save(tx, before, after)
     return Outcome(path, "created", entry=key or _added_key(path, entries, after))
 
 
-def _heir_of(planner: "TieredPlanner", key: str, entries: Iterable[Entry]) -> Entry | None:
+def _heir_of(view: StoreView, key: str, entries: Iterable[Entry]) -> Entry | None:
     """A name outlives its entry: it goes on to mean the one of `MEMORY.md` that superseded it."""
-    archived = (row for row in planner.tables.entries_keyed(key) if planner.reading.is_archived(row.path))
-    later = [each for row in archived for each in successors.chain_from(planner, row)]
-    heirs = {row.part for row in later if row.path == planner.workspace.memory}
+    archived = (row for row in view.tables.entries_keyed(key) if view.reading.is_archived(row.path))
+    later = [each for row in archived for each in successors.chain_from(view, row)]
+    heirs = {row.part for row in later if row.path == workspace_of(view).memory}
     return next((entry for entry in entries if entry.key in heirs), None)
 
 
-def _update(planner: "TieredPlanner", note: Note, entry: Entry, fact: Fact, kind: str, *, overwrite: bool) -> Outcome:
+def _update(tx: Transaction, note: Note, entry: Entry, fact: Fact, kind: str, *, overwrite: bool) -> Outcome:
     """A correction keeps the entry's title, and its place in a line of facts that superseded each other."""
     text = text_of(fact._replace(title=fact.title or entry.stated_title))
     text = with_remark(text, " ".join(each for each in successions_in(entry.text) if each not in text))
     if spelling(entry.text) == _spelled_as_entry(text):
         return Outcome(note.path, "unchanged", entry=entry.key)
-    if _is_state(planner, entry.heading) != (kind == "state"):
+    if _is_state(tx, entry.heading) != (kind == "state"):
         message = f"an entry under `{entry.heading}` has that name. Choose another, or `forget` it first."
         raise MemfoldError("exists", message)
     old = entry.bare_text.removeprefix(f"**{entry.stated_title}:**").strip()
     if not overwrite:
         refuse_to_drop_a_page(f"{note.id}#^{entry.key}", old, fact.text)
     if "\n" in entry.text:
-        warn(f"all the lines of `{entry.title}` were replaced. `undo` brings them back.")
+        warn("text-replaced", f"all the lines of `{entry.title}` were replaced. `undo` brings them back.")
     else:
         warn_if_replaced(old, fact)
-    outcome = rewrite(planner, note, entry, entry.with_text(text, entry.key if entry.is_marked else key_of(fact)))
+    outcome = rewrite(tx, note, entry, entry.with_text(text, entry.key if entry.is_marked else key_of(fact)))
     return outcome._replace(replaced=replaced_text(old, text))
 
 
@@ -190,17 +190,17 @@ def _spelled_as_entry(text: str) -> str:
     return spelling(Entry("", None, 0, 0, 0, render_entry(text)).text)
 
 
-def _is_state(planner: "TieredPlanner", heading: str | None) -> bool:
-    return planner.reading.type_of_entry(planner.workspace.memory, heading or "") == "state"
+def _is_state(view: StoreView, heading: str | None) -> bool:
+    return view.reading.type_of_entry(workspace_of(view).memory, heading or "") == "state"
 
 
-def archive_of(planner: "TieredPlanner", week: Week) -> str:
-    return f"{planner.workspace.folder('archive')}/{week}-memory.md"
+def archive_of(view: StoreView, week: Week) -> str:
+    return f"{workspace_of(view).folder('archive')}/{week}-memory.md"
 
 
-def archive(planner: "TieredPlanner", entry: str, heading: str | None, week: Week) -> str:
+def archive(tx: Transaction, entry: str, heading: str | None, week: Week) -> str:
     """Keep an entry that has left `MEMORY.md` in the week's file of the archive."""
-    return append(planner, archive_of(planner, week), entry, f"Archived in week {week}", heading).path
+    return append(tx, archive_of(tx, week), entry, f"Archived in week {week}", heading).path
 
 
 def without_retired(note: Note, today: date) -> str:
@@ -211,11 +211,11 @@ def without_retired(note: Note, today: date) -> str:
         if entry.retracts or entry.key in retracted or (entry.expires or "9999") <= today.isoformat():
             text = text[: entry.start] + text[entry.end :]
     if text != note.text:
-        warn(f"left out the entries of {note.id} that are retracted or expired.")
+        warn("retired-left-out", f"left out the entries of {note.id} that are retracted or expired.")
     return text
 
 
-def rewrite(planner: "TieredPlanner", note: Note, entry: Entry, text: str | None) -> Outcome:
+def rewrite(tx: Transaction, note: Note, entry: Entry, text: str | None) -> Outcome:
     """Replace the lines of an entry of `MEMORY.md`, or with None remove them."""
     written = "" if text is None else f"{text}\n"
     head, tail = note.text[: entry.start], note.text[entry.end :]
@@ -224,14 +224,14 @@ def rewrite(planner: "TieredPlanner", note: Note, entry: Entry, text: str | None
         # It stood between blank lines, or ended the file: one gap goes with it.
         head, tail = (head, tail.partition("\n")[2]) if tail else (head.removesuffix(newline_of(head)), "")
     after = head + with_newline(written, newline_of(note.text)) + tail
-    save(planner, note.text, after)
+    save(tx, note.text, after)
     if text is None:
         return Outcome(note.path, "deleted", entry=entry.key)
     return Outcome(note.path, "updated", entry=_added_key(note.path, entries_of(note), after) or entry.key)
 
 
-def load_limit(planner: "TieredPlanner") -> int:
-    limit = planner.options.get("load_limit")
+def load_limit(options: Mapping[str, Any]) -> int:
+    limit = options.get("load_limit")
     return limit if isinstance(limit, int) and limit > 0 else LOAD_LIMIT
 
 
@@ -243,11 +243,13 @@ def unloaded_sections(text: str, limit: int) -> list[str]:
     return [f"`{title}`" for title in cut] or ["its end"]
 
 
-def save(planner: "TieredPlanner", before: str, after: str) -> None:
-    path, limit = planner.workspace.memory, load_limit(planner)
-    planner.change.write(path, after, shared=True)
+def save(tx: Transaction, before: str, after: str) -> None:
+    path, limit = workspace_of(tx).memory, load_limit(tx.options)
+    tx.change.write(path, after, shared=True)
     if len(after) > limit and (len(after) > len(before) or after[limit:] not in before):
         warn(
+            "over-load-limit",
             f"{note_id(path)} is longer than the {limit:,} characters that the harness loads. These will not load in"
-            f" full: {some_of(unloaded_sections(after, limit), 8)}. Move detail to a note, or archive it with `weekly`."
+            f" full: {some_of(unloaded_sections(after, limit), 8)}."
+            " Move detail to a note, or archive it with `weekly`.",
         )

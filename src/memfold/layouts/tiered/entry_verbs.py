@@ -1,7 +1,6 @@
 """Changing and ending one entry. In `MEMORY.md` its lines are rewritten; a daily note gains a retraction instead."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout import naming
@@ -23,16 +22,14 @@ from memfold.markdown.names import note_id
 from memfold.markdown.note import Note
 from memfold.markdown.scalars import Value
 from memfold.markdown.text import one_line
-from memfold.store.transaction import Outcome
-
-if TYPE_CHECKING:
-    from memfold.layouts.tiered.planner import TieredPlanner
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 _CLOSED = ("closed", "done", "resolved")
 
 
 def edit(
-    planner: "TieredPlanner",
+    tx: Transaction,
     note: Note,
     key: str,
     reword: Callable[[str], str],
@@ -44,15 +41,15 @@ def edit(
         raise UsageError("bad-usage", "an entry has no header. Use --replace or --append, or --set status=closed.")
     text = _reworded(entry, reword)
     if fields:
-        return forget(planner, note, key, reason or str(fields["status"]))
+        return forget(tx, note, key, reason or str(fields["status"]))
     if text.split() == entry.source.split():
         return Outcome(note.path, "unchanged", entry=key)
     if is_memory(note.path):
-        return entry_files.rewrite(planner, note, entry, text)
-    _require_current(planner, note)
-    forget(planner, note, key, reason or "corrected below")
+        return entry_files.rewrite(tx, note, entry, text)
+    _require_current(tx, note)
+    forget(tx, note, key, reason or "corrected below")
     corrected = render_entry(entry._replace(source=text).text)
-    return entry_files.append(planner, note.path, corrected, "")._replace(action="updated")
+    return entry_files.append(tx, note.path, corrected, "")._replace(action="updated")
 
 
 def _reworded(entry: Entry, reword: Callable[[str], str]) -> str:
@@ -71,57 +68,57 @@ def _reworded(entry: Entry, reword: Callable[[str], str]) -> str:
     return entry.with_text(new.text, entry.key) if keeps_its_id and not new.is_marked else new.source
 
 
-def forget(planner: "TieredPlanner", note: Note, key: str, reason: str) -> Outcome:
+def forget(tx: Transaction, note: Note, key: str, reason: str) -> Outcome:
     entry = entry_files.entry_in(note, key)
     if is_daily(note.path):
-        if _is_retired(planner, note, key):
+        if _is_retired(tx, note, key):
             message = f"`{note.id}#^{key}` is already retired. Find the current one with `recall`."
             raise MemfoldError("archived", message)
-        dated = reason if str(planner.today) in note.stem else f"{reason} ({planner.today})"
-        entry_files.append(planner, note.path, retraction_of(entry, dated), "")
+        dated = reason if str(tx.today) in note.stem else f"{reason} ({tx.today})"
+        entry_files.append(tx, note.path, retraction_of(entry, dated), "")
         return Outcome(note.path, "retired", entry=key)
-    _require_current(planner, note)
-    if planner.reading.type_of_entry(note.path, entry.heading or "") != "state":
-        return entry_files.rewrite(planner, note, entry, None)
+    _require_current(tx, note)
+    if tx.reading.type_of_entry(note.path, entry.heading or "") != "state":
+        return entry_files.rewrite(tx, note, entry, None)
     # Chronology keeps what state loses.
-    entry_files.append_today(planner, f"Closed ({one_line(reason)}): {entry.text}")
-    return entry_files.rewrite(planner, note, entry, None)._replace(action="closed")
+    entry_files.append_today(tx, f"Closed ({one_line(reason)}): {entry.text}")
+    return entry_files.rewrite(tx, note, entry, None)._replace(action="closed")
 
 
-def supersede(planner: "TieredPlanner", note: Note, key: str, succeed: Callable[[str], Outcome]) -> Outcome:
-    entry, week = entry_files.entry_in(note, key), Week.of(planner.today)
-    row = planner.tables.entry(note.path, key)
-    if _is_retired(planner, note, key) or (row and row.valid_until and planner.reading.is_archived(note.path)):
+def supersede(tx: Transaction, note: Note, key: str, succeed: Callable[[str], Outcome]) -> Outcome:
+    entry, week = entry_files.entry_in(note, key), Week.of(tx.today)
+    row = tx.tables.entry(note.path, key)
+    if _is_retired(tx, note, key) or (row and row.valid_until and tx.reading.is_archived(note.path)):
         message = f"`{note.id}#^{key}` is already retired. Supersede the current one; `show` names it."
         raise MemfoldError("superseded", message)
 
     def ending(resting_place: str, key: str) -> tuple[Outcome, str]:
-        new = succeed(superseding(f"{note_id(resting_place)}#^{key}", planner.today))
-        return new, superseded(new.id.lstrip("./"), planner.today)
+        new = succeed(superseding(f"{note_id(resting_place)}#^{key}", tx.today))
+        return new, superseded(new.id.lstrip("./"), tx.today)
 
     if is_daily(note.path):
         new, remark = ending(note.path, key)
-        entry_files.append(planner, note.path, retraction_of(entry, remark), "")
+        entry_files.append(tx, note.path, retraction_of(entry, remark), "")
         return new
-    archive = entry_files.archive_of(planner, week)
-    entry_files.rewrite(planner, note, entry, None)
-    key = _free_key(planner, archive, key)
+    archive = entry_files.archive_of(tx, week)
+    entry_files.rewrite(tx, note, entry, None)
+    key = _free_key(tx, archive, key)
     new, remark = ending(archive, key)
-    entry_files.archive(planner, render_entry(with_remark(entry.text, remark), key), entry.heading, week)
+    entry_files.archive(tx, render_entry(with_remark(entry.text, remark), key), entry.heading, week)
     return new
 
 
-def _free_key(planner: "TieredPlanner", path: str, key: str) -> str:
-    taken = {entry.key for entry in entries_of(Note(path, planner.change.read(path) or b""))}
+def _free_key(view: StoreView, path: str, key: str) -> str:
+    taken = {entry.key for entry in entries_of(Note(path, view.files.read(path) or b""))}
     return next(each for each in naming.Pattern().numbered(key) if each not in taken)
 
 
-def _is_retired(planner: "TieredPlanner", note: Note, key: str) -> bool:
+def _is_retired(view: StoreView, note: Note, key: str) -> bool:
     """The retraction may be of this very change, and not in the catalog yet."""
-    row = planner.tables.entry(note.path, key)
+    row = view.tables.entry(note.path, key)
     return bool(row and row.retired) or any(entry.retracts == key for entry in entries_of(note))
 
 
-def _require_current(planner: "TieredPlanner", note: Note) -> None:
-    if planner.reading.is_archived(note.path):
+def _require_current(view: StoreView, note: Note) -> None:
+    if view.reading.is_archived(note.path):
         raise MemfoldError("archived", f"`{note.id}` is the archive's record. To erase an entry, `forget --purge` it.")

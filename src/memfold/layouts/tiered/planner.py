@@ -1,55 +1,15 @@
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import timedelta
 from functools import cached_property
 
-from memfold.catalog import rows
-from memfold.errors import MemfoldError, UsageError
 from memfold.layout import naming
 from memfold.layout.fact import Fact
 from memfold.layout.planner import Fields, Planner
-from memfold.layouts.tiered import SHARED, entry_files, entry_verbs
-from memfold.layouts.tiered import purge as purging
+from memfold.layouts.tiered import SHARED, entry_files
 from memfold.layouts.tiered.rules import RULES
 from memfold.layouts.tiered.weeks import Week
-from memfold.layouts.tiered.workspace import FOLDERS, GOVERNANCE, Workspace, is_daily, is_memory, kind_at
-from memfold.markdown.conflicts import resolves_conflict
-from memfold.markdown.dates import read_day
-from memfold.markdown.entries import render_entry
-from memfold.markdown.index_file import as_wiki_label
-from memfold.markdown.names import note_id, stem_of
+from memfold.layouts.tiered.workspace import GOVERNANCE, Workspace, is_daily, is_memory, kind_at
+from memfold.markdown.names import note_id
 from memfold.markdown.note import Note
-from memfold.markdown.scalars import Value
-from memfold.notes import forget as forgetting
-from memfold.notes.sharing import is_shared, takes_from_others
-from memfold.notices import warn
-from memfold.okf.importing.rules import Arrival, joined
-from memfold.search.repeats.same_text import is_same_text
-from memfold.store.transaction import Outcome
-
-KINDS = ("fact", "state", *FOLDERS)
-SCOPES = ("local", "shared", "both")
-
-# Opens an entry that only points at a shared note.
-_POINTER = "Uphold "
-_PURPOSES = {
-    "map": "where things are",
-    "spec": "formal specifications",
-    "domain": "what stays true of a subject",
-    "decision": "what was decided, and why",
-    "research": "what was found out",
-    "operation": "how things are done",
-    "daily": "one note a day, only ever added to",
-    "weekly": "one synthesis a week",
-    "archive": "detail that no longer needs to be at hand",
-}
-
-
-def kind_named(name: str | None) -> str:
-    kind = (name or "fact").lower()
-    if (kind := kind if kind in KINDS else kind.removesuffix("s")) not in KINDS:
-        raise UsageError("unknown-type", f"this layout has no type `{name}`. Choose one of: {', '.join(KINDS)}.")
-    return kind
 
 
 class TieredPlanner(Planner):
@@ -57,14 +17,14 @@ class TieredPlanner(Planner):
     usual_types = ("fact", "state", "decision", "daily", "domain", "research", "operation")
     wikilinks = True
     rules = RULES
+    keeps_write_order = True  # the convention fixes it: daily note, MEMORY.md, decisions, shared notes
 
     @cached_property
     def workspace(self) -> Workspace:
-        self.change.keeps_order = True  # the convention fixes the order: daily note, MEMORY.md, decisions, shared
-        return Workspace(self.change.scope, self.tables)
+        return Workspace(self.files.scope, self.tables)
 
     def may_change(self, path: str) -> bool:
-        own = self.change.scope.reach.only[1:]  # the vault and the shared folder
+        own = self.files.scope.reach.only[1:]  # the vault and the shared folder
         return is_memory(path) or path.startswith(own) or path == ".memfold.toml"
 
     def is_event(self, path: str | None, type: str | None) -> bool:
@@ -72,99 +32,6 @@ class TieredPlanner(Planner):
 
     def may_relink(self, path: str) -> bool:
         return self.may_change(path) and not is_daily(path)
-
-    def initialise(self, language: str | None = None) -> None:
-        super().initialise(language)
-        workspace = self.workspace
-        pages = {workspace.memory: entry_files.BLANK}
-        if not workspace.is_flat:
-            self.change.new_folders += [*map(workspace.folder, FOLDERS), self.change.scope.reach.only[-1].rstrip("/")]
-            folders = "".join(f"- `{workspace.folder(kind)}/`: {purpose}\n" for kind, purpose in _PURPOSES.items())
-            pages[self._home] = (
-                f"# Home\n\nStart with [[{note_id(workspace.memory)}]]. The rest is kept by kind:\n\n{folders}"
-            )
-        for path, text in pages.items():
-            if not self.change.exists(path):
-                self.change.write(path, text)
-
-    @property
-    def _home(self) -> str:
-        return f"{self.workspace.folder('home')}/index.md"
-
-    def remember(self, fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None) -> Outcome:
-        kind = kind_named(fact.type or (supersedes.field("type") if supersedes else None))
-        scope = (fact.scope or "local").lower()
-        if scope not in SCOPES:
-            raise UsageError("bad-usage", f"there is no scope `{fact.scope}`. Choose one of: {', '.join(SCOPES)}.")
-        if scope != "local":
-            self._require_shareable(kind)
-        elif supersedes and is_shared(self.change.scope, supersedes.path):
-            message = f"other agents share `{supersedes.id}`, so its successor must be shared too. Pass --scope shared."
-            raise UsageError("bad-usage", message)
-        elif outcome := self._as_entry(fact, kind, supersedes, overwrite=overwrite):
-            return outcome
-        if fact.section and scope != "both":
-            raise UsageError("bad-usage", f"--section places an entry, and a `{kind}` here is a note of its own.")
-        if fact.name and "/" in naming.checked_id(fact.name):
-            raise MemfoldError("bad-name", "--type chooses the folder here. Drop the folder from --name.")
-        fact = fact._replace(type=kind, scope=scope)
-        twin = None if supersedes else self._twin_of(fact)
-        outcome = twin or super().remember(fact, overwrite=overwrite, reason=reason, supersedes=supersedes)
-        if scope == "both":  # one canonical note, and a pointer to it
-            entry_files.promote(self, Fact(f"{self._pointer_to(outcome.path)}."), "fact", fact.section)
-        return outcome
-
-    def _pointer_to(self, path: str) -> str:
-        label = as_wiki_label(self.title_of(self.change.note(path)))
-        return f"{_POINTER}{self.reference_to(path).removesuffix(']]')}|{label}]]"
-
-    def after_superseding(self, old: str, new: str) -> None:
-        """What the agent was to uphold is now the successor."""
-        before, pointer = self.change.text(self.workspace.memory) or "", self._pointer_to(new)
-        if pointer in before:
-            forgetting.drop_pointers(self, old, [self.workspace.memory], lead=_POINTER)
-            return
-        opening = re.escape(_POINTER + self.reference_to(old).removesuffix("]]"))
-        after = re.sub(rf"{opening}(?:\|[^\]\n]*)?\]\]", lambda _: pointer, before)
-        if after != before:
-            entry_files.save(self, before, after)
-
-    def _twin_of(self, fact: Fact) -> Outcome | None:
-        """A checkpoint gives bare texts, and may well give the same ones again."""
-        if fact != Fact(fact.text, type=fact.type, scope=fact.scope, section=fact.section):
-            return None
-        for row in self.tables.named(str(fact.completed().title), [rows.TITLE], self.ended()):
-            if self.may_update(row.path, fact) and is_same_text(self.change.note(row.path).body, fact.text):
-                return Outcome(row.path, "unchanged")
-        return None
-
-    def _require_shareable(self, kind: str) -> None:
-        if kind in ("state", "daily", "weekly", "archive", "home"):
-            message = (
-                f"`{kind}` is short-lived or this agent's own, so it stays local. Share a fact, decision or domain."
-            )
-            raise MemfoldError("not-shareable", message)
-        if not self.workspace.shared:
-            message = f"there is no shared folder. Make {SHARED}/ in or beside the workspace, or configure one."
-            raise MemfoldError("no-shared-folder", message)
-
-    def _as_entry(self, fact: Fact, kind: str, supersedes: Note | None, *, overwrite: bool) -> Outcome | None:
-        """None for the kinds that have notes of their own."""
-        is_entry = kind in ("fact", "state", "daily", "weekly") or (self.workspace.is_flat and kind != "archive")
-        if not is_entry:
-            return None
-        if supersedes:
-            message = (
-                f"`{supersedes.id}` is a note, and this would be an entry. Give a --type that makes a note,"
-                f" or `remember` it alone and then `edit NEW --supersedes {supersedes.id}`."
-            )
-            raise UsageError("bad-usage", message)
-        if kind == "daily":
-            return entry_files.append_today(self, entry_files.text_of(fact), fact.section, entry_files.key_of(fact))
-        if kind == "weekly":
-            week, entry = Week.of(self.today), render_entry(entry_files.text_of(fact))
-            return entry_files.append(self, self.workspace.weekly(week), entry, f"Week {week}", fact.section)
-        return entry_files.promote(self, fact, kind, fact.section, overwrite=overwrite)
 
     def may_update(self, path: str, fact: Fact) -> bool:
         return path.startswith(f"{self.folder_for(fact)}/")
@@ -178,86 +45,8 @@ class TieredPlanner(Planner):
             fields["description"] = None
         return {"title": fact.title} | fields | {"created": self.today.isoformat()}
 
-    def place_of(self, arrival: Arrival) -> str:
-        """What another workspace exported returns to its tier. Other concepts go by type, or among the domains."""
-        path, into = arrival.note.path, arrival.into
-        if path == "MEMORY.md" and not into:
-            return self.workspace.memory
-        kind, rest = kind_at(path)
-        if arrival.is_archived:
-            kind = "archive"
-        elif not kind and re.fullmatch(r"\d{4}-\d\d-\d\d", arrival.note.stem):
-            kind, rest = "daily", f"{arrival.note.stem}.md"
-        elif not kind:
-            type = (arrival.note.field("type") or "").lower().removesuffix("s")
-            kind = type if type in ("map", "spec", "decision", "research", "operation") else "domain"
-        return joined(self.workspace.folder(kind), into, rest)
-
-    def place_of_attachment(self, path: str, into: str) -> str:
-        kind, rest = kind_at(path)
-        return joined(self.workspace.folder(kind or "domain"), into, rest)
-
     def reference_to(self, path: str) -> str:
         return f"[[{note_id(path).lstrip('./')}]]"
-
-    def edit(self, note: Note, text: str, reason: str) -> None:
-        if is_memory(note.path):
-            entry_files.save(self, note.text, text)
-        elif not is_daily(note.path):
-            super().edit(note, text, reason)
-        elif _only_grows(note.text, text) or resolves_conflict(note.text, text):
-            self.change.write(note.path, text, shared=True)
-        else:
-            message = (
-                f"`{note.id}` is a daily note, which only grows. Use --append, or edit or forget one entry by its id."
-            )
-            raise MemfoldError("append-only", message)
-
-    def edit_entry(
-        self, note: Note, key: str, reword: Callable[[str], str], fields: Mapping[str, Value], reason: str | None
-    ) -> Outcome:
-        return entry_verbs.edit(self, note, key, reword, fields, reason)
-
-    def forget_entry(self, note: Note, key: str, reason: str) -> Outcome:
-        return entry_verbs.forget(self, note, key, reason)
-
-    def supersede_entry(self, note: Note, key: str, succeed: Callable[[str], Outcome]) -> Outcome:
-        return entry_verbs.supersede(self, note, key, succeed)
-
-    def purge_entry(self, note: Note, key: str | None, earlier: Iterable[str], touched: Collection[str]) -> None:
-        purging.erase(self, note, key, earlier, touched)
-
-    def _require_one_fact(self, path: str, verb: str) -> None:
-        is_archived_day = is_daily(f"memory/{stem_of(path)}.md") and self.reading.is_archived(path)
-        if self.reading.has_entries(path) or is_archived_day:
-            message = f"{path} holds many facts, and cannot be {verb} whole. Name one entry, as `recall` gives it."
-            raise MemfoldError("many-facts", message)
-
-    def forget(self, note: Note, reason: str) -> Outcome:
-        self._require_one_fact(note.path, "forgotten")
-        if is_shared(self.change.scope, note.path):
-            warn("other agents share this note, and lose it too. `undo` here brings it back.")
-        forgetting.drop_pointers(self, note.path, [self.workspace.memory], lead=_POINTER)
-        return super().forget(note, reason)
-
-    def purge(self, path: str) -> None:
-        self._require_one_fact(path, "purged")
-        forgetting.drop_pointers(self, path, lead=_POINTER)
-        purging.unlink_note(self, path)
-        super().purge(path)
-
-    def move(self, note: Note, new_id: str, reason: str | None) -> Outcome:
-        if is_memory(note.path):
-            self._require_one_fact(note.path, "moved")
-        is_dated = is_daily(note.path) and read_day(note.stem[:10])
-        if is_dated and not new_id.endswith("/") and not stem_of(new_id).startswith(note.stem[:10]):
-            raise MemfoldError("append-only", f"a daily note keeps its date. Start the new name with {note.stem[:10]}.")
-        outcome = super().move(note, new_id, reason)
-        if takes_from_others(self.change.scope, note.path, outcome.path):
-            warn("other agents share this note, and lose it. `undo` here brings it back.")
-        elif is_shared(self.change.scope, note.path) and outcome.path != note.path:
-            warn(f"other agents' links to this note are not rewritten. They should now be `{outcome.id.lstrip('./')}`.")
-        return outcome
 
     def checked_id(self, note: Note, new_id: str) -> str:
         """The shared folder may lie outside the workspace, and is named with its `../` or without."""
@@ -271,16 +60,10 @@ class TieredPlanner(Planner):
         return entry_files.without_retired(note, self.today) if self.reading.has_entries(note.path) else note.text
 
     def startup_limit(self) -> int:
-        return entry_files.load_limit(self)
+        return entry_files.load_limit(self.options)
 
     def startup_files(self) -> list[str]:
         workspace = self.workspace
         days = [self.today, self.today - timedelta(days=1)] if workspace.is_flat else [self.today]
         dailies = [path for day in days for path in workspace.notes_of(day)]
-        return [*GOVERNANCE, workspace.memory, self._home, *dailies, workspace.weekly(Week.of(self.today))]
-
-
-def _only_grows(before: str, after: str) -> bool:
-    """Whether every line is still there, in its order."""
-    remaining = iter(after.splitlines())
-    return all(line in remaining for line in before.splitlines())
+        return [*GOVERNANCE, workspace.memory, workspace.home, *dailies, workspace.weekly(Week.of(self.today))]

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from datetime import date
-from typing import TYPE_CHECKING, cast
 
 from memfold.catalog.terms import analyse
-from memfold.health.survey import Finding, Survey, each, once
+from memfold.health.survey import StoreSurvey
+from memfold.layout.lint_rules import Finding, each, once
 from memfold.layouts.tiered import entry_files
 from memfold.layouts.tiered.weeks import Week
-from memfold.layouts.tiered.workspace import FOLDERS, is_daily, is_memory
+from memfold.layouts.tiered.workspace import FOLDERS, is_daily, is_memory, workspace_of
 from memfold.markdown.dates import read_day
 from memfold.markdown.entries import entries_of
 from memfold.markdown.names import folder_of, stem_of
@@ -17,33 +17,26 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import line_at, shorten
 from memfold.search.query import is_filler
 
-if TYPE_CHECKING:
-    from memfold.layouts.tiered.planner import TieredPlanner
-
 # Shorter lines, such as "None." or "See above", repeat without being one fact.
 _LEAST_WORDS = 4
 
 
-def _planner(survey: Survey) -> "TieredPlanner":
-    return cast("TieredPlanner", survey.planner)
-
-
 @once("two-homes", "warning", "Keep it in one, and point to that from the other.")
-def two_homes(survey: Survey) -> Iterator[Finding]:
+def two_homes(survey: StoreSurvey) -> Iterator[Finding]:
     """Days, weeks and the archive are the record of where a fact came from, and no home for it."""
     from memfold.search.repeats.comparison import is_said_in
 
-    planner = _planner(survey)
+    view = survey.view
     homes = [
         row.path
         for row in survey.notes
-        if planner.reading.tier_of(row.path)[1] not in ("daily", "weekly", "archive")
+        if view.reading.tier_of(row.path)[1] not in ("daily", "weekly", "archive")
         and not row.retired
         and not row.valid_until
     ]
     first: dict[frozenset[str], tuple[str, str | None, str]] = {}
     for path in dict.fromkeys([*sorted(homes, key=is_memory), "STATUS.md"]):
-        for entry in entries_of(Note(path, planner.change.scope.read(path) or b"")):
+        for entry in entries_of(Note(path, view.scope.read(path) or b"")):
             text = re.sub(r"^\*\*[^*]+:\*\*", "", entry.text)
             words = frozenset(term for term in analyse(text).split() if not is_filler(term) or term in ("no", "not"))
             place = f"{path}:{entry.line + 1}"
@@ -56,8 +49,8 @@ def two_homes(survey: Survey) -> Iterator[Finding]:
 
 
 @each("note", "memory-too-long", "warning", "Move detail to a note, or archive it with `weekly`.")
-def too_long(survey: Survey, note: Note) -> Iterator[Finding]:
-    limit = entry_files.load_limit(_planner(survey))
+def too_long(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    limit = entry_files.load_limit(survey.view.options)
     if is_memory(note.path) and len(note.text) > limit:
         lost = ", ".join(entry_files.unloaded_sections(note.text, limit)[:8])
         problem = f"it has {len(note.text):,} characters and {limit:,} are loaded, which cuts {lost}"
@@ -65,8 +58,8 @@ def too_long(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @each("note", "misplaced-note", "warning", "`move` it.")
-def misplaced(survey: Survey, note: Note) -> Iterator[Finding]:
-    workspace, tier = _planner(survey).workspace, survey.planner.reading.tier_of(note.path)[1]
+def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    workspace, tier = workspace_of(survey.view), survey.view.reading.tier_of(note.path)[1]
     kind = (note.field("type") or "").lower()
     if re.fullmatch(r"\d{4}-\d\d-\d\d", note.stem):
         kind = "daily"
@@ -85,8 +78,8 @@ def misplaced(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @each("note", "misnamed-note", "warning", "Rename it with `move`.")
-def misnamed(survey: Survey, note: Note) -> Iterator[Finding]:
-    workspace = _planner(survey).workspace
+def misnamed(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    workspace = workspace_of(survey.view)
     is_named_for_a_day = is_daily(note.path) and read_day(note.stem[:10])
     if note.stem.lower() in ("index", "readme"):
         return
@@ -101,14 +94,14 @@ def misnamed(survey: Survey, note: Note) -> Iterator[Finding]:
 
 
 @once("week-without-synthesis", "warning", "Run `weekly --week` with that week.")
-def unsynthesised(survey: Survey) -> Iterator[Finding]:
-    planner = _planner(survey)
+def unsynthesised(survey: StoreSurvey) -> Iterator[Finding]:
+    view = survey.view
     days: list[tuple[date, str]] = [
         (day, row.path) for row in survey.notes if is_daily(row.path) and (day := read_day(stem_of(row.path)[:10]))
     ]
     archived = {Week.read(stem_of(row.path)) for row in survey.notes if row.retired}
     for week, path in sorted({Week.of(day): path for day, path in reversed(days)}.items()):
-        if week < Week.of(planner.today) and week not in planner.workspace.weeklies and week not in archived:
+        if week < Week.of(view.today) and week not in workspace_of(view).weeklies and week not in archived:
             yield Finding(path, 1, f"week {week} has daily notes and no synthesis")
 
 

@@ -13,15 +13,16 @@ from memfold.layout import naming
 from memfold.layout.fact import Fact
 from memfold.layouts.tiered import entry_files
 from memfold.layouts.tiered.checkpoint import TRIGGERS
-from memfold.layouts.tiered.planner import TieredPlanner
 from memfold.layouts.tiered.weeks import Week
-from memfold.layouts.tiered.workspace import is_daily, is_memory
+from memfold.layouts.tiered.workspace import is_daily, is_memory, workspace_of
 from memfold.markdown.entries import Entry, entries_of, render_entry
 from memfold.markdown.names import note_id, stem_of
 from memfold.notes import move
+from memfold.notes.verbs import verbs_of
 from memfold.search.query import is_filler
 from memfold.store.plans import Line, Part, Text, basis_of, require_basis
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 
 _MOST_TOPICS = 10
 # With fewer daily notes, silence about a state item says nothing.
@@ -76,22 +77,20 @@ def _topics_of(text: str) -> dict[str, str]:
     }
 
 
-def gather(planner: TieredPlanner, week: Week) -> Material:
-    workspace = planner.workspace
-    dailies = [planner.change.note(path) for day in week.days for path in workspace.notes_of(day)]
-    others = [
-        planner.change.note(path) for path in (workspace.memory, workspace.weekly(week)) if planner.change.exists(path)
-    ]
+def gather(view: StoreView, week: Week) -> Material:
+    workspace = workspace_of(view)
+    dailies = [view.files.note(path) for day in week.days for path in workspace.notes_of(day)]
+    others = [view.files.note(path) for path in (workspace.memory, workspace.weekly(week)) if view.files.exists(path)]
     entries = [Placed(note.path, entry) for note in dailies for entry in entries_of(note)]
     retracted = {(path, entry.retracts) for path, entry in entries}
     entries = [each for each in entries if not each.entry.retracts and (each.path, each.entry.key) not in retracted]
     kept = [Placed(note.path, entry) for note in others if is_memory(note.path) for entry in entries_of(note)]
     return Material(
-        basis_of([*((note.path, planner.hash_of(note)) for note in [*dailies, *others]), ("week", str(week))]),
+        basis_of([*((note.path, view.planner.hash_of(note)) for note in [*dailies, *others]), ("week", str(week))]),
         entries,
         _recurring(entries),
         _worth_promoting(entries, kept),
-        _stale(planner, week, entries, kept),
+        _stale(view, week, entries, kept),
     )
 
 
@@ -121,61 +120,61 @@ def _worth_promoting(entries: list[Placed], kept: list[Placed]) -> list[Placed]:
     return [each for each in durable if is_new(each.entry.text)]
 
 
-def _stale(planner: TieredPlanner, week: Week, entries: list[Placed], kept: list[Placed]) -> list[Placed]:
+def _stale(view: StoreView, week: Week, entries: list[Placed], kept: list[Placed]) -> list[Placed]:
     """What has expired, and the state items that no day has touched since the week began."""
     sunday = week.days[-1]
-    since = (sunday + timedelta(days=ahead) for ahead in range(1, min((planner.today - sunday).days, 60) + 1))
-    later = (planner.change.note(path).body for day in since for path in planner.workspace.notes_of(day))
+    since = (sunday + timedelta(days=ahead) for ahead in range(1, min((view.today - sunday).days, 60) + 1))
+    later = (view.files.note(path).body for day in since for path in workspace_of(view).notes_of(day))
     mentioned = {term for text in (*(each.entry.text for each in entries), *later) for term in _topics_of(text)}
     can_tell = len({each.path for each in entries}) >= _DAYS_TO_TELL
 
     def is_quiet(path: str, entry: Entry) -> bool:
         topics = _topics_of(entry.text).keys()
-        is_state = planner.reading.type_of_entry(path, entry.heading or "") == "state"
+        is_state = view.reading.type_of_entry(path, entry.heading or "") == "state"
         return can_tell and is_state and len(topics & mentioned) * 3 < len(topics)
 
-    return [each for each in kept if is_quiet(*each) or (each.entry.expires or "9999") <= planner.today.isoformat()]
+    return [each for each in kept if is_quiet(*each) or (each.entry.expires or "9999") <= view.today.isoformat()]
 
 
-def carry_out(planner: TieredPlanner, week: Week, synthesis: Synthesis, find: Callable[[str], Row]) -> Outcome:
-    material, path = gather(planner, week), planner.workspace.weekly(week)
+def carry_out(tx: Transaction, week: Week, synthesis: Synthesis, find: Callable[[str], Row]) -> Outcome:
+    material, path = gather(tx, week), workspace_of(tx).weekly(week)
     require_basis(synthesis.basis, material.basis)
-    existed = planner.change.exists(path)
+    existed = tx.change.exists(path)
     # Last first, since the key of a repeated entry depends on those above it.
     rows = sorted(dict.fromkeys(map(find, synthesis.archive)), key=lambda row: -row.first_line)
-    archived = [_archive(planner, week, row) for row in rows]
+    archived = [_archive(tx, week, row) for row in rows]
     promoted = []
     for each in synthesis.promote:
         fact = Fact(each.text, each.title, type=each.type, scope=each.scope, section=each.section)
-        outcome = planner.remember(fact, overwrite=False, reason=None, supersedes=None)
-        promoted.append(f"{planner.reference_to(outcome.path)}: {fact.completed().title}")
+        outcome = verbs_of(tx).remember(fact, overwrite=False, reason=None, supersedes=None)
+        promoted.append(f"{tx.planner.reference_to(outcome.path)}: {fact.completed().title}")
     days = [] if existed else list(dict.fromkeys(each.path for each in material.entries))
     lists = {
         "Patterns": synthesis.patterns,
         "Promoted": promoted,
-        "Archived": list(dict.fromkeys(map(planner.reference_to, archived))),
+        "Archived": list(dict.fromkeys(map(tx.planner.reference_to, archived))),
         "Days": [f"[[{stem_of(day)}]]" for day in days],
     }
     level = "###" if existed else "##"
-    parts = [f"## Added {planner.today}" if existed else "## Summary", synthesis.summary]
+    parts = [f"## Added {tx.today}" if existed else "## Summary", synthesis.summary]
     parts += [f"{level} {title}\n\n" + "\n".join(map(render_entry, items)) for title, items in lists.items() if items]
-    entry_files.append(planner, path, "\n\n".join(parts), f"Week {week} ({week.days[0]} to {week.days[-1]})")
+    entry_files.append(tx, path, "\n\n".join(parts), f"Week {week} ({week.days[0]} to {week.days[-1]})")
     return Outcome(path, "updated" if existed else "created")
 
 
-def _archive(planner: TieredPlanner, week: Week, row: Row) -> str:
-    folder, note = planner.workspace.folder("archive"), planner.change.note(row.path)
+def _archive(tx: Transaction, week: Week, row: Row) -> str:
+    folder, note = workspace_of(tx).folder("archive"), tx.change.note(row.path)
     if is_memory(row.path) and row.part:
         entry = entry_files.entry_in(note, row.part)
-        entry_files.rewrite(planner, note, entry, None)
-        return entry_files.archive(planner, render_entry(entry.text), entry.heading, week)
-    is_past = is_daily(row.path) and row.path not in planner.workspace.notes_of(planner.today)
-    if row.path in planner.startup_files() and not row.part and not is_past:
+        entry_files.rewrite(tx, note, entry, None)
+        return entry_files.archive(tx, render_entry(entry.text), entry.heading, week)
+    is_past = is_daily(row.path) and row.path not in workspace_of(tx).notes_of(tx.today)
+    if row.path in tx.planner.startup_files() and not row.part and not is_past:
         raise MemfoldError("bad-plan", f"`{row.id}` is read at every start, and cannot be archived. Leave it out.")
     if is_memory(row.path) or row.part or row.retired or not row.path.startswith("memory/"):
         what = "part of a daily note, which only grows" if is_daily(row.path) else "not this agent's to archive"
         raise MemfoldError("bad-plan", f"`{row.id}` is {what}. Archive a note in memory/, or an entry of MEMORY.md.")
     paths = (f"{folder}/{name}.md" for name in naming.Pattern().numbered(stem_of(row.path)))
-    path = next(path for path in paths if not planner.change.exists(path))
-    move.relocate(planner, {row.path: path})
+    path = next(path for path in paths if not tx.change.exists(path))
+    move.relocate(tx, {row.path: path})
     return note_id(path)

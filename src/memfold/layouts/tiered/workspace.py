@@ -10,6 +10,7 @@ from memfold.layouts.tiered import DAILY, MEMORY, is_openclaw_workspace
 from memfold.layouts.tiered.weeks import Week
 from memfold.markdown.names import stem_of
 from memfold.storage.scope import Scope
+from memfold.store.view import StoreView
 
 FOLDERS = {
     "home": "00-home",
@@ -71,6 +72,10 @@ class Workspace:
         names = os.listdir(self._root) if os.path.isdir(self._root) else []
         return min((name for name in names if is_memory(name)), default="MEMORY.md")
 
+    @property
+    def home(self) -> str:
+        return f"{self.folder('home')}/index.md"
+
     def folder(self, kind: str) -> str:
         if self.is_flat:
             return "memory" if kind == "daily" else f"memory/{kind}"
@@ -95,3 +100,11 @@ class Workspace:
         return (
             self.weeklies.get(week) or f"{self.folder('weekly')}/{str(week).replace('-', '-W' if lettered else '-')}.md"
         )
+
+
+def workspace_of(view: StoreView) -> Workspace:
+    return view.cached(_workspace)
+
+
+def _workspace(view: StoreView) -> Workspace:
+    return Workspace(view.scope, view.tables)

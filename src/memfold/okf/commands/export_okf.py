@@ -9,9 +9,8 @@ from memfold.okf.exporting import output as publishing
 from memfold.okf.exporting.bundle import bundle_of, is_concept
 from memfold.okf.exporting.privacy import Choice, Privacy
 from memfold.storage.settings import real_path
-from memfold.store.command import Argument, Result, listed, operation
-from memfold.store.planning import planner_for
-from memfold.store.store import Store
+from memfold.store.call import Call
+from memfold.store.command import Argument, Result, command, listed
 
 Repeated = str | Sequence[str]
 
@@ -29,9 +28,9 @@ class Exported(Result):
     dry_run: bool
 
 
-@operation("admin", "memfold export-okf --visibility private --output memory.zip")
+@command("admin", "memfold export-okf --visibility private --output memory.zip")
 def export_okf(
-    store: Store,
+    call: Call,
     *,
     visibility: Annotated[str | None, Argument("Only the public notes, or all.", "public|private")] = None,
     output: Annotated[
@@ -53,12 +52,13 @@ def export_okf(
     if visibility == "private" and any(choice):
         raise UsageError("bad-usage", "--public-if, --public-path and --allow are for --visibility public.")
     target = real_path(output or f"okf-export-{visibility}")
+    store = call.store
     publishing.require_free(target, store.root)
-    planner = planner_for(store, reading=True)
-    if not (total := len(planner.tables.notes())):
+    view = store.view()
+    if not (total := len(view.tables.notes())):
         raise MemfoldError("empty-store", f"{store.root} holds no notes to export. Name another store with --store.")
-    privacy = Privacy(planner, choice) if visibility == "public" else None
-    files = publishing.checked(bundle_of(planner, privacy), planner, privacy.scanner if privacy else None)
+    privacy = Privacy(view, choice) if visibility == "public" else None
+    files = publishing.checked(bundle_of(view, privacy), view, privacy.scanner if privacy else None)
     paths = sorted([file.path for file in files] if dry_run else publishing.publish(files, target))
     notes = sum(map(is_concept, paths))
     return Exported(

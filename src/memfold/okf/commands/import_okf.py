@@ -6,14 +6,14 @@ from typing import Annotated
 from memfold.errors import MemfoldError
 from memfold.health.diagnostics import Diagnostic
 from memfold.layout import naming
-from memfold.layout.planner import Planner
 from memfold.notices import some_of, warn
 from memfold.storage.scope import absolute
 from memfold.storage.settings import STORE_FILE, real_path
-from memfold.store.command import AllowSecret, Argument, DryRun, WriteResult, operation
+from memfold.store.call import Call
+from memfold.store.command import AllowSecret, Argument, DryRun, WriteResult, command
 from memfold.store.discovery import layouts
 from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import write
 
 
@@ -28,9 +28,9 @@ class Imported(WriteResult):
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-@operation("admin", "memfold import-okf bundle.zip --into imported")
+@command("admin", "memfold import-okf bundle.zip --into imported")
 def import_okf(
-    store: Store,
+    call: Call,
     path: Annotated[str | os.PathLike[str], Argument("The bundle: a folder or a zip file.")],
     *,
     into: Annotated[str | None, Argument("Keep the bundle's files apart, in a folder of this name.", "FOLDER")] = None,
@@ -47,19 +47,19 @@ def import_okf(
         raise MemfoldError("not-found", "the bundle's path is empty. Name a folder or a zip file.")
     source, folder = real_path(path), "" if into is None else naming.checked_id(into.rstrip("/"))
     tally = Tally()
+    store = call.store
 
-    def plan(planner: Planner) -> Outcome:
+    def plan(tx: Transaction) -> Outcome:
         nonlocal tally
-        tally = plan_import(planner, bundle, into=folder, force=force)
-        _keep_layout(store, planner)
-        return Outcome("", "imported" if planner.change.edits else "unchanged")
+        tally = plan_import(tx, bundle, into=folder, force=force)
+        _keep_layout(store, tx)
+        return Outcome("", "imported" if tx.change.edits else "unchanged")
 
     with unpacked(source) as files:
         bundle = admitted(files)
         if not (bundle.concepts or bundle.listings or bundle.flaws):
             raise MemfoldError("not-a-bundle", f"{source} holds no Markdown file. Name the root of an OKF bundle.")
-        report = write(store, "import-okf", plan, dry_run=dry_run, allow_secret=allow_secret).report
-    del report["id"]
+        done = write(store, "import-okf", plan, dry_run=dry_run, allow_secret=allow_secret)
     _warn_by_reason(tally.left_out)
     diagnostics = [
         Diagnostic(
@@ -73,22 +73,29 @@ def import_okf(
         )
         for flaw in bundle.flaws
     ]
-    return Imported(**report, note_count=tally.notes, unchanged_count=tally.unchanged, diagnostics=diagnostics)
+    return Imported(
+        **done.change_fields,
+        path=done.path,
+        action=done.outcome.action,
+        note_count=tally.notes,
+        unchanged_count=tally.unchanged,
+        diagnostics=diagnostics,
+    )
 
 
-def _keep_layout(store: Store, planner: Planner) -> None:
+def _keep_layout(store: Store, tx: Transaction) -> None:
     """A new folder called `memorbs`, say, must not make the store pass for one of another layout."""
-    own = store.location.layout
-    names = {edit.path.partition("/")[0] for edit in planner.change.edits} - set(own.marker_names)
+    own = store.layout
+    names = {edit.path.partition("/")[0] for edit in tx.change.edits} - set(own.marker_names)
     rivals = (layout for layout in layouts().values() if layout.precedence < own.precedence)
     markers = {
         name
         for rival in rivals
         for name in rival.marker_names or rival.root_for(store.root).parts[len(store.root.parts) :]
     }
-    if names & markers and not store.settings.layout and planner.may_change(STORE_FILE):
-        settings = planner.change.text(STORE_FILE) or ""
-        planner.change.write(STORE_FILE, f'layout = "{own.name}"\n' + settings.removeprefix("\ufeff"))
+    if names & markers and not store.settings.layout and tx.planner.may_change(STORE_FILE):
+        settings = tx.change.text(STORE_FILE) or ""
+        tx.change.write(STORE_FILE, f'layout = "{own.name}"\n' + settings.removeprefix("\ufeff"))
 
 
 def _warn_by_reason(left_out: list[tuple[str, str]], most: int = 10) -> None:
@@ -96,6 +103,6 @@ def _warn_by_reason(left_out: list[tuple[str, str]], most: int = 10) -> None:
     for path, reason in left_out:
         paths[reason].append(path)
     for reason in list(paths)[:most]:
-        warn(f"{some_of(paths[reason])}: {reason}.")
+        warn("import-changed", f"{some_of(paths[reason])}: {reason}.")
     if rest := [path for reason in list(paths)[most:] for path in paths[reason]]:
-        warn(f"{some_of(rest)}: these too lost a type, a line or their place.")
+        warn("import-changed", f"{some_of(rest)}: these too lost a type, a line or their place.")

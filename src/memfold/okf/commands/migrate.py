@@ -6,17 +6,16 @@ from pathlib import Path
 from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.layout.planner import Planner
 from memfold.okf.legacy import upgrade
-from memfold.okf.survey import READING
+from memfold.okf.reading import READING
 from memfold.storage import disk
 from memfold.storage.settings import STORE_FILE, real_path
 from memfold.store import discovery
-from memfold.store.command import Argument, DryRun, WriteResult, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, DryRun, WriteResult, command
 from memfold.store.discovery import layout_named
-from memfold.store.planning import planner_for
 from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import write
 
 
@@ -37,29 +36,30 @@ class Migrated(WriteResult):
     omitted: list[Omission] = field(default_factory=list)
 
 
-def convert(store: Store, layout: str, output: str | os.PathLike[str], *, dry_run: bool) -> Migrated:
+def convert(call: Call, layout: str, output: str | os.PathLike[str], *, dry_run: bool) -> Migrated:
     from memfold.okf.conversion import only_read, plan_conversion
     from memfold.okf.importing.plan import Tally
 
+    store = call.store
     chosen, folder = layout_named(layout), real_path(output)
     _require_free(store, folder)
-    new = Store.at(discovery.Location(real_path(chosen.root_for(folder)), chosen, ""), registers=store.registers)
+    new = call.session.new_store(discovery.Location(real_path(chosen.root_for(folder)), chosen, ""))
     if not new.root.is_relative_to(folder):
         raise MemfoldError("bad-name", f"{folder} would be a part of a {layout} store, not its root. Choose another.")
-    source, tally, beside = planner_for(store, reading=True), Tally(), list[str]()
+    source, tally, beside = store.view(), Tally(), list[str]()
 
-    def plan(planner: Planner) -> Outcome:
+    def plan(tx: Transaction) -> Outcome:
         nonlocal tally
-        tally = plan_conversion(source, planner, store.location.layout.name, chosen.name)
-        beside[:] = only_read(source, planner)
+        tally = plan_conversion(source, tx)
+        beside[:] = only_read(source, tx)
         return Outcome("", "converted")
 
     made = [each for each in (folder, *folder.parents) if not each.exists()]
     written: list[str] = []
     try:
-        report = write(new, "migrate", plan, dry_run=dry_run, allow_secret=True).report
+        done = write(new, "migrate", plan, dry_run=dry_run, allow_secret=True)
         if not dry_run:
-            written = report["changed"]
+            written = done.changed
             for path in beside:
                 (new.root / path).parent.mkdir(parents=True, exist_ok=True)
                 written.append(new.path_of(path))
@@ -71,9 +71,15 @@ def convert(store: Store, layout: str, output: str | os.PathLike[str], *, dry_ru
         raise
     finally:
         new.close()
-    del report["id"]
     omitted = [Omission(path=store.path_of(path), reason=reason) for path, reason in dict.fromkeys(tally.left_out)]
-    return Migrated(**report, layout=chosen.name, note_count=tally.notes + tally.unchanged, omitted=omitted)
+    return Migrated(
+        **done.change_fields,
+        path=done.path,
+        action=done.outcome.action,
+        layout=chosen.name,
+        note_count=tally.notes + tally.unchanged,
+        omitted=omitted,
+    )
 
 
 def _require_free(store: Store, folder: Path) -> None:
@@ -103,23 +109,25 @@ def _clear(folder: Path, written: list[str], made: list[Path]) -> None:
         disk.remove_if_empty(each)
 
 
-@operation("admin", "memfold migrate --to okf --output converted")
+@command("admin", "memfold migrate --to okf --output converted")
 def migrate(
-    store: Store,
+    call: Call,
     *,
     to: Annotated[str | None, Argument("Convert a copy to this layout, and leave the store alone.", "LAYOUT")] = None,
     output: Annotated[str | os.PathLike[str] | None, Argument("A new or empty folder for that copy.", "DIR")] = None,
     dry_run: DryRun = False,
 ) -> Migrated:
     """Upgrade legacy project memory to an OKF bundle in place, or convert a store to another layout."""
+    store = call.store
     if to and output:
-        return convert(store, to, Path(output), dry_run=dry_run)
+        return convert(call, to, Path(output), dry_run=dry_run)
     if to is not None or output is not None:
         raise UsageError("bad-usage", "--to LAYOUT and --output DIR go together. Give neither to upgrade in place.")
-    report = write(store, "migrate", upgrade, dry_run=dry_run, allow_secret=True).report
+    done = write(store, "migrate", upgrade, dry_run=dry_run, allow_secret=True)
     return Migrated(
         path=str(store.root),
         layout="okf",
         note_count=sum(not READING.is_reserved(row.path) for row in store.catalog().tables.notes()),
-        **{key: report[key] for key in ("action", "changed", "dry_run", "diff")},
+        action=done.outcome.action,
+        **done.change_fields,
     )

@@ -11,7 +11,6 @@ from memfold.disclosure import for_listing
 from memfold.disclosure.public import PublicView, note_of
 from memfold.errors import MemfoldError
 from memfold.layout.naming import Pattern
-from memfold.layout.planner import Planner
 from memfold.markdown.header import TOML, top_level_blocks
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.index_file import Item
@@ -29,6 +28,7 @@ from memfold.okf.flat_log import regrouped
 from memfold.okf.indexes import from_root, indexes_for
 from memfold.okf.links import Linker
 from memfold.okf.project_memory import project_type, utc_moment
+from memfold.store.view import StoreView
 
 
 class Concept(NamedTuple):
@@ -118,34 +118,34 @@ def is_concept(path: str) -> bool:
 
 
 def bundle_of(
-    planner: Planner, privacy: Privacy | None = None, moves: Mapping[str, str] | None = None
+    view: StoreView, privacy: Privacy | None = None, moves: Mapping[str, str] | None = None
 ) -> Iterator[BundleFile]:
     """One file at a time. With `privacy`, only what is public. `moves` gives some notes another path."""
-    return _Bundle(planner, privacy, moves or {}).files()
+    return _Bundle(view, privacy, moves or {}).files()
 
 
 class _Bundle:
-    def __init__(self, planner: Planner, privacy: Privacy | None, moves: Mapping[str, str]) -> None:
-        self._planner, self._privacy = planner, privacy
-        self._rows = {row.path: row for row in planner.tables.notes()}
+    def __init__(self, view: StoreView, privacy: Privacy | None, moves: Mapping[str, str]) -> None:
+        self._view, self._privacy = view, privacy
+        self._rows = {row.path: row for row in view.tables.notes()}
         # An index or log speaks of every note, so a public bundle gets new ones.
-        self._reserved = {} if privacy else {path: self._note(path) for path in planner.tables.reserved()}
-        self._reserved |= without_forgotten(planner, self._reserved.values())
-        attachments = [path for path in planner.sweep.files if not is_markdown(path)]
+        self._reserved = {} if privacy else {path: self._note(path) for path in view.tables.reserved()}
+        self._reserved |= without_forgotten(view, self._reserved.values())
+        attachments = [path for path in view.sweep.files if not is_markdown(path)]
         paths = sorted(privacy.public if privacy else [*self._rows, *self._reserved, *attachments])
         roles = {path: self._role_of(file) for path, file in self._reserved.items()}
         self._places = _places({path: moves.get(path, path) for path in paths}, roles)
-        self._linker = Linker(planner.resolver(), self._places, privacy.stand_in if privacy else None)
+        self._linker = Linker(view.resolver(), self._places, privacy.stand_in if privacy else None)
         self._listed: list[tuple[Item, str | None]] = []
         self._by_day = defaultdict[str, list[Item]](list)
         self._version = "0.1"
 
     def _note(self, path: str) -> Note:
-        return Note(path, as_written_elsewhere(self._planner.change.scope.read(path) or b""))
+        return Note(path, as_written_elsewhere(self._view.scope.read(path) or b""))
 
     def _role_of(self, file: Note) -> str | None:
         """The reserved name that the file keeps. A log in a form of its own becomes a concept."""
-        if self._planner.reading.is_index(file.path):
+        if self._view.reading.is_index(file.path):
             return INDEX
         conforms = not any(errors_in(Note(LOG, regrouped(file.body).encode()))) and not file.header.problem
         return LOG if name_of(file.path).lower() == LOG and conforms else None
@@ -175,21 +175,23 @@ class _Bundle:
         if self._privacy:
             self._privacy.report()
         if damaged:
-            warn(f"not valid YAML or UTF-8, and exported as far as they could be read: {some_of(damaged)}.")
+            warn(
+                "bad-header", f"not valid YAML or UTF-8, and exported as far as they could be read: {some_of(damaged)}."
+            )
 
     def _attachment(self, path: str, place: str) -> Iterator[BundleFile]:
         try:
-            file = self._planner.change.scope.locate(path)
+            file = self._view.scope.locate(path)
         except MemfoldError as error:
-            warn(f"left out an attachment: {error}")
+            warn("skipped-file", f"left out an attachment: {error}")
         else:
             if file.is_file():
                 yield BundleFile(place, file, path)
 
     def _concept(self, note: Note, place: str) -> str:
-        rules, row = self._planner.reading, self._rows.get(note.path)
-        kind = type_by_place(note.path, rules) if row else "journal"
-        row = row or row_of(note, self._planner.change.scope.root, rules, [], 0)
+        rules, row = self._view.reading, self._rows.get(note.path)
+        kind = type_by_place(self._view, note.path) if row else "journal"
+        row = row or row_of(note, self._view.root, rules, [], 0)
         fields, text = concept_of(note, row, kind, self._linker, self._privacy)
         item = Item(place, *(for_listing(str(fields.get(key) or ""), text) for key in ("title", "description")))
         self._listed.append((item, str(fields["type"])))

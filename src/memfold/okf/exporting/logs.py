@@ -4,30 +4,30 @@ import re
 from collections.abc import Collection, Iterable
 from itertools import islice
 
-from memfold.layout.planner import Planner
 from memfold.markdown.links import path_from, possible_targets
 from memfold.markdown.log_file import day_of
 from memfold.markdown.names import is_markdown, stem_of
 from memfold.markdown.note import Note
 from memfold.storage.purge.mentions import names_one_of
+from memfold.store.view import StoreView
 
 _DELETION = re.compile(r"^[ \t]*[-*+] +[*_]*(?:delet|forg[oe]t)\w*[*_:\s]+\[.*\n?", re.IGNORECASE | re.MULTILINE)
 
 
-def without_forgotten(planner: Planner, reserved: Iterable[Note]) -> dict[str, Note]:
+def without_forgotten(view: StoreView, reserved: Iterable[Note]) -> dict[str, Note]:
     """The logs among these files, by path, without any entry about a note that one of them says was deleted."""
-    logs = [file for file in reserved if planner.reading.is_log(file.path)]
+    logs = [file for file in reserved if view.reading.is_log(file.path)]
     deleted = {path for log in logs for path in _deleted_in(log)}
     if not deleted:
         return {}
     # A wikilink gives only a name.
-    gone = deleted - planner.sweep.stamps.keys() - {stem_of(path) for path in planner.sweep.stamps}
-    texts = ((log, _without(planner, log, _without_predecessors(planner, log), gone)) for log in logs)
+    gone = deleted - view.sweep.stamps.keys() - {stem_of(path) for path in view.sweep.stamps}
+    texts = ((log, _without(view, log, _without_predecessors(view, log), gone)) for log in logs)
     return {log.path: Note(log.path, text.encode()) for log, text in texts if text != log.text}
 
 
-def _without(planner: Planner, log: Note, text: str, paths: Collection[str]) -> str:
-    return planner.without_events(text, lambda line: names_one_of(log.path, possible_targets(line), paths))
+def _without(view: StoreView, log: Note, text: str, paths: Collection[str]) -> str:
+    return view.planner.without_events(text, lambda line: names_one_of(log.path, possible_targets(line), paths))
 
 
 def _deleted_in(log: Note) -> dict[str, re.Match[str]]:
@@ -40,15 +40,15 @@ def _deleted_in(log: Note) -> dict[str, re.Match[str]]:
     }
 
 
-def _without_predecessors(planner: Planner, log: Note) -> str:
+def _without_predecessors(view: StoreView, log: Note) -> str:
     """Where a new note has taken a forgotten one's path, the entries up to the deletion are about the old one."""
-    reused = {path for path in _deleted_in(log) if path in planner.sweep.stamps}
+    reused = {path for path in _deleted_in(log) if path in view.sweep.stamps}
     for path in sorted(reused):
         if entry := _deleted_in(log).get(path):
             if _is_oldest_first(log):
-                text = _without(planner, log, log.text[: entry.end()], [path]) + log.text[entry.end() :]
+                text = _without(view, log, log.text[: entry.end()], [path]) + log.text[entry.end() :]
             else:
-                text = log.text[: entry.start()] + _without(planner, log, log.text[entry.start() :], [path])
+                text = log.text[: entry.start()] + _without(view, log, log.text[entry.start() :], [path])
             log = Note(log.path, text.encode())
     return log.text
 

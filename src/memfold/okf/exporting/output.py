@@ -11,13 +11,13 @@ from pathlib import Path
 
 from memfold.disclosure import for_listing
 from memfold.errors import MemfoldError
-from memfold.layout.planner import Planner
 from memfold.markdown.note import Note
 from memfold.markdown.text import shorten
 from memfold.notices import some_of, warn
 from memfold.okf.conformance import errors_in
 from memfold.okf.exporting.bundle import BundleFile
 from memfold.okf.exporting.leaks import Leak, Scanner, pieces_of
+from memfold.store.view import StoreView
 
 _MOST_EXPLAINED, _MOST_NAMED, _LONGEST_NAME = 5, 30, 60
 
@@ -30,7 +30,7 @@ def require_free(target: Path, store: Path) -> None:
         raise MemfoldError("exists", f"{target} already exists. Remove it, or give a new or empty --output.")
 
 
-def checked(files: Iterable[BundleFile], planner: Planner, scanner: Scanner | None) -> Iterator[BundleFile]:
+def checked(files: Iterable[BundleFile], view: StoreView, scanner: Scanner | None) -> Iterator[BundleFile]:
     """The files, and then an error if one does not conform or, given a `scanner`, shows something private."""
     leaks, doubts = dict[str, tuple[str, Leak]](), dict[str, str]()
     for file in files:
@@ -40,7 +40,7 @@ def checked(files: Iterable[BundleFile], planner: Planner, scanner: Scanner | No
                     f"{file.origin or file.path} cannot be exported: {finding.problem}. Run `lint`, and correct it."
                 )
                 raise MemfoldError("not-conforming", message)
-        for place, leak in _leaks(file, planner, scanner) if scanner else ():
+        for place, leak in _leaks(file, view, scanner) if scanner else ():
             if leak.is_doubtful:
                 doubts.setdefault(leak.text, f"`{leak.text}` ({place})")
             else:
@@ -49,7 +49,10 @@ def checked(files: Iterable[BundleFile], planner: Planner, scanner: Scanner | No
     if leaks:
         raise _refusal(list(leaks.values()))
     if doubts:
-        warn(f"taken for ordinary words, though private notes have these names: {some_of(list(doubts.values()))}.")
+        warn(
+            "possible-leak",
+            f"taken for ordinary words, though private notes have these names: {some_of(list(doubts.values()))}.",
+        )
 
 
 def _refusal(leaks: list[tuple[str, Leak]]) -> MemfoldError:
@@ -65,13 +68,13 @@ def _refusal(leaks: list[tuple[str, Leak]]) -> MemfoldError:
     return MemfoldError("private-leak", f"nothing was exported: {places}. Reword each place.{otherwise}")
 
 
-def _leaks(file: BundleFile, planner: Planner, scanner: Scanner) -> Iterator[tuple[str, Leak]]:
+def _leaks(file: BundleFile, view: StoreView, scanner: Scanner) -> Iterator[tuple[str, Leak]]:
     yield from ((f"the name of {file.path}", leak) for leak in scanner.leaks_in(file.path))
     if isinstance(file.content, Path):
         yield from ((f"{file.origin}:{leak.line}", leak) for leak in _in_attachment(file.content, scanner))
     elif leaks := list(scanner.leaks_in(file.content.decode())):
         # The user will mend the note, whose lines are not quite those of its concept.
-        source = Note(file.origin, planner.change.scope.read(file.origin) or b"").text if file.origin else ""
+        source = Note(file.origin, view.scope.read(file.origin) or b"").text if file.origin else ""
         # What the header says was removed, so the last place counts.
         lines = {leak[1:]: leak.line for leak in scanner.leaks_in(source)}
         yield from ((f"{file.origin or file.path}:{lines.get(leak[1:], leak.line)}", leak) for leak in leaks)

@@ -16,7 +16,6 @@ from memfold.disclosure.audience import is_marked_public, is_public, is_withheld
 from memfold.disclosure.marks import marks_in
 from memfold.disclosure.public import PublicView, letters_of, note_of
 from memfold.errors import MemfoldError, UsageError
-from memfold.layout.planner import Planner
 from memfold.markdown.links import Link, escape_label
 from memfold.markdown.names import fold_case, is_markdown, name_key, stem_of
 from memfold.markdown.note import Note
@@ -28,6 +27,7 @@ from memfold.okf.links import WITHHELD
 from memfold.okf.origin import HOME_KEY
 from memfold.okf.project_memory import NODE_KINDS, node_path
 from memfold.okf.provenance import scope_refs_of
+from memfold.store.view import StoreView
 
 _ISSUE_KEY = r"(?:[A-Z][A-Z0-9]*-|[\w.-]+/[\w.-]+#)\d+"
 # Every bundle has these words, whatever its private notes are called.
@@ -56,18 +56,18 @@ class _Remarks(NamedTuple):
 class Privacy:
     """A store's files, divided into the `public` ones and the rest."""
 
-    def __init__(self, planner: Planner, choice: Choice) -> None:
-        self._planner = planner
+    def __init__(self, view: StoreView, choice: Choice) -> None:
+        self._view = view
         self._conditions = [_condition(text) for text in choice.conditions]
         try:
             self._paths = GitIgnoreSpec.from_lines(choice.paths)
         except ValueError as error:
             raise UsageError("bad-usage", f"--public-path: {error}. Write it as in .gitignore.") from None
         self.public: set[str] = set()
-        self._denied = denial_in(planner.change.scope)
+        self._denied = denial_in(view.scope)
         self.redaction_count = 0
         node_names: dict[str, str] = {}
-        rows, self._resolver = {row.path: row for row in planner.tables.notes()}, planner.resolver()
+        rows, self._resolver = {row.path: row for row in view.tables.notes()}, view.resolver()
         self._private_headings: dict[str, set[str]] = {}
         self._remarks = _Remarks([], [], [])
         misnamed: set[str] = set()
@@ -79,18 +79,18 @@ class Privacy:
                     self._remarks.withheld.append(path)
                 continue
             self.public.add(path)
-            view = PublicView(note)
-            shown, self._private_headings[path] = view.shown, view.private_headings
-            self._remarks.unbounded.extend(view.unbounded_marks)
-            self._remarks.with_secrets.extend([path] * view.had_secret)
-            if view.has_private_name:
+            public = PublicView(note)
+            shown, self._private_headings[path] = public.shown, public.private_headings
+            self._remarks.unbounded.extend(public.unbounded_marks)
+            self._remarks.with_secrets.extend([path] * public.had_secret)
+            if public.has_private_name:
                 misnamed.add(path)
                 private_names.append((note.stem, "which only a private passage says (`move` renames a note)"))
             targets = {self._resolver.resolve(path, link).path or "" for link in shown.links} - {path}
             linked |= targets
             # A title or a type that is made of a link is the other note's name.
             borrowed = {name for each in targets & rows.keys() for name in (rows[each].title, stem_of(each))}
-            allowed += {"" if path in misnamed else self.title_of(note, row, shown, view), row.type or ""} - borrowed
+            allowed += {"" if path in misnamed else self.title_of(note, row, shown, public), row.type or ""} - borrowed
             allowed += _scopes(shown)
             node_names |= _node_names(shown)
         if not self.public:
@@ -98,29 +98,38 @@ class Privacy:
             if withheld := self._remarks.withheld:
                 message += f" These are marked private, as drafts or as not to be published: {some_of(withheld)}."
             raise MemfoldError("nothing-public", message)
-        attachments = {path for path in planner.sweep.files if not is_markdown(path)}
+        attachments = {path for path in view.sweep.files if not is_markdown(path)}
         self.public.update(path for path in linked & attachments if not self._is_private_attachment(path))
-        self._withheld_names = {*map(name_key, _stems_on_disk(planner)), *(name_key(name) for name, _ in private_names)}
+        self._withheld_names = {*map(name_key, _stems_on_disk(view)), *(name_key(name) for name, _ in private_names)}
         private_names += [(name_of(path), "a private file") for path in sorted(attachments - self.public)]
         allowed += [name for path in self.public - misnamed for name in (*path.split("/"), stem_of(path))]
-        self.scanner = Scanner(private_names, allowed, [planner.change.scope.root, Path.home()], self._denied)
+        self.scanner = Scanner(private_names, allowed, [view.root, Path.home()], self._denied)
         self._stand_ins = {path: escape_label(name) for path, name in node_names.items() if self.scanner.is_clean(name)}
 
     def report(self) -> None:
         """Warn of what was left out though the user may expect it in the bundle."""
         withheld, unbounded, with_secrets = self._remarks
         if withheld:
-            warn(f"left out what is marked private, as a draft or as not to be published: {some_of(withheld)}.")
+            warn(
+                "private-left-out",
+                f"left out what is marked private, as a draft or as not to be published: {some_of(withheld)}.",
+            )
         if unbounded:
             advice = "To publish more, put `<!-- private:start -->` and `<!-- private:end -->` around the passage."
-            warn(f"a private mark hides all the text below or above it, at {some_of(unbounded)}. {advice}")
+            warn(
+                "unbounded-private-mark",
+                f"a private mark hides all the text below or above it, at {some_of(unbounded)}. {advice}",
+            )
         if with_secrets:
-            warn(f"redacted a secret in {some_of(with_secrets)}. It is still in the store, where `lint` finds it.")
+            warn(
+                "redacted",
+                f"redacted a secret in {some_of(with_secrets)}. It is still in the store, where `lint` finds it.",
+            )
         if count := self.redaction_count:
-            warn(f"text that memory.yaml denies became `{MARK}` in {count} place{'s' * (count > 1)}.")
+            warn("redacted", f"text that memory.yaml denies became `{MARK}` in {count} place{'s' * (count > 1)}.")
 
     def _note(self, path: str) -> Note:
-        return Note(path, self._planner.change.scope.read(path) or b"")
+        return Note(path, self._view.scope.read(path) or b"")
 
     def _is_chosen(self, note: Note) -> bool:
         def values(key: str) -> list[str]:
@@ -135,15 +144,15 @@ class Privacy:
         if path.lower().endswith(_TEXT_SUFFIXES) and is_withheld(self._note(path)):
             return True
         with suppress(MemfoldError, OSError):  # what cannot be read is not exported either
-            file = self._planner.change.scope.locate(path)
+            file = self._view.scope.locate(path)
             if file.is_file() and any(marks_in(text) for _, text in pieces_of(file)):
                 return True
-        owners = self._planner.reading.owners_of(path)
-        return any(owner in self._planner.sweep.stamps and owner not in self.public for owner in owners)
+        owners = self._view.reading.owners_of(path)
+        return any(owner in self._view.sweep.stamps and owner not in self.public for owner in owners)
 
     def title_of(self, note: Note, row: Row, shown: Note, view: PublicView) -> str:
         """The title of what is `shown` of a note, unless an index gives it one."""
-        rules = self._planner.reading
+        rules = self._view.reading
         title = title_of(shown, rules, []) if title_of(note, rules, []).startswith(row.title) else row.title
         return note.stem if title == WITHHELD or view.quotes_private(title) or marks_in(title) else title
 
@@ -175,7 +184,7 @@ class Privacy:
             return WITHHELD if name_key(stem_of(target)) in self._withheld_names else None
         path = candidates[0]
         if path not in self._stand_ins:
-            key = self._note(path).field("issue") if path in self._planner.sweep.stamps and is_markdown(path) else None
+            key = self._note(path).field("issue") if path in self._view.sweep.stamps and is_markdown(path) else None
             self._stand_ins[path] = key if key and re.fullmatch(_ISSUE_KEY, key) else WITHHELD
         return self._stand_ins[path]
 
@@ -228,9 +237,9 @@ def _node_names(note: Note) -> dict[str, str]:
     return {node_path(kind, name): name for kind, name in named}
 
 
-def _stems_on_disk(planner: Planner) -> Iterator[str]:
+def _stems_on_disk(view: StoreView) -> Iterator[str]:
     """Those of ignored and hidden notes too."""
-    for _, folders, files in os.walk(planner.change.scope.root):
+    for _, folders, files in os.walk(view.root):
         folders[:] = set(folders) - {".git", ".venv", "node_modules"}
         yield from map(stem_of, filter(is_markdown, files))
 

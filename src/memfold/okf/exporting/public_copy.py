@@ -11,7 +11,6 @@ from memfold.disclosure import for_listing
 from memfold.disclosure.audience import is_public
 from memfold.disclosure.public import PublicView, UnclearError, note_of
 from memfold.errors import MemfoldError
-from memfold.layout.planner import Planner
 from memfold.markdown.index_file import Item
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
 from memfold.markdown.text import one_line, shorten
@@ -22,13 +21,14 @@ from memfold.okf.exporting.leaks import Leak, Scanner
 from memfold.okf.exporting.privacy import Choice, Privacy
 from memfold.okf.indexes import line_for
 from memfold.okf.links import WITHHELD
+from memfold.store.view import StoreView
 
 _MOST_LINES_OF_A_NAME = 20
 
 
-def mirror(planner: Planner, folder: Path) -> None:
+def mirror(view: StoreView, folder: Path) -> None:
     """Only the files that differ are written, so that the copy's catalog has little to do."""
-    wanted = dict(_public_files(planner))
+    wanted = dict(_public_files(view))
     for file in [file for file in folder.rglob("*") if file.is_file()]:
         if file.relative_to(folder).as_posix() not in wanted:
             file.unlink()
@@ -48,28 +48,31 @@ class _Lenient(Privacy):
             if is_public(note):
                 PublicView(note)
         except UnclearError as error:
-            warn(f"left out a public note: {error.cause}")
+            warn("private-left-out", f"left out a public note: {error.cause}")
             return Note(path, b"---\nvisibility: private\n---\n")
         return note
 
 
-def _public_files(planner: Planner) -> Iterator[tuple[str, bytes]]:
+def _public_files(view: StoreView) -> Iterator[tuple[str, bytes]]:
     try:
-        privacy = _Lenient(planner, Choice())
+        privacy = _Lenient(view, Choice())
     except MemfoldError as error:
         if error.code != "nothing-public":
             raise
         return
     # The bundle's own indexes would quote the lines that were left out, and `context` reads only the top one.
     index, scanner = ["# Notes\n\n"], privacy.scanner
-    for path, content, origin in bundle_of(planner, privacy):
+    for path, content, origin in bundle_of(view, privacy):
         if origin and isinstance(content, bytes) and is_concept(path):
-            note = _concept(Note(path, content), planner.change.note(origin), scanner)
+            note = _concept(Note(path, content), view.files.note(origin), scanner)
             if scanner.is_clean(path) and scanner.is_clean(note.text):
                 index.append(_index_line(note))
                 yield path, note.data
             else:
-                warn(f"left out a public note: {for_listing(origin)} names something private. `export-okf` says what.")
+                warn(
+                    "private-left-out",
+                    f"left out a public note: {for_listing(origin)} names something private. `export-okf` says what.",
+                )
     yield INDEX, _without_leaks("".join(index), scanner).encode()
 
 

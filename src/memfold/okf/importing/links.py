@@ -7,13 +7,13 @@ from urllib.parse import unquote
 
 from memfold.catalog.resolution import Resolver
 from memfold.catalog.source import ReadingRules
-from memfold.layout.planner import Planner
 from memfold.markdown.links import Link, encode_target, path_from, possible_targets, relative_path, unescape
 from memfold.markdown.names import is_markdown, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import line_start
 from memfold.okf.importing.rules import joined
 from memfold.okf.links import Splice, spliced
+from memfold.store.view import StoreView
 
 # A whole header value that may be a file's path, under any key.
 _PATH_VALUE = re.compile(
@@ -29,23 +29,23 @@ _POINTER_KEY = re.compile(r"""supersede(?:s|d_by):[ \t]*(["']?)\Z""")
 class Repointer:
     """`places` gives the store's path for each of the bundle's files that has one."""
 
-    def __init__(self, planner: Planner, places: Mapping[str, str], concepts: Iterable[Note], into: str) -> None:
+    def __init__(self, view: StoreView, places: Mapping[str, str], concepts: Iterable[Note], into: str) -> None:
         self._concepts = {places[note.path]: note for note in concepts}
         self._headings: dict[str, dict[str, str]] = {}
-        self._planner, self._places, self._into = planner, places, into
+        self._view, self._places, self._into = view, places, into
         self._in_bundle = Resolver(places, ReadingRules(), [])
-        self._is_idle = not planner.wikilinks and all(old == new for old, new in places.items())
+        self._is_idle = not view.planner.wikilinks and all(old == new for old, new in places.items())
 
     @cached_property
     def _in_store(self) -> Resolver:
-        planner = self._planner
-        return Resolver({*planner.sweep.files, *self._places.values()}, planner.reading, planner.link_names())
+        view = self._view
+        return Resolver({*view.sweep.files, *self._places.values()}, view.reading, view.link_names())
 
     def concept(self, note: Note) -> Note:
         if self._is_idle:
             return note
         source = self._places[note.path]
-        splices = list(self._splices(note, source, self._planner.wikilinks))
+        splices = list(self._splices(note, source, self._view.planner.wikilinks))
         if not splices:
             return note
         repointed = Note(note.path, spliced(note.text, splices).encode())
@@ -92,7 +92,7 @@ class Repointer:
     def _target(self, link: Link, source: str, path: str) -> str:
         if link.style == "wiki":
             return note_id(path)
-        from_root = (link.target.startswith("/") or link.style == "field") and not self._planner.wikilinks
+        from_root = (link.target.startswith("/") or link.style == "field") and not self._view.planner.wikilinks
         return encode_target(f"/{path}" if from_root else relative_path(source, path), link.style)
 
     def _unresolved(self, note: Note, link: Link, source: str, wiki: bool) -> Iterator[Splice]:
@@ -107,7 +107,7 @@ class Repointer:
 
     def _name(self, source: str, path: str) -> str:
         """As the layout spells it, unless that could be another note."""
-        name = self._planner.reference_to(path)[2:-2]
+        name = self._view.planner.reference_to(path)[2:-2]
         is_clear = "/" in name or self._in_store.resolve(source, Link(name, "wiki", 0, 0)).path == path
         return name if is_clear else note_id(path)
 

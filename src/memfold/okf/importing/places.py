@@ -7,7 +7,6 @@ from functools import cached_property
 
 from memfold.errors import MemfoldError
 from memfold.layout import naming
-from memfold.layout.planner import Planner
 from memfold.markdown import index_merge
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.names import fold_case, folder_of, note_id, with_parents
@@ -15,15 +14,16 @@ from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.okf.conformance import INDEX
 from memfold.okf.importing.contents import Bundle
-from memfold.okf.importing.rules import Arrival
+from memfold.okf.importing.rules import Arrival, import_rules_of
+from memfold.store.transaction import Transaction
 
 
 class Placement:
     """`places` gives the store's path for each of the bundle's. What is `left_out` has none, and a reason."""
 
-    def __init__(self, planner: Planner, bundle: Bundle, into: str) -> None:
-        self._planner, self._into = planner, into
-        self._in_store = {fold_case(path): path for path in planner.files()}
+    def __init__(self, tx: Transaction, bundle: Bundle, into: str) -> None:
+        self._tx, self._into = tx, into
+        self._in_store = {fold_case(path): path for path in tx.paths()}
         self._taken: set[str] = set()
         self.places: dict[str, str] = {}
         self.left_out: dict[str, str] = {}
@@ -33,19 +33,19 @@ class Placement:
             Arrival(note, _flat_name(note, is_shared=stems[fold_case(note.stem)] > 1), into) for note in concepts
         ]
         for arrival in self.arrivals:
-            self._place(arrival.note.path, planner.place_of(arrival))
+            self._place(arrival.note.path, import_rules_of(tx).place_of(arrival))
         for path in bundle.attachments:
-            if place := planner.place_of_attachment(path, into):
+            if place := import_rules_of(tx).place_of_attachment(path, into):
                 self._place(path, place)
             else:
                 self.left_out[path] = "this layout keeps no such attachment"
         self._require_room()
-        if ignored := [path for path in self.places.values() if not planner.change.scope.admits(path)]:
-            warn(f"this store ignores {some_of(ignored)}, so `recall` will not find them.")
+        if ignored := [path for path in self.places.values() if not tx.scope.admits(path)]:
+            warn("ignored", f"this store ignores {some_of(ignored)}, so `recall` will not find them.")
 
     def as_spelled(self, path: str) -> str:
         """In the letter case of the store's own file, if it has one there."""
-        return path if path in self._planner.sweep.stamps else self._in_store.get(fold_case(path), path)
+        return path if path in self._tx.sweep.stamps else self._in_store.get(fold_case(path), path)
 
     @cached_property
     def ids(self) -> set[str]:
@@ -59,31 +59,34 @@ class Placement:
     def _place_listings(self, listings: list[Note]) -> Iterator[Note]:
         """An index with no place is made anew by the layout. What else it says is given back as a concept."""
         for note in listings:
-            if place := self._planner.place_of_listing(note.path, self._into):
+            if place := import_rules_of(self._tx).place_of_listing(note.path, self._into):
                 self.places[note.path] = place
             elif note.stem == "log":
                 if not index_merge.is_blank(note.text):
                     self.left_out[note.path] = "this layout keeps no log of that kind"
             elif prose := index_merge.prose_of(note.text):
-                type = self._planner.default_type or "note"
+                type = self._tx.planner.default_type or "note"
                 header = render_header({"type": type, "title": f"About {folder_of(note.path) or 'these notes'}"})
                 yield Note(note.path, f"{header}\n{prose}\n".encode())
 
     def _place(self, path: str, wanted: str) -> None:
         """Its own, even on a disk that ignores letter case."""
         base, suffix = os.path.splitext(wanted)
-        if self._planner.reading.is_reserved(wanted) or wanted.rpartition("/")[2] == INDEX:
+        if self._tx.reading.is_reserved(wanted) or wanted.rpartition("/")[2] == INDEX:
             base += "-note"
         candidates = (stem + suffix for stem in naming.Pattern().numbered(base))
         place = next(each for each in candidates if fold_case(each) not in self._taken)
         if place != wanted:
-            warn(f"{path} is imported as {place}, since the name is reserved or another file of the bundle has it.")
+            warn(
+                "import-changed",
+                f"{path} is imported as {place}, since the name is reserved or another file of the bundle has it.",
+            )
         self._taken.add(fold_case(place))
         self.places[path] = self.as_spelled(place)
 
     def _require_room(self) -> None:
         """Not even --force puts a file where a folder is, or a folder where a file is."""
-        root, places = self._planner.change.scope.root, set(self.places.values())
+        root, places = self._tx.root, set(self.places.values())
         blocked = [folder for folder in self._folders if folder in places or os.path.isfile(root / folder)]
         if blocked := sorted(blocked + [path for path in places if os.path.isdir(f"{root}/{path}")]):
             raise MemfoldError("exists", f"{some_of(blocked)} would be both a file and a folder. Use --into FOLDER.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from memfold.catalog.index_files import Menus
 from memfold.catalog.records import DATE_KEYS
 from memfold.errors import MemfoldError
-from memfold.layout.planner import Fields, Planner
+from memfold.layout.planner import Fields
 from memfold.markdown import index_merge
 from memfold.markdown.header import typed
 from memfold.markdown.index_file import Item, Listing
@@ -21,12 +21,14 @@ from memfold.okf.flat_log import regrouped
 from memfold.okf.importing.contents import Bundle
 from memfold.okf.importing.links import Repointer
 from memfold.okf.importing.places import Placement
-from memfold.okf.importing.rules import Arrival
+from memfold.okf.importing.rules import Arrival, import_rules_of
 from memfold.okf.origin import HOME_KEY
 from memfold.storage.change import hash_of
+from memfold.store.transaction import Transaction
+from memfold.store.view import StoreView
 
 
-def amended(planner: Planner, note: Note, fields: Fields) -> Note:
+def amended(view: StoreView, note: Note, fields: Fields) -> Note:
     """The old value of `type` is kept as `original_type`, and so on."""
     fields = {key: value for key, value in fields.items() if value is not None and value != note.field(key)}
     if not fields:
@@ -34,24 +36,24 @@ def amended(planner: Planner, note: Note, fields: Fields) -> Note:
     tree = note.header.tree
     olds = {key: tree[key] if isinstance(tree.get(key), dict) else note.field(key) for key in fields}
     displaced = {key: old for key, old in olds.items() if old and not _is_kept(note, key)}
-    if quickly := _in_one_splice(planner, note, fields, list(displaced)):
+    if quickly := _in_one_splice(view, note, fields, list(displaced)):
         return quickly
     kept: Fields = {f"original_{key}": old for key, old in displaced.items()}
-    return Note(note.path, planner.with_fields(note, fields | kept).encode())
+    return Note(note.path, view.with_fields(note, fields | kept).encode())
 
 
 def _is_kept(note: Note, key: str) -> bool:
     return bool(note.field(f"original_{key}") or note.header.tree.get(f"original_{key}"))
 
 
-def _in_one_splice(planner: Planner, note: Note, fields: Fields, displaced: list[str]) -> Note | None:
+def _in_one_splice(view: StoreView, note: Note, fields: Fields, displaced: list[str]) -> Note | None:
     """Setting keys one by one parses the header thrice for each. Most headers are flat, and need only more lines."""
     header, newline = note.header, newline_of(note.text)
     source, expected = header.source, dict(header.fields)
     for key in displaced:
         source = re.sub(rf"^{re.escape(key)}:", f"original_{key}:", source, flags=re.MULTILINE)
         expected[f"original_{key}"] = expected.pop(key, None)
-    if not header.present or any(key in expected or planner.key_path(key, note) != key for key in fields):
+    if not header.present or any(key in expected or view.planner.key_path(key, note) != key for key in fields):
         return None
     source += "".join(line + newline for key, value in fields.items() for line in render_field(key, value))
     text = note.text[: header.start] + source + note.text[header.start + len(header.source) :]
@@ -70,15 +72,15 @@ class Tally:
     left_out: list[tuple[str, str]] = field(default_factory=list)
 
 
-def plan_import(planner: Planner, bundle: Bundle, *, into: str = "", force: bool = False) -> Tally:
-    return _Import(planner, bundle, into, force).run()
+def plan_import(tx: Transaction, bundle: Bundle, *, into: str = "", force: bool = False) -> Tally:
+    return _Import(tx, bundle, into, force).run()
 
 
 class _Import:
-    def __init__(self, planner: Planner, bundle: Bundle, into: str, force: bool) -> None:
-        self._planner, self._change = planner, planner.change
+    def __init__(self, tx: Transaction, bundle: Bundle, into: str, force: bool) -> None:
+        self._tx, self._change = tx, tx.change
         self._bundle, self._into, self._force = bundle, into, force
-        self._placement = Placement(planner, bundle, into)
+        self._placement = Placement(tx, bundle, into)
         self._places = self._placement.places
         self._tally = Tally(left_out=[*bundle.left_out.items(), *self._placement.left_out.items()])
         self._clashes: list[str] = []
@@ -86,14 +88,14 @@ class _Import:
 
     def run(self) -> Tally:
         arrivals = self._placement.arrivals
-        repointer = Repointer(self._planner, self._places, (each.note for each in arrivals), self._into)
+        repointer = Repointer(self._tx, self._places, (each.note for each in arrivals), self._into)
         listed, written, reworded = [], [], {}
         for arrival in with_progress("Importing", arrivals, len(arrivals)):
             path = self._places[arrival.note.path]
             old = self._change.note(path) if self._change.exists(path) else None
             note = self._as_note(arrival, repointer, path, old)
             item = self._item(arrival, path)
-            if not self._planner.index_rules.cap or not self._has_ended(arrival):
+            if not self._tx.planner.index_rules.cap or not self._has_ended(arrival):
                 listed.append((item, note.field("type")))
             if old and _as_read(old) == _as_read(note):
                 self._tally.unchanged += 1
@@ -105,10 +107,10 @@ class _Import:
             written.append(item)
         self._copy_attachments()
         self._require_no_clash()
-        self._planner.indexes.reword_all(reworded)
+        self._tx.indexes.reword_all(reworded)
         self._list(listed, repointer)
         if written:
-            self._planner.log_import(written)
+            import_rules_of(self._tx).log_import(written)
         self._tally.notes = len(written)
         return self._tally
 
@@ -116,7 +118,7 @@ class _Import:
         self._tally.left_out.append((path, reason))
 
     def _as_note(self, arrival: Arrival, repointer: Repointer, path: str, old: Note | None) -> Note:
-        fields = self._planner.fields_for(arrival, path)
+        fields = import_rules_of(self._tx).fields_for(arrival, path)
         if old and not arrival.date:  # its dates are those of its first import
             fields |= {key: date for key in DATE_KEYS if key in fields and (date := old.field(key))}
         if path != arrival.note.path and (home := self._bundle.homes.get(arrival.note.path)):
@@ -125,7 +127,7 @@ class _Import:
         if not fields:
             return note
         try:
-            note = amended(self._planner, note, fields)
+            note = amended(self._tx, note, fields)
         except MemfoldError as error:
             self._leave_out(note.path, f"its header stays as it was: {error}")
         if (type := arrival.note.field("type")) not in (note.field("type"), "note"):  # any note is a `note`
@@ -136,11 +138,11 @@ class _Import:
         """The bundle's own line for a concept may say more than the concept's description."""
         note, item = arrival.note, _item_of(arrival, path)
         hook = next((entry.hook for entry in self._menus.entries_for(note.path)), "")
-        if self._planner.index_rules.cap:
+        if self._tx.planner.index_rules.cap:
             return item._replace(hook=shorten(hook or item.hook, DESCRIPTION_LENGTH))
         opening = unescape(hook).rstrip("…")
         says_more = opening not in item.hook and opening not in note.text
-        if self._planner.reading.index_name:
+        if self._tx.reading.index_name:
             return item._replace(hook=unescape(hook)) if says_more else item
         if says_more:
             self._leave_out(note.path, "this layout has no index, so what its line there said is not kept")
@@ -148,7 +150,7 @@ class _Import:
 
     def _has_ended(self, arrival: Arrival) -> bool:
         row = arrival.row
-        return row.retired or bool(row.valid_until and row.valid_until[:10] <= self._planner.today.isoformat())
+        return row.retired or bool(row.valid_until and row.valid_until[:10] <= self._tx.today.isoformat())
 
     def _copy_attachments(self) -> None:
         for source, content in self._bundle.attachments.items():
@@ -169,19 +171,19 @@ class _Import:
             raise MemfoldError("exists", message)
 
     def _list(self, notes: list[tuple[Item, str | None]], repointer: Repointer) -> None:
-        planner, indexes = self._planner, {}
+        tx, indexes = self._tx, {}
         for listing in self._bundle.listings:
             path = self._places.get(listing.path)
-            if path and planner.reading.is_log(path):
+            if path and tx.reading.is_log(path):
                 self._merge_log(self._placement.as_spelled(path), repointer.listing(listing, path))
-            elif path and planner.reading.is_index(path):
+            elif path and tx.reading.is_index(path):
                 indexes[path] = self._without_dead_lines(listing, path, repointer.listing(listing, path))
         sources = {place: path for path, place in self._places.items()}
-        for path in planner.list_arrivals(notes, indexes):
-            self._leave_out(sources[path], f"it has no line in {planner.reading.index_name}, which is at its cap")
+        for path in import_rules_of(tx).list_arrivals(notes, indexes):
+            self._leave_out(sources[path], f"it has no line in {tx.reading.index_name}, which is at its cap")
 
     def _merge_log(self, path: str, text: str) -> None:
-        own, rules, text = self._change.text(path) or "", self._planner.log_rules, regrouped(text)
+        own, rules, text = self._change.text(path) or "", self._tx.planner.log_rules, regrouped(text)
         is_adopted = index_merge.is_blank(own) and not any(errors_in(Note(LOG, text.encode())))
         own = own or (rules.blank if rules else "")
         merged = index_merge.body_of(text) if is_adopted else index_merge.merged_log(own, text)

@@ -1,6 +1,7 @@
-"""A file on its way from a bundle into a store, as the store's layout is told of it."""
+"""Where an imported file goes, and what its header gains. A layout may extend these rules."""
 
 import posixpath
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -8,7 +9,12 @@ from memfold.catalog.records import row_of
 from memfold.catalog.rows import Row
 from memfold.catalog.source import ReadingRules
 from memfold.layout.fact import Fact
+from memfold.layout.planner import Fields
+from memfold.markdown.index_file import Item
+from memfold.markdown.names import stem_of
 from memfold.markdown.note import Note
+from memfold.notices import counted
+from memfold.store.transaction import Extension, Transaction
 
 _READING = ReadingRules(titles=("opening-heading", "name"), utc_days=True)
 
@@ -40,3 +46,55 @@ class Arrival:
 def joined(*parts: str) -> str:
     """A path of the parts that are not empty."""
     return posixpath.join(*parts).rstrip("/")
+
+
+class ImportRules(Extension):
+    """The same bundle must get the same answers when it is imported again."""
+
+    def place_of(self, arrival: Arrival) -> str:
+        """Where a concept goes. Facts lie side by side, and pages keep their folders."""
+        if not self.tx.planner.one_fact:
+            return joined(self.tx.planner.folder_for(Fact("")), arrival.into, arrival.note.path)
+        return joined(
+            self.tx.planner.folder_for(Fact("", type=self._type_for(arrival))), arrival.into, f"{arrival.name}.md"
+        )
+
+    def place_of_attachment(self, path: str, into: str) -> str | None:
+        """None if the convention has no place for such a file."""
+        return joined("" if self.tx.planner.one_fact else self.tx.planner.folder_for(Fact("")), into, path)
+
+    def place_of_listing(self, path: str, into: str) -> str | None:
+        """The index or log that takes in what a bundle's `index.md` or `log.md` says, if any does."""
+        return self.tx.reading.log_name if self.tx.planner.log_rules and stem_of(path) == "log" else None
+
+    def fields_for(self, arrival: Arrival, path: str) -> Fields:
+        """What a concept's header must gain or change, to be a note of this layout at `path`."""
+        fields: Fields = {}
+        if missing := [key for key in self.tx.planner.required_fields if not arrival.note.field(key)]:
+            usual = self.tx.planner.header_for(arrival.fact, stem_of(path))
+            dates = dict.fromkeys(("created", "updated", "date"), arrival.date)
+            fields = {key: dates.get(key) or usual.get(key) for key in missing}
+        return fields | {"type": self._type_for(arrival)} if self.tx.planner.types else fields
+
+    def _type_for(self, arrival: Arrival) -> str | None:
+        type = arrival.note.field("type")
+        return (
+            type
+            if not self.tx.planner.types or (type or "").lower() in self.tx.planner.types
+            else self.tx.planner.default_type or self.tx.planner.types[0]
+        )
+
+    def list_arrivals(self, notes: Sequence[tuple[Item, str | None]], indexes: Mapping[str, str]) -> list[str]:
+        """List notes, given with their types, and give the paths of those that found no room.
+
+        `indexes` are the bundle's, at the paths that `place_of_listing` chose.
+        """
+        return self.tx.indexes.add_unlisted(notes)
+
+    def log_import(self, notes: Sequence[Item]) -> None:
+        others = f", with {counted(len(notes) - 1, 'other note')}" * (len(notes) > 1)
+        self.tx.log("Create", notes[0].path, notes[0].label, f"imported{others}")
+
+
+def import_rules_of(tx: Transaction) -> ImportRules:
+    return tx.extension(ImportRules)

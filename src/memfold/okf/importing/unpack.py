@@ -59,7 +59,7 @@ def _hidden_part(path: str) -> str | None:
 
 def _warn_of_hidden(names: set[str]) -> None:
     if shown := sorted(name for name in names if name not in _LITTER and not name.startswith("._")):
-        warn(f"hidden files and folders are never imported: {some_of(shown)}.")
+        warn("skipped-file", f"hidden files and folders are never imported: {some_of(shown)}.")
 
 
 def _require_plain_name(path: str) -> None:
@@ -109,7 +109,10 @@ def _from_zip(archive: zipfile.ZipFile, spool: Path) -> Files:
             raise _unsafe(path, "is there twice")
     _warn_of_hidden(hidden)
     if guessed := [path for path, entry in wanted.items() if not _utf8_name(entry)]:
-        warn(f"the zip file does not say how its names are encoded, so these may be garbled: {some_of(guessed)}.")
+        warn(
+            "garbled-name",
+            f"the zip file does not say how its names are encoded, so these may be garbled: {some_of(guessed)}.",
+        )
     files: Files = {}
     for number, path in enumerate(with_progress("Unpacking", sorted(wanted), len(wanted))):
         with archive.open(entry := wanted[path]) as stream:

@@ -7,7 +7,6 @@ from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.layout.planner import Planner
 from memfold.markdown.names import note_id
 from memfold.notices import counted, some_of, warn, with_progress
 from memfold.project.capture import Capture, Captured, Options
@@ -17,11 +16,11 @@ from memfold.project.sources.records import Evidence
 from memfold.project.work import SourceFile, Tracker, project_store, sources_for
 from memfold.storage.repository import checkout_of, path_in
 from memfold.storage.settings import real_path
-from memfold.store.command import Argument, DryRun, WriteResult, listed, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, DryRun, WriteResult, command, listed
 from memfold.store.filters import day_of, visibility_of
-from memfold.store.planning import planner_for
 from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import write
 
 if TYPE_CHECKING:
@@ -49,9 +48,9 @@ class Captures(WriteResult):
     capsules: list[Capsule] = field(default_factory=list)
 
 
-@operation("admin", "memfold capture KILN-7 --source-file issues.yaml")
+@command("admin", "memfold capture KILN-7 --source-file issues.yaml")
 def capture(
-    store: Store,
+    call: Call,
     keys: Annotated[str | Sequence[str], Argument("Issues, such as ENG-123 or owner/repo#123.", "KEY")] = (),
     *,
     since: Annotated[str | date | None, Argument("Capture all that was finished from this day on.", "DATE")] = None,
@@ -72,7 +71,7 @@ def capture(
     wanted, day = list(dict.fromkeys(map(checked_key, listed(keys)))), day_of("--since", since)
     if sum(map(bool, (wanted, day, code))) != 1:
         raise UsageError("bad-usage", "say what to capture: some keys, --since DATE or --code PATH.")
-    with project_store(store, "capture") as store:
+    with project_store(call, "capture") as store:
         run = _Run(store, Options(visibility_of(visibility), force, set(wanted)), dry_run)
         if code:
             run.code(code)
@@ -110,7 +109,7 @@ class _Run:
         finished = sources.finished_since(day)
         self._options.expected.update(key for key, _ in finished)
         if not finished:
-            warn(f"nothing was finished on or after {day}.")
+            warn("nothing-to-capture", f"nothing was finished on or after {day}.")
         batch, started = list[Evidence](), time.monotonic()
         try:
             for key in with_progress("Capturing", stale := self._stale(finished), len(stale)):
@@ -129,10 +128,10 @@ class _Run:
         """An issue that the tracker has not touched since its capture is not asked for again."""
         if self._options.force or self._options.visibility or not self._store.exists():
             return [key for key, _ in finished]
-        planner, stale = planner_for(self._store, reading=True), []
+        view, stale = self._store.view(), []
         for key, updated in finished:
-            rows = planner.tables.with_facet("capsule", key.upper()) if updated else []
-            header = rows and planner.change.note(rows[0].path).header
+            rows = view.tables.with_facet("capsule", key.upper()) if updated else []
+            header = rows and view.files.note(rows[0].path).header
             if header and header.text("opensymphony.source_updated_at") == updated:
                 self._add(Captured(key, rows[0].path, "unchanged", header.texts("areas")))
             else:
@@ -163,7 +162,7 @@ class _Run:
 
     def _rehearse(self, issues: list[Evidence]) -> None:
         """Be refused now, and not after some of the trees are written."""
-        capture = Capture(planner_for(self._store), self._options)
+        capture = Capture(self._store.transaction(), self._options)
         for each in issues:
             capture.issue(each)
         capture.finish()
@@ -175,16 +174,16 @@ class _Run:
     def _commit(self, planned: Callable[[Capture], list[Captured]]) -> None:
         captured: list[Captured] = []
 
-        def plan(planner: Planner) -> Outcome:
-            capture = Capture(planner, self._options)
+        def plan(tx: Transaction) -> Outcome:
+            capture = Capture(tx, self._options)
             captured[:] = planned(capture)
             capture.finish()
             return Outcome(captured[0].path, captured[0].action)
 
-        report = write(self._store, "capture", plan, dry_run=self._result.dry_run, allow_secret=True).report
-        self._result.changed += report["changed"]
+        done = write(self._store, "capture", plan, dry_run=self._result.dry_run, allow_secret=True)
+        self._result.changed += done.changed
         if self._result.diff is not None:
-            self._result.diff += report["diff"]
+            self._result.diff += done.diff or ""
         for each in captured:
             self._add(each)
 
@@ -198,8 +197,11 @@ class _Run:
     def finished(self) -> Captures:
         warnings = [f"{some_of(keys)}: {warning}" for warning, keys in self._warnings.items()]
         for warning in warnings[:_MOST_WARNINGS]:
-            warn(warning)
+            warn("incomplete-evidence", warning)
         if others := warnings[_MOST_WARNINGS:]:
-            warn(f"and {counted(len(others), 'more warning')}. A capsule lists its own under Capture warnings.")
+            warn(
+                "incomplete-evidence",
+                f"and {counted(len(others), 'more warning')}. A capsule lists its own under Capture warnings.",
+            )
         self._result.changed = list(dict.fromkeys(self._result.changed))
         return self._result

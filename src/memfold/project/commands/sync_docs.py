@@ -3,15 +3,14 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.errors import MemfoldError
-from memfold.layout.planner import Planner
-from memfold.notes.advice import store_flags
+from memfold.notes.advice import flags_for
 from memfold.notices import counted, some_of, warn
 from memfold.project.topic_docs import Sync, TopicDoc
 from memfold.project.work import project_store
 from memfold.storage.repository import checkout_of
-from memfold.store.command import Argument, DryRun, WriteResult, operation
-from memfold.store.store import Store
-from memfold.store.transaction import Outcome
+from memfold.store.call import Call
+from memfold.store.command import Argument, DryRun, WriteResult, command
+from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import SYNC_DOCS, write
 
 _NO_STORE = "this checkout has no project memory. Run `memfold capture` first or, in CI, name one with --store."
@@ -34,9 +33,9 @@ class Synced(WriteResult):
     errors: int
 
 
-@operation("admin", "memfold sync-docs --since-last-sync")
+@command("admin", "memfold sync-docs --since-last-sync")
 def sync_docs(
-    store: Store,
+    call: Call,
     *,
     since_last_sync: Annotated[bool, Argument("Only the areas with a capsule that is new or changed.")] = False,
     check: Annotated[bool, Argument("Change nothing, and exit with 1 if a doc is behind.")] = False,
@@ -47,36 +46,38 @@ def sync_docs(
     Into a public doc, a private capsule gives only its key, pull request and merge commit.
     """
     docs: list[TopicDoc] = []
-    with project_store(store, "sync-docs") as store:
+    with project_store(call, "sync-docs") as store:
         if not store.exists():
             raise MemfoldError("no-store", _NO_STORE)
         if not (checkout := checkout_of(store.root)):
             message = f"neither {store.root} nor the working directory is in a git checkout. Run this in one."
             raise MemfoldError("no-repository", message)
 
-        def plan(planner: Planner) -> Outcome:
-            sync = Sync(planner, checkout)
+        def plan(tx: Transaction) -> Outcome:
+            sync = Sync(tx, checkout)
             docs[:] = sync.docs(only_pending=since_last_sync)
             if not check:
                 sync.mark_synced()
             if sync.unsure:
                 advice = "To give one a doc, set its `status: stable` in memory.yaml."
-                warn(f"too little evidence for a doc: {some_of(sync.unsure)}. {advice}")
+                warn("incomplete-evidence", f"too little evidence for a doc: {some_of(sync.unsure)}. {advice}")
             return Outcome("", "synced")
 
-        report = write(store, SYNC_DOCS, plan, dry_run=dry_run or check, allow_secret=True, beyond=checkout).report
-        flags = shlex.join(store_flags(store.location, hide_path=store.is_confined))
+        done = write(store, SYNC_DOCS, plan, dry_run=dry_run or check, allow_secret=True, beyond=checkout)
+        flags = shlex.join(flags_for(call, store))
     if withheld := sorted({key for doc in docs if doc.is_behind for key in doc.withheld}):
         warn(
+            "private-evidence",
             f"{counted(len(withheld), 'private capsule')} gave only identifiers ({some_of(withheld)})."
-            f" To publish more, read one and run `memfold edit KEY --set visibility=public {flags}`."
+            f" To publish more, read one and run `memfold edit KEY --set visibility=public {flags}`.",
         )
     if revealed := [doc.area for doc in docs if doc.reveals_area]:
         # Where nothing was written, `undo` would take back an earlier write.
         first = "" if dry_run or check else f"run `memfold undo {flags}` and "
         warn(
+            "possible-leak",
             f"new public docs are named after labels or milestones of private capsules: {some_of(revealed, 12)}."
-            f" If a name is secret, {first}give that area a private docs_target in memory.yaml."
+            f" If a name is secret, {first}give that area a private docs_target in memory.yaml.",
         )
     behind = "behind" if check else "updated"
     return Synced(
@@ -85,7 +86,7 @@ def sync_docs(
             for doc in docs
         ],
         errors=sum(doc.is_behind for doc in docs) if check else 0,
-        changed=[] if check else report["changed"],
+        changed=[] if check else done.changed,
         dry_run=dry_run,
-        diff=report["diff"],
+        diff=done.diff,
     )

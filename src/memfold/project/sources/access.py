@@ -53,7 +53,10 @@ def checked_access(settings: Mapping[str, Any]) -> Access:
         if name in Access._fields:
             values[name] = _checked(name, value, f"`{name}` under [sources] in config.toml")
         else:
-            warn(f"config.toml: `{name}` is not a setting of [sources]. Those are {', '.join(Access._fields)}.")
+            warn(
+                "bad-settings",
+                f"config.toml: `{name}` is not a setting of [sources]. Those are {', '.join(Access._fields)}.",
+            )
     for name in ("linear_url", "github_url"):
         if value := os.environ.get(variable := f"MEMFOLD_{name.upper()}"):
             values[name] = _checked(name, value, variable)

@@ -82,7 +82,7 @@ class Sources:
     def finished_since(self, day: date) -> list[Finished]:
         lead = self._lead("")
         if self._for_want_of_linear(""):
-            warn(f"{_NO_LINEAR}, so the keys come from the git history.")
+            warn("incomplete-evidence", f"{_NO_LINEAR}, so the keys come from the git history.")
         return lead.finished_since(day)
 
     def _add_changes(self, evidence: Evidence) -> None:
@@ -92,7 +92,7 @@ class Sources:
                 self._git.add_to(evidence)
             except MemfoldError as error:
                 evidence.warnings.append("The git history could not be read, so commits may be missing.")
-                warn(error.message)
+                warn("incomplete-evidence", error.message)
         instead = "so git commits stand in for pull requests" if self._git else "so no pull request was read"
         if not self._github_api:
             evidence.warnings.append(f"{_NO_GITHUB}, {instead}. {self._how_to_log_in}.")

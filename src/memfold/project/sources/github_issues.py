@@ -85,7 +85,7 @@ class GitHubIssues(Tracker):
         try:
             return self._link(self._api.one(_Issue, f"{path}/parent"))
         except UnavailableError as error:
-            warn(f"GitHub does not show the parent of {path.removeprefix('repos/')} ({error}).")
+            warn("incomplete-evidence", f"GitHub does not show the parent of {path.removeprefix('repos/')} ({error}).")
             return None
 
     def add_to(self, evidence: Evidence) -> None:

@@ -77,7 +77,10 @@ class OfflineFile(Tracker):
                 else:
                     undated.append(key)
         if undated:
-            warn(f"{self._file}: {some_of(undated)} left out, for want of a `completed_at` written like 2026-03-31.")
+            warn(
+                "bad-source-file",
+                f"{self._file}: {some_of(undated)} left out, for want of a `completed_at` written like 2026-03-31.",
+            )
         dated.sort(key=lambda entry: entry[0])
         return [(key, None) for moment, key in dated if moment >= day.isoformat()]
 

@@ -136,7 +136,10 @@ class _Reader:
         if not node.style and (end := node.end_mark):
             rest = "".join(self._lines[end.line : end.line + 1])[end.column :]
             if re.match(r" #\w", rest):
-                warn(f"{self._file}, line {end.line + 1}: `{name}` ends at ` #`, which starts a comment. Quote it.")
+                warn(
+                    "bad-source-file",
+                    f"{self._file}, line {end.line + 1}: `{name}` ends at ` #`, which starts a comment. Quote it.",
+                )
         return self._key(node) if name == "identifier" else node.value
 
     def _fields(self, node: yaml.Node, name: str) -> _Fields:
@@ -166,7 +169,10 @@ class _Reader:
             self._unknown.add((model, label.value))
             near = difflib.get_close_matches(label.value.lower(), list(model.model_fields), 1)
             hint = f"Did you mean `{near[0]}`?" if near else f"The fields there are {', '.join(model.model_fields)}."
-            warn(f"{self._file}, line {_line(label)}: `{label.value[:40]}` is not a field and was ignored. {hint}")
+            warn(
+                "bad-source-file",
+                f"{self._file}, line {_line(label)}: `{label.value[:40]}` is not a field and was ignored. {hint}",
+            )
 
     def _error(self, line: int, problem: str) -> MemfoldError:
         return MemfoldError("bad-source-file", f"{self._file}, line {line}: {problem}. Correct it and try again.")

@@ -146,7 +146,7 @@ class Service(ABC):
 
     def _announce(self, state: tenacity.RetryCallState) -> None:
         if _failure(state).code == "rate-limited":
-            warn(f"{self.name}'s rate limit was reached, and memfold waited for it to lift.")
+            warn("rate-limited", f"{self.name}'s rate limit was reached, and memfold waited for it to lift.")
 
     def _sleep(self, seconds: float) -> None:
         steps = math.ceil(seconds)

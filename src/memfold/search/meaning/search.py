@@ -65,5 +65,8 @@ def reranked(query: Query, ranked: list[Scored], passages: Sequence[str], model_
 
 def _can_read(model: models.Model, query: Query) -> bool:
     if not (can_read := model.can_read(query.text)):
-        warn(f"{model.name} cannot read this query's script and was not used. Set a multilingual model in config.toml.")
+        warn(
+            "not-reranked",
+            f"{model.name} cannot read this query's script and was not used. Set a multilingual model in config.toml.",
+        )
     return can_read

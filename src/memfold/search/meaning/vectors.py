@@ -47,7 +47,7 @@ class Vectors:
                 except (sqlite3.DatabaseError, ValueError) as error:
                     if attempt:
                         raise MemfoldError("catalog-failed", f"cannot keep vectors in {folder} ({error}).") from None
-                    warn(f"the stored vectors were damaged ({error}), and were made again.")
+                    warn("rebuilt", f"the stored vectors were damaged ({error}), and were made again.")
                     remove_catalog(folder)
 
     def _catch_up(self, db: sqlite3.Connection) -> None:

@@ -80,7 +80,10 @@ class Purge:
                     handled = held.enter_context(handling(folder, self._history))
                     handled.add(folder.add(change_id, self._notice(folder.store_id or "none")))
             except (OSError, MemfoldError) as error:
-                warn(f"other replicas were NOT told of the purge ({error}). Repeat it once that is fixed.")
+                warn(
+                    "replicas-not-told",
+                    f"other replicas were NOT told of the purge ({error}). Repeat it once that is fixed.",
+                )
             self._erase_copies()
 
     def _notice(self, salt: str) -> PurgeNotice:
@@ -130,12 +133,12 @@ class Purge:
         try:
             self._erase_from_own_history()
         except MemfoldError as error:
-            warn(f"the note's history was NOT erased: {error}")
+            warn("not-erased", f"the note's history was NOT erased: {error}")
         for other, is_in_place in self._other_histories():
             try:
                 self._erase_from(other, is_in_place=is_in_place)
             except MemfoldError as error:
-                warn(f"another store's history may hold the note, and was NOT erased: {error}")
+                warn("not-erased", f"another store's history may hold the note, and was NOT erased: {error}")
         files = {Path(each(self._root / path)) for path in self._paths for each in (os.path.normpath, os.path.realpath)}
         caches.erase_catalogs_holding(files)
         derived_files.erase(
@@ -239,7 +242,10 @@ class Purge:
             if any(secret in texts.get((state.change, state.path), "") for state in note.states for secret in secrets)
         ]
         if holders:
-            warn(f"the same secret is also in {some_of([f'`{id}`' for id in holders])}. Purge that too.")
+            warn(
+                "secret-remains",
+                f"the same secret is also in {some_of([f'`{id}`' for id in holders])}. Purge that too.",
+            )
 
 
 def _is_whole(note: TrackedNote, content: bytes) -> bool:

@@ -68,7 +68,10 @@ def erase(source: Source) -> None:
                     kept = {file: hashes for file, hashes in files.items() if not _erased(Path(file), hashes)}
                     _save(name, _Record(folders, kept))
         except OSError as error:
-            warn(f"the files of `reindex --duckdb` may hold the purged text, and were NOT erased ({error}).")
+            warn(
+                "not-erased",
+                f"the files of `reindex --duckdb` may hold the purged text, and were NOT erased ({error}).",
+            )
 
 
 def _identities(folders: Collection[Path]) -> set[str]:
@@ -83,12 +86,15 @@ def _erased(file: Path, hashes: list[str]) -> bool:
             return True
         if hash_of(file) in hashes and not os.path.lexists(f"{file}.wal"):
             file.unlink()
-            warn(f"deleted {file}, which was a copy of the notes. To write it again, run `reindex --duckdb`.")
+            warn(
+                "copy-deleted",
+                f"deleted {file}, which was a copy of the notes. To write it again, run `reindex --duckdb`.",
+            )
             return True
         cause = "another program has changed it"
     except OSError as error:
         cause = error.strerror or str(error)
-    warn(f"{file} may hold the purged text, and was NOT erased ({cause}). Delete it yourself.")
+    warn("not-erased", f"{file} may hold the purged text, and was NOT erased ({cause}). Delete it yourself.")
     return False
 
 
@@ -102,7 +108,10 @@ def _load(name: str) -> _Record:
     except FileNotFoundError:
         pass
     except (ValueError, TypeError):
-        warn(f"{_file_of(name)} is damaged, so a purge does NOT erase earlier `reindex --duckdb` files. Delete them.")
+        warn(
+            "not-erased",
+            f"{_file_of(name)} is damaged, so a purge does NOT erase earlier `reindex --duckdb` files. Delete them.",
+        )
     return _Record([], {})
 
 

@@ -50,7 +50,10 @@ def apply_new_notices(folder: ReplicaFolder, history: History) -> None:
         try:
             handled |= _erase_from_history(folder, new, history)
         except MemfoldError as error:
-            warn(f"a note that was purged through another replica was NOT yet erased from this history: {error}")
+            warn(
+                "not-erased",
+                f"a note that was purged through another replica was NOT yet erased from this history: {error}",
+            )
 
 
 def _erase_from_history(folder: ReplicaFolder, names: Collection[str], history: History) -> set[str]:
@@ -61,10 +64,13 @@ def _erase_from_history(folder: ReplicaFolder, names: Collection[str], history: 
         try:
             notice = folder.notice(name)
         except OSError as error:
-            warn(f"the purge notice {folder.path / name} cannot be read ({error.strerror}). Check its permissions.")
+            warn(
+                "not-erased",
+                f"the purge notice {folder.path / name} cannot be read ({error.strerror}). Check its permissions.",
+            )
             continue
         except ValueError as error:
-            warn(f"skipped the purge notice {folder.path / name}: {error}. Repeat that purge here.")
+            warn("not-erased", f"skipped the purge notice {folder.path / name}: {error}. Repeat that purge here.")
         else:
             if notice.salt in salts or len(salts) < _MOST_SALTS:
                 salts.add(notice.salt)

@@ -3,17 +3,17 @@ from pathlib import Path
 from typing import Annotated
 
 from memfold.layouts.memorb import bundles, wording
-from memfold.layouts.memorb.planner import MemorbPlanner
-from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, operation
+from memfold.layouts.memorb.pages import say
+from memfold.store.call import Call
+from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, command
 from memfold.store.finding import find_note
-from memfold.store.store import Store
-from memfold.store.transaction import Outcome
-from memfold.store.writing import Written, own_verb, require_own
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.writing import Written, require_layout, require_own, write
 
 
-@operation("write", "memfold orb attach 2031-03-04-0915-Kiln-call call.txt --recording '~/audio/call.m4a, 42 min'")
+@command("write", "memfold orb attach 2031-03-04-0915-Kiln-call call.txt --recording '~/audio/call.m4a, 42 min'")
 def orb_attach(
-    store: Store,
+    call: Call,
     id: NoteName,
     file: Annotated[str | os.PathLike[str], Argument("A text, PDF or image file. It is copied.")],
     *,
@@ -27,16 +27,21 @@ def orb_attach(
     """Keep a document with an orb, which becomes a bundle. Audio and video stay outside."""
     source = Path(os.path.abspath(os.path.expanduser(file)))
 
-    def plan(planner: MemorbPlanner) -> Outcome:
-        orb = planner.change.note(find_note(store, planner.tables, id).path)
-        require_own(planner, orb.path)
+    def plan(tx: Transaction) -> Outcome:
+        orb = tx.change.note(find_note(tx, id).path)
+        require_own(tx, orb.path)
         is_transcript = recording and source.suffix.lower() in (".txt", ".md")
-        called = name or (f"{planner.say(wording.TRANSCRIPT)}.md" if is_transcript else source.name)
-        path = bundles.attach(
-            planner, orb, source, called if Path(called).suffix else called + source.suffix, recording
-        )
-        return Outcome(path, "attached" if planner.change.edits else "unchanged")
+        called = name or (f"{say(tx, wording.TRANSCRIPT)}.md" if is_transcript else source.name)
+        path = bundles.attach(tx, orb, source, called if Path(called).suffix else called + source.suffix, recording)
+        return Outcome(path, "attached" if tx.change.edits else "unchanged")
 
+    store = call.store
     return Written(
-        **own_verb(store, "orb attach", MemorbPlanner).write(plan, dry_run=dry_run, allow_secret=allow_secret)
+        **write(
+            require_layout(store, "memorb", "orb attach"),
+            "orb attach",
+            plan,
+            dry_run=dry_run,
+            allow_secret=allow_secret,
+        ).fields
     )

@@ -2,14 +2,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from memfold.layouts.memorb import wording
-from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.markdown import body_edit
 from memfold.markdown.note import Note
-from memfold.store.command import AllowSecret, DryRun, PlanArgument, operation
+from memfold.store.call import Call
+from memfold.store.command import AllowSecret, DryRun, PlanArgument, command
 from memfold.store.finding import find_note
-from memfold.store.store import Store
-from memfold.store.transaction import Outcome
-from memfold.store.writing import MaybeWritten, own_verb
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.writing import MaybeWritten, require_layout, write
 
 _PAGE_LENGTH = 2000
 
@@ -43,24 +42,24 @@ class Dreamed(MaybeWritten):
     schema: dict[str, Any] | None = None
 
 
-@operation("write", "memfold orb dream --plan - < dream.json")
+@command("write", "memfold orb dream --plan - < dream.json")
 def orb_dream(
-    store: Store, *, plan: PlanArgument = None, allow_secret: AllowSecret = False, dry_run: DryRun = False
+    call: Call, *, plan: PlanArgument = None, allow_secret: AllowSecret = False, dry_run: DryRun = False
 ) -> Dreamed:
     """Gather the month or, with a plan, write its Core and Belief orbs and rotate the journal."""
     from memfold.layouts.memorb import dream
     from memfold.store import plans
 
-    verb = own_verb(store, "orb dream", MemorbPlanner)
+    store = require_layout(call.store, "memorb", "orb dream")
     if plan is not None:
         decided = plans.read_plan(dream.Dream, plan)
 
-        def carry_out(planner: MemorbPlanner) -> Outcome:
-            return dream.carry_out(planner, decided, lambda name: find_note(store, planner.tables, name).path)
+        def carry_out(tx: Transaction) -> Outcome:
+            return dream.carry_out(tx, decided, lambda name: find_note(tx, name).path)
 
-        return Dreamed(**verb.write(carry_out, dry_run=dry_run, allow_secret=allow_secret))
-    planner = verb.planner()
-    material = dream.gather(planner)
+        return Dreamed(**write(store, "orb dream", carry_out, dry_run=dry_run, allow_secret=allow_secret).fields)
+    view = store.view()
+    material = dream.gather(view)
     return Dreamed(
         basis=material.basis,
         since=material.since,
@@ -68,7 +67,7 @@ def orb_dream(
             JournalEvent(date=each.day, type=each.kind, title=each.title, text=each.text) for each in material.events
         ],
         pages=[
-            Page(id=note.id, kind=kind, title=planner.title_of(note), text=_text(note, kind))
+            Page(id=note.id, kind=kind, title=view.title_of(note), text=_text(note, kind))
             for kind, notes in material.pages.items()
             for note in notes
         ],

@@ -6,12 +6,11 @@ from typing import Annotated
 
 from memfold.errors import UsageError
 from memfold.layouts.memorb import entities, places
-from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.markdown.names import note_id, note_path
 from memfold.markdown.text import one_line
-from memfold.store.command import AllowSecret, Argument, DryRun, listed, operation
-from memfold.store.store import Store
-from memfold.store.writing import MaybeWritten, own_verb
+from memfold.store.call import Call
+from memfold.store.command import AllowSecret, Argument, DryRun, command, listed
+from memfold.store.writing import MaybeWritten, require_layout, write
 
 
 @dataclass(kw_only=True)
@@ -28,9 +27,9 @@ class Entity(MaybeWritten):
     people: list[Person] = field(default_factory=list)
 
 
-@operation("write", "memfold orb entity 'Ada Quill' --kind person --org 'Acme Kilns' --card scan.png")
+@command("write", "memfold orb entity 'Ada Quill' --kind person --org 'Acme Kilns' --card scan.png")
 def orb_entity(
-    store: Store,
+    call: Call,
     name: Annotated[str | None, Argument("A name or alias. An address or @domain looks up people instead.")] = None,
     *,
     kind: Annotated[str | None, Argument("Needed to make one.", "person|org|project")] = None,
@@ -48,15 +47,13 @@ def orb_entity(
     dry_run: DryRun = False,
 ) -> Entity:
     """Find a person, organisation or project by any of its names, or make its page."""
-    verb = own_verb(store, "orb entity", MemorbPlanner)
+    store = require_layout(call.store, "memorb", "orb entity")
     name, domains = one_line(name or ""), listed(domain)
     addresses = [name] if "@" in name and " " not in name else [] if name else domains or listed(email or ())
     if addresses:
-        planner = verb.planner()
-        paths = dict.fromkeys(path for address in addresses for path in entities.people_at(planner, address))
-        return Entity(
-            people=[Person(id=note_id(path), title=planner.title_of(planner.change.note(path))) for path in paths]
-        )
+        view = store.view()
+        paths = dict.fromkeys(path for address in addresses for path in entities.people_at(view, address))
+        return Entity(people=[Person(id=note_id(path), title=view.title_of(view.files.note(path))) for path in paths])
     if not name:
         raise UsageError("empty-text", "give the entity's name, or --domain to look up people.")
     aliases = [one_line(each) for each in listed(alias) if each.strip()]
@@ -73,12 +70,14 @@ def orb_entity(
         Path(os.path.expanduser(card)) if card else None,
     )
     is_a_look_up = known == entities.Card(name, kind, [], None, None, None, [], []) and not namesake
-    if is_a_look_up and len(found := entities.find(verb.planner(), name, entities.checked_kind(kind))) == 1:
+    if is_a_look_up and len(found := entities.find(store.view(), name, entities.checked_kind(kind))) == 1:
         path = found[0]  # without a lock, so that it works in a read-only vault
         return Entity(id=note_id(path), path=store.path_of(path), action="found", kind=places.kind_of(path))
-    report = verb.write(
-        lambda planner: entities.file_card(planner, known, namesake=namesake),
+    report = write(
+        store,
+        "orb entity",
+        lambda tx: entities.file_card(tx, known, namesake=namesake),
         dry_run=dry_run,
         allow_secret=allow_secret,
-    )
+    ).fields
     return Entity(**report, kind=places.kind_of(note_path(report["id"])))

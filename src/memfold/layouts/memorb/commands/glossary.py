@@ -4,15 +4,15 @@ from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.memorb import entities, glossary, places
-from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb.pages import with_updated_date
 from memfold.markdown.header_edit import render_header
 from memfold.markdown.note import Note
 from memfold.markdown.text import readable_text
-from memfold.store.command import AllowSecret, Argument, DryRun, operation
+from memfold.store.call import Call
+from memfold.store.command import AllowSecret, Argument, DryRun, command
 from memfold.store.filters import split_tags
-from memfold.store.store import Store
-from memfold.store.transaction import Outcome
-from memfold.store.writing import MaybeWritten, own_verb
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.writing import MaybeWritten, require_layout, write
 
 
 @dataclass(kw_only=True)
@@ -28,9 +28,9 @@ class Glossary(MaybeWritten):
     terms: list[Definition] = field(default_factory=list)
 
 
-@operation("write", "memfold orb glossary bisque --definition 'The first firing.' --alias 素燒")
+@command("write", "memfold orb glossary bisque --definition 'The first firing.' --alias 素燒")
 def orb_glossary(
-    store: Store,
+    call: Call,
     term: Annotated[str | None, Argument("A term or one of its aliases. With none, list them all.")] = None,
     *,
     definition: Annotated[str | None, Argument("What it means.", "TEXT")] = None,
@@ -40,16 +40,16 @@ def orb_glossary(
     dry_run: DryRun = False,
 ) -> Glossary:
     """Look up a term, or add to the glossary."""
-    verb = own_verb(store, "orb glossary", MemorbPlanner)
+    store = require_layout(call.store, "memorb", "orb glossary")
     name, texts = (term or "").strip(), [""]
     if definition is None and entity is None and not alias:
-        return Glossary(terms=_look_up(readable_text(verb.planner().change.read(glossary.PATH) or b""), name))
+        return Glossary(terms=_look_up(readable_text(store.view().files.read(glossary.PATH) or b""), name))
     if not name:
         raise UsageError("empty-text", "give the term first.")
 
-    def plan(planner: MemorbPlanner) -> Outcome:
-        blank = render_header({"title": "Glossary", "type": "glossary", "updated": planner.today.isoformat()})
-        before = planner.change.text(glossary.PATH) or blank
+    def plan(tx: Transaction) -> Outcome:
+        blank = render_header({"title": "Glossary", "type": "glossary", "updated": tx.today.isoformat()})
+        before = tx.change.text(glossary.PATH) or blank
         old = glossary.named(glossary.terms_in(before), name)
         if old[1:]:
             raise MemfoldError(
@@ -57,15 +57,18 @@ def orb_glossary(
             )
         if not old and not definition:
             raise UsageError("bad-usage", f"`{name}` is new to the glossary, and needs a --definition.")
-        page = planner.change.note(entities.find_one(planner, entity)) if entity else None
-        link = places.link(page.path, planner.title_of(page)) if page else None
+        page = tx.change.note(entities.find_one(tx, entity)) if entity else None
+        link = places.link(page.path, tx.title_of(page)) if page else None
         texts[:] = [glossary.with_term(before, old[0] if old else None, name, definition, split_tags(alias), link)]
         if texts[0] == before:
             return Outcome(glossary.PATH, "unchanged")
-        planner.change.write(glossary.PATH, planner.touched(Note(glossary.PATH, before.encode()), texts[0]))
+        tx.change.write(glossary.PATH, with_updated_date(tx, Note(glossary.PATH, before.encode()), texts[0]))
         return Outcome(glossary.PATH, "updated" if old else "created")
 
-    return Glossary(**verb.write(plan, dry_run=dry_run, allow_secret=allow_secret), terms=_look_up(texts[0], name))
+    return Glossary(
+        **write(store, "orb glossary", plan, dry_run=dry_run, allow_secret=allow_secret).fields,
+        terms=_look_up(texts[0], name),
+    )
 
 
 def _look_up(text: str, name: str) -> list[Definition]:

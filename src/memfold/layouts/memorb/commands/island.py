@@ -4,14 +4,13 @@ from typing import Annotated
 
 from memfold.errors import UsageError
 from memfold.layouts.memorb import islands, wording
-from memfold.layouts.memorb.planner import MemorbPlanner
 from memfold.markdown import body_edit
 from memfold.markdown.names import note_id
-from memfold.store.command import AllowSecret, Argument, DryRun, listed, operation
+from memfold.store.call import Call
+from memfold.store.command import AllowSecret, Argument, DryRun, command, listed
 from memfold.store.finding import find_note
-from memfold.store.store import Store
-from memfold.store.transaction import Outcome
-from memfold.store.writing import MaybeWritten, own_verb
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.writing import MaybeWritten, require_layout, write
 
 
 @dataclass(kw_only=True)
@@ -26,9 +25,9 @@ class Islands(MaybeWritten):
     islands: list[Island] = field(default_factory=list)
 
 
-@operation("write", "memfold orb island Pottery --section Glazes --description 'The craft, not the shop.'")
+@command("write", "memfold orb island Pottery --section Glazes --description 'The craft, not the shop.'")
 def orb_island(
-    store: Store,
+    call: Call,
     name: Annotated[str | None, Argument("A lasting interest or responsibility. With none, list the islands.")] = None,
     *,
     section: Annotated[str | Sequence[str], Argument("A section note to start.", "NAME")] = (),
@@ -39,24 +38,24 @@ def orb_island(
     dry_run: DryRun = False,
 ) -> Islands:
     """Make an island with its map and sections, add to one, or list them."""
-    verb = own_verb(store, "orb island", MemorbPlanner)
+    store = require_layout(call.store, "memorb", "orb island")
     if name is None:
         if section or description or why or linked_from:
             raise UsageError("bad-usage", "give the island's name first.")
-        reader = verb.planner()
+        reader = store.view()
         return Islands(
             islands=[
                 Island(
                     id=note_id(moc),
                     name=each,
-                    state=body_edit.text_under(reader.change.note(moc).text, wording.STATE.pattern),
+                    state=body_edit.text_under(reader.files.note(moc).text, wording.STATE.pattern),
                 )
                 for each, moc in islands.mocs(reader).items()
             ]
         )
 
-    def plan(planner: MemorbPlanner) -> Outcome:
-        page = planner.change.note(find_note(store, planner.tables, linked_from).path) if linked_from else None
-        return islands.make(planner, name.strip(), [part.strip() for part in listed(section)], description, why, page)
+    def plan(tx: Transaction) -> Outcome:
+        page = tx.change.note(find_note(tx, linked_from).path) if linked_from else None
+        return islands.make(tx, name.strip(), [part.strip() for part in listed(section)], description, why, page)
 
-    return Islands(**verb.write(plan, dry_run=dry_run, allow_secret=allow_secret))
+    return Islands(**write(store, "orb island", plan, dry_run=dry_run, allow_secret=allow_secret).fields)

@@ -3,16 +3,18 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.layouts.memorb import triage
-from memfold.layouts.memorb.planner import MemorbPlanner
+from memfold.layouts.memorb import places, triage
+from memfold.layouts.memorb.pages import orbs_in
 from memfold.layouts.memorb.scripts import script_key
 from memfold.markdown.names import note_id
-from memfold.store.command import Argument, DryRun, listed, operation
+from memfold.store.call import Call
+from memfold.store.command import Argument, DryRun, command, listed
 from memfold.store.filters import Offset, check_page
 from memfold.store.finding import find_note
 from memfold.store.store import Store
-from memfold.store.transaction import Outcome
-from memfold.store.writing import MaybeWritten, own_verb
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
+from memfold.store.writing import MaybeWritten, require_layout, write
 
 
 @dataclass(kw_only=True)
@@ -34,9 +36,9 @@ class Triaged(MaybeWritten):
     total: int
 
 
-@operation("write", "memfold orb triage 2031-03-04-0915-Kiln-quote --to Pottery --entity 'Acme Kilns'")
+@command("write", "memfold orb triage 2031-03-04-0915-Kiln-quote --to Pottery --entity 'Acme Kilns'")
 def orb_triage(
-    store: Store,
+    call: Call,
     id: Annotated[str | None, Argument("The orb to file. With none, list those that wait.", "ID")] = None,
     *,
     to: Annotated[str | None, Argument("An island, an entity, or Projects, People, Orgs or Dump.", "DEST")] = None,
@@ -48,40 +50,44 @@ def orb_triage(
 ) -> Triaged:
     """List what waits in OrbTrack, with suggestions, or file one orb."""
     check_page(k, offset)
-    verb = own_verb(store, "orb triage", MemorbPlanner)
+    store = require_layout(call.store, "memorb", "orb triage")
     if id is not None and to is not None:
         waiting: list[str] = []
 
-        def plan(planner: MemorbPlanner) -> Outcome:
-            waiting[:] = planner.waiting()
-            orb = planner.change.note(_orb_named(store, planner, id))
-            return triage.file_orb(planner, orb, to, listed(entity), listed(emotion))
+        def plan(tx: Transaction) -> Outcome:
+            waiting[:] = orbs_in(tx.tables, places.ORBTRACK)
+            orb = tx.change.note(_orb_named(store, tx, id))
+            return triage.file_orb(tx, orb, to, listed(entity), listed(emotion))
 
-        return Triaged(**verb.write(plan, dry_run=dry_run), total=len(waiting) - 1)
+        return Triaged(**write(store, "orb triage", plan, dry_run=dry_run).fields, total=len(waiting) - 1)
     if to is not None or entity or emotion:
         raise UsageError("bad-usage", "to file an orb, give both its id and --to.")
-    planner = verb.planner()
-    waiting = planner.waiting()
-    shown = [_orb_named(store, planner, id)] if id else waiting[offset:][:k]
+    view = store.view()
+    waiting = orbs_in(view.tables, places.ORBTRACK)
+    shown = [_orb_named(store, view, id)] if id else waiting[offset:][:k]
     orbs = [
         Waiting(
             id=orb.id,
-            title=planner.title_of(orb),
+            title=view.title_of(orb),
             description=orb.description,
             entities=list(map(note_id, named)),
             islands=islands,
         )
-        for orb, named, islands in triage.suggest(planner, shown)
+        for orb, named, islands in triage.suggest(view, shown)
     ]
     return Triaged(orbs=orbs, total=len(waiting))
 
 
-def _orb_named(store: Store, planner: MemorbPlanner, name: str) -> str:
+def _orb_named(store: Store, view: StoreView, name: str) -> str:
     """A waiting orb also answers to its title in the other Chinese script."""
     try:
-        return find_note(store, planner.tables, name).path
+        return find_note(view, name).path
     except MemfoldError as error:
-        rows = filter(None, map(planner.tables.at, planner.waiting())) if error.code == "not-found" else ()
+        rows = (
+            filter(None, map(view.tables.at, orbs_in(view.tables, places.ORBTRACK)))
+            if error.code == "not-found"
+            else ()
+        )
         found = [row.path for row in rows if script_key(row.title) == script_key(name)]
         if len(found) != 1:
             raise

@@ -1,0 +1,57 @@
+"""Where the concepts of an imported bundle go in a memOrb vault."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from memfold.layout.planner import Fields
+from memfold.layouts.memorb import bundles, places
+from memfold.layouts.memorb.pages import add_to_journal, say
+from memfold.layouts.memorb.wording import Words
+from memfold.markdown.index_file import Item
+from memfold.markdown.names import stem_of
+from memfold.notices import counted
+from memfold.okf.importing.rules import Arrival, ImportRules, joined
+
+
+class MemorbImportRules(ImportRules):
+    def place_of(self, arrival: Arrival) -> str:
+        """Another vault's orbs keep their places. The rest await triage, or make up the island that `into` names."""
+        path, type = arrival.note.path, (arrival.note.field("type") or "").lower()
+        if self.tx.planner.may_change(path) and not arrival.into:
+            return path
+        name = places.title_stem(arrival.name)
+        if arrival.is_archived:
+            return joined(places.DUMP, arrival.into or "OrbTrack", f"{name}.md")
+        if arrival.into:
+            return joined(places.ISLANDS, arrival.into, f"{name}.md")
+        if type in ("person", "org"):
+            return f"{places.SHELVES[type]}/{places.pascal_case(name)}.md"
+        if places.is_capture(name):
+            return f"{places.ORBTRACK}/{name}.md"
+        return self._captures.get(name) or f"{places.ORBTRACK}/{self.tx.now.astimezone():%Y-%m-%d-%H%M}-{name}.md"
+
+    @cached_property
+    def _captures(self) -> dict[str, str]:
+        """By name without the time, which would make every import of a concept a new orb."""
+        paths = sorted(path for path in self.tx.sweep.stamps if places.is_in(path, places.ROOT))
+        return {stem_of(path)[len("YYYY-MM-DD-HHMM-") :]: path for path in paths if places.is_capture(stem_of(path))}
+
+    def place_of_attachment(self, path: str, into: str) -> str | None:
+        if bundles.is_media(path):
+            return None
+        return (
+            path if self.tx.planner.may_change(path) and not into else joined(places.ISLANDS, into or "Imported", path)
+        )
+
+    def fields_for(self, arrival: Arrival, path: str) -> Fields:
+        if path == arrival.note.path:
+            return {}
+        status = "unprocessed" if places.is_in(path, places.ORBTRACK) else "active"
+        usual = {"title": arrival.row.title, "date": (arrival.date or self.tx.today.isoformat())[:10]}
+        missing: Fields = {key: value for key, value in usual.items() if not arrival.note.field(key)}
+        stays = arrival.is_archived or arrival.note.field("status") == "deprecated"
+        return missing if stays else missing | {"status": status}
+
+    def log_import(self, notes: Sequence[Item]) -> None:
+        remark = say(self.tx, Words("自 OKF 匯入", "imported from OKF"))
+        add_to_journal(self.tx, "ingest", counted(len(notes), "orb"), [note.path for note in notes[:10]], remark)

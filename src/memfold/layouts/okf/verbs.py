@@ -1,0 +1,18 @@
+"""What an OKF bundle does differently when it is started or a concept is edited."""
+
+from memfold.markdown.header import Header
+from memfold.markdown.note import Note
+from memfold.notes.verbs import Verbs
+from memfold.okf.project_memory import OWN_VISIBILITY, with_visibility
+
+
+class OkfVerbs(Verbs):
+    def initialise(self, language: str | None = None) -> None:
+        if not self.tx.indexes.above(""):  # a bundle that has its index is left as it is
+            super().initialise(language)
+
+    def edit(self, note: Note, text: str, reason: str) -> None:
+        chosen = Header(text).text(OWN_VISIBILITY)
+        if chosen and chosen != note.header.text(OWN_VISIBILITY):
+            text = with_visibility(text, chosen)
+        super().edit(note, text, reason)

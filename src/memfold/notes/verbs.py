@@ -1,0 +1,71 @@
+"""The basic writes. A built-in layout whose convention asks for more extends `Verbs`."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+from memfold.errors import UsageError
+from memfold.layout.fact import Fact
+from memfold.markdown.note import Note
+from memfold.markdown.scalars import Value
+from memfold.notes.edit import edit
+from memfold.notes.forget import forget, purge
+from memfold.notes.move import move
+from memfold.notes.remember import remember
+from memfold.store.transaction import Extension, Outcome, Transaction
+
+
+class Verbs(Extension):
+    def initialise(self, language: str | None = None) -> None:
+        """Add the files and folders of an empty store, and overwrite none."""
+        if language:
+            raise UsageError("bad-usage", "this layout starts no pages in a language. Leave out --language.")
+        tx, planner = self.tx, self.tx.planner
+        for name, rules in ((tx.reading.index_name, planner.index_rules), (tx.reading.log_name, planner.log_rules)):
+            if name and rules and not tx.indexes.files_above("", name):
+                tx.change.write(name, rules.blank, shared=True)
+        tx.change.new_folders += planner.first_folders
+
+    def remember(self, fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None) -> Outcome:
+        outcome = remember(self.tx, fact, overwrite=overwrite, reason=reason, supersedes=supersedes)
+        if supersedes:
+            self.after_superseding(supersedes.path, outcome.path)
+        return outcome
+
+    def after_superseding(self, old: str, new: str) -> None:
+        """Plan whatever else changes when one note has superseded another."""
+
+    def edit(self, note: Note, text: str, reason: str) -> None:
+        edit(self.tx, note, text, reason)
+
+    def move(self, note: Note, new_id: str, reason: str | None) -> Outcome:
+        return move(self.tx, note, new_id, reason, self.moves_for)
+
+    def moves_for(self, path: str, new: str) -> dict[str, str]:
+        """Return every file that moves with a note, and where it goes."""
+        return {path: new}
+
+    def forget(self, note: Note, reason: str) -> Outcome:
+        return forget(self.tx, note, reason)
+
+    def purge(self, path: str) -> None:
+        purge(self.tx, path)
+
+    # Only a layout that keeps several facts in one file, as entries, is asked for these.
+
+    def edit_entry(
+        self, note: Note, key: str, reword: Callable[[str], str], fields: Mapping[str, Value], reason: str | None
+    ) -> Outcome:
+        raise NotImplementedError
+
+    def forget_entry(self, note: Note, key: str, reason: str) -> Outcome:
+        raise NotImplementedError
+
+    def supersede_entry(self, note: Note, key: str, succeed: Callable[[str], Outcome]) -> Outcome:
+        """`succeed` plans the new fact, with the remark that it is given."""
+        raise NotImplementedError
+
+    def purge_entry(self, note: Note, key: str | None, earlier: Iterable[str], touched: Collection[str]) -> None:
+        raise NotImplementedError
+
+
+def verbs_of(tx: Transaction) -> Verbs:
+    return tx.extension(Verbs)

@@ -1,0 +1,13 @@
+"""How the files of a bundle are read."""
+
+from memfold.catalog.source import ReadingRules
+
+READING = ReadingRules(
+    index_name="index.md",
+    log_name="log.md",
+    nested=True,
+    titles=("first-heading",),
+    utc_days=True,
+    exact_paths=True,
+    deprecates=True,
+)
