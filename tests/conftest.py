@@ -148,6 +148,19 @@ def memory_of(folder):
         yield lambda files, layout=None: opened.enter_context(memfold.open(lay_out(folder, files), layout=layout))
 
 
+@pytest.fixture(params=("claude", "agent-vault", "okf", "plain", "memorb", "tiered"))
+def layout(request):
+    return request.param
+
+
+@pytest.fixture
+def memory(folder, layout):
+    """An empty store, of each layout in turn unless the test chooses."""
+    memfold.init(folder, layout=layout)
+    with memfold.open(folder) as opened:
+        yield opened
+
+
 @pytest.fixture
 def unprivileged_cli(cli):
     """The command, bound by file permissions. Root gives up its right to ignore them."""

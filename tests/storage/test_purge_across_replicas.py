@@ -11,8 +11,8 @@ from contextlib import ExitStack
 import pytest
 from leftovers import SECRET, copies
 from reliability.harness import new_store
-from safety.test_purge_property import LAYOUTS, SEEDS, words_kept
 from servers import serving
+from storage.test_purge_property import LAYOUTS, SEEDS, words_kept
 from support import contents, lay_out, refused, said
 
 import memfold

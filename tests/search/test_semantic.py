@@ -10,7 +10,7 @@ from support import contents, lay_out
 
 import memfold
 
-MODELS = Path(__file__).resolve().parents[1] / ".cache" / "huggingface"
+MODELS = Path(__file__).resolve().parents[2] / ".cache" / "huggingface"
 os.environ.setdefault("HF_HOME", str(MODELS))  # before the hub's client is imported, which reads it once
 
 NOTES = {
