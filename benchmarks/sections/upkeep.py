@@ -16,7 +16,7 @@ from benchmarks.quality import pairs
 from benchmarks.report import Report, duration, megabytes, ratio
 from benchmarks.timing import Cost, call, interleave
 from benchmarks.tools import Memfold
-from memfold.search.repeats.similar import Likeness, alike
+from memfold.search.repeats.similar import SimilarFact, similar_facts
 
 _WRITES = 21
 
@@ -78,14 +78,14 @@ def _write_and_check(bench: Bench, size: int) -> tuple[float, float]:
     checks: list[float] = []
     writes: list[float] = []
 
-    def timed(*arguments: Any) -> list[Likeness]:
-        found: list[Likeness] = []
-        checks.append(call(lambda: found.extend(alike(*arguments))).seconds)
+    def timed(*arguments: Any) -> list[SimilarFact]:
+        found: list[SimilarFact] = []
+        checks.append(call(lambda: found.extend(similar_facts(*arguments))).seconds)
         return found
 
     store, home = bench.store(size), bench.fresh_home("upkeep")
     shutil.copytree(bench.memfold(size).home, home)
-    with borrowed(store), opened(store, home) as memory, mock.patch("memfold.notes.repeats.alike", timed):
+    with borrowed(store), opened(store, home) as memory, mock.patch("memfold.notes.repeats.similar_facts", timed):
         for round in range(_WRITES + 1):
             random, fact = Random(round), subject(round, seed=1)
             text = " ".join(sentence(random) for _ in range(3))

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from support import ids
 
-from memfold.catalog.parsing import load
+from memfold.catalog.parser import load
 from memfold.storage.scope import Scope
 from memfold.storage.sweep import sweep_each
 

@@ -142,7 +142,7 @@ class MemfoldStore(base.BaseStore):
         candidates: Iterable[tuple[str, float | None]] = dict.fromkeys(catalog.tables.paths_in(folder[:-1])).items()
         if op.query and op.query.strip() and candidates:
             queries.check_length(op.query)
-            query = queries.parse(op.query, catalog.text)
+            query = queries.parse(op.query, catalog.text_index)
             candidates = self._ranked(query, folder)
         for path, score in candidates:
             if found := self._load_or_skip(path):

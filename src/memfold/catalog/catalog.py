@@ -3,28 +3,32 @@
 import os
 import sqlite3
 import weakref
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from contextvars import ContextVar
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from memfold.catalog.rows import Row, key_for
 from memfold.catalog.source import Source
-from memfold.catalog.tables import Tables
+from memfold.catalog.tables import NameKind, ParsedNote, Row, Tables, Terms, key_for
 from memfold.catalog.text_index import DamagedError, SharedIndexMaker, TantivyIndex, TextIndex
 from memfold.errors import MemfoldError
 from memfold.markdown.names import is_markdown
 from memfold.markdown.text import readable_text
-from memfold.notices import some_of, warn
+from memfold.notices import some_of, warn, with_progress
 from memfold.storage import homes, sweep
 from memfold.storage.caches import TABLES, WITH_ENGINE, catalog_lock, note_folders_read, purge_mark, remove_catalog
+from memfold.storage.disk import retry_while_busy
 from memfold.storage.locks import LockedError
 from memfold.storage.scope import read_bounded
 from memfold.storage.sweep import Sweep, digest_of, restat, sweep_each
 
+if TYPE_CHECKING:
+    from memfold.catalog.parser import File
+
 # Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
-VERSION = 10
-DAMAGE = (DamagedError, sqlite3.DatabaseError)
+VERSION = 11
+DAMAGE_ERRORS = (DamagedError, sqlite3.DatabaseError)
 
 # The most that a catalog that does not wait indexes by itself, which takes about as long as one edit does.
 _FEW_FILES, _FEW_BYTES = 20, 300_000
@@ -48,11 +52,11 @@ class Catalog:
     """
 
     tables: Tables
-    text: TextIndex
+    text_index: TextIndex
 
     def __init__(self, name: str, *, waits: bool = True, shared: SharedIndexMaker | None = None) -> None:
         self._waits = waits
-        self.behind: set[str] = set()
+        self.unindexed: set[str] = set()
         self._name = f"{name}{WITH_ENGINE if shared else ''}-{VERSION}"
         self._folder: Path | None = None
         self._identity: os.stat_result | None = None
@@ -85,18 +89,18 @@ class Catalog:
 
     def _follow_sweep(self) -> None:
         self._sweep()
-        self.behind = set()
+        self.unindexed = set()
         if not (stale := self._stale_stores()):
             return
         if self._waits:
             self._follow_changes()
             return
         (store,) = stale  # a catalog of several stores always waits
-        self.behind = {path for path, _ in self.sweeps[store].stamps.items() ^ self.tables.stamps(store).items()}
-        if self._is_quick_to_index(store, self.behind):
+        self.unindexed = {path for path, _ in self.sweeps[store].stamps.items() ^ self.tables.stamps(store).items()}
+        if self._is_quick_to_index(store, self.unindexed):
             with suppress(LockedError):
                 self._follow_changes()
-                self.behind = set()
+                self.unindexed = set()
 
     def _follow_changes(self) -> None:
         with catalog_lock(self.folder, wait=self._waits):
@@ -108,7 +112,7 @@ class Catalog:
 
     def _is_quick_to_index(self, store: int, paths: Collection[str]) -> bool:
         source, totals = self.sources[store], self.tables.totals()
-        is_first = self.tables.store(store)[0] != repr(source.rules)
+        is_first = self.tables.store_state(store)[0] != repr(source.rules)
         # Once a tenth of its notes have been replaced, an update writes the whole text index again.
         may_rewrite = totals.notes > 500 and (totals.deleted + len(paths)) * 11 > totals.notes
         if is_first or may_rewrite or len(paths) > _FEW_FILES or not all(map(is_markdown, paths)):
@@ -129,14 +133,14 @@ class Catalog:
         found.stamps.update(stamps)
         return not paths or stamps == self.tables.stamps(store, paths) or self._index(source, paths)
 
-    def catch_up(self, source: Source, paths: Collection[str]) -> None:
+    def index_written_files(self, source: Source, paths: Collection[str]) -> None:
         """Index the files that this process just wrote, so that the next reader need not."""
         # The write has succeeded. Whatever fails here, the next sweep repeats and reports.
-        with suppress(*DAMAGE, OSError, MemfoldError):
+        with suppress(*DAMAGE_ERRORS, OSError, MemfoldError):
             self._index(source, [path for path in paths if is_markdown(path) and source.scope.admits(path)])
             self._has_written = True
 
-    def tell_engine(self) -> None:
+    def sync_shared_index(self) -> None:
         """After a write, with the store's lock released, so that a slow engine holds up no other writer."""
         has_written, self._has_written = self._has_written, False
         mark = purge_mark(self.folder)
@@ -146,7 +150,7 @@ class Catalog:
             advice = f"Run `reindex` with --index-url or, if that engine is gone, delete {mark}."
             warn("not-erased", f"a purged note was NOT erased from this store's search engine. {advice}")
         elif self.shared and has_written and self._is_current():
-            with suppress(*DAMAGE, OSError, MemfoldError):  # the next search repeats it, and reports
+            with suppress(*DAMAGE_ERRORS, OSError, MemfoldError):  # the next search repeats it, and reports
                 self.shared.publish()
 
     def _index(self, source: Source, paths: Collection[str]) -> bool:
@@ -164,7 +168,7 @@ class Catalog:
     def text_of(self, row: Row) -> str | None:
         """A note as it is now, or just an entry's lines. None if it has gone since the sweep."""
         if row.is_attachment:
-            return self.tables.extract(row.key)
+            return self.tables.attachment_text(row.key)
         source, found = self.sources[row.store], self.sweeps[row.store]
         try:
             # The sweep has just seen that no link is on the way, which is slow to find out again.
@@ -192,7 +196,7 @@ class Catalog:
         if self._identity:
             self._identity = None
             self.tables.db.close()
-            del self.text
+            del self.text_index
 
     @property
     def folder(self) -> Path:
@@ -219,7 +223,7 @@ class Catalog:
     def _open(self) -> None:
         if self._is_current():
             return
-        with suppress(*DAMAGE, OSError):
+        with suppress(*DAMAGE_ERRORS, OSError):
             self._attach()
             return
         with catalog_lock(self.folder, wait=self._waits):  # another process may be making it
@@ -236,7 +240,7 @@ class Catalog:
     def _attach(self) -> None:
         self.close()
         identity = os.stat(self.folder / TABLES)
-        self.text = self.shared or TantivyIndex(self.folder / "text")
+        self.text_index = self.shared or TantivyIndex(self.folder / "text")
         self.tables = Tables(self.folder / TABLES)
         if self.shared:
             self.shared.attach(self.tables)
@@ -270,7 +274,7 @@ class Catalog:
         )
 
     def _stale_stores(self) -> list[int]:
-        known = self.tables.stores()
+        known = self.tables.store_states()
         return list(known.keys() - self.sources.keys()) + [
             store
             for store, source in self.sources.items()
@@ -280,20 +284,18 @@ class Catalog:
     def _update(self, stamps: Mapping[int, Mapping[str, int]], among: Collection[str] | None = None) -> None:
         if not stamps:
             return
-        from memfold.catalog.update import Work, update  # the parsers load only when a file has changed
-
         note_folders_read(self.folder, self.folders)
-        self.text.reload()
+        self.text_index.reload()
         work = [
             Work(store, self.sources.get(store), found, self.tables.stamps(store, among))
             for store, found in stamps.items()
         ]
-        update(self.tables, self.text, work)
+        update(self.tables, self.text_index, work)
 
     def _follow_generation(self) -> None:
         totals = self.tables.totals()
         if totals.generation != self._generation:
-            self.text.reload()
+            self.text_index.reload()
             self._generation = totals.generation
 
     def _report_skipped(self) -> None:
@@ -312,3 +314,119 @@ class Catalog:
             warn("skipped-file", f"skipped a note: {message}")
         if problems[3:]:
             warn("skipped-file", f"skipped {len(problems) - 3:,} more notes. Run `memfold lint` to list them.")
+
+
+class Work(NamedTuple):
+    """One store's files as the disk has them and as the catalog has them. A dropped store has no `source`."""
+
+    store: int
+    source: Source | None
+    stamps: Mapping[str, int]
+    indexed: Mapping[str, int]
+
+
+def update(tables: Tables, text: TextIndex, work: Sequence[Work]) -> None:
+    """Index the changed files. The text index commits first, so a failure before the tables follow is safe to retry."""
+    folder = Path(tables.db.execute("PRAGMA database_list").fetchone()[2]).parent
+    retry_while_busy(lambda: _update(tables, text, work), folder)
+
+
+def _update(tables: Tables, text: TextIndex, work: Sequence[Work]) -> None:
+    with tables.bulk_transaction():
+        plans = [_Plan(tables, job) for job in work]
+        changes = (change for plan in plans for change in plan.carry_out())
+        text.update(with_progress("Indexing", changes, sum(len(plan.paths) for plan in plans)))
+        tables.db.execute("UPDATE totals SET generation = generation + 1")
+        totals = tables.totals()
+        # Deleted documents still count in the engine's statistics, and would skew its choice of candidates.
+        if totals.deleted * 10 > max(totals.notes, 500):
+            text.update(tables.all_terms(), clear=True)
+            tables.db.execute("UPDATE totals SET deleted = 0")
+
+
+class _Plan:
+    def __init__(self, tables: Tables, work: Work) -> None:
+        self._tables, self._db = tables, tables.db
+        self._store, self._source, stamps, indexed = work
+        self._rules, self._digest = tables.store_state(self._store)
+        changed = {path for path, _ in stamps.items() ^ indexed.items()}
+        if self._source and self._rules != repr(self._source.rules):
+            changed |= stamps.keys()
+        self._gone = changed - stamps.keys()
+        self._loaded: dict[str, File] = {}
+        self.paths = sorted(changed | self._refresh_menus(changed))
+
+    def _refresh_menus(self, changed: set[str]) -> set[str]:
+        """Store the index files that changed, and return the notes whose lines in them did."""
+        from memfold.catalog.index_files import relisted_stems
+        from memfold.catalog.parser import load
+
+        self._menus = self._tables.index_texts(self._store)
+        stems: set[str] = set()
+        for path in changed:
+            before, after = self._menus.pop(path, ""), ""
+            if self._source and self._source.rules.is_index(path) and path not in self._gone:
+                # Read once, so that the labels and the stamp are of the same version.
+                self._loaded[path] = load(self._source.scope.root, path)
+                after = readable_text(self._loaded[path].data or b"")
+            if before == after == "":
+                continue
+            self._db.execute("DELETE FROM index_files WHERE store = ? AND path = ?", (self._store, path))
+            if after:
+                self._menus[path] = after
+                self._db.execute("INSERT INTO index_files VALUES (?, ?, ?)", (self._store, path, after))
+            if self._rules:
+                stems |= relisted_stems(path, before, after)
+        notes = (row for stem in stems for row in self._tables.named(stem, [NameKind.STEM]))
+        return {row.path for row in notes if row.store == self._store}
+
+    def carry_out(self) -> Iterator[tuple[int, Terms | None]]:
+        """Write each file's rows, and yield what the text index must do for it."""
+        from memfold.catalog.parser import Job, parse_all
+
+        before = self._tables.stamps(self._store, self.paths)
+        keys = {key for path in before for key in self._remove(path)}
+        after: dict[str, int] = {}
+        if self._source:
+            job = Job(self._source.scope.root, self._source.rules, self._menus, self._loaded)
+            for files in parse_all(job, [path for path in self.paths if path not in self._gone]):
+                after.update((file.path, file.stamp) for file in files if file.stamp is not None)
+                for record in self._insert(files):
+                    keys.discard(record.row.key)
+                    yield record.row.key, record.terms
+        yield from ((key, None) for key in keys)
+        self._db.execute("DELETE FROM stores WHERE store = ?", (self._store,))
+        if self._source:
+            digest = (self._digest - digest_of(before) + digest_of(after)) % 2**63
+            self._db.execute("INSERT INTO stores VALUES (?, ?, ?)", (self._store, repr(self._source.rules), digest))
+
+    def _remove(self, path: str) -> list[int]:
+        where = (self._store, path)
+        self._db.execute("DELETE FROM files WHERE store = ? AND path = ?", where)
+        keys = self._db.execute("SELECT key FROM notes WHERE store = ? AND path = ?", where).fetchall()
+        length = "(SELECT length(body) FROM terms WHERE key = ?)"
+        self._db.executemany(
+            f"UPDATE totals SET notes = notes - 1, deleted = deleted + 1, length = length - {length}", keys
+        )
+        for table in ("notes", "terms", "names", "tags", "links", "facets", "extracts"):
+            self._db.executemany(f"DELETE FROM {table} WHERE key = ?", keys)
+        return [key for (key,) in keys]
+
+    def _insert(self, files: list["File"]) -> list[ParsedNote]:
+        records = [record for file in files for record in file.records]
+        inserted: dict[str, list[tuple[object, ...]]] = {
+            "files": [(self._store, file.path, file.stamp, file.problem) for file in files if file.stamp is not None],
+            "notes": [record.row for record in records],
+            "terms": [(record.row.key, *record.terms) for record in records],
+            "names": [(record.row.key, *name) for record in records for name in record.names],
+            "tags": [(record.row.key, tag) for record in records for tag in record.tags],
+            "facets": [(record.row.key, *facet) for record in records for facet in record.facets],
+            "extracts": [(record.row.key, record.extract) for record in records if record.extract is not None],
+            "links": [(record.row.key, name) for record in records for name in record.linked],
+        }
+        for table, values in inserted.items():
+            if values:
+                self._db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values[0]))})", values)
+        length = sum(len(record.terms.body) for record in records)
+        self._db.execute("UPDATE totals SET notes = notes + ?, length = length + ?", (len(records), length))
+        return records

@@ -23,7 +23,7 @@ def _folders_above(path: str) -> Iterator[str]:
         yield path
 
 
-class Menus:
+class IndexFiles:
     def __init__(self, texts: Mapping[str, str]) -> None:
         self._indexes = {folder_of(path): (path, text) for path, text in sorted(texts.items())}
         self._listings: dict[str, Listing] = {}
@@ -46,7 +46,7 @@ class Menus:
             entries += [entry for entry in self._grouped[folder].get(fold_case(stem_of(path)), ()) if entry.lists(path)]
         return entries
 
-    def cover(self, path: str) -> bool:
+    def covers(self, path: str) -> bool:
         """Whether any index stands at or above a note's folder."""
         return any(folder in self._indexes for folder in _folders_above(path))
 

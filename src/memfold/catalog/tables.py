@@ -1,17 +1,109 @@
 """The catalog's SQLite tables, and the questions that operations ask of them."""
 
 import json
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
+from enum import IntEnum
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memfold.catalog import rows
-from memfold.catalog.rows import Row, Terms
-from memfold.markdown.names import fold_case, name_key
+from memfold.markdown.names import fold_case, name_key, note_id
+
+MINOR_WEIGHT = 0.5
+
+
+class NameKind(IntEnum):
+    """The ways in which a name can identify a note, strongest first. The numbers are stored."""
+
+    PATH = 0
+    STEM = 1
+    NAME = 2
+    TITLE = 3
+    ALIAS = 4
+
+
+class Row(NamedTuple):
+    key: int
+    store: int
+    path: str
+    title: str
+    description: str
+    type: str | None
+    # `YYYY-MM-DD`, or a UTC time. An undated note has its file's time, and `dated` false.
+    date: str
+    dated: bool
+    valid_from: str | None
+    valid_until: str | None
+    retired: bool
+    reserved: bool
+    weight: float
+    # The line that the body starts on, from 0.
+    body_line: int
+    # For an entry of a many-fact file, its key; for an attachment's text, "". A note has none.
+    part: str | None = None
+    heading: str | None = None
+    first_line: int = 0
+    line_count: int = 0
+
+    @property
+    def id(self) -> str:
+        return note_id(self.path) + (f"#^{self.part}" if self.part else "")
+
+    @property
+    def is_attachment(self) -> bool:
+        return self.part == ""
+
+    @property
+    def is_minor(self) -> bool:
+        """A template, the prose of an index, or a file that stands aside for its entries."""
+        return self.weight <= MINOR_WEIGHT
+
+    def below_header(self, lines: str) -> str:
+        """Of the note's text, or of its terms, which keep its lines."""
+        return "".join(lines.split("\n", self.body_line)[self.body_line :])
+
+    @property
+    def day(self) -> str:
+        if not self.date.endswith("Z"):
+            return self.date
+        from datetime import datetime
+
+        try:
+            return datetime.fromisoformat(self.date).astimezone().date().isoformat()
+        except (OverflowError, ValueError, OSError):  # the years 1 and 9999 have no room for an offset
+            return self.date[:10]
+
+
+class Terms(NamedTuple):
+    """Analysed text by field. The lines of `body` and `faint` are the file's lines."""
+
+    names: str
+    summary: str
+    body: str
+    hidden: str
+
+
+class ParsedNote(NamedTuple):
+    row: Row
+    terms: Terms
+    names: list[tuple[str, int]]
+    tags: list[str]
+    # The folded file names that the note links to. Where each leads depends on the other files.
+    linked: list[str]
+    # An attachment's text, which may be slow to get again.
+    extract: str | None = None
+    facets: Sequence[tuple[str, str]] = ()
+
+
+def key_for(root: Path, path: str = "") -> int:
+    """The same in every process, so that indexing a note again replaces it."""
+    return int.from_bytes(blake2b(os.fsencode(f"{root}\0{path}"), digest_size=8).digest()) >> 1
+
 
 SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -21,7 +113,7 @@ INSERT INTO totals VALUES (0, 0, 0, 0);
 CREATE TABLE stores (store INTEGER PRIMARY KEY, rules TEXT, digest INTEGER);
 CREATE TABLE files (store INTEGER, path TEXT, stamp INTEGER, problem TEXT, PRIMARY KEY (store, path)) WITHOUT ROWID;
 CREATE INDEX problems ON files (store, problem) WHERE problem NOT NULL;
-CREATE TABLE menus (store INTEGER, path TEXT, text TEXT, PRIMARY KEY (store, path));
+CREATE TABLE index_files (store INTEGER, path TEXT, text TEXT, PRIMARY KEY (store, path));
 CREATE TABLE notes (
     key INTEGER PRIMARY KEY, store INTEGER, path TEXT, title TEXT, description TEXT, type TEXT, date TEXT,
     dated INTEGER, valid_from TEXT, valid_until TEXT, retired INTEGER, reserved INTEGER, weight REAL,
@@ -32,7 +124,7 @@ CREATE INDEX notes_by_type ON notes (type, path);
 CREATE INDEX notes_by_date ON notes (date) WHERE dated;
 CREATE INDEX reserved_files ON notes (path) WHERE reserved;
 CREATE INDEX ended_notes ON notes (retired, valid_until) WHERE retired OR valid_until NOT NULL;
-CREATE TABLE terms (key INTEGER UNIQUE, names TEXT, about TEXT, body TEXT, faint TEXT);
+CREATE TABLE terms (key INTEGER UNIQUE, names TEXT, summary TEXT, body TEXT, hidden TEXT);
 CREATE TABLE extracts (key INTEGER PRIMARY KEY, text TEXT);
 CREATE TABLE names (key INTEGER, name TEXT, kind INTEGER, PRIMARY KEY (key, name, kind)) WITHOUT ROWID;
 CREATE INDEX names_by_name ON names (name);
@@ -53,7 +145,7 @@ _HOP = "SELECT min(type) FROM notes WHERE type >"
 _TYPES = f"""WITH hops(name) AS ({_HOP} '' UNION ALL SELECT ({_HOP} name) FROM hops WHERE name NOT NULL)
     SELECT name FROM hops WHERE name NOT NULL"""
 # Takes a JSON list, which has no limit on its length as a list of parameters has.
-AMONG = "IN (SELECT value FROM json_each(?))"
+IN_JSON_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 def has_type(written: str | None, wanted: str) -> bool:
@@ -100,7 +192,7 @@ class Filter(NamedTuple):
         return " AND ".join(clause for clause, applies in clauses.items() if applies), self._asdict() | tags
 
 
-class Census(NamedTuple):
+class Summary(NamedTuple):
     """How many notes there are, by top folder and by type, and the latest of them, with minor ones last."""
 
     total: int
@@ -140,10 +232,10 @@ class Tables:
     def totals(self) -> Totals:
         return Totals._make(self.db.execute("SELECT * FROM totals").fetchone())
 
-    def stores(self) -> dict[int, tuple[str, int]]:
+    def store_states(self) -> dict[int, tuple[str, int]]:
         return {store: (rules, digest) for store, rules, digest in self.db.execute("SELECT * FROM stores")}
 
-    def store(self, store: int) -> tuple[str, int]:
+    def store_state(self, store: int) -> tuple[str, int]:
         found = self.db.execute("SELECT rules, digest FROM stores WHERE store = ?", (store,)).fetchone()
         return found or ("", 0)
 
@@ -151,14 +243,14 @@ class Tables:
         select = "SELECT path, stamp FROM files WHERE store = ?"
         if paths is None:
             return dict(self.db.execute(select, (store,)))
-        return dict(self.db.execute(f"{select} AND path {AMONG}", (store, json.dumps(list(paths)))))
+        return dict(self.db.execute(f"{select} AND path {IN_JSON_LIST}", (store, json.dumps(list(paths)))))
 
     def problems(self) -> list[tuple[int, str, str]]:
         """The files that could not be read as notes: store, path and message."""
         return self.db.execute("SELECT store, path, problem FROM files WHERE problem NOT NULL").fetchall()
 
-    def menus(self, store: int) -> dict[str, str]:
-        return dict(self.db.execute("SELECT path, text FROM menus WHERE store = ?", (store,)))
+    def index_texts(self, store: int) -> dict[str, str]:
+        return dict(self.db.execute("SELECT path, text FROM index_files WHERE store = ?", (store,)))
 
     def notes(self, which: Filter | None = None) -> list[Row]:
         """Whole notes and, where a type is asked for, the entries of that type too."""
@@ -166,7 +258,7 @@ class Tables:
         kinds = "part IS NOT ''" if which and which.type else _WHOLE
         return self._rows(f"{clause} AND {kinds} ORDER BY path, first_line", parameters)
 
-    def census(self, which: Filter, latest: int) -> Census:
+    def summary(self, which: Filter, latest: int) -> Summary:
         clause, parameters = which.sql()
         counted = f"{clause} AND {_WHOLE}"
         groups = "SELECT substr(path, 1, instr(path, '/')), type, count(*) FROM notes"
@@ -178,10 +270,10 @@ class Tables:
             types[type or ""] += count
         total = folders.total()
         del folders[""], types[""]
-        order = f"weight > {rows.MINOR_WEIGHT} DESC, date DESC, path"
-        return Census(total, folders, types, self._rows(f"{counted} ORDER BY {order} LIMIT {latest}", parameters))
+        order = f"weight > {MINOR_WEIGHT} DESC, date DESC, path"
+        return Summary(total, folders, types, self._rows(f"{counted} ORDER BY {order} LIMIT {latest}", parameters))
 
-    def facts(self, day: str) -> list[Row]:
+    def current_facts(self, day: str) -> list[Row]:
         """The current notes, with a file of many facts as its entries."""
         clause, parameters = Filter(day).sql()
         return self._rows(f"{clause} AND weight = 1 AND part IS NOT '' ORDER BY path, first_line", parameters)
@@ -205,18 +297,18 @@ class Tables:
     def row(self, key: int) -> Row | None:
         return next(iter(self._rows("key = ?", (key,))), None)
 
-    def extract(self, key: int) -> str | None:
+    def attachment_text(self, key: int) -> str | None:
         return next(iter(self._column("SELECT text FROM extracts WHERE key = ?", (key,))), None)
 
     def keys(self, which: Filter) -> list[int]:
         clause, parameters = which.sql()
         return self._column(f"SELECT key FROM notes WHERE {clause}", parameters)
 
-    def ended(self, day: str) -> list[int]:
+    def ended_keys(self, day: str) -> list[int]:
         """The notes that are archived, or were superseded or had expired by `day`."""
         return self._column(f"SELECT key FROM notes WHERE {_ENDED}", {"day": day})
 
-    def dated(self, first: date, last: date) -> list[int]:
+    def keys_dated(self, first: date, last: date) -> list[int]:
         """The notes that state a date in this period, by the UTC day where they give a time."""
         sql = "SELECT key FROM notes WHERE dated AND date BETWEEN ? AND ? || 'U'"
         return self._column(sql, (first.isoformat(), last.isoformat()))
@@ -226,20 +318,20 @@ class Tables:
         first, last = (self._column(f"SELECT {end}(date) FROM notes WHERE dated")[0] for end in ("min", "max"))
         return range(int(first[:4]), int(last[:4]) + 1)[-50:] if first else range(0)
 
-    def stamped(self) -> list[tuple[Row, int]]:
+    def rows_with_stamps(self) -> list[tuple[Row, int]]:
         sql = "SELECT notes.*, stamp FROM notes JOIN files USING (store, path) WHERE NOT reserved AND weight"
         return [(Row._make(values), stamp) for *values, stamp in self.db.execute(sql)]
 
-    def reserved(self) -> list[str]:
+    def reserved_paths(self) -> list[str]:
         return self._column("SELECT path FROM notes WHERE reserved ORDER BY path")
 
-    def at(self, path: str) -> Row | None:
+    def row_at(self, path: str) -> Row | None:
         return next(iter(self._rows("path = ? AND part IS NULL", (path,))), None)
 
     def named(self, name: str, kinds: Collection[int], skip: Collection[int] = ()) -> list[Row]:
         """The notes that bear `name` in the first of these ways that any does, bar the keys in `skip`."""
         for kind in kinds:
-            spelling = fold_case(name) if kind == rows.PATH else name_key(name)
+            spelling = fold_case(name) if kind == NameKind.PATH else name_key(name)
             clause = "key IN (SELECT key FROM names WHERE name = ? AND kind = ?) ORDER BY path"
             if found := [row for row in self._rows(clause, (spelling, kind)) if row.key not in skip]:
                 return found
@@ -248,7 +340,7 @@ class Tables:
     def name_fields(self) -> list[tuple[str, str]]:
         """Each `name` field, folded, with its note's path."""
         return self.db.execute(
-            f"SELECT name, path FROM names JOIN notes USING (key) WHERE kind = {rows.NAME}"
+            f"SELECT name, path FROM names JOIN notes USING (key) WHERE kind = {NameKind.NAME}"
         ).fetchall()
 
     def oldest(self, limit: int) -> list[Row]:
@@ -264,7 +356,7 @@ class Tables:
     def tags_of(self, key: int) -> list[str]:
         return self._column("SELECT tag FROM tags WHERE key = ?", (key,))
 
-    def tagged(self, tag: str) -> list[int]:
+    def keys_tagged(self, tag: str) -> list[int]:
         return self._column("SELECT key FROM tags WHERE tag = ?", (tag,))
 
     def with_facet(self, kind: str, value: str) -> list[Row]:
@@ -273,18 +365,18 @@ class Tables:
     def facets_of(self, key: int) -> list[tuple[str, str]]:
         return self.db.execute("SELECT kind, value FROM facets WHERE key = ?", (key,)).fetchall()
 
-    def stale(self, now: str) -> dict[int, str]:
+    def stale_notes(self, now: str) -> dict[int, str]:
         """The notes whose `stale_after` has passed, each with its day."""
         sql = "SELECT key, substr(value, 1, 10) FROM facets WHERE kind = 'stale after' AND value <= ?"
         return dict(self.db.execute(sql, (now,)))
 
-    def entries_keyed(self, key: str) -> list[Row]:
+    def entries_with_key(self, key: str) -> list[Row]:
         return self._rows("part = ? ORDER BY path DESC, first_line DESC", (key,))
 
     def facet_values(self, kind: str) -> list[str]:
         return self._column("SELECT DISTINCT value FROM facets WHERE kind = ? ORDER BY value", (kind,))
 
-    def under_path(self, path: str) -> list[tuple[Row, str]]:
+    def capsules_that_changed(self, path: str) -> list[tuple[Row, str]]:
         """Each capsule that changed this file, or a file in this folder, with that file. `0` follows `/`."""
         within = (
             "1" if path == "." else "value BETWEEN :path AND :path || '0' AND (value = :path OR value > :path || '/')"
@@ -311,7 +403,7 @@ class Tables:
 
     def with_terms(self, keys: Collection[int]) -> Iterator[tuple[Row, Terms]]:
         """A key with no row is dropped: the text index is committed first, and may be a step ahead."""
-        sql = f"SELECT notes.*, names, about, body, faint FROM notes JOIN terms USING (key) WHERE key {AMONG}"
+        sql = f"SELECT notes.*, names, summary, body, hidden FROM notes JOIN terms USING (key) WHERE key {IN_JSON_LIST}"
         for values in self.db.execute(sql, (json.dumps(list(keys)),)):
             yield Row._make(values[:-4]), Terms._make(values[-4:])
 

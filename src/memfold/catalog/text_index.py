@@ -10,8 +10,7 @@ from typing import Protocol
 import tantivy
 from tantivy import Occur, Query
 
-from memfold.catalog.rows import Terms
-from memfold.catalog.tables import Tables
+from memfold.catalog.tables import Tables, Terms
 from memfold.storage.disk import BUSY_ON_WINDOWS, retry_while_busy
 
 NAMES_BOOST = 1.5

@@ -126,7 +126,7 @@ def _file_of_entries(view: StoreView, path: str) -> Note:
 
 def _still_linking(view: StoreView, path: str) -> list[str]:
     name = name_key(stem_of(path))
-    indexes = filter(view.reading.is_index, view.tables.reserved())
+    indexes = filter(view.reading.is_index, view.tables.reserved_paths())
     paths = [*(row.path for row in view.tables.linking_to(name)), *indexes]
     others = (Note(other, view.files.read(other) or b"") for other in paths)
     return [other.id for other in others if any(name_key(stem_of(link.target)) == name for link in other.links)]

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from memfold.catalog.link_graph import Graph
+from memfold.catalog.links import LinkGraph
 from memfold.markdown.names import note_id
 from memfold.markdown.text import LineCounter
 from memfold.store.call import Call
@@ -37,7 +37,7 @@ def links(call: Call, id: NoteName) -> Links:
     """List a note's links, and the notes that link to it."""
     store = call.stores.holding(id)
     catalog = store.catalog()
-    graph = Graph(catalog, store.source)
+    graph = LinkGraph(catalog, store.source)
     note = graph.note(find_note(store.view(catalog), id, reading=True).path)
     lines = LineCounter(note.text)
     outgoing = [

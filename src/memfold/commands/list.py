@@ -2,7 +2,7 @@ import builtins
 from dataclasses import dataclass
 from typing import Annotated
 
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.notices import counted, warn
 from memfold.storage.scope import absolute
 from memfold.store import filters
@@ -53,7 +53,7 @@ def list(
 
     rows = [row for row in tables.notes(which) if not is_in_a_bundle(row)]
     filters.warn_if_unused(which, tables)
-    if not archived and (ended := set(tables.ended(which.day))):
+    if not archived and (ended := set(tables.ended_keys(which.day))):
         hidden = ended.intersection(row.key for row in tables.notes(which._replace(archived=True)))
         if hidden:
             warn(

@@ -1,7 +1,7 @@
 import os
 from typing import Annotated
 
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.notes import merge as combining
 from memfold.notes.sharing import takes_from_others

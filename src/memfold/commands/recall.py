@@ -4,15 +4,14 @@ from datetime import UTC, datetime
 from typing import Annotated
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import Row, key_for
-from memfold.catalog.tables import Filter
+from memfold.catalog.tables import Filter, Row, key_for
 from memfold.errors import MemfoldError, needing_extra
 from memfold.health.missing_paths import may_name_a_path, missing_paths
 from memfold.notices import some_of, warn
 from memfold.search import query as queries
 from memfold.search.query import Query
-from memfold.search.ranking import Meaning, Scored, rank
-from memfold.search.snippets import LENGTH, snippet_of
+from memfold.search.ranking import Scored, SemanticScores, rank
+from memfold.search.snippets import SNIPPET_LENGTH, snippet_of
 from memfold.storage.scope import absolute
 from memfold.storage.settings import user_settings
 from memfold.store import filters
@@ -83,7 +82,7 @@ def recall(
     members = stores.indexed_in(catalog)
     filters.warn_if_unused(which, catalog.tables)
     synonyms = (name for store in members.values() for name in store.layout.synonyms(query, store.source.scope))
-    parsed = queries.parse(query, catalog.text, list(dict.fromkeys(synonyms)))
+    parsed = queries.parse(query, catalog.text_index, list(dict.fromkeys(synonyms)))
     meaning = None
     if semantic:
         meaning = _by_meaning(catalog, parsed)
@@ -99,8 +98,8 @@ def recall(
     if rerank:
         passages = [_passage(catalog, parsed, scored, meaning) for scored in ranked[:_RERANKED]]
         with needing_extra("semantic"):
-            from memfold.search.meaning.search import reranked
-        ranked = reranked(parsed, ranked, passages, user_settings().rerank_model)
+            from memfold.search.meaning.search import rerank_hits
+        ranked = rerank_hits(parsed, ranked, passages, user_settings().rerank_model)
     # A folder that stores share is in each of them.
     by_note: dict[tuple[str, str | None], Scored] = {}
     for scored in ranked:
@@ -136,7 +135,7 @@ def _warn_of_age(catalog: Catalog, rows: list[Row], which: Filter, now: datetime
             "updated-since",
             f"updated after {which.day}, and shown as now, since a correction keeps no past: {some_of(updated)}.",
         )
-    stale = catalog.tables.stale(f"{which.day}T23:59:59Z" if which.as_of else f"{now:%Y-%m-%dT%H:%M:%SZ}")
+    stale = catalog.tables.stale_notes(f"{which.day}T23:59:59Z" if which.as_of else f"{now:%Y-%m-%dT%H:%M:%SZ}")
     if due := [row.id for row in rows if row.key in stale]:
         warn("stale", f"past `stale_after`, so check before use: {some_of(due)}.")
 
@@ -159,18 +158,20 @@ def _owner(catalog: Catalog, row: Row) -> Row:
     return next(filter(None, owners), row)
 
 
-def _by_meaning(catalog: Catalog, query: Query) -> Meaning | None:
+def _by_meaning(catalog: Catalog, query: Query) -> SemanticScores | None:
     with needing_extra("semantic"):
-        from memfold.search.meaning.search import by_meaning
-    return by_meaning(catalog, query, user_settings().model)
+        from memfold.search.meaning.search import semantic_scores
+    return semantic_scores(catalog, query, user_settings().model)
 
 
-def _passage(catalog: Catalog, query: Query, scored: Scored, meaning: Meaning | None) -> str:
+def _passage(catalog: Catalog, query: Query, scored: Scored, meaning: SemanticScores | None) -> str:
     """What the reranker reads of a note: its title, the best passage by words, and the best by meaning."""
     row, text = scored.row, catalog.text_of(scored.row) or ""
     nearest = meaning.lines.get(row.key, -1) if meaning else -1
     choices = [query.weights, {}] if nearest >= 0 else [query.weights]
-    passages = dict.fromkeys(snippet_of(text, row, scored.terms, each, nearest, 2 * LENGTH)[::-1] for each in choices)
+    passages = dict.fromkeys(
+        snippet_of(text, row, scored.terms, each, nearest, 2 * SNIPPET_LENGTH)[::-1] for each in choices
+    )
     return " ".join([f"{row.title}.", *dict(sorted(passages)).values()])
 
 
@@ -180,7 +181,7 @@ def _hit(
     scored: Scored,
     text: str,
     missing: list[str],
-    meaning: Meaning | None,
+    meaning: SemanticScores | None,
     explain: bool,
 ) -> Hit:
     row, root = scored.row, catalog.sources[scored.row.store].scope.root

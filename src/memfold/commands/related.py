@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import Row
-from memfold.catalog.tables import Filter
+from memfold.catalog.tables import Filter, Row
 from memfold.errors import UsageError
 from memfold.markdown.names import name_key
 from memfold.notices import some_of, warn
@@ -77,8 +76,8 @@ def _neighbour(store: Store, row: Row, score: float, reasons: list[str]) -> Neig
 
 def _of_note(store: Store, catalog: Catalog, id: str | os.PathLike[str], k: int) -> Related:
     # With the parsers, which project memory's queries do without.
-    from memfold.search.related import nearest_to
+    from memfold.search.related import related_notes
     from memfold.store.finding import find_note
 
-    near = nearest_to(find_note(store.view(catalog), id), catalog, Filter(store.today.isoformat()), k)
+    near = related_notes(find_note(store.view(catalog), id), catalog, Filter(store.today.isoformat()), k)
     return Related(hits=[_neighbour(store, *each) for each in near])

@@ -13,7 +13,7 @@ from memfold.notes import repeats, supersede
 from memfold.notes.repeats import Similar, similar_to
 from memfold.notices import warn
 from memfold.project.sources.keys import checked_key, file_stem
-from memfold.search.repeats.similar import Likeness
+from memfold.search.repeats.similar import SimilarFact
 from memfold.secrets import redacted
 from memfold.storage.scope import MAX_NOTE_BYTES
 from memfold.store.call import Call
@@ -98,7 +98,7 @@ def remember(
         refuse_secrets_in(text, "the text")
         for key in _ONE_LINE_FIELDS:  # a slug made from one would no longer be recognised
             refuse_secrets_in(getattr(fact, key) or "", f"the {key}")
-    likenesses: list[Likeness] = []
+    likenesses: list[SimilarFact] = []
     if supersedes is not None:
         store = call.stores.holding(supersedes, for_writing=True)
     else:

@@ -86,7 +86,7 @@ def show(
         warn("superseded", f"this is superseded by {successor}, which is not there.")
     elif row.valid_until and row.valid_until <= store.today.isoformat():
         warn("expired", f"this expired on {row.valid_until}.")
-    elif row.key in view.tables.stale(utc_stamp(view.now)):
+    elif row.key in view.tables.stale_notes(utc_stamp(view.now)):
         warn("stale", "this note is past its `stale_after`, so check it before use.")
     return Shown(
         id=row.id,

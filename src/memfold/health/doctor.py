@@ -9,9 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from memfold.catalog.catalog import DAMAGE, VERSION
-from memfold.catalog.rows import key_for
-from memfold.catalog.tables import Tables
+from memfold.catalog.catalog import DAMAGE_ERRORS, VERSION
+from memfold.catalog.tables import Tables, key_for
 from memfold.catalog.text_index import TantivyIndex
 from memfold.disclosure.audience import is_marked_private, is_public
 from memfold.errors import MemfoldError
@@ -120,7 +119,7 @@ def catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has_engin
             notes, known = tables.totals().notes, tables.stamps(key_for(location.root))
         if not has_engine:
             TantivyIndex(folder / "text")
-    except (*DAMAGE, OSError) as error:
+    except (*DAMAGE_ERRORS, OSError) as error:
         damage = str(error)
     if damage != "ok":
         problem = f"the catalog is damaged ({' '.join(damage.split())})"
@@ -134,13 +133,13 @@ def catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has_engin
 
 
 def search_engine(root: Path, engine: "Engine") -> Observations:
-    from memfold.opensearch.engine import UnsettledError
+    from memfold.opensearch.engine import TransientError
 
     engine.choose_index(homes.key_of(root), VERSION)
     try:
-        held = counted(engine.documents(), "document")
-        others = engine.other_stores()
-    except UnsettledError as error:
+        held = counted(engine.count_documents(), "document")
+        others = engine.count_other_stores()
+    except TransientError as error:
         raise engine.fail(str(error)) from None
     yield Observation("info", "engine", root, f"the search engine answers, and has {held} of this store")
     if others:

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from memfold.catalog.index_files import Menus
+from memfold.catalog.index_files import IndexFiles
 from memfold.health.file_rules import conflict_line, is_conflict_copy
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
@@ -92,7 +92,7 @@ def over_cap(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
 
 
 def _add_lines(tx: Transaction, findings: list[Finding]) -> None:
-    by_place, menus = defaultdict(list), Menus(tx.indexes.texts())
+    by_place, menus = defaultdict(list), IndexFiles(tx.indexes.texts())
     # A line that was respelled a moment ago lists its note now.
     for row in (finding.repair for finding in findings if not menus.entries_for(finding.path)):
         by_place[tuple(tx.indexes.above(row.path)), row.type].append(Item(row.path, row.title, row.description))
@@ -103,15 +103,15 @@ def _add_lines(tx: Transaction, findings: list[Finding]) -> None:
 @once("index-missing-line", "warning", "Add its line, once the index has room.", _add_lines)
 def missing_line(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
-    paths = filter(view.reading.is_index, view.tables.reserved())
+    paths = filter(view.reading.is_index, view.tables.reserved_paths())
     indexes = [view.files.note(path) for path in paths]
-    menus = Menus({index.path: index.text for index in indexes})
+    menus = IndexFiles({index.path: index.text for index in indexes})
     ended = view.ended()
     can_mend = all(map(_can_mend, indexes))
     for row in survey.notes if indexes or view.planner.index_rules.required else ():
         if row.key in ended or is_conflict_copy(row.path) or menus.entries_for(row.path):
             continue
-        if view.planner.index_rules.required or menus.cover(row.path):
+        if view.planner.index_rules.required or menus.covers(row.path):
             yield Finding(row.path, 1, f"no line in {view.reading.index_name} lists it", row if can_mend else None)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.health.checkout import GENERATED, Checkout, Past, flag_key
 from memfold.health.mentions import FILE_ENDINGS, SOURCE_ENDINGS, Mention, mentions_in
 from memfold.markdown.names import folder_of, name_key

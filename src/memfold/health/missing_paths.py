@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.store.discovery import Location
 
 

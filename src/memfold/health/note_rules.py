@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from memfold.catalog.records import DATE_KEYS, END_KEYS
+from memfold.catalog.parser import DATE_KEYS, END_KEYS
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, each
 from memfold.markdown.dates import AmbiguousDateError, read_moment

@@ -7,8 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from memfold.catalog.rows import Row
-from memfold.catalog.tables import Filter
+from memfold.catalog.tables import Filter, Row
 from memfold.errors import MemfoldError
 from memfold.health.mentions import Mention, mentions_in
 from memfold.health.missing import Lost, Project

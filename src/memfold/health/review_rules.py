@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.catalog.terms import analyse
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, each, once
@@ -21,10 +21,10 @@ from memfold.notes.advice import Command, forgetting, replacing, settling
 from memfold.notes.repeats import evidence_for, relative_dates
 from memfold.notes.sharing import is_shared
 from memfold.notices import counted, some_of
-from memfold.search.query import is_filler
-from memfold.search.repeats.comparison import is_said_in
-from memfold.search.repeats.same_text import statements
-from memfold.search.repeats.similar import Likeness, alike_pairs
+from memfold.search.query import is_stop_word
+from memfold.search.repeats.comparison import is_stated_in
+from memfold.search.repeats.same_text import fact_variants
+from memfold.search.repeats.similar import SimilarFact, similar_pairs
 from memfold.secrets import redacted
 from memfold.store.view import StoreView
 
@@ -40,13 +40,13 @@ _LEAST_WORDS, _NEARLY_ALL = 3, 0.8
 
 def likeness_rules(catalog: Catalog) -> list[Rule]:
     """The two share one search for pairs."""
-    found: list[list[tuple[Row, Likeness]]] = []
+    found: list[list[tuple[Row, SimilarFact]]] = []
 
-    def pairs(survey: StoreSurvey) -> Iterator[tuple[Row, Row, Likeness]]:
+    def pairs(survey: StoreSurvey) -> Iterator[tuple[Row, Row, SimilarFact]]:
         """Each as its older fact and its newer, the most alike first."""
         view = survey.view
         if not found:
-            every = alike_pairs(catalog, view.today.isoformat(), view.planner.is_fact)
+            every = similar_pairs(catalog, view.today.isoformat(), view.planner.is_fact)
             found.append(sorted(every, key=lambda pair: -pair[1].score))
         for row, likeness in found[0]:
             older, newer = sorted((row, likeness.row), key=partial(_age, view))
@@ -78,7 +78,7 @@ def likeness_rules(catalog: Catalog) -> list[Rule]:
     return [contradiction, duplicate]
 
 
-def _settling(view: StoreView, likeness: Likeness, older: Row, newer: Row) -> Command:
+def _settling(view: StoreView, likeness: SimilarFact, older: Row, newer: Row) -> Command:
     note = view.files.note(newer.path)
     entries = entries_of(note) if newer.part and is_shared(view.scope, older.path) else []
     text = next((entry.text for entry in entries if entry.key == newer.part), note.body)
@@ -98,7 +98,7 @@ def _statement(view: StoreView, row: Row) -> str:
     """Return the fact as it is written. A row's description has lost its Markdown, and with it the `__` of a path."""
     text = view.files.note(row.path).text
     own = "\n".join(text.split("\n")[row.first_line :][: row.line_count]) if row.part else text
-    return "".join(statements(row, own)[-1:])
+    return "".join(fact_variants(row, own)[-1:])
 
 
 def _quoted(view: StoreView, row: Row) -> str:
@@ -114,7 +114,7 @@ def _current(survey: StoreSurvey) -> list[Row]:
 
 
 def _is_current_fact(survey: StoreSurvey, note: Note) -> bool:
-    row = survey.view.tables.at(note.path)
+    row = survey.view.tables.row_at(note.path)
     is_ended = not row or row.retired or (row.valid_until or "9999") <= survey.view.today.isoformat()
     return bool(row and not is_ended and survey.view.planner.is_fact(row))
 
@@ -138,7 +138,7 @@ def index_near_cap(survey: StoreSurvey) -> Iterator[Finding]:
 @once("expired", "warning", "It is no longer recalled. `forget` it, or give it a later `expires`.")
 def expired(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
-    for row in filter(None, map(view.tables.row, view.tables.ended(view.today.isoformat()))):
+    for row in filter(None, map(view.tables.row, view.tables.ended_keys(view.today.isoformat()))):
         if not row.retired and view.planner.is_fact(row) and not view.reading.is_archived(row.path):
             note = view.files.note(row.path)
             if row.part or not note.field("superseded_by"):
@@ -149,7 +149,7 @@ def expired(survey: StoreSurvey) -> Iterator[Finding]:
 @once("stale", "warning", "Check that it still holds. Then renew it, correct it or `forget` it.")
 def stale(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
-    due, horizon = view.tables.stale(utc_stamp(view.now)), (view.today - _OLD).isoformat()
+    due, horizon = view.tables.stale_notes(utc_stamp(view.now)), (view.today - _OLD).isoformat()
     for row in sorted(_current(survey), key=lambda row: row.date):
         if row.key in due:
             state = f"was {due[row.key]}" if due[row.key] else "is not a date"
@@ -165,7 +165,7 @@ def stale(survey: StoreSurvey) -> Iterator[Finding]:
 def relative_date(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     view, start = survey.view, note.header.body_start
     is_read_as_fact = view.planner.one_fact or view.reading.has_entries(note.path)
-    row = view.tables.at(note.path) if is_read_as_fact and _is_current_fact(survey, note) else None
+    row = view.tables.row_at(note.path) if is_read_as_fact and _is_current_fact(survey, note) else None
     if not row:
         return
     for found in relative_dates(note.body):
@@ -212,7 +212,7 @@ def instruction_rule(project: Path) -> Rule:
     @once("in-instructions", "warning", "The agent reads that file anyway. `forget` the note.")
     def in_instructions(survey: StoreSurvey) -> Iterator[Finding]:
         view = survey.view
-        rows = view.tables.facts(view.today.isoformat()) if passages() else []
+        rows = view.tables.current_facts(view.today.isoformat()) if passages() else []
         for row in filter(view.planner.is_fact, rows):
             body = row.description if row.part else view.files.note(row.path).body.partition("**Why")[0]
             if len(body) >= 2000 or row.path.rpartition("/")[2] in _INSTRUCTION_FILES:
@@ -221,7 +221,7 @@ def instruction_rule(project: Path) -> Rule:
             for place, passage, stated in passages() if len(words) >= _LEAST_WORDS else ():
                 missing = words - stated
                 is_covered = len(missing) <= (1 - _NEARLY_ALL) * len(words) + 1e-9 and all(map(str.isalpha, missing))
-                if is_covered and is_said_in(_statement(view, row), passage):
+                if is_covered and is_stated_in(_statement(view, row), passage):
                     yield Finding(
                         row.path,
                         _line_of(row),
@@ -234,7 +234,7 @@ def instruction_rule(project: Path) -> Rule:
 
 
 def _words(text: str) -> set[str]:
-    return {term for term in analyse(text).split() if not is_filler(term) or term in ("no", "not", "never")}
+    return {term for term in analyse(text).split() if not is_stop_word(term) or term in ("no", "not", "never")}
 
 
 def wanted_rules() -> list[Rule]:

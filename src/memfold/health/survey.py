@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from memfold.catalog.resolution import Resolver
-from memfold.catalog.rows import Row
+from memfold.catalog.links import Resolver
 from memfold.catalog.source import ReadingRules
+from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
 from memfold.layout.lint_rules import Finding, Rule, Survey
 from memfold.markdown.note import Note
@@ -34,7 +34,7 @@ class StoreSurvey(Survey):
 def survey_of(view: StoreView) -> StoreSurvey:
     """The store as its own layout sees it."""
     notes = view.tables.notes()
-    paths = [row.path for row in notes if view.planner.may_change(row.path)] + view.tables.reserved()
+    paths = [row.path for row in notes if view.planner.may_change(row.path)] + view.tables.reserved_paths()
     return StoreSurvey(view, notes, view.sweep, view.resolver(), {}, paths, view.reading)
 
 

@@ -10,9 +10,8 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
-from memfold.catalog.rows import Row
 from memfold.catalog.source import ReadingRules
-from memfold.catalog.tables import Tables
+from memfold.catalog.tables import Row, Tables
 from memfold.layout import naming
 from memfold.layout.fact import Fact
 from memfold.layout.index_rules import IndexRules, LogRules

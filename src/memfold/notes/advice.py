@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
 from memfold.markdown.body_edit import replace_once
 from memfold.notes.sharing import takes_from_others

@@ -48,7 +48,7 @@ def remove_mentions(tx: Transaction, mentions: "Mentions") -> None:
             entries = tx.indexes.entries_for(path)
             if own := [each for each in entries if mentions.is_about_it(index, each.link.string, taken)]:
                 tx.indexes.remove_entries(index, own)
-    for log in filter(tx.reading.is_log, tx.tables.reserved()):
+    for log in filter(tx.reading.is_log, tx.tables.reserved_paths()):
         text = tx.planner.without_events(change.text(log) or "", partial(mentions.is_about_it, log, taken=taken))
         change.write(log, text, shared=True)
 

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Any
 
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.disclosure.audience import is_public, is_withheld
 from memfold.layout.fact import Fact, flat_header, header_tags, listed_under
 from memfold.markdown import body_edit

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from memfold.catalog.resolution import Resolver
+from memfold.catalog.links import Resolver
 from memfold.errors import MemfoldError
 from memfold.markdown.links import Link, path_from, relative_path, retarget
 from memfold.markdown.names import fold_case, is_markdown, name_key, note_id, note_path, stem_of
@@ -45,12 +45,12 @@ def relocate(tx: Transaction, moves: Mapping[str, str], *, renames: bool = False
     names = tx.link_names()
     before = Resolver(files, tx.reading, names)
     later_names = [(name, moves.get(path, path)) for name, path in names if not (renames and path in moves)]
-    after = before.after(moves.keys(), {*moves.values()}, later_names)
+    after = before.with_changes(moves.keys(), {*moves.values()}, later_names)
     # A link to another note of the new name must not be captured by this one.
     stems = {*map(stem_of, [*moves, *moves.values()]), *(name for name, path in names if path in moves)}
     relinker = _Relinker(moves, stems, before, after, in_full=in_full)
     linking = {row.path for stem in stems for row in tables.linking_to(stem)} | {edit.path for edit in change.edits}
-    sources = dict.fromkeys([*moves, *sorted(linking), *tables.reserved()])
+    sources = dict.fromkeys([*moves, *sorted(linking), *tables.reserved_paths()])
     notes = [
         change.note(path) for path in sources if is_markdown(path) and path in files and not _is_alias(tx, path, files)
     ]
@@ -64,7 +64,7 @@ def relocate(tx: Transaction, moves: Mapping[str, str], *, renames: bool = False
 def redirect(tx: Transaction, old: str, new: str) -> Note:
     """Point the links to one note at another. Gives the first as it would read in the other's place."""
     change, names, before = tx.change, tx.link_names(), tx.resolver()
-    after = before.after({old}, (), [pair for pair in names if pair[1] != old])
+    after = before.with_changes({old}, (), [pair for pair in names if pair[1] != old])
     stems = {stem_of(old), *(name for name, path in names if path == old)}
     relinker = _Relinker({old: new}, stems, before, after, in_full=False)
     gone = change.note(old)

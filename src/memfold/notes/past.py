@@ -131,7 +131,7 @@ def _past_entries(lineage: Lineage, id: str, change: int | None) -> list[Target]
 
 def _only_logged(store: Store, id: str, change: int | None) -> list[Target]:
     """A log keeps a note's title after its history has expired, or when it was forgotten on another machine."""
-    scope, logs = store.source.scope, filter(store.source.rules.is_log, store.own_catalog().tables.reserved())
+    scope, logs = store.source.scope, filter(store.source.rules.is_log, store.own_catalog().tables.reserved_paths())
     texts = {log: readable_text(scope.read(log) or b"") for log in logs if change is None}
     links = {(log, target) for log, text in texts.items() for target in possible_targets(text)}
     stems = {name_key(stem_of(path)) for path in store.own_catalog().sweep_of(scope.root).stamps}

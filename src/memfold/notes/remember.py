@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from memfold.catalog import rows
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import NameKind, Row
 from memfold.catalog.terms import STOP_WORDS, stem, words
 from memfold.disclosure.audience import is_public
 from memfold.errors import MemfoldError, UsageError
@@ -89,13 +88,13 @@ def _match(view: StoreView, fact: Fact) -> str | None:
     if not name:
         return None
     ended = view.ended()
-    kinds = [rows.PATH] * bool(fact.name) + [rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS]
-    exact = [row] if (row := view.tables.at(note_path(name))) and not row.reserved and row.key not in ended else []
+    kinds = [NameKind.PATH] * bool(fact.name) + [NameKind.STEM, NameKind.NAME, NameKind.TITLE, NameKind.ALIAS]
+    exact = [row] if (row := view.tables.row_at(note_path(name))) and not row.reserved and row.key not in ended else []
     found = exact or view.tables.named(name, kinds, ended)
     if not found and fact.type:  # `no mocks` names `feedback_no_mocks.md`
-        found = view.tables.named(f"{fact.type} {name}", [rows.STEM], ended)
+        found = view.tables.named(f"{fact.type} {name}", [NameKind.STEM], ended)
     if not found and fact.name:
-        found = view.tables.named(naming.Pattern().stem(name), [rows.STEM], ended) or _heir_of(view, name, ended)
+        found = view.tables.named(naming.Pattern().stem(name), [NameKind.STEM], ended) or _heir_of(view, name, ended)
     found = [row for row in found if not row.part and _may_update(view, row.path, fact)]
     if found[1:]:
         ids = some_of([row.id for row in found])
@@ -110,12 +109,12 @@ def _may_update(view: StoreView, path: str, fact: Fact) -> bool:
 
 def _heir_of(view: StoreView, name: str, ended: set[int]) -> list[Row]:
     """A name outlives its fact: it goes on to mean the note that superseded it, or renews one that expired."""
-    found = view.tables.named(name, [rows.PATH, rows.STEM, rows.NAME])
+    found = view.tables.named(name, [NameKind.PATH, NameKind.STEM, NameKind.NAME])
     for _ in ended:  # a chain is no longer than this, unless it is a loop
         successor = view.files.note(found[0].path).field("superseded_by") if len(found) == 1 else None
         if not successor:
             return [row for row in found if not row.retired]
-        found = view.tables.named(stem_of(unquote(successor.strip("[]").partition("|")[0])), [rows.STEM])
+        found = view.tables.named(stem_of(unquote(successor.strip("[]").partition("|")[0])), [NameKind.STEM])
     return [row for row in found if row.key not in ended]
 
 

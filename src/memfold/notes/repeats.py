@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.layout.fact import Fact, header_tags, listed_under
 from memfold.markdown.names import fold_case, name_key
 from memfold.markdown.outline import Outline
@@ -15,7 +15,7 @@ from memfold.notes.sharing import is_shared
 from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
 from memfold.search.repeats.same_text import is_same_text
-from memfold.search.repeats.similar import Likeness, alike
+from memfold.search.repeats.similar import SimilarFact, similar_facts
 from memfold.secrets import redacted, secrets_in
 from memfold.store.call import Call
 from memfold.store.store import Store
@@ -44,10 +44,10 @@ def relative_dates(text: str) -> Iterator[re.Match[str]]:
 
 def remember_once(
     tx: Transaction, fact: Fact, reason: str | None = None, *, overwrite: bool = False
-) -> tuple[Outcome, list[Likeness]]:
+) -> tuple[Outcome, list[SimilarFact]]:
     """Plan the fact unless it is there already. Also gives the other facts that it is like."""
     is_event = tx.planner.is_event(None, fact.type)
-    found = alike(tx.catalog, fact.text, fact.title, tx.today.isoformat(), tx.planner.is_fact)
+    found = similar_facts(tx.catalog, fact.text, fact.title, tx.today.isoformat(), tx.planner.is_fact)
     found = [each for each in found if each.kind == "update" or not is_event]
     for same in (each.row for each in found if each.kind == "same" and not overwrite):
         if _adds_nothing(tx, same, fact):
@@ -62,7 +62,7 @@ def remember_once(
 
 
 def _warn_if_index_says_so(view: StoreView, fact: Fact) -> None:
-    """An index's own prose is no fact of the catalog, so `alike` cannot offer it."""
+    """An index's own prose is no fact of the catalog, so `similar_facts` cannot offer it."""
     words = fact.text.strip().rstrip(".。")
     for index in view.indexes.above(""):
         text = readable_text(view.files.read(index) or b"")
@@ -123,7 +123,7 @@ def _add_fields(tx: Transaction, row: Row, fact: Fact, reason: str | None) -> Ou
     return verbs_of(tx).remember(fact, overwrite=False, reason=reason, supersedes=None)
 
 
-def evidence_for(catalog: Catalog, likeness: Likeness, other_text: str) -> str:
+def evidence_for(catalog: Catalog, likeness: SimilarFact, other_text: str) -> str:
     """The evidence quotes single words, in which a secret could no longer be told from the rest."""
     texts = (catalog.text_of(likeness.row) or "", other_text)
     return "not quoted, since one holds a secret" if any(map(secrets_in, texts)) else likeness.evidence
@@ -140,7 +140,7 @@ class Similar:
     command: str
 
 
-def similar_to(call: Call, store: Store, new: Outcome, text: str, likeness: Likeness) -> Similar:
+def similar_to(call: Call, store: Store, new: Outcome, text: str, likeness: SimilarFact) -> Similar:
     return Similar(
         id=likeness.row.id,
         title=redacted(likeness.row.title),

@@ -6,8 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import Row
-from memfold.catalog.tables import Census, Filter
+from memfold.catalog.tables import Filter, Row, Summary
 from memfold.disclosure import for_agent, without_cut_secrets
 from memfold.layout.index_rules import Cap, loaded_text
 from memfold.markdown.conflicts import settled
@@ -80,7 +79,7 @@ def from_index(path: str, index: str, notes: Sequence[Row], caps: Sequence[Cap])
     return Startup(text, list(dict.fromkeys(listed)), kept < len(lines))
 
 
-def overview(name: str, census: Census, tags: Sequence[tuple[str, int]], caps: Sequence[Cap]) -> Startup:
+def overview(name: str, census: Summary, tags: Sequence[tuple[str, int]], caps: Sequence[Cap]) -> Startup:
     total, folders, types, recent = census
     if not total:
         return Startup(
@@ -152,10 +151,10 @@ def at_start(view: StoreView, size: int | None, loaded: Collection[str] = ()) ->
     """At most `size` bytes. `loaded` are the paths, in lower case, of the files that the agent is given in any case."""
     catalog, current = view.catalog, Filter(view.today.isoformat())
     if paths := view.planner.startup_files():
-        remark = "" if catalog.behind else view.planner.startup_remark()  # it counts notes
+        remark = "" if catalog.unindexed else view.planner.startup_remark()  # it counts notes
         unloaded = [path for path in paths if path.lower() not in loaded]
         return _from_files(view, unloaded, remark, size or _STARTUP_BYTES)
-    files = sorted({*view.tables.reserved(), *catalog.behind})
+    files = sorted({*view.tables.reserved_paths(), *catalog.unindexed})
     index = next((path for path in files if "/" not in path and view.reading.is_index(path)), "")
     if index.lower() in loaded:
         return Start("", [], [])
@@ -164,7 +163,7 @@ def at_start(view: StoreView, size: int | None, loaded: Collection[str] = ()) ->
     if text and (shown := from_index(index, text, view.tables.notes(current), caps)):
         cause = f"not listed in {index}"
     else:
-        census = view.tables.census(current, _RECENT)
+        census = view.tables.summary(current, _RECENT)
         shown, cause = _overview(view.root.name, catalog, census, caps), "not among the latest"
         if text.strip() and census.total:
             warn("index-too-long", f"{index} is many times the budget, so this is an overview instead.")
@@ -193,7 +192,7 @@ def _caps(own: Cap | None, size: int | None) -> list[Cap]:
 
 def _current_lines(view: StoreView, index: str) -> str:
     text, tables = settled(index, readable_text(view.scope.read(index) or b"")), view.tables
-    ended = [row.path for row, _ in tables.with_terms(tables.ended(view.today.isoformat()))]
+    ended = [row.path for row, _ in tables.with_terms(tables.ended_keys(view.today.isoformat()))]
     current = without(index, text, ended) if ended else text
     if current != text:
         warn(
@@ -203,8 +202,8 @@ def _current_lines(view: StoreView, index: str) -> str:
     return _screened(current)
 
 
-def _overview(name: str, catalog: Catalog, census: Census, caps: list[Cap]) -> Startup:
-    if catalog.behind and not census.total:  # not yet indexed, which is not to say empty
+def _overview(name: str, catalog: Catalog, census: Summary, caps: list[Cap]) -> Startup:
+    if catalog.unindexed and not census.total:  # not yet indexed, which is not to say empty
         return Startup("", [], False)
     latest = [row._replace(description=_description(catalog, row)) for row in census.latest]
     shown = overview(name, census._replace(latest=latest), catalog.tables.top_tags(12), caps)

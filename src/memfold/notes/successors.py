@@ -2,8 +2,8 @@
 
 from urllib.parse import unquote
 
-from memfold.catalog.resolution import Resolver
-from memfold.catalog.rows import Row
+from memfold.catalog.links import Resolver
+from memfold.catalog.tables import Row
 from memfold.markdown.entries import entries_of
 from memfold.markdown.links import Link
 from memfold.store.view import StoreView
@@ -26,9 +26,9 @@ def row_at(view: StoreView, resolver: Resolver, source: str, reference: str) -> 
     target, _, key = reference.strip("[]").partition("|")[0].partition("#^")
     path = resolver.resolve(source, Link(unquote(target), "wiki" if reference.startswith("[[") else "field", 0, 0)).path
     if not path or not key:
-        return view.tables.at(path) if path else None
+        return view.tables.row_at(path) if path else None
     # An entry that was superseded in its turn has moved to the archive.
-    return view.tables.entry(path, key) or next(iter(view.tables.entries_keyed(key)), None)
+    return view.tables.entry(path, key) or next(iter(view.tables.entries_with_key(key)), None)
 
 
 def current_for(view: StoreView, row: Row) -> str | None:

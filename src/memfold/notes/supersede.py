@@ -1,6 +1,6 @@
 """Retiring a fact in favour of a new text, for `remember`, or of a fact that is there already, for `edit`."""
 
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout.fact import Fact
 from memfold.markdown import body_edit

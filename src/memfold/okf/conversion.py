@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.layout.naming import Pattern
 from memfold.markdown.entries import Entry, entries_of
 from memfold.markdown.header_edit import render_header

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
-from memfold.catalog.records import title_of
-from memfold.catalog.resolution import Resolver
+from memfold.catalog.links import Resolver
+from memfold.catalog.parser import title_of
 from memfold.errors import MemfoldError
 from memfold.markdown.index_file import Item
 from memfold.markdown.links import Link, possible_targets, retarget

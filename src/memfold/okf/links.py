@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from memfold.catalog.resolution import Resolver
+from memfold.catalog.links import Resolver
 from memfold.disclosure.public import with_wikilink
 from memfold.markdown.header import Header
 from memfold.markdown.links import Link, encode_target, escape_label, find_links, find_wikilinks, path_from

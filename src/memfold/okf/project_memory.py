@@ -3,8 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from memfold.catalog.facets import mappings
-from memfold.catalog.records import DATE_KEYS
+from memfold.catalog.parser import DATE_KEYS, as_mappings
 from memfold.layout.naming import Pattern
 from memfold.markdown.dates import AmbiguousDateError, read_moment
 from memfold.markdown.header import Header
@@ -55,11 +54,11 @@ def confidence_of(node: Note) -> int:
 def sync_statuses(capsule: Note) -> dict[str, Any]:
     """Whether its docs are in step, by dotted key. A legacy capsule says so outside the namespace."""
     tree = capsule.header.tree
-    holders = {f"{NAMESPACE}.": own for own in mappings(tree.get(NAMESPACE))} | {"": tree}
+    holders = {f"{NAMESPACE}.": own for own in as_mappings(tree.get(NAMESPACE))} | {"": tree}
     return {
         f"{prefix}docs_sync.status": sync.get("status")
         for prefix, holder in holders.items()
-        for sync in mappings(holder.get("docs_sync"))
+        for sync in as_mappings(holder.get("docs_sync"))
     }
 
 

@@ -149,7 +149,7 @@ def _add_indexes(tx: Transaction, findings: list[Finding]) -> None:
     above = set() if tx.planner.index_rules.cap else set(map(folder_of, folders))
     rows = (row for row in tx.tables.notes() if not READING.is_reserved(row.path) and not row.path.startswith("../"))
     concepts = [(Item(row.path, row.title, row.description), row.type) for row in rows]
-    write_indexes(tx, concepts, folders | (above & indexes_by_folder(tx.tables.reserved()).keys()))
+    write_indexes(tx, concepts, folders | (above & indexes_by_folder(tx.tables.reserved_paths()).keys()))
 
 
 @once("missing-index", "warning", "`lint --okf --fix` writes it.", _add_indexes)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from datetime import date
 from functools import cache
 
-from memfold.catalog.resolution import Resolver
+from memfold.catalog.links import Resolver
 from memfold.health.file_rules import conflict_line
 from memfold.health.survey import StoreSurvey
 from memfold.markdown.header_edit import set_field
@@ -29,7 +29,7 @@ _VERSION_SAMPLE = 50
 def survey_as_bundle(view: StoreView) -> StoreSurvey:
     """Paths must be exact, as other readers need them. Wikilinks keep the meaning that the layout gives them."""
     notes = [row for row in view.tables.notes() if not row.path.startswith("../")]
-    paths = [row.path for row in notes] + [path for path in view.tables.reserved() if not path.startswith("../")]
+    paths = [row.path for row in notes] + [path for path in view.tables.reserved_paths() if not path.startswith("../")]
     resolver = Resolver(view.paths(), view.reading._replace(exact_paths=True), view.link_names())
     return StoreSurvey(view, notes, view.sweep, resolver, {}, paths, READING)
 
@@ -41,7 +41,7 @@ def is_project_memory(view: StoreView) -> bool:
 
 
 def root_index(view: StoreView) -> Note | None:
-    readable = (path for path in view.sweep.stamps if path.lower() == INDEX and view.tables.at(path))
+    readable = (path for path in view.sweep.stamps if path.lower() == INDEX and view.tables.row_at(path))
     return next(map(view.files.note, readable), None)
 
 

@@ -12,11 +12,11 @@ import opensearchpy
 from opensearchpy import OpenSearch, OpenSearchException, TransportError
 from opensearchpy.helpers import streaming_bulk
 
-from memfold.catalog.rows import Terms
+from memfold.catalog.tables import Terms
 from memfold.catalog.text_index import NAMES_BOOST
 from memfold.errors import MemfoldError, UsageError
 from memfold.opensearch.index_owner import IndexOwner
-from memfold.opensearch.ledger import Sums
+from memfold.opensearch.replica_tables import Sums
 
 _SECONDS_TO_ANSWER, _SECONDS_TO_WRITE = 3, 60
 _SECONDS_FOR_A_PROBE = 0.2
@@ -38,7 +38,7 @@ class UnavailableError(MemfoldError):
     """The engine cannot be used just now."""
 
 
-class UnsettledError(Exception):
+class TransientError(Exception):
     """The engine answered with an error, as it does while another replica replaces the index."""
 
 
@@ -147,7 +147,7 @@ class Engine:
         except TransportError as error:
             self._alias = ""
             kind = error.error if re.fullmatch(r"\w+", str(error.error)) else "an error"
-            raise UnsettledError(f"answered {error.status_code}, {kind}") from None
+            raise TransientError(f"answered {error.status_code}, {kind}") from None
         except (opensearchpy.SerializationError, opensearchpy.ImproperlyConfigured, LookupError, TypeError):
             raise self.fail("does not answer as OpenSearch does") from None
 
@@ -187,12 +187,12 @@ class Engine:
     def _delete(self, index: str) -> None:
         self._client.indices.delete(index=index, ignore=404, request_timeout=_SECONDS_TO_WRITE)
 
-    def documents(self) -> int:
+    def count_documents(self) -> int:
         """How many this store's index holds. Unlike the other requests, this makes no index that is missing."""
         with self._asking():
             return int(self._client.count(index=self._index, ignore_unavailable=True)["count"])
 
-    def other_stores(self) -> int:
+    def count_other_stores(self) -> int:
         """Return how many other stores have an index under this store's name."""
         with self._asking():
             indexes = self._indexes() if self._name else {}

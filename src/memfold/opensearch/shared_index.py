@@ -10,12 +10,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from memfold.catalog.rows import Terms
-from memfold.catalog.tables import Tables
+from memfold.catalog.tables import Tables, Terms
 from memfold.notices import warn, with_progress
-from memfold.opensearch import ledger
-from memfold.opensearch.engine import Engine, Held, UnavailableError, UnsettledError, Write
-from memfold.opensearch.ledger import NOTE_NUMBERS, Ledger, Sums
+from memfold.opensearch import replica_tables
+from memfold.opensearch.engine import Engine, Held, TransientError, UnavailableError, Write
+from memfold.opensearch.replica_tables import NOTE_NUMBERS, Ledger, Sums
 
 Answer = TypeVar("Answer")
 
@@ -37,7 +36,7 @@ class OpenSearchIndex:
 
     @staticmethod
     def prepare(tables: Tables) -> None:
-        tables.db.executescript(ledger.SCHEMA)
+        tables.db.executescript(replica_tables.SCHEMA)
 
     def attach(self, tables: Tables) -> None:
         self._ledger = Ledger(tables)
@@ -148,7 +147,7 @@ class OpenSearchIndex:
             time.sleep(pause)
             try:
                 return attempt()
-            except UnsettledError as error:
+            except TransientError as error:
                 reason = str(error)
         raise self._engine.fail(reason)
 

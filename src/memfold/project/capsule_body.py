@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from memfold.catalog.facets import is_abandoned, is_finished
+from memfold.catalog.parser import is_abandoned, is_finished
 from memfold.disclosure.marks import PRIVATE_LINE
 from memfold.notices import counted, some_of
 from memfold.project import sections

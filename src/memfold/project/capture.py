@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from memfold.catalog.facets import mappings
+from memfold.catalog.parser import as_mappings
 from memfold.disclosure import for_listing
 from memfold.disclosure.marks import PRIVATE_LINE
 from memfold.disclosure.passages import Passages
@@ -228,5 +228,7 @@ def _with_private_marks(body: str, old: Note) -> str:
 
 def _is_from_a_tracker(capsule: Note) -> bool:
     """So is every capsule that OpenSymphony wrote."""
-    refs = (ref for own in mappings(capsule.header.tree.get(NAMESPACE)) for ref in mappings(own.get("source_refs")))
+    refs = (
+        ref for own in as_mappings(capsule.header.tree.get(NAMESPACE)) for ref in as_mappings(own.get("source_refs"))
+    )
     return all(ref.get("kind") != "git_history" for ref in refs)

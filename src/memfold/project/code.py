@@ -40,7 +40,7 @@ def capture_code(capture: Capture, repository: Path, path: str) -> Captured:
     lines = [_line_for(repository, file) for file in files[:_MOST_FILES]]
     if unlisted := files[_MOST_FILES:]:
         lines.append(f"- and {len(unlisted):,} more; capture a subfolder for those")
-    rows = sorted({row for row, _ in tx.tables.under_path(path)}, key=lambda row: (row.date, row.path))[::-1]
+    rows = sorted({row for row, _ in tx.tables.capsules_that_changed(path)}, key=lambda row: (row.date, row.path))[::-1]
     issues = [f"- {link(row.title, from_root(row.path))}" for row in rows[:_MOST_ISSUES]]
     title = f"Code in {repository.name if path == '.' else path}"
     body = "\n\n".join([f"# {as_text(title)}", "## Files", "\n".join(lines), "## Issues", "\n".join(issues) or NOTHING])

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.facets import is_finished
-from memfold.catalog.rows import Row
-from memfold.catalog.tables import Filter, Tables
+from memfold.catalog.parser import is_finished
+from memfold.catalog.tables import Filter, Row, Tables
 from memfold.catalog.terms import analyse
 from memfold.markdown.names import name_key, with_parents
 from memfold.notices import some_of
@@ -63,7 +62,7 @@ def captured_work(tables: Tables, key: str) -> Work | None:
 def neighbours_of(catalog: Catalog, work: Work, day: str) -> Iterator[Neighbour]:
     """Kind by kind, each best first. A capsule may come more than once, but the issue's own never does."""
     tables = catalog.tables
-    left_out = {row.key for row in tables.with_facet("capsule", work.key)} | set(tables.ended(day))
+    left_out = {row.key for row in tables.with_facet("capsule", work.key)} | set(tables.ended_keys(day))
     likeness = _by_text(catalog, work, day, left_out)
     for kind, found in _by_kind(tables, work, likeness).items():
         newest = sorted(found, key=lambda row: (row.date, row.path), reverse=True)
@@ -75,7 +74,7 @@ def neighbours_of(catalog: Catalog, work: Work, day: str) -> Iterator[Neighbour]
 def _by_text(catalog: Catalog, work: Work, day: str, left_out: set[int]) -> dict[Row, float]:
     if not work.text.strip():
         return {}
-    asked = query.like_terms(analyse(work.text[:2000]), catalog.text)
+    asked = query.from_terms(analyse(work.text[:2000]), catalog.text_index)
     ranked = [hit for hit in rank(catalog, asked, Filter(day, "issue-capsule"), _RANKED) if hit.row.key not in left_out]
     return {hit.row: hit.score / ranked[0].score for hit in ranked}
 
@@ -89,7 +88,7 @@ def _by_kind(tables: Tables, work: Work, likeness: Mapping[Row, float]) -> dict[
     sibling = f"shares the parent {work.parent}"
     areas = {area: tables.with_facet("area", name_key(area)) for area in work.areas}
     paths = defaultdict(list)
-    for row, path in {pair for wanted in work.paths for pair in tables.under_path(wanted)}:
+    for row, path in {pair for wanted in work.paths for pair in tables.capsules_that_changed(wanted)}:
         paths[path].append(row)
     folders = with_parents(work.paths)
     return {

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from memfold.catalog.facets import mappings
+from memfold.catalog.parser import as_mappings
 from memfold.catalog.tables import Filter
 from memfold.disclosure import for_listing
 from memfold.disclosure.audience import is_marked_public, is_public
@@ -58,10 +58,10 @@ class _Capsule:
     def identifiers(self) -> str:
         """All that a private capsule gives to a public doc, besides its key."""
         tree, parts = (self.public or self.note).header.fields, []
-        for pr in mappings(tree.get("prs")):
+        for pr in as_mappings(tree.get("prs")):
             url, sha = web_address(str(pr.get("url"))), str(pr.get("merge_sha") or "")
             parts.append(" ".join(filter(None, [url and f"<{url}>", sha and f"merged as {as_text(sha)}"])))
-        parts += [as_text(str(commit.get("sha"))[:12]) for commit in mappings(tree.get("commits"))[-3:]]
+        parts += [as_text(str(commit.get("sha"))[:12]) for commit in as_mappings(tree.get("commits"))[-3:]]
         return ", ".join(filter(None, parts))
 
 

@@ -59,7 +59,7 @@ def _known() -> dict[str, float]:
     return dict.fromkeys(map(stem, _COMMON.split()), _COMMON_WORD) | dict.fromkeys(map(stem, _TALK.split()), 0.0)
 
 
-def telling(term: str, word: str) -> float:
+def specificity(term: str, word: str) -> float:
     """From 0, for grammar and small talk, to 1 for a word of some particular subject. The two are from `terms_of`."""
     if not word:
         if "_" in term:  # glued words, which count by themselves too

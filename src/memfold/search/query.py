@@ -8,8 +8,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from memfold.catalog.rows import Row, Terms
-from memfold.catalog.tables import Tables
+from memfold.catalog.tables import Row, Tables, Terms
 from memfold.catalog.terms import STOP_WORDS, UNINDEXED, analyse, inner_terms, simplified, stem, terms_of, words
 from memfold.catalog.text_index import TextIndex
 from memfold.errors import MemfoldError, UsageError
@@ -47,7 +46,7 @@ class Query(NamedTuple):
         """Whether what stands outside its quotes is a question or prose, and not just more keywords."""
         rest = re.sub(_QUOTED, " ", self.text).strip()
         is_chinese_question = not rest.isascii() and re.search(_CHINESE_QUESTION_WORDS, simplified(rest))
-        fillers = sum(map(is_filler, words(rest)))
+        fillers = sum(map(is_stop_word, words(rest)))
         needed = 1 if len(self.phrases) > 1 else 2  # between two quotations, one "and" or "or" is enough
         return bool(is_chinese_question) or rest.endswith(("?", "？")) or fillers >= needed
 
@@ -63,7 +62,7 @@ def spaced(text: str) -> str:
     return f" {' '.join(words(text))} "
 
 
-def is_filler(term: str) -> bool:
+def is_stop_word(term: str) -> bool:
     return term in STOP_WORDS or term in _CHINESE_PARTICLES
 
 
@@ -73,11 +72,11 @@ def parse(text: str, index: TextIndex, synonyms: Sequence[str] = ()) -> Query:
     asked = [
         (term, word, chunk) for chunk in subject.split() for term, word in terms_of(chunk) if word not in UNINDEXED
     ]
-    asked = [(term, word, chunk) for term, word, chunk in asked if not is_filler(word or term)] or asked
+    asked = [(term, word, chunk) for term, word, chunk in asked if not is_stop_word(word or term)] or asked
     counts = {term: index.count(term) for term in dict.fromkeys(term for term, _, _ in asked)}
     unknown = {word: chunk for term, word, chunk in asked if word and not counts[term]}
     weights = {term: rarity(count, index.size()) for term, count in counts.items() if count}
-    others = {term: index.count(term) for term in analyse(" ".join(synonyms)).split() if not is_filler(term)}
+    others = {term: index.count(term) for term in analyse(" ".join(synonyms)).split() if not is_stop_word(term)}
     also = {term: _SYNONYM_WEIGHT * rarity(count, index.size()) for term, count in others.items() if count}
     weights = (also or _stand_ins(unknown, len(counts), index)) | weights
     weights = dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_MAX_TERMS])
@@ -100,13 +99,13 @@ def parse(text: str, index: TextIndex, synonyms: Sequence[str] = ()) -> Query:
     )
 
 
-def like(row: Row, terms: Terms, index: TextIndex) -> Query:
+def from_note(row: Row, terms: Terms, index: TextIndex) -> Query:
     """The terms that set one note apart from the rest, as a question."""
     body = row.below_header(terms.body)  # headers are alike in notes that are not
-    return like_terms(f"{terms.names * 2}{terms.about}{body}", index)
+    return from_terms(f"{terms.names * 2}{terms.summary}{body}", index)
 
 
-def like_terms(analysed: str, index: TextIndex) -> Query:
+def from_terms(analysed: str, index: TextIndex) -> Query:
     common = set(map(stem, STOP_WORDS))
     uses = Counter(term for term in analysed.split() if term not in common)
     weights = {
@@ -194,8 +193,8 @@ def date_scores(question: str, today: date, tables: Tables) -> tuple[dict[int, f
     within: set[int] = set()
     soon_after: set[int] = set()
     for first, last in periods_named(question, today, tables.years())[:20]:
-        within.update(tables.dated(first, last))
-        soon_after.update(tables.dated(first, min(last, date.max - _DAYS_AFTER) + _DAYS_AFTER))
+        within.update(tables.keys_dated(first, last))
+        soon_after.update(tables.keys_dated(first, min(last, date.max - _DAYS_AFTER) + _DAYS_AFTER))
     total = tables.totals().notes
     inner, outer = _WITHIN * rarity(len(within), total), _SOON_AFTER * rarity(len(soon_after), total)
     return {key: outer + inner * (key in within) for key in soon_after}, within
@@ -203,4 +202,4 @@ def date_scores(question: str, today: date, tables: Tables) -> tuple[dict[int, f
 
 def asks_only_for_a_period(question: str) -> bool:
     """ "What happened on 4 March 2031?" shares no word with its answers, and wants whatever is from that day."""
-    return all(is_filler(word) or re.fullmatch(_ABOUT_TIME, word) for word in words(question))
+    return all(is_stop_word(word) or re.fullmatch(_ABOUT_TIME, word) for word in words(question))

@@ -7,11 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import Row, Terms
-from memfold.catalog.tables import Filter
+from memfold.catalog.tables import Filter, Row, Terms
 from memfold.catalog.terms import TIME_WORDS
 from memfold.notices import warn
-from memfold.search.query import Query, asks_only_for_a_period, date_scores, is_filler, spaced
+from memfold.search.query import Query, asks_only_for_a_period, date_scores, is_stop_word, spaced
 from memfold.search.snippets import best_passage, mentions_of
 
 # BM25F. A field's weight is how many mentions in the body one mention there is worth.
@@ -52,11 +51,11 @@ class Scorer:
             times = (
                 counts[term] / dilution
                 + _NAME_MENTIONS * (padded in terms.names)
-                + _ABOUT_MENTIONS * (padded in terms.about)
+                + _ABOUT_MENTIONS * (padded in terms.summary)
             )
             if times:
                 words += weight * times * (_SATURATION + 1) / (times + _SATURATION)
-            elif padded in terms.faint:
+            elif padded in terms.hidden:
                 comments += _COMMENT * weight
         if not words:
             return {"comments": comments} if comments else {}
@@ -65,7 +64,7 @@ class Scorer:
                 family += _FAMILY * weight
         passages = [(best_passage(mentions, query.weights, width), share) for width, share in _PASSAGES]
         # A description is a passage too: the one that the writer chose.
-        summary = sum(weight for _, padded, weight in self._terms if padded in terms.about or padded in terms.names)
+        summary = sum(weight for _, padded, weight in self._terms if padded in terms.summary or padded in terms.names)
         best = passages[0][0]
         says_when = self._asks_when and not TIME_WORDS.isdisjoint(
             body[max(best.start - 120, 0) : best.end + 120].split()
@@ -98,7 +97,7 @@ class Scorer:
         if self._words.isdisjoint(terms.names.split()):
             return longest
         for name in terms.names.split("\n"):
-            words = {term for term in name.split() if term in self._words or not ("_" in term or is_filler(term))}
+            words = {term for term in name.split() if term in self._words or not ("_" in term or is_stop_word(term))}
             if len(words) > len(longest) and words <= self._words:
                 longest = words
         return longest
@@ -107,7 +106,7 @@ class Scorer:
         """2 if the question is an identifier in this note's name, 1 if in its text or if it is nearly its name."""
         query = self._query
         if query.identifier:
-            fields = (terms.names, terms.names + terms.about + terms.body)
+            fields = (terms.names, terms.names + terms.summary + terms.body)
             return sum(all(f" {term} " in field for term in query.identifier) for field in fields)
         return int(query.is_known and bool(self._words) and self._name_within(terms) == self._words)
 
@@ -129,7 +128,7 @@ class Scored(NamedTuple):
         return sum(self.parts.values())
 
 
-class Meaning(NamedTuple):
+class SemanticScores(NamedTuple):
     """For each note, nearest first: its best passage's similarity to the question, and that passage's line."""
 
     similarities: Mapping[int, float]
@@ -138,11 +137,13 @@ class Meaning(NamedTuple):
     enough: float
 
 
-def rank(catalog: Catalog, query: Query, which: Filter, limit: int, meaning: Meaning | None = None) -> list[Scored]:
+def rank(
+    catalog: Catalog, query: Query, which: Filter, limit: int, meaning: SemanticScores | None = None
+) -> list[Scored]:
     """The best `limit` notes that pass the filter. The filter applies before any cut."""
     tables, wanted = catalog.tables, max(_CANDIDATES, 2 * limit)
     only = set(tables.keys(which)) if which.narrows else None
-    never = set() if which.narrows or which.archived else set(tables.ended(which.day))
+    never = set() if which.narrows or which.archived else set(tables.ended_keys(which.day))
 
     def passing(keys: Collection[int]) -> list[int]:
         return [key for key in keys if key not in never and (only is None or key in only)]
@@ -158,7 +159,7 @@ def rank(catalog: Catalog, query: Query, which: Filter, limit: int, meaning: Mea
     scored: list[Scored] = []
     seen: set[int] = set()
     while True:
-        found = catalog.text.search(query.weights, wanted, only, never) if query.weights else []
+        found = catalog.text_index.search(query.weights, wanted, only, never) if query.weights else []
         for row, terms in tables.with_terms({*found, *others} - seen):
             is_a_hit = row.store in catalog.sources and (row.weight or row.key in named)  # else its entries are
             if is_a_hit and (not query.phrases or _has_phrases(catalog, row, query)):
@@ -189,12 +190,12 @@ def best_first(scored: list[Scored]) -> list[Scored]:
 
 
 def _from_period(catalog: Catalog, query: Query, dated: list[int], wanted: int) -> set[int]:
-    found = catalog.text.search(query.weights, wanted // 2, dated, ()) if dated and query.weights else []
+    found = catalog.text_index.search(query.weights, wanted // 2, dated, ()) if dated and query.weights else []
     return {*found, *(dated[:wanted] if dated and asks_only_for_a_period(query.text) else ())}
 
 
 def _adjust(
-    query: Query, scored: list[Scored], scorer: Scorer, named: Collection[int], meaning: Meaning | None
+    query: Query, scored: list[Scored], scorer: Scorer, named: Collection[int], meaning: SemanticScores | None
 ) -> None:
     """The parts that are measured against the best hit."""
     best = max((hit.score for hit in scored), default=0) or 1.0

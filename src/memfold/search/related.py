@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.link_graph import Graph
-from memfold.catalog.rows import Row, key_for
-from memfold.catalog.tables import Filter
+from memfold.catalog.links import LinkGraph
+from memfold.catalog.tables import Filter, Row, key_for
 from memfold.markdown.names import stem_of
 from memfold.search import query
 from memfold.search.ranking import rank
@@ -19,7 +18,7 @@ _SHARED_WEIGHT = 0.5
 _LEAST_LIKENESS = 0.08
 
 
-class Near(NamedTuple):
+class RelatedNote(NamedTuple):
     row: Row
     score: float
     reasons: list[str]
@@ -31,7 +30,7 @@ class _Tie(NamedTuple):
     reason: str
 
 
-def nearest_to(row: Row, catalog: Catalog, which: Filter, limit: int) -> list[Near]:
+def related_notes(row: Row, catalog: Catalog, which: Filter, limit: int) -> list[RelatedNote]:
     root = catalog.sources[row.store].scope.root
     scores, reasons = defaultdict[int, float](float), defaultdict(list)
     for key, weight, reason in (*_by_links(catalog, row), *_by_text(catalog, row, which, limit)):
@@ -40,12 +39,12 @@ def nearest_to(row: Row, catalog: Catalog, which: Filter, limit: int) -> list[Ne
         scores[key] += weight
         reasons[key].append(reason)
     others = (other for other in catalog.tables.notes(which) if other.key in scores and other.key != row.key)
-    near = (Near(other, scores[other.key] * other.weight, reasons[other.key]) for other in others)
+    near = (RelatedNote(other, scores[other.key] * other.weight, reasons[other.key]) for other in others)
     return sorted(near, key=lambda each: -each.score)[:limit]
 
 
 def _by_links(catalog: Catalog, row: Row) -> Iterator[_Tie]:
-    graph = Graph(catalog, catalog.sources[row.store])
+    graph = LinkGraph(catalog, catalog.sources[row.store])
     tables, note = catalog.tables, graph.note(row.path)
     total = tables.totals().notes
 
@@ -54,18 +53,18 @@ def _by_links(catalog: Catalog, row: Row) -> Iterator[_Tie]:
         return (_Tie(key, _SHARED_WEIGHT * rarity, reason) for key in keys)
 
     outgoing = [(link, found) for link, found in graph.outgoing(note) if found.state != "external"]
-    for target in filter(None, map(tables.at, {found.path for _, found in outgoing if found.path})):
+    for target in filter(None, map(tables.row_at, {found.path for _, found in outgoing if found.path})):
         yield _Tie(target.key, _LINK_WEIGHT, "linked from here")
     yield from (_Tie(other.key, _LINK_WEIGHT, "links here") for other, _ in graph.incoming(note))
     for name in sorted({stem_of(link.target) for link, _ in outgoing}):
         yield from shared([other.key for other in tables.linking_to(name)], f"also links to {name}")
     for tag in tables.tags_of(row.key):
-        yield from shared(tables.tagged(tag), f"tag {tag}")
+        yield from shared(tables.keys_tagged(tag), f"tag {tag}")
 
 
 def _by_text(catalog: Catalog, row: Row, which: Filter, limit: int) -> Iterator[_Tie]:
     for _, terms in catalog.tables.with_terms([row.key]):
-        ranked = rank(catalog, query.like(row, terms, catalog.text), which, 2 * limit + 1)
+        ranked = rank(catalog, query.from_note(row, terms, catalog.text_index), which, 2 * limit + 1)
         for hit in ranked:
             if (likeness := hit.score / ranked[0].score) >= _LEAST_LIKENESS:
                 yield _Tie(hit.row.key, likeness, "similar text")

@@ -11,10 +11,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import Terms
-from memfold.catalog.tables import Filter
+from memfold.catalog.tables import Filter, Terms
 from memfold.catalog.terms import terms_of
-from memfold.search.common_words import telling
+from memfold.search.common_words import specificity
 from memfold.search.query import Query, rarity
 from memfold.search.ranking import Scored, rank
 from memfold.search.snippets import best_passage, mentions_of
@@ -51,7 +50,7 @@ class _Sentence(NamedTuple):
         mentions, counts = mentions_of(note.body, self.terms)
         passage = best_passage(mentions, self.terms, _PASSAGE)
         together = {term for at, term in mentions if passage.start <= at <= passage.end}
-        label = note.names + note.about + (note.body if len(note.body) <= _ONE_FACT else "")
+        label = note.names + note.summary + (note.body if len(note.body) <= _ONE_FACT else "")
         found = {
             term: _NAMED if f" {term} " in label else _TOGETHER if term in together else _APART
             for term in self.terms
@@ -64,7 +63,7 @@ class _Sentence(NamedTuple):
         return (matched + _PHRASE * phrases) * math.sqrt(share)
 
 
-def bearing_on(prompt: str, catalog: Catalog, day: str) -> tuple[list[Scored], Mapping[str, float]]:
+def relevant_notes(prompt: str, catalog: Catalog, day: str) -> tuple[list[Scored], Mapping[str, float]]:
     """Up to three current notes, best first, and the weights of the terms that found them."""
     if len(prompt) > 2 * _EACH_END:
         prompt = f"{prompt[:_EACH_END]}\n{prompt[-_EACH_END:]}"
@@ -74,7 +73,7 @@ def bearing_on(prompt: str, catalog: Catalog, day: str) -> tuple[list[Scored], M
         return [], {}
     enough = (
         _ENOUGH
-        + _PER_STORE_GROWTH * math.log10(max(catalog.text.size() / _SMALL_STORE, 1))
+        + _PER_STORE_GROWTH * math.log10(max(catalog.text_index.size() / _SMALL_STORE, 1))
         + _PER_PROMPT_GROWTH * math.log10(len(sentences))
     )
     promising = [each for each in sentences if not query.weights.keys().isdisjoint(each.terms)]
@@ -94,14 +93,18 @@ def _sentences(prompt: str) -> list[str]:
 
 
 def _telling_terms(text: str) -> dict[str, float]:
-    return {term: worth for chunk in text.split() for term, word in terms_of(chunk) if (worth := telling(term, word))}
+    return {
+        term: worth for chunk in text.split() for term, word in terms_of(chunk) if (worth := specificity(term, word))
+    }
 
 
 def _query(sentences: list[_Sentence], catalog: Catalog) -> Query:
     """Unlike a question, a prompt gets no guesses at its spelling, and its quotes and dates ask for nothing."""
     asked = {term: worth for sentence in sentences for term, worth in sentence.terms.items()}
-    size = catalog.text.size()
-    known = {term: worth * rarity(count, size) for term, worth in asked.items() if (count := catalog.text.count(term))}
+    size = catalog.text_index.size()
+    known = {
+        term: worth * rarity(count, size) for term, worth in asked.items() if (count := catalog.text_index.count(term))
+    }
     weights = dict(sorted(known.items(), key=lambda item: -item[1])[:_MAX_TERMS])
     pairs = (pair for sentence in sentences for pair in pairwise(sentence.terms))
     return Query("", weights, neighbours=[pair for pair in pairs if weights.keys() >= set(pair)])

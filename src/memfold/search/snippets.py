@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, repeat
 from typing import NamedTuple
 
-from memfold.catalog.rows import Row, Terms
+from memfold.catalog.tables import Row, Terms
 from memfold.catalog.terms import fold
 from memfold.markdown.text import BOM, one_line, shorten, without_blobs
 
@@ -57,13 +57,13 @@ def best_passage(mentions: list[Mention], weights: Mapping[str, float], width: i
     return Passage(best_weight, min(best.values()), max(best.values()), best[max(best, key=weights.__getitem__)])
 
 
-LENGTH = 240
+SNIPPET_LENGTH = 240
 
 _LEAD_IN = 60
 
 
 def snippet_of(
-    text: str, row: Row, terms: Terms, weights: Mapping[str, float], nearest: int = -1, length: int = LENGTH
+    text: str, row: Row, terms: Terms, weights: Mapping[str, float], nearest: int = -1, length: int = SNIPPET_LENGTH
 ) -> tuple[str, int]:
     """The snippet, and the line that it starts on. The body is preferred to the header, and both to comments.
 
@@ -78,8 +78,8 @@ def snippet_of(
         ]
     body_offset = len(terms.body) - len(row.below_header(terms.body))
     found = _lines_matching(terms.body, body_offset, weights, length)
-    if not found and (not row.description or not any(f" {term} " in terms.names + terms.about for term in weights)):
-        found = _lines_matching(terms.body, 0, weights, length) or _lines_matching(terms.faint, 0, weights, length)
+    if not found and (not row.description or not any(f" {term} " in terms.names + terms.summary for term in weights)):
+        found = _lines_matching(terms.body, 0, weights, length) or _lines_matching(terms.hidden, 0, weights, length)
     found = found or range(max(nearest, 0), nearest + 1)
     if found and found.start < len(lines):
         return _excerpt(lines, found, weights, length), found.start + 1

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.facets import mappings
-from memfold.catalog.resolution import Resolver
-from memfold.catalog.rows import key_for
+from memfold.catalog.links import Resolver
+from memfold.catalog.parser import as_mappings
 from memfold.catalog.source import Source
+from memfold.catalog.tables import key_for
 from memfold.markdown.header import top_level_blocks
 from memfold.markdown.links import Link
 from memfold.markdown.note import Note
@@ -82,7 +82,7 @@ def _connection(source: str, target: str, role: str | None) -> Connection:
 
 def _read(note: Note, stamp: int) -> Reading:
     links = [(link, _role_at(note, link.start)) for link in note.links]
-    sources = [(str(each.get("resource")), each.get("title")) for each in mappings(note.header.tree.get("sources"))]
+    sources = [(str(each.get("resource")), each.get("title")) for each in as_mappings(note.header.tree.get("sources"))]
     sources += [(url, None) for url in note.header.texts("sources")]
     sources += [(link.target, None) for link, role in links if role in _CITING]
     cited = [
@@ -97,7 +97,7 @@ def _scopes(note: Note) -> Iterator[Thing]:
     tree = note.header.tree
     # An extension keeps its refs under a key of its own.
     holders = [tree, *(value for value in tree.values() if isinstance(value, dict))]
-    refs = [ref for holder in holders for ref in mappings(holder.get("scope_refs"))]
+    refs = [ref for holder in holders for ref in as_mappings(holder.get("scope_refs"))]
     for ref in refs or [{"kind": "area", "id": area} for area in note.header.texts("areas")]:
         kind, name = ref.get("kind"), ref.get("id")
         if isinstance(kind, str) and isinstance(name, str) and name not in note.header.texts("issue"):

@@ -111,7 +111,7 @@ def graph(
         known = _maps[catalog] = _Map(catalog.state, connections)
     centre = note_id(row.path) if row else None
     points = known.points_of(known.around(centre, depth)) if centre else known.whole
-    ended = set(catalog.tables.ended(store.today.isoformat()))
+    ended = set(catalog.tables.ended_keys(store.today.isoformat()))
     things, rows = known.connections.things, known.connections.rows
     nodes = [
         Node(

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.link_graph import Graph
-from memfold.catalog.rows import Row
+from memfold.catalog.links import LinkGraph
+from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.entries import Entry, entries_of, own_marker
@@ -111,7 +111,7 @@ def page(call: Call, id: NoteName) -> Rendered:
         text=_editable(entry) if entry else note.text.removeprefix(BOM),
         hash=view.planner.hash_of(note),
         is_editable=is_text and not row.reserved and view.planner.may_change(row.path),
-        backlinks=_backlinks(Graph(catalog, store.source), note, row),
+        backlinks=_backlinks(LinkGraph(catalog, store.source), note, row),
         earlier=list(map(_mention, _earlier(view, catalog, row))),
         later=list(map(_mention, later)),
         entries=[_mention(own) for each in entries if not entry and (own := tables.entry(row.path, each.key))],
@@ -127,7 +127,7 @@ def _status(view: StoreView, row: Row) -> str:
         return "archived"
     if row.valid_until and row.valid_until <= view.today.isoformat():
         return "expired"
-    return "stale" if row.key in view.tables.stale(utc_stamp(view.now)) else "current"
+    return "stale" if row.key in view.tables.stale_notes(utc_stamp(view.now)) else "current"
 
 
 def _editable(entry: Entry) -> str:
@@ -174,7 +174,7 @@ def _value(text: str, renderer: Renderer) -> Value:
     return Value(text=text, href=renderer.address_of(text, "field") if is_a_link else None)
 
 
-def _backlinks(graph: Graph, note: Note, row: Row) -> list[Mention]:
+def _backlinks(graph: LinkGraph, note: Note, row: Row) -> list[Mention]:
     backlinks: list[Mention] = []
     for source, number in graph.incoming(note):
         if len(backlinks) == _MOST_BACKLINKS:
@@ -190,7 +190,7 @@ def _backlinks(graph: Graph, note: Note, row: Row) -> list[Mention]:
 def _earlier(view: StoreView, catalog: Catalog, row: Row) -> list[Row]:
     """The ended facts whose successors lead here. Only one that names the next is followed."""
     tables = view.tables
-    ended = list(filter(None, map(tables.row, tables.ended(view.today.isoformat()))))
+    ended = list(filter(None, map(tables.row, tables.ended_keys(view.today.isoformat()))))
     chain = [row]
     for newer in chain:
         if newer.part:  # an entry that was archived is still named by the file that it was in

@@ -11,7 +11,7 @@ import nh3
 import pyromark
 from pyromark import Options
 
-from memfold.catalog.resolution import Resolver
+from memfold.catalog.links import Resolver
 from memfold.catalog.source import Source
 from memfold.errors import MemfoldError
 from memfold.markdown.links import Link, Style, escape_label, find_wikilinks

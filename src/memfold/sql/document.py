@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.link_graph import Graph
-from memfold.catalog.rows import Row
+from memfold.catalog.links import LinkGraph
 from memfold.catalog.source import Source
+from memfold.catalog.tables import Row
 from memfold.disclosure.audience import is_public
 from memfold.markdown.note import Note
 from memfold.notices import with_progress
@@ -19,11 +19,11 @@ class Documents:
 
     def __init__(self, catalog: Catalog, source: Source, today: date) -> None:
         self.catalog, self._source = catalog, source
-        self.ended = set(catalog.tables.ended(today.isoformat()))
+        self.ended = set(catalog.tables.ended_keys(today.isoformat()))
 
     @cached_property
-    def graph(self) -> Graph:
-        return Graph(self.catalog, self._source)
+    def graph(self) -> LinkGraph:
+        return LinkGraph(self.catalog, self._source)
 
     def __iter__(self) -> Iterator["Document"]:
         rows = self.catalog.tables.notes()

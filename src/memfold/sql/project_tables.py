@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
-from memfold.catalog.facets import changed_files, mappings
+from memfold.catalog.parser import as_mappings, changed_files
 from memfold.markdown.header import typed
 from memfold.okf.project_memory import CAPSULE, project_type, sync_statuses
 from memfold.sql.declaration import NOTE_ID, Column, Table
@@ -44,19 +44,19 @@ def _issue(document: Document) -> Iterator[Fields]:
 
 
 def _prs(document: Document) -> list[Fields]:
-    return mappings(document.note.header.tree.get("prs"))
+    return as_mappings(document.note.header.tree.get("prs"))
 
 
 def _of_prs(key: str) -> Callable[[Document], Iterator[Fields]]:
     return lambda document: (
         item | {"pr_number": pr.get("number"), "pr_url": pr.get("url")}
         for pr in _prs(document)
-        for item in mappings(pr.get(key))
+        for item in as_mappings(pr.get(key))
     )
 
 
 def _files(document: Document) -> Iterator[Fields]:
-    for change in _prs(document) + mappings(document.note.header.tree.get("commits")):
+    for change in _prs(document) + as_mappings(document.note.header.tree.get("commits")):
         origin = {
             "pr_number": change.get("number"),
             "pr_url": change.get("url"),

@@ -4,9 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memfold.catalog import rows
-from memfold.catalog.rows import Row
-from memfold.catalog.tables import Tables
+from memfold.catalog.tables import NameKind, Row, Tables
 from memfold.catalog.terms import fold
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.names import name_key, note_id, note_path, stem_of
@@ -27,7 +25,7 @@ def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = 
     if "#^" in name:
         return _entry(view, *name.rsplit("#^", 1), reading=reading)
     id = note_id(name)
-    exact = view.tables.at(note_path(id)) or view.tables.at(name) or view.tables.at(f"{name}.md")
+    exact = view.tables.row_at(note_path(id)) or view.tables.row_at(name) or view.tables.row_at(f"{name}.md")
     if exact and not exact.reserved and exact.id == id:
         return exact
     found = _named(view, id) or _named(view, name)
@@ -37,7 +35,7 @@ def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = 
     if found and not (exact and name == exact.path):
         return _unless_formerly_another(view, id, found[0], reading=reading)
     if not exact and (path := _path_in(view.scope, name)):
-        exact = view.tables.at(path) or view.tables.at(f"{path}.md")
+        exact = view.tables.row_at(path) or view.tables.row_at(f"{path}.md")
     if exact and (reading or not exact.reserved):
         return exact
     if exact:
@@ -57,7 +55,7 @@ def _entry(view: StoreView, note: str, key: str, *, reading: bool) -> Row:
     whole = find_note(view, note)
     if row := view.tables.entry(whole.path, key):
         return row
-    if reading and (moved := [row for row in view.tables.entries_keyed(key) if row.valid_until]):
+    if reading and (moved := [row for row in view.tables.entries_with_key(key) if row.valid_until]):
         return moved[0]  # it was superseded, and lies in the archive
     raise MemfoldError(
         "not-found", f"`{whole.id}` has no entry `{key}`; its text may have changed. Find it with `recall`."
@@ -66,11 +64,11 @@ def _entry(view: StoreView, note: str, key: str, *, reading: bool) -> Row:
 
 def _named(view: StoreView, name: str) -> list[Row]:
     # A title outlives the fact that first had it: the current note comes before retired ones.
-    kinds = (rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS)
+    kinds = (NameKind.STEM, NameKind.NAME, NameKind.TITLE, NameKind.ALIAS)
     ended = view.ended()
-    shared = view.tables.named(f"../{name}", [rows.PATH])  # as a link to it is written
+    shared = view.tables.named(f"../{name}", [NameKind.PATH])  # as a link to it is written
     return (
-        view.tables.named(name, [rows.PATH])
+        view.tables.named(name, [NameKind.PATH])
         or shared
         or view.tables.named(name, kinds, ended)
         or view.tables.named(name, kinds)
@@ -113,7 +111,7 @@ def _unless_formerly_another(view: StoreView, name: str, found: Row, *, reading:
         raise
     if not others:
         return found
-    moved = view.tables.at(others[0].path) if others[0].hash else None
+    moved = view.tables.row_at(others[0].path) if others[0].hash else None
     if reading and moved and note_path(name) in others[0].paths:
         return _moved(view.tables, name, others, follow=True)
     fate = f"was moved to `{moved.id}`" if moved else f"was removed (`{others[0].reference}` in history)"
@@ -126,7 +124,7 @@ def _unless_formerly_another(view: StoreView, name: str, found: Row, *, reading:
 
 def _moved(tables: Tables, id: str, former_owners: list["TrackedNote"], *, follow: bool) -> Row:
     """Only the latest owner counts: an id that was used again no longer leads to the note that had it first."""
-    if former_owners and former_owners[0].hash and (row := tables.at(former_owners[0].path)):
+    if former_owners and former_owners[0].hash and (row := tables.row_at(former_owners[0].path)):
         if not follow:
             raise MemfoldError("moved", f"`{id}` was moved to `{row.id}`. Use that id.")
         warn("moved", f"`{id}` was moved to `{row.id}`.")

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from memfold.catalog.index_files import Menus
+from memfold.catalog.index_files import IndexFiles
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
 from memfold.disclosure import for_listing
@@ -20,7 +20,7 @@ class IndexReader:
 
     def __init__(self, files: Files, reading: ReadingRules, tables: Tables) -> None:
         self._files, self._reading, self._tables = files, reading, tables
-        self._as_spelled = {reserved.lower(): reserved for reserved in tables.reserved()}
+        self._as_spelled = {reserved.lower(): reserved for reserved in tables.reserved_paths()}
 
     def files_above(self, path: str, name: str | None) -> list[str]:
         """The existing files of this reserved name whose folder holds `path`, nearest first."""
@@ -33,7 +33,7 @@ class IndexReader:
         return [
             entry
             for entry in listing.entries_for(path)
-            if note_id(entry.path) == note_id(path) or not self._tables.at(note_path(note_id(entry.path)))
+            if note_id(entry.path) == note_id(path) or not self._tables.row_at(note_path(note_id(entry.path)))
         ]
 
     def above(self, path: str) -> list[str]:
@@ -49,7 +49,7 @@ class IndexReader:
     def texts(self) -> dict[str, str]:
         """Every index that can be rewritten, with the planned edits made."""
         name = self._reading.index_name
-        paths = dict.fromkeys([*self.above(""), *filter(self._reading.is_index, self._tables.reserved())])
+        paths = dict.fromkeys([*self.above(""), *filter(self._reading.is_index, self._tables.reserved_paths())])
         return {path: self._files.text(path) or "" for path in paths} if name else {}
 
 
@@ -66,7 +66,7 @@ class Indexes(IndexReader):
 
     def _listings_of(self, path: str) -> Iterator[Listing]:
         """Any index may list any note, so all are looked through."""
-        everywhere = filter(self._reading.is_index, self._tables.reserved())
+        everywhere = filter(self._reading.is_index, self._tables.reserved_paths())
         for index in dict.fromkeys([*self.above(path), *everywhere]):
             if self._read_lines(index, path):
                 yield self._listing(index)
@@ -110,12 +110,12 @@ class Indexes(IndexReader):
 
     def add_unlisted(self, notes: Sequence[tuple[Item, str | None]]) -> list[str]:
         """List many notes, each with its type, at a cost that is linear in all. Gives those that found no room."""
-        menus, groups = Menus(self.texts()), defaultdict(list)
+        menus, groups = IndexFiles(self.texts()), defaultdict(list)
         for item, type in notes:
             if not menus.entries_for(item.path):
                 groups[folder_of(item.path) if self._reading.nested else "", type].append(item)
         full = [items for (_, type), items in groups.items() if not self.add(items, type)]
-        menus = Menus(self.texts())
+        menus = IndexFiles(self.texts())
         return [item.path for items in full for item in items if not menus.entries_for(item.path)]
 
     def reword_all(self, changes: Mapping[str, tuple[Item, Item]]) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeVar
 
-from memfold.catalog.catalog import DAMAGE, Catalog, rebuild_last_used
+from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog, rebuild_last_used
 from memfold.errors import MemfoldError
 from memfold.notices import warn
 from memfold.storage import homes
@@ -126,13 +126,13 @@ class Session:
         with self.turn():
             try:
                 return work()
-            except DAMAGE as damage:
+            except DAMAGE_ERRORS as damage:
                 # A write reads the catalog only while it plans, so running it again repeats nothing.
                 warn("rebuilt", f"the catalog was damaged ({damage}) and has been rebuilt from the files.")
             try:
                 rebuild_last_used()
                 return work()
-            except DAMAGE as damage:
+            except DAMAGE_ERRORS as damage:
                 message = f"the catalog cannot be built ({damage}). Check the disk space, or set MEMFOLD_HOME."
                 raise MemfoldError("catalog-failed", message) from None
 

@@ -210,7 +210,7 @@ class Store:
 
     def _index_writes(self) -> None:
         while self._unindexed:
-            self.own_catalog().catch_up(*self._unindexed.pop(0))
+            self.own_catalog().index_written_files(*self._unindexed.pop(0))
 
     def begin_command(self) -> None:
         """Read the settings again, and look for other replicas' purges."""
@@ -222,7 +222,7 @@ class Store:
     def end_command(self) -> None:
         if self._may_have_written:
             self._may_have_written = False
-            self.own_catalog().tell_engine()
+            self.own_catalog().sync_shared_index()
 
     def close(self) -> None:
         """Release the catalog's files. A later read opens them again."""

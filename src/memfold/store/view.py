@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
-from memfold.catalog import rows
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.records import title_of
-from memfold.catalog.resolution import Resolver
+from memfold.catalog.links import Resolver
+from memfold.catalog.parser import title_of
+from memfold.catalog.tables import NameKind
 from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.names import fold_case, folder_of, stem_of
 from memfold.markdown.note import Note, editable_text
@@ -76,11 +76,11 @@ class StoreView:
 
     def ended(self) -> set[int]:
         """Return the keys of the facts that are archived, superseded or expired."""
-        return set(self.tables.ended(self.today.isoformat()))
+        return set(self.tables.ended_keys(self.today.isoformat()))
 
     def namesakes(self, path: str) -> list[str]:
         """List the notes in a path's folder that have its name, in any spelling."""
-        found = self.tables.named(stem_of(path), [rows.STEM])
+        found = self.tables.named(stem_of(path), [NameKind.STEM])
         return [row.path for row in found if fold_case(folder_of(row.path)) == fold_case(folder_of(path))]
 
     def has_own_hook(self, note: Note) -> bool:

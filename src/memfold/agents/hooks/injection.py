@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from memfold.agents.hooks.call import HookCall
 from memfold.agents.hooks.conversation import Conversation
 from memfold.agents.hooks.dialects import Dialect
-from memfold.catalog.catalog import DAMAGE, Catalog
-from memfold.catalog.rows import Row
+from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog
+from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
 from memfold.health.missing_paths import missing_paths
 from memfold.markdown.text import one_line, shorten
@@ -64,7 +64,7 @@ def inject(call: HookCall, location: Location, conversation: Conversation) -> st
         with suppress(MemfoldError):  # a fault in one store must not hide the other
             gather(own, call.dialect.cap * 2 // 3)
     catalog = gather(location, call.dialect.cap - len(opening.encode(errors="replace")))
-    if is_start and (not catalog or catalog.behind):
+    if is_start and (not catalog or catalog.unindexed):
         advice += ["It is still being indexed, so there may be more than you were given: `context` has it."]
     advice += [_merge_is_unfinished(unmerged)] if unmerged else []
     advice += [_ask_to_save(location, occasion) for occasion in _OCCASIONS if occasion in occasions]
@@ -86,7 +86,7 @@ def _opened(location: Location, dialect: Dialect) -> Iterator[tuple[Store, Catal
     store = Store(location, NoWait())
     try:
         yield store, _catalog(store, dialect)
-    except DAMAGE as damage:
+    except DAMAGE_ERRORS as damage:
         _leave("rebuild", store, dialect)
         raise MemfoldError("catalog-failed", f"the catalog was damaged ({damage}), and is being rebuilt.") from None
     finally:
@@ -107,7 +107,7 @@ def _catalog(store: Store, dialect: Dialect) -> Catalog | None:
         catalog = store.catalog()
     except LockedError:  # it is being made
         return None
-    if catalog.behind:
+    if catalog.unindexed:
         _leave("refresh", store, dialect)
     return catalog
 
@@ -137,14 +137,14 @@ def _offers(
     store: Store, catalog: Catalog, prompt: str, conversation: Conversation, unmerged: set[str]
 ) -> Iterator[str]:
     """Yield the notes that bear on a prompt, and add to `unmerged` those that hold a conflict."""
-    from memfold.search.relevance import bearing_on
+    from memfold.search.relevance import relevant_notes
 
-    hits, weights = bearing_on(prompt, catalog, store.today.isoformat())
+    hits, weights = relevant_notes(prompt, catalog, store.today.isoformat())
     for hit in hits:
         row, name = hit.row, hit.row.id
         is_known = conversation.has_seen(name) or conversation.has_seen(_version_of(row.path, store, catalog))
         # A note that has changed since it was indexed may have been retired, or be about something else.
-        if is_known or row.path in catalog.behind or (text := catalog.text_of(row)) is None:
+        if is_known or row.path in catalog.unindexed or (text := catalog.text_of(row)) is None:
             continue
         from memfold.agents.hooks.unmerged import disputed_labels, settled_note
 

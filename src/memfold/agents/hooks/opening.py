@@ -8,8 +8,7 @@ from typing import NamedTuple
 from memfold.agents.hooks.dialects import Dialect
 from memfold.agents.hooks.loaded import loaded_by
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import key_for
-from memfold.catalog.tables import Filter
+from memfold.catalog.tables import Filter, key_for
 from memfold.storage.sweep import stamp_of
 from memfold.store.store import Store
 from memfold.store.view import StoreView
@@ -35,11 +34,11 @@ class Opening(NamedTuple):
 
 def opening_for(store: Store, catalog: Catalog, dialect: Dialect) -> Opening:
     loaded = loaded_by(dialect, store.root)
-    if catalog.behind:
+    if catalog.unindexed:
         return _made(store, catalog, dialect, loaded)[0]
     # In the catalog's folder, so that whatever erases a note's text there erases this too.
     file = catalog.folder / f"opening-{dialect.name}.json"
-    files = catalog.tables.store(key_for(store.root))
+    files = catalog.tables.store_state(key_for(store.root))
     basis = repr((__version__, str(store.today), store.settings, files, dialect.cap, loaded))
     with suppress(OSError, ValueError, TypeError):
         kept_basis, stamps, *kept = json.loads(file.read_bytes())
@@ -81,7 +80,7 @@ def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -
 
 def _crowded_out(store: Store, catalog: Catalog, view: StoreView) -> int:
     """Count the current notes that have no line, if the index is too full to take one."""
-    from memfold.catalog.index_files import Menus
+    from memfold.catalog.index_files import IndexFiles
     from memfold.markdown.text import readable_text
 
     cap, reading = view.planner.index_rules.cap, view.reading
@@ -92,9 +91,9 @@ def _crowded_out(store: Store, catalog: Catalog, view: StoreView) -> int:
         return 0
     rows = catalog.tables.notes(Filter(store.today.isoformat()))
     lines = {row.path: f"- [{row.title}]({row.path}) — {row.description}" for row in rows}
-    unindexed = (path for path in catalog.behind if path in catalog.sweep_of(store.root).stamps)
+    unindexed = (path for path in catalog.unindexed if path in catalog.sweep_of(store.root).stamps)
     lines |= {path: _USUAL_LINE for path in unindexed if path not in (reading.index_name, reading.log_name)}
-    menus = Menus({reading.index_name: index})
+    menus = IndexFiles({reading.index_name: index})
     unlisted = [line for path, line in lines.items() if not menus.entries_for(path)]
     return 0 if cap.fits(f"{index.rstrip()}\n{max(unlisted, key=len, default='')}") else len(unlisted)
 

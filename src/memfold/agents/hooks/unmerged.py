@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
 from memfold.markdown.conflicts import conflict_blocks, without_conflicts
 from memfold.markdown.text import readable_text
@@ -33,5 +33,5 @@ def settled_note(catalog: Catalog, row: Row, text: str) -> str:
 
 def disputed_labels(catalog: Catalog, row: Row) -> str:
     """Return the conflicting text of the store's indexes, from which a note's title or description may have come."""
-    indexes = catalog.tables.menus(row.store).values()
+    indexes = catalog.tables.index_texts(row.store).values()
     return "".join(text[start:end] for text in indexes for start, end in conflict_blocks(text))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memfold.catalog import rows
+from memfold.catalog.tables import NameKind
 from memfold.catalog.terms import simplified
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout import naming
@@ -31,7 +31,7 @@ from memfold.storage.change import hash_of
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 
-_NAMES = (rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS)
+_NAMES = (NameKind.STEM, NameKind.NAME, NameKind.TITLE, NameKind.ALIAS)
 
 
 class Card(NamedTuple):
@@ -61,7 +61,7 @@ def find(view: StoreView, name: str, kind: str | None = None) -> list[str]:
     """
     tables = view.tables
     spellings = dict.fromkeys([name, places.pascal_case(name)])
-    found = [row for spelling in spellings for way in (rows.PATH, *_NAMES) for row in tables.named(spelling, [way])]
+    found = [row for spelling in spellings for way in (NameKind.PATH, *_NAMES) for row in tables.named(spelling, [way])]
 
     def of_kind(paths: Iterable[str]) -> list[str]:
         return [path for path in dict.fromkeys(paths) if places.kind_of(path) and kind in (None, places.kind_of(path))]

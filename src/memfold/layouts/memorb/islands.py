@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memfold.catalog import rows
+from memfold.catalog.tables import NameKind
 from memfold.errors import MemfoldError
 from memfold.layout import naming
 from memfold.layout.planner import Fields
@@ -21,7 +21,7 @@ from memfold.store.view import StoreView
 
 def mocs(view: StoreView) -> dict[str, str]:
     """Each island's map, by the island's name."""
-    paths = (row.path for row in view.tables.named(places.MOC, [rows.STEM]))
+    paths = (row.path for row in view.tables.named(places.MOC, [NameKind.STEM]))
     return {stem_of(folder_of(path)): path for path in paths if folder_of(folder_of(path)) == places.ISLANDS}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from itertools import pairwise
 
-from memfold.catalog import rows
+from memfold.catalog.tables import NameKind
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
 from memfold.layouts.memorb import bundles, journal, places, reading_counts
@@ -128,7 +128,7 @@ def link_grammar(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 def _now_at(survey: StoreSurvey, target: str) -> str | None:
     """The one file that a dead link must have meant."""
     name = stem_of(target.removesuffix(f"/{places.MOC}"))
-    notes = survey.view.tables.named(name, [rows.STEM, rows.NAME, rows.TITLE, rows.ALIAS])
+    notes = survey.view.tables.named(name, [NameKind.STEM, NameKind.NAME, NameKind.TITLE, NameKind.ALIAS])
     if notes:
         return notes[0].id if len(notes) == 1 else None
     return survey.resolver.resolve("", Link(name, "wiki", 0, 0)).path
@@ -186,7 +186,7 @@ def seldom_recalled(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 @once("orphan", "warning", "Link to it from the entity or the island that it concerns.")
 def orphan(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
-    logs = (readable_text(view.files.read(log) or b"") for log in view.tables.reserved())
+    logs = (readable_text(view.files.read(log) or b"") for log in view.tables.reserved_paths())
     journaled = {name_key(stem_of(target)) for text in logs for target in possible_targets(text)}
     for row in survey.notes:
         is_shelved = places.is_in(row.path, places.LONG_TERM, places.CORE, places.BELIEF) and _is_orb(survey, row.path)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memfold.catalog.rows import Terms
+from memfold.catalog.tables import Terms
 from memfold.catalog.terms import analyse
 from memfold.errors import MemfoldError
 from memfold.layout.planner import Fields
@@ -18,7 +18,7 @@ from memfold.markdown.names import folder_of, name_key, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.notes import move
 from memfold.notices import some_of, warn
-from memfold.search.query import is_filler
+from memfold.search.query import is_stop_word
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 
@@ -38,12 +38,12 @@ class Suggestion(NamedTuple):
 def _telling(terms: str) -> set[str]:
     """Without numbers, pairs of glued words, and the folders that every link spells."""
     words = {term for term in set(terms.split()) if len(term) > 1 and "_" not in term and not term.isdigit()}
-    return {word for word in words if not is_filler(word)} - _FOLDER_WORDS
+    return {word for word in words if not is_stop_word(word)} - _FOLDER_WORDS
 
 
 def _terms_of(view: StoreView, paths: Sequence[str]) -> dict[str, Terms]:
     """As the catalog has them, since analysing every map again would cost more than all the rest."""
-    keys = [row.key for row in map(view.tables.at, paths) if row]
+    keys = [row.key for row in map(view.tables.row_at, paths) if row]
     found = {row.path: terms for row, terms in view.tables.with_terms(keys)}
     return dict.fromkeys(paths, Terms("", "", "", "")) | found  # another process may just have moved one
 
@@ -83,7 +83,7 @@ def suggest(view: StoreView, paths: Sequence[str]) -> Iterator[Suggestion]:
     }
     for orb in map(view.files.note, paths):
         text, own = _words_of(orb), terms[orb.path]
-        words = _telling(own.names + own.about + own.body)
+        words = _telling(own.names + own.summary + own.body)
         fit = {
             name: len(words & about[name]) + _SHARED_WORDS * glossary.mentions(text, name_key(name)) for name in mocs
         }

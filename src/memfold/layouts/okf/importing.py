@@ -34,7 +34,7 @@ class OkfImportRules(ImportRules):
             return index_merge.with_prose(own, index_merge.prose_of(other))
         header, theirs = Header(own), Header(other)
         # A store with notes, or a header of its own, keeps its version. The public mark spoke only for the bundle.
-        is_new = not self.tx.sweep.stamps.keys() - set(self.tx.tables.reserved()) and set(header.fields) <= {
+        is_new = not self.tx.sweep.stamps.keys() - set(self.tx.tables.reserved_paths()) and set(header.fields) <= {
             "okf_version"
         }
         if path == "index.md" and is_new and theirs.text("okf_version") and not theirs.problem:

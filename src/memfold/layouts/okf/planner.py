@@ -1,7 +1,7 @@
 import re
 from functools import cached_property
 
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.health.note_rules import missing_field
 from memfold.layout.fact import Fact
 from memfold.layout.index_rules import IndexRules, LogRules

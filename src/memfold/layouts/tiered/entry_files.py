@@ -22,7 +22,7 @@ from memfold.markdown.text import newline_of, one_line, with_newline
 from memfold.notes import successors
 from memfold.notes.remember import refuse_to_drop_a_page, replaced_text, warn_if_replaced
 from memfold.notices import some_of, warn
-from memfold.search.repeats.same_text import spelling
+from memfold.search.repeats.same_text import normalise
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 
@@ -138,7 +138,7 @@ def promote(tx: Transaction, fact: Fact, kind: str, section: str | None, *, over
 
     said = _spelled_as_entry(text)
     for entry in () if key else entries:
-        if spelling(entry.text) == said and is_in_place(entry.heading):
+        if normalise(entry.text) == said and is_in_place(entry.heading):
             return Outcome(path, "unchanged", entry=entry.key)
     if not key and successions_in(text):  # the old entry links to it, whatever it comes to say
         key = key_from(text)
@@ -159,7 +159,7 @@ def promote(tx: Transaction, fact: Fact, kind: str, section: str | None, *, over
 
 def _heir_of(view: StoreView, key: str, entries: Iterable[Entry]) -> Entry | None:
     """A name outlives its entry: it goes on to mean the one of `MEMORY.md` that superseded it."""
-    archived = (row for row in view.tables.entries_keyed(key) if view.reading.is_archived(row.path))
+    archived = (row for row in view.tables.entries_with_key(key) if view.reading.is_archived(row.path))
     later = [each for row in archived for each in successors.chain_from(view, row)]
     heirs = {row.part for row in later if row.path == workspace_of(view).memory}
     return next((entry for entry in entries if entry.key in heirs), None)
@@ -169,7 +169,7 @@ def _update(tx: Transaction, note: Note, entry: Entry, fact: Fact, kind: str, *,
     """A correction keeps the entry's title, and its place in a line of facts that superseded each other."""
     text = text_of(fact._replace(title=fact.title or entry.stated_title))
     text = with_remark(text, " ".join(each for each in successions_in(entry.text) if each not in text))
-    if spelling(entry.text) == _spelled_as_entry(text):
+    if normalise(entry.text) == _spelled_as_entry(text):
         return Outcome(note.path, "unchanged", entry=entry.key)
     if _is_state(tx, entry.heading) != (kind == "state"):
         message = f"an entry under `{entry.heading}` has that name. Choose another, or `forget` it first."
@@ -187,7 +187,7 @@ def _update(tx: Transaction, note: Note, entry: Entry, fact: Fact, kind: str, *,
 
 def _spelled_as_entry(text: str) -> str:
     """As it would read once it was saved."""
-    return spelling(Entry("", None, 0, 0, 0, render_entry(text)).text)
+    return normalise(Entry("", None, 0, 0, 0, render_entry(text)).text)
 
 
 def _is_state(view: StoreView, heading: str | None) -> bool:

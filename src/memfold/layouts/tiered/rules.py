@@ -15,7 +15,7 @@ from memfold.markdown.entries import entries_of
 from memfold.markdown.names import folder_of, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import line_at, shorten
-from memfold.search.query import is_filler
+from memfold.search.query import is_stop_word
 
 # Shorter lines, such as "None." or "See above", repeat without being one fact.
 _LEAST_WORDS = 4
@@ -24,7 +24,7 @@ _LEAST_WORDS = 4
 @once("two-homes", "warning", "Keep it in one, and point to that from the other.")
 def two_homes(survey: StoreSurvey) -> Iterator[Finding]:
     """Days, weeks and the archive are the record of where a fact came from, and no home for it."""
-    from memfold.search.repeats.comparison import is_said_in
+    from memfold.search.repeats.comparison import is_stated_in
 
     view = survey.view
     homes = [
@@ -38,13 +38,13 @@ def two_homes(survey: StoreSurvey) -> Iterator[Finding]:
     for path in dict.fromkeys([*sorted(homes, key=is_memory), "STATUS.md"]):
         for entry in entries_of(Note(path, view.scope.read(path) or b"")):
             text = re.sub(r"^\*\*[^*]+:\*\*", "", entry.text)
-            words = frozenset(term for term in analyse(text).split() if not is_filler(term) or term in ("no", "not"))
+            words = frozenset(term for term in analyse(text).split() if not is_stop_word(term) or term in ("no", "not"))
             place = f"{path}:{entry.line + 1}"
             is_pointer = "[[" in text and len(re.sub(r"\[\[.*?\]\]", "", text).split()) < _LEAST_WORDS
             home, title, said = first.setdefault(words, (place, entry.stated_title, text))
             is_another = title and entry.stated_title and title != entry.stated_title
             has_same_words = len(words) >= _LEAST_WORDS and not is_pointer and not is_another and home != place
-            if has_same_words and (text == said or is_said_in(text, said)):
+            if has_same_words and (text == said or is_stated_in(text, said)):
                 yield Finding(path, entry.line + 1, f"“{shorten(text, 300)}” is also at {home}")
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 
-from memfold.catalog import rows
+from memfold.catalog.tables import NameKind
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout import naming
 from memfold.layout.fact import Fact
@@ -107,7 +107,7 @@ class TieredVerbs(Verbs):
         """A checkpoint gives bare texts, and may well give the same ones again."""
         if fact != Fact(fact.text, type=fact.type, scope=fact.scope, section=fact.section):
             return None
-        for row in self.tx.tables.named(str(fact.completed().title), [rows.TITLE], self.tx.ended()):
+        for row in self.tx.tables.named(str(fact.completed().title), [NameKind.TITLE], self.tx.ended()):
             if self.tx.planner.may_update(row.path, fact) and is_same_text(
                 self.tx.change.note(row.path).body, fact.text
             ):

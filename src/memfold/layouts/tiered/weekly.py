@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.catalog.terms import stem, words
 from memfold.errors import MemfoldError
 from memfold.layout import naming
@@ -19,7 +19,7 @@ from memfold.markdown.entries import Entry, entries_of, render_entry
 from memfold.markdown.names import note_id, stem_of
 from memfold.notes import move
 from memfold.notes.verbs import verbs_of
-from memfold.search.query import is_filler
+from memfold.search.query import is_stop_word
 from memfold.store.plans import Line, Part, Text, basis_of, require_basis
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
@@ -70,10 +70,10 @@ class Material(NamedTuple):
 
 def _topics_of(text: str) -> dict[str, str]:
     """Each stem with its word. A script without spaces gives pairs of characters."""
-    found = [word for word in words(text) if not is_filler(word) and word not in _ROUTINE and not word[0].isdigit()]
+    found = [word for word in words(text) if not is_stop_word(word) and word not in _ROUTINE and not word[0].isdigit()]
     pairs = [run[at : at + 2] for run in re.findall("[\u3400-\u9fff]{2,}", text) for at in range(len(run) - 1)]
     return {stem(word): word for word in found if len(word) > 2} | {
-        pair: pair for pair in pairs if not any(map(is_filler, pair))
+        pair: pair for pair in pairs if not any(map(is_stop_word, pair))
     }
 
 

@@ -86,7 +86,7 @@ class Workspace:
 
     def notes_of(self, day: date) -> list[str]:
         """Every note whose name starts with that date, the plain one first."""
-        paths = {row.path for row, _ in self._tables.with_terms(self._tables.dated(day, day))}
+        paths = {row.path for row, _ in self._tables.with_terms(self._tables.keys_dated(day, day))}
         return sorted((path for path in paths if is_daily(path) and stem_of(path).startswith(str(day))), key=stem_of)
 
     @cached_property

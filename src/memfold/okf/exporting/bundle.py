@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memfold.catalog.records import DATE_KEYS, row_of
-from memfold.catalog.rows import Row
+from memfold.catalog.parser import DATE_KEYS, row_of
+from memfold.catalog.tables import Row
 from memfold.disclosure import for_listing
 from memfold.disclosure.public import PublicView, note_of
 from memfold.errors import MemfoldError
@@ -129,7 +129,7 @@ class _Bundle:
         self._view, self._privacy = view, privacy
         self._rows = {row.path: row for row in view.tables.notes()}
         # An index or log speaks of every note, so a public bundle gets new ones.
-        self._reserved = {} if privacy else {path: self._note(path) for path in view.tables.reserved()}
+        self._reserved = {} if privacy else {path: self._note(path) for path in view.tables.reserved_paths()}
         self._reserved |= without_forgotten(view, self._reserved.values())
         attachments = [path for path in view.sweep.files if not is_markdown(path)]
         paths = sorted(privacy.public if privacy else [*self._rows, *self._reserved, *attachments])

@@ -14,7 +14,7 @@ from memfold.catalog.terms import STOP_WORDS, stem
 from memfold.markdown.links import unescape
 from memfold.markdown.text import LineCounter, encoding_of, line_at
 from memfold.okf.deny_list import Denial
-from memfold.search.common_words import telling
+from memfold.search.common_words import specificity
 from memfold.secrets import secrets_in
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -156,7 +156,7 @@ def _may_be_chance(text: str, start: int, end: int) -> bool:
     if name.isalpha() and name.islower():
         return True
     # `Pierhead` and `layoff plan` are names wherever they stand. A sentence or a heading explains `Books`.
-    is_everyday = all(telling(stem(word), word) < 1 for word in name.lower().split())
+    is_everyday = all(specificity(stem(word), word) < 1 for word in name.lower().split())
     is_in_prose = _PROSE_BEFORE.search(text, max(start - 2, 0), start) or _PROSE_AFTER.match(text, end)
     is_spelled_so = name.istitle() if name.isalpha() else name.islower() and not _is_in_label(text, start, end)
     return is_everyday and is_spelled_so and bool(is_in_prose)

@@ -10,8 +10,8 @@ from urllib.parse import unquote
 
 from pathspec import GitIgnoreSpec
 
-from memfold.catalog.records import title_of
-from memfold.catalog.rows import Row
+from memfold.catalog.parser import title_of
+from memfold.catalog.tables import Row
 from memfold.disclosure.audience import is_marked_public, is_public, is_withheld
 from memfold.disclosure.marks import marks_in
 from memfold.disclosure.public import PublicView, letters_of, note_of

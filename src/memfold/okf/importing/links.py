@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from urllib.parse import unquote
 
-from memfold.catalog.resolution import Resolver
+from memfold.catalog.links import Resolver
 from memfold.catalog.source import ReadingRules
 from memfold.markdown.links import Link, encode_target, path_from, possible_targets, relative_path, unescape
 from memfold.markdown.names import is_markdown, note_id, stem_of

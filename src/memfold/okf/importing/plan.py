@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from memfold.catalog.index_files import Menus
-from memfold.catalog.records import DATE_KEYS
+from memfold.catalog.index_files import IndexFiles
+from memfold.catalog.parser import DATE_KEYS
 from memfold.errors import MemfoldError
 from memfold.layout.planner import Fields
 from memfold.markdown import index_merge
@@ -84,7 +84,7 @@ class _Import:
         self._places = self._placement.places
         self._tally = Tally(left_out=[*bundle.left_out.items(), *self._placement.left_out.items()])
         self._clashes: list[str] = []
-        self._menus = Menus({note.path: note.text for note in bundle.listings if note.stem == "index"})
+        self._menus = IndexFiles({note.path: note.text for note in bundle.listings if note.stem == "index"})
 
     def run(self) -> Tally:
         arrivals = self._placement.arrivals

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from memfold.catalog.records import row_of
-from memfold.catalog.rows import Row
+from memfold.catalog.parser import row_of
 from memfold.catalog.source import ReadingRules
+from memfold.catalog.tables import Row
 from memfold.layout.fact import Fact
 from memfold.layout.planner import Fields
 from memfold.markdown.index_file import Item

@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-from memfold.catalog.facets import is_abandoned, is_finished
+from memfold.catalog.parser import is_abandoned, is_finished
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import read_moment
 from memfold.notices import some_of, warn

@@ -11,8 +11,8 @@ from memfold.catalog.text_index import TextIndex
 from memfold.notices import warn
 from memfold.search.meaning import model as models
 from memfold.search.meaning.vectors import Vectors
-from memfold.search.query import Query, is_filler
-from memfold.search.ranking import Meaning, Scored, best_first
+from memfold.search.query import Query, is_stop_word
+from memfold.search.ranking import Scored, SemanticScores, best_first
 
 # A note with none of the question's words needs this similarity. Unrelated text seldom reaches it.
 _ENOUGH = 0.3
@@ -24,19 +24,19 @@ _COMMON_SHARE, _COMMON_LEAST = 0.3, 4
 _snapshots: WeakKeyDictionary[Catalog, tuple[object, Vectors]] = WeakKeyDictionary()
 
 
-def by_meaning(catalog: Catalog, query: Query, model_name: str | None) -> Meaning | None:
+def semantic_scores(catalog: Catalog, query: Query, model_name: str | None) -> SemanticScores | None:
     model = models.load(model_name or models.EMBEDDER)
     if not _can_read(model, query):
         return None
     state = (model.name, catalog.state)
     if catalog not in _snapshots or _snapshots[catalog][0] != state:
         _snapshots[catalog] = state, Vectors(catalog, model)
-    wordings = {query.text, _without_common_names(query.text, catalog.text) or query.text}
+    wordings = {query.text, _without_common_names(query.text, catalog.text_index) or query.text}
     similarities, lines = _snapshots[catalog][1].nearest(sum(map(model.embed, wordings)) / len(wordings))
     # A model places nonsense somewhere too, so it must know at least half of the words.
-    asked = [word for word in words(query.text) if not is_filler(word)]
+    asked = [word for word in words(query.text) if not is_stop_word(word)]
     makes_sense = sum(map(model.knows, asked)) * 2 >= len(asked) > 0
-    return Meaning(similarities, lines, _ENOUGH if makes_sense else math.inf)
+    return SemanticScores(similarities, lines, _ENOUGH if makes_sense else math.inf)
 
 
 def _without_common_names(question: str, index: TextIndex) -> str:
@@ -44,13 +44,13 @@ def _without_common_names(question: str, index: TextIndex) -> str:
     often = max(_COMMON_SHARE * index.size(), _COMMON_LEAST)
 
     def is_common_name(chunk: str) -> bool:
-        terms = [term for term, word in terms_of(chunk) if not is_filler(word or term)] if chunk[0].isupper() else []
+        terms = [term for term, word in terms_of(chunk) if not is_stop_word(word or term)] if chunk[0].isupper() else []
         return bool(terms) and all(index.count(term) > often for term in terms)
 
     return " ".join(filterfalse(is_common_name, question.split()))
 
 
-def reranked(query: Query, ranked: list[Scored], passages: Sequence[str], model_name: str | None) -> list[Scored]:
+def rerank_hits(query: Query, ranked: list[Scored], passages: Sequence[str], model_name: str | None) -> list[Scored]:
     """Have a cross-encoder read the question beside the first hits' `passages`. Later hits stay below them."""
     model = models.load(model_name or models.RERANKER)
     if not ranked or not _can_read(model, query):

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
 from memfold.markdown.note import Note
 from memfold.notices import warn, with_progress
@@ -52,7 +52,7 @@ class Vectors:
 
     def _catch_up(self, db: sqlite3.Connection) -> None:
         """Each batch is committed, so an interrupted run resumes where it stopped."""
-        versions = {row.key: (row, f"{stamp} {row.title}") for row, stamp in self._catalog.tables.stamped()}
+        versions = {row.key: (row, f"{stamp} {row.title}") for row, stamp in self._catalog.tables.rows_with_stamps()}
         stored = dict(db.execute("SELECT * FROM versions"))
         stale = [row for key, (row, version) in versions.items() if stored.get(key) != version]
         gone = stored.keys() - versions.keys()

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from memfold.catalog.terms import analyse, words
 from memfold.search.repeats.claims import LINK_WEIGHT, NAME, NUMBER, Claim, Word, claim_of, lexicon
 from memfold.search.repeats.differences import Difference, are_rivals, only_in
-from memfold.search.repeats.same_text import is_same_text, spelling
+from memfold.search.repeats.same_text import is_same_text, normalise
 
 Kind = Literal["same", "repeat", "update"]
 
@@ -73,7 +73,7 @@ def compare_strictly(here: Titled, there: Titled) -> Verdict | None:
     return verdict if verdict and verdict.score >= _SURE else None
 
 
-def is_said_in(text: str, passage: str) -> bool:
+def is_stated_in(text: str, passage: str) -> bool:
     """Whether the passage repeats each sentence of the text, with the same order, roles and denials."""
     stated = [claim_of(part) for part in (passage, *_sentences(passage)) if _is_short(part)]
 
@@ -119,7 +119,7 @@ def _compare_pages(here: str, there: str) -> Verdict | None:
 
 def _edits(here: str, there: str) -> list[Verdict] | None:
     """A verdict on each sentence that was reworded. None if one was moved, or now says something else."""
-    ours, theirs = ([(spelling(sentence), sentence) for sentence in _sentences(text)] for text in (here, there))
+    ours, theirs = ([(normalise(sentence), sentence) for sentence in _sentences(text)] for text in (here, there))
     shared = dict(ours).keys() & dict(theirs).keys()
     if [key for key, _ in ours if key in shared] != [key for key, _ in theirs if key in shared]:
         return None

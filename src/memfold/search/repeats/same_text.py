@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.markdown.entries import Entry
 
 _FENCED = r"^[ \t]*(?:```|~~~).*?(?:^[ \t]*(?:```|~~~)|\Z)"
@@ -25,10 +25,10 @@ _APPENDIX = re.compile(r"^(?:[ \t]*\*\*(?:Why|How to apply|How):?\*\*|#+ Citatio
 
 def is_same_text(first: str, second: str) -> bool:
     """Apart from spacing, a final full stop and the case of plain words."""
-    return spelling(first) == spelling(second)
+    return normalise(first) == normalise(second)
 
 
-def spelling(text: str) -> str:
+def normalise(text: str) -> str:
     """The one way to write all the texts that are the same."""
     text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").lstrip("\ufeff").strip()
     if not text.endswith(".."):
@@ -57,7 +57,7 @@ def _uncased(chunk: str) -> str:
     return chunk.lower() if is_plain else chunk
 
 
-def statements(row: Row, saved: str) -> list[str]:
+def fact_variants(row: Row, saved: str) -> list[str]:
     """A row's text without its header or marker, with and without what a layout adds. The barest is last."""
     saved = saved.replace("\r\n", "\n").lstrip("\ufeff")
     if row.part:

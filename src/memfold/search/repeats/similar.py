@@ -8,11 +8,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.rows import Row
+from memfold.catalog.tables import Row
 from memfold.catalog.terms import analyse
-from memfold.search.query import is_filler, rarity
+from memfold.search.query import is_stop_word, rarity
 from memfold.search.repeats.comparison import SAME, SHORT, Kind, Titled, compare, compare_strictly
-from memfold.search.repeats.same_text import spelling, statements, without_appendix
+from memfold.search.repeats.same_text import fact_variants, normalise, without_appendix
 
 # Texts that are alike share some of their rarest terms. Each is filed under so many, beside so many other texts.
 _RAREST, _NEIGHBOURS = 10, 12
@@ -48,7 +48,7 @@ _PAGE_TERMS, _NEAR_TERMS, _PAIR_TERMS = 0.6, 0.15, 0.35
 _MOST_CHANGES = 5
 
 
-class Likeness(NamedTuple):
+class SimilarFact(NamedTuple):
     """In `evidence`, "here" is the text that was asked about, and "there" is `row`."""
 
     row: Row
@@ -57,12 +57,14 @@ class Likeness(NamedTuple):
     evidence: str
 
 
-def alike(catalog: Catalog, text: str, title: str | None, day: str, is_fact: Callable[[Row], bool]) -> list[Likeness]:
+def similar_facts(
+    catalog: Catalog, text: str, title: str | None, day: str, is_fact: Callable[[Row], bool]
+) -> list[SimilarFact]:
     """The few facts most like a text that is not yet saved, best first."""
-    ended, counted = catalog.tables.ended(day), partial(_counts, catalog, is_fact)
-    fact, spelled = Titled(without_appendix(text), title or ""), spelling(text)
+    ended, counted = catalog.tables.ended_keys(day), partial(_counts, catalog, is_fact)
+    fact, spelled = Titled(without_appendix(text), title or ""), normalise(text)
     terms = analyse(fact.text).split()
-    counts = {term: catalog.text.count(term) for term in islice(dict.fromkeys(terms), SHORT)}
+    counts = {term: catalog.text_index.count(term) for term in islice(dict.fromkeys(terms), SHORT)}
     near = _nearest(catalog, counts, ended, counted)
     # Spacing decides which pairs of characters are terms, so a copy may lack those.
     needed = {term: count for term, count in counts.items() if term.isascii() or len(term) == 1}
@@ -72,14 +74,14 @@ def alike(catalog: Catalog, text: str, title: str | None, day: str, is_fact: Cal
         is_near = row.key in near and _are_comparable(terms, row.below_header(saved.body).split(), _NEAR_TERMS)
         if not (is_near or (row.key in holding and counted(row))) or not (forms := _read(catalog, row)):
             continue
-        if row.key in holding and spelled in map(spelling, forms):
-            found.append(Likeness(row, *SAME))
+        if row.key in holding and spelled in map(normalise, forms):
+            found.append(SimilarFact(row, *SAME))
         elif is_near and (verdict := compare(fact, Titled(forms[-1], row.title))):
-            found.append(Likeness(row, *verdict))
+            found.append(SimilarFact(row, *verdict))
     return sorted(found, key=lambda like: (like.kind != "same", -like.score, like.row.id))[:_MOST]
 
 
-def alike_pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, Likeness]]:
+def similar_pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, SimilarFact]]:
     """Each fact with the older one that it is most like, so that n copies make n - 1 pairs."""
     pairs = list(_pairs(catalog, day, is_fact))
     firsts: dict[int, int] = {}
@@ -89,20 +91,24 @@ def alike_pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> I
     return ((row, like) for row, like in pairs if like.kind == "same" or changes[firsts[row.key]] <= _MOST_CHANGES)
 
 
-def _pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, Likeness]]:
+def _pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, SimilarFact]]:
     @lru_cache(256)
     def stated(row: Row) -> Titled:
         return Titled("".join(_read(catalog, row)[-1:]), row.title)
 
     tables = catalog.tables
-    current = {row.key for row, _ in tables.stamped() if _counts(catalog, is_fact, row)}.difference(tables.ended(day))
+    current = {row.key for row, _ in tables.rows_with_stamps() if _counts(catalog, is_fact, row)}.difference(
+        tables.ended_keys(day)
+    )
     facts = [(row, row.below_header(terms.body)) for row, terms in tables.with_terms(current)]
     facts.sort(key=lambda fact: (fact[0].date, fact[0].path, fact[0].first_line))
     for (row, body), places in zip(facts, earlier_candidates([body for _, body in facts]), strict=True):
         terms = body.split()
         others = [facts[place][0] for place in places if _are_comparable(terms, facts[place][1].split(), _PAIR_TERMS)]
         found = [
-            Likeness(other, *verdict) for other in others if (verdict := compare_strictly(stated(row), stated(other)))
+            SimilarFact(other, *verdict)
+            for other in others
+            if (verdict := compare_strictly(stated(row), stated(other)))
         ]
         if found:
             yield row, max(found, key=lambda like: (like.kind == "same", like.score))
@@ -112,8 +118,8 @@ def _nearest(
     catalog: Catalog, counts: dict[str, int], ended: Collection[int], counted: Callable[[Row], bool]
 ) -> set[int]:
     """It asks for more than it needs, since the best hits may be no facts."""
-    index = catalog.text
-    known = sorted((term for term in counts if counts[term] and not is_filler(term)), key=counts.__getitem__)
+    index = catalog.text_index
+    known = sorted((term for term in counts if counts[term] and not is_stop_word(term)), key=counts.__getitem__)
     weights = {term: rarity(counts[term], index.size()) for term in known[:_QUERY_TERMS]}
     rows = map(catalog.tables.row, index.search(weights, 5 * _CANDIDATES_likeness, None, ended) if weights else ())
     return set(islice((row.key for row in rows if row and counted(row)), _CANDIDATES_likeness))
@@ -122,10 +128,10 @@ def _nearest(
 def _holding(catalog: Catalog, counts: dict[str, int], ended: Collection[int]) -> set[int]:
     """Keys among which is every note with all these terms. A ranked search could lose a copy among its like."""
     if not counts:
-        return {row.key for row, _ in catalog.tables.stamped()}.difference(ended)
+        return {row.key for row, _ in catalog.tables.rows_with_stamps()}.difference(ended)
     keys = None
     for term in sorted(counts, key=counts.__getitem__):
-        keys = catalog.text.search({term: 1}, counts[term], keys, ended) if counts[term] else []
+        keys = catalog.text_index.search({term: 1}, counts[term], keys, ended) if counts[term] else []
         if not keys:
             break
     return set(keys or ())
@@ -144,4 +150,4 @@ def _counts(catalog: Catalog, is_fact: Callable[[Row], bool], row: Row) -> bool:
 
 
 def _read(catalog: Catalog, row: Row) -> list[str]:
-    return statements(row, catalog.text_of(row) or "")
+    return fact_variants(row, catalog.text_of(row) or "")

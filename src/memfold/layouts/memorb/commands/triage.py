@@ -84,7 +84,7 @@ def _orb_named(store: Store, view: StoreView, name: str) -> str:
         return find_note(view, name).path
     except MemfoldError as error:
         rows = (
-            filter(None, map(view.tables.at, orbs_in(view.tables, places.ORBTRACK)))
+            filter(None, map(view.tables.row_at, orbs_in(view.tables, places.ORBTRACK)))
             if error.code == "not-found"
             else ()
         )

@@ -4,11 +4,13 @@ import posixpath
 import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from memfold.catalog.source import ReadingRules
+from memfold.catalog.catalog import Catalog
+from memfold.catalog.source import ReadingRules, Source
+from memfold.catalog.tables import Row
 from memfold.markdown.links import Link
 from memfold.markdown.names import (
     fold_case,
@@ -20,6 +22,8 @@ from memfold.markdown.names import (
     with_parents,
     without_suffix,
 )
+from memfold.markdown.note import Note
+from memfold.markdown.text import line_at
 
 State = Literal["resolved", "ambiguous", "missing", "external"]
 
@@ -43,7 +47,9 @@ class Resolver:
         self._by_path: dict[str, dict[str, list[str]]] = {}
         self._by_ending: dict[str, tuple[list[str], list[str]]] = {}
 
-    def after(self, gone: Collection[str], added: Collection[str], names: Iterable[tuple[str, str]]) -> "Resolver":
+    def with_changes(
+        self, gone: Collection[str], added: Collection[str], names: Iterable[tuple[str, str]]
+    ) -> "Resolver":
         """For the same files less some and plus others, without sorting them all again."""
         later = Resolver([path for path in self._paths if path not in gone and path not in added], self._rules, names)
         later._paths += added
@@ -142,3 +148,25 @@ def _shallowest(paths: list[str]) -> list[str]:
 
 def _composed(path: str) -> str:
     return unicodedata.normalize("NFC", without_suffix(path))
+
+
+class LinkGraph:
+    def __init__(self, catalog: Catalog, source: Source) -> None:
+        self._tables, self._scope = catalog.tables, source.scope
+        self._resolver = Resolver(catalog.sweep_of(source.scope.root).files, source.rules, self._tables.name_fields())
+
+    def note(self, path: str) -> Note:
+        """A note removed since the sweep reads as empty."""
+        return Note(path, self._scope.read(path) or b"")
+
+    def outgoing(self, note: Note) -> list[tuple[Link, Resolution]]:
+        return [(link, self._resolver.resolve(note.path, link)) for link in note.links]
+
+    def incoming(self, note: Note) -> Iterator[tuple[Row, int]]:
+        """Each other note that links here, with the line of its first link. Index and log lines do not count."""
+        names = {note.stem, note.field("name") or note.stem}
+        for row in sorted({row for name in names for row in self._tables.linking_to(name)}, key=lambda row: row.path):
+            source = self.note(row.path)
+            link = next((link for link, found in self.outgoing(source) if found.path == note.path), None)
+            if link and row.path != note.path:
+                yield row, line_at(source.text, link.start)

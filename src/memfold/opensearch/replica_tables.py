@@ -8,8 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from hashlib import blake2b
 
-from memfold.catalog.rows import Terms
-from memfold.catalog.tables import AMONG, Tables
+from memfold.catalog.tables import IN_JSON_LIST, Tables, Terms
 
 # The engine adds in floating point, which is exact up to this. So a version has only 32 bits.
 NOTE_NUMBERS = 2**53
@@ -22,7 +21,7 @@ CREATE INDEX documents_by_note ON documents (note, version);
 CREATE TABLE vocabulary (term TEXT PRIMARY KEY, notes INTEGER) WITHOUT ROWID;
 CREATE TABLE uncounted (text TEXT);
 CREATE TRIGGER uncount AFTER DELETE ON terms BEGIN
-    INSERT INTO uncounted VALUES (old.names || old.about || old.body || old.faint);
+    INSERT INTO uncounted VALUES (old.names || old.summary || old.body || old.hidden);
 END;
 """
 # Each term costs a pass over every note.
@@ -85,17 +84,17 @@ class Ledger:
         return dict(pair for start in starts for pair in self._db.execute(sql, (start, start + width)))
 
     def document(self, note: int) -> tuple[int, Terms] | None:
-        sql = "SELECT version, names, about, body, faint FROM documents JOIN terms USING (key) WHERE note = ?"
+        sql = "SELECT version, names, summary, body, hidden FROM documents JOIN terms USING (key) WHERE note = ?"
         found = self._db.execute(sql, (note,)).fetchone()
         return (found[0], Terms._make(found[1:])) if found else None
 
     def notes_of(self, keys: Collection[int]) -> list[int]:
-        sql = f"SELECT note FROM documents WHERE key {AMONG}"
+        sql = f"SELECT note FROM documents WHERE key {IN_JSON_LIST}"
         return [note for (note,) in self._db.execute(sql, (json.dumps(list(keys)),))]
 
     def keys_of(self, hits: list[tuple[int, int]], terms: Collection[str]) -> list[int]:
         """A note that the engine has in another version is a hit only if this replica's version has a term too."""
-        sql = f"SELECT note, key, version FROM documents WHERE note {AMONG}"
+        sql = f"SELECT note, key, version FROM documents WHERE note {IN_JSON_LIST}"
         ours = {note: rest for note, *rest in self._db.execute(sql, (json.dumps([note for note, _ in hits]),))}
         return [
             ours[note][0]
@@ -108,9 +107,9 @@ class Ledger:
     ) -> list[int]:
         """A rough search with no index, by the weightiest terms alone unless the notes are named."""
         terms = sorted(weights, key=weights.__getitem__, reverse=True)[: _SCANNED_TERMS if only is None else None]
-        score = " + ".join(["0", *["? * (instr(names || about || body || faint, ?) > 0)"] * len(terms)])
+        score = " + ".join(["0", *["? * (instr(names || summary || body || hidden, ?) > 0)"] * len(terms)])
         values: list[object] = [value for term in terms for value in (weights[term], f" {term} ")]
-        where = f"key NOT {AMONG}" + ("" if only is None else f" AND key {AMONG}")
+        where = f"key NOT {IN_JSON_LIST}" + ("" if only is None else f" AND key {IN_JSON_LIST}")
         values += [json.dumps(list(keys)) for keys in (never, only) if keys is not None]
         sql = f"SELECT key, {score} AS score FROM terms WHERE {where} ORDER BY score DESC, key LIMIT ?"
         return [key for key, score in self._db.execute(sql, [*values, limit]) if score]
