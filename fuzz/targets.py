@@ -8,7 +8,7 @@ from memfold.errors import MemfoldError
 from memfold.markdown import body_edit, log_file
 from memfold.markdown.header import Header
 from memfold.markdown.header_edit import parse_value, set_field, unset_field
-from memfold.markdown.index_file import Item, Listing, Style
+from memfold.markdown.index_file import IndexFile, IndexItem, IndexStyle
 from memfold.markdown.links import retarget
 from memfold.markdown.note import Note
 from memfold.markdown.text import BOM
@@ -80,12 +80,12 @@ def note(text, choice):
 
 
 def index(text, choice):
-    listing = Listing("index.md", text)
+    listing = IndexFile("index.md", text)
     assert str(listing) == text, "reading changed the index"
     before = [(entry.path, entry.label) for entry in listing.entries()]
     section = listing.section_of(choice % len(listing.visible)) if choice % 2 and listing.visible else None
-    listing.add([Item(f"{MARK}.md", "Use [x] boxes", "a hook")], Style(), section)
-    added = Listing("index.md", str(listing))
+    listing.add([IndexItem(f"{MARK}.md", "Use [x] boxes", "a hook")], IndexStyle(), section)
+    added = IndexFile("index.md", str(listing))
     assert _only_inserts(text, str(added)), "adding changed a line"
     found = added.entries_for(f"{MARK}.md")
     assert len(found) == 1, "the new line is not read back"
@@ -96,7 +96,7 @@ def index(text, choice):
 
 
 def log(text, choice):
-    event, style = log_file.Event("Create", f"{MARK}.md", "A [title]", "why"), log_file.Style("-", "", " — ")
+    event, style = log_file.Event("Create", f"{MARK}.md", "A [title]", "why"), log_file.LogStyle("-", "", " — ")
     added = log_file.add_event("log.md", text, date(2031, 3, 1 + choice % 8), event, style)
     assert added.count(MARK) == 1, "the entry is not there once"
     assert _only_inserts(text, added), "adding changed a line"

@@ -11,7 +11,7 @@ from memfold.adapters import filing, memory_paths, memory_views
 from memfold.adapters.memory_paths import ROOT, shown
 from memfold.adapters.opening import run, session_of
 from memfold.api import Memory
-from memfold.disclosure import for_agent
+from memfold.disclosure import redact_for_agent
 from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.markdown.names import note_path
 from memfold.markdown.text import Lines, line_at, newline_of, shorten, with_newline
@@ -170,11 +170,11 @@ class MemoryTool(BetaAbstractMemoryTool):
             with answering_a_model():
                 answer, warnings = run(self._session, work)
         except MemfoldError as error:
-            raise ToolError(for_agent(error.message)) from error
-        notes = [f"Note: {shorten(for_agent(warning), 500)}" for warning in warnings[:_MOST_WARNINGS]]
+            raise ToolError(redact_for_agent(error.message)) from error
+        notes = [f"Note: {shorten(redact_for_agent(warning), 500)}" for warning in warnings[:_MOST_WARNINGS]]
         if untold := warnings[_MOST_WARNINGS:]:
             notes.append(f"And {len(untold):,} more notes.")
-        return "\n".join([for_agent(answer), *notes])
+        return "\n".join([redact_for_agent(answer), *notes])
 
 
 def _file(view: StoreView, given: str) -> tuple[str, str]:

@@ -41,7 +41,7 @@ def update(tx: Transaction, path: str, text: str) -> None:
         old = tx.change.note(path)
         verbs_of(tx).edit(old, text, "changed text")
         # A note with no `description` was listed by its first sentence, which must not outlive the edit.
-        if any(entry.hook == old.description for entry in tx.indexes.entries_for(path)):
+        if any(entry.summary == old.description for entry in tx.indexes.entries_for(path)):
             tx.reword(path, None, tx.change.note(path).description)
         return
     tx.change.write(path, text, shared=tx.reading.is_reserved(path))

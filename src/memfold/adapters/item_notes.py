@@ -14,9 +14,8 @@ from typing import Any, Literal, NamedTuple
 import yaml
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.markdown.header import top_level_blocks
+from memfold.markdown.header import render_value, top_level_blocks
 from memfold.markdown.note import Note
-from memfold.markdown.scalars import render
 from memfold.markdown.text import newline_of, with_newline
 
 KEY = "langgraph"
@@ -133,7 +132,7 @@ def _main_field(value: Mapping[str, Any]) -> str | None:
 
 class _Dumper(yaml.SafeDumper):
     def represent_text(self, text: str) -> yaml.Node:
-        style = "|" if "\n" in text else None if render(text, dates=False) == text else '"'
+        style = "|" if "\n" in text else None if render_value(text, dates=False) == text else '"'
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 

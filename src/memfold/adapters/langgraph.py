@@ -18,7 +18,8 @@ from memfold.catalog.tables import Filter
 from memfold.catalog.terms import analyse
 from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.layout.fact import Fact
-from memfold.markdown.header_edit import render_header, set_field
+from memfold.markdown.header import render_header
+from memfold.markdown.header_edit import set_field
 from memfold.markdown.names import folder_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import shorten

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from memfold.markdown.index_file import Entry, Listing
+from memfold.markdown.index_file import IndexEntry, IndexFile
 from memfold.markdown.names import fold_case, folder_of, stem_of
 
 # Looking for one note's lines is quicker than parsing them all, until this many notes are asked for.
 _FEW = 8
 
 
-def _by_stem(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+def _by_stem(entries: Iterable[IndexEntry]) -> dict[str, list[IndexEntry]]:
     grouped = defaultdict(list)
     for entry in entries:
         grouped[fold_case(stem_of(entry.path))].append(entry)
@@ -26,17 +26,17 @@ def _folders_above(path: str) -> Iterator[str]:
 class IndexFiles:
     def __init__(self, texts: Mapping[str, str]) -> None:
         self._indexes = {folder_of(path): (path, text) for path, text in sorted(texts.items())}
-        self._listings: dict[str, Listing] = {}
-        self._grouped: dict[str, dict[str, list[Entry]]] = {}
+        self._listings: dict[str, IndexFile] = {}
+        self._grouped: dict[str, dict[str, list[IndexEntry]]] = {}
         self._asked = 0
 
-    def entries_for(self, path: str) -> list[Entry]:
+    def entries_for(self, path: str) -> list[IndexEntry]:
         """The lines for a note in the indexes at and above its folder, nearest first."""
         self._asked += 1
         entries = []
         for folder in filter(self._indexes.__contains__, _folders_above(path)):
             if folder not in self._listings:
-                self._listings[folder] = Listing(*self._indexes[folder])
+                self._listings[folder] = IndexFile(*self._indexes[folder])
             listing = self._listings[folder]
             if self._asked <= _FEW:
                 entries += listing.entries_for(path)
@@ -53,12 +53,12 @@ class IndexFiles:
 
 def relisted_stems(path: str, before: str, after: str) -> set[str]:
     """The folded file names of the notes whose lines differ between two versions of an index."""
-    old, new = Listing(path, before), Listing(path, after)
+    old, new = IndexFile(path, before), IndexFile(path, after)
     head = _shared(old.visible, new.visible)
     tail = _shared(old.visible[head:][::-1], new.visible[head:][::-1])
     was, now = (
         {
-            stem: [(entry.path, entry.label, entry.hook) for entry in entries]
+            stem: [(entry.path, entry.label, entry.summary) for entry in entries]
             for stem, entries in _by_stem(listing.entries(range(head, len(listing.visible) - tail))).items()
         }
         for listing in (old, new)

@@ -18,7 +18,7 @@ from memfold.catalog.terms import analyse, remember_more_words
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import AmbiguousDateError, read_moment, utc_stamp
 from memfold.markdown.entries import entries_of
-from memfold.markdown.index_file import Entry
+from memfold.markdown.index_file import IndexEntry
 from memfold.markdown.links import possible_targets
 from memfold.markdown.names import fold_case, is_markdown, name_key, stem_of
 from memfold.markdown.note import Note, inline_tags
@@ -47,7 +47,7 @@ _POINTERS = re.compile(
 _WRAPPED_ENTRY = re.compile(r"^[-*+] +\*\*\w+:?\*\*:? +\[.*(?:\n[ \t]+\S.*)+", re.MULTILINE)
 
 
-def title_of(note: Note, rules: ReadingRules, entries: Sequence[Entry]) -> str:
+def title_of(note: Note, rules: ReadingRules, entries: Sequence[IndexEntry]) -> str:
     if stated := note.field("title"):
         return one_line(stated)
     for source in rules.titles:
@@ -59,7 +59,7 @@ def title_of(note: Note, rules: ReadingRules, entries: Sequence[Entry]) -> str:
             title = note.field("name")
         else:
             heading = note.outline.first_heading if source == "first-heading" else note.opening_heading
-            title = note.outline.words(heading.start, heading.end) if heading else None
+            title = note.outline.plain_text(heading.start, heading.end) if heading else None
         if title and "{{" not in title:
             return one_line(title)
     return note.stem
@@ -81,7 +81,7 @@ def _date_in_name(note: Note) -> list[str]:
     return list(filter(None, [day and read_moment(day[0])]))
 
 
-def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Entry], modified: float) -> Row:
+def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[IndexEntry], modified: float) -> Row:
     named_day = _date_in_name(note)
     dates = _moments(note, DATE_KEYS[:1], utc_days=rules.utc_days) or named_day
     dates = dates or _moments(note, DATE_KEYS[1:], utc_days=rules.utc_days)
@@ -111,7 +111,9 @@ def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Entry]
     )
 
 
-def record_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Entry], modified: float) -> ParsedNote:
+def record_of(
+    note: Note, root: Path, rules: ReadingRules, entries: Sequence[IndexEntry], modified: float
+) -> ParsedNote:
     """`entries` are the index lines that list the note. Their words find the note, not the index."""
     row = row_of(note, root, rules, entries, modified)
     start = note.header.body_start
@@ -125,12 +127,12 @@ def record_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[Ent
         body = _POINTERS.sub("", body)
     aliases = [*note.aliases, *note.header.texts("id", "identifier", "issue"), *(entry.label for entry in entries)]
     if rules.headings_name and (heading := note.opening_heading):
-        aliases.append(re.sub(r"^\W+", "", outline.words(heading.start, heading.end)))
+        aliases.append(re.sub(r"^\W+", "", outline.plain_text(heading.start, heading.end)))
     names = [(note.stem, NameKind.STEM), (note.field("name") or "", NameKind.NAME), (row.title, NameKind.TITLE)]
     names += [(alias, NameKind.ALIAS) for alias in aliases]
     spellings = {name_key(name): name for name, _ in names}.values()
     tags = note.tags
-    about = dict.fromkeys([note.field("description") or "", *(entry.hook for entry in entries), *tags])
+    about = dict.fromkeys([note.field("description") or "", *(entry.summary for entry in entries), *tags])
     return ParsedNote(
         row,
         Terms(analyse("\n".join(spellings)), analyse("\n".join(about)), analyse(header + body), analyse(faint)),
@@ -176,7 +178,7 @@ def split_into_entries(note: Note, whole: ParsedNote, root: Path, rules: Reading
     entries = entries_of(note)
     retractions = {entry.retracts: entry for entry in entries if entry.retracts}
     for entry in entries:
-        title = entry.stated_title
+        title = entry.bold_title
         type = rules.type_of_entry(note.path, entry.heading or "")
         is_done = type == "state" and entry.text[:3].lower() == "[x]"
         # A superseded entry was true for a time. One that is only retracted or archived never counts.

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import Stemmer
 
-from memfold.markdown.text import without_blobs
+from memfold.markdown.text import shorten_blobs
 
 # A fifth of all English text, and never what is looked for. Exact names and quoted phrases still see them.
 UNINDEXED = frozenset(("the", "of", "and", "a", "to", "in", "is", "that", "for", "on", "with", "was"))
@@ -187,7 +187,7 @@ def inner_terms(chunk: str) -> list[str]:
 
 def _pieces(chunk: str) -> Iterator[str]:
     """Split a long run without spaces, such as minified code or Chinese, into pieces of bounded length."""
-    for run in re.finditer(r"""[^,;!?()\[\]{}<>*`"|=&%…，。、；]+""", without_blobs(chunk)):
+    for run in re.finditer(r"""[^,;!?()\[\]{}<>*`"|=&%…，。、；]+""", shorten_blobs(chunk)):
         # Pieces overlap, so that a word or a pair of characters at a cut is whole in one of them.
         for start in range(run.start(), run.end(), _LONG_CHUNK - MAX_TERM_LENGTH):
             yield run.string[start : min(start + _LONG_CHUNK, run.end())]

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown import body_edit
+from memfold.markdown.header import Value
 from memfold.markdown.header_edit import parse_value, set_field, unset_field
 from memfold.markdown.note import Note, editable_text
-from memfold.markdown.scalars import Value
 from memfold.notes import supersede
 from memfold.notes.verbs import verbs_of
 from memfold.notices import warn

@@ -8,7 +8,7 @@ from memfold.markdown.body_edit import find_section
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.header import TOML
 from memfold.markdown.note import Note
-from memfold.markdown.text import BOM, flaw_in, line_at
+from memfold.markdown.text import BOM, find_encoding_problem, line_at
 from memfold.notes import successors
 from memfold.notices import warn
 from memfold.storage.commit import COUNT
@@ -74,7 +74,7 @@ def show(
         warn("retired", "this entry is retired.")
     if (problem := note.header.problem) and problem.code != TOML:
         warn("bad-header", f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
-    if flaw := flaw_in(note.data):
+    if flaw := find_encoding_problem(note.data):
         warn(
             "not-utf8",
             f"{note.path} {flaw[1]}." + " What could not be decoded shows as \ufffd." * ("\ufffd" in note.text),

@@ -16,7 +16,7 @@ _CUT_SECRET = (
 )
 
 
-def for_agent(text: str) -> str:
+def redact_for_agent(text: str) -> str:
     """The text as a model may read it, in a tool's result, a hook or a file that is loaded at start."""
     return redacted(text)
 
@@ -26,7 +26,7 @@ def without_cut_secrets(text: str) -> str:
     return re.sub(_CUT_SECRET, "…", text) if "…" in text else text
 
 
-def for_listing(text: str, source: str = "") -> str:
+def redact_summary(text: str, source: str = "") -> str:
     """A title or description as an index, a log or any other derived text may repeat it.
 
     `source` is the note that it was taken from. A secret can be recognised there even if `text` was cut in the middle

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from memfold.disclosure.blocks import Blocks
 from memfold.disclosure.marks import Mark, labels_in, marks_in
-from memfold.markdown.outline import Outline, Span, covers
+from memfold.markdown.note import Outline, Span, covers
 
 _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*(\w*)")
 _MARKDOWN = ("md", "markdown", "mdx")
@@ -18,7 +18,7 @@ _DEFINITION = re.compile(r"^ {0,3}(\[[^\[\]\n]+\]):", re.MULTILINE)
 _REFERENCE = re.compile(r"\[[^\[\]\n]+\](?!:)")
 
 
-class Passages:
+class PrivatePassages:
     """The private passages of `body`, which has LF line ends.
 
     `spans` are in order and apart. `unbounded` holds the offset of each mark that reaches the top or the end of the
@@ -32,8 +32,8 @@ class Passages:
         if marks := sorted([*marks_in(body), *labels_in(body)]):
             self._starts = [0, *accumulate(len(line) + 1 for line in body.split("\n"))]
             self._marks = [mark for mark in marks if not self._is_quoted(mark) and not self._is_misread(mark)]
-            spans = merged([*self._marked(), *self._marked_code(marks)])
-            self.spans = merged(map(self._with_emptied_lines, [*spans, *self._definitions_for(spans)]))
+            spans = merge_spans([*self._marked(), *self._marked_code(marks)])
+            self.spans = merge_spans(map(self._with_emptied_lines, [*spans, *self._definitions_for(spans)]))
 
     def lines(self) -> Iterator[str]:
         """Each line that is private in whole or in part, without its marks."""
@@ -107,7 +107,7 @@ class Passages:
     def _is_misread(self, mark: Mark) -> bool:
         """The `%%` that closes one comment opens no other, and `#private` in code is a program's own word."""
         if self._body[mark.start] == "#":
-            return self._outline.hides(mark.start)
+            return self._outline.is_code_or_comment(mark.start)
         return self._body[mark.start] == "%" and mark.start + 2 in self._comment_ends
 
     @cached_property
@@ -131,7 +131,7 @@ class Passages:
     def _unmarked(self) -> list[str]:
         """The lines without marks and comments, which would change how the parser reads the text beside them."""
         pieces, position = [], 0
-        for start, end in merged([*(mark[:2] for mark in self._marks), *self._outline.comments]):
+        for start, end in merge_spans([*(mark[:2] for mark in self._marks), *self._outline.comments]):
             pieces += [self._body[position:start], "\n" * self._body.count("\n", start, end)]
             position = end
         return ("".join(pieces) + self._body[position:]).split("\n")
@@ -165,7 +165,7 @@ class Passages:
         return line_start, min(line_end + (is_apart and body.startswith("\n", line_end)), len(body))
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
+def merge_spans(spans: Iterable[Span]) -> list[Span]:
     """The same text, as spans that are in order and apart."""
     joined: list[Span] = []
     for start, end in sorted(spans):
@@ -176,9 +176,9 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
-def without(text: str, spans: Iterable[Span]) -> str:
+def remove_spans(text: str, spans: Iterable[Span]) -> str:
     pieces, position = [], 0
-    for start, end in merged(spans):
+    for start, end in merge_spans(spans):
         pieces.append(text[position:start])
         position = end
     return "".join(pieces) + text[position:]

@@ -5,16 +5,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from memfold.disclosure import for_listing
+from memfold.disclosure import redact_summary
 from memfold.disclosure.marks import marks_in
-from memfold.disclosure.passages import Passages, merged, without
+from memfold.disclosure.passages import PrivatePassages, merge_spans, remove_spans
 from memfold.errors import MemfoldError
 from memfold.markdown.conflicts import conflict_blocks
-from memfold.markdown.header import top_level_blocks
-from memfold.markdown.header_edit import render_header
+from memfold.markdown.header import render_header, top_level_blocks
 from memfold.markdown.names import name_key
-from memfold.markdown.note import Note
-from memfold.markdown.outline import Outline, Span, covers, plain_text
+from memfold.markdown.note import Note, Outline, Span, covers, plain_text
 from memfold.markdown.text import BOM, line_at, line_start
 from memfold.secrets import redacted
 
@@ -34,7 +32,7 @@ _PRIVATE_KINDS = re.compile("comment|snapshot|workpad|session", re.IGNORECASE)
 _SUMMARY_KEYS, _QUOTATION = ("title", "description", "name", "summary"), 12
 
 
-class UnclearError(MemfoldError):
+class UnclearPrivacyError(MemfoldError):
     """It cannot be told which part of a note is private, so none of it may be published."""
 
     def __init__(self, cause: str) -> None:
@@ -47,22 +45,24 @@ class PublicView:
 
     def __init__(self, note: Note) -> None:
         if "\0" in note.text:
-            raise UnclearError(f"{note.path} is not UTF-8 text, so its private marks cannot be read. Save it as UTF-8.")
+            raise UnclearPrivacyError(
+                f"{note.path} is not UTF-8 text, so its private marks cannot be read. Save it as UTF-8."
+            )
         self._note = note = Note(note.path, re.sub(r"\r\n?", "\n", note.text.removeprefix(BOM)).encode())
         if blocks := conflict_blocks(note.text):  # one side may have removed the text, or made it private
             place = f"{note.path}:{line_at(note.text, blocks[0][0])}"
-            raise UnclearError(f"{place} has an unfinished git merge. Resolve the conflict.")
-        self._passages = Passages(note.body)
-        self._private = merged([*self._passages.spans, *_asides_of_capsule(note)])
+            raise UnclearPrivacyError(f"{place} has an unfinished git merge. Resolve the conflict.")
+        self._passages = PrivatePassages(note.body)
+        self._private = merge_spans([*self._passages.spans, *_asides_of_capsule(note)])
         self._require_closed_comments()
-        self._body = without(note.body, [*self._private, *_comments(note.body)])
+        self._body = remove_spans(note.body, [*self._private, *_comments(note.body)])
         fields = self._fields(_without_marked_keys(note))
         if isinstance(own := fields.get("opensymphony"), dict):
             own.pop("warnings", None)
         safe_fields, safe_body = _without_secrets(fields, "", self._body), redacted(self._body)
         self.had_secret = (safe_fields, safe_body) != (fields, self._body)
         is_whole = (safe_fields, safe_body) == (note.header.tree, note.body) and "#" not in note.header.source
-        self.shown = note if is_whole else note_of(note.path, safe_fields, safe_body)
+        self.shown = note if is_whole else build_note(note.path, safe_fields, safe_body)
 
     @property
     def unbounded_marks(self) -> list[str]:
@@ -73,20 +73,20 @@ class PublicView:
     def private_headings(self) -> set[str]:
         """As `letters_of` gives them, so that any spelling of a link's fragment matches."""
         headings = Outline(self._note.body).headings if self._private else []
-        private = {letters_of(without_comments(each.text)) for each in headings if covers(self._private, each.start)}
-        return private and private - {letters_of(each.text) for each in self.shown.outline.headings}
+        private = {letters_only(without_comments(each.text)) for each in headings if covers(self._private, each.start)}
+        return private and private - {letters_only(each.text) for each in self.shown.outline.headings}
 
     @property
     def has_private_name(self) -> bool:
         """Whether the file is named after a private passage, as `remember` names one after its first words."""
         prefix = rf"(?:\d{{4}}-\d\d-\d\d.)?(?:{re.escape(self._note.field('type') or '')}[-_ ])?"
         name = re.sub(rf"(?i)^{prefix}|[-_ ]\d$", "", self._note.stem)
-        letters = letters_of(name)
+        letters = letters_only(name)
         return self.quotes_private(name) and (_is_long(letters) or self._whole_letters.startswith(letters))
 
     def quotes_private(self, text: str) -> bool:
         """Whether the note has these words, and not in its public part."""
-        letters = letters_of(text) if self._private else ""
+        letters = letters_only(text) if self._private else ""
         return bool(letters) and letters in self._whole_letters and letters not in self._public_letters
 
     @cached_property
@@ -106,9 +106,9 @@ class PublicView:
         for found in _COMMENT_OPENING.finditer(outline.text):
             is_private_to_the_end = self._private and self._private[-1][0] <= found.start()
             is_private_to_the_end = is_private_to_the_end and self._private[-1][1] >= len(outline.text.rstrip())
-            if not outline.hides(found.end() - 1) and not is_private_to_the_end:
+            if not outline.is_code_or_comment(found.end() - 1) and not is_private_to_the_end:
                 place = self._place(found.start())
-                raise UnclearError(f"{place} opens a comment that is never closed. Close it, or remove it.")
+                raise UnclearPrivacyError(f"{place} opens a comment that is never closed. Close it, or remove it.")
 
     def _fields(self, tree: dict[str, Any]) -> dict[str, Any]:
         pairs = ((key, self._value(item, key)) for key, item in tree.items() if key != "originSessionId")
@@ -116,7 +116,7 @@ class PublicView:
 
     def _value(self, tree: Any, key: str) -> Any:
         """None for a quotation of a private passage, or a reference to a tracker's comment, a snapshot or a session."""
-        tree = with_wikilink(tree)
+        tree = restore_wikilink(tree)
         if isinstance(tree, list):
             kept = [item for each in tree if (item := self._value(each, key)) is not None]
             return kept if kept or not tree else None
@@ -127,12 +127,12 @@ class PublicView:
         return None if may_quote and self.quotes_private(tree) else without_comments(tree)
 
 
-def note_of(path: str, fields: dict[str, Any], body: str) -> Note:
+def build_note(path: str, fields: dict[str, Any], body: str) -> Note:
     """It has a header even with no fields, so that the body is never read as one."""
     return Note(path, ((render_header(fields) or "---\n---\n") + body).encode())
 
 
-def with_wikilink(value: Any) -> Any:
+def restore_wikilink(value: Any) -> Any:
     """YAML reads an unquoted `[[Note]]` as a list in a list."""
     match value:
         case [[str(name)]] if not name.isdigit():
@@ -140,17 +140,17 @@ def with_wikilink(value: Any) -> Any:
     return value
 
 
-def letters_of(text: str) -> str:
+def letters_only(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
 def without_comments(text: str) -> str:
-    return without(text, spans) if (spans := list(_comments(text))) else text
+    return remove_spans(text, spans) if (spans := list(_comments(text))) else text
 
 
 def _searchable(body: str) -> str:
     """A summary may quote the text as it reads or as it is written."""
-    return f"{letters_of(plain_text(body))} {letters_of(body)}"
+    return f"{letters_only(plain_text(body))} {letters_only(body)}"
 
 
 def _is_long(text: str) -> bool:
@@ -161,7 +161,9 @@ def _comments(text: str) -> Iterator[Span]:
     outline = Outline(text)
     for start, end in outline.comments:
         yield start, end + (text[start - 1 : start] in ("", "\n") and text[end : end + 1] == "\n")
-    yield from (found.span() for found in _DEFINITION_AS_COMMENT.finditer(text) if not outline.hides(found.start()))
+    yield from (
+        found.span() for found in _DEFINITION_AS_COMMENT.finditer(text) if not outline.is_code_or_comment(found.start())
+    )
 
 
 def _asides_of_capsule(note: Note) -> Iterator[Span]:
@@ -192,5 +194,5 @@ def _without_secrets(tree: Any, key: str, body: str) -> Any:
         return {name: _without_secrets(item, name, body) for name, item in tree.items()}
     if isinstance(tree, list):
         return [_without_secrets(item, key, body) for item in tree]
-    text = for_listing(f"{key}: {tree}", body if key.lower() in _SUMMARY_KEYS else "").removeprefix(f"{key}: ")
+    text = redact_summary(f"{key}: {tree}", body if key.lower() in _SUMMARY_KEYS else "").removeprefix(f"{key}: ")
     return tree if text == tree else text  # an unquoted value stays one

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memfold.catalog.catalog import DAMAGE_ERRORS, VERSION
 from memfold.catalog.tables import Tables, key_for
 from memfold.catalog.text_index import TantivyIndex
-from memfold.disclosure.audience import is_marked_private, is_public
+from memfold.disclosure.visibility import is_marked_private, is_public
 from memfold.errors import MemfoldError
 from memfold.layout.lint_rules import Level
 from memfold.markdown.names import is_markdown

@@ -7,7 +7,7 @@ from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
 from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.note import Note
-from memfold.markdown.text import flaw_in, line_at
+from memfold.markdown.text import find_encoding_problem, line_at
 from memfold.secrets import secrets_in
 
 _CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
@@ -43,7 +43,7 @@ def skipped(survey: StoreSurvey) -> Iterator[Finding]:
 
 @each("file", "not-utf8", "error", "Save it as UTF-8; until then memfold will not edit it.")
 def not_utf8(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    if flaw := flaw_in(note.data):
+    if flaw := find_encoding_problem(note.data):
         yield Finding(note.path, flaw[0], f"the file {flaw[1]}")
 
 

@@ -8,7 +8,7 @@ from memfold.catalog.index_files import IndexFiles
 from memfold.health.file_rules import conflict_line, is_conflict_copy
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
-from memfold.markdown.index_file import Entry, Item, Listing
+from memfold.markdown.index_file import IndexEntry, IndexFile, IndexItem
 from memfold.markdown.links import Link, path_from, relative_path, retarget
 from memfold.markdown.names import fold_case, is_markdown, note_id
 from memfold.markdown.note import Note
@@ -28,7 +28,7 @@ def _remove_lines(tx: Transaction, findings: list[Finding]) -> None:
         tx.indexes.remove_entries(index, entries)
 
 
-def _leads_somewhere(survey: StoreSurvey, entry: Entry, index: str) -> bool:
+def _leads_somewhere(survey: StoreSurvey, entry: IndexEntry, index: str) -> bool:
     if entry.is_wiki:
         return survey.resolver.resolve(index, Link(entry.path, "wiki", 0, 0)).state != "missing"
     if entry.path in survey.sweep.stamps or entry.path.startswith("../"):
@@ -41,7 +41,7 @@ def _leads_somewhere(survey: StoreSurvey, entry: Entry, index: str) -> bool:
 @each("index", "index-dead-line", "error", "Remove the line, or restore the note.", _remove_lines)
 def dead_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     can_mend = _can_mend(index)
-    for entry in Listing(index.path, index.text).entries():
+    for entry in IndexFile(index.path, index.text).entries():
         if not _leads_somewhere(survey, entry, index.path):
             problem = f"this line lists {entry.path}, which does not exist"
             yield Finding(index.path, entry.line + 1, problem, entry if can_mend else None)
@@ -74,11 +74,11 @@ def misspelled_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
 @each("index", "index-duplicate-line", "warning", "Keep one; a line with another label is an alias.", _remove_lines)
 def duplicate_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     can_mend = _can_mend(index)
-    seen: dict[tuple[str, str], Entry] = {}
-    for entry in Listing(index.path, index.text).entries():
+    seen: dict[tuple[str, str], IndexEntry] = {}
+    for entry in IndexFile(index.path, index.text).entries():
         first = seen.setdefault((fold_case(entry.path), fold_case(entry.label)), entry)
         if first is not entry:
-            is_same = can_mend and first.hook == entry.hook
+            is_same = can_mend and first.summary == entry.summary
             problem = f"{entry.path} is already listed so on line {first.line + 1}"
             yield Finding(index.path, entry.line + 1, problem, entry if is_same else None)
 
@@ -95,7 +95,7 @@ def _add_lines(tx: Transaction, findings: list[Finding]) -> None:
     by_place, menus = defaultdict(list), IndexFiles(tx.indexes.texts())
     # A line that was respelled a moment ago lists its note now.
     for row in (finding.repair for finding in findings if not menus.entries_for(finding.path)):
-        by_place[tuple(tx.indexes.above(row.path)), row.type].append(Item(row.path, row.title, row.description))
+        by_place[tuple(tx.indexes.above(row.path)), row.type].append(IndexItem(row.path, row.title, row.description))
     for (_, type), items in by_place.items():
         tx.indexes.add(items, type)
 
@@ -117,7 +117,7 @@ def missing_line(survey: StoreSurvey) -> Iterator[Finding]:
 
 @each("index", "index-broken-link", "warning", "Correct the link, or take it out of the sentence.")
 def broken_link(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
-    listing, lines = Listing(index.path, index.text), LineCounter(index.text)
+    listing, lines = IndexFile(index.path, index.text), LineCounter(index.text)
     for link in index.links:
         if link.style != "wiki" and survey.resolver.resolve(index.path, link).state == "missing":
             line = lines.at(link.start)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each
 from memfold.markdown.conflicts import conflict_blocks
-from memfold.markdown.index_file import markdown_lines
+from memfold.markdown.index_file import visible_lines
 from memfold.markdown.log_file import day_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import Lines, shorten
@@ -19,7 +19,7 @@ DATE_ALONE = re.compile(r"##[\W\d年月日]*(?:(?:st|nd|rd|th)\W+)?(?:[A-Za-z]{3
 
 def _headings(log: Note) -> list[tuple[int, str]]:
     return [
-        (number, line.rstrip()) for number, line in enumerate(markdown_lines(Lines(log.text)), 1) if line[:3] == "## "
+        (number, line.rstrip()) for number, line in enumerate(visible_lines(Lines(log.text)), 1) if line[:3] == "## "
     ]
 
 
@@ -53,7 +53,7 @@ def out_of_order(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
 
 @each("log", "log-undated-entry", "warning", "Put it under a `## YYYY-MM-DD` heading.")
 def undated_entry(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
-    for number, line in enumerate(markdown_lines(Lines(log.text)), 1):
+    for number, line in enumerate(visible_lines(Lines(log.text)), 1):
         if line.startswith("## "):
             return
         if line.startswith(("- ", "* ")):

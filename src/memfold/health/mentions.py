@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from memfold.markdown.note import Note
-from memfold.markdown.outline import Span, covers
+from memfold.markdown.note import Note, Span, covers
 
 _REACH = 240
 _BREAK = re.compile(

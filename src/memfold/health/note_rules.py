@@ -8,11 +8,10 @@ from memfold.catalog.parser import DATE_KEYS, END_KEYS
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, each
 from memfold.markdown.dates import AmbiguousDateError, read_moment
-from memfold.markdown.header import TOML, Header, top_level_blocks
+from memfold.markdown.header import TOML, Header, quote_string, top_level_blocks
 from memfold.markdown.links import Link
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
-from memfold.markdown.scalars import quote
 from memfold.markdown.text import LineCounter, line_at, shorten
 from memfold.store.transaction import Transaction
 
@@ -35,7 +34,7 @@ def _with_quotes(note: Note) -> str | None:
     header, source = note.header, note.header.source
     for _, start, end in reversed(list(top_level_blocks(source))):
         line = re.fullmatch(r"""([\w-]+: +)([^\s"'\[{|>#][^\r\n#]*: [^\r\n#]*?)(\s*)""", source[start:end])
-        source = source[:start] + line[1] + quote(line[2]) + line[3] + source[end:] if line else source
+        source = source[:start] + line[1] + quote_string(line[2]) + line[3] + source[end:] if line else source
     text = note.text[: header.start] + source + note.text[header.start + len(header.source) :]
     return text if note.text.encode() == note.data and not Header(text).problem else None
 

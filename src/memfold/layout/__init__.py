@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from memfold.layout.index_rules import Cap, IndexRules, LogRules
     from memfold.layout.lint_rules import Finding, Survey, each
     from memfold.layout.planner import Fields, Planner
-    from memfold.markdown.log_file import Style as LogStyle
+    from memfold.markdown.log_file import LogStyle
     from memfold.markdown.note import Note
 else:
     _HOMES = {
@@ -40,7 +40,7 @@ else:
         "Finding": "layout.lint_rules:Finding",
         "IndexRules": "layout.index_rules:IndexRules",
         "LogRules": "layout.index_rules:LogRules",
-        "LogStyle": "markdown.log_file:Style",
+        "LogStyle": "markdown.log_file:LogStyle",
         "Note": "markdown.note:Note",
         "Planner": "layout.planner:Planner",
         "Survey": "layout.lint_rules:Survey",

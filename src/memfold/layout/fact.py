@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from memfold.markdown.note import DESCRIPTION_LENGTH, Note
-from memfold.markdown.outline import plain_text
-from memfold.markdown.scalars import Value
+from memfold.markdown.header import Value
+from memfold.markdown.note import DESCRIPTION_LENGTH, Note, plain_text
 from memfold.markdown.text import first_sentence, one_line, shorten
 from memfold.secrets import redacted
 
@@ -45,7 +44,7 @@ class Fact(NamedTuple):
         gist = note.description or first_sentence(plain_text(visible.strip().partition("\n")[0]))
         gist = gist or first_sentence(plain_text(visible)) or "Untitled"
         heading = note.opening_heading
-        title = (heading and note.outline.words(heading.start, heading.end)) or gist.rstrip(".。") or gist
+        title = (heading and note.outline.plain_text(heading.start, heading.end)) or gist.rstrip(".。") or gist
         return self._replace(
             title=self.title or shorten(title, _TITLE_LENGTH),
             description=self.description or shorten(gist, DESCRIPTION_LENGTH),

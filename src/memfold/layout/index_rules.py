@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memfold.markdown import log_file
 from memfold.markdown.header import Header
-from memfold.markdown.index_file import Style
+from memfold.markdown.index_file import IndexStyle
 
 _BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 
@@ -44,7 +44,7 @@ def loaded_text(index: str) -> str:
 
 
 class IndexRules(NamedTuple):
-    style: Style = Style()
+    style: IndexStyle = IndexStyle()
     cap: Cap | None = None
     # The text of a new root index. If `required`, a write makes it where there is none.
     blank: str = ""
@@ -54,7 +54,7 @@ class IndexRules(NamedTuple):
 
 
 class LogRules(NamedTuple):
-    style: log_file.Style
+    style: log_file.LogStyle
     # The text of a new root log. If `required`, a write makes it where there is none.
     blank: str
     required: bool = False

@@ -17,9 +17,9 @@ from memfold.layout.fact import Fact
 from memfold.layout.index_rules import IndexRules, LogRules
 from memfold.layout.lint_rules import Rule
 from memfold.markdown import log_file
+from memfold.markdown.header import Value
 from memfold.markdown.names import folder_of, name_key, note_id, note_path, stem_of
 from memfold.markdown.note import Note
-from memfold.markdown.scalars import Value
 from memfold.storage.change import Files, hash_of
 
 Fields = dict[str, Value]

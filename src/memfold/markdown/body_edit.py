@@ -7,8 +7,7 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.header import Header
 from memfold.markdown.names import fold_case
-from memfold.markdown.note import Note
-from memfold.markdown.outline import Heading, Outline
+from memfold.markdown.note import Heading, Note, Outline
 from memfold.markdown.text import line_at, line_start, newline_of, next_line_start, one_line, with_newline
 from memfold.notices import some_of
 
@@ -54,7 +53,7 @@ def _named(outline: Outline, name: str) -> list[int]:
         index
         for index, heading in enumerate(outline.headings)
         if level in (None, heading.level)
-        and wanted in (fold_case(one_line(heading.text)), fold_case(outline.words(heading.start, heading.end)))
+        and wanted in (fold_case(one_line(heading.text)), fold_case(outline.plain_text(heading.start, heading.end)))
     ]
 
 

@@ -54,7 +54,7 @@ def without_conflicts(text: str, *, keep_numbering: bool = False) -> str:
     return "".join(pieces) + text[position:]
 
 
-def settled(path: str, text: str) -> str:
+def drop_conflicts_and_warn(path: str, text: str) -> str:
     """Remove the conflict blocks from a file's text, and warn if it had any."""
     kept = without_conflicts(text)
     if kept != text:

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
-from memfold.markdown.note import Note
-from memfold.markdown.outline import plain_text
+from memfold.markdown.note import Note, plain_text
 from memfold.markdown.text import LineCounter, first_sentence, line_start, next_line_start, one_line, shorten
 
 _MARKER = re.compile(r"(?:^|(?<!\s)\s+)\^([A-Za-z0-9-]+)[ \t]*(?=\r?$)", re.MULTILINE)
@@ -35,27 +34,27 @@ class Entry(NamedTuple):
     source: str
 
     @property
-    def is_marked(self) -> bool:
-        return own_marker(self.source) is not None
+    def has_block_id(self) -> bool:
+        return find_block_id(self.source) is not None
 
     @property
     def text(self) -> str:
         """Without its bullet, indentation and marker."""
-        marker = own_marker(self.source)
+        marker = find_block_id(self.source)
         source = self.source[: marker.start()] + self.source[marker.end() :] if marker else self.source
         source = source.replace("\r\n", "\n").rstrip()
         bullet = _BULLET.match(source)
         return re.sub(rf"\n {{1,{bullet.end()}}}", "\n", source[bullet.end() :]) if bullet else source
 
     @property
-    def stated_title(self) -> str | None:
+    def bold_title(self) -> str | None:
         """The words in bold that open it."""
         bold = _TITLE.match(self.text)
         return plain_text(bold[1]) if bold else None
 
     @property
     def title(self) -> str:
-        return self.stated_title or shorten(first_sentence(plain_text(self.text[:400])), 60)
+        return self.bold_title or shorten(first_sentence(plain_text(self.text[:400])), 60)
 
     @property
     def retracts(self) -> str | None:
@@ -96,7 +95,7 @@ class Entry(NamedTuple):
         return found[2] if (found := _SUCCESSOR.search(self.source)) else None
 
 
-def own_marker(source: str) -> re.Match[str] | None:
+def find_block_id(source: str) -> re.Match[str] | None:
     """An entry's marker ends its first line, or its last unless that is a nested item's."""
     if "^" not in source:
         return None
@@ -106,7 +105,7 @@ def own_marker(source: str) -> re.Match[str] | None:
     return first or (None if _BULLET.match(source, last) else _MARKER.search(source, max(last - 2, 0)))
 
 
-def key_from(text: str) -> str:
+def key_for_text(text: str) -> str:
     return f"{zlib.crc32(one_line(text).encode()):08x}"[:6]
 
 
@@ -126,8 +125,8 @@ def entries_of(note: Note) -> list[Entry]:
         if label := _LABEL.fullmatch(source):
             heading = label[1]
             continue
-        marker, bullet = own_marker(source), _BULLET.match(source)
-        key = marker[1] if marker else key_from(source[bullet.end() :] if bullet else source)
+        marker, bullet = find_block_id(source), _BULLET.match(source)
+        key = marker[1] if marker else key_for_text(source[bullet.end() :] if bullet else source)
         uses[key] += 1
         entries.append(
             Entry(key if uses[key] == 1 else f"{key}-{uses[key]}", heading, start, end, lines.at(start) - 1, source)
@@ -138,7 +137,7 @@ def entries_of(note: Note) -> list[Entry]:
 def render_entry(text: str, key: str | None = None, bullet: str = "- ") -> str:
     """`text` as one list item. Whatever it holds, a heading or a blank line included, stays within that item."""
     text = text.replace("\r\n", "\n").strip()
-    while marker := own_marker(text):
+    while marker := find_block_id(text):
         text = f"{text[: marker.start(1) - 1]}\\{text[marker.start(1) - 1 :]}"
     # It must read as no rule, and as no retraction.
     text = re.sub(r"\A(?=[-*_ ]{2,}$|Retracts entry )", "\u200b", text, flags=re.MULTILINE)
@@ -156,21 +155,21 @@ def with_remark(text: str, remark: str) -> str:
     return (text.strip() + ("\n\n" if "\n" in text.strip() + remark else " ") + remark).rstrip()
 
 
-def superseding(old_id: str, day: date) -> str:
+def supersedes_remark(old_id: str, day: date) -> str:
     """An entry has no header, so the link and the dates of a supersession are remarks in its text."""
     return f"(since {day}; supersedes [[{old_id}]])"
 
 
-def successions_in(text: str) -> list[str]:
+def find_supersedes_remarks(text: str) -> list[str]:
     """The remarks that `superseding` wrote."""
     return [found[0] for found in _SUCCESSION.finditer(text)]
 
 
-def superseded(new_id: str, day: date) -> str:
+def superseded_by_remark(new_id: str, day: date) -> str:
     return f"(until {day}; superseded by [[{new_id}]])"
 
 
-def with_links(source: str, *, earlier: Callable[[str], str | None], later: Callable[[str], str | None]) -> str:
+def relink_remarks(source: str, *, earlier: Callable[[str], str | None], later: Callable[[str], str | None]) -> str:
     """With other ids in the remarks of a supersession. One with no `earlier` or `later` fact keeps its date alone."""
 
     def start(found: re.Match[str]) -> str:
@@ -184,6 +183,6 @@ def with_links(source: str, *, earlier: Callable[[str], str | None], later: Call
     return _SUCCESSOR.sub(end, _SUCCESSION.sub(start, source))
 
 
-def retraction_of(entry: Entry, reason: str) -> str:
+def render_retraction(entry: Entry, reason: str) -> str:
     """It quotes the entry, whose key is written nowhere if it derives from the text."""
     return f"- Retracts entry `{entry.key}` (“{shorten(entry.text, 40)}”): {one_line(reason)}"

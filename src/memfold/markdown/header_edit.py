@@ -5,13 +5,12 @@ Every splice is proved: the result is parsed, and must hold the old fields with 
 
 import copy
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from memfold.errors import MemfoldError
 from memfold.markdown import header as headers
-from memfold.markdown.header import Header, OverLimitError
-from memfold.markdown.scalars import Value, quote, render, render_field
+from memfold.markdown.header import Header, OverLimitError, Value, quote_string, render_field, render_value
 from memfold.markdown.text import line_start, newline_of, next_line_start
 
 _UNSET: Any = object()
@@ -19,20 +18,6 @@ _UNSET: Any = object()
 
 class _NoSpliceError(Exception):
     pass
-
-
-def render_header(fields: Mapping[str, Value]) -> str:
-    """A new header of the fields that have a value."""
-    lines = [line for key, value in _without_nones(fields).items() for line in render_field(key, value)]
-    return "\n".join(["---", *lines, "---", ""]) if lines else ""
-
-
-def _without_nones(fields: Mapping[str, Value]) -> dict[str, Value]:
-    return {
-        key: _without_nones(value) if isinstance(value, Mapping) else value
-        for key, value in fields.items()
-        if value is not None
-    }
 
 
 def parse_value(typed_in: str) -> Value:
@@ -43,10 +28,10 @@ def parse_value(typed_in: str) -> Value:
         field = headers.load_block(f"value: {typed_in}") or {"value": typed_in}
     except OverLimitError as error:
         raise MemfoldError("over-limit", f"that value {error}. Simplify it.") from None
-    value: Value = headers.typed(field.get("value"))
+    value: Value = headers.resolve_scalars(field.get("value"))
     delimited = typed_in[0] + typed_in[-1] in ("[]", "{}", '""', "''")
     # `1.10` and `a #b` would lose characters as YAML, so they stay text.
-    return value if delimited or render(value) == typed_in else typed_in
+    return value if delimited or render_value(value) == typed_in else typed_in
 
 
 def set_field(text: str, key: str, value: Value) -> str:
@@ -63,7 +48,7 @@ def _edit(text: str, key: str, value: Value) -> str:
         raise _refusal(key, f"{header.problem.message} (line {header.problem.line})")
     path = _path_to(header.fields, key)
     expected = copy.deepcopy(header.fields)
-    _apply(expected, path, headers.typed(value))
+    _apply(expected, path, headers.resolve_scalars(value))
     if repr(expected) == repr(header.fields):  # by repr, since True == 1
         return text
     newline = newline_of(text)
@@ -155,7 +140,7 @@ def _splice_invalid(source: str, path: list[str], value: Value, newline: str) ->
 
 
 def _splice(source: str, path: list[str], value: Value, newline: str) -> str:
-    root = headers.compose(source)
+    root = headers.compose_yaml(source)
     if root is None and value is _UNSET:
         raise _NoSpliceError("its lines are not valid YAML")
     if root is None:
@@ -221,7 +206,7 @@ class _Splicer:
 
     def _add(self, mapping: Any, path: list[str], value: Value) -> Splice:
         if mapping.flow_style:
-            pair = render(_nested(path, value))[1:-1]
+            pair = render_value(_nested(path, value))[1:-1]
             at = self._end(*mapping.value[-1]) if mapping.value else mapping.end_mark.index - 1
             return at, at, f", {pair}" if mapping.value else pair
         last = self._end(*mapping.value[-1])
@@ -233,11 +218,11 @@ class _Splicer:
         is_block = old.id != "scalar" and not old.flow_style and not self._is_alias(key, old)
         if is_block and old.id == "sequence" and isinstance(value, list) and value:
             indent = self.newline + " " * old.start_mark.column
-            return old.start_mark.index, end, indent.join(f"- {render(item)}" for item in value)
-        first, *more = [f": {render(value, nested=True)}"] if in_flow else render_field(key.value, value)
-        written = first.removeprefix(render(key.value, dates=False))[2:]
+            return old.start_mark.index, end, indent.join(f"- {render_value(item)}" for item in value)
+        first, *more = [f": {render_value(value, nested=True)}"] if in_flow else render_field(key.value, value)
+        written = first.removeprefix(render_value(key.value, dates=False))[2:]
         if isinstance(value, str) and getattr(old, "style", None) in ("'", '"'):
-            written = quote(value, old.style)
+            written = quote_string(value, old.style)
         below = "".join(self.newline + " " * key.start_mark.column + line for line in more)
         rest_of_line = self.source[after_colon : next_line_start(self.source, after_colon)].rstrip("\r\n")
         if is_block or end == after_colon:

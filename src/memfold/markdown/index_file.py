@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from memfold.markdown.links import encode_target, escape_label, inert, path_from, relative_path, unescape
+from memfold.markdown.links import encode_target, escape_label, escape_text, path_from, relative_path, unescape
 from memfold.markdown.names import fold_case, is_markdown, name_key, note_id, stem_of, without_suffix
 from memfold.markdown.text import Lines, one_line
 
@@ -22,19 +22,19 @@ _ENTRY = _LEAD + _LINK
 _BARE_ENTRY = r"(?P<bullet>\s*[-*+]\s+)[`*]*(?P<link>(?P<target>[\w./-]+\.(?:md|markdown)))\b[`*]*(?=\s*[-—–:]|$)"
 _NEXT_LINK = r"[*_]*\s*(?:,? ?and |[,;·|/&+、])\s*[*_]*" + _LINK
 _SEPARATOR = r"[*_`]*(\s*[:：]\s*|\s+(?:--?|[—–])\s+|\s*[—–]\s*)?"
-# What follows a link: closing marks or a `(remark)`, the hook, and perhaps a comment. A new hook keeps the others.
+# What follows a link: closing marks or a `(remark)`, the summary, and perhaps a comment.
 _TAIL = r"(?s)(?P<mark>[*_`]*(?: \([^()]*\))?)(?P<separator>\s*[:：—–]\s*|\s+--?\s+)?.*?(?P<comment>\s*(?:<!--|%%).*)?"
 # On first use: every write loads this module, and many stores have no index.
 _compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     """One link to a note. `path` starts at the store's root; for a wikilink it may be just a name."""
 
     line: int
     path: str
     label: str
-    hook: str
+    summary: str
     link: re.Match[str]
     separator: str
     shares_line: bool
@@ -58,22 +58,22 @@ class Entry(NamedTuple):
         return any(mine == other or (self.is_wiki and other.endswith(f"/{mine}")) for other in map(fold_case, others))
 
 
-class Item(NamedTuple):
+class IndexItem(NamedTuple):
     """A line to be written."""
 
     path: str
     label: str
-    hook: str
+    summary: str
 
 
-class Style(NamedTuple):
+class IndexStyle(NamedTuple):
     """How a new line is written where no line shows the way."""
 
     bullet: str = "- "
     separator: str = " — "
 
 
-def entries_on(index: str, number: int, line: str) -> list[Entry]:
+def entries_on(index: str, number: int, line: str) -> list[IndexEntry]:
     link = len(line) < 5000 and _compiled(_ENTRY if "[" in line else _BARE_ENTRY).match(line)
     if not link:
         return []
@@ -81,9 +81,9 @@ def entries_on(index: str, number: int, line: str) -> list[Entry]:
     while following := _compiled(_NEXT_LINK).match(line, links[-1].end()):
         links.append(following)
     gap = _compiled(_SEPARATOR).match(line, links[-1].end())
-    separator, hook = (gap[1] or "", unescape(line[gap.end() :].strip(" |"))) if gap else ("", "")
+    separator, summary = (gap[1] or "", unescape(line[gap.end() :].strip(" |"))) if gap else ("", "")
     return [
-        Entry(number, path, label, hook, link, separator, len(links) > 1)
+        IndexEntry(number, path, label, summary, link, separator, len(links) > 1)
         for link in links
         for path, label in _target_of(index, link)
     ]
@@ -99,14 +99,14 @@ def _target_of(index: str, link: re.Match[str]) -> Iterator[tuple[str, str]]:
         yield path_from(index, target), unescape(parts.get("label") or "")
 
 
-def with_hook(line: str, entry: Entry, hook: str, style: Style) -> str:
+def with_summary(line: str, entry: IndexEntry, summary: str, style: IndexStyle) -> str:
     tail = _compiled(_TAIL).fullmatch(line, entry.link.end())
     assert tail
-    written = (tail["separator"] or style.separator) + inert(one_line(hook)) if hook else ""
+    written = (tail["separator"] or style.separator) + escape_text(one_line(summary)) if summary else ""
     return line[: entry.link.end()] + tail["mark"] + written + (tail["comment"] or "")
 
 
-def with_label(line: str, entry: Entry, label: str) -> str:
+def with_label(line: str, entry: IndexEntry, label: str) -> str:
     link, group = entry.link, "alias" if entry.is_wiki else "label"
     written = _wiki_label(label) if entry.is_wiki else escape_label(one_line(label))
     if link.groupdict().get(group) is not None:
@@ -114,7 +114,7 @@ def with_label(line: str, entry: Entry, label: str) -> str:
     return f"{line[: link.end() - 2]}|{written}{line[link.end() - 2 :]}" if entry.is_wiki else line
 
 
-def without_link(entry: Entry) -> str:
+def without_link(entry: IndexEntry) -> str:
     """A line that lists several notes, less this one."""
     line, (start, end) = entry.link.string, entry.link.span()
     if entry.is_first and (following := _compiled(_NEXT_LINK).match(line, end)):
@@ -122,18 +122,18 @@ def without_link(entry: Entry) -> str:
     return line[:start] + line[end:]
 
 
-def render(index: str, item: Item, style: Style, samples: Sequence[Entry]) -> str:
+def render(index: str, item: IndexItem, style: IndexStyle, samples: Sequence[IndexEntry]) -> str:
     """A new line, in the manner of the `samples`."""
-    path, label, hook = item
+    path, label, summary = item
     samples = [entry for entry in samples if entry.is_first]
     bullet = next((entry.link["bullet"].lstrip() for entry in samples if not entry.is_row), style.bullet)
     bullet = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), bullet)
     separator = next((entry.separator for entry in samples if entry.separator), style.separator)
     link = _render_link(index, path, one_line(label), samples[0] if samples else None)
-    return bullet + link + (separator + inert(one_line(hook)) if hook else "")
+    return bullet + link + (separator + escape_text(one_line(summary)) if summary else "")
 
 
-def _render_link(index: str, path: str, label: str, sample: Entry | None) -> str:
+def _render_link(index: str, path: str, label: str, sample: IndexEntry | None) -> str:
     parts = sample.link.groupdict() if sample else {}
     if parts.get("wiki") and not re.search(r"[\[\]|#^\\]", path):
         name = note_id(path if "/" in parts["wiki"] else path.rpartition("/")[2])
@@ -148,15 +148,13 @@ def _render_link(index: str, path: str, label: str, sample: Entry | None) -> str
 
 
 def _wiki_label(label: str) -> str:
-    return as_wiki_label(inert(one_line(label)))
+    return as_wiki_label(escape_text(one_line(label)))
 
 
 def as_wiki_label(text: str) -> str:
     """A wikilink has no escapes."""
     return text.translate(str.maketrans("[]|", "()/"))
 
-
-__all__ = ["Entry", "Item", "Listing", "Style", "indent_of", "markdown_lines"]
 
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _HEADER = re.compile(r"\s*---[ \t]*\n(?=\w+:).*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -167,7 +165,7 @@ _NOT_MARKDOWN = re.compile(
 _STYLE_SAMPLE = 20
 
 
-def markdown_lines(lines: Lines) -> list[str]:
+def visible_lines(lines: Lines) -> list[str]:
     """The lines, with the header, code fences and block comments blanked."""
     plain = lines.all()
     text = "\n".join(plain)
@@ -181,20 +179,20 @@ def markdown_lines(lines: Lines) -> list[str]:
     return _NOT_MARKDOWN.sub(lambda found: "\n" * found[0].count("\n"), text).split("\n")
 
 
-class Listing:
+class IndexFile:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self._lines = Lines(text)
-        self.visible = markdown_lines(self._lines)
+        self.visible = visible_lines(self._lines)
 
     def __str__(self) -> str:
         return str(self._lines)
 
-    def entries(self, numbers: Iterable[int] | None = None) -> Iterator[Entry]:
+    def entries(self, numbers: Iterable[int] | None = None) -> Iterator[IndexEntry]:
         for number in range(len(self.visible)) if numbers is None else numbers:
             yield from entries_on(self.path, number, self.visible[number])
 
-    def entries_for(self, path: str) -> list[Entry]:
+    def entries_for(self, path: str) -> list[IndexEntry]:
         """The lines for one note. More than one are aliases."""
         # Any way of writing the link spells out the plain ASCII parts of the file's name.
         parts = sorted(re.findall(r"[a-z0-9]+", stem_of(path).lower()), key=len) if path.isascii() else []
@@ -228,10 +226,10 @@ class Listing:
         ]
         return self.section_of(found[0]) if found else None
 
-    def last_entry(self, within: range | None = None) -> Entry | None:
+    def last_entry(self, within: range | None = None) -> IndexEntry | None:
         return next(self.entries(reversed(range(len(self.visible)) if within is None else within)), None)
 
-    def add(self, items: Sequence[Item], style: Style, section: range | None) -> None:
+    def add(self, items: Sequence[IndexItem], style: IndexStyle, section: range | None) -> None:
         """Add lines at the end of `section`. A single one takes its place in an alphabetical section."""
         section = range(len(self._lines)) if section is None else section
         samples = list(islice(self.entries(reversed(section)), _STYLE_SAMPLE))
@@ -260,17 +258,19 @@ class Listing:
         above = [level for number, level, _ in headings if last and number < last.line]
         level = above[-1] if above else 2 if headings else 1
         at = self._lines.end_of_text(0, len(self._lines))
-        heading = f"{'#' * level} {inert(one_line(title))}"
+        heading = f"{'#' * level} {escape_text(one_line(title))}"
         self._insert(at, ["", heading] if at else [heading])
         return range(at, len(self._lines))
 
-    def reword(self, entry: Entry, *, label: str | None = None, hook: str | None = None, style: Style) -> None:
+    def reword(
+        self, entry: IndexEntry, *, label: str | None = None, summary: str | None = None, style: IndexStyle
+    ) -> None:
         number, line = entry.line, self.visible[entry.line]
-        if hook is not None and not entry.shares_line and not entry.is_row:
-            # A wrapped hook goes whole. A line that starts a sentence of its own is someone's remark.
+        if summary is not None and not entry.shares_line and not entry.is_row:
+            # A wrapped summary goes whole. A line that starts a sentence of its own is someone's remark.
             while self._wrapped_end(number) > number + 1 and not self.visible[number + 1].lstrip()[0].isupper():
                 self._delete(number + 1, number + 2)
-            line = with_hook(line, entry, hook, style)
+            line = with_summary(line, entry, summary, style)
         self._rewrite(number, line if label is None else with_label(line, entry, label))
 
     def remove(self, number: int, paths: Container[str]) -> None:
@@ -290,7 +290,7 @@ class Listing:
             self._rewrite(number, self.visible[number][min(shift, indent_of(self.visible[number])) :])
             number += 1
 
-    def rename(self, entry: Entry, path: str) -> None:
+    def rename(self, entry: IndexEntry, path: str) -> None:
         """Point a line that spells out a file's name, with no link, at `path`."""
         line, (start, end) = self.visible[entry.line], entry.link.span("target")
         self._rewrite(entry.line, line[:start] + encode_target(relative_path(self.path, path)) + line[end:])
@@ -308,7 +308,7 @@ class Listing:
         self._lines.delete(start, stop)
         del self.visible[start:stop]
 
-    def _samples(self) -> list[Entry]:
+    def _samples(self) -> list[IndexEntry]:
         return list(islice(self.entries(reversed(range(len(self.visible)))), _STYLE_SAMPLE))
 
     def _is_tight(self, at: int) -> bool:
@@ -316,7 +316,7 @@ class Listing:
         first = next(self.entries(), None)
         return bool(first and self.visible[first.line - 1][:1] == "#" and self.visible[at - 1][:1] == "#")
 
-    def _first_after(self, label: str, section: range, samples: list[Entry]) -> int | None:
+    def _first_after(self, label: str, section: range, samples: list[IndexEntry]) -> int | None:
         """In an alphabetical section, the line of the first label that sorts after `label`."""
         labels = [fold_case(entry.label) for entry in samples]
         # A few lines are often in order by chance.

@@ -67,7 +67,7 @@ def _between_anchors(old: Sequence[str], new: Sequence[str]) -> Iterator[Differe
         yield Difference(head, len(old) - tail, head, len(new) - tail)
 
 
-def merged(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> list[str] | None:
+def merge_lines(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> list[str] | None:
     """Apply both sides' changes to `base`. Returns None if they changed the same lines differently."""
     changes = {
         (each.old_start, each.old_end, tuple(side[each.start : each.end]))

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from memfold.markdown.dates import AmbiguousDateError, read_day
-from memfold.markdown.index_file import indent_of, markdown_lines
-from memfold.markdown.links import encode_target, escape_label, inert, relative_path
+from memfold.markdown.index_file import indent_of, visible_lines
+from memfold.markdown.links import encode_target, escape_label, escape_text, relative_path
 from memfold.markdown.text import Lines, one_line
 
 _ENTRY = re.compile(r"([-*+]) +(?:\*\*[^*]+\*\*(:?))?")
@@ -21,7 +21,7 @@ class Event(NamedTuple):
     remark: str
 
 
-class Style(NamedTuple):
+class LogStyle(NamedTuple):
     """How an entry is written where no entry shows the way."""
 
     bullet: str
@@ -37,10 +37,10 @@ def day_of(line: str) -> date | None:
         return None
 
 
-def add_event(path: str, text: str, day: date, event: Event, style: Style) -> str:
+def add_event(path: str, text: str, day: date, event: Event, style: LogStyle) -> str:
     """Add an entry on top of its day. A log that runs oldest first keeps its direction."""
     lines = Lines(text)
-    visible = markdown_lines(lines)
+    visible = visible_lines(lines)
 
     def days(numbers: range) -> Iterator[tuple[int, date]]:
         return ((n, found) for n in numbers if visible[n][:2] == "##" and (found := day_of(visible[n])))
@@ -104,11 +104,11 @@ def drop_empty_section(lines: Lines, at: int, headings: Collection[str], *, with
     return gone
 
 
-def _render(path: str, event: Event, style: Style, samples: list[str]) -> str:
+def _render(path: str, event: Event, style: LogStyle, samples: list[str]) -> str:
     entries = [found for line in samples if (found := _ENTRY.match(line))]
     bullet = entries[0][1] if entries else style.bullet
     after_verb = next((found[2] for found in entries if found[2] is not None), style.after_verb)
     from_root = any("](/" in line for line in samples)
     target = encode_target(f"/{event.path}" if from_root else relative_path(path, event.path))
-    remark = style.separator + inert(one_line(event.remark)) if event.remark else ""
+    remark = style.separator + escape_text(one_line(event.remark)) if event.remark else ""
     return f"{bullet} **{event.verb}**{after_verb} [{escape_label(one_line(event.title))}]({target}){remark}"

@@ -1,18 +1,215 @@
 """A note: its bytes and a parsed view of them."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
+from typing import Any, NamedTuple
+
+import pyromark
 
 from memfold.errors import MemfoldError
 from memfold.markdown.header import Header, OverLimitError
-from memfold.markdown.links import Link, find_links
+from memfold.markdown.links import WIKILINK, InlineLink, Link, header_links, html_links, markdown_link
 from memfold.markdown.names import fold_case, note_id, stem_of
-from memfold.markdown.outline import Heading, Outline
-from memfold.markdown.text import as_utf8, encoding_of, first_sentence, flaw_in, readable_text, shorten
+from memfold.markdown.text import (
+    as_utf8,
+    encoding_of,
+    find_encoding_problem,
+    first_sentence,
+    one_line,
+    readable_text,
+    shorten,
+    shorten_blobs,
+)
 
 DESCRIPTION_LENGTH = 150
 
 _INLINE_TAG = re.compile(r"#(?<!\S#)(?![\d/]+\b|[\da-fA-F]{6}\b)(\w[\w/-]*)")
+_HTML_CODE = re.compile(r"<(pre|code)\b(?:[^<]++|<(?!/?\1\b))*+</\1>")
+Span = tuple[int, int]
+
+_PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
+# `<path>` and `<T>` parse as HTML, but are text to whoever typed them.
+_PLACEHOLDER = re.compile(r"<(?!(?:[abipsu]|br|em|strong|code|kbd|mark|span|sub|sup|small|del|ins|div)>)[\w-]+>")
+_COMMENT_OPENING = re.compile(r"<!--|%%")
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+    start: int
+    end: int
+
+
+class _Parsed(NamedTuple):
+    headings: list[Heading]
+    code: list[Span]
+    links: list[InlineLink]
+
+
+class Outline:
+    """Positions are offsets into `text`; the body is `text[start:]`.
+
+    Most notes are indexed by their opening alone, so the whole is parsed only when it is asked for.
+    """
+
+    def __init__(self, text: str, start: int = 0) -> None:
+        self.text, self.start = text, start
+        self._body = text[start:]
+        self._bytes = None if self._body.isascii() else self._body.encode()
+        self._cursor = (0, start)
+
+    @property
+    def code(self) -> list[Span]:
+        return self._parsed.code
+
+    @property
+    def links(self) -> list[InlineLink]:
+        return self._parsed.links
+
+    @cached_property
+    def comments(self) -> list[Span]:
+        return list(self._find_comments()) if "<!--" in self._body or "%%" in self._body else []
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        return [heading for heading in self._parsed.headings if not covers(self.comments, heading.start)]
+
+    @property
+    def first_heading(self) -> Heading | None:
+        headings = (
+            self._heading(tag, where) for tag, where in self._openings() if type(tag) is dict and "Heading" in tag
+        )
+        return next((heading for heading in headings if not covers(self.comments, heading.start)), None)
+
+    def blocks(self) -> Iterator[Span]:
+        """The top-level blocks that say something, with a list as its items."""
+        depth = 0
+        events: Iterator[Any] = _PARSER.events_with_range(self._body)
+        for event, where in events:
+            tag = None if type(event) is str else event.get("Start") or event.get("End")
+            if tag is None or (type(tag) is dict and "List" in tag):
+                continue
+            if "Start" in event and not depth and not (type(tag) is dict and "Heading" in tag):
+                yield self._span(where)
+            depth += 1 if "Start" in event else -1
+
+    def paragraphs(self) -> Iterator[Span]:
+        return (self._span(where) for tag, where in self._openings() if tag == "Paragraph")
+
+    def _openings(self) -> Iterator[tuple[Any, Any]]:
+        events: Iterator[Any] = _PARSER.events_with_range(self._body)
+        return ((event["Start"], where) for event, where in events if "Start" in event)
+
+    def _offset(self, byte: int) -> int:
+        """The parser counts bytes. Converting from the last position keeps a whole pass linear."""
+        if self._bytes is None:
+            return self.start + byte
+        last_byte, offset = self._cursor
+        between = len(self._bytes[min(byte, last_byte) : max(byte, last_byte)].decode())
+        self._cursor = (byte, offset + between if byte > last_byte else offset - between)
+        return self._cursor[1]
+
+    def _span(self, where: Any) -> Span:
+        return self._offset(where["start"]), self._offset(where["end"])
+
+    @cached_property
+    def _parsed(self) -> _Parsed:
+        parsed = _Parsed([], [], [])
+        label_end = 0
+        open_links: list[Any] = []
+        event: Any
+        for event, where in _PARSER.events_with_range(self._body):
+            if type(event) is str or "Text" in event:
+                pass
+            elif isinstance(tag := event.get("Start"), dict):
+                if "CodeBlock" in tag:
+                    parsed.code.append(self._span(where))
+                elif "Heading" in tag:
+                    parsed.headings.append(self._heading(tag, where))
+                elif link := tag.get("Link") or tag.get("Image"):
+                    open_links.append(link)
+                    label_end = where["start"]
+                    continue
+            elif "Code" in event:
+                parsed.code.append(self._span(where))
+            elif event.get("End") in ("Link", "Image") and (closed := open_links.pop())["link_type"] == "Inline":
+                start, end = self._span(where)
+                parsed.links.append(InlineLink(closed["dest_url"], start, self._offset(label_end), end))
+            label_end = where["end"]
+        for definition in _PARSER.reference_definitions(self._body).values() if "]:" in self._body else ():
+            start, end = self._span(definition["span"])
+            parsed.links.append(InlineLink(definition["dest"], start, self.text.index("]:", start), end))
+        return parsed
+
+    def _heading(self, tag: Any, where: Any) -> Heading:
+        start, end = self._span(where)
+        source = self.text[start:end].strip()
+        atx = re.match(r"#{1,6}(?:\s+|$)", source)
+        text = re.sub(r"(?:^|\s)#+$", "", source[atx.end() :]) if atx else source.rpartition("\n")[0]
+        return Heading(int(tag["Heading"]["level"][1]), text.strip(), start, end)
+
+    def _find_comments(self) -> Iterator[Span]:
+        """HTML and Obsidian comments. A mark that is never closed hides nothing."""
+        position = self.start
+        unclosed: set[str] = set()
+        while opening := _COMMENT_OPENING.search(self.text, position):
+            position = opening.end()
+            closing = "%%" if opening[0] == "%%" else "-->"
+            if closing in unclosed or covers(self.code, opening.start()):
+                continue
+            end = self.text.find(closing, position)
+            if end < 0:
+                unclosed.add(closing)
+            else:
+                position = end + len(closing)
+                yield opening.start(), position
+
+    def is_code_or_comment(self, offset: int) -> bool:
+        """Whether `offset` is in code or a comment, where markup means nothing."""
+        return covers(self.code, offset) or covers(self.comments, offset)
+
+    def visible(self, start: int, end: int) -> str:
+        """`text[start:end]` without its comments. Their line breaks stay, so lines keep their numbers."""
+        pieces = []
+        for index in range(bisect_right(self.comments, start, key=lambda span: span[1]), len(self.comments)):
+            opening, closing = self.comments[index]
+            if opening >= end:
+                break
+            hidden = self.text[max(start, opening) : min(end, closing)]
+            pieces += [self.text[start:opening], "\n" * hidden.count("\n")]
+            start = closing
+        return "".join(pieces) + self.text[start:end]
+
+    def plain_text(self, start: int, end: int) -> str:
+        """What a reader sees of a heading or a paragraph."""
+        return plain_text(shorten_blobs(self.visible(start, end))[:4000])
+
+
+def covers(spans: list[Span], offset: int) -> bool:
+    """Whether one of these ordered, separate spans holds `offset`."""
+    index = bisect_right(spans, offset, key=lambda span: span[0])
+    return index > 0 and offset < spans[index - 1][1]
+
+
+def plain_text(markdown: str) -> str:
+    """Markdown without its markup, on one line. Embeds and images leave nothing."""
+    if not re.search(r"[*_`\[<&\\#=]|^\s*[->+\d]|\n-", markdown):
+        return one_line(markdown)
+    markdown = re.sub(r"!\[\[[^\[\]]*\]\]|!\[[^\[\]]*\]\([^()]*\)|\[\^[^\[\]]*\]", "", markdown)
+    markdown = re.sub(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", markdown)
+    markdown = re.sub(r"`[^`]*`|__\w+__", lambda found: found[0] if found[0][0] == "`" else f"`{found[0]}`", markdown)
+    pieces = []
+    event: Any
+    for event in _PARSER.events(markdown):
+        if type(event) is str or event.get("End") in ("Paragraph", "Item", "TableCell"):
+            pieces.append(" ")
+        elif _PLACEHOLDER.fullmatch(event.get("InlineHtml", "")):
+            pieces.append(event["InlineHtml"])
+        else:
+            pieces.append(event.get("Text") or event.get("Code") or "")
+    return one_line("".join(pieces))
 
 
 class Note:
@@ -53,7 +250,7 @@ class Note:
         if len(written) == len(tags) == 1 and not isinstance(self.header.fields.get("tags"), list):
             tags = tags[0].split()
         inline = _INLINE_TAG.finditer(self.text, self.header.body_start)
-        tags += [found[1] for found in inline if not self.outline.hides(found.start())]
+        tags += [found[1] for found in inline if not self.outline.is_code_or_comment(found.start())]
         return list(dict.fromkeys(fold_case(tag) for tag in tags if tag))
 
     @property
@@ -84,7 +281,7 @@ class Note:
         if stated := self.field("description"):
             return stated
         for start, end in self.outline.paragraphs():
-            if words := self.outline.words(start, end):
+            if words := self.outline.plain_text(start, end):
                 return shorten(first_sentence(words), DESCRIPTION_LENGTH)
         return ""
 
@@ -95,8 +292,31 @@ def inline_tags(text: str) -> list[str]:
 
 def editable_text(path: str, data: bytes) -> str:
     """Decode a file that is about to be rewritten."""
-    if flaw := flaw_in(data):
+    if flaw := find_encoding_problem(data):
         line, cause = flaw
         message = f"{path} {cause} (line {line}), so rewriting it would damage it."
         raise MemfoldError("not-utf8", f"{message} Save it as UTF-8 with LF or CRLF line ends first.")
     return data.decode(encoding_of(data))
+
+
+def find_links(header: Header, outline: Outline) -> list[Link]:
+    """Links to other files, in order. Code and HTML comments hold none."""
+    text = outline.text
+    links = [
+        *header_links(text, (header.start, header.start + len(header.source))),
+        *(markdown_link(text, link) for link in outline.links),
+    ]
+    links += [Link(found[1], "wiki", *found.span(1)) for found in find_wikilinks(outline, header.start)]
+    links += [link for link in html_links(text, outline.start) if not outline.is_code_or_comment(link.start)]
+    return sorted((link for link in links if link.target), key=lambda link: link.start)
+
+
+def find_wikilinks(outline: Outline, start: int) -> list[re.Match[str]]:
+    """Each whole `[[…]]` from `start` on, with its target as group 1."""
+    html_comments = [span for span in outline.comments if outline.text[span[0]] == "<"]
+    html_code = [found.span() for found in _HTML_CODE.finditer(outline.text, outline.start)]
+    return [
+        found
+        for found in WIKILINK.finditer(outline.text, start)
+        if not any(covers(spans, found.start()) for spans in (outline.code, html_comments, html_code))
+    ]

@@ -135,13 +135,13 @@ def as_utf8(data: bytes) -> bytes:
         return data
 
 
-def encoded_like(original: bytes, utf8: bytes) -> bytes:
+def encode_like(original: bytes, utf8: bytes) -> bytes:
     """Return UTF-8 content in the encoding of the file that it replaces."""
     encoding = encoding_of(original)
     return utf8 if encoding == "utf-8" else f"\ufeff{utf8.decode('utf-8-sig')}".encode(encoding)
 
 
-def flaw_in(data: bytes) -> tuple[int, str] | None:
+def find_encoding_problem(data: bytes) -> tuple[int, str] | None:
     """Return the line and the cause, if rewriting this file's text would damage it."""
     encoding = encoding_of(data)
     try:
@@ -160,6 +160,6 @@ _SHORTEST = 512
 _BLOB = rf"(?a)(?<![\w+/=-])([\w+/=-]{{48}})[\w+/=-]{{{_SHORTEST - 48},}}+"
 
 
-def without_blobs(text: str) -> str:
+def shorten_blobs(text: str) -> str:
     """Cut each long run of base64 or hex to its start and an ellipsis."""
     return re.sub(_BLOB, r"\1…", text) if len(text) >= _SHORTEST else text

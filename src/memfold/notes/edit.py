@@ -33,7 +33,7 @@ def warn_if_outdated(view: StoreView, new: Note, old: Note) -> None:
     if not (dropped := _numbers_in(old.body) - _numbers_in(new.body)):
         return
     summaries = [new.header.text("title") or "", new.field("description") or ""]
-    summaries += [f"{entry.label} {entry.hook}" for entry in view.indexes.entries_for(new.path)]
+    summaries += [f"{entry.label} {entry.summary}" for entry in view.indexes.entries_for(new.path)]
     if stale := sorted(dropped & _numbers_in(" ".join(summaries))):
         warn(
             "outdated-summary",

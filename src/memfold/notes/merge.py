@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from memfold.catalog.tables import Row
-from memfold.disclosure.audience import is_public, is_withheld
+from memfold.disclosure.visibility import is_public, is_withheld
 from memfold.layout.fact import Fact, flat_header, header_tags, listed_under
 from memfold.markdown import body_edit
 from memfold.markdown.entries import Entry, entries_of, with_remark
@@ -62,7 +62,7 @@ def merge_entry(tx: Transaction, kept: Row, gone: Row, text: str | None, reason:
         # With its twin above it gone, a repeated entry takes the twin's key.
         entries = {each.key: each for each in entries_of(note)}
         own = entries.get(kept.part) or entries[other.key]
-        lines = own.with_text(_entry_text(own, other, text), None if own.is_marked else own.key)
+        lines = own.with_text(_entry_text(own, other, text), None if own.has_block_id else own.key)
         outcome = verbs_of(tx).edit_entry(note, own.key, lambda _: lines, {}, reason)
     else:
         remarks = " ".join(each for each in other.remarks if each not in (text or ""))
@@ -78,7 +78,7 @@ def merge_entry(tx: Transaction, kept: Row, gone: Row, text: str | None, reason:
 def _entry_text(own: Entry, other: Entry, text: str | None) -> str:
     if text:
         text = _with_reasons(text, own.text, other.text)
-        text = f"**{escape_label(own.stated_title)}:** {text.strip()}" if own.stated_title else text
+        text = f"**{escape_label(own.bold_title)}:** {text.strip()}" if own.bold_title else text
     else:
         text = own.text if is_same_text(own.bare_text, other.bare_text) else with_remark(own.text, other.text)
     remarks = dict.fromkeys([*own.remarks, *other.remarks])

@@ -7,14 +7,14 @@ from urllib.parse import unquote
 
 from memfold.catalog.tables import NameKind, Row
 from memfold.catalog.terms import STOP_WORDS, stem, words
-from memfold.disclosure.audience import is_public
+from memfold.disclosure.visibility import is_public
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout import naming
 from memfold.layout.fact import Fact, description_after, listed_under, only_quotes_its_text
-from memfold.markdown.header_edit import render_header, unset_field
+from memfold.markdown.header import Value, render_header
+from memfold.markdown.header_edit import unset_field
 from memfold.markdown.names import name_key, note_id, note_path, stem_of
 from memfold.markdown.note import Note, editable_text
-from memfold.markdown.scalars import Value
 from memfold.markdown.text import newline_of, shorten, with_newline
 from memfold.notes import edit
 from memfold.notices import counted, some_of, warn

@@ -8,7 +8,7 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Row
 from memfold.layout.fact import Fact, header_tags, listed_under
 from memfold.markdown.names import fold_case, name_key
-from memfold.markdown.outline import Outline
+from memfold.markdown.note import Outline
 from memfold.markdown.text import readable_text
 from memfold.notes.advice import flags_for, settling, shell_line
 from memfold.notes.sharing import is_shared
@@ -38,7 +38,7 @@ def relative_dates(text: str) -> Iterator[re.Match[str]]:
     """Not those in code, nor those that the date follows, as in "next Tuesday, 2031-03-11"."""
     outline = Outline(text)
     for found in _RELATIVE.finditer(text):
-        if not _WITH_ITS_DATE.match(text, found.end()) and not outline.hides(found.start()):
+        if not _WITH_ITS_DATE.match(text, found.end()) and not outline.is_code_or_comment(found.start()):
             yield found
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Filter, Row, Summary
-from memfold.disclosure import for_agent, without_cut_secrets
+from memfold.disclosure import redact_for_agent, without_cut_secrets
 from memfold.layout.index_rules import Cap, loaded_text
-from memfold.markdown.conflicts import settled
+from memfold.markdown.conflicts import drop_conflicts_and_warn
 from memfold.markdown.header import Header
-from memfold.markdown.index_file import Listing
+from memfold.markdown.index_file import IndexFile
 from memfold.markdown.names import fold_case, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import readable_text, shorten
@@ -51,7 +51,7 @@ def _within(lines: Sequence[str], caps: Sequence[Cap]) -> tuple[str, int]:
 
 def without(path: str, index: str, notes: Iterable[str]) -> str:
     """The text of an index without the lines for these notes."""
-    listing = Listing(path, index)
+    listing = IndexFile(path, index)
     paths = set(notes)
     stems = {fold_case(stem_of(path)): path for path in paths}
     for entry in reversed(list(listing.entries())):
@@ -72,7 +72,7 @@ def from_index(path: str, index: str, notes: Sequence[Row], caps: Sequence[Cap])
         by_stem.setdefault(fold_case(stem_of(row.path)), []).append(row)
     listed = (
         row.id
-        for entry in Listing(path, text).entries()
+        for entry in IndexFile(path, text).entries()
         for row in by_stem.get(fold_case(stem_of(entry.path)), ())
         if entry.lists(row.path)
     )
@@ -191,7 +191,7 @@ def _caps(own: Cap | None, size: int | None) -> list[Cap]:
 
 
 def _current_lines(view: StoreView, index: str) -> str:
-    text, tables = settled(index, readable_text(view.scope.read(index) or b"")), view.tables
+    text, tables = drop_conflicts_and_warn(index, readable_text(view.scope.read(index) or b"")), view.tables
     ended = [row.path for row, _ in tables.with_terms(tables.ended_keys(view.today.isoformat()))]
     current = without(index, text, ended) if ended else text
     if current != text:
@@ -213,18 +213,20 @@ def _overview(name: str, catalog: Catalog, census: Summary, caps: list[Cap]) -> 
 def _description(catalog: Catalog, row: Row) -> str:
     """The note's own, unless it may quote one side of a conflict or end halfway through a secret."""
     text = catalog.text_of(row) or ""
-    if settled(row.path, text) != text:
+    if drop_conflicts_and_warn(row.path, text) != text:
         return "(holds an unfinished merge)"
     return "(holds a secret)" if secrets_in(text) else row.description
 
 
 def _screened(text: str) -> str:
     """An index may hold lines that another program, or an earlier version, cut within a secret."""
-    return without_cut_secrets(for_agent(text))
+    return without_cut_secrets(redact_for_agent(text))
 
 
 def _from_files(view: StoreView, paths: list[str], remark: str, size: int) -> Start:
-    texts = {path: settled(path, readable_text(data)) for path in paths if (data := view.files.read(path))}
+    texts = {
+        path: drop_conflicts_and_warn(path, readable_text(data)) for path in paths if (data := view.files.read(path))
+    }
     files = [(path, _screened(view.planner.startup_text(Note(path, text.encode())))) for path, text in texts.items()]
     shown, omitted = from_files(files, remark, size, view.planner.startup_limit())
     if omitted:

@@ -4,7 +4,7 @@ from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout.fact import Fact
 from memfold.markdown import body_edit
-from memfold.markdown.entries import entries_of, key_from, superseding, with_remark
+from memfold.markdown.entries import entries_of, key_for_text, supersedes_remark, with_remark
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.notes import remember
@@ -37,10 +37,10 @@ def by_new_fact(tx: Transaction, old: Row, fact: Fact, reason: str | None) -> Ou
 
 def _with_title_of(note: Note, key: str, fact: Fact) -> Fact:
     """A title that the new text still speaks of stays. The key is new, so that each version has its own."""
-    title = next((entry.stated_title for entry in entries_of(note) if entry.key == key), None)
+    title = next((entry.bold_title for entry in entries_of(note) if entry.key == key), None)
     if fact.title or not title or name_key(title) not in name_key(fact.text):
         return fact
-    return fact._replace(title=title, name=fact.name or key_from(f"{key} {fact.text}"))
+    return fact._replace(title=title, name=fact.name or key_for_text(f"{key} {fact.text}"))
 
 
 def by_saved_fact(tx: Transaction, old: Row, new: Row) -> Outcome:
@@ -67,7 +67,7 @@ def by_saved_fact(tx: Transaction, old: Row, new: Row) -> Outcome:
     if old.part:
         return verbs_of(tx).supersede_entry(change.note(old.path), old.part, succeed)
     if new.part:
-        outcome = succeed(superseding(old.id.lstrip("./"), tx.today))
+        outcome = succeed(supersedes_remark(old.id.lstrip("./"), tx.today))
         remember.retire(tx, change.note(old.path), outcome.id)
         return outcome
     remember.supersede(tx, change.note(old.path), change.note(new.path))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 
 from memfold.errors import UsageError
 from memfold.layout.fact import Fact
+from memfold.markdown.header import Value
 from memfold.markdown.note import Note
-from memfold.markdown.scalars import Value
 from memfold.notes.edit import edit
 from memfold.notes.forget import forget, purge
 from memfold.notes.move import move

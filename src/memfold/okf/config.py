@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from memfold.errors import MemfoldError
-from memfold.markdown.header import OverLimitError, load, typed
+from memfold.markdown.header import OverLimitError, load_yaml, resolve_scalars
 from memfold.markdown.names import name_key
 from memfold.notices import warn
 from memfold.okf.deny_list import Denial
@@ -121,7 +121,7 @@ def _setting(tree: Any, kind: type, *keys: str) -> Any:
 
 def _read(scope: Scope) -> Any:
     try:
-        return typed(load((scope.read(FILE) or b"").decode("utf-8-sig")))
+        return resolve_scalars(load_yaml((scope.read(FILE) or b"").decode("utf-8-sig")))
     except (yaml.YAMLError, OverLimitError, UnicodeDecodeError) as error:
         raise MemfoldError(
             "bad-config", f"{FILE} cannot be read: {' '.join(str(error).split())}. Correct it."

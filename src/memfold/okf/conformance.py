@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memfold.layout.lint_rules import Finding
-from memfold.markdown.index_file import markdown_lines
+from memfold.markdown.index_file import visible_lines
 from memfold.markdown.log_file import day_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import Lines, shorten
@@ -43,7 +43,7 @@ def errors_in(file: Note) -> Iterator[tuple[str, Finding]]:
 
 
 def _errors_in_log(log: Note) -> Iterator[tuple[str, Finding]]:
-    lines = list(enumerate(markdown_lines(Lines(log.text)), 1))
+    lines = list(enumerate(visible_lines(Lines(log.text)), 1))
     headings = [(number, line) for number, line in lines if line.startswith("## ")]
     for number, line in headings:
         if line.split() != ["##", str(day_of(line))]:

@@ -7,11 +7,10 @@ from pathlib import Path
 from memfold.catalog.tables import Row
 from memfold.layout.naming import Pattern
 from memfold.markdown.entries import Entry, entries_of
-from memfold.markdown.header_edit import render_header
+from memfold.markdown.header import Value, render_header
 from memfold.markdown.links import escape_label
 from memfold.markdown.names import folder_of
 from memfold.markdown.note import Note
-from memfold.markdown.scalars import Value
 from memfold.notes.verbs import verbs_of
 from memfold.notices import counted
 from memfold.okf.exporting.bundle import bundle_of

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from memfold.disclosure.audience import is_public
+from memfold.disclosure.visibility import is_public
 from memfold.layout.planner import Fields
 from memfold.markdown.body_edit import append, append_between
-from memfold.markdown.header import load_block, top_level_blocks
+from memfold.markdown.header import Value, load_block, render_field, top_level_blocks
 from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
-from memfold.markdown.scalars import Value, render_field
 from memfold.markdown.text import line_start, newline_of
 from memfold.okf.project_memory import CAPSULE, NAMESPACE, moment_of, project_type
 from memfold.okf.provenance import Ref, citations_of, scope_refs_of, source_refs_of

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memfold.health.log_rules import DATE_ALONE
-from memfold.markdown.index_file import markdown_lines
+from memfold.markdown.index_file import visible_lines
 from memfold.markdown.log_file import day_of
 from memfold.markdown.text import BOM, Lines, newline_of
 
@@ -32,7 +32,7 @@ def regrouped(text: str, day_for: DayFor = lambda entry: None, otherwise: date |
 
     `day_for` may know the day of an entry, given its first line. One that has none goes under `otherwise`.
     """
-    visible = markdown_lines(Lines(text))
+    visible = visible_lines(Lines(text))
     starts = _starts(visible)
     lines = (text if text.endswith("\n") else text + newline_of(text)).removeprefix(BOM).split("\n")[:-1]
     blocks = []
@@ -50,7 +50,7 @@ def regrouped(text: str, day_for: DayFor = lambda entry: None, otherwise: date |
         return text
     result = BOM * text.startswith(BOM) + _joined(lines[: starts[0]], blocks, newline_of(text)[:-1])
     # An unclosed code fence or comment, once moved up, would swallow the days below it.
-    shown = [line.rstrip() for line in markdown_lines(Lines(result)) if line.startswith("## ")]
+    shown = [line.rstrip() for line in visible_lines(Lines(result)) if line.startswith("## ")]
     return result if shown == headings else text
 
 

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from memfold.disclosure import for_listing
-from memfold.markdown.index_file import Item, Listing
-from memfold.markdown.links import encode_target, escape_label, inert, relative_path
+from memfold.disclosure import redact_summary
+from memfold.markdown.index_file import IndexFile, IndexItem
+from memfold.markdown.links import encode_target, escape_label, escape_text, relative_path
 from memfold.markdown.names import fold_case, folder_of
 from memfold.markdown.note import DESCRIPTION_LENGTH
 from memfold.markdown.text import one_line, shorten
@@ -14,26 +14,26 @@ from memfold.markdown.text import one_line, shorten
 _FOLDERS = "Folders"
 
 
-def indexes_for(concepts: Iterable[tuple[Item, str | None]], existing: Mapping[str, str]) -> dict[str, str]:
+def indexes_for(concepts: Iterable[tuple[IndexItem, str | None]], existing: Mapping[str, str]) -> dict[str, str]:
     """The text of every index, by path, for these concepts and their types.
 
     What an `existing` index says is kept, and what it leaves out is added.
     """
-    sections = defaultdict[str, dict[str, list[Item]]](lambda: defaultdict(list), {"": defaultdict(list)})
+    sections = defaultdict[str, dict[str, list[IndexItem]]](lambda: defaultdict(list), {"": defaultdict(list)})
     folders: set[str] = set()
     for item, type in sorted(concepts, key=lambda concept: concept[0].path):
-        heading = for_listing(one_line(type or "")) or "Concepts"
+        heading = redact_summary(one_line(type or "")) or "Concepts"
         sections[folder := folder_of(item.path)][heading[0].upper() + heading[1:]].append(item)
         while folder and folder not in folders:
             folders.add(folder)
-            sections[folder_of(folder)][_FOLDERS].append(Item(f"{folder}/index.md", folder.rpartition("/")[2], ""))
+            sections[folder_of(folder)][_FOLDERS].append(IndexItem(f"{folder}/index.md", folder.rpartition("/")[2], ""))
             folder = folder_of(folder)
     paths = {f"{folder}/index.md".lstrip("/"): listed for folder, listed in sections.items()}
     return dict(existing) | {path: _completed(path, existing.get(path, ""), listed) for path, listed in paths.items()}
 
 
-def _completed(path: str, text: str, sections: Mapping[str, list[Item]]) -> str:
-    listed = {fold_case(entry.path) for entry in Listing(path, text).entries()}
+def _completed(path: str, text: str, sections: Mapping[str, list[IndexItem]]) -> str:
+    listed = {fold_case(entry.path) for entry in IndexFile(path, text).entries()}
     for name in sorted(sections, key=lambda name: (name != _FOLDERS, name)):
         lines = "".join(line_for(path, item) for item in sections[name] if fold_case(item.path) not in listed)
         heading = f"# {escape_label(name)}\n\n"
@@ -44,9 +44,9 @@ def _completed(path: str, text: str, sections: Mapping[str, list[Item]]) -> str:
     return text
 
 
-def line_for(index: str, item: Item) -> str:
-    hook = inert(shorten(for_listing(one_line(item.hook)), 2 * DESCRIPTION_LENGTH))
-    link = f"[{escape_label(for_listing(one_line(item.label)))}]({encode_target(relative_path(index, item.path))})"
+def line_for(index: str, item: IndexItem) -> str:
+    hook = escape_text(shorten(redact_summary(one_line(item.summary)), 2 * DESCRIPTION_LENGTH))
+    link = f"[{escape_label(redact_summary(one_line(item.label)))}]({encode_target(relative_path(index, item.path))})"
     return f"* {link} - {hook}\n" if hook else f"* {link}\n"
 
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from memfold.catalog.links import Resolver
 from memfold.catalog.parser import title_of
 from memfold.errors import MemfoldError
-from memfold.markdown.index_file import Item
+from memfold.markdown.index_file import IndexItem
 from memfold.markdown.links import Link, possible_targets, retarget
 from memfold.markdown.names import fold_case, is_markdown, note_id
 from memfold.markdown.note import Note
@@ -46,7 +46,7 @@ def upgrade(tx: Transaction) -> Outcome:
         change.vacated_folders += {str(folder) for old in moves for folder in PurePosixPath(old).parents[:-1]}
     files = tx.paths() | _capsules_to_come(tx, paths, moves) if is_project else tx.paths()
     linker = Linker(Resolver(files, READING, []), {path: path for path in files}, None)
-    concepts: list[tuple[Item, str | None]] = []
+    concepts: list[tuple[IndexItem, str | None]] = []
     for old in with_progress("Migrating", paths, len(paths)):
         file = _quoted(change.note(moves.get(old, old)))
         if can_mend(file):
@@ -60,7 +60,7 @@ def upgrade(tx: Transaction) -> Outcome:
                 f"{file.path} was not upgraded: it has a broken header, conflict markers or bytes that are not UTF-8.",
             )
         if not READING.is_reserved(file.path):
-            concepts.append((Item(file.path, title_of(file, READING, []), file.description), file.field("type")))
+            concepts.append((IndexItem(file.path, title_of(file, READING, []), file.description), file.field("type")))
     for old in filter(READING.is_log, paths):
         _regroup(tx, old, change.note(moves.get(old, old)))
     write_indexes(tx, concepts, None)

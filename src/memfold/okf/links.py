@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memfold.catalog.links import Resolver
-from memfold.disclosure.public import with_wikilink
+from memfold.disclosure.public import restore_wikilink
 from memfold.markdown.header import Header
-from memfold.markdown.links import Link, encode_target, escape_label, find_links, find_wikilinks, path_from
+from memfold.markdown.links import InlineLink, Link, encode_target, escape_label, path_from
 from memfold.markdown.names import folder_of, is_markdown, stem_of
-from memfold.markdown.outline import InlineLink, Outline
+from memfold.markdown.note import Outline, find_links, find_wikilinks
 from memfold.markdown.text import line_start, next_line_start
 
 WITHHELD = "(private)"
@@ -61,7 +61,7 @@ class Linker:
 
     def relinked_value(self, source: str, value: Any, key: str = "") -> Any:
         """A header, or the part of one under `key`. None if it must go."""
-        value = with_wikilink(value)
+        value = restore_wikilink(value)
         if isinstance(value, dict):
             pairs = {key: self.relinked_value(source, item, key) for key, item in value.items()}
             is_private_source = key and pairs.get("resource", "") is None  # its title is a link's label
@@ -151,7 +151,9 @@ def _uses_of(definition: InlineLink, outline: Outline) -> Iterator[tuple[int, in
     """Each `[label][name]`, `[name][]` and `[name]` that a `[name]: target` line serves."""
     name = r"\s+".join(map(re.escape, outline.text[definition.start + 1 : definition.label_end].split()))
     uses = re.finditer(rf"!?(?:\[[^\[\]]*\])?\[{name}\](?:\[\])?(?![(\[])", outline.text, re.IGNORECASE)
-    return (use.span() for use in uses if use.start() != definition.start and not outline.hides(use.start()))
+    return (
+        use.span() for use in uses if use.start() != definition.start and not outline.is_code_or_comment(use.start())
+    )
 
 
 def _anchor(fragment: str, target: str) -> str:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from memfold.markdown.header import typed
-from memfold.markdown.note import Note
-from memfold.markdown.outline import Outline, covers, plain_text
+from memfold.markdown.header import resolve_scalars
+from memfold.markdown.note import Note, Outline, covers, plain_text
 from memfold.markdown.text import one_line
 
 _MARKER = re.compile(r"^ {0,3}(?:(?:[-*+]|\d+[.)])[ \t]+(?:\[\d+\][ \t]+)?|\[\^?\d+\]:?[ \t]+)", re.MULTILINE)
@@ -70,7 +69,7 @@ def _entries(note: Note) -> Iterator[str]:
             level = heading.level if heading.text.strip("*_: ").lower() == "citations" else 0
         if level:
             markers = _MARKER.finditer(note.text, heading.end, end)
-            shown = [marker for marker in markers if not outline.hides(marker.start())]
+            shown = [marker for marker in markers if not outline.is_code_or_comment(marker.start())]
             for marker, stop in zip(shown, [marker.start() for marker in shown[1:]] + [end], strict=False):
                 entry = outline.visible(marker.end(), stop)
                 yield re.split(r"\n(?:\s*\n|[ \t]*(?:```|~~~))", entry, maxsplit=1)[0]
@@ -136,4 +135,4 @@ def _items(value: Any) -> list[Any]:
 def _text(tree: Any, *keys: str) -> str | None:
     """A scalar as it was typed, so that the id `007` keeps its zeros."""
     value = _at(tree, *keys)
-    return (one_line(str(value)) or None) if isinstance(value, str) and typed(value) is not None else None
+    return (one_line(str(value)) or None) if isinstance(value, str) and resolve_scalars(value) is not None else None

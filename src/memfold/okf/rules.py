@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from memfold.disclosure.audience import is_public
+from memfold.disclosure.visibility import is_public
 from memfold.health import file_rules, log_rules, note_rules
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Level, Rule, each, once
-from memfold.markdown.index_file import Item
+from memfold.markdown.index_file import IndexItem
 from memfold.markdown.links import Link
 from memfold.markdown.names import fold_case, folder_of, is_markdown, stem_of
 from memfold.markdown.note import Note
@@ -148,7 +148,7 @@ def _add_indexes(tx: Transaction, findings: list[Finding]) -> None:
     folders = {folder_of(finding.path) for finding in findings}
     above = set() if tx.planner.index_rules.cap else set(map(folder_of, folders))
     rows = (row for row in tx.tables.notes() if not READING.is_reserved(row.path) and not row.path.startswith("../"))
-    concepts = [(Item(row.path, row.title, row.description), row.type) for row in rows]
+    concepts = [(IndexItem(row.path, row.title, row.description), row.type) for row in rows]
     write_indexes(tx, concepts, folders | (above & indexes_by_folder(tx.tables.reserved_paths()).keys()))
 
 

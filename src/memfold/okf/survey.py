@@ -9,7 +9,7 @@ from memfold.catalog.links import Resolver
 from memfold.health.file_rules import conflict_line
 from memfold.health.survey import StoreSurvey
 from memfold.markdown.header_edit import set_field
-from memfold.markdown.index_file import Item
+from memfold.markdown.index_file import IndexItem
 from memfold.markdown.names import folder_of, is_markdown, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import newline_of, with_newline
@@ -53,7 +53,9 @@ def can_mend(file: Note) -> bool:
     return file.text.encode() == file.data and not conflict_line(file) and not file.header.problem
 
 
-def write_indexes(tx: Transaction, concepts: list[tuple[Item, str | None]], folders: Collection[str] | None) -> None:
+def write_indexes(
+    tx: Transaction, concepts: list[tuple[IndexItem, str | None]], folders: Collection[str] | None
+) -> None:
     """Make or complete the index of each of these folders, or of all."""
     change, spelled = tx.change, indexes_by_folder(tx.paths())
     files = {folder: change.note(path) for folder, path in spelled.items() if folders is None or folder in folders}

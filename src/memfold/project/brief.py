@@ -7,8 +7,8 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.disclosure import for_agent, without_cut_secrets
-from memfold.markdown.conflicts import settled
+from memfold.disclosure import redact_for_agent, without_cut_secrets
+from memfold.markdown.conflicts import drop_conflicts_and_warn
 from memfold.markdown.header import Header
 from memfold.markdown.text import shorten
 from memfold.notices import some_of
@@ -39,7 +39,7 @@ class Brief(NamedTuple):
 def brief(catalog: Catalog, work: Work, neighbours: Iterable[Neighbour], uncaptured: list[str], budget: int) -> Brief:
     """`budget` is in bytes."""
     chosen, omitted = _within_caps(neighbours)
-    text = f"# Brief for {for_agent(work.title or work.key or some_of(work.paths))}\n\n"
+    text = f"# Brief for {redact_for_agent(work.title or work.key or some_of(work.paths))}\n\n"
     text += _PREFACE if chosen else "Nothing captured bears on it.\n"
     if uncaptured:
         text += f"\nNot captured yet: {some_of(uncaptured, 12)}.\n"
@@ -78,8 +78,8 @@ def _within_caps(neighbours: Iterable[Neighbour]) -> tuple[list[Neighbour], list
 
 def _body(catalog: Catalog, neighbour: Neighbour) -> str:
     row = neighbour.row
-    text = settled(row.path, catalog.text_of(row) or "")
-    return without_cut_secrets(for_agent(text[Header(text).body_start :]))
+    text = drop_conflicts_and_warn(row.path, catalog.text_of(row) or "")
+    return without_cut_secrets(redact_for_agent(text[Header(text).body_start :]))
 
 
 def _part(neighbour: Neighbour, said: dict[str, list[str]], told: set[str], share: int) -> str:
@@ -88,7 +88,7 @@ def _part(neighbour: Neighbour, said: dict[str, list[str]], told: set[str], shar
     Issues share commits and pull requests, so what the brief has `told` already is left out.
     """
     row = neighbour.row
-    head = f"\n## {shorten(for_agent(row.title), 120)}\n\nWhy: {neighbour.reason}. {row.day}, `{row.id}`.\n\n"
+    head = f"\n## {shorten(redact_for_agent(row.title), 120)}\n\nWhy: {neighbour.reason}. {row.day}, `{row.id}`.\n\n"
     if _size(head) > share:
         return ""
     columns = [[(heading, _readable(line)) for line in said.get(heading, ())] for heading in _LABELS]

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from memfold.catalog.parser import as_mappings
-from memfold.disclosure import for_listing
+from memfold.disclosure import redact_summary
 from memfold.disclosure.marks import PRIVATE_LINE
-from memfold.disclosure.passages import Passages
+from memfold.disclosure.passages import PrivatePassages
 from memfold.errors import MemfoldError
 from memfold.layout.naming import is_reserved
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.index_file import Item
-from memfold.markdown.index_merge import merged_log
+from memfold.markdown.index_file import IndexItem
+from memfold.markdown.merge import merge_logs
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.okf.config import Config
@@ -78,7 +78,7 @@ class Capture:
     def __init__(self, tx: Transaction, options: Options) -> None:
         self.tx, self._options, self._config = tx, options, Config(tx.scope)
         self._now = utc_stamp(tx.now)
-        self._new: list[tuple[Item, str | None]] = []
+        self._new: list[tuple[IndexItem, str | None]] = []
         self._events = defaultdict[str, list[str]](list)
         self._nodes: dict[str, _Node] = {}
         self._rewritten: set[str] = set()
@@ -175,13 +175,13 @@ class Capture:
         self._events[(moment or self._now)[:10]].append(line)
 
     def _write(self, new: Managed, old: Note | None, visibility: str) -> None:
-        tx, item = self.tx, Item(new.path, new.fields["title"], new.fields["description"])
+        tx, item = self.tx, IndexItem(new.path, new.fields["title"], new.fields["description"])
         tx.change.write(new.path, new.written_into(old) if old else new.as_new(visibility))
         if not old or not tx.indexes.above(new.path):
             self._new.append((item, new.fields["type"]))
-        elif (old.field("title"), old.field("description")) != (item.label, item.hook):
+        elif (old.field("title"), old.field("description")) != (item.label, item.summary):
             label = item.label if item.label != old.field("title") else None
-            tx.reword(new.path, label, None if tx.has_own_hook(old) else item.hook)
+            tx.reword(new.path, label, None if tx.has_own_hook(old) else item.summary)
 
     def finish(self) -> None:
         for path, node in self._nodes.items():
@@ -190,12 +190,12 @@ class Capture:
         if self._new:
             # The first root index lists the notes that were there before it, too.
             earlier = [] if tx.indexes.above("") else tx.tables.notes()
-            listed = {row.path: (Item(row.path, row.title, row.description), row.type) for row in earlier}
+            listed = {row.path: (IndexItem(row.path, row.title, row.description), row.type) for row in earlier}
             import_rules_of(tx).list_arrivals(list((listed | {new[0].path: new for new in self._new}).values()), {})
         if self._events:
             log = (tx.indexes.files_above("", LOG) or [LOG])[0]
             days = "".join(f"## {day}\n" + "\n".join(lines) + "\n" for day, lines in self._events.items())
-            tx.change.write(log, merged_log(tx.change.text(log) or "# Log\n", days), shared=True)
+            tx.change.write(log, merge_logs(tx.change.text(log) or "# Log\n", days), shared=True)
         keep_out_of_git(tx)
 
     def _write_node(self, path: str, node: _Node) -> None:
@@ -213,7 +213,7 @@ class Capture:
         if kind == "area":
             fields[NAMESPACE]["confidence"] = max(node.confidence, confidence_of(old) if old else 0)
         newest = sorted(members, key=lambda path: (members[path][0][:10], path), reverse=True)
-        lines = [f"- {link(for_listing(members[path][1]), from_root(path))}" for path in newest[:_MOST_LISTED]]
+        lines = [f"- {link(redact_summary(members[path][1]), from_root(path))}" for path in newest[:_MOST_LISTED]]
         if unlisted := newest[_MOST_LISTED:]:
             lines.append(f"- and {len(unlisted):,} earlier issues")
         if old or members:
@@ -222,7 +222,7 @@ class Capture:
 
 def _with_private_marks(body: str, old: Note) -> str:
     """A line that someone made private, by a mark of any kind, stays so."""
-    marked = {uncited(line.strip()) for line in Passages(old.body.replace("\r\n", "\n")).lines()} - {""}
+    marked = {uncited(line.strip()) for line in PrivatePassages(old.body.replace("\r\n", "\n")).lines()} - {""}
     return "\n".join(line + f" {PRIVATE_LINE}" * (uncited(line) in marked) for line in body.split("\n"))
 
 

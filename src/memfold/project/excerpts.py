@@ -5,9 +5,9 @@ import re
 from typing import Any
 from urllib.parse import quote
 
-from memfold.disclosure import for_listing
+from memfold.disclosure import redact_summary
 from memfold.markdown.links import escape_label, unescape
-from memfold.markdown.outline import plain_text
+from memfold.markdown.note import plain_text
 from memfold.markdown.text import shorten
 from memfold.okf.deny_list import Denial
 from memfold.project.sources.records import Evidence
@@ -33,7 +33,7 @@ def censored(markdown: str, denied: Denial) -> str:
     """Editors save `ghp_…` as `ghp\\_…`. Where escapes hide something, the text loses them."""
 
     def hidden(text: str) -> str:
-        return denied.redacted(for_listing(text))
+        return denied.redacted(redact_summary(text))
 
     plain = unescape(markdown)
     return hidden(plain if plain != markdown and hidden(plain) != unescape(hidden(markdown)) else markdown)

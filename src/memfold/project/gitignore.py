@@ -2,7 +2,7 @@
 
 import re
 
-from memfold.disclosure.audience import is_public
+from memfold.disclosure.visibility import is_public
 from memfold.markdown.names import is_markdown
 from memfold.markdown.text import newline_of, with_newline
 from memfold.notices import some_of, warn

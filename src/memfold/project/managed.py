@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.markdown.header_edit import render_header, set_field, unset_field
+from memfold.markdown.header import render_header
+from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.text import newline_of, with_newline
 from memfold.okf.project_memory import NAMESPACE

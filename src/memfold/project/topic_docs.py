@@ -10,16 +10,15 @@ from typing import NamedTuple
 
 from memfold.catalog.parser import as_mappings
 from memfold.catalog.tables import Filter
-from memfold.disclosure import for_listing
-from memfold.disclosure.audience import is_marked_public, is_public
-from memfold.disclosure.public import PublicView, UnclearError
+from memfold.disclosure import redact_summary
+from memfold.disclosure.public import PublicView, UnclearPrivacyError
+from memfold.disclosure.visibility import is_marked_public, is_public
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.header_edit import render_header
+from memfold.markdown.header import render_header
 from memfold.markdown.links import unescape
 from memfold.markdown.names import is_markdown, name_key, stem_of
-from memfold.markdown.note import Note
-from memfold.markdown.outline import plain_text
+from memfold.markdown.note import Note, plain_text
 from memfold.notices import warn
 from memfold.okf.config import Area, Config
 from memfold.okf.deny_list import Denial
@@ -51,7 +50,7 @@ class _Capsule:
         """What anyone may read of it."""
         try:
             return PublicView(self.note).shown if is_public(self.note) else None
-        except UnclearError as error:
+        except UnclearPrivacyError as error:
             warn("private-evidence", f"{self.key} was treated as private: {error.cause}")
             return None
 
@@ -161,7 +160,7 @@ class Sync:
 
 def _block(capsules: list[_Capsule], shown: dict[str, Note], may_show: Callable[[str], bool], denied: Denial) -> str:
     """`shown` gives, by key, as much of each capsule as this doc may quote."""
-    said = {key: sections.sections_of(for_listing(note.body)) for key, note in shown.items()}
+    said = {key: sections.sections_of(redact_summary(note.body)) for key, note in shown.items()}
 
     def lines(heading: str, most: int | None = None) -> Iterator[str]:
         """No link survives, since any could lead into the private bundle."""

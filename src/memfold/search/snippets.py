@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memfold.catalog.tables import Row, Terms
 from memfold.catalog.terms import fold
-from memfold.markdown.text import BOM, one_line, shorten, without_blobs
+from memfold.markdown.text import BOM, one_line, shorten, shorten_blobs
 
 # Where a term stands, and which. Positions count characters, so it does not matter how lines are wrapped.
 Mention = tuple[int, str]
@@ -111,7 +111,7 @@ def _excerpt(lines: list[str], found: range, weights: Mapping[str, float], lengt
             if not _runs_on(lines[stop - 1], lines[number]):
                 break
             stop = number + 1
-    text = without_blobs(" ".join(line.strip() for line in lines[found.start : stop]))
+    text = shorten_blobs(" ".join(line.strip() for line in lines[found.start : stop]))
     if "<!--" in text or "%%" in text:
         visible = re.sub(r"<!--.{0,2000}?-->|%%.{0,2000}?%%", "", text)
         text = visible if any(term[:-1] in fold(visible) for term in weights) else text

@@ -11,11 +11,9 @@ from memfold.catalog.links import LinkGraph
 from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.entries import Entry, entries_of, own_marker
-from memfold.markdown.links import find_wikilinks
+from memfold.markdown.entries import Entry, entries_of, find_block_id
 from memfold.markdown.names import name_key, stem_of
-from memfold.markdown.note import Note
-from memfold.markdown.outline import Outline, plain_text
+from memfold.markdown.note import Note, Outline, find_wikilinks, plain_text
 from memfold.markdown.text import BOM, shorten
 from memfold.notes import successors
 from memfold.notices import warn
@@ -133,13 +131,13 @@ def _status(view: StoreView, row: Row) -> str:
 def _editable(entry: Entry) -> str:
     """Its own lines, but for a closing marker, which an edit keeps in place."""
     source = entry.source.replace("\r\n", "\n").rstrip()
-    marker = own_marker(source)
+    marker = find_block_id(source)
     return source[: marker.start()] if marker and marker.end() == len(source) else source
 
 
 def _below_title(note: Note, title: str) -> str:
     heading = note.opening_heading
-    repeats = heading and name_key(note.outline.words(heading.start, heading.end)) == name_key(title)
+    repeats = heading and name_key(note.outline.plain_text(heading.start, heading.end)) == name_key(title)
     return note.text[heading.end :] if heading and repeats else note.body
 
 

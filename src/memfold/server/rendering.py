@@ -14,9 +14,9 @@ from pyromark import Options
 from memfold.catalog.links import Resolver
 from memfold.catalog.source import Source
 from memfold.errors import MemfoldError
-from memfold.markdown.links import Link, Style, escape_label, find_wikilinks
+from memfold.markdown.links import Link, LinkStyle, escape_label
 from memfold.markdown.names import is_markdown, note_id
-from memfold.markdown.outline import Outline
+from memfold.markdown.note import Outline, find_wikilinks
 
 _PARSER = pyromark.Markdown(
     options=Options.ENABLE_TABLES
@@ -74,7 +74,7 @@ class Renderer:
             return value if value.startswith("data:image/") else None
         return f"at-{value}" if name == "id" else value
 
-    def address_of(self, written: str, style: Style = "markdown") -> str | None:
+    def address_of(self, written: str, style: LinkStyle = "markdown") -> str | None:
         """Where a link leads in the viewer. One to a missing note searches for its name."""
         if WEB_ADDRESS.fullmatch(written):
             return written
@@ -112,7 +112,7 @@ class Renderer:
         return None
 
 
-def _link(written: str, style: Style) -> tuple[Link, str]:
+def _link(written: str, style: LinkStyle) -> tuple[Link, str]:
     """The link, and the heading or block that it names."""
     target, _, part = written.removeprefix(_WIKI).partition("#")
     return Link(unquote(target), "wiki" if written.startswith(_WIKI) else style, 0, 0), unquote(part)
@@ -143,7 +143,9 @@ def _as_standard(markdown: str) -> str:
 def _splices(outline: Outline) -> Iterator[tuple[int, int, str]]:
     text = outline.text
     yield from ((start, end, "") for start, end in outline.comments if text[start] == "%")
-    yield from ((*found.span(), "") for found in _BLOCK_MARKER.finditer(text) if not outline.hides(found.start()))
+    yield from (
+        (*found.span(), "") for found in _BLOCK_MARKER.finditer(text) if not outline.is_code_or_comment(found.start())
+    )
     for found in find_wikilinks(outline, 0):
         label, target = wikilink_parts(found)
         # An embedded note is shown as a link to it.

@@ -9,7 +9,7 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.links import LinkGraph
 from memfold.catalog.source import Source
 from memfold.catalog.tables import Row
-from memfold.disclosure.audience import is_public
+from memfold.disclosure.visibility import is_public
 from memfold.markdown.note import Note
 from memfold.notices import with_progress
 

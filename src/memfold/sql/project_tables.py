@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from memfold.catalog.parser import as_mappings, changed_files
-from memfold.markdown.header import typed
+from memfold.markdown.header import resolve_scalars
 from memfold.okf.project_memory import CAPSULE, project_type, sync_statuses
 from memfold.sql.declaration import NOTE_ID, Column, Table
 from memfold.sql.document import Document
@@ -21,7 +21,7 @@ def _table(name: str, meaning: str, rows_of: Callable[[Document], Iterable[Field
             return value if isinstance(value, int) else None
         if type == "INTEGER":
             return int(value) if value.isdecimal() and len(value) < 10 else None
-        return None if typed(value) is None else str(value)
+        return None if resolve_scalars(value) is None else str(value)
 
     def rows(document: Document) -> Iterator[SimpleNamespace]:
         for row in rows_of(document) if project_type(document.type) == CAPSULE else ():

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError
 from memfold.markdown.names import fold_case
 from memfold.markdown.note import Note, editable_text
-from memfold.markdown.text import encoded_like
+from memfold.markdown.text import encode_like
 from memfold.storage.scope import MAX_NOTE_BYTES, Scope, read_bounded
 
 
@@ -104,7 +104,7 @@ class Change(Files):
     def write(self, path: str, content: str | bytes | Path, *, shared: bool = False, mode: int | None = None) -> None:
         """Plan a file's new content. Text is saved in the encoding that the file has."""
         if isinstance(content, str):
-            content = encoded_like((self.exists(path) and self.read(path)) or b"", content.encode())
+            content = encode_like((self.exists(path) and self.read(path)) or b"", content.encode())
             if len(content) > MAX_NOTE_BYTES:
                 raise MemfoldError("over-limit", f"{path} would pass the 10 MB limit for a note. Split it.")
         edit = self._edit_of(path)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memfold.markdown.line_diff import differences
 from memfold.markdown.log_file import drop_empty_section
-from memfold.markdown.text import BOM, Lines, as_utf8, encoded_like, encoding_of
+from memfold.markdown.text import BOM, Lines, as_utf8, encode_like, encoding_of
 
 _ENTRY = re.compile(r"\s*(?:[-*+]|\d+[.)])\s|\|")
 
@@ -121,7 +121,7 @@ def revert(data: bytes | None, hunks: Sequence[Hunk]) -> bytes:
     """The file as it was, from the file exactly as the change left it."""
     # A change that made the file, or changed its encoding, recorded its bytes from the byte order mark on.
     if data and hunks and encoding_of(data) != "utf-8" and encoding_of(join(hunks[0].added)) == "utf-8":
-        return encoded_like(data, revert(as_utf8(data), hunks))
+        return encode_like(data, revert(as_utf8(data), hunks))
     lines, reverted, done = split(data), [], 0
     for hunk in hunks:
         reverted += lines[done : hunk.line] + hunk.removed

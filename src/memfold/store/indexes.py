@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from memfold.catalog.index_files import IndexFiles
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
-from memfold.disclosure import for_listing
+from memfold.disclosure import redact_summary
 from memfold.errors import MemfoldError
 from memfold.layout.index_rules import Cap, IndexRules
-from memfold.markdown.index_file import Entry, Item, Listing
+from memfold.markdown.index_file import IndexEntry, IndexFile, IndexItem
 from memfold.markdown.names import fold_case, folder_of, is_markdown, name_key, note_id, note_path, stem_of
 from memfold.markdown.text import readable_text
 from memfold.storage.change import Change, Files
@@ -28,7 +28,7 @@ class IndexReader:
         candidates = ("/".join([*parts[:depth], name]) for depth in range(len(parts), -1, -1)) if name else ()
         return [file for each in candidates if self._files.exists(file := self._as_spelled.get(each.lower(), each))]
 
-    def _lines_for(self, listing: Listing, path: str) -> list[Entry]:
+    def _lines_for(self, listing: IndexFile, path: str) -> list[IndexEntry]:
         """A line that would do for this note, but spells another's path exactly, is the other's."""
         return [
             entry
@@ -39,11 +39,11 @@ class IndexReader:
     def above(self, path: str) -> list[str]:
         return self.files_above(path, self._reading.index_name)
 
-    def _read_lines(self, index: str, path: str) -> list[Entry]:
+    def _read_lines(self, index: str, path: str) -> list[IndexEntry]:
         """Even in an index that could not be rewritten."""
-        return self._lines_for(Listing(index, readable_text(self._files.read(index) or b"")), path)
+        return self._lines_for(IndexFile(index, readable_text(self._files.read(index) or b"")), path)
 
-    def entries_for(self, path: str) -> list[Entry]:
+    def entries_for(self, path: str) -> list[IndexEntry]:
         return [entry for index in self.above(path) for entry in self._read_lines(index, path)]
 
     def texts(self) -> dict[str, str]:
@@ -60,18 +60,18 @@ class Indexes(IndexReader):
         super().__init__(change, reading, tables)
         self._change, self._rules = change, rules
 
-    def _listing(self, index: str) -> Listing:
+    def _listing(self, index: str) -> IndexFile:
         text = self._change.text(index)
-        return Listing(index, text if text and text.strip() else self._rules.blank * ("/" not in index))
+        return IndexFile(index, text if text and text.strip() else self._rules.blank * ("/" not in index))
 
-    def _listings_of(self, path: str) -> Iterator[Listing]:
+    def _listings_of(self, path: str) -> Iterator[IndexFile]:
         """Any index may list any note, so all are looked through."""
         everywhere = filter(self._reading.is_index, self._tables.reserved_paths())
         for index in dict.fromkeys([*self.above(path), *everywhere]):
             if self._read_lines(index, path):
                 yield self._listing(index)
 
-    def _save(self, listing: Listing) -> bool:
+    def _save(self, listing: IndexFile) -> bool:
         """False, with nothing saved, where that would push the index past its cap or further past it."""
         text, cap = str(listing), self._rules.cap
         if cap and not cap.fits(text) and cap.length_of(text) > cap.length_of(self._change.text(listing.path) or ""):
@@ -82,17 +82,17 @@ class Indexes(IndexReader):
     def _listed(self, path: str, *texts: str) -> list[str]:
         """Texts for a note's line. Every agent loads the index, so it repeats no secret."""
         source = self._change.note(path).text if is_markdown(path) and self._change.exists(path) else ""
-        return [for_listing(text, source) for text in texts]
+        return [redact_summary(text, source) for text in texts]
 
-    def without_secrets(self, notes: Iterable[tuple[Item, str | None]]) -> list[tuple[Item, str | None]]:
+    def without_secrets(self, notes: Iterable[tuple[IndexItem, str | None]]) -> list[tuple[IndexItem, str | None]]:
         """Lines to be written, each with its type. A note with a secret in its path gets none."""
         return [
-            (Item(path, *self._listed(path, label, hook)), type)
+            (IndexItem(path, *self._listed(path, label, hook)), type)
             for (path, label, hook), type in notes
-            if for_listing(path) == path
+            if redact_summary(path) == path
         ]
 
-    def add(self, items: Sequence[Item], type: str | None) -> bool:
+    def add(self, items: Sequence[IndexItem], type: str | None) -> bool:
         """List notes of one type, in the index that lists the first one's siblings. False if it filled up."""
         if self._rules.cap and items[1:]:
             return all(self.add([item], type) for item in items)
@@ -108,7 +108,7 @@ class Indexes(IndexReader):
         listing.add(items, self._rules.style, self._section(listing, path, type, sibling))
         return self._save(listing)
 
-    def add_unlisted(self, notes: Sequence[tuple[Item, str | None]]) -> list[str]:
+    def add_unlisted(self, notes: Sequence[tuple[IndexItem, str | None]]) -> list[str]:
         """List many notes, each with its type, at a cost that is linear in all. Gives those that found no room."""
         menus, groups = IndexFiles(self.texts()), defaultdict(list)
         for item, type in notes:
@@ -118,22 +118,22 @@ class Indexes(IndexReader):
         menus = IndexFiles(self.texts())
         return [item.path for items in full for item in items if not menus.entries_for(item.path)]
 
-    def reword_all(self, changes: Mapping[str, tuple[Item, Item]]) -> None:
+    def reword_all(self, changes: Mapping[str, tuple[IndexItem, IndexItem]]) -> None:
         """By path, what a note's line was made from and would be now. Words of someone's own stay."""
         for index, text in self.texts().items() if changes else ():
-            listing = Listing(index, text)
+            listing = IndexFile(index, text)
             for entry in reversed([entry for entry in listing.entries() if entry.path in changes]):
                 old, new = changes[entry.path]
                 label = new.label if entry.label == old.label != new.label else None
-                hook = new.hook if entry.hook == old.hook != new.hook else None
+                hook = new.summary if entry.summary == old.summary != new.summary else None
                 self._reword(listing, entry, entry.path, label, hook)
             self._save(listing)
 
-    def _reword(self, listing: Listing, entry: Entry, path: str, label: str | None, hook: str | None) -> None:
+    def _reword(self, listing: IndexFile, entry: IndexEntry, path: str, label: str | None, hook: str | None) -> None:
         safe_label, safe_hook = self._listed(path, label or "", hook or "")
-        listing.reword(entry, label=label and safe_label, hook=hook and safe_hook, style=self._rules.style)
+        listing.reword(entry, label=label and safe_label, summary=hook and safe_hook, style=self._rules.style)
 
-    def _section(self, listing: Listing, path: str, type: str | None, sibling: Entry | None) -> range | None:
+    def _section(self, listing: IndexFile, path: str, type: str | None, sibling: IndexEntry | None) -> range | None:
         folder = folder_of(path).rpartition("/")[2]
         if section := listing.section_for([type] if type else []):
             return section
@@ -146,7 +146,7 @@ class Indexes(IndexReader):
         if self._rules.adds_headings and type:
             types = {name_key(other) for other in self._tables.types()}
             if not section or name_key(listing.visible[section.start].lstrip("# ")) in types:
-                return listing.add_section(for_listing(type[0].upper() + type[1:]))
+                return listing.add_section(redact_summary(type[0].upper() + type[1:]))
         return section
 
     def reword(self, path: str, label: str | None, hook: str | None) -> bool:
@@ -165,7 +165,7 @@ class Indexes(IndexReader):
         for listing in list(self._listings_of(path)):
             self.remove_entries(listing.path, self._lines_for(listing, path))
 
-    def remove_entries(self, index: str, entries: Sequence[Entry]) -> None:
+    def remove_entries(self, index: str, entries: Sequence[IndexEntry]) -> None:
         """Lines may have shifted since `entries` were read, so each is known by its text, last first."""
         listing = self._listing(index)
         unwanted = defaultdict(set)
@@ -178,7 +178,7 @@ class Indexes(IndexReader):
                 listing.remove(number, unwanted[line])
         self._save(listing)
 
-    def follow_move(self, old: str, new: str, entries: Sequence[Entry], type: str | None) -> None:
+    def follow_move(self, old: str, new: str, entries: Sequence[IndexEntry], type: str | None) -> None:
         """After links are rewritten: mend lines that have none, and carry lines over to the new folder's index."""
         for listing in list(self._listings_of(old)) if fold_case(old) != fold_case(new) else ():
             for entry in self._lines_for(listing, old):
@@ -190,7 +190,9 @@ class Indexes(IndexReader):
             self.remove_entries(index, self._listing(index).entries_for(new))
         nearest = self.above(new)[:1]
         if entries and nearest != self.above(old)[:1] and nearest and not self._listing(nearest[0]).entries_for(new):
-            lines = {entry.label: Item(new, entry.label or stem_of(new), entry.hook) for entry in reversed(entries)}
+            lines = {
+                entry.label: IndexItem(new, entry.label or stem_of(new), entry.summary) for entry in reversed(entries)
+            }
             self.add(list(reversed(lines.values())), type)
         if cap := self._rules.cap:
             self._require_room(new, cap)
@@ -202,7 +204,7 @@ class Indexes(IndexReader):
                 raise MemfoldError("index-full", f"that name would push {index} past its cap. Choose a shorter one.")
 
 
-def _last_sibling(listing: Listing, path: str) -> Entry | None:
+def _last_sibling(listing: IndexFile, path: str) -> IndexEntry | None:
     """Not one under a heading such as "Archived", which would be no place for a new note."""
     retired = listing.section_for(["archive", "archived", "deprecated", "obsolete", "old", "superseded"]) or ()
     entries = listing.entries(number for number in reversed(range(len(listing.visible))) if number not in retired)

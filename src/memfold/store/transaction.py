@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from memfold.catalog.catalog import Catalog
-from memfold.disclosure import for_listing
+from memfold.disclosure import redact_summary
 from memfold.markdown import log_file
-from memfold.markdown.index_file import Item
+from memfold.markdown.header import Value
+from memfold.markdown.index_file import IndexItem
 from memfold.markdown.names import note_id
-from memfold.markdown.scalars import Value
 from memfold.notices import some_of, warn
 from memfold.storage.change import Change
 from memfold.storage.history import History
@@ -77,15 +77,15 @@ class Transaction(StoreView):
         if not rules or not name:
             return
         source = self.change.note(path).text if self.change.exists(path) else ""
-        remark = self.planner.log_remark(for_listing(reason, source))
-        event = log_file.Event(verb, path, for_listing(title, source), remark)
+        remark = self.planner.log_remark(redact_summary(reason, source))
+        event = log_file.Event(verb, path, redact_summary(title, source), remark)
         for log in self.indexes.files_above(path, name) or ([name] if rules.required else []):
             text = self.change.text(log) or rules.blank
             self.change.write(log, log_file.add_event(log, text, self.today, event, rules.style), shared=True)
 
     def list_note(self, path: str, label: str, hook: str, type: str | None) -> bool:
         """Add the note's index line. If the index is full, warn and return False."""
-        if self.indexes.add([Item(path, label, hook)], type):
+        if self.indexes.add([IndexItem(path, label, hook)], type):
             return True
         oldest = some_of([row.id for row in self.tables.oldest(5)])
         warn(

@@ -9,11 +9,10 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.links import Resolver
 from memfold.catalog.parser import title_of
 from memfold.catalog.tables import NameKind
+from memfold.markdown.header import Value
 from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.names import fold_case, folder_of, stem_of
-from memfold.markdown.note import Note, editable_text
-from memfold.markdown.outline import plain_text
-from memfold.markdown.scalars import Value
+from memfold.markdown.note import Note, editable_text, plain_text
 from memfold.storage.change import Files
 from memfold.storage.settings import StoreSettings
 from memfold.store.discovery import Location
@@ -86,7 +85,7 @@ class StoreView:
     def has_own_hook(self, note: Note) -> bool:
         """Whether the note's index line says something other than its description."""
         described = plain_text(note.field("description") or "")
-        return any(plain_text(entry.hook or "") != described for entry in self.indexes.entries_for(note.path)[:1])
+        return any(plain_text(entry.summary or "") != described for entry in self.indexes.entries_for(note.path)[:1])
 
     def with_fields(self, note: Note, fields: Mapping[str, Value]) -> str:
         """Return the note's text with these fields set, each where the layout keeps it."""

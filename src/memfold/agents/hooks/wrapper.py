@@ -22,9 +22,9 @@ _UNSEEN = dict.fromkeys(
 
 def screened(text: str) -> str:
     """Without secrets or hidden characters."""
-    from memfold.disclosure import for_agent  # a text that was kept has been through this already
+    from memfold.disclosure import redact_for_agent
 
-    return for_agent(text.translate(_UNSEEN))
+    return redact_for_agent(text.translate(_UNSEEN))
 
 
 def wrapped(text: str, cap: int) -> str:

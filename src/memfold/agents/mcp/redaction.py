@@ -6,7 +6,7 @@ from dataclasses import is_dataclass
 from typing import Any
 
 from memfold.agents.mcp.json_text import as_json
-from memfold.disclosure import for_agent, without_cut_secrets
+from memfold.disclosure import redact_for_agent, without_cut_secrets
 from memfold.errors import MemfoldError
 
 _MARK = re.compile(r"\[redacted [^\]\n]{1,60}\]")
@@ -20,7 +20,7 @@ WHAT_A_MARK_IS = "`[redacted …]` stands for a secret that you are not shown"
 def disclosed(value: Any, field: str = "") -> Any:
     """Pass every text in a result through `for_agent`, the keys of a note's header included."""
     if isinstance(value, str):
-        text = for_agent(value)
+        text = redact_for_agent(value)
         return without_cut_secrets(text) if field in _SHORTENED else text
     if isinstance(value, list | tuple):
         return [disclosed(item, field) for item in value]
@@ -41,7 +41,7 @@ def _of_header(value: Any, key: str) -> Any:
         return [_of_header(item, key) for item in value]
     label = f"{key}: "
     line = f"{label}{value}"
-    return value if (shown := for_agent(line)) == line else shown.removeprefix(label)
+    return value if (shown := redact_for_agent(line)) == line else shown.removeprefix(label)
 
 
 def holds_a_mark(value: Any) -> bool:

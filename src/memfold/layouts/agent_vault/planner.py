@@ -11,7 +11,7 @@ from memfold.layout.lint_rules import Finding, each
 from memfold.layout.planner import Fields, Planner
 from memfold.markdown import log_file
 from memfold.markdown.dates import utc_stamp
-from memfold.markdown.index_file import Listing, markdown_lines
+from memfold.markdown.index_file import IndexFile, visible_lines
 from memfold.markdown.names import stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import Lines
@@ -24,7 +24,7 @@ _ENTRY = re.compile(r"[-*+] +\*\*(?:create|update|delete):?\*\*[^\[]*\[.*\d\d:\d
 def not_a_listing(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     if extra := [key for key in index.header.fields if key != "okf_version"]:
         yield Finding(index.path, line_of(index, extra[0]), f"the header has `{'`, `'.join(extra)}`")
-    listing = Listing(index.path, index.text)
+    listing = IndexFile(index.path, index.text)
     for number, line in enumerate(listing.visible):
         if line[:1] not in ("", "#", " ", "\t") and not any(listing.entries([number])):
             yield Finding(index.path, number + 1, "this line lists no fact")
@@ -32,7 +32,7 @@ def not_a_listing(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
 
 @each("log", "log-bad-entry", "warning", "Write `- **Create** [Title](facts/x.md) — reason (HH:MM:SSZ)`.")
 def bad_entry(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
-    for number, line in enumerate(markdown_lines(Lines(log.text)), 1):
+    for number, line in enumerate(visible_lines(Lines(log.text)), 1):
         if line.startswith(("- ", "* ")) and not _ENTRY.match(line):
             yield Finding(log.path, number, "this entry lacks its verb, link or UTC time")
 
@@ -49,7 +49,7 @@ class AgentVaultPlanner(Planner):
     index_rules = IndexRules(
         cap=Cap(counts_everything=True), blank='---\nokf_version: "0.1"\n---\n\n# Agent memory\n', required=True
     )
-    log_rules = LogRules(log_file.Style("-", "", " — "), blank="# Log\n", required=True)
+    log_rules = LogRules(log_file.LogStyle("-", "", " — "), blank="# Log\n", required=True)
     rules = RULES
     first_folders = ("facts",)
 

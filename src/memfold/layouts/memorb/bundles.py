@@ -12,7 +12,7 @@ from memfold.layouts.memorb.pages import say
 from memfold.markdown import body_edit
 from memfold.markdown.names import folder_of, is_markdown, note_id, without_suffix
 from memfold.markdown.note import Note
-from memfold.markdown.text import flaw_in, one_line
+from memfold.markdown.text import find_encoding_problem, one_line
 from memfold.notes import move
 from memfold.notices import warn
 from memfold.storage.change import hash_of
@@ -56,7 +56,7 @@ def _check(file: Path, name: str) -> None:
 def attach(tx: Transaction, orb: Note, file: Path, name: str, recording: str | None = None) -> str:
     """Copy `file` into the orb's bundle, made if need be, and link it. Gives the orb's path afterwards."""
     _check(file, name)
-    if name.lower().endswith(_TEXTS) and (flaw := flaw_in(file.read_bytes())):
+    if name.lower().endswith(_TEXTS) and (flaw := find_encoding_problem(file.read_bytes())):
         warn("not-utf8", f"{file.name} {flaw[1]}, so some of it may not be found. Convert it, and attach it again.")
     if orb.path in places.FIXED or orb.stem == places.MOC or owner_of(tx, orb.path):
         raise MemfoldError("not-an-orb", f"`{orb.id}` cannot be a bundle. Attach it to an orb or an entity.")

@@ -7,7 +7,7 @@ from memfold.layout.planner import Fields
 from memfold.layouts.memorb import bundles, places
 from memfold.layouts.memorb.pages import add_to_journal, say
 from memfold.layouts.memorb.wording import Words
-from memfold.markdown.index_file import Item
+from memfold.markdown.index_file import IndexItem
 from memfold.markdown.names import stem_of
 from memfold.notices import counted
 from memfold.okf.importing.rules import Arrival, ImportRules, joined
@@ -52,6 +52,6 @@ class MemorbImportRules(ImportRules):
         stays = arrival.is_archived or arrival.note.field("status") == "deprecated"
         return missing if stays else missing | {"status": status}
 
-    def log_import(self, notes: Sequence[Item]) -> None:
+    def log_import(self, notes: Sequence[IndexItem]) -> None:
         remark = say(self.tx, Words("自 OKF 匯入", "imported from OKF"))
         add_to_journal(self.tx, "ingest", counted(len(notes), "orb"), [note.path for note in notes[:10]], remark)

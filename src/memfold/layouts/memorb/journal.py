@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from typing import Literal, NamedTuple, get_args
 
-from memfold.disclosure import for_listing
+from memfold.disclosure import redact_summary
 from memfold.layouts.memorb import places
-from memfold.markdown.links import inert
+from memfold.markdown.links import escape_text
 from memfold.markdown.text import newline_of, shorten, with_newline
 
 PATH = f"{places.ROOT}/log.md"
@@ -53,7 +53,7 @@ def began(text: str) -> str | None:
 
 def render(moment: datetime, kind: Kind, title: str, pages: Sequence[str], remark: str) -> str:
     def line(words: str, length: int) -> str:
-        return inert(shorten(for_listing(words), length)).replace("[[", "[\\[")
+        return escape_text(shorten(redact_summary(words), length)).replace("[[", "[\\[")
 
     links = "、".join(map(places.link, dict.fromkeys(pages))) or "—"
     heading = f"## [{moment:%Y-%m-%d %H:%M}] {kind} | {line(title, 80)}"

@@ -7,10 +7,10 @@ from memfold.catalog.tables import Tables
 from memfold.layout import naming
 from memfold.layouts.memorb import journal, places, wording
 from memfold.layouts.memorb.wording import Words
-from memfold.markdown.header_edit import render_header, set_field
+from memfold.markdown.header import Value, render_header
+from memfold.markdown.header_edit import set_field
 from memfold.markdown.names import note_id
 from memfold.markdown.note import Note
-from memfold.markdown.scalars import Value
 from memfold.markdown.text import readable_text
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView

@@ -5,9 +5,9 @@ from datetime import date
 
 from memfold.errors import MemfoldError
 from memfold.layouts.memorb import places
+from memfold.markdown.header import Value
 from memfold.markdown.header_edit import unset_field
 from memfold.markdown.note import Note
-from memfold.markdown.scalars import Value
 
 DEFAULTS: dict[str, Value] = {"aliases": [], "orb_emotions": [], "recall_count": 0, "last_recalled": None}
 COUNTERS = ("recall_count", "last_recalled")

@@ -114,7 +114,8 @@ def link_grammar(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     found += [
         (bare.start(), bare[0].rstrip(".:"))
         for bare in _BARE_PATH.finditer(note.text)
-        if not note.outline.hides(bare.start()) and not any(start <= bare.start() < end for start, end in spans)
+        if not note.outline.is_code_or_comment(bare.start())
+        and not any(start <= bare.start() < end for start, end in spans)
     ]
     for start, target in sorted(found):
         path = survey.resolver.resolve(note.path, Link(target, "markdown", 0, 0)).path or target

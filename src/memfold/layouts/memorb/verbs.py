@@ -7,7 +7,7 @@ from memfold.layouts.memorb import glossary, journal, places, wording
 from memfold.layouts.memorb.moves import archive, folder_moves, moves_for, require_movable
 from memfold.layouts.memorb.pages import add_to_journal, free_path, language_of, page_sections, say
 from memfold.layouts.memorb.wording import Words
-from memfold.markdown.header_edit import render_header
+from memfold.markdown.header import render_header
 from memfold.markdown.names import folder_of, stem_of
 from memfold.markdown.note import Note
 from memfold.notes import forget as forgetting

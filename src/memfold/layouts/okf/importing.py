@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from memfold.markdown import index_file, index_merge
+from memfold.markdown import index_file, merge
 from memfold.markdown.header import Header
 from memfold.markdown.header_edit import unset_field
 from memfold.markdown.text import newline_of, with_newline
@@ -16,7 +16,7 @@ class OkfImportRules(ImportRules):
         return joined(into, path)
 
     def list_arrivals(
-        self, notes: Sequence[tuple[index_file.Item, str | None]], indexes: Mapping[str, str]
+        self, notes: Sequence[tuple[index_file.IndexItem, str | None]], indexes: Mapping[str, str]
     ) -> list[str]:
         own = self.tx.indexes.texts()
         spelled = {path.lower(): path for path in own}
@@ -30,8 +30,8 @@ class OkfImportRules(ImportRules):
         return []
 
     def _merged_index(self, path: str, own: str, other: str) -> str:
-        if not index_merge.is_blank(own):
-            return index_merge.with_prose(own, index_merge.prose_of(other))
+        if not merge.is_blank(own):
+            return merge.add_prose(own, merge.prose_of(other))
         header, theirs = Header(own), Header(other)
         # A store with notes, or a header of its own, keeps its version. The public mark spoke only for the bundle.
         is_new = not self.tx.sweep.stamps.keys() - set(self.tx.tables.reserved_paths()) and set(header.fields) <= {
@@ -39,4 +39,4 @@ class OkfImportRules(ImportRules):
         }
         if path == "index.md" and is_new and theirs.text("okf_version") and not theirs.problem:
             return unset_field(other, PUBLIC_MARK)
-        return own[: header.body_start] + "\n" * header.present + index_merge.body_of(other)
+        return own[: header.body_start] + "\n" * header.present + merge.body_of(other)

@@ -23,9 +23,9 @@ class OkfPlanner(Planner):
     default_type = "note"
     required_fields = ("type",)
     index_rules = IndexRules(
-        index_file.Style("* ", " - "), blank='---\nokf_version: "0.1"\n---\n\n# Index\n', adds_headings=True
+        index_file.IndexStyle("* ", " - "), blank='---\nokf_version: "0.1"\n---\n\n# Index\n', adds_headings=True
     )
-    log_rules = LogRules(log_file.Style("*", ":", " - "), blank="# Log\n")
+    log_rules = LogRules(log_file.LogStyle("*", ":", " - "), blank="# Log\n")
     rules = (missing_field._replace(level="error"),)  # without a type, a file is no concept
 
     @cached_property

@@ -13,11 +13,10 @@ from memfold.layouts.tiered.weeks import Week
 from memfold.layouts.tiered.workspace import workspace_of
 from memfold.markdown import body_edit
 from memfold.markdown import body_edit as sections
-from memfold.markdown.entries import Entry, entries_of, key_from, render_entry, successions_in, with_remark
+from memfold.markdown.entries import Entry, entries_of, find_supersedes_remarks, key_for_text, render_entry, with_remark
 from memfold.markdown.links import escape_label
 from memfold.markdown.names import name_key, note_id
-from memfold.markdown.note import Note
-from memfold.markdown.outline import Outline
+from memfold.markdown.note import Note, Outline
 from memfold.markdown.text import newline_of, one_line, with_newline
 from memfold.notes import successors
 from memfold.notes.remember import refuse_to_drop_a_page, replaced_text, warn_if_replaced
@@ -58,7 +57,7 @@ def key_of(fact: Fact) -> str | None:
     """An entry that has a name or a title keeps its id when its text changes."""
     name = fact.name or fact.title
     slug = "-".join(naming.slug_words(name or ""))
-    return name and (slug if slug.isascii() and 0 < len(slug) <= 40 else key_from(name_key(name)))
+    return name and (slug if slug.isascii() and 0 < len(slug) <= 40 else key_for_text(name_key(name)))
 
 
 def entry_in(note: Note, key: str) -> Entry:
@@ -95,7 +94,11 @@ def _closer(text: str) -> str:
         if fence and not text[end:].strip() and not ("\n" in block and block.endswith(fence[0])):
             return f"{line_end}{fence[0]}\n"
     opening = f"\n{text}".rfind("\n<!--")
-    return f"{line_end}-->\n" if opening >= 0 and "-->" not in text[opening:] and not outline.hides(opening) else ""
+    return (
+        f"{line_end}-->\n"
+        if opening >= 0 and "-->" not in text[opening:] and not outline.is_code_or_comment(opening)
+        else ""
+    )
 
 
 def append(tx: Transaction, path: str, addition: str, title: str, section: str | None = None) -> Outcome:
@@ -126,7 +129,7 @@ def promote(tx: Transaction, fact: Fact, kind: str, section: str | None, *, over
     note = Note(path, before.encode())
     entries = entries_of(note)
     for entry in entries if key else ():
-        if entry.key == key or (not fact.name and name_key(entry.stated_title or "") == name_key(str(fact.title))):
+        if entry.key == key or (not fact.name and name_key(entry.bold_title or "") == name_key(str(fact.title))):
             return _update(tx, note, entry, fact, kind, overwrite=overwrite)
     if key and (heir := _heir_of(tx, key, entries)):
         return _update(tx, note, heir, fact, kind, overwrite=overwrite)
@@ -140,8 +143,8 @@ def promote(tx: Transaction, fact: Fact, kind: str, section: str | None, *, over
     for entry in () if key else entries:
         if normalise(entry.text) == said and is_in_place(entry.heading):
             return Outcome(path, "unchanged", entry=entry.key)
-    if not key and successions_in(text):  # the old entry links to it, whatever it comes to say
-        key = key_from(text)
+    if not key and find_supersedes_remarks(text):  # the old entry links to it, whatever it comes to say
+        key = key_for_text(text)
     if kind == "state" and section and not _is_state(tx, section):
         warn(
             "not-a-state-heading",
@@ -167,21 +170,21 @@ def _heir_of(view: StoreView, key: str, entries: Iterable[Entry]) -> Entry | Non
 
 def _update(tx: Transaction, note: Note, entry: Entry, fact: Fact, kind: str, *, overwrite: bool) -> Outcome:
     """A correction keeps the entry's title, and its place in a line of facts that superseded each other."""
-    text = text_of(fact._replace(title=fact.title or entry.stated_title))
-    text = with_remark(text, " ".join(each for each in successions_in(entry.text) if each not in text))
+    text = text_of(fact._replace(title=fact.title or entry.bold_title))
+    text = with_remark(text, " ".join(each for each in find_supersedes_remarks(entry.text) if each not in text))
     if normalise(entry.text) == _spelled_as_entry(text):
         return Outcome(note.path, "unchanged", entry=entry.key)
     if _is_state(tx, entry.heading) != (kind == "state"):
         message = f"an entry under `{entry.heading}` has that name. Choose another, or `forget` it first."
         raise MemfoldError("exists", message)
-    old = entry.bare_text.removeprefix(f"**{entry.stated_title}:**").strip()
+    old = entry.bare_text.removeprefix(f"**{entry.bold_title}:**").strip()
     if not overwrite:
         refuse_to_drop_a_page(f"{note.id}#^{entry.key}", old, fact.text)
     if "\n" in entry.text:
         warn("text-replaced", f"all the lines of `{entry.title}` were replaced. `undo` brings them back.")
     else:
         warn_if_replaced(old, fact)
-    outcome = rewrite(tx, note, entry, entry.with_text(text, entry.key if entry.is_marked else key_of(fact)))
+    outcome = rewrite(tx, note, entry, entry.with_text(text, entry.key if entry.has_block_id else key_of(fact)))
     return outcome._replace(replaced=replaced_text(old, text))
 
 

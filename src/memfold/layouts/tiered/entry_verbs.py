@@ -10,17 +10,17 @@ from memfold.layouts.tiered.workspace import is_daily, is_memory
 from memfold.markdown.entries import (
     Entry,
     entries_of,
-    own_marker,
+    find_block_id,
+    find_supersedes_remarks,
     render_entry,
-    retraction_of,
-    successions_in,
-    superseded,
-    superseding,
+    render_retraction,
+    superseded_by_remark,
+    supersedes_remark,
     with_remark,
 )
+from memfold.markdown.header import Value
 from memfold.markdown.names import note_id
 from memfold.markdown.note import Note
-from memfold.markdown.scalars import Value
 from memfold.markdown.text import one_line
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
@@ -55,7 +55,7 @@ def edit(
 def _reworded(entry: Entry, reword: Callable[[str], str]) -> str:
     """The entry's own lines, reworded. Its marker stays last on its line, and added lines stay within it."""
     source = entry.source.replace("\r\n", "\n").rstrip()
-    marker = own_marker(source)
+    marker = find_block_id(source)
     tail = marker[0] if marker and marker.end() == len(source) else ""
     old = source.removesuffix(tail)
     known = set(old.split("\n"))
@@ -64,8 +64,8 @@ def _reworded(entry: Entry, reword: Callable[[str], str]) -> str:
     lines = [first, *(line if line in known or line[:1] in " \t" else indent + line for line in rest)]
     lines[-1 if "\n" in old else 0] += tail
     new = entry._replace(source="\n".join(lines))
-    keeps_its_id = entry.is_marked or successions_in(new.source)
-    return entry.with_text(new.text, entry.key) if keeps_its_id and not new.is_marked else new.source
+    keeps_its_id = entry.has_block_id or find_supersedes_remarks(new.source)
+    return entry.with_text(new.text, entry.key) if keeps_its_id and not new.has_block_id else new.source
 
 
 def forget(tx: Transaction, note: Note, key: str, reason: str) -> Outcome:
@@ -75,7 +75,7 @@ def forget(tx: Transaction, note: Note, key: str, reason: str) -> Outcome:
             message = f"`{note.id}#^{key}` is already retired. Find the current one with `recall`."
             raise MemfoldError("archived", message)
         dated = reason if str(tx.today) in note.stem else f"{reason} ({tx.today})"
-        entry_files.append(tx, note.path, retraction_of(entry, dated), "")
+        entry_files.append(tx, note.path, render_retraction(entry, dated), "")
         return Outcome(note.path, "retired", entry=key)
     _require_current(tx, note)
     if tx.reading.type_of_entry(note.path, entry.heading or "") != "state":
@@ -93,12 +93,12 @@ def supersede(tx: Transaction, note: Note, key: str, succeed: Callable[[str], Ou
         raise MemfoldError("superseded", message)
 
     def ending(resting_place: str, key: str) -> tuple[Outcome, str]:
-        new = succeed(superseding(f"{note_id(resting_place)}#^{key}", tx.today))
-        return new, superseded(new.id.lstrip("./"), tx.today)
+        new = succeed(supersedes_remark(f"{note_id(resting_place)}#^{key}", tx.today))
+        return new, superseded_by_remark(new.id.lstrip("./"), tx.today)
 
     if is_daily(note.path):
         new, remark = ending(note.path, key)
-        entry_files.append(tx, note.path, retraction_of(entry, remark), "")
+        entry_files.append(tx, note.path, render_retraction(entry, remark), "")
         return new
     archive = entry_files.archive_of(tx, week)
     entry_files.rewrite(tx, note, entry, None)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from memfold.layouts.tiered.entry_files import entries_in
 from memfold.layouts.tiered.workspace import workspace_of
-from memfold.markdown.entries import Entry, entries_of, with_links
+from memfold.markdown.entries import Entry, entries_of, relink_remarks
 from memfold.markdown.names import note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import newline_of, one_line, with_newline
@@ -96,12 +96,12 @@ class _Gaps:
 
     def _relinked(self, note: Note, entry: Entry) -> str:
         id = f"{note.id}#^{entry.retracts or entry.key}"
-        source = with_links(
+        source = relink_remarks(
             entry.source,
             earlier=lambda reference: None if self._purged(note.path, reference) else reference,
             later=lambda reference: self._successor(note.path, id, reference),
         )
-        keeps_its_id = entry.is_marked or entry.retracts or not self._tx.reading.has_entries(note.path)
+        keeps_its_id = entry.has_block_id or entry.retracts or not self._tx.reading.has_entries(note.path)
         if source == entry.source or keeps_its_id:
             return source
         # Its id came from its text, and the fact before it is about to link there.

@@ -41,8 +41,8 @@ def two_homes(survey: StoreSurvey) -> Iterator[Finding]:
             words = frozenset(term for term in analyse(text).split() if not is_stop_word(term) or term in ("no", "not"))
             place = f"{path}:{entry.line + 1}"
             is_pointer = "[[" in text and len(re.sub(r"\[\[.*?\]\]", "", text).split()) < _LEAST_WORDS
-            home, title, said = first.setdefault(words, (place, entry.stated_title, text))
-            is_another = title and entry.stated_title and title != entry.stated_title
+            home, title, said = first.setdefault(words, (place, entry.bold_title, text))
+            is_another = title and entry.bold_title and title != entry.bold_title
             has_same_words = len(words) >= _LEAST_WORDS and not is_pointer and not is_another and home != place
             if has_same_words and (text == said or is_stated_in(text, said)):
                 yield Finding(path, entry.line + 1, f"“{shorten(text, 300)}” is also at {home}")

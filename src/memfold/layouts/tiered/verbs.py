@@ -14,10 +14,10 @@ from memfold.layouts.tiered.workspace import FOLDERS, is_daily, is_memory, works
 from memfold.markdown.conflicts import resolves_conflict
 from memfold.markdown.dates import read_day
 from memfold.markdown.entries import render_entry
+from memfold.markdown.header import Value
 from memfold.markdown.index_file import as_wiki_label
 from memfold.markdown.names import note_id, stem_of
 from memfold.markdown.note import Note
-from memfold.markdown.scalars import Value
 from memfold.notes import forget as forgetting
 from memfold.notes.sharing import is_shared, takes_from_others
 from memfold.notes.verbs import Verbs

@@ -7,17 +7,16 @@ from typing import Any, NamedTuple
 
 from memfold.catalog.parser import DATE_KEYS, row_of
 from memfold.catalog.tables import Row
-from memfold.disclosure import for_listing
-from memfold.disclosure.public import PublicView, note_of
+from memfold.disclosure import redact_summary
+from memfold.disclosure.public import PublicView, build_note
 from memfold.errors import MemfoldError
 from memfold.layout.naming import Pattern
-from memfold.markdown.header import TOML, top_level_blocks
-from memfold.markdown.header_edit import render_header
-from memfold.markdown.index_file import Item
+from memfold.markdown.header import TOML, render_header, top_level_blocks
+from memfold.markdown.index_file import IndexItem
 from memfold.markdown.links import escape_label
 from memfold.markdown.names import fold_case, folder_of, is_markdown, note_id, without_suffix
 from memfold.markdown.note import Note
-from memfold.markdown.text import as_utf8, flaw_in, one_line
+from memfold.markdown.text import as_utf8, find_encoding_problem, one_line
 from memfold.notices import some_of, warn, with_progress
 from memfold.okf import fields as enriching
 from memfold.okf.conformance import INDEX, LOG, PUBLIC_MARK, errors_in
@@ -51,10 +50,10 @@ def concept_of(note: Note, row: Row, kind: str, linker: Linker, privacy: Privacy
         fields = (privacy.without_private_values(privacy.censored(fields)) or {}) | {"visibility": "public"}
         body = privacy.censored(body)
     # All else is derived from what is left, so that nothing private comes back that way.
-    draft = note if (fields, body) == (note.header.tree, note.body) else note_of(note.path, fields, body)
+    draft = note if (fields, body) == (note.header.tree, note.body) else build_note(note.path, fields, body)
     title = privacy.title_of(note, row, draft, view) if privacy and view else row.title
     derived = _derived(draft, row._replace(title=title), kind)
-    derived |= {key: for_listing(derived[key], draft.text) for key in ("title", "description") if key in derived}
+    derived |= {key: redact_summary(derived[key], draft.text) for key in ("title", "description") if key in derived}
     displaced = {f"original_{key}": fields[key] for key in derived if _would_be_lost(key, fields.get(key))}
     fields = {key: derived[key] for key in derived if key not in fields} | fields | derived | displaced
     body = enriching.with_citations(draft)[draft.header.body_start :]
@@ -136,8 +135,8 @@ class _Bundle:
         roles = {path: self._role_of(file) for path, file in self._reserved.items()}
         self._places = _places({path: moves.get(path, path) for path in paths}, roles)
         self._linker = Linker(view.resolver(), self._places, privacy.stand_in if privacy else None)
-        self._listed: list[tuple[Item, str | None]] = []
-        self._by_day = defaultdict[str, list[Item]](list)
+        self._listed: list[tuple[IndexItem, str | None]] = []
+        self._by_day = defaultdict[str, list[IndexItem]](list)
         self._version = "0.1"
 
     def _note(self, path: str) -> Note:
@@ -157,7 +156,7 @@ class _Bundle:
                 yield from self._attachment(path, place)
             elif is_concept(place):
                 note = self._reserved.get(path) or self._note(path)
-                if (note.header.problem and note.header.problem.code != TOML) or flaw_in(note.data):
+                if (note.header.problem and note.header.problem.code != TOML) or find_encoding_problem(note.data):
                     damaged.append(path)
                 yield BundleFile(place, self._concept(note, place).encode(), path)
             elif name_of(place) == INDEX:
@@ -193,7 +192,7 @@ class _Bundle:
         kind = type_by_place(self._view, note.path) if row else "journal"
         row = row or row_of(note, self._view.root, rules, [], 0)
         fields, text = concept_of(note, row, kind, self._linker, self._privacy)
-        item = Item(place, *(for_listing(str(fields.get(key) or ""), text) for key in ("title", "description")))
+        item = IndexItem(place, *(redact_summary(str(fields.get(key) or ""), text) for key in ("title", "description")))
         self._listed.append((item, str(fields["type"])))
         if row.dated:
             self._by_day[row.date[:10]].append(item)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memfold.disclosure import for_listing
+from memfold.disclosure import redact_summary
 from memfold.errors import MemfoldError
 from memfold.markdown.note import Note
 from memfold.markdown.text import shorten
@@ -64,7 +64,7 @@ def _refusal(leaks: list[tuple[str, Leak]]) -> MemfoldError:
     named = (leak for _, leak in leaks[: _MOST_EXPLAINED + _MOST_NAMED] if leak.may_be_allowed)
     flags = " ".join(shlex.quote(f"--allow={leak.text}") for leak in named if len(leak.text) <= _LONGEST_NAME)
     otherwise = f" Or, for the words that anyone may read, export again with: {flags}" if flags else ""
-    places = for_listing("; ".join(found))  # a file's name can hold a secret
+    places = redact_summary("; ".join(found))  # a file's name can hold a secret
     return MemfoldError("private-leak", f"nothing was exported: {places}. Reword each place.{otherwise}")
 
 

@@ -12,9 +12,9 @@ from pathspec import GitIgnoreSpec
 
 from memfold.catalog.parser import title_of
 from memfold.catalog.tables import Row
-from memfold.disclosure.audience import is_marked_public, is_public, is_withheld
 from memfold.disclosure.marks import marks_in
-from memfold.disclosure.public import PublicView, letters_of, note_of
+from memfold.disclosure.public import PublicView, build_note, letters_only
+from memfold.disclosure.visibility import is_marked_public, is_public, is_withheld
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.links import Link, escape_label
 from memfold.markdown.names import fold_case, is_markdown, name_key, stem_of
@@ -165,7 +165,7 @@ class Privacy:
                 found["name"].strip() if is_wiki else unquote(found["path"]), "wiki" if is_wiki else "markdown", 0, 0
             )
             path = self._resolver.resolve(note.path, link).path if link.target else note.path
-            headings = map(letters_of, unquote(found["heading"] or found["slug"]).split("#"))
+            headings = map(letters_only, unquote(found["heading"] or found["slug"]).split("#"))
             return found[0] if self._private_headings.get(path or "", set()).isdisjoint(headings) else WITHHELD
 
         def within(tree: Any) -> Any:
@@ -176,7 +176,7 @@ class Privacy:
             return tree if (text := _LINK_TO_HEADING.sub(replaced, tree)) == tree else text
 
         fields, body = within(note.header.tree), within(note.body)
-        return note if (fields, body) == (note.header.tree, note.body) else note_of(note.path, fields, body)
+        return note if (fields, body) == (note.header.tree, note.body) else build_note(note.path, fields, body)
 
     def stand_in(self, target: str, candidates: Sequence[str]) -> str | None:
         """What is left of a link to a private file: its issue's key, or the name that a public header gives it."""

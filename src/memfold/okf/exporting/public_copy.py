@@ -7,11 +7,11 @@ a count or a score that comes from it.
 from collections.abc import Iterator
 from pathlib import Path
 
-from memfold.disclosure import for_listing
-from memfold.disclosure.audience import is_public
-from memfold.disclosure.public import PublicView, UnclearError, note_of
+from memfold.disclosure import redact_summary
+from memfold.disclosure.public import PublicView, UnclearPrivacyError, build_note
+from memfold.disclosure.visibility import is_public
 from memfold.errors import MemfoldError
-from memfold.markdown.index_file import Item
+from memfold.markdown.index_file import IndexItem
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import warn
@@ -47,7 +47,7 @@ class _Lenient(Privacy):
         try:
             if is_public(note):
                 PublicView(note)
-        except UnclearError as error:
+        except UnclearPrivacyError as error:
             warn("private-left-out", f"left out a public note: {error.cause}")
             return Note(path, b"---\nvisibility: private\n---\n")
         return note
@@ -71,14 +71,15 @@ def _public_files(view: StoreView) -> Iterator[tuple[str, bytes]]:
             else:
                 warn(
                     "private-left-out",
-                    f"left out a public note: {for_listing(origin)} names something private. `export-okf` says what.",
+                    f"left out a public note: {redact_summary(origin)} names something private. "
+                    "`export-okf` says what.",
                 )
     yield INDEX, _without_leaks("".join(index), scanner).encode()
 
 
 def _index_line(note: Note) -> str:
     hook = shorten(one_line(note.description), DESCRIPTION_LENGTH)
-    return line_for(INDEX, Item(note.path, note.field("title") or note.stem, hook))
+    return line_for(INDEX, IndexItem(note.path, note.field("title") or note.stem, hook))
 
 
 def _concept(bundled: Note, origin: Note, scanner: Scanner) -> Note:
@@ -87,7 +88,9 @@ def _concept(bundled: Note, origin: Note, scanner: Scanner) -> Note:
         return bundled
     # These may have been made from such a line, and cut short where the scanner no longer knows the name.
     doubtful = ["description", *["title"] * (bundled.field("title") != origin.field("title"))]
-    return note_of(bundled.path, {key: item for key, item in bundled.header.tree.items() if key not in doubtful}, body)
+    return build_note(
+        bundled.path, {key: item for key, item in bundled.header.tree.items() if key not in doubtful}, body
+    )
 
 
 def _without_leaks(text: str, scanner: Scanner) -> str:

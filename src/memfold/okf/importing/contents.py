@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from memfold.disclosure.audience import is_withheld
+from memfold.disclosure.visibility import is_withheld
 from memfold.errors import MemfoldError
-from memfold.markdown.header import UNREAD
-from memfold.markdown.header_edit import render_header, set_field
+from memfold.markdown.header import UNREADABLE, render_header
+from memfold.markdown.header_edit import set_field
 from memfold.markdown.names import is_markdown
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.text import BOM, newline_of, with_newline
@@ -73,7 +73,7 @@ def _read(path: str, content: bytes | Path) -> Note:
         raise MemfoldError("over-limit", f"{path} is over the 10 MB limit for a note. Split it.")
     editable_text(path, content)
     note = Note(path, content)
-    if (problem := note.header.problem) and problem.code == UNREAD:  # mending it would put a second header above it
+    if (problem := note.header.problem) and problem.code == UNREADABLE:  # mending it would put a second header above it
         raise MemfoldError("bad-header", f"{path}: {problem.message}. Put YAML between two `---` lines at the top.")
     return note
 

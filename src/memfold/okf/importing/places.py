@@ -7,8 +7,8 @@ from functools import cached_property
 
 from memfold.errors import MemfoldError
 from memfold.layout import naming
-from memfold.markdown import index_merge
-from memfold.markdown.header_edit import render_header
+from memfold.markdown import merge
+from memfold.markdown.header import render_header
 from memfold.markdown.names import fold_case, folder_of, note_id, with_parents
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
@@ -62,9 +62,9 @@ class Placement:
             if place := import_rules_of(self._tx).place_of_listing(note.path, self._into):
                 self.places[note.path] = place
             elif note.stem == "log":
-                if not index_merge.is_blank(note.text):
+                if not merge.is_blank(note.text):
                     self.left_out[note.path] = "this layout keeps no log of that kind"
-            elif prose := index_merge.prose_of(note.text):
+            elif prose := merge.prose_of(note.text):
                 type = self._tx.planner.default_type or "note"
                 header = render_header({"type": type, "title": f"About {folder_of(note.path) or 'these notes'}"})
                 yield Note(note.path, f"{header}\n{prose}\n".encode())

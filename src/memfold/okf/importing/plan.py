@@ -7,13 +7,12 @@ from memfold.catalog.index_files import IndexFiles
 from memfold.catalog.parser import DATE_KEYS
 from memfold.errors import MemfoldError
 from memfold.layout.planner import Fields
-from memfold.markdown import index_merge
-from memfold.markdown.header import typed
-from memfold.markdown.index_file import Item, Listing
+from memfold.markdown import merge
+from memfold.markdown.header import render_field, resolve_scalars
+from memfold.markdown.index_file import IndexFile, IndexItem
 from memfold.markdown.links import unescape
 from memfold.markdown.names import note_id
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
-from memfold.markdown.scalars import render_field
 from memfold.markdown.text import BOM, newline_of, one_line, shorten
 from memfold.notices import counted, some_of, with_progress
 from memfold.okf.conformance import LOG, errors_in
@@ -58,7 +57,7 @@ def _in_one_splice(view: StoreView, note: Note, fields: Fields, displaced: list[
     source += "".join(line + newline for key, value in fields.items() for line in render_field(key, value))
     text = note.text[: header.start] + source + note.text[header.start + len(header.source) :]
     result = Note(note.path, text.encode())
-    return result if not result.header.problem and result.header.fields == expected | typed(fields) else None
+    return result if not result.header.problem and result.header.fields == expected | resolve_scalars(fields) else None
 
 
 _LONGEST_LABEL = 1000
@@ -134,16 +133,16 @@ class _Import:
             self._leave_out(note.path, f"this layout has no type `{type}`, which is kept as `original_type`")
         return note
 
-    def _item(self, arrival: Arrival, path: str) -> Item:
+    def _item(self, arrival: Arrival, path: str) -> IndexItem:
         """The bundle's own line for a concept may say more than the concept's description."""
         note, item = arrival.note, _item_of(arrival, path)
-        hook = next((entry.hook for entry in self._menus.entries_for(note.path)), "")
+        hook = next((entry.summary for entry in self._menus.entries_for(note.path)), "")
         if self._tx.planner.index_rules.cap:
-            return item._replace(hook=shorten(hook or item.hook, DESCRIPTION_LENGTH))
+            return item._replace(summary=shorten(hook or item.summary, DESCRIPTION_LENGTH))
         opening = unescape(hook).rstrip("…")
-        says_more = opening not in item.hook and opening not in note.text
+        says_more = opening not in item.summary and opening not in note.text
         if self._tx.reading.index_name:
-            return item._replace(hook=unescape(hook)) if says_more else item
+            return item._replace(summary=unescape(hook)) if says_more else item
         if says_more:
             self._leave_out(note.path, "this layout has no index, so what its line there said is not kept")
         return item
@@ -170,7 +169,7 @@ class _Import:
             )
             raise MemfoldError("exists", message)
 
-    def _list(self, notes: list[tuple[Item, str | None]], repointer: Repointer) -> None:
+    def _list(self, notes: list[tuple[IndexItem, str | None]], repointer: Repointer) -> None:
         tx, indexes = self._tx, {}
         for listing in self._bundle.listings:
             path = self._places.get(listing.path)
@@ -184,14 +183,14 @@ class _Import:
 
     def _merge_log(self, path: str, text: str) -> None:
         own, rules, text = self._change.text(path) or "", self._tx.planner.log_rules, regrouped(text)
-        is_adopted = index_merge.is_blank(own) and not any(errors_in(Note(LOG, text.encode())))
+        is_adopted = merge.is_blank(own) and not any(errors_in(Note(LOG, text.encode())))
         own = own or (rules.blank if rules else "")
-        merged = index_merge.body_of(text) if is_adopted else index_merge.merged_log(own, text)
-        if not index_merge.is_blank(merged):
+        merged = merge.body_of(text) if is_adopted else merge.merge_logs(own, text)
+        if not merge.is_blank(merged):
             self._change.write(path, merged, shared=True)
 
     def _without_dead_lines(self, index: Note, path: str, text: str) -> str:
-        listing = Listing(path, text)
+        listing = IndexFile(path, text)
         for entry in reversed(list(listing.entries())):
             is_elsewhere = entry.is_wiki or entry.path.startswith("../")
             if not (is_elsewhere or note_id(entry.path) in self._placement.ids or self._change.exists(entry.path)):
@@ -200,10 +199,10 @@ class _Import:
         return str(listing)
 
 
-def _item_of(arrival: Arrival, path: str) -> Item:
+def _item_of(arrival: Arrival, path: str) -> IndexItem:
     """Most concepts state their title, which spares reading the rest of their row."""
     title = one_line(arrival.note.field("title") or arrival.row.title)
-    return Item(path, title[:_LONGEST_LABEL], shorten(one_line(arrival.note.description), _LONGEST_LABEL))
+    return IndexItem(path, title[:_LONGEST_LABEL], shorten(one_line(arrival.note.description), _LONGEST_LABEL))
 
 
 def _as_read(note: Note) -> str:

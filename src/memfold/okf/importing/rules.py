@@ -10,7 +10,7 @@ from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Row
 from memfold.layout.fact import Fact
 from memfold.layout.planner import Fields
-from memfold.markdown.index_file import Item
+from memfold.markdown.index_file import IndexItem
 from memfold.markdown.names import stem_of
 from memfold.markdown.note import Note
 from memfold.notices import counted
@@ -84,14 +84,14 @@ class ImportRules(Extension):
             else self.tx.planner.default_type or self.tx.planner.types[0]
         )
 
-    def list_arrivals(self, notes: Sequence[tuple[Item, str | None]], indexes: Mapping[str, str]) -> list[str]:
+    def list_arrivals(self, notes: Sequence[tuple[IndexItem, str | None]], indexes: Mapping[str, str]) -> list[str]:
         """List notes, given with their types, and give the paths of those that found no room.
 
         `indexes` are the bundle's, at the paths that `place_of_listing` chose.
         """
         return self.tx.indexes.add_unlisted(notes)
 
-    def log_import(self, notes: Sequence[Item]) -> None:
+    def log_import(self, notes: Sequence[IndexItem]) -> None:
         others = f", with {counted(len(notes) - 1, 'other note')}" * (len(notes) > 1)
         self.tx.log("Create", notes[0].path, notes[0].label, f"imported{others}")
 

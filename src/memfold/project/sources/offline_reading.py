@@ -11,7 +11,7 @@ from typing import Any, TypeVar, get_args, get_origin
 import yaml
 
 from memfold.errors import MemfoldError
-from memfold.markdown.header import compose
+from memfold.markdown.header import compose_yaml
 from memfold.notices import warn
 from memfold.project.sources.keys import checked_key
 from memfold.project.sources.records import Comment, Issue, PullRequest, Record, Review
@@ -66,7 +66,7 @@ class _Reader:
             text = _JSON_ONLY.sub(_as_yaml_escape, text)
         self._lines = text.split("\n") if " #" in text else []
         try:
-            node = compose(text)
+            node = compose_yaml(text)
         except yaml.reader.ReaderError as error:
             raise self._error(text.encode().count(b"\n", 0, error.position) + 1, "it has a control character") from None
         except yaml.YAMLError as error:

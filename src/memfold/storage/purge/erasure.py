@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from memfold.markdown.entries import key_from
-from memfold.markdown.line_diff import merged
+from memfold.markdown.entries import key_for_text
+from memfold.markdown.line_diff import merge_lines
 from memfold.markdown.names import note_id, stem_of
 from memfold.markdown.text import as_utf8
 from memfold.storage import patch
@@ -129,7 +129,7 @@ class Erasure:
                 continue
             if older is None or old is None or new is None:
                 lines = None if older is None else without_references(note.path, patch.split(older), purged)
-            elif (lines := merged(patch.split(old), patch.split(new), patch.split(older))) is None:
+            elif (lines := merge_lines(patch.split(old), patch.split(new), patch.split(older))) is None:
                 return
             before = None if lines is None else patch.join(lines)
             self.files[number] = [_between(file, before, new) if file in own else file for file in self.files[number]]
@@ -180,7 +180,7 @@ class EntryVersions:
         for line in filter(_is_text, lines):
             (self._other_lines if line[0].isspace() else self._openings).add(own_words(line))
             marker = re.search(r"\s\^([A-Za-z0-9-]+)\s*$", line)
-            self.keys.add(key := marker[1] if marker else key_from(re.sub(r"^- ", "", line)))
+            self.keys.add(key := marker[1] if marker else key_for_text(re.sub(r"^- ", "", line)))
             self.ids.add(f"{note_id(path)}#^{key}")
         self.texts.append("".join(lines))
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from memfold.markdown.entries import with_links
-from memfold.markdown.index_file import Listing
+from memfold.markdown.entries import relink_remarks
+from memfold.markdown.index_file import IndexFile
 from memfold.markdown.links import path_from, possible_targets
 from memfold.markdown.names import fold_case, is_markdown, note_id, stem_of
 from memfold.storage.history import FileState
@@ -29,7 +29,7 @@ class Mentions:
 
     def is_about_it(self, source: str, line: str, taken: Collection[str]) -> bool:
         """Whether this line of the file `source` is about the note, while other notes have the `taken` paths."""
-        targets = [*possible_targets(line), *(entry.path for entry in Listing(source, f"\n{line}").entries())]
+        targets = [*possible_targets(line), *(entry.path for entry in IndexFile(source, f"\n{line}").entries())]
         is_contested = self.namesakes or not self.paths.isdisjoint(taken)
         if is_contested and names_one_of(source, targets, self._related_paths):
             words = _LINK_TARGET.sub("", line).strip()
@@ -87,4 +87,4 @@ def without_references(source: str, lines: Iterable[str], paths: Collection[str]
         return None if names_one_of(source, [reference], paths) else reference
 
     references = ((line, _SUCCESSION_FIELD.match(line) or _POINTER.fullmatch(line)) for line in lines)
-    return [with_links(line, earlier=kept, later=kept) for line, found in references if not found or kept(found[1])]
+    return [relink_remarks(line, earlier=kept, later=kept) for line, found in references if not found or kept(found[1])]

@@ -5,7 +5,7 @@ from typing import Annotated
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.memorb import entities, glossary, places
 from memfold.layouts.memorb.pages import with_updated_date
-from memfold.markdown.header_edit import render_header
+from memfold.markdown.header import render_header
 from memfold.markdown.note import Note
 from memfold.markdown.text import readable_text
 from memfold.store.call import Call

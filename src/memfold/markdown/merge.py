@@ -5,7 +5,7 @@ from collections import defaultdict
 from datetime import date
 
 from memfold.markdown.header import Header
-from memfold.markdown.index_file import Listing, markdown_lines
+from memfold.markdown.index_file import IndexFile, visible_lines
 from memfold.markdown.log_file import day_of
 from memfold.markdown.text import Lines, newline_of, with_newline
 
@@ -22,7 +22,7 @@ def is_blank(text: str) -> bool:
 
 def prose_of(index: str) -> str:
     """What an index says besides its headings and the lines that list files."""
-    listing = Listing("index.md", body := body_of(index))
+    listing = IndexFile("index.md", body := body_of(index))
     pointer = re.compile(r"#|\s*[-*+] \[[^\n]*\]\([^\s:]*/\)")
     lines = zip(body.split("\n"), listing.visible, strict=False)
     kept = (
@@ -32,7 +32,7 @@ def prose_of(index: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip("\n")
 
 
-def with_prose(own: str, prose: str) -> str:
+def add_prose(own: str, prose: str) -> str:
     """The paragraphs that `own` lacks go above its first list or section, where they belong to neither."""
     known = own.replace("\r\n", "\n")
     new = [paragraph for paragraph in prose.split("\n\n") if paragraph.strip() not in known]
@@ -54,7 +54,7 @@ def _entries(log: str) -> dict[date | None, list[str]]:
     lines = Lines(body_of(log))
     days = defaultdict[date | None, list[str]](list)
     heading, entries = None, list[str]()
-    for line, visible in zip(lines.all(), markdown_lines(lines), strict=False):
+    for line, visible in zip(lines.all(), visible_lines(lines), strict=False):
         if visible.startswith("## ") and (day := day_of(visible)):
             heading, entries = day, []
             if (remark := line[3:].strip()) != str(day):
@@ -69,16 +69,14 @@ def _entries(log: str) -> dict[date | None, list[str]]:
     return {day: [entry.rstrip() for entry in entries] for day, entries in days.items()}
 
 
-def merged_log(own: str, other: str) -> str:
+def merge_logs(own: str, other: str) -> str:
     """`own`, with each entry of `other` that it lacks under its day."""
     arriving = _entries(other)
     undated = "\n\n".join(arriving.pop(None, []))
     present = _entries(own)
     lines = Lines(own)
     headings = [
-        (number, day)
-        for number, line in enumerate(markdown_lines(lines))
-        if line[:3] == "## " and (day := day_of(line))
+        (number, day) for number, line in enumerate(visible_lines(lines)) if line[:3] == "## " and (day := day_of(line))
     ]
     end = lines.end_of_text(0, len(lines))
     additions = defaultdict[int, list[str]](list)
@@ -95,4 +93,4 @@ def merged_log(own: str, other: str) -> str:
             additions[end if older is None else lines.end_of_text(0, older)] += ["", f"## {day}", "", *new]
     for at in sorted(additions, reverse=True):
         lines.insert(at, additions[at])
-    return with_prose(str(lines), undated)
+    return add_prose(str(lines), undated)

@@ -73,7 +73,7 @@ def _fields(note: Note) -> Iterator[tuple[str, str]]:
     inline = _INLINE_FIELD.finditer(note.text, note.header.body_start) if "::" in note.text else ()
     found = [
         *_FIELD.finditer(_header_source(note)),
-        *(each for each in inline if not note.outline.hides(each.start(1))),
+        *(each for each in inline if not note.outline.is_code_or_comment(each.start(1))),
     ]
     return ((each[1].lower(), each[2].lower()) for each in found)
 
