@@ -10,7 +10,7 @@ from support import contents, lay_out
 
 import memfold
 from memfold.storage import hook_log
-from memfold.storage.locks import locked
+from memfold.storage.disk import locked
 
 TOKEN = "ghp_" + "k3Jd9Qw7Zp1Lm5Xc8Vb2Nr6Ty4Hs0Ga7Ue3F"
 KILN = "what temperature does the kiln reach for a bisque firing?"

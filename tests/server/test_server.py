@@ -23,7 +23,7 @@ from support import contents, lay_out
 
 import memfold
 from memfold.okf.exporting.public_copy import mirror
-from memfold.storage.caches import TABLES
+from memfold.storage.homes import TABLES
 from memfold.store.session import Session
 
 SCOPES = ("public", "read", "write", "admin")

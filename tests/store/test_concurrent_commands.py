@@ -10,7 +10,7 @@ import memfold
 
 HOLD_THE_LOCK = """
 import pathlib, sys
-from memfold.storage.locks import locked
+from memfold.storage.disk import locked
 with locked(pathlib.Path(sys.argv[1]), 0):
     print(flush=True)
     sys.stdin.read()

@@ -19,7 +19,7 @@ def is_note(view: StoreView, path: str) -> bool:
 
 def create(tx: Transaction, path: str, text: str) -> None:
     require_own(tx, path)
-    if not tx.scope.admits(path):
+    if not tx.scope.includes(path):
         raise MemfoldError("ignored", f"{path} is ignored by .memfold.toml and would not be found. Include it there.")
     tx.change.write(path, text)
     if is_note(tx, path):

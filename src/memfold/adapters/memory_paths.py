@@ -9,7 +9,7 @@ from memfold.errors import MemfoldError
 from memfold.layout import naming
 from memfold.markdown.names import fold_case
 from memfold.markdown.text import shorten
-from memfold.storage.scope import Scope, is_clutter
+from memfold.storage.scope import Scope, is_ignored_by_default
 from memfold.store.view import StoreView
 
 ROOT = "/memories"
@@ -30,11 +30,11 @@ def resolve(scope: Scope, given: str) -> str:
         cause = f"is not under {ROOT}"
     elif _DISGUISED.search(given):
         cause = "holds a backslash, a control character or URL encoding"
-    elif any(map(is_clutter, names)):
+    elif any(map(is_ignored_by_default, names)):
         cause = "is hidden"
     elif any(os.path.islink(scope.root.joinpath(*names[: depth + 1])) for depth in range(len(names))):
         cause = "goes through a symbolic link"
-    elif path and not scope.admits(path + "/" * os.path.isdir(scope.root / path)):
+    elif path and not scope.includes(path + "/" * os.path.isdir(scope.root / path)):
         cause = "is outside what this store reads"
     else:
         return path
@@ -78,7 +78,7 @@ def below(scope: Scope, folder: str, depth: int | None = None) -> Iterator[str]:
         is_folder = entry.is_dir(follow_symlinks=False)
         path = f"{folder}/{entry.name}".lstrip("/")
         is_plain = (is_folder or entry.is_file(follow_symlinks=False)) and not re.search("[\0-\x1f\ud800-\udfff]", path)
-        if is_plain and not is_clutter(entry.name) and scope.admits(path + "/" * is_folder):
+        if is_plain and not is_ignored_by_default(entry.name) and scope.includes(path + "/" * is_folder):
             yield path + "/" * is_folder
             if is_folder:
                 yield from below(scope, path, depth and depth - 1)

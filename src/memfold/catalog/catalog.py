@@ -17,9 +17,15 @@ from memfold.markdown.names import is_markdown
 from memfold.markdown.text import readable_text
 from memfold.notices import some_of, warn, with_progress
 from memfold.storage import homes, sweep
-from memfold.storage.caches import TABLES, WITH_ENGINE, catalog_lock, note_folders_read, purge_mark, remove_catalog
-from memfold.storage.disk import retry_while_busy
-from memfold.storage.locks import LockedError
+from memfold.storage.disk import LockedError, retry_while_busy
+from memfold.storage.homes import (
+    TABLES,
+    WITH_ENGINE,
+    catalog_lock,
+    purge_marker,
+    record_indexed_folders,
+    remove_catalog,
+)
 from memfold.storage.scope import read_bounded
 from memfold.storage.sweep import Sweep, digest_of, restat, sweep_each
 
@@ -66,7 +72,7 @@ class Catalog:
         self.sweeps: dict[int, Sweep] = {}
         self.is_new = False
         self._has_written = False
-        self.shared = shared(self._look_again, lambda: purge_mark(self.folder)) if shared else None
+        self.shared = shared(self._look_again, lambda: purge_marker(self.folder)) if shared else None
 
     def refresh(self, sources: Sequence[Source], changed: Collection[str] | None = None) -> None:
         """Catch up with the files. Only a process that finds changes takes the lock.
@@ -124,7 +130,7 @@ class Catalog:
         """False where more than notes changed, such as a folder or a link, and only a sweep can tell what."""
         store = key_for(source.scope.root)
         found = self.sweeps[store]
-        paths = [path for path in changed if source.scope.admits(path)]
+        paths = [path for path in changed if source.scope.includes(path)]
         stamps = restat(source.scope, paths)
         if stamps is None or found.followed or not found.skipped.keys().isdisjoint(paths):
             return False
@@ -137,13 +143,13 @@ class Catalog:
         """Index the files that this process just wrote, so that the next reader need not."""
         # The write has succeeded. Whatever fails here, the next sweep repeats and reports.
         with suppress(*DAMAGE_ERRORS, OSError, MemfoldError):
-            self._index(source, [path for path in paths if is_markdown(path) and source.scope.admits(path)])
+            self._index(source, [path for path in paths if is_markdown(path) and source.scope.includes(path)])
             self._has_written = True
 
     def sync_shared_index(self) -> None:
         """After a write, with the store's lock released, so that a slow engine holds up no other writer."""
         has_written, self._has_written = self._has_written, False
-        mark = purge_mark(self.folder)
+        mark = purge_marker(self.folder)
         if mark.exists() and self.shared:
             self.shared.erase()
         elif mark.exists():
@@ -263,7 +269,7 @@ class Catalog:
 
     def _sweep(self) -> None:
         scopes = [source.scope for source in self.sources.values()]
-        self.sweeps = dict(zip(self.sources, sweep.take(scopes) or sweep_each(scopes), strict=True))
+        self.sweeps = dict(zip(self.sources, sweep.take_early(scopes) or sweep_each(scopes), strict=True))
 
     def _missed_a_note(self) -> bool:
         """Whether another process may have indexed a note made since the sweep, which would now be dropped."""
@@ -284,7 +290,7 @@ class Catalog:
     def _update(self, stamps: Mapping[int, Mapping[str, int]], among: Collection[str] | None = None) -> None:
         if not stamps:
             return
-        note_folders_read(self.folder, self.folders)
+        record_indexed_folders(self.folder, self.folders)
         self.text_index.reload()
         work = [
             Work(store, self.sources.get(store), found, self.tables.stamps(store, among))

@@ -52,7 +52,7 @@ def _session_of(request: dict[str, Any], *, watch: bool = False) -> Session:
 
 def _store_with(handle: str) -> str:
     """Find the store that a server's advised command names."""
-    from memfold.storage.handles import handle_of
+    from memfold.storage.homes import handle_of
 
     for location in discovery.all_stores():
         if handle_of(location.root) == handle:

@@ -101,7 +101,7 @@ def _purge(tx: Transaction, lineage: Lineage, target: Target) -> Outcome:
         is_another = target.change is not None and tx.tables.entry(target.path, target.key)
         verbs_of(tx).purge_entry(note, None if is_another else target.key, versions.texts, touched)
     else:
-        parts = target.parts_in(lineage, tx.change.read(target.path) or b"")
+        parts = target.notes_in(lineage, tx.change.read(target.path) or b"")
         if target.change is None or not tx.change.exists(target.path):  # else another note has its path now
             verbs_of(tx).purge(target.path)
         remove_mentions(tx, Mentions(lineage, parts, target.path))

@@ -4,7 +4,7 @@ from typing import Annotated
 from memfold.notes.past import find_past_or_present, namesakes_of
 from memfold.notices import some_of, warn
 from memfold.storage import patch
-from memfold.storage.history import History, Record
+from memfold.storage.history import ChangeRecord, History
 from memfold.storage.lineage import Lineage
 from memfold.store.call import Call
 from memfold.store.command import Argument, Result, command
@@ -54,13 +54,13 @@ def history(
 def _changes_to(store: Store, lineage: Lineage, name: str) -> set[int]:
     store.catalog()
     target = find_past_or_present(store, lineage, name)
-    parts = target.parts_in(lineage, store.source.scope.read(target.path) or b"")
+    parts = target.notes_in(lineage, store.source.scope.read(target.path) or b"")
     if earlier := [f"`{note.reference}`" for note in namesakes_of(lineage, target.path, parts)]:
         warn("earlier-namesake", f"another note had this id before, and has a history of its own: {some_of(earlier)}.")
     return {state.change for note in parts for state in note.states}
 
 
-def _past_change(store: Store, past: History, record: Record) -> PastChange:
+def _past_change(store: Store, past: History, record: ChangeRecord) -> PastChange:
     files = past.files(record.number)
     return PastChange(
         change=record.number,

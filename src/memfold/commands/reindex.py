@@ -52,7 +52,7 @@ def reindex(
         catalog.shared.rebuild()
     if file:
         source = derived_files.Source(store.history(for_writing=True).file.stem, catalog.folders)
-        with derived_files.writing(source):
+        with derived_files.lock(source):
             write_database(file, Documents(store.catalog(), store.source, store.today), source)
     return Reindexed(store=str(store.root), note_count=len(catalog.tables.notes()), duckdb=str(file) if file else None)
 

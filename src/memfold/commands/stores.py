@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.errors import MemfoldError
-from memfold.storage import known_stores
+from memfold.storage import homes
 from memfold.storage.settings import real_path
 from memfold.store import discovery
 from memfold.store.call import Call
@@ -35,10 +35,10 @@ def stores(
 ) -> Stores:
     """List the stores that `recall --all` searches."""
     if add is not None:
-        known_stores.register(discovery.at(add, None, "").root)
+        homes.register_store(discovery.at(add, None, "").root)
     if remove is not None:
         root = discovery.at(remove, None, "").root if os.path.isdir(remove) else real_path(remove)
-        if not known_stores.unregister(root):
+        if not homes.unregister_store(root):
             raise MemfoldError("not-found", f"{root} is not a registered store. Run `stores` to see them.")
     return Stores(
         stores=[

@@ -9,7 +9,7 @@ from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.storage import patch
 from memfold.storage.change import hash_of
-from memfold.storage.history import PURGE, FileRecord, History, Record, header_of
+from memfold.storage.history import PURGE, ChangeRecord, FileRecord, History, header_of
 from memfold.storage.repository import checkout_of
 from memfold.store.call import Call
 from memfold.store.command import Argument, DryRun, command
@@ -38,7 +38,7 @@ def undo(
     """
     store = call.stores.with_change(change)
     past = store.history()
-    chosen: list[Record] = []
+    chosen: list[ChangeRecord] = []
 
     def plan(tx: Transaction) -> Outcome:
         chosen[:] = [_choose(past.records(), change)]
@@ -53,7 +53,7 @@ def undo(
     return Undone(**done.fields, change=chosen[0].number, operation=chosen[0].operation)
 
 
-def _original_write(records: list[Record], record: Record) -> Record:
+def _original_write(records: list[ChangeRecord], record: ChangeRecord) -> ChangeRecord:
     """Return the change itself or, if it is an undo, the write that began the chain."""
     by_number = {each.number: each for each in records}
     while record.undoes in by_number:
@@ -61,7 +61,7 @@ def _original_write(records: list[Record], record: Record) -> Record:
     return record
 
 
-def _choose(records: list[Record], number: int | None) -> Record:
+def _choose(records: list[ChangeRecord], number: int | None) -> ChangeRecord:
     record = _numbered(records, number) if number is not None else _latest(records)
     if record.operation == PURGE:
         message = f"change {record.number} was a purge, which cannot be undone. To undo an earlier write, give its"
@@ -69,13 +69,13 @@ def _choose(records: list[Record], number: int | None) -> Record:
     return record
 
 
-def _latest(records: list[Record]) -> Record:
-    if record := next((record for record in records if record.is_standing_write), None):
+def _latest(records: list[ChangeRecord]) -> ChangeRecord:
+    if record := next((record for record in records if record.is_active_write), None):
         return record
     raise MemfoldError("nothing-to-undo", "there is no write to undo. `history` lists those that are kept.")
 
 
-def _numbered(records: list[Record], number: int) -> Record:
+def _numbered(records: list[ChangeRecord], number: int) -> ChangeRecord:
     record = next((record for record in records if record.number == number), None)
     if not record:
         raise MemfoldError("not-found", f"there is no change {number}; it may have expired. Run `history`.")
@@ -85,7 +85,7 @@ def _numbered(records: list[Record], number: int) -> Record:
 
 
 class _Reversal:
-    def __init__(self, tx: Transaction, past: History, record: Record) -> None:
+    def __init__(self, tx: Transaction, past: History, record: ChangeRecord) -> None:
         self._tx, self._change, self._past, self._record = tx, tx.change, past, record
 
     def plan(self) -> None:
@@ -127,7 +127,7 @@ class _Reversal:
         if not self._change.edits:
             raise MemfoldError("nothing-to-undo", f"nothing is left of change {self._record.number} to take back.")
 
-    def _has_notes_since(self, record: Record) -> bool:
+    def _has_notes_since(self, record: ChangeRecord) -> bool:
         """Whether the store, after this undo, would have other notes than it had before `record`."""
         return checksum_of_notes(self._tx, self._tx.paths()) not in (0, record.earlier_notes)
 
@@ -156,7 +156,7 @@ class _Reversal:
 
     def _changed_since(self, path: str) -> MemfoldError:
         number = self._record.number
-        later = (record for record in self._past.records([path]) if record.is_standing_write)
+        later = (record for record in self._past.records([path]) if record.is_active_write)
         blocker = next((record for record in later if record.number > number), None)
         advice = (
             f"Undo {blocker.number} first." if blocker else "Another program changed it; see `history` for the diff."
@@ -173,7 +173,7 @@ class _Reversal:
         own = [file, *(other for record in undone for other in self._past.files(record.number, file.path))]
         added = {line.strip() for each in own for hunk in each.hunks for line in hunk.added}
         headings = {line.strip() for each in own if each.before for hunk in each.hunks for line in hunk.added}
-        reverted = patch.take_back(text, file.hunks, headings)
+        reverted = patch.revert_lines(text, file.hunks, headings)
         is_bare = all(line.strip() in added and not re.match(r"[-*+] ", line) for line in reverted.splitlines())
         cap = self._tx.planner.index_rules.cap if self._tx.reading.is_index(file.path) else None
         if is_bare and any(each.before is None for each in own) and not self._is_needed(file.path):

@@ -20,8 +20,8 @@ from memfold.harnesses.receipts import Receipt, Receipts
 from memfold.harnesses.status import installation_of, mentions_memfold
 from memfold.notices import warn
 from memfold.storage import disk, homes
+from memfold.storage.disk import locked
 from memfold.storage.git import run_git
-from memfold.storage.locks import locked
 from memfold.storage.settings import real_path
 
 
@@ -256,7 +256,7 @@ def carry_out(harness: str, project: Path | None, action: Callable[[Plan], None]
     with ExitStack() as stack:
         with suppress(OSError):  # a read-only home, which is reported below
             folder = homes.private_folder("state", receipts.FOLDER)
-            stack.enter_context(locked(folder / "lock", patience=30))
+            stack.enter_context(locked(folder / "lock", timeout=30))
             plan = planned()  # another install may have run meanwhile
         save(plan.edits)
         plan.remove_emptied_folders()

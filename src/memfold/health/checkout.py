@@ -109,7 +109,7 @@ class Checkout:
         asked = [path + ending for path in paths if path not in hidden for ending in ("", "/")]
         if not self.is_in_git:
             return hidden | {path.rstrip("/") for path in self._ignored_without_git(asked)}
-        ignored = git_list(self.root, "check-ignore", "--stdin", given="".join(f"{path}\0" for path in asked))
+        ignored = git_list(self.root, "check-ignore", "--stdin", stdin="".join(f"{path}\0" for path in asked))
         # A path may be written from a subfolder, which has its own rules.
         present = git_list(self.root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
         names = {path.rstrip("/").rpartition("/")[2] for path in present}
@@ -197,7 +197,7 @@ class Past:
         taken: set[str] = set()
         with TemporaryFile() as patch:
             commits = "".join(self._commits[:_COMMITS_READ])
-            git(self._checkout.root, "diff-tree", "--stdin", *_LINES, given=commits, into=patch)
+            git(self._checkout.root, "diff-tree", "--stdin", *_LINES, stdin=commits, stdout=patch)
             patch.seek(0)
             is_code = False
             for line in patch:
@@ -233,6 +233,6 @@ class Past:
             return
         root, commits = self._checkout.root, "".join(self._commits)
         staged = git_list(root, "diff-index", "--cached", *_RENAMES, "HEAD", "--")
-        words = iter(staged + git_list(root, "diff-tree", "--stdin", "--no-commit-id", *_RENAMES, given=commits))
+        words = iter(staged + git_list(root, "diff-tree", "--stdin", "--no-commit-id", *_RENAMES, stdin=commits))
         for status in words:
             yield next(words, ""), next(words, None) if status.startswith("R") else None

@@ -19,12 +19,11 @@ from memfold.markdown.names import is_markdown
 from memfold.markdown.note import Note
 from memfold.notes.advice import shell_line
 from memfold.notices import counted, some_of
-from memfold.storage import homes, synced
-from memfold.storage.caches import TABLES, WITH_ENGINE
+from memfold.storage import cloud_sync, homes
 from memfold.storage.git import git_list
-from memfold.storage.locks import JOURNAL, was_interrupted
+from memfold.storage.homes import TABLES, WITH_ENGINE
 from memfold.storage.repository import is_project_memory, repository_of
-from memfold.storage.scope import read_bounded
+from memfold.storage.scope import JOURNAL, read_bounded, was_interrupted
 from memfold.storage.settings import STORE_FILE, StoreSettings
 from memfold.storage.sweep import Sweep
 from memfold.store.discovery import Location
@@ -186,16 +185,28 @@ def shared_by_projects(location: Location) -> Observations:
 
 def sync(location: Location, settings: StoreSettings) -> Observations:
     root, is_personal = location.root, location.layout.is_personal
-    found = synced.sync_of(root)
+    found = cloud_sync.sync_service_of(root)
     if not found:
         return
     carried = f"{found.service} syncs {found.folder}"
-    if synced.is_declared_personal(settings):
+    if cloud_sync.is_declared_personal(settings):
         yield Observation("info", "synced-folder", root, f"{carried}, which {STORE_FILE} says is personal")
     elif found.is_employers:
         problem = f"{found.folder} looks like an employer's {found.service}{', so writes are refused' * is_personal}"
-        yield Observation("error" if is_personal else "warning", "employer-synced", root, problem, synced.way_out(root))
+        yield Observation(
+            "error" if is_personal else "warning",
+            "employer-synced",
+            root,
+            problem,
+            cloud_sync.personal_store_advice(root),
+        )
     elif is_personal and found.service == "Box":  # mostly sold to employers, and its folders never tell
-        yield Observation("warning", "synced-folder", root, f"{carried}, perhaps for an employer", synced.way_out(root))
+        yield Observation(
+            "warning",
+            "synced-folder",
+            root,
+            f"{carried}, perhaps for an employer",
+            cloud_sync.personal_store_advice(root),
+        )
     else:
         yield Observation("info", "synced-folder", root, f"{carried}, with no sign of an employer")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.markdown.names import note_id
-from memfold.storage.scope import is_clutter
+from memfold.storage.scope import is_ignored_by_default
 
 # How many notes are looked at to learn a folder's habits.
 SAMPLE = 100
@@ -99,7 +99,7 @@ def checked_id(name: str) -> str:
     if ".." in id.replace("\\", "/").split("/") or id.startswith(("/", "~/", "\\")) or re.match(r"[A-Za-z]:[/\\]", id):
         raise MemfoldError("outside-store", f"the name `{name}` would leave the store. Give one inside it.")
     for part in parts:
-        if not part or is_clutter(part):
+        if not part or is_ignored_by_default(part):
             cause = "is empty or hidden in part"
         elif unsafe := _UNSAFE.search(part):
             cause = f"holds {unsafe[0]!r}, which breaks links or some disks"

@@ -10,7 +10,7 @@ from memfold.errors import MemfoldError
 from memfold.markdown.body_edit import replace_once
 from memfold.notes.sharing import takes_from_others
 from memfold.secrets import secrets_in
-from memfold.storage.handles import handle_of
+from memfold.storage.homes import handle_of
 from memfold.storage.scope import Scope
 from memfold.store import discovery
 from memfold.store.call import Call

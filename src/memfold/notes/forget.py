@@ -46,10 +46,10 @@ def remove_mentions(tx: Transaction, mentions: "Mentions") -> None:
     for path in sorted(taken):  # after a rename by hand, its old line may point at another note
         for index in filter(change.exists, tx.indexes.above(path)):
             entries = tx.indexes.entries_for(path)
-            if own := [each for each in entries if mentions.is_about_it(index, each.link.string, taken)]:
+            if own := [each for each in entries if mentions.is_about_note(index, each.link.string, taken)]:
                 tx.indexes.remove_entries(index, own)
     for log in filter(tx.reading.is_log, tx.tables.reserved_paths()):
-        text = tx.planner.without_events(change.text(log) or "", partial(mentions.is_about_it, log, taken=taken))
+        text = tx.planner.without_events(change.text(log) or "", partial(mentions.is_about_note, log, taken=taken))
         change.write(log, text, shared=True)
 
 

@@ -99,7 +99,7 @@ def _destination(view: StoreView, note: Note, new_id: str) -> str:
         path = id + note.path[-len(".markdown") :]
     if view.reading.is_reserved(path):
         raise MemfoldError("bad-name", f"{path} is the name of the store's index or log. Choose another.")
-    if view.planner.may_change(path) and not view.scope.admits(path):
+    if view.planner.may_change(path) and not view.scope.includes(path):
         raise MemfoldError(
             "ignored", f"{path} is ignored by .memfold.toml and would not be found. Choose another name."
         )

@@ -48,7 +48,7 @@ def find_for_purge(store: Store, lineage: Lineage, given: NoteName) -> Target:
     if row.part:
         others = {} if row.retired else _forgotten_entries(lineage, row.id)
     else:
-        parts = target.parts_in(lineage, store.source.scope.read(row.path) or b"")
+        parts = target.notes_in(lineage, store.source.scope.read(row.path) or b"")
         named = namesakes_of(lineage, row.path, parts) if is_its_id else lineage.formerly_called(name, by_title=True)
         # A merge makes the old name an alias. Purging by it would take the other note's own facts too.
         named = [note for note in named if note not in parts or note.merged_into]
@@ -70,7 +70,7 @@ def only_elsewhere(store: Store, given: NoteName) -> Target | None:
     path = note_path(note_id(name))
     # A change's number means nothing in another replica's history.
     is_id = not re.search(r"@\d+$", key or name) and not os.path.isabs(name) and ".." not in path.split("/")
-    is_writable = any(map((store.root / path).is_relative_to, store.areas)) and store.source.scope.admits(path)
+    is_writable = any(map((store.root / path).is_relative_to, store.areas)) and store.source.scope.includes(path)
     if not (is_id and is_writable and store.replica_folder.exists):
         return None
     is_possible = store.source.rules.has_entries(path) if key else not os.path.lexists(store.root / path)
@@ -79,7 +79,7 @@ def only_elsewhere(store: Store, given: NoteName) -> Target | None:
 
 def _forgotten_entries(lineage: Lineage, id: str) -> dict[str, str]:
     """Return the text of each entry that had this id and was forgotten, by its reference."""
-    forgets = (each for each in lineage.records.values() if each.note == id and each.is_standing_forget)
+    forgets = (each for each in lineage.records.values() if each.note == id and each.is_active_forget)
     return {f"{id}@{each.number}": patch.text_in(lineage.history.files(each.number)[-1].hunks) for each in forgets}
 
 
@@ -112,7 +112,7 @@ def _past_notes(lineage: Lineage, id: str, change: int | None) -> list[Target]:
         if lineage.is_present(holder) and len(found) == 1:
             fate = "moved to" if holder is note else "merged into"
             raise MemfoldError("moved", f"`{id}` was {fate} `{note_id(holder.path)}`. Use that id.")
-        if holder not in lineage.with_earlier_parts(notes):
+        if holder not in lineage.with_predecessors(notes):
             notes.append(holder)
     return [Target(each.path, None, None if lineage.is_present(each) else each.states[-1].change) for each in notes]
 
@@ -123,7 +123,7 @@ def _past_entries(lineage: Lineage, id: str, change: int | None) -> list[Target]
     for record in lineage.records.values():
         note, _, key = record.note.partition("#^")
         if key and asked in (name_key(record.note), name_key(key)) and change in (None, record.number):
-            if record.note not in has_begun or record.is_standing_forget:
+            if record.note not in has_begun or record.is_active_forget:
                 targets.append(Target(note_path(note), key, record.number))
             has_begun.add(record.note)
     return targets

@@ -169,7 +169,7 @@ def _free_path(view: StoreView, fact: Fact, *, derived: bool) -> str:
         stem = name
     paths = (f"{folder}/{candidate}.md".lstrip("/") for candidate in pattern.numbered(stem))
     path = next(path for path in paths if not view.namesakes(path) and not view.files.exists(path))
-    if not view.scope.admits(path):
+    if not view.scope.includes(path):
         raise MemfoldError("ignored", f"{path} is ignored by .memfold.toml and would not be found. Choose a --name.")
     return path
 

@@ -116,7 +116,7 @@ def only_read(source: StoreView, target: Transaction) -> list[str]:
 
 def _file_at(scope: Scope, path: str) -> Path | None:
     file = (scope.root / path).resolve()
-    return file if scope.reaches(file) and file.is_file() else None
+    return file if scope.can_access(file) and file.is_file() else None
 
 
 def _convert(source: StoreView, target: Transaction) -> tuple[Tally, set[str]]:

@@ -95,7 +95,7 @@ def _moves(view: StoreView, paths: list[str]) -> dict[str, str]:
             new = f"{folder}/{name}"
         else:
             continue
-        if fold_case(new) in taken or view.files.exists(new) or not view.scope.admits(new):
+        if fold_case(new) in taken or view.files.exists(new) or not view.scope.includes(new):
             warn("not-upgraded", f"{path} stays where it is, since {new} is taken or ignored.")
         else:
             moves[path] = new

@@ -159,7 +159,7 @@ def missing_index(survey: StoreSurvey) -> Iterator[Finding]:
     levels = {folder[:at] for folder in folders for at, mark in enumerate(f"{folder}/") if mark == "/" or not at}
     for folder in sorted(levels - indexes_by_folder(survey.sweep.stamps).keys()):
         path = f"{folder}/{INDEX}".lstrip("/")
-        is_free = view.planner.may_change(path) and view.scope.admits(path) and not view.files.exists(path)
+        is_free = view.planner.may_change(path) and view.scope.includes(path) and not view.files.exists(path)
         yield Finding(path, 1, f"{f'`{folder}`' if folder else 'the root'} has no index", is_free or None)
 
 

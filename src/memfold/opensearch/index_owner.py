@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memfold.storage import homes
-from memfold.storage.folder_identity import identity_of
+from memfold.storage.homes import identity_of
 from memfold.storage.purge.notices import ReplicaFolder, salted
 
 
@@ -50,7 +50,7 @@ class IndexOwner:
 
     def first_key(self) -> str:
         """Return the key of the path at which its history began. That was its index's name before stores had ids."""
-        from memfold.storage.history_lookup import history_of
+        from memfold.storage.history import history_of
         from memfold.storage.settings import user_settings
 
         history = history_of(self._root, self._folder.path.parent, user_settings())

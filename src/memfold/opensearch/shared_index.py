@@ -27,10 +27,10 @@ _PAUSES = (0, 0.1, 0.3, 0.6)
 
 
 class OpenSearchIndex:
-    """`sweep` brings the tables up to date with the files. While `purge_mark` exists, the engine may hold a secret."""
+    """`sweep` brings the tables up to date with the files. While `purge_marker` exists, the index may hold a secret."""
 
-    def __init__(self, engine: Engine, sweep: Callable[[], None], purge_mark: Callable[[], Path]) -> None:
-        self._engine, self._sweep, self._purge_mark = engine, sweep, purge_mark
+    def __init__(self, engine: Engine, sweep: Callable[[], None], purge_marker: Callable[[], Path]) -> None:
+        self._engine, self._sweep, self._purge_mark = engine, sweep, purge_marker
         self._own_sums: Sums | None = None
         self.begin(for_writing=False)
 

@@ -19,7 +19,7 @@ from memfold.project.excerpts import as_text, link
 from memfold.project.managed import Block, Managed, namespaced
 from memfold.project.sections import NOTHING
 from memfold.storage.git import run_git
-from memfold.storage.scope import is_clutter
+from memfold.storage.scope import is_ignored_by_default
 from memfold.store.view import StoreView
 
 _BLOCK = Block("CODE CONTEXT")
@@ -77,7 +77,9 @@ def _files_under(repository: Path, path: str) -> list[str]:
     except (OSError, subprocess.SubprocessError):
         found = [repository / path, *(repository / path).rglob("*")]
         files = [file.relative_to(repository).as_posix() for file in found]
-    shown = (file for file in files if not any(map(is_clutter, filter(None, file.removeprefix(path).split("/")))))
+    shown = (
+        file for file in files if not any(map(is_ignored_by_default, filter(None, file.removeprefix(path).split("/"))))
+    )
     return sorted({file for file in shown if (repository / file).is_file()})
 
 

@@ -15,8 +15,8 @@ from memfold.notices import collecting_warnings
 from memfold.okf.exporting.public_copy import mirror
 from memfold.server.gate import log
 from memfold.storage import homes
-from memfold.storage.caches import catalog_lock, remove_catalog
-from memfold.storage.locks import is_held, locked
+from memfold.storage.disk import is_held, locked
+from memfold.storage.homes import catalog_lock, remove_catalog
 from memfold.store.discovery import Location, layout_named
 from memfold.store.session import Session
 from memfold.store.store import Store

@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
 from memfold.notices import warn
+from memfold.storage import homes
 from memfold.storage.change import hash_of
-from memfold.storage.homes import private_folder
-from memfold.storage.journal import Journal
-from memfold.storage.patch import Hunk, hunks_between
+from memfold.storage.homes import FolderIdentity, home, identity_of, is_same_folder, key_of, private_folder
+from memfold.storage.patch import Hunk
 from memfold.storage.settings import UserSettings
 
 FORMAT = 2
@@ -48,7 +48,7 @@ _MIGRATIONS = (
 )
 
 
-class Record(NamedTuple):
+class ChangeRecord(NamedTuple):
     number: int
     time: str
     operation: str
@@ -61,12 +61,12 @@ class Record(NamedTuple):
     earlier_notes: int | None = None
 
     @property
-    def is_standing_write(self) -> bool:
+    def is_active_write(self) -> bool:
         return not self.undoes and not self.undone_by
 
     @property
-    def is_standing_forget(self) -> bool:
-        return self.operation == "forget" and self.is_standing_write
+    def is_active_forget(self) -> bool:
+        return self.operation == "forget" and self.is_active_write
 
     @property
     def is_undone_write(self) -> bool:
@@ -100,7 +100,7 @@ class History:
     def __init__(self, root: Path, file: Path, settings: UserSettings, fallback: Path | None = None) -> None:
         self.root, self.file, self.settings, self.fallback = root, file, settings, fallback
 
-    def records(self, paths: Collection[str] | None = None) -> list[Record]:
+    def records(self, paths: Collection[str] | None = None) -> list[ChangeRecord]:
         """Return the retained changes, newest first: all, or those that touched one of `paths`."""
         with self._reading() as db:
             rows = db.execute("SELECT * FROM changes ORDER BY number DESC").fetchall()
@@ -113,7 +113,7 @@ class History:
                 undone_by[undoes] = number
             if paths is None or number in touching:
                 rest: list[Any] = [undone_by.get(number), json.loads(new), json.loads(vacated), *later_columns]
-                records.append(Record(number, time, operation, note, undoes, *rest))
+                records.append(ChangeRecord(number, time, operation, note, undoes, *rest))
         return records
 
     def files(self, number: int, path: str | None = None) -> list[FileRecord]:
@@ -135,17 +135,30 @@ class History:
             rows = db.execute(f"SELECT {', '.join(FileState._fields)} FROM files ORDER BY change, rowid")
             return list(map(FileState._make, rows))
 
-    def record(self, journals: Sequence[Journal], about: Mapping[str, Any]) -> None:
+    def record(
+        self,
+        about: Mapping[str, Any],
+        files: Iterable[FileRecord] = (),
+        new_folders: Iterable[Path] = (),
+        vacated_folders: Iterable[Path] = (),
+    ) -> None:
         """Record an applied change, once however often it is recovered. Raises if it could be recorded nowhere."""
         oldest = datetime.now(UTC) - timedelta(days=min(self.settings.history_days, 365_000))
+        new, vacated = (json.dumps([*map(self._name, folders)]) for folders in (new_folders, vacated_folders))
         with self._writing() as db:
-            self._insert(db, journals, about)
+            inserted = db.execute(
+                "INSERT INTO changes SELECT NULL, :id, :time, :operation, :note, :undoes, :new, :vacated,"
+                " :earlier_notes WHERE NOT EXISTS (SELECT 1 FROM changes WHERE id = :id)",
+                {"earlier_notes": None, **about, "new": new, "vacated": vacated},
+            )
+            if inserted.rowcount and inserted.lastrowid:
+                _insert_files(db, inserted.lastrowid, files)
             db.execute(
                 "DELETE FROM changes WHERE time < ? OR number <= (SELECT max(number) FROM changes) - ?",
                 (utc_stamp(oldest), self.settings.history_changes),
             )
 
-    def rewrite(self, changes: Sequence[tuple[Record, Sequence[FileRecord]]]) -> None:
+    def rewrite(self, changes: Sequence[tuple[ChangeRecord, Sequence[FileRecord]]]) -> None:
         """Replace these changes, and delete those with no files left. Old bytes are overwritten, not just freed."""
         if not changes:
             return
@@ -165,18 +178,6 @@ class History:
     def is_writable(self) -> bool:
         """Whether this process can change the main file. True if there is none yet."""
         return not os.path.exists(self.file) or all(os.access(each, os.W_OK) for each in (self.file, self.file.parent))
-
-    def _insert(self, db: sqlite3.Connection, journals: Sequence[Journal], about: Mapping[str, Any]) -> None:
-        new = [self._name(journal.area / name) for journal in journals for name in journal.new_folders]
-        vacated = [self._name(journal.area / name) for journal in journals for name in journal.vacated_folders]
-        inserted = db.execute(
-            "INSERT INTO changes SELECT NULL, :id, :time, :operation, :note, :undoes, :new, :vacated, :earlier_notes"
-            " WHERE NOT EXISTS (SELECT 1 FROM changes WHERE id = :id)",
-            {"earlier_notes": None, **about, "new": json.dumps(new), "vacated": json.dumps(vacated)},
-        )
-        if inserted.rowcount and inserted.lastrowid:
-            for journal in journals:
-                _insert_files(db, inserted.lastrowid, _files_of(journal))
 
     def _name(self, folder: Path) -> str:
         return Path(os.path.relpath(folder, self.root)).as_posix()
@@ -291,17 +292,6 @@ def _append(db: sqlite3.Connection, fallback: Path) -> None:
             _insert_files(db, new, map(_file_record, files))
 
 
-def _files_of(journal: Journal) -> Iterator[FileRecord]:
-    for number, step in enumerate(journal.steps):
-        old, file = journal.old(number), journal.area / step.file
-        before = old.read_bytes() if step.before else None
-        # If an editor has saved since, its text is recorded with this change, and the old text is still kept.
-        after = file.read_bytes() if step.after and file.exists() else None
-        mode = old.stat().st_mode & 0o7777 if step.before else None
-        header, hunks = b"" if step.shared else header_of(after or b""), hunks_between(before, after)
-        yield FileRecord(step.path, step.before, hash_of(after), step.shared, mode, step.moved_from, header, hunks)
-
-
 def _insert_files(db: sqlite3.Connection, change: int, files: Iterable[FileRecord]) -> None:
     rows = ((change, *file[:-1], zlib.compress(json.dumps(file.hunks).encode(), 1)) for file in files)
     db.executemany("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
@@ -315,3 +305,152 @@ def _file_record(row: Sequence[Any]) -> FileRecord:
 def header_of(data: bytes) -> bytes:
     found = re.match(rb"(?:\xef\xbb\xbf)?---\r?\n.*?\n---[ \t]*\r?\n", data[:20_000], re.DOTALL)
     return found[0] if found else b""
+
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS folders (history TEXT PRIMARY KEY, path TEXT, identity TEXT);
+CREATE INDEX IF NOT EXISTS folders_by_path ON folders (path);
+CREATE INDEX IF NOT EXISTS folders_by_identity ON folders (identity);
+"""
+
+
+class Owner(NamedTuple):
+    """The folder in which a history was last used. A history of format 1 has no `identity`, and may have no `path`."""
+
+    history: str
+    path: str | None
+    identity: str | None
+
+    @property
+    def is_in_place(self) -> bool:
+        now = identity_of(Path(self.path)) if self.path else None
+        return bool(now) and self.identity in (None, str(now))
+
+
+def history_of(root: Path, area: Path, settings: UserSettings, *, for_writing: bool = False) -> History:
+    """Return the store's history. `area` is the folder that holds its fallback file."""
+    identity = identity_of(root)
+    owner = identity and _find(root, identity, settings)
+    name = owner.history if owner else key_of(root)
+    if not owner and _owners("history = ?", name):  # another folder had this path before
+        name += f"-{identity}"
+    current = Owner(name, str(root), str(identity))
+    if identity and owner != current and (owner or for_writing):
+        _save(current)
+    # Named for this folder and user, so that a fallback which arrives in a clone is not read.
+    fallback = area / FALLBACK_FOLDER / f"{identity}-{key_of(Path.home())}.sqlite"
+    return History(root, _file(name), settings, fallback)
+
+
+def all_histories(settings: UserSettings) -> Iterator[tuple[History, bool]]:
+    """Yield every history in the state folder, and whether its store is still where it was."""
+    for owner in _all_owners():
+        yield History(Path(owner.path or ""), _file(owner.history), settings), owner.is_in_place
+
+
+def _find(root: Path, identity: FolderIdentity, settings: UserSettings) -> Owner | None:
+    def files(owner: Owner) -> "_Comparison":
+        return _Comparison(History(root, _file(owner.history), settings))
+
+    candidates = _owners("identity = ? OR path = ?", str(identity), str(root))
+    for owner in candidates:
+        if owner.identity == str(identity) and (identity.is_unique or is_same_folder(Path(str(owner.path)), root)):
+            return owner
+    for owner in candidates:
+        if not owner.is_in_place and files(owner).may_be_of_this_folder(owner):
+            return owner
+    if os.path.exists(_file(key_of(root))) and not _owners("history = ?", key_of(root)):
+        return Owner(key_of(root), None, None)
+    for owner in _all_owners() if _has_files(root) else ():
+        has_moved = owner.path and (not owner.is_in_place or is_same_folder(Path(owner.path), root))
+        if has_moved and files(owner).is_of_this_folder():
+            return owner
+    return None
+
+
+class _Comparison:
+    """Compares the files that a history wrote with those in a folder."""
+
+    def __init__(self, history: History) -> None:
+        self._root = history.root
+        try:
+            self._states = history.states()
+            self._inits = {record.number for record in history.records() if record.operation == "init"}
+        except MemfoldError:
+            self._states, self._inits = [], set()
+
+    def may_be_of_this_folder(self, owner: Owner) -> bool:
+        """For a folder that has the history's path or inode number: no file speaks against it."""
+        last = {state.path: state.after for state in self._states if not state.shared}
+        if any(last.values()):
+            return self._has_a_written_file()
+        return _has_files(self._root) and not _was_renamed_beside(owner, self._root)
+
+    def is_of_this_folder(self) -> bool:
+        """For any other folder: it is as the latest change left it, and has a file that only this history wrote."""
+        latest = (state for state in self._states if state.change == self._states[-1].change)
+        return all(self._hash(state.path) == state.after for state in latest) and self._has_a_written_file()
+
+    def _has_a_written_file(self) -> bool:
+        """What `init` writes, and an index without lines, are the same in every store."""
+        written: dict[str, set[str | None]] = {}
+        for state in reversed(self._states):
+            if state.after and state.change not in self._inits and (not state.shared or self._has_list(state.path)):
+                written.setdefault(state.path, set()).add(state.after)
+        return any(self._hash(path) in hashes for path, hashes in written.items())
+
+    def _has_list(self, path: str) -> bool:
+        file = self._root / path
+        return file.is_file() and any(line[:2] in (b"- ", b"* ") for line in file.read_bytes().splitlines())
+
+    def _hash(self, path: str) -> str | None:
+        return hash_of(self._root / path) if os.path.isfile(self._root / path) else None
+
+
+def _was_renamed_beside(owner: Owner, root: Path) -> bool:
+    """Whether the history's own folder still lies beside `root`, under another name."""
+    with suppress(OSError), os.scandir(root.parent) as entries:
+        others = (identity_of(Path(entry)) for entry in entries if entry.name != root.name and entry.is_dir())
+        return any(other and other.is_unique and str(other) == owner.identity for other in others)
+    return False
+
+
+def _has_files(folder: Path) -> bool:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return any(not entry.name.startswith(".") for entry in entries)
+    return False
+
+
+def _file(name: str) -> Path:
+    return home("state") / "history" / f"{name}.sqlite"
+
+
+def _table() -> Path:
+    return home("state") / "history-folders.sqlite"
+
+
+def _all_owners() -> list[Owner]:
+    """A history of format 1 is named for its store's path, which the list of registered stores may still have."""
+    names = {file.stem for file in _file("").parent.glob("*.sqlite")}
+    owners = [owner for owner in _owners("1") if owner.history in names]
+    if unknown := names.difference(owner.history for owner in owners):
+        paths = {key_of(root): str(root) for root in homes.registered_stores()}
+        owners += [Owner(name, paths.get(name), None) for name in sorted(unknown)]
+    return owners
+
+
+def _owners(condition: str, *values: str) -> list[Owner]:
+    if os.path.exists(_table()):
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(_table(), 60)) as db:
+            return list(map(Owner._make, db.execute(f"SELECT * FROM folders WHERE {condition}", values)))
+    return []
+
+
+def _save(owner: Owner) -> None:
+    """Where the state folder is read-only, the history is looked for again each time."""
+    with suppress(OSError, sqlite3.DatabaseError):
+        private_folder("state", "history")
+        _table().touch(0o600)
+        with closing(sqlite3.connect(_table(), 60)) as db, db:
+            db.executescript(_SCHEMA)
+            db.execute("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", owner)

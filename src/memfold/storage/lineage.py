@@ -14,7 +14,6 @@ from memfold.markdown.text import as_utf8
 from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.history import FileState, History
-from memfold.storage.rewording import Wordings
 
 _DATE_PREFIX = re.compile(r"\d{4}-\d\d-\d\d(?:-\d{4})?[-_ ]")
 _REASON = re.compile(r"\*\*(?:Why|How)\b")
@@ -89,14 +88,14 @@ class Lineage:
         links = (note for other, note in self._at.items() if other != path and os.path.islink(root / other))
         same = [note for note in links if os.path.realpath(root / note.path) == real]
         same += filter(None, map(self._at.get, {path, os.path.relpath(real, root).replace(os.sep, "/")}))
-        return self.with_earlier_parts(same, content)
+        return self.with_predecessors(same, content)
 
     def in_change(self, number: int, path: str) -> TrackedNote | None:
         """Return the note that this change touched at this path."""
         places = ((note, state) for note in self.notes for state in note.states if state.change == number)
         return next((note for note, state in places if state.path == path), None)
 
-    def with_earlier_parts(self, notes: Iterable[TrackedNote], content: bytes = b"") -> list[TrackedNote]:
+    def with_predecessors(self, notes: Iterable[TrackedNote], content: bytes = b"") -> list[TrackedNote]:
         """Add the notes that were merged into these, and those that became these by a rename outside memfold."""
         parts = list(notes)
         hashes = {hash_of(content), *(hash for note in parts for hash in note.hashes)}
@@ -180,3 +179,34 @@ def names_of(path: str) -> set[str]:
 
 def _lines_of(text: str) -> set[str]:
     return {line.strip() for line in text.splitlines()} - {"", "---"}
+
+
+# Scripts without spaces count each character as a word.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+# How many lines with a word are compared, so that a long file of like lines takes linear time.
+_CANDIDATES = 30
+
+
+class Wordings:
+    """The lines that a text has now."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._by_word: dict[str, list[set[str]]] = {}
+        for words in map(_words, lines):
+            for word in words:
+                self._by_word.setdefault(word, []).append(words)
+
+    def include(self, line: str) -> bool:
+        """Whether one of them keeps three quarters of this line's words, and is not mostly about something else."""
+        old = _words(line)
+        rarest = sorted(old & self._by_word.keys(), key=lambda word: len(self._by_word[word]))[:3]
+        candidates = (new for word in rarest for new in self._by_word[word][:_CANDIDATES])
+        return any(_size(old & new) * 4 > _size(old) * 3 and _size(old & new) * 4 > _size(new) for new in candidates)
+
+
+def _words(line: str) -> set[str]:
+    return set(_WORD.findall(line.casefold()))
+
+
+def _size(words: set[str]) -> int:
+    return sum(map(len, words))

@@ -129,7 +129,7 @@ def revert(data: bytes | None, hunks: Sequence[Hunk]) -> bytes:
     return join(reverted + lines[done:])
 
 
-def take_back(text: str, hunks: Sequence[Hunk], own_headings: Collection[str]) -> str:
+def revert_lines(text: str, hunks: Sequence[Hunk], own_headings: Collection[str]) -> str:
     """Revert a change's lines in an index or a log that has changed since, wherever they now stand.
 
     Later changes may have put lines under a heading that this one added. So a heading goes only once it is

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
+from memfold.storage.disk import is_held
 
 MAX_NOTE_BYTES = 10 * 1024 * 1024
 
@@ -22,7 +23,7 @@ def names_below(folder: Path, file: Path) -> list[str] | None:
     return list(file.parts[depth:]) if is_within else None
 
 
-def is_clutter(name: str) -> bool:
+def is_ignored_by_default(name: str) -> bool:
     return name[0] == "." or name == "node_modules"
 
 
@@ -69,10 +70,10 @@ class Scope:
         self._included_names = {name for pattern in include for name in pattern.split("/")}
         self._only = tuple(each.lower() for each in reach.only)
 
-    def reaching(self, folder: Path) -> "Scope":
+    def with_folder(self, folder: Path) -> "Scope":
         return Scope(self.root, *self.patterns, (folder, *self.allowed), self.reach)
 
-    def admits(self, path: str) -> bool:
+    def includes(self, path: str) -> bool:
         """`path` is relative to the root. A folder's ends in `/`."""
         if self._include and self._include.match_file(path):
             return True
@@ -81,7 +82,9 @@ class Scope:
             return True  # on the way to something that is included
         if path.startswith(self.reach.never) or (self._only and not self._is_among_only(path.lower())):
             return False
-        return not any(map(is_clutter, filter(None, names))) and not (self._ignore and self._ignore.match_file(path))
+        return not any(map(is_ignored_by_default, filter(None, names))) and not (
+            self._ignore and self._ignore.match_file(path)
+        )
 
     def _is_among_only(self, path: str) -> bool:
         inside = any(path.startswith(each) if each.endswith("/") else path == each for each in self._only)
@@ -90,13 +93,13 @@ class Scope:
     def is_searched_attachment(self, path: str) -> bool:
         return path.lower().endswith(self.reach.attachment_suffixes) and path.startswith(self.reach.attachments_in)
 
-    def reaches(self, real: Path) -> bool:
+    def can_access(self, real: Path) -> bool:
         return any(names_below(folder, real) is not None for folder in (self.root, *self.allowed))
 
     def locate(self, path: str) -> Path:
         """The real file behind `path`. Nothing is read or written through a link that leaves the store."""
         real = Path(os.path.realpath(os.path.join(self.root, path)))
-        if not self.reaches(real):
+        if not self.can_access(real):
             message = f"{path} leads to {real}, outside the store. To follow it, `allow` that folder in config.toml."
             raise MemfoldError("outside-store", message)
         return real
@@ -118,3 +121,30 @@ def read_bounded(file: str | Path, name: str) -> bytes | None:
     except OSError as error:
         message = f"{name} cannot be read ({error.strerror}). Check the file and its permissions."
         raise MemfoldError("unreadable", message) from None
+
+
+# In a store that has replicas. It is named here so that other stores need not import the code that reads it.
+REPLICA_FOLDER = ".memfold-replicas"
+LOCK = ".memfold.lock"
+JOURNAL = ".memfold-journal"
+
+
+def area_of(real: Path, areas: Sequence[Path]) -> Path:
+    """The innermost area that holds a file."""
+    holders = [area for area in areas if names_below(area, real) is not None]
+    if not holders or not may_change(real, area := max(holders, key=lambda area: len(area.parts))):
+        message = f"{real} is outside what this store may change ({', '.join(map(str, areas))})."
+        raise MemfoldError("outside-store", message)
+    return area
+
+
+def may_change(real: Path, area: Path) -> bool:
+    names = names_below(area, real)
+    # Many disks ignore letter case.
+    return names is not None and {".git", LOCK, JOURNAL}.isdisjoint(map(str.lower, names))
+
+
+def was_interrupted(area: Path) -> bool:
+    """Whether a writer died here. The second look rules out one that finished in between."""
+    journal = area / JOURNAL
+    return os.path.lexists(journal) and not is_held(area / LOCK) and os.path.lexists(journal)

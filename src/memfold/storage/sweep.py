@@ -95,7 +95,10 @@ class _Walk:
         return self._found
 
     def _scan(self, prefix: str, folder: Path) -> None:
-        stamps, unfiltered = self._found.stamps, not any(self._scope.patterns) and self._scope.admits(f"{prefix}any.md")
+        stamps, unfiltered = (
+            self._found.stamps,
+            not any(self._scope.patterns) and self._scope.includes(f"{prefix}any.md"),
+        )
         descriptor = os.open(folder, os.O_RDONLY) if _BY_DESCRIPTOR else None
         try:
             for entry in list(os.scandir(folder if descriptor is None else descriptor)):
@@ -116,7 +119,7 @@ class _Walk:
     def _sort_out(self, entry: os.DirEntry[str], prefix: str, folder: Path) -> bool:
         """Whether an entry is an ordinary note. Anything else is dealt with here."""
         name, path, found = entry.name, prefix + entry.name, self._found
-        if not self._scope.admits(path + "/" * _is_folder(entry)):
+        if not self._scope.includes(path + "/" * _is_folder(entry)):
             pass
         elif not _is_text(name):
             found.skipped[prefix + ascii(name)] = "named in bytes that are not UTF-8"
@@ -144,7 +147,7 @@ class _Walk:
         real = Path(os.path.realpath(link))
         if not stat.S_ISDIR(status.st_mode) and not is_markdown(path):
             found.attachments.append(path)
-        elif not self._scope.reaches(real):
+        elif not self._scope.can_access(real):
             found.skipped[path] = f"a link that leaves the store, for {real}"
         elif stat.S_ISDIR(status.st_mode):
             self._linked.append((f"{path}/", real))
@@ -170,7 +173,7 @@ def _is_text(name: str) -> bool:
 _pending: list[int] = []  # the pipe from the child, until it is read
 
 
-def begin(guess_scopes: Callable[[], Sequence[Scope]]) -> None:
+def start_early(guess_scopes: Callable[[], Sequence[Scope]]) -> None:
     """A wrong guess, or any failure, costs only the head start."""
     if sys.platform == "win32" or (os.cpu_count() or 1) < 2:
         return
@@ -192,7 +195,7 @@ def begin(guess_scopes: Callable[[], Sequence[Scope]]) -> None:
             os._exit(0)
 
 
-def take(scopes: Sequence[Scope]) -> list[Sweep] | None:
+def take_early(scopes: Sequence[Scope]) -> list[Sweep] | None:
     """The child's sweeps, once, if they are of just these scopes."""
     if not _pending:
         return None

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.storage import disk
+from memfold.storage.disk import locked
 from memfold.storage.homes import home, key_of
-from memfold.storage.locks import locked
 
 FORMAT = 2
 # Each may do all that those before it may.

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout.base import Layout
 from memfold.notices import warn
-from memfold.storage import known_stores
+from memfold.storage import homes
 from memfold.storage.repository import is_project_memory
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
 
@@ -145,7 +145,7 @@ def all_stores() -> list[Location]:
     for layout in layouts().values():
         for root in map(real_path, layout.installed_stores()):
             found.setdefault(root, Location(root, layout, "installed"))
-    for root in known_stores.registered():
+    for root in homes.registered_stores():
         if root not in found and os.path.isdir(root):
             try:
                 location = at(root, None, "")

@@ -17,4 +17,4 @@ def sweep_early(path: str | None, layout_name: str | None, *, every: bool = Fals
             scopes.append(Scope(root, settings.ignore, settings.include, (), layout.reach(root, settings.options, ())))
         return scopes
 
-    sweep.begin(likely_scopes)
+    sweep.start_early(likely_scopes)

@@ -12,7 +12,7 @@ from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog, rebuild_last_used
 from memfold.errors import MemfoldError
 from memfold.notices import warn
 from memfold.storage import homes
-from memfold.storage.caches import ALL_STORES
+from memfold.storage.homes import ALL_STORES
 from memfold.store import discovery
 from memfold.store.discovery import Location
 from memfold.store.freshness import Watched

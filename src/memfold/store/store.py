@@ -12,10 +12,8 @@ from memfold.catalog.source import Source
 from memfold.catalog.text_index import SharedIndexMaker
 from memfold.errors import MemfoldError, needing_extra
 from memfold.notices import warn
-from memfold.storage import homes, known_stores
-from memfold.storage.caches import REPLICA_FOLDER
-from memfold.storage.locks import was_interrupted
-from memfold.storage.scope import Scope, absolute
+from memfold.storage import homes
+from memfold.storage.scope import REPLICA_FOLDER, Scope, absolute, was_interrupted
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
 from memfold.store.discovery import Location
 from memfold.store.freshness import Freshness
@@ -103,7 +101,7 @@ class Store:
     def register(self) -> None:
         if self._registers:
             with suppress(OSError):  # a read-only home only keeps the store out of `recall --all`
-                known_stores.register(self.root)
+                homes.register_store(self.root)
 
     def view(self, catalog: Catalog | None = None) -> "StoreView":
         """Return the store for reading. Pass its `catalog` if that has just been refreshed."""
@@ -117,11 +115,11 @@ class Store:
         """Start planning a write. `beyond` is one more folder that it may change."""
         from memfold.store.transaction import Transaction
 
-        scope = self.source.scope.reaching(beyond) if beyond else self.source.scope
+        scope = self.source.scope.with_folder(beyond) if beyond else self.source.scope
         return Transaction(self.location, self.settings, self.catalog_for_writing(), scope, self.history)
 
     def history(self, *, for_writing: bool = False) -> "History":
-        from memfold.storage.history_lookup import history_of
+        from memfold.storage.history import history_of
 
         self._apply_remote_purges()
         return history_of(self.root, self.main_area, self.user, for_writing=for_writing)

@@ -101,5 +101,5 @@ def _has(store: Store, name: str | os.PathLike[str]) -> bool:
 def _time_of_latest_write(store: Store) -> tuple[str, float]:
     """History counts whole seconds. Within one, the file that was changed last decides."""
     history = store.history()
-    latest = next((record.time for record in history.records() if record.is_standing_write), "")
+    latest = next((record.time for record in history.records() if record.is_active_write), "")
     return latest, history.file.stat().st_mtime if history.file.exists() else 0

@@ -16,10 +16,9 @@ from memfold.markdown.text import readable_text
 from memfold.secrets import redacted
 from memfold.storage import disk, patch
 from memfold.storage.change import Change
-from memfold.storage.commit import About, commit, writing
+from memfold.storage.commit import ChangeInfo, ConflictError, commit, write_lock
 from memfold.storage.history import PURGE
-from memfold.storage.journal import ConflictError
-from memfold.storage.locks import area_of
+from memfold.storage.scope import area_of
 from memfold.store.command import WriteResult
 from memfold.store.discovery import layout_named
 from memfold.store.secret_guard import refuse_new_secrets
@@ -142,7 +141,7 @@ def write(
     An operation that only rearranges the store's own text, or has redacted what it brings, passes `allow_secret`.
     """
     if store.layout.is_personal:
-        from memfold.storage.synced import require_personal
+        from memfold.storage.cloud_sync import require_personal
 
         require_personal(store.root, store.settings)
     if operation not in (PURGE, "undo"):
@@ -177,7 +176,7 @@ def _commit(store: Store, operation: str, plan: Plan, beyond: Path | None) -> tu
 
     def attempt() -> tuple[Outcome, Change]:
         outcome, tx = _planned(store, plan, beyond)
-        about = About(operation, outcome.id, outcome.undoes)
+        about = ChangeInfo(operation, outcome.id, outcome.undoes)
         made = [edit.path for edit in tx.change.edits if not edit.expected]
         if operation == "init" or tx.reading.index_name in made:
             about = about._replace(earlier_notes=checksum_of_notes(tx, tx.sweep.files))
@@ -186,7 +185,7 @@ def _commit(store: Store, operation: str, plan: Plan, beyond: Path | None) -> tu
         commit(tx.change, areas, history, about)
         return outcome, tx.change
 
-    with writing(areas, history):
+    with write_lock(areas, history):
         for _ in range(_ATTEMPTS - 1):
             with suppress(ConflictError):  # an editor saved in between: plan again, on what it saved
                 return attempt()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memfold.agents.hooks.dialects import Dialect
 from memfold.storage import homes
-from memfold.storage.locks import is_held
+from memfold.storage.disk import is_held
 from memfold.store.discovery import Location
 
 # Any other job is the trigger of a checkpoint.

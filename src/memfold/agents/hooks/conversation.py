@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memfold.agents.hooks.call import HookCall
 from memfold.storage import homes
-from memfold.storage.locks import locked
+from memfold.storage.disk import locked
 
 _MOST_SEEN = 2000
 _MOST_CONVERSATIONS = 500

@@ -14,7 +14,7 @@ from memfold.errors import MemfoldError
 from memfold.health.missing_paths import missing_paths
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import collecting_warnings, counted, some_of
-from memfold.storage.locks import LockedError
+from memfold.storage.disk import LockedError
 from memfold.store.discovery import Location, own_memory_beside
 from memfold.store.freshness import NoWait
 from memfold.store.store import Store

@@ -9,7 +9,7 @@ from memfold.agents.hooks.dialects import DIALECTS
 from memfold.agents.hooks.main import report
 from memfold.agents.hooks.opening import opening_for
 from memfold.commands import table
-from memfold.storage.locks import LockedError, locked
+from memfold.storage.disk import LockedError, locked
 from memfold.store.call import Call
 from memfold.store.session import Session
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from memfold.agents.hooks.call import Command, HookCall, read_call, read_command
 from memfold.agents.hooks.conversation import conversation_of
 from memfold.errors import MemfoldError, UsageError
-from memfold.storage.locks import LockedError
+from memfold.storage.disk import LockedError
 from memfold.storage.repository import in_project
 from memfold.store import discovery
 from memfold.store.discovery import Location

@@ -83,7 +83,7 @@ def convert(call: Call, layout: str, output: str | os.PathLike[str], *, dry_run:
 
 
 def _require_free(store: Store, folder: Path) -> None:
-    if store.source.scope.reaches(folder):
+    if store.source.scope.can_access(folder):
         raise MemfoldError("bad-output", f"{folder} is inside the store, which must stay as it is. Choose another.")
     if os.path.lexists(folder) and not (folder.is_dir() and not os.listdir(folder)):
         raise MemfoldError("exists", f"{folder} is not an empty folder. Choose a new one.")

@@ -8,7 +8,7 @@ from memfold.markdown.links import path_from, possible_targets
 from memfold.markdown.log_file import day_of
 from memfold.markdown.names import is_markdown, stem_of
 from memfold.markdown.note import Note
-from memfold.storage.purge.mentions import names_one_of
+from memfold.storage.purge.mentions import links_to_any
 from memfold.store.view import StoreView
 
 _DELETION = re.compile(r"^[ \t]*[-*+] +[*_]*(?:delet|forg[oe]t)\w*[*_:\s]+\[.*\n?", re.IGNORECASE | re.MULTILINE)
@@ -27,7 +27,7 @@ def without_forgotten(view: StoreView, reserved: Iterable[Note]) -> dict[str, No
 
 
 def _without(view: StoreView, log: Note, text: str, paths: Collection[str]) -> str:
-    return view.planner.without_events(text, lambda line: names_one_of(log.path, possible_targets(line), paths))
+    return view.planner.without_events(text, lambda line: links_to_any(log.path, possible_targets(line), paths))
 
 
 def _deleted_in(log: Note) -> dict[str, re.Match[str]]:

@@ -40,7 +40,7 @@ class Placement:
             else:
                 self.left_out[path] = "this layout keeps no such attachment"
         self._require_room()
-        if ignored := [path for path in self.places.values() if not tx.scope.admits(path)]:
+        if ignored := [path for path in self.places.values() if not tx.scope.includes(path)]:
             warn("ignored", f"this store ignores {some_of(ignored)}, so `recall` will not find them.")
 
     def as_spelled(self, path: str) -> str:

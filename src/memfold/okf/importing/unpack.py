@@ -15,7 +15,7 @@ from pathlib import Path
 from memfold.errors import MemfoldError
 from memfold.markdown.names import is_markdown
 from memfold.notices import some_of, warn, with_progress
-from memfold.storage.scope import MAX_NOTE_BYTES, is_clutter
+from memfold.storage.scope import MAX_NOTE_BYTES, is_ignored_by_default
 
 MAX_FILES = 1_000_000
 MAX_BYTES = 4 * 1024**3
@@ -54,7 +54,7 @@ def _require_within_limits(files: int, size: int) -> None:
 
 
 def _hidden_part(path: str) -> str | None:
-    return next((name for name in path.split("/") if is_clutter(name) or name in _LITTER), None)
+    return next((name for name in path.split("/") if is_ignored_by_default(name) or name in _LITTER), None)
 
 
 def _warn_of_hidden(names: set[str]) -> None:

@@ -69,7 +69,7 @@ def changed_files(checkout: Path, commits: list[Logged]) -> dict[str, list[Chang
 
 def _git(checkout: Path, *words: str, given: str = "") -> str:
     try:
-        done = run_git(checkout, *words, given=given, patience=None)
+        done = run_git(checkout, *words, stdin=given, timeout=None)
     except OSError as error:
         raise MemfoldError(
             "git-failed", f"git cannot be run: {error.strerror}. Install it, or use --source-file."

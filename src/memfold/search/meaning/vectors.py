@@ -16,7 +16,7 @@ from memfold.notices import warn, with_progress
 from memfold.search.meaning.bert import Array
 from memfold.search.meaning.chunks import Chunk, chunks_of
 from memfold.search.meaning.model import Model
-from memfold.storage.caches import TABLES, catalog_lock, note_folders_read, remove_catalog
+from memfold.storage.homes import TABLES, catalog_lock, record_indexed_folders, remove_catalog
 
 _VERSION = 1
 _NOTES_PER_COMMIT = 32
@@ -37,7 +37,7 @@ class Vectors:
         with catalog_lock(folder):
             for attempt in range(2):
                 folder.mkdir(exist_ok=True)
-                note_folders_read(folder, catalog.folders)
+                record_indexed_folders(folder, catalog.folders)
                 try:
                     with closing(sqlite3.connect(folder / TABLES)) as db:
                         db.executescript(_SCHEMA)

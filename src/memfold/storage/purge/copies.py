@@ -14,17 +14,15 @@ from memfold.markdown.names import note_id
 from memfold.markdown.text import as_utf8
 from memfold.notices import some_of, warn
 from memfold.secrets import secrets_in
-from memfold.storage import caches, patch
+from memfold.storage import patch
 from memfold.storage.change import hash_of
-from memfold.storage.history import FALLBACK_FOLDER, History
-from memfold.storage.history_lookup import all_histories
+from memfold.storage.history import FALLBACK_FOLDER, History, all_histories
 from memfold.storage.lineage import Lineage, TrackedNote
 from memfold.storage.purge import derived_files
 from memfold.storage.purge.erasure import EntryVersions, Erasure
 from memfold.storage.purge.mentions import Mentions
-from memfold.storage.purge.notice_erasure import body_version, entry_line, note_lines
 from memfold.storage.purge.notices import PurgeNotice, ReplicaFolder, salted_all
-from memfold.storage.purge.remote import handling
+from memfold.storage.purge.remote import body_version, entry_line, handling, note_lines
 from memfold.storage.scope import absolute
 
 
@@ -39,16 +37,16 @@ class Target(NamedTuple):
     def id(self) -> str:
         return note_id(self.path) + (f"#^{self.key}" if self.key else "")
 
-    def parts_in(self, lineage: Lineage, content: bytes) -> list[TrackedNote]:
+    def notes_in(self, lineage: Lineage, content: bytes) -> list[TrackedNote]:
         """Return the note's whole past. `content` is the file at its path."""
         if self.change is None:
             return lineage.present_at(self.path, content)
-        return lineage.with_earlier_parts(filter(None, [lineage.in_change(self.change, self.path)]))
+        return lineage.with_predecessors(filter(None, [lineage.in_change(self.change, self.path)]))
 
 
 def require_erasable(history: History) -> None:
     """Refuse a purge that would delete the note and leave its copies, as in a sandbox."""
-    for place in [history.file] * (not history.is_writable) or caches.read_only_catalogs(history.root):
+    for place in [history.file] * (not history.is_writable) or derived_files.read_only_catalogs(history.root):
         message = f"nothing was purged: {place} may hold a copy, and is read-only here. Purge from outside the sandbox."
         raise MemfoldError("read-only", message)
 
@@ -93,7 +91,7 @@ class Purge:
 
     def _describe_note(self, lineage: Lineage, notice: PurgeNotice) -> PurgeNotice:
         target, content, hashed = self._target, self._content_of(self._target), partial(salted_all, notice.salt)
-        parts, gone = target.parts_in(lineage, content), {target.path, *(each.path for each in self._deleted)}
+        parts, gone = target.notes_in(lineage, content), {target.path, *(each.path for each in self._deleted)}
         paths = gone.union(*(note.paths for note in parts))
         contents = [content, *map(self._content_of, self._deleted)]
         contents += [lineage.last_text_of(note) for note in parts if not note.hash]
@@ -116,9 +114,7 @@ class Purge:
         target, entry, hashed = self._target, self._entry(self._target.path), partial(salted_all, notice.salt)
         entry.follow(lineage, target.change)
         lines = {entry_line(line) for text in entry.texts for line in text.splitlines()} - {""}
-        forgets = (
-            each.number for each in lineage.records.values() if each.note == target.id and each.is_standing_forget
-        )
+        forgets = (each.number for each in lineage.records.values() if each.note == target.id and each.is_active_forget)
         hunks = (hunk for number in forgets for file in self._history.files(number, target.path) for hunk in file.hunks)
         return notice._replace(
             was_forgotten=bool(target.change) or not self._removed.get(target.path),
@@ -140,7 +136,7 @@ class Purge:
             except MemfoldError as error:
                 warn("not-erased", f"another store's history may hold the note, and was NOT erased: {error}")
         files = {Path(each(self._root / path)) for path in self._paths for each in (os.path.normpath, os.path.realpath)}
-        caches.erase_catalogs_holding(files)
+        derived_files.erase_catalogs_holding(files)
         derived_files.erase(
             derived_files.Source(self._history.file.stem, {folder for file in files for folder in file.parents})
         )
@@ -152,7 +148,7 @@ class Purge:
         self._paths = set()
         for target in [self._target, *(each for each in self._deleted if each.path != self._target.path)]:
             lineage, content = Lineage(self._history), self._content_of(target)
-            parts = target.parts_in(lineage, content)
+            parts = target.notes_in(lineage, content)
             self._paths.update([target.path], *(note.paths for note in parts))
             self._hashes.update([hash_of(content)] * bool(content), *(note.hashes for note in parts))
             self._text += f"\n{as_utf8(content).decode(errors='surrogateescape')}\n{lineage.text_of(parts)}"
@@ -180,7 +176,7 @@ class Purge:
             return bool(note.hashes & self._hashes) or (is_namesake and lineage.is_mostly_among(note, lines))
 
         if parts := list(filter(is_the_note, lineage.notes)):
-            self._erase_note(lineage, lineage.with_earlier_parts(parts) if is_in_place else parts, path)
+            self._erase_note(lineage, lineage.with_predecessors(parts) if is_in_place else parts, path)
 
     def _erase_note(self, lineage: Lineage, parts: list[TrackedNote], path: str) -> Erasure:
         erasure = self._erasure(lineage)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +12,17 @@ from memfold.errors import MemfoldError
 from memfold.notices import warn
 from memfold.storage import homes
 from memfold.storage.change import hash_of
-from memfold.storage.folder_identity import identity_of
-from memfold.storage.locks import locked
+from memfold.storage.disk import locked
+from memfold.storage.homes import (
+    ALL_STORES,
+    WITH_ENGINE,
+    catalog_lock,
+    identity_of,
+    indexed_folders,
+    inode_of,
+    purge_marker,
+    remove_catalog,
+)
 
 _FOLDER = "derived"
 _PATIENCE = 3600  # the holder may be writing out a large store
@@ -32,7 +42,7 @@ class _Record(NamedTuple):
 
 
 @contextmanager
-def writing(source: Source) -> Iterator[None]:
+def lock(source: Source) -> Iterator[None]:
     """Hold this from reading the notes until their copy is in place. A purge in between waits, and then deletes it."""
     try:
         homes.private_folder("state", _FOLDER)
@@ -123,3 +133,38 @@ def _save(name: str, record: _Record) -> None:
         draft.replace(file)
     else:
         file.unlink(missing_ok=True)
+
+
+def erase_catalogs_holding(files: Collection[Path], *, marks_engine: bool = True) -> None:
+    """Delete every catalog that may have indexed one of these files. Tantivy keeps deleted terms, so no less will do.
+
+    A catalog is spared only if all the folders that it has read are still in place, and none holds such a file.
+    """
+    parents = {parent for file in files for parent in file.parents}
+    keys, inodes = set(map(homes.key_of, parents)), {inode_of(parent): parent for parent in parents}
+    # A copy of the public notes goes first, and then its own catalog is seen to have lost its folder.
+    for catalog in sorted(_catalogs(), key=lambda catalog: bool(indexed_folders(catalog))):
+        read = indexed_folders(catalog)
+        # The key of the folder that holds the file, which is no longer the catalog's own after a rename.
+        holders = keys & {catalog.name.partition("-")[0]} or {homes.key_of(inodes[n]) for _, n in read if n in inodes}
+        if holders or not read or any(inode_of(Path(path)) != inode for path, inode in read):
+            try:
+                for key in holders if marks_engine and WITH_ENGINE in catalog.name else ():
+                    purge_marker(catalog.with_name(key)).touch()
+                with catalog_lock(catalog):
+                    remove_catalog(catalog)
+            except OSError as error:
+                warn(
+                    "not-erased",
+                    f"{catalog} may hold the note, and was NOT erased ({error}). Close what uses it, and delete it.",
+                )
+
+
+def read_only_catalogs(root: Path) -> list[Path]:
+    own = (catalog for catalog in _catalogs() if catalog.name.startswith(homes.key_of(root)))
+    return [catalog for catalog in own if not os.access(catalog, os.W_OK) or not os.access(catalog.parent, os.W_OK)]
+
+
+def _catalogs() -> list[Path]:
+    found = (*(homes.home("cache") / "catalogs").glob("*"), *homes.temporary_catalogs_folder().glob("*"))
+    return [each for each in found if re.match(rf"(?:{ALL_STORES}|[0-9a-f]{{20}})-", each.name) and each.is_dir()]

@@ -11,11 +11,10 @@ from memfold.markdown.names import note_id, stem_of
 from memfold.markdown.text import as_utf8
 from memfold.storage import patch
 from memfold.storage.change import hash_of
-from memfold.storage.history import FileRecord, Record, header_of
-from memfold.storage.lineage import Lineage, TrackedNote
+from memfold.storage.history import ChangeRecord, FileRecord, header_of
+from memfold.storage.lineage import Lineage, TrackedNote, Wordings
 from memfold.storage.patch import Hunk
 from memfold.storage.purge.mentions import Mentions, without_references
-from memfold.storage.rewording import Wordings
 
 # In place of a hash: the change's lines are known, and the file that they made no longer is.
 _UNKNOWN = "purged"
@@ -61,7 +60,7 @@ class Erasure:
 
             def cleaned(file: FileRecord, lines: list[str]) -> list[str]:
                 if file.shared and lists_notes:  # noqa: B023
-                    kept = _without_items(lines, lambda line: mentions.is_about_it(file.path, line, taken))  # noqa: B023
+                    kept = _without_items(lines, lambda line: mentions.is_about_note(file.path, line, taken))  # noqa: B023
                     lines = kept if kept == lines else [line for line in kept if line.strip() not in removed_lines]
                 return self._without_references(file, lines, mentions.paths.difference(taken))  # noqa: B023
 
@@ -87,7 +86,7 @@ class Erasure:
         left = set(patch.split(self._contents(file.path)[1]))
         return lines if left >= set(lines).difference(kept) else kept
 
-    def _first_operation(self, record: Record) -> str:
+    def _first_operation(self, record: ChangeRecord) -> str:
         while record.undoes in self._records:
             record = self._records[record.undoes]
         return record.operation
@@ -201,7 +200,7 @@ class EntryVersions:
             removes = any(_is_text(line) for hunk in hunks for line in hunk.removed)
             is_edit = len(files) == 1 and record.operation != "forget"
             # An entry that was forgotten before this one began only had the same name.
-            is_own_id &= not (record.note == id and has_begun and record.is_standing_forget and removes)
+            is_own_id &= not (record.note == id and has_begun and record.is_active_forget and removes)
             is_own = is_own_id and record.note == id
             for hunk in hunks:
                 if is_own:

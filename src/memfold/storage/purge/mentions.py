@@ -27,15 +27,15 @@ class Mentions:
         # A namesake's move takes all the log's links along, also those that were about this note.
         self._related_paths = self.paths.union(*(note.paths for note in self.namesakes))
 
-    def is_about_it(self, source: str, line: str, taken: Collection[str]) -> bool:
+    def is_about_note(self, source: str, line: str, taken: Collection[str]) -> bool:
         """Whether this line of the file `source` is about the note, while other notes have the `taken` paths."""
         targets = [*possible_targets(line), *(entry.path for entry in IndexFile(source, f"\n{line}").entries())]
         is_contested = self.namesakes or not self.paths.isdisjoint(taken)
-        if is_contested and names_one_of(source, targets, self._related_paths):
+        if is_contested and links_to_any(source, targets, self._related_paths):
             words = _LINK_TARGET.sub("", line).strip()
             if (words in self._own_lines) != (words in self._namesakes_lines):
                 return words in self._own_lines
-        return names_one_of(source, targets, self.paths.difference(taken), taken)
+        return links_to_any(source, targets, self.paths.difference(taken), taken)
 
     def paths_of_others_in(self, change: int) -> set[str]:
         """Return the paths at which this change touched another note, or that another note had last."""
@@ -67,7 +67,7 @@ def _unlinked(lines: Iterable[str]) -> set[str]:
     return {_LINK_TARGET.sub("", line).strip() for line in lines}
 
 
-def names_one_of(source: str, targets: Iterable[str], paths: Collection[str], others: Collection[str] = ()) -> bool:
+def links_to_any(source: str, targets: Iterable[str], paths: Collection[str], others: Collection[str] = ()) -> bool:
     """Whether a link of the file `source` leads to one of `paths`. A bare name that `others` share does not."""
     if not (targets := list(targets)):
         return False
@@ -84,7 +84,7 @@ def without_references(source: str, lines: Iterable[str], paths: Collection[str]
     """Remove the references that memfold writes to a note or an entry: pointers, and the links of a supersession."""
 
     def kept(reference: str) -> str | None:
-        return None if names_one_of(source, [reference], paths) else reference
+        return None if links_to_any(source, [reference], paths) else reference
 
     references = ((line, _SUCCESSION_FIELD.match(line) or _POINTER.fullmatch(line)) for line in lines)
     return [relink_remarks(line, earlier=kept, later=kept) for line, found in references if not found or kept(found[1])]

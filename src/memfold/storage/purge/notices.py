@@ -17,8 +17,8 @@ from typing import NamedTuple, Self
 
 from memfold.errors import MemfoldError
 from memfold.storage import disk, homes
-from memfold.storage.caches import REPLICA_FOLDER
-from memfold.storage.locks import locked, require_writable
+from memfold.storage.disk import locked, require_writable
+from memfold.storage.scope import REPLICA_FOLDER
 
 FORMAT = 1
 MAX_BYTES = 1_000_000

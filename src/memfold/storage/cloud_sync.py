@@ -37,7 +37,7 @@ class Sync(NamedTuple):
     is_employers: bool
 
 
-def sync_of(root: Path) -> Sync | None:
+def sync_service_of(root: Path) -> Sync | None:
     """A sign of an employer outweighs any other."""
     return max(_signs(real_path(root)), key=lambda sign: sign.is_employers, default=None)
 
@@ -46,14 +46,14 @@ def is_declared_personal(settings: StoreSettings) -> bool:
     return settings.personal or settings.options.get("personal") is True
 
 
-def way_out(root: Path) -> str:
+def personal_store_advice(root: Path) -> str:
     return f"Move it to personal storage or, if the account is your own, put `personal = true` in {root / STORE_FILE}."
 
 
 def require_personal(root: Path, settings: StoreSettings) -> None:
-    if not is_declared_personal(settings) and (sync := sync_of(root)) and sync.is_employers:
+    if not is_declared_personal(settings) and (sync := sync_service_of(root)) and sync.is_employers:
         problem = f"this store is personal, and {sync.folder} looks like an employer's {sync.service}"
-        raise MemfoldError("employer-synced", f"{problem}. {way_out(root)}")
+        raise MemfoldError("employer-synced", f"{problem}. {personal_store_advice(root)}")
 
 
 def _signs(root: Path) -> Iterator[Sync]:
