@@ -1,8 +1,10 @@
-"""The catalog is derived: it lives outside the store, and whatever befalls it, the answers stay right."""
+"""The catalog is a cache outside the store. Results stay right when it is damaged, deleted or read-only."""
 
 import os
 import shutil
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -114,3 +116,11 @@ def test_a_read_only_home_costs_only_a_warning(folder, own_home, unprivileged_cl
     assert [hit["id"] for hit in found["hits"]] == ["a-walnut"]
     assert "MEMFOLD_HOME" in found["warnings"][0]
     assert [stat.S_IMODE(each.stat().st_mode) for each in Path(os.environ["TMPDIR"]).iterdir()] == [0o700]
+
+
+def test_a_search_of_an_unchanged_store_does_not_import_the_parser(built, folder):
+    command = [sys.executable, "-X", "importtime", "-m", "memfold", "recall", "cone", "--store", folder]
+    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "cone six" in run.stdout
+    assert "memfold.search.ranking" in run.stderr
+    assert "memfold.catalog.parser" not in run.stderr

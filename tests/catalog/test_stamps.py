@@ -1,11 +1,11 @@
-"""An unchanged store is not read again, whatever a folder's listing says of inodes."""
+"""An unchanged store is not indexed again, even where a folder listing has no inode numbers."""
 
 import os
 from types import SimpleNamespace
 
 from support import ids
 
-from memfold.catalog.parser import load
+from memfold.catalog.parser import load_file
 from memfold.storage.scope import Scope
 from memfold.storage.sweep import sweep_each
 
@@ -30,4 +30,4 @@ def test_a_listing_without_inodes_gives_the_stamps_that_were_indexed(memory_of, 
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", lambda path: map(EntryWithoutInode, list(scandir(path))))
         [sweep] = sweep_each([Scope(folder)])
-    assert sweep.stamps == {path: load(folder, path).stamp for path in ("kiln.md", "yard/gate.md")}
+    assert sweep.stamps == {path: load_file(folder, path).stamp for path in ("kiln.md", "yard/gate.md")}

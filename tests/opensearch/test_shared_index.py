@@ -52,7 +52,7 @@ def test_answers_and_scores_are_those_of_the_local_index(engine, replica, folder
 
 
 def test_counts_stay_right_when_most_notes_are_replaced(engine, replica, folder, monkeypatch):
-    monkeypatch.setattr("memfold.opensearch.engine._PAGE", 30)  # as if there were over 10,000
+    monkeypatch.setattr("memfold.opensearch.engine._PAGE_SIZE", 30)  # as if there were over 10,000
     shared, local = replica(engine.url), replica(None)
     for word in ("amber", "amber basalt"):
         lay_out(folder, {f"n{number}.md": f"Tile {number} is {word}.\n" for number in range(80)})
@@ -122,7 +122,7 @@ def test_a_slow_replica_cannot_bring_back_old_text(engine, replica, folder, monk
 
 
 @pytest.mark.parametrize("loss", ["deleted", "emptied", "one note", "alias", "stray"])
-def test_a_damaged_index_is_mended_before_the_next_answer(engine, replica, loss):
+def test_a_damaged_index_is_repaired_before_the_next_answer(engine, replica, loss):
     memory = replica(engine.url)
     before = memory.recall("kiln celadon").hits
     (index,) = engine.indexes()

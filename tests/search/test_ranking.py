@@ -1,4 +1,4 @@
-"""What comes first, and why."""
+"""The order of search hits."""
 
 import random
 import unicodedata
@@ -39,7 +39,7 @@ class TestAskingByName:
         assert ranked(notes, "pot-123")[0] == "longer"
 
     @pytest.mark.parametrize(("id", "header"), [("POT-12-lid", ""), ("n", "title: 'POT-12: Lid'"), ("n", "id: POT-12")])
-    def test_the_note_that_bears_an_identifier_beats_one_that_mentions_it(self, ranked, id, header):
+    def test_the_note_named_by_an_identifier_beats_one_that_mentions_it(self, ranked, id, header):
         assert ranked({id: f"---\n{header}\n---\n{FILLER}", "mention": "POT-12, POT-12."}, "POT-12") == [id, "mention"]
 
     def test_a_title_of_stop_words_is_found(self, ranked):
@@ -61,7 +61,7 @@ class TestEvidence:
     def test_an_irregular_verb_is_its_base_form(self, ranked):
         assert ranked({"a": "We bought a wheel.", "b": "We sold a wheel."}, "what did we buy?") == ["a"]
 
-    def test_a_relative_of_a_word_helps_but_is_no_match_by_itself(self, ranked):
+    def test_a_shared_prefix_helps_but_is_no_match_by_itself(self, ranked):
         notes = {
             "a": "The mural needs a ladder.",
             "b": "The mural needs a painter.",
@@ -131,16 +131,16 @@ class TestNearMisses:
     @pytest.mark.parametrize(
         "query", ["thermoc", "thermocuople", "thermocople", "calibratoin", "calibrat", "hermocouple", "термопра"]
     )
-    def test_a_slip_or_a_beginning_finds_the_note(self, ranked, query):
+    def test_a_typo_or_a_prefix_finds_the_note(self, ranked, query):
         assert ranked({"it": "Thermocouple calibration. Термопара.", "other": FILLER}, query) == ["it"]
 
-    def test_the_guess_is_said(self, folder):
+    def test_a_correction_gives_a_warning(self, folder):
         with memfold.open(lay_out(folder, {"a.md": "Porcelain."})) as memory:
             assert memory.recall("porcelian").warnings == [
-                "no note has `porcelian`; looked for words like `porcelain` instead."
+                "no note has “porcelian”, so similar words were searched for: “porcelain”."
             ]
 
-    def test_an_exact_match_is_not_mixed_with_guesses(self, ranked):
+    def test_an_exact_match_is_not_mixed_with_corrections(self, ranked):
         assert ranked({"a": "The glaze.", "b": "The glare.", "c": "The glazier."}, "glaze") == ["a"]
 
     @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ class TestNearMisses:
         assert ranked({"a": f"---\ndate: 2031-03-04\n---\nWhat is a port? It is 9443. {FILLER}"}, query) == []
 
 
-def test_filters_apply_before_the_cut(ranked):
+def test_filters_apply_before_the_limit(ranked):
     notes = {f"loud{n}": "---\ntype: log\n---\nKiln kiln kiln." for n in range(150)}
     assert ranked(notes | {"quiet": f"---\ntype: rule\n---\n{FILLER} kiln"}, "kiln", k=1, type="rule") == ["quiet"]
 

@@ -1,4 +1,4 @@
-"""Which facts `remember` and `review` take to be the same, a repeat or an update."""
+"""Which facts `remember` and `review` treat as the same, a repeat or an update."""
 
 from itertools import islice, permutations
 from pathlib import Path

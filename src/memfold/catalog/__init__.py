@@ -1,1 +1,1 @@
-"""What is derived from the files: tables, a text index, and the ranking over them. All of it is a cache."""
+"""The cache that is built from a store's files: SQLite tables and a full-text index. It can always be rebuilt."""

@@ -1,4 +1,4 @@
-"""A catalog over one store or several: opening it, keeping it fresh, and rebuilding it when it is damaged."""
+"""The catalog of one or more stores: open it, update it from changed files, and rebuild it if it is damaged."""
 
 import os
 import sqlite3
@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from memfold.catalog.source import Source
 from memfold.catalog.tables import NameKind, ParsedNote, Row, Tables, Terms, key_for
@@ -32,28 +32,29 @@ from memfold.storage.sweep import Sweep, digest_of, restat, sweep_each
 if TYPE_CHECKING:
     from memfold.catalog.parser import File
 
-# Part of a catalog's name. Raise it whenever the same files would give other rows or terms.
+# Part of a catalog's folder name. Raise it when the schema changes, or the same files would give other rows or terms.
 VERSION = 11
 DAMAGE_ERRORS = (DamagedError, sqlite3.DatabaseError)
 
-# The most that a catalog that does not wait indexes by itself, which takes about as long as one edit does.
-_FEW_FILES, _FEW_BYTES = 20, 300_000
+# The most that a catalog with `waits=False` will index. It takes about as long as one edit.
+_MAX_QUICK_FILES, _MAX_QUICK_BYTES = 20, 300_000
 
 _last_used: ContextVar["weakref.ref[Catalog]"] = ContextVar("last_used_catalog")
 
 
 def rebuild_last_used() -> None:
-    """Start again with the catalog that this thread refreshed last, which is the one that raised `DAMAGE`."""
+    """Rebuild the catalog that this thread refreshed last, which is the one that raised one of `DAMAGE_ERRORS`."""
     reference = _last_used.get(None)
     if catalog := reference and reference():
         catalog.rebuild()
 
 
 class Catalog:
-    """Not safe for threads: its owner takes turns.
+    """The tables and text index of one or more stores. It is not thread-safe.
 
-    Unless it `waits`, it waits for no lock and does no long work. It answers from what it has, and names in `behind`
-    the files that it has not caught up with. Where there is nothing to answer from yet, it raises `LockedError`.
+    With `waits=False`, as in a hook, it never waits for a lock or does slow work. It keeps the rows that it has, and
+    lists the changed files in `unindexed`. If it has not been built yet and is locked, it raises `LockedError`.
+
     With `shared`, the text index is in a search engine, where other replicas use it too.
     """
 
@@ -65,69 +66,69 @@ class Catalog:
         self.unindexed: set[str] = set()
         self._name = f"{name}{WITH_ENGINE if shared else ''}-{VERSION}"
         self._folder: Path | None = None
-        self._identity: os.stat_result | None = None
+        self._file_status: os.stat_result | None = None
         self._generation = -1
-        self._refreshed: object = None
+        self._last_refresh: object = None
         self.sources: dict[int, Source] = {}
         self.sweeps: dict[int, Sweep] = {}
         self.is_new = False
         self._has_written = False
-        self.shared = shared(self._look_again, lambda: purge_marker(self.folder)) if shared else None
+        self.shared = shared(self._sweep_and_reload, lambda: purge_marker(self.folder)) if shared else None
 
     def refresh(self, sources: Sequence[Source], changed: Collection[str] | None = None) -> None:
-        """Catch up with the files. Only a process that finds changes takes the lock.
+        """Bring the catalog up to date with the files. The lock is taken only if something has changed.
 
-        `changed` is a watcher's word that, in the one store, no other path has changed since the last refresh.
+        For a single store, a file watcher may pass `changed`: all the paths that have changed since the last refresh.
         """
-        last, self._refreshed = self._refreshed, None
+        last, self._last_refresh = self._last_refresh, None
         _last_used.set(weakref.ref(self))
         self.sources = {key_for(source.scope.root): source for source in sources}
         self._open()
-        if changed is None or last != (self._identity, sources) or not self._follow_watcher(sources[0], changed):
-            self._follow_sweep()
-        self._refreshed = (self._identity, sources)
-        self._follow_generation()
+        if changed is None or last != (self._file_status, sources) or not self._refresh_paths(sources[0], changed):
+            self._refresh_all()
+        self._last_refresh = (self._file_status, sources)
+        self._reload_if_changed()
         self._report_skipped()
 
-    def _look_again(self) -> None:
-        self._follow_sweep()
-        self._follow_generation()
+    def _sweep_and_reload(self) -> None:
+        self._refresh_all()
+        self._reload_if_changed()
 
-    def _follow_sweep(self) -> None:
+    def _refresh_all(self) -> None:
         self._sweep()
         self.unindexed = set()
         if not (stale := self._stale_stores()):
             return
         if self._waits:
-            self._follow_changes()
+            self._index_stale_stores()
             return
         (store,) = stale  # a catalog of several stores always waits
         self.unindexed = {path for path, _ in self.sweeps[store].stamps.items() ^ self.tables.stamps(store).items()}
         if self._is_quick_to_index(store, self.unindexed):
             with suppress(LockedError):
-                self._follow_changes()
+                self._index_stale_stores()
                 self.unindexed = set()
 
-    def _follow_changes(self) -> None:
+    def _index_stale_stores(self) -> None:
         with catalog_lock(self.folder, wait=self._waits):
             self._connect()
-            if self._missed_a_note():
+            if self._sweep_is_outdated():
                 self._sweep()
             stale = self._stale_stores()
             self._update({store: self.sweeps[store].stamps if store in self.sweeps else {} for store in stale})
 
     def _is_quick_to_index(self, store: int, paths: Collection[str]) -> bool:
         source, totals = self.sources[store], self.tables.totals()
-        is_first = self.tables.store_state(store)[0] != repr(source.rules)
-        # Once a tenth of its notes have been replaced, an update writes the whole text index again.
+        needs_full_index = self.tables.store_state(store)[0] != repr(source.rules)
+        # Once a tenth of the notes have been replaced, an update rebuilds the whole text index.
         may_rewrite = totals.notes > 500 and (totals.deleted + len(paths)) * 11 > totals.notes
-        if is_first or may_rewrite or len(paths) > _FEW_FILES or not all(map(is_markdown, paths)):
+        if needs_full_index or may_rewrite or len(paths) > _MAX_QUICK_FILES or not all(map(is_markdown, paths)):
             return False
         files = (source.scope.root / path for path in paths)
-        return sum(file.stat().st_size for file in files if file.exists()) <= _FEW_BYTES
+        return sum(file.stat().st_size for file in files if file.exists()) <= _MAX_QUICK_BYTES
 
-    def _follow_watcher(self, source: Source, changed: Collection[str]) -> bool:
-        """False where more than notes changed, such as a folder or a link, and only a sweep can tell what."""
+    def _refresh_paths(self, source: Source, changed: Collection[str]) -> bool:
+        """Check only these paths. Return False if a full sweep is needed, as when a folder or a symlink has changed."""
         store = key_for(source.scope.root)
         found = self.sweeps[store]
         paths = [path for path in changed if source.scope.includes(path)]
@@ -137,29 +138,33 @@ class Catalog:
         for path in paths:
             found.stamps.pop(path, None)
         found.stamps.update(stamps)
-        return not paths or stamps == self.tables.stamps(store, paths) or self._index(source, paths)
+        return not paths or stamps == self.tables.stamps(store, paths) or self._index_paths(source, paths)
 
     def index_written_files(self, source: Source, paths: Collection[str]) -> None:
-        """Index the files that this process just wrote, so that the next reader need not."""
-        # The write has succeeded. Whatever fails here, the next sweep repeats and reports.
+        """Index the files that this process has just written, so that the next reader does not have to."""
+        # The write has already succeeded. If indexing fails, the next sweep tries again and reports the error.
         with suppress(*DAMAGE_ERRORS, OSError, MemfoldError):
-            self._index(source, [path for path in paths if is_markdown(path) and source.scope.includes(path)])
+            self._index_paths(source, [path for path in paths if is_markdown(path) and source.scope.includes(path)])
             self._has_written = True
 
     def sync_shared_index(self) -> None:
-        """After a write, with the store's lock released, so that a slow engine holds up no other writer."""
+        """Pass a write or a purge on to the search engine.
+
+        Call this after releasing the store's lock, so that a slow engine does not delay other writers.
+        """
         has_written, self._has_written = self._has_written, False
-        mark = purge_marker(self.folder)
-        if mark.exists() and self.shared:
+        marker = purge_marker(self.folder)
+        if marker.exists() and self.shared:
             self.shared.erase()
-        elif mark.exists():
-            advice = f"Run `reindex` with --index-url or, if that engine is gone, delete {mark}."
+        elif marker.exists():
+            advice = f"Run `memfold reindex --index-url URL` or, if that engine no longer exists, delete {marker}."
             warn("not-erased", f"a purged note was NOT erased from this store's search engine. {advice}")
         elif self.shared and has_written and self._is_current():
-            with suppress(*DAMAGE_ERRORS, OSError, MemfoldError):  # the next search repeats it, and reports
+            with suppress(*DAMAGE_ERRORS, OSError, MemfoldError):  # the next search retries and reports the error
                 self.shared.publish()
 
-    def _index(self, source: Source, paths: Collection[str]) -> bool:
+    def _index_paths(self, source: Source, paths: Collection[str]) -> bool:
+        """Index these files. Return False if that needs a full sweep, or if the catalog on disk has been replaced."""
         with catalog_lock(self.folder):
             stamps = restat(source.scope, paths) if self._is_current() else None
             if stamps is not None:
@@ -168,16 +173,16 @@ class Catalog:
 
     @property
     def state(self) -> object:
-        """Differs whenever the rows may."""
-        return self._identity, self._generation
+        """A value that changes whenever the rows may have changed, for use as a cache key."""
+        return self._file_status, self._generation
 
     def text_of(self, row: Row) -> str | None:
-        """A note as it is now, or just an entry's lines. None if it has gone since the sweep."""
+        """Return the current text of a note, entry or attachment, or None if the file can no longer be read."""
         if row.is_attachment:
             return self.tables.attachment_text(row.key)
         source, found = self.sources[row.store], self.sweeps[row.store]
         try:
-            # The sweep has just seen that no link is on the way, which is slow to find out again.
+            # If the sweep followed no symlinks, the slow check for them can be skipped.
             data = (
                 source.scope.read(row.path)
                 if found.followed
@@ -190,17 +195,17 @@ class Catalog:
         return None if data is None else readable_text(data)
 
     def sweep_of(self, root: Path) -> Sweep:
-        """What the last refresh found in a store."""
+        """Return the files that the last refresh found in a store."""
         return self.sweeps[key_for(root)]
 
     def rebuild(self) -> None:
-        """Start again from nothing. The next refresh reads every file."""
+        """Replace the catalog with an empty one. The next refresh reads every file."""
         with catalog_lock(self.folder):
             self._create()
 
     def close(self) -> None:
-        if self._identity:
-            self._identity = None
+        if self._file_status:
+            self._file_status = None
             self.tables.db.close()
             del self.text_index
 
@@ -212,7 +217,7 @@ class Catalog:
 
     @property
     def folders(self) -> list[Path]:
-        """The stores' roots, and the outside folders that they may read."""
+        """The stores' roots, and the folders outside them that they may read."""
         return [each for source in self.sources.values() for each in (source.scope.root, *source.scope.allowed)]
 
     @property
@@ -220,9 +225,9 @@ class Catalog:
         return (self.folder / TABLES).exists()
 
     def _is_current(self) -> bool:
-        """Whether what is open is still the catalog on disk, which another process may have replaced."""
+        """Return whether the open catalog is still the one on disk. Another process may have replaced it."""
         try:
-            return bool(self._identity and os.path.samestat(self._identity, os.stat(self.folder / TABLES)))
+            return bool(self._file_status and os.path.samestat(self._file_status, os.stat(self.folder / TABLES)))
         except OSError:
             return False
 
@@ -232,11 +237,11 @@ class Catalog:
         with suppress(*DAMAGE_ERRORS, OSError):
             self._attach()
             return
-        with catalog_lock(self.folder, wait=self._waits):  # another process may be making it
+        with catalog_lock(self.folder, wait=self._waits):  # another process may be creating it
             self._connect()
 
     def _connect(self) -> None:
-        """With the lock held."""
+        """Open the catalog, or create it if there is none. The caller holds the lock."""
         if not self.is_built:
             self.is_new = True
             self._create()
@@ -245,18 +250,18 @@ class Catalog:
 
     def _attach(self) -> None:
         self.close()
-        identity = os.stat(self.folder / TABLES)
+        status = os.stat(self.folder / TABLES)
         self.text_index = self.shared or TantivyIndex(self.folder / "text")
         self.tables = Tables(self.folder / TABLES)
         if self.shared:
             self.shared.attach(self.tables)
-        self._identity, self._generation = identity, -1
+        self._file_status, self._generation = status, -1
 
     def _create(self) -> None:
         self.close()
         remove_catalog(self.folder)
         self.folder.mkdir(parents=True)
-        # The tables appear last and whole, so a catalog that has them is ready.
+        # The tables are renamed into place last, so a catalog that has them is complete.
         draft = Tables(self.folder / "draft.sqlite", create=True)
         with closing(draft.db):
             if self.shared:
@@ -271,8 +276,8 @@ class Catalog:
         scopes = [source.scope for source in self.sources.values()]
         self.sweeps = dict(zip(self.sources, sweep.take_early(scopes) or sweep_each(scopes), strict=True))
 
-    def _missed_a_note(self) -> bool:
-        """Whether another process may have indexed a note made since the sweep, which would now be dropped."""
+    def _sweep_is_outdated(self) -> bool:
+        """Return whether another process has indexed a file that is newer than our sweep. An update would drop it."""
         return any(
             os.path.lexists(self.sources[store].scope.root / path)
             for store in self.sources.keys() & self._stale_stores()
@@ -280,6 +285,7 @@ class Catalog:
         )
 
     def _stale_stores(self) -> list[int]:
+        """Return the keys of the stores whose files or rules have changed, or that no longer belong in this catalog."""
         known = self.tables.store_states()
         return list(known.keys() - self.sources.keys()) + [
             store
@@ -288,17 +294,31 @@ class Catalog:
         ]
 
     def _update(self, stamps: Mapping[int, Mapping[str, int]], among: Collection[str] | None = None) -> None:
+        """Index the files whose `stamps` on disk differ from the stored ones. `among` limits the paths to compare."""
         if not stamps:
             return
         record_indexed_folders(self.folder, self.folders)
         self.text_index.reload()
-        work = [
-            Work(store, self.sources.get(store), found, self.tables.stamps(store, among))
-            for store, found in stamps.items()
-        ]
-        update(self.tables, self.text_index, work)
+        retry_while_busy(lambda: self._commit_update(stamps, among), self.folder)
 
-    def _follow_generation(self) -> None:
+    def _commit_update(self, stamps: Mapping[int, Mapping[str, int]], among: Collection[str] | None) -> None:
+        """Commit the text index and then the tables, so that a failure between the two is safe to retry."""
+        tables = self.tables
+        with tables.bulk_transaction():
+            updates = [
+                _StoreUpdate(tables, store, self.sources.get(store), on_disk, among)
+                for store, on_disk in stamps.items()
+            ]
+            changes = (change for update in updates for change in update.apply())
+            self.text_index.update(with_progress("Indexing", changes, sum(len(update.paths) for update in updates)))
+            tables.db.execute("UPDATE totals SET generation = generation + 1")
+            totals = tables.totals()
+            # Deleted documents still count in the text index's statistics, and would skew its choice of candidates.
+            if totals.deleted * 10 > max(totals.notes, 500):
+                self.text_index.update(tables.all_terms(), clear=True)
+                tables.db.execute("UPDATE totals SET deleted = 0")
+
+    def _reload_if_changed(self) -> None:
         totals = self.tables.totals()
         if totals.generation != self._generation:
             self.text_index.reload()
@@ -322,84 +342,68 @@ class Catalog:
             warn("skipped-file", f"skipped {len(problems) - 3:,} more notes. Run `memfold lint` to list them.")
 
 
-class Work(NamedTuple):
-    """One store's files as the disk has them and as the catalog has them. A dropped store has no `source`."""
+class _StoreUpdate:
+    """The changes to one store's rows. Without a `source`, the store is removed from the catalog.
 
-    store: int
-    source: Source | None
-    stamps: Mapping[str, int]
-    indexed: Mapping[str, int]
+    The parser is imported inside the methods, so that a search of an unchanged store never loads it.
+    """
 
-
-def update(tables: Tables, text: TextIndex, work: Sequence[Work]) -> None:
-    """Index the changed files. The text index commits first, so a failure before the tables follow is safe to retry."""
-    folder = Path(tables.db.execute("PRAGMA database_list").fetchone()[2]).parent
-    retry_while_busy(lambda: _update(tables, text, work), folder)
-
-
-def _update(tables: Tables, text: TextIndex, work: Sequence[Work]) -> None:
-    with tables.bulk_transaction():
-        plans = [_Plan(tables, job) for job in work]
-        changes = (change for plan in plans for change in plan.carry_out())
-        text.update(with_progress("Indexing", changes, sum(len(plan.paths) for plan in plans)))
-        tables.db.execute("UPDATE totals SET generation = generation + 1")
-        totals = tables.totals()
-        # Deleted documents still count in the engine's statistics, and would skew its choice of candidates.
-        if totals.deleted * 10 > max(totals.notes, 500):
-            text.update(tables.all_terms(), clear=True)
-            tables.db.execute("UPDATE totals SET deleted = 0")
-
-
-class _Plan:
-    def __init__(self, tables: Tables, work: Work) -> None:
+    def __init__(
+        self,
+        tables: Tables,
+        store: int,
+        source: Source | None,
+        stamps: Mapping[str, int],
+        among: Collection[str] | None,
+    ) -> None:
         self._tables, self._db = tables, tables.db
-        self._store, self._source, stamps, indexed = work
-        self._rules, self._digest = tables.store_state(self._store)
-        changed = {path for path, _ in stamps.items() ^ indexed.items()}
-        if self._source and self._rules != repr(self._source.rules):
+        self._store, self._source = store, source
+        self._rules, self._digest = tables.store_state(store)
+        changed = {path for path, _ in stamps.items() ^ tables.stamps(store, among).items()}
+        if source and self._rules != repr(source.rules):
             changed |= stamps.keys()
         self._gone = changed - stamps.keys()
         self._loaded: dict[str, File] = {}
-        self.paths = sorted(changed | self._refresh_menus(changed))
+        self.paths = sorted(changed | self._update_index_files(changed))
 
-    def _refresh_menus(self, changed: set[str]) -> set[str]:
-        """Store the index files that changed, and return the notes whose lines in them did."""
-        from memfold.catalog.index_files import relisted_stems
-        from memfold.catalog.parser import load
+    def _update_index_files(self, changed: set[str]) -> set[str]:
+        """Save the index files that changed, and return the paths of the notes whose lines in them differ."""
+        from memfold.catalog.index_files import stems_with_changed_lines
+        from memfold.catalog.parser import load_file
 
-        self._menus = self._tables.index_texts(self._store)
+        self._index_texts = self._tables.index_texts(self._store)
         stems: set[str] = set()
         for path in changed:
-            before, after = self._menus.pop(path, ""), ""
+            before, after = self._index_texts.pop(path, ""), ""
             if self._source and self._source.rules.is_index(path) and path not in self._gone:
-                # Read once, so that the labels and the stamp are of the same version.
-                self._loaded[path] = load(self._source.scope.root, path)
+                # The file is read only once, so that its labels and its stamp come from the same version.
+                self._loaded[path] = load_file(self._source.scope.root, path)
                 after = readable_text(self._loaded[path].data or b"")
             if before == after == "":
                 continue
             self._db.execute("DELETE FROM index_files WHERE store = ? AND path = ?", (self._store, path))
             if after:
-                self._menus[path] = after
+                self._index_texts[path] = after
                 self._db.execute("INSERT INTO index_files VALUES (?, ?, ?)", (self._store, path, after))
             if self._rules:
-                stems |= relisted_stems(path, before, after)
+                stems |= stems_with_changed_lines(path, before, after)
         notes = (row for stem in stems for row in self._tables.named(stem, [NameKind.STEM]))
         return {row.path for row in notes if row.store == self._store}
 
-    def carry_out(self) -> Iterator[tuple[int, Terms | None]]:
-        """Write each file's rows, and yield what the text index must do for it."""
-        from memfold.catalog.parser import Job, parse_all
+    def apply(self) -> Iterator[tuple[int, Terms | None]]:
+        """Write each file's rows. Yield (key, terms) for the text index, with None as the terms of a deleted row."""
+        from memfold.catalog.parser import ParseJob, parse_all
 
         before = self._tables.stamps(self._store, self.paths)
         keys = {key for path in before for key in self._remove(path)}
         after: dict[str, int] = {}
         if self._source:
-            job = Job(self._source.scope.root, self._source.rules, self._menus, self._loaded)
+            job = ParseJob(self._source.scope.root, self._source.rules, self._index_texts, self._loaded)
             for files in parse_all(job, [path for path in self.paths if path not in self._gone]):
                 after.update((file.path, file.stamp) for file in files if file.stamp is not None)
-                for record in self._insert(files):
-                    keys.discard(record.row.key)
-                    yield record.row.key, record.terms
+                for note in self._insert(files):
+                    keys.discard(note.row.key)
+                    yield note.row.key, note.terms
         yield from ((key, None) for key in keys)
         self._db.execute("DELETE FROM stores WHERE store = ?", (self._store,))
         if self._source:
@@ -414,25 +418,25 @@ class _Plan:
         self._db.executemany(
             f"UPDATE totals SET notes = notes - 1, deleted = deleted + 1, length = length - {length}", keys
         )
-        for table in ("notes", "terms", "names", "tags", "links", "facets", "extracts"):
+        for table in ("notes", "terms", "names", "tags", "links", "facets", "attachments"):
             self._db.executemany(f"DELETE FROM {table} WHERE key = ?", keys)
         return [key for (key,) in keys]
 
     def _insert(self, files: list["File"]) -> list[ParsedNote]:
-        records = [record for file in files for record in file.records]
+        notes = [note for file in files for note in file.notes]
         inserted: dict[str, list[tuple[object, ...]]] = {
             "files": [(self._store, file.path, file.stamp, file.problem) for file in files if file.stamp is not None],
-            "notes": [record.row for record in records],
-            "terms": [(record.row.key, *record.terms) for record in records],
-            "names": [(record.row.key, *name) for record in records for name in record.names],
-            "tags": [(record.row.key, tag) for record in records for tag in record.tags],
-            "facets": [(record.row.key, *facet) for record in records for facet in record.facets],
-            "extracts": [(record.row.key, record.extract) for record in records if record.extract is not None],
-            "links": [(record.row.key, name) for record in records for name in record.linked],
+            "notes": [note.row for note in notes],
+            "terms": [(note.row.key, *note.terms) for note in notes],
+            "names": [(note.row.key, *name) for note in notes for name in note.names],
+            "tags": [(note.row.key, tag) for note in notes for tag in note.tags],
+            "facets": [(note.row.key, *facet) for note in notes for facet in note.facets],
+            "attachments": [(note.row.key, note.attachment_text) for note in notes if note.attachment_text is not None],
+            "links": [(note.row.key, name) for note in notes for name in note.link_stems],
         }
         for table, values in inserted.items():
             if values:
                 self._db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values[0]))})", values)
-        length = sum(len(record.terms.body) for record in records)
-        self._db.execute("UPDATE totals SET notes = notes + ?, length = length + ?", (len(records), length))
-        return records
+        length = sum(len(note.terms.body) for note in notes)
+        self._db.execute("UPDATE totals SET notes = notes + ?, length = length + ?", (len(notes), length))
+        return notes

@@ -1,4 +1,7 @@
-"""Where a link leads: by Obsidian's rules for wikilinks, and by OKF's for paths."""
+"""Resolve links to files, and find a note's outgoing links and backlinks.
+
+Wikilinks follow Obsidian's rules, and links to paths follow OKF's.
+"""
 
 import posixpath
 import unicodedata
@@ -29,6 +32,8 @@ State = Literal["resolved", "ambiguous", "missing", "external"]
 
 
 class Resolution(NamedTuple):
+    """The files that a link may refer to: one if it is resolved, and several if it is ambiguous."""
+
     state: State
     candidates: tuple[str, ...] = ()
 
@@ -38,26 +43,26 @@ class Resolution(NamedTuple):
 
 
 class Resolver:
-    """`names` are the notes' `name` fields, each with its path."""
+    """Resolves links among the files at `paths`. `names` pairs each note's `name` field with its path."""
 
     def __init__(self, paths: Iterable[str], rules: ReadingRules, names: Iterable[tuple[str, str]]) -> None:
         self._rules = rules
         self._paths, self._names = list(paths), list(names) if rules.links_by_name else None
-        # A move looks up a few names among thousands, so all else is worked out for a name when it is asked for.
+        # A move resolves a few names among thousands, so these are filled one name at a time, on demand.
         self._by_path: dict[str, dict[str, list[str]]] = {}
         self._by_ending: dict[str, tuple[list[str], list[str]]] = {}
 
     def with_changes(
         self, gone: Collection[str], added: Collection[str], names: Iterable[tuple[str, str]]
     ) -> "Resolver":
-        """For the same files less some and plus others, without sorting them all again."""
-        later = Resolver([path for path in self._paths if path not in gone and path not in added], self._rules, names)
-        later._paths += added
-        later._by_file_name = self._by_file_name | {
+        """Return a resolver for the same files without `gone` and with `added`. It reuses this one's grouping."""
+        changed = Resolver([path for path in self._paths if path not in gone and path not in added], self._rules, names)
+        changed._paths += added
+        changed._by_file_name = self._by_file_name | {
             name: [path for path in {*self._by_file_name.get(name, ()), *paths} if path in added or path not in gone]
             for name, paths in _by_file_name([*gone, *added]).items()
         }
-        return later
+        return changed
 
     @cached_property
     def _by_file_name(self) -> dict[str, list[str]]:
@@ -75,8 +80,8 @@ class Resolver:
             by_name[name_key(name)].add(path)
         return by_name
 
-    def _spelled(self, path: str) -> list[str]:
-        """The files at this path, in any letter case."""
+    def _at_ignoring_case(self, path: str) -> list[str]:
+        """Return the files at this path, ignoring letter case."""
         name = fold_case(path.rpartition("/")[2])
         if name not in self._by_path:
             self._by_path[name] = {}
@@ -85,45 +90,58 @@ class Resolver:
         return self._by_path[name].get(fold_case(path), [])
 
     def resolve(self, source: str, link: Link) -> Resolution:
+        """Return where a link leads. `source` is the path of the note that contains it."""
         if link.is_url:
             return Resolution("external")
         target = link.target
-        beside = posixpath.normpath(posixpath.join(folder_of(source), target)).lstrip("/")
-        if beside.partition("/")[0] == ".." and not source.startswith("../") and not self._at(beside):
+        relative = posixpath.normpath(posixpath.join(folder_of(source), target)).lstrip("/")
+        if relative.partition("/")[0] == ".." and not source.startswith("../") and not self._at(relative):
             return Resolution("external")
         if link.style != "wiki" and self._rules.exact_paths:
-            # Before version 0.3, a header's path may start at the root without saying so.
-            places = [beside, *([target] if link.style == "field" else [])]
-            found = [path for place in places for path in self._at(place) if _composed(path) == _composed(place)][:1]
+            # Before OKF 0.3, a path in a header could be relative to the root without a leading slash.
+            places = [relative, *([target] if link.style == "field" else [])]
+            found = [
+                path
+                for place in places
+                for path in self._at(place)
+                if _comparable_path(path) == _comparable_path(place)
+            ][:1]
         elif target.startswith(("/", "./", "../")):
-            found = self._at(beside)
+            found = self._at(relative)
         elif link.style == "wiki":
-            found = self._at(target) or self._ending_with(source, target) or self._named(target) or self._bundle(target)
+            found = (
+                self._at(target)
+                or self._ending_with(source, target)
+                or self._named(target)
+                or self._bundle_note(target)
+            )
         else:
-            found = self._at(beside) or self._at(target) or self._ending_with(source, target)
-        if not found and link.style != "wiki" and (beside == "." or beside in self._folders):
-            return Resolution("resolved", (beside,))
+            found = self._at(relative) or self._at(target) or self._ending_with(source, target)
+        if not found and link.style != "wiki" and (relative == "." or relative in self._folders):
+            return Resolution("resolved", (relative,))
         return Resolution("ambiguous" if found[1:] else "resolved" if found else "missing", tuple(found))
 
     def _at(self, path: str) -> list[str]:
-        for spelling in _spellings(path):
-            if found := self._spelled(spelling):
-                return [spelling] if spelling in found else found
+        """Return the files at this path, with or without a Markdown suffix. An exact match hides the others."""
+        for candidate in _possible_paths(path):
+            if found := self._at_ignoring_case(candidate):
+                return [candidate] if candidate in found else found
         return []
 
     def _ending_with(self, source: str, target: str) -> list[str]:
-        """Those under the linking note's own folder come first, and then the nearest to the root."""
+        """Return the shallowest files whose paths end with `target`, preferring those under the source's folder."""
         if target not in self._by_ending:
-            endings = (f"/{fold_case(spelling)}" for spelling in _spellings(target))
-            namesakes = ((end, self._by_file_name.get(end.rpartition("/")[2], ())) for end in endings)
-            matches = (sorted(path for path in paths if fold_case(path).endswith(end)) for end, paths in namesakes)
+            endings = (f"/{fold_case(candidate)}" for candidate in _possible_paths(target))
+            same_name = ((end, self._by_file_name.get(end.rpartition("/")[2], ())) for end in endings)
+            matches = (sorted(path for path in paths if fold_case(path).endswith(end)) for end, paths in same_name)
             found: list[str] = next(filter(None, matches), [])
             self._by_ending[target] = found, _shallowest(found)
         found, shallowest = self._by_ending[target]
         folder = folder_of(source)
+        # `0` is the character after `/`, so this slice holds the paths under the folder.
         return _shallowest(found[bisect_left(found, f"{folder}/") : bisect_left(found, f"{folder}0")]) or shallowest
 
-    def _bundle(self, target: str) -> list[str]:
+    def _bundle_note(self, target: str) -> list[str]:
         return self._at(f"{note_id(target)}/{stem_of(target)}") if self._rules.bundles else []
 
     def _named(self, target: str) -> list[str]:
@@ -137,7 +155,8 @@ def _by_file_name(paths: Iterable[str]) -> dict[str, list[str]]:
     return grouped
 
 
-def _spellings(target: str) -> tuple[str, ...]:
+def _possible_paths(target: str) -> tuple[str, ...]:
+    """Return the paths that a link's target may stand for, in order of preference."""
     return (target,) if is_markdown(target) else (f"{target}.md", target, f"{target}.markdown")
 
 
@@ -146,24 +165,26 @@ def _shallowest(paths: list[str]) -> list[str]:
     return [path for path in paths if path.count("/") == depth]
 
 
-def _composed(path: str) -> str:
+def _comparable_path(path: str) -> str:
     return unicodedata.normalize("NFC", without_suffix(path))
 
 
 class LinkGraph:
+    """The links between a store's notes. The catalog gives candidates for backlinks, which are checked in the files."""
+
     def __init__(self, catalog: Catalog, source: Source) -> None:
         self._tables, self._scope = catalog.tables, source.scope
         self._resolver = Resolver(catalog.sweep_of(source.scope.root).files, source.rules, self._tables.name_fields())
 
     def note(self, path: str) -> Note:
-        """A note removed since the sweep reads as empty."""
+        """Read a note. One that was deleted since the last refresh reads as empty."""
         return Note(path, self._scope.read(path) or b"")
 
     def outgoing(self, note: Note) -> list[tuple[Link, Resolution]]:
         return [(link, self._resolver.resolve(note.path, link)) for link in note.links]
 
     def incoming(self, note: Note) -> Iterator[tuple[Row, int]]:
-        """Each other note that links here, with the line of its first link. Index and log lines do not count."""
+        """Yield each other note that links to this one, with its first link's line. Indexes and logs are skipped."""
         names = {note.stem, note.field("name") or note.stem}
         for row in sorted({row for name in names for row in self._tables.linking_to(name)}, key=lambda row: row.path):
             source = self.note(row.path)

@@ -1,4 +1,8 @@
-"""Read a note by its layout's rules: its title, type, dates and searchable text."""
+"""Parse files into what the catalog stores: titles, dates, names, facets and search terms.
+
+A search of an unchanged store must not import this module, to keep its start-up fast. Run as a script, this is one of
+the worker processes that `parse_all` starts when there are many files.
+"""
 
 import io
 import os
@@ -14,7 +18,7 @@ from typing import IO, Any, NamedTuple
 from memfold.catalog.index_files import IndexFiles
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import MINOR_WEIGHT, NameKind, ParsedNote, Row, Terms, key_for
-from memfold.catalog.terms import analyse, remember_more_words
+from memfold.catalog.terms import analyse, enlarge_term_cache
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import AmbiguousDateError, read_moment, utc_stamp
 from memfold.markdown.entries import entries_of
@@ -26,28 +30,145 @@ from memfold.markdown.text import BOM, one_line, readable_text, shorten
 from memfold.storage.scope import read_bounded
 from memfold.storage.sweep import stamp_of
 
-# The first of these that a header has is the note's date.
+# A note's date comes from the first of these keys that its header has.
 DATE_KEYS = ("date", "updated", "timestamp", "generated.at", "modified", "created", "published", "valid_from")
 _START_KEYS = ("valid_from", "created", "date")
 END_KEYS = ("valid_until", "expires")
 
-_DEPRECATED_WEIGHT = 0.8
-_MAX_LABEL = 1000
+Facet = tuple[str, str]
 
-# Nearly every note has these keys, so as words they say nothing. Titles, descriptions and dates count as fields.
-_ROUTINE = re.compile(
+_FINISHED_STATES = ("done", "completed", "closed", "resolved", "merged", "released", "shipped")
+_ABANDONED_STATES = ("canceled", "cancelled", "duplicate", "not planned", "wontfix")
+_DEPRECATED_WEIGHT = 0.8
+_MAX_FIELD_LENGTH = 1000
+_MAX_PDF_TEXT = 2_000_000
+
+# Header text that is not indexed with the body: keys that nearly every note has, and values that are stored separately.
+_UNINDEXED_HEADER = re.compile(
     r"^(?:(?:name|title|description|date|created|updated|timestamp):.*|[ \t]*(?:type|tags|aliases|metadata|source):)",
     re.MULTILINE | re.IGNORECASE,
 )
-# The lines of an index or log that only point at a note: headings, entries, and `**Verb** [note](…)`.
-_POINTERS = re.compile(
+# The lines of an index or log that are not prose: headings, links to notes, and `**Verb** [note](…)`.
+_LISTING_LINE = re.compile(
     r"^(?:#|[ \t]*(?:[-*+|]|\d+[.)])[ \xa0]+(?:\*\*\w+:?\*\*:? +|\w+：)?\W{0,4}?\[(?:\[|(?:[^\]\n]*+\])+?\((?!\w+://))).*",
     re.MULTILINE,
 )
-_WRAPPED_ENTRY = re.compile(r"^[-*+] +\*\*\w+:?\*\*:? +\[.*(?:\n[ \t]+\S.*)+", re.MULTILINE)
+_WRAPPED_LOG_ENTRY = re.compile(r"^[-*+] +\*\*\w+:?\*\*:? +\[.*(?:\n[ \t]+\S.*)+", re.MULTILINE)
+
+# A file that is saved twice within one tick of the file system's clock keeps its stamp. So a file is read only after
+# its tick has ended. Where ticks are too long to wait for, it gets a false stamp, and the next sweep reads it again.
+_TICK_NS = 16_000_000
+_COARSE_TICK_NS = 2_000_000_000
+_FALSE_STAMP = 0
+
+_FILES_PER_WORKER = 600  # for fewer files, starting a worker costs more than it saves
+_MAX_WORKERS = 3  # more would only wait for the process that writes the catalog
+_BATCH_SIZE = 50
+
+
+class File(NamedTuple):
+    """A file with its `data` once it is loaded, its `notes` once it is parsed, or a `problem` if either fails."""
+
+    path: str
+    stamp: int | None = None  # None for a file that is gone
+    modified: float = 0
+    data: bytes | None = None
+    notes: Sequence[ParsedNote] = ()
+    problem: str | None = None
+
+
+def load_file(root: Path, path: str) -> File:
+    """Read a file together with the stamp of the version that was read."""
+    file = f"{root}/{path}"
+    try:
+        status = os.stat(file)
+    except OSError:
+        return File(path)
+    stamp = stamp_of(status)
+    age = time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)
+    has_coarse_clock = status.st_mtime_ns % 10_000_000 == status.st_ctime_ns % 10_000_000 == 0
+    if has_coarse_clock and 0 <= age < _COARSE_TICK_NS:
+        stamp = _FALSE_STAMP
+    elif 0 <= age < _TICK_NS:
+        time.sleep((_TICK_NS - age) / 1e9)
+    try:
+        data = read_bounded(file, path)
+    except MemfoldError as error:
+        # An attachment that is too large to index, such as a scan, is not worth a warning.
+        return File(path, stamp, problem=error.message if is_markdown(path) else None)
+    return File(path) if data is None else File(path, stamp, status.st_mtime, data)
+
+
+class ParseJob(NamedTuple):
+    """Everything that is needed to parse a store's files. It is pickled for worker processes."""
+
+    root: Path
+    rules: ReadingRules
+    # The text of each index file, and the files that have already been loaded, by path.
+    index_texts: Mapping[str, str]
+    loaded: Mapping[str, File]
+
+    def parse(self, batches: Sequence[Sequence[str]]) -> Iterator[list[File]]:
+        index_files = IndexFiles(self.index_texts)
+        for batch in batches:
+            yield [self._parse(self.loaded.get(path) or load_file(self.root, path), index_files) for path in batch]
+
+    def _parse(self, file: File, index_files: IndexFiles) -> File:
+        path, stamp, modified, data, _, _ = file
+        if data is None:
+            return file
+        try:
+            return File(path, stamp, notes=self._parse_data(path, data, modified, index_files))
+        except MemfoldError as error:
+            return File(path, stamp, problem=error.message)
+
+    def _parse_data(self, path: str, data: bytes, modified: float, index_files: IndexFiles) -> list[ParsedNote]:
+        root, rules = self.root, self.rules
+        if not is_markdown(path):
+            return [_parse_attachment(path, data, root, rules, modified)]
+        if rules.is_reserved(path):
+            return [_parse_reserved_file(path, data, root, rules, modified)]
+        note = Note(path, data)
+        whole = _parse_note(note, root, rules, index_files.entries_for(path), modified)
+        return list(_split_into_entries(note, whole, root, rules)) if rules.has_entries(path) else [whole]
+
+
+def parse_all(job: ParseJob, paths: Sequence[str]) -> Iterator[list[File]]:
+    """Yield the parsed files in batches, in order. If a worker fails, this process parses the rest."""
+    import pickle
+
+    batches = [paths[start : start + _BATCH_SIZE] for start in range(0, len(paths), _BATCH_SIZE)]
+    cores = os.cpu_count() or 1
+    workers = min(len(paths) // _FILES_PER_WORKER, cores if cores > 1 else 0, _MAX_WORKERS)
+    done = 0
+    with suppress(OSError, EOFError, pickle.UnpicklingError), ExitStack() as stack:
+        outputs = [_start_worker(stack, job, batches[number::workers]) for number in range(workers)]
+        while outputs and done < len(batches):
+            yield pickle.load(outputs[done % workers])
+            done += 1
+    yield from job.parse(batches[done:])
+
+
+def _start_worker(stack: ExitStack, job: ParseJob, batches: Sequence[Sequence[str]]) -> IO[bytes]:
+    """Start a worker on these batches, and return its output.
+
+    `multiprocessing` is not used: forking is unsafe with threads, and spawning runs the caller's script again.
+    """
+    import pickle
+    from subprocess import DEVNULL, PIPE, Popen
+
+    # -P keeps the working directory, which may be untrusted, off the import path.
+    worker = stack.enter_context(Popen([sys.executable, "-P", "-m", __name__], stdin=PIPE, stdout=PIPE, stderr=DEVNULL))
+    stack.callback(worker.kill)
+    assert worker.stdin
+    assert worker.stdout
+    with worker.stdin:
+        pickle.dump((job, batches), worker.stdin)
+    return worker.stdout
 
 
 def title_of(note: Note, rules: ReadingRules, entries: Sequence[IndexEntry]) -> str:
+    """Return a note's title, by its layout's rules. `entries` are the index lines that list the note."""
     if stated := note.field("title"):
         return one_line(stated)
     for source in rules.titles:
@@ -65,8 +186,8 @@ def title_of(note: Note, rules: ReadingRules, entries: Sequence[IndexEntry]) -> 
     return note.stem
 
 
-def _moments(note: Note, keys: Sequence[str], *, utc_days: bool) -> list[str]:
-    """An ambiguous or unreadable date counts as none. `lint` names it."""
+def _header_dates(note: Note, keys: Sequence[str], *, utc_days: bool) -> list[str]:
+    """Return the dates under these header keys. Ambiguous and unreadable ones are skipped; `lint` reports them."""
     moments = []
     for written in filter(None, map(note.field, keys)):
         try:
@@ -82,24 +203,25 @@ def _date_in_name(note: Note) -> list[str]:
 
 
 def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[IndexEntry], modified: float) -> Row:
+    """Return a note's row. `modified` is the file's time, which dates a note that states no date."""
     named_day = _date_in_name(note)
-    dates = _moments(note, DATE_KEYS[:1], utc_days=rules.utc_days) or named_day
-    dates = dates or _moments(note, DATE_KEYS[1:], utc_days=rules.utc_days)
-    starts = _moments(note, _START_KEYS, utc_days=True) + named_day
-    ends = _moments(note, END_KEYS, utc_days=True)
+    dates = _header_dates(note, DATE_KEYS[:1], utc_days=rules.utc_days) or named_day
+    dates = dates or _header_dates(note, DATE_KEYS[1:], utc_days=rules.utc_days)
+    starts = _header_dates(note, _START_KEYS, utc_days=True) + named_day
+    ends = _header_dates(note, END_KEYS, utc_days=True)
     status = (note.field("status") or "").lower()
     is_replaced = bool(note.field("superseded_by")) or (status == "deprecated" and rules.deprecates)
     reserved = rules.is_reserved(note.path)
-    # A snapshot repeats its capsule at length, and a node only lists capsules.
+    # These rank low because a snapshot repeats its capsule at length, and a node only lists capsules.
     is_derived = (note.header.text("opensymphony.kind") or "").endswith(("source_snapshot", "_memory_node"))
     minor = reserved or rules.is_minor(note.path) or is_derived
     return Row(
         key=key_for(root, note.path),
         store=key_for(root),
         path=note.path,
-        title=title_of(note, rules, entries)[:_MAX_LABEL],
-        description=shorten(note.description, _MAX_LABEL),
-        type=re.sub(r"\[\[|\]\]", "", note.field("type") or "")[:_MAX_LABEL] or None,
+        title=title_of(note, rules, entries)[:_MAX_FIELD_LENGTH],
+        description=shorten(note.description, _MAX_FIELD_LENGTH),
+        type=re.sub(r"\[\[|\]\]", "", note.field("type") or "")[:_MAX_FIELD_LENGTH] or None,
         date=dates[0] if dates else utc_stamp(datetime.fromtimestamp(max(modified, 0), UTC)),
         dated=bool(dates),
         valid_from=starts[0] if starts else None,
@@ -111,20 +233,20 @@ def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[IndexE
     )
 
 
-def record_of(
+def _parse_note(
     note: Note, root: Path, rules: ReadingRules, entries: Sequence[IndexEntry], modified: float
 ) -> ParsedNote:
-    """`entries` are the index lines that list the note. Their words find the note, not the index."""
+    """Parse a note. The words of `entries`, the index lines that list it, are indexed as the note's own."""
     row = row_of(note, root, rules, entries, modified)
     start = note.header.body_start
-    header = _ROUTINE.sub("", note.text[:start])
+    header = _UNINDEXED_HEADER.sub("", note.text[:start])
     outline = note.outline
     body = outline.visible(start, len(note.text))
-    faint = _comments(note)
-    # A table of contents, though the layout reserves none.
+    hidden = _comments(note)
+    # A file with this name is a table of contents, even in a layout that has no index files.
     if note.stem.lower() in ("index", "memory") and not rules.has_entries(note.path):
-        faint += "\n".join(_POINTERS.findall(body))
-        body = _POINTERS.sub("", body)
+        hidden += "\n".join(_LISTING_LINE.findall(body))
+        body = _LISTING_LINE.sub("", body)
     aliases = [*note.aliases, *note.header.texts("id", "identifier", "issue"), *(entry.label for entry in entries)]
     if rules.headings_name and (heading := note.opening_heading):
         aliases.append(re.sub(r"^\W+", "", outline.plain_text(heading.start, heading.end)))
@@ -132,29 +254,29 @@ def record_of(
     names += [(alias, NameKind.ALIAS) for alias in aliases]
     spellings = {name_key(name): name for name, _ in names}.values()
     tags = note.tags
-    about = dict.fromkeys([note.field("description") or "", *(entry.summary for entry in entries), *tags])
+    summary = dict.fromkeys([note.field("description") or "", *(entry.summary for entry in entries), *tags])
     return ParsedNote(
         row,
-        Terms(analyse("\n".join(spellings)), analyse("\n".join(about)), analyse(header + body), analyse(faint)),
+        Terms(analyse("\n".join(spellings)), analyse("\n".join(summary)), analyse(header + body), analyse(hidden)),
         [(fold_case(note.id), NameKind.PATH), *{(name_key(name), kind) for name, kind in names if name}],
         tags,
         list({name_key(stem_of(target)) for target in possible_targets(note.text)}),
-        facets=[*facets_of(note), *_staleness(note)],
+        facets=[*_facets_of(note), *_stale_after_facet(note)],
     )
 
 
-def _staleness(note: Note) -> list[tuple[str, str]]:
-    """A `stale_after` that cannot be read is never fresh."""
-    moments = _moments(note, ["stale_after"], utc_days=False)
+def _stale_after_facet(note: Note) -> list[Facet]:
+    """Return the facet for `stale_after`. An unreadable date becomes "", so that the note is always stale."""
+    moments = _header_dates(note, ["stale_after"], utc_days=False)
     return [("stale after", moments[0] if moments else "")] if note.field("stale_after") else []
 
 
-def record_of_reserved(path: str, data: bytes, root: Path, rules: ReadingRules, modified: float) -> ParsedNote:
-    """Of an index or a log, only the prose that people added is searched."""
+def _parse_reserved_file(path: str, data: bytes, root: Path, rules: ReadingRules, modified: float) -> ParsedNote:
+    """Parse an index or a log. Only the prose that people added is indexed, and not the lines that list notes."""
     text = readable_text(data).removeprefix(BOM)
-    if rules.is_log(path):  # a formatter may have wrapped an entry, and the rest of it names the note too
-        text = _WRAPPED_ENTRY.sub(lambda entry: "\n" * entry[0].count("\n"), text)
-    prose = Note(path, _POINTERS.sub("", text).rstrip().encode())
+    if rules.is_log(path):  # a formatter may have wrapped an entry, whose later lines also name the note
+        text = _WRAPPED_LOG_ENTRY.sub(lambda entry: "\n" * entry[0].count("\n"), text)
+    prose = Note(path, _LISTING_LINE.sub("", text).rstrip().encode())
     start = prose.header.body_start
     body = "\n" * prose.text.count("\n", 0, start) + prose.outline.visible(start, len(prose.text))
     terms = Terms("", "", analyse(body), analyse(_comments(prose)))
@@ -162,6 +284,7 @@ def record_of_reserved(path: str, data: bytes, root: Path, rules: ReadingRules, 
 
 
 def _comments(note: Note) -> str:
+    """Return the text of a note's comments, each on its original line."""
     pieces, position = [], 0
     for start, end in note.outline.comments:
         pieces += ["\n" * note.text.count("\n", position, start), note.text[start:end], " "]
@@ -169,11 +292,8 @@ def _comments(note: Note) -> str:
     return "".join(pieces)
 
 
-_MAX_EXTRACT = 2_000_000
-
-
-def split_into_entries(note: Note, whole: ParsedNote, root: Path, rules: ReadingRules) -> Iterator[ParsedNote]:
-    """The file keeps its names and links, with no weight: its entries are the hits."""
+def _split_into_entries(note: Note, whole: ParsedNote, root: Path, rules: ReadingRules) -> Iterator[ParsedNote]:
+    """Yield a many-fact file and then its entries. The file keeps its names and links, but is not a search hit."""
     yield whole._replace(row=whole.row._replace(weight=0), terms=Terms("", "", " ", ""))
     entries = entries_of(note)
     retractions = {entry.retracts: entry for entry in entries if entry.retracts}
@@ -181,7 +301,7 @@ def split_into_entries(note: Note, whole: ParsedNote, root: Path, rules: Reading
         title = entry.bold_title
         type = rules.type_of_entry(note.path, entry.heading or "")
         is_done = type == "state" and entry.text[:3].lower() == "[x]"
-        # A superseded entry was true for a time. One that is only retracted or archived never counts.
+        # A superseded entry was true until its end date. One that was only retracted or archived is never current.
         ending = retractions.get(entry.key, entry)
         is_withdrawn = (whole.row.retired or entry.key in retractions) and not ending.was_superseded
         row = whole.row._replace(
@@ -204,11 +324,11 @@ def split_into_entries(note: Note, whole: ParsedNote, root: Path, rules: Reading
         yield ParsedNote(row, terms, [(name_key(title), NameKind.TITLE)] if title else [], inline_tags(visible), [])
 
 
-def record_of_attachment(path: str, data: bytes, root: Path, rules: ReadingRules, modified: float) -> ParsedNote:
+def _parse_attachment(path: str, data: bytes, root: Path, rules: ReadingRules, modified: float) -> ParsedNote:
     text = _pdf_text(path, data) if path.lower().endswith(".pdf") else readable_text(data).removeprefix(BOM)
     name = path.rpartition("/")[2]
     row = row_of(Note(path, b""), root, rules, [], modified)._replace(title=name, part="")
-    return ParsedNote(row, Terms(analyse(name), "", analyse(text), ""), [], [], [], extract=text)
+    return ParsedNote(row, Terms(analyse(name), "", analyse(text), ""), [], [], [], attachment_text=text)
 
 
 def _pdf_text(path: str, data: bytes) -> str:
@@ -221,44 +341,46 @@ def _pdf_text(path: str, data: bytes) -> str:
     try:
         for page in PdfReader(io.BytesIO(data)).pages:
             text += page.extract_text() + "\n"
-            if len(text) > _MAX_EXTRACT:
+            if len(text) > _MAX_PDF_TEXT:
                 break
     except Exception as error:  # a damaged PDF can fail anywhere in its reader
-        raise MemfoldError("unreadable", f"{path} cannot be read as a PDF ({error}). Replace it.") from None
+        message = f"{path} cannot be read as a PDF ({error}). Replace it with a readable copy."
+        raise MemfoldError("unreadable", message) from None
     return re.sub("[\0\ud800-\udfff]", " ", text)
 
 
-Facet = tuple[str, str]
-_FINISHED = ("done", "completed", "closed", "resolved", "merged", "released", "shipped")
-
-
 def is_finished(state: str | None) -> bool:
-    return (state or "").strip().lower() in _FINISHED
+    """Return whether an issue tracker's state means that the work was completed."""
+    return (state or "").strip().lower() in _FINISHED_STATES
 
 
 def is_abandoned(state: str | None) -> bool:
-    return name_key(state or "") in ("canceled", "cancelled", "duplicate", "not planned", "wontfix")
+    """Return whether an issue tracker's state means that the work will not be done."""
+    return name_key(state or "") in _ABANDONED_STATES
 
 
-def facets_of(note: Note) -> list[Facet]:
-    """Keys are in upper case, paths as written, and names folded by `name_key`."""
+def _facets_of(note: Note) -> list[Facet]:
+    """Return the (kind, value) pairs by which project memory looks a note up without opening every file.
+
+    Issue keys are in upper case, paths are as written, and names are normalised by `name_key`.
+    """
     has_any = note.header.text("issue", "areas", "code_path") or "opensymphony" in note.header.tree
-    return list(dict.fromkeys(_facets(note))) if has_any else []
+    return list(dict.fromkeys(_project_facets(note))) if has_any else []
 
 
 def as_mappings(value: Any) -> list[dict[str, Any]]:
-    """A list of mappings, or one that stands for such a list."""
+    """Return the mappings in a header value, which may be a list of them or a single one."""
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
 
 
 def changed_files(change: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """Each path of a pull request or commit in a capsule's header, with its kind of change."""
+    """Yield (path, kind of change) for each file of a pull request or commit in a capsule's header."""
     for kinds in as_mappings(change.get("files")):
         for kind, paths in kinds.items():
             yield from ((str(path), kind) for path in (paths if isinstance(paths, list) else [paths]))
 
 
-def _facets(note: Note) -> Iterator[Facet]:
+def _project_facets(note: Note) -> Iterator[Facet]:
     header, tree = note.header, note.header.tree
     is_capsule = name_key(note.field("type") or "") == "issue capsule"
     yield from (("capsule" if is_capsule else "about", key.upper()) for key in header.texts("issue"))
@@ -284,118 +406,13 @@ def _facets(note: Note) -> Iterator[Facet]:
                 yield "capsule", str(ref.get("id")).upper()
 
 
-# A file saved twice within one tick of the disk's clock keeps its stamp. So a file is read only once its
-# tick is over or, where ticks are too long to wait for, is read again by the next sweep.
-_TICK_NS = 16_000_000
-_COARSE_TICK_NS = 2_000_000_000
-_UNSETTLED = 0
-
-_FILES_PER_WORKER = 600  # fewer do not repay starting one
-_MOST_WORKERS = 3  # more would only wait for the one process that writes
-_BATCH = 50
-
-
-class File(NamedTuple):
-    path: str
-    stamp: int | None = None  # None for a file that is gone
-    modified: float = 0
-    data: bytes | None = None
-    records: Sequence[ParsedNote] = ()
-    problem: str | None = None
-
-
-def load(root: Path, path: str) -> File:
-    file = f"{root}/{path}"
-    try:
-        status = os.stat(file)
-    except OSError:
-        return File(path)
-    stamp = stamp_of(status)
-    age = time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)
-    if status.st_mtime_ns % 10_000_000 == status.st_ctime_ns % 10_000_000 == 0 and 0 <= age < _COARSE_TICK_NS:
-        stamp = _UNSETTLED
-    elif 0 <= age < _TICK_NS:
-        time.sleep((_TICK_NS - age) / 1e9)
-    try:
-        data = read_bounded(file, path)
-    except MemfoldError as error:
-        # A large scan is a fine attachment, though its text is not searched.
-        return File(path, stamp, problem=error.message if is_markdown(path) else None)
-    return File(path) if data is None else File(path, stamp, status.st_mtime, data)
-
-
-class Job(NamedTuple):
-    root: Path
-    rules: ReadingRules
-    # The text of each index file, and those files that are loaded already.
-    menus: Mapping[str, str]
-    loaded: Mapping[str, File]
-
-    def parse(self, batches: Sequence[Sequence[str]]) -> Iterator[list[File]]:
-        menus = IndexFiles(self.menus)
-        for batch in batches:
-            yield [self._parse(self.loaded.get(path) or load(self.root, path), menus) for path in batch]
-
-    def _parse(self, file: File, menus: IndexFiles) -> File:
-        path, stamp, modified, data, _, _ = file
-        if data is None:
-            return file
-        try:
-            return File(path, stamp, records=self._records(path, data, modified, menus))
-        except MemfoldError as error:
-            return File(path, stamp, problem=error.message)
-
-    def _records(self, path: str, data: bytes, modified: float, menus: IndexFiles) -> list[ParsedNote]:
-        root, rules = self.root, self.rules
-        if not is_markdown(path):
-            return [record_of_attachment(path, data, root, rules, modified)]
-        if rules.is_reserved(path):
-            return [record_of_reserved(path, data, root, rules, modified)]
-        note = Note(path, data)
-        whole = record_of(note, root, rules, menus.entries_for(path), modified)
-        return list(split_into_entries(note, whole, root, rules)) if rules.has_entries(path) else [whole]
-
-
-def parse_all(job: Job, paths: Sequence[str]) -> Iterator[list[File]]:
-    """In batches, in order. Whatever a worker fails to deliver is parsed here."""
-    import pickle
-
-    batches = [paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH)]
-    cores = os.cpu_count() or 1
-    workers = min(len(paths) // _FILES_PER_WORKER, cores if cores > 1 else 0, _MOST_WORKERS)
-    done = 0
-    with suppress(OSError, EOFError, pickle.UnpicklingError), ExitStack() as running:
-        outputs = [_start(running, job, batches[number::workers]) for number in range(workers)]
-        while outputs and done < len(batches):
-            yield pickle.load(outputs[done % workers])
-            done += 1
-    yield from job.parse(batches[done:])
-
-
-def _start(running: ExitStack, job: Job, batches: Sequence[Sequence[str]]) -> IO[bytes]:
-    """Not `multiprocessing`: forking is unsafe beside threads, and spawning runs the caller's script again."""
-    import pickle
-    from subprocess import DEVNULL, PIPE, Popen
-
-    # -P keeps the working directory, which may be anyone's, off the import path.
-    worker = running.enter_context(
-        Popen([sys.executable, "-P", "-m", __name__], stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
-    )
-    running.callback(worker.kill)
-    assert worker.stdin
-    assert worker.stdout
-    with worker.stdin:
-        pickle.dump((job, batches), worker.stdin)
-    return worker.stdout
-
-
 if __name__ == "__main__":
     import gc
     import pickle
 
-    gc.disable()  # parsing makes no cycles, and the collector would keep walking the remembered words
-    remember_more_words()
-    given, shares = pickle.load(sys.stdin.buffer)
-    for parsed in given.parse(shares):
+    gc.disable()  # parsing makes no cycles, and the collector would keep walking the term cache
+    enlarge_term_cache()
+    worker_job, worker_batches = pickle.load(sys.stdin.buffer)
+    for parsed in worker_job.parse(worker_batches):
         sys.stdout.buffer.write(pickle.dumps(parsed))
         sys.stdout.buffer.flush()

@@ -1,4 +1,4 @@
-"""What a catalog is told about a store: where it is, and its layout's reading rules."""
+"""What a catalog needs to know about a store: which files it has, and its layout's rules for reading them."""
 
 import re
 from datetime import UTC, date, datetime
@@ -9,74 +9,77 @@ from memfold.storage.scope import Scope
 TitleSource = Literal["label", "opening-heading", "first-heading", "name"]
 
 
-def _starts(pattern: str | None, path: str) -> bool:
+def _matches(pattern: str | None, path: str) -> bool:
     return pattern is not None and bool(re.match(pattern, path, re.IGNORECASE))
 
 
 class ReadingRules(NamedTuple):
     """How a layout's files are read. File and folder names match in any letter case."""
 
-    # The files that list notes and record changes. They are not notes.
+    # The names of the index file, which lists notes, and of the log, which records changes.
     index_name: str | None = None
     log_name: str | None = None
-    # Where earlier logs are kept.
+    # The folder that holds archived logs.
     log_folder: str | None = None
     # Whether those names are reserved in every folder, or only at the root.
     nested: bool = False
-    # Where a title comes from when the header has none. The file's name is the last resort.
+    # Where to look for a title, in order, when the header has none. The file name is the last resort.
     titles: tuple[TitleSource, ...] = ("opening-heading",)
-    # Whether a time's day is its UTC day, or the reader's.
+    # Whether days are counted in UTC, or in local time.
     utc_days: bool = False
     # Folders whose notes rank below the rest.
     minor_folders: tuple[str, ...] = ()
-    # Whether a wikilink may spell a note's `name` field, and whether a path must be exact, letter case included.
+    # Whether a wikilink may refer to a note by its `name` field.
     links_by_name: bool = False
+    # Whether a Markdown link must give the exact path, letter case included.
     exact_paths: bool = False
-
-    # Whether a note's opening heading names it, even where it has another title.
+    # Whether a note's opening heading is an alias, even if the note has another title.
     headings_name: bool = False
-
     # Whether `status: deprecated` retires a note. Elsewhere it may describe the note's subject.
     deprecates: bool = False
-    # Those below are regular expressions for the start of a path, in any letter case.
-    # The files that hold many facts: a path, a heading, and the type of the entries there. The first match counts.
+
+    # The patterns below are regular expressions that match the start of a path, in any letter case.
+    # The files that hold many facts, as (path pattern, heading pattern, type of the entries). The first match counts.
     entries: tuple[tuple[str, str, str], ...] = ()
     # Where retired notes are kept.
     archive: str | None = None
-    # Where a folder with a note of its own name is that note's bundle.
+    # Where a folder is a bundle: a note that is named after the folder, and that note's attachments.
     bundles: str | None = None
-    # The order in which hits are presented: each tier's name, and its paths.
+    # The order in which search hits are shown, as (tier name, path pattern).
     tiers: tuple[tuple[str, str], ...] = ()
 
     def has_entries(self, path: str) -> bool:
-        return any(_starts(pattern, path) for pattern, _, _ in self.entries)
+        """Return whether the file holds many facts, each of which is indexed as a separate entry."""
+        return any(_matches(pattern, path) for pattern, _, _ in self.entries)
 
     def type_of_entry(self, path: str, heading: str) -> str | None:
-        fitting = (
+        matching = (
             type
-            for pattern, under, type in self.entries
-            if _starts(pattern, path) and re.search(under, heading, re.IGNORECASE)
+            for pattern, heading_pattern, type in self.entries
+            if _matches(pattern, path) and re.search(heading_pattern, heading, re.IGNORECASE)
         )
-        return next(fitting, None)
+        return next(matching, None)
 
     def is_archived(self, path: str) -> bool:
-        return _starts(self.archive, path)
+        return _matches(self.archive, path)
 
     def owners_of(self, path: str) -> list[str]:
-        """The note whose attachment this file is, should that note exist."""
+        """Return the path of the note that this file would be an attachment of, if any. That note may not exist."""
         folder = path.rpartition("/")[0]
         owner = f"{folder}/{folder.rpartition('/')[2]}.md"
-        return [owner] if owner != path and _starts(self.bundles, path) else []
+        return [owner] if owner != path and _matches(self.bundles, path) else []
 
     def tier_of(self, path: str) -> tuple[int, str | None]:
+        """Return the position and name of the file's tier, or `(0, None)` if it is in none."""
         return next(
-            ((rank, name) for rank, (name, pattern) in enumerate(self.tiers) if _starts(pattern, path)), (0, None)
+            ((rank, name) for rank, (name, pattern) in enumerate(self.tiers) if _matches(pattern, path)), (0, None)
         )
 
     def is_minor(self, path: str) -> bool:
+        """Return whether the file is in a folder whose notes rank below the rest."""
         return bool(self.minor_folders) and not set(path.lower().split("/")[:-1]).isdisjoint(self.minor_folders)
 
-    def _is(self, path: str, reserved: str | None) -> bool:
+    def _has_name(self, path: str, reserved: str | None) -> bool:
         name = path.rpartition("/")[2] if self.nested else path
         return reserved is not None and name.lower() == reserved.lower()
 
@@ -85,20 +88,23 @@ class ReadingRules(NamedTuple):
         return (moment.astimezone(UTC) if self.utc_days else moment.astimezone()).date()
 
     def is_index(self, path: str) -> bool:
-        return self._is(path, self.index_name)
+        return self._has_name(path, self.index_name)
 
     def is_log(self, path: str) -> bool:
-        return self._is(path, self.log_name) or (self.log_folder is not None and path.startswith(self.log_folder))
+        return self._has_name(path, self.log_name) or (self.log_folder is not None and path.startswith(self.log_folder))
 
     def is_reserved(self, path: str) -> bool:
+        """Return whether the file is an index or a log, and so is not a note."""
         return self.is_index(path) or self.is_log(path)
 
 
 class Source(NamedTuple):
+    """A store as a catalog sees it."""
+
     scope: Scope
     rules: ReadingRules
 
     def tier_of(self, path: str) -> tuple[int, str | None]:
-        """The shared folder ranks alike wherever it is kept."""
+        """Return a file's tier. The shared folder has the same tier whether it is inside the store or outside."""
         shared = self.scope.reach.shared
         return self.rules.tier_of("../" if shared and path.startswith(shared) else path)

@@ -1,4 +1,4 @@
-"""The catalog's SQLite tables, and the questions that operations ask of them."""
+"""The catalog's SQLite tables: their schema, the types of their rows, and the queries that commands run on them."""
 
 import json
 import os
@@ -28,24 +28,30 @@ class NameKind(IntEnum):
 
 
 class Row(NamedTuple):
+    """A row of the `notes` table: a note, an entry of a many-fact file, an attachment, or an index or log file."""
+
     key: int
     store: int
     path: str
     title: str
     description: str
     type: str | None
-    # `YYYY-MM-DD`, or a UTC time. An undated note has its file's time, and `dated` false.
+    # `YYYY-MM-DD`, or a UTC time. A note that states no date gets its file's time, and `dated` is false.
     date: str
     dated: bool
     valid_from: str | None
     valid_until: str | None
+    # Whether it is archived, retracted, or superseded with no end date.
     retired: bool
+    # Whether it is an index or a log.
     reserved: bool
+    # A factor for its search score.
     weight: float
-    # The line that the body starts on, from 0.
+    # The line on which the body starts, counted from 0.
     body_line: int
-    # For an entry of a many-fact file, its key; for an attachment's text, "". A note has none.
+    # An entry's key, "" for an attachment, or None for a whole file.
     part: str | None = None
+    # For an entry: the heading above it, and its lines in the file, counted from 0.
     heading: str | None = None
     first_line: int = 0
     line_count: int = 0
@@ -60,15 +66,16 @@ class Row(NamedTuple):
 
     @property
     def is_minor(self) -> bool:
-        """A template, the prose of an index, or a file that stands aside for its entries."""
+        """Whether this is a template or the like, an index or log, or a file whose entries are searched instead."""
         return self.weight <= MINOR_WEIGHT
 
     def below_header(self, lines: str) -> str:
-        """Of the note's text, or of its terms, which keep its lines."""
+        """Return the lines after the header. `lines` is the note's text or its terms, which keep its line breaks."""
         return "".join(lines.split("\n", self.body_line)[self.body_line :])
 
     @property
     def day(self) -> str:
+        """The date as `YYYY-MM-DD`. A time gives its local day."""
         if not self.date.endswith("Z"):
             return self.date
         from datetime import datetime
@@ -80,28 +87,32 @@ class Row(NamedTuple):
 
 
 class Terms(NamedTuple):
-    """Analysed text by field. The lines of `body` and `faint` are the file's lines."""
+    """A row's search terms, by field. `body` and `hidden` keep the line breaks of the file."""
 
     names: str
+    # The description, the tags, and what index files say about the note.
     summary: str
     body: str
+    # Comments and tables of contents, which rank below everything else.
     hidden: str
 
 
 class ParsedNote(NamedTuple):
+    """Everything that the catalog stores for one row."""
+
     row: Row
     terms: Terms
-    names: list[tuple[str, int]]
+    names: list[tuple[str, NameKind]]
     tags: list[str]
-    # The folded file names that the note links to. Where each leads depends on the other files.
-    linked: list[str]
-    # An attachment's text, which may be slow to get again.
-    extract: str | None = None
+    # The normalised stems of the link targets. Links are resolved later, since that depends on the other files.
+    link_stems: list[str]
+    # An attachment's text, which is stored because it may be slow to extract again.
+    attachment_text: str | None = None
     facets: Sequence[tuple[str, str]] = ()
 
 
 def key_for(root: Path, path: str = "") -> int:
-    """The same in every process, so that indexing a note again replaces it."""
+    """Return the key of a file or, without `path`, of the store. It is a hash, so every process gets the same one."""
     return int.from_bytes(blake2b(os.fsencode(f"{root}\0{path}"), digest_size=8).digest()) >> 1
 
 
@@ -125,7 +136,7 @@ CREATE INDEX notes_by_date ON notes (date) WHERE dated;
 CREATE INDEX reserved_files ON notes (path) WHERE reserved;
 CREATE INDEX ended_notes ON notes (retired, valid_until) WHERE retired OR valid_until NOT NULL;
 CREATE TABLE terms (key INTEGER UNIQUE, names TEXT, summary TEXT, body TEXT, hidden TEXT);
-CREATE TABLE extracts (key INTEGER PRIMARY KEY, text TEXT);
+CREATE TABLE attachments (key INTEGER PRIMARY KEY, text TEXT);
 CREATE TABLE names (key INTEGER, name TEXT, kind INTEGER, PRIMARY KEY (key, name, kind)) WITHOUT ROWID;
 CREATE INDEX names_by_name ON names (name);
 CREATE TABLE tags (key INTEGER, tag TEXT, PRIMARY KEY (key, tag)) WITHOUT ROWID;
@@ -137,32 +148,36 @@ CREATE INDEX facets_by_value ON facets (kind, value);
 COMMIT;
 """
 
-_WHOLE = "NOT reserved AND part IS NULL"
-_DAY = "iif(date LIKE '%Z', date(date, 'localtime'), date)"
-_ENDED = "(retired OR valid_until NOT NULL) AND (retired OR valid_until <= :day)"
-# Each type in use, found by hopping along the index and not by reading every note.
-_HOP = "SELECT min(type) FROM notes WHERE type >"
-_TYPES = f"""WITH hops(name) AS ({_HOP} '' UNION ALL SELECT ({_HOP} name) FROM hops WHERE name NOT NULL)
+# Several queries select what lies under `a` as the range from `a/` to `a0`, since `0` is the character after `/`.
+_IS_WHOLE_NOTE = "NOT reserved AND part IS NULL"
+_LOCAL_DAY = "iif(date LIKE '%Z', date(date, 'localtime'), date)"
+_HAS_ENDED = "(retired OR valid_until NOT NULL) AND (retired OR valid_until <= :day)"
+# Lists the types in use by jumping from one to the next in the index, without reading every row.
+_NEXT_TYPE = "SELECT min(type) FROM notes WHERE type >"
+_TYPES = f"""WITH hops(name) AS ({_NEXT_TYPE} '' UNION ALL SELECT ({_NEXT_TYPE} name) FROM hops WHERE name NOT NULL)
     SELECT name FROM hops WHERE name NOT NULL"""
-# Takes a JSON list, which has no limit on its length as a list of parameters has.
+# Takes one parameter, a JSON list, because SQLite limits the number of parameters.
 IN_JSON_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 def has_type(written: str | None, wanted: str) -> bool:
-    """A note's `type` may be a list."""
+    """Return whether a note's `type`, which may be a comma-separated list, includes `wanted`."""
     return written is not None and f", {fold_case(wanted)}, " in f", {fold_case(written)}, "
 
 
 class Totals(NamedTuple):
+    """The catalog's counters. `length` is the total length of the notes' body terms."""
+
+    # Increases with each update.
     generation: int
     notes: int
     length: int
-    # Documents deleted from the text index since it was last built whole.
+    # The number of documents deleted from the text index since it was last rebuilt.
     deleted: int
 
 
 class Filter(NamedTuple):
-    """Which notes count. Days are `YYYY-MM-DD`; `day` is today, or the day asked about."""
+    """Selects notes. Days are `YYYY-MM-DD`, and `day` is today or, with `as_of`, the day that was asked about."""
 
     day: str
     type: str | None = None
@@ -174,26 +189,28 @@ class Filter(NamedTuple):
 
     @property
     def narrows(self) -> bool:
+        """Whether it does more than leave out the notes that have ended."""
         return bool(self.type or self.tags or self.since or self.until or self.as_of)
 
     def sql(self) -> tuple[str, dict[str, Any]]:
+        """Return a WHERE clause and its parameters."""
         clauses = {
             "NOT reserved": True,
             f"type IN ({_TYPES} AND has_type(name, :type))": self.type,
-            f"{_DAY} >= :since": self.since,
-            f"{_DAY} <= :until": self.until,
+            f"{_LOCAL_DAY} >= :since": self.since,
+            f"{_LOCAL_DAY} <= :until": self.until,
             "(valid_from IS NULL OR valid_from <= :day)": self.as_of,
-            f"({_ENDED}) IS NOT TRUE": not self.archived,
+            f"({_HAS_ENDED}) IS NOT TRUE": not self.archived,
         }
         tags = {f"tag{number}": fold_case(tag) for number, tag in enumerate(self.tags)}
-        for name in tags:  # `a` covers `a/b`, as in Obsidian; `0` follows `/`
+        for name in tags:  # the tag `a` matches `a/b` too, as in Obsidian
             within = f"tag = :{name} OR (tag > :{name} || '/' AND tag < :{name} || '0')"
             clauses[f"key IN (SELECT key FROM tags WHERE {within})"] = True
         return " AND ".join(clause for clause, applies in clauses.items() if applies), self._asdict() | tags
 
 
 class Summary(NamedTuple):
-    """How many notes there are, by top folder and by type, and the latest of them, with minor ones last."""
+    """The number of notes in all, by top-level folder and by type, and the latest notes, with minor ones last."""
 
     total: int
     folders: Counter[str]
@@ -202,6 +219,8 @@ class Summary(NamedTuple):
 
 
 class Tables:
+    """A connection to one catalog's database."""
+
     def __init__(self, file: Path, *, create: bool = False) -> None:
         address = f"{file.as_uri()}?mode={'rwc' if create else 'rw'}"
         self.db = sqlite3.connect(address, 60, isolation_level=None, check_same_thread=False, uri=True)
@@ -214,7 +233,10 @@ class Tables:
 
     @contextmanager
     def bulk_transaction(self) -> Iterator[None]:
-        """Keys are hashes, so inserts touch pages all over. A server does not keep the cache that this needs."""
+        """Run a write transaction with a large page cache, and shrink the cache afterwards for a server's sake.
+
+        Keys are hashes, so inserts touch pages all over the file.
+        """
         self.db.execute("PRAGMA cache_size = -100000")
         try:
             self.db.execute("BEGIN IMMEDIATE")
@@ -233,34 +255,38 @@ class Tables:
         return Totals._make(self.db.execute("SELECT * FROM totals").fetchone())
 
     def store_states(self) -> dict[int, tuple[str, int]]:
+        """Return `store_state` for every store, by its key."""
         return {store: (rules, digest) for store, rules, digest in self.db.execute("SELECT * FROM stores")}
 
     def store_state(self, store: int) -> tuple[str, int]:
+        """Return the `repr` of the rules that a store was indexed with, and a digest of its files' stamps."""
         found = self.db.execute("SELECT rules, digest FROM stores WHERE store = ?", (store,)).fetchone()
         return found or ("", 0)
 
     def stamps(self, store: int, paths: Collection[str] | None = None) -> dict[str, int]:
+        """Return the stamp that each file had when it was indexed, by path."""
         select = "SELECT path, stamp FROM files WHERE store = ?"
         if paths is None:
             return dict(self.db.execute(select, (store,)))
         return dict(self.db.execute(f"{select} AND path {IN_JSON_LIST}", (store, json.dumps(list(paths)))))
 
     def problems(self) -> list[tuple[int, str, str]]:
-        """The files that could not be read as notes: store, path and message."""
+        """Return the store, path and error message of each file that could not be read as a note."""
         return self.db.execute("SELECT store, path, problem FROM files WHERE problem NOT NULL").fetchall()
 
     def index_texts(self, store: int) -> dict[str, str]:
+        """Return the text of each index file, by path."""
         return dict(self.db.execute("SELECT path, text FROM index_files WHERE store = ?", (store,)))
 
     def notes(self, which: Filter | None = None) -> list[Row]:
-        """Whole notes and, where a type is asked for, the entries of that type too."""
+        """Return the notes that pass the filter. If it names a type, entries of that type are included."""
         clause, parameters = which.sql() if which else ("1", {})
-        kinds = "part IS NOT ''" if which and which.type else _WHOLE
+        kinds = "part IS NOT ''" if which and which.type else _IS_WHOLE_NOTE
         return self._rows(f"{clause} AND {kinds} ORDER BY path, first_line", parameters)
 
     def summary(self, which: Filter, latest: int) -> Summary:
         clause, parameters = which.sql()
-        counted = f"{clause} AND {_WHOLE}"
+        counted = f"{clause} AND {_IS_WHOLE_NOTE}"
         groups = "SELECT substr(path, 1, instr(path, '/')), type, count(*) FROM notes"
         folders, types = Counter[str](), Counter[str]()
         for folder, type, count in self.db.execute(
@@ -274,19 +300,19 @@ class Tables:
         return Summary(total, folders, types, self._rows(f"{counted} ORDER BY {order} LIMIT {latest}", parameters))
 
     def current_facts(self, day: str) -> list[Row]:
-        """The current notes, with a file of many facts as its entries."""
+        """Return the current notes of full weight, with each many-fact file replaced by its entries."""
         clause, parameters = Filter(day).sql()
         return self._rows(f"{clause} AND weight = 1 AND part IS NOT '' ORDER BY path, first_line", parameters)
 
     def paths_in(self, folder: str) -> list[str]:
-        """The notes in a folder and below it. `0` follows `/`."""
+        """Return the paths of the notes in a folder and its subfolders."""
         return self._column(
-            f"SELECT path FROM notes WHERE path BETWEEN ? AND ? AND {_WHOLE} ORDER BY path",
+            f"SELECT path FROM notes WHERE path BETWEEN ? AND ? AND {_IS_WHOLE_NOTE} ORDER BY path",
             (f"{folder}/", f"{folder}0"),
         )
 
     def names_in(self, folder: str, *, undated: bool) -> list[tuple[str, str]]:
-        """Each name of each note under a folder, with its path. `undated` leaves out those named for a day."""
+        """Return (name, path) for each name of each note under a folder. `undated` skips files named for a day."""
         dated = "path NOT GLOB '*/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*'" if undated else "1"
         sql = f"SELECT name, path FROM notes JOIN names USING (key) WHERE path BETWEEN ? AND ? AND {dated} AND kind"
         return self.db.execute(f"{sql} AND NOT retired ORDER BY path", (f"{folder}/", f"{folder}0")).fetchall()
@@ -298,27 +324,28 @@ class Tables:
         return next(iter(self._rows("key = ?", (key,))), None)
 
     def attachment_text(self, key: int) -> str | None:
-        return next(iter(self._column("SELECT text FROM extracts WHERE key = ?", (key,))), None)
+        return next(iter(self._column("SELECT text FROM attachments WHERE key = ?", (key,))), None)
 
     def keys(self, which: Filter) -> list[int]:
         clause, parameters = which.sql()
         return self._column(f"SELECT key FROM notes WHERE {clause}", parameters)
 
     def ended_keys(self, day: str) -> list[int]:
-        """The notes that are archived, or were superseded or had expired by `day`."""
-        return self._column(f"SELECT key FROM notes WHERE {_ENDED}", {"day": day})
+        """Return the keys of the notes that are archived, or had been superseded or had expired by `day`."""
+        return self._column(f"SELECT key FROM notes WHERE {_HAS_ENDED}", {"day": day})
 
     def keys_dated(self, first: date, last: date) -> list[int]:
-        """The notes that state a date in this period, by the UTC day where they give a time."""
+        """Return the keys of the notes that state a date in this period. A time counts by its UTC day."""
         sql = "SELECT key FROM notes WHERE dated AND date BETWEEN ? AND ? || 'U'"
         return self._column(sql, (first.isoformat(), last.isoformat()))
 
     def years(self) -> range:
-        """Those that the notes' stated dates span, or the last fifty of them."""
+        """Return the years that the notes' stated dates span, up to the last fifty."""
         first, last = (self._column(f"SELECT {end}(date) FROM notes WHERE dated")[0] for end in ("min", "max"))
         return range(int(first[:4]), int(last[:4]) + 1)[-50:] if first else range(0)
 
     def rows_with_stamps(self) -> list[tuple[Row, int]]:
+        """Return each searchable row with its file's stamp, apart from indexes and logs."""
         sql = "SELECT notes.*, stamp FROM notes JOIN files USING (store, path) WHERE NOT reserved AND weight"
         return [(Row._make(values), stamp) for *values, stamp in self.db.execute(sql)]
 
@@ -328,8 +355,8 @@ class Tables:
     def row_at(self, path: str) -> Row | None:
         return next(iter(self._rows("path = ? AND part IS NULL", (path,))), None)
 
-    def named(self, name: str, kinds: Collection[int], skip: Collection[int] = ()) -> list[Row]:
-        """The notes that bear `name` in the first of these ways that any does, bar the keys in `skip`."""
+    def named(self, name: str, kinds: Collection[NameKind], skip: Collection[int] = ()) -> list[Row]:
+        """Return the notes with this name, as the first of `kinds` that has any. The keys in `skip` are ignored."""
         for kind in kinds:
             spelling = fold_case(name) if kind == NameKind.PATH else name_key(name)
             clause = "key IN (SELECT key FROM names WHERE name = ? AND kind = ?) ORDER BY path"
@@ -338,7 +365,7 @@ class Tables:
         return []
 
     def name_fields(self) -> list[tuple[str, str]]:
-        """Each `name` field, folded, with its note's path."""
+        """Return (normalised `name` field, path) for each note that has that field."""
         return self.db.execute(
             f"SELECT name, path FROM names JOIN notes USING (key) WHERE kind = {NameKind.NAME}"
         ).fetchall()
@@ -347,10 +374,11 @@ class Tables:
         return self._rows("NOT reserved AND NOT retired AND valid_until IS NULL ORDER BY date LIMIT ?", (limit,))
 
     def keys_named(self, name: str) -> list[int]:
+        """Return the keys of up to 200 notes that have this name, of any kind."""
         return self._column("SELECT DISTINCT key FROM names WHERE name = ? LIMIT 200", (name_key(name),))
 
     def linking_to(self, stem: str) -> list[Row]:
-        """The notes with a link to some file of this name."""
+        """Return the notes that link to a file with this stem, in any folder."""
         return self._rows("key IN (SELECT key FROM links WHERE name = ?) ORDER BY path", (name_key(stem),))
 
     def tags_of(self, key: int) -> list[str]:
@@ -366,18 +394,19 @@ class Tables:
         return self.db.execute("SELECT kind, value FROM facets WHERE key = ?", (key,)).fetchall()
 
     def stale_notes(self, now: str) -> dict[int, str]:
-        """The notes whose `stale_after` has passed, each with its day."""
+        """Return the day of each `stale_after` that has passed, by the note's key."""
         sql = "SELECT key, substr(value, 1, 10) FROM facets WHERE kind = 'stale after' AND value <= ?"
         return dict(self.db.execute(sql, (now,)))
 
     def entries_with_key(self, key: str) -> list[Row]:
+        """Return the entries that have this key in any file, in reverse order of path and line."""
         return self._rows("part = ? ORDER BY path DESC, first_line DESC", (key,))
 
     def facet_values(self, kind: str) -> list[str]:
         return self._column("SELECT DISTINCT value FROM facets WHERE kind = ? ORDER BY value", (kind,))
 
     def capsules_that_changed(self, path: str) -> list[tuple[Row, str]]:
-        """Each capsule that changed this file, or a file in this folder, with that file. `0` follows `/`."""
+        """Return (capsule, file) for each capsule that changed this file, or a file under this folder."""
         within = (
             "1" if path == "." else "value BETWEEN :path AND :path || '0' AND (value = :path OR value > :path || '/')"
         )
@@ -392,17 +421,17 @@ class Tables:
         return self._column(_TYPES)
 
     def sample_of_type(self, type: str, limit: int) -> list[Row]:
-        return self._rows(f"type = ? AND {_WHOLE} ORDER BY path LIMIT ?", (type, limit))
+        return self._rows(f"type = ? AND {_IS_WHOLE_NOTE} ORDER BY path LIMIT ?", (type, limit))
 
     def sample_in(self, folder: str, limit: int) -> list[Row]:
-        """Some of the notes directly in `folder`."""
+        """Return up to `limit` of the notes that are directly in `folder`."""
         prefix = f"{folder}/" if folder else ""
-        clause = f"path > :prefix AND path < :prefix || char(1114111) AND {_WHOLE}"
+        clause = f"path > :prefix AND path < :prefix || char(1114111) AND {_IS_WHOLE_NOTE}"
         directly = "NOT instr(substr(path, length(:prefix) + 1), '/')"
         return self._rows(f"{clause} AND {directly} ORDER BY path LIMIT :limit", {"prefix": prefix, "limit": limit})
 
     def with_terms(self, keys: Collection[int]) -> Iterator[tuple[Row, Terms]]:
-        """A key with no row is dropped: the text index is committed first, and may be a step ahead."""
+        """Yield the row and terms for each key that has a row. The text index commits first, so a key may not."""
         sql = f"SELECT notes.*, names, summary, body, hidden FROM notes JOIN terms USING (key) WHERE key {IN_JSON_LIST}"
         for values in self.db.execute(sql, (json.dumps(list(keys)),)):
             yield Row._make(values[:-4]), Terms._make(values[-4:])

@@ -1,4 +1,7 @@
-"""The text index finds candidates. Analysis comes before it and ranking after, so engines differ in neither."""
+"""The full-text index, which finds the candidates for a search: its interface, and the local Tantivy implementation.
+
+Text is analysed before it reaches the index and ranked afterwards, so both steps are the same with any engine.
+"""
 
 import re
 import sys
@@ -17,54 +20,60 @@ NAMES_BOOST = 1.5
 
 
 class DamagedError(Exception):
-    """Part of a catalog cannot be used. It is a cache, so the answer is to rebuild it."""
+    """Part of a catalog cannot be read. The catalog is a cache, so the remedy is to rebuild it."""
 
 
 class TextIndex(Protocol):
     def reload(self) -> None:
-        """See what other processes have committed."""
+        """Pick up what other processes have committed."""
 
-    def size(self) -> int: ...
+    def size(self) -> int:
+        """Return the number of notes in the index."""
 
     def count(self, term: str) -> int:
-        """How many notes hold `term`."""
+        """Return the number of notes that contain `term`."""
 
-    def completions(self, prefix: str, limit: int) -> list[str]: ...
+    def completions(self, prefix: str, limit: int) -> list[str]:
+        """Return up to `limit` indexed terms that start with `prefix`."""
 
     def search(
         self, weights: Mapping[str, float], limit: int, only: Collection[int] | None, never: Collection[int]
     ) -> list[int]:
-        """The keys of the best notes that hold any of these terms."""
+        """Return the keys of the best notes with any of these terms. `only` and `never` restrict the keys."""
 
     def update(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool = False) -> None:
-        """Replace or, for None, delete each note, in one commit. The caller holds the catalog's lock."""
+        """Replace each note, or delete it if its terms are None, in one commit. The caller holds the catalog's lock."""
 
 
 @contextmanager
-def _guarded() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
         # Tantivy reports a bad file as a ValueError or, from deeper down, as a Rust panic.
         if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
-            raise _cause_of(error) from error
+            raise _classify(error) from error
         raise
 
 
-def _cause_of(error: BaseException) -> Exception:
-    """Tell a busy file from damage. On Windows, a mere reader can make a commit fail, and rebuilding would not help."""
+def _classify(error: BaseException) -> Exception:
+    """Return `PermissionError` if a file was busy, and otherwise `DamagedError`.
+
+    On Windows, another process that only reads a file can make a commit fail, and rebuilding would not help.
+    """
     message = str(error).partition("\n")[0]
     code = re.search(r"(?:os error|Os \{ code:) (\d+)", message) if sys.platform == "win32" else None
     return PermissionError(message) if code and int(code[1]) in BUSY_ON_WINDOWS else DamagedError(message)
 
 
 class SharedIndex(TextIndex, Protocol):
-    """A text index that replicas share, in a search engine."""
+    """A text index in a search engine, which several replicas of a store share."""
 
     def prepare(self, tables: Tables) -> None:
-        """Add the tables that it needs to a new catalog."""
+        """Add the tables that this index needs to a new catalog."""
 
-    def attach(self, tables: Tables) -> None: ...
+    def attach(self, tables: Tables) -> None:
+        """Use these tables from now on."""
 
     def begin(self, *, for_writing: bool) -> None:
         """Start a command. A write must not fail because the engine is down."""
@@ -72,7 +81,8 @@ class SharedIndex(TextIndex, Protocol):
     def publish(self) -> None:
         """Send what this process wrote, so that other replicas find it at once."""
 
-    def rebuild(self) -> None: ...
+    def rebuild(self) -> None:
+        """Delete the index and fill it again."""
 
     def erase(self) -> None:
         """Erase the index after a purge."""
@@ -81,7 +91,7 @@ class SharedIndex(TextIndex, Protocol):
         """Erase the index if it predates another replica's purge."""
 
 
-# It is given a function that refreshes the catalog, and one that returns the path of the catalog's purge mark.
+# Its arguments are a function that refreshes the catalog, and one that returns the path of the catalog's purge mark.
 SharedIndexMaker = Callable[[Callable[[], None], Callable[[], Path]], SharedIndex]
 
 
@@ -95,7 +105,7 @@ class TantivyIndex:
 
     def _open(self, *, create: bool) -> None:
         folder = str(self._folder)
-        with _guarded():
+        with _translate_errors():
             self._index = tantivy.Index(self._schema, folder) if create else tantivy.Index.open(folder)
             self._index.config_reader("manual")
             self._searcher = self._index.searcher()
@@ -104,25 +114,25 @@ class TantivyIndex:
         retry_while_busy(self._reload, self._folder)
 
     def _reload(self) -> None:
-        with _guarded():
+        with _translate_errors():
             self._index.reload()
             self._searcher = self._index.searcher()
 
     def size(self) -> int:
         return self._searcher.num_docs
 
-    def _term(self, field: str, term: str) -> Query:
+    def _term_query(self, field: str, term: str) -> Query:
         return Query.term_query(self._schema, field, term, "freq")
 
     def count(self, term: str) -> int:
-        with _guarded():
-            # `doc_freq` is quick, but counts deleted notes too.
+        with _translate_errors():
+            # `doc_freq` is fast but includes deleted notes, so it can only rule a term out.
             if not self._searcher.doc_freq("text", term):
                 return 0
-            return int(self._searcher.search(self._term("text", term), 1).count)  # type: ignore[attr-defined]
+            return int(self._searcher.search(self._term_query("text", term), 1).count)  # type: ignore[attr-defined]
 
     def completions(self, prefix: str, limit: int) -> list[str]:
-        with _guarded():
+        with _translate_errors():
             return [term for term, _ in self._searcher.terms_with_prefix("text", prefix, limit=limit)]
 
     def search(
@@ -130,41 +140,41 @@ class TantivyIndex:
     ) -> list[int]:
         query = Query.boolean_query(
             [
-                (Occur.Should, Query.boost_query(self._term(field, term), weight * boost))
+                (Occur.Should, Query.boost_query(self._term_query(field, term), weight * boost))
                 for term, weight in weights.items()
                 for field, boost in (("text", 1.0), ("names", NAMES_BOOST))
             ]
         )
         if only is not None:
-            query = query.and_must_match(Query.const_score_query(self._keys(only), 0))
+            query = query.and_must_match(Query.const_score_query(self._keys_query(only), 0))
         if never:
-            query = query.and_must_not_match(self._keys(never))
-        with _guarded():
+            query = query.and_must_not_match(self._keys_query(never))
+        with _translate_errors():
             hits = self._searcher.search(query, max(1, min(limit, self.size())), count=False).hits
             keys = self._searcher.fast_field_values("key", [address for _, address in hits])
         return [int(key) for key in keys if key is not None]
 
-    def _keys(self, keys: Collection[int]) -> Query:
+    def _keys_query(self, keys: Collection[int]) -> Query:
         return Query.term_set_query(self._schema, "key", list(keys))
 
     def update(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool = False) -> None:
-        # No process keeps a writer open: a second one would fail at once.
-        with _guarded():
+        # The writer is opened for each update, because Tantivy refuses a second writer while one is open.
+        with _translate_errors():
             writer = self._index.writer(64_000_000, 1)
         try:
             if clear:
                 writer.delete_all_documents()
             for key, terms in notes:
-                with _guarded():
+                with _translate_errors():
                     if self.size() and not clear:
                         writer.delete_documents_by_term("key", key)
                     if terms:
                         document = tantivy.Document(names=terms.names, text="".join(terms))
                         document.add_integer("key", key)
                         writer.add_document(document)
-            with _guarded():
+            with _translate_errors():
                 writer.commit()
         finally:
-            with _guarded():
+            with _translate_errors():
                 writer.wait_merging_threads()
         self.reload()

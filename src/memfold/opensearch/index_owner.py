@@ -1,7 +1,7 @@
-"""Tell stores apart in a search engine, whatever name the user gave them there.
+"""Identify a store in a search engine, whatever name the user gave its index.
 
-A store is known by its random id and by the inode number of the folder that holds that id. Both are the same at
-every mount and after a rename, and a copy of the store has another inode number.
+A store is identified by its random id and by the inode number of the folder that holds that id. Both stay the same at
+every mount point and after a rename, while a copy of the store gets another inode number.
 """
 
 import os
@@ -14,6 +14,8 @@ from memfold.storage.purge.notices import ReplicaFolder, salted
 
 
 class IndexOwner:
+    """The store that an index belongs to. `area` is the folder that holds memfold's own files in that store."""
+
     def __init__(self, root: Path, area: Path) -> None:
         self._root, self._folder = root, ReplicaFolder(area)
 
@@ -23,7 +25,7 @@ class IndexOwner:
 
     @property
     def _name_without_id(self) -> str:
-        """For a store that is read-only, and has never been given an id."""
+        """The name of a store that has no id, as when it is read-only."""
         identity = identity_of(self._root)
         return salted("folder", str(identity) if identity and identity.is_unique else f"{identity}{self._root}")
 
@@ -33,7 +35,7 @@ class IndexOwner:
         return salted("purges", " ".join(sorted(self._folder.notice_names())))
 
     def claim(self) -> None:
-        """Give the store an id if it has none, and record in this home where the store of that name is."""
+        """Give the store an id if it has none, and record its name and location in memfold's state folder."""
         self._folder.create()
         with suppress(OSError):
             (homes.private_folder("state", "index-owners") / self.name).write_bytes(
@@ -41,7 +43,7 @@ class IndexOwner:
             )
 
     def all_names(self) -> set[str]:
-        """Return its name, and those that it had before it was given an id, moved to another disk or restored."""
+        """Return the store's name, and those that it had before it got an id, moved to another disk or was restored."""
         names, id = {self.name, self._name_without_id}, self._folder.store_id
         for record in (homes.home("state") / "index-owners").glob(f"{id}-*") if id else ():
             if _name_in(ReplicaFolder(Path(os.fsdecode(record.read_bytes())))) != record.name:
@@ -49,7 +51,7 @@ class IndexOwner:
         return names
 
     def first_key(self) -> str:
-        """Return the key of the path at which its history began. That was its index's name before stores had ids."""
+        """Return the hash of the path at which the store's history began. It named the index before stores had ids."""
         from memfold.storage.history import history_of
         from memfold.storage.settings import user_settings
 

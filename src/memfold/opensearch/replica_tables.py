@@ -1,6 +1,6 @@
-"""What a replica knows without the engine: the documents that it should hold, and how many notes have each term.
+"""A replica's own record of the documents that the engine should hold, and of how many notes contain each term.
 
-These tables lie beside the catalog's own, and change in the same transaction.
+These tables are in the catalog's database, and change in the same transaction as its other tables.
 """
 
 import json
@@ -10,10 +10,11 @@ from hashlib import blake2b
 
 from memfold.catalog.tables import IN_JSON_LIST, Tables, Terms
 
-# The engine adds in floating point, which is exact up to this. So a version has only 32 bits.
+# The engine computes in floating point, which is exact up to this. Versions have only 32 bits, to keep their sums
+# exact.
 NOTE_NUMBERS = 2**53
-# For each range of note numbers, by its start: how many documents it has, and the sum of their versions.
-Sums = dict[int, tuple[int, int]]
+# By the start of each range of note numbers: the number of documents in it, and the sum of their versions.
+Checksums = dict[int, tuple[int, int]]
 
 SCHEMA = """
 CREATE TABLE documents (key INTEGER PRIMARY KEY, note INTEGER, version INTEGER);
@@ -28,17 +29,21 @@ END;
 _SCANNED_TERMS = 6
 
 
-def _number(text: str) -> int:
+def _hash(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest())
 
 
-class Ledger:
-    """A key depends on where the store is mounted. A note's number and its version are the same on every machine."""
+class ReplicaTables:
+    """Maps row keys, which depend on where the store is mounted, to note numbers, which are the same on every machine.
+
+    A note's number is a hash of its path, and its version is a hash of its path and terms.
+    """
 
     def __init__(self, tables: Tables) -> None:
         self._tables, self._db = tables, tables.db
 
-    def record(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool) -> None:
+    def update(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool) -> None:
+        """Apply an update of the text index to these tables."""
         db, uses = self._db, Counter[str]()
         if clear:
             db.execute("DELETE FROM documents")
@@ -46,7 +51,7 @@ class Ledger:
         for key, terms in notes:
             if terms and (row := self._tables.row(key)):
                 name = f"{row.path}\0{row.part or ''}"
-                numbers = _number(name) % NOTE_NUMBERS, _number("\0".join([name, *terms])) % 2**32
+                numbers = _hash(name) % NOTE_NUMBERS, _hash("\0".join([name, *terms])) % 2**32
                 db.execute("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", (key, *numbers))
                 uses.update(set("".join(terms).split()))
             else:
@@ -70,30 +75,32 @@ class Ledger:
         sql = "SELECT term FROM vocabulary WHERE term BETWEEN ?1 AND ?1 || char(1114111) ORDER BY notes DESC, term"
         return [term for (term,) in self._db.execute(f"{sql} LIMIT ?2", (prefix, limit))]
 
-    def sums(self, width: int) -> Sums:
+    def checksums(self, width: int) -> Checksums:
         sql = "SELECT note / ?1 * ?1, count(*), sum(version) FROM documents GROUP BY 1"
         return {start: (count, versions) for start, count, versions in self._db.execute(sql, (width,))}
 
-    def whole_sums(self) -> Sums:
-        """As one range, which needs no sorting."""
+    def total_checksums(self) -> Checksums:
+        """Return the checksums with all the documents in one range. This is faster than `checksums`, which sorts."""
         count, versions = self._db.execute("SELECT count(*), sum(version) FROM documents").fetchone()
         return {0: (count, versions)} if count else {}
 
     def versions(self, starts: Collection[int], width: int) -> dict[int, int]:
+        """Return the version of each document in the ranges that begin at `starts`, by note number."""
         sql = "SELECT note, version FROM documents WHERE note >= ? AND note < ?"
         return dict(pair for start in starts for pair in self._db.execute(sql, (start, start + width)))
 
     def document(self, note: int) -> tuple[int, Terms] | None:
+        """Return the version and terms of the note with this number, if there is one."""
         sql = "SELECT version, names, summary, body, hidden FROM documents JOIN terms USING (key) WHERE note = ?"
         found = self._db.execute(sql, (note,)).fetchone()
         return (found[0], Terms._make(found[1:])) if found else None
 
-    def notes_of(self, keys: Collection[int]) -> list[int]:
+    def note_numbers(self, keys: Collection[int]) -> list[int]:
         sql = f"SELECT note FROM documents WHERE key {IN_JSON_LIST}"
         return [note for (note,) in self._db.execute(sql, (json.dumps(list(keys)),))]
 
     def keys_of(self, hits: list[tuple[int, int]], terms: Collection[str]) -> list[int]:
-        """A note that the engine has in another version is a hit only if this replica's version has a term too."""
+        """Return the row keys for the engine's hits. If our version of a note differs, it too must have a term."""
         sql = f"SELECT note, key, version FROM documents WHERE note {IN_JSON_LIST}"
         ours = {note: rest for note, *rest in self._db.execute(sql, (json.dumps([note for note, _ in hits]),))}
         return [
@@ -105,7 +112,7 @@ class Ledger:
     def scan(
         self, weights: Mapping[str, float], limit: int, only: Collection[int] | None, never: Collection[int]
     ) -> list[int]:
-        """A rough search with no index, by the weightiest terms alone unless the notes are named."""
+        """Search without the engine, by reading every note. Unless `only` is given, just the top terms are used."""
         terms = sorted(weights, key=weights.__getitem__, reverse=True)[: _SCANNED_TERMS if only is None else None]
         score = " + ".join(["0", *["? * (instr(names || summary || body || hidden, ?) > 0)"] * len(terms)])
         values: list[object] = [value for term in terms for value in (weights[term], f" {term} ")]

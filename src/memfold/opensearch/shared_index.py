@@ -1,7 +1,7 @@
 """A text index that replicas share in OpenSearch, with no leader and no queue.
 
-Before an operation searches, it compares a checksum of the engine's documents with one of its own tables. Where they
-differ, it mends the engine from the files. That one step covers the first fill, a write, another replica's write, an
+Before a command searches, it compares a checksum of the engine's documents with one of its own tables. If they differ,
+it repairs the engine's index from the files. That one step covers the first fill, a write, another replica's write, an
 outage, and an index that was emptied or deleted.
 """
 
@@ -13,25 +13,29 @@ from typing import TypeVar
 from memfold.catalog.tables import Tables, Terms
 from memfold.notices import warn, with_progress
 from memfold.opensearch import replica_tables
-from memfold.opensearch.engine import Engine, Held, TransientError, UnavailableError, Write
-from memfold.opensearch.replica_tables import NOTE_NUMBERS, Ledger, Sums
+from memfold.opensearch.engine import DocumentState, Engine, TransientError, UnavailableError, Write
+from memfold.opensearch.replica_tables import NOTE_NUMBERS, Checksums, ReplicaTables
 
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 
-# Only the ranges whose sums differ are listed, so mending one note reads a 256th of the index.
-_RANGE = NOTE_NUMBERS // 256
-# A writer holds the store's lock, and must not keep others waiting while it fills more than this.
-_MOST_FOR_A_WRITER = 1000
-_ROUNDS = 3
-_PAUSES = (0, 0.1, 0.3, 0.6)
+# Only the ranges whose checksums differ are listed, so repairing one note reads 1/256 of the index.
+_RANGE_WIDTH = NOTE_NUMBERS // 256
+# A writer holds the store's lock, so it sends no more missing documents than this while others wait.
+_MAX_MISSING_FOR_A_WRITER = 1000
+_SYNC_ATTEMPTS = 3
+_RETRY_DELAYS = (0, 0.1, 0.3, 0.6)
 
 
 class OpenSearchIndex:
-    """`sweep` brings the tables up to date with the files. While `purge_marker` exists, the index may hold a secret."""
+    """The `SharedIndex` for OpenSearch.
+
+    `sweep` brings the tables up to date with the files. While the file at `purge_mark()` exists, the engine may still
+    hold a purged note's terms.
+    """
 
     def __init__(self, engine: Engine, sweep: Callable[[], None], purge_marker: Callable[[], Path]) -> None:
         self._engine, self._sweep, self._purge_mark = engine, sweep, purge_marker
-        self._own_sums: Sums | None = None
+        self._own_checksums: Checksums | None = None
         self.begin(for_writing=False)
 
     @staticmethod
@@ -39,71 +43,72 @@ class OpenSearchIndex:
         tables.db.executescript(replica_tables.SCHEMA)
 
     def attach(self, tables: Tables) -> None:
-        self._ledger = Ledger(tables)
+        self._local = ReplicaTables(tables)
         self.reload()
 
     def begin(self, *, for_writing: bool) -> None:
-        """An operation starts. One that writes must not fail for want of the engine, so it scans the tables instead."""
-        self._for_writing, self._is_checked, self._scans = for_writing, False, False
+        """Start a command. If the engine is down, a command that writes scans the tables instead of failing."""
+        self._for_writing, self._is_synced, self._is_offline = for_writing, False, False
 
     def reload(self) -> None:
-        self._own_sums = None
+        self._own_checksums = None
 
     def size(self) -> int:
-        return self._checked().size()
+        return self._synced_tables().size()
 
     def count(self, term: str) -> int:
-        return self._checked().count(term)
+        return self._synced_tables().count(term)
 
     def completions(self, prefix: str, limit: int) -> list[str]:
-        return self._checked().completions(prefix, limit)
+        return self._synced_tables().completions(prefix, limit)
 
     def search(
         self, weights: Mapping[str, float], limit: int, only: Collection[int] | None, never: Collection[int]
     ) -> list[int]:
-        def ask() -> list[int]:
-            among = None if only is None else self._ledger.notes_of(only)
-            hits = self._engine.search(weights, max(limit, 1), among, self._ledger.notes_of(never))
-            return self._ledger.keys_of(hits, weights)
+        def request() -> list[int]:
+            among = None if only is None else self._local.note_numbers(only)
+            hits = self._engine.search(weights, max(limit, 1), among, self._local.note_numbers(never))
+            return self._local.keys_of(hits, weights)
 
-        found = self._if_possible(ask)
-        return self._ledger.scan(weights, limit, only, never) if found is None else found
+        found = self._run_if_available(request)
+        return self._local.scan(weights, limit, only, never) if found is None else found
 
     def update(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool = False) -> None:
-        """The engine is not told yet, so the tables follow the files whether or not it is there."""
-        self._ledger.record(notes, clear=clear)
+        """Update only the local tables, so that indexing works while the engine is down. The next sync sends it."""
+        self._local.update(notes, clear=clear)
         self.reload()
 
     def publish(self) -> None:
         """Send what this process wrote, so that other replicas find it at once."""
         self.begin(for_writing=False)
         try:
-            self._in_step(lambda: None)
+            self._run_synced(lambda: None)
         except UnavailableError as error:
-            warn("engine-unavailable", f"the change is saved, and will be found once search is back: {error}")
+            warn("engine-unavailable", f"the change is saved, but can be found only once search is back: {error}")
 
     def rebuild(self) -> None:
-        self._patiently(self._engine.drop)
+        self._with_retries(self._engine.drop)
         self.begin(for_writing=False)
-        self._in_step(lambda: None)
+        self._run_synced(lambda: None)
 
     def erase_outdated(self) -> None:
-        """After another replica's purge, which may have been made without the engine."""
+        """Erase the index if it predates another replica's purge, which may have been made without the engine."""
         try:
-            self._patiently(lambda: self._engine.erase(only_outdated=True))
-        except UnavailableError as error:
-            warn(
-                "not-erased", f"a purged note may NOT yet be erased from the engine; the next search does that: {error}"
-            )
-
-    def erase(self) -> None:
-        """After a purge. Deleted documents stay in the engine's files, so the index goes; a search refills it."""
-        try:
-            self._patiently(self._erase_if_marked)
+            self._with_retries(lambda: self._engine.erase(only_outdated=True))
         except UnavailableError as error:
             warn(
                 "not-erased",
-                f"the purged note was NOT yet erased from the engine; the next search from here does that: {error}",
+                f"a purged note may NOT be erased from the search engine until the next search, because {error}",
+            )
+
+    def erase(self) -> None:
+        """Delete the whole index after a purge, since deleted documents stay in its files. A search refills it."""
+        try:
+            self._with_retries(self._erase_if_marked)
+        except UnavailableError as error:
+            warn(
+                "not-erased",
+                f"the purged note will NOT be erased from the engine until the next search from here, because {error}",
             )
 
     def _erase_if_marked(self) -> None:
@@ -111,68 +116,76 @@ class OpenSearchIndex:
             self._engine.erase()
             self._purge_mark().unlink(missing_ok=True)
 
-    def _checked(self) -> Ledger:
-        if not self._is_checked:
-            self._if_possible(lambda: None)
-        return self._ledger
+    def _synced_tables(self) -> ReplicaTables:
+        """Return the local tables, after syncing with the engine once for this command."""
+        if not self._is_synced:
+            self._run_if_available(lambda: None)
+        return self._local
 
-    def _if_possible(self, ask: Callable[[], Answer]) -> Answer | None:
+    def _run_if_available(self, request: Callable[[], Result]) -> Result | None:
+        """Sync and run the request. If the engine is down during a write, warn and return None."""
         try:
-            return None if self._scans else self._in_step(ask)
+            return None if self._is_offline else self._run_synced(request)
         except UnavailableError as error:
             if not self._for_writing:
                 raise
-            self._scans = True
+            self._is_offline = True
             warn("partly-checked", f"only a rough check for similar notes was made, since {error}")
             return None
 
-    def _in_step(self, ask: Callable[[], Answer]) -> Answer:
-        def attempt() -> Answer:
-            is_checked, self._is_checked = self._is_checked, False  # after an error, it is checked again
-            if not is_checked:
+    def _run_synced(self, request: Callable[[], Result]) -> Result:
+        """Sync the engine with the files, unless this command already has, and then run the request."""
+
+        def attempt() -> Result:
+            is_synced, self._is_synced = self._is_synced, False  # after an error, sync again
+            if not is_synced:
                 self._erase_if_marked()
-                if not any(self._mend() for _ in range(_ROUNDS)):
+                if not any(self._sync() for _ in range(_SYNC_ATTEMPTS)):
                     warn(
                         "store-changed",
-                        "other replicas kept writing the same notes, so the search may lag behind them. Ask again.",
+                        "other replicas kept writing the same notes, so the results may be out of date. Search again.",
                     )
-            answer = ask()
-            self._is_checked = True
-            return answer
+            result = request()
+            self._is_synced = True
+            return result
 
-        return self._patiently(attempt)
+        return self._with_retries(attempt)
 
-    def _patiently(self, attempt: Callable[[], Answer]) -> Answer:
-        for pause in _PAUSES:
-            time.sleep(pause)
+    def _with_retries(self, attempt: Callable[[], Result]) -> Result:
+        for delay in _RETRY_DELAYS:
+            time.sleep(delay)
             try:
                 return attempt()
             except TransientError as error:
                 reason = str(error)
         raise self._engine.fail(reason)
 
-    def _mend(self) -> bool:
-        """False if another replica wrote one of the same notes meanwhile, perhaps from an earlier look at its file."""
-        if self._own_sums is None:
-            self._own_sums = self._ledger.whole_sums()
-        if self._engine.sums(NOTE_NUMBERS) == self._own_sums:
-            return True
-        theirs = self._engine.sums(_RANGE)
-        lacking = self._ledger.size() - sum(count for count, _ in theirs.values())
-        if self._for_writing and lacking > _MOST_FOR_A_WRITER:
-            raise UnavailableError("engine-unavailable", "the search engine's index had yet to be filled.")
-        starts = {start for start, _ in theirs.items() ^ self._ledger.sums(_RANGE).items()}
-        # The engine first, then the files, and each write only if the engine's document is still the one seen.
-        # In that order, however slow a replica is, it replaces a document only with what the file said later.
-        held = self._engine.held(starts, _RANGE) if starts else {}
-        self._sweep()
-        theirs_by_note = {note: each.version for note, each in held.items()}
-        notes = {note for note, _ in self._ledger.versions(starts, _RANGE).items() ^ theirs_by_note.items()}
-        return not notes or self._engine.write(with_progress("Sending", self._writes(notes, held), len(notes)))
+    def _sync(self) -> bool:
+        """Send the engine the documents that differ from ours.
 
-    def _writes(self, notes: Iterable[int], held: Mapping[int, Held]) -> Iterator[Write]:
+        Return False if another replica wrote one of them meanwhile, since it may have sent an older version of the
+        file.
+        """
+        if self._own_checksums is None:
+            self._own_checksums = self._local.total_checksums()
+        if self._engine.checksums(NOTE_NUMBERS) == self._own_checksums:
+            return True
+        theirs = self._engine.checksums(_RANGE_WIDTH)
+        missing = self._local.size() - sum(count for count, _ in theirs.values())
+        if self._for_writing and missing > _MAX_MISSING_FOR_A_WRITER:
+            raise UnavailableError("engine-unavailable", "the search engine's index is not filled yet.")
+        starts = {start for start, _ in theirs.items() ^ self._local.checksums(_RANGE_WIDTH).items()}
+        # Read the engine first and the files second, and make each write conditional on the document that was read.
+        # Then even a very slow replica can replace a document only with a later version of the file.
+        states = self._engine.document_states(starts, _RANGE_WIDTH) if starts else {}
+        self._sweep()
+        theirs_by_note = {note: each.version for note, each in states.items()}
+        notes = {note for note, _ in self._local.versions(starts, _RANGE_WIDTH).items() ^ theirs_by_note.items()}
+        return not notes or self._engine.write(with_progress("Sending", self._writes(notes, states), len(notes)))
+
+    def _writes(self, notes: Iterable[int], states: Mapping[int, DocumentState]) -> Iterator[Write]:
         for note in notes:
-            if document := self._ledger.document(note):
-                yield Write(note, held.get(note), *document)
-            elif note in held:
-                yield Write(note, held[note])
+            if document := self._local.document(note):
+                yield Write(note, states.get(note), *document)
+            elif note in states:
+                yield Write(note, states[note])

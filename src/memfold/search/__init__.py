@@ -1,1 +1,1 @@
-"""Parse a query, rank the notes, and cut snippets."""
+"""Search a catalog: parse a query, rank the notes, cut snippets, and find related and repeated notes."""

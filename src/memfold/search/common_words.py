@@ -1,21 +1,21 @@
-"""How much a word tells of a prompt's subject. Twenty notes are too few to show which words are common."""
+"""Rate how specific a word is, from built-in word lists. A small store has too few notes to show which are common."""
 
 from functools import cache
 
 from memfold.catalog.terms import STOP_WORDS, stem
 
-# What one says to an assistant, whatever the subject.
-_TALK = """able above actually afternoon ago ahead almost already always anyone anything anyway around ask aren away
-    back bad below best better bit cannot come cool correct couldn currently either else enough even ever every
+# Words that people use with an assistant, whatever the subject.
+_SMALL_TALK = """able above actually afternoon ago ahead almost already always anyone anything anyway around ask aren
+    away back bad below best better bit cannot come cool correct couldn currently either else enough even ever every
     everyone everything exactly explain far few find fine get give go going good got great guess hadn happen hasn haven
-    hello help hey hi hmm honestly however instead keep kind know later least less let like little ll look lot make
-    may maybe mean morning must need never next nice nope nothing now off often oh ok okay once one ones only onto
-    out own perhaps please pretty probably put quick quite rather real really recall remember remind right same say
-    see seem several shall shouldn show since someone something soon sorry sort still stuff suppose sure take tell
-    thank thing think though today tomorrow tonight try two three under up upon use usual want wasn way well whether
-    within without won wonder work wouldn wrong yeah yep yes yesterday yet"""
+    hello help hey hi hmm honestly however instead keep kind know later least less let like little ll look lot make may
+    maybe mean morning must need never next nice nope nothing now off often oh ok okay once one ones only onto out own
+    perhaps please pretty probably put quick quite rather real really recall remember remind right same say see seem
+    several shall shouldn show since someone something soon sorry sort still stuff suppose sure take tell thank thing
+    think though today tomorrow tonight try two three under up upon use usual want wasn way well whether within without
+    won wonder work wouldn wrong yeah yep yes yesterday yet"""
 
-# Words that turn up in any field, or in any programming. One alone is a coincidence.
+# Words that are common in any field, or in programming. A match on just one is probably chance.
 _COMMON = """accept access account action active add address age allow answer app apply approach area argument array
     available average base become begin behind believe big black block blue board body book bottom box branch break
     bring broken bug build business button buy call car care carry case catch cause center change character check
@@ -42,32 +42,34 @@ _COMMON = """accept access account action active add address age allow answer ap
     test text time title tool top total track tree true turn type understand unit update user value variable version
     view visit wait walk watch water web week white whole wide window word world worth wrap write year"""
 
-# A pair of Chinese characters with one of these in it is grammar, or straddles two words.
+# A pair of Chinese characters that includes one of these is grammar, or spans two words.
 _PARTICLES = frozenset("的了是在我你他她它们这那吗呢吧啊把被和与就都也很请帮给么什怎个些一不有没")
 _COMMON_PAIRS = frozenset(
     """可以 今天 明天 昨天 现在 时候 问题 需要 应该 如果 因为 所以 然后 但是 已经
     知道 觉得 使用 比较 谢谢 继续 如何 多少""".split()  # noqa: SIM905
 )
 
-_COMMON_WORD = 0.45
-# Most words of a script without spaces give one pair of characters, and the rest of its pairs straddle two words.
-_PAIR_OF_CHARACTERS = 0.6
+_COMMON_WEIGHT = 0.45
+# In a script without spaces, only about half of the pairs of characters are words. The others span two words.
+_CHARACTER_PAIR_WEIGHT = 0.6
 
 
 @cache
-def _known() -> dict[str, float]:
-    return dict.fromkeys(map(stem, _COMMON.split()), _COMMON_WORD) | dict.fromkeys(map(stem, _TALK.split()), 0.0)
+def _listed_terms() -> dict[str, float]:
+    return dict.fromkeys(map(stem, _COMMON.split()), _COMMON_WEIGHT) | dict.fromkeys(
+        map(stem, _SMALL_TALK.split()), 0.0
+    )
 
 
 def specificity(term: str, word: str) -> float:
-    """From 0, for grammar and small talk, to 1 for a word of some particular subject. The two are from `terms_of`."""
+    """Rate a pair from `terms_of`: from 0 for grammar and small talk, to 1 for a word of a particular subject."""
     if not word:
-        if "_" in term:  # glued words, which count by themselves too
-            return _COMMON_WORD
+        if "_" in term:  # a pair of joined words, each of which is also counted separately
+            return _COMMON_WEIGHT
         is_word = len(term) > 1 and _PARTICLES.isdisjoint(term) and term not in _COMMON_PAIRS
-        return _PAIR_OF_CHARACTERS * is_word
+        return _CHARACTER_PAIR_WEIGHT * is_word
     if word in STOP_WORDS or len(word) == 1:
         return 0
     if word.isdigit():
-        return _COMMON_WORD * (len(word) > 2)
-    return _known().get(term, 1.0)
+        return _COMMON_WEIGHT * (len(word) > 2)
+    return _listed_terms().get(term, 1.0)

@@ -1,7 +1,7 @@
-"""Which notes bear on a prompt that asked for none. For most prompts the answer is none.
+"""Choose the notes that are relevant enough for a hook to add to a prompt. For most prompts there are none.
 
-Ranking says which note is best, and cannot say whether the best is any good: BM25 has no scale. So each of the
-first hits is judged apart, by how much of some sentence of the prompt it accounts for, counted in telling words.
+Ranking finds the best note, but BM25 scores have no absolute scale, so they cannot show whether that note is any good.
+Each top hit is therefore checked separately, by how many specific words of one sentence of the prompt it contains.
 """
 
 import math
@@ -18,93 +18,96 @@ from memfold.search.query import Query, rarity
 from memfold.search.ranking import Scored, rank
 from memfold.search.snippets import best_passage, mentions_of
 
-_MOST = 3
-_JUDGED = 10
+_MAX_NOTES = 3
+_HITS_CHECKED = 10
 _MAX_TERMS = 48
-# In a long prompt the request stands first or last, and the middle was pasted.
-_EACH_END = 1500
+# In a long prompt, the request is at the start or the end, and the middle is usually pasted text.
+_KEPT_AT_EACH_END = 1500
 
-# What a word is worth in a note's name or description, in the best passage of its body, and elsewhere in it.
-_NAMED, _TOGETHER, _APART = 1.0, 0.75, 0.3
-_PASSAGE = 200
-# A body this short states one fact, and says what the note is about as well as a description does.
-_ONE_FACT = 300
-# Two words side by side in both the prompt and the note are a phrase.
-_PHRASE = 0.35
-# The least evidence, in telling words.
-_ENOUGH = 0.8
-# The more text there is on either side, the more of it matches by chance. Each is for a tenfold growth.
+# A word's weight in a note's names or summary, in the best passage of its body, and elsewhere in the body.
+_IN_SUMMARY, _IN_PASSAGE, _ELSEWHERE = 1.0, 0.75, 0.3
+_PASSAGE_WIDTH = 200
+# A body this short states one fact, so it counts as a summary.
+_SHORT_BODY = 300
+# The bonus for two words that are adjacent in both the prompt and the note.
+_PHRASE_BONUS = 0.35
+# The evidence that a note needs, measured in specific words.
+_MIN_EVIDENCE = 0.8
+# More text gives more chance matches, so the threshold rises by this much for ten times the notes or sentences.
 _PER_STORE_GROWTH, _PER_PROMPT_GROWTH = 0.15, 0.3
 _SMALL_STORE = 20
-# A second and third note must be nearly as good as the first.
-_RUNNER_UP = 0.6
+# The second and third notes need this share of the first one's score.
+_MIN_SHARE_OF_BEST = 0.6
 
 _SENTENCE_END = r"[.!?]\s+|\n"
 
 
 class _Sentence(NamedTuple):
-    # How telling each term is, in order.
+    # Each term's specificity, in the order of the sentence.
     terms: dict[str, float]
 
     def evidence_in(self, note: Terms) -> float:
+        """Return how well a note matches this sentence. One specific word in the note's name gives at most 1."""
         mentions, counts = mentions_of(note.body, self.terms)
-        passage = best_passage(mentions, self.terms, _PASSAGE)
-        together = {term for at, term in mentions if passage.start <= at <= passage.end}
-        label = note.names + note.summary + (note.body if len(note.body) <= _ONE_FACT else "")
+        passage = best_passage(mentions, self.terms, _PASSAGE_WIDTH)
+        in_passage = {term for at, term in mentions if passage.start <= at <= passage.end}
+        summary_text = note.names + note.summary + (note.body if len(note.body) <= _SHORT_BODY else "")
         found = {
-            term: _NAMED if f" {term} " in label else _TOGETHER if term in together else _APART
+            term: _IN_SUMMARY if f" {term} " in summary_text else _IN_PASSAGE if term in in_passage else _ELSEWHERE
             for term in self.terms
-            if counts[term] or f" {term} " in label
+            if counts[term] or f" {term} " in summary_text
         }
-        matched = sum(self.terms[term] * worth for term, worth in found.items())
-        pairs = (f" {first} {then} " for first, then in pairwise(self.terms) if first in found and then in found)
-        phrases = sum(pair in label or pair in note.body for pair in pairs)
+        matched = sum(self.terms[term] * weight for term, weight in found.items())
+        pairs = (f" {first} {second} " for first, second in pairwise(self.terms) if first in found and second in found)
+        phrases = sum(pair in summary_text or pair in note.body for pair in pairs)
         share = sum(self.terms[term] for term in found) / sum(self.terms.values())
-        return (matched + _PHRASE * phrases) * math.sqrt(share)
+        return (matched + _PHRASE_BONUS * phrases) * math.sqrt(share)
 
 
 def relevant_notes(prompt: str, catalog: Catalog, day: str) -> tuple[list[Scored], Mapping[str, float]]:
-    """Up to three current notes, best first, and the weights of the terms that found them."""
-    if len(prompt) > 2 * _EACH_END:
-        prompt = f"{prompt[:_EACH_END]}\n{prompt[-_EACH_END:]}"
-    sentences = [_Sentence(terms) for text in _sentences(prompt) if (terms := _telling_terms(text))]
+    """Return up to three current notes, best first, and the weights of the query terms that found them."""
+    if len(prompt) > 2 * _KEPT_AT_EACH_END:
+        prompt = f"{prompt[:_KEPT_AT_EACH_END]}\n{prompt[-_KEPT_AT_EACH_END:]}"
+    sentences = [_Sentence(terms) for text in _sentences(prompt) if (terms := _specific_terms(text))]
     query = _query(sentences, catalog)
     if not query.weights:
         return [], {}
-    enough = (
-        _ENOUGH
+    threshold = (
+        _MIN_EVIDENCE
         + _PER_STORE_GROWTH * math.log10(max(catalog.text_index.size() / _SMALL_STORE, 1))
         + _PER_PROMPT_GROWTH * math.log10(len(sentences))
     )
-    promising = [each for each in sentences if not query.weights.keys().isdisjoint(each.terms)]
+    matching = [each for each in sentences if not query.weights.keys().isdisjoint(each.terms)]
     hits = [
         hit
-        for hit in rank(catalog, query, Filter(day), _JUDGED)
+        for hit in rank(catalog, query, Filter(day), _HITS_CHECKED)
         if not (hit.row.is_minor or hit.row.is_attachment)
-        and any(sentence.evidence_in(hit.terms) >= enough for sentence in promising)
+        and any(sentence.evidence_in(hit.terms) >= threshold for sentence in matching)
     ]
-    return [hit for hit in hits[:_MOST] if hit.score >= _RUNNER_UP * hits[0].score], query.weights
+    return [hit for hit in hits[:_MAX_NOTES] if hit.score >= _MIN_SHARE_OF_BEST * hits[0].score], query.weights
 
 
 def _sentences(prompt: str) -> list[str]:
-    for stop in "。！？":  # in the pattern, these would make it slow to compile
+    for stop in "。！？":  # in `_SENTENCE_END`, these would make it slow to compile
         prompt = prompt.replace(stop, "\n")
     return list(dict.fromkeys(re.split(_SENTENCE_END, prompt)))
 
 
-def _telling_terms(text: str) -> dict[str, float]:
+def _specific_terms(text: str) -> dict[str, float]:
     return {
-        term: worth for chunk in text.split() for term, word in terms_of(chunk) if (worth := specificity(term, word))
+        term: weight for chunk in text.split() for term, word in terms_of(chunk) if (weight := specificity(term, word))
     }
 
 
 def _query(sentences: list[_Sentence], catalog: Catalog) -> Query:
-    """Unlike a question, a prompt gets no guesses at its spelling, and its quotes and dates ask for nothing."""
-    asked = {term: worth for sentence in sentences for term, worth in sentence.terms.items()}
+    """Build the query for a prompt. Unlike `query.parse`, this corrects no spelling, and ignores quotes and dates."""
+    specificities = {term: weight for sentence in sentences for term, weight in sentence.terms.items()}
     size = catalog.text_index.size()
     known = {
-        term: worth * rarity(count, size) for term, worth in asked.items() if (count := catalog.text_index.count(term))
+        term: weight * rarity(count, size)
+        for term, weight in specificities.items()
+        if (count := catalog.text_index.count(term))
     }
     weights = dict(sorted(known.items(), key=lambda item: -item[1])[:_MAX_TERMS])
     pairs = (pair for sentence in sentences for pair in pairwise(sentence.terms))
-    return Query("", weights, neighbours=[pair for pair in pairs if weights.keys() >= set(pair)])
+    return Query("", weights, adjacent_pairs=[pair for pair in pairs if weights.keys() >= set(pair)])

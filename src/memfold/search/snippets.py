@@ -1,4 +1,4 @@
-"""The stretch of a note where most of a question's words come together."""
+"""Find the passage of a note that has the most query terms close together, and cut a snippet from it."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -9,9 +9,13 @@ from memfold.catalog.tables import Row, Terms
 from memfold.catalog.terms import fold
 from memfold.markdown.text import BOM, one_line, shorten, shorten_blobs
 
-# Where a term stands, and which. Positions count characters, so it does not matter how lines are wrapped.
+# (offset, term). Offsets count characters, so distances do not depend on how the lines are wrapped.
 Mention = tuple[int, str]
 
+SNIPPET_LENGTH = 240
+
+# How much of a snippet is kept for the text around the matching words.
+_CONTEXT = 60
 _MAX_MENTIONS = 200
 
 
@@ -19,14 +23,14 @@ class Passage(NamedTuple):
     weight: float
     start: int
     end: int
-    # Where its weightiest term stands.
+    # The offset of the term with the most weight.
     peak: int
 
 
 def mentions_of(
     text: str, terms: Iterable[str], start: int = 0, pad: str = " "
 ) -> tuple[list[Mention], dict[str, int]]:
-    """The mentions in order, and how many each term has."""
+    """Return the mentions of these terms in order of position, and the number of mentions of each term."""
     mentions, counts, find = [], {}, text.find
     for term in terms:
         needle, count = f"{pad}{term}{pad}", 0
@@ -41,36 +45,32 @@ def mentions_of(
 
 
 def best_passage(mentions: list[Mention], weights: Mapping[str, float], width: int) -> Passage:
-    """The window whose distinct terms weigh most. Of equals, the first."""
+    """Return the window of `width` characters whose distinct terms have the most weight. The first wins a tie."""
     latest: dict[str, int] = {}
     best, best_weight = {}, 0.0
     for at, term in mentions:
         latest[term] = at
-        reach, weight = at - width, 0.0
-        for other, place in latest.items():
-            if place >= reach:
+        window_start, weight = at - width, 0.0
+        for other, offset in latest.items():
+            if offset >= window_start:
                 weight += weights[other]
         if weight > best_weight + 1e-9:
-            best, best_weight = {other: place for other, place in latest.items() if place >= reach}, weight
+            best, best_weight = {other: offset for other, offset in latest.items() if offset >= window_start}, weight
     if not best:
         return Passage(0.0, 0, 0, 0)
     return Passage(best_weight, min(best.values()), max(best.values()), best[max(best, key=weights.__getitem__)])
 
 
-SNIPPET_LENGTH = 240
-
-_LEAD_IN = 60
-
-
 def snippet_of(
     text: str, row: Row, terms: Terms, weights: Mapping[str, float], nearest: int = -1, length: int = SNIPPET_LENGTH
 ) -> tuple[str, int]:
-    """The snippet, and the line that it starts on. The body is preferred to the header, and both to comments.
+    """Return a snippet and the line that it starts on, counted from 1.
 
-    `nearest` is the line, from 0, that is closest in meaning. It stands in where no word matches.
+    A match in the body is preferred to one in the header, and both to one in a comment. If no word matches, the snippet
+    starts at `nearest`, the line that is closest in meaning, counted from 0.
     """
     lines = text.removeprefix(BOM).split("\n")
-    if row.reserved:  # its entries are not indexed, and a log's may name a forgotten note
+    if row.reserved:  # show only its prose, since a log entry may name a forgotten note
         indexed = terms.body.split("\n")
         lines = [
             line if words.strip() or line.startswith(("#", "<!--", "%%")) else ""
@@ -83,20 +83,21 @@ def snippet_of(
     found = found or range(max(nearest, 0), nearest + 1)
     if found and found.start < len(lines):
         return _excerpt(lines, found, weights, length), found.start + 1
-    # It was found by its name or description, so it introduces itself.
-    if not row.description and row.body_line > 2:  # a note of properties alone
+    # The note matched by its name or description, so show the description.
+    if not row.description and row.body_line > 2:  # the note has only a header
         return shorten(" ".join(lines[1 : row.body_line - 1]), length), 2
     opening = row.description[:20].rstrip("…")
-    told = (number for number, line in enumerate(lines[:500]) if opening and opening in line)
-    first = (number for number in range(row.body_line, len(lines)) if lines[number].strip())
-    return shorten(row.description or row.title, length), next(told, next(first, 0)) + 1
+    description_lines = (number for number, line in enumerate(lines[:500]) if opening and opening in line)
+    body_lines = (number for number in range(row.body_line, len(lines)) if lines[number].strip())
+    return shorten(row.description or row.title, length), next(description_lines, next(body_lines, 0)) + 1
 
 
 def _lines_matching(analysed: str, start: int, weights: Mapping[str, float], length: int) -> range:
-    passage = best_passage(mentions_of(analysed, weights, start)[0], weights, length - _LEAD_IN)
+    """Return the line numbers of the best passage in analysed text, searching from the offset `start`."""
+    passage = best_passage(mentions_of(analysed, weights, start)[0], weights, length - _CONTEXT)
     if not passage.weight:
         return range(0)
-    # Lines above the weightiest word are kept only where they are short enough to leave it in view.
+    # Start above the line with the main term only if that term still fits in the snippet.
     peak_line = analysed.rfind("\n", 0, passage.peak) + 1
     begin = passage.start if passage.peak - analysed.rfind("\n", 0, passage.start) < length // 2 else peak_line
     first = analysed.count("\n", 0, begin)
@@ -104,11 +105,11 @@ def _lines_matching(analysed: str, start: int, weights: Mapping[str, float], len
 
 
 def _excerpt(lines: list[str], found: range, weights: Mapping[str, float], length: int) -> str:
-    """These lines, or the part of them with most of the terms."""
+    """Return the `found` lines as one line of text or, if that is too long, the part with the most query terms."""
     stop = found.stop
     for number in range(stop, min(len(lines), stop + 5)):
         if lines[number].strip():
-            if not _runs_on(lines[stop - 1], lines[number]):
+            if not _continues(lines[stop - 1], lines[number]):
                 break
             stop = number + 1
     text = shorten_blobs(" ".join(line.strip() for line in lines[found.start : stop]))
@@ -118,18 +119,18 @@ def _excerpt(lines: list[str], found: range, weights: Mapping[str, float], lengt
     if len(text) <= length:
         return one_line(text)
     folded = fold(text)
-    # A stem is the start of its word, give or take its last letter.
-    starts = {term[: max(3, len(term) - 1)]: weight for term, weight in weights.items()}
-    passage = best_passage(mentions_of(folded, starts, pad="")[0], starts, length - _LEAD_IN)
-    start = passage.start * len(text) // max(len(folded), 1) - _LEAD_IN // 2
-    if start <= _LEAD_IN // 2:
+    # A stem is a prefix of its word, except perhaps for its last letter.
+    prefixes = {term[: max(3, len(term) - 1)]: weight for term, weight in weights.items()}
+    passage = best_passage(mentions_of(folded, prefixes, pad="")[0], prefixes, length - _CONTEXT)
+    start = passage.start * len(text) // max(len(folded), 1) - _CONTEXT // 2
+    if start <= _CONTEXT // 2:
         return shorten(text, length)
-    start = text.find(" ", start, start + _LEAD_IN // 2) + 1 or start
+    start = text.find(" ", start, start + _CONTEXT // 2) + 1 or start
     return "…" + shorten(text[start : start + 4 * length], length - 1)
 
 
-def _runs_on(line: str, following: str) -> bool:
-    """Whether a line says little without the next: a heading, a lead-in, or a sentence that is wrapped."""
+def _continues(line: str, following: str) -> bool:
+    """Return whether a line needs the next one: it is a heading, ends in a colon, or is a wrapped sentence."""
     if following.startswith(("#", "---")):
         return False
     if line.startswith("#") or line.rstrip().endswith(":"):

@@ -1,1 +1,1 @@
-"""Search by meaning, with a local model. Needs the `semantic` extra, and loads only when asked for."""
+"""Semantic search and reranking with local models. This needs the `semantic` extra, and is imported only on use."""

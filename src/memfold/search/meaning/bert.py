@@ -26,7 +26,7 @@ class Bert:
         }
 
     def __call__(self, ids: Array, types: Array) -> Array:
-        """One vector a token or, from a model with a classifier, its scores."""
+        """Return a vector for each token or, if the model has a classifier, its scores."""
         rows = {"word": ids, "token_type": types, "position": np.arange(len(ids))}
         states = sum(self._weights[f"embeddings.{name}_embeddings.weight"][row] for name, row in rows.items())
         states = self._normalise("embeddings", states)

@@ -1,4 +1,4 @@
-"""Finding, loading and running a model: a Hugging Face name, or a folder laid out like one."""
+"""Find, load and run a model, given its Hugging Face name or a folder with the same files."""
 
 import json
 import os
@@ -19,9 +19,9 @@ EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 _MAX_TOKENS = 256
-# The first that a model has is used: the smallest and quickest first.
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
-_POOLING = "1_Pooling/config.json"
+# In order of preference: the smallest and fastest first.
+_WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
+_POOLING_FILE = "1_Pooling/config.json"
 
 
 class Model:
@@ -30,11 +30,11 @@ class Model:
         tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
         tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
-        weights = next(folder / file for file in _WEIGHTS if (folder / file).is_file())
+        weights = next(folder / file for file in _WEIGHT_FILES if (folder / file).is_file())
         self._is_onnx = weights.suffix == ".onnx"
-        self._network = _onnx(weights) if self._is_onnx else Bert(folder)
-        pooling = json.loads((folder / _POOLING).read_bytes()) if (folder / _POOLING).is_file() else {}
-        self._pools_first = bool(pooling.get("pooling_mode_cls_token"))
+        self._network = _load_onnx(weights) if self._is_onnx else Bert(folder)
+        pooling = json.loads((folder / _POOLING_FILE).read_bytes()) if (folder / _POOLING_FILE).is_file() else {}
+        self._uses_cls_token = bool(pooling.get("pooling_mode_cls_token"))
 
     def _run(self, text: str, second: str | None = None) -> Array:
         # One text at a time: in a batch, an int8 model's output depends on the other texts.
@@ -42,8 +42,9 @@ class Model:
         return self._network(np.array(tokens.ids), np.array(tokens.type_ids))
 
     def embed(self, text: str) -> Array:
+        """Return the text's embedding, as a unit vector."""
         states = self._run(text)
-        vector = states[0] if self._pools_first else states.mean(0)
+        vector = states[0] if self._uses_cls_token else states.mean(0)
         return vector / np.linalg.norm(vector)
 
     def embed_all(self, texts: Sequence[str]) -> Iterator[Array]:
@@ -51,20 +52,21 @@ class Model:
             yield from pool.map(self.embed, texts)
 
     def relevance(self, question: str, passage: str) -> float:
+        """Return a cross-encoder's score for how well the passage answers the question."""
         return float(self._run(question, passage).flat[0])
 
     def can_read(self, text: str) -> bool:
-        """Whether the model's vocabulary covers the script of `text`."""
+        """Return whether the model's vocabulary covers the script that `text` is written in."""
         tokens = self._tokenizer.tokenize(text, add_special_tokens=False)
         return sum(token in ("[UNK]", "<unk>") for token in tokens) * 5 < len(tokens)
 
     def knows(self, word: str) -> bool:
-        """A real word is one piece of the vocabulary or a few long ones. Nonsense falls into crumbs."""
+        """Return whether this looks like a real word: one token or a few long ones. Nonsense gives many short ones."""
         pieces = len(self._tokenizer.encode(word, add_special_tokens=False).ids)
         return not word.isascii() or pieces == 1 or (word.isalpha() and len(word) >= 3.4 * pieces)
 
 
-def _onnx(file: Path) -> Callable[[Array, Array], Array]:
+def _load_onnx(file: Path) -> Callable[[Array, Array], Array]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
@@ -91,6 +93,7 @@ def load(name: str) -> Model:
 
 
 def _folder_of(name: str) -> Path:
+    """Return the folder that holds a model, and download the model if necessary."""
     folder = Path(name).expanduser()
     if folder.is_dir():
         return folder
@@ -99,11 +102,11 @@ def _folder_of(name: str) -> Path:
     import huggingface_hub as hub
 
     cached: Any = hub.try_to_load_from_cache(name, "tokenizer.json")
-    if isinstance(cached, str) and any((Path(cached).parent / file).is_file() for file in _WEIGHTS):
-        return Path(cached).parent  # no network once it is here
-    offered = hub.list_repo_files(name)
-    weights = next(file for file in _WEIGHTS if file in offered)
-    for file in ("config.json", _POOLING, weights):
-        if file in offered:
+    if isinstance(cached, str) and any((Path(cached).parent / file).is_file() for file in _WEIGHT_FILES):
+        return Path(cached).parent  # a cached model needs no network
+    available = hub.list_repo_files(name)
+    weights = next(file for file in _WEIGHT_FILES if file in available)
+    for file in ("config.json", _POOLING_FILE, weights):
+        if file in available:
             hub.hf_hub_download(name, file)
-    return Path(hub.hf_hub_download(name, "tokenizer.json")).parent  # last, since it marks the model as whole
+    return Path(hub.hf_hub_download(name, "tokenizer.json")).parent  # last, since it marks the download as complete

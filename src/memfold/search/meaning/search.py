@@ -1,4 +1,4 @@
-"""What `--semantic` and `--rerank` add to a ranking."""
+"""Compute the scores that `--semantic` and `--rerank` add to a ranking."""
 
 import math
 from collections.abc import Sequence
@@ -15,45 +15,49 @@ from memfold.search.query import Query, is_stop_word
 from memfold.search.ranking import Scored, SemanticScores, best_first
 
 # A note with none of the question's words needs this similarity. Unrelated text seldom reaches it.
-_ENOUGH = 0.3
-# Against the best score so far, how much the reranker's whole range is worth.
+_MIN_SIMILARITY = 0.3
+# What the reranker's top score is worth, as a multiple of the best score so far.
 _RERANK = 1.0
-# A name is common if more than this share of the notes have it, and more than this many.
-_COMMON_SHARE, _COMMON_LEAST = 0.3, 4
+# A name is common if the notes that contain it exceed both this share and this number.
+_COMMON_SHARE, _COMMON_COUNT = 0.3, 4
 
 _snapshots: WeakKeyDictionary[Catalog, tuple[object, Vectors]] = WeakKeyDictionary()
 
 
 def semantic_scores(catalog: Catalog, query: Query, model_name: str | None) -> SemanticScores | None:
+    """Return each note's similarity to the query, or None if the model cannot read the query."""
     model = models.load(model_name or models.EMBEDDER)
-    if not _can_read(model, query):
+    if not _check_script(model, query):
         return None
     state = (model.name, catalog.state)
     if catalog not in _snapshots or _snapshots[catalog][0] != state:
         _snapshots[catalog] = state, Vectors(catalog, model)
-    wordings = {query.text, _without_common_names(query.text, catalog.text_index) or query.text}
-    similarities, lines = _snapshots[catalog][1].nearest(sum(map(model.embed, wordings)) / len(wordings))
-    # A model places nonsense somewhere too, so it must know at least half of the words.
-    asked = [word for word in words(query.text) if not is_stop_word(word)]
-    makes_sense = sum(map(model.knows, asked)) * 2 >= len(asked) > 0
-    return SemanticScores(similarities, lines, _ENOUGH if makes_sense else math.inf)
+    variants = {query.text, _without_common_names(query.text, catalog.text_index) or query.text}
+    similarities, lines = _snapshots[catalog][1].nearest(sum(map(model.embed, variants)) / len(variants))
+    # Even nonsense is similar to something, so meaning alone makes a hit only if the model knows half of the words.
+    content_words = [word for word in words(query.text) if not is_stop_word(word)]
+    makes_sense = sum(map(model.knows, content_words)) * 2 >= len(content_words) > 0
+    return SemanticScores(similarities, lines, _MIN_SIMILARITY if makes_sense else math.inf)
 
 
 def _without_common_names(question: str, index: TextIndex) -> str:
-    """A model makes much of a name, and cannot know that this one is all over the store and tells no note apart."""
-    often = max(_COMMON_SHARE * index.size(), _COMMON_LEAST)
+    """Remove the names that many notes contain. A model gives names much weight, but these do not tell notes apart."""
+    limit = max(_COMMON_SHARE * index.size(), _COMMON_COUNT)
 
     def is_common_name(chunk: str) -> bool:
         terms = [term for term, word in terms_of(chunk) if not is_stop_word(word or term)] if chunk[0].isupper() else []
-        return bool(terms) and all(index.count(term) > often for term in terms)
+        return bool(terms) and all(index.count(term) > limit for term in terms)
 
     return " ".join(filterfalse(is_common_name, question.split()))
 
 
 def rerank_hits(query: Query, ranked: list[Scored], passages: Sequence[str], model_name: str | None) -> list[Scored]:
-    """Have a cross-encoder read the question beside the first hits' `passages`. Later hits stay below them."""
+    """Reorder the first hits with a cross-encoder, which reads the query with each of their `passages`.
+
+    The hits that have no passage gain nothing, so they stay below the others.
+    """
     model = models.load(model_name or models.RERANKER)
-    if not ranked or not _can_read(model, query):
+    if not ranked or not _check_script(model, query):
         return ranked
     relevance = [model.relevance(query.text, passage) for passage in passages]
     low, spread = min(relevance), max(max(relevance) - min(relevance), 1)
@@ -63,10 +67,11 @@ def rerank_hits(query: Query, ranked: list[Scored], passages: Sequence[str], mod
     return best_first(ranked)
 
 
-def _can_read(model: models.Model, query: Query) -> bool:
+def _check_script(model: models.Model, query: Query) -> bool:
     if not (can_read := model.can_read(query.text)):
         warn(
             "not-reranked",
-            f"{model.name} cannot read this query's script and was not used. Set a multilingual model in config.toml.",
+            f"the model `{model.name}` was not used, because it cannot read the script that the query is written in."
+            " Set a multilingual model in config.toml.",
         )
     return can_read

@@ -1,4 +1,4 @@
-"""A short text as the words that carry its claim: what each means, how much it tells, and whether it is denied."""
+"""Parse a short text into a `Claim`: its content words, each with its meaning, weight, role and negation."""
 
 import re
 from collections.abc import Iterator
@@ -10,10 +10,11 @@ from memfold.search.repeats import thesaurus
 
 NUMBER, NAME = "number", "name"
 
-LINK_WEIGHT = 0.3
-# A Chinese word is mostly two characters, and a name of two words is one thing.
-_HALF = 0.5
-# Each with the role that it gives the words after it.
+# The weight of `thesaurus.WEAK_WORDS`. An ordinary word has a weight of 1.
+WEAK_WEIGHT = 0.3
+# The weight of one Chinese character, since most words have two, and of each word of a name after its first.
+_HALF_WEIGHT = 0.5
+# Each preposition, with the role that it gives to the words after it.
 PREPOSITIONS = {word: word for word in ("about", "as", "at", "by", "for", "in", "of", "on", "than", "with")} | {
     **dict.fromkeys(("from", "since", "从"), "from"),
     **dict.fromkeys(("to", "into", "onto", "until", "到", "给", "向"), "to"),
@@ -23,8 +24,9 @@ PREPOSITIONS = {word: word for word in ("about", "as", "at", "by", "for", "in", 
 }
 _HAN_DIGITS = "零一二三四五六七八九"
 _HAN_NUMBER = "[零一二两三四五六七八九十百]+(?=[个人天点次年月日号分秒小台条位岁倍份名])"
-_SPELLED_OUT = {"pr": "pull request", "prs": "pull requests", "twice": "2 times", "decade": "10 years"}
-_REWORDED = {
+_EXPANSIONS = {"pr": "pull request", "prs": "pull requests", "twice": "2 times", "decade": "10 years"}
+# Phrases and symbols that are replaced before parsing, so that equivalent wordings match.
+_REPLACEMENTS = {
     re.compile(r"\btime[sd]? out\b"): "timeout",
     re.compile(
         r"\b(?:at most|up to(?= \d))|(?:\bno|not|n['’]t) (?:be )?(?:exceed|(?:more|larger|bigger|longer) than)"
@@ -38,18 +40,18 @@ _REWORDED = {
     re.compile(r"(?<=\w )>=?|>=?(?=\d)|≥|\bover(?= \W?\d)"): " more ",
     re.compile(r"<=?(?=[ \d])|≤"): " less ",
     re.compile(r"!=|≠"): " not ",
-    re.compile(r"\bv(?=\d)|(?<=\])\([^()\s]*\)"): "",  # a version's letter, and a link's target
+    re.compile(r"\bv(?=\d)|(?<=\])\([^()\s]*\)"): "",  # the `v` of a version, and a link's target
 }
 
-
+# Matches a text that adds to an earlier fact, and so does not replace it.
 _ADDITIVE = re.compile(
     r"\b(?:also|another|additional(?:ly)?|as well|in addition|besides"
     r"|an? (?:second|third|extra)|too(?= *(?:[.,;!]|$)))\b"
     r"|也|还(?!是)|又|另",
     re.IGNORECASE,
 )
-# The subject fills a post that has one holder, as in "Ana owns billing" or "Port 80 is the default".
-_SOLE_HOLDER = re.compile(
+# Matches a role that only one subject can have at a time, as in "Ana owns billing" or "Port 80 is the default".
+_EXCLUSIVE_ROLE = re.compile(
     r"\b(?:is (?:the|our|my|on[ -]call|in charge|responsible|pinned|required)"
     r"|(?:owns|maintains|leads|manages)(?! an? ))\b"
     r"|^(?:port|version) \d\S* is |(?<!由)负责(?![人。]|$)",
@@ -61,55 +63,64 @@ _INCIDENTAL = frozenset(("a", "an", "the", "s", "always", "usually", "often", "a
 
 
 class Word(NamedTuple):
+    """A content word of a claim."""
+
+    # The same for all the word's forms and synonyms.
     sense: str
     written: str
     weight: float
-    # The kind of value that it is, if any. Another of that kind may stand in its place.
-    slot: str = ""
-    is_denied: bool = False
-    # The verb and the preposition that lead to it.
+    # NUMBER, NAME, the first word of its group in `thesaurus.ALTERNATIVES`, or "" if the word is not a value.
+    value_kind: str = ""
+    is_negated: bool = False
+    # The verb before it, and the role that the preposition before it gives it.
     verb: str = ""
     role: str = ""
 
 
 class Claim(NamedTuple):
-    # By sense, in the text's order.
+    """A short text, parsed for comparison with another."""
+
+    # The content words by sense, in order.
     words: dict[str, Word]
     # The senses of the words before the first verb.
     subject: frozenset[str]
-    # Small words and signs too, in order: by sense, and as written.
+    # The tokens in order, with small words and signs included: as senses, and as folded text.
     sequence: tuple[str, ...]
     wording: tuple[str, ...]
-    tells_of_change: bool
+    mentions_change: bool
     is_additive: bool
-    has_sole_holder: bool
+    has_exclusive_role: bool
 
 
 class _Lexicon:
+    """The lists in `thesaurus`, as sets and dictionaries for lookup."""
+
     def __init__(self) -> None:
         groups = [[stem(word) for word in group.split()] for group in thesaurus.SYNONYMS.split(",")]
         self.synonyms = {word: group[0] for group in groups for word in group}
-        self.choices, self.subjects, self.opposites = map(
-            self._grouped, (thesaurus.CHOICES, thesaurus.SUBJECTS, thesaurus.OPPOSITES)
+        self.alternatives, self.subjects, self.opposites = map(
+            self._grouped, (thesaurus.ALTERNATIVES, thesaurus.SUBJECTS, thesaurus.OPPOSITES)
         )
-        self.links, self.changes, self.labels, self.attributes, self.many_valued = (
+        self.weak_words, self.change_words, self.labels, self.attributes, self.many_valued = (
             set(map(stem, words.split()))
             for words in (
-                *(thesaurus.LINKS, thesaurus.CHANGES, thesaurus.LABELS),
+                *(thesaurus.WEAK_WORDS, thesaurus.CHANGE_WORDS, thesaurus.LABELS),
                 *(thesaurus.ATTRIBUTES, thesaurus.MANY_VALUED),
             )
         )
         self.single_valued = {relation.strip() for relation in thesaurus.SINGLE_VALUED.split(",")}
         self.relations = {relation.split()[0] for relation in self.single_valued}
-        self.verbs, self.denials = set(thesaurus.VERBS.split()), set(thesaurus.DENIALS.split())
+        self.verbs, self.negations = set(thesaurus.VERBS.split()), set(thesaurus.NEGATIONS.split())
         fillers = STOP_WORDS | set(thesaurus.FILLER.split())
         self.filler = {word for word in fillers if stem(word) not in self.synonyms}
         self.numbers = {word: str(number) for number, word in enumerate(thesaurus.NUMBERS.split())}
 
     def _grouped(self, groups: str) -> dict[str, str]:
+        """Map the sense of each word to the first word of its group."""
         return {self.sense(word): group.split()[0] for group in groups.split(",") for word in group.split()}
 
     def sense(self, word: str) -> str:
+        """Return a folded word's stem or, if it has synonyms, the stem that stands for all of them."""
         return self.synonyms.get(root := stem(word), root)
 
 
@@ -117,15 +128,15 @@ lexicon = cache(_Lexicon)
 
 
 @cache
-def _tokens(is_ascii: bool) -> re.Pattern[str]:
+def _token_pattern(is_ascii: bool) -> re.Pattern[str]:
     code = r"`[^`\n]+`|(?<![\w-])--?[a-zA-Z][\w-]*|(?a:[~/.]{0,3}\w[\w-]{0,60}?(?:[./_=@:]+[\w-]+)+)"
     number = r"(?:(?<!\S)-)?\d+(?:[-.,:/]\d+)*"
     if is_ascii:
         word = r"[A-Za-z][A-Za-z\d]*(?:\+\+|#)?"
     else:
-        known = lexicon()
-        listed = {*known.synonyms, *known.links, *known.changes, *known.denials, *known.filler}
-        listed |= {*known.verbs, *known.relations, *known.labels, *known.attributes, *known.many_valued}
+        lists = lexicon()
+        listed = {*lists.synonyms, *lists.weak_words, *lists.change_words, *lists.negations, *lists.filler}
+        listed |= {*lists.verbs, *lists.relations, *lists.labels, *lists.attributes, *lists.many_valued}
         chinese = sorted((word for word in listed if not word.isascii() and word[1:]), key=lambda word: -len(word))
         han = "\u3040-\u9fff"
         word = rf"每(?=周[一二三四五六日]|星期.)|{'|'.join(chinese)}|[{han}]|[^\W\d_{han}][^\W_{han}]*(?:\+\+|#)?"
@@ -135,36 +146,36 @@ def _tokens(is_ascii: bool) -> re.Pattern[str]:
 
 
 @lru_cache(maxsize=512)
-def claim_of(text: str) -> Claim:
-    reader = _Reader()
-    for kind, written, opens in _pieces(text):
-        reader.read(kind, written, opens)
-    reader.end_clause()
+def parse_claim(text: str) -> Claim:
+    parser = _ClaimParser()
+    for kind, written, starts_sentence in _tokenise(text):
+        parser.read(kind, written, starts_sentence)
+    parser.end_clause()
     return Claim(
-        reader.words,
-        reader.subject or frozenset(),
-        tuple(reader.sequence),
-        tuple(reader.wording),
-        reader.tells_of_change,
+        parser.words,
+        parser.subject or frozenset(),
+        tuple(parser.sequence),
+        tuple(parser.wording),
+        parser.mentions_change,
         is_additive=bool(_ADDITIVE.search(simplified(text))),
-        has_sole_holder=bool(_SOLE_HOLDER.search(simplified(text))),
+        has_exclusive_role=bool(_EXCLUSIVE_ROLE.search(simplified(text))),
     )
 
 
-class _Reader:
-    """Reads a text from left to right, and marks each word with the verb, preposition and denial before it."""
+class _ClaimParser:
+    """Reads a text from left to right, and marks each word with the verb, preposition and negation before it."""
 
     def __init__(self) -> None:
         self.words: dict[str, Word] = {}
         self.sequence: list[str] = []
         self.wording: list[str] = []
         self.subject: frozenset[str] | None = None
-        self.tells_of_change = self._is_denied = False
+        self.mentions_change = self._is_negated = False
         self._clause: list[Word] = []
         self._verb = self._role = self._previous = ""
 
-    def read(self, kind: str, written: str, opens: bool) -> None:
-        known, folded = lexicon(), fold(written)
+    def read(self, kind: str, written: str, starts_sentence: bool) -> None:
+        lists, folded = lexicon(), fold(written)
         token, is_word = folded, kind == "word"
         if kind == "stop" or folded == "but":
             self.end_clause()
@@ -175,75 +186,81 @@ class _Reader:
             if self._verb == "be" and self._clause and self._clause[-1].verb == "be" and not self._role:
                 self._verb = fold(self._clause[-1].written)  # as in "is afraid of"
             self._role = PREPOSITIONS[folded]
-        elif is_word and (folded in known.denials or (folded == "over" and "prefer" in self.words)):
-            self._is_denied = True
-            self.tells_of_change |= folded in known.changes
-        elif is_word and stem(folded) in known.changes:
-            self.tells_of_change = True
-        elif kind in ("number", "code") or (is_word and folded not in known.filler):
-            token = self._add(_word(kind, written, folded, opens))
+        elif is_word and (folded in lists.negations or (folded == "over" and "prefer" in self.words)):
+            self._is_negated = True
+            self.mentions_change |= folded in lists.change_words
+        elif is_word and stem(folded) in lists.change_words:
+            self.mentions_change = True
+        elif kind in ("number", "code") or (is_word and folded not in lists.filler):
+            token = self._add(_make_word(kind, written, folded, starts_sentence))
         if folded not in _INCIDENTAL or not is_word:
             self.sequence.append(token)
             self.wording.append(folded)
         self._previous = folded if is_word else written
 
     def end_clause(self) -> None:
-        if self._is_denied and not any(word.is_denied for word in self._clause):  # as in "smoking is forbidden"
-            self.words |= {word.sense: word._replace(is_denied=True) for word in self._clause}
-        self._is_denied, self._clause, self._verb, self._role = False, [], "", ""
+        if self._is_negated and not any(word.is_negated for word in self._clause):  # as in "smoking is forbidden"
+            self.words |= {word.sense: word._replace(is_negated=True) for word in self._clause}
+        self._is_negated, self._clause, self._verb, self._role = False, [], "", ""
 
     def _is_verb(self, written: str, folded: str) -> bool:
-        known = lexicon()
+        lists = lexicon()
         is_noun = self._previous in ("a", "an", "the", "s") or (self._clause and written != written.lower())
         if is_noun or (self._verb and folded in PREPOSITIONS):  # Chinese prepositions are also verbs
             return False
-        is_inflected = folded.endswith(("s", "ed")) and folded not in known.filler and not folded.endswith("ss")
+        is_inflected = folded.endswith(("s", "ed")) and folded not in lists.filler and not folded.endswith("ss")
         may_end_subject = self.subject is None and bool(self.words) and (is_inflected or folded in BASE_FORMS)
         may_be_noun = self.subject is None and bool(self.words) and folded.isascii()
-        is_relation = not (may_be_noun or known.relations.isdisjoint((folded, stem(folded))))
-        return may_end_subject or is_relation or folded in known.verbs
+        is_relation = not (may_be_noun or lists.relations.isdisjoint((folded, stem(folded))))
+        return may_end_subject or is_relation or folded in lists.verbs
 
     def _add(self, word: Word) -> str:
+        """Add a content word to the current clause, and return its sense."""
         last = self._clause[-1] if self._clause else None
-        weight = _HALF if last and word.slot == last.slot == NAME else word.weight
-        is_label = word.slot == NUMBER and (self._previous == "#" or stem(self._previous) in lexicon().labels)
-        slot = NAME if is_label and self._previous != self._verb else word.slot
-        word = Word(word.sense, word.written, weight, slot, self._is_denied, self._verb, self._role)
+        weight = _HALF_WEIGHT if last and word.value_kind == last.value_kind == NAME else word.weight
+        is_label = word.value_kind == NUMBER and (self._previous == "#" or stem(self._previous) in lexicon().labels)
+        value_kind = NAME if is_label and self._previous != self._verb else word.value_kind
+        word = Word(word.sense, word.written, weight, value_kind, self._is_negated, self._verb, self._role)
         self._clause.append(word)
         self.words.setdefault(word.sense, word)
         return word.sense
 
 
-def _pieces(text: str) -> Iterator[tuple[str, str, bool]]:
-    """Each with its kind, and whether a capital letter there would only open a sentence."""
-    for phrase, plainer in _REWORDED.items():
-        text = phrase.sub(plainer, text)
-    opens = text.isascii()
-    for token in _tokens(text.isascii()).finditer(simplified(text)):
+def _tokenise(text: str) -> Iterator[tuple[str, str, bool]]:
+    """Yield (kind, text, starts a sentence) for each token. A capital that starts a sentence does not mark a name."""
+    for phrase, replacement in _REPLACEMENTS.items():
+        text = phrase.sub(replacement, text)
+    starts_sentence = text.isascii()
+    for token in _token_pattern(text.isascii()).finditer(simplified(text)):
         written = text[token.start() : token.end()]
-        if spelled := _SPELLED_OUT.get(token[0].lower()):
-            yield from _pieces(spelled)
+        if expansion := _EXPANSIONS.get(token[0].lower()):
+            yield from _tokenise(expansion)
         else:
-            is_full_name = opens and text[token.end() : token.end() + 2].istitle() and text[token.end()] == " "
-            is_letter = len(written) == 1 and written.isupper() and written != "I" and not opens  # as in "plan A"
-            yield "code" if is_letter else token.lastgroup or "", written, opens and not is_full_name
-        opens = token[0] in ".!?:\n"
+            is_full_name = (
+                starts_sentence and text[token.end() : token.end() + 2].istitle() and text[token.end()] == " "
+            )
+            is_letter = (
+                len(written) == 1 and written.isupper() and written != "I" and not starts_sentence
+            )  # as in "plan A"
+            yield "code" if is_letter else token.lastgroup or "", written, starts_sentence and not is_full_name
+        starts_sentence = token[0] in ".!?:\n"
 
 
-def _word(kind: str, written: str, folded: str, opens: bool) -> Word:
-    known = lexicon()
-    if kind == "number" or folded in known.numbers:
-        return Word(known.numbers.get(folded) or _in_digits(folded), written, 1, NUMBER)
+def _make_word(kind: str, written: str, folded: str, starts_sentence: bool) -> Word:
+    lists = lexicon()
+    if kind == "number" or folded in lists.numbers:
+        return Word(lists.numbers.get(folded) or _normalise_number(folded), written, 1, NUMBER)
     if kind == "code":
         bare = written.strip("`")
-        return Word(known.sense(fold(bare)) if bare.isalpha() else bare, written, 1, NAME)
-    sense = known.sense(folded)
-    weight = LINK_WEIGHT if stem(folded) in known.links else _HALF if len(sense) == 1 else 1
-    is_name = not folded.isalpha() or (written != written.lower() and not (opens and written.istitle()))
-    return Word(sense, written, weight, known.choices.get(sense, NAME if is_name else ""))
+        return Word(lists.sense(fold(bare)) if bare.isalpha() else bare, written, 1, NAME)
+    sense = lists.sense(folded)
+    weight = WEAK_WEIGHT if stem(folded) in lists.weak_words else _HALF_WEIGHT if len(sense) == 1 else 1
+    is_name = not folded.isalpha() or (written != written.lower() and not (starts_sentence and written.istitle()))
+    return Word(sense, written, weight, lists.alternatives.get(sense, NAME if is_name else ""))
 
 
-def _in_digits(number: str) -> str:
+def _normalise_number(number: str) -> str:
+    """Return a number in a standard form: in Arabic digits, without thousands separators or a time's `:00`."""
     if number[-1].isdigit():
         return re.sub(r",(?=\d{3})|^0(?=\d:)|:00$", "", number)
     total = digit = 0

@@ -1,38 +1,40 @@
-"""Whether one text repeats another, or may contradict it. The answer depends on the two alone, not on the store."""
+"""Compare two texts, and say whether one repeats or updates the other. The rest of the store has no effect on this."""
 
 import re
 from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 from memfold.catalog.terms import analyse, words
-from memfold.search.repeats.claims import LINK_WEIGHT, NAME, NUMBER, Claim, Word, claim_of, lexicon
-from memfold.search.repeats.differences import Difference, are_rivals, only_in
+from memfold.search.repeats.claims import NAME, NUMBER, WEAK_WEIGHT, Claim, Word, lexicon, parse_claim
+from memfold.search.repeats.differences import Difference, differ_within_group, only_in
 from memfold.search.repeats.same_text import is_same_text, normalise
 
 Kind = Literal["same", "repeat", "update"]
 
-# In terms. A text up to this long is read as claims, and a longer one as a page.
-SHORT = 120
+# A text with up to this many terms is parsed into claims. A longer one is compared by its wording.
+MAX_SHORT_TERMS = 120
 
-_ENOUGH = 0.55
-# Two long texts on one topic share many words by chance, so each word past a sentence's worth asks for more.
-_MORE_FOR_A_WORD, _SENTENCE, _MOST_ASKED = 0.006, 10, 0.8
-# What both texts say alone tells them apart. What only the longer adds may be detail.
-_DETAIL = 0.3
-_PAGE_OVERLAP = 0.7
-_SURE = 0.72
-# Headings, index lines, embeds, links, empty fields and queries: a note with nothing else states nothing.
-_FURNITURE = re.compile(
+_MIN_SCORE = 0.55
+# Longer claims share more words by chance, so each word beyond a typical sentence raises the threshold, up to a limit.
+_THRESHOLD_PER_WORD, _TYPICAL_SENTENCE, _MAX_THRESHOLD = 0.006, 10, 0.8
+# Unshared words count in full for the claim that has fewer. The other's may be added detail, and count this much.
+_DETAIL_WEIGHT = 0.3
+_MIN_LONG_OVERLAP = 0.7
+_MIN_STRICT_SCORE = 0.72
+# Headings, index lines, embeds, links, empty fields and queries. A note that has nothing else states no fact.
+_BOILERPLATE = re.compile(
     r"^#+ .*|^[-*] \[[^\]\n]*\]\(.*|"
     r"!?\[\[[^\[\]\n]*\]\]|!?\[[^\[\]\n]*\]\([^()\n]*\)|^.{0,30}[:：]\W{0,4}$|```(?:base|dataview|query)[^`]*",
     re.MULTILINE,
 )
-_SAYS_SOMETHING = re.compile(r"\w\W+\w|[^\W\x00-\u2e7f]{3}")
+_HAS_WORDS = re.compile(r"\w\W+\w|[^\W\x00-\u2e7f]{3}")
 _STRUCTURE = re.compile(r"^(?:#+ |```|~~~|\|)|^[-*] .*\n[-*] ", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*(?:\n|[-*+] |\d+\. )")
 
 
 class Verdict(NamedTuple):
+    """How two texts are related, with a similarity from 0 to 1 and the evidence to show to the user."""
+
     kind: Kind
     score: float
     evidence: str
@@ -41,84 +43,85 @@ class Verdict(NamedTuple):
 SAME = Verdict("same", 1.0, "the same text")
 
 
-class Titled(NamedTuple):
+class TitledText(NamedTuple):
     text: str
     title: str
 
 
-def compare(here: Titled, there: Titled) -> Verdict | None:
+def compare(here: TitledText, there: TitledText) -> Verdict | None:
+    """Return how `here` relates to `there`, or None if they are separate facts."""
     is_short = _is_short(here.text) and _is_short(there.text)
-    return _compare_facts(here, there) if is_short else _compare_pages(here.text, there.text)
+    return _compare_short(here, there) if is_short else _compare_long(here.text, there.text)
 
 
 def _is_short(text: str) -> bool:
-    return len(text) < 40 * SHORT and len(analyse(text).split()) <= SHORT
+    return len(text) < 40 * MAX_SHORT_TERMS and len(analyse(text).split()) <= MAX_SHORT_TERMS
 
 
-def compare_strictly(here: Titled, there: Titled) -> Verdict | None:
-    """For a review, which has no one fact in mind, and so many more pairs to be wrong about."""
-    if not all(_SAYS_SOMETHING.search(_FURNITURE.sub("", fact.text)) for fact in (here, there)):
+def compare_strictly(here: TitledText, there: TitledText) -> Verdict | None:
+    """Compare with stricter rules, for a review, which checks many more pairs and so risks more false matches."""
+    if not all(_HAS_WORDS.search(_BOILERPLATE.sub("", fact.text)) for fact in (here, there)):
         return None
-    if _name_two_subjects(here, there):
+    if _titles_name_two_subjects(here, there):
         return None
     if is_same_text(here.text, there.text):
         return SAME
-    if all(len(fact.text) > 8 * SHORT or _STRUCTURE.search(fact.text) for fact in (here, there)):
+    if all(len(fact.text) > 8 * MAX_SHORT_TERMS or _STRUCTURE.search(fact.text) for fact in (here, there)):
         return (
             None
             if _has_own_subject(here, there) and _has_own_subject(there, here)
-            else _compare_pages(here.text, there.text)
+            else _compare_long(here.text, there.text)
         )
     verdict = compare(here, there)
-    return verdict if verdict and verdict.score >= _SURE else None
+    return verdict if verdict and verdict.score >= _MIN_STRICT_SCORE else None
 
 
 def is_stated_in(text: str, passage: str) -> bool:
-    """Whether the passage repeats each sentence of the text, with the same order, roles and denials."""
-    stated = [claim_of(part) for part in (passage, *_sentences(passage)) if _is_short(part)]
+    """Return whether the passage repeats each sentence of the text, with the same order, roles and negations."""
+    stated = [parse_claim(part) for part in (passage, *_sentences(passage)) if _is_short(part)]
 
-    def is_said(claim: Claim) -> bool:
-        return any((verdict := _compare(claim, other)) and verdict.kind == "repeat" for other in stated)
+    def is_stated(claim: Claim) -> bool:
+        return any((verdict := _compare_claims(claim, other)) and verdict.kind == "repeat" for other in stated)
 
-    return all(is_said(claim_of(sentence)) for sentence in _sentences(text))
-
-
-def _has_own_subject(page: Titled, other: Titled) -> bool:
-    """Pages made from one template are alike in all but what their titles name."""
-    return bool(set(words(page.title)).intersection(words(page.text)).difference(words(other.text)))
+    return all(is_stated(parse_claim(sentence)) for sentence in _sentences(text))
 
 
-def _compare_facts(here: Titled, there: Titled) -> Verdict | None:
-    """As wholes and, where one is a single sentence, against each sentence of the other."""
-    if _name_two_subjects(here, there):
+def _has_own_subject(note: TitledText, other: TitledText) -> bool:
+    """Return whether a word of the title is in this text and not in the other, as with two notes from one template."""
+    return bool(set(words(note.title)).intersection(words(note.text)).difference(words(other.text)))
+
+
+def _compare_short(here: TitledText, there: TitledText) -> Verdict | None:
+    """Compare short texts whole. If just one is a single sentence, also compare it with each sentence of the other."""
+    if _titles_name_two_subjects(here, there):
         return None
     ours, theirs = _sentences(here.text), _sentences(there.text)
     pairs = [(here.text, there.text)]
     if (len(ours) == 1) != (len(theirs) == 1):
         pairs += [(our, their) for our in ours for their in theirs]
-    titles = claim_of(here.title).words, claim_of(there.title).words
-    verdicts = (_compare(claim_of(our), claim_of(their), *titles) for our, their in pairs)
+    titles = parse_claim(here.title).words, parse_claim(there.title).words
+    verdicts = (_compare_claims(parse_claim(our), parse_claim(their), *titles) for our, their in pairs)
     return max(filter(None, verdicts), key=lambda verdict: verdict.score, default=None)
 
 
-def _compare_pages(here: str, there: str) -> Verdict | None:
-    """Long texts are alike only if one is nearly a copy of the other, phrase for phrase."""
+def _compare_long(here: str, there: str) -> Verdict | None:
+    """Compare long texts by their runs of three words. They match only if one is nearly a copy of the other."""
     if min(len(here), len(there)) * 4 < max(len(here), len(there)):
         return None
     ours, theirs = words(here), words(there)
     first, second = (set(zip(found, found[1:], found[2:], strict=False)) for found in (ours, theirs))
     overlap = len(first & second) / max(len(first | second), 1)
-    if overlap < _PAGE_OVERLAP:
+    if overlap < _MIN_LONG_OVERLAP:
         return None
-    edits = _edits(here, there)
+    edits = _compare_edits(here, there)
     if edits is None:
         return None
     changed = next((edit.evidence for edit in edits if edit.kind == "update"), None)
     return Verdict("update" if changed else "repeat", overlap, changed or f"{overlap:.0%} of the wording is shared")
 
 
-def _edits(here: str, there: str) -> list[Verdict] | None:
-    """A verdict on each sentence that was reworded. None if one was moved, or now says something else."""
+def _compare_edits(here: str, there: str) -> list[Verdict] | None:
+    """Return a verdict on each reworded passage, or None if a sentence has moved or now states a different fact."""
     ours, theirs = ([(normalise(sentence), sentence) for sentence in _sentences(text)] for text in (here, there))
     shared = dict(ours).keys() & dict(theirs).keys()
     if [key for key, _ in ours if key in shared] != [key for key, _ in theirs if key in shared]:
@@ -126,7 +129,9 @@ def _edits(here: str, there: str) -> list[Verdict] | None:
     edits = []
     for our, their in zip(_between(ours, shared), _between(theirs, shared), strict=True):
         if our and their:
-            if not (_is_short(our) and _is_short(their) and (edit := _compare(claim_of(our), claim_of(their)))):
+            if not (
+                _is_short(our) and _is_short(their) and (edit := _compare_claims(parse_claim(our), parse_claim(their)))
+            ):
                 return None
             edits.append(edit)
     only_adds = len(shared) == min(len(dict(ours)), len(dict(theirs)))
@@ -134,21 +139,21 @@ def _edits(here: str, there: str) -> list[Verdict] | None:
 
 
 def _between(sentences: Iterable[tuple[str, str]], shared: Collection[str]) -> list[str]:
-    """The text before, between and after the shared sentences."""
-    stretches: list[list[str]] = [[]]
+    """Return the text before, between and after the shared sentences."""
+    gaps: list[list[str]] = [[]]
     for key, sentence in sentences:
         if key in shared:
-            stretches.append([])
+            gaps.append([])
         else:
-            stretches[-1].append(sentence)
-    return [" ".join(stretch) for stretch in stretches]
+            gaps[-1].append(sentence)
+    return [" ".join(gap) for gap in gaps]
 
 
-def _name_two_subjects(first: Titled, second: Titled) -> bool:
-    """Whether the titles do, as "Staging port" and "Production port" do, or "Room 12" and "Room 14"."""
-    ours, theirs = claim_of(first.title).words, claim_of(second.title).words
-    return are_rivals(ours.keys(), theirs.keys(), lexicon().subjects) or all(
-        any(word.slot == NAME and word.sense.isdigit() and word.sense not in fact.text for word in own)
+def _titles_name_two_subjects(first: TitledText, second: TitledText) -> bool:
+    """Return whether the titles differ as "Staging port" and "Production port" do, or "Room 12" and "Room 14"."""
+    ours, theirs = parse_claim(first.title).words, parse_claim(second.title).words
+    return differ_within_group(ours.keys(), theirs.keys(), lexicon().subjects) or all(
+        any(word.value_kind == NAME and word.sense.isdigit() and word.sense not in fact.text for word in own)
         for fact, own in ((first, only_in(ours, theirs)), (second, only_in(theirs, ours)))
     )
 
@@ -157,55 +162,55 @@ def _sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
 
 
-def _compare(
+def _compare_claims(
     here: Claim, there: Claim, our_title: Collection[str] = (), their_title: Collection[str] = ()
 ) -> Verdict | None:
-    """Score how much the two share. If that is enough, what they do not share decides the kind."""
+    """Score how much two claims share and, if that is enough, classify them by their differences."""
     shared = [word for sense, word in here.words.items() if sense in there.words]
     new, old = only_in(here.words, there.words), only_in(there.words, here.words)
-    relatives = {word for our in new for their in old if _are_relatives(our, their) for word in (our, their)}
-    new, old = ([word for word in alone if word not in relatives] for alone in (new, old))
+    near_matches = {word for our in new for their in old if _share_prefix(our, their) for word in (our, their)}
+    new, old = ([word for word in unshared if word not in near_matches] for unshared in (new, old))
     difference = Difference(here, there, new, old)
-    slots = difference.slots
+    differing_kinds = difference.differing_kinds
     # A title may name the subject that its text leaves out.
     less, more = sorted(
-        _weight(word for word in alone if word.slot not in slots and word.sense not in title)
-        for alone, title in ((new, their_title), (old, our_title))
+        _weight(word for word in unshared if word.value_kind not in differing_kinds and word.sense not in title)
+        for unshared, title in ((new, their_title), (old, our_title))
     )
-    common = sum(min(word.weight, there.words[word.sense].weight) for word in shared) + _weight(relatives) / 2
-    if common < 1 or (common < 1 + LINK_WEIGHT and less > LINK_WEIGHT):  # one word in common is chance
+    common = sum(min(word.weight, there.words[word.sense].weight) for word in shared) + _weight(near_matches) / 2
+    if common < 1 or (common < 1 + WEAK_WEIGHT and less > WEAK_WEIGHT):  # a single shared word is probably chance
         return None
-    signs = (
-        (0.5, any(word.slot == NUMBER for word in shared)),
-        (0.5, NAME in slots),
-        (1.0, bool(slots - {NAME})),
-        (1.0, here.tells_of_change != there.tells_of_change),
+    bonuses = (
+        (0.5, any(word.value_kind == NUMBER for word in shared)),
+        (0.5, NAME in differing_kinds),
+        (1.0, bool(differing_kinds - {NAME})),
+        (1.0, here.mentions_change != there.mentions_change),
         (1.0, bool(new and old and new[0].role == old[0].role != "" and difference.is_substitution())),
-        # Facts on one topic share its name, which is one run of words. A repeat shares words all through.
-        (1.0, _runs(here, there) > 1),
+        # Separate facts on one topic share only its name, which is one run of words. A repeat shares several runs.
+        (1.0, _count_shared_runs(here, there) > 1),
     )
-    common += sum(worth for worth, is_seen in signs if is_seen)
-    score = common / (common + less + _DETAIL * more) if common > 1 + LINK_WEIGHT or more <= LINK_WEIGHT else 0
+    common += sum(bonus for bonus, applies in bonuses if applies)
+    score = common / (common + less + _DETAIL_WEIGHT * more) if common > 1 + WEAK_WEIGHT or more <= WEAK_WEIGHT else 0
     length = min(len(here.words), len(there.words))
-    if score < min(_ENOUGH + _MORE_FOR_A_WORD * max(length - _SENTENCE, 0), _MOST_ASKED):
+    if score < min(_MIN_SCORE + _THRESHOLD_PER_WORD * max(length - _TYPICAL_SENTENCE, 0), _MAX_THRESHOLD):
         return None
-    judged = difference.judged()
-    return Verdict(judged[0], score, judged[1]) if judged else None
+    classified = difference.classify()
+    return Verdict(classified[0], score, classified[1]) if classified else None
 
 
-def _are_relatives(first: Word, second: Word) -> bool:
-    """As "retro" and "retrospective" are. Values and names are equal or they differ."""
+def _share_prefix(first: Word, second: Word) -> bool:
+    """Return whether two words share a prefix, as "retro" and "retrospective" do. Values and names never count."""
     shorter, longer = sorted((first.sense, second.sense), key=len)
-    return len(shorter) > 3 and not (first.slot or second.slot) and longer.startswith(shorter[:6])
+    return len(shorter) > 3 and not (first.value_kind or second.value_kind) and longer.startswith(shorter[:6])
 
 
-def _runs(claim: Claim, other: Claim) -> int:
-    """How many stretches of the words that it shares with `other` stand apart, here or there."""
+def _count_shared_runs(claim: Claim, other: Claim) -> int:
+    """Return the number of separate runs of significant words that the two claims share."""
     places = {sense: place for place, sense in enumerate(other.words)}
     shifts = (
         places[word.sense] - place
         for place, word in enumerate(claim.words.values())
-        if word.sense in places and word.weight > LINK_WEIGHT
+        if word.sense in places and word.weight > WEAK_WEIGHT
     )
     return len(set(shifts))
 

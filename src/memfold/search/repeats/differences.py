@@ -1,6 +1,7 @@
-"""What the difference between two similar claims means: a repeat, an update, or two facts.
+"""Decide whether two similar claims are a repeat, an update, or two separate facts.
 
-An update leads to retiring a fact and a repeat to merging two, so each needs evidence. Without it, they are two facts.
+An update leads to retiring a fact, and a repeat to merging two, so each needs evidence. Without any, the claims are
+separate facts.
 """
 
 import re
@@ -11,44 +12,46 @@ from typing import Literal, NamedTuple
 
 from memfold.catalog.terms import BASE_FORMS, fold, stem
 from memfold.markdown.text import shorten
-from memfold.search.repeats.claims import LINK_WEIGHT, NAME, NUMBER, PREPOSITIONS, Claim, Word, lexicon
+from memfold.search.repeats.claims import NAME, NUMBER, PREPOSITIONS, WEAK_WEIGHT, Claim, Word, lexicon
 
-# What stands on either side of these can change places.
+# The words on either side of these can swap places without changing the meaning.
 _CONJUNCTIONS = frozenset(("and", "or", "和", "与", "或"))
 _SYMMETRIC = _CONJUNCTIONS | {"is", "are", "是"}
 _OPPOSING_PREFIX = re.compile(r"^(?:un|non|dis|de|en|in|im|ex|out|up|down|over|under)(?=\w{3})")
 
 
 class Difference(NamedTuple):
+    """Two claims, and the words in which they differ. `here` is the newer claim."""
+
     here: Claim
     there: Claim
     # The words that only `here` has, and those that only `there` has.
     new: Sequence[Word]
     old: Sequence[Word]
 
-    def judged(self) -> tuple[Literal["repeat", "update"], str] | None:
-        """The kind and its evidence, or None for two facts."""
+    def classify(self) -> tuple[Literal["repeat", "update"], str] | None:
+        """Return "repeat" or "update" with the evidence for it, or None if these are separate facts."""
         if self._has_two_subjects():
             return None
-        if denial := self._denial():
-            # "Likes tea" and "does not like coffee" deny nothing of each other.
-            return None if self.is_substitution() and not self._tells_of_change() else ("update", denial)
+        if negation := self._negation():
+            # "Likes tea" does not contradict "does not like coffee".
+            return None if self.is_substitution() and not self._only_one_mentions_change() else ("update", negation)
         if self.here.is_additive != self.there.is_additive:
             return None
-        if change := self._exchanged_values() or self._changed_value():
+        if change := self._swapped_values() or self._changed_value():
             return None if self.here.is_additive else ("update", change)
         if self._is_reversed() or self._has_two_values():
             return None
         shared = [word for sense, word in self.here.words.items() if sense in self.there.words]
-        return "repeat", f"both say “{_listed(_telling(shared) or shared)}”"
+        return "repeat", f"both say “{_join_words(_significant(shared) or shared)}”"
 
     @property
-    def slots(self) -> set[str]:
-        """The kinds of value of which each has its own."""
-        return {word.slot for word in self.new} & {word.slot for word in self.old} - {""}
+    def differing_kinds(self) -> set[str]:
+        """The kinds of value for which each claim has a word that the other lacks."""
+        return {word.value_kind for word in self.new} & {word.value_kind for word in self.old} - {""}
 
     def is_substitution(self) -> bool:
-        """Whether they are one sentence, with other words at one place."""
+        """Return whether the claims are the same sentence with different words in one place."""
         ours, theirs = self._gaps()
         first, second = ([sense for sense in one.words if sense in other.words] for one, other in self._both_ways())
         return len(ours) == 1 and ours == theirs and first == second
@@ -59,93 +62,112 @@ class Difference(NamedTuple):
     def _gaps(self) -> tuple[set[int], set[int]]:
         return _gaps(self.here, self.new), _gaps(self.there, self.old)
 
-    def _tells_of_change(self) -> bool:
-        return self.here.tells_of_change != self.there.tells_of_change
+    def _only_one_mentions_change(self) -> bool:
+        return self.here.mentions_change != self.there.mentions_change
 
     def _has_two_subjects(self) -> bool:
         here, there = self.here, self.there
-        if are_rivals(here.words.keys(), there.words.keys(), lexicon().subjects):
+        if differ_within_group(here.words.keys(), there.words.keys(), lexicon().subjects):
             return True
         ours, theirs = self._gaps()
-        # One sentence that differs in a value and also in another phrase: two rows of a table.
-        is_row = ours == theirs and len(ours) > 1 and any(word.slot in ("", NAME) for word in _telling(self.new))
+        # The same sentence with a different value and another different phrase is like a second row of a table.
+        is_table_row = (
+            ours == theirs and len(ours) > 1 and any(word.value_kind in ("", NAME) for word in _significant(self.new))
+        )
         phrases = {(word.verb, word.role) for word in self.new if word.verb or word.role or word.sense in here.subject}
-        if is_row and len(phrases) != 1 and not self._tells_of_change():
+        if is_table_row and len(phrases) != 1 and not self._only_one_mentions_change():
             return True
-        return self._differs_in_subject() and not self._has_new_holder()
+        return self._differs_in_subject() and not self._replaces_subject()
 
     def _differs_in_subject(self) -> bool:
         return all(
-            any(word.sense in claim.subject for word in _telling(own))
+            any(word.sense in claim.subject for word in _significant(own))
             for claim, own in ((self.here, self.new), (self.there, self.old))
         )
 
-    def _has_new_holder(self) -> bool:
-        """As in "Ana owns billing" and "Ben owns billing". A threshold in the subject is a value too."""
-        if self.slots == {NUMBER} and {"more", "less", "limit"} & self.here.subject & self.there.subject:
-            return True
-        is_sole = self.here.has_sole_holder or self.there.has_sole_holder
-        return is_sole and self._differs_in_subject() and (self.is_substitution() or self._tells_of_change())
+    def _replaces_subject(self) -> bool:
+        """Return whether a new subject replaces the old, as in "Ana owns billing" and "Ben owns billing".
 
-    def _denial(self) -> str | None:
-        """What one denies and the other does not."""
+        A changed threshold in the subject counts too.
+        """
+        if self.differing_kinds == {NUMBER} and {"more", "less", "limit"} & self.here.subject & self.there.subject:
+            return True
+        is_exclusive = self.here.has_exclusive_role or self.there.has_exclusive_role
+        return (
+            is_exclusive and self._differs_in_subject() and (self.is_substitution() or self._only_one_mentions_change())
+        )
+
+    def _negation(self) -> str | None:
+        """Return the evidence if only one of the claims negates words that both have."""
         ours, theirs = (
-            [word for word in one.words.values() if word.is_denied and word.sense in other.words]
+            [word for word in one.words.values() if word.is_negated and word.sense in other.words]
             for one, other in self._both_ways()
         )
         if {word.sense for word in ours} & {word.sense for word in theirs} or not (ours or theirs):
             return None
-        return f"“{_listed(ours or theirs)}” is denied {'here' if ours else 'there'} only"
+        return f"“{_join_words(ours or theirs)}” is denied {'here' if ours else 'there'} only"
 
-    def _exchanged_values(self) -> str | None:
-        """As in "web is on 80 and mail on 25", and the reverse."""
+    def _swapped_values(self) -> str | None:
+        """Return the evidence if two values have swapped places, such as those in "web is on 80 and mail on 25"."""
         if self.new or self.old or len(self.here.words) != len(self.there.words):
             return None
         pairs = zip(self.here.words.values(), self.there.words.values(), strict=True)
         moved = [(ours, theirs) for ours, theirs in pairs if ours.sense != theirs.sense]
-        is_exchange = len(moved) == 2 and moved[0][0].slot == moved[0][1].slot not in ("", NAME)
+        is_swap = len(moved) == 2 and moved[0][0].value_kind == moved[0][1].value_kind not in ("", NAME)
         roles = {ours.role for ours, _ in moved}
-        is_like_for_like = is_exchange and len(roles) == 1 and (roles != {""} or moved[0][0].slot != NUMBER)
-        return _contrast(moved[0][:1], moved[0][1:]) if is_like_for_like else None
+        is_like_for_like = is_swap and len(roles) == 1 and (roles != {""} or moved[0][0].value_kind != NUMBER)
+        return _describe_change(moved[0][:1], moved[0][1:]) if is_like_for_like else None
 
     def _changed_value(self) -> str | None:
+        """Return the evidence if one claim replaces a value of the other."""
         new, old = self.new, self.old
         if not (new and old):
             own = new or old
-            return f"{_listed(own)} {'here' if new else 'there'} only" if own and self._tells_of_change() else None
-        slot = NUMBER if NUMBER in self.slots else min(self.slots - {NAME} or self.slots, default="")
-        ours, theirs = ([word for word in own if word.slot == slot] if slot else _telling(own) for own in (new, old))
+            return (
+                f"{_join_words(own)} {'here' if new else 'there'} only"
+                if own and self._only_one_mentions_change()
+                else None
+            )
+        value_kind = (
+            NUMBER
+            if NUMBER in self.differing_kinds
+            else min(self.differing_kinds - {NAME} or self.differing_kinds, default="")
+        )
+        ours, theirs = (
+            [word for word in own if word.value_kind == value_kind] if value_kind else _significant(own)
+            for own in (new, old)
+        )
         ours, theirs = ours or list(new), theirs or list(old)
         sides = (self.here, ours[0]), (self.there, theirs[0])
-        is_single = (slot or self.is_substitution()) and all(_has_one(*side) for side in sides)
-        is_replaced = self._tells_of_change() or slot not in ("", NAME) or is_single
-        is_change = self._has_new_holder() or (is_replaced and not any(_has_many(*side) for side in sides))
-        return _contrast(ours, theirs) if is_change else None
+        is_single = (value_kind or self.is_substitution()) and all(_is_single_valued(*side) for side in sides)
+        is_replaced = self._only_one_mentions_change() or value_kind not in ("", NAME) or is_single
+        is_change = self._replaces_subject() or (is_replaced and not any(_is_many_valued(*side) for side in sides))
+        return _describe_change(ours, theirs) if is_change else None
 
     def _has_two_values(self) -> bool:
-        """Whether each says something of its own where the other says something else."""
-        new, old = _telling(self.new), _telling(self.old)
-        if self.slots or self.is_substitution():
+        """Return whether the claims have different words in the same place."""
+        new, old = _significant(self.new), _significant(self.old)
+        if self.differing_kinds or self.is_substitution():
             return True
-        if new and old and _has_many(self.here, new[0]) and _has_many(self.there, old[0]):
+        if new and old and _is_many_valued(self.here, new[0]) and _is_many_valued(self.there, old[0]):
             return True
-        return not _leads(self.here, new).isdisjoint(_leads(self.there, old))
+        return not _preceding_tokens(self.here, new).isdisjoint(_preceding_tokens(self.there, old))
 
     def _is_reversed(self) -> bool:
-        """Whether order, direction or who does what differs."""
+        """Return whether the claims differ in order, in direction, or in who does what."""
         ours, theirs = self.here.sequence, self.there.sequence
         roles = [
             (word, self.there.words[sense]) for sense, word in self.here.words.items() if sense in self.there.words
         ]
         roots = [{_OPPOSING_PREFIX.sub("", word.sense) for word in own} for own in (self.new, self.old)]
         return (
-            are_rivals(set(ours), set(theirs), lexicon().opposites)
+            differ_within_group(set(ours), set(theirs), lexicon().opposites)
             or bool(roots[0] & roots[1])
             or any({our.role, their.role} == {"from", "to"} for our, their in roles)
-            or any(_turns_passive(*claims) for claims in self._both_ways())
+            or any(_is_reversed_by_passive(*claims) for claims in self._both_ways())
             or all(_names_subject_as_object(*claims) for claims in self._both_ways())
             or _is_reordered(self.here.wording, self.there.wording)
-            or _exchanges_sides(ours, theirs)
+            or _swaps_sides(ours, theirs)
         )
 
 
@@ -153,83 +175,89 @@ def only_in(words: Mapping[str, Word], others: Mapping[str, Word]) -> list[Word]
     return [word for sense, word in words.items() if sense not in others]
 
 
-def are_rivals(ours: Set[str], theirs: Set[str], groups: Mapping[str, str]) -> bool:
-    """Whether each has its own member of one group."""
+def differ_within_group(ours: Set[str], theirs: Set[str], groups: Mapping[str, str]) -> bool:
+    """Return whether the two sets have different members of the same group."""
     return bool(set(map(groups.get, ours - theirs)) & set(map(groups.get, theirs - ours)) - {None})
 
 
-def _telling(words: Sequence[Word]) -> list[Word]:
-    return [word for word in words if word.weight > LINK_WEIGHT]
+def _significant(words: Sequence[Word]) -> list[Word]:
+    return [word for word in words if word.weight > WEAK_WEIGHT]
 
 
 def _gaps(claim: Claim, own: Collection[Word]) -> set[int]:
-    """Where its own telling words stand, by how many shared words come first."""
+    """Return the positions of a claim's `own` significant words, each as the number of shared words before it."""
     gaps, shared = set(), 0
     for word in claim.words.values():
         if word not in own:
             shared += 1
-        elif word.weight > LINK_WEIGHT:
+        elif word.weight > WEAK_WEIGHT:
             gaps.add(shared)
     return gaps
 
 
-def _leads(claim: Claim, own: Sequence[Word]) -> set[tuple[str, ...]]:
-    """The two tokens before each of these words."""
+def _preceding_tokens(claim: Claim, own: Sequence[Word]) -> set[tuple[str, ...]]:
+    """Return the pair of tokens that comes before each of these words."""
     senses = {word.sense for word in own}
     return {claim.sequence[at - 2 : at] for at, token in enumerate(claim.sequence) if token in senses and at > 1}
 
 
-def _has_many(claim: Claim, value: Word) -> bool:
-    """Whether this is one of many values that hold together, as with an allergy or a past event."""
-    known = lexicon()
+def _is_many_valued(claim: Claim, value: Word) -> bool:
+    """Return whether other values can be true at the same time as this one, as with an allergy or a past event."""
+    lists = lexicon()
     is_past = value.verb in BASE_FORMS or (value.verb.endswith("ed") and stem(value.verb) != value.verb)
-    if is_past and not claim.tells_of_change and not {"is", "are", "be", "was", "were"}.intersection(claim.sequence):
+    if is_past and not claim.mentions_change and not {"is", "are", "be", "was", "were"}.intersection(claim.sequence):
         return True
     earlier = list(takewhile(lambda word: word != value, claim.words.values()))
-    is_quantity = value.slot == NUMBER and not (earlier and earlier[-1].slot == NAME)
-    has_one_opposite = Counter(known.choices.values())[value.slot] == 2
+    is_quantity = value.value_kind == NUMBER and not (earlier and earlier[-1].value_kind == NAME)
+    has_one_opposite = Counter(lists.alternatives.values())[value.value_kind] == 2
     if is_quantity or has_one_opposite or value.role == "by":
         return False
     active = (fold(word.written) for word in earlier if word.verb and not word.written.endswith("ed"))
-    return not known.many_valued.isdisjoint(map(stem, active))
+    return not lists.many_valued.isdisjoint(map(stem, active))
 
 
-def _has_one(claim: Claim, value: Word) -> bool:
-    """Whether this is the value of a relation that has one at a time, such as an owner or an address."""
-    known = lexicon()
+def _is_single_valued(claim: Claim, value: Word) -> bool:
+    """Return whether this value's relation has one value at a time, as an owner or an address does."""
+    lists = lexicon()
     if value.sense in claim.subject or stem(value.verb) == value.sense:
         return False
     if value.verb == "be" and not value.role:
         subject = (stem(fold(claim.words[sense].written)) for sense in claim.subject)
-        return value.slot == NAME or not known.attributes.isdisjoint(subject)
-    if value.verb == "be" and not value.slot:  # "is in review", but not "is in the chess group"
+        return value.value_kind == NAME or not lists.attributes.isdisjoint(subject)
+    if value.verb == "be" and not value.value_kind:  # "is in review", but not "is in the chess group"
         return value.role in ("in", "at", "on") and value.sense == next(reversed(claim.words))
-    if stem(value.verb) in ("use", "用", "使用") and not value.role:  # a tool is the only one for a stated purpose
+    if (
+        stem(value.verb) in ("use", "用", "使用") and not value.role
+    ):  # only a tool with a stated purpose excludes others
         return any(word.role in ("for", "as") for word in claim.words.values())
     if value.role == "by" and "负责" in claim.wording:  # the verb follows its agent
         return True
     relations = {f"{verb} {role}".strip() for verb in (value.verb, stem(value.verb)) for role in (value.role, "")}
-    return value.role == "through" or not known.single_valued.isdisjoint(relations)
+    return value.role == "through" or not lists.single_valued.isdisjoint(relations)
 
 
-def _turns_passive(active: Claim, passive: Claim) -> bool:
-    """As "A calls B" and "A is called by B" do: the agent of one is not the subject of the other."""
+def _is_reversed_by_passive(active: Claim, passive: Claim) -> bool:
+    """Return whether one claim reverses the other through the passive, as in "A calls B" and "A is called by B"."""
     agents = [word for word in passive.words.values() if word.role == "by" and word.sense in active.words]
     is_object = any(word.sense not in active.subject and not active.words[word.sense].role for word in agents[:1])
     return is_object and bool(active.subject & passive.subject)
 
 
 def _names_subject_as_object(claim: Claim, other: Claim) -> bool:
-    """Whether the subject of the other is, in this one, a name that is acted on."""
+    """Return whether the other claim's subject is a name that this claim has as an object."""
     names = (claim.words[sense] for sense in other.subject - claim.subject if sense in claim.words)
-    return any(name.slot == NAME and name.role != "by" and name.verb != "be" for name in names)
+    return any(name.value_kind == NAME and name.role != "by" and name.verb != "be" for name in names)
 
 
 def _is_reordered(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """Whether the same words stand in another order. A phrase may move together with its preposition."""
+    """Return whether the same words are in a different order. Moving a phrase with its preposition does not count."""
     if Counter(ours) != Counter(theirs) or _sides_of_is(ours) == _sides_of_is(theirs):
         return False
-    moved = (pair for pair in zip(_in_fixed_order(ours), _in_fixed_order(theirs), strict=True) if pair[0] != pair[1])
+    moved = (
+        pair
+        for pair in zip(_sort_conjoined_words(ours), _sort_conjoined_words(theirs), strict=True)
+        if pair[0] != pair[1]
+    )
     first = next(moved, None)
     return first is not None and not any(token in PREPOSITIONS or token in ("before", "after") for token in first)
 
@@ -238,8 +266,8 @@ def _sides_of_is(wording: Sequence[str]) -> set[str]:
     return set(" ".join(wording).rstrip(" .").split(" is "))
 
 
-def _in_fixed_order(sequence: Sequence[str]) -> list[str]:
-    """The sequence, with the two words around each "and" sorted."""
+def _sort_conjoined_words(sequence: Sequence[str]) -> list[str]:
+    """Return the sequence with the two words around each conjunction sorted."""
     tokens = list(sequence)
     for at in range(1, len(tokens) - 1):
         if tokens[at] in _CONJUNCTIONS:
@@ -247,8 +275,8 @@ def _in_fixed_order(sequence: Sequence[str]) -> list[str]:
     return tokens
 
 
-def _exchanges_sides(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """Whether what comes before a shared run of words in one comes after it in the other, both ways."""
+def _swaps_sides(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Return whether the words before and after a shared run have swapped sides, as in "A calls B" and "B calls A"."""
 
     def crosses(one: Sequence[str], start: int, other: Sequence[str], other_start: int, length: int) -> bool:
         return one[start - 1] in other[other_start + length :] and one[start + length] in other[:other_start]
@@ -261,7 +289,7 @@ def _exchanges_sides(ours: Sequence[str], theirs: Sequence[str]) -> bool:
 
 
 def _inner_runs(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-    """Each longest shared run that has a token on both sides: its start in each, and its length."""
+    """Yield (start in `ours`, start in `theirs`, length) for each maximal shared run that has a token on both sides."""
     for start in range(1, len(ours)):
         for other in range(1, len(theirs)):
             if ours[start] == theirs[other] and ours[start - 1] != theirs[other - 1]:
@@ -270,10 +298,10 @@ def _inner_runs(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[in
                     yield start, other, length
 
 
-def _contrast(new: Sequence[Word], old: Sequence[Word]) -> str:
-    return f"{_listed(new)} here, {_listed(old)} there"
+def _describe_change(new: Sequence[Word], old: Sequence[Word]) -> str:
+    return f"{_join_words(new)} here, {_join_words(old)} there"
 
 
-def _listed(words: Sequence[Word]) -> str:
+def _join_words(words: Sequence[Word]) -> str:
     joined = " ".join(word.written for word in words[:6])
     return shorten(re.sub("(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])", "", joined), 300)

@@ -1,4 +1,4 @@
-"""What a saved note or entry states, and whether two texts are the same one."""
+"""Decide whether two texts are the same, and extract the fact from a saved note or entry for that comparison."""
 
 import re
 import unicodedata
@@ -7,10 +7,10 @@ from memfold.catalog.tables import Row
 from memfold.markdown.entries import Entry
 
 _FENCED = r"^[ \t]*(?:```|~~~).*?(?:^[ \t]*(?:```|~~~)|\Z)"
-# Capitals alone may be stress or an acronym. The word beside them shows that they name a variable.
+# A word in capitals may be emphasis or an acronym. It is a variable only if a neighbouring word shows that.
 _VARIABLE = r"(?:(?<=[Ss]et )|(?<=xport )|(?<=var )|(?<=variable ))[A-Z]{2,}\b|\b[A-Z]{2,}(?= (?:env|var|flag|const|=))"
 _CODE = re.compile(rf"({_FENCED}|`[^`\n]+`|{_VARIABLE})", re.MULTILINE | re.DOTALL)
-# Without a fence, code shows by how its lines end or begin.
+# Code outside a fence is recognised by its indented lines.
 _LOOKS_LIKE_CODE = re.compile(r"[:{;(\[]\n+(?: {2,}|\t)|\n\n(?: {4}|\t)")
 _PLAIN_WORD = re.compile(r"""[("'“‘*]*+([^\W\d_]++(?:['’-][^\W\d_]++)*+)[)"'”’*.,;:!?]*+""")
 _SIZE_UNIT = re.compile(r"[kmgt]i?b(?:ps)?", re.IGNORECASE)
@@ -24,33 +24,36 @@ _APPENDIX = re.compile(r"^(?:[ \t]*\*\*(?:Why|How to apply|How):?\*\*|#+ Citatio
 
 
 def is_same_text(first: str, second: str) -> bool:
-    """Apart from spacing, a final full stop and the case of plain words."""
+    """Return whether two texts differ only in spacing, a final full stop and the letter case of ordinary words."""
     return normalise(first) == normalise(second)
 
 
 def normalise(text: str) -> str:
-    """The one way to write all the texts that are the same."""
+    """Return a form of the text that is equal for all the texts that `is_same_text` matches. Code keeps its case."""
     text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").lstrip("\ufeff").strip()
     if not text.endswith(".."):
         text = re.sub(r"(?<=\S)[.。]\Z", "", text)
     pieces = _CODE.split(text)
-    return " ".join(_code(piece) if number % 2 else _prose(piece) for number, piece in enumerate(pieces)).strip()
+    return " ".join(
+        _normalise_code(piece) if number % 2 else _normalise_prose(piece) for number, piece in enumerate(pieces)
+    ).strip()
 
 
-def _code(code: str) -> str:
+def _normalise_code(code: str) -> str:
     return "\n".join(line.rstrip() for line in code.split("\n") if line.strip())
 
 
-def _prose(prose: str) -> str:
+def _normalise_prose(prose: str) -> str:
     if _LOOKS_LIKE_CODE.search(prose):
-        return _code(prose)
-    # These ranges are slow to compile, and most text has nothing that high.
+        return _normalise_code(prose)
+    # The pattern is slow to compile, and most text has no character in its ranges.
     is_spaced = prose.isascii() or max(prose) < _UNSPACED[0]
     spaced = prose if is_spaced else re.sub(f"([{_UNSPACED}])", r" \1 ", prose)
-    return " ".join(map(_uncased, spaced.split()))
+    return " ".join(map(_lower_plain_word, spaced.split()))
 
 
-def _uncased(chunk: str) -> str:
+def _lower_plain_word(chunk: str) -> str:
+    """Return an ordinary word in lower case. Identifiers, paths and units such as `Mb` are left as they are."""
     if chunk.islower() or not (word := _PLAIN_WORD.fullmatch(chunk)) or _SIZE_UNIT.fullmatch(word[1]):
         return chunk
     is_plain = word[1].isupper() or all(part[1:] == part[1:].lower() for part in word[1].split("-"))
@@ -58,7 +61,11 @@ def _uncased(chunk: str) -> str:
 
 
 def fact_variants(row: Row, saved: str) -> list[str]:
-    """A row's text without its header or marker, with and without what a layout adds. The barest is last."""
+    """Return the texts that a saved note or entry may have been made from, with the barest last.
+
+    Each is without the header or the list marker, and with or without what a layout adds: a title, tags, a source and
+    an appendix.
+    """
     saved = saved.replace("\r\n", "\n").lstrip("\ufeff")
     if row.part:
         whole = Entry(row.part, None, 0, 0, 0, saved).text
@@ -66,12 +73,12 @@ def fact_variants(row: Row, saved: str) -> list[str]:
     else:
         whole = fact = row.below_header(saved)
     untitled = (_LABEL if row.part else _OPENING_HEADING).sub("", fact)
-    # A closing `#word` may be a tag or a part of the fact, so the last form keeps it.
-    forms = [whole, _TAGS.sub("", fact), _TAGS.sub("", untitled), fact, untitled, without_appendix(fact)]
+    # A final `#word` may be a tag or part of the fact, so the last variant keeps it.
+    variants = [whole, _TAGS.sub("", fact), _TAGS.sub("", untitled), fact, untitled, without_appendix(fact)]
     bare = without_appendix(untitled)
-    return [*{form.strip() for form in forms} - {bare, ""}, bare] if bare else []
+    return [*{variant.strip() for variant in variants} - {bare, ""}, bare] if bare else []
 
 
 def without_appendix(text: str) -> str:
-    """The fact, without its reasons and citations."""
+    """Return the text without the "Why", "How to apply" and "Citations" sections that may follow a fact."""
     return _APPENDIX.split(text, 1)[0].strip() or text.strip()

@@ -1,4 +1,4 @@
-"""Which texts of many are worth comparing, found without trying every pair."""
+"""Find the saved facts that are similar to a new text or to each other, without comparing every pair."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -11,45 +11,27 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Row
 from memfold.catalog.terms import analyse
 from memfold.search.query import is_stop_word, rarity
-from memfold.search.repeats.comparison import SAME, SHORT, Kind, Titled, compare, compare_strictly
+from memfold.search.repeats.comparison import MAX_SHORT_TERMS, SAME, Kind, TitledText, compare, compare_strictly
 from memfold.search.repeats.same_text import fact_variants, normalise, without_appendix
 
-# Texts that are alike share some of their rarest terms. Each is filed under so many, beside so many other texts.
-_RAREST, _NEIGHBOURS = 10, 12
-_CANDIDATES = 3
+# Similar texts share some of their rarest terms. So each text is listed under this many of its rarest terms, and each
+# list keeps this many of the latest texts.
+_RAREST_TERMS, _TEXTS_PER_TERM = 10, 12
+_REVIEW_CANDIDATES = 3
 
-
-def earlier_candidates(texts: Sequence[str]) -> Iterator[list[int]]:
-    """For each analysed text in turn, the places of a few earlier ones. The first with the same terms leads."""
-    counts: Counter[str] = Counter()
-    for text in texts:
-        counts.update(set(text.split()))
-    shared = sorted((term for term, count in counts.items() if count > 1), key=lambda term: (counts[term], term))
-    ranks = {term: rank for rank, term in enumerate(shared)}
-    filed: defaultdict[int, deque[int]] = defaultdict(lambda: deque(maxlen=_NEIGHBOURS))
-    first_with: dict[int, int] = {}
-    for place, text in enumerate(texts):
-        terms = text.split()
-        twin = first_with.setdefault(hash(tuple(terms)), place)
-        votes: Counter[int] = Counter()
-        for rank in nsmallest(_RAREST, {ranks[term] for term in terms if term in ranks}):
-            votes.update(filed[rank])
-            filed[rank].append(place)
-        likely = [other for other, count in votes.most_common(_CANDIDATES) if count > 1 and other != twin]
-        yield [twin, *likely] if twin != place else likely
-
-
-_MOST = 5
-_CANDIDATES_likeness = 8
+_MAX_RESULTS = 5
+_SEARCH_CANDIDATES = 8
 _QUERY_TERMS = 24
-# The share of their terms that two texts must have in common to be read at all: pages, at a write, and in a review.
-_PAGE_TERMS, _NEAR_TERMS, _PAIR_TERMS = 0.6, 0.15, 0.35
-# One sentence with more versions than this is a form that was filled in, and not a fact that changed.
-_MOST_CHANGES = 5
+# The share of their terms that two texts need in common before they are compared.
+_LONG_OVERLAP = 0.6  # if either is long
+_WRITE_OVERLAP = 0.15  # when one is about to be saved
+_REVIEW_OVERLAP = 0.35  # in a review
+# A sentence with more versions than this is a filled-in template, and not a fact that changed.
+_MAX_VERSIONS = 5
 
 
 class SimilarFact(NamedTuple):
-    """In `evidence`, "here" is the text that was asked about, and "there" is `row`."""
+    """A saved fact that is similar to some text. In `evidence`, "here" is that text and "there" is `row`."""
 
     row: Row
     kind: Kind
@@ -60,73 +42,108 @@ class SimilarFact(NamedTuple):
 def similar_facts(
     catalog: Catalog, text: str, title: str | None, day: str, is_fact: Callable[[Row], bool]
 ) -> list[SimilarFact]:
-    """The few facts most like a text that is not yet saved, best first."""
-    ended, counted = catalog.tables.ended_keys(day), partial(_counts, catalog, is_fact)
-    fact, spelled = Titled(without_appendix(text), title or ""), normalise(text)
+    """Return the few saved facts that are most similar to a new text, best first."""
+    ended, is_eligible = catalog.tables.ended_keys(day), partial(_is_eligible, catalog, is_fact)
+    fact, normalised = TitledText(without_appendix(text), title or ""), normalise(text)
     terms = analyse(fact.text).split()
-    counts = {term: catalog.text_index.count(term) for term in islice(dict.fromkeys(terms), SHORT)}
-    near = _nearest(catalog, counts, ended, counted)
-    # Spacing decides which pairs of characters are terms, so a copy may lack those.
+    counts = {term: catalog.text_index.count(term) for term in islice(dict.fromkeys(terms), MAX_SHORT_TERMS)}
+    near = _best_matches(catalog, counts, ended, is_eligible)
+    # Pairs of characters are left out: they depend on spacing, which may differ in a copy.
     needed = {term: count for term, count in counts.items() if term.isascii() or len(term) == 1}
-    holding = _holding(catalog, needed, ended)
+    possible_copies = _with_all_terms(catalog, needed, ended)
     found = []
-    for row, saved in catalog.tables.with_terms(near | holding):
-        is_near = row.key in near and _are_comparable(terms, row.below_header(saved.body).split(), _NEAR_TERMS)
-        if not (is_near or (row.key in holding and counted(row))) or not (forms := _read(catalog, row)):
+    for row, saved in catalog.tables.with_terms(near | possible_copies):
+        is_near = row.key in near and _are_comparable(terms, row.below_header(saved.body).split(), _WRITE_OVERLAP)
+        is_candidate = is_near or (row.key in possible_copies and is_eligible(row))
+        if not is_candidate or not (variants := _read_variants(catalog, row)):
             continue
-        if row.key in holding and spelled in map(normalise, forms):
+        if row.key in possible_copies and normalised in map(normalise, variants):
             found.append(SimilarFact(row, *SAME))
-        elif is_near and (verdict := compare(fact, Titled(forms[-1], row.title))):
+        elif is_near and (verdict := compare(fact, TitledText(variants[-1], row.title))):
             found.append(SimilarFact(row, *verdict))
-    return sorted(found, key=lambda like: (like.kind != "same", -like.score, like.row.id))[:_MOST]
+    return sorted(found, key=lambda similar: (similar.kind != "same", -similar.score, similar.row.id))[:_MAX_RESULTS]
 
 
 def similar_pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, SimilarFact]]:
-    """Each fact with the older one that it is most like, so that n copies make n - 1 pairs."""
+    """Yield each fact with the older fact that is most similar to it, so that n copies give n - 1 pairs."""
     pairs = list(_pairs(catalog, day, is_fact))
-    firsts: dict[int, int] = {}
-    for row, like in pairs:
-        firsts[row.key] = firsts.get(like.row.key, like.row.key)
-    changes = Counter(firsts[row.key] for row, like in pairs if like.kind == "update")
-    return ((row, like) for row, like in pairs if like.kind == "same" or changes[firsts[row.key]] <= _MOST_CHANGES)
+    originals: dict[int, int] = {}
+    for row, similar in pairs:
+        originals[row.key] = originals.get(similar.row.key, similar.row.key)
+    changes = Counter(originals[row.key] for row, similar in pairs if similar.kind == "update")
+    return (
+        (row, similar)
+        for row, similar in pairs
+        if similar.kind == "same" or changes[originals[row.key]] <= _MAX_VERSIONS
+    )
 
 
 def _pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, SimilarFact]]:
     @lru_cache(256)
-    def stated(row: Row) -> Titled:
-        return Titled("".join(_read(catalog, row)[-1:]), row.title)
+    def fact_of(row: Row) -> TitledText:
+        return TitledText("".join(_read_variants(catalog, row)[-1:]), row.title)
 
     tables = catalog.tables
-    current = {row.key for row, _ in tables.rows_with_stamps() if _counts(catalog, is_fact, row)}.difference(
-        tables.ended_keys(day)
-    )
+    eligible = {row.key for row, _ in tables.rows_with_stamps() if _is_eligible(catalog, is_fact, row)}
+    current = eligible.difference(tables.ended_keys(day))
     facts = [(row, row.below_header(terms.body)) for row, terms in tables.with_terms(current)]
     facts.sort(key=lambda fact: (fact[0].date, fact[0].path, fact[0].first_line))
-    for (row, body), places in zip(facts, earlier_candidates([body for _, body in facts]), strict=True):
+    for (row, body), positions in zip(facts, _earlier_candidates([body for _, body in facts]), strict=True):
         terms = body.split()
-        others = [facts[place][0] for place in places if _are_comparable(terms, facts[place][1].split(), _PAIR_TERMS)]
+        others = [
+            facts[position][0]
+            for position in positions
+            if _are_comparable(terms, facts[position][1].split(), _REVIEW_OVERLAP)
+        ]
         found = [
             SimilarFact(other, *verdict)
             for other in others
-            if (verdict := compare_strictly(stated(row), stated(other)))
+            if (verdict := compare_strictly(fact_of(row), fact_of(other)))
         ]
         if found:
-            yield row, max(found, key=lambda like: (like.kind == "same", like.score))
+            yield row, max(found, key=lambda similar: (similar.kind == "same", similar.score))
 
 
-def _nearest(
-    catalog: Catalog, counts: dict[str, int], ended: Collection[int], counted: Callable[[Row], bool]
+def _earlier_candidates(texts: Sequence[str]) -> Iterator[list[int]]:
+    """For each analysed text, yield the positions of a few earlier texts that share its rarest terms.
+
+    If any earlier text has exactly the same terms, the first such text comes first.
+    """
+    counts: Counter[str] = Counter()
+    for text in texts:
+        counts.update(set(text.split()))
+    shared = sorted((term for term, count in counts.items() if count > 1), key=lambda term: (counts[term], term))
+    ranks = {term: rank for rank, term in enumerate(shared)}
+    recent_by_term: defaultdict[int, deque[int]] = defaultdict(lambda: deque(maxlen=_TEXTS_PER_TERM))
+    first_with: dict[int, int] = {}
+    for position, text in enumerate(texts):
+        terms = text.split()
+        first_copy = first_with.setdefault(hash(tuple(terms)), position)
+        votes: Counter[int] = Counter()
+        for rank in nsmallest(_RAREST_TERMS, {ranks[term] for term in terms if term in ranks}):
+            votes.update(recent_by_term[rank])
+            recent_by_term[rank].append(position)
+        likely = [other for other, count in votes.most_common(_REVIEW_CANDIDATES) if count > 1 and other != first_copy]
+        yield [first_copy, *likely] if first_copy != position else likely
+
+
+def _best_matches(
+    catalog: Catalog, counts: dict[str, int], ended: Collection[int], is_eligible: Callable[[Row], bool]
 ) -> set[int]:
-    """It asks for more than it needs, since the best hits may be no facts."""
+    """Return the keys of the facts that best match these terms. `counts` gives the number of notes with each term."""
     index = catalog.text_index
     known = sorted((term for term in counts if counts[term] and not is_stop_word(term)), key=counts.__getitem__)
     weights = {term: rarity(counts[term], index.size()) for term in known[:_QUERY_TERMS]}
-    rows = map(catalog.tables.row, index.search(weights, 5 * _CANDIDATES_likeness, None, ended) if weights else ())
-    return set(islice((row.key for row in rows if row and counted(row)), _CANDIDATES_likeness))
+    # Some hits may not be facts, so more are fetched than are needed.
+    rows = map(catalog.tables.row, index.search(weights, 5 * _SEARCH_CANDIDATES, None, ended) if weights else ())
+    return set(islice((row.key for row in rows if row and is_eligible(row)), _SEARCH_CANDIDATES))
 
 
-def _holding(catalog: Catalog, counts: dict[str, int], ended: Collection[int]) -> set[int]:
-    """Keys among which is every note with all these terms. A ranked search could lose a copy among its like."""
+def _with_all_terms(catalog: Catalog, counts: dict[str, int], ended: Collection[int]) -> set[int]:
+    """Return a set of keys that includes every note with all these terms.
+
+    A ranked search would not do, since it could miss an exact copy among many similar notes.
+    """
     if not counts:
         return {row.key for row, _ in catalog.tables.rows_with_stamps()}.difference(ended)
     keys = None
@@ -137,17 +154,20 @@ def _holding(catalog: Catalog, counts: dict[str, int], ended: Collection[int]) -
     return set(keys or ())
 
 
-def _are_comparable(ours: list[str], theirs: list[str], least: float) -> bool:
-    """A first look, which spares reading the file. A note's reasons and citations may double its length."""
+def _are_comparable(ours: list[str], theirs: list[str], min_overlap: float) -> bool:
+    """Return whether two texts share enough terms to be worth reading and comparing.
+
+    For short texts, the share is of the shorter one, because reasons and citations may double a note's length.
+    """
     first, second = set(ours), set(theirs)
-    if max(len(ours), len(theirs)) > 2 * SHORT:
-        return len(first & second) >= _PAGE_TERMS * max(len(first), len(second))
-    return len(first & second) >= least * min(len(first), len(second))
+    if max(len(ours), len(theirs)) > 2 * MAX_SHORT_TERMS:
+        return len(first & second) >= _LONG_OVERLAP * max(len(first), len(second))
+    return len(first & second) >= min_overlap * min(len(first), len(second))
 
 
-def _counts(catalog: Catalog, is_fact: Callable[[Row], bool], row: Row) -> bool:
+def _is_eligible(catalog: Catalog, is_fact: Callable[[Row], bool], row: Row) -> bool:
     return not (row.is_minor or row.is_attachment) and row.store in catalog.sources and is_fact(row)
 
 
-def _read(catalog: Catalog, row: Row) -> list[str]:
+def _read_variants(catalog: Catalog, row: Row) -> list[str]:
     return fact_variants(row, catalog.text_of(row) or "")

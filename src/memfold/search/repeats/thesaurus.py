@@ -1,6 +1,6 @@
-"""What comparing two facts needs to know about English and Chinese words. Commas part the groups."""
+"""English and Chinese word lists for comparing facts. Commas separate the groups in a list."""
 
-# The words of a group count as one.
+# The words of a group mean the same.
 SYNONYMS = """production prod 生产 线上, staging 预发, development dev 开发, database db 数据库, repository repo 仓库,
     documentation docs doc document 文档, configuration config configure setting 配置 设置, application app 应用,
     infrastructure infra, environment env 环境, directory folder dir 目录 文件夹, kubernetes k8s, postgres postgresql,
@@ -36,8 +36,8 @@ SYNONYMS = """production prod 生产 线上, staging 预发, development dev 开
     year yearly annual annually 每年, monday 周一 星期一, tuesday 周二 星期二, wednesday 周三 星期三,
     thursday 周四 星期四, friday 周五 星期五, saturday 周六 星期六, sunday 周日 周天 星期日 星期天"""
 
-# A fact holds one of a group, so another in its place is a change.
-CHOICES = """monday tuesday wednesday thursday friday saturday sunday,
+# The words of a group are alternative values, so replacing one with another changes a fact.
+ALTERNATIVES = """monday tuesday wednesday thursday friday saturday sunday,
     january february march april june july august september october november december,
     second minute hour day week month quarter year, morning afternoon evening, kb mb gb tb, enable disable,
     true false, before after, short long, limit minimum, public private, light dark, tab space, manual automatic,
@@ -45,14 +45,14 @@ CHOICES = """monday tuesday wednesday thursday friday saturday sunday,
     more less, open closed, ascending descending, early late, red green blue yellow black white, npm pnpm yarn,
     pip poetry uv"""
 
-# Facts about two of a group are about two things.
+# Facts about different words of a group have different subjects.
 SUBJECTS = """production staging development, frontend backend, ios android, linux macos windows,
     mother father sister brother wife husband son daughter"""
 
-# Small words that reverse a sentence when one takes the place of another in its group.
+# Small words that reverse a sentence's meaning when one replaces another of its group.
 OPPOSITES = """up down, in out, on off, and or, all some any, must may, first last, 和 或, 上 下, + - * / = ^"""
 
-# A number after one of these says which thing is meant, and is no quantity.
+# A number after one of these identifies a thing, as in "room 12", and is not a quantity.
 LABELS = """room ticket issue bug task story request order invoice case incident account customer floor building gate
     desk locker shelf bay unit line lane route bus train flight chapter section step phase sprint level server host
     machine worker shard replica disk printer camera sensor pump number 室 间 单 楼 服务器 工单 问题"""
@@ -65,7 +65,7 @@ SINGLE_VALUED = """be in, be at, be on, live in, live at, live on, resides, base
     come from, start with, end with, meet in, meet at, owned by, maintained by, managed by, led by, run by, handled by,
     go by, commutes by, 在, 住, 居住, 位于, 保存, 存储, 存放, 部署, 任职, 就职, 叫, 偏好"""
 
-# Nouns for what a thing has one of, as in "the status is open".
+# Attributes that have one value at a time, as in "the status is open".
 ATTRIBUTES = """status state name title address email phone number version port default favourite favorite preferred
     current main primary owner lead manager branch editor shell theme colour color format mode level priority
     timezone zone region location role job 状态 地址 邮箱 版本 端口 默认 负责人"""
@@ -75,28 +75,29 @@ MANY_VALUED = """allergic allergy intolerant like love enjoy dislike hate fan in
     teach play read watch collect attend visit member belong club subscribe volunteer friend own maintain support accept
     offer sell include contain depend compatible available 过敏 喜欢 喜爱 学习 支持 依赖 包含 参加 加入 成员"""
 
-# Verbs that end a sentence's subject, or open an order. Words that end in -s or -ed are also taken for verbs.
+# Verbs, which end a sentence's subject or start an instruction. Words that end in -s or -ed may count as verbs too.
 VERBS = """am is are was were be been has have had do does did can cannot could may might must shall should will would
     use run go get take make put set give keep need want happen live work prefer wait allow retry write send call
     是 有 在 用 住 对 会 要 由 把 被 比 已 使用 采用 通过 需要 必须 可以 位于 运行 监听 喜欢 负责 居住 保留 保存 调用"""
 
-# They join a subject to its value, and each writer picks another.
-LINKS = """use run go get take make put set give need require want must always every only per via through
+# Words with little meaning, which writers choose freely to connect a subject and its value. They get a low weight.
+WEAK_WORDS = """use run go get take make put set give need require want must always every only per via through
     include contain follow happen occur place locate serve host listen store write define manage handle support
     provide name call come sit allow fine ok new user team project service system code file time default work
     thing way one first follow prefer inside within without 使用 采用 通过 需要 必须 进行 用户 项目 服务 可以 允许
     位于 运行 监听 时间 用 做 叫 要"""
 
+# Words that are ignored, in addition to the stop words.
 FILLER = """also please currently usually just really still etc may shall whenever once up out off down
     cannot won wasn aren shouldn mustn 的 了 是 在 有 和 与 及 或 把 被 由 对 为 到 于 从 向 给 里 中 上 时 都 也
     会 请 就 才 先 只 个 这 那 该 其 我 你 他 她 们 每 已 很 能 得 地 着 过 以 等 来 去 一下 目前 一个 应该"""
 
-# A fact with one of these says that it replaces another.
-CHANGES = """now move switch change migrate upgrade downgrade replace raise lower reduce extend reschedule postpone
+# Words that show that a fact replaces an earlier one.
+CHANGE_WORDS = """now move switch change migrate upgrade downgrade replace raise lower reduce extend reschedule postpone
     rename bump rise anymore longer cancel cancelled 现在 改为 改成 改用 改到 改 换成 换 调整 迁移 升级 提高 降低
     搬 已经 推迟 取消 不再"""
 
-DENIALS = """not no never t cannot nor neither without avoid forbid forbidden prohibit ban banned dislike hate skip
+NEGATIONS = """not no never t cannot nor neither without avoid forbid forbidden prohibit ban banned dislike hate skip
     instead rather none nobody nothing unless except disallow disallowed prohibited refuse stopped
     dropped 未 无 不要 不能 不用 不得 不再 不 没有 没 别 禁止 无需 避免 勿"""
 
