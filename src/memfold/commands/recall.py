@@ -11,7 +11,7 @@ from memfold.notices import some_of, warn
 from memfold.search import query as queries
 from memfold.search.query import Query
 from memfold.search.ranking import Scored, SemanticScores, rank
-from memfold.search.snippets import SNIPPET_LENGTH, snippet_of
+from memfold.search.snippets import SNIPPET_LENGTH, snippet_of, text_outside_conflicts
 from memfold.storage.scope import absolute
 from memfold.storage.settings import user_settings
 from memfold.store import filters
@@ -175,6 +175,23 @@ def _passage(catalog: Catalog, query: Query, scored: Scored, meaning: SemanticSc
     return " ".join([f"{row.title}.", *dict(sorted(passages)).values()])
 
 
+def _snippet(
+    catalog: Catalog, query: Query, scored: Scored, text: str, meaning: SemanticScores | None
+) -> tuple[str, int]:
+    """Return a hit's snippet and its line. Neither side of an unfinished git merge is quoted."""
+    row, kept = scored.row, text_outside_conflicts(catalog, scored.row, text)
+    if kept != text:
+        where = absolute(catalog.sources[row.store].scope.root, row.path) if len(catalog.sources) > 1 else row.path
+        warn(
+            "merge-conflict",
+            f"a git merge is unfinished in {where}, so its conflicting text was left out. Resolve the conflict.",
+        )
+        row = row._replace(title="", description="")  # either may have come from the conflict
+    nearest = meaning.lines.get(row.key, -1) if meaning else -1
+    snippet, line = snippet_of(safe_to_cut(kept), row, scored.terms, query.weights, nearest)
+    return snippet if snippet or kept == text else "(holds an unfinished merge)", line
+
+
 def _hit(
     catalog: Catalog,
     query: Query,
@@ -185,9 +202,7 @@ def _hit(
     explain: bool,
 ) -> Hit:
     row, root = scored.row, catalog.sources[scored.row.store].scope.root
-    snippet, line = snippet_of(
-        safe_to_cut(text), row, scored.terms, query.weights, meaning.lines.get(row.key, -1) if meaning else -1
-    )
+    snippet, line = _snippet(catalog, query, scored, text, meaning)
     owner = _owner(catalog, row)
     return Hit(
         id=owner.id,

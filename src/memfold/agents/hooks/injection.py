@@ -146,9 +146,10 @@ def _offers(
         # A note that has changed since it was indexed may have been retired, or be about something else.
         if is_known or row.path in catalog.unindexed or (text := catalog.text_of(row)) is None:
             continue
-        from memfold.agents.hooks.unmerged import disputed_labels, settled_note
+        from memfold.agents.hooks.unmerged import disputed_labels
+        from memfold.search.snippets import text_outside_conflicts
 
-        settled, disputed = settled_note(catalog, row, text), disputed_labels(catalog, row)
+        settled, disputed = text_outside_conflicts(catalog, row, text), disputed_labels(catalog, row)
         if settled != text or any(label and label in disputed for label in (row.title, row.description)):
             hit = hit._replace(row=row._replace(title="", description=""))
         # A note with a conflict is offered once more when its file changes, which may be to resolve it.

@@ -6,7 +6,7 @@ from contextlib import suppress
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
-from memfold.markdown.conflicts import conflict_blocks, without_conflicts
+from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.text import readable_text
 from memfold.storage.scope import Scope
 
@@ -19,16 +19,6 @@ def conflicted(scope: Scope, paths: Iterable[str]) -> list[str]:
             if conflict_blocks(readable_text(scope.read(path) or b"")):
                 found.append(path)
     return found
-
-
-def settled_note(catalog: Catalog, row: Row, text: str) -> str:
-    """Blank the lines of a note, or of an entry, that lie in a conflict."""
-    if not row.part:
-        return without_conflicts(text, keep_numbering=True)
-    whole = catalog.text_of(row._replace(part=None)) or ""  # the markers may be outside the entry
-    if not conflict_blocks(whole):
-        return text
-    return "\n".join(without_conflicts(whole, keep_numbering=True).split("\n")[row.first_line :][: row.line_count])
 
 
 def disputed_labels(catalog: Catalog, row: Row) -> str:
