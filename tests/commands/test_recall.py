@@ -58,7 +58,7 @@ def test_a_query_that_matches_nothing_is_no_error(memory):
 
 def test_a_question_that_misquotes_is_still_answered_and_keywords_are_not(memory):
     asked = memory.recall('why is the draft "quoted by half"?')
-    assert (ids(asked.hits)[0], "one by one" in said(asked)) == ("status", True)
+    assert (ids(asked.hits)[0], "searched for separately" in said(asked)) == ("status", True)
     typed = memory.recall('draft "quoted by half"')
     assert (typed.hits, "Leave out the quotes" in said(typed)) == ([], True)
 
