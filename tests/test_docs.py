@@ -76,6 +76,6 @@ def test_links_lead_to_a_file_and_a_heading(page):
         assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (path, anchor)
 
 
-def test_the_command_reference_is_current():
-    generator = runpy.run_path(str(ROOT / "docs/generate.py"))
-    assert generator["PAGE"].read_text(encoding="utf-8") == generator["reference"](), "run: make docs"
+def test_the_generated_files_are_current():
+    for file, text in runpy.run_path(str(ROOT / "docs/generate.py"))["files"]().items():
+        assert file.read_text(encoding="utf-8") == text, "run: make docs"

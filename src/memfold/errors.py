@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class MemfoldError(Exception):
-    """An operation was refused, and nothing changed.
+    """A command was refused, and nothing changed.
 
     `code` is stable, for programs. `message` gives the cause and the next step, on one line.
     """

@@ -1,6 +1,6 @@
 """What any layer may tell the caller in passing: warnings, and progress on long work."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -8,7 +8,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 ProgressListener = Callable[[str, int, int], None]
 
-# Context variables keep the operations of a threaded server apart.
+# Context variables keep the commands of a threaded server apart.
 _warnings: ContextVar[dict[str, str]] = ContextVar("warnings")
 progress_listener: ContextVar[ProgressListener | None] = ContextVar("progress_listener", default=None)
 
@@ -46,3 +46,8 @@ def some_of(names: Sequence[str], most: int = 5) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def tally(counts: Mapping[str, int], if_empty: str) -> str:
+    """Write counts as `3 created, 1 updated`."""
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or if_empty

@@ -1,5 +1,7 @@
 """The types of the API's results, for annotations. Their attributes are the keys of each command's JSON."""
 
+# `make docs` writes this file from the command table.
+
 from memfold.commands.context import Context
 from memfold.commands.doctor import Examined
 from memfold.commands.history import Changes, PastChange

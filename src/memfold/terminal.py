@@ -4,7 +4,11 @@ import os
 import re
 import sys
 import time
+from collections.abc import Iterator, Sequence
 from typing import TextIO
+
+# The lines that a command prints.
+Output = Iterator[str]
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
@@ -56,3 +60,21 @@ class Progress:
     def clear(self) -> None:
         if self._shown and self._in_place:
             sys.stderr.write("\r\x1b[K")
+
+
+def with_tilde(path: str) -> str:
+    """Shorten a path in the user's home folder."""
+    home = os.path.expanduser("~")
+    return "~" + path.removeprefix(home) if path.startswith(home + os.sep) else path
+
+
+def render_diff(diff: str, pen: Pen) -> Output:
+    for line in diff.removesuffix("\n").split("\n") if diff else ():
+        style = "bold" if line[:4] in ("--- ", "+++ ") else {"+": "green", "-": "red", "@": "cyan"}.get(line[:1])
+        yield pen(line.removesuffix("\r"), style)
+
+
+def render_items(lines: Sequence[str], pen: Pen, most: int = 20) -> Output:
+    yield from (f"  {pen(line)}" for line in lines[:most])
+    if lines[most:]:
+        yield pen(f"  and {len(lines) - most:,} more; --json has all", "dim")

@@ -4,7 +4,6 @@ import ast
 import json
 import re
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -14,8 +13,8 @@ from support import lay_out
 import memfold
 from memfold.agents.mcp.tools import Offer, Toolbox
 from memfold.commands import table
-from memfold.commands.reach import Reach
 from memfold.commands.requests import parameters_of
+from memfold.store.command import Permission
 from memfold.store.discovery import layout_named
 
 SOURCE = Path(memfold.__file__).parent
@@ -44,7 +43,6 @@ def messages():
             skipped.update(parts)
             text = "".join(str(part.value) if isinstance(part, ast.Constant) else "x" for part in parts)
             if text.endswith(".") and "\n" not in text and re.search(rf"{FLAG}|`(?:memfold )?(?:{COMMANDS})\b", text):
-                import_module(".".join(file.relative_to(SOURCE.parent).with_suffix("").parts).removesuffix(".__init__"))
                 found.append(text)
     return found
 
@@ -64,7 +62,7 @@ def accepts(toolbox, tool, name):
 @pytest.mark.parametrize("layout", ["claude", "okf", "memorb", "tiered"])
 @pytest.mark.parametrize("offer", [{}, {"read_only": True}, {"everything": True}])
 def test_every_message_in_the_source_names_only_what_is_offered(layout, offer):
-    toolbox = Toolbox(layout_named(layout), Offer(**offer, reach=Reach.ALL & ~Reach.OTHER_STORES))
+    toolbox = Toolbox(layout_named(layout), Offer(**offer, granted=Permission.ALL & ~Permission.OTHER_STORES))
     tools = {tool.name for tool in toolbox.tools}
     arguments = {"store", "layout", "index_url"}.union(*map(parameters_of, map(table.load, table.NAMES)))
     lacking = {name for name in arguments - tools if not any(accepts(toolbox, tool, name) for tool in tools)}

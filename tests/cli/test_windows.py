@@ -14,8 +14,7 @@ from support import lay_out
 import memfold
 from memfold.harnesses.commands import install, uninstall
 from memfold.storage.git import git
-from memfold.store.call import Call
-from memfold.store.session import Session
+from memfold.store.session import Call, Session
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 

@@ -10,7 +10,7 @@ import memfold
 from memfold import results
 from memfold.agents.hooks.call import HOOKS
 from memfold.agents.mcp.tools import Offer, Toolbox
-from memfold.cli.parser import COMPLETION, Parser, add_operation
+from memfold.cli.parser import COMPLETION, Parser, add_arguments
 from memfold.cli.services import SERVICES
 from memfold.commands import table
 from memfold.harnesses.known import HARNESSES
@@ -47,8 +47,8 @@ def python():
         yield from (f"python {module.__name__}.{name}" for name in module.__all__)
     for name in ("open", "init", "Memory"):
         yield from signature(name, getattr(memfold, name))
-    for name, method in vars(memfold.Memory).items():
-        yield from () if name[0] == "_" else signature(f"Memory.{name}", method)
+    for name in vars(memfold.Memory):
+        yield from () if name[0] == "_" else signature(f"Memory.{name}", getattr(memfold.Memory, name))
     for module, name in (("anthropic", "MemoryTool"), ("langgraph", "MemfoldStore")):
         yield from signature(f"adapters.{module}.{name}", getattr(import_module(f"memfold.adapters.{module}"), name))
     for name in results.__all__:
@@ -59,7 +59,7 @@ def command_line():
     yield f"command {COMPLETION}"
     for name, command in ({name: table.load(name) for name in table.NAMES} | SERVICES).items():
         yield f"command {name} -> {getattr(command.function.__annotations__['return'], '__name__', None)}"
-        for action in add_operation(Parser(), command)._actions:
+        for action in add_arguments(Parser(), command)._actions:
             yield from (f"command {name} {spelling}" for spelling in action.option_strings or [action.dest])
 
 

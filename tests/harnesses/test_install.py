@@ -15,8 +15,7 @@ from support import contents, lay_out, refused, said
 import memfold
 from memfold.harnesses.commands import install, uninstall
 from memfold.harnesses.status import installations
-from memfold.store.call import Call
-from memfold.store.session import Session
+from memfold.store.session import Call, Session
 
 HARNESSES = ("claude-code", "codex", "gemini", "cursor", "opencode", "openclaw")
 SKILL = ".agents/skills/memfold/SKILL.md"

@@ -15,8 +15,7 @@ from support import contents, lay_out, refused, said
 
 from memfold.harnesses.commands import install, uninstall
 from memfold.harnesses.status import installations, installed_commands
-from memfold.store.call import Call
-from memfold.store.session import Session
+from memfold.store.session import Call, Session
 
 EACH = pytest.mark.parametrize("harness", ["claude-code", "codex", "gemini", "cursor", "opencode", "openclaw"])
 HOOK_FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}

@@ -7,8 +7,7 @@ import pytest
 from support import ids, lay_out, refused, said
 
 from memfold.server.graph import graph
-from memfold.store.call import Call
-from memfold.store.session import Session
+from memfold.store.session import Call, Session
 
 ROW = {"a.md": "[[b]]\n", "b.md": "[[c]]\n", "c.md": "[[d]]\n", "d.md": "End.\n", "alone.md": "Alone.\n"}
 

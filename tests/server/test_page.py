@@ -9,8 +9,7 @@ from support import contents, ids, lay_out, refused, said
 
 import memfold
 from memfold.server.page import page
-from memfold.store.call import Call
-from memfold.store.session import Session
+from memfold.store.session import Call, Session
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-"""The command line. It is built from the declared operations, and adds only parsing and printing."""
+"""The command line. It is built from the declared commands, and adds only parsing and printing."""

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NoReturn
 
+from memfold.commands.table import only_reads
 from memfold.store.early_sweep import sweep_early
-
-_READS = ("recall", "show", "list", "context", "links", "related")
 
 
 def run() -> NoReturn:
@@ -18,7 +17,7 @@ def run() -> NoReturn:
     words = sys.argv[1:]
     if words[:1] == ["hook"] and not {"-h", "--help"}.intersection(words):
         _run_hook(words[1:])
-    if _only_reads(words):  # a write must sweep with the lock held
+    if only_reads(words):  # a write must sweep with the lock held
         sweep_early(dict(pairwise(words)).get("--store"), None, every="--all" in words)
     from memfold.cli.main import main
 
@@ -44,12 +43,6 @@ def _is_closed_pipe(error: OSError) -> bool:
     """Whether the reader of the output has gone, as after `| head`. Windows reports that as an invalid argument."""
     on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
     return on_windows or isinstance(error, BrokenPipeError)
-
-
-def _only_reads(words: list[str]) -> bool:
-    if words[:2] == ["orb", "triage"]:
-        return not any(word.startswith("--to") for word in words)
-    return bool(words) and words[0] in _READS
 
 
 def _run_hook(words: Sequence[str]) -> NoReturn:

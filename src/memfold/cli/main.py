@@ -2,33 +2,28 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from memfold.cli.allocator import return_freed_memory
-from memfold.cli.parser import COMPLETION, GROUPS, STORE_FLAGS, Parser, add_operation, whole_parser
-from memfold.cli.render import renderer_for
+from memfold.cli.parser import COMPLETION, STORE_FLAGS, Parser, add_arguments, whole_parser
 from memfold.commands import table
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import progress_listener
 from memfold.store import discovery
-from memfold.store.call import Call
-from memfold.store.session import Session, chosen_index_url
-from memfold.terminal import Pen, Progress
+from memfold.store.session import Call, Session, chosen_index_url
+from memfold.terminal import Output, Pen, Progress
 
 if TYPE_CHECKING:
     from memfold.cli.services import Service
-
-# These index again and again in one process, as a server does.
-_COMMITTING_OFTEN = ("capture",)
 
 
 def main(words: Sequence[str]) -> int:
     try:
         for length in (1, 2):
             if (name := " ".join(words[:length])) in table.NAMES:
-                return _operate(name, words[length:])
+                return _run(name, words[length:])
         from memfold.cli.services import SERVICES
 
         if words and words[0] in SERVICES:
@@ -61,23 +56,23 @@ def _store_with(handle: str) -> str:
     raise MemfoldError("no-store", message)
 
 
-def _operate(name: str, words: Sequence[str]) -> int:
-    operation = table.load(name)
-    request = add_operation(Parser(prog=f"memfold {name}"), operation).read(words)
+def _run(name: str, words: Sequence[str]) -> int:
+    command = table.load(name)
+    request = add_arguments(Parser(prog=f"memfold {name}"), command).read(words)
     session, as_json = _session_of(request), request.pop("json")
-    if name in _COMMITTING_OFTEN:
+    if command.is_long_running:
         return_freed_memory()
     progress = Progress()
     progress_listener.set(progress)
     try:
-        result: Any = operation(Call(session), **request)
+        result: Any = command(Call(session), **request)
     finally:
         progress.clear()
         session.close()
     if as_json:
         _print_json(result)
     else:
-        lines = renderer_for(name)(result, {**request, "layout": session.named_layout}, Pen(sys.stdout))
+        lines = (command.render or _plain_write())(result, {**request, "layout": session.named_layout}, Pen(sys.stdout))
         sys.stdout.write("".join(f"{line}\n" for line in lines))
     sys.stdout.flush()
     pen = Pen(sys.stderr)
@@ -86,9 +81,15 @@ def _operate(name: str, words: Sequence[str]) -> int:
     return int(getattr(result, "errors", 0) > 0)
 
 
+def _plain_write() -> Callable[..., Output]:
+    from memfold.store.writing import render_written
+
+    return render_written
+
+
 def _serve(name: str, service: "Service", words: Sequence[str]) -> int:
     return_freed_memory()
-    request = add_operation(Parser(prog=f"memfold {name}"), service).read(words)
+    request = add_arguments(Parser(prog=f"memfold {name}"), service).read(words)
     with closing(_session_of(request, watch=True)) as session:
         service.function(session, **request)
     return 0
@@ -99,7 +100,7 @@ def _print_json(result: object) -> None:
 
 
 def _help_or_completion(words: Sequence[str]) -> int:
-    if words and not words[0].startswith("-") and words[0] not in (COMPLETION, "help", *GROUPS):
+    if words and not words[0].startswith("-") and words[0] not in (COMPLETION, "help", *table.GROUPS):
         from difflib import get_close_matches
 
         guess = "".join(f" Did you mean `{name}`?" for name in get_close_matches(words[0], table.NAMES, 1))

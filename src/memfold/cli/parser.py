@@ -1,4 +1,4 @@
-"""Argument parsers, made from the operations' signatures.
+"""Argument parsers, made from the commands' signatures.
 
 argparse, because an agent starts memfold many times an hour: importing click costs more than the search.
 """
@@ -22,17 +22,11 @@ if TYPE_CHECKING:
     from memfold.cli.services import Service
 
 COMPLETION = "completion"
-GROUPS = {
-    "orb": "Keep a memOrb vault: triage, entity, island, attach, glossary, dream.",
-    "token": "Create, list and revoke the tokens that `serve` accepts.",
-}
 STORE_FLAGS = {
     "--store": ("PATH", "The store's folder. See `where`."),
     "--layout": ("NAME", "Its convention, if not the one recognised."),
     "--index-url": ("URL", "Keep the text index in this OpenSearch."),
 }
-# These have no use for a search engine, so it would mislead to let one be named.
-_WITHOUT_ENGINE = ("init", "stores", "install", "uninstall", "token", "hook")
 
 # No real argument can hold a NUL, so it can mark one as text that only looks like a flag.
 _AS_TEXT = "\0"
@@ -74,7 +68,7 @@ def _text(word: str) -> str:
 def _text_or_stdin(word: str) -> str:
     if _text(word) != "-":
         return _text(word)
-    # One byte past the limit is enough to be refused. What is not UTF-8 is refused by the operation.
+    # One byte past the limit is enough to be refused. What is not UTF-8 is refused by the command.
     return sys.stdin.buffer.read(MAX_NOTE_BYTES + 4).decode("utf-8-sig", errors="surrogateescape")
 
 
@@ -127,9 +121,9 @@ def _add(parser: Parser, name: str, annotation: Any, default: object, *, positio
     parser.add_argument(name if positional else flag, **options)
 
 
-def add_operation(parser: Parser, operation: "Command[..., object] | Service") -> Parser:
+def add_arguments(parser: Parser, command: "Command[..., object] | Service") -> Parser:
     """Read the signature directly: its annotations are evaluated already, and say all that is needed."""
-    function: Any = operation.function
+    function: Any = command.function
     positionals = function.__code__.co_varnames[1 : function.__code__.co_argcount]
     defaults = dict(zip(reversed(positionals), reversed(function.__defaults__ or ()), strict=False))
     defaults |= function.__kwdefaults__ or {}
@@ -137,13 +131,15 @@ def add_operation(parser: Parser, operation: "Command[..., object] | Service") -
         if name not in ("call", "session", "layout", "return"):
             _add(parser, name, annotation, defaults.get(name, _REQUIRED), positional=name in positionals)
     shared = parser.add_argument_group("for every command")
+    # These have no use for a search engine, so it would mislead to let one be named.
+    searches = command.name == "doctor" or not command.is_local
     for flag, (value, help) in STORE_FLAGS.items():
-        if flag != "--index-url" or function.__name__.partition("_")[0] not in _WITHOUT_ENGINE:
+        if flag != "--index-url" or searches:
             shared.add_argument(flag, metavar=value, type=_text, help=help)
             parser.values_after[flag] = 1
-    if isinstance(operation, Command):
+    if isinstance(command, Command):
         shared.add_argument("--json", action="store_true", help="Print one JSON object.")
-    parser.description, parser.epilog = operation.description, f"example:\n  {operation.example}"
+    parser.description, parser.epilog = command.description, f"example:\n  {command.example}"
     return parser
 
 
@@ -160,15 +156,14 @@ def whole_parser() -> Parser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command", required=True)
     groups = {"": commands}
     for name in table.NAMES:
-        operation, (group, _, verb) = table.load(name), name.rpartition(" ")
+        command, (group, _, verb) = table.load(name), name.rpartition(" ")
         if group not in groups:
-            outer = commands.add_parser(
-                group, help=GROUPS[group], description=GROUPS[group], epilog=f"example:\n  memfold {name}"
-            )
+            about = table.GROUPS[group].help
+            outer = commands.add_parser(group, help=about, description=about, epilog=f"example:\n  memfold {name}")
             groups[group] = outer.add_subparsers(title="commands", metavar="COMMAND", dest="verb", required=True)
-        add_operation(groups[group].add_parser(verb, help=operation.description.partition("\n")[0]), operation)
+        add_arguments(groups[group].add_parser(verb, help=command.description.partition("\n")[0]), command)
     for name, service in SERVICES.items():
-        add_operation(commands.add_parser(name, help=service.description.partition("\n")[0]), service)
+        add_arguments(commands.add_parser(name, help=service.description.partition("\n")[0]), service)
     about = "Print the script that makes a shell complete memfold's commands."
     example = 'example:\n  eval "$(memfold completion bash)"'
     completion = commands.add_parser(COMPLETION, help=about, description=about, epilog=example)

@@ -1,4 +1,4 @@
-"""The commands that are no operations: they keep running, or speak a protocol of their own on standard output."""
+"""The commands that are no commands: they keep running, or speak a protocol of their own on standard output."""
 
 import os
 from collections.abc import Callable
@@ -16,6 +16,7 @@ class Service(NamedTuple):
     function: Callable[..., Any]
     example: str
     writes_with: tuple[str, ...] = ()
+    is_local: bool = False
 
     @property
     def name(self) -> str:
@@ -94,7 +95,7 @@ def serve(
 
 SERVICES = {
     "mcp": Service(mcp, "memfold mcp --read-only"),
-    "hook": Service(hook, "memfold hook session-start --harness codex"),
+    "hook": Service(hook, "memfold hook session-start --harness codex", is_local=True),
     "view": Service(view, "memfold view --store ~/notes"),
     "serve": Service(serve, "memfold serve --store ~/notes --port 8765"),
 }

@@ -4,9 +4,10 @@ from typing import Annotated
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import counted, some_of, warn
 from memfold.project import work as project
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, command, listed
+from memfold.store.command import Argument, Arguments, Result, Tool, command, listed
+from memfold.store.session import Call
 from memfold.store.store import Store
+from memfold.terminal import Output, Pen
 
 BYTES_PER_TOKEN = 4
 _BRIEF_TOKENS = 4000
@@ -26,7 +27,16 @@ class Context(Result):
     reasons: dict[str, str] = field(default_factory=dict)
 
 
-@command("read", "memfold context --budget 2000")
+@command(
+    "read",
+    "memfold context --budget 2000",
+    is_public=True,
+    tool=Tool(
+        "The overview of what is remembered. Call it once at the start, unless it is already in your context.",
+        {"budget": "Tokens", "issue": "Give the brief for this issue key instead", "path": "Files you will change"},
+        paged=("text",),
+    ),
+)
 def context(
     call: Call,
     *,
@@ -94,11 +104,20 @@ def _brief(
     if uncaptured := [key for key in expected if not catalog.tables.with_facet("capsule", key)]:
         warn(
             "missing-capsule",
-            f"no capsule for {some_of(uncaptured)}, which this issue waited on. Run `capture` on those that are done.",
+            f"no capsule for {some_of(uncaptured)}, which this issue waited on."
+            " Run `memfold capture` on those that are done.",
         )
     neighbours = neighbours_of(catalog, work, store.today.isoformat())
     text, included, others = brief(catalog, work, neighbours, uncaptured, size := budget * BYTES_PER_TOKEN)
     if omitted := [each.row.id for each in others]:
-        warn("left-out", f"left out {counted(len(omitted), 'related note')}: {some_of(omitted)}. `related` lists them.")
+        warn(
+            "left-out",
+            f"left out {counted(len(omitted), 'related note')}: {some_of(omitted)}. `memfold related` lists them.",
+        )
     reasons = {each.row.id: each.reason for each in included}
     return Context(text=text, included=list(reasons), omitted=omitted, max_bytes=size, reasons=reasons)
+
+
+@context.renderer
+def _render(result: Context, request: Arguments, pen: Pen) -> Output:
+    yield pen(result.text.removesuffix("\n"))

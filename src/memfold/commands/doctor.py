@@ -17,9 +17,13 @@ from memfold.secrets import redacted
 from memfold.storage import homes, hook_log
 from memfold.storage.settings import STORE_FILE, StoreSettings, real_path, user_settings
 from memfold.storage.sweep import sweep_each
-from memfold.store.call import Call
-from memfold.store.command import Result, command
+from memfold.store.command import Arguments, Result, command
+from memfold.store.session import Call
 from memfold.store.store import Store
+from memfold.terminal import Output, Pen
+
+# Problems are printed last, next to the prompt.
+_MARKS = {"info": ("ok", "green"), "warning": ("warning", "yellow"), "error": ("error", "red")}
 
 Answer = TypeVar("Answer")
 _RECENT_DAYS = 7
@@ -35,7 +39,7 @@ class Examined(Result):
     errors: int
 
 
-@command("admin-read", "memfold doctor")
+@command("admin-read", "memfold doctor", is_local=True)
 def doctor(call: Call) -> Examined:
     """Check the store, its catalog, and memfold's place in each harness. Exits with 1 if there are errors."""
     examination = _Examination(real_path(call.session.named_path or os.environ.get("MEMFOLD_STORE") or "."))
@@ -145,3 +149,16 @@ def _diagnostic(seen: Observation) -> Diagnostic:
         advice=seen.advice,
         fixable=False,
     )
+
+
+@doctor.renderer
+def _render(result: Examined, request: Arguments, pen: Pen) -> Output:
+    for level, (mark, colour) in _MARKS.items():
+        for each in (each for each in result.diagnostics if each.level == level):
+            problem = each.message.removesuffix(each.advice).rstrip(". ")
+            yield f"{pen(mark.ljust(7), colour)} {pen(each.code, 'bold')}: {pen(problem)}"
+            if each.advice:
+                yield pen(f"        {each.advice}", "dim")
+    warnings = sum(each.level == "warning" for each in result.diagnostics)
+    total = f"{counted(result.errors, 'error')}, {counted(warnings, 'warning')}"
+    yield total if result.errors or warnings else "no problems"

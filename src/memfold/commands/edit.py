@@ -10,9 +10,9 @@ from memfold.markdown.note import Note, editable_text
 from memfold.notes import supersede
 from memfold.notes.verbs import verbs_of
 from memfold.notices import warn
-from memfold.store.call import Call
-from memfold.store.command import AllowSecret, Argument, DryRun, IfHash, NoteName, Reason, command, listed
+from memfold.store.command import AllowSecret, Argument, DryRun, IfHash, NoteName, Reason, Tool, command, listed
 from memfold.store.finding import find_note
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.store.writing import Written, require_hash, require_own, write
@@ -20,7 +20,24 @@ from memfold.store.writing import Written, require_hash, require_own, write
 Assignments = Mapping[str, Any] | Sequence[str] | str
 
 
-@command("write", "memfold edit staging-port --replace 8443 9443 --set status=checked")
+@command(
+    "write",
+    "memfold edit staging-port --replace 8443 9443 --set status=checked",
+    route="PATCH /notes/{id}",
+    tool=Tool(
+        "Correct or add to a note, and change nothing else in it. For a fact that was true and has changed, use "
+        "remember with supersedes.",
+        {
+            "id": "",
+            "replace": "[old, new]; old must occur once",
+            "append": "",
+            "section": "The heading to append under",
+            "set": "Header fields",
+            "supersedes": "Alone: the id of an older fact that this one replaces",
+            "if_hash": "From show: refuse if it has changed since",
+        },
+    ),
+)
 def edit(
     call: Call,
     id: NoteName,

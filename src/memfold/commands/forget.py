@@ -13,20 +13,30 @@ from memfold.storage.lineage import Lineage
 from memfold.storage.purge.copies import Target, require_erasable, require_writable_notices
 from memfold.storage.purge.erasure import EntryVersions
 from memfold.storage.purge.mentions import Mentions
-from memfold.store.call import Call
-from memfold.store.command import Argument, DryRun, IfHash, NoteName, Reason, command
+from memfold.store.command import Argument, DryRun, IfHash, NoteName, Permission, Reason, Tool, command
 from memfold.store.finding import find_note
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.store.writing import Written, require_hash, require_own, write
 
 
-@command("write", 'memfold forget staging-port --reason "staging was shut down"')
+@command(
+    "write",
+    'memfold forget staging-port --reason "staging was shut down"',
+    route="DELETE /notes/{id}",
+    tool=Tool(
+        "Remove a note that is wrong or no longer of use, or that the user asks you to forget. The user can undo it.",
+        {"id": "", "reason": ""},
+    ),
+)
 def forget(
     call: Call,
     id: NoteName,
     *,
-    purge: Annotated[bool, Argument("For a secret: also erase its log entries, history and catalogs.")] = False,
+    purge: Annotated[
+        bool, Argument("For a secret: also erase its log entries, history and catalogs.", needs=Permission.ERASURE)
+    ] = False,
     if_hash: IfHash = None,
     reason: Reason = None,
     dry_run: DryRun = False,
@@ -79,12 +89,12 @@ def _forget(tx: Transaction, target: Target, reason: str) -> Outcome:
     if secrets_in(note.text):
         warn(
             "secret-remains",
-            "it held a secret, which stays in the history. Erase that with `forget --purge`, and revoke it.",
+            "it held a secret, which stays in the history. Erase that with `memfold forget --purge`, and revoke it.",
         )
     elif logs and outcome.action == "deleted":
         warn(
             "title-remains",
-            f"{some_of(logs)} is append-only, and keeps the note's title. `forget --purge` erases that too.",
+            f"{some_of(logs)} is append-only, and keeps the note's title. `memfold forget --purge` erases that too.",
         )
     return outcome
 

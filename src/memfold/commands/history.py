@@ -2,14 +2,17 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.notes.past import find_past_or_present, namesakes_of
-from memfold.notices import some_of, warn
+from memfold.notices import counted, some_of, warn
 from memfold.storage import patch
 from memfold.storage.history import ChangeRecord, History
 from memfold.storage.lineage import Lineage
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, command
+from memfold.store.command import Argument, Arguments, Result, Tool, command
 from memfold.store.filters import Offset, check_page
+from memfold.store.session import Call
 from memfold.store.store import Store
+from memfold.terminal import Output, Pen, render_diff
+
+_MOST_DIFF_LINES = 14
 
 
 @dataclass(kw_only=True)
@@ -32,7 +35,7 @@ class Changes(Result):
     total: int
 
 
-@command("read", "memfold history staging-port -k 3")
+@command("read", "memfold history staging-port -k 3", tool=Tool(paged=("changes",)))
 def history(
     call: Call,
     id: Annotated[str | None, Argument("Only the changes to this note, which may be forgotten.", "ID")] = None,
@@ -74,3 +77,18 @@ def _past_change(store: Store, past: History, record: ChangeRecord) -> PastChang
         undoes=record.undoes,
         undone_by=record.undone_by,
     )
+
+
+@history.renderer
+def _render(result: Changes, request: Arguments, pen: Pen) -> Output:
+    for past in result.changes:
+        what = " ".join(filter(None, [past.operation, f"of {past.undoes}:" * bool(past.undoes), past.id]))
+        undone = pen(f"  (undone by {past.undone_by})", "dim") if past.undone_by else ""
+        yield f"{pen(str(past.change), 'cyan')}  {pen(past.time, 'dim')}  {pen(what, 'bold')}{undone}"
+        diff = [*render_diff(past.diff, pen)]
+        shown = diff if len(result.changes) == 1 else diff[:_MOST_DIFF_LINES]
+        yield from (f"    {line}" for line in shown)
+        if len(shown) < len(diff):
+            yield pen(f"    and {counted(len(diff) - len(shown), 'more line')}; -k 1 shows a change whole", "dim")
+    reached = request.get("offset", 0) + len(result.changes)
+    yield pen(counted(result.total, "change") + (f"; more with --offset {reached}" * (reached < result.total)), "dim")

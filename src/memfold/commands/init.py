@@ -7,12 +7,13 @@ from memfold.notes.verbs import verbs_of
 from memfold.notices import counted, warn
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
 from memfold.store import discovery
-from memfold.store.call import Call
-from memfold.store.command import Argument, DryRun, WriteResult, command
+from memfold.store.command import Argument, Arguments, DryRun, WriteResult, command
 from memfold.store.discovery import layout_named, layouts
+from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import write
+from memfold.store.writing import render_changes, write
+from memfold.terminal import Output, Pen, with_tilde
 
 
 @dataclass(kw_only=True)
@@ -24,7 +25,7 @@ class Initialized(WriteResult):
     instructions: str | None
 
 
-@command("admin", "memfold init ~/notes --layout agent-vault")
+@command("admin", "memfold init ~/notes --layout agent-vault", is_local=True)
 def init(
     call: Call,
     path: Annotated[str | os.PathLike[str] | None, Argument("The folder. By default, the working directory.")] = None,
@@ -50,7 +51,8 @@ def init(
         if tx.reading.index_name and tx.change.edits and (notes := tx.tables.notes()):
             warn(
                 "unlisted-notes",
-                f"the folder already holds {counted(len(notes), 'note')}. `lint --fix` lists them in the index.",
+                f"the folder already holds {counted(len(notes), 'note')}."
+                " `memfold lint --fix` lists them in the index.",
             )
         return Outcome("", "created" if tx.change.edits else "unchanged")
 
@@ -85,3 +87,14 @@ def _needs_marker(store: Store, tx: Transaction) -> bool:
     """Whether only a settings file would make this folder a store of its layout."""
     is_made = tx.change.edits or tx.change.new_folders
     return not (store.settings.layout or is_made or store.layout.recognise(store.root))
+
+
+@init.renderer
+def _render(result: Initialized, request: Arguments, pen: Pen) -> Output:
+    state = "made" if result.changed else "found"
+    yield from render_changes(
+        f"{pen(state, 'green')} the {result.layout} store {pen(with_tilde(result.path), 'bold')}", result, pen
+    )
+    if result.instructions:
+        yield pen("To have an agent use it, add this to your CLAUDE.md or AGENTS.md:", "dim")
+        yield pen(result.instructions.rstrip())

@@ -3,9 +3,12 @@ from dataclasses import dataclass
 from memfold.catalog.links import LinkGraph
 from memfold.markdown.names import note_id
 from memfold.markdown.text import LineCounter
-from memfold.store.call import Call
-from memfold.store.command import NoteName, Result, command
+from memfold.store.command import Arguments, NoteName, Result, Tool, command
 from memfold.store.finding import find_note
+from memfold.store.session import Call
+from memfold.terminal import Output, Pen
+
+_MOST_PRINTED = 200
 
 
 @dataclass(kw_only=True)
@@ -32,7 +35,7 @@ class Links(Result):
     incoming: list[Incoming]
 
 
-@command("read", "memfold links staging-port")
+@command("read", "memfold links staging-port", is_public=True, tool=Tool(paged=("outgoing", "incoming")))
 def links(call: Call, id: NoteName) -> Links:
     """List a note's links, and the notes that link to it."""
     store = call.stores.holding(id)
@@ -52,3 +55,13 @@ def links(call: Call, id: NoteName) -> Links:
     ]
     incoming = [Incoming(id=row.id, line=line) for row, line in graph.incoming(note)]
     return Links(id=note.id, outgoing=outgoing, incoming=incoming)
+
+
+@links.renderer
+def _render(result: Links, request: Arguments, pen: Pen) -> Output:
+    yield pen(f"outgoing ({len(result.outgoing):,})", "bold")
+    for link in result.outgoing[:_MOST_PRINTED]:
+        state = "" if link.id else f"  {link.state}{': ' * bool(link.candidates)}{', '.join(link.candidates)}"
+        yield f"  {pen(f'{link.line}:', 'dim')} {pen(link.id or link.target, 'cyan')}{pen(state, 'yellow')}"
+    yield pen(f"incoming ({len(result.incoming):,})", "bold")
+    yield from (f"  {pen(link.id, 'cyan')}{pen(f':{link.line}', 'dim')}" for link in result.incoming[:_MOST_PRINTED])

@@ -1,4 +1,6 @@
+import shlex
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from memfold.health import file_rules, index_rules, log_rules, note_rules
@@ -10,20 +12,22 @@ from memfold.health.diagnostics import (
     Places,
     diagnostic_of,
     in_every_store,
+    render_diagnostics,
     require_known,
     wanted,
 )
 from memfold.layout.lint_rules import Finding, Rule
 from memfold.layout.planner import Planner
 from memfold.notes.advice import flags_for
-from memfold.notices import some_of, warn
+from memfold.notices import counted, some_of, warn
 from memfold.okf.rules import BUNDLE_RULES, rules_for_bundle
 from memfold.okf.survey import survey_as_bundle
-from memfold.store.call import Call
-from memfold.store.command import Argument, DryRun, WriteResult, command, listed
+from memfold.store.command import Argument, Arguments, DryRun, Tool, WriteResult, command, listed
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import write
+from memfold.store.writing import render_changes, write
+from memfold.terminal import Output, Pen
 
 _LEVELS = ("error", "warning", "info")
 
@@ -38,7 +42,12 @@ class Linted(WriteResult):
     fixed: int = 0
 
 
-@command("read", "memfold lint --code broken-link --path projects/", writes_with=("fix",))
+@command(
+    "read",
+    "memfold lint --code broken-link --path projects/",
+    writes_with=("fix",),
+    tool=Tool(paged=("diagnostics",), is_idempotent=True),
+)
 def lint(
     call: Call,
     *,
@@ -55,7 +64,8 @@ def lint(
         if not dry_run and (mended := [str(result.store) for result in each if result.changed]):
             warn(
                 "separate-histories",
-                f"each store has its own history. To take a fix back, run `undo --store` with: {some_of(mended)}.",
+                "each store has its own history. To take a fix back, run `memfold undo --store` with:"
+                f" {some_of(mended)}.",
             )
         return _together(each, dry_run)
     store, codes = call.store, listed(code)
@@ -89,7 +99,7 @@ def lint(
     if found and not fixes and store.own_catalog().state != store.catalog().state:
         warn(
             "store-changed",
-            "the store changed while it was being checked, so a finding may be out of date. Run `lint` again.",
+            "the store changed while it was being checked, so a finding may be out of date. Run `memfold lint` again.",
         )
     found.sort(key=lambda pair: (_LEVELS.index(pair[0].level), pair[0].code, pair[1].path, pair[1].line))
     flags = flags_for(call, store)
@@ -121,3 +131,27 @@ def rules_of(planner: type[Planner]) -> list[Rule]:
     """A layout's rule takes the place of a common one with the same code."""
     rules = (*file_rules.RULES, *note_rules.RULES, *index_rules.RULES, *log_rules.RULES, *planner.rules)
     return list({rule.code: rule for rule in rules if rule.code not in planner.muted}.values())
+
+
+@lint.renderer
+def _render(result: Linted, request: Arguments, pen: Pen) -> Output:
+    if result.changed:
+        done = "repaired" if result.dry_run else f"fixed {counted(result.fixed, 'finding')}"
+        yield from render_changes(pen(done, "green"), result, pen)
+    yield from render_diagnostics(result.diagnostics, result.store, request, pen)
+    fixable = 0 if request.get("fix") else sum(each.fixable for each in result.diagnostics)
+    hint = f"; `{pen(_repair_command(result, request))}` can repair {fixable:,}" if fixable else ""
+    total = f"{counted(len(result.diagnostics), 'finding')}, {counted(result.errors, 'error')}{hint}"
+    yield total if result.diagnostics else "no findings"
+
+
+def _repair_command(result: Linted, request: Arguments) -> str:
+    """Return the command that repairs these findings and no others, from any folder."""
+    words = ["memfold", "lint", *["--okf"] * bool(request.get("okf")), "--fix"]
+    words += [word for code in request.get("code", ()) for word in ("--code", code)]
+    for place in request.get("path", ()):
+        file = Path(place).resolve()
+        is_from_here = result.store and file.exists() and file.is_relative_to(result.store)
+        words += ["--path", str(file) if is_from_here else place]
+    words += ["--layout", request["layout"]] if request.get("layout") else []
+    return shlex.join([*words, *(("--store", result.store) if result.store else ("--all",))])

@@ -3,11 +3,15 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.catalog.tables import Row
+from memfold.markdown.text import one_line, shorten
 from memfold.notices import counted, warn
 from memfold.storage.scope import absolute
 from memfold.store import filters
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, command
+from memfold.store.command import Argument, Arguments, Result, Tool, command
+from memfold.store.session import Call
+from memfold.terminal import Output, Pen
+
+_MOST_PRINTED = 200
 
 
 @dataclass(kw_only=True)
@@ -28,7 +32,15 @@ class Listed(Result):
     total: int
 
 
-@command("read", "memfold list --type feedback --since 2031-03-01")
+@command(
+    "read",
+    "memfold list --type feedback --since 2031-03-01",
+    is_public=True,
+    route="GET /notes",
+    tool=Tool(
+        "List notes by type or date. To search, use recall.", {"type": "", "since": "YYYY-MM-DD"}, paged=("notes",)
+    ),
+)
 def list(
     call: Call,
     *,
@@ -72,3 +84,15 @@ def list(
         for row in rows[offset:][:k]
     ]
     return Listed(notes=notes, total=len(rows))
+
+
+@list.renderer
+def _render(result: Listed, request: Arguments, pen: Pen) -> Output:
+    notes = result.notes[: request.get("k", _MOST_PRINTED)]
+    width = min(max((len(note.id) for note in notes), default=0), 48)
+    for note in notes:
+        kind = pen(f"  {one_line(note.type)}", "dim") if note.type else ""
+        yield f"{pen(note.id.ljust(width), 'cyan')}  {pen(shorten(note.title, 80))}{kind}"
+    reached = request.get("offset", 0) + len(notes)
+    more = f"; {len(notes):,} shown, more with --offset {reached}" if reached < result.total else ""
+    yield pen(counted(result.total, "note") + more, "dim")

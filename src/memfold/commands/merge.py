@@ -5,15 +5,21 @@ from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.notes import merge as combining
 from memfold.notes.sharing import takes_from_others
-from memfold.store.call import Call
-from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, Reason, command
+from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, Reason, Tool, command
 from memfold.store.finding import find_note, require_one_fact
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.store.writing import Written, require_own, write
 
 
-@command("write", 'memfold merge kiln projects/shed --into kiln --text "The kiln is in the shed."')
+@command(
+    "write",
+    'memfold merge kiln projects/shed --into kiln --text "The kiln is in the shed."',
+    tool=Tool(
+        "Make two notes that say the same into one, the first.", {"first": "", "second": "", "text": "The merged text"}
+    ),
+)
 def merge(
     call: Call,
     first: NoteName,
@@ -64,5 +70,5 @@ def _require_current_fact(view: StoreView, row: Row) -> None:
         raise MemfoldError("bad-merge", f"`{row.id}` is retired, and merging would make it current. Leave it be.")
     if view.planner.is_event(row.path, row.type):
         raise MemfoldError(
-            "bad-merge", f"`{row.id}` is an event, and each stays on its own. Link them, or `forget` one."
+            "bad-merge", f"`{row.id}` is an event, and each stays on its own. Link them, or `memfold forget` one."
         )

@@ -2,9 +2,9 @@ from typing import Annotated
 
 from memfold.errors import MemfoldError
 from memfold.notes.verbs import verbs_of
-from memfold.store.call import Call
 from memfold.store.command import Argument, DryRun, IfHash, NoteName, Reason, command
 from memfold.store.finding import find_note
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import Written, require_hash, require_own, write
 
@@ -25,7 +25,8 @@ def move(
         row = find_note(tx, id)
         if row.part:
             raise MemfoldError(
-                "many-facts", f"`{row.id}` is an entry, not a file. `remember` it elsewhere, then `forget` it."
+                "many-facts",
+                f"`{row.id}` is an entry, not a file. `memfold remember` it elsewhere, then `memfold forget` it.",
             )
         note = tx.change.note(row.path)
         require_own(tx, note.path)

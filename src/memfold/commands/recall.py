@@ -1,3 +1,5 @@
+import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -7,6 +9,7 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Filter, Row, key_for
 from memfold.errors import MemfoldError, needing_extra
 from memfold.health.missing_paths import may_name_a_path, missing_paths
+from memfold.markdown.text import one_line, shorten
 from memfold.notices import some_of, warn
 from memfold.search import query as queries
 from memfold.search.query import Query
@@ -16,9 +19,10 @@ from memfold.storage.scope import absolute
 from memfold.storage.settings import user_settings
 from memfold.store import filters
 from memfold.store.audience import safe_to_cut
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, command
+from memfold.store.command import Argument, Arguments, Permission, Result, Tool, command
+from memfold.store.session import Call
 from memfold.store.store import Store
+from memfold.terminal import Output, Pen, with_tilde
 
 _RERANKED = 12
 
@@ -53,7 +57,26 @@ class Recalled(Result):
     more: bool
 
 
-@command("read", 'memfold recall "which port does staging use?"')
+@command(
+    "read",
+    'memfold recall "which port does staging use?"',
+    is_public=True,
+    tool=Tool(
+        "Search memory, best hit first. Use it before a task, before asking the user something they may have said, "
+        "and before saving. Read a whole hit with show.",
+        {
+            "query": "A question, keywords or an identifier",
+            "k": "How many hits (10)",
+            "offset": "",
+            "type": "",
+            "tag": "",
+            "since": "YYYY-MM-DD",
+            "until": "YYYY-MM-DD",
+            "as_of": "What held on this day",
+        },
+        paged=("hits",),
+    ),
+)
 def recall(
     call: Call,
     query: Annotated[
@@ -62,15 +85,19 @@ def recall(
     *,
     k: Annotated[int, Argument("How many hits.", "N")] = 10,
     offset: filters.Offset = 0,
-    all: Annotated[bool, Argument("Search every store that `stores` lists.")] = False,
+    all: Annotated[bool, Argument("Search all your stores, of every project.", needs=Permission.OTHER_STORES)] = False,
     type: filters.Type = None,
     tag: filters.Tags = (),
     since: filters.Since = None,
     until: filters.Until = None,
     as_of: filters.AsOf = None,
     archived: filters.Archived = False,
-    semantic: Annotated[bool | None, Argument("Also match by meaning, with a local model.")] = None,
-    rerank: Annotated[bool, Argument("Have a second, slower model reorder the first hits.")] = False,
+    semantic: Annotated[
+        bool | None, Argument("Also match by meaning, with a local model.", needs=Permission.MODELS)
+    ] = None,
+    rerank: Annotated[
+        bool, Argument("Have a second, slower model reorder the first hits.", needs=Permission.MODELS)
+    ] = False,
     explain: Annotated[bool, Argument("Show the parts of each score.")] = False,
 ) -> Recalled:
     """Find the notes that answer a question, best first."""
@@ -220,3 +247,35 @@ def _hit(
         explanation={name: round(part, 4) for name, part in scored.parts.items()} if explain else None,
         missing_paths=missing,
     )
+
+
+@recall.renderer
+def _render(result: Recalled, request: Arguments, pen: Pen) -> Output:
+    from memfold.catalog.terms import STOP_WORDS
+
+    words = [re.escape(word) for word in re.findall(r"\w+", request["query"].lower()) if word not in STOP_WORDS]
+    asked = re.compile(f"((?<![a-z0-9])(?:{'|'.join(sorted(words, reverse=True)) or '(?!)'})[a-z]*)", re.IGNORECASE)
+    for hit in result.hits:
+        facts = [
+            hit.tier,
+            hit.heading,
+            hit.type if hit.type != hit.tier else None,
+            hit.date,
+            with_tilde(hit.store) if request.get("all") else None,
+        ]
+        title = (
+            ""
+            if hit.title == hit.id.rpartition("/")[2] or "#^" in hit.id
+            else f"  {pen(shorten(hit.title, 80), 'bold')}"
+        )
+        yield f"{pen(hit.id, 'cyan')}{title}  {pen(one_line(' · '.join(filter(None, facts))), 'dim')}"
+        inside = f"{os.path.basename(hit.attachment)}:" if hit.attachment else ""
+        pieces = (pen(piece, "yellow" if at % 2 else None) for at, piece in enumerate(asked.split(hit.snippet)))
+        yield f"  {pen(f'{inside}{hit.line}:', 'dim')} {''.join(pieces)}"
+        if hit.explanation is not None:
+            parts = " + ".join(f"{name} {part:.2f}" for name, part in hit.explanation.items())
+            yield pen(f"  score {hit.score:.2f} = {parts}", "dim")
+    if not result.hits:
+        yield "no hits"
+    if result.more:
+        yield pen(f"more with --offset {request.get('offset', 0) + len(result.hits)}", "dim")

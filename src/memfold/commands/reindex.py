@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Annotated
 
 from memfold.errors import needing_extra
-from memfold.notices import warn
+from memfold.notices import counted, warn
 from memfold.storage.purge import derived_files
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, command
+from memfold.store.command import Argument, Arguments, Result, Tool, command
+from memfold.store.session import Call
 from memfold.store.store import Store
+from memfold.terminal import Output, Pen, with_tilde
 
 
 @dataclass(kw_only=True)
@@ -20,7 +21,7 @@ class Reindexed(Result):
     duckdb: str | None = None
 
 
-@command("admin", "memfold reindex")
+@command("admin", "memfold reindex", tool=Tool(only_adds=True, is_idempotent=True))
 def reindex(
     call: Call,
     *,
@@ -44,7 +45,8 @@ def reindex(
     if from_okf and not _is_bundle(store):
         warn(
             "not-a-bundle",
-            "this store is not an OKF bundle, so the catalog was rebuilt from its own files. `export-okf` makes one.",
+            "this store is not an OKF bundle, so the catalog was rebuilt from its own files."
+            " `memfold export-okf` makes one.",
         )
     store.own_catalog().rebuild()
     catalog = store.catalog()
@@ -60,3 +62,10 @@ def reindex(
 def _is_bundle(store: Store) -> bool:
     """Whether its layout reserves the two files that OKF does."""
     return store.source.rules.is_index("index.md") and store.source.rules.is_log("log.md")
+
+
+@reindex.renderer
+def _render(result: Reindexed, request: Arguments, pen: Pen) -> Output:
+    yield f"indexed {counted(result.note_count, 'note')} in {pen(with_tilde(result.store))}"
+    if result.duckdb:
+        yield f"wrote {pen(with_tilde(result.duckdb))}"

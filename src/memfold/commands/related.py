@@ -10,10 +10,11 @@ from memfold.errors import UsageError
 from memfold.markdown.names import name_key
 from memfold.notices import some_of, warn
 from memfold.project import work as project
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, command, listed
+from memfold.store.command import Argument, Arguments, Result, Tool, command, listed
 from memfold.store.filters import check_page
+from memfold.store.session import Call
 from memfold.store.store import Store
+from memfold.terminal import Output, Pen
 
 
 @dataclass(kw_only=True)
@@ -31,7 +32,16 @@ class Related(Result):
     hits: list[Neighbour]
 
 
-@command("read", "memfold related staging-port")
+@command(
+    "read",
+    "memfold related staging-port",
+    is_public=True,
+    tool=Tool(
+        "What happened before in an area, at a path or around an issue; or a note's neighbours.",
+        {"id": "", "area": "", "issue": "", "path": ""},
+        paged=("hits",),
+    ),
+)
 def related(
     call: Call,
     id: Annotated[str | os.PathLike[str] | None, Argument("A note's id, path, title, name or alias.", "ID")] = None,
@@ -81,3 +91,10 @@ def _of_note(store: Store, catalog: Catalog, id: str | os.PathLike[str], k: int)
 
     near = related_notes(find_note(store.view(catalog), id), catalog, Filter(store.today.isoformat()), k)
     return Related(hits=[_neighbour(store, *each) for each in near])
+
+
+@related.renderer
+def _render(result: Related, request: Arguments, pen: Pen) -> Output:
+    yield from (f"{pen(hit.id, 'cyan')}  {pen(some_of(hit.reasons, 4), 'dim')}" for hit in result.hits)
+    if not result.hits:
+        yield "no related notes"

@@ -10,20 +10,22 @@ from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.markdown.text import one_line
 from memfold.notes import repeats, supersede
-from memfold.notes.repeats import Similar, similar_to
-from memfold.notices import warn
+from memfold.notes.repeats import Similar, render_similar, similar_to
+from memfold.notices import counted, warn
 from memfold.project.sources.keys import checked_key, file_stem
 from memfold.search.repeats.similar import SimilarFact
 from memfold.secrets import redacted
 from memfold.storage.scope import MAX_NOTE_BYTES
-from memfold.store.call import Call
-from memfold.store.command import AllowSecret, Argument, DryRun, Reason, command
+from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Reason, Tool, command
 from memfold.store.filters import day_of, split_tags, visibility_of
 from memfold.store.finding import find_note
 from memfold.store.secret_guard import refuse_secrets_in
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import Written, write
+from memfold.store.writing import Written, render_written, write
+from memfold.terminal import Output, Pen
 
+_MOST_DIFF_LINES = 14
 _MAX_LABEL = 1000
 _ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibility", "expires")
 
@@ -39,7 +41,27 @@ class Remembered(Written):
     replaced: str | None = None
 
 
-@command("write", 'memfold remember "Staging runs on port 8443." --title "Staging port"')
+@command(
+    "write",
+    'memfold remember "Staging runs on port 8443." --title "Staging port"',
+    route="POST /notes",
+    tool=Tool(
+        "Save one lasting fact: a preference, correction, decision or pointer. Not secrets, nor what the code or "
+        "git already says. If a known fact has changed, pass supersedes. Check `similar` in the result.",
+        {
+            "text": "The fact, complete by itself, with absolute dates",
+            "title": "A few words",
+            "type": "",
+            "tag": "",
+            "why": "The reason behind it",
+            "how": "How to apply it",
+            "supersedes": "The id of the fact that this replaces",
+            "overwrite": "Replace the whole note of this title. For a fact that has changed, use supersedes",
+            "expires": "YYYY-MM-DD",
+            "scope": "shared: true for every agent",
+        },
+    ),
+)
 def remember(
     call: Call,
     text: Annotated[str, Argument("The fact, or - to read it from standard input.", stdin=True)],
@@ -156,3 +178,15 @@ def _checked(fact: Fact) -> Fact:
             raise MemfoldError("over-limit", f"the {key} is over {_MAX_LABEL:,} characters. Put the rest in the text.")
     lines |= {"expires": day_of("--expires", lines["expires"]), "visibility": visibility_of(lines["visibility"])}
     return fact._replace(**lines)
+
+
+@remember.renderer
+def _render(result: Remembered, request: Arguments, pen: Pen) -> Output:
+    yield from render_written(result, request, pen)
+    if result.replaced and not result.dry_run:
+        lines = [line for line in result.replaced.splitlines() if line.strip()]
+        yield pen("it replaced this text, which `memfold undo` brings back:", "yellow")
+        yield from (f"  {pen(line)}" for line in lines[:_MOST_DIFF_LINES])
+        if lines[_MOST_DIFF_LINES:]:
+            yield pen(f"  and {counted(len(lines) - _MOST_DIFF_LINES, 'more line')}", "dim")
+    yield from render_similar(result.similar, pen)

@@ -1,4 +1,4 @@
-"""An operation's request as JSON, for the front ends that take it over a wire: its schema, and reading one."""
+"""A command's request as JSON, for the front ends that take it over a wire: its schema, and reading one."""
 
 import inspect
 import json
@@ -10,9 +10,8 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
-from memfold.commands.reach import Reach, reach_of
 from memfold.errors import UsageError
-from memfold.store.command import Command
+from memfold.store.command import Command, Permission
 
 Kind = Literal["string", "integer", "boolean", "array", "object"]
 # An argument that takes several types is of the first of these kinds that fits.
@@ -29,7 +28,7 @@ class Parameter(NamedTuple):
     help: str
     is_required: bool
     choices: Sequence[str]
-    reach: Reach
+    needs: Permission
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -63,21 +62,24 @@ def _is_text(value: Any) -> bool:
 
 
 @cache
-def parameters_of(operation: Command[..., object]) -> dict[str, Parameter]:
-    _, *declared = inspect.signature(operation.function).parameters.values()
-    return {each.name: _parameter(operation, each) for each in declared if each.name not in _FOR_A_TERMINAL}
+def parameters_of(command: Command[..., object]) -> dict[str, Parameter]:
+    _, *declared = inspect.signature(command.function).parameters.values()
+    return {each.name: _parameter(command, each) for each in declared if each.name not in _FOR_A_TERMINAL}
 
 
-def _parameter(operation: Command[..., object], declared: inspect.Parameter) -> Parameter:
+def _parameter(command: Command[..., object], declared: inspect.Parameter) -> Parameter:
     annotation, argument = get_args(declared.annotation)
     types = {get_origin(each) or each for each in (annotation, *get_args(annotation))}
+    needs = Permission.WRITES if declared.name in command.writes_with else argument.needs
+    if os.PathLike in types and argument.value != "ID":
+        needs = Permission.FILES
     return Parameter(
         name=declared.name,
         kind=next((kind for type, kind in _KINDS.items() if type in types), "string"),
         help=_OR_STDIN.sub("", argument.help),
         is_required=declared.default is declared.empty,
         choices=argument.value.split("|") if "|" in str(argument.value) else (),
-        reach=reach_of(operation, declared.name, is_file=os.PathLike in types and argument.value != "ID"),
+        needs=needs,
     )
 
 

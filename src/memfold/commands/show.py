@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -13,12 +14,13 @@ from memfold.notes import successors
 from memfold.notices import warn
 from memfold.storage.commit import COUNT
 from memfold.store.audience import safe_to_cut
-from memfold.store.call import Call
-from memfold.store.command import Argument, NoteName, Result, command
+from memfold.store.command import Argument, Arguments, NoteName, Result, Tool, command
 from memfold.store.finding import find_note
+from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import write
+from memfold.terminal import Output, Pen
 
 
 @dataclass(kw_only=True)
@@ -42,7 +44,17 @@ class Shown(Result):
     missing_paths: list[str] = field(default_factory=list)
 
 
-@command("read", "memfold show staging-port --section Rollback")
+@command(
+    "read",
+    "memfold show staging-port --section Rollback",
+    is_public=True,
+    route="GET /notes/{id}",
+    tool=Tool(
+        "Read one note, by the id that recall gave or by title.",
+        {"id": "", "section": "Only this heading"},
+        paged=("body",),
+    ),
+)
 def show(
     call: Call,
     id: NoteName,
@@ -139,3 +151,15 @@ def _lines(note: Note, span: str) -> tuple[str, int]:
     if first > len(lines):
         raise MemfoldError("bad-lines", f"`{note.id}` ends at line {len(lines)}. Ask for earlier lines.")
     return "".join(lines[first - 1 : last]), first
+
+
+@show.renderer
+def _render(result: Shown, request: Arguments, pen: Pen) -> Output:
+    yield f"{pen(result.id, 'cyan')}  {pen(result.title, 'bold')}"
+    if "section" not in request and "lines" not in request:
+        for key, value in result.frontmatter.items():
+            if value not in (None, result.title):
+                yield pen(f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}", "dim")
+    yield pen(f"hash: {result.hash}", "dim")
+    if body := result.body.replace("\r\n", "\n").strip("\n"):
+        yield f"\n{pen(body)}"

@@ -3,11 +3,13 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.errors import MemfoldError
+from memfold.notices import counted
 from memfold.storage import homes
 from memfold.storage.settings import real_path
 from memfold.store import discovery
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, command
+from memfold.store.command import Argument, Arguments, Result, command
+from memfold.store.session import Call
+from memfold.terminal import Output, Pen, with_tilde
 
 Folder = str | os.PathLike[str] | None
 
@@ -26,7 +28,7 @@ class Stores(Result):
     stores: list[KnownStore]
 
 
-@command("admin", "memfold stores --remove ~/old-notes")
+@command("admin", "memfold stores --remove ~/old-notes", is_local=True)
 def stores(
     call: Call,
     *,
@@ -39,10 +41,16 @@ def stores(
     if remove is not None:
         root = discovery.at(remove, None, "").root if os.path.isdir(remove) else real_path(remove)
         if not homes.unregister_store(root):
-            raise MemfoldError("not-found", f"{root} is not a registered store. Run `stores` to see them.")
+            raise MemfoldError("not-found", f"{root} is not a registered store. Run `memfold stores` to see them.")
     return Stores(
         stores=[
             KnownStore(path=str(root), layout=layout.name, registered=reason == discovery.REGISTERED)
             for root, layout, reason, _ in discovery.all_stores()
         ]
     )
+
+
+@stores.renderer
+def _render(result: Stores, request: Arguments, pen: Pen) -> Output:
+    yield from (f"{pen(store.layout.ljust(11), 'dim')}  {pen(with_tilde(store.path))}" for store in result.stores)
+    yield pen(counted(len(result.stores), "store"), "dim")

@@ -1,7 +1,8 @@
 """Every command, and the module that declares it. A module is imported only when its command is used."""
 
+from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from memfold.store.command import Command
@@ -49,11 +50,41 @@ MODULES = {
     "token revoke": "commands.token",
 }
 NAMES = tuple(MODULES)
-# These act on the machine, and are for a person to run there. No tool or route offers them.
-LOCAL = ("init", "stores", "doctor", "install", "uninstall", "token create", "token list", "token revoke")
+# The command line starts to check the store's files for these while it is still loading.
+_READS = ("recall", "show", "list", "context", "links", "related")
+
+
+class Group(NamedTuple):
+    """Commands that share their first word. Over MCP they are one tool."""
+
+    help: str
+    tool_description: str = ""
+
+
+GROUPS = {
+    "orb": Group(
+        "Keep a memOrb vault: triage, entity, island, attach, glossary, dream.",
+        "Keep a memOrb vault. remember captures into an inbox; file each capture with triage. Verbs:",
+    ),
+    "token": Group("Create, list and revoke the tokens that `serve` accepts."),
+}
+
+
+def identifier_of(name: str) -> str:
+    return name.replace("-", "_").replace(" ", "_")
 
 
 def load(name: str) -> "Command[..., object]":
-    module = import_module(f"memfold.{MODULES[name]}")
-    operation: Command[..., object] = getattr(module, name.replace("-", "_").replace(" ", "_"))
-    return operation
+    command: Command[..., object] = getattr(import_module(f"memfold.{MODULES[name]}"), identifier_of(name))
+    return command
+
+
+def is_for_one_layout(name: str) -> bool:
+    return MODULES[name].startswith("layouts.")
+
+
+def only_reads(words: Sequence[str]) -> bool:
+    """Tell, without loading the command, whether a command line is one of the common reads."""
+    if list(words[:2]) == ["orb", "triage"]:
+        return not any(word.startswith("--to") for word in words)
+    return bool(words) and words[0] in _READS

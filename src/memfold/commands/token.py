@@ -6,10 +6,11 @@ from typing import Annotated
 from memfold.errors import UsageError
 from memfold.markdown.dates import AmbiguousDateError, read_moment, utc_stamp
 from memfold.markdown.text import one_line
-from memfold.notices import some_of, warn
+from memfold.notices import counted, some_of, warn
 from memfold.storage.tokens import SCOPES, Tokens
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, command
+from memfold.store.command import Argument, Arguments, Result, command
+from memfold.store.session import Call
+from memfold.terminal import Output, Pen, with_tilde
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
@@ -26,7 +27,7 @@ class NewToken(Result):
     store: str
 
 
-@command("admin", "memfold token create --scope read --name dashboard --expires 90d")
+@command("admin", "memfold token create --scope read --name dashboard --expires 90d", is_local=True)
 def token_create(
     call: Call,
     *,
@@ -74,7 +75,7 @@ class ListedTokens(Result):
     tokens: list[ListedToken]
 
 
-@command("admin-read", "memfold token list")
+@command("admin-read", "memfold token list", is_local=True)
 def token_list(call: Call) -> ListedTokens:
     """List the store's tokens, without their secrets."""
     store = call.store
@@ -99,9 +100,29 @@ class Revoked(Result):
     scope: str
 
 
-@command("admin", "memfold token revoke dashboard")
+@command("admin", "memfold token revoke dashboard", is_local=True)
 def token_revoke(call: Call, id: Annotated[str, Argument("Its id, its name, or the token itself.")]) -> Revoked:
     """End a token. A running server refuses it from its next request."""
     store = call.store
     token = Tokens(store.root).revoke(id.strip())
     return Revoked(id=token.id, scope=token.scope)
+
+
+@token_create.renderer
+def _render_token_create(result: NewToken, request: Arguments, pen: Pen) -> Output:
+    yield result.token
+    until = f", until {result.expires}" if result.expires else ""
+    yield pen(f"{result.scope} token {result.id} for {with_tilde(result.store)}{until}. It is shown only now.", "dim")
+
+
+@token_list.renderer
+def _render_token_list(result: ListedTokens, request: Arguments, pen: Pen) -> Output:
+    for each in result.tokens:
+        life = f"{each.created} to {each.expires or 'no end'}"
+        yield f"{pen(each.id, 'cyan')}  {each.scope:6}  {pen(life, 'dim')}  {pen(each.name or '')}".rstrip()
+    yield pen(counted(len(result.tokens), "token"), "dim")
+
+
+@token_revoke.renderer
+def _render_token_revoke(result: Revoked, request: Arguments, pen: Pen) -> Output:
+    yield f"{pen('revoked', 'green')} the {result.scope} token {result.id}"

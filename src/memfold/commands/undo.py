@@ -11,10 +11,11 @@ from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.history import PURGE, ChangeRecord, FileRecord, History, header_of
 from memfold.storage.repository import checkout_of
-from memfold.store.call import Call
-from memfold.store.command import Argument, DryRun, command
+from memfold.store.command import Argument, Arguments, DryRun, Tool, command
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import SYNC_DOCS, Written, checksum_of_notes, write
+from memfold.store.writing import SYNC_DOCS, Written, checksum_of_notes, render_changes, write
+from memfold.terminal import Output, Pen
 
 
 @dataclass(kw_only=True)
@@ -25,7 +26,11 @@ class Undone(Written):
     operation: str
 
 
-@command("write", "memfold undo 12")
+@command(
+    "write",
+    "memfold undo 12",
+    tool=Tool("Take back the latest write to this memory, whoever made it.", {"dry_run": "Only show which"}),
+)
 def undo(
     call: Call,
     change: Annotated[int | None, Argument("Its number in `history`. By default, the latest.", "CHANGE")] = None,
@@ -65,20 +70,20 @@ def _choose(records: list[ChangeRecord], number: int | None) -> ChangeRecord:
     record = _numbered(records, number) if number is not None else _latest(records)
     if record.operation == PURGE:
         message = f"change {record.number} was a purge, which cannot be undone. To undo an earlier write, give its"
-        raise MemfoldError("purged", f"{message} number from `history`.")
+        raise MemfoldError("purged", f"{message} number from `memfold history`.")
     return record
 
 
 def _latest(records: list[ChangeRecord]) -> ChangeRecord:
     if record := next((record for record in records if record.is_active_write), None):
         return record
-    raise MemfoldError("nothing-to-undo", "there is no write to undo. `history` lists those that are kept.")
+    raise MemfoldError("nothing-to-undo", "there is no write to undo. `memfold history` lists those that are kept.")
 
 
 def _numbered(records: list[ChangeRecord], number: int) -> ChangeRecord:
     record = next((record for record in records if record.number == number), None)
     if not record:
-        raise MemfoldError("not-found", f"there is no change {number}; it may have expired. Run `history`.")
+        raise MemfoldError("not-found", f"there is no change {number}; it may have expired. Run `memfold history`.")
     if record.undone_by:
         raise MemfoldError("already-undone", f"change {number} is already undone. To redo it, undo {record.undone_by}.")
     return record
@@ -122,7 +127,9 @@ class _Reversal:
         self._change.vacated_folders += self._record.new_folders + self._folders_left_for(files)
         original = _original_write(self._past.records(), self._record)
         if original.operation == "init" and any(not file.before for file in files) and self._has_notes_since(original):
-            message = f"cannot undo change {self._record.number}: notes added since need the files that `init` made."
+            message = (
+                f"cannot undo change {self._record.number}: notes added since need the files that `memfold init` made."
+            )
             raise MemfoldError("changed-since", f"{message} Remove those notes first.")
         if not self._change.edits:
             raise MemfoldError("nothing-to-undo", f"nothing is left of change {self._record.number} to take back.")
@@ -159,7 +166,9 @@ class _Reversal:
         later = (record for record in self._past.records([path]) if record.is_active_write)
         blocker = next((record for record in later if record.number > number), None)
         advice = (
-            f"Undo {blocker.number} first." if blocker else "Another program changed it; see `history` for the diff."
+            f"Undo {blocker.number} first."
+            if blocker
+            else "Another program changed it; see `memfold history` for the diff."
         )
         return MemfoldError("changed-since", f"cannot undo change {number}: {path} has changed since. {advice}")
 
@@ -181,7 +190,14 @@ class _Reversal:
         elif cap and len(reverted) > len(text) and not cap.fits(reverted):
             warn(
                 "index-full",
-                f"{file.path} is at its cap of {cap}, so its lines were not restored. Make room; run `lint --fix`.",
+                f"{file.path} is at its cap of {cap}, so its lines were not restored. Make room;"
+                " run `memfold lint --fix`.",
             )
         else:
             self._change.write(file.path, reverted, shared=True)
+
+
+@undo.renderer
+def _render(result: Undone, request: Arguments, pen: Pen) -> Output:
+    what = f"{result.operation} {result.id}".strip()
+    yield from render_changes(f"{pen('undid', 'green')} change {result.change}: {pen(what, 'bold')}", result, pen)

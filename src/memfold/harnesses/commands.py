@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from memfold.notices import warn
 from memfold.storage.settings import real_path
-from memfold.store.call import Call
-from memfold.store.command import Argument, DryRun, WriteResult, command
+from memfold.store.command import Argument, Arguments, DryRun, WriteResult, command
 from memfold.store.discovery import layout_named
-from memfold.store.session import Session
+from memfold.store.session import Call, Session
+from memfold.store.writing import render_changes
+from memfold.terminal import Output, Pen
 
 if TYPE_CHECKING:
     from memfold.harnesses.plan import Plan
@@ -30,7 +31,7 @@ class Installed(WriteResult):
     is_personal: bool = False
 
 
-@command("admin", "memfold install claude-code")
+@command("admin", "memfold install claude-code", is_local=True)
 def install(
     call: Call,
     harness: HarnessName,
@@ -98,7 +99,7 @@ def _named(session: Session) -> tuple[Path | None, str | None]:
     return real_path(session.named_path), layout
 
 
-@command("admin", "memfold uninstall claude-code")
+@command("admin", "memfold uninstall claude-code", is_local=True)
 def uninstall(call: Call, harness: HarnessName, *, scope: ScopeName = "user", dry_run: DryRun = False) -> Installed:
     """Take out of an agent's settings what `install` put in. The notes stay."""
     from memfold.harnesses import known, status
@@ -108,3 +109,26 @@ def uninstall(call: Call, harness: HarnessName, *, scope: ScopeName = "user", dr
     elsewhere = [each.scope for each in status.installations() if each.harness == harness and each.scope != scope]
     steps = [f"It is still installed at {other} scope. To remove that, pass --scope {other}." for other in elsewhere]
     return result_of(plan, "uninstalled", steps, dry_run=dry_run)
+
+
+@install.renderer
+def _render_install(result: Installed, request: Arguments, pen: Pen) -> Output:
+    yield from _report(result, "already installed", pen)
+
+
+@uninstall.renderer
+def _render_uninstall(result: Installed, request: Arguments, pen: Pen) -> Output:
+    yield from _report(result, "nothing to remove", pen)
+
+
+def _report(result: Installed, if_unchanged: str, pen: Pen) -> Output:
+    action = pen(result.action, "green") if result.changed else if_unchanged
+    yield from render_changes(f"{action} for {pen(result.harness, 'bold')}, at {result.scope} scope", result, pen)
+    tied_to = [f"the {kind} {name}" for kind, name in (("store", result.store), ("layout", result.layout)) if name]
+    if tied_to:
+        yield pen(f"every session uses {' and '.join(tied_to)}; --unpin undoes that")
+    if result.is_personal:
+        yield "that store is outside the project, so the entries are kept out of git"
+    if result.steps:
+        yield "next:"
+        yield from (pen(f"  - {step}") for step in result.steps)

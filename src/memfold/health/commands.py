@@ -11,16 +11,18 @@ from memfold.health.diagnostics import (
     Places,
     diagnostic_of,
     in_every_store,
+    render_diagnostics,
     require_known,
     wanted,
 )
 from memfold.health.reference_rules import rules_against
 from memfold.markdown.names import note_id
 from memfold.notes.advice import flags_for
-from memfold.notices import warn
+from memfold.notices import counted, warn
 from memfold.storage.settings import real_path
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, command, listed
+from memfold.store.command import Argument, Arguments, Permission, Result, Tool, command, listed
+from memfold.store.session import Call
+from memfold.terminal import Output, Pen
 
 _OPTIONAL = {"missing-path": "--against", "missing-symbol": "--against", "dead-url": "--check-urls"}
 
@@ -34,7 +36,15 @@ class Reviewed(Result):
     diagnostics: list[Diagnostic]
 
 
-@command("read", "memfold review --code duplicate --code contradiction")
+@command(
+    "read",
+    "memfold review --code duplicate --code contradiction",
+    tool=Tool(
+        "List what may be repeated, contradicted or out of date. Use it to tidy up, or when the index is full.",
+        {"code": "Only this kind"},
+        paged=("diagnostics",),
+    ),
+)
 def review(
     call: Call,
     *,
@@ -42,7 +52,7 @@ def review(
         str | os.PathLike[str] | None,
         Argument("The checkout to check against. By default, the store's project.", "PATH"),
     ] = None,
-    check_urls: Annotated[bool, Argument("Also ask whether each URL still answers.")] = False,
+    check_urls: Annotated[bool, Argument("Also ask whether each URL still answers.", needs=Permission.NETWORK)] = False,
     all: All = False,
     code: Codes = (),
     path: Places = (),
@@ -88,3 +98,10 @@ def _together(results: list[Reviewed]) -> Reviewed:
     items = [item for each in results for item in each.diagnostics]
     codes = list(dict.fromkeys(item.code for item in sorted(items, key=lambda item: item.level == "info")))
     return Reviewed(store=None, project=None, diagnostics=sorted(items, key=lambda item: codes.index(item.code)))
+
+
+@review.renderer
+def _render(result: Reviewed, request: Arguments, pen: Pen) -> Output:
+    yield from render_diagnostics(result.diagnostics, result.store, request, pen)
+    against = f", with paths and symbols checked against {pen(result.project)}" if result.project else ""
+    yield f"{counted(len(result.diagnostics), 'item') if result.diagnostics else 'nothing'} to review{against}"

@@ -1,9 +1,11 @@
 """What `lint` and `review` share: choosing findings by code and place, dismissing them, and reporting them."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -15,12 +17,15 @@ from memfold.secrets import redacted
 from memfold.storage.scope import absolute
 from memfold.storage.sweep import Sweep
 from memfold.store import discovery
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, repeat_warnings
+from memfold.store.command import Argument, Arguments, Permission, Result, repeat_warnings
+from memfold.store.session import Call
 from memfold.store.store import Store
+from memfold.terminal import Output, Pen, with_tilde
+
+_MOST_EXAMPLES, _MOST_OF_ONE_KIND = 5, 200
 
 Answer = TypeVar("Answer", bound=Result)
-All = Annotated[bool, Argument("Check every store that `stores` lists.")]
+All = Annotated[bool, Argument("Check all your stores, of every project.", needs=Permission.OTHER_STORES)]
 Codes = Annotated[str | Sequence[str], Argument("Only findings with this code.")]
 Places = Annotated[str | Sequence[str], Argument("Only findings in this file, folder or glob.", "WHERE")]
 
@@ -107,3 +112,19 @@ def in_every_store(call: Call, check: Callable[[Call], Answer]) -> list[Answer]:
             except MemfoldError as error:
                 warn("skipped-store", f"skipped {location.root}: {error}")
     return answers
+
+
+def render_diagnostics(diagnostics: Sequence[Diagnostic], store: str | None, request: Arguments, pen: Pen) -> Output:
+    most = _MOST_OF_ONE_KIND if request.get("code") or request.get("path") else _MOST_EXAMPLES
+    for (level, code), group in groupby(diagnostics, lambda each: (each.level, each.code)):
+        found = [*group]
+        colour = {"error": "red", "warning": "yellow"}.get(level, "dim")
+        yield f"{pen(level, colour)} {pen(code, 'bold')} ({len(found):,})"
+        for each in found[:most]:
+            place = f"{os.path.relpath(each.path, store) if store else with_tilde(each.path)}:{each.line}"
+            yield f"  {pen(place, 'cyan')}  {pen(each.message.removesuffix(f'. {each.advice}'))}"
+            if each.command:
+                yield pen(f"    {each.command}", "dim")
+        if found[most:]:
+            yield pen(f"  and {len(found) - most:,} more; see --code {code}, or --json for all", "dim")
+        yield pen(f"  {found[0].advice}", "dim")

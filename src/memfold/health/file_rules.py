@@ -53,7 +53,7 @@ def merge_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, line, "a merge left its conflict markers")
 
 
-@each("note", "sync-conflict", "warning", "Compare the two, keep what is right in one, and `forget` the other.")
+@each("note", "sync-conflict", "warning", "Compare the two, keep what is right in one, and `memfold forget` the other.")
 def sync_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     copy = _POSSIBLE_COPY.fullmatch(note.path)
     if is_conflict_copy(note.path):
@@ -66,7 +66,7 @@ def sync_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, 1, f"this may be a sync tool's copy of {original}")
 
 
-@each("file", "secret", "error", "Revoke it. `forget --purge` erases the note and its history.")
+@each("file", "secret", "error", "Revoke it. `memfold forget --purge` erases the note and its history.")
 def secret(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     return (Finding(note.path, found.line, f"it holds a secret ({found.kind})") for found in secrets_in(note.text))
 

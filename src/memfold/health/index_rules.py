@@ -83,7 +83,9 @@ def duplicate_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
             yield Finding(index.path, entry.line + 1, problem, entry if is_same else None)
 
 
-@each("index", "index-over-cap", "error", "Its end is not loaded. `forget` stale notes, or shorten their lines.")
+@each(
+    "index", "index-over-cap", "error", "Its end is not loaded. `memfold forget` stale notes, or shorten their lines."
+)
 def over_cap(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     if (cap := survey.view.planner.index_rules.cap) and not cap.fits(index.text):
         lines, size = cap.size_of(index.text)

@@ -82,13 +82,13 @@ def bad_date(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
             yield Finding(note.path, line_of(note, key), f"`{key}: {written}` could be day-first or month-first")
 
 
-@each("note", "missing-field", "warning", "Add it with `edit --set`.")
+@each("note", "missing-field", "warning", "Add it with `memfold edit --set`.")
 def missing_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if missing := [key for key in survey.view.planner.required_fields if not note.field(key)]:
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`")
 
 
-@each("note", "unknown-type", "warning", "Choose one with `edit --set type=…`.")
+@each("note", "unknown-type", "warning", "Choose one with `memfold edit --set type=…`.")
 def unknown_type(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     types, type = survey.view.planner.types, note.field("type")
     if types and type and type.lower() not in types:
@@ -132,7 +132,7 @@ def _first_with(survey: StoreSurvey, rule: str, mark: object, note: Note) -> str
     return first if first != note.id else None
 
 
-@each("note", "duplicate", "warning", "`merge` them, or `forget` one.")
+@each("note", "duplicate", "warning", "`memfold merge` them, or `memfold forget` one.")
 def duplicate(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     text = " ".join(note.body.split())
     # Pages made from one template share a short body, or one of headings and embeds, and differ in their header.
@@ -141,7 +141,7 @@ def duplicate(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, 1, f"the text is the same as that of `{first}`")
 
 
-@each("note", "duplicate-name", "warning", "Rename one, or `remember` cannot tell which to update.")
+@each("note", "duplicate-name", "warning", "Rename one, or `memfold remember` cannot tell which to update.")
 def duplicate_name(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     name = note.field("name") or note.field("title") or note.stem
     if survey.view.planner.one_fact and (first := _first_with(survey, "duplicate-name", name_key(name), note)):

@@ -41,8 +41,10 @@ def rules_against(project: Path | None, *, check_urls: bool) -> list[Rule]:
     """For one run over one store: the rules share a reading of the notes, and of the checkout."""
     check = _Verification(project, check_urls)
     against_project = [
-        once("missing-path", "warning", "Correct the path, or `forget` a fact that went with it.")(check.paths),
-        once("missing-symbol", "warning", "Correct the name, or `forget` a fact that went with it.")(check.symbols),
+        once("missing-path", "warning", "Correct the path, or `memfold forget` a fact that went with it.")(check.paths),
+        once("missing-symbol", "warning", "Correct the name, or `memfold forget` a fact that went with it.")(
+            check.symbols
+        ),
     ]
     against_web = [once("dead-url", "warning", "Correct the address, unless it needs you to sign in.")(check.urls)]
     return against_project * (project is not None) + against_web * check_urls

@@ -64,7 +64,7 @@ def likeness_rules(catalog: Catalog) -> list[Rule]:
                     newer.path, _line_of(newer), problem, command=_settling(survey.view, likeness, older, newer)
                 )
 
-    @once("duplicate", "warning", "`merge` them; --text rewords the result.")
+    @once("duplicate", "warning", "`memfold merge` them; --text rewords the result.")
     def duplicate(survey: StoreSurvey) -> Iterator[Finding]:
         for older, newer, likeness in pairs(survey):
             if likeness.kind != "update":
@@ -119,7 +119,11 @@ def _is_current_fact(survey: StoreSurvey, note: Note) -> bool:
     return bool(row and not is_ended and survey.view.planner.is_fact(row))
 
 
-@once("index-near-cap", "warning", "What is past the cap is not loaded. `merge` or `forget` notes before then.")
+@once(
+    "index-near-cap",
+    "warning",
+    "What is past the cap is not loaded. `memfold merge` or `memfold forget` notes before then.",
+)
 def index_near_cap(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
     if not (cap := view.planner.index_rules.cap):
@@ -135,7 +139,7 @@ def index_near_cap(survey: StoreSurvey) -> Iterator[Finding]:
             yield Finding(path, 1, problem, command=command)
 
 
-@once("expired", "warning", "It is no longer recalled. `forget` it, or give it a later `expires`.")
+@once("expired", "warning", "It is no longer recalled. `memfold forget` it, or give it a later `expires`.")
 def expired(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
     for row in filter(None, map(view.tables.row, view.tables.ended_keys(view.today.isoformat()))):
@@ -146,7 +150,7 @@ def expired(survey: StoreSurvey) -> Iterator[Finding]:
                 yield Finding(row.path, _line_of(row), problem, command=forgetting(view, row))
 
 
-@once("stale", "warning", "Check that it still holds. Then renew it, correct it or `forget` it.")
+@once("stale", "warning", "Check that it still holds. Then renew it, correct it or `memfold forget` it.")
 def stale(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
     due, horizon = view.tables.stale_notes(utc_stamp(view.now)), (view.today - _OLD).isoformat()
@@ -175,7 +179,7 @@ def relative_date(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, line, f"“{found[0]}” no longer says when", command=command or ())
 
 
-@each("note", "several-facts", "warning", "`remember` each on its own, and then `forget` this one.")
+@each("note", "several-facts", "warning", "`memfold remember` each on its own, and then `memfold forget` this one.")
 def several_facts(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if survey.view.planner.one_fact and note.body.count("#") > 2 and _is_current_fact(survey, note):
         usual = ("why", "how to apply", "citations", "related", "see also", "sources", "example", "examples")
@@ -188,7 +192,7 @@ def several_facts(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
             yield Finding(note.path, 1, f"it has {len(topics)} topics: {some_of(topics, 4)}", command=("show", note.id))
 
 
-@once("many-facts", "info", "`merge` those on one subject.")
+@once("many-facts", "info", "`memfold merge` those on one subject.")
 def many_facts(survey: StoreSurvey) -> Iterator[Finding]:
     most, rows = survey.view.planner.most_facts, _current(survey)
     if most and len(rows) > most:
@@ -209,7 +213,7 @@ def instruction_rule(project: Path) -> Rule:
             for start, end in note.outline.blocks()
         ]
 
-    @once("in-instructions", "warning", "The agent reads that file anyway. `forget` the note.")
+    @once("in-instructions", "warning", "The agent reads that file anyway. `memfold forget` the note.")
     def in_instructions(survey: StoreSurvey) -> Iterator[Finding]:
         view = survey.view
         rows = view.tables.current_facts(view.today.isoformat()) if passages() else []
@@ -250,7 +254,7 @@ def wanted_rules() -> list[Rule]:
                 sources.setdefault(note.path, link.start)
         yield from ()
 
-    @once("wanted-note", "info", "Write it, if there is something to say. `remember -` reads standard input.")
+    @once("wanted-note", "info", "Write it, if there is something to say. `memfold remember -` reads standard input.")
     def report(survey: StoreSurvey) -> Iterator[Finding]:
         least = _MUCH_LINKED - survey.view.planner.one_fact
         for name, sources in sorted(linking.values(), key=lambda each: (-len(each[1]), each[0])):

@@ -34,6 +34,8 @@ class Layout:
     marker_names: tuple[str, ...] = ()
     # The commands that daily work needs here, beyond those of every store.
     verbs: tuple[str, ...] = ()
+    # How MCP describes `remember` and its `text`, where a note is something other than a fact.
+    remember_wording: tuple[str, str] | None = None
     # Whether a store must stay out of an employer's hands, and whether it is meant for one person's eyes.
     is_personal = False
     is_private = False

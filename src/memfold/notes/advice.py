@@ -13,8 +13,8 @@ from memfold.secrets import secrets_in
 from memfold.storage.homes import handle_of
 from memfold.storage.scope import Scope
 from memfold.store import discovery
-from memfold.store.call import Call
 from memfold.store.discovery import Location
+from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.view import StoreView
 

@@ -23,7 +23,7 @@ def forget(tx: Transaction, note: Note, reason: str) -> Outcome:
     for old in _pointing_at(tx, note.path, "superseded_by"):
         warn(
             "still-retired",
-            f"`{old.id}` stays retired. If it holds again: `edit --unset superseded_by --unset valid_until`.",
+            f"`{old.id}` stays retired. If it holds again: `memfold edit --unset superseded_by --unset valid_until`.",
         )
     return Outcome(note.path, "deleted")
 

@@ -153,7 +153,8 @@ def _fields(view: StoreView, kept: Note, other: Note, title: str) -> "Fields":
     if differing:
         warn(
             "fields-differ",
-            f"the notes differ in {some_of(differing)}, and `{kept.id}` keeps its own. `undo` brings the other back.",
+            f"the notes differ in {some_of(differing)}, and `{kept.id}` keeps its own."
+            " `memfold undo` brings the other back.",
         )
     if (is_public(kept) and not is_public(other)) or (is_withheld(other) and not is_withheld(kept)):
         fields["visibility"] = "private"

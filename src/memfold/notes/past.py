@@ -92,7 +92,7 @@ def _find_past(store: Store, lineage: Lineage, name: str, missing: MemfoldError)
     id, change = (found[1], int(found[2])) if (found := re.fullmatch(r"(.+)@(\d{1,12})", name)) else (name, None)
     targets = _past_entries(lineage, id, change) or _past_notes(lineage, id, change) or _only_logged(store, id, change)
     if not targets:
-        raise MemfoldError(missing.code, f"{missing} If it was forgotten, `history` gives its id.") from None
+        raise MemfoldError(missing.code, f"{missing} If it was forgotten, `memfold history` gives its id.") from None
     if targets[1:]:
         ids = some_of([f"`{each.id}{f'@{each.change}' if each.change else ''}`" for each in targets], 10)
         raise MemfoldError("ambiguous", f"several forgotten notes had the name `{name}`: {ids}. Give one of those.")

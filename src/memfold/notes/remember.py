@@ -31,7 +31,7 @@ def remember(tx: Transaction, fact: Fact, *, overwrite: bool, reason: str | None
         return _create(tx, fact, reason, supersedes)
     if not tx.planner.one_fact and not overwrite:
         id = note_id(path)
-        advice = "Add to it with `edit --append`, retire it with --supersedes, or pass --overwrite."
+        advice = "Add to it with `memfold edit --append`, retire it with --supersedes, or pass --overwrite."
         raise MemfoldError("exists", f"`{id}` already has that name. {advice}")
     note = tx.change.note(path)
     old = note.text[_start_of_text(note, fact) :]
@@ -64,7 +64,8 @@ def warn_if_replaced(old: str, fact: Fact) -> None:
         quoted = shorten(redacted(without_appendix(old)), 80)
         warn(
             "text-replaced",
-            f"this replaced “{quoted}”, of that title. To keep it, `undo`, and pass --supersedes or another title.",
+            f"this replaced “{quoted}”, of that title. To keep it, `memfold undo`,"
+            " and pass --supersedes or another title.",
         )
 
 
@@ -220,7 +221,10 @@ def _update(tx: Transaction, note: Note, given: Fact, reason: str | None, *, kee
     edit.warn_if_outdated(tx, revised, note)
     kept = {heading.text for heading in revised.outline.headings}
     if lost := [f"`{heading.text}`" for heading in note.outline.headings if heading.text not in kept]:
-        warn("text-replaced", f"the old text's sections {some_of(lost)} were replaced too. `undo` brings them back.")
+        warn(
+            "text-replaced",
+            f"the old text's sections {some_of(lost)} were replaced too. `memfold undo` brings them back.",
+        )
     return Outcome(note.path, "updated")
 
 
@@ -307,7 +311,7 @@ def refuse_to_drop_a_page(id: str, old: str, new: str) -> None:
     is_one_fact = len(dropped) <= _FACT_SENTENCES and sum(map(len, dropped)) <= _FACT_WORDS
     if not is_one_fact and len(dropped) * 3 > len(sentences):
         cause = f"`{id}` already has that name, and this text would drop {counted(len(dropped), 'statement')} of it"
-        advice = "Choose another name, change it with `edit`, or pass --overwrite to replace it."
+        advice = "Choose another name, change it with `memfold edit`, or pass --overwrite to replace it."
         raise MemfoldError("exists", f"{cause}. {advice}")
 
 

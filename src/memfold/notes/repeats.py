@@ -1,7 +1,7 @@
 """Dates that mean nothing once the day of writing is forgotten."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from memfold.catalog.catalog import Catalog
@@ -17,10 +17,11 @@ from memfold.notices import some_of, warn
 from memfold.search.repeats.same_text import is_same_text
 from memfold.search.repeats.similar import SimilarFact, similar_facts
 from memfold.secrets import redacted, secrets_in
-from memfold.store.call import Call
+from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
+from memfold.terminal import Output, Pen
 
 _DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _COUNT = r"(?:\d{1,3}|an?|one|two|three|four|five|six|a few|a couple of)"
@@ -69,7 +70,9 @@ def _warn_if_index_says_so(view: StoreView, fact: Fact) -> None:
         lines = text.split("\n") if words in text else []
         for number, line in enumerate(lines, 1):
             if words in line and is_same_text(line.lstrip("-*+ \t"), fact.text):
-                warn("repeated-in-index", f"line {number} of {index} says so too. Take that line out, or `undo`.")
+                warn(
+                    "repeated-in-index", f"line {number} of {index} says so too. Take that line out, or `memfold undo`."
+                )
 
 
 def warn_of_relative_dates(view: StoreView, fact: Fact) -> None:
@@ -78,7 +81,7 @@ def warn_of_relative_dates(view: StoreView, fact: Fact) -> None:
     ):
         warn(
             "relative-date",
-            f"{some_of(dates)} will not say when to a later reader. Today is {view.today}; `edit` in the date.",
+            f"{some_of(dates)} will not say when to a later reader. Today is {view.today}; `memfold edit` in the date.",
         )
 
 
@@ -151,3 +154,10 @@ def similar_to(call: Call, store: Store, new: Outcome, text: str, likeness: Simi
             flags_for(call, store),
         ),
     )
+
+
+def render_similar(facts: Sequence[Similar], pen: Pen) -> Output:
+    for other in facts:
+        verb = "contradict" if other.kind == "update" else "repeat"
+        yield pen(f"it may {verb} {other.id} ({other.evidence}). If so:", "yellow")
+        yield pen(f"  {other.command}")

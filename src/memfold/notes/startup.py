@@ -178,9 +178,12 @@ def left_out(view: StoreView, start: Start) -> list[str]:
         return start.omitted
     notes, included = view.catalog.tables.notes(Filter(view.today.isoformat())), set(start.included)
     if omitted := [id for row in notes if (id := row.id) not in included]:
-        warn("left-out", f"left out {counted(len(omitted), 'note')} ({start.cause}): {some_of(omitted)}. Use `recall`.")
+        warn(
+            "left-out",
+            f"left out {counted(len(omitted), 'note')} ({start.cause}): {some_of(omitted)}. Use `memfold recall`.",
+        )
     elif start.cause == _OVER_BUDGET:
-        warn("left-out", f"left out some text ({start.cause}). Use `recall`.")
+        warn("left-out", f"left out some text ({start.cause}). Use `memfold recall`.")
     return omitted
 
 
@@ -230,5 +233,5 @@ def _from_files(view: StoreView, paths: list[str], remark: str, size: int) -> St
     files = [(path, _screened(view.planner.startup_text(Note(path, text.encode())))) for path, text in texts.items()]
     shown, omitted = from_files(files, remark, size, view.planner.startup_limit())
     if omitted:
-        warn("left-out", f"left out all or part of {some_of(omitted)} (over the budget). Use `show`.")
+        warn("left-out", f"left out all or part of {some_of(omitted)} (over the budget). Use `memfold show`.")
     return Start(shown.text, shown.included, omitted, size)

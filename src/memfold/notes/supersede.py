@@ -51,7 +51,7 @@ def by_saved_fact(tx: Transaction, old: Row, new: Row) -> Outcome:
     if takes_from_others(tx.scope, old.path, new.path):
         message = (
             f"other agents share `{old.id}`, and cannot read `{new.id}`."
-            f" `remember` the new text with --scope shared --supersedes {old.id}."
+            f" `memfold remember` the new text with --scope shared --supersedes {old.id}."
         )
         raise UsageError("bad-usage", message)
     change = tx.change

@@ -53,7 +53,12 @@ def _has(note: Note, key: str) -> bool:
     return bool(note.header.text(key) or (key == "timestamp" and note.header.tree.get("generated")))
 
 
-@each("note", "missing-recommended", "warning", "Add it with `edit --set`; in project memory, run `migrate`.")
+@each(
+    "note",
+    "missing-recommended",
+    "warning",
+    "Add it with `memfold edit --set`; in project memory, run `memfold migrate`.",
+)
 def missing_recommended(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     # `resource` is not asked for: many concepts describe nothing that has an address.
     missing = [key for key in ("title", "description", "tags", "timestamp") if not _has(note, key)]
@@ -67,7 +72,7 @@ def unknown_type(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, line_of(note, "type"), f"project memory has no type `{shorten(type or '', 60)}`")
 
 
-@each("note", "missing-citations", "warning", "List the sources under a `Citations` heading, or run `migrate`.")
+@each("note", "missing-citations", "warning", "List the sources under a `Citations` heading, or run `memfold migrate`.")
 def missing_citations(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     has_sources = "://" in (note.header.text("linear_url", "source") or "") or note.header.tree.get("prs")
     has_sources = has_sources or ("source_refs" in note.header.source.lower() and source_refs_of(note))

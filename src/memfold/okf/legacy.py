@@ -70,7 +70,8 @@ def upgrade(tx: Transaction) -> Outcome:
     if failing := sorted(unreadable) + [old for old in paths if any(errors_in(change.note(moves.get(old, old))))]:
         warn(
             "not-upgraded",
-            f"only a person can mend {some_of(failing)}. `lint --okf` says how; then run `migrate` again.",
+            f"only a person can mend {some_of(failing)}. `memfold lint --okf` says how;"
+            " then run `memfold migrate` again.",
         )
     return Outcome("", "migrated" if change.edits else "unchanged")
 
@@ -80,7 +81,9 @@ def _require_bundle(view: StoreView) -> None:
     has_capsules = view.layout.is_fallback and CAPSULE in map(project_type, view.tables.types())
     if not has_capsules and view.reading != READING:
         message = f"{view.root} is neither an OKF bundle nor project memory, so it is not upgraded"
-        raise MemfoldError("other-layout", f"{message} in place. Convert a copy: `migrate --to okf --output DIR`.")
+        raise MemfoldError(
+            "other-layout", f"{message} in place. Convert a copy: `memfold migrate --to okf --output DIR`."
+        )
 
 
 def _moves(view: StoreView, paths: list[str]) -> dict[str, str]:

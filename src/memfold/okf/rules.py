@@ -130,7 +130,12 @@ def broken_link(survey: StoreSurvey, file: Note) -> Iterator[Finding]:
             yield Finding(file.path, lines.at(link.start), f"nothing is at `{shorten(link.target, 80)}`")
 
 
-@each("file", "wiki-only-link", "warning", "Other readers ignore it. Write `[label](/path.md)`, as `export-okf` does.")
+@each(
+    "file",
+    "wiki-only-link",
+    "warning",
+    "Other readers ignore it. Write `[label](/path.md)`, as `memfold export-okf` does.",
+)
 def wiki_only_link(survey: StoreSurvey, file: Note) -> Iterator[Finding]:
     def destination(link: Link) -> str:
         return survey.resolver.resolve(file.path, link).path or fold_case(stem_of(link.target))
@@ -152,7 +157,7 @@ def _add_indexes(tx: Transaction, findings: list[Finding]) -> None:
     write_indexes(tx, concepts, folders | (above & indexes_by_folder(tx.tables.reserved_paths()).keys()))
 
 
-@once("missing-index", "warning", "`lint --okf --fix` writes it.", _add_indexes)
+@once("missing-index", "warning", "`memfold lint --okf --fix` writes it.", _add_indexes)
 def missing_index(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
     folders = {folder_of(path) for path in survey.paths if not READING.is_reserved(path)}
@@ -172,8 +177,8 @@ _LOG_RULES = (
 BUNDLE_RULES: tuple[Rule, ...] = (
     *(file_rules.unreadable, file_rules.not_utf8, file_rules.merge_conflict, path_escapes, skipped),
     _conformance("bad-header", note_rules.bad_header.advice),
-    _conformance("missing-header", "Give it one with `edit --set type=note`."),
-    _conformance("missing-type", "Add it with `edit --set type=note`."),
+    _conformance("missing-header", "Give it one with `memfold edit --set type=note`."),
+    _conformance("missing-type", "Add it with `memfold edit --set type=note`."),
     _conformance("index-bad-structure", "Remove the header."),
     *map(_mended_by_regrouping, _LOG_RULES),
     *(log_has_header, note_rules.duplicate_key, private_concept, unknown_version),

@@ -12,9 +12,9 @@ from memfold.notices import warn
 from memfold.project.sources.keys import checked_key
 from memfold.storage.repository import PROJECT_MEMORY, checkout_of, path_in, repository_of
 from memfold.storage.settings import real_path
-from memfold.store.call import Call
-from memfold.store.command import Argument
+from memfold.store.command import Argument, Permission
 from memfold.store.discovery import Location, layout_named
+from memfold.store.session import Call
 from memfold.store.store import Store
 
 if TYPE_CHECKING:
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 SourceFile = Annotated[
     str | os.PathLike[str] | None, Argument("Read issues from this YAML or JSON file, with no network.", "FILE")
 ]
-Tracker = Annotated[str | None, Argument("Where to read issues, if not the usual place.", "linear|github|git")]
+TRACKER = Argument("Where to read issues, if not the usual place.", "linear|github|git")
+Tracker = Annotated[str | None, TRACKER._replace(needs=Permission.NETWORK)]
 Paths = Annotated[str | Sequence[str], Argument("A file or folder of the repository. Repeat it for several.", "FILE")]
 
 

@@ -1,1 +1,1 @@
-"""The viewer and the server: operations over HTTP, for whoever holds a token."""
+"""The viewer and the server: commands over HTTP, for whoever holds a token."""

@@ -4,17 +4,19 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from memfold.commands.reach import Reach
 from memfold.commands.requests import Parameter
 from memfold.errors import MemfoldError, UsageError
 from memfold.storage.tokens import SCOPES
-from memfold.store.command import Command
+from memfold.store.command import Command, Permission
 
-# These are answered from the public copy. The others would tell of more than notes.
-_PUBLIC = ("recall", "show", "list", "context", "links", "related", "where", "graph", "page")
 _NOT_PUBLIC = ("issue", "path")
 # The least scope for each. No token makes the server read its own disk, or call out on a client's behalf.
-_GRANTED = {Reach.MODELS: "read", Reach.WRITES: "write", Reach.SECRETS: "write", Reach.ERASURE: "admin"}
+_GRANTED = {
+    Permission.MODELS: "read",
+    Permission.WRITES: "write",
+    Permission.SECRETS: "write",
+    Permission.ERASURE: "admin",
+}
 # Where a note's id is taken, so is its path.
 _NAMES = ("id", "first", "second", "into", "supersedes", "linked_from", "path", "entity")
 _LEAVES_THE_STORE = re.compile(
@@ -30,20 +32,20 @@ class Client(NamedTuple):
     is_local: bool = False
 
     @property
-    def reach(self) -> Reach:
-        granted = Reach.OTHER_STORES if self.is_local else Reach.NONE
-        for reach, scope in _GRANTED.items():
-            granted |= reach if self.has(scope) else Reach.NONE
+    def granted(self) -> Permission:
+        granted = Permission.OTHER_STORES if self.is_local else Permission.NONE
+        for permission, scope in _GRANTED.items():
+            granted |= permission if self.has(scope) else Permission.NONE
         return granted
 
     def has(self, scope: str) -> bool:
         return SCOPES.index(self.scope) >= SCOPES.index(scope)
 
-    def may_run(self, operation: Command[..., object]) -> bool:
-        return self.has(least_scope(operation))
+    def may_run(self, command: Command[..., object]) -> bool:
+        return self.has(least_scope(command))
 
     def may_pass(self, parameter: Parameter) -> bool:
-        return parameter.reach in self.reach and (self.has("read") or parameter.name not in _NOT_PUBLIC)
+        return parameter.needs in self.granted and (self.has("read") or parameter.name not in _NOT_PUBLIC)
 
     def require(self, is_allowed: bool, what: str) -> None:
         if not is_allowed:
@@ -52,8 +54,8 @@ class Client(NamedTuple):
             )
 
 
-def least_scope(operation: Command[..., object]) -> str:
-    return "public" if operation.name in _PUBLIC else operation.access.removesuffix("-read")
+def least_scope(command: Command[..., object]) -> str:
+    return "public" if command.is_public else command.access.removesuffix("-read")
 
 
 def is_served(parameter: Parameter, *, to_the_viewer: bool) -> bool:

@@ -13,11 +13,13 @@ from starlette.background import BackgroundTask
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 
+from memfold.commands import table
+from memfold.commands.messages import Rewording
 from memfold.commands.requests import read_request
 from memfold.errors import MemfoldError, UsageError
 from memfold.okf.importing.unpack import MAX_BYTES
 from memfold.server.access import Client
-from memfold.server.routes import EXPORT, IMPORT, Route
+from memfold.server.routes import EXPORT, IMPORT, Route, RouteRewording
 from memfold.server.served import Served
 
 MAX_BODY = 10 * 1024 * 1024
@@ -53,7 +55,7 @@ def _query(request: Request) -> dict[str, Any]:
 async def _read(request: Request, route: Route) -> tuple[dict[str, Any], str | None]:
     """The arguments, if the caller may pass them, and the store that the viewer names."""
     client: Client = request.state.client
-    client.require(client.may_run(route.operation), f"{route.method} {route.path}")
+    client.require(client.may_run(route.command), f"{route.method} {route.path}")
     given = _query(request)
     parameters = route.parameters(for_the_viewer=client.is_local)
     store_name = given.pop("store", None) if client.is_local else None
@@ -67,7 +69,9 @@ async def _read(request: Request, route: Route) -> tuple[dict[str, Any], str | N
 
 def endpoint_for(route: Route, served: Served) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
-        run = partial(served.run, request.state.client, route.operation, *await _read(request, route))
+        run = partial(served.run, request.state.client, route.command, *await _read(request, route))
+        if not request.state.client.is_local:  # the viewer's user has a command line
+            run = partial(_reworded, run, RouteRewording(request.state.client), route)
         if route is EXPORT:
             return await _exported(run)
         if route is IMPORT:
@@ -75,6 +79,15 @@ def endpoint_for(route: Route, served: Served) -> Callable[[Request], Awaitable[
         return JSONResponse(await to_thread.run_sync(run))
 
     return endpoint
+
+
+def _reworded(run: Callable[..., dict[str, Any]], rewording: Rewording, route: Route, **files: Path) -> dict[str, Any]:
+    name = next((name for name in table.NAMES if table.identifier_of(name) == route.command.name), "")
+    try:
+        result = run(**files)
+    except MemfoldError as error:
+        raise type(error)(error.code, rewording.message(error.message, name)) from None
+    return result | {"warnings": [rewording.message(warning, name) for warning in result["warnings"]]}
 
 
 async def _exported(run: Callable[..., dict[str, Any]]) -> Response:

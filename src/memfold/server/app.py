@@ -89,7 +89,7 @@ def _tools(served: Served) -> StreamableHTTPSessionManager:
         offer = Offer(
             everything=client.has("admin"),
             read_only=not client.has("write"),
-            reach=client.reach,
+            granted=client.granted,
             commands=SERVED,
             may_run=client.may_run,
             may_pass=client.may_pass,

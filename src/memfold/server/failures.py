@@ -22,5 +22,7 @@ def failure(error: MemfoldError) -> JSONResponse:
     status = next((status for status, codes in _STATUSES.items() if error.code in codes), usual)
     message = error.message[:4000].encode(errors="replace").decode()
     return JSONResponse(
-        {"error": {"code": error.code, "message": message}, "warnings": []}, status, _HEADERS.get(status)
+        {"error": {"code": error.code, "message": message}, "warnings": [], "warning_codes": []},
+        status,
+        _HEADERS.get(status),
     )

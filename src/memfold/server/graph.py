@@ -12,9 +12,9 @@ from memfold.markdown.names import note_id
 from memfold.notices import warn
 from memfold.server.connections import Connections
 from memfold.server.placing import Point, place
-from memfold.store.call import Call
 from memfold.store.command import Argument, Result, command
 from memfold.store.finding import find_note
+from memfold.store.session import Call
 
 _DEEPEST = 3
 _MOST_NEIGHBOURS = 500
@@ -91,7 +91,7 @@ class _Map:
 _maps: WeakKeyDictionary[Catalog, _Map] = WeakKeyDictionary()
 
 
-@command("read", "")
+@command("read", "", is_public=True)
 def graph(
     call: Call,
     *,

@@ -1,4 +1,4 @@
-"""The API's description, made from the operations' signatures."""
+"""The API's description, made from the commands' signatures."""
 
 from typing import Any
 
@@ -40,14 +40,14 @@ def description() -> Json:
 
 
 def _of_route(route: Route, schemas: Json) -> Json:
-    operation = route.operation
+    command = route.command
     parameters = route.parameters().values()
     in_body = [each for each in parameters if route.takes_json and f"{{{each.name}}}" not in route.path]
     done = _ZIP if route is EXPORT else _as_json(_result_of(route, schemas))
     entry: Json = {
         "operationId": "_".join([route.method.lower(), *route.path.replace("{id}", "id").split("/")[1:]]),
-        "summary": operation.description.partition("\n")[0],
-        "description": f"{operation.description}\n\nLeast scope: {least_scope(operation)}.",
+        "summary": command.description.partition("\n")[0],
+        "description": f"{command.description}\n\nLeast scope: {least_scope(command)}.",
         "parameters": [_in_url(each, route) for each in parameters if each not in in_body],
         "responses": {"200": {"description": "Done.", "content": done}, **_failures()},
     }
@@ -62,7 +62,7 @@ def _of_route(route: Route, schemas: Json) -> Json:
 
 def _result_of(route: Route, schemas: Json) -> Json:
     """The schema of its result. Those of the result's parts are added to `schemas`."""
-    adapter = TypeAdapter(route.operation.function.__annotations__["return"])
+    adapter = TypeAdapter(route.command.function.__annotations__["return"])
     result: Json = adapter.json_schema(ref_template="#/components/schemas/{model}", mode="serialization")
     schemas.update(result.pop("$defs", {}))
     return result

@@ -18,9 +18,9 @@ from memfold.markdown.text import BOM, shorten
 from memfold.notes import successors
 from memfold.notices import warn
 from memfold.server.rendering import WEB_ADDRESS, Renderer, wikilink_parts
-from memfold.store.call import Call
 from memfold.store.command import NoteName, Result, command
 from memfold.store.finding import find_note
+from memfold.store.session import Call
 from memfold.store.view import StoreView
 
 _MOST_BACKLINKS = 200
@@ -78,7 +78,7 @@ class Rendered(Result):
     entries: list[Mention]
 
 
-@command("read", "")
+@command("read", "", is_public=True)
 def page(call: Call, id: NoteName) -> Rendered:
     """Render one note or entry, with its fields, backlinks and other versions. This never counts as a recall."""
     store = call.store
@@ -147,7 +147,10 @@ def _fields(note: Note, renderer: Renderer) -> list[Field]:
     for name, text in islice(scalars, _MOST_VALUES):
         fields.setdefault(name, Field(name=name, values=[])).values.append(_value(text, renderer))
     if next(scalars, None):
-        warn("truncated", f"only the first {_MOST_VALUES:,} values of the header are listed. `show` gives them all.")
+        warn(
+            "truncated",
+            f"only the first {_MOST_VALUES:,} values of the header are listed. `memfold show` gives them all.",
+        )
     return list(fields.values())
 
 
@@ -176,7 +179,7 @@ def _backlinks(graph: LinkGraph, note: Note, row: Row) -> list[Mention]:
     backlinks: list[Mention] = []
     for source, number in graph.incoming(note):
         if len(backlinks) == _MOST_BACKLINKS:
-            warn("truncated", f"only the first {_MOST_BACKLINKS} backlinks are listed. `links` gives them all.")
+            warn("truncated", f"only the first {_MOST_BACKLINKS} backlinks are listed. `memfold links` gives them all.")
             break
         lines = graph.note(source.path).text.split("\n")[number - 1 :]
         # For an entry, a link to its file is not enough.

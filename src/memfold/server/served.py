@@ -1,4 +1,4 @@
-"""The stores behind a server, and running an operation in one on a caller's behalf."""
+"""The stores behind a server, and running a command in one on a caller's behalf."""
 
 import json
 import os
@@ -15,9 +15,8 @@ from memfold.server.access import Client, require_inside
 from memfold.server.public import PublicCopy
 from memfold.storage import homes
 from memfold.store import discovery
-from memfold.store.call import Call, Caller
 from memfold.store.command import Command
-from memfold.store.session import Session
+from memfold.store.session import Call, Caller, Session
 from memfold.store.store import Store
 
 _PATHS = ("path", "changed", "attachment")
@@ -39,7 +38,7 @@ class Served:
     def run(
         self,
         client: Client,
-        operation: Command[..., object],
+        command: Command[..., object],
         request: Mapping[str, Any],
         store_name: str | None = None,
         **files: Path,
@@ -49,16 +48,16 @@ class Served:
         Only the viewer's user names a store. `files` are arguments that the server itself supplies.
         """
         require_inside(request)
-        if "peek" in parameters_of(operation) and (client.is_local or not client.has("write")):
+        if "peek" in parameters_of(command) and (client.is_local or not client.has("write")):
             request = {**request, "peek": True}
         session = self._named(store_name) if store_name and client.is_local else self.session
         try:
             with session.turn() if client.has("read") else self._public.turn() as copy:
                 session = copy or session
                 call = Call(session, self._caller)
-                if operation is undo and not (client.is_local or client.has("admin")):
+                if command is undo and not (client.is_local or client.has("admin")):
                     _require_within_memory(client, call, request)
-                result = operation(call, **request, **files)
+                result = command(call, **request, **files)
         except MemfoldError as error:
             raise type(error)(error.code, _without_paths(error.message, session.stores.main.root)) from None
         except RecursionError:
@@ -90,7 +89,7 @@ class Served:
             if name not in self._others:
                 location = next((each for each in discovery.all_stores() if _name_of(each.root) == name), None)
                 if not location:
-                    raise MemfoldError("not-found", "there is no such store. `stores` lists them.")
+                    raise MemfoldError("not-found", "there is no such store. `memfold stores` lists them.")
                 self._others[name] = Session.of(Store(location._replace(way="named")))
             return self._others[name]
 
@@ -105,7 +104,7 @@ def _require_within_memory(client: Client, call: Call, request: Mapping[str, Any
     store = call.store
     changed = map(Path, undo(call, request.get("change"), dry_run=True).changed)
     is_within = all(any(map(path.is_relative_to, (store.root, *store.areas))) for path in changed)
-    client.require(is_within, "`undo` on files outside the store")
+    client.require(is_within, "`memfold undo` on files outside the store")
 
 
 def _name_of(root: Path) -> str:

@@ -2,8 +2,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError, needing_extra
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, command
+from memfold.sql.rendering import as_csv, as_table
+from memfold.store.command import Argument, Arguments, Result, Tool, command
+from memfold.store.session import Call
+from memfold.terminal import Output, Pen
 
 _LONGEST_QUERY = 10_000
 
@@ -16,7 +18,11 @@ class Table(Result):
     rows: list[list[Any]]
 
 
-@command("admin-read", 'memfold sql "SELECT type, count(*) AS notes FROM notes GROUP BY type ORDER BY notes DESC"')
+@command(
+    "admin-read",
+    'memfold sql "SELECT type, count(*) AS notes FROM notes GROUP BY type ORDER BY notes DESC"',
+    tool=Tool(paged=("rows",)),
+)
 def sql(
     call: Call,
     query: Annotated[str, Argument("One SELECT, in DuckDB's SQL, or - to read it from standard input.", stdin=True)],
@@ -38,3 +44,8 @@ def sql(
     store = call.store
     columns, rows = answer(query, Documents(store.catalog(), store.source, store.today))
     return Table(columns=columns, rows=rows)
+
+
+@sql.renderer
+def _render(result: Table, request: Arguments, pen: Pen) -> Output:
+    return (as_csv if request.get("csv") else as_table)(result.columns, result.rows, pen)

@@ -56,7 +56,9 @@ def _rows(result: Connection) -> Iterator[list[Any]]:
         characters += sum(len(cell) for row in batch for cell in row if cell)
         if count > MOST_ROWS or characters > MOST_CHARACTERS:
             limit = f"{MOST_ROWS:,} rows" if count > MOST_ROWS else f"{MOST_CHARACTERS:,} characters"
-            raise MemfoldError("over-limit", f"the result is over {limit}. Add a LIMIT, or use `reindex --duckdb`.")
+            raise MemfoldError(
+                "over-limit", f"the result is over {limit}. Add a LIMIT, or use `memfold reindex --duckdb`."
+            )
         yield from ([_value(cell) for cell in row] for row in batch)
 
 
@@ -77,7 +79,7 @@ def _value(cell: str | None) -> Any:
 
 def _refusal(error: duckdb.Error) -> MemfoldError:
     if isinstance(error, duckdb.OutOfMemoryException):
-        message = f"the query needs over {MEMORY_LIMIT} of memory. Narrow it, or use `reindex --duckdb`."
+        message = f"the query needs over {MEMORY_LIMIT} of memory. Narrow it, or use `memfold reindex --duckdb`."
         return MemfoldError("over-limit", message)
     # What follows the cause is a copy of the query, or a guess among DuckDB's own tables.
     cause = re.split(r"\n\s*(?:LINE \d+:|Did you mean \"(?:pg_|sqlite_|duckdb_|information_))", str(error))[0]

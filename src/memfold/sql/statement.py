@@ -17,7 +17,7 @@ _TABLE_FUNCTIONS = (
     *("duckdb_tables", "duckdb_columns", "duckdb_functions", "test_all_types"),
 )
 _READING_NODES = ("SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE")
-_ONLY_SELECT = "`sql` only reads. Give one SELECT, DESCRIBE, SUMMARIZE or SHOW; a PIVOT needs its IN list."
+_ONLY_SELECT = "`memfold sql` only reads. Give one SELECT, DESCRIBE, SUMMARIZE or SHOW; a PIVOT needs its IN list."
 
 
 class Statement:
@@ -70,7 +70,9 @@ def _require_reading(node: dict[str, Any]) -> None:
     if kind.endswith("_NODE") and kind not in _READING_NODES:  # a write can stand in a WITH clause
         raise MemfoldError("not-a-query", _ONLY_SELECT)
     if kind == "TABLE_FUNCTION" and (name := node["function"].get("function_name", "").lower()) not in _TABLE_FUNCTIONS:
-        message = f"`sql` reads only the store, so it has no {name}(). Use one of: {', '.join(_TABLE_FUNCTIONS)}."
+        message = (
+            f"`memfold sql` reads only the store, so it has no {name}(). Use one of: {', '.join(_TABLE_FUNCTIONS)}."
+        )
         raise MemfoldError("not-a-query", message)
 
 

@@ -1,25 +1,32 @@
-"""How a command is declared: a typed function, whose signature is its request and return type its result."""
+"""How a command is declared: a typed function, whose signature is its request and whose return type is its result.
+
+The command line, the Python API, the MCP tools and the HTTP routes are all made from these declarations.
+"""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Flag, auto
 from typing import Annotated, Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar
 
 from memfold.errors import UsageError
 from memfold.notices import collecting_warnings, warn
-from memfold.store.call import Call
+from memfold.store.session import Call
+from memfold.terminal import Output, Pen
 
-# Both kinds of read change nothing. An `admin` one sees more than the notes, or costs more than a search.
+# Neither kind of read changes anything. An `admin-read` sees more than the notes, or costs more than a search.
 Access = Literal["read", "write", "admin-read", "admin"]
 Request = ParamSpec("Request")
 Answer = TypeVar("Answer", covariant=True)
-# Every optional argument of a read selects something, as does an optional positional one. These flags do too.
+# The arguments that the command line was given, by name.
+Arguments = Mapping[str, Any]
+# Every optional argument of a read is a filter, and so is an optional positional one. These flags are filters too.
 _FILTERS_OF_WRITES = ("public_if", "public_path", "allow", "domain", "week", "code", "tracker", "source_file")
 
 
 @dataclass(kw_only=True)
 class Result:
-    """What was cut, skipped or doubtful is in `warnings`. `warning_codes` has a stable code for each, in order."""
+    """`warnings` says what was cut, skipped or doubtful. `warning_codes` has a stable code for each, in order."""
 
     warnings: list[str] = field(default_factory=list)
     warning_codes: list[str] = field(default_factory=list)
@@ -37,6 +44,24 @@ class WriteResult(Result):
 ResultType = TypeVar("ResultType", bound=Result)
 
 
+class Permission(Flag):
+    """What an argument lets a command do beyond its usual work. Each server grants some of these."""
+
+    NONE = 0
+    # It makes a command write that otherwise only reads.
+    WRITES = auto()
+    OTHER_STORES = auto()
+    # It names a file or folder anywhere on the machine. Every argument that takes a path needs this.
+    FILES = auto()
+    NETWORK = auto()
+    # It downloads a model, unless the machine already has it.
+    MODELS = auto()
+    # It erases what `undo` would otherwise bring back.
+    ERASURE = auto()
+    SECRETS = auto()
+    ALL = WRITES | OTHER_STORES | FILES | NETWORK | MODELS | ERASURE | SECRETS
+
+
 class Argument(NamedTuple):
     help: str
     # What help calls the value. Two names ask for two values.
@@ -45,13 +70,16 @@ class Argument(NamedTuple):
     stdin: bool = False
     # Whether several words on the command line make one value.
     words: bool = False
+    needs: Permission = Permission.NONE
 
 
 NoteName = Annotated[
     str | os.PathLike[str], Argument("The note's id or path, or a title, name or alias that is unique.", "ID")
 ]
 DryRun = Annotated[bool, Argument("Show the diff and change nothing.")]
-AllowSecret = Annotated[bool, Argument("Save it though it looks like a key, token or password.")]
+AllowSecret = Annotated[
+    bool, Argument("Save it though it looks like a key, token or password.", needs=Permission.SECRETS)
+]
 PlanArgument = Annotated[
     Mapping[str, Any] | str | None,
     Argument("The decision, as JSON, or - to read it from standard input.", "JSON", stdin=True),
@@ -60,22 +88,44 @@ Reason = Annotated[str | None, Argument("Why, for the store's log.", "TEXT")]
 IfHash = Annotated[str | None, Argument("Refuse unless the note still has this hash, which `show` gives.", "HASH")]
 
 
-class Command(Generic[Request, Answer]):
-    """One that has `writes_with` changes nothing unless it is given one of those arguments."""
+class Tool(NamedTuple):
+    """How MCP offers a command. Keep it short, since a model reads it in every conversation."""
 
-    def __init__(
-        self,
-        function: Callable[Concatenate[Call, Request], Answer],
-        access: Access,
-        example: str,
-        writes_with: tuple[str, ...],
-    ) -> None:
-        self.function, self.access, self.example, self.writes_with = function, access, example, writes_with
-        self.name, self.description = function.__name__, description_of(function)
-        self.can_only_read = access in ("read", "admin-read")
-        code = function.__code__
+    # By default, the command's docstring and all its arguments.
+    description: str = ""
+    # The arguments that an everyday server lists, each with a hint if its name is not enough.
+    arguments: Mapping[str, str] = {}
+    # The fields that a long result is paged through: one text, or lists taken one after the other.
+    paged: tuple[str, ...] = ()
+    only_adds: bool = False
+    is_idempotent: bool = False
+
+
+@dataclass(eq=False)
+class Command(Generic[Request, Answer]):
+    """A declared function. Calling it checks the arguments, runs it, and adds its warnings to its result."""
+
+    function: Callable[Concatenate[Call, Request], Answer]
+    access: Access
+    example: str
+    writes_with: tuple[str, ...]
+    is_local: bool
+    is_public: bool
+    is_long_running: bool
+    route: str | None
+    tool: Tool
+
+    def __post_init__(self) -> None:
+        self.name, self.description = self.function.__name__, description_of(self.function)
+        self.can_only_read = self.access in ("read", "admin-read")
+        self.render: Callable[[Any, Arguments, Pen], Output] | None = None
+        code = self.function.__code__
         self._positionals = code.co_varnames[1 : code.co_argcount]
-        self._required = self._positionals[: len(self._positionals) - len(function.__defaults__ or ())]
+        self._required = self._positionals[: len(self._positionals) - len(self.function.__defaults__ or ())]
+
+    def renderer(self, render: Callable[[Answer, Arguments, Pen], Output]) -> None:
+        """Decorate the function that prints this command's result for a person."""
+        self.render = render
 
     def __call__(self, call: Call, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
         _require_text([arguments, options])
@@ -93,7 +143,7 @@ class Command(Generic[Request, Answer]):
         return result
 
     def _refuse_empty_filters(self, given: Mapping[str, object]) -> None:
-        """An empty filter, as from a variable that was never set, would otherwise select everything."""
+        """Refuse an empty filter, as from a variable that was never set. It would select everything."""
         for name, value in given.items():
             is_filter = self.can_only_read or name in self._positionals or name in _FILTERS_OF_WRITES
             if is_filter and name not in self._required and not all(text.strip() for text in _strings(value)):
@@ -101,10 +151,31 @@ class Command(Generic[Request, Answer]):
                 raise UsageError("empty-text", f"{label} is empty. Give it a value, or leave it out.")
 
 
+_PLAIN_TOOL = Tool()
+
+
 def command(
-    access: Access, example: str, *, writes_with: tuple[str, ...] = ()
+    access: Access,
+    example: str,
+    *,
+    writes_with: tuple[str, ...] = (),
+    is_local: bool = False,
+    is_public: bool = False,
+    is_long_running: bool = False,
+    route: str | None = "",
+    tool: Tool = _PLAIN_TOOL,
 ) -> Callable[[Callable[Concatenate[Call, Request], ResultType]], Command[Request, ResultType]]:
-    return lambda function: Command(function, access, example, writes_with)
+    """Declare a command.
+
+    writes_with: the arguments that make a reading command write.
+    is_local: it acts on this machine and is for a person to run, so no tool or route offers it.
+    is_public: a `public` token may run it, on the store's public notes.
+    is_long_running: it indexes many times in one process, as a server does.
+    route: its HTTP method and path, if they are not made from its name. None if no JSON route can carry it.
+    """
+    return lambda function: Command(
+        function, access, example, writes_with, is_local, is_public, is_long_running, route, tool
+    )
 
 
 def description_of(function: Callable[..., Any]) -> str:
@@ -126,11 +197,11 @@ def _require_text(arguments: Any) -> None:
 
 
 def repeat_warnings(result: Result, prefix: str = "") -> None:
-    """Give the warnings of a command that the running one has called."""
+    """Pass on the warnings of a command that the running command has called."""
     for code, message in zip(result.warning_codes, result.warnings, strict=True):
         warn(code, prefix + message)
 
 
 def listed(values: str | Sequence[str]) -> list[str]:
-    """A repeatable argument, given once or as a list."""
+    """Return a repeatable argument as a list, whether it was given once or as one."""
     return [values] if isinstance(values, str) else list(values)

@@ -20,7 +20,7 @@ def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = 
     """For `reading`, an index or a log will do, and an old id leads to where its note was moved."""
     name = os.fspath(name)
     if not name.strip():
-        raise UsageError("empty-text", "the id is empty. Run `list` to see the notes.")
+        raise UsageError("empty-text", "the id is empty. Run `memfold list` to see the notes.")
     name = name.strip().removeprefix("[[").removesuffix("]]")
     if "#^" in name:
         return _entry(view, *name.rsplit("#^", 1), reading=reading)
@@ -48,7 +48,7 @@ def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = 
 
 def require_one_fact(view: StoreView, row: Row) -> None:
     if not row.part and view.reading.has_entries(row.path):
-        raise MemfoldError("many-facts", f"{row.path} holds many facts. Name one entry, as `recall` gives it.")
+        raise MemfoldError("many-facts", f"{row.path} holds many facts. Name one entry, as `memfold recall` gives it.")
 
 
 def _entry(view: StoreView, note: str, key: str, *, reading: bool) -> Row:
@@ -58,7 +58,7 @@ def _entry(view: StoreView, note: str, key: str, *, reading: bool) -> Row:
     if reading and (moved := [row for row in view.tables.entries_with_key(key) if row.valid_until]):
         return moved[0]  # it was superseded, and lies in the archive
     raise MemfoldError(
-        "not-found", f"`{whole.id}` has no entry `{key}`; its text may have changed. Find it with `recall`."
+        "not-found", f"`{whole.id}` has no entry `{key}`; its text may have changed. Find it with `memfold recall`."
     )
 
 
@@ -137,4 +137,8 @@ def _suggestion(tables: Tables, id: str) -> str:
 
     spellings = {fold(name): row.id for row in tables.notes() for name in (row.title, stem_of(row.path), row.id)}
     close = dict.fromkeys(spellings[name] for name in get_close_matches(fold(id), spellings, 5, 0.7))
-    return f"Did you mean `{'` or `'.join(list(close)[:3])}`?" if close else "Find it with `recall` or `list`."
+    return (
+        f"Did you mean `{'` or `'.join(list(close)[:3])}`?"
+        if close
+        else "Find it with `memfold recall` or `memfold list`."
+    )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog, rebuild_last_used
 from memfold.errors import MemfoldError
@@ -142,3 +142,30 @@ class Session:
                 store.close()
             for catalog in self._catalogs.values():
                 catalog.close()
+
+
+class Caller(NamedTuple):
+    # Over HTTP. Such a caller is shown no path of this machine, and nothing outside the store is read for them.
+    is_remote: bool = False
+    # Through `serve`, which may be one of several replicas.
+    is_hosted: bool = False
+
+
+class Call(NamedTuple):
+    """Every command's first argument: the stores to work with, and who is asking."""
+
+    session: Session
+    caller: Caller = Caller()
+
+    @property
+    def stores(self) -> StoreSet:
+        return self.session.stores
+
+    @property
+    def store(self) -> Store:
+        """The store that was named or found, for a command that works on one."""
+        return self.session.stores.main
+
+    def on(self, store: Store) -> "Call":
+        """Return the same caller's call to one other store."""
+        return Call(Session.of(store), self.caller)

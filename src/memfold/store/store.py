@@ -155,11 +155,12 @@ class Store:
         if not self.existed:
             warn(
                 "empty-store",
-                f"{self.root} holds no memory yet; `remember` makes it. To read another folder, pass --store.",
+                f"{self.root} holds no memory yet; `memfold remember` makes it. To read another folder, pass --store.",
             )
         for area in filter(was_interrupted, self.areas):
             warn(
-                "interrupted-write", f"a write in {area} was interrupted. The next write, or `lint --fix`, settles it."
+                "interrupted-write",
+                f"a write in {area} was interrupted. The next write, or `memfold lint --fix`, settles it.",
             )
         return catalog
 

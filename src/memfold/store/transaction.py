@@ -91,8 +91,9 @@ class Transaction(StoreView):
         warn(
             "index-full",
             f"{self._full_index()}, so `{note_id(path)}` has no line;"
-            " `recall` still finds it. To make room, run `memfold review`, `merge` or `forget` what is stale"
-            f" (the oldest are {oldest}), and then run `lint --fix`.",
+            " `memfold recall` still finds it. To make room, run `memfold review`,"
+            " `memfold merge` or `memfold forget` what is stale"
+            f" (the oldest are {oldest}), and then run `memfold lint --fix`.",
         )
         return False
 

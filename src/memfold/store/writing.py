@@ -1,4 +1,4 @@
-"""What every writing operation shares: plan under the lock, then commit, or show the diff."""
+"""What every writing command shares: plan under the lock, then commit, or show the diff."""
 
 import zlib
 from collections.abc import Callable, Iterable
@@ -19,15 +19,17 @@ from memfold.storage.change import Change
 from memfold.storage.commit import ChangeInfo, ConflictError, commit, write_lock
 from memfold.storage.history import PURGE
 from memfold.storage.scope import area_of
-from memfold.store.command import WriteResult
+from memfold.store.command import Arguments, WriteResult
 from memfold.store.discovery import layout_named
 from memfold.store.secret_guard import refuse_new_secrets
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
+from memfold.terminal import Output, Pen, render_diff, with_tilde
 
 _ATTEMPTS = 3
-# The one operation that writes in the checkout, beyond its store. Only its undo may go there too.
+_MOST_PRINTED = 20
+# The one command that writes in the checkout, beyond its store. Only its undo may go there too.
 SYNC_DOCS = "sync-docs"
 
 
@@ -87,7 +89,9 @@ def require_layout(store: Store, layout: str, command: str) -> Store:
     """Return the store, if it has the layout that a command is for."""
     if not isinstance(store.layout, type(layout_named(layout))):
         message = f"`{command}` is for the {layout} layout, and {store.root} is {store.layout.name}."
-        raise MemfoldError("other-layout", f"{message} Name another with --store, or run `init --layout {layout}`.")
+        raise MemfoldError(
+            "other-layout", f"{message} Name another with --store, or run `memfold init --layout {layout}`."
+        )
     return store
 
 
@@ -109,13 +113,13 @@ def checksum_of_notes(view: StoreView, paths: Iterable[str]) -> int:
     return sum(zlib.crc32(path.encode()) + 1 for path in notes)
 
 
-def _outside_conflicts(plan: Plan, operation: str, tx: Transaction) -> Outcome:
+def _outside_conflicts(plan: Plan, command: str, tx: Transaction) -> Outcome:
     outcome, change = plan(tx), tx.change
     for edit in change.edits:
         if is_markdown(edit.path) and isinstance(edit.content, bytes) and (edit.expected or edit.moved_from):
             old = readable_text(change.original(edit.moved_from or edit.path, limited=False) or b"")
             # memfold itself picks the lines to change in a shared file, and must not take a marker with them.
-            may_resolve = operation == "edit" or not edit.shared
+            may_resolve = command == "edit" or not edit.shared
             require_conflicts_kept(edit.path, old, readable_text(edit.content), may_resolve=may_resolve)
     return outcome
 
@@ -134,18 +138,18 @@ def require_own(view: StoreView, path: str) -> None:
 
 
 def write(
-    store: Store, operation: str, plan: Plan, *, dry_run: bool, allow_secret: bool = False, beyond: Path | None = None
+    store: Store, command: str, plan: Plan, *, dry_run: bool, allow_secret: bool = False, beyond: Path | None = None
 ) -> Committed:
     """`beyond` is one more folder that this change may touch.
 
-    An operation that only rearranges the store's own text, or has redacted what it brings, passes `allow_secret`.
+    A command that only rearranges the store's own text, or has redacted what it brings, passes `allow_secret`.
     """
     if store.layout.is_personal:
         from memfold.storage.cloud_sync import require_personal
 
         require_personal(store.root, store.settings)
-    if operation not in (PURGE, "undo"):
-        plan = partial(_outside_conflicts, plan, operation)
+    if command not in (PURGE, "undo"):
+        plan = partial(_outside_conflicts, plan, command)
     if not allow_secret:
         plan = partial(_without_secrets, plan)
     if dry_run:
@@ -160,7 +164,7 @@ def write(
         store.catalog_for_writing()  # a first index is slow, and need not keep other writers waiting
     try:
         store.areas[0].mkdir(parents=True, exist_ok=True)
-        outcome, change = _commit(store, operation, plan, beyond)
+        outcome, change = _commit(store, command, plan, beyond)
     except MemfoldError:
         for folder in made:
             disk.remove_if_empty(folder)
@@ -171,16 +175,16 @@ def write(
     return _committed(store, outcome, change, None)
 
 
-def _commit(store: Store, operation: str, plan: Plan, beyond: Path | None) -> tuple[Outcome, Change]:
+def _commit(store: Store, command: str, plan: Plan, beyond: Path | None) -> tuple[Outcome, Change]:
     history, areas = store.history(for_writing=True), _areas(store, beyond)
 
     def attempt() -> tuple[Outcome, Change]:
         outcome, tx = _planned(store, plan, beyond)
-        about = ChangeInfo(operation, outcome.id, outcome.undoes)
+        about = ChangeInfo(command, outcome.id, outcome.undoes)
         made = [edit.path for edit in tx.change.edits if not edit.expected]
-        if operation == "init" or tx.reading.index_name in made:
+        if command == "init" or tx.reading.index_name in made:
             about = about._replace(earlier_notes=checksum_of_notes(tx, tx.sweep.files))
-        if operation == PURGE:
+        if command == PURGE:
             store.close()  # Windows deletes no catalog that is open
         commit(tx.change, areas, history, about)
         return outcome, tx.change
@@ -207,5 +211,19 @@ def _diff(change: Change) -> str:
 
 def require_hash(view: StoreView, note: Note, expected: str | None) -> None:
     if expected is not None and expected.strip().lower() != view.planner.hash_of(note):
-        message = f"`{note.id}` has changed since that hash was taken. Run `show` again, and redo the edit."
+        message = f"`{note.id}` has changed since that hash was taken. Run `memfold show` again, and redo the edit."
         raise MemfoldError("stale-hash", message)
+
+
+def render_changes(headline: str, result: WriteResult, pen: Pen) -> Output:
+    yield from render_diff(result.diff or "", pen)
+    yield f"dry run, nothing written: {headline}" if result.dry_run else headline
+    yield from (pen(f"  {with_tilde(path)}", "dim") for path in result.changed[:_MOST_PRINTED])
+    if result.changed[_MOST_PRINTED:]:
+        yield pen(f"  and {len(result.changed) - _MOST_PRINTED:,} more", "dim")
+
+
+def render_written(result: Written | MaybeWritten, request: Arguments, pen: Pen) -> Output:
+    """Print what was done to which note. This is the renderer of a command that declares none."""
+    if result.action:
+        yield from render_changes(f"{pen(result.action, 'green')} {pen(result.id or '', 'bold')}", result, pen)

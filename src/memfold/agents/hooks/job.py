@@ -10,8 +10,7 @@ from memfold.agents.hooks.main import report
 from memfold.agents.hooks.opening import opening_for
 from memfold.commands import table
 from memfold.storage.disk import LockedError, locked
-from memfold.store.call import Call
-from memfold.store.session import Session
+from memfold.store.session import Call, Session
 
 _ENTRIES = {
     "compaction": "A conversation in {} was compacted.",

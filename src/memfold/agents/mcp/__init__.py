@@ -1,1 +1,1 @@
-"""The MCP server: operations as tools."""
+"""The MCP server: commands as tools."""

@@ -14,25 +14,6 @@ BUDGET = 24_000
 _ASIDE, _ASIDE_BY_KEY = 4000, {"omitted": 1000, "diff": 12_000}
 _LEAST = 400
 
-# What `start` counts through in a command's result: one text, or lists taken one after the other.
-PAGED = {
-    "show": ("body",),
-    "context": ("text",),
-    "recall": ("hits",),
-    "related": ("hits",),
-    "list": ("notes",),
-    "history": ("changes",),
-    "links": ("outgoing", "incoming"),
-    "lint": ("diagnostics",),
-    "review": ("diagnostics",),
-    "sql": ("rows",),
-    "weekly": ("topics", "promote", "stale", "entries"),
-    "orb triage": ("orbs",),
-    "orb island": ("islands",),
-    "orb glossary": ("terms",),
-    "orb dream": ("pages", "events"),
-}
-
 
 def _size(value: object) -> int:
     return len(as_json(value).encode(errors="replace"))

@@ -16,12 +16,10 @@ from memfold.agents.mcp.paging import within_budget
 from memfold.agents.mcp.redaction import WHAT_A_MARK_IS, disclosed, holds_a_mark, refuse_marks
 from memfold.agents.mcp.tools import Offer, Toolbox, ToolCall
 from memfold.agents.mcp.wording import INSTRUCTIONS
-from memfold.commands.reach import Reach
 from memfold.errors import MemfoldError
 from memfold.store.audience import answering_a_model
-from memfold.store.call import Call
-from memfold.store.command import Command
-from memfold.store.session import Session
+from memfold.store.command import Command, Permission
+from memfold.store.session import Call, Session
 from memfold.version import __version__
 
 Context = ServerRequestContext[Any]
@@ -44,21 +42,21 @@ class Connection(NamedTuple):
 
     def _page(self, call: ToolCall) -> dict[str, Any]:
         rewording = self.toolbox.rewording
-        if not call.operation.can_only_read:
+        if not call.command.can_only_read:
             refuse_marks(call.request)
         try:
             with answering_a_model():
-                result = dict(self.run(call.operation, call.request))
+                result = dict(self.run(call.command, call.request))
         except MemfoldError as error:
             if error.code == "text-not-found" and holds_a_mark(call.request.get("replace", [""])[0]):
                 message = (
                     f"OLD was not found, since {WHAT_A_MARK_IS}. Replace only the text around it, or ask the user."
                 )
                 raise MemfoldError(error.code, message) from None
-            raise MemfoldError(error.code, rewording.message(error.message, call.command)) from None
-        result["warnings"] = [rewording.message(each, call.command) for each in result["warnings"]]
+            raise MemfoldError(error.code, rewording.message(error.message, call.name)) from None
+        result["warnings"] = [rewording.message(each, call.name) for each in result["warnings"]]
         if "diagnostics" in result:
-            result["diagnostics"] = rewording.diagnostics(result["diagnostics"], call.command)
+            result["diagnostics"] = rewording.diagnostics(result["diagnostics"], call.name)
         return within_budget(result, call.paged, call.start)
 
 
@@ -87,14 +85,14 @@ def server_for(connect: Callable[[Context], Connection]) -> Server[Any]:
 def connection_to(session: Session, offer: Offer) -> Connection:
     """Connect a client on this machine. A store that was named, or is read-only, is all that it reaches."""
     if is_confined := offer.read_only or session.names_a_store:
-        offer = offer._replace(reach=offer.reach & ~Reach.OTHER_STORES)
+        offer = offer._replace(granted=offer.granted & ~Permission.OTHER_STORES)
         session.confine()
     call = Call(session)
 
-    def run(operation: Command[..., object], request: Mapping[str, Any]) -> Mapping[str, Any]:
+    def run(command: Command[..., object], request: Mapping[str, Any]) -> Mapping[str, Any]:
         if is_confined:
-            confinement.refuse_files_of_other_stores(call.store, operation, request)
-        return vars(operation(call, **request))
+            confinement.refuse_files_of_other_stores(call.store, command, request)
+        return vars(command(call, **request))
 
     return Connection(Toolbox(call.store.layout, offer), run)
 

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 class Memorb(Layout):
     precedence = 10
     verbs = ("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream")
+    remember_wording = (
+        "Capture one event: what happened, what was decided, who committed to what. Not secrets. Add a lasting fact"
+        " about the user to the note `identity` with edit, and how they want you to work to `persona`.",
+        "The event, complete by itself, with absolute dates",
+    )
     marker_names = ("memorbs",)
     reading = ReadingRules(
         log_name="memorbs/log.md",

@@ -75,7 +75,9 @@ def find(view: StoreView, name: str, kind: str | None = None) -> list[str]:
 def find_one(view: StoreView, name: str, kind: str | None = None) -> str:
     found = find(view, name, kind)
     if not found:
-        raise MemfoldError("not-found", f"no entity is called `{name}`. Make it with `orb entity NAME --kind KIND`.")
+        raise MemfoldError(
+            "not-found", f"no entity is called `{name}`. Make it with `memfold orb entity NAME --kind KIND`."
+        )
     return _only(found, name)
 
 
@@ -108,7 +110,9 @@ def file_card(tx: Transaction, card: Card, *, namesake: bool) -> Outcome:
     if not kind:
         for row in tx.tables.named(card.name, _NAMES):
             if row.retired:
-                raise MemfoldError("archived", f"`{row.id}` is archived. To restore it, `move` it back to its shelf.")
+                raise MemfoldError(
+                    "archived", f"`{row.id}` is archived. To restore it, `memfold move` it back to its shelf."
+                )
         message = f"no entity is called `{card.name}`. To make it, add --kind: {', '.join(places.SHELVES)}."
         raise MemfoldError("not-found", message)
     if kind != "person" and (card.org or card.role or card.email):
@@ -149,7 +153,7 @@ def _among_namesakes(view: StoreView, card: Card, found: list[str], org: str | N
     if people and (company := _company_of(people[0])):
         message = (
             f"`{people[0].id}` has that name, and works at {company}. For another person, pass --namesake;"
-            " for a new job, `edit --set company=null` first."
+            " for a new job, `memfold edit --set company=null` first."
         )
         raise MemfoldError("namesake", message)
     return found

@@ -32,7 +32,7 @@ def find(view: StoreView, name: str) -> str | None:
 def find_one(view: StoreView, name: str) -> str:
     if moc := find(view, name):
         return moc
-    known = some_of(list(mocs(view)), 20) or "none yet; make one with `orb island NAME`"
+    known = some_of(list(mocs(view)), 20) or "none yet; make one with `memfold orb island NAME`"
     raise MemfoldError("unknown-island", f"there is no island `{name}`. The islands are: {known}.")
 
 

@@ -48,7 +48,9 @@ def folder_moves(tx: Transaction, old: str, new: str) -> dict[str, str]:
 
 def require_movable(view: StoreView, note: Note) -> None:
     if note.path in places.FIXED:
-        raise MemfoldError("reserved", f"{note.path} is read at every start, and must stay. Change it with `edit`.")
+        raise MemfoldError(
+            "reserved", f"{note.path} is read at every start, and must stay. Change it with `memfold edit`."
+        )
     if owner := owner_of(view, note.path):
         raise MemfoldError(
             "attachment", f"{note.path} is an attachment, and goes where its orb goes. Name `{note_id(owner)}`."

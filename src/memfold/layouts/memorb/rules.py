@@ -50,7 +50,7 @@ def _required(path: str) -> tuple[str, ...]:
     return ("title", "date", "status")
 
 
-@each("note", "missing-field", "warning", "Add it with `edit --set`.")
+@each("note", "missing-field", "warning", "Add it with `memfold edit --set`.")
 def missing_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     present = {"title"} if note.field("name") else set()  # the templates' word for it
     missing = [key for key in _required(note.path) if not note.field(key) and key not in present]
@@ -63,14 +63,14 @@ def _backfill(tx: Transaction, findings: list[Finding]) -> None:
         tx.set_fields(note.path, reading_counts.missing(note))
 
 
-@each("note", "missing-circulation", "info", "The next `show` fills it in.", _backfill)
+@each("note", "missing-circulation", "info", "The next `memfold show` fills it in.", _backfill)
 def missing_circulation(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if reading_counts.circulates(note.path) and (missing := reading_counts.missing(note)):
         can_mend = not note.header.problem and note.text.encode() == note.data
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`", can_mend or None)
 
 
-@each("note", "bad-value", "warning", "Correct it with `edit --set`.")
+@each("note", "bad-value", "warning", "Correct it with `memfold edit --set`.")
 def bad_value(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     home, kind = places.home_of(note.path), places.kind_of(note.path)
     choices = {
@@ -87,7 +87,7 @@ def bad_value(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, 1, f"`recall_count` is `{count}`, which is no count")
 
 
-@each("note", "bad-name", "warning", "Rename it with `move`, which repairs its links.")
+@each("note", "bad-name", "warning", "Rename it with `memfold move`, which repairs its links.")
 def bad_name(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     home = places.home_of(note.path)
     if home == places.ORBTRACK and not places.is_capture(note.stem):
@@ -163,14 +163,14 @@ def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     "note",
     "weak-belief",
     "warning",
-    "A Belief grows out of two or more orbs. Add a source, or let `orb dream` retire it.",
+    "A Belief grows out of two or more orbs. Add a source, or let `memfold orb dream` retire it.",
 )
 def weak_belief(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if places.home_of(note.path) == places.BELIEF and len(set(note.header.texts("derived_from"))) == 1:
         yield Finding(note.path, 1, "`derived_from` names one orb")
 
 
-@each("note", "seldom-recalled", "info", "If it no longer matters, `forget --reason T` archives it.")
+@each("note", "seldom-recalled", "info", "If it no longer matters, `memfold forget --reason T` archives it.")
 def seldom_recalled(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if not reading_counts.circulates(note.path) or reading_counts.count_of(note) >= 2:
         return
@@ -218,14 +218,14 @@ def unknown_folder(survey: StoreSurvey) -> Iterator[Finding]:
             yield Finding(f"{parent}/{name}", 1, "the convention has no such folder")
 
 
-@once("island-without-map", "warning", "Run `orb island` with its name, which adds the map.")
+@once("island-without-map", "warning", "Run `memfold orb island` with its name, which adds the map.")
 def island_without_map(survey: StoreSurvey) -> Iterator[Finding]:
     for name in sorted(_subfolders(places.ISLANDS, survey.sweep.stamps)):
         if f"{places.ISLANDS}/{name}/{places.MOC}.md" not in survey.sweep.stamps:
             yield Finding(f"{places.ISLANDS}/{name}", 1, f"this island has no {places.MOC}.md")
 
 
-@each("note", "misplaced-note", "warning", "`move` it to a shelf or an island, or `forget` it.")
+@each("note", "misplaced-note", "warning", "`memfold move` it to a shelf or an island, or `memfold forget` it.")
 def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     shelf = places.SHELVES.get((note.field("type") or "").lower())
     if shelf and places.is_in(note.path, places.ISLANDS) and not places.is_event(note.path):

@@ -114,7 +114,8 @@ def _destination(view: StoreView, to: str) -> tuple[str, str | None]:
 def file_orb(tx: Transaction, orb: Note, to: str, concerns: Sequence[str], emotions: Sequence[str]) -> Outcome:
     if places.home_of(orb.path) != places.ORBTRACK:
         raise MemfoldError(
-            "not-waiting", f"`{orb.id}` is not in OrbTrack. Use `move`, or run `orb triage` to see what waits."
+            "not-waiting",
+            f"`{orb.id}` is not in OrbTrack. Use `memfold move`, or run `memfold orb triage` to see what waits.",
         )
     folder, page = _destination(tx, to)
     emotions, title = places.checked_emotions(emotions), tx.title_of(orb)

@@ -50,7 +50,7 @@ class MemorbVerbs(Verbs):
             raise MemfoldError("bad-name", message)
         if overwrite:
             raise MemfoldError(
-                "bad-usage", "a capture is an event, and never overwrites one. Use `edit` to correct it."
+                "bad-usage", "a capture is an event, and never overwrites one. Use `memfold edit` to correct it."
             )
         title = str(fact.completed().title)
         name = f"{self.tx.now.astimezone():%Y-%m-%d-%H%M}-{places.title_stem(fact.name or title)}"
@@ -84,7 +84,7 @@ class MemorbVerbs(Verbs):
 
     def purge(self, path: str) -> None:
         if path in places.FIXED or (stem_of(path) == places.MOC and self.tx.tables.paths_in(folder_of(path))[1:]):
-            raise MemfoldError("reserved", f"{path} must stay. Take the secret out with `edit`, and revoke it.")
+            raise MemfoldError("reserved", f"{path} must stay. Take the secret out with `memfold edit`, and revoke it.")
         forgetting.drop_pointers(self.tx, path)
         attachments = folder_moves(self.tx, folder_of(path), "") if places.is_bundle(path) else {}
         super().purge(path)

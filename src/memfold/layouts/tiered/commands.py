@@ -9,12 +9,15 @@ from memfold.layouts.tiered.weeks import Week
 from memfold.layouts.tiered.workspace import workspace_of
 from memfold.markdown.names import note_id
 from memfold.notes import repeats
-from memfold.notes.repeats import Similar, similar_to
-from memfold.store.call import Call
-from memfold.store.command import AllowSecret, Argument, DryRun, PlanArgument, command, listed
+from memfold.notes.rendering import render_group
+from memfold.notes.repeats import Similar, render_similar, similar_to
+from memfold.notices import counted
+from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, PlanArgument, Tool, command, listed
 from memfold.store.finding import find_note
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import MaybeWritten, Written, require_layout, write
+from memfold.store.writing import MaybeWritten, Written, render_written, require_layout, write
+from memfold.terminal import Output, Pen
 
 if TYPE_CHECKING:
     from memfold.layouts.tiered.weekly import Placed
@@ -36,7 +39,22 @@ class Checkpointed(Written):
     similar: list[Similar]
 
 
-@command("write", 'memfold checkpoint --trigger task-complete --daily "Fixed the kiln." --fact "Cones are in bin 4."')
+@command(
+    "write",
+    'memfold checkpoint --trigger task-complete --daily "Fixed the kiln." --fact "Cones are in bin 4."',
+    tool=Tool(
+        "Save what must not be lost, in one call: after a task, a failure or a standing instruction, and before "
+        "compaction or the end.",
+        {
+            "trigger": "task-complete, failure, escalation, compaction, session-end, directive or fallback",
+            "daily": "What happened",
+            "fact": "What stays true",
+            "decision": "What was decided, and why",
+            "shared": "What is true for every agent",
+        },
+        only_adds=True,
+    ),
+)
 def checkpoint(
     call: Call,
     *,
@@ -103,7 +121,15 @@ class Weekly(MaybeWritten):
     schema: dict[str, Any] | None = None
 
 
-@command("write", "memfold weekly --week 2031-10 --plan - < week.json")
+@command(
+    "write",
+    "memfold weekly --week 2031-10 --plan - < week.json",
+    tool=Tool(
+        "Once a week: call it bare for the week's entries and the plan's schema, then again with your plan.",
+        {"week": "YYYY-WW", "plan": "", "summary": "In place of a plan"},
+        paged=("topics", "promote", "stale", "entries"),
+    ),
+)
 def weekly(
     call: Call,
     *,
@@ -149,3 +175,26 @@ def weekly(
 
 def _entries(found: "list[Placed]") -> list[WeekEntry]:
     return [WeekEntry(id=f"{note_id(path)}#^{entry.key}", text=entry.text) for path, entry in found]
+
+
+@checkpoint.renderer
+def _render_checkpoint(result: Checkpointed, request: Arguments, pen: Pen) -> Output:
+    yield from render_written(result, request, pen)
+    yield from (f"{pen(each.action, 'green')} {pen(each.id)}" for each in result.saved[1:])
+    yield from render_similar(result.similar, pen)
+
+
+@weekly.renderer
+def _render_weekly(result: Weekly, request: Arguments, pen: Pen) -> Output:
+    yield from render_written(result, request, pen)
+    if not result.action:
+        yield f"{pen(str(result.id), 'bold')}: {result.days[0]} to {result.days[-1]}"
+        yield from render_group(
+            "recurring", [(each.topic, counted(len(each.days), "day")) for each in result.topics], pen
+        )
+        for title, entries in (("entries", result.entries), ("to promote", result.promote), ("stale", result.stale)):
+            yield from render_group(title, [(each.id.rpartition("/")[2], each.text) for each in entries], pen)
+        yield pen(
+            f'Pass --summary, or --plan with {{"basis": "{result.basis}", "summary": "…"}}; see --json.',
+            "dim",
+        )

@@ -64,7 +64,7 @@ def entry_in(note: Note, key: str) -> Entry:
     for entry in entries_of(note):
         if entry.key == key:
             return entry
-    raise MemfoldError("not-found", f"`{note.id}` has no entry `{key}`. Find it with `recall`.")
+    raise MemfoldError("not-found", f"`{note.id}` has no entry `{key}`. Find it with `memfold recall`.")
 
 
 def _added_key(path: str, before: Iterable[Entry], after: str) -> str | None:
@@ -148,7 +148,8 @@ def promote(tx: Transaction, fact: Fact, kind: str, section: str | None, *, over
     if kind == "state" and section and not _is_state(tx, section):
         warn(
             "not-a-state-heading",
-            f"`{section}` does not read as a heading for state, so `list --type state` will not give this item.",
+            f"`{section}` does not read as a heading for state,"
+            " so `memfold list --type state` will not give this item.",
         )
     addition = render_entry(text, key)
     if section:
@@ -175,13 +176,13 @@ def _update(tx: Transaction, note: Note, entry: Entry, fact: Fact, kind: str, *,
     if normalise(entry.text) == _spelled_as_entry(text):
         return Outcome(note.path, "unchanged", entry=entry.key)
     if _is_state(tx, entry.heading) != (kind == "state"):
-        message = f"an entry under `{entry.heading}` has that name. Choose another, or `forget` it first."
+        message = f"an entry under `{entry.heading}` has that name. Choose another, or `memfold forget` it first."
         raise MemfoldError("exists", message)
     old = entry.bare_text.removeprefix(f"**{entry.bold_title}:**").strip()
     if not overwrite:
         refuse_to_drop_a_page(f"{note.id}#^{entry.key}", old, fact.text)
     if "\n" in entry.text:
-        warn("text-replaced", f"all the lines of `{entry.title}` were replaced. `undo` brings them back.")
+        warn("text-replaced", f"all the lines of `{entry.title}` were replaced. `memfold undo` brings them back.")
     else:
         warn_if_replaced(old, fact)
     outcome = rewrite(tx, note, entry, entry.with_text(text, entry.key if entry.has_block_id else key_of(fact)))
@@ -254,5 +255,5 @@ def save(tx: Transaction, before: str, after: str) -> None:
             "over-load-limit",
             f"{note_id(path)} is longer than the {limit:,} characters that the harness loads. These will not load in"
             f" full: {some_of(unloaded_sections(after, limit), 8)}."
-            " Move detail to a note, or archive it with `weekly`.",
+            " Move detail to a note, or archive it with `memfold weekly`.",
         )

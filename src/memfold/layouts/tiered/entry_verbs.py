@@ -72,7 +72,7 @@ def forget(tx: Transaction, note: Note, key: str, reason: str) -> Outcome:
     entry = entry_files.entry_in(note, key)
     if is_daily(note.path):
         if _is_retired(tx, note, key):
-            message = f"`{note.id}#^{key}` is already retired. Find the current one with `recall`."
+            message = f"`{note.id}#^{key}` is already retired. Find the current one with `memfold recall`."
             raise MemfoldError("archived", message)
         dated = reason if str(tx.today) in note.stem else f"{reason} ({tx.today})"
         entry_files.append(tx, note.path, render_retraction(entry, dated), "")
@@ -89,7 +89,7 @@ def supersede(tx: Transaction, note: Note, key: str, succeed: Callable[[str], Ou
     entry, week = entry_files.entry_in(note, key), Week.of(tx.today)
     row = tx.tables.entry(note.path, key)
     if _is_retired(tx, note, key) or (row and row.valid_until and tx.reading.is_archived(note.path)):
-        message = f"`{note.id}#^{key}` is already retired. Supersede the current one; `show` names it."
+        message = f"`{note.id}#^{key}` is already retired. Supersede the current one; `memfold show` names it."
         raise MemfoldError("superseded", message)
 
     def ending(resting_place: str, key: str) -> tuple[Outcome, str]:
@@ -121,4 +121,6 @@ def _is_retired(view: StoreView, note: Note, key: str) -> bool:
 
 def _require_current(view: StoreView, note: Note) -> None:
     if view.reading.is_archived(note.path):
-        raise MemfoldError("archived", f"`{note.id}` is the archive's record. To erase an entry, `forget --purge` it.")
+        raise MemfoldError(
+            "archived", f"`{note.id}` is the archive's record. To erase an entry, `memfold forget --purge` it."
+        )

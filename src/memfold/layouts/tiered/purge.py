@@ -112,7 +112,10 @@ class _Gaps:
         """None if it is purged and has no heir: an id is often made from the title, so the link goes too."""
         purged = self._purged(path, reference)
         if purged and not self._heirs[purged]:
-            warn("still-retired", f"`{id}`, which it had superseded, stays retired. If it holds again, `remember` it.")
+            warn(
+                "still-retired",
+                f"`{id}`, which it had superseded, stays retired. If it holds again, `memfold remember` it.",
+            )
         return self._heirs[purged] if purged else reference
 
     def _purged(self, path: str, reference: str) -> str | None:

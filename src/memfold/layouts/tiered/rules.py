@@ -48,7 +48,7 @@ def two_homes(survey: StoreSurvey) -> Iterator[Finding]:
                 yield Finding(path, entry.line + 1, f"“{shorten(text, 300)}” is also at {home}")
 
 
-@each("note", "memory-too-long", "warning", "Move detail to a note, or archive it with `weekly`.")
+@each("note", "memory-too-long", "warning", "Move detail to a note, or archive it with `memfold weekly`.")
 def too_long(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     limit = entry_files.load_limit(survey.view.options)
     if is_memory(note.path) and len(note.text) > limit:
@@ -57,7 +57,7 @@ def too_long(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, line_at(note.text, limit), problem)
 
 
-@each("note", "misplaced-note", "warning", "`move` it.")
+@each("note", "misplaced-note", "warning", "`memfold move` it.")
 def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     workspace, tier = workspace_of(survey.view), survey.view.reading.tier_of(note.path)[1]
     kind = (note.field("type") or "").lower()
@@ -77,7 +77,7 @@ def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, 1, "it lies in none of the numbered folders")
 
 
-@each("note", "misnamed-note", "warning", "Rename it with `move`.")
+@each("note", "misnamed-note", "warning", "Rename it with `memfold move`.")
 def misnamed(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     workspace = workspace_of(survey.view)
     is_named_for_a_day = is_daily(note.path) and read_day(note.stem[:10])
@@ -93,7 +93,7 @@ def misnamed(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, 1, "a weekly note is named for its ISO week, as YYYY-WW")
 
 
-@once("week-without-synthesis", "warning", "Run `weekly --week` with that week.")
+@once("week-without-synthesis", "warning", "Run `memfold weekly --week` with that week.")
 def unsynthesised(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
     days: list[tuple[date, str]] = [

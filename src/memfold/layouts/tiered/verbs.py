@@ -132,7 +132,7 @@ class TieredVerbs(Verbs):
         if supersedes:
             message = (
                 f"`{supersedes.id}` is a note, and this would be an entry. Give a --type that makes a note,"
-                f" or `remember` it alone and then `edit NEW --supersedes {supersedes.id}`."
+                f" or `memfold remember` it alone and then `memfold edit NEW --supersedes {supersedes.id}`."
             )
             raise UsageError("bad-usage", message)
         if kind == "daily":
@@ -172,13 +172,18 @@ class TieredVerbs(Verbs):
     def _require_one_fact(self, path: str, verb: str) -> None:
         is_archived_day = is_daily(f"memory/{stem_of(path)}.md") and self.tx.reading.is_archived(path)
         if self.tx.reading.has_entries(path) or is_archived_day:
-            message = f"{path} holds many facts, and cannot be {verb} whole. Name one entry, as `recall` gives it."
+            message = (
+                f"{path} holds many facts, and cannot be {verb} whole. Name one entry, as `memfold recall` gives it."
+            )
             raise MemfoldError("many-facts", message)
 
     def forget(self, note: Note, reason: str) -> Outcome:
         self._require_one_fact(note.path, "forgotten")
         if is_shared(self.tx.scope, note.path):
-            warn("shared-note-removed", "other agents share this note, and lose it too. `undo` here brings it back.")
+            warn(
+                "shared-note-removed",
+                "other agents share this note, and lose it too. `memfold undo` here brings it back.",
+            )
         forgetting.drop_pointers(self.tx, note.path, [workspace_of(self.tx).memory], lead=_POINTER)
         return super().forget(note, reason)
 
@@ -196,7 +201,9 @@ class TieredVerbs(Verbs):
             raise MemfoldError("append-only", f"a daily note keeps its date. Start the new name with {note.stem[:10]}.")
         outcome = super().move(note, new_id, reason)
         if takes_from_others(self.tx.scope, note.path, outcome.path):
-            warn("shared-note-removed", "other agents share this note, and lose it. `undo` here brings it back.")
+            warn(
+                "shared-note-removed", "other agents share this note, and lose it. `memfold undo` here brings it back."
+            )
         elif is_shared(self.tx.scope, note.path) and outcome.path != note.path:
             warn(
                 "links-remain",

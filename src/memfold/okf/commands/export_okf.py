@@ -5,12 +5,14 @@ from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.names import is_markdown
+from memfold.notices import counted
 from memfold.okf.exporting import output as publishing
 from memfold.okf.exporting.bundle import bundle_of, is_concept
 from memfold.okf.exporting.privacy import Choice, Privacy
 from memfold.storage.settings import real_path
-from memfold.store.call import Call
-from memfold.store.command import Argument, Result, command, listed
+from memfold.store.command import Argument, Arguments, Result, Tool, command, listed
+from memfold.store.session import Call
+from memfold.terminal import Output, Pen, render_items, with_tilde
 
 Repeated = str | Sequence[str]
 
@@ -28,7 +30,7 @@ class Exported(Result):
     dry_run: bool
 
 
-@command("admin", "memfold export-okf --visibility private --output memory.zip")
+@command("admin", "memfold export-okf --visibility private --output memory.zip", route=None, tool=Tool(only_adds=True))
 def export_okf(
     call: Call,
     *,
@@ -70,3 +72,15 @@ def export_okf(
         files=paths,
         dry_run=dry_run,
     )
+
+
+@export_okf.renderer
+def _render(result: Exported, request: Arguments, pen: Pen) -> Output:
+    notes = counted(result.note_count, f"{result.visibility} note")
+    what = f"{notes} and {counted(result.attachment_count, 'attachment')}"
+    done = "dry run, nothing written: would export" if result.dry_run else pen("exported", "green")
+    yield f"{done} {what} to {pen(with_tilde(result.path), 'bold')}"
+    if result.dry_run:
+        yield from render_items(result.files, pen, 200)
+    if result.omitted_count:
+        yield pen(f"left out {counted(result.omitted_count, 'private note')}", "dim")

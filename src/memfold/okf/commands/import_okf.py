@@ -6,15 +6,16 @@ from typing import Annotated
 from memfold.errors import MemfoldError
 from memfold.health.diagnostics import Diagnostic
 from memfold.layout import naming
-from memfold.notices import some_of, warn
+from memfold.notices import counted, some_of, warn
 from memfold.storage.scope import absolute
 from memfold.storage.settings import STORE_FILE, real_path
-from memfold.store.call import Call
-from memfold.store.command import AllowSecret, Argument, DryRun, WriteResult, command
+from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Tool, WriteResult, command
 from memfold.store.discovery import layouts
+from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import write
+from memfold.store.writing import render_changes, write
+from memfold.terminal import Output, Pen, render_items
 
 
 @dataclass(kw_only=True)
@@ -28,7 +29,7 @@ class Imported(WriteResult):
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
 
-@command("admin", "memfold import-okf bundle.zip --into imported")
+@command("admin", "memfold import-okf bundle.zip --into imported", route=None, tool=Tool(is_idempotent=True))
 def import_okf(
     call: Call,
     path: Annotated[str | os.PathLike[str], Argument("The bundle: a folder or a zip file.")],
@@ -106,3 +107,12 @@ def _warn_by_reason(left_out: list[tuple[str, str]], most: int = 10) -> None:
         warn("import-changed", f"{some_of(paths[reason])}: {reason}.")
     if rest := [path for reason in list(paths)[most:] for path in paths[reason]]:
         warn("import-changed", f"{some_of(rest)}: these too lost a type, a line or their place.")
+
+
+@import_okf.renderer
+def _render(result: Imported, request: Arguments, pen: Pen) -> Output:
+    same = f", {result.unchanged_count:,} already there" * bool(result.unchanged_count)
+    yield from render_changes(f"{pen(result.action, 'green')}: {counted(result.note_count, 'note')}{same}", result, pen)
+    if result.diagnostics:
+        yield pen("did not conform:", "yellow")
+        yield from render_items([f"{each.path}:{each.line}  {each.message}" for each in result.diagnostics], pen)

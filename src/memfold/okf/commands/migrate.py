@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
+from memfold.notices import counted
 from memfold.okf.legacy import upgrade
 from memfold.okf.reading import READING
 from memfold.storage import disk
 from memfold.storage.settings import STORE_FILE, real_path
 from memfold.store import discovery
-from memfold.store.call import Call
-from memfold.store.command import Argument, DryRun, WriteResult, command
+from memfold.store.command import Argument, Arguments, DryRun, Permission, Tool, WriteResult, command
 from memfold.store.discovery import layout_named
+from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import write
+from memfold.store.writing import render_changes, write
+from memfold.terminal import Output, Pen, render_items, with_tilde
 
 
 @dataclass(kw_only=True)
@@ -109,11 +111,14 @@ def _clear(folder: Path, written: list[str], made: list[Path]) -> None:
         disk.remove_if_empty(each)
 
 
-@command("admin", "memfold migrate --to okf --output converted")
+@command("admin", "memfold migrate --to okf --output converted", tool=Tool(is_idempotent=True))
 def migrate(
     call: Call,
     *,
-    to: Annotated[str | None, Argument("Convert a copy to this layout, and leave the store alone.", "LAYOUT")] = None,
+    to: Annotated[
+        str | None,
+        Argument("Convert a copy to this layout, and leave the store alone.", "LAYOUT", needs=Permission.FILES),
+    ] = None,
     output: Annotated[str | os.PathLike[str] | None, Argument("A new or empty folder for that copy.", "DIR")] = None,
     dry_run: DryRun = False,
 ) -> Migrated:
@@ -131,3 +136,14 @@ def migrate(
         action=done.outcome.action,
         **done.change_fields,
     )
+
+
+@migrate.renderer
+def _render(result: Migrated, request: Arguments, pen: Pen) -> Output:
+    place = f"the {result.layout} store {pen(with_tilde(result.path), 'bold')}"
+    yield from render_changes(
+        f"{pen(result.action, 'green')}: {counted(result.note_count, 'note')} in {place}", result, pen
+    )
+    if result.omitted:
+        yield pen("had no place:", "yellow")
+        yield from render_items([f"{each.path}  {each.reason}" for each in result.omitted], pen)

@@ -37,7 +37,8 @@ def checked(files: Iterable[BundleFile], view: StoreView, scanner: Scanner | Non
         if isinstance(file.content, bytes):
             for _, finding in errors_in(Note(file.path, file.content)):
                 message = (
-                    f"{file.origin or file.path} cannot be exported: {finding.problem}. Run `lint`, and correct it."
+                    f"{file.origin or file.path} cannot be exported: {finding.problem}. Run `memfold lint`,"
+                    " and correct it."
                 )
                 raise MemfoldError("not-conforming", message)
         for place, leak in _leaks(file, view, scanner) if scanner else ():

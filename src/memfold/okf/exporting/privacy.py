@@ -85,7 +85,7 @@ class Privacy:
             self._remarks.with_secrets.extend([path] * public.had_secret)
             if public.has_private_name:
                 misnamed.add(path)
-                private_names.append((note.stem, "which only a private passage says (`move` renames a note)"))
+                private_names.append((note.stem, "which only a private passage says (`memfold move` renames a note)"))
             targets = {self._resolver.resolve(path, link).path or "" for link in shown.links} - {path}
             linked |= targets
             # A title or a type that is made of a link is the other note's name.
@@ -123,7 +123,8 @@ class Privacy:
         if with_secrets:
             warn(
                 "redacted",
-                f"redacted a secret in {some_of(with_secrets)}. It is still in the store, where `lint` finds it.",
+                f"redacted a secret in {some_of(with_secrets)}. It is still in the store,"
+                " where `memfold lint` finds it.",
             )
         if count := self.redaction_count:
             warn("redacted", f"text that memory.yaml denies became `{MARK}` in {count} place{'s' * (count > 1)}.")

@@ -72,7 +72,7 @@ def _public_files(view: StoreView) -> Iterator[tuple[str, bytes]]:
                 warn(
                     "private-left-out",
                     f"left out a public note: {redact_summary(origin)} names something private. "
-                    "`export-okf` says what.",
+                    "`memfold export-okf` says what.",
                 )
     yield INDEX, _without_leaks("".join(index), scanner).encode()
 

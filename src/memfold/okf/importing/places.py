@@ -41,7 +41,7 @@ class Placement:
                 self.left_out[path] = "this layout keeps no such attachment"
         self._require_room()
         if ignored := [path for path in self.places.values() if not tx.scope.includes(path)]:
-            warn("ignored", f"this store ignores {some_of(ignored)}, so `recall` will not find them.")
+            warn("ignored", f"this store ignores {some_of(ignored)}, so `memfold recall` will not find them.")
 
     def as_spelled(self, path: str) -> str:
         """In the letter case of the store's own file, if it has one there."""

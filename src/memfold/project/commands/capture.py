@@ -1,6 +1,6 @@
 import os
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -8,20 +8,23 @@ from typing import TYPE_CHECKING, Annotated
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.names import note_id
-from memfold.notices import counted, some_of, warn, with_progress
+from memfold.notices import counted, some_of, tally, warn, with_progress
 from memfold.project.capture import Capture, Captured, Options
 from memfold.project.code import capture_code
 from memfold.project.sources.keys import checked_key
 from memfold.project.sources.records import Evidence
-from memfold.project.work import SourceFile, Tracker, project_store, sources_for
+from memfold.project.work import TRACKER, SourceFile, project_store, sources_for
 from memfold.storage.repository import checkout_of, path_in
 from memfold.storage.settings import real_path
-from memfold.store.call import Call
-from memfold.store.command import Argument, DryRun, WriteResult, command, listed
+from memfold.store.command import Argument, Arguments, DryRun, Tool, WriteResult, command, listed
 from memfold.store.filters import day_of, visibility_of
+from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import write
+from memfold.store.writing import render_changes, write
+from memfold.terminal import Output, Pen
+
+_MOST_PRINTED = 20
 
 if TYPE_CHECKING:
     from memfold.project.sources.gathering import Sources
@@ -48,7 +51,9 @@ class Captures(WriteResult):
     capsules: list[Capsule] = field(default_factory=list)
 
 
-@command("admin", "memfold capture KILN-7 --source-file issues.yaml")
+@command(
+    "admin", "memfold capture KILN-7 --source-file issues.yaml", is_long_running=True, tool=Tool(is_idempotent=True)
+)
 def capture(
     call: Call,
     keys: Annotated[str | Sequence[str], Argument("Issues, such as ENG-123 or owner/repo#123.", "KEY")] = (),
@@ -56,7 +61,7 @@ def capture(
     since: Annotated[str | date | None, Argument("Capture all that was finished from this day on.", "DATE")] = None,
     code: Annotated[str | os.PathLike[str] | None, Argument("Describe the code at this path.", "PATH")] = None,
     source_file: SourceFile = None,
-    tracker: Tracker = None,
+    tracker: Annotated[str | None, TRACKER] = None,
     visibility: Annotated[str | None, Argument("Who the capsules are for. Private, if new.", "public|private")] = None,
     force: Annotated[
         bool, Argument("Write a capsule anew, though its evidence is the same or it has no markers.")
@@ -205,3 +210,12 @@ class _Run:
             )
         self._result.changed = list(dict.fromkeys(self._result.changed))
         return self._result
+
+
+@capture.renderer
+def _render(result: Captures, request: Arguments, pen: Pen) -> Output:
+    for capsule in result.capsules[:_MOST_PRINTED]:
+        yield f"{pen(capsule.action, 'green')} {pen(capsule.id, 'bold')}  {pen(', '.join(capsule.areas), 'dim')}"
+    yield from render_changes(
+        tally(Counter(each.action for each in result.capsules), "nothing to capture"), result, pen
+    )

@@ -1,18 +1,21 @@
 import shlex
+from collections import Counter
 from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.errors import MemfoldError
 from memfold.notes.advice import flags_for
-from memfold.notices import counted, some_of, warn
+from memfold.notices import counted, some_of, tally, warn
 from memfold.project.topic_docs import Sync, TopicDoc
 from memfold.project.work import project_store
 from memfold.storage.repository import checkout_of
-from memfold.store.call import Call
-from memfold.store.command import Argument, DryRun, WriteResult, command
+from memfold.store.command import Argument, Arguments, DryRun, Tool, WriteResult, command
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import SYNC_DOCS, write
+from memfold.store.writing import SYNC_DOCS, render_changes, write
+from memfold.terminal import Output, Pen, with_tilde
 
+_MOST_PRINTED = 20
 _NO_STORE = "this checkout has no project memory. Run `memfold capture` first or, in CI, name one with --store."
 
 
@@ -33,7 +36,7 @@ class Synced(WriteResult):
     errors: int
 
 
-@command("admin", "memfold sync-docs --since-last-sync")
+@command("admin", "memfold sync-docs --since-last-sync", tool=Tool(is_idempotent=True))
 def sync_docs(
     call: Call,
     *,
@@ -90,3 +93,14 @@ def sync_docs(
         dry_run=dry_run,
         diff=done.diff,
     )
+
+
+@sync_docs.renderer
+def _render(result: Synced, request: Arguments, pen: Pen) -> Output:
+    for doc in [doc for doc in result.docs if doc.action != "unchanged"][:_MOST_PRINTED]:
+        yield f"{pen(doc.action, 'red' if result.errors else 'green')} {pen(with_tilde(doc.path), 'bold')}"
+    summary = tally(Counter(doc.action for doc in result.docs), "no doc to sync")
+    if request.get("check"):
+        yield summary + "; run `memfold sync-docs`" * bool(result.errors)
+    else:
+        yield from render_changes(summary, result, pen)

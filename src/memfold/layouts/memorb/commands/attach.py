@@ -4,14 +4,19 @@ from typing import Annotated
 
 from memfold.layouts.memorb import bundles, wording
 from memfold.layouts.memorb.pages import say
-from memfold.store.call import Call
-from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, command
+from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, Tool, command
 from memfold.store.finding import find_note
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import Written, require_layout, require_own, write
 
 
-@command("write", "memfold orb attach 2031-03-04-0915-Kiln-call call.txt --recording '~/audio/call.m4a, 42 min'")
+@command(
+    "write",
+    "memfold orb attach 2031-03-04-0915-Kiln-call call.txt --recording '~/audio/call.m4a, 42 min'",
+    route=None,
+    tool=Tool("keep a document with an orb", {"id": "", "file": ""}, only_adds=True),
+)
 def orb_attach(
     call: Call,
     id: NoteName,

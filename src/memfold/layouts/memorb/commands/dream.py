@@ -4,11 +4,13 @@ from typing import Any
 from memfold.layouts.memorb import wording
 from memfold.markdown import body_edit
 from memfold.markdown.note import Note
-from memfold.store.call import Call
-from memfold.store.command import AllowSecret, DryRun, PlanArgument, command
+from memfold.notes.rendering import render_group
+from memfold.store.command import AllowSecret, Arguments, DryRun, PlanArgument, Tool, command
 from memfold.store.finding import find_note
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import MaybeWritten, require_layout, write
+from memfold.store.writing import MaybeWritten, render_written, require_layout, write
+from memfold.terminal import Output, Pen
 
 _PAGE_LENGTH = 2000
 
@@ -42,7 +44,13 @@ class Dreamed(MaybeWritten):
     schema: dict[str, Any] | None = None
 
 
-@command("write", "memfold orb dream --plan - < dream.json")
+@command(
+    "write",
+    "memfold orb dream --plan - < dream.json",
+    tool=Tool(
+        "monthly; bare, gather; then send a plan that the user has confirmed", {"plan": ""}, paged=("pages", "events")
+    ),
+)
 def orb_dream(
     call: Call, *, plan: PlanArgument = None, allow_secret: AllowSecret = False, dry_run: DryRun = False
 ) -> Dreamed:
@@ -78,3 +86,15 @@ def orb_dream(
 def _text(note: Note, kind: str) -> str:
     text = body_edit.text_under(note.text, wording.STATE.pattern) if kind == "island" else note.body.strip()
     return text if len(text) <= _PAGE_LENGTH else f"{text[:_PAGE_LENGTH]}… (cut; `show` has the rest)"
+
+
+@orb_dream.renderer
+def _render(result: Dreamed, request: Arguments, pen: Pen) -> Output:
+    yield from render_written(result, request, pen)
+    if not result.action:
+        yield from render_group(
+            f"events since {result.since}", [(f"{e.date} {e.type}", e.title) for e in result.events], pen
+        )
+        for kind in dict.fromkeys(page.kind for page in result.pages):
+            yield from render_group(kind, [(page.id, page.text) for page in result.pages if page.kind == kind], pen)
+        yield pen(f'Pass --plan with {{"basis": "{result.basis}", "core": []}}; --json has more.', "dim")

@@ -8,9 +8,11 @@ from memfold.errors import UsageError
 from memfold.layouts.memorb import entities, places
 from memfold.markdown.names import note_id, note_path
 from memfold.markdown.text import one_line
-from memfold.store.call import Call
-from memfold.store.command import AllowSecret, Argument, DryRun, command, listed
-from memfold.store.writing import MaybeWritten, require_layout, write
+from memfold.notes.rendering import render_group
+from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Tool, command, listed
+from memfold.store.session import Call
+from memfold.store.writing import MaybeWritten, render_written, require_layout, write
+from memfold.terminal import Output, Pen
 
 
 @dataclass(kw_only=True)
@@ -27,7 +29,14 @@ class Entity(MaybeWritten):
     people: list[Person] = field(default_factory=list)
 
 
-@command("write", "memfold orb entity 'Ada Quill' --kind person --org 'Acme Kilns' --card scan.png")
+@command(
+    "write",
+    "memfold orb entity 'Ada Quill' --kind person --org 'Acme Kilns' --card scan.png",
+    tool=Tool(
+        "find a person, org or project by name, or make its page",
+        {"name": "", "kind": "", "alias": "", "org": "", "role": "", "email": ""},
+    ),
+)
 def orb_entity(
     call: Call,
     name: Annotated[str | None, Argument("A name or alias. An address or @domain looks up people instead.")] = None,
@@ -81,3 +90,10 @@ def orb_entity(
         allow_secret=allow_secret,
     ).fields
     return Entity(**report, kind=places.kind_of(note_path(report["id"])))
+
+
+@orb_entity.renderer
+def _render(result: Entity, request: Arguments, pen: Pen) -> Output:
+    yield from render_written(result, request, pen)
+    if not result.action:
+        yield from render_group("people", [(person.id, person.title) for person in result.people], pen)

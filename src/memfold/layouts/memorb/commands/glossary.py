@@ -8,11 +8,13 @@ from memfold.layouts.memorb.pages import with_updated_date
 from memfold.markdown.header import render_header
 from memfold.markdown.note import Note
 from memfold.markdown.text import readable_text
-from memfold.store.call import Call
-from memfold.store.command import AllowSecret, Argument, DryRun, command
+from memfold.notes.rendering import render_group
+from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Tool, command
 from memfold.store.filters import split_tags
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import MaybeWritten, require_layout, write
+from memfold.store.writing import MaybeWritten, render_written, require_layout, write
+from memfold.terminal import Output, Pen
 
 
 @dataclass(kw_only=True)
@@ -28,7 +30,11 @@ class Glossary(MaybeWritten):
     terms: list[Definition] = field(default_factory=list)
 
 
-@command("write", "memfold orb glossary bisque --definition 'The first firing.' --alias 素燒")
+@command(
+    "write",
+    "memfold orb glossary bisque --definition 'The first firing.' --alias 素燒",
+    tool=Tool("look up or define a term", {"term": "", "definition": "", "alias": ""}, paged=("terms",)),
+)
 def orb_glossary(
     call: Call,
     term: Annotated[str | None, Argument("A term or one of its aliases. With none, list them all.")] = None,
@@ -81,3 +87,12 @@ def _look_up(text: str, name: str) -> list[Definition]:
         Definition(term=each.term, definition=each.definition, aliases=each.aliases, entity=each.entity or None)
         for each in found
     ]
+
+
+@orb_glossary.renderer
+def _render(result: Glossary, request: Arguments, pen: Pen) -> Output:
+    yield from render_written(result, request, pen)
+    terms = [
+        (" / ".join([each.term, *each.aliases]), f"{each.definition} {each.entity or ''}") for each in result.terms
+    ]
+    yield from render_group("terms", terms, pen)

@@ -6,11 +6,13 @@ from memfold.errors import UsageError
 from memfold.layouts.memorb import islands, wording
 from memfold.markdown import body_edit
 from memfold.markdown.names import note_id
-from memfold.store.call import Call
-from memfold.store.command import AllowSecret, Argument, DryRun, command, listed
+from memfold.notes.rendering import render_group
+from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Tool, command, listed
 from memfold.store.finding import find_note
+from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import MaybeWritten, require_layout, write
+from memfold.store.writing import MaybeWritten, render_written, require_layout, write
+from memfold.terminal import Output, Pen
 
 
 @dataclass(kw_only=True)
@@ -25,7 +27,11 @@ class Islands(MaybeWritten):
     islands: list[Island] = field(default_factory=list)
 
 
-@command("write", "memfold orb island Pottery --section Glazes --description 'The craft, not the shop.'")
+@command(
+    "write",
+    "memfold orb island Pottery --section Glazes --description 'The craft, not the shop.'",
+    tool=Tool("list lasting interests, or make one", {"name": "", "section": "", "scope": ""}, paged=("islands",)),
+)
 def orb_island(
     call: Call,
     name: Annotated[str | None, Argument("A lasting interest or responsibility. With none, list the islands.")] = None,
@@ -59,3 +65,10 @@ def orb_island(
         return islands.make(tx, name.strip(), [part.strip() for part in listed(section)], description, why, page)
 
     return Islands(**write(store, "orb island", plan, dry_run=dry_run, allow_secret=allow_secret).fields)
+
+
+@orb_island.renderer
+def _render(result: Islands, request: Arguments, pen: Pen) -> Output:
+    yield from render_written(result, request, pen)
+    if not result.action:
+        yield from render_group("islands", [(island.name, island.state) for island in result.islands], pen)

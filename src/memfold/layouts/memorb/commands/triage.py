@@ -7,14 +7,16 @@ from memfold.layouts.memorb import places, triage
 from memfold.layouts.memorb.pages import orbs_in
 from memfold.layouts.memorb.scripts import script_key
 from memfold.markdown.names import note_id
-from memfold.store.call import Call
-from memfold.store.command import Argument, DryRun, command, listed
+from memfold.notices import counted
+from memfold.store.command import Argument, Arguments, DryRun, Tool, command, listed
 from memfold.store.filters import Offset, check_page
 from memfold.store.finding import find_note
+from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import MaybeWritten, require_layout, write
+from memfold.store.writing import MaybeWritten, render_written, require_layout, write
+from memfold.terminal import Output, Pen
 
 
 @dataclass(kw_only=True)
@@ -36,7 +38,15 @@ class Triaged(MaybeWritten):
     total: int
 
 
-@command("write", "memfold orb triage 2031-03-04-0915-Kiln-quote --to Pottery --entity 'Acme Kilns'")
+@command(
+    "write",
+    "memfold orb triage 2031-03-04-0915-Kiln-quote --to Pottery --entity 'Acme Kilns'",
+    tool=Tool(
+        "bare, list the inbox; with id and to (an island, an entity or Dump), file one",
+        {"id": "", "to": "", "entity": "", "emotion": ""},
+        paged=("orbs",),
+    ),
+)
 def orb_triage(
     call: Call,
     id: Annotated[str | None, Argument("The orb to file. With none, list those that wait.", "ID")] = None,
@@ -92,3 +102,14 @@ def _orb_named(store: Store, view: StoreView, name: str) -> str:
         if len(found) != 1:
             raise
         return found[0]
+
+
+@orb_triage.renderer
+def _render(result: Triaged, request: Arguments, pen: Pen) -> Output:
+    yield from render_written(result, request, pen)
+    for orb in result.orbs:
+        yield f"{pen(orb.id.rpartition('/')[2], 'cyan')}  {pen(orb.description)}"
+        for label, names in (("entities", [id.rpartition("/")[2] for id in orb.entities]), ("islands", orb.islands)):
+            if names:
+                yield pen(f"  {label}: {', '.join(names)}", "dim")
+    yield pen(f"{counted(result.total, 'orb')} awaiting triage", "dim")

@@ -1,22 +1,16 @@
-"""Rows as a table or as CSV."""
-
-from __future__ import annotations
+"""Print a query's rows as a table or as CSV."""
 
 import csv
 import io
 import json
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from unicodedata import combining, east_asian_width
 
-from memfold.cli.render.core import Lines, Request
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import counted
-from memfold.terminal import Pen
-
-if TYPE_CHECKING:
-    from memfold.sql.commands import Table
+from memfold.terminal import Output, Pen
 
 _MOST_ROWS = 100
 # Columns share this many characters, but none gets fewer than the narrowest.
@@ -25,10 +19,11 @@ _WIDTH, _NARROWEST = 200, 40
 _FORMULA = re.compile(r"(?!-[\d.]{17,}\Z)(?:[\t\r]|[\s\x00-\x1f\u200b\ufeff]*+[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
-def sql(result: Table, request: Request, pen: Pen) -> Lines:
-    if request.get("csv"):
-        return (pen(_csv_line(row)) for row in (result.columns, *result.rows))
-    return _table(result, pen)
+Rows = Sequence[Sequence[Any]]
+
+
+def as_csv(columns: Sequence[str], rows: Rows, pen: Pen) -> Output:
+    return (pen(_csv_line(row)) for row in (columns, *rows))
 
 
 def _text(value: Any) -> str:
@@ -47,20 +42,20 @@ def _csv_field(value: Any) -> str:
     return "" if value is None else _text(value)
 
 
-def _table(result: Table, pen: Pen) -> Lines:
-    shown, room = result.rows[:_MOST_ROWS], max(_WIDTH // len(result.columns), _NARROWEST)
-    whole = [[one_line(_text(value)) for value in row] for row in (result.columns, *shown)]
+def as_table(columns: Sequence[str], rows: Rows, pen: Pen) -> Output:
+    shown, room = rows[:_MOST_ROWS], max(_WIDTH // len(columns), _NARROWEST)
+    whole = [[one_line(_text(value)) for value in row] for row in (columns, *shown)]
     cells = [[shorten(text, room) for text in row] for row in whole]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     numeric = [all(type(row[at]) in (int, float, type(None)) for row in shown) for at in range(len(widths))]
     for number, row in enumerate(cells):
         line = "  ".join(map(_padded, row, widths, numeric)).rstrip()
         yield pen(line, None if number else "bold")
-    cuts = [f"{len(shown):,} shown"] if len(shown) < len(result.rows) else []
+    cuts = [f"{len(shown):,} shown"] if len(shown) < len(rows) else []
     if cells != whole:
         cuts.append("long values cut")
     rest = f"; {', '.join(cuts)}, all with --csv or --json" if cuts else ""
-    yield pen(counted(len(result.rows), "row") + rest, "dim")
+    yield pen(counted(len(rows), "row") + rest, "dim")
 
 
 def _width(text: str) -> int:

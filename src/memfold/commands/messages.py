@@ -1,22 +1,27 @@
-"""Rewording a message for a model: commands and flags become tools and arguments, and advice it cannot take goes."""
+"""Rewording a message for a caller who is not at a command line.
+
+A message is written once, for the command line. It gives a command whole and in backticks ("`memfold undo`"), a flag
+bare, and the user's own text in quotation marks or backticks. Each other front end spells those commands and flags in
+its own way, and drops the advice that its caller cannot follow.
+"""
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from memfold.agents.mcp.authorship import own_spans
-from memfold.agents.mcp.wording import ASK_THE_USER, INSTEAD_OF
 from memfold.commands import table
 from memfold.commands.requests import parameters_of
 
+# The command line takes these with every command.
+STORE_ARGUMENTS = ("store", "layout", "index_url")
 _COMMANDS = "|".join([*table.NAMES, "serve", "view", "mcp", "hook"])
 _FLAG = r"(?<![\w-])(?:--[a-z]+(?:-[a-z]+)*|-k)\b"
 _MENTION = re.compile(
-    rf"`(?:memfold )?(?P<command>{_COMMANDS})(?P<words> [^`]*)?`"
-    rf"|(?P<tick>`)?(?P<flag>{_FLAG})(?(tick)`)"
-    r"|`[^`]*`|“[^”]*”"  # other quotations, which are passed over
+    rf"`memfold (?P<command>{_COMMANDS})(?P<words> [^`]*)?`"
+    rf"|(?P<flag>{_FLAG})"
+    r"|`[^`]*`|“[^”]*”"  # the user's text, which is passed over
 )
 # While a message is cut, each mention stands as a NUL, its number and a NUL. No argument or note name can hold one.
 _HELD = re.compile(r"\0(\d+)\0")
@@ -27,20 +32,32 @@ _ALTERNATIVES = (", or ", "; or ", "; or else ", "; ")
 
 
 class _Mention(NamedTuple):
-    """A command or a flag. It has either its `spelling` as a tool or argument, or the name of what is `lacking`."""
+    """A command or a flag. It has either its `spelling` for the caller, or the name of what is `lacking`."""
 
     spelling: str = ""
     lacking: str = ""
 
 
 class Rewording:
-    """`offered` holds the arguments that each command of this server accepts. `packages` write its messages."""
+    """A front end subclasses this to say what it offers, and how that is written."""
 
-    def __init__(self, offered: Mapping[str, Collection[str]], packages: Collection[str]) -> None:
-        self._offered, self._packages = offered, packages
+    def arguments_of(self, command: str) -> Collection[str] | None:
+        """Return the arguments that the caller may pass to a command, or None if they cannot run it."""
+        raise NotImplementedError
+
+    def spell_call(self, command: str, arguments: Mapping[str, str]) -> str:
+        """Write a call of a command. Each value is already JSON, or `…` where the message gives none."""
+        raise NotImplementedError
+
+    def spell_argument(self, name: str) -> str:
+        return f"`{name}`"
+
+    def instead_of(self, lacking: str) -> str:
+        """Return what to say in place of advice that needs a command or an argument that the caller lacks."""
+        raise NotImplementedError
 
     def message(self, text: str, command: str) -> str:
-        """Reword an error or a warning of `command`. What happened, which it says first, always stays."""
+        """Reword an error or a warning of `command`. Its first clause says what happened, and always stays."""
         return self._reworded(text, command, starts_with_cause=True)
 
     def advice(self, text: str, command: str) -> str:
@@ -59,43 +76,48 @@ class Rewording:
     def _reworded(self, text: str, command: str, *, starts_with_cause: bool) -> str:
         if not any(found["command"] or found["flag"] for found in _MENTION.finditer(text)):
             return text
-        text = text.replace("\0", "")
-        own, named = own_spans(text, self._packages), [command]
+        named = [command]
         mentions: list[_Mention] = []
 
         def hold(found: re.Match[str]) -> str:
-            is_own = any(found.start() in span for span in own)
-            if found["command"] and is_own:
+            if found["command"]:
                 named.insert(0, found["command"])
                 mentions.append(self._call(found["command"], (found["words"] or "").split()))
-            elif found["flag"] and (is_own or _is_given(found, command)):
-                mentions.append(self._argument(argument_name(found["flag"]), named))
+            elif found["flag"] and (mention := self._argument(argument_name(found["flag"]), named)):
+                mentions.append(mention)
             else:
                 return found[0]
             return f"\0{len(mentions) - 1}\0"
 
-        held = _MENTION.sub(hold, text)
+        held = _MENTION.sub(hold, text.replace("\0", ""))
         if any(each.lacking for each in mentions):
-            held = _without_lacking(held, mentions, starts_with_cause=starts_with_cause)
-        return _HELD.sub(lambda found: mentions[int(found[1])].spelling or "something that this server lacks", held)
+            held = _without_lacking(held, mentions, self.instead_of, starts_with_cause)
+        return _HELD.sub(lambda found: mentions[int(found[1])].spelling or "something that is not offered here", held)
 
-    def _argument(self, name: str, named: list[str]) -> _Mention:
-        """A flag belongs to the nearest command before it that has one of that name, or else to any."""
-        owners = [each for each in named if each in table.NAMES and name in parameters_of(table.load(each))]
-        is_offered = any(name in self._offered.get(each, ()) for each in owners[:1] or self._offered)
-        return _Mention(f"`{name}`") if is_offered else _Mention(lacking=name)
+    def _argument(self, name: str, named: list[str]) -> _Mention | None:
+        """A flag belongs to the nearest command before it that has one of that name, or else to any.
+
+        Return None for a flag that is not memfold's.
+        """
+
+        def having_it(commands: Iterable[str]) -> list[str]:
+            known = (each for each in commands if each in table.NAMES)
+            return [each for each in known if name in STORE_ARGUMENTS or name in parameters_of(table.load(each))]
+
+        if not (owners := having_it(named)[:1] or having_it(table.NAMES)):
+            return None
+        is_offered = any(name in (self.arguments_of(each) or ()) for each in owners)
+        return _Mention(self.spell_argument(name)) if is_offered else _Mention(lacking=name)
 
     def _call(self, command: str, words: list[str]) -> _Mention:
-        """`edit --set type=note` becomes `edit(set="type=note")`."""
+        accepted = self.arguments_of(command) if command in table.NAMES else None
         flags = [argument_name(word) for word in words if word.startswith("-")]
-        accepted = self._offered.get(command)
-        if lacking := [name for name in flags if name not in (accepted or ())]:
-            return _Mention(lacking=next((name for name in (*lacking, command) if name in INSTEAD_OF), command))
-        if accepted is None:
-            return _Mention(lacking=command)
-        tool, _, verb = command.replace("-", "_").partition(" ")
-        arguments = ", ".join([f'verb="{verb}"'] * bool(verb) + list(_spelled_arguments(command, words)))
-        return _Mention(f"`{tool}({arguments})`" if arguments else f"`{tool}`")
+        lacking = [name for name in flags if name not in (accepted or ())]
+        if accepted is not None and not lacking:
+            return _Mention(self.spell_call(command, dict(_arguments_in(command, words))))
+        # An argument may have a more exact replacement than its command has.
+        usual = self.instead_of("")
+        return _Mention(lacking=next((name for name in lacking if self.instead_of(name) != usual), command))
 
 
 def argument_name(flag: str) -> str:
@@ -103,17 +125,12 @@ def argument_name(flag: str) -> str:
 
 
 def with_argument_names(help: str) -> str:
-    """Spell each flag in a tool's description as an argument."""
+    """Spell each flag in a help text as an argument."""
     return re.sub(rf"`[^`]*`|({_FLAG})", lambda found: f"`{argument_name(found[1])}`" if found[1] else found[0], help)
 
 
-def _is_given(found: re.Match[str], command: str) -> bool:
-    """Some messages take a flag as a value, so that it is in no literal: "--since: …" and "it needs --against"."""
-    is_in_place = not found.start() or found.string.endswith("it needs ", 0, found.start())
-    return is_in_place and not found["tick"] and argument_name(found["flag"]) in parameters_of(table.load(command))
-
-
-def _spelled_arguments(command: str, words: list[str]) -> Iterator[str]:
+def _arguments_in(command: str, words: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield the name and the JSON value of each argument in a command line."""
     parameters = parameters_of(table.load(command))
     values: dict[str, list[str]] = {}
     positions, flag = iter(parameters), None
@@ -123,30 +140,32 @@ def _spelled_arguments(command: str, words: list[str]) -> Iterator[str]:
         elif name := flag or next(positions, None):
             values.setdefault(name, []).append(word.strip("\"'"))
     for name, given in values.items():
-        kind = parameters[name].kind
+        kind = parameters[name].kind if name in parameters else "string"
         value: Any = True if kind == "boolean" else given if given[1:] and kind != "string" else " ".join(given)
-        yield f"{name}={json.dumps(value, ensure_ascii=False) if value else '…'}"
+        yield name, json.dumps(value, ensure_ascii=False) if value else "…"
 
 
-def _without_lacking(held: str, mentions: list[_Mention], *, starts_with_cause: bool) -> str:
-    """Drop each piece of advice that names what the server lacks. Where no other way is left, say whom to ask."""
+def _without_lacking(
+    held: str, mentions: list[_Mention], instead: Callable[[str], str], starts_with_cause: bool
+) -> str:
+    """Drop each piece of advice that names what the caller lacks. Where no other way is left, say whom to ask."""
     numbers = "|".join(str(number) for number, each in enumerate(mentions) if each.lacking)
     lacking = rf"\0(?:{numbers})\0"
     # One of several alternatives: "`recall` or `list`", "the next write, or `lint --fix`, settles it".
     held = re.sub(rf", or {lacking},(?= )|(?<=[\0A-Z]) or {lacking}(?: [A-Z]+\b)?|{lacking} or (?=\0)", "", held)
     sentences: list[str] = []
-    instead: list[str] = []
+    replacements: list[str] = []
     for sentence in _SENTENCE.findall(held):
         body = sentence.rstrip().removesuffix(".")
         kept, unmet = _possible_part(body, mentions, is_cause=starts_with_cause and not sentences)
-        instead += [INSTEAD_OF.get(name, ASK_THE_USER) for name in unmet]
+        replacements += map(instead, unmet)
         if kept:
             sentences.append(sentence.rstrip() if kept == body else f"{kept}.")
-    return " ".join(filter(None, [*sentences, *dict.fromkeys(instead)]))
+    return " ".join(filter(None, [*sentences, *dict.fromkeys(replacements)]))
 
 
 def _possible_part(sentence: str, mentions: list[_Mention], *, is_cause: bool) -> tuple[str, list[str]]:
-    """Give the clauses that a model can act on, and what is lacking for each step that has no alternative."""
+    """Return the clauses that the caller can act on, and what is lacking for each step that has no alternative."""
     kept, is_dropping = "", False
     unmet: list[str] = []
     for joint, clause in _clauses(sentence):
@@ -166,7 +185,7 @@ def _possible_part(sentence: str, mentions: list[_Mention], *, is_cause: bool) -
 
 
 def _clauses(sentence: str) -> Iterator[tuple[str, str]]:
-    """Give each clause with the words that join it to the one before."""
+    """Yield each clause with the words that join it to the one before."""
     joint, start = "", 0
     for found in _JOINT.finditer(sentence):
         if found["joint"]:

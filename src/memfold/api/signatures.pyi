@@ -1,0 +1,331 @@
+# `make docs` writes this file from the command table.
+
+import os
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from memfold import results
+
+class Commands:
+    def remember(
+        self,
+        text: str,
+        *,
+        title: str | None = None,
+        description: str | None = None,
+        type: str | None = None,
+        tag: str | Sequence[str] = (),
+        name: str | None = None,
+        source: str | None = None,
+        why: str | None = None,
+        how: str | None = None,
+        visibility: str | None = None,
+        supersedes: str | None = None,
+        expires: str | date | None = None,
+        scope: str | None = None,
+        section: str | None = None,
+        issue: str | None = None,
+        overwrite: bool = False,
+        reason: str | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> results.Remembered:
+        """Save a fact as a note, with its index line and log entry."""
+    def recall(
+        self,
+        query: str,
+        *,
+        k: int = 10,
+        offset: int = 0,
+        all: bool = False,
+        type: str | None = None,
+        tag: str | Sequence[str] = (),
+        since: str | date | None = None,
+        until: str | date | None = None,
+        as_of: str | date | None = None,
+        archived: bool = False,
+        semantic: bool | None = None,
+        rerank: bool = False,
+        explain: bool = False,
+    ) -> results.Recalled:
+        """Find the notes that answer a question, best first."""
+    def show(
+        self, id: str | os.PathLike[str], *, section: str | None = None, lines: str | None = None, peek: bool = False
+    ) -> results.Shown:
+        """Read one note, or part of it."""
+    def list(
+        self,
+        *,
+        k: int | None = None,
+        offset: int = 0,
+        type: str | None = None,
+        tag: str | Sequence[str] = (),
+        since: str | date | None = None,
+        until: str | date | None = None,
+        as_of: str | date | None = None,
+        archived: bool = False,
+    ) -> results.Listed:
+        """List the notes, by id."""
+    def context(
+        self,
+        *,
+        budget: int | None = None,
+        issue: str | None = None,
+        path: str | Sequence[str] = (),
+        source_file: str | os.PathLike[str] | None = None,
+        tracker: str | None = None,
+    ) -> results.Context:
+        """Give what an agent should read at the start of a conversation."""
+    def edit(
+        self,
+        id: str | os.PathLike[str],
+        *,
+        set: Mapping[str, Any] | Sequence[str] | str = (),
+        unset: str | Sequence[str] = (),
+        append: str | None = None,
+        section: str | None = None,
+        replace: Sequence[str] | None = None,
+        supersedes: str | None = None,
+        if_hash: str | None = None,
+        reason: str | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> results.Written:
+        """Change part of a note, and no other byte of it."""
+    def move(
+        self,
+        id: str | os.PathLike[str],
+        new: str,
+        *,
+        if_hash: str | None = None,
+        reason: str | None = None,
+        dry_run: bool = False,
+    ) -> results.Written:
+        """Rename or move a note, and rewrite every link to it and from it."""
+    def forget(
+        self,
+        id: str | os.PathLike[str],
+        *,
+        purge: bool = False,
+        if_hash: str | None = None,
+        reason: str | None = None,
+        dry_run: bool = False,
+    ) -> results.Written:
+        """Delete a note and its index lines, or archive it where the layout does."""
+    def init(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        layout: str | None = None,
+        language: str | None = None,
+        dry_run: bool = False,
+    ) -> results.Initialized:
+        """Make a store, or adopt a folder of notes. Nothing is overwritten."""
+    def where(self) -> results.Located:
+        """Say which store a command run here would use, and why."""
+    def stores(
+        self, *, add: str | os.PathLike[str] | None = None, remove: str | os.PathLike[str] | None = None
+    ) -> results.Stores:
+        """List the stores that `recall --all` searches."""
+    def history(self, id: str | None = None, *, k: int = 20, offset: int = 0) -> results.Changes:
+        """List memfold's writes to the store, newest first, each with its diff."""
+    def undo(self, change: int | None = None, *, dry_run: bool = False) -> results.Undone:
+        """Take back a write, if its notes have not changed since."""
+    def reindex(self, *, from_okf: bool = False, duckdb: str | os.PathLike[str] | None = None) -> results.Reindexed:
+        """Rebuild the catalog from the files. Every command keeps it fresh, so this is seldom needed."""
+    def lint(
+        self,
+        *,
+        code: str | Sequence[str] = (),
+        path: str | Sequence[str] = (),
+        all: bool = False,
+        okf: bool = False,
+        fix: bool = False,
+        dry_run: bool = False,
+    ) -> results.Linted:
+        """Check headers, links, the index and the log. Exits with 1 if there are errors."""
+    def links(self, id: str | os.PathLike[str]) -> results.Links:
+        """List a note's links, and the notes that link to it."""
+    def related(
+        self,
+        id: str | os.PathLike[str] | None = None,
+        *,
+        area: str | Sequence[str] = (),
+        issue: str | None = None,
+        path: str | Sequence[str] = (),
+        source_file: str | os.PathLike[str] | None = None,
+        tracker: str | None = None,
+        k: int = 10,
+    ) -> results.Related:
+        """Rank a note's neighbours, by links, tags and text, or tell what happened before in an area or at a path."""
+    def review(
+        self,
+        *,
+        against: str | os.PathLike[str] | None = None,
+        check_urls: bool = False,
+        all: bool = False,
+        code: str | Sequence[str] = (),
+        path: str | Sequence[str] = (),
+    ) -> results.Reviewed:
+        """List what may be repeated, contradicted or out of date, each with a command that acts on it."""
+    def merge(
+        self,
+        first: str | os.PathLike[str],
+        second: str | os.PathLike[str],
+        *,
+        into: str | os.PathLike[str] | None = None,
+        text: str | None = None,
+        reason: str | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> results.Written:
+        """Make two notes one, with the sources, tags and names of both, and repoint the links."""
+    def doctor(self) -> results.Examined:
+        """Check the store, its catalog, and memfold's place in each harness. Exits with 1 if there are errors."""
+    def orb_triage(
+        self,
+        id: str | None = None,
+        *,
+        to: str | None = None,
+        entity: str | Sequence[str] = (),
+        emotion: str | Sequence[str] = (),
+        k: int = 20,
+        offset: int = 0,
+        dry_run: bool = False,
+    ) -> results.Triaged:
+        """List what waits in OrbTrack, with suggestions, or file one orb."""
+    def orb_entity(
+        self,
+        name: str | None = None,
+        *,
+        kind: str | None = None,
+        alias: str | Sequence[str] = (),
+        org: str | None = None,
+        role: str | None = None,
+        email: str | None = None,
+        domain: str | Sequence[str] = (),
+        emotion: str | Sequence[str] = (),
+        card: str | os.PathLike[str] | None = None,
+        namesake: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> results.Entity:
+        """Find a person, organisation or project by any of its names, or make its page."""
+    def orb_island(
+        self,
+        name: str | None = None,
+        *,
+        section: str | Sequence[str] = (),
+        description: str | None = None,
+        why: str | None = None,
+        linked_from: str | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> results.Islands:
+        """Make an island with its map and sections, add to one, or list them."""
+    def orb_attach(
+        self,
+        id: str | os.PathLike[str],
+        file: str | os.PathLike[str],
+        *,
+        name: str | None = None,
+        recording: str | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> results.Written:
+        """Keep a document with an orb, which becomes a bundle. Audio and video stay outside."""
+    def orb_glossary(
+        self,
+        term: str | None = None,
+        *,
+        definition: str | None = None,
+        alias: str | Sequence[str] = (),
+        entity: str | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> results.Glossary:
+        """Look up a term, or add to the glossary."""
+    def orb_dream(
+        self, *, plan: Mapping[str, Any] | str | None = None, allow_secret: bool = False, dry_run: bool = False
+    ) -> results.Dreamed:
+        """Gather the month or, with a plan, write its Core and Belief orbs and rotate the journal."""
+    def checkpoint(
+        self,
+        *,
+        trigger: str | None = None,
+        daily: str | Sequence[str] = (),
+        fact: str | Sequence[str] = (),
+        decision: str | Sequence[str] = (),
+        shared: str | Sequence[str] = (),
+        section: str | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> results.Checkpointed:
+        """Save what this moment must not lose, in each tier, as one change. Each text flag can be repeated."""
+    def weekly(
+        self,
+        *,
+        week: str | None = None,
+        plan: Mapping[str, Any] | str | None = None,
+        summary: str | None = None,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> results.Weekly:
+        """Gather a week's daily notes or, with a plan, write its synthesis, promote and archive."""
+    def export_okf(
+        self,
+        *,
+        visibility: str | None = None,
+        output: str | os.PathLike[str] | None = None,
+        public_if: str | Sequence[str] = (),
+        public_path: str | Sequence[str] = (),
+        allow: str | Sequence[str] = (),
+        dry_run: bool = False,
+    ) -> results.Exported:
+        """Write the store as an Open Knowledge Format bundle that other tools can read."""
+    def import_okf(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        into: str | None = None,
+        force: bool = False,
+        allow_secret: bool = False,
+        dry_run: bool = False,
+    ) -> results.Imported:
+        """Bring an OKF bundle into the store, in the store's own layout, as one change that `undo` takes back."""
+    def migrate(
+        self, *, to: str | None = None, output: str | os.PathLike[str] | None = None, dry_run: bool = False
+    ) -> results.Migrated:
+        """Upgrade legacy project memory to an OKF bundle in place, or convert a store to another layout."""
+    def sql(self, query: str, *, csv: bool = False) -> results.Table:
+        """Query the notes, tags, links and citations with read-only SQL."""
+    def capture(
+        self,
+        keys: str | Sequence[str] = (),
+        *,
+        since: str | date | None = None,
+        code: str | os.PathLike[str] | None = None,
+        source_file: str | os.PathLike[str] | None = None,
+        tracker: str | None = None,
+        visibility: str | None = None,
+        force: bool = False,
+        dry_run: bool = False,
+    ) -> results.Captures:
+        """Record finished issues, with their sub-issues, as cited capsules."""
+    def sync_docs(self, *, since_last_sync: bool = False, check: bool = False, dry_run: bool = False) -> results.Synced:
+        """Keep a managed block in each area's topic doc in step with its capsules."""
+    def install(
+        self, harness: str, *, scope: str = "user", unpin: bool = False, dry_run: bool = False
+    ) -> results.Installed:
+        """Give an agent its memory: the MCP server, hooks and skills."""
+    def uninstall(self, harness: str, *, scope: str = "user", dry_run: bool = False) -> results.Installed:
+        """Take out of an agent's settings what `install` put in. The notes stay."""
+    def token_create(
+        self, *, scope: str | None = None, name: str | None = None, expires: str | date | None = None
+    ) -> results.NewToken:
+        """Make a bearer token for `serve`."""
+    def token_list(self) -> results.ListedTokens:
+        """List the store's tokens, without their secrets."""
+    def token_revoke(self, id: str) -> results.Revoked:
+        """End a token. A running server refuses it from its next request."""
