@@ -35,6 +35,8 @@ def messages():
         for node in ast.walk(tree):
             if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 skipped.add(node.value)
+            if isinstance(node, ast.FunctionDef) and node.name.startswith("_render"):
+                skipped.update(ast.walk(node))
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("command", "Argument"):
                 skipped.update(node.args)
             if node in skipped or not isinstance(node, ast.JoinedStr | ast.Constant):
@@ -79,7 +81,7 @@ def test_every_message_in_the_source_names_only_what_is_offered(layout, offer):
 
 
 def test_where_the_first_choice_is_lacking_the_user_is_asked_before_a_note_is_forgotten():
-    [advice] = [each for each in messages() if each.startswith("`move` it to a shelf")]
+    [advice] = [each for each in messages() if "memfold move`" in each and "shelf or an island" in each]
     said = Toolbox(layout_named("memorb"), Offer()).rewording.advice(advice, "review")
     assert said == "Ask the user, or `forget` it."
 

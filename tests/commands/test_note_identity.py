@@ -175,7 +175,7 @@ def test_a_title_that_only_the_log_still_has_can_be_purged(memory_of, folder):
 def test_forget_says_that_the_log_keeps_the_title(memory_of):
     memory = memory_of({}, "agent-vault")
     forgotten = memory.forget(memory.remember("The user has asthma.").id)
-    assert "log.md is append-only, and keeps the note's title. `forget --purge`" in said(forgotten)
+    assert "log.md is append-only, and keeps the note's title. `forget(purge=True)`" in said(forgotten)
 
 
 class TestEntries:
