@@ -1,1 +1,1 @@
-"""Bytes to notes and back: parsing, splicing and links. Nothing here touches the disk."""
+"""Parse and edit Markdown notes, indexes and logs. Nothing in this package reads or writes a file."""

@@ -11,7 +11,7 @@ from memfold.notices import warn
 
 Span = tuple[int, int]
 
-# Compiled on first use, since few texts hold a marker. `conflict-marker-size` can make markers longer than 7.
+# Compiled on first use, since few texts have markers. Git's `conflict-marker-size` can make them longer than 7.
 _MARKER = r"(?m)^\ufeff?(<{7,}+|={7,}+|>{7,}+)(?: .*|\r)?$\n?"
 _FENCE = r"(?m)^\ufeff? {0,3}(`{3,}+(?!.*`)|~{3,}+)(.*)"
 
@@ -19,8 +19,8 @@ _FENCE = r"(?m)^\ufeff? {0,3}(`{3,}+(?!.*`)|~{3,}+)(.*)"
 def conflict_blocks(text: str) -> list[Span]:
     """Return the span of each conflict block, in order, as whole lines with their markers.
 
-    A block that is never closed runs to the end of the text. One that has lost its first marker starts at `=======`.
-    A text whose blocks each lie within a closed code fence only shows examples, and has none.
+    A block that is never closed runs to the end of the text. A block without its first marker starts at `=======`. If
+    every block is inside a closed code fence, they are only examples and none is returned.
     """
     if "<<<<<<<" not in text and ">>>>>>>" not in text:
         return []
@@ -66,9 +66,9 @@ def drop_conflicts_and_warn(path: str, text: str) -> str:
 
 
 def require_conflicts_kept(path: str, old: str, new: str, *, may_resolve: bool) -> None:
-    """Refuse a new text for a file unless it has exactly the conflict blocks of the old one.
+    """Refuse a file's new text unless it has exactly the same conflict blocks as the old text.
 
-    With `may_resolve`, a text that resolves a conflict passes too.
+    With `may_resolve`, a text that resolves a conflict is accepted too.
     """
     if may_resolve and resolves_conflict(old, new):
         return
@@ -80,7 +80,7 @@ def require_conflicts_kept(path: str, old: str, new: str, *, may_resolve: bool) 
             advice = "Keep the right side and delete the conflict markers, then try again."
             raise MemfoldError("merge-conflict", f"nothing was saved: {cause}. {advice}")
     if +kept:
-        advice = "Finish the merge that they come from or, to quote them, put them in a code fence."
+        advice = "Finish the merge that they come from, or put them in a code fence to quote them."
         raise MemfoldError("merge-conflict", f"nothing was saved: {path} would gain git conflict markers. {advice}")
 
 

@@ -1,4 +1,4 @@
-"""Dates as people spell them, in a header, a file name or a question."""
+"""Parse dates as people write them in a header, a file name or a query."""
 
 import re
 from datetime import UTC, date, datetime, timedelta
@@ -11,13 +11,13 @@ _MONTH = (
 )
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<y>(?:19|20)\d\d)"
-_DAY_SPELLINGS = (
+_DAY_FORMATS = (
     r"(?P<y>\d{4})\s?[-/.年]\s?(?P<m>\d\d?)\s?[-/.月]\s?(?P<d>\d\d?)",
     rf"{_DAY}[ -](?:of )?{_MONTH}[-, ]+{_YEAR}",
     rf"\b{_MONTH} {_DAY}[, ]+{_YEAR}",
     rf"{_YEAR}(?P<m>[01]\d)(?P<d>[0-3]\d)",
 )
-_WIDER_SPELLINGS = (
+_MONTH_AND_YEAR_FORMATS = (
     rf"\b{_MONTH}[, ]+(?:of )?{_YEAR}",
     rf"(?<![A-Za-z]-){_YEAR}(?:-|年)(?P<m>\d\d?)",
     rf"(?<![\w-]){_YEAR}(?![A-Za-z_-])",
@@ -25,24 +25,27 @@ _WIDER_SPELLINGS = (
 
 
 class AmbiguousDateError(ValueError):
-    """Day and month could be either way round."""
+    """A date such as 03/04/2031 could be day-first or month-first."""
 
 
 class Period(NamedTuple):
+    """A range of days, with both ends included."""
+
     first: date
     last: date
 
 
-def _search(spelling: str, text: str) -> list[re.Match[str]]:
-    return list(re.finditer(rf"(?<!\d){spelling}(?!\d)", text, re.IGNORECASE))
+def _find_all(pattern: str, text: str) -> list[re.Match[str]]:
+    return list(re.finditer(rf"(?<!\d){pattern}(?!\d)", text, re.IGNORECASE))
 
 
 def _period(parts: dict[str, str]) -> Period | None:
-    year, spelled = int(parts["y"]), parts.get("m", "").lower()
+    """Return the day, month or year that the groups `y`, `m` and `d` give, or None if there is no such date."""
+    year, written_month = int(parts["y"]), parts.get("m", "").lower()
     try:
-        if not spelled:
+        if not written_month:
             return Period(date(year, 1, 1), date(year, 12, 31))
-        month = int(spelled) if spelled.isdigit() else _MONTHS.index(spelled[:3]) + 1
+        month = int(written_month) if written_month.isdigit() else _MONTHS.index(written_month[:3]) + 1
         first = date(year, month, int(parts.get("d", 1)))
         return Period(first, first if "d" in parts else date(year + month // 12, month % 12 + 1, 1) - timedelta(days=1))
     except ValueError:
@@ -50,12 +53,12 @@ def _period(parts: dict[str, str]) -> Period | None:
 
 
 def read_day(text: str) -> date | None:
-    """The day that `text` spells, whatever stands around it."""
-    for spelling in _DAY_SPELLINGS:
-        for found in _search(spelling, text):
+    """Return a date that is written anywhere in `text`. Raise `AmbiguousDateError` rather than guess."""
+    for pattern in _DAY_FORMATS:
+        for found in _find_all(pattern, text):
             if period := _period(found.groupdict()):
                 return period.first
-    for found in _search(rf"(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}", text):
+    for found in _find_all(rf"(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}", text):
         month, day = sorted((int(found[1]), int(found[2])))
         if month < day <= 12:
             raise AmbiguousDateError(f"`{found[0]}` could be day-first or month-first; write it as YYYY-MM-DD")
@@ -64,7 +67,10 @@ def read_day(text: str) -> date | None:
 
 
 def read_moment(text: str, *, utc_days: bool = False) -> str | None:
-    """`text` as `YYYY-MM-DD`, or as a UTC time ending in `Z` where its day depends on the reader's zone."""
+    """Normalise a date or time to `YYYY-MM-DD` or, if it has a time zone, to a UTC timestamp.
+
+    With `utc_days`, a time with a zone becomes its day in UTC.
+    """
     try:
         moment = datetime.fromisoformat(text)
         if moment.tzinfo:
@@ -76,28 +82,31 @@ def read_moment(text: str, *, utc_days: bool = False) -> str | None:
 
 
 def utc_stamp(moment: datetime) -> str:
+    """Format a time as `2031-03-04T09:30:00Z`."""
     return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 def periods_named(text: str, today: date, years: range) -> list[Period]:
-    """The days, weeks, months and years that a question names. A month alone is that month in each of `years`.
+    """Return the days, weeks, months and years that a query mentions.
 
-    "Between A and B" is one period.
+    A month without a year means that month in each of `years`. "Between A and B" is one period.
     """
-    periods = [period for words, period in _recent(today).items() if re.search(rf"\b{words}\b", text, re.IGNORECASE)]
+    periods = [
+        period for words, period in _relative_periods(today).items() if re.search(rf"\b{words}\b", text, re.IGNORECASE)
+    ]
     rest = text
-    for spelling in _DAY_SPELLINGS + _WIDER_SPELLINGS:
-        for found in _search(spelling, rest):
+    for pattern in _DAY_FORMATS + _MONTH_AND_YEAR_FORMATS:
+        for found in _find_all(pattern, rest):
             if period := _period(found.groupdict()):
                 periods.append(period)
                 rest = rest.replace(found[0], " ", 1)
     if len(periods) == 2 and re.search(r"\b(?:between|from)\b|到|至", text, re.IGNORECASE):
         return [Period(min(period.first for period in periods), max(period.last for period in periods))]
-    months = (found["m"] for found in _search(rf"\b(?:in|during|of) {_MONTH}\b", rest))
+    months = (found["m"] for found in _find_all(rf"\b(?:in|during|of) {_MONTH}\b", rest))
     return periods + [period for month in months for year in years if (period := _period({"y": str(year), "m": month}))]
 
 
-def _recent(today: date) -> dict[str, Period]:
+def _relative_periods(today: date) -> dict[str, Period]:
     day = timedelta(days=1)
     if today.year < 2:
         return {}

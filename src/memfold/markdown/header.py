@@ -22,6 +22,7 @@ Value: TypeAlias = "str | int | float | bool | Sequence[Value] | Mapping[str, Va
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 64
 MAX_NODES = 100_000
+_MAX_ALIASED_BYTES = 4 * MAX_BYTES
 # Problem codes: a TOML header is read but never edited, and an unreadable one is neither.
 TOML, UNREADABLE = "header-toml", "header-unread"
 
@@ -34,7 +35,7 @@ _STARTS_WITH_KEY = re.compile(rf"(?:[ \t]*(?:#.*|\r)?\n)*+[ \t]*{_KEY}")
 _TOML_HEADER = r"(?ms)\ufeff?(?:[ \t]*\r?\n){0,9}\+\+\+[ \t]*\r?\n(.*?)^\+\+\+[ \t]*\r?(?:\n|\Z)"
 _MALFORMED_HEADER = r"""(?x)
     (?P<above> (?: [\s\ufeff]++ | <!--(?s:.*?)--> | %%(?s:.*?)%% | (?:%YAML|<{7}\ ) [^\r\n]* )*+ )
-    (?P<fence> (?: -{3,} | \+{3,} | ;{3} | [—–]+-* ) [ \t]* (?: [a-z]+ | \#[^\r\n]* )? ) [ \t]* (?P<end> \r\n? | \n )
+    (?P<fence> (?: -{3,} | \+{3,} | ;{3} | [—–]+-* ) [ \t]*+ (?: [a-z]+ | \#[^\r\n]*+ )? ) [ \t]* (?P<end>\r\n?|\n)
     (?: \s++ | \#[^\r\n]* | \{ )*+
     ["']? [^\W\d][\w.-]*+ ["']? [ \t]* [:=] (?!//)
 """
@@ -156,7 +157,7 @@ class Header:
             self.problem = Problem("header-invalid", line, f"the header is not valid YAML ({cause})")
             tree = _load_key_by_key(source)
         # YAML comments alone make an empty header. But a `#` line beside a blank line is a Markdown heading.
-        if tree is None and not re.search(r"^\s*\n#|#.*\n\s*\n", source):
+        if tree is None and not re.search(r"\A\s*\n#|(?m:^)[ \t]*#.*\n\s*\n", source):
             tree = {}
         if isinstance(tree, dict):
             self.present, self.source, self.tree = True, source, tree
@@ -227,14 +228,17 @@ def load_yaml(source: str) -> Any:
     """Parse YAML into lists, dicts and strings. `resolve_scalars` converts the `Unquoted` strings."""
     import yaml
 
-    nodes = 0
+    nodes = characters = 0
 
     def convert(node: yaml.Node, depth: int) -> Any:
-        nonlocal nodes
+        nonlocal nodes, characters
         nodes += 1
         if nodes > MAX_NODES:
             raise OverLimitError(f"has over {MAX_NODES:,} nodes")
         if isinstance(node, yaml.ScalarNode):
+            characters += len(node.value)
+            if characters > len(source) + _MAX_ALIASED_BYTES:
+                raise OverLimitError(f"repeats over {_MAX_ALIASED_BYTES // 1024} KB of text through aliases")
             return node.value if node.style else Unquoted(node.value)
         if depth > MAX_DEPTH:
             raise OverLimitError(f"is over {MAX_DEPTH} levels deep")

@@ -1,6 +1,6 @@
-"""Set and unset header keys by splicing, so that no other byte changes.
+"""Set and remove header keys by replacing only their own text, so that no other byte of the file changes.
 
-Every splice is proved: the result is parsed, and must hold the old fields with that one difference.
+Each edit is checked: the result is parsed again, and must have the old fields with only that one difference.
 """
 
 import copy
@@ -9,29 +9,49 @@ from collections.abc import Sequence
 from typing import Any
 
 from memfold.errors import MemfoldError
-from memfold.markdown import header as headers
-from memfold.markdown.header import Header, OverLimitError, Value, quote_string, render_field, render_value
+from memfold.markdown.header import (
+    MAX_DEPTH,
+    Header,
+    OverLimitError,
+    Value,
+    compose_yaml,
+    load_block,
+    quote_string,
+    render_field,
+    render_value,
+    resolve_scalars,
+    top_level_blocks,
+)
 from memfold.markdown.text import line_start, newline_of, next_line_start
+
+# The start and end of the text to replace, and its replacement.
+Splice = tuple[int, int, str]
 
 _UNSET: Any = object()
 
 
-class _NoSpliceError(Exception):
-    pass
+class _CannotEditError(Exception):
+    """The key cannot be edited in place. The message says why."""
 
 
-def parse_value(typed_in: str) -> Value:
-    """What a person means by `KEY=VALUE`: a number, boolean, null, `[list]` or "quoted text", else text."""
-    if typed_in.startswith("[[") or not typed_in:
-        return typed_in
+def parse_value(text: str) -> Value:
+    """Parse the VALUE of `KEY=VALUE` as a number, boolean, null, `[list]` or "quoted text", or else as text."""
+    if text.startswith("[[") or not text:
+        return text
     try:
-        field = headers.load_block(f"value: {typed_in}") or {"value": typed_in}
+        field = load_block(f"value: {text}") or {"value": text}
     except OverLimitError as error:
         raise MemfoldError("over-limit", f"that value {error}. Simplify it.") from None
-    value: Value = headers.resolve_scalars(field.get("value"))
-    delimited = typed_in[0] + typed_in[-1] in ("[]", "{}", '""', "''")
-    # `1.10` and `a #b` would lose characters as YAML, so they stay text.
-    return value if delimited or render_value(value) == typed_in else typed_in
+    value: Value = resolve_scalars(field.get("value"))
+    # `1.10`, `a #b` and `[a] #[b]` would lose characters as YAML, so they stay text.
+    return value if _is_one_delimited_value(text) or render_value(value) == text else text
+
+
+def _is_one_delimited_value(text: str) -> bool:
+    if text[0] + text[-1] not in ("[]", "{}", '""', "''") or not load_block(source := f"value: {text}"):
+        return False
+    root: Any = compose_yaml(source)
+    return bool(root.value[0][1].end_mark.index == len(source))
 
 
 def set_field(text: str, key: str, value: Value) -> str:
@@ -45,11 +65,11 @@ def unset_field(text: str, key: str) -> str:
 def _edit(text: str, key: str, value: Value) -> str:
     header = Header(text)
     if header.problem and not header.is_editable:
-        raise _refusal(key, f"{header.problem.message} (line {header.problem.line})")
-    path = _path_to(header.fields, key)
+        raise _unsafe_edit(key, f"{header.problem.message} (line {header.problem.line})")
+    path = _key_path(header.fields, key)
     expected = copy.deepcopy(header.fields)
-    _apply(expected, path, headers.resolve_scalars(value))
-    if repr(expected) == repr(header.fields):  # by repr, since True == 1
+    _apply(expected, path, resolve_scalars(value))
+    if repr(expected) == repr(header.fields):  # compared by repr, since True == 1
         return text
     newline = newline_of(text)
     try:
@@ -57,44 +77,46 @@ def _edit(text: str, key: str, value: Value) -> str:
         source = splice(header.source, path, value, newline)
         edited = _with_source(text, header, source, newline)
         result = Header(edited)
-    except _NoSpliceError as error:
-        raise _refusal(key, str(error)) from None
+    except _CannotEditError as error:
+        raise _unsafe_edit(key, str(error)) from None
     except OverLimitError as error:
-        raise _refusal(key, f"the new header {error}") from None
+        raise _unsafe_edit(key, f"the new header {error}") from None
     if value is _UNSET:
         _drop_emptied(expected, result.fields, path)
     same_body = edited[result.body_start :] == text[header.body_start :]
     if result.fields != expected or not same_body or (result.problem and not header.problem):
-        raise _refusal(key, "that would change more than this key")
+        raise _unsafe_edit(key, "that would change more than this key")
     return edited
 
 
-def _refusal(key: str, cause: str) -> MemfoldError:
-    return MemfoldError("unsafe-edit", f"cannot edit `{key}`: {cause}. Use --replace, or an editor.")
+def _unsafe_edit(key: str, cause: str) -> MemfoldError:
+    advice = "Change the text with `memfold edit --replace`, or in an editor."
+    return MemfoldError("unsafe-edit", f"cannot edit `{key}`: {cause}. {advice}")
 
 
-def _path_to(fields: Any, key: str) -> list[str]:
-    """Split a dotted key, preferring keys that exist: with a dot in them, or in another letter case."""
+def _key_path(fields: Any, key: str) -> list[str]:
+    """Split a dotted key into its parts. An existing key is preferred, even if it has a dot or another case."""
     known = {name.lower(): name for name in fields} if isinstance(fields, dict) else {}
     if key.lower() in known:
         return [key if key in fields else known[key.lower()]]
     first, dot, rest = key.partition(".")
-    if not first or key.count(".") >= headers.MAX_DEPTH:
-        raise _refusal(key[:80], f"a key is 1 to {headers.MAX_DEPTH} names joined by dots")
+    if not first or key.count(".") >= MAX_DEPTH:
+        raise _unsafe_edit(key[:80], f"a key is 1 to {MAX_DEPTH} names joined by dots")
     if not dot:
         return [key]
-    [first] = _path_to(fields, first)
-    return [first, *_path_to(fields.get(first) if known else None, rest)]
+    [first] = _key_path(fields, first)
+    return [first, *_key_path(fields.get(first) if known else None, rest)]
 
 
 def _apply(fields: dict[str, Any], path: list[str], value: Value) -> None:
+    """Make the edit in parsed fields, to give the result that the text edit must match."""
     *parents, last = path
     for parent in parents:
         if not isinstance(fields.get(parent), dict):
             if value is _UNSET:
                 return
             if fields.get(parent) is not None:
-                raise _refusal(".".join(path), f"`{parent}` holds a value, not keys")
+                raise _unsafe_edit(".".join(path), f"`{parent}` holds a value, not keys")
             fields[parent] = {}
         fields = fields[parent]
     if value is _UNSET:
@@ -104,7 +126,7 @@ def _apply(fields: dict[str, Any], path: list[str], value: Value) -> None:
 
 
 def _drop_emptied(expected: dict[str, Any], actual: Any, path: list[str]) -> None:
-    """A block mapping cannot be empty, so it leaves with its last key."""
+    """Remove from `expected` each parent that went with its last key. A block mapping cannot be empty."""
     key, *rest = path
     if rest:
         kept = isinstance(actual, dict) and key in actual
@@ -114,35 +136,36 @@ def _drop_emptied(expected: dict[str, Any], actual: Any, path: list[str]) -> Non
 
 
 def _with_source(text: str, header: Header, source: str, newline: str) -> str:
+    """Put a new header source in `text`. An emptied header is removed, unless the body would then read as one."""
     if not header.present:
         return f"{text[: header.start]}---{newline}{source}---{newline}{text[header.start :]}"
     if not source:
-        bare = text[: text.index("---")] + text[header.body_start :]
-        uncovered = Header(bare)
-        if not uncovered.present and not uncovered.problem:
-            return bare
+        without_header = text[: text.index("---")] + text[header.body_start :]
+        next_header = Header(without_header)
+        if not next_header.present and not next_header.problem:
+            return without_header
     return text[: header.start] + source + text[header.start + len(header.source) :]
 
 
 def _splice_invalid(source: str, path: list[str], value: Value, newline: str) -> str:
-    """In a header that is not YAML as a whole, edit the key's own lines."""
-    spans = [(start, end) for key, start, end in headers.top_level_blocks(source) if key == path[0]]
+    """Edit only the key's own lines, in a header that is not valid YAML as a whole."""
+    spans = [(start, end) for key, start, end in top_level_blocks(source) if key == path[0]]
     if len(spans) > 1:
-        raise _NoSpliceError("the header has it twice")
+        raise _CannotEditError("the header has it twice")
     start, end = spans[0] if spans else (len(source), len(source))
     block = source[start:end]
-    if block and not headers.load_block(block):
+    if block and not load_block(block):
         if len(path) > 1 or "\n" in block.rstrip():
-            raise _NoSpliceError("its lines are not valid YAML")
+            raise _CannotEditError("its lines are not valid YAML")
         edited = "" if value is _UNSET else _splice("", path, value, newline)
         return source[:start] + edited + source[next_line_start(source, start) :]
     return source[:start] + _splice(block, path, value, newline) + source[end:]
 
 
 def _splice(source: str, path: list[str], value: Value, newline: str) -> str:
-    root = headers.compose_yaml(source)
+    root = compose_yaml(source)
     if root is None and value is _UNSET:
-        raise _NoSpliceError("its lines are not valid YAML")
+        raise _CannotEditError("its lines are not valid YAML")
     if root is None:
         return source + _block_lines(path, value, 0, newline)
     splicer = _Splicer(source, newline, root)
@@ -158,51 +181,48 @@ def _block_lines(path: list[str], value: Value, indent: int, newline: str) -> st
     return "".join(" " * indent + line + newline for line in render_field(path[0], _nested(path[1:], value)))
 
 
-Splice = tuple[int, int, str]
-
-
 class _Splicer:
-    """Finds the span to replace, and its replacement, from the composer's marks."""
+    """Works out which text to replace, and with what, from the positions of the YAML nodes."""
 
     def __init__(self, source: str, newline: str, root: Any) -> None:
         self.source, self.newline, self.root = source, newline, root
 
     def set(self, mapping: Any, path: list[str], value: Value) -> Splice:
-        position = self._position(mapping, path[0])
-        if position is None:
+        index = self._index_of(mapping, path[0])
+        if index is None:
             return self._add(mapping, path, value)
-        key, old = mapping.value[position]
+        key, old = mapping.value[index]
         if len(path) > 1 and old.id == "mapping" and not self._is_alias(key, old):
             return self.set(old, path[1:], value)
         return self._replace(key, old, _nested(path[1:], value), in_flow=bool(mapping.flow_style))
 
     def unset(self, mapping: Any, path: list[str]) -> Splice:
-        position = self._position(mapping, path[0])
-        if position is None:
-            raise _NoSpliceError("it comes from an alias")
-        key, old = mapping.value[position]
-        if len(path) > 1 and not self._holds_only(old, path[1:]):
+        index = self._index_of(mapping, path[0])
+        if index is None:
+            raise _CannotEditError("it comes from an alias")
+        key, old = mapping.value[index]
+        if len(path) > 1 and not self._has_only(old, path[1:]):
             return self.unset(old, path[1:])
         start, end = key.start_mark.index, self._end(key, old)
         if not mapping.flow_style:
             rest_of_line = self.source[end : next_line_start(self.source, end)]
-            if "#" in rest_of_line:  # a comment, or the tail of a value that YAML cut: it stays
+            if "#" in rest_of_line:  # keep a comment: it may be the end of an unquoted value
                 return start, end + rest_of_line.index("#"), ""
             return line_start(self.source, start), end + len(rest_of_line), ""
-        if position:
-            return self._end(*mapping.value[position - 1]), end, ""
+        if index:
+            return self._end(*mapping.value[index - 1]), end, ""
         return start, mapping.value[1][0].start_mark.index if mapping.value[1:] else end, ""
 
-    def _holds_only(self, mapping: Any, path: list[str]) -> bool:
+    def _has_only(self, mapping: Any, path: list[str]) -> bool:
         if mapping.flow_style or len(mapping.value) > 1:
             return False
-        return len(path) == 1 or self._holds_only(mapping.value[0][1], path[1:])
+        return len(path) == 1 or self._has_only(mapping.value[0][1], path[1:])
 
-    def _position(self, mapping: Any, name: str) -> int | None:
-        positions = [position for position, (key, _) in enumerate(mapping.value) if key.value == name]
-        if len(positions) > 1:
-            raise _NoSpliceError("the header has it twice")
-        return positions[0] if positions else None
+    def _index_of(self, mapping: Any, name: str) -> int | None:
+        indexes = [index for index, (key, _) in enumerate(mapping.value) if key.value == name]
+        if len(indexes) > 1:
+            raise _CannotEditError("the header has it twice")
+        return indexes[0] if indexes else None
 
     def _add(self, mapping: Any, path: list[str], value: Value) -> Splice:
         if mapping.flow_style:
@@ -237,16 +257,16 @@ class _Splicer:
     def _after_colon(self, key: Any) -> int:
         colon = re.compile(r"\s*:").match(self.source, key.end_mark.index)
         if not colon:
-            raise _NoSpliceError("it has no value")
+            raise _CannotEditError("it has no value")
         return colon.end()
 
     @staticmethod
     def _is_alias(previous: Any, node: Any) -> bool:
-        """An alias is composed as its anchor's node, whose marks lie further up."""
+        """Whether `node` is an alias. PyYAML gives the anchor's node for one, so its position is earlier."""
         return bool(node.start_mark.index < previous.end_mark.index)
 
     def _end(self, key: Any, node: Any) -> int:
-        """Where a value's own text ends. The marks of block values run on over blank lines and comments."""
+        """Return where a value's text ends. PyYAML's end of a block value includes later blanks and comments."""
         if self._is_alias(key, node):
             return self._alias_end(key.end_mark.index)
         if node.id == "scalar" or node.flow_style:

@@ -1,4 +1,4 @@
-"""Compare and merge lists of lines, in time that grows with their length.
+"""Compare and merge lists of lines, in close to linear time.
 
 `difflib` alone is quadratic or worse on a long file with many changes. So the lines that occur once on each side are
 matched first, as in patience diff, and `difflib` only gets the short stretches between them.
@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-_SHORT = 60
+_MAX_DIFFLIB_LINES = 60
 
 
 class Difference(NamedTuple):
@@ -24,19 +24,22 @@ class Difference(NamedTuple):
 
 
 def differences(old: Sequence[str], new: Sequence[str]) -> Iterator[Difference]:
-    anchors = _anchors(old, new) if max(len(old), len(new)) > _SHORT else []
+    """Yield the ranges of lines that differ, in order."""
+    anchors = _anchors(old, new) if max(len(old), len(new)) > _MAX_DIFFLIB_LINES else []
     old_start = start = 0
     for old_end, end in [*anchors, (len(old), len(new))]:
         if old[old_start:old_end] != new[start:end]:
-            for a, b, c, d in _between_anchors(old[old_start:old_end], new[start:end]):
-                yield Difference(old_start + a, old_start + b, start + c, start + d)
+            for each in _between_anchors(old[old_start:old_end], new[start:end]):
+                yield Difference(
+                    old_start + each.old_start, old_start + each.old_end, start + each.start, start + each.end
+                )
         old_start, start = old_end + 1, end + 1
 
 
 def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
-    """Return the places, in `old` and `new`, of the longest run of unique lines that keep their order."""
-    in_old, in_new, places = Counter(old), Counter(new), {line: number for number, line in enumerate(old)}
-    pairs = [(places[line], number) for number, line in enumerate(new) if in_old[line] == in_new[line] == 1]
+    """Return the (old, new) positions of the longest sequence of unique lines that both sides have in order."""
+    in_old, in_new, old_numbers = Counter(old), Counter(new), {line: number for number, line in enumerate(old)}
+    pairs = [(old_numbers[line], number) for number, line in enumerate(new) if in_old[line] == in_new[line] == 1]
     # The longest increasing subsequence: `ends[n]` is the pair that ends the best run of length n + 1.
     ends: list[tuple[int, int]] = []
     previous: dict[tuple[int, int], tuple[int, int] | None] = {}
@@ -53,10 +56,10 @@ def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
 def _between_anchors(old: Sequence[str], new: Sequence[str]) -> Iterator[Difference]:
     if len(old) == len(new) == 1 or not old or not new:
         yield Difference(0, len(old), 0, len(new))
-    elif max(len(old), len(new)) <= _SHORT:
+    elif max(len(old), len(new)) <= _MAX_DIFFLIB_LINES:
         blocks = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
         yield from (Difference(*block[1:]) for block in blocks if block[0] != "equal")
-    elif len(old) == len(new):  # lines were changed in place, as by a move of a link's target
+    elif len(old) == len(new):  # lines were changed in place, as when a move rewrites links
         for is_same, run in groupby(range(len(old)), lambda number: old[number] == new[number]):
             if not is_same and (numbers := list(run)):
                 yield Difference(numbers[0], numbers[-1] + 1, numbers[0], numbers[-1] + 1)
@@ -68,7 +71,7 @@ def _between_anchors(old: Sequence[str], new: Sequence[str]) -> Iterator[Differe
 
 
 def merge_lines(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> list[str] | None:
-    """Apply both sides' changes to `base`. Returns None if they changed the same lines differently."""
+    """Apply both sides' changes to `base`. Return None if they changed the same lines differently."""
     changes = {
         (each.old_start, each.old_end, tuple(side[each.start : each.end]))
         for side in (ours, theirs)

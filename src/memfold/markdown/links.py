@@ -1,4 +1,7 @@
-"""The links of a note, each with the span of its target, so that a move can rewrite just that."""
+"""Link syntax: reading a link's target, escaping text for a link, and rewriting targets.
+
+This module does not load the Markdown parser. `note.find_links` uses the parser to leave out code and comments.
+"""
 
 import html
 import posixpath
@@ -9,14 +12,17 @@ from urllib.parse import quote, unquote
 
 from memfold.markdown.names import folder_of
 
-# `bracketed` is a Markdown link written `(<a b.md>)`; `field` is a bare path in the header.
+# `bracketed` is a Markdown link written as `(<a b.md>)`. `field` is a bare path in the header.
 LinkStyle = Literal["wiki", "markdown", "bracketed", "field", "url"]
 
-WIKILINK = re.compile(r"\[(?<!\\\[)\[[ \t]*([^\[\]|#\n]*?)[ \t]*(?:#[^\[\]|\n]*?)?(?:\\?\|[^\n]{0,500}?)?\]\]")
+# Group 1 is the target.
+WIKILINK = re.compile(
+    r"\[(?<!\\\[)\[[ \t]*+([^\[\]|#\n]*?)(?:(?<![ \t])[ \t]++)?(?:#[^\[\]|\n]*?)?(?:\\?\|[^\n]{0,500}?)?\]\]"
+)
 _DESTINATION = re.compile(r"\][(:]\s*(?:<([^<>#\n]*)|((?:[^\s()#\\]++|\\.|\([^\s()#]*+\))*+))")
 _HEADER_LINK = re.compile(r"\]\((?:<([^<>#\n]+)|([^\s()#]+))")
 _PATH_FIELD = re.compile(
-    r"""(?<![\w-])(?:resource|supersedes|superseded_by):[ \t]*["']?([^\s"'\[][^"',}#\n]*\.(?:md|markdown))\b"""
+    r"""(?<![\w-])(?:resource|supersedes|superseded_by):[ \t]*["']?([^\s"'\[][^"',}#\n]{0,999}\.(?:md|markdown))\b"""
 )
 _HTML_ATTRIBUTE = re.compile(
     r"""<(?:a|img|audio|video|source|embed)\s(?:[^<>]{0,500}\s)?(?:src|href)=["']([^"'<>#]+)"""
@@ -25,7 +31,7 @@ _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//|www\.")
 
 
 class Link(NamedTuple):
-    """`target` is decoded and has no `#fragment`. It is written at `start:end`."""
+    """A link. `target` is decoded and has no `#fragment`. `start:end` is where the target is written."""
 
     target: str
     style: LinkStyle
@@ -38,7 +44,7 @@ class Link(NamedTuple):
 
 
 class InlineLink(NamedTuple):
-    """A Markdown link or image. `destination` is unescaped, and is written somewhere after `label_end`."""
+    """A Markdown link, image or link definition. `destination` is unescaped, and written after `label_end`."""
 
     destination: str
     start: int
@@ -47,7 +53,7 @@ class InlineLink(NamedTuple):
 
 
 def possible_targets(text: str) -> Iterator[str]:
-    """All that `find_links` could give, and links in code too, at a fraction of the cost of parsing."""
+    """Yield every target that `find_links` could find, and those in code too. It is far cheaper than parsing."""
     if "[[" in text:
         yield from (found[1] for found in WIKILINK.finditer(text))
     if "](" in text or "]:" in text:
@@ -59,13 +65,14 @@ def possible_targets(text: str) -> Iterator[str]:
 
 
 def markdown_link(text: str, link: InlineLink) -> Link:
+    """Locate the target within a link that the parser found."""
     found = _DESTINATION.search(text, link.label_end, link.end)
     if not found:
         return Link("", "markdown", link.end, link.end)
-    return _destination(found, link.destination)
+    return _link_from_match(found, link.destination)
 
 
-def _destination(found: re.Match[str], written: str) -> Link:
+def _link_from_match(found: re.Match[str], written: str) -> Link:
     return _link(written, *(("markdown", found.span(2)) if found[1] is None else ("bracketed", found.span(1))))
 
 
@@ -76,28 +83,31 @@ def _link(written: str, style: LinkStyle, span: tuple[int, int]) -> Link:
 
 
 def html_links(text: str, start: int) -> Iterator[Link]:
+    """Yield the `href` and `src` targets of the HTML tags from `start` on."""
     for found in _HTML_ATTRIBUTE.finditer(text, start):
         yield _link(html.unescape(found[1]), "markdown", found.span(1))
 
 
 def header_links(text: str, span: tuple[int, int]) -> Iterator[Link]:
+    """Yield the Markdown links and bare paths in the header, which is at `span`."""
     for found in _HEADER_LINK.finditer(text, *span):
-        yield _destination(found, found[1] or found[2])
+        yield _link_from_match(found, found[1] or found[2])
     for found in _PATH_FIELD.finditer(text, *span):
         yield _link(found[1], "field", found.span(1))
 
 
 def path_from(source: str, target: str) -> str:
-    """The path that `target` spells in the file `source`. `/` is the store's root."""
+    """Resolve a link target in the file `source` to a path in the store. A leading `/` means the store's root."""
     return posixpath.normpath(posixpath.join(folder_of(source), target)).lstrip("/")
 
 
 def relative_path(source: str, path: str) -> str:
+    """Return the relative link target that leads from the file `source` to `path`."""
     return posixpath.relpath(f"/{path}", f"/{folder_of(source)}")
 
 
 def encode_target(path: str, style: LinkStyle = "markdown") -> str:
-    """`path` as it must be written in a link of this style. Letters of any script stay readable."""
+    """Percent-encode what a link of this style cannot hold. Letters of every script stay readable."""
     if style == "wiki":
         return path
     unsafe = r"[<>#%\\]" if style == "bracketed" else r"""[\s()\[\]<>#%?:"'\\|`,{}]|&(?=\w+;)"""
@@ -105,21 +115,22 @@ def encode_target(path: str, style: LinkStyle = "markdown") -> str:
 
 
 def escape_label(label: str) -> str:
-    """Text that can stand between a link's brackets and stay text."""
+    """Escape text so that it is not read as markup between a link's brackets."""
     return re.sub(r"[\\\[\]`<*]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=%)%", r"\\\g<0>", label)
 
 
 def unescape(markdown: str) -> str:
+    """Remove Markdown's backslash escapes."""
     return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", markdown) if "\\" in markdown else markdown
 
 
 def escape_text(text: str) -> str:
-    """Text for the rest of an index or log line: it opens no comment and makes no link of its own."""
+    """Escape text for an index or log line, so that it cannot open a comment, an HTML tag or a Markdown link."""
     return re.sub(r"<(?=[!/?A-Za-z])|(?<=%)%|(?<=\])\(", r"\\\g<0>", text)
 
 
 def retarget(text: str, targets: Iterable[tuple[Link, str]]) -> str:
-    """`text` with each link, taken in order, pointed at its new target."""
+    """Return `text` with each link pointing at its new target. The links must be in order of position."""
     pieces, position = [], 0
     for link, target in targets:
         if link.start >= position:

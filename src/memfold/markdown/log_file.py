@@ -1,4 +1,4 @@
-"""A log file: entries under one heading a day, newest first."""
+"""Add and remove entries in a log: a file with a heading for each day, normally newest first."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -15,6 +15,8 @@ _ENTRY = re.compile(r"([-*+]) +(?:\*\*[^*]+\*\*(:?))?")
 
 
 class Event(NamedTuple):
+    """What a log entry says: what was done to which note, and an optional remark such as the reason."""
+
     verb: str
     path: str
     title: str
@@ -22,7 +24,7 @@ class Event(NamedTuple):
 
 
 class LogStyle(NamedTuple):
-    """How an entry is written where no entry shows the way."""
+    """The style of a new entry where the log has no entry to copy it from."""
 
     bullet: str
     after_verb: str
@@ -30,7 +32,7 @@ class LogStyle(NamedTuple):
 
 
 def day_of(line: str) -> date | None:
-    """The day that a heading spells, in any unambiguous way."""
+    """Return the date in a `##` heading, in any unambiguous format."""
     try:
         return read_day(line[:80]) if line.startswith("##") else None
     except AmbiguousDateError:
@@ -38,7 +40,7 @@ def day_of(line: str) -> date | None:
 
 
 def add_event(path: str, text: str, day: date, event: Event, style: LogStyle) -> str:
-    """Add an entry on top of its day. A log that runs oldest first keeps its direction."""
+    """Add an entry first under its day. In a log that is ordered oldest first, add it last."""
     lines = Lines(text)
     visible = visible_lines(lines)
 
@@ -48,11 +50,12 @@ def add_event(path: str, text: str, day: date, event: Event, style: LogStyle) ->
     everything = range(len(lines))
     first_days = list(islice(days(everything), 2))
     top = first_days[0][0] if first_days else None
-    entry = _render(path, event, style, visible[top : top + 50] if top is not None else [])
+    entry = _render_entry(path, event, style, visible[top : top + 50] if top is not None else [])
     gap = [] if top is not None and top + 1 < len(lines) and lines[top + 1].strip() else [""]
     end = lines.end_of_text(0, len(lines))
     last, last_day = next(days(everything[::-1]), (0, None))
-    if last_day and first_days[0][1] < last_day and first_days[0][1] < first_days[1][1]:
+    is_oldest_first = last_day and first_days[0][1] < last_day and first_days[0][1] < first_days[1][1]
+    if is_oldest_first:
         after = next(
             (number for number in everything[last + 1 :] if visible[number].startswith(("## ", "# "))), len(lines)
         )
@@ -75,7 +78,7 @@ def add_event(path: str, text: str, day: date, event: Event, style: LogStyle) ->
 
 
 def without_events(text: str, is_purged: Callable[[str], bool]) -> str:
-    """Return the log without the entries that have such a line, and without the days that had no others."""
+    """Remove each entry that has a line for which `is_purged` is true, and any day that this leaves empty."""
     lines = Lines(text)
     start = len(lines)
     for number in reversed(range(len(lines))):
@@ -91,20 +94,28 @@ def without_events(text: str, is_purged: Callable[[str], bool]) -> str:
 
 
 def drop_empty_section(lines: Lines, at: int, headings: Collection[str], *, with_gap: bool = False) -> slice:
-    """If removing the line at `at` emptied a day, or a section under one of these headings, remove that too."""
+    """Remove the heading above a line deleted at `at`, if its section is now empty. Return what was removed.
+
+    Only a day's heading, or one of `headings`, is removed. Under any other heading, `with_gap` removes one blank line.
+    """
     start = lines.end_of_text(0, at) - 1
     end = next((number for number in range(at, len(lines)) if lines[number].strip()), len(lines))
-    gone = slice(0, 0)
-    if start >= 0 and lines[start].startswith("#") and (end == len(lines) or lines[end].startswith("#")):
+    removed = slice(0, 0)
+    if start >= 0 and (level := _level(lines[start])) and (end == len(lines) or 0 < _level(lines[end]) <= level):
         if day_of(lines[start]) or lines[start].strip() in headings:
-            gone = slice(start if end < len(lines) else lines.end_of_text(0, start), end)
+            removed = slice(start if end < len(lines) else lines.end_of_text(0, start), end)
         elif with_gap and at > start + 1:
-            gone = slice(at - 1, at)  # the gap that came with the section's first line
-    lines.delete(gone.start, gone.stop)
-    return gone
+            removed = slice(at - 1, at)  # the blank line that was added with the section's first line
+    lines.delete(removed.start, removed.stop)
+    return removed
 
 
-def _render(path: str, event: Event, style: LogStyle, samples: list[str]) -> str:
+def _level(line: str) -> int:
+    """Return the level of a heading, or 0 for any other line."""
+    return len(heading[1]) if (heading := re.match(r"(#+)(?:\s|$)", line)) else 0
+
+
+def _render_entry(path: str, event: Event, style: LogStyle, samples: list[str]) -> str:
     entries = [found for line in samples if (found := _ENTRY.match(line))]
     bullet = entries[0][1] if entries else style.bullet
     after_verb = next((found[2] for found in entries if found[2] is not None), style.after_verb)

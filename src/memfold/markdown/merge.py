@@ -1,4 +1,4 @@
-"""Adding what a bundle's index or log says to a store's own. The store's lines all stay, and none comes twice."""
+"""Merge an imported index or log into a store's own. The store's lines all stay, and nothing is added twice."""
 
 import re
 from collections import defaultdict
@@ -7,39 +7,44 @@ from datetime import date
 from memfold.markdown.header import Header
 from memfold.markdown.index_file import IndexFile, visible_lines
 from memfold.markdown.log_file import day_of
+from memfold.markdown.note import Outline
 from memfold.markdown.text import Lines, newline_of, with_newline
 
-_BULLET = ("- ", "* ", "+ ")
+_BULLETS = ("- ", "* ", "+ ")
 
 
 def body_of(text: str) -> str:
+    """Return the text after the header, with LF line ends and no leading blank lines."""
     return text[Header(text).body_start :].replace("\r\n", "\n").lstrip("\n")
 
 
 def is_blank(text: str) -> bool:
+    """Whether the body has nothing but headings."""
     return all(line.startswith("#") for line in body_of(text).splitlines() if line.strip())
 
 
 def prose_of(index: str) -> str:
-    """What an index says besides its headings and the lines that list files."""
+    """Return an index's text without its headings and the lines that list notes or folders."""
     listing = IndexFile("index.md", body := body_of(index))
-    pointer = re.compile(r"#|\s*[-*+] \[[^\n]*\]\([^\s:]*/\)")
+    heading_or_folder = re.compile(r"#|\s*[-*+] \[[^\n]*\]\([^\s:]*/\)")
     lines = zip(body.split("\n"), listing.visible, strict=False)
     kept = (
-        "" if pointer.match(visible) or any(listing.entries([number])) else line
+        "" if heading_or_folder.match(visible) or any(listing.entries([number])) else line
         for number, (line, visible) in enumerate(lines)
     )
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip("\n")
 
 
 def add_prose(own: str, prose: str) -> str:
-    """The paragraphs that `own` lacks go above its first list or section, where they belong to neither."""
+    """Add the paragraphs of `prose` that `own` lacks, above its first list or section."""
     known = own.replace("\r\n", "\n")
     new = [paragraph for paragraph in prose.split("\n\n") if paragraph.strip() not in known]
     if not new:
         return own
     start = Header(own).body_start
-    section = re.compile(r"^(?:##|[-*+] )", re.MULTILINE).search(own, start)
+    outline = Outline(own, start)
+    candidates = re.compile(r"^(?:##|[-*+] )", re.MULTILINE).finditer(own, start)
+    section = next((found for found in candidates if not outline.is_code_or_comment(found.start())), None)
     at = section.start() if section else len(own)
     head = own[:at].rstrip("\r\n")
     return (
@@ -49,8 +54,8 @@ def add_prose(own: str, prose: str) -> str:
     )
 
 
-def _entries(log: str) -> dict[date | None, list[str]]:
-    """By day, where they stand under one."""
+def _entries_by_day(log: str) -> dict[date | None, list[str]]:
+    """Return a log's entries by day. Those above the first day are under None."""
     lines = Lines(body_of(log))
     days = defaultdict[date | None, list[str]](list)
     heading, entries = None, list[str]()
@@ -61,29 +66,29 @@ def _entries(log: str) -> dict[date | None, list[str]]:
                 (entries := days[day]).append(f"### {remark}")
         elif visible.startswith("# ") and not days:
             continue
-        elif visible.startswith((*_BULLET, "## ")) or (line.strip() and not entries):
+        elif visible.startswith((*_BULLETS, "## ")) or (line.strip() and not entries):
             entries = days[heading]
-            entries.append(f"#{line}" if visible.startswith("## ") else line)  # only a day may be a `##`
+            entries.append(f"#{line}" if visible.startswith("## ") else line)  # `##` is kept for days
         elif entries:
             entries[-1] += f"\n{line}"
     return {day: [entry.rstrip() for entry in entries] for day, entries in days.items()}
 
 
 def merge_logs(own: str, other: str) -> str:
-    """`own`, with each entry of `other` that it lacks under its day."""
-    arriving = _entries(other)
-    undated = "\n\n".join(arriving.pop(None, []))
-    present = _entries(own)
+    """Add each entry of `other` that `own` lacks, under its day."""
+    incoming = _entries_by_day(other)
+    undated = "\n\n".join(incoming.pop(None, []))
+    present = _entries_by_day(own)
     lines = Lines(own)
     headings = [
         (number, day) for number, line in enumerate(visible_lines(lines)) if line[:3] == "## " and (day := day_of(line))
     ]
     end = lines.end_of_text(0, len(lines))
     additions = defaultdict[int, list[str]](list)
-    for day in sorted(filter(None, arriving), reverse=True):
-        had = {line for entry in present.get(day, ()) for line in entry.split("\n")}
-        new = [entry for entry in arriving[day] if not had.issuperset(entry.split("\n"))]
-        if not (new := "\n".join(new).splitlines()):
+    for day in sorted(filter(None, incoming), reverse=True):
+        known = {line for entry in present.get(day, ()) for line in entry.split("\n")}
+        new = [entry for entry in incoming[day] if not known.issuperset(entry.split("\n"))]
+        if not (new := [line for entry in new for line in entry.split("\n")]):
             continue
         if (same := next((number for number, each in headings if each == day), None)) is not None:
             following = next((number for number, _ in headings if number > same), len(lines))

@@ -1,19 +1,19 @@
-"""When two spellings are the same name."""
+"""The names, ids and paths of notes, and how names are compared."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 
-_SEPARATORS = re.compile(r"(?!^-\d)[\s_-]+")  # a minus sign is no separator
+_SEPARATORS = re.compile(r"(?!^-\d)[\s_-]+")  # a leading minus sign is kept
 
 
 def fold_case(text: str) -> str:
-    """Ignore letter case and Unicode form, as macOS and Obsidian do with file names."""
+    """Normalise letter case and Unicode form, as macOS and Obsidian do when they compare file names."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
 
 
 def name_key(name: str) -> str:
-    """Also treat space, `-` and `_` alike, so that `Staging port` names `staging_port.md`."""
+    """Return a key for comparing names, under which `Staging port` equals `staging_port` and `staging-port`."""
     return _SEPARATORS.sub(" ", fold_case(name)).strip() or name
 
 
@@ -23,16 +23,16 @@ def is_markdown(path: str) -> bool:
 
 def note_id(path: str) -> str:
     """Return a note's path without `.md`. A `.markdown` file keeps its suffix, so that no two notes share an id."""
-    return path[:-3] if path[-3:].lower() == ".md" and not _is_own_id(path) else path
+    return path[:-3] if path[-3:].lower() == ".md" and not _keeps_suffix(path) else path
 
 
 def note_path(id: str) -> str:
     """Return the path of the note with this id."""
-    return id if _is_own_id(id) else f"{id}.md"
+    return id if _keeps_suffix(id) else f"{id}.md"
 
 
-def _is_own_id(path: str) -> bool:
-    # `a.markdown.md` is one too: without `.md` it would have the id of `a.markdown`.
+def _keeps_suffix(path: str) -> bool:
+    # `a.markdown.md` keeps it too: without `.md` it would have the id of `a.markdown`.
     lowered = path.lower()
     return ".markdown" in lowered and not lowered.rpartition(".markdown")[2].replace(".md", "")
 
@@ -51,5 +51,5 @@ def folder_of(path: str) -> str:
 
 
 def with_parents(paths: Iterable[str]) -> set[str]:
-    """These paths, and every folder between them and the root."""
-    return {path[:at] for path in set(paths) for at, mark in enumerate(f"{path}/") if mark == "/"}
+    """Return these paths and all their parent folders, apart from the root."""
+    return {path[:at] for path in set(paths) for at, character in enumerate(f"{path}/") if character == "/"}

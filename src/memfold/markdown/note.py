@@ -1,4 +1,4 @@
-"""A note: its bytes and a parsed view of them."""
+"""A parsed note: its fields, tags and links, and the outline of its body."""
 
 import re
 from bisect import bisect_right
@@ -23,16 +23,91 @@ from memfold.markdown.text import (
     shorten_blobs,
 )
 
+Span = tuple[int, int]
+
 DESCRIPTION_LENGTH = 150
 
 _INLINE_TAG = re.compile(r"#(?<!\S#)(?![\d/]+\b|[\da-fA-F]{6}\b)(\w[\w/-]*)")
 _HTML_CODE = re.compile(r"<(pre|code)\b(?:[^<]++|<(?!/?\1\b))*+</\1>")
-Span = tuple[int, int]
-
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
-# `<path>` and `<T>` parse as HTML, but are text to whoever typed them.
+# Placeholders such as `<path>` and `<T>` parse as HTML tags, but are meant as text.
 _PLACEHOLDER = re.compile(r"<(?!(?:[abipsu]|br|em|strong|code|kbd|mark|span|sub|sup|small|del|ins|div)>)[\w-]+>")
 _COMMENT_OPENING = re.compile(r"<!--|%%")
+_BLANK_TO_LINE_END = re.compile(r"[ \t\r]*\n")
+
+
+class Note:
+    """A Markdown file. `path` is relative to the store. `data` is UTF-8, whichever Unicode encoding the file has."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path, self.data = path, as_utf8(data)
+        self.id = note_id(path)
+        self.stem = stem_of(path)
+        self.text = readable_text(data)
+        try:
+            self.header = Header(self.text)
+        except OverLimitError as error:
+            raise MemfoldError("over-limit", f"{path}: its header {error}. Shorten it.") from None
+
+    @property
+    def body(self) -> str:
+        return self.text[self.header.body_start :]
+
+    @cached_property
+    def outline(self) -> "Outline":
+        return Outline(self.text, self.header.body_start)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        may_link = "[" in self.text or "<" in self.text or ".m" in self.header.source
+        return find_links(self.header, self.outline) if may_link else []
+
+    def field(self, key: str) -> str | None:
+        """Return a header field as text. Claude Code nests its fields under `metadata`, so that is tried first."""
+        return self.header.text(f"metadata.{key}", key)
+
+    @property
+    def tags(self) -> list[str]:
+        """The header's tags, written as a list or as one string, and Obsidian's inline `#tags`, in lower case."""
+        written = self.header.texts("metadata.tags", "tags", "tag")
+        tags = [tag.strip("# ") for item in written for tag in re.split(r",|\s+#", item)]
+        if len(written) == len(tags) == 1 and not isinstance(self.header.fields.get("tags"), list):
+            tags = tags[0].split()
+        inline = _INLINE_TAG.finditer(self.text, self.header.body_start)
+        tags += [found[1] for found in inline if not self.outline.is_code_or_comment(found.start())]
+        return list(dict.fromkeys(fold_case(tag) for tag in tags if tag))
+
+    @property
+    def aliases(self) -> list[str]:
+        written = self.header.texts("metadata.aliases", "aliases", "alias")
+        if len(written) == 1 and not isinstance(self.header.fields.get("aliases"), list):
+            return [alias.strip() for alias in written[0].split(",") if alias.strip()]
+        return written
+
+    @property
+    def opening_heading(self) -> "Heading | None":
+        """The level 1 heading that starts the body, if there is one. Only comments may come before it."""
+        # Check the start first: looking for a heading in a note that has none would parse all of it.
+        may_open = re.match(r"\s*(?:#|<!--|%%|.*\n=)", self.text[self.outline.start : self.outline.start + 2000])
+        heading = self.outline.first_heading if may_open else None
+        if heading and heading.level == 1 and not self.outline.visible(self.outline.start, heading.start).strip():
+            return heading
+        return None
+
+    @property
+    def has_prose(self) -> bool:
+        """Whether the body has any text besides headings and embeds."""
+        return bool(re.search(r"^(?!#|!\[)[^\w\n]*\w", self.body, re.MULTILINE))
+
+    @property
+    def description(self) -> str:
+        """The header's description, or else the first sentence of the body."""
+        if written := self.field("description"):
+            return written
+        for start, end in self.outline.paragraphs():
+            if words := self.outline.plain_text(start, end):
+                return shorten(first_sentence(words), DESCRIPTION_LENGTH)
+        return ""
 
 
 class Heading(NamedTuple):
@@ -49,19 +124,22 @@ class _Parsed(NamedTuple):
 
 
 class Outline:
-    """Positions are offsets into `text`; the body is `text[start:]`.
+    """The headings, blocks, code, comments and links of the body `text[start:]`. Positions are offsets in `text`.
 
-    Most notes are indexed by their opening alone, so the whole is parsed only when it is asked for.
+    Most notes are indexed from their first lines alone, so the whole body is parsed only on demand. With
+    `greedy_comments`, every comment runs to the next closing mark, however far away: use that to decide what to
+    publish.
     """
 
-    def __init__(self, text: str, start: int = 0) -> None:
-        self.text, self.start = text, start
+    def __init__(self, text: str, start: int = 0, *, greedy_comments: bool = False) -> None:
+        self.text, self.start, self._greedy_comments = text, start, greedy_comments
         self._body = text[start:]
         self._bytes = None if self._body.isascii() else self._body.encode()
-        self._cursor = (0, start)
+        self._cursor = (0, start)  # the last position converted, in bytes and in characters
 
     @property
     def code(self) -> list[Span]:
+        """The spans of code blocks and inline code, in order."""
         return self._parsed.code
 
     @property
@@ -70,21 +148,30 @@ class Outline:
 
     @cached_property
     def comments(self) -> list[Span]:
+        """The spans of HTML comments and Obsidian's `%%` comments, in order. An unclosed one is ordinary text."""
         return list(self._find_comments()) if "<!--" in self._body or "%%" in self._body else []
 
     @cached_property
     def headings(self) -> list[Heading]:
         return [heading for heading in self._parsed.headings if not covers(self.comments, heading.start)]
 
+    @cached_property
+    def section_headings(self) -> list[Heading]:
+        """The headings that start a section. One inside a list item or a quote is only part of that."""
+        if all(heading.start == self.start or self.text[heading.start - 1] == "\n" for heading in self.headings):
+            return self.headings
+        blocks = list(self.blocks())
+        return [heading for heading in self.headings if not covers(blocks, heading.start)]
+
     @property
     def first_heading(self) -> Heading | None:
         headings = (
-            self._heading(tag, where) for tag, where in self._openings() if type(tag) is dict and "Heading" in tag
+            self._heading(tag, where) for tag, where in self._start_tags() if type(tag) is dict and "Heading" in tag
         )
         return next((heading for heading in headings if not covers(self.comments, heading.start)), None)
 
     def blocks(self) -> Iterator[Span]:
-        """The top-level blocks that say something, with a list as its items."""
+        """Yield the top-level blocks, apart from headings and rules. Each item of a list counts as a block."""
         depth = 0
         events: Iterator[Any] = _PARSER.events_with_range(self._body)
         for event, where in events:
@@ -96,14 +183,14 @@ class Outline:
             depth += 1 if "Start" in event else -1
 
     def paragraphs(self) -> Iterator[Span]:
-        return (self._span(where) for tag, where in self._openings() if tag == "Paragraph")
+        return (self._span(where) for tag, where in self._start_tags() if tag == "Paragraph")
 
-    def _openings(self) -> Iterator[tuple[Any, Any]]:
+    def _start_tags(self) -> Iterator[tuple[Any, Any]]:
         events: Iterator[Any] = _PARSER.events_with_range(self._body)
         return ((event["Start"], where) for event, where in events if "Start" in event)
 
     def _offset(self, byte: int) -> int:
-        """The parser counts bytes. Converting from the last position keeps a whole pass linear."""
+        """Convert the parser's byte position to an offset. Counting from the last one keeps a pass linear."""
         if self._bytes is None:
             return self.start + byte
         last_byte, offset = self._cursor
@@ -151,27 +238,46 @@ class Outline:
         return Heading(int(tag["Heading"]["level"][1]), text.strip(), start, end)
 
     def _find_comments(self) -> Iterator[Span]:
-        """HTML and Obsidian comments. A mark that is never closed hides nothing."""
         position = self.start
-        unclosed: set[str] = set()
+        next_closing = {"%%": -1, "-->": -1}  # remembered, so that the text is searched only once
         while opening := _COMMENT_OPENING.search(self.text, position):
             position = opening.end()
             closing = "%%" if opening[0] == "%%" else "-->"
-            if closing in unclosed or covers(self.code, opening.start()):
+            if covers(self.code, opening.start()):
                 continue
-            end = self.text.find(closing, position)
-            if end < 0:
-                unclosed.add(closing)
-            else:
+            if next_closing[closing] < position:
+                found = self.text.find(closing, position)
+                next_closing[closing] = found if found >= 0 else len(self.text)
+            end = next_closing[closing]
+            if end < len(self.text) and self._comment_reaches(opening, end):
                 position = end + len(closing)
                 yield opening.start(), position
 
+    def _comment_reaches(self, opening: re.Match[str], end: int) -> bool:
+        """Whether a comment may close at `end`. One that opens within a line of text must close in the same block.
+
+        Otherwise two facts that each mention `%%` would hide all the facts between them.
+        """
+        start = opening.start()
+        if self._greedy_comments or start == self.start or self.text[start - 1] == "\n":
+            return True
+        if self.text.find("\n", start, end) < 0:
+            return True
+        before = self.text[max(start - 40, 0) : start].rpartition("\n")[2]
+        if not before.strip() and _BLANK_TO_LINE_END.match(self.text, opening.end()):
+            return True
+        return bisect_right(self._block_starts, start) == bisect_right(self._block_starts, end)
+
+    @cached_property
+    def _block_starts(self) -> list[int]:
+        return sorted([*(start for start, _ in self.blocks()), *(heading.start for heading in self._parsed.headings)])
+
     def is_code_or_comment(self, offset: int) -> bool:
-        """Whether `offset` is in code or a comment, where markup means nothing."""
+        """Whether `offset` is in code or in a comment, where markup has no effect."""
         return covers(self.code, offset) or covers(self.comments, offset)
 
     def visible(self, start: int, end: int) -> str:
-        """`text[start:end]` without its comments. Their line breaks stay, so lines keep their numbers."""
+        """Return `text[start:end]` without comments. Their line breaks stay, so lines keep their numbers."""
         pieces = []
         for index in range(bisect_right(self.comments, start, key=lambda span: span[1]), len(self.comments)):
             opening, closing = self.comments[index]
@@ -183,18 +289,18 @@ class Outline:
         return "".join(pieces) + self.text[start:end]
 
     def plain_text(self, start: int, end: int) -> str:
-        """What a reader sees of a heading or a paragraph."""
+        """Return the start of a heading or paragraph as one line, without markup or comments."""
         return plain_text(shorten_blobs(self.visible(start, end))[:4000])
 
 
 def covers(spans: list[Span], offset: int) -> bool:
-    """Whether one of these ordered, separate spans holds `offset`."""
+    """Whether `offset` is in one of the spans, which must be sorted and must not overlap."""
     index = bisect_right(spans, offset, key=lambda span: span[0])
     return index > 0 and offset < spans[index - 1][1]
 
 
 def plain_text(markdown: str) -> str:
-    """Markdown without its markup, on one line. Embeds and images leave nothing."""
+    """Return Markdown as one line without markup. Embeds and images are dropped."""
     if not re.search(r"[*_`\[<&\\#=]|^\s*[->+\d]|\n-", markdown):
         return one_line(markdown)
     markdown = re.sub(r"!\[\[[^\[\]]*\]\]|!\[[^\[\]]*\]\([^()]*\)|\[\^[^\[\]]*\]", "", markdown)
@@ -212,86 +318,13 @@ def plain_text(markdown: str) -> str:
     return one_line("".join(pieces))
 
 
-class Note:
-    """`path` is relative to the store. `data` is in UTF-8, whichever Unicode encoding the file has."""
-
-    def __init__(self, path: str, data: bytes) -> None:
-        self.path, self.data = path, as_utf8(data)
-        self.id = note_id(path)
-        self.stem = stem_of(path)
-        self.text = readable_text(data)
-        try:
-            self.header = Header(self.text)
-        except OverLimitError as error:
-            raise MemfoldError("over-limit", f"{path}: its header {error}. Shorten it.") from None
-
-    @property
-    def body(self) -> str:
-        return self.text[self.header.body_start :]
-
-    @cached_property
-    def outline(self) -> Outline:
-        return Outline(self.text, self.header.body_start)
-
-    @cached_property
-    def links(self) -> list[Link]:
-        may_link = "[" in self.text or "<" in self.text or ".m" in self.header.source
-        return find_links(self.header, self.outline) if may_link else []
-
-    def field(self, key: str) -> str | None:
-        """A field as text. Claude Code nests its fields under `metadata`, and that place wins."""
-        return self.header.text(f"metadata.{key}", key)
-
-    @property
-    def tags(self) -> list[str]:
-        """Header tags, as a list or one string, and Obsidian's inline `#tags`."""
-        written = self.header.texts("metadata.tags", "tags", "tag")
-        tags = [tag.strip("# ") for item in written for tag in re.split(r",|\s+#", item)]
-        if len(written) == len(tags) == 1 and not isinstance(self.header.fields.get("tags"), list):
-            tags = tags[0].split()
-        inline = _INLINE_TAG.finditer(self.text, self.header.body_start)
-        tags += [found[1] for found in inline if not self.outline.is_code_or_comment(found.start())]
-        return list(dict.fromkeys(fold_case(tag) for tag in tags if tag))
-
-    @property
-    def aliases(self) -> list[str]:
-        written = self.header.texts("metadata.aliases", "aliases", "alias")
-        if len(written) == 1 and not isinstance(self.header.fields.get("aliases"), list):
-            return [alias.strip() for alias in written[0].split(",") if alias.strip()]
-        return written
-
-    @property
-    def opening_heading(self) -> Heading | None:
-        """A top-level heading that nothing visible precedes."""
-        # Looking for the first heading of a note that has none would parse all of it.
-        may_open = re.match(r"\s*(?:#|<!--|%%|.*\n=)", self.text[self.outline.start : self.outline.start + 2000])
-        heading = self.outline.first_heading if may_open else None
-        if heading and heading.level == 1 and not self.outline.visible(self.outline.start, heading.start).strip():
-            return heading
-        return None
-
-    @property
-    def has_prose(self) -> bool:
-        """Whether the body is more than headings and embeds."""
-        return bool(re.search(r"^(?!#|!\[)[^\w\n]*\w", self.body, re.MULTILINE))
-
-    @property
-    def description(self) -> str:
-        """The header's, else the first sentence that a reader sees."""
-        if stated := self.field("description"):
-            return stated
-        for start, end in self.outline.paragraphs():
-            if words := self.outline.plain_text(start, end):
-                return shorten(first_sentence(words), DESCRIPTION_LENGTH)
-        return ""
-
-
 def inline_tags(text: str) -> list[str]:
+    """Return the `#tags` in a text, in lower case and without duplicates."""
     return list(dict.fromkeys(map(fold_case, _INLINE_TAG.findall(text))))
 
 
 def editable_text(path: str, data: bytes) -> str:
-    """Decode a file that is about to be rewritten."""
+    """Decode a file in order to edit it. Refuse one that writing back would damage."""
     if flaw := find_encoding_problem(data):
         line, cause = flaw
         message = f"{path} {cause} (line {line}), so rewriting it would damage it."
@@ -300,7 +333,7 @@ def editable_text(path: str, data: bytes) -> str:
 
 
 def find_links(header: Header, outline: Outline) -> list[Link]:
-    """Links to other files, in order. Code and HTML comments hold none."""
+    """Return a note's links in order, apart from those in code and HTML comments."""
     text = outline.text
     links = [
         *header_links(text, (header.start, header.start + len(header.source))),
@@ -312,7 +345,7 @@ def find_links(header: Header, outline: Outline) -> list[Link]:
 
 
 def find_wikilinks(outline: Outline, start: int) -> list[re.Match[str]]:
-    """Each whole `[[…]]` from `start` on, with its target as group 1."""
+    """Return a match for each `[[…]]` from `start` on, outside code and HTML comments. Group 1 is the target."""
     html_comments = [span for span in outline.comments if outline.text[span[0]] == "<"]
     html_code = [found.span() for found in _HTML_CODE.finditer(outline.text, outline.start)]
     return [
