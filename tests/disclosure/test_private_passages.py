@@ -62,6 +62,19 @@ MARKED = [
     "open1\n\n```sh <!-- private -->\nzq\n```\n\nopen2",
     "open1\n\n```\nnever closed\n\n<private>zq</private>",
     "open1[^a]\n\nzq[^b] [zq][c] <!-- private -->\n\n[^a]: open2\n\n[^b]: zq\n\n[c]: https://zq.example",
+    "open1\n\nzq #confidential\n\nopen2",
+    "open1\n\nzq <!-- this paragraph should be kept private -->\n\nopen2",
+    "open1\n\nzq <!-- don't publish -->\n\nopen2",
+    "zq\n\n#draft #private",
+    "open1\n\n- zq\n- zq\n<!-- private -->",
+    "open1\n\n<details>\n<summary>zq</summary>\n\nzq\n\n</details> <!-- private -->\n\nopen2",
+    "open1\n\nit`s zq <!-- private --> isn`t it\n\nopen2",
+    "```sh\nopen1=<private>zq</private>\n<!-- private:start -->\nzq\n<!-- private:end -->\nopen2\n```",
+    "open1 %% zq\n\nzq %% open2",
+    "open1 %% zq[^d] %% open2\n\n[^d]: zq",
+    "open1\n\nzq[^e]: zq <!-- private -->\n\n[^e]: zq[^f]\n\n[^f]: zq[^e]\n\nopen2",
+    "open1 `a[1]` [g](https://example.org)\n\n[1] [G] <!-- private -->\n\n[1]: /zq\n\n> [g]:\n> /zq\n\nopen2",
+    "open1[^h]\n\nzq[^i] <!-- private -->\n\n[^h]: open2[^i]\n\n[^i]: open3",
     "猫 open1\n\n- 猫 zq <!-- private -->\n- open2",
     "- [zq](#zq-rates)\n- [[page#Zq rates]]\n- open1\n\n## Zq rates <!-- private -->\n\nzq",
 ]
@@ -123,10 +136,16 @@ def test_a_mark_with_no_end_is_reported(memory_of):
         "rates: # private\n- zq\n",
         "fee: zq\n# <!-- private -->\nrate: zq\n",
         "note: <private>zq</private>\n",
+        "rate: zq #private\nfee: zq # private: ask Kim\ncost: zq # confidential\n",
+        "a: zq # <!-- private:start -->\nb: zq\nc: zq # <!-- private:end -->\n",
+        "a: zq # private:start\nb: zq\n",
+        "rate: zq <!-- private -->\nrate: none\n",
+        "summary: Kim earns zq a day\n",
     ],
 )
 def test_the_header_repeats_nothing_private(memory_of, header):
-    page = f"---\nvisibility: public\nkept: open1\n{header}---\nZq costs **nine**. <!-- private -->\n\nHello.\n"
+    page = f"---\nvisibility: public\nkept: open1\n{header}---\nZq costs **nine**. <!-- private -->\n\n"
+    page += "Kim earns <private>zq</private> a day.\n"
     _, text = export(memory_of({"page.md": page}))
     assert "zq" not in text.lower()
     assert "open1" in text
@@ -159,6 +178,18 @@ def test_a_passages_tags_links_and_attachments_stay_behind(memory_of):
     result, text = export(memory_of(files))
     assert "zq" not in text.lower()
     assert (result.attachment_count, "rates.md#hours" in text) == (1, True)
+
+
+def test_a_link_to_a_partly_private_heading_stays_behind(memory_of):
+    page = HEADER + "[a](#fees-zq) [b](#hours)\n\n## Hours\n\n## Fees <private>Zq</private>\n"
+    _, text = export(memory_of({"page.md": page}))
+    assert ("zq" in text.lower(), "#hours" in text) == (False, True)
+
+
+@pytest.mark.parametrize("start", ["- ", "> 1. "])
+def test_an_unclosed_comment_in_a_list_or_a_quote_is_refused(memory_of, start):
+    with refused(Path.cwd(), "private-leak", "page.md:4 opens a comment"):
+        export(memory_of({"page.md": f"{HEADER}{start}<!-- zq\n"}))
 
 
 def test_a_note_whose_marks_cannot_be_read_is_refused(memory_of):

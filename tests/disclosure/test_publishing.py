@@ -103,6 +103,12 @@ class TestDrafts:
             "+++\ndraft = true\n+++\nzq",
             '{\n  "draft": true\n}\nzq',
             "---\npublish: false\n---\nzq".encode("utf-16"),
+            "---\nprivate: # ask Kim\n  true\n---\nzq",
+            "%% a comment %%\n---\ndraft: true\n---\nzq",
+            ';;;\n"draft": true\n;;;\nzq',
+            "---\ntitle: Two headers\n---\n+++\ndraft = true\n+++\nzq",
+            "zq [private:: true]",
+            "zq (publish:: false)",
             "public:: false\n\n- zq",
         ],
     )

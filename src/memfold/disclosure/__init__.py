@@ -1,42 +1,43 @@
-"""What each reader may see of a note. Everything that gives text to someone other than its owner asks here.
+"""Decide what others may see of a note. All text that goes to an agent, an index or the public is filtered here.
 
-`audience` decides which notes are public, `passages` which parts of one are private, and `public` what is left to
-publish. Those load the parsers. This module does not, since hooks import it.
+This module removes secrets. `visibility` decides which notes are public, `passages` finds the private parts of a note,
+and `public` builds the version to publish. Those three load the Markdown parser. This module must not, because hooks
+import it.
 """
 
 import re
 
 from memfold.secrets import redacted, secrets_in
 
-# Fewer characters of a secret tell nothing, and ordinary words can match them.
-_TELLING = 6
-# Before an ellipsis: a long run with a digit in it, or a URL's user and password (which a port number is not).
+# A shorter piece of a secret reveals little, and could match an ordinary word.
+_MIN_SECRET_LENGTH = 6
+# Just before an ellipsis: a long run that has a digit in it, or a URL's `user:password` (but not `host:port`).
 _CUT_SECRET = (
     r"(?a)(?<![\w+/=-])(?=[A-Za-z_+/=-]*+\d)[\w+/=-]{20,}+…|(?<=://)[^\s:/@]{0,99}+:(?!\d{1,5}[/…])[^\s@…]{1,200}+…"
 )
 
 
 def redact_for_agent(text: str) -> str:
-    """The text as a model may read it, in a tool's result, a hook or a file that is loaded at start."""
+    """Redact text that a model will read in a tool result, a hook or a start-up file."""
     return redacted(text)
 
 
 def without_cut_secrets(text: str) -> str:
-    """Remove what may be the start of a secret from shortened text, where the rest is not there to show it."""
+    """Remove what may be the start of a secret from shortened text, where too little is left to detect it."""
     return re.sub(_CUT_SECRET, "…", text) if "…" in text else text
 
 
 def redact_summary(text: str, source: str = "") -> str:
-    """A title or description as an index, a log or any other derived text may repeat it.
+    """Redact a title or description that will be copied to an index, a log or other derived text.
 
-    `source` is the note that it was taken from. A secret can be recognised there even if `text` was cut in the middle
-    of it, or lacks the words that introduce it.
+    `source` is the note that it came from. A secret can be detected there even if `text` has only the start of it, or
+    lacks the words that introduce it.
     """
     for secret in secrets_in(source) if text else ():
-        value, mark = source[secret.start : secret.end], f"[redacted {secret.kind}]"
-        if len(value) >= _TELLING:
-            text = text.replace(value, mark)
-            start = text.rfind(value[:_TELLING])
+        value, replacement = source[secret.start : secret.end], f"[redacted {secret.kind}]"
+        if len(value) >= _MIN_SECRET_LENGTH:
+            text = text.replace(value, replacement)
+            start = text.rfind(value[:_MIN_SECRET_LENGTH])
             if start >= 0 and value.startswith(text[start:].removesuffix("…")):
-                text = text[:start] + mark
+                text = text[:start] + replacement
     return redacted(text)
