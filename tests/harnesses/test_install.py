@@ -14,7 +14,7 @@ from support import contents, lay_out, refused, said
 
 import memfold
 from memfold.harnesses.commands import install, uninstall
-from memfold.harnesses.status import installations
+from memfold.harnesses.status import find_installations
 from memfold.store.session import Call, Session
 
 HARNESSES = ("claude-code", "codex", "gemini", "cursor", "opencode", "openclaw")
@@ -67,7 +67,7 @@ def test_a_second_run_changes_nothing_and_uninstall_leaves_no_trace(home, harnes
     done = add(harness, scope=scope)
     installed = contents(inside)
     assert sorted(done.changed) == sorted(planned.changed) == sorted(str(inside / name) for name in installed)
-    assert [each[:2] + each[3:4] for each in installations()] == [(harness, scope, "installed")]
+    assert [each[:2] + each[3:4] for each in find_installations()] == [(harness, scope, "installed")]
     assert add(harness, scope=scope).changed == []
     assert sorted(remove(harness, scope=scope, dry_run=True).changed) == sorted(done.changed)
     assert contents(inside) == installed
@@ -229,7 +229,7 @@ class TestOtherSettings:
         written = (home / file).read_bytes().decode()
         assert is_subsequence(text.replace(" ", ""), written)
         assert "\r" not in text or "\n" not in written.replace("\r\n", "")
-        assert [each.state for each in installations()] == ["installed"]
+        assert [each.state for each in find_installations()] == ["installed"]
         assert add(harness).changed == []
         add(harness, folder)
         remove(harness)
@@ -461,7 +461,7 @@ class TestStatus:
         script = started_as("bin")
         add("opencode", folder)
         script.unlink() if gone == "program" else folder.rmdir()
-        [found] = installations()
+        [found] = find_installations()
         assert found.state == "stale-path"
         assert found.detail.startswith(f"{script if gone == 'program' else folder} no longer exists")
         assert (f"--store {folder}" in found.detail) == (gone == "program")
@@ -470,7 +470,7 @@ class TestStatus:
         add("claude-code")
         (home / ".claude/settings.json").unlink()
         lay_out(home, {".codex/config.toml": "[mcp_servers.memfold\n", ".cursor/mcp.json": "{ not ours"})
-        assert [(each.harness, each.state, each.path.name) for each in installations()] == [
+        assert [(each.harness, each.state, each.path.name) for each in find_installations()] == [
             ("claude-code", "partial", "settings.json"),
             ("codex", "unreadable", "config.toml"),
         ]

@@ -14,7 +14,7 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from support import contents, lay_out, refused, said
 
 from memfold.harnesses.commands import install, uninstall
-from memfold.harnesses.status import installations, installed_commands
+from memfold.harnesses.status import find_installations, installed_commands
 from memfold.store.session import Call, Session
 
 EACH = pytest.mark.parametrize("harness", ["claude-code", "codex", "gemini", "cursor", "opencode", "openclaw"])
@@ -35,7 +35,7 @@ def start_hook(file):
 
 
 def states():
-    return [each.state for each in installations()]
+    return [each.state for each in find_installations()]
 
 
 def git(*words):
@@ -77,7 +77,7 @@ class TestTheStoreStays:
         folder.rmdir()
         again = add("codex")
         assert (again.changed, "no longer exists" in said(again)) == ([], True)
-        assert "--unpin" in installations()[0].detail
+        assert "--unpin" in find_installations()[0].detail
 
 
 class TestVariables:

@@ -5,7 +5,7 @@ import pytest
 from project.services import Checkout, program, serving
 from support import refused
 
-from memfold.project.sources.gathering import open_sources
+from memfold.project.sources.collector import open_sources
 
 
 @pytest.fixture(autouse=True)

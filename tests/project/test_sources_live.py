@@ -19,8 +19,8 @@ from project.services import (
 from support import refused
 
 from memfold.notices import collecting_warnings, progress_listener
-from memfold.project.sources.access import Access, github_token
-from memfold.project.sources.gathering import open_sources
+from memfold.project.sources.collector import open_sources
+from memfold.project.sources.settings import Access, github_token
 
 ISSUE = f"{REPOSITORY}#7"
 PULL = f"https://github.com/{REPOSITORY}/pull"

@@ -8,7 +8,7 @@ import pytest
 from support import refused
 
 from memfold.notices import collecting_warnings
-from memfold.project.sources.gathering import open_sources
+from memfold.project.sources.collector import open_sources
 
 CLEAN = """\
 issues:
@@ -214,7 +214,7 @@ def test_a_file_needs_no_network_library_and_no_git(sources_of, folder):
     sources_of(CLEAN)
     script = f"""
 import pathlib, sys
-from memfold.project.sources.gathering import open_sources
+from memfold.project.sources.collector import open_sources
 sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "socket.connect") and print(event))
 folder = pathlib.Path({str(folder)!r})
 with open_sources(folder, {{}}, source_file=folder / "work.yaml", tracker=None) as sources:

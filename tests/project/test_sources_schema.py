@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from project.services import selection, serving
 
-from memfold.project.sources.gathering import open_sources
+from memfold.project.sources.collector import open_sources
 
 pytestmark = pytest.mark.skipif(not os.environ.get("LINEAR_SDK"), reason="LINEAR_SDK names no unpacked @linear/sdk")
 

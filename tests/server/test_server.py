@@ -22,7 +22,7 @@ from mcp.client.streamable_http import streamable_http_client
 from support import contents, lay_out
 
 import memfold
-from memfold.okf.exporting.public_copy import mirror
+from memfold.okf.exporter.public_copy import update_public_copy
 from memfold.storage.homes import TABLES
 from memfold.store.session import Session
 
@@ -172,7 +172,7 @@ def test_no_part_of_a_line_that_names_something_private_is_copied(memory_of, tmp
     private, public = "---\ntitle: Plan to buy Zqfalcon Ceramics\n---\n", f"---\nvisibility: public\n---\n{body}\n"
     root = memory_of({"deal.md": private, "open.md": public}).where().path
     with closing(Session(root)) as session:
-        mirror(session.stores.main.view(), tmp_path / "copy")
+        update_public_copy(session.stores.main.view(), tmp_path / "copy")
     copy = contents(tmp_path / "copy")
     assert sorted(copy) == ["index.md", "open.md"]
     assert not re.search(rb"(?i)zq|plan to", b"".join(copy.values()))

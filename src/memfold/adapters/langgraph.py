@@ -24,7 +24,7 @@ from memfold.markdown.names import folder_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import shorten
 from memfold.notices import warn
-from memfold.okf.importing.rules import Arrival, import_rules_of
+from memfold.okf.importer.rules import ImportedNote, import_rules_of
 from memfold.search import query as queries
 from memfold.search.ranking import rank
 from memfold.store.transaction import Outcome, Transaction
@@ -61,8 +61,8 @@ class MemfoldStore(base.BaseStore):
     @cached_property
     def _home(self) -> str:
         """The items' folder, with its `/`: where the layout would put notes imported under that name."""
-        arrival = Arrival(Note("item.md", b""), "item", item_notes.KEY)
-        return f"{folder_of(import_rules_of(self._store.transaction()).place_of(arrival))}/"
+        imported = ImportedNote(Note("item.md", b""), "item", item_notes.KEY)
+        return f"{folder_of(import_rules_of(self._store.transaction()).path_for_note(imported))}/"
 
     def _batch(self, ops: list[base.Op]) -> list[base.Result]:
         self._store.exists()
@@ -209,7 +209,7 @@ def _header(tx: Transaction, path: str, item: Saved, old: Note | None) -> str:
     )
     note = Note(title, text.encode())
     usual = tx.planner.header_for(Fact("", title, _gist(item), tx.planner.default_type), title)
-    wanted = import_rules_of(tx).fields_for(Arrival(note, title, item_notes.KEY), path)
+    wanted = import_rules_of(tx).fields_for(ImportedNote(note, title, item_notes.KEY), path)
     wanted |= {key: usual[key] for key in tx.planner.required_fields if usual.get(key)}
     stale = {key: value for key, value in wanted.items() if key == "description" or not note.field(key)}
     return tx.with_fields(note, stale)

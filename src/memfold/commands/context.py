@@ -94,12 +94,12 @@ def _at_start(store: Store, max_bytes: int | None) -> Context:
 def _brief(
     call: Call, issue: str | None, paths: list[str], file: project.SourceFile, tracker: project.Tracker, budget: int
 ) -> Context:
-    from memfold.project.brief import brief
-    from memfold.project.related import neighbours_of
+    from memfold.project.brief import build_brief
+    from memfold.project.related import find_related
 
     store = call.store
     catalog = store.catalog()
-    work = project.work_for(call, catalog.tables, issue, paths, file, tracker)
+    work = project.find_work(call, catalog.tables, issue, paths, file, tracker)
     expected = dict.fromkeys([*work.blockers, *work.finished_children])
     if uncaptured := [key for key in expected if not catalog.tables.with_facet("capsule", key)]:
         warn(
@@ -107,8 +107,8 @@ def _brief(
             f"no capsule for {some_of(uncaptured)}, which this issue waited on."
             " Run `memfold capture` on those that are done.",
         )
-    neighbours = neighbours_of(catalog, work, store.today.isoformat())
-    text, included, others = brief(catalog, work, neighbours, uncaptured, size := budget * BYTES_PER_TOKEN)
+    neighbours = find_related(catalog, work, store.today.isoformat())
+    text, included, others = build_brief(catalog, work, neighbours, uncaptured, size := budget * BYTES_PER_TOKEN)
     if omitted := [each.row.id for each in others]:
         warn(
             "left-out",

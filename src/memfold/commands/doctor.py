@@ -113,9 +113,9 @@ def _files(call: Call, store: Store) -> Observations:
 
 
 def _harnesses() -> Observations:
-    from memfold.harnesses.status import installations  # it loads an editor for each kind of settings file
+    from memfold.harnesses.status import find_installations  # it loads an editor for each kind of settings file
 
-    found = installations()
+    found = find_installations()
     for harness, scope, path, state, detail in found:
         if state == "installed":
             yield Observation("info", "harness", path, f"{harness} ({scope}) is installed: {detail}")

@@ -20,8 +20,7 @@ from memfold.layout.lint_rules import Finding, Rule
 from memfold.layout.planner import Planner
 from memfold.notes.advice import flags_for
 from memfold.notices import counted, some_of, warn
-from memfold.okf.rules import BUNDLE_RULES, rules_for_bundle
-from memfold.okf.survey import survey_as_bundle
+from memfold.okf.lint_rules import BUNDLE_RULES, rules_for_bundle, survey_as_bundle
 from memfold.store.command import Argument, Arguments, DryRun, Tool, WriteResult, command, listed
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction

@@ -37,8 +37,8 @@ def reindex(
     file = None if duckdb is None else Path(os.path.realpath(os.path.expanduser(duckdb)))
     if file:
         with needing_extra("sql"):
-            from memfold.sql.database_file import require_writable, write_database
-            from memfold.sql.document import Documents
+            from memfold.sql.database import require_writable, write_database
+            from memfold.sql.schema import Documents
         require_writable(file)
     store = call.store
     # A catalog holds nothing but what the files say, so a bundle needs no other kind of rebuild.

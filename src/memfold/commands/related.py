@@ -61,9 +61,9 @@ def related(
     catalog = store.catalog()
     if id is not None:
         return _of_note(store, catalog, id, k)
-    from memfold.project.related import neighbours_of
+    from memfold.project.related import find_related
 
-    work = project.work_for(call, catalog.tables, issue, listed(path), source_file, tracker)
+    work = project.find_work(call, catalog.tables, issue, listed(path), source_file, tracker)
     known = catalog.tables.facet_values("area")
     for unknown in (name for name in listed(area) if name_key(name) not in known):
         warn(
@@ -71,7 +71,7 @@ def related(
             f"no capsule is in the area `{unknown}`. The areas here are: {some_of(known, 12) or 'none'}.",
         )
     reasons = defaultdict(list)
-    for each in neighbours_of(catalog, work._replace(areas=listed(area) or work.areas), store.today.isoformat()):
+    for each in find_related(catalog, work._replace(areas=listed(area) or work.areas), store.today.isoformat()):
         reasons[each.row].append(each.reason)
     if len(reasons) > k:
         warn("truncated", f"{len(reasons) - k:,} more are related. Raise -k for those.")

@@ -12,7 +12,7 @@ from memfold.markdown.text import one_line
 from memfold.notes import repeats, supersede
 from memfold.notes.repeats import Similar, render_similar, similar_to
 from memfold.notices import counted, warn
-from memfold.project.sources.keys import checked_key, file_stem
+from memfold.project.sources.keys import file_stem, parse_key
 from memfold.search.repeats.similar import SimilarFact
 from memfold.secrets import redacted
 from memfold.storage.scope import MAX_NOTE_BYTES
@@ -114,7 +114,7 @@ def remember(
     if issue is not None:
         if not allow_secret:  # before its letter case changes
             refuse_secrets_in(issue, "the issue")
-        fact = _about(fact, checked_key(issue))
+        fact = _about(fact, parse_key(issue))
 
     if not allow_secret:
         refuse_secrets_in(text, "the text")

@@ -47,14 +47,14 @@ def install(
     """
     import shutil
 
-    from memfold.harnesses import known, pins, status
-    from memfold.harnesses import launch as commands
+    from memfold.harnesses import known, status
     from memfold.harnesses import plan as planning
+    from memfold.harnesses.launch import ON_PATH, Pins, choose_pins, launch_for
 
-    project, named = known.project_for(scope), pins.Pins(*_named(call.session))
+    project, named = known.project_for(scope), Pins(*_named(call.session))
     installed = status.installed_commands(harness, project)
-    chosen = named if unpin else pins.chosen(named, installed, project)
-    launch = pins.launch_for(chosen, installed, project, unpin=unpin)
+    chosen = named if unpin else choose_pins(named, installed, project)
+    launch = launch_for(chosen, installed, project, unpin=unpin)
     plan = planning.carry_out(harness, project, lambda plan: plan.install(launch), dry_run=dry_run)
     if any("$" in word for word in launch.command().words):
         warn(
@@ -66,7 +66,7 @@ def install(
             "missing-store",
             f"the store {chosen.store} no longer exists. Restore it, or install again with --store or --unpin.",
         )
-    if launch.launcher == commands.ON_PATH and not shutil.which("memfold"):
+    if launch.launcher == ON_PATH and not shutil.which("memfold"):
         warn(
             "not-on-path",
             "memfold is not on PATH, and a project's shared files start it by name. Add its folder to PATH before"
@@ -106,7 +106,7 @@ def uninstall(call: Call, harness: HarnessName, *, scope: ScopeName = "user", dr
     from memfold.harnesses import plan as planning
 
     plan = planning.carry_out(harness, known.project_for(scope), planning.Plan.uninstall, dry_run=dry_run)
-    elsewhere = [each.scope for each in status.installations() if each.harness == harness and each.scope != scope]
+    elsewhere = [each.scope for each in status.find_installations() if each.harness == harness and each.scope != scope]
     steps = [f"It is still installed at {other} scope. To remove that, pass --scope {other}." for other in elsewhere]
     return result_of(plan, "uninstalled", steps, dry_run=dry_run)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from memfold.errors import MemfoldError
-from memfold.harnesses.json_text import Keys
+from memfold.harnesses.json_editor import Keys
 from memfold.markdown.text import BOM
 
 

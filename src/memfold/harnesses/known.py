@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from memfold.errors import MemfoldError, UsageError
 from memfold.harnesses import claude_code
 from memfold.harnesses.draft import Draft, Settings
-from memfold.harnesses.json_text import COMMENTED_JSON, JSON, JSON5, JSONC
+from memfold.harnesses.json_editor import COMMENTED_JSON, JSON, JSON5, JSONC
 from memfold.harnesses.parts import (
     NAME,
     Allowance,
@@ -26,7 +26,7 @@ from memfold.harnesses.parts import (
     Skill,
     Switch,
 )
-from memfold.harnesses.toml_text import TOML
+from memfold.harnesses.toml_editor import TOML
 from memfold.harnesses.variables import ServerWithNames, ServerWithValues
 from memfold.storage.repository import project_root
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from memfold.harnesses import launch as shells
 from memfold.harnesses.draft import Draft, Format, Settings
-from memfold.harnesses.json_text import Keys
+from memfold.harnesses.json_editor import Keys
 from memfold.harnesses.launch import HOOK_FLAGS, NEVER_FAILING, ON_PATH, PIN_FLAGS, Command, Launch, command_in, hook_in
 from memfold.markdown.text import newline_of, with_newline
 from memfold.notices import warn

@@ -11,9 +11,8 @@ from typing import Literal, NamedTuple
 from memfold.errors import MemfoldError
 from memfold.harnesses.draft import Draft
 from memfold.harnesses.known import HARNESSES, SCOPES, project_for, scope_of, setup_of
-from memfold.harnesses.launch import ON_PATH, Command
+from memfold.harnesses.launch import ON_PATH, Command, Pins, pins_in
 from memfold.harnesses.parts import NAME, Found, OwnFile, Part, Skill
-from memfold.harnesses.pins import Pins, pins_in
 
 State = Literal["installed", "partial", "stale-path", "outdated", "unreadable"]
 
@@ -28,7 +27,7 @@ class Installation(NamedTuple):
     detail: str
 
 
-def installations() -> list[Installation]:
+def find_installations() -> list[Installation]:
     """The user's, and this project's. A harness with no trace of memfold is left out."""
     found: list[Installation | None] = []
     for scope in SCOPES:

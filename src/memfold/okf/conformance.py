@@ -8,13 +8,15 @@ from memfold.markdown.index_file import visible_lines
 from memfold.markdown.log_file import day_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import Lines, shorten
-from memfold.okf.flat_log import ENTRY
+from memfold.okf.logs import ENTRY
 
 INDEX, LOG = "index.md", "log.md"
 Version = tuple[int, ...]
 _UNDECLARED: Version = (0, 2)
 # In a root index: every concept of this bundle is meant to be public.
 PUBLIC_MARK = "x-memfold-visibility"
+# In a converted note: where it was before, as `LAYOUT:ID`.
+HOME_KEY = "migrated_from"
 
 _FENCED = re.compile(r"\ufeff?---[ \t]*\r?\n.*?^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 

@@ -1,23 +1,26 @@
 """A file of many facts as one concept an entry, for a layout in which a note is one fact."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from memfold.catalog.tables import Row
-from memfold.layout.naming import Pattern
+from memfold.errors import MemfoldError
+from memfold.layout.naming import Pattern, checked_id
 from memfold.markdown.entries import Entry, entries_of
 from memfold.markdown.header import Value, render_header
+from memfold.markdown.header_edit import set_field
 from memfold.markdown.links import escape_label
-from memfold.markdown.names import folder_of
+from memfold.markdown.names import folder_of, note_id, note_path
 from memfold.markdown.note import Note
 from memfold.notes.verbs import verbs_of
 from memfold.notices import counted
-from memfold.okf.exporting.bundle import bundle_of
-from memfold.okf.importing.contents import Bundle, admitted
-from memfold.okf.importing.plan import Tally, plan_import
-from memfold.okf.indexes import from_root
-from memfold.okf.origin import at_home, homes_in, homes_left
+from memfold.okf.conformance import HOME_KEY
+from memfold.okf.exporter.bundle import bundle_of
+from memfold.okf.importer.contents import Bundle, admitted
+from memfold.okf.importer.plan import Tally, plan_import
+from memfold.okf.indexes import link_from_root
 from memfold.storage.scope import Scope
 from memfold.storage.sweep import sweep_each
 from memfold.store.transaction import Transaction
@@ -47,7 +50,7 @@ def split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked:
         }
         fields = shared | {key: value for key, value in own.items() if value}
         yield Note(path, f"{render_header(fields)}\n{entry.text}\n".encode())
-        pointer = f"- [{escape_label(entry.title)}]({from_root(path)})\n"
+        pointer = f"- [{escape_label(entry.title)}]({link_from_root(path)})\n"
         rest += [note.text[position : entry.start], "" if row and row.retired else pointer]
         position = entry.end
     if is_linked or not entries or _has_more(note, entries, sections):
@@ -157,3 +160,32 @@ def _split_all(source: StoreView, bundle: Bundle, origins: dict[str, str]) -> li
             splits.append((note.path, f"a note is one fact here, so it became {counted(len(parts), 'note')}"))
     bundle.concepts = concepts
     return splits
+
+
+def homes_left(source: StoreView, layout: str, concepts: Iterable[Note]) -> dict[str, str]:
+    """The value of `HOME_KEY` for each concept that would need one. A note keeps the first that it was given."""
+    if source.planner.one_fact:  # facts lie side by side
+        return {}
+    filed = (note for note in concepts if folder_of(note.path) and not note.field(HOME_KEY))
+    return {note.path: f"{layout}:{note_id(note.path)}" for note in filed}
+
+
+def homes_in(layout: str, source: StoreView) -> dict[str, str]:
+    """For each of the source's notes that came from a store of this layout, its path there."""
+    homes = {}
+    for row in source.tables.notes():
+        data = source.scope.read(row.path) or b""
+        home = Note(row.path, data).field(HOME_KEY) if HOME_KEY.encode() in data else None
+        if home and home.startswith(f"{layout}:"):
+            with suppress(MemfoldError):  # a path that no store could hold is passed over
+                homes[row.path] = note_path(checked_id(home.partition(":")[2]))
+    return homes
+
+
+def at_home(source: StoreView, concept: Note) -> Note:
+    """With the type that it had there, if that had to give way."""
+    type = concept.field("original_type")
+    text = source.without_fields(concept, [HOME_KEY, "original_type"] if type else [HOME_KEY])
+    for key in ("type", source.planner.key_path("type", concept)) if type else ():
+        text = set_field(text, key, type)
+    return Note(concept.path, text.encode())

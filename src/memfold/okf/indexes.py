@@ -14,7 +14,7 @@ from memfold.markdown.text import one_line, shorten
 _FOLDERS = "Folders"
 
 
-def indexes_for(concepts: Iterable[tuple[IndexItem, str | None]], existing: Mapping[str, str]) -> dict[str, str]:
+def build_indexes(concepts: Iterable[tuple[IndexItem, str | None]], existing: Mapping[str, str]) -> dict[str, str]:
     """The text of every index, by path, for these concepts and their types.
 
     What an `existing` index says is kept, and what it leaves out is added.
@@ -50,6 +50,6 @@ def line_for(index: str, item: IndexItem) -> str:
     return f"* {link} - {hook}\n" if hook else f"* {link}\n"
 
 
-def from_root(path: str) -> str:
+def link_from_root(path: str) -> str:
     """The target of a link that holds wherever in the bundle it stands."""
     return encode_target(f"/{path}")

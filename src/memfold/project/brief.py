@@ -36,7 +36,9 @@ class Brief(NamedTuple):
     omitted: list[Neighbour]
 
 
-def brief(catalog: Catalog, work: Work, neighbours: Iterable[Neighbour], uncaptured: list[str], budget: int) -> Brief:
+def build_brief(
+    catalog: Catalog, work: Work, neighbours: Iterable[Neighbour], uncaptured: list[str], budget: int
+) -> Brief:
     """`budget` is in bytes."""
     chosen, omitted = _within_caps(neighbours)
     text = f"# Brief for {redact_for_agent(work.title or work.key or some_of(work.paths))}\n\n"

@@ -19,8 +19,8 @@ from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.okf.config import Config
 from memfold.okf.conformance import LOG
-from memfold.okf.importing.rules import import_rules_of
-from memfold.okf.indexes import from_root
+from memfold.okf.importer.rules import import_rules_of
+from memfold.okf.indexes import link_from_root
 from memfold.okf.project_memory import (
     CAPSULE,
     FOLDERS,
@@ -106,7 +106,7 @@ class Capture:
                 fields["docs_sync"] = {"status": "pending"}
         nodes = [*scopes_of(evidence.issue, evidence.repository).items(), *(("area", area) for area in areas)]
         body = CapsuleBody(evidence, self._snapshot(whole), self._link_to).text(
-            [(kind, link(name, from_root(node_path(kind, name)))) for kind, name in nodes],
+            [(kind, link(name, link_from_root(node_path(kind, name)))) for kind, name in nodes],
             [self._config.area(area).docs_target for area in areas if self._config.has_doc(area, areas[area])],
         )
         self.save(Managed(path, _CAPSULE, fields, _with_private_marks(body, old) if old else body), old)
@@ -136,7 +136,7 @@ class Capture:
 
     def _link_to(self, key: str) -> str | None:
         path = self._path_of(key)
-        return from_root(path) if key in self._options.expected or self.tx.change.exists(path) else None
+        return link_from_root(path) if key in self._options.expected or self.tx.change.exists(path) else None
 
     def _snapshot(self, evidence: Evidence) -> str:
         issue = evidence.issue
@@ -151,7 +151,7 @@ class Capture:
         }
         snapshot = Managed(path, _SNAPSHOT, fields | namespaced("source_snapshot"), snapshot_text(evidence))
         self._write(snapshot, self.existing(path), "private")
-        return from_root(path)
+        return link_from_root(path)
 
     def _file_under(
         self, nodes: Iterable[tuple[str, str]], path: str, fields: dict[str, Any], old: Note | None
@@ -171,7 +171,7 @@ class Capture:
         """A note that the user asked for, which the log tells of."""
         self._write(new, old, self._options.visibility or self._config.visibility)
         verb, moment = ("Update", None) if old else ("Create", new.fields.get("completed_at"))
-        line = f"* **{verb}**: {link(new.fields['title'], from_root(new.path))}"
+        line = f"* **{verb}**: {link(new.fields['title'], link_from_root(new.path))}"
         self._events[(moment or self._now)[:10]].append(line)
 
     def _write(self, new: Managed, old: Note | None, visibility: str) -> None:
@@ -191,7 +191,7 @@ class Capture:
             # The first root index lists the notes that were there before it, too.
             earlier = [] if tx.indexes.above("") else tx.tables.notes()
             listed = {row.path: (IndexItem(row.path, row.title, row.description), row.type) for row in earlier}
-            import_rules_of(tx).list_arrivals(list((listed | {new[0].path: new for new in self._new}).values()), {})
+            import_rules_of(tx).add_to_indexes(list((listed | {new[0].path: new for new in self._new}).values()), {})
         if self._events:
             log = (tx.indexes.files_above("", LOG) or [LOG])[0]
             days = "".join(f"## {day}\n" + "\n".join(lines) + "\n" for day, lines in self._events.items())
@@ -213,7 +213,7 @@ class Capture:
         if kind == "area":
             fields[NAMESPACE]["confidence"] = max(node.confidence, confidence_of(old) if old else 0)
         newest = sorted(members, key=lambda path: (members[path][0][:10], path), reverse=True)
-        lines = [f"- {link(redact_summary(members[path][1]), from_root(path))}" for path in newest[:_MOST_LISTED]]
+        lines = [f"- {link(redact_summary(members[path][1]), link_from_root(path))}" for path in newest[:_MOST_LISTED]]
         if unlisted := newest[_MOST_LISTED:]:
             lines.append(f"- and {len(unlisted):,} earlier issues")
         if old or members:

@@ -11,7 +11,7 @@ from memfold.errors import MemfoldError
 from memfold.layout.naming import Pattern
 from memfold.markdown.dates import utc_stamp
 from memfold.notices import counted, some_of
-from memfold.okf.indexes import from_root
+from memfold.okf.indexes import link_from_root
 from memfold.okf.project_memory import FOLDERS
 from memfold.project.areas import slug_of
 from memfold.project.capture import Capture, Captured
@@ -41,7 +41,7 @@ def capture_code(capture: Capture, repository: Path, path: str) -> Captured:
     if unlisted := files[_MOST_FILES:]:
         lines.append(f"- and {len(unlisted):,} more; capture a subfolder for those")
     rows = sorted({row for row, _ in tx.tables.capsules_that_changed(path)}, key=lambda row: (row.date, row.path))[::-1]
-    issues = [f"- {link(row.title, from_root(row.path))}" for row in rows[:_MOST_ISSUES]]
+    issues = [f"- {link(row.title, link_from_root(row.path))}" for row in rows[:_MOST_ISSUES]]
     title = f"Code in {repository.name if path == '.' else path}"
     body = "\n\n".join([f"# {as_text(title)}", "## Files", "\n".join(lines), "## Issues", "\n".join(issues) or NOTHING])
     place = _place_for(tx, path)

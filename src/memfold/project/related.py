@@ -59,7 +59,7 @@ def captured_work(tables: Tables, key: str) -> Work | None:
     return None
 
 
-def neighbours_of(catalog: Catalog, work: Work, day: str) -> Iterator[Neighbour]:
+def find_related(catalog: Catalog, work: Work, day: str) -> Iterator[Neighbour]:
     """Kind by kind, each best first. A capsule may come more than once, but the issue's own never does."""
     tables = catalog.tables
     left_out = {row.key for row in tables.with_facet("capsule", work.key)} | set(tables.ended_keys(day))

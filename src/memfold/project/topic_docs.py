@@ -22,7 +22,7 @@ from memfold.markdown.note import Note, plain_text
 from memfold.notices import warn
 from memfold.okf.config import Area, Config
 from memfold.okf.deny_list import Denial
-from memfold.okf.exporting.leaks import Scanner
+from memfold.okf.exporter.leaks import Scanner
 from memfold.okf.project_memory import NAMESPACE, confidence_of, node_path, sync_statuses
 from memfold.project import sections
 from memfold.project.areas import slug_of

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from memfold.catalog.tables import Tables
 from memfold.errors import MemfoldError
 from memfold.notices import warn
-from memfold.project.sources.keys import checked_key
+from memfold.project.sources.keys import parse_key
 from memfold.storage.repository import PROJECT_MEMORY, checkout_of, path_in, repository_of
 from memfold.storage.settings import real_path
 from memfold.store.command import Argument, Permission
@@ -19,7 +19,7 @@ from memfold.store.store import Store
 
 if TYPE_CHECKING:
     from memfold.project.related import Work
-    from memfold.project.sources.gathering import Sources
+    from memfold.project.sources.collector import Sources
 
 SourceFile = Annotated[
     str | os.PathLike[str] | None, Argument("Read issues from this YAML or JSON file, with no network.", "FILE")
@@ -55,14 +55,14 @@ def project_store(call: Call, verb: str) -> Iterator[Store]:
 
 
 def sources_for(store: Store, file: SourceFile, tracker: Tracker) -> AbstractContextManager["Sources"]:
-    from memfold.project.sources.gathering import open_sources
+    from memfold.project.sources.collector import open_sources
 
     return open_sources(
         checkout_of(store.root), store.user.sources, source_file=real_path(file) if file else None, tracker=tracker
     )
 
 
-def work_for(
+def find_work(
     call: Call, tables: Tables, issue: str | None, paths: list[str], file: SourceFile, tracker: Tracker
 ) -> "Work":
     """The issue as its capsule has it or, if it has none or a source is named, as the source does."""
@@ -70,7 +70,7 @@ def work_for(
 
     work = Work()
     if issue is not None:
-        key = checked_key(issue)
+        key = parse_key(issue)
         captured = captured_work(tables, key.upper())
         try:
             work = captured if captured and not (file or tracker) else _from_source(call, key, file, tracker)

@@ -17,7 +17,7 @@ from memfold.commands import table
 from memfold.commands.messages import Rewording
 from memfold.commands.requests import read_request
 from memfold.errors import MemfoldError, UsageError
-from memfold.okf.importing.unpack import MAX_BYTES
+from memfold.okf.importer.unpack import MAX_BYTES
 from memfold.server.access import Client
 from memfold.server.routes import EXPORT, IMPORT, Route, RouteRewording
 from memfold.server.served import Served

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from memfold.errors import MemfoldError
 from memfold.notices import collecting_warnings
-from memfold.okf.exporting.public_copy import mirror
+from memfold.okf.exporter.public_copy import update_public_copy
 from memfold.server.gate import log
 from memfold.storage import homes
 from memfold.storage.disk import is_held, locked
@@ -60,7 +60,7 @@ def _catch_up(store: Store, copy: _Copy) -> None:
     catalog = store.catalog_for_writing()
     state = (catalog.state, store.source.scope.read(_DENY_PATTERNS))
     if state != copy.state:
-        mirror(store.view(catalog), copy.root)
+        update_public_copy(store.view(catalog), copy.root)
         copy.state = state
 
 

@@ -1,13 +1,29 @@
+import io
+import json
+import re
+from collections.abc import Sequence
+from csv import writer as csv_writer
 from dataclasses import dataclass
 from typing import Annotated, Any
+from unicodedata import combining, east_asian_width
 
 from memfold.errors import MemfoldError, UsageError, needing_extra
-from memfold.sql.rendering import as_csv, as_table
+from memfold.markdown.text import one_line, shorten
+from memfold.notices import counted
 from memfold.store.command import Argument, Arguments, Result, Tool, command
 from memfold.store.session import Call
 from memfold.terminal import Output, Pen
 
 _LONGEST_QUERY = 10_000
+
+_MOST_ROWS = 100
+# Columns share this many characters, but none gets fewer than the narrowest.
+_WIDTH, _NARROWEST = 200, 40
+# A spreadsheet runs a field that starts so. A negative number is text here only if a float cannot hold its digits.
+_FORMULA = re.compile(r"(?!-[\d.]{17,}\Z)(?:[\t\r]|[\s\x00-\x1f\u200b\ufeff]*+[=+\-@\uff1d\uff0b\uff0d\uff20])")
+
+
+Rows = Sequence[Sequence[Any]]
 
 
 @dataclass(kw_only=True)
@@ -38,8 +54,8 @@ def sql(
     if len(query) > _LONGEST_QUERY:
         raise MemfoldError("over-limit", f"the query is over {_LONGEST_QUERY:,} characters. Shorten it.")
     with needing_extra("sql"):
-        from memfold.sql.document import Documents
         from memfold.sql.query import answer
+        from memfold.sql.schema import Documents
 
     store = call.store
     columns, rows = answer(query, Documents(store.catalog(), store.source, store.today))
@@ -49,3 +65,48 @@ def sql(
 @sql.renderer
 def _render(result: Table, request: Arguments, pen: Pen) -> Output:
     return (as_csv if request.get("csv") else as_table)(result.columns, result.rows, pen)
+
+
+def as_csv(columns: Sequence[str], rows: Rows, pen: Pen) -> Output:
+    return (pen(_csv_line(row)) for row in (columns, *rows))
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _csv_line(row: Sequence[Any]) -> str:
+    line = io.StringIO()
+    csv_writer(line).writerow(map(_csv_field, row))
+    return line.getvalue().removesuffix("\r\n")
+
+
+def _csv_field(value: Any) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    return "" if value is None else _text(value)
+
+
+def as_table(columns: Sequence[str], rows: Rows, pen: Pen) -> Output:
+    shown, room = rows[:_MOST_ROWS], max(_WIDTH // len(columns), _NARROWEST)
+    whole = [[one_line(_text(value)) for value in row] for row in (columns, *shown)]
+    cells = [[shorten(text, room) for text in row] for row in whole]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    numeric = [all(type(row[at]) in (int, float, type(None)) for row in shown) for at in range(len(widths))]
+    for number, row in enumerate(cells):
+        line = "  ".join(map(_padded, row, widths, numeric)).rstrip()
+        yield pen(line, None if number else "bold")
+    cuts = [f"{len(shown):,} shown"] if len(shown) < len(rows) else []
+    if cells != whole:
+        cuts.append("long values cut")
+    rest = f"; {', '.join(cuts)}, all with --csv or --json" if cuts else ""
+    yield pen(counted(len(rows), "row") + rest, "dim")
+
+
+def _width(text: str) -> int:
+    return sum(0 if combining(letter) else 2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def _padded(text: str, width: int, is_number: bool) -> str:
+    padding = " " * (width - _width(text))
+    return padding + text if is_number else text + padding

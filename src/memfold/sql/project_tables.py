@@ -7,8 +7,7 @@ from typing import Any
 from memfold.catalog.parser import as_mappings, changed_files
 from memfold.markdown.header import resolve_scalars
 from memfold.okf.project_memory import CAPSULE, project_type, sync_statuses
-from memfold.sql.declaration import NOTE_ID, Column, Table
-from memfold.sql.document import Document
+from memfold.sql.schema import NOTE_ID, Column, Document, Table
 
 Fields = dict[str, Any]
 
@@ -74,7 +73,7 @@ _PULL_REQUEST = (
     _text("pr_url", "its address, which tells repositories apart"),
 )
 
-TABLES = (
+PROJECT_TABLES = (
     _table(
         "issues",
         "One row for each issue capsule.",

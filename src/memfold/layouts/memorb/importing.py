@@ -10,20 +10,20 @@ from memfold.layouts.memorb.wording import Words
 from memfold.markdown.index_file import IndexItem
 from memfold.markdown.names import stem_of
 from memfold.notices import counted
-from memfold.okf.importing.rules import Arrival, ImportRules, joined
+from memfold.okf.importer.rules import ImportedNote, ImportRules, join_path
 
 
 class MemorbImportRules(ImportRules):
-    def place_of(self, arrival: Arrival) -> str:
+    def path_for_note(self, imported: ImportedNote) -> str:
         """Another vault's orbs keep their places. The rest await triage, or make up the island that `into` names."""
-        path, type = arrival.note.path, (arrival.note.field("type") or "").lower()
-        if self.tx.planner.may_change(path) and not arrival.into:
+        path, type = imported.note.path, (imported.note.field("type") or "").lower()
+        if self.tx.planner.may_change(path) and not imported.into:
             return path
-        name = places.title_stem(arrival.name)
-        if arrival.is_archived:
-            return joined(places.DUMP, arrival.into or "OrbTrack", f"{name}.md")
-        if arrival.into:
-            return joined(places.ISLANDS, arrival.into, f"{name}.md")
+        name = places.title_stem(imported.name)
+        if imported.is_archived:
+            return join_path(places.DUMP, imported.into or "OrbTrack", f"{name}.md")
+        if imported.into:
+            return join_path(places.ISLANDS, imported.into, f"{name}.md")
         if type in ("person", "org"):
             return f"{places.SHELVES[type]}/{places.pascal_case(name)}.md"
         if places.is_capture(name):
@@ -36,20 +36,22 @@ class MemorbImportRules(ImportRules):
         paths = sorted(path for path in self.tx.sweep.stamps if places.is_in(path, places.ROOT))
         return {stem_of(path)[len("YYYY-MM-DD-HHMM-") :]: path for path in paths if places.is_capture(stem_of(path))}
 
-    def place_of_attachment(self, path: str, into: str) -> str | None:
+    def path_for_attachment(self, path: str, into: str) -> str | None:
         if bundles.is_media(path):
             return None
         return (
-            path if self.tx.planner.may_change(path) and not into else joined(places.ISLANDS, into or "Imported", path)
+            path
+            if self.tx.planner.may_change(path) and not into
+            else join_path(places.ISLANDS, into or "Imported", path)
         )
 
-    def fields_for(self, arrival: Arrival, path: str) -> Fields:
-        if path == arrival.note.path:
+    def fields_for(self, imported: ImportedNote, path: str) -> Fields:
+        if path == imported.note.path:
             return {}
         status = "unprocessed" if places.is_in(path, places.ORBTRACK) else "active"
-        usual = {"title": arrival.row.title, "date": (arrival.date or self.tx.today.isoformat())[:10]}
-        missing: Fields = {key: value for key, value in usual.items() if not arrival.note.field(key)}
-        stays = arrival.is_archived or arrival.note.field("status") == "deprecated"
+        usual = {"title": imported.row.title, "date": (imported.date or self.tx.today.isoformat())[:10]}
+        missing: Fields = {key: value for key, value in usual.items() if not imported.note.field(key)}
+        stays = imported.is_archived or imported.note.field("status") == "deprecated"
         return missing if stays else missing | {"status": status}
 
     def log_import(self, notes: Sequence[IndexItem]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memfold.layout.base import Layout, declares_a_bundle, header_has, opening_of
-from memfold.okf.reading import READING
+from memfold.okf import READING
 from memfold.storage.settings import real_path
 
 if TYPE_CHECKING:

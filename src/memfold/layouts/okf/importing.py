@@ -7,15 +7,15 @@ from memfold.markdown.header import Header
 from memfold.markdown.header_edit import unset_field
 from memfold.markdown.text import newline_of, with_newline
 from memfold.okf.conformance import PUBLIC_MARK
-from memfold.okf.importing.rules import ImportRules, joined
-from memfold.okf.indexes import indexes_for
+from memfold.okf.importer.rules import ImportRules, join_path
+from memfold.okf.indexes import build_indexes
 
 
 class OkfImportRules(ImportRules):
-    def place_of_listing(self, path: str, into: str) -> str:
-        return joined(into, path)
+    def path_for_index_or_log(self, path: str, into: str) -> str:
+        return join_path(into, path)
 
-    def list_arrivals(
+    def add_to_indexes(
         self, notes: Sequence[tuple[index_file.IndexItem, str | None]], indexes: Mapping[str, str]
     ) -> list[str]:
         own = self.tx.indexes.texts()
@@ -24,7 +24,7 @@ class OkfImportRules(ImportRules):
         texts = {path[: -len("index.md")] + "index.md": text for path, text in own.items()}
         texts["index.md"] = texts.get("index.md") or self.tx.planner.index_rules.blank
         texts |= {path: self._merged_index(path, texts.get(path, ""), text) for path, text in indexes.items()}
-        for path, text in indexes_for(self.tx.indexes.without_secrets(notes), texts).items():
+        for path, text in build_indexes(self.tx.indexes.without_secrets(notes), texts).items():
             if text != own.get(file := spelled.get(path.lower(), path)):
                 self.tx.change.write(file, with_newline(text, newline_of(own.get(file) or text)), shared=True)
         return []

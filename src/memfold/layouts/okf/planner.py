@@ -11,7 +11,7 @@ from memfold.markdown.dates import utc_stamp
 from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
 from memfold.okf.conformance import version_of
-from memfold.okf.indexes import from_root
+from memfold.okf.indexes import link_from_root
 from memfold.okf.project_memory import FOLDERS, OWN_VISIBILITY, project_type
 from memfold.store.indexes import IndexReader
 from memfold.version import __version__
@@ -88,7 +88,7 @@ class OkfPlanner(Planner):
         return {"timestamp": utc_stamp(self.now)}
 
     def reference_to(self, path: str) -> str:
-        return from_root(path)
+        return link_from_root(path)
 
     def retirement(self, successor: str) -> Fields:
         return {"status": "deprecated"} | super().retirement(successor)

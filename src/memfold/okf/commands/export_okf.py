@@ -6,9 +6,9 @@ from typing import Annotated
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.names import is_markdown
 from memfold.notices import counted
-from memfold.okf.exporting import output as publishing
-from memfold.okf.exporting.bundle import bundle_of, is_concept
-from memfold.okf.exporting.privacy import Choice, Privacy
+from memfold.okf.exporter import output as publishing
+from memfold.okf.exporter.bundle import bundle_of, is_concept
+from memfold.okf.exporter.privacy import Choice, Privacy
 from memfold.storage.settings import real_path
 from memfold.store.command import Argument, Arguments, Result, Tool, command, listed
 from memfold.store.session import Call

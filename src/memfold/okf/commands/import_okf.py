@@ -40,9 +40,9 @@ def import_okf(
     dry_run: DryRun = False,
 ) -> Imported:
     """Bring an OKF bundle into the store, in the store's own layout, as one change that `undo` takes back."""
-    from memfold.okf.importing.contents import admitted
-    from memfold.okf.importing.plan import Tally, plan_import
-    from memfold.okf.importing.unpack import unpacked
+    from memfold.okf.importer.contents import admitted
+    from memfold.okf.importer.plan import Tally, plan_import
+    from memfold.okf.importer.unpack import unpacked
 
     if not os.fspath(path):
         raise MemfoldError("not-found", "the bundle's path is empty. Name a folder or a zip file.")

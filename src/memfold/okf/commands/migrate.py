@@ -7,8 +7,8 @@ from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import counted
-from memfold.okf.legacy import upgrade
-from memfold.okf.reading import READING
+from memfold.okf import READING
+from memfold.okf.upgrade import upgrade
 from memfold.storage import disk
 from memfold.storage.settings import STORE_FILE, real_path
 from memfold.store import discovery
@@ -40,7 +40,7 @@ class Migrated(WriteResult):
 
 def convert(call: Call, layout: str, output: str | os.PathLike[str], *, dry_run: bool) -> Migrated:
     from memfold.okf.conversion import only_read, plan_conversion
-    from memfold.okf.importing.plan import Tally
+    from memfold.okf.importer.plan import Tally
 
     store = call.store
     chosen, folder = layout_named(layout), real_path(output)

@@ -11,7 +11,7 @@ from memfold.markdown.names import note_id
 from memfold.notices import counted, some_of, tally, warn, with_progress
 from memfold.project.capture import Capture, Captured, Options
 from memfold.project.code import capture_code
-from memfold.project.sources.keys import checked_key
+from memfold.project.sources.keys import parse_key
 from memfold.project.sources.records import Evidence
 from memfold.project.work import TRACKER, SourceFile, project_store, sources_for
 from memfold.storage.repository import checkout_of, path_in
@@ -27,7 +27,7 @@ from memfold.terminal import Output, Pen
 _MOST_PRINTED = 20
 
 if TYPE_CHECKING:
-    from memfold.project.sources.gathering import Sources
+    from memfold.project.sources.collector import Sources
 
 # A backfill commits whole trees, this many or this often. A change for each would rewrite every index each time.
 _BATCH_ISSUES, _BATCH_SECONDS = 100, 20
@@ -73,7 +73,7 @@ def capture(
     The evidence comes from Linear, GitHub, a file, or the commits that name the key. Capturing again changes nothing
     unless the evidence has, and keeps what people wrote outside the managed block.
     """
-    wanted, day = list(dict.fromkeys(map(checked_key, listed(keys)))), day_of("--since", since)
+    wanted, day = list(dict.fromkeys(map(parse_key, listed(keys)))), day_of("--since", since)
     if sum(map(bool, (wanted, day, code))) != 1:
         raise UsageError("bad-usage", "say what to capture: some keys, --since DATE or --code PATH.")
     with project_store(call, "capture") as store:

@@ -2,15 +2,14 @@
 
 import re
 from collections import defaultdict
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.project.sources import checkout
-from memfold.project.sources.checkout import Logged
-from memfold.project.sources.keys import checked_key
-from memfold.project.sources.mentions import Mentions, names
+from memfold.markdown.dates import utc_stamp
+from memfold.project.sources.keys import REPOSITORY, Mentions, names, parse_key
 from memfold.project.sources.records import (
     ChangedFile,
     Commit,
@@ -21,6 +20,10 @@ from memfold.project.sources.records import (
     Tracker,
     without_trailers,
 )
+from memfold.storage.git import run_git
+
+_REMOTE = re.compile(rf"(?:\w[\w+]*://)?(?:[^/]*@)?([\w.-]+)(?::\d+/|[:/])({REPOSITORY})", re.ASCII)
+_CHANGE_KINDS = {"A": "added", "D": "removed"}
 
 _MERGE = re.compile(r"Merge pull request #([0-9]{1,9}) from [^/\s]+/(\S+)")
 _SQUASH = re.compile(r"\(#([0-9]{1,9})\)$")
@@ -33,6 +36,71 @@ _STANDARDS = re.compile(
 )
 
 
+class Logged(NamedTuple):
+    sha: str
+    parents: list[str]
+    author: str
+    timestamp: str
+    subject: str
+    body: str
+
+
+class Remote(NamedTuple):
+    host: str
+    repository: str
+
+
+def origin(checkout: Path) -> Remote | None:
+    try:
+        address = _git(checkout, "config", "--default=", "--get", "remote.origin.url")
+    except MemfoldError:
+        return None
+    found = _REMOTE.fullmatch(address.strip().rstrip("/").removesuffix(".git"))
+    return Remote(found[1].lower(), found[2].lower()) if found else None
+
+
+def is_shallow(checkout: Path) -> bool:
+    return _git(checkout, "rev-parse", "--is-shallow-repository").strip() == "true"
+
+
+def log(checkout: Path) -> list[Logged]:
+    """The commits behind HEAD, oldest first. A new repository has none."""
+    options = ("--reverse", "--date-order", "--encoding=UTF-8", "--format=%P%x00%aN%x00%ct%x00%s%x00%b%x00%x00")
+    output = _git(checkout, "rev-list", *options, "--ignore-missing", "HEAD", "--")
+    commits = []
+    for sha, parents, author, seconds, subject, body in re.findall(r"commit (\w+)\n" + r"([^\0]*)\0" * 5, output):
+        stamp = utc_stamp(datetime.fromtimestamp(min(int(seconds or 0), 2**35), UTC))
+        commits.append(Logged(sha, parents.split(), author, stamp, subject, body.replace("\r\n", "\n").strip()))
+    return commits
+
+
+def changed_files(checkout: Path, commits: list[Logged]) -> dict[str, list[ChangedFile]]:
+    """What each commit changed in its first parent. Asked only of those that matter: it costs far more than a log."""
+    wanted = "".join(" ".join([commit.sha, *commit.parents[:1]]) + "\n" for commit in commits)
+    options = ("--stdin", "-r", "-z", "--root", "--no-renames", "--name-status")
+    words = iter(_git(checkout, "diff-tree", *options, given=wanted).split("\0")[:-1])
+    files: dict[str, list[ChangedFile]] = {commit.sha: [] for commit in commits}
+    for word in words:
+        if word in files:
+            current = files[word]
+        else:
+            current.append(ChangedFile(path=next(words), change_kind=_CHANGE_KINDS.get(word, "modified")))
+    return files
+
+
+def _git(checkout: Path, *words: str, given: str = "") -> str:
+    try:
+        done = run_git(checkout, *words, stdin=given, timeout=None)
+    except OSError as error:
+        raise MemfoldError(
+            "git-failed", f"git cannot be run: {error.strerror}. Install it, or use --source-file."
+        ) from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise MemfoldError("git-failed", f"git cannot read {checkout} ({said}). Run `git log` there to see why.")
+    return done.stdout.decode(errors="replace")
+
+
 class GitHistory(Tracker):
     kind = "git_history"
 
@@ -42,7 +110,7 @@ class GitHistory(Tracker):
 
     @cached_property
     def _log(self) -> list[Logged]:
-        return checkout.log(self._folder)
+        return log(self._folder)
 
     @cached_property
     def _mentions(self) -> Mentions:
@@ -50,7 +118,7 @@ class GitHistory(Tracker):
 
     @cached_property
     def _shallow(self) -> bool:
-        return checkout.is_shallow(self._folder)
+        return is_shallow(self._folder)
 
     @cached_property
     def _landed_by(self) -> dict[str, Logged]:
@@ -117,7 +185,7 @@ class GitHistory(Tracker):
         if landings or loose:
             # The oldest commit of a shallow clone would seem to add every file.
             diffable = [commit for commit in [*landings.values(), *loose] if commit.parents or not self._shallow]
-            files = checkout.changed_files(self._folder, diffable)
+            files = changed_files(self._folder, diffable)
             evidence.prs += [self._pull_request(landing, files.get(sha, [])) for sha, landing in landings.items()]
             evidence.commits += [_commit(commit, files.get(commit.sha, [])) for commit in loose]
 
@@ -143,7 +211,7 @@ class GitHistory(Tracker):
         keys_of: defaultdict[str, set[str]] = defaultdict(set)
         for commit, text in zip(self._log, texts, strict=True):
             keys = keys_of[self._landed_by.get(commit.sha, commit).sha]
-            keys.update(checked_key(found[0]) for found in _TRACKER_KEY.finditer(text) if found[1].upper() in teams)
+            keys.update(parse_key(found[0]) for found in _TRACKER_KEY.finditer(text) if found[1].upper() in teams)
             keys.update(_NUMBER_KEY.findall(text))
         # A pull request's own number is a key only where it names no issue.
         numbers = {commit.sha: f"#{number}" for commit in self._log if (number := _pr_number(commit))}

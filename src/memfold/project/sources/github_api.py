@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 from pydantic import BaseModel, RootModel, StringConstraints
 
 from memfold.errors import MemfoldError
-from memfold.project.sources.access import Access
-from memfold.project.sources.service import MOST_PAGES, Reply, Service, Shape, number_in, retry_after, seconds_until
+from memfold.project.sources.client import MOST_PAGES, Reply, Service, Shape, number_in, retry_after, seconds_until
+from memfold.project.sources.settings import Access
 
 Sha = Annotated[str, StringConstraints(pattern=r"^\w{1,64}$")]
 

@@ -8,10 +8,10 @@ from pydantic import AliasPath, BaseModel, Field
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import warn
+from memfold.project.sources.client import Shape
 from memfold.project.sources.github_api import GitHubApi, Remark, UnavailableError, login, warning_if_withheld
-from memfold.project.sources.keys import REPOSITORY, checked_key
+from memfold.project.sources.keys import REPOSITORY, parse_key
 from memfold.project.sources.records import Comment, Evidence, Finished, Issue, IssueLink, Tracker
-from memfold.project.sources.service import Shape
 
 _ADDRESS = re.compile(rf"https?://[^/]+/({REPOSITORY})/(?:issues|pull)/([0-9]{{1,9}})", re.ASCII)
 _ABANDONED = ("not_planned", "duplicate")
@@ -138,7 +138,7 @@ class GitHubIssues(Tracker):
         if not (address := _ADDRESS.fullmatch(found.html_url)):
             raise self._api.malformed("`html_url` is not an issue's address")
         return IssueLink(
-            identifier=checked_key(f"{address[1]}#{address[2]}"),
+            identifier=parse_key(f"{address[1]}#{address[2]}"),
             id=str(found.id) if found.id else None,
             title=found.title,
             url=found.html_url,

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 from pydantic import AliasPath, BaseModel, Field
 
 from memfold.notices import some_of
+from memfold.project.sources.client import Shape
 from memfold.project.sources.github_api import (
     GitHubApi,
     Remark,
@@ -16,10 +17,8 @@ from memfold.project.sources.github_api import (
     login,
     warning_if_withheld,
 )
-from memfold.project.sources.keys import REPOSITORY
-from memfold.project.sources.mentions import names
+from memfold.project.sources.keys import REPOSITORY, names
 from memfold.project.sources.records import ChangedFile, Check, Commit, Evidence, PullRequest, Review, Source
-from memfold.project.sources.service import Shape
 
 MOST_PULL_REQUESTS = 20
 _ADDRESS = re.compile(rf"https?://([\w.-]+)(?::\d+)?/({REPOSITORY})/pull/([0-9]{{1,9}})\b", re.ASCII)

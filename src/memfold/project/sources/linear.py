@@ -1,23 +1,190 @@
 """Linear as a source."""
 
 import re
+from collections.abc import Callable, Mapping
 from datetime import date
+from typing import Any, Generic, TypeVar
 
-from memfold.errors import UsageError
-from memfold.project.sources.keys import checked_key
-from memfold.project.sources.linear_api import (
-    FINISHED_QUERY,
-    ISSUE_QUERY,
-    CommentNode,
-    FinishedNode,
-    IssueNode,
-    LinearApi,
-    LinkNode,
-    Page,
-    Row,
-    page_query,
-)
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+from memfold.errors import MemfoldError, UsageError
+from memfold.project.sources.client import MOST_PAGES, Reply, Service, Shape, number_in, retry_after, seconds_until
+from memfold.project.sources.keys import parse_key
 from memfold.project.sources.records import Comment, Evidence, Finished, Issue, IssueLink, Tracker
+from memfold.project.sources.settings import Access
+
+Row = TypeVar("Row")
+
+_LINK = "id identifier title url state { name }"
+_PAGE_INFO = "pageInfo { hasNextPage endCursor }"
+# `inverseRelations` are those that point at this issue, and so hold its blockers.
+_CONNECTIONS = {
+    "labels": "name",
+    "children": _LINK,
+    "inverseRelations": f"type issue {{ {_LINK} }}",
+    "comments": "id body createdAt updatedAt user { name } botActor { name } externalUser { name }",
+    "attachments": "url",
+}
+
+
+def _connection(name: str, after: str = "") -> str:
+    return f"{name}(first: 100, includeArchived: true{after}) {{ nodes {{ {_CONNECTIONS[name]} }} {_PAGE_INFO} }}"
+
+
+ISSUE_QUERY = f"""query Issue($id: String!) {{ issue(id: $id) {{
+  {_LINK} description updatedAt completedAt project {{ name }} projectMilestone {{ id name }} parent {{ {_LINK} }}
+  {" ".join(map(_connection, _CONNECTIONS))}
+}} }}"""
+FINISHED_QUERY = f"""query Finished($filter: IssueFilter, $after: String) {{
+  issues(filter: $filter, first: 100, includeArchived: true, after: $after) {{
+    nodes {{ identifier updatedAt completedAt }} {_PAGE_INFO}
+  }}
+}}"""
+
+
+def page_query(name: str) -> str:
+    return f"query Page($id: String!, $after: String) {{ issue(id: $id) {{ {_connection(name, ', after: $after')} }} }}"
+
+
+class _Answer(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class _PageInfo(_Answer):
+    has_next_page: bool
+    end_cursor: str | None = None
+
+
+class Page(_Answer, Generic[Row]):
+    nodes: list[Row]
+    page_info: _PageInfo
+
+
+class Named(_Answer):
+    id: str | None = None
+    name: str | None
+
+
+class LinkNode(_Answer):
+    id: str
+    identifier: str
+    title: str
+    url: str
+    state: Named
+
+
+class _Relation(_Answer):
+    type: str
+    issue: LinkNode
+
+
+class CommentNode(_Answer):
+    id: str
+    body: str
+    created_at: str
+    updated_at: str | None = None
+    user: Named | None = None
+    bot_actor: Named | None = None
+    external_user: Named | None = None
+
+
+class _Attachment(_Answer):
+    url: str
+
+
+class IssueNode(LinkNode):
+    description: str | None
+    updated_at: str
+    completed_at: str | None
+    project: Named | None
+    project_milestone: Named | None
+    parent: LinkNode | None
+    labels: Page[Named]
+    children: Page[LinkNode]
+    inverse_relations: Page[_Relation]
+    comments: Page[CommentNode]
+    attachments: Page[_Attachment]
+
+
+class FinishedNode(_Answer):
+    identifier: str
+    updated_at: str
+    completed_at: str
+
+
+class LinearApi(Service):
+    name = "Linear"
+    url_setting = "linear_url"
+
+    def __init__(self, access: Access, token: str) -> None:
+        # An API key goes bare. Only an OAuth token takes `Bearer`.
+        super().__init__(
+            access, token, {"Authorization": f"Bearer {token}" if token.startswith("lin_oauth_") else token}
+        )
+
+    def throttled_for(self, reply: Reply) -> float | None:
+        if reply.status != 429 and "RATELIMITED" not in _errors(reply):
+            return None
+        if (seconds := retry_after(reply)) is not None:
+            return seconds
+        waits = {
+            limit: seconds_until(reset / 1000)
+            for limit in ("requests", "endpoint-requests", "complexity")
+            if (reset := number_in(reply, f"x-ratelimit-{limit}-reset"))
+        }
+        spent = [wait for limit, wait in waits.items() if number_in(reply, f"x-ratelimit-{limit}-remaining") == 0]
+        # With requests to spare it is complexity that ran short, though some of it may remain.
+        return max(spent or [waits.get("complexity", min(waits.values(), default=60))])
+
+    def query(self, text: str, variables: Mapping[str, Any], shape: type[Shape], *path: str) -> Shape:
+        """What the answer holds at `path`. An answer with any error is refused whole."""
+        reply = self.send(str(self.url), {"query": text, "variables": variables})
+        errors = _errors(reply)
+        said = self.quoted("; ".join(errors.values()) or f"HTTP {reply.status}")
+        if reply.status == 401 or "AUTHENTICATION_ERROR" in errors:
+            raise MemfoldError("bad-token", f"Linear refused the token ({said}). Set LINEAR_API_KEY to a current key.")
+        if reply.status == 403 or "FORBIDDEN" in errors:
+            raise MemfoldError("forbidden", f"Linear forbids this ({said}). Give LINEAR_API_KEY read access.")
+        found = reply.json.get("data") if isinstance(reply.json, dict) else None
+        no_issue = (
+            found in (None, {"issue": None}) and "not found" in said.lower() if errors else found == {"issue": None}
+        )
+        if no_issue and "id" in variables:
+            step = "Check the key, or use --tracker git."
+            raise MemfoldError(
+                "unknown-issue", f"Linear has no issue {variables['id']} that this token can see. {step}"
+            )
+        if errors or reply.status != 200:
+            raise self.malformed(f"it {'is partial' if found else 'is an error'} ({said})")
+        for step in path:
+            found = found.get(step) if isinstance(found, dict) else None
+        return self.parsed(shape, found)
+
+    def rows(self, page: Page[Row], page_after: Callable[[str], Page[Row]]) -> list[Row]:
+        """The rows of `page` and of every page after it."""
+        rows, cursors = list(page.nodes), set[str]()
+        while page.page_info.has_next_page:
+            cursor = page.page_info.end_cursor
+            if not cursor or cursor in cursors or len(cursors) >= MOST_PAGES:
+                raise self.malformed("its pages do not end")
+            cursors.add(cursor)
+            page = page_after(cursor)
+            rows += page.nodes
+        return rows
+
+
+def _errors(reply: Reply) -> dict[str, str]:
+    """Each error's message, by its code. Linear reports them under any status."""
+    listed = reply.json.get("errors") if isinstance(reply.json, dict) else None
+    errors = {}
+    for error in listed if isinstance(listed, list) else filter(None, [listed]):
+        match error:
+            case {"extensions": {"code": str(code)}}:
+                errors[code] = str(error.get("message", code))
+            case {"message": message} | message:
+                errors[""] = str(message)
+    return errors
 
 
 class Linear(Tracker):
@@ -84,7 +251,7 @@ class Linear(Tracker):
 
     def _key(self, identifier: str) -> str:
         try:
-            return checked_key(identifier)
+            return parse_key(identifier)
         except UsageError:
             raise self._api.malformed(f"`{self._api.quoted(identifier)}` is not an issue's key") from None
 

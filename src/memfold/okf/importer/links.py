@@ -11,7 +11,7 @@ from memfold.markdown.links import Link, encode_target, path_from, possible_targ
 from memfold.markdown.names import is_markdown, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import line_start
-from memfold.okf.importing.rules import joined
+from memfold.okf.importer.rules import join_path
 from memfold.okf.links import Splice, spliced
 from memfold.store.view import StoreView
 
@@ -102,7 +102,7 @@ class Repointer:
         is_free = is_unwritten and not self._in_store.resolve(source, Link(name, "wiki", 0, 0)).candidates
         if is_free and (splice := self._as_wikilink(note, link, link.target[1:], name)):
             yield splice
-        elif self._into and link.target.startswith("/") and source == joined(self._into, note.path):
+        elif self._into and link.target.startswith("/") and source == join_path(self._into, note.path):
             yield Splice(link.start, link.end, encode_target(f"/{self._into}{link.target}", link.style))
 
     def _name(self, source: str, path: str) -> str:

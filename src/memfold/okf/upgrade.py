@@ -13,13 +13,13 @@ from memfold.markdown.names import fold_case, is_markdown, note_id
 from memfold.markdown.note import Note
 from memfold.notes.move import relocate
 from memfold.notices import some_of, warn, with_progress
+from memfold.okf import READING
 from memfold.okf import fields as enriching
 from memfold.okf.conformance import INDEX, LOG, errors_in
-from memfold.okf.flat_log import regrouped
 from memfold.okf.links import Linker
+from memfold.okf.logs import regrouped
 from memfold.okf.project_memory import CAPSULE, FOLDERS, project_type
-from memfold.okf.reading import READING
-from memfold.okf.survey import (
+from memfold.okf.repair import (
     ISSUE_KEY,
     can_mend,
     days_of_capsules,

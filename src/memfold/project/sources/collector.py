@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import warn
-from memfold.project.sources import checkout
-from memfold.project.sources.access import Access, checked_access, github_token, linear_token
-from memfold.project.sources.git import GitHistory
-from memfold.project.sources.keys import checked_key
+from memfold.project.sources.git import GitHistory, Remote, origin
+from memfold.project.sources.keys import parse_key
 from memfold.project.sources.records import Evidence, Finished, Issue, Source, Tracker
+from memfold.project.sources.settings import Access, checked_access, github_token, linear_token
 
 if TYPE_CHECKING:
     from memfold.project.sources.github_api import GitHubApi
@@ -56,7 +55,7 @@ class Sources:
 
     def issue(self, key: str) -> Issue:
         """The tracker's record alone. From a live source it has no comments."""
-        key = checked_key(key)
+        key = parse_key(key)
         try:
             return self._lead(key).issue(key)
         except MemfoldError as error:
@@ -67,7 +66,7 @@ class Sources:
 
     def evidence(self, key: str) -> Evidence:
         """One issue with its pull requests and commits."""
-        key = checked_key(key)
+        key = parse_key(key)
         lead = self._lead(key)
         evidence = Evidence(issue=self.issue(key), kind=lead.kind)
         if self._for_want_of_linear(key):
@@ -131,8 +130,8 @@ class Sources:
         return f"Set {self._access.github_variables[0]} or run `gh auth login`"
 
     @cached_property
-    def _origin(self) -> checkout.Remote | None:
-        return checkout.origin(self._folder) if self._folder else None
+    def _origin(self) -> Remote | None:
+        return origin(self._folder) if self._folder else None
 
     @cached_property
     def _github_repository(self) -> str | None:
@@ -145,7 +144,7 @@ class Sources:
 
     @cached_property
     def _offline(self) -> Tracker:
-        from memfold.project.sources.offline import OfflineFile
+        from memfold.project.sources.source_file import OfflineFile
 
         assert self._file
         return OfflineFile(self._file)
@@ -155,8 +154,7 @@ class Sources:
         if not (token := linear_token()):
             message = f"{_NO_LINEAR}. Set it to a Linear API key, or use --tracker git or --source-file."
             raise MemfoldError("missing-token", message)
-        from memfold.project.sources.linear import Linear
-        from memfold.project.sources.linear_api import LinearApi
+        from memfold.project.sources.linear import Linear, LinearApi
 
         return Linear(self._connections.enter_context(LinearApi(self._access, token)))
 

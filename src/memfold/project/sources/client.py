@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from memfold.errors import MemfoldError
 from memfold.notices import counted, warn, with_progress
-from memfold.project.sources.access import Access
+from memfold.project.sources.settings import Access
 from memfold.version import __version__
 
 Shape = TypeVar("Shape", bound=BaseModel)

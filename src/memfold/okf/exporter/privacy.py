@@ -21,10 +21,10 @@ from memfold.markdown.names import fold_case, is_markdown, name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.okf.config import denial_in
+from memfold.okf.conformance import HOME_KEY
 from memfold.okf.deny_list import MARK
-from memfold.okf.exporting.leaks import Scanner, pieces_of
+from memfold.okf.exporter.leaks import Scanner, pieces_of
 from memfold.okf.links import WITHHELD
-from memfold.okf.origin import HOME_KEY
 from memfold.okf.project_memory import NODE_KINDS, node_path
 from memfold.okf.provenance import scope_refs_of
 from memfold.store.view import StoreView

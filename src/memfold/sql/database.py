@@ -1,7 +1,9 @@
-"""The tables as a DuckDB file, for other tools to open."""
+"""Making the tables in DuckDB, and filling them in one pass over the notes."""
 
+import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,16 +12,86 @@ import duckdb
 from memfold.errors import MemfoldError
 from memfold.markdown.names import is_markdown
 from memfold.markdown.text import shorten
-from memfold.sql.document import Document
-from memfold.sql.loading import Connection, connect, create_tables, fill
+from memfold.sql.schema import NOTE_ID, Column, Document, Table
 from memfold.sql.tables import TABLES
 from memfold.storage.disk import sync_folder
 from memfold.storage.purge import derived_files
+
+Connection = duckdb.DuckDBPyConnection
+
+MEMORY_LIMIT = "2GB"
+_BATCH_CHARACTERS = 2_000_000
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 # Ends each table's comment. A file with any other table or view holds someone's work.
 _SIGNATURE = " Written by memfold."
 _COMMENTS = """SELECT comment FROM duckdb_tables() WHERE database_name = 'earlier'
     UNION ALL SELECT comment FROM duckdb_views() WHERE database_name = 'earlier' AND NOT internal"""
+
+
+@contextmanager
+def connect(file: str = ":memory:") -> Iterator[Connection]:
+    """A database that fetches no extension, sees no Python variable and spills nothing to disk."""
+    connection = duckdb.connect(
+        file,
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": "",
+            "memory_limit": MEMORY_LIMIT,
+            "storage_compatibility_version": "v1.0.0",  # other tools embed older releases
+        },
+    )
+    try:
+        connection.execute("SET enable_progress_bar = false")  # it would be drawn on standard output
+        yield connection
+    except RuntimeError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB wraps Ctrl-C, and may leave its threads running
+            connection.interrupt()
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        connection.close()
+
+
+def create_tables(connection: Connection) -> None:
+    for table in TABLES:
+        columns = ", ".join(f'"{column.name}" {column.type}' for column in table.columns)
+        connection.execute(f"CREATE TABLE {table.name} ({columns})")
+
+
+def fill(connection: Connection, wanted: Mapping[Table, Sequence[Column]], documents: Iterable[Document]) -> None:
+    """Columns that are not wanted stay null."""
+    batches = [_Batch(connection, table, columns) for table, columns in wanted.items()]
+    for document in documents if batches else ():
+        for batch in batches:
+            batch.add(document)
+    for batch in batches:
+        batch.flush()
+
+
+class _Batch:
+    """Rows reach DuckDB as one JSON text, which it takes apart far faster than it binds their values."""
+
+    def __init__(self, connection: Connection, table: Table, columns: Sequence[Column]) -> None:
+        self._connection, self._table, self._columns = connection, table, columns
+        self._rows: list[str] = []
+        self._characters = 0
+
+    def add(self, document: Document) -> None:
+        for row in self._table.rows_of(document):
+            values = {each.name: document.id if each is NOTE_ID else getattr(row, each.name) for each in self._columns}
+            self._rows.append(_encode(values))
+            self._characters += len(self._rows[-1])
+            if self._characters > _BATCH_CHARACTERS:
+                self.flush()
+
+    def flush(self) -> None:
+        shape = _encode([{column.name: column.type for column in self._columns}])
+        insert = f"INSERT INTO {self._table.name} BY NAME SELECT row.* FROM (SELECT unnest(from_json(?, ?)) AS row)"
+        self._connection.execute(insert, [f"[{','.join(self._rows)}]", shape])
+        self._rows, self._characters = [], 0
 
 
 def require_writable(file: Path) -> None:

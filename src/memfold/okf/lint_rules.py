@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from memfold.catalog.links import Resolver
 from memfold.disclosure.visibility import is_public
 from memfold.health import file_rules, log_rules, note_rules
 from memfold.health.survey import StoreSurvey
@@ -13,16 +14,14 @@ from memfold.markdown.links import Link
 from memfold.markdown.names import fold_case, folder_of, is_markdown, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter, shorten
-from memfold.okf import field_rules
+from memfold.okf import READING, field_rules
 from memfold.okf.conformance import INDEX, PUBLIC_MARK, errors_in, version_of
-from memfold.okf.flat_log import regrouped
-from memfold.okf.reading import READING
-from memfold.okf.survey import (
+from memfold.okf.logs import regrouped
+from memfold.okf.repair import (
     can_mend,
     days_of_capsules,
     indexes_by_folder,
     is_project_memory,
-    root_index,
     write_indexes,
 )
 from memfold.store.transaction import Transaction
@@ -37,6 +36,19 @@ _LATER_LEVELS: dict[str, Level] = {
     "log-has-header": "error",
 }
 _LATER_ONLY = ("malformed-field", "stale", "unprefixed-field")
+
+
+def survey_as_bundle(view: StoreView) -> StoreSurvey:
+    """Paths must be exact, as other readers need them. Wikilinks keep the meaning that the layout gives them."""
+    notes = [row for row in view.tables.notes() if not row.path.startswith("../")]
+    paths = [row.path for row in notes] + [path for path in view.tables.reserved_paths() if not path.startswith("../")]
+    resolver = Resolver(view.paths(), view.reading._replace(exact_paths=True), view.link_names())
+    return StoreSurvey(view, notes, view.sweep, resolver, {}, paths, READING)
+
+
+def root_index(view: StoreView) -> Note | None:
+    readable = (path for path in view.sweep.stamps if path.lower() == INDEX and view.tables.row_at(path))
+    return next(map(view.files.note, readable), None)
 
 
 def rules_for_bundle(view: StoreView) -> list[Rule]:

@@ -15,13 +15,12 @@ from memfold.markdown.names import note_id
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note
 from memfold.markdown.text import BOM, newline_of, one_line, shorten
 from memfold.notices import counted, some_of, with_progress
-from memfold.okf.conformance import LOG, errors_in
-from memfold.okf.flat_log import regrouped
-from memfold.okf.importing.contents import Bundle
-from memfold.okf.importing.links import Repointer
-from memfold.okf.importing.places import Placement
-from memfold.okf.importing.rules import Arrival, import_rules_of
-from memfold.okf.origin import HOME_KEY
+from memfold.okf.conformance import HOME_KEY, LOG, errors_in
+from memfold.okf.importer.contents import Bundle
+from memfold.okf.importer.links import Repointer
+from memfold.okf.importer.placement import Placement
+from memfold.okf.importer.rules import ImportedNote, import_rules_of
+from memfold.okf.logs import regrouped
 from memfold.storage.change import hash_of
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
@@ -86,22 +85,22 @@ class _Import:
         self._menus = IndexFiles({note.path: note.text for note in bundle.listings if note.stem == "index"})
 
     def run(self) -> Tally:
-        arrivals = self._placement.arrivals
-        repointer = Repointer(self._tx, self._places, (each.note for each in arrivals), self._into)
+        imported_notes = self._placement.imported_notes
+        repointer = Repointer(self._tx, self._places, (each.note for each in imported_notes), self._into)
         listed, written, reworded = [], [], {}
-        for arrival in with_progress("Importing", arrivals, len(arrivals)):
-            path = self._places[arrival.note.path]
+        for imported in with_progress("Importing", imported_notes, len(imported_notes)):
+            path = self._places[imported.note.path]
             old = self._change.note(path) if self._change.exists(path) else None
-            note = self._as_note(arrival, repointer, path, old)
-            item = self._item(arrival, path)
-            if not self._tx.planner.index_rules.cap or not self._has_ended(arrival):
+            note = self._as_note(imported, repointer, path, old)
+            item = self._item(imported, path)
+            if not self._tx.planner.index_rules.cap or not self._has_ended(imported):
                 listed.append((item, note.field("type")))
             if old and _as_read(old) == _as_read(note):
                 self._tally.unchanged += 1
                 continue
             if old:
                 self._clashes.append(path)
-                reworded[path] = (_item_of(Arrival(old, "", ""), path), item)
+                reworded[path] = (_item_of(ImportedNote(old, "", ""), path), item)
             self._change.write(path, note.data)
             written.append(item)
         self._copy_attachments()
@@ -116,26 +115,26 @@ class _Import:
     def _leave_out(self, path: str, reason: str) -> None:
         self._tally.left_out.append((path, reason))
 
-    def _as_note(self, arrival: Arrival, repointer: Repointer, path: str, old: Note | None) -> Note:
-        fields = import_rules_of(self._tx).fields_for(arrival, path)
-        if old and not arrival.date:  # its dates are those of its first import
+    def _as_note(self, imported: ImportedNote, repointer: Repointer, path: str, old: Note | None) -> Note:
+        fields = import_rules_of(self._tx).fields_for(imported, path)
+        if old and not imported.date:  # its dates are those of its first import
             fields |= {key: date for key in DATE_KEYS if key in fields and (date := old.field(key))}
-        if path != arrival.note.path and (home := self._bundle.homes.get(arrival.note.path)):
+        if path != imported.note.path and (home := self._bundle.homes.get(imported.note.path)):
             fields[HOME_KEY] = home
-        note = repointer.concept(arrival.note)
+        note = repointer.concept(imported.note)
         if not fields:
             return note
         try:
             note = amended(self._tx, note, fields)
         except MemfoldError as error:
             self._leave_out(note.path, f"its header stays as it was: {error}")
-        if (type := arrival.note.field("type")) not in (note.field("type"), "note"):  # any note is a `note`
+        if (type := imported.note.field("type")) not in (note.field("type"), "note"):  # any note is a `note`
             self._leave_out(note.path, f"this layout has no type `{type}`, which is kept as `original_type`")
         return note
 
-    def _item(self, arrival: Arrival, path: str) -> IndexItem:
+    def _item(self, imported: ImportedNote, path: str) -> IndexItem:
         """The bundle's own line for a concept may say more than the concept's description."""
-        note, item = arrival.note, _item_of(arrival, path)
+        note, item = imported.note, _item_of(imported, path)
         hook = next((entry.summary for entry in self._menus.entries_for(note.path)), "")
         if self._tx.planner.index_rules.cap:
             return item._replace(summary=shorten(hook or item.summary, DESCRIPTION_LENGTH))
@@ -147,8 +146,8 @@ class _Import:
             self._leave_out(note.path, "this layout has no index, so what its line there said is not kept")
         return item
 
-    def _has_ended(self, arrival: Arrival) -> bool:
-        row = arrival.row
+    def _has_ended(self, imported: ImportedNote) -> bool:
+        row = imported.row
         return row.retired or bool(row.valid_until and row.valid_until[:10] <= self._tx.today.isoformat())
 
     def _copy_attachments(self) -> None:
@@ -178,7 +177,7 @@ class _Import:
             elif path and tx.reading.is_index(path):
                 indexes[path] = self._without_dead_lines(listing, path, repointer.listing(listing, path))
         sources = {place: path for path, place in self._places.items()}
-        for path in import_rules_of(tx).list_arrivals(notes, indexes):
+        for path in import_rules_of(tx).add_to_indexes(notes, indexes):
             self._leave_out(sources[path], f"it has no line in {tx.reading.index_name}, which is at its cap")
 
     def _merge_log(self, path: str, text: str) -> None:
@@ -199,10 +198,10 @@ class _Import:
         return str(listing)
 
 
-def _item_of(arrival: Arrival, path: str) -> IndexItem:
+def _item_of(imported: ImportedNote, path: str) -> IndexItem:
     """Most concepts state their title, which spares reading the rest of their row."""
-    title = one_line(arrival.note.field("title") or arrival.row.title)
-    return IndexItem(path, title[:_LONGEST_LABEL], shorten(one_line(arrival.note.description), _LONGEST_LABEL))
+    title = one_line(imported.note.field("title") or imported.row.title)
+    return IndexItem(path, title[:_LONGEST_LABEL], shorten(one_line(imported.note.description), _LONGEST_LABEL))
 
 
 def _as_read(note: Note) -> str:

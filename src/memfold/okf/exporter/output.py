@@ -15,8 +15,8 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import shorten
 from memfold.notices import some_of, warn
 from memfold.okf.conformance import errors_in
-from memfold.okf.exporting.bundle import BundleFile
-from memfold.okf.exporting.leaks import Leak, Scanner, pieces_of
+from memfold.okf.exporter.bundle import BundleFile
+from memfold.okf.exporter.leaks import Leak, Scanner, pieces_of
 from memfold.store.view import StoreView
 
 _MOST_EXPLAINED, _MOST_NAMED, _LONGEST_NAME = 5, 30, 60

@@ -1,7 +1,9 @@
 """A note of any layout as an OKF concept: its own keys and text, with what other readers need added."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,21 +15,24 @@ from memfold.errors import MemfoldError
 from memfold.layout.naming import Pattern
 from memfold.markdown.header import TOML, render_header, top_level_blocks
 from memfold.markdown.index_file import IndexItem
-from memfold.markdown.links import escape_label
-from memfold.markdown.names import fold_case, folder_of, is_markdown, note_id, without_suffix
+from memfold.markdown.links import escape_label, path_from, possible_targets
+from memfold.markdown.log_file import day_of
+from memfold.markdown.names import fold_case, folder_of, is_markdown, note_id, stem_of, without_suffix
 from memfold.markdown.note import Note
 from memfold.markdown.text import as_utf8, find_encoding_problem, one_line
 from memfold.notices import some_of, warn, with_progress
 from memfold.okf import fields as enriching
 from memfold.okf.conformance import INDEX, LOG, PUBLIC_MARK, errors_in
-from memfold.okf.exporting.logs import without_forgotten
-from memfold.okf.exporting.privacy import Privacy, name_of
+from memfold.okf.exporter.privacy import Privacy, name_of
 from memfold.okf.fields import type_by_place
-from memfold.okf.flat_log import regrouped
-from memfold.okf.indexes import from_root, indexes_for
+from memfold.okf.indexes import build_indexes, link_from_root
 from memfold.okf.links import Linker
+from memfold.okf.logs import regrouped
 from memfold.okf.project_memory import project_type, utc_moment
+from memfold.storage.purge.mentions import links_to_any
 from memfold.store.view import StoreView
+
+_DELETION = re.compile(r"^[ \t]*[-*+] +[*_]*(?:delet|forg[oe]t)\w*[*_:\s]+\[.*\n?", re.IGNORECASE | re.MULTILINE)
 
 
 class Concept(NamedTuple):
@@ -166,7 +171,7 @@ class _Bundle:
                 text = log.text[: log.header.body_start] + self._linker.relinked(path, regrouped(log.body))
                 yield BundleFile(place, text.encode(), path)
         origins = {place: path for path, place in self._places.items()}
-        for path, text in sorted(indexes_for(self._listed, indexes).items()):
+        for path, text in sorted(build_indexes(self._listed, indexes).items()):
             header = self._root_header(origins.get(path)) if path == INDEX else ""
             yield BundleFile(path, (header + text).encode(), origins.get(path))
         if LOG not in origins:
@@ -209,7 +214,7 @@ class _Bundle:
     def _log(self) -> str:
         lines = ["# Log"]
         for day, items in sorted(self._by_day.items(), reverse=True):
-            links = (f"[{escape_label(one_line(item.label))}]({from_root(item.path)})" for item in items)
+            links = (f"[{escape_label(one_line(item.label))}]({link_from_root(item.path)})" for item in items)
             lines += ["", f"## {day}", "", *(f"* **Update**: {link}" for link in links)]
         return "\n".join(lines) + "\n"
 
@@ -230,3 +235,47 @@ def _places(wanted: Mapping[str, str], roles: dict[str, str | None]) -> dict[str
         places[path] = next(place for place in candidates if fold_case(place) not in taken)
         taken.add(fold_case(places[path]))
     return places
+
+
+def without_forgotten(view: StoreView, reserved: Iterable[Note]) -> dict[str, Note]:
+    """The logs among these files, by path, without any entry about a note that one of them says was deleted."""
+    logs = [file for file in reserved if view.reading.is_log(file.path)]
+    deleted = {path for log in logs for path in _deleted_in(log)}
+    if not deleted:
+        return {}
+    # A wikilink gives only a name.
+    gone = deleted - view.sweep.stamps.keys() - {stem_of(path) for path in view.sweep.stamps}
+    texts = ((log, _without(view, log, _without_predecessors(view, log), gone)) for log in logs)
+    return {log.path: Note(log.path, text.encode()) for log, text in texts if text != log.text}
+
+
+def _without(view: StoreView, log: Note, text: str, paths: Collection[str]) -> str:
+    return view.planner.without_events(text, lambda line: links_to_any(log.path, possible_targets(line), paths))
+
+
+def _deleted_in(log: Note) -> dict[str, re.Match[str]]:
+    """The latest entry that deletes each note. Its first link names the note, and any other is part of the reason."""
+    entries = list(_DELETION.finditer(log.text))
+    return {
+        path_from(log.path, target) if is_markdown(target) else target: entry
+        for entry in (entries if _is_oldest_first(log) else reversed(entries))
+        for target in islice(possible_targets(entry[0]), 1)
+    }
+
+
+def _without_predecessors(view: StoreView, log: Note) -> str:
+    """Where a new note has taken a forgotten one's path, the entries up to the deletion are about the old one."""
+    reused = {path for path in _deleted_in(log) if path in view.sweep.stamps}
+    for path in sorted(reused):
+        if entry := _deleted_in(log).get(path):
+            if _is_oldest_first(log):
+                text = _without(view, log, log.text[: entry.end()], [path]) + log.text[entry.end() :]
+            else:
+                text = log.text[: entry.start()] + _without(view, log, log.text[entry.start() :], [path])
+            log = Note(log.path, text.encode())
+    return log.text
+
+
+def _is_oldest_first(log: Note) -> bool:
+    days = list(islice(filter(None, (day_of(found[0]) for found in re.finditer("^##.*", log.text, re.MULTILINE))), 2))
+    return len(days) == 2 and days[0] < days[1]

@@ -16,9 +16,9 @@ from memfold.markdown.note import DESCRIPTION_LENGTH, Note
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import warn
 from memfold.okf.conformance import INDEX
-from memfold.okf.exporting.bundle import bundle_of, is_concept
-from memfold.okf.exporting.leaks import Leak, Scanner
-from memfold.okf.exporting.privacy import Choice, Privacy
+from memfold.okf.exporter.bundle import bundle_of, is_concept
+from memfold.okf.exporter.leaks import Leak, Scanner
+from memfold.okf.exporter.privacy import Choice, Privacy
 from memfold.okf.indexes import line_for
 from memfold.okf.links import WITHHELD
 from memfold.store.view import StoreView
@@ -26,7 +26,7 @@ from memfold.store.view import StoreView
 _MOST_LINES_OF_A_NAME = 20
 
 
-def mirror(view: StoreView, folder: Path) -> None:
+def update_public_copy(view: StoreView, folder: Path) -> None:
     """Only the files that differ are written, so that the copy's catalog has little to do."""
     wanted = dict(_public_files(view))
     for file in [file for file in folder.rglob("*") if file.is_file()]:

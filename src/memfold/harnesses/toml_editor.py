@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
-from memfold.harnesses.json_text import Keys
+from memfold.harnesses.json_editor import Keys
 from memfold.markdown.text import newline_of, with_newline
 
 

@@ -19,7 +19,7 @@ from memfold.store.transaction import Extension, Transaction
 _READING = ReadingRules(titles=("opening-heading", "name"), utc_days=True)
 
 
-class Arrival:
+class ImportedNote:
     """`name` is a file stem that no other concept of the bundle has. `into` is the folder that the user asked for."""
 
     def __init__(self, note: Note, name: str, into: str) -> None:
@@ -43,7 +43,7 @@ class Arrival:
         return (self.note.field("status") or "").lower() == "archived"
 
 
-def joined(*parts: str) -> str:
+def join_path(*parts: str) -> str:
     """A path of the parts that are not empty."""
     return posixpath.join(*parts).rstrip("/")
 
@@ -51,40 +51,40 @@ def joined(*parts: str) -> str:
 class ImportRules(Extension):
     """The same bundle must get the same answers when it is imported again."""
 
-    def place_of(self, arrival: Arrival) -> str:
+    def path_for_note(self, imported: ImportedNote) -> str:
         """Where a concept goes. Facts lie side by side, and pages keep their folders."""
         if not self.tx.planner.one_fact:
-            return joined(self.tx.planner.folder_for(Fact("")), arrival.into, arrival.note.path)
-        return joined(
-            self.tx.planner.folder_for(Fact("", type=self._type_for(arrival))), arrival.into, f"{arrival.name}.md"
+            return join_path(self.tx.planner.folder_for(Fact("")), imported.into, imported.note.path)
+        return join_path(
+            self.tx.planner.folder_for(Fact("", type=self._type_for(imported))), imported.into, f"{imported.name}.md"
         )
 
-    def place_of_attachment(self, path: str, into: str) -> str | None:
+    def path_for_attachment(self, path: str, into: str) -> str | None:
         """None if the convention has no place for such a file."""
-        return joined("" if self.tx.planner.one_fact else self.tx.planner.folder_for(Fact("")), into, path)
+        return join_path("" if self.tx.planner.one_fact else self.tx.planner.folder_for(Fact("")), into, path)
 
-    def place_of_listing(self, path: str, into: str) -> str | None:
+    def path_for_index_or_log(self, path: str, into: str) -> str | None:
         """The index or log that takes in what a bundle's `index.md` or `log.md` says, if any does."""
         return self.tx.reading.log_name if self.tx.planner.log_rules and stem_of(path) == "log" else None
 
-    def fields_for(self, arrival: Arrival, path: str) -> Fields:
+    def fields_for(self, imported: ImportedNote, path: str) -> Fields:
         """What a concept's header must gain or change, to be a note of this layout at `path`."""
         fields: Fields = {}
-        if missing := [key for key in self.tx.planner.required_fields if not arrival.note.field(key)]:
-            usual = self.tx.planner.header_for(arrival.fact, stem_of(path))
-            dates = dict.fromkeys(("created", "updated", "date"), arrival.date)
+        if missing := [key for key in self.tx.planner.required_fields if not imported.note.field(key)]:
+            usual = self.tx.planner.header_for(imported.fact, stem_of(path))
+            dates = dict.fromkeys(("created", "updated", "date"), imported.date)
             fields = {key: dates.get(key) or usual.get(key) for key in missing}
-        return fields | {"type": self._type_for(arrival)} if self.tx.planner.types else fields
+        return fields | {"type": self._type_for(imported)} if self.tx.planner.types else fields
 
-    def _type_for(self, arrival: Arrival) -> str | None:
-        type = arrival.note.field("type")
+    def _type_for(self, imported: ImportedNote) -> str | None:
+        type = imported.note.field("type")
         return (
             type
             if not self.tx.planner.types or (type or "").lower() in self.tx.planner.types
             else self.tx.planner.default_type or self.tx.planner.types[0]
         )
 
-    def list_arrivals(self, notes: Sequence[tuple[IndexItem, str | None]], indexes: Mapping[str, str]) -> list[str]:
+    def add_to_indexes(self, notes: Sequence[tuple[IndexItem, str | None]], indexes: Mapping[str, str]) -> list[str]:
         """List notes, given with their types, and give the paths of those that found no room.
 
         `indexes` are the bundle's, at the paths that `place_of_listing` chose.

@@ -16,7 +16,7 @@ from memfold.markdown.text import BOM, newline_of, with_newline
 from memfold.notices import with_progress
 from memfold.okf.conformance import INDEX, LOG, errors_in
 from memfold.okf.fields import type_of
-from memfold.okf.importing.unpack import Files
+from memfold.okf.importer.unpack import Files
 
 # A legacy capsule folder's configuration and catalog. They say where that tool writes, and are no knowledge.
 _TOOL_FILES = ("memory.yaml", "memory.duckdb")

@@ -5,20 +5,17 @@ from collections.abc import Collection, Iterable
 from datetime import date
 from functools import cache
 
-from memfold.catalog.links import Resolver
 from memfold.health.file_rules import conflict_line
-from memfold.health.survey import StoreSurvey
 from memfold.markdown.header_edit import set_field
 from memfold.markdown.index_file import IndexItem
 from memfold.markdown.names import folder_of, is_markdown, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import newline_of, with_newline
-from memfold.okf import config
+from memfold.okf import READING, config
 from memfold.okf.conformance import INDEX
-from memfold.okf.flat_log import DayFor
-from memfold.okf.indexes import indexes_for
+from memfold.okf.indexes import build_indexes
+from memfold.okf.logs import DayFor
 from memfold.okf.project_memory import moment_of, project_type
-from memfold.okf.reading import READING
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
 
@@ -26,23 +23,10 @@ ISSUE_KEY = re.compile(r"[A-Za-z][A-Za-z0-9]*-\d+\b")
 _VERSION_SAMPLE = 50
 
 
-def survey_as_bundle(view: StoreView) -> StoreSurvey:
-    """Paths must be exact, as other readers need them. Wikilinks keep the meaning that the layout gives them."""
-    notes = [row for row in view.tables.notes() if not row.path.startswith("../")]
-    paths = [row.path for row in notes] + [path for path in view.tables.reserved_paths() if not path.startswith("../")]
-    resolver = Resolver(view.paths(), view.reading._replace(exact_paths=True), view.link_names())
-    return StoreSurvey(view, notes, view.sweep, resolver, {}, paths, READING)
-
-
 def is_project_memory(view: StoreView) -> bool:
     """Any bundle may have references, so they prove nothing."""
     types = set(map(project_type, view.tables.types())) - {None, "reference"}
     return bool(types) or view.files.exists(config.FILE)
-
-
-def root_index(view: StoreView) -> Note | None:
-    readable = (path for path in view.sweep.stamps if path.lower() == INDEX and view.tables.row_at(path))
-    return next(map(view.files.note, readable), None)
 
 
 def indexes_by_folder(paths: Iterable[str]) -> dict[str, str]:
@@ -60,7 +44,7 @@ def write_indexes(
     change, spelled = tx.change, indexes_by_folder(tx.paths())
     files = {folder: change.note(path) for folder, path in spelled.items() if folders is None or folder in folders}
     existing = {f"{folder}/{INDEX}".lstrip("/"): with_newline(file.text, "\n") for folder, file in files.items()}
-    for path, text in indexes_for(tx.indexes.without_secrets(concepts), existing).items():
+    for path, text in build_indexes(tx.indexes.without_secrets(concepts), existing).items():
         file = files.get(folder_of(path))
         if (folders is not None and folder_of(path) not in folders) or text == existing.get(path):
             continue

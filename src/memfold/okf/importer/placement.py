@@ -13,8 +13,8 @@ from memfold.markdown.names import fold_case, folder_of, note_id, with_parents
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
 from memfold.okf.conformance import INDEX
-from memfold.okf.importing.contents import Bundle
-from memfold.okf.importing.rules import Arrival, import_rules_of
+from memfold.okf.importer.contents import Bundle
+from memfold.okf.importer.rules import ImportedNote, import_rules_of
 from memfold.store.transaction import Transaction
 
 
@@ -29,13 +29,13 @@ class Placement:
         self.left_out: dict[str, str] = {}
         concepts = [*bundle.concepts, *self._place_listings(bundle.listings)]
         stems = Counter(fold_case(note.stem) for note in concepts)
-        self.arrivals = [
-            Arrival(note, _flat_name(note, is_shared=stems[fold_case(note.stem)] > 1), into) for note in concepts
+        self.imported_notes = [
+            ImportedNote(note, _flat_name(note, is_shared=stems[fold_case(note.stem)] > 1), into) for note in concepts
         ]
-        for arrival in self.arrivals:
-            self._place(arrival.note.path, import_rules_of(tx).place_of(arrival))
+        for imported in self.imported_notes:
+            self._place(imported.note.path, import_rules_of(tx).path_for_note(imported))
         for path in bundle.attachments:
-            if place := import_rules_of(tx).place_of_attachment(path, into):
+            if place := import_rules_of(tx).path_for_attachment(path, into):
                 self._place(path, place)
             else:
                 self.left_out[path] = "this layout keeps no such attachment"
@@ -59,7 +59,7 @@ class Placement:
     def _place_listings(self, listings: list[Note]) -> Iterator[Note]:
         """An index with no place is made anew by the layout. What else it says is given back as a concept."""
         for note in listings:
-            if place := import_rules_of(self._tx).place_of_listing(note.path, self._into):
+            if place := import_rules_of(self._tx).path_for_index_or_log(note.path, self._into):
                 self.places[note.path] = place
             elif note.stem == "log":
                 if not merge.is_blank(note.text):

@@ -1,9 +1,9 @@
 """A note as the tables see it. What the catalog knows is at hand, and the file is read only when more is asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.links import LinkGraph
@@ -59,3 +59,22 @@ class Document:
     @property
     def body(self) -> str:
         return self.note.body.replace("\r\n", "\n")
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    meaning: str
+
+
+class Table(NamedTuple):
+    """A row is any object with an attribute for each column. Only those that a query uses are read."""
+
+    name: str
+    meaning: str
+    rows_of: Callable[[Document], Iterable[object]]
+    columns: tuple[Column, ...]
+
+
+# Rows need no attribute for this one: the loader fills it in.
+NOTE_ID = Column("note_id", "VARCHAR", "the `id` of the note that the row comes from")
