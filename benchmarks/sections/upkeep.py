@@ -85,7 +85,7 @@ def _write_and_check(bench: Bench, size: int) -> tuple[float, float]:
 
     store, home = bench.store(size), bench.fresh_home("upkeep")
     shutil.copytree(bench.memfold(size).home, home)
-    with borrowed(store), opened(store, home) as memory, mock.patch("memfold.notes.repeats.similar_facts", timed):
+    with borrowed(store), opened(store, home) as memory, mock.patch("memfold.notes.checks.similar_facts", timed):
         for round in range(_WRITES + 1):
             random, fact = Random(round), subject(round, seed=1)
             text = " ".join(sentence(random) for _ in range(3))

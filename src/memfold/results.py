@@ -27,7 +27,7 @@ from memfold.layouts.memorb.commands.glossary import Definition, Glossary
 from memfold.layouts.memorb.commands.island import Island, Islands
 from memfold.layouts.memorb.commands.triage import Triaged, Waiting
 from memfold.layouts.tiered.commands import Checkpointed, Saved, Topic, WeekEntry, Weekly
-from memfold.notes.repeats import Similar
+from memfold.notes.checks import Similar
 from memfold.okf.commands.export_okf import Exported
 from memfold.okf.commands.import_okf import Imported
 from memfold.okf.commands.migrate import Migrated, Omission

@@ -13,8 +13,7 @@ from support import contents, ids, lay_out, refused, said
 import memfold
 from memfold.catalog.source import ReadingRules
 from memfold.layout.base import Layout
-from memfold.layout.index_rules import IndexRules
-from memfold.layout.planner import Planner
+from memfold.layout.planner import IndexRules, Planner
 from memfold.store.discovery import layouts
 
 LAYOUTS = ("okf", "plain", "claude", "agent-vault", "tiered", "memorb")

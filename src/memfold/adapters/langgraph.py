@@ -17,7 +17,7 @@ from memfold.api import Memory
 from memfold.catalog.tables import Filter
 from memfold.catalog.terms import analyse
 from memfold.errors import MemfoldError, UsageError, needing_extra
-from memfold.layout.fact import Fact
+from memfold.layout.planner import Fact
 from memfold.markdown.header import render_header
 from memfold.markdown.header_edit import set_field
 from memfold.markdown.names import folder_of

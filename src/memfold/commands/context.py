@@ -81,11 +81,11 @@ def _if_readable(store: Store, max_bytes: int | None) -> Context | None:
 
 
 def _at_start(store: Store, max_bytes: int | None) -> Context:
-    from memfold.notes.startup import at_start, left_out
+    from memfold.notes.startup import report_omitted, startup_context
 
     view = store.view()
-    start = at_start(view, max_bytes)
-    omitted = left_out(view, start)
+    start = startup_context(view, max_bytes)
+    omitted = report_omitted(view, start)
     return Context(
         text=start.text, included=start.included, omitted=omitted, max_bytes=start.max_bytes, max_lines=start.max_lines
     )

@@ -50,11 +50,13 @@ def doctor(call: Call) -> Examined:
         location = store.location
         examination.place = location.root
         settings = examination.attempt(lambda: store.settings, location.root / STORE_FILE) or settings
-        examination.run(_store(store), _files(call, store), health.sync(location, settings))
-        examination.run(health.private_in_git(location), health.shared_by_projects(location))
+        examination.run(_store(store), _files(call, store), health.check_cloud_sync(location, settings))
+        examination.run(health.check_private_notes_in_git(location), health.check_shared_memory_folder(location))
         if store.engine:
-            examination.run(health.search_engine(location.root, store.engine))
-    examination.run(health.own_folders(), health.extras(examination.place, settings), _harnesses(), _hook_failures())
+            examination.run(health.check_search_engine(location.root, store.engine))
+    examination.run(
+        health.check_cache_and_state(), health.check_extras(examination.place, settings), _harnesses(), _hook_failures()
+    )
     found = list(examination.found.values())
     kept = [each for each in found if each.level != "warning" or each.code not in settings.dismiss]
     if len(kept) < len(found):
@@ -104,12 +106,12 @@ def _store(store: Store) -> Observations:
 
 
 def _files(call: Call, store: Store) -> Observations:
-    yield from health.permissions(list(dict.fromkeys([store.root, *store.layout.write_areas(store.root)])))
+    yield from health.check_permissions(list(dict.fromkeys([store.root, *store.layout.write_areas(store.root)])))
     flags = flags_for(call, store)
-    yield from health.interrupted_writes(store.areas, flags)
+    yield from health.check_interrupted_writes(store.areas, flags)
     (sweep,) = sweep_each([store.source.scope])
-    yield from health.unread_files(store.root, sweep, flags)
-    yield from health.catalog(store.location, sweep, flags, has_engine=store.engine is not None)
+    yield from health.check_skipped_files(store.root, sweep, flags)
+    yield from health.check_catalog(store.location, sweep, flags, has_engine=store.engine is not None)
 
 
 def _harnesses() -> Observations:

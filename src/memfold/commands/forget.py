@@ -4,7 +4,7 @@ from memfold.errors import MemfoldError
 from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note, editable_text
 from memfold.notes.forget import remove_mentions
-from memfold.notes.past import find_for_purge, only_elsewhere
+from memfold.notes.past import find_for_purge, target_on_other_replica
 from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
 from memfold.secrets import secrets_in
@@ -54,7 +54,7 @@ def forget(
             try:
                 target = find_for_purge(store, lineage, id)
             except MemfoldError as error:
-                if error.code != "not-found" or if_hash or not (unknown := only_elsewhere(store, id)):
+                if error.code != "not-found" or if_hash or not (unknown := target_on_other_replica(store, id)):
                     raise
                 return _request_purge(tx, lineage, unknown)
         else:

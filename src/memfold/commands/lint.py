@@ -9,12 +9,12 @@ from memfold.health.diagnostics import (
     All,
     Codes,
     Diagnostic,
-    Places,
+    Paths,
     diagnostic_of,
     in_every_store,
     render_diagnostics,
-    require_known,
-    wanted,
+    require_known_codes,
+    select_findings,
 )
 from memfold.layout.lint_rules import Finding, Rule
 from memfold.layout.planner import Planner
@@ -51,7 +51,7 @@ def lint(
     call: Call,
     *,
     code: Codes = (),
-    path: Places = (),
+    path: Paths = (),
     all: All = False,
     okf: Annotated[bool, Argument("Check the folder as an OKF bundle, whatever its layout.")] = False,
     fix: Annotated[bool, Argument("Make the repairs that need no judgment, as one change.")] = False,
@@ -68,7 +68,7 @@ def lint(
             )
         return _together(each, dry_run)
     store, codes = call.store, listed(code)
-    require_known(codes, BUNDLE_RULES if okf else rules_of(store.layout.planner()))
+    require_known_codes(codes, BUNDLE_RULES if okf else rules_of(store.layout.planner()))
     places = listed(path)
     before: list[tuple[Rule, Finding]] = []
 
@@ -78,7 +78,7 @@ def lint(
 
     def findings(view: StoreView, rules: list[Rule]) -> list[tuple[Rule, Finding]]:
         survey = survey_as_bundle(view) if okf else engine.survey_of(view)
-        return wanted(store, view.sweep, engine.run(survey, rules), places)
+        return select_findings(store, view.sweep, engine.run(survey, rules), places)
 
     def plan(tx: Transaction) -> Outcome:
         rules = rules_for(tx)
@@ -129,7 +129,7 @@ def _together(results: list[Linted], dry_run: bool) -> Linted:
 def rules_of(planner: type[Planner]) -> list[Rule]:
     """A layout's rule takes the place of a common one with the same code."""
     rules = (*file_rules.RULES, *note_rules.RULES, *index_rules.RULES, *log_rules.RULES, *planner.rules)
-    return list({rule.code: rule for rule in rules if rule.code not in planner.muted}.values())
+    return list({rule.code: rule for rule in rules if rule.code not in planner.disabled_rules}.values())
 
 
 @lint.renderer

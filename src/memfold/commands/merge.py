@@ -4,7 +4,7 @@ from typing import Annotated
 from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError, UsageError
 from memfold.notes import merge as combining
-from memfold.notes.sharing import takes_from_others
+from memfold.notes.sharing import would_unshare
 from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, Reason, Tool, command
 from memfold.store.finding import find_note, require_one_fact
 from memfold.store.session import Call
@@ -47,7 +47,7 @@ def merge(
         kept, gone = (kept, gone) if chosen == kept else (gone, kept)
         for row in (kept, gone):
             _require_current_fact(tx, row)
-        if takes_from_others(tx.scope, gone.path, kept.path):
+        if would_unshare(tx.scope, gone.path, kept.path):
             raise MemfoldError(
                 "bad-merge", f"other agents share `{gone.id}`, and would lose it. Pass --into {gone.id}."
             )

@@ -8,7 +8,7 @@ from typing import Annotated
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Filter, Row, key_for
 from memfold.errors import MemfoldError, needing_extra
-from memfold.health.missing_paths import may_name_a_path, missing_paths
+from memfold.health.missing_paths import find_missing_paths, may_name_a_path
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import some_of, warn
 from memfold.search import query as queries
@@ -174,7 +174,7 @@ def _missing_paths(members: Mapping[int, Store], texts: dict[Row, str]) -> dict[
             by_store.setdefault(row.store, {})[row] = text
     missing: dict[Row, list[str]] = {}
     for number, own in by_store.items():
-        missing |= missing_paths(own, members[number].location)
+        missing |= find_missing_paths(own, members[number].location)
     return missing
 
 

@@ -5,12 +5,12 @@ from datetime import UTC, date, datetime
 from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.layout.fact import Fact
+from memfold.layout.planner import Fact
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.markdown.text import one_line
-from memfold.notes import repeats, supersede
-from memfold.notes.repeats import Similar, render_similar, similar_to
+from memfold.notes import checks, supersede
+from memfold.notes.checks import Similar, render_similar, similar_to
 from memfold.notices import counted, warn
 from memfold.project.sources.keys import file_stem, parse_key
 from memfold.search.repeats.similar import SimilarFact
@@ -127,12 +127,12 @@ def remember(
         store = call.store if issue else call.stores.for_fact(fact.type)
 
     def plan(tx: Transaction) -> Outcome:
-        if (scope or section) and not tx.planner.routes:
+        if (scope or section) and not tx.planner.has_scopes:
             raise UsageError("bad-usage", "--scope and --section route a fact among tiers, and this layout has none.")
-        repeats.warn_of_relative_dates(tx, fact)
+        checks.warn_of_relative_dates(tx, fact)
         if supersedes is not None:
             return supersede.by_new_fact(tx, find_note(tx, supersedes), fact, reason)
-        outcome, likenesses[:] = repeats.remember_once(tx, fact, reason, overwrite=overwrite)
+        outcome, likenesses[:] = checks.remember_once(tx, fact, reason, overwrite=overwrite)
         return outcome
 
     committed = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)

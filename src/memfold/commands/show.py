@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.health.missing_paths import missing_paths
+from memfold.health.missing_paths import find_missing_paths
 from memfold.markdown.body_edit import find_section
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.header import TOML
@@ -91,10 +91,10 @@ def show(
             "not-utf8",
             f"{note.path} {flaw[1]}." + " What could not be decoded shows as \ufffd." * ("\ufffd" in note.text),
         )
-    current = successors.current_for(view, row)
+    current = successors.current_id(view, row)
     if current:
         warn("superseded", f"this is superseded. The current fact is `{current}`.")
-    elif (row.retired or row.valid_until) and (successor := successors.named_successor(view, row)):
+    elif (row.retired or row.valid_until) and (successor := successors.successor_reference(view, row)):
         warn("superseded", f"this is superseded by {successor}, which is not there.")
     elif row.valid_until and row.valid_until <= store.today.isoformat():
         warn("expired", f"this expired on {row.valid_until}.")
@@ -113,7 +113,7 @@ def show(
         line=line,
         hash=view.planner.hash_of(note),
         current=current,
-        missing_paths=missing_paths({row: body if row.part else note.text}, store.location).get(row, []),
+        missing_paths=find_missing_paths({row: body if row.part else note.text}, store.location).get(row, []),
     )
 
 

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from memfold.layout.base import opening_of
+from memfold.layout.base import read_start
 from memfold.notices import warn
 from memfold.storage.settings import real_path
 
@@ -31,7 +31,7 @@ def managed_settings() -> Path:
 
 def read_json(file: Path) -> dict[str, Any]:
     try:
-        content = json.loads(opening_of(file, -1) or "{}")
+        content = json.loads(read_start(file, -1) or "{}")
     except ValueError:
         warn("bad-settings", f"{file} is not valid JSON and was ignored.")
         return {}
@@ -66,8 +66,8 @@ def project_at(folder: Path) -> Path:
 
 def _main_worktree(checkout: Path) -> Path:
     """Follow a linked worktree's `.git` file to its folder in the repository, and that to the common one."""
-    pointer = (opening_of(checkout / ".git") or "").removeprefix("gitdir:").strip()
-    common, back = (opening_of(checkout / pointer / name) if pointer else None for name in ("commondir", "gitdir"))
+    pointer = (read_start(checkout / ".git") or "").removeprefix("gitdir:").strip()
+    common, back = (read_start(checkout / pointer / name) if pointer else None for name in ("commondir", "gitdir"))
     # A copy of a worktree leads to the repository too, but the repository does not lead back to it.
     if not (common and back and real_path(checkout / pointer / back.strip()) == real_path(checkout) / ".git"):
         return checkout

@@ -8,12 +8,12 @@ from memfold.health.diagnostics import (
     All,
     Codes,
     Diagnostic,
-    Places,
+    Paths,
     diagnostic_of,
     in_every_store,
     render_diagnostics,
-    require_known,
-    wanted,
+    require_known_codes,
+    select_findings,
 )
 from memfold.health.reference_rules import rules_against
 from memfold.markdown.names import note_id
@@ -55,7 +55,7 @@ def review(
     check_urls: Annotated[bool, Argument("Also ask whether each URL still answers.", needs=Permission.NETWORK)] = False,
     all: All = False,
     code: Codes = (),
-    path: Places = (),
+    path: Paths = (),
 ) -> Reviewed:
     """List what may be repeated, contradicted or out of date, each with a command that acts on it."""
     if all:
@@ -80,11 +80,11 @@ def review(
         *review_rules.wanted_rules(),
     ]
     codes = listed(code)
-    require_known([each for each in codes if each not in _OPTIONAL], rules)
+    require_known_codes([each for each in codes if each not in _OPTIONAL], rules)
     for skipped in (each for each in codes if not any(rule.code == each for rule in rules)):
         warn("partly-checked", f"`{skipped}` was not checked, since it needs {_OPTIONAL[skipped]} here.")
     rules = [rule for rule in rules if not codes or rule.code in codes]
-    found = wanted(store, view.sweep, survey.run(survey.survey_of(view), rules), listed(path))
+    found = select_findings(store, view.sweep, survey.run(survey.survey_of(view), rules), listed(path))
     found.sort(key=lambda pair: rules.index(pair[0]))
     diagnostics, flags = [], flags_for(call, store)
     for rule, finding in found:

@@ -27,7 +27,7 @@ _MOST_EXAMPLES, _MOST_OF_ONE_KIND = 5, 200
 Answer = TypeVar("Answer", bound=Result)
 All = Annotated[bool, Argument("Check all your stores, of every project.", needs=Permission.OTHER_STORES)]
 Codes = Annotated[str | Sequence[str], Argument("Only findings with this code.")]
-Places = Annotated[str | Sequence[str], Argument("Only findings in this file, folder or glob.", "WHERE")]
+Paths = Annotated[str | Sequence[str], Argument("Only findings in this file, folder or glob.", "WHERE")]
 
 
 @dataclass(kw_only=True)
@@ -45,7 +45,7 @@ class Diagnostic:
     command: str | None = None
 
 
-def require_known(codes: list[str], rules: Iterable[Rule]) -> None:
+def require_known_codes(codes: list[str], rules: Iterable[Rule]) -> None:
     known = sorted({rule.code for rule in rules})
     for code in codes:
         if code not in known:
@@ -64,7 +64,7 @@ def _is_at(place: str) -> Callable[[str], bool]:
     )
 
 
-def wanted(
+def select_findings(
     store: Store, sweep: Sweep, found: Iterable[tuple[Rule, Finding]], places: list[str]
 ) -> list[tuple[Rule, Finding]]:
     places = [_relative(store.root, place) for place in places]

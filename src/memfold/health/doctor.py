@@ -60,7 +60,7 @@ def _is_writable(path: Path) -> bool:
     return os.access(nearest, os.W_OK) and bool(nearest.stat().st_mode & 0o222)
 
 
-def permissions(areas: Sequence[Path]) -> Observations:
+def check_permissions(areas: Sequence[Path]) -> Observations:
     for area in areas:
         if os.path.isdir(area) and not os.access(area, os.R_OK | os.X_OK):
             yield Observation("error", "unreadable", area, f"{area} cannot be read", "Correct its permissions.")
@@ -75,7 +75,7 @@ def _lets_others(folder: Path, rights: int) -> bool:
     return sys.platform != "win32" and os.path.isdir(folder) and bool(folder.stat().st_mode & rights)
 
 
-def own_folders() -> Observations:
+def check_cache_and_state() -> Observations:
     losses: dict[homes.Kind, str] = {
         "cache": "the catalog is kept in a temporary folder",
         "state": "history is kept inside each store",
@@ -90,20 +90,20 @@ def own_folders() -> Observations:
             yield Observation("warning", "open-permissions", folder, problem, "Run `chmod 700` on it.")
 
 
-def unread_files(root: Path, sweep: Sweep, flags: Sequence[str]) -> Observations:
+def check_skipped_files(root: Path, sweep: Sweep, flags: Sequence[str]) -> Observations:
     closed = {path: "no permission" for path in sweep.stamps if not os.access(f"{root}/{path}", os.R_OK)}
     if skipped := [f"{path} ({why})" for path, why in sorted((sweep.skipped | closed).items())]:
         advice = f"`{shell_line(['lint'], flags)}` tells more."
         yield Observation("warning", "skipped-file", root, f"not searched: {some_of(skipped)}", advice)
 
 
-def interrupted_writes(areas: Sequence[Path], flags: Sequence[str]) -> Observations:
+def check_interrupted_writes(areas: Sequence[Path], flags: Sequence[str]) -> Observations:
     for area in filter(was_interrupted, areas):
         advice = f"The next write, or `{shell_line(['lint', '--fix'], flags)}`, settles it."
         yield Observation("warning", "interrupted-write", area / JOURNAL, f"a write in {area} was interrupted", advice)
 
 
-def catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has_engine: bool) -> Observations:
+def check_catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has_engine: bool) -> Observations:
     """It is opened as it lies, since a `Catalog` would build or mend it."""
     name = f"{homes.key_of(location.root)}-{location.layout.name}{WITH_ENGINE if has_engine else ''}-{VERSION}"
     usual = homes.home("cache") / "catalogs"
@@ -131,7 +131,7 @@ def catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has_engin
         yield Observation("info", "catalog", folder, f"sound and current, with {counted(notes, 'note')}")
 
 
-def search_engine(root: Path, engine: "Engine") -> Observations:
+def check_search_engine(root: Path, engine: "Engine") -> Observations:
     from memfold.opensearch.engine import TransientError
 
     engine.choose_index(homes.key_of(root), VERSION)
@@ -147,7 +147,7 @@ def search_engine(root: Path, engine: "Engine") -> Observations:
         yield Observation("info", "engine", root, problem, advice)
 
 
-def extras(root: Path, settings: StoreSettings) -> Observations:
+def check_extras(root: Path, settings: StoreSettings) -> Observations:
     present = [extra for extra, modules in _EXTRAS.items() if all(map(find_spec, modules))]
     absent = [extra for extra in _EXTRAS if extra not in present]
     states = (f"{state}: {', '.join(names)}" for state, names in (("installed", present), ("absent", absent)) if names)
@@ -158,7 +158,7 @@ def extras(root: Path, settings: StoreSettings) -> Observations:
         yield Observation("warning", "missing-extra", root / STORE_FILE, problem, "Install it, or remove the setting.")
 
 
-def private_in_git(location: Location) -> Observations:
+def check_private_notes_in_git(location: Location) -> Observations:
     root = location.root
     is_private_by_default = location.layout.is_private or is_project_memory(root)
 
@@ -175,7 +175,7 @@ def private_in_git(location: Location) -> Observations:
         yield Observation("warning", "private-in-git", root, problem, advice)
 
 
-def shared_by_projects(location: Location) -> Observations:
+def check_shared_memory_folder(location: Location) -> Observations:
     projects = [str(project) for project in location.layout.projects_using(location.root)]
     if projects[1:]:
         problem = f"{counted(len(projects), 'project')} map to this folder and mix their memory: {some_of(projects)}"
@@ -183,7 +183,7 @@ def shared_by_projects(location: Location) -> Observations:
         yield Observation("warning", "shared-memory-folder", location.root, problem, advice)
 
 
-def sync(location: Location, settings: StoreSettings) -> Observations:
+def check_cloud_sync(location: Location, settings: StoreSettings) -> Observations:
     root, is_personal = location.root, location.layout.is_personal
     found = cloud_sync.sync_service_of(root)
     if not found:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from memfold.catalog.tables import Filter, Row
 from memfold.errors import MemfoldError
+from memfold.health.checkout import Lost, Project
 from memfold.health.mentions import Mention, mentions_in
-from memfold.health.missing import Lost, Project
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, once
 from memfold.markdown.names import name_key

@@ -18,7 +18,7 @@ from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import line_at, shorten
 from memfold.notes.advice import Command, forgetting, replacing, settling
-from memfold.notes.repeats import evidence_for, relative_dates
+from memfold.notes.checks import evidence_for, relative_dates
 from memfold.notes.sharing import is_shared
 from memfold.notices import counted, some_of
 from memfold.search.query import is_stop_word
@@ -194,7 +194,7 @@ def several_facts(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 
 @once("many-facts", "info", "`memfold merge` those on one subject.")
 def many_facts(survey: StoreSurvey) -> Iterator[Finding]:
-    most, rows = survey.view.planner.most_facts, _current(survey)
+    most, rows = survey.view.planner.max_facts, _current(survey)
     if most and len(rows) > most:
         [(type, count)] = Counter(row.type for row in rows).most_common(1)
         problem = f"the project has {len(rows):,} facts, and about {most} stay useful; {count:,} are of one type"
@@ -269,5 +269,5 @@ def wanted_rules() -> list[Rule]:
 
 def _writing(view: StoreView, name: str) -> Command:
     """Where a fact takes a tier, only some types make a note. Where `remember` keeps no name, it cannot help."""
-    type = ("--type", "domain") if view.planner.routes else ()
+    type = ("--type", "domain") if view.planner.has_scopes else ()
     return ("remember", "-", "--name", name, *type) if view.planner.matches_names else ()

@@ -26,20 +26,18 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from memfold.layout.fact import Fact
-    from memfold.layout.index_rules import Cap, IndexRules, LogRules
     from memfold.layout.lint_rules import Finding, Survey, each
-    from memfold.layout.planner import Fields, Planner
+    from memfold.layout.planner import Cap, Fact, Fields, IndexRules, LogRules, Planner
     from memfold.markdown.log_file import LogStyle
     from memfold.markdown.note import Note
 else:
     _HOMES = {
-        "Cap": "layout.index_rules:Cap",
-        "Fact": "layout.fact:Fact",
+        "Cap": "layout.planner:Cap",
+        "Fact": "layout.planner:Fact",
         "Fields": "layout.planner:Fields",
         "Finding": "layout.lint_rules:Finding",
-        "IndexRules": "layout.index_rules:IndexRules",
-        "LogRules": "layout.index_rules:LogRules",
+        "IndexRules": "layout.planner:IndexRules",
+        "LogRules": "layout.planner:LogRules",
         "LogStyle": "markdown.log_file:LogStyle",
         "Note": "markdown.note:Note",
         "Planner": "layout.planner:Planner",

@@ -33,7 +33,7 @@ class Layout:
     # `recognise` is asked only about a folder that has, or is called, one of these names. With none, about all.
     marker_names: tuple[str, ...] = ()
     # The commands that daily work needs here, beyond those of every store.
-    verbs: tuple[str, ...] = ()
+    extra_commands: tuple[str, ...] = ()
     # How MCP describes `remember` and its `text`, where a note is something other than a fact.
     remember_wording: tuple[str, str] | None = None
     # Whether a store must stay out of an employer's hands, and whether it is meant for one person's eyes.
@@ -58,7 +58,7 @@ class Layout:
         """The store's root when `folder` is said to have this layout, marker or not."""
         return self.recognise(folder) or folder
 
-    def whole_of(self, root: Path) -> Path:
+    def outermost_root(self, root: Path) -> Path:
         """The whole store, where a marker met on the way up from the working directory may be a part's."""
         return root
 
@@ -94,12 +94,12 @@ def header_has(text: str | None, key: str) -> bool:
     return bool(header and re.search(rf"^{key}:[ \t]*\S", header[1], re.MULTILINE | re.IGNORECASE))
 
 
-def declares_a_bundle(folder: Path) -> bool:
+def declares_okf_version(folder: Path) -> bool:
     """An exported store keeps its folders, and so its old layout's marker. Its index says what it is now."""
-    return header_has(opening_of(folder / "index.md"), "okf_version")
+    return header_has(read_start(folder / "index.md"), "okf_version")
 
 
-def opening_of(file: Path, size: int = 8192) -> str | None:
+def read_start(file: Path, size: int = 8192) -> str | None:
     """The start of a file, for a look at its marker. None if it is not there to be read."""
     try:
         if not file.is_file():

@@ -8,49 +8,163 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Row, Tables
 from memfold.layout import naming
-from memfold.layout.fact import Fact
-from memfold.layout.index_rules import IndexRules, LogRules
 from memfold.layout.lint_rules import Rule
 from memfold.markdown import log_file
-from memfold.markdown.header import Value
+from memfold.markdown.header import Header, Value
+from memfold.markdown.index_file import IndexStyle
 from memfold.markdown.names import folder_of, name_key, note_id, note_path, stem_of
-from memfold.markdown.note import Note
+from memfold.markdown.note import DESCRIPTION_LENGTH, Note, plain_text
+from memfold.markdown.text import first_sentence, shorten
+from memfold.secrets import redacted
 from memfold.storage.change import Files, hash_of
 
 Fields = dict[str, Value]
 _EVENT_TYPES = ("event", "daily", "weekly", "journal", "meeting", "conversation", "run summary", "issue capsule")
 
 
+_TITLE_LENGTH = 60
+_WHY, _HOW = "**Why:**", "**How to apply:**"
+
+
+class Fact(NamedTuple):
+    """None means that the caller did not say."""
+
+    text: str
+    title: str | None = None
+    description: str | None = None
+    type: str | None = None
+    tags: list[str] | None = None
+    name: str | None = None
+    source: str | None = None
+    visibility: str | None = None
+    expires: str | None = None
+    why: str | None = None
+    how: str | None = None
+    # Where it goes, in a layout that routes.
+    scope: str | None = None
+    section: str | None = None
+    # The other keys of a header that came with the text.
+    extra: Mapping[str, Value] = {}
+
+    def has_derived_description(self) -> bool:
+        return self.description == self._replace(description=None).completed().description
+
+    def completed(self) -> "Fact":
+        """With a title and a description, taken from the text where none was given."""
+        # So far down, no rule can read as a header. A secret that was let in reaches no name, index or log.
+        note = Note("", b"\n" * 10 + redacted(self.text).encode())
+        visible = note.outline.visible(0, len(note.text))[:4000]
+        gist = note.description or first_sentence(plain_text(visible.strip().partition("\n")[0]))
+        gist = gist or first_sentence(plain_text(visible)) or "Untitled"
+        heading = note.opening_heading
+        title = (heading and note.outline.plain_text(heading.start, heading.end)) or gist.rstrip(".。") or gist
+        return self._replace(
+            title=self.title or shorten(title, _TITLE_LENGTH),
+            description=self.description or shorten(gist, DESCRIPTION_LENGTH),
+        )
+
+    def body(self, earlier: str = "") -> str:
+        """The text with its Why and How lines. Those of an `earlier` body stay unless new ones are given."""
+        text = self.text.replace("\r\n", "\n").strip("\n").rstrip()
+        lines = []
+        for label, given in ((_WHY, self.why), (_HOW, self.how)):
+            if given:
+                lines.append(f"{label} {given.strip()}")
+            elif not _labelled(label, text) and (kept := _labelled(label, earlier.replace("\r\n", "\n"))):
+                lines.append(kept)
+        return "\n\n".join([text, *lines]) + "\n"
+
+
+def _labelled(label: str, body: str) -> str | None:
+    """From a label to the next label or heading. The colon may stand inside the bold or after it."""
+    passage = rf"^\*\*{label.strip('*:')}(?::\*\*|\*\*:).*(?:\n(?!\*\*(?:why|how to apply)\b|#+ ).*)*"
+    found = re.search(passage, body, re.MULTILINE | re.IGNORECASE)
+    return found[0].rstrip() if found else None
+
+
+_BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+
+
+class Cap(NamedTuple):
+    """How much of an index is loaded at start."""
+
+    lines: int = 200
+    bytes: int = 25_000
+    # Claude Code strips the header and block comments before it counts.
+    counts_everything: bool = False
+    # Claude Code measures a JavaScript string, so its `bytes` are UTF-16 units: one for `猫`, and two for `🦉`.
+    counts_utf16: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.lines} lines or {self.bytes:,} {self.unit}"
+
+    @property
+    def unit(self) -> str:
+        return "characters" if self.counts_utf16 else "bytes"
+
+    def length_of(self, text: str) -> int:
+        return len(text.encode("utf-16-le")) // 2 if self.counts_utf16 else len(text.encode())
+
+    def size_of(self, text: str) -> tuple[int, int]:
+        counted = text if self.counts_everything else loaded_text(text)
+        return counted.rstrip().count("\n") + 1, self.length_of(counted)
+
+    def fits(self, text: str) -> bool:
+        lines, size = self.size_of(text)
+        return lines <= self.lines and size <= self.bytes
+
+
+def loaded_text(index: str) -> str:
+    return _BLOCK_COMMENT.sub("", index[Header(index).body_start :])
+
+
+class IndexRules(NamedTuple):
+    style: IndexStyle = IndexStyle()
+    cap: Cap | None = None
+    # The text of a new root index. If `required`, a write makes it where there is none.
+    blank: str = ""
+    required: bool = False
+    # Whether a note that belongs under no heading gets one for its type.
+    adds_headings: bool = False
+
+
+class LogRules(NamedTuple):
+    style: log_file.LogStyle
+    # The text of a new root log. If `required`, a write makes it where there is none.
+    blank: str
+    required: bool = False
+
+
 class Planner:
     # Where a note is one fact, the same name or title updates it. Elsewhere it may be someone's long page.
     one_fact = False
     # How many facts the convention expects of one store, if it says.
-    most_facts: int | None = None
+    max_facts: int | None = None
     # The types that the convention allows, if it limits them.
     types: tuple[str, ...] = ()
     default_type: str | None = None
     # Where it does not, those to suggest.
-    usual_types: tuple[str, ...] = ()
+    suggested_types: tuple[str, ...] = ()
     # Whether a name or title can mean an existing note at all, and whether a fact takes a scope and a section.
     matches_names = True
-    routes = False
+    has_scopes = False
     required_fields: tuple[str, ...] = ()
     # Whether an imported note's Markdown links become wikilinks, spelled as `reference_to` spells them.
     wikilinks = False
     # Whether the convention itself asks for wikilinks, so that `lint --okf` accepts them.
     requires_wikilinks = False
     # The folders that `init` makes.
-    first_folders: tuple[str, ...] = ()
+    initial_folders: tuple[str, ...] = ()
     index_rules = IndexRules()
     log_rules: LogRules | None = None
     # Lint rules beyond those of every store, and the codes of the common ones that do not apply.
     rules: tuple[Rule, ...] = ()
-    muted: tuple[str, ...] = ()
+    disabled_rules: tuple[str, ...] = ()
     # Whether the files of a change are written in the order planned. Otherwise notes come before indexes and logs.
     keeps_write_order = False
 
@@ -150,7 +264,7 @@ class Planner:
         """How many characters of each start-up file the harness loads, if it cuts them."""
         return None
 
-    def startup_remark(self) -> str:
+    def startup_footer(self) -> str:
         return ""
 
     def instructions(self) -> str | None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
 from memfold.markdown.body_edit import replace_once
-from memfold.notes.sharing import takes_from_others
+from memfold.notes.sharing import would_unshare
 from memfold.secrets import secrets_in
 from memfold.storage.homes import handle_of
 from memfold.storage.scope import Scope
@@ -55,14 +55,14 @@ def settling(scope: Scope, kind: str, older: Row, newer_id: str, newer_text: str
 
     But an entry cannot hold a note, and a shared fact gives way only to a shared one.
     """
-    if kind == "update" and takes_from_others(scope, older.path, newer_id):
+    if kind == "update" and would_unshare(scope, older.path, newer_id):
         text = newer_text.strip()
         # A text that cannot be shown whole on one line is read from standard input, never cut.
         is_quotable = len(text) <= _LONGEST_QUOTE and text.isprintable() and not secrets_in(text)
         return "remember", text if is_quotable else "-", "--scope", "shared", "--supersedes", older.id
     if kind == "update":
         return "edit", newer_id, "--supersedes", older.id
-    keeps_newer = (older.part and "#^" not in newer_id) or takes_from_others(scope, newer_id, older.path)
+    keeps_newer = (older.part and "#^" not in newer_id) or would_unshare(scope, newer_id, older.path)
     return "merge", older.id, newer_id, "--into", newer_id if keeps_newer else older.id
 
 

@@ -2,8 +2,8 @@
 
 import re
 
-from memfold.layout.fact import description_after, only_quotes_its_text
 from memfold.markdown.note import Note
+from memfold.notes.fields import has_derived_description, updated_description
 from memfold.notices import some_of, warn
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
@@ -12,8 +12,8 @@ from memfold.store.view import StoreView
 def edit(tx: Transaction, note: Note, text: str, reason: str) -> None:
     edited = Note(note.path, text.encode())
     followers = {} if edited.header.problem else tx.planner.stamps(note, revised=False)
-    if only_quotes_its_text(note) and edited.header.is_editable:
-        followers["description"] = description_after(note, edited.body)
+    if has_derived_description(note) and edited.header.is_editable:
+        followers["description"] = updated_description(note, edited.body)
     # What the edit set itself stays as it was set.
     untouched = {key: value for key, value in followers.items() if edited.field(key) == note.field(key)}
     edited = Note(note.path, tx.with_fields(edited, untouched).encode())

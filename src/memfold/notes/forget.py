@@ -5,9 +5,9 @@ from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memfold.layout.fact import listed_under
 from memfold.markdown.names import stem_of
 from memfold.markdown.note import Note
+from memfold.notes.fields import field_values
 from memfold.notices import warn
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
@@ -56,7 +56,7 @@ def remove_mentions(tx: Transaction, mentions: "Mentions") -> None:
 def _close_chain(tx: Transaction, path: str, heir: str | None) -> None:
     """A name is often made from the text, so the fields that spell it go too, as if it had never been written."""
     for newer in _pointing_at(tx, path, "supersedes"):
-        if others := [each for each in listed_under(newer, "supersedes") if each != tx.planner.reference_to(path)]:
+        if others := [each for each in field_values(newer, "supersedes") if each != tx.planner.reference_to(path)]:
             tx.set_fields(newer.path, {"supersedes": others})
         else:
             tx.change.write(newer.path, tx.without_fields(newer, ["supersedes"]))
@@ -72,7 +72,7 @@ def _close_chain(tx: Transaction, path: str, heir: str | None) -> None:
 def _pointing_at(view: StoreView, path: str, key: str) -> list[Note]:
     linking = (row.path for row in view.tables.linking_to(stem_of(path)))
     notes = map(view.files.note, filter(view.files.exists, linking))
-    return [note for note in notes if view.planner.reference_to(path) in listed_under(note, key)]
+    return [note for note in notes if view.planner.reference_to(path) in field_values(note, key)]
 
 
 def drop_pointers(tx: Transaction, path: str, among: Collection[str] | None = None, *, lead: str = "") -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from memfold.catalog.tables import Row
 from memfold.disclosure.visibility import is_public, is_withheld
-from memfold.layout.fact import Fact, flat_header, header_tags, listed_under
+from memfold.layout.planner import Fact
 from memfold.markdown import body_edit
 from memfold.markdown.entries import Entry, entries_of, with_remark
 from memfold.markdown.links import escape_label
@@ -13,6 +13,7 @@ from memfold.markdown.names import name_key
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.text import newline_of, one_line
 from memfold.notes import move
+from memfold.notes.fields import field_values, flat_header, header_tags
 from memfold.notes.remember import with_body
 from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
@@ -132,7 +133,7 @@ def _with_text_of(other: Note, kept: Note) -> str:
 def _fields(view: StoreView, kept: Note, other: Note, title: str) -> "Fields":
     own_names = {name_key(name) for name in (kept.stem, view.title_of(kept))}
     names = {name_key(name): name for name in reversed([*kept.aliases, *other.aliases, title, other.stem])}
-    sources = list(dict.fromkeys([*listed_under(kept, "source"), *listed_under(other, "source")]))
+    sources = list(dict.fromkeys([*field_values(kept, "source"), *field_values(other, "source")]))
     new_tags = [tag for tag in other.tags if tag not in kept.tags]
     fields: dict[str, Any] = {
         "aliases": [name for key, name in reversed(names.items()) if key not in own_names],

@@ -64,7 +64,7 @@ def find_for_purge(store: Store, lineage: Lineage, given: NoteName) -> Target:
     return target
 
 
-def only_elsewhere(store: Store, given: NoteName) -> Target | None:
+def target_on_other_replica(store: Store, given: NoteName) -> Target | None:
     """Take a name as the exact id of a note that another replica forgot. None if it cannot be one."""
     name, _, key = os.fspath(given).strip().partition("#^")
     path = note_path(note_id(name))

@@ -10,13 +10,14 @@ from memfold.catalog.terms import STOP_WORDS, stem, words
 from memfold.disclosure.visibility import is_public
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout import naming
-from memfold.layout.fact import Fact, description_after, listed_under, only_quotes_its_text
+from memfold.layout.planner import Fact
 from memfold.markdown.header import Value, render_header
 from memfold.markdown.header_edit import unset_field
 from memfold.markdown.names import name_key, note_id, note_path, stem_of
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.text import newline_of, shorten, with_newline
 from memfold.notes import edit
+from memfold.notes.fields import field_values, has_derived_description, updated_description
 from memfold.notices import counted, some_of, warn
 from memfold.search.repeats.same_text import without_appendix
 from memfold.secrets import redacted
@@ -178,7 +179,7 @@ def _free_path(view: StoreView, fact: Fact, *, derived: bool) -> str:
 def supersede(tx: Transaction, old: Note, new: Note) -> None:
     """For two notes that are both there already."""
     retire(tx, old, new.path)
-    reference, earlier = tx.planner.reference_to(old.path), listed_under(new, "supersedes")
+    reference, earlier = tx.planner.reference_to(old.path), field_values(new, "supersedes")
     start = {} if new.field("valid_from") else {"valid_from": tx.today.isoformat()}
     tx.set_fields(new.path, {"supersedes": [*earlier, reference] if earlier else reference, **start})
 
@@ -200,8 +201,8 @@ def _update(tx: Transaction, note: Note, given: Fact, reason: str | None, *, kee
     # A title that served to find the note is not a new one.
     given = given._replace(title=given.title if given.name and given.title != title else None)
     stated, hook = note.field("description"), given.description
-    if not hook and only_quotes_its_text(note):
-        given = given._replace(description=description_after(note, given.text))
+    if not hook and has_derived_description(note):
+        given = given._replace(description=updated_description(note, given.text))
         hook = None if tx.has_own_hook(note) else given.description
     type = given.type or note.field("type") or _known_type(tx, tx.planner.default_type)
     fact = given._replace(title=given.title or title, description=given.description or stated, type=type).completed()

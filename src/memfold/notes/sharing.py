@@ -9,6 +9,6 @@ def is_shared(scope: Scope, path: str) -> bool:
     return bool(folder and path.startswith(folder))
 
 
-def takes_from_others(scope: Scope, old: str, new: str) -> bool:
+def would_unshare(scope: Scope, old: str, new: str) -> bool:
     """Whether the other agents would be left with neither, if `new` took the place of `old`."""
     return is_shared(scope, old) and not is_shared(scope, new)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Filter, Row, Summary
 from memfold.disclosure import redact_for_agent, without_cut_secrets
-from memfold.layout.index_rules import Cap, loaded_text
+from memfold.layout.planner import Cap, loaded_text
 from memfold.markdown.conflicts import drop_conflicts_and_warn
 from memfold.markdown.header import Header
 from memfold.markdown.index_file import IndexFile
@@ -147,11 +147,11 @@ class Start(NamedTuple):
     cause: str | None = None
 
 
-def at_start(view: StoreView, size: int | None, loaded: Collection[str] = ()) -> Start:
+def startup_context(view: StoreView, size: int | None, loaded: Collection[str] = ()) -> Start:
     """At most `size` bytes. `loaded` are the paths, in lower case, of the files that the agent is given in any case."""
     catalog, current = view.catalog, Filter(view.today.isoformat())
     if paths := view.planner.startup_files():
-        remark = "" if catalog.unindexed else view.planner.startup_remark()  # it counts notes
+        remark = "" if catalog.unindexed else view.planner.startup_footer()  # it counts notes
         unloaded = [path for path in paths if path.lower() not in loaded]
         return _from_files(view, unloaded, remark, size or _STARTUP_BYTES)
     files = sorted({*view.tables.reserved_paths(), *catalog.unindexed})
@@ -172,7 +172,7 @@ def at_start(view: StoreView, size: int | None, loaded: Collection[str] = ()) ->
     return Start(shown.text, shown.included, [], most_bytes, lines, _OVER_BUDGET if shown.was_cut else cause)
 
 
-def left_out(view: StoreView, start: Start) -> list[str]:
+def report_omitted(view: StoreView, start: Start) -> list[str]:
     """The ids of what `start` lacks, with a warning. It reads every row, which a hook has no time for."""
     if not start.cause:
         return start.omitted

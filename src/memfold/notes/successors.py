@@ -9,20 +9,20 @@ from memfold.markdown.links import Link
 from memfold.store.view import StoreView
 
 
-def chain_from(view: StoreView, row: Row) -> list[Row]:
+def later_versions(view: StoreView, row: Row) -> list[Row]:
     """The later versions of a fact, oldest first."""
     chain, resolver = [row], None
-    while (row.retired or row.valid_until) and (reference := named_successor(view, row)):
+    while (row.retired or row.valid_until) and (reference := successor_reference(view, row)):
         resolver = resolver or view.resolver()
         # An entry's remark holds a bare id, and a header a wikilink or a path.
-        later = row_at(view, resolver, row.path, f"[[{reference}]]" if row.part else reference)
+        later = resolve_reference(view, resolver, row.path, f"[[{reference}]]" if row.part else reference)
         if not later or later in chain:
             break
         chain.append(row := later)
     return chain[1:]
 
 
-def row_at(view: StoreView, resolver: Resolver, source: str, reference: str) -> Row | None:
+def resolve_reference(view: StoreView, resolver: Resolver, source: str, reference: str) -> Row | None:
     target, _, key = reference.strip("[]").partition("|")[0].partition("#^")
     path = resolver.resolve(source, Link(unquote(target), "wiki" if reference.startswith("[[") else "field", 0, 0)).path
     if not path or not key:
@@ -31,11 +31,11 @@ def row_at(view: StoreView, resolver: Resolver, source: str, reference: str) -> 
     return view.tables.entry(path, key) or next(iter(view.tables.entries_with_key(key)), None)
 
 
-def current_for(view: StoreView, row: Row) -> str | None:
-    return next((later.id for later in reversed(chain_from(view, row))), None)
+def current_id(view: StoreView, row: Row) -> str | None:
+    return next((later.id for later in reversed(later_versions(view, row))), None)
 
 
-def named_successor(view: StoreView, row: Row) -> str | None:
+def successor_reference(view: StoreView, row: Row) -> str | None:
     note = view.files.note(row.path)
     if not row.part:
         return note.field("superseded_by")

@@ -2,13 +2,13 @@
 
 from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError, UsageError
-from memfold.layout.fact import Fact
+from memfold.layout.planner import Fact
 from memfold.markdown import body_edit
 from memfold.markdown.entries import entries_of, key_for_text, supersedes_remark, with_remark
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.notes import remember
-from memfold.notes.sharing import takes_from_others
+from memfold.notes.sharing import would_unshare
 from memfold.notes.verbs import verbs_of
 from memfold.store.finding import require_one_fact
 from memfold.store.transaction import Outcome, Transaction
@@ -48,7 +48,7 @@ def by_saved_fact(tx: Transaction, old: Row, new: Row) -> Outcome:
         raise MemfoldError("superseded", f"only a current fact can supersede another, and `{new.id}` cannot. Name one.")
     for row in (old, new):
         require_one_fact(tx, row)
-    if takes_from_others(tx.scope, old.path, new.path):
+    if would_unshare(tx.scope, old.path, new.path):
         message = (
             f"other agents share `{old.id}`, and cannot read `{new.id}`."
             f" `memfold remember` the new text with --scope shared --supersedes {old.id}."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from memfold.errors import UsageError
-from memfold.layout.fact import Fact
+from memfold.layout.planner import Fact
 from memfold.markdown.header import Value
 from memfold.markdown.note import Note
 from memfold.notes.edit import edit
@@ -22,7 +22,7 @@ class Verbs(Extension):
         for name, rules in ((tx.reading.index_name, planner.index_rules), (tx.reading.log_name, planner.log_rules)):
             if name and rules and not tx.indexes.files_above("", name):
                 tx.change.write(name, rules.blank, shared=True)
-        tx.change.new_folders += planner.first_folders
+        tx.change.new_folders += planner.initial_folders
 
     def remember(self, fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None) -> Outcome:
         outcome = remember(self.tx, fact, overwrite=overwrite, reason=reason, supersedes=supersedes)

@@ -95,7 +95,7 @@ def page(call: Call, id: NoteName) -> Rendered:
         warn("bad-header", f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
     if not (is_text := note.text.encode() == note.data):
         warn("not-utf8", f"{note.path} is not UTF-8. What could not be decoded shows as \ufffd.")
-    later = successors.chain_from(view, row)
+    later = successors.later_versions(view, row)
     return Rendered(
         id=row.id,
         title=row.title,
@@ -199,5 +199,5 @@ def _earlier(view: StoreView, catalog: Catalog, row: Row) -> list[Row]:
         else:
             paths = {linking.path for linking in tables.linking_to(stem_of(newer.path))}
             naming = [old for old in ended if old.path in paths]
-        chain += [old for old in naming if old not in chain and successors.chain_from(view, old)[:1] == [newer]]
+        chain += [old for old in naming if old not in chain and successors.later_versions(view, old)[:1] == [newer]]
     return chain[:0:-1]

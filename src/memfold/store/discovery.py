@@ -76,7 +76,7 @@ def locate(path: str | os.PathLike[str] | None, layout_name: str | None) -> Loca
     candidates = [chosen] if chosen else list(layouts().values())
     for folder in (here, *here.parents):
         if found := _marked(folder, chosen, candidates):
-            root = found.root if os.path.isfile(found.root / STORE_FILE) else found.layout.whole_of(found.root)
+            root = found.root if os.path.isfile(found.root / STORE_FILE) else found.layout.outermost_root(found.root)
             reason = f"it is the nearest store to the working directory: {found.reason}"
             return Location(root, found.layout, reason, "nearest")
     if default := _default(here, candidates):

@@ -2,17 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from memfold.catalog.index_files import IndexFiles
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Tables
 from memfold.disclosure import redact_summary
 from memfold.errors import MemfoldError
-from memfold.layout.index_rules import Cap, IndexRules
 from memfold.markdown.index_file import IndexEntry, IndexFile, IndexItem
 from memfold.markdown.names import fold_case, folder_of, is_markdown, name_key, note_id, note_path, stem_of
 from memfold.markdown.text import readable_text
 from memfold.storage.change import Change, Files
+
+if TYPE_CHECKING:
+    from memfold.layout.planner import Cap, IndexRules
 
 
 class IndexReader:
@@ -56,7 +59,7 @@ class IndexReader:
 class Indexes(IndexReader):
     """Plans edits to the index files."""
 
-    def __init__(self, change: Change, reading: ReadingRules, rules: IndexRules, tables: Tables) -> None:
+    def __init__(self, change: Change, reading: ReadingRules, rules: "IndexRules", tables: Tables) -> None:
         super().__init__(change, reading, tables)
         self._change, self._rules = change, rules
 
@@ -197,7 +200,7 @@ class Indexes(IndexReader):
         if cap := self._rules.cap:
             self._require_room(new, cap)
 
-    def _require_room(self, path: str, cap: Cap) -> None:
+    def _require_room(self, path: str, cap: "Cap") -> None:
         for index in self.above(path):
             before = readable_text(self._change.original(index) or b"")
             if cap.fits(before) and not cap.fits(self._change.text(index) or ""):

@@ -14,7 +14,7 @@ def note_checkpoint(call: HookCall, location: Location, conversation: Conversati
         return
     if call.event != "session-end" and call.event not in conversation.untold:
         conversation.untold.append(call.event)
-    if "checkpoint" in location.layout.verbs:
+    if "checkpoint" in location.layout.extra_commands:
         background.start(call.event, location, call.dialect)
     elif call.event == "session-end":  # what was saved has outdated the next conversation's opening
         background.start("refresh", location, call.dialect)

@@ -11,7 +11,7 @@ from memfold.agents.hooks.dialects import Dialect
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog
 from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
-from memfold.health.missing_paths import missing_paths
+from memfold.health.missing_paths import find_missing_paths
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import collecting_warnings, counted, some_of
 from memfold.storage.disk import LockedError
@@ -166,7 +166,7 @@ def _offers(
 def _doubts(store: Store, row: Row, text: str) -> list[str]:
     """The warning that `recall` gives if a note names files that its project no longer has."""
     with collecting_warnings() as doubts:
-        missing_paths({row: text}, store.location)
+        find_missing_paths({row: text}, store.location)
     return list(doubts)
 
 
@@ -214,5 +214,5 @@ def _merge_is_unfinished(paths: set[str]) -> str:
 
 
 def _ask_to_save(location: Location, occasion: str) -> str:
-    verb = f"checkpoint --trigger {occasion}" if "checkpoint" in location.layout.verbs else "remember"
+    verb = f"checkpoint --trigger {occasion}" if "checkpoint" in location.layout.extra_commands else "remember"
     return f"{_OCCASIONS[occasion]}, save it now with memfold's `{verb}`."

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memfold.agents.hooks.dialects import Dialect
-from memfold.layout.base import opening_of
+from memfold.layout.base import read_start
 from memfold.storage.settings import real_path
 from memfold.store.discovery import layout_named
 
@@ -38,7 +38,7 @@ def _found_above(name: str, here: Path) -> list[Path]:
 
 
 def _imported_by(file: Path) -> list[Path]:
-    paths = re.findall(r"(?<!\S)@(\S+\.md)\b", opening_of(file, 100_000) or "")
+    paths = re.findall(r"(?<!\S)@(\S+\.md)\b", read_start(file, 100_000) or "")
     return [file.parent / os.path.expanduser(path) for path in paths]
 
 

@@ -55,11 +55,11 @@ def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -
     from memfold.agents.hooks.unmerged import conflicted
     from memfold.agents.hooks.wrapper import screened
     from memfold.markdown.names import note_id
-    from memfold.notes.startup import at_start
+    from memfold.notes.startup import startup_context
 
     view = store.view(catalog)
     stamps = _stamps(store, view.planner.startup_files())
-    context = at_start(view, dialect.cap - _RESERVED_BYTES, loaded)
+    context = startup_context(view, dialect.cap - _RESERVED_BYTES, loaded)
     limit = view.planner.startup_limit() or dialect.cap
     whole = [
         path

@@ -70,7 +70,7 @@ class Toolbox:
         self.rewording = ToolRewording(offered)
 
     def _candidates(self) -> Iterator[str]:
-        yield from (*_CORE, *self._layout.verbs, *_NEXT)
+        yield from (*_CORE, *self._layout.extra_commands, *_NEXT)
         if self._offer.everything:
             yield from (name for name in table.NAMES if not table.is_for_one_layout(name))
 
@@ -94,7 +94,7 @@ class Toolbox:
         if command != "remember":
             return Tool(short.description, hints)
         planner = self._layout.planner()
-        if note_types := planner.types or planner.usual_types:
+        if note_types := planner.types or planner.suggested_types:
             hints["type"] = ", ".join(note_types)
         if wording := self._layout.remember_wording:
             return Tool(wording[0], {**hints, "text": wording[1]})
@@ -103,9 +103,9 @@ class Toolbox:
     def _unused_here(self) -> Iterator[str]:
         """The everyday arguments that this layout has no use for."""
         planner = self._layout.planner()
-        if not planner.routes:
+        if not planner.has_scopes:
             yield "scope"
-        if "related" not in self._layout.verbs:
+        if "related" not in self._layout.extra_commands:
             yield from ("issue", "path")
         if not planner.matches_names:
             yield "overwrite"

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 
 from memfold.health.note_rules import line_of
 from memfold.health.survey import StoreSurvey
-from memfold.layout.fact import Fact
-from memfold.layout.index_rules import Cap, IndexRules, LogRules
 from memfold.layout.lint_rules import Finding, each
-from memfold.layout.planner import Fields, Planner
+from memfold.layout.planner import Cap, Fact, Fields, IndexRules, LogRules, Planner
 from memfold.markdown import log_file
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.index_file import IndexFile, visible_lines
@@ -51,7 +49,7 @@ class AgentVaultPlanner(Planner):
     )
     log_rules = LogRules(log_file.LogStyle("-", "", " — "), blank="# Log\n", required=True)
     rules = RULES
-    first_folders = ("facts",)
+    initial_folders = ("facts",)
 
     def folder_for(self, fact: Fact) -> str:
         return "facts"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memfold.catalog.source import ReadingRules
-from memfold.layout.base import DefaultStore, Layout, opening_of
+from memfold.layout.base import DefaultStore, Layout, read_start
 
 if TYPE_CHECKING:
     from memfold.layout.planner import Planner
@@ -38,7 +38,7 @@ class Claude(Layout):
     def recognise(self, folder: Path) -> Path | None:
         if folder.match(HARNESS_FOLDER):
             return folder
-        index = opening_of(folder / "MEMORY.md", 100_000)
+        index = read_start(folder / "MEMORY.md", 100_000)
         if index is None:  # one that cannot be read is still the index, and a write must say so
             return folder if os.path.lexists(folder / "MEMORY.md") else None
         return folder if is_index(index) else None

@@ -1,23 +1,26 @@
+import re
 from collections.abc import Iterator
 
-from memfold.layout.fact import Fact, gives_why
-from memfold.layout.index_rules import Cap, IndexRules
 from memfold.layout.lint_rules import Finding, Survey, each
-from memfold.layout.planner import Fields, Planner
+from memfold.layout.planner import Cap, Fact, Fields, IndexRules, Planner
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.note import Note
 from memfold.notices import warn
 
 
+def _has_why(body: str) -> bool:
+    return bool(re.search(r"\*\*why(?::\*\*|\*\*:)", body, re.IGNORECASE))
+
+
 @each("note", "missing-why", "warning", "Add a `**Why:**` line, so that it can be judged in a new case.")
 def missing_why(survey: Survey, note: Note) -> Iterator[Finding]:
-    if (note.field("type") or "").lower() == "feedback" and not gives_why(note.body):
+    if (note.field("type") or "").lower() == "feedback" and not _has_why(note.body):
         yield Finding(note.path, 1, "this feedback gives no reason")
 
 
 class ClaudePlanner(Planner):
     one_fact = True
-    most_facts = 25
+    max_facts = 25
     wikilinks = True
     types = ("user", "feedback", "project", "reference")
     default_type = "project"
@@ -36,7 +39,7 @@ class ClaudePlanner(Planner):
 
     def body_for(self, fact: Fact, earlier: str = "") -> str:
         body = super().body_for(fact, earlier)
-        if fact.type == "feedback" and not gives_why(body):
+        if fact.type == "feedback" and not _has_why(body):
             warn(
                 "missing-why", "feedback is easier to apply with its reason. Add one with --why, and --how to apply it."
             )

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memfold.harnesses.claude_code import project_at, read_json
-from memfold.layout.base import opening_of
+from memfold.layout.base import read_start
 from memfold.layouts.claude import HARNESS_FOLDER
 from memfold.layouts.claude.folders import SLUG_LENGTH, configured_folder, folder_name, slug_of
 from memfold.storage.settings import real_path
@@ -62,6 +62,6 @@ def _spelled_like(name: str, folder: Path) -> Iterator[Path]:
 
 def _session_folders(folder: Path) -> Iterator[str]:
     for transcript in folder.glob("*.jsonl"):
-        if found := re.search(r'"cwd": ?("(?:[^"\\]|\\.)*")', opening_of(transcript, _TRANSCRIPT_OPENING) or ""):
+        if found := re.search(r'"cwd": ?("(?:[^"\\]|\\.)*")', read_start(transcript, _TRANSCRIPT_OPENING) or ""):
             with suppress(ValueError):
                 yield json.loads(found[1])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memfold.catalog.source import ReadingRules
-from memfold.layout.base import Layout, declares_a_bundle
+from memfold.layout.base import Layout, declares_okf_version
 from memfold.markdown.text import readable_text
 from memfold.storage.scope import Reach, Scope
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 class Memorb(Layout):
     precedence = 10
-    verbs = ("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream")
+    extra_commands = ("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream")
     remember_wording = (
         "Capture one event: what happened, what was decided, who committed to what. Not secrets. Add a lasting fact"
         " about the user to the note `identity` with edit, and how they want you to work to `persona`.",
@@ -36,7 +36,7 @@ class Memorb(Layout):
     )
     extensions = (
         "memfold.layouts.memorb.verbs:MemorbVerbs",
-        "memfold.layouts.memorb.importing:MemorbImportRules",
+        "memfold.layouts.memorb.import_rules:MemorbImportRules",
     )
 
     def planner(self) -> type["Planner"]:
@@ -48,7 +48,7 @@ class Memorb(Layout):
         if folder.name == "memorbs":
             return folder.parent
         is_marked = os.path.isdir(folder / "memorbs") and not os.path.islink(folder / "memorbs")
-        return folder if is_marked and not declares_a_bundle(folder) else None
+        return folder if is_marked and not declares_okf_version(folder) else None
 
     def write_areas(self, root: Path) -> list[Path]:
         return [root / "memorbs"]

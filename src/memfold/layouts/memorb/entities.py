@@ -10,7 +10,7 @@ from memfold.catalog.terms import simplified
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout import naming
 from memfold.layout.planner import Fields
-from memfold.layouts.memorb import bundles, places, reading_counts, wording
+from memfold.layouts.memorb import bundles, places, recall_counts, wording
 from memfold.layouts.memorb.pages import (
     add_to_journal,
     create_page,
@@ -20,7 +20,7 @@ from memfold.layouts.memorb.pages import (
     say,
     with_updated_date,
 )
-from memfold.layouts.memorb.scripts import script_key
+from memfold.layouts.memorb.places import script_key
 from memfold.layouts.memorb.wording import Words
 from memfold.markdown import body_edit
 from memfold.markdown.links import possible_targets
@@ -181,7 +181,7 @@ def _create(tx: Transaction, card: Card, kind: str, org: str | None) -> str:
         fields["domain"] = []
     path = create_page(tx, free_path(tx, shelf, stem), fields, page_sections(tx, kind))
     blank = {"person": ("company", "role"), "org": ("industry",), "project": ("target_date",)}[kind]
-    tx.set_fields(path, {**dict.fromkeys(blank), **reading_counts.DEFAULTS, "created": today, "updated": today})
+    tx.set_fields(path, {**dict.fromkeys(blank), **recall_counts.DEFAULTS, "created": today, "updated": today})
     return path
 
 

@@ -8,7 +8,7 @@ from memfold.layout import naming
 from memfold.layout.planner import Fields
 from memfold.layouts.memorb import places, wording
 from memfold.layouts.memorb.pages import add_to_journal, create_page, is_taken, orbs_in, say, with_updated_date
-from memfold.layouts.memorb.scripts import in_either_script
+from memfold.layouts.memorb.places import in_either_script
 from memfold.layouts.memorb.wording import Words
 from memfold.markdown import body_edit
 from memfold.markdown.links import possible_targets

@@ -1,13 +1,14 @@
 """Where things lie in `memorbs/`, and how they are named and linked."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from memfold.catalog.terms import simplified
 from memfold.errors import UsageError
 from memfold.layout import naming
 from memfold.layouts.memorb import glossary
 from memfold.markdown.index_file import as_wiki_label
-from memfold.markdown.names import folder_of, note_id, stem_of
+from memfold.markdown.names import folder_of, name_key, note_id, stem_of
 from memfold.markdown.text import one_line
 
 ROOT = "memorbs"
@@ -64,6 +65,16 @@ def pascal_case(name: str) -> str:
 def title_stem(title: str) -> str:
     """A title in a file name: its own letters and case, with hyphens between the words."""
     return re.sub(r"[\s-]+", "-", naming.Pattern(" ").stem(re.sub(r"[,;!()，。、：；！？]", " ", title)))
+
+
+def script_key(name: str) -> str:
+    return simplified(name_key(name))
+
+
+def in_either_script(name: str, paths: Mapping[str, str]) -> str | None:
+    """The path that has this name, of those given by name. Its own script comes first."""
+    keys = (name_key,) if name.isascii() else (name_key, script_key)
+    return next((path for key in keys for each, path in paths.items() if key(each) == key(name)), None)
 
 
 def checked_emotions(emotions: Iterable[str]) -> list[str]:

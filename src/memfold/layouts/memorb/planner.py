@@ -1,8 +1,7 @@
 from collections.abc import Callable
 
-from memfold.layout.fact import Fact
-from memfold.layout.planner import Fields, Planner
-from memfold.layouts.memorb import journal, places, reading_counts, wording
+from memfold.layout.planner import Fact, Fields, Planner
+from memfold.layouts.memorb import journal, places, recall_counts, wording
 from memfold.layouts.memorb.pages import orbs_in
 from memfold.layouts.memorb.rules import RULES
 from memfold.markdown.note import Note
@@ -14,7 +13,7 @@ class MemorbPlanner(Planner):
     matches_names = False  # a capture is an event, with a name of its own
     wikilinks = True
     rules = RULES
-    muted = ("log-bad-heading", "log-out-of-order", "log-undated-entry")
+    disabled_rules = ("log-bad-heading", "log-out-of-order", "log-undated-entry")
 
     def is_event(self, path: str | None, type: str | None) -> bool:
         return path is None or places.is_event(path) or super().is_event(path, type)
@@ -48,16 +47,16 @@ class MemorbPlanner(Planner):
     def startup_files(self) -> list[str]:
         return [places.PERSONA, places.IDENTITY]
 
-    def startup_remark(self) -> str:
+    def startup_footer(self) -> str:
         waiting = orbs_in(self.tables, places.ORBTRACK)
         return f"OrbTrack: {counted(len(waiting), 'orb')} awaiting triage (`memfold orb triage`)."
 
     def after_reading(self, note: Note) -> Fields:
-        is_counted = reading_counts.circulates(note.path) and not note.header.problem
-        return reading_counts.after_reading(note, self.today) if is_counted else {}
+        is_counted = recall_counts.circulates(note.path) and not note.header.problem
+        return recall_counts.after_reading(note, self.today) if is_counted else {}
 
     def hash_of(self, note: Note) -> str:
-        return str(hash_of(reading_counts.uncounted(note) if reading_counts.circulates(note.path) else note.data))
+        return str(hash_of(recall_counts.uncounted(note) if recall_counts.circulates(note.path) else note.data))
 
     def counters_of(self, note: Note) -> Fields:
-        return {key: note.header.fields[key] for key in reading_counts.COUNTERS if key in note.header.fields}
+        return {key: note.header.fields[key] for key in recall_counts.COUNTERS if key in note.header.fields}

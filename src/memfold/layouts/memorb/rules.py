@@ -8,7 +8,7 @@ from itertools import pairwise
 from memfold.catalog.tables import NameKind
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
-from memfold.layouts.memorb import bundles, journal, places, reading_counts
+from memfold.layouts.memorb import bundles, journal, places, recall_counts
 from memfold.markdown.dates import AmbiguousDateError, read_day
 from memfold.markdown.links import Link, possible_targets, retarget
 from memfold.markdown.names import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
@@ -60,12 +60,12 @@ def missing_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 
 def _backfill(tx: Transaction, findings: list[Finding]) -> None:
     for note in (tx.change.note(finding.path) for finding in findings):
-        tx.set_fields(note.path, reading_counts.missing(note))
+        tx.set_fields(note.path, recall_counts.missing(note))
 
 
 @each("note", "missing-circulation", "info", "The next `memfold show` fills it in.", _backfill)
 def missing_circulation(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    if reading_counts.circulates(note.path) and (missing := reading_counts.missing(note)):
+    if recall_counts.circulates(note.path) and (missing := recall_counts.missing(note)):
         can_mend = not note.header.problem and note.text.encode() == note.data
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`", can_mend or None)
 
@@ -83,7 +83,7 @@ def bad_value(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         for value in note.header.texts(key) if allowed else ():
             if value.lower() not in allowed:
                 yield Finding(note.path, 1, f"`{key}` is `{value}`, and here may be: {', '.join(allowed)}")
-    if reading_counts.circulates(note.path) and not (count := note.field("recall_count") or "0").isdecimal():
+    if recall_counts.circulates(note.path) and not (count := note.field("recall_count") or "0").isdecimal():
         yield Finding(note.path, 1, f"`recall_count` is `{count}`, which is no count")
 
 
@@ -172,7 +172,7 @@ def weak_belief(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 
 @each("note", "seldom-recalled", "info", "If it no longer matters, `memfold forget --reason T` archives it.")
 def seldom_recalled(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    if not reading_counts.circulates(note.path) or reading_counts.count_of(note) >= 2:
+    if not recall_counts.circulates(note.path) or recall_counts.count_of(note) >= 2:
         return
     days = survey.view.options.get("stale_days")
     days = days if isinstance(days, int) else _STALE_DAYS
@@ -181,7 +181,7 @@ def seldom_recalled(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     except AmbiguousDateError:
         return
     if last and (survey.view.today - last).days > days:
-        yield Finding(note.path, 1, f"it was recalled {reading_counts.count_of(note)} times, and not since {last}")
+        yield Finding(note.path, 1, f"it was recalled {recall_counts.count_of(note)} times, and not since {last}")
 
 
 @once("orphan", "warning", "Link to it from the entity or the island that it concerns.")

@@ -9,10 +9,10 @@ from memfold.catalog.tables import Terms
 from memfold.catalog.terms import analyse
 from memfold.errors import MemfoldError
 from memfold.layout.planner import Fields
-from memfold.layouts.memorb import entities, glossary, islands, places, reading_counts, wording
+from memfold.layouts.memorb import entities, glossary, islands, places, recall_counts, wording
 from memfold.layouts.memorb.moves import archive, moves_for
 from memfold.layouts.memorb.pages import add_to_journal, free_path, say
-from memfold.layouts.memorb.scripts import script_key
+from memfold.layouts.memorb.places import script_key
 from memfold.layouts.memorb.wording import Words
 from memfold.markdown.names import folder_of, name_key, note_id, stem_of
 from memfold.markdown.note import Note
@@ -134,7 +134,7 @@ def file_orb(tx: Transaction, orb: Note, to: str, concerns: Sequence[str], emoti
         path = moves[orb.path]
         fields: Fields = {
             "status": "processed",
-            **(reading_counts.missing(orb) if reading_counts.circulates(path) else {}),
+            **(recall_counts.missing(orb) if recall_counts.circulates(path) else {}),
         }
         if "orbtrack" in (tags := orb.header.texts("tags")):
             fields["tags"] = [tag for tag in tags if tag != "orbtrack"]

@@ -2,7 +2,7 @@
 
 from memfold.errors import MemfoldError
 from memfold.layout import naming
-from memfold.layout.fact import Fact
+from memfold.layout.planner import Fact
 from memfold.layouts.memorb import glossary, journal, places, wording
 from memfold.layouts.memorb.moves import archive, folder_moves, moves_for, require_movable
 from memfold.layouts.memorb.pages import add_to_journal, free_path, language_of, page_sections, say

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memfold.layout.base import Layout, declares_a_bundle, header_has, opening_of
+from memfold.layout.base import Layout, declares_okf_version, header_has, read_start
 from memfold.okf import READING
 from memfold.storage.settings import real_path
 
@@ -26,7 +26,7 @@ def _holds_concepts(folder: Path) -> bool:
             for name in sorted(files)
             if name.endswith(".md") and name.lower() not in ("index.md", "log.md", "readme.md")
         )
-        typed += [header_has(opening_of(Path(parent, name)), "type") for name in islice(notes, _NOTES_SAMPLED)]
+        typed += [header_has(read_start(Path(parent, name)), "type") for name in islice(notes, _NOTES_SAMPLED)]
         if len(typed) >= _NOTES_SAMPLED:
             break
     return any(typed) and sum(typed) * 2 >= len(typed)
@@ -34,12 +34,12 @@ def _holds_concepts(folder: Path) -> bool:
 
 class Okf(Layout):
     precedence = 40
-    verbs = ("related",)
+    extra_commands = ("related",)
     marker_names = ("index.md", "memory.yaml", ".opensymphony")
     reading = READING
     extensions = (
         "memfold.layouts.okf.verbs:OkfVerbs",
-        "memfold.layouts.okf.importing:OkfImportRules",
+        "memfold.layouts.okf.import_rules:OkfImportRules",
     )
 
     def planner(self) -> type["Planner"]:
@@ -49,7 +49,7 @@ class Okf(Layout):
 
     def recognise(self, folder: Path) -> Path | None:
         index = folder / "index.md"
-        if os.path.lexists(index) and (declares_a_bundle(folder) or _holds_concepts(folder)):
+        if os.path.lexists(index) and (declares_okf_version(folder) or _holds_concepts(folder)):
             return folder
         if os.path.isfile(folder / "memory.yaml") and os.path.isdir(folder / "issues"):
             return folder
@@ -63,11 +63,11 @@ class Okf(Layout):
         repository = repository_of(root)
         return None if repository in (root, real_path("~")) else repository
 
-    def whole_of(self, root: Path) -> Path:
+    def outermost_root(self, root: Path) -> Path:
         """The index that declares a version, else the topmost of an unbroken chain of indexes."""
         chain = [root]
         for folder in (root, *root.parents):
-            index = opening_of(folder / "index.md")
+            index = read_start(folder / "index.md")
             if header_has(index, "okf_version"):
                 return folder
             if index is not None and folder == chain[-1].parent:

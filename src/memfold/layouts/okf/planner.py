@@ -3,9 +3,7 @@ from functools import cached_property
 
 from memfold.catalog.tables import Row
 from memfold.health.note_rules import missing_field
-from memfold.layout.fact import Fact
-from memfold.layout.index_rules import IndexRules, LogRules
-from memfold.layout.planner import Fields, Planner
+from memfold.layout.planner import Fact, Fields, IndexRules, LogRules, Planner
 from memfold.markdown import index_file, log_file
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.links import escape_label

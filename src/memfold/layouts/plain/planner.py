@@ -1,5 +1,4 @@
-from memfold.layout.fact import Fact
-from memfold.layout.planner import Fields, Planner
+from memfold.layout.planner import Fact, Fields, Planner
 from memfold.markdown.note import Note
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from memfold.catalog.source import ReadingRules
 from memfold.errors import MemfoldError
-from memfold.layout.base import Layout, declares_a_bundle
+from memfold.layout.base import Layout, declares_okf_version
 from memfold.storage.scope import Reach
 from memfold.storage.settings import real_path
 from memfold.store.discovery import layouts
@@ -20,6 +20,7 @@ SHARED = "_shared/knowledge"
 MEMORY = r"memory\.md$"
 DAILY = r"memory/(?:60-[^/]*/(?:.*/)?|daily/)?\d{4}-\d\d-\d\d(?!\d)[^/]*$"
 STATE = r"\b(?:state|status|blockers?|watch ?(?:list|items?)?|backlog|open(?!-)|pending|to-?do)\b|狀態|阻礙|待辦"
+TRIGGERS = ("task-complete", "failure", "escalation", "compaction", "session-end", "fallback", "directive")
 
 
 def _named_folder(root: Path, options: Mapping[str, Any]) -> Path:
@@ -71,7 +72,7 @@ def shared_folder(root: Path, options: Mapping[str, Any], allowed: Sequence[Path
 class Tiered(Layout):
     # Before `claude`: a workspace's AGENTS.md looks like a note beside an index.
     precedence = 15
-    verbs = ("checkpoint", "weekly")
+    extra_commands = ("checkpoint", "weekly")
     marker_names = ("memory", "SOUL.md", "workspace")
     reading = ReadingRules(
         entries=(
@@ -97,7 +98,7 @@ class Tiered(Layout):
     )
     extensions = (
         "memfold.layouts.tiered.verbs:TieredVerbs",
-        "memfold.layouts.tiered.importing:TieredImportRules",
+        "memfold.layouts.tiered.import_rules:TieredImportRules",
     )
 
     def planner(self) -> type["Planner"]:
@@ -106,7 +107,7 @@ class Tiered(Layout):
         return TieredPlanner
 
     def recognise(self, folder: Path) -> Path | None:
-        if _is_vault(folder / "memory") and not declares_a_bundle(folder):
+        if _is_vault(folder / "memory") and not declares_okf_version(folder):
             return folder
         is_the_vault = folder.name == "memory" and not folder.match("projects/*/memory")
         if is_the_vault and not os.path.exists(folder / "MEMORY.md") and _is_vault(folder):

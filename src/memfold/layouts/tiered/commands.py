@@ -1,16 +1,15 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any
 
 from memfold.errors import UsageError
-from memfold.layout.fact import Fact
-from memfold.layouts.tiered import checkpoint as checkpoints
-from memfold.layouts.tiered.weeks import Week
-from memfold.layouts.tiered.workspace import workspace_of
+from memfold.layout.planner import Fact
+from memfold.layouts.tiered import TRIGGERS, entry_files
+from memfold.layouts.tiered.workspace import Week, workspace_of
 from memfold.markdown.names import note_id
-from memfold.notes import repeats
+from memfold.notes import checks
+from memfold.notes.checks import Similar, render_similar, similar_to
 from memfold.notes.rendering import render_group
-from memfold.notes.repeats import Similar, render_similar, similar_to
 from memfold.notices import counted
 from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, PlanArgument, Tool, command, listed
 from memfold.store.finding import find_note
@@ -58,7 +57,7 @@ class Checkpointed(Written):
 def checkpoint(
     call: Call,
     *,
-    trigger: Annotated[str | None, Argument(f"Why: {', '.join(checkpoints.TRIGGERS)}.")] = None,
+    trigger: Annotated[str | None, Argument(f"Why: {', '.join(TRIGGERS)}.")] = None,
     daily: Annotated[Texts, Argument("For today's note.", "TEXT")] = (),
     fact: Annotated[Texts, Argument("Durable, for MEMORY.md.", "TEXT")] = (),
     decision: Annotated[Texts, Argument("A decision, for a note of its own.", "TEXT")] = (),
@@ -70,7 +69,7 @@ def checkpoint(
     dry_run: DryRun = False,
 ) -> Checkpointed:
     """Save what this moment must not lose, in each tier, as one change. Each text flag can be repeated."""
-    cause = checkpoints.checked_trigger(trigger)
+    cause = _checked_trigger(trigger)
     days, facts, decisions, common = texts = [listed(each) for each in (daily, fact, decision, shared)]
     if not all(text.strip() for each in texts for text in each):
         raise UsageError("empty-text", "one of the texts is empty. Leave its flag out.")
@@ -80,19 +79,49 @@ def checkpoint(
 
     def plan(tx: Transaction) -> Outcome:
         def remember(fact: Fact) -> Outcome:
-            repeats.warn_of_relative_dates(tx, fact)
-            outcome, likenesses = repeats.remember_once(tx, fact)
+            checks.warn_of_relative_dates(tx, fact)
+            outcome, likenesses = checks.remember_once(tx, fact)
             similar.extend(similar_to(call, store, outcome, fact.text, each) for each in likenesses)
             return outcome
 
         similar.clear()
-        outcomes[:] = checkpoints.plan(tx, cause, days, facts, decisions, common, section, remember)
+        outcomes[:] = _plan_checkpoint(tx, cause, days, facts, decisions, common, section, remember)
         return outcomes[0]
 
     report = write(
         require_layout(store, "tiered", "checkpoint"), "checkpoint", plan, dry_run=dry_run, allow_secret=allow_secret
     ).fields
     return Checkpointed(**report, similar=similar, saved=[Saved(id=each.id, action=each.action) for each in outcomes])
+
+
+def _checked_trigger(name: str | None) -> str:
+    trigger = (name or "").strip().lower().replace("_", "-")
+    if trigger not in TRIGGERS:
+        problem = f"there is no trigger `{name}`" if name else "a checkpoint needs --trigger"
+        raise UsageError("unknown-trigger", f"{problem}. Choose one of: {', '.join(TRIGGERS)}.")
+    return trigger
+
+
+def _plan_checkpoint(
+    tx: Transaction,
+    trigger: str,
+    daily: Sequence[str],
+    facts: Sequence[str],
+    decisions: Sequence[str],
+    shared: Sequence[str],
+    section: str | None,
+    remember: Callable[[Fact], Outcome],
+) -> list[Outcome]:
+    durable = {"fact": facts, "decision": decisions, "shared fact": shared}
+    # The day records that there was a checkpoint, but is no second home for what was promoted.
+    passing = [text for text in daily if not any(text in texts for texts in durable.values())]
+    promoted = ", ".join(counted(len(texts), kind) for kind, texts in durable.items() if texts)
+    passing = passing or [f"Checkpoint: saved {promoted}." if promoted else "Checkpoint."]
+    outcomes = [entry_files.append_today(tx, f"({trigger}) {text}", None if facts else section) for text in passing]
+    routed = [Fact(text, type="fact", section=section) for text in facts]
+    routed += [Fact(text, type="decision") for text in decisions]
+    routed += [Fact(text, type="fact", scope="shared") for text in shared]
+    return outcomes + list(map(remember, routed))
 
 
 @dataclass(kw_only=True)

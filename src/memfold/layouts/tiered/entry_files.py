@@ -7,10 +7,9 @@ from typing import Any
 
 from memfold.errors import MemfoldError
 from memfold.layout import naming
-from memfold.layout.fact import Fact
+from memfold.layout.planner import Fact
 from memfold.layouts.tiered import STATE
-from memfold.layouts.tiered.weeks import Week
-from memfold.layouts.tiered.workspace import workspace_of
+from memfold.layouts.tiered.workspace import Week, workspace_of
 from memfold.markdown import body_edit
 from memfold.markdown import body_edit as sections
 from memfold.markdown.entries import Entry, entries_of, find_supersedes_remarks, key_for_text, render_entry, with_remark
@@ -164,7 +163,7 @@ def promote(tx: Transaction, fact: Fact, kind: str, section: str | None, *, over
 def _heir_of(view: StoreView, key: str, entries: Iterable[Entry]) -> Entry | None:
     """A name outlives its entry: it goes on to mean the one of `MEMORY.md` that superseded it."""
     archived = (row for row in view.tables.entries_with_key(key) if view.reading.is_archived(row.path))
-    later = [each for row in archived for each in successors.chain_from(view, row)]
+    later = [each for row in archived for each in successors.later_versions(view, row)]
     heirs = {row.part for row in later if row.path == workspace_of(view).memory}
     return next((entry for entry in entries if entry.key in heirs), None)
 

@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout import naming
 from memfold.layouts.tiered import entry_files
-from memfold.layouts.tiered.weeks import Week
-from memfold.layouts.tiered.workspace import is_daily, is_memory
+from memfold.layouts.tiered.workspace import Week, is_daily, is_memory
 from memfold.markdown.entries import (
     Entry,
     entries_of,

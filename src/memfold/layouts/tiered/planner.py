@@ -2,19 +2,17 @@ from datetime import timedelta
 from functools import cached_property
 
 from memfold.layout import naming
-from memfold.layout.fact import Fact
-from memfold.layout.planner import Fields, Planner
+from memfold.layout.planner import Fact, Fields, Planner
 from memfold.layouts.tiered import SHARED, entry_files
 from memfold.layouts.tiered.rules import RULES
-from memfold.layouts.tiered.weeks import Week
-from memfold.layouts.tiered.workspace import GOVERNANCE, Workspace, is_daily, is_memory, kind_at
+from memfold.layouts.tiered.workspace import GOVERNANCE, Week, Workspace, is_daily, is_memory, kind_at
 from memfold.markdown.names import note_id
 from memfold.markdown.note import Note
 
 
 class TieredPlanner(Planner):
-    routes = True
-    usual_types = ("fact", "state", "decision", "daily", "domain", "research", "operation")
+    has_scopes = True
+    suggested_types = ("fact", "state", "decision", "daily", "domain", "research", "operation")
     wikilinks = True
     rules = RULES
     keeps_write_order = True  # the convention fixes it: daily note, MEMORY.md, decisions, shared notes

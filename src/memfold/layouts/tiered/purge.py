@@ -120,6 +120,6 @@ class _Gaps:
 
     def _purged(self, path: str, reference: str) -> str | None:
         """The id of the purged fact that this link leads to, if it does."""
-        row = successors.row_at(self._tx, self._resolver, path, f"[[{reference}]]")
+        row = successors.resolve_reference(self._tx, self._resolver, path, f"[[{reference}]]")
         id = row.id.lstrip("./") if row else reference
         return id if id in self._heirs else None

@@ -8,8 +8,7 @@ from memfold.catalog.terms import analyse
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
 from memfold.layouts.tiered import entry_files
-from memfold.layouts.tiered.weeks import Week
-from memfold.layouts.tiered.workspace import FOLDERS, is_daily, is_memory, workspace_of
+from memfold.layouts.tiered.workspace import FOLDERS, Week, is_daily, is_memory, workspace_of
 from memfold.markdown.dates import read_day
 from memfold.markdown.entries import entries_of
 from memfold.markdown.names import folder_of, stem_of

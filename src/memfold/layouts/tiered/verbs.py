@@ -6,11 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from memfold.catalog.tables import NameKind
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout import naming
-from memfold.layout.fact import Fact
+from memfold.layout.planner import Fact
 from memfold.layouts.tiered import SHARED, entry_files, entry_verbs
 from memfold.layouts.tiered import purge as purging
-from memfold.layouts.tiered.weeks import Week
-from memfold.layouts.tiered.workspace import FOLDERS, is_daily, is_memory, workspace_of
+from memfold.layouts.tiered.workspace import FOLDERS, Week, is_daily, is_memory, workspace_of
 from memfold.markdown.conflicts import resolves_conflict
 from memfold.markdown.dates import read_day
 from memfold.markdown.entries import render_entry
@@ -19,7 +18,7 @@ from memfold.markdown.index_file import as_wiki_label
 from memfold.markdown.names import note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.notes import forget as forgetting
-from memfold.notes.sharing import is_shared, takes_from_others
+from memfold.notes.sharing import is_shared, would_unshare
 from memfold.notes.verbs import Verbs
 from memfold.notices import warn
 from memfold.search.repeats.same_text import is_same_text
@@ -200,7 +199,7 @@ class TieredVerbs(Verbs):
         if is_dated and not new_id.endswith("/") and not stem_of(new_id).startswith(note.stem[:10]):
             raise MemfoldError("append-only", f"a daily note keeps its date. Start the new name with {note.stem[:10]}.")
         outcome = super().move(note, new_id, reason)
-        if takes_from_others(self.tx.scope, note.path, outcome.path):
+        if would_unshare(self.tx.scope, note.path, outcome.path):
             warn(
                 "shared-note-removed", "other agents share this note, and lose it. `memfold undo` here brings it back."
             )

@@ -10,11 +10,9 @@ from memfold.catalog.tables import Row
 from memfold.catalog.terms import stem, words
 from memfold.errors import MemfoldError
 from memfold.layout import naming
-from memfold.layout.fact import Fact
-from memfold.layouts.tiered import entry_files
-from memfold.layouts.tiered.checkpoint import TRIGGERS
-from memfold.layouts.tiered.weeks import Week
-from memfold.layouts.tiered.workspace import is_daily, is_memory, workspace_of
+from memfold.layout.planner import Fact
+from memfold.layouts.tiered import TRIGGERS, entry_files
+from memfold.layouts.tiered.workspace import Week, is_daily, is_memory, workspace_of
 from memfold.markdown.entries import Entry, entries_of, render_entry
 from memfold.markdown.names import note_id, stem_of
 from memfold.notes import move

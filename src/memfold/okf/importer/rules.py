@@ -8,8 +8,7 @@ from pathlib import Path
 from memfold.catalog.parser import row_of
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Row
-from memfold.layout.fact import Fact
-from memfold.layout.planner import Fields
+from memfold.layout.planner import Fact, Fields
 from memfold.markdown.index_file import IndexItem
 from memfold.markdown.names import stem_of
 from memfold.markdown.note import Note

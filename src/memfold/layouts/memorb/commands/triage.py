@@ -5,7 +5,7 @@ from typing import Annotated
 from memfold.errors import MemfoldError, UsageError
 from memfold.layouts.memorb import places, triage
 from memfold.layouts.memorb.pages import orbs_in
-from memfold.layouts.memorb.scripts import script_key
+from memfold.layouts.memorb.places import script_key
 from memfold.markdown.names import note_id
 from memfold.notices import counted
 from memfold.store.command import Argument, Arguments, DryRun, Tool, command, listed

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Row
-from memfold.layout.fact import Fact, header_tags, listed_under
+from memfold.layout.planner import Fact
 from memfold.markdown.names import fold_case, name_key
 from memfold.markdown.note import Outline
 from memfold.markdown.text import readable_text
 from memfold.notes.advice import flags_for, settling, shell_line
+from memfold.notes.fields import field_values, header_tags
 from memfold.notes.sharing import is_shared
 from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
@@ -112,7 +113,7 @@ def _adds_nothing(view: StoreView, row: Row, fact: Fact) -> bool:
 def _add_fields(tx: Transaction, row: Row, fact: Fact, reason: str | None) -> Outcome:
     """The caller did not name this note, and may not know of it, so it loses no tag, source or text."""
     note = tx.change.note(row.path)
-    sources = listed_under(note, "source")
+    sources = field_values(note, "source")
     if sources and fact.source and fact.source not in sources:
         tx.set_fields(note.path, {"source": [*sources, fact.source]})
     known = set(map(fold_case, note.tags))
