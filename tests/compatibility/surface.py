@@ -14,7 +14,7 @@ from memfold.cli.parser import COMPLETION, Parser, add_arguments
 from memfold.cli.services import SERVICES
 from memfold.commands import table
 from memfold.harnesses.known import HARNESSES
-from memfold.server.graph import graph
+from memfold.server.graph.command import graph
 from memfold.server.openapi import description
 from memfold.sql.tables import TABLES
 from memfold.storage.settings import StoreSettings, UserSettings

@@ -1,12 +1,16 @@
-"""`graph`: nodes, typed edges and their places."""
+"""`graph`: nodes, typed edges and their positions."""
 
+import math
+import random
 from contextlib import ExitStack, closing
 from functools import partial
+from itertools import combinations
 
 import pytest
 from support import ids, lay_out, refused, said
 
-from memfold.server.graph import graph
+from memfold.server.graph.command import graph
+from memfold.server.graph.positions import position_nodes
 from memfold.store.session import Call, Session
 
 ROW = {"a.md": "[[b]]\n", "b.md": "[[c]]\n", "c.md": "[[d]]\n", "d.md": "End.\n", "alone.md": "Alone.\n"}
@@ -94,3 +98,35 @@ def test_a_large_graph_is_the_same_each_time_and_a_large_neighbourhood_is_cut(gr
     around = draw(id="hub")
     assert len(around.nodes) == 500
     assert "nearest 500 of 621" in said(around)
+
+
+def grouped(groups, size):
+    """Return random edges within each group, and one from each group to the next. Node n is in group n % groups."""
+    chance = random.Random(0)
+    within = [(node, chance.randrange(node % groups, node, groups)) for node in [*range(groups, groups * size)] * 3]
+    return within + [(group - 1, group) for group in range(1, groups)]
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        [(0, 1)],
+        list(combinations(range(40), 2)),
+        [(0, node) for node in range(1, 700)],
+        [(node - 1, node) for node in range(1, 700)],
+        [(hub, node) for hub in (0, 1) for node in range(2, 300)],
+        grouped(8, 100),
+    ],
+    ids=["pair", "clique", "star", "chain", "two hubs", "groups"],
+)
+def test_no_node_hides_another(links):
+    points = position_nodes(max(map(max, links)) + 4, links)
+    assert min(math.dist(*pair) for pair in combinations(points, 2)) > 12
+
+
+@pytest.mark.parametrize(("groups", "size"), [(4, 15), (5, 80), (8, 100)])
+def test_notes_that_link_to_each_other_are_drawn_together(groups, size):
+    points = position_nodes(groups * size, grouped(groups, size))
+    nodes = range(len(points))
+    nearest = [min((math.dist(points[a], points[b]), b) for b in nodes if b != a)[1] for a in nodes]
+    assert sum(node % groups == other % groups for node, other in enumerate(nearest)) > 0.8 * len(points)

@@ -36,7 +36,7 @@ _EXTRAS = {
     "semantic": ("onnxruntime", "tokenizers", "huggingface_hub", "numpy"),
     "pdf": ("pypdf",),
     "sql": ("duckdb",),
-    "web": ("igraph", "nh3", "starlette", "uvicorn"),
+    "web": ("nh3", "starlette", "uvicorn"),
     "opensearch": ("opensearchpy",),
     "anthropic": ("anthropic",),
     "langgraph": ("langgraph",),

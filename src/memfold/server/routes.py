@@ -9,7 +9,7 @@ from memfold.commands.requests import Parameter, parameters_of
 from memfold.okf.commands.export_okf import export_okf
 from memfold.okf.commands.import_okf import import_okf
 from memfold.server.access import Client, is_served
-from memfold.server.graph import graph
+from memfold.server.graph.command import graph
 from memfold.server.page import page
 from memfold.store.command import Command
 
