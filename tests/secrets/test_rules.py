@@ -3,10 +3,12 @@
 import base64
 import random
 import string
+import subprocess
+import sys
 
 import pytest
 
-from memfold.secrets import Secret, redacted, secrets_in
+from memfold.secrets import Secret, cues, redacted, secrets_in, syntax
 
 
 def noise(length, alphabet=string.ascii_letters + string.digits):
@@ -159,3 +161,39 @@ def test_a_token_is_found_after_a_huge_hostile_line(piece):
 @pytest.mark.parametrize("piece", [".", "...,", ",a", "A_"])
 def test_a_huge_value_is_read_once(piece):
     assert secrets_in("password: " + piece * 200_000) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "password: ab" + ".c1111" * 30 + "@",
+        "- password:\n" * 20_000,
+        "pin1 - a1b2c3d4 " * 20_000,
+        ("ATAT" + "T3xxxxxxx=") * 100_000,
+        "htpasswd -b " + "." * 500_000,
+    ],
+    ids=["dotted name", "list of labels", "codes", "masked tokens", "command"],
+)
+def test_a_token_is_found_after_text_that_invites_backtracking(text):
+    """Each of these takes many minutes if a rule reads it in more than linear time."""
+    assert secrets_in(f"{text}\n\nAsk the baker for hf_{noise(34)}")[-1].kind == "Hugging Face token"
+
+
+def test_a_dense_list_of_secrets_is_redacted_line_by_line():
+    assert redacted("pin=4821\n" * 3000) == "pin=[redacted PIN or code]\n" * 3000
+
+
+def test_a_long_text_in_which_each_secret_hides_the_next_is_redacted_whole():
+    sentence = f" key is {noise(32, HEX)}."
+    assert redacted("The" + sentence * 30) == "The" + " key is [redacted key or token]." * 30
+    assert redacted("The" + sentence * 1000) == "[redacted key or token]"
+
+
+def test_every_syntax_rule_has_a_cue_that_loads_it():
+    assert [cue for _, needed, _, _ in syntax._RULES for cue in needed if not cues.may_have_syntax(cue)] == []
+
+
+def test_ordinary_text_loads_no_rules():
+    script = "import sys, memfold.secrets as s; s.redacted('- [Kiln](kiln.md) cools overnight.'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert [name for name in loaded if name.startswith("memfold.secrets.")] == ["memfold.secrets.cues"]

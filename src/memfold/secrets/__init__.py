@@ -1,17 +1,29 @@
-"""Finds credentials in text, by their own shape or by what stands around them. Nothing is checked over the network.
+"""Find and redact secrets in text. Nothing is checked over the network.
 
-Every write, hook and MCP result passes through here, so two rules hold throughout the package. A pattern is kept as a
-string, and compiled only once a plain search for a cue shows that the text calls for it. And a pattern either reads a
-bounded stretch or consumes what it reads, which keeps the time linear.
+There are three groups of rules:
+
+- `tokens`: tokens and private keys, which have a recognisable format.
+- `syntax`: secrets at a fixed place in a URL, a command line or an HTTP header.
+- `statements` and `tables`: values that a sentence, setting or column gives for a word such as "password".
+
+Every write, hook and MCP result is scanned, so the package follows two rules. First, a group is imported only if
+`cues` finds a reason, and a pattern stays a string until it is needed. Second, a pattern either reads a bounded length
+of text or consumes what it reads, so that time is linear.
 """
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memfold.secrets import cues
+from memfold.secrets.cues import Found
+
+# `redacted` gives up on a text once it has gone past both of these, which keeps its time linear.
+_MAX_PASSES, _MAX_SCANNED = 10, 500_000
+
 
 class Secret(NamedTuple):
-    """It stands at `start:end`. Its value is never kept."""
+    """The kind and position of a secret. The value itself is never stored."""
 
     kind: str
     line: int
@@ -20,46 +32,63 @@ class Secret(NamedTuple):
 
 
 def secrets_in(text: str) -> list[Secret]:
-    """The secrets in order of position. Those that overlap count as one."""
+    """Return the secrets in order of position. Overlapping ones count as one."""
+    return _scan(text, skip_crowded=True)
+
+
+def redacted(text: str) -> str:
+    """Replace each secret with `[redacted KIND]`. `secrets_in` finds nothing in the result.
+
+    Removing a secret can reveal another beside it, so the text is scanned again until none is left. If a long text
+    keeps revealing more, all of it is replaced.
+    """
+    passes = 0
+    # Later passes read crowded mentions too, or a dense list of secrets would take a pass for every few of them.
+    while secrets := _scan(text, skip_crowded=passes < 2):
+        if passes > _MAX_PASSES and passes * len(text) > _MAX_SCANNED:
+            return f"[redacted {secrets[0].kind}]"
+        pieces, position = [], 0
+        for secret in secrets:
+            pieces += [text[position : secret.start], f"[redacted {secret.kind}]"]
+            position = secret.end
+        text, passes = "".join(pieces) + text[position:], passes + 1
+    return text
+
+
+def _scan(text: str, *, skip_crowded: bool) -> list[Secret]:
     secrets: list[Secret] = []
-    line, counted = 1, 0
+    line, counted_to = 1, 0
     # The sort is stable, so a token keeps its issuer's name when a more general rule finds it too.
-    for kind, start, end in sorted(_found(text), key=lambda found: found[1]):
+    for kind, start, end in sorted(_run_rules(text, skip_crowded), key=lambda found: found[1]):
         if secrets and start < secrets[-1].end:
             secrets[-1] = secrets[-1]._replace(end=max(end, secrets[-1].end))
         else:
-            line += text.count("\n", counted, start)
-            counted = start
+            line += text.count("\n", counted_to, start)
+            counted_to = start
             secrets.append(Secret(kind, line, start, end))
     return secrets
 
 
-def redacted(text: str) -> str:
-    """The text with `[redacted KIND]` in place of each secret. No secret is found in the result."""
-    # Removing one secret can change how the words beside it are read.
-    while secrets := secrets_in(text):
-        pieces, kept = [], 0
-        for secret in secrets:
-            pieces += [text[kept : secret.start], f"[redacted {secret.kind}]"]
-            kept = secret.end
-        text = "".join(pieces) + text[kept:]
-    return text
-
-
-def _found(text: str) -> Iterator[tuple[str, int, int]]:
-    from memfold.secrets import commands, names, private_keys, tokens, urls
-
-    # Each replacement keeps every position.
+def _run_rules(text: str, skip_crowded: bool) -> Iterator[Found]:
+    # No replacement here changes the length, so positions stay valid.
     if "[redacted " in text:
         text = re.sub(r"\[redacted [A-Za-z1 ]{1,40}\]", lambda mark: "…" * len(mark[0]), text)
-    text = text.replace("\\_", "__")  # as Markdown editors save an underscore
+    text = text.replace("\\_", "__")  # Markdown editors escape underscores
     text = text.replace("\ufeff", "\n")
     lowered = text.replace("İ", "i").lower()
-    for finder in (private_keys, tokens, urls, commands):
-        yield from finder.find(text, lowered)
-    if mentions := names.mentions(text, lowered):
+    if (runs := cues.token_runs(text)) or cues.may_have_private_key(text):
+        from memfold.secrets import tokens
+
+        yield from tokens.find_private_keys(text)
+        yield from tokens.find_tokens(text, runs)
+    if cues.may_have_syntax(lowered):
+        from memfold.secrets import syntax
+
+        yield from syntax.find(text, lowered)
+    if mentions := cues.find_mentions(text, lowered):
         from memfold.secrets import statements, tables
 
-        text = re.sub(r"(?m)^(?:>|\+(?! \S))", " ", text)  # a statement goes on in the next line of a quote or a diff
-        yield from statements.find(text, mentions)
+        # A statement may continue on the next line of a quote or a diff.
+        text = re.sub(r"(?m)^(?:>|\+(?! \S))", " ", text)
+        yield from statements.find(text, mentions, skip_crowded=skip_crowded)
         yield from tables.find(text, mentions)

@@ -1,6 +1,6 @@
-"""The formats in which services issue their tokens."""
+"""The token formats of the services that issue them."""
 
-# Kind: the fewest characters that follow a prefix, and the prefixes. Each has one of `_-.~` in it.
+# For each kind: the minimum length after the prefix, and the prefixes. Every prefix must contain one of `_-.~`.
 PREFIXED = {
     # AI
     "Anthropic key": (20, "sk-ant-"),
@@ -77,8 +77,8 @@ PREFIXED = {
     "key or token": (24, "sk- sk_"),
 }
 
-# Formats that a prefix does not describe: the kind, text that every such token has in it, and how the token begins.
-SHAPED = (
+# Formats that need more than a prefix: the kind, text that every such token contains, and a pattern for its start.
+PATTERNS = (
     ("Airtable token", "pat", r"pat[A-Za-z\d]{14}\.[\da-f]{64}"),
     ("Alibaba Cloud key", "LTAI", r"LTAI[A-Za-z\d]{12,20}\b"),
     ("Artifactory token", "AKC", r"AKC[a-z][A-Za-z\d]{60}"),
@@ -106,7 +106,7 @@ SHAPED = (
     ("Tencent Cloud key", "AKID", r"AKID[A-Za-z\d]{32}\b"),
     ("Terraform token", ".atlasv1.", r"[A-Za-z\d]{14}\.atlasv1\.[\w-]{40}"),
     ("Twilio key", "SK", r"SK[\da-f]{32}\b"),
-    # The convention of a short name, a word such as `sk` or `live`, and then the random part.
+    # A common convention: a short name, a word such as `sk` or `live`, and then the random part.
     (
         "key or token",
         "_",

@@ -1,22 +1,22 @@
-"""Finds the value that a setting or a sentence gives to a credential's name."""
+"""Find the value that a sentence or a setting gives for a credential, as in "the password is …" or `PASSWORD=…`."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
+from typing import Literal, NamedTuple
 
 from memfold.secrets import english, values
-from memfold.secrets.names import KINDS, Mention
-from memfold.secrets.reading import Word, end_of, words_from
-from memfold.secrets.subjects import Subject, Tie, parts_of
-from memfold.secrets.values import SAMPLE, Found
+from memfold.secrets.credentials import Credential, Evidence, split_words
+from memfold.secrets.cues import KINDS, Found, Mention
+from memfold.secrets.values import SAMPLE_LENGTH
 
 Span = tuple[int, int]
 
-_MOST_WORDS = 22
-# Where this many names follow each other with nothing between them, only the last ones are read.
-_CROWD = 8
+_MAX_WORDS = 22
+# A mention is crowded if this many more follow within ten characters each. Skipping those saves time on odd input.
+_CROWD_SIZE = 8
 # What joins a name to its value in shells, code, JSON, YAML, XML and Kubernetes manifests.
-_SIGN = r"""(?x) (?P<close> \\?["'`]\]? | \*\*? | __? )?
+_ASSIGNMENT = r"""(?x) (?P<close> \\?["'`]\]? | \*\*? | __? )?
     (?: [ \t]{0,40}+ (?::[ ]?(?:str|string)[ ]?)? (?P<sign> := | => | \?= | =(?!=) | :(?!:) ) (?:(?:\*\*?|__?)(?=\s))?
       | (?P<markup> >(?=[^<\n]{1,200}</)
         | (?<=[A-Z]["']),(?=[ ]?["'][^"'\n]{1,200}["']\);)
@@ -26,195 +26,260 @@ _END_OF_WORD = r"""[`*_"]{0,2}(?:'(?!s ))?(?=[\s,.?]|'s |[^\x00-\x7f]|\([a-z ]+\
 _VALUE_FIRST = r"""(?x) (?<![!-~]) [`"'*]*+ (?P<value>[!-~]{4,}?) [`"'*]*+
     (?: [ ] (?: (?:is|as|for) [ ] (?:the|my|our|your|his|her|their) | as ) [ ] (?:[\w'-]++[ ]){0,3}
       | [ ]? (?:是|作为) \w{0,8} ) $"""
-_NEXT_SENTENCE_GOES_ON = r"(?i)\W{1,4}(?:it's|it’s|it is|(?:the )?new one|use )"
+_NEXT_SENTENCE_CONTINUES = r"(?i)\W{1,4}(?:it's|it’s|it is|(?:the )?new one|use )"
 _END_OF_CLAUSE = r"""[*_`"']*(?:[.,;。，]?(?:\r?\n|$)|[.;。，](?![A-Za-z])| [(—]|,? (?:and |but )?(?:the )?user)"""
 _END_OF_LINE = r"""[`*"' ]*(?:\r?\n|$)"""
 _CODE = r"(?:(?=[A-Za-z-]{0,12}\d)[A-Za-z\d]{4,12}(?:-[A-Za-z\d]{4,6}){0,5}|\w{4,5}-\w{4,5})"
 _CODES = rf"(?!\d{{4}}-\d\d-\d\d)(?:{_CODE}(?:[,\s`*-]{{1,8}}{_CODE})++|\d{{1,4}}(?:[ -]\d{{1,4}}){{2,7}})"
 
+_QUOTED = r"""(?:\*\*|[*_(])? (?: (?P<mark> \\?["'`] | \*\* ) | [“‘「«] ) (?!\s) (?P<quoted> [^\r\n]{1,200}? )
+    (?(mark) (?P=mark) | [”’」»] ) (?![A-Za-z0-9]) [*_]{0,2}"""
+# A bare word ends where the next setting or tag starts, or where the string around it ends.
+_BARE = r"""(?: [^\s"'`,;&<\\“”—\u3000-\U0010ffff]++ | [,;&] (?! [\w ]{1,30}=[^=\s] | ["'] ) | <(?!/|br) | \\(?![nr"])
+    | ["'](?=[A-Za-z0-9]) )++"""
+# A line break includes a code fence or a bullet at the start of the next line.
+_BREAK = r"\n \s*+ (?: (?:```|~~~) \w*+ \s++ | [-*][ ] )?"
+_WORD = (
+    rf"(?x) [^\S\n]*+ (?: (?P<break>{_BREAK}) | {_QUOTED} | (?P<bare>{_BARE}) | (?P<other> [^\x00-\u2fff]++ | \S ) )"
+)
 
-def find(text: str, mentions: Sequence[Mention]) -> Iterator[Found]:
-    for sort in dict.fromkeys(mention.sort for mention in mentions):
-        end, own = 0, [mention for mention in mentions if mention.sort == sort]
-        starts = [mention.start for mention in own] + [len(text) + SAMPLE] * _CROWD
-        for place, mention in enumerate(own):
-            is_crowded = starts[place + _CROWD] - mention.start < 10 * _CROWD
-            if mention.start >= end and not is_crowded and (subject := Subject(text, mention)).is_credential:
-                if sort == "login":
-                    spans = _second_of_a_pair(text, subject)
-                else:  # the next mention reads on from where it stands, so few words are read twice
-                    spans = [*_before_name(text, subject), *_Sentence(text, subject).values(starts[place + 1])]
+
+class _Word(NamedTuple):
+    """A word without its quotes, emphasis or punctuation, at `start:end`. `raw` is the word as written.
+
+    Of a very long word, `text` is only the start.
+    """
+
+    form: Literal["bare", "quoted", "break", "other"]
+    text: str
+    raw: str
+    start: int
+    end: int
+
+
+def find(text: str, mentions: Sequence[Mention], *, skip_crowded: bool) -> Iterator[Found]:
+    for category in dict.fromkeys(mention.category for mention in mentions):
+        end, own = 0, [mention for mention in mentions if mention.category == category]
+        starts = [mention.start for mention in own] + [len(text) + SAMPLE_LENGTH] * _CROWD_SIZE
+        for index, mention in enumerate(own):
+            is_crowded = skip_crowded and starts[index + _CROWD_SIZE] - mention.start < 10 * _CROWD_SIZE
+            if mention.start >= end and not is_crowded and (credential := Credential(text, mention)).is_secret:
+                if category == "login":
+                    spans = _password_after_user(text, credential)
+                else:
+                    spans = _value_before_name(text, credential)
+                    # Stop at the next mention, so that few words are read twice.
+                    spans += _Sentence(text, credential).values(limit=starts[index + 1])
                 for span in spans:
                     end = max(end, span[1])
-                    yield KINDS[sort], *span
+                    yield KINDS[category], *span
 
 
-def _second_of_a_pair(text: str, subject: Subject) -> list[Span]:
-    """The password in `admin / …`, `admin:…` or "log in as admin with …"."""
-    if subject.lead.endswith(("/", ".", "-", "_")):
+def _password_after_user(text: str, credential: Credential) -> list[Span]:
+    """Find the password in `admin / …`, `admin:…` or "log in as admin with …"."""
+    if credential.before.endswith(("/", ".", "-", "_")):
         return []
-    joint = r"""(?<![^\s`"'(：是])(?!SHA256:)[\w.@-]{2,60}+[`"'*]{0,2}(?:/|:| / )(?=[^\s/])"""
-    name = subject.name.lower()
-    if name.startswith(english.SIGNING_IN):
-        joint += r"|\b(?:with|using) " + r"|\band " * name.startswith(("log", "sign", "cred"))
-    line = text[subject.start : subject.end + 100].partition("\n")[0]
-    words = (next(words_from(text, subject.start + match.end()), None) for match in re.finditer(joint, line))
+    separator = r"""(?<![^\s`"'(：是])(?!SHA256:)[\w.@-]{2,60}+[`"'*]{0,2}(?:/|:| / )(?=[^\s/])"""
+    name = credential.name.lower()
+    if name.startswith(english.LOGIN_VERBS):
+        separator += r"|\b(?:with|using) " + r"|\band " * name.startswith(("log", "sign", "cred"))
+    line = text[credential.start : credential.end + 100].partition("\n")[0]
+    words = (next(_words_from(text, credential.start + match.end()), None) for match in re.finditer(separator, line))
     return [
-        (word.start, end_of(text, word))
+        (word.start, _end_of(text, word))
         for word in words
-        if word and (values.is_chosen(word.text) or (name == "unlock" and re.fullmatch(r"\d{4,8}", word.text)))
+        if word and (values.is_likely_password(word.text) or (name == "unlock" and re.fullmatch(r"\d{4,8}", word.text)))
     ]
 
 
-def _before_name(text: str, subject: Subject) -> list[Span]:
-    """The value in "use … as the password" and "… is the PIN"."""
-    if subject.is_vague or not any(cue in subject.lead for cue in (" is ", " as ", " for ", "是", "作为")):
+def _value_before_name(text: str, credential: Credential) -> list[Span]:
+    """Find the value in "use … as the password" or "… is the PIN"."""
+    if credential.is_vague or not any(cue in credential.before for cue in (" is ", " as ", " for ", "是", "作为")):
         return []
-    match = re.compile(_VALUE_FIRST).search(text, max(subject.start - SAMPLE, 0), subject.start)
-    if not match or not english.ATTRIBUTES.isdisjoint(parts_of(text[subject.end : subject.end + 20])[:1]):
+    match = re.compile(_VALUE_FIRST).search(text, max(credential.start - SAMPLE_LENGTH, 0), credential.start)
+    if not match or not english.ATTRIBUTES.isdisjoint(split_words(text[credential.end : credential.end + 20])[:1]):
         return []
-    tie = Tie.NEAR if " for " in match[0] else Tie.LINKED
-    return [match.span("value")] if subject.accepts(match["value"], tie) else []
+    evidence = Evidence.NEAR if " for " in match[0] else Evidence.IMPLIED
+    return [match.span("value")] if credential.accepts(match["value"], evidence) else []
 
 
 class _Sentence:
-    """Reads the words after a name, and keeps track of how plainly the next one would be given as its value."""
+    """Reads the words after a credential's name, and tracks the evidence that the next word is its value."""
 
-    def __init__(self, text: str, subject: Subject) -> None:
-        self.text, self.subject = text, subject
-        self.tie = Tie.LINKED
-        # What was read last if it leads to a value: ":", "=", "is" or "to".
-        self.link = ""
-        # The other words so far, and whether the credential is still what they speak of.
+    def __init__(self, text: str, credential: Credential) -> None:
+        self.text, self.credential = text, credential
+        self.evidence = Evidence.IMPLIED
+        # The connector that was just read, if any: ":", "=", "is" or "to".
+        self.connector = ""
+        # The other words read so far, and whether the credential is still their subject.
         self.between: list[str] = []
-        self.is_about_it = True
+        self.is_about_credential = True
         self.is_on_own_line = False
 
     def values(self, limit: int) -> Iterator[Span]:
-        at = self._open()
-        for word in islice(words_from(self.text, at), _MOST_WORDS) if at else ():
+        """Yield the span of each value, and stop at the first word that ends after `limit`."""
+        at = self._read_after_name()
+        for word in islice(_words_from(self.text, at), _MAX_WORDS) if at else ():
             if word.form == "break":
-                goes_on = self._cross_line(word)
-            elif span := self._several_words(word):
+                continues = self._read_line_break(word)
+            elif span := self._multiword_value(word):
                 yield span
                 return
             elif self._is_value(word):
-                yield word.start, end_of(self.text, word)
-                goes_on = self.tie < Tie.ASSIGNED and not self.is_on_own_line and self._pass(word)
+                yield word.start, _end_of(self.text, word)
+                continues = self.evidence < Evidence.ASSIGNED and not self.is_on_own_line and self._read_word(word)
             else:
-                goes_on = self.link != "=" and not self.is_on_own_line and self._pass(word)
-            if not goes_on or word.end > limit:
+                continues = self.connector != "=" and not self.is_on_own_line and self._read_word(word)
+            if not continues or word.end > limit:
                 return
 
-    def _open(self) -> int:
-        """Reads what follows the name. Gives the place of the first word, or 0 if there can be no value."""
-        text, subject = self.text, self.subject
-        is_option = "--" in subject.lead and not subject.suffix and re.search(r"(?<![\w-])--[\w-]*$", subject.lead)
-        if sign := re.compile(_SIGN).match(text, subject.end):
+    def _read_after_name(self) -> int:
+        """Read any `=` or `:` after the name. Return where the first word starts, or 0 if no value can follow."""
+        text, credential, before = self.text, self.credential, self.credential.before
+        is_option = "--" in before and not credential.suffix and re.search(r"(?<![\w-])--[\w-]*$", before)
+        if sign := re.compile(_ASSIGNMENT).match(text, credential.end):
             is_colon = sign["sign"] == ":"
             is_quoted = text.startswith(('"', "'", '\\"'), sign.end())
             is_string = is_quoted and (not is_colon or (sign["close"] or "").endswith(('"', "'")))
-            is_variable = subject.name.isupper() and (subject.lead.endswith("_") or not is_colon)
+            is_variable = credential.name.isupper() and (before.endswith("_") or not is_colon)
             if is_variable and sign[0].startswith("= "):
                 return 0  # as in `PASSWORD= ./run`
-            self.tie = Tie.ASSIGNED if sign["markup"] or is_option or is_string or is_variable else Tie.STATED
-            self.link = ":" if is_colon else "="
+            is_assigned = sign["markup"] or is_option or is_string or is_variable
+            self.evidence = Evidence.ASSIGNED if is_assigned else Evidence.STATED
+            self.connector = ":" if is_colon else "="
             return sign.end()
-        is_argument = is_option and re.match(r""" (?:["']|[a-z]+(?: -|`|$))""", text[subject.end : subject.end + 40])
-        if is_argument or (subject.name == "PASSWORD" and text.startswith(" '", subject.end)):
-            self.tie, self.link = Tie.ASSIGNED, "="
-        ending = re.compile(_END_OF_WORD).match(text, subject.end)
-        return ending.end() if ending else 0 if subject.name.isascii() else subject.end
+        after = text[credential.end : credential.end + 40]
+        is_argument = is_option and re.match(r""" (?:["']|[a-z]+(?: -|`|$))""", after)
+        if is_argument or (credential.name == "PASSWORD" and after.startswith(" '")):
+            self.evidence, self.connector = Evidence.ASSIGNED, "="
+        ending = re.compile(_END_OF_WORD).match(text, credential.end)
+        return ending.end() if ending else 0 if credential.name.isascii() else credential.end
 
-    def _cross_line(self, word: Word) -> bool:
-        """Whether the next line goes on: it is wrapped prose, or holds the value that a label or heading announces."""
+    def _read_line_break(self, word: _Word) -> bool:
+        """Return whether to read the next line: it is wrapped prose, or follows a label or a heading."""
         if word.raw == "\n" and re.match("[a-z]+ ", self.text[word.end : word.end + 20]):
-            self.tie = Tie.LINKED if self.link else Tie.NEAR
-            return self.link != "="
-        is_heading = not self.between and self.subject.lead.lstrip().startswith(("#", "**"))
-        self.is_on_own_line, self.tie = self.link != "is", Tie.LINKED
-        return self.link in (":", "is") or (is_heading and not self.link)
+            self.evidence = Evidence.IMPLIED if self.connector else Evidence.NEAR
+            return self.connector != "="
+        is_heading = not self.between and self.credential.before.lstrip().startswith(("#", "**"))
+        self.is_on_own_line, self.evidence = self.connector != "is", Evidence.IMPLIED
+        return self.connector in (":", "is") or (is_heading and not self.connector)
 
-    def _pass(self, word: Word) -> bool:
-        """Takes note of a word, and says whether the sentence goes on after it."""
-        said, raw = word.text.lower().replace("’", "'"), word.raw.rstrip("*_")
-        if "…" in raw or (self.tie == Tie.ASSIGNED and said not in ("|", ">", "|-", ">-", "")):
+    def _read_word(self, word: _Word) -> bool:
+        """Update the evidence for a word, and return whether the sentence continues after it."""
+        lowered, raw = word.text.lower().replace("’", "'"), word.raw.rstrip("*_")
+        if "…" in raw or (self.evidence == Evidence.ASSIGNED and lowered not in ("|", ">", "|-", ">-", "")):
             return False
-        if said in english.ATTRIBUTES and self.tie == Tie.LINKED and not (self.between or self.link):
+        if lowered in english.ATTRIBUTES and self.evidence == Evidence.IMPLIED and not (self.between or self.connector):
             return False
-        if raw.endswith((".", "?", "。", ";")) and not re.compile(_NEXT_SENTENCE_GOES_ON).match(self.text, word.end):
+        if raw.endswith((".", "?", "。", ";")) and not re.compile(_NEXT_SENTENCE_CONTINUES).match(self.text, word.end):
             return False
-        is_link = said in english.LINKS or said.endswith(english.LINK_ENDINGS)
-        is_change = said == "to" and self._tells_of_change()
-        if said[:1].isalnum() and not (is_link or is_change or (self.link and said in english.FILLERS)):
-            opens_aside = said in english.PREPOSITIONS or said in english.ASIDES or raw.startswith("(")
-            self.is_about_it &= not self.link and bool(self.between or opens_aside)
-        if is_link or is_change or said in english.WEAK_LINKS or raw.endswith((":", "=")):
-            self.link = "to" if is_change else ":" if raw.endswith((":", "：", "|", ">", "|-")) else "is"
-            is_plain = self.is_about_it and not is_change and said not in english.WEAK_LINKS
-            self.tie = Tie.STATED if is_plain else Tie.LINKED
-            if not is_link and said.strip("(").isalpha():
-                self.between.append(said.strip("("))
-        elif said and not (self.link and said in english.FILLERS) and (word.form != "other" or said.isalpha()):
-            self.is_about_it &= not self.link
-            self.link, self.tie = "", Tie.LINKED if said in english.ASIDES and not self.between else Tie.NEAR
-            self.between.append(said)
-        elif not self.link and raw == ",":
-            self.tie = Tie.NEAR
+        is_connector = lowered in english.CONNECTORS or lowered.endswith(english.CONNECTOR_ENDINGS)
+        is_change = lowered == "to" and self._mentions_change()
+        is_filler = self.connector and lowered in english.FILLERS
+        if lowered[:1].isalnum() and not (is_connector or is_change or is_filler):
+            is_clarification = lowered in english.PREPOSITIONS or lowered in english.CLARIFIERS or raw.startswith("(")
+            self.is_about_credential &= not self.connector and bool(self.between or is_clarification)
+        if is_connector or is_change or lowered in english.WEAK_CONNECTORS or raw.endswith((":", "=")):
+            self.connector = "to" if is_change else ":" if raw.endswith((":", "：", "|", ">", "|-")) else "is"
+            is_clear = self.is_about_credential and not is_change and lowered not in english.WEAK_CONNECTORS
+            self.evidence = Evidence.STATED if is_clear else Evidence.IMPLIED
+            if not is_connector and lowered.strip("(").isalpha():
+                self.between.append(lowered.strip("("))
+        elif lowered and not is_filler and (word.form != "other" or lowered.isalpha()):
+            self.is_about_credential &= not self.connector
+            self.connector = ""
+            self.evidence = Evidence.IMPLIED if lowered in english.CLARIFIERS and not self.between else Evidence.NEAR
+            self.between.append(lowered)
+        elif not self.connector and raw == ",":
+            self.evidence = Evidence.NEAR
         return True
 
-    def _tells_of_change(self) -> bool:
-        before = parts_of(self.subject.lead.rpartition(" ")[0])
+    def _mentions_change(self) -> bool:
+        before = split_words(self.credential.before.rpartition(" ")[0])
         return not english.CHANGES.isdisjoint([*before, *self.between])
 
-    def _is_value(self, word: Word) -> bool:
-        if word.form == "other" or len(word.text) < 3 or (self.tie == Tie.LINKED and re.search(r"[{}]", word.text)):
+    def _is_value(self, word: _Word) -> bool:
+        if word.form == "other" or len(word.text) < 3:
             return False
-        if self.tie == Tie.NEAR and self.between[-1:] and self.between[-1] in english.NOT_BEFORE_A_VALUE:
+        if self.evidence == Evidence.IMPLIED and re.search(r"[{}]", word.text):
+            return False
+        if self.evidence == Evidence.NEAR and self.between[-1:] and self.between[-1] in english.NOT_BEFORE_A_VALUE:
             return False
         if self.is_on_own_line and not re.compile(_END_OF_LINE).match(self.text, word.end):
-            return len(word.text) >= SAMPLE and values.is_key(word.text)
-        if not self.link and re.match(r"[A-Za-z_]{3,}=[^=]", word.text):
+            return len(word.text) >= SAMPLE_LENGTH and values.is_key(word.text)
+        if not self.connector and re.match(r"[A-Za-z_]{3,}=[^=]", word.text):
             return False  # the next setting
-        return self.subject.accepts(word.text, self.tie, self.between) or self._is_plain_word(word)
+        return self.credential.accepts(word.text, self.evidence, self.between) or self._is_word_password(word)
 
-    def _is_plain_word(self, word: Word) -> bool:
-        """A password of letters alone counts only where the text leaves nothing else for it to be."""
-        if self.subject.sort not in ("password", "phrase") or self.subject.is_vague or self.subject.suffix:
+    def _is_word_password(self, word: _Word) -> bool:
+        """Whether a word of letters alone is the password. The text must leave no other reading."""
+        if self.credential.category not in ("password", "phrase") or self.credential.is_vague or self.credential.suffix:
             return False
-        if self.tie == Tie.NEAR or (self.link == "=" and not self._is_a_setting(word)):
+        if self.evidence == Evidence.NEAR or (self.connector == "=" and not self._is_setting(word)):
             return False
-        is_given = self.tie == Tie.STATED or self.link == "to"
+        is_given = self.evidence == Evidence.STATED or self.connector == "to"
         stands_out = word.form == "quoted" or re.compile(_END_OF_CLAUSE).match(self.text, word.end)
-        is_chain = word.text.count("-") > (1 if self.link else 2)
+        is_chain = word.text.count("-") > (1 if self.connector else 2)
         is_quoted_in_place = word.form == "quoted" and not self.between and word.raw[0] in "\"'“"
-        return bool((is_given and stands_out) or is_chain or is_quoted_in_place) and english.is_plain_password(
-            word.text
-        )
+        return bool((is_given and stands_out) or is_chain or is_quoted_in_place) and english.is_word_password(word.text)
 
-    def _is_a_setting(self, word: Word) -> bool:
-        """Whether `name=word` is part of a connection string or a line of a settings file, and so not code."""
+    def _is_setting(self, word: _Word) -> bool:
+        """Whether `name=word` is in a connection string or a settings file, rather than in code."""
         if self.text[word.start - 2] == " " or word.raw.endswith((",", ")")):
             return False
-        return bool(re.search(r"[;&?.]$|^[\s>+-]*[\w.-]*$", self.subject.lead))
+        return bool(re.search(r"[;&?.]$|^[\s>+-]*[\w.-]*$", self.credential.before))
 
-    def _several_words(self, first: Word) -> Span | None:
-        """A passphrase without quotes, a list of recovery codes, or digits in groups."""
-        sort = self.subject.sort
-        if self.tie == Tie.NEAR or sort == "key" or not (self.link or self.is_on_own_line):
+    def _multiword_value(self, first: _Word) -> Span | None:
+        """Find an unquoted passphrase, a list of recovery codes, or digits in groups."""
+        category = self.credential.category
+        if self.evidence == Evidence.NEAR or category == "key" or not (self.connector or self.is_on_own_line):
             return None
-        if sort in ("pin", "code"):
-            codes = re.compile(_CODES).match(self.text, first.start)
-            return codes.span() if codes and (self.tie >= Tie.STATED or self.is_on_own_line) else None
+        if category in ("pin", "code"):
+            is_given = self.evidence >= Evidence.STATED or self.is_on_own_line
+            return codes.span() if is_given and (codes := re.compile(_CODES).match(self.text, first.start)) else None
         match = re.compile(r"[a-z]++(?: [a-z]++(?![\w/-])){2,30}").match(self.text, first.start)
-        if not match or first.form == "quoted" or self.subject.suffix:
+        if not match or first.form == "quoted" or self.credential.suffix:
             return None
-        said = match[0].split()
-        if sort == "phrase" and len(said) >= 12 and sum(word in english.FUNCTION_WORDS for word in said) <= 2:
+        words = match[0].split()
+        if category == "phrase" and len(words) >= 12 and sum(word in english.FUNCTION_WORDS for word in words) <= 2:
             return match.span()
-        phrase = list(takewhile(lambda word: word not in english.FUNCTION_WORDS, said))
-        shortest = 3 if sort == "phrase" and phrase == said else 4
-        is_given = (self.tie >= Tie.STATED or self.link == "to") and not self.subject.is_vague
-        if is_given and len(phrase) >= shortest and not english.is_description(phrase):
+        phrase = list(takewhile(lambda word: word not in english.FUNCTION_WORDS, words))
+        min_words = 3 if category == "phrase" and phrase == words else 4
+        is_given = (self.evidence >= Evidence.STATED or self.connector == "to") and not self.credential.is_vague
+        if is_given and len(phrase) >= min_words and not english.is_description(phrase):
             return first.start, first.start + len(" ".join(phrase))
         return None
+
+
+def _words_from(text: str, at: int) -> Iterator[_Word]:
+    pattern = re.compile(_WORD)
+    while match := pattern.match(text, at, at + SAMPLE_LENGTH + 20):
+        at, raw = match.end(), match[0].strip(" \t\r")
+        if match["bare"]:
+            start, end = _without_punctuation(match["bare"], match.start("bare"))
+            yield _Word("bare", text[start:end], raw, start, end)
+        elif match["quoted"]:
+            start, end = match.span("quoted")
+            inset = len(match["quoted"]) > 2 and text[start] == text[end - 1] == "`"
+            yield _Word("quoted", text[start + inset : end - inset], raw, start + inset, end - inset)
+        elif match["other"]:
+            yield _Word("other", match["other"], raw, *match.span("other"))
+        else:
+            yield _Word("break", "", raw, at, at)
+
+
+def _end_of(text: str, word: _Word) -> int:
+    """Return the real end of a word, even if only its start was read."""
+    if word.form != "bare" or len(word.raw) < SAMPLE_LENGTH - 20:
+        return word.end
+    whole = re.compile(_BARE, re.VERBOSE).match(text, word.start)
+    return _without_punctuation(whole[0], word.start)[1] if whole else word.end
+
+
+def _without_punctuation(word: str, start: int) -> tuple[int, int]:
+    word = word.rstrip(".,;:")
+    if len(word) > 2 and word[0] + word[-1] in ("()", "**", "__"):
+        return start + 1, start + len(word) - 1
+    if word.endswith((")", "}")) and "(" not in word and "{" not in word:
+        word = word[:-1].rstrip(".,")
+    return start, start + len(word)
