@@ -21,7 +21,7 @@ PASSWORD = "DB_PASSWORD=" + "k9fLq2xW7z"
     [TOKEN, KEY, PASSWORD, "The password is " + "k9fL#q2xW7z.", "postgres://app:" + "k9fLq2xW7z@db.example/app"],
 )
 def test_it_is_refused_with_its_kind_and_line_but_not_its_value(memory_of, folder, secret):
-    with refused(folder, "secret", r"line 3 of the text holds a secret \(.+\).*--allow-secret") as caught:
+    with refused(folder, "secret", r"line 3 of the text holds a secret \(.+\).*`allow_secret`") as caught:
         memory_of({}).remember(f"To deploy:\n\n{secret}")
     assert not any(piece in caught.value.message for piece in ("a1B2", "MIIE", "k9fL"))
 
