@@ -26,17 +26,33 @@ def key_of(root):
     return blake2b(os.fsencode(root), digest_size=10).hexdigest()
 
 
-def test_history_1(folder, own):
-    shutil.copytree(FORMATS / "history-1/store", folder, dirs_exist_ok=True)
+def load_history(sample, folder, own):
+    shutil.copytree(FORMATS / sample / "store", folder, dirs_exist_ok=True)
     lay_out(own, {"config/config.toml": "history_days = 36500\n", f"state/history/{key_of(folder)}.sqlite": b""})
     with closing(sqlite3.connect(own / f"state/history/{key_of(folder)}.sqlite")) as db:
-        db.executescript((FORMATS / "history-1/history.sql").read_text())
+        db.executescript((FORMATS / sample / "history.sql").read_text())
+
+
+def test_history_1(folder, own):
+    load_history("history-1", folder, own)
     with memfold.open(folder) as memory:
         assert [each.operation for each in memory.history().changes] == ["move", "edit", "remember", "init"]
         assert memory.show("kiln-day").id == "firing"
         memory.undo()
         memory.undo()
         assert memory.show("kiln-day").body.strip() == "The kiln fires on Fridays."
+
+
+def test_history_2(folder, own):
+    """The store had `clay.md` before `init`, which format 2 records so that `init` can be undone."""
+    load_history("history-2", folder, own)
+    with memfold.open(folder, layout="claude") as memory:
+        assert [each.operation for each in memory.history().changes] == ["undo", "forget", "purge", "remember", "init"]
+        assert memory.undo(2).id == "kiln-day"
+        with refused(folder, "purged"):
+            memory.undo()
+        memory.undo(1)
+    assert contents(folder) == {"clay.md": b"The clay is red.\n"}
 
 
 def test_journal_1(folder):

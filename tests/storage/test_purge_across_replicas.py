@@ -18,6 +18,7 @@ from support import contents, lay_out, refused, said
 import memfold
 
 NOTICES = ".memfold-replicas"
+VERBS = ["remember", "remember", "remember", "edit", "move", "forget", "forget", "purge", "purge forgotten"]
 FACT = f"The safe opens with {SECRET} on weekdays."
 
 
@@ -25,10 +26,10 @@ class Replica:
     """Each call runs in the replica's own home. Between calls it is as good as down."""
 
     def __init__(self, root, home, monkeypatch, layout=None):
-        self.root, self.home, self._monkeypatch, self._layout = root, home, monkeypatch, layout
+        self.root, self.home, self.monkeypatch, self._layout = root, home, monkeypatch, layout
 
     def enter(self):
-        self._monkeypatch.setenv("MEMFOLD_HOME", str(self.home))
+        self.monkeypatch.setenv("MEMFOLD_HOME", str(self.home))
 
     def __getattr__(self, name):
         def call(*arguments, **options):
@@ -58,6 +59,16 @@ def replicas(folder, tmp_path, monkeypatch):
 
 def notices(folder):
     return sorted(folder.glob(f"**/{NOTICES}/*.json"))
+
+
+def latest(replica, command):
+    """Return the number of the replica's latest change by this command."""
+    return next(each.change for each in replica.history(k=1000).changes if each.operation == command)
+
+
+def forget_and_purge(replica, id):
+    replica.forget(id)
+    replica.forget(f"{id}@{latest(replica, 'forget')}", purge=True)
 
 
 def eventually(is_true):
@@ -131,9 +142,129 @@ def test_a_purge_by_a_replica_that_missed_a_forget_leaves_that_fact_restorable(r
     b.forget(id)
     assert c.remember(FACT, title="Safe").id == id
     a.forget(id, purge=True)
-    b.undo(next(each.change for each in b.history().changes if each.operation == "forget"))
+    b.undo(latest(b, "forget"))
     assert "painted green" in b.show(id).body
     assert SECRET not in c.diffs()
+
+
+@pytest.mark.parametrize("layout", ["claude", "tiered"])
+def test_purging_a_forgotten_fact_leaves_one_that_another_replica_forgot_under_its_id(replicas, layout):
+    a, b, c = replicas(layout)
+    id = a.remember("The safe is painted green.", title="Safe").id
+    a.forget(id)
+    assert c.remember(FACT, title="Safe").id == id
+    forget_and_purge(b, id)
+    a.undo(latest(a, "forget"))
+    assert "painted green" in a.show(id).body
+    assert SECRET not in a.diffs() + b.diffs() + c.diffs()
+
+
+@pytest.mark.parametrize("then", ["edit", "forget"])
+@pytest.mark.parametrize("layout", ["claude", "tiered"])
+def test_it_is_erased_where_a_later_fact_with_its_id_was_changed(replicas, layout, then):
+    a, b, c = replicas(layout)
+    id = a.remember(FACT, title="Safe").id
+    a.edit(id, replace=(SECRET, "the usual code"))
+    b.forget(id)
+    assert c.remember("The safe is painted green.", title="Safe").id == id
+    a.edit(id, replace=("green", "blue")) if then == "edit" else a.forget(id)
+    b.forget(f"{id}@{latest(b, 'forget')}", purge=True)
+    assert SECRET not in a.diffs()
+    a.undo(latest(a, then))
+    assert "painted green" in a.show(id).body
+
+
+def test_purging_a_forgotten_note_leaves_the_history_of_the_one_now_at_its_path(replicas):
+    a, b, c = replicas("claude")
+    c.remember(FACT, name="safe")
+    b.forget("safe")
+    a.remember("The safe is painted green.", name="safe")
+    b.forget("safe@1", purge=True)
+    c.edit("safe", append="It is behind the clay.")
+    assert "painted green" in a.diffs()
+    assert SECRET not in c.diffs()
+
+
+def test_a_copy_that_lacks_only_the_secret_does_not_shield_the_forgotten_note(replicas):
+    a, b, c = replicas("claude")
+    rest = "The safe stands in the back office, behind the shelves of clay.\nOnly the keyholder may open it after nine."
+    a.remember(f"{rest}\nCode {SECRET}.", name="safe")
+    b.forget("safe")
+    c.remember(rest, name="safe")
+    b.forget("safe@1", purge=True)
+    assert SECRET not in a.diffs()
+    assert c.undo(latest(c, "remember")).id == "safe"
+
+
+def test_a_replica_that_moved_and_reworded_the_note_tells_the_one_that_created_it(replicas):
+    a, b, _ = replicas("claude")
+    a.remember(FACT, name="safe")
+    b.move("safe", "strongbox")
+    b.edit("strongbox", replace=(SECRET, "the usual code"))
+    a.forget("strongbox", purge=True)
+    assert SECRET not in b.diffs()
+    a.list()
+    assert a.copies() == set()
+
+
+@pytest.mark.parametrize("layout", ["claude", "tiered"])
+def test_a_replica_that_reworded_it_tells_one_that_has_a_later_fact_with_its_id(replicas, layout):
+    a, b, c = replicas(layout)
+    id = a.remember(FACT, title="Safe").id
+    b.edit(id, replace=(SECRET, "the usual code"))
+    c.forget(id)
+    assert a.remember("The safe is painted green.", title="Safe").id == id
+    c.forget(f"{id}@1", purge=True)
+    assert SECRET not in b.diffs()
+    assert SECRET not in a.diffs()
+    assert "painted green" in a.diffs()
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_the_log_line_that_another_replica_wrote_is_erased_although_its_path_was_reused(replicas, folder, is_moved):
+    a, b, _ = replicas("okf")
+    a.remember(FACT, title="Safe")
+    b.forget("safe")
+    a.remember("The safe is painted green.", title="Safe")
+    if is_moved:
+        b.move("safe", "strongbox")
+    b.forget("safe@1", purge=True)
+    assert b.copies() == set()
+    assert "painted green" in (folder / "log.md").read_text()
+
+
+def test_its_name_is_erased_from_the_header_of_the_note_that_it_superseded(replicas):
+    a, b, _ = replicas("plain")
+    b.remember("The host is alpha.", name="host")
+    id = b.remember("The host is beta.", name=f"host-{SECRET}", supersedes="host").id
+    a.edit("host", append="It was slow.")
+    b.forget(id, purge=True)
+    a.list()
+    assert a.copies() == set()
+
+
+def test_a_notice_is_not_applied_twice_when_the_list_of_handled_ones_is_lost(replicas):
+    a, b, _ = replicas("claude")
+    b.forget(b.remember("An earlier purge shows that there are replicas.", title="Mark").id, purge=True)
+    for fact in ("The safe is painted green.", FACT):
+        a.forget(a.remember(fact, name="safe").id)
+    assert b.forget("safe", purge=True).action == "requested"
+    assert SECRET not in a.diffs()
+    shutil.rmtree(a.home / "state/purge-notices")
+    assert "painted green" in a.diffs()
+
+
+def test_a_new_store_at_the_old_path_does_not_make_a_renamed_one_apply_its_notices_again(replicas, folder, tmp_path):
+    a, b, _ = replicas("claude")
+    a.remember("Clay dries for a week.")
+    b.forget(b.remember(FACT).id, purge=True)
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    a.root = folder.rename(tmp_path / "renamed")
+    a.list()
+    new_store(folder, "claude")
+    newcomer = Replica(folder, a.home, a.monkeypatch)
+    newcomer.forget(newcomer.remember(FACT).id, purge=True)
+    assert a.undo().id == "kiln"
 
 
 def test_a_log_line_of_a_present_note_is_not_taken_for_a_forgotten_one(replicas):
@@ -192,6 +323,23 @@ def test_a_purge_that_dies_before_its_notice_is_finished_by_another_replica(repl
     assert "finished an interrupted `purge`" in said(c.remember("Clay dries for a week."))
     a.list()
     assert a.copies() == set()
+
+
+def test_a_replica_that_finishes_anothers_purge_does_not_read_its_change_number_as_its_own(replicas, monkeypatch):
+    a, b, _ = replicas()
+    id = a.remember(FACT, name="safe").id
+    b.remember("Clay dries for a week.")
+    b.forget(id)
+    a.remember("The safe is painted green.", name="safe")
+    assert latest(a, "remember") == latest(b, "forget")
+    with monkeypatch.context() as dying:
+        dying.setattr("memfold.storage.purge.notices.ReplicaFolder.add", lambda *_: sys.exit())
+        with pytest.raises(SystemExit):
+            b.forget(f"{id}@{latest(b, 'forget')}", purge=True)
+    assert "Repeat that purge" in said(a.remember("The kiln fires on Fridays."))
+    b.forget(f"{id}@{latest(b, 'forget')}", purge=True)
+    assert "painted green" in a.diffs()
+    assert SECRET not in a.diffs() + b.diffs()
 
 
 def test_a_notice_for_a_note_that_is_still_there_erases_nothing(replicas, folder, tmp_path, monkeypatch):
@@ -263,13 +411,19 @@ def test_idle_servers_erase_a_purge_from_the_command_line(replicas, folder, serv
 def test_random_writes_through_random_replicas(replicas, folder, layout, seed):
     """Facts share three names. Purged ones are in no home. Each other is in the store, or where it was forgotten."""
     everyone, choose = replicas(layout), random.Random(seed).choice
-    keeper_of, present, purged = {}, {}, set()
-    for _ in range(24):
-        replica, verb = choose(everyone), choose(["remember", "remember", "edit", "move", "forget", "purge"])
+    keeper_of, present, forgotten, purged = {}, {}, {}, set()
+    for _ in range(30):
+        replica, verb = choose(everyone), choose(VERBS)
         name, word = choose(["kiln", "gate", "deploy"]), "zq" + "".join(choose("bcdfghklmn") for _ in range(6)) + "x"
         id = choose(sorted(present)) if present else None
+        print(replica.home.name, verb, id, name, word)  # shown if the test fails
         try:
-            if verb == "remember" or not id:
+            if verb == "purge forgotten":
+                if forgotten:
+                    gone = choose(sorted(forgotten))
+                    keeper_of[gone].forget(forgotten.pop(gone), purge=True)
+                    purged.add(gone)
+            elif verb == "remember" or not id:
                 if not any(name in each.lower() for each in present):
                     saved = replica.remember(f"Its mark is {word}, since {word}.", title=name).id
                     # The title of a moved note makes it an update, and the old text is then an earlier version.
@@ -282,14 +436,17 @@ def test_random_writes_through_random_replicas(replicas, folder, layout, seed):
                 present[moved] = present.pop(id)
             else:
                 file, _, key = id.partition("#^")
-                replica.forget(f"{file}.md#^{key}" if key else f"{id}.md", purge=verb == "purge")
+                done = replica.forget(f"{file}.md#^{key}" if key else f"{id}.md", purge=verb == "purge")
                 gone = present.pop(id)
-                purged |= {gone} if verb == "purge" else set()
+                if verb == "purge":
+                    purged.add(gone)
+                elif done.action == "deleted":
+                    forgotten[gone] = f"{id}@{latest(replica, 'forget')}"
                 keeper_of[gone] = replica
         except memfold.MemfoldError:
             continue
     for replica in everyone:
         replica.list()
         kept = words_kept(folder)
-        assert not kept & purged
+        assert not kept & purged, replica.home.name
         assert {word for word, keeper in keeper_of.items() if keeper is replica} - purged <= kept

@@ -88,3 +88,20 @@ def test_an_entry_that_was_reworded_by_hand_is_erased_and_a_like_one_is_kept(fol
         assert copies(folder) == set()
         memory.undo(3)
     assert "The gate opens to all." in text_of(file)
+
+
+def test_an_unreadable_note_stops_neither_a_purge_nor_a_replica(folder, tmp_path, unprivileged_cli):
+    def run(replica, *words):
+        env = {"MEMFOLD_HOME": str(tmp_path / replica), "MEMFOLD_TOKENS": str(tmp_path / "tokens.json")}
+        done = unprivileged_cli(*words, "--store", folder, env=env)
+        assert done.status == 0, done.err
+        return done.out
+
+    with pytest.MonkeyPatch.context() as patch:
+        for replica, name in (("a", "kiln"), ("b", "clay")):
+            patch.setenv("MEMFOLD_HOME", str(tmp_path / replica))
+            with memfold.open(folder, layout="plain") as memory:
+                Path(memory.remember(f"The {name} is hot.", name=name).path).chmod(0)
+                memory.remember(f"The gate opens to {SECRET} from the {name}.", name="gate", overwrite=True)
+    run("a", "forget", "gate", "--purge")
+    assert SECRET not in run("b", "history", "--json")

@@ -1,1 +1,1 @@
-"""The disk: walking a store, and changing it whole or not at all."""
+"""Files on disk: listing a store, committing changes atomically, history, settings and memfold's own folders."""

@@ -1,4 +1,4 @@
-"""A change: the file edits that one operation plans. Planning reads the disk and never writes it."""
+"""Read a store's files, and plan edits to them. Planning reads the disk and never writes to it."""
 
 import hashlib
 import os
@@ -13,7 +13,7 @@ from memfold.storage.scope import MAX_NOTE_BYTES, Scope, read_bounded
 
 
 def hash_of(content: bytes | Path | None) -> str | None:
-    """The SHA-256 of bytes or of a file, or None where there is none."""
+    """Return the SHA-256 of bytes or of a file, or None if the file does not exist."""
     if content is None:
         return None
     if isinstance(content, bytes):
@@ -26,13 +26,13 @@ def hash_of(content: bytes | Path | None) -> str | None:
 
 
 class Edit(NamedTuple):
-    """One file's fate. `expected` is the hash it must still have; None means that it must not exist."""
+    """A planned edit. `expected` is the hash that the file must still have, or None if it must not exist."""
 
     path: str
     expected: str | None
     # Bytes, a file to copy without loading it, or None to delete.
     content: bytes | Path | None
-    # An index or a log: many changes share it, each owning a few lines.
+    # True for an index or a log, in which each of many changes owns only a few lines.
     shared: bool = False
     # For a new file. An existing one keeps its mode, and otherwise the umask decides.
     mode: int | None = None
@@ -44,14 +44,14 @@ class Files:
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self._seen: dict[str, bytes | None] = {}
+        self._cache: dict[str, bytes | None] = {}
 
     def original(self, path: str, *, limited: bool = True) -> bytes | None:
-        """The file as it is on disk. Only an attachment may be larger than a note."""
-        if path not in self._seen:
+        """Return the file as it is on disk. Pass `limited=False` for an attachment, which may be larger than a note."""
+        if path not in self._cache:
             file = self.scope.locate(path)
-            self._seen[path] = read_bounded(file, path) if limited or not file.is_file() else file.read_bytes()
-        return self._seen[path]
+            self._cache[path] = read_bounded(file, path) if limited or not file.is_file() else file.read_bytes()
+        return self._cache[path]
 
     def read(self, path: str) -> bytes | None:
         return self.original(path)
@@ -60,14 +60,14 @@ class Files:
         return os.path.lexists(self.scope.root / path)
 
     def text(self, path: str) -> str | None:
-        """The text of a file that may be rewritten."""
+        """Return a file's text for editing. Refuse a file that could not be written back faithfully."""
         data = self.read(path)
         return None if data is None else editable_text(path, data)
 
     def note(self, path: str) -> Note:
         data = self.read(path)
         if data is None:
-            raise MemfoldError("not-found", f"{path} was removed a moment ago. Run `list` to see the notes.")
+            raise MemfoldError("not-found", f"{path} was just removed. Run `memfold list` to see the notes.")
         return Note(path, data)
 
 
@@ -83,14 +83,14 @@ class Change(Files):
 
     @property
     def edits(self) -> list[Edit]:
-        """What would really change, notes first unless it `keeps_order`."""
-        edits = (edit for edit in self._edits.values() if not self._is_idle(edit))
+        """The edits that change something. Notes come before indexes and logs, unless `keeps_order` was given."""
+        edits = (edit for edit in self._edits.values() if not self._changes_nothing(edit))
         return sorted(edits, key=lambda edit: edit.shared and not self._keeps_order)
 
-    def _is_idle(self, edit: Edit) -> bool:
+    def _changes_nothing(self, edit: Edit) -> bool:
         if edit.expected is None:
             return edit.content is None
-        return edit.path in self._seen and edit.content == self._seen[edit.path]
+        return edit.path in self._cache and edit.content == self._cache[edit.path]
 
     def read(self, path: str) -> bytes | None:
         if path not in self._edits:
@@ -106,14 +106,14 @@ class Change(Files):
         if isinstance(content, str):
             content = encode_like((self.exists(path) and self.read(path)) or b"", content.encode())
             if len(content) > MAX_NOTE_BYTES:
-                raise MemfoldError("over-limit", f"{path} would pass the 10 MB limit for a note. Split it.")
+                raise MemfoldError("over-limit", f"{path} would exceed the 10 MB limit for a note. Split it.")
         edit = self._edit_of(path)
         self._edits[path] = edit._replace(content=content, shared=shared or edit.shared, mode=mode or edit.mode)
 
     def delete(self, path: str, *, shared: bool = False) -> None:
         link = self.scope.root / path
         if link.is_symlink():
-            message = f"{path} is a link to {os.readlink(link)}. Name that note, or remove the link yourself."
+            message = f"{path} is a symlink to {os.readlink(link)}. Name that note, or remove the symlink yourself."
             raise MemfoldError("is-link", message)
         self._edits[path] = self._edit_of(path)._replace(content=None, shared=shared)
 
@@ -126,15 +126,16 @@ class Change(Files):
             self.new_folders.append(target)
             self.vacated_folders.append(source)
             return
-        # Where the disk ignores case, `oak` and `Oak` are one file: the source must go before the target comes.
-        twin = self.scope.root / target
-        respelled = fold_case(source) == fold_case(target) and twin.exists() and twin.samefile(real)
-        if self.exists(target) and not respelled:
+        # If the disk ignores case, `oak` and `Oak` are one file, so the source must be deleted first.
+        existing = self.scope.root / target
+        only_case_differs = fold_case(source) == fold_case(target) and existing.exists() and existing.samefile(real)
+        if self.exists(target) and not only_case_differs:
             raise MemfoldError("exists", f"{target} already exists. Choose another name, or forget it first.")
-        content = self.read(source) if source in self._seen or source in self._edits or respelled else real
+        is_in_memory = source in self._cache or source in self._edits
+        content = self.read(source) if is_in_memory or only_case_differs else real
         planned = self._edits.get(source)
         self.delete(source)
-        if planned and planned.expected is None:  # it is not on disk yet, so it is just made elsewhere
+        if planned and planned.expected is None:  # it is not on disk yet, so just create it at the target
             self._edits[target] = planned._replace(path=target)
         else:
             self._edits[target] = Edit(target, None, content, mode=real.stat().st_mode & 0o7777, moved_from=source)
@@ -142,5 +143,5 @@ class Change(Files):
     def _edit_of(self, path: str) -> Edit:
         if path in self._edits:
             return self._edits[path]
-        current = self._seen[path] if path in self._seen else self.scope.locate(path)
+        current = self._cache[path] if path in self._cache else self.scope.locate(path)
         return Edit(path, hash_of(current), None)

@@ -1,4 +1,4 @@
-"""Whether a sync service carries a folder, and whether for an employer. Names and markers are only signs."""
+"""Detect whether a cloud service syncs a folder, and whether the account is an employer's. This is a heuristic."""
 
 import os
 import re
@@ -12,8 +12,8 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError
 from memfold.storage.settings import STORE_FILE, StoreSettings, real_path
 
-# How a folder's path ends, the service that this shows, and whether it shows an employer. The first match counts.
-_NAMES = (
+# A pattern for the end of a folder's path, its service, and whether it means an employer. The first match wins.
+_FOLDER_NAMES = (
     (r"/OneDrive(?: ?- ?Personal\b[^/]*)?", "OneDrive", False),
     (r"/OneDrive-SharedLibraries-[^/]+", "SharePoint", True),
     (r"/OneDrive ?- ?[^/]+", "OneDrive", True),
@@ -24,22 +24,23 @@ _NAMES = (
     (r"/Box-Box|/Box Sync", "Box", False),
     (r"/Library/Mobile Documents|/iCloudDrive", "iCloud Drive", False),
 )
-_MARKERS = {
+# Files that services put at the top of a synced folder.
+_MARKER_FILES = {
     ".849C9593-D756-4E56-8D6E-42412F2A707B": "OneDrive or SharePoint",
     ".dropbox.cache": "Dropbox",
     ".shortcut-targets-by-id": "Google Drive",
 }
 
 
-class Sync(NamedTuple):
+class SyncedFolder(NamedTuple):
     service: str
     folder: Path
     is_employers: bool
 
 
-def sync_service_of(root: Path) -> Sync | None:
-    """A sign of an employer outweighs any other."""
-    return max(_signs(real_path(root)), key=lambda sign: sign.is_employers, default=None)
+def sync_service_of(root: Path) -> SyncedFolder | None:
+    """Return the service that syncs this folder, if any. Evidence of an employer outweighs any other."""
+    return max(_evidence(real_path(root)), key=lambda found: found.is_employers, default=None)
 
 
 def is_declared_personal(settings: StoreSettings) -> bool:
@@ -51,55 +52,56 @@ def personal_store_advice(root: Path) -> str:
 
 
 def require_personal(root: Path, settings: StoreSettings) -> None:
+    """Refuse a personal store that is in an employer's synced folder."""
     if not is_declared_personal(settings) and (sync := sync_service_of(root)) and sync.is_employers:
         problem = f"this store is personal, and {sync.folder} looks like an employer's {sync.service}"
         raise MemfoldError("employer-synced", f"{problem}. {personal_store_advice(root)}")
 
 
-def _signs(root: Path) -> Iterator[Sync]:
+def _evidence(root: Path) -> Iterator[SyncedFolder]:
     accounts = [*_dropbox_accounts(), *_onedrive_accounts()]
     yield from (account for account in accounts if root.is_relative_to(account.folder))
-    # What the service itself says of a folder is better than a guess from its name.
-    told = {account.folder for account in accounts}
-    for folder in (each for each in (root, *root.parents) if each not in told):
-        # The first test spares most writes the compiling of the patterns.
-        if any(word in folder.name.lower() for word in ("drive", "box", "mobile")) and (sign := _by_name(folder)):
-            yield sign
-        for marker, service in _MARKERS.items():
+    # A service's own settings are more reliable than a guess from the folder's name.
+    configured = {account.folder for account in accounts}
+    for folder in (each for each in (root, *root.parents) if each not in configured):
+        # The first test saves most writes from compiling the patterns.
+        if any(word in folder.name.lower() for word in ("drive", "box", "mobile")) and (found := _by_name(folder)):
+            yield found
+        for marker, service in _MARKER_FILES.items():
             if os.path.lexists(f"{folder}/{marker}"):
-                yield Sync(service, folder, False)
+                yield SyncedFolder(service, folder, False)
 
 
-def _by_name(folder: Path) -> Sync | None:
+def _by_name(folder: Path) -> SyncedFolder | None:
     if folder == real_path("~") / "Box":
-        return Sync("Box", folder, False)
-    fitting = (each for each in _NAMES if re.search(f"(?:{each[0]})$", folder.as_posix()))
-    return next((Sync(service, folder, is_employers) for _, service, is_employers in fitting), None)
+        return SyncedFolder("Box", folder, False)
+    matches = (each for each in _FOLDER_NAMES if re.search(f"(?:{each[0]})$", folder.as_posix()))
+    return next((SyncedFolder(service, folder, is_employers) for _, service, is_employers in matches), None)
 
 
-def _dropbox_accounts() -> Iterator[Sync]:
+def _dropbox_accounts() -> Iterator[SyncedFolder]:
     windows = (f"{os.environ[name]}/Dropbox" for name in ("LOCALAPPDATA", "APPDATA") if name in os.environ)
     for folder in (os.path.expanduser("~/.dropbox"), *windows):
         if os.path.isfile(file := Path(folder, "info.json")):
             import json
 
-            with suppress(OSError, ValueError, AttributeError, KeyError, TypeError):  # not as Dropbox writes it
+            with suppress(OSError, ValueError, AttributeError, KeyError, TypeError):  # an unexpected format
                 for kind, account in json.loads(file.read_bytes()).items():
                     if os.path.isabs(account["path"]):
-                        yield Sync("Dropbox", real_path(account["path"]), kind == "business")
+                        yield SyncedFolder("Dropbox", real_path(account["path"]), kind == "business")
 
 
-def _onedrive_accounts() -> Iterator[Sync]:
+def _onedrive_accounts() -> Iterator[SyncedFolder]:
     if folder := os.environ.get("OneDriveCommercial"):  # noqa: SIM112
-        yield Sync("OneDrive", real_path(folder), True)
+        yield SyncedFolder("OneDrive", real_path(folder), True)
     if sys.platform == "win32":
         import winreg
 
         providers = r"Software\SyncEngines\Providers\OneDrive"
-        # The listing ends with an error.
+        # `EnumKey` raises `OSError` after the last key.
         with suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, providers) as libraries:
             for name in (winreg.EnumKey(libraries, number) for number in count()):
                 with suppress(OSError), winreg.OpenKey(libraries, name) as library:
                     mount, kind = (winreg.QueryValueEx(library, key)[0] for key in ("MountPoint", "LibraryType"))
                     if os.path.isabs(mount):
-                        yield Sync("OneDrive or SharePoint", real_path(mount), kind.lower() != "personal")
+                        yield SyncedFolder("OneDrive or SharePoint", real_path(mount), kind.lower() != "personal")

@@ -1,4 +1,8 @@
-"""The steps that a commit is made of. Each is atomic, or leaves nothing that recovery would trust."""
+"""Portable file operations for safe writes: durable files, retries on Windows, and exclusive locks.
+
+A lock is an OS lock on a file that exists only while it is held. The OS releases it when its holder dies, so a killed
+process never leaves anything locked. `filelock` does the same, but importing it takes longer than a whole recall.
+"""
 
 import errno
 import os
@@ -11,11 +15,11 @@ from typing import TypeVar
 
 from memfold.errors import MemfoldError
 
-Done = TypeVar("Done")
+Result = TypeVar("Result")
 
-_AT_ONCE = 32
+_WRITE_THREADS = 32
 # Seconds between attempts on a busy file: about two in all.
-_PAUSES = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)
+_RETRY_DELAYS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)
 # How Windows reports a busy file: access denied, sharing violation, lock violation, a folder whose deleted files
 # are still open, and a file mapped into memory.
 BUSY_ON_WINDOWS = (5, 32, 33, 145, 1224)
@@ -28,34 +32,49 @@ class BusyError(PermissionError):
         super().__init__(errno.EACCES, "another program has it open, or access to it is denied", os.fspath(file))
 
 
-def retry_while_busy(action: Callable[[], Done], file: str | Path) -> Done:
+def retry_while_busy(action: Callable[[], Result], file: str | Path) -> Result:
     """Run an action on `file`, and repeat it for about two seconds while Windows reports a busy file.
 
     Windows cannot replace or delete a file that is open, and readers, virus scanners and sync clients all open
     files briefly. Raises `BusyError` if the file stays busy. Other errors, and other systems, get one attempt.
     """
-    pauses = iter(_PAUSES)
+    delays = iter(_RETRY_DELAYS)
     while True:
         try:
             return action()
         except OSError as error:
             if not _is_busy(error):
                 raise
-            if (pause := next(pauses, None)) is None:
+            if (delay := next(delays, None)) is None:
                 raise BusyError(file) from error
-        time.sleep(pause)
+        time.sleep(delay)
 
 
 def _is_busy(error: OSError) -> bool:
-    if isinstance(error, BusyError):  # an inner action has waited already
+    if isinstance(error, BusyError):  # a nested call has already waited
         return False
     # `open` reports a sharing violation without the Windows error number.
     is_refused = sys.platform == "win32" and isinstance(error, PermissionError)
     return is_refused or getattr(error, "winerror", None) in BUSY_ON_WINDOWS
 
 
+def require_writable(path: Path) -> None:
+    """Refuse a path that is marked read-only, even though a rename could replace it and root could write to it."""
+    if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise MemfoldError("read-only", f"{path} is read-only. Make it writable, or choose another store.")
+
+
+def read_if_possible(file: str | Path) -> bytes | None:
+    """Return a regular file's content, or None if it is missing or unreadable."""
+    try:
+        return Path(file).read_bytes() if os.path.isfile(file) else None
+    except OSError:
+        return None
+
+
 def write_durably(file: Path, content: bytes | Path, mode: int | None = None) -> None:
-    # Created with its final mode, so that a private note is never readable on the way.
+    """Create a new file from bytes or from another file, and flush it to the drive."""
+    # Created with its final mode, so that a private note is never readable by others.
     with open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o666 if mode is None else mode)) as stream:
         if isinstance(content, bytes):
             stream.write(content)
@@ -70,54 +89,8 @@ def write_durably(file: Path, content: bytes | Path, mode: int | None = None) ->
         file.chmod(mode)
 
 
-def _sync(descriptor: int) -> None:
-    """Write through to the drive. On macOS, `fsync` leaves the data in the drive's own cache."""
-    if sys.platform != "win32":
-        import fcntl
-
-        if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
-            with suppress(OSError):  # some file systems lack it
-                fcntl.fcntl(descriptor, full_sync)
-                return
-    os.fsync(descriptor)
-
-
-def side_by_side(write: Callable[[int], Done], count: int) -> list[Done]:
-    """Do each numbered write. A disk serves many waiting syncs with one flush, so a large change shares the wait."""
-    if count < 4 * _AT_ONCE:
-        return [write(number) for number in range(count)]
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(_AT_ONCE) as pool:  # a failure cancels those not begun, and waits for the others
-        return list(pool.map(write, range(count)))
-
-
-def copy_owner(status: os.stat_result, file: Path) -> None:
-    """Keep a file's owner and group, as far as this user may give them away."""
-    if sys.platform != "win32":
-        for owner in (status.st_uid, -1):
-            with suppress(OSError):
-                os.chown(file, owner, status.st_gid)
-                return
-
-
-def keep_aside(file: Path, backup: Path) -> None:
-    """A hard link needs no space, and shows whatever an editor still writes to the file."""
-    if sys.platform == "win32":
-        os.rename(file, file)  # fails if the file is open, in which case a link to it could not be deleted again
-    backup.unlink(missing_ok=True)
-    try:
-        os.link(file, backup)
-    except FileNotFoundError:
-        raise
-    except OSError:  # FAT and some network disks have none
-        import shutil
-
-        shutil.copy2(file, backup)
-
-
 def sync_folder(folder: Path) -> None:
-    """Make renames survive a power cut. Windows, and some network disks, cannot be asked to."""
+    """Make the renames in a folder survive a power cut. Windows and some network disks do not support this."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -126,9 +99,97 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
+def _sync(descriptor: int) -> None:
+    """Flush a file to the drive. On macOS, `fsync` leaves the data in the drive's own cache."""
+    if sys.platform != "win32" and (full_sync := getattr(fcntl, "F_FULLFSYNC", None)):
+        with suppress(OSError):  # some file systems lack it
+            fcntl.fcntl(descriptor, full_sync)
+            return
+    os.fsync(descriptor)
+
+
+def write_in_parallel(write: Callable[[int], Result], count: int) -> list[Result]:
+    """Call `write` with each number below `count`, in threads if there are many: one flush can serve many syncs."""
+    if count < 4 * _WRITE_THREADS:
+        return [write(number) for number in range(count)]
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_WRITE_THREADS) as pool:  # a failure cancels those not started, and waits for the rest
+        return list(pool.map(write, range(count)))
+
+
+def copy_owner(status: os.stat_result, file: Path) -> None:
+    """Give a file the owner and group in `status`, as far as this user is allowed to."""
+    if sys.platform != "win32":
+        for owner in (status.st_uid, -1):
+            with suppress(OSError):
+                os.chown(file, owner, status.st_gid)
+                return
+
+
+def back_up(file: Path, backup: Path) -> None:
+    """Make a backup, as a hard link if possible: that takes no space, and gets whatever an editor still writes."""
+    if sys.platform == "win32":
+        os.rename(file, file)  # fails if the file is open, in which case a link to it could not be deleted again
+    backup.unlink(missing_ok=True)
+    try:
+        os.link(file, backup)
+    except FileNotFoundError:
+        raise
+    except OSError:  # FAT and some network disks have no hard links
+        import shutil
+
+        shutil.copy2(file, backup)
+
+
 def remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()
+
+
+class LockedError(MemfoldError):
+    """Another process held a lock for longer than the timeout."""
+
+
+@contextmanager
+def locked(file: Path, timeout: float) -> Iterator[None]:
+    """Hold the lock, waiting up to `timeout` seconds for it. It excludes other threads too."""
+    deadline = time.monotonic() + timeout
+    while (descriptor := _acquire(file)) is None:
+        if time.monotonic() > deadline:
+            cause = f"another process has held the lock {file} for {timeout:.0f} s"
+            raise LockedError("locked", f"{cause}. Let it finish, or stop it, and retry.")
+        time.sleep(0.002 + os.urandom(1)[0] / 20_000)  # jitter, so that waiting processes do not retry together
+    try:
+        yield
+    finally:
+        _release(descriptor, file)
+
+
+def is_held(file: Path) -> bool:
+    """Return whether a live process holds the lock, without creating its file."""
+    try:
+        descriptor = os.open(file, os.O_RDONLY)
+    except OSError:
+        return False
+    try:
+        return not _try_lock(descriptor)
+    except OSError:
+        return True
+    finally:
+        os.close(descriptor)
+
+
+def _acquire(file: Path) -> int | None:
+    descriptor = _open_lock(file)
+    try:
+        if _try_lock(descriptor) and _is_current(descriptor, file):
+            return descriptor
+    except BaseException:
+        os.close(descriptor)
+        raise
+    os.close(descriptor)
+    return None
 
 
 if sys.platform == "win32":
@@ -136,7 +197,7 @@ if sys.platform == "win32":
 
     _LOCK_VIOLATION = 33
 
-    def _open(file: Path) -> int:
+    def _open_lock(file: Path) -> int:
         # Opening fails while the last holder is deleting the file.
         return retry_while_busy(lambda: os.open(file, os.O_RDWR | os.O_CREAT), file)
 
@@ -152,7 +213,7 @@ if sys.platform == "win32":
         return False
 
     def _is_current(descriptor: int, file: Path) -> bool:
-        return True  # Windows deletes no open file
+        return True  # Windows cannot delete an open file
 
     def _release(descriptor: int, file: Path) -> None:
         os.close(descriptor)
@@ -162,7 +223,7 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-    def _open(file: Path) -> int:
+    def _open_lock(file: Path) -> int:
         return os.open(file, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
 
     def _try_lock(descriptor: int) -> bool:
@@ -173,7 +234,7 @@ else:
         return True
 
     def _is_current(descriptor: int, file: Path) -> bool:
-        """Whether the file is still in its place. A lock on one that the last holder deleted excludes no one."""
+        """Return whether the open file is still at its path. Locking one that was deleted excludes nobody."""
         try:
             return os.path.samestat(os.fstat(descriptor), os.stat(file))
         except (FileNotFoundError, PermissionError):
@@ -183,54 +244,3 @@ else:
         with suppress(OSError):
             file.unlink()
         os.close(descriptor)
-
-
-class LockedError(MemfoldError):
-    """Another process held the lock for longer than this one would wait."""
-
-
-def _acquire(file: Path) -> int | None:
-    descriptor = _open(file)
-    try:
-        if _try_lock(descriptor) and _is_current(descriptor, file):
-            return descriptor
-    except BaseException:
-        os.close(descriptor)
-        raise
-    os.close(descriptor)
-    return None
-
-
-@contextmanager
-def locked(file: Path, timeout: float) -> Iterator[None]:
-    """Hold the lock, waiting up to `timeout` seconds for it. Threads exclude each other too."""
-    deadline = time.monotonic() + timeout
-    while (descriptor := _acquire(file)) is None:
-        if time.monotonic() > deadline:
-            message = f"another process has held {file} for {timeout:.0f} s. Let it finish, or stop it, and retry."
-            raise LockedError("locked", message)
-        time.sleep(0.002 + os.urandom(1)[0] / 20_000)  # uneven waits keep a crowd from moving in step
-    try:
-        yield
-    finally:
-        _release(descriptor, file)
-
-
-def is_held(file: Path) -> bool:
-    """Whether a live process holds the lock. Creates nothing."""
-    try:
-        descriptor = os.open(file, os.O_RDONLY)
-    except OSError:
-        return False
-    try:
-        return not _try_lock(descriptor)
-    except OSError:
-        return True
-    finally:
-        os.close(descriptor)
-
-
-def require_writable(path: Path) -> None:
-    """Renaming over a read-only file would work, and root may write anywhere. Neither is what was meant."""
-    if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise MemfoldError("read-only", f"{path} is read-only. Make it writable, or choose another store.")

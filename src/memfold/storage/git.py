@@ -1,4 +1,4 @@
-"""Asking git about a folder that may be a stranger's. Give it plumbing commands only, which start no helper."""
+"""Run git offline in a folder that may be untrusted. Use only plumbing commands, which start no helper programs."""
 
 import errno
 import os
@@ -9,54 +9,53 @@ from typing import IO
 
 from memfold.notices import warn
 
-_PATIENCE = 60
-# In a git hook these name the hook's repository, which need not be this one.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-# A partial clone would fetch what it lacks, with a program that its config names. No protocol is allowed.
+_TIMEOUT = 60
+# In a git hook these name the hook's repository, which may be a different one.
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+# A partial clone would fetch missing objects with a program that its config names, so no protocol is allowed.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
 
 
 def run_git(
-    folder: Path, *words: str, stdin: str = "", stdout: IO[bytes] | None = None, timeout: int | None = _PATIENCE
+    folder: Path, *arguments: str, stdin: str = "", stdout: IO[bytes] | None = None, timeout: int | None = _TIMEOUT
 ) -> subprocess.CompletedProcess[bytes]:
-    """For a caller that must tell a failure from an empty answer."""
+    """Run git and return the process, for a caller that must tell a failure from empty output."""
     return subprocess.run(
-        [program_path("git"), "-C", str(folder), "-c", "core.fsmonitor=", *words],
+        [_git_program(), "-C", str(folder), "-c", "core.fsmonitor=", *arguments],
         input=os.fsencode(stdin),
         stdout=stdout or subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={name: value for name, value in os.environ.items() if name not in _INHERITED} | _OFFLINE,
+        env={name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES} | _OFFLINE,
         timeout=timeout,
     )
 
 
-def git(folder: Path, *words: str, stdin: str = "", stdout: IO[bytes] | None = None) -> str:
-    """What git prints, as far as it gets. That is nothing where there is no repository, or no git."""
+def git(folder: Path, *arguments: str, stdin: str = "", stdout: IO[bytes] | None = None) -> str:
+    """Return git's output, even if it fails. That is empty if there is no repository, or no git."""
     try:
-        printed = run_git(folder, *words, stdin=stdin, stdout=stdout).stdout
+        output = run_git(folder, *arguments, stdin=stdin, stdout=stdout).stdout
     except subprocess.TimeoutExpired:
-        warn(
-            "partly-checked",
-            f"`git {words[0]}` took over {_PATIENCE} seconds in {folder} and was stopped, so findings may be missing.",
-        )
+        cause = f"`git {arguments[0]}` took over {_TIMEOUT} seconds in {folder} and was stopped"
+        warn("partly-checked", f"{cause}, so findings may be missing.")
         return ""
     except OSError:
         return ""
-    return os.fsdecode(printed or b"")
+    return os.fsdecode(output or b"")
 
 
-def git_list(folder: Path, command: str, *words: str, stdin: str = "") -> list[str]:
-    return git(folder, command, "-z", *words, stdin=stdin).split("\0")[:-1]
+def git_list(folder: Path, command: str, *arguments: str, stdin: str = "") -> list[str]:
+    """Run a git command with `-z`, and return the fields of its output."""
+    return git(folder, command, "-z", *arguments, stdin=stdin).split("\0")[:-1]
 
 
-def program_path(name: str) -> str:
-    """Give the word that starts a program on PATH. Raises `FileNotFoundError` on Windows if there is none.
+def _git_program() -> str:
+    """Return the name or path that starts git. On Windows, raises `FileNotFoundError` if it is not on PATH.
 
-    Given a bare name, Windows looks in the working directory first, and that may be a stranger's repository.
+    Given a bare name, Windows looks in the working directory first, which may be an untrusted repository.
     """
     if sys.platform == "win32":
         for folder in os.get_exec_path():
-            if os.path.isabs(file := os.path.join(folder.strip('"'), f"{name}.exe")) and os.path.isfile(file):
+            if os.path.isabs(file := os.path.join(folder.strip('"'), "git.exe")) and os.path.isfile(file):
                 return file
-        raise FileNotFoundError(errno.ENOENT, "it is not on PATH", name)
-    return name
+        raise FileNotFoundError(errno.ENOENT, "it is not on PATH", "git")
+    return "git"

@@ -1,7 +1,10 @@
-"""What each write changed, kept so that it can be shown and undone.
+"""The history of a store's writes, for `memfold history` and `memfold undo`, and how a store finds its history.
 
-A store's history is a SQLite file in the user's state folder. Where that cannot be written, as in an agent's
-sandbox, changes go to a fallback file inside the store, and the next write that can reach the state folder moves them.
+A history is a SQLite file in the user's state folder. If that cannot be written, as in an agent's sandbox, changes go
+to a fallback file inside the store, and the next write that can reach the state folder moves them there.
+
+A small table in the state folder records the folder that each history belongs to. A renamed folder is recognised by
+its identity. One that was moved to another disk, or restored from a backup, is recognised by its files.
 """
 
 import json
@@ -18,18 +21,17 @@ from typing import Any, NamedTuple
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
 from memfold.notices import warn
-from memfold.storage import homes
 from memfold.storage.change import hash_of
-from memfold.storage.homes import FolderIdentity, home, identity_of, is_same_folder, key_of, private_folder
+from memfold.storage.homes import FolderIdentity, home, identity_of, key_of, private_folder, registered_stores
 from memfold.storage.patch import Hunk
+from memfold.storage.scope import FALLBACK_FOLDER
 from memfold.storage.settings import UserSettings
 
 FORMAT = 2
-FALLBACK_FOLDER = ".memfold-history"
-# The operation that leaves no copy of what it removes. Its record only marks the place that `undo` must not pass.
+# The record of a purge has no text. It only stops an `undo` without a number from reverting an earlier write.
 PURGE = "purge"
 
-# Each script takes a history from the format of its index to the next.
+# Script N migrates a history from format N to format N + 1.
 _MIGRATIONS = (
     """
     CREATE TABLE changes (
@@ -49,6 +51,8 @@ _MIGRATIONS = (
 
 
 class ChangeRecord(NamedTuple):
+    """One write. `operation` is its command, and `note` the id of its note or entry. It is active until undone."""
+
     number: int
     time: str
     operation: str
@@ -57,7 +61,7 @@ class ChangeRecord(NamedTuple):
     undone_by: int | None
     new_folders: list[str]
     vacated_folders: list[str]
-    # For a change that made the store's own files: a checksum of the notes that were there before it.
+    # For a change that set up the store or its root index: a checksum of the notes that already existed.
     earlier_notes: int | None = None
 
     @property
@@ -74,7 +78,7 @@ class ChangeRecord(NamedTuple):
 
 
 class FileState(NamedTuple):
-    """What a change did to one file, without the text. A hash is None where there was no file."""
+    """What a change did to one file, without the text. `before` and `after` are hashes, or None for no file."""
 
     change: int
     path: str
@@ -85,6 +89,8 @@ class FileState(NamedTuple):
 
 
 class FileRecord(NamedTuple):
+    """What a change did to one file, with the lines that it changed."""
+
     path: str
     before: str | None
     after: str | None
@@ -116,6 +122,21 @@ class History:
                 records.append(ChangeRecord(number, time, operation, note, undoes, *rest))
         return records
 
+    def id_of(self, number: int) -> str | None:
+        """Return a change's random id. Unlike its number, that cannot mean another change in another history."""
+        with self._reading() as db:
+            return next((id for (id,) in db.execute("SELECT id FROM changes WHERE number = ?", (number,))), None)
+
+    def number_of(self, id: str) -> int | None:
+        """Return the number of the change with this id, or None if this history lacks it or cannot be read."""
+        with suppress(MemfoldError), self._reading() as db:
+            return next((number for (number,) in db.execute("SELECT number FROM changes WHERE id = ?", (id,))), None)
+        return None
+
+    def purge_ids(self) -> set[str]:
+        with self._reading() as db:
+            return {id for (id,) in db.execute("SELECT id FROM changes WHERE operation = ?", (PURGE,))}
+
     def files(self, number: int, path: str | None = None) -> list[FileRecord]:
         with self._reading() as db:
             query = "SELECT * FROM files WHERE change = ? AND path = ifnull(?, path) ORDER BY rowid"
@@ -137,19 +158,19 @@ class History:
 
     def record(
         self,
-        about: Mapping[str, Any],
+        info: Mapping[str, Any],
         files: Iterable[FileRecord] = (),
         new_folders: Iterable[Path] = (),
         vacated_folders: Iterable[Path] = (),
     ) -> None:
-        """Record an applied change, once however often it is recovered. Raises if it could be recorded nowhere."""
+        """Record an applied change, unless its id is already there, and drop the changes that have expired."""
         oldest = datetime.now(UTC) - timedelta(days=min(self.settings.history_days, 365_000))
-        new, vacated = (json.dumps([*map(self._name, folders)]) for folders in (new_folders, vacated_folders))
+        new, vacated = (json.dumps([*map(self._relative, folders)]) for folders in (new_folders, vacated_folders))
         with self._writing() as db:
             inserted = db.execute(
                 "INSERT INTO changes SELECT NULL, :id, :time, :operation, :note, :undoes, :new, :vacated,"
                 " :earlier_notes WHERE NOT EXISTS (SELECT 1 FROM changes WHERE id = :id)",
-                {"earlier_notes": None, **about, "new": new, "vacated": vacated},
+                {"earlier_notes": None, **info, "new": new, "vacated": vacated},
             )
             if inserted.rowcount and inserted.lastrowid:
                 _insert_files(db, inserted.lastrowid, files)
@@ -158,12 +179,15 @@ class History:
                 (utc_stamp(oldest), self.settings.history_changes),
             )
 
+    def record_purge(self, id: str) -> None:
+        self.record({"id": id, "time": utc_stamp(datetime.now(UTC)), "operation": PURGE, "note": "", "undoes": None})
+
     def rewrite(self, changes: Sequence[tuple[ChangeRecord, Sequence[FileRecord]]]) -> None:
         """Replace these changes, and delete those with no files left. Old bytes are overwritten, not just freed."""
         if not changes:
             return
         if not self.is_writable and {record.number for record, _ in changes} & self._numbers_in(self.file):
-            raise MemfoldError("read-only", f"{self.file} is read-only.")
+            raise MemfoldError("read-only", f"{self.file} is read-only. Run memfold where it is writable.")
         with self._writing() as db:
             for record, files in changes:
                 db.execute("DELETE FROM files WHERE change = ?", (record.number,))
@@ -179,7 +203,7 @@ class History:
         """Whether this process can change the main file. True if there is none yet."""
         return not os.path.exists(self.file) or all(os.access(each, os.W_OK) for each in (self.file, self.file.parent))
 
-    def _name(self, folder: Path) -> str:
+    def _relative(self, folder: Path) -> str:
         return Path(os.path.relpath(folder, self.root)).as_posix()
 
     @property
@@ -191,7 +215,7 @@ class History:
         """Open the history without creating or changing a file. One that does not exist reads as empty."""
         with _opened(self.file, read_only=True, as_copy=self._has_fallback) as db:
             if self.fallback and self._has_fallback:
-                _append(db, self.fallback)
+                _append_fallback(db, self.fallback)
             yield db
 
     def _numbers_in(self, file: Path) -> set[int]:
@@ -210,6 +234,7 @@ class History:
             yield db
 
     def _prepare_main(self) -> None:
+        """Create or migrate the main file, and move the fallback's changes into it."""
         if not self.file.exists():
             private_folder("state", self.file.parent.name)
             self.file.touch(0o600)
@@ -218,7 +243,7 @@ class History:
         with _opened(self.file) as db:
             if not (self.fallback and self._has_fallback):
                 return
-            _append(db, self.fallback)
+            _append_fallback(db, self.fallback)
         self.fallback.unlink()
         if os.listdir(self.fallback.parent) == [".gitignore"]:
             (self.fallback.parent / ".gitignore").unlink()
@@ -228,10 +253,8 @@ class History:
         if not self.fallback or self.fallback.parent.is_symlink() or self.fallback.is_symlink():
             raise cause
         if isinstance(cause, MemfoldError):
-            warn(
-                "not-in-history",
-                f"this write cannot be undone yet, and is kept in {self.fallback.parent} until it can: {cause}",
-            )
+            kept = f"its history is kept in {self.fallback.parent} meanwhile"
+            warn("not-in-history", f"this write cannot be undone yet, and {kept}: {cause}")
         self.fallback.parent.mkdir(exist_ok=True)
         with suppress(FileExistsError), open(self.fallback.parent / ".gitignore", "xb") as ignored:
             ignored.write(b"*\n")
@@ -244,7 +267,7 @@ class History:
 
 @contextmanager
 def _opened(file: Path, *, read_only: bool = False, as_copy: bool = False) -> Iterator[sqlite3.Connection]:
-    """Open a history file for one transaction. A writer migrates it, and a reader takes it as it is."""
+    """Open a history file for one transaction. A writer migrates it. `as_copy` gives a copy in memory."""
     try:
         with (
             closing(sqlite3.connect(file if os.path.exists(file) else ":memory:", 60)) as stored,
@@ -252,7 +275,7 @@ def _opened(file: Path, *, read_only: bool = False, as_copy: bool = False) -> It
         ):
             db, version = stored, stored.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT:
-                raise MemfoldError("bad-history", f"{file} is from a later memfold. Upgrade to use it.")
+                raise MemfoldError("bad-history", f"{file} is from a later memfold. Upgrade memfold to use it.")
             if as_copy or (read_only and not version):
                 stored.backup(db := copy)
             db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON;")
@@ -278,7 +301,7 @@ def _last_number(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT ifnull(max(seq), 0) FROM sqlite_sequence").fetchone()[0])
 
 
-def _append(db: sqlite3.Connection, fallback: Path) -> None:
+def _append_fallback(db: sqlite3.Connection, fallback: Path) -> None:
     """Add the fallback's changes after those of `db`. They keep their numbers, unless those are taken."""
     with _opened(fallback, read_only=True) as source:
         renumbered: dict[int, int] = {}
@@ -303,11 +326,12 @@ def _file_record(row: Sequence[Any]) -> FileRecord:
 
 
 def header_of(data: bytes) -> bytes:
+    """Return a note's YAML header with its `---` lines, or nothing if it has none."""
     found = re.match(rb"(?:\xef\xbb\xbf)?---\r?\n.*?\n---[ \t]*\r?\n", data[:20_000], re.DOTALL)
     return found[0] if found else b""
 
 
-_SCHEMA = """
+_OWNERS_SCHEMA = """
 CREATE TABLE IF NOT EXISTS folders (history TEXT PRIMARY KEY, path TEXT, identity TEXT);
 CREATE INDEX IF NOT EXISTS folders_by_path ON folders (path);
 CREATE INDEX IF NOT EXISTS folders_by_identity ON folders (identity);
@@ -315,7 +339,7 @@ CREATE INDEX IF NOT EXISTS folders_by_identity ON folders (identity);
 
 
 class Owner(NamedTuple):
-    """The folder in which a history was last used. A history of format 1 has no `identity`, and may have no `path`."""
+    """The folder that a history was last used for. A history of format 1 has no `identity`, and may have no `path`."""
 
     history: str
     path: str | None
@@ -323,6 +347,7 @@ class Owner(NamedTuple):
 
     @property
     def is_in_place(self) -> bool:
+        """Whether the same folder is still at that path."""
         now = identity_of(Path(self.path)) if self.path else None
         return bool(now) and self.identity in (None, str(now))
 
@@ -330,45 +355,47 @@ class Owner(NamedTuple):
 def history_of(root: Path, area: Path, settings: UserSettings, *, for_writing: bool = False) -> History:
     """Return the store's history. `area` is the folder that holds its fallback file."""
     identity = identity_of(root)
-    owner = identity and _find(root, identity, settings)
+    owner = identity and _find_owner(root, identity, settings)
     name = owner.history if owner else key_of(root)
-    if not owner and _owners("history = ?", name):  # another folder had this path before
+    if not owner and _owners("history = ?", name):  # that name belongs to an earlier folder at this path
         name += f"-{identity}"
     current = Owner(name, str(root), str(identity))
     if identity and owner != current and (owner or for_writing):
-        _save(current)
+        _save_owner(current)
     # Named for this folder and user, so that a fallback which arrives in a clone is not read.
     fallback = area / FALLBACK_FOLDER / f"{identity}-{key_of(Path.home())}.sqlite"
-    return History(root, _file(name), settings, fallback)
+    return History(root, _history_file(name), settings, fallback)
 
 
 def all_histories(settings: UserSettings) -> Iterator[tuple[History, bool]]:
     """Yield every history in the state folder, and whether its store is still where it was."""
     for owner in _all_owners():
-        yield History(Path(owner.path or ""), _file(owner.history), settings), owner.is_in_place
+        yield History(Path(owner.path or ""), _history_file(owner.history), settings), owner.is_in_place
 
 
-def _find(root: Path, identity: FolderIdentity, settings: UserSettings) -> Owner | None:
-    def files(owner: Owner) -> "_Comparison":
-        return _Comparison(History(root, _file(owner.history), settings))
+def _find_owner(root: Path, identity: FolderIdentity, settings: UserSettings) -> Owner | None:
+    """Look for the folder's history: by identity, by path, by its name in format 1, and then by its files."""
+
+    def compare(owner: Owner) -> "_FolderMatch":
+        return _FolderMatch(History(root, _history_file(owner.history), settings))
 
     candidates = _owners("identity = ? OR path = ?", str(identity), str(root))
     for owner in candidates:
-        if owner.identity == str(identity) and (identity.is_unique or is_same_folder(Path(str(owner.path)), root)):
+        if owner.identity == str(identity) and (identity.is_unique or _is_same_folder(Path(str(owner.path)), root)):
             return owner
     for owner in candidates:
-        if not owner.is_in_place and files(owner).may_be_of_this_folder(owner):
+        if not owner.is_in_place and compare(owner).is_plausible(owner):
             return owner
-    if os.path.exists(_file(key_of(root))) and not _owners("history = ?", key_of(root)):
+    if os.path.exists(_history_file(key_of(root))) and not _owners("history = ?", key_of(root)):
         return Owner(key_of(root), None, None)
     for owner in _all_owners() if _has_files(root) else ():
-        has_moved = owner.path and (not owner.is_in_place or is_same_folder(Path(owner.path), root))
-        if has_moved and files(owner).is_of_this_folder():
+        has_moved = owner.path and (not owner.is_in_place or _is_same_folder(Path(owner.path), root))
+        if has_moved and compare(owner).is_certain():
             return owner
     return None
 
 
-class _Comparison:
+class _FolderMatch:
     """Compares the files that a history wrote with those in a folder."""
 
     def __init__(self, history: History) -> None:
@@ -379,27 +406,31 @@ class _Comparison:
         except MemfoldError:
             self._states, self._inits = [], set()
 
-    def may_be_of_this_folder(self, owner: Owner) -> bool:
-        """For a folder that has the history's path or inode number: no file speaks against it."""
+    def is_plausible(self, owner: Owner) -> bool:
+        """Apply the weak test, for a folder that has the history's path or inode number."""
         last = {state.path: state.after for state in self._states if not state.shared}
         if any(last.values()):
             return self._has_a_written_file()
-        return _has_files(self._root) and not _was_renamed_beside(owner, self._root)
+        return _has_files(self._root) and not _is_now_a_sibling(owner, self._root)
 
-    def is_of_this_folder(self) -> bool:
-        """For any other folder: it is as the latest change left it, and has a file that only this history wrote."""
+    def is_certain(self) -> bool:
+        """Apply the strict test: the latest change is intact, and some file is one that only this history wrote."""
         latest = (state for state in self._states if state.change == self._states[-1].change)
         return all(self._hash(state.path) == state.after for state in latest) and self._has_a_written_file()
 
     def _has_a_written_file(self) -> bool:
-        """What `init` writes, and an index without lines, are the same in every store."""
+        """Look for a file that the history wrote. Files from `init` and empty indexes are alike in every store."""
         written: dict[str, set[str | None]] = {}
         for state in reversed(self._states):
-            if state.after and state.change not in self._inits and (not state.shared or self._has_list(state.path)):
+            if (
+                state.after
+                and state.change not in self._inits
+                and (not state.shared or self._has_list_item(state.path))
+            ):
                 written.setdefault(state.path, set()).add(state.after)
         return any(self._hash(path) in hashes for path, hashes in written.items())
 
-    def _has_list(self, path: str) -> bool:
+    def _has_list_item(self, path: str) -> bool:
         file = self._root / path
         return file.is_file() and any(line[:2] in (b"- ", b"* ") for line in file.read_bytes().splitlines())
 
@@ -407,12 +438,19 @@ class _Comparison:
         return hash_of(self._root / path) if os.path.isfile(self._root / path) else None
 
 
-def _was_renamed_beside(owner: Owner, root: Path) -> bool:
-    """Whether the history's own folder still lies beside `root`, under another name."""
+def _is_now_a_sibling(owner: Owner, root: Path) -> bool:
+    """Return whether the history's own folder is still next to `root`, under another name."""
     with suppress(OSError), os.scandir(root.parent) as entries:
         others = (identity_of(Path(entry)) for entry in entries if entry.name != root.name and entry.is_dir())
         return any(other and other.is_unique and str(other) == owner.identity for other in others)
     return False
+
+
+def _is_same_folder(first: Path, second: Path) -> bool:
+    try:
+        return os.path.samefile(first, second)
+    except OSError:
+        return False
 
 
 def _has_files(folder: Path) -> bool:
@@ -421,36 +459,36 @@ def _has_files(folder: Path) -> bool:
     return False
 
 
-def _file(name: str) -> Path:
+def _history_file(name: str) -> Path:
     return home("state") / "history" / f"{name}.sqlite"
 
 
-def _table() -> Path:
+def _owners_file() -> Path:
     return home("state") / "history-folders.sqlite"
 
 
 def _all_owners() -> list[Owner]:
-    """A history of format 1 is named for its store's path, which the list of registered stores may still have."""
-    names = {file.stem for file in _file("").parent.glob("*.sqlite")}
+    """Return the owner of every history. For format 1, its path is looked up among the registered stores."""
+    names = {file.stem for file in _history_file("").parent.glob("*.sqlite")}
     owners = [owner for owner in _owners("1") if owner.history in names]
     if unknown := names.difference(owner.history for owner in owners):
-        paths = {key_of(root): str(root) for root in homes.registered_stores()}
+        paths = {key_of(root): str(root) for root in registered_stores()}
         owners += [Owner(name, paths.get(name), None) for name in sorted(unknown)]
     return owners
 
 
 def _owners(condition: str, *values: str) -> list[Owner]:
-    if os.path.exists(_table()):
-        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(_table(), 60)) as db:
+    if os.path.exists(_owners_file()):
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(_owners_file(), 60)) as db:
             return list(map(Owner._make, db.execute(f"SELECT * FROM folders WHERE {condition}", values)))
     return []
 
 
-def _save(owner: Owner) -> None:
-    """Where the state folder is read-only, the history is looked for again each time."""
+def _save_owner(owner: Owner) -> None:
+    """Record an owner if the state folder is writable. Otherwise the history is looked up again each time."""
     with suppress(OSError, sqlite3.DatabaseError):
         private_folder("state", "history")
-        _table().touch(0o600)
-        with closing(sqlite3.connect(_table(), 60)) as db, db:
-            db.executescript(_SCHEMA)
+        _owners_file().touch(0o600)
+        with closing(sqlite3.connect(_owners_file(), 60)) as db, db:
+            db.executescript(_OWNERS_SCHEMA)
             db.execute("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", owner)

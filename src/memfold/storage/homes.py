@@ -1,9 +1,12 @@
-"""memfold's own folders. They are private to the user and never inside a store."""
+"""memfold's own folders (cache, state and config), which are private to the user and never inside a store.
+
+Also what is filed there by store: the names that identify a store's folder, the list of registered stores, and the
+catalog folders.
+"""
 
 import json
 import os
 import stat
-import struct
 import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
@@ -26,7 +29,7 @@ def home(kind: Kind) -> Path:
 
 
 def private_folder(kind: Kind, name: str) -> Path:
-    """A folder to write in, made if need be. Raises `OSError` where the home is read-only."""
+    """Return a folder to write in, creating it if needed. Raises `OSError` if the home is read-only."""
     folder = home(kind) / name
     if not folder.is_dir():
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -36,64 +39,40 @@ def private_folder(kind: Kind, name: str) -> Path:
     return folder
 
 
-def catalogs_folder() -> Path:
-    """Where catalogs go. In a sandbox with a read-only home, that is a temporary folder."""
-    try:
-        return private_folder("cache", "catalogs")
-    except OSError:
-        folder = temporary_catalogs_folder()
-    with suppress(FileExistsError):
-        folder.mkdir(mode=0o700)
-    # Anyone can create a name in the shared temporary folder, and a catalog holds the notes' text.
-    status = folder.lstat()
-    if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode != stat.S_IFDIR | 0o700):
-        raise MemfoldError("no-home", f"{folder} is not private to you. Set MEMFOLD_HOME to a writable folder.")
-    warn(
-        "temporary-catalog",
-        f"{home('cache')} is not writable, so the catalog is in {folder}. Set MEMFOLD_HOME to choose.",
-    )
-    return folder
+# Identifying a store's folder
 
-
-def temporary_catalogs_folder() -> Path:
-    import tempfile
-
-    user = "" if sys.platform == "win32" else f"-{os.getuid()}"
-    return Path(tempfile.gettempdir(), f"memfold{user}")
+# From statx(2): two arguments, the size of the result, and the offset of the birth time in it.
+_AT_FDCWD, _STATX_BTIME, _STATX_SIZE, _BTIME_OFFSET = -100, 0x800, 256, 80
 
 
 def key_of(root: Path) -> str:
-    """The name that a store's catalog, history and registration go by."""
+    """Return the hash of a store's path that names its catalog, history, tokens and registration. Never change it."""
     from hashlib import blake2b
 
     return blake2b(os.fsencode(root), digest_size=10).hexdigest()
 
 
-HANDLE_PREFIX = "id:"
-
-
 def handle_of(root: Path) -> str:
-    """Return a `--store` value for this folder on this machine. Another machine may have a store at the same path."""
+    """Return a `--store` value that hides the path, for the commands that a server suggests.
+
+    It includes the machine's name, since another machine may have a store at the same path.
+    """
     import platform
     from hashlib import blake2b
 
-    return HANDLE_PREFIX + blake2b(os.fsencode(f"{platform.node()}\0{root}"), digest_size=8).hexdigest()
-
-
-# From statx(2): the structure's size, and where its mask and its birth time lie.
-_AT_FDCWD, _STATX_BTIME, _STATX_SIZE, _BTIME_OFFSET = -100, 0x800, 256, 80
+    return "id:" + blake2b(os.fsencode(f"{platform.node()}\0{root}"), digest_size=8).hexdigest()
 
 
 class FolderIdentity(NamedTuple):
-    """The device number is left out, because it can change at each mount."""
+    """What a folder keeps when it is renamed. The device number is left out, since it can change at each mount."""
 
     inode: int
-    # Nanoseconds, or 0 where the file system does not record it.
+    # In nanoseconds, or 0 if the file system does not record it.
     created: int
 
     @property
     def is_unique(self) -> bool:
-        """An inode number alone is given again to a new folder once the old one is deleted."""
+        """Whether both parts are known. An inode number alone is reused once its folder is deleted."""
         return bool(self.inode and self.created)
 
     def __str__(self) -> str:
@@ -101,7 +80,7 @@ class FolderIdentity(NamedTuple):
 
 
 def identity_of(folder: Path) -> FolderIdentity | None:
-    """Return None if the folder is not there."""
+    """Return a folder's identity, or None if it does not exist."""
     try:
         status = os.stat(folder)
     except OSError:
@@ -114,36 +93,40 @@ def identity_of(folder: Path) -> FolderIdentity | None:
 
 
 def _birth_time(folder: Path) -> int:
-    """Ask statx directly, since `os.stat` gives no birth time on Linux."""
+    """Call statx directly, since `os.stat` gives no birth time on Linux."""
     import ctypes
+    import struct
 
-    statx, answer = getattr(ctypes.CDLL(None), "statx", None), ctypes.create_string_buffer(_STATX_SIZE)
-    if not statx or statx(_AT_FDCWD, os.fsencode(folder), 0, _STATX_BTIME, answer):
+    statx, result = getattr(ctypes.CDLL(None), "statx", None), ctypes.create_string_buffer(_STATX_SIZE)
+    if not statx or statx(_AT_FDCWD, os.fsencode(folder), 0, _STATX_BTIME, result):
         return 0
-    (mask,), (seconds, nanoseconds) = struct.unpack_from("I", answer), struct.unpack_from("qI", answer, _BTIME_OFFSET)
+    (mask,), (seconds, nanoseconds) = struct.unpack_from("I", result), struct.unpack_from("qI", result, _BTIME_OFFSET)
     return int(seconds * 10**9 + nanoseconds) if mask & _STATX_BTIME else 0
 
 
-def is_same_folder(first: Path, second: Path) -> bool:
+def inode_of(folder: Path) -> int | None:
     try:
-        return os.path.samefile(first, second)
+        return os.stat(folder).st_ino
     except OSError:
-        return False
+        return None
 
 
-FORMAT = 1
+# Registered stores, which `recall --all` searches. Each has one small file, so that registering needs no lock.
+
+_REGISTRATION_FORMAT = 1
 
 
 def register_store(root: Path) -> None:
-    """Raises `OSError` where the home is read-only."""
-    record = private_folder("config", "stores") / f"{key_of(root)}.json"
-    if not record.exists():
-        draft = record.with_suffix(f".{os.urandom(4).hex()}")
-        draft.write_text(json.dumps({"version": FORMAT, "path": str(root)}), encoding="utf-8")
-        draft.replace(record)
+    """Add a store to the list. Raises `OSError` if the home is read-only."""
+    file = private_folder("config", "stores") / f"{key_of(root)}.json"
+    if not file.exists():
+        draft = file.with_suffix(f".{os.urandom(4).hex()}")
+        draft.write_text(json.dumps({"version": _REGISTRATION_FORMAT, "path": str(root)}), encoding="utf-8")
+        draft.replace(file)
 
 
 def unregister_store(root: Path) -> bool:
+    """Remove a store from the list, and return whether it was there."""
     with suppress(FileNotFoundError):
         (home("config") / "stores" / f"{key_of(root)}.json").unlink()
         return True
@@ -156,43 +139,69 @@ def registered_stores() -> list[Path]:
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         try:
             if name.endswith(".json"):
-                with open(f"{folder}/{name}", "rb", 0) as record:
-                    roots.append(os.fspath(json.loads(record.readall())["path"]))
+                with open(f"{folder}/{name}", "rb", 0) as file:
+                    roots.append(os.fspath(json.loads(file.readall())["path"]))
         except (OSError, ValueError, KeyError, TypeError):
-            warn("bad-settings", f"{folder / name} names no store and was skipped. Delete it.")
+            warn("bad-settings", f"skipped {folder / name}, which is not a valid store registration. Delete it.")
     return [Path(root) for root in sorted(roots)]
 
 
-# A catalog's name starts with this, or with its store's key.
+# Catalog folders
+
+# A catalog's folder name starts with its store's key or, if it covers several stores, with this.
 ALL_STORES = "all"
-# Made last and removed first: a catalog that has this file is whole.
-TABLES = "tables.sqlite"
-# In the name of a catalog whose text index is in a search engine.
+# Part of the folder name of a catalog whose text index is in a search engine.
 WITH_ENGINE = "+engine"
+# Created last and deleted first, so a catalog that has this file is complete.
+TABLES = "tables.sqlite"
 
-# The path and inode number of each folder whose notes a catalog has ever held.
-_FOLDERS_READ = "folders.json"
-_PATIENCE = 3600  # the holder may be indexing a large store for the first time
-
-
-def catalog_lock(folder: Path, *, wait: bool = True) -> AbstractContextManager[None]:
-    return locked(folder.with_name(f"{folder.name}.lock"), _PATIENCE * wait)
+_INDEXED_FOLDERS = "folders.json"
+CATALOG_LOCK_TIMEOUT = 3600  # the holder may be indexing a large store for the first time
 
 
-def remove_catalog(folder: Path) -> None:
-    """With its lock held."""
+def catalogs_folder() -> Path:
+    """Return the folder for catalogs. If the home is read-only, as in a sandbox, that is a temporary folder."""
+    try:
+        return private_folder("cache", "catalogs")
+    except OSError:
+        folder = temporary_catalogs_folder()
+    with suppress(FileExistsError):
+        folder.mkdir(mode=0o700)
+    # Anyone can create a folder of this name in the shared temporary folder, and a catalog holds the notes' text.
+    status = folder.lstat()
+    if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode != stat.S_IFDIR | 0o700):
+        message = f"cannot keep the catalog in {folder}, which is not private to you."
+        raise MemfoldError("no-home", f"{message} Set MEMFOLD_HOME to a writable folder.")
+    cause = f"{home('cache')} is not writable, so the catalog is in {folder}"
+    warn("temporary-catalog", f"{cause}. Set MEMFOLD_HOME to choose another folder.")
+    return folder
+
+
+def temporary_catalogs_folder() -> Path:
+    import tempfile
+
+    user = "" if sys.platform == "win32" else f"-{os.getuid()}"
+    return Path(tempfile.gettempdir(), f"memfold{user}")
+
+
+def catalog_lock(catalog: Path, *, wait: bool = True) -> AbstractContextManager[None]:
+    return locked(catalog.with_name(f"{catalog.name}.lock"), CATALOG_LOCK_TIMEOUT if wait else 0)
+
+
+def remove_catalog(catalog: Path) -> None:
+    """Delete a catalog. The caller holds its lock."""
     import shutil
 
     with suppress(OSError):
-        (folder / TABLES).unlink()
-    if folder.is_dir():
-        retry_while_busy(lambda: shutil.rmtree(folder), folder)
+        (catalog / TABLES).unlink()
+    if catalog.is_dir():
+        retry_while_busy(lambda: shutil.rmtree(catalog), catalog)
     else:
-        folder.unlink(missing_ok=True)
+        catalog.unlink(missing_ok=True)
 
 
 def purge_marker(catalog: Path) -> Path:
-    """A file that outlives an erased catalog, until its index in the search engine is erased too."""
+    """Return the path of a file that exists from a purge until the search engine's index has been erased too."""
     return catalog.with_name(f"{catalog.name.partition('-')[0]}.purged")
 
 
@@ -201,18 +210,12 @@ def record_indexed_folders(catalog: Path, folders: Iterable[Path]) -> None:
     known = indexed_folders(catalog)
     current = {(str(folder), inode) for folder in folders if (inode := inode_of(folder)) is not None}
     if not current <= known:
-        (catalog / _FOLDERS_READ).write_text(json.dumps(sorted(known | current)), encoding="ascii")
+        (catalog / _INDEXED_FOLDERS).write_text(json.dumps(sorted(known | current)), encoding="ascii")
 
 
 def indexed_folders(catalog: Path) -> set[tuple[str, int]]:
+    """Return the path and inode number of each folder whose notes the catalog has ever held."""
     try:
-        return {(path, inode) for path, inode in json.loads((catalog / _FOLDERS_READ).read_bytes())}
+        return {(path, inode) for path, inode in json.loads((catalog / _INDEXED_FOLDERS).read_bytes())}
     except (OSError, ValueError, TypeError):
         return set()
-
-
-def inode_of(folder: Path) -> int | None:
-    try:
-        return os.stat(folder).st_ino
-    except OSError:
-        return None

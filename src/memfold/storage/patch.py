@@ -1,4 +1,4 @@
-"""The lines that a change took from a file and put in it: enough to show it and to take it back."""
+"""Line diffs for history: compute the hunks of a change, render them, and revert them."""
 
 import re
 import zlib
@@ -11,16 +11,16 @@ from memfold.markdown.line_diff import differences
 from memfold.markdown.log_file import drop_empty_section
 from memfold.markdown.text import BOM, Lines, as_utf8, encode_like, encoding_of
 
-_ENTRY = re.compile(r"\s*(?:[-*+]|\d+[.)])\s|\|")
+_LIST_ITEM_OR_ROW = re.compile(r"\s*(?:[-*+]|\d+[.)])\s|\|")
 
 
 class Hunk(NamedTuple):
-    """Lines keep their ends. `line` counts from 0 in the file as it became."""
+    """Adjacent changed lines, with their line endings. `line` counts from 0 in the new file."""
 
     line: int
     removed: list[str]
     added: list[str]
-    # Checksums of the lines above, nearest first. Their text belongs to other notes, which may be purged.
+    # Checksums of the lines above, nearest first. Their text is not kept, since it may be purged later.
     above: list[int]
 
 
@@ -33,18 +33,18 @@ def join(lines: Sequence[str]) -> bytes:
     return "".join(lines).encode(errors="surrogateescape")
 
 
-def _bare(line: str) -> str:
+def _stripped(line: str) -> str:
     return line.rstrip().removeprefix(BOM)
 
 
 def _checksum(line: str) -> int:
-    """An index line is known by its link's target, so that it is still found once reworded."""
+    """Return a line's checksum. An index line's covers only its link's target, so it survives rewording."""
     target = re.match(r"\s*[-*+] \[.*?\]\(([^)]*)", line)
-    return zlib.crc32(join([target[1] if target else _bare(line)]))
+    return zlib.crc32(join([target[1] if target else _stripped(line)]))
 
 
-def _shared_lines(before: bytes, after: bytes, *, at_end: bool) -> int:
-    """The length of the whole lines that both start or end with, found without splitting a long file."""
+def _common_length(before: bytes, after: bytes, *, at_end: bool) -> int:
+    """Return the length in bytes of the whole lines that both start or end with, without splitting a long file."""
     low, high = 0, min(len(before), len(after))
     while low < high:
         middle = (low + high + 1) // 2
@@ -61,15 +61,15 @@ def hunks_between(before: bytes | None, after: bytes | None) -> list[Hunk]:
         return [Hunk(0, [], split(after), [])]
     if encoding_of(before) == encoding_of(after):  # the lines of a UTF-16 file are kept as text too
         before, after = as_utf8(before), as_utf8(after)
-    head = _shared_lines(before, after, at_end=False)
-    tail = _shared_lines(before[head:], after[head:], at_end=True)
+    head = _common_length(before, after, at_end=False)
+    tail = _common_length(before[head:], after[head:], at_end=True)
     old, new = split(before[head : len(before) - tail]), split(after[head : len(after) - tail])
     first = after.count(b"\n", 0, head)
-    lead_in = split(after[max(0, head - 4000) : head])[-16:]
+    preceding = split(after[max(0, head - 4000) : head])[-16:]
     checksum = cache(_checksum)
     hunks = []
     for old_start, old_end, start, end in differences(old, new):
-        above = [line for line in lead_in + new[max(0, start - 16) : start] if line.strip()][:-9:-1]
+        above = [line for line in preceding + new[max(0, start - 16) : start] if line.strip()][:-9:-1]
         hunks.append(Hunk(first + start, old[old_start:old_end], new[start:end], [*map(checksum, above)]))
     return hunks
 
@@ -88,38 +88,36 @@ class FileDiff(NamedTuple):
 
 
 def render(files: Sequence[FileDiff]) -> str:
-    """A unified diff without context lines. A moved file shows only what changed in it."""
+    """Return a unified diff without context lines. A moved file shows only what changed in it."""
     by_path, sources = {file.path: file for file in files}, {file.moved_from for file in files}
     parts = []
     for path, existed, exists, moved_from, hunks in files:
         old = path if existed else None
         if moved_from in by_path:
-            before, after = (
-                revert(None, by_path[moved_from].hunks),
-                join([line for each in hunks for line in each.added]),
-            )
+            before = revert(None, by_path[moved_from].hunks)
+            after = join([line for each in hunks for line in each.added])
             old, hunks = moved_from, hunks_between(before, after)
         if path not in sources:
-            parts.append(_render(old, path if exists else None, hunks))
+            parts.append(_render_file(old, path if exists else None, hunks))
     return "".join(parts)
 
 
-def _render(old: str | None, new: str | None, hunks: Sequence[Hunk]) -> str:
+def _render_file(old: str | None, new: str | None, hunks: Sequence[Hunk]) -> str:
     out = [f"--- {f'a/{old}' if old else '/dev/null'}\n", f"+++ {f'b/{new}' if new else '/dev/null'}\n"]
     if any("\0" in line for hunk in hunks for line in hunk.removed + hunk.added):
         return "".join(out) + "Binary files differ\n"
-    growth = 0
+    shift = 0
     for line, removed, added, _ in hunks:
-        out.append(f"@@ -{line - growth + bool(removed)},{len(removed)} +{line + bool(added)},{len(added)} @@\n")
+        out.append(f"@@ -{line - shift + bool(removed)},{len(removed)} +{line + bool(added)},{len(added)} @@\n")
         signed = [f"-{text}" for text in removed] + [f"+{text}" for text in added]
         out += [text if text.endswith("\n") else f"{text}\n\\ No newline at end of file\n" for text in signed]
-        growth += len(added) - len(removed)
+        shift += len(added) - len(removed)
     return join(out).decode(errors="replace")
 
 
 def revert(data: bytes | None, hunks: Sequence[Hunk]) -> bytes:
-    """The file as it was, from the file exactly as the change left it."""
-    # A change that made the file, or changed its encoding, recorded its bytes from the byte order mark on.
+    """Return a file's content before a change. `data` must be exactly what the change left."""
+    # A change that created the file, or changed its encoding, recorded raw bytes. Any other recorded UTF-8 text.
     if data and hunks and encoding_of(data) != "utf-8" and encoding_of(join(hunks[0].added)) == "utf-8":
         return encode_like(data, revert(as_utf8(data), hunks))
     lines, reverted, done = split(data), [], 0
@@ -130,42 +128,42 @@ def revert(data: bytes | None, hunks: Sequence[Hunk]) -> bytes:
 
 
 def revert_lines(text: str, hunks: Sequence[Hunk], own_headings: Collection[str]) -> str:
-    """Revert a change's lines in an index or a log that has changed since, wherever they now stand.
+    """Revert a change's lines in an index or a log that has changed since, wherever those lines are now.
 
-    Later changes may have put lines under a heading that this one added. So a heading goes only once it is
-    empty, and only if it is a day's or one of `own_headings`.
+    Later changes may have put lines under a heading that this one added. So a heading is removed only when its
+    section is empty, and only if it is a date or one of `own_headings`.
     """
     file = _SearchableLines(text)
     for hunk in reversed(hunks):
-        removed, added = [_bare(line) for line in hunk.removed], [_bare(line) for line in hunk.added]
+        removed, added = [_stripped(line) for line in hunk.removed], [_stripped(line) for line in hunk.added]
         kept, is_replacement = set(removed), any(removed)
         own = [
             line
             for line in added
-            if line and line not in kept and (_ENTRY.match(line) or line[0] == " " or is_replacement)
+            if line and line not in kept and (_LIST_ITEM_OR_ROW.match(line) or line[0] == " " or is_replacement)
         ]
         restored = _missing(removed, file.counts, set(added))
-        at, taken = file.place_of(hunk), 0
-        # Two journal entries may share a line. One that stands only once shows which of them is this change's.
+        at, deleted = file.position_of(hunk), 0
+        # Two log entries may share a line. A line that occurs only once shows which entry is this change's.
         at = next((file.nearest(line, at) for line in own if file.counts[line] == 1), at)
         for line in reversed(own):
             if file.counts[line]:
-                taken, at = taken + 1, file.nearest(line, at)
+                deleted, at = deleted + 1, file.nearest(line, at)
                 file.delete(at)
-        if own and not taken:
-            continue  # someone has reworded or removed it since, and theirs is the later word
+        if own and not deleted:
+            continue  # someone has reworded or removed it since, so leave their version
         if restored:
             file.insert(at, restored)
-        elif taken:
+        elif deleted:
             file.drop_empty_section(at, own_headings, with_gap="" in added)
     return str(file.lines)
 
 
 def _missing(removed: list[str], present: Counter[str], added: Collection[str]) -> list[str]:
-    """The removed lines that are not back already. A wrapped line goes with the one above it."""
+    """Return the removed lines that are not already back. A continuation line goes with the line above it."""
     missing, is_missing = [], True
     for line in filter(None, removed):
-        if not line[0].isspace() or _ENTRY.match(line):
+        if not line[0].isspace() or _LIST_ITEM_OR_ROW.match(line):
             is_missing = not present[line] and line not in added
         if is_missing:
             missing.append(line)
@@ -173,19 +171,19 @@ def _missing(removed: list[str], present: Counter[str], added: Collection[str]) 
 
 
 class _SearchableLines:
-    """A file's lines while they are edited. A search costs as much as the distance to what it finds."""
+    """A file's lines while they are edited. The cost of a search is the distance to its result."""
 
     def __init__(self, text: str) -> None:
         self.lines = Lines(text)
-        self._texts = [_bare(line) for line in self.lines.all()]
+        self._texts = [_stripped(line) for line in self.lines.all()]
         self._checksums = [*map(_checksum, self._texts)]
         self.counts, self._checksum_counts = Counter(self._texts), Counter(self._checksums)
 
     def nearest(self, line: str, at: int) -> int:
         return _nearest(self._texts, line, at)
 
-    def place_of(self, hunk: Hunk) -> int:
-        """Below the nearest line that stood above the hunk and is still there."""
+    def position_of(self, hunk: Hunk) -> int:
+        """Return the position below the nearest line that was above the hunk and is still there."""
         for checksum in filter(self._checksum_counts.get, hunk.above):
             at = _nearest(self._checksums, checksum, hunk.line - 1) + 1
             return at + (self._texts[at - 1].startswith("#") and self._texts[at : at + 1] == [""])
@@ -199,20 +197,20 @@ class _SearchableLines:
 
     def delete(self, at: int) -> None:
         self.lines.delete(at, at + 1)
-        self._forget(slice(at, at + 1))
+        self._unindex(slice(at, at + 1))
 
     def drop_empty_section(self, at: int, headings: Collection[str], *, with_gap: bool) -> None:
-        self._forget(drop_empty_section(self.lines, at, headings, with_gap=with_gap))
+        self._unindex(drop_empty_section(self.lines, at, headings, with_gap=with_gap))
 
-    def _forget(self, gone: slice) -> None:
+    def _unindex(self, gone: slice) -> None:
         self.counts.subtract(self._texts[gone])
         self._checksum_counts.subtract(self._checksums[gone])
         del self._texts[gone], self._checksums[gone]
 
 
 def _nearest(items: Sequence[object], wanted: object, at: int) -> int:
-    """Return where an item that is known to be there stands closest to `at`, searching ever wider."""
-    reach = 1
-    while wanted not in (window := items[(start := max(at - reach, 0)) : at + reach + 1]):
-        reach *= 4
+    """Return the index of `wanted` that is closest to `at`. It must be in `items`."""
+    radius = 1
+    while wanted not in (window := items[(start := max(at - radius, 0)) : at + radius + 1]):
+        radius *= 4
     return min((start + offset for offset, item in enumerate(window) if item == wanted), key=lambda n: abs(n - at))

@@ -1,4 +1,4 @@
-"""The checkout that a folder belongs to."""
+"""Find the repository that a folder belongs to. Every command imports this, so it does not run or import git."""
 
 import os
 from pathlib import Path
@@ -13,34 +13,37 @@ def is_project_memory(folder: Path) -> bool:
 
 
 def repository_of(folder: Path) -> Path | None:
-    """A project's own memory folder marks its root, with or without git."""
+    """Return the root of the enclosing repository. A project memory folder marks that root even without git."""
     if is_project_memory(folder):
         return folder.parent.parent
     return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
 
 
 def checkout_of(store: Path) -> Path | None:
-    """The store's own or, for a store that is kept apart, the one being worked in."""
+    """Return the repository that holds the store or, if none does, the one that holds the working directory."""
     return repository_of(store) or repository_of(Path.cwd().resolve())
 
 
-def path_in(repository: Path, typed: str | os.PathLike[str]) -> str:
-    """A path from the repository's root, given from there or from the working directory. It need not exist."""
-    here = Path(typed).resolve()
-    file = here if here.exists() and here.is_relative_to(repository) else (repository / typed).resolve()
+def path_in(repository: Path, path: str | os.PathLike[str]) -> str:
+    """Return `path` relative to the repository's root.
+
+    It may be given relative to that root or to the working directory, and need not exist.
+    """
+    from_here = Path(path).resolve()
+    file = from_here if from_here.exists() and from_here.is_relative_to(repository) else (repository / path).resolve()
     if not file.is_relative_to(repository):
-        raise MemfoldError("outside-repository", f"`{typed}` is outside {repository}. Give a path in it.")
+        raise MemfoldError("outside-repository", f"`{path}` is outside {repository}. Give a path inside it.")
     return file.relative_to(repository).as_posix()
 
 
 def project_root(folder: str = ".") -> Path:
-    """Return the git root, else the folder itself."""
+    """Return the root of the folder's repository, or else the folder itself."""
     here = Path(folder).resolve()
     root = repository_of(here)
-    # A home folder under git holds dotfiles. It is not the project of every folder in it.
+    # A repository in the home folder tracks dotfiles. It is not the project of every folder below it.
     return root if root and root != Path.home().resolve() else here
 
 
 def in_project(path: str, folder: str = ".") -> Path:
-    """Resolve the path of `--project-store`, which means the same from every folder of any clone."""
+    """Resolve the path of `--project-store`, which is relative to the project's root in every clone."""
     return project_root(folder) / path

@@ -1,58 +1,44 @@
-"""Which files belong to a store."""
+"""The boundary of a store: which files belong to it, and which of them a write may change.
+
+An "area" is a folder that a write may change. It has its own lock and journal. Most stores have one area, their root.
+"""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.storage.disk import is_held
 
-MAX_NOTE_BYTES = 10 * 1024 * 1024
-
-
-def absolute(root: Path, path: str) -> str:
-    """As results give it. A shared folder's path may start with `..`."""
-    return os.path.normpath(f"{root}/{path}")
-
-
-def names_below(folder: Path, file: Path) -> list[str] | None:
-    """The names that lead from a folder to a file, if it is within. `relative_to` is slow for a change of thousands."""
-    depth = len(folder.parts)
-    is_within = list(map(os.path.normcase, file.parts[:depth])) == list(map(os.path.normcase, folder.parts))
-    return list(file.parts[depth:]) if is_within else None
-
-
-def is_ignored_by_default(name: str) -> bool:
-    return name[0] == "." or name == "node_modules"
-
-
-def _patterns(lines: Sequence[str]) -> Any:
-    if not lines:
-        return None
+if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-    try:
-        return GitIgnoreSpec.from_lines(lines)
-    except ValueError as error:
-        raise MemfoldError("bad-config", f"{error}. Correct `ignore` or `include` in .memfold.toml.") from None
+MAX_NOTE_BYTES = 10 * 1024 * 1024
+
+# memfold's own files in an area.
+LOCK = ".memfold.lock"
+JOURNAL = ".memfold-journal"
+FALLBACK_FOLDER = ".memfold-history"
+REPLICA_FOLDER = ".memfold-replicas"
+_RESERVED_NAMES = frozenset({".git", LOCK, JOURNAL, FALLBACK_FOLDER, REPLICA_FOLDER})
 
 
 class Reach(NamedTuple):
-    """A layout's own say in which files count. Folders end in `/`, and all start at the root."""
+    """A layout's rules for which files belong to a store. Paths are relative to the root, and folders end in `/`."""
 
-    # If any are given, nothing else counts unless the store's settings include it. They match in any letter case.
+    # If any are given, no other path belongs unless the store's settings include it. Letter case is ignored.
     only: tuple[str, ...] = ()
     never: tuple[str, ...] = ()
-    # A folder that stores share. It may lie outside the root, as `../_shared/`.
+    # A folder that several stores share. It may be outside the root, as `../_shared/` is.
     shared: str | None = None
-    # Files whose text is searched, though they are not notes.
+    # Attachments whose text is searched, although they are not notes.
     attachments_in: str = ""
     attachment_suffixes: tuple[str, ...] = ()
 
 
 class Scope:
-    """A real `root`, the patterns that narrow it, and the outside folders that the user lets links reach."""
+    """A store's real `root`, its ignore and include patterns, and the outside folders that its symlinks may enter."""
 
     def __init__(
         self,
@@ -63,55 +49,78 @@ class Scope:
         reach: Reach = Reach(),  # noqa: B008
     ) -> None:
         self.root, self.reach = root, reach
+        # The shared folder, if it is outside the root. It is then the last of `allowed`.
         self.outside = reach.shared if reach.shared and reach.shared.startswith("../") else None
         self.allowed = (*allowed, *([Path(os.path.normpath(root / self.outside))] if self.outside else []))
         self.patterns = (tuple(ignore), tuple(include))
-        self._ignore, self._include = _patterns(ignore), _patterns(include)
+        self._ignore, self._include = _compile(ignore), _compile(include)
         self._included_names = {name for pattern in include for name in pattern.split("/")}
         self._only = tuple(each.lower() for each in reach.only)
 
     def with_folder(self, folder: Path) -> "Scope":
+        """Return this scope with one more allowed folder."""
         return Scope(self.root, *self.patterns, (folder, *self.allowed), self.reach)
 
     def includes(self, path: str) -> bool:
-        """`path` is relative to the root. A folder's ends in `/`."""
+        """Return whether a path, relative to the root, belongs to the store. A folder's path ends in `/`."""
         if self._include and self._include.match_file(path):
             return True
         names = path.removeprefix(self.outside or "").rstrip("/").split("/")
         if path.endswith("/") and names[-1] in self._included_names:
-            return True  # on the way to something that is included
-        if path.startswith(self.reach.never) or (self._only and not self._is_among_only(path.lower())):
+            return True  # it may hold something that is included
+        if path.startswith(self.reach.never) or (self._only and not self._matches_only(path.lower())):
             return False
-        return not any(map(is_ignored_by_default, filter(None, names))) and not (
-            self._ignore and self._ignore.match_file(path)
-        )
+        if any(map(is_ignored_by_default, filter(None, names))):
+            return False
+        return not (self._ignore and self._ignore.match_file(path))
 
-    def _is_among_only(self, path: str) -> bool:
-        inside = any(path.startswith(each) if each.endswith("/") else path == each for each in self._only)
-        return inside or (path.endswith("/") and any(each.startswith(path) for each in self._only))
+    def _matches_only(self, path: str) -> bool:
+        is_inside = any(path.startswith(each) if each.endswith("/") else path == each for each in self._only)
+        return is_inside or (path.endswith("/") and any(each.startswith(path) for each in self._only))
 
     def is_searched_attachment(self, path: str) -> bool:
         return path.lower().endswith(self.reach.attachment_suffixes) and path.startswith(self.reach.attachments_in)
 
     def can_access(self, real: Path) -> bool:
-        return any(names_below(folder, real) is not None for folder in (self.root, *self.allowed))
+        """Return whether a real path is inside the root or an allowed folder."""
+        return any(_parts_below(folder, real) is not None for folder in (self.root, *self.allowed))
 
     def locate(self, path: str) -> Path:
-        """The real file behind `path`. Nothing is read or written through a link that leaves the store."""
+        """Return the real file at `path`. Refuse a path or symlink that leads out of the store."""
         real = Path(os.path.realpath(os.path.join(self.root, path)))
         if not self.can_access(real):
-            message = f"{path} leads to {real}, outside the store. To follow it, `allow` that folder in config.toml."
-            raise MemfoldError("outside-store", message)
+            cause = f"{path} leads to {real}, outside the store"
+            raise MemfoldError("outside-store", f"{cause}. To use it, add that folder to `allow` in config.toml.")
         return real
 
     def read(self, path: str) -> bytes | None:
-        """A note's bytes, or None if there is no such file. An unreadable file is never taken for absent."""
         return read_bounded(self.locate(path), path)
 
 
-def read_bounded(file: str | Path, name: str) -> bytes | None:
+def _compile(patterns: Sequence[str]) -> "GitIgnoreSpec | None":
+    if not patterns:
+        return None
+    from pathspec import GitIgnoreSpec
+
     try:
-        # Opening a named pipe would wait for ever.
+        return GitIgnoreSpec.from_lines(patterns)
+    except ValueError as error:
+        raise MemfoldError("bad-config", f"{error}. Correct `ignore` or `include` in .memfold.toml.") from None
+
+
+def is_ignored_by_default(name: str) -> bool:
+    return name[0] == "." or name == "node_modules"
+
+
+def absolute(root: Path, path: str) -> str:
+    """Return a store's path as results show it. The path of a shared file may start with `..`."""
+    return os.path.normpath(f"{root}/{path}")
+
+
+def read_bounded(file: str | Path, name: str) -> bytes | None:
+    """Return a note's bytes, or None if it does not exist. Refuse one that is unreadable or over the size limit."""
+    try:
+        # Without O_NONBLOCK, opening a named pipe would wait for ever.
         with open(file, "rb", 0, opener=lambda p, flags: os.open(p, flags | getattr(os, "O_NONBLOCK", 0))) as stream:
             if os.fstat(stream.fileno()).st_size > MAX_NOTE_BYTES:
                 raise MemfoldError("over-limit", f"{name} is over the 10 MB limit for a note. Split it.")
@@ -123,28 +132,32 @@ def read_bounded(file: str | Path, name: str) -> bytes | None:
         raise MemfoldError("unreadable", message) from None
 
 
-# In a store that has replicas. It is named here so that other stores need not import the code that reads it.
-REPLICA_FOLDER = ".memfold-replicas"
-LOCK = ".memfold.lock"
-JOURNAL = ".memfold-journal"
-
-
 def area_of(real: Path, areas: Sequence[Path]) -> Path:
-    """The innermost area that holds a file."""
-    holders = [area for area in areas if names_below(area, real) is not None]
-    if not holders or not may_change(real, area := max(holders, key=lambda area: len(area.parts))):
-        message = f"{real} is outside what this store may change ({', '.join(map(str, areas))})."
+    """Return the innermost area that holds a file. Refuse a file that no write may change."""
+    holders = [area for area in areas if _parts_below(area, real) is not None]
+    if not holders:
+        message = f"{real} is outside the folders that this store may change ({', '.join(map(str, areas))})."
         raise MemfoldError("outside-store", message)
+    area = max(holders, key=lambda area: len(area.parts))
+    if not may_change(real, area):
+        raise MemfoldError("outside-store", f"{real} is reserved for git or for memfold itself. Choose another path.")
     return area
 
 
 def may_change(real: Path, area: Path) -> bool:
-    names = names_below(area, real)
-    # Many disks ignore letter case.
-    return names is not None and {".git", LOCK, JOURNAL}.isdisjoint(map(str.lower, names))
+    """Return whether a real path is inside the area, and is not among git's or memfold's own files."""
+    parts = _parts_below(area, real)
+    return parts is not None and _RESERVED_NAMES.isdisjoint(map(str.lower, parts))  # many disks ignore letter case
 
 
 def was_interrupted(area: Path) -> bool:
-    """Whether a writer died here. The second look rules out one that finished in between."""
+    """Return whether a writer died in this area. The second check rules out one that has just finished."""
     journal = area / JOURNAL
     return os.path.lexists(journal) and not is_held(area / LOCK) and os.path.lexists(journal)
+
+
+def _parts_below(folder: Path, file: Path) -> list[str] | None:
+    """Return the parts of `file` below `folder`, or None. `relative_to` is too slow for thousands of files."""
+    depth = len(folder.parts)
+    is_inside = list(map(os.path.normcase, file.parts[:depth])) == list(map(os.path.normcase, folder.parts))
+    return list(file.parts[depth:]) if is_inside else None

@@ -1,7 +1,7 @@
-"""The two configuration files.
+"""Read the two configuration files: a store's `.memfold.toml`, and the user's `config.toml`.
 
-A store's `.memfold.toml` travels with cloned folders, so nothing in it names a place outside the store.
-Whatever widens memfold's reach is in the user's own `config.toml`.
+A store's file may come from a cloned folder, so it cannot name anything outside the store. Every setting that gives
+memfold more access is in the user's file.
 """
 
 import os
@@ -17,7 +17,7 @@ from memfold.notices import warn
 from memfold.storage.homes import home
 
 STORE_FILE = ".memfold.toml"
-# Either file may state its `version`. One that does not is of the first.
+# Either file may state its `version`. The default is 1.
 FORMAT = 1
 
 
@@ -27,7 +27,7 @@ class StoreSettings(NamedTuple):
     include: tuple[str, ...] = ()
     dismiss: tuple[str, ...] = ()
     semantic: bool = False
-    # The owner's word that the folder is theirs, though it looks like an employer's.
+    # Declares that the folder is the user's own, although it looks like an employer's synced folder.
     personal: bool = False
     options: Mapping[str, Any] = {}
 
@@ -37,9 +37,9 @@ class UserSettings(NamedTuple):
     history_changes: int = 1000
     model: str | None = None
     rerank_model: str | None = None
-    # For each store's path, the outside folders that its symlinks may lead into.
+    # For each store's path, the outside folders that its symlinks may point into.
     allow: Mapping[str, Any] = {}
-    # The addresses of the trackers that tokens are sent to.
+    # The addresses of the issue trackers that API tokens may be sent to.
     sources: Mapping[str, Any] = {}
 
     def allowed_folders(self, root: Path) -> tuple[Path, ...]:
@@ -52,26 +52,26 @@ class UserSettings(NamedTuple):
 
 
 def real_path(path: str | os.PathLike[str]) -> Path:
-    """Return the one spelling of a path: absolute, without links, and in the letter case that the disk has."""
-    return Path(_as_on_disk(os.path.realpath(os.path.expanduser(path))))
+    """Return the canonical form of a path: absolute, without symlinks, and in the letter case that is on disk."""
+    return Path(_with_case_on_disk(os.path.realpath(os.path.expanduser(path))))
 
 
-def _as_on_disk(path: str) -> str:
-    """Where the disk tells cases apart this costs one `stat`. On Windows, `realpath` has done it already."""
+def _with_case_on_disk(path: str) -> str:
+    """Correct a path's letter case. A case-sensitive disk costs one `stat`, and on Windows `realpath` has done it."""
     parent, name = os.path.split(path)
     if not name or sys.platform == "win32":
         return path
     if name.swapcase() == name or not os.path.lexists(path):
-        return os.path.join(_as_on_disk(parent), name)
+        return os.path.join(_with_case_on_disk(parent), name)
     with suppress(OSError):
         if os.path.samestat(os.lstat(os.path.join(parent, name.swapcase())), os.lstat(path)):
             stored = next((each for each in os.listdir(parent) if fold_case(each) == fold_case(name)), name)
-            return os.path.join(_as_on_disk(parent), stored)
+            return os.path.join(_with_case_on_disk(parent), stored)
     return path
 
 
 def store_settings(folder: Path) -> StoreSettings:
-    if not os.path.isfile(f"{folder}/{STORE_FILE}"):  # as in most stores, of which `--all` asks hundreds
+    if not os.path.isfile(f"{folder}/{STORE_FILE}"):  # a fast path, since `--all` may check hundreds of stores
         return StoreSettings()
     return StoreSettings(**_read(folder / STORE_FILE, StoreSettings()._asdict()))
 
@@ -81,7 +81,7 @@ def user_settings() -> UserSettings:
 
 
 def _read(file: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
-    """The file's values, each of the type of its default."""
+    """Return the settings in a file. Each must have the type of its default."""
     if not os.path.isfile(file):
         return {}
     import tomllib
@@ -90,12 +90,12 @@ def _read(file: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
         written = tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise MemfoldError("bad-config", f"{file} cannot be read: {error}. Correct it or remove it.") from None
-    if _checked(file, "version", written.pop("version", 1), FORMAT) > FORMAT:
-        raise MemfoldError("bad-config", f"{file} is from a later memfold. Upgrade to use it.")
+    if _validated(file, "version", written.pop("version", 1), FORMAT) > FORMAT:
+        raise MemfoldError("bad-config", f"{file} is from a later memfold. Upgrade memfold to use it.")
     values = {}
     for key, value in written.items():
         if key in defaults:
-            values[key] = _checked(file, key, value, defaults[key])
+            values[key] = _validated(file, key, value, defaults[key])
         else:
             warn(
                 "bad-settings",
@@ -104,14 +104,14 @@ def _read(file: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _checked(file: Path, key: str, value: Any, default: Any) -> Any:
+def _validated(file: Path, key: str, value: Any, default: Any) -> Any:
     if isinstance(default, tuple):
         value = tuple(value) if isinstance(value, list) else (value,)
-        fits, expected = all(isinstance(item, str) for item in value), "a list of strings"
+        is_valid, expected = all(isinstance(item, str) for item in value), "a list of strings"
     else:
         kind = str if default is None else type(default)
-        fits = type(value) is kind and not (isinstance(value, int) and value < 0)
+        is_valid = type(value) is kind and not (isinstance(value, int) and value < 0)
         expected = {str: "a string", int: "a whole number", bool: "true or false", dict: "a table"}[kind]
-    if not fits:
+    if not is_valid:
         raise MemfoldError("bad-config", f"{file}: `{key}` must be {expected}. Correct it or remove it.")
     return value

@@ -1,4 +1,8 @@
-"""The sweep: stat every note in a store. Each command starts here, so the inner loop is kept bare."""
+"""The sweep: list a store and `stat` every note, to find out what has changed.
+
+Every command starts with one, so the inner loop is tuned for speed, and the CLI runs it in a forked child while the
+parent is still importing.
+"""
 
 import atexit
 import marshal
@@ -14,17 +18,19 @@ from typing import NamedTuple
 from memfold.markdown.names import is_markdown
 from memfold.storage.scope import Scope
 
-# Listing through a descriptor spares the kernel a walk of the whole path for every file.
+# Listing through a descriptor saves the kernel from resolving the whole path for every file.
 _BY_DESCRIPTOR = os.scandir in os.supports_fd
 # Windows lists every inode as 0, and opening each file to learn it would make the sweep many times slower.
 _STAMPS_INODES = os.name != "nt"
 
 
 class Sweep(NamedTuple):
-    """Paths are relative to the root, with `/`."""
+    """What a sweep found. Paths are relative to the root, and use `/`."""
 
+    # Each note's `stamp_of`.
     stamps: dict[str, int]
     attachments: list[str]
+    # The reason for each path that was skipped.
     skipped: dict[str, str]
     # The symlinks, and the folder outside the root, through which notes were reached.
     followed: list[str]
@@ -35,23 +41,23 @@ class Sweep(NamedTuple):
 
 
 def stamp_of(status: os.stat_result) -> int:
-    """A fingerprint that changes when the file does. Integers hash alike in every process."""
+    """Return a fingerprint that changes when the file does. Integers have the same hash in every process."""
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, _STAMPS_INODES and status.st_ino))
 
 
 def digest_of(stamps: Mapping[str, int]) -> int:
-    """One number for all of a store's paths and stamps. It is a sum, so that a change can adjust it."""
+    """Return a checksum of a store's paths and stamps. It is a sum, so that it can be updated for one file."""
     return sum(map(hash, zip(map(zlib.crc32, map(str.encode, stamps)), stamps.values(), strict=True))) % 2**63
 
 
 def sweep_each(scopes: Sequence[Scope]) -> list[Sweep]:
-    """A store that lies inside another is swept once, as itself."""
+    """Sweep each scope. A store inside another is left out of the outer one's sweep."""
     roots = {scope.root for scope in scopes}
-    return [_Walk(scope).run(roots) for scope in scopes]
+    return [_Walker(scope).run(roots) for scope in scopes]
 
 
 def restat(scope: Scope, paths: Iterable[str]) -> dict[str, int] | None:
-    """The stamps of those of these notes that exist. None if any path is not a plain note, there or gone."""
+    """Return the stamps of the notes that exist, or None if a full sweep is needed, as for a symlink or folder."""
     stamps = {}
     for path in paths:
         try:
@@ -60,14 +66,14 @@ def restat(scope: Scope, paths: Iterable[str]) -> dict[str, int] | None:
             status = None
         except OSError:
             return None
-        if not is_markdown(path) or not _is_text(path) or (status and not stat.S_ISREG(status.st_mode)):
+        if not is_markdown(path) or not _is_utf8(path) or (status and not stat.S_ISREG(status.st_mode)):
             return None
         if status:
             stamps[path] = stamp_of(status)
     return stamps
 
 
-class _Walk:
+class _Walker:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._found = Sweep({}, [], {}, [])
@@ -83,28 +89,26 @@ class _Walk:
         while self._folders or self._linked:
             prefix, folder = (self._folders or self._linked).pop()
             if folder in visited:
-                self._found.skipped[prefix[:-1]] = "a link to a folder that is already read"
+                self._found.skipped[prefix[:-1]] = "a link to a folder that was already read"
             elif not prefix or folder not in roots:
                 visited.add(folder)
                 try:
                     self._scan(prefix, folder)
                 except FileNotFoundError:
-                    pass  # removed since it was listed, or a store that its first write will make
+                    pass  # removed since it was listed, or a store that its first write will create
                 except OSError as error:
                     self._found.skipped[prefix or "."] = f"unreadable ({error.strerror})"
         return self._found
 
     def _scan(self, prefix: str, folder: Path) -> None:
-        stamps, unfiltered = (
-            self._found.stamps,
-            not any(self._scope.patterns) and self._scope.includes(f"{prefix}any.md"),
-        )
+        stamps = self._found.stamps
+        unfiltered = not any(self._scope.patterns) and self._scope.includes(f"{prefix}any.md")
         descriptor = os.open(folder, os.O_RDONLY) if _BY_DESCRIPTOR else None
         try:
             for entry in list(os.scandir(folder if descriptor is None else descriptor)):
                 name = entry.name
-                is_usual = unfiltered and name[-3:] == ".md" and name[0] != "." and name.isascii()
-                if (is_usual and entry.is_file(follow_symlinks=False)) or self._sort_out(entry, prefix, folder):
+                is_plain_name = unfiltered and name[-3:] == ".md" and name[0] != "." and name.isascii()
+                if (is_plain_name and entry.is_file(follow_symlinks=False)) or self._classify(entry, prefix, folder):
                     try:
                         status = entry.stat(follow_symlinks=False)
                         if not status.st_ino and _STAMPS_INODES:
@@ -116,13 +120,13 @@ class _Walk:
             if descriptor is not None:
                 os.close(descriptor)
 
-    def _sort_out(self, entry: os.DirEntry[str], prefix: str, folder: Path) -> bool:
-        """Whether an entry is an ordinary note. Anything else is dealt with here."""
+    def _classify(self, entry: os.DirEntry[str], prefix: str, folder: Path) -> bool:
+        """Return whether an entry is a regular note. Queue, record or skip anything else."""
         name, path, found = entry.name, prefix + entry.name, self._found
         if not self._scope.includes(path + "/" * _is_folder(entry)):
             pass
-        elif not _is_text(name):
-            found.skipped[prefix + ascii(name)] = "named in bytes that are not UTF-8"
+        elif not _is_utf8(name):
+            found.skipped[prefix + ascii(name)] = "its name is not UTF-8"
         elif entry.is_symlink():
             self._follow(path, folder / name)
         elif entry.is_dir():
@@ -142,7 +146,7 @@ class _Walk:
         try:
             status = link.stat()
         except OSError:
-            found.skipped[path] = "a link that leads nowhere"
+            found.skipped[path] = "a broken link"
             return
         real = Path(os.path.realpath(link))
         if not stat.S_ISDIR(status.st_mode) and not is_markdown(path):
@@ -162,19 +166,19 @@ class _Walk:
 def _is_folder(entry: os.DirEntry[str]) -> bool:
     try:
         return entry.is_dir()
-    except OSError:  # a loop of links
+    except OSError:  # a symlink loop
         return False
 
 
-def _is_text(name: str) -> bool:
+def _is_utf8(name: str) -> bool:
     return name.encode(errors="ignore").decode() == name
 
 
-_pending: list[int] = []  # the pipe from the child, until it is read
+_pending: list[int] = []  # the pipe from the child process, until it is read
 
 
 def start_early(guess_scopes: Callable[[], Sequence[Scope]]) -> None:
-    """A wrong guess, or any failure, costs only the head start."""
+    """Start sweeping in a child process. After a wrong guess or any failure, the parent just sweeps for itself."""
     if sys.platform == "win32" or (os.cpu_count() or 1) < 2:
         return
     with suppress(OSError):
@@ -196,21 +200,21 @@ def start_early(guess_scopes: Callable[[], Sequence[Scope]]) -> None:
 
 
 def take_early(scopes: Sequence[Scope]) -> list[Sweep] | None:
-    """The child's sweeps, once, if they are of just these scopes."""
+    """Return the child's sweeps if it swept exactly these scopes. They can be taken only once."""
     if not _pending:
         return None
     reading = _pending.pop()
     with open(reading, "rb") as pipe:
-        answer = pipe.read()
+        output = pipe.read()
     with suppress(EOFError, ValueError):
-        signature, found = marshal.loads(answer)
+        signature, found = marshal.loads(output)
         if signature == _signature(scopes):
             return [Sweep(*each) for each in found]
     return None
 
 
 def _reap(child: int) -> None:
-    """In a container with no init process, a child that nobody waits for stays for ever."""
+    """Stop the child and wait for it. In a container with no init process, it would stay as a zombie."""
     with suppress(OSError):
         os.kill(child, 9)  # SIGKILL, without the cost of importing its name
         os.waitpid(child, 0)

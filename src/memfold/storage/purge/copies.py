@@ -1,4 +1,4 @@
-"""Erase a purged note or entry from memfold's own files: every history and every catalog that may hold it."""
+"""Erase a purged note or entry from this machine's histories and catalogs, and write the notice for other replicas."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -16,18 +16,19 @@ from memfold.notices import some_of, warn
 from memfold.secrets import secrets_in
 from memfold.storage import patch
 from memfold.storage.change import hash_of
-from memfold.storage.history import FALLBACK_FOLDER, History, all_histories
-from memfold.storage.lineage import Lineage, TrackedNote
+from memfold.storage.disk import read_if_possible
+from memfold.storage.history import History, all_histories
+from memfold.storage.lineage import Lineage, TrackedNote, lines_of
 from memfold.storage.purge import derived_files
 from memfold.storage.purge.erasure import EntryVersions, Erasure
 from memfold.storage.purge.mentions import Mentions
 from memfold.storage.purge.notices import PurgeNotice, ReplicaFolder, salted_all
-from memfold.storage.purge.remote import body_version, entry_line, handling, note_lines
-from memfold.storage.scope import absolute
+from memfold.storage.purge.remote import body_version, entry_line, handled_notices, warn_replicas_not_told
+from memfold.storage.scope import FALLBACK_FOLDER, absolute
 
 
 class Target(NamedTuple):
-    """A note, or with `key` an entry. One that is no longer in the store is named by a `change` that touched it."""
+    """A note or, with `key`, an entry. If it is no longer in the store, `change` is one that touched it."""
 
     path: str
     key: str | None = None
@@ -38,7 +39,7 @@ class Target(NamedTuple):
         return note_id(self.path) + (f"#^{self.key}" if self.key else "")
 
     def notes_in(self, lineage: Lineage, content: bytes) -> list[TrackedNote]:
-        """Return the note's whole past. `content` is the file at its path."""
+        """Return the note and then its predecessors. `content` is the file at its path."""
         if self.change is None:
             return lineage.present_at(self.path, content)
         return lineage.with_predecessors(filter(None, [lineage.in_change(self.change, self.path)]))
@@ -46,165 +47,190 @@ class Target(NamedTuple):
 
 def require_erasable(history: History) -> None:
     """Refuse a purge that would delete the note and leave its copies, as in a sandbox."""
-    for place in [history.file] * (not history.is_writable) or derived_files.read_only_catalogs(history.root):
-        message = f"nothing was purged: {place} may hold a copy, and is read-only here. Purge from outside the sandbox."
-        raise MemfoldError("read-only", message)
+    read_only = derived_files.read_only_catalogs(history.root) if history.is_writable else [history.file]
+    if read_only:
+        cause = f"{read_only[0]} may hold a copy, and is read-only here"
+        raise MemfoldError("read-only", f"nothing was purged: {cause}. Purge from outside the sandbox.")
 
 
 def require_writable_notices(folder: ReplicaFolder) -> None:
-    """Refuse a purge of which the other replicas would not learn."""
+    """Refuse a purge that the other replicas could not be told about."""
     if os.path.lexists(folder.path) and not (folder.exists and os.access(folder.path, os.W_OK)):
-        cause = f"other replicas learn of a purge through {folder.path}, which is not a folder that you can write"
-        raise MemfoldError("read-only", f"nothing was purged: {cause}. Make it one, or delete it.")
+        cause = f"other replicas learn of a purge through {folder.path}, which is not a writable folder"
+        raise MemfoldError("read-only", f"nothing was purged: {cause}. Make it writable, or delete it.")
 
 
 class Purge:
-    """The files are already changed. `replaced` has what they held before, by their paths in the store."""
+    """The part of a purge that follows the commit, when the store's files have already changed."""
 
     def __init__(self, history: History, target: Target, replaced: Mapping[str, bytes]) -> None:
+        """`replaced` has the old content of each changed file, by its path in the store."""
         self._history, self._target, self._root = history, target, history.root
         self._replaced = {absolute(self._root, path): content for path, content in replaced.items()}
-        self._removed = {path: self._lines_removed_from(path) for path in replaced}
-        # The attachments that went with the note come after it.
-        self._deleted = [Target(path) for path in replaced if not os.path.lexists(self._root / path)]
+        self._removed_lines = {path: self._lines_removed_from(path) for path in replaced}
+        deleted = (path for path in replaced if path != target.path and not os.path.lexists(self._root / path))
+        self._note_and_attachments = [target, *map(Target, deleted)]
+        # What identifies the note in other histories. `_read_own_history` completes these.
         self._paths, self._hashes, self._text = {target.path, *replaced}, set[str | None](), ""
 
     def erase_everywhere(self, main_area: Path, change_id: str) -> None:
-        """Tell the store's replicas, if it has any, and then erase this home's copies."""
+        """Write a notice for the store's replicas, if it has any, and then erase this machine's copies."""
         folder = ReplicaFolder(main_area)
-        with ExitStack() as held:
+        with ExitStack() as lock:
             try:
                 if folder.exists:
-                    handled = held.enter_context(handling(folder, self._history))
+                    handled = lock.enter_context(handled_notices(folder, self._history))
                     handled.add(folder.add(change_id, self._notice(folder.store_id or "none")))
             except (OSError, MemfoldError) as error:
-                warn(
-                    "replicas-not-told",
-                    f"other replicas were NOT told of the purge ({error}). Repeat it once that is fixed.",
-                )
+                warn_replicas_not_told(error)
             self._erase_copies()
 
     def _notice(self, salt: str) -> PurgeNotice:
-        """Describe the note or entry by all that this history knows of it, before that is erased."""
+        """Describe the note or entry with all that this history knows of it, before that is erased."""
         describe = self._describe_entry if self._target.key else self._describe_note
         return describe(Lineage(self._history), PurgeNotice(utc_stamp(datetime.now(UTC)), salt))
 
     def _describe_note(self, lineage: Lineage, notice: PurgeNotice) -> PurgeNotice:
         target, content, hashed = self._target, self._content_of(self._target), partial(salted_all, notice.salt)
-        parts, gone = target.notes_in(lineage, content), {target.path, *(each.path for each in self._deleted)}
-        paths = gone.union(*(note.paths for note in parts))
-        contents = [content, *map(self._content_of, self._deleted)]
-        contents += [lineage.last_text_of(note) for note in parts if not note.hash]
+        notes, last_paths = target.notes_in(lineage, content), {each.path for each in self._note_and_attachments}
+        paths = last_paths.union(*(note.paths for note in notes))
+        contents = [*map(self._content_of, self._note_and_attachments)]
+        contents += [lineage.last_text_of(note) for note in notes if not note.hash]
         versions = {version(each) for each in filter(None, contents) for version in (hash_of, body_version)}
-        versions.update(*(note.hashes for note in parts))
-        others = {hash for note in lineage.notes if note not in parts and note.paths & paths for hash in note.hashes}
-        removed = (line for lines in self._removed.values() for line in lines)
-        texts = [as_utf8(content).decode(errors="surrogateescape"), lineage.text_of(parts), *removed]
+        versions.update(*(note.hashes for note in notes))
+        others = {hash for note in lineage.notes if note not in notes and note.paths & paths for hash in note.hashes}
+        removed = (line for lines in self._removed_lines.values() for line in lines)
+        texts = [as_utf8(content).decode(errors="surrogateescape"), lineage.text_of(notes), *removed]
+        if target.change:
+            was_removed_here = bool(notes) and not notes[0].hash
+        else:
+            was_removed_here = absolute(self._root, target.path) in self._replaced
         return notice._replace(
-            was_forgotten=bool(target.change) or absolute(self._root, target.path) not in self._replaced,
-            has_creation=any(_is_whole(note, content) for note in parts if note.path == target.path),
-            last_paths=hashed(gone),
+            was_forgotten=not was_removed_here,
+            has_creation=any(_has_every_change(note, content) for note in notes if note.path == target.path),
+            last_paths=hashed(path for path in last_paths if not os.path.lexists(self._root / path)),
             paths=hashed(paths),
             versions=hashed(filter(None, versions)),
             other_versions=hashed(others - versions),
-            lines=hashed(note_lines("\n".join(texts))),
+            lines=hashed(lines_of("\n".join(texts))),
         )
 
     def _describe_entry(self, lineage: Lineage, notice: PurgeNotice) -> PurgeNotice:
         target, entry, hashed = self._target, self._entry(self._target.path), partial(salted_all, notice.salt)
         entry.follow(lineage, target.change)
         lines = {entry_line(line) for text in entry.texts for line in text.splitlines()} - {""}
-        forgets = (each.number for each in lineage.records.values() if each.note == target.id and each.is_active_forget)
-        hunks = (hunk for number in forgets for file in self._history.files(number, target.path) for hunk in file.hunks)
+        forgets = (each for each in lineage.records.values() if each.note == target.id and each.is_active_forget)
+        forgotten = {each.number: self._entry_lines_removed_by(each.number) for each in forgets}
+        last_lines = {entry_line(line) for removed in self._removed_lines.values() for line in removed}
+        was_removed_here = target.change in forgotten if target.change else self._removed_lines.get(target.path)
         return notice._replace(
-            was_forgotten=bool(target.change) or not self._removed.get(target.path),
+            was_forgotten=not was_removed_here,
             last_paths=hashed([target.path]),
-            versions=hashed(entry_line(line) for lines in self._removed.values() for line in lines),
-            other_versions=hashed({entry_line(line) for hunk in hunks for line in hunk.removed} - lines - {""}),
+            versions=hashed(last_lines.union(forgotten.get(target.change or 0, ()))),
+            other_versions=hashed(set().union(*forgotten.values()) - lines),
             entry_ids=hashed(entry.ids),
             lines=hashed(lines),
         )
 
+    def _entry_lines_removed_by(self, change: int) -> set[str]:
+        hunks = (hunk for file in self._history.files(change, self._target.path) for hunk in file.hunks)
+        return {entry_line(line) for hunk in hunks for line in hunk.removed} - {""}
+
     def _erase_copies(self) -> None:
-        try:
-            self._erase_from_own_history()
-        except MemfoldError as error:
-            warn("not-erased", f"the note's history was NOT erased: {error}")
+        """Erase the store's own history last, since recovery after a crash needs it to find the other copies."""
+        with suppress(MemfoldError):  # reported below
+            self._read_own_history()
         for other, is_in_place in self._other_histories():
             try:
-                self._erase_from(other, is_in_place=is_in_place)
+                self._erase_from_other_history(other, is_in_place=is_in_place)
             except MemfoldError as error:
                 warn("not-erased", f"another store's history may hold the note, and was NOT erased: {error}")
         files = {Path(each(self._root / path)) for path in self._paths for each in (os.path.normpath, os.path.realpath)}
         derived_files.erase_catalogs_holding(files)
-        derived_files.erase(
-            derived_files.Source(self._history.file.stem, {folder for file in files for folder in file.parents})
-        )
+        folders = {folder for file in files for folder in file.parents}
+        derived_files.erase_exports(derived_files.Source(self._history.file.stem, folders))
+        try:
+            self._erase_from_own_history()
+        except MemfoldError as error:
+            warn("not-erased", f"the note's history was NOT erased: {error}")
+
+    def _read_own_history(self) -> None:
+        lineage = Lineage(self._history)
+        if self._target.key:
+            entry = self._entry(self._target.path)
+            entry.follow(lineage, self._target.change)
+            self._text = "".join(entry.texts)
+            return
+        self._paths = {target.path for target in self._note_and_attachments}
+        for target in self._note_and_attachments:
+            content = self._content_of(target)
+            notes = target.notes_in(lineage, content)
+            self._paths.update(*(note.paths for note in notes))
+            self._hashes.update([hash_of(content)] if content else [], *(note.hashes for note in notes))
+            self._text += f"\n{as_utf8(content).decode(errors='surrogateescape')}\n{lineage.text_of(notes)}"
 
     def _erase_from_own_history(self) -> None:
         if self._target.key:
-            self._erase_entry(Lineage(self._history), self._target.path, self._target.change)
+            lineage, entry = Lineage(self._history), self._entry(self._target.path)
+            entry.follow(lineage, self._target.change)
+            self._erase_entry(lineage, entry)
             return
-        self._paths = set()
-        for target in [self._target, *(each for each in self._deleted if each.path != self._target.path)]:
-            lineage, content = Lineage(self._history), self._content_of(target)
-            parts = target.notes_in(lineage, content)
-            self._paths.update([target.path], *(note.paths for note in parts))
-            self._hashes.update([hash_of(content)] * bool(content), *(note.hashes for note in parts))
-            self._text += f"\n{as_utf8(content).decode(errors='surrogateescape')}\n{lineage.text_of(parts)}"
-            erasure = self._erase_note(lineage, parts, target.path)
+        for target in self._note_and_attachments:
+            lineage = Lineage(self._history)
+            erasure = self._erase_note(lineage, target.notes_in(lineage, self._content_of(target)), target.path)
         self._warn_of_the_same_secret(lineage, erasure)
 
-    def _erase_from(self, history: History, *, is_in_place: bool) -> None:
-        """A store above this one, or one that shares a folder with it, may have written the note too."""
-        names = {path: _path_from(history.root, absolute(self._root, path)) for path in self._paths}
-        if is_in_place and not history.records([*names.values()]):
+    def _erase_from_other_history(self, history: History, *, is_in_place: bool) -> None:
+        """Erase what another store wrote to the note: one that encloses this store, or shares a folder with it.
+
+        If that store is not `is_in_place`, it has moved or gone, and may be this store at an earlier path.
+        """
+        their_paths = {path: _path_from(history.root, absolute(self._root, path)) for path in self._paths}
+        if is_in_place and not history.records([*their_paths.values()]):
             return
-        lineage, path = Lineage(history), names[self._target.path] if is_in_place else self._target.path
+        lineage, path = Lineage(history), their_paths[self._target.path] if is_in_place else self._target.path
         if self._target.key:
-            self._erase_entry(lineage, path, None)
+            entry = self._entry(path)
+            entry.add(path, patch.split(self._text.encode(errors="surrogateescape")))
+            self._erase_entry(lineage, entry)
             return
         lines = {line.strip() for line in self._text.splitlines()}
-        is_free = not os.path.lexists(self._root / self._target.path)
+        is_path_free = not os.path.lexists(self._root / self._target.path)
 
         def is_the_note(note: TrackedNote) -> bool:
-            if note.states[-1].shared or (is_in_place and note.paths.isdisjoint(names.values())):
+            if note.states[-1].shared or (is_in_place and note.paths.isdisjoint(their_paths.values())):
                 return False
-            if is_in_place and note.hash and note.path == path and is_free:
+            if is_in_place and note.hash and note.path == path and is_path_free:
                 return True
-            is_namesake = not is_in_place and note.path in self._paths
-            return bool(note.hashes & self._hashes) or (is_namesake and lineage.is_mostly_among(note, lines))
+            has_its_path = not is_in_place and note.path in self._paths
+            return bool(note.hashes & self._hashes) or (has_its_path and lineage.is_mostly_among(note, lines))
 
-        if parts := list(filter(is_the_note, lineage.notes)):
-            self._erase_note(lineage, lineage.with_predecessors(parts) if is_in_place else parts, path)
+        if notes := list(filter(is_the_note, lineage.notes)):
+            self._erase_note(lineage, lineage.with_predecessors(notes) if is_in_place else notes, path)
 
-    def _erase_note(self, lineage: Lineage, parts: list[TrackedNote], path: str) -> Erasure:
+    def _erase_note(self, lineage: Lineage, notes: list[TrackedNote], path: str) -> Erasure:
         erasure = self._erasure(lineage)
-        removed = {line.strip() for path, lines in self._removed.items() for line in lines if path not in self._paths}
-        erasure.erase_note(Mentions(lineage, parts, path), parts, removed)
+        elsewhere = (lines for file, lines in self._removed_lines.items() if file not in self._paths)
+        erasure.erase_note(Mentions(lineage, notes, path), notes, {line.strip() for each in elsewhere for line in each})
         erasure.save()
         return erasure
 
-    def _erase_entry(self, lineage: Lineage, path: str, last_change: int | None) -> None:
-        entry, erasure = self._entry(path), self._erasure(lineage)
-        if lineage.history is self._history:
-            entry.follow(lineage, last_change)
-            self._text = "".join(entry.texts)
-        else:
-            entry.add(path, patch.split(self._text.encode(errors="surrogateescape")))
+    def _erase_entry(self, lineage: Lineage, entry: EntryVersions) -> None:
+        erasure = self._erasure(lineage)
         erasure.erase_entry(entry)
         erasure.save()
 
     def _entry(self, path: str) -> EntryVersions:
+        """Return the entry with only the lines that this purge removed."""
         entry = EntryVersions(path, str(self._target.key))
-        for each, lines in self._removed.items():
-            entry.add(each, lines)
+        for file, lines in self._removed_lines.items():
+            entry.add(file, lines)
         return entry
 
     def _erasure(self, lineage: Lineage) -> Erasure:
         def contents(path: str) -> tuple[bytes | None, bytes | None]:
             file = absolute(lineage.history.root, path)
-            now = Path(file).read_bytes() if os.path.isfile(file) else None
+            now = read_if_possible(file)
             return self._replaced.get(file, now), now
 
         return Erasure(lineage, contents)
@@ -213,14 +239,14 @@ class Purge:
         return b"" if target.change else self._replaced.get(absolute(self._root, target.path), b"")
 
     def _lines_removed_from(self, path: str) -> list[str]:
-        """Return the lines that the purge took out whole, and not those in which it only changed a link."""
-        file = self._root / path
-        before, after = self._replaced[absolute(self._root, path)], file.read_bytes() if file.is_file() else None
-        left = EntryVersions(path, "")
-        left.add(path, [line for hunk in patch.hunks_between(before, after) for line in hunk.added])
-        return left.without_its_lines([line for hunk in patch.hunks_between(before, after) for line in hunk.removed])
+        """Return the lines that the purge removed completely, and not those in which it only changed a link."""
+        hunks = patch.hunks_between(self._replaced[absolute(self._root, path)], read_if_possible(self._root / path))
+        rewritten = EntryVersions(path, "")
+        rewritten.add(path, [line for hunk in hunks for line in hunk.added])
+        return rewritten.without_its_lines([line for hunk in hunks for line in hunk.removed])
 
     def _other_histories(self) -> Iterator[tuple[History, bool]]:
+        """Yield the histories in the state folder, and the fallback histories in the folders above the note."""
         own, settings = (self._history.file, self._history.fallback), self._history.settings
         yield from ((each, is_in_place) for each, is_in_place in all_histories(settings) if each.file not in own)
         for folder in Path(absolute(self._root, self._target.path)).parents:
@@ -231,24 +257,23 @@ class Purge:
 
     def _warn_of_the_same_secret(self, lineage: Lineage, erasure: Erasure) -> None:
         secrets = {self._text[found.start : found.end] for found in secrets_in(self._text)}
-        texts = {(n, f.path): patch.text_in(f.hunks) for n, files in erasure.files.items() for f in files if secrets}
+        if not secrets:
+            return
+        texts = {(n, file.path): patch.text_in(file.hunks) for n, files in erasure.files.items() for file in files}
         holders = [
-            lineage.id_of(note)
+            f"`{lineage.id_of(note)}`"
             for note in lineage.notes
             if any(secret in texts.get((state.change, state.path), "") for state in note.states for secret in secrets)
         ]
         if holders:
-            warn(
-                "secret-remains",
-                f"the same secret is also in {some_of([f'`{id}`' for id in holders])}. Purge that too.",
-            )
+            warn("secret-remains", f"the same secret is also in {some_of(holders)}. Purge that too.")
 
 
-def _is_whole(note: TrackedNote, content: bytes) -> bool:
-    """Whether this history created the note and made every change to it, so that no other note can have replaced it."""
-    made = {None, *(state.after for state in note.states)}
-    is_unbroken = not note.states[0].before and all(state.before in made for state in note.states)
-    return is_unbroken and note.hash == hash_of(content or None)
+def _has_every_change(note: TrackedNote, content: bytes) -> bool:
+    """Return whether this history created the note and made every change to it, so that nothing has replaced it."""
+    written = {None, *(state.after for state in note.states)}
+    has_no_gap = not note.states[0].before and all(state.before in written for state in note.states)
+    return has_no_gap and note.hash == hash_of(content or None)
 
 
 def _path_from(root: Path, file: str) -> str:

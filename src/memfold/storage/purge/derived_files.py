@@ -1,4 +1,7 @@
-"""Copies of a store's text that memfold wrote where the user asked, recorded so that a purge can delete them."""
+"""Delete the files derived from a store's notes after a purge: its catalogs, and the DuckDB files that it exported.
+
+A DuckDB file goes wherever the user asks, so each one is recorded in the state folder.
+"""
 
 import json
 import os
@@ -25,81 +28,78 @@ from memfold.storage.homes import (
 )
 
 _FOLDER = "derived"
-_PATIENCE = 3600  # the holder may be writing out a large store
+_LOCK_TIMEOUT = 3600  # the holder may be exporting a large store
 
 
 class Source(NamedTuple):
-    """A store, by the name of its history, which follows it when it moves. `folders` are those that it reads."""
+    """An exported store: the name of its history, which survives a move, and the folders that it reads."""
 
     name: str
     folders: Collection[Path]
 
 
-class _Record(NamedTuple):
-    # The identities of the folders whose notes were copied, and the hashes that each copy may have.
+class _Exports(NamedTuple):
+    # The identities of the folders whose notes were copied, and the hashes that each exported file may have.
     folders: list[str]
     files: dict[str, list[str]]
 
 
 @contextmanager
 def lock(source: Source) -> Iterator[None]:
-    """Hold this from reading the notes until their copy is in place. A purge in between waits, and then deletes it."""
+    """Hold this from reading the notes until their copy is in place, so that a purge waits and then deletes it."""
     try:
         homes.private_folder("state", _FOLDER)
     except OSError:
         message = f"{homes.home('state')} is not writable, so a purge could not find this copy of the notes later."
         raise MemfoldError("no-home", f"{message} Set MEMFOLD_HOME to a writable folder.") from None
-    with locked(_file_of(source.name).with_suffix(".lock"), _PATIENCE):
+    with locked(_record_file(source.name).with_suffix(".lock"), _LOCK_TIMEOUT):
         yield
 
 
 def record(source: Source, file: Path, draft: Path) -> None:
-    """Note that `draft` is about to become `file`. Call it within `writing`.
+    """Record that `draft` is about to be renamed to `file`. The caller holds `lock`.
 
-    Until that rename the file is still the one written last time, so that one's hash is kept too.
+    Until the rename, the file is still the previous export, so that hash is kept too.
     """
     known = _load(source.name)
     files = {name: hashes for name, hashes in known.files.items() if os.path.exists(name)}
     files[str(file)] = [*files.get(str(file), [])[-1:], str(hash_of(draft))]
-    _save(source.name, _Record(sorted({*known.folders, *_identities(source.folders)}), files))
+    _save(source.name, _Exports(sorted({*known.folders, *_identities(source.folders)}), files))
 
 
-def erase(source: Source) -> None:
-    """Delete the copies of this store, and of any other that reads one of its folders.
+def erase_exports(source: Source) -> None:
+    """Delete the exported files of this store, and of any other that reads one of its folders.
 
-    A file that has changed since may hold someone's work, and is only named.
+    A file that has changed since may hold someone's work, so it only gets a warning.
     """
     identities = _identities(source.folders)
-    for name in sorted({file.stem for file in _file_of("").parent.glob("*")}):
+    for name in sorted({file.stem for file in _record_file("").parent.glob("*")}):
         try:
-            with locked(_file_of(name).with_suffix(".lock"), _PATIENCE):
+            with locked(_record_file(name).with_suffix(".lock"), _LOCK_TIMEOUT):
                 folders, files = _load(name)
                 if name == source.name or identities.intersection(folders):
-                    kept = {file: hashes for file, hashes in files.items() if not _erased(Path(file), hashes)}
-                    _save(name, _Record(folders, kept))
+                    kept = {file: hashes for file, hashes in files.items() if not _try_to_delete(Path(file), hashes)}
+                    _save(name, _Exports(folders, kept))
         except OSError as error:
-            warn(
-                "not-erased",
-                f"the files of `reindex --duckdb` may hold the purged text, and were NOT erased ({error}).",
-            )
+            exports = "the files of `memfold reindex --duckdb`"
+            warn("not-erased", f"{exports} may hold the purged text, and were NOT erased ({error}). Delete them.")
 
 
 def _identities(folders: Collection[Path]) -> set[str]:
-    """A folder that has no unique identity is known by its path."""
+    """Return each folder's identity or, if it has no unique one, its path."""
     found = ((folder, identity_of(folder)) for folder in folders)
     return {str(identity if identity and identity.is_unique else folder) for folder, identity in found}
 
 
-def _erased(file: Path, hashes: list[str]) -> bool:
+def _try_to_delete(file: Path, hashes: list[str]) -> bool:
+    """Delete an exported file if it is unchanged, and return whether it is gone."""
     try:
         if not file.is_file():
             return True
         if hash_of(file) in hashes and not os.path.lexists(f"{file}.wal"):
             file.unlink()
-            warn(
-                "copy-deleted",
-                f"deleted {file}, which was a copy of the notes. To write it again, run `reindex --duckdb`.",
-            )
+            advice = "To write it again, run `memfold reindex --duckdb`."
+            warn("copy-deleted", f"deleted {file}, which was a copy of the notes. {advice}")
             return True
         cause = "another program has changed it"
     except OSError as error:
@@ -108,25 +108,23 @@ def _erased(file: Path, hashes: list[str]) -> bool:
     return False
 
 
-def _file_of(name: str) -> Path:
+def _record_file(name: str) -> Path:
     return homes.home("state") / _FOLDER / f"{name}.json"
 
 
-def _load(name: str) -> _Record:
+def _load(name: str) -> _Exports:
     try:
-        return _Record(**json.loads(_file_of(name).read_bytes()))
+        return _Exports(**json.loads(_record_file(name).read_bytes()))
     except FileNotFoundError:
         pass
     except (ValueError, TypeError):
-        warn(
-            "not-erased",
-            f"{_file_of(name)} is damaged, so a purge does NOT erase earlier `reindex --duckdb` files. Delete them.",
-        )
-    return _Record([], {})
+        effect = "a purge does NOT erase the earlier files of `memfold reindex --duckdb`"
+        warn("not-erased", f"{_record_file(name)} is damaged, so {effect}. Delete them.")
+    return _Exports([], {})
 
 
-def _save(name: str, record: _Record) -> None:
-    file = _file_of(name)
+def _save(name: str, record: _Exports) -> None:
+    file = _record_file(name)
     if record.files:
         draft = file.with_suffix(".draft")
         draft.write_text(json.dumps(record._asdict()), encoding="ascii")
@@ -136,28 +134,28 @@ def _save(name: str, record: _Record) -> None:
 
 
 def erase_catalogs_holding(files: Collection[Path], *, marks_engine: bool = True) -> None:
-    """Delete every catalog that may have indexed one of these files. Tantivy keeps deleted terms, so no less will do.
+    """Delete every catalog that may have indexed one of these files. Tantivy keeps deleted terms.
 
-    A catalog is spared only if all the folders that it has read are still in place, and none holds such a file.
+    A catalog is kept only if all the folders that it has indexed are still in place, and none holds such a file.
+    With `marks_engine`, a search engine's index is marked to be erased too.
     """
     parents = {parent for file in files for parent in file.parents}
     keys, inodes = set(map(homes.key_of, parents)), {inode_of(parent): parent for parent in parents}
-    # A copy of the public notes goes first, and then its own catalog is seen to have lost its folder.
+    # A server's copy of the public notes goes first, so that the catalog of that copy is seen to have lost its folder.
     for catalog in sorted(_catalogs(), key=lambda catalog: bool(indexed_folders(catalog))):
-        read = indexed_folders(catalog)
-        # The key of the folder that holds the file, which is no longer the catalog's own after a rename.
-        holders = keys & {catalog.name.partition("-")[0]} or {homes.key_of(inodes[n]) for _, n in read if n in inodes}
-        if holders or not read or any(inode_of(Path(path)) != inode for path, inode in read):
+        indexed = indexed_folders(catalog)
+        # The key of the folder that holds the file, which differs from the catalog's after a rename.
+        holders = keys & {catalog.name.partition("-")[0]}
+        holders = holders or {homes.key_of(inodes[inode]) for _, inode in indexed if inode in inodes}
+        if holders or not indexed or any(inode_of(Path(path)) != inode for path, inode in indexed):
             try:
                 for key in holders if marks_engine and WITH_ENGINE in catalog.name else ():
                     purge_marker(catalog.with_name(key)).touch()
                 with catalog_lock(catalog):
                     remove_catalog(catalog)
             except OSError as error:
-                warn(
-                    "not-erased",
-                    f"{catalog} may hold the note, and was NOT erased ({error}). Close what uses it, and delete it.",
-                )
+                advice = "Close the program that uses it, and delete it."
+                warn("not-erased", f"{catalog} may hold the note, and was NOT erased ({error}). {advice}")
 
 
 def read_only_catalogs(root: Path) -> list[Path]:

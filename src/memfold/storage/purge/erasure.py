@@ -1,7 +1,8 @@
-"""Rewrite a history as if one note or entry had never been written. The other notes keep their past."""
+"""Rewrite a history as if one note or entry had never been written. Other notes keep their history."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
@@ -11,25 +12,26 @@ from memfold.markdown.names import note_id, stem_of
 from memfold.markdown.text import as_utf8
 from memfold.storage import patch
 from memfold.storage.change import hash_of
+from memfold.storage.disk import read_if_possible
 from memfold.storage.history import ChangeRecord, FileRecord, header_of
-from memfold.storage.lineage import Lineage, TrackedNote, Wordings
+from memfold.storage.lineage import Lineage, SimilarLines, TrackedNote
 from memfold.storage.patch import Hunk
 from memfold.storage.purge.mentions import Mentions, without_references
 
-# In place of a hash: the change's lines are known, and the file that they made no longer is.
-_UNKNOWN = "purged"
-# What surrounds an entry's own words, wherever it is copied to.
-_AROUND_AN_ENTRY = re.compile(
+# Stored in place of a file's hash when some of a change's lines were erased, and the result is no longer known.
+_UNKNOWN_HASH = "purged"
+# What layouts put around an entry's text: a bullet, a time, a "Closed" prefix, validity dates and a block id.
+_ENTRY_DECORATION = re.compile(
     r"^\s*(?:(?:[-*+]|\d+[.)])\s+)?(?:\d\d:\d\d )?(?:Closed \(.*?\): )?"
     r"|\s\((?:until|since) \d{4}-[^()]*\)|\s\^[A-Za-z0-9-]+\s*$"
 )
 
-# For a path, the file before the purge and after it.
+# Returns a file's content before and after the purge.
 Contents = Callable[[str], tuple[bytes | None, bytes | None]]
 
 
 class Erasure:
-    """The edits to one history. Nothing is saved before `save`."""
+    """Edits to one history, which are kept in memory until `save`."""
 
     def __init__(self, lineage: Lineage, contents: Contents) -> None:
         self._lineage, self._contents = lineage, contents
@@ -37,84 +39,85 @@ class Erasure:
         self._records = dict(lineage.records)
         self.files = {number: list(files) for number, files in self._stored.items() if number in self._records}
 
-    def erase_note(self, mentions: Mentions, parts: Collection[TrackedNote], removed_lines: Collection[str]) -> None:
-        """`removed_lines` are those that the purge took out of indexes and logs."""
+    def erase_note(self, mentions: Mentions, notes: Collection[TrackedNote], removed_lines: Collection[str]) -> None:
+        """Erase a note and its predecessors. `removed_lines` are those that the purge removed from indexes and logs."""
         stems = set(map(stem_of, mentions.paths))
-        for state in (state for note in parts for state in note.states):
+        for state in (state for note in notes for state in note.states):
             record = self._records[state.change]
             # A change to another note may only have rewritten a link in this one.
-            is_merged = self._first_operation(record) == "merge" and not (state.before and state.after)
+            is_merged = self._original_command(record) == "merge" and not (state.before and state.after)
             is_own = record.note == note_id(state.path) or is_merged
-            self.files[state.change] = [each for each in self.files[state.change] if each.path != state.path] * (
-                not is_own
-            )
+            others = [each for each in self.files[state.change] if each.path != state.path]
+            self.files[state.change] = [] if is_own else others
             self._records[state.change] = record._replace(
                 new_folders=[each for each in record.new_folders if stem_of(each) not in stems],
                 vacated_folders=[each for each in record.vacated_folders if stem_of(each) not in stems],
             )
-        self._rebase_other_notes(parts, mentions.paths)
+        self._rebase_other_notes(notes, mentions.paths)
+
+        def without_mentions(number: int, taken: Collection[str], file: FileRecord, lines: list[str]) -> list[str]:
+            # An entry that links to the note is a fact of its own, and stays.
+            if file.shared and "#^" not in self._records[number].note:
+                kept = _without_items(lines, lambda line: mentions.is_about_note(file.path, line, taken))
+                lines = kept if kept == lines else [line for line in kept if line.strip() not in removed_lines]
+            return self._without_references(file, lines, mentions.paths.difference(taken))
+
         for number, files in self.files.items():
             taken = mentions.paths_of_others_in(number) if any(file.shared for file in files) else ()
-            # An entry that links to the note is a fact of its own.
-            lists_notes = "#^" not in self._records[number].note
-
-            def cleaned(file: FileRecord, lines: list[str]) -> list[str]:
-                if file.shared and lists_notes:  # noqa: B023
-                    kept = _without_items(lines, lambda line: mentions.is_about_note(file.path, line, taken))  # noqa: B023
-                    lines = kept if kept == lines else [line for line in kept if line.strip() not in removed_lines]
-                return self._without_references(file, lines, mentions.paths.difference(taken))  # noqa: B023
-
-            self._clean(number, cleaned)
+            self._filter_lines(number, partial(without_mentions, number, taken))
 
     def erase_entry(self, entry: "EntryVersions") -> None:
         self._rebase_other_notes((), entry.ids)
         for number in self.files:
-            self._clean(number, entry.without_it)
+            self._filter_lines(number, entry.remove_from)
             record = self._records[number]
             if self.files[number] != self._stored[number] and record.note.partition("#^")[2] in entry.keys:
                 self._records[number] = record._replace(note="")
 
-    def save(self) -> None:
-        changed = (number for number, files in self.files.items() if files != self._stored[number])
+    def save(self) -> bool:
+        """Write the edits to the history, and return whether there were any."""
+        changed = [number for number, files in self.files.items() if files != self._stored[number]]
         self._lineage.history.rewrite([(self._records[number], self.files[number]) for number in changed])
+        return bool(changed)
 
     def _without_references(self, file: FileRecord, lines: list[str], paths: Collection[str]) -> list[str]:
-        """A line that the purge left in a note stays in its history too, or its changes could not be undone."""
+        """Remove references, except those still in the note: without them, its changes could not be undone."""
         kept = without_references(file.path, lines, paths)
         if kept == lines or file.shared:
             return kept
         left = set(patch.split(self._contents(file.path)[1]))
         return lines if left >= set(lines).difference(kept) else kept
 
-    def _first_operation(self, record: ChangeRecord) -> str:
+    def _original_command(self, record: ChangeRecord) -> str:
+        """Return a change's command or, for an undo, that of the write at the start of the chain."""
         while record.undoes in self._records:
             record = self._records[record.undoes]
         return record.operation
 
-    def _clean(self, number: int, cleaned: Callable[[FileRecord, list[str]], list[str]]) -> None:
-        """Filter the lines of a change. A file's record goes once it has only headings and blank lines left."""
+    def _filter_lines(self, number: int, filtered: Callable[[FileRecord, list[str]], list[str]]) -> None:
+        """Filter the lines of a change. A file's record is dropped if only headings and blank lines are left."""
         kept = []
         for file in self.files[number]:
             hunks = [
-                each._replace(removed=cleaned(file, each.removed), added=cleaned(file, each.added))
+                each._replace(removed=filtered(file, each.removed), added=filtered(file, each.added))
                 for each in file.hunks
             ]
             if hunks == file.hunks:
-                kept.append(file)
+                kept.append(file._replace(header=patch.join(filtered(file, patch.split(file.header)))))
             elif hunks := list(filter(_changes_text, hunks)):
-                kept.append(file._replace(hunks=hunks, header=b"", after=file.after and _UNKNOWN))
+                kept.append(file._replace(hunks=hunks, header=b"", after=file.after and _UNKNOWN_HASH))
         self.files[number] = kept
 
-    def _rebase_other_notes(self, parts: Collection[TrackedNote], purged: Collection[str]) -> None:
-        """The purge, or a change that it erased, may have edited a link in another note. Keep that note's undo."""
+    def _rebase_other_notes(self, notes: Collection[TrackedNote], purged: Collection[str]) -> None:
+        """Keep other notes' changes undoable where the purge, or a change that it erased, edited a link in them."""
         for note in self._lineage.notes:
-            if note not in parts and not note.states[-1].shared:
+            if note not in notes and not note.states[-1].shared:
                 old, new = self._contents(note.path) if note.hash else (None, None)
                 if old != new or any(not self.files[state.change] for state in note.states):
                     self._rebase(note, old, new, purged)
 
     def _rebase(self, note: TrackedNote, old: bytes | None, new: bytes | None, purged: Collection[str]) -> None:
-        """Walk back through a note's changes with its text as it was (`old`) and as it should have been (`new`)."""
+        """Rewrite a note's changes, newest first. `old` is its real text, and `new` is that without the purged note."""
         for number, states in groupby(reversed(note.states), attrgetter("change")):
             paths = {state.path for state in states}
             own = [file for file in self._stored[number] if file.path in paths]
@@ -131,11 +134,14 @@ class Erasure:
             elif (lines := merge_lines(patch.split(old), patch.split(new), patch.split(older))) is None:
                 return
             before = None if lines is None else patch.join(lines)
-            self.files[number] = [_between(file, before, new) if file in own else file for file in self.files[number]]
+            self.files[number] = [
+                _recomputed(file, before, new) if file in own else file for file in self.files[number]
+            ]
             old, new = older, before
 
 
-def _between(file: FileRecord, before: bytes | None, after: bytes | None) -> FileRecord:
+def _recomputed(file: FileRecord, before: bytes | None, after: bytes | None) -> FileRecord:
+    """Return the record as if the change had turned `before` into `after`."""
     before, after = before if file.before else None, after if file.after else None
     hunks = patch.hunks_between(before, after)
     return file._replace(before=hash_of(before), after=hash_of(after), header=header_of(after or b""), hunks=hunks)
@@ -165,42 +171,42 @@ def _without_items(lines: Sequence[str], is_purged: Callable[[str], bool]) -> li
 
 
 class EntryVersions:
-    """All the wordings that one entry has had. It is known by its lines, since its id may change with its text."""
+    """Every version of one entry. It is identified by its lines, since its id may change with its text."""
 
     def __init__(self, path: str, key: str) -> None:
         self._path, self._key = path, key
         self.keys, self.ids = {key}, {f"{note_id(path)}#^{key}"}
-        self._openings: set[str] = set()
+        self._first_lines: set[str] = set()
         self._other_lines: set[str] = set()
         # Its lines as history has them, for finding the copies that are still in the store.
         self.texts: list[str] = []
 
     def add(self, path: str, lines: Sequence[str]) -> None:
         for line in filter(_is_text, lines):
-            (self._other_lines if line[0].isspace() else self._openings).add(own_words(line))
+            (self._other_lines if line[0].isspace() else self._first_lines).add(bare_text(line))
             marker = re.search(r"\s\^([A-Za-z0-9-]+)\s*$", line)
             self.keys.add(key := marker[1] if marker else key_for_text(re.sub(r"^- ", "", line)))
             self.ids.add(f"{note_id(path)}#^{key}")
         self.texts.append("".join(lines))
 
     def follow(self, lineage: Lineage, last_change: int | None) -> None:
-        """Collect the earlier wordings, back to the change that made the entry. `last_change` names a past one."""
-        id, is_own_id, has_begun = f"{note_id(self._path)}#^{self._key}", True, last_change is None
-        place = lineage.history.root / self._path
-        # The lines that are still in the file, or that a later change took out.
-        accounted = set(map(own_words, patch.split(as_utf8(place.read_bytes()) if place.is_file() else None)))
+        """Collect earlier versions, back to the entry's creation. For a past entry, start at `last_change`."""
+        id, is_own_id, was_seen = f"{note_id(self._path)}#^{self._key}", True, last_change is None
+        content = read_if_possible(lineage.history.root / self._path) or b""
+        # The lines that are still in the file, or that a later change removed.
+        explained = set(map(bare_text, patch.split(as_utf8(content))))
         for record in lineage.history.records([self._path]):
             files = lineage.history.files(record.number)
             hunks = [hunk for file in files if file.path == self._path for hunk in file.hunks]
-            lost = [item for hunk in hunks for item in _items(hunk.added) if own_words(item[0]) not in accounted]
-            accounted.update(own_words(line) for hunk in hunks for line in hunk.removed)
+            lost = [item for hunk in hunks for item in _items(hunk.added) if bare_text(item[0]) not in explained]
+            explained.update(bare_text(line) for hunk in hunks for line in hunk.removed)
             if last_change is not None and record.number > last_change:
                 continue
             self._add_reworded_by_hand(lost)
             removes = any(_is_text(line) for hunk in hunks for line in hunk.removed)
             is_edit = len(files) == 1 and record.operation != "forget"
-            # An entry that was forgotten before this one began only had the same name.
-            is_own_id &= not (record.note == id and has_begun and record.is_active_forget and removes)
+            # An entry that was forgotten before this one was created is a different entry with the same id.
+            is_own_id &= not (record.note == id and was_seen and record.is_active_forget and removes)
             is_own = is_own_id and record.note == id
             for hunk in hunks:
                 if is_own:
@@ -208,17 +214,18 @@ class EntryVersions:
                     self.add(self._path, hunk.removed if is_edit or record.operation == "forget" else [])
                 elif is_edit and not record.undoes:
                     self._add_reworded(hunk)
-            has_begun |= is_own
+            was_seen |= is_own
             is_own_id &= not (is_own and record.operation == "remember" and not (removes and is_edit))
 
     def _add_reworded_by_hand(self, items: Sequence[list[str]]) -> None:
-        """`items` left the file without memfold. One that reads like this entry is an earlier wording of it."""
-        wordings = Wordings(self._openings if items else ())
+        """Add those of `items`, which another program removed, that read like an earlier version of this entry."""
+        similar = SimilarLines(self._first_lines if items else ())
         for item in items:
-            if wordings.include(own_words(item[0])):
+            if similar.contains(bare_text(item[0])):
                 self.add(self._path, item)
 
     def _add_reworded(self, hunk: Hunk) -> None:
+        """Add the lines that this hunk replaced with lines of the entry."""
         if len(hunk.removed) == len(hunk.added):
             pairs = list(zip(hunk.removed, hunk.added, strict=True))
             self.add(self._path, [old for old, new in pairs if self._has(new) and old != new])
@@ -226,10 +233,10 @@ class EntryVersions:
             self.add(self._path, hunk.removed)
 
     def _has(self, line: str) -> bool:
-        return _is_text(line) and own_words(line) in (self._other_lines if line[0].isspace() else self._openings)
+        return _is_text(line) and bare_text(line) in (self._other_lines if line[0].isspace() else self._first_lines)
 
     def without_its_lines(self, lines: Sequence[str]) -> list[str]:
-        """Another entry keeps a line that it shares with this one."""
+        """Remove this entry from `lines`. Another entry keeps any line that it shares with this one."""
         kept = []
         for item in _items(lines):
             if item[0][0].isspace():  # the entry's first line is not in this hunk
@@ -238,11 +245,12 @@ class EntryVersions:
                 kept += item
         return kept
 
-    def without_it(self, file: FileRecord, lines: list[str]) -> list[str]:
+    def remove_from(self, file: FileRecord, lines: list[str]) -> list[str]:
+        """Remove this entry, and references to it, from some lines of a file."""
         may_hold_it = file.shared or file.path == self._path
         return without_references(file.path, self.without_its_lines(lines) if may_hold_it else lines, self.ids)
 
 
-def own_words(line: str) -> str:
-    """Return a line of an entry without its bullet, time, id and the remarks of a supersession."""
-    return " ".join(_AROUND_AN_ENTRY.sub("", line).split())
+def bare_text(line: str) -> str:
+    """Return a line of an entry without its bullet, time, id and supersession dates."""
+    return " ".join(_ENTRY_DECORATION.sub("", line).split())

@@ -1,6 +1,7 @@
-"""The format of a purge notice, which tells other copies of a store's history what to erase.
+"""Purge notices, which tell a store's other replicas what to erase from their histories.
 
-A notice is one JSON object. It holds a time, two flags and salted hashes, and never a name or any text.
+Replicas share the store's folder and nothing else. A notice is a JSON file in that folder with a time, two flags and
+salted hashes. It has no name or text, although someone who can read it can test a guess at a whole line.
 """
 
 import json
@@ -17,16 +18,19 @@ from typing import NamedTuple, Self
 
 from memfold.errors import MemfoldError
 from memfold.storage import disk, homes
-from memfold.storage.disk import locked, require_writable
 from memfold.storage.scope import REPLICA_FOLDER
 
 FORMAT = 1
-MAX_BYTES = 1_000_000
-# With this many in each list, a notice still fits in MAX_BYTES.
+_MAX_BYTES = 1_000_000
+# With this many in each list, a notice still fits in _MAX_BYTES.
 _MAX_HASHES = 5000
+_MAX_NOTICES = 5000
+_MAX_AGE_SECONDS = 366 * 24 * 3600
+_NOTICE_NAME = re.compile(r"[0-9a-f]{16}\.json")
 
 
 def salted(salt: str, text: str) -> str:
+    """Return a short salted hash of the text."""
     return blake2b(f"{salt}\0{text}".encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 
@@ -34,15 +38,22 @@ def salted_all(salt: str, texts: Iterable[str]) -> frozenset[str]:
     return frozenset(sorted({salted(salt, text) for text in texts})[:_MAX_HASHES])
 
 
+def notice_name(change_id: str) -> str:
+    return f"{salted('change', change_id)}.json"
+
+
 class PurgeNotice(NamedTuple):
+    """A purged note or entry, as far as the purging replica's history knew it. The field names are stored."""
+
     time: str
     salt: str
-    # The note had left the store before the purge.
+    # Another replica or program removed the note. Otherwise, a note that another replica removed is a different one.
     was_forgotten: bool = False
-    # The purging history holds the note's whole life, so a note that another history created is a different one.
+    # The purging history has every change to the note, so a note that another replica created is a different one.
     has_creation: bool = False
-    # Where the note and its attachments were last, and every path that they have had.
+    # Where the note and its attachments were last, unless another note is there now.
     last_paths: frozenset[str] = frozenset()
+    # Every path that they have had.
     paths: frozenset[str] = frozenset()
     # The SHA-256 of each version of the note's file, and of its last body. For an entry, its last lines.
     versions: frozenset[str] = frozenset()
@@ -57,28 +68,24 @@ class PurgeNotice(NamedTuple):
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
-        """Raises `ValueError`, with the reason, for anything but a whole notice of this format."""
-        try:
+        """Parse a notice. Raises `ValueError`, with the reason, for anything but a complete notice of this format."""
+        reason = "it is damaged"
+        with suppress(ValueError, KeyError, TypeError, RecursionError):
             fields = json.loads(data)
-            if fields["version"] != FORMAT:
-                raise NotImplementedError
-            time, salt, was_forgotten, has_creation, *lists = (fields[name] for name in cls._fields)
-            if not re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", time) or not re.fullmatch(r"\w{1,64}", salt):
-                raise ValueError
-            return cls(time, salt, was_forgotten is True, has_creation is True, *map(frozenset, lists))
-        except NotImplementedError:
-            raise ValueError("it is from a later memfold") from None
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise ValueError("it is damaged") from None
-
-
-_NOTICE_NAME = re.compile(r"[0-9a-f]{16}\.json")
-_SECONDS_KEPT = 366 * 24 * 3600
-_MOST_KEPT = 5000
+            if fields["version"] == FORMAT:
+                time, salt, was_forgotten, has_creation, *lists = (fields[name] for name in cls._fields)
+                if re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", time) and re.fullmatch(r"\w{1,64}", salt):
+                    return cls(time, salt, was_forgotten is True, has_creation is True, *map(frozenset, lists))
+            else:
+                reason = "it is from a later memfold"
+        raise ValueError(reason)
 
 
 class ReplicaFolder:
-    """It may arrive in a cloned store, so no link in it is followed, and what is read from it is bounded."""
+    """The folder with a store's id and purge notices.
+
+    It may come from a cloned store, so no symlink in it is followed, and every read has a size limit.
+    """
 
     def __init__(self, area: Path) -> None:
         self.path = area / REPLICA_FOLDER
@@ -88,14 +95,14 @@ class ReplicaFolder:
         return os.path.isdir(self.path) and not os.path.islink(self.path)
 
     def create(self) -> None:
-        """Make it, if it is missing and the store can be written. Of several replicas that try at once, one wins."""
+        """Create it, if it is missing and the store is writable. If several replicas try at once, one wins."""
         if os.path.lexists(self.path):
             return
         import shutil
 
         draft = self.path.with_name(f"{REPLICA_FOLDER}.{os.urandom(4).hex()}")
         with suppress(OSError, MemfoldError):
-            require_writable(self.path.parent)
+            disk.require_writable(self.path.parent)
             draft.mkdir()
             disk.write_durably(draft / ".gitignore", b"*\n")
             disk.write_durably(draft / "id", f"{os.urandom(16).hex()}\n".encode())
@@ -104,7 +111,7 @@ class ReplicaFolder:
 
     @property
     def store_id(self) -> str | None:
-        """Sixteen hex digits that copies of the store have too. None if there is no id to read."""
+        """Sixteen hex digits, which copies of the store have too. None if the id cannot be read."""
         try:
             return salted("id", self._read("id").strip().hex()) if self.exists else None
         except OSError:
@@ -114,48 +121,45 @@ class ReplicaFolder:
         if not self.exists:
             return set()
         with os.scandir(self.path) as entries:
-            named = (entry for entry in islice(entries, 2 * _MOST_KEPT) if _NOTICE_NAME.fullmatch(entry.name))
+            named = (entry for entry in islice(entries, 2 * _MAX_NOTICES) if _NOTICE_NAME.fullmatch(entry.name))
             return {entry.name for entry in named if entry.is_file(follow_symlinks=False)}
 
     def notice(self, name: str) -> PurgeNotice:
         return PurgeNotice.decode(self._read(name))
 
     def written_at(self, name: str) -> float:
-        """Return a time by the store's own disk, which compares with those of the notes whatever the clocks say."""
+        """Return a notice's modification time, which can be compared with a note's even if replicas' clocks differ."""
         return (self.path / name).lstat().st_mtime
 
     def add(self, change_id: str, notice: PurgeNotice) -> str:
-        """Save the notice of a change, once however often that is recovered, and return its name.
-
-        The caller holds the store's lock.
-        """
-        name, draft = f"{salted('change', change_id)}.json", self.path / "draft"
+        """Save the notice of a change, unless it is already there, and return its name."""
+        name, draft = notice_name(change_id), self.path / f"draft-{os.urandom(4).hex()}"
         if not os.path.lexists(self.path / name):
             self._prune()
-            draft.unlink(missing_ok=True)
-            disk.write_durably(draft, notice.encode())
-            draft.replace(self.path / name)
+            try:
+                disk.write_durably(draft, notice.encode())
+                draft.replace(self.path / name)
+            finally:
+                draft.unlink(missing_ok=True)
             disk.sync_folder(self.path)
         return name
 
     def _prune(self) -> None:
-        newest_first = sorted(((self.written_at(name), name) for name in self.notice_names()), reverse=True)
-        for place, (written, name) in enumerate(newest_first, 1):
-            if place >= _MOST_KEPT or written < time.time() - _SECONDS_KEPT:
-                (self.path / name).unlink()
+        with suppress(FileNotFoundError):  # another replica is pruning
+            newest_first = sorted(((self.written_at(name), name) for name in self.notice_names()), reverse=True)
+            for rank, (written, name) in enumerate(newest_first, 1):
+                if rank >= _MAX_NOTICES or written < time.time() - _MAX_AGE_SECONDS:
+                    (self.path / name).unlink()
 
     def _read(self, name: str) -> bytes:
         if not stat.S_ISREG((self.path / name).lstat().st_mode):
             return b""
         with open(self.path / name, "rb") as file:
-            return file.read(MAX_BYTES)
-
-
-_PATIENCE = 3600  # the holder may be waiting for a catalog's lock
+            return file.read(_MAX_BYTES)
 
 
 class HandledNotices:
-    """A list of names, kept under `key`. Losing it costs only the work of applying the notices again."""
+    """A list of the notices that this replica has applied, stored under `key`. If it is lost, they are read again."""
 
     def __init__(self, key: str) -> None:
         try:
@@ -170,7 +174,8 @@ class HandledNotices:
         return set()
 
     def lock(self) -> AbstractContextManager[None]:
-        return locked(self._file.with_suffix(".handling"), _PATIENCE)
+        # The holder may be waiting for a catalog's lock.
+        return disk.locked(self._file.with_suffix(".handling"), homes.CATALOG_LOCK_TIMEOUT)
 
     def save(self, names: Collection[str]) -> None:
         draft = self._file.with_suffix(".draft")
