@@ -20,7 +20,7 @@ from support import refused
 
 from memfold.notices import collecting_warnings, progress_listener
 from memfold.project.sources.collector import open_sources
-from memfold.project.sources.settings import Access, github_token
+from memfold.project.sources.settings import SourceSettings, github_token
 
 ISSUE = f"{REPOSITORY}#7"
 PULL = f"https://github.com/{REPOSITORY}/pull"
@@ -444,7 +444,7 @@ def test_an_enterprise_server_gets_only_its_own_token(sources, github, monkeypat
 def test_a_token_variable_belongs_to_a_kind_of_host(monkeypatch, url, variable):
     for name in ("GH_TOKEN", "GH_ENTERPRISE_TOKEN"):
         monkeypatch.setenv(name, name)
-    assert github_token(Access(github_url=url)) == variable
+    assert github_token(SourceSettings(github_url=url)) == variable
 
 
 def test_addresses_come_from_the_settings(sources, linear, monkeypatch, warnings):

@@ -1,1 +1,1 @@
-"""Setting memfold up in the programs that run agents, and taking it out again."""
+"""Installing memfold into harnesses (the programs that run agents, such as Claude Code), and uninstalling it."""

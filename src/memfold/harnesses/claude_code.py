@@ -21,7 +21,7 @@ def profile_folder() -> Path:
 
 
 def state_file() -> Path:
-    """The file that records the trusted folders, and the MCP servers that are not shared with a team."""
+    """Return the file that records trusted folders, and the MCP servers that are not shared with a team."""
     return (profile_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
 
 
@@ -39,7 +39,7 @@ def read_json(file: Path) -> dict[str, Any]:
 
 
 def loads_memory(folder: Path) -> bool:
-    """Whether a session that starts in this folder is given its `MEMORY.md` by Claude Code."""
+    """Whether Claude Code itself loads `MEMORY.md` into a session that starts in this folder."""
     disabled = os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").strip().lower()
     if disabled in ("0", "1", "true", "yes", "on"):
         return disabled == "0"
@@ -65,10 +65,10 @@ def project_at(folder: Path) -> Path:
 
 
 def _main_worktree(checkout: Path) -> Path:
-    """Follow a linked worktree's `.git` file to its folder in the repository, and that to the common one."""
+    """Return the main worktree if this checkout is a linked worktree, else the checkout itself."""
     pointer = (read_start(checkout / ".git") or "").removeprefix("gitdir:").strip()
     common, back = (read_start(checkout / pointer / name) if pointer else None for name in ("commondir", "gitdir"))
-    # A copy of a worktree leads to the repository too, but the repository does not lead back to it.
+    # A copy of a worktree also points to the repository, but the repository does not point back to it.
     if not (common and back and real_path(checkout / pointer / back.strip()) == real_path(checkout) / ".git"):
         return checkout
     repository = real_path(checkout / pointer / common.strip())

@@ -1,4 +1,4 @@
-"""JSON and its looser dialects, edited by splicing so that comments and spacing stay as they are."""
+"""Editing JSON, JSONC and JSON5 in place, so that comments and spacing are preserved."""
 
 import json
 import math
@@ -36,12 +36,15 @@ class _Container(NamedTuple):
     closer: int
 
     def member(self, key: str | int) -> _Member | None:
-        """Of a repeated key, the last counts."""
+        """Return the member with this key. If the key is repeated, the last one counts."""
         return next((member for member in reversed(self.members) if member.key == key), None)
 
 
 class Json(NamedTuple):
-    """A dialect. It accepts what the harness accepts, since entries in a file that the harness rejects do nothing."""
+    """A JSON dialect.
+
+    It accepts only what the harness does, since entries in a file that it rejects would do nothing.
+    """
 
     name: str
     comments: bool = False
@@ -49,7 +52,7 @@ class Json(NamedTuple):
     json5: bool = False
 
     def read(self, text: str) -> Any:
-        """Raises `ValueError`, which says where."""
+        """Parse the text. Raise `ValueError`, with the position, if it is invalid."""
         if self._skip(text, 0) == len(text):
             return {}
         value, end = self._value(text, self._skip(text, 0))
@@ -66,27 +69,29 @@ class Json(NamedTuple):
         root = self._container_at(text, ())
         step = (_indent_at(text, root.members[0].start) if root.members else "") or "  "
 
-        def dumped(indent: str | None) -> str:
-            """On one line if there is no `indent`."""
+        def render(indent: str | None) -> str:
+            """Return the value as JSON, on one line if `indent` is None."""
             lines = json.dumps(value, ensure_ascii=False, indent=None if indent is None else step).split("\n")
             return f"{newline}{indent}".join(lines)
 
         if old := container.member(keys[-1]):
-            is_spread = "\n" in text[old.value_start : old.end]
+            is_multiline = "\n" in text[old.value_start : old.end]
             return (
-                text[: old.value_start] + dumped(_indent_at(text, old.start) if is_spread else None) + text[old.end :]
+                text[: old.value_start]
+                + render(_indent_at(text, old.start) if is_multiline else None)
+                + text[old.end :]
             )
 
         last = container.members[-1] if container.members else None
         key = f"{json.dumps(keys[-1])}: " if isinstance(keys[-1], str) else ""
-        at = len(text[: container.closer].rstrip())  # past a comment, which belongs to the member before
+        at = len(text[: container.closer].rstrip())  # after any comment on the previous member
         outer, tail = _indent_at(text, container.opener), text[at : container.closer]
-        shape = container if last else root
-        if shape.members and "\n" not in text[shape.opener : shape.closer]:
-            added = " " * bool(last) + key + dumped(None)
+        example = container if last else root
+        if example.members and "\n" not in text[example.opener : example.closer]:
+            added = " " * bool(last) + key + render(None)
         else:
             indent = _indent_at(text, last.start) if last else outer + step
-            added = newline + indent + key + dumped(indent)
+            added = newline + indent + key + render(indent)
             tail = tail if last or "\n" in tail else newline + outer
         if last and last.comma is None:
             return text[: last.end] + "," + text[last.end : at] + added + tail + text[container.closer :]
@@ -105,10 +110,10 @@ class Json(NamedTuple):
             return before.rstrip() + after.lstrip()
         if re.match(r"[ \t]*\r?\n", after) or before[line_start(before, len(before)) :].strip():
             return before.rstrip() + after
-        return before + after.lstrip(" \t")  # the line break stays: it may be what ends a comment
+        return before + after.lstrip(" \t")  # keep the line break, which may end a comment
 
     def has_comment(self, text: str, keys: Keys) -> bool:
-        """Whether the container, which has no members, holds a comment."""
+        """Whether this empty container has a comment in it."""
         container = self._container_at(text, keys)
         return bool(text[container.opener + 1 : container.closer].strip())
 
@@ -138,7 +143,7 @@ class Json(NamedTuple):
             members.append(_Member(key, value, at, value_start, end, comma))
             at = following if comma is None else self._skip(text, comma + 1)
         if members and members[-1].comma and not self.trailing_commas:
-            raise json.JSONDecodeError("A comma too many", text, members[-1].comma)
+            raise json.JSONDecodeError("Trailing comma", text, members[-1].comma)
         return _Container(opener, members, at)
 
     def _key(self, text: str, at: int) -> tuple[str, int]:
@@ -151,7 +156,7 @@ class Json(NamedTuple):
 
     def _value(self, text: str, at: int) -> tuple[Any, int]:
         if text.startswith(("{", "["), at):
-            with suppress(ValueError):  # most of a file is plain JSON, which C reads far faster
+            with suppress(ValueError):  # most of a file is plain JSON, which the standard parser reads much faster
                 return _STRICT.raw_decode(text, at)
             _, members, closer = self._container(text, at)
             values = {member.key: member.value for member in members}

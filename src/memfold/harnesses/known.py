@@ -1,4 +1,7 @@
-"""What each harness needs, and where it keeps it."""
+"""The supported harnesses: what each one needs, and the files where it goes.
+
+To add a harness, write a function that returns its `Setup`, and list it in `HARNESSES`.
+"""
 
 import json
 import os
@@ -15,16 +18,16 @@ from memfold.harnesses.draft import Draft, Settings
 from memfold.harnesses.json_editor import COMMENTED_JSON, JSON, JSON5, JSONC
 from memfold.harnesses.parts import (
     NAME,
-    Allowance,
-    Block,
+    AllowListEntry,
     Hook,
     Hooks,
     IgnoreRules,
-    OwnFile,
+    MarkedBlock,
     Part,
+    PluginSwitch,
     Server,
     Skill,
-    Switch,
+    WholeFile,
 )
 from memfold.harnesses.toml_editor import TOML
 from memfold.harnesses.variables import ServerWithNames, ServerWithValues
@@ -34,7 +37,7 @@ SCOPES = ("user", "project")
 
 _PACKAGE = Path(__file__).parents[1]
 _START, _PROMPT, _CHECKPOINT = Hook("session-start", 30), Hook("prompt", 10), Hook("checkpoint", 10)
-# For Codex, whose hooks wait to be trusted, and Cursor, whose hooks cannot add to a prompt.
+# For Codex, whose hooks do not run until they are trusted, and Cursor, whose hooks cannot add to a prompt.
 _INSTRUCTIONS = """\
 ## Memory
 
@@ -46,7 +49,7 @@ conversation will need with `remember`. The `memfold` skill says what is worth k
 
 class Setup(NamedTuple):
     parts: Sequence[Part]
-    # What only the user can do.
+    # The steps that the user must take after the install.
     steps: Sequence[str]
 
 
@@ -54,13 +57,13 @@ def _folder(variable: str, default: Path) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().absolute()
 
 
-def _shipped(path: str) -> str:
+def _packaged_text(path: str) -> str:
     return (_PACKAGE / path).read_text(encoding="utf-8")
 
 
 def _skills(folder: Path) -> list[Part]:
     files = (file.relative_to(_PACKAGE) for file in sorted(_PACKAGE.glob("skills/[!_.]*/**/*")) if file.is_file())
-    return [Skill(folder / file, _shipped(str(file)), f"the skill {file.parts[1]}") for file in files]
+    return [Skill(folder / file, _packaged_text(str(file)), f"the skill {file.parts[1]}") for file in files]
 
 
 def _shared_skills(project: Path | None) -> list[Part]:
@@ -68,11 +71,13 @@ def _shared_skills(project: Path | None) -> list[Part]:
 
 
 def _shim(path: Path, name: str) -> Part:
-    """One file, since a harness may load every file in the folder as a plugin."""
-    return OwnFile(path, _shipped("harnesses/shims/hook.js") + "\n" + _shipped(f"harnesses/shims/{name}"), "the plugin")
+    """Return a plugin as a single file, since a harness may load every file in the folder as a plugin."""
+    return WholeFile(
+        path, _packaged_text("harnesses/shims/hook.js") + "\n" + _packaged_text(f"harnesses/shims/{name}"), "the plugin"
+    )
 
 
-def _ignoring(project: Path | None, folder: Path, *names: str) -> list[Part]:
+def _ignore_rules(project: Path | None, folder: Path, *names: str) -> list[Part]:
     """Return the rules that keep these files of a project's folder out of git, in a personal install."""
     rules = "".join(f"/{name}\n" for name in (*names, ".gitignore"))
     return [IgnoreRules(folder / ".gitignore", rules, is_personal=True)] if project else []
@@ -90,10 +95,10 @@ def _claude_code(project: Path | None) -> Setup:
     parts = [
         replace(server, path=project / ".mcp.json", is_personal=False),
         replace(hooks, is_personal=False),
-        # Claude Code's own places for what one person adds to a project.
+        # Where Claude Code keeps one person's settings for a project.
         replace(server, table=("projects", claude_code.project_at(project).as_posix(), "mcpServers"), is_personal=True),
         replace(hooks, path=folder / "settings.local.json", is_personal=True),
-        *_ignoring(project, folder, "settings.local.json"),
+        *_ignore_rules(project, folder, "settings.local.json"),
         *_skills(folder),
     ]
     return Setup(parts, [*steps, "When Claude Code asks, trust this folder and approve the memfold server."])
@@ -108,15 +113,17 @@ def _codex(project: Path | None) -> Setup:
         steps.append("Trust this project when Codex asks, or it ignores .codex/.")
 
     usual, override = ((project or folder) / name for name in ("AGENTS.md", "AGENTS.override.md"))
-    read: Path | None = override if override.is_file() and override.read_bytes().strip() else usual
-    if project and read == usual and not usual.exists() and (project / "CLAUDE.md").exists():
-        read = None
-        steps.append("No AGENTS.md was made: OpenCode would stop reading CLAUDE.md. To have one, make it and rerun.")
+    active: Path | None = override if override.is_file() and override.read_bytes().strip() else usual
+    if project and active == usual and not usual.exists() and (project / "CLAUDE.md").exists():
+        active = None
+        steps.append(
+            "No AGENTS.md was created, since OpenCode would ignore CLAUDE.md. To use one, create it and rerun."
+        )
     parts = [
         ServerWithNames(folder / "config.toml", TOML, ("mcp_servers",)),
         Hooks(folder / "hooks.json", JSON, "codex", events),
-        *_ignoring(project, folder, "config.toml", "hooks.json"),
-        *(Block(file, _INSTRUCTIONS, 32 * 1024, is_spare=file != read) for file in (usual, override)),
+        *_ignore_rules(project, folder, "config.toml", "hooks.json"),
+        *(MarkedBlock(file, _INSTRUCTIONS, 32 * 1024, is_fallback=file != active) for file in (usual, override)),
         *_shared_skills(project),
     ]
     return Setup(parts, steps)
@@ -130,10 +137,12 @@ def _gemini(project: Path | None) -> Setup:
     parts = [
         Server(file, COMMENTED_JSON),
         Hooks(file, COMMENTED_JSON, "gemini", in_milliseconds, blocks_on_failure=True),
-        *_ignoring(project, file.parent, file.name),
+        *_ignore_rules(project, file.parent, file.name),
         *_shared_skills(base),
     ]
-    return Setup(parts, ["Start a new Gemini CLI session and trust the folder. In any other, no MCP server runs."])
+    return Setup(
+        parts, ["Start a new Gemini CLI session and trust the folder. MCP servers run only in trusted folders."]
+    )
 
 
 def _cursor(project: Path | None) -> Setup:
@@ -142,13 +151,13 @@ def _cursor(project: Path | None) -> Setup:
     parts: list[Part] = [
         Server(folder / "mcp.json", JSONC, defaults={"type": "stdio"}, cwd="${workspaceFolder}"),
         Hooks(folder / "hooks.json", JSONC, "cursor", events, is_flat=True),
-        *_ignoring(project, folder, "mcp.json", "hooks.json"),
+        *_ignore_rules(project, folder, "mcp.json", "hooks.json"),
     ]
     steps = ["Restart Cursor, and check that memfold is on in its MCP settings."]
     if project:
         # A rule, because a new AGENTS.md would hide CLAUDE.md from OpenCode.
         rule = f"---\ndescription: Long-term memory\nalwaysApply: true\n---\n\n{_INSTRUCTIONS}"
-        parts.append(OwnFile(folder / "rules" / f"{NAME}.mdc", rule, "the rule"))
+        parts.append(WholeFile(folder / "rules" / f"{NAME}.mdc", rule, "the rule"))
         steps.append("Trust this workspace, or Cursor ignores its hooks.")
     return Setup([*parts, *_shared_skills(project)], steps)
 
@@ -156,12 +165,12 @@ def _cursor(project: Path | None) -> Setup:
 def _opencode(project: Path | None) -> Setup:
     if project:
         folder = project / ".opencode"
-        # OpenCode ignores the packages that it fetches, but only where it finds no .gitignore.
+        # OpenCode writes a .gitignore for the packages that it downloads, but only if there is none yet.
         fetched = ("node_modules", "package.json", "package-lock.json", "bun.lock")
         parts = [
             *_opencode_servers(project, is_personal=False),
             *_opencode_servers(folder, is_personal=True),
-            *_ignoring(project, folder, "opencode.json", "opencode.jsonc", f"plugins/{NAME}.js", *fetched),
+            *_ignore_rules(project, folder, "opencode.json", "opencode.jsonc", f"plugins/{NAME}.js", *fetched),
         ]
     else:
         folder = _folder("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
@@ -176,7 +185,7 @@ def _opencode_servers(folder: Path, *, is_personal: bool | None) -> list[Part]:
     with_entry = [file for file in present if f'"{NAME}"'.encode() in file.read_bytes()]
     chosen = (with_entry or present or [folder / "opencode.json"])[0]
     server = Server(chosen, JSONC, ("mcp",), defaults={"type": "local"}, is_one_list=True, is_personal=is_personal)
-    return [replace(server, path=file, is_spare=file != chosen) for file in files]
+    return [replace(server, path=file, is_fallback=file != chosen) for file in files]
 
 
 def _openclaw(project: Path | None) -> Setup:
@@ -186,34 +195,36 @@ def _openclaw(project: Path | None) -> Setup:
     folder = (project / ".openclaw" if project else state) / "extensions" / NAME
     plugin = [
         _shim(folder / "index.js", "openclaw.js"),
-        OwnFile(folder / "package.json", _shipped("harnesses/shims/openclaw.package.json"), "the plugin"),
-        OwnFile(folder / "openclaw.plugin.json", _shipped("harnesses/shims/openclaw.plugin.json"), "the plugin"),
+        WholeFile(folder / "package.json", _packaged_text("harnesses/shims/openclaw.package.json"), "the plugin"),
+        WholeFile(
+            folder / "openclaw.plugin.json", _packaged_text("harnesses/shims/openclaw.plugin.json"), "the plugin"
+        ),
     ]
     steps = ["Run: openclaw gateway restart"]
     switch = {"enabled": True, "hooks": {"allowConversationAccess": True}}
     if project:
-        by_hand = [
-            "OpenClaw has no settings per project. The plugin and skills work if this folder is an agent's workspace.",
+        manual_steps = [
+            "OpenClaw has no project settings. The plugin and skills work if this folder is an agent's workspace.",
             f"Run: openclaw config set plugins.entries.{NAME} {shlex.quote(json.dumps(switch))}",
             "If openclaw.json has a plugins.allow list, add memfold to it.",
-            "For the MCP tools, which only the user's settings can hold, run: memfold install openclaw",
+            "The MCP tools can only go in your user settings. To add them, run `memfold install openclaw`.",
         ]
-        ignored = _ignoring(project, project / ".openclaw", f"extensions/{NAME}/")
-        return Setup([*plugin, *ignored, *_shared_skills(project)], by_hand + steps)
+        ignored = _ignore_rules(project, project / ".openclaw", f"extensions/{NAME}/")
+        return Setup([*plugin, *ignored, *_shared_skills(project)], manual_steps + steps)
     file = _folder("OPENCLAW_CONFIG_PATH", state / "openclaw.json")
     workspace = _openclaw_workspace(file) or _folder("OPENCLAW_WORKSPACE_DIR", state / "workspace")
     if not workspace.is_dir():
-        steps.append(f"The tools start once OpenClaw has made {workspace}, as it does for the agent's first message.")
+        steps.append(f"The tools will work once OpenClaw creates {workspace}, on the agent's first message.")
     allowed = [name for name in _openclaw_setting(file, list, "plugins", "allow") or () if name != NAME]
     switches = (_openclaw_setting(file, bool, "plugins", *keys, "enabled") for keys in ((), ("entries", NAME)))
     if False in switches or NAME in (_openclaw_setting(file, list, "plugins", "deny") or ()):
         steps.insert(0, f"{file} turns memfold's plugin off. Turn it on: it keeps the tools out of group chats.")
     parts = [
         ServerWithValues(file, JSON5, ("mcp", "servers"), cwd=str(workspace)),
-        Switch(file, JSON5, ("plugins", "entries", NAME), switch),
-        Allowance(file, JSON5, ("plugins", "allow"), is_spare=not allowed),
+        PluginSwitch(file, JSON5, ("plugins", "entries", NAME), switch),
+        AllowListEntry(file, JSON5, ("plugins", "allow"), is_fallback=not allowed),
         *plugin,
-        # Only with the usual state folder does OpenClaw read the shared skills.
+        # OpenClaw reads the shared skills only if it uses its default state folder.
         *(_shared_skills(None) if state == Path.home() / ".openclaw" else _skills(state)),
     ]
     return Setup(parts, steps)
@@ -226,7 +237,7 @@ def _openclaw_setting(file: Path, kind: type, *keys: str) -> Any:
 
 
 def _openclaw_workspace(file: Path) -> Path | None:
-    """Return the workspace that the settings give the only agent, or the main one, or agents by default."""
+    """Return the configured workspace of the only agent or the main one, else the agents' default workspace."""
     agents = list(_openclaw_setting(file, dict, "agents", "entries") or ())
     agent = agents[0] if len(agents) == 1 else "main"
     for keys in (("entries", agent), ("defaults",)):
@@ -247,7 +258,7 @@ HARNESSES: dict[str, Callable[[Path | None], Setup]] = {
 
 def setup_of(harness: str, project: Path | None) -> Setup:
     if harness not in HARNESSES:
-        raise UsageError("bad-usage", f"{harness!r} is not a known harness. Choose one of: {', '.join(HARNESSES)}.")
+        raise UsageError("bad-usage", f"`{harness}` is not a known harness. Choose one of: {', '.join(HARNESSES)}.")
     return HARNESSES[harness](project)
 
 
@@ -256,11 +267,13 @@ def scope_of(project: Path | None) -> str:
 
 
 def project_for(scope: str) -> Path | None:
-    """The git root, else the working directory. The user's scope has none."""
+    """Return the git root, else the working directory. Return None for the user scope."""
     if scope not in SCOPES:
-        raise UsageError("bad-usage", f"{scope!r} is not a scope. Choose user or project.")
+        raise UsageError("bad-usage", f"`{scope}` is not a scope. Choose user or project.")
     if scope == "user":
         return None
     if Path.cwd().resolve() == Path.home().resolve():
-        raise MemfoldError("no-project", "the home folder is not a project. Go to one, or leave out --scope project.")
+        raise MemfoldError(
+            "no-project", "the home folder is not a project. Run this in one, or leave out --scope project."
+        )
     return project_root()

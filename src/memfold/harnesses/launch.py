@@ -1,4 +1,7 @@
-"""Writing a command as a line for a harness's shell, and reading such a line back."""
+"""The command lines that harnesses use to start memfold: building them, quoting them and recognising them.
+
+The store and layout that an installation always uses are its pins. They are written as flags in each command.
+"""
 
 import os
 import re
@@ -14,17 +17,17 @@ from memfold.errors import MemfoldError
 from memfold.storage.settings import real_path
 
 _PLAIN = re.compile(r"[\w:/.-]+")
-# Within double quotes, one of bash, cmd and PowerShell still gives these a meaning.
+# These are special inside double quotes in at least one of bash, cmd and PowerShell.
 _SPECIAL = re.compile('[$`%"\u201c-\u201e]')
-# PowerShell takes curly quotes for straight ones.
+# PowerShell treats curly quotes as straight ones.
 _QUOTE = "['\u2018-\u201b]"
 _POWERSHELL_WORD = re.compile(rf"""'((?:{_QUOTE}{{2}}|[^'])*)'(?!\S)|"([^"]*)"(?!\S)|(\S+)""")
 
-_CHOOSE = "Name the store with --store, or pass --unpin to let each session find its own."
+_CHOOSE_STORE = "Name the store with --store, or pass --unpin to let each session find its own."
 
 
-def line_for_any_shell(words: Sequence[str]) -> str | None:
-    """Return a line that every shell of this system reads alike. On Windows there may be none."""
+def portable_line(words: Sequence[str]) -> str | None:
+    """Return a line that means the same in every shell on this system. On Windows there may be none."""
     if sys.platform != "win32":
         return shlex.join(words)
     words = _with_slashes(words)
@@ -41,8 +44,8 @@ def powershell_line(words: Sequence[str]) -> str:
     return " ".join(["&", *map(quoted, _with_slashes(words))])
 
 
-def words_of(line: str) -> list[str]:
-    """Split either kind of line. Raises `ValueError` if a quote is not closed."""
+def _split_line(line: str) -> list[str]:
+    """Split a POSIX or PowerShell line into words. Raise `ValueError` if a quote is not closed."""
     if not line.startswith("& "):
         return shlex.split(line)
     found = _POWERSHELL_WORD.findall(line[2:])
@@ -55,12 +58,12 @@ def _with_slashes(words: Sequence[str]) -> list[str]:
 
 # -P keeps a folder named memfold, in the agent's project, from being imported in place of the package.
 _AS_MODULE = ("-P", "-m", "memfold")
-# How a project's shared files start memfold: each person has it in another place.
+# A project's shared files start memfold by name, since each person has it in a different place.
 ON_PATH = ("memfold",)
 PIN_FLAGS = ("--store", "--project-store", "--layout")
 HOOK_FLAGS = ("--harness", *PIN_FLAGS)
-# Ends a line with status 0 in bash and in PowerShell, also where memfold is not installed.
-NEVER_FAILING = " ; exit 0"
+# Makes a line exit with status 0 in bash and in PowerShell, even if memfold is not installed.
+IGNORE_FAILURE = " ; exit 0"
 
 
 class Command(NamedTuple):
@@ -76,29 +79,33 @@ class Command(NamedTuple):
         return dict(zip(self.arguments, self.arguments[1:], strict=False)).get(flag) or next(joined, None)
 
     def without(self, *flags: str) -> list[str]:
-        """The arguments, less these flags and their values."""
+        """Return the arguments without these flags and their values."""
         pairs = zip(("", *self.arguments), self.arguments, strict=False)
         return [word for previous, word in pairs if previous not in flags and word.partition("=")[0] not in flags]
 
 
 class Launch(NamedTuple):
-    """How a harness is to start memfold. `pins` are the flags that name the store, if the user named one."""
+    """How a harness should start memfold. `pins` are the flags for the store and layout, if any are pinned."""
 
     launcher: tuple[str, ...]
     pins: tuple[str, ...] = ()
-    # Whether these are a project's entries that hold this machine's paths, and so must stay out of git.
+    # Whether these are a project's entries that contain this machine's paths, and so must stay out of git.
     is_personal: bool = False
     # The user's own flags on the server, such as --read-only, which go with it if it moves to another file.
     server_flags: tuple[str, ...] = ()
-    # Whether to forget the variables that chose the store at an earlier install.
+    # Whether to remove the variables that chose the store at an earlier install.
     unpins: bool = False
 
     def command(self, *arguments: str) -> Command:
         return Command(self.launcher, (*arguments, *self.pins))
 
 
-def this_launcher() -> tuple[str, ...]:
-    """Links are not followed: the one on PATH outlives an upgrade, and a virtual environment's Python needs its own."""
+def _current_launcher() -> tuple[str, ...]:
+    """Return the words that start this copy of memfold.
+
+    Symbolic links are not resolved: the link on PATH survives an upgrade, and a virtual environment's Python must be
+    started by its own path.
+    """
     as_started = sys.argv[0] if _is_memfold(sys.argv[0]) and os.path.dirname(sys.argv[0]) else ""
     script = shutil.which(as_started) or shutil.which(os.path.join(sysconfig.get_path("scripts"), "memfold"))
     return (os.path.abspath(script),) if script else (sys.executable, *_AS_MODULE)
@@ -108,26 +115,26 @@ def _is_memfold(program: str) -> bool:
     return re.split(r"[/\\]", program)[-1].lower() in ("memfold", "memfold.exe")
 
 
-def command_in(words: Sequence[object], verb: str) -> Command | None:
-    """The command, if these words run this verb of any copy of memfold."""
+def parse_command(words: Sequence[object], subcommand: str) -> Command | None:
+    """Return the command if these words run this subcommand of any copy of memfold, else None."""
     texts = tuple(word for word in words if isinstance(word, str))
-    if len(texts) == len(words) and verb in texts[1:]:
-        at = texts.index(verb, 1)
+    if len(texts) == len(words) and subcommand in texts[1:]:
+        at = texts.index(subcommand, 1)
         if texts[1:at] in (_AS_MODULE, _AS_MODULE[1:]) or (at == 1 and _is_memfold(texts[0])):
             return Command(texts[:at], texts[at:])
     return None
 
 
-def hook_in(hook: Mapping[str, object]) -> Command | None:
-    """The command, if the entry runs a memfold hook and no more. A line that also does something else is the user's."""
+def parse_hook(hook: Mapping[str, object]) -> Command | None:
+    """Return the command if this entry runs only a memfold hook. A line that does more belongs to the user."""
     line, arguments = hook.get("command"), hook.get("args")
     if not isinstance(line, str):
         return None
     try:
-        words = [line, *arguments] if isinstance(arguments, list) else words_of(line.removesuffix(NEVER_FAILING))
+        words = [line, *arguments] if isinstance(arguments, list) else _split_line(line.removesuffix(IGNORE_FAILURE))
     except ValueError:
         return None
-    command = command_in(words, "hook")
+    command = parse_command(words, "hook")
     return command if command and len(command.without(*HOOK_FLAGS)) == 2 else None
 
 
@@ -148,22 +155,26 @@ class Pins(NamedTuple):
         return ("--store", str(self.store), *layout)
 
 
-def pins_in(command: Command, project: Path | None) -> Pins:
+def pins_of(command: Command, project: Path | None) -> Pins:
     written = command.option("--project-store") or command.option("--store")
     store = Path(os.path.expanduser(written)) if written else None
     return Pins(real_path(project / store) if project and store else store, command.option("--layout"))
 
 
 def choose_pins(named: Pins, installed: Sequence[Command], project: Path | None) -> Pins:
-    """Return what the user named now, completed by what the installed entries name."""
-    earlier = [pins_in(command, project) for command in installed]
+    """Return the pins that the user named now, with any others taken from the installed entries."""
+    earlier = [pins_of(command, project) for command in installed]
     stores = list(dict.fromkeys(pins.store for pins in earlier if pins.store))
     if not named.store and len(stores) > 1:
-        raise MemfoldError("bad-config", f"the installed entries name both {stores[0]} and {stores[1]}. {_CHOOSE}")
+        raise MemfoldError(
+            "bad-config", f"the installed entries name both {stores[0]} and {stores[1]}. {_CHOOSE_STORE}"
+        )
     if not named.store and stores and "${" in str(stores[0]) and not stores[0].is_dir():
-        raise MemfoldError("bad-config", f"the hooks cannot expand the variable in the store {stores[0]}. {_CHOOSE}")
+        raise MemfoldError(
+            "bad-config", f"the hooks cannot expand the variable in the store {stores[0]}. {_CHOOSE_STORE}"
+        )
     store = named.store or next(iter(stores), None)
-    # A layout was chosen for its store, and does not pass to another.
+    # A pinned layout applies only to the store that it was pinned with.
     layouts = (pins.layout for pins in earlier if pins.store == store and pins.layout)
     return Pins(store, named.layout or next(layouts, None))
 
@@ -173,5 +184,9 @@ def launch_for(pins: Pins, installed: Sequence[Command], project: Path | None, *
     servers = (command for command in installed if command.arguments[:1] == ("mcp",))
     limits = next((command.without(*PIN_FLAGS, "--cwd", "--index-url")[1:] for command in servers), [])
     return Launch(
-        ON_PATH if is_shared else this_launcher(), pins.flags(project), pins.is_personal(project), tuple(limits), unpin
+        ON_PATH if is_shared else _current_launcher(),
+        pins.flags(project),
+        pins.is_personal(project),
+        tuple(limits),
+        unpin,
     )

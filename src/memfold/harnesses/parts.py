@@ -1,4 +1,4 @@
-"""The kinds of thing that install puts in a harness's files. Each can add itself, find itself and remove itself."""
+"""The parts of an installation, such as a server entry or hooks. Each can add, find and remove itself in a file."""
 
 import json
 import re
@@ -8,10 +8,20 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from memfold.harnesses import launch as shells
 from memfold.harnesses.draft import Draft, Format, Settings
 from memfold.harnesses.json_editor import Keys
-from memfold.harnesses.launch import HOOK_FLAGS, NEVER_FAILING, ON_PATH, PIN_FLAGS, Command, Launch, command_in, hook_in
+from memfold.harnesses.launch import (
+    HOOK_FLAGS,
+    IGNORE_FAILURE,
+    ON_PATH,
+    PIN_FLAGS,
+    Command,
+    Launch,
+    parse_command,
+    parse_hook,
+    portable_line,
+    powershell_line,
+)
 from memfold.markdown.text import newline_of, with_newline
 from memfold.notices import warn
 
@@ -19,26 +29,28 @@ NAME = "memfold"
 
 
 class Found(NamedTuple):
-    is_whole: bool
+    """What `Part.find` found in a file."""
+
+    is_complete: bool
     commands: list[Command]
-    # What is wrong with it that installing again would mend.
-    fault: str = ""
+    # A problem that installing again would fix, if there is one.
+    problem: str = ""
 
 
 @dataclass
 class Part:
     path: Path
     _: KW_ONLY
-    # A place where the harness also looks. Install keeps an entry there up to date, but makes none.
-    is_spare: bool = False
-    # In a project: True for a place that only a personal install uses, False for one that only a shared install uses.
+    # Another file that the harness may read. Install updates an existing entry there, but never adds one.
+    is_fallback: bool = False
+    # In a project: True if only a personal install uses this part, and False if only a shared install does.
     is_personal: bool | None = None
 
     def is_wanted(self, is_personal: bool) -> bool:
         return self.is_personal in (None, is_personal)
 
     @property
-    def holds_command(self) -> bool:
+    def has_command(self) -> bool:
         return False
 
     @property
@@ -51,13 +63,13 @@ class Part:
     def add(self, draft: Draft, launch: Launch) -> None:
         raise NotImplementedError
 
-    def remove(self, draft: Draft, keeping: list[list[str]]) -> None:
-        """Called only if the part was found. `keeping` are the containers that stay though they become empty."""
+    def remove(self, draft: Draft, keep_empty: list[list[str]]) -> None:
+        """Remove a part that was found. The containers in `keep_empty` stay even if they become empty."""
         raise NotImplementedError
 
 
 @dataclass
-class Entry(Part):
+class SettingsEntry(Part):
     """A value in a settings file."""
 
     format: Format
@@ -67,13 +79,13 @@ class Entry(Part):
 
 
 @dataclass
-class Server(Entry):
+class Server(SettingsEntry):
     label = "the MCP server"
-    holds_command = True
+    has_command = True
 
     table: tuple[str, ...] = ("mcpServers",)
     _: KW_ONLY
-    # Written into a new entry, and the user's from then on.
+    # Written into a new entry only, so the user can change them later.
     defaults: Mapping[str, Any] = field(default_factory=dict)
     # Whether the program and its arguments are one list.
     is_one_list: bool = False
@@ -85,16 +97,16 @@ class Server(Entry):
         words, arguments = entry.get("command"), entry.get("args")
         if not self.is_one_list:
             words = [words, *arguments] if isinstance(arguments, list) else None
-        command = command_in(words, "mcp") if isinstance(words, list) else None
-        return Found(True, [command], self._fault_in(entry)) if command else None
+        command = parse_command(words, "mcp") if isinstance(words, list) else None
+        return Found(True, [command], self._problem_in(entry)) if command else None
 
-    def _fault_in(self, entry: Mapping[str, Any]) -> str:
+    def _problem_in(self, entry: Mapping[str, Any]) -> str:
         return ""
 
     def add(self, draft: Draft, launch: Launch) -> None:
         settings, keys, found = self.settings(draft), (*self.table, NAME), self.find(draft)
         cwd = ("--cwd", self.cwd) if self.cwd else ()
-        # Flags that the user added, such as --read-only, stay.
+        # Keep the flags that the user added, such as --read-only.
         own = found.commands[0].without(*PIN_FLAGS, *cwd[:1])[1:] if found else launch.server_flags
         words = [*launch.command("mcp", *cwd).words, *own]
         entry = {"command": words} if self.is_one_list else {"command": words[0], "args": words[1:]}
@@ -104,36 +116,36 @@ class Server(Entry):
         elif settings.get(keys) is None:
             settings.put(keys, {**entry, **self.defaults})
         else:
-            raise draft.refusal(f"has a server named {NAME} that does not run `memfold mcp`", "Rename or remove it")
+            raise draft.error(f"has a server named {NAME} that does not run `memfold mcp`", "Rename or remove it")
 
-    def remove(self, draft: Draft, keeping: list[list[str]]) -> None:
-        self.settings(draft).drop((*self.table, NAME), keeping)
+    def remove(self, draft: Draft, keep_empty: list[list[str]]) -> None:
+        self.settings(draft).drop((*self.table, NAME), keep_empty)
 
 
 class Hook(NamedTuple):
-    verb: str
+    subcommand: str
     timeout: int
 
 
 @dataclass
-class Hooks(Entry):
+class Hooks(SettingsEntry):
     label = "the hooks"
-    holds_command = True
+    has_command = True
 
     harness: str
     events: Mapping[str, Hook]
     _: KW_ONLY
-    # Cursor's shape: a version, and commands that are not wrapped in groups.
+    # Cursor's format: a version, and commands that are not wrapped in groups.
     is_flat: bool = False
     # Whether a hook with an `args` list runs without a shell. On Windows, the other harnesses use PowerShell.
     takes_args: bool = False
     # Whether a program that is not found would block the user's prompt.
     blocks_on_failure: bool = False
 
-    def _own(self, settings: Settings) -> Iterator[tuple[Keys, Command]]:
+    def _memfold_hooks(self, settings: Settings) -> Iterator[tuple[Keys, Command]]:
         for event, items in (settings.get(("hooks",), dict) or {}).items():
             for place, hook in self._hooks_in(items):
-                if command := hook_in(hook):
+                if command := parse_hook(hook):
                     yield ("hooks", event, *place), command
 
     def _hooks_in(self, items: Any) -> Iterator[tuple[Keys, dict[str, Any]]]:
@@ -144,20 +156,20 @@ class Hooks(Entry):
                 yield from (((number, "hooks", inner), hook) for inner, hook in _objects(item.get("hooks")))
 
     def find(self, draft: Draft) -> Found | None:
-        own = dict(self._own(self.settings(draft)))
+        own = dict(self._memfold_hooks(self.settings(draft)))
         return Found({keys[1] for keys in own} >= set(self.events), list(own.values())) if own else None
 
-    def _invocation(self, verb: str, launch: Launch) -> dict[str, Any]:
-        words = launch.command("hook", verb, "--harness", self.harness).words
-        line = shells.line_for_any_shell(words)
+    def _invocation(self, subcommand: str, launch: Launch) -> dict[str, Any]:
+        words = launch.command("hook", subcommand, "--harness", self.harness).words
+        line = portable_line(words)
         if not line and self.takes_args:
             return {"command": words[0], "args": words[1:]}
         may_block = self.blocks_on_failure and launch.launcher == ON_PATH  # a teammate may not have memfold
-        return {"command": (line or shells.powershell_line(words)) + NEVER_FAILING * may_block}
+        return {"command": (line or powershell_line(words)) + IGNORE_FAILURE * may_block}
 
     def add(self, draft: Draft, launch: Launch) -> None:
         settings = self.settings(draft)
-        own = dict(self._own(settings))
+        own = dict(self._memfold_hooks(settings))
         for keys, command in own.items():
             invocation = self._invocation(command.without(*HOOK_FLAGS)[1], launch)
             for key, value in invocation.items():
@@ -166,17 +178,17 @@ class Hooks(Entry):
                 settings.drop((*keys, "args"), [])
         if self.is_flat and settings.get(("version",)) is None:
             settings.put(("version",), 1)
-        for event, (verb, timeout) in self.events.items():
+        for event, (subcommand, timeout) in self.events.items():
             if all(keys[1] != event for keys in own):
-                hook = {**self._invocation(verb, launch), "timeout": timeout}
+                hook = {**self._invocation(subcommand, launch), "timeout": timeout}
                 end = len(settings.get(("hooks", event), list) or ())
                 settings.put(("hooks", event, end), hook if self.is_flat else {"hooks": [{"type": "command", **hook}]})
 
-    def remove(self, draft: Draft, keeping: list[list[str]]) -> None:
+    def remove(self, draft: Draft, keep_empty: list[list[str]]) -> None:
         settings = self.settings(draft)
-        for keys, _ in reversed(list(self._own(settings))):
+        for keys, _ in reversed(list(self._memfold_hooks(settings))):
             is_alone_in_group = not self.is_flat and len(settings.get(keys[:-1])) == 1
-            settings.drop(keys[:-2] if is_alone_in_group else keys, keeping)
+            settings.drop(keys[:-2] if is_alone_in_group else keys, keep_empty)
 
 
 def _objects(items: Any) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -184,8 +196,8 @@ def _objects(items: Any) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 @dataclass
-class Switch(Entry):
-    """A setting that turns memfold's plugin on. Once it is there, its content is the user's."""
+class PluginSwitch(SettingsEntry):
+    """The setting that turns memfold's plugin on. Values that are already there are not changed."""
 
     label = "the plugin's settings"
 
@@ -200,13 +212,13 @@ class Switch(Entry):
             if (settings := self.settings(draft)).get((*self.keys, key)) is None:
                 settings.put((*self.keys, key), value)
 
-    def remove(self, draft: Draft, keeping: list[list[str]]) -> None:
-        self.settings(draft).drop(self.keys, keeping)
+    def remove(self, draft: Draft, keep_empty: list[list[str]]) -> None:
+        self.settings(draft).drop(self.keys, keep_empty)
 
 
 @dataclass
-class Allowance(Entry):
-    """memfold's name in a list of the only plugins that may load."""
+class AllowListEntry(SettingsEntry):
+    """memfold's name in the list of plugins that are allowed to load."""
 
     label = "its name in plugins.allow"
 
@@ -214,7 +226,7 @@ class Allowance(Entry):
 
     def find(self, draft: Draft) -> Found | None:
         names = self.settings(draft).get(self.keys, list) or []
-        # A list that is left empty would allow every plugin, so one that names only memfold is the user's.
+        # An empty list allows every plugin, so memfold is never removed from a list that has nothing else.
         return Found(True, []) if NAME in names and len(names) > 1 else None
 
     def add(self, draft: Draft, launch: Launch) -> None:
@@ -222,13 +234,13 @@ class Allowance(Entry):
         if (names := settings.get(self.keys, list)) and NAME not in names:
             settings.put((*self.keys, len(names)), NAME)
 
-    def remove(self, draft: Draft, keeping: list[list[str]]) -> None:
+    def remove(self, draft: Draft, keep_empty: list[list[str]]) -> None:
         settings = self.settings(draft)
-        settings.drop((*self.keys, settings.get(self.keys).index(NAME)), keeping)
+        settings.drop((*self.keys, settings.get(self.keys).index(NAME)), keep_empty)
 
 
 @dataclass
-class Block(Part):
+class MarkedBlock(Part):
     """A marked passage in an instruction file."""
 
     label = "the instructions"
@@ -242,7 +254,7 @@ class Block(Part):
         pattern = self.marker.format("(BEGIN|END)")
         markers = list(re.finditer(rf"^{pattern}[ \t]*(?:\r?\n|\Z)", draft.text, re.MULTILINE))
         if markers and [marker[1] for marker in markers] != ["BEGIN", "END"]:
-            raise draft.refusal(f"must have one `BEGIN {NAME}` marker and then one `END {NAME}`", "Restore them")
+            raise draft.error(f"must have one `BEGIN {NAME}` marker and then one `END {NAME}`", "Restore them")
         return (markers[0].start(), markers[1].end()) if markers else None
 
     def find(self, draft: Draft) -> Found | None:
@@ -260,7 +272,7 @@ class Block(Part):
                 f"only the first {self.limit:,} bytes of {self.path} are read. Move memfold's block up, or shorten it.",
             )
 
-    def remove(self, draft: Draft, keeping: list[list[str]]) -> None:
+    def remove(self, draft: Draft, keep_empty: list[list[str]]) -> None:
         start, end = self._span(draft) or (0, 0)
         newline = newline_of(draft.text)
         if draft.text.endswith(newline * 2, 0, start):  # the blank line that `add` put before it
@@ -270,11 +282,11 @@ class Block(Part):
     def _splice(self, draft: Draft, start: int, end: int, new: str) -> None:
         if (old := draft.text[start:end]) != new:
             signed = [f"{sign}{line}" for sign, text in (("-", old), ("+", new)) for line in text.splitlines()]
-            draft.account += ["@@ memfold's block @@", *signed]
+            draft.diff_lines += ["@@ memfold's block @@", *signed]
             draft.text = draft.text[:start] + new + draft.text[end:]
 
 
-class IgnoreRules(Block):
+class IgnoreRules(MarkedBlock):
     """The lines of a .gitignore that keep a personal install out of git."""
 
     label = "the rules that keep it out of git"
@@ -282,8 +294,8 @@ class IgnoreRules(Block):
 
 
 _COMMAND_LINE = re.compile(r"^const MEMFOLD = (.*);(?=\r?$)", re.MULTILINE)
-# The digests of what earlier versions shipped. A file that came with a clone has no receipt to say so.
-_EARLIER = (
+# Digests of the files that earlier versions wrote. A file from a clone has no receipt, so only these identify it.
+_EARLIER_DIGESTS = (
     "a79af65c0fae7dd344aa8bd08d0cb3c4",  # the OpenCode plugin
     "d9207c9e6e0546720e70223e1cf48b5c",  # the OpenClaw plugin
     "c4ff5a7c287e40c0a113602979be70f9",  # its manifest
@@ -294,8 +306,8 @@ _EARLIER = (
 
 
 @dataclass
-class OwnFile(Part):
-    """A whole file. In a JavaScript shim, the line `const MEMFOLD = …;` is given the command."""
+class WholeFile(Part):
+    """A file that memfold writes in full. In a JavaScript plugin, the line `const MEMFOLD = …;` gets the command."""
 
     text: str
     name: str
@@ -305,12 +317,12 @@ class OwnFile(Part):
         return self.name
 
     @property
-    def holds_command(self) -> bool:
+    def has_command(self) -> bool:
         return bool(_COMMAND_LINE.search(self.text))
 
     def is_as_shipped(self, draft: Draft) -> bool:
         """Whether this version of memfold, or an earlier one, wrote the file."""
-        return _digest(draft.text) in (_digest(self.text), *_EARLIER)
+        return _digest(draft.text) in (_digest(self.text), *_EARLIER_DIGESTS)
 
     def find(self, draft: Draft) -> Found | None:
         if draft.original is None:
@@ -328,18 +340,18 @@ class OwnFile(Part):
         text = with_newline(_COMMAND_LINE.sub(lambda _: line, self.text), newline_of(draft.text))
         if text != draft.text:
             draft.text = text
-            draft.account += [f"@@ {self.name} @@", f"+({len(text.splitlines())} lines)"]
+            draft.diff_lines += [f"@@ {self.name} @@", f"+({len(text.splitlines())} lines)"]
             if line in text:
-                draft.account.append(f"+{line}")
+                draft.diff_lines.append(f"+{line}")
 
-    def remove(self, draft: Draft, keeping: list[list[str]]) -> None:
+    def remove(self, draft: Draft, keep_empty: list[list[str]]) -> None:
         draft.text = ""
-        draft.account += [f"@@ {self.name} @@", "-(the whole file)"]
+        draft.diff_lines += [f"@@ {self.name} @@", "-(the whole file)"]
 
 
 def _digest(text: str) -> str:
     return sha256(_COMMAND_LINE.sub("", with_newline(text, "\n")).encode()).hexdigest()[:32]
 
 
-class Skill(OwnFile):
+class Skill(WholeFile):
     """A file of a skill. Several harnesses may read the same copy."""

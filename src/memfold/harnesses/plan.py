@@ -1,4 +1,4 @@
-"""Writing several files of other programs: each by one rename, and all or none."""
+"""Planning and applying an install or uninstall. Each file is replaced atomically, and an error rolls back them all."""
 
 import os
 import re
@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.harnesses import receipts
 from memfold.harnesses.claude_code import checkout_at, state_file
 from memfold.harnesses.draft import Draft
 from memfold.harnesses.known import HARNESSES, scope_of, setup_of
 from memfold.harnesses.launch import Launch
-from memfold.harnesses.parts import NAME, Entry, OwnFile, Part, Skill
-from memfold.harnesses.receipts import Receipt, Receipts
+from memfold.harnesses.parts import NAME, Part, SettingsEntry, Skill, WholeFile
+from memfold.harnesses.receipts import RECEIPTS_FOLDER, Receipt, Receipts
 from memfold.harnesses.status import installation_of, mentions_memfold
 from memfold.notices import warn
 from memfold.storage import disk, homes
@@ -26,29 +25,29 @@ from memfold.storage.settings import real_path
 
 
 class Edit(NamedTuple):
-    """`path` is real, so a link to it stays a link. `None` is no file."""
+    """One file's content before and after, where None means no file. `path` is resolved, so a symbolic link is kept."""
 
     path: Path
     before: bytes | None
     after: bytes | None
-    # For a new file. One that exists keeps its own.
+    # The mode of a new file. An existing file keeps its mode.
     mode: int | None = None
 
 
-def missing_folders(file: Path) -> list[Path]:
-    """Outermost first."""
+def _missing_folders(file: Path) -> list[Path]:
+    """Return the file's parent folders that do not exist, outermost first."""
     return [folder for folder in reversed(file.parents) if not folder.exists()]
 
 
-def save(edits: Sequence[Edit]) -> None:
-    for edit in edits:  # a rename would get past a read-only file
+def _save(edits: Sequence[Edit]) -> None:
+    for edit in edits:  # a rename would silently replace a read-only file
         if edit.before is not None and not os.access(edit.path, os.W_OK):
             raise MemfoldError(
                 "read-only", f"{edit.path} is read-only, so nothing was changed. Allow writing and retry."
             )
     with ExitStack() as undo:
         for path, before, after, mode in edits:
-            for folder in missing_folders(path):
+            for folder in _missing_folders(path):
                 folder.mkdir()
                 undo.callback(disk.remove_if_empty, folder)
             kept = _replace(Edit(path, before, after, mode))
@@ -57,7 +56,7 @@ def save(edits: Sequence[Edit]) -> None:
 
 
 def _replace(edit: Edit) -> int | None:
-    """Gives the file's mode."""
+    """Apply one edit, and return the file's mode."""
     path, before, after, mode = edit
     status = path.stat() if path.exists() else None
     mode = stat.S_IMODE(status.st_mode) if status else mode
@@ -67,7 +66,7 @@ def _replace(edit: Edit) -> int | None:
             disk.write_durably(staged, after, mode)
             if status:
                 disk.copy_owner(status, staged)
-        # A running harness rewrites its own settings, so look again at the last moment.
+        # A running harness rewrites its own settings, so check again just before replacing the file.
         if (path.read_bytes() if path.exists() else None) != before:
             raise MemfoldError("conflict", f"another program has just changed {path}, so nothing was changed. Retry.")
         if after is None:
@@ -80,8 +79,8 @@ def _replace(edit: Edit) -> int | None:
     return mode
 
 
-# A file with no more than this has no settings. Cursor's needs a version, and OpenCode adds its schema by itself.
-_HOLLOW = re.compile(r'\s*(?:\{\s*(?:"version": 1|"\$schema": "https://opencode\.ai/config\.json")?,?\s*\})?\s*')
+# Matches a file with no real settings. Cursor's always has a version, and OpenCode adds its schema by itself.
+_NO_SETTINGS = re.compile(r'\s*(?:\{\s*(?:"version": 1|"\$schema": "https://opencode\.ai/config\.json")?,?\s*\})?\s*')
 
 
 class Plan:
@@ -98,42 +97,42 @@ class Plan:
         self.diff = ""
 
     def install(self, launch: Launch) -> None:
-        for real, every in self._files.items():
-            parts = [part for part in every if part.is_wanted(launch.is_personal)]
-            if all(part.is_spare for part in parts) and not mentions_memfold(real):
+        for real, all_parts in self._files.items():
+            parts = [part for part in all_parts if part.is_wanted(launch.is_personal)]
+            if all(part.is_fallback for part in parts) and not mentions_memfold(real):
                 continue
-            draft = Draft(every[0].path)
+            draft = Draft(all_parts[0].path)
             if not parts:  # the entries move between a project's shared files and its personal ones
-                self._take_out(real, every, draft)
+                self._remove_parts(real, all_parts, draft)
             elif self._was_customised(real, parts[0], draft):
                 warn(
                     "file-kept",
                     f"kept {draft.path}, which differs from memfold's. To get memfold's, delete it and install again.",
                 )
             else:
-                self._put_in(real, parts, draft, launch)
+                self._add_parts(real, parts, draft, launch)
 
-    def _put_in(self, real: Path, parts: Sequence[Part], draft: Draft, launch: Launch) -> None:
-        added = [part for part in parts if not part.is_spare or part.find(draft)]
+    def _add_parts(self, real: Path, parts: Sequence[Part], draft: Draft, launch: Launch) -> None:
+        added = [part for part in parts if not part.is_fallback or part.find(draft)]
         for part in added:
             part.add(draft, launch)
         project = self._project_of(draft.path)
-        if project and launch.is_personal and any(part.holds_command for part in added):
+        if project and launch.is_personal and any(part.has_command for part in added):
             _require_untracked(project, real, draft)
-        if draft.account:
-            bare = self._without_memfold(real, parts, Draft(draft.path))
-            receipt = Receipt.of(bare, draft.content, _empty_containers(parts, draft, bare))
-            self.receipts.files[self._key(real, draft.path)] = receipt
-            self.receipts.folders.update(missing_folders(real))
-            # A harness will put its keys in the user's settings file.
-            is_private = isinstance(parts[0], Entry) and not project
-            self._edit(Edit(real, draft.original, draft.content, 0o600 if is_private else None), draft)
+        if draft.diff_lines:
+            without_memfold = self._without_memfold(real, parts, Draft(draft.path))
+            receipt = Receipt.of(without_memfold, draft.content, _empty_containers(parts, draft, without_memfold))
+            self.receipts.files[self._receipt_key(real, draft.path)] = receipt
+            self.receipts.folders.update(_missing_folders(real))
+            # A harness may later store API keys in the user's settings file.
+            is_private = isinstance(parts[0], SettingsEntry) and not project
+            self._add_edit(Edit(real, draft.original, draft.content, 0o600 if is_private else None), draft)
 
     def uninstall(self) -> None:
-        shared, kept_for = self._skills_of_others(), set()
+        shared, kept_for = self._shared_skills(), set()
         for real, parts in self._files.items():
-            if not (real.is_file() if isinstance(parts[0], OwnFile) else mentions_memfold(real)):
-                self.receipts.files.pop(self._key(real, parts[0].path), None)
+            if not (real.is_file() if isinstance(parts[0], WholeFile) else mentions_memfold(real)):
+                self.receipts.files.pop(self._receipt_key(real, parts[0].path), None)
                 continue
             draft = Draft(parts[0].path)
             if real in shared:
@@ -142,47 +141,52 @@ class Plan:
                 warn(
                     "file-kept", f"kept {draft.path}, which differs from memfold's. Delete it if you no longer want it."
                 )
-            elif isinstance(parts[0], OwnFile) and draft.path.is_symlink():
-                warn("file-kept", f"kept {draft.path}, which is a link of yours. Delete it if you no longer want it.")
+            elif isinstance(parts[0], WholeFile) and draft.path.is_symlink():
+                warn("file-kept", f"kept {draft.path}, which is a symbolic link. Delete it if you no longer want it.")
             else:
-                self._take_out(real, parts, draft)
+                self._remove_parts(real, parts, draft)
         if kept_for and self.edits:
-            warn("file-kept", f"the skills stay, since they also serve {', '.join(sorted(kept_for))}.")
+            warn("file-kept", f"kept the skills, which are still used by {', '.join(sorted(kept_for))}.")
 
-    def _take_out(self, real: Path, parts: Sequence[Part], draft: Draft) -> None:
-        if (bare := self._without_memfold(real, parts, draft)) != draft.original:
-            self._edit(Edit(real, draft.original, bare), draft)
-        self.receipts.files.pop(self._key(real, draft.path), None)
+    def _remove_parts(self, real: Path, parts: Sequence[Part], draft: Draft) -> None:
+        if (without_memfold := self._without_memfold(real, parts, draft)) != draft.original:
+            self._add_edit(Edit(real, draft.original, without_memfold), draft)
+        self.receipts.files.pop(self._receipt_key(real, draft.path), None)
 
     def _project_of(self, path: Path) -> Path | None:
         """Return the project, if this is one of its files and not one of the user's."""
         return self._project if self._project and path != state_file().absolute() else None
 
-    def _key(self, real: Path, path: Path) -> Path:
-        """Return a receipt's name. One file of the user's can hold several projects' entries, each with its own."""
+    def _receipt_key(self, real: Path, path: Path) -> Path:
+        """Return a receipt's key.
+
+        One user-level file can have entries for several projects, each with its own receipt.
+        """
         return Path(f"{real}#{self._project}") if self._project and not self._project_of(path) else real
 
     def _was_customised(self, real: Path, part: Part, draft: Draft) -> bool:
-        if not isinstance(part, OwnFile) or draft.original is None or part.is_as_shipped(draft):
+        if not isinstance(part, WholeFile) or draft.original is None or part.is_as_shipped(draft):
             return False
         receipt = self.receipts.files.get(real)  # an earlier version of memfold shipped other text
         return not (receipt and receipt.matches(draft.original))
 
     def _without_memfold(self, real: Path, parts: Sequence[Part], draft: Draft) -> bytes | None:
-        receipt = self.receipts.files.get(self._key(real, draft.path))
+        """Remove the parts from the draft. Return the file's new content, or None if it should be deleted."""
+        receipt = self.receipts.files.get(self._receipt_key(real, draft.path))
         for part in parts:
             if part.find(draft):
                 part.remove(draft, receipt.empty if receipt else [])
-        if not draft.account:
+        if not draft.diff_lines:
             return draft.original
-        if isinstance(parts[0], OwnFile):
+        if isinstance(parts[0], WholeFile):
             return None
         if receipt and receipt.matches(draft.original):
             return receipt.before(draft.original)
-        was_there = receipt.existed if receipt else draft.path.is_symlink()
-        return None if not was_there and _HOLLOW.fullmatch(draft.text) else draft.content
+        existed = receipt.existed if receipt else draft.path.is_symlink()
+        return None if not existed and _NO_SETTINGS.fullmatch(draft.text) else draft.content
 
-    def _skills_of_others(self) -> dict[Path, list[str]]:
+    def _shared_skills(self) -> dict[Path, list[str]]:
+        """Return the other installed harnesses that use each skill file."""
         readers: dict[Path, list[str]] = {}
         for other in HARNESSES:
             if other != self.harness and installation_of(other, self._project):
@@ -191,14 +195,14 @@ class Plan:
                         readers.setdefault(real_path(part.path), []).append(other)
         return readers
 
-    def _edit(self, edit: Edit, draft: Draft) -> None:
-        # A project's links come with the clone, and must not choose which of the user's files is written.
+    def _add_edit(self, edit: Edit, draft: Draft) -> None:
+        # A cloned repository's symbolic links must not redirect a write to the user's other files.
         if (project := self._project_of(draft.path)) and not edit.path.is_relative_to(project):
-            raise draft.refusal(f"leads out of the project, to {edit.path}", "Use --scope user, or replace the link")
+            raise draft.error(f"links outside the project, to {edit.path}", "Use --scope user, or replace the link")
         self.edits.append(edit)
         self.changed.append(str(draft.path))
         old, new = (os.devnull if content is None else draft.path for content in (edit.before, edit.after))
-        self.diff += "\n".join([f"--- {old}", f"+++ {new}", *draft.account, ""])
+        self.diff += "\n".join([f"--- {old}", f"+++ {new}", *draft.diff_lines, ""])
 
     def remove_emptied_folders(self) -> None:
         deleted = [edit.path for edit in self.edits if edit.after is None]
@@ -219,7 +223,7 @@ def _require_untracked(project: Path, real: Path, draft: Draft) -> None:
         cause = "is tracked by git"
     else:
         return
-    raise draft.refusal(
+    raise draft.error(
         f"{cause}, and the path of a store outside the project must not be committed",
         "Name a store inside the project, pass --unpin for none, or use --scope user,",
     )
@@ -234,16 +238,16 @@ def _is_tracked(project: Path, file: Path) -> bool | None:
     return None if checkout_at(project) and file.exists() else False
 
 
-def _empty_containers(parts: Sequence[Part], draft: Draft, bare: bytes | None) -> list[list[str]]:
-    if not isinstance(parts[0], Entry):
+def _empty_containers(parts: Sequence[Part], draft: Draft, without_memfold: bytes | None) -> list[list[str]]:
+    if not isinstance(parts[0], SettingsEntry):
         return []
     before = Draft(draft.path)
-    before.text = (bare or b"").decode("utf-8-sig")
+    before.text = (without_memfold or b"").decode("utf-8-sig")
     return parts[0].settings(before).empty_containers()
 
 
-def carry_out(harness: str, project: Path | None, action: Callable[[Plan], None], *, dry_run: bool) -> Plan:
-    """Every file is read and checked before any is written."""
+def run_plan(harness: str, project: Path | None, action: Callable[[Plan], None], *, dry_run: bool) -> Plan:
+    """Plan the action and apply it. Every file is read and checked before any is written."""
 
     def planned() -> Plan:
         plan = Plan(harness, project)
@@ -255,22 +259,22 @@ def carry_out(harness: str, project: Path | None, action: Callable[[Plan], None]
         return plan
     with ExitStack() as stack:
         with suppress(OSError):  # a read-only home, which is reported below
-            folder = homes.private_folder("state", receipts.FOLDER)
+            folder = homes.private_folder("state", RECEIPTS_FOLDER)
             stack.enter_context(locked(folder / "lock", timeout=30))
             plan = planned()  # another install may have run meanwhile
-        save(plan.edits)
+        _save(plan.edits)
         plan.remove_emptied_folders()
-        _keep(plan.receipts)
+        _save_receipts(plan.receipts)
     return plan
 
 
-def _keep(kept: Receipts) -> None:
+def _save_receipts(receipts: Receipts) -> None:
     try:
-        before = kept.path.read_bytes() if kept.path.exists() else None
-        if before != kept.content:
-            save([Edit(kept.path, before, kept.content, 0o600)])
+        before = receipts.path.read_bytes() if receipts.path.exists() else None
+        if before != receipts.content:
+            _save([Edit(receipts.path, before, receipts.content, 0o600)])
     except (OSError, MemfoldError):
         warn(
             "no-receipt",
-            f"{kept.path} cannot be written, so uninstall may not restore the spacing around memfold's entries.",
+            f"{receipts.path} cannot be written, so uninstall may not restore the spacing around memfold's entries.",
         )

@@ -1,4 +1,7 @@
-"""What install remembers, so that uninstall can put back the very bytes. Without it, the entries are still removed."""
+"""Receipts record what install changed, so that uninstall can restore each file byte for byte.
+
+Without a receipt, uninstall still removes memfold's entries.
+"""
 
 import json
 from hashlib import sha256
@@ -9,17 +12,17 @@ from memfold.notices import warn
 from memfold.storage import homes
 from memfold.storage.patch import Hunk, hunks_between, revert
 
-FOLDER = "installs"
+RECEIPTS_FOLDER = "installs"
 FORMAT = 1
 
 
 class Receipt(NamedTuple):
-    """No copy of the file, which may hold keys: only the lines that changed."""
+    """Holds only the lines that changed, since a copy of the file could contain API keys."""
 
     digest: str
     existed: bool
     hunks: list[Hunk]
-    # Containers that were empty before, and so stay when memfold's entry leaves them.
+    # Containers that were empty before, and so are kept when memfold's entry is removed.
     empty: list[list[str]]
 
     @classmethod
@@ -36,10 +39,10 @@ class Receipt(NamedTuple):
 
 
 class Receipts:
-    """`files` are by real path. `folders` are those that install made."""
+    """`files` has the receipts by resolved path. `folders` are the folders that install created."""
 
     def __init__(self) -> None:
-        self.path = homes.home("state") / FOLDER / "receipts.json"
+        self.path = homes.home("state") / RECEIPTS_FOLDER / "receipts.json"
         self.files: dict[Path, Receipt] = {}
         self.folders: set[Path] = set()
         try:

@@ -1,7 +1,7 @@
-"""TOML, edited a statement at a time.
+"""Editing TOML one statement at a time, so that comments and spacing are preserved.
 
-tomlkit files a comment under the table above it. Given the whole file, it would put a new table between a comment
-and the table that it describes, and delete the comment along with ours.
+tomlkit attaches a comment to the table above it. Given the whole file, it would insert a new table between a comment
+and the table that it describes, and later delete the comment along with ours.
 """
 
 import tomllib
@@ -17,7 +17,7 @@ from memfold.markdown.text import newline_of, with_newline
 
 
 class _Statement(NamedTuple):
-    """A header, or a key with its value. `keys` lead from the root, and `table` is the header that it stands under."""
+    """A table header, or a key and its value. `keys` is the path from the root, and `table` is the enclosing table."""
 
     keys: tuple[str, ...]
     table: tuple[str, ...]
@@ -37,8 +37,8 @@ class Toml:
 
     def put(self, text: str, keys: Keys, value: Any) -> str:
         statements, newline = list(_statements(text)), newline_of(text)
-        if holder := _holder(statements, keys):
-            return _edited(text, holder, keys, value)
+        if containing := _statement_containing(statements, keys):
+            return _edit_statement(text, containing, keys, value)
         if isinstance(value, dict):
             at, lead = len(text), newline * bool(text)
             added = lead + tomlkit.dumps(reduce(lambda inner, key: {str(key): inner}, reversed(keys), value))
@@ -55,8 +55,8 @@ class Toml:
             if statement.is_header and before.endswith(newline * 2):
                 before = before.removesuffix(newline)
             text = before + text[statement.end :]
-        holder = _holder(statements, keys[:-1])
-        return _edited(text, holder, keys, None) if holder else text
+        containing = _statement_containing(statements, keys[:-1])
+        return _edit_statement(text, containing, keys, None) if containing else text
 
     def has_comment(self, text: str, keys: Keys) -> bool:
         return any("#" in text[each.start : each.end] for each in _statements(text) if each.keys == tuple(keys))
@@ -66,12 +66,12 @@ def _is_under(keys: Keys, outer: Keys) -> bool:
     return tuple(keys[: len(outer)]) == tuple(outer)
 
 
-def _holder(statements: list[_Statement], keys: Keys) -> _Statement | None:
-    """The statement whose value is at `keys`, or is an inline table around it."""
+def _statement_containing(statements: list[_Statement], keys: Keys) -> _Statement | None:
+    """Return the statement whose value is at `keys`, or is an inline table that contains it."""
     return next((each for each in statements if not each.is_header and _is_under(keys, each.keys)), None)
 
 
-def _edited(text: str, statement: _Statement, keys: Keys, value: Any) -> str:
+def _edit_statement(text: str, statement: _Statement, keys: Keys, value: Any) -> str:
     document = tomlkit.parse(text[statement.start : statement.end])
     table: Any = reduce(getitem, keys[len(statement.table) : -1], document)  # type: ignore[arg-type]
     if value is None:
@@ -82,7 +82,7 @@ def _edited(text: str, statement: _Statement, keys: Keys, value: Any) -> str:
 
 
 def _statements(text: str) -> Iterator[_Statement]:
-    """A statement ends at the first line end where it parses."""
+    """Yield the statements. Each ends at the first line break where it parses."""
     table: tuple[str, ...] = ()
     start = end = 0
     for line in text.split("\n"):
@@ -101,7 +101,7 @@ def _statements(text: str) -> Iterator[_Statement]:
 
 
 def _key_of(source: str) -> tuple[str, ...]:
-    """A quoted key may itself hold `=`."""
+    """Return a statement's key. A quoted key may itself contain `=`."""
     at = source.index("=")
     while True:
         try:

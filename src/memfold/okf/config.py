@@ -1,4 +1,4 @@
-"""A project memory's `memory.yaml`, and the repository that its paths start from."""
+"""Reading `memory.yaml`, the settings file of project memory."""
 
 import re
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from memfold.errors import MemfoldError
 from memfold.markdown.header import OverLimitError, load_yaml, resolve_scalars
 from memfold.markdown.names import name_key
 from memfold.notices import warn
-from memfold.okf.deny_list import Denial
+from memfold.okf.deny_list import DenyList
 from memfold.storage.repository import repository_of
 from memfold.storage.scope import Scope
 
@@ -18,12 +18,14 @@ FILE = "memory.yaml"
 
 
 class Area(NamedTuple):
+    """A part of the project, such as billing, that has its own topic doc."""
+
     slug: str
     title: str
     docs_target: str
     is_public: bool
     aliases: tuple[str, ...] = ()
-    # By configuration. Otherwise the evidence decides.
+    # Whether the settings call it stable. If not, it gets a doc only when its confidence reaches the threshold.
     is_stable: bool = False
 
     @property
@@ -36,14 +38,14 @@ class Config:
         self._tree = _read(scope)
         self.visibility = self._visibility("visibility") or "private"
         self.threshold: int = self._get(int, "confidence_threshold") or 75
-        self.denied = _denial(self._tree)
+        self.denied = _deny_list_from(self._tree)
         self.areas = {name_key(slug): self._area(slug) for slug in self._get(dict, "areas") or ()}
         _warn_of_unknown_keys(self._tree, "docs", "public_root", "default_visibility", "deny_private_links")
         root = self._get(str, "memory_root")
         if root and ((repository_of(scope.root) or scope.root) / root).resolve() != scope.root:
             warn(
                 "bad-settings",
-                f"{FILE} sets `memory_root: {root}`, and this store is {scope.root}. To use that folder, pass --store.",
+                f"{FILE} sets `memory_root: {root}`, but this store is {scope.root}. To use that folder, pass --store.",
             )
 
     def area(self, slug: str) -> Area:
@@ -53,18 +55,19 @@ class Config:
         return self.area(slug).is_stable or confidence >= self.threshold
 
     def _area(self, slug: str) -> Area:
-        def own(kind: type, key: str) -> Any:
+        def area_setting(kind: type, key: str) -> Any:
             return self._get(kind, "areas", slug, key)
 
         visibility = self._visibility("areas", slug, "visibility") or self._visibility("docs", "default_visibility")
-        is_sure = (own(int, "confidence") or self.threshold) >= self.threshold
+        is_confident = (area_setting(int, "confidence") or self.threshold) >= self.threshold
         return Area(
             slug,
-            own(str, "title") or name_key(slug).capitalize(),
-            own(str, "docs_target") or f"{(self._get(str, 'docs', 'public_root') or 'docs').rstrip('/')}/{slug}.md",
+            area_setting(str, "title") or name_key(slug).capitalize(),
+            area_setting(str, "docs_target")
+            or f"{(self._get(str, 'docs', 'public_root') or 'docs').rstrip('/')}/{slug}.md",
             visibility != "private",
-            tuple(map(str, own(list, "aliases") or ())),
-            (own(str, "status") or "").lower() == "stable" and is_sure,
+            tuple(map(str, area_setting(list, "aliases") or ())),
+            (area_setting(str, "status") or "").lower() == "stable" and is_confident,
         )
 
     def _visibility(self, *keys: str) -> str:
@@ -77,18 +80,18 @@ class Config:
         return _setting(self._tree, kind, *keys)
 
 
-def denial_in(scope: Scope) -> Denial:
-    """For a store of any layout, whose `memory.yaml` may be some other program's."""
+def read_deny_list(scope: Scope) -> DenyList:
+    """Return the deny list of a store of any layout. Its `memory.yaml` may belong to another program."""
     if not re.search(rb"(?i)redact|deny", (scope.read(FILE) or b"").replace(b"\0", b"")):
-        return Denial(())
+        return DenyList(())
     try:
-        return _denial(_read(scope))
+        return _deny_list_from(_read(scope))
     except MemfoldError as error:
-        message = f"{error.message} Nothing is made public until then, since its `redaction` may deny some text."
+        message = f"{error.message} Until then nothing is made public, because the file may list text to redact."
         raise MemfoldError(error.code, message) from None
 
 
-def _denial(tree: Any) -> Denial:
+def _deny_list_from(tree: Any) -> DenyList:
     _warn_of_unknown_keys(tree, "redaction", "deny_patterns")
     texts = list(map(str, _setting(tree, list, "redaction", "deny_patterns") or ()))
     if any(re.search(r"\\[bdsw]|\.[*+]|\][*+{]|\(\?|\w\|\w", text) for text in texts):
@@ -96,15 +99,13 @@ def _denial(tree: Any) -> Denial:
             "bad-settings",
             f"{FILE}: a deny pattern looks like a regular expression, but is matched as plain text. List each text.",
         )
-    return Denial(texts)
+    return DenyList(texts)
 
 
 def _warn_of_unknown_keys(tree: Any, table: str, *known: str) -> None:
-    """For the tables in which a misspelt key would publish something. Elsewhere, OpenSymphony has keys of its own."""
+    """Check a table in which a misspelt key could publish private text. Other tables have OpenSymphony's own keys."""
     for key in sorted(map(str, (_setting(tree, dict, table) or {}).keys() - known)):
-        warn(
-            "bad-settings", f"{FILE}: `{table}.{key}` is not a setting, and was ignored. There are {', '.join(known)}."
-        )
+        warn("bad-settings", f"{FILE}: `{table}.{key}` is not a setting and was ignored. Use {' or '.join(known)}.")
 
 
 def _setting(tree: Any, kind: type, *keys: str) -> Any:

@@ -1,4 +1,8 @@
-"""A file of many facts as one concept an entry, for a layout in which a note is one fact."""
+"""Planning `migrate --to`: export a store as a private bundle, and import that into a new store.
+
+A file with many entries is split if the new layout keeps one fact in each note. A note that leaves its folder records
+where it was, so that converting back returns it there.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,10 +20,10 @@ from memfold.markdown.names import folder_of, note_id, note_path
 from memfold.markdown.note import Note
 from memfold.notes.verbs import verbs_of
 from memfold.notices import counted
-from memfold.okf.conformance import HOME_KEY
-from memfold.okf.exporter.bundle import bundle_of
-from memfold.okf.importer.contents import Bundle, admitted
-from memfold.okf.importer.plan import Tally, plan_import
+from memfold.okf.conformance import ORIGIN_KEY
+from memfold.okf.exporter.bundle import build_bundle
+from memfold.okf.importer.contents import Bundle, read_bundle
+from memfold.okf.importer.plan import ImportSummary, plan_import
 from memfold.okf.indexes import link_from_root
 from memfold.storage.scope import Scope
 from memfold.storage.sweep import sweep_each
@@ -27,10 +31,11 @@ from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
 
 
-def split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked: bool) -> Iterator[Note]:
-    """`rows` are the catalog's for its entries, in order. New paths are added to `taken`, in lower case.
+def _split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked: bool) -> Iterator[Note]:
+    """Yield one note for each entry of a file.
 
-    The file itself stays, as a list of its current entries, only if it is linked to or holds more than they do.
+    `rows` are the entries' catalog rows, in order. New paths are added to `taken`, in lower case. The file itself is
+    kept, as a list of its current entries, only if something links to it or it has other text.
     """
     entries = entries_of(note)
     sections = _sections(note, entries)
@@ -53,12 +58,12 @@ def split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked:
         pointer = f"- [{escape_label(entry.title)}]({link_from_root(path)})\n"
         rest += [note.text[position : entry.start], "" if row and row.retired else pointer]
         position = entry.end
-    if is_linked or not entries or _has_more(note, entries, sections):
+    if is_linked or not entries or _has_other_text(note, entries, sections):
         yield Note(note.path, ("".join(rest) + note.text[position:]).encode())
 
 
 def _sections(note: Note, entries: list[Entry]) -> list[list[str]]:
-    """For each entry, the headings that it stands under."""
+    """Return the headings above each entry, outermost first."""
     sections, above, upcoming = [], dict[int, str](), note.outline.headings[::-1]
     for entry in entries:
         while upcoming and upcoming[-1].start < entry.start:
@@ -69,8 +74,8 @@ def _sections(note: Note, entries: list[Entry]) -> list[list[str]]:
     return sections
 
 
-def _has_more(note: Note, entries: list[Entry], sections: list[list[str]]) -> bool:
-    """Whether any words lie outside the entries, as in a comment. A heading over nothing says nothing."""
+def _has_other_text(note: Note, entries: list[Entry], sections: list[list[str]]) -> bool:
+    """Whether the file has text outside its entries, such as a comment. Headings alone do not count."""
     starts, ends = [note.header.body_start, *(entry.end for entry in entries)], [entry.start for entry in entries]
     between = "\n".join(note.text[start:end] for start, end in zip(starts, [*ends, None], strict=True))
     headings = {heading for section in sections for heading in section}
@@ -78,70 +83,72 @@ def _has_more(note: Note, entries: list[Entry], sections: list[list[str]]) -> bo
     return any(line.strip("*: ") not in headings for line in lines)
 
 
-def plan_conversion(source: StoreView, target: Transaction) -> Tally:
-    """`target` is a new store. The paths that are left out are the source's."""
+def plan_conversion(source: StoreView, target: Transaction) -> ImportSummary:
+    """Plan a copy of `source` in the new store `target`. The paths in the result are those of the source."""
     verbs_of(target).initialise()
     if source.layout is target.layout:
-        tally, carried = _copy(source, target)
+        summary, copied = _copy(source, target)
     else:
-        tally, carried = _convert(source, target)
+        summary, copied = _convert(source, target)
     scope = source.scope
     everything = sweep_each([Scope(scope.root, allowed=scope.allowed)])[0]
     skipped = everything.skipped | source.sweep.skipped
-    tally.left_out += [(path, f"it was skipped: {why}") for path, why in skipped.items()]
+    summary.left_out += [(path, f"it was skipped: {why}") for path, why in skipped.items()]
     own = set(source.sweep.files)
-    for path in sorted({*everything.files, *own} - carried):
-        tally.left_out.append((path, "it cannot be read" if path in own else "it is no part of the store's memory"))
-    return tally
+    for path in sorted({*everything.files, *own} - copied):
+        summary.left_out.append((path, "it cannot be read" if path in own else "it is not part of the store's memory"))
+    return summary
 
 
-def _copy(source: StoreView, target: Transaction) -> tuple[Tally, set[str]]:
-    """Within one layout there is nothing to convert, and a bundle could only lose something."""
-    scope, tally = source.scope, Tally(notes=len(source.tables.notes()))
+def _copy(source: StoreView, target: Transaction) -> tuple[ImportSummary, set[str]]:
+    """Copy the files unchanged, since the layout is the same. Return the summary and the paths that were handled."""
+    scope, summary = source.scope, ImportSummary(notes=len(source.tables.notes()))
     files = {*source.sweep.files}
     if scope.reach.never:  # such as templates, which the layout uses though it does not search them
         files.update(path for path in sweep_each([Scope(scope.root)])[0].files if path.startswith(scope.reach.never))
     for path in sorted(files):
-        place = path.removeprefix("../")
-        if not (file := _file_at(scope, path)):
-            tally.left_out.append((path, "it is a link that leaves the store"))
-        elif target.planner.may_change(place):
-            target.change.write(place, file)
-    return tally, files
+        new_path = path.removeprefix("../")
+        if not (file := _readable_file(scope, path)):
+            summary.left_out.append((path, "it is a link to a file outside the store"))
+        elif target.planner.may_change(new_path):
+            target.change.write(new_path, file)
+    return summary, files
 
 
-def only_read(source: StoreView, target: Transaction) -> list[str]:
-    """Within one layout, the store's files that no change of that layout may write, such as the rest of a vault."""
+def read_only_files(source: StoreView, target: Transaction) -> list[str]:
+    """Return the files to copy directly because the layout may not write them, such as the rest of a vault."""
     scope, paths = source.scope, source.sweep.files if source.layout is target.layout else []
     others = (path for path in paths if not target.planner.may_change(path.removeprefix("../")))
-    return [path for path in others if _file_at(scope, path)]
+    return [path for path in others if _readable_file(scope, path)]
 
 
-def _file_at(scope: Scope, path: str) -> Path | None:
+def _readable_file(scope: Scope, path: str) -> Path | None:
     file = (scope.root / path).resolve()
     return file if scope.can_access(file) and file.is_file() else None
 
 
-def _convert(source: StoreView, target: Transaction) -> tuple[Tally, set[str]]:
-    returning = homes_in(target.layout.name, source)
-    exported = list(bundle_of(source, moves=returning))
+def _convert(source: StoreView, target: Transaction) -> tuple[ImportSummary, set[str]]:
+    original_paths = _original_paths(target.layout.name, source)
+    exported = list(build_bundle(source, moves=original_paths))
     origins = {file.path: file.origin for file in exported if file.origin}
-    # What the export made up, the new layout makes up in its own way.
-    bundle = admitted({file.path: file.content for file in exported if file.origin})
+    # Skip the indexes and the log that the export generated. The new layout generates its own.
+    bundle = read_bundle({file.path: file.content for file in exported if file.origin})
     pages = (note for note in bundle.concepts if not source.reading.has_entries(origins[note.path]))
-    bundle.homes = homes_left(source, source.layout.name, pages)
-    bundle.concepts = [at_home(source, note) if origins[note.path] in returning else note for note in bundle.concepts]
-    carried, splits = set(origins.values()), []
+    bundle.origin_fields = _origins_to_record(source, source.layout.name, pages)
+    bundle.concepts = [
+        _restore_header(source, note) if origins[note.path] in original_paths else note for note in bundle.concepts
+    ]
+    copied, splits = set(origins.values()), []
     if target.planner.one_fact:
         splits = _split_all(source, bundle, origins)
-    tally = plan_import(target, bundle, force=True)
-    flaws = [(flaw.path, flaw.problem) for flaw in bundle.flaws if not flaw.mended]
-    tally.left_out = [(origins.get(path, path), reason) for path, reason in (*tally.left_out, *flaws, *splits)]
+    summary = plan_import(target, bundle, force=True)
+    errors = [(error.path, error.problem) for error in bundle.errors if not error.is_repaired]
+    summary.left_out = [(origins.get(path, path), reason) for path, reason in (*summary.left_out, *errors, *splits)]
     journals = (note.path for note in bundle.concepts if source.reading.is_log(origins[note.path]))
-    tally.left_out += [
-        (origins[path], "the new log has another form, so this one is kept as a note") for path in journals
+    summary.left_out += [
+        (origins[path], "the new layout's log has another format, so it is kept as a note") for path in journals
     ]
-    return tally, carried
+    return summary, copied
 
 
 def _split_all(source: StoreView, bundle: Bundle, origins: dict[str, str]) -> list[tuple[str, str]]:
@@ -150,42 +157,44 @@ def _split_all(source: StoreView, bundle: Bundle, origins: dict[str, str]) -> li
         if not source.reading.has_entries(origin := origins[note.path]):
             concepts.append(note)
             continue
-        # An entry's key derives from its text, in which the export may have respelled a link.
+        # An entry's key comes from its text. Use the original, since the export may have rewritten a link.
         rows = [source.tables.entry(origin, entry.key) for entry in entries_of(source.files.note(origin))]
         is_linked = any(row.path != origin for row in source.tables.linking_to(note.stem))
-        parts = list(split(note, rows, taken, is_linked=is_linked))
+        parts = list(_split(note, rows, taken, is_linked=is_linked))
         concepts += parts
         origins |= {part.path: origin for part in parts}
         if rows:
-            splits.append((note.path, f"a note is one fact here, so it became {counted(len(parts), 'note')}"))
+            splits.append(
+                (note.path, f"this layout keeps one fact per note, so it became {counted(len(parts), 'note')}")
+            )
     bundle.concepts = concepts
     return splits
 
 
-def homes_left(source: StoreView, layout: str, concepts: Iterable[Note]) -> dict[str, str]:
-    """The value of `HOME_KEY` for each concept that would need one. A note keeps the first that it was given."""
-    if source.planner.one_fact:  # facts lie side by side
+def _origins_to_record(source: StoreView, layout: str, concepts: Iterable[Note]) -> dict[str, str]:
+    """Return the value of `ORIGIN_KEY` for each concept in a folder. A note that already has one keeps it."""
+    if source.planner.one_fact:  # its folders have no meaning
         return {}
-    filed = (note for note in concepts if folder_of(note.path) and not note.field(HOME_KEY))
-    return {note.path: f"{layout}:{note_id(note.path)}" for note in filed}
+    in_folders = (note for note in concepts if folder_of(note.path) and not note.field(ORIGIN_KEY))
+    return {note.path: f"{layout}:{note_id(note.path)}" for note in in_folders}
 
 
-def homes_in(layout: str, source: StoreView) -> dict[str, str]:
-    """For each of the source's notes that came from a store of this layout, its path there."""
-    homes = {}
+def _original_paths(layout: str, source: StoreView) -> dict[str, str]:
+    """Return the former path of each note that was once converted from this layout."""
+    origins = {}
     for row in source.tables.notes():
         data = source.scope.read(row.path) or b""
-        home = Note(row.path, data).field(HOME_KEY) if HOME_KEY.encode() in data else None
-        if home and home.startswith(f"{layout}:"):
-            with suppress(MemfoldError):  # a path that no store could hold is passed over
-                homes[row.path] = note_path(checked_id(home.partition(":")[2]))
-    return homes
+        origin = Note(row.path, data).field(ORIGIN_KEY) if ORIGIN_KEY.encode() in data else None
+        if origin and origin.startswith(f"{layout}:"):
+            with suppress(MemfoldError):  # skip an invalid path
+                origins[row.path] = note_path(checked_id(origin.partition(":")[2]))
+    return origins
 
 
-def at_home(source: StoreView, concept: Note) -> Note:
-    """With the type that it had there, if that had to give way."""
+def _restore_header(source: StoreView, concept: Note) -> Note:
+    """Remove a concept's `ORIGIN_KEY`, and restore its type if the earlier conversion replaced it."""
     type = concept.field("original_type")
-    text = source.without_fields(concept, [HOME_KEY, "original_type"] if type else [HOME_KEY])
+    text = source.without_fields(concept, [ORIGIN_KEY, "original_type"] if type else [ORIGIN_KEY])
     for key in ("type", source.planner.key_path("type", concept)) if type else ():
         text = set_field(text, key, type)
     return Note(concept.path, text.encode())

@@ -1,4 +1,4 @@
-"""Lint rules about a concept's optional fields. None of them is an error."""
+"""Lint rules for a concept's optional header fields. They give warnings and information, never errors."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -9,12 +9,12 @@ from memfold.layout.lint_rules import Finding, each
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.note import Note
 from memfold.markdown.text import shorten
-from memfold.okf.project_memory import LEGACY_KEYS, project_type, utc_moment
+from memfold.okf.project_memory import LEGACY_KEYS, project_type, utc_timestamp
 from memfold.okf.provenance import citations_of, source_refs_of
 
 
-def _is_moment(value: Any) -> bool:
-    return isinstance(value, str) and bool(utc_moment(value))
+def _is_time(value: Any) -> bool:
+    return isinstance(value, str) and bool(utc_timestamp(value))
 
 
 def _is_text(value: Any) -> bool:
@@ -22,30 +22,33 @@ def _is_text(value: Any) -> bool:
 
 
 def _is_event(value: Any) -> bool:
-    return isinstance(value, dict) and bool(value.get("by")) and (not value.get("at") or _is_moment(value["at"]))
+    return isinstance(value, dict) and bool(value.get("by")) and (not value.get("at") or _is_time(value["at"]))
 
 
-def _all(fits: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    """One value stands for a list of one."""
-    return lambda value: all(map(fits, value if isinstance(value, list) else [value]))
+def _one_or_list_of(is_valid: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    """Return a check that accepts a valid value or a list of them."""
+    return lambda value: all(map(is_valid, value if isinstance(value, list) else [value]))
 
 
-# Each field of the format that has a shape: what it should be, and the test.
-_SHAPES: dict[str, tuple[str, Callable[[Any], object]]] = {
+# For each OKF field with a fixed format: a description of the format, and the check.
+_FIELD_FORMATS: dict[str, tuple[str, Callable[[Any], object]]] = {
     **dict.fromkeys(("title", "description", "resource", "superseded_by"), ("text", _is_text)),
-    **dict.fromkeys(("timestamp", "stale_after"), ("a date or a time", _is_moment)),
-    "tags": ("a list of words", _all(_is_text)),
+    **dict.fromkeys(("timestamp", "stale_after"), ("a date or a time", _is_time)),
+    "tags": ("a list of words", _one_or_list_of(_is_text)),
     "generated": ("`{by, at}`", _is_event),
-    "verified": ("a list of `{by, at}`", _all(_is_event)),
-    "sources": ("a list of `{resource}`", _all(lambda source: isinstance(source, dict) and "resource" in source)),
+    "verified": ("a list of `{by, at}`", _one_or_list_of(_is_event)),
+    "sources": (
+        "a list of `{resource}`",
+        _one_or_list_of(lambda source: isinstance(source, dict) and "resource" in source),
+    ),
     "status": ("draft, stable or deprecated", lambda status: status in ("draft", "stable", "deprecated")),
     "usage_window": ("`{from, to}`", lambda window: isinstance(window, dict)),
 }
-_STANDARD_KEYS = {"type", *_SHAPES, "runtime", "parameters", "computation", "executor", "attester"}
+_STANDARD_KEYS = {"type", *_FIELD_FORMATS, "runtime", "parameters", "computation", "executor", "attester"}
 
 
 def _is_concept(note: Note) -> bool:
-    """Any other file has an error of its own, and its fields would only add noise."""
+    """Whether the header is valid and has a type. If not, another rule reports that, and more would be noise."""
     return not note.header.problem and bool(note.header.text("type"))
 
 
@@ -57,16 +60,16 @@ def _has(note: Note, key: str) -> bool:
     "note",
     "missing-recommended",
     "warning",
-    "Add it with `memfold edit --set`; in project memory, run `memfold migrate`.",
+    "Add it with `memfold edit --set`. In project memory, run `memfold migrate`.",
 )
 def missing_recommended(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    # `resource` is not asked for: many concepts describe nothing that has an address.
+    # `resource` is not required, since many concepts describe something without a URL.
     missing = [key for key in ("title", "description", "tags", "timestamp") if not _has(note, key)]
     if missing and _is_concept(note):
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`")
 
 
-@each("note", "unknown-type", "warning", "Readers take it for a generic concept. Check its spelling.")
+@each("note", "unknown-type", "warning", "Other tools treat it as a generic concept. Check its spelling.")
 def unknown_type(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if _is_concept(note) and not project_type(type := note.header.text("type")):
         yield Finding(note.path, line_of(note, "type"), f"project memory has no type `{shorten(type or '', 60)}`")
@@ -77,48 +80,50 @@ def missing_citations(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     has_sources = "://" in (note.header.text("linear_url", "source") or "") or note.header.tree.get("prs")
     has_sources = has_sources or ("source_refs" in note.header.source.lower() and source_refs_of(note))
     if has_sources and _is_concept(note) and not citations_of(note):
-        yield Finding(note.path, 1, "the header names sources, and the text cites none")
+        yield Finding(note.path, 1, "the header names sources, but the text cites none")
 
 
-@each("note", "malformed-field", "warning", "Until it has that shape, readers pass over it.")
+@each("note", "malformed-field", "warning", "Correct it, or other tools will ignore it.")
 def malformed_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for key, value in note.header.fields.items() if _is_concept(note) else ():
-        if key in _SHAPES and value not in (None, "", []) and not _SHAPES[key][1](value):
-            yield Finding(note.path, line_of(note, key), f"`{key}` is not {_SHAPES[key][0]}")
+        if key in _FIELD_FORMATS and value not in (None, "", []) and not _FIELD_FORMATS[key][1](value):
+            yield Finding(note.path, line_of(note, key), f"`{key}` is not {_FIELD_FORMATS[key][0]}")
 
 
-@each("note", "stale", "info", "Check that it still holds, and set a later `stale_after`.")
+@each("note", "stale", "info", "Check that it is still true, and set a later `stale_after`.")
 def stale(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     # A time that cannot be read never counts as fresh.
-    if (written := note.header.text("stale_after")) and (utc_moment(written) or "") <= utc_stamp(survey.view.now):
-        yield Finding(note.path, line_of(note, "stale_after"), f"it is stale since `{shorten(written, 40)}`")
+    if (written := note.header.text("stale_after")) and (utc_timestamp(written) or "") <= utc_stamp(survey.view.now):
+        yield Finding(note.path, line_of(note, "stale_after"), f"it has been stale since `{shorten(written, 40)}`")
 
 
 @each("note", "synthesized-title", "info", "Set `title` to choose another.")
 def synthesized_title(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if _is_concept(note) and not _has(note, "title"):
         heading = note.outline.first_heading
-        yield Finding(note.path, 1, f"readers take its title from its {'first heading' if heading else 'file name'}")
+        yield Finding(
+            note.path, 1, f"other tools take its title from its {'first heading' if heading else 'file name'}"
+        )
 
 
 @each("note", "synthesized-description", "info", "Set `description` to choose another.")
 def synthesized_description(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if _is_concept(note) and not _has(note, "description") and note.has_prose:
-        yield Finding(note.path, 1, "readers take its description from its first paragraph")
+        yield Finding(note.path, 1, "other tools take its description from its first paragraph")
 
 
 def _legacy_keys(note: Note) -> list[str]:
     return [key for key in note.header.tree if key in LEGACY_KEYS] if project_type(note.header.text("type")) else []
 
 
-@each("note", "legacy-field", "info", "Older readers use these, so they may stay.")
+@each("note", "legacy-field", "info", "Older tools use these fields, so you can keep them.")
 def legacy_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if keys := _legacy_keys(note):
         yield Finding(note.path, line_of(note, keys[0]), f"the header keeps the legacy `{'`, `'.join(keys)}`")
 
 
-def _new_extensions(survey: StoreSurvey, rule: str, note: Note) -> Iterator[str]:
-    """The keys outside the format that no earlier concept had: each is told of once in a bundle."""
+def _unseen_extension_keys(survey: StoreSurvey, rule: str, note: Note) -> Iterator[str]:
+    """Yield the non-standard keys that no earlier concept had, so that each is reported once per bundle."""
     seen = survey.seen.setdefault(rule, {})
     keys = [key for key in note.header.tree if key not in _STANDARD_KEYS and key not in seen]
     if keys and _is_concept(note):
@@ -126,17 +131,19 @@ def _new_extensions(survey: StoreSurvey, rule: str, note: Note) -> Iterator[str]
         yield from (key for key in keys if key not in legacy and seen.setdefault(key, note.path))
 
 
-@each("note", "extension-field", "info", "Other readers keep such a field, and may not use it.")
+@each("note", "extension-field", "info", "Other tools keep such a field, but may ignore it.")
 def extension_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    for key in _new_extensions(survey, "extension-field", note):
+    for key in _unseen_extension_keys(survey, "extension-field", note):
         yield Finding(note.path, line_of(note, key), f"the bundle uses `{shorten(key, 60)}`, which OKF does not define")
 
 
-@each("note", "unprefixed-field", "info", "Name it `x-PRODUCER-NAME`, so that no later version can claim it.")
+@each(
+    "note", "unprefixed-field", "info", "Name it `x-PRODUCER-NAME`, so that it cannot clash with a later OKF version."
+)
 def unprefixed_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    for key in _new_extensions(survey, "unprefixed-field", note):
+    for key in _unseen_extension_keys(survey, "unprefixed-field", note):
         if not key.startswith("x-"):
-            yield Finding(note.path, line_of(note, key), f"the bundle's own key `{shorten(key, 60)}` has no `x-`")
+            yield Finding(note.path, line_of(note, key), f"the custom key `{shorten(key, 60)}` lacks the `x-` prefix")
 
 
 RULES = (

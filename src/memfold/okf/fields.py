@@ -1,4 +1,4 @@
-"""What a document gains in a migration or an export: the recommended fields, the namespaced block and its citations."""
+"""What a migration or an export adds to a note: the recommended fields, the `opensymphony` block and citations."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from memfold.markdown.header import Value, load_block, render_field, top_level_b
 from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
 from memfold.markdown.text import line_start, newline_of
-from memfold.okf.project_memory import CAPSULE, NAMESPACE, moment_of, project_type
+from memfold.okf.project_memory import CAPSULE, NAMESPACE, project_type, timestamp_of
 from memfold.okf.provenance import Ref, citations_of, scope_refs_of, source_refs_of
 from memfold.store.view import StoreView
 
@@ -21,7 +21,7 @@ _PULL_REQUEST = re.compile(r"(https?://.+)/pull/\d+/?")
 
 
 def with_quoted_values(note: Note) -> str:
-    """`title: ENG-7: Retry` is no YAML, though its meaning is plain."""
+    """Return the text with quotes around values that are invalid YAML but clear, like `title: ENG-7: Retry`."""
     text, header = note.text, note.header
     for key, start, end in reversed(list(top_level_blocks(header.source))) if header.problem else ():
         line = header.source[start:end].partition("\n")[0].rstrip()
@@ -36,14 +36,14 @@ def type_of(note: Note) -> str:
     return note.field("type") or (CAPSULE if is_capsule else "note")
 
 
-def type_by_place(view: StoreView, path: str) -> str:
-    """For a note that states none: its tier if it is a file of entries, or what its folder implies."""
+def implied_type(view: StoreView, path: str) -> str:
+    """Return the type of a note that states none: its tier if it is a file of entries, else what its folder implies."""
     rules = view.reading
     return (rules.has_entries(path) and rules.tier_of(path)[1]) or view.planner.implied_type(path) or "note"
 
 
 def recommended_fields(note: Note, title: str) -> Fields:
-    """Those that the note lacks and that follow from what it says."""
+    """Return the recommended fields that the note lacks and that can be derived from it."""
     header = note.header
     milestone = header.text("milestone") if project_type(type_of(note)) == "milestone-memory-node" else None
     derived: Fields = {
@@ -52,19 +52,19 @@ def recommended_fields(note: Note, title: str) -> Fields:
         "description": note.description or (milestone and f"The issues of the milestone {milestone}."),
         "resource": header.text("linear_url"),
         "tags": header.texts("areas", "area") or [note.stem] * bool(milestone),
-        "timestamp": None if header.tree.get("generated") else moment_of(note),
+        "timestamp": None if header.tree.get("generated") else timestamp_of(note),
     }
     return {key: value for key, value in derived.items() if value and not (header.text(key) or header.tree.get(key))}
 
 
 def namespaced_fields(note: Note, type: str) -> Fields:
-    """What the note's block lacks, by dotted key."""
+    """Return the fields that the note's `opensymphony` block lacks, by dotted key."""
     derived: Fields = {
         "kind": type.replace("-", "_"),
         "schema_version": 1,
         "visibility": "public" if is_public(note) else "private",
-        "scope_refs": list(map(_mapping, scope_refs_of(note) or _scope_of_node(note))),
-        "source_refs": list(map(_mapping, _sources(note))),
+        "scope_refs": list(map(_ref_as_mapping, scope_refs_of(note) or _node_scope_refs(note))),
+        "source_refs": list(map(_ref_as_mapping, _sources(note))),
         "docs_sync": note.header.tree.get("docs_sync") or ({"status": "pending"} if type == CAPSULE else None),
     }
     block = note.header.tree.get(NAMESPACE)
@@ -75,7 +75,7 @@ def namespaced_fields(note: Note, type: str) -> Fields:
 
 
 def with_citations(note: Note) -> str:
-    """In a capsule they close the managed block, which a new capture replaces."""
+    """Return the text with a Citations section. In a capsule it goes in the managed block, which a capture replaces."""
     entries = [] if citations_of(note) else dict.fromkeys(_citations(note))
     if not entries:
         return note.text
@@ -87,11 +87,11 @@ def with_citations(note: Note) -> str:
     return append_between(note.text, f"## {section}", note.header.body_start, end)
 
 
-def _mapping(ref: Ref) -> dict[str, Value]:
+def _ref_as_mapping(ref: Ref) -> dict[str, Value]:
     return {key: value for key, value in ref._asdict().items() if value}
 
 
-def _scope_of_node(note: Note) -> list[Ref]:
+def _node_scope_refs(note: Note) -> list[Ref]:
     header = note.header
     milestones = [Ref("milestone", id, header.text("milestone")) for id in header.texts("milestone_id", "milestone")]
     return milestones + [Ref("area", area) for area in header.texts("areas", "area")]
@@ -103,7 +103,7 @@ def _pull_requests(note: Note) -> list[dict[str, Any]]:
 
 
 def _sources(note: Note) -> list[Ref]:
-    """Its source refs, then the issue and the pull requests that only other keys name."""
+    """Return the note's source refs, then the issue and pull requests that only its other keys name."""
     url = note.header.text("linear_url")
     named = [Ref("linear_issue", key, url=url) for key in note.header.texts("issue") if url]
     named += [Ref("github_pr", str(pr["number"]), url=str(pr.get("url") or "")) for pr in _pull_requests(note)]
@@ -113,20 +113,20 @@ def _sources(note: Note) -> list[Ref]:
 
 
 def _citations(note: Note) -> Iterator[str]:
-    """A source with no address is cited in words, unless it is a comment, whose id is private."""
+    """Yield a citation for each source. One with no URL is cited by name, except a comment, whose id is private."""
     for text in note.header.texts("metadata.source", "source"):
-        yield from (_cited(url, url) for url in _URL.findall(text))
+        yield from (_format_citation(url, url) for url in _URL.findall(text))
     for ref in _sources(note):
         label = {"linear_issue": ref.id, "github_pr": f"PR #{ref.id}"}.get(ref.kind)
         if label or ref.url:
-            yield _cited(label or ref.label or ref.id, ref.url)
-    trees = note.header.tree.get("prs")  # as typed: a SHA may look like a number
+            yield _format_citation(label or ref.label or ref.id, ref.url)
+    trees = note.header.tree.get("prs")  # the unparsed values, since a SHA may look like a number
     for pr in trees if isinstance(trees, list) else ():
         if isinstance(pr, dict) and re.fullmatch(r"[0-9a-fA-F]{7,64}", sha := str(pr.get("merge_sha"))):
             repository = _PULL_REQUEST.fullmatch(str(pr.get("url")))
-            yield _cited(f"Merge commit {sha[:7]}", f"{repository[1]}/commit/{sha}" if repository else None)
+            yield _format_citation(f"Merge commit {sha[:7]}", f"{repository[1]}/commit/{sha}" if repository else None)
 
 
-def _cited(label: str, url: str | None) -> str:
+def _format_citation(label: str, url: str | None) -> str:
     address = re.sub(r"[\s()<>\\]", lambda found: f"%{ord(found[0]):02X}", url or "")
     return f"[{escape_label(label)}]({address})" if url else escape_label(label)

@@ -1,4 +1,4 @@
-"""The indexes of a bundle: each folder lists its concepts by type, and its subfolders."""
+"""Building a bundle's indexes. Each folder's index lists its subfolders, and its concepts by type."""
 
 import re
 from collections import defaultdict
@@ -15,9 +15,9 @@ _FOLDERS = "Folders"
 
 
 def build_indexes(concepts: Iterable[tuple[IndexItem, str | None]], existing: Mapping[str, str]) -> dict[str, str]:
-    """The text of every index, by path, for these concepts and their types.
+    """Return the text of every index, by path, for these concepts and their types.
 
-    What an `existing` index says is kept, and what it leaves out is added.
+    An `existing` index keeps its text and gains the entries that it lacks.
     """
     sections = defaultdict[str, dict[str, list[IndexItem]]](lambda: defaultdict(list), {"": defaultdict(list)})
     folders: set[str] = set()
@@ -29,13 +29,13 @@ def build_indexes(concepts: Iterable[tuple[IndexItem, str | None]], existing: Ma
             sections[folder_of(folder)][_FOLDERS].append(IndexItem(f"{folder}/index.md", folder.rpartition("/")[2], ""))
             folder = folder_of(folder)
     paths = {f"{folder}/index.md".lstrip("/"): listed for folder, listed in sections.items()}
-    return dict(existing) | {path: _completed(path, existing.get(path, ""), listed) for path, listed in paths.items()}
+    return dict(existing) | {path: _add_missing(path, existing.get(path, ""), listed) for path, listed in paths.items()}
 
 
-def _completed(path: str, text: str, sections: Mapping[str, list[IndexItem]]) -> str:
+def _add_missing(path: str, text: str, sections: Mapping[str, list[IndexItem]]) -> str:
     listed = {fold_case(entry.path) for entry in IndexFile(path, text).entries()}
     for name in sorted(sections, key=lambda name: (name != _FOLDERS, name)):
-        lines = "".join(line_for(path, item) for item in sections[name] if fold_case(item.path) not in listed)
+        lines = "".join(index_line(path, item) for item in sections[name] if fold_case(item.path) not in listed)
         heading = f"# {escape_label(name)}\n\n"
         if lines and (own := re.search(rf"^{re.escape(heading)}(?:\* .*\n)+", text, re.MULTILINE)):
             text = text[: own.end()] + lines + text[own.end() :]
@@ -44,12 +44,12 @@ def _completed(path: str, text: str, sections: Mapping[str, list[IndexItem]]) ->
     return text
 
 
-def line_for(index: str, item: IndexItem) -> str:
-    hook = escape_text(shorten(redact_summary(one_line(item.summary)), 2 * DESCRIPTION_LENGTH))
+def index_line(index: str, item: IndexItem) -> str:
+    summary = escape_text(shorten(redact_summary(one_line(item.summary)), 2 * DESCRIPTION_LENGTH))
     link = f"[{escape_label(redact_summary(one_line(item.label)))}]({encode_target(relative_path(index, item.path))})"
-    return f"* {link} - {hook}\n" if hook else f"* {link}\n"
+    return f"* {link} - {summary}\n" if summary else f"* {link}\n"
 
 
 def link_from_root(path: str) -> str:
-    """The target of a link that holds wherever in the bundle it stands."""
+    """Return a link target that works from any file of the bundle."""
     return encode_target(f"/{path}")

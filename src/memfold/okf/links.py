@@ -1,4 +1,4 @@
-"""Links as a bundle has them: standard Markdown, with exact paths, and none to what the bundle leaves out."""
+"""Rewriting links for a bundle: as standard Markdown with exact paths, and never to a file that was left out."""
 
 import re
 from bisect import bisect_right
@@ -13,7 +13,7 @@ from memfold.markdown.names import folder_of, is_markdown, stem_of
 from memfold.markdown.note import Outline, find_links, find_wikilinks
 from memfold.markdown.text import line_start, next_line_start
 
-WITHHELD = "(private)"
+PRIVATE_PLACEHOLDER = "(private)"
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)]|\[\d+\])\s*")
 _PATH_KEYS = ("resource", "supersedes", "superseded_by")
@@ -21,8 +21,8 @@ _WIKILINK = re.compile(r"\[\[([^\]|]*)(?:\|([^\]]*))?\]\]")
 _HTML_ELEMENT = re.compile(r"<a\s(?:(?!<a\s).)*?</a>|<[^>]*>", re.DOTALL)
 
 
-# The text for a link to a private file, given the link's target and the files that it may mean. None if there is none.
-StandIn = Callable[[str, Sequence[str]], str | None]
+# Given a link's target and the files that it may resolve to, returns the text to show instead, or None if not private.
+LinkReplacement = Callable[[str, Sequence[str]], str | None]
 
 
 class Splice(NamedTuple):
@@ -31,8 +31,11 @@ class Splice(NamedTuple):
     text: str
 
 
-def spliced(text: str, splices: Iterable[Splice]) -> str:
-    """`splices` are in order. One that starts inside an earlier one is dropped."""
+def apply_splices(text: str, splices: Iterable[Splice]) -> str:
+    """Return the text with the splices applied.
+
+    They must be in order, and one that overlaps an earlier one is skipped.
+    """
     pieces, position = [], 0
     for start, end, replacement in splices:
         if start >= position:
@@ -41,69 +44,76 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
     return "".join(pieces) + text[position:]
 
 
-class Linker:
-    """`places` gives the path in the bundle of each file that goes there.
+class BundleLinker:
+    """`bundle_paths` maps each exported file to its path in the bundle.
 
-    A public bundle has a `stand_in`, which gives the text for a link to any other file.
+    A public bundle also has `replace_link`, which gives the text for a link to any other file.
     """
 
-    def __init__(self, resolver: Resolver, places: Mapping[str, str], stand_in: StandIn | None) -> None:
-        self._resolver, self._stand_in = resolver, stand_in
-        self._places = {folder_of(path) or ".": folder_of(place) for path, place in places.items()} | dict(places)
+    def __init__(
+        self, resolver: Resolver, bundle_paths: Mapping[str, str], replace_link: LinkReplacement | None
+    ) -> None:
+        self._resolver, self._replace_link = resolver, replace_link
+        self._bundle_paths = {
+            folder_of(path) or ".": folder_of(bundle_path) for path, bundle_path in bundle_paths.items()
+        } | dict(bundle_paths)
 
-    def relinked(self, source: str, markdown: str) -> str:
-        """`markdown` is the body of the file `source`, or a value in its header."""
+    def rewrite(self, source: str, markdown: str) -> str:
+        """Rewrite the links in `markdown`, which is the body of the file `source` or a value in its header."""
         if "[" not in markdown and "<" not in markdown:
             return markdown
         outline = Outline(markdown)
         splices = sorted([*self._wikilinks(source, outline), *self._standard_links(source, outline)])
-        return spliced(markdown, (_with_its_empty_item(markdown, splice) for splice in splices))
+        return apply_splices(markdown, (_extend_to_list_item(markdown, splice) for splice in splices))
 
-    def relinked_value(self, source: str, value: Any, key: str = "") -> Any:
-        """A header, or the part of one under `key`. None if it must go."""
+    def rewrite_value(self, source: str, value: Any, key: str = "") -> Any:
+        """Rewrite the links in a header, or in its value at `key`. Return None if the value must be removed."""
         value = restore_wikilink(value)
         if isinstance(value, dict):
-            pairs = {key: self.relinked_value(source, item, key) for key, item in value.items()}
-            is_private_source = key and pairs.get("resource", "") is None  # its title is a link's label
+            pairs = {key: self.rewrite_value(source, item, key) for key, item in value.items()}
+            is_private_source = key and pairs.get("resource", "") is None  # its title would name the private file
             return None if is_private_source else {key: item for key, item in pairs.items() if item is not None}
         if isinstance(value, list):
-            return [item for each in value if (item := self.relinked_value(source, each, key)) is not None]
+            return [item for each in value if (item := self.rewrite_value(source, each, key)) is not None]
         if key in _PATH_KEYS and "://" not in value and (is_markdown(value) or _WIKILINK.fullmatch(value)):
             return self._path_field(source, value)
         if key in ("type", "title") and "[[" in value:
-            return _WIKILINK.sub(lambda found: self._in_words(source, found), value)
-        return value if key in ("type", "title") and not self._stand_in else self.relinked(source, value)
+            return _WIKILINK.sub(lambda found: self._as_plain_text(source, found), value)
+        return value if key in ("type", "title") and not self._replace_link else self.rewrite(source, value)
 
-    def _in_words(self, source: str, wikilink: re.Match[str]) -> str:
+    def _as_plain_text(self, source: str, wikilink: re.Match[str]) -> str:
         link, label = Link(wikilink[1].partition("#")[0].strip(), "wiki", 0, 0), wikilink[2] or wikilink[1]
-        return self._instead(source, link, label) if self._target(source, link) is None else label
+        return self._replacement(source, link, label) if self._target(source, link) is None else label
 
     def _path_field(self, source: str, value: str) -> str | None:
-        """A header's pointer to one note, as a path. None if it must go."""
+        """Return a header's reference to one note as a path, or None if it must be removed."""
         is_wiki = value.startswith("[[")
         link = Link(re.split(r"[|#]", value.strip("[]"))[0], "wiki" if is_wiki else "field", 0, 0)
         target = self._target(source, link)
         return None if target is None else value if target == link.target else encode_target(target)
 
     def _target(self, source: str, link: Link) -> str | None:
-        """Where a link should lead in the bundle. None if it must not be a link there."""
+        """Return the link's target in the bundle, or None if the link must be removed."""
         candidates = self._resolver.resolve(source, link).candidates
-        if self._stand_in and not (candidates and all(path in self._places for path in candidates)):
+        if self._replace_link and not (candidates and all(path in self._bundle_paths for path in candidates)):
             return None
-        if candidates and candidates[0] in self._places:
-            place = self._places[candidates[0]]
-            is_exact = link.style != "wiki" and path_from(self._places[source], link.target) == place
-            return link.target if is_exact or (link.style, link.target) == ("field", place) else f"/{place}"
+        if candidates and candidates[0] in self._bundle_paths:
+            bundle_path = self._bundle_paths[candidates[0]]
+            is_exact = link.style != "wiki" and path_from(self._bundle_paths[source], link.target) == bundle_path
+            return link.target if is_exact or (link.style, link.target) == ("field", bundle_path) else f"/{bundle_path}"
         if link.style != "wiki":
             return link.target
-        # A note yet to be written. Readers of a bundle tolerate such a link.
+        # The note does not exist yet. OKF readers tolerate such a link.
         has_suffix = re.search(r"\.[A-Za-z][A-Za-z0-9]{1,5}$", link.target)
         return "/" + link.target.lstrip("./") + ("" if has_suffix else ".md")
 
-    def _instead(self, source: str, link: Link, label: str) -> str:
-        """The label of a link to a private file is likely to be its title, and goes with it."""
+    def _replacement(self, source: str, link: Link, label: str) -> str:
+        """Return the text for a removed link.
+
+        If the file is private the label goes too, since it is often the title.
+        """
         candidates = self._resolver.resolve(source, link).candidates
-        return (self._stand_in and self._stand_in(link.target, candidates)) or label
+        return (self._replace_link and self._replace_link(link.target, candidates)) or label
 
     def _wikilinks(self, source: str, outline: Outline) -> Iterator[Splice]:
         for found in find_wikilinks(outline, 0) if "[[" in outline.text else ():
@@ -117,38 +127,38 @@ class Linker:
             label = escape_label(alias.strip() or " > ".join(filter(None, names)) or fragment).replace("|", "\\|")
             target = self._target(source, link) if link.target else ""
             if target is None:
-                text = self._instead(source, link, label)
+                text = self._replacement(source, link, label)
             else:
                 text = f"{'!' * is_image}[{label}]({encode_target(target)}{_anchor(fragment, target)})"
             if label:
                 yield Splice(found.start() - is_embed, found.end(), text)
 
     def _standard_links(self, source: str, outline: Outline) -> Iterator[Splice]:
-        wholes = sorted(outline.links, key=lambda whole: whole.label_end)
+        inline_links = sorted(outline.links, key=lambda inline: inline.label_end)
         for link in find_links(Header(""), outline):
             if link.style == "wiki" or link.is_url or (target := self._target(source, link)) == link.target:
                 continue
-            at = bisect_right(wholes, link.start, key=lambda whole: whole.label_end)
-            whole = wholes[at - 1] if at and link.end <= wholes[at - 1].end else None
+            at = bisect_right(inline_links, link.start, key=lambda inline: inline.label_end)
+            inline = inline_links[at - 1] if at and link.end <= inline_links[at - 1].end else None
             if target is not None:
                 yield Splice(link.start, link.end, encode_target(target, link.style))
-            elif not whole:
+            elif not inline:
                 element = _HTML_ELEMENT.match(outline.text, outline.text.rfind("<", 0, link.start))
-                if element and (text := self._instead(source, link, "")):
+                if element and (text := self._replacement(source, link, "")):
                     yield Splice(*element.span(), text)
-                else:  # a tag that leads nowhere only loses its address
+                else:  # an HTML tag with a missing target loses only its URL
                     yield Splice(link.start, link.end, "")
-            elif outline.text.startswith("]:", whole.label_end):
-                yield Splice(whole.start, whole.end, "")
-                if text := self._instead(source, link, ""):
-                    yield from (Splice(start, end, text) for start, end in _uses_of(whole, outline))
+            elif outline.text.startswith("]:", inline.label_end):
+                yield Splice(inline.start, inline.end, "")
+                if text := self._replacement(source, link, ""):
+                    yield from (Splice(start, end, text) for start, end in _uses_of(inline, outline))
             else:
-                label = outline.text[whole.start : whole.label_end].removeprefix("!")[1:]
-                yield Splice(whole.start, whole.end, self._instead(source, link, self.relinked(source, label)))
+                label = outline.text[inline.start : inline.label_end].removeprefix("!")[1:]
+                yield Splice(inline.start, inline.end, self._replacement(source, link, self.rewrite(source, label)))
 
 
 def _uses_of(definition: InlineLink, outline: Outline) -> Iterator[tuple[int, int]]:
-    """Each `[label][name]`, `[name][]` and `[name]` that a `[name]: target` line serves."""
+    """Yield the span of each `[label][name]`, `[name][]` and `[name]` that refers to a `[name]: target` line."""
     name = r"\s+".join(map(re.escape, outline.text[definition.start + 1 : definition.label_end].split()))
     uses = re.finditer(rf"!?(?:\[[^\[\]]*\])?\[{name}\](?:\[\])?(?![(\[])", outline.text, re.IGNORECASE)
     return (
@@ -157,15 +167,15 @@ def _uses_of(definition: InlineLink, outline: Outline) -> Iterator[tuple[int, in
 
 
 def _anchor(fragment: str, target: str) -> str:
-    """A heading as GitHub and most site generators spell it. A block's id, or a PDF's page, stays."""
+    """Return a heading's anchor as GitHub and most site generators write it. Block ids and PDF pages are kept."""
     if fragment[:1] != "^" and (not target or is_markdown(target)):
         fragment = re.sub(r"[^\w\s-]", "", fragment.rpartition("#")[2].lower()).strip().replace(" ", "-")
     return f"#{encode_target(fragment)}" if fragment else ""
 
 
-def _with_its_empty_item(text: str, splice: Splice) -> Splice:
-    """A list item that was only a link to a private file goes whole."""
-    if splice.text != WITHHELD:
+def _extend_to_list_item(text: str, splice: Splice) -> Splice:
+    """Extend the splice to remove a whole list item if the item is only a link to a private file."""
+    if splice.text != PRIVATE_PLACEHOLDER:
         return splice
     start, end = line_start(text, splice.start), next_line_start(text, splice.end)
     is_alone = _BULLET.fullmatch(text, start, splice.start) and not text[splice.end : end].strip()

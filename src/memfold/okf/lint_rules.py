@@ -1,4 +1,4 @@
-"""The rules of `lint --okf`, and which of them hold at what level for a bundle's version."""
+"""The rules of `lint --okf`, and which of them apply to each OKF version."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -15,11 +15,11 @@ from memfold.markdown.names import fold_case, folder_of, is_markdown, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter, shorten
 from memfold.okf import READING, field_rules
-from memfold.okf.conformance import INDEX, PUBLIC_MARK, errors_in, version_of
-from memfold.okf.logs import regrouped
+from memfold.okf.conformance import INDEX, PUBLIC_MARK, find_errors, version_of
+from memfold.okf.logs import group_by_day
 from memfold.okf.repair import (
-    can_mend,
-    days_of_capsules,
+    can_repair,
+    capsule_day_lookup,
     indexes_by_folder,
     is_project_memory,
     write_indexes,
@@ -28,7 +28,7 @@ from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
 
 _KNOWN_VERSIONS = ((0, 1), (0, 2))
-# What the draft of 0.3 changes. Any later version is read by it too.
+# The levels that the draft of 0.3 changes. They also apply to any later version.
 _LATER_LEVELS: dict[str, Level] = {
     "missing-header": "warning",
     "missing-type": "warning",
@@ -39,7 +39,7 @@ _LATER_ONLY = ("malformed-field", "stale", "unprefixed-field")
 
 
 def survey_as_bundle(view: StoreView) -> StoreSurvey:
-    """Paths must be exact, as other readers need them. Wikilinks keep the meaning that the layout gives them."""
+    """Return a survey in which paths must be exact, as other readers need. Wikilinks follow the layout's rules."""
     notes = [row for row in view.tables.notes() if not row.path.startswith("../")]
     paths = [row.path for row in notes] + [path for path in view.tables.reserved_paths() if not path.startswith("../")]
     resolver = Resolver(view.paths(), view.reading._replace(exact_paths=True), view.link_names())
@@ -55,19 +55,19 @@ def rules_for_bundle(view: StoreView) -> list[Rule]:
     index = root_index(view)
     is_later = version_of(index) > _KNOWN_VERSIONS[-1]
     marks = [index.header.text(key) or "" for key in (PUBLIC_MARK, "visibility")] if index else []
-    holds = dict.fromkeys(_LATER_ONLY, is_later) | {
+    applies = dict.fromkeys(_LATER_ONLY, is_later) | {
         "private-concept": "public" in map(str.lower, marks),
         "unknown-type": is_project_memory(view),
         "wiki-only-link": not view.planner.requires_wikilinks,
     }
     levels = _LATER_LEVELS if is_later else {}
-    held = (rule for rule in BUNDLE_RULES if holds.get(rule.code, True))
-    return [rule._replace(level=levels.get(rule.code, rule.level)) for rule in held]
+    applicable = (rule for rule in BUNDLE_RULES if applies.get(rule.code, True))
+    return [rule._replace(level=levels.get(rule.code, rule.level)) for rule in applicable]
 
 
-def _conformance(code: str, advice: str) -> Rule:
+def _conformance_rule(code: str, advice: str) -> Rule:
     def check(survey: StoreSurvey, file: Note) -> Iterator[Finding]:
-        return (finding for found, finding in errors_in(file) if found == code)
+        return (finding for found, finding in find_errors(file) if found == code)
 
     return each("file", code, "error", advice)(check)
 
@@ -77,11 +77,13 @@ def _save_logs(tx: Transaction, findings: list[Finding]) -> None:
         tx.change.write(finding.path, finding.repair, shared=True)
 
 
-def _mended_by_regrouping(rule: Rule) -> Rule:
+def _with_log_repair(rule: Rule) -> Rule:
+    """Return the rule with a fix that groups the log by day."""
+
     def check(survey: StoreSurvey, log: Note) -> Iterable[Finding]:
         findings = list(rule.check(survey, log))
-        may_mend = findings and can_mend(log) and survey.view.planner.may_change(log.path)
-        text = regrouped(log.text, days_of_capsules(survey.view)) if may_mend else log.text
+        can_fix = findings and can_repair(log) and survey.view.planner.may_change(log.path)
+        text = group_by_day(log.text, capsule_day_lookup(survey.view)) if can_fix else log.text
         return [finding._replace(repair=text if text != log.text else None) for finding in findings]
 
     return rule._replace(kind="log", check=check, repair=_save_logs)
@@ -89,7 +91,7 @@ def _mended_by_regrouping(rule: Rule) -> Rule:
 
 @each("log", "log-undated-entry", "warning", log_rules.undated_entry.advice)
 def undated_entry(survey: StoreSurvey, log: Note) -> Iterable[Finding]:
-    is_flat = any(code == "log-flat" for code, _ in errors_in(log))
+    is_flat = any(code == "log-flat" for code, _ in find_errors(log))
     return () if is_flat else log_rules.undated_entry.check(survey, log)
 
 
@@ -99,7 +101,7 @@ def log_has_header(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
         yield Finding(log.path, 1, "the log has a header")
 
 
-def _escapes(survey: StoreSurvey, path: str) -> bool:
+def _links_outside(survey: StoreSurvey, path: str) -> bool:
     root = survey.view.root
     real = Path(os.path.realpath(root / path))
     return (root / path).is_symlink() and not real.is_relative_to(root) and (is_markdown(path) or real.is_dir())
@@ -108,20 +110,20 @@ def _escapes(survey: StoreSurvey, path: str) -> bool:
 @once("path-escapes", "error", "Put a copy in its place, or remove the link.")
 def path_escapes(survey: StoreSurvey) -> Iterator[Finding]:
     for path in (*survey.sweep.skipped, *survey.sweep.followed):
-        if _escapes(survey, path):
-            yield Finding(path, 1, "this link leads out of the bundle")
+        if _links_outside(survey, path):
+            yield Finding(path, 1, "this symbolic link points outside the bundle")
 
 
 @once("skipped", "info", file_rules.skipped.advice)
 def skipped(survey: StoreSurvey) -> Iterator[Finding]:
-    return (finding for finding in file_rules.skipped.check(survey) if not _escapes(survey, finding.path))
+    return (finding for finding in file_rules.skipped.check(survey) if not _links_outside(survey, finding.path))
 
 
 @each("note", "private-concept", "error", "Remove it, or mark it `visibility: public` if anyone may read it.")
 def private_concept(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if not is_public(note):
         yield Finding(
-            note.path, note_rules.line_of(note, "visibility"), "the bundle is public, and this concept is not"
+            note.path, note_rules.line_of(note, "visibility"), "the bundle is public, but this concept is not"
         )
 
 
@@ -130,14 +132,14 @@ def unknown_version(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     declared = "/" not in index.path and index.field("okf_version")
     if declared and (version_of(index) not in _KNOWN_VERSIONS or not any(map(str.isdigit, declared))):
         read_as = "the draft of 0.3" if version_of(index) > _KNOWN_VERSIONS[-1] else "0.2"
-        problem = f"version `{shorten(declared, 40)}` is unknown, and is read as {read_as}"
+        problem = f"version `{shorten(declared, 40)}` is unknown, so it is read as {read_as}"
         yield Finding(index.path, note_rules.line_of(index, "okf_version"), problem)
 
 
-@each("file", "broken-link", "warning", "Correct the link, letter case included, or write that concept.")
+@each("file", "broken-link", "warning", "Correct the link, including its letter case, or create that concept.")
 def broken_link(survey: StoreSurvey, file: Note) -> Iterator[Finding]:
     lines = LineCounter(file.text)
-    for link in () if READING.is_log(file.path) else file.links:  # a log rightly tells of what is gone
+    for link in () if READING.is_log(file.path) else file.links:  # a log may link to deleted notes
         if link.style != "wiki" and survey.resolver.resolve(file.path, link).state == "missing":
             yield Finding(file.path, lines.at(link.start), f"nothing is at `{shorten(link.target, 80)}`")
 
@@ -146,7 +148,7 @@ def broken_link(survey: StoreSurvey, file: Note) -> Iterator[Finding]:
     "file",
     "wiki-only-link",
     "warning",
-    "Other readers ignore it. Write `[label](/path.md)`, as `memfold export-okf` does.",
+    "Other tools ignore wikilinks. Write it as `[label](/path.md)`, or run `memfold export-okf` to convert a copy.",
 )
 def wiki_only_link(survey: StoreSurvey, file: Note) -> Iterator[Finding]:
     def destination(link: Link) -> str:
@@ -157,11 +159,13 @@ def wiki_only_link(survey: StoreSurvey, file: Note) -> Iterator[Finding]:
         linked = {destination(link) for link in file.links if link.style not in ("wiki", "url")}
         for link in file.links:
             if link.style == "wiki" and destination(link) not in linked:
-                yield Finding(file.path, lines.at(link.start), f"only a wikilink leads to `{shorten(link.target, 80)}`")
+                yield Finding(
+                    file.path, lines.at(link.start), f"only a wikilink points to `{shorten(link.target, 80)}`"
+                )
 
 
 def _add_indexes(tx: Transaction, findings: list[Finding]) -> None:
-    """The index above a new one gains a line for its folder, unless its length is capped."""
+    """Write the missing indexes, and list each new one in its parent index unless that has a size limit."""
     folders = {folder_of(finding.path) for finding in findings}
     above = set() if tx.planner.index_rules.cap else set(map(folder_of, folders))
     rows = (row for row in tx.tables.notes() if not READING.is_reserved(row.path) and not row.path.startswith("../"))
@@ -169,7 +173,7 @@ def _add_indexes(tx: Transaction, findings: list[Finding]) -> None:
     write_indexes(tx, concepts, folders | (above & indexes_by_folder(tx.tables.reserved_paths()).keys()))
 
 
-@once("missing-index", "warning", "`memfold lint --okf --fix` writes it.", _add_indexes)
+@once("missing-index", "warning", "Run `memfold lint --okf --fix` to create it.", _add_indexes)
 def missing_index(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
     folders = {folder_of(path) for path in survey.paths if not READING.is_reserved(path)}
@@ -181,18 +185,18 @@ def missing_index(survey: StoreSurvey) -> Iterator[Finding]:
 
 
 _LOG_RULES = (
-    _conformance("log-bad-heading", log_rules.bad_heading.advice),
-    _conformance("log-flat", "Put them under `## YYYY-MM-DD` headings, newest first."),
+    _conformance_rule("log-bad-heading", log_rules.bad_heading.advice),
+    _conformance_rule("log-flat", "Put them under `## YYYY-MM-DD` headings, newest first."),
     log_rules.out_of_order,
     undated_entry,
 )
 BUNDLE_RULES: tuple[Rule, ...] = (
     *(file_rules.unreadable, file_rules.not_utf8, file_rules.merge_conflict, path_escapes, skipped),
-    _conformance("bad-header", note_rules.bad_header.advice),
-    _conformance("missing-header", "Give it one with `memfold edit --set type=note`."),
-    _conformance("missing-type", "Add it with `memfold edit --set type=note`."),
-    _conformance("index-bad-structure", "Remove the header."),
-    *map(_mended_by_regrouping, _LOG_RULES),
+    _conformance_rule("bad-header", note_rules.bad_header.advice),
+    _conformance_rule("missing-header", "Add one with `memfold edit --set type=note`."),
+    _conformance_rule("missing-type", "Add it with `memfold edit --set type=note`."),
+    _conformance_rule("index-bad-structure", "Remove the header."),
+    *map(_with_log_repair, _LOG_RULES),
     *(log_has_header, note_rules.duplicate_key, private_concept, unknown_version),
     *(broken_link, wiki_only_link, missing_index, *field_rules.RULES),
 )

@@ -1,4 +1,8 @@
-"""The vocabulary of project memory: its types, their folders, and the keys of its legacy capsules."""
+"""The note types of project memory, their folders and their header keys.
+
+A capsule records one finished issue. A node lists the capsules of a project, milestone, repository or area. The format
+is OpenSymphony's, and its own fields are under the `opensymphony` key.
+"""
 
 from contextlib import suppress
 from typing import Any
@@ -14,7 +18,7 @@ from memfold.markdown.note import Note
 NAMESPACE = "opensymphony"
 OWN_VISIBILITY = f"{NAMESPACE}.visibility"
 CAPSULE = "issue-capsule"
-# A topic doc lies wherever its area's configuration says.
+# A topic doc has no fixed folder: its area's settings give the path.
 FOLDERS = {
     "project-memory-node": "projects",
     "milestone-memory-node": "milestones",
@@ -31,52 +35,52 @@ LEGACY_KEYS = (
     *("issue", "state", "milestone", "milestone_id", "linear_url", "parent", "children", "blocked_by", "prs"),
     *("area", "areas", "source_refs", "docs_sync", "captured_at", "updated_at", "last_memory_sync"),
 )
-_MOMENT_KEYS = ("completed_at", "timestamp", "captured_at", "updated_at", "last_memory_sync", *DATE_KEYS)
+_TIMESTAMP_KEYS = ("completed_at", "timestamp", "captured_at", "updated_at", "last_memory_sync", *DATE_KEYS)
 
 
 def project_type(type: str | None) -> str | None:
-    """The type as project memory spells it, if it is one of its own."""
+    """Return the standard spelling of a project memory type, or None for any other type."""
     spelled = name_key(type or "").replace(" ", "-")
     return spelled if spelled in FOLDERS else None
 
 
 def node_path(kind: str, name: str) -> str:
-    """Where the node lies that lists the issues of a project, milestone, repository or area."""
+    """Return the path of the node for a project, milestone, repository or area."""
     return f"{FOLDERS[f'{kind}-memory-node']}/{Pattern().stem(name)}.md"
 
 
 def confidence_of(node: Note) -> int:
-    """How sure the evidence for an area is, from 0 to 100."""
+    """Return the confidence in an area, from 0 to 100."""
     stated = node.header.text(f"{NAMESPACE}.confidence") or ""
     return int(stated) if stated.isdecimal() else 0
 
 
 def sync_statuses(capsule: Note) -> dict[str, Any]:
-    """Whether its docs are in step, by dotted key. A legacy capsule says so outside the namespace."""
+    """Return a capsule's `docs_sync.status` values, by dotted key. A legacy capsule has one at the top level."""
     tree = capsule.header.tree
-    holders = {f"{NAMESPACE}.": own for own in as_mappings(tree.get(NAMESPACE))} | {"": tree}
+    mappings = {f"{NAMESPACE}.": own for own in as_mappings(tree.get(NAMESPACE))} | {"": tree}
     return {
         f"{prefix}docs_sync.status": sync.get("status")
-        for prefix, holder in holders.items()
-        for sync in as_mappings(holder.get("docs_sync"))
+        for prefix, mapping in mappings.items()
+        for sync in as_mappings(mapping.get("docs_sync"))
     }
 
 
-def utc_moment(written: str | None) -> str | None:
-    """A day counts as its first second. None if it is unreadable or ambiguous."""
+def utc_timestamp(written: str | None) -> str | None:
+    """Return a date or time as a UTC timestamp, or None if it is invalid or ambiguous. A date means midnight."""
     with suppress(AmbiguousDateError):
         if moment := written and read_moment(written):
             return moment if moment.endswith("Z") else f"{moment}T00:00:00Z"
     return None
 
 
-def moment_of(note: Note) -> str | None:
-    """When the work was completed, else recorded."""
-    return next(filter(None, (utc_moment(note.field(key)) for key in _MOMENT_KEYS)), None)
+def timestamp_of(note: Note) -> str | None:
+    """Return when the work was completed or, failing that, recorded."""
+    return next(filter(None, (utc_timestamp(note.field(key)) for key in _TIMESTAMP_KEYS)), None)
 
 
 def with_visibility(text: str, visibility: str) -> str:
-    """A migrated capsule states its visibility twice, and a private mark left behind would win."""
+    """Set a capsule's visibility. A migrated one states it twice, and a leftover `private` would win."""
     header = Header(text)
     for key in (OWN_VISIBILITY, "visibility") if header.text("visibility") else (OWN_VISIBILITY,):
         if header.text(key) != visibility:

@@ -1,4 +1,4 @@
-"""Where a note's claims come from, and what work it belongs to: its citations, source refs and scope refs."""
+"""Reading a note's citations, its source refs (what it was made from) and its scope refs (the work it belongs to)."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _WIKILINK = re.compile(r"\[\[([^\[\]|\n]+)")
 
 
 class Citation(NamedTuple):
-    """`target` is a URL or a path, as a link would spell it. It is empty for a source cited in words alone."""
+    """`target` is a URL or a path as written in a link. It is empty if the source is cited without one."""
 
     label: str
     target: str
@@ -28,16 +28,16 @@ class Ref(NamedTuple):
 
 
 def citations_of(note: Note) -> list[Citation]:
-    """Version 0.2's `sources`, then the entries of version 0.1's Citations section. Each target is given once."""
+    """Return the `sources` of OKF 0.2, then the Citations section of OKF 0.1, without duplicate targets."""
     citations: dict[str, Citation] = {}
-    for citation in (*_sources(note), *map(_citation, _entries(note))):
+    for citation in (*_sources(note), *map(_parse_citation, _citation_entries(note))):
         if citation.label:
             citations.setdefault(citation.target or citation.label, citation)
     return list(citations.values())
 
 
 def scope_refs_of(note: Note) -> list[Ref]:
-    """The listed ones. A legacy capsule lists none, and its issue, milestone and areas stand in."""
+    """Return the listed scope refs. A legacy capsule lists none, so its issue, milestone and areas are used."""
     refs = _listed_refs(note, "scope_refs")
     if not refs and (note.field("type") or "").lower() == "issue-capsule":
         header = note.header
@@ -48,19 +48,19 @@ def scope_refs_of(note: Note) -> list[Ref]:
 
 
 def source_refs_of(note: Note) -> list[Ref]:
-    """The listed ones, then what a legacy capsule's mapping adds to them."""
+    """Return the listed source refs, then any others in a legacy capsule's `source_refs` mapping."""
     return _distinct([*_listed_refs(note, "source_refs"), *_legacy_source_refs(note)])
 
 
 def _sources(note: Note) -> Iterator[Citation]:
-    for source in _items(_at(note.header.tree, "sources")):
+    for source in _as_list(_lookup(note.header.tree, "sources")):
         target = _text(source) or _text(source, "resource") or ""
         yield Citation(_text(source, "title") or target, target)
 
 
-def _entries(note: Note) -> Iterator[str]:
-    """The Markdown of each numbered or bulleted entry under a Citations heading."""
-    if "citations" not in note.body.lower():  # far quicker than parsing
+def _citation_entries(note: Note) -> Iterator[str]:
+    """Yield the Markdown of each numbered or bulleted entry under a Citations heading."""
+    if "citations" not in note.body.lower():  # much faster than parsing
         return
     outline, level = note.outline, 0
     ends = [heading.start for heading in outline.headings[1:]] + [len(note.text)]
@@ -75,7 +75,7 @@ def _entries(note: Note) -> Iterator[str]:
                 yield re.split(r"\n(?:\s*\n|[ \t]*(?:```|~~~))", entry, maxsplit=1)[0]
 
 
-def _citation(entry: str) -> Citation:
+def _parse_citation(entry: str) -> Citation:
     outline, label = Outline(entry), plain_text(entry)
     if outline.links:
         target = outline.links[0].destination
@@ -91,20 +91,20 @@ def _listed_refs(note: Note, key: str) -> list[Ref]:
     tree = note.header.tree
     return [
         Ref(kind, id, _text(item, "label"), _text(item, "url"))
-        for item in _items(_at(tree, "opensymphony", key)) + _items(_at(tree, key))
+        for item in _as_list(_lookup(tree, "opensymphony", key)) + _as_list(_lookup(tree, key))
         if (kind := _text(item, "kind")) and (id := _text(item, "id") or _text(item, "url"))
     ]
 
 
 def _legacy_source_refs(note: Note) -> Iterator[Ref]:
-    """Issues and pull requests are spelled as the lists spell them, so that the two forms compare."""
+    """Yield the refs in a legacy mapping, written like listed refs so that duplicates can be found."""
     tree = note.header.tree
-    mapping = _at(tree, "source_refs")
-    if not isinstance(mapping, dict) or _at(mapping, "kind"):
+    mapping = _lookup(tree, "source_refs")
+    if not isinstance(mapping, dict) or _lookup(mapping, "kind"):
         return
-    urls = {_text(pr, "number"): _text(pr, "url") for pr in _items(_at(tree, "prs"))}
+    urls = {_text(pr, "number"): _text(pr, "url") for pr in _as_list(_lookup(tree, "prs"))}
     for key, values in mapping.items():
-        for id in filter(None, map(_text, _items(values))):
+        for id in filter(None, map(_text, _as_list(values))):
             if key.lower() == "linear_issue":
                 yield Ref("linear_issue", id.removeprefix("linear:"), url=_text(tree, "linear_url"))
             elif key.lower() == "github_prs":
@@ -121,18 +121,18 @@ def _distinct(refs: list[Ref]) -> list[Ref]:
     return list(first.values())
 
 
-def _at(tree: Any, *keys: str) -> Any:
-    """Keys match in any letter case. A tree of another shape has nothing there."""
+def _lookup(tree: Any, *keys: str) -> Any:
+    """Return the value at these keys, ignoring their case, or None if there is none."""
     for key in keys:
         tree = {name.lower(): value for name, value in tree.items()}.get(key) if isinstance(tree, dict) else None
     return tree
 
 
-def _items(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
 def _text(tree: Any, *keys: str) -> str | None:
-    """A scalar as it was typed, so that the id `007` keeps its zeros."""
-    value = _at(tree, *keys)
+    """Return a scalar exactly as written, so that the id `007` keeps its zeros."""
+    value = _lookup(tree, *keys)
     return (one_line(str(value)) or None) if isinstance(value, str) and resolve_scalars(value) is not None else None

@@ -1,1 +1,1 @@
-"""Project memory: capsules of finished work, the brief for the next task, and topic docs."""
+"""Project memory: capsules that record finished issues, a brief for the next task, and topic docs."""

@@ -1,4 +1,4 @@
-"""Which areas a piece of work belongs to, and how sure that is, from 0 to 100."""
+"""Deciding which areas of a project an issue belongs to, each with a confidence from 0 to 100."""
 
 import re
 
@@ -9,12 +9,12 @@ from memfold.okf.config import Config
 from memfold.project.sources.records import Evidence
 
 GENERAL = "general"
-_GENERIC = re.compile(
+_GENERIC_LABEL = re.compile(
     r"bugs?|fix|docs?|documentation|feature|enhancement|improvement|task|chore|question|duplicate|wontfix|invalid"
     r"|urgent|high|medium|low|blocked|triage|backlog|done|p\d|good first issue|help wanted|needs .*"
     r"|(?:priority|size|status|type|kind|effort|severity)\b.*"
 )
-_MERE_NUMBERING = re.compile(r"(?:m|v|milestone|sprint|cycle|phase|release|version|q|week|[\d\W])*", re.IGNORECASE)
+_NUMBER_ONLY = re.compile(r"(?:m|v|milestone|sprint|cycle|phase|release|version|q|week|[\d\W])*", re.IGNORECASE)
 
 
 def slug_of(name: str) -> str:
@@ -22,18 +22,21 @@ def slug_of(name: str) -> str:
 
 
 def areas_of(evidence: Evidence, config: Config) -> dict[str, int]:
-    """Changed files never imply an area: one sweeping change would belong to all."""
+    """Return the confidence in each area, by slug.
+
+    Changed files are ignored, or a wide change would be in every area.
+    """
     issue = evidence.issue
     labels = [re.sub(r"^area\s*[:/]", "", label.strip(), flags=re.IGNORECASE) for label in issue.labels]
     chosen = [new for new, old in zip(labels, issue.labels, strict=True) if new != old or not _is_generic(old)]
     scores = dict.fromkeys(evidence.areas, 90) or (
-        dict.fromkeys(_named_in(evidence, config), 60) | dict.fromkeys(filter(str.strip, chosen), 90)
+        dict.fromkeys(_mentioned_areas(evidence, config), 60) | dict.fromkeys(filter(str.strip, chosen), 90)
     )
     if not scores and evidence.kind == "git_history" and issue.identifier.isalpha():
-        scores = {issue.identifier: 65}  # a word that commits were chosen by says what they are about
-    if not scores and issue.milestone and not _MERE_NUMBERING.fullmatch(issue.milestone):
+        scores = {issue.identifier: 65}  # commits that were selected by a word are about that word
+    if not scores and issue.milestone and not _NUMBER_ONLY.fullmatch(issue.milestone):
         scores = {re.sub(r"^\w{0,9}\s?[\d.]+\s*[:–-]\s*", "", issue.milestone): 65}
-    # An area made of a title gains nothing from a milestone, or a private title would come to name a public doc.
+    # An area named after the title gets no milestone bonus. With it, a private title could name a public doc.
     bonus = 10 * bool(evidence.prs or evidence.commits) + 5 * bool(issue.milestone and scores)
     if not scores:
         words = [word for word in slug_words(issue.title or "") if word not in STOP_WORDS]
@@ -43,20 +46,20 @@ def areas_of(evidence: Evidence, config: Config) -> dict[str, int]:
 
 
 def _is_generic(label: str) -> bool:
-    return bool(_GENERIC.fullmatch(name_key(label)))
+    return bool(_GENERIC_LABEL.fullmatch(name_key(label)))
 
 
-def _named_in(evidence: Evidence, config: Config) -> list[str]:
+def _mentioned_areas(evidence: Evidence, config: Config) -> list[str]:
     issue = evidence.issue
     texts = [issue.title, issue.description, issue.milestone, *(pr.title for pr in evidence.prs)]
     texts += [pr.body for pr in evidence.prs]
-    words = _spaced(" . ".join(filter(None, texts))) if config.areas else ""
+    words = _spaced_words(" . ".join(filter(None, texts))) if config.areas else ""
     return [
         area.slug
         for area in config.areas.values()
-        if any(len(name) >= 4 and _spaced(name) in words for name in (area.slug, area.title, *area.aliases))
+        if any(len(name) >= 4 and _spaced_words(name) in words for name in (area.slug, area.title, *area.aliases))
     ]
 
 
-def _spaced(text: str) -> str:
+def _spaced_words(text: str) -> str:
     return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])

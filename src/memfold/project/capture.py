@@ -1,4 +1,4 @@
-"""Planning a capture: capsules, their source snapshots, the nodes that list them, indexes and the log."""
+"""Planning a capture: the capsules, their source snapshots, the nodes that list them, the indexes and the log."""
 
 import hashlib
 from collections import defaultdict
@@ -32,19 +32,20 @@ from memfold.okf.project_memory import (
 )
 from memfold.project.areas import areas_of, slug_of
 from memfold.project.capsule_body import CapsuleBody, snapshot_text, snapshot_title
-from memfold.project.capsule_header import header_of, scopes_of, within_limits
-from memfold.project.excerpts import as_text, link, web_address, without_secrets
+from memfold.project.capsule_header import build_header, scopes_of, trim_to_fit
+from memfold.project.excerpts import escape_markup, link, redact_evidence, safe_url
 from memfold.project.gitignore import keep_out_of_git
-from memfold.project.managed import Block, Managed, namespaced
-from memfold.project.sections import uncited
+from memfold.project.managed import ManagedBlock, ManagedNote, namespaced
+from memfold.project.sections import without_citations
 from memfold.project.sources.keys import file_stem
 from memfold.project.sources.records import Evidence
 from memfold.store.transaction import Transaction
 
-_CAPSULE, _SNAPSHOT, _NODE = Block("ISSUE CAPSULE"), Block("SOURCE SNAPSHOT"), Block("ISSUE LIST")
-_MOST_LISTED = 100
-_WITH_FORCE = "With --force, the block is added below it."
-_KEPT = "Its capsule came from a tracker and only git was read now, so it was kept. To replace it, use --force."
+_CAPSULE, _SNAPSHOT, _NODE = ManagedBlock("ISSUE CAPSULE"), ManagedBlock("SOURCE SNAPSHOT"), ManagedBlock("ISSUE LIST")
+_MAX_LISTED = 100
+_KEPT_WARNING = (
+    "its capsule was kept, since it came from a tracker and only git was read now. To replace it, pass --force."
+)
 
 
 class Captured(NamedTuple):
@@ -55,16 +56,16 @@ class Captured(NamedTuple):
     warnings: Sequence[str] = ()
 
 
-class Options(NamedTuple):
+class CaptureOptions(NamedTuple):
     visibility: str | None
     force: bool
-    # The issues that this run will capture. Links to them lead to their capsules already.
+    # The issues that this run will capture. Links to them already point to their capsules.
     expected: set[str]
 
 
 @dataclass
 class _Node:
-    """One to rewrite. `members` gives the date and title of each of its new capsules, by path."""
+    """A node to rewrite. `members` gives the date and title of each of its new capsules, by path."""
 
     kind: str
     name: str
@@ -72,10 +73,10 @@ class _Node:
     confidence: int = 0
 
 
-class Capture:
-    """One change. Each shared file is written once, however many issues it takes."""
+class CapturePlan:
+    """Plans one change for any number of issues. `finish` then writes each node, index and log once."""
 
-    def __init__(self, tx: Transaction, options: Options) -> None:
+    def __init__(self, tx: Transaction, options: CaptureOptions) -> None:
         self.tx, self._options, self._config = tx, options, Config(tx.scope)
         self._now = utc_stamp(tx.now)
         self._new: list[tuple[IndexItem, str | None]] = []
@@ -83,42 +84,45 @@ class Capture:
         self._nodes: dict[str, _Node] = {}
         self._rewritten: set[str] = set()
 
-    def issue(self, given: Evidence) -> Captured:
+    def add_issue(self, given: Evidence) -> Captured:
         key, path = given.issue.identifier, self._path_of(given.issue.identifier)
-        # Hashed once redacted, so that a new deny pattern counts as a change.
-        whole = without_secrets(given, self._config.denied)
-        digest = hashlib.sha256(whole.model_dump_json(exclude={"issue": {"updated_at"}}).encode()).hexdigest()
+        # Hash the redacted evidence, so that a new deny pattern counts as a change.
+        redacted = redact_evidence(given, self._config.denied)
+        digest = hashlib.sha256(redacted.model_dump_json(exclude={"issue": {"updated_at"}}).encode()).hexdigest()
         old = self.existing(path)
         if old and not self._options.force:
             if not _CAPSULE.is_in(old.text):
-                raise MemfoldError("unmanaged", f"{path} has no managed block, so someone wrote it. {_WITH_FORCE}")
-            is_poorer = given.kind == "git_history" and _is_from_a_tracker(old)
-            if is_poorer or old.header.text("opensymphony.source_hash") == digest:
+                message = f"{path} has no managed block, so it was written by hand. Pass --force to append one."
+                raise MemfoldError("unmanaged", message)
+            has_less_evidence = given.kind == "git_history" and _is_from_a_tracker(old)
+            if has_less_evidence or old.header.text("opensymphony.source_hash") == digest:
                 action = "updated" if self._set_visibility(path) else "unchanged"
-                return Captured(key, path, action, old.header.texts("areas"), [_KEPT] if is_poorer else [])
-        evidence = within_limits(whole)
+                return Captured(
+                    key, path, action, old.header.texts("areas"), [_KEPT_WARNING] if has_less_evidence else []
+                )
+        evidence = trim_to_fit(redacted)
         areas = areas_of(evidence, self._config)
-        fields = header_of(evidence, list(areas), digest, self._now)
-        if old:  # tags that people added stay
+        fields = build_header(evidence, list(areas), digest, self._now)
+        if old:  # keep the tags that people added
             own = [tag for tag in old.header.texts("tags") if tag not in old.header.texts("areas")]
             fields["tags"] = list(dict.fromkeys([*areas, *own]))
             if "docs_sync" in old.header.tree:
                 fields["docs_sync"] = {"status": "pending"}
         nodes = [*scopes_of(evidence.issue, evidence.repository).items(), *(("area", area) for area in areas)]
-        body = CapsuleBody(evidence, self._snapshot(whole), self._link_to).text(
+        body = CapsuleBody(evidence, self._write_snapshot(redacted), self._link_to).text(
             [(kind, link(name, link_from_root(node_path(kind, name)))) for kind, name in nodes],
             [self._config.area(area).docs_target for area in areas if self._config.has_doc(area, areas[area])],
         )
-        self.save(Managed(path, _CAPSULE, fields, _with_private_marks(body, old) if old else body), old)
+        self.save(ManagedNote(path, _CAPSULE, fields, _with_private_marks(body, old) if old else body), old)
         self._set_visibility(path)
-        self._file_under(nodes, path, fields, old)
+        self._add_to_nodes(nodes, path, fields, old)
         for area, confidence in areas.items():
             node = self._node("area", area)
             node.confidence = max(node.confidence, confidence)
         return Captured(key, path, "updated" if old else "created", list(areas), evidence.warnings)
 
     def _path_of(self, key: str) -> str:
-        """A capsule is found wherever it has been moved."""
+        """Return the path of the issue's capsule, even if it has been moved, or the path for a new one."""
         rows, stem = self.tx.tables.with_facet("capsule", key.upper()), file_stem(key)
         return rows[0].path if rows else f"{FOLDERS[CAPSULE]}/{stem}{'-issue' * is_reserved(stem)}.md"
 
@@ -127,7 +131,7 @@ class Capture:
         return change.note(path) if change.exists(path) else None
 
     def _set_visibility(self, path: str) -> bool:
-        """Whether that changed it."""
+        """Apply the requested visibility, and return whether that changed the file."""
         if not self._options.visibility:
             return False
         old = self.tx.change.text(path) or ""
@@ -138,22 +142,22 @@ class Capture:
         path = self._path_of(key)
         return link_from_root(path) if key in self._options.expected or self.tx.change.exists(path) else None
 
-    def _snapshot(self, evidence: Evidence) -> str:
+    def _write_snapshot(self, evidence: Evidence) -> str:
         issue = evidence.issue
         path = f"{FOLDERS['reference']}/{file_stem(issue.identifier)}-snapshot.md"
         fields = {
             "type": "reference",
             "title": snapshot_title(issue),
             "description": f"The text of {issue.identifier} and its changes, as it was captured.",
-            "resource": web_address(issue.url),
+            "resource": safe_url(issue.url),
             "tags": ["snapshot"],
             "timestamp": self._now,
         }
-        snapshot = Managed(path, _SNAPSHOT, fields | namespaced("source_snapshot"), snapshot_text(evidence))
+        snapshot = ManagedNote(path, _SNAPSHOT, fields | namespaced("source_snapshot"), snapshot_text(evidence))
         self._write(snapshot, self.existing(path), "private")
         return link_from_root(path)
 
-    def _file_under(
+    def _add_to_nodes(
         self, nodes: Iterable[tuple[str, str]], path: str, fields: dict[str, Any], old: Note | None
     ) -> None:
         self._rewritten.add(path)
@@ -161,22 +165,22 @@ class Capture:
             self._node(kind, name).members[path] = fields["timestamp"], fields["title"]
         for kind in NODE_KINDS:
             for name in old.header.texts("areas" if kind == "area" else kind) if old else ():
-                self._node(kind, name)  # it may have left this one
+                self._node(kind, name)  # rewrite its former nodes too
 
     def _node(self, kind: str, name: str) -> _Node:
-        """Names that differ only in spelling share one."""
+        """Return the node to rewrite. Names that differ only in spelling share one."""
         return self._nodes.setdefault(node_path(kind, name), _Node(kind, name))
 
-    def save(self, new: Managed, old: Note | None) -> None:
-        """A note that the user asked for, which the log tells of."""
+    def save(self, new: ManagedNote, old: Note | None) -> None:
+        """Write a note that the user asked for, and log it."""
         self._write(new, old, self._options.visibility or self._config.visibility)
         verb, moment = ("Update", None) if old else ("Create", new.fields.get("completed_at"))
         line = f"* **{verb}**: {link(new.fields['title'], link_from_root(new.path))}"
         self._events[(moment or self._now)[:10]].append(line)
 
-    def _write(self, new: Managed, old: Note | None, visibility: str) -> None:
+    def _write(self, new: ManagedNote, old: Note | None, visibility: str) -> None:
         tx, item = self.tx, IndexItem(new.path, new.fields["title"], new.fields["description"])
-        tx.change.write(new.path, new.written_into(old) if old else new.as_new(visibility))
+        tx.change.write(new.path, new.write_into(old) if old else new.as_new(visibility))
         if not old or not tx.indexes.above(new.path):
             self._new.append((item, new.fields["type"]))
         elif (old.field("title"), old.field("description")) != (item.label, item.summary):
@@ -188,7 +192,7 @@ class Capture:
             self._write_node(path, node)
         tx = self.tx
         if self._new:
-            # The first root index lists the notes that were there before it, too.
+            # A new root index must also list the existing notes.
             earlier = [] if tx.indexes.above("") else tx.tables.notes()
             listed = {row.path: (IndexItem(row.path, row.title, row.description), row.type) for row in earlier}
             import_rules_of(tx).add_to_indexes(list((listed | {new[0].path: new for new in self._new}).values()), {})
@@ -213,21 +217,25 @@ class Capture:
         if kind == "area":
             fields[NAMESPACE]["confidence"] = max(node.confidence, confidence_of(old) if old else 0)
         newest = sorted(members, key=lambda path: (members[path][0][:10], path), reverse=True)
-        lines = [f"- {link(redact_summary(members[path][1]), link_from_root(path))}" for path in newest[:_MOST_LISTED]]
-        if unlisted := newest[_MOST_LISTED:]:
+        lines = [f"- {link(redact_summary(members[path][1]), link_from_root(path))}" for path in newest[:_MAX_LISTED]]
+        if unlisted := newest[_MAX_LISTED:]:
             lines.append(f"- and {len(unlisted):,} earlier issues")
         if old or members:
-            self._write(Managed(path, _NODE, fields, f"# {as_text(title)}\n\n" + "\n".join(lines)), old, "private")
+            self._write(
+                ManagedNote(path, _NODE, fields, f"# {escape_markup(title)}\n\n" + "\n".join(lines)), old, "private"
+            )
 
 
 def _with_private_marks(body: str, old: Note) -> str:
-    """A line that someone made private, by a mark of any kind, stays so."""
-    marked = {uncited(line.strip()) for line in PrivatePassages(old.body.replace("\r\n", "\n")).lines()} - {""}
-    return "\n".join(line + f" {PRIVATE_LINE}" * (uncited(line) in marked) for line in body.split("\n"))
+    """Return the new body with a private mark on each line that was private in the old one."""
+    marked = {without_citations(line.strip()) for line in PrivatePassages(old.body.replace("\r\n", "\n")).lines()} - {
+        ""
+    }
+    return "\n".join(line + f" {PRIVATE_LINE}" * (without_citations(line) in marked) for line in body.split("\n"))
 
 
 def _is_from_a_tracker(capsule: Note) -> bool:
-    """So is every capsule that OpenSymphony wrote."""
+    """Whether the capsule was made from a tracker and not from git. This is true of all that OpenSymphony wrote."""
     refs = (
         ref for own in as_mappings(capsule.header.tree.get(NAMESPACE)) for ref in as_mappings(own.get("source_refs"))
     )

@@ -1,4 +1,4 @@
-"""A tracker's text, made safe to keep: with no secret in it, and no markup that means anything."""
+"""Making a tracker's text safe to store: secrets are redacted, and markup is escaped."""
 
 import html
 import re
@@ -9,58 +9,58 @@ from memfold.disclosure import redact_summary
 from memfold.markdown.links import escape_label, unescape
 from memfold.markdown.note import plain_text
 from memfold.markdown.text import shorten
-from memfold.okf.deny_list import Denial
+from memfold.okf.deny_list import DenyList
 from memfold.project.sources.records import Evidence
 
 _HTML_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*-->", re.DOTALL)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
-def without_secrets(evidence: Evidence, denied: Denial) -> Evidence:
-    """Before any text is cut, since half a secret is no longer recognised."""
+def redact_evidence(evidence: Evidence, denied: DenyList) -> Evidence:
+    """Redact every text. Do this before cutting any, since part of a secret cannot be recognised."""
 
-    def cleaned(value: Any) -> Any:
+    def clean(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: item if key in ("identifier", "kind") else cleaned(item) for key, item in value.items()}
+            return {key: item if key in ("identifier", "kind") else clean(item) for key, item in value.items()}
         if isinstance(value, list):
-            return list(map(cleaned, value))
-        return censored(_CONTROL.sub("", value), denied) if isinstance(value, str) else value
+            return list(map(clean, value))
+        return redact(_CONTROL.sub("", value), denied) if isinstance(value, str) else value
 
-    return Evidence.model_validate(cleaned(evidence.model_dump()))
+    return Evidence.model_validate(clean(evidence.model_dump()))
 
 
-def censored(markdown: str, denied: Denial) -> str:
-    """Editors save `ghp_…` as `ghp\\_…`. Where escapes hide something, the text loses them."""
+def redact(markdown: str, denied: DenyList) -> str:
+    """Redact secrets and denied text. If escapes hide one, as in `ghp\\_…`, the escapes are removed first."""
 
-    def hidden(text: str) -> str:
-        return denied.redacted(redact_summary(text))
+    def hide(text: str) -> str:
+        return denied.redact(redact_summary(text))
 
     plain = unescape(markdown)
-    return hidden(plain if plain != markdown and hidden(plain) != unescape(hidden(markdown)) else markdown)
+    return hide(plain if plain != markdown and hide(plain) != unescape(hide(markdown)) else markdown)
 
 
-def words_of(markdown: str | None, length: int) -> str:
-    """What a reader would see of it, on one line."""
+def plain_words(markdown: str | None, length: int) -> str:
+    """Return the visible text on one line, shortened to `length`."""
     text = _HTML_COMMENT.sub(" ", (markdown or "")[: 20 * length + 2000])
     text = re.sub(r"^ {0,3}#+[ \t]+(.*?)[:.]?[ \t]*$", r"\1:\n", text, flags=re.MULTILINE)
-    # As an entity, `<` opens no HTML that would swallow the text after it.
+    # Escape `<`, or it could open an HTML tag that hides the text after it.
     return shorten(html.unescape(plain_text(text.replace("<", "&lt;"))), length)
 
 
-def as_text(words: str) -> str:
-    """For the start of a line or the middle: no link, tag, comment, heading or list comes of it."""
+def escape_markup(words: str) -> str:
+    """Escape text so that it forms no link, tag, comment, heading or list, even at the start of a line."""
     escaped = escape_label(" ".join(words.split())).replace("\\<", "&lt;")
     return re.sub(r"^(?=[#>+=~|-])|^\d+(?=[.)] )|(?<= )(?=#[^\W\d])", r"\g<0>\\", escaped)
 
 
 def excerpt(markdown: str | None, length: int) -> str:
-    return as_text(words_of(markdown, length))
+    return escape_markup(plain_words(markdown, length))
 
 
-def web_address(url: str | None) -> str | None:
-    """None for anything else, such as `javascript:`."""
+def safe_url(url: str | None) -> str | None:
+    """Return an HTTP or HTTPS URL, percent-encoded, or None for anything else, such as `javascript:`."""
     return quote(url, safe="%/:?#&=@+,;~!$") if url and re.match("https?://", url, re.IGNORECASE) else None
 
 
 def link(label: str, target: str | None) -> str:
-    return f"[{as_text(label)}]({target})" if target else as_text(label)
+    return f"[{escape_markup(label)}]({target})" if target else escape_markup(label)

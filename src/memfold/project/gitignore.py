@@ -1,4 +1,4 @@
-"""Keeping what `capture` writes out of git, until someone chooses to commit it."""
+"""Keeping the files that `capture` writes out of git, until someone chooses to commit them."""
 
 import re
 
@@ -12,12 +12,12 @@ from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
 
 _FILE = ".gitignore"
-_REMARK = "# Project memory quotes the tracker, so memfold keeps it out of git. To share it, delete these lines."
+_COMMENT = "# Project memory quotes the tracker, so memfold keeps it out of git. To share it, delete these lines."
 _ALL_BUT_SETTINGS = ["*", "!/memory.yaml", "!/.memfold.toml"]
 
 
 def keep_out_of_git(tx: Transaction) -> None:
-    """Add to the planned capture a `.gitignore` for its files. Indexes and nodes repeat the capsules' titles."""
+    """Add `.gitignore` rules for every file in the change. Indexes and nodes count, since they repeat issue titles."""
     change, root = tx.change, tx.root
     repository, old = repository_of(root), change.text(_FILE) or ""
     if not repository or not change.edits or "*" in old.splitlines():
@@ -32,18 +32,18 @@ def keep_out_of_git(tx: Transaction) -> None:
     else:
         patterns = ["/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path) for path in written if path not in tracked]
     known = set(old.splitlines())
-    if new := [line for line in (_REMARK, *patterns) if line not in known]:
+    if new := [line for line in (_COMMENT, *patterns) if line not in known]:
         added = "\n" * (old[-1:] not in ("", "\n")) + "\n".join(new) + "\n"
         change.write(_FILE, old + with_newline(added, newline_of(old)))
-    if _REMARK not in known:
+    if _COMMENT not in known:
         warn(
             "kept-out-of-git",
-            f"{root / _FILE} now keeps what is captured out of git. To share it, delete memfold's lines and commit.",
+            f"{root / _FILE} now keeps the captured files out of git. To share them, delete memfold's lines.",
         )
     if exposed := sorted(tracked.intersection(written)):
         warn(
             "tracked-by-git",
-            f"git tracks {some_of(exposed)}, which now name the captured issues. Read the changes before you commit.",
+            f"git tracks {some_of(exposed)}, which now mention the captured issues. Review them before you commit.",
         )
 
 

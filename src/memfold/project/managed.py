@@ -1,4 +1,4 @@
-"""Notes of which memfold writes one marked block and some keys. All else in them is their readers' own."""
+"""Notes in which memfold manages one marked block and some header keys. The rest belongs to the user."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,7 @@ from memfold.okf.project_memory import NAMESPACE
 _ANY_MARKER = re.compile(r"<(?=!--\s*(?:BEGIN|END) OPENSYMPHONY)", re.IGNORECASE)
 
 
-class Block(NamedTuple):
+class ManagedBlock(NamedTuple):
     name: str
 
     def _markers(self, text: str) -> list[re.Match[str]]:
@@ -24,8 +24,8 @@ class Block(NamedTuple):
     def is_in(self, text: str) -> bool:
         return bool(self._markers(text))
 
-    def written_into(self, path: str, text: str, content: str) -> str:
-        """`text` with `content` between the markers, which are added at its end if it has none."""
+    def write_into(self, path: str, text: str, content: str) -> str:
+        """Return `text` with `content` between the markers. They are appended if it has none."""
         markers, newline = self._markers(text), newline_of(text)
         inner = with_newline(f"\n\n{_ANY_MARKER.sub('&lt;', content.strip())}\n\n", newline)
         if not markers:
@@ -33,32 +33,32 @@ class Block(NamedTuple):
             begin, end = (f"<!-- {edge} OPENSYMPHONY MANAGED {self.name} -->" for edge in ("BEGIN", "END"))
             return text + gap + begin + inner + end + newline
         if [marker[1].upper() for marker in markers] != ["BEGIN", "END"]:
-            message = f"{path} must have one BEGIN and then one END marker of its managed block. Restore them."
+            message = f"{path} must have one BEGIN marker and then one END marker for its managed block. Restore them."
             raise MemfoldError("bad-markers", message)
         return text[: markers[0].end()] + inner + text[markers[1].start() :]
 
 
-class Managed(NamedTuple):
-    """What memfold writes of a note. A key whose value is None is removed."""
+class ManagedNote(NamedTuple):
+    """The parts of a note that memfold writes. A field whose value is None is removed."""
 
     path: str
-    block: Block
+    block: ManagedBlock
     fields: dict[str, Any]
     content: str
 
     def as_new(self, visibility: str) -> str:
-        """The visibility is set once, and is the user's from then on."""
+        """Return the text of a new note. Its visibility is set only here, so the user can change it later."""
         header = render_header(self.fields | {NAMESPACE: {"visibility": visibility} | self.fields[NAMESPACE]})
-        return self.block.written_into(self.path, header + "\n", self.content)
+        return self.block.write_into(self.path, header + "\n", self.content)
 
-    def written_into(self, old: Note) -> str:
+    def write_into(self, old: Note) -> str:
         text = editable_text(old.path, old.data)
         for key, was, value in _differences(old.header.fields, self.fields):
             if value is not None:
                 text = set_field(text, key, value)
             elif was is not None:
                 text = unset_field(text, key)
-        return self.block.written_into(self.path, text, self.content)
+        return self.block.write_into(self.path, text, self.content)
 
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
@@ -73,6 +73,6 @@ def namespaced(kind: str, **fields: Any) -> dict[str, Any]:
     return {NAMESPACE: {"kind": kind, "schema_version": 1, **fields}}
 
 
-def present(**fields: Any) -> dict[str, Any]:
-    """Those that have a value."""
+def non_empty(**fields: Any) -> dict[str, Any]:
+    """Return the fields that have a value."""
     return {key: value for key, value in fields.items() if value not in (None, "", [], {})}

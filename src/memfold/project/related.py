@@ -1,4 +1,4 @@
-"""Which capsules bear on a piece of work, and why."""
+"""Finding the capsules that are related to a task, each with the reason."""
 
 import math
 from collections import defaultdict
@@ -14,21 +14,21 @@ from memfold.notices import some_of
 from memfold.okf.config import Config
 from memfold.project.areas import GENERAL, areas_of
 from memfold.project.capsule_header import title_of
-from memfold.project.excerpts import without_secrets, words_of
+from memfold.project.excerpts import plain_words, redact_evidence
 from memfold.project.sources.records import Evidence, Issue
 from memfold.search import query
 from memfold.search.ranking import rank
 from memfold.storage.scope import Scope
 
-# Each kind of reason, in order, and how many capsules it may bring into a brief.
-CAPS = {"attempt": 3, "blocker": 12, "child": 12, "sibling": 6, "code": 2, "path": 8, "area": 8, "text": 5}
-_RANKED = 40
-# Of the best match's score. Below it, the words in common are incidental.
-_LEAST_LIKENESS = 0.35
+# The kinds of relation, most important first, and how many capsules of each kind a brief may include.
+LIMITS_BY_KIND = {"attempt": 3, "blocker": 12, "child": 12, "sibling": 6, "code": 2, "path": 8, "area": 8, "text": 5}
+_MAX_TEXT_MATCHES = 40
+# As a fraction of the best match's score. Below this, the shared words are a coincidence.
+_MIN_SIMILARITY = 0.35
 
 
 class Work(NamedTuple):
-    """An issue, or just some paths or areas. Keys are in upper case."""
+    """A task: an issue, or just some paths or areas. Issue keys are in upper case."""
 
     key: str = ""
     title: str = ""
@@ -41,13 +41,14 @@ class Work(NamedTuple):
     paths: Sequence[str] = ()
 
 
-class Neighbour(NamedTuple):
+class RelatedCapsule(NamedTuple):
     row: Row
     kind: str
     reason: str
 
 
 def captured_work(tables: Tables, key: str) -> Work | None:
+    """Return the issue as its capsule records it, or None if it has no capsule."""
     for row in tables.with_facet("capsule", key):
         facets = defaultdict(list)
         for kind, value in tables.facets_of(row.key):
@@ -59,28 +60,34 @@ def captured_work(tables: Tables, key: str) -> Work | None:
     return None
 
 
-def find_related(catalog: Catalog, work: Work, day: str) -> Iterator[Neighbour]:
-    """Kind by kind, each best first. A capsule may come more than once, but the issue's own never does."""
+def find_related(catalog: Catalog, work: Work, day: str) -> Iterator[RelatedCapsule]:
+    """Yield related capsules by kind, best first within each. One may appear twice, but never the issue's own."""
     tables = catalog.tables
     left_out = {row.key for row in tables.with_facet("capsule", work.key)} | set(tables.ended_keys(day))
-    likeness = _by_text(catalog, work, day, left_out)
-    for kind, found in _by_kind(tables, work, likeness).items():
+    similarity = _text_similarity(catalog, work, day, left_out)
+    for kind, found in _candidates_by_kind(tables, work, similarity).items():
         newest = sorted(found, key=lambda row: (row.date, row.path), reverse=True)
-        for row in sorted(newest, key=lambda row: (-found[row][0], -likeness.get(row, 0))):
+        for row in sorted(newest, key=lambda row: (-found[row][0], -similarity.get(row, 0))):
             if row.key not in left_out:
-                yield Neighbour(row, kind, found[row][1])
+                yield RelatedCapsule(row, kind, found[row][1])
 
 
-def _by_text(catalog: Catalog, work: Work, day: str, left_out: set[int]) -> dict[Row, float]:
+def _text_similarity(catalog: Catalog, work: Work, day: str, left_out: set[int]) -> dict[Row, float]:
     if not work.text.strip():
         return {}
     asked = query.from_terms(analyse(work.text[:2000]), catalog.text_index)
-    ranked = [hit for hit in rank(catalog, asked, Filter(day, "issue-capsule"), _RANKED) if hit.row.key not in left_out]
+    ranked = [
+        hit
+        for hit in rank(catalog, asked, Filter(day, "issue-capsule"), _MAX_TEXT_MATCHES)
+        if hit.row.key not in left_out
+    ]
     return {hit.row: hit.score / ranked[0].score for hit in ranked}
 
 
-def _by_kind(tables: Tables, work: Work, likeness: Mapping[Row, float]) -> dict[str, dict[Row, tuple[float, str]]]:
-    def having(facet: str, values: Sequence[str], reason: str) -> dict[Row, tuple[float, str]]:
+def _candidates_by_kind(
+    tables: Tables, work: Work, similarity: Mapping[Row, float]
+) -> dict[str, dict[Row, tuple[float, str]]]:
+    def with_facet(facet: str, values: Sequence[str], reason: str) -> dict[Row, tuple[float, str]]:
         return {row: (0, reason) for value in values for row in tables.with_facet(facet, value)}
 
     parents = tables.with_facet("capsule", work.parent or "")
@@ -92,22 +99,22 @@ def _by_kind(tables: Tables, work: Work, likeness: Mapping[Row, float]) -> dict[
         paths[path].append(row)
     folders = with_parents(work.paths)
     return {
-        "attempt": having("about", [work.key], "an earlier attempt at this issue"),
-        "blocker": having("capsule", work.blockers, "blocks this issue"),
-        "child": having("parent", [work.key], "part of this issue")
-        | having("capsule", work.children, "part of this issue"),
-        "sibling": having("parent", [work.parent or ""], sibling)
-        | having("capsule", siblings, sibling)
+        "attempt": with_facet("about", [work.key], "an earlier attempt at this issue"),
+        "blocker": with_facet("capsule", work.blockers, "blocks this issue"),
+        "child": with_facet("parent", [work.key], "part of this issue")
+        | with_facet("capsule", work.children, "part of this issue"),
+        "sibling": with_facet("parent", [work.parent or ""], sibling)
+        | with_facet("capsule", siblings, sibling)
         | dict.fromkeys(parents, (1, "the parent of this issue")),
-        "code": having("code", sorted(folders), "describes this code"),
-        "path": _by_rarity(paths, "changed"),
-        "area": _by_rarity(areas, "in the area"),
-        "text": {row: (score, "similar text") for row, score in likeness.items() if score >= _LEAST_LIKENESS},
+        "code": with_facet("code", sorted(folders), "describes this code"),
+        "path": _score_by_rarity(paths, "changed"),
+        "area": _score_by_rarity(areas, "in the area"),
+        "text": {row: (score, "similar text") for row, score in similarity.items() if score >= _MIN_SIMILARITY},
     }
 
 
-def _by_rarity(sharing: Mapping[str, list[Row]], verb: str) -> dict[Row, tuple[float, str]]:
-    """A file that every issue touches, such as a changelog, says little about any."""
+def _score_by_rarity(sharing: Mapping[str, list[Row]], verb: str) -> dict[Row, tuple[float, str]]:
+    """Score rare paths or areas higher. A file that every issue changes, such as a changelog, says little."""
     shared = defaultdict(list)
     for name in sorted(sharing, key=lambda name: (len(sharing[name]), name)):
         for row in sharing[name]:
@@ -119,13 +126,14 @@ def _by_rarity(sharing: Mapping[str, list[Row]], verb: str) -> dict[Row, tuple[f
 
 
 def planned_work(issue: Issue, scope: Scope) -> Work:
+    """Return the task for an issue that was read from a tracker."""
     config = Config(scope)
-    evidence = without_secrets(Evidence(issue=issue), config.denied)
+    evidence = redact_evidence(Evidence(issue=issue), config.denied)
     issue = evidence.issue
     return Work(
         key=issue.identifier.upper(),
         title=title_of(issue),
-        text=f"{issue.title or ''} {words_of(issue.description, 1000)}",
+        text=f"{issue.title or ''} {plain_words(issue.description, 1000)}",
         parent=issue.parent.identifier.upper() if issue.parent else None,
         blockers=[link.identifier.upper() for link in issue.blocked_by],
         children=[link.identifier.upper() for link in issue.children],

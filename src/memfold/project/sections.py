@@ -1,4 +1,4 @@
-"""The sections of a capsule, and reading them back. No parser is loaded, since a brief must be quick."""
+"""The section headings of a capsule, and reading its sections. It uses no Markdown parser, to keep a brief fast."""
 
 import re
 
@@ -7,7 +7,7 @@ DECISIONS, VALIDATION, REVIEW = "Decisions and actions", "Validation evidence", 
 RISKS, DOCUMENTATION = "Follow-ups and risks", "Documentation impact"
 WARNINGS, CITATIONS = "Capture warnings", "Citations"
 NOTHING = "None recorded."
-# What people wrote around the managed block.
+# The text that people wrote outside the managed block.
 OWN_NOTES = "Notes"
 
 _KNOWN = (INTENT, RELATIONSHIPS, OUTCOME, DECISIONS, VALIDATION, REVIEW, RISKS, DOCUMENTATION, WARNINGS, CITATIONS)
@@ -16,12 +16,12 @@ _EMPTY = re.compile(r"(?:none|no [\w ,-]{1,60})(?: (?:recorded|found|captured))\
 _CITATION_MARKS = re.compile(r"(?: \[\d+\])+(?= <!--|$)")
 
 
-def uncited(line: str) -> str:
+def without_citations(line: str) -> str:
     return _CITATION_MARKS.sub("", line)
 
 
 def sections_of(body: str) -> dict[str, list[str]]:
-    """The lines that say something, without their bullets and citation marks."""
+    """Return the lines of each section, without bullets, citation marks or lines such as "None recorded"."""
     found: dict[str, list[str]] = {}
     heading = OWN_NOTES
     for line in map(str.strip, body.splitlines()):
@@ -29,6 +29,6 @@ def sections_of(body: str) -> dict[str, list[str]]:
             heading = OWN_NOTES
         elif re.match(r"#+ ", line):
             heading = _BY_SPELLING.get(line.lstrip("# ").lower(), OWN_NOTES)
-        elif (text := uncited(re.sub(r"^[-*+] +", "", line))) and not _EMPTY.fullmatch(text):
+        elif (text := without_citations(re.sub(r"^[-*+] +", "", line))) and not _EMPTY.fullmatch(text):
             found.setdefault(heading, []).append(text)
     return found

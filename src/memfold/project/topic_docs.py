@@ -1,4 +1,4 @@
-"""Planning `sync-docs`: one managed block in each stable area's topic doc, made from all of its capsules."""
+"""Planning `sync-docs`: each stable area's topic doc gets one managed block, built from the area's capsules."""
 
 import os
 import re
@@ -21,19 +21,19 @@ from memfold.markdown.names import is_markdown, name_key, stem_of
 from memfold.markdown.note import Note, plain_text
 from memfold.notices import warn
 from memfold.okf.config import Area, Config
-from memfold.okf.deny_list import Denial
-from memfold.okf.exporter.leaks import Scanner
+from memfold.okf.deny_list import DenyList
+from memfold.okf.exporter.leaks import LeakScanner
 from memfold.okf.project_memory import NAMESPACE, confidence_of, node_path, sync_statuses
 from memfold.project import sections
 from memfold.project.areas import slug_of
-from memfold.project.excerpts import as_text, censored, web_address
-from memfold.project.managed import Block
+from memfold.project.excerpts import escape_markup, redact, safe_url
+from memfold.project.managed import ManagedBlock
 from memfold.store.transaction import Transaction
 
-_BLOCK = Block("MEMORY SYNC")
-_RULE = re.compile(r"\b(?:must|never|always|only|invariant)\b", re.IGNORECASE)
-_MOST_LINES = 12
-_REMARK = "<!-- `memfold sync-docs` rewrites this block. Write your own text outside it. -->"
+_BLOCK = ManagedBlock("MEMORY SYNC")
+_INVARIANT = re.compile(r"\b(?:must|never|always|only|invariant)\b", re.IGNORECASE)
+_MAX_LINES = 12
+_COMMENT = "<!-- `memfold sync-docs` rewrites this block. Write your own text outside it. -->"
 
 
 class _Capsule:
@@ -47,7 +47,7 @@ class _Capsule:
 
     @cached_property
     def public(self) -> Note | None:
-        """What anyone may read of it."""
+        """The public part of the capsule, or None if it is private."""
         try:
             return PublicView(self.note).shown if is_public(self.note) else None
         except UnclearPrivacyError as error:
@@ -55,12 +55,15 @@ class _Capsule:
             return None
 
     def identifiers(self) -> str:
-        """All that a private capsule gives to a public doc, besides its key."""
+        """Return its pull requests and commits.
+
+        Besides its key, a public doc gets only these from a private capsule.
+        """
         tree, parts = (self.public or self.note).header.fields, []
         for pr in as_mappings(tree.get("prs")):
-            url, sha = web_address(str(pr.get("url"))), str(pr.get("merge_sha") or "")
-            parts.append(" ".join(filter(None, [url and f"<{url}>", sha and f"merged as {as_text(sha)}"])))
-        parts += [as_text(str(commit.get("sha"))[:12]) for commit in as_mappings(tree.get("commits"))[-3:]]
+            url, sha = safe_url(str(pr.get("url"))), str(pr.get("merge_sha") or "")
+            parts.append(" ".join(filter(None, [url and f"<{url}>", sha and f"merged as {escape_markup(sha)}"])))
+        parts += [escape_markup(str(commit.get("sha"))[:12]) for commit in as_mappings(tree.get("commits"))[-3:]]
         return ", ".join(filter(None, parts))
 
 
@@ -68,30 +71,30 @@ class TopicDoc(NamedTuple):
     area: str
     path: str
     is_behind: bool
-    # The keys of the private capsules that gave only their identifiers.
+    # The keys of the private capsules, of which only identifiers were published.
     withheld: list[str]
-    # It is new and public, and nothing but private capsules has its name.
+    # Whether the doc is new and public, and its name comes only from private capsules.
     reveals_area: bool
 
 
-class Sync:
+class SyncPlan:
     def __init__(self, tx: Transaction, repository: Path) -> None:
         self._tx, self._repository, self._config = tx, repository, Config(tx.scope)
         self._capsules: dict[str, _Capsule] = {}
-        self.unsure: list[str] = []
+        self.uncertain_areas: list[str] = []
 
-    def docs(self, *, only_pending: bool) -> list[TopicDoc]:
-        """Areas that share a doc share its block."""
+    def update_docs(self, *, only_pending: bool) -> list[TopicDoc]:
+        """Plan the edit of each doc. Areas with the same doc share one block."""
         by_path: dict[str, list[Area]] = {}
         for area in self._stable_areas():
             by_path.setdefault(self._path_of(area), []).append(area)
         docs = []
         for path, areas in by_path.items():
             capsules = self._capsules_of(areas)
-            # An area that has lost its last capsule gets no new doc, but its old one must not go on quoting it.
+            # An area with no capsules left gets no new doc, but an existing doc must stop quoting them.
             if capsules or _BLOCK.is_in(self._tx.change.text(path) or ""):
-                doc = self._doc(path, areas, capsules)
-                # Making a capsule private, or forgetting it, leaves none pending.
+                doc = self._update_doc(path, areas, capsules)
+                # Forgetting a capsule or making it private changes the doc without making any capsule pending.
                 if not only_pending or doc.is_behind or any(capsule.is_pending for capsule in capsules):
                     docs.append(doc)
         return docs
@@ -111,10 +114,13 @@ class Sync:
             if self._config.has_doc(area.slug, confidence_of(change.note(node)) if change.exists(node) else 0):
                 yield area
             elif name in used:
-                self.unsure.append(area.slug)
+                self.uncertain_areas.append(area.slug)
 
     def _path_of(self, area: Area) -> str:
-        """From the store's root. `memory.yaml` travels with a clone, so it can name only Markdown in the repository."""
+        """Return the doc's path from the store's root.
+
+        `memory.yaml` is untrusted, so allow only Markdown in the repository.
+        """
         file, root = (self._repository / area.docs_target).resolve(), self._tx.root
         if not file.is_relative_to(self._repository) or not is_markdown(file.name) or ".git" in file.parts:
             message = f"the docs_target of `{area.slug}` is {file}. Make it a .md file in {self._repository}."
@@ -129,7 +135,7 @@ class Sync:
                 self._capsules[row.path] = _Capsule(self._tx.change.note(row.path))
         return [self._capsules[row.path] for row in sorted(rows, key=lambda row: (row.date, row.path), reverse=True)]
 
-    def _doc(self, path: str, areas: list[Area], capsules: list[_Capsule]) -> TopicDoc:
+    def _update_doc(self, path: str, areas: list[Area], capsules: list[_Capsule]) -> TopicDoc:
         change, area = self._tx.change, areas[0]
         old = change.text(path)
         # Either the configuration or the doc itself can say that it is public.
@@ -137,9 +143,9 @@ class Sync:
         fields = {"type": "topic-doc", "title": area.title, "area": area.slug}
         fields |= {"visibility": "public" if public else "private", "last_memory_sync": utc_stamp(self._tx.now)}
         shown = {each.key: note for each in capsules if (note := each.public if public else each.note)}
-        block = _block(capsules, shown, self._may_publish if public else lambda line: True, self._config.denied)
-        text = _BLOCK.written_into(
-            area.docs_target, old or f"{render_header(fields)}\n# {as_text(area.title)}\n", block
+        block = _render_block(capsules, shown, self._may_publish if public else lambda line: True, self._config.denied)
+        text = _BLOCK.write_into(
+            area.docs_target, old or f"{render_header(fields)}\n# {escape_markup(area.title)}\n", block
         )
         change.write(path, text)
         withheld = [each.key for each in capsules if each.key not in shown]
@@ -147,48 +153,50 @@ class Sync:
         return TopicDoc(area.slug, path, text != old, withheld, reveals_area)
 
     @cached_property
-    def _scanner(self) -> Scanner:
+    def _scanner(self) -> LeakScanner:
         tables, scope = self._tx.tables, self._tx.scope
         rows = (row for key in tables.facet_values("capsule") for row in tables.with_facet("capsule", key))
         private = (row for row in rows if not is_public(Note(row.path, scope.read(row.path) or b"")))
         names = [(name, "private") for row in private for name in (row.title.partition(": ")[2], row.id)]
-        return Scanner(names, [], [scope.root, Path.home()])
+        return LeakScanner(names, [], [scope.root, Path.home()])
 
     def _may_publish(self, line: str) -> bool:
         return self._scanner.is_clean(unescape(line))
 
 
-def _block(capsules: list[_Capsule], shown: dict[str, Note], may_show: Callable[[str], bool], denied: Denial) -> str:
-    """`shown` gives, by key, as much of each capsule as this doc may quote."""
-    said = {key: sections.sections_of(redact_summary(note.body)) for key, note in shown.items()}
+def _render_block(
+    capsules: list[_Capsule], shown: dict[str, Note], may_show: Callable[[str], bool], denied: DenyList
+) -> str:
+    """Return the block's text. `shown` has the part of each capsule that this doc may quote, by key."""
+    contents = {key: sections.sections_of(redact_summary(note.body)) for key, note in shown.items()}
 
-    def lines(heading: str, most: int | None = None) -> Iterator[str]:
-        """No link survives, since any could lead into the private bundle."""
-        for key, parts in said.items():
-            for line in filter(may_show, parts.get(heading, [])[:most]):
-                yield f"{as_text(plain_text(line))} ({as_text(key)})"
+    def lines(heading: str, limit: int | None = None) -> Iterator[str]:
+        """Yield a section's lines as plain text, since any link could point into the private store."""
+        for key, parts in contents.items():
+            for line in filter(may_show, parts.get(heading, [])[:limit]):
+                yield f"{escape_markup(plain_text(line))} ({escape_markup(key)})"
 
-    def first(found: Iterator[str], most: int = _MOST_LINES) -> list[str]:
-        return list(islice(found, most))
+    def first(found: Iterator[str], limit: int = _MAX_LINES) -> list[str]:
+        return list(islice(found, limit))
 
     titles = ((each.key, each.key in shown and shown[each.key].field("title")) for each in capsules)
     parts = {
         "Current model": first(lines(sections.OUTCOME, 1), 6),
-        "Important invariants": first(filter(_RULE.search, lines(sections.DECISIONS))),
+        "Important invariants": first(filter(_INVARIANT.search, lines(sections.DECISIONS))),
         "Operational flow": first(lines(sections.VALIDATION, 3), 6),
         "Known gotchas": first(lines(sections.RISKS)) + first(lines(sections.WARNINGS), 4),
-        "Recent changes": first(as_text(title if title and may_show(title) else key) for key, title in titles),
-        "Source refs": [": ".join(filter(None, [as_text(each.key), each.identifiers()])) for each in capsules],
+        "Recent changes": first(escape_markup(title if title and may_show(title) else key) for key, title in titles),
+        "Source refs": [": ".join(filter(None, [escape_markup(each.key), each.identifiers()])) for each in capsules],
     }
     texts = (
-        f"## {heading}\n\n" + "\n".join(f"- {_censored(line, denied)}" for line in found)
+        f"## {heading}\n\n" + "\n".join(f"- {_redact_line(line, denied)}" for line in found)
         for heading, found in parts.items()
         if found
     )
-    return "\n\n".join([_REMARK, *texts])
+    return "\n\n".join([_COMMENT, *texts])
 
 
-def _censored(line: str, denied: Denial) -> str:
-    """People edit capsules, and deny a text after it was captured."""
-    clean = censored(line, denied)
-    return line if clean == line else as_text(unescape(clean))
+def _redact_line(line: str, denied: DenyList) -> str:
+    """Redact again, since a capsule may have been edited, or the deny list extended, after the capture."""
+    clean = redact(line, denied)
+    return line if clean == line else escape_markup(unescape(clean))

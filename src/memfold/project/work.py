@@ -1,4 +1,4 @@
-"""What the verbs of project memory share: their store, their sources, and the work that they are asked about."""
+"""What the project memory commands share: finding their store, their sources and their task."""
 
 import os
 import posixpath
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 SourceFile = Annotated[
     str | os.PathLike[str] | None, Argument("Read issues from this YAML or JSON file, with no network.", "FILE")
 ]
-TRACKER = Argument("Where to read issues, if not the usual place.", "linear|github|git")
+TRACKER = Argument("Where to read issues. By default, it is chosen from the key.", "linear|github|git")
 Tracker = Annotated[str | None, TRACKER._replace(needs=Permission.NETWORK)]
 Paths = Annotated[str | Sequence[str], Argument("A file or folder of the repository. Repeat it for several.", "FILE")]
 
@@ -65,7 +65,7 @@ def sources_for(store: Store, file: SourceFile, tracker: Tracker) -> AbstractCon
 def find_work(
     call: Call, tables: Tables, issue: str | None, paths: list[str], file: SourceFile, tracker: Tracker
 ) -> "Work":
-    """The issue as its capsule has it or, if it has none or a source is named, as the source does."""
+    """Return the task. An issue is read from its capsule, unless it has none or a source is named."""
     from memfold.project.related import Work, captured_work
 
     work = Work()
@@ -75,9 +75,9 @@ def find_work(
         try:
             work = captured if captured and not (file or tracker) else _from_source(call, key, file, tracker)
         except MemfoldError as error:
-            # Work that has not begun is in no commit.
-            has_other_leads = paths or tables.with_facet("about", key.upper())
-            if error.code != "unknown-issue" or file or tracker or not has_other_leads:
+            # An issue that nobody has started is not mentioned in any commit.
+            has_other_input = paths or tables.with_facet("about", key.upper())
+            if error.code != "unknown-issue" or file or tracker or not has_other_input:
                 raise
             warn("incomplete-evidence", f"{error.message} Only the paths and earlier attempts were used.")
             work = Work(key.upper())
@@ -92,7 +92,7 @@ def find_work(
 
 def _from_source(call: Call, key: str, file: SourceFile, tracker: Tracker) -> "Work":
     if call.caller.is_remote:
-        raise MemfoldError("unknown-issue", f"{key} has no capsule, and a server asks no tracker. Give a `path`.")
+        raise MemfoldError("unknown-issue", f"{key} has no capsule, and a server does not query trackers. Pass --path.")
     from memfold.project.related import planned_work
 
     with sources_for(call.store, file, tracker) as sources:

@@ -1,3 +1,5 @@
+"""The `sql` command, and printing its result as a table or as CSV."""
+
 import io
 import json
 import re
@@ -14,12 +16,13 @@ from memfold.store.command import Argument, Arguments, Result, Tool, command
 from memfold.store.session import Call
 from memfold.terminal import Output, Pen
 
-_LONGEST_QUERY = 10_000
+_MAX_QUERY_LENGTH = 10_000
 
-_MOST_ROWS = 100
-# Columns share this many characters, but none gets fewer than the narrowest.
-_WIDTH, _NARROWEST = 200, 40
-# A spreadsheet runs a field that starts so. A negative number is text here only if a float cannot hold its digits.
+_MAX_PRINTED_ROWS = 100
+# The columns share the table's width equally, down to this minimum.
+_TABLE_WIDTH, _MIN_COLUMN_WIDTH = 200, 40
+# A spreadsheet runs a field that starts like this as a formula. The exception is a negative number that arrives as
+# text, because it has too many digits for a float.
 _FORMULA = re.compile(r"(?!-[\d.]{17,}\Z)(?:[\t\r]|[\s\x00-\x1f\u200b\ufeff]*+[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
@@ -28,7 +31,7 @@ Rows = Sequence[Sequence[Any]]
 
 @dataclass(kw_only=True)
 class Table(Result):
-    """Each row has a value for each of the `columns`, of a kind that JSON can hold."""
+    """Each row has one JSON-compatible value for each of the `columns`."""
 
     columns: list[str]
     rows: list[list[Any]]
@@ -43,31 +46,31 @@ def sql(
     call: Call,
     query: Annotated[str, Argument("One SELECT, in DuckDB's SQL, or - to read it from standard input.", stdin=True)],
     *,
-    csv: Annotated[bool, Argument("Print every row, as CSV.")] = False,  # for the renderer: the result is the same
+    csv: Annotated[bool, Argument("Print every row, as CSV.")] = False,  # only the renderer uses this
 ) -> Table:
     """Query the notes, tags, links and citations with read-only SQL.
 
-    `SHOW TABLES` lists the tables, and `DESCRIBE notes` a table's columns. It needs the `sql` extra.
+    `SHOW TABLES` lists the tables, and `DESCRIBE notes` lists a table's columns. It needs the `sql` extra.
     """
     if not query.strip():
         raise UsageError("bad-usage", "the query is empty. Try `SHOW TABLES`.")
-    if len(query) > _LONGEST_QUERY:
-        raise MemfoldError("over-limit", f"the query is over {_LONGEST_QUERY:,} characters. Shorten it.")
+    if len(query) > _MAX_QUERY_LENGTH:
+        raise MemfoldError("over-limit", f"the query is over {_MAX_QUERY_LENGTH:,} characters. Shorten it.")
     with needing_extra("sql"):
-        from memfold.sql.query import answer
+        from memfold.sql.query import run_query
         from memfold.sql.schema import Documents
 
     store = call.store
-    columns, rows = answer(query, Documents(store.catalog(), store.source, store.today))
+    columns, rows = run_query(query, Documents(store.catalog(), store.source, store.today))
     return Table(columns=columns, rows=rows)
 
 
 @sql.renderer
 def _render(result: Table, request: Arguments, pen: Pen) -> Output:
-    return (as_csv if request.get("csv") else as_table)(result.columns, result.rows, pen)
+    return (_as_csv if request.get("csv") else _as_table)(result.columns, result.rows, pen)
 
 
-def as_csv(columns: Sequence[str], rows: Rows, pen: Pen) -> Output:
+def _as_csv(columns: Sequence[str], rows: Rows, pen: Pen) -> Output:
     return (pen(_csv_line(row)) for row in (columns, *rows))
 
 
@@ -87,19 +90,19 @@ def _csv_field(value: Any) -> str:
     return "" if value is None else _text(value)
 
 
-def as_table(columns: Sequence[str], rows: Rows, pen: Pen) -> Output:
-    shown, room = rows[:_MOST_ROWS], max(_WIDTH // len(columns), _NARROWEST)
-    whole = [[one_line(_text(value)) for value in row] for row in (columns, *shown)]
-    cells = [[shorten(text, room) for text in row] for row in whole]
+def _as_table(columns: Sequence[str], rows: Rows, pen: Pen) -> Output:
+    shown, max_width = rows[:_MAX_PRINTED_ROWS], max(_TABLE_WIDTH // len(columns), _MIN_COLUMN_WIDTH)
+    full = [[one_line(_text(value)) for value in row] for row in (columns, *shown)]
+    cells = [[shorten(text, max_width) for text in row] for row in full]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     numeric = [all(type(row[at]) in (int, float, type(None)) for row in shown) for at in range(len(widths))]
     for number, row in enumerate(cells):
         line = "  ".join(map(_padded, row, widths, numeric)).rstrip()
         yield pen(line, None if number else "bold")
-    cuts = [f"{len(shown):,} shown"] if len(shown) < len(rows) else []
-    if cells != whole:
-        cuts.append("long values cut")
-    rest = f"; {', '.join(cuts)}, all with --csv or --json" if cuts else ""
+    omissions = [f"{len(shown):,} shown"] if len(shown) < len(rows) else []
+    if cells != full:
+        omissions.append("long values cut")
+    rest = f"; {', '.join(omissions)}, all with --csv or --json" if omissions else ""
     yield pen(counted(len(rows), "row") + rest, "dim")
 
 

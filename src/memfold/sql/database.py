@@ -1,4 +1,4 @@
-"""Making the tables in DuckDB, and filling them in one pass over the notes."""
+"""Creating and filling the DuckDB tables, in memory for a query or in a file for other tools."""
 
 import json
 import os
@@ -23,15 +23,15 @@ MEMORY_LIMIT = "2GB"
 _BATCH_CHARACTERS = 2_000_000
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
-# Ends each table's comment. A file with any other table or view holds someone's work.
-_SIGNATURE = " Written by memfold."
+# Ends each table's comment. A file with any other table or view is someone's work, and is never overwritten.
+_COMMENT_SUFFIX = " Written by memfold."
 _COMMENTS = """SELECT comment FROM duckdb_tables() WHERE database_name = 'earlier'
     UNION ALL SELECT comment FROM duckdb_views() WHERE database_name = 'earlier' AND NOT internal"""
 
 
 @contextmanager
 def connect(file: str = ":memory:") -> Iterator[Connection]:
-    """A database that fetches no extension, sees no Python variable and spills nothing to disk."""
+    """Open a database that loads no extensions, cannot see Python variables, and writes no temporary files."""
     connection = duckdb.connect(
         file,
         config={
@@ -61,8 +61,10 @@ def create_tables(connection: Connection) -> None:
         connection.execute(f"CREATE TABLE {table.name} ({columns})")
 
 
-def fill(connection: Connection, wanted: Mapping[Table, Sequence[Column]], documents: Iterable[Document]) -> None:
-    """Columns that are not wanted stay null."""
+def fill_tables(
+    connection: Connection, wanted: Mapping[Table, Sequence[Column]], documents: Iterable[Document]
+) -> None:
+    """Fill the wanted tables in one pass over the notes. Other columns stay null."""
     batches = [_Batch(connection, table, columns) for table, columns in wanted.items()]
     for document in documents if batches else ():
         for batch in batches:
@@ -72,7 +74,7 @@ def fill(connection: Connection, wanted: Mapping[Table, Sequence[Column]], docum
 
 
 class _Batch:
-    """Rows reach DuckDB as one JSON text, which it takes apart far faster than it binds their values."""
+    """Sends rows to DuckDB as one JSON string, which is much faster than binding each value."""
 
     def __init__(self, connection: Connection, table: Table, columns: Sequence[Column]) -> None:
         self._connection, self._table, self._columns = connection, table, columns
@@ -96,44 +98,46 @@ class _Batch:
 
 def require_writable(file: Path) -> None:
     if not file.parent.is_dir():
-        raise MemfoldError("not-found", f"there is no folder {file.parent}. Make it, or name another file.")
+        raise MemfoldError("not-found", f"there is no folder {file.parent}. Create it, or name another file.")
     if is_markdown(file.name):
-        raise MemfoldError("bad-name", f"{file} would be taken for a note. End its name in .duckdb.")
+        raise MemfoldError("bad-name", f"{file} would be read as a note. End its name in .duckdb.")
     if os.path.lexists(f"{file}.wal"):  # DuckDB would replay it over the new file
-        raise MemfoldError("exists", f"{file}.wal holds another program's changes. Close it, or name another file.")
-    if os.path.lexists(file) and not (file.is_file() and _is_ours(file)):
-        message = f"{file} exists, and holds what memfold did not write. Remove it, or name another file."
+        raise MemfoldError(
+            "exists", f"{file}.wal has another program's changes. Close that program, or name another file."
+        )
+    if os.path.lexists(file) and not (file.is_file() and _was_written_by_memfold(file)):
+        message = f"{file} exists, and has data that memfold did not write. Remove it, or name another file."
         raise MemfoldError("exists", message)
 
 
 def write_database(file: Path, documents: Iterable[Document], source: derived_files.Source) -> None:
-    """Write the notes of a store. Some are private, so only the owner may read the file or its draft."""
+    """Write the tables to a file. Notes can be private, so only the owner may read it."""
     with TemporaryDirectory(prefix=".memfold-", dir=file.parent) as folder:
-        draft = Path(folder, "draft.duckdb")
+        temporary = Path(folder, "draft.duckdb")
         try:
-            with connect(str(draft)) as connection:
+            with connect(str(temporary)) as connection:
                 create_tables(connection)
-                _describe(connection)
-                fill(connection, {table: table.columns for table in TABLES}, documents)
+                _add_comments(connection)
+                fill_tables(connection, {table: table.columns for table in TABLES}, documents)
                 connection.execute("CHECKPOINT")
         except duckdb.Error as error:
             message = f"{file} cannot be written ({shorten(str(error), 200)}). Check the disk space."
             raise MemfoldError("io-error", message) from None
-        draft.chmod(0o600)
+        temporary.chmod(0o600)
         require_writable(file)
-        derived_files.record(source, file, draft)
-        draft.replace(file)
+        derived_files.record(source, file, temporary)
+        temporary.replace(file)
     sync_folder(file.parent)
 
 
-def _describe(connection: Connection) -> None:
+def _add_comments(connection: Connection) -> None:
     for table in TABLES:
-        connection.execute(f"COMMENT ON TABLE {table.name} IS {_literal(table.meaning + _SIGNATURE)}")
+        connection.execute(f"COMMENT ON TABLE {table.name} IS {_literal(table.meaning + _COMMENT_SUFFIX)}")
         for column in table.columns:
             connection.execute(f'COMMENT ON COLUMN {table.name}."{column.name}" IS {_literal(column.meaning)}')
 
 
-def _is_ours(file: Path) -> bool:
+def _was_written_by_memfold(file: Path) -> bool:
     with file.open("rb") as stream:
         if stream.read(12)[8:] != b"DUCK":
             return False
@@ -145,9 +149,9 @@ def _is_ours(file: Path) -> bool:
             cause = shorten(str(error), 200)
             message = f"{file} cannot be opened ({cause}). Close the program that has it open, or name another file."
             raise MemfoldError("exists", message) from None
-    return bool(comments) and all((comment or "").endswith(_SIGNATURE) for (comment,) in comments)
+    return bool(comments) and all((comment or "").endswith(_COMMENT_SUFFIX) for (comment,) in comments)
 
 
 def _literal(text: str) -> str:
-    """These statements take no parameters."""
+    """Quote a string, for the statements that do not accept parameters."""
     return "'" + text.replace("'", "''") + "'"

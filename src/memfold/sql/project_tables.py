@@ -1,4 +1,4 @@
-"""What the capsules of project memory record: issues, and their pull requests, files, checks and reviews."""
+"""The tables of project memory: issues, and their pull requests, files, checks and reviews."""
 
 from collections.abc import Callable, Iterable, Iterator
 from types import SimpleNamespace
@@ -13,7 +13,7 @@ Fields = dict[str, Any]
 
 
 def _table(name: str, meaning: str, rows_of: Callable[[Document], Iterable[Fields]], *columns: Column) -> Table:
-    """People edit headers, so a value that does not fit its column reads as null."""
+    """Declare a table of capsule data. People edit headers, so a value of the wrong type becomes null."""
 
     def cell(value: Any, type: str) -> Any:
         if not isinstance(value, str):
@@ -46,7 +46,7 @@ def _prs(document: Document) -> list[Fields]:
     return as_mappings(document.note.header.tree.get("prs"))
 
 
-def _of_prs(key: str) -> Callable[[Document], Iterator[Fields]]:
+def _pr_items(key: str) -> Callable[[Document], Iterator[Fields]]:
     return lambda document: (
         item | {"pr_number": pr.get("number"), "pr_url": pr.get("url")}
         for pr in _prs(document)
@@ -64,13 +64,13 @@ def _files(document: Document) -> Iterator[Fields]:
         yield from (origin | {"file_path": path, "change_kind": kind} for path, kind in changed_files(change))
 
 
-def _text(name: str, meaning: str) -> Column:
+def _text_column(name: str, meaning: str) -> Column:
     return Column(name, "VARCHAR", meaning)
 
 
 _PULL_REQUEST = (
     Column("pr_number", "INTEGER", "the pull request's number"),
-    _text("pr_url", "its address, which tells repositories apart"),
+    _text_column("pr_url", "its address, which tells repositories apart"),
 )
 
 PROJECT_TABLES = (
@@ -78,58 +78,58 @@ PROJECT_TABLES = (
         "issues",
         "One row for each issue capsule.",
         _issue,
-        _text("title", "its title, with its key"),
-        _text("state", "its state in the tracker"),
-        _text("project", "its project"),
-        _text("milestone", "its milestone"),
-        _text("completion_time", "when it was finished, in UTC"),
-        _text("captured_at", "when it was last captured, in UTC"),
-        _text("visibility", "`public` or `private`"),
-        _text("source_hash", "the SHA-256 of its evidence"),
+        _text_column("title", "its title, with its key"),
+        _text_column("state", "its state in the tracker"),
+        _text_column("project", "its project"),
+        _text_column("milestone", "its milestone"),
+        _text_column("completion_time", "when it was finished, in UTC"),
+        _text_column("captured_at", "when it was last captured, in UTC"),
+        _text_column("visibility", "`public` or `private`"),
+        _text_column("source_hash", "the SHA-256 of its evidence"),
         Column("warning_count", "INTEGER", "how many warnings its capture recorded"),
-        _text("docs_sync_status", "`pending` or `synced`"),
+        _text_column("docs_sync_status", "`pending` or `synced`"),
     ),
     _table(
         "issue_areas",
         "One row for each area of an issue.",
         lambda document: ({"area": area} for area in document.note.header.texts("areas")),
-        _text("area", "the area's slug"),
+        _text_column("area", "the area's slug"),
     ),
     _table(
         "pull_requests",
         "One row for each pull request of an issue.",
         _prs,
         Column("number", "INTEGER", "its number"),
-        _text("title", "its title"),
-        _text("url", "its address"),
-        _text("branch", "its branch"),
-        _text("merge_sha", "the commit that merged it"),
-        _text("merged_at", "when it was merged, in UTC"),
+        _text_column("title", "its title"),
+        _text_column("url", "its address"),
+        _text_column("branch", "its branch"),
+        _text_column("merge_sha", "the commit that merged it"),
+        _text_column("merged_at", "when it was merged, in UTC"),
     ),
     _table(
         "changed_files",
         "One row for each file that a pull request, or a commit outside any, changed.",
         _files,
         *_PULL_REQUEST,
-        _text("commit_sha", "the commit, or the pull request's merge commit"),
-        _text("file_path", "the file, from the repository's root"),
-        _text("change_kind", "such as `added` or `modified`"),
+        _text_column("commit_sha", "the commit, or the pull request's merge commit"),
+        _text_column("file_path", "the file, from the repository's root"),
+        _text_column("change_kind", "such as `added` or `modified`"),
     ),
     _table(
         "checks",
         "One row for each check that ran on a pull request.",
-        _of_prs("checks"),
+        _pr_items("checks"),
         *_PULL_REQUEST,
-        _text("name", "the check's name"),
-        _text("conclusion", "its result"),
+        _text_column("name", "the check's name"),
+        _text_column("conclusion", "its result"),
     ),
     _table(
         "reviews",
         "One row for each review of a pull request.",
-        _of_prs("reviews"),
+        _pr_items("reviews"),
         *_PULL_REQUEST,
-        _text("reviewer", "who wrote it"),
-        _text("state", "its verdict, such as `APPROVED`"),
-        _text("disposition", "the start of what it says"),
+        _text_column("reviewer", "who wrote it"),
+        _text_column("state", "its verdict, such as `APPROVED`"),
+        _text_column("disposition", "the start of what it says"),
     ),
 )

@@ -1,4 +1,4 @@
-"""Answering one query, in a database that exists for it alone and can reach nothing outside itself."""
+"""Running one read-only query, in a temporary database that has no access to files or the network."""
 
 import json
 import re
@@ -11,12 +11,12 @@ import duckdb
 
 from memfold.errors import MemfoldError
 from memfold.markdown.text import shorten
-from memfold.sql.database import MEMORY_LIMIT, Connection, connect, create_tables, fill
+from memfold.sql.database import MEMORY_LIMIT, Connection, connect, create_tables, fill_tables
 from memfold.sql.schema import Column, Document, Table
 from memfold.sql.tables import TABLES
 
-MOST_ROWS = 1_000_000
-MOST_CHARACTERS = 500_000_000
+MAX_ROWS = 1_000_000
+MAX_CHARACTERS = 500_000_000
 
 # Other table functions read files, run SQL that is given as text, or switch on logging and the like.
 _TABLE_FUNCTIONS = (
@@ -24,30 +24,30 @@ _TABLE_FUNCTIONS = (
     *("duckdb_tables", "duckdb_columns", "duckdb_functions", "test_all_types"),
 )
 _READING_NODES = ("SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE")
-_ONLY_SELECT = "`memfold sql` only reads. Give one SELECT, DESCRIBE, SUMMARIZE or SHOW; a PIVOT needs its IN list."
+_ONLY_SELECT = "the query must be read-only. Give one SELECT, DESCRIBE, SUMMARIZE or SHOW; a PIVOT needs its IN list."
 
 
-def answer(query: str, documents: Iterable[Document]) -> tuple[list[str], list[list[Any]]]:
-    """The columns' names, and rows of values that JSON can hold."""
+def run_query(query: str, documents: Iterable[Document]) -> tuple[list[str], list[list[Any]]]:
+    """Return the column names, and the rows as JSON-compatible values."""
     with connect() as connection:
         connection.execute("SET enable_external_access = false; SET lock_configuration = true")
         create_tables(connection)
         try:
-            statement = Statement(connection, query)
+            statement = _Statement(connection, query)
             columns = connection.sql(statement.text).columns  # a misspelt name fails before any note is read
-            fill(connection, statement.wanted(), documents)
+            fill_tables(connection, statement.needed_columns(), documents)
             connection.execute("BEGIN TRANSACTION READ ONLY")
-            # DuckDB spells each value itself. Python has no type for some, and needs other packages for others.
+            # DuckDB converts each value to JSON, since some of its types have no Python equivalent.
             as_json = ", ".join(f"to_json(#{number})" for number in range(1, len(columns) + 1))
-            return columns, _run(connection, f"SELECT {as_json} FROM (\n{statement.text}\n)")
+            return columns, _fetch_rows(connection, f"SELECT {as_json} FROM (\n{statement.text}\n)")
         except duckdb.Error as error:
-            raise _refusal(error) from None
+            raise _query_error(error) from None
         except RecursionError:
             raise MemfoldError("over-limit", "the query or its result is nested too deeply. Simplify it.") from None
 
 
-def _run(connection: Connection, query: str) -> list[list[Any]]:
-    """In another thread, since one that DuckDB is working in may never notice Ctrl-C."""
+def _fetch_rows(connection: Connection, query: str) -> list[list[Any]]:
+    """Run the query in another thread, because a thread that is inside DuckDB may never notice Ctrl-C."""
     with ThreadPoolExecutor(1) as worker:
         try:
             return worker.submit(lambda: list(_rows(connection.execute(query)))).result()
@@ -61,8 +61,8 @@ def _rows(result: Connection) -> Iterator[list[Any]]:
     while batch := result.fetchmany(256):
         count += len(batch)
         characters += sum(len(cell) for row in batch for cell in row if cell)
-        if count > MOST_ROWS or characters > MOST_CHARACTERS:
-            limit = f"{MOST_ROWS:,} rows" if count > MOST_ROWS else f"{MOST_CHARACTERS:,} characters"
+        if count > MAX_ROWS or characters > MAX_CHARACTERS:
+            limit = f"{MAX_ROWS:,} rows" if count > MAX_ROWS else f"{MAX_CHARACTERS:,} characters"
             raise MemfoldError(
                 "over-limit", f"the result is over {limit}. Add a LIMIT, or use `memfold reindex --duckdb`."
             )
@@ -70,7 +70,7 @@ def _rows(result: Connection) -> Iterator[list[Any]]:
 
 
 def _number(text: str) -> float | str:
-    """Text, where a float would lose digits."""
+    """Parse a number, but keep it as text if a float would lose digits."""
     return number if Decimal(repr(number := float(text))) == Decimal(text) else text
 
 
@@ -84,24 +84,24 @@ def _value(cell: str | None) -> Any:
         return cell
 
 
-def _refusal(error: duckdb.Error) -> MemfoldError:
+def _query_error(error: duckdb.Error) -> MemfoldError:
     if isinstance(error, duckdb.OutOfMemoryException):
         message = f"the query needs over {MEMORY_LIMIT} of memory. Narrow it, or use `memfold reindex --duckdb`."
         return MemfoldError("over-limit", message)
-    # What follows the cause is a copy of the query, or a guess among DuckDB's own tables.
+    # Drop what follows the cause: a copy of the query, or a suggestion of one of DuckDB's internal tables.
     cause = re.split(r"\n\s*(?:LINE \d+:|Did you mean \"(?:pg_|sqlite_|duckdb_|information_))", str(error))[0]
     tables = ", ".join(table.name for table in TABLES)
     advice = f"The tables are {tables}; `DESCRIBE notes` lists a table's columns."
     return MemfoldError("bad-sql", f"{shorten(cause, 400).rstrip('.!?')}. {advice}")
 
 
-class Statement:
-    """One statement that only reads. Anything else is refused."""
+class _Statement:
+    """A single read-only statement, analysed with DuckDB's own parser. Anything else is refused."""
 
     def __init__(self, connection: Connection, query: str) -> None:
         kinds = [statement.type for statement in connection.extract_statements(query)]
         if kinds[1:]:
-            raise MemfoldError("not-a-query", f"that is {len(kinds)} statements. Give one SELECT at a time.")
+            raise MemfoldError("not-a-query", f"the query has {len(kinds)} statements. Give one SELECT at a time.")
         if kinds != [duckdb.StatementType.SELECT]:
             raise MemfoldError("not-a-query", _ONLY_SELECT)
         self.text = _without_semicolons(query)
@@ -109,19 +109,22 @@ class Statement:
         parsed = json.loads(tree)
         if parsed["error"]:
             raise MemfoldError("not-a-query", _ONLY_SELECT)
-        self._nodes = [part for part in _parts(parsed) if isinstance(part, dict)]
-        self._words = {part.lower() for part in _parts(parsed) if isinstance(part, str)}
+        self._nodes = [part for part in _walk(parsed) if isinstance(part, dict)]
+        self._words = {part.lower() for part in _walk(parsed) if isinstance(part, str)}
         for node in self._nodes:
-            _require_reading(node)
+            _require_read_only(node)
 
-    def wanted(self) -> dict[Table, list[Column]]:
-        """The tables whose rows it reads, with the columns that it may use. Many queries need no file to be read."""
-        described = {id(part) for node in self._nodes if node.get("show_type") == "DESCRIBE" for part in _parts(node)}
+    def needed_columns(self) -> dict[Table, list[Column]]:
+        """Return the tables that the query reads, and the columns that it may use.
+
+        Many queries then need no file reads.
+        """
+        described = {id(part) for node in self._nodes if node.get("show_type") == "DESCRIBE" for part in _walk(node)}
         read = (node for node in self._nodes if node.get("table_name") and id(node) not in described)
         named = {node["table_name"].strip('"').lower() for node in read}
-        whole = self._uses_unnamed_columns(named)
+        needs_all = self._uses_unnamed_columns(named)
         return {
-            table: [each for each in table.columns if whole or each.name in self._words or each is table.columns[0]]
+            table: [each for each in table.columns if needs_all or each.name in self._words or each is table.columns[0]]
             for table in TABLES
             if table.name in named
         }
@@ -140,18 +143,16 @@ class Statement:
         )
 
 
-def _require_reading(node: dict[str, Any]) -> None:
+def _require_read_only(node: dict[str, Any]) -> None:
     kind = str(node.get("type"))
-    if kind.endswith("_NODE") and kind not in _READING_NODES:  # a write can stand in a WITH clause
+    if kind.endswith("_NODE") and kind not in _READING_NODES:  # a WITH clause can contain a write
         raise MemfoldError("not-a-query", _ONLY_SELECT)
     if kind == "TABLE_FUNCTION" and (name := node["function"].get("function_name", "").lower()) not in _TABLE_FUNCTIONS:
-        message = (
-            f"`memfold sql` reads only the store, so it has no {name}(). Use one of: {', '.join(_TABLE_FUNCTIONS)}."
-        )
+        message = f"a query can read only the store, so it has no {name}(). Use one of: {', '.join(_TABLE_FUNCTIONS)}."
         raise MemfoldError("not-a-query", message)
 
 
-def _parts(tree: Any) -> Iterator[Any]:
+def _walk(tree: Any) -> Iterator[Any]:
     waiting = [tree]
     while waiting:
         yield (part := waiting.pop())
@@ -159,7 +160,7 @@ def _parts(tree: Any) -> Iterator[Any]:
 
 
 def _without_semicolons(query: str) -> str:
-    """So that it can stand inside another query. Tokens are placed in bytes."""
+    """Blank out semicolons so that the query can be a subquery. DuckDB gives token offsets in bytes."""
     text = bytearray(query.encode())
     for start, _ in duckdb.tokenize(query):
         if text[start : start + 1] == b";":

@@ -1,4 +1,4 @@
-"""A note as the tables see it. What the catalog knows is at hand, and the file is read only when more is asked for."""
+"""The types that tables are declared with, and the view of a note that their rows are built from."""
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
@@ -15,7 +15,7 @@ from memfold.notices import with_progress
 
 
 class Documents:
-    """Every note of a refreshed catalog, one at a time."""
+    """Iterates over every note of an up-to-date catalog."""
 
     def __init__(self, catalog: Catalog, source: Source, today: date) -> None:
         self.catalog, self._source = catalog, source
@@ -31,6 +31,8 @@ class Documents:
 
 
 class Document:
+    """One note. Fields from the catalog are free, and the file is read only if another field is used."""
+
     def __init__(self, row: Row, among: Documents) -> None:
         self._row, self.among = row, among
         self.id, self.path, self.title, self.type = row.id, row.path, row.title, row.type
@@ -41,7 +43,7 @@ class Document:
 
     @cached_property
     def note(self) -> Note:
-        """A note removed since the sweep reads as empty."""
+        """The parsed file. It is empty if the file was removed after the catalog was updated."""
         return Note(self.path, (self.among.catalog.text_of(self._row) or "").encode())
 
     @property
@@ -68,7 +70,7 @@ class Column(NamedTuple):
 
 
 class Table(NamedTuple):
-    """A row is any object with an attribute for each column. Only those that a query uses are read."""
+    """`rows_of` gives one note's rows: objects with an attribute for each column, read only if the query uses it."""
 
     name: str
     meaning: str
@@ -76,5 +78,5 @@ class Table(NamedTuple):
     columns: tuple[Column, ...]
 
 
-# Rows need no attribute for this one: the loader fills it in.
+# Rows need no attribute for this column, since `fill_tables` sets it.
 NOTE_ID = Column("note_id", "VARCHAR", "the `id` of the note that the row comes from")

@@ -1,4 +1,7 @@
-"""Notes, their tags and their links."""
+"""The tables of notes, tags, links, citations and refs. `TABLES` lists these and the tables of project memory.
+
+To add a table, declare it here and describe it in the manual's SQL reference.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple

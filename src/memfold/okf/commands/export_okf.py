@@ -1,3 +1,5 @@
+"""The `export-okf` command."""
+
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,20 +8,20 @@ from typing import Annotated
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.names import is_markdown
 from memfold.notices import counted
-from memfold.okf.exporter import output as publishing
-from memfold.okf.exporter.bundle import bundle_of, is_concept
-from memfold.okf.exporter.privacy import Choice, Privacy
+from memfold.okf.exporter.bundle import build_bundle, is_concept
+from memfold.okf.exporter.output import check_files, require_free, write_bundle
+from memfold.okf.exporter.privacy import Privacy, PublicOptions
 from memfold.storage.settings import real_path
 from memfold.store.command import Argument, Arguments, Result, Tool, command, listed
 from memfold.store.session import Call
 from memfold.terminal import Output, Pen, render_items, with_tilde
 
-Repeated = str | Sequence[str]
+OneOrMany = str | Sequence[str]
 
 
 @dataclass(kw_only=True)
 class Exported(Result):
-    """`files` are paths in the bundle. `omitted_count` is of the private notes that a public one leaves out."""
+    """`files` are paths in the bundle. `omitted_count` counts the private notes that a public export left out."""
 
     path: str
     visibility: str
@@ -34,34 +36,41 @@ class Exported(Result):
 def export_okf(
     call: Call,
     *,
-    visibility: Annotated[str | None, Argument("Only the public notes, or all.", "public|private")] = None,
-    output: Annotated[
-        str | os.PathLike[str] | None, Argument("A new folder or .zip. By default, okf-export-VISIBILITY.", "PATH")
+    visibility: Annotated[
+        str | None, Argument("Export only the public notes (public), or every note (private).", "public|private")
     ] = None,
-    public_if: Annotated[Repeated, Argument("Also count notes with this field as public.", "KEY=VALUE")] = (),
-    public_path: Annotated[Repeated, Argument("Also count notes at this pattern as public.", "GLOB")] = (),
-    allow: Annotated[Repeated, Argument("A private note's name that public text may hold.", "TEXT")] = (),
-    dry_run: Annotated[bool, Argument("Check and list the files, and write none.")] = False,
+    output: Annotated[
+        str | os.PathLike[str] | None, Argument("A new folder or .zip file. Default: okf-export-VISIBILITY.", "PATH")
+    ] = None,
+    public_if: Annotated[OneOrMany, Argument("Also treat notes with this header field as public.", "KEY=VALUE")] = (),
+    public_path: Annotated[OneOrMany, Argument("Also treat notes whose path matches as public.", "GLOB")] = (),
+    allow: Annotated[OneOrMany, Argument("Let this name of a private note appear in public text.", "TEXT")] = (),
+    dry_run: Annotated[bool, Argument("Check and list the files without writing them.")] = False,
 ) -> Exported:
     """Write the store as an Open Knowledge Format bundle that other tools can read.
 
-    A note is private unless it is marked `visibility: public` or chosen here, and a private mark always wins.
-    A public export fails, naming the file and line, if a private name or a local path would show in it.
+    A note is private unless it is marked `visibility: public` or you select it here. A private mark always wins.
+    A public export fails if it would contain a private note's name or a local path. The error gives the file and line.
     """
-    visibility, choice = (visibility or "").lower(), Choice(listed(public_if), listed(public_path), listed(allow))
+    visibility, options = (
+        (visibility or "").lower(),
+        PublicOptions(listed(public_if), listed(public_path), listed(allow)),
+    )
     if visibility not in ("public", "private"):
-        raise UsageError("bad-usage", "say who the bundle is for: --visibility public, or --visibility private.")
-    if visibility == "private" and any(choice):
-        raise UsageError("bad-usage", "--public-if, --public-path and --allow are for --visibility public.")
+        raise UsageError(
+            "bad-usage", "an export must be either public or private. Pass --visibility public or private."
+        )
+    if visibility == "private" and any(options):
+        raise UsageError("bad-usage", "--public-if, --public-path and --allow apply only to a public export.")
     target = real_path(output or f"okf-export-{visibility}")
     store = call.store
-    publishing.require_free(target, store.root)
+    require_free(target, store.root)
     view = store.view()
     if not (total := len(view.tables.notes())):
-        raise MemfoldError("empty-store", f"{store.root} holds no notes to export. Name another store with --store.")
-    privacy = Privacy(view, choice) if visibility == "public" else None
-    files = publishing.checked(bundle_of(view, privacy), view, privacy.scanner if privacy else None)
-    paths = sorted([file.path for file in files] if dry_run else publishing.publish(files, target))
+        raise MemfoldError("empty-store", f"{store.root} has no notes to export. Name another store with --store.")
+    privacy = Privacy(view, options) if visibility == "public" else None
+    files = check_files(build_bundle(view, privacy), view, privacy.scanner if privacy else None)
+    paths = sorted([file.path for file in files] if dry_run else write_bundle(files, target))
     notes = sum(map(is_concept, paths))
     return Exported(
         path=str(target),

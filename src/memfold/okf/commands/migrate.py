@@ -1,4 +1,4 @@
-"""`migrate --to`: a private export of one store, imported into a new store of another layout."""
+"""The `migrate` command: upgrade legacy project memory in place, or copy a store into another layout."""
 
 import os
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Omission:
 
 @dataclass(kw_only=True)
 class Migrated(WriteResult):
-    """`path` and `layout` are those of the resulting store. `omitted` is what had no place in it."""
+    """`path` and `layout` describe the resulting store. `omitted` lists what could not be carried over."""
 
     path: str
     layout: str
@@ -38,61 +38,62 @@ class Migrated(WriteResult):
     omitted: list[Omission] = field(default_factory=list)
 
 
-def convert(call: Call, layout: str, output: str | os.PathLike[str], *, dry_run: bool) -> Migrated:
-    from memfold.okf.conversion import only_read, plan_conversion
-    from memfold.okf.importer.plan import Tally
+def _convert(call: Call, layout: str, output: str | os.PathLike[str], *, dry_run: bool) -> Migrated:
+    """Create a store of this layout at `output`, with a converted copy of every note."""
+    from memfold.okf.conversion import plan_conversion, read_only_files
+    from memfold.okf.importer.plan import ImportSummary
 
     store = call.store
     chosen, folder = layout_named(layout), real_path(output)
     _require_free(store, folder)
     new = call.session.new_store(discovery.Location(real_path(chosen.root_for(folder)), chosen, ""))
     if not new.root.is_relative_to(folder):
-        raise MemfoldError("bad-name", f"{folder} would be a part of a {layout} store, not its root. Choose another.")
-    source, tally, beside = store.view(), Tally(), list[str]()
+        raise MemfoldError("bad-name", f"{folder} would be a subfolder of a {layout} store. Choose another folder.")
+    source, summary, read_only = store.view(), ImportSummary(), list[str]()
 
     def plan(tx: Transaction) -> Outcome:
-        nonlocal tally
-        tally = plan_conversion(source, tx)
-        beside[:] = only_read(source, tx)
+        nonlocal summary
+        summary = plan_conversion(source, tx)
+        read_only[:] = read_only_files(source, tx)
         return Outcome("", "converted")
 
-    made = [each for each in (folder, *folder.parents) if not each.exists()]
+    new_folders = [each for each in (folder, *folder.parents) if not each.exists()]
     written: list[str] = []
     try:
         done = write(new, "migrate", plan, dry_run=dry_run, allow_secret=True)
         if not dry_run:
             written = done.changed
-            for path in beside:
+            for path in read_only:
                 (new.root / path).parent.mkdir(parents=True, exist_ok=True)
                 written.append(new.path_of(path))
                 disk.write_durably(new.root / path, store.root / path)
-            written += _mark(new, folder)
+            written += _record_layout(new, folder)
             new.register()
     except BaseException:
-        _clear(folder, written, made)
+        _clean_up(folder, written, new_folders)
         raise
     finally:
         new.close()
-    omitted = [Omission(path=store.path_of(path), reason=reason) for path, reason in dict.fromkeys(tally.left_out)]
+    omitted = [Omission(path=store.path_of(path), reason=reason) for path, reason in dict.fromkeys(summary.left_out)]
     return Migrated(
         **done.change_fields,
         path=done.path,
         action=done.outcome.action,
         layout=chosen.name,
-        note_count=tally.notes + tally.unchanged,
+        note_count=summary.notes + summary.unchanged,
         omitted=omitted,
     )
 
 
 def _require_free(store: Store, folder: Path) -> None:
     if store.source.scope.can_access(folder):
-        raise MemfoldError("bad-output", f"{folder} is inside the store, which must stay as it is. Choose another.")
+        raise MemfoldError("bad-output", f"{folder} is inside the store being converted. Choose a folder outside it.")
     if os.path.lexists(folder) and not (folder.is_dir() and not os.listdir(folder)):
         raise MemfoldError("exists", f"{folder} is not an empty folder. Choose a new one.")
 
 
-def _mark(new: Store, folder: Path) -> list[str]:
-    """Name the layout where the files alone would not show it, or would show another."""
+def _record_layout(new: Store, folder: Path) -> list[str]:
+    """Save the layout's name unless it can be detected from the files. Return the paths written."""
     layout = new.location.layout
     if not layout.is_fallback and discovery.at(folder, None, "").layout is layout:
         return []
@@ -100,14 +101,14 @@ def _mark(new: Store, folder: Path) -> list[str]:
     return [new.path_of(STORE_FILE)]
 
 
-def _clear(folder: Path, written: list[str], made: list[Path]) -> None:
-    """Only what this command made goes. A write that failed has taken its own files back."""
+def _clean_up(folder: Path, written: list[str], new_folders: list[Path]) -> None:
+    """Remove only the files and folders that this command created. A failed write has already removed its own."""
     for file in written:
         Path(file).unlink(missing_ok=True)
     for parent, _, _ in os.walk(folder, topdown=False):
         if Path(parent) != folder:
             disk.remove_if_empty(Path(parent))
-    for each in made:
+    for each in new_folders:
         disk.remove_if_empty(each)
 
 
@@ -117,17 +118,17 @@ def migrate(
     *,
     to: Annotated[
         str | None,
-        Argument("Convert a copy to this layout, and leave the store alone.", "LAYOUT", needs=Permission.FILES),
+        Argument("Write a copy in this layout. The store is not changed.", "LAYOUT", needs=Permission.FILES),
     ] = None,
-    output: Annotated[str | os.PathLike[str] | None, Argument("A new or empty folder for that copy.", "DIR")] = None,
+    output: Annotated[str | os.PathLike[str] | None, Argument("A new or empty folder for the copy.", "DIR")] = None,
     dry_run: DryRun = False,
 ) -> Migrated:
     """Upgrade legacy project memory to an OKF bundle in place, or convert a store to another layout."""
     store = call.store
     if to and output:
-        return convert(call, to, Path(output), dry_run=dry_run)
+        return _convert(call, to, Path(output), dry_run=dry_run)
     if to is not None or output is not None:
-        raise UsageError("bad-usage", "--to LAYOUT and --output DIR go together. Give neither to upgrade in place.")
+        raise UsageError("bad-usage", "--to and --output must be given together. To upgrade in place, pass neither.")
     done = write(store, "migrate", upgrade, dry_run=dry_run, allow_secret=True)
     return Migrated(
         path=str(store.root),
@@ -145,5 +146,5 @@ def _render(result: Migrated, request: Arguments, pen: Pen) -> Output:
         f"{pen(result.action, 'green')}: {counted(result.note_count, 'note')} in {place}", result, pen
     )
     if result.omitted:
-        yield pen("had no place:", "yellow")
+        yield pen("not carried over:", "yellow")
         yield from render_items([f"{each.path}  {each.reason}" for each in result.omitted], pen)

@@ -1,4 +1,4 @@
-"""Finding what is private in text that is about to be public."""
+"""Finding private names, secrets and local paths in text that is about to be published."""
 
 import html
 import re
@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from memfold.catalog.terms import STOP_WORDS, stem
 from memfold.markdown.links import unescape
 from memfold.markdown.text import LineCounter, encoding_of, line_at
-from memfold.okf.deny_list import Denial
+from memfold.okf.deny_list import DenyList
 from memfold.search.common_words import specificity
 from memfold.secrets import secrets_in
 
@@ -21,10 +21,10 @@ _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
 _PRIVATE_SOURCE = r"(?:linear|github):comment:|\.opensymphony[/\\]+memory[/\\]+(?:issues|source|snapshot)"
 _LOCAL_PATH = r"(?<![\w.~-])(?:/(?:home|Users|mnt/[a-z]/Users)/[\w.-]+|/root/|[A-Za-z]:[/\\]+Users[/\\])|\bfile:/"
-# One or two short words can meet by chance. Longer names, and those with a digit or an inner capital, do not.
+# One or two short words can match by coincidence. A longer name, or one with a digit or an inner capital, cannot.
 _ORDINARY = re.compile(r"[^\W\d_]{1,10}(?:\s+[^\W\d_]{1,10})?")
 _PROSE_BEFORE, _PROSE_AFTER = re.compile(r"[\w#] \Z"), re.compile(r",? \w")
-# What stands around the text of a link or an image.
+# The markup around the text of a link or an image.
 _LABEL_BEFORE = re.compile(r"(?:\[[^\[\]]*|<a\s[^<>]*>[^<>]*)\Z")
 _LABEL_AFTER = re.compile(r"[^\[\]]*\]|[^<>]*</a>")
 _WHOLE_LABEL = re.compile(r"\[[*_ ]*+([^\W\d_]+)[*_ ]*+\][(\[]|<a\s[^<>]*>\s*+([^\W\d_]+)\s*+</a>")
@@ -37,19 +37,20 @@ Words = tuple[str, ...]
 class Leak(NamedTuple):
     line: int
     text: str
+    # What the text is, for a message: "a secret", "a local path".
     what: str
-    # A private `Meeting notes` does not make a secret of those words in a sentence. They are only reported.
+    # The match may be a coincidence, like "meeting notes" in a sentence. It gives a warning and not an error.
     is_doubtful: bool = False
     may_be_allowed: bool = True
 
 
-def words_of(text: str) -> list[str]:
-    """Punctuation, escapes and line breaks are dropped, so that no spelling of a name hides it."""
-    return _WORD.findall(_decoded(text))
+def _split_words(text: str) -> list[str]:
+    """Return the words without punctuation, escapes or line breaks, so that a name is found in any spelling."""
+    return _WORD.findall(_decode(text))
 
 
-def pieces_of(file: Path) -> Iterator[tuple[int, str]]:
-    """A file of any size as overlapping texts, each with the number of lines before it."""
+def read_chunks(file: Path) -> Iterator[tuple[int, str]]:
+    """Yield a file of any size in overlapping chunks, each with the number of lines before it."""
     tail, lines = b"", 0
     with file.open("rb") as stream:
         encoding = encoding_of(stream.peek(4))
@@ -59,18 +60,18 @@ def pieces_of(file: Path) -> Iterator[tuple[int, str]]:
             tail, lines = data[-_OVERLAP:], lines + data[:-_OVERLAP].count(b"\n")
 
 
-def _decoded(text: str) -> str:
+def _decode(text: str) -> str:
     return unicodedata.normalize("NFKC", html.unescape(unquote(text)))
 
 
-def _folded(words: Iterable[str]) -> Words:
+def _casefold(words: Iterable[str]) -> Words:
     return tuple(map(str.casefold, words))
 
 
-class Scanner:
-    """`names` are the private texts, each with what it is. Those that are `allowed` are not looked for.
+class LeakScanner:
+    """`names` are the private texts, each with a description. Those in `allowed` are ignored.
 
-    Secrets, and what is `denied`, cannot be allowed.
+    Secrets and the texts in `denied` are always reported.
     """
 
     def __init__(
@@ -78,11 +79,11 @@ class Scanner:
         names: Iterable[tuple[str, str]],
         allowed: Iterable[str],
         local_folders: Iterable[Path],
-        denied: Denial | None = None,
+        denied: DenyList | None = None,
     ) -> None:
-        self._denied = denied or Denial(())
-        self._allowed = {_folded(words_of(text)) for text in allowed}
-        # By their first two words, so that one pass over a text serves any number of names.
+        self._denied = denied or DenyList(())
+        self._allowed = {_casefold(_split_words(text)) for text in allowed}
+        # Indexed by their first two words, so that one pass over a text finds any number of names.
         self._phrases = defaultdict[Words, dict[Words, tuple[str, str]]](dict)
         self._ordinary: dict[str, str] = {}
         self._ordinary_in_any_case: dict[str, tuple[str, str]] = {}
@@ -95,8 +96,8 @@ class Scanner:
         }
 
     def _add(self, name: str, what: str) -> None:
-        words = words_of(name)
-        folded = _folded(words)
+        words = _split_words(name)
+        folded = _casefold(words)
         if folded in self._allowed or all(word.isdigit() or word in STOP_WORDS or len(name) < 2 for word in folded):
             return
         if words[1:] or not _ORDINARY.fullmatch(words[0]) or words[0][1:] != words[0][1:].lower():
@@ -105,11 +106,11 @@ class Scanner:
             self._ordinary[words[0]] = what
             self._ordinary_in_any_case[folded[0]] = words[0], what
 
-    def leaks_in(self, text: str) -> Iterator[Leak]:
-        decoded = _decoded(text)
+    def find_leaks(self, text: str) -> Iterator[Leak]:
+        decoded = _decode(text)
         lines = LineCounter(decoded)
-        for start, _, denied in self._denied.finds_in(decoded):
-            yield Leak(lines.at(start), denied, "which memory.yaml denies", may_be_allowed=False)
+        for start, _, denied in self._denied.find(decoded):
+            yield Leak(lines.at(start), denied, "which is in the deny list of memory.yaml", may_be_allowed=False)
         for spelling in dict.fromkeys([text, unescape(decoded)]):
             for secret in secrets_in(spelling):
                 yield Leak(secret.line, f"[{secret.kind}]", "a secret", may_be_allowed=False)
@@ -119,43 +120,43 @@ class Scanner:
                 yield Leak(lines.at(label.start()), *known)
         for what, pattern in self._patterns.items():
             for found in pattern.finditer(decoded):
-                if _folded(words_of(found[0])) not in self._allowed:
+                if _casefold(_split_words(found[0])) not in self._allowed:
                     yield Leak(line_at(decoded, found.start()), found[0], what)
                     break
         words = _WORD.findall(decoded)
-        folded = _folded(words)
-        names = [*self._ordinary_words(words), *self._names_among(folded)]
+        folded = _casefold(words)
+        names = [*self._find_single_words(words), *self._find_phrases(folded)]
         spans = [found.span() for found in _WORD.finditer(decoded)] if names else []
         lines = LineCounter(decoded)
         for at, length, name, what in sorted(names):
             start, end = spans[at][0], spans[at + length - 1][1]
-            yield Leak(lines.at(start), name, what, _may_be_chance(decoded, start, end))
+            yield Leak(lines.at(start), name, what, _may_be_coincidence(decoded, start, end))
 
-    def _ordinary_words(self, words: list[str]) -> Iterator[tuple[int, int, str, str]]:
+    def _find_single_words(self, words: list[str]) -> Iterator[tuple[int, int, str, str]]:
         if not self._ordinary.keys().isdisjoint(words):
             yield from ((at, 1, word, self._ordinary[word]) for at, word in enumerate(words) if word in self._ordinary)
 
-    def _names_among(self, words: Words) -> Iterator[tuple[int, int, str, str]]:
-        """Where each name starts, how many words it has, and its spelling and meaning."""
-        openings = self._phrases.keys() & {*zip(words), *pairwise(words)}
-        lengths = {opening: {len(phrase) for phrase in self._phrases[opening]} for opening in openings}
-        for at in range(len(words)) if openings else ():
-            for opening in {words[at : at + 1], words[at : at + 2]} & openings:
-                phrases = {words[at : at + length] for length in lengths[opening]} & self._phrases[opening].keys()
-                yield from ((at, len(phrase), *self._phrases[opening][phrase]) for phrase in phrases)
+    def _find_phrases(self, words: Words) -> Iterator[tuple[int, int, str, str]]:
+        """Yield each name's position, number of words, spelling and description."""
+        prefixes = self._phrases.keys() & {*zip(words), *pairwise(words)}
+        lengths = {prefix: {len(phrase) for phrase in self._phrases[prefix]} for prefix in prefixes}
+        for at in range(len(words)) if prefixes else ():
+            for prefix in {words[at : at + 1], words[at : at + 2]} & prefixes:
+                phrases = {words[at : at + length] for length in lengths[prefix]} & self._phrases[prefix].keys()
+                yield from ((at, len(phrase), *self._phrases[prefix][phrase]) for phrase in phrases)
 
     def is_clean(self, text: str) -> bool:
-        return all(leak.is_doubtful for leak in self.leaks_in(text))
+        return all(leak.is_doubtful for leak in self.find_leaks(text))
 
 
-def _may_be_chance(text: str, start: int, end: int) -> bool:
-    """Whether a name at this place reads as ordinary words, and not as a name, a link or a path."""
+def _may_be_coincidence(text: str, start: int, end: int) -> bool:
+    """Whether the match reads as ordinary words here, and not as a name, a link or a path."""
     if not _ORDINARY.fullmatch(text, start, end) or text.endswith(("[[", "/", "`"), 0, start):
         return False
     name = text[start:end]
     if name.isalpha() and name.islower():
         return True
-    # `Pierhead` and `layoff plan` are names wherever they stand. A sentence or a heading explains `Books`.
+    # `Pierhead` and `layoff plan` always count as names. `Books` may just start a sentence or a heading.
     is_everyday = all(specificity(stem(word), word) < 1 for word in name.lower().split())
     is_in_prose = _PROSE_BEFORE.search(text, max(start - 2, 0), start) or _PROSE_AFTER.match(text, end)
     is_spelled_so = name.istitle() if name.isalpha() else name.islower() and not _is_in_label(text, start, end)

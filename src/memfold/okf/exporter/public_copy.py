@@ -1,7 +1,7 @@
-"""A store's public notes as a bundle of their own, kept up to date in a folder.
+"""Keeping an up-to-date copy of a store's public notes in a separate folder.
 
-Whoever may see only public notes is answered from that bundle. It holds nothing private, so neither can a hit, a link,
-a count or a score that comes from it.
+The server answers callers with a public token from this copy. It has nothing private in it, so no search result, link,
+count or score can reveal anything private.
 """
 
 from collections.abc import Iterator
@@ -16,18 +16,18 @@ from memfold.markdown.note import DESCRIPTION_LENGTH, Note
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import warn
 from memfold.okf.conformance import INDEX
-from memfold.okf.exporter.bundle import bundle_of, is_concept
-from memfold.okf.exporter.leaks import Leak, Scanner
-from memfold.okf.exporter.privacy import Choice, Privacy
-from memfold.okf.indexes import line_for
-from memfold.okf.links import WITHHELD
+from memfold.okf.exporter.bundle import build_bundle, is_concept
+from memfold.okf.exporter.leaks import Leak, LeakScanner
+from memfold.okf.exporter.privacy import Privacy, PublicOptions
+from memfold.okf.indexes import index_line
+from memfold.okf.links import PRIVATE_PLACEHOLDER
 from memfold.store.view import StoreView
 
-_MOST_LINES_OF_A_NAME = 20
+_MAX_LINES_IN_NAME = 20
 
 
 def update_public_copy(view: StoreView, folder: Path) -> None:
-    """Only the files that differ are written, so that the copy's catalog has little to do."""
+    """Write only the files that changed, so that the copy's catalog has little to reindex."""
     wanted = dict(_public_files(view))
     for file in [file for file in folder.rglob("*") if file.is_file()]:
         if file.relative_to(folder).as_posix() not in wanted:
@@ -39,8 +39,8 @@ def update_public_copy(view: StoreView, folder: Path) -> None:
             file.write_bytes(content)
 
 
-class _Lenient(Privacy):
-    """A public note that would stop an export counts as private, so that the others are still served."""
+class _LenientPrivacy(Privacy):
+    """Treats a note that would make an export fail as private, so that the other notes are still served."""
 
     def _note(self, path: str) -> Note:
         note = super()._note(path)
@@ -55,16 +55,16 @@ class _Lenient(Privacy):
 
 def _public_files(view: StoreView) -> Iterator[tuple[str, bytes]]:
     try:
-        privacy = _Lenient(view, Choice())
+        privacy = _LenientPrivacy(view, PublicOptions())
     except MemfoldError as error:
         if error.code != "nothing-public":
             raise
         return
     # The bundle's own indexes would quote the lines that were left out, and `context` reads only the top one.
     index, scanner = ["# Notes\n\n"], privacy.scanner
-    for path, content, origin in bundle_of(view, privacy):
+    for path, content, origin in build_bundle(view, privacy):
         if origin and isinstance(content, bytes) and is_concept(path):
-            note = _concept(Note(path, content), view.files.note(origin), scanner)
+            note = _clean_concept(Note(path, content), view.files.note(origin), scanner)
             if scanner.is_clean(path) and scanner.is_clean(note.text):
                 index.append(_index_line(note))
                 yield path, note.data
@@ -72,43 +72,44 @@ def _public_files(view: StoreView) -> Iterator[tuple[str, bytes]]:
                 warn(
                     "private-left-out",
                     f"left out a public note: {redact_summary(origin)} names something private. "
-                    "`memfold export-okf` says what.",
+                    "Run `memfold export-okf` to see what it is.",
                 )
     yield INDEX, _without_leaks("".join(index), scanner).encode()
 
 
 def _index_line(note: Note) -> str:
-    hook = shorten(one_line(note.description), DESCRIPTION_LENGTH)
-    return line_for(INDEX, IndexItem(note.path, note.field("title") or note.stem, hook))
+    summary = shorten(one_line(note.description), DESCRIPTION_LENGTH)
+    return index_line(INDEX, IndexItem(note.path, note.field("title") or note.stem, summary))
 
 
-def _concept(bundled: Note, origin: Note, scanner: Scanner) -> Note:
+def _clean_concept(bundled: Note, origin: Note, scanner: LeakScanner) -> Note:
     body = _without_leaks(bundled.body, scanner)
     if body == bundled.body:
         return bundled
-    # These may have been made from such a line, and cut short where the scanner no longer knows the name.
+    # These may come from a removed line, and be cut so short that the scanner misses the private name.
     doubtful = ["description", *["title"] * (bundled.field("title") != origin.field("title"))]
     return build_note(
         bundled.path, {key: item for key, item in bundled.header.tree.items() if key not in doubtful}, body
     )
 
 
-def _without_leaks(text: str, scanner: Scanner) -> str:
-    """An export would fail on these lines. A server has no one to ask, and leaves them out."""
-    leaks = [leak for leak in scanner.leaks_in(text) if not leak.is_doubtful]
+def _without_leaks(text: str, scanner: LeakScanner) -> str:
+    """Replace each line that has a leak. An export would fail here, but a server cannot ask anyone to fix it."""
+    leaks = [leak for leak in scanner.find_leaks(text) if not leak.is_doubtful]
     if not leaks:
         return text
     lines = text.split("\n")
     wrapped = {number for leak in leaks for number in _lines_of(leak, lines, scanner)}
     return "\n".join(
-        WITHHELD if number in wrapped or not scanner.is_clean(line) else line for number, line in enumerate(lines)
+        PRIVATE_PLACEHOLDER if number in wrapped or not scanner.is_clean(line) else line
+        for number, line in enumerate(lines)
     )
 
 
-def _lines_of(leak: Leak, lines: list[str], scanner: Scanner) -> range:
-    """A name can run over several."""
+def _lines_of(leak: Leak, lines: list[str], scanner: LeakScanner) -> range:
+    """Return the indexes of the lines that a leak covers. A name can wrap over several."""
     start = leak.line - 1
-    for end in range(start + 1, start + _MOST_LINES_OF_A_NAME + 1):
-        if any(each[:2] == (1, leak.text) for each in scanner.leaks_in("\n".join(lines[start:end]))):
+    for end in range(start + 1, start + _MAX_LINES_IN_NAME + 1):
+        if any(each[:2] == (1, leak.text) for each in scanner.find_leaks("\n".join(lines[start:end]))):
             return range(start, end)
-    return range(0)  # the text stays unclean, so its note is left out whole
+    return range(0)  # the leak remains, so the whole note is left out

@@ -1,4 +1,4 @@
-"""Where each file of a bundle goes in a store. The layout chooses, and no two files share a place."""
+"""Choosing the path in the store for each file of a bundle. The layout decides, and no two files get the same path."""
 
 import os
 from collections import Counter
@@ -19,81 +19,81 @@ from memfold.store.transaction import Transaction
 
 
 class Placement:
-    """`places` gives the store's path for each of the bundle's. What is `left_out` has none, and a reason."""
+    """`new_paths` maps bundle paths to store paths. `left_out` gives the reason for each file that has none."""
 
     def __init__(self, tx: Transaction, bundle: Bundle, into: str) -> None:
         self._tx, self._into = tx, into
         self._in_store = {fold_case(path): path for path in tx.paths()}
         self._taken: set[str] = set()
-        self.places: dict[str, str] = {}
+        self.new_paths: dict[str, str] = {}
         self.left_out: dict[str, str] = {}
-        concepts = [*bundle.concepts, *self._place_listings(bundle.listings)]
+        concepts = [*bundle.concepts, *self._assign_reserved(bundle.reserved)]
         stems = Counter(fold_case(note.stem) for note in concepts)
         self.imported_notes = [
             ImportedNote(note, _flat_name(note, is_shared=stems[fold_case(note.stem)] > 1), into) for note in concepts
         ]
         for imported in self.imported_notes:
-            self._place(imported.note.path, import_rules_of(tx).path_for_note(imported))
+            self._assign(imported.note.path, import_rules_of(tx).path_for_note(imported))
         for path in bundle.attachments:
-            if place := import_rules_of(tx).path_for_attachment(path, into):
-                self._place(path, place)
+            if new_path := import_rules_of(tx).path_for_attachment(path, into):
+                self._assign(path, new_path)
             else:
-                self.left_out[path] = "this layout keeps no such attachment"
-        self._require_room()
-        if ignored := [path for path in self.places.values() if not tx.scope.includes(path)]:
+                self.left_out[path] = "this layout does not keep attachments of this kind"
+        self._refuse_file_folder_clash()
+        if ignored := [path for path in self.new_paths.values() if not tx.scope.includes(path)]:
             warn("ignored", f"this store ignores {some_of(ignored)}, so `memfold recall` will not find them.")
 
-    def as_spelled(self, path: str) -> str:
-        """In the letter case of the store's own file, if it has one there."""
+    def with_store_case(self, path: str) -> str:
+        """Return the path in the letter case of the store's existing file, if there is one."""
         return path if path in self._tx.sweep.stamps else self._in_store.get(fold_case(path), path)
 
     @cached_property
     def ids(self) -> set[str]:
-        """All that a line of an index may lead to, the indexes that are yet to be made included."""
-        return {*map(note_id, self.places.values()), *self._folders, *(f"{each}/index" for each in self._folders)}
+        """The ids that an index line may link to, including the indexes that are not written yet."""
+        return {*map(note_id, self.new_paths.values()), *self._folders, *(f"{each}/index" for each in self._folders)}
 
     @cached_property
     def _folders(self) -> set[str]:
-        return with_parents(map(folder_of, self.places.values()))
+        return with_parents(map(folder_of, self.new_paths.values()))
 
-    def _place_listings(self, listings: list[Note]) -> Iterator[Note]:
-        """An index with no place is made anew by the layout. What else it says is given back as a concept."""
-        for note in listings:
-            if place := import_rules_of(self._tx).path_for_index_or_log(note.path, self._into):
-                self.places[note.path] = place
+    def _assign_reserved(self, reserved: list[Note]) -> Iterator[Note]:
+        """Assign paths to indexes and logs. If the layout generates an index itself, yield its prose as a concept."""
+        for note in reserved:
+            if new_path := import_rules_of(self._tx).path_for_index_or_log(note.path, self._into):
+                self.new_paths[note.path] = new_path
             elif note.stem == "log":
                 if not merge.is_blank(note.text):
-                    self.left_out[note.path] = "this layout keeps no log of that kind"
+                    self.left_out[note.path] = "this layout does not keep a log of this kind"
             elif prose := merge.prose_of(note.text):
                 type = self._tx.planner.default_type or "note"
                 header = render_header({"type": type, "title": f"About {folder_of(note.path) or 'these notes'}"})
                 yield Note(note.path, f"{header}\n{prose}\n".encode())
 
-    def _place(self, path: str, wanted: str) -> None:
-        """Its own, even on a disk that ignores letter case."""
+    def _assign(self, path: str, wanted: str) -> None:
+        """Assign a path that is not reserved, and is unique even on a disk that ignores letter case."""
         base, suffix = os.path.splitext(wanted)
         if self._tx.reading.is_reserved(wanted) or wanted.rpartition("/")[2] == INDEX:
             base += "-note"
         candidates = (stem + suffix for stem in naming.Pattern().numbered(base))
-        place = next(each for each in candidates if fold_case(each) not in self._taken)
-        if place != wanted:
+        new_path = next(each for each in candidates if fold_case(each) not in self._taken)
+        if new_path != wanted:
             warn(
                 "import-changed",
-                f"{path} is imported as {place}, since the name is reserved or another file of the bundle has it.",
+                f"{path} is imported as {new_path}, because its name is reserved or already used in the bundle.",
             )
-        self._taken.add(fold_case(place))
-        self.places[path] = self.as_spelled(place)
+        self._taken.add(fold_case(new_path))
+        self.new_paths[path] = self.with_store_case(new_path)
 
-    def _require_room(self) -> None:
-        """Not even --force puts a file where a folder is, or a folder where a file is."""
-        root, places = self._tx.root, set(self.places.values())
-        blocked = [folder for folder in self._folders if folder in places or os.path.isfile(root / folder)]
-        if blocked := sorted(blocked + [path for path in places if os.path.isdir(f"{root}/{path}")]):
-            raise MemfoldError("exists", f"{some_of(blocked)} would be both a file and a folder. Use --into FOLDER.")
+    def _refuse_file_folder_clash(self) -> None:
+        """Refuse to replace a folder with a file, or a file with a folder, even with --force."""
+        root, new_paths = self._tx.root, set(self.new_paths.values())
+        blocked = [folder for folder in self._folders if folder in new_paths or os.path.isfile(root / folder)]
+        if blocked := sorted(blocked + [path for path in new_paths if os.path.isdir(f"{root}/{path}")]):
+            raise MemfoldError("exists", f"{some_of(blocked)} would be both a file and a folder. Pass --into.")
 
 
 def _flat_name(note: Note, *, is_shared: bool) -> str:
-    """A name that tells a concept from the others where all lie in one folder."""
+    """Return a name that stays unique if all the concepts go into one folder."""
     name = note.id.replace("/", "-") if is_shared else note.stem
     name = name.encode()[-200:].decode(errors="ignore")
     return f"{name}-note" if naming.is_reserved(name) else name

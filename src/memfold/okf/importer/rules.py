@@ -1,4 +1,4 @@
-"""Where an imported file goes, and what its header gains. A layout may extend these rules."""
+"""Where an imported file goes, and which header fields it gains. A layout may subclass these rules."""
 
 import posixpath
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ _READING = ReadingRules(titles=("opening-heading", "name"), utc_days=True)
 
 
 class ImportedNote:
-    """`name` is a file stem that no other concept of the bundle has. `into` is the folder that the user asked for."""
+    """A concept being imported. `name` is a file stem unique in the bundle, and `into` is the user's `--into`."""
 
     def __init__(self, note: Note, name: str, into: str) -> None:
         self.note, self.name, self.into = note, name, into
@@ -43,15 +43,15 @@ class ImportedNote:
 
 
 def join_path(*parts: str) -> str:
-    """A path of the parts that are not empty."""
+    """Join the parts that are not empty."""
     return posixpath.join(*parts).rstrip("/")
 
 
 class ImportRules(Extension):
-    """The same bundle must get the same answers when it is imported again."""
+    """Each method must give the same answer when the same bundle is imported again."""
 
     def path_for_note(self, imported: ImportedNote) -> str:
-        """Where a concept goes. Facts lie side by side, and pages keep their folders."""
+        """Return a concept's path. A layout with one fact per note drops the bundle's folders, and others keep them."""
         if not self.tx.planner.one_fact:
             return join_path(self.tx.planner.folder_for(Fact("")), imported.into, imported.note.path)
         return join_path(
@@ -59,15 +59,15 @@ class ImportRules(Extension):
         )
 
     def path_for_attachment(self, path: str, into: str) -> str | None:
-        """None if the convention has no place for such a file."""
+        """Return an attachment's path, or None if the layout does not keep such files."""
         return join_path("" if self.tx.planner.one_fact else self.tx.planner.folder_for(Fact("")), into, path)
 
     def path_for_index_or_log(self, path: str, into: str) -> str | None:
-        """The index or log that takes in what a bundle's `index.md` or `log.md` says, if any does."""
+        """Return the store's file that a bundle's `index.md` or `log.md` is merged into, if any."""
         return self.tx.reading.log_name if self.tx.planner.log_rules and stem_of(path) == "log" else None
 
     def fields_for(self, imported: ImportedNote, path: str) -> Fields:
-        """What a concept's header must gain or change, to be a note of this layout at `path`."""
+        """Return the header fields that a concept needs in order to be a note of this layout at `path`."""
         fields: Fields = {}
         if missing := [key for key in self.tx.planner.required_fields if not imported.note.field(key)]:
             usual = self.tx.planner.header_for(imported.fact, stem_of(path))
@@ -84,9 +84,9 @@ class ImportRules(Extension):
         )
 
     def add_to_indexes(self, notes: Sequence[tuple[IndexItem, str | None]], indexes: Mapping[str, str]) -> list[str]:
-        """List notes, given with their types, and give the paths of those that found no room.
+        """Add notes, each given with its type, to the indexes. Return the paths of those that did not fit.
 
-        `indexes` are the bundle's, at the paths that `place_of_listing` chose.
+        `indexes` holds the text of the bundle's indexes, by the paths that `path_for_index_or_log` chose.
         """
         return self.tx.indexes.add_unlisted(notes)
 

@@ -1,4 +1,4 @@
-"""The files of a bundle that someone else made, from a folder or a zip. All is checked before any is used."""
+"""Reading the files of an untrusted bundle from a folder or a zip file. Every file is checked before any is used."""
 
 import os
 import re
@@ -20,32 +20,34 @@ from memfold.storage.scope import MAX_NOTE_BYTES, is_ignored_by_default
 MAX_FILES = 1_000_000
 MAX_BYTES = 4 * 1024**3
 
-# By path from the bundle's root. An attachment stays on disk, and so does a note that is over its limit.
+# File contents by path from the bundle's root. Attachments and oversized notes stay on disk.
 Files = dict[str, bytes | Path]
 
-_LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini", ".DS_Store", "Icon\r")
+_SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini", ".DS_Store", "Icon\r")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
 @contextmanager
-def unpacked(bundle: Path) -> Iterator[Files]:
+def open_bundle(bundle: Path) -> Iterator[Files]:
     if bundle.is_dir():
         yield _from_folder(bundle)
         return
     if not bundle.is_file():
         raise MemfoldError("not-found", f"{bundle} is neither a folder nor a zip file. Check the path.")
-    with tempfile.TemporaryDirectory(prefix="memfold-import-") as spool:
+    with tempfile.TemporaryDirectory(prefix="memfold-import-") as temp_folder:
         try:
             with zipfile.ZipFile(bundle) as archive:
-                files = _from_zip(archive, Path(spool))
+                files = _from_zip(archive, Path(temp_folder))
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
-            message = f"{bundle} is not a zip file that can be read ({error}). Get a whole copy, or name a folder."
+            message = f"{bundle} is not a readable zip file ({error}). Get a complete copy, or name a folder."
             raise MemfoldError("bad-archive", message) from None
-        yield _unwrapped(files)
+        yield _strip_top_folder(files)
 
 
-def _unsafe(name: str, cause: str) -> MemfoldError:
-    return MemfoldError("unsafe-bundle", f"{name[:200]!r} in the bundle {cause}. Remove it, and import again.")
+def _unsafe_error(name: str, cause: str) -> MemfoldError:
+    return MemfoldError(
+        "unsafe-bundle", f"`{repr(name[:200])[1:-1]}` in the bundle {cause}. Remove it, and import again."
+    )
 
 
 def _require_within_limits(files: int, size: int) -> None:
@@ -54,17 +56,17 @@ def _require_within_limits(files: int, size: int) -> None:
 
 
 def _hidden_part(path: str) -> str | None:
-    return next((name for name in path.split("/") if is_ignored_by_default(name) or name in _LITTER), None)
+    return next((name for name in path.split("/") if is_ignored_by_default(name) or name in _SYSTEM_FILES), None)
 
 
 def _warn_of_hidden(names: set[str]) -> None:
-    if shown := sorted(name for name in names if name not in _LITTER and not name.startswith("._")):
+    if shown := sorted(name for name in names if name not in _SYSTEM_FILES and not name.startswith("._")):
         warn("skipped-file", f"hidden files and folders are never imported: {some_of(shown)}.")
 
 
 def _require_plain_name(path: str) -> None:
     if re.search("[\x00-\x1f\ud800-\udfff]", path):
-        raise _unsafe(path, "has a name that is not plain text")
+        raise _unsafe_error(path, "has a name that is not plain text")
 
 
 def _from_folder(root: Path) -> Files:
@@ -81,7 +83,7 @@ def _from_folder(root: Path) -> Files:
                 _require_plain_name(path)
                 sizes[path] = entry.stat().st_size
             else:
-                raise _unsafe(path, "is a link, or no regular file")
+                raise _unsafe_error(path, "is a link or a special file")
     _require_within_limits(len(sizes), sum(sizes.values()))
     _warn_of_hidden(hidden)
     paths = with_progress("Reading", sorted(sizes), len(sizes))
@@ -92,8 +94,8 @@ def _is_note(path: str, size: int) -> bool:
     return is_markdown(path) and size <= MAX_NOTE_BYTES
 
 
-def _from_zip(archive: zipfile.ZipFile, spool: Path) -> Files:
-    """`zipfile` stops at an entry's declared size and then fails its checksum, so no entry can outgrow the limit."""
+def _from_zip(archive: zipfile.ZipFile, temp_folder: Path) -> Files:
+    """Read the entries. `zipfile` stops at an entry's declared size, so checking those sizes enforces the limit."""
     entries = archive.infolist()
     _require_within_limits(len(entries), sum(entry.file_size for entry in entries))
     wanted, hidden = dict[str, zipfile.ZipInfo](), set[str]()
@@ -106,7 +108,7 @@ def _from_zip(archive: zipfile.ZipFile, spool: Path) -> Files:
             continue
         _require_readable(entry, path)
         if wanted.setdefault(path, entry) is not entry:
-            raise _unsafe(path, "is there twice")
+            raise _unsafe_error(path, "appears twice")
     _warn_of_hidden(hidden)
     if guessed := [path for path, entry in wanted.items() if not _utf8_name(entry)]:
         warn(
@@ -119,14 +121,14 @@ def _from_zip(archive: zipfile.ZipFile, spool: Path) -> Files:
             if _is_note(path, entry.file_size):
                 files[path] = stream.read(entry.file_size + 1)
             else:
-                files[path] = file = spool / str(number)
+                files[path] = file = temp_folder / str(number)
                 with file.open("wb") as copy:
                     shutil.copyfileobj(stream, copy)
     return files
 
 
 def _utf8_name(entry: zipfile.ZipInfo) -> str | None:
-    """macOS writes UTF-8 without saying so, and Windows its own code page."""
+    """Return the name if it is UTF-8. macOS writes UTF-8 without setting the flag, and Windows uses a code page."""
     with suppress(UnicodeError):
         return entry.orig_filename if entry.flag_bits & _UTF8_NAME else entry.orig_filename.encode("cp437").decode()
     return None
@@ -135,23 +137,25 @@ def _utf8_name(entry: zipfile.ZipInfo) -> str | None:
 def _path_of(entry: zipfile.ZipInfo) -> str:
     name = unicodedata.normalize("NFC", _utf8_name(entry) or entry.orig_filename).replace("\\", "/")
     if ".." in name.split("/") or re.match(r"/|[A-Za-z]:", name):
-        raise _unsafe(name, "leads out of its root")
+        raise _unsafe_error(name, "points outside the bundle")
     return "/".join(part for part in name.split("/") if part not in ("", "."))
 
 
 def _require_readable(entry: zipfile.ZipInfo, path: str) -> None:
     _require_plain_name(path)
     if stat.S_ISLNK(entry.external_attr >> 16):
-        raise _unsafe(path, "is a link")
+        raise _unsafe_error(path, "is a link")
     if entry.flag_bits & _ENCRYPTED:
         raise MemfoldError("bad-archive", "the zip file is encrypted. Unpack it, and import the folder.")
-    # The other methods are unpacked in one piece, however large that turns out.
+    # `zipfile` decompresses the other methods in one piece, with no limit on memory.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise MemfoldError("bad-archive", f"{path} is not packed with deflate. Unpack the zip, and import the folder.")
+        raise MemfoldError(
+            "bad-archive", f"{path} is not compressed with deflate. Unpack the zip, and import the folder."
+        )
 
 
-def _unwrapped(files: Files) -> Files:
-    """Zipping a folder puts its name before every path. A link from the root that spells it shows that it belongs."""
+def _strip_top_folder(files: Files) -> Files:
+    """Remove the folder name that zipping puts before every path, unless the bundle's links include that name."""
     tops = {path.partition("/")[0] for path in files}
     if len(tops) != 1 or (top := tops.pop()) in files:
         return files
@@ -160,5 +164,5 @@ def _unwrapped(files: Files) -> Files:
     is_linked = any(isinstance(content, bytes) and link in content for content in files.values())
     is_doubled = all(path.startswith(f"{top}/") for path in inner)  # unpacked into a folder, and zipped again
     if is_doubled and f"{top}/index.md" in inner:
-        return _unwrapped(inner)
+        return _strip_top_folder(inner)
     return files if is_linked and not any(path.startswith(f"{top}/") for path in inner) else inner

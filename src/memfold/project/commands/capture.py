@@ -1,3 +1,5 @@
+"""The `capture` command."""
+
 import os
 import time
 from collections import Counter, defaultdict
@@ -9,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.names import note_id
 from memfold.notices import counted, some_of, tally, warn, with_progress
-from memfold.project.capture import Capture, Captured, Options
+from memfold.project.capture import Captured, CaptureOptions, CapturePlan
 from memfold.project.code import capture_code
 from memfold.project.sources.keys import parse_key
 from memfold.project.sources.records import Evidence
@@ -24,14 +26,12 @@ from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import render_changes, write
 from memfold.terminal import Output, Pen
 
-_MOST_PRINTED = 20
-
 if TYPE_CHECKING:
     from memfold.project.sources.collector import Sources
 
-# A backfill commits whole trees, this many or this often. A change for each would rewrite every index each time.
+# --since commits in batches of this many issues or seconds. One commit per issue would rewrite every index each time.
 _BATCH_ISSUES, _BATCH_SECONDS = 100, 20
-_MOST_WARNINGS = 10
+_MAX_WARNINGS, _MAX_PRINTED = 10, 20
 
 
 @dataclass(kw_only=True)
@@ -58,67 +58,69 @@ def capture(
     call: Call,
     keys: Annotated[str | Sequence[str], Argument("Issues, such as ENG-123 or owner/repo#123.", "KEY")] = (),
     *,
-    since: Annotated[str | date | None, Argument("Capture all that was finished from this day on.", "DATE")] = None,
+    since: Annotated[str | date | None, Argument("Capture every issue finished on or after this day.", "DATE")] = None,
     code: Annotated[str | os.PathLike[str] | None, Argument("Describe the code at this path.", "PATH")] = None,
     source_file: SourceFile = None,
     tracker: Annotated[str | None, TRACKER] = None,
-    visibility: Annotated[str | None, Argument("Who the capsules are for. Private, if new.", "public|private")] = None,
+    visibility: Annotated[
+        str | None, Argument("The capsules' visibility. New ones are private.", "public|private")
+    ] = None,
     force: Annotated[
-        bool, Argument("Write a capsule anew, though its evidence is the same or it has no markers.")
+        bool, Argument("Rewrite a capsule even if its evidence is unchanged or it has no markers.")
     ] = False,
     dry_run: DryRun = False,
 ) -> Captures:
-    """Record finished issues, with their sub-issues, as cited capsules.
+    """Record finished issues and their sub-issues as capsules: notes that cite their sources.
 
-    The evidence comes from Linear, GitHub, a file, or the commits that name the key. Capturing again changes nothing
-    unless the evidence has, and keeps what people wrote outside the managed block.
+    The evidence comes from Linear, GitHub, a file, or the commits that mention the issue. Capturing again updates a
+    capsule only if the evidence has changed, and keeps what people wrote outside its managed block.
     """
     wanted, day = list(dict.fromkeys(map(parse_key, listed(keys)))), day_of("--since", since)
     if sum(map(bool, (wanted, day, code))) != 1:
-        raise UsageError("bad-usage", "say what to capture: some keys, --since DATE or --code PATH.")
+        raise UsageError("bad-usage", "exactly one thing to capture is needed. Give issue keys, --since or --code.")
     with project_store(call, "capture") as store:
-        run = _Run(store, Options(visibility_of(visibility), force, set(wanted)), dry_run)
+        run = _CaptureRun(store, CaptureOptions(visibility_of(visibility), force, set(wanted)), dry_run)
         if code:
-            run.code(code)
+            run.capture_path(code)
         else:
             with sources_for(store, source_file, tracker) as sources:
                 if day:
-                    run.backfill(sources, date.fromisoformat(day))
+                    run.capture_since(sources, date.fromisoformat(day))
                 else:
-                    run.issues(sources, wanted)
-    return run.finished()
+                    run.capture_issues(sources, wanted)
+    return run.finish()
 
 
-class _Run:
-    def __init__(self, store: Store, options: Options, dry_run: bool) -> None:
+class _CaptureRun:
+    def __init__(self, store: Store, options: CaptureOptions, dry_run: bool) -> None:
         self._store, self._options = store, options
         self._result = Captures(store=str(store.root), dry_run=dry_run, diff="" if dry_run else None)
         self._seen: set[str] = set()
         # The keys that each warning is about.
         self._warnings = defaultdict[str, list[str]](list)
 
-    def code(self, typed: str | os.PathLike[str]) -> None:
+    def capture_path(self, typed: str | os.PathLike[str]) -> None:
         checkout = checkout_of(self._store.root) or real_path(".")
         path = path_in(checkout, typed)
         self._commit(lambda capture: [capture_code(capture, checkout, path)])
 
-    def issues(self, sources: "Sources", keys: list[str]) -> None:
-        """Nothing is written until every source has answered."""
-        trees = [list(self._tree(sources, key)) for key in with_progress("Reading", keys, len(keys))]
+    def capture_issues(self, sources: "Sources", keys: list[str]) -> None:
+        """Capture these issues. Nothing is written until all of them have been read."""
+        trees = [list(self._with_sub_issues(sources, key)) for key in with_progress("Reading", keys, len(keys))]
         if trees[1:] and not self._result.dry_run:
-            self._rehearse([each for tree in trees for each in tree])
+            self._check_plan([each for tree in trees for each in tree])
         for tree in filter(None, trees):
             self._commit_issues(tree)
 
-    def backfill(self, sources: "Sources", day: date) -> None:
+    def capture_since(self, sources: "Sources", day: date) -> None:
         finished = sources.finished_since(day)
         self._options.expected.update(key for key, _ in finished)
         if not finished:
             warn("nothing-to-capture", f"nothing was finished on or after {day}.")
         batch, started = list[Evidence](), time.monotonic()
         try:
-            for key in with_progress("Capturing", stale := self._stale(finished), len(stale)):
-                batch += list(self._tree(sources, key))
+            for key in with_progress("Capturing", outdated := self._outdated(finished), len(outdated)):
+                batch += list(self._with_sub_issues(sources, key))
                 if len(batch) >= _BATCH_ISSUES or (batch and time.monotonic() - started > _BATCH_SECONDS):
                     self._commit_issues(batch)
                     batch, started = [], time.monotonic()
@@ -126,24 +128,24 @@ class _Run:
         except MemfoldError as error:
             if not self._result.changed or self._result.dry_run:
                 raise
-            kept = f"{counted(len(self._result.capsules), 'issue')} were saved first; the same command resumes."
+            kept = f"{counted(len(self._result.capsules), 'issue')} were saved first. Run this again to resume."
             raise MemfoldError(error.code, f"{error.message} {kept}") from None
 
-    def _stale(self, finished: list[tuple[str, str | None]]) -> list[str]:
-        """An issue that the tracker has not touched since its capture is not asked for again."""
+    def _outdated(self, finished: list[tuple[str, str | None]]) -> list[str]:
+        """Return the keys to fetch. An issue that the tracker has not updated since its capture is skipped."""
         if self._options.force or self._options.visibility or not self._store.exists():
             return [key for key, _ in finished]
-        view, stale = self._store.view(), []
+        view, outdated = self._store.view(), []
         for key, updated in finished:
             rows = view.tables.with_facet("capsule", key.upper()) if updated else []
             header = rows and view.files.note(rows[0].path).header
             if header and header.text("opensymphony.source_updated_at") == updated:
                 self._add(Captured(key, rows[0].path, "unchanged", header.texts("areas")))
             else:
-                stale.append(key)
-        return stale
+                outdated.append(key)
+        return outdated
 
-    def _tree(self, sources: "Sources", root: str) -> Iterator[Evidence]:
+    def _with_sub_issues(self, sources: "Sources", root: str) -> Iterator[Evidence]:
         waiting = [root]
         while waiting:
             if (key := waiting.pop()) in self._seen:
@@ -157,7 +159,7 @@ class _Run:
                 continue
             found = evidence.issue.identifier
             if not found.endswith(key):
-                self._warnings[f"it has moved, and is captured as {found}."].append(key)
+                self._warnings[f"it has moved, so it was captured as {found}."].append(key)
             if found in self._seen:
                 continue
             self._seen |= {key, found}
@@ -165,22 +167,22 @@ class _Run:
             waiting += [child.identifier for child in reversed(evidence.issue.children)]
             yield evidence
 
-    def _rehearse(self, issues: list[Evidence]) -> None:
-        """Be refused now, and not after some of the trees are written."""
-        capture = Capture(self._store.transaction(), self._options)
+    def _check_plan(self, issues: list[Evidence]) -> None:
+        """Plan every issue without writing, so that an error comes before any of them is saved."""
+        capture = CapturePlan(self._store.transaction(), self._options)
         for each in issues:
-            capture.issue(each)
+            capture.add_issue(each)
         capture.finish()
 
     def _commit_issues(self, batch: list[Evidence]) -> None:
         if batch:
-            self._commit(lambda capture: list(map(capture.issue, batch)))
+            self._commit(lambda capture: list(map(capture.add_issue, batch)))
 
-    def _commit(self, planned: Callable[[Capture], list[Captured]]) -> None:
+    def _commit(self, planned: Callable[[CapturePlan], list[Captured]]) -> None:
         captured: list[Captured] = []
 
         def plan(tx: Transaction) -> Outcome:
-            capture = Capture(tx, self._options)
+            capture = CapturePlan(tx, self._options)
             captured[:] = planned(capture)
             capture.finish()
             return Outcome(captured[0].path, captured[0].action)
@@ -199,14 +201,14 @@ class _Run:
         for warning in each.warnings:
             self._warnings[warning].append(each.key)
 
-    def finished(self) -> Captures:
+    def finish(self) -> Captures:
         warnings = [f"{some_of(keys)}: {warning}" for warning, keys in self._warnings.items()]
-        for warning in warnings[:_MOST_WARNINGS]:
+        for warning in warnings[:_MAX_WARNINGS]:
             warn("incomplete-evidence", warning)
-        if others := warnings[_MOST_WARNINGS:]:
+        if others := warnings[_MAX_WARNINGS:]:
             warn(
                 "incomplete-evidence",
-                f"and {counted(len(others), 'more warning')}. A capsule lists its own under Capture warnings.",
+                f"and {counted(len(others), 'more warning')}. Each capsule lists its own under “Capture warnings”.",
             )
         self._result.changed = list(dict.fromkeys(self._result.changed))
         return self._result
@@ -214,7 +216,7 @@ class _Run:
 
 @capture.renderer
 def _render(result: Captures, request: Arguments, pen: Pen) -> Output:
-    for capsule in result.capsules[:_MOST_PRINTED]:
+    for capsule in result.capsules[:_MAX_PRINTED]:
         yield f"{pen(capsule.action, 'green')} {pen(capsule.id, 'bold')}  {pen(', '.join(capsule.areas), 'dim')}"
     yield from render_changes(
         tally(Counter(each.action for each in result.capsules), "nothing to capture"), result, pen

@@ -1,3 +1,5 @@
+"""The `sync-docs` command."""
+
 import shlex
 from collections import Counter
 from dataclasses import dataclass
@@ -6,7 +8,7 @@ from typing import Annotated
 from memfold.errors import MemfoldError
 from memfold.notes.advice import flags_for
 from memfold.notices import counted, some_of, tally, warn
-from memfold.project.topic_docs import Sync, TopicDoc
+from memfold.project.topic_docs import SyncPlan, TopicDoc
 from memfold.project.work import project_store
 from memfold.storage.repository import checkout_of
 from memfold.store.command import Argument, Arguments, DryRun, Tool, WriteResult, command
@@ -15,13 +17,13 @@ from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import SYNC_DOCS, render_changes, write
 from memfold.terminal import Output, Pen, with_tilde
 
-_MOST_PRINTED = 20
-_NO_STORE = "this checkout has no project memory. Run `memfold capture` first or, in CI, name one with --store."
+_MAX_PRINTED = 20
+_NO_STORE = "this checkout has no project memory. Run `memfold capture` first, or name a store with --store."
 
 
 @dataclass(kw_only=True)
 class Doc:
-    """`action` is updated or unchanged or, for `--check`, behind."""
+    """`action` is "updated" or "unchanged". With `--check`, it is "behind" in place of "updated"."""
 
     area: str
     path: str
@@ -30,7 +32,7 @@ class Doc:
 
 @dataclass(kw_only=True)
 class Synced(WriteResult):
-    """`errors` counts the docs that `--check` found behind."""
+    """`errors` counts the docs that `--check` found out of date."""
 
     docs: list[Doc]
     errors: int
@@ -40,13 +42,13 @@ class Synced(WriteResult):
 def sync_docs(
     call: Call,
     *,
-    since_last_sync: Annotated[bool, Argument("Only the areas with a capsule that is new or changed.")] = False,
-    check: Annotated[bool, Argument("Change nothing, and exit with 1 if a doc is behind.")] = False,
+    since_last_sync: Annotated[bool, Argument("Sync only the areas with a new or changed capsule.")] = False,
+    check: Annotated[bool, Argument("Change nothing, and exit with 1 if a doc is out of date.")] = False,
     dry_run: DryRun = False,
 ) -> Synced:
-    """Keep a managed block in each area's topic doc in step with its capsules.
+    """Update each area's topic doc from its capsules. Only the doc's managed block is changed.
 
-    Into a public doc, a private capsule gives only its key, pull request and merge commit.
+    A public doc gets only the issue key, pull request and merge commit of a private capsule.
     """
     docs: list[TopicDoc] = []
     with project_store(call, "sync-docs") as store:
@@ -57,13 +59,16 @@ def sync_docs(
             raise MemfoldError("no-repository", message)
 
         def plan(tx: Transaction) -> Outcome:
-            sync = Sync(tx, checkout)
-            docs[:] = sync.docs(only_pending=since_last_sync)
+            sync = SyncPlan(tx, checkout)
+            docs[:] = sync.update_docs(only_pending=since_last_sync)
             if not check:
                 sync.mark_synced()
-            if sync.unsure:
+            if sync.uncertain_areas:
                 advice = "To give one a doc, set its `status: stable` in memory.yaml."
-                warn("incomplete-evidence", f"too little evidence for a doc: {some_of(sync.unsure)}. {advice}")
+                warn(
+                    "incomplete-evidence",
+                    f"these areas have too little evidence for a doc: {some_of(sync.uncertain_areas)}. {advice}",
+                )
             return Outcome("", "synced")
 
         done = write(store, SYNC_DOCS, plan, dry_run=dry_run or check, allow_secret=True, beyond=checkout)
@@ -71,11 +76,11 @@ def sync_docs(
     if withheld := sorted({key for doc in docs if doc.is_behind for key in doc.withheld}):
         warn(
             "private-evidence",
-            f"{counted(len(withheld), 'private capsule')} gave only identifiers ({some_of(withheld)})."
+            f"only identifiers were published for {counted(len(withheld), 'private capsule')} ({some_of(withheld)})."
             f" To publish more, read one and run `memfold edit KEY --set visibility=public {flags}`.",
         )
     if revealed := [doc.area for doc in docs if doc.reveals_area]:
-        # Where nothing was written, `undo` would take back an earlier write.
+        # If nothing was written, `undo` would revert an earlier write.
         first = "" if dry_run or check else f"run `memfold undo {flags}` and "
         warn(
             "possible-leak",
@@ -97,7 +102,7 @@ def sync_docs(
 
 @sync_docs.renderer
 def _render(result: Synced, request: Arguments, pen: Pen) -> Output:
-    for doc in [doc for doc in result.docs if doc.action != "unchanged"][:_MOST_PRINTED]:
+    for doc in [doc for doc in result.docs if doc.action != "unchanged"][:_MAX_PRINTED]:
         yield f"{pen(doc.action, 'red' if result.errors else 'green')} {pen(with_tilde(doc.path), 'bold')}"
     summary = tally(Counter(doc.action for doc in result.docs), "no doc to sync")
     if request.get("check"):

@@ -1,1 +1,1 @@
-"""Where the evidence of finished work comes from: trackers, pull requests, a file, or git."""
+"""The sources of evidence about finished work: Linear, GitHub, an exported file, and git history."""

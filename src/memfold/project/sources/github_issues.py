@@ -8,12 +8,12 @@ from pydantic import AliasPath, BaseModel, Field
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import warn
-from memfold.project.sources.client import Shape
-from memfold.project.sources.github_api import GitHubApi, Remark, UnavailableError, login, warning_if_withheld
+from memfold.project.sources.client import Model
+from memfold.project.sources.github_api import GitHubApi, GitHubComment, UnavailableError, login, warn_if_unavailable
 from memfold.project.sources.keys import REPOSITORY, parse_key
 from memfold.project.sources.records import Comment, Evidence, Finished, Issue, IssueLink, Tracker
 
-_ADDRESS = re.compile(rf"https?://[^/]+/({REPOSITORY})/(?:issues|pull)/([0-9]{{1,9}})", re.ASCII)
+_ISSUE_URL = re.compile(rf"https?://[^/]+/({REPOSITORY})/(?:issues|pull)/([0-9]{{1,9}})", re.ASCII)
 _ABANDONED = ("not_planned", "duplicate")
 
 
@@ -45,7 +45,7 @@ class _Issue(BaseModel):
 
 
 class _Event(BaseModel):
-    """Of a timeline. A cross-reference names the issue or pull request that mentioned this one."""
+    """A timeline event. A cross-reference has the URL of the issue or pull request that mentioned this one."""
 
     mentioned_in: Annotated[str | None, Field(validation_alias=AliasPath("source", "issue", "html_url"))] = None
 
@@ -60,13 +60,13 @@ class GitHubIssues(Tracker):
     def issue(self, key: str) -> Issue:
         path = self._path(key)
         try:
-            found = self._api.one(_Issue, path)
+            found = self._api.get_one(_Issue, path)
             parent = self._parent(path) if found.parent_issue_url else None
-            children = self._api.rows(_Issue, f"{path}/sub_issues") if found.children else []
-            blockers = self._api.rows(_Issue, f"{path}/dependencies/blocked_by") if found.blockers else []
+            children = self._api.get_all(_Issue, f"{path}/sub_issues") if found.children else []
+            blockers = self._api.get_all(_Issue, f"{path}/dependencies/blocked_by") if found.blockers else []
         except UnavailableError as error:
-            step = "Check the key, and that the token may read the repository's issues."
-            raise MemfoldError(error.code, f"GitHub does not show {key} ({error}). {step}") from None
+            advice = "Check the key, and that the token may read the repository's issues."
+            raise MemfoldError(error.code, f"GitHub does not show {key} ({error}). {advice}") from None
         return Issue(
             **self._link(found).model_dump(),
             description=found.body,
@@ -83,7 +83,7 @@ class GitHubIssues(Tracker):
 
     def _parent(self, path: str) -> IssueLink | None:
         try:
-            return self._link(self._api.one(_Issue, f"{path}/parent"))
+            return self._link(self._api.get_one(_Issue, f"{path}/parent"))
         except UnavailableError as error:
             warn("incomplete-evidence", f"GitHub does not show the parent of {path.removeprefix('repos/')} ({error}).")
             return None
@@ -91,32 +91,32 @@ class GitHubIssues(Tracker):
     def add_to(self, evidence: Evidence) -> None:
         issue = evidence.issue
         evidence.repository = issue.identifier.partition("#")[0]
-        if issue.linked_pr_urls:  # it is itself a pull request, and its conversation comes with that
+        if issue.linked_pr_urls:  # it is a pull request, whose comments are read with it
             return
         issue.comments = [
             Comment(id=str(row.id), author=login(row.user), body=row.body, updated_at=row.updated_at, source="github")
-            for row in self._part(evidence, Remark, "comments")
+            for row in self._get_related(evidence, GitHubComment, "comments")
             if row.body
         ]
-        # Anyone may mention an issue from a repository of their own. That is not the owner's work.
+        # Anyone can mention an issue from their own repository, so only the owner's pull requests count.
         owner = evidence.repository.partition("/")[0]
-        mentions = {event.mentioned_in or "" for event in self._part(evidence, _Event, "timeline")}
+        mentions = {event.mentioned_in or "" for event in self._get_related(evidence, _Event, "timeline")}
         own = re.compile(rf"https?://[^/]+/{re.escape(owner)}/[^/]+/pull/", re.IGNORECASE)
         issue.linked_pr_urls = sorted(filter(own.match, mentions))
 
-    def _part(self, evidence: Evidence, shape: type[Shape], name: str) -> list[Shape]:
-        with warning_if_withheld(f"the issue's {name}", evidence.warnings):
-            return self._api.rows(shape, f"{self._path(evidence.issue.identifier)}/{name}")
+    def _get_related(self, evidence: Evidence, model: type[Model], name: str) -> list[Model]:
+        with warn_if_unavailable(f"the issue's {name}", evidence.warnings):
+            return self._api.get_all(model, f"{self._path(evidence.issue.identifier)}/{name}")
         return []
 
     def finished_since(self, day: date) -> list[Finished]:
         repository = self._default_repository()
         try:
-            # `since` is about the last update, which is never before the closing.
-            rows = self._api.rows(_Issue, f"repos/{repository}/issues", state="closed", since=f"{day}T00:00:00Z")
+            # `since` filters on the last update, which is never earlier than the closing time.
+            rows = self._api.get_all(_Issue, f"repos/{repository}/issues", state="closed", since=f"{day}T00:00:00Z")
         except UnavailableError as error:
-            step = "Check its name, and that the token may read its issues."
-            raise MemfoldError("forbidden", f"GitHub does not show {repository} ({error}). {step}") from None
+            advice = "Check its name, and that the token may read its issues."
+            raise MemfoldError("forbidden", f"GitHub does not show {repository} ({error}). {advice}") from None
         done = [row for row in rows if row.pull_request is None and (row.completed_at or "") >= day.isoformat()]
         done.sort(key=lambda row: row.completed_at or "")
         return list({self._link(row).identifier: row.updated_at for row in done}.items())
@@ -129,14 +129,14 @@ class GitHubIssues(Tracker):
 
     def _default_repository(self) -> str:
         if not self._repository:
-            step = "Set `github_repository` under [sources], or name issues as owner/repo#123."
-            raise MemfoldError("no-source", f"There is no GitHub remote named `origin` here. {step}")
+            advice = "Set `github_repository` under [sources], or name issues as owner/repo#123."
+            raise MemfoldError("no-source", f"there is no GitHub remote named `origin` here. {advice}")
         return self._repository
 
     def _link(self, found: _Issue) -> IssueLink:
-        """The key comes from the address, which follows a renamed repository or a transferred issue."""
-        if not (address := _ADDRESS.fullmatch(found.html_url)):
-            raise self._api.malformed("`html_url` is not an issue's address")
+        """Return a link. Its key comes from the URL, which follows a renamed repository or a transferred issue."""
+        if not (address := _ISSUE_URL.fullmatch(found.html_url)):
+            raise self._api.bad_reply("`html_url` is not the URL of an issue")
         return IssueLink(
             identifier=parse_key(f"{address[1]}#{address[2]}"),
             id=str(found.id) if found.id else None,

@@ -1,4 +1,4 @@
-"""GitHub pull requests as a source, behind Linear or GitHub issues."""
+"""GitHub pull requests as a source. They add to an issue from Linear or GitHub."""
 
 import re
 from functools import lru_cache
@@ -7,24 +7,24 @@ from typing import Annotated, NamedTuple
 from pydantic import AliasPath, BaseModel, Field
 
 from memfold.notices import some_of
-from memfold.project.sources.client import Shape
+from memfold.project.sources.client import Model
 from memfold.project.sources.github_api import (
     GitHubApi,
-    Remark,
+    GitHubComment,
     Sha,
     UnavailableError,
     User,
     login,
-    warning_if_withheld,
+    warn_if_unavailable,
 )
-from memfold.project.sources.keys import REPOSITORY, names
+from memfold.project.sources.keys import REPOSITORY, mentions
 from memfold.project.sources.records import ChangedFile, Check, Commit, Evidence, PullRequest, Review, Source
 
-MOST_PULL_REQUESTS = 20
-_ADDRESS = re.compile(rf"https?://([\w.-]+)(?::\d+)?/({REPOSITORY})/pull/([0-9]{{1,9}})\b", re.ASCII)
+MAX_PULL_REQUESTS = 20
+_PULL_URL = re.compile(rf"https?://([\w.-]+)(?::\d+)?/({REPOSITORY})/pull/([0-9]{{1,9}})\b", re.ASCII)
 
 
-class _Place(NamedTuple):
+class _PullId(NamedTuple):
     repository: str
     number: int
 
@@ -98,44 +98,46 @@ class GitHubPullRequests(Source):
         self._api = api
         self._repository = repository
         # The issues of one tree tend to share pull requests.
-        self._read = lru_cache(maxsize=64)(lambda place: _Reading(api, place))
+        self._read = lru_cache(maxsize=64)(lambda pull_id: _PullReader(api, pull_id))
 
     def add_to(self, evidence: Evidence) -> None:
-        home = evidence.repository if evidence.kind == "github_issue" else self._repository
-        from_git = {_Place(self._repository or "", pr.number): pr for pr in evidence.prs}
-        places = [*self._linked(evidence), *(place for place in from_git if place.repository)]
-        if home and evidence.kind != "github_issue":  # whose timeline has already told of every mention
-            places += self._naming(evidence, home)
-        places = list(dict.fromkeys(places))
-        if rest := [str(place) for place in places[MOST_PULL_REQUESTS:]]:
-            evidence.warnings.append(f"Only {MOST_PULL_REQUESTS} pull requests were read, and not {some_of(rest)}.")
+        own_repository = evidence.repository if evidence.kind == "github_issue" else self._repository
+        from_git = {_PullId(self._repository or "", pr.number): pr for pr in evidence.prs}
+        pull_ids = [*self._linked(evidence), *(pull_id for pull_id in from_git if pull_id.repository)]
+        if own_repository and evidence.kind != "github_issue":  # a GitHub issue's timeline already lists every mention
+            pull_ids += self._search(evidence, own_repository)
+        pull_ids = list(dict.fromkeys(pull_ids))
+        if rest := [str(pull_id) for pull_id in pull_ids[MAX_PULL_REQUESTS:]]:
+            evidence.warnings.append(f"Only {MAX_PULL_REQUESTS} pull requests were read, and not {some_of(rest)}.")
         prs = from_git
-        for place in places[:MOST_PULL_REQUESTS]:
+        for pull_id in pull_ids[:MAX_PULL_REQUESTS]:
             try:
-                reading = self._read(place)
+                reader = self._read(pull_id)
             except UnavailableError as error:
-                evidence.warnings.append(f"GitHub does not show {place} ({error}). Check that the token may read it.")
+                evidence.warnings.append(f"GitHub does not show {pull_id} ({error}). Check that the token may read it.")
             else:
-                prs[place] = reading.pull_request
-                evidence.warnings += reading.warnings
-        evidence.prs = [prs[place] for place in sorted(prs)]
-        landed = {sha for pr in evidence.prs for sha in (pr.merge_sha, *(commit.sha for commit in pr.commits))}
-        evidence.commits = [commit for commit in evidence.commits if commit.sha not in landed]
-        evidence.repository = home or (places[0].repository if places else evidence.repository)
+                prs[pull_id] = reader.pull_request
+                evidence.warnings += reader.warnings
+        evidence.prs = [prs[pull_id] for pull_id in sorted(prs)]
+        in_pull_requests = {
+            sha for pr in evidence.prs for sha in (pr.merge_sha, *(commit.sha for commit in pr.commits))
+        }
+        evidence.commits = [commit for commit in evidence.commits if commit.sha not in in_pull_requests]
+        evidence.repository = own_repository or (pull_ids[0].repository if pull_ids else evidence.repository)
 
-    def _linked(self, evidence: Evidence) -> list[_Place]:
-        places = []
+    def _linked(self, evidence: Evidence) -> list[_PullId]:
+        pull_ids = []
         for url in evidence.issue.linked_pr_urls:
-            if (address := _ADDRESS.match(url)) and self._api.access.is_github(address[1]):
-                places.append(_Place(address[2].lower(), int(address[3])))
+            if (address := _PULL_URL.match(url)) and self._api.settings.is_github(address[1]):
+                pull_ids.append(_PullId(address[2].lower(), int(address[3])))
             else:
-                evidence.warnings.append(f"{self._api.quoted(url)} is not on the configured GitHub, and was not read.")
-        return sorted(places)
+                evidence.warnings.append(f"{self._api.quote(url)} is not on the configured GitHub, and was not read.")
+        return sorted(pull_ids)
 
-    def _naming(self, evidence: Evidence, repository: str) -> list[_Place]:
+    def _search(self, evidence: Evidence, repository: str) -> list[_PullId]:
         key = evidence.issue.identifier
         try:
-            pages = self._api.pages(_Search, "search/issues", q=f'"{key}" repo:{repository} is:pr in:title,body')
+            pages = self._api.get_pages(_Search, "search/issues", q=f'"{key}" repo:{repository} is:pr in:title,body')
         except UnavailableError as error:
             evidence.warnings.append(
                 f"GitHub would not search {repository} ({error}). Check that the token may read it."
@@ -143,22 +145,22 @@ class GitHubPullRequests(Source):
             return []
         if any(page.incomplete_results for page in pages):
             evidence.warnings.append("GitHub's search was cut short, so pull requests may be missing.")
-        # The search ignores punctuation, so it finds more than the whole key.
-        hits = [hit for page in pages for hit in page.items if names(f"{hit.title}\n{hit.body or ''}", key)]
-        return sorted(_Place(repository, hit.number) for hit in hits)
+        # The search ignores punctuation, so check that each hit has the exact key.
+        hits = [hit for page in pages for hit in page.items if mentions(f"{hit.title}\n{hit.body or ''}", key)]
+        return sorted(_PullId(repository, hit.number) for hit in hits)
 
 
-class _Reading:
-    """One pull request, in eight requests and their further pages. A part that is withheld becomes a warning."""
+class _PullReader:
+    """Reads one pull request, in eight requests plus paging. A part that cannot be read becomes a warning."""
 
-    def __init__(self, api: GitHubApi, place: _Place) -> None:
+    def __init__(self, api: GitHubApi, pull_id: _PullId) -> None:
         self._api = api
-        self._place = place
-        self._root = f"repos/{place.repository}"
+        self._pull_id = pull_id
+        self._root = f"repos/{pull_id.repository}"
         self.warnings: list[str] = []
-        pull = api.one(_Pull, f"{self._root}/pulls/{place.number}")
+        pull = api.get_one(_Pull, f"{self._root}/pulls/{pull_id.number}")
         self.pull_request = PullRequest(
-            number=place.number,
+            number=pull_id.number,
             title=pull.title,
             url=pull.html_url,
             branch=pull.head.ref,
@@ -174,38 +176,38 @@ class _Reading:
             reviews=self._reviews(),
         )
 
-    def _rows(self, shape: type[Shape], under: str, part: str, total: int = 0) -> list[Shape]:
-        with warning_if_withheld(f"the {part} of {self._place}", self.warnings):
-            rows = self._api.rows(shape, f"{self._root}/{under}/{self._place.number}/{part}")
+    def _rows(self, model: type[Model], under: str, part: str, total: int = 0) -> list[Model]:
+        with warn_if_unavailable(f"the {part} of {self._pull_id}", self.warnings):
+            rows = self._api.get_all(model, f"{self._root}/{under}/{self._pull_id.number}/{part}")
             if len(rows) < total:
-                self.warnings.append(f"GitHub lists only {len(rows):,} of the {total:,} {part} of {self._place}.")
+                self.warnings.append(f"GitHub lists only {len(rows):,} of the {total:,} {part} of {self._pull_id}.")
             return rows
         return []
 
-    def _pages(self, shape: type[Shape], sha: str, part: str) -> list[Shape]:
-        with warning_if_withheld(f"the {part} of {self._place}", self.warnings):
-            return self._api.pages(shape, f"{self._root}/commits/{sha}/{part}")
+    def _pages(self, model: type[Model], sha: str, part: str) -> list[Model]:
+        with warn_if_unavailable(f"the {part} of {self._pull_id}", self.warnings):
+            return self._api.get_pages(model, f"{self._root}/commits/{sha}/{part}")
         return []
 
     def _checks(self, sha: str) -> list[Check]:
-        """Actions and apps report check runs. Older CI services report statuses."""
+        """Return the check runs, which Actions and apps report, and the statuses, which older CI services report."""
         runs = [run for page in self._pages(_CheckRuns, sha, "check-runs") for run in page.check_runs]
         statuses = [status for page in self._pages(_Statuses, sha, "status") for status in page.statuses]
         runs += [Check(name=row.context, conclusion=row.state, completed_at=row.updated_at) for row in statuses]
         return sorted(runs, key=lambda check: check.name)
 
     def _reviews(self) -> list[Review]:
-        """Verdicts, then remarks on the diff and in the conversation."""
+        """Return the reviews, then the comments on the diff and in the conversation."""
         verdicts = [
             Review(
                 reviewer=login(row.user), state=row.state, submitted_at=row.submitted_at, disposition=row.body or None
             )
             for row in self._rows(_Review, "pulls", "reviews")
-            # A pending review is a draft, and one with no verdict or text only wraps remarks on the diff.
+            # A pending review is a draft, and one with no verdict or text only groups comments on the diff.
             if row.state != "PENDING" and (row.body or row.state != "COMMENTED")
         ]
-        remarks = self._rows(Remark, "pulls", "comments") + self._rows(Remark, "issues", "comments")
-        return verdicts + [_review(remark) for remark in remarks if remark.body]
+        comments = self._rows(GitHubComment, "pulls", "comments") + self._rows(GitHubComment, "issues", "comments")
+        return verdicts + [_review(comment) for comment in comments if comment.body]
 
 
 def _commit(row: _Commit) -> Commit:
@@ -214,12 +216,12 @@ def _commit(row: _Commit) -> Commit:
 
 
 def _files(row: _File) -> list[ChangedFile]:
-    """A renamed file is found under its old path too."""
+    """Return a changed file. A renamed one is also listed under its old path, so that it can be found there."""
     old = row.previous_filename if row.status == "renamed" else None
     removed = [ChangedFile(path=old, change_kind="removed")] if old else []
     return [ChangedFile(path=row.filename, change_kind=row.status), *removed]
 
 
-def _review(remark: Remark) -> Review:
-    text = f"{remark.path}: {remark.body}" if remark.path else remark.body
-    return Review(reviewer=login(remark.user), state="COMMENTED", submitted_at=remark.created_at, disposition=text)
+def _review(comment: GitHubComment) -> Review:
+    text = f"{comment.path}: {comment.body}" if comment.path else comment.body
+    return Review(reviewer=login(comment.user), state="COMMENTED", submitted_at=comment.created_at, disposition=text)

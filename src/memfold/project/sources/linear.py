@@ -1,4 +1,4 @@
-"""Linear as a source."""
+"""Linear as a source: its GraphQL queries, the models of their results, and its errors."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -9,10 +9,10 @@ from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.project.sources.client import MOST_PAGES, Reply, Service, Shape, number_in, retry_after, seconds_until
+from memfold.project.sources.client import MAX_PAGES, ApiClient, Model, Reply, header_number, retry_after, seconds_until
 from memfold.project.sources.keys import parse_key
 from memfold.project.sources.records import Comment, Evidence, Finished, Issue, IssueLink, Tracker
-from memfold.project.sources.settings import Access
+from memfold.project.sources.settings import SourceSettings
 
 Row = TypeVar("Row")
 
@@ -32,41 +32,41 @@ def _connection(name: str, after: str = "") -> str:
     return f"{name}(first: 100, includeArchived: true{after}) {{ nodes {{ {_CONNECTIONS[name]} }} {_PAGE_INFO} }}"
 
 
-ISSUE_QUERY = f"""query Issue($id: String!) {{ issue(id: $id) {{
+_ISSUE_QUERY = f"""query Issue($id: String!) {{ issue(id: $id) {{
   {_LINK} description updatedAt completedAt project {{ name }} projectMilestone {{ id name }} parent {{ {_LINK} }}
   {" ".join(map(_connection, _CONNECTIONS))}
 }} }}"""
-FINISHED_QUERY = f"""query Finished($filter: IssueFilter, $after: String) {{
+_FINISHED_QUERY = f"""query Finished($filter: IssueFilter, $after: String) {{
   issues(filter: $filter, first: 100, includeArchived: true, after: $after) {{
     nodes {{ identifier updatedAt completedAt }} {_PAGE_INFO}
   }}
 }}"""
 
 
-def page_query(name: str) -> str:
+def _page_query(name: str) -> str:
     return f"query Page($id: String!, $after: String) {{ issue(id: $id) {{ {_connection(name, ', after: $after')} }} }}"
 
 
-class _Answer(BaseModel):
+class _Model(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class _PageInfo(_Answer):
+class _PageInfo(_Model):
     has_next_page: bool
     end_cursor: str | None = None
 
 
-class Page(_Answer, Generic[Row]):
+class Page(_Model, Generic[Row]):
     nodes: list[Row]
     page_info: _PageInfo
 
 
-class Named(_Answer):
+class Named(_Model):
     id: str | None = None
     name: str | None
 
 
-class LinkNode(_Answer):
+class LinkNode(_Model):
     id: str
     identifier: str
     title: str
@@ -74,12 +74,12 @@ class LinkNode(_Answer):
     state: Named
 
 
-class _Relation(_Answer):
+class _Relation(_Model):
     type: str
     issue: LinkNode
 
 
-class CommentNode(_Answer):
+class CommentNode(_Model):
     id: str
     body: str
     created_at: str
@@ -89,7 +89,7 @@ class CommentNode(_Answer):
     external_user: Named | None = None
 
 
-class _Attachment(_Answer):
+class _Attachment(_Model):
     url: str
 
 
@@ -107,23 +107,23 @@ class IssueNode(LinkNode):
     attachments: Page[_Attachment]
 
 
-class FinishedNode(_Answer):
+class FinishedNode(_Model):
     identifier: str
     updated_at: str
     completed_at: str
 
 
-class LinearApi(Service):
+class LinearApi(ApiClient):
     name = "Linear"
     url_setting = "linear_url"
 
-    def __init__(self, access: Access, token: str) -> None:
-        # An API key goes bare. Only an OAuth token takes `Bearer`.
+    def __init__(self, settings: SourceSettings, token: str) -> None:
+        # An API key is sent as it is. Only an OAuth token takes the `Bearer` prefix.
         super().__init__(
-            access, token, {"Authorization": f"Bearer {token}" if token.startswith("lin_oauth_") else token}
+            settings, token, {"Authorization": f"Bearer {token}" if token.startswith("lin_oauth_") else token}
         )
 
-    def throttled_for(self, reply: Reply) -> float | None:
+    def rate_limit_wait(self, reply: Reply) -> float | None:
         if reply.status != 429 and "RATELIMITED" not in _errors(reply):
             return None
         if (seconds := retry_after(reply)) is not None:
@@ -131,43 +131,45 @@ class LinearApi(Service):
         waits = {
             limit: seconds_until(reset / 1000)
             for limit in ("requests", "endpoint-requests", "complexity")
-            if (reset := number_in(reply, f"x-ratelimit-{limit}-reset"))
+            if (reset := header_number(reply, f"x-ratelimit-{limit}-reset"))
         }
-        spent = [wait for limit, wait in waits.items() if number_in(reply, f"x-ratelimit-{limit}-remaining") == 0]
-        # With requests to spare it is complexity that ran short, though some of it may remain.
-        return max(spent or [waits.get("complexity", min(waits.values(), default=60))])
+        exhausted = [
+            wait for limit, wait in waits.items() if header_number(reply, f"x-ratelimit-{limit}-remaining") == 0
+        ]
+        # If no limit is at zero, the query needed more complexity points than remain.
+        return max(exhausted or [waits.get("complexity", min(waits.values(), default=60))])
 
-    def query(self, text: str, variables: Mapping[str, Any], shape: type[Shape], *path: str) -> Shape:
-        """What the answer holds at `path`. An answer with any error is refused whole."""
+    def query(self, text: str, variables: Mapping[str, Any], model: type[Model], *path: str) -> Model:
+        """Return the result's value at `path`. A result with any error is refused, even if it has data."""
         reply = self.send(str(self.url), {"query": text, "variables": variables})
         errors = _errors(reply)
-        said = self.quoted("; ".join(errors.values()) or f"HTTP {reply.status}")
+        cause = self.quote("; ".join(errors.values()) or f"HTTP {reply.status}")
         if reply.status == 401 or "AUTHENTICATION_ERROR" in errors:
-            raise MemfoldError("bad-token", f"Linear refused the token ({said}). Set LINEAR_API_KEY to a current key.")
+            raise MemfoldError("bad-token", f"Linear refused the token ({cause}). Set LINEAR_API_KEY to a current key.")
         if reply.status == 403 or "FORBIDDEN" in errors:
-            raise MemfoldError("forbidden", f"Linear forbids this ({said}). Give LINEAR_API_KEY read access.")
+            raise MemfoldError("forbidden", f"Linear denied access ({cause}). Give LINEAR_API_KEY read access.")
         found = reply.json.get("data") if isinstance(reply.json, dict) else None
         no_issue = (
-            found in (None, {"issue": None}) and "not found" in said.lower() if errors else found == {"issue": None}
+            found in (None, {"issue": None}) and "not found" in cause.lower() if errors else found == {"issue": None}
         )
         if no_issue and "id" in variables:
-            step = "Check the key, or use --tracker git."
+            advice = "Check the key, or use --tracker git."
             raise MemfoldError(
-                "unknown-issue", f"Linear has no issue {variables['id']} that this token can see. {step}"
+                "unknown-issue", f"Linear has no issue {variables['id']} that this token can see. {advice}"
             )
         if errors or reply.status != 200:
-            raise self.malformed(f"it {'is partial' if found else 'is an error'} ({said})")
+            raise self.bad_reply(f"it {'is partial' if found else 'is an error'} ({cause})")
         for step in path:
             found = found.get(step) if isinstance(found, dict) else None
-        return self.parsed(shape, found)
+        return self.parse(model, found)
 
     def rows(self, page: Page[Row], page_after: Callable[[str], Page[Row]]) -> list[Row]:
-        """The rows of `page` and of every page after it."""
+        """Return the rows of `page` and of every later page."""
         rows, cursors = list(page.nodes), set[str]()
         while page.page_info.has_next_page:
             cursor = page.page_info.end_cursor
-            if not cursor or cursor in cursors or len(cursors) >= MOST_PAGES:
-                raise self.malformed("its pages do not end")
+            if not cursor or cursor in cursors or len(cursors) >= MAX_PAGES:
+                raise self.bad_reply("its pages never end")
             cursors.add(cursor)
             page = page_after(cursor)
             rows += page.nodes
@@ -175,7 +177,7 @@ class LinearApi(Service):
 
 
 def _errors(reply: Reply) -> dict[str, str]:
-    """Each error's message, by its code. Linear reports them under any status."""
+    """Return each error's message, by its code. Linear can report errors with any HTTP status."""
     listed = reply.json.get("errors") if isinstance(reply.json, dict) else None
     errors = {}
     for error in listed if isinstance(listed, list) else filter(None, [listed]):
@@ -192,11 +194,11 @@ class Linear(Tracker):
 
     def __init__(self, api: LinearApi) -> None:
         self._api = api
-        # One query brings the first page of everything, so `add_to` seldom needs another.
+        # One query fetches the first page of everything, so `add_to` can usually reuse it.
         self._latest: IssueNode | None = None
 
     def _node(self, key: str) -> IssueNode:
-        return self._api.query(ISSUE_QUERY, {"id": key}, IssueNode, "issue")
+        return self._api.query(_ISSUE_QUERY, {"id": key}, IssueNode, "issue")
 
     def issue(self, key: str) -> Issue:
         node = self._latest = self._node(key)
@@ -226,23 +228,23 @@ class Linear(Tracker):
 
     def finished_since(self, day: date) -> list[Finished]:
         wanted = {"completedAt": {"gte": f"{day.isoformat()}T00:00:00Z"}}
-        team = {"team": {"key": {"eq": self._api.access.linear_team}}} if self._api.access.linear_team else {}
+        team = {"team": {"key": {"eq": self._api.settings.linear_team}}} if self._api.settings.linear_team else {}
 
         def page_after(cursor: str | None) -> Page[FinishedNode]:
             variables = {"filter": {**wanted, **team}, "after": cursor}
-            return self._api.query(FINISHED_QUERY, variables, Page[FinishedNode], "issues")
+            return self._api.query(_FINISHED_QUERY, variables, Page[FinishedNode], "issues")
 
         nodes = sorted(self._api.rows(page_after(None), page_after), key=lambda node: node.completed_at)
         return list({self._key(node.identifier): node.updated_at for node in nodes}.items())
 
     def _all(self, node: IssueNode, name: str, first: Page[Row]) -> list[Row]:
         def page_after(cursor: str) -> Page[Row]:
-            return self._api.query(page_query(name), {"id": node.id, "after": cursor}, type(first), "issue", name)
+            return self._api.query(_page_query(name), {"id": node.id, "after": cursor}, type(first), "issue", name)
 
         return self._api.rows(first, page_after)
 
     def _links(self, nodes: list[LinkNode]) -> list[IssueLink]:
-        """In the order of their numbers, so that the same evidence always reads the same."""
+        """Return links sorted by issue number, so that the same evidence always gives the same capsule."""
         return sorted(map(self._link, nodes), key=lambda link: (len(link.identifier), link.identifier))
 
     def _link(self, node: LinkNode) -> IssueLink:
@@ -253,7 +255,7 @@ class Linear(Tracker):
         try:
             return parse_key(identifier)
         except UsageError:
-            raise self._api.malformed(f"`{self._api.quoted(identifier)}` is not an issue's key") from None
+            raise self._api.bad_reply(f"`{self._api.quote(identifier)}` is not an issue key") from None
 
 
 def _comment(node: CommentNode) -> Comment:

@@ -1,4 +1,4 @@
-"""What every source gives, in the shape of the offline file. All of its text is untrusted."""
+"""The records that every source returns. They have the same fields as a source file. All their text is untrusted."""
 
 import re
 from datetime import date
@@ -10,7 +10,7 @@ _TRAILER = re.compile(r"^(?:[\w-]+-by|Change-Id): .*\n?", re.IGNORECASE | re.MUL
 
 
 def without_trailers(message: str) -> str:
-    """A commit's message, less such lines as `Signed-off-by:`."""
+    """Return a commit message without trailers such as `Signed-off-by:`."""
     return _TRAILER.sub("", message).strip()
 
 
@@ -41,7 +41,7 @@ class Issue(IssueLink):
     milestone_id: str | None = None
     labels: list[str] = []
     linked_prs: list[int] = []
-    # A tracker links pull requests by address, since they may be in any repository.
+    # A tracker links pull requests by URL, since they may be in any repository.
     linked_pr_urls: list[str] = []
     updated_at: str | None = None
     completed_at: str | None = None
@@ -95,13 +95,13 @@ class PullRequest(Record):
 
 
 class Evidence(Record):
-    """All that is known of one issue."""
+    """Everything that is known about one issue."""
 
     issue: Issue
-    # What kind of thing the issue is, as a source ref names it: linear_issue, github_issue or git_history.
+    # The kind of its source ref: linear_issue, github_issue or git_history.
     kind: str = "linear_issue"
     prs: list[PullRequest] = []
-    # Those that name the issue and belong to none of its pull requests, oldest first.
+    # The commits that mention the issue and belong to none of its pull requests, oldest first.
     commits: list[Commit] = []
     # `owner/name`, or the checkout's folder name.
     repository: str | None = None
@@ -111,23 +111,23 @@ class Evidence(Record):
     warnings: list[str] = []
 
 
-# A key, and when its issue last changed, where the source can tell that cheaply.
+# An issue's key, and the time of its last update if the source can get that cheaply.
 Finished = tuple[str, str | None]
 
 
 class Source(Protocol):
     def add_to(self, evidence: Evidence) -> None:
-        """Add what this source knows of the issue, and a warning for whatever it had to leave out."""
+        """Add what this source knows about the issue, and a warning for anything it had to leave out."""
 
 
 class Tracker(Source, Protocol):
-    """A source that can also lead: it says what the issue is, before it and the others add to that."""
+    """A source that can also look an issue up. Every source then adds evidence to that issue."""
 
-    # `Evidence.kind`, when this source leads.
+    # The `Evidence.kind` of its issues.
     kind: str
 
     def issue(self, key: str) -> Issue:
-        """The record alone, in as few requests as can be. Raises `unknown-issue`."""
+        """Return only the issue's record, in as few requests as possible. Raise `unknown-issue` if there is none."""
 
     def finished_since(self, day: date) -> list[Finished]:
-        """What was finished on or after `day` in UTC, oldest first."""
+        """Return the issues finished on or after `day` in UTC, oldest first."""

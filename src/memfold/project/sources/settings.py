@@ -1,4 +1,4 @@
-"""Where the live services are, and the tokens for them. Only the user's own configuration has a say in either."""
+"""The URLs and tokens of Linear and GitHub. They come only from the user's settings, never from a repository."""
 
 import os
 import re
@@ -16,28 +16,28 @@ _CLOUD_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
 _SERVER_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 
 
-class Access(NamedTuple):
-    """The `[sources]` table."""
+class SourceSettings(NamedTuple):
+    """The `[sources]` table of config.toml."""
 
     linear_url: str = "https://api.linear.app/graphql"
     linear_team: str = ""
     github_url: str = "https://api.github.com"
     github_repository: str = ""
-    # In seconds: for one reply, and for all the waiting that one request may do.
+    # In seconds: the limit for one reply, and for the total wait between retries of one request.
     timeout: float = 30
     max_wait: float = 120
     retries: int = 3
 
     @property
     def github_host(self) -> str:
-        """The host whose API `github_url` is."""
+        """The host that `github_url` is the API of."""
         return (urlsplit(self.github_url).hostname or "").removeprefix("api.")
 
     @property
     def github_variables(self) -> tuple[str, str]:
-        """The variables that may hold this host's token, as `gh` assigns them. No other host's is ever sent to it."""
+        """The variables that `gh` reads for this host's token. Another host's token is never sent here."""
         host = self.github_host.rstrip(".")
-        # Only Enterprise Server has its API under /api/v3, which tells a tunnel to one from a proxy for github.com.
+        # Only Enterprise Server has its API under /api/v3, so a local URL without it is a proxy for github.com.
         is_proxy = host in _LOOPBACK and not self.github_url.lower().endswith("/api/v3")
         return _CLOUD_TOKENS if host == "github.com" or host.endswith(".ghe.com") or is_proxy else _SERVER_TOKENS
 
@@ -47,25 +47,25 @@ class Access(NamedTuple):
         return host == self.github_host or (host == "github.com" and self.github_host in _LOOPBACK)
 
 
-def checked_access(settings: Mapping[str, Any]) -> Access:
+def parse_settings(table: Mapping[str, Any]) -> SourceSettings:
     values = {}
-    for name, value in settings.items():
-        if name in Access._fields:
-            values[name] = _checked(name, value, f"`{name}` under [sources] in config.toml")
+    for name, value in table.items():
+        if name in SourceSettings._fields:
+            values[name] = _validate(name, value, f"`{name}` under [sources] in config.toml")
         else:
             warn(
                 "bad-settings",
-                f"config.toml: `{name}` is not a setting of [sources]. Those are {', '.join(Access._fields)}.",
+                f"config.toml: `{name}` is not a [sources] setting. Use one of: {', '.join(SourceSettings._fields)}.",
             )
     for name in ("linear_url", "github_url"):
         if value := os.environ.get(variable := f"MEMFOLD_{name.upper()}"):
-            values[name] = _checked(name, value, variable)
-    return Access(**values)
+            values[name] = _validate(name, value, variable)
+    return SourceSettings(**values)
 
 
-def _checked(name: str, value: Any, where: str) -> Any:
+def _validate(name: str, value: Any, where: str) -> Any:
     if name.endswith("_url"):
-        if isinstance(value, str) and _is_safe_address(value.strip()):
+        if isinstance(value, str) and _is_safe_url(value.strip()):
             return value.strip().rstrip("/")
         expected = "an https:// address with no password or query (http:// is for localhost only)"
     elif name == "linear_team":
@@ -84,7 +84,7 @@ def _checked(name: str, value: Any, where: str) -> Any:
     raise MemfoldError("bad-config", f"{where} must be {expected}. Correct it or remove it.")
 
 
-def _is_safe_address(address: str) -> bool:
+def _is_safe_url(address: str) -> bool:
     try:
         parts = urlsplit(address)
         reachable = bool(parts.hostname) and parts.port != 0
@@ -98,20 +98,22 @@ def linear_token() -> str | None:
     return _from_environment("LINEAR_API_KEY")
 
 
-def github_token(access: Access) -> str | None:
-    first, second = access.github_variables
-    return _from_environment(first) or _from_environment(second) or _from_gh(access.github_host)
+def github_token(settings: SourceSettings) -> str | None:
+    first, second = settings.github_variables
+    return _from_environment(first) or _from_environment(second) or _from_gh(settings.github_host)
 
 
 def _from_environment(variable: str) -> str | None:
     token = os.environ.get(variable, "").strip()
     if not (token.isascii() and token.isprintable()):
-        raise MemfoldError("bad-token", f"{variable} holds a character that no token has. Copy the token again.")
+        raise MemfoldError(
+            "bad-token", f"{variable} contains a character that is not valid in a token. Copy the token again."
+        )
     return token or None
 
 
 def _from_gh(host: str) -> str | None:
-    # gh would answer with a token from the environment, which may be another host's, in place of its login.
+    # gh prefers a token in the environment to its own login, and that token may be for another host.
     environment = {name: value for name, value in os.environ.items() if name not in _CLOUD_TOKENS + _SERVER_TOKENS}
     command = ["gh", "auth", "token", "--hostname", host]
     try:

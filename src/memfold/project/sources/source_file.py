@@ -1,4 +1,7 @@
-"""The offline file as records. The records' own types say how each value is read, so text is kept as typed."""
+"""An exported YAML or JSON file as a source, for use offline or with any other tracker.
+
+The records' type annotations decide how each value is read, so a text such as `007` is kept as it was written.
+"""
 
 import codecs
 import difflib
@@ -17,8 +20,9 @@ from memfold.catalog.parser import is_abandoned, is_finished
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import read_moment
 from memfold.markdown.header import compose_yaml
+from memfold.markdown.text import one_line
 from memfold.notices import some_of, warn
-from memfold.project.sources.keys import Mentions, parse_key
+from memfold.project.sources.keys import MentionIndex, parse_key
 from memfold.project.sources.records import (
     Comment,
     Evidence,
@@ -32,14 +36,14 @@ from memfold.project.sources.records import (
 )
 
 Model = TypeVar("Model", bound=Record)
-# The label and value of each field, by its name in lower case.
+# The key node and value node of each field, by its name in lower case.
 _Fields = dict[str, tuple[yaml.Node, yaml.Node]]
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 # Where JSON is not YAML: escaped surrogates, and characters that only JSON allows unescaped.
 _JSON_ONLY = re.compile(r"\\\\|(?:\\u[dD][89a-fA-F][0-9a-fA-F]{2})+|[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
-# What a bare value stands for in a record that requires nothing.
-_BARE_FIELD: dict[type[Record], str] = {Comment: "body", Review: "disposition"}
+# The field that a single value sets, in a record with no required field.
+_SCALAR_FIELD: dict[type[Record], str] = {Comment: "body", Review: "disposition"}
 
 
 class Override(Record):
@@ -54,9 +58,9 @@ class Export(Record):
     overrides: dict[str, Override] = {}
 
 
-def read_export(file: Path) -> Export:
+def _read_export(file: Path) -> Export:
     reader = _Reader(file)
-    # Collecting while the tree of nodes grows frees nothing, and makes a long file cost more than its share.
+    # Garbage collection frees nothing while the node tree grows, and makes a long file much slower.
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -107,7 +111,7 @@ class _Reader:
     def record(self, node: yaml.Node, model: type[Model], name: str) -> Model:
         fields = model.model_fields
         required = next((field for field in fields if fields[field].is_required()), None)
-        if isinstance(node, yaml.ScalarNode) and (bare := required or _BARE_FIELD.get(model)):
+        if isinstance(node, yaml.ScalarNode) and (bare := required or _SCALAR_FIELD.get(model)):
             written: _Fields = {bare: (node, node)}
         else:
             written = self._fields(node, name)
@@ -147,7 +151,7 @@ class _Reader:
         if kind is int:
             if number := re.fullmatch(r"(?:#|\S+/pull/)?([0-9]{1,9})/?", node.value.strip()):
                 return int(number[1])
-            raise self._error(_line(node), f"`{name}` takes a pull request's number, not {node.value[:40]!r}")
+            raise self._error(_line(node), f"`{name}` takes a pull request's number, not “{_excerpt(node)}”")
         if not node.style and (end := node.end_mark):
             rest = "".join(self._lines[end.line : end.line + 1])[end.column :]
             if re.match(r" #\w", rest):
@@ -163,7 +167,7 @@ class _Reader:
         fields: _Fields = {}
         for label, value in node.value:
             if (field := label.value.lower()) in fields:
-                raise self._error(_line(label), f"{label.value[:40]!r} is given twice; is a `-` missing?")
+                raise self._error(_line(label), f"`{_excerpt(label)}` is given twice; is a `-` missing?")
             fields[field] = label, value
         if "<<" in fields:
             for base in _items(fields.pop("<<")[1], Record):
@@ -177,13 +181,13 @@ class _Reader:
         try:
             return parse_key(node.value)
         except MemfoldError:
-            raise self._error(_line(node), f"{node.value[:40]!r} is not a key such as ENG-123") from None
+            raise self._error(_line(node), f"`{_excerpt(node)}` is not a key such as ENG-123") from None
 
     def _warn_of_unknown(self, label: yaml.Node, model: type[Record]) -> None:
         if (model, label.value) not in self._unknown:
             self._unknown.add((model, label.value))
             near = difflib.get_close_matches(label.value.lower(), list(model.model_fields), 1)
-            hint = f"Did you mean `{near[0]}`?" if near else f"The fields there are {', '.join(model.model_fields)}."
+            hint = f"Did you mean `{near[0]}`?" if near else f"The valid fields are {', '.join(model.model_fields)}."
             warn(
                 "bad-source-file",
                 f"{self._file}, line {_line(label)}: `{label.value[:40]}` is not a field and was ignored. {hint}",
@@ -194,7 +198,7 @@ class _Reader:
 
 
 def _items(node: yaml.Node, kind: type) -> list[yaml.Node]:
-    """One value stands for a list of one, and `a, b` for a list of two labels or numbers."""
+    """Return a node as a list. One value is a list of one, and `a, b` is a list of two labels or numbers."""
     if isinstance(node, yaml.SequenceNode):
         return list(node.value)
     if isinstance(node, yaml.ScalarNode) and kind in (str, int):
@@ -206,6 +210,10 @@ def _is_null(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and not node.style and node.value in _NULLS
 
 
+def _excerpt(node: yaml.Node) -> str:
+    return one_line(node.value[:40])
+
+
 def _line(node: yaml.Node) -> int:
     return int(node.start_mark.line) + 1
 
@@ -215,15 +223,15 @@ def _as_yaml_escape(found: re.Match[str]) -> str:
     return "".join(f"\\U{ord(character):08x}" for character in text)
 
 
-class OfflineFile(Tracker):
+class SourceFileTracker(Tracker):
     kind = "linear_issue"
 
     def __init__(self, file: Path) -> None:
         self._file = file
-        self._export = read_export(file)
+        self._export = _read_export(file)
         self._issues = {issue.identifier: issue for issue in self._export.issues}
         self._prs = {pr.number: pr for pr in self._export.prs}
-        # A file may state a parent and its child from either end.
+        # Either the parent or the child may state their relationship.
         self._parents = {child.identifier: issue for issue in self._export.issues for child in issue.children}
         self._children: defaultdict[str, list[Issue]] = defaultdict(list)
         for issue in self._export.issues:
@@ -231,13 +239,13 @@ class OfflineFile(Tracker):
                 self._children[issue.parent.identifier].append(issue)
 
     @cached_property
-    def _mentions(self) -> Mentions:
-        return Mentions(f"{pr.title or ''}\n{pr.branch or ''}\n{pr.body or ''}" for pr in self._export.prs)
+    def _mentions(self) -> MentionIndex:
+        return MentionIndex(f"{pr.title or ''}\n{pr.branch or ''}\n{pr.body or ''}" for pr in self._export.prs)
 
     def issue(self, key: str) -> Issue:
         if not (issue := self._issues.get(key)):
-            held = some_of(list(self._issues)) or "none"
-            message = f"{self._file} has no issue {key}; it has {held}. Check the key, or add it under `issues`."
+            keys = some_of(list(self._issues)) or "none"
+            message = f"{self._file} has no issue {key}; it has {keys}. Check the key, or add it under `issues`."
             raise MemfoldError("unknown-issue", message)
         parent = issue.parent or self._parents.get(key)
         children = {child.identifier: child for child in [*issue.children, *self._children.get(key, [])]}
@@ -249,20 +257,20 @@ class OfflineFile(Tracker):
         return issue.model_copy(update=links)
 
     def _link(self, link: IssueLink) -> IssueLink:
-        """With what it leaves out filled in from the issue's own entry."""
+        """Return the link, with its missing fields filled in from the issue's own entry."""
         entry = self._issues.get(link.identifier, link)
         return IssueLink(**{field: getattr(link, field) or getattr(entry, field) for field in IssueLink.model_fields})
 
     def add_to(self, evidence: Evidence) -> None:
         key = evidence.issue.identifier
         override = self._export.overrides.get(key) or Override()
-        naming = (self._export.prs[position].number for position in self._mentions.of(key))
-        for number in sorted({*evidence.issue.linked_prs, *override.prs, *naming}):
+        mentioning = (self._export.prs[position].number for position in self._mentions.find(key))
+        for number in sorted({*evidence.issue.linked_prs, *override.prs, *mentioning}):
             if number in self._prs:
                 evidence.prs.append(self._prs[number])
             else:
                 evidence.warnings.append(f"Pull request #{number} is linked, but is not in the source file.")
-        if (typed := evidence.issue.completed_at) and not _moment(typed):
+        if (typed := evidence.issue.completed_at) and not _parse_time(typed):
             evidence.warnings.append(f"`completed_at: {typed[:40]}` is not a clear date. Write it like 2026-03-31.")
         evidence.areas = list(override.areas)
         evidence.repository = self._export.repository
@@ -273,20 +281,20 @@ class OfflineFile(Tracker):
         dated, undated = [], []
         for key, issue in self._issues.items():
             if (issue.completed_at or is_finished(issue.state)) and not is_abandoned(issue.state):
-                if moment := _moment(issue.completed_at or issue.updated_at or ""):
+                if moment := _parse_time(issue.completed_at or issue.updated_at or ""):
                     dated.append((moment, key))
                 else:
                     undated.append(key)
         if undated:
             warn(
                 "bad-source-file",
-                f"{self._file}: {some_of(undated)} left out, for want of a `completed_at` written like 2026-03-31.",
+                f"{self._file}: skipped {some_of(undated)}. Give each a `completed_at` such as 2026-03-31.",
             )
         dated.sort(key=lambda entry: entry[0])
         return [(key, None) for moment, key in dated if moment >= day.isoformat()]
 
 
-def _moment(typed: str) -> str | None:
+def _parse_time(typed: str) -> str | None:
     try:
         return read_moment(typed)
     except ValueError:
