@@ -397,7 +397,7 @@ class TestLinksAndModes:
 
     def test_a_projects_link_cannot_lead_a_write_outside(self, folder):
         Path("AGENTS.md").symlink_to(lay_out(folder, {"profile": "mine\n"}) / "profile")
-        with refused(folder, "bad-config", "leads out of the project"):
+        with refused(folder, "bad-config", "links outside the project"):
             add("codex", scope="project")
 
     def test_skills_shared_through_a_link(self, home):

@@ -75,9 +75,9 @@ def test_each_entry_becomes_a_note_where_a_note_is_one_fact(folder, tmp_path, la
             assert memory.recall(retired, archived=True).hits
             assert memory.recall(retired).hits == []
     assert "thermocouple" in text_in(tmp_path / "out")
-    assert "MEMORY.md: a note is one fact here, so it became 3 notes" in reasons(result)
+    assert "MEMORY.md: this layout keeps one fact per note, so it became 3 notes" in reasons(result)
     assert "no type `decision`" in reasons(result)
-    assert "AGENTS.md: it is no part of the store's memory" in reasons(result)
+    assert "AGENTS.md: it is not part of the store's memory" in reasons(result)
 
 
 @pytest.mark.parametrize("way", [["claude"], ["agent-vault"], ["tiered"], ["claude", "okf"]], ids="-".join)
@@ -107,13 +107,13 @@ def test_an_old_place_outside_the_store_is_passed_over(folder, tmp_path):
 
 def test_an_attachment_with_no_place_is_reported(folder, tmp_path):
     result = converted(lay_out(folder, WORKSPACE), "memorb", tmp_path / "out")
-    assert "firing.mp3: this layout keeps no such attachment" in reasons(result)
+    assert "firing.mp3: this layout does not keep attachments of this kind" in reasons(result)
 
 
 def test_a_full_index_is_reported(folder, tmp_path):
     lay_out(folder, {f"pot{number}.md": f"Pot {number}.\n" for number in range(203)})
     result = converted(folder, "claude", tmp_path / "out")
-    assert (result.note_count, reasons(result).count("at its cap")) == (203, 3)
+    assert (result.note_count, reasons(result).count("which is full")) == (203, 3)
 
 
 def test_its_own_layout_keeps_every_byte(folder, tmp_path):

@@ -132,7 +132,7 @@ def test_a_one_fact_layout_gets_its_fields_links_and_index_lines(new, folder, bu
     assert "- [Kiln](kiln.md) — the big one\n" in index
     assert "old.md" not in index
     assert "Kept by the studio." in (folder / "index-note.md").read_text()
-    assert "log.md: this layout keeps no log" in said(result)
+    assert "log.md: this layout does not keep a log" in said(result)
 
 
 def test_the_index_stays_within_its_cap_and_namesakes_stay_apart(new, folder, tmp_path):
@@ -378,4 +378,4 @@ def test_an_index_line_and_a_structured_value_are_kept_or_reported(new, folder, 
     warnings = said(memory.import_okf(lay_out(tmp_path / "b", files)))
     stored = b"".join(contents(folder).values())
     assert b"Ouvert" in stored
-    assert (b"ask Kim first" in stored) != ("what its line there said" in warnings)
+    assert (b"ask Kim first" in stored) != ("the text of its index line is lost" in warnings)

@@ -192,7 +192,7 @@ def test_what_cannot_be_upgraded_is_left_and_named(memory_of, folder):
     }
     result = memory_of(LEGACY | damaged | {"old/POT-7.md": CAPSULE}).migrate()
     assert damaged.items() <= contents(folder).items()
-    assert all(path in said(result) for path in (*damaged, "old/POT-7.md stays"))
+    assert all(path in said(result) for path in (*damaged, "old/POT-7.md was not moved"))
 
 
 def test_an_entry_with_no_capsule_goes_under_the_day_of_the_file(memory_of, folder):
@@ -212,14 +212,14 @@ def test_another_bundle_keeps_its_folders_and_gets_no_namespace(memory_of, folde
 @pytest.mark.parametrize("layout", ["plain", "claude", "agent-vault"])
 def test_any_other_store_is_sent_to_conversion(memory_of, folder, layout):
     memory = memory_of({"kiln.md": "Cone six.\n"}, layout)
-    with refused(folder, "other-layout", "migrate --to okf"):
+    with refused(folder, "other-layout", r'migrate\(to="okf"'):
         memory.migrate()
 
 
 @pytest.mark.parametrize("options", [{"to": "okf"}, {"output": "converted"}])
 def test_a_layout_and_an_output_go_together(memory_of, folder, options):
     memory = memory_of(LEGACY)
-    with refused(folder, "bad-usage", "go together"):
+    with refused(folder, "bad-usage", "must be given together"):
         memory.migrate(**options)
 
 

@@ -228,10 +228,11 @@ def test_each_of_many_finds_has_its_line(memory_of):
         export(memory)
 
 
-def test_a_name_can_be_allowed(memory_of):
+def test_a_name_can_be_allowed(memory_of, cli, folder):
     memory = memory_of({"open.md": public("Kiln day."), "Kiln.md": "Cone six is the usual firing.\n"})
-    with refused(Path.cwd(), "private-leak", "export again with: --allow=Kiln$"):
+    with refused(Path.cwd(), "private-leak", "export again with: `allow`=Kiln$"):
         export(memory)
+    assert "with: --allow=Kiln\n" in cli("export-okf", "--visibility", "public", "--store", folder).err
     assert "Kiln day." in export(memory, allow="kiln")["open.md"]
 
 
@@ -251,7 +252,7 @@ def test_so_does_an_everyday_word_with_a_capital(memory_of, text):
 )
 def test_an_everyday_word_fails_where_it_stands_as_a_name(memory_of, text):
     memory = memory_of({"open.md": public(f"Hello.\n\n{text}"), "Books.md": "To read: the glaze atlas.\n"})
-    with refused(Path.cwd(), "private-leak", "open.md:6 .*--allow=Books"):
+    with refused(Path.cwd(), "private-leak", "open.md:6 .*`allow`=Books"):
         export(memory)
 
 
@@ -275,7 +276,7 @@ def test_denied_text_is_redacted_in_any_spelling(memory_of):
     ],
 )
 def test_denied_text_that_cannot_be_redacted_fails_the_export(memory_of, files):
-    with refused(Path.cwd(), "private-leak", "memory.yaml denies"):
+    with refused(Path.cwd(), "private-leak", "deny list of memory.yaml"):
         export(memory_of(files | DENIAL), allow="Project Ember")
 
 
@@ -297,7 +298,7 @@ def test_punctuation_accents_and_script_hide_no_denied_text(memory_of, spelling)
 
 def test_the_last_scan_knows_those_spellings_too(memory_of):
     memory = memory_of({"open.md": public("![[a.svg]]"), "a.svg": "<svg>\n客户甲</svg>"} | SPELLINGS)
-    with refused(Path.cwd(), "private-leak", "a.svg:2 .*memory.yaml denies"):
+    with refused(Path.cwd(), "private-leak", "a.svg:2 .*deny list of memory.yaml"):
         export(memory)
 
 
@@ -317,7 +318,7 @@ def test_another_programs_memory_yaml_stops_nothing(memory_of, settings):
 )
 def test_a_denial_that_cannot_be_read_stops_the_export(memory_of, settings):
     memory = memory_of({"open.md": public("Hello."), "memory.yaml": settings})
-    with refused(Path.cwd(), "bad-config", "its `redaction` may deny some text"):
+    with refused(Path.cwd(), "bad-config", "the file may list text to redact"):
         export(memory)
 
 

@@ -47,7 +47,7 @@ def test_git_alone_does_not_replace_what_the_tracker_told(memory, store, history
     memory.capture("ENG-8")
     before = contents(store)
     monkeypatch.delenv("LINEAR_API_KEY")
-    assert "--force" in said(memory.capture("ENG-8"))
+    assert "pass `force`" in said(memory.capture("ENG-8"))
     assert contents(store) == before
     assert memory.capture("ENG-8", force=True).capsules[0].action == "updated"
 
@@ -64,7 +64,7 @@ def test_work_that_no_commit_names_yet_is_briefed_by_its_path(memory, history, m
     memory.capture("ENG-8")
     brief = memory.context(issue="ENG-9", path="socket.py")
     assert "## ENG-8: Tidy up\n" in brief.text
-    assert (brief.included, "No commit" in said(brief)) == (["issues/ENG-8"], True)
+    assert (brief.included, "no commit" in said(brief)) == (["issues/ENG-8"], True)
 
 
 def test_pull_requests_that_share_a_number_are_told_apart(memory, services):

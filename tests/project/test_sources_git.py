@@ -111,7 +111,7 @@ def test_a_shallow_clone_says_so_and_claims_no_files(checkout, tmp_path):
 def test_a_miss_names_both_the_token_and_git(checkout, messages):
     for message in messages:
         checkout.commit(message)
-    with refused(checkout.folder, "unknown-issue", "LINEAR_API_KEY is not set, .* No commit in .* names COE-12"):
+    with refused(checkout.folder, "unknown-issue", "no commit in .* mentions COE-12.* LINEAR_API_KEY is not set"):
         sources_in(checkout.folder).evidence("COE-12")
 
 

@@ -346,10 +346,10 @@ def test_a_partial_linear_reply_is_refused(sources, linear, folder):
 def test_pages_that_loop_or_break_off_are_refused(sources, linear, github, folder):
     page = {"nodes": [], "pageInfo": {"hasNextPage": True, "endCursor": "same"}}
     linear.at[""] = Answer(200, {"data": {"issues": page}})
-    with refused(folder, "bad-reply", "its pages do not end"):
+    with refused(folder, "bad-reply", "its pages never end"):
         sources().finished_since(date(2026, 3, 1))
     github.add_issue(7)
-    for target, problem in [("?page=2", "its pages do not end"), ("/gone", "it broke off")]:
+    for target, problem in [("?page=2", "its pages never end"), ("/gone", "a page after the first is missing")]:
         github.at["/comments"] = Answer(200, [], {"Link": f'<{target}>; rel="next"'})
         with refused(folder, "bad-reply", problem):
             sources().evidence(ISSUE)
@@ -452,7 +452,7 @@ def test_addresses_come_from_the_settings(sources, linear, monkeypatch, warnings
     linear.add("ENG-7")
     assert sources(linear_url=f"{linear.url}/other/", timeuot=3).issue("ENG-7").state == "Done"
     assert linear.requests[0].path == "/other"
-    assert "`timeuot` is not a setting" in next(iter(warnings))
+    assert "`timeuot` is not a [sources] setting" in next(iter(warnings))
 
 
 @pytest.mark.parametrize(

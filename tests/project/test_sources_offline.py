@@ -156,7 +156,7 @@ issues:
   - {identifier: A-6, completed_at: 03/04/2026}
 """)
     assert sources.finished_since(date(2026, 3, 1)) == [("A-2", None), ("A-5", None), ("A-1", None)]
-    assert "A-6 left out" in next(iter(warnings))
+    assert "skipped A-6" in next(iter(warnings))
 
 
 def test_an_unknown_field_warns_once(sources_of, warnings):
@@ -178,9 +178,9 @@ def test_anchors_and_merges_are_read(sources_of):
         ("issues:\n- identifier: A-1\n  title: A-1: retry\n", "line 3: it is not valid YAML"),
         ('{"issues": [\n{"identifier": "A-1"}\n{"identifier": "A-2"}]}', "line 3: it is not valid YAML or JSON"),
         ("issues:\n- identifier: A-1\n- title: x\n", "line 3: this entry of `issues` has no `identifier`"),
-        ("issues:\n- identifier: two words\n", "line 2: 'two words' is not a key"),
+        ("issues:\n- identifier: two words\n", "line 2: `two words` is not a key"),
         ("issues:\n- identifier: A-1\n- identifier: a-1\n", "line 3: `issues` already has A-1, on line 2"),
-        ("issues:\n- identifier: A-1\n  identifier: A-2\n", "line 3: 'identifier' is given twice"),
+        ("issues:\n- identifier: A-1\n  identifier: A-2\n", "line 3: `identifier` is given twice"),
         ("issues:\n- identifier: A-1\n  title: [draft]\n", "line 3: `title` must be a single value"),
         ("issues: []\nprs:\n- number: soon\n", "line 3: `number` takes a pull request's number"),
         ("issues:\n- [A-1]\n", "line 2: `issues` must be written as"),

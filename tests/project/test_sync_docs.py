@@ -20,7 +20,7 @@ def test_a_private_capsule_gives_a_public_doc_only_its_identifiers(memory, doc):
     text = doc.read_text()
     assert "KILN-7: <https://code.example/studio/kiln/pull/31> merged as 9f2c41d7" in text
     assert not any(word in text for word in PRIVATE_WORDS)
-    assert "--set visibility=public" in said(result)
+    assert 'edit(id="KEY", set="visibility=public")' in said(result)
     assert "of private capsules: recipes, sensor-feed." in said(result)
 
 
@@ -110,7 +110,7 @@ def test_a_misspelt_privacy_setting_is_named(memory, store, doc):
 
 
 def test_advised_commands_work_from_another_folder(memory, store, doc, cli, home):
-    edit, undo = re.findall("`memfold (.*?)`", said(memory.sync_docs()))
+    edit, undo = re.findall("`memfold (.*?)`", cli("sync-docs", "--store", store).err)
     assert (cli(*shlex.split(undo), cwd=home).status, doc.exists()) == (0, False)
     assert cli(*shlex.split(edit.replace("KEY", "KILN-7")), cwd=home).status == 0
     assert "visibility: public" in (store / "issues/KILN-7.md").read_text()
@@ -120,7 +120,7 @@ def test_advised_commands_work_from_another_folder(memory, store, doc, cli, home
 def test_undo_is_not_advised_where_nothing_was_written(memory, doc, option):
     warnings = said(memory.sync_docs(**{option: True}))
     assert "If a name is secret, give" in warnings
-    assert "memfold undo" not in warnings
+    assert "undo()" not in warnings
 
 
 def test_a_brief_leaves_out_an_unfinished_merge(memory, store, doc):

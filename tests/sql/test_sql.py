@@ -76,6 +76,11 @@ source_refs:
   linear_workpad_comment: linear:comment:c1
 ---
 """
+# A background job inherits an ignored SIGINT, and Python then installs no handler for it.
+INTERRUPTIBLE_CLI = (
+    "import runpy, signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+    " runpy.run_module('memfold', run_name='__main__')"
+)
 ENDLESS = "SELECT sum(hash(range)) FROM range(1000000000000000), notes"
 
 
@@ -297,7 +302,7 @@ class TestReadOnly:
         assert memory.sql(f"SELECT {settings}").rows == [[False, False, False, True]]
 
     def test_a_writer_and_other_queries_run_beside_a_long_one(self, cli, memory, folder):
-        command = [sys.executable, "-m", "memfold", "sql", ENDLESS, "--store", folder]
+        command = [sys.executable, "-c", INTERRUPTIBLE_CLI, "sql", ENDLESS, "--store", folder]
         with subprocess.Popen(command, stderr=subprocess.PIPE) as endless:
             try:
                 with ThreadPoolExecutor() as pool:

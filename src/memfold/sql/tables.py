@@ -61,7 +61,7 @@ _NOTE_TABLES = (
     ),
     Table(
         "links",
-        "One row for each link that a note makes, resolved as the `links` command does.",
+        "One row for each link that a note makes, resolved as `memfold links` does.",
         _links,
         (
             NOTE_ID,

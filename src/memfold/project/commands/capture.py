@@ -155,7 +155,7 @@ class _CaptureRun:
             except MemfoldError as error:
                 if key == root or error.code != "unknown-issue":
                     raise
-                self._warnings[f"this sub-issue of {root} was not captured. {error}"].append(key)
+                self._warnings[f"this sub-issue of {root} was not captured: {error}"].append(key)
                 continue
             found = evidence.issue.identifier
             if not found.endswith(key):

@@ -59,7 +59,7 @@ class Sources:
             return self._tracker_for(key).issue(key)
         except MemfoldError as error:
             if error.code == "unknown-issue" and self._falls_back_to_git(key):
-                message = f"{_NO_LINEAR}, so only git was searched. {error.message}"
+                message = f"{error.message} {_NO_LINEAR}, so only git was searched."
                 raise MemfoldError(error.code, message) from None
             raise
 

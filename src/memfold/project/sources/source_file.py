@@ -167,7 +167,7 @@ class _Reader:
         fields: _Fields = {}
         for label, value in node.value:
             if (field := label.value.lower()) in fields:
-                raise self._error(_line(label), f"`{_excerpt(label)}` is given twice; is a `-` missing?")
+                raise self._error(_line(label), f"`{_excerpt(label)}` is given twice, so a `-` may be missing")
             fields[field] = label, value
         if "<<" in fields:
             for base in _items(fields.pop("<<")[1], Record):
