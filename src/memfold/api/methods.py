@@ -43,7 +43,9 @@ def run(name: str, call: Call, /, *arguments: object, **options: object) -> Any:
     try:
         result: Any = command(call, *arguments, **options)
     except MemfoldError as error:
-        raise type(error)(error.code, _IN_PYTHON.message(error.message, name)) from None
+        error.message = _IN_PYTHON.message(error.message, name)
+        error.args = (error.code, error.message)
+        raise
     result.warnings = [_IN_PYTHON.message(warning, name) for warning in result.warnings]
     return result
 
