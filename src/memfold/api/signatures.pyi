@@ -293,7 +293,7 @@ class Commands:
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> results.Imported:
-        """Bring an OKF bundle into the store, in the store's own layout, as one change that `undo` takes back."""
+        """Import an OKF bundle into the store, converting it to the store's layout. One `undo` reverts the import."""
     def migrate(
         self, *, to: str | None = None, output: str | os.PathLike[str] | None = None, dry_run: bool = False
     ) -> results.Migrated:
@@ -312,15 +312,15 @@ class Commands:
         force: bool = False,
         dry_run: bool = False,
     ) -> results.Captures:
-        """Record finished issues, with their sub-issues, as cited capsules."""
+        """Record finished issues and their sub-issues as capsules: notes that cite their sources."""
     def sync_docs(self, *, since_last_sync: bool = False, check: bool = False, dry_run: bool = False) -> results.Synced:
-        """Keep a managed block in each area's topic doc in step with its capsules."""
+        """Update each area's topic doc from its capsules. Only the doc's managed block is changed."""
     def install(
         self, harness: str, *, scope: str = "user", unpin: bool = False, dry_run: bool = False
     ) -> results.Installed:
-        """Give an agent its memory: the MCP server, hooks and skills."""
+        """Add memfold's MCP server, hooks and skills to an agent's settings."""
     def uninstall(self, harness: str, *, scope: str = "user", dry_run: bool = False) -> results.Installed:
-        """Take out of an agent's settings what `install` put in. The notes stay."""
+        """Remove what `install` added to an agent's settings. Your notes are not changed."""
     def token_create(
         self, *, scope: str | None = None, name: str | None = None, expires: str | date | None = None
     ) -> results.NewToken:
