@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from support import lay_out, said
+from support import contents, lay_out, said
 
 import memfold
 
@@ -40,6 +40,26 @@ class TestGit:
             for key in ("KILN-7", "KILN-70"):
                 memory.capture(key, source_file=source_file())
         assert staged(checkout) == ["kb/.gitignore", "kb/projects/own.md"]
+
+    @pytest.mark.parametrize("own_rules", [{}, {".gitignore": "*.duckdb"}])
+    def test_undoing_the_first_capture_keeps_the_rules_that_later_files_need(
+        self, checkout, store, memory, capture, own_rules
+    ):
+        lay_out(store, own_rules)
+        capture("KILN-70")
+        lay_out(store, {"drafts/plan.txt": "Not for git.\n"})
+        assert "still keeps drafts/plan.txt out of git" in said(memory.undo())
+        assert (staged(checkout), (store / "issues/KILN-70.md").exists()) == ([], False)
+
+    @pytest.mark.parametrize("before", [{}, {".gitignore": "*.duckdb"}, {"memory.yaml": "visibility: private\n"}])
+    def test_undoing_it_removes_rules_that_cover_nothing(self, checkout, store, memory, capture, before):
+        earlier = contents(lay_out(store, before))
+        capture("KILN-70")
+        undone = memory.undo()
+        assert contents(store) == earlier
+        memory.undo(undone.change + 1)
+        assert (store / "issues/KILN-70.md").exists()
+        assert set(staged(checkout)) <= {".opensymphony/memory/memory.yaml"}
 
     def test_a_store_that_was_committed_stays_shared(self, checkout, store, capture):
         capture("KILN-7")

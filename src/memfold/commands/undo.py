@@ -7,6 +7,7 @@ from memfold.layout.planner import Fields
 from memfold.markdown.names import note_path, stem_of
 from memfold.markdown.note import Note
 from memfold.notices import some_of, warn
+from memfold.project import gitignore
 from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.history import PURGE, ChangeRecord, FileRecord, History, header_of
@@ -94,7 +95,11 @@ class _Reversal:
         self._tx, self._change, self._past, self._record = tx, tx.change, past, record
 
     def plan(self) -> None:
+        original = _original_write(self._past.records(), self._record)
         files = self._past.files(self._record.number)
+        # Files that were added later may rely on a capture's .gitignore.
+        ignore_files = [file for file in files if original.operation == "capture" and gitignore.added_rules(file)]
+        files = [file for file in files if file not in ignore_files]
         current = {file.path: self._change.original(file.path, limited=False) for file in files}
         moves = {file.moved_from: file.path for file in files if file.moved_from}
         counters = self._without_counts(files, current)
@@ -125,7 +130,8 @@ class _Reversal:
                 self._tx.set_fields(path, fields)
         self._change.new_folders += self._record.vacated_folders
         self._change.vacated_folders += self._record.new_folders + self._folders_left_for(files)
-        original = _original_write(self._past.records(), self._record)
+        for file in ignore_files:
+            gitignore.undo_rules(self._tx, file)
         if original.operation == "init" and any(not file.before for file in files) and self._has_notes_since(original):
             message = (
                 f"cannot undo change {self._record.number}: notes added since need the files that `memfold init` made."

@@ -1,12 +1,19 @@
 """Keeping the files that `capture` writes out of git, until someone chooses to commit them."""
 
+import os
 import re
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
 
 from memfold.disclosure.visibility import is_public
 from memfold.markdown.names import is_markdown
 from memfold.markdown.text import newline_of, with_newline
 from memfold.notices import some_of, warn
+from memfold.storage import patch
+from memfold.storage.change import hash_of
 from memfold.storage.git import git_list
+from memfold.storage.history import FileRecord
 from memfold.storage.repository import is_project_memory, repository_of
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
@@ -45,6 +52,33 @@ def keep_out_of_git(tx: Transaction) -> None:
             "tracked-by-git",
             f"git tracks {some_of(exposed)}, which now mention the captured issues. Review them before you commit.",
         )
+
+
+def added_rules(file: FileRecord) -> list[str]:
+    """Return the `.gitignore` lines that a capture added, or nothing if this is another file or edit."""
+    hunks = file.hunks if file.path == _FILE else []
+    removed = {line.strip() for hunk in hunks for line in hunk.removed}
+    return [line.strip() for hunk in hunks for line in hunk.added if line.strip() not in removed]
+
+
+def undo_rules(tx: Transaction, file: FileRecord) -> None:
+    """Remove a capture's rules, unless they have been edited or still cover a file. Plan the other edits first."""
+    current = tx.change.original(_FILE)
+    if hash_of(current) != file.after:
+        return
+    if ignored := sorted(GitIgnoreSpec.from_lines(added_rules(file)).match_files(_remaining_files(tx))):
+        warn("kept-out-of-git", f"kept {tx.root / _FILE}, which still keeps {some_of(ignored)} out of git.")
+    elif file.before:
+        tx.change.write(_FILE, patch.revert(current, file.hunks))
+    else:
+        tx.change.delete(_FILE)
+
+
+def _remaining_files(tx: Transaction) -> set[str]:
+    """Return the files that the change leaves in the store, even hidden ones, apart from memfold's lock and history."""
+    files = (Path(folder, name) for folder, _, names in os.walk(tx.root) for name in names)
+    paths = {file.relative_to(tx.root).as_posix() for file in files} - {_FILE}
+    return {path for path in paths if tx.change.exists(path) and not path.startswith(".memfold")}
 
 
 def _is_shared(view: StoreView, tracked: set[str]) -> bool:
