@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from mcp_clients import tools_of
 from support import contents, lay_out, refused
 
 import memfold
@@ -317,6 +318,36 @@ class TestReadOnly:
                 assert endless.returncode == 130
             finally:
                 endless.kill()
+
+
+class TestSecrets:
+    SECRET = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
+    TOKEN = "ghp_" + SECRET
+
+    @pytest.mark.parametrize(
+        "files",
+        [
+            {"a.md": f"# Deploy {TOKEN}\n\nUse {TOKEN} at [the host](https://a.example/?key={TOKEN}).\n"},
+            {"a.md": f"---\ntitle: {TOKEN}\ntype: {TOKEN}\ntags: [{TOKEN}]\nsources: [{TOKEN}]\n---\n"},
+            {"a.md": f"---\ntype: issue-capsule\nissue: K-1\nprs: [{{number: 1, title: Use {TOKEN}}}]\n---\n"},
+            {"a.md": f'---\ndeploy: "\\x67hp_{SECRET}"\n---\n'},
+            {"a.md": "word " * 25 + f"{TOKEN} and more.\n"},
+            {f"{TOKEN}.md": "A.\n", "b.md": "B.\n"},
+        ],
+        ids=["text", "header", "capsule", "escaped", "cut", "name"],
+    )
+    def test_a_model_cannot_read_one_in_pieces(self, memory_of, folder, files):
+        query = " UNION ALL ".join(f"SELECT reverse(lower(t::VARCHAR)) FROM {table.name} t" for table in TABLES)
+        piece = self.SECRET[:8].lower()[::-1]
+        assert piece in str(memory_of(files).sql(query).rows)
+        with tools_of(folder, everything=True) as call:
+            rows = str(call("sql", query=query)["rows"])
+        assert (piece in rows, "redacted"[::-1] in rows) == (False, True)
+
+    def test_a_model_gets_the_same_rows_where_there_is_none(self, memory, folder):
+        with tools_of(folder, everything=True) as call:
+            for table in TABLES:
+                assert call("sql", query=f"FROM {table.name}")["rows"] == memory.sql(f"FROM {table.name}").rows
 
 
 class TestBadInput:

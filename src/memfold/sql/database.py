@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 
+from memfold.disclosure import redact_for_agent
 from memfold.errors import MemfoldError
 from memfold.markdown.names import is_markdown
 from memfold.markdown.text import shorten
@@ -16,6 +18,7 @@ from memfold.sql.schema import NOTE_ID, Column, Document, Table
 from memfold.sql.tables import TABLES
 from memfold.storage.disk import sync_folder
 from memfold.storage.purge import derived_files
+from memfold.store.audience import is_for_a_model
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -84,7 +87,7 @@ class _Batch:
     def add(self, document: Document) -> None:
         for row in self._table.rows_of(document):
             values = {each.name: document.id if each is NOTE_ID else getattr(row, each.name) for each in self._columns}
-            self._rows.append(_encode(values))
+            self._rows.append(_encode(_redact(values) if is_for_a_model() else values))
             self._characters += len(self._rows[-1])
             if self._characters > _BATCH_CHARACTERS:
                 self.flush()
@@ -94,6 +97,15 @@ class _Batch:
         insert = f"INSERT INTO {self._table.name} BY NAME SELECT row.* FROM (SELECT unnest(from_json(?, ?)) AS row)"
         self._connection.execute(insert, [f"[{','.join(self._rows)}]", shape])
         self._rows, self._characters = [], 0
+
+
+def _redact(value: Any) -> Any:
+    """Redact the secrets that a note's text does not show, such as one in a file name or behind a YAML escape."""
+    if isinstance(value, dict):
+        return {_redact(key): _redact(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_redact, value))
+    return redact_for_agent(value) if isinstance(value, str) else value
 
 
 def require_writable(file: Path) -> None:

@@ -9,9 +9,11 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.links import LinkGraph
 from memfold.catalog.source import Source
 from memfold.catalog.tables import Row
+from memfold.disclosure import redact_summary, without_cut_secrets
 from memfold.disclosure.visibility import is_public
 from memfold.markdown.note import Note
 from memfold.notices import with_progress
+from memfold.store.audience import is_for_a_model, safe_to_cut
 
 
 class Documents:
@@ -27,7 +29,8 @@ class Documents:
 
     def __iter__(self) -> Iterator["Document"]:
         rows = self.catalog.tables.notes()
-        return (Document(row, self) for row in with_progress("Loading", rows, len(rows)))
+        kind = _RedactedDocument if is_for_a_model() else Document
+        return (kind(row, self) for row in with_progress("Loading", rows, len(rows)))
 
 
 class Document:
@@ -43,6 +46,10 @@ class Document:
 
     @cached_property
     def note(self) -> Note:
+        return self._file
+
+    @cached_property
+    def _file(self) -> Note:
         """The parsed file. It is empty if the file was removed after the catalog was updated."""
         return Note(self.path, (self.among.catalog.text_of(self._row) or "").encode())
 
@@ -52,7 +59,7 @@ class Document:
 
     @property
     def visibility(self) -> str:
-        return "public" if is_public(self.note) else "private"
+        return "public" if is_public(self._file) else "private"
 
     @property
     def frontmatter(self) -> dict[str, Any]:
@@ -61,6 +68,29 @@ class Document:
     @property
     def body(self) -> str:
         return self.note.body.replace("\r\n", "\n")
+
+
+class _RedactedDocument(Document):
+    """A note as a model may query it. A query can cut or reverse a secret, so redacting its result is too late."""
+
+    def __init__(self, row: Row, among: Documents) -> None:
+        super().__init__(row, among)
+        self.title = self._redact(row.title)
+        self.description = self._redact(row.description) or None
+        self.type = row.type and self._redact(row.type)
+
+    def _redact(self, summary: str) -> str:
+        return without_cut_secrets(redact_summary(summary, self._file.text if self.note is not self._file else ""))
+
+    @cached_property
+    def note(self) -> Note:
+        text = safe_to_cut(self._file.text)
+        return self._file if text == self._file.text else Note(self.path, text.encode())
+
+    @property
+    def tags(self) -> list[str]:
+        """The catalog's tags are in lower case, in which a secret may not be recognised."""
+        return super().tags if self.note is self._file else self.note.tags
 
 
 class Column(NamedTuple):

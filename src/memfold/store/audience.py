@@ -17,6 +17,10 @@ def answering_a_model() -> Iterator[None]:
         _is_for_a_model.reset(token)
 
 
+def is_for_a_model() -> bool:
+    return _is_for_a_model.get()
+
+
 def safe_to_cut(text: str) -> str:
     """Redact the text if a model will read part of it. Every line keeps its number."""
     if not _is_for_a_model.get():
