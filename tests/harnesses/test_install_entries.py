@@ -66,6 +66,24 @@ class TestTheStoreStays:
         add("claude-code")
         assert {Path(command.option("--store")) for command in installed_commands("claude-code", None)} == {folder}
 
+    def test_a_store_in_each_project_stays_relative_to_the_project(self, home):
+        server = {"command": "memfold", "args": ["mcp", "--project-store", "./notes"]}
+        lay_out(home, {".claude.json": json.dumps({"mcpServers": {"memfold": server}})})
+        add("claude-code")
+        assert {command.arguments[-2:] for command in installed_commands("claude-code", None)} == {
+            ("--project-store", "./notes")
+        }
+        assert states() == ["installed"]
+
+    def test_an_edited_plugin_follows_the_store(self, home, folder):
+        add("opencode")
+        plugin = home / ".config/opencode/plugins/memfold.js"
+        plugin.write_bytes(plugin.read_bytes() + b"// mine\n")
+        for _ in range(2):
+            assert "differs from memfold's" in said(add("opencode", folder))
+            assert json.dumps(str(folder)) in plugin.read_text(encoding="utf-8")
+            assert plugin.read_bytes().endswith(b"// mine\n")
+
     def test_entries_that_disagree_are_not_settled_by_a_guess(self, home, folder):
         add("codex", folder)
         lay_out(home, {".codex/config.toml": '[mcp_servers.memfold]\ncommand="memfold"\nargs=["mcp","--store","/b"]'})
@@ -78,6 +96,16 @@ class TestTheStoreStays:
         again = add("codex")
         assert (again.changed, "no longer exists" in said(again)) == ([], True)
         assert "--unpin" in find_installations()[0].detail
+
+
+def test_the_diff_shows_no_password_from_the_servers_flags(home, folder):
+    address = "https://ana:" + "x7Qp2Lm9Vr4T" + "@search.example"
+    server = {"command": "memfold", "args": ["mcp", "--index-url", address]}
+    lay_out(home, {".claude.json": json.dumps({"mcpServers": {"memfold": server}})})
+    diff = add("claude-code", folder, dry_run=True).diff
+    assert ("search.example" in diff, "x7Qp2Lm9Vr4T" in diff) == (True, False)
+    add("claude-code", folder)
+    assert read(home / ".claude.json")["mcpServers"]["memfold"]["args"][-1] == address
 
 
 class TestVariables:
@@ -203,6 +231,56 @@ class TestProjectScope:
         lay_out(project, {".git/index": "damaged"})
         with refused(project, "bad-config", "may be tracked by git"):
             add("codex", folder, scope="project")
+
+    def test_an_outside_store_is_refused_where_a_nested_repository_tracks_the_file(self, project, folder):
+        add("codex", scope="project")
+        git("-C", ".codex", "init", "-q")
+        git("-C", ".codex", "add", "-A")
+        with refused(project, "bad-config", "is tracked by git"):
+            add("codex", folder, scope="project")
+
+    @posix
+    def test_an_outside_store_is_refused_where_git_would_not_read_the_ignore_rules(self, project, folder):
+        lay_out(project, {"ignored": "*.log\n", ".codex/hooks.json": "{}"})
+        Path(".codex/.gitignore").symlink_to("../ignored")
+        with refused(project, "bad-config", "git does not follow"):
+            add("codex", folder, scope="project")
+
+    @pytest.mark.parametrize("step", ["unpin", "uninstall"])
+    @pytest.mark.parametrize(
+        ("harness", "file"),
+        [("opencode", ".opencode/plugins/memfold.js"), ("openclaw", ".openclaw/extensions/memfold/index.js")],
+    )
+    def test_an_edited_plugin_brings_no_path_into_git(self, scratch, folder, harness, file, step):
+        add(harness, folder, scope="project")
+        Path(file).write_bytes(Path(file).read_bytes() + b"// mine\n")
+        if step == "unpin":
+            add(harness, scope="project", unpin=True)
+        else:
+            uninstall(Call(Session()), harness, scope="project")
+        assert scratch.name not in self.staged()
+        assert Path(file).read_bytes().endswith(b"// mine\n")
+
+    @pytest.mark.parametrize(
+        ("own", "name"),
+        [({"env": {"MINE": "1"}}, "env"), ({"args": ["mcp", "--index-url", "https://search.example"]}, "--index-url")],
+    )
+    def test_the_users_settings_are_not_lost_when_the_entry_moves(self, project, folder, own, name):
+        server = {"type": "stdio", "command": "memfold", "args": ["mcp"], "env": {}} | own
+        lay_out(project, {".mcp.json": json.dumps({"mcpServers": {"memfold": server}})})
+        with refused(project, "bad-config", f"has `{name}` in memfold's server entry, which would be lost"):
+            add("claude-code", folder, scope="project")
+
+    def test_unpinning_does_not_share_the_users_local_settings(self, project, folder):
+        add("cursor", folder, scope="project")
+        file = Path(".cursor/mcp.json")
+        server = read(file)["mcpServers"]["memfold"] | {"timeout": 5}
+        file.write_text(json.dumps({"mcpServers": {"memfold": server | {"env": {"MEMFOLD_HOME": str(folder)}}}}))
+        with refused(project, "bad-config", "has `env` in memfold's server entry, which git could then commit"):
+            add("cursor", scope="project", unpin=True)
+        file.write_text(json.dumps({"mcpServers": {"memfold": server}}))
+        add("cursor", scope="project", unpin=True)
+        assert '"timeout": 5' in self.staged()
 
     def test_claude_code_has_places_of_its_own_for_an_outside_store(self, project, home, folder):
         server = {"command": "/old/memfold", "args": ["mcp", "--store", str(folder), "--read-only"]}

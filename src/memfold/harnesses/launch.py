@@ -61,6 +61,8 @@ _AS_MODULE = ("-P", "-m", "memfold")
 # A project's shared files start memfold by name, since each person has it in a different place.
 ON_PATH = ("memfold",)
 PIN_FLAGS = ("--store", "--project-store", "--layout")
+# Server flags whose values may be this machine's paths, or contain a password.
+LOCAL_FLAGS = ("--cwd", "--index-url")
 HOOK_FLAGS = ("--harness", *PIN_FLAGS)
 # Makes a line exit with status 0 in bash and in PowerShell, even if memfold is not installed.
 IGNORE_FAILURE = " ; exit 0"
@@ -141,6 +143,8 @@ def parse_hook(hook: Mapping[str, object]) -> Command | None:
 class Pins(NamedTuple):
     store: Path | None = None
     layout: str | None = None
+    # Whether `store` is a path in whichever project a session runs in. Only a hand-written user entry has that.
+    is_per_project: bool = False
 
     def is_personal(self, project: Path | None) -> bool:
         """Whether a project's entries must name a folder that only this machine has."""
@@ -150,6 +154,8 @@ class Pins(NamedTuple):
         layout = ("--layout", self.layout) if self.layout else ()
         if not self.store:
             return layout
+        if self.is_per_project:
+            return ("--project-store", f"./{self.store.as_posix()}", *layout)
         if project and not self.is_personal(project):
             return ("--project-store", f"./{self.store.relative_to(project).as_posix()}", *layout)
         return ("--store", str(self.store), *layout)
@@ -158,7 +164,10 @@ class Pins(NamedTuple):
 def pins_of(command: Command, project: Path | None) -> Pins:
     written = command.option("--project-store") or command.option("--store")
     store = Path(os.path.expanduser(written)) if written else None
-    return Pins(real_path(project / store) if project and store else store, command.option("--layout"))
+    if project and store:
+        store = real_path(project / store)
+    is_per_project = bool(store and not store.is_absolute() and command.option("--project-store"))
+    return Pins(store, command.option("--layout"), is_per_project)
 
 
 def choose_pins(named: Pins, installed: Sequence[Command], project: Path | None) -> Pins:
@@ -176,17 +185,18 @@ def choose_pins(named: Pins, installed: Sequence[Command], project: Path | None)
     store = named.store or next(iter(stores), None)
     # A pinned layout applies only to the store that it was pinned with.
     layouts = (pins.layout for pins in earlier if pins.store == store and pins.layout)
-    return Pins(store, named.layout or next(layouts, None))
+    is_per_project = any(pins.is_per_project for pins in earlier if pins.store == store)
+    return Pins(store, named.layout or next(layouts, None), is_per_project)
 
 
 def launch_for(pins: Pins, installed: Sequence[Command], project: Path | None, *, unpin: bool) -> Launch:
     is_shared = project and not pins.is_personal(project)
     servers = (command for command in installed if command.arguments[:1] == ("mcp",))
-    limits = next((command.without(*PIN_FLAGS, "--cwd", "--index-url")[1:] for command in servers), [])
+    user_flags = next((command.without(*PIN_FLAGS, *LOCAL_FLAGS)[1:] for command in servers), [])
     return Launch(
         ON_PATH if is_shared else _current_launcher(),
         pins.flags(project),
         pins.is_personal(project),
-        tuple(limits),
+        tuple(user_flags),
         unpin,
     )

@@ -13,6 +13,7 @@ from memfold.harnesses.json_editor import Keys
 from memfold.harnesses.launch import (
     HOOK_FLAGS,
     IGNORE_FAILURE,
+    LOCAL_FLAGS,
     ON_PATH,
     PIN_FLAGS,
     Command,
@@ -102,6 +103,14 @@ class Server(SettingsEntry):
 
     def _problem_in(self, entry: Mapping[str, Any]) -> str:
         return ""
+
+    def user_settings(self, draft: Draft) -> list[str]:
+        """Return the keys that the user added to the entry, and those of its `LOCAL_FLAGS` that the user set."""
+        if not (found := self.find(draft)):
+            return []
+        entry, own = self.settings(draft).get((*self.table, NAME)), ("command", "args", *self.defaults)
+        keys = [key for key, value in entry.items() if key not in own and value not in ({}, [])]
+        return keys + [flag for flag in LOCAL_FLAGS if found.commands[0].option(flag) not in (None, self.cwd)]
 
     def add(self, draft: Draft, launch: Launch) -> None:
         settings, keys, found = self.settings(draft), (*self.table, NAME), self.find(draft)
@@ -336,7 +345,7 @@ class WholeFile(Part):
             return Found(True, [])
 
     def add(self, draft: Draft, launch: Launch) -> None:
-        line = f"const MEMFOLD = {json.dumps({'launcher': launch.launcher, 'pins': launch.pins})};"
+        line = _command_line(launch)
         text = with_newline(_COMMAND_LINE.sub(lambda _: line, self.text), newline_of(draft.text))
         if text != draft.text:
             draft.text = text
@@ -344,9 +353,20 @@ class WholeFile(Part):
             if line in text:
                 draft.diff_lines.append(f"+{line}")
 
+    def update_command(self, draft: Draft, launch: Launch) -> None:
+        """Replace only the command, in a plugin that the user has edited."""
+        line = _command_line(launch)
+        if self.has_command and (text := _COMMAND_LINE.sub(lambda _: line, draft.text)) != draft.text:
+            draft.text = text
+            draft.diff_lines += [f"@@ {self.name} @@", f"+{line}"]
+
     def remove(self, draft: Draft, keep_empty: list[list[str]]) -> None:
         draft.text = ""
         draft.diff_lines += [f"@@ {self.name} @@", "-(the whole file)"]
+
+
+def _command_line(launch: Launch) -> str:
+    return f"const MEMFOLD = {json.dumps({'launcher': launch.launcher, 'pins': launch.pins})};"
 
 
 def _digest(text: str) -> str:

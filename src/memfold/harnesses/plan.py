@@ -13,11 +13,12 @@ from memfold.errors import MemfoldError
 from memfold.harnesses.claude_code import checkout_at, state_file
 from memfold.harnesses.draft import Draft
 from memfold.harnesses.known import HARNESSES, scope_of, setup_of
-from memfold.harnesses.launch import Launch
-from memfold.harnesses.parts import NAME, Part, SettingsEntry, Skill, WholeFile
+from memfold.harnesses.launch import LOCAL_FLAGS, Launch
+from memfold.harnesses.parts import NAME, IgnoreRules, Part, Server, SettingsEntry, Skill, WholeFile
 from memfold.harnesses.receipts import RECEIPTS_FOLDER, Receipt, Receipts
 from memfold.harnesses.status import installation_of, mentions_memfold
 from memfold.notices import warn
+from memfold.secrets import redacted
 from memfold.storage import disk, homes
 from memfold.storage.disk import locked
 from memfold.storage.git import run_git
@@ -83,6 +84,10 @@ def _replace(edit: Edit) -> int | None:
 _NO_SETTINGS = re.compile(r'\s*(?:\{\s*(?:"version": 1|"\$schema": "https://opencode\.ai/config\.json")?,?\s*\})?\s*')
 
 
+# The settings of a server entry that may contain this machine's paths or a password.
+_LOCAL_SETTINGS = ("env", "environment", "envFile", "cwd", *LOCAL_FLAGS)
+
+
 class Plan:
     def __init__(self, harness: str, project: Path | None) -> None:
         self.harness, self.scope, self._project = harness, scope_of(project), project
@@ -97,20 +102,37 @@ class Plan:
         self.diff = ""
 
     def install(self, launch: Launch) -> None:
+        becomes_shared = not launch.is_personal and self._is_ignored_by_git()
         for real, all_parts in self._files.items():
             parts = [part for part in all_parts if part.is_wanted(launch.is_personal)]
             if all(part.is_fallback for part in parts) and not mentions_memfold(real):
                 continue
             draft = Draft(all_parts[0].path)
+            if becomes_shared or not parts:
+                _refuse_to_lose_or_share(all_parts, draft, is_moving=not parts)
             if not parts:  # the entries move between a project's shared files and its personal ones
                 self._remove_parts(real, all_parts, draft)
-            elif self._was_customised(real, parts[0], draft):
-                warn(
-                    "file-kept",
-                    f"kept {draft.path}, which differs from memfold's. To get memfold's, delete it and install again.",
-                )
+            elif isinstance(parts[0], WholeFile) and self._was_customised(real, parts[0], draft):
+                self._keep_customised(real, parts[0], draft, launch)
             else:
                 self._add_parts(real, parts, draft, launch)
+
+    def _is_ignored_by_git(self) -> bool:
+        """Whether an earlier personal install added its rules to a .gitignore."""
+        rules = (part for parts in self._files.values() for part in parts if isinstance(part, IgnoreRules))
+        return any(mentions_memfold(part.path) and part.find(Draft(part.path)) for part in rules)
+
+    def _keep_customised(self, real: Path, part: WholeFile, draft: Draft, launch: Launch) -> None:
+        """Keep the user's edits, but update a plugin's command: the old one may name another store or a local path."""
+        warn(
+            "file-kept",
+            f"kept {draft.path}, which differs from memfold's. To get memfold's, delete it and install again.",
+        )
+        part.update_command(draft, launch)
+        if draft.diff_lines:
+            if self._project and launch.is_personal:
+                _require_untracked(self._project, real, draft)
+            self._add_edit(Edit(real, draft.original, draft.content), draft)
 
     def _add_parts(self, real: Path, parts: Sequence[Part], draft: Draft, launch: Launch) -> None:
         added = [part for part in parts if not part.is_fallback or part.find(draft)]
@@ -119,6 +141,8 @@ class Plan:
         project = self._project_of(draft.path)
         if project and launch.is_personal and any(part.has_command for part in added):
             _require_untracked(project, real, draft)
+        if isinstance(parts[0], IgnoreRules) and draft.path.is_symlink():
+            raise draft.error("is a symbolic link, which git does not follow", "Replace it with a file")
         if draft.diff_lines:
             without_memfold = self._without_memfold(real, parts, Draft(draft.path))
             receipt = Receipt.of(without_memfold, draft.content, _empty_containers(parts, draft, without_memfold))
@@ -129,7 +153,7 @@ class Plan:
             self._add_edit(Edit(real, draft.original, draft.content, 0o600 if is_private else None), draft)
 
     def uninstall(self) -> None:
-        shared, kept_for = self._shared_skills(), set()
+        shared, kept_for, keeps_plugin = self._shared_skills(), set(), self._has_customised_plugin()
         for real, parts in self._files.items():
             if not (real.is_file() if isinstance(parts[0], WholeFile) else mentions_memfold(real)):
                 self.receipts.files.pop(self._receipt_key(real, parts[0].path), None)
@@ -137,6 +161,8 @@ class Plan:
             draft = Draft(parts[0].path)
             if real in shared:
                 kept_for.update(shared[real])
+            elif isinstance(parts[0], IgnoreRules) and keeps_plugin:
+                warn("file-kept", f"kept {draft.path}, since the plugin that you edited has this machine's paths.")
             elif self._was_customised(real, parts[0], draft):
                 warn(
                     "file-kept", f"kept {draft.path}, which differs from memfold's. Delete it if you no longer want it."
@@ -147,6 +173,13 @@ class Plan:
                 self._remove_parts(real, parts, draft)
         if kept_for and self.edits:
             warn("file-kept", f"kept the skills, which are still used by {', '.join(sorted(kept_for))}.")
+
+    def _has_customised_plugin(self) -> bool:
+        plugins = ((real, part) for real, (part, *_) in self._files.items() if isinstance(part, WholeFile))
+        return any(
+            part.has_command and real.is_file() and self._was_customised(real, part, Draft(real))
+            for real, part in plugins
+        )
 
     def _remove_parts(self, real: Path, parts: Sequence[Part], draft: Draft) -> None:
         if (without_memfold := self._without_memfold(real, parts, draft)) != draft.original:
@@ -202,7 +235,7 @@ class Plan:
         self.edits.append(edit)
         self.changed.append(str(draft.path))
         old, new = (os.devnull if content is None else draft.path for content in (edit.before, edit.after))
-        self.diff += "\n".join([f"--- {old}", f"+++ {new}", *draft.diff_lines, ""])
+        self.diff += redacted("\n".join([f"--- {old}", f"+++ {new}", *draft.diff_lines, ""]))
 
     def remove_emptied_folders(self) -> None:
         deleted = [edit.path for edit in self.edits if edit.after is None]
@@ -211,6 +244,19 @@ class Plan:
             if is_own or folder in self.receipts.folders:
                 disk.remove_if_empty(folder)
         self.receipts.folders = set(filter(Path.is_dir, self.receipts.folders))
+
+
+def _refuse_to_lose_or_share(parts: Sequence[Part], draft: Draft, *, is_moving: bool) -> None:
+    """Protect what the user added to the server entry, when an install changes between personal and shared.
+
+    If the entry moves to another file, the settings are not copied: a clone's `env` must not reach the user's own
+    settings, nor the user's a shared file. If it stays, its file stops being ignored by git.
+    """
+    names = [name for part in parts if isinstance(part, Server) for name in part.user_settings(draft)]
+    if at_risk := [name for name in names if is_moving or name in _LOCAL_SETTINGS]:
+        risk = "would be lost when it moves to another file" if is_moving else "git could then commit"
+        cause = f"has `{'`, `'.join(at_risk)}` in memfold's server entry, which {risk}"
+        raise draft.error(cause, "Remove that from the entry")
 
 
 def _require_untracked(project: Path, real: Path, draft: Draft) -> None:
@@ -232,7 +278,8 @@ def _require_untracked(project: Path, real: Path, draft: Draft) -> None:
 def _is_tracked(project: Path, file: Path) -> bool | None:
     """Return None if git cannot say, as in a checkout that another user owns."""
     with suppress(OSError, subprocess.TimeoutExpired):
-        listed = run_git(project, "ls-files", "--", f":(literal){file.relative_to(project).as_posix()}")
+        folder = next(parent for parent in file.parents if parent.is_dir())  # it may be in a submodule
+        listed = run_git(folder, "ls-files", "--", f":(literal){file.relative_to(folder).as_posix()}")
         if not listed.returncode:
             return bool(listed.stdout)
     return None if checkout_at(project) and file.exists() else False

@@ -70,9 +70,10 @@ def installation_of(harness: str, project: Path | None) -> Installation | None:
         return None
     commands = [(part, command) for part, entry in found for command in entry.commands]
     pins = next((pins for _, command in commands if (pins := pins_of(command, project)).store), Pins())
-    is_personal, is_gone = pins.is_personal(project), pins.store and not os.path.isdir(pins.store)
+    is_personal, store = pins.is_personal(project), None if pins.is_per_project else pins.store
+    is_gone = store and not os.path.isdir(store)
     flags = ["--scope", "project"] if project else []
-    flags += ["--store", str(pins.store)] if pins.store and not is_gone else []
+    flags += ["--store", str(store)] if store and not is_gone else []
     reinstall = f"Run `{shlex.join(['memfold', 'install', harness, *flags])}`"
     reinstall += " with --store for its new location, or with --unpin" if is_gone else ""
 
