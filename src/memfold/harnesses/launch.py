@@ -16,6 +16,18 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError
 from memfold.storage.settings import real_path
 
+# -P keeps a folder named memfold, in the agent's project, from being imported in place of the package.
+_AS_MODULE = ("-P", "-m", "memfold")
+# A project's shared files start memfold by name, since each person has it in a different place.
+ON_PATH = ("memfold",)
+PIN_FLAGS = ("--store", "--project-store", "--layout")
+# Server flags whose values may be this machine's paths, or contain a password.
+LOCAL_FLAGS = ("--cwd", "--index-url")
+HOOK_FLAGS = ("--harness", *PIN_FLAGS)
+# Makes a line exit with status 0 in bash and in PowerShell, even if memfold is not installed.
+IGNORE_FAILURE = " ; exit 0"
+
+
 _PLAIN = re.compile(r"[\w:/.-]+")
 # These are special inside double quotes in at least one of bash, cmd and PowerShell.
 _SPECIAL = re.compile('[$`%"\u201c-\u201e]')
@@ -54,18 +66,6 @@ def _split_line(line: str) -> list[str]:
 
 def _with_slashes(words: Sequence[str]) -> list[str]:
     return [word.replace("\\", "/") for word in words]
-
-
-# -P keeps a folder named memfold, in the agent's project, from being imported in place of the package.
-_AS_MODULE = ("-P", "-m", "memfold")
-# A project's shared files start memfold by name, since each person has it in a different place.
-ON_PATH = ("memfold",)
-PIN_FLAGS = ("--store", "--project-store", "--layout")
-# Server flags whose values may be this machine's paths, or contain a password.
-LOCAL_FLAGS = ("--cwd", "--index-url")
-HOOK_FLAGS = ("--harness", *PIN_FLAGS)
-# Makes a line exit with status 0 in bash and in PowerShell, even if memfold is not installed.
-IGNORE_FAILURE = " ; exit 0"
 
 
 class Command(NamedTuple):

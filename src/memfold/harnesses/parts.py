@@ -29,6 +29,18 @@ from memfold.notices import warn
 NAME = "memfold"
 
 
+_COMMAND_LINE = re.compile(r"^const MEMFOLD = (.*);(?=\r?$)", re.MULTILINE)
+# Digests of the files that earlier versions wrote. A file from a clone has no receipt, so only these identify it.
+_EARLIER_DIGESTS = (
+    "a79af65c0fae7dd344aa8bd08d0cb3c4",  # the OpenCode plugin
+    "d9207c9e6e0546720e70223e1cf48b5c",  # the OpenClaw plugin
+    "c4ff5a7c287e40c0a113602979be70f9",  # its manifest
+    "e03df2672713d0619b6b59fa3a0ddf25",  # the skill memfold
+    "7139e703ab549415ca8da8fd914e5b48",  # the skill memfold-memorb
+    "893445a38c88dbea5f9362656932836e",  # the skill memfold-tiered
+)
+
+
 class Found(NamedTuple):
     """What `Part.find` found in a file."""
 
@@ -300,18 +312,6 @@ class IgnoreRules(MarkedBlock):
 
     label = "the rules that keep it out of git"
     marker = f"# {{}} {NAME}"
-
-
-_COMMAND_LINE = re.compile(r"^const MEMFOLD = (.*);(?=\r?$)", re.MULTILINE)
-# Digests of the files that earlier versions wrote. A file from a clone has no receipt, so only these identify it.
-_EARLIER_DIGESTS = (
-    "a79af65c0fae7dd344aa8bd08d0cb3c4",  # the OpenCode plugin
-    "d9207c9e6e0546720e70223e1cf48b5c",  # the OpenClaw plugin
-    "c4ff5a7c287e40c0a113602979be70f9",  # its manifest
-    "e03df2672713d0619b6b59fa3a0ddf25",  # the skill memfold
-    "7139e703ab549415ca8da8fd914e5b48",  # the skill memfold-memorb
-    "893445a38c88dbea5f9362656932836e",  # the skill memfold-tiered
-)
 
 
 @dataclass

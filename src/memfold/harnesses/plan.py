@@ -24,6 +24,13 @@ from memfold.storage.disk import locked
 from memfold.storage.git import run_git
 from memfold.storage.settings import real_path
 
+# Matches a file with no real settings. Cursor's always has a version, and OpenCode adds its schema by itself.
+_NO_SETTINGS = re.compile(r'\s*(?:\{\s*(?:"version": 1|"\$schema": "https://opencode\.ai/config\.json")?,?\s*\})?\s*')
+
+
+# The settings of a server entry that may contain this machine's paths or a password.
+_LOCAL_SETTINGS = ("env", "environment", "envFile", "cwd", *LOCAL_FLAGS)
+
 
 class Edit(NamedTuple):
     """One file's content before and after, where None means no file. `path` is resolved, so a symbolic link is kept."""
@@ -78,14 +85,6 @@ def _replace(edit: Edit) -> int | None:
         staged.unlink(missing_ok=True)
     disk.sync_folder(path.parent)
     return mode
-
-
-# Matches a file with no real settings. Cursor's always has a version, and OpenCode adds its schema by itself.
-_NO_SETTINGS = re.compile(r'\s*(?:\{\s*(?:"version": 1|"\$schema": "https://opencode\.ai/config\.json")?,?\s*\})?\s*')
-
-
-# The settings of a server entry that may contain this machine's paths or a password.
-_LOCAL_SETTINGS = ("env", "environment", "envFile", "cwd", *LOCAL_FLAGS)
 
 
 class Plan:

@@ -31,58 +31,6 @@ from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
 
 
-def _split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked: bool) -> Iterator[Note]:
-    """Yield one note for each entry of a file.
-
-    `rows` are the entries' catalog rows, in order. New paths are added to `taken`, in lower case. The file itself is
-    kept, as a list of its current entries, only if something links to it or it has other text.
-    """
-    entries = entries_of(note)
-    sections = _sections(note, entries)
-    shared = {key: value for key, value in note.header.tree.items() if key not in ("title", "description", "tags")}
-    rest, position = [], 0
-    for entry, row, section in zip(entries, [*rows, *[None] * len(entries)], sections, strict=False):
-        stems = Pattern().numbered(Pattern().stem(entry.title, derived=True))
-        paths = (f"{folder_of(note.path)}/{stem}.md".lstrip("/") for stem in stems)
-        path = next(path for path in paths if path.lower() not in taken)
-        taken.add(path.lower())
-        own: dict[str, Value] = {
-            "type": row and row.type,
-            "title": entry.title or "Untitled",
-            "section": " > ".join(section) or None,
-            "expires": entry.expires,
-            "status": "archived" if row and row.retired else None,
-        }
-        fields = shared | {key: value for key, value in own.items() if value}
-        yield Note(path, f"{render_header(fields)}\n{entry.text}\n".encode())
-        pointer = f"- [{escape_label(entry.title)}]({link_from_root(path)})\n"
-        rest += [note.text[position : entry.start], "" if row and row.retired else pointer]
-        position = entry.end
-    if is_linked or not entries or _has_other_text(note, entries, sections):
-        yield Note(note.path, ("".join(rest) + note.text[position:]).encode())
-
-
-def _sections(note: Note, entries: list[Entry]) -> list[list[str]]:
-    """Return the headings above each entry, outermost first."""
-    sections, above, upcoming = [], dict[int, str](), note.outline.headings[::-1]
-    for entry in entries:
-        while upcoming and upcoming[-1].start < entry.start:
-            heading = upcoming.pop()
-            above = {level: text for level, text in above.items() if level < heading.level}
-            above[heading.level] = heading.text
-        sections.append(list(dict.fromkeys(filter(None, [*above.values(), entry.heading]))))
-    return sections
-
-
-def _has_other_text(note: Note, entries: list[Entry], sections: list[list[str]]) -> bool:
-    """Whether the file has text outside its entries, such as a comment. Headings alone do not count."""
-    starts, ends = [note.header.body_start, *(entry.end for entry in entries)], [entry.start for entry in entries]
-    between = "\n".join(note.text[start:end] for start, end in zip(starts, [*ends, None], strict=True))
-    headings = {heading for section in sections for heading in section}
-    lines = (line for line in between.splitlines() if not line.startswith("#") and re.search(r"\w", line))
-    return any(line.strip("*: ") not in headings for line in lines)
-
-
 def plan_conversion(source: StoreView, target: Transaction) -> ImportSummary:
     """Plan a copy of `source` in the new store `target`. The paths in the result are those of the source."""
     verbs_of(target).initialise()
@@ -169,6 +117,58 @@ def _split_all(source: StoreView, bundle: Bundle, origins: dict[str, str]) -> li
             )
     bundle.concepts = concepts
     return splits
+
+
+def _split(note: Note, rows: Sequence[Row | None], taken: set[str], *, is_linked: bool) -> Iterator[Note]:
+    """Yield one note for each entry of a file.
+
+    `rows` are the entries' catalog rows, in order. New paths are added to `taken`, in lower case. The file itself is
+    kept, as a list of its current entries, only if something links to it or it has other text.
+    """
+    entries = entries_of(note)
+    sections = _sections(note, entries)
+    shared = {key: value for key, value in note.header.tree.items() if key not in ("title", "description", "tags")}
+    rest, position = [], 0
+    for entry, row, section in zip(entries, [*rows, *[None] * len(entries)], sections, strict=False):
+        stems = Pattern().numbered(Pattern().stem(entry.title, derived=True))
+        paths = (f"{folder_of(note.path)}/{stem}.md".lstrip("/") for stem in stems)
+        path = next(path for path in paths if path.lower() not in taken)
+        taken.add(path.lower())
+        own: dict[str, Value] = {
+            "type": row and row.type,
+            "title": entry.title or "Untitled",
+            "section": " > ".join(section) or None,
+            "expires": entry.expires,
+            "status": "archived" if row and row.retired else None,
+        }
+        fields = shared | {key: value for key, value in own.items() if value}
+        yield Note(path, f"{render_header(fields)}\n{entry.text}\n".encode())
+        pointer = f"- [{escape_label(entry.title)}]({link_from_root(path)})\n"
+        rest += [note.text[position : entry.start], "" if row and row.retired else pointer]
+        position = entry.end
+    if is_linked or not entries or _has_other_text(note, entries, sections):
+        yield Note(note.path, ("".join(rest) + note.text[position:]).encode())
+
+
+def _sections(note: Note, entries: list[Entry]) -> list[list[str]]:
+    """Return the headings above each entry, outermost first."""
+    sections, above, upcoming = [], dict[int, str](), note.outline.headings[::-1]
+    for entry in entries:
+        while upcoming and upcoming[-1].start < entry.start:
+            heading = upcoming.pop()
+            above = {level: text for level, text in above.items() if level < heading.level}
+            above[heading.level] = heading.text
+        sections.append(list(dict.fromkeys(filter(None, [*above.values(), entry.heading]))))
+    return sections
+
+
+def _has_other_text(note: Note, entries: list[Entry], sections: list[list[str]]) -> bool:
+    """Whether the file has text outside its entries, such as a comment. Headings alone do not count."""
+    starts, ends = [note.header.body_start, *(entry.end for entry in entries)], [entry.start for entry in entries]
+    between = "\n".join(note.text[start:end] for start, end in zip(starts, [*ends, None], strict=True))
+    headings = {heading for section in sections for heading in section}
+    lines = (line for line in between.splitlines() if not line.startswith("#") and re.search(r"\w", line))
+    return any(line.strip("*: ") not in headings for line in lines)
 
 
 def _origins_to_record(source: StoreView, layout: str, concepts: Iterable[Note]) -> dict[str, str]:

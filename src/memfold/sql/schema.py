@@ -29,20 +29,20 @@ class Documents:
 
     def __iter__(self) -> Iterator["Document"]:
         rows = self.catalog.tables.notes()
-        kind = _RedactedDocument if is_for_a_model() else Document
-        return (kind(row, self) for row in with_progress("Loading", rows, len(rows)))
+        document_class = _RedactedDocument if is_for_a_model() else Document
+        return (document_class(row, self) for row in with_progress("Loading", rows, len(rows)))
 
 
 class Document:
     """One note. Fields from the catalog are free, and the file is read only if another field is used."""
 
-    def __init__(self, row: Row, among: Documents) -> None:
-        self._row, self.among = row, among
+    def __init__(self, row: Row, documents: Documents) -> None:
+        self._row, self.documents = row, documents
         self.id, self.path, self.title, self.type = row.id, row.path, row.title, row.type
         self.description = row.description or None
         self.date, self.dated = row.day, bool(row.dated)
         self.valid_from, self.valid_until = row.valid_from, row.valid_until
-        self.current = row.key not in among.ended
+        self.current = row.key not in documents.ended
 
     @cached_property
     def note(self) -> Note:
@@ -51,11 +51,11 @@ class Document:
     @cached_property
     def _file(self) -> Note:
         """The parsed file. It is empty if the file was removed after the catalog was updated."""
-        return Note(self.path, (self.among.catalog.text_of(self._row) or "").encode())
+        return Note(self.path, (self.documents.catalog.text_of(self._row) or "").encode())
 
     @property
     def tags(self) -> list[str]:
-        return self.among.catalog.tables.tags_of(self._row.key)
+        return self.documents.catalog.tables.tags_of(self._row.key)
 
     @property
     def visibility(self) -> str:
@@ -73,8 +73,8 @@ class Document:
 class _RedactedDocument(Document):
     """A note as a model may query it. A query can cut or reverse a secret, so redacting its result is too late."""
 
-    def __init__(self, row: Row, among: Documents) -> None:
-        super().__init__(row, among)
+    def __init__(self, row: Row, documents: Documents) -> None:
+        super().__init__(row, documents)
         self.title = self._redact(row.title)
         self.description = self._redact(row.description) or None
         self.type = row.type and self._redact(row.type)
@@ -89,7 +89,7 @@ class _RedactedDocument(Document):
 
     @property
     def tags(self) -> list[str]:
-        """The catalog's tags are in lower case, in which a secret may not be recognised."""
+        """The tags of the redacted note. The catalog's are in lower case, which can disguise a secret."""
         return super().tags if self.note is self._file else self.note.tags
 
 

@@ -27,7 +27,7 @@ class _Link(NamedTuple):
 
 def _links(document: Document) -> Iterator[_Link]:
     lines = LineCounter(document.note.text)
-    for link, found in document.among.graph.outgoing(document.note):
+    for link, found in document.documents.graph.outgoing(document.note):
         style = "markdown" if link.style == "bracketed" else link.style
         yield _Link(link.target, found.path and note_id(found.path), found.state, style, lines.at(link.start))
 

@@ -28,7 +28,7 @@ _PROSE_BEFORE, _PROSE_AFTER = re.compile(r"[\w#] \Z"), re.compile(r",? \w")
 _LABEL_BEFORE = re.compile(r"(?:\[[^\[\]]*|<a\s[^<>]*>[^<>]*)\Z")
 _LABEL_AFTER = re.compile(r"[^\[\]]*\]|[^<>]*</a>")
 _WHOLE_LABEL = re.compile(r"\[[*_ ]*+([^\W\d_]+)[*_ ]*+\][(\[]|<a\s[^<>]*>\s*+([^\W\d_]+)\s*+</a>")
-_LONGEST_LABEL = 300
+_MAX_LABEL_LENGTH = 300
 _CHUNK, _OVERLAP = 4 * 1024 * 1024, 4096
 
 Words = tuple[str, ...]
@@ -164,5 +164,5 @@ def _may_be_coincidence(text: str, start: int, end: int) -> bool:
 
 
 def _is_in_label(text: str, start: int, end: int) -> bool:
-    before = _LABEL_BEFORE.search(text, max(start - _LONGEST_LABEL, 0), start)
-    return bool(before and _LABEL_AFTER.match(text, end, end + _LONGEST_LABEL))
+    before = _LABEL_BEFORE.search(text, max(start - _MAX_LABEL_LENGTH, 0), start)
+    return bool(before and _LABEL_AFTER.match(text, end, end + _MAX_LABEL_LENGTH))

@@ -36,7 +36,7 @@ _MAX_WARNINGS, _MAX_PRINTED = 10, 20
 
 @dataclass(kw_only=True)
 class Capsule:
-    """`action` is created, updated or unchanged."""
+    """`action` is "created", "updated" or "unchanged"."""
 
     key: str
     id: str
