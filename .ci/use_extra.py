@@ -27,6 +27,6 @@ with memfold.open(f"store-{extra}") as memory:
         assert store.get(("shed",), "kiln").value == {"cone": 6}
     elif extra == "web":
         assert import_module("memfold.server.openapi").description()["paths"]
-        import_module("memfold.server.running")
+        import_module("memfold.server.main")
     else:
         import_module("memfold.opensearch.engine")

@@ -3,15 +3,15 @@
 from contextlib import closing, contextmanager
 
 from memfold.agents.mcp.server import connection_to
-from memfold.agents.mcp.tools import Offer
+from memfold.agents.mcp.tools import ToolPolicy
 from memfold.store.session import Session
 
 
 @contextmanager
-def tools_of(folder, **offer):
+def tools_of(folder, **policy):
     """Give a function that calls a tool. With no folder, the server finds its store as a command does."""
     with closing(Session(folder)) as session:
-        connection = connection_to(session, Offer(**offer))
+        connection = connection_to(session, ToolPolicy(**policy))
         yield lambda tool, /, **arguments: connection.answer(tool, arguments).structured_content
 
 

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from source_messages import command_line_in
 from support import contents, ids, lay_out
 
 import memfold
@@ -31,6 +32,7 @@ class Model:
         with pytest.raises(ToolError) as caught:
             self(*words, **fields)
         assert contents(self.folder.parent) == before
+        assert command_line_in(str(caught.value)) == []
         return str(caught.value)
 
 
@@ -77,7 +79,7 @@ def test_output_is_bounded_and_says_how_to_go_on(model, folder):
     lay_out(folder, {f"many/{number:0100}.txt": "" for number in range(300)})
     long, wide, listing = (model("view", f"/memories/{path}") for path in ("long.txt", "wide.txt", ""))
     assert max(map(len, (long, wide, listing))) < 16_500
-    assert "  1142\ta line\nNote: shown up to line 1,142 of 9,000. Go on with view_range [1143, 9000]." in long
+    assert "  1142\ta line\nNote: stopped at line 1,142 of 9,000. Continue with view_range [1143, 9000]." in long
     assert "characters are left out" in wide
     assert "/memories/zoo/" in listing
     assert "of 308 entries" in listing
@@ -251,6 +253,20 @@ def test_a_layout_keeps_its_boundary(folder):
     model = Model(folder, folder)
     assert "is yours" in model.refused("delete", "/memories/diary.md")
     assert "Write under /memories/memorbs." in model.refused("create", "/memories/new.txt", file_text="x")
+
+
+def test_advice_to_use_the_command_line_becomes_advice_to_ask_the_user(folder):
+    memfold.init(folder, layout="claude")
+    lay_out(folder, {"MEMORY.md": "".join(f"- [N{number}](n{number}.md) — a note\n" for number in range(200))})
+    model, token = Model(folder, folder), "ghp_" + "q7Lm2Xv9Tb4R" * 3
+    assert model.refused("create", "/memories/a.md", file_text=token).endswith("ask the user to save it.")
+    said = model("create", "/memories/kiln.md", file_text=KILN)  # the index is full
+    assert (command_line_in(said), "ask the user" in said) == ([], True)
+
+
+def test_the_models_own_text_is_never_reworded(model):
+    with pytest.raises(ToolError, match="old_str “run `memfold lint` with --fix” did not appear"):
+        model("str_replace", "/memories/kiln.md", old_str="run `memfold lint` with --fix", new_str="x")
 
 
 def test_writers_at_once_lose_nothing(folder):

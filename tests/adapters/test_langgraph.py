@@ -8,6 +8,7 @@ from typing import TypedDict
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from source_messages import command_line_in
 from support import contents, ids, lay_out, refused
 
 import memfold
@@ -186,9 +187,16 @@ def test_a_batch_is_one_change(store, memory, folder):
 
 
 def test_a_secret_is_refused(store, folder):
-    with pytest.raises(memfold.MemfoldError, match="secret"):
+    with pytest.raises(memfold.MemfoldError, match="secret") as caught:
         store.put(SHOP, "login", {"token": "ghp_" + "q7Lm2Xv9Tb4R" * 3})
-    assert contents(folder) == {}
+    assert (contents(folder), "allow" in caught.value.message) == ({}, False)
+
+
+def test_a_warning_advises_a_method_and_not_a_command_line(folder, caplog):
+    memfold.init(folder, layout="claude")
+    lay_out(folder, {"MEMORY.md": "".join(f"- [N{number}](n{number}.md) — a note\n" for number in range(200))})
+    MemfoldStore(folder).put(SHOP, "tea", {"text": "We sell oolong."})  # the index is full
+    assert (command_line_in(caplog.text), "`Memory.lint(fix=True)`" in caplog.text) == ([], True)
 
 
 def test_a_ttl_or_a_bad_namespace_is_refused(store, folder):

@@ -14,7 +14,7 @@ from support import contents, lay_out
 
 import memfold
 from memfold.agents.mcp.server import Connection
-from memfold.agents.mcp.tools import Offer, Toolbox
+from memfold.agents.mcp.tools import Toolbox, ToolPolicy
 from memfold.store.discovery import layout_named
 
 CORE = {"recall", "remember", "show", "context", "edit", "forget"}
@@ -32,9 +32,11 @@ class Agent:
 
     def __call__(self, tool, /, **arguments):
         result = self.begin(tool, **arguments).result(120)
-        assert json.loads(result.content[0].text) == result.structured_content
-        assert result.is_error == ("error" in result.structured_content)
-        return result.structured_content
+        content = result.structured_content
+        assert json.loads(result.content[0].text) == content
+        assert len(content.get("warnings", ())) == len(content.get("warning_codes", ()))
+        assert result.is_error == ("error" in content)
+        return content
 
 
 @pytest.fixture
@@ -164,10 +166,10 @@ def test_a_long_month_keeps_its_schema_and_a_long_orb_is_counted_once(folder, co
 
 
 def test_a_bug_is_a_tool_error_and_the_log_has_its_cause(caplog):
-    def broken(operation, request):
+    def broken(command, request):
         raise KeyError("a private word")
 
-    connection = Connection(Toolbox(layout_named("plain"), Offer()), broken)
+    connection = Connection(Toolbox(layout_named("plain"), ToolPolicy()), broken)
     failure = connection.answer("recall", {"query": "kiln"})
     assert (failure.is_error, failure.structured_content["error"]["code"]) == (True, "internal")
     assert ("private" in failure.model_dump_json(), "private" in caplog.text) == (False, True)

@@ -22,13 +22,13 @@ def other(tmp_path, folder, cli):
     return tmp_path / "other"
 
 
-@pytest.mark.parametrize("everything", [False, True])
+@pytest.mark.parametrize("all_tools", [False, True])
 @pytest.mark.parametrize("way", ["--store", "MEMFOLD_STORE", "--read-only"])
-def test_a_named_or_read_only_store_is_the_only_one(folder, other, monkeypatch, way, everything):
+def test_a_named_or_read_only_store_is_the_only_one(folder, other, monkeypatch, way, all_tools):
     monkeypatch.chdir(folder)
     if way == "MEMFOLD_STORE":
         monkeypatch.setenv(way, str(folder))
-    with tools_of(folder if way == "--store" else None, read_only=way == "--read-only", everything=everything) as call:
+    with tools_of(folder if way == "--store" else None, read_only=way == "--read-only", all_tools=all_tools) as call:
         answers = [
             *(call("recall", query="kiln", all=value) for value in (True, "true")),
             *(call(tool, all=True) for tool in ("review", "lint")),
@@ -84,7 +84,7 @@ def test_everyday_tools_refuse_what_reaches_further_and_take_what_is_harmless(fo
 
 
 def test_with_all_tools_a_secret_is_saved_and_purged(folder):
-    with tools_of(folder, everything=True) as call:
+    with tools_of(folder, all_tools=True) as call:
         id = call("remember", text=f"Use {TOKEN}.", title="Deploy", allow_secret=True)["id"]
         assert call("forget", id=id, purge=True)["action"] == "purged"
 

@@ -26,7 +26,7 @@ def leaked(answer):
 def test_no_field_of_any_tool_holds_it(folder):
     header = f"title: Deploy {TOKEN}\ndescription: Use {TOKEN}\npassword: {PASSWORD}\nkeys: {{{TOKEN}: [{TOKEN}]}}"
     lay_out(folder, {"deploy.md": f"---\n{header}\n---\n# With {TOKEN}\n\nDeploy with {TOKEN}. [[b]]\n", "b.md": "B\n"})
-    with tools_of(folder, everything=True) as call:
+    with tools_of(folder, all_tools=True) as call:
         answers = [
             call("recall", query="deploy"),
             call("show", id="deploy"),
@@ -78,7 +78,7 @@ def test_no_page_holds_part_of_a_secret(folder):
 def test_a_shortened_title_or_description_holds_no_start_of_one(folder):
     memfold.init(folder, layout="tiered")
     lay_out(folder, {"MEMORY.md": "".join(f"- Deploy {'x' * width} by {TOKEN}\n" for width in range(1, 40))})
-    with tools_of(folder, everything=True) as call:
+    with tools_of(folder, all_tools=True) as call:
         assert leaked(call("list")) == []
 
 
@@ -138,5 +138,5 @@ def test_a_title_that_is_cut_within_a_url_holds_no_password(folder):
 
 def test_a_header_in_a_row_is_read_with_its_keys(folder):
     lay_out(folder, {"db.md": f"---\npassword: {PASSWORD}\n---\nThe database.\n"})
-    with tools_of(folder, everything=True) as call:
+    with tools_of(folder, all_tools=True) as call:
         assert call("sql", query="SELECT frontmatter FROM notes")["rows"] == [[{"password": "[redacted password]"}]]

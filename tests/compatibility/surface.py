@@ -9,7 +9,7 @@ from pathlib import Path
 import memfold
 from memfold import results
 from memfold.agents.hooks.call import HOOKS
-from memfold.agents.mcp.tools import Offer, Toolbox
+from memfold.agents.mcp.tools import Toolbox, ToolPolicy
 from memfold.cli.parser import COMPLETION, Parser, add_arguments
 from memfold.cli.services import SERVICES
 from memfold.commands import table
@@ -65,8 +65,8 @@ def command_line():
 
 def tools():
     for layout in BUILT_IN:
-        yield from (f"tool {tool.name} in {layout}" for tool in Toolbox(layouts()[layout], Offer()).tools)
-        for tool in Toolbox(layouts()[layout], Offer(everything=True)).tools:
+        yield from (f"tool {tool.name} in {layout}" for tool in Toolbox(layouts()[layout], ToolPolicy()).tools)
+        for tool in Toolbox(layouts()[layout], ToolPolicy(all_tools=True)).tools:
             yield from (f"tool {tool.name}({name})" for name in ("", *tool.input_schema["properties"]))
 
 

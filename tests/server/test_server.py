@@ -19,6 +19,7 @@ import httpx2
 import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+from source_messages import command_line_in
 from support import contents, lay_out
 
 import memfold
@@ -91,6 +92,13 @@ def may(scope, name, method="get"):
     return any(name in LEAST[each].split() for each in SCOPES[: SCOPES.index(scope) + 1])
 
 
+def check_messages(result):
+    """Check that each warning has a code, and that no message is worded for the command line."""
+    assert len(result["warnings"]) == len(result["warning_codes"])
+    problems = [*result.get("diagnostics", ()), result.get("error", {"message": ""})]
+    assert command_line_in(" ".join([*result["warnings"], *(each["message"] for each in problems)])) == []
+
+
 def test_every_route_and_tool_with_every_scope(serve, mixed):
     server, before = serve(), contents(mixed)
     clients = {scope: server.client(scope) for scope in SCOPES}
@@ -118,6 +126,8 @@ def test_every_route_and_tool_with_every_scope(serve, mixed):
                 assert (reply.status_code != 403) == may(scope, path.split("/")[3], method), (scope, method, path)
                 assert reply.status_code < 500, reply.text
                 said.append(reply.text)
+                if reply.headers["content-type"] == "application/json":
+                    check_messages(reply.json())
                 if scope == "public":
                     assert {each.request(method, url).status_code for each in (anonymous, wrong)} <= {401, 429}
         for name, tool in every_tool.items():

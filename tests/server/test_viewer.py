@@ -237,7 +237,7 @@ def test_markup_in_a_note_stays_text_on_every_screen_and_each_fits_a_phone(view,
 
 
 def test_a_served_viewer_asks_for_a_token_and_shows_what_its_scope_allows(serve, visit, folder):
-    lay_out(folder, ORCHARD)
+    lay_out(folder, ORCHARD | {"old.md": "---\nexpires: 2020-01-01\n---\nGone.\n"})
     server = serve()
     tab = visit(f"{server.url}/#/notes/well")
 
@@ -250,6 +250,9 @@ def test_a_served_viewer_asks_for_a_token_and_shows_what_its_scope_allows(serve,
     sign_in(server.token("read"))
     expect(tab.locator(".bar .button")).to_have_text(["Neighbours", "Changes"])
     expect(tab.locator(".mentions")).to_contain_text("Pear trees")
+    go(tab, "search")
+    expect(tab.locator(".summary")).to_have_text(re.compile(r"^2 notes, newest first\. Left out 1 [^.]*\.$"))
+    go(tab, "notes/well")
     press(tab, "Sign out")
     sign_in(server.token("public"))
     expect(tab.locator(".bar .button")).to_have_text(["Neighbours"])

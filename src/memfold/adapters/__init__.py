@@ -1,1 +1,1 @@
-"""memfold behind the memory interfaces of agent frameworks."""
+"""Adapters that let agent frameworks keep their memory in a memfold store."""

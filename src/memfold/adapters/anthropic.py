@@ -1,4 +1,4 @@
-"""A store behind Anthropic's memory tool. `MemoryTool` is public."""
+"""Anthropic's memory tool, backed by a memfold store. Only `MemoryTool` is public."""
 
 import os
 import re
@@ -7,9 +7,10 @@ from itertools import islice
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from memfold.adapters import filing, memory_paths, memory_views
-from memfold.adapters.memory_paths import ROOT, shown
-from memfold.adapters.opening import run, session_of
+from memfold.adapters import anthropic_paths, anthropic_views, file_changes
+from memfold.adapters.anthropic_paths import ROOT, tool_path
+from memfold.adapters.sessions import run, session_of
+from memfold.agents.mcp.wording import ToolRewording
 from memfold.api import Memory
 from memfold.disclosure import redact_for_agent
 from memfold.errors import MemfoldError, UsageError, needing_extra
@@ -29,12 +30,14 @@ with needing_extra("anthropic"):
 
 __all__ = ["MemoryTool"]
 
-_MOST_WARNINGS = 5
+_MAX_WARNINGS = 5
+# The model has none of memfold's commands, so advice to run one is replaced by advice to ask the user.
+_REWORDING = ToolRewording({})
 _COMMAND: TypeAdapter[beta.BetaMemoryTool20250818Command] = TypeAdapter(beta.BetaMemoryTool20250818Command)
 
 
 class MemoryTool(BetaAbstractMemoryTool):
-    """The store is `/memories`. Each command that writes is one change, which `undo` takes back."""
+    """The model sees the store as `/memories`. Each command that writes is one change, which can be undone."""
 
     def __init__(
         self,
@@ -47,34 +50,32 @@ class MemoryTool(BetaAbstractMemoryTool):
         self._store = self._session.stores.main
 
     def call(self, input: object) -> BetaFunctionToolResultType:
-        """The library passes on whatever the model sent, so it is checked here."""
+        """Validate the model's input, which the SDK does not, and run it."""
         if isinstance(input, dict) and input.get("command") == "str_replace" and input.get("new_str") is None:
             input = input | {"new_str": ""}
         try:
             command = _COMMAND.validate_python(input)
         except ValidationError as error:
-            faults = (
-                f"{'.'.join(map(str, fault['loc'][1:])) or 'command'}: {fault['msg']}" for fault in error.errors()
-            )
-            raise ToolError(f"Invalid input ({shorten('; '.join(faults), 500)}). Correct it and retry.") from None
+            problems = (f"{'.'.join(map(str, each['loc'][1:])) or 'command'}: {each['msg']}" for each in error.errors())
+            raise ToolError(f"Invalid input ({shorten('; '.join(problems), 500)}). Correct it and retry.") from None
         return self.execute(command)
 
     def view(self, command: beta.BetaMemoryTool20250818ViewCommand) -> str:
-        def look() -> str:
+        def read() -> str:
             self._store.exists()
             scope = self._store.source.scope
-            path = memory_paths.existing(scope, command.path)
+            path = anthropic_paths.resolve_existing(scope, command.path)
             if (scope.root / path).is_file():
-                return memory_views.of_file(scope, path, command.view_range)
-            return memory_views.of_folder(scope, path)
+                return anthropic_views.view_file(scope, path, command.view_range)
+            return anthropic_views.view_folder(scope, path)
 
-        return self._answer(command, look)
+        return self._run(command, read)
 
     def create(self, command: beta.BetaMemoryTool20250818CreateCommand) -> str:
         def plan(tx: Transaction) -> Outcome:
-            path = memory_paths.vacant(tx, command.path)
-            filing.create(tx, path, command.file_text)
-            note = tx.change.note(path) if filing.is_note(tx, path) else None
+            path = anthropic_paths.resolve_new(tx, command.path)
+            file_changes.create(tx, path, command.file_text)
+            note = tx.change.note(path) if file_changes.is_note(tx, path) else None
             if note and (missing := [key for key in tx.planner.required_fields if not note.field(key)]):
                 warn("missing-header", f"notes here should have a YAML header with `{'`, `'.join(missing)}`.")
             return Outcome(path, "created")
@@ -86,61 +87,61 @@ class MemoryTool(BetaAbstractMemoryTool):
 
         def plan(tx: Transaction) -> Outcome:
             nonlocal edited, first, last
-            path, text = _file(tx, command.path)
+            path, text = _read_file(tx, command.path)
             start, end = _only_match(text, command.old_str, command.path)
             new = with_newline(command.new_str or "", newline_of(text))
-            filing.update(tx, path, asked := text[:start] + new + text[end:])
+            file_changes.update(tx, path, asked := text[:start] + new + text[end:])
             edited = tx.change.text(path) or ""
             first = line_at(text, start) + edited.count("\n") - asked.count("\n")  # a layout may stamp the header
             last = first + new.count("\n")
             return Outcome(path, "updated")
 
         def report() -> str:
-            snippet = memory_views.numbered(Lines(safe_to_cut(edited)).all(), first - 2, last + 2)
+            snippet = anthropic_views.number_lines(Lines(safe_to_cut(edited)).all(), first - 2, last + 2)
             return f"The memory file has been edited. Here is the change, with line numbers:\n{snippet}"
 
         return self._write(command, "edit", plan, report)
 
     def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
         def plan(tx: Transaction) -> Outcome:
-            path, text = _file(tx, command.path)
+            path, text = _read_file(tx, command.path)
             lines = Lines(text)
             if not 0 <= command.insert_line <= len(lines):
                 message = f"Invalid `insert_line` parameter: {command.insert_line}."
                 raise UsageError("bad-number", f"{message} It should be within the range [0, {len(lines)}].")
             lines.insert(command.insert_line, Lines(command.insert_text or "\n").all())
-            filing.update(tx, path, str(lines))
+            file_changes.update(tx, path, str(lines))
             return Outcome(path, "updated")
 
         return self._write(command, "edit", plan, lambda: f"The file {command.path} has been edited.")
 
     def delete(self, command: beta.BetaMemoryTool20250818DeleteCommand) -> str:
         def plan(tx: Transaction) -> Outcome:
-            path = _removable(tx, command.path)
-            # Notes go first: each still edits the indexes above it, and may take its attachments along.
-            for file in sorted(_vacate(tx, path), key=lambda file: not filing.is_note(tx, file)):
+            path = _resolve_removable(tx, command.path)
+            # Delete the notes first, since that edits their indexes and may delete their attachments.
+            for file in sorted(_files_to_remove(tx, path), key=lambda file: not file_changes.is_note(tx, file)):
                 if tx.change.exists(file):
-                    filing.delete(tx, file)
+                    file_changes.delete(tx, file)
             return Outcome(path, "deleted")
 
         return self._write(command, "forget", plan, lambda: f"Successfully deleted {command.path}")
 
     def rename(self, command: beta.BetaMemoryTool20250818RenameCommand) -> str:
         def plan(tx: Transaction) -> Outcome:
-            old = _removable(tx, command.old_path)
+            old = _resolve_removable(tx, command.old_path)
             is_file = (tx.root / old).is_file()
-            new = memory_paths.vacant(tx, command.new_path, leaving=old if is_file else None)
+            new = anthropic_paths.resolve_new(tx, command.new_path, moved_from=old if is_file else None)
             if new.startswith(f"{old}/"):
-                raise UsageError("bad-name", f"{shown(old)} cannot be moved into itself. Choose another path.")
-            if is_file and filing.is_note(tx, old):
+                raise UsageError("bad-name", f"{tool_path(old)} cannot be moved into itself. Choose another path.")
+            if is_file and file_changes.is_note(tx, old):
                 note = tx.change.note(old)
-                # The layout's own move is preferred, unless it would read the name as another place.
+                # Use the layout's own move, unless it would resolve the new name to a different path.
                 if new == note_path(tx.planner.checked_id(note, new)):
                     outcome = verbs_of(tx).move(note, new, None)
                     if outcome.path != new:
-                        warn("moved", f"this layout keeps the note at {shown(outcome.path)}.")
+                        warn("moved", f"this layout keeps the note at {tool_path(outcome.path)}.")
                     return outcome
-            filing.move(tx, {file: new + file.removeprefix(old) for file in _vacate(tx, old)})
+            file_changes.move(tx, {file: new + file.removeprefix(old) for file in _files_to_remove(tx, old)})
             tx.change.new_folders += [new + each.removeprefix(old) for each in tx.change.vacated_folders]
             return Outcome(new, "moved")
 
@@ -149,36 +150,37 @@ class MemoryTool(BetaAbstractMemoryTool):
         )
 
     def _write(
-        self, command: BaseModel, operation: str, plan: Callable[[Transaction], Outcome], report: Callable[[], str]
+        self, command: BaseModel, command_name: str, plan: Callable[[Transaction], Outcome], report: Callable[[], str]
     ) -> str:
         def change() -> str:
-            done = write(self._store, operation, plan, dry_run=False)
-            # The model is told, or it would go on to add the index line or mend the links itself.
-            asked = [done.outcome.path, getattr(command, "old_path", ROOT).removeprefix(ROOT).strip("/")]
+            done = write(self._store, command_name, plan, dry_run=False)
+            # Name the other files that changed, or the model would update the index and the links again.
+            targets = [done.outcome.path, getattr(command, "old_path", ROOT).removeprefix(ROOT).strip("/")]
             changed = (os.path.relpath(file, self._store.root).replace(os.sep, "/") for file in done.changed)
-            if others := [shown(path) for path in changed if not any(f"{path}/".startswith(f"{a}/") for a in asked)]:
-                warn("also-changed", f"{some_of(others)} changed along with it.")
+            prefixes = tuple(f"{target}/" for target in targets)
+            if others := [tool_path(path) for path in changed if not f"{path}/".startswith(prefixes)]:
+                warn("also-changed", f"this also changed {some_of(others)}.")
             return report()
 
-        return self._answer(command, change)
+        return self._run(command, change)
 
-    def _answer(self, command: BaseModel, work: Callable[[], str]) -> str:
-        """The error boundary. Warnings follow the result, since the model is their only reader."""
+    def _run(self, command: BaseModel, work: Callable[[], str]) -> str:
+        """Return the work's answer with its warnings, which only the model will see. This is the error boundary."""
         if any(isinstance(field, str) and re.search("[\0\ud800-\udfff]", field) for _, field in command):
             raise ToolError("The input is not UTF-8 text, or holds a NUL. Send plain text.")
         try:
             with answering_a_model():
-                answer, warnings = run(self._session, work)
+                answer, warnings = run(self._session, work, _REWORDING)
         except MemfoldError as error:
             raise ToolError(redact_for_agent(error.message)) from error
-        notes = [f"Note: {shorten(redact_for_agent(warning), 500)}" for warning in warnings[:_MOST_WARNINGS]]
-        if untold := warnings[_MOST_WARNINGS:]:
-            notes.append(f"And {len(untold):,} more notes.")
+        notes = [f"Note: {shorten(redact_for_agent(warning), 500)}" for warning in warnings[:_MAX_WARNINGS]]
+        if rest := warnings[_MAX_WARNINGS:]:
+            notes.append(f"And {len(rest):,} more warnings.")
         return "\n".join([redact_for_agent(answer), *notes])
 
 
-def _file(view: StoreView, given: str) -> tuple[str, str]:
-    path = memory_paths.existing(view.scope, given)
+def _read_file(view: StoreView, given: str) -> tuple[str, str]:
+    path = anthropic_paths.resolve_existing(view.scope, given)
     if not (view.root / path).is_file():
         raise UsageError("bad-path", f"The path {given} is a folder. Please provide the path of a file.")
     return path, view.files.text(path) or ""
@@ -192,7 +194,7 @@ def _only_match(text: str, old: str, given: str) -> tuple[int, int]:
     spans = [found.span(1) for found in islice(re.finditer(f"(?=({pattern}))", text), 21)]
     if len(spans) == 1:
         return spans[0]
-    quoted = f"old_str `{shorten(old, 200)}`"
+    quoted = f"old_str “{shorten(old, 200)}”"
     if not spans:
         message = f"No replacement was performed, {quoted} did not appear verbatim in {given}."
         if "[redacted " in old:
@@ -203,21 +205,21 @@ def _only_match(text: str, old: str, given: str) -> tuple[int, int]:
     raise MemfoldError("text-ambiguous", f"{message} Please ensure it is unique.")
 
 
-def _removable(view: StoreView, given: str) -> str:
-    path = memory_paths.existing(view.scope, given)
+def _resolve_removable(view: StoreView, given: str) -> str:
+    path = anthropic_paths.resolve_existing(view.scope, given)
     if not path or ("/" not in path and view.reading.is_reserved(path)):
-        raise MemfoldError("reserved", f"{shown(path)} cannot be deleted or renamed. Change what is in it instead.")
+        raise MemfoldError("reserved", f"{tool_path(path)} cannot be deleted or renamed. Edit its contents instead.")
     return path
 
 
-def _vacate(tx: Transaction, path: str) -> list[str]:
-    """The files at or under `path`. Its folders go once they are empty."""
+def _files_to_remove(tx: Transaction, path: str) -> list[str]:
+    """Return the files at or under `path`, and mark its folders for removal once they are empty."""
     scope = tx.scope
     if (scope.root / path).is_file():
         return [path]
-    inside = list(memory_paths.below(scope, path))
+    inside = list(anthropic_paths.walk(scope, path))
     folders = [path, *(each[:-1] for each in inside if each.endswith("/"))]
     tx.change.vacated_folders += folders
     if sum(len(os.listdir(scope.root / folder)) for folder in folders) > len(inside):
-        warn("folder-kept", f"{shown(path)} remains, with the hidden files or links that it holds.")
+        warn("folder-kept", f"{tool_path(path)} remains, because it holds hidden files or symbolic links.")
     return [each for each in inside if not each.endswith("/")]

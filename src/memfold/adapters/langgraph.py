@@ -1,21 +1,25 @@
-"""A store behind LangGraph's `BaseStore`. `MemfoldStore` is public."""
+"""LangGraph's `BaseStore`, backed by a memfold store. Only `MemfoldStore` is public."""
 
 import asyncio
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from memfold.adapters import filing, item_filters, item_notes
-from memfold.adapters.item_notes import Saved
-from memfold.adapters.opening import run, session_of
+from memfold.adapters import file_changes, langgraph_items
+from memfold.adapters.langgraph_filters import namespace_matches, value_matches
+from memfold.adapters.langgraph_items import StoredItem
+from memfold.adapters.sessions import run, session_of
 from memfold.api import Memory
 from memfold.catalog.tables import Filter
 from memfold.catalog.terms import analyse
+from memfold.commands import table
+from memfold.commands.messages import Rewording
+from memfold.commands.requests import parameters_of
 from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.layout.planner import Fact
 from memfold.markdown.header import render_header
@@ -39,18 +43,18 @@ _log = logging.getLogger("memfold")
 
 
 class MemfoldStore(base.BaseStore):
-    """Each item is a Markdown note. A refusal raises `MemfoldError`, and warnings go to the `memfold` logger."""
+    """Each item is a Markdown note. Errors are raised as `MemfoldError`, and warnings go to the `memfold` logger."""
 
     def __init__(self, memory: Memory | str | os.PathLike[str]) -> None:
         self._session = session_of(memory)
         self._store = self._session.stores.main
 
     def batch(self, ops: Iterable[base.Op]) -> list[base.Result]:
-        """Reads see the store as it was before the batch. Its puts and deletes are one change."""
+        """Run the operations. Reads see the store as it was before the batch, and all writes are one change."""
         ops = list(ops)
         for op in ops:
             base.validate_op_namespace(op)
-        answer, warnings = run(self._session, lambda: self._batch(ops))
+        answer, warnings = run(self._session, lambda: self._batch(ops), _StoreRewording())
         for warning in warnings:
             _log.warning(warning)
         return answer
@@ -59,14 +63,14 @@ class MemfoldStore(base.BaseStore):
         return await asyncio.to_thread(self.batch, list(ops))
 
     @cached_property
-    def _home(self) -> str:
-        """The items' folder, with its `/`: where the layout would put notes imported under that name."""
-        imported = ImportedNote(Note("item.md", b""), "item", item_notes.KEY)
+    def _items_folder(self) -> str:
+        """The folder in which the layout would put notes imported as `langgraph`, with a final `/`."""
+        imported = ImportedNote(Note("item.md", b""), "item", langgraph_items.KEY)
         return f"{folder_of(import_rules_of(self._store.transaction()).path_for_note(imported))}/"
 
     def _batch(self, ops: list[base.Op]) -> list[base.Result]:
         self._store.exists()
-        results = [self._answer(op) for op in ops]
+        results = [self._read(op) for op in ops]
         puts = {self._path_of(op.namespace, op.key): op for op in ops if isinstance(op, base.PutOp)}
 
         def plan(tx: Transaction) -> Outcome:
@@ -79,13 +83,13 @@ class MemfoldStore(base.BaseStore):
             write(self._store, "forget" if deletes else "remember", plan, dry_run=False)
         return results
 
-    def _answer(self, op: base.Op) -> base.Result:
+    def _read(self, op: base.Op) -> base.Result:
         if isinstance(op, base.SearchOp | base.ListNamespacesOp) and min(op.limit, op.offset) < 0:
             raise UsageError("bad-number", "limit and offset must be 0 or more.")
         match op:
             case base.GetOp():
                 found = self._load(self._path_of(op.namespace, op.key))
-                return base.Item(**self._fields(*found)) if found else None
+                return base.Item(**self._item_fields(*found)) if found else None
             case base.SearchOp():
                 return list(islice(self._search(op), op.offset, op.offset + op.limit))
             case base.ListNamespacesOp():
@@ -99,26 +103,27 @@ class MemfoldStore(base.BaseStore):
     # Reading.
 
     def _path_of(self, namespace: tuple[str, ...], key: str) -> str:
-        return self._home + item_notes.path_of(namespace, key)
+        return self._items_folder + langgraph_items.path_of(namespace, key)
 
-    def _item_in(self, note: Note) -> Saved:
-        item = item_notes.read(note)
-        if (own := self._path_of(item.namespace, item.key)) != note.path:
-            raise MemfoldError("bad-item", f"{note.path} holds the item that belongs at {own}. Move it there, or away.")
+    def _item_in(self, note: Note) -> StoredItem:
+        item = langgraph_items.read(note)
+        if (expected := self._path_of(item.namespace, item.key)) != note.path:
+            message = f"{note.path} holds the item that belongs at {expected}. Move it there, or out of this folder."
+            raise MemfoldError("bad-item", message)
         return item
 
-    def _load(self, path: str) -> tuple[Note, Saved] | None:
+    def _load(self, path: str) -> tuple[Note, StoredItem] | None:
         data = self._store.source.scope.read(path)
         return None if data is None else (note := Note(path, data), self._item_in(note))
 
-    def _load_or_skip(self, path: str) -> tuple[Note, Saved] | None:
+    def _load_or_skip(self, path: str) -> tuple[Note, StoredItem] | None:
         try:
             return None if self._store.source.rules.is_reserved(path) else self._load(path)
         except MemfoldError as error:
             warn("skipped-file", f"skipped: {error}")
             return None
 
-    def _fields(self, note: Note, item: Saved) -> dict[str, Any]:
+    def _item_fields(self, note: Note, item: StoredItem) -> dict[str, Any]:
         times = {f"{key}_at": self._time_of(note, key) for key in ("created", "updated")}
         return {"namespace": item.namespace, "key": item.key, "value": item.value, **times}
 
@@ -129,16 +134,16 @@ class MemfoldStore(base.BaseStore):
 
     def _namespaces(self, op: base.ListNamespacesOp) -> list[tuple[str, ...]]:
         by_folder: dict[str, tuple[str, ...]] = {}
-        for path in self._store.catalog().tables.paths_in(self._home[:-1]):
+        for path in self._store.catalog().tables.paths_in(self._items_folder[:-1]):
             if folder_of(path) not in by_folder and (found := self._load_or_skip(path)):
                 by_folder[folder_of(path)] = found[1].namespace
         conditions = op.match_conditions or ()
-        fitting = (each for each in by_folder.values() if all(item_filters.fits(each, *rule) for rule in conditions))
-        return sorted({namespace[: op.max_depth] for namespace in fitting})
+        matching = (each for each in by_folder.values() if all(namespace_matches(each, *rule) for rule in conditions))
+        return sorted({namespace[: op.max_depth] for namespace in matching})
 
     def _search(self, op: base.SearchOp) -> Iterator[base.SearchItem]:
         catalog, prefix = self._store.catalog(), tuple(op.namespace_prefix)
-        folder = self._home + item_notes.folder_above(prefix)
+        folder = self._items_folder + langgraph_items.folder_of_prefix(prefix)
         query = None
         candidates: Iterable[tuple[str, float | None]] = dict.fromkeys(catalog.tables.paths_in(folder[:-1])).items()
         if op.query and op.query.strip() and candidates:
@@ -148,17 +153,17 @@ class MemfoldStore(base.BaseStore):
         for path, score in candidates:
             if found := self._load_or_skip(path):
                 item = found[1]
-                passes = all(item_filters.matches(item.value.get(key), each) for key, each in (op.filter or {}).items())
-                if passes and item.namespace[: len(prefix)] == prefix and (not query or _answers(item, query)):
-                    yield base.SearchItem(**self._fields(*found), score=score)
+                passes = all(value_matches(item.value.get(key), each) for key, each in (op.filter or {}).items())
+                if passes and item.namespace[: len(prefix)] == prefix and (not query or _has_query_term(item, query)):
+                    yield base.SearchItem(**self._item_fields(*found), score=score)
 
     def _ranked(self, query: queries.Query, folder: str) -> Iterator[tuple[str, float]]:
-        """Recall's hits in a folder, best first. Recall ranks the whole store, so it is asked for ever more."""
-        catalog, everything = self._store.own_catalog(), Filter(self._store.today.isoformat(), archived=True)
+        """Yield the hits in a folder, best first. Ranking covers the whole store, so its limit is raised as needed."""
+        catalog, all_notes = self._store.own_catalog(), Filter(self._store.today.isoformat(), archived=True)
         seen: set[str] = set()
         limit = 64
         while True:
-            hits = rank(catalog, query, everything, limit)
+            hits = rank(catalog, query, all_notes, limit)
             for hit in hits:
                 if hit.row.path.startswith(folder) and hit.row.path not in seen:
                     seen.add(hit.row.path)
@@ -176,45 +181,59 @@ class MemfoldStore(base.BaseStore):
             raise MemfoldError("exists", f"{path} holds another item. Choose another key.")
         if put.value is None:
             if old:
-                filing.delete(tx, path)
-                tx.change.vacated_folders += [self._home + each for each in _folders_of(put.namespace)]
+                file_changes.delete(tx, path)
+                tx.change.vacated_folders += [self._items_folder + each for each in _folders_of(put.namespace)]
             return
-        searched = put.index if put.index is None or put.index is False else list(put.index)
-        item = Saved(tuple(put.namespace), put.key, item_notes.as_json(put.value), searched)
+        indexed_fields = put.index if put.index is None or put.index is False else list(put.index)
+        item = StoredItem(tuple(put.namespace), put.key, langgraph_items.json_copy(put.value), indexed_fields)
         header = _header(tx, path, item, tx.change.note(path) if old else None)
-        save = filing.update if old else filing.create
-        save(tx, path, item_notes.written(item, Note(path, header.encode())))
+        save = file_changes.update if old else file_changes.create
+        save(tx, path, langgraph_items.render(item, Note(path, header.encode())))
+
+
+class _StoreRewording(Rewording):
+    """Advises methods of `Memory`, since LangGraph's interface has nothing like memfold's commands and flags."""
+
+    def arguments_of(self, command: str) -> Collection[str]:
+        return parameters_of(table.load(command)).keys() - {"allow_secret"}
+
+    def spell_call(self, command: str, arguments: Mapping[str, str]) -> str:
+        listed = ", ".join(f"{name}={'True' if value == 'true' else value}" for name, value in arguments.items())
+        return f"`Memory.{table.identifier_of(command)}({listed})`"
+
+    def instead_of(self, lacking: str) -> str:
+        return ""
 
 
 def _folders_of(namespace: tuple[str, ...]) -> set[str]:
-    return {item_notes.folder_of(namespace[: depth + 1]) for depth in range(len(namespace))}
+    return {langgraph_items.folder_of(namespace[: depth + 1]) for depth in range(len(namespace))}
 
 
-def _answers(item: Saved, query: queries.Query) -> bool:
-    """Whether the query's words are in what the item offers for search, and not only in the note around it."""
-    if item.searched is None:
-        texts = [item.key, *item_notes.words_of(item.value)]
+def _has_query_term(item: StoredItem, query: queries.Query) -> bool:
+    """Tell whether a query term is in the item's indexed fields, and not only elsewhere in its note."""
+    if item.indexed_fields is None:
+        texts = [item.key, *langgraph_items.texts_in(item.value)]
     else:
-        fields = (text for field in item.searched or () for text in base.get_text_at_path(item.value, field))
+        fields = (text for field in item.indexed_fields or () for text in base.get_text_at_path(item.value, field))
         texts = [text.replace("\\n", " ") for text in fields]  # a list or dict comes as JSON
     return not query.weights.keys().isdisjoint(analyse("\n".join(texts)).split())
 
 
-def _header(tx: Transaction, path: str, item: Saved, old: Note | None) -> str:
-    """A note with the keys around the item: its title, its times, and those that the layout requires."""
+def _header(tx: Transaction, path: str, item: StoredItem, old: Note | None) -> str:
+    """Return a note with the item's other header keys: its title, its times, and those that the layout requires."""
     now = tx.now.isoformat(timespec="microseconds").replace("+00:00", "Z")
     title = shorten(" / ".join([*item.namespace, item.key]), 120) or "Untitled"
     text = (
         set_field(old.text, "updated", now) if old else render_header({"title": title, "created": now, "updated": now})
     )
     note = Note(title, text.encode())
-    usual = tx.planner.header_for(Fact("", title, _gist(item), tx.planner.default_type), title)
-    wanted = import_rules_of(tx).fields_for(ImportedNote(note, title, item_notes.KEY), path)
-    wanted |= {key: usual[key] for key in tx.planner.required_fields if usual.get(key)}
-    stale = {key: value for key, value in wanted.items() if key == "description" or not note.field(key)}
-    return tx.with_fields(note, stale)
+    defaults = tx.planner.header_for(Fact("", title, _summary(item), tx.planner.default_type), title)
+    wanted = import_rules_of(tx).fields_for(ImportedNote(note, title, langgraph_items.KEY), path)
+    wanted |= {key: defaults[key] for key in tx.planner.required_fields if defaults.get(key)}
+    to_set = {key: value for key, value in wanted.items() if key == "description" or not note.field(key)}
+    return tx.with_fields(note, to_set)
 
 
-def _gist(item: Saved) -> str:
-    longest = max(item_notes.words_of(item.value), key=len, default="")
+def _summary(item: StoredItem) -> str:
+    longest = max(langgraph_items.texts_in(item.value), key=len, default="")
     return shorten(longest.encode(errors="replace").decode().replace("\0", " "), 150) or "An empty value."

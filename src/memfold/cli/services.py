@@ -47,9 +47,9 @@ def mcp(
     if project_store:
         session.named_path = in_project(project_store)
     from memfold.agents.mcp.server import serve_stdio
-    from memfold.agents.mcp.tools import Offer
+    from memfold.agents.mcp.tools import ToolPolicy
 
-    serve_stdio(session, Offer(everything=tools == "all", read_only=read_only))
+    serve_stdio(session, ToolPolicy(all_tools=tools == "all", read_only=read_only))
 
 
 def hook(
@@ -73,8 +73,8 @@ def view(
 ) -> None:
     """Browse, search and tidy the store in a page on this machine."""
     with needing_extra("web"):
-        from memfold.server import running
-    running.view(session, port, opens_browser=not no_open)
+        from memfold.server import main
+    main.view(session, port, opens_browser=not no_open)
 
 
 def serve(
@@ -88,9 +88,9 @@ def serve(
     if rate < 1:
         raise UsageError("bad-number", "--rate must be 1 or more.")
     with needing_extra("web"):
-        from memfold.server import running
+        from memfold.server import main
     session.stores.main.register()  # an advised command names it by a handle, which only a registered store has
-    running.serve(session, host, port, rate)
+    main.serve(session, host, port, rate)
 
 
 SERVICES = {

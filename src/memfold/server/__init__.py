@@ -1,1 +1,1 @@
-"""The viewer and the server: commands over HTTP, for whoever holds a token."""
+"""The HTTP server: the JSON API, MCP over HTTP, and the viewer."""

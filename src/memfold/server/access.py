@@ -1,4 +1,4 @@
-"""What each scope may ask for. Routes and tools both go by this."""
+"""Which commands and arguments each token scope allows, for both routes and MCP tools."""
 
 import re
 from collections.abc import Mapping
@@ -9,23 +9,24 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.storage.tokens import SCOPES
 from memfold.store.command import Command, Permission
 
-_NOT_PUBLIC = ("issue", "path")
-# The least scope for each. No token makes the server read its own disk, or call out on a client's behalf.
-_GRANTED = {
+# A `public` token may not pass these.
+_PRIVATE_ARGUMENTS = ("issue", "path")
+# No scope grants FILES or NETWORK: a client may not make the server read its own disk or call another site.
+_SCOPE_FOR_PERMISSION = {
     Permission.MODELS: "read",
     Permission.WRITES: "write",
     Permission.SECRETS: "write",
     Permission.ERASURE: "admin",
 }
-# Where a note's id is taken, so is its path.
-_NAMES = ("id", "first", "second", "into", "supersedes", "linked_from", "path", "entity")
-_LEAVES_THE_STORE = re.compile(
+# These arguments take a note's id, and so also a path.
+_NOTE_ARGUMENTS = ("id", "first", "second", "into", "supersedes", "linked_from", "path", "entity")
+_OUTSIDE_PATH = re.compile(
     r"\s*(?:\[\[)?(?:[/\\~]|[A-Za-z]:[/\\]|\.\.(?!\.|/_shared/))|.*[/\\]\.\.(?:[/\\\]#]|\s*$)", re.DOTALL
 )
 
 
 class Client(NamedTuple):
-    """The viewer's own user is `local`, and may reach every store of theirs."""
+    """The sender of a request. `is_local` marks the user of `memfold view`, who may open all their stores."""
 
     id: str
     scope: str
@@ -34,38 +35,37 @@ class Client(NamedTuple):
     @property
     def granted(self) -> Permission:
         granted = Permission.OTHER_STORES if self.is_local else Permission.NONE
-        for permission, scope in _GRANTED.items():
-            granted |= permission if self.has(scope) else Permission.NONE
+        for permission, scope in _SCOPE_FOR_PERMISSION.items():
+            granted |= permission if self.has_scope(scope) else Permission.NONE
         return granted
 
-    def has(self, scope: str) -> bool:
+    def has_scope(self, scope: str) -> bool:
         return SCOPES.index(self.scope) >= SCOPES.index(scope)
 
     def may_run(self, command: Command[..., object]) -> bool:
-        return self.has(least_scope(command))
+        return self.has_scope(required_scope(command))
 
     def may_pass(self, parameter: Parameter) -> bool:
-        return parameter.needs in self.granted and (self.has("read") or parameter.name not in _NOT_PUBLIC)
+        return parameter.needs in self.granted and (self.has_scope("read") or parameter.name not in _PRIVATE_ARGUMENTS)
 
-    def require(self, is_allowed: bool, what: str) -> None:
-        if not is_allowed:
-            raise MemfoldError(
-                "forbidden", f"a token of the scope {self.scope} may not use {what}. Ask for a wider one."
-            )
+    def require_scope(self, scope: str, action: str) -> None:
+        if not self.has_scope(scope):
+            message = f"{action} needs a token with the `{scope}` scope, and this one has `{self.scope}`."
+            raise MemfoldError("forbidden", f"{message} Ask the server's administrator for one.")
 
 
-def least_scope(command: Command[..., object]) -> str:
+def required_scope(command: Command[..., object]) -> str:
     return "public" if command.is_public else command.access.removesuffix("-read")
 
 
-def is_served(parameter: Parameter, *, to_the_viewer: bool) -> bool:
-    """Whether the widest scope may pass it. A route does not even list the others."""
-    return Client("", SCOPES[-1], is_local=to_the_viewer).may_pass(parameter)
+def scope_for_argument(parameter: Parameter, *, is_local: bool) -> str | None:
+    """Return the narrowest scope that may pass an argument, or None if no scope may."""
+    return next((scope for scope in SCOPES if Client("", scope, is_local).may_pass(parameter)), None)
 
 
-def require_inside(request: Mapping[str, Any]) -> None:
-    """Whether an outside path exists would show in the answer."""
-    for name in _NAMES:
+def refuse_outside_paths(request: Mapping[str, Any]) -> None:
+    """Refuse a path that leaves the store, since the response would reveal whether it exists."""
+    for name in _NOTE_ARGUMENTS:
         values = request.get(name) or []
-        if any(map(_LEAVES_THE_STORE.match, [values] if isinstance(values, str) else values)):
-            raise UsageError("outside-store", f"`{name}` must start at the store's root. Give a note's id.")
+        if any(map(_OUTSIDE_PATH.match, [values] if isinstance(values, str) else values)):
+            raise UsageError("outside-store", f"`{name}` must be relative to the store's root. Give a note's id.")

@@ -1,4 +1,4 @@
-"""The ASGI application: the API, MCP, the viewer's files and a health check, behind one gate."""
+"""The ASGI application: the JSON API, MCP, the viewer's files and a health check."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -18,89 +18,93 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from memfold.agents.mcp.server import Connection, server_for
-from memfold.agents.mcp.tools import Offer, Toolbox
+from memfold.agents.mcp.tools import Toolbox, ToolPolicy
 from memfold.errors import MemfoldError
-from memfold.server import api, openapi
+from memfold.server import endpoints, openapi
 from memfold.server.access import Client
-from memfold.server.failures import failure
-from memfold.server.gate import Gate, Identify
-from memfold.server.routes import PAGE, PREFIX, SERVED, Route, routes
-from memfold.server.served import Served
+from memfold.server.backend import Backend
+from memfold.server.error_responses import error_response
+from memfold.server.middleware import AccessMiddleware, Authenticator
+from memfold.server.routes import API_PREFIX, PAGE, ROUTES, SERVED_COMMANDS, Route
 from memfold.version import __version__
 
 _STATIC = Path(__file__).with_name("static")
 
 
-def application(served: Served, identify: Identify, rate: int, *, on_loopback: bool) -> ASGIApp:
-    tools = _tools(served)
+def create_app(backend: Backend, authenticate: Authenticator, rate: int, *, on_loopback: bool) -> ASGIApp:
+    mcp = _mcp_manager(backend)
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with tools.run():
+        async with mcp.run():
             yield
 
     async def health(request: Request) -> Response:
-        is_there = await to_thread.run_sync(served.store.root.is_dir)
-        return JSONResponse(
-            {"status": "ok" if is_there else "no store", "version": __version__}, 200 if is_there else 503
-        )
+        exists = await to_thread.run_sync(backend.store.root.is_dir)
+        return JSONResponse({"status": "ok" if exists else "no store", "version": __version__}, 200 if exists else 503)
 
     def stores(request: Request) -> Response:
         client: Client = request.state.client
         return JSONResponse(
-            {"scope": client.scope, "stores": served.stores(client), "warnings": [], "warning_codes": []}
+            {"scope": client.scope, "stores": backend.stores(client), "warnings": [], "warning_codes": []}
         )
 
-    described = cache(openapi.description)
-    every = [
-        *(_mounted(route, served) for route in (*routes(), PAGE)),
-        routing.Route(f"{PREFIX}/stores", stores),
-        *(routing.Route(f"{under}/openapi.json", lambda request: JSONResponse(described())) for under in (PREFIX, "")),
-        routing.Route("/mcp", StreamableHTTPASGIApp(tools), methods=["POST"]),
+    api_description = cache(openapi.description)
+
+    def describe(request: Request) -> Response:
+        return JSONResponse(api_description())
+
+    routes = [
+        *(_starlette_route(route, backend) for route in (*ROUTES, PAGE)),
+        routing.Route(f"{API_PREFIX}/stores", stores),
+        *(routing.Route(f"{prefix}/openapi.json", describe) for prefix in (API_PREFIX, "")),
+        routing.Route("/mcp", StreamableHTTPASGIApp(mcp), methods=["POST"]),
         routing.Route("/healthz", health),
         routing.Route("/", lambda request: FileResponse(_STATIC / "index.html")),
         routing.Mount("/static", StaticFiles(directory=_STATIC)),
     ]
-    handlers: dict[Any, Any] = dict.fromkeys((MemfoldError, HTTPException, ClientDisconnect), _refuse)
-    app = Starlette(routes=every, exception_handlers=handlers, lifespan=lifespan)
-    return Gate(app, identify, rate, on_loopback=on_loopback)
+    handlers: dict[Any, Any] = dict.fromkeys((MemfoldError, HTTPException, ClientDisconnect), _handle_error)
+    app = Starlette(routes=routes, exception_handlers=handlers, lifespan=lifespan)
+    return AccessMiddleware(app, authenticate, rate, on_loopback=on_loopback)
 
 
-def _mounted(route: Route, served: Served) -> routing.Route:
-    path = PREFIX + route.path.replace("}", ":path}")  # an id holds slashes
-    return routing.Route(path, api.endpoint_for(route, served), methods=[route.method])
+def _starlette_route(route: Route, backend: Backend) -> routing.Route:
+    path = API_PREFIX + route.path.replace("}", ":path}")  # an id may contain slashes
+    return routing.Route(path, endpoints.endpoint_for(route, backend), methods=[route.method])
 
 
-async def _refuse(request: Request, error: Exception) -> Response:
-    """The HTTP front end's one error boundary."""
+async def _handle_error(request: Request, error: Exception) -> Response:
+    """Turn an error into a response. This is the HTTP front end's one error boundary."""
     if isinstance(error, MemfoldError):
-        return failure(error)
+        return error_response(error)
     code = "bad-method" if getattr(error, "status_code", None) == 405 else "no-route"
-    response = failure(MemfoldError(code, f"nothing answers this request. {PREFIX}/openapi.json lists the routes."))
+    message = f"no route has this method and path. `GET {API_PREFIX}/openapi.json` lists the routes."
+    response = error_response(MemfoldError(code, message))
     response.headers.update(getattr(error, "headers", None) or {})
     return response
 
 
-def _tools(served: Served) -> StreamableHTTPSessionManager:
-    """Stateless, so that any replica can answer any call."""
+def _mcp_manager(backend: Backend) -> StreamableHTTPSessionManager:
+    """Serve MCP without sessions, so that any replica can answer any call."""
 
     @cache
     def toolbox(client: Client) -> Toolbox:
-        offer = Offer(
-            everything=client.has("admin"),
-            read_only=not client.has("write"),
+        policy = ToolPolicy(
+            all_tools=client.has_scope("admin"),
+            read_only=not client.has_scope("write"),
             granted=client.granted,
-            commands=SERVED,
+            commands=SERVED_COMMANDS,
             may_run=client.may_run,
             may_pass=client.may_pass,
         )
-        return Toolbox(served.store.layout, offer)
+        return Toolbox(backend.store.layout, policy)
 
     def connect(context: ServerRequestContext[Any]) -> Connection:
         assert context.request
         client: Client = context.request.state.client
-        return Connection(toolbox(client._replace(id="")), partial(served.run, client))
+        # Tokens of one scope share a toolbox.
+        return Connection(toolbox(client._replace(id="")), partial(backend.run, client))
 
     return StreamableHTTPSessionManager(
-        server_for(connect), stateless=True, json_response=True, max_request_body_size=api.MAX_BODY
+        server_for(connect), stateless=True, json_response=True, max_request_body_size=endpoints.MAX_BODY_BYTES
     )

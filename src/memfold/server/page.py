@@ -1,4 +1,4 @@
-"""One note as the viewer shows it."""
+"""The `page` command, which returns all that the viewer shows of one note."""
 
 import re
 from collections.abc import Iterator
@@ -17,33 +17,33 @@ from memfold.markdown.note import Note, Outline, find_wikilinks, plain_text
 from memfold.markdown.text import BOM, shorten
 from memfold.notes import successors
 from memfold.notices import warn
-from memfold.server.rendering import WEB_ADDRESS, Renderer, wikilink_parts
+from memfold.server.note_html import WEB_URL, HtmlRenderer, wikilink_parts
 from memfold.store.command import NoteName, Result, command
 from memfold.store.finding import find_note
 from memfold.store.session import Call
 from memfold.store.view import StoreView
 
-_MOST_BACKLINKS = 200
-_MOST_VALUES = 1000
+_MAX_BACKLINKS = 200
+_MAX_HEADER_VALUES = 1000
 
 
 @dataclass(kw_only=True)
-class Value:
+class FieldValue:
     text: str
     href: str | None = None
 
 
 @dataclass(kw_only=True)
 class Field:
-    """A nested key has a dotted name."""
+    """A header field. A nested key has a dotted name."""
 
     name: str
-    values: list[Value]
+    values: list[FieldValue]
 
 
 @dataclass(kw_only=True)
-class Mention:
-    """Another note or entry. For a backlink, `excerpt` is the line that links."""
+class NoteSummary:
+    """Another note or entry. For a backlink, `excerpt` is the line that holds the link."""
 
     id: str
     title: str
@@ -53,8 +53,8 @@ class Mention:
 
 
 @dataclass(kw_only=True)
-class Rendered(Result):
-    """`html` is sanitised. `text` is what an edit replaces in, and `hash` is of the whole file.
+class Page(Result):
+    """`html` is sanitised. `text` is what the editor shows, and `hash` is the hash of the whole file.
 
     `status` is current, stale, superseded, expired or archived. `earlier` and `later` are the other versions of the
     fact, oldest first.
@@ -72,31 +72,31 @@ class Rendered(Result):
     text: str
     hash: str
     is_editable: bool
-    backlinks: list[Mention]
-    earlier: list[Mention]
-    later: list[Mention]
-    entries: list[Mention]
+    backlinks: list[NoteSummary]
+    earlier: list[NoteSummary]
+    later: list[NoteSummary]
+    entries: list[NoteSummary]
 
 
 @command("read", "", is_public=True)
-def page(call: Call, id: NoteName) -> Rendered:
+def page(call: Call, id: NoteName) -> Page:
     """Render one note or entry, with its fields, backlinks and other versions. This never counts as a recall."""
     store = call.store
     view, catalog = store.view(), store.own_catalog()
     tables = view.tables
     row = find_note(view, id, reading=True)
     note = view.files.note(row.path)
-    renderer = Renderer(row.path, view.resolver(), store.source)
+    renderer = HtmlRenderer(row.path, view.resolver(), store.source)
     entries = entries_of(note) if view.reading.has_entries(row.path) else []
     entry = next((each for each in entries if each.key == row.part), None)
     if row.part and not entry:
         raise MemfoldError("not-found", f"`{row.id}` changed while it was being read. Try again.")
     if problem := note.header.problem:
-        warn("bad-header", f"{note.path}:{problem.line}: {problem.message}; it was read as far as it could be.")
+        warn("bad-header", f"{note.path}:{problem.line}: {problem.message}. Only part of the header could be read.")
     if not (is_text := note.text.encode() == note.data):
-        warn("not-utf8", f"{note.path} is not UTF-8. What could not be decoded shows as \ufffd.")
+        warn("not-utf8", f"{note.path} is not UTF-8. Bytes that cannot be decoded are shown as \ufffd.")
     later = successors.later_versions(view, row)
-    return Rendered(
+    return Page(
         id=row.id,
         title=row.title,
         description="" if entry else note.field("description") or "",
@@ -105,19 +105,19 @@ def page(call: Call, id: NoteName) -> Rendered:
         status="superseded" if later else _status(view, row),
         tags=tables.tags_of(row.key) if entry else note.tags,
         fields=[] if entry else _fields(note, renderer),
-        html=renderer.render(entry.text if entry else _below_title(note, row.title)),
-        text=_editable(entry) if entry else note.text.removeprefix(BOM),
+        html=renderer.render(entry.text if entry else _body_without_title(note, row.title)),
+        text=_editable_text(entry) if entry else note.text.removeprefix(BOM),
         hash=view.planner.hash_of(note),
         is_editable=is_text and not row.reserved and view.planner.may_change(row.path),
         backlinks=_backlinks(LinkGraph(catalog, store.source), note, row),
-        earlier=list(map(_mention, _earlier(view, catalog, row))),
-        later=list(map(_mention, later)),
-        entries=[_mention(own) for each in entries if not entry and (own := tables.entry(row.path, each.key))],
+        earlier=list(map(_summary, _earlier_versions(view, catalog, row))),
+        later=list(map(_summary, later)),
+        entries=[_summary(own) for each in entries if not entry and (own := tables.entry(row.path, each.key))],
     )
 
 
-def _mention(row: Row, excerpt: str = "") -> Mention:
-    return Mention(id=row.id, title=row.title, type=row.type, date=row.day, excerpt=excerpt)
+def _summary(row: Row, excerpt: str = "") -> NoteSummary:
+    return NoteSummary(id=row.id, title=row.title, type=row.type, date=row.day, excerpt=excerpt)
 
 
 def _status(view: StoreView, row: Row) -> str:
@@ -128,34 +128,34 @@ def _status(view: StoreView, row: Row) -> str:
     return "stale" if row.key in view.tables.stale_notes(utc_stamp(view.now)) else "current"
 
 
-def _editable(entry: Entry) -> str:
-    """Its own lines, but for a closing marker, which an edit keeps in place."""
+def _editable_text(entry: Entry) -> str:
+    """Return an entry's lines without the block id at their end, which an edit must keep."""
     source = entry.source.replace("\r\n", "\n").rstrip()
     marker = find_block_id(source)
     return source[: marker.start()] if marker and marker.end() == len(source) else source
 
 
-def _below_title(note: Note, title: str) -> str:
+def _body_without_title(note: Note, title: str) -> str:
     heading = note.opening_heading
-    repeats = heading and name_key(note.outline.plain_text(heading.start, heading.end)) == name_key(title)
-    return note.text[heading.end :] if heading and repeats else note.body
+    repeats_title = heading and name_key(note.outline.plain_text(heading.start, heading.end)) == name_key(title)
+    return note.text[heading.end :] if heading and repeats_title else note.body
 
 
-def _fields(note: Note, renderer: Renderer) -> list[Field]:
+def _fields(note: Note, renderer: HtmlRenderer) -> list[Field]:
     fields: dict[str, Field] = {}
     scalars = _scalars("", note.header.tree)
-    for name, text in islice(scalars, _MOST_VALUES):
-        fields.setdefault(name, Field(name=name, values=[])).values.append(_value(text, renderer))
+    for name, text in islice(scalars, _MAX_HEADER_VALUES):
+        fields.setdefault(name, Field(name=name, values=[])).values.append(_field_value(text, renderer))
     if next(scalars, None):
         warn(
             "truncated",
-            f"only the first {_MOST_VALUES:,} values of the header are listed. `memfold show` gives them all.",
+            f"only the first {_MAX_HEADER_VALUES:,} values of the header are listed. `memfold show` lists them all.",
         )
     return list(fields.values())
 
 
 def _scalars(name: str, tree: Any) -> Iterator[tuple[str, str]]:
-    """As they were typed, so that `007` keeps its zeros."""
+    """Yield each value with its dotted name. Values are as they were typed, so that `007` keeps its zeros."""
     if isinstance(tree, dict):
         for key, value in tree.items():
             yield from _scalars(f"{name}.{key}" if name else str(key), value)
@@ -166,38 +166,38 @@ def _scalars(name: str, tree: Any) -> Iterator[tuple[str, str]]:
         yield name, str(tree)
 
 
-def _value(text: str, renderer: Renderer) -> Value:
+def _field_value(text: str, renderer: HtmlRenderer) -> FieldValue:
     wikilinks = find_wikilinks(Outline(text), 0) if text.startswith("[[") else []
     if wikilinks and wikilinks[0][0] == text:
         label, target = wikilink_parts(wikilinks[0])
-        return Value(text=label, href=renderer.address_of(target))
-    is_a_link = WEB_ADDRESS.fullmatch(text) or re.fullmatch(r"\S+\.md", text)
-    return Value(text=text, href=renderer.address_of(text, "field") if is_a_link else None)
+        return FieldValue(text=label, href=renderer.href_for(target))
+    is_a_link = WEB_URL.fullmatch(text) or re.fullmatch(r"\S+\.md", text)
+    return FieldValue(text=text, href=renderer.href_for(text, "field") if is_a_link else None)
 
 
-def _backlinks(graph: LinkGraph, note: Note, row: Row) -> list[Mention]:
-    backlinks: list[Mention] = []
+def _backlinks(graph: LinkGraph, note: Note, row: Row) -> list[NoteSummary]:
+    backlinks: list[NoteSummary] = []
     for source, number in graph.incoming(note):
-        if len(backlinks) == _MOST_BACKLINKS:
-            warn("truncated", f"only the first {_MOST_BACKLINKS} backlinks are listed. `memfold links` gives them all.")
+        if len(backlinks) == _MAX_BACKLINKS:
+            warn("truncated", f"only the first {_MAX_BACKLINKS} backlinks are listed. `memfold links` lists them all.")
             break
         lines = graph.note(source.path).text.split("\n")[number - 1 :]
-        # For an entry, a link to its file is not enough.
+        # A link to an entry must name the entry, and not only its file.
         if line := next((line for line in lines if not row.part or f"#^{row.part}" in line), None):
-            backlinks.append(_mention(source, shorten(plain_text(line[:2000].strip()), 160)))
+            backlinks.append(_summary(source, shorten(plain_text(line[:2000].strip()), 160)))
     return backlinks
 
 
-def _earlier(view: StoreView, catalog: Catalog, row: Row) -> list[Row]:
-    """The ended facts whose successors lead here. Only one that names the next is followed."""
+def _earlier_versions(view: StoreView, catalog: Catalog, row: Row) -> list[Row]:
+    """Return the facts that this one superseded, oldest first. Only a fact that links to its successor is found."""
     tables = view.tables
     ended = list(filter(None, map(tables.row, tables.ended_keys(view.today.isoformat()))))
     chain = [row]
     for newer in chain:
-        if newer.part:  # an entry that was archived is still named by the file that it was in
-            naming = [old for old in ended if old.part and f"#^{newer.part}" in (catalog.text_of(old) or "")]
+        if newer.part:  # a link to an archived entry still names its old file, so search by block id
+            candidates = [old for old in ended if old.part and f"#^{newer.part}" in (catalog.text_of(old) or "")]
         else:
             paths = {linking.path for linking in tables.linking_to(stem_of(newer.path))}
-            naming = [old for old in ended if old.path in paths]
-        chain += [old for old in naming if old not in chain and successors.later_versions(view, old)[:1] == [newer]]
+            candidates = [old for old in ended if old.path in paths]
+        chain += [old for old in candidates if old not in chain and successors.later_versions(view, old)[:1] == [newer]]
     return chain[:0:-1]

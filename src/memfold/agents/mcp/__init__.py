@@ -1,1 +1,1 @@
-"""The MCP server: commands as tools."""
+"""The MCP server: memfold's commands, offered to a model as tools."""

@@ -1,56 +1,56 @@
-"""Keeping secrets out of what a model is sent, and the marks that replace them out of what it writes."""
+"""Redact the secrets in a result, and stop a model from saving a `[redacted …]` marker over one."""
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import is_dataclass
 from typing import Any
 
-from memfold.agents.mcp.json_text import as_json
 from memfold.disclosure import redact_for_agent, without_cut_secrets
 from memfold.errors import MemfoldError
 
-_MARK = re.compile(r"\[redacted [^\]\n]{1,60}\]")
-# These fields are shortened before they come here, perhaps in the middle of a token that can then not be recognised.
-_SHORTENED = ("title", "description", "snippet", "message", "evidence", "warnings")
-# These overwrite nothing, or only text that is quoted exactly.
-_LOSSLESS = ("append", "replace", "reason")
-WHAT_A_MARK_IS = "`[redacted …]` stands for a secret that you are not shown"
+_MARKER = re.compile(r"\[redacted [^\]\n]{1,60}\]")
+# These fields arrive already shortened, so they may end in the first part of a secret.
+_SHORTENED_FIELDS = ("title", "description", "snippet", "message", "evidence", "warnings")
+# These arguments cannot overwrite a secret: they add text, or replace only text that they quote exactly.
+_SAFE_ARGUMENTS = ("append", "replace", "reason")
+MARKER_EXPLANATION = "`[redacted …]` stands for a secret that you are not shown"
 
 
-def disclosed(value: Any, field: str = "") -> Any:
-    """Pass every text in a result through `for_agent`, the keys of a note's header included."""
+def redact(value: Any, field: str = "") -> Any:
+    """Redact every text in a result, including the keys of a note's header."""
     if isinstance(value, str):
         text = redact_for_agent(value)
-        return without_cut_secrets(text) if field in _SHORTENED else text
+        return without_cut_secrets(text) if field in _SHORTENED_FIELDS else text
     if isinstance(value, list | tuple):
-        return [disclosed(item, field) for item in value]
-    if field == "frontmatter" or (field == "rows" and isinstance(value, dict)):  # `sql` gives headers too
-        return _of_header(value, "")
+        return [redact(item, field) for item in value]
+    if field == "frontmatter" or (field == "rows" and isinstance(value, dict)):  # `sql` can return headers too
+        return _redact_header(value, "")
     if is_dataclass(value):
-        return {name: disclosed(item, name) for name, item in vars(value).items()}
+        return {name: redact(item, name) for name, item in vars(value).items()}
     if isinstance(value, dict):
-        return {disclosed(key): disclosed(item, key) for key, item in value.items()}
+        return {redact(key): redact(item, key) for key, item in value.items()}
     return value
 
 
-def _of_header(value: Any, key: str) -> Any:
-    """Read each value with its key, since only `password:` says that a word is one."""
+def _redact_header(value: Any, key: str) -> Any:
+    """Redact each value together with its key, since only the key `password:` shows that a word is a password."""
     if isinstance(value, dict):
-        return {disclosed(name): _of_header(item, disclosed(name)) for name, item in value.items()}
+        return {redact(name): _redact_header(item, redact(name)) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_of_header(item, key) for item in value]
+        return [_redact_header(item, key) for item in value]
     label = f"{key}: "
     line = f"{label}{value}"
-    return value if (shown := redact_for_agent(line)) == line else shown.removeprefix(label)
+    return value if (redacted := redact_for_agent(line)) == line else redacted.removeprefix(label)
 
 
-def holds_a_mark(value: Any) -> bool:
-    return bool(_MARK.search(as_json(value)))
+def has_marker(value: Any) -> bool:
+    return bool(_MARKER.search(json.dumps(value, ensure_ascii=False)))
 
 
-def refuse_marks(request: Mapping[str, Any]) -> None:
-    """Refuse a write that could put a mark in the place of the text that it stood for."""
+def refuse_markers(request: Mapping[str, Any]) -> None:
+    """Refuse a write that could replace a secret with the marker that stands for it."""
     for name, value in request.items():
-        if name not in _LOSSLESS and holds_a_mark(value):
+        if name not in _SAFE_ARGUMENTS and has_marker(value):
             advice = "Change only the text around it, with `edit` and `replace`, or leave it out."
-            raise MemfoldError("redacted-text", f"nothing was saved: in `{name}`, {WHAT_A_MARK_IS}. {advice}")
+            raise MemfoldError("redacted-text", f"nothing was saved: in `{name}`, {MARKER_EXPLANATION}. {advice}")

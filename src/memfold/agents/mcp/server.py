@@ -1,4 +1,4 @@
-"""Serving tools. This is the MCP front end's one error boundary."""
+"""Run tool calls, and serve them over standard input and output. `memfold.server` serves them over HTTP."""
 
 import json
 import logging
@@ -10,63 +10,66 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, PaginatedRequestParams, TextContent
 
-from memfold.agents.mcp import confinement
-from memfold.agents.mcp.json_text import as_json
-from memfold.agents.mcp.paging import within_budget
-from memfold.agents.mcp.redaction import WHAT_A_MARK_IS, disclosed, holds_a_mark, refuse_marks
-from memfold.agents.mcp.tools import Offer, Toolbox, ToolCall
+from memfold.agents.mcp.paging import page_of, to_json
+from memfold.agents.mcp.redaction import MARKER_EXPLANATION, has_marker, redact, refuse_markers
+from memfold.agents.mcp.tools import Toolbox, ToolCall, ToolPolicy
 from memfold.agents.mcp.wording import INSTRUCTIONS
+from memfold.commands.requests import parameters_of
 from memfold.errors import MemfoldError
+from memfold.storage.settings import real_path
+from memfold.store import discovery
 from memfold.store.audience import answering_a_model
 from memfold.store.command import Command, Permission
 from memfold.store.session import Call, Session
+from memfold.store.store import Store
 from memfold.version import __version__
 
 Context = ServerRequestContext[Any]
 
 
 class Connection(NamedTuple):
-    """One client's tools, and how its calls are run. `run` gives a result's fields."""
+    """One client's tools, and the function that runs a command for it and returns the result's fields."""
 
     toolbox: Toolbox
     run: Callable[[Command[..., object], Mapping[str, Any]], Mapping[str, Any]]
 
     def answer(self, name: str, arguments: Mapping[str, Any]) -> CallToolResult:
+        """Run a tool. This is the MCP front end's one error boundary."""
         try:
-            return _result(self._page(self.toolbox.call(name, arguments)))
+            return _tool_result(self._run_tool(self.toolbox.parse_call(name, arguments)))
         except MemfoldError as error:
-            return _failure(error.code, error.message)
-        except Exception:  # its text could hold a note's, which not every caller may read
+            return _error_result(error.code, error.message)
+        except Exception:  # its message could quote a note that this caller may not read
             logging.getLogger("memfold").exception("the tool %s failed", name)
-            return _failure("internal", "memfold has a bug, which the server's log shows. Tell the user; do not retry.")
+            return _error_result(
+                "internal", "memfold hit a bug, shown in the server's log. Tell the user; do not retry."
+            )
 
-    def _page(self, call: ToolCall) -> dict[str, Any]:
+    def _run_tool(self, call: ToolCall) -> dict[str, Any]:
         rewording = self.toolbox.rewording
         if not call.command.can_only_read:
-            refuse_marks(call.request)
+            refuse_markers(call.request)
         try:
             with answering_a_model():
                 result = dict(self.run(call.command, call.request))
         except MemfoldError as error:
-            if error.code == "text-not-found" and holds_a_mark(call.request.get("replace", [""])[0]):
-                message = (
-                    f"OLD was not found, since {WHAT_A_MARK_IS}. Replace only the text around it, or ask the user."
-                )
-                raise MemfoldError(error.code, message) from None
-            raise MemfoldError(error.code, rewording.message(error.message, call.name)) from None
-        result["warnings"] = [rewording.message(each, call.name) for each in result["warnings"]]
+            if error.code == "text-not-found" and has_marker(call.request.get("replace", [""])[0]):
+                cause = f"the text to replace was not found, since {MARKER_EXPLANATION}."
+                raise MemfoldError(error.code, f"{cause} Replace only the text around it, or ask the user.") from None
+            raise MemfoldError(error.code, rewording.message(error.message, call.command_name)) from None
+        result["warnings"] = [rewording.message(each, call.command_name) for each in result["warnings"]]
         if "diagnostics" in result:
-            result["diagnostics"] = rewording.diagnostics(result["diagnostics"], call.name)
-        return within_budget(result, call.paged, call.start)
+            result["diagnostics"] = rewording.diagnostics(result["diagnostics"], call.command_name)
+        return page_of(result, call.paged, call.start)
 
 
-def _failure(code: str, message: str) -> CallToolResult:
-    text = disclosed(message, "message")[:4000].encode(errors="replace").decode()
-    return _result({"error": {"code": code, "message": text}}, is_error=True)
+def _error_result(code: str, message: str) -> CallToolResult:
+    text = redact(message, "message")[:4000].encode(errors="replace").decode()
+    return _tool_result({"error": {"code": code, "message": text}}, is_error=True)
 
 
-def _result(content: dict[str, Any], *, is_error: bool = False) -> CallToolResult:
-    text = as_json(content)
+def _tool_result(content: dict[str, Any], *, is_error: bool = False) -> CallToolResult:
+    text = to_json(content)
     return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text), is_error=is_error)
 
 
@@ -82,28 +85,40 @@ def server_for(connect: Callable[[Context], Connection]) -> Server[Any]:
     )
 
 
-def connection_to(session: Session, offer: Offer) -> Connection:
-    """Connect a client on this machine. A store that was named, or is read-only, is all that it reaches."""
-    if is_confined := offer.read_only or session.names_a_store:
-        offer = offer._replace(granted=offer.granted & ~Permission.OTHER_STORES)
+def connection_to(session: Session, policy: ToolPolicy) -> Connection:
+    """Connect a client on this machine. If the store was named or is read-only, the client can use no other."""
+    if is_confined := policy.read_only or session.names_a_store:
+        policy = policy._replace(granted=policy.granted & ~Permission.OTHER_STORES)
         session.confine()
     call = Call(session)
 
     def run(command: Command[..., object], request: Mapping[str, Any]) -> Mapping[str, Any]:
         if is_confined:
-            confinement.refuse_files_of_other_stores(call.store, command, request)
+            _refuse_files_of_other_stores(call.store, command, request)
         return vars(command(call, **request))
 
-    return Connection(Toolbox(call.store.layout, offer), run)
+    return Connection(Toolbox(call.store.layout, policy), run)
 
 
-def serve_stdio(session: Session, offer: Offer) -> None:
-    connection = connection_to(session, offer)
+def serve_stdio(session: Session, policy: ToolPolicy) -> None:
+    connection = connection_to(session, policy)
     server = server_for(lambda context: connection)
-    server.middleware.clear()  # the SDK's tracing, which costs every call and which nothing collects here
+    server.middleware.clear()  # remove the SDK's tracing, which slows every call and is never collected
 
     async def run() -> None:
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)
+
+
+def _refuse_files_of_other_stores(store: Store, command: Command[..., object], request: Mapping[str, Any]) -> None:
+    """Refuse a file argument that is inside another store, whose notes could then be read or overwritten."""
+    for name, parameter in parameters_of(command).items():
+        if parameter.needs is Permission.FILES and name in request:
+            file = real_path(request[name])
+            roots = [store.root, *(each.root for each in discovery.all_stores())]
+            nearest = max(filter(file.is_relative_to, roots), key=lambda root: len(root.parts), default=store.root)
+            if nearest != store.root:
+                message = f"this server serves only one store, and `{name}` is inside another. Ask the user."
+                raise MemfoldError("outside-store", message)

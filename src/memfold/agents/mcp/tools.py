@@ -1,12 +1,13 @@
-"""Which commands a server offers as tools, and with what schema."""
+"""Choose the commands to offer as tools, build their schemas, and read a tool call's arguments."""
 
+import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from mcp import types
 
-from memfold.agents.mcp.placeholders import without_placeholders
-from memfold.agents.mcp.wording import REFUSED, ToolRewording
+from memfold.agents.mcp.wording import REFUSAL_REASONS, ToolRewording
 from memfold.commands import table
 from memfold.commands.messages import with_argument_names
 from memfold.commands.requests import Parameter, parameters_of, read_request
@@ -15,19 +16,21 @@ from memfold.layout.base import Layout
 from memfold.layout.planner import Planner
 from memfold.store.command import Command, Permission, Tool
 
-_MOST_TOOLS = 10
-_CORE = ("recall", "remember", "show", "context", "edit", "forget")
-# These fill the places that the layout's own verbs leave.
-_NEXT = ("review", "merge", "list", "undo")
-# All that the everyday tools may reach through an argument that they do not list.
-_EVERYDAY = Permission.WRITES | Permission.OTHER_STORES
+_MAX_TOOLS = 10
+_CORE_COMMANDS = ("recall", "remember", "show", "context", "edit", "forget")
+# These are offered, in order, if there is room after the layout's own commands.
+_OPTIONAL_COMMANDS = ("review", "merge", "list", "undo")
+# The only permissions that an optional argument of an everyday tool may need.
+_EVERYDAY_PERMISSIONS = Permission.WRITES | Permission.OTHER_STORES
 _START = Parameter("start", "integer", "The next_start of a result that was cut", False, (), Permission.NONE)
+# Models send these for an optional argument that they mean to leave out.
+_PLACEHOLDERS = ("", "null", "none", "undefined", "n/a")
 
 
-class Offer(NamedTuple):
-    """What a client may do."""
+class ToolPolicy(NamedTuple):
+    """Which tools and arguments a client may use. Without `all_tools`, it gets a short list of everyday tools."""
 
-    everything: bool = False
+    all_tools: bool = False
     read_only: bool = False
     granted: Permission = Permission.ALL
     commands: Collection[str] = table.NAMES
@@ -35,8 +38,8 @@ class Offer(NamedTuple):
     may_pass: Callable[[Parameter], bool] = lambda parameter: True
 
     def accepts(self, parameter: Parameter) -> bool:
-        """A required argument comes with its tool, which lists it."""
-        granted = self.granted if self.everything or parameter.is_required else self.granted & _EVERYDAY
+        """Tell whether a client may pass an argument. The everyday limit does not apply to a required one."""
+        granted = self.granted if self.all_tools or parameter.is_required else self.granted & _EVERYDAY_PERMISSIONS
         if self.read_only:
             granted &= ~(Permission.WRITES | Permission.OTHER_STORES)
         return parameter.needs in granted and self.may_pass(parameter)
@@ -49,7 +52,7 @@ class Offer(NamedTuple):
 
 
 class ToolCall(NamedTuple):
-    name: str
+    command_name: str
     command: Command[..., object]
     request: dict[str, Any]
     paged: Sequence[str]
@@ -57,51 +60,58 @@ class ToolCall(NamedTuple):
 
 
 class Toolbox:
-    def __init__(self, layout: Layout, offer: Offer) -> None:
-        self._layout, self._offer = layout, offer
-        # The commands behind each tool. Verbs such as `orb triage` share the one named for their first word.
+    """The tools for one layout and one policy."""
+
+    def __init__(self, layout: Layout, policy: ToolPolicy) -> None:
+        self._layout, self._policy = layout, policy
+        # The commands behind each tool. Commands such as `orb triage` share one tool, named by their first word.
         self._commands: dict[str, list[str]] = {}
-        for command in filter(offer.includes, dict.fromkeys(self._candidates())):
+        for command in filter(policy.includes, dict.fromkeys(self._candidates())):
             name = command.split()[0].replace("-", "_")
-            if offer.everything or name in self._commands or len(self._commands) < _MOST_TOOLS:
+            if policy.all_tools or name in self._commands or len(self._commands) < _MAX_TOOLS:
                 self._commands.setdefault(name, []).append(command)
-        self.tools = [self._group(name) if name in table.GROUPS else self._tool(name) for name in self._commands]
+        self.tools = [
+            self._group_tool(name) if name in table.GROUPS else self._command_tool(name) for name in self._commands
+        ]
         offered = {command: self._parameters(command) for each in self._commands.values() for command in each}
         self.rewording = ToolRewording(offered)
 
     def _candidates(self) -> Iterator[str]:
-        yield from (*_CORE, *self._layout.extra_commands, *_NEXT)
-        if self._offer.everything:
+        yield from (*_CORE_COMMANDS, *self._layout.extra_commands, *_OPTIONAL_COMMANDS)
+        if self._policy.all_tools:
             yield from (name for name in table.NAMES if not table.is_for_one_layout(name))
 
     def _parameters(self, command: str) -> dict[str, Parameter]:
         declared = table.load(command)
         parameters = {**parameters_of(declared), **({"start": _START} if declared.tool.paged else {})}
-        if self._offer.read_only:
+        if self._policy.read_only:
             parameters.pop("peek", None)
-        return {name: each for name, each in parameters.items() if self._offer.accepts(each)}
+        return {name: each for name, each in parameters.items() if self._policy.accepts(each)}
 
-    def _wording(self, command: str) -> Tool:
-        """An everyday tool lists only what daily work in this layout needs. It accepts the other harmless arguments."""
-        parameters, short = self._parameters(command), table.load(command).tool
+    def _describe(self, command: str) -> Tool:
+        """Return a command's description and the arguments to list.
+
+        An everyday tool lists only those that daily work in this layout needs, but accepts the other harmless ones.
+        """
+        parameters, tool = self._parameters(command), table.load(command).tool
         helps = {name: with_argument_names(each.help) for name, each in parameters.items()}
-        if not short.description:
+        if not tool.description:
             return Tool(with_argument_names(table.load(command).description), helps)
-        if self._offer.everything:
-            return Tool(short.description, {**helps, **short.arguments})
-        listed, unused = {**short.arguments, "start": _START.help}, set(self._unused_here())
+        if self._policy.all_tools:
+            return Tool(tool.description, {**helps, **tool.arguments})
+        listed, unused = {**tool.arguments, "start": _START.help}, set(self._unused_arguments())
         hints = {name: hint for name, hint in listed.items() if name in parameters and name not in unused}
         if command != "remember":
-            return Tool(short.description, hints)
+            return Tool(tool.description, hints)
         planner = self._layout.planner()
         if note_types := planner.types or planner.suggested_types:
             hints["type"] = ", ".join(note_types)
         if wording := self._layout.remember_wording:
             return Tool(wording[0], {**hints, "text": wording[1]})
-        return Tool(short.description, hints)
+        return Tool(tool.description, hints)
 
-    def _unused_here(self) -> Iterator[str]:
-        """The everyday arguments that this layout has no use for."""
+    def _unused_arguments(self) -> Iterator[str]:
+        """Yield the everyday arguments that have no effect in this layout."""
         planner = self._layout.planner()
         if not planner.has_scopes:
             yield "scope"
@@ -110,53 +120,54 @@ class Toolbox:
         if not planner.matches_names:
             yield "overwrite"
 
-    def _schema(self, command: str) -> dict[str, Any]:
+    def _properties(self, command: str) -> dict[str, Any]:
         parameters = self._parameters(command)
         return {
             name: parameters[name].schema | ({"description": hint} if hint else {})
-            for name, hint in self._wording(command).arguments.items()
+            for name, hint in self._describe(command).arguments.items()
             if name in parameters
         }
 
-    def _tool(self, name: str) -> types.Tool:
+    def _command_tool(self, name: str) -> types.Tool:
         [command] = self._commands[name]
         required = [each.name for each in self._parameters(command).values() if each.is_required]
-        return self._declared(name, self._wording(command).description, self._schema(command), required)
+        return self._build_tool(name, self._describe(command).description, self._properties(command), required)
 
-    def _group(self, name: str) -> types.Tool:
+    def _group_tool(self, name: str) -> types.Tool:
         verbs = {command.split()[1]: command for command in self._commands[name]}
         lines = (
-            f"{verb}({', '.join(self._schema(each))}): {table.load(each).tool.description}."
+            f"{verb}({', '.join(self._properties(each))}): {table.load(each).tool.description}."
             for verb, each in verbs.items()
         )
         properties = {"verb": {"type": "string", "enum": list(verbs)}}
         for command in verbs.values():
-            properties |= {key: self._parameters(command)[key].schema for key in self._schema(command)}
-        return self._declared(name, "\n".join([table.GROUPS[name].tool_description, *lines]), properties, ["verb"])
+            properties |= {key: self._parameters(command)[key].schema for key in self._properties(command)}
+        return self._build_tool(name, "\n".join([table.GROUPS[name].tool_description, *lines]), properties, ["verb"])
 
-    def _declared(self, name: str, description: str, properties: dict[str, Any], required: list[str]) -> types.Tool:
+    def _build_tool(self, name: str, description: str, properties: dict[str, Any], required: list[str]) -> types.Tool:
         commands = self._commands[name]
-        counts = name == "show" and self._layout.planner().after_reading is not Planner.after_reading
-        is_read = self._offer.read_only or (not counts and all(map(_always_reads, commands)))
+        # In some layouts `show` records each read in the note, which is a write.
+        counts_reads = name == "show" and self._layout.planner().after_reading is not Planner.after_reading
+        is_read_only = self._policy.read_only or (not counts_reads and all(map(_never_writes, commands)))
+        is_destructive = not counts_reads and not all(table.load(each).tool.only_adds for each in commands)
         annotations = types.ToolAnnotations(
-            read_only_hint=is_read,
-            destructive_hint=None
-            if is_read
-            else not counts and not all(table.load(each).tool.only_adds for each in commands),
-            idempotent_hint=True if not is_read and table.load(commands[0]).tool.is_idempotent else None,
-            open_world_hint=any(map(self._calls_out, commands)),
+            read_only_hint=is_read_only,
+            destructive_hint=None if is_read_only else is_destructive,
+            idempotent_hint=True if not is_read_only and table.load(commands[0]).tool.is_idempotent else None,
+            open_world_hint=any(map(self._uses_network, commands)),
         )
         schema = {"type": "object", "properties": properties} | ({"required": required} if required else {})
         return types.Tool(name=name, description=description, input_schema=schema, annotations=annotations)
 
-    def _calls_out(self, command: str) -> bool:
-        """Whether it can ask a tracker or a web site. A brief asks the usual tracker with no argument for it."""
-        asks_unbidden = "tracker" in parameters_of(table.load(command)) and Permission.NETWORK in self._offer.granted
-        return asks_unbidden or not self._parameters(command).keys().isdisjoint(("tracker", "check_urls"))
+    def _uses_network(self, command: str) -> bool:
+        """Tell whether a command can call a tracker or a web site. A brief calls the default tracker unasked."""
+        asks_by_default = "tracker" in parameters_of(table.load(command)) and Permission.NETWORK in self._policy.granted
+        return asks_by_default or not self._parameters(command).keys().isdisjoint(("tracker", "check_urls"))
 
-    def call(self, name: str, arguments: Mapping[str, Any]) -> ToolCall:
+    def parse_call(self, name: str, arguments: Mapping[str, Any]) -> ToolCall:
+        """Turn a tool call into a command and its checked arguments."""
         if name not in self._commands:
-            cause = " This server is read-only." if self._offer.read_only else ""
+            cause = " This server is read-only." if self._policy.read_only else ""
             raise UsageError(
                 "unknown-tool", f"there is no tool `{name[:80]}`.{cause} Use: {', '.join(self._commands)}."
             )
@@ -165,28 +176,62 @@ class Toolbox:
             verbs = ", ".join(each.split()[1] for each in self._commands[name])
             raise UsageError("bad-usage", f"`verb` must be one of: {verbs}.")
         parameters, declared = self._parameters(command), table.load(command)
-        given = without_placeholders(given, [name for name, each in parameters.items() if each.is_required])
-        if "tags" in given and "tag" in parameters and "tag" not in given:  # as results, and headers, spell it
+        given = _without_placeholders(given, [name for name, each in parameters.items() if each.is_required])
+        if "tags" in given and "tag" in parameters and "tag" not in given:  # results and headers call it `tags`
             given["tag"] = given.pop("tags")
         withheld = {
             name: each for name, each in parameters_of(declared).items() if each.needs and name not in parameters
         }
-        declined = {name: _declined(withheld[name], given.pop(name)) for name in withheld if name in given}
-        request = read_request(parameters, given) | declined
+        turned_off = {name: _refuse_unless_false(withheld[name], given.pop(name)) for name in withheld if name in given}
+        request = read_request(parameters, given) | turned_off
         start = max(request.pop("start", 0), 0)
-        if (self._offer.read_only or start) and "peek" in parameters_of(declared):  # a further page is no new reading
+        if (self._policy.read_only or start) and "peek" in parameters_of(declared):  # a later page is not a new read
             request["peek"] = True
         return ToolCall(command, declared, request, declared.tool.paged, start)
 
 
-def _declined(parameter: Parameter, value: Any) -> bool:
-    """Refuse an argument that reaches further than the server may, unless it is only turned off."""
+def _refuse_unless_false(parameter: Parameter, value: Any) -> bool:
+    """Refuse an argument that needs a permission that the server lacks. A flag that is set to false is harmless."""
     if parameter.kind == "boolean" and not parameter.read(value):
         return False
-    message = f"this server {REFUSED[parameter.needs]}, so leave out `{parameter.name}`. If it is needed, ask the user."
-    raise MemfoldError("forbidden", message)
+    message = f"this server {REFUSAL_REASONS[parameter.needs]}, so leave out `{parameter.name}`."
+    raise MemfoldError("forbidden", f"{message} If it is needed, ask the user.")
 
 
-def _always_reads(command: str) -> bool:
+def _never_writes(command: str) -> bool:
     declared = table.load(command)
     return declared.can_only_read and not declared.writes_with
+
+
+def _without_placeholders(given: Mapping[str, Any], required: Collection[str]) -> dict[str, Any]:
+    """Drop each optional argument whose value is a placeholder. A required one is taken as written."""
+    kept = {}
+    for name, value in given.items():
+        parsed = _parse_json_text(value)
+        if name == "replace" and isinstance(parsed, list) and len(parsed) == 2:
+            # Either text may be empty or the word "null". Only the same placeholder twice asks for no change.
+            if parsed[0] != parsed[1] or not _is_placeholder(parsed):
+                kept[name] = value
+        elif name in required:
+            kept[name] = value
+        elif not _is_placeholder(parsed):
+            kept[name] = [item for item in value if not _is_blank(item)] if isinstance(value, list) else value
+    return kept
+
+
+def _parse_json_text(value: Any) -> Any:
+    """Parse a list, an object or a string that a model has sent as JSON text."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{", '"')):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _is_placeholder(value: Any) -> bool:
+    items = value if isinstance(value, list) else [value]
+    normalised = (item.strip().lower() if isinstance(item, str) else item for item in items)
+    return all(item in (None, {}, [], *_PLACEHOLDERS) for item in normalised)

@@ -1,4 +1,4 @@
-"""What an MCP server tells a model, apart from each command's own description."""
+"""The server's instructions to a model, and the rewording of messages in terms of its tools."""
 
 from collections.abc import Collection, Mapping
 
@@ -14,30 +14,30 @@ INSTRUCTIONS = (
     " command, the tool of that name takes its flags as arguments, listed or not, apart from the store."
 )
 
-_ASK_THE_USER = "This server has no tool for the next step, so ask the user."
-# What a message says in the place of advice to use a command or an argument that the server lacks.
+_ASK_THE_USER = "You have no tool for the next step, so ask the user."
+# What a message says instead of advising a command or an argument that the server lacks.
 _INSTEAD_OF = {
-    "purge": "Only the user can erase it for good and revoke a secret, so ask them.",
-    "allow_secret": "If it is no secret, ask the user to save it.",
-    "undo": "The user can take this back.",
+    "purge": "Only the user can erase it permanently and revoke a secret, so ask them.",
+    "allow_secret": "If it is not a secret, ask the user to save it.",
+    "undo": "The user can undo this.",
     "lint": "The user can check and repair the store from the command line.",
-    # The model loses nothing that it could ask for.
+    # Advice about these is dropped, since it is not worth asking the user for.
     **dict.fromkeys(("store", "all", "-", "list", "related"), ""),
 }
-# What a server does not do, by the permission that an argument needs.
-REFUSED = {
+# Why an argument is refused, by the permission that it needs. Each completes "this server …".
+REFUSAL_REASONS = {
     Permission.WRITES: "is read-only",
-    Permission.OTHER_STORES: "is for one store",
-    Permission.FILES: "opens no files outside the store",
-    Permission.NETWORK: "calls no other site or tracker",
-    Permission.MODELS: "downloads no model",
-    Permission.ERASURE: "erases nothing for good",
-    Permission.SECRETS: "saves no secrets",
+    Permission.OTHER_STORES: "serves only one store",
+    Permission.FILES: "does not open files outside the store",
+    Permission.NETWORK: "does not call other sites or trackers",
+    Permission.MODELS: "does not download models",
+    Permission.ERASURE: "does not erase notes permanently",
+    Permission.SECRETS: "does not save secrets",
 }
 
 
 class ToolRewording(Rewording):
-    """`offered` holds the arguments that each command of this server accepts."""
+    """Names only the tools on offer. `offered` maps each of their commands to the arguments that it accepts."""
 
     def __init__(self, offered: Mapping[str, Collection[str]]) -> None:
         self._offered = offered

@@ -12,7 +12,7 @@ from memfold.catalog.tables import key_for
 from memfold.markdown.header import top_level_blocks
 from memfold.markdown.links import Link
 from memfold.markdown.note import Note
-from memfold.server.rendering import WEB_ADDRESS
+from memfold.server.note_html import WEB_URL
 
 # A link under one of these header keys or headings is a citation.
 _CITATION_ROLES = ("sources", "citations")
@@ -90,7 +90,7 @@ def _read_references(note: Note, stamp: int) -> References:
     citations = [
         StoreNode(url, "citation", str(title or url.split("//", 1)[-1]), None)
         for url, title in sources
-        if WEB_ADDRESS.fullmatch(url)
+        if WEB_URL.fullmatch(url)
     ]
     return References(stamp, [(link, role) for link, role in links if not link.is_url], [*citations, *_scopes(note)])
 

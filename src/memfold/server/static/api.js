@@ -1,10 +1,10 @@
-// Talking to the server, and the token that it needs.
+// Requests to the JSON API, and the session that holds their token.
 
-import { current, queryOf, redraw, rewrite } from "./route.js";
+import { current, queryOf, redraw, replaceUrl } from "./route.js";
 
 const SCOPES = ["public", "read", "write", "admin"];
 
-export class Refusal extends Error {
+export class ApiError extends Error {
   constructor(code, message) {
     super(message);
     this.code = code;
@@ -15,12 +15,12 @@ export const session = {
   scope: null,
   stores: [],
 
-  /** Kept for the whole origin, so that a link opened in a new tab works. */
+  /** The token is in localStorage, so that a link opened in a new tab works. */
   get token() {
     return localStorage.getItem("token");
   },
 
-  may(scope) {
+  hasScope(scope) {
     return SCOPES.indexOf(this.scope) >= SCOPES.indexOf(scope);
   },
 
@@ -39,7 +39,7 @@ export const session = {
     const token = location.hash.match(/^#token=([\w.~-]+)$/)?.[1];
     if (!token) return;
     this.signIn(token);
-    rewrite("#/search");
+    replaceUrl("#/search");
   },
 
   async start() {
@@ -55,17 +55,17 @@ async function request(method, path, { params = {}, body, signal }) {
     response = await fetch(address, { method, headers, signal, body: body && JSON.stringify(body) });
   } catch {
     signal?.throwIfAborted();
-    throw new Refusal("offline", "The server does not answer. Check that memfold is still running.");
+    throw new ApiError("offline", "The server is not responding. Check that memfold is still running.");
   }
-  const answer = await response.json().catch(() => null);
+  const result = await response.json().catch(() => null);
   signal?.throwIfAborted();
-  if (response.ok && answer) return answer;
+  if (response.ok && result) return result;
   if (response.status === 401 && session.scope) {
     session.scope = null;
     redraw();
   }
-  const { code = "failed", message = `The server answered with status ${response.status}.` } = answer?.error ?? {};
-  throw new Refusal(code, message);
+  const { code = "failed", message = `The server answered with status ${response.status}.` } = result?.error ?? {};
+  throw new ApiError(code, message);
 }
 
 export const get = (path, params, signal) => request("GET", path, { params, signal });

@@ -1,4 +1,4 @@
-// Making elements. A string is always a text node, so what a note says can never become markup.
+// Builds DOM elements and icons. A string always becomes a text node, so a note's text can never become markup.
 
 /** `h("a.button.primary", { href, onclick }, "Text")`. The attributes may be left out. */
 export function h(selector, ...children) {
@@ -15,31 +15,31 @@ export function h(selector, ...children) {
   return fill(element, children);
 }
 
-/** Replaces an element's children. Lists are flattened, and what is empty or false is left out. */
+/** Replaces an element's children. Lists are flattened, and falsy values are skipped. */
 export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return element;
 }
 
-const ring = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
+const circle = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 const ICONS = {
-  search: `${ring(11, 11, 6.5)}M16 16l4.5 4.5`,
-  graph: `${ring(6, 7, 2.5)}${ring(18, 6, 2)}${ring(13, 18, 3)}M8.5 6.8l7.5-.6M7.3 9.2l4.1 6.2M17.2 8l-3 7.2`,
-  context: `M2.5 12c2.5-4.5 5.5-6.5 9.5-6.5s7 2 9.5 6.5c-2.5 4.5-5.5 6.5-9.5 6.5s-7-2-9.5-6.5z${ring(12, 12, 2.5)}`,
-  history: `${ring(12, 12, 8.5)}M12 7.5V12l3 2`,
+  search: `${circle(11, 11, 6.5)}M16 16l4.5 4.5`,
+  graph: `${circle(6, 7, 2.5)}${circle(18, 6, 2)}${circle(13, 18, 3)}M8.5 6.8l7.5-.6M7.3 9.2l4.1 6.2M17.2 8l-3 7.2`,
+  context: `M2.5 12c2.5-4.5 5.5-6.5 9.5-6.5s7 2 9.5 6.5c-2.5 4.5-5.5 6.5-9.5 6.5s-7-2-9.5-6.5z${circle(12, 12, 2.5)}`,
+  history: `${circle(12, 12, 8.5)}M12 7.5V12l3 2`,
   health: "M3 12h4l2.5-6.5 5 13L17 12h4",
   edit: "M4 20l1-4.5L16 4.5 19.5 8l-11 11zM13.5 7l3.5 3.5",
   forget: "M4.5 7h15M9.5 7V4.5h5V7M6.5 7l1 13h9l1-13",
   undo: "M8.5 5L4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H10",
   filter: "M4 7h16M7 12h10M10 17h4",
-  theme: `${ring(12, 12, 8)}M12 4v16M12 9l4-4M12 14l7-6.5M12 19l8-7`,
-  leave: "M10 4.5H5v15h5M10 12h10M16 8l4 4-4 4",
+  theme: `${circle(12, 12, 8)}M12 4v16M12 9l4-4M12 14l7-6.5M12 19l8-7`,
+  signOut: "M10 4.5H5v15h5M10 12h10M16 8l4 4-4 4",
   plus: "M12 6v12M6 12h12",
   minus: "M6 12h12",
   fit: "M4.5 9V4.5H9M15 4.5h4.5V9M19.5 15v4.5H15M9 19.5H4.5V15",
   list: "M9 7h11M9 12h11M9 17h11M4.5 7h.1M4.5 12h.1M4.5 17h.1",
-  check: `${ring(12, 12, 8.5)}M8.5 12.5l2.5 2.5 4.5-5.5`,
-  alert: `${ring(12, 12, 8.5)}M12 7.5v5.5M12 16.2v.1`,
+  check: `${circle(12, 12, 8.5)}M8.5 12.5l2.5 2.5 4.5-5.5`,
+  alert: `${circle(12, 12, 8.5)}M12 7.5v5.5M12 16.2v.1`,
   note: "M6 3.5h8l4.5 4.5v12.5H6zM14 3.5V8h4.5M9 13h6M9 16.5h4",
 };
 

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 
-const COMMON = new Set(
+const STOP_WORDS = new Set(
   "a an and are as at be by did do does for how i in is it of on or the to was we what when where which who why with"
     .split(" "),
 );
@@ -12,8 +12,8 @@ const LETTER = `[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]`;
 
 export function highlighter(query) {
   const words = query.toLowerCase().match(new RegExp(`${LETTER}+`, "gv")) ?? [];
-  const telling = words.filter((word) => !COMMON.has(word));
-  const patterns = (telling.length ? telling : words).map((word) => {
+  const keywords = words.filter((word) => !STOP_WORDS.has(word));
+  const patterns = (keywords.length ? keywords : words).map((word) => {
     const stem = word.replace(/(?<=.{3})(?:ing|ed|ies|es|s|e|y)$/, "");
     return `(?<!${LETTER})${stem}${stem.length > 2 ? `${LETTER}*` : `(?!${LETTER})`}`;
   });
@@ -21,6 +21,6 @@ export function highlighter(query) {
     const letters = [...run];
     patterns.push(run, ...letters.slice(1).map((letter, index) => letters[index] + letter));
   }
-  const found = new RegExp(`(${patterns.join("|") || "(?!)"})`, "iv");
-  return (text) => text.split(found).map((piece, index) => (index % 2 ? h("mark", piece) : piece));
+  const pattern = new RegExp(`(${patterns.join("|") || "(?!)"})`, "iv");
+  return (text) => text.split(pattern).map((piece, index) => (index % 2 ? h("mark", piece) : piece));
 }

@@ -1,8 +1,8 @@
-// Draws the screen that the address names.
+// Entry point: draws the screen that the URL names.
 
 import { session } from "./api.js";
 import { fill, h } from "./dom.js";
-import { empty, failure, load } from "./parts.js";
+import { empty, failure, load } from "./components.js";
 import { current, go, link } from "./route.js";
 import { context } from "./screens/context.js";
 import { editor } from "./screens/editor.js";
@@ -14,41 +14,43 @@ import { search } from "./screens/search.js";
 import { signIn } from "./screens/sign-in.js";
 import { drawSidebar } from "./sidebar.js";
 
-// `content` is an async function of the route, and `scope` the least that it needs.
+// `content` is an async function from a route to elements. `scope` is the token scope that the screen requires.
 const SCREENS = new Map([
   ["search", { content: search, title: "Notes", scope: "public" }],
-  ["notes", { content: note, title: "Note", scope: "public", isOfOneNote: true }],
-  ["edit", { content: editor, title: "Edit", scope: "write", isOfOneNote: true }],
+  ["notes", { content: note, title: "Note", scope: "public", needsNote: true }],
+  ["edit", { content: editor, title: "Edit", scope: "write", needsNote: true }],
   ["graph", { content: graph, title: "Graph", scope: "public" }],
   ["context", { content: context, title: "At start", scope: "public" }],
   ["history", { content: history, title: "History", scope: "read" }],
   ["health", { content: health, title: "Health", scope: "read" }],
 ]);
-const IN_SIDEBAR = [...SCREENS].filter(([, screen]) => !screen.isOfOneNote);
+const IN_SIDEBAR = [...SCREENS].filter(([, screen]) => !screen.needsNote);
 const [sidebar, main] = ["sidebar", "main"].map((id) => document.getElementById(id));
-let leaving = new AbortController();
+// Aborted when the user leaves the current screen.
+let navigation = new AbortController();
 
-async function unknown() {
+async function notFound() {
   const back = h("a.button", { href: link("search") }, "Go to the notes");
-  return empty("alert", "Nothing here", "There is no such screen, or your token may not use it.", back);
+  return empty("alert", "Page not found", "There is no such screen, or your token may not use it.", back);
 }
 
 async function draw() {
-  leaving.abort();
-  const { signal } = (leaving = new AbortController());
+  navigation.abort();
+  const { signal } = (navigation = new AbortController());
   document.querySelector("dialog")?.close();
   session.takeTokenFromAddress();
-  const refusal = session.token && (await session.start().catch((error) => error));
+  const startError = session.token && (await session.start().catch((error) => error));
   if (signal.aborted) return;
   sidebar.hidden = !session.scope;
   if (!session.scope) {
     document.title = "memfold";
-    fill(main, refusal && refusal.code !== "unauthorized" ? failure(refusal, draw) : signIn(Boolean(refusal)));
+    const isFailure = startError && startError.code !== "unauthorized";
+    fill(main, isFailure ? failure(startError, draw) : signIn(Boolean(startError)));
     return main.querySelector("input")?.focus();
   }
   const route = current();
   const known = SCREENS.get(route.screen);
-  const { content, title } = known && session.may(known.scope) ? known : { content: unknown, title: "Not found" };
+  const { content, title } = known && session.hasScope(known.scope) ? known : { content: notFound, title: "Not found" };
   const view = h(`div.screen.${content.name}-screen`);
   drawSidebar(sidebar, IN_SIDEBAR, route);
   document.title = `${title} · memfold`;
@@ -56,7 +58,7 @@ async function draw() {
   scrollTo(0, 0);
   await load(view, () => content({ ...route, signal }));
   if (signal.aborted || document.activeElement.id === "store") return;
-  // On a phone, focus in a field would raise the keyboard over the content.
+  // On a phone, focus in a field would open the keyboard over the content.
   const field = matchMedia("(hover: hover)").matches && view.querySelector("[data-focus]");
   (field || main).focus({ preventScroll: true });
   view.querySelector(".target")?.scrollIntoView({ block: "center" });

@@ -1,4 +1,4 @@
-// The address after `#`, such as `#/notes/ID?store=NAME`. It holds all that a link must bring back.
+// The route is the URL's fragment, such as `#/notes/ID?store=NAME`. It holds all the state that a link restores.
 
 export function current() {
   const [, screen, id, query] = location.hash.match(/^#?\/?([^/?]*)\/?([^?]*)\??(.*)$/s);
@@ -19,19 +19,19 @@ export function queryOf(params) {
   return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
-/** A link stays in the store that is being shown, unless it names another. */
+/** Builds a link within the current store, unless `params` names another. */
 export const link = (path, params = {}) => `#/${path}${queryOf({ store: current().params.store, ...params })}`;
 
 export const noteLink = (id, params) => link(`notes/${encodeURIComponent(id)}`, params);
 
-/** A link that the server wrote, which knows of no store. */
-export function inStore(href) {
+/** Adds the current store to a link that the server rendered. */
+export function inCurrentStore(href) {
   const [path, query] = href.slice(2).split("?");
   return link(path, Object.fromEntries(new URLSearchParams(query)));
 }
 
-/** Changes the address without drawing the screen again. */
-export const rewrite = (href) => history.replaceState(null, "", href);
+/** Changes the URL without drawing the screen again. */
+export const replaceUrl = (href) => history.replaceState(null, "", href);
 
 export const redraw = () => dispatchEvent(new Event("hashchange"));
 

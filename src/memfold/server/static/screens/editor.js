@@ -1,27 +1,27 @@
-// Editing a note's text, guarded by its hash. What is typed is kept as a draft until it is saved or discarded.
+// The editor. Saving is refused if the note's hash has changed. Edits are kept as a draft until saved or discarded.
 
 import { editNote, getPage } from "../api.js";
-import { announce } from "../changes.js";
+import { toastWithUndo } from "../undo-toast.js";
 import { fill, h } from "../dom.js";
-import { heading, notice, sentence } from "../parts.js";
-import { replacement, standsOnce, withPlainEnds } from "../replacement.js";
+import { heading, notice, sentence } from "../components.js";
+import { replacement, occursOnce, toLf } from "../replacement.js";
 import { go, noteLink } from "../route.js";
 
 export async function editor({ id, params, signal }) {
   const page = await getPage(id, signal);
   const draftKey = `draft ${params.store ?? ""} ${page.id}`;
   const draft = JSON.parse(sessionStorage.getItem(draftKey));
-  // The version that the typing started from.
+  // The version that the edits started from.
   let base = draft?.base ?? { text: page.text, hash: page.hash };
-  const area = h("textarea", { "aria-label": "Markdown", spellcheck: "false", "data-focus": true, oninput: keep });
-  const problem = h("div", draft && notice("info", "This is the draft that you had not saved."));
+  const area = h("textarea", { "aria-label": "Markdown", spellcheck: "false", "data-focus": true, oninput: saveDraft });
+  const problem = h("div", draft && notice("info", "Your unsaved draft was restored."));
   const submit = h("button.button.primary", { title: "Ctrl+Enter" }, "Save");
-  const isChanged = () => area.value !== withPlainEnds(base.text);
+  const isChanged = () => area.value !== toLf(base.text);
   const button = (label, onclick) => h("button.button", { type: "button", onclick }, label);
   area.value = draft?.typed ?? page.text;
   area.setSelectionRange(0, 0);
 
-  function keep() {
+  function saveDraft() {
     if (isChanged()) sessionStorage.setItem(draftKey, JSON.stringify({ base, typed: area.value }));
     else sessionStorage.removeItem(draftKey);
   }
@@ -37,35 +37,38 @@ export async function editor({ id, params, signal }) {
     try {
       const change = base.text ? { replace: replacement(base.text, area.value) } : { append: area.value };
       const written = await editNote(page.id, { if_hash: base.hash, ...change, ...options });
-      await announce("Saved.", written, page.id);
+      await toastWithUndo("Saved.", written, page.id);
       leave(written.id);
     } catch (error) {
-      fill(problem, error.code === "stale-hash" ? await getPage(page.id).then(conflict, refusal) : refusal(error));
+      const isStale = error.code === "stale-hash";
+      fill(problem, isStale ? await getPage(page.id).then(conflictNotice, errorNotice) : errorNotice(error));
       problem.scrollIntoView({ block: "nearest" });
     }
     submit.disabled = area.readOnly = false;
   }
 
-  function refusal(error) {
-    const insist = error.code === "secret" && button("It is no secret: save it", () => save({ allow_secret: true }));
-    return notice("error", h("p", sentence(error.message), " Your text is still here."), h("div.actions", insist));
+  function errorNotice(error) {
+    const saveAnyway = error.code === "secret" &&
+      button("Not a secret: save anyway", () => save({ allow_secret: true }));
+    return notice("error",
+      h("p", sentence(error.message), " Your text is still here."), h("div.actions", saveAnyway));
   }
 
-  function conflict(latest) {
-    const theirs = withPlainEnds(latest.text);
-    const mine = () => replacement(withPlainEnds(base.text), area.value);
+  function conflictNotice(latest) {
+    const theirs = toLf(latest.text);
+    const mine = () => replacement(toLf(base.text), area.value);
     function rebase(typed, outcome) {
       [base, area.value] = [{ text: latest.text, hash: latest.hash }, typed];
-      keep();
+      saveDraft();
       fill(problem, notice("info", outcome));
       area.focus();
     }
     function combine() {
-      const [old, fresh] = mine();
-      if (!standsOnce(theirs, old)) return fill(problem, conflict(latest));
-      rebase(theirs.replace(old, () => fresh), "Both changes are in the text below. Check it, and save.");
+      const [old, changed] = mine();
+      if (!occursOnce(theirs, old)) return fill(problem, conflictNotice(latest));
+      rebase(theirs.replace(old, () => changed), "Both changes are in the text below. Check it, and save.");
     }
-    const canCombine = standsOnce(theirs, mine()[0]);
+    const canCombine = occursOnce(theirs, mine()[0]);
     return notice("error",
       h("p", h("strong", "This note changed while you were editing it."),
         " Nothing was saved, and your text is still here."),

@@ -4,38 +4,42 @@ import { get } from "../api.js";
 import { colourOf, NO_COLOUR } from "../colours.js";
 import { fill, h, icon } from "../dom.js";
 import { Chart } from "../graph/chart.js";
-import { steer } from "../graph/steering.js";
-import { counted, dot, empty, heading, inParts, load, number, segments, warnings } from "../parts.js";
+import { addControls } from "../graph/controls.js";
+import { counted, dot, empty, heading, load, number, pagedList, segments, warnings } from "../components.js";
 import { go, link, noteLink } from "../route.js";
 
-const EDGES = { link: "link", field: "header field", cites: "cites", scoped_to: "scope", supersedes: "supersedes" };
+const EDGE_LABELS = {
+  link: "link", field: "header field", cites: "cites", scoped_to: "scope", supersedes: "supersedes",
+};
 
 export async function graph({ params, signal }) {
   const content = h("div");
-  const make = async () => drawn(await get("graph", { id: params.id, depth: params.depth }, signal), params, signal);
-  load(content, make, "Laying out the graph. A large store takes some seconds, the first time.");
+  const query = { id: params.id, depth: params.depth };
+  const make = async () => graphView(await get("graph", query, signal), params, signal);
+  load(content, make, "Laying out the graph. A large store takes a few seconds the first time.");
   return content;
 }
 
-function drawn({ id, nodes, edges, warnings: said }, params, signal) {
+function graphView({ id, nodes, edges, warnings: messages }, params, signal) {
   const notes = nodes.filter((node) => node.kind === "note");
   if (!notes.length) return empty("graph", "Nothing to draw yet", "Notes and the links between them will appear here.");
   const by = params.by ?? (notes.filter((node) => node.type).length * 2 < notes.length ? "folder" : "type");
   for (const node of nodes) Object.assign(node, groupOf(node, by));
+  // The layout is wider than it is tall, so it is turned for a portrait screen.
   if (innerHeight > innerWidth) for (const node of nodes) [node.x, node.y] = [node.y, node.x];
   const centre = nodes.find((node) => node.id === id);
   const canvas = h("canvas",
     { tabindex: 0, role: "img", "aria-label": "The graph. Arrow keys pan, and + and - zoom." });
   const chart = new Chart(canvas, nodes, edges, centre, signal);
   const tip = h("div.tip", { hidden: true });
-  steer(chart, { open: (node) => go(addressOf(node)), hover: (node) => describe(tip, node, chart) });
+  addControls(chart, { open: (node) => go(hrefOf(node)), hover: (node) => showTooltip(tip, node, chart) });
 
   const choice = (label, change, isChosen) => [label, link("graph", { ...params, ...change }), isChosen];
   const depths = [1, 2, 3].map((depth) =>
     choice(counted(depth, "step"), { depth }, depth === Number(params.depth ?? 1)));
   const list = listOf(nodes, chart);
-  const tool = (symbol, label, onclick) =>
-    h("button.button", { onclick, "aria-label": label, title: label }, icon(symbol));
+  const iconButton = (iconName, label, onclick) =>
+    h("button.button", { onclick, "aria-label": label, title: label }, icon(iconName));
   function toggleList({ currentTarget }) {
     currentTarget.ariaExpanded = String(!(list.hidden = !list.hidden));
     list.querySelector("input").focus();
@@ -43,16 +47,16 @@ function drawn({ id, nodes, edges, warnings: said }, params, signal) {
   return [
     heading(centre ? ["Around ", h("a", { href: noteLink(id) }, centre.label)] : "Graph",
       `${counted(notes.length, "note")} and ${counted(edges.length, "link")}`,
-      centre && segments("Reach", [...depths, choice("All", { id: null, depth: null })]),
+      centre && segments("Depth", [...depths, choice("All", { id: null, depth: null })]),
       segments("Colour", ["type", "folder"].map((each) => choice(`By ${each}`, { by: each }, each === by))),
       h("button.button", { onclick: toggleList, "aria-expanded": "false" }, icon("list"), "List")),
-    warnings(said),
+    warnings(messages),
     h("div.stage.card",
       h("div.chart", canvas, tip,
         h("div.zoom",
-          tool("plus", "Zoom in", () => chart.zoom(1.5)),
-          tool("minus", "Zoom out", () => chart.zoom(1 / 1.5)),
-          tool("fit", "Fit to view", () => chart.fit()))),
+          iconButton("plus", "Zoom in", () => chart.zoom(1.5)),
+          iconButton("minus", "Zoom out", () => chart.zoom(1 / 1.5)),
+          iconButton("fit", "Fit to view", () => chart.fit()))),
       list,
       legendOf(nodes, edges, chart)),
   ];
@@ -64,16 +68,16 @@ function groupOf({ id, kind, type }, by) {
   return { group: name || `no ${by}`, colour: colourOf(name, by) };
 }
 
-/** A scope or a source has no page, so it leads to the notes that name it. */
-const addressOf = ({ id, kind, label }) =>
+/** A scope or a source has no page, so it links to a search for it. */
+const hrefOf = ({ id, kind, label }) =>
   kind === "note" ? noteLink(id) : link("search", { q: kind === "scope" ? label : id });
 
-function describe(tip, node, chart) {
+function showTooltip(tip, node, chart) {
   tip.hidden = !node;
   if (!node) return;
   fill(tip, h("strong", node.label),
     h("span.facts", h("span.type", dot(node.colour), node.group),
-      counted(node.degree, "link"), !node.is_current && " · ended"));
+      counted(node.degree, "link"), !node.is_current && " · no longer current"));
   const [x, y] = chart.onScreen(node);
   tip.style.left = `${Math.max(8, Math.min(x + 14, chart.width - tip.offsetWidth - 8))}px`;
   tip.style.top = `${Math.min(y + 14, chart.height - tip.offsetHeight - 8)}px`;
@@ -81,7 +85,7 @@ function describe(tip, node, chart) {
 
 function legendOf(nodes, edges, chart) {
   const groups = [...Map.groupBy(nodes, (node) => node.group)].sort(([, one], [, other]) => other.length - one.length);
-  function key([group, members]) {
+  function legendItem([group, members]) {
     const onclick = ({ currentTarget }) => (currentTarget.ariaPressed = String(chart.toggle(members)));
     return h(members[0].kind === "note" ? "button" : "button.other",
       { onclick, "aria-pressed": "true", title: "Show or hide" },
@@ -89,8 +93,9 @@ function legendOf(nodes, edges, chart) {
   }
   const kinds = new Set(edges.map((edge) => edge.kind));
   return h("div.legend", { role: "group", "aria-label": "Legend" },
-    groups.map(key),
-    h("span.lines", Object.entries(EDGES).map(([kind, label]) => kinds.has(kind) && h(`span.${kind}`, label))));
+    groups.map(legendItem),
+    h("span.lines",
+      Object.entries(EDGE_LABELS).map(([kind, label]) => kinds.has(kind) && h(`span.${kind}`, label))));
 }
 
 function listOf(nodes, chart) {
@@ -98,12 +103,12 @@ function listOf(nodes, chart) {
   const found = h("div");
   function item(node) {
     const [onfocus, onblur] = [() => chart.reveal(node), () => chart.highlight(null)];
-    return h("li", h("a", { href: addressOf(node), onfocus, onblur, onpointerenter: () => chart.highlight(node) },
+    return h("li", h("a", { href: hrefOf(node), onfocus, onblur, onpointerenter: () => chart.highlight(node) },
       dot(node.colour), h("span", node.label), h("small", { title: "Links" }, `${node.degree}`)));
   }
   function show(words) {
     const matching = ranked.filter((node) => node.label.toLowerCase().includes(words.toLowerCase()));
-    fill(found, matching.length ? inParts(h("ul"), matching, item) : h("p.muted", "No title has those letters."));
+    fill(found, matching.length ? pagedList(h("ul"), matching, item) : h("p.muted", "No title matches."));
   }
   show("");
   const oninput = ({ target }) => show(target.value);

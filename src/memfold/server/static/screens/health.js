@@ -2,28 +2,30 @@
 
 import { get, post, session } from "../api.js";
 import { h } from "../dom.js";
-import { confirm, counted, diff, empty, heading, inParts, load, number, sentence, toast, warnings } from "../parts.js";
+import {
+  confirm, counted, diff, empty, heading, load, number, pagedList, sentence, toast, warnings,
+} from "../components.js";
 import { noteLink, redraw } from "../route.js";
 
 export async function health({ signal }) {
-  function check(command, title, lead, allClear) {
+  function check(command, title, lead, emptyText) {
     const findings = h("div");
-    load(findings, async () => report(command, await get(command, {}, signal), allClear), "Reading every note…");
+    load(findings, async () => report(command, await get(command, {}, signal), emptyText), "Reading every note…");
     return h("section", { "aria-label": title }, h("h2", title), h("p.muted", lead), findings);
   }
   return [
-    heading("Health", "What is broken, and what deserves a second look."),
+    heading("Health", "Problems in the store, and notes that may need attention."),
     check("lint", "Lint", "Headers, links, the index and the log.", "Nothing is broken"),
-    check("review", "Review", "What may be repeated, contradicted or out of date.", "Nothing to review"),
+    check("review", "Review", "Notes that may be duplicates, contradictory or out of date.", "Nothing to review"),
   ];
 }
 
-function report(command, { diagnostics, warnings: said }, allClear) {
-  const fixable = command === "lint" && session.may("write") && diagnostics.filter((each) => each.fixable).length;
+function report(command, { diagnostics, warnings: messages }, emptyText) {
+  const fixable = command === "lint" && session.hasScope("write") && diagnostics.filter((each) => each.fixable).length;
   const groups = [...Map.groupBy(diagnostics, (each) => each.code).values()];
   return [
-    warnings(said),
-    groups.length ? h("div.card", groups.map((each, index) => group(each, index === 0))) : empty("check", allClear),
+    warnings(messages),
+    groups.length ? h("div.card", groups.map((each, index) => group(each, index === 0))) : empty("check", emptyText),
     fixable && h("button.button.more", { onclick: fix }, `Fix ${counted(fixable, "finding")}…`),
   ];
 }
@@ -33,7 +35,7 @@ function group(findings, isOpen) {
   return h("details.findings", { open: isOpen },
     h("summary", h(`span.pill.${level}`, level), h("strong", code), h("span.count", number(findings.length))),
     h("p.muted", sentence(advice)),
-    inParts(h("ul"), findings, finding, 8));
+    pagedList(h("ul"), findings, finding, 8));
 }
 
 function finding({ path, line, message, advice, command }) {
@@ -46,14 +48,14 @@ function finding({ path, line, message, advice, command }) {
 
 async function fix() {
   async function run() {
-    const { fixed, warnings: said } = await post("lint", { fix: true });
-    toast([`Fixed ${counted(fixed, "finding")}.`, ...said].join(" "));
+    const { fixed, warnings: messages } = await post("lint", { fix: true });
+    toast([`Fixed ${counted(fixed, "finding")}.`, ...messages].join(" "));
     redraw();
   }
   try {
     const preview = await post("lint", { fix: true, dry_run: true });
     if (preview.diff) confirm({ title: "Make these repairs?", content: diff(preview.diff), label: "Fix", run });
-    else toast("None of them can be repaired without judgment.");
+    else toast("None of them can be fixed automatically.");
   } catch (error) {
     toast(error.message);
   }

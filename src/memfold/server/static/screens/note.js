@@ -1,21 +1,23 @@
-import { forgetNote, getPage, Refusal, session } from "../api.js";
-import { announce } from "../changes.js";
+// One note: its text, fields, versions and backlinks.
+
+import { forgetNote, getPage, ApiError, session } from "../api.js";
+import { toastWithUndo } from "../undo-toast.js";
 import { h, icon } from "../dom.js";
-import { confirm, day, inParts, notice, typeBadge, warnings, withCode } from "../parts.js";
-import { go, inStore, link, noteLink, rewrite } from "../route.js";
+import { confirm, day, pagedList, notice, typeBadge, warnings, withCode } from "../components.js";
+import { go, inCurrentStore, link, noteLink, replaceUrl } from "../route.js";
 
 // The top of the page shows these already.
 const SHOWN_ABOVE = /^(metadata\.)?(title|description|type|tags)$/i;
-const STATUSES = {
-  superseded: "This is superseded. ",
+const STATUS_NOTICES = {
+  superseded: "This has been superseded. ",
   archived: "This is archived, so agents no longer recall it.",
   expired: "This has expired, so agents no longer recall it.",
-  stale: "This is past the date by which it should have been checked.",
+  stale: "This is overdue for review.",
 };
 
 export async function note({ id, params, signal }) {
   const page = await getPage(id, signal);
-  if (page.id !== id) rewrite(noteLink(page.id, params));
+  if (page.id !== id) replaceUrl(noteLink(page.id, params));
   document.title = `${page.title} · memfold`;
   const latest = page.later.at(-1);
   const body = prose(page, params.at);
@@ -27,8 +29,8 @@ export async function note({ id, params, signal }) {
       h("span.id", entry ? [h("a", { href: noteLink(file) }, file), ` #^${entry}`] : page.id), actions(page)),
     h("article",
       warnings(page.warnings),
-      page.status in STATUSES && notice("warning", STATUSES[page.status],
-        latest && ["What holds now is ", h("a", { href: noteLink(latest.id) }, latest.title), "."]),
+      page.status in STATUS_NOTICES && notice("warning", STATUS_NOTICES[page.status],
+        latest && ["The current version is ", h("a", { href: noteLink(latest.id) }, latest.title), "."]),
       h("h1", page.title),
       lead && h("p.lead", withCode(lead)),
       h("div.facts", typeBadge(page.type), day(page.date),
@@ -43,29 +45,33 @@ export async function note({ id, params, signal }) {
 }
 
 function actions(page) {
-  const mayChange = session.may("write") && page.is_editable;
+  const mayChange = session.hasScope("write") && page.is_editable;
   return h("div.actions",
     h("a.button.quiet", { href: link("graph", { id: page.id }) }, icon("graph"), "Neighbours"),
-    session.may("read") && h("a.button.quiet", { href: link("history", { id: page.id }) }, icon("history"), "Changes"),
+    session.hasScope("read") &&
+      h("a.button.quiet", { href: link("history", { id: page.id }) }, icon("history"), "Changes"),
     mayChange && h("button.button.quiet", { onclick: () => forget(page) }, icon("forget"), "Forget"),
     mayChange && h("a.button", { href: link(`edit/${encodeURIComponent(page.id)}`) }, icon("edit"), "Edit"));
 }
 
-function pointed(anchor) {
+function prepareLink(anchor) {
   const href = anchor.getAttribute("href");
-  if (href.startsWith("#/")) anchor.href = inStore(href);
+  if (href.startsWith("#/")) anchor.href = inCurrentStore(href);
   else Object.assign(anchor, { target: "_blank", rel: "noopener noreferrer" });
-  if (href.startsWith("#/search")) Object.assign(anchor, { className: "missing", title: "No one note has this name" });
+  if (href.startsWith("#/search")) {
+    Object.assign(anchor, { className: "missing", title: "No note has this name, or several do" });
+  }
   return anchor;
 }
 
 function prose(page, at) {
   const body = h("div.prose");
   body.innerHTML = page.html; // the one place where markup is set, and the server has sanitised it
-  body.querySelectorAll("a[href]").forEach(pointed);
+  body.querySelectorAll("a[href]").forEach(prepareLink);
   const slug = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  const places = [...body.querySelectorAll("h1, h2, h3, h4, h5, h6, [id]")];
-  if (at) places.find((each) => each.id === `at-${at}` || slug(each.textContent) === slug(at))?.classList.add("target");
+  const anchors = [...body.querySelectorAll("h1, h2, h3, h4, h5, h6, [id]")];
+  const isTarget = (each) => each.id === `at-${at}` || slug(each.textContent) === slug(at);
+  if (at) anchors.find(isTarget)?.classList.add("target");
   return page.html.trim() ? body : h("p.prose.muted", "This note has no text.");
 }
 
@@ -73,7 +79,7 @@ const section = (title, count, ...content) =>
   h("section", h("h2", title, count > 0 && h("span.count", `${count}`)), content);
 
 function fields(all) {
-  const value = ({ text, href }) => h("dd", href ? pointed(h("a", { href }, text)) : text);
+  const value = ({ text, href }) => h("dd", href ? prepareLink(h("a", { href }, text)) : text);
   const isLong = ({ name, values }) => name.length > 14 || values.some(({ text }) => text.length > 40);
   const row = (field) => h(isLong(field) ? "div.long" : "div", h("dt", field.name), field.values.map(value));
   return all.length > 0 && section("Fields", 0, h("dl.fields", all.map(row)));
@@ -90,7 +96,7 @@ function versions(page) {
 function mentions(title, all, none) {
   const mention = ({ id, title, excerpt }) =>
     h("li", h("a", { href: noteLink(id) }, title), excerpt && h("small", excerpt));
-  return section(title, all.length, all.length ? inParts(h("ul.mentions"), all, mention, 12) : h("p.muted", none));
+  return section(title, all.length, all.length ? pagedList(h("ul.mentions"), all, mention, 12) : h("p.muted", none));
 }
 
 function forget(page) {
@@ -98,9 +104,9 @@ function forget(page) {
   async function run() {
     const written = await forgetNote(page.id, { if_hash: page.hash, reason: reason.value.trim() }).catch((error) => {
       const changed = "This note has changed since you opened it, so it was kept. Reload it, and read it first.";
-      throw error.code === "stale-hash" ? new Refusal(error.code, changed) : error;
+      throw error.code === "stale-hash" ? new ApiError(error.code, changed) : error;
     });
-    await announce("Forgotten.", written, page.id);
+    await toastWithUndo("Forgotten.", written, page.id);
     go(link("search"));
   }
   const content = [h("p", "Agents will no longer recall it. You can undo this."), h("label.field", "Reason", reason)];

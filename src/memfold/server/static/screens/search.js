@@ -3,29 +3,29 @@
 import { get, session } from "../api.js";
 import { fill, h, icon } from "../dom.js";
 import { highlighter } from "../highlight.js";
-import { counted, day, empty, inParts, load, sentence, toast, typeBadge, warnings } from "../parts.js";
-import { link, noteLink, rewrite } from "../route.js";
+import { counted, day, empty, pagedList, load, sentence, toast, typeBadge, warnings } from "../components.js";
+import { link, noteLink, replaceUrl } from "../route.js";
 
 const PAGE = 20;
-const PAUSE_MS = 120;
+const DEBOUNCE_MS = 120;
 const FILTERS = ["type", "tag", "since", "until", "as_of", "archived"];
 
 export async function search({ params, signal }) {
   const results = h("div.results");
   const types = h("datalist", { id: "types" });
   const form = formFor(params, types);
-  let pause;
+  let timer;
 
   function update() {
-    clearTimeout(pause);
+    clearTimeout(timer);
     if (signal.aborted) return;
     const { q, all, ...filters } = Object.fromEntries(new FormData(form));
-    rewrite(link("search", { q, all, ...filters }));
+    replaceUrl(link("search", { q, all, ...filters }));
     form.querySelector(".count").textContent = FILTERS.filter((name) => filters[name]).length || "";
-    load(results, () => (q.trim() ? hits(q, { all, ...filters }, signal) : everyNote(filters, all, types, signal)));
+    load(results, () => (q.trim() ? hits(q, { all, ...filters }, signal) : allNotes(filters, all, types, signal)));
   }
 
-  form.addEventListener("input", () => (clearTimeout(pause), (pause = setTimeout(update, PAUSE_MS))));
+  form.addEventListener("input", () => (clearTimeout(timer), (timer = setTimeout(update, DEBOUNCE_MS))));
   form.addEventListener("submit", (event) => (event.preventDefault(), update()));
   update();
   return h("div", { onkeydown: moveFocus }, h("h1.unseen", "Notes"), form, results);
@@ -41,7 +41,7 @@ function formFor(params, types) {
     field("tag", "Tag", { placeholder: "Any" }),
     field("since", "Since", { type: "date" }),
     field("until", "Until", { type: "date" }),
-    field("as_of", "As it stood on", { type: "date" }),
+    field("as_of", "As of", { type: "date" }),
     check("archived", "Include archived, superseded and expired notes"),
     types);
   const onclick = () => (toggle.ariaExpanded = String(!(filters.hidden = !filters.hidden)));
@@ -56,7 +56,7 @@ function formFor(params, types) {
     h("button", { hidden: true }));
 }
 
-/** The arrow keys go from the field down through the results, and back. */
+/** Moves the focus between the search field and the results with the arrow keys. */
 function moveFocus(event) {
   const stops = [...event.currentTarget.querySelectorAll("#query, .result")];
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -84,7 +84,7 @@ async function hits(query, filters, signal) {
     const asked = get("recall", { query, k: PAGE, offset: list.children.length, ...filters }, signal);
     const found = await asked.finally(() => (more.disabled = false));
     list.append(...found.hits.map((hit) =>
-      result({ ...hit, store: filters.all && hit.store }, plain(hit.snippet), mark)));
+      result({ ...hit, store: filters.all && hit.store }, stripMarkdown(hit.snippet), mark)));
     more.hidden = !found.more;
     fill(summary, found.more ? `The best ${list.children.length} hits` : counted(list.children.length, "hit"));
     return found;
@@ -94,28 +94,29 @@ async function hits(query, filters, signal) {
   return [warnings(found.warnings), found.hits.length ? [summary, list, more] : nothing];
 }
 
-/** A passage without the commonest of Markdown's marks. */
-const plain = (passage) => passage
+/** Removes the most common Markdown syntax from a passage. */
+const stripMarkdown = (passage) => passage
   .replace(/!?\[\[(?:[^\]|]*\|)?([^\]]*)\]\]|!?\[([^\]]*)\]\([^)]*\)/g, "$1$2")
   .replace(/(?<=^|\s)#{1,6} |^[-*>] |\*\*|`| \^[\w-]+$/g, "");
 
-async function everyNote(filters, all, types, signal) {
+async function allNotes(filters, all, types, signal) {
   if (all) return empty("search", "Search every store", "Type a few words to look in all of them at once.");
-  const { notes, warnings: said } = await get("notes", filters, signal);
+  const { notes, warnings: messages, warning_codes: codes } = await get("notes", filters, signal);
   const used = new Set(notes.map((note) => note.type).filter(Boolean));
   if (used.size > types.children.length) fill(types, [...used].sort().map((value) => h("option", { value })));
   notes.sort((one, other) => (one.date < other.date) - (one.date > other.date));
-  // Here a box does what the flag does, and what is left out is no cause for alarm.
-  const leftOut = said.find((each) => each.includes("--archived"));
-  const summary = [`${counted(notes.length, "note")}, newest first. `, leftOut && sentence(leftOut.split(" Pass ")[0])];
+  // This warning goes in the summary, without its advice, since the filters have a checkbox for it.
+  const leftOut = messages[codes.indexOf("retired-left-out")];
+  const summary = [`${counted(notes.length, "note")}, newest first. `,
+    leftOut && sentence(leftOut.split(/(?<=\.) /)[0])];
   const nothing = Object.values(filters).some(Boolean)
-    ? empty("filter", "No note passes these filters", "Clear one of them to see more.")
+    ? empty("filter", "No note matches these filters", "Clear one of them to see more.")
     : empty("note", "No notes yet", sentence("What an agent saves with `memfold remember` will appear here."));
   return [
-    warnings(said.filter((each) => each !== leftOut)),
+    warnings(messages.filter((each) => each !== leftOut)),
     notes.length
       ? [h("p.summary", { role: "status" }, summary),
-        inParts(h("ol.list"), notes, (note) => result(note, note.description))]
+        pagedList(h("ol.list"), notes, (note) => result(note, note.description))]
       : nothing,
   ];
 }

@@ -1,6 +1,8 @@
+// The form that asks for a token.
+
 import { session } from "../api.js";
 import { h } from "../dom.js";
-import { notice, sentence } from "../parts.js";
+import { notice, sentence } from "../components.js";
 import { redraw } from "../route.js";
 
 export function signIn(wasRefused) {

@@ -1,14 +1,14 @@
-// Moving a chart by mouse, touch and keyboard.
+// Pans and zooms a chart by mouse, touch and keyboard.
 
-const STEP = 60;
-const CLICK_SLACK = 5;
+const PAN_STEP = 60;
+const MAX_CLICK_TRAVEL = 5;
 
-export function steer(chart, { open, hover }) {
+export function addControls(chart, { open, hover }) {
   const { canvas } = chart;
   const pressed = new Map();
   let travelled = 0;
 
-  function point(node) {
+  function pointAt(node) {
     chart.highlight(node);
     canvas.classList.toggle("pointing", Boolean(node));
     hover(node);
@@ -22,37 +22,37 @@ export function steer(chart, { open, hover }) {
   });
 
   canvas.addEventListener("pointermove", ({ pointerId, offsetX: x, offsetY: y }) => {
-    if (!pressed.has(pointerId)) return point(chart.nodeAt(x, y));
+    if (!pressed.has(pointerId)) return pointAt(chart.nodeAt(x, y));
     const [fromX, fromY] = pressed.get(pointerId);
     const other = [...pressed].find(([id]) => id !== pointerId)?.[1];
     pressed.set(pointerId, [x, y]);
     travelled += Math.hypot(x - fromX, y - fromY);
-    if (travelled > CLICK_SLACK) point(null);
+    if (travelled > MAX_CLICK_TRAVEL) pointAt(null);
     if (!other) return chart.pan(x - fromX, y - fromY);
-    const apart = (across, down) => Math.hypot(across - other[0], down - other[1]) || 1;
-    chart.zoom(apart(x, y) / apart(fromX, fromY), ...other);
+    const distanceToOther = (left, top) => Math.hypot(left - other[0], top - other[1]) || 1;
+    chart.zoom(distanceToOther(x, y) / distanceToOther(fromX, fromY), ...other);
   });
 
   canvas.addEventListener("pointerup", ({ pointerId, offsetX, offsetY }) => {
-    const node = pressed.delete(pointerId) && travelled <= CLICK_SLACK && chart.nodeAt(offsetX, offsetY);
+    const node = pressed.delete(pointerId) && travelled <= MAX_CLICK_TRAVEL && chart.nodeAt(offsetX, offsetY);
     if (node) open(node);
   });
   canvas.addEventListener("pointercancel", ({ pointerId }) => pressed.delete(pointerId));
-  canvas.addEventListener("pointerleave", () => point(null));
+  canvas.addEventListener("pointerleave", () => pointAt(null));
 
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
-    point(null);
-    // A pinch on a trackpad comes as a wheel with Ctrl, in small steps. Some mice count in lines.
+    pointAt(null);
+    // A trackpad pinch arrives as a wheel event with Ctrl, in small steps. Some mice scroll by lines, not pixels.
     const pixels = event.deltaY * (event.deltaMode ? 30 : event.ctrlKey ? 5 : 1);
     chart.zoom(Math.exp(-pixels / 400), event.offsetX, event.offsetY);
   }, { passive: false });
 
   const keys = {
-    ArrowLeft: () => chart.pan(STEP, 0),
-    ArrowRight: () => chart.pan(-STEP, 0),
-    ArrowUp: () => chart.pan(0, STEP),
-    ArrowDown: () => chart.pan(0, -STEP),
+    ArrowLeft: () => chart.pan(PAN_STEP, 0),
+    ArrowRight: () => chart.pan(-PAN_STEP, 0),
+    ArrowUp: () => chart.pan(0, PAN_STEP),
+    ArrowDown: () => chart.pan(0, -PAN_STEP),
     "+": () => chart.zoom(1.5),
     "=": () => chart.zoom(1.5),
     "-": () => chart.zoom(1 / 1.5),

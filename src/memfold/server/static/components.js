@@ -1,4 +1,4 @@
-// The pieces that several screens are made of.
+// Components that several screens use.
 
 import { colourOf } from "./colours.js";
 import { fill, h, icon } from "./dom.js";
@@ -18,7 +18,7 @@ export const typeBadge = (type) => type && h("span.type", dot(colourOf(type)), h
 
 export const withCode = (text) => text.split(/`([^`]*)`/).map((piece, index) => (index % 2 ? h("code", piece) : piece));
 
-/** A message of the server's, which starts in lower case and marks names with backticks. */
+/** Formats a server message, which starts in lower case and puts code in backticks. */
 export const sentence = (message) => withCode(message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()));
 
 export const notice = (level, ...content) =>
@@ -30,32 +30,32 @@ export const warnings = (messages) =>
 export const heading = (title, lead, ...actions) =>
   h("header.heading", h("div", h("h1", title), h("p", lead)), h("div.actions", actions));
 
-export const empty = (symbol, title, text, ...actions) =>
-  h("div.empty", icon(symbol), h("h2", title), h("p", text), h("div.actions", actions));
+export const empty = (iconName, title, text, ...actions) =>
+  h("div.empty", icon(iconName), h("h2", title), h("p", text), h("div.actions", actions));
 
 export const loading = (text = "Loading…") =>
   h("div.loading", { role: "status" }, h("p", text), h("span"), h("span"), h("span"));
 
 export function failure(error, retry) {
-  const title = { "not-found": "Not found", offline: "No connection" }[error.code] ?? "That did not work";
+  const title = { "not-found": "Not found", offline: "No connection" }[error.code] ?? "Something went wrong";
   const state = empty("alert", title, sentence(error.message), h("button.button", { onclick: retry }, "Try again"));
   state.role = "alert";
   return state;
 }
 
-/** Fills `element` with what `make` gives. Until then it shows that it is loading, and it shows any failure. */
-export async function load(element, make, waiting) {
-  const turn = (element.turn = Symbol());
+/** Fills `element` with the result of `make`. Shows a placeholder while it loads, and the error if it fails. */
+export async function load(element, make, loadingText) {
+  const ticket = (element.ticket = Symbol());
   element.ariaBusy = "true";
-  if (!element.hasChildNodes()) fill(element, loading(waiting));
-  const content = await make().catch((error) => failure(error, () => load(fill(element), make, waiting)));
-  if (element.turn !== turn) return; // a later load has taken over
+  if (!element.hasChildNodes()) fill(element, loading(loadingText));
+  const content = await make().catch((error) => failure(error, () => load(fill(element), make, loadingText)));
+  if (element.ticket !== ticket) return; // a later load has taken over
   element.ariaBusy = null;
   fill(element, content);
 }
 
-/** A long list, drawn a part at a time. */
-export function inParts(list, items, draw, size = 50) {
+/** Draws a long list `size` items at a time, with a button for more. */
+export function pagedList(list, items, draw, size = 50) {
   let shown = 0;
   const more = h("button.button.more", { onclick: () => show()?.querySelector("a")?.focus() });
   function show() {
@@ -69,7 +69,7 @@ export function inParts(list, items, draw, size = 50) {
   return [list, more];
 }
 
-/** One choice among a few, as links. Each option is `[label, href, isChosen]`. */
+/** A segmented control made of links. Each option is `[label, href, isChosen]`. */
 export const segments = (name, options) =>
   h("nav.segments", { "aria-label": name }, options.map(([label, href, isChosen]) =>
     h("a", { href, "aria-current": isChosen && "true" }, label)));
@@ -87,7 +87,7 @@ export function diff(text) {
     else if (/^[+-]/.test(line)) rows.push([line[0] === "+" ? "ins" : "del", line.slice(1) || " "]);
     else if (!line.startsWith("\\")) rows.push(["div.hunk", line]);
   }
-  return inParts(h("div.diff"), rows, (row) => h(...row), 300);
+  return pagedList(h("div.diff"), rows, (row) => h(...row), 300);
 }
 
 export function toast(message, action) {
@@ -98,7 +98,7 @@ export function toast(message, action) {
   setTimeout(close, 10_000);
 }
 
-/** Asks before `run`. If that fails, the dialog stays open and says why. */
+/** Asks for confirmation, then calls `run`. If that fails, the dialog stays open and shows the error. */
 export function confirm({ title, content, label, isDanger, run }) {
   const problem = h("div");
   const accept = h(`button.button.${isDanger ? "danger" : "primary"}`, label);

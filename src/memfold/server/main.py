@@ -1,4 +1,4 @@
-"""Listening: `view` for one person on loopback, and `serve` for whoever holds a token."""
+"""Start the server: `view` for the local user on loopback, and `serve` for clients with tokens."""
 
 import logging
 import os
@@ -15,31 +15,35 @@ import uvicorn
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.dates import utc_stamp
 from memfold.server.access import Client
-from memfold.server.app import application
-from memfold.server.gate import LOOPBACK, Identify, log
-from memfold.server.purge_watch import watching_for_purges
-from memfold.server.served import Served
+from memfold.server.app import create_app
+from memfold.server.backend import Backend
+from memfold.server.middleware import LOOPBACK_HOSTS, Authenticator
+from memfold.server.purge_watcher import purge_watcher
 from memfold.storage.tokens import Tokens
 from memfold.store.session import Session
 
+log = logging.getLogger("memfold.server")
 _VIEWER_RATE = 1000
-_SECONDS_TO_FINISH = 30
+_SHUTDOWN_SECONDS = 30
 
 
 def view(session: Session, port: int, *, opens_browser: bool) -> None:
-    """The key lives as long as the process. In the fragment, it reaches no log and no other site."""
-    key, listener = secrets.token_urlsafe(24), _listen(LOOPBACK[0], port)
-    url = f"{_address(listener)}/#token={key}"
+    """Serve the viewer with a key that lasts as long as the process.
+
+    The key goes in the URL's fragment, which a browser sends to no log and no other site.
+    """
+    key, listener = secrets.token_urlsafe(24), _listen(LOOPBACK_HOSTS[0], port)
+    url = f"{_url_of(listener)}/#token={key}"
     print(url, flush=True)
-    print(f"showing {session.stores.main.root}; Ctrl-C stops it.", file=sys.stderr)
+    print(f"showing {session.stores.main.root}. Press Ctrl-C to stop.", file=sys.stderr)
     if opens_browser and sys.stdout.isatty():
         webbrowser.open(url)
 
-    def identify(secret: str) -> Client | None:
-        is_the_key = secrets.compare_digest(secret.encode(), key.encode())
-        return Client("viewer", "write", is_local=True) if is_the_key else None
+    def authenticate(secret: str) -> Client | None:
+        is_valid = secrets.compare_digest(secret.encode(), key.encode())
+        return Client("viewer", "write", is_local=True) if is_valid else None
 
-    _run(Served(session, is_hosted=False), listener, identify, _VIEWER_RATE, on_loopback=True)
+    _run(Backend(session, is_hosted=False), listener, authenticate, _VIEWER_RATE, on_loopback=True)
 
 
 def serve(session: Session, host: str, port: int, rate: int) -> None:
@@ -48,7 +52,7 @@ def serve(session: Session, host: str, port: int, rate: int) -> None:
     if store.is_set_up_for_replicas:
         store.replica_folder.create()
 
-    def identify(secret: str) -> Client | None:
+    def authenticate(secret: str) -> Client | None:
         token = tokens.matching(secret, utc_stamp(datetime.now(UTC)))
         return Client(token.id, token.scope) if token else None
 
@@ -56,8 +60,8 @@ def serve(session: Session, host: str, port: int, rate: int) -> None:
     log.setLevel(logging.INFO)
     if not tokens.all():
         log.warning("this store has no token yet, so every request is refused. Run `memfold token create`.")
-    print(_address(listener), flush=True)
-    _run(Served(session, is_hosted=True), listener, identify, rate, on_loopback=host in LOOPBACK)
+    print(_url_of(listener), flush=True)
+    _run(Backend(session, is_hosted=True), listener, authenticate, rate, on_loopback=host in LOOPBACK_HOSTS)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -73,25 +77,27 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def _address(listener: socket.socket) -> str:
+def _url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def _run(served: Served, listener: socket.socket, identify: Identify, rate: int, *, on_loopback: bool) -> None:
-    if served.store.exists():
-        os.chdir(served.store.root)  # a relative path in a request can then mean nothing outside it
+def _run(
+    backend: Backend, listener: socket.socket, authenticate: Authenticator, rate: int, *, on_loopback: bool
+) -> None:
+    if backend.store.exists():
+        os.chdir(backend.store.root)  # so that a relative path in a request is inside the store
     # A response goes out in two writes, and Nagle's algorithm would hold the second back for 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # uvicorn raises the signal again once it has finished, which would skip the clean-up below.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(served), watching_for_purges(served), listener, suppress(KeyboardInterrupt):
+    with closing(backend), purge_watcher(backend), listener, suppress(KeyboardInterrupt):
         config = uvicorn.Config(
-            application(served, identify, rate, on_loopback=on_loopback),
+            create_app(backend, authenticate, rate, on_loopback=on_loopback),
             log_config=None,
             access_log=False,
             server_header=False,
             ws="none",
-            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
         uvicorn.Server(config).run([listener])

@@ -1,4 +1,4 @@
-"""Planning changes to files whose paths the caller chose. Notes among them keep their index lines and log."""
+"""Create, update, delete and move files at paths that the caller chose. For a note, also update the index and log."""
 
 from collections.abc import Mapping
 
@@ -20,13 +20,15 @@ def is_note(view: StoreView, path: str) -> bool:
 def create(tx: Transaction, path: str, text: str) -> None:
     require_own(tx, path)
     if not tx.scope.includes(path):
-        raise MemfoldError("ignored", f"{path} is ignored by .memfold.toml and would not be found. Include it there.")
+        raise MemfoldError(
+            "ignored", f"{path} is excluded by .memfold.toml, so recall would miss it. Include it there."
+        )
     tx.change.write(path, text)
     if is_note(tx, path):
-        _announce(tx, tx.change.note(path))
+        _index_and_log(tx, tx.change.note(path))
 
 
-def _announce(tx: Transaction, note: Note) -> None:
+def _index_and_log(tx: Transaction, note: Note) -> None:
     title = tx.title_of(note)
     if not tx.indexes.entries_for(note.path):
         tx.list_note(note.path, title, note.description, note.field("type"))
@@ -40,7 +42,7 @@ def update(tx: Transaction, path: str, text: str) -> None:
     if is_note(tx, path):
         old = tx.change.note(path)
         verbs_of(tx).edit(old, text, "changed text")
-        # A note with no `description` was listed by its first sentence, which must not outlive the edit.
+        # A note with no `description` is listed by its first sentence, which the edit may have changed.
         if any(entry.summary == old.description for entry in tx.indexes.entries_for(path)):
             tx.reword(path, None, tx.change.note(path).description)
         return
@@ -54,14 +56,14 @@ def delete(tx: Transaction, path: str) -> None:
     if not is_note(tx, path):
         tx.change.delete(path)
     elif (outcome := verbs_of(tx).forget(tx.change.note(path), "forgotten")).path != path:
-        warn("archived", f"this layout archives what is deleted: {path} is now {outcome.path}.")
+        warn("archived", f"this layout archives notes instead of deleting them: {path} is now {outcome.path}.")
 
 
 def move(tx: Transaction, moves: Mapping[str, str]) -> None:
-    """Move files of any kind in one pass over the links."""
-    at_start = tx.planner.startup_files()
-    if fixed := next((path for path in moves if path in at_start or tx.reading.has_entries(path)), None):
-        raise MemfoldError("reserved", f"this layout looks for {fixed} by its name, so it must stay. Edit it instead.")
+    """Move files of any kind and update the links to them, in one pass."""
+    startup_files = tx.planner.startup_files()
+    if fixed := next((path for path in moves if path in startup_files or tx.reading.has_entries(path)), None):
+        raise MemfoldError("reserved", f"this layout expects {fixed} at that path, so it cannot move. Edit it instead.")
     notes = {old: tx.change.note(old) for old in moves if is_note(tx, old)}
     entries = {old: tx.indexes.entries_for(old) for old in notes}
     for old in notes:
@@ -73,4 +75,4 @@ def move(tx: Transaction, moves: Mapping[str, str]) -> None:
             tx.indexes.follow_move(old, new, entries[old], notes[old].field("type"))
             tx.log("Update", new, tx.title_of(tx.change.note(new)), f"moved from {note_id(old)}")
         elif is_note(tx, new):
-            _announce(tx, tx.change.note(new))
+            _index_and_log(tx, tx.change.note(new))

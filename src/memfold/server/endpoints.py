@@ -1,0 +1,115 @@
+"""Handle a request to the JSON API: read its arguments, run the command, and build the response."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from anyio import to_thread
+from starlette.background import BackgroundTask
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+
+from memfold.commands.requests import read_request
+from memfold.errors import MemfoldError, UsageError
+from memfold.okf.importer.unpack import MAX_BYTES
+from memfold.server.access import Client, required_scope, scope_for_argument
+from memfold.server.backend import Backend
+from memfold.server.routes import API_PREFIX, EXPORT, IMPORT, Route
+from memfold.server.wording import RouteRewording
+
+MAX_BODY_BYTES = 10 * 1024 * 1024
+_BUNDLE_NAME = "bundle.zip"
+
+
+async def _body_chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
+    too_large = MemfoldError(
+        "over-limit", f"the body is over the limit of {limit // 1024**2:,} MB. Send a smaller one."
+    )
+    if int(request.headers.get("content-length") or 0) > limit:
+        raise too_large
+    async for chunk in request.stream():
+        if (limit := limit - len(chunk)) < 0:
+            raise too_large
+        yield chunk
+
+
+async def _json_body(request: Request) -> dict[str, Any]:
+    data = b"".join([chunk async for chunk in _body_chunks(request, MAX_BODY_BYTES)])
+    try:
+        body = json.loads(data or "{}", parse_constant=int)
+    except (ValueError, RecursionError):
+        body = None
+    if not isinstance(body, dict):
+        raise UsageError("bad-usage", "the body must be a JSON object that holds the arguments.")
+    return body
+
+
+def _query_arguments(request: Request) -> dict[str, Any]:
+    """Return the arguments in the URL. One that is repeated becomes a list."""
+    values = {name: request.query_params.getlist(name) for name in request.query_params}
+    return {name: each if len(each) > 1 else each[0] for name, each in values.items()}
+
+
+async def _read_arguments(request: Request, route: Route) -> tuple[dict[str, Any], str | None]:
+    """Return the command's arguments, and the store that a local client names. Refuse what the scope does not allow."""
+    client: Client = request.state.client
+    client.require_scope(required_scope(route.command), f"`{route.method} {API_PREFIX}{route.path}`")
+    given = _query_arguments(request)
+    parameters = route.parameters(is_local=client.is_local)
+    store_name = given.pop("store", None) if client.is_local else None
+    # The body is read for every method, or a DELETE with `dry_run` in its body would really delete.
+    given |= {} if route is IMPORT else await _json_body(request)
+    arguments = read_request(parameters, given | request.path_params)
+    for name, value in arguments.items():
+        if value and (scope := scope_for_argument(parameters[name], is_local=client.is_local)):
+            client.require_scope(scope, f"`{name}`")
+    return arguments, store_name
+
+
+def endpoint_for(route: Route, backend: Backend) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        client: Client = request.state.client
+        # The user of `memfold view` has a command line, so their messages stay as they are written.
+        rewording = None if client.is_local else RouteRewording(client)
+
+        def run(**files: Path) -> dict[str, Any]:
+            result = backend.run(client, route.command, arguments, store_name, **files)
+            return rewording.result(result, route.command_name) if rewording else result
+
+        try:
+            arguments, store_name = await _read_arguments(request, route)
+            if route is EXPORT:
+                return await _export(run)
+            if route is IMPORT:
+                return await _import(run, request)
+            return JSONResponse(await to_thread.run_sync(run))
+        except MemfoldError as error:
+            message = rewording.message(error.message, route.command_name) if rewording else error.message
+            raise type(error)(error.code, message) from None
+
+    return endpoint
+
+
+async def _export(run: Callable[..., dict[str, Any]]) -> Response:
+    archive = Path(tempfile.mkdtemp(prefix="memfold-"), _BUNDLE_NAME)
+    try:
+        await to_thread.run_sync(partial(run, output=archive))
+    except BaseException:
+        shutil.rmtree(archive.parent)
+        raise
+    return FileResponse(archive, filename=_BUNDLE_NAME, background=BackgroundTask(shutil.rmtree, archive.parent))
+
+
+async def _import(run: Callable[..., dict[str, Any]], request: Request) -> Response:
+    with tempfile.TemporaryDirectory(prefix="memfold-") as folder:
+        with (archive := Path(folder, _BUNDLE_NAME)).open("wb") as file:
+            async for chunk in _body_chunks(request, MAX_BYTES):
+                await to_thread.run_sync(file.write, chunk)
+        result = await to_thread.run_sync(partial(run, path=archive))
+    for finding in result["diagnostics"]:  # the client never saw the temporary file's path
+        finding["path"] = finding["path"].rpartition(f"{_BUNDLE_NAME}/")[2]
+    return JSONResponse(result)

@@ -1,0 +1,115 @@
+"""Check each request's host, token and rate, and log each response."""
+
+import logging
+import time
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from memfold.errors import MemfoldError
+from memfold.server.access import Client
+from memfold.server.error_responses import error_response
+
+LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+_PATHS_WITHOUT_TOKEN = ("/", "/healthz")
+_FAILED_ATTEMPTS_PER_SECOND = 20
+_CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self';"
+    " base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_SECURITY_HEADERS = {
+    "Content-Security-Policy": _CONTENT_SECURITY_POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+# Takes a token, and returns its client, or None if the token is not valid.
+Authenticator = Callable[[str], Client | None]
+log = logging.getLogger(__name__)
+
+
+class _RateLimiter:
+    """Allows `rate` requests a second for each key, in bursts of up to twice that."""
+
+    def __init__(self, rate: int) -> None:
+        self.rate = rate
+        self._busy_until: dict[str, float] = {}
+
+    def count(self, key: str) -> None:
+        now = time.monotonic()
+        if len(self._busy_until) > 10_000:
+            self._busy_until = {each: at for each, at in self._busy_until.items() if at > now}
+        busy_until = max(self._busy_until.get(key, now), now) + 1 / self.rate
+        if busy_until > now + 2:
+            raise MemfoldError("rate-limited", f"the limit is {self.rate} requests a second. Slow down, and retry.")
+        self._busy_until[key] = busy_until
+
+
+class AccessMiddleware:
+    """Puts the client in the request's state, or refuses the request."""
+
+    def __init__(self, app: ASGIApp, authenticate: Authenticator, rate: int, *, on_loopback: bool) -> None:
+        self._app, self._authenticate, self._on_loopback = app, authenticate, on_loopback
+        self._requests, self._failures = _RateLimiter(rate), _RateLimiter(_FAILED_ATTEMPTS_PER_SECOND)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started, state = time.monotonic(), scope.setdefault("state", {})
+
+        async def send_and_log(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_SECURITY_HEADERS)
+                # A query or a note's id can be private, so only the route is logged.
+                route, client = getattr(scope.get("route"), "path_format", "-"), state.get("client")
+                elapsed = 1000 * (time.monotonic() - started)
+                log.info(
+                    "%s %s %d %.0f ms token=%s",
+                    scope["method"],
+                    route,
+                    message["status"],
+                    elapsed,
+                    client and client.id,
+                )
+            await send(message)
+
+        try:
+            self._refuse_other_sites(headers := Headers(scope=scope))
+            if scope["path"] not in _PATHS_WITHOUT_TOKEN and not scope["path"].startswith("/static/"):
+                state["client"] = self._client_of(headers, scope)
+        except MemfoldError as error:
+            return await error_response(error)(scope, receive, send_and_log)
+        return await self._app(scope, receive, send_and_log)
+
+    def _refuse_other_sites(self, headers: Headers) -> None:
+        """Refuse a cross-origin request and, on loopback, any other host name.
+
+        A page of another site can send requests here, and can point its own host name at this address (DNS rebinding).
+        """
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        try:
+            is_own = origin is None or urlsplit(origin.lower()).netloc == host
+            is_own &= not self._on_loopback or urlsplit(f"//{host}").hostname in LOOPBACK_HOSTS
+        except ValueError:
+            is_own = False
+        if not is_own:
+            raise MemfoldError(
+                "foreign-host", "the Origin or Host header names another site. Use this server's own address."
+            )
+
+    def _client_of(self, headers: Headers, scope: Scope) -> Client:
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        try:
+            client = self._authenticate(secret.strip()) if scheme.lower() == "bearer" else None
+        except (MemfoldError, OSError) as error:
+            log.error("the tokens cannot be read: %s", error)
+            raise MemfoldError("unavailable", "the server cannot read its tokens. Its log says why.") from None
+        if not client:
+            self._failures.count(str((scope.get("client") or [""])[0]))
+            message = "the token is missing or not valid. Send a current one as `Authorization: Bearer TOKEN`."
+            raise MemfoldError("unauthorized", message)
+        self._requests.count(client.id)
+        return client

@@ -1,0 +1,163 @@
+"""Render a note's Markdown as safe HTML. The sanitiser runs last, and the result loads nothing from another site."""
+
+import base64
+import html
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import quote, unquote, urlencode
+
+import nh3
+import pyromark
+from pyromark import Options
+
+from memfold.catalog.links import Resolver
+from memfold.catalog.source import Source
+from memfold.errors import MemfoldError
+from memfold.markdown.links import Link, LinkStyle, escape_label
+from memfold.markdown.names import is_markdown, note_id
+from memfold.markdown.note import Outline, find_wikilinks
+
+_PARSER = pyromark.Markdown(
+    options=Options.ENABLE_TABLES
+    | Options.ENABLE_FOOTNOTES
+    | Options.ENABLE_STRIKETHROUGH
+    | Options.ENABLE_TASKLISTS
+    | Options.ENABLE_GFM
+)
+_ALLOWED_TAGS = {
+    *("a", "b", "br", "code", "del", "em", "i", "img", "ins", "kbd", "mark", "s", "small", "span", "strong", "sub"),
+    *("sup", "u", "blockquote", "details", "div", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "p", "pre", "summary"),
+    *("dd", "dl", "dt", "li", "ol", "ul", "table", "tbody", "td", "th", "thead", "tr"),
+}
+_ALLOWED_ATTRIBUTES = {
+    "a": {"href"},
+    "img": {"src", "alt"},
+    "div": {"id"},
+    "ol": {"start"},
+    "td": {"align"},
+    "th": {"align"},
+}
+_ALLOWED_CLASSES = {
+    "span": {"unloaded", "task", "done"},
+    "div": {"footnote-definition"},
+    "blockquote": {f"markdown-alert-{kind}" for kind in ("note", "tip", "important", "warning", "caution")},
+}
+_IMAGE_TYPES = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "gif": "gif", "webp": "webp", "svg": "svg+xml"}
+_MAX_IMAGE_BYTES = 5_000_000
+# A wikilink passes through the Markdown parser as a link with this scheme.
+_WIKI_SCHEME = "wiki:"
+_BLOCK_ID = re.compile(r" \^[A-Za-z0-9-]+(?=[ \t]*\r?$)", re.MULTILINE)
+WEB_URL = re.compile(r"(?:https?://|mailto:)\S+", re.IGNORECASE)
+
+
+class HtmlRenderer:
+    """Renders the note at `path`, against which relative links are resolved."""
+
+    def __init__(self, path: str, resolver: Resolver, source: Source) -> None:
+        self._path, self._resolver, self._source = path, resolver, source
+        self._image_bytes = 0
+
+    def render(self, markdown: str) -> str:
+        rendered = _PARSER.html(_to_standard_markdown(markdown))
+        rendered = re.sub(r'<(t[hd]) style="text-align: (\w+)"', r'<\1 align="\2"', rendered)
+        rendered = re.sub(r'<input disabled="" type="checkbox"( checked="")?/>', _checkbox, rendered)
+        rendered = re.sub(r"<img\s[^<>]*>", self._rewrite_image, rendered, flags=re.IGNORECASE)
+        # Escape other tags, or the sanitiser would drop text such as `<path>`.
+        rendered = re.sub(
+            r"<(?=/?([A-Za-z][\w-]*))", lambda found: "<" if found[1].lower() in _ALLOWED_TAGS else "&lt;", rendered
+        )
+        return nh3.clean(
+            rendered,
+            tags=_ALLOWED_TAGS,
+            attributes=_ALLOWED_ATTRIBUTES,
+            allowed_classes=_ALLOWED_CLASSES,
+            url_schemes={"http", "https", "mailto", "data", _WIKI_SCHEME[:-1]},
+            attribute_filter=self._filter_attribute,
+        )
+
+    def _filter_attribute(self, tag: str, name: str, value: str) -> str | None:
+        if name == "href":
+            return self.href_for(value)
+        if name == "src":
+            return value if value.startswith("data:image/") else None
+        return f"at-{value}" if name == "id" else value
+
+    def href_for(self, href: str, style: LinkStyle = "markdown") -> str | None:
+        """Return a link's address in the viewer, or None if it has none. A link to a missing note opens a search."""
+        if WEB_URL.fullmatch(href):
+            return href
+        if re.match(r"(?!wiki:)[A-Za-z][\w+.-]*:|[/\\]{2}", href):
+            return None
+        link, fragment = _parse_href(href, style)
+        found = self._resolver.resolve(self._path, link)
+        path = found.path if link.target else self._path
+        if not path:
+            return None if found.state == "external" else f"#/search?{urlencode({'q': link.target})}"
+        if not is_markdown(path):
+            return None
+        if fragment.startswith("^") and self._source.rules.has_entries(path):
+            return f"#/notes/{quote(f'{note_id(path)}#{fragment}', safe='')}"
+        return f"#/notes/{quote(note_id(path), safe='')}" + (f"?{urlencode({'at': fragment})}" if fragment else "")
+
+    def _rewrite_image(self, tag: re.Match[str]) -> str:
+        """Inline an image from the store, since an `<img>` request cannot send a token. Show any other by name."""
+        attributes = {name.lower(): value for name, _, value in re.findall(r"""\s(\w+)=(["'])(.*?)\2""", tag[0])}
+        source, label = html.unescape(attributes.get("src", "")), html.unescape(attributes.get("alt", ""))
+        if data := source if source.startswith("data:image/") else self._data_url(source):
+            return f'<img src="{html.escape(data)}" alt="{html.escape(label)}">'
+        name = html.escape(label or source.rpartition("/")[2] or "image")
+        inner = f'<a href="{html.escape(source)}">{name}</a>' if WEB_URL.fullmatch(source) else name
+        return f'<span class="unloaded">{inner}</span>'
+
+    def _data_url(self, source: str) -> str | None:
+        path = self._resolver.resolve(self._path, _parse_href(source, "markdown")[0]).path or ""
+        kind = _IMAGE_TYPES.get(path.rpartition(".")[2].lower())
+        with suppress(MemfoldError):  # the file is too large
+            if kind and self._image_bytes < _MAX_IMAGE_BYTES and (data := self._source.scope.read(path)):
+                self._image_bytes += len(data)
+                if self._image_bytes <= _MAX_IMAGE_BYTES:
+                    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+        return None
+
+
+def _parse_href(href: str, style: LinkStyle) -> tuple[Link, str]:
+    """Return the link, and the heading or block id after its `#`."""
+    target, _, fragment = href.removeprefix(_WIKI_SCHEME).partition("#")
+    return Link(unquote(target), "wiki" if href.startswith(_WIKI_SCHEME) else style, 0, 0), unquote(fragment)
+
+
+def _checkbox(box: re.Match[str]) -> str:
+    return '<span class="task done">☑</span>' if box[1] else '<span class="task">☐</span>'
+
+
+def wikilink_parts(found: re.Match[str]) -> tuple[str, str]:
+    """Return a wikilink's label, and its target in the form that `href_for` takes."""
+    target, _, label = found[0][2:-2].replace("\\|", "|").partition("|")
+    name, _, fragment = (piece.strip() for piece in target.partition("#"))
+    text = label.strip() or " › ".join(filter(None, [name, fragment]))
+    return text, f"{_WIKI_SCHEME}{quote(name)}#{quote(fragment)}"
+
+
+def _to_standard_markdown(markdown: str) -> str:
+    """Turn Obsidian's wikilinks into links, and remove its comments and block ids."""
+    pieces, position = [], 0
+    for start, end, text in sorted(_replacements(Outline(markdown))):
+        if start >= position:
+            pieces += [markdown[position:start], text]
+            position = end
+    return "".join(pieces) + markdown[position:]
+
+
+def _replacements(outline: Outline) -> Iterator[tuple[int, int, str]]:
+    text = outline.text
+    yield from ((start, end, "") for start, end in outline.comments if text[start] == "%")
+    yield from (
+        (*found.span(), "") for found in _BLOCK_ID.finditer(text) if not outline.is_code_or_comment(found.start())
+    )
+    for found in find_wikilinks(outline, 0):
+        label, target = wikilink_parts(found)
+        # An embedded note is text as a link to it.
+        embeds_a_note = text.endswith("!", 0, found.start()) and found[1].rpartition(".")[2].lower() not in _IMAGE_TYPES
+        label = escape_label(label).replace("|", "\\|")
+        yield found.start() - embeds_a_note, found.end(), f"[{label}]({target})"
