@@ -230,7 +230,7 @@ def test_an_offer_says_a_thing_once_and_names_a_file_that_is_gone(hook, folder):
         memory.remember("The bisque firing temperature is set in `src/kiln.py`.", title="Kiln")
     text = hook("prompt", prompt=KILN)
     assert text.count("temperature is set") == 1
-    assert f"It names what is not in {folder}: src/kiln.py." in text
+    assert f"It mentions files that are not in {folder}: src/kiln.py." in text
 
 
 def test_an_offered_orb_is_not_counted_as_read(hook, store):

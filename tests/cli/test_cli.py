@@ -101,7 +101,7 @@ def test_warnings_go_to_stderr(cli, store):
     [
         ("list --store nowhere", 1, "memfold init"),
         ("show prot", 1, "Did you mean `port`?"),
-        ("remember Text --name ../out", 1, "Give one inside it."),
+        ("remember Text --name ../out", 1, "Give a name inside it."),
         ("edit port --set a=1 --if-hash 0123", 1, "Run `memfold show` again"),
         ("remember ''", 2, "Give the fact"),
         ("remember -", 2, "Give the fact"),

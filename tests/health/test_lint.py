@@ -250,10 +250,10 @@ def test_the_command_groups_by_code_with_counts_and_a_few_examples(folder, cli):
     assert run.out.splitlines() == [
         "error not-utf8 (1)",
         "  b.md:1  the file is not UTF-8",
-        "  Save it as UTF-8; until then memfold will not edit it.",
+        "  Save it as UTF-8. Until then, memfold will not edit it.",
         "warning broken-link (8)",
-        *(f"  a.md:{number}  nothing is at `gone-{number}`" for number in range(1, 6)),
-        "  and 3 more; see --code broken-link, or --json for all",
+        *(f"  a.md:{number}  the link target `gone-{number}` does not exist" for number in range(1, 6)),
+        "  and 3 more; use --code broken-link, or --json to see all",
         "  Correct the link, or write that note.",
         "9 findings, 1 error",
     ]

@@ -97,7 +97,7 @@ def test_a_wanted_note_is_written_as_a_note(memory, cli):
 
 
 def test_a_check_that_cannot_run_says_so(memory_of):
-    assert "needs --check-urls" in said(memory_of({}).review(code="dead-url"))
+    assert "needs `check_urls`" in said(memory_of({}).review(code="dead-url"))
 
 
 @pytest.mark.parametrize("layout", ["agent-vault", "okf", "plain"])

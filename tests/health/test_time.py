@@ -185,7 +185,7 @@ def test_okfs_status_and_stale_after_are_honoured(memory_of):
 def test_a_relative_date_draws_a_warning_and_stays(memory_of, text, warns):
     memory = memory_of({})
     result = memory.remember(text)
-    assert ("will not say when" in said(result), memory.show(result.id).body.strip()) == (warns, text)
+    assert ("will not know which date" in said(result), memory.show(result.id).body.strip()) == (warns, text)
 
 
 @pytest.mark.parametrize("layout", ["claude", "agent-vault", "tiered"])

@@ -74,7 +74,7 @@ def test_forget_removes_the_note_and_its_line(memory, folder):
 
 
 def test_feedback_without_a_reason_is_saved_with_a_warning(memory):
-    assert "--why" in said(memory.remember("Keep replies short.", type="feedback"))
+    assert "with `why`" in said(memory.remember("Keep replies short.", type="feedback"))
 
 
 def test_an_unknown_type_is_refused_with_the_choices(memory, folder):

@@ -49,7 +49,7 @@ def test_a_concept_joins_its_type_and_the_index_that_lists_its_siblings(memory, 
 
 
 def test_an_existing_page_is_replaced_only_on_request(memory, folder):
-    with refused(folder, "exists", "edit --append.*--overwrite"):
+    with refused(folder, "exists", r"edit\(append=…\).*`overwrite`"):
         memory.remember("Fire in oxidation.", title="Celadon")
     memory.remember("Fire in oxidation.", title="Celadon", description="Jade green.", overwrite=True, reason="retested")
     note = CELADON.replace("reduction", "oxidation").replace("Pale", "Jade").replace("2021-03-04T09:30:00Z", "<now>")

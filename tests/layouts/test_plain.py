@@ -19,7 +19,7 @@ def test_remember_update_and_forget_touch_one_file(memory_of, folder):
 
 def test_a_page_is_replaced_only_on_request_and_keeps_its_heading(memory_of, folder):
     memory = memory_of({"orchard.md": "# Apple trees\n\nYears of notes.\n"})
-    with refused(folder, "exists", "edit --append.*--overwrite"):
+    with refused(folder, "exists", r"edit\(append=…\).*`overwrite`"):
         memory.remember("Prune in March.", title="apple trees")
     memory.remember("Prune in March.", title="apple trees", overwrite=True)
     assert texts(folder) == {"orchard.md": "# Apple trees\n\nPrune in March.\n"}

@@ -1,4 +1,4 @@
-"""A box of index cards: one thought a file in `cards/`, listed in `CARDS.md`, with a log in `log.md`."""
+"""An example layout: one index card per file in `cards/`, with an index in `CARDS.md` and a log in `log.md`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

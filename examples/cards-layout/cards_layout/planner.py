@@ -1,4 +1,4 @@
-"""Where a card goes, what its header holds, and what `lint` asks of it."""
+"""The folder and header of a new card, and a lint rule for long cards."""
 
 from collections.abc import Iterator
 

@@ -1,3 +1,5 @@
+"""The `review` command."""
+
 import os
 from dataclasses import dataclass
 from typing import Annotated
@@ -15,7 +17,7 @@ from memfold.health.diagnostics import (
     require_known_codes,
     select_findings,
 )
-from memfold.health.reference_rules import rules_against
+from memfold.health.reference_rules import reference_rules
 from memfold.markdown.names import note_id
 from memfold.notes.advice import flags_for
 from memfold.notices import counted, warn
@@ -24,12 +26,13 @@ from memfold.store.command import Argument, Arguments, Permission, Result, Tool,
 from memfold.store.session import Call
 from memfold.terminal import Output, Pen
 
-_OPTIONAL = {"missing-path": "--against", "missing-symbol": "--against", "dead-url": "--check-urls"}
+# The rules that run only with a flag.
+_FLAG_NEEDED = {"missing-path": "--against", "missing-symbol": "--against", "dead-url": "--check-urls"}
 
 
 @dataclass(kw_only=True)
 class Reviewed(Result):
-    """The most pressing come first. `project` is the checkout that the notes were held against."""
+    """The most urgent findings come first. `project` is the checkout that the notes were checked against."""
 
     store: str | None
     project: str | None
@@ -40,7 +43,7 @@ class Reviewed(Result):
     "read",
     "memfold review --code duplicate --code contradiction",
     tool=Tool(
-        "List what may be repeated, contradicted or out of date. Use it to tidy up, or when the index is full.",
+        "List notes that may be duplicates, contradictory or out of date. Use it to tidy up or if the index is full.",
         {"code": "Only this kind"},
         paged=("diagnostics",),
     ),
@@ -52,49 +55,51 @@ def review(
         str | os.PathLike[str] | None,
         Argument("The checkout to check against. By default, the store's project.", "PATH"),
     ] = None,
-    check_urls: Annotated[bool, Argument("Also ask whether each URL still answers.", needs=Permission.NETWORK)] = False,
+    check_urls: Annotated[bool, Argument("Also check that each URL still works.", needs=Permission.NETWORK)] = False,
     all: All = False,
     code: Codes = (),
     path: Paths = (),
 ) -> Reviewed:
-    """List what may be repeated, contradicted or out of date, each with a command that acts on it."""
+    """List notes that may be duplicates, contradictory or out of date, each with a suggested command."""
     if all:
         results = in_every_store(
             call, lambda other: review(other, against=against, check_urls=check_urls, code=code, path=path)
         )
-        return _together(results)
+        return _combine(results)
     store = call.store
     project = store.layout.project_of(store.root) if against is None else real_path(against)
     if against is not None and not os.path.isdir(real_path(against)):
-        raise MemfoldError("not-found", f"--against `{against}` is not a folder. Name the project's checkout.")
+        raise MemfoldError(
+            "not-found", f"--against `{against}` is not a folder. Give the path of the project's checkout."
+        )
     view = store.view()
-    # In the order of the harm that each does: what misleads, then what is lost, then what merely crowds.
-    contradiction, duplicate = review_rules.likeness_rules(store.own_catalog())
+    # Most harmful first: notes that mislead, then notes that are not loaded, then mere clutter.
+    contradiction, duplicate = review_rules.similarity_rules(store.own_catalog())
     rules = [
         contradiction,
-        *rules_against(project, check_urls=check_urls),
+        *reference_rules(project, check_urls=check_urls),
         *(review_rules.index_near_cap, review_rules.stale, review_rules.relative_date),
         *(duplicate, review_rules.expired, review_rules.instruction_rule(project or store.root)),
         *(review_rules.several_facts, review_rules.many_facts),
         *view.planner.rules,
-        *review_rules.wanted_rules(),
+        *review_rules.wanted_note_rules(),
     ]
     codes = listed(code)
-    require_known_codes([each for each in codes if each not in _OPTIONAL], rules)
+    require_known_codes([each for each in codes if each not in _FLAG_NEEDED], rules)
     for skipped in (each for each in codes if not any(rule.code == each for rule in rules)):
-        warn("partly-checked", f"`{skipped}` was not checked, since it needs {_OPTIONAL[skipped]} here.")
+        warn("partly-checked", f"`{skipped}` was not checked, because it needs {_FLAG_NEEDED[skipped]} here.")
     rules = [rule for rule in rules if not codes or rule.code in codes]
     found = select_findings(store, view.sweep, survey.run(survey.survey_of(view), rules), listed(path))
     found.sort(key=lambda pair: rules.index(pair[0]))
     diagnostics, flags = [], flags_for(call, store)
     for rule, finding in found:
-        usual = ("lint", "--fix") if finding.repair is not None else ("show", note_id(finding.path))
-        diagnostics.append(diagnostic_of(store.root, rule, finding._replace(command=finding.command or usual), flags))
+        default = ("lint", "--fix") if finding.repair is not None else ("show", note_id(finding.path))
+        diagnostics.append(diagnostic_of(store.root, rule, finding._replace(command=finding.command or default), flags))
     return Reviewed(store=str(store.root), project=str(project) if project else None, diagnostics=diagnostics)
 
 
-def _together(results: list[Reviewed]) -> Reviewed:
-    """By code, in the order in which the codes first come, with mere information last."""
+def _combine(results: list[Reviewed]) -> Reviewed:
+    """Combine several stores' results. Group them by code in order of first appearance, with `info` last."""
     items = [item for each in results for item in each.diagnostics]
     codes = list(dict.fromkeys(item.code for item in sorted(items, key=lambda item: item.level == "info")))
     return Reviewed(store=None, project=None, diagnostics=sorted(items, key=lambda item: codes.index(item.code)))

@@ -1,4 +1,4 @@
-"""What `lint` and `review` share: choosing findings by code and place, dismissing them, and reporting them."""
+"""Filter, dismiss and report findings, for both `lint` and `review`."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -22,17 +22,18 @@ from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.terminal import Output, Pen, with_tilde
 
-_MOST_EXAMPLES, _MOST_OF_ONE_KIND = 5, 200
+# How many findings of one code are printed.
+_MAX_PRINTED, _MAX_PRINTED_IF_FILTERED = 5, 200
 
-Answer = TypeVar("Answer", bound=Result)
-All = Annotated[bool, Argument("Check all your stores, of every project.", needs=Permission.OTHER_STORES)]
+AnyResult = TypeVar("AnyResult", bound=Result)
+All = Annotated[bool, Argument("Check all your stores, across all projects.", needs=Permission.OTHER_STORES)]
 Codes = Annotated[str | Sequence[str], Argument("Only findings with this code.")]
 Paths = Annotated[str | Sequence[str], Argument("Only findings in this file, folder or glob.", "WHERE")]
 
 
 @dataclass(kw_only=True)
 class Diagnostic:
-    """`message` is the problem, then the `advice`. `--fix` attempts those that are `fixable`."""
+    """`message` is the problem followed by the `advice`. `--fix` tries to repair those that are `fixable`."""
 
     level: str
     code: str
@@ -41,7 +42,7 @@ class Diagnostic:
     message: str
     advice: str
     fixable: bool
-    # A shell line that acts on it, where one is known.
+    # A shell command that deals with the problem, if there is one.
     command: str | None = None
 
 
@@ -49,36 +50,38 @@ def require_known_codes(codes: list[str], rules: Iterable[Rule]) -> None:
     known = sorted({rule.code for rule in rules})
     for code in codes:
         if code not in known:
-            raise UsageError("bad-usage", f"there is no rule `{code}`. The codes here are: {', '.join(known)}.")
+            raise UsageError("bad-usage", f"there is no rule `{code}`. This store's rules are: {', '.join(known)}.")
 
 
-def _relative(root: Path, place: str) -> str:
-    file = Path(place).resolve()
-    return file.relative_to(root).as_posix() if file.is_relative_to(root) and file.exists() else place
+def _relative_to_store(root: Path, pattern: str) -> str:
+    file = Path(pattern).resolve()
+    return file.relative_to(root).as_posix() if file.is_relative_to(root) and file.exists() else pattern
 
 
-def _is_at(place: str) -> Callable[[str], bool]:
-    folder = place.strip("/")
+def _path_matcher(pattern: str) -> Callable[[str], bool]:
+    """Return a test for whether a path matches a --path value, which is a file, a note id, a folder or a glob."""
+    folder = pattern.strip("/")
     return lambda path: (
-        place == "." or f"{path}/".startswith((f"{folder}/", f"{folder}.md/")) or fnmatchcase(path, place)
+        pattern == "." or f"{path}/".startswith((f"{folder}/", f"{folder}.md/")) or fnmatchcase(path, pattern)
     )
 
 
 def select_findings(
-    store: Store, sweep: Sweep, found: Iterable[tuple[Rule, Finding]], places: list[str]
+    store: Store, sweep: Sweep, found: Iterable[tuple[Rule, Finding]], patterns: list[str]
 ) -> list[tuple[Rule, Finding]]:
-    places = [_relative(store.root, place) for place in places]
-    for place in places:
-        if not any(map(_is_at(place), [*sweep.files, *sweep.skipped])) and place != ".":
-            raise MemfoldError("not-found", f"--path `{place}` matches no file in the store. Check its spelling.")
-    chosen = [_is_at(place) for place in places or ["."]]
-    # A dismissal is a code, alone or followed by where it applies.
+    """Keep the findings that match one of the path patterns, and that the store's settings do not dismiss."""
+    patterns = [_relative_to_store(store.root, pattern) for pattern in patterns]
+    for pattern in patterns:
+        if not any(map(_path_matcher(pattern), [*sweep.files, *sweep.skipped])) and pattern != ".":
+            raise MemfoldError("not-found", f"--path `{pattern}` matches no file in the store. Check its spelling.")
+    chosen = [_path_matcher(pattern) for pattern in patterns or ["."]]
+    # Each `dismiss` setting is a code, optionally followed by a path pattern.
     dismissals = [entry.strip().partition(" ") for entry in store.settings.dismiss]
-    dismissed = [(code, _is_at(place.strip() or ".")) for code, _, place in dismissals]
+    dismissed = [(code, _path_matcher(pattern.strip() or ".")) for code, _, pattern in dismissals]
     kept, hidden = [], 0
     for rule, finding in found:
-        if any(is_at(finding.path) for is_at in chosen):
-            if any(code == rule.code and is_at(finding.path) for code, is_at in dismissed):
+        if any(matches(finding.path) for matches in chosen):
+            if any(code == rule.code and matches(finding.path) for code, matches in dismissed):
                 hidden += 1
             else:
                 kept.append((rule, finding))
@@ -88,7 +91,7 @@ def select_findings(
 
 
 def diagnostic_of(root: Path, rule: Rule, finding: Finding, flags: Sequence[str] = ()) -> Diagnostic:
-    """Describe a finding. Its command names the store with `flags`, or else by its folder."""
+    """Convert a finding for output. Its command selects the store with `flags` or, by default, by its path."""
     return Diagnostic(
         level=rule.level,
         code=rule.code,
@@ -101,30 +104,30 @@ def diagnostic_of(root: Path, rule: Rule, finding: Finding, flags: Sequence[str]
     )
 
 
-def in_every_store(call: Call, check: Callable[[Call], Answer]) -> list[Answer]:
-    """Run a command in each store. One that cannot be checked gives a warning, and does not stop the others."""
-    answers, locations = [], discovery.all_stores()
+def in_every_store(call: Call, check: Callable[[Call], AnyResult]) -> list[AnyResult]:
+    """Run a command in every store. If it fails in one, warn and go on to the next."""
+    results, locations = [], discovery.all_stores()
     for location in with_progress("Checking stores", locations, len(locations)):
         with closing(Store(location)) as store:
             try:
-                answers.append(answer := check(call.on(store)))
-                repeat_warnings(answer, f"{location.root}: ")
+                results.append(result := check(call.on(store)))
+                repeat_warnings(result, f"{location.root}: ")
             except MemfoldError as error:
                 warn("skipped-store", f"skipped {location.root}: {error}")
-    return answers
+    return results
 
 
 def render_diagnostics(diagnostics: Sequence[Diagnostic], store: str | None, request: Arguments, pen: Pen) -> Output:
-    most = _MOST_OF_ONE_KIND if request.get("code") or request.get("path") else _MOST_EXAMPLES
+    limit = _MAX_PRINTED_IF_FILTERED if request.get("code") or request.get("path") else _MAX_PRINTED
     for (level, code), group in groupby(diagnostics, lambda each: (each.level, each.code)):
         found = [*group]
         colour = {"error": "red", "warning": "yellow"}.get(level, "dim")
         yield f"{pen(level, colour)} {pen(code, 'bold')} ({len(found):,})"
-        for each in found[:most]:
-            place = f"{os.path.relpath(each.path, store) if store else with_tilde(each.path)}:{each.line}"
-            yield f"  {pen(place, 'cyan')}  {pen(each.message.removesuffix(f'. {each.advice}'))}"
+        for each in found[:limit]:
+            location = f"{os.path.relpath(each.path, store) if store else with_tilde(each.path)}:{each.line}"
+            yield f"  {pen(location, 'cyan')}  {pen(each.message.removesuffix(f'. {each.advice}'))}"
             if each.command:
                 yield pen(f"    {each.command}", "dim")
-        if found[most:]:
-            yield pen(f"  and {len(found) - most:,} more; see --code {code}, or --json for all", "dim")
+        if found[limit:]:
+            yield pen(f"  and {len(found) - limit:,} more; use --code {code}, or --json to see all", "dim")
         yield pen(f"  {found[0].advice}", "dim")

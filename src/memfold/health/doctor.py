@@ -1,4 +1,4 @@
-"""What `doctor` looks at. Each check only reads, and says what it saw, good or bad."""
+"""The checks that `doctor` runs. They only read, and they report good results as well as problems."""
 
 import os
 import stat
@@ -31,7 +31,7 @@ from memfold.store.discovery import Location
 if TYPE_CHECKING:
     from memfold.opensearch.engine import Engine
 
-# Each extra, and the modules that show it to be installed.
+# The modules that each optional extra installs.
 _EXTRAS = {
     "semantic": ("onnxruntime", "tokenizers", "huggingface_hub", "numpy"),
     "pdf": ("pypdf",),
@@ -55,7 +55,7 @@ Observations = Iterator[Observation]
 
 
 def _is_writable(path: Path) -> bool:
-    """One that is not there yet is as writable as the folder that it would be made in."""
+    """Tell whether a path is writable or, if it does not exist, whether it can be created."""
     nearest = next(each for each in (path, *path.parents) if os.path.exists(each))
     return os.access(nearest, os.W_OK) and bool(nearest.stat().st_mode & 0o222)
 
@@ -66,45 +66,45 @@ def check_permissions(areas: Sequence[Path]) -> Observations:
             yield Observation("error", "unreadable", area, f"{area} cannot be read", "Correct its permissions.")
         elif not _is_writable(area):
             yield Observation("warning", "read-only", area, f"{area} is read-only", "Make it writable to save there.")
-        elif _lets_others(area, stat.S_IWOTH):
-            problem = f"any user of this machine can write in {area}, and so put words in an agent's memory"
+        elif _has_mode(area, stat.S_IWOTH):
+            problem = f"any user of this machine can write in {area}, and so change an agent's memory"
             yield Observation("warning", "open-permissions", area, problem, "Run `chmod o-w` on it.")
 
 
-def _lets_others(folder: Path, rights: int) -> bool:
-    return sys.platform != "win32" and os.path.isdir(folder) and bool(folder.stat().st_mode & rights)
+def _has_mode(folder: Path, bits: int) -> bool:
+    return sys.platform != "win32" and os.path.isdir(folder) and bool(folder.stat().st_mode & bits)
 
 
 def check_cache_and_state() -> Observations:
-    losses: dict[homes.Kind, str] = {
+    consequences: dict[homes.Kind, str] = {
         "cache": "the catalog is kept in a temporary folder",
         "state": "history is kept inside each store",
     }
-    for kind, loss in losses.items():
+    for kind, consequence in consequences.items():
         folder = homes.home(kind)
         if not _is_writable(folder):
             advice = "Set MEMFOLD_HOME to a writable folder."
-            yield Observation("warning", "read-only", folder, f"{folder} is read-only, so {loss}", advice)
-        elif _lets_others(folder, stat.S_IXOTH) and any(_lets_others(each, stat.S_IROTH) for each in folder.iterdir()):
-            problem = f"other users can read in {folder}, which holds the text of notes"
+            yield Observation("warning", "read-only", folder, f"{folder} is read-only, so {consequence}", advice)
+        elif _has_mode(folder, stat.S_IXOTH) and any(_has_mode(each, stat.S_IROTH) for each in folder.iterdir()):
+            problem = f"other users can read {folder}, which contains the text of notes"
             yield Observation("warning", "open-permissions", folder, problem, "Run `chmod 700` on it.")
 
 
 def check_skipped_files(root: Path, sweep: Sweep, flags: Sequence[str]) -> Observations:
-    closed = {path: "no permission" for path in sweep.stamps if not os.access(f"{root}/{path}", os.R_OK)}
-    if skipped := [f"{path} ({why})" for path, why in sorted((sweep.skipped | closed).items())]:
-        advice = f"`{shell_line(['lint'], flags)}` tells more."
+    unreadable = {path: "no permission" for path in sweep.stamps if not os.access(f"{root}/{path}", os.R_OK)}
+    if skipped := [f"{path} ({why})" for path, why in sorted((sweep.skipped | unreadable).items())]:
+        advice = f"For details, run `{shell_line(['lint'], flags)}`."
         yield Observation("warning", "skipped-file", root, f"not searched: {some_of(skipped)}", advice)
 
 
 def check_interrupted_writes(areas: Sequence[Path], flags: Sequence[str]) -> Observations:
     for area in filter(was_interrupted, areas):
-        advice = f"The next write, or `{shell_line(['lint', '--fix'], flags)}`, settles it."
+        advice = f"The next write, or `{shell_line(['lint', '--fix'], flags)}`, recovers from it."
         yield Observation("warning", "interrupted-write", area / JOURNAL, f"a write in {area} was interrupted", advice)
 
 
 def check_catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has_engine: bool) -> Observations:
-    """It is opened as it lies, since a `Catalog` would build or mend it."""
+    """Check the catalog's files directly, because opening a `Catalog` would build or repair them."""
     name = f"{homes.key_of(location.root)}-{location.layout.name}{WITH_ENGINE if has_engine else ''}-{VERSION}"
     usual = homes.home("cache") / "catalogs"
     folder = (usual if _is_writable(usual) else homes.temporary_catalogs_folder()) / name
@@ -124,11 +124,11 @@ def check_catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has
         problem = f"the catalog is damaged ({' '.join(damage.split())})"
         advice = f"Run `{shell_line(['reindex'], flags)}`. No note is affected."
         yield Observation("warning", "catalog-damaged", folder, problem, advice)
-    elif behind := {path for path, _ in known.items() ^ sweep.stamps.items()}:
-        problem = f"sound, and {counted(len(behind), 'file')} behind"
-        yield Observation("info", "catalog", folder, problem, "The next command catches up.")
+    elif changed := {path for path, _ in known.items() ^ sweep.stamps.items()}:
+        problem = f"intact, but {counted(len(changed), 'file')} behind"
+        yield Observation("info", "catalog", folder, problem, "The next command updates it.")
     else:
-        yield Observation("info", "catalog", folder, f"sound and current, with {counted(notes, 'note')}")
+        yield Observation("info", "catalog", folder, f"intact and up to date, with {counted(notes, 'note')}")
 
 
 def check_search_engine(root: Path, engine: "Engine") -> Observations:
@@ -136,14 +136,14 @@ def check_search_engine(root: Path, engine: "Engine") -> Observations:
 
     engine.choose_index(homes.key_of(root), VERSION)
     try:
-        held = counted(engine.count_documents(), "document")
+        documents = counted(engine.count_documents(), "document")
         others = engine.count_other_stores()
     except TransientError as error:
         raise engine.fail(str(error)) from None
-    yield Observation("info", "engine", root, f"the search engine answers, and has {held} of this store")
+    yield Observation("info", "engine", root, f"the search engine is reachable, and has {documents} from this store")
     if others:
         problem = f"the name in the index URL is shared with {counted(others, 'other store')}, which may be a copy"
-        advice = "Each has an index of its own, so none is affected. Delete the index of a store that is gone."
+        advice = "Each has its own index, so none is affected. Delete the index of any store that no longer exists."
         yield Observation("info", "engine", root, problem, advice)
 
 
@@ -154,7 +154,7 @@ def check_extras(root: Path, settings: StoreSettings) -> Observations:
     advice = f'To add them, run in a clone of memfold: pip install ".[{",".join(absent)}]"' if absent else ""
     yield Observation("info", "extras", Path(sys.prefix), "; ".join(states), advice)
     if settings.semantic and "semantic" in absent:
-        problem = "the store asks for search by meaning, and the `semantic` extra is absent"
+        problem = "the store's settings turn on semantic search, but the `semantic` extra is not installed"
         yield Observation("warning", "missing-extra", root / STORE_FILE, problem, "Install it, or remove the setting.")
 
 
@@ -163,7 +163,7 @@ def check_private_notes_in_git(location: Location) -> Observations:
     is_private_by_default = location.layout.is_private or is_project_memory(root)
 
     def is_private(path: str) -> bool:
-        with suppress(MemfoldError):  # `lint` names a note that cannot be read
+        with suppress(MemfoldError):  # `lint` reports unreadable notes
             note = Note(path, read_bounded(root / path, path) or b"")
             return not is_public(note) if is_private_by_default else is_marked_private(note)
         return False
@@ -171,14 +171,16 @@ def check_private_notes_in_git(location: Location) -> Observations:
     tracked = filter(is_markdown, git_list(root, "ls-files", "--cached") if repository_of(root) else ())
     if private := [path for path in tracked if not location.layout.reading.is_reserved(path) and is_private(path)]:
         problem = f"git tracks {counted(len(private), 'private note')}, which a push would share: {some_of(private, 3)}"
-        advice = "Unless the repository is as private, `git rm --cached` them and add them to .gitignore."
+        advice = "Unless the repository is private too, untrack them with `git rm --cached` and add them to .gitignore."
         yield Observation("warning", "private-in-git", root, problem, advice)
 
 
 def check_shared_memory_folder(location: Location) -> Observations:
     projects = [str(project) for project in location.layout.projects_using(location.root)]
     if projects[1:]:
-        problem = f"{counted(len(projects), 'project')} map to this folder and mix their memory: {some_of(projects)}"
+        problem = (
+            f"{counted(len(projects), 'project')} use this folder, so their memories are mixed: {some_of(projects)}"
+        )
         advice = "Rename one, or set `autoMemoryDirectory` in its .claude/settings.local.json."
         yield Observation("warning", "shared-memory-folder", location.root, problem, advice)
 
@@ -188,25 +190,14 @@ def check_cloud_sync(location: Location, settings: StoreSettings) -> Observation
     found = cloud_sync.sync_service_of(root)
     if not found:
         return
-    carried = f"{found.service} syncs {found.folder}"
+    description = f"{found.service} syncs {found.folder}"
+    advice = cloud_sync.personal_store_advice(root)
     if cloud_sync.is_declared_personal(settings):
-        yield Observation("info", "synced-folder", root, f"{carried}, which {STORE_FILE} says is personal")
+        yield Observation("info", "synced-folder", root, f"{description}, which {STORE_FILE} says is personal")
     elif found.is_employers:
         problem = f"{found.folder} looks like an employer's {found.service}{', so writes are refused' * is_personal}"
-        yield Observation(
-            "error" if is_personal else "warning",
-            "employer-synced",
-            root,
-            problem,
-            cloud_sync.personal_store_advice(root),
-        )
-    elif is_personal and found.service == "Box":  # mostly sold to employers, and its folders never tell
-        yield Observation(
-            "warning",
-            "synced-folder",
-            root,
-            f"{carried}, perhaps for an employer",
-            cloud_sync.personal_store_advice(root),
-        )
+        yield Observation("error" if is_personal else "warning", "employer-synced", root, problem, advice)
+    elif is_personal and found.service == "Box":  # mostly used by employers, and its folder names give no hint
+        yield Observation("warning", "synced-folder", root, f"{description}, perhaps for an employer", advice)
     else:
-        yield Observation("info", "synced-folder", root, f"{carried}, with no sign of an employer")
+        yield Observation("info", "synced-folder", root, f"{description}, with no sign of an employer")

@@ -1,4 +1,4 @@
-"""Rules about files as such: unreadable ones, and what git and sync tools leave behind."""
+"""Lint rules for files: secrets, unreadable files, and conflicts left by git or a sync tool."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from memfold.markdown.text import find_encoding_problem, line_at
 from memfold.secrets import secrets_in
 
 _CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
-# These are also ordinary names: `Chapter 2`, `notes-API`. They count only beside the file that they may copy.
+# These can also be ordinary names, such as `Chapter 2`, so they count only if the original file exists too.
 _POSSIBLE_COPY = re.compile(
     r"(.+?)(?: \(\d+\)|-(?:DESKTOP|LAPTOP)-\w+|-[\w’']*MacBook[\w -]*| (?P<count>[2-9]))(?P<suffix>\.md|\.markdown)"
 )
@@ -23,11 +23,12 @@ def is_conflict_copy(path: str) -> bool:
 
 
 def conflict_line(note: Note) -> int | None:
+    """Return the line on which the first merge conflict starts, if there is one."""
     blocks = conflict_blocks(note.text)
     return line_at(note.text, blocks[0][0]) if blocks else None
 
 
-@once("unreadable", "error", "Until then it is not searched.")
+@once("unreadable", "error", "It is not searched until that is fixed.")
 def unreadable(survey: StoreSurvey) -> Iterator[Finding]:
     for _, path, problem in survey.view.tables.problems():
         yield Finding(path, 1, problem.removeprefix(path).lstrip(": ").rstrip("."))
@@ -38,22 +39,27 @@ def skipped(survey: StoreSurvey) -> Iterator[Finding]:
     yield from (Finding(path, 1, f"skipped: {why}") for path, why in survey.sweep.skipped.items())
     for path in survey.sweep.attachments:
         if path.lower().endswith(_OTHER_MARKDOWN):
-            yield Finding(path, 1, "skipped: only a name that ends in .md or .markdown makes a note")
+            yield Finding(path, 1, "skipped: a note's name must end in .md or .markdown")
 
 
-@each("file", "not-utf8", "error", "Save it as UTF-8; until then memfold will not edit it.")
+@each("file", "not-utf8", "error", "Save it as UTF-8. Until then, memfold will not edit it.")
 def not_utf8(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if flaw := find_encoding_problem(note.data):
         yield Finding(note.path, flaw[0], f"the file {flaw[1]}")
 
 
-@each("file", "merge-conflict", "error", "Keep the right side and delete the markers.")
+@each("file", "merge-conflict", "error", "Keep the correct version, and delete the conflict markers.")
 def merge_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if line := conflict_line(note):
-        yield Finding(note.path, line, "a merge left its conflict markers")
+        yield Finding(note.path, line, "the file has merge conflict markers")
 
 
-@each("note", "sync-conflict", "warning", "Compare the two, keep what is right in one, and `memfold forget` the other.")
+@each(
+    "note",
+    "sync-conflict",
+    "warning",
+    "Put the correct text in one of the two, and remove the other with `memfold forget`.",
+)
 def sync_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     copy = _POSSIBLE_COPY.fullmatch(note.path)
     if is_conflict_copy(note.path):
@@ -66,9 +72,9 @@ def sync_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, 1, f"this may be a sync tool's copy of {original}")
 
 
-@each("file", "secret", "error", "Revoke it. `memfold forget --purge` erases the note and its history.")
+@each("file", "secret", "error", "Revoke it. Erase the note and its history with `memfold forget --purge`.")
 def secret(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    return (Finding(note.path, found.line, f"it holds a secret ({found.kind})") for found in secrets_in(note.text))
+    return (Finding(note.path, found.line, f"it contains a secret ({found.kind})") for found in secrets_in(note.text))
 
 
 RULES = (secret, unreadable, skipped, not_utf8, merge_conflict, sync_conflict)

@@ -1,4 +1,4 @@
-"""Rules about a log's shape: one ISO heading a day, newest first."""
+"""Lint rules for a log, which should have one `## YYYY-MM-DD` heading per day, newest first."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import Lines, shorten
 from memfold.store.transaction import Transaction
 
-# Only digits, a month's name and punctuation: respelling such a heading loses nothing.
+# A heading that has only digits, a month's name and punctuation. Rewriting it as an ISO date loses nothing.
 DATE_ALONE = re.compile(r"##[\W\d年月日]*(?:(?:st|nd|rd|th)\W+)?(?:[A-Za-z]{3,9}\W+\d+(?:st|nd|rd|th)?[\W\d]*)?")
 
 
@@ -23,7 +23,7 @@ def _headings(log: Note) -> list[tuple[int, str]]:
     ]
 
 
-def _respell(tx: Transaction, findings: list[Finding]) -> None:
+def _rewrite_headings(tx: Transaction, findings: list[Finding]) -> None:
     for path in {finding.path for finding in findings}:
         lines = Lines(tx.change.text(path) or "")
         for finding in findings:
@@ -32,14 +32,14 @@ def _respell(tx: Transaction, findings: list[Finding]) -> None:
         tx.change.write(path, str(lines), shared=True)
 
 
-@each("log", "log-bad-heading", "error", "Write the day as `## YYYY-MM-DD`.", _respell)
+@each("log", "log-bad-heading", "error", "Write the date as `## YYYY-MM-DD`.", _rewrite_headings)
 def bad_heading(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
-    can_mend = log.text.encode() == log.data and not conflict_blocks(log.text)
+    can_repair = log.text.encode() == log.data and not conflict_blocks(log.text)
     for number, heading in _headings(log):
         day = day_of(heading)
         if heading.split() != ["##", str(day)]:
-            respelled = f"## {day}" if day and can_mend and DATE_ALONE.fullmatch(heading) else None
-            yield Finding(log.path, number, f"`{shorten(heading, 60)}` is not an ISO day", respelled)
+            corrected = f"## {day}" if day and can_repair and DATE_ALONE.fullmatch(heading) else None
+            yield Finding(log.path, number, f"`{shorten(heading, 60)}` is not an ISO date", corrected)
 
 
 @each("log", "log-out-of-order", "warning", "Give each day one heading, newest first.")
@@ -47,7 +47,7 @@ def out_of_order(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
     days = [(number, day) for number, heading in _headings(log) if (day := day_of(heading))]
     for (_, above), (number, day) in pairwise(days):
         if day >= above:
-            yield Finding(log.path, number, f"{day} stands below {above}")
+            yield Finding(log.path, number, f"{day} is listed below {above}")
             return
 
 
@@ -57,7 +57,7 @@ def undated_entry(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
         if line.startswith("## "):
             return
         if line.startswith(("- ", "* ")):
-            yield Finding(log.path, number, "this entry is under no day")
+            yield Finding(log.path, number, "this entry has no date heading above it")
             return
 
 

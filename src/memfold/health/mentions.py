@@ -1,4 +1,8 @@
-"""What a sentence says about a name in it, in English or Chinese. `before` and `after` are its words on each side."""
+"""Find the paths, symbols, flags and URLs that a note mentions.
+
+The sentence around each name, in English or Chinese, shows whether the note claims that it exists in the project.
+`before` and `after` are the parts of that sentence on each side of the name.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,27 +10,30 @@ from typing import Literal, NamedTuple
 
 from memfold.markdown.note import Note, Span, covers
 
-_REACH = 240
-_BREAK = re.compile(
+Kind = Literal["path", "symbol", "flag", "url"]
+
+# Patterns for the sentence around a name, which is read up to this many characters in each direction.
+_CONTEXT_LENGTH = 240
+_SENTENCE_BREAK = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)[.!?;](?=\s)|[。！？；]|\n\s*\n|\n[ \t]*(?:[-*+]\s|\d+[.)]\s|[#|]|```)|^#.*\n", re.MULTILINE
 )
 _GONE = "removed|deleted|dropped|renamed|moved|replaced|retired|merged|split|superseded|gone|obsolete|dead"
 _NOUN = "(?:file|folder|director(?:y|ie)|module|script|function|method|class|helper|flag|option|page|link)s?"
-_SMALL = f"and|or|the|an?|both|new|unused|{_NOUN}"
+_FILLER = f"and|or|the|an?|both|new|unused|{_NOUN}"
 _NAME = r"`[^`]*`|\b[\w-]+[./][\w./-]*\w\b"
-# Between a cue and a name there may be more names, and small words.
-_OTHERS = rf"(?:{_NAME}|[\s,:(*、和]|\b(?:{_SMALL})\b)*+"
+# What may come between a word such as "removed" and a name: other names and filler words.
+_GAP = rf"(?:{_NAME}|[\s,:(*、和]|\b(?:{_FILLER})\b)*+"
 _ABSENT_BEFORE = re.compile(
     rf"(?:\b(?:(?:{_GONE}|migrated)(?: from)?|formerly|previously|former|old|no|not|never|without"
     r"|instead of|rather than|(?:was|were|lived|used to (?:be|live))(?: in| at| called| named)?"
     r"|no longer \w+|replaces|got rid of"
     r"|(?:will|to|should|todo:?|never|not|don't) (?:add|create|write|recreate|commit|use)|planned"
     r"|(?:will|would) (?:be|go|live)(?: in| at)?|(?-i:GET|POST|PUT|PATCH|DELETE))\b"
-    rf"|~~|(?:[删刪移]除|去掉)了?|原[来來先]的?|[旧舊]的?|不再\w{{0,2}}){_OTHERS}$",
+    rf"|~~|(?:[删刪移]除|去掉)了?|原[来來先]的?|[旧舊]的?|不再\w{{0,2}}){_GAP}$",
     re.IGNORECASE,
 )
 _ABSENT_AFTER = re.compile(
-    rf"{_OTHERS}(?:[—–)|-]\s*|which |that |but (?:it |that )?)*"
+    rf"{_GAP}(?:[—–)|-]\s*|which |that |but (?:it |that )?)*"
     rf"(?:(?:(?:is|are|was|were|has|have|had|been|got|now|since|long|later|all)\s+)*(?:{_GONE})\b"
     r"(?!\s+(?!(?:in|on|to|into|by|with|from|as|at|and|when|after|during|last|because|since|for|now|\w+day)\b)[a-z])"
     r"|(?:is |are )?no longer|(?:does|do)(?: not|n't) exist|(?:is |are )?not (?:yet|there)|used to\b|became\b"
@@ -40,7 +47,7 @@ _ABSENT_LIST = re.compile(
     r"(?:[ \t]*[-*+] .*\n)*+[ \t]*[-*+] [`*]*\Z",
     re.IGNORECASE | re.MULTILINE,
 )
-_SUPPOSED = re.compile(
+_HYPOTHETICAL = re.compile(
     r"\b(?:e\.g\.|for (?:example|instance)|such as|like|say|if|would|will|plans?|next steps?|todo|propos\w+"
     r"|decided against)(?!\w)|\b(?:add|create|avoid)(?: an?| the)?$|例如|比如|[計计][畫划劃]",
     re.IGNORECASE,
@@ -58,53 +65,23 @@ _TOOL = re.compile(
 )
 
 
-def sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
-    before = _BREAK.split(text[max(start - _REACH, 0) : start])[-1]
-    after = _BREAK.split(text[end : end + _REACH].replace("#", " ", text.startswith("#", end)), maxsplit=1)[0]
-    return " ".join(before.split()), " ".join(after.split())
-
-
-def says_absent(before: str, after: str) -> bool:
-    """Whether the name is said to be gone, unwanted or still to come. What it was moved to is not."""
-    return bool(_ABSENT_BEFORE.search(before) or _ABSENT_AFTER.match(after))
-
-
-def is_listed_as_absent(text: str, start: int) -> bool:
-    """Whether the name opens an item of a list under a line such as `Removed:`."""
-    opens_an_item = text[max(start - 4, 0) : start].rstrip("`*").endswith(("- ", "* ", "+ "))
-    return opens_an_item and bool(_ABSENT_LIST.search(text, max(start - 8 * _REACH, 0), start))
-
-
-def points_elsewhere(before: str, after: str) -> bool:
-    """Whether this is an example, a plan, a program's output, or a thing in another repository, branch or machine."""
-    return bool(_SUPPOSED.search(before) or _ELSEWHERE.search(f"{before} {after}"))
-
-
-def calls_it_code(before: str, after: str) -> bool:
-    return bool(re.search(rf"(?:{_CODE_NOUN})$", before, re.IGNORECASE) or re.match(_CODE_NOUN, after))
-
-
-def names_a_product(before: str, after: str) -> bool:
-    """Whether a tool, an owner or a proper name is near, whose code this may be."""
-    return bool(_TOOL.search(f"{before} it {after}"))
-
-
-Kind = Literal["path", "symbol", "flag", "url"]
-
-_SOURCE = "c cc cjs cpp cs dart ex exs go h hpp java js jsx kt lua mjs php py rb rs scala sh svelte swift ts tsx vue"
-_OTHER = (
+# Patterns for the names themselves.
+_SOURCE_TYPES = (
+    "c cc cjs cpp cs dart ex exs go h hpp java js jsx kt lua mjs php py rb rs scala sh svelte swift ts tsx vue"
+)
+_OTHER_TYPES = (
     "cfg conf css csv gradle graphql html ini ipynb json md mdx proto ps1 rst scss sql svg tf toml txt xml yaml yml"
 )
-SOURCE_ENDINGS = tuple(f".{ending}" for ending in _SOURCE.split())
-FILE_ENDINGS = (*SOURCE_ENDINGS, *(f".{ending}" for ending in _OTHER.split()))
+SOURCE_SUFFIXES = tuple(f".{suffix}" for suffix in _SOURCE_TYPES.split())
+FILE_SUFFIXES = (*SOURCE_SUFFIXES, *(f".{suffix}" for suffix in _OTHER_TYPES.split()))
 
 _URL = re.compile(r"\bhttps?://[^\s`\"'|\]\u3000-\u303f\uff00-\uffef]+")
 _LINK = re.compile(r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*\]\([^()\n]*\)|^ {0,3}\[[^\[\]\n^]+\]: .*", re.MULTILINE)
 _DESCRIPTION = re.compile(r"^description:(.*)", re.MULTILINE | re.IGNORECASE)
 _WORD_IN_CODE = re.compile(r"[^\s`\"']+")
-# Chinese and Japanese set no space around a path.
-_IN_A_WORD = r"[^\s`\"'|“”‘’—\u3000-\u9fff\uff00-\uffef]"
-_PATH_LIKE_IN_PROSE = re.compile(rf"(?<!{_IN_A_WORD}){_IN_A_WORD}*?(?:/|\.\w){_IN_A_WORD}*")
+# Chinese and Japanese put no spaces around a path, so their characters end one.
+_PATH_CHARACTER = r"[^\s`\"'|“”‘’—\u3000-\u9fff\uff00-\uffef]"
+_PATH_LIKE_IN_PROSE = re.compile(rf"(?<!{_PATH_CHARACTER}){_PATH_CHARACTER}*?(?:/|\.\w){_PATH_CHARACTER}*")
 # What may follow a path: `:42`, `:10-20`, `#L42`, `::test_login`, `:main()`.
 _PATH = re.compile(
     r"(?:\(|\*\*)*(?:\./)?(/?(?:[\w.-]+/)*[\w.-]*[\w/])(?:[:#]:?\w[\w:.,-]*(?:\(\))?)?(?:[).,;:!?]|\*\*)*"
@@ -113,27 +90,30 @@ _PLACEHOLDER = re.compile(r"path/to|\.\.|//|YYYY|(?<![a-zA-Z])(?i:foo|bar|baz|x{
 _SYMBOL = re.compile(r"(?:\w+(?:\.|::|#))*([A-Za-z_]\w{3,})(\([^()]*\))?", re.ASCII)
 _SEVERAL_WORDS = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z][a-z]")
 _FLAG = re.compile(r"--[a-z][a-z\d]*(?:-[a-z\d]+)*(?==|$)")
-_REQUEST = re.compile(r"(?:GET|POST|PUT|PATCH|DELETE) ")
-_LONGEST = 300
+_HTTP_REQUEST = re.compile(r"(?:GET|POST|PUT|PATCH|DELETE) ")
+_MAX_NAME_LENGTH = 300
 
 
 class Mention(NamedTuple):
     kind: Kind
     name: str
     start: int
-    # The inline code that it stands in, if any.
+    # The inline code that contains it, if any.
     code: str = ""
-    # Whether it is in an example, or in a sentence about some other place. Only history can show it to be ours.
-    is_doubtful: bool = False
-    # For a symbol or flag: whether it is called a function, a class or the like, and the files in its sentence.
+    # Whether it is in an example or a sentence about some other place. If so, only git history can show that it belongs
+    # to this project.
+    may_be_external: bool = False
+    # For a symbol or flag: whether its sentence calls it a function, class or similar, and the source files that the
+    # sentence names.
     is_called_code: bool = False
-    beside: tuple[str, ...] = ()
+    nearby_files: tuple[str, ...] = ()
 
 
-def mentions_in(note: Note, matters: Callable[[Mention], bool]) -> list[Mention]:
-    """Each name once, where it is first used in earnest. One that the note says is gone, or is to come, is left out.
+def mentions_in(note: Note, is_relevant: Callable[[Mention], bool]) -> list[Mention]:
+    """Return one mention of each name, preferring one that is not just an example.
 
-    Reading a sentence is the slow part, and is done only for a mention that `matters`.
+    A name is left out if the note says that it was removed or is only planned. Analysing a sentence is slow, so it is
+    done only for mentions that `is_relevant` accepts.
     """
     if not re.search(r"[/`]|\.\w", note.text):
         return []
@@ -141,29 +121,29 @@ def mentions_in(note: Note, matters: Callable[[Mention], bool]) -> list[Mention]
     absent = set()
     for mention, (start, end) in _candidates(note):
         key = mention.kind, mention.name
-        if key in absent or not matters(mention):
+        if key in absent or not is_relevant(mention):
             continue
-        before, after = sentence_around(note.text, start, end)
-        if says_absent(before, after) or is_listed_as_absent(note.text, start):
+        before, after = _sentence_around(note.text, start, end)
+        if _says_absent(before, after) or _is_listed_as_absent(note.text, start):
             absent.add(key)
-        elif key not in found or found[key].is_doubtful:
-            found[key] = _in_sentence(mention, before, after)
+        elif key not in found or found[key].may_be_external:
+            found[key] = _with_context(mention, before, after)
     return [mention for key, mention in found.items() if key not in absent]
 
 
-def _in_sentence(mention: Mention, before: str, after: str) -> Mention:
-    mention = mention._replace(is_doubtful=mention.is_doubtful or points_elsewhere(before, after))
+def _with_context(mention: Mention, before: str, after: str) -> Mention:
+    mention = mention._replace(may_be_external=mention.may_be_external or _points_elsewhere(before, after))
     if mention.kind not in ("symbol", "flag"):
         return mention
     is_plain_call = mention.code == f"{mention.name}()" and bool(_SEVERAL_WORDS.search(mention.name))
-    is_called_code = (is_plain_call or calls_it_code(before, after)) and not names_a_product(before, after)
+    is_called_code = (is_plain_call or _calls_it_code(before, after)) and not _names_a_product(before, after)
     paths = (_PATH.fullmatch(word) for word in _PATH_LIKE_IN_PROSE.findall(f"{before} {after}"))
-    beside = tuple(path[1] for path in paths if path and path[1].endswith(SOURCE_ENDINGS))
-    return mention._replace(is_called_code=is_called_code, beside=beside)
+    nearby_files = tuple(path[1] for path in paths if path and path[1].endswith(SOURCE_SUFFIXES))
+    return mention._replace(is_called_code=is_called_code, nearby_files=nearby_files)
 
 
 def _candidates(note: Note) -> Iterator[tuple[Mention, Span]]:
-    """Each with the span that its sentence sees: for inline code, all of it."""
+    """Yield each possible mention, with the span that it takes up in its sentence. Inline code counts as a whole."""
     text, position = note.text, note.header.body_start
     links = [found.span() for found in _LINK.finditer(text, position)]
     code = note.outline.code if "`" in text or "~~~" in text or "\n    " in text else []
@@ -178,7 +158,7 @@ def _candidates(note: Note) -> Iterator[tuple[Mention, Span]]:
 
 def _in_prose(text: str, start: int, end: int) -> Iterator[tuple[Mention, Span]]:
     for found in _URL.finditer(text, start, end):
-        url = _without_closing(found[0])
+        url = _trim_url(found[0])
         yield Mention("url", url, found.start()), (found.start(), found.start() + len(url))
     for word in _PATH_LIKE_IN_PROSE.finditer(text, start, end):
         if path := _path_in(word):
@@ -186,14 +166,14 @@ def _in_prose(text: str, start: int, end: int) -> Iterator[tuple[Mention, Span]]
 
 
 def _in_code(text: str, start: int, end: int) -> Iterator[tuple[Mention, Span]]:
-    """A URL here is an endpoint or a setting, and no page to visit."""
-    is_inline = text.startswith("`", start) and not text.startswith("```", start) and end - start < _LONGEST
+    """Yield the paths, flags and symbols in code. URLs are skipped, since in code they are endpoints or settings."""
+    is_inline = text.startswith("`", start) and not text.startswith("```", start) and end - start < _MAX_NAME_LENGTH
     code = text[start:end].strip("` ") if is_inline else ""
-    if _REQUEST.match(code):
+    if _HTTP_REQUEST.match(code):
         return
     for word in _WORD_IN_CODE.finditer(text, start, end):
         if path := _path_in(word):
-            yield path._replace(code=code, is_doubtful=not is_inline), (start, end) if is_inline else word.span()
+            yield path._replace(code=code, may_be_external=not is_inline), (start, end) if is_inline else word.span()
         elif is_inline and (flag := _FLAG.match(word[0])):
             yield Mention("flag", flag[0], word.start(), code), (start, end)
     symbol = _SYMBOL.fullmatch(code)
@@ -203,17 +183,17 @@ def _in_code(text: str, start: int, end: int) -> Iterator[tuple[Mention, Span]]:
 
 
 def _path_in(word: re.Match[str]) -> Mention | None:
-    found = ("/" in word[0] or "." in word[0]) and len(word[0]) < _LONGEST and _PATH.fullmatch(word[0])
+    found = ("/" in word[0] or "." in word[0]) and len(word[0]) < _MAX_NAME_LENGTH and _PATH.fullmatch(word[0])
     if not found or _PLACEHOLDER.search(found[1]):
         return None
     *folders, name = found[1].split("/")
-    is_a_choice = any(folder.endswith(FILE_ENDINGS) for folder in folders)  # as in `setup.py/setup.cfg`
-    is_path = (folders and not is_a_choice) or (not folders and name.endswith(FILE_ENDINGS))
+    lists_alternatives = any(folder.endswith(FILE_SUFFIXES) for folder in folders)  # as in `setup.py/setup.cfg`
+    is_path = (folders and not lists_alternatives) or (not folders and name.endswith(FILE_SUFFIXES))
     return Mention("path", found[1], word.start() + found.start(1)) if is_path else None
 
 
-def _without_closing(url: str) -> str:
-    """Punctuation ends the sentence, and a bracket that the URL did not open ends a link or an aside."""
+def _trim_url(url: str) -> str:
+    """Remove closing punctuation, and everything from a closing bracket that the URL did not open."""
     depth = 0
     for index, character in enumerate(url):
         depth += (character in "(<") - (character in ")>")
@@ -221,3 +201,36 @@ def _without_closing(url: str) -> str:
             url = url[:index]
             break
     return url.rstrip(".,;:!?*_~")
+
+
+def _sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
+    before = _SENTENCE_BREAK.split(text[max(start - _CONTEXT_LENGTH, 0) : start])[-1]
+    after = _SENTENCE_BREAK.split(
+        text[end : end + _CONTEXT_LENGTH].replace("#", " ", text.startswith("#", end)), maxsplit=1
+    )[0]
+    return " ".join(before.split()), " ".join(after.split())
+
+
+def _says_absent(before: str, after: str) -> bool:
+    """Tell whether the sentence says that the name is gone, unwanted or planned. A move's destination is not."""
+    return bool(_ABSENT_BEFORE.search(before) or _ABSENT_AFTER.match(after))
+
+
+def _is_listed_as_absent(text: str, start: int) -> bool:
+    """Tell whether the name starts a list item under a line such as `Removed:`."""
+    opens_an_item = text[max(start - 4, 0) : start].rstrip("`*").endswith(("- ", "* ", "+ "))
+    return opens_an_item and bool(_ABSENT_LIST.search(text, max(start - 8 * _CONTEXT_LENGTH, 0), start))
+
+
+def _points_elsewhere(before: str, after: str) -> bool:
+    """Tell whether the name is an example, a plan, generated output, or in another repository, branch or machine."""
+    return bool(_HYPOTHETICAL.search(before) or _ELSEWHERE.search(f"{before} {after}"))
+
+
+def _calls_it_code(before: str, after: str) -> bool:
+    return bool(re.search(rf"(?:{_CODE_NOUN})$", before, re.IGNORECASE) or re.match(_CODE_NOUN, after))
+
+
+def _names_a_product(before: str, after: str) -> bool:
+    """Tell whether the sentence names a tool, an owner or a proper noun that the code may belong to."""
+    return bool(_TOOL.search(f"{before} it {after}"))

@@ -1,4 +1,7 @@
-"""Flagging the notes that name files which their project no longer has."""
+"""Warn when a recalled note mentions files that its project no longer has.
+
+`recall`, `show` and the hooks import this module, so the code that does the checking is imported only when needed.
+"""
 
 import re
 from collections.abc import Mapping
@@ -12,11 +15,14 @@ from memfold.store.discovery import Location
 
 
 def find_missing_paths(texts: Mapping[Row, str], location: Location) -> dict[Row, list[str]]:
-    """Warns of each note that has any. Most texts name no file, and then cost no search for their project."""
-    naming = {row: text for row, text in texts.items() if may_name_a_path(text)}
-    if not naming or not (project := location.layout.project_of(location.root)):
+    """Return the missing paths that each text mentions, and warn about each text that has any.
+
+    Most texts mention no file. In that case the store's project is not even looked up.
+    """
+    candidates = {row: text for row, text in texts.items() if may_name_a_path(text)}
+    if not candidates or not (project := location.layout.project_of(location.root)):
         return {}
-    return _check_paths(naming, project, location.root)
+    return _check_paths(candidates, project, location.root)
 
 
 def may_name_a_path(text: str) -> bool:
@@ -24,24 +30,25 @@ def may_name_a_path(text: str) -> bool:
 
 
 def _check_paths(texts: Mapping[Row, str], project: Path, store: Path) -> dict[Row, list[str]]:
-    """The paths that each note or entry names and the project lacks, with a warning for each that has any."""
     from memfold.health.checkout import Project
     from memfold.health.mentions import Mention, mentions_in
     from memfold.markdown.note import Note
 
-    checked = Project(project, store, quick=True)
-    named = {
-        row: mentions_in(Note(row.path, text.encode()), partial(checked.may_lack, row.path))
+    checkout = Project(project, store, quick=True)
+    mentioned = {
+        row: mentions_in(Note(row.path, text.encode()), partial(checkout.may_be_missing, row.path))
         for row, text in texts.items()
     }
-    lost = checked.lost_paths([mention for mentions in named.values() for mention in mentions])
+    missing = checkout.missing_paths([mention for mentions in mentioned.values() for mention in mentions])
 
     def is_gone(row: Row, mention: Mention) -> bool:
-        """A capsule also names the topic docs that are yet to be written."""
-        return mention in lost and (lost[mention].was_there or name_key(row.type or "") != "issue capsule")
+        """An issue capsule may name topic docs that are not written yet, so only files that once existed count."""
+        return mention in missing and (missing[mention].existed or name_key(row.type or "") != "issue capsule")
 
-    gone = {row: [mention for mention in mentions if is_gone(row, mention)] for row, mentions in named.items()}
+    gone = {row: [mention for mention in mentions if is_gone(row, mention)] for row, mentions in mentioned.items()}
     for row, mentions in gone.items():
-        if told := [each.name + (f" (now {lost[each].now})" if lost[each].now else "") for each in mentions]:
-            warn("missing-path", f"`{row.id}` may be out of date. It names what is not in {project}: {some_of(told)}.")
+        moves = [(mention.name, missing[mention].renamed_to) for mention in mentions]
+        if names := [f"{old} (now {new})" if new else old for old, new in moves]:
+            cause = f"It mentions files that are not in {project}: {some_of(names)}."
+            warn("missing-path", f"`{row.id}` may be out of date. {cause}")
     return {row: [mention.name for mention in mentions] for row, mentions in gone.items()}

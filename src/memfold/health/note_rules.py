@@ -1,4 +1,4 @@
-"""Rules about what a note says: its header, its links, and whether another says the same."""
+"""Lint rules for a note's header and links, and for duplicate notes."""
 
 import re
 from collections import Counter
@@ -15,12 +15,15 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter, line_at, shorten
 from memfold.store.transaction import Transaction
 
-# `# remark` is how people write a comment. `#41` and `#urgent` are text that YAML takes for one.
-_CUT = re.compile(r"""^[ \t]*([\w-]+):(?:[ \t]+[^\s"'\[{|>#][^\n]*?)?[ \t]+(#[^\s#][^\r\n]*)""", re.MULTILINE)
-_SHORTEST_DUPLICATE = 20
+# A real comment has a space after its `#`. `#41` and `#urgent` are text that YAML mistakes for a comment.
+_CUT_BY_COMMENT = re.compile(
+    r"""^[ \t]*([\w-]+):(?:[ \t]+[^\s"'\[{|>#][^\n]*?)?[ \t]+(#[^\s#][^\r\n]*)""", re.MULTILINE
+)
+_MIN_DUPLICATE_LENGTH = 20
 
 
 def line_of(note: Note, key: str) -> int:
+    """Return the line of a header field, or 1 if the header lacks it."""
     found = re.search(rf"^[ \t]*{re.escape(key)}:", note.header.source, re.MULTILINE | re.IGNORECASE)
     return line_at(note.text, note.header.start + found.start()) if found else 1
 
@@ -30,7 +33,7 @@ def _is_template(survey: StoreSurvey, note: Note) -> bool:
 
 
 def _with_quotes(note: Note) -> str | None:
-    """The note with each value of one line quoted that holds `: `, if that is all that is wrong with its header."""
+    """Return the note with quotes around each one-line value that contains `: `, if that repairs its header."""
     header, source = note.header, note.header.source
     for _, start, end in reversed(list(top_level_blocks(source))):
         line = re.fullmatch(r"""([\w-]+: +)([^\s"'\[{|>#][^\r\n#]*: [^\r\n#]*?)(\s*)""", source[start:end])
@@ -48,7 +51,7 @@ def _add_quotes(tx: Transaction, findings: list[Finding]) -> None:
     "file",
     "bad-header",
     "error",
-    'Put YAML between two `---` lines at the top, with "quotes" around any value that holds `: `.',
+    'Put YAML between two `---` lines at the top, with "quotes" around any value that contains `: `.',
     _add_quotes,
 )
 def bad_header(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
@@ -56,7 +59,7 @@ def bad_header(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, problem.line, problem.message, _with_quotes(note))
 
 
-@each("note", "duplicate-key", "warning", "Keep one; readers differ on which counts.")
+@each("note", "duplicate-key", "warning", "Keep one. Programs disagree about which one counts.")
 def duplicate_key(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     keys = Counter(key for key, _, _ in top_level_blocks(note.header.source))
     return (Finding(note.path, line_of(note, key), f"the header has `{key}` twice") for key in keys if keys[key] > 1)
@@ -64,18 +67,18 @@ def duplicate_key(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 
 @each("note", "cut-value", "warning", 'Put "quotes" around the whole value.')
 def cut_value(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    for found in _CUT.finditer(note.header.source) if " #" in note.header.source else ():
+    for found in _CUT_BY_COMMENT.finditer(note.header.source) if " #" in note.header.source else ():
         if found[2].strip() not in str(note.header.fields):  # within a block scalar, it is text
             line = line_at(note.text, note.header.start + found.start())
             yield Finding(note.path, line, f"YAML cuts `{found[1]}` at `#` and drops `{shorten(found[2], 40)}`")
 
 
-@each("note", "bad-date", "warning", "Until it is YYYY-MM-DD, date filters do not use it.")
+@each("note", "bad-date", "warning", "Write it as YYYY-MM-DD, or date filters will ignore it.")
 def bad_date(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for key in () if _is_template(survey, note) else (*DATE_KEYS, *END_KEYS):
         written = note.field(key)
         try:
-            # A bare year or month is vague but not wrong, and `published` may be a yes or no.
+            # A year or month alone is vague but valid, and `published` may be true or false.
             if written and not read_moment(written) and not re.fullmatch(r"\d{4}(-\d\d)?|true|false", written):
                 yield Finding(note.path, line_of(note, key), f"`{key}: {shorten(written, 40)}` is not a date")
         except AmbiguousDateError:
@@ -106,38 +109,38 @@ def _links_in_state(survey: StoreSurvey, note: Note, state: str) -> Iterator[tup
 @each("note", "broken-link", "warning", "Correct the link, or write that note.")
 def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for link, line, _ in _links_in_state(survey, note, "missing"):
-        # Where a note is one fact, a wikilink to nothing marks a fact worth writing later.
+        # In a store of single facts, a wikilink to a missing note is a reminder to write it.
         if link.style != "wiki" or not survey.view.planner.one_fact:
-            yield Finding(note.path, line, f"nothing is at `{shorten(link.target, 80)}`")
+            yield Finding(note.path, line, f"the link target `{shorten(link.target, 80)}` does not exist")
 
 
-@each("note", "unwritten-note", "info", "Write it when there is something to say.")
+@each("note", "unwritten-note", "info", "Write that note when you have something to put in it.")
 def unwritten_note(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for link, line, _ in _links_in_state(survey, note, "missing") if survey.view.planner.one_fact else ():
         if link.style == "wiki":
-            yield Finding(note.path, line, f"`{shorten(link.target, 80)}` is linked but not written")
+            yield Finding(note.path, line, f"`{shorten(link.target, 80)}` is linked to, but does not exist yet")
 
 
-@each("note", "ambiguous-link", "warning", "Write the path of the one that is meant.")
+@each("note", "ambiguous-link", "warning", "Use the full path of the note that you mean.")
 def ambiguous_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for link, line, candidates in _links_in_state(survey, note, "ambiguous"):
         yield Finding(note.path, line, f"`{link.target}` could be {' or '.join(candidates[:4])}")
 
 
-def _first_with(survey: StoreSurvey, rule: str, mark: object, note: Note) -> str | None:
-    """The earlier note that had this mark, if this one is current and not the first."""
+def _first_with(survey: StoreSurvey, rule: str, key: object, note: Note) -> str | None:
+    """Return the id of an earlier note that had the same key for this rule. Skip templates and superseded notes."""
     if note.field("superseded_by") or _is_template(survey, note):
         return None
-    first = survey.seen.setdefault(rule, {}).setdefault(mark, note.id)
+    first = survey.seen.setdefault(rule, {}).setdefault(key, note.id)
     return first if first != note.id else None
 
 
-@each("note", "duplicate", "warning", "`memfold merge` them, or `memfold forget` one.")
+@each("note", "duplicate", "warning", "Combine them with `memfold merge`, or remove one with `memfold forget`.")
 def duplicate(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     text = " ".join(note.body.split())
-    # Pages made from one template share a short body, or one of headings and embeds, and differ in their header.
-    says_something = len(text) >= _SHORTEST_DUPLICATE and note.has_prose
-    if says_something and (first := _first_with(survey, "duplicate", hash(text), note)):
+    # Pages made from one template can have the same body, if it is short or has only headings and embeds.
+    has_content = len(text) >= _MIN_DUPLICATE_LENGTH and note.has_prose
+    if has_content and (first := _first_with(survey, "duplicate", hash(text), note)):
         yield Finding(note.path, 1, f"the text is the same as that of `{first}`")
 
 

@@ -1,4 +1,4 @@
-"""Rules that check what current notes name: paths, symbols and flags against a checkout, and URLs against the web."""
+"""Review rules that check notes' paths, symbols and flags against a checkout, and their URLs against the web."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -9,121 +9,125 @@ from typing import NamedTuple
 
 from memfold.catalog.tables import Filter, Row
 from memfold.errors import MemfoldError
-from memfold.health.checkout import Lost, Project
+from memfold.health.checkout import Missing, Project
 from memfold.health.mentions import Mention, mentions_in
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, once
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter
-from memfold.notes.advice import replacing
+from memfold.notes.advice import replace_command
 from memfold.notices import with_progress
 from memfold.storage.scope import read_bounded
 
-# These tell what happened on some day, and stay true when the code moves on.
-_RECORDS = ("daily", "event", "issue capsule", "source snapshot", "weekly")
-_NAMED_FOR_A_DAY = re.compile(r"(?:^|/)\d{4}-(?:\d\d-\d\d|W\d\d)\.md$")
+# These notes record what happened on some day, so they stay true when the code changes.
+_HISTORICAL_TYPES = ("daily", "event", "issue capsule", "source snapshot", "weekly")
+_DATED_NAME = re.compile(r"(?:^|/)\d{4}-(?:\d\d-\d\d|W\d\d)\.md$")
 
 
 class _Claim(NamedTuple):
+    """A note's mention of something, which implies that it exists."""
+
     row: Row
     line: int
     mention: Mention
 
     def finding(self, problem: str, command: tuple[str, ...] | None = None) -> Finding:
-        """Where nothing better is known, the command has the note say that the thing is gone."""
+        """Report the claim as false. The default command appends a line saying that the thing no longer exists."""
         name = self.mention.name if self.mention.kind == "url" else f"`{self.mention.name}`"
         remark = ("edit", self.row.id, "--append", f"{name} no longer exists.")
         return Finding(self.row.path, self.line, problem, command=command or remark)
 
 
-def rules_against(project: Path | None, *, check_urls: bool) -> list[Rule]:
-    """For one run over one store: the rules share a reading of the notes, and of the checkout."""
-    check = _Verification(project, check_urls)
-    against_project = [
-        once("missing-path", "warning", "Correct the path, or `memfold forget` a fact that went with it.")(check.paths),
-        once("missing-symbol", "warning", "Correct the name, or `memfold forget` a fact that went with it.")(
-            check.symbols
-        ),
-    ]
-    against_web = [once("dead-url", "warning", "Correct the address, unless it needs you to sign in.")(check.urls)]
-    return against_project * (project is not None) + against_web * check_urls
+def reference_rules(project: Path | None, *, check_urls: bool) -> list[Rule]:
+    """Return the rules for one run over one store. They share one reading of the notes and of the checkout."""
+    checker, rules = _Checker(project, check_urls), []
+    if project:
+        advice = "Correct the path, or remove the fact with `memfold forget` if it no longer applies."
+        rules.append(once("missing-path", "warning", advice)(checker.paths))
+        advice = "Correct the name, or remove the fact with `memfold forget` if it no longer applies."
+        rules.append(once("missing-symbol", "warning", advice)(checker.symbols))
+    if check_urls:
+        rules.append(once("dead-url", "warning", "Correct the URL, unless it needs you to sign in.")(checker.urls))
+    return rules
 
 
-class _Verification:
+class _Checker:
     def __init__(self, root: Path | None, check_urls: bool) -> None:
         self._root, self._check_urls = root, check_urls
         self._project: Project | None = None
         self._claims: list[_Claim] | None = None
 
     def paths(self, survey: StoreSurvey) -> Iterator[Finding]:
-        claims = self._of(survey, "path")
-        lost = self._project_for(survey).lost_paths([claim.mention for claim in claims])
+        claims = self._claims_of_kind(survey, "path")
+        missing = self._project_for(survey).missing_paths([claim.mention for claim in claims])
         for claim in claims:
-            name, fate = claim.mention.name, lost.get(claim.mention)
-            if fate and fate.now:
-                new = fate.now + "/" * name.endswith("/")
+            name, absence = claim.mention.name, missing.get(claim.mention)
+            if absence and absence.renamed_to:
+                new = absence.renamed_to + "/" * name.endswith("/")
                 yield claim.finding(f"`{name}` was renamed to `{new}`", _replacement(survey, claim, new))
-            elif fate:
-                yield claim.finding(self._absence(name, fate))
+            elif absence:
+                yield claim.finding(self._describe_missing(name, absence))
 
     def symbols(self, survey: StoreSurvey) -> Iterator[Finding]:
-        claims = self._of(survey, "symbol", "flag")
-        lost = self._project_for(survey).lost_symbols([claim.mention for claim in claims])
+        claims = self._claims_of_kind(survey, "symbol", "flag")
+        missing = self._project_for(survey).missing_symbols([claim.mention for claim in claims])
         for claim in claims:
-            if fate := lost.get(claim.mention):
-                yield claim.finding(self._absence(claim.mention.name, fate))
+            if absence := missing.get(claim.mention):
+                yield claim.finding(self._describe_missing(claim.mention.name, absence))
 
     def urls(self, survey: StoreSurvey) -> Iterator[Finding]:
-        from memfold.health.urls import dead_among
+        from memfold.health.urls import find_dead_urls
 
-        claims = self._of(survey, "url")
-        dead = dead_among({claim.mention.name for claim in claims})
+        claims = self._claims_of_kind(survey, "url")
+        dead = find_dead_urls({claim.mention.name for claim in claims})
         for claim in claims:
             if why := dead.get(claim.mention.name):
                 yield claim.finding(f"{claim.mention.name} is dead ({why})")
 
-    def _absence(self, name: str, fate: Lost) -> str:
-        return f"`{name}` {'was removed from' if fate.was_there else 'is not in'} {self._root}"
+    def _describe_missing(self, name: str, absence: Missing) -> str:
+        return f"`{name}` {'was removed from' if absence.existed else 'is not in'} {self._root}"
 
     def _project_for(self, survey: StoreSurvey) -> Project:
         assert self._root
         self._project = self._project or Project(self._root, survey.view.root)
         return self._project
 
-    def _matters(self, survey: StoreSurvey, note: str, mention: Mention) -> bool:
+    def _is_relevant(self, survey: StoreSurvey, note: str, mention: Mention) -> bool:
         if mention.kind == "url":
             return self._check_urls
-        return self._root is not None and (mention.kind != "path" or self._project_for(survey).may_lack(note, mention))
+        return self._root is not None and (
+            mention.kind != "path" or self._project_for(survey).may_be_missing(note, mention)
+        )
 
-    def _of(self, survey: StoreSurvey, *kinds: str) -> list[_Claim]:
+    def _claims_of_kind(self, survey: StoreSurvey, *kinds: str) -> list[_Claim]:
         if self._claims is None:
-            self._claims = list(_claims_in(survey, partial(self._matters, survey)))
+            self._claims = list(_claims_in(survey, partial(self._is_relevant, survey)))
         return [claim for claim in self._claims if claim.mention.kind in kinds]
 
 
-def _claims_in(survey: StoreSurvey, matters: Callable[[str, Mention], bool]) -> Iterator[_Claim]:
+def _claims_in(survey: StoreSurvey, is_relevant: Callable[[str, Mention], bool]) -> Iterator[_Claim]:
     tables, paths = survey.view.tables, set(survey.paths)
     current = filter(None, map(tables.row, tables.keys(Filter(survey.view.today.isoformat()))))
     rows = [row for row in current if row.path in paths and _states_facts(survey, row)]
     rows.sort(key=lambda row: (row.path, row.first_line))
     for row, note in with_progress("Verifying", _texts_of(survey, rows), len(rows)):
         lines = LineCounter(note.text)
-        for mention in sorted(mentions_in(note, partial(matters, row.path)), key=lambda mention: mention.start):
+        for mention in sorted(mentions_in(note, partial(is_relevant, row.path)), key=lambda mention: mention.start):
             yield _Claim(row, row.first_line + lines.at(mention.start), mention)
 
 
 def _states_facts(survey: StoreSurvey, row: Row) -> bool:
-    is_record = name_key(row.type or "") in _RECORDS or _NAMED_FOR_A_DAY.search(row.path)
+    is_historical = name_key(row.type or "") in _HISTORICAL_TYPES or _DATED_NAME.search(row.path)
     is_smallest_unit = bool(row.part) if survey.reading.has_entries(row.path) else row.part is None
-    return is_smallest_unit and not is_record and not survey.reading.is_minor(row.path)
+    return is_smallest_unit and not is_historical and not survey.reading.is_minor(row.path)
 
 
 def _texts_of(survey: StoreSurvey, rows: list[Row]) -> Iterator[tuple[Row, Note]]:
-    """Each note or entry. The entries of one file follow each other, and share one reading of it."""
+    """Yield the text of each note or entry. `rows` is sorted by path, so each file is read only once."""
     path, lines = "", list[bytes]()
     for row in rows:
-        with suppress(MemfoldError):  # it changed since the sweep; the next run reports it
+        with suppress(MemfoldError):  # it changed after the scan, and the next run will report it
             if row.path != path:
                 data = read_bounded(survey.view.root / row.path, row.path) or b""
                 path, lines = row.path, data.split(b"\n")
@@ -133,5 +137,5 @@ def _texts_of(survey: StoreSurvey, rows: list[Row]) -> Iterator[tuple[Row, Note]
 
 def _replacement(survey: StoreSurvey, claim: _Claim, new: str) -> tuple[str, ...] | None:
     start, end = claim.mention.start, claim.mention.start + len(claim.mention.name)
-    commands = (replacing(claim.row.id, note.text, start, end, new) for _, note in _texts_of(survey, [claim.row]))
+    commands = (replace_command(claim.row.id, note.text, start, end, new) for _, note in _texts_of(survey, [claim.row]))
     return next(commands, None)

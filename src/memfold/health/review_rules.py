@@ -1,4 +1,4 @@
-"""What deserves a second look in any store. Unlike lint's findings, each needs someone's judgment."""
+"""The `review` rules for every store. Unlike a lint finding, each finding needs someone to make a decision."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ from memfold.markdown.entries import entries_of
 from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import line_at, shorten
-from memfold.notes.advice import Command, forgetting, replacing, settling
+from memfold.notes.advice import CommandLine, forget_command, replace_command, resolve_command
 from memfold.notes.checks import evidence_for, relative_dates
 from memfold.notes.sharing import is_shared
 from memfold.notices import counted, some_of
@@ -30,63 +30,63 @@ from memfold.store.view import StoreView
 
 _ISSUE_KEY = re.compile(r"^[A-Z][A-Z0-9]+-\d+\b")
 _NEARLY_FULL = 0.8
-_LONGEST_QUOTE = 300
-_MUCH_LINKED = 3
-_OLD = timedelta(days=180)
+_MAX_QUOTE_LENGTH = 300
+_MIN_LINKS_TO_WANTED_NOTE = 3
+_STALE_AGE = timedelta(days=180)
 _INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md")
-# A fact is already stated where one passage has nearly all of its words.
-_LEAST_WORDS, _NEARLY_ALL = 3, 0.8
+# An instruction file already states a fact if one of its passages has this share of the fact's words.
+_MIN_WORDS, _MIN_OVERLAP = 3, 0.8
 
 
-def likeness_rules(catalog: Catalog) -> list[Rule]:
-    """The two share one search for pairs."""
+def similarity_rules(catalog: Catalog) -> list[Rule]:
+    """Return the `contradiction` and `duplicate` rules, which share one search for similar pairs."""
     found: list[list[tuple[Row, SimilarFact]]] = []
 
     def pairs(survey: StoreSurvey) -> Iterator[tuple[Row, Row, SimilarFact]]:
-        """Each as its older fact and its newer, the most alike first."""
+        """Yield the older and the newer fact of each pair, most similar first."""
         view = survey.view
         if not found:
             every = similar_pairs(catalog, view.today.isoformat(), view.planner.is_fact)
             found.append(sorted(every, key=lambda pair: -pair[1].score))
-        for row, likeness in found[0]:
-            older, newer = sorted((row, likeness.row), key=partial(_age, view))
+        for row, similar in found[0]:
+            older, newer = sorted((row, similar.row), key=partial(_age_key, view))
             keys = [_ISSUE_KEY.findall(each.title) for each in (older, newer)]
-            if not all(keys) or keys[0] == keys[1]:  # notes named for two issues are about two things
-                yield older, newer, likeness
+            if not all(keys) or keys[0] == keys[1]:  # notes on two different issues are not duplicates
+                yield older, newer, similar
 
-    @once("contradiction", "warning", "If both cannot hold, let the true one supersede the other.")
+    @once("contradiction", "warning", "If only one can be true, make it supersede the other.")
     def contradiction(survey: StoreSurvey) -> Iterator[Finding]:
-        for older, newer, likeness in pairs(survey):
-            if likeness.kind == "update":
+        for older, newer, similar in pairs(survey):
+            if similar.kind == "update":
                 new, old = (_quoted(survey.view, row) for row in (newer, older))
                 problem = f"it may contradict `{older.id}`: {new} against {old}"
                 yield Finding(
-                    newer.path, _line_of(newer), problem, command=_settling(survey.view, likeness, older, newer)
+                    newer.path, _line_of(newer), problem, command=_resolve_pair(survey.view, similar, older, newer)
                 )
 
-    @once("duplicate", "warning", "`memfold merge` them; --text rewords the result.")
+    @once("duplicate", "warning", "Combine them with `memfold merge`; --text sets the merged text.")
     def duplicate(survey: StoreSurvey) -> Iterator[Finding]:
-        for older, newer, likeness in pairs(survey):
-            if likeness.kind != "update":
-                other = newer if likeness.row == older else older
-                evidence = evidence_for(catalog, likeness, catalog.text_of(other) or "")
+        for older, newer, similar in pairs(survey):
+            if similar.kind != "update":
+                other = newer if similar.row == older else older
+                evidence = evidence_for(catalog, similar, catalog.text_of(other) or "")
                 problem = f"it repeats `{older.id}` ({evidence}): {_quoted(survey.view, newer)}"
                 yield Finding(
-                    newer.path, _line_of(newer), problem, command=_settling(survey.view, likeness, older, newer)
+                    newer.path, _line_of(newer), problem, command=_resolve_pair(survey.view, similar, older, newer)
                 )
 
     return [contradiction, duplicate]
 
 
-def _settling(view: StoreView, likeness: SimilarFact, older: Row, newer: Row) -> Command:
+def _resolve_pair(view: StoreView, similar: SimilarFact, older: Row, newer: Row) -> CommandLine:
     note = view.files.note(newer.path)
     entries = entries_of(note) if newer.part and is_shared(view.scope, older.path) else []
     text = next((entry.text for entry in entries if entry.key == newer.part), note.body)
-    return settling(view.scope, likeness.kind, older, newer.id, text)
+    return resolve_command(view.scope, similar.kind, older, newer.id, text)
 
 
-def _age(view: StoreView, row: Row) -> tuple[str, int, int]:
-    """Dates are coarse, so between two of one date the files' own times decide."""
+def _age_key(view: StoreView, row: Row) -> tuple[str, int, int]:
+    """Return a key that sorts facts from oldest to newest. The files' modification times break ties."""
     return row.date, view.scope.locate(row.path).stat().st_mtime_ns, row.first_line
 
 
@@ -95,20 +95,20 @@ def _line_of(row: Row) -> int:
 
 
 def _statement(view: StoreView, row: Row) -> str:
-    """Return the fact as it is written. A row's description has lost its Markdown, and with it the `__` of a path."""
+    """Return the fact as written. A row's description has its Markdown stripped, which drops the `__` of a path."""
     text = view.files.note(row.path).text
     own = "\n".join(text.split("\n")[row.first_line :][: row.line_count]) if row.part else text
     return "".join(fact_variants(row, own)[-1:])
 
 
 def _quoted(view: StoreView, row: Row) -> str:
-    """Quote a short fact whole, and a page by its description."""
+    """Quote a short fact in full, and a long note by its description."""
     text = _statement(view, row)
-    quoted = text if 0 < len(text) <= _LONGEST_QUOTE else row.description or row.title
-    return f"“{shorten(redacted(quoted), _LONGEST_QUOTE)}”"
+    quoted = text if 0 < len(text) <= _MAX_QUOTE_LENGTH else row.description or row.title
+    return f"“{shorten(redacted(quoted), _MAX_QUOTE_LENGTH)}”"
 
 
-def _current(survey: StoreSurvey) -> list[Row]:
+def _current_notes(survey: StoreSurvey) -> list[Row]:
     ended = survey.view.ended()
     return [row for row in survey.notes if row.key not in ended]
 
@@ -122,7 +122,7 @@ def _is_current_fact(survey: StoreSurvey, note: Note) -> bool:
 @once(
     "index-near-cap",
     "warning",
-    "What is past the cap is not loaded. `memfold merge` or `memfold forget` notes before then.",
+    "Lines past the cap are not loaded. Make room with `memfold merge` or `memfold forget`.",
 )
 def index_near_cap(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
@@ -133,13 +133,12 @@ def index_near_cap(survey: StoreSurvey) -> Iterator[Finding]:
     for path in view.indexes.above(""):
         lines, size = cap.size_of(view.files.note(path).text)
         if max(lines / cap.lines, size / cap.bytes) >= _NEARLY_FULL:
-            problem = (
-                f"it has {lines:,} lines and {size:,} {cap.unit}, of {cap}; the oldest notes are {some_of(oldest)}"
-            )
+            problem = f"it has {lines:,} lines and {size:,} {cap.unit}, and the cap is {cap}"
+            problem += f"; the oldest notes are {some_of(oldest)}"
             yield Finding(path, 1, problem, command=command)
 
 
-@once("expired", "warning", "It is no longer recalled. `memfold forget` it, or give it a later `expires`.")
+@once("expired", "warning", "It is no longer recalled. Remove it with `memfold forget`, or give it a later `expires`.")
 def expired(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
     for row in filter(None, map(view.tables.row, view.tables.ended_keys(view.today.isoformat()))):
@@ -147,25 +146,27 @@ def expired(survey: StoreSurvey) -> Iterator[Finding]:
             note = view.files.note(row.path)
             if row.part or not note.field("superseded_by"):
                 problem = f"it expired on {row.valid_until}: {_quoted(view, row)}"
-                yield Finding(row.path, _line_of(row), problem, command=forgetting(view, row))
+                yield Finding(row.path, _line_of(row), problem, command=forget_command(view, row))
 
 
-@once("stale", "warning", "Check that it still holds. Then renew it, correct it or `memfold forget` it.")
+@once("stale", "warning", "Check that it is still true. Then renew or correct it, or remove it with `memfold forget`.")
 def stale(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
-    due, horizon = view.tables.stale_notes(utc_stamp(view.now)), (view.today - _OLD).isoformat()
-    for row in sorted(_current(survey), key=lambda row: row.date):
+    due, cutoff = view.tables.stale_notes(utc_stamp(view.now)), (view.today - _STALE_AGE).isoformat()
+    for row in sorted(_current_notes(survey), key=lambda row: row.date):
         if row.key in due:
             state = f"was {due[row.key]}" if due[row.key] else "is not a date"
             problem = f"its `stale_after` {state}: {_quoted(view, row)}"
-            yield Finding(row.path, 1, problem, command=("edit", row.id, "--set", f"stale_after={view.today + _OLD}"))
-        # Who the user is, and how they work, keeps. The state of a project does not.
-        elif view.planner.one_fact and name_key(row.type or "") == "project" and row.day < horizon:
+            yield Finding(
+                row.path, 1, problem, command=("edit", row.id, "--set", f"stale_after={view.today + _STALE_AGE}")
+            )
+        # Facts about the user and how they work stay true. The state of a project goes out of date.
+        elif view.planner.one_fact and name_key(row.type or "") == "project" and row.day < cutoff:
             problem = f"this project state has not changed since {row.day}: {_quoted(view, row)}"
-            yield Finding(row.path, 1, problem, command=forgetting(view, row))
+            yield Finding(row.path, 1, problem, command=forget_command(view, row))
 
 
-@each("note", "relative-date", "warning", "Write the date out. The command adds the day of the file's last change.")
+@each("note", "relative-date", "warning", "Write the date in full. The command adds the date of the last change.")
 def relative_date(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     view, start = survey.view, note.header.body_start
     is_read_as_fact = view.planner.one_fact or view.reading.has_entries(note.path)
@@ -174,35 +175,44 @@ def relative_date(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         return
     for found in relative_dates(note.body):
         dated = f"{found[0]} (as of {row.day})"
-        command = replacing(note.id, note.text, start + found.start(), start + found.end(), dated)
+        command = replace_command(note.id, note.text, start + found.start(), start + found.end(), dated)
         line = line_at(note.text, start + found.start())
-        yield Finding(note.path, line, f"“{found[0]}” no longer says when", command=command or ())
+        yield Finding(note.path, line, f"“{found[0]}” does not say which date is meant", command=command or ())
 
 
-@each("note", "several-facts", "warning", "`memfold remember` each on its own, and then `memfold forget` this one.")
+@each(
+    "note",
+    "several-facts",
+    "warning",
+    "Save each topic separately with `memfold remember`, and then remove this note with `memfold forget`.",
+)
 def several_facts(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if survey.view.planner.one_fact and note.body.count("#") > 2 and _is_current_fact(survey, note):
-        usual = ("why", "how to apply", "citations", "related", "see also", "sources", "example", "examples")
+        standard = ("why", "how to apply", "citations", "related", "see also", "sources", "example", "examples")
         headings = [each for each in note.outline.headings if each != note.opening_heading]
         top = min((each.level for each in headings), default=0)
         topics = [
-            f"“{each.text}”" for each in headings if each.level == top and name_key(each.text.strip(":")) not in usual
+            f"“{each.text}”"
+            for each in headings
+            if each.level == top and name_key(each.text.strip(":")) not in standard
         ]
         if topics[2:]:
             yield Finding(note.path, 1, f"it has {len(topics)} topics: {some_of(topics, 4)}", command=("show", note.id))
 
 
-@once("many-facts", "info", "`memfold merge` those on one subject.")
+@once("many-facts", "info", "Combine facts on the same subject with `memfold merge`.")
 def many_facts(survey: StoreSurvey) -> Iterator[Finding]:
-    most, rows = survey.view.planner.max_facts, _current(survey)
-    if most and len(rows) > most:
+    limit, rows = survey.view.planner.max_facts, _current_notes(survey)
+    if limit and len(rows) > limit:
         [(type, count)] = Counter(row.type for row in rows).most_common(1)
-        problem = f"the project has {len(rows):,} facts, and about {most} stay useful; {count:,} are of one type"
+        problem = f"the project has {len(rows):,} facts, and about {limit} are recommended; {count:,} have one type"
         command = ("list", "--type", type) if type else ("list",)
         yield Finding(survey.view.reading.index_name or "", 1, problem, command=command)
 
 
 def instruction_rule(project: Path) -> Rule:
+    """Return the rule that finds facts that the project's instruction files already state."""
+
     @cache
     def passages() -> list[tuple[str, str, set[str]]]:
         files = [project / name for name in _INSTRUCTION_FILES if (project / name).is_file()]
@@ -213,7 +223,7 @@ def instruction_rule(project: Path) -> Rule:
             for start, end in note.outline.blocks()
         ]
 
-    @once("in-instructions", "warning", "The agent reads that file anyway. `memfold forget` the note.")
+    @once("in-instructions", "warning", "The agent reads that file anyway. Remove the note with `memfold forget`.")
     def in_instructions(survey: StoreSurvey) -> Iterator[Finding]:
         view = survey.view
         rows = view.tables.current_facts(view.today.isoformat()) if passages() else []
@@ -222,16 +232,12 @@ def instruction_rule(project: Path) -> Rule:
             if len(body) >= 2000 or row.path.rpartition("/")[2] in _INSTRUCTION_FILES:
                 continue
             words = _words(body)
-            for place, passage, stated in passages() if len(words) >= _LEAST_WORDS else ():
-                missing = words - stated
-                is_covered = len(missing) <= (1 - _NEARLY_ALL) * len(words) + 1e-9 and all(map(str.isalpha, missing))
+            for place, passage, passage_words in passages() if len(words) >= _MIN_WORDS else ():
+                missing = words - passage_words
+                is_covered = len(missing) <= (1 - _MIN_OVERLAP) * len(words) + 1e-9 and all(map(str.isalpha, missing))
                 if is_covered and is_stated_in(_statement(view, row), passage):
-                    yield Finding(
-                        row.path,
-                        _line_of(row),
-                        f"{place} says so too: {_quoted(view, row)}",
-                        command=forgetting(view, row),
-                    )
+                    problem = f"{place} already says this: {_quoted(view, row)}"
+                    yield Finding(row.path, _line_of(row), problem, command=forget_command(view, row))
                     break
 
     return in_instructions
@@ -241,12 +247,12 @@ def _words(text: str) -> set[str]:
     return {term for term in analyse(text).split() if not is_stop_word(term) or term in ("no", "not", "never")}
 
 
-def wanted_rules() -> list[Rule]:
-    """The first only gathers, and the second reports."""
+def wanted_note_rules() -> list[Rule]:
+    """Return two rules: one collects the links to missing notes, and the other reports the most linked."""
     linking: dict[str, tuple[str, dict[str, int]]] = {}
 
     @each("note", "wanted-note", "info", "")
-    def gather(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    def collect(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         for link in () if survey.reading.is_minor(note.path) else note.links:
             is_note = (link.style == "wiki" and "." not in link.target[-6:]) or link.target.lower().endswith(".md")
             if is_note and survey.resolver.resolve(note.path, link).state == "missing":
@@ -254,20 +260,23 @@ def wanted_rules() -> list[Rule]:
                 sources.setdefault(note.path, link.start)
         yield from ()
 
-    @once("wanted-note", "info", "Write it, if there is something to say. `memfold remember -` reads standard input.")
+    @once("wanted-note", "info", "Write it, if there is anything to say. `memfold remember -` reads standard input.")
     def report(survey: StoreSurvey) -> Iterator[Finding]:
-        least = _MUCH_LINKED - survey.view.planner.one_fact
+        minimum = _MIN_LINKS_TO_WANTED_NOTE - survey.view.planner.one_fact
         for name, sources in sorted(linking.values(), key=lambda each: (-len(each[1]), each[0])):
-            if len(sources) >= least:
+            if len(sources) >= minimum:
                 path, offset = next(iter(sources.items()))
-                problem = f"`{name}` is not written, and {counted(len(sources), 'note')} link to it"
+                problem = f"`{name}` does not exist, but {counted(len(sources), 'note')} link to it"
                 line = line_at(survey.view.files.note(path).text, offset)
-                yield Finding(path, line, problem, command=_writing(survey.view, name))
+                yield Finding(path, line, problem, command=_write_command(survey.view, name))
 
-    return [gather, report]
+    return [collect, report]
 
 
-def _writing(view: StoreView, name: str) -> Command:
-    """Where a fact takes a tier, only some types make a note. Where `remember` keeps no name, it cannot help."""
+def _write_command(view: StoreView, name: str) -> CommandLine:
+    """Return the command that creates a note with this name, or none if the layout chooses its own names.
+
+    In tiered memory the default type makes an entry, so the command gives a type that makes a note.
+    """
     type = ("--type", "domain") if view.planner.has_scopes else ()
     return ("remember", "-", "--name", name, *type) if view.planner.matches_names else ()

@@ -1,4 +1,4 @@
-"""Rules, and running them over a store in one pass."""
+"""Run lint rules over a store, reading each file once."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,28 +18,28 @@ from memfold.store.view import StoreView
 
 @dataclass
 class StoreSurvey(Survey):
-    """What the built-in rules may consult, besides the file that they check."""
+    """What a built-in rule can use, in addition to the file that it is checking."""
 
     view: StoreView
     notes: list[Row]
     sweep: Sweep
     resolver: Resolver
-    # For rules that compare notes: what they have seen so far, under their own code.
+    # State for the rules that compare notes, keyed by the rule's code.
     seen: dict[str, dict[Any, str]]
-    # The files to check, and the rules that tell an index or a log from a note.
+    # The files to check, and the rules that say which are indexes and logs.
     paths: list[str]
     reading: ReadingRules
 
 
 def survey_of(view: StoreView) -> StoreSurvey:
-    """The store as its own layout sees it."""
+    """Prepare to check a store by its own layout's rules."""
     notes = view.tables.notes()
     paths = [row.path for row in notes if view.planner.may_change(row.path)] + view.tables.reserved_paths()
     return StoreSurvey(view, notes, view.sweep, view.resolver(), {}, paths, view.reading)
 
 
 def run(survey: StoreSurvey, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Finding]]:
-    """Files are read one at a time, so memory grows with the findings and not with the store."""
+    """Yield every finding. Files are read one at a time, so memory use does not grow with the size of the store."""
     view, paths, reading = survey.view, survey.paths, survey.reading
     for path in with_progress("Checking", paths, len(paths)):
         kind = "index" if reading.is_index(path) else "log" if reading.is_log(path) else "note"
@@ -47,7 +47,7 @@ def run(survey: StoreSurvey, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Find
             data = read_bounded(f"{view.root}/{path}", path)
             note = None if data is None else Note(path, data)
         except MemfoldError:
-            continue  # it changed since the sweep; the next run reports it
+            continue  # it changed after the scan, and the next run will report it
         for rule in rules if note else ():
             if rule.kind in (kind, "file"):
                 yield from ((rule, finding) for finding in rule.check(survey, note))

@@ -1,6 +1,6 @@
-"""What a package needs to add a layout. docs/layouts/your-own.md shows how.
+"""The public interface for adding a layout. docs/layouts/your-own.md is the guide.
 
-Every command loads every layout to recognise its store, so the names that only a planner needs load on first use.
+Every command imports every layout to recognise its store, so names that only a planner needs are imported lazily.
 """
 
 from importlib import import_module
@@ -31,22 +31,21 @@ if TYPE_CHECKING:
     from memfold.markdown.log_file import LogStyle
     from memfold.markdown.note import Note
 else:
-    _HOMES = {
-        "Cap": "layout.planner:Cap",
-        "Fact": "layout.planner:Fact",
-        "Fields": "layout.planner:Fields",
-        "Finding": "layout.lint_rules:Finding",
-        "IndexRules": "layout.planner:IndexRules",
-        "LogRules": "layout.planner:LogRules",
-        "LogStyle": "markdown.log_file:LogStyle",
-        "Note": "markdown.note:Note",
-        "Planner": "layout.planner:Planner",
-        "Survey": "layout.lint_rules:Survey",
-        "each": "layout.lint_rules:each",
+    _MODULES = {
+        "Cap": "layout.planner",
+        "Fact": "layout.planner",
+        "Fields": "layout.planner",
+        "Finding": "layout.lint_rules",
+        "IndexRules": "layout.planner",
+        "LogRules": "layout.planner",
+        "LogStyle": "markdown.log_file",
+        "Note": "markdown.note",
+        "Planner": "layout.planner",
+        "Survey": "layout.lint_rules",
+        "each": "layout.lint_rules",
     }
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in _MODULES:
             raise AttributeError(f"module 'memfold.layout' has no attribute {name!r}")
-        module, _, attribute = _HOMES[name].partition(":")
-        return getattr(import_module(f"memfold.{module}"), attribute)
+        return getattr(import_module(f"memfold.{_MODULES[name]}"), name)

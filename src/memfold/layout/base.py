@@ -1,7 +1,8 @@
-"""What a layout is. A package adds one by subclassing `Layout` under the `memfold.layouts` entry point.
+"""The base class of layouts, and helpers for recognising a store.
 
-Every command loads every layout to recognise its store, so a `Layout` imports little. What it takes to
-write lives in its `Planner`, which is loaded on demand.
+A package adds a layout by subclassing `Layout` and listing it under the `memfold.layouts` entry point. Every command
+imports every layout, so keep that module's imports light. What a write needs belongs in the `Planner`, which is
+imported on demand.
 """
 
 import re
@@ -18,30 +19,32 @@ if TYPE_CHECKING:
 
 
 class DefaultStore(NamedTuple):
-    """A store to use when no folder names one. If it is missing, the first write makes it."""
+    """The store to use when none is named or found. If it does not exist, the first write creates it."""
 
     root: Path
     reason: str
 
 
 class Layout:
-    # Layouts are tried in rising order, for markers and for default stores.
+    """A convention for arranging notes in a folder: how to recognise such a folder, and how to read it."""
+
+    # Layouts are tried in ascending order, both to recognise a folder and to find a default store.
     precedence = 50
     reading = ReadingRules()
-    # Whether this layout takes a named folder that no other recognises.
+    # Whether to use this layout for a folder that the user names and no other layout recognises.
     is_fallback = False
-    # `recognise` is asked only about a folder that has, or is called, one of these names. With none, about all.
+    # `recognise` is called only for a folder that contains, or has, one of these names. If empty, for every folder.
     marker_names: tuple[str, ...] = ()
-    # The commands that daily work needs here, beyond those of every store.
+    # Commands that everyday use of this layout needs, in addition to the common ones.
     extra_commands: tuple[str, ...] = ()
-    # How MCP describes `remember` and its `text`, where a note is something other than a fact.
+    # The MCP descriptions of `remember` and its `text` argument, for a layout whose notes are not facts.
     remember_wording: tuple[str, str] | None = None
-    # Whether a store must stay out of an employer's hands, and whether it is meant for one person's eyes.
+    # Whether to refuse writes when the store is in an employer's cloud folder.
     is_personal = False
+    # Whether notes count as private unless they are marked public.
     is_private = False
-
-    # Where it does more than answer questions: its subclasses of `Verbs` and `ImportRules`, as "module:Class". Each
-    # name ends in that of its base class. It is imported when a command needs it.
+    # The layout's subclasses of `Verbs` and `ImportRules`, as "module:Class". Each class name must end with the name of
+    # its base class. They are imported on first use.
     extensions: tuple[str, ...] = ()
 
     def __init__(self, name: str) -> None:
@@ -51,56 +54,64 @@ class Layout:
         raise NotImplementedError
 
     def recognise(self, folder: Path) -> Path | None:
-        """The store's root, at or under `folder`, if `folder` has this layout's marker."""
+        """Return the store's root if `folder` has this layout's marker, and None otherwise."""
         return None
 
     def root_for(self, folder: Path) -> Path:
-        """The store's root when `folder` is said to have this layout, marker or not."""
+        """Return the store's root, given that `folder` has this layout. The marker may be missing."""
         return self.recognise(folder) or folder
 
     def outermost_root(self, root: Path) -> Path:
-        """The whole store, where a marker met on the way up from the working directory may be a part's."""
+        """Return the root of the whole store, since a marker above the working directory may be a subfolder's."""
         return root
 
     def default_store(self, working_directory: Path) -> DefaultStore | None:
         return None
 
     def installed_stores(self) -> Iterable[Path]:
-        """The stores on this machine that can be found without being told."""
+        """Return the stores of this layout that are in known locations on this machine."""
         return ()
 
     def project_of(self, root: Path) -> Path | None:
-        """The checkout that the store's notes are about, if that can be known. Never a guess."""
+        """Return the checkout that the store's notes are about, or None unless it is known for certain."""
         return None
 
     def projects_using(self, root: Path) -> list[Path]:
-        """The projects that a harness is known to have given this store to, each as if it were its own."""
+        """Return the projects for which a harness is known to use this store as that project's own."""
         return []
 
     def write_areas(self, root: Path) -> list[Path]:
+        """Return the folders that a write locks and may change."""
         return [root]
 
     def reach(self, root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Reach:
-        """Which files count, if not just the Markdown under the root. `allowed` are the user's outside folders."""
+        """Return which files belong to the store. By default, all Markdown files under the root do.
+
+        `allowed` lists the folders outside the store that the user's configuration permits.
+        """
         return Reach()
 
     def synonyms(self, query: str, scope: Scope) -> list[str]:
-        """Other names, known to the store, for what a query mentions."""
+        """Return the store's other names for the things that a query mentions."""
         return []
 
 
 def header_has(text: str | None, key: str) -> bool:
+    """Tell whether the text's header has a value for `key`, without importing the YAML parser."""
     header = re.match(r"\s*---\s*\n(.*?)(?:^---|\Z)", text or "", re.DOTALL | re.MULTILINE)
     return bool(header and re.search(rf"^{key}:[ \t]*\S", header[1], re.MULTILINE | re.IGNORECASE))
 
 
 def declares_okf_version(folder: Path) -> bool:
-    """An exported store keeps its folders, and so its old layout's marker. Its index says what it is now."""
+    """Tell whether the folder's index declares it to be an OKF bundle.
+
+    An exported store keeps its folders, so it still has the marker of its old layout.
+    """
     return header_has(read_start(folder / "index.md"), "okf_version")
 
 
 def read_start(file: Path, size: int = 8192) -> str | None:
-    """The start of a file, for a look at its marker. None if it is not there to be read."""
+    """Return the first `size` bytes of a file as text, or None if it is missing or unreadable."""
     try:
         if not file.is_file():
             return None

@@ -1,4 +1,4 @@
-"""How a lint rule is declared."""
+"""The types and decorators for declaring lint rules."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -6,17 +6,19 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from memfold.markdown.note import Note
 
 Level = Literal["error", "warning", "info"]
-# What a rule is shown: each note, each index, each log, or all three.
+# The files that a rule checks. "file" means notes, indexes and logs.
 Kind = Literal["note", "index", "log", "file"]
 
 
 class Finding(NamedTuple):
+    """A problem that a rule found. Lines count from 1."""
+
     path: str
     line: int
     problem: str
-    # What the rule's repair needs to know. None where only a person can decide.
+    # Data for the rule's repair function, or None if a person has to decide.
     repair: Any = None
-    # The words of a memfold command that acts on it.
+    # The arguments of a memfold command that deals with the problem.
     command: Sequence[str] = ()
 
 
@@ -27,12 +29,12 @@ class Survey:
 AnySurvey = TypeVar("AnySurvey", bound=Survey)
 FileCheck = Callable[[AnySurvey, Note], Iterable[Finding]]
 StoreCheck = Callable[[AnySurvey], Iterable[Finding]]
-# It is given a `Transaction`, and the findings that can be repaired.
+# A repair function takes a `Transaction` and the findings that can be repaired.
 Repair = Callable[[Any, list[Finding]], None]
 
 
 class Rule(NamedTuple):
-    """`code` is stable. `advice` is the fix in words."""
+    """A lint rule. `code` never changes, `advice` says how to fix a finding, and `kind` is None for a whole store."""
 
     code: str
     level: Level

@@ -1,4 +1,4 @@
-"""File names for new notes: safe on every disk, and in the pattern that their siblings follow."""
+"""Choose file names for new notes that are valid on every file system and match the style of their folder."""
 
 import re
 import unicodedata
@@ -12,28 +12,31 @@ from memfold.errors import MemfoldError
 from memfold.markdown.names import note_id
 from memfold.storage.scope import is_ignored_by_default
 
-# How many notes are looked at to learn a folder's habits.
-SAMPLE = 100
+# How many notes are sampled to learn a folder's conventions.
+SAMPLE_SIZE = 100
 
 _MAX_BYTES = 120
 _MAX_WORDS = 8
-# Illegal on Windows, or breaking an Obsidian link.
-_UNSAFE = re.compile(r"""[\\/*?"<>:|#^\[\]\x00-\x1f\x7f]|%%""")
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
-# Some layout or harness gives these a meaning, and many disks ignore letter case.
+# These are not allowed on Windows, or break an Obsidian link.
+_UNSAFE_CHARACTER = re.compile(r"""[\\/*?"<>:|#^\[\]\x00-\x1f\x7f]|%%""")
+_WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
+# These names are special to some layout or harness, and many file systems ignore case.
 _RESERVED = ("index", "log", "memory", "claude", "agents", "gemini")
 _DATE_PREFIX = re.compile(r"\d{4}-\d\d-\d\d([-_ ])")
 
 
 class Pattern(NamedTuple):
+    """A style of file name, such as `deploy-days`, `Deploy days` or `feedback_deploy_days`."""
+
     separator: str = "-"
     capitalised: bool = False
-    # What stands between the prefix and the rest, where names start with their type or their day.
+    # The separator after the prefix, if names start with the note's type or date.
     after_type: str | None = None
     after_day: str | None = None
 
     def stem(self, title: str, type: str | None = None, day: date | None = None, *, derived: bool = False) -> str:
-        as_typed = _UNSAFE.sub(" ", title.rstrip("…")).strip(". ").split()
+        """Return a file name, without its suffix. A title that was `derived` from the text is cut to a few words."""
+        as_typed = _UNSAFE_CHARACTER.sub(" ", title.rstrip("…")).strip(". ").split()
         words = as_typed if self.separator == " " else slug_words(title)
         words = words[: _MAX_WORDS if derived else None] or ["note"]
         if self.after_type and type and words[0].lower() == type.lower() and words[1:]:
@@ -48,16 +51,17 @@ class Pattern(NamedTuple):
         return f"{stem.replace('.', ' ')}{self.separator}note" if is_reserved(stem) else stem
 
     def numbered(self, stem: str) -> Iterator[str]:
+        """Yield `stem`, then `stem-2`, `stem-3` and so on without end."""
         yield stem
         yield from (f"{stem}{self.separator}{number}" for number in count(2))
 
 
 def is_reserved(stem: str) -> bool:
-    return stem.lower() in _RESERVED or bool(_DEVICE.fullmatch(stem))
+    return stem.lower() in _RESERVED or bool(_WINDOWS_DEVICE.fullmatch(stem))
 
 
 def slug_words(title: str) -> list[str]:
-    """Lower-case words in any script. A title of symbols alone is named for them."""
+    """Split a title in any script into lower-case words. A title of only symbols gives their Unicode names."""
     text = re.sub(r"(?<=\w)['’](?=\w)", "", unicodedata.normalize("NFC", title[:1000]).lower())
     text = re.sub(r"(?<=[a-z])#(?!\w)", " sharp", text.replace("++", " plus plus"))
     words = "".join(
@@ -67,7 +71,7 @@ def slug_words(title: str) -> list[str]:
 
 
 def pattern_of(siblings: Sequence[tuple[str, str | None]]) -> Pattern:
-    """The habit that most of these stems, each with its note's type, have in common."""
+    """Return the pattern that most of a folder's notes follow. Each is given as its file stem and its type."""
     after_type, after_day, separators = Counter[str](), Counter[str](), Counter[str]()
     capitals = 0
     for stem, type in siblings:
@@ -81,29 +85,29 @@ def pattern_of(siblings: Sequence[tuple[str, str | None]]) -> Pattern:
             separators[separator] += 1
         capitals += stem[:1].isupper() and not stem[1:2].isupper()
 
-    def habit(uses: Counter[str]) -> str | None:
-        # One `project-deadline` is a coincidence, where one `project_deadline` is not.
+    def majority(uses: Counter[str]) -> str | None:
+        # A single `project-deadline` may start with its type by chance. A single `project_deadline` does not.
         mark, times = uses.most_common(1)[0] if uses else ("", 0)
         return mark if uses.total() * 2 > len(siblings) and (times > 1 or mark == "_") else None
 
     capitalised = capitals * 2 > len(siblings)
-    usual = habit(after_type) or (" " if capitalised else "-")
+    usual = majority(after_type) or (" " if capitalised else "-")
     separator = separators.most_common(1)[0][0] if separators else usual
-    return Pattern(separator, capitalised, habit(after_type), habit(after_day))
+    return Pattern(separator, capitalised, majority(after_type), majority(after_day))
 
 
 def checked_id(name: str) -> str:
-    """A note's id as a person gave it, if it stays in the store and every disk can hold it."""
+    """Convert a name from the user to a note id. Refuse one that leaves the store or is not portable."""
     id = note_id(unicodedata.normalize("NFC", name.strip()))
     parts = id.split("/")
     if ".." in id.replace("\\", "/").split("/") or id.startswith(("/", "~/", "\\")) or re.match(r"[A-Za-z]:[/\\]", id):
-        raise MemfoldError("outside-store", f"the name `{name}` would leave the store. Give one inside it.")
+        raise MemfoldError("outside-store", f"the name `{name}` points outside the store. Give a name inside it.")
     for part in parts:
         if not part or is_ignored_by_default(part):
-            cause = "is empty or hidden in part"
-        elif unsafe := _UNSAFE.search(part):
-            cause = f"holds {unsafe[0]!r}, which breaks links or some disks"
-        elif part != part.rstrip(". ") or _DEVICE.fullmatch(part):
+            cause = "has a part that is empty or hidden"
+        elif unsafe := _UNSAFE_CHARACTER.search(part):
+            cause = f"contains {unsafe[0]!r}, which breaks links or some file systems"
+        elif part != part.rstrip(". ") or _WINDOWS_DEVICE.fullmatch(part):
             cause = "cannot be used on Windows"
         elif len(part.encode()) > 240:
             cause = "is over 240 bytes long"

@@ -1,8 +1,4 @@
-"""The questions that memfold asks a layout when it writes a note.
-
-A planner is mostly data. It sets the class attributes, and overrides a few of the methods that say where a note goes
-and what its header holds. It can read the store, and cannot change it.
-"""
+"""`Planner`, which tells memfold how a layout writes notes, and the types that it takes and declares."""
 
 import re
 from collections import Counter
@@ -24,15 +20,15 @@ from memfold.secrets import redacted
 from memfold.storage.change import Files, hash_of
 
 Fields = dict[str, Value]
-_EVENT_TYPES = ("event", "daily", "weekly", "journal", "meeting", "conversation", "run summary", "issue capsule")
-
 
 _TITLE_LENGTH = 60
 _WHY, _HOW = "**Why:**", "**How to apply:**"
+_BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_EVENT_TYPES = ("event", "daily", "weekly", "journal", "meeting", "conversation", "run summary", "issue capsule")
 
 
 class Fact(NamedTuple):
-    """None means that the caller did not say."""
+    """The arguments of `remember`. A field is None if the caller did not give it."""
 
     text: str
     title: str | None = None
@@ -45,59 +41,63 @@ class Fact(NamedTuple):
     expires: str | None = None
     why: str | None = None
     how: str | None = None
-    # Where it goes, in a layout that routes.
+    # Where to save it, in a layout that has scopes.
     scope: str | None = None
     section: str | None = None
-    # The other keys of a header that came with the text.
+    # Any other fields from a header at the top of the given text.
     extra: Mapping[str, Value] = {}
 
     def has_derived_description(self) -> bool:
+        """Tell whether the description is the one that would be derived from the text anyway."""
         return self.description == self._replace(description=None).completed().description
 
     def completed(self) -> "Fact":
-        """With a title and a description, taken from the text where none was given."""
-        # So far down, no rule can read as a header. A secret that was let in reaches no name, index or log.
+        """Return a copy in which a missing title or description is derived from the text."""
+        # The blank lines stop a leading `---` from being read as a header. Redacting keeps a secret that the user
+        # allowed out of file names, indexes and logs.
         note = Note("", b"\n" * 10 + redacted(self.text).encode())
         visible = note.outline.visible(0, len(note.text))[:4000]
-        gist = note.description or first_sentence(plain_text(visible.strip().partition("\n")[0]))
-        gist = gist or first_sentence(plain_text(visible)) or "Untitled"
+        summary = note.description or first_sentence(plain_text(visible.strip().partition("\n")[0]))
+        summary = summary or first_sentence(plain_text(visible)) or "Untitled"
         heading = note.opening_heading
-        title = (heading and note.outline.plain_text(heading.start, heading.end)) or gist.rstrip(".。") or gist
+        title = (heading and note.outline.plain_text(heading.start, heading.end)) or summary.rstrip(".。") or summary
         return self._replace(
             title=self.title or shorten(title, _TITLE_LENGTH),
-            description=self.description or shorten(gist, DESCRIPTION_LENGTH),
+            description=self.description or shorten(summary, DESCRIPTION_LENGTH),
         )
 
     def body(self, earlier: str = "") -> str:
-        """The text with its Why and How lines. Those of an `earlier` body stay unless new ones are given."""
+        """Return the text with its Why and How lines.
+
+        Those of the `earlier` body are kept unless new ones are given.
+        """
         text = self.text.replace("\r\n", "\n").strip("\n").rstrip()
         lines = []
         for label, given in ((_WHY, self.why), (_HOW, self.how)):
             if given:
                 lines.append(f"{label} {given.strip()}")
-            elif not _labelled(label, text) and (kept := _labelled(label, earlier.replace("\r\n", "\n"))):
+            elif not _labelled_passage(label, text) and (
+                kept := _labelled_passage(label, earlier.replace("\r\n", "\n"))
+            ):
                 lines.append(kept)
         return "\n\n".join([text, *lines]) + "\n"
 
 
-def _labelled(label: str, body: str) -> str | None:
-    """From a label to the next label or heading. The colon may stand inside the bold or after it."""
+def _labelled_passage(label: str, body: str) -> str | None:
+    """Return the text from a bold label to the next label or heading. The colon may be inside or after the bold."""
     passage = rf"^\*\*{label.strip('*:')}(?::\*\*|\*\*:).*(?:\n(?!\*\*(?:why|how to apply)\b|#+ ).*)*"
     found = re.search(passage, body, re.MULTILINE | re.IGNORECASE)
     return found[0].rstrip() if found else None
 
 
-_BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
-
-
 class Cap(NamedTuple):
-    """How much of an index is loaded at start."""
+    """The limit on how much of an index a harness loads at the start of a conversation."""
 
     lines: int = 200
     bytes: int = 25_000
-    # Claude Code strips the header and block comments before it counts.
+    # Whether the header and block comments count too. Claude Code strips them first.
     counts_everything: bool = False
-    # Claude Code measures a JavaScript string, so its `bytes` are UTF-16 units: one for `猫`, and two for `🦉`.
+    # Whether `bytes` means UTF-16 units, as Claude Code measures a JavaScript string: `猫` is one, and `🦉` is two.
     counts_utf16: bool = False
 
     def __str__(self) -> str:
@@ -111,6 +111,7 @@ class Cap(NamedTuple):
         return len(text.encode("utf-16-le")) // 2 if self.counts_utf16 else len(text.encode())
 
     def size_of(self, text: str) -> tuple[int, int]:
+        """Return the number of lines and the length that count towards the cap."""
         counted = text if self.counts_everything else loaded_text(text)
         return counted.rstrip().count("\n") + 1, self.length_of(counted)
 
@@ -120,52 +121,60 @@ class Cap(NamedTuple):
 
 
 def loaded_text(index: str) -> str:
+    """Return an index as a harness loads it, without its header and block comments."""
     return _BLOCK_COMMENT.sub("", index[Header(index).body_start :])
 
 
 class IndexRules(NamedTuple):
     style: IndexStyle = IndexStyle()
     cap: Cap | None = None
-    # The text of a new root index. If `required`, a write makes it where there is none.
+    # The text of a new root index. If `required`, a write creates the index when it is missing.
     blank: str = ""
     required: bool = False
-    # Whether a note that belongs under no heading gets one for its type.
+    # Whether to add a heading for a note's type when no existing heading suits the note.
     adds_headings: bool = False
 
 
 class LogRules(NamedTuple):
     style: log_file.LogStyle
-    # The text of a new root log. If `required`, a write makes it where there is none.
+    # The text of a new root log. If `required`, a write creates the log when it is missing.
     blank: str
     required: bool = False
 
 
 class Planner:
-    # Where a note is one fact, the same name or title updates it. Elsewhere it may be someone's long page.
+    """A layout's rules for writing. It can read the store, but cannot change it.
+
+    A subclass mostly sets class attributes, and overrides the few methods that choose a note's folder and header.
+    """
+
+    # Whether each note is a single fact. If so, `remember` with an existing name or title updates that note. If not,
+    # it refuses, because the note may be a long page.
     one_fact = False
-    # How many facts the convention expects of one store, if it says.
+    # How many facts the convention recommends for one store, if it has a limit.
     max_facts: int | None = None
-    # The types that the convention allows, if it limits them.
+    # The allowed note types. If empty, any type is allowed.
     types: tuple[str, ...] = ()
     default_type: str | None = None
-    # Where it does not, those to suggest.
+    # The types to suggest when `types` is empty.
     suggested_types: tuple[str, ...] = ()
-    # Whether a name or title can mean an existing note at all, and whether a fact takes a scope and a section.
+    # Whether a name or title given to `remember` can refer to an existing note.
     matches_names = True
+    # Whether `remember` accepts a scope and a section.
     has_scopes = False
     required_fields: tuple[str, ...] = ()
-    # Whether an imported note's Markdown links become wikilinks, spelled as `reference_to` spells them.
+    # Whether an import converts Markdown links to wikilinks, in the form that `reference_to` returns.
     wikilinks = False
-    # Whether the convention itself asks for wikilinks, so that `lint --okf` accepts them.
+    # Whether the convention requires wikilinks, in which case `lint --okf` accepts them.
     requires_wikilinks = False
-    # The folders that `init` makes.
+    # The folders that `init` creates.
     initial_folders: tuple[str, ...] = ()
     index_rules = IndexRules()
     log_rules: LogRules | None = None
-    # Lint rules beyond those of every store, and the codes of the common ones that do not apply.
+    # The layout's own lint rules, and the codes of the common rules that do not apply to it.
     rules: tuple[Rule, ...] = ()
     disabled_rules: tuple[str, ...] = ()
-    # Whether the files of a change are written in the order planned. Otherwise notes come before indexes and logs.
+    # Whether files are written in the order in which they were planned. If not, notes come before indexes and logs.
     keeps_write_order = False
 
     def __init__(
@@ -175,13 +184,13 @@ class Planner:
         self.now, self.today = now, reading.day_of(now)
 
     def folder_for(self, fact: Fact) -> str:
-        """Where a new note goes: with the others of its type, if most of them are together."""
-        kin = self.tables.sample_of_type(fact.type, naming.SAMPLE) if fact.type else []
-        folders = Counter(folder_of(row.path) for row in kin if not row.is_minor)
+        """Return the folder for a new note: the one that has most notes of its type, or else the root."""
+        same_type = self.tables.sample_of_type(fact.type, naming.SAMPLE_SIZE) if fact.type else []
+        folders = Counter(folder_of(row.path) for row in same_type if not row.is_minor)
         return next((folder for folder, notes in folders.items() if notes * 2 > folders.total()), "")
 
     def header_for(self, fact: Fact, stem: str) -> Fields:
-        """A new note's fields, in order. Those that are None are left out."""
+        """Return a new note's header fields, in order. A field whose value is None is left out."""
         return {
             "type": fact.type,
             "title": fact.title,
@@ -193,91 +202,98 @@ class Planner:
         }
 
     def body_for(self, fact: Fact, earlier: str = "") -> str:
+        """Return a note's body. For an update, `earlier` is the body that it replaces."""
         return fact.body(earlier)
 
     def key_path(self, key: str, note: Note | None) -> str:
-        """Where a field lives in the header, as a dotted path."""
+        """Return the dotted path of a field in the header. `note` is None for a new note."""
         return key
 
-    def merged(self, note: Note, fields: Fields) -> Fields:
-        """What an update sets, given the `fields` that it would give a new note."""
+    def fields_to_update(self, note: Note, fields: Fields) -> Fields:
+        """Return the fields to set in an existing note, given the `fields` that a new note would get."""
         return fields
 
     def stamps(self, note: Note, *, revised: bool) -> Fields:
-        """The fields that record a change: an edit or, if `revised`, new text from `remember`."""
+        """Return the fields that record a change. `revised` is true for new text from `remember`, false for an edit."""
         return {}
 
     def reference_to(self, path: str) -> str:
-        """How a header field points at a note."""
+        """Return a link to a note, in the form used in header fields."""
         return f"[[{note_id(path)}]]"
 
-    def retirement(self, successor: str) -> Fields:
+    def superseded_fields(self, successor: str) -> Fields:
+        """Return the fields that mark a note as superseded by the note at `successor`."""
         return {"superseded_by": self.reference_to(successor), "valid_until": self.today.isoformat()}
 
     def log_remark(self, reason: str) -> str:
+        """Return the text that follows the note's link in a log entry."""
         return reason
 
     def is_event(self, path: str | None, type: str | None) -> bool:
-        """What happened is never a repeat of what happened before. A note that is not written yet has no path."""
+        """Tell whether a note records an event, and so cannot be a duplicate. `path` is None for an unsaved note."""
         return name_key(type or "") in _EVENT_TYPES or bool(path and re.fullmatch(r"\d{4}-\d\d-\d\d", stem_of(path)))
 
     def implied_type(self, path: str) -> str | None:
-        """The type of a note that states none, where its folder says it."""
+        """Return the type that a note's folder implies, for a note whose header has none."""
         return None
 
     def is_fact(self, row: Row) -> bool:
-        """Whether it is something held to be true, which another note could repeat or contradict."""
+        """Tell whether a note states a fact, which another note could duplicate or contradict."""
         return self.may_change(row.path) and not self.is_event(row.path, row.type)
 
     def may_change(self, path: str) -> bool:
-        """Whether this layout writes there. What it only reads is not linted either."""
+        """Tell whether this layout may write the file. Read-only files are not linted either."""
         return True
 
     def may_relink(self, path: str) -> bool:
-        """Whether a move may rewrite the links in this file."""
+        """Tell whether a move may rewrite the links in this file."""
         return self.may_change(path)
 
     def may_update(self, path: str, fact: Fact) -> bool:
-        """Whether `remember` may take this note for the one that it names."""
-        # Beside the facts may lie files that are none, such as a CLAUDE.md, or pages in a subfolder.
-        is_usual = folder_of(path) == self.folder_for(fact) and not naming.is_reserved(stem_of(path))
-        return not self.one_fact or is_usual or note_id(path) == fact.name
+        """Tell whether `remember` may update this note when the fact's name or title matches it."""
+        # A store of facts may also contain other files, such as a CLAUDE.md or pages in a subfolder.
+        is_fact_file = folder_of(path) == self.folder_for(fact) and not naming.is_reserved(stem_of(path))
+        return not self.one_fact or is_fact_file or note_id(path) == fact.name
 
     def checked_id(self, note: Note, new_id: str) -> str:
-        """The id that `move` was asked for."""
+        """Validate the target of a `move`, and return it as a full id."""
         id = naming.checked_id(new_id)
-        # A bare name is in the root, unless the layout keeps no notes there.
-        stays = "/" not in id and (self.one_fact or not self.may_change(note_path(id)))
-        return f"{folder_of(note.path)}/{id}".lstrip("/") if stays else id
+        # A name without a folder means the root, unless the layout keeps its notes elsewhere.
+        keeps_folder = "/" not in id and (self.one_fact or not self.may_change(note_path(id)))
+        return f"{folder_of(note.path)}/{id}".lstrip("/") if keeps_folder else id
 
     def without_events(self, text: str, is_purged: Callable[[str], bool]) -> str:
+        """Return a log without the entries for whose lines `is_purged` returns true."""
         return log_file.without_events(text, is_purged)
 
     def startup_files(self) -> list[str]:
-        """What is read at start, in order, where that is not an index. Those that do not exist are passed over."""
+        """Return the files that an agent reads at start-up instead of an index, in order. Missing ones are skipped."""
         return []
 
     def startup_text(self, note: Note) -> str:
+        """Return the text of a start-up file as the agent should see it."""
         return note.text
 
     def startup_limit(self) -> int | None:
-        """How many characters of each start-up file the harness loads, if it cuts them."""
+        """Return how many characters of each start-up file the harness loads, or None if it loads all."""
         return None
 
     def startup_footer(self) -> str:
+        """Return a line to show after the start-up files."""
         return ""
 
     def instructions(self) -> str | None:
-        """What `init` offers for the agent's instruction file."""
+        """Return the text that `init` suggests for the agent's instruction file."""
         return None
 
     def after_reading(self, note: Note) -> Fields:
-        """The fields that `show` sets, in a layout that counts readings."""
+        """Return the fields that `show` sets, in a layout that counts how often a note is read."""
         return {}
 
     def counters_of(self, note: Note) -> Fields:
+        """Return the current values of the fields that count reads, so that `undo` can keep them."""
         return {}
 
     def hash_of(self, note: Note) -> str:
-        """What tells whether a note has changed. Counting a reading does not change it."""
+        """Return the hash that shows whether a note has changed. Counting a read must not change it."""
         return str(hash_of(note.data))

@@ -1,1 +1,1 @@
-"""The conventions. Each says how its store is recognised and read, and plans its writes."""
+"""The built-in layouts. Each package says how its kind of store is recognised, read and written."""

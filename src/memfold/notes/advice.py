@@ -1,4 +1,7 @@
-"""Writing an advised command as a shell line that can act on one store only, wherever it is run."""
+"""Build the commands that results suggest to the user.
+
+Each one names its store, so that it acts on the right store from any working directory.
+"""
 
 import re
 import shlex
@@ -18,12 +21,16 @@ from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.view import StoreView
 
-# How many words after a command's name are ids or text. Flags follow them.
-_OPERANDS = {"edit": 1, "forget": 1, "remember": 1, "show": 1, "merge": 2}
+# A command's name and arguments, without the leading `memfold`.
+CommandLine = tuple[str, ...]
+
+_MAX_INLINE_TEXT = 500
+# How many positional arguments each command takes before its flags.
+_OPERAND_COUNTS = {"edit": 1, "forget": 1, "remember": 1, "show": 1, "merge": 2}
 
 
 def store_flags(location: Location, *, hide_path: bool = False) -> tuple[str, ...]:
-    """Return the flags that name this store, with its layout if the folder alone would be read as another."""
+    """Return the flags that select this store. They include --layout if the folder would be recognised as another."""
     flags = "--store", handle_of(location.root) if hide_path else str(location.root)
     with suppress(MemfoldError):
         found = discovery.at(location.root, None, "")
@@ -33,48 +40,53 @@ def store_flags(location: Location, *, hide_path: bool = False) -> tuple[str, ..
 
 
 def flags_for(call: Call, store: Store) -> tuple[str, ...]:
-    """Return the flags that name this store to this caller. A remote one is not shown its path."""
+    """Return the flags that select this store, without showing its path to a remote caller."""
     return store_flags(store.location, hide_path=call.caller.is_remote)
 
 
 def shell_line(command: Sequence[str], flags: Sequence[str]) -> str:
     """Quote a command for a POSIX shell. Ids and text that start with a dash go last, after `--`."""
     name, *words = command
-    count = _OPERANDS.get(name, 0)
+    count = _OPERAND_COUNTS.get(name, 0)
     operands, options = words[:count], [*words[count:], *flags]
     has_dash = any(word.startswith("-") and word != "-" for word in operands)
     return shlex.join(["memfold", name, *([*options, "--", *operands] if has_dash else [*operands, *options])])
 
 
-Command = tuple[str, ...]
-_LONGEST_QUOTE = 500
+def resolve_command(scope: Scope, kind: str, older: Row, newer_id: str, newer_text: str) -> CommandLine:
+    """Return the command that resolves a contradiction or a duplicate.
 
-
-def settling(scope: Scope, kind: str, older: Row, newer_id: str, newer_text: str) -> Command:
-    """An update supersedes. A repeat is merged into the older, which has the links.
-
-    But an entry cannot hold a note, and a shared fact gives way only to a shared one.
+    For a contradiction (`kind` is "update"), the newer fact supersedes the older. A duplicate is merged into the older
+    fact, which other notes may already link to. There are two exceptions: a note cannot be merged into an entry, and
+    only a shared fact may replace a shared fact.
     """
     if kind == "update" and would_unshare(scope, older.path, newer_id):
         text = newer_text.strip()
-        # A text that cannot be shown whole on one line is read from standard input, never cut.
-        is_quotable = len(text) <= _LONGEST_QUOTE and text.isprintable() and not secrets_in(text)
-        return "remember", text if is_quotable else "-", "--scope", "shared", "--supersedes", older.id
+        # Text that cannot be shown in full on one line has to come from standard input. It is never truncated.
+        fits_inline = len(text) <= _MAX_INLINE_TEXT and text.isprintable() and not secrets_in(text)
+        return "remember", text if fits_inline else "-", "--scope", "shared", "--supersedes", older.id
     if kind == "update":
         return "edit", newer_id, "--supersedes", older.id
     keeps_newer = (older.part and "#^" not in newer_id) or would_unshare(scope, newer_id, older.path)
     return "merge", older.id, newer_id, "--into", newer_id if keeps_newer else older.id
 
 
-def forgetting(view: StoreView, row: Row) -> Command:
-    """Forget a note only as it is now. An entry's id is enough, since other entries change its file's hash."""
+def forget_command(view: StoreView, row: Row) -> CommandLine:
+    """Return the command that forgets a note, provided that it has not changed in the meantime.
+
+    An entry gets no hash, because the hash of its file changes with every other entry.
+    """
     if row.part:
         return "forget", row.id
     return "forget", row.id, "--if-hash", view.planner.hash_of(view.files.note(row.path))
 
 
-def replacing(id: str, text: str, start: int, end: int, new: str) -> Command | None:
-    """`edit` wants text that occurs once, so words that are repeated take their surroundings along, but no secret."""
+def replace_command(id: str, text: str, start: int, end: int, new: str) -> CommandLine | None:
+    """Return the `edit` command that replaces `text[start:end]` with `new`, or None if there is no safe one.
+
+    `edit --replace` needs text that occurs only once, so surrounding text is added until it does. A secret is never
+    included.
+    """
     secrets = secrets_in(text)
     for margin in (0, 4, 12, 40, 120):
         before = text[max(start - margin, 0) : start].rpartition("\n")[2].lstrip("- ")

@@ -1,4 +1,4 @@
-"""Dates that mean nothing once the day of writing is forgotten."""
+"""Check a new fact for duplicates, contradictions and relative dates, and report what is found."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from memfold.layout.planner import Fact
 from memfold.markdown.names import fold_case, name_key
 from memfold.markdown.note import Outline
 from memfold.markdown.text import readable_text
-from memfold.notes.advice import flags_for, settling, shell_line
+from memfold.notes.advice import flags_for, resolve_command, shell_line
 from memfold.notes.fields import field_values, header_tags
 from memfold.notes.sharing import is_shared
 from memfold.notes.verbs import verbs_of
@@ -24,47 +24,53 @@ from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.terminal import Output, Pen
 
-_DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _COUNT = r"(?:\d{1,3}|an?|one|two|three|four|five|six|a few|a couple of)"
-_RELATIVE = re.compile(
+_RELATIVE_DATE = re.compile(
     rf"\b(?:yesterday|tomorrow|tonight|today(?!['’]s)"
-    rf"|(?<!the )(?<!every )(?:next|last|this) (?:{_DAY}|week(?:end)?|month|quarter|year|sprint)"
-    rf"|{_COUNT} (?:day|week|month|year)s? (?:ago|from now)|(?:by|until) {_DAY})\b"
+    rf"|(?<!the )(?<!every )(?:next|last|this) (?:{_WEEKDAY}|week(?:end)?|month|quarter|year|sprint)"
+    rf"|{_COUNT} (?:day|week|month|year)s? (?:ago|from now)|(?:by|until) {_WEEKDAY})\b"
     r"|[昨今明後后]天|[昨今明]晚|[上下本這这](?:個|个)?(?:週|周|星期|禮拜|礼拜)[一二三四五六日天]?|[上下這这][個个]月|[去明]年",
     re.IGNORECASE,
 )
-_WITH_ITS_DATE = re.compile(r"\W{0,3}(?:\w+\W{1,2}){0,3}?(?:19|20)\d\d")
+_FOLLOWED_BY_YEAR = re.compile(r"\W{0,3}(?:\w+\W{1,2}){0,3}?(?:19|20)\d\d")
 
 
-def relative_dates(text: str) -> Iterator[re.Match[str]]:
-    """Not those in code, nor those that the date follows, as in "next Tuesday, 2031-03-11"."""
-    outline = Outline(text)
-    for found in _RELATIVE.finditer(text):
-        if not _WITH_ITS_DATE.match(text, found.end()) and not outline.is_code_or_comment(found.start()):
-            yield found
+@dataclass(kw_only=True)
+class Similar:
+    """An existing fact that resembles the new one. `kind` is repeat or update.
+
+    `command` merges the two, or lets the new fact supersede the old one.
+    """
+
+    id: str
+    title: str
+    kind: str
+    evidence: str
+    command: str
 
 
 def remember_once(
     tx: Transaction, fact: Fact, reason: str | None = None, *, overwrite: bool = False
 ) -> tuple[Outcome, list[SimilarFact]]:
-    """Plan the fact unless it is there already. Also gives the other facts that it is like."""
+    """Save a fact unless the store already has it. Return the outcome, and the other facts that resemble it."""
     is_event = tx.planner.is_event(None, fact.type)
     found = similar_facts(tx.catalog, fact.text, fact.title, tx.today.isoformat(), tx.planner.is_fact)
     found = [each for each in found if each.kind == "update" or not is_event]
     for same in (each.row for each in found if each.kind == "same" and not overwrite):
         if _adds_nothing(tx, same, fact):
             return Outcome(same.path, "unchanged", entry=same.part), []
-        if tx.planner.one_fact and not (fact.name or fact.title):  # only its fields are new
+        if tx.planner.one_fact and not (fact.name or fact.title):  # same text, but new fields
             outcome = _add_fields(tx, same, fact, reason)
             break
     else:
-        _warn_if_index_says_so(tx, fact)
+        _warn_if_in_index(tx, fact)
         outcome = verbs_of(tx).remember(fact, overwrite=overwrite, reason=reason, supersedes=None)
     return outcome, [each for each in found if each.row.id != outcome.id]
 
 
-def _warn_if_index_says_so(view: StoreView, fact: Fact) -> None:
-    """An index's own prose is no fact of the catalog, so `similar_facts` cannot offer it."""
+def _warn_if_in_index(view: StoreView, fact: Fact) -> None:
+    """Warn if a line of the root index has the same text. `similar_facts` does not search indexes."""
     words = fact.text.strip().rstrip(".。")
     for index in view.indexes.above(""):
         text = readable_text(view.files.read(index) or b"")
@@ -72,25 +78,16 @@ def _warn_if_index_says_so(view: StoreView, fact: Fact) -> None:
         for number, line in enumerate(lines, 1):
             if words in line and is_same_text(line.lstrip("-*+ \t"), fact.text):
                 warn(
-                    "repeated-in-index", f"line {number} of {index} says so too. Take that line out, or `memfold undo`."
+                    "repeated-in-index",
+                    f"{index}:{number} already has this text. Delete that line, or run `memfold undo`.",
                 )
 
 
-def warn_of_relative_dates(view: StoreView, fact: Fact) -> None:
-    if not view.planner.is_event(None, fact.type) and (
-        dates := [f"“{found[0]}”" for found in relative_dates(fact.body())]
-    ):
-        warn(
-            "relative-date",
-            f"{some_of(dates)} will not say when to a later reader. Today is {view.today}; `memfold edit` in the date.",
-        )
-
-
 def _adds_nothing(view: StoreView, row: Row, fact: Fact) -> bool:
-    """Whether all that was given beside the text is as this row has it."""
+    """Tell whether the saved fact already has every field that was given with the text."""
     note = view.files.note(row.path)
     written = "\n".join(note.text.split("\n")[row.first_line :][: row.line_count]) if row.part else note.text
-    stated = [
+    given_and_saved = [
         (fact.title, row.title),
         (fact.type, row.type),
         (fact.description, row.description),
@@ -101,7 +98,7 @@ def _adds_nothing(view: StoreView, row: Row, fact: Fact) -> bool:
     names = map(name_key, (row.id, row.part or note.stem, note.field("name") or ""))
     scope = (fact.scope or "local").lower()
     return (
-        all(given is None or name_key(given) == name_key(kept or "") for given, kept in stated)
+        all(given is None or name_key(given) == name_key(kept or "") for given, kept in given_and_saved)
         and (not fact.name or name_key(fact.name) in names)
         and all(text.strip() in written for text in (fact.source, fact.why, fact.how) if text)
         and {fold_case(tag) for tag in fact.tags or ()} <= set(view.tables.tags_of(row.key))
@@ -111,7 +108,10 @@ def _adds_nothing(view: StoreView, row: Row, fact: Fact) -> bool:
 
 
 def _add_fields(tx: Transaction, row: Row, fact: Fact, reason: str | None) -> Outcome:
-    """The caller did not name this note, and may not know of it, so it loses no tag, source or text."""
+    """Add the fact's fields to the note that has the same text.
+
+    The caller did not name this note and may not know that it exists, so it keeps all its tags, sources and text.
+    """
     note = tx.change.note(row.path)
     sources = field_values(note, "source")
     if sources and fact.source and fact.source not in sources:
@@ -127,31 +127,24 @@ def _add_fields(tx: Transaction, row: Row, fact: Fact, reason: str | None) -> Ou
     return verbs_of(tx).remember(fact, overwrite=False, reason=reason, supersedes=None)
 
 
-def evidence_for(catalog: Catalog, likeness: SimilarFact, other_text: str) -> str:
-    """The evidence quotes single words, in which a secret could no longer be told from the rest."""
-    texts = (catalog.text_of(likeness.row) or "", other_text)
-    return "not quoted, since one holds a secret" if any(map(secrets_in, texts)) else likeness.evidence
+def evidence_for(catalog: Catalog, similar: SimilarFact, other_text: str) -> str:
+    """Return why two texts are similar, unless one has a secret.
+
+    The evidence quotes single words, and a secret cannot be detected in those.
+    """
+    texts = (catalog.text_of(similar.row) or "", other_text)
+    return "not quoted, because one contains a secret" if any(map(secrets_in, texts)) else similar.evidence
 
 
-@dataclass(kw_only=True)
-class Similar:
-    """`kind` is repeat or update. `command` would make the two one, or retire the older."""
-
-    id: str
-    title: str
-    kind: str
-    evidence: str
-    command: str
-
-
-def similar_to(call: Call, store: Store, new: Outcome, text: str, likeness: SimilarFact) -> Similar:
+def similar_to(call: Call, store: Store, new: Outcome, text: str, similar: SimilarFact) -> Similar:
+    """Describe a fact that resembles the one just saved, with the command that resolves the two."""
     return Similar(
-        id=likeness.row.id,
-        title=redacted(likeness.row.title),
-        kind="update" if likeness.kind == "update" else "repeat",
-        evidence=evidence_for(store.own_catalog(), likeness, text),
+        id=similar.row.id,
+        title=redacted(similar.row.title),
+        kind="update" if similar.kind == "update" else "repeat",
+        evidence=evidence_for(store.own_catalog(), similar, text),
         command=shell_line(
-            settling(store.source.scope, likeness.kind, likeness.row, new.id, text),
+            resolve_command(store.source.scope, similar.kind, similar.row, new.id, text),
             flags_for(call, store),
         ),
     )
@@ -162,3 +155,19 @@ def render_similar(facts: Sequence[Similar], pen: Pen) -> Output:
         verb = "contradict" if other.kind == "update" else "repeat"
         yield pen(f"it may {verb} {other.id} ({other.evidence}). If so:", "yellow")
         yield pen(f"  {other.command}")
+
+
+def warn_of_relative_dates(view: StoreView, fact: Fact) -> None:
+    if view.planner.is_event(None, fact.type):
+        return
+    if dates := [f"“{found[0]}”" for found in relative_dates(fact.body())]:
+        cause = f"a later reader will not know which date {some_of(dates)} means"
+        warn("relative-date", f"{cause}. Today is {view.today}. Add the date with `memfold edit`.")
+
+
+def relative_dates(text: str) -> Iterator[re.Match[str]]:
+    """Find phrases such as "next Tuesday", except in code and where the full date follows them."""
+    outline = Outline(text)
+    for found in _RELATIVE_DATE.finditer(text):
+        if not _FOLLOWED_BY_YEAR.match(text, found.end()) and not outline.is_code_or_comment(found.start()):
+            yield found

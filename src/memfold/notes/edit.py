@@ -1,4 +1,4 @@
-"""Saving an edited note, with what follows from its text: its stamps, its description, its index line and the log."""
+"""Save an edited note, and update its timestamps, description, index line and log to match."""
 
 import re
 
@@ -11,25 +11,25 @@ from memfold.store.view import StoreView
 
 def edit(tx: Transaction, note: Note, text: str, reason: str) -> None:
     edited = Note(note.path, text.encode())
-    followers = {} if edited.header.problem else tx.planner.stamps(note, revised=False)
+    automatic = {} if edited.header.problem else tx.planner.stamps(note, revised=False)
     if has_derived_description(note) and edited.header.is_editable:
-        followers["description"] = updated_description(note, edited.body)
-    # What the edit set itself stays as it was set.
-    untouched = {key: value for key, value in followers.items() if edited.field(key) == note.field(key)}
+        automatic["description"] = updated_description(note, edited.body)
+    # Do not override a field that the edit itself changed.
+    untouched = {key: value for key, value in automatic.items() if edited.field(key) == note.field(key)}
     edited = Note(note.path, tx.with_fields(edited, untouched).encode())
     tx.change.write(note.path, edited.text)
 
     def changed(key: str) -> str | None:
         return edited.field(key) if edited.field(key) != note.field(key) else None
 
-    keeps_hook = "description" in untouched and tx.has_own_hook(note)
-    tx.reword(note.path, changed("title"), None if keeps_hook else changed("description"))
+    keeps_summary = "description" in untouched and tx.has_own_hook(note)
+    tx.reword(note.path, changed("title"), None if keeps_summary else changed("description"))
     tx.log("Update", note.path, tx.title_of(edited), reason)
     warn_if_outdated(tx, edited, note)
 
 
 def warn_if_outdated(view: StoreView, new: Note, old: Note) -> None:
-    """A kept description that still gives the old figure would mislead every later reader."""
+    """Warn if the title, description or index line still has a number that was removed from the body."""
     if not (dropped := _numbers_in(old.body) - _numbers_in(new.body)):
         return
     summaries = [new.header.text("title") or "", new.field("description") or ""]
@@ -37,7 +37,7 @@ def warn_if_outdated(view: StoreView, new: Note, old: Note) -> None:
     if stale := sorted(dropped & _numbers_in(" ".join(summaries))):
         warn(
             "outdated-summary",
-            f"the title, description or index line still says {some_of(stale)}. Give the note a new one.",
+            f"the title, description or index line still says {some_of(stale)}. Update it to match the new text.",
         )
 
 

@@ -9,34 +9,37 @@ from memfold.secrets import redacted
 
 
 def has_derived_description(note: Note) -> bool:
-    """Whether the description was derived from the text, and so must follow it."""
-    stated, derived = note.field("description") or "", Fact(note.body).completed().description
-    return derived in (stated, plain_text(stated))
+    """Tell whether the description was derived from the text, and so has to change with it."""
+    current, derived = note.field("description") or "", Fact(note.body).completed().description
+    return derived in (current, plain_text(current))
 
 
 def updated_description(note: Note, body: str) -> str:
-    """What follows a description that quotes the text. One that kept the text's markup keeps the new text's."""
-    derived, stated = str(Fact(body).completed().description), note.field("description") or ""
-    if stated == Fact(note.body).completed().description:
+    """Return the description for a new body, in a note whose description is derived from its text.
+
+    If the old description kept the text's Markdown formatting, so does the new one.
+    """
+    derived, current = str(Fact(body).completed().description), note.field("description") or ""
+    if current == Fact(note.body).completed().description:
         return derived
-    if plain_text(stated) == derived:
-        return stated
-    openings = (first_sentence(one_line(passage)) for passage in redacted(body).split("\n\n"))
-    return next((opening for opening in openings if plain_text(opening) == derived), derived)
+    if plain_text(current) == derived:
+        return current
+    first_sentences = (first_sentence(one_line(passage)) for passage in redacted(body).split("\n\n"))
+    return next((sentence for sentence in first_sentences if plain_text(sentence) == derived), derived)
 
 
 def field_values(note: Note, key: str) -> list[str]:
-    """As `Note.field`, item by item."""
+    """Return a field's values as a list. Like `Note.field`, look under `metadata` too."""
     return note.header.texts(f"metadata.{key}", key)
 
 
 def header_tags(note: Note) -> list[str]:
-    """As the header spells them, if it lists them."""
+    """Return the tags as written in the header if it has a list of them, and the parsed tags otherwise."""
     is_listed = isinstance(flat_header(note).get("tags"), list)
     return field_values(note, "tags") if is_listed else note.tags
 
 
 def flat_header(note: Note) -> dict[str, Any]:
-    """With the fields under `metadata` among the others."""
+    """Return the header's fields, with those under `metadata` moved to the top level."""
     nested = note.header.tree.get("metadata")
     return note.header.tree | (nested if isinstance(nested, dict) else {})

@@ -1,4 +1,4 @@
-"""Moving a note, with every link to it and from it rewritten in that link's own style."""
+"""Move notes, and rewrite the links to and from them. Each link keeps its style."""
 
 import os
 import re
@@ -19,6 +19,7 @@ from memfold.store.view import StoreView
 def move(
     tx: Transaction, note: Note, new_id: str, reason: str | None, moves_for: Callable[[str, str], dict[str, str]]
 ) -> Outcome:
+    """Move a note, and update the index and the log. `moves_for` returns every file that moves with it."""
     wanted = _destination(tx, note, new_id)
     if wanted == note.path:
         return Outcome(wanted, "unchanged")
@@ -26,7 +27,7 @@ def move(
     moves = moves_for(note.path, wanted)
     new = moves[note.path]
     name = note.field("name") if tx.reading.links_by_name else None
-    # A name that only spells the file's follows it. One written as words is a title, and stays.
+    # A `name` field that repeats the file name is renamed with the file. One written as words is a title, and is kept.
     renames = name is not None and name_key(name) == name_key(note.stem) and (" " not in name or name == note.stem)
     relocate(tx, moves, renames=renames)
     if renames:
@@ -36,23 +37,26 @@ def move(
     return Outcome(new, "moved")
 
 
-def relocate(tx: Transaction, moves: Mapping[str, str], *, renames: bool = False, in_full: bool = False) -> None:
-    """Move files and repair the links.
+def relocate(tx: Transaction, moves: Mapping[str, str], *, renames: bool = False, full_paths: bool = False) -> None:
+    """Move files, and rewrite the links that the move affects.
 
-    With `renames`, their `name` fields are about to change too. `in_full` spells each wikilink's whole path.
+    Pass `renames` if the files' `name` fields are about to change too. With `full_paths`, each wikilink to a moved file
+    is written with its full path.
     """
     change, tables, files = tx.change, tx.tables, tx.paths()
     names = tx.link_names()
     before = Resolver(files, tx.reading, names)
     later_names = [(name, moves.get(path, path)) for name, path in names if not (renames and path in moves)]
     after = before.with_changes(moves.keys(), {*moves.values()}, later_names)
-    # A link to another note of the new name must not be captured by this one.
+    # Also check links to other notes that have the new name, which could start to resolve to the moved note.
     stems = {*map(stem_of, [*moves, *moves.values()]), *(name for name, path in names if path in moves)}
-    relinker = _Relinker(moves, stems, before, after, in_full=in_full)
+    relinker = _Relinker(moves, stems, before, after, full_paths=full_paths)
     linking = {row.path for stem in stems for row in tables.linking_to(stem)} | {edit.path for edit in change.edits}
     sources = dict.fromkeys([*moves, *sorted(linking), *tables.reserved_paths()])
     notes = [
-        change.note(path) for path in sources if is_markdown(path) and path in files and not _is_alias(tx, path, files)
+        change.note(path)
+        for path in sources
+        if is_markdown(path) and path in files and not _is_symlink_to(tx, path, files)
     ]
     for old, new in moves.items():
         change.move(old, new)
@@ -62,11 +66,11 @@ def relocate(tx: Transaction, moves: Mapping[str, str], *, renames: bool = False
 
 
 def redirect(tx: Transaction, old: str, new: str) -> Note:
-    """Point the links to one note at another. Gives the first as it would read in the other's place."""
+    """Point all links to `old` at `new`. Return the old note, with its own links rewritten for the new location."""
     change, names, before = tx.change, tx.link_names(), tx.resolver()
     after = before.with_changes({old}, (), [pair for pair in names if pair[1] != old])
     stems = {stem_of(old), *(name for name, path in names if path == old)}
-    relinker = _Relinker({old: new}, stems, before, after, in_full=False)
+    relinker = _Relinker({old: new}, stems, before, after, full_paths=False)
     gone = change.note(old)
     for path in sorted({row.path for stem in stems for row in tx.tables.linking_to(stem)} - {old}):
         _relink(tx, relinker, change.note(path))
@@ -74,7 +78,7 @@ def redirect(tx: Transaction, old: str, new: str) -> Note:
 
 
 def redirect_entry(tx: Transaction, path: str, key: str, new_id: str) -> None:
-    """Point the links to one entry at another entry, or at a note."""
+    """Point all links to an entry at another entry or a note."""
     resolver, fragment = tx.resolver(), re.compile(rf"#\^{re.escape(key)}(?=[\]|\\])")
     for row in tx.tables.linking_to(stem_of(path)):
         note = tx.change.note(row.path)
@@ -88,11 +92,12 @@ def redirect_entry(tx: Transaction, path: str, key: str, new_id: str) -> None:
         elif text != note.text:
             warn(
                 "links-remain",
-                f"{note.path} cannot be rewritten here, and its link to `^{key}` should now be `{new_id}`.",
+                f"{note.path} cannot be rewritten in this layout. Its link to `^{key}` should now be `{new_id}`.",
             )
 
 
 def _destination(view: StoreView, note: Note, new_id: str) -> str:
+    """Return the path that a note will move to. Refuse one that is reserved, ignored or taken."""
     id = view.planner.checked_id(note, new_id + note.stem if new_id.endswith("/") else new_id)
     path = note.path if id == note.id else note_path(id)
     if note.path.lower().endswith(".markdown") and not is_markdown(new_id.strip()):
@@ -101,7 +106,7 @@ def _destination(view: StoreView, note: Note, new_id: str) -> str:
         raise MemfoldError("bad-name", f"{path} is the name of the store's index or log. Choose another.")
     if view.planner.may_change(path) and not view.scope.includes(path):
         raise MemfoldError(
-            "ignored", f"{path} is ignored by .memfold.toml and would not be found. Choose another name."
+            "ignored", f"{path} is ignored by .memfold.toml, so the note would not be found. Choose another name."
         )
     for other in view.namesakes(path):
         if other != note.path and path != note.path and fold_case(other) == fold_case(path):
@@ -110,21 +115,19 @@ def _destination(view: StoreView, note: Note, new_id: str) -> str:
 
 
 def _warn_of_other_references(view: StoreView, moved: Collection[str]) -> None:
-    def names_one(canvas: str) -> bool:
+    def refers_to_moved_file(canvas: str) -> bool:
         data = view.files.original(canvas, limited=False) or b""
         return any(old.encode() in data for old in moved)
 
-    left = [path for path in view.sweep.attachments if path.endswith(".canvas") and names_one(path)]
-    left += [path for path in view.sweep.followed if _is_alias(view, path, moved)]
+    left = [path for path in view.sweep.attachments if path.endswith(".canvas") and refers_to_moved_file(path)]
+    left += [path for path in view.sweep.followed if _is_symlink_to(view, path, moved)]
     if left:
-        warn(
-            "links-remain",
-            f"{some_of(left)} still refer to the old path. memfold rewrites neither canvases nor symlinks.",
-        )
+        cause = "memfold does not rewrite canvases or symlinks"
+        warn("links-remain", f"{some_of(left)} still refer to the old path, because {cause}. Update them by hand.")
 
 
-def _is_alias(view: StoreView, path: str, among: Collection[str]) -> bool:
-    """A symlink to another note is that note, and is rewritten once."""
+def _is_symlink_to(view: StoreView, path: str, among: Collection[str]) -> bool:
+    """Tell whether `path` is a symlink to one of these files. The two are one note, which is rewritten only once."""
     scope = view.scope
     if not (scope.root / path).is_symlink():
         return False
@@ -137,31 +140,34 @@ def _relink(tx: Transaction, relinker: "_Relinker", source: Note) -> None:
     if targets and not tx.planner.may_relink(path):
         counter = LineCounter(source.text)
         lines = some_of([str(counter.at(link.start)) for link, _ in targets])
-        warn(
-            "links-remain",
-            f"{path} cannot be rewritten here, and its link on line {lines} should now be `{targets[0][1]}`.",
-        )
+        cause = f"{path} cannot be rewritten in this layout"
+        warn("links-remain", f"{cause}. Its link on line {lines} should now be `{targets[0][1]}`.")
     elif targets:
         text = retarget(editable_text(source.path, source.data), targets)
         if Note(path, text.encode()).header.problem and not source.header.problem:
-            raise MemfoldError("unsafe-edit", f"that name would break the header of {path}. Choose a plainer one.")
+            raise MemfoldError(
+                "unsafe-edit", f"that name would break the header of {path}. Choose one with less punctuation."
+            )
         tx.change.write(path, text, shared=tx.reading.is_reserved(path) or tx.reading.has_entries(path))
 
 
 class _Relinker:
-    """In a note that stays where it is, only the links that spell one of the `stems` can change their meaning."""
+    """Finds the links that a move affects, by resolving each link before and after it.
+
+    In a note that does not move, only links that use one of the `stems` can be affected.
+    """
 
     def __init__(
-        self, moves: Mapping[str, str], stems: Iterable[str], before: Resolver, after: Resolver, *, in_full: bool
+        self, moves: Mapping[str, str], stems: Iterable[str], before: Resolver, after: Resolver, *, full_paths: bool
     ) -> None:
         self._stems = set(map(name_key, stems))
-        self._moves, self._before, self._after, self._in_full = moves, before, after, in_full
+        self._moves, self._before, self._after, self._full_paths = moves, before, after, full_paths
 
     def moved(self, path: str) -> str:
         return self._moves.get(path, path)
 
     def targets(self, note: Note) -> Iterator[tuple[Link, str]]:
-        """The links of `note` that would lead elsewhere after the move, each with its new target."""
+        """Yield each link of `note` that has to be rewritten, with its new target."""
         source = self.moved(note.path)
         for link in note.links:
             if source == note.path and name_key(stem_of(link.target)) not in self._stems:
@@ -170,28 +176,32 @@ class _Relinker:
             if was.state == "ambiguous" and self._after.resolve(source, link) != was:
                 warn(
                     "ambiguous-link",
-                    f"{note.path} has an ambiguous link to `{link.target}`, whose meaning this move changes.",
+                    f"{note.path} has an ambiguous link to `{link.target}`, and this move changes its meaning.",
                 )
-            elif was.path and was.path in self._moves and self._in_full and link.style == "wiki":
-                yield link, _in_full(note.text, link, self._moves[was.path])
-            elif was.path and (self._spells_old_name(link, was.path) or self._would_stray(link, note.path, was.path)):
-                yield from self._respelled(link, note.path, was.path)
+            elif was.path and was.path in self._moves and self._full_paths and link.style == "wiki":
+                yield link, _full_target(note.text, link, self._moves[was.path])
+            elif was.path and (self._uses_old_name(link, was.path) or self._would_break(link, note.path, was.path)):
+                yield from self._rewritten(link, note.path, was.path)
             elif not was.candidates and source != note.path and _is_relative(link):
-                # It leads to nothing in the store, and must still lead to the same nothing.
+                # Its target is not in the store, but it must still point at the same path.
                 yield link, _relative(link, source, path_from(note.path, link.target))
 
-    def _would_stray(self, link: Link, old_source: str, old_path: str) -> bool:
-        """Obsidian finds a moved file by its name, but a path that was exact must stay so for other readers."""
+    def _would_break(self, link: Link, old_source: str, old_path: str) -> bool:
+        """Tell whether a link would lead to another file or none, or would stop being an exact path.
+
+        Obsidian finds a moved file by its name, but other programs need the exact path.
+        """
         source, path = self.moved(old_source), self.moved(old_path)
         if _is_exact(link, old_source, old_path) and not _is_exact(link, source, path):
             return True
         return self._after.resolve(source, link).path != path
 
-    def _spells_old_name(self, link: Link, old: str) -> bool:
-        """Such a link follows even a change of letter case, which other readers may not ignore."""
+    def _uses_old_name(self, link: Link, old: str) -> bool:
+        """Tell whether a link uses a file name that changes, even if only in case. Some programs are case-sensitive."""
         return stem_of(old) != stem_of(self.moved(old)) and fold_case(stem_of(link.target)) == fold_case(stem_of(old))
 
-    def _respelled(self, link: Link, old_source: str, old_path: str) -> Iterator[tuple[Link, str]]:
+    def _rewritten(self, link: Link, old_source: str, old_path: str) -> Iterator[tuple[Link, str]]:
+        """Yield the link with the first working target that is in its own style, unless that is its current target."""
         source, path = self.moved(old_source), self.moved(old_path)
         written = path if is_markdown(link.target) else note_id(path)
         relative = _relative(link, source, written)
@@ -206,8 +216,8 @@ class _Relinker:
             yield link, target
 
 
-def _in_full(text: str, link: Link, path: str) -> str:
-    """The whole path, with the name as its label where the link had none and so showed the name."""
+def _full_target(text: str, link: Link, path: str) -> str:
+    """Return the full path for a wikilink. One without a label gets the note's name, so that it looks the same."""
     is_bare = text.startswith("]]", link.end) and text[link.start - 3 : link.start - 2] != "!"
     in_table = text[line_start(text, link.start) : link.start].lstrip().startswith("|")
     return note_id(path) + (("\\|" if in_table else "|") + stem_of(path) if is_bare else "")

@@ -1,7 +1,7 @@
-"""Find a note that may be in the store or only in its history, for `history` and `forget --purge`.
+"""Find a note that is in the store or only in its history, for `history` and `forget --purge`.
 
-A note that is gone is named `ID@CHANGE`, with the number of any change that touched it. Its id alone will do where no
-other note has had that name.
+A deleted note is referred to as `ID@CHANGE`, where CHANGE is the number of any change that touched it. The id alone is
+enough if no other note has had that name.
 """
 
 import os
@@ -24,7 +24,7 @@ from memfold.store.store import Store
 
 
 def find_past_or_present(store: Store, lineage: Lineage, name: str) -> Target:
-    """Find the note for a reader, who gets the present one if there is one."""
+    """Find a note to read about. An existing note takes priority over a deleted one of the same name."""
     try:
         row = find_note(store.view(store.own_catalog()), name, reading=True)
         return Target(row.path, row.part)
@@ -35,7 +35,7 @@ def find_past_or_present(store: Store, lineage: Lineage, name: str) -> Target:
 
 
 def find_for_purge(store: Store, lineage: Lineage, given: NoteName) -> Target:
-    """Find the one note that a purge means. It is refused wherever it could mean another."""
+    """Find the note to purge. A purge cannot be undone, so refuse a name that could mean another note."""
     name = os.fspath(given).strip()
     try:
         row = find_note(store.view(store.own_catalog()), name)
@@ -44,31 +44,33 @@ def find_for_purge(store: Store, lineage: Lineage, given: NoteName) -> Target:
             raise
         return _find_past(store, lineage, name, error)
     target, text = Target(row.path, row.part), store.own_catalog().text_of(row) or ""
-    is_its_id = note_id(name) == row.id or os.path.isabs(name)
+    is_exact_id = note_id(name) == row.id or os.path.isabs(name)
     if row.part:
         others = {} if row.retired else _forgotten_entries(lineage, row.id)
     else:
-        parts = target.notes_in(lineage, store.source.scope.read(row.path) or b"")
-        named = namesakes_of(lineage, row.path, parts) if is_its_id else lineage.formerly_called(name, by_title=True)
-        # A merge makes the old name an alias. Purging by it would take the other note's own facts too.
-        named = [note for note in named if note not in parts or note.merged_into]
+        versions = target.notes_in(lineage, store.source.scope.read(row.path) or b"")
+        named = (
+            namesakes_of(lineage, row.path, versions) if is_exact_id else lineage.formerly_called(name, by_title=True)
+        )
+        # After a merge the old name is an alias. Purging by that name would also erase the other note's facts.
+        named = [note for note in named if note not in versions or note.merged_into]
         others = {lineage.id_of(note): lineage.text_of([note]) for note in named}
     ids, file = some_of([f"`{id}`" for id in others]), row.path + (f"#^{row.part}" if row.part else "")
-    # Its own id means the note that has it now, unless the secret to be erased is in an earlier one.
-    hides_a_secret = any(map(secrets_in, others.values())) and not secrets_in(text)
-    if others and (not is_its_id or hides_a_secret) and name != file:
+    # An exact id means the note that has it now, unless the secret is in an earlier note with that id.
+    secret_is_in_other = any(map(secrets_in, others.values())) and not secrets_in(text)
+    if others and (not is_exact_id or secret_is_in_other) and name != file:
         cause = f"`{name}` could mean `{row.id}`, or another note that had that name: {ids}"
-        raise MemfoldError("ambiguous", f"{cause}. Give `{file}` for the first, or one of the others' ids.")
+        raise MemfoldError("ambiguous", f"{cause}. Give `{file}` for the first, or the id of one of the others.")
     if others:
         warn("earlier-namesake", f"another note had this id before, and was not purged: {ids}.")
     return target
 
 
 def target_on_other_replica(store: Store, given: NoteName) -> Target | None:
-    """Take a name as the exact id of a note that another replica forgot. None if it cannot be one."""
+    """Treat a name as the exact id of a note that another replica forgot. Return None if it cannot be one."""
     name, _, key = os.fspath(given).strip().partition("#^")
     path = note_path(note_id(name))
-    # A change's number means nothing in another replica's history.
+    # Change numbers differ between replicas, so `ID@CHANGE` is not accepted.
     is_id = not re.search(r"@\d+$", key or name) and not os.path.isabs(name) and ".." not in path.split("/")
     is_writable = any(map((store.root / path).is_relative_to, store.areas)) and store.source.scope.includes(path)
     if not (is_id and is_writable and store.replica_folder.exists):
@@ -78,24 +80,28 @@ def target_on_other_replica(store: Store, given: NoteName) -> Target | None:
 
 
 def _forgotten_entries(lineage: Lineage, id: str) -> dict[str, str]:
-    """Return the text of each entry that had this id and was forgotten, by its reference."""
+    """Return the text of each forgotten entry that had this id, keyed by `ID@CHANGE`."""
     forgets = (each for each in lineage.records.values() if each.note == id and each.is_active_forget)
     return {f"{id}@{each.number}": patch.text_in(lineage.history.files(each.number)[-1].hunks) for each in forgets}
 
 
-def namesakes_of(lineage: Lineage, path: str, parts: Collection[TrackedNote]) -> list[TrackedNote]:
+def namesakes_of(lineage: Lineage, path: str, versions: Collection[TrackedNote]) -> list[TrackedNote]:
     """Return the other notes that have had this path, newest first."""
-    return [note for note in reversed(lineage.notes) if path in note.paths and note not in parts]
+    return [note for note in reversed(lineage.notes) if path in note.paths and note not in versions]
 
 
 def _find_past(store: Store, lineage: Lineage, name: str, missing: MemfoldError) -> Target:
     id, change = (found[1], int(found[2])) if (found := re.fullmatch(r"(.+)@(\d{1,12})", name)) else (name, None)
-    targets = _past_entries(lineage, id, change) or _past_notes(lineage, id, change) or _only_logged(store, id, change)
+    targets = (
+        _past_entries(lineage, id, change) or _past_notes(lineage, id, change) or _notes_only_in_logs(store, id, change)
+    )
     if not targets:
-        raise MemfoldError(missing.code, f"{missing} If it was forgotten, `memfold history` gives its id.") from None
+        raise MemfoldError(
+            missing.code, f"{missing} If it was forgotten, find its id with `memfold history`."
+        ) from None
     if targets[1:]:
         ids = some_of([f"`{each.id}{f'@{each.change}' if each.change else ''}`" for each in targets], 10)
-        raise MemfoldError("ambiguous", f"several forgotten notes had the name `{name}`: {ids}. Give one of those.")
+        raise MemfoldError("ambiguous", f"several forgotten notes had the name `{name}`: {ids}. Give one of those ids.")
     return targets[0]
 
 
@@ -106,42 +112,45 @@ def _past_notes(lineage: Lineage, id: str, change: int | None) -> list[Target]:
     found = [note for note in found if id in map(note_id, note.paths)] or found
     notes: list[TrackedNote] = []
     for note in found:
-        holder = note.merged_into or note
-        while holder.merged_into:
-            holder = holder.merged_into
-        if lineage.is_present(holder) and len(found) == 1:
-            fate = "moved to" if holder is note else "merged into"
-            raise MemfoldError("moved", f"`{id}` was {fate} `{note_id(holder.path)}`. Use that id.")
-        if holder not in lineage.with_predecessors(notes):
-            notes.append(holder)
+        survivor = note.merged_into or note
+        while survivor.merged_into:
+            survivor = survivor.merged_into
+        if lineage.is_present(survivor) and len(found) == 1:
+            what_happened = "moved to" if survivor is note else "merged into"
+            raise MemfoldError("moved", f"`{id}` was {what_happened} `{note_id(survivor.path)}`. Use that id.")
+        if survivor not in lineage.with_predecessors(notes):
+            notes.append(survivor)
     return [Target(each.path, None, None if lineage.is_present(each) else each.states[-1].change) for each in notes]
 
 
 def _past_entries(lineage: Lineage, id: str, change: int | None) -> list[Target]:
-    """An entry is named by its id or its key. Each time that it was made anew, it is another entry."""
-    asked, targets, has_begun = name_key(id), [], set[str]()
+    """Find forgotten entries by id or key. An entry that was forgotten and then added again counts as two."""
+    asked, targets, seen = name_key(id), [], set[str]()
     for record in lineage.records.values():
         note, _, key = record.note.partition("#^")
         if key and asked in (name_key(record.note), name_key(key)) and change in (None, record.number):
-            if record.note not in has_begun or record.is_active_forget:
+            if record.note not in seen or record.is_active_forget:
                 targets.append(Target(note_path(note), key, record.number))
-            has_begun.add(record.note)
+            seen.add(record.note)
     return targets
 
 
-def _only_logged(store: Store, id: str, change: int | None) -> list[Target]:
-    """A log keeps a note's title after its history has expired, or when it was forgotten on another machine."""
+def _notes_only_in_logs(store: Store, id: str, change: int | None) -> list[Target]:
+    """Find deleted notes that only a log still mentions.
+
+    A log keeps a note's title after its history has expired, or when it was forgotten on another machine.
+    """
     scope, logs = store.source.scope, filter(store.source.rules.is_log, store.own_catalog().tables.reserved_paths())
     texts = {log: readable_text(scope.read(log) or b"") for log in logs if change is None}
     links = {(log, target) for log, text in texts.items() for target in possible_targets(text)}
     stems = {name_key(stem_of(path)) for path in store.own_catalog().sweep_of(scope.root).stamps}
-    # A wikilink that is only a name leads to the note of that name in any folder.
+    # A wikilink without a folder resolves to an existing note of that name in any folder, so skip those.
     links = {(log, each) for log, each in links if "/" in each or is_markdown(each) or name_key(each) not in stems}
     named = {path for path in starmap(_linked_path, links) if name_key(note_id(id)) in names_of(path)}
     return [Target(path) for path in sorted(named) if not os.path.lexists(scope.root / path)]
 
 
 def _linked_path(log: str, target: str) -> str:
-    """A wikilink that starts with the log's own folder is written from the store's root."""
+    """Return the path that a log's link points at. A wikilink that starts with the log's folder is from the root."""
     is_from_root = "/" in log and not is_markdown(target) and target.startswith(f"{log.partition('/')[0]}/")
     return note_path(note_id(target if is_from_root else path_from(log, target)))

@@ -1,4 +1,4 @@
-"""From a superseded fact to the one that holds now, through any number of later ones."""
+"""Follow a superseded fact through its later versions to the current one."""
 
 from urllib.parse import unquote
 
@@ -10,11 +10,11 @@ from memfold.store.view import StoreView
 
 
 def later_versions(view: StoreView, row: Row) -> list[Row]:
-    """The later versions of a fact, oldest first."""
+    """Return the later versions of a fact, oldest first."""
     chain, resolver = [row], None
     while (row.retired or row.valid_until) and (reference := successor_reference(view, row)):
         resolver = resolver or view.resolver()
-        # An entry's remark holds a bare id, and a header a wikilink or a path.
+        # An entry names its successor by a bare id. A header has a wikilink or a path.
         later = resolve_reference(view, resolver, row.path, f"[[{reference}]]" if row.part else reference)
         if not later or later in chain:
             break
@@ -23,19 +23,28 @@ def later_versions(view: StoreView, row: Row) -> list[Row]:
 
 
 def resolve_reference(view: StoreView, resolver: Resolver, source: str, reference: str) -> Row | None:
-    target, _, key = reference.strip("[]").partition("|")[0].partition("#^")
-    path = resolver.resolve(source, Link(unquote(target), "wiki" if reference.startswith("[[") else "field", 0, 0)).path
+    """Return the note or entry that a reference in the file `source` points at."""
+    path, key = locate_reference(resolver, source, reference)
     if not path or not key:
         return view.tables.row_at(path) if path else None
-    # An entry that was superseded in its turn has moved to the archive.
+    # If the entry was itself superseded, it has moved to the archive.
     return view.tables.entry(path, key) or next(iter(view.tables.entries_with_key(key)), None)
 
 
+def locate_reference(resolver: Resolver, source: str, reference: str) -> tuple[str | None, str]:
+    """Return the file that a wikilink or a path points at, and the key of the entry if it names one."""
+    target, _, key = reference.strip("[]").partition("|")[0].partition("#^")
+    link = Link(unquote(target), "wiki" if reference.startswith("[[") else "field", 0, 0)
+    return resolver.resolve(source, link).path, key
+
+
 def current_id(view: StoreView, row: Row) -> str | None:
+    """Return the id of a fact's latest version, or None if it has no later one."""
     return next((later.id for later in reversed(later_versions(view, row))), None)
 
 
 def successor_reference(view: StoreView, row: Row) -> str | None:
+    """Return the reference to a fact's successor as it is written, without resolving it."""
     note = view.files.note(row.path)
     if not row.part:
         return note.field("superseded_by")

@@ -1,4 +1,4 @@
-"""Retiring a fact in favour of a new text, for `remember`, or of a fact that is there already, for `edit`."""
+"""Supersede a fact, either with new text (`remember`) or with another existing fact (`edit`)."""
 
 from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError, UsageError
@@ -15,6 +15,7 @@ from memfold.store.transaction import Outcome, Transaction
 
 
 def by_new_fact(tx: Transaction, old: Row, fact: Fact, reason: str | None) -> Outcome:
+    """Save `fact` as the successor of `old`."""
     require_one_fact(tx, old)
     note = tx.change.note(old.path)
     if not old.part:
@@ -25,18 +26,18 @@ def by_new_fact(tx: Transaction, old: Row, fact: Fact, reason: str | None) -> Ou
         fact = _with_title_of(note, old.part, fact) if scope == "local" else fact
     fact = fact._replace(type=fact.type or old.type)
 
-    def succeed(remark: str) -> Outcome:
+    def save_successor(remark: str) -> Outcome:
         dated = fact._replace(text=with_remark(fact.text, remark))
         outcome = verbs_of(tx).remember(dated, overwrite=False, reason=reason, supersedes=None)
         if outcome.action != "created":
             raise MemfoldError("exists", f"`{outcome.id}` already has that name or title. Choose another.")
         return outcome
 
-    return verbs_of(tx).supersede_entry(note, old.part, succeed)
+    return verbs_of(tx).supersede_entry(note, old.part, save_successor)
 
 
 def _with_title_of(note: Note, key: str, fact: Fact) -> Fact:
-    """A title that the new text still speaks of stays. The key is new, so that each version has its own."""
+    """Give the new fact the old entry's title, if its text still mentions it. Each version gets its own key."""
     title = next((entry.bold_title for entry in entries_of(note) if entry.key == key), None)
     if fact.title or not title or name_key(title) not in name_key(fact.text):
         return fact
@@ -44,19 +45,21 @@ def _with_title_of(note: Note, key: str, fact: Fact) -> Fact:
 
 
 def by_saved_fact(tx: Transaction, old: Row, new: Row) -> Outcome:
+    """Mark the existing fact `new` as the successor of `old`."""
     if old == new or new.key in tx.ended():
-        raise MemfoldError("superseded", f"only a current fact can supersede another, and `{new.id}` cannot. Name one.")
+        message = f"only a current fact can supersede another, so `{new.id}` cannot. Name a different, current fact."
+        raise MemfoldError("superseded", message)
     for row in (old, new):
         require_one_fact(tx, row)
     if would_unshare(tx.scope, old.path, new.path):
         message = (
-            f"other agents share `{old.id}`, and cannot read `{new.id}`."
-            f" `memfold remember` the new text with --scope shared --supersedes {old.id}."
+            f"other agents share `{old.id}`, but cannot read `{new.id}`."
+            f" Save the new text with `memfold remember --scope shared --supersedes {old.id}`."
         )
         raise UsageError("bad-usage", message)
     change = tx.change
 
-    def succeed(remark: str) -> Outcome:
+    def save_successor(remark: str) -> Outcome:
         note = change.note(new.path)
         if new.part:
             return verbs_of(tx).edit_entry(note, new.part, lambda text: with_remark(text, remark), {}, None)
@@ -65,9 +68,9 @@ def by_saved_fact(tx: Transaction, old: Row, new: Row) -> Outcome:
         return Outcome(new.path, "updated")
 
     if old.part:
-        return verbs_of(tx).supersede_entry(change.note(old.path), old.part, succeed)
+        return verbs_of(tx).supersede_entry(change.note(old.path), old.part, save_successor)
     if new.part:
-        outcome = succeed(supersedes_remark(old.id.lstrip("./"), tx.today))
+        outcome = save_successor(supersedes_remark(old.id.lstrip("./"), tx.today))
         remember.retire(tx, change.note(old.path), outcome.id)
         return outcome
     remember.supersede(tx, change.note(old.path), change.note(new.path))

@@ -1,4 +1,4 @@
-"""The basic writes. A built-in layout whose convention asks for more extends `Verbs`."""
+"""`Verbs`, the basic writes that commands are built from."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 
@@ -14,10 +14,14 @@ from memfold.store.transaction import Extension, Outcome, Transaction
 
 
 class Verbs(Extension):
+    """Create, edit, move and delete notes in a transaction. A built-in layout may override any of these."""
+
     def initialise(self, language: str | None = None) -> None:
-        """Add the files and folders of an empty store, and overwrite none."""
+        """Create the files and folders of an empty store, without overwriting any."""
         if language:
-            raise UsageError("bad-usage", "this layout starts no pages in a language. Leave out --language.")
+            raise UsageError(
+                "bad-usage", "this layout creates no pages, so it takes no language. Leave out --language."
+            )
         tx, planner = self.tx, self.tx.planner
         for name, rules in ((tx.reading.index_name, planner.index_rules), (tx.reading.log_name, planner.log_rules)):
             if name and rules and not tx.indexes.files_above("", name):
@@ -31,7 +35,7 @@ class Verbs(Extension):
         return outcome
 
     def after_superseding(self, old: str, new: str) -> None:
-        """Plan whatever else changes when one note has superseded another."""
+        """Make any further changes that the layout needs when one note has superseded another."""
 
     def edit(self, note: Note, text: str, reason: str) -> None:
         edit(self.tx, note, text, reason)
@@ -49,7 +53,7 @@ class Verbs(Extension):
     def purge(self, path: str) -> None:
         purge(self.tx, path)
 
-    # Only a layout that keeps several facts in one file, as entries, is asked for these.
+    # The rest are called only for a layout that keeps several facts, as entries, in one file.
 
     def edit_entry(
         self, note: Note, key: str, reword: Callable[[str], str], fields: Mapping[str, Value], reason: str | None
@@ -59,8 +63,8 @@ class Verbs(Extension):
     def forget_entry(self, note: Note, key: str, reason: str) -> Outcome:
         raise NotImplementedError
 
-    def supersede_entry(self, note: Note, key: str, succeed: Callable[[str], Outcome]) -> Outcome:
-        """`succeed` plans the new fact, with the remark that it is given."""
+    def supersede_entry(self, note: Note, key: str, save_successor: Callable[[str], Outcome]) -> Outcome:
+        """Retire an entry. `save_successor` saves the new fact, given the remark that links it to the old one."""
         raise NotImplementedError
 
     def purge_entry(self, note: Note, key: str | None, earlier: Iterable[str], touched: Collection[str]) -> None:
@@ -68,4 +72,5 @@ class Verbs(Extension):
 
 
 def verbs_of(tx: Transaction) -> Verbs:
+    """Return the `Verbs` of the transaction's layout."""
     return tx.extension(Verbs)

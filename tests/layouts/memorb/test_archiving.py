@@ -53,7 +53,7 @@ def test_the_dump_loses_nothing(memory, folder, read):
     assert memory.forget(ADA).id == f"{DUMPED}-2"
     assert "Glazier" in read(DUMPED)
     assert "Sailor" in read(f"{DUMPED}-2")
-    with refused(folder, "archived", "--purge"):
+    with refused(folder, "archived", "`purge`"):
         memory.forget(DUMPED)
 
 

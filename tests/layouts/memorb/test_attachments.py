@@ -100,7 +100,7 @@ def test_only_documents_are_taken(memory, folder, document, file, content, name,
 def test_an_attachment_is_never_overwritten(memory, folder, document):
     memory.orb_attach("Kiln call", document("quote.txt", "900"))
     assert memory.orb_attach("Kiln call", document("quote.txt", "900")).action == "unchanged"
-    with refused(folder, "exists", "--name"):
+    with refused(folder, "exists", "`name`"):
         memory.orb_attach("Kiln call", document("quote.txt", "850"))
 
 

@@ -26,7 +26,7 @@ def test_events_in_one_minute_never_overwrite_each_other(memory, folder, read):
     first, second = (memory.remember(text, title="Kiln quote").id for text in ("It was 900.", "It was 850."))
     assert second == f"{first}-2"
     assert (read(first).splitlines()[-1], read(second).splitlines()[-1]) == ("It was 900.", "It was 850.")
-    with refused(folder, "bad-usage", "never overwrites"):
+    with refused(folder, "bad-usage", "none is overwritten"):
         memory.remember("It was 800.", title="Kiln quote", overwrite=True)
 
 

@@ -66,7 +66,7 @@ def test_new_details_join_the_one_page(memory, clock):
 
 def test_a_namesake_is_made_only_on_request(memory, folder):
     memory.orb_entity("Ada Quill", kind="person", org="Acme Kilns")
-    with refused(folder, "namesake", "--namesake"):
+    with refused(folder, "namesake", "`namesake`"):
         memory.orb_entity("Ada Quill", kind="person", org="Birch Clay")
     assert memory.orb_entity("Ada Quill", kind="person", org="Birch Clay", namesake=True).id == f"{ADA}-BirchClay"
     with refused(folder, "ambiguous", "AdaQuill-BirchClay"):
@@ -122,7 +122,7 @@ def test_one_call_files_a_business_card_and_one_undo_takes_it_back(memory, folde
 @pytest.mark.parametrize(
     ("options", "code", "message"),
     [
-        ({}, "not-found", "--kind: person, org, project"),
+        ({}, "not-found", "`kind`: person, org, project"),
         ({"kind": "pet"}, "unknown-kind", "pet.*person, org, project"),
         ({"kind": "person", "emotion": "glee"}, "unknown-emotion", "glee.*joy"),
         ({"kind": "org", "role": "Sales"}, "bad-usage", "describe a person"),

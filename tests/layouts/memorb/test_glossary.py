@@ -45,7 +45,7 @@ def test_recall_expands_a_term_to_its_aliases_both_ways(memory):
 
 
 def test_a_new_term_needs_a_definition_and_a_shared_alias_is_ambiguous(memory, folder):
-    with refused(folder, "bad-usage", "--definition"):
+    with refused(folder, "bad-usage", "`definition`"):
         memory.orb_glossary("raku", alias="樂燒")
     for term in ("bisque", "raku"):
         memory.orb_glossary(term, definition="A firing.", alias="burn")

@@ -93,7 +93,7 @@ def test_an_orb_of_the_same_name_at_the_destination_survives(memory, orb, read):
         ({"to": "Resources"}, "unknown-destination", "Resources.*Projects, People, Orgs, Dump.*Pottery.*Sailing"),
         ({"to": "Pottery", "emotion": "glee"}, "unknown-emotion", "glee.*joy, anxiety, fear, sadness, anger, disgust"),
         ({"to": "Pottery", "entity": "Nobody"}, "not-found", "Nobody"),
-        ({"emotion": "joy"}, "bad-usage", "--to"),
+        ({"emotion": "joy"}, "bad-usage", "`to`"),
     ],
 )
 def test_bad_input_names_the_cause(memory, orb, folder, options, code, message):

@@ -49,7 +49,7 @@ def test_a_section_is_found_or_made(workspace, read):
 
 def test_state_under_a_heading_that_does_not_say_so_is_warned_of(memory):
     saved = memory.remember("Ships Monday.", type="state", title="Clay order", section="Suppliers")
-    assert "does not read as a heading for state" in said(saved)
+    assert "is not recognised as a heading for state" in said(saved)
 
 
 @pytest.mark.parametrize("heading", ["Open-source tools", "Real estate", "Interactive lessons"])
@@ -101,9 +101,9 @@ def test_a_pointer_follows_its_note(memory, read):
         ({"scope": "world"}, "bad-usage", "world.*local, shared, both"),
         ({"type": "state", "scope": "shared"}, "not-shareable", "state"),
         ({"type": "daily", "scope": "both"}, "not-shareable", "daily"),
-        ({"type": "decision", "section": "Kiln"}, "bad-usage", "--section"),
-        ({"type": "decision", "name": "other/fuel"}, "bad-name", "--type"),
-        ({"description": "Fuel."}, "bad-usage", "no header"),
+        ({"type": "decision", "section": "Kiln"}, "bad-usage", "`section`"),
+        ({"type": "decision", "name": "other/fuel"}, "bad-name", "`type`"),
+        ({"description": "Fuel."}, "bad-usage", "cannot have a description"),
     ],
 )
 def test_bad_routing_is_refused(memory, folder, arguments, code, match):

@@ -117,12 +117,12 @@ OLD, NEW = "Service kilnd listens on port 8443.", "Service kilnd listens on port
 @pytest.mark.parametrize("type", ["fact", "domain"])
 def test_a_local_fact_cannot_take_the_place_of_a_shared_one(beside, memory, folder, type):
     shared = memory.remember(OLD, scope="shared").id
-    with refused(folder.parent, "bad-usage", "--scope shared"):
+    with refused(folder.parent, "bad-usage", 'scope="shared"'):
         memory.remember(NEW, type=type, supersedes=shared)
     own = memory.remember(NEW, type=type).id
-    with refused(folder.parent, "bad-usage", "--scope shared"):
+    with refused(folder.parent, "bad-usage", 'scope="shared"'):
         memory.edit(own, supersedes=shared)
-    with refused(folder.parent, "bad-merge", f"--into {shared}"):
+    with refused(folder.parent, "bad-merge", f"`into` {shared}"):
         memory.merge(own, shared)
 
 

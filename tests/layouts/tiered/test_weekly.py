@@ -106,7 +106,7 @@ def test_a_second_synthesis_adds_to_the_first(memory, read):
         ({"archive": ["MEMORY#^van", "nowhere"]}, "not-found", "nowhere"),
         ({"archive": ["MEMORY"]}, "bad-plan", "MEMORY"),
         ({"archive": ["_shared/knowledge/hours"]}, "bad-plan", "hours"),
-        ({"archive": ["memory/60-daily/2031-03-03#^crack"]}, "bad-plan", "only grows"),
+        ({"archive": ["memory/60-daily/2031-03-03#^crack"]}, "bad-plan", "append-only"),
         ({"basis": "0"}, "stale-plan", "Gather again"),
     ],
 )

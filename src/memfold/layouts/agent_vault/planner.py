@@ -1,4 +1,4 @@
-"""What the vault's convention asks of its index and log."""
+"""The agent vault's note format, and the lint rules for its index and log."""
 
 import re
 from collections.abc import Iterator
@@ -14,28 +14,25 @@ from memfold.markdown.names import stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import Lines
 
-# The convention does not fix the punctuation, so only the parts are looked for.
-_ENTRY = re.compile(r"[-*+] +\*\*(?:create|update|delete):?\*\*[^\[]*\[.*\d\d:\d\d:\d\dZ", re.IGNORECASE)
+# The convention leaves the punctuation open, so this checks only for a verb, a link and a time.
+_LOG_ENTRY = re.compile(r"[-*+] +\*\*(?:create|update|delete):?\*\*[^\[]*\[.*\d\d:\d\d:\d\dZ", re.IGNORECASE)
 
 
-@each("index", "index-not-a-listing", "warning", "Move it into a fact; the index holds only headings and links.")
+@each("index", "index-not-a-listing", "warning", "Move it into a note. The index should have only headings and links.")
 def not_a_listing(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     if extra := [key for key in index.header.fields if key != "okf_version"]:
         yield Finding(index.path, line_of(index, extra[0]), f"the header has `{'`, `'.join(extra)}`")
     listing = IndexFile(index.path, index.text)
     for number, line in enumerate(listing.visible):
         if line[:1] not in ("", "#", " ", "\t") and not any(listing.entries([number])):
-            yield Finding(index.path, number + 1, "this line lists no fact")
+            yield Finding(index.path, number + 1, "this line does not link to a fact")
 
 
 @each("log", "log-bad-entry", "warning", "Write `- **Create** [Title](facts/x.md) — reason (HH:MM:SSZ)`.")
 def bad_entry(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
     for number, line in enumerate(visible_lines(Lines(log.text)), 1):
-        if line.startswith(("- ", "* ")) and not _ENTRY.match(line):
+        if line.startswith(("- ", "* ")) and not _LOG_ENTRY.match(line):
             yield Finding(log.path, number, "this entry lacks its verb, link or UTC time")
-
-
-RULES = (not_a_listing, bad_entry)
 
 
 class AgentVaultPlanner(Planner):
@@ -48,7 +45,7 @@ class AgentVaultPlanner(Planner):
         cap=Cap(counts_everything=True), blank='---\nokf_version: "0.1"\n---\n\n# Agent memory\n', required=True
     )
     log_rules = LogRules(log_file.LogStyle("-", "", " — "), blank="# Log\n", required=True)
-    rules = RULES
+    rules = (not_a_listing, bad_entry)
     initial_folders = ("facts",)
 
     def folder_for(self, fact: Fact) -> str:

@@ -1,3 +1,5 @@
+"""The note format of Claude Code's memory, and its lint rule."""
+
 import re
 from collections.abc import Iterator
 
@@ -12,7 +14,7 @@ def _has_why(body: str) -> bool:
     return bool(re.search(r"\*\*why(?::\*\*|\*\*:)", body, re.IGNORECASE))
 
 
-@each("note", "missing-why", "warning", "Add a `**Why:**` line, so that it can be judged in a new case.")
+@each("note", "missing-why", "warning", "Add a `**Why:**` line, so that an agent can tell when it applies.")
 def missing_why(survey: Survey, note: Note) -> Iterator[Finding]:
     if (note.field("type") or "").lower() == "feedback" and not _has_why(note.body):
         yield Finding(note.path, 1, "this feedback gives no reason")
@@ -32,7 +34,7 @@ class ClaudePlanner(Planner):
         return ""
 
     def header_for(self, fact: Fact, stem: str) -> Fields:
-        """There is no title field: the label of the index line is the title."""
+        """Leave out the title, which this layout keeps as the label of the index line."""
         fields = super().header_for(fact, stem)
         del fields["title"]
         return {"name": stem, "description": fact.description} | fields
@@ -40,13 +42,12 @@ class ClaudePlanner(Planner):
     def body_for(self, fact: Fact, earlier: str = "") -> str:
         body = super().body_for(fact, earlier)
         if fact.type == "feedback" and not _has_why(body):
-            warn(
-                "missing-why", "feedback is easier to apply with its reason. Add one with --why, and --how to apply it."
-            )
+            advice = "Give the reason with --why, and how to apply it with --how."
+            warn("missing-why", f"feedback is easier to apply with its reason. {advice}")
         return body
 
     def key_path(self, key: str, note: Note | None) -> str:
-        """New notes nest their fields under `metadata`. An older, flat header stays flat."""
+        """Nest fields under `metadata`, except in an older note whose header is flat."""
         if note and note.header.text(f"metadata.{key}"):
             return f"metadata.{key}"
         is_flat = note and (

@@ -1,4 +1,4 @@
-"""What Claude Code's memory does differently when a note is forgotten."""
+"""Keep a folder of Claude Code's memory recognisable after its last note is forgotten."""
 
 from memfold.layouts.claude import HARNESS_FOLDER, is_index
 from memfold.markdown.note import Note
@@ -9,10 +9,11 @@ from memfold.store.transaction import Outcome
 
 class ClaudeVerbs(Verbs):
     def forget(self, note: Note, reason: str) -> Outcome:
-        """Where only prose is left in the index, a settings file must now say what the folder is."""
-        was_marked = is_index(self.tx.change.text("MEMORY.md") or "")
+        """Forget a note. If that leaves only prose in the index, record the layout in a settings file."""
+        tx = self.tx
+        was_index = is_index(tx.change.text("MEMORY.md") or "")
         outcome = super().forget(note, reason)
-        is_known = self.tx.root.match(HARNESS_FOLDER) or self.tx.change.exists(STORE_FILE)
-        if was_marked and not is_known and not is_index(self.tx.change.text("MEMORY.md") or ""):
-            self.tx.change.write(STORE_FILE, 'layout = "claude"\n')
+        is_recognisable = tx.root.match(HARNESS_FOLDER) or tx.change.exists(STORE_FILE)
+        if was_index and not is_recognisable and not is_index(tx.change.text("MEMORY.md") or ""):
+            tx.change.write(STORE_FILE, 'layout = "claude"\n')
         return outcome

@@ -1,4 +1,14 @@
-"""memOrb: one `memorbs/` folder in any vault. The whole vault is read; only that folder is written."""
+"""The `memorb` layout: a `memorbs/` folder in any vault. memfold reads the whole vault, and writes only that folder.
+
+The code uses the convention's own terms:
+
+- An orb is a note. A new one, called a capture, waits in OrbTrack (the inbox) until triage files it.
+- An entity is a person, an organisation or a project. Each kind has a folder under Long-Term, called its shelf.
+- An island is a folder for a lasting interest or responsibility. Its map of contents (MOC) links to its notes.
+- A bundle is a folder that holds an orb of the same name and that orb's attachments.
+- The journal is the log, and the Dump is the archive.
+- The dream is a monthly review. It writes Core orbs (formative events) and Belief orbs (principles).
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -19,9 +29,9 @@ class Memorb(Layout):
     precedence = 10
     extra_commands = ("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream")
     remember_wording = (
-        "Capture one event: what happened, what was decided, who committed to what. Not secrets. Add a lasting fact"
-        " about the user to the note `identity` with edit, and how they want you to work to `persona`.",
-        "The event, complete by itself, with absolute dates",
+        "Save one event: what happened, what was decided, who committed to what. No secrets. Use edit to add lasting"
+        " facts about the user to the note `identity`, and how they want you to work to `persona`.",
+        "The event, self-contained, with absolute dates",
     )
     marker_names = ("memorbs",)
     reading = ReadingRules(
@@ -30,7 +40,7 @@ class Memorb(Layout):
         titles=("name", "opening-heading"),
         minor_folders=("templates", "_templates"),
         archive=r"memorbs/Dump/",
-        # An island's folder is no bundle, though a section may share its name.
+        # An island's folder is not a bundle, even if one of its notes has the same name.
         bundles=r"memorbs/(?!Islands/[^/]+/[^/]+$)",
         headings_name=True,
     )
@@ -54,7 +64,7 @@ class Memorb(Layout):
         return [root / "memorbs"]
 
     def reach(self, root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Reach:
-        # A template's placeholders are not YAML, and say nothing.
+        # Templates are skipped: their placeholders are not valid YAML, and they have no content.
         suffixes = (".txt", ".pdf") if find_spec("pypdf") else (".txt",)
         return Reach(never=("memorbs/Templates/",), attachments_in="memorbs/", attachment_suffixes=suffixes)
 

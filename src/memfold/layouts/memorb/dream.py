@@ -1,4 +1,4 @@
-"""The monthly dream: gather the period, then write what the caller made of it and start a new journal."""
+"""The dream, memOrb's monthly review: gather the month's notes, apply the caller's plan, and rotate the journal."""
 
 import datetime
 from collections.abc import Callable
@@ -11,10 +11,17 @@ from memfold.layout import naming
 from memfold.layout.planner import Fields
 from memfold.layouts.memorb import islands, journal, places, wording
 from memfold.layouts.memorb.moves import archive
-from memfold.layouts.memorb.pages import add_to_journal, create_page, free_path, is_taken, orbs_in, page_sections, say
-from memfold.layouts.memorb.wording import Words
+from memfold.layouts.memorb.pages import (
+    add_to_journal,
+    create_page,
+    free_path,
+    is_taken,
+    localise,
+    orbs_in,
+    render_sections,
+)
+from memfold.layouts.memorb.wording import Phrase
 from memfold.markdown import body_edit
-from memfold.markdown import body_edit as sections
 from memfold.markdown.links import Link, possible_targets
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
@@ -37,7 +44,7 @@ class Core(Part):
 
 
 class Belief(Part):
-    """One sentence in the first person. Its sources are orbs: by id, or by the title of a Core in this plan."""
+    """One sentence in the first person. Each source is an orb's id, or the title of a Core orb in this plan."""
 
     title: Line
     statement: Text
@@ -65,7 +72,7 @@ class IslandState(Part):
 
 
 class Dream(Part):
-    """Every list may be empty: the journal is rotated all the same."""
+    """Any list may be empty. The journal is rotated in any case."""
 
     basis: str
     summary: Line | None = None
@@ -76,15 +83,17 @@ class Dream(Part):
     islands: list[IslandState] = []
 
 
-class Material(NamedTuple):
+class Inputs(NamedTuple):
+    """What the caller reads to make a plan. `basis` is a hash of all of it."""
+
     basis: str
     since: str | None
     events: list[journal.Event]
-    # The pages to read, by what they are.
+    # The pages to read, by kind.
     pages: dict[str, list[Note]]
 
 
-def gather(view: StoreView) -> Material:
+def gather(view: StoreView) -> Inputs:
     text = view.files.text(journal.PATH) or ""
     resolver = view.resolver()
     named = (resolver.resolve(journal.PATH, Link(target, "wiki", 0, 0)).path for target in possible_targets(text))
@@ -98,51 +107,56 @@ def gather(view: StoreView) -> Material:
     }
     pages = {kind: [view.files.note(path) for path in each] for kind, each in paths.items()}
     versions = [(note.path, view.planner.hash_of(note)) for notes in pages.values() for note in notes]
-    return Material(basis_of([*versions, (journal.PATH, text)]), journal.began(text), journal.events_in(text), pages)
+    return Inputs(basis_of([*versions, (journal.PATH, text)]), journal.start_date(text), journal.events_in(text), pages)
 
 
-def carry_out(tx: Transaction, dream: Dream, find: Callable[[str], str]) -> Outcome:
+def apply_plan(tx: Transaction, dream: Dream, find: Callable[[str], str]) -> Outcome:
+    """Apply a plan, unless the files have changed since it was made. `find` returns the path for a note's name."""
     require_basis(dream.basis, gather(tx).basis)
-    made: dict[str, str] = {}
+    created: dict[str, str] = {}
 
-    def orb(name: str, *folders: str) -> str:
-        path = made.get(name_key(name)) or find(name)
+    def find_in(name: str, *folders: str) -> str:
+        path = created.get(name_key(name)) or find(name)
         if not places.is_in(path, *folders):
             raise MemfoldError(
-                "bad-plan", f"`{name}` is {path}, which is not in {' or '.join(folders)}. Name one there."
+                "bad-plan", f"`{name}` is {path}, which is not in {' or '.join(folders)}. Name an orb from there."
             )
         return path
 
     def sources(names: list[str]) -> list[str]:
-        homes = (places.CORE, places.BELIEF, places.ORBTRACK, places.LONG_TERM, places.ISLANDS, places.DUMP)
-        return [places.link(orb(name, *homes)) for name in names]
+        folders = (places.CORE, places.BELIEF, places.ORBTRACK, places.LONG_TERM, places.ISLANDS, places.DUMP)
+        return [places.link(find_in(name, *folders)) for name in names]
 
     for core in dream.core:
-        made[name_key(core.title)] = _write_core(tx, core)
+        created[name_key(core.title)] = _write_core(tx, core)
     for belief in dream.beliefs:
-        made[name_key(belief.title)] = _write_belief(tx, belief, list(dict.fromkeys(sources(belief.derived_from))))
+        created[name_key(belief.title)] = _write_belief(tx, belief, list(dict.fromkeys(sources(belief.derived_from))))
     for revision in dream.revise:
-        _revise(tx, tx.change.note(orb(revision.id, places.BELIEF)), revision, sources(revision.derived_from))
+        _revise(tx, tx.change.note(find_in(revision.id, places.BELIEF)), revision, sources(revision.derived_from))
     for island in dream.islands:
         moc = islands.find_one(tx, island.island)
         text = tx.change.text(moc) or ""
-        if "\n" in (former := sections.text_under(text, wording.STATE.pattern)):
-            warn(
-                "text-replaced", f"this replaced all of the current state of {island.island}: “{shorten(former, 300)}”"
-            )
-        tx.change.write(moc, sections.replace_under(text, island.state, wording.STATE.pattern, say(tx, wording.STATE)))
-    retired = [(orb(each.id, places.BELIEF), orb(each.replaced_by, places.BELIEF)) for each in dream.retire]
+        if "\n" in (former := body_edit.text_under(text, wording.STATE.pattern)):
+            warn("text-replaced", f"this replaced the whole current state of {island.island}: “{shorten(former, 300)}”")
+        tx.change.write(
+            moc, body_edit.replace_under(text, island.state, wording.STATE.pattern, localise(tx, wording.STATE))
+        )
+    retired = [(find_in(each.id, places.BELIEF), find_in(each.replaced_by, places.BELIEF)) for each in dream.retire]
     for old, new in retired:
         if old == new:
-            raise MemfoldError("bad-plan", f"{old} cannot replace itself. Name the Belief that takes its place.")
+            raise MemfoldError("bad-plan", f"{old} cannot replace itself. Name the Belief that replaces it.")
         tx.change.write(old, body_edit.append(tx.change.text(old) or "", f"狀態：已被 {places.link(new)} 取代"))
     for old in dict(retired):
         archive(tx, tx.change.note(old))
     changed = [edit.path for edit in tx.change.edits if edit.content is not None and not edit.shared]
-    old_journal = _rotate(tx)
+    old_journal = _rotate_journal(tx)
     counts = f"Core +{len(dream.core)}, Belief +{len(dream.beliefs)}, ~{len(dream.revise)}, -{len(dream.retire)}"
     add_to_journal(
-        tx, "dream", dream.summary or say(tx, Words("每月回顧", "Monthly review")), [*changed, old_journal], counts
+        tx,
+        "dream",
+        dream.summary or localise(tx, Phrase("每月回顧", "Monthly review")),
+        [*changed, old_journal],
+        counts,
     )
     return Outcome(old_journal, "dreamed")
 
@@ -156,7 +170,7 @@ def _write_core(tx: Transaction, core: Core) -> str:
         "orb_type": "core",
         "orb_emotions": emotions,
     }
-    create_page(tx, path, fields, page_sections(tx, "core", [core.context, core.impact]))
+    create_page(tx, path, fields, render_sections(tx, "core", [core.context, core.impact]))
     islands.add_link(tx, moc, path, core.title, wording.CORES)
     return path
 
@@ -164,7 +178,7 @@ def _write_core(tx: Transaction, core: Core) -> str:
 def _write_belief(tx: Transaction, belief: Belief, sources: list[str]) -> str:
     path = f"{places.BELIEF}/{naming.Pattern().stem(belief.title)}.md"
     if len(sources) < 2:
-        raise MemfoldError("bad-plan", f"`{belief.title}` names one orb twice. A Belief needs two different sources.")
+        raise MemfoldError("bad-plan", f"`{belief.title}` has one source twice. A Belief needs two different sources.")
     if is_taken(tx, path):
         raise MemfoldError("exists", f"{path} already exists. Put it under `revise`, or choose another title.")
     fields: Fields = {
@@ -173,7 +187,7 @@ def _write_belief(tx: Transaction, belief: Belief, sources: list[str]) -> str:
         "orb_type": "belief",
         "derived_from": sources,
     }
-    return create_page(tx, path, fields, page_sections(tx, "belief", [belief.statement, belief.evidence]))
+    return create_page(tx, path, fields, render_sections(tx, "belief", [belief.statement, belief.evidence]))
 
 
 def _revise(tx: Transaction, belief: Note, revision: Revision, sources: list[str]) -> None:
@@ -181,23 +195,28 @@ def _revise(tx: Transaction, belief: Note, revision: Revision, sources: list[str
     known = belief.header.texts("derived_from")
     text = tx.with_fields(belief, {"derived_from": list(dict.fromkeys([*known, *sources]))} if sources else {})
     if revision.statement:
-        former, gap, rest = sections.text_under(text, statement.pattern).replace("\r\n", "\n").partition("\n\n")
-        text = sections.replace_under(text, revision.statement + gap + rest, statement.pattern, say(tx, statement))
-        revision.note += f" ({say(tx, Words('原為', 'it was'))}: {former})" if former else ""
+        former, gap, rest = body_edit.text_under(text, statement.pattern).replace("\r\n", "\n").partition("\n\n")
+        text = body_edit.replace_under(
+            text, revision.statement + gap + rest, statement.pattern, localise(tx, statement)
+        )
+        revision.note += f" ({localise(tx, Phrase('原為', 'it was'))}: {former})" if former else ""
     note = f"- {tx.today}: {' '.join(revision.note.split())}"
-    tx.change.write(belief.path, sections.append_under(text, note, evolution.pattern, title=say(tx, evolution)))
+    tx.change.write(belief.path, body_edit.append_under(text, note, evolution.pattern, title=localise(tx, evolution)))
 
 
-def _rotate(tx: Transaction) -> str:
-    """The archive is named for the month in which the journal began. If it exists, the newer events go on top."""
+def _rotate_journal(tx: Transaction) -> str:
+    """Archive the journal and start a new one. Return the path of the archive file.
+
+    That file is named for the month in which the journal began. If it exists, the newer events go at its top.
+    """
     text = tx.change.text(journal.PATH) or journal.blank(tx.today)
-    archive = f"{places.ROOT}/log/{(journal.began(text) or tx.today.isoformat())[:7]}.md"
-    if earlier := tx.change.text(archive):
+    path = f"{places.ROOT}/log/{(journal.start_date(text) or tx.today.isoformat())[:7]}.md"
+    if earlier := tx.change.text(path):
         newer = (
             text.removeprefix("\ufeff").partition("\n")[2].strip() if text.lstrip("\ufeff").startswith("# ") else text
         )
-        text = journal.with_on_top(earlier, newer) if newer else earlier
-    # Not shared: a rotation can be undone only while nothing has been added to the new journal.
-    tx.change.write(archive, text)
+        text = journal.prepend_events(earlier, newer) if newer else earlier
+    # Not marked as shared, so that `undo` refuses once anything has been added to the new journal.
+    tx.change.write(path, text)
     tx.change.write(journal.PATH, journal.blank(tx.today), shared=True)
-    return archive
+    return path

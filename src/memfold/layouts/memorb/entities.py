@@ -1,4 +1,4 @@
-"""People, organisations and projects. Each has one page for good, under however many names it is known."""
+"""Find and update the pages of people, organisations and projects. Each has one page, whatever names it has."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -16,12 +16,12 @@ from memfold.layouts.memorb.pages import (
     create_page,
     free_path,
     is_taken,
-    page_sections,
-    say,
+    localise,
+    render_sections,
     with_updated_date,
 )
 from memfold.layouts.memorb.places import script_key
-from memfold.layouts.memorb.wording import Words
+from memfold.layouts.memorb.wording import Phrase
 from memfold.markdown import body_edit
 from memfold.markdown.links import possible_targets
 from memfold.markdown.names import fold_case, folder_of, note_id, stem_of
@@ -31,11 +31,11 @@ from memfold.storage.change import hash_of
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 
-_NAMES = (NameKind.STEM, NameKind.NAME, NameKind.TITLE, NameKind.ALIAS)
+_NAME_KINDS = (NameKind.STEM, NameKind.NAME, NameKind.TITLE, NameKind.ALIAS)
 
 
-class Card(NamedTuple):
-    """What is known of an entity. Nothing here is required but the name."""
+class Details(NamedTuple):
+    """What the caller knows about an entity. Only the name is required."""
 
     name: str
     kind: str | None = None
@@ -55,13 +55,18 @@ def checked_kind(kind: str | None) -> str | None:
 
 
 def find(view: StoreView, name: str, kind: str | None = None) -> list[str]:
-    """The pages that go by `name` in any way: file stem, name, title, heading or alias.
+    """Return the entity pages whose file name, name, title, heading or alias is `name`.
 
-    Failing those, the pages that have it in the other Chinese script.
+    If there are none, try the name in the other Chinese script.
     """
     tables = view.tables
     spellings = dict.fromkeys([name, places.pascal_case(name)])
-    found = [row for spelling in spellings for way in (NameKind.PATH, *_NAMES) for row in tables.named(spelling, [way])]
+    found = [
+        row
+        for spelling in spellings
+        for name_kind in (NameKind.PATH, *_NAME_KINDS)
+        for row in tables.named(spelling, [name_kind])
+    ]
 
     def of_kind(paths: Iterable[str]) -> list[str]:
         return [path for path in dict.fromkeys(paths) if places.kind_of(path) and kind in (None, places.kind_of(path))]
@@ -76,7 +81,7 @@ def find_one(view: StoreView, name: str, kind: str | None = None) -> str:
     found = find(view, name, kind)
     if not found:
         raise MemfoldError(
-            "not-found", f"no entity is called `{name}`. Make it with `memfold orb entity NAME --kind KIND`."
+            "not-found", f"no entity is called `{name}`. Create it with `memfold orb entity NAME --kind KIND`."
         )
     return _only(found, name)
 
@@ -84,12 +89,12 @@ def find_one(view: StoreView, name: str, kind: str | None = None) -> str:
 def _only(found: list[str], name: str) -> str:
     if found[1:]:
         ids = some_of([note_id(path) for path in found])
-        raise MemfoldError("ambiguous", f"`{name}` names several entities: {ids}. Give one's id, or --kind or --org.")
+        raise MemfoldError("ambiguous", f"`{name}` matches several entities: {ids}. Give an id, or --kind or --org.")
     return found[0]
 
 
 def _company_of(person: Note) -> str:
-    """The header's or, on a page that has none, the first organisation that its text links to."""
+    """Return the `company` field or, if the page has none, the first organisation that it links to."""
     linked = (link.target for link in person.links if places.is_in(link.target, places.SHELVES["org"]))
     return (person.field("company") or "") if "company" in person.header.fields else next(linked, "")
 
@@ -100,111 +105,113 @@ def _works_at(person: Note, org: str) -> bool:
     return script_key(stem_of(org)) in map(script_key, names)
 
 
-def file_card(tx: Transaction, card: Card, *, namesake: bool) -> Outcome:
-    """Find the entity and add to it what is new, or make it."""
-    card = card._replace(kind=checked_kind(card.kind), emotions=places.checked_emotions(card.emotions))
-    found = find(tx, card.name, card.kind)
-    if card.org and (people := [path for path in found if places.kind_of(path) == "person"]):
-        card, found = card._replace(kind="person"), people
-    kind = card.kind or (places.kind_of(_only(found, card.name)) if found else None)
+def save_entity(tx: Transaction, details: Details, *, namesake: bool) -> Outcome:
+    """Add new details to an entity's page, creating the page if needed."""
+    details = details._replace(kind=checked_kind(details.kind), emotions=places.checked_emotions(details.emotions))
+    found = find(tx, details.name, details.kind)
+    if details.org and (people := [path for path in found if places.kind_of(path) == "person"]):
+        details, found = details._replace(kind="person"), people
+    kind = details.kind or (places.kind_of(_only(found, details.name)) if found else None)
     if not kind:
-        for row in tx.tables.named(card.name, _NAMES):
+        for row in tx.tables.named(details.name, _NAME_KINDS):
             if row.retired:
                 raise MemfoldError(
-                    "archived", f"`{row.id}` is archived. To restore it, `memfold move` it back to its shelf."
+                    "archived", f"`{row.id}` is archived. Move it back to its shelf with `memfold move`."
                 )
-        message = f"no entity is called `{card.name}`. To make it, add --kind: {', '.join(places.SHELVES)}."
+        message = f"no entity is called `{details.name}`. To create it, add --kind: {', '.join(places.SHELVES)}."
         raise MemfoldError("not-found", message)
-    if kind != "person" and (card.org or card.role or card.email):
+    if kind != "person" and (details.org or details.role or details.email):
         raise UsageError("bad-usage", "--org, --role and --email describe a person. An organisation takes --domain.")
-    if card.domains and kind != "org" and not card.org:
-        raise UsageError("bad-usage", "--domain belongs to an organisation. Name it, or give --org.")
-    org = _organisation(tx, card) if card.org else None
-    found = _among_namesakes(tx, card, found, org, namesake=namesake)
-    path = found[0] if found else _create(tx, card, kind, org)
-    _add_details(tx, path, card if kind == "org" else card._replace(domains=()), org, is_new=not found)
-    if card.scan:
-        path = bundles.attach(tx, tx.change.note(path), card.scan, _scan_name(tx, path, card.scan))
+    if details.domains and kind != "org" and not details.org:
+        raise UsageError("bad-usage", "--domain describes an organisation. Name one, or give --org.")
+    org = _find_or_create_org(tx, details) if details.org else None
+    found = _choose_among_namesakes(tx, details, found, org, namesake=namesake)
+    path = found[0] if found else _create(tx, details, kind, org)
+    _add_details(tx, path, details if kind == "org" else details._replace(domains=()), org, is_new=not found)
+    if details.scan:
+        path = bundles.attach(tx, tx.change.note(path), details.scan, _scan_name(tx, path, details.scan))
     pages = [edit.path for edit in tx.change.edits if edit.content is not None and places.kind_of(edit.path)]
     if not tx.change.edits:
         return Outcome(path, "found")
-    remark = Words("更新頁面", "updated the page") if found else Words("建立頁面", "made the page")
-    add_to_journal(tx, "ingest", card.name, [path, *pages], say(tx, remark))
+    remark = Phrase("更新頁面", "updated the page") if found else Phrase("建立頁面", "made the page")
+    add_to_journal(tx, "ingest", details.name, [path, *pages], localise(tx, remark))
     return Outcome(path, "updated" if found else "created")
 
 
 def _scan_name(view: StoreView, page: str, scan: Path) -> str:
-    """The first that is free, or that this very scan has already."""
+    """Return the first file name that is free, or that this same scan already has."""
     own = hash_of(scan) if scan.is_file() else None
     names = (stem + scan.suffix.lower() for stem in naming.Pattern("_").numbered(f"{stem_of(page)}_card"))
     folder = folder_of(page)
     return next(name for name in names if hash_of(view.scope.locate(f"{folder}/{name}")) in (None, own))
 
 
-def _among_namesakes(view: StoreView, card: Card, found: list[str], org: str | None, *, namesake: bool) -> list[str]:
-    """The one page that is meant, or none if a new one is."""
+def _choose_among_namesakes(
+    view: StoreView, details: Details, found: list[str], org: str | None, *, namesake: bool
+) -> list[str]:
+    """Return the one page that the details refer to, or an empty list if a new page is needed."""
     people = [view.files.note(path) for path in found] if org else []
     colleagues = [person.path for person in people if org and _works_at(person, org)]
     if colleagues:
-        return [_only(colleagues, card.name)]
+        return [_only(colleagues, details.name)]
     if namesake or not found:
         return []
-    _only(found, card.name)
+    _only(found, details.name)  # refuses if there are several
     if people and (company := _company_of(people[0])):
         message = (
             f"`{people[0].id}` has that name, and works at {company}. For another person, pass --namesake;"
-            " for a new job, `memfold edit --set company=null` first."
+            " for a new job, first run `memfold edit --set company=null`."
         )
         raise MemfoldError("namesake", message)
     return found
 
 
-def _organisation(tx: Transaction, person: Card) -> str:
+def _find_or_create_org(tx: Transaction, person: Details) -> str:
     name = str(person.org)
     found = find(tx, name, "org")
-    org = Card(name, "org", domains=person.domains)
+    org = Details(name, "org", domains=person.domains)
     path = _only(found, name) if found else _create(tx, org, "org", None)
     _add_details(tx, path, org, None, is_new=not found)
     return path
 
 
-def _create(tx: Transaction, card: Card, kind: str, org: str | None) -> str:
-    shelf, stem = places.SHELVES[kind], places.pascal_case(card.name)
-    if org and (is_taken(tx, f"{shelf}/{stem}.md") or find(tx, card.name, kind)):
+def _create(tx: Transaction, details: Details, kind: str, org: str | None) -> str:
+    shelf, stem = places.SHELVES[kind], places.pascal_case(details.name)
+    if org and (is_taken(tx, f"{shelf}/{stem}.md") or find(tx, details.name, kind)):
         stem = f"{stem}-{stem_of(org)}"
-    archived = [row.id for row in tx.tables.named(card.name, _NAMES) if row.retired]
+    archived = [row.id for row in tx.tables.named(details.name, _NAME_KINDS) if row.retired]
     if archived:
-        warn("earlier-namesake", f"{some_of(archived)} had this name, and is archived. A new page was made.")
+        warn("earlier-namesake", f"{some_of(archived)} has this name but is archived, so a new page was created.")
     today = tx.today.isoformat()
-    fields: Fields = {"title": card.name, "name": card.name, "type": kind, "tags": [kind], "status": "active"}
+    fields: Fields = {"title": details.name, "name": details.name, "type": kind, "tags": [kind], "status": "active"}
     if kind == "org":
         fields["domain"] = []
-    path = create_page(tx, free_path(tx, shelf, stem), fields, page_sections(tx, kind))
+    path = create_page(tx, free_path(tx, shelf, stem), fields, render_sections(tx, kind))
     blank = {"person": ("company", "role"), "org": ("industry",), "project": ("target_date",)}[kind]
     tx.set_fields(path, {**dict.fromkeys(blank), **recall_counts.DEFAULTS, "created": today, "updated": today})
     return path
 
 
-def _add_details(tx: Transaction, path: str, card: Card, org: str | None, *, is_new: bool) -> None:
+def _add_details(tx: Transaction, path: str, details: Details, org: str | None, *, is_new: bool) -> None:
     page = tx.change.note(path)
     lists = {
-        "aliases": (page.aliases, [*([card.name] if is_new else []), *card.aliases]),
-        "orb_emotions": (page.header.texts("orb_emotions"), card.emotions),
-        "domain": (page.header.texts("domain"), [domain_of(domain) for domain in card.domains]),
+        "aliases": (page.aliases, [*([details.name] if is_new else []), *details.aliases]),
+        "orb_emotions": (page.header.texts("orb_emotions"), details.emotions),
+        "domain": (page.header.texts("domain"), [domain_of(domain) for domain in details.domains]),
     }
     fields: Fields = {}
     for key, (known, given) in lists.items():
         if added := [each for each in dict.fromkeys(given) if fold_case(each) not in map(fold_case, known)]:
             fields[key] = [*known, *added]
-    for alias in card.aliases:
+    for alias in details.aliases:
         if others := [other for other in find(tx, alias, places.kind_of(path)) if other != path]:
-            warn("shared-alias", f"`{alias}` also names {some_of([note_id(other) for other in others])}.")
+            warn("shared-alias", f"`{alias}` is also a name of {some_of([note_id(other) for other in others])}.")
     if org and not _works_at(page, org):
         fields["company"] = places.link(org, tx.change.note(org).field("name") or stem_of(org))
-    text = tx.with_fields(page, fields | ({"role": card.role} if card.role else {}))
-    if card.email and fold_case(card.email) not in fold_case(text):
+    text = tx.with_fields(page, fields | ({"role": details.role} if details.role else {}))
+    if details.email and fold_case(details.email) not in fold_case(text):
         text = body_edit.append_under(
-            text, f"- {say(tx, wording.EMAIL)}: {card.email}", wording.SECTIONS["person"][0].pattern
+            text, f"- {localise(tx, wording.EMAIL)}: {details.email}", wording.SECTIONS["person"][0].pattern
         )
     if text != page.text:
         tx.change.write(path, with_updated_date(tx, page, text))
@@ -215,7 +222,7 @@ def domain_of(address: str) -> str:
 
 
 def people_at(view: StoreView, address: str) -> list[str]:
-    """Those whose organisation has this domain, and those who have an address there."""
+    """Return the people whose organisation has this e-mail domain, or who have an address at it."""
     domain = domain_of(address)
 
     def pages(kind: str) -> list[Note]:

@@ -1,4 +1,4 @@
-"""The glossary's table. `recall` reads it for every query, so this needs no parser."""
+"""Read and edit the glossary's table. `recall` reads it for every query, so this does not use the Markdown parser."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from memfold.markdown.text import Lines, one_line
 PATH = "memorbs/HQ/glossary.md"
 TABLE = "| Term | Definition | Aliases | Related Entity |\n| --- | --- | --- | --- |\n"
 
-# People write a wikilink's bar unescaped, so a link is one piece of a cell.
+# People leave the `|` in a wikilink unescaped, so it must not end the cell.
 _CELL = re.compile(r"\|((?:\[\[[^\[\]]*\]\]|\\.|[^|\\])*+)(?=\|)")
 
 
@@ -31,7 +31,7 @@ def _cells(line: str) -> list[str]:
     return _CELL.findall(line.strip().removesuffix("|") + "|") if line.lstrip().startswith("|") else []
 
 
-def _is_rule(line: str) -> bool:
+def _is_separator_row(line: str) -> bool:
     return bool(re.fullmatch(r"[\s|:-]+", line)) and "-" in line and "|" in line
 
 
@@ -40,16 +40,16 @@ def terms_in(text: str) -> list[Term]:
     terms = []
     for number, line in enumerate(lines[:-1]):
         cells = [re.sub(r"\\([|\\])", r"\1", cell.strip()) for cell in _cells(line)]
-        if cells and cells[0] and not _is_rule(line) and not _is_rule(lines[number + 1]):
+        if cells and cells[0] and not _is_separator_row(line) and not _is_separator_row(lines[number + 1]):
             term, definition, aliases, entity = [*cells, "", "", ""][:4]
             names = [name.strip() for name in re.split("[,，、;]", aliases) if name.strip(" -—")]
             terms.append(Term(term.strip("*`"), definition, names, entity, number))
     return terms
 
 
-def named(terms: Sequence[Term], name: str) -> list[Term]:
-    """By term, else by alias; and in the name's own Chinese script, else in the other."""
-    for fold in (fold_case, folded):
+def find(terms: Sequence[Term], name: str) -> list[Term]:
+    """Look a name up as a term, and then as an alias. If neither matches, try the other Chinese script."""
+    for fold in (fold_case, normalise):
         wanted = fold(one_line(name))
         exact = [term for term in terms if fold(term.term) == wanted]
         if found := exact or [term for term in terms if wanted in map(fold, term.aliases)]:
@@ -57,27 +57,29 @@ def named(terms: Sequence[Term], name: str) -> list[Term]:
     return []
 
 
-def folded(text: str) -> str:
+def normalise(text: str) -> str:
     return simplified(fold_case(text))
 
 
 def mentions(text: str, name: str) -> bool:
-    """Whether `text`, which is `folded`, has `name` as a whole word. Chinese has no spaces to go by."""
-    name = fold_case(name) if text.isascii() else folded(name)  # the converter is slow to load
+    """Tell whether normalised `text` has `name` as a whole word. Chinese has no spaces, so any occurrence counts."""
+    name = fold_case(name) if text.isascii() else normalise(name)  # the Chinese tables are slow to load
     return len(name) > 1 and name in text and bool(re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", text))
 
 
 def expand(query: str, text: str) -> list[str]:
-    """The other names of each term that the query mentions."""
-    asked = folded(query)
-    return [name for term in terms_in(text) if any(mentions(asked, name) for name in term.names) for name in term.names]
+    """Return all names of each term that the query mentions. `text` is the glossary."""
+    normalised = normalise(query)
+    return [
+        name for term in terms_in(text) if any(mentions(normalised, name) for name in term.names) for name in term.names
+    ]
 
 
 def with_term(
     text: str, old: Term | None, term: str, definition: str | None, aliases: Sequence[str], entity: str | None
 ) -> str:
-    """Add a row, or change the given cells of one. Its other cells keep their bytes."""
-    lines = Lines(text if any(map(_is_rule, text.splitlines())) else f"{text.rstrip()}\n\n{TABLE}".lstrip())
+    """Return the glossary with a new row, or with the given cells of the row `old` changed."""
+    lines = Lines(text if any(map(_is_separator_row, text.splitlines())) else f"{text.rstrip()}\n\n{TABLE}".lstrip())
     cells = _cells(lines[old.line]) if old else [_cell(term)]
     cells += [" "] * (4 - len(cells))
     known = old.aliases if old else []

@@ -1,4 +1,4 @@
-"""The journal: one entry for each meaningful event, newest first. Its labels are Chinese in every vault."""
+"""Read and write the journal, which lists events newest first. Its field labels are in Chinese in every vault."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -15,12 +15,12 @@ Kind = Literal["ingest", "triage", "decision", "archive", "island", "dream"]
 KINDS: tuple[str, ...] = get_args(Kind)
 
 _HEADING = re.compile(r"^## .*", re.MULTILINE)
-# Older journals have no time of day, and any word for a kind.
-_FORM = re.compile(r"## \[(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d))?\] +(\S+) *\| *(.*?)\s*")
+# Older journals have no time of day, and allow any word as the kind.
+_EVENT_HEADING = re.compile(r"## \[(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d))?\] +(\S+) *\| *(.*?)\s*")
 
 
 class Event(NamedTuple):
-    """A heading that is not in the journal's form has no `day`."""
+    """A section of the journal. `day` is None if its heading is not in the expected form."""
 
     day: str | None
     time: str | None
@@ -39,14 +39,14 @@ def events_in(text: str) -> list[Event]:
     headings = list(_HEADING.finditer(text))
     events = []
     for heading, end in zip(headings, [*(each.start() for each in headings[1:]), len(text)], strict=False):
-        form = _FORM.fullmatch(heading[0])
-        day, time, kind, title = form.groups() if form else (None, None, "", heading[0][3:].strip())
+        parsed = _EVENT_HEADING.fullmatch(heading[0])
+        day, time, kind, title = parsed.groups() if parsed else (None, None, "", heading[0][3:].strip())
         events.append(Event(day, time, kind, title, text[heading.end() : end].strip(), heading.start(), end))
     return events
 
 
-def began(text: str) -> str | None:
-    """The day that the header gives, or else that of the oldest event."""
+def start_date(text: str) -> str | None:
+    """Return the date in the journal's title or, if it has none, the date of the oldest event."""
     stated = re.search(r"^\W*# .*since (\d{4}-\d\d-\d\d)", text, re.MULTILINE)
     return stated[1] if stated else min((event.day for event in events_in(text) if event.day), default=None)
 
@@ -60,7 +60,7 @@ def render(moment: datetime, kind: Kind, title: str, pages: Sequence[str], remar
     return f"{heading}\n- 影響頁面：{links}\n- 操作註記：{line(remark, 300)}\n"
 
 
-def with_on_top(text: str, events: str) -> str:
+def prepend_events(text: str, events: str) -> str:
     newline = newline_of(text)
     if first := _HEADING.search(text):
         return text[: first.start()] + with_newline(f"{events.rstrip()}\n\n", newline) + text[first.start() :]
@@ -68,8 +68,8 @@ def with_on_top(text: str, events: str) -> str:
     return text + with_newline(f"{gap}{events.rstrip()}\n", newline)
 
 
-def without(text: str, is_purged: Callable[[str], bool]) -> str:
-    """Return the journal without the events that have such a line."""
+def without_events(text: str, is_purged: Callable[[str], bool]) -> str:
+    """Return the journal without the events that have a line for which `is_purged` returns true."""
     for event in reversed(events_in(text)):
         if any(map(is_purged, event.text.splitlines())):
             kept = text[: event.start] + text[event.end :]

@@ -7,19 +7,20 @@ from memfold.layouts.memorb import places
 from memfold.layouts.memorb.pages import free_path, is_taken
 from memfold.markdown.names import folder_of, note_id, stem_of, without_suffix
 from memfold.markdown.note import Note
-from memfold.notes import forget as forgetting
-from memfold.notes import move as moving
+from memfold.notes.forget import drop_pointers
+from memfold.notes.move import relocate
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
 
 
 def owner_of(view: StoreView, path: str) -> str | None:
+    """Return the orb that a file is attached to, or None if it is not an attachment."""
     return next(filter(view.files.exists, view.reading.owners_of(path)), None)
 
 
 def moves_for(tx: Transaction, path: str, new: str) -> dict[str, str]:
-    """A bundle moves whole, and its folder keeps the name of its orb."""
-    if stem_of(path) == places.MOC:  # and so does an island
+    """Return every file that moves with an orb, and its new path. A bundle's folder is renamed with its orb."""
+    if stem_of(path) == places.MOC:  # moving an island's map moves the island
         name = stem_of(folder_of(new)) if stem_of(new) == places.MOC else stem_of(new)
         if tx.change.exists(f"{places.ISLANDS}/{name}"):
             raise MemfoldError("exists", f"the island `{name}` already exists. Choose another name.")
@@ -34,6 +35,7 @@ def moves_for(tx: Transaction, path: str, new: str) -> dict[str, str]:
 
 
 def folder_moves(tx: Transaction, old: str, new: str) -> dict[str, str]:
+    """Return the new path of every file in a folder, and mark its folders for removal."""
     if places.is_in(new, old):
         raise MemfoldError("bad-name", f"{old} cannot be moved into itself. Choose another place.")
     moves: dict[str, str] = {}
@@ -47,28 +49,28 @@ def folder_moves(tx: Transaction, old: str, new: str) -> dict[str, str]:
 
 
 def require_movable(view: StoreView, note: Note) -> None:
-    if note.path in places.FIXED:
+    if note.path in places.STARTUP_PAGES:
         raise MemfoldError(
-            "reserved", f"{note.path} is read at every start, and must stay. Change it with `memfold edit`."
+            "reserved", f"{note.path} is a start-up file, so it must stay where it is. Change it with `memfold edit`."
         )
     if owner := owner_of(view, note.path):
         raise MemfoldError(
-            "attachment", f"{note.path} is an attachment, and goes where its orb goes. Name `{note_id(owner)}`."
+            "attachment", f"{note.path} is an attachment, so it moves with its orb. Name `{note_id(owner)}`."
         )
 
 
 def archive(tx: Transaction, note: Note) -> str:
-    """Move an orb, a bundle or a whole island to the Dump, under the name of its shelf."""
+    """Move an orb, a bundle or an island to the Dump, into a folder named after its own. Return its new path."""
     require_movable(tx, note)
     if places.is_in(note.path, places.DUMP):
-        raise MemfoldError("archived", f"`{note.id}` is already archived. Only --purge deletes it.")
+        raise MemfoldError("archived", f"`{note.id}` is already archived. To delete it, pass --purge.")
     is_island = note.stem == places.MOC
     if is_island:
-        forgetting.drop_pointers(tx, note.path, [places.IDENTITY])
+        drop_pointers(tx, note.path, [places.IDENTITY])
     home = places.ISLANDS if places.is_in(note.path, places.ISLANDS) else places.home_of(note.path)
     new = free_path(tx, f"{places.DUMP}/{stem_of(home)}", stem_of(folder_of(note.path)) if is_island else note.stem)
     moves = folder_moves(tx, folder_of(note.path), note_id(new)) if is_island else moves_for(tx, note.path, new)
-    moving.relocate(tx, moves, in_full=True)
+    relocate(tx, moves, full_paths=True)
     path = moves[note.path]
     tx.set_fields(path, {"status": "archived", "archived_at": tx.today.isoformat()})
     return path

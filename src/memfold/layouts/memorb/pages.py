@@ -1,4 +1,4 @@
-"""Create a vault's pages and journal entries, in its own language and from its own templates."""
+"""Create pages and journal entries, using the vault's language and templates."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from memfold.catalog.tables import Tables
 from memfold.layout import naming
 from memfold.layouts.memorb import journal, places, wording
-from memfold.layouts.memorb.wording import Words
+from memfold.layouts.memorb.wording import Phrase
 from memfold.markdown.header import Value, render_header
 from memfold.markdown.header_edit import set_field
 from memfold.markdown.names import note_id
@@ -24,17 +24,20 @@ def language_of(view: StoreView) -> str:
     return "en" if headings and not has_chinese else "zh"
 
 
-def say(view: StoreView, words: Words, language: str | None = None) -> str:
-    return words.zh if (language or language_of(view)) == "zh" else words.en
+def localise(view: StoreView, phrase: Phrase, language: str | None = None) -> str:
+    """Return a phrase in `language` or, by default, in the vault's language."""
+    return phrase.zh if (language or language_of(view)) == "zh" else phrase.en
 
 
-def page_sections(view: StoreView, kind: str, texts: Sequence[str | None] = (), language: str | None = None) -> str:
-    """A new page's headings, with `texts` under the first of them. The vault's own template has the last word."""
+def render_sections(view: StoreView, kind: str, texts: Sequence[str | None] = (), language: str | None = None) -> str:
+    """Return a new page's headings, with `texts` under the first few. The vault's own template takes priority."""
     name = next(name for name, (each, _) in wording.TEMPLATE_FIELDS.items() if each == kind)
     template = readable_text(view.files.read(f"{places.TEMPLATES}/{name} Template.md") or b"")
-    own = re.findall(r"^## +([^{}\r\n]+?)\s*$", template, re.MULTILINE)
+    from_template = re.findall(r"^## +([^{}\r\n]+?)\s*$", template, re.MULTILINE)
     headings = (
-        own if len(own) >= max(len(texts), 1) else [say(view, words, language) for words in wording.SECTIONS[kind]]
+        from_template
+        if len(from_template) >= max(len(texts), 1)
+        else [localise(view, phrase, language) for phrase in wording.SECTIONS[kind]]
     )
     filled = zip(headings, [*texts, *[None] * len(headings)], strict=False)
     return "".join(f"\n## {heading}\n" + (f"\n{text.strip()}\n" if text else "") for heading, text in filled)
@@ -46,7 +49,7 @@ def create_page(tx: Transaction, path: str, fields: Mapping[str, Value], body: s
 
 
 def free_path(view: StoreView, folder: str, stem: str) -> str:
-    """A name that neither an orb nor a bundle has in `folder`."""
+    """Return a path in `folder` whose name no orb or bundle has."""
     paths = (f"{folder}/{each}.md" for each in naming.Pattern().numbered(stem))
     return next(path for path in paths if not is_taken(view, path))
 
@@ -58,11 +61,11 @@ def is_taken(view: StoreView, path: str) -> bool:
 def add_to_journal(tx: Transaction, kind: journal.Kind, title: str, pages: Sequence[str], remark: str) -> None:
     text = tx.change.text(journal.PATH) or journal.blank(tx.today)
     event = journal.render(tx.now.astimezone(), kind, title, pages, remark)
-    tx.change.write(journal.PATH, journal.with_on_top(text, event), shared=True)
+    tx.change.write(journal.PATH, journal.prepend_events(text, event), shared=True)
 
 
 def with_updated_date(view: StoreView, note: Note, text: str) -> str:
-    """`text` with today as its `updated`, if the page keeps that field."""
+    """Return `text` with `updated` set to today, if the page has that field."""
     return set_field(text, "updated", view.today.isoformat()) if note.field("updated") else text
 
 

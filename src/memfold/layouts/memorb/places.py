@@ -1,4 +1,4 @@
-"""Where things lie in `memorbs/`, and how they are named and linked."""
+"""The folders of `memorbs/`, and the rules for naming and linking the files in them."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -16,8 +16,8 @@ PERSONA, IDENTITY = f"{ROOT}/HQ/persona.md", f"{ROOT}/HQ/identity.md"
 CORE, BELIEF, ORBTRACK = f"{ROOT}/HQ/Core", f"{ROOT}/HQ/Belief", f"{ROOT}/HQ/OrbTrack"
 ISLANDS, LONG_TERM, DUMP, TEMPLATES = f"{ROOT}/Islands", f"{ROOT}/Long-Term", f"{ROOT}/Dump", f"{ROOT}/Templates"
 SHELVES = {"person": f"{LONG_TERM}/People", "org": f"{LONG_TERM}/Orgs", "project": f"{LONG_TERM}/Projects"}
-# The pages that are read at every start.
-FIXED = (PERSONA, IDENTITY, glossary.PATH)
+# These are read at the start of every conversation, so they cannot be moved or deleted.
+STARTUP_PAGES = (PERSONA, IDENTITY, glossary.PATH)
 MOC = "000-MOC"
 EMOTIONS = ("joy", "anxiety", "fear", "sadness", "anger", "disgust")
 
@@ -27,6 +27,7 @@ def is_in(path: str, *folders: str) -> bool:
 
 
 def is_capture(stem: str) -> bool:
+    """Tell whether a file name has the form YYYY-MM-DD-HHMM-Title."""
     return bool(re.match(r"\d{4}-\d\d-\d\d-\d{4}-.", stem))
 
 
@@ -35,22 +36,22 @@ def is_event(path: str) -> bool:
 
 
 def is_bundle(path: str) -> bool:
-    """Whether this note is the `name/name.md` of a bundle."""
+    """Tell whether a note is the `name/name.md` of a bundle."""
     return folder_of(path).endswith(f"/{stem_of(path)}") and folder_of(folder_of(path)) != ISLANDS
 
 
 def home_of(path: str) -> str:
-    """The folder that an orb lies in, as a bundle or not."""
+    """Return the folder that an orb is filed in. For a bundle, that is the folder above its own."""
     return folder_of(folder_of(path)) if is_bundle(path) else folder_of(path)
 
 
 def kind_of(path: str) -> str | None:
-    """An entity's kind, by its shelf. Events lie on the shelves too, and have none."""
+    """Return the kind of entity that a page describes, judging by its shelf. An event on a shelf has no kind."""
     return None if is_event(path) else next((kind for kind, shelf in SHELVES.items() if home_of(path) == shelf), None)
 
 
 def link(path: str, label: str | None = None) -> str:
-    """Always by the full path, since many folders have a `000-MOC`."""
+    """Return a wikilink with the full path, since every island has a `000-MOC`."""
     shown = as_wiki_label(one_line(label or ""))
     return f"[[{note_id(path)}|{shown}]]" if shown else f"[[{note_id(path)}]]"
 
@@ -63,16 +64,17 @@ def pascal_case(name: str) -> str:
 
 
 def title_stem(title: str) -> str:
-    """A title in a file name: its own letters and case, with hyphens between the words."""
+    """Convert a title to a file name. Keep its letters and case, and put hyphens between the words."""
     return re.sub(r"[\s-]+", "-", naming.Pattern(" ").stem(re.sub(r"[,;!()，。、：；！？]", " ", title)))
 
 
 def script_key(name: str) -> str:
+    """Return a key that is the same for a name in Simplified and in Traditional Chinese."""
     return simplified(name_key(name))
 
 
-def in_either_script(name: str, paths: Mapping[str, str]) -> str | None:
-    """The path that has this name, of those given by name. Its own script comes first."""
+def find_in_either_script(name: str, paths: Mapping[str, str]) -> str | None:
+    """Look a name up in a map of names to paths, first as written and then in the other Chinese script."""
     keys = (name_key,) if name.isascii() else (name_key, script_key)
     return next((path for key in keys for each, path in paths.items() if key(each) == key(name)), None)
 

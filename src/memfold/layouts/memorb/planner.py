@@ -1,3 +1,5 @@
+"""The format of a capture, the start-up files, and the counting of reads."""
+
 from collections.abc import Callable
 
 from memfold.layout.planner import Fact, Fields, Planner
@@ -10,7 +12,7 @@ from memfold.storage.change import hash_of
 
 
 class MemorbPlanner(Planner):
-    matches_names = False  # a capture is an event, with a name of its own
+    matches_names = False  # every capture is a new event, so `remember` never updates one
     wikilinks = True
     rules = RULES
     disabled_rules = ("log-bad-heading", "log-out-of-order", "log-undated-entry")
@@ -42,7 +44,7 @@ class MemorbPlanner(Planner):
         return body if body.startswith("# ") else f"# {fact.title}\n\n{body}"
 
     def without_events(self, text: str, is_purged: Callable[[str], bool]) -> str:
-        return journal.without(text, is_purged)
+        return journal.without_events(text, is_purged)
 
     def startup_files(self) -> list[str]:
         return [places.PERSONA, places.IDENTITY]
@@ -52,11 +54,11 @@ class MemorbPlanner(Planner):
         return f"OrbTrack: {counted(len(waiting), 'orb')} awaiting triage (`memfold orb triage`)."
 
     def after_reading(self, note: Note) -> Fields:
-        is_counted = recall_counts.circulates(note.path) and not note.header.problem
-        return recall_counts.after_reading(note, self.today) if is_counted else {}
+        can_count = recall_counts.is_counted(note.path) and not note.header.problem
+        return recall_counts.after_reading(note, self.today) if can_count else {}
 
     def hash_of(self, note: Note) -> str:
-        return str(hash_of(recall_counts.uncounted(note) if recall_counts.circulates(note.path) else note.data))
+        return str(hash_of(recall_counts.without_counts(note) if recall_counts.is_counted(note.path) else note.data))
 
     def counters_of(self, note: Note) -> Fields:
         return {key: note.header.fields[key] for key in recall_counts.COUNTERS if key in note.header.fields}

@@ -1,4 +1,4 @@
-"""How often a Long-Term page is read. Counting is no change to the page: no hash, plan or undo notices it."""
+"""Count how often each Long-Term page is read. A count is not an edit: hashes, plans and `undo` ignore it."""
 
 from contextlib import suppress
 from datetime import date
@@ -13,12 +13,12 @@ DEFAULTS: dict[str, Value] = {"aliases": [], "orb_emotions": [], "recall_count":
 COUNTERS = ("recall_count", "last_recalled")
 
 
-def circulates(path: str) -> bool:
-    """Whether it is a page on a shelf, and not an attachment of one."""
+def is_counted(path: str) -> bool:
+    """Tell whether reads of a file are counted. They are for a page on a shelf, but not for its attachments."""
     return places.home_of(path) in places.SHELVES.values()
 
 
-def missing(note: Note) -> dict[str, Value]:
+def missing_fields(note: Note) -> dict[str, Value]:
     present = {key.lower() for key in note.header.fields}
     return {key: default for key, default in DEFAULTS.items() if key not in present}
 
@@ -29,11 +29,11 @@ def count_of(note: Note) -> int:
 
 
 def after_reading(note: Note, today: date) -> dict[str, Value]:
-    return missing(note) | {"recall_count": count_of(note) + 1, "last_recalled": today.isoformat()}
+    return missing_fields(note) | {"recall_count": count_of(note) + 1, "last_recalled": today.isoformat()}
 
 
-def uncounted(note: Note) -> bytes:
-    """The page without all that counting sets or fills in."""
+def without_counts(note: Note) -> bytes:
+    """Return the page without the fields that counting sets or adds."""
     text = note.text
     for key, default in DEFAULTS.items():
         if key in COUNTERS or note.header.fields.get(key) == default:

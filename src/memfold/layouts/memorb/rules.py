@@ -1,4 +1,4 @@
-"""memOrb's lint: the link grammar, the schemas, the names, and what of MUSTY needs no judgment."""
+"""memOrb's lint rules: links, header fields, names, folders, the journal, and pages that are no longer used."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -16,11 +16,11 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter, readable_text
 from memfold.store.transaction import Transaction
 
-_HOT_CACHE_LINES = 100
+_MAX_STARTUP_LINES = 100
 _STALE_DAYS = 180
-_GAP = timedelta(days=31)
+_MAX_JOURNAL_GAP = timedelta(days=31)
 _STATUSES = ("active", "processed", "unprocessed", "archived", "completed")
-# The folders whose subfolders are fixed.
+# The only subfolders that these folders may have.
 _SUBFOLDERS = {
     places.ROOT: ("HQ", "Templates", "Islands", "Long-Term", "Dump", "log"),
     f"{places.ROOT}/HQ": ("Core", "Belief", "OrbTrack"),
@@ -30,18 +30,18 @@ _BARE_PATH = re.compile(r"memorbs/(?:HQ|Islands|Long-Term|Dump)/[^\s\[\]|()\"',;
 
 
 def _is_orb(survey: StoreSurvey, path: str) -> bool:
-    """Current, and not an attachment."""
+    """Tell whether a file is an orb that is neither archived nor an attachment."""
     is_attachment = any(owner in survey.sweep.stamps for owner in survey.view.reading.owners_of(path))
     return not is_attachment and not places.is_in(path, places.DUMP)
 
 
 def _subfolders(parent: str, paths: Iterable[str]) -> set[str]:
-    """Those that hold one of these files."""
+    """Return the names of the subfolders of `parent` that contain one of these paths."""
     inside = (path.removeprefix(f"{parent}/") for path in paths if places.is_in(path, parent))
     return {path.partition("/")[0] for path in inside if "/" in path}
 
 
-def _required(path: str) -> tuple[str, ...]:
+def _required_fields(path: str) -> tuple[str, ...]:
     home = places.home_of(path)
     if home in (places.CORE, places.BELIEF):
         return ("title", "formed_at", "orb_type", *(["derived_from"] if home == places.BELIEF else []))
@@ -52,22 +52,22 @@ def _required(path: str) -> tuple[str, ...]:
 
 @each("note", "missing-field", "warning", "Add it with `memfold edit --set`.")
 def missing_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    present = {"title"} if note.field("name") else set()  # the templates' word for it
-    missing = [key for key in _required(note.path) if not note.field(key) and key not in present]
+    present = {"title"} if note.field("name") else set()  # the templates use `name` for the title
+    missing = [key for key in _required_fields(note.path) if not note.field(key) and key not in present]
     if missing and _is_orb(survey, note.path):
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`")
 
 
-def _backfill(tx: Transaction, findings: list[Finding]) -> None:
+def _add_count_fields(tx: Transaction, findings: list[Finding]) -> None:
     for note in (tx.change.note(finding.path) for finding in findings):
-        tx.set_fields(note.path, recall_counts.missing(note))
+        tx.set_fields(note.path, recall_counts.missing_fields(note))
 
 
-@each("note", "missing-circulation", "info", "The next `memfold show` fills it in.", _backfill)
+@each("note", "missing-circulation", "info", "The next `memfold show` adds the fields.", _add_count_fields)
 def missing_circulation(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    if recall_counts.circulates(note.path) and (missing := recall_counts.missing(note)):
-        can_mend = not note.header.problem and note.text.encode() == note.data
-        yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`", can_mend or None)
+    if recall_counts.is_counted(note.path) and (missing := recall_counts.missing_fields(note)):
+        can_repair = not note.header.problem and note.text.encode() == note.data
+        yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`", can_repair or None)
 
 
 @each("note", "bad-value", "warning", "Correct it with `memfold edit --set`.")
@@ -82,31 +82,31 @@ def bad_value(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for key, allowed in choices.items():
         for value in note.header.texts(key) if allowed else ():
             if value.lower() not in allowed:
-                yield Finding(note.path, 1, f"`{key}` is `{value}`, and here may be: {', '.join(allowed)}")
-    if recall_counts.circulates(note.path) and not (count := note.field("recall_count") or "0").isdecimal():
-        yield Finding(note.path, 1, f"`recall_count` is `{count}`, which is no count")
+                yield Finding(note.path, 1, f"`{key}` is `{value}`, but must be one of: {', '.join(allowed)}")
+    if recall_counts.is_counted(note.path) and not (count := note.field("recall_count") or "0").isdecimal():
+        yield Finding(note.path, 1, f"`recall_count` is `{count}`, which is not a whole number")
 
 
 @each("note", "bad-name", "warning", "Rename it with `memfold move`, which repairs its links.")
 def bad_name(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     home = places.home_of(note.path)
     if home == places.ORBTRACK and not places.is_capture(note.stem):
-        yield Finding(note.path, 1, "a capture is named YYYY-MM-DD-HHMM-Title")
+        yield Finding(note.path, 1, "a capture's name should be YYYY-MM-DD-HHMM-Title")
     elif home == places.CORE and not places.is_event(note.path):
-        yield Finding(note.path, 1, "a Core orb's name starts with its date")
+        yield Finding(note.path, 1, "a Core orb's name should start with its date")
     elif places.kind_of(note.path) in ("person", "org") and (" " in note.stem or note.stem[0].islower()):
-        yield Finding(note.path, 1, f"an entity is named in PascalCase, as {places.pascal_case(note.stem)}")
+        yield Finding(note.path, 1, f"an entity's name should be in PascalCase: {places.pascal_case(note.stem)}")
 
 
-def _replace(note: Note, old: str, new: str) -> tuple[str, ...]:
-    """The command that makes a repair. What it replaces must stand only once, so it may take the whole line."""
+def _replace_command(note: Note, old: str, new: str) -> tuple[str, ...]:
+    """Return the `edit` command that replaces `old`. If that occurs more than once, it replaces a whole line."""
     lines = (line.strip() for line in note.text.splitlines() if old in line)
     for unique in (text for text in (old, *lines) if note.text.count(text) == 1):
         return "edit", note.id, "--replace", unique, unique.replace(old, new)
     return ()
 
 
-@each("note", "link-grammar", "warning", "Only a wikilink is an edge that survives a move.")
+@each("note", "link-grammar", "warning", "Use a wikilink with the full path, which is how memOrb links its pages.")
 def link_grammar(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     lines = LineCounter(note.text)
     spans = [(link.start, link.end) for link in note.links]
@@ -123,11 +123,11 @@ def link_grammar(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
             yield Finding(note.path, lines.at(start), f"`{target}` should be written {places.link(path)}")
     for link in note.links:
         if link.style == "wiki" and note_id(link.target) == places.MOC:
-            yield Finding(note.path, lines.at(link.start), f"every island has a `{places.MOC}`: write its full path")
+            yield Finding(note.path, lines.at(link.start), f"every island has a `{places.MOC}`, so write its full path")
 
 
-def _now_at(survey: StoreSurvey, target: str) -> str | None:
-    """The one file that a dead link must have meant."""
+def _likely_target(survey: StoreSurvey, target: str) -> str | None:
+    """Return the id of the file that a broken link must have meant, if exactly one fits."""
     name = stem_of(target.removesuffix(f"/{places.MOC}"))
     notes = survey.view.tables.named(name, [NameKind.STEM, NameKind.NAME, NameKind.TITLE, NameKind.ALIAS])
     if notes:
@@ -135,7 +135,7 @@ def _now_at(survey: StoreSurvey, target: str) -> str | None:
     return survey.resolver.resolve("", Link(name, "wiki", 0, 0)).path
 
 
-def _repoint(tx: Transaction, findings: list[Finding]) -> None:
+def _repair_links(tx: Transaction, findings: list[Finding]) -> None:
     for path in {finding.path for finding in findings}:
         targets = sorted(
             (finding.repair for finding in findings if finding.path == path), key=lambda pair: pair[0].start
@@ -143,18 +143,21 @@ def _repoint(tx: Transaction, findings: list[Finding]) -> None:
         tx.change.write(path, retarget(tx.change.text(path) or "", targets), shared=True)
 
 
-@each("file", "broken-link", "warning", "Confirm the repair where one is given; else correct the link.", _repoint)
+@each("file", "broken-link", "warning", "Run the suggested command if it is right, or correct the link.", _repair_links)
 def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    """A page's link waits for the user's word. The journal is bookkeeping, and `--fix` repairs it."""
+    """Report broken links. `--fix` repairs the journal's, but a page's needs the user to confirm the repair."""
     lines, is_journal = LineCounter(note.text), survey.view.reading.is_log(note.path)
     for link in note.links:
         if survey.resolver.resolve(note.path, link).state != "missing":
             continue
-        problem, id = f"nothing is at `{link.target}`", _now_at(survey, link.target) if link.style == "wiki" else None
+        problem, id = (
+            f"the link target `{link.target}` does not exist",
+            _likely_target(survey, link.target) if link.style == "wiki" else None,
+        )
         command: tuple[str, ...] = ()
         if id:
             opening = f"[[{note.text[link.start : link.end + 1]}"
-            command = () if is_journal else _replace(note, opening, f"[[{id}{opening[-1]}")
+            command = () if is_journal else _replace_command(note, opening, f"[[{id}{opening[-1]}")
             problem += f"; it is now at `{id}`"
         yield Finding(note.path, lines.at(link.start), problem, (link, id) if id and is_journal else None, command)
 
@@ -163,16 +166,16 @@ def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     "note",
     "weak-belief",
     "warning",
-    "A Belief grows out of two or more orbs. Add a source, or let `memfold orb dream` retire it.",
+    "A Belief needs two or more sources. Add one, or retire the Belief with `memfold orb dream`.",
 )
 def weak_belief(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if places.home_of(note.path) == places.BELIEF and len(set(note.header.texts("derived_from"))) == 1:
-        yield Finding(note.path, 1, "`derived_from` names one orb")
+        yield Finding(note.path, 1, "`derived_from` lists only one orb")
 
 
-@each("note", "seldom-recalled", "info", "If it no longer matters, `memfold forget --reason T` archives it.")
+@each("note", "seldom-recalled", "info", "If it no longer matters, archive it with `memfold forget --reason TEXT`.")
 def seldom_recalled(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    if not recall_counts.circulates(note.path) or recall_counts.count_of(note) >= 2:
+    if not recall_counts.is_counted(note.path) or recall_counts.count_of(note) >= 2:
         return
     days = survey.view.options.get("stale_days")
     days = days if isinstance(days, int) else _STALE_DAYS
@@ -190,14 +193,14 @@ def orphan(survey: StoreSurvey) -> Iterator[Finding]:
     logs = (readable_text(view.files.read(log) or b"") for log in view.tables.reserved_paths())
     journaled = {name_key(stem_of(target)) for text in logs for target in possible_targets(text)}
     for row in survey.notes:
-        is_shelved = places.is_in(row.path, places.LONG_TERM, places.CORE, places.BELIEF) and _is_orb(survey, row.path)
-        if not is_shelved or name_key(stem_of(row.path)) in journaled:
+        is_filed = places.is_in(row.path, places.LONG_TERM, places.CORE, places.BELIEF) and _is_orb(survey, row.path)
+        if not is_filed or name_key(stem_of(row.path)) in journaled:
             continue
         if all(other.path == row.path for other in view.tables.linking_to(stem_of(row.path))):
             yield Finding(row.path, 1, "no page and no journal entry links here")
 
 
-@once("bundle-without-orb", "warning", "Name the orb as its folder is named.")
+@once("bundle-without-orb", "warning", "Give the orb the same name as its folder.")
 def bundle_without_orb(survey: StoreSurvey) -> Iterator[Finding]:
     homes = (places.ORBTRACK, places.CORE, places.BELIEF, *places.SHELVES.values())
     for folder in sorted({folder_of(path) for path in survey.sweep.files if folder_of(folder_of(path)) in homes}):
@@ -205,41 +208,46 @@ def bundle_without_orb(survey: StoreSurvey) -> Iterator[Finding]:
             yield Finding(folder, 1, f"this bundle has no {folder.rpartition('/')[2]}.md")
 
 
-@once("media-file", "error", "Move it out of the vault, and let its orb say where it is.")
+@once("media-file", "error", "Move it out of the vault, and note its location in its orb.")
 def media_file(survey: StoreSurvey) -> Iterator[Finding]:
     inside = (path for path in survey.sweep.attachments if places.is_in(path, places.ROOT))
     return (Finding(path, 1, "audio and video do not belong in memorbs/") for path in inside if bundles.is_media(path))
 
 
-@once("unknown-folder", "warning", "OrbTrack is the one inbox. Triage what is here to a shelf or an island.")
+@once("unknown-folder", "warning", "OrbTrack is the only inbox. Move these files to a shelf or an island.")
 def unknown_folder(survey: StoreSurvey) -> Iterator[Finding]:
     for parent, known in _SUBFOLDERS.items():
         for name in sorted(_subfolders(parent, survey.sweep.files) - set(known)):
             yield Finding(f"{parent}/{name}", 1, "the convention has no such folder")
 
 
-@once("island-without-map", "warning", "Run `memfold orb island` with its name, which adds the map.")
+@once("island-without-map", "warning", "Run `memfold orb island` with its name to add the map.")
 def island_without_map(survey: StoreSurvey) -> Iterator[Finding]:
     for name in sorted(_subfolders(places.ISLANDS, survey.sweep.stamps)):
         if f"{places.ISLANDS}/{name}/{places.MOC}.md" not in survey.sweep.stamps:
             yield Finding(f"{places.ISLANDS}/{name}", 1, f"this island has no {places.MOC}.md")
 
 
-@each("note", "misplaced-note", "warning", "`memfold move` it to a shelf or an island, or `memfold forget` it.")
+@each(
+    "note",
+    "misplaced-note",
+    "warning",
+    "Move it to a shelf or an island with `memfold move`, or archive it with `memfold forget`.",
+)
 def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     shelf = places.SHELVES.get((note.field("type") or "").lower())
     if shelf and places.is_in(note.path, places.ISLANDS) and not places.is_event(note.path):
-        yield Finding(note.path, 1, f"an island holds no entity, and this one belongs in {shelf}/")
+        yield Finding(note.path, 1, f"an entity does not go on an island; this one belongs in {shelf}/")
     elif fold_case(note.path) == f"{places.ROOT}/memory.md":
-        yield Finding(note.path, 1, "the convention keeps no index of the vault")
+        yield Finding(note.path, 1, "a memOrb vault has no index file")
 
 
-@once("hot-cache-too-long", "warning", "They are read at every start. Move detail to a Long-Term page.")
+@once("hot-cache-too-long", "warning", "They are loaded in every conversation. Move details to a Long-Term page.")
 def hot_cache(survey: StoreSurvey) -> Iterator[Finding]:
     lines = sum(len((survey.view.files.read(path) or b"").splitlines()) for path in (places.PERSONA, places.IDENTITY))
-    if lines >= _HOT_CACHE_LINES:
+    if lines >= _MAX_STARTUP_LINES:
         yield Finding(
-            places.IDENTITY, 1, f"persona and identity have {lines} lines, and must stay under {_HOT_CACHE_LINES}"
+            places.IDENTITY, 1, f"persona and identity have {lines} lines, and must stay under {_MAX_STARTUP_LINES}"
         )
 
 
@@ -252,9 +260,11 @@ def hot_cache(survey: StoreSurvey) -> Iterator[Finding]:
 def bad_entry(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
     lines = LineCounter(log.text)
     for event in journal.events_in(log.text):
-        # An entry with no time is of the older form, which took any kind.
+        # An entry without a time is in the older form, which allowed any kind.
         if not event.day or (event.time and event.kind not in journal.KINDS):
-            yield Finding(log.path, lines.at(event.start), f"`{event.kind or event.title}` is no journal event")
+            yield Finding(
+                log.path, lines.at(event.start), f"`{event.kind or event.title}` is not a valid journal event"
+            )
 
 
 @each("log", "journal-gap", "info", "If something happened then, capture it.")
@@ -262,7 +272,7 @@ def gap(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
     lines = LineCounter(log.text)
     dated = [(day, event) for event in journal.events_in(log.text) if (day := read_day(event.day or ""))]
     for (later, _), (earlier, event) in pairwise(dated):
-        if later - earlier > _GAP:
+        if later - earlier > _MAX_JOURNAL_GAP:
             yield Finding(log.path, lines.at(event.start), f"nothing was recorded between {earlier} and {later}")
 
 

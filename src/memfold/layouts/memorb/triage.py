@@ -1,4 +1,4 @@
-"""Emptying OrbTrack: what waits and where it might go, and filing it where the caller says."""
+"""Triage OrbTrack: suggest where each waiting orb could go, and file it where the caller chooses."""
 
 import re
 from collections import defaultdict
@@ -11,9 +11,9 @@ from memfold.errors import MemfoldError
 from memfold.layout.planner import Fields
 from memfold.layouts.memorb import entities, glossary, islands, places, recall_counts, wording
 from memfold.layouts.memorb.moves import archive, moves_for
-from memfold.layouts.memorb.pages import add_to_journal, free_path, say
+from memfold.layouts.memorb.pages import add_to_journal, free_path, localise
 from memfold.layouts.memorb.places import script_key
-from memfold.layouts.memorb.wording import Words
+from memfold.layouts.memorb.wording import Phrase
 from memfold.markdown.names import folder_of, name_key, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.notes import move
@@ -22,9 +22,9 @@ from memfold.search.query import is_stop_word
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 
-# An island that shares this many telling words with an orb is worth suggesting.
-_SHARED_WORDS = 2
-_MOST_SUGGESTIONS = 5
+# Suggest an island that shares this many distinctive words with an orb.
+_MIN_SHARED_WORDS = 2
+_MAX_SUGGESTIONS = 5
 _LATIN_WORD = re.compile(r"[a-z0-9]+")
 _FOLDER_WORDS = set(analyse(" ".join([places.ORBTRACK, places.ISLANDS, places.MOC, *places.SHELVES.values()])).split())
 
@@ -35,28 +35,28 @@ class Suggestion(NamedTuple):
     islands: list[str]
 
 
-def _telling(terms: str) -> set[str]:
-    """Without numbers, pairs of glued words, and the folders that every link spells."""
+def _distinctive(terms: str) -> set[str]:
+    """Return the terms without stop words, numbers, joined word pairs, or the folder names found in every link."""
     words = {term for term in set(terms.split()) if len(term) > 1 and "_" not in term and not term.isdigit()}
     return {word for word in words if not is_stop_word(word)} - _FOLDER_WORDS
 
 
 def _terms_of(view: StoreView, paths: Sequence[str]) -> dict[str, Terms]:
-    """As the catalog has them, since analysing every map again would cost more than all the rest."""
+    """Return each note's terms from the catalog. Analysing every map again would be the slowest step."""
     keys = [row.key for row in map(view.tables.row_at, paths) if row]
     found = {row.path: terms for row, terms in view.tables.with_terms(keys)}
     return dict.fromkeys(paths, Terms("", "", "", "")) | found  # another process may just have moved one
 
 
-def _own_words(moc: Note, terms: Terms) -> set[str]:
-    """Without the header and the headings, which every map has."""
+def _content_words(moc: Note, terms: Terms) -> set[str]:
+    """Return a map's terms without its header and headings, which are the same in every map."""
     lines = list(zip(moc.text.split("\n"), terms.body.split("\n"), strict=False))
     body = lines[moc.text.count("\n", 0, moc.header.body_start) :]
     return set(" ".join(analysed for line, analysed in body if not line.startswith("#")).split())
 
 
-class _Entities:
-    """Every name of every entity, by its first Latin word, so that a text is searched only for the likely ones."""
+class _EntityNames:
+    """All entities' names, indexed by their first Latin word, so that a text is searched only for likely ones."""
 
     def __init__(self, view: StoreView) -> None:
         self._by_word = defaultdict(list)
@@ -67,32 +67,34 @@ class _Entities:
     def named_in(self, text: str) -> list[str]:
         likely = (pair for word in {"", *_LATIN_WORD.findall(text)} for pair in self._by_word.get(word, ()))
         named = {path for path, name in likely if glossary.mentions(text, name) and places.kind_of(path)}
-        return sorted(named)[:_MOST_SUGGESTIONS]
+        return sorted(named)[:_MAX_SUGGESTIONS]
 
 
-def _words_of(orb: Note) -> str:
+def _searchable_text(orb: Note) -> str:
     return script_key(f"{orb.field('title') or ''} {' '.join(orb.tags)} {orb.body[:20_000]}")
 
 
 def suggest(view: StoreView, paths: Sequence[str]) -> Iterator[Suggestion]:
-    """The entities that each orb names or links, and the islands whose name or words it shares."""
-    known, mocs = _Entities(view), islands.mocs(view)
+    """Yield, for each orb, the entities that it mentions and the islands whose name or words it shares."""
+    known, mocs = _EntityNames(view), islands.mocs(view)
     terms = _terms_of(view, [*mocs.values(), *paths])
-    about = {
-        name: _own_words(view.files.note(moc), terms[moc]) | set(analyse(name).split()) for name, moc in mocs.items()
+    island_words = {
+        name: _content_words(view.files.note(moc), terms[moc]) | set(analyse(name).split())
+        for name, moc in mocs.items()
     }
     for orb in map(view.files.note, paths):
-        text, own = _words_of(orb), terms[orb.path]
-        words = _telling(own.names + own.summary + own.body)
-        fit = {
-            name: len(words & about[name]) + _SHARED_WORDS * glossary.mentions(text, name_key(name)) for name in mocs
+        text, own = _searchable_text(orb), terms[orb.path]
+        words = _distinctive(own.names + own.summary + own.body)
+        scores = {
+            name: len(words & island_words[name]) + _MIN_SHARED_WORDS * glossary.mentions(text, name_key(name))
+            for name in mocs
         }
-        likely = sorted((name for name in mocs if fit[name] >= _SHARED_WORDS), key=lambda name: -fit[name])
-        yield Suggestion(orb, known.named_in(text), likely[:_MOST_SUGGESTIONS])
+        likely = sorted((name for name in mocs if scores[name] >= _MIN_SHARED_WORDS), key=lambda name: -scores[name])
+        yield Suggestion(orb, known.named_in(text), likely[:_MAX_SUGGESTIONS])
 
 
 def _destination(view: StoreView, to: str) -> tuple[str, str | None]:
-    """The folder, and the page there that should link to the orb."""
+    """Return the folder that `to` means, and the page in it that should link to the orb, if there is one."""
     wanted = name_key(to.strip("/").removeprefix(f"{places.ROOT}/").removeprefix("Long-Term/"))
     for kind, shelf in {**places.SHELVES, "dump": places.DUMP}.items():
         if wanted in (kind, name_key(stem_of(shelf))):
@@ -105,27 +107,28 @@ def _destination(view: StoreView, to: str) -> tuple[str, str | None]:
         return folder_of(page) if page == moc else places.home_of(page), page
     if pages:
         ids = some_of([note_id(page) for page in pages])
-        raise MemfoldError("ambiguous", f"`{to}` names several places: {ids}. Give one of those ids.")
+        raise MemfoldError("ambiguous", f"`{to}` matches several places: {ids}. Give one of those ids.")
     known = some_of(list(islands.mocs(view)), 20) or "none yet"
     message = f"there is no destination `{to}`. Choose Projects, People, Orgs, Dump, an entity, or an island ({known})."
     raise MemfoldError("unknown-destination", message)
 
 
-def file_orb(tx: Transaction, orb: Note, to: str, concerns: Sequence[str], emotions: Sequence[str]) -> Outcome:
+def file_orb(tx: Transaction, orb: Note, to: str, entity_names: Sequence[str], emotions: Sequence[str]) -> Outcome:
+    """Move an orb out of OrbTrack, and link to it from its destination and the named entities."""
     if places.home_of(orb.path) != places.ORBTRACK:
         raise MemfoldError(
             "not-waiting",
-            f"`{orb.id}` is not in OrbTrack. Use `memfold move`, or run `memfold orb triage` to see what waits.",
+            f"`{orb.id}` is not in OrbTrack. Use `memfold move`, or list the waiting orbs with `memfold orb triage`.",
         )
     folder, page = _destination(tx, to)
     emotions, title = places.checked_emotions(emotions), tx.title_of(orb)
-    pages = [*([page] if page else []), *(entities.find_one(tx, name) for name in concerns)]
+    pages = [*([page] if page else []), *(entities.find_one(tx, name) for name in entity_names)]
     if not pages and folder != places.DUMP:
-        named = _Entities(tx).named_in(_words_of(orb))
+        named = _EntityNames(tx).named_in(_searchable_text(orb))
         on_shelf = [path for path in named if places.home_of(path) == folder]
         pages = on_shelf if len(on_shelf) == 1 else []
         if not pages:
-            warn("unlinked", "no page links to this orb yet. Next time name the entity as --to, or add --entity.")
+            warn("unlinked", "no page links to this orb yet. Next time, give an entity as --to, or add --entity.")
     if folder == places.DUMP:
         path = archive(tx, orb)
     else:
@@ -134,7 +137,7 @@ def file_orb(tx: Transaction, orb: Note, to: str, concerns: Sequence[str], emoti
         path = moves[orb.path]
         fields: Fields = {
             "status": "processed",
-            **(recall_counts.missing(orb) if recall_counts.circulates(path) else {}),
+            **(recall_counts.missing_fields(orb) if recall_counts.is_counted(path) else {}),
         }
         if "orbtrack" in (tags := orb.header.texts("tags")):
             fields["tags"] = [tag for tag in tags if tag != "orbtrack"]
@@ -143,8 +146,8 @@ def file_orb(tx: Transaction, orb: Note, to: str, concerns: Sequence[str], emoti
         kind = places.kind_of(each)
         islands.add_link(tx, each, path, title, wording.HISTORY[kind] if kind else wording.NOTES)
     for each in [path, *filter(places.kind_of, pages)] if emotions else ():
-        felt = tx.change.note(each).header.texts("orb_emotions")
-        tx.set_fields(each, {"orb_emotions": list(dict.fromkeys([*felt, *emotions]))})
+        existing = tx.change.note(each).header.texts("orb_emotions")
+        tx.set_fields(each, {"orb_emotions": list(dict.fromkeys([*existing, *emotions]))})
     where = folder.removeprefix(f"{places.ROOT}/")
-    add_to_journal(tx, "triage", title, [path, *pages], say(tx, Words(f"歸入 {where}", f"filed in {where}")))
+    add_to_journal(tx, "triage", title, [path, *pages], localise(tx, Phrase(f"歸入 {where}", f"filed in {where}")))
     return Outcome(path, "filed")

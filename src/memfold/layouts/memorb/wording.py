@@ -1,4 +1,4 @@
-"""The words of the pages that memfold starts, in Traditional Chinese and in English."""
+"""The headings and labels of the pages that memfold creates, in Traditional Chinese and in English."""
 
 import re
 from typing import NamedTuple
@@ -6,13 +6,13 @@ from typing import NamedTuple
 from memfold.errors import UsageError
 
 
-class Words(NamedTuple):
+class Phrase(NamedTuple):
     zh: str
     en: str
 
     @property
     def pattern(self) -> str:
-        """Finds a heading in either language, by how it starts."""
+        """A regular expression that matches the start of this heading in either language."""
         return f"{re.escape(self.zh[:4])}|{re.escape(self.en.partition(' &')[0])}"
 
 
@@ -21,54 +21,55 @@ def language_named(name: str) -> str:
         return "zh"
     if re.fullmatch(r"en(?:[-_]\w+)?|english", name, re.IGNORECASE):
         return "en"
-    raise UsageError("bad-usage", f"there are no pages in `{name}`. Choose zh-Hant or en.")
+    raise UsageError("bad-usage", f"pages cannot be created in the language `{name}`. Choose zh-Hant or en.")
 
 
 SECTIONS = {
     "person": (
-        Words("基本資料", "Basic Info"),
-        Words("背景與往來", "Background & History"),
-        Words("重要話題與決定", "Key Topics & Decisions"),
+        Phrase("基本資料", "Basic Info"),
+        Phrase("背景與往來", "Background & History"),
+        Phrase("重要話題與決定", "Key Topics & Decisions"),
     ),
     "org": (
-        Words("概況", "Overview"),
-        Words("主要聯絡人", "Key Contacts"),
-        Words("合作專案與紀錄", "Projects & Track Record"),
+        Phrase("概況", "Overview"),
+        Phrase("主要聯絡人", "Key Contacts"),
+        Phrase("合作專案與紀錄", "Projects & Track Record"),
     ),
     "project": (
-        Words("範圍與目標", "Scope & Objectives"),
-        Words("里程碑與現況", "Key Milestones & Status"),
-        Words("相關人物與組織", "Related People & Organizations"),
+        Phrase("範圍與目標", "Scope & Objectives"),
+        Phrase("里程碑與現況", "Key Milestones & Status"),
+        Phrase("相關人物與組織", "Related People & Organizations"),
     ),
-    "core": (Words("情境與經歷", "Context & Core Experience"), Words("影響與改變", "Impact & Transformation")),
+    "core": (Phrase("情境與經歷", "Context & Core Experience"), Phrase("影響與改變", "Impact & Transformation")),
     "belief": (
-        Words("原則", "Core Values & Principle Statement"),
-        Words("演變與佐證", "Evolution & Supporting Experiences"),
+        Phrase("原則", "Core Values & Principle Statement"),
+        Phrase("演變與佐證", "Evolution & Supporting Experiences"),
     ),
-    "persona": (Words("角色", "Role"), Words("語氣", "Tone"), Words("界線", "Boundaries")),
+    "persona": (Phrase("角色", "Role"), Phrase("語氣", "Tone"), Phrase("界線", "Boundaries")),
     "identity": (
-        Words("基本資料", "Basics"),
-        Words("自我描述標籤", "Labels"),
-        Words("目前角色與目標", "Current role and goals"),
-        Words("關鍵關係", "Key relationships"),
+        Phrase("基本資料", "Basics"),
+        Phrase("自我描述標籤", "Labels"),
+        Phrase("目前角色與目標", "Current role and goals"),
+        Phrase("關鍵關係", "Key relationships"),
     ),
 }
-# Where an entity's page lists the events that concern it.
+# The section in which an entity's page lists its events.
 HISTORY = {"person": SECTIONS["person"][1], "org": SECTIONS["org"][2], "project": SECTIONS["project"][1]}
 
-SCOPE, STATE = Words("範圍", "Scope"), Words("現況", "Current state")
-PARTS, PROJECTS, NOTES = Words("分區", "Sections"), Words("專案", "Projects"), Words("散記", "Loose notes")
-NAMING, UPKEEP = Words("命名與結構的理由", "Why this name and shape"), Words("維護清單", "Upkeep")
-CORES, ISLANDS = Words("核心記憶", "Core memories"), Words("島嶼", "Islands")
+SCOPE, STATE = Phrase("範圍", "Scope"), Phrase("現況", "Current state")
+PARTS, PROJECTS, NOTES = Phrase("分區", "Sections"), Phrase("專案", "Projects"), Phrase("散記", "Loose notes")
+NAMING, UPKEEP = Phrase("命名與結構的理由", "Why this name and shape"), Phrase("維護清單", "Upkeep")
+CORES, ISLANDS = Phrase("核心記憶", "Core memories"), Phrase("島嶼", "Islands")
 
 TITLES = {
-    "persona": Words("顧問人設", "Persona"),
-    "identity": Words("我是誰", "Identity"),
-    "glossary": Words("術語表", "Glossary"),
+    "persona": Phrase("顧問人設", "Persona"),
+    "identity": Phrase("我是誰", "Identity"),
+    "glossary": Phrase("術語表", "Glossary"),
 }
-EMAIL, RECORDING = Words("電子郵件", "E-mail"), Words("錄音位置", "Recording")
-ATTACHMENTS, TRANSCRIPT = Words("附件", "Attachments"), Words("逐字稿", "Transcript")
+EMAIL, RECORDING = Phrase("電子郵件", "E-mail"), Phrase("錄音位置", "Recording")
+ATTACHMENTS, TRANSCRIPT = Phrase("附件", "Attachments"), Phrase("逐字稿", "Transcript")
 
+# For each template, the kind of page that it is for, and the header fields that only that kind has.
 TEMPLATE_FIELDS = {
     "People": ("person", 'company: "[[memorbs/Long-Term/Orgs/{Org}|{Org}]]"\nrole: "{Role}"\n'),
     "Org": ("org", 'industry: "{Industry}"\ndomain: []\n'),

@@ -1,4 +1,4 @@
-"""An Open Knowledge Format bundle: typed concepts, with an `index.md` and a `log.md` in any folder."""
+"""The `okf` layout: an Open Knowledge Format bundle of typed notes. Any folder may have an index and a log."""
 
 import os
 from itertools import islice
@@ -16,8 +16,8 @@ _NOTES_SAMPLED = 20
 _FOLDERS_SAMPLED = 100
 
 
-def _holds_concepts(folder: Path) -> bool:
-    """Whether most of the first notes under `folder` are typed. A real root may hold only subfolders."""
+def _has_typed_notes(folder: Path) -> bool:
+    """Tell whether at least half of a sample of notes have a type. Look in subfolders, as the root may have none."""
     typed: list[bool] = []
     for parent, folders, files in islice(os.walk(folder), _FOLDERS_SAMPLED):
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
@@ -49,7 +49,7 @@ class Okf(Layout):
 
     def recognise(self, folder: Path) -> Path | None:
         index = folder / "index.md"
-        if os.path.lexists(index) and (declares_okf_version(folder) or _holds_concepts(folder)):
+        if os.path.lexists(index) and (declares_okf_version(folder) or _has_typed_notes(folder)):
             return folder
         if os.path.isfile(folder / "memory.yaml") and os.path.isdir(folder / "issues"):
             return folder
@@ -59,12 +59,12 @@ class Okf(Layout):
     def project_of(self, root: Path) -> Path | None:
         from memfold.storage.repository import repository_of
 
-        # A bundle that is a repository of its own, or lies among someone's dotfiles, describes other things.
+        # A bundle that is its own repository, or is in someone's dotfiles repository, is not about that repository.
         repository = repository_of(root)
         return None if repository in (root, real_path("~")) else repository
 
     def outermost_root(self, root: Path) -> Path:
-        """The index that declares a version, else the topmost of an unbroken chain of indexes."""
+        """Return the nearest folder whose index declares a version, or else the top of an unbroken chain of indexes."""
         chain = [root]
         for folder in (root, *root.parents):
             index = read_start(folder / "index.md")

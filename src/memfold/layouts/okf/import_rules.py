@@ -1,4 +1,4 @@
-"""An imported bundle keeps its folders, and its indexes are merged with the store's."""
+"""Import a bundle into another. It keeps its folders, and its indexes are merged with the store's."""
 
 from collections.abc import Mapping, Sequence
 
@@ -18,25 +18,26 @@ class OkfImportRules(ImportRules):
     def add_to_indexes(
         self, notes: Sequence[tuple[index_file.IndexItem, str | None]], indexes: Mapping[str, str]
     ) -> list[str]:
-        own = self.tx.indexes.texts()
-        spelled = {path.lower(): path for path in own}
-        # By the name that OKF gives an index, whatever its letter case here.
-        texts = {path[: -len("index.md")] + "index.md": text for path, text in own.items()}
-        texts["index.md"] = texts.get("index.md") or self.tx.planner.index_rules.blank
+        tx = self.tx
+        existing = tx.indexes.texts()
+        actual_paths = {path.lower(): path for path in existing}
+        # Key each index by its standard name, whatever the case of the actual file.
+        texts = {path[: -len("index.md")] + "index.md": text for path, text in existing.items()}
+        texts["index.md"] = texts.get("index.md") or tx.planner.index_rules.blank
         texts |= {path: self._merged_index(path, texts.get(path, ""), text) for path, text in indexes.items()}
-        for path, text in build_indexes(self.tx.indexes.without_secrets(notes), texts).items():
-            if text != own.get(file := spelled.get(path.lower(), path)):
-                self.tx.change.write(file, with_newline(text, newline_of(own.get(file) or text)), shared=True)
+        for path, text in build_indexes(tx.indexes.without_secrets(notes), texts).items():
+            if text != existing.get(file := actual_paths.get(path.lower(), path)):
+                tx.change.write(file, with_newline(text, newline_of(existing.get(file) or text)), shared=True)
         return []
 
-    def _merged_index(self, path: str, own: str, other: str) -> str:
-        if not merge.is_blank(own):
-            return merge.add_prose(own, merge.prose_of(other))
-        header, theirs = Header(own), Header(other)
-        # A store with notes, or a header of its own, keeps its version. The public mark spoke only for the bundle.
-        is_new = not self.tx.sweep.stamps.keys() - set(self.tx.tables.reserved_paths()) and set(header.fields) <= {
-            "okf_version"
-        }
-        if path == "index.md" and is_new and theirs.text("okf_version") and not theirs.problem:
-            return unset_field(other, PUBLIC_MARK)
-        return own[: header.body_start] + "\n" * header.present + merge.body_of(other)
+    def _merged_index(self, path: str, ours: str, theirs: str) -> str:
+        """Merge an imported index into the store's index at the same path."""
+        if not merge.is_blank(ours):
+            return merge.add_prose(ours, merge.prose_of(theirs))
+        our_header, their_header = Header(ours), Header(theirs)
+        has_notes = self.tx.sweep.stamps.keys() - set(self.tx.tables.reserved_paths())
+        is_new_store = not has_notes and set(our_header.fields) <= {"okf_version"}
+        # Only a new store adopts the bundle's version. The public mark applied to the bundle, not to the store.
+        if path == "index.md" and is_new_store and their_header.text("okf_version") and not their_header.problem:
+            return unset_field(theirs, PUBLIC_MARK)
+        return ours[: our_header.body_start] + "\n" * our_header.present + merge.body_of(theirs)

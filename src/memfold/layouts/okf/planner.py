@@ -1,3 +1,5 @@
+"""The note format of an OKF bundle, in versions 0.1 and 0.2."""
+
 import re
 from functools import cached_property
 
@@ -24,11 +26,11 @@ class OkfPlanner(Planner):
         index_file.IndexStyle("* ", " - "), blank='---\nokf_version: "0.1"\n---\n\n# Index\n', adds_headings=True
     )
     log_rules = LogRules(log_file.LogStyle("*", ":", " - "), blank="# Log\n")
-    rules = (missing_field._replace(level="error"),)  # without a type, a file is no concept
+    rules = (missing_field._replace(level="error"),)  # OKF requires a type
 
     @cached_property
     def _is_version_2(self) -> bool:
-        """Whether the bundle declares 0.2 or later or, declaring nothing, uses its `generated` field."""
+        """Whether the bundle declares 0.2 or later or, if it declares no version, uses 0.2's `generated` field."""
         for index in IndexReader(self.files, self.reading, self.tables).above(""):
             if (root := self.files.note(index)).field("okf_version"):
                 return version_of(root) >= (0, 2)
@@ -36,8 +38,8 @@ class OkfPlanner(Planner):
         return any("generated" in self.files.note(row.path).header.fields for row in sample)
 
     def folder_for(self, fact: Fact) -> str:
-        has_kin = fact.type and self.tables.sample_of_type(fact.type, 1)
-        return (super().folder_for(fact) if has_kin else "") or FOLDERS.get(project_type(fact.type) or "") or ""
+        has_same_type = fact.type and self.tables.sample_of_type(fact.type, 1)
+        return (super().folder_for(fact) if has_same_type else "") or FOLDERS.get(project_type(fact.type) or "") or ""
 
     def header_for(self, fact: Fact, stem: str) -> Fields:
         fields = super().header_for(fact._replace(source=None), stem)
@@ -47,7 +49,7 @@ class OkfPlanner(Planner):
         return fields | {"generated": generated, "sources": [{"resource": fact.source}] if fact.source else None}
 
     def body_for(self, fact: Fact, earlier: str = "") -> str:
-        """Version 0.1 cites its sources in a closing section, which outlives a new text."""
+        """Add the source to the Citations section, as version 0.1 does. An update keeps that section."""
         body = super().body_for(fact, earlier)
         own = _CITATIONS.search(body)
         kept = own or _CITATIONS.search(earlier.replace("\r\n", "\n"))
@@ -62,14 +64,14 @@ class OkfPlanner(Planner):
         return f"{body}\n{citations}\n" if citations else body
 
     def is_fact(self, row: Row) -> bool:
-        """A node only lists its issues, so nothing repeats or contradicts it."""
+        """Exclude project memory's nodes, which only list issues."""
         return super().is_fact(row) and not (project_type(row.type) or "").endswith("-node")
 
     def key_path(self, key: str, note: Note | None) -> str:
         return OWN_VISIBILITY if key == "visibility" and note and note.header.text(OWN_VISIBILITY) else key
 
-    def merged(self, note: Note, fields: Fields) -> Fields:
-        """A new source joins the old ones, which footnotes may cite."""
+    def fields_to_update(self, note: Note, fields: Fields) -> Fields:
+        """Add a new source to the existing ones, since footnotes may cite those."""
         old, new = note.header.tree.get("sources"), fields.get("sources")
         if not isinstance(old, list) or not isinstance(new, list):
             return fields
@@ -77,7 +79,7 @@ class OkfPlanner(Planner):
         return fields | {"sources": old + [source for source in new if source["resource"] not in known]}
 
     def stamps(self, note: Note, *, revised: bool) -> Fields:
-        """These tell when the content was produced, so a mere edit leaves them."""
+        """Record when the content was produced. New text changes that, but an edit does not."""
         if not revised:
             return {}
         has_generated = isinstance(note.header.fields.get("generated"), dict)
@@ -88,5 +90,5 @@ class OkfPlanner(Planner):
     def reference_to(self, path: str) -> str:
         return link_from_root(path)
 
-    def retirement(self, successor: str) -> Fields:
-        return {"status": "deprecated"} | super().retirement(successor)
+    def superseded_fields(self, successor: str) -> Fields:
+        return {"status": "deprecated"} | super().superseded_fields(successor)

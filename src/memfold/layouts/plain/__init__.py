@@ -1,4 +1,4 @@
-"""Any Markdown folder or Obsidian vault. No index or log is added."""
+"""The `plain` layout: any Markdown folder or Obsidian vault. memfold adds no index or log to it."""
 
 from typing import TYPE_CHECKING
 

@@ -1,3 +1,5 @@
+"""The note format of a plain folder."""
+
 from memfold.layout.planner import Fact, Fields, Planner
 from memfold.markdown.note import Note
 
@@ -5,7 +7,7 @@ from memfold.markdown.note import Note
 class PlainPlanner(Planner):
     def header_for(self, fact: Fact, stem: str) -> Fields:
         fields = super().header_for(fact, stem)
-        # Readers derive the same description, and a copy of the text would go stale.
+        # The catalog derives the same description when it reads the note, and a saved copy would go stale.
         if fact.has_derived_description():
             fields["description"] = None
         return {"title": fact.title} | fields | {"created": self.today.isoformat()}

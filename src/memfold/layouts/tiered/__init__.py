@@ -1,4 +1,8 @@
-"""Three tiers: `MEMORY.md`, a `memory/` vault, and a folder that several agents share."""
+"""The `tiered` layout: `MEMORY.md`, a `memory/` vault, and a folder that several agents share.
+
+`MEMORY.md` and the daily notes hold many facts each, as entries: list items, paragraphs, tables or code blocks. Every
+other file is one note.
+"""
 
 import os
 import re
@@ -17,13 +21,15 @@ if TYPE_CHECKING:
     from memfold.layout.planner import Planner
 
 SHARED = "_shared/knowledge"
+# Regular expressions for two kinds of path, and for a heading whose entries are state.
 MEMORY = r"memory\.md$"
 DAILY = r"memory/(?:60-[^/]*/(?:.*/)?|daily/)?\d{4}-\d\d-\d\d(?!\d)[^/]*$"
 STATE = r"\b(?:state|status|blockers?|watch ?(?:list|items?)?|backlog|open(?!-)|pending|to-?do)\b|狀態|阻礙|待辦"
+# The reasons for a checkpoint.
 TRIGGERS = ("task-complete", "failure", "escalation", "compaction", "session-end", "fallback", "directive")
 
 
-def _named_folder(root: Path, options: Mapping[str, Any]) -> Path:
+def _own_shared_folder(root: Path, options: Mapping[str, Any]) -> Path:
     return root / os.path.expanduser(str(options.get("shared") or SHARED))
 
 
@@ -39,14 +45,14 @@ def _is_vault(folder: Path) -> bool:
 
 
 def is_openclaw_workspace(folder: Path) -> bool:
-    """Whether OpenClaw made this folder for an agent. A new one has no `memory/` yet."""
+    """Tell whether OpenClaw created this folder for an agent. A new workspace has no `memory/` yet."""
 
     def has(name: str) -> bool:
         return os.path.isfile(f"{folder}/{name}.md")
 
     # Many repositories have an AGENTS.md, and some a SOUL.md too.
-    is_seeded = has("SOUL") and has("AGENTS") + has("IDENTITY") + has("USER") >= 2
-    return is_seeded or folder.match(".openclaw*/workspace")
+    has_usual_files = has("SOUL") and has("AGENTS") + has("IDENTITY") + has("USER") >= 2
+    return has_usual_files or folder.match(".openclaw*/workspace")
 
 
 def _is_real_folder(folder: Path) -> bool:
@@ -54,15 +60,16 @@ def _is_real_folder(folder: Path) -> bool:
 
 
 def shared_folder(root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Path | None:
-    """The configured one, else the one in the workspace, else the one beside it."""
+    """Return the shared folder: the configured one, or else the one in the workspace, or else the one beside it."""
     beside = root.parent / SHARED
     configured = options.get("shared")
-    own = real_path(_named_folder(root, options))
+    own = real_path(_own_shared_folder(root, options))
     for folder in [own] if configured else [own, beside]:
-        # The store's own settings and symlinks travel with it, and cannot choose any other place.
+        # A cloned store brings its settings and symlinks with it, so they may not point anywhere else.
         is_permitted = folder == beside or any(folder.is_relative_to(each) for each in (root, *allowed))
         if configured and (not is_permitted or folder == root):
-            message = f"the shared folder {folder} is not in the workspace. `allow` it for this store in config.toml."
+            advice = "Add it to this store's `allow` list in config.toml."
+            message = f"the shared folder {folder} is not in the workspace. {advice}"
             raise MemfoldError("bad-config", message)
         if is_permitted and _is_real_folder(folder):
             return folder
@@ -70,7 +77,7 @@ def shared_folder(root: Path, options: Mapping[str, Any], allowed: Sequence[Path
 
 
 class Tiered(Layout):
-    # Before `claude`: a workspace's AGENTS.md looks like a note beside an index.
+    # Tried before `claude`, which would take a workspace's AGENTS.md and MEMORY.md for a note and an index.
     precedence = 15
     extra_commands = ("checkpoint", "weekly")
     marker_names = ("memory", "SOUL.md", "workspace")
@@ -115,16 +122,16 @@ class Tiered(Layout):
         return folder if is_openclaw_workspace(folder) and not self._holds_another_store(folder) else None
 
     def _holds_another_store(self, folder: Path) -> bool:
-        """Whether the user keeps another kind of store in a workspace. Its own `MEMORY.md` is no sign of one."""
-        rivals = (each for each in layouts().values() if each is not self and not each.is_fallback)
-        roots = ((each.recognise(folder), each.reading.index_name) for each in rivals)
+        """Tell whether another layout recognises the workspace by something other than its `MEMORY.md`."""
+        others = (each for each in layouts().values() if each is not self and not each.is_fallback)
+        roots = ((each.recognise(folder), each.reading.index_name) for each in others)
         return any(root and (root, index) != (folder, "MEMORY.md") for root, index in roots)
 
     def write_areas(self, root: Path) -> list[Path]:
-        """Other agents lock the shared folder alone, wherever it lies."""
+        """Give the shared folder its own lock even when it is inside the workspace, since other agents lock only it."""
         return [root, root / SHARED] if _is_real_folder(root / SHARED) else [root]
 
     def reach(self, root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Reach:
         shared = shared_folder(root, options, allowed)
-        prefix = Path(os.path.relpath(shared or _named_folder(root, options), root)).as_posix() + "/"
+        prefix = Path(os.path.relpath(shared or _own_shared_folder(root, options), root)).as_posix() + "/"
         return Reach(only=("memory.md", "memory/", prefix), shared=prefix if shared else None)

@@ -1,11 +1,14 @@
-from collections.abc import Callable, Sequence
+"""The `checkpoint` and `weekly` commands."""
+
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from memfold.errors import UsageError
 from memfold.layout.planner import Fact
 from memfold.layouts.tiered import TRIGGERS, entry_files
 from memfold.layouts.tiered.workspace import Week, workspace_of
+from memfold.markdown.entries import Entry
 from memfold.markdown.names import note_id
 from memfold.notes import checks
 from memfold.notes.checks import Similar, render_similar, similar_to
@@ -18,9 +21,6 @@ from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import MaybeWritten, Written, render_written, require_layout, write
 from memfold.terminal import Output, Pen
 
-if TYPE_CHECKING:
-    from memfold.layouts.tiered.weekly import Placed
-
 Texts = str | Sequence[str]
 
 
@@ -32,7 +32,7 @@ class Saved:
 
 @dataclass(kw_only=True)
 class Checkpointed(Written):
-    """`id` is the day's first new entry. `saved` has everything, in the order of writing."""
+    """`id` is the first new entry in today's note. `saved` lists everything, in the order in which it was written."""
 
     saved: list[Saved]
     similar: list[Similar]
@@ -42,8 +42,8 @@ class Checkpointed(Written):
     "write",
     'memfold checkpoint --trigger task-complete --daily "Fixed the kiln." --fact "Cones are in bin 4."',
     tool=Tool(
-        "Save what must not be lost, in one call: after a task, a failure or a standing instruction, and before "
-        "compaction or the end.",
+        "Save several memories in one call. Use it after a task, a failure or a standing instruction, and before "
+        "compaction or the session's end.",
         {
             "trigger": "task-complete, failure, escalation, compaction, session-end, directive or fallback",
             "daily": "What happened",
@@ -57,41 +57,40 @@ class Checkpointed(Written):
 def checkpoint(
     call: Call,
     *,
-    trigger: Annotated[str | None, Argument(f"Why: {', '.join(TRIGGERS)}.")] = None,
-    daily: Annotated[Texts, Argument("For today's note.", "TEXT")] = (),
-    fact: Annotated[Texts, Argument("Durable, for MEMORY.md.", "TEXT")] = (),
-    decision: Annotated[Texts, Argument("A decision, for a note of its own.", "TEXT")] = (),
-    shared: Annotated[Texts, Argument("True for every agent, for the shared folder.", "TEXT")] = (),
+    trigger: Annotated[str | None, Argument(f"The reason: {', '.join(TRIGGERS)}.")] = None,
+    daily: Annotated[Texts, Argument("What happened, for today's note.", "TEXT")] = (),
+    fact: Annotated[Texts, Argument("A lasting fact, for MEMORY.md.", "TEXT")] = (),
+    decision: Annotated[Texts, Argument("A decision, saved as its own note.", "TEXT")] = (),
+    shared: Annotated[Texts, Argument("A fact for all agents, for the shared folder.", "TEXT")] = (),
     section: Annotated[
-        str | None, Argument("The heading for the facts or, with none, for the day's.", "HEADING")
+        str | None, Argument("The heading for the facts or, if there are none, for the daily entries.", "HEADING")
     ] = None,
     allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Checkpointed:
-    """Save what this moment must not lose, in each tier, as one change. Each text flag can be repeated."""
-    cause = _checked_trigger(trigger)
-    days, facts, decisions, common = texts = [listed(each) for each in (daily, fact, decision, shared)]
+    """Save daily entries, facts, decisions and shared facts as one change. Each text flag can be repeated."""
+    reason = _checked_trigger(trigger)
+    days, facts, decisions, shared_facts = texts = [listed(each) for each in (daily, fact, decision, shared)]
     if not all(text.strip() for each in texts for text in each):
-        raise UsageError("empty-text", "one of the texts is empty. Leave its flag out.")
+        raise UsageError("empty-text", "one of the texts is empty. Give it a value, or leave it out.")
     outcomes: list[Outcome] = []
     similar: list[Similar] = []
-    store = call.store
+    store = require_layout(call.store, "tiered", "checkpoint")
 
     def plan(tx: Transaction) -> Outcome:
         def remember(fact: Fact) -> Outcome:
             checks.warn_of_relative_dates(tx, fact)
-            outcome, likenesses = checks.remember_once(tx, fact)
-            similar.extend(similar_to(call, store, outcome, fact.text, each) for each in likenesses)
+            outcome, matches = checks.remember_once(tx, fact)
+            similar.extend(similar_to(call, store, outcome, fact.text, each) for each in matches)
             return outcome
 
         similar.clear()
-        outcomes[:] = _plan_checkpoint(tx, cause, days, facts, decisions, common, section, remember)
+        outcomes[:] = _plan_checkpoint(tx, reason, days, facts, decisions, shared_facts, section, remember)
         return outcomes[0]
 
-    report = write(
-        require_layout(store, "tiered", "checkpoint"), "checkpoint", plan, dry_run=dry_run, allow_secret=allow_secret
-    ).fields
-    return Checkpointed(**report, similar=similar, saved=[Saved(id=each.id, action=each.action) for each in outcomes])
+    done = write(store, "checkpoint", plan, dry_run=dry_run, allow_secret=allow_secret)
+    saved = [Saved(id=each.id, action=each.action) for each in outcomes]
+    return Checkpointed(**done.fields, similar=similar, saved=saved)
 
 
 def _checked_trigger(name: str | None) -> str:
@@ -112,16 +111,24 @@ def _plan_checkpoint(
     section: str | None,
     remember: Callable[[Fact], Outcome],
 ) -> list[Outcome]:
+    """Write the daily entries first, and then each lasting fact to the tier that it belongs in."""
     durable = {"fact": facts, "decision": decisions, "shared fact": shared}
-    # The day records that there was a checkpoint, but is no second home for what was promoted.
-    passing = [text for text in daily if not any(text in texts for texts in durable.values())]
+    # Today's note records that there was a checkpoint, but does not repeat a fact that is saved elsewhere.
+    entries = [text for text in daily if not any(text in texts for texts in durable.values())]
     promoted = ", ".join(counted(len(texts), kind) for kind, texts in durable.items() if texts)
-    passing = passing or [f"Checkpoint: saved {promoted}." if promoted else "Checkpoint."]
-    outcomes = [entry_files.append_today(tx, f"({trigger}) {text}", None if facts else section) for text in passing]
-    routed = [Fact(text, type="fact", section=section) for text in facts]
-    routed += [Fact(text, type="decision") for text in decisions]
-    routed += [Fact(text, type="fact", scope="shared") for text in shared]
-    return outcomes + list(map(remember, routed))
+    entries = entries or [f"Checkpoint: saved {promoted}." if promoted else "Checkpoint."]
+    outcomes = [entry_files.append_today(tx, f"({trigger}) {text}", None if facts else section) for text in entries]
+    lasting = [Fact(text, type="fact", section=section) for text in facts]
+    lasting += [Fact(text, type="decision") for text in decisions]
+    lasting += [Fact(text, type="fact", scope="shared") for text in shared]
+    return outcomes + list(map(remember, lasting))
+
+
+@checkpoint.renderer
+def _render_checkpoint(result: Checkpointed, request: Arguments, pen: Pen) -> Output:
+    yield from render_written(result, request, pen)
+    yield from (f"{pen(each.action, 'green')} {pen(each.id)}" for each in result.saved[1:])
+    yield from render_similar(result.similar, pen)
 
 
 @dataclass(kw_only=True)
@@ -138,7 +145,7 @@ class Topic:
 
 @dataclass(kw_only=True)
 class Weekly(MaybeWritten):
-    """Without a plan: the material, the `basis` that a plan must repeat, and a plan's JSON `schema`."""
+    """Without a plan, this has what to review, the `basis` to put in the plan, and the plan's JSON `schema`."""
 
     week: str
     days: list[str]
@@ -154,8 +161,8 @@ class Weekly(MaybeWritten):
     "write",
     "memfold weekly --week 2031-10 --plan - < week.json",
     tool=Tool(
-        "Once a week: call it bare for the week's entries and the plan's schema, then again with your plan.",
-        {"week": "YYYY-WW", "plan": "", "summary": "In place of a plan"},
+        "Weekly review. Call it without a plan for the week's entries and the plan's schema, then with your plan.",
+        {"week": "YYYY-WW", "plan": "", "summary": "Instead of a plan"},
         paged=("topics", "promote", "stale", "entries"),
     ),
 )
@@ -165,52 +172,47 @@ def weekly(
     week: Annotated[str | None, Argument("An ISO week. By default, this one.", "YYYY-WW")] = None,
     plan: PlanArgument = None,
     summary: Annotated[
-        str | None, Argument("In place of a plan: write just this synthesis.", "TEXT", stdin=True)
+        str | None, Argument("Write only this summary, instead of applying a plan.", "TEXT", stdin=True)
     ] = None,
     allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Weekly:
-    """Gather a week's daily notes or, with a plan, write its synthesis, promote and archive."""
+    """Gather a week's daily notes for review or, with a plan, write its summary, save facts and archive notes."""
+    # These import pydantic, which is slow to load.
     from memfold.layouts.tiered import weekly as synthesis
     from memfold.store import plans
 
     store = require_layout(call.store, "tiered", "weekly")
-    chosen = Week.of(store.today) if week is None else Week.named(week)
-    span: dict[str, Any] = {"week": str(chosen), "days": [str(day) for day in chosen.days]}
+    chosen = Week.of(store.today) if week is None else Week.checked(week)
+    week_fields: dict[str, Any] = {"week": str(chosen), "days": [str(day) for day in chosen.days]}
     if plan is not None and summary is not None:
         raise UsageError("bad-usage", "give --plan or --summary, not both. A plan has its own `summary`.")
     if plan is not None or summary is not None:
 
-        def carry_out(tx: Transaction) -> Outcome:
+        def apply_plan(tx: Transaction) -> Outcome:
             given = {"basis": synthesis.gather(tx, chosen).basis, "summary": summary} if plan is None else plan
-            decided = plans.read_plan(synthesis.Synthesis, given)
-            return synthesis.carry_out(tx, chosen, decided, lambda name: find_note(tx, name))
+            parsed = plans.read_plan(synthesis.Synthesis, given)
+            return synthesis.apply_plan(tx, chosen, parsed, lambda name: find_note(tx, name))
 
-        return Weekly(**write(store, "weekly", carry_out, dry_run=dry_run, allow_secret=allow_secret).fields, **span)
+        done = write(store, "weekly", apply_plan, dry_run=dry_run, allow_secret=allow_secret)
+        return Weekly(**done.fields, **week_fields)
     view = store.view()
-    material, path = synthesis.gather(view, chosen), workspace_of(view).weekly(chosen)
+    inputs, path = synthesis.gather(view, chosen), workspace_of(view).weekly(chosen)
     return Weekly(
         id=note_id(path),
         path=store.path_of(path),
-        basis=material.basis,
-        entries=_entries(material.entries),
-        topics=[Topic(topic=topic, days=days) for topic, days in material.topics],
-        promote=_entries(material.promote),
-        stale=_entries(material.stale),
+        basis=inputs.basis,
+        entries=_week_entries(inputs.entries),
+        topics=[Topic(topic=topic, days=days) for topic, days in inputs.topics],
+        promote=_week_entries(inputs.promote),
+        stale=_week_entries(inputs.stale),
         schema=synthesis.Synthesis.model_json_schema(),
-        **span,
+        **week_fields,
     )
 
 
-def _entries(found: "list[Placed]") -> list[WeekEntry]:
+def _week_entries(found: Iterable[tuple[str, Entry]]) -> list[WeekEntry]:
     return [WeekEntry(id=f"{note_id(path)}#^{entry.key}", text=entry.text) for path, entry in found]
-
-
-@checkpoint.renderer
-def _render_checkpoint(result: Checkpointed, request: Arguments, pen: Pen) -> Output:
-    yield from render_written(result, request, pen)
-    yield from (f"{pen(each.action, 'green')} {pen(each.id)}" for each in result.saved[1:])
-    yield from render_similar(result.similar, pen)
 
 
 @weekly.renderer
@@ -224,6 +226,6 @@ def _render_weekly(result: Weekly, request: Arguments, pen: Pen) -> Output:
         for title, entries in (("entries", result.entries), ("to promote", result.promote), ("stale", result.stale)):
             yield from render_group(title, [(each.id.rpartition("/")[2], each.text) for each in entries], pen)
         yield pen(
-            f'Pass --summary, or --plan with {{"basis": "{result.basis}", "summary": "…"}}; see --json.',
+            f'Pass --summary, or --plan with {{"basis": "{result.basis}", "summary": "…"}}; use --json for the schema.',
             "dim",
         )

@@ -1,4 +1,7 @@
-"""Changing and ending one entry. In `MEMORY.md` its lines are rewritten; a daily note gains a retraction instead."""
+"""Edit, forget or supersede one entry.
+
+An entry of `MEMORY.md` is changed in place. A daily note is append-only, so it gets a retraction instead.
+"""
 
 from collections.abc import Callable, Mapping
 
@@ -24,7 +27,7 @@ from memfold.markdown.text import one_line
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 
-_CLOSED = ("closed", "done", "resolved")
+_CLOSED_STATUSES = ("closed", "done", "resolved")
 
 
 def edit(
@@ -36,8 +39,8 @@ def edit(
     reason: str | None,
 ) -> Outcome:
     entry = entry_files.entry_in(note, key)
-    if fields and (list(fields) != ["status"] or str(fields["status"]).lower() not in _CLOSED):
-        raise UsageError("bad-usage", "an entry has no header. Use --replace or --append, or --set status=closed.")
+    if fields and (list(fields) != ["status"] or str(fields["status"]).lower() not in _CLOSED_STATUSES):
+        raise UsageError("bad-usage", "an entry has no fields. Use --replace or --append, or --set status=closed.")
     text = _reworded(entry, reword)
     if fields:
         return forget(tx, note, key, reason or str(fields["status"]))
@@ -45,14 +48,14 @@ def edit(
         return Outcome(note.path, "unchanged", entry=key)
     if is_memory(note.path):
         return entry_files.rewrite(tx, note, entry, text)
-    _require_current(tx, note)
+    _require_not_archived(tx, note)
     forget(tx, note, key, reason or "corrected below")
     corrected = render_entry(entry._replace(source=text).text)
     return entry_files.append(tx, note.path, corrected, "")._replace(action="updated")
 
 
 def _reworded(entry: Entry, reword: Callable[[str], str]) -> str:
-    """The entry's own lines, reworded. Its marker stays last on its line, and added lines stay within it."""
+    """Apply `reword` to an entry's lines. Keep its block id at the end of its line, and indent any new lines."""
     source = entry.source.replace("\r\n", "\n").rstrip()
     marker = find_block_id(source)
     tail = marker[0] if marker and marker.end() == len(source) else ""
@@ -63,8 +66,8 @@ def _reworded(entry: Entry, reword: Callable[[str], str]) -> str:
     lines = [first, *(line if line in known or line[:1] in " \t" else indent + line for line in rest)]
     lines[-1 if "\n" in old else 0] += tail
     new = entry._replace(source="\n".join(lines))
-    keeps_its_id = entry.has_block_id or find_supersedes_remarks(new.source)
-    return entry.with_text(new.text, entry.key) if keeps_its_id and not new.has_block_id else new.source
+    needs_block_id = entry.has_block_id or find_supersedes_remarks(new.source)
+    return entry.with_text(new.text, entry.key) if needs_block_id and not new.has_block_id else new.source
 
 
 def forget(tx: Transaction, note: Note, key: str, reason: str) -> Outcome:
@@ -76,33 +79,33 @@ def forget(tx: Transaction, note: Note, key: str, reason: str) -> Outcome:
         dated = reason if str(tx.today) in note.stem else f"{reason} ({tx.today})"
         entry_files.append(tx, note.path, render_retraction(entry, dated), "")
         return Outcome(note.path, "retired", entry=key)
-    _require_current(tx, note)
+    _require_not_archived(tx, note)
     if tx.reading.type_of_entry(note.path, entry.heading or "") != "state":
         return entry_files.rewrite(tx, note, entry, None)
-    # Chronology keeps what state loses.
+    # Record a closed state item in today's note, so that it is not lost.
     entry_files.append_today(tx, f"Closed ({one_line(reason)}): {entry.text}")
     return entry_files.rewrite(tx, note, entry, None)._replace(action="closed")
 
 
-def supersede(tx: Transaction, note: Note, key: str, succeed: Callable[[str], Outcome]) -> Outcome:
+def supersede(tx: Transaction, note: Note, key: str, save_successor: Callable[[str], Outcome]) -> Outcome:
     entry, week = entry_files.entry_in(note, key), Week.of(tx.today)
     row = tx.tables.entry(note.path, key)
     if _is_retired(tx, note, key) or (row and row.valid_until and tx.reading.is_archived(note.path)):
         message = f"`{note.id}#^{key}` is already retired. Supersede the current one; `memfold show` names it."
         raise MemfoldError("superseded", message)
 
-    def ending(resting_place: str, key: str) -> tuple[Outcome, str]:
-        new = succeed(supersedes_remark(f"{note_id(resting_place)}#^{key}", tx.today))
+    def link_successor(old_path: str, key: str) -> tuple[Outcome, str]:
+        new = save_successor(supersedes_remark(f"{note_id(old_path)}#^{key}", tx.today))
         return new, superseded_by_remark(new.id.lstrip("./"), tx.today)
 
     if is_daily(note.path):
-        new, remark = ending(note.path, key)
+        new, remark = link_successor(note.path, key)
         entry_files.append(tx, note.path, render_retraction(entry, remark), "")
         return new
     archive = entry_files.archive_of(tx, week)
     entry_files.rewrite(tx, note, entry, None)
     key = _free_key(tx, archive, key)
-    new, remark = ending(archive, key)
+    new, remark = link_successor(archive, key)
     entry_files.archive(tx, render_entry(with_remark(entry.text, remark), key), entry.heading, week)
     return new
 
@@ -113,13 +116,13 @@ def _free_key(view: StoreView, path: str, key: str) -> str:
 
 
 def _is_retired(view: StoreView, note: Note, key: str) -> bool:
-    """The retraction may be of this very change, and not in the catalog yet."""
+    """Tell whether an entry is retired. Check the text too, as the catalog lacks this transaction's retractions."""
     row = view.tables.entry(note.path, key)
     return bool(row and row.retired) or any(entry.retracts == key for entry in entries_of(note))
 
 
-def _require_current(view: StoreView, note: Note) -> None:
+def _require_not_archived(view: StoreView, note: Note) -> None:
     if view.reading.is_archived(note.path):
         raise MemfoldError(
-            "archived", f"`{note.id}` is the archive's record. To erase an entry, `memfold forget --purge` it."
+            "archived", f"`{note.id}` is archived and read-only. To erase an entry, run `memfold forget --purge`."
         )

@@ -1,4 +1,4 @@
-"""Where the concepts of an imported bundle go in tiered memory."""
+"""Where imported notes go in tiered memory."""
 
 import re
 
@@ -8,10 +8,10 @@ from memfold.okf.importer.rules import ImportedNote, ImportRules, join_path
 
 class TieredImportRules(ImportRules):
     def path_for_note(self, imported: ImportedNote) -> str:
-        """What another workspace exported returns to its tier. Other concepts go by type, or among the domains."""
-        path, into = imported.note.path, imported.into
+        """Return a note from another workspace to its tier. Place other notes by type, or else with the domains."""
+        path, into, workspace = imported.note.path, imported.into, workspace_of(self.tx)
         if path == "MEMORY.md" and not into:
-            return workspace_of(self.tx).memory
+            return workspace.memory
         kind, rest = kind_at(path)
         if imported.is_archived:
             kind = "archive"
@@ -20,7 +20,7 @@ class TieredImportRules(ImportRules):
         elif not kind:
             type = (imported.note.field("type") or "").lower().removesuffix("s")
             kind = type if type in ("map", "spec", "decision", "research", "operation") else "domain"
-        return join_path(workspace_of(self.tx).folder(kind), into, rest)
+        return join_path(workspace.folder(kind), into, rest)
 
     def path_for_attachment(self, path: str, into: str) -> str:
         kind, rest = kind_at(path)

@@ -1,3 +1,5 @@
+"""The note format, folders and start-up files of tiered memory."""
+
 from datetime import timedelta
 from functools import cached_property
 
@@ -5,7 +7,7 @@ from memfold.layout import naming
 from memfold.layout.planner import Fact, Fields, Planner
 from memfold.layouts.tiered import SHARED, entry_files
 from memfold.layouts.tiered.rules import RULES
-from memfold.layouts.tiered.workspace import GOVERNANCE, Week, Workspace, is_daily, is_memory, kind_at
+from memfold.layouts.tiered.workspace import INSTRUCTION_FILES, Week, Workspace, is_daily, is_memory, kind_at
 from memfold.markdown.names import note_id
 from memfold.markdown.note import Note
 
@@ -15,7 +17,7 @@ class TieredPlanner(Planner):
     suggested_types = ("fact", "state", "decision", "daily", "domain", "research", "operation")
     wikilinks = True
     rules = RULES
-    keeps_write_order = True  # the convention fixes it: daily note, MEMORY.md, decisions, shared notes
+    keeps_write_order = True  # required order: daily note, MEMORY.md, decisions, shared notes
 
     @cached_property
     def workspace(self) -> Workspace:
@@ -47,7 +49,7 @@ class TieredPlanner(Planner):
         return f"[[{note_id(path).lstrip('./')}]]"
 
     def checked_id(self, note: Note, new_id: str) -> str:
-        """The shared folder may lie outside the workspace, and is named with its `../` or without."""
+        """Also accept an id in the shared folder. If that is outside the workspace, its `../` is optional."""
         shared = self.workspace.shared or SHARED
         for prefix in (f"{shared}/", f"{shared.lstrip('./')}/"):
             if new_id.startswith(prefix):
@@ -64,4 +66,4 @@ class TieredPlanner(Planner):
         workspace = self.workspace
         days = [self.today, self.today - timedelta(days=1)] if workspace.is_flat else [self.today]
         dailies = [path for day in days for path in workspace.notes_of(day)]
-        return [*GOVERNANCE, workspace.memory, workspace.home, *dailies, workspace.weekly(Week.of(self.today))]
+        return [*INSTRUCTION_FILES, workspace.memory, workspace.home, *dailies, workspace.weekly(Week.of(self.today))]

@@ -1,4 +1,4 @@
-"""The weekly synthesis: gather seven days, then write, promote and archive as the caller decides."""
+"""The weekly review: gather a week's daily entries, and apply the caller's plan to summarise, promote and archive."""
 
 import re
 from collections import Counter
@@ -22,16 +22,16 @@ from memfold.store.plans import Line, Part, Text, basis_of, require_basis
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 
-_MOST_TOPICS = 10
-# With fewer daily notes, silence about a state item says nothing.
-_DAYS_TO_TELL = 3
-# How people say that something is to hold from now on.
+_MAX_TOPICS = 10
+# With fewer daily notes than this, an unmentioned state item is not a sign that it is stale.
+_MIN_DAYS_FOR_STALENESS = 3
+# Words that suggest a lasting decision or rule.
 _DURABLE = re.compile(
     r"\(directive\)|\b(?:decided|decision|agreed|approved|always|never|must|policy|rule|from now on|going forward)\b"
     r"|決定|决定|一律|規定|规定|以後|以后",
     re.IGNORECASE,
 )
-_ROUTINE = {*re.split("[ -]", " ".join(TRIGGERS)), "checkpoint", "saved", "fact", "facts", "closed"}
+_CHECKPOINT_WORDS = {*re.split("[ -]", " ".join(TRIGGERS)), "checkpoint", "saved", "fact", "facts", "closed"}
 
 
 class Promotion(Part):
@@ -52,47 +52,55 @@ class Synthesis(Part):
     archive: list[Line] = []
 
 
-class Placed(NamedTuple):
+class LocatedEntry(NamedTuple):
     path: str
     entry: Entry
 
 
-class Material(NamedTuple):
+class Inputs(NamedTuple):
+    """What the caller reads to make a plan. `basis` is a hash of the files that it came from."""
+
     basis: str
-    entries: list[Placed]
-    # Each word or pair of characters, with the days on which it came up.
+    entries: list[LocatedEntry]
+    # Each recurring word or pair of Chinese characters, with the days on which it appears.
     topics: list[tuple[str, list[str]]]
-    promote: list[Placed]
-    stale: list[Placed]
+    promote: list[LocatedEntry]
+    stale: list[LocatedEntry]
 
 
 def _topics_of(text: str) -> dict[str, str]:
-    """Each stem with its word. A script without spaces gives pairs of characters."""
-    found = [word for word in words(text) if not is_stop_word(word) and word not in _ROUTINE and not word[0].isdigit()]
+    """Map each stem in the text to its word. Chinese has no spaces, so it gives pairs of characters."""
+    found = [
+        word
+        for word in words(text)
+        if not is_stop_word(word) and word not in _CHECKPOINT_WORDS and not word[0].isdigit()
+    ]
     pairs = [run[at : at + 2] for run in re.findall("[\u3400-\u9fff]{2,}", text) for at in range(len(run) - 1)]
     return {stem(word): word for word in found if len(word) > 2} | {
         pair: pair for pair in pairs if not any(map(is_stop_word, pair))
     }
 
 
-def gather(view: StoreView, week: Week) -> Material:
+def gather(view: StoreView, week: Week) -> Inputs:
     workspace = workspace_of(view)
     dailies = [view.files.note(path) for day in week.days for path in workspace.notes_of(day)]
     others = [view.files.note(path) for path in (workspace.memory, workspace.weekly(week)) if view.files.exists(path)]
-    entries = [Placed(note.path, entry) for note in dailies for entry in entries_of(note)]
+    entries = [LocatedEntry(note.path, entry) for note in dailies for entry in entries_of(note)]
     retracted = {(path, entry.retracts) for path, entry in entries}
     entries = [each for each in entries if not each.entry.retracts and (each.path, each.entry.key) not in retracted]
-    kept = [Placed(note.path, entry) for note in others if is_memory(note.path) for entry in entries_of(note)]
-    return Material(
+    in_memory = [
+        LocatedEntry(note.path, entry) for note in others if is_memory(note.path) for entry in entries_of(note)
+    ]
+    return Inputs(
         basis_of([*((note.path, view.planner.hash_of(note)) for note in [*dailies, *others]), ("week", str(week))]),
         entries,
         _recurring(entries),
-        _worth_promoting(entries, kept),
-        _stale(view, week, entries, kept),
+        _worth_promoting(entries, in_memory),
+        _stale(view, week, entries, in_memory),
     )
 
 
-def _recurring(entries: list[Placed]) -> list[tuple[str, list[str]]]:
+def _recurring(entries: list[LocatedEntry]) -> list[tuple[str, list[str]]]:
     days: dict[str, set[str]] = {}
     spelling, uses = {}, Counter[str]()
     for path, entry in entries:
@@ -103,12 +111,12 @@ def _recurring(entries: list[Placed]) -> list[tuple[str, list[str]]]:
     terms = sorted(
         (term for term in days if len(days[term]) > 1), key=lambda term: (-len(days[term]), -uses[term], term)
     )
-    return [(spelling[term], sorted(days[term])) for term in terms[:_MOST_TOPICS]]
+    return [(spelling[term], sorted(days[term])) for term in terms[:_MAX_TOPICS]]
 
 
-def _worth_promoting(entries: list[Placed], kept: list[Placed]) -> list[Placed]:
-    """Those that sound durable, and that MEMORY.md does not have yet."""
-    known = [_topics_of(each.entry.text).keys() for each in kept]
+def _worth_promoting(entries: list[LocatedEntry], in_memory: list[LocatedEntry]) -> list[LocatedEntry]:
+    """Return the entries that sound like lasting facts, and that MEMORY.md does not have yet."""
+    known = [_topics_of(each.entry.text).keys() for each in in_memory]
 
     def is_new(text: str) -> bool:
         topics = _topics_of(text).keys()
@@ -118,27 +126,34 @@ def _worth_promoting(entries: list[Placed], kept: list[Placed]) -> list[Placed]:
     return [each for each in durable if is_new(each.entry.text)]
 
 
-def _stale(view: StoreView, week: Week, entries: list[Placed], kept: list[Placed]) -> list[Placed]:
-    """What has expired, and the state items that no day has touched since the week began."""
+def _stale(
+    view: StoreView, week: Week, entries: list[LocatedEntry], in_memory: list[LocatedEntry]
+) -> list[LocatedEntry]:
+    """Return the entries that have expired, and the state items that no day has mentioned since the week began."""
     sunday = week.days[-1]
     since = (sunday + timedelta(days=ahead) for ahead in range(1, min((view.today - sunday).days, 60) + 1))
     later = (view.files.note(path).body for day in since for path in workspace_of(view).notes_of(day))
     mentioned = {term for text in (*(each.entry.text for each in entries), *later) for term in _topics_of(text)}
-    can_tell = len({each.path for each in entries}) >= _DAYS_TO_TELL
+    has_enough_days = len({each.path for each in entries}) >= _MIN_DAYS_FOR_STALENESS
 
-    def is_quiet(path: str, entry: Entry) -> bool:
+    def is_unmentioned_state(path: str, entry: Entry) -> bool:
         topics = _topics_of(entry.text).keys()
         is_state = view.reading.type_of_entry(path, entry.heading or "") == "state"
-        return can_tell and is_state and len(topics & mentioned) * 3 < len(topics)
+        return has_enough_days and is_state and len(topics & mentioned) * 3 < len(topics)
 
-    return [each for each in kept if is_quiet(*each) or (each.entry.expires or "9999") <= view.today.isoformat()]
+    return [
+        each
+        for each in in_memory
+        if is_unmentioned_state(*each) or (each.entry.expires or "9999") <= view.today.isoformat()
+    ]
 
 
-def carry_out(tx: Transaction, week: Week, synthesis: Synthesis, find: Callable[[str], Row]) -> Outcome:
-    material, path = gather(tx, week), workspace_of(tx).weekly(week)
-    require_basis(synthesis.basis, material.basis)
+def apply_plan(tx: Transaction, week: Week, synthesis: Synthesis, find: Callable[[str], Row]) -> Outcome:
+    """Apply a plan, unless the files have changed since it was made. `find` returns the row for an id."""
+    inputs, path = gather(tx, week), workspace_of(tx).weekly(week)
+    require_basis(synthesis.basis, inputs.basis)
     existed = tx.change.exists(path)
-    # Last first, since the key of a repeated entry depends on those above it.
+    # Work from the bottom up, because the key of a duplicate entry depends on the entries above it.
     rows = sorted(dict.fromkeys(map(find, synthesis.archive)), key=lambda row: -row.first_line)
     archived = [_archive(tx, week, row) for row in rows]
     promoted = []
@@ -146,7 +161,7 @@ def carry_out(tx: Transaction, week: Week, synthesis: Synthesis, find: Callable[
         fact = Fact(each.text, each.title, type=each.type, scope=each.scope, section=each.section)
         outcome = verbs_of(tx).remember(fact, overwrite=False, reason=None, supersedes=None)
         promoted.append(f"{tx.planner.reference_to(outcome.path)}: {fact.completed().title}")
-    days = [] if existed else list(dict.fromkeys(each.path for each in material.entries))
+    days = [] if existed else list(dict.fromkeys(each.path for each in inputs.entries))
     lists = {
         "Patterns": synthesis.patterns,
         "Promoted": promoted,
@@ -161,6 +176,7 @@ def carry_out(tx: Transaction, week: Week, synthesis: Synthesis, find: Callable[
 
 
 def _archive(tx: Transaction, week: Week, row: Row) -> str:
+    """Archive an entry of MEMORY.md or a note, and return the file that it is now in."""
     folder, note = workspace_of(tx).folder("archive"), tx.change.note(row.path)
     if is_memory(row.path) and row.part:
         entry = entry_files.entry_in(note, row.part)
@@ -168,9 +184,9 @@ def _archive(tx: Transaction, week: Week, row: Row) -> str:
         return entry_files.archive(tx, render_entry(entry.text), entry.heading, week)
     is_past = is_daily(row.path) and row.path not in workspace_of(tx).notes_of(tx.today)
     if row.path in tx.planner.startup_files() and not row.part and not is_past:
-        raise MemfoldError("bad-plan", f"`{row.id}` is read at every start, and cannot be archived. Leave it out.")
+        raise MemfoldError("bad-plan", f"`{row.id}` is a start-up file, so it cannot be archived. Leave it out.")
     if is_memory(row.path) or row.part or row.retired or not row.path.startswith("memory/"):
-        what = "part of a daily note, which only grows" if is_daily(row.path) else "not this agent's to archive"
+        what = "part of an append-only daily note" if is_daily(row.path) else "not one of this agent's notes"
         raise MemfoldError("bad-plan", f"`{row.id}` is {what}. Archive a note in memory/, or an entry of MEMORY.md.")
     paths = (f"{folder}/{name}.md" for name in naming.Pattern().numbered(stem_of(row.path)))
     path = next(path for path in paths if not tx.change.exists(path))

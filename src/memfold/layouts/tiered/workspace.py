@@ -1,4 +1,7 @@
-"""Where each class of memory lives, in a numbered vault or a flat one."""
+"""The paths of a workspace's folders and of its daily and weekly notes.
+
+A vault either has numbered folders, such as `memory/60-daily/`, or is flat, with its daily notes in `memory/`.
+"""
 
 import os
 import re
@@ -25,10 +28,12 @@ FOLDERS = {
     "weekly": "70-weekly",
     "archive": "99-archive",
 }
-GOVERNANCE = ("AGENTS.md", "SOUL.md", "USER.md")
+INSTRUCTION_FILES = ("AGENTS.md", "SOUL.md", "USER.md")
 
 
 class Week(NamedTuple):
+    """An ISO week. Its year can differ from the calendar year: 1 January 2027 is in week 2026-53."""
+
     year: int
     number: int
 
@@ -37,7 +42,7 @@ class Week(NamedTuple):
         return cls(*day.isocalendar()[:2])
 
     @classmethod
-    def read(cls, text: str) -> Self | None:
+    def parse(cls, text: str) -> Self | None:
         found = re.fullmatch(r"(\d{4})-W?(\d\d?)", text.strip(), re.IGNORECASE)
         try:
             return cls.of(date.fromisocalendar(int(found[1]), int(found[2]), 7)) if found else None
@@ -45,8 +50,8 @@ class Week(NamedTuple):
             return None
 
     @classmethod
-    def named(cls, text: str) -> Self:
-        if week := cls.read(text):
+    def checked(cls, text: str) -> Self:
+        if week := cls.parse(text):
             return week
         raise UsageError(
             "bad-week", f"`{text}` is not an ISO week. Write YYYY-WW, from 01 to 52 or, in some years, 53."
@@ -69,7 +74,7 @@ def is_memory(path: str) -> bool:
 
 
 def kind_at(path: str) -> tuple[str | None, str]:
-    """The kind of folder that a path of some workspace lies in, and the rest of the path."""
+    """Split a path from any workspace into the kind of folder that it is in, and the rest of the path."""
     folder, _, rest = path.removeprefix("memory/").partition("/")
     if not path.startswith("memory/"):
         return None, path
@@ -90,7 +95,7 @@ class Workspace:
 
     @cached_property
     def _numbered(self) -> dict[str, str]:
-        """By number, so that `20-Domains` or `20-topics` is followed."""
+        """The numbered folders, keyed by number, so that `20-Domains` or `20-topics` is recognised too."""
         return {
             name[:2]: name for name in reversed(self._names) if re.match(r"\d\d-\D", name) and not name.endswith(".md")
         }
@@ -102,6 +107,7 @@ class Workspace:
 
     @cached_property
     def memory(self) -> str:
+        """The name of `MEMORY.md`, in the letter case that it has on disk."""
         names = os.listdir(self._root) if os.path.isdir(self._root) else []
         return min((name for name in names if is_memory(name)), default="MEMORY.md")
 
@@ -118,20 +124,21 @@ class Workspace:
         return f"{self.folder('daily')}/{day}.md"
 
     def notes_of(self, day: date) -> list[str]:
-        """Every note whose name starts with that date, the plain one first."""
+        """Return the daily notes whose names start with this date. The one named only for the date comes first."""
         paths = {row.path for row, _ in self._tables.with_terms(self._tables.keys_dated(day, day))}
         return sorted((path for path in paths if is_daily(path) and stem_of(path).startswith(str(day))), key=stem_of)
 
     @cached_property
-    def weeklies(self) -> dict[Week, str]:
+    def weekly_notes(self) -> dict[Week, str]:
         paths = self._tables.paths_in(self.folder("weekly"))
-        return {week: path for path in paths if (week := Week.read(stem_of(path)))}
+        return {week: path for path in paths if (week := Week.parse(stem_of(path)))}
 
     def weekly(self, week: Week) -> str:
-        """Spelled as the folder's other weeks are, with a `W` or without."""
-        lettered = sum("w" in stem_of(path).lower() for path in self.weeklies.values()) * 2 > len(self.weeklies)
+        """Return the path of a week's note. A new one has a `W` in its name if most of the others do."""
+        uses_w = sum("w" in stem_of(path).lower() for path in self.weekly_notes.values()) * 2 > len(self.weekly_notes)
         return (
-            self.weeklies.get(week) or f"{self.folder('weekly')}/{str(week).replace('-', '-W' if lettered else '-')}.md"
+            self.weekly_notes.get(week)
+            or f"{self.folder('weekly')}/{str(week).replace('-', '-W' if uses_w else '-')}.md"
         )
 
 

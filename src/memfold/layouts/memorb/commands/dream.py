@@ -1,3 +1,5 @@
+"""The `orb dream` command."""
+
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +14,7 @@ from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import MaybeWritten, render_written, require_layout, write
 from memfold.terminal import Output, Pen
 
-_PAGE_LENGTH = 2000
+_MAX_PAGE_LENGTH = 2000
 
 
 @dataclass(kw_only=True)
@@ -25,7 +27,7 @@ class JournalEvent:
 
 @dataclass(kw_only=True)
 class Page:
-    """`kind` is identity, waiting, core, belief, island or entity. Of an island, `text` is its current state."""
+    """`kind` is identity, waiting, core, belief, island or entity. For an island, `text` is its current state."""
 
     id: str
     kind: str
@@ -35,7 +37,7 @@ class Page:
 
 @dataclass(kw_only=True)
 class Dreamed(MaybeWritten):
-    """Without a plan: the material, the `basis` that a plan must repeat, and a plan's JSON `schema`."""
+    """Without a plan, this has what to review, the `basis` to put in the plan, and the plan's JSON `schema`."""
 
     basis: str | None = None
     since: str | None = None
@@ -48,44 +50,47 @@ class Dreamed(MaybeWritten):
     "write",
     "memfold orb dream --plan - < dream.json",
     tool=Tool(
-        "monthly; bare, gather; then send a plan that the user has confirmed", {"plan": ""}, paged=("pages", "events")
+        "monthly review; call without a plan, then with one that the user has confirmed",
+        {"plan": ""},
+        paged=("pages", "events"),
     ),
 )
 def orb_dream(
     call: Call, *, plan: PlanArgument = None, allow_secret: AllowSecret = False, dry_run: DryRun = False
 ) -> Dreamed:
-    """Gather the month or, with a plan, write its Core and Belief orbs and rotate the journal."""
+    """Gather the month's notes for review or, with a plan, write Core and Belief orbs and rotate the journal."""
+    # These import pydantic, which is slow to load.
     from memfold.layouts.memorb import dream
     from memfold.store import plans
 
     store = require_layout(call.store, "memorb", "orb dream")
     if plan is not None:
-        decided = plans.read_plan(dream.Dream, plan)
+        parsed = plans.read_plan(dream.Dream, plan)
 
-        def carry_out(tx: Transaction) -> Outcome:
-            return dream.carry_out(tx, decided, lambda name: find_note(tx, name).path)
+        def apply_plan(tx: Transaction) -> Outcome:
+            return dream.apply_plan(tx, parsed, lambda name: find_note(tx, name).path)
 
-        return Dreamed(**write(store, "orb dream", carry_out, dry_run=dry_run, allow_secret=allow_secret).fields)
+        return Dreamed(**write(store, "orb dream", apply_plan, dry_run=dry_run, allow_secret=allow_secret).fields)
     view = store.view()
-    material = dream.gather(view)
+    inputs = dream.gather(view)
     return Dreamed(
-        basis=material.basis,
-        since=material.since,
+        basis=inputs.basis,
+        since=inputs.since,
         events=[
-            JournalEvent(date=each.day, type=each.kind, title=each.title, text=each.text) for each in material.events
+            JournalEvent(date=each.day, type=each.kind, title=each.title, text=each.text) for each in inputs.events
         ],
         pages=[
-            Page(id=note.id, kind=kind, title=view.title_of(note), text=_text(note, kind))
-            for kind, notes in material.pages.items()
+            Page(id=note.id, kind=kind, title=view.title_of(note), text=_excerpt(note, kind))
+            for kind, notes in inputs.pages.items()
             for note in notes
         ],
         schema=dream.Dream.model_json_schema(),
     )
 
 
-def _text(note: Note, kind: str) -> str:
+def _excerpt(note: Note, kind: str) -> str:
     text = body_edit.text_under(note.text, wording.STATE.pattern) if kind == "island" else note.body.strip()
-    return text if len(text) <= _PAGE_LENGTH else f"{text[:_PAGE_LENGTH]}… (cut; `show` has the rest)"
+    return text if len(text) <= _MAX_PAGE_LENGTH else f"{text[:_MAX_PAGE_LENGTH]}… (cut; `show` has the rest)"
 
 
 @orb_dream.renderer
@@ -97,4 +102,4 @@ def _render(result: Dreamed, request: Arguments, pen: Pen) -> Output:
         )
         for kind in dict.fromkeys(page.kind for page in result.pages):
             yield from render_group(kind, [(page.id, page.text) for page in result.pages if page.kind == kind], pen)
-        yield pen(f'Pass --plan with {{"basis": "{result.basis}", "core": []}}; --json has more.', "dim")
+        yield pen(f'Pass --plan with {{"basis": "{result.basis}", "core": []}}; use --json for the full schema.', "dim")

@@ -1,3 +1,5 @@
+"""The `orb glossary` command."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -37,51 +39,50 @@ class Glossary(MaybeWritten):
 )
 def orb_glossary(
     call: Call,
-    term: Annotated[str | None, Argument("A term or one of its aliases. With none, list them all.")] = None,
+    term: Annotated[str | None, Argument("A term or one of its aliases. If omitted, list all terms.")] = None,
     *,
     definition: Annotated[str | None, Argument("What it means.", "TEXT")] = None,
-    alias: Annotated[str | Sequence[str], Argument("Another name, which `recall` then looks for too.")] = (),
-    entity: Annotated[str | None, Argument("The entity that it concerns.", "NAME")] = None,
+    alias: Annotated[str | Sequence[str], Argument("Another name, which `recall` will also search for.")] = (),
+    entity: Annotated[str | None, Argument("The related entity.", "NAME")] = None,
     allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Glossary:
     """Look up a term, or add to the glossary."""
     store = require_layout(call.store, "memorb", "orb glossary")
-    name, texts = (term or "").strip(), [""]
+    name, after = (term or "").strip(), ""
     if definition is None and entity is None and not alias:
         return Glossary(terms=_look_up(readable_text(store.view().files.read(glossary.PATH) or b""), name))
     if not name:
         raise UsageError("empty-text", "give the term first.")
 
     def plan(tx: Transaction) -> Outcome:
+        nonlocal after
         blank = render_header({"title": "Glossary", "type": "glossary", "updated": tx.today.isoformat()})
         before = tx.change.text(glossary.PATH) or blank
-        old = glossary.named(glossary.terms_in(before), name)
+        old = glossary.find(glossary.terms_in(before), name)
         if old[1:]:
             raise MemfoldError(
-                "ambiguous", f"`{name}` names {' and '.join(each.term for each in old)}. Give the term itself."
+                "ambiguous", f"`{name}` matches {' and '.join(each.term for each in old)}. Give the term itself."
             )
         if not old and not definition:
-            raise UsageError("bad-usage", f"`{name}` is new to the glossary, and needs a --definition.")
+            raise UsageError("bad-usage", f"`{name}` is not in the glossary. To add it, give a --definition.")
         page = tx.change.note(entities.find_one(tx, entity)) if entity else None
         link = places.link(page.path, tx.title_of(page)) if page else None
-        texts[:] = [glossary.with_term(before, old[0] if old else None, name, definition, split_tags(alias), link)]
-        if texts[0] == before:
+        after = glossary.with_term(before, old[0] if old else None, name, definition, split_tags(alias), link)
+        if after == before:
             return Outcome(glossary.PATH, "unchanged")
-        tx.change.write(glossary.PATH, with_updated_date(tx, Note(glossary.PATH, before.encode()), texts[0]))
+        tx.change.write(glossary.PATH, with_updated_date(tx, Note(glossary.PATH, before.encode()), after))
         return Outcome(glossary.PATH, "updated" if old else "created")
 
-    return Glossary(
-        **write(store, "orb glossary", plan, dry_run=dry_run, allow_secret=allow_secret).fields,
-        terms=_look_up(texts[0], name),
-    )
+    done = write(store, "orb glossary", plan, dry_run=dry_run, allow_secret=allow_secret)
+    return Glossary(**done.fields, terms=_look_up(after, name))
 
 
 def _look_up(text: str, name: str) -> list[Definition]:
-    """By term or alias or, failing that, by part of one."""
+    """Return the terms that have this name or alias or, if none does, that contain it."""
     terms = glossary.terms_in(text)
-    found = glossary.named(terms, name) or [
-        each for each in terms if glossary.folded(name) in glossary.folded(" ".join(each.names))
+    found = glossary.find(terms, name) or [
+        each for each in terms if glossary.normalise(name) in glossary.normalise(" ".join(each.names))
     ]
     return [
         Definition(term=each.term, definition=each.definition, aliases=each.aliases, entity=each.entity or None)

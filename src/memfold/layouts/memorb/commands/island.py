@@ -1,4 +1,6 @@
-from collections.abc import Sequence
+"""The `orb island` command."""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -11,6 +13,7 @@ from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Tool
 from memfold.store.finding import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
+from memfold.store.view import StoreView
 from memfold.store.writing import MaybeWritten, render_written, require_layout, write
 from memfold.terminal import Output, Pen
 
@@ -30,41 +33,38 @@ class Islands(MaybeWritten):
 @command(
     "write",
     "memfold orb island Pottery --section Glazes --description 'The craft, not the shop.'",
-    tool=Tool("list lasting interests, or make one", {"name": "", "section": "", "scope": ""}, paged=("islands",)),
+    tool=Tool("list lasting interests, or create one", {"name": "", "section": "", "scope": ""}, paged=("islands",)),
 )
 def orb_island(
     call: Call,
-    name: Annotated[str | None, Argument("A lasting interest or responsibility. With none, list the islands.")] = None,
+    name: Annotated[str | None, Argument("A lasting interest or responsibility. If omitted, list islands.")] = None,
     *,
-    section: Annotated[str | Sequence[str], Argument("A section note to start.", "NAME")] = (),
-    description: Annotated[str | None, Argument("What belongs on it.", "TEXT")] = None,
-    why: Annotated[str | None, Argument("The reason for its name and shape.", "TEXT")] = None,
-    linked_from: Annotated[str | None, Argument("The page that links to it. By default, the identity.", "ID")] = None,
+    section: Annotated[str | Sequence[str], Argument("A section note to create.", "NAME")] = (),
+    description: Annotated[str | None, Argument("What the island covers.", "TEXT")] = None,
+    why: Annotated[str | None, Argument("The reason for its name and structure.", "TEXT")] = None,
+    linked_from: Annotated[str | None, Argument("The page to link it from. By default, `identity`.", "ID")] = None,
     allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Islands:
-    """Make an island with its map and sections, add to one, or list them."""
+    """Create an island with its map and sections, add to one, or list all islands."""
     store = require_layout(call.store, "memorb", "orb island")
     if name is None:
         if section or description or why or linked_from:
             raise UsageError("bad-usage", "give the island's name first.")
-        reader = store.view()
-        return Islands(
-            islands=[
-                Island(
-                    id=note_id(moc),
-                    name=each,
-                    state=body_edit.text_under(reader.files.note(moc).text, wording.STATE.pattern),
-                )
-                for each, moc in islands.mocs(reader).items()
-            ]
-        )
+        return Islands(islands=list(_all_islands(store.view())))
 
     def plan(tx: Transaction) -> Outcome:
         page = tx.change.note(find_note(tx, linked_from).path) if linked_from else None
-        return islands.make(tx, name.strip(), [part.strip() for part in listed(section)], description, why, page)
+        sections = [each.strip() for each in listed(section)]
+        return islands.create_or_extend(tx, name.strip(), sections, description, why, page)
 
     return Islands(**write(store, "orb island", plan, dry_run=dry_run, allow_secret=allow_secret).fields)
+
+
+def _all_islands(view: StoreView) -> Iterator[Island]:
+    for name, moc in islands.mocs(view).items():
+        state = body_edit.text_under(view.files.note(moc).text, wording.STATE.pattern)
+        yield Island(id=note_id(moc), name=name, state=state)
 
 
 @orb_island.renderer

@@ -1,3 +1,5 @@
+"""The `orb triage` command."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -12,7 +14,6 @@ from memfold.store.command import Argument, Arguments, DryRun, Tool, command, li
 from memfold.store.filters import Offset, check_page
 from memfold.store.finding import find_note
 from memfold.store.session import Call
-from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.store.writing import MaybeWritten, render_written, require_layout, write
@@ -21,7 +22,7 @@ from memfold.terminal import Output, Pen
 
 @dataclass(kw_only=True)
 class Waiting:
-    """`entities` are ids, and `islands` are names. Either will do as `--to`."""
+    """`entities` are ids, and `islands` are names. Any of them can be passed as `--to`."""
 
     id: str
     title: str
@@ -32,7 +33,7 @@ class Waiting:
 
 @dataclass(kw_only=True)
 class Triaged(MaybeWritten):
-    """`total` counts the orbs that wait."""
+    """`total` is the number of orbs that are still waiting."""
 
     orbs: list[Waiting] = field(default_factory=list)
     total: int
@@ -42,14 +43,14 @@ class Triaged(MaybeWritten):
     "write",
     "memfold orb triage 2031-03-04-0915-Kiln-quote --to Pottery --entity 'Acme Kilns'",
     tool=Tool(
-        "bare, list the inbox; with id and to (an island, an entity or Dump), file one",
+        "list the inbox, or file one orb given id and to (an island, an entity or Dump)",
         {"id": "", "to": "", "entity": "", "emotion": ""},
         paged=("orbs",),
     ),
 )
 def orb_triage(
     call: Call,
-    id: Annotated[str | None, Argument("The orb to file. With none, list those that wait.", "ID")] = None,
+    id: Annotated[str | None, Argument("The orb to file. If omitted, list the waiting orbs.", "ID")] = None,
     *,
     to: Annotated[str | None, Argument("An island, an entity, or Projects, People, Orgs or Dump.", "DEST")] = None,
     entity: Annotated[str | Sequence[str], Argument("Link it from this entity too.", "NAME")] = (),
@@ -58,7 +59,7 @@ def orb_triage(
     offset: Offset = 0,
     dry_run: DryRun = False,
 ) -> Triaged:
-    """List what waits in OrbTrack, with suggestions, or file one orb."""
+    """List the orbs waiting in OrbTrack with suggested destinations, or file one of them."""
     check_page(k, offset)
     store = require_layout(call.store, "memorb", "orb triage")
     if id is not None and to is not None:
@@ -66,7 +67,7 @@ def orb_triage(
 
         def plan(tx: Transaction) -> Outcome:
             waiting[:] = orbs_in(tx.tables, places.ORBTRACK)
-            orb = tx.change.note(_orb_named(store, tx, id))
+            orb = tx.change.note(_find_orb(tx, id))
             return triage.file_orb(tx, orb, to, listed(entity), listed(emotion))
 
         return Triaged(**write(store, "orb triage", plan, dry_run=dry_run).fields, total=len(waiting) - 1)
@@ -74,7 +75,7 @@ def orb_triage(
         raise UsageError("bad-usage", "to file an orb, give both its id and --to.")
     view = store.view()
     waiting = orbs_in(view.tables, places.ORBTRACK)
-    shown = [_orb_named(store, view, id)] if id else waiting[offset:][:k]
+    shown = [_find_orb(view, id)] if id else waiting[offset:][:k]
     orbs = [
         Waiting(
             id=orb.id,
@@ -88,16 +89,14 @@ def orb_triage(
     return Triaged(orbs=orbs, total=len(waiting))
 
 
-def _orb_named(store: Store, view: StoreView, name: str) -> str:
-    """A waiting orb also answers to its title in the other Chinese script."""
+def _find_orb(view: StoreView, name: str) -> str:
+    """Return the path of a note. A waiting orb is also found by its title in the other Chinese script."""
     try:
         return find_note(view, name).path
     except MemfoldError as error:
-        rows = (
-            filter(None, map(view.tables.row_at, orbs_in(view.tables, places.ORBTRACK)))
-            if error.code == "not-found"
-            else ()
-        )
+        if error.code != "not-found":
+            raise
+        rows = filter(None, map(view.tables.row_at, orbs_in(view.tables, places.ORBTRACK)))
         found = [row.path for row in rows if script_key(row.title) == script_key(name)]
         if len(found) != 1:
             raise
