@@ -168,7 +168,7 @@ class Commands:
         code: str | Sequence[str] = (),
         path: str | Sequence[str] = (),
     ) -> results.Reviewed:
-        """List what may be repeated, contradicted or out of date, each with a command that acts on it."""
+        """List notes that may be duplicates, contradictory or out of date, each with a suggested command."""
     def merge(
         self,
         first: str | os.PathLike[str],
@@ -194,7 +194,7 @@ class Commands:
         offset: int = 0,
         dry_run: bool = False,
     ) -> results.Triaged:
-        """List what waits in OrbTrack, with suggestions, or file one orb."""
+        """List the orbs waiting in OrbTrack with suggested destinations, or file one of them."""
     def orb_entity(
         self,
         name: str | None = None,
@@ -211,7 +211,7 @@ class Commands:
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> results.Entity:
-        """Find a person, organisation or project by any of its names, or make its page."""
+        """Find a person, organisation or project by any of its names, or create its page."""
     def orb_island(
         self,
         name: str | None = None,
@@ -223,7 +223,7 @@ class Commands:
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> results.Islands:
-        """Make an island with its map and sections, add to one, or list them."""
+        """Create an island with its map and sections, add to one, or list all islands."""
     def orb_attach(
         self,
         id: str | os.PathLike[str],
@@ -234,7 +234,7 @@ class Commands:
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> results.Written:
-        """Keep a document with an orb, which becomes a bundle. Audio and video stay outside."""
+        """Attach a document to an orb, which becomes a bundle. Audio and video are refused."""
     def orb_glossary(
         self,
         term: str | None = None,
@@ -249,7 +249,7 @@ class Commands:
     def orb_dream(
         self, *, plan: Mapping[str, Any] | str | None = None, allow_secret: bool = False, dry_run: bool = False
     ) -> results.Dreamed:
-        """Gather the month or, with a plan, write its Core and Belief orbs and rotate the journal."""
+        """Gather the month's notes for review or, with a plan, write Core and Belief orbs and rotate the journal."""
     def checkpoint(
         self,
         *,
@@ -262,7 +262,7 @@ class Commands:
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> results.Checkpointed:
-        """Save what this moment must not lose, in each tier, as one change. Each text flag can be repeated."""
+        """Save daily entries, facts, decisions and shared facts as one change. Each text flag can be repeated."""
     def weekly(
         self,
         *,
@@ -272,7 +272,7 @@ class Commands:
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> results.Weekly:
-        """Gather a week's daily notes or, with a plan, write its synthesis, promote and archive."""
+        """Gather a week's daily notes for review or, with a plan, write its summary, save facts and archive notes."""
     def export_okf(
         self,
         *,
