@@ -3,6 +3,7 @@
 import os
 import re
 import runpy
+import shlex
 import subprocess
 import sys
 import zipfile
@@ -33,6 +34,12 @@ def named(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.stem)
 
 
+def in_shell(script):
+    """Run a script up to its first failure, with this environment's `memfold`."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.run(["bash", "-exc", script], capture_output=True, text=True, env=os.environ | {"PATH": path})
+
+
 def furnish(home):
     """What the examples speak of: a checkout, with a history and a few notes."""
     here, git = Path.cwd(), ["git", "-c", "user.name=A", "-c", "user.email=a@example.org"]
@@ -53,10 +60,7 @@ def test_the_commands_of_a_page_run_in_order(page, home):
     lay_out(home, {"call.txt": "Hello?\n", "scan.png": b"\x89PNG\r\n\x1a\n", "notes/kiln.md": "Firing.\n"})
     if page.parent.name != "layouts":
         furnish(home)
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    run = subprocess.run(
-        ["bash", "-exc", script_of(page)], capture_output=True, text=True, env=os.environ | {"PATH": path}
-    )
+    run = in_shell(script_of(page))
     assert run.returncode == 0, run.stderr[-1500:]
 
 
@@ -66,7 +70,16 @@ def test_the_python_of_a_page_runs(page):
     assert (run.stderr, bool(re.search("8443|cone 6", run.stdout))) == ("", True)
 
 
-@named(PAGES)
+def test_the_tutorial_prints_what_it_shows(home):
+    shown = "".join(blocks(ROOT / "docs/tutorial.md", "console"))
+    commands = re.findall(r"^\$ (.*)", shown, re.MULTILINE)
+    run = in_shell("".join(f"echo {shlex.quote(f'$ {command}')}\n{command} 2>&1\n" for command in commands))
+    printed = re.sub(r"\d{4}-\d\d-\d\d", "2031-03-04", run.stdout.replace(str(home.resolve()), "/home/me"))
+    assert commands
+    assert (printed, run.returncode) == (shown, 0)
+
+
+@named([*PAGES, ROOT / "CHANGELOG.md"])
 def test_links_lead_to_a_file_and_a_heading(page):
     prose = re.sub(r"^```.*?^```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.MULTILINE | re.DOTALL)
     for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
@@ -74,6 +87,26 @@ def test_links_lead_to_a_file_and_a_heading(page):
         assert target.exists(), path
         headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE) if anchor else [""]
         assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (path, anchor)
+
+
+@named([ROOT / f"docs/{name}.md" for name in ("architecture", "contributing", "reliability")])
+def test_the_files_and_tests_that_a_page_names_exist(page):
+    mentions = re.findall(r"`(\w[\w/]*(?:\.py|\.toml|\.txt|/))?(?:::(\w+))?`", page.read_text(encoding="utf-8"))
+    assert mentions
+    for path, test in mentions:
+        if path:
+            found = [base / path for base in (ROOT / "src/memfold", ROOT / "tests", ROOT) if (base / path).exists()]
+            assert found, path
+        if test:
+            assert f"def {test}(" in found[0].read_text(encoding="utf-8"), test
+
+
+@pytest.mark.parametrize(("page", "template"), [("benchmarks", "summary"), ("benchmark-results", "template")])
+def test_a_benchmark_page_is_its_template_with_every_figure(page, template):
+    text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+    prose = re.split(r"(?m)^\$\w+$", (ROOT / f"benchmarks/page/{template}.md").read_text(encoding="utf-8"))
+    assert [part for part in prose if part.replace("$$", "$") not in text] == []
+    assert "Not measured" not in text
 
 
 def test_the_generated_files_are_current():

@@ -1,1 +1,1 @@
-"""The published page and its plot."""
+"""The published pages and their plot."""

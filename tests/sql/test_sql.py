@@ -16,7 +16,8 @@ from support import contents, lay_out, refused
 import memfold
 from memfold.sql.tables import TABLES
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "sql.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "sql.md").read_text(encoding="utf-8")
 KILN = """---
 type: guide
 title: Firing the kiln
@@ -421,11 +422,12 @@ class TestOutput:
 
 class TestManual:
     def test_it_describes_the_tables_as_they_are_declared(self):
-        assert re.findall(r"^### `(\w+)`", MANUAL, re.MULTILINE) == [table.name for table in TABLES]
+        reference = (DOCS / "sql-tables.md").read_text(encoding="utf-8")
+        assert re.findall(r"^## `(\w+)`", reference, re.MULTILINE) == [table.name for table in TABLES]
         for table in TABLES:
             rows = "".join(f"| `{name}` | {type} | {meaning} |\n" for name, type, meaning in table.columns)
-            heading = f"### `{table.name}`\n\n{table.meaning}\n\n| column | type | meaning |\n|---|---|---|\n"
-            assert f"{heading}{rows}\n" in MANUAL
+            heading = f"## `{table.name}`\n\n{table.meaning}\n\n| column | type | meaning |\n|---|---|---|\n"
+            assert f"{heading}{rows}\n" in f"{reference}\n"
 
     def test_a_query_finds_those_tables(self, memory):
         assert memory.sql("SHOW TABLES").rows == sorted([table.name] for table in TABLES)
