@@ -1,4 +1,4 @@
-"""The queries that are really sent, against the types that Linear publishes. See docs/sources.md."""
+"""The queries that are really sent, against the types that Linear publishes. See docs/contributing.md."""
 
 import os
 import re
