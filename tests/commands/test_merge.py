@@ -70,7 +70,7 @@ def test_it_needs_two_current_notes(memory_of, folder, second, into, code):
 def test_neither_text_expires_before_its_time(memory, stop_clock, ends, lasts):
     move_to = stop_clock("2031-03-04T12:00:00")
     kiln, van = (memory.remember(text, expires=end).id for text, end in zip(("Kiln.", "Van."), ends, strict=True))
-    assert "expire on 2031-04-01" in said(memory.merge(kiln, van))
+    assert "would have expired on 2031-04-01" in said(memory.merge(kiln, van))
     move_to("2031-05-01T12:00:00")
     assert ids(memory.recall("van").hits) == [kiln]
     move_to("2031-07-01T12:00:00")

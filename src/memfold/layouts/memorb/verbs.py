@@ -53,7 +53,7 @@ class MemorbVerbs(Verbs):
             message = "every capture goes to OrbTrack. Remove the folder from --name, and triage it afterwards."
             raise MemfoldError("bad-name", message)
         if overwrite:
-            message = "every capture is a new event, so none is overwritten. Correct an orb with `memfold edit`."
+            message = "every capture is a new event, so none is overwritten. Use `memfold edit` to correct an orb."
             raise MemfoldError("bad-usage", message)
         title = str(fact.completed().title)
         name = f"{tx.now.astimezone():%Y-%m-%d-%H%M}-{places.title_stem(fact.name or title)}"
