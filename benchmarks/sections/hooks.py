@@ -67,7 +67,7 @@ def _costs(tool: Memfold, size: int) -> dict[str, Cost]:
         return call(lambda: _require(expect, _hook(tool, hook, session_id=next(conversations), **sent)))
 
     def first_start(round: int) -> Cost:
-        for kept in tool.home.glob("cache/catalogs/*/opening-*"):
+        for kept in tool.home.glob("cache/catalogs/*/startup-*"):
             kept.unlink()
         return timed("session-start", "Recently changed")
 

@@ -9,6 +9,7 @@ from memfold.commands.init import Initialized
 from memfold.commands.links import Incoming, Links, Outgoing
 from memfold.commands.lint import Linted
 from memfold.commands.list import Listed, ListedNote
+from memfold.commands.project import Adopted, Switched, Trusted
 from memfold.commands.recall import Hit, Recalled
 from memfold.commands.reindex import Reindexed
 from memfold.commands.related import Neighbour, Related
@@ -17,7 +18,7 @@ from memfold.commands.show import Shown
 from memfold.commands.stores import KnownStore, Stores
 from memfold.commands.token import ListedToken, ListedTokens, NewToken, Revoked
 from memfold.commands.undo import Undone
-from memfold.commands.where import Located
+from memfold.commands.where import Located, ScopeStore
 from memfold.harnesses.commands import Installed
 from memfold.health.commands import Reviewed
 from memfold.health.diagnostics import Diagnostic
@@ -37,6 +38,7 @@ from memfold.sql.commands import Table
 from memfold.store.writing import Written
 
 __all__ = [
+    "Adopted",
     "Capsule",
     "Captures",
     "Changes",
@@ -81,13 +83,16 @@ __all__ = [
     "Reviewed",
     "Revoked",
     "Saved",
+    "ScopeStore",
     "Shown",
     "Similar",
     "Stores",
+    "Switched",
     "Synced",
     "Table",
     "Topic",
     "Triaged",
+    "Trusted",
     "Undone",
     "Waiting",
     "WeekEntry",

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TextIO
 
 # The lines that a command prints.
@@ -60,6 +60,12 @@ class Progress:
     def clear(self) -> None:
         if self._shown and self._in_place:
             sys.stderr.write("\r\x1b[K")
+
+
+def scope_labels(scopes: Collection[str | None]) -> dict[str | None, str]:
+    """Return the label to print for each scope. A list that is all from one store of this project needs none."""
+    are_needed = len(set(scopes)) > 1 or "user" in scopes
+    return {scope: f"[{scope}] " if scope and are_needed else "" for scope in scopes}
 
 
 def with_tilde(path: str) -> str:

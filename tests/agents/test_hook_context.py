@@ -10,7 +10,7 @@ import pytest
 from support import lay_out
 
 import memfold
-from memfold.agents.hooks.call import Command, read_call
+from memfold.agents.hooks.request import HookCommand, read_call
 
 KILN = "what temperature does the kiln reach for a bisque firing?"
 FACTS = {
@@ -111,7 +111,7 @@ def test_cursors_windows_roots_are_paths(monkeypatch, platform, expected):
     sent = json.dumps({"workspace_roots": ["/c:/src/app", "//server/share"]}).encode()
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", platform)
-        folders = read_call(Command("session-start", "cursor"), sent).folders
+        folders = read_call(HookCommand("session-start", "cursor"), sent).folders
     assert folders == [expected, "//server/share"]
 
 

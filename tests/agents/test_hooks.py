@@ -245,7 +245,7 @@ def test_a_first_index_is_left_to_another_process(hook, folder):
     text = hook("session-start")
     assert "firing schedule" in text
     assert "still being indexed" in text
-    eventually(lambda: own_files("cache/catalogs/*/opening-*"))
+    eventually(lambda: own_files("cache/catalogs/*/startup-*"))
     assert "1,000 degrees" in hook("prompt", prompt=KILN)
 
 
@@ -265,7 +265,7 @@ def test_a_damaged_catalog_is_rebuilt_in_the_background(cli, hook, store):
     done = cli("hook", "prompt", "--store", root, stdin=json.dumps({"prompt": KILN}))
     assert (done.status, done.out) == (0, "")
     assert "damaged" in hook_log.recent()[0].message
-    eventually(lambda: own_files("cache/catalogs/*/opening-*"))
+    eventually(lambda: own_files("cache/catalogs/*/startup-*"))
     assert "1,000 degrees" in hook("prompt", prompt=KILN)
 
 

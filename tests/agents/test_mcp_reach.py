@@ -1,7 +1,6 @@
 """A server reaches no further than it was started for, whatever arguments it is sent."""
 
 import json
-from pathlib import Path
 
 import pytest
 from mcp_clients import over_http, tools_of
@@ -47,14 +46,11 @@ def test_a_server_that_found_its_own_store_still_searches_all(folder, other, mon
         assert len(call("recall", query="kiln", all=True)["hits"]) == 2
 
 
-def test_a_read_only_server_in_a_checkout_tells_nothing_of_the_users_own_memory(cli):
-    lay_out(Path.cwd(), {".git/HEAD": "ref: refs/heads/main\n", ".git/objects/x": "", ".git/refs/x": ""})
-    cli.json("remember", "The kiln fires at cone six with zqglaze.", "--title", "zqown kiln")
-    lay_out(Path.cwd(), {"issues.yaml": "issues: [{identifier: KILN-1, title: Vents, state: Done}]\n"})
-    cli.json("capture", "KILN-1", "--source-file", "issues.yaml")
-    for read_only in (False, True):
-        with tools_of(None, read_only=read_only) as call:
-            assert ("zqown" in json.dumps(call("recall", query="kiln cone six zqglaze"))) != read_only
+def test_a_read_only_server_reads_its_scopes_and_no_other_store(cli, other):
+    cli.json("remember", "The kiln fires at cone six.", "--title", "Own kiln")
+    with tools_of(None, read_only=True) as call:
+        assert [hit["id"] for hit in call("recall", query="kiln")["hits"]] == ["own-kiln"]
+        assert call("recall", query="kiln", all=True)["error"]["code"] == "forbidden"
 
 
 def test_everyday_tools_refuse_what_reaches_further_and_take_what_is_harmless(folder, tmp_path):

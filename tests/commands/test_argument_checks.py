@@ -98,13 +98,13 @@ def test_an_empty_filter_never_selects_everything(memory_of, folder, monkeypatch
             with pytest.raises(memfold.UsageError):
                 getattr(memory, method)(**required, **{name: blank})
     for tag in ([blank], ["a", blank], ",", "#"):
-        with pytest.raises(memfold.UsageError, match="`tag` is empty"):
+        with pytest.raises(memfold.UsageError, match=r"`tag` (is empty|names no tag)"):
             memory.list(tag=tag)
 
 
 def test_an_empty_filter_on_the_command_line_and_over_http(memory_of, folder, cli, server_command, tmp_path):
     memory_of(KILN)
-    for flag in ("`tag` is empty", "--type"):
+    for flag in ("--tag", "--type"):
         run = cli("recall", "kiln", flag, "", "--store", folder)
         assert (run.status, run.out, f"{flag} is empty" in run.err) == (2, "", True)
     with serving(server_command, folder, tmp_path / "log", "serve") as server:

@@ -161,7 +161,7 @@ def test_a_fact_that_has_yet_to_expire_is_offered(memory_of):
 
 
 def test_as_of_says_when_a_hit_has_no_start_date(memory):
-    assert "perhaps not yet known on 2021-03-04" in said(memory.recall("staging", as_of="2021-03-04"))
+    assert "may not have been known on 2021-03-04" in said(memory.recall("staging", as_of="2021-03-04"))
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,9 @@ def everywhere(home, monkeypatch):
 
 def test_each_hit_names_its_store(everywhere, home):
     before = contents(home)
-    assert {(hit.store, hit.id) for hit in everywhere.recall("port", all=True).hits} == {
+    hits = everywhere.recall("port", all=True).hits
+    assert [everywhere.show(hit.id).path for hit in hits] == [hit.path for hit in hits]
+    assert {(hit.store, hit.id.rpartition(":")[2]) for hit in hits} == {
         (str(home / SHOP), "port"),
         (str(home / BLOG), "port"),
         (str(home / "vault" / "agent"), "facts/wine"),
@@ -90,3 +92,19 @@ def test_a_note_that_workspaces_share_is_one_hit(tmp_path):
         memfold.init(lay_out(tmp_path / name, {"memory/2031-03-04.md": "- Fired.\n"}))
     with memfold.open(tmp_path / "a") as memory:
         assert len(memory.recall("vpn", all=True).hits) == 1
+
+
+def test_all_over_one_store_is_plain_recall_with_its_aliases_and_tiers(tmp_path):
+    memfold.init(tmp_path / "vault", layout="memorb")
+    with memfold.open(tmp_path / "vault") as memory:
+        memory.orb_glossary("bisque", definition="The first firing.", alias="biscuit")
+        saved = memory.remember("The bisque load cracked.")
+        assert saved.id in ids(memory.recall("biscuit", all=True).hits)
+        assert memory.recall("biscuit", all=True, explain=True).hits == memory.recall("biscuit", explain=True).hits
+    files = {
+        "MEMORY.md": "- Once in a long while somebody fires the kiln.\n",
+        "memory/2031-03-04.md": "- Kiln, kiln.\n",
+    }
+    with memfold.open(lay_out(tmp_path / "workspace", files)) as memory:
+        hits = memory.recall("kiln", all=True).hits
+        assert (ids(hits), hits[0].score < hits[1].score) == (ids(memory.recall("kiln").hits), True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import memfold
 from memfold import results
-from memfold.agents.hooks.call import HOOKS
+from memfold.agents.hooks.request import HOOKS
 from memfold.agents.mcp.tools import Toolbox, ToolPolicy
 from memfold.cli.parser import COMPLETION, Parser, add_arguments
 from memfold.cli.services import SERVICES

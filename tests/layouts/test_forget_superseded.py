@@ -62,7 +62,7 @@ def test_a_successor_that_cannot_be_rewritten_does_not_stop_a_forget(memory_of, 
 
 @pytest.mark.parametrize("first", ["nothing", "forget", "move"])
 @pytest.mark.parametrize("words", [[SECRET], [SECRET, "birch"], ["birch", SECRET]], ids=["alone", "first", "second"])
-def test_a_purge_leaves_no_trace_of_the_name(memory, folder, save, first, words, layout, request):
+def test_a_purge_leaves_no_trace_of_the_name(memory, folder, save, first, words, layout):
     new, superseded = save("cedar"), {word: save(word) for word in words}
     for id in superseded.values():
         memory.edit(new, supersedes=id)
@@ -74,9 +74,6 @@ def test_a_purge_leaves_no_trace_of_the_name(memory, folder, save, first, words,
     memory.forget(old, purge=True)
     assert ("birch" in header(memory, new)) == ("birch" in words)
     assert copies(folder) <= {"state"}
-    if words[0] != SECRET or (words[1:] and layout == "okf"):
-        reason = "the erasure of history reads only the first wikilink of a `supersedes` list"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     assert copies(folder) == set()
 
 

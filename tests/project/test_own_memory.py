@@ -50,13 +50,11 @@ def test_a_fact_about_an_issue_goes_to_project_memory(here, store):
 
 def test_a_name_in_both_is_refused_for_a_write(here, checkout):
     here.remember("Mine.", name="KILN-2", type="user")
-    with refused(checkout, "ambiguous", r"memfold\.open\(path\)"):
+    with refused(checkout, "ambiguous", "`local:KILN-2`, `project:issues/KILN-2`"):
         here.forget("KILN-2")
 
 
 def test_a_change_number_never_undoes_the_other_stores_write(here, checkout):
-    with refused(checkout, "ambiguous", r"memfold\.open\(path\)"):
-        here.undo(here.history("serial-cable").changes[0].change)
-    for text in ("It is long.", "It is new.", "It is spare."):
-        here.edit("serial-cable", append=text)
+    before = contents(checkout)
     assert here.undo(here.history("serial-cable").changes[0].change).id == "serial-cable"
+    assert contents(checkout) == before

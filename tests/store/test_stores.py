@@ -57,7 +57,7 @@ def test_a_named_store_that_is_missing_is_never_replaced_by_the_next(folder, mon
         with refused(folder, "no-store", cause):
             memfold.open(path)
     monkeypatch.setenv("MEMFOLD_STORE", "gone")
-    with refused(folder, "no-store", "memfold init"):
+    with refused(folder, "no-store", "make it with `init`"):
         memfold.open()
 
 

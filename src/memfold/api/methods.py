@@ -58,7 +58,8 @@ class _PythonRewording(Rewording):
         given = {name: "True" if value == "true" else value for name, value in arguments.items()}
         store = f"memfold.open({given.pop('store')})." if "store" in given else ""
         listed = ", ".join(f"{name}={value}" for name, value in given.items())
-        return f"`{store}{table.identifier_of(command)}({listed})`"
+        method = table.identifier_of(command)
+        return f"`{store}{method}({listed})`" if store or listed else f"`{method}`"
 
     def spell_argument(self, name: str) -> str:
         return "`memfold.open(path)`" if name == "store" else f"`{name}`"

@@ -39,6 +39,7 @@ class Commands:
         k: int = 10,
         offset: int = 0,
         all: bool = False,
+        scope: str | None = None,
         type: str | None = None,
         tag: str | Sequence[str] = (),
         since: str | date | None = None,
@@ -51,7 +52,13 @@ class Commands:
     ) -> results.Recalled:
         """Find the notes that answer a question, best first."""
     def show(
-        self, id: str | os.PathLike[str], *, section: str | None = None, lines: str | None = None, peek: bool = False
+        self,
+        id: str | os.PathLike[str],
+        *,
+        section: str | None = None,
+        lines: str | None = None,
+        scope: str | None = None,
+        peek: bool = False,
     ) -> results.Shown:
         """Read one note, or part of it."""
     def list(
@@ -59,6 +66,7 @@ class Commands:
         *,
         k: int | None = None,
         offset: int = 0,
+        scope: str | None = None,
         type: str | None = None,
         tag: str | Sequence[str] = (),
         since: str | date | None = None,
@@ -66,17 +74,18 @@ class Commands:
         as_of: str | date | None = None,
         archived: bool = False,
     ) -> results.Listed:
-        """List the notes, by id."""
+        """List the notes, by scope and id."""
     def context(
         self,
         *,
         budget: int | None = None,
+        scope: str | None = None,
         issue: str | None = None,
         path: str | Sequence[str] = (),
         source_file: str | os.PathLike[str] | None = None,
         tracker: str | None = None,
     ) -> results.Context:
-        """Give what an agent should read at the start of a conversation."""
+        """Print what an agent should read at the start of a conversation."""
     def edit(
         self,
         id: str | os.PathLike[str],
@@ -87,6 +96,7 @@ class Commands:
         section: str | None = None,
         replace: Sequence[str] | None = None,
         supersedes: str | None = None,
+        scope: str | None = None,
         if_hash: str | None = None,
         reason: str | None = None,
         allow_secret: bool = False,
@@ -96,18 +106,20 @@ class Commands:
     def move(
         self,
         id: str | os.PathLike[str],
-        new: str,
+        new: str | None = None,
         *,
+        scope: str | None = None,
         if_hash: str | None = None,
         reason: str | None = None,
         dry_run: bool = False,
     ) -> results.Written:
-        """Rename or move a note, and rewrite every link to it and from it."""
+        """Rename a note and rewrite every link to it and from it, or move a fact to another scope."""
     def forget(
         self,
         id: str | os.PathLike[str],
         *,
         purge: bool = False,
+        scope: str | None = None,
         if_hash: str | None = None,
         reason: str | None = None,
         dry_run: bool = False,
@@ -121,15 +133,23 @@ class Commands:
         language: str | None = None,
         dry_run: bool = False,
     ) -> results.Initialized:
-        """Make a store, or adopt a folder of notes. Nothing is overwritten."""
+        """Make a store, or adopt a folder of notes as your own. Nothing is overwritten."""
     def where(self) -> results.Located:
-        """Say which store a command run here would use, and why."""
+        """Say which stores a command that is run here would use, and why."""
     def stores(
         self, *, add: str | os.PathLike[str] | None = None, remove: str | os.PathLike[str] | None = None
     ) -> results.Stores:
         """List the stores that `recall --all` searches."""
+    def trust(self, *, remove: bool = False) -> results.Trusted:
+        """Trust the memory that is committed in this project, so that hooks and `context` give it to your agents."""
+    def disable(self) -> results.Switched:
+        """Turn memory off for this project: hooks are silent, and tools say that it is off. No note is changed."""
+    def enable(self) -> results.Switched:
+        """Turn memory on again for this project."""
+    def adopt(self, folder: str | os.PathLike[str] | None = None, *, dry_run: bool = False) -> results.Adopted:
+        """Take over the local memory that this project had at a former path, so that Claude Code loads it again."""
     def history(self, id: str | None = None, *, k: int = 20, offset: int = 0) -> results.Changes:
-        """List memfold's writes to the store, newest first, each with its diff."""
+        """List memfold's writes to all scopes, newest first, each with its diff."""
     def undo(self, change: int | None = None, *, dry_run: bool = False) -> results.Undone:
         """Take back a write, if its notes have not changed since."""
     def reindex(self, *, from_okf: bool = False, duckdb: str | os.PathLike[str] | None = None) -> results.Reindexed:
@@ -145,8 +165,8 @@ class Commands:
         dry_run: bool = False,
     ) -> results.Linted:
         """Check headers, links, the index and the log. Exits with 1 if there are errors."""
-    def links(self, id: str | os.PathLike[str]) -> results.Links:
-        """List a note's links, and the notes that link to it."""
+    def links(self, id: str | os.PathLike[str], *, scope: str | None = None) -> results.Links:
+        """List a note's links, and the notes that link to it. A wikilink may lead to another scope."""
     def related(
         self,
         id: str | os.PathLike[str] | None = None,
@@ -165,6 +185,7 @@ class Commands:
         against: str | os.PathLike[str] | None = None,
         check_urls: bool = False,
         all: bool = False,
+        scope: str | None = None,
         code: str | Sequence[str] = (),
         path: str | Sequence[str] = (),
     ) -> results.Reviewed:
@@ -176,6 +197,7 @@ class Commands:
         *,
         into: str | os.PathLike[str] | None = None,
         text: str | None = None,
+        scope: str | None = None,
         reason: str | None = None,
         allow_secret: bool = False,
         dry_run: bool = False,

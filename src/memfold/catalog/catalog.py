@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from memfold.catalog.source import Source
 from memfold.catalog.tables import NameKind, ParsedNote, Row, Tables, Terms, key_for
-from memfold.catalog.text_index import DamagedError, SharedIndexMaker, TantivyIndex, TextIndex
+from memfold.catalog.text_index import DamagedError, SharedIndexMaker, TantivyIndex, TextIndex, TextReader
 from memfold.errors import MemfoldError
 from memfold.markdown.names import is_markdown
 from memfold.markdown.text import readable_text
@@ -49,7 +49,43 @@ def rebuild_last_used() -> None:
         catalog.rebuild()
 
 
-class Catalog:
+class Searchable:
+    """What a search reads: one catalog, or several together."""
+
+    tables: Tables
+    text_index: TextReader
+    # By the key that a row gives for its store.
+    sources: dict[int, Source]
+    sweeps: dict[int, Sweep]
+
+    @property
+    def parts(self) -> Sequence["Catalog"]:
+        raise NotImplementedError
+
+    def text_of(self, row: Row) -> str | None:
+        """Return the current text of a note, entry or attachment, or None if the file can no longer be read."""
+        if row.is_attachment:
+            return self.tables.attachment_text(row.key)
+        source, found = self.sources[row.store], self.sweeps[row.store]
+        try:
+            # If the sweep followed no symlinks, the slow check for them can be skipped.
+            data = (
+                source.scope.read(row.path)
+                if found.followed
+                else read_bounded(f"{source.scope.root}/{row.path}", row.path)
+            )
+        except MemfoldError:
+            return None
+        if data is not None and row.part:
+            data = b"\n".join(data.split(b"\n", row.first_line + row.line_count)[row.first_line :][: row.line_count])
+        return None if data is None else readable_text(data)
+
+    def sweep_of(self, root: Path) -> Sweep:
+        """Return the files that the last refresh found in a store."""
+        return self.sweeps[key_for(root)]
+
+
+class Catalog(Searchable):
     """The tables and text index of one or more stores. It is not thread-safe.
 
     With `waits=False`, as in a hook, it never waits for a lock or does slow work. It keeps the rows that it has, and
@@ -58,7 +94,6 @@ class Catalog:
     With `shared`, the text index is in a search engine, where other replicas use it too.
     """
 
-    tables: Tables
     text_index: TextIndex
 
     def __init__(self, name: str, *, waits: bool = True, shared: SharedIndexMaker | None = None) -> None:
@@ -69,11 +104,14 @@ class Catalog:
         self._file_status: os.stat_result | None = None
         self._generation = -1
         self._last_refresh: object = None
-        self.sources: dict[int, Source] = {}
-        self.sweeps: dict[int, Sweep] = {}
+        self.sources, self.sweeps = {}, {}
         self.is_new = False
         self._has_written = False
         self.shared = shared(self._sweep_and_reload, lambda: purge_marker(self.folder)) if shared else None
+
+    @property
+    def parts(self) -> Sequence["Catalog"]:
+        return [self]
 
     def refresh(self, sources: Sequence[Source], changed: Collection[str] | None = None) -> None:
         """Bring the catalog up to date with the files. The lock is taken only if something has changed.
@@ -175,28 +213,6 @@ class Catalog:
     def state(self) -> object:
         """A value that changes whenever the rows may have changed, for use as a cache key."""
         return self._file_status, self._generation
-
-    def text_of(self, row: Row) -> str | None:
-        """Return the current text of a note, entry or attachment, or None if the file can no longer be read."""
-        if row.is_attachment:
-            return self.tables.attachment_text(row.key)
-        source, found = self.sources[row.store], self.sweeps[row.store]
-        try:
-            # If the sweep followed no symlinks, the slow check for them can be skipped.
-            data = (
-                source.scope.read(row.path)
-                if found.followed
-                else read_bounded(f"{source.scope.root}/{row.path}", row.path)
-            )
-        except MemfoldError:
-            return None
-        if data is not None and row.part:
-            data = b"\n".join(data.split(b"\n", row.first_line + row.line_count)[row.first_line :][: row.line_count])
-        return None if data is None else readable_text(data)
-
-    def sweep_of(self, root: Path) -> Sweep:
-        """Return the files that the last refresh found in a store."""
-        return self.sweeps[key_for(root)]
 
     def rebuild(self) -> None:
         """Replace the catalog with an empty one. The next refresh reads every file."""

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from enum import IntEnum
@@ -245,18 +245,21 @@ class Tables:
         finally:
             self.db.execute("PRAGMA cache_size = -8000")
 
+    def _query(self, sql: str, parameters: Any = ()) -> Iterable[Any]:
+        return self.db.execute(sql, parameters)
+
     def _column(self, sql: str, parameters: Any = ()) -> list[Any]:
-        return [value for (value,) in self.db.execute(sql, parameters)]
+        return [value for (value,) in self._query(sql, parameters)]
 
     def _rows(self, clause: str, parameters: Any = ()) -> list[Row]:
-        return list(map(Row._make, self.db.execute(f"SELECT * FROM notes WHERE {clause}", parameters)))
+        return list(map(Row._make, self._query(f"SELECT * FROM notes WHERE {clause}", parameters)))
 
     def totals(self) -> Totals:
         return Totals._make(self.db.execute("SELECT * FROM totals").fetchone())
 
     def store_states(self) -> dict[int, tuple[str, int]]:
         """Return `store_state` for every store, by its key."""
-        return {store: (rules, digest) for store, rules, digest in self.db.execute("SELECT * FROM stores")}
+        return {store: (rules, digest) for store, rules, digest in self._query("SELECT * FROM stores")}
 
     def store_state(self, store: int) -> tuple[str, int]:
         """Return the `repr` of the rules that a store was indexed with, and a digest of its files' stamps."""
@@ -267,16 +270,16 @@ class Tables:
         """Return the stamp that each file had when it was indexed, by path."""
         select = "SELECT path, stamp FROM files WHERE store = ?"
         if paths is None:
-            return dict(self.db.execute(select, (store,)))
-        return dict(self.db.execute(f"{select} AND path {IN_JSON_LIST}", (store, json.dumps(list(paths)))))
+            return dict(self._query(select, (store,)))
+        return dict(self._query(f"{select} AND path {IN_JSON_LIST}", (store, json.dumps(list(paths)))))
 
     def problems(self) -> list[tuple[int, str, str]]:
         """Return the store, path and error message of each file that could not be read as a note."""
-        return self.db.execute("SELECT store, path, problem FROM files WHERE problem NOT NULL").fetchall()
+        return list(self._query("SELECT store, path, problem FROM files WHERE problem NOT NULL"))
 
     def index_texts(self, store: int) -> dict[str, str]:
         """Return the text of each index file, by path."""
-        return dict(self.db.execute("SELECT path, text FROM index_files WHERE store = ?", (store,)))
+        return dict(self._query("SELECT path, text FROM index_files WHERE store = ?", (store,)))
 
     def notes(self, which: Filter | None = None) -> list[Row]:
         """Return the notes that pass the filter. If it names a type, entries of that type are included."""
@@ -289,7 +292,7 @@ class Tables:
         counted = f"{clause} AND {_IS_WHOLE_NOTE}"
         groups = "SELECT substr(path, 1, instr(path, '/')), type, count(*) FROM notes"
         folders, types = Counter[str](), Counter[str]()
-        for folder, type, count in self.db.execute(
+        for folder, type, count in self._query(
             f"{groups} WHERE {counted} GROUP BY 1, 2 ORDER BY min(path)", parameters
         ):
             folders[folder] += count
@@ -315,7 +318,7 @@ class Tables:
         """Return (name, path) for each name of each note under a folder. `undated` skips files named for a day."""
         dated = "path NOT GLOB '*/[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*'" if undated else "1"
         sql = f"SELECT name, path FROM notes JOIN names USING (key) WHERE path BETWEEN ? AND ? AND {dated} AND kind"
-        return self.db.execute(f"{sql} AND NOT retired ORDER BY path", (f"{folder}/", f"{folder}0")).fetchall()
+        return list(self._query(f"{sql} AND NOT retired ORDER BY path", (f"{folder}/", f"{folder}0")))
 
     def entry(self, path: str, key: str) -> Row | None:
         return next(iter(self._rows("path = ? AND part = ?", (path, key))), None)
@@ -347,7 +350,7 @@ class Tables:
     def rows_with_stamps(self) -> list[tuple[Row, int]]:
         """Return each searchable row with its file's stamp, apart from indexes and logs."""
         sql = "SELECT notes.*, stamp FROM notes JOIN files USING (store, path) WHERE NOT reserved AND weight"
-        return [(Row._make(values), stamp) for *values, stamp in self.db.execute(sql)]
+        return [(Row._make(values), stamp) for *values, stamp in self._query(sql)]
 
     def reserved_paths(self) -> list[str]:
         return self._column("SELECT path FROM notes WHERE reserved ORDER BY path")
@@ -364,11 +367,14 @@ class Tables:
                 return found
         return []
 
+    def holders_of(self, names: Collection[str]) -> list[tuple[str, int, str]]:
+        """Return (name, store, path) for each note that has one of these normalised names, of any kind."""
+        sql = f"SELECT name, store, path FROM names JOIN notes USING (key) WHERE name {IN_JSON_LIST} AND NOT reserved"
+        return list(self._query(sql, (json.dumps(list(names)),)))
+
     def name_fields(self) -> list[tuple[str, str]]:
         """Return (normalised `name` field, path) for each note that has that field."""
-        return self.db.execute(
-            f"SELECT name, path FROM names JOIN notes USING (key) WHERE kind = {NameKind.NAME}"
-        ).fetchall()
+        return list(self._query(f"SELECT name, path FROM names JOIN notes USING (key) WHERE kind = {NameKind.NAME}"))
 
     def oldest(self, limit: int) -> list[Row]:
         return self._rows("NOT reserved AND NOT retired AND valid_until IS NULL ORDER BY date LIMIT ?", (limit,))
@@ -391,12 +397,12 @@ class Tables:
         return self._rows("key IN (SELECT key FROM facets WHERE kind = ? AND value = ?) ORDER BY path", (kind, value))
 
     def facets_of(self, key: int) -> list[tuple[str, str]]:
-        return self.db.execute("SELECT kind, value FROM facets WHERE key = ?", (key,)).fetchall()
+        return list(self._query("SELECT kind, value FROM facets WHERE key = ?", (key,)))
 
     def stale_notes(self, now: str) -> dict[int, str]:
         """Return the day of each `stale_after` that has passed, by the note's key."""
         sql = "SELECT key, substr(value, 1, 10) FROM facets WHERE kind = 'stale after' AND value <= ?"
-        return dict(self.db.execute(sql, (now,)))
+        return dict(self._query(sql, (now,)))
 
     def entries_with_key(self, key: str) -> list[Row]:
         """Return the entries that have this key in any file, in reverse order of path and line."""
@@ -411,11 +417,11 @@ class Tables:
             "1" if path == "." else "value BETWEEN :path AND :path || '0' AND (value = :path OR value > :path || '/')"
         )
         sql = f"SELECT notes.*, value FROM facets JOIN notes USING (key) WHERE kind = 'path' AND {within}"
-        return [(Row._make(values), file) for *values, file in self.db.execute(sql, {"path": path})]
+        return [(Row._make(values), file) for *values, file in self._query(sql, {"path": path})]
 
     def top_tags(self, limit: int) -> list[tuple[str, int]]:
         sql = "SELECT tag, count(*) AS uses FROM tags GROUP BY tag ORDER BY uses DESC, tag LIMIT ?"
-        return self.db.execute(sql, (limit,)).fetchall()
+        return list(self._query(sql, (limit,)))
 
     def types(self) -> list[str]:
         return self._column(_TYPES)
@@ -433,8 +439,8 @@ class Tables:
     def with_terms(self, keys: Collection[int]) -> Iterator[tuple[Row, Terms]]:
         """Yield the row and terms for each key that has a row. The text index commits first, so a key may not."""
         sql = f"SELECT notes.*, names, summary, body, hidden FROM notes JOIN terms USING (key) WHERE key {IN_JSON_LIST}"
-        for values in self.db.execute(sql, (json.dumps(list(keys)),)):
+        for values in self._query(sql, (json.dumps(list(keys)),)):
             yield Row._make(values[:-4]), Terms._make(values[-4:])
 
     def all_terms(self) -> Iterator[tuple[int, Terms]]:
-        return ((key, Terms._make(terms)) for key, *terms in self.db.execute("SELECT * FROM terms"))
+        return ((key, Terms._make(terms)) for key, *terms in self._query("SELECT * FROM terms"))

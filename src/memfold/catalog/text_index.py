@@ -23,10 +23,7 @@ class DamagedError(Exception):
     """Part of a catalog cannot be read. The catalog is a cache, so the remedy is to rebuild it."""
 
 
-class TextIndex(Protocol):
-    def reload(self) -> None:
-        """Pick up what other processes have committed."""
-
+class TextReader(Protocol):
     def size(self) -> int:
         """Return the number of notes in the index."""
 
@@ -40,6 +37,11 @@ class TextIndex(Protocol):
         self, weights: Mapping[str, float], limit: int, only: Collection[int] | None, never: Collection[int]
     ) -> list[int]:
         """Return the keys of the best notes with any of these terms. `only` and `never` restrict the keys."""
+
+
+class TextIndex(TextReader, Protocol):
+    def reload(self) -> None:
+        """Pick up what other processes have committed."""
 
     def update(self, notes: Iterable[tuple[int, Terms | None]], *, clear: bool = False) -> None:
         """Replace each note, or delete it if its terms are None, in one commit. The caller holds the catalog's lock."""

@@ -89,7 +89,7 @@ def serve(
         raise UsageError("bad-number", "--rate must be 1 or more.")
     with needing_extra("web"):
         from memfold.server import main
-    session.stores.main.register()  # an advised command names it by a handle, which only a registered store has
+    session.stores.main.register()  # advised commands name it by a handle, which only a registered store has
     main.serve(session, host, port, rate)
 
 

@@ -1,13 +1,24 @@
-from dataclasses import dataclass, field
-from typing import Annotated
+"""The `context` command."""
 
-from memfold.errors import MemfoldError, UsageError
-from memfold.notices import counted, some_of, warn
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated
+
+from memfold.catalog.tables import key_for
+from memfold.errors import UsageError
+from memfold.notices import collecting_warnings, counted, some_of, warn
 from memfold.project import work as project
 from memfold.store.command import Argument, Arguments, Result, Tool, command, listed
+from memfold.store.filters import InScope
 from memfold.store.session import Call
 from memfold.store.store import Store
+from memfold.store.store_set import heading_of, share_budget
+from memfold.store.trust import untrusted_error
 from memfold.terminal import Output, Pen
+
+if TYPE_CHECKING:
+    from memfold.notes.startup import StartupContext
+    from memfold.store.view import StoreView
 
 BYTES_PER_TOKEN = 4
 _BRIEF_TOKENS = 4000
@@ -41,15 +52,17 @@ def context(
     call: Call,
     *,
     budget: Annotated[int | None, Argument("At most this many tokens, at four bytes each.", "TOKENS")] = None,
+    scope: InScope = None,
     issue: Annotated[str | None, Argument("Give the brief for this issue, from project memory.", "KEY")] = None,
     path: project.Paths = (),
     source_file: project.SourceFile = None,
     tracker: project.Tracker = None,
 ) -> Context:
-    """Give what an agent should read at the start of a conversation.
+    """Print what an agent should read at the start of a conversation.
 
     That is the store's index, within the layout's cap. Where there is no index, or it is many times too
     long, an overview takes its place. A layout that has start-up files gives those, in their order.
+    Each scope gets a fair share of the budget, and a store that is not trusted gets none.
     With --issue or --path it is a brief: what the capsules of related work say, and why each is there.
     """
     if budget is not None and budget < 1:
@@ -58,37 +71,46 @@ def context(
         return _brief(call, issue, listed(path), source_file, tracker, budget or _BRIEF_TOKENS)
     if source_file or tracker:
         raise UsageError("bad-usage", "--tracker and --source-file say where to read an issue. Give --issue too.")
-    *others, last = reversed(call.stores.existing())
     size = budget and budget * BYTES_PER_TOKEN
-    parts = [part for other in others if (part := _if_readable(other, size and max(size // (len(others) + 1), 1)))]
-    parts.append(_at_start(last, size and size - sum(len(part.text.encode()) for part in parts)))
-    if not others:
-        return parts[0]
-    return Context(
-        text="".join(part.text for part in parts),
-        included=[id for part in parts for id in part.included],
-        omitted=[id for part in parts for id in part.omitted],
-        max_bytes=size,
-    )
+    stores = call.stores.within(scope)
+    for store in (store for store in stores if not store.is_trusted):
+        warn("untrusted-store", untrusted_error(store.root, "name the store with --store").message)
+    trusted = [store for store in stores if store.is_trusted]
+    readable = call.stores.catalog(trusted).sources
+    views = {each: each.view(call.stores.catalog_of(each)) for each in trusted if key_for(each.root) in readable}
+    has_headings = len(call.stores.existing()) > 1
+
+    def part_of(store: Store, room: int | None) -> "tuple[str, StartupContext]":
+        from memfold.notes.startup import startup_context
+
+        heading = heading_of(store) if has_headings else ""
+        start = startup_context(views[store], room if room is None else max(room - len(heading.encode()), 1))
+        return heading + start.text if start.text else "", start
+
+    rooms: Mapping[Store, int | None] = dict.fromkeys(views, size)
+    if size and has_headings:
+        with collecting_warnings():  # these parts are only measured
+            rooms = share_budget(list(views), size, lambda store, room: len(part_of(store, room)[0].encode()))
+    parts = {store: part_of(store, room) for store, room in rooms.items()}
+    return _joined(call, views, parts, size)
 
 
-def _if_readable(store: Store, max_bytes: int | None) -> Context | None:
-    try:
-        return _at_start(store, max_bytes)
-    except MemfoldError as error:
-        warn("skipped-store", f"skipped the store {store.root}: {error}")
-        return None
+def _joined(
+    call: Call,
+    views: "Mapping[Store, StoreView]",
+    parts: "Mapping[Store, tuple[str, StartupContext]]",
+    size: int | None,
+) -> Context:
+    from memfold.notes.startup import report_omitted
 
-
-def _at_start(store: Store, max_bytes: int | None) -> Context:
-    from memfold.notes.startup import report_omitted, startup_context
-
-    view = store.view()
-    start = startup_context(view, max_bytes)
-    omitted = report_omitted(view, start)
-    return Context(
-        text=start.text, included=start.included, omitted=omitted, max_bytes=start.max_bytes, max_lines=start.max_lines
-    )
+    result = Context(text="", included=[], omitted=[], max_bytes=size)
+    for store, (text, start) in parts.items():
+        result.text += text
+        result.included += call.stores.ids_in(store, start.included).values()
+        result.omitted += call.stores.ids_in(store, report_omitted(views[store], start)).values()
+        if len(call.stores.existing()) == 1:
+            result.max_bytes, result.max_lines = start.max_bytes, start.max_lines
+    return result
 
 
 def _brief(
@@ -98,6 +120,8 @@ def _brief(
     from memfold.project.related import find_related
 
     store = call.store
+    if not store.is_trusted:
+        raise untrusted_error(store.root, "name the store with --store")
     catalog = store.catalog()
     work = project.find_work(call, catalog.tables, issue, paths, file, tracker)
     expected = dict.fromkeys([*work.blockers, *work.finished_children])
@@ -109,12 +133,12 @@ def _brief(
         )
     neighbours = find_related(catalog, work, store.today.isoformat())
     text, included, others = build_brief(catalog, work, neighbours, uncaptured, size := budget * BYTES_PER_TOKEN)
-    if omitted := [each.row.id for each in others]:
+    if omitted := list(call.stores.ids_in(store, [each.row.id for each in others]).values()):
         warn(
             "left-out",
             f"left out {counted(len(omitted), 'related note')}: {some_of(omitted)}. `memfold related` lists them.",
         )
-    reasons = {each.row.id: each.reason for each in included}
+    reasons = {call.stores.id_in(store, each.row.id): each.reason for each in included}
     return Context(text=text, included=list(reasons), omitted=omitted, max_bytes=size, reasons=reasons)
 
 

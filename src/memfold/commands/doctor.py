@@ -1,3 +1,5 @@
+"""The `doctor` command."""
+
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from memfold.storage import homes, hook_log
 from memfold.storage.settings import STORE_FILE, StoreSettings, real_path, user_settings
 from memfold.storage.sweep import sweep_each
 from memfold.store.command import Arguments, Result, command
+from memfold.store.relocation import adopt_command, has_notes, stranded_stores
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.terminal import Output, Pen
@@ -27,11 +30,12 @@ _MARKS = {"info": ("ok", "green"), "warning": ("warning", "yellow"), "error": ("
 
 Answer = TypeVar("Answer")
 _RECENT_DAYS = 7
+_MOST_STRANDED = 5
 
 
 @dataclass(kw_only=True)
 class Examined(Result):
-    """What is in order has the level `info`. `store` and `layout` are None where no store was found."""
+    """A check that passed has the level `info`. `store` and `layout` are None where no store was found."""
 
     store: str | None
     layout: str | None
@@ -54,6 +58,7 @@ def doctor(call: Call) -> Examined:
         examination.run(health.check_private_notes_in_git(location), health.check_shared_memory_folder(location))
         if store.engine:
             examination.run(health.check_search_engine(location.root, store.engine))
+    examination.run(_scopes(call, store))
     examination.run(
         health.check_cache_and_state(), health.check_extras(examination.place, settings), _harnesses(), _hook_failures()
     )
@@ -70,7 +75,7 @@ def doctor(call: Call) -> Examined:
 
 
 class _Examination:
-    """What would stop another command is one more thing to tell, and the other checks go on."""
+    """Runs checks. An error that would stop another command is reported, and the other checks go on."""
 
     def __init__(self, place: Path) -> None:
         self.place = place
@@ -103,6 +108,42 @@ def _store(store: Store) -> Observations:
     location = store.location
     chosen = f"{location.root} ({location.layout.name}), because {location.reason}"
     yield Observation("info", "store", location.root, chosen, "" if store.exists() else "The first write makes it.")
+
+
+def _scopes(call: Call, main: Store | None) -> Observations:
+    """Check the project, and the stores of its other scopes."""
+    session = call.session
+    if folder := session.project.disabled_at:
+        yield Observation("warning", "disabled", folder, "memory is off for this project", "Run `memfold enable`.")
+    if not session.scopes:
+        return
+    for error in session.scopes.failures.values():
+        yield Observation("error", error.code, session.project.root, *_problem_and_advice(error.message))
+    local = session.local_location
+    for store in (store for store in session.stores.members if store.exists()):
+        if store is not main:
+            yield Observation(
+                "info", "scope", store.root, f"{store.root} ({store.layout.name}) is in the {store.scope} scope", ""
+            )
+            try:
+                yield from _files(call, store)
+            except MemfoldError as error:
+                yield Observation("error", error.code, store.root, *_problem_and_advice(error.message))
+        if not store.is_trusted:
+            problem = f"{store.root} came with the repository, so it is not given to your agents"
+            yield Observation("warning", "untrusted-store", store.root, problem, "Read it, and run `memfold trust`.")
+        if local and store.scope == local.scope and store.root != local.root and store.location.checkout:
+            problem = f"{store.location.reason}, and Claude Code no longer loads {store.root}"
+            yield Observation(
+                "warning", "memory-left-behind", store.root, problem, f"Run `{adopt_command(store.root)}`."
+            )
+    members = [store.root for store in session.stores.members]
+    for folder in stranded_stores(session.project, local)[:_MOST_STRANDED] if local else ():
+        if local and folder not in members:
+            problem = f"{folder} holds the memory of a project whose folder is gone"
+            advice = f"If that was this project, run `{adopt_command(folder)}`."
+            is_likely = not has_notes(local.root, local)
+            yield Observation("warning" if is_likely else "info", "stranded-memory", folder, problem, advice)
 
 
 def _files(call: Call, store: Store) -> Observations:

@@ -1,3 +1,5 @@
+"""The `edit` command."""
+
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Annotated, Any
@@ -8,9 +10,21 @@ from memfold.markdown.header import Value
 from memfold.markdown.header_edit import parse_value, set_field, unset_field
 from memfold.markdown.note import Note, editable_text
 from memfold.notes import supersede
+from memfold.notes.lookup import locate_note, name_beside
 from memfold.notes.verbs import verbs_of
 from memfold.notices import warn
-from memfold.store.command import AllowSecret, Argument, DryRun, IfHash, NoteName, Reason, Tool, command, listed
+from memfold.store.command import (
+    AllowSecret,
+    Argument,
+    DryRun,
+    IfHash,
+    NoteName,
+    NoteScope,
+    Reason,
+    Tool,
+    command,
+    listed,
+)
 from memfold.store.finding import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
@@ -47,7 +61,10 @@ def edit(
     append: Annotated[str | None, Argument("Add text at the end, or - for standard input.", "TEXT", stdin=True)] = None,
     section: Annotated[str | None, Argument("Append under this heading.", "HEADING")] = None,
     replace: Annotated[Sequence[str] | None, Argument("Replace text that occurs once.", ("OLD", "NEW"))] = None,
-    supersedes: Annotated[str | None, Argument("Alone: retire this other fact in its favour.", "ID")] = None,
+    supersedes: Annotated[
+        str | None, Argument("Mark this other note as replaced by the edited one. Give no other change with it.", "ID")
+    ] = None,
+    scope: NoteScope = None,
     if_hash: IfHash = None,
     reason: Reason = None,
     allow_secret: AllowSecret = False,
@@ -66,30 +83,33 @@ def edit(
     if replace is not None and (isinstance(replace, str) or len(replace) != 2):
         raise UsageError("bad-usage", "replace takes two texts: the old and the new.")
 
+    store, name = found = locate_note(call, id, "write", scope)
+    older = None if supersedes is None else name_beside(call, found, supersedes)
+
     def reword(entry: str) -> str:
         entry = entry if replace is None else body_edit.replace_once(entry, *replace)
         return entry if append is None else entry + ("\n" if "\n" in append.strip() else " ") + append.strip()
 
     def plan(tx: Transaction) -> Outcome:
-        row = find_note(tx, id)
+        row = find_note(tx, name)
         note = tx.change.note(row.path)
         require_own(tx, note.path)
         require_hash(tx, note, if_hash)
         text = editable_text(note.path, note.data)
-        if supersedes is not None:
-            return supersede.by_saved_fact(tx, find_note(tx, supersedes), row)
+        if older is not None:
+            return supersede.by_saved_fact(tx, find_note(tx, older), row)
         if row.part:
             if section is not None:
                 raise UsageError("bad-usage", "an entry has no sections. Leave out --section.")
             return verbs_of(tx).edit_entry(note, row.part, reword, values | dict.fromkeys(removed), reason)
         if replace is not None:
-            text = _header_kept(note, body_edit.replace_once(text, *replace))
+            text = _require_valid_header(note, body_edit.replace_once(text, *replace))
         if append is not None:
-            text = _header_kept(note, body_edit.append(text, append, section))
+            text = _require_valid_header(note, body_edit.append(text, append, section))
         for key, value in values.items():
-            text = set_field(text, _where(tx, note, key), value)
+            text = set_field(text, _key_path(tx, note, key), value)
         for key in removed:
-            before, text = text, unset_field(text, _where(tx, note, key))
+            before, text = text, unset_field(text, _key_path(tx, note, key))
             if text == before:
                 warn("no-such-key", f"`{note.id}` has no key `{key}` to remove.")
         if text == note.text:
@@ -98,8 +118,8 @@ def edit(
         verbs_of(tx).edit(note, text, reason or f"changed {', '.join(changed)}")
         return Outcome(note.path, "updated")
 
-    store = call.stores.holding(id, for_writing=True)
-    return Written(**write(store, "edit", plan, dry_run=dry_run, allow_secret=allow_secret).fields)
+    done = write(store, "edit", plan, dry_run=dry_run, allow_secret=allow_secret)
+    return Written(**done.fields_among(call.stores))
 
 
 def _assignments(given: Assignments) -> dict[str, Value]:
@@ -115,13 +135,13 @@ def _assignments(given: Assignments) -> dict[str, Value]:
     return values
 
 
-def _where(view: StoreView, note: Note, key: str) -> str:
-    """A field is edited where the layout has put it: `type` may be `metadata.type`. A new key goes as typed."""
+def _key_path(view: StoreView, note: Note, key: str) -> str:
+    """Return the path of a header key, which the layout may have nested, as `metadata.type`. A new key is as typed."""
     placed = view.planner.key_path(key, note)
     return placed if note.header.text(placed) else key
 
 
-def _header_kept(note: Note, text: str) -> str:
+def _require_valid_header(note: Note, text: str) -> str:
     header = Note(note.path, text.encode()).header
     if not note.header.problem and (header.problem or (note.header.present and not header.present)):
         cause = header.problem.message if header.problem else "it would no longer be a header"

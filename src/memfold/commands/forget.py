@@ -1,24 +1,29 @@
+"""The `forget` command."""
+
+from functools import partial
 from typing import Annotated
 
 from memfold.errors import MemfoldError
 from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note, editable_text
 from memfold.notes.forget import remove_mentions
+from memfold.notes.lookup import Named, locate_note
 from memfold.notes.past import find_for_purge, target_on_other_replica
+from memfold.notes.transfer import copies_moved_between_stores
 from memfold.notes.verbs import verbs_of
-from memfold.notices import some_of, warn
+from memfold.notices import collecting_warnings, some_of, warn
 from memfold.secrets import secrets_in
 from memfold.storage.history import PURGE
 from memfold.storage.lineage import Lineage
 from memfold.storage.purge.copies import Target, require_erasable, require_writable_notices
 from memfold.storage.purge.erasure import EntryVersions
 from memfold.storage.purge.mentions import Mentions
-from memfold.store.command import Argument, DryRun, IfHash, NoteName, Permission, Reason, Tool, command
+from memfold.store.command import Argument, DryRun, IfHash, NoteName, NoteScope, Permission, Reason, Tool, command
 from memfold.store.finding import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import Written, require_hash, require_own, write
+from memfold.store.writing import Committed, Written, joined, require_hash, require_own, write
 
 
 @command(
@@ -37,6 +42,7 @@ def forget(
     purge: Annotated[
         bool, Argument("For a secret: also erase its log entries, history and catalogs.", needs=Permission.ERASURE)
     ] = False,
+    scope: NoteScope = None,
     if_hash: IfHash = None,
     reason: Reason = None,
     dry_run: DryRun = False,
@@ -45,7 +51,27 @@ def forget(
 
     `undo` brings it back, unless it was purged.
     """
-    store = call.stores.holding(id, for_writing=True)
+    found = locate_note(call, id, "purge" if purge else "write", scope)
+    remove = partial(_remove, call, purge=purge, reason=reason)
+    copies = copies_moved_between_stores(call, found) if purge else []
+    if copies:  # so that a refusal comes before anything is erased
+        with collecting_warnings():
+            remove(found, if_hash=if_hash, dry_run=True)
+    # The named note goes last, since it is what leads to the others if this is interrupted.
+    others = [remove(copy, if_hash=None, dry_run=dry_run) for copy in copies]
+    done = remove(found, if_hash=if_hash, dry_run=dry_run)
+    if purge:
+        warn(
+            "purge-is-final",
+            "a purge cannot be undone. Git, backups and sync tools keep their own copies, so revoke the secret too.",
+        )
+    return Written(**joined([done, *others]).fields_among(call.stores))
+
+
+def _remove(
+    call: Call, found: Named, *, purge: bool, if_hash: str | None, reason: str | None, dry_run: bool
+) -> Committed:
+    store, id = found
 
     def plan(tx: Transaction) -> Outcome:
         lineage = Lineage(store.history()) if purge else None
@@ -71,13 +97,7 @@ def forget(
             store.replica_folder.create()
         return outcome
 
-    done = write(store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge)
-    if purge:
-        warn(
-            "purge-is-final",
-            "a purge cannot be undone. Git, backups and sync tools keep their own copies, so revoke the secret too.",
-        )
-    return Written(**done.fields)
+    return write(store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge)
 
 
 def _forget(tx: Transaction, target: Target, reason: str) -> Outcome:
@@ -100,7 +120,7 @@ def _forget(tx: Transaction, target: Target, reason: str) -> Outcome:
 
 
 def _purge(tx: Transaction, lineage: Lineage, target: Target) -> Outcome:
-    """A note that was already forgotten is still in the history, and can still be purged."""
+    """Plan a purge. A note that was already forgotten is still in the history, and can be purged from there."""
     require_erasable(lineage.history)
     if target.key:
         versions = EntryVersions(target.path, target.key)

@@ -1,16 +1,21 @@
+"""The `history` command."""
+
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
+from memfold.notes.lookup import locate_note
 from memfold.notes.past import find_past_or_present, namesakes_of
 from memfold.notices import counted, some_of, warn
 from memfold.storage import patch
-from memfold.storage.history import ChangeRecord, History
+from memfold.storage.history import History
 from memfold.storage.lineage import Lineage
 from memfold.store.command import Argument, Arguments, Result, Tool, command
 from memfold.store.filters import Offset, check_page
+from memfold.store.joint_history import JointChange, JointHistory, adds_a_note
 from memfold.store.session import Call
 from memfold.store.store import Store
-from memfold.terminal import Output, Pen, render_diff
+from memfold.terminal import Output, Pen, render_diff, scope_labels
 
 _MOST_DIFF_LINES = 14
 
@@ -27,6 +32,7 @@ class PastChange:
     diff: str
     undoes: int | None
     undone_by: int | None
+    scope: str | None
 
 
 @dataclass(kw_only=True)
@@ -43,46 +49,58 @@ def history(
     k: Annotated[int, Argument("How many changes.", "N")] = 20,
     offset: Offset = 0,
 ) -> Changes:
-    """List memfold's writes to the store, newest first, each with its diff."""
+    """List memfold's writes to all scopes, newest first, each with its diff."""
     check_page(k, offset)
-    store = call.store if id is None else call.stores.holding(id)
-    past = store.history()
-    records = past.records()
+    past = call.session.history()
+    changes = past.changes
     if id is not None:
-        changes = _changes_to(store, Lineage(past), id)
-        records = [record for record in records if record.number in changes]
-    return Changes(changes=[_past_change(store, past, record) for record in records[offset:][:k]], total=len(records))
+        store, name = locate_note(call, id, "history")
+        own = _changes_to(store, name)
+        changes = [
+            each for each in changes if any(part.store is store and part.record.number in own for part in each.parts)
+        ]
+    page = changes[offset:][:k]
+    histories = {store: store.history() for store in {part.store for change in page for part in change.parts}}
+    return Changes(changes=[_described(call, past, histories, change) for change in page], total=len(changes))
 
 
-def _changes_to(store: Store, lineage: Lineage, name: str) -> set[int]:
+def _changes_to(store: Store, name: str) -> set[int]:
     store.catalog()
+    lineage = Lineage(store.history())
     target = find_past_or_present(store, lineage, name)
-    parts = target.notes_in(lineage, store.source.scope.read(target.path) or b"")
-    if earlier := [f"`{note.reference}`" for note in namesakes_of(lineage, target.path, parts)]:
+    notes = target.notes_in(lineage, store.source.scope.read(target.path) or b"")
+    if earlier := [f"`{lineage.reference_to(note)}`" for note in namesakes_of(lineage, target.path, notes)]:
         warn("earlier-namesake", f"another note had this id before, and has a history of its own: {some_of(earlier)}.")
-    return {state.change for note in parts for state in note.states}
+    return {state.change for note in notes for state in note.states}
 
 
-def _past_change(store: Store, past: History, record: ChangeRecord) -> PastChange:
-    files = past.files(record.number)
+def _described(call: Call, past: JointHistory, histories: Mapping[Store, History], change: JointChange) -> PastChange:
+    by_part = {part.store: histories[part.store].files(part.record.number) for part in change.parts}
+    # A move between stores is told from the side that the note went to.
+    parts = sorted(change.parts, key=lambda part: not adds_a_note(by_part[part.store]))
+    store, record = parts[0]
+    files = [(part.store, file) for part in parts for file in by_part[part.store]]
     return PastChange(
-        change=record.number,
+        change=change.number,
         time=record.time,
         operation=record.operation,
-        id=record.note or None,
-        changed=[store.path_of(file.path) for file in files],
+        id=call.stores.id_in(store, record.note) or None,
+        changed=[each.path_of(file.path) for each, file in files],
         diff=patch.render(
-            [patch.FileDiff(f.path, bool(f.before), bool(f.after), f.moved_from, f.hunks) for f in files]
+            [patch.FileDiff(f.path, bool(f.before), bool(f.after), f.moved_from, f.hunks) for _, f in files]
         ),
-        undoes=record.undoes,
-        undone_by=record.undone_by,
+        undoes=past.number_of(store, record.undoes),
+        undone_by=past.number_of(store, record.undone_by),
+        scope=store.scope,
     )
 
 
 @history.renderer
 def _render(result: Changes, request: Arguments, pen: Pen) -> Output:
+    labels = scope_labels([past.scope for past in result.changes])
     for past in result.changes:
         what = " ".join(filter(None, [past.operation, f"of {past.undoes}:" * bool(past.undoes), past.id]))
+        what = labels[past.scope] + what
         undone = pen(f"  (undone by {past.undone_by})", "dim") if past.undone_by else ""
         yield f"{pen(str(past.change), 'cyan')}  {pen(past.time, 'dim')}  {pen(what, 'bold')}{undone}"
         diff = [*render_diff(past.diff, pen)]

@@ -1,3 +1,5 @@
+"""The `init` command."""
+
 import os
 from dataclasses import dataclass
 from typing import Annotated
@@ -12,7 +14,7 @@ from memfold.store.discovery import layout_named, layouts
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import render_changes, write
+from memfold.store.writing import claim, render_changes, write
 from memfold.terminal import Output, Pen, with_tilde
 
 
@@ -34,7 +36,7 @@ def init(
     language: Annotated[str | None, Argument("For the pages that memorb starts.", "zh-Hant|en")] = None,
     dry_run: DryRun = False,
 ) -> Initialized:
-    """Make a store, or adopt a folder of notes. Nothing is overwritten."""
+    """Make a store, or adopt a folder of notes as your own. Nothing is overwritten."""
     session = call.session
     location = _location(real_path(path or session.named_path or "."), layout or session.named_layout)
     new = session.new_store(location)
@@ -62,6 +64,7 @@ def init(
         new.close()
     if not dry_run:
         new.register()
+        claim(new)
     return Initialized(
         **done.change_fields, path=done.path, action=done.outcome.action, layout=name, instructions=offered[0]
     )

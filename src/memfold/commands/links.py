@@ -1,11 +1,21 @@
+"""The `links` command."""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memfold.catalog.links import LinkGraph
-from memfold.markdown.names import note_id
-from memfold.markdown.text import LineCounter
+from memfold.catalog.tables import Row
+from memfold.markdown.links import Link
+from memfold.markdown.names import name_key, note_id, stem_of
+from memfold.markdown.note import Note
+from memfold.markdown.text import LineCounter, line_at
+from memfold.notes.lookup import locate_note
 from memfold.store.command import Arguments, NoteName, Result, Tool, command
+from memfold.store.filters import InScope
 from memfold.store.finding import find_note
 from memfold.store.session import Call
+from memfold.store.store import Store
+from memfold.store.store_set import StoreSet
 from memfold.terminal import Output, Pen
 
 _MOST_PRINTED = 200
@@ -31,30 +41,61 @@ class Incoming:
 @dataclass(kw_only=True)
 class Links(Result):
     id: str
+    scope: str | None
     outgoing: list[Outgoing]
     incoming: list[Incoming]
 
 
 @command("read", "memfold links staging-port", is_public=True, tool=Tool(paged=("outgoing", "incoming")))
-def links(call: Call, id: NoteName) -> Links:
-    """List a note's links, and the notes that link to it."""
-    store = call.stores.holding(id)
-    catalog = store.catalog()
-    graph = LinkGraph(catalog, store.source)
-    note = graph.note(find_note(store.view(catalog), id, reading=True).path)
+def links(call: Call, id: NoteName, *, scope: InScope = None) -> Links:
+    """List a note's links, and the notes that link to it. A wikilink may lead to another scope."""
+    stores = call.stores
+    store, name = locate_note(call, id, "read", scope)
+    view = store.view(stores.catalog_of(store))
+    graph = LinkGraph(view.catalog, store.source)
+    note = graph.note(find_note(view, name, reading=True).path)
     lines = LineCounter(note.text)
-    outgoing = [
-        Outgoing(
-            target=link.target,
-            id=found.path and note_id(found.path),
-            state=found.state,
-            line=lines.at(link.start),
-            candidates=[note_id(path) for path in found.candidates] if found.state == "ambiguous" else [],
+    outgoing = []
+    for link, found in graph.outgoing(note):
+        paths = [found.path] if found.path else found.candidates if found.state == "ambiguous" else []
+        targets = [(store, path) for path in paths] or _in_other_scopes(stores, store, link, found.state)
+        ids = [stores.id_in(holder, note_id(path)) for holder, path in targets]
+        state = found.state if paths or not ids else "ambiguous" if ids[1:] else "resolved"
+        is_ambiguous = state == "ambiguous"
+        outgoing.append(
+            Outgoing(
+                target=link.target,
+                id=ids[0] if ids and not is_ambiguous else None,
+                state=state,
+                line=lines.at(link.start),
+                candidates=ids if is_ambiguous else [],
+            )
         )
-        for link, found in graph.outgoing(note)
-    ]
-    incoming = [Incoming(id=row.id, line=line) for row, line in graph.incoming(note)]
-    return Links(id=note.id, outgoing=outgoing, incoming=incoming)
+    sources = [*((store, row, line) for row, line in graph.incoming(note)), *_from_other_scopes(stores, store, note)]
+    incoming = [Incoming(id=stores.id_in(holder, row.id), line=line) for holder, row, line in sources]
+    return Links(id=stores.id_in(store, note.id), scope=store.scope, outgoing=outgoing, incoming=incoming)
+
+
+def _in_other_scopes(stores: StoreSet, own: Store, link: Link, state: str) -> list[tuple[Store, str]]:
+    """Return the notes that a wikilink names in the other scopes, if it leads to none in its own store."""
+    if state != "missing" or link.style != "wiki" or not own.scope:
+        return []
+    stem = name_key(stem_of(link.target))
+    named = stores.holders(link.target)
+    return [(store, path) for store, path in named if store is not own and name_key(stem_of(path)) == stem]
+
+
+def _from_other_scopes(stores: StoreSet, own: Store, note: Note) -> Iterator[tuple[Store, Row, int]]:
+    for store in stores.existing() if own.scope else ():
+        if store is own or not (catalog := stores.catalog_of(store)):
+            continue
+        graph = LinkGraph(catalog, store.source)
+        for row in catalog.tables.linking_to(note.stem):
+            source = graph.note(row.path)
+            for link, found in graph.outgoing(source):
+                if (own, note.path) in _in_other_scopes(stores, store, link, found.state):
+                    yield store, row, line_at(source.text, link.start)
+                    break
 
 
 @links.renderer

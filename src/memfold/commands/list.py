@@ -1,3 +1,5 @@
+"""The `list` command."""
+
 import builtins
 from dataclasses import dataclass
 from typing import Annotated
@@ -9,7 +11,7 @@ from memfold.storage.scope import absolute
 from memfold.store import filters
 from memfold.store.command import Argument, Arguments, Result, Tool, command
 from memfold.store.session import Call
-from memfold.terminal import Output, Pen
+from memfold.terminal import Output, Pen, scope_labels
 
 _MOST_PRINTED = 200
 
@@ -22,6 +24,8 @@ class ListedNote:
     type: str | None
     date: str
     description: str
+    scope: str | None
+    trusted: bool
 
 
 @dataclass(kw_only=True)
@@ -38,7 +42,9 @@ class Listed(Result):
     is_public=True,
     route="GET /notes",
     tool=Tool(
-        "List notes by type or date. To search, use recall.", {"type": "", "since": "YYYY-MM-DD"}, paged=("notes",)
+        "List notes by type or date. To search, use recall.",
+        {"scope": "", "type": "", "since": "YYYY-MM-DD"},
+        paged=("notes",),
     ),
 )
 def list(
@@ -46,6 +52,7 @@ def list(
     *,
     k: Annotated[int | None, Argument("How many notes.", "N")] = None,
     offset: filters.Offset = 0,
+    scope: filters.InScope = None,
     type: filters.Type = None,
     tag: filters.Tags = (),
     since: filters.Since = None,
@@ -53,17 +60,19 @@ def list(
     as_of: filters.AsOf = None,
     archived: filters.Archived = False,
 ) -> Listed:
-    """List the notes, by id."""
+    """List the notes, by scope and id."""
     filters.check_page(k, offset)
     which = filters.filter_of(call.stores.today, type, tag, since, until, as_of, archived)
-    catalog = call.stores.catalog()
-    tables = catalog.tables
+    catalog = call.stores.catalog(call.stores.within(scope))
+    tables, stores = catalog.tables, call.stores.by_key()
 
     def is_in_a_bundle(row: Row) -> bool:
         rules = catalog.sources[row.store].rules
         return bool(rules.bundles) and not catalog.sweeps[row.store].stamps.keys().isdisjoint(rules.owners_of(row.path))
 
     rows = [row for row in tables.notes(which) if not is_in_a_bundle(row)]
+    if len(catalog.sources) > 1:  # one store may lie inside another
+        rows = [*{(absolute(stores[row.store].root, row.path), row.part): row for row in rows}.values()]
     filters.warn_if_unused(which, tables)
     if not archived and (ended := set(tables.ended_keys(which.day))):
         hidden = ended.intersection(row.key for row in tables.notes(which._replace(archived=True)))
@@ -72,16 +81,22 @@ def list(
                 "retired-left-out",
                 f"left out {counted(len(hidden), 'archived, superseded or expired note')}. Pass --archived for all.",
             )
+    page = rows[offset:][:k]
+    ids = {
+        key: call.stores.ids_in(stores[key], [row.id for row in page if row.store == key]) for key in catalog.sources
+    }
     notes = [
         ListedNote(
-            id=row.id,
-            path=absolute(catalog.sources[row.store].scope.root, row.path),
+            id=ids[row.store][row.id],
+            path=absolute(stores[row.store].root, row.path),
             title=row.title,
             type=row.type,
             date=row.day,
             description=row.description,
+            scope=stores[row.store].scope,
+            trusted=stores[row.store].is_trusted,
         )
-        for row in rows[offset:][:k]
+        for row in page
     ]
     return Listed(notes=notes, total=len(rows))
 
@@ -90,8 +105,10 @@ def list(
 def _render(result: Listed, request: Arguments, pen: Pen) -> Output:
     notes = result.notes[: request.get("k", _MOST_PRINTED)]
     width = min(max((len(note.id) for note in notes), default=0), 48)
+    labels = scope_labels([note.scope for note in notes])
     for note in notes:
-        kind = pen(f"  {one_line(note.type)}", "dim") if note.type else ""
+        about = labels[note.scope] + " · ".join(filter(None, ("untrusted" * (not note.trusted), note.type)))
+        kind = pen(f"  {one_line(about)}", "dim") if about else ""
         yield f"{pen(note.id.ljust(width), 'cyan')}  {pen(shorten(note.title, 80))}{kind}"
     reached = request.get("offset", 0) + len(notes)
     more = f"; {len(notes):,} shown, more with --offset {reached}" if reached < result.total else ""

@@ -1,11 +1,15 @@
+"""The `merge` command."""
+
 import os
 from typing import Annotated
 
 from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError, UsageError
-from memfold.notes import merge as combining
+from memfold.notes.lookup import locate_note, name_beside
+from memfold.notes.merge import merge as merge_notes
+from memfold.notes.merge import merge_entry
 from memfold.notes.sharing import would_unshare
-from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, Reason, Tool, command
+from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, NoteScope, Reason, Tool, command
 from memfold.store.finding import find_note, require_one_fact
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
@@ -31,6 +35,7 @@ def merge(
     text: Annotated[
         str | None, Argument("The merged text, or - for standard input. By default, both.", stdin=True)
     ] = None,
+    scope: NoteScope = None,
     reason: Reason = None,
     allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
@@ -39,9 +44,13 @@ def merge(
     if text is not None and not text.strip():
         raise UsageError("empty-text", "--text is empty. Leave it out to keep both texts.")
 
+    found = locate_note(call, first, "write", scope)
+    names = [found.name, name_beside(call, found, second)]
+    kept_name = None if into is None else name_beside(call, found, into)
+
     def plan(tx: Transaction) -> Outcome:
-        kept, gone = (find_note(tx, name) for name in (first, second))
-        chosen = kept if into is None else find_note(tx, into)
+        kept, gone = (find_note(tx, name) for name in names)
+        chosen = kept if kept_name is None else find_note(tx, kept_name)
         if kept == gone or chosen not in (kept, gone):
             raise UsageError("bad-usage", "name two different notes, and one of them as --into.")
         kept, gone = (kept, gone) if chosen == kept else (gone, kept)
@@ -53,21 +62,21 @@ def merge(
             )
         why = reason or f"merged {gone.id} into {kept.id}"
         if gone.part:
-            return combining.merge_entry(tx, kept, gone, text, why)
+            return merge_entry(tx, kept, gone, text, why)
         if kept.part:
             raise MemfoldError("bad-merge", f"an entry cannot hold a note. Pass --into {gone.id}.")
-        combining.merge(tx, kept.path, gone.path, text, why)
+        merge_notes(tx, kept.path, gone.path, text, why)
         return Outcome(kept.path, "merged")
 
-    store = call.stores.holding(first, for_writing=True)
-    return Written(**write(store, "merge", plan, dry_run=dry_run, allow_secret=allow_secret).fields)
+    done = write(found.store, "merge", plan, dry_run=dry_run, allow_secret=allow_secret)
+    return Written(**done.fields_among(call.stores))
 
 
 def _require_current_fact(view: StoreView, row: Row) -> None:
     require_own(view, row.path)
     require_one_fact(view, row)
     if row.key in view.ended():
-        raise MemfoldError("bad-merge", f"`{row.id}` is retired, and merging would make it current. Leave it be.")
+        raise MemfoldError("bad-merge", f"`{row.id}` is retired, and merging would make it current. Leave it as it is.")
     if view.planner.is_event(row.path, row.type):
         raise MemfoldError(
             "bad-merge", f"`{row.id}` is an event, and each stays on its own. Link them, or `memfold forget` one."

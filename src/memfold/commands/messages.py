@@ -17,15 +17,16 @@ from memfold.commands.requests import parameters_of
 # The command line takes these with every command.
 STORE_ARGUMENTS = ("store", "layout", "index_url")
 _COMMANDS = "|".join([*table.NAMES, "serve", "view", "mcp", "hook"])
-_FLAG = r"(?<![\w-])(?:--[a-z]+(?:-[a-z]+)*|-k)\b"
+_QUOTATION = "“(?:[^“”]|“[^“”]*”)*+”|“[^”]*”"
+_FLAG = r"(?<![\w/\\-])(?:--[a-z]+(?:-[a-z]+)*|-k)\b"
 _MENTION = re.compile(
     rf"`memfold (?P<command>{_COMMANDS})(?P<words> [^`]*)?`"
     rf"|(?P<flag>{_FLAG})"
-    r"|`[^`]*`|“[^”]*”"  # the user's text, which is passed over
+    rf"|`[^`]*`|{_QUOTATION}"  # the user's text, which is passed over
 )
 # While a message is cut, each mention stands as a NUL, its number and a NUL. No argument or note name can hold one.
 _HELD = re.compile(r"\0(\d+)\0")
-_ENCLOSED = r"`[^`]*`|“[^”]*”|\([^()]*\)"
+_ENCLOSED = rf"`[^`]*`|{_QUOTATION}|\([^()]*\)"
 _SENTENCE = re.compile(rf"(?:{_ENCLOSED}|.)+?(?:[.?](?: +|\Z)|\Z)", re.DOTALL)
 _JOINT = re.compile(rf"{_ENCLOSED}|(?P<joint>[,;] (?:or else|or|and then|and|then|so|since) |; )")
 _ALTERNATIVES = (", or ", "; or ", "; or else ", "; ")

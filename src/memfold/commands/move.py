@@ -1,10 +1,15 @@
+"""The `move` command."""
+
 from typing import Annotated
 
-from memfold.errors import MemfoldError
+from memfold.errors import MemfoldError, UsageError
+from memfold.notes.lookup import locate_note
 from memfold.notes.verbs import verbs_of
 from memfold.store.command import Argument, DryRun, IfHash, NoteName, Reason, command
 from memfold.store.finding import find_note
+from memfold.store.scopes import PROJECT
 from memfold.store.session import Call
+from memfold.store.store_set import checked_scope
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writing import Written, require_hash, require_own, write
 
@@ -13,25 +18,43 @@ from memfold.store.writing import Written, require_hash, require_own, write
 def move(
     call: Call,
     id: NoteName,
-    new: Annotated[str, Argument("Its new id, or a folder ending in / to keep its name.")],
+    new: Annotated[str | None, Argument("Its new id, or a folder ending in / to keep its name.")] = None,
     *,
+    scope: Annotated[str | None, Argument("Move it to this scope.", "user|local|project")] = None,
     if_hash: IfHash = None,
     reason: Reason = None,
     dry_run: DryRun = False,
 ) -> Written:
-    """Rename or move a note, and rewrite every link to it and from it."""
+    """Rename a note and rewrite every link to it and from it, or move a fact to another scope.
+
+    A secret, or text that is marked private, is never moved to the project scope.
+    """
+    if new is None and scope is None:
+        raise UsageError("bad-usage", "say where to move it: give a new id, or --scope.")
+    store, name = locate_note(call, id, "write")
+    if scope is not None:
+        if not call.session.scopes:
+            raise UsageError("bad-usage", "a named store is used alone, and has no scope. Leave out --scope.")
+        scope = checked_scope(scope)
+        target = store if store.scope == scope else call.session.open(call.session.scopes.for_new_fact(scope))
+        target.is_write_requested = scope == PROJECT
+        if target is not store:
+            from memfold.notes.transfer import move_to_store
+
+            done = move_to_store(store, name, target, new, if_hash, reason, dry_run=dry_run)
+            call.stores.forget_refreshes()
+            return Written(**done.fields_among(call.stores))
 
     def plan(tx: Transaction) -> Outcome:
-        row = find_note(tx, id)
+        row = find_note(tx, name)
+        if new is None:
+            return Outcome(row.path, "unchanged", entry=row.part)
         if row.part:
-            raise MemfoldError(
-                "many-facts",
-                f"`{row.id}` is an entry, not a file. `memfold remember` it elsewhere, then `memfold forget` it.",
-            )
+            advice = "Save it again with `memfold remember`, and then remove this one with `memfold forget`."
+            raise MemfoldError("many-facts", f"`{row.id}` is an entry, not a file. {advice}")
         note = tx.change.note(row.path)
         require_own(tx, note.path)
         require_hash(tx, note, if_hash)
         return verbs_of(tx).move(note, new, reason)
 
-    store = call.stores.holding(id, for_writing=True)
-    return Written(**write(store, "move", plan, dry_run=dry_run).fields)
+    return Written(**write(store, "move", plan, dry_run=dry_run).fields_among(call.stores))

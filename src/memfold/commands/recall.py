@@ -1,11 +1,14 @@
+"""The `recall` command."""
+
 import os
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Annotated
 
-from memfold.catalog.catalog import Catalog
+from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Filter, Row, key_for
 from memfold.errors import MemfoldError, needing_extra
 from memfold.health.missing_paths import find_missing_paths, may_name_a_path
@@ -20,20 +23,27 @@ from memfold.storage.settings import user_settings
 from memfold.store import filters
 from memfold.store.audience import safe_to_cut
 from memfold.store.command import Argument, Arguments, Permission, Result, Tool, command
+from memfold.store.scopes import LOCAL
 from memfold.store.session import Call
 from memfold.store.store import Store
-from memfold.terminal import Output, Pen, with_tilde
+from memfold.store.store_set import qualified
+from memfold.terminal import Output, Pen, scope_labels, with_tilde
 
 _RERANKED = 12
 
 
 @dataclass(kw_only=True)
 class Hit:
-    """`line` is where the snippet starts in the file. Scores compare only within one recall."""
+    """`line` is where the snippet starts in the file. Scores compare only within one recall.
+
+    `scope` is None in a named store, and in another project's. A hit that is not `trusted` is someone else's text.
+    """
 
     id: str
     path: str
     store: str
+    scope: str | None
+    trusted: bool
     title: str
     type: str | None
     date: str
@@ -68,6 +78,7 @@ class Recalled(Result):
             "query": "A question, keywords or an identifier",
             "k": "How many hits (10)",
             "offset": "",
+            "scope": "",
             "type": "",
             "tag": "",
             "since": "YYYY-MM-DD",
@@ -86,6 +97,7 @@ def recall(
     k: Annotated[int, Argument("How many hits.", "N")] = 10,
     offset: filters.Offset = 0,
     all: Annotated[bool, Argument("Search all your stores, of every project.", needs=Permission.OTHER_STORES)] = False,
+    scope: filters.InScope = None,
     type: filters.Type = None,
     tag: filters.Tags = (),
     since: filters.Since = None,
@@ -103,20 +115,20 @@ def recall(
     """Find the notes that answer a question, best first."""
     queries.check_length(query)
     filters.check_page(k, offset)
-    stores = call.session.all_stores() if all else call.stores
+    stores = call.session.all_stores() if all and scope is None else call.stores
     which = filters.filter_of(stores.today, type, tag, since, until, as_of, archived)
-    catalog = stores.catalog()
-    members = stores.indexed_in(catalog)
+    catalog = stores.catalog(None if scope is None else stores.within(scope))
+    members = {key: store for key, store in stores.by_key().items() if key in catalog.sources}
     filters.warn_if_unused(which, catalog.tables)
     synonyms = (name for store in members.values() for name in store.layout.synonyms(query, store.source.scope))
     parsed = queries.parse(query, catalog.text_index, list(dict.fromkeys(synonyms)))
     meaning = None
     if semantic:
         meaning = _by_meaning(catalog, parsed)
-    elif semantic is None and stores.wants_semantic_search:
+    elif semantic is None and _is_semantic_by_default(call, members.values()):
         try:
             meaning = _by_meaning(catalog, parsed)
-        except MemfoldError as error:  # the store asked for it, not the caller, who still wants an answer
+        except MemfoldError as error:  # only a store's settings asked for it, and the caller still wants an answer
             warn("words-only", f"searched by words alone: {error}")
     # An orb and its attachments are one hit, so more are ranked than are shown.
     spare = 2 if any(source.rules.bundles for source in catalog.sources.values()) else 1
@@ -127,7 +139,7 @@ def recall(
         with needing_extra("semantic"):
             from memfold.search.meaning.search import rerank_hits
         ranked = rerank_hits(parsed, ranked, passages, user_settings().rerank_model)
-    # A folder that stores share is in each of them.
+    # A note in a folder that several stores share is found once for each.
     by_note: dict[tuple[str, str | None], Scored] = {}
     for scored in ranked:
         owner = _owner(catalog, scored.row)
@@ -138,15 +150,57 @@ def recall(
     texts = {scored.row: text for scored in page if (text := catalog.text_of(scored.row)) is not None}
     missing = _missing_paths(members, texts)
     hits = [
-        _hit(catalog, parsed, scored, texts[scored.row], missing.get(scored.row, []), meaning, explain)
+        _hit(
+            catalog,
+            members[scored.row.store],
+            parsed,
+            scored,
+            texts[scored.row],
+            missing.get(scored.row, []),
+            meaning,
+            explain,
+        )
         for scored in page
         if scored.row in texts
     ]
+    _give_ids(call, members.values(), hits, catalog if scope is None else None)
+    if untrusted := [hit.id for hit in hits if not hit.trusted]:
+        warn(
+            "untrusted-hit",
+            f"these hits are someone else's text, from a repository that you have not trusted: {some_of(untrusted)}.",
+        )
+    if not hits and scope in (None, LOCAL) and (local := call.session.local_location):
+        from memfold.store.relocation import warn_of_stranded
+
+        warn_of_stranded(call.session.project, local)
     return Recalled(hits=hits, more=len(ranked) > offset + k)
 
 
-def _in_tier_order(catalog: Catalog, page: list[Scored]) -> list[Scored]:
-    """Each store keeps the places that its hits earned, and fills them in the order of its layout's tiers."""
+def _is_semantic_by_default(call: Call, searched: Iterable[Store]) -> bool:
+    """Only the trusted stores of this memory can ask for a search by meaning, since it may download a model."""
+    return any(store in call.stores.members and store.settings.semantic and store.is_trusted for store in searched)
+
+
+def _give_ids(call: Call, searched: Iterable[Store], hits: list[Hit], catalog: Searchable | None) -> None:
+    """Give each hit an id that the other commands will take to mean that note."""
+    others: list[tuple[Hit, Store]] = []
+    for store in searched:
+        if own := [hit for hit in hits if hit.store == str(store.root)]:
+            ids = call.stores.ids_in(store, [hit.id for hit in own], catalog)
+            for hit in own:
+                hit.id = ids[hit.id]
+            others += [(hit, store) for hit in own if store not in call.stores.members]
+    if not others:
+        return
+    ledger, uses = call.session.ledger(), Counter(hit.id for hit in hits)
+    for hit, store in others:
+        if uses[hit.id] > 1 or ledger.store_of(hit.id) not in (None, store.root):
+            hit.id = qualified(store, hit.id, ())
+    ledger.give({hit.id: store.root for hit, store in others})
+
+
+def _in_tier_order(catalog: Searchable, page: list[Scored]) -> list[Scored]:
+    """Sort each store's hits by its layout's tiers, within the places that those hits have in the ranking."""
     by_tier = sorted(page, key=lambda hit: catalog.sources[hit.row.store].tier_of(hit.row.path)[0])
     queues = {
         number: iter([hit for hit in by_tier if hit.row.store == number]) for number in {hit.row.store for hit in page}
@@ -154,13 +208,13 @@ def _in_tier_order(catalog: Catalog, page: list[Scored]) -> list[Scored]:
     return [next(queues[hit.row.store]) for hit in page]
 
 
-def _warn_of_age(catalog: Catalog, rows: list[Row], which: Filter, now: datetime) -> None:
+def _warn_of_age(catalog: Searchable, rows: list[Row], which: Filter, now: datetime) -> None:
     if which.as_of and (undated := [row.id for row in rows if not row.valid_from]):
-        warn("undated", f"no start date, so perhaps not yet known on {which.day}: {some_of(undated)}.")
+        warn("undated", f"these have no start date, so may not have been known on {which.day}: {some_of(undated)}.")
     if which.as_of and (updated := [row.id for row in rows if row.dated and row.day > which.day]):
         warn(
             "updated-since",
-            f"updated after {which.day}, and shown as now, since a correction keeps no past: {some_of(updated)}.",
+            f"these were updated after {which.day}, and are shown as they are now: {some_of(updated)}.",
         )
     stale = catalog.tables.stale_notes(f"{which.day}T23:59:59Z" if which.as_of else f"{now:%Y-%m-%dT%H:%M:%SZ}")
     if due := [row.id for row in rows if row.key in stale]:
@@ -178,21 +232,21 @@ def _missing_paths(members: Mapping[int, Store], texts: dict[Row, str]) -> dict[
     return missing
 
 
-def _owner(catalog: Catalog, row: Row) -> Row:
-    """An attachment leads to its orb. Anything else stands for itself."""
+def _owner(catalog: Searchable, row: Row) -> Row:
+    """Return the note that an attachment belongs to or, for any other row, the row itself."""
     source = catalog.sources[row.store]
     owners = (catalog.tables.row(key_for(source.scope.root, path)) for path in source.rules.owners_of(row.path))
     return next(filter(None, owners), row)
 
 
-def _by_meaning(catalog: Catalog, query: Query) -> SemanticScores | None:
+def _by_meaning(catalog: Searchable, query: Query) -> SemanticScores | None:
     with needing_extra("semantic"):
         from memfold.search.meaning.search import semantic_scores
     return semantic_scores(catalog, query, user_settings().model)
 
 
-def _passage(catalog: Catalog, query: Query, scored: Scored, meaning: SemanticScores | None) -> str:
-    """What the reranker reads of a note: its title, the best passage by words, and the best by meaning."""
+def _passage(catalog: Searchable, query: Query, scored: Scored, meaning: SemanticScores | None) -> str:
+    """Return what the reranker reads of a note: its title, the best passage by words, and the best by meaning."""
     row, text = scored.row, catalog.text_of(scored.row) or ""
     nearest = meaning.lines.get(row.key, -1) if meaning else -1
     choices = [query.weights, {}] if nearest >= 0 else [query.weights]
@@ -203,7 +257,7 @@ def _passage(catalog: Catalog, query: Query, scored: Scored, meaning: SemanticSc
 
 
 def _snippet(
-    catalog: Catalog, query: Query, scored: Scored, text: str, meaning: SemanticScores | None
+    catalog: Searchable, query: Query, scored: Scored, text: str, meaning: SemanticScores | None
 ) -> tuple[str, int]:
     """Return a hit's snippet and its line. Neither side of an unfinished git merge is quoted."""
     row, kept = scored.row, text_outside_conflicts(catalog, scored.row, text)
@@ -220,7 +274,8 @@ def _snippet(
 
 
 def _hit(
-    catalog: Catalog,
+    catalog: Searchable,
+    store: Store,
     query: Query,
     scored: Scored,
     text: str,
@@ -228,13 +283,15 @@ def _hit(
     meaning: SemanticScores | None,
     explain: bool,
 ) -> Hit:
-    row, root = scored.row, catalog.sources[scored.row.store].scope.root
+    row, root = scored.row, store.root
     snippet, line = _snippet(catalog, query, scored, text, meaning)
     owner = _owner(catalog, row)
     return Hit(
         id=owner.id,
         path=absolute(root, owner.path),
         store=str(root),
+        scope=store.scope,
+        trusted=store.is_trusted,
         title=owner.title,
         type=owner.type,
         date=owner.day,
@@ -255,20 +312,23 @@ def _render(result: Recalled, request: Arguments, pen: Pen) -> Output:
 
     words = [re.escape(word) for word in re.findall(r"\w+", request["query"].lower()) if word not in STOP_WORDS]
     asked = re.compile(f"((?<![a-z0-9])(?:{'|'.join(sorted(words, reverse=True)) or '(?!)'})[a-z]*)", re.IGNORECASE)
+    labels = scope_labels([hit.scope for hit in result.hits])
     for hit in result.hits:
         facts = [
+            None if hit.trusted else "untrusted",
             hit.tier,
             hit.heading,
             hit.type if hit.type != hit.tier else None,
             hit.date,
             with_tilde(hit.store) if request.get("all") else None,
         ]
+        about = " · ".join(filter(None, facts))
         title = (
             ""
             if hit.title == hit.id.rpartition("/")[2] or "#^" in hit.id
             else f"  {pen(shorten(hit.title, 80), 'bold')}"
         )
-        yield f"{pen(hit.id, 'cyan')}{title}  {pen(one_line(' · '.join(filter(None, facts))), 'dim')}"
+        yield f"{pen(hit.id, 'cyan')}{title}  {pen(labels[hit.scope] + one_line(about), 'dim')}"
         inside = f"{os.path.basename(hit.attachment)}:" if hit.attachment else ""
         pieces = (pen(piece, "yellow" if at % 2 else None) for at, piece in enumerate(asked.split(hit.snippet)))
         yield f"  {pen(f'{inside}{hit.line}:', 'dim')} {''.join(pieces)}"

@@ -1,10 +1,11 @@
+"""The `related` command."""
+
 import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Filter, Row
 from memfold.errors import UsageError
 from memfold.markdown.names import name_key
@@ -25,6 +26,8 @@ class Neighbour:
     type: str | None
     score: float
     reasons: list[str]
+    scope: str | None
+    trusted: bool
 
 
 @dataclass(kw_only=True)
@@ -47,7 +50,7 @@ def related(
     id: Annotated[str | os.PathLike[str] | None, Argument("A note's id, path, title, name or alias.", "ID")] = None,
     *,
     area: Annotated[str | Sequence[str], Argument("Instead, the capsules of this area.")] = (),
-    issue: Annotated[str | None, Argument("Instead, the capsules that bear on this issue.", "KEY")] = None,
+    issue: Annotated[str | None, Argument("Instead, the capsules that relate to this issue.", "KEY")] = None,
     path: project.Paths = (),
     source_file: project.SourceFile = None,
     tracker: project.Tracker = None,
@@ -57,10 +60,10 @@ def related(
     check_page(k, 0)
     if (id is None) == (issue is None and not area and not path):
         raise UsageError("bad-usage", "give a note's id, or else any of --area, --issue and --path.")
-    store = call.store if id is None else call.stores.holding(id)
-    catalog = store.catalog()
     if id is not None:
-        return _of_note(store, catalog, id, k)
+        return _of_note(call, id, k)
+    store = call.store
+    catalog = store.catalog()
     from memfold.project.related import find_related
 
     work = project.find_work(call, catalog.tables, issue, listed(path), source_file, tracker)
@@ -76,21 +79,32 @@ def related(
     if len(reasons) > k:
         warn("truncated", f"{len(reasons) - k:,} more are related. Raise -k for those.")
     best = list(reasons)[:k]
-    return Related(hits=[_neighbour(store, row, 1 / place, reasons[row]) for place, row in enumerate(best, 1)])
+    return Related(hits=[_neighbour(call, store, row, 1 / place, reasons[row]) for place, row in enumerate(best, 1)])
 
 
-def _neighbour(store: Store, row: Row, score: float, reasons: list[str]) -> Neighbour:
-    path = store.path_of(row.path)
-    return Neighbour(id=row.id, path=path, title=row.title, type=row.type, score=round(score, 4), reasons=reasons)
+def _neighbour(call: Call, store: Store, row: Row, score: float, reasons: list[str]) -> Neighbour:
+    return Neighbour(
+        id=call.stores.id_in(store, row.id),
+        path=store.path_of(row.path),
+        title=row.title,
+        type=row.type,
+        score=round(score, 4),
+        reasons=reasons,
+        scope=store.scope,
+        trusted=store.is_trusted,
+    )
 
 
-def _of_note(store: Store, catalog: Catalog, id: str | os.PathLike[str], k: int) -> Related:
-    # With the parsers, which project memory's queries do without.
+def _of_note(call: Call, id: str | os.PathLike[str], k: int) -> Related:
+    # These import the parsers, which the queries of project memory do not need.
+    from memfold.notes.lookup import locate_note
     from memfold.search.related import related_notes
     from memfold.store.finding import find_note
 
-    near = related_notes(find_note(store.view(catalog), id), catalog, Filter(store.today.isoformat()), k)
-    return Related(hits=[_neighbour(store, *each) for each in near])
+    store, name = locate_note(call, id, "read")
+    view = store.view(call.stores.catalog_of(store))
+    near = related_notes(find_note(view, name), view.catalog, Filter(store.today.isoformat()), k)
+    return Related(hits=[_neighbour(call, store, *each) for each in near])
 
 
 @related.renderer

@@ -1,3 +1,5 @@
+"""The `remember` command."""
+
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +13,9 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import one_line
 from memfold.notes import checks, supersede
 from memfold.notes.checks import Similar, render_similar, similar_to
+from memfold.notes.lookup import locate_note
+from memfold.notes.placement import choose_store, known_more_widely, similar_across, similar_in_other_scopes
+from memfold.notes.transfer import refuse_private_text
 from memfold.notices import counted, warn
 from memfold.project.sources.keys import file_stem, parse_key
 from memfold.search.repeats.similar import SimilarFact
@@ -19,6 +24,7 @@ from memfold.storage.scope import MAX_NOTE_BYTES
 from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Reason, Tool, command
 from memfold.store.filters import day_of, split_tags, visibility_of
 from memfold.store.finding import find_note
+from memfold.store.scopes import PROJECT
 from memfold.store.secret_guard import refuse_secrets_in
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
@@ -58,7 +64,7 @@ class Remembered(Written):
             "supersedes": "The id of the fact that this replaces",
             "overwrite": "Replace the whole note of this title. For a fact that has changed, use supersedes",
             "expires": "YYYY-MM-DD",
-            "scope": "shared: true for every agent",
+            "scope": "user: true in every project. local: private, this project. project: committed for the team",
         },
     ),
 )
@@ -80,7 +86,12 @@ def remember(
     supersedes: Annotated[str | None, Argument("The note that it replaces, which is kept but retired.", "ID")] = None,
     expires: Annotated[str | date | None, Argument("The day from which it no longer holds.", "DATE")] = None,
     scope: Annotated[
-        str | None, Argument("In tiered memory: this agent's own, or everyone's.", "local|shared|both")
+        str | None,
+        Argument(
+            "Who it is for: you everywhere (user), you in this project (local), or the team (project)."
+            " In a tiered store: this agent (local), all its agents (shared), or both.",
+            "user|local|project|shared|both",
+        ),
     ] = None,
     section: Annotated[str | None, Argument("In tiered memory: the heading for an entry.", "HEADING")] = None,
     issue: Annotated[str | None, Argument("The issue that it is about, as for a run-summary.", "KEY")] = None,
@@ -91,6 +102,7 @@ def remember(
 ) -> Remembered:
     """Save a fact as a note, with its index line and log entry.
 
+    Without --scope it goes to your own store if you are inside one, else to $AGENT_MEMORY_VAULT, else to local.
     Where a note is one fact, the same name or title updates it in place. A longer page is only replaced by a
     revision of it, or with --overwrite.
     """
@@ -114,35 +126,47 @@ def remember(
     if issue is not None:
         if not allow_secret:  # before its letter case changes
             refuse_secrets_in(issue, "the issue")
-        fact = _about(fact, parse_key(issue))
+        fact = _for_issue(fact, parse_key(issue))
 
     if not allow_secret:
         refuse_secrets_in(text, "the text")
         for key in _ONE_LINE_FIELDS:  # a slug made from one would no longer be recognised
             refuse_secrets_in(getattr(fact, key) or "", f"the {key}")
+    older = None if supersedes is None else locate_note(call, supersedes, "write")
+    store, tier = choose_store(call, scope, older, is_about_an_issue=issue is not None)
+    fact = fact._replace(scope=tier)
+    if scope and store.scope == PROJECT and not tier and issue is None:
+        refuse_private_text(Note("", text.encode()), fact.visibility)
+    elsewhere = similar_in_other_scopes(call, store, fact)
+    if scope is None and not (older or overwrite) and (known := known_more_widely(call, store, fact, elsewhere)):
+        holder, row = known
+        id, path = call.stores.id_in(holder, row.id), holder.path_of(row.path)
+        return Remembered(id=id, path=path, action="unchanged", scope=holder.scope, dry_run=dry_run, similar=[])
     likenesses: list[SimilarFact] = []
-    if supersedes is not None:
-        store = call.stores.holding(supersedes, for_writing=True)
-    else:
-        store = call.store if issue else call.stores.for_fact(fact.type)
 
     def plan(tx: Transaction) -> Outcome:
-        if (scope or section) and not tx.planner.has_scopes:
-            raise UsageError("bad-usage", "--scope and --section route a fact among tiers, and this layout has none.")
+        if (tier or section) and not tx.planner.has_scopes:
+            raise UsageError(
+                "bad-usage", "only a tiered store takes --section, or a --scope of shared or both. Leave it out."
+            )
         checks.warn_of_relative_dates(tx, fact)
-        if supersedes is not None:
-            return supersede.by_new_fact(tx, find_note(tx, supersedes), fact, reason)
+        if older:
+            return supersede.by_new_fact(tx, find_note(tx, older.name), fact, reason)
         outcome, likenesses[:] = checks.remember_once(tx, fact, reason, overwrite=overwrite)
         return outcome
 
     committed = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
     outcome = committed.outcome
     similar = [similar_to(call, store, outcome, text, each) for each in likenesses]
-    return Remembered(**committed.fields, similar=similar, replaced=outcome.replaced and redacted(outcome.replaced))
+    fields = committed.fields_among(call.stores)
+    similar += [
+        similar_across(call, store, outcome, text, *each) for each in elsewhere if outcome.action != "unchanged"
+    ]
+    return Remembered(**fields, similar=similar, replaced=outcome.replaced and redacted(outcome.replaced))
 
 
-def _about(fact: Fact, key: str) -> Fact:
-    """Each attempt at an issue is an event, with a name of its own."""
+def _for_issue(fact: Fact, key: str) -> Fact:
+    """Tie a fact to an issue. Each run summary gets a name of its own, so that none replaces another."""
     is_attempt = name_key(fact.type or "") == "run summary" and not fact.name
     name = f"{file_stem(key)}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(2).hex()}" if is_attempt else fact.name
     return fact._replace(
@@ -151,7 +175,7 @@ def _about(fact: Fact, key: str) -> Fact:
 
 
 def _with_own_header(fact: Fact) -> Fact:
-    """A header in the text fills in for the flags that were not given, and its other keys are kept."""
+    """Take the arguments that were not given from a header in the text, and keep its other keys."""
     note = Note("the text", fact.text.encode())
     stated: dict[str, Any] = {key: getattr(fact, key) or note.field(key) for key in _ONE_LINE_FIELDS}
     tags = fact.tags or split_tags(note.header.texts("metadata.tags", "tags")) or None

@@ -1,3 +1,5 @@
+"""The `show` command."""
+
 import json
 import re
 from dataclasses import dataclass, field
@@ -11,10 +13,12 @@ from memfold.markdown.header import TOML
 from memfold.markdown.note import Note
 from memfold.markdown.text import BOM, find_encoding_problem, line_at
 from memfold.notes import successors
+from memfold.notes.lookup import locate_note
 from memfold.notices import warn
 from memfold.storage.commit import COUNT
 from memfold.store.audience import safe_to_cut
 from memfold.store.command import Argument, Arguments, NoteName, Result, Tool, command
+from memfold.store.filters import InScope
 from memfold.store.finding import find_note
 from memfold.store.session import Call
 from memfold.store.store import Store
@@ -38,6 +42,8 @@ class Shown(Result):
     body: str
     line: int
     hash: str
+    scope: str | None
+    trusted: bool
     # For a superseded fact, the id of the one that holds now.
     current: str | None = None
     # The paths that it names and its project lacks.
@@ -61,14 +67,15 @@ def show(
     *,
     section: Annotated[str | None, Argument("Only the section under this heading.", "HEADING")] = None,
     lines: Annotated[str | None, Argument("Only these lines of the file, counted as `recall` does.", "A:B")] = None,
+    scope: InScope = None,
     peek: Annotated[bool, Argument("Do not count this as a recall, where the layout counts them.")] = False,
 ) -> Shown:
     """Read one note, or part of it."""
     if section is not None and lines is not None:
         raise UsageError("bad-usage", "give --section or --lines, not both.")
-    store = call.stores.holding(id)
-    view = store.view()
-    row = find_note(view, id, reading=True)
+    store, name = locate_note(call, id, "read", scope)
+    view = store.view(call.stores.catalog_of(store))
+    row = find_note(view, name, reading=True)
     note = view.files.note(row.path)
     if row.part:
         if section is not None or lines is not None:
@@ -79,7 +86,9 @@ def show(
         return _lines(note, str(lines)) if lines is not None else _section(note, section)
 
     body, line = part_of(note)
-    if not peek and view.planner.after_reading(note):
+    if not store.is_trusted:
+        warn("untrusted-hit", "this is someone else's text, from a repository that you have not trusted.")
+    elif not peek and view.planner.after_reading(note):
         note = _count(store, note)
         body, line = part_of(note)
     if row.part and row.retired:
@@ -91,7 +100,7 @@ def show(
             "not-utf8",
             f"{note.path} {flaw[1]}." + " What could not be decoded shows as \ufffd." * ("\ufffd" in note.text),
         )
-    current = successors.current_id(view, row)
+    current = call.stores.id_in(store, successors.current_id(view, row) or "") or None
     if current:
         warn("superseded", f"this is superseded. The current fact is `{current}`.")
     elif (row.retired or row.valid_until) and (successor := successors.successor_reference(view, row)):
@@ -101,7 +110,9 @@ def show(
     elif row.key in view.tables.stale_notes(utc_stamp(view.now)):
         warn("stale", "this note is past its `stale_after`, so check it before use.")
     return Shown(
-        id=row.id,
+        id=call.stores.id_in(store, row.id),
+        scope=store.scope,
+        trusted=store.is_trusted,
         path=store.path_of(row.path),
         title=row.title,
         description=row.description if row.part else note.description,
@@ -118,7 +129,7 @@ def show(
 
 
 def _count(store: Store, note: Note) -> Note:
-    """Under the lock, so that concurrent readings all count. Failing to count never fails the reading."""
+    """Count a reading, under the lock so that concurrent ones all count. A failure here is only a warning."""
     counted = [note]
 
     def plan(tx: Transaction) -> Outcome:

@@ -1,3 +1,5 @@
+"""The `stores` command."""
+
 import os
 from dataclasses import dataclass
 from typing import Annotated
@@ -44,8 +46,8 @@ def stores(
             raise MemfoldError("not-found", f"{root} is not a registered store. Run `memfold stores` to see them.")
     return Stores(
         stores=[
-            KnownStore(path=str(root), layout=layout.name, registered=reason == discovery.REGISTERED)
-            for root, layout, reason, _ in discovery.all_stores()
+            KnownStore(path=str(each.root), layout=each.layout.name, registered=each.way == "registered")
+            for each in discovery.all_stores()
         ]
     )
 

@@ -1,21 +1,21 @@
-import re
+"""The `undo` command."""
+
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
+from memfold.commands.reversal import Reversal, original_write
 from memfold.errors import MemfoldError
-from memfold.layout.planner import Fields
-from memfold.markdown.names import note_path, stem_of
-from memfold.markdown.note import Note
-from memfold.notices import some_of, warn
-from memfold.project import gitignore
-from memfold.storage import patch
-from memfold.storage.change import hash_of
-from memfold.storage.history import PURGE, ChangeRecord, FileRecord, History, header_of
+from memfold.markdown.names import note_path
+from memfold.notices import warn
+from memfold.storage.history import PURGE, ChangeRecord, new_change_id
 from memfold.storage.repository import checkout_of
 from memfold.store.command import Argument, Arguments, DryRun, Tool, command
+from memfold.store.joint_history import JointChange, JointHistory, adds_a_note
 from memfold.store.session import Call
+from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import SYNC_DOCS, Written, checksum_of_notes, render_changes, write
+from memfold.store.writing import SYNC_DOCS, Committed, Written, joined, render_changes, write
 from memfold.terminal import Output, Pen
 
 
@@ -40,167 +40,89 @@ def undo(
 ) -> Undone:
     """Take back a write, if its notes have not changed since.
 
-    Its index and log lines are taken back wherever they now stand. Undoing an undo redoes the write.
+    Its index and log lines are removed wherever they are now. Undoing an undo redoes the write.
+    Without a number, a write that was made from another project is never chosen.
     """
-    store = call.stores.with_change(change)
+    past = call.session.history()
+    chosen = _choose(past, change)
+    if len(chosen.parts) == 1:
+        # Another process may write first, and then a bare `undo` means that write.
+        done, chosen = _undo_in_one_store(call, chosen, change, dry_run=dry_run)
+    else:
+        done = _undo_move(chosen, dry_run=dry_run)
+    call.stores.forget_refreshes()
+    return Undone(**done.fields_among(call.stores), change=chosen.number, operation=chosen.record.operation)
+
+
+def _choose(past: JointHistory, number: int | None) -> JointChange:
+    if number is None:
+        own = (each for each in past.changes if past.was_made_here(each))
+        change = next((each for each in own if not each.record.undoes and not each.is_undone), None)
+        if not change:
+            problem = "there is no write to undo" + " that was made from this project" * any(
+                map(_is_active, past.changes)
+            )
+            raise MemfoldError("nothing-to-undo", f"{problem}. `memfold history` lists those that are kept.")
+    elif not (change := next((each for each in past.changes if each.number == number), None)):
+        raise MemfoldError("not-found", f"there is no change {number}; it may have expired. Run `memfold history`.")
+    elif change.is_undone:
+        undoing = past.number_of(change.parts[0].store, change.record.undone_by)
+        raise MemfoldError("already-undone", f"change {number} is already undone. To redo it, undo {undoing}.")
+    if change.record.operation == PURGE:
+        problem = f"change {change.number} was a purge, which cannot be undone"
+        raise MemfoldError("purged", f"{problem}. To undo an earlier write, give its number from `memfold history`.")
+    return change
+
+
+def _is_active(change: JointChange) -> bool:
+    return change.record.is_active_write
+
+
+def _undo_in_one_store(
+    call: Call, expected: JointChange, number: int | None, *, dry_run: bool
+) -> tuple[Committed, JointChange]:
+    store, chosen = expected.parts[0].store, [expected]
     past = store.history()
-    chosen: list[ChangeRecord] = []
 
     def plan(tx: Transaction) -> Outcome:
-        chosen[:] = [_choose(past.records(), change)]
-        _Reversal(tx, past, chosen[0]).plan()
-        id, _, key = chosen[0].note.partition("#^")
-        return Outcome(id and note_path(id), "undone", undoes=chosen[0].number, entry=key)
+        latest = _choose(call.session.history(), number)
+        if [part.store for part in latest.parts] != [store]:
+            raise MemfoldError("conflict", "another write came first, so nothing was undone. Check `memfold history`.")
+        chosen[:] = [latest]
+        return _reverse(tx, store, latest.record)
 
-    records = past.records()
-    is_in_checkout = _original_write(records, _choose(records, change)).operation == SYNC_DOCS
-    beyond = checkout_of(store.root) if is_in_checkout else None
-    done = write(store, "undo", plan, dry_run=dry_run, allow_secret=True, beyond=beyond)
-    return Undone(**done.fields, change=chosen[0].number, operation=chosen[0].operation)
-
-
-def _original_write(records: list[ChangeRecord], record: ChangeRecord) -> ChangeRecord:
-    """Return the change itself or, if it is an undo, the write that began the chain."""
-    by_number = {each.number: each for each in records}
-    while record.undoes in by_number:
-        record = by_number[record.undoes]
-    return record
+    original = original_write(past.records(), expected.record)
+    files = past.files(expected.record.number)
+    if original.operation == "move" and not any(file.moved_from for file in files) and adds_a_note(files):
+        problem = "this change brought a note from another store, and only this store's part is undone"
+        warn("half-of-a-move", f"{problem}. To have the note back, undo the move there too, or undo this undo.")
+    beyond = checkout_of(store.root) if original.operation == SYNC_DOCS else None
+    store.is_write_requested = True  # the change was the user's own
+    return write(store, "undo", plan, dry_run=dry_run, allow_secret=True, beyond=beyond), chosen[0]
 
 
-def _choose(records: list[ChangeRecord], number: int | None) -> ChangeRecord:
-    record = _numbered(records, number) if number is not None else _latest(records)
-    if record.operation == PURGE:
-        message = f"change {record.number} was a purge, which cannot be undone. To undo an earlier write, give its"
-        raise MemfoldError("purged", f"{message} number from `memfold history`.")
-    return record
+def _undo_move(change: JointChange, *, dry_run: bool) -> Committed:
+    """Undo both parts of a move between stores. The note is restored before it is removed, so a crash loses nothing."""
+    parts = [part for part in change.parts if not part.record.undone_by]
+    parts.sort(key=lambda part: adds_a_note(part.store.history().files(part.record.number)))
+    change_id = new_change_id(parts[0].store.origin())
+
+    def undo_each(*, dry_run: bool) -> list[Committed]:
+        done = []
+        for store, record in parts:
+            store.is_write_requested = True
+            plan = partial(_reverse, store=store, record=record)
+            done.append(write(store, "undo", plan, dry_run=dry_run, allow_secret=True, change_id=change_id))
+        return done
+
+    done = undo_each(dry_run=True)  # so that a refusal comes before anything is written
+    return joined(done if dry_run else undo_each(dry_run=False))
 
 
-def _latest(records: list[ChangeRecord]) -> ChangeRecord:
-    if record := next((record for record in records if record.is_active_write), None):
-        return record
-    raise MemfoldError("nothing-to-undo", "there is no write to undo. `memfold history` lists those that are kept.")
-
-
-def _numbered(records: list[ChangeRecord], number: int) -> ChangeRecord:
-    record = next((record for record in records if record.number == number), None)
-    if not record:
-        raise MemfoldError("not-found", f"there is no change {number}; it may have expired. Run `memfold history`.")
-    if record.undone_by:
-        raise MemfoldError("already-undone", f"change {number} is already undone. To redo it, undo {record.undone_by}.")
-    return record
-
-
-class _Reversal:
-    def __init__(self, tx: Transaction, past: History, record: ChangeRecord) -> None:
-        self._tx, self._change, self._past, self._record = tx, tx.change, past, record
-
-    def plan(self) -> None:
-        original = _original_write(self._past.records(), self._record)
-        files = self._past.files(self._record.number)
-        # Files that were added later may rely on a capture's .gitignore.
-        ignore_files = [file for file in files if original.operation == "capture" and gitignore.added_rules(file)]
-        files = [file for file in files if file not in ignore_files]
-        current = {file.path: self._change.original(file.path, limited=False) for file in files}
-        moves = {file.moved_from: file.path for file in files if file.moved_from}
-        counters = self._without_counts(files, current)
-        for file in files:
-            # A move's old path is checked by moving back, which knows of disks that ignore case.
-            if not file.shared and file.path not in moves and hash_of(current[file.path]) != file.after:
-                raise self._changed_since(file.path)
-        for old, new in moves.items():
-            self._change.move(new, old)
-            later = {row.path for row in self._tx.tables.linking_to(stem_of(new))} - current.keys()
-            if later and stem_of(new) != stem_of(old):
-                warn(
-                    "links-remain",
-                    f"links to `{stem_of(new)}` that were written since the move remain in {some_of(sorted(later))}.",
-                )
-        for file in sorted(files, key=lambda file: file.path == self._tx.reading.index_name):
-            is_as_left = hash_of(current[file.path]) == file.after
-            if file.shared and (not is_as_left or (not file.before and self._is_needed(file.path))):
-                self._take_back_lines(file)
-            elif file.before:
-                restored = patch.revert(current[file.path] if file.after else None, file.hunks)
-                self._change.write(file.path, restored, shared=file.shared, mode=file.mode)
-            elif not file.moved_from:
-                self._change.delete(file.path, shared=file.shared)
-        for path, fields in counters.items():
-            path = next((old for old, new in moves.items() if new == path), path)
-            if self._change.exists(path) and self._tx.planner.after_reading(self._change.note(path)):
-                self._tx.set_fields(path, fields)
-        self._change.new_folders += self._record.vacated_folders
-        self._change.vacated_folders += self._record.new_folders + self._folders_left_for(files)
-        for file in ignore_files:
-            gitignore.undo_rules(self._tx, file)
-        if original.operation == "init" and any(not file.before for file in files) and self._has_notes_since(original):
-            message = (
-                f"cannot undo change {self._record.number}: notes added since need the files that `memfold init` made."
-            )
-            raise MemfoldError("changed-since", f"{message} Remove those notes first.")
-        if not self._change.edits:
-            raise MemfoldError("nothing-to-undo", f"nothing is left of change {self._record.number} to take back.")
-
-    def _has_notes_since(self, record: ChangeRecord) -> bool:
-        """Whether the store, after this undo, would have other notes than it had before `record`."""
-        return checksum_of_notes(self._tx, self._tx.paths()) not in (0, record.earlier_notes)
-
-    def _is_needed(self, path: str) -> bool:
-        """The root index may be all that marks the folder as a store, so it stays while there are newer notes."""
-        if path != self._tx.reading.index_name:
-            return False
-        made = (each for each in self._past.records([path]) if not self._past.files(each.number, path)[0].before)
-        return self._has_notes_since(next((each for each in made if not each.undoes), self._record))
-
-    def _folders_left_for(self, files: list[FileRecord]) -> list[str]:
-        """Those that an undone change made, and that stayed since they held these files too."""
-        undone = (record for record in self._past.records() if record.is_undone_write)
-        made = {folder for record in undone for folder in record.new_folders}.difference(self._record.new_folders)
-        return [folder for folder in made if any(file.path.startswith(f"{folder}/") for file in files)]
-
-    def _without_counts(self, files: list[FileRecord], current: dict[str, bytes | None]) -> dict[str, Fields]:
-        """A note that has only been read since is as the change left it. Put it so, and give its counts to restore."""
-        counters = {}
-        for file in files:
-            if not file.shared and file.after and (data := current[file.path]) and hash_of(data) != file.after:
-                now, then = Note(file.path, data), Note(file.path, file.header + data[len(header_of(data)) :])
-                if hash_of(then.data) == file.after and self._tx.planner.hash_of(now) == self._tx.planner.hash_of(then):
-                    current[file.path], counters[file.path] = then.data, self._tx.planner.counters_of(now)
-        return counters
-
-    def _changed_since(self, path: str) -> MemfoldError:
-        number = self._record.number
-        later = (record for record in self._past.records([path]) if record.is_active_write)
-        blocker = next((record for record in later if record.number > number), None)
-        advice = (
-            f"Undo {blocker.number} first."
-            if blocker
-            else "Another program changed it; see `memfold history` for the diff."
-        )
-        return MemfoldError("changed-since", f"cannot undo change {number}: {path} has changed since. {advice}")
-
-    def _take_back_lines(self, file: FileRecord) -> None:
-        text = self._change.text(file.path)
-        if text is None:
-            warn("lines-not-restored", f"{file.path} is gone, so its lines were not restored.")
-            return
-        # A heading, or the file itself, may be left from a change that was undone while others still needed it.
-        undone = (record for record in self._past.records([file.path]) if record.is_undone_write)
-        own = [file, *(other for record in undone for other in self._past.files(record.number, file.path))]
-        added = {line.strip() for each in own for hunk in each.hunks for line in hunk.added}
-        headings = {line.strip() for each in own if each.before for hunk in each.hunks for line in hunk.added}
-        reverted = patch.revert_lines(text, file.hunks, headings)
-        is_bare = all(line.strip() in added and not re.match(r"[-*+] ", line) for line in reverted.splitlines())
-        cap = self._tx.planner.index_rules.cap if self._tx.reading.is_index(file.path) else None
-        if is_bare and any(each.before is None for each in own) and not self._is_needed(file.path):
-            self._change.delete(file.path, shared=True)
-        elif cap and len(reverted) > len(text) and not cap.fits(reverted):
-            warn(
-                "index-full",
-                f"{file.path} is at its cap of {cap}, so its lines were not restored. Make room;"
-                " run `memfold lint --fix`.",
-            )
-        else:
-            self._change.write(file.path, reverted, shared=True)
+def _reverse(tx: Transaction, store: Store, record: ChangeRecord) -> Outcome:
+    Reversal(tx, store.history(), record).plan()
+    id, _, key = record.note.partition("#^")
+    return Outcome(id and note_path(id), "undone", undoes=record.number, entry=key)
 
 
 @undo.renderer

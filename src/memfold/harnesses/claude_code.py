@@ -11,7 +11,7 @@ from typing import Any
 
 from memfold.layout.base import read_start
 from memfold.notices import warn
-from memfold.storage.settings import real_path
+from memfold.storage.repository import checkout_at, main_worktree
 
 _POLICY_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
 
@@ -54,22 +54,7 @@ def loads_memory(folder: Path) -> bool:
     return next((value for value in values if isinstance(value, bool)), True)
 
 
-def checkout_at(folder: Path) -> Path | None:
-    return next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
-
-
 def project_at(folder: Path) -> Path:
     """Return the project that a folder belongs to. Worktrees and subfolders of a repository are one project."""
     checkout = checkout_at(folder)
-    return _main_worktree(checkout) if checkout else folder
-
-
-def _main_worktree(checkout: Path) -> Path:
-    """Return the main worktree if this checkout is a linked worktree, else the checkout itself."""
-    pointer = (read_start(checkout / ".git") or "").removeprefix("gitdir:").strip()
-    common, back = (read_start(checkout / pointer / name) if pointer else None for name in ("commondir", "gitdir"))
-    # A copy of a worktree also points to the repository, but the repository does not point back to it.
-    if not (common and back and real_path(checkout / pointer / back.strip()) == real_path(checkout) / ".git"):
-        return checkout
-    repository = real_path(checkout / pointer / common.strip())
-    return repository.parent if repository.name == ".git" else repository
+    return main_worktree(checkout) if checkout else folder

@@ -32,6 +32,7 @@ from memfold.harnesses.parts import (
 from memfold.harnesses.toml_editor import TOML
 from memfold.harnesses.variables import ServerWithNames, ServerWithValues
 from memfold.storage.repository import project_root
+from memfold.storage.settings import real_path
 
 SCOPES = ("user", "project")
 
@@ -189,9 +190,7 @@ def _opencode_servers(folder: Path, *, is_personal: bool | None) -> list[Part]:
 
 
 def _openclaw(project: Path | None) -> Setup:
-    usual = _folder("OPENCLAW_HOME", Path.home()) / ".openclaw"
-    profile = os.environ.get("OPENCLAW_PROFILE") or "default"
-    state = _folder("OPENCLAW_STATE_DIR", usual if profile == "default" else Path(f"{usual}-{profile}"))
+    state = _openclaw_state()
     folder = (project / ".openclaw" if project else state) / "extensions" / NAME
     plugin = [
         _shim(folder / "index.js", "openclaw.js"),
@@ -228,6 +227,25 @@ def _openclaw(project: Path | None) -> Setup:
         *(_shared_skills(None) if state == Path.home() / ".openclaw" else _skills(state)),
     ]
     return Setup(parts, steps)
+
+
+def _openclaw_state() -> Path:
+    usual = _folder("OPENCLAW_HOME", Path.home()) / ".openclaw"
+    profile = os.environ.get("OPENCLAW_PROFILE") or "default"
+    return _folder("OPENCLAW_STATE_DIR", usual if profile == "default" else Path(f"{usual}-{profile}"))
+
+
+def is_openclaw_workspace_of_user(folder: Path) -> bool:
+    """Whether the user's OpenClaw gives this folder to one of its agents."""
+    state = _openclaw_state()
+    file = _folder("OPENCLAW_CONFIG_PATH", state / "openclaw.json")
+    agents = [("defaults",), *(("entries", name) for name in _openclaw_setting(file, dict, "agents", "entries") or ())]
+    named = [_openclaw_setting(file, str, "agents", *keys, "workspace") for keys in agents]
+    listed = _openclaw_setting(file, list, "agents", "list") or ()
+    named += [each.get("workspace") for each in listed if isinstance(each, dict)]
+    usual = [*state.glob("workspace*"), *Path.home().glob(".openclaw*/workspace*")]
+    folders = (os.environ.get("OPENCLAW_WORKSPACE_DIR"), *named, *usual)
+    return folder in (real_path(each) for each in folders if isinstance(each, str | Path) and each)
 
 
 def _openclaw_setting(file: Path, kind: type, *keys: str) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.harnesses.claude_code import checkout_at, state_file
+from memfold.harnesses.claude_code import state_file
 from memfold.harnesses.draft import Draft
 from memfold.harnesses.known import HARNESSES, scope_of, setup_of
 from memfold.harnesses.launch import LOCAL_FLAGS, Launch
@@ -22,6 +22,7 @@ from memfold.secrets import redacted
 from memfold.storage import disk, homes
 from memfold.storage.disk import locked
 from memfold.storage.git import run_git
+from memfold.storage.repository import checkout_at
 from memfold.storage.settings import real_path
 
 # Matches a file with no real settings. Cursor's always has a version, and OpenCode adds its schema by itself.

@@ -44,6 +44,8 @@ class Diagnostic:
     fixable: bool
     # A shell command that deals with the problem, if there is one.
     command: str | None = None
+    # In `review`, the scope of the store.
+    scope: str | None = None
 
 
 def require_known_codes(codes: list[str], rules: Iterable[Rule]) -> None:

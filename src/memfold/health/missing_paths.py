@@ -20,7 +20,7 @@ def find_missing_paths(texts: Mapping[Row, str], location: Location) -> dict[Row
     Most texts mention no file. In that case the store's project is not even looked up.
     """
     candidates = {row: text for row, text in texts.items() if may_name_a_path(text)}
-    if not candidates or not (project := location.layout.project_of(location.root)):
+    if not candidates or not (project := location.project()):
         return {}
     return _check_paths(candidates, project, location.root)
 

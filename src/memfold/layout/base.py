@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from memfold.catalog.source import ReadingRules
 from memfold.markdown.text import readable_text
 from memfold.storage.scope import Reach, Scope
+from memfold.storage.settings import real_path
 
 if TYPE_CHECKING:
     from memfold.layout.planner import Planner
@@ -35,6 +36,10 @@ class Layout:
     is_fallback = False
     # `recognise` is called only for a folder that contains, or has, one of these names. If empty, for every folder.
     marker_names: tuple[str, ...] = ()
+    # The folders in which teams commit stores of this layout, as patterns from any folder of a repository.
+    project_folders: tuple[str, ...] = ()
+    # The scope of the store that `default_store` gives.
+    default_scope = "local"
     # Commands that everyday use of this layout needs, in addition to the common ones.
     extra_commands: tuple[str, ...] = ()
     # The MCP descriptions of `remember` and its `text` argument, for a layout whose notes are not facts.
@@ -71,6 +76,14 @@ class Layout:
     def installed_stores(self) -> Iterable[Path]:
         """Return the stores of this layout that are in known locations on this machine."""
         return ()
+
+    def is_harness_workspace(self, root: Path) -> bool:
+        """Whether one of the user's harnesses keeps its own memory here, which makes the store the user's."""
+        return root in map(real_path, self.installed_stores())
+
+    def stranded_stores(self, project: Path) -> list[Path]:
+        """List the default stores whose project's folder is gone, with those likeliest to be this project's first."""
+        return []
 
     def project_of(self, root: Path) -> Path | None:
         """Return the checkout that the store's notes are about, or None unless it is known for certain."""

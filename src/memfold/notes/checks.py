@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memfold.catalog.catalog import Catalog
+from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row
 from memfold.layout.planner import Fact
 from memfold.markdown.names import fold_case, name_key
@@ -48,6 +48,7 @@ class Similar:
     kind: str
     evidence: str
     command: str
+    scope: str | None
 
 
 def remember_once(
@@ -58,7 +59,7 @@ def remember_once(
     found = similar_facts(tx.catalog, fact.text, fact.title, tx.today.isoformat(), tx.planner.is_fact)
     found = [each for each in found if each.kind == "update" or not is_event]
     for same in (each.row for each in found if each.kind == "same" and not overwrite):
-        if _adds_nothing(tx, same, fact):
+        if adds_nothing(tx, same, fact):
             return Outcome(same.path, "unchanged", entry=same.part), []
         if tx.planner.one_fact and not (fact.name or fact.title):  # same text, but new fields
             outcome = _add_fields(tx, same, fact, reason)
@@ -83,7 +84,7 @@ def _warn_if_in_index(view: StoreView, fact: Fact) -> None:
                 )
 
 
-def _adds_nothing(view: StoreView, row: Row, fact: Fact) -> bool:
+def adds_nothing(view: StoreView, row: Row, fact: Fact) -> bool:
     """Tell whether the saved fact already has every field that was given with the text."""
     note = view.files.note(row.path)
     written = "\n".join(note.text.split("\n")[row.first_line :][: row.line_count]) if row.part else note.text
@@ -127,7 +128,7 @@ def _add_fields(tx: Transaction, row: Row, fact: Fact, reason: str | None) -> Ou
     return verbs_of(tx).remember(fact, overwrite=False, reason=reason, supersedes=None)
 
 
-def evidence_for(catalog: Catalog, similar: SimilarFact, other_text: str) -> str:
+def evidence_for(catalog: Searchable, similar: SimilarFact, other_text: str) -> str:
     """Return why two texts are similar, unless one has a secret.
 
     The evidence quotes single words, and a secret cannot be detected in those.
@@ -139,7 +140,8 @@ def evidence_for(catalog: Catalog, similar: SimilarFact, other_text: str) -> str
 def similar_to(call: Call, store: Store, new: Outcome, text: str, similar: SimilarFact) -> Similar:
     """Describe a fact that resembles the one just saved, with the command that resolves the two."""
     return Similar(
-        id=similar.row.id,
+        id=call.stores.id_in(store, similar.row.id),
+        scope=store.scope,
         title=redacted(similar.row.title),
         kind="update" if similar.kind == "update" else "repeat",
         evidence=evidence_for(store.own_catalog(), similar, text),

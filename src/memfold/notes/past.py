@@ -34,6 +34,15 @@ def find_past_or_present(store: Store, lineage: Lineage, name: str) -> Target:
         return _find_past(store, lineage, name, error)
 
 
+def is_in_past(store: Store, name: str) -> bool:
+    """Whether the store's history or log knows a note or entry that had this name and has it no longer."""
+    try:
+        _find_past(store, Lineage(store.history()), name, MemfoldError("not-found", ""))
+    except MemfoldError as error:
+        return error.code in ("moved", "ambiguous")
+    return True
+
+
 def find_for_purge(store: Store, lineage: Lineage, given: NoteName) -> Target:
     """Find the note to purge. A purge cannot be undone, so refuse a name that could mean another note."""
     name = os.fspath(given).strip()
@@ -82,7 +91,10 @@ def target_on_other_replica(store: Store, given: NoteName) -> Target | None:
 def _forgotten_entries(lineage: Lineage, id: str) -> dict[str, str]:
     """Return the text of each forgotten entry that had this id, keyed by `ID@CHANGE`."""
     forgets = (each for each in lineage.records.values() if each.note == id and each.is_active_forget)
-    return {f"{id}@{each.number}": patch.text_in(lineage.history.files(each.number)[-1].hunks) for each in forgets}
+    past = lineage.history
+    return {
+        f"{id}@{past.shown_number(each.number)}": patch.text_in(past.files(each.number)[-1].hunks) for each in forgets
+    }
 
 
 def namesakes_of(lineage: Lineage, path: str, versions: Collection[TrackedNote]) -> list[TrackedNote]:
@@ -91,7 +103,8 @@ def namesakes_of(lineage: Lineage, path: str, versions: Collection[TrackedNote])
 
 
 def _find_past(store: Store, lineage: Lineage, name: str, missing: MemfoldError) -> Target:
-    id, change = (found[1], int(found[2])) if (found := re.fullmatch(r"(.+)@(\d{1,12})", name)) else (name, None)
+    past, found = lineage.history, re.fullmatch(r"(.+)@(\d{1,12})", name)
+    id, change = (found[1], past.own_number(int(found[2]))) if found else (name, None)
     targets = (
         _past_entries(lineage, id, change) or _past_notes(lineage, id, change) or _notes_only_in_logs(store, id, change)
     )
@@ -100,7 +113,8 @@ def _find_past(store: Store, lineage: Lineage, name: str, missing: MemfoldError)
             missing.code, f"{missing} If it was forgotten, find its id with `memfold history`."
         ) from None
     if targets[1:]:
-        ids = some_of([f"`{each.id}{f'@{each.change}' if each.change else ''}`" for each in targets], 10)
+        references = (f"{each.id}@{past.shown_number(each.change)}" if each.change else each.id for each in targets)
+        ids = some_of([f"`{each}`" for each in references], 10)
         raise MemfoldError("ambiguous", f"several forgotten notes had the name `{name}`: {ids}. Give one of those ids.")
     return targets[0]
 

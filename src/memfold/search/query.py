@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memfold.catalog.tables import Row, Terms
 from memfold.catalog.terms import STOP_WORDS, UNINDEXED, analyse, inner_terms, simplified, stem, terms_of, words
-from memfold.catalog.text_index import TextIndex
+from memfold.catalog.text_index import TextReader
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import warn
 
@@ -67,7 +67,7 @@ def is_stop_word(term: str) -> bool:
     return term in STOP_WORDS or term in _CHINESE_PARTICLES
 
 
-def parse(text: str, index: TextIndex, synonyms: Sequence[str] = ()) -> Query:
+def parse(text: str, index: TextReader, synonyms: Sequence[str] = ()) -> Query:
     """Parse a query. `synonyms` are other names for its subject that the store defines, as in a glossary."""
     subject = text if text.isascii() else re.sub(_CHINESE_QUESTION_WORDS, " ", simplified(text)).strip(" ?？") or text
     tokens = [
@@ -104,13 +104,13 @@ def parse(text: str, index: TextIndex, synonyms: Sequence[str] = ()) -> Query:
     )
 
 
-def from_note(row: Row, terms: Terms, index: TextIndex) -> Query:
+def from_note(row: Row, terms: Terms, index: TextReader) -> Query:
     """Return a query for the notes that are similar to this one."""
     body = row.below_header(terms.body)  # unrelated notes often have similar headers
     return from_terms(f"{terms.names * 2}{terms.summary}{body}", index)
 
 
-def from_terms(analysed: str, index: TextIndex) -> Query:
+def from_terms(analysed: str, index: TextReader) -> Query:
     """Return a query made of the most distinctive terms of an analysed text, by TF-IDF."""
     common = set(map(stem, STOP_WORDS))
     uses = Counter(term for term in analysed.split() if term not in common)
@@ -125,7 +125,7 @@ def rarity(count: int, total: int) -> float:
     return math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
 
 
-def _replacement_terms(unknown: Mapping[str, str], term_count: int, index: TextIndex) -> dict[str, float]:
+def _replacement_terms(unknown: Mapping[str, str], term_count: int, index: TextReader) -> dict[str, float]:
     """Return weighted terms to use for the words that no note has: an identifier's parts, or spelling corrections.
 
     `unknown` maps each such word to the chunk of the query that it came from.
@@ -152,7 +152,7 @@ def _replacement_terms(unknown: Mapping[str, str], term_count: int, index: TextI
     return weights
 
 
-def _corrections(word: str, index: TextIndex) -> dict[str, int]:
+def _corrections(word: str, index: TextReader) -> dict[str, int]:
     """Return up to three indexed terms that complete `word` or fix a typo in it, with their note counts.
 
     Only words made of letters are corrected, since a number is never a typo for another.

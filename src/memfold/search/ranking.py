@@ -10,7 +10,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from memfold.catalog.catalog import Catalog
+from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Filter, Row, Tables, Terms
 from memfold.catalog.terms import TIME_WORDS, words
 from memfold.notices import warn
@@ -171,7 +171,7 @@ class SemanticScores(NamedTuple):
 
 
 def rank(
-    catalog: Catalog, query: Query, which: Filter, limit: int, meaning: SemanticScores | None = None
+    catalog: Searchable, query: Query, which: Filter, limit: int, meaning: SemanticScores | None = None
 ) -> list[Scored]:
     """Return the best `limit` notes that pass the filter. The filter is applied before the limit."""
     tables, wanted = catalog.tables, max(_MIN_CANDIDATES, 2 * limit)
@@ -220,7 +220,7 @@ def best_first(scored: list[Scored]) -> list[Scored]:
     return sorted(scored, key=lambda hit: (-round(hit.score, 9), hit.row.path, hit.row.first_line))
 
 
-def _period_candidates(catalog: Catalog, query: Query, dated: list[int], wanted: int) -> set[int]:
+def _period_candidates(catalog: Searchable, query: Query, dated: list[int], wanted: int) -> set[int]:
     """Return candidates among `dated`, the notes from the period that the query names."""
     found = catalog.text_index.search(query.weights, wanted // 2, dated, ()) if dated and query.weights else []
     return {*found, *(dated[:wanted] if dated and _asks_only_for_a_period(query.text) else ())}
@@ -259,7 +259,7 @@ def _add_same_day_parts(scored: list[Scored]) -> None:
             hit.parts["same day"] = _SAME_DAY * (best_of_day[day] - score)
 
 
-def _has_phrases(catalog: Catalog, row: Row, query: Query) -> bool:
+def _has_phrases(catalog: Searchable, row: Row, query: Query) -> bool:
     text = spaced(f"{row.title}\n{catalog.text_of(row) or ''}")
     return all(phrase in text for phrase in query.phrases)
 

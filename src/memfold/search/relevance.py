@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from memfold.catalog.catalog import Catalog
+from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Filter, Terms
 from memfold.catalog.terms import terms_of
 from memfold.search.common_words import specificity
@@ -64,7 +64,7 @@ class _Sentence(NamedTuple):
         return (matched + _PHRASE_BONUS * phrases) * math.sqrt(share)
 
 
-def relevant_notes(prompt: str, catalog: Catalog, day: str) -> tuple[list[Scored], Mapping[str, float]]:
+def relevant_notes(prompt: str, catalog: Searchable, day: str) -> tuple[list[Scored], Mapping[str, float]]:
     """Return up to three current notes, best first, and the weights of the query terms that found them."""
     if len(prompt) > 2 * _KEPT_AT_EACH_END:
         prompt = f"{prompt[:_KEPT_AT_EACH_END]}\n{prompt[-_KEPT_AT_EACH_END:]}"
@@ -99,7 +99,7 @@ def _specific_terms(text: str) -> dict[str, float]:
     }
 
 
-def _query(sentences: list[_Sentence], catalog: Catalog) -> Query:
+def _query(sentences: list[_Sentence], catalog: Searchable) -> Query:
     """Build the query for a prompt. Unlike `query.parse`, this corrects no spelling, and ignores quotes and dates."""
     specificities = {term: weight for sentence in sentences for term, weight in sentence.terms.items()}
     size = catalog.text_index.size()

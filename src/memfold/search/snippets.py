@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, repeat
 from typing import NamedTuple
 
-from memfold.catalog.catalog import Catalog
+from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row, Terms
 from memfold.catalog.terms import fold
 from memfold.markdown.text import BOM, one_line, shorten, shorten_blobs
@@ -62,7 +62,7 @@ def best_passage(mentions: list[Mention], weights: Mapping[str, float], width: i
     return Passage(best_weight, min(best.values()), max(best.values()), best[max(best, key=weights.__getitem__)])
 
 
-def text_outside_conflicts(catalog: Catalog, row: Row, text: str) -> str:
+def text_outside_conflicts(catalog: Searchable, row: Row, text: str) -> str:
     """Return the text of a note or entry, with blank lines in place of any unfinished git merge."""
     # An entry may lie between markers that are outside it.
     whole = (catalog.text_of(row._replace(part=None)) or "") if row.part else text

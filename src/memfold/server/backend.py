@@ -22,7 +22,7 @@ class Backend:
     def __init__(self, session: Session, *, is_hosted: bool) -> None:
         session.confine()  # or `capture` could create a second store in the checkout
         self.session, self.store = session, session.stores.main
-        self._caller = Caller(is_remote=True, is_hosted=is_hosted)
+        self._caller = Caller(is_remote=True, is_hosted=is_hosted, is_confined=True)
         self._other_sessions: dict[str, Session] = {}
         self._lock = threading.Lock()
         self._public_copy = PublicCopy(session)
@@ -82,7 +82,7 @@ class Backend:
                 location = next((each for each in discovery.all_stores() if store_key(each.root) == name), None)
                 if not location:
                     raise MemfoldError("not-found", "there is no such store. `memfold stores` lists them.")
-                self._other_sessions[name] = Session.of(Store(location._replace(way="named")))
+                self._other_sessions[name] = Session.of(Store(location))
             return self._other_sessions[name]
 
     def close(self) -> None:

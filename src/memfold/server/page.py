@@ -16,6 +16,7 @@ from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note, Outline, find_wikilinks, plain_text
 from memfold.markdown.text import BOM, shorten
 from memfold.notes import successors
+from memfold.notes.lookup import locate_note
 from memfold.notices import warn
 from memfold.server.note_html import WEB_URL, HtmlRenderer, wikilink_parts
 from memfold.store.command import NoteName, Result, command
@@ -81,10 +82,10 @@ class Page(Result):
 @command("read", "", is_public=True)
 def page(call: Call, id: NoteName) -> Page:
     """Render one note or entry, with its fields, backlinks and other versions. This never counts as a recall."""
-    store = call.store
+    store, name = locate_note(call, id, "read")
     view, catalog = store.view(), store.own_catalog()
     tables = view.tables
-    row = find_note(view, id, reading=True)
+    row = find_note(view, name, reading=True)
     note = view.files.note(row.path)
     renderer = HtmlRenderer(row.path, view.resolver(), store.source)
     entries = entries_of(note) if view.reading.has_entries(row.path) else []

@@ -1,7 +1,6 @@
 """Reword messages for a client of the JSON API: a command becomes a request, and a flag becomes an argument."""
 
 import json
-import re
 from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import quote
@@ -13,9 +12,6 @@ from memfold.storage.tokens import SCOPES
 
 # A server has one store and no standard input, so advice about these is dropped with nothing in its place.
 _NOT_APPLICABLE = ("store", "stores", "all", "-")
-# A quotation of the user's text, which may hold quotations of its own.
-_QUOTATION = re.compile("“((?:[^“”]|“[^“”]*”)*)”")
-_INNER_QUOTE = "\ud800"  # no valid text holds a lone surrogate
 
 
 class RouteRewording(Rewording):
@@ -42,11 +38,6 @@ class RouteRewording(Rewording):
             if not self._client.has_scope(scope) and _may_use(self._client._replace(scope=scope), lacking):
                 return f"The next step needs a token with the `{scope}` scope."
         return "The API has no route for the next step, so ask the server's administrator."
-
-    def message(self, text: str, command: str) -> str:
-        """Hide each inner closing quotation mark meanwhile, or the user's text after it would be reworded."""
-        masked = _QUOTATION.sub(lambda found: f"“{found[1].replace('”', _INNER_QUOTE)}”", text)
-        return super().message(masked, command).replace(_INNER_QUOTE, "”")
 
     def result(self, result: Mapping[str, Any], command: str) -> dict[str, Any]:
         """Reword a result's warnings and findings. A finding's `command` stays a shell line."""

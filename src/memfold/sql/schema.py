@@ -1,5 +1,6 @@
 """The types that tables are declared with, and the view of a note that their rows are built from."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from functools import cached_property
@@ -85,7 +86,12 @@ class _RedactedDocument(Document):
     @cached_property
     def note(self) -> Note:
         text = safe_to_cut(self._file.text)
-        return self._file if text == self._file.text else Note(self.path, text.encode())
+        if text == self._file.text:
+            return self._file
+        # YAML would read a marker that is a whole value as a list.
+        end = Note(self.path, text.encode()).header.body_start
+        header = re.sub(r"(?m)(?<=[:-] )(\[redacted [^\]\n]+\])(?=[ \t]*\r?$)", r'"\1"', text[:end])
+        return Note(self.path, (header + text[end:]).encode())
 
     @property
     def tags(self) -> list[str]:

@@ -28,7 +28,7 @@ from memfold.markdown.names import fold_case, note_id, note_path
 from memfold.notices import warn
 from memfold.storage import disk
 from memfold.storage.change import Change, Edit, hash_of
-from memfold.storage.history import PURGE, FileRecord, History, header_of
+from memfold.storage.history import PURGE, FileRecord, History, header_of, random_part
 from memfold.storage.patch import hunks_between
 from memfold.storage.scope import JOURNAL, LOCK, REPLICA_FOLDER, area_of, may_change
 
@@ -41,6 +41,7 @@ COUNT = "count"
 class ChangeInfo(NamedTuple):
     """What history records about a change, besides its files. The field names are stored."""
 
+    id: str
     operation: str
     note: str
     # The change that an undo reverts. For a purge of a forgotten note, a change that touched that note.
@@ -74,7 +75,7 @@ def write_lock(areas: Sequence[Path], history: History) -> Iterator[None]:
 
 def commit(change: Change, areas: Sequence[Path], history: History, info: ChangeInfo) -> None:
     """Apply all of `change`, or raise and leave every file as it was. The caller holds `write_lock`."""
-    stored_info = {"id": os.urandom(8).hex(), "time": utc_stamp(datetime.now(UTC)), **info._asdict()}
+    stored_info = {"time": utc_stamp(datetime.now(UTC)), **info._asdict()}
     stored_info["undoes_id"] = info.undoes and history.id_of(info.undoes)
     journals = _stage(change, areas, stored_info)
     if not journals:
@@ -166,7 +167,8 @@ def _finish_purge(journals: "list[Journal]", main_area: Path, history: History) 
         cause = "an interrupted purge was of a note in another history, and its copies may NOT have been erased"
         warn("not-erased", f"{cause}. Repeat that purge where it was started.")
         return
-    Purge(history, Target(path, key or None, info["undoes"]), replaced).erase_everywhere(main_area, info["id"])
+    purge = Purge(history, Target(path, key or None, info["undoes"]), replaced)
+    purge.erase_everywhere(main_area, random_part(info["id"]))
     try:
         history.record_purge(info["id"])
     except (OSError, MemfoldError) as error:

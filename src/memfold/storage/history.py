@@ -12,10 +12,12 @@ import os
 import re
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from pathlib import Path
+from time import time_ns
 from typing import Any, NamedTuple
 
 from memfold.errors import MemfoldError
@@ -50,10 +52,22 @@ _MIGRATIONS = (
 )
 
 
+def new_change_id(origin: str) -> str:
+    """Make a change's id from the time in nanoseconds, the project that it is made from, and a random part."""
+    return f"{time_ns():016x}.{origin}.{os.urandom(8).hex()}"
+
+
+def random_part(change_id: str) -> str:
+    """Return the end of a change's id. In format 1, that is all of it."""
+    return change_id.rpartition(".")[2]
+
+
 class ChangeRecord(NamedTuple):
     """One write. `operation` is its command, and `note` the id of its note or entry. It is active until undone."""
 
     number: int
+    # The same in each store that the change touched.
+    id: str
     time: str
     operation: str
     note: str
@@ -63,6 +77,16 @@ class ChangeRecord(NamedTuple):
     vacated_folders: list[str]
     # For a change that set up the store or its root index: a checksum of the notes that already existed.
     earlier_notes: int | None = None
+
+    @property
+    def origin(self) -> str:
+        """The project that it was made from, or "" if that is not known."""
+        return self.id.split(".")[1] if self.id.count(".") == 2 else ""
+
+    @property
+    def order(self) -> tuple[str, str]:
+        """A key that sorts the changes of several stores by time."""
+        return self.time, self.id if "." in self.id else ""
 
     @property
     def is_active_write(self) -> bool:
@@ -105,6 +129,21 @@ class FileRecord(NamedTuple):
 class History:
     def __init__(self, root: Path, file: Path, settings: UserSettings, fallback: Path | None = None) -> None:
         self.root, self.file, self.settings, self.fallback = root, file, settings, fallback
+        # Where several stores have one history, this gives the numbers that callers know this store's changes by.
+        self.numbering: Callable[[], Mapping[int, int] | None] = lambda: None
+
+    @cached_property
+    def _shown_numbers(self) -> Mapping[int, int] | None:
+        return self.numbering()
+
+    def shown_number(self, number: int) -> int:
+        return number if self._shown_numbers is None else self._shown_numbers.get(number, number)
+
+    def own_number(self, shown: int) -> int:
+        """Reverse `shown_number`. Return 0 for a change that is not in this store."""
+        if self._shown_numbers is None:
+            return shown
+        return next((own for own, each in self._shown_numbers.items() if each == shown), 0)
 
     def records(self, paths: Collection[str] | None = None) -> list[ChangeRecord]:
         """Return the retained changes, newest first: all, or those that touched one of `paths`."""
@@ -114,12 +153,12 @@ class History:
             touching = {number for (number,) in db.execute(among, (json.dumps(list(paths)),))} if paths else ()
         undone_by: dict[int, int] = {}
         records = []
-        for number, _, time, operation, note, undoes, new, vacated, *later_columns in rows:
+        for number, id, time, operation, note, undoes, new, vacated, *later_columns in rows:
             if undoes and number not in undone_by:  # an undo that was itself undone counts for nothing
                 undone_by[undoes] = number
             if paths is None or number in touching:
                 rest: list[Any] = [undone_by.get(number), json.loads(new), json.loads(vacated), *later_columns]
-                records.append(ChangeRecord(number, time, operation, note, undoes, *rest))
+                records.append(ChangeRecord(number, id, time, operation, note, undoes, *rest))
         return records
 
     def id_of(self, number: int) -> str | None:
@@ -135,7 +174,8 @@ class History:
 
     def purge_ids(self) -> set[str]:
         with self._reading() as db:
-            return {id for (id,) in db.execute("SELECT id FROM changes WHERE operation = ?", (PURGE,))}
+            ids = db.execute("SELECT id FROM changes WHERE operation = ?", (PURGE,))
+            return {random_part(id) for (id,) in ids}
 
     def files(self, number: int, path: str | None = None) -> list[FileRecord]:
         with self._reading() as db:

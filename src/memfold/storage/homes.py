@@ -17,7 +17,7 @@ from memfold.errors import MemfoldError
 from memfold.notices import warn
 from memfold.storage.disk import locked, retry_while_busy
 
-Kind = Literal["cache", "state", "config"]
+Kind = Literal["cache", "state", "config", "data"]
 
 
 def home(kind: Kind) -> Path:

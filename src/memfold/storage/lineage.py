@@ -30,11 +30,6 @@ class TrackedNote:
     merged_into: "TrackedNote | None" = None
 
     @property
-    def reference(self) -> str:
-        """Its `ID@CHANGE` name, which distinguishes it from other notes that had its path."""
-        return f"{note_id(self.path)}@{self.states[-1].change}"
-
-    @property
     def paths(self) -> set[str]:
         return {state.path for state in self.states}
 
@@ -95,11 +90,15 @@ class Lineage:
         earlier.hash, earlier.states, note.states = last.after, note.states[:length], note.states[length:]
         return earlier
 
+    def reference_to(self, note: TrackedNote) -> str:
+        """Return a note's `ID@CHANGE` name, which distinguishes it from other notes that had its path."""
+        return f"{note_id(note.path)}@{self.history.shown_number(note.states[-1].change)}"
+
     def is_present(self, note: TrackedNote) -> bool:
         return self._by_path.get(note.path) is note and os.path.lexists(self.history.root / note.path)
 
     def id_of(self, note: TrackedNote) -> str:
-        return note_id(note.path) if self.is_present(note) else note.reference
+        return note_id(note.path) if self.is_present(note) else self.reference_to(note)
 
     def present_at(self, path: str, content: bytes) -> list[TrackedNote]:
         """Return the note that is at `path` now, with its predecessors. `content` is the file's content."""

@@ -1,9 +1,11 @@
 """Find the repository that a folder belongs to. Every command imports this, so it does not run or import git."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from memfold.errors import MemfoldError
+from memfold.storage.settings import real_path
 
 PROJECT_MEMORY = Path(".opensymphony", "memory")
 
@@ -47,3 +49,58 @@ def project_root(folder: str = ".") -> Path:
 def in_project(path: str, folder: str = ".") -> Path:
     """Resolve the path of `--project-store`, which is relative to the project's root in every clone."""
     return project_root(folder) / path
+
+
+def holds_home(folder: Path) -> bool:
+    """Whether this is the user's home folder or one above it, and so is no project."""
+    return Path.home().resolve().is_relative_to(folder)
+
+
+def checkout_at(folder: Path) -> Path | None:
+    """Return the root of the git work tree that holds a folder."""
+    return next((each for each in (folder, *folder.parents) if os.path.exists(f"{each}/.git")), None)
+
+
+def git_folder_of(checkout: Path) -> Path | None:
+    """Return the folder with the configuration of the repository at `checkout`, which its worktrees share."""
+    if os.path.isdir(checkout / ".git"):
+        return checkout / ".git"
+    own = _named_in(checkout / ".git") or checkout
+    folder = _named_in(own / "commondir") or own
+    return folder if os.path.isfile(folder / "HEAD") and os.path.isfile(folder / "config") else None
+
+
+def is_linked_worktree(checkout: Path) -> bool:
+    own = _named_in(checkout / ".git")
+    return bool(own and os.path.isfile(own / "commondir"))
+
+
+def main_worktree(checkout: Path) -> Path:
+    """Return the main worktree of a linked one. Any other checkout is its own."""
+    own = _named_in(checkout / ".git")
+    # A copy of a worktree leads to the repository too, but the repository does not lead back to it.
+    if not own or _named_in(own / "gitdir") != real_path(checkout) / ".git":
+        return checkout
+    common = _named_in(own / "commondir") or checkout
+    return common.parent if common.name == ".git" else common
+
+
+def current_worktree_of(project: Path) -> Path:
+    """Return the worktree of `project` that the user is in or, if they are in none, `project` itself."""
+    checkout = checkout_at(real_path("."))
+    return checkout if checkout and main_worktree(checkout) == project else project
+
+
+def read_git_file(file: Path, size: int = 1_000_000) -> bytes:
+    """Return the start of one of git's files, or nothing if it cannot be read."""
+    with suppress(OSError):
+        if os.path.isfile(file):
+            with open(file, "rb") as stream:
+                return stream.read(size)
+    return b""
+
+
+def _named_in(file: Path) -> Path | None:
+    """Follow one of the files in which git keeps a path."""
+    path = os.fsdecode(read_git_file(file, 8192)).removeprefix("gitdir:").strip()
+    return real_path(file.parent / path) if path and "\0" not in path else None

@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memfold.markdown.names import is_markdown
 from memfold.storage.scope import Scope
@@ -175,6 +175,7 @@ def _is_utf8(name: str) -> bool:
 
 
 _pending: list[int] = []  # the pipe from the child process, until it is read
+_received: dict[str, tuple[Any, ...]] = {}
 
 
 def start_early(guess_scopes: Callable[[], Sequence[Scope]]) -> None:
@@ -192,25 +193,26 @@ def start_early(guess_scopes: Callable[[], Sequence[Scope]]) -> None:
             for descriptor in (0, 1, 2, reading):  # whoever reads the command's output must not wait for this
                 os.close(descriptor)
             scopes = guess_scopes()
-            found = [tuple(each) for each in sweep_each(scopes)]
+            found = dict(zip(map(_signature, scopes), map(tuple, sweep_each(scopes)), strict=True))
             with open(writing, "wb") as pipe:
-                pipe.write(marshal.dumps((_signature(scopes), found)))
+                pipe.write(marshal.dumps(found))
         finally:
             os._exit(0)
 
 
 def take_early(scopes: Sequence[Scope]) -> list[Sweep] | None:
-    """Return the child's sweeps if it swept exactly these scopes. They can be taken only once."""
-    if not _pending:
-        return None
-    reading = _pending.pop()
-    with open(reading, "rb") as pipe:
-        output = pipe.read()
-    with suppress(EOFError, ValueError):
-        signature, found = marshal.loads(output)
-        if signature == _signature(scopes):
-            return [Sweep(*each) for each in found]
-    return None
+    """Return the child's sweeps of these scopes, if it made them all. Each can be taken only once."""
+    if _pending:
+        with open(_pending.pop(), "rb") as pipe, suppress(EOFError, ValueError):
+            _received.update(marshal.loads(pipe.read()))
+    found = [_received.pop(_signature(scope), None) for scope in scopes]
+    return [Sweep(*each) for each in found if each] if all(found) else None
+
+
+def discard_early() -> None:
+    """Drop the child's sweeps, since this process has moved files that it may have seen."""
+    take_early([])
+    _received.clear()
 
 
 def _reap(child: int) -> None:
@@ -220,5 +222,5 @@ def _reap(child: int) -> None:
         os.waitpid(child, 0)
 
 
-def _signature(scopes: Sequence[Scope]) -> str:
-    return repr([(scope.root, scope.patterns, scope.allowed, scope.reach) for scope in scopes])
+def _signature(scope: Scope) -> str:
+    return repr((scope.root, scope.patterns, scope.allowed, scope.reach))

@@ -84,6 +84,10 @@ PlanArgument = Annotated[
     Mapping[str, Any] | str | None,
     Argument("The decision, as JSON, or - to read it from standard input.", "JSON", stdin=True),
 ]
+NoteScope = Annotated[
+    str | None,
+    Argument("The scope that the note is in. `project` allows a write in an untrusted store.", "user|local|project"),
+]
 Reason = Annotated[str | None, Argument("Why, for the store's log.", "TEXT")]
 IfHash = Annotated[str | None, Argument("Refuse unless the note still has this hash, which `show` gives.", "HASH")]
 
@@ -123,9 +127,10 @@ class Command(Generic[Request, Answer]):
         self._positionals = code.co_varnames[1 : code.co_argcount]
         self._required = self._positionals[: len(self._positionals) - len(self.function.__defaults__ or ())]
 
-    def renderer(self, render: Callable[[Answer, Arguments, Pen], Output]) -> None:
+    def renderer(self, render: Callable[[Answer, Arguments, Pen], Output]) -> Callable[..., Output]:
         """Decorate the function that prints this command's result for a person."""
         self.render = render
+        return render
 
     def __call__(self, call: Call, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
         _require_text([arguments, options])
@@ -135,8 +140,14 @@ class Command(Generic[Request, Answer]):
             from memfold.store.secret_guard import refuse_secrets_in
 
             refuse_secrets_in(str(request["reason"]), "the reason")
+
+        def run() -> Answer:
+            if not self.is_local and self.name != "where" and call.session.scopes:
+                call.session.require_enabled()
+            return self.function(call, *arguments, **options)
+
         with collecting_warnings() as warnings:
-            result = call.session.run(lambda: self.function(call, *arguments, **options))
+            result = call.session.run(run)
         assert isinstance(result, Result)
         result.warnings += warnings
         result.warning_codes += warnings.values()

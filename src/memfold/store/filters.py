@@ -15,6 +15,7 @@ Since = Annotated[str | date | None, Argument("Only notes dated on or after this
 Until = Annotated[str | date | None, Argument("Only notes dated on or before this day.", "DATE")]
 AsOf = Annotated[str | date | None, Argument("The facts that held on this day.", "DATE")]
 Archived = Annotated[bool, Argument("Include archived, superseded and expired notes.")]
+InScope = Annotated[str | None, Argument("Only the notes of this scope.", "user|local|project")]
 Offset = Annotated[int, Argument("Skip this many, to page on.", "N")]
 
 

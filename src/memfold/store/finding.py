@@ -114,7 +114,10 @@ def _unless_formerly_another(view: StoreView, name: str, found: Row, *, reading:
     moved = view.tables.row_at(others[0].path) if others[0].hash else None
     if reading and moved and note_path(name) in others[0].paths:
         return _moved(view.tables, name, others, follow=True)
-    fate = f"was moved to `{moved.id}`" if moved else f"was removed (`{others[0].reference}` in history)"
+    from memfold.storage.lineage import Lineage
+
+    reference = Lineage(view.history()).reference_to(others[0])
+    fate = f"was moved to `{moved.id}`" if moved else f"was removed (`{reference}` in history)"
     if not reading:
         message = f"`{name}` could mean `{found.id}`, or the note that had that name and {fate}. Give one of those."
         raise MemfoldError("ambiguous", message)
@@ -129,7 +132,11 @@ def _moved(tables: Tables, id: str, former_owners: list["TrackedNote"], *, follo
             raise MemfoldError("moved", f"`{id}` was moved to `{row.id}`. Use that id.")
         warn("moved", f"`{id}` was moved to `{row.id}`.")
         return row
-    raise MemfoldError("not-found", f"no note is called `{id[:200]}`. {_suggestion(tables, id[:200])}")
+    raise not_found(tables, id)
+
+
+def not_found(tables: Tables, id: str) -> MemfoldError:
+    return MemfoldError("not-found", f"no note is called `{id[:200]}`. {_suggestion(tables, id[:200])}")
 
 
 def _suggestion(tables: Tables, id: str) -> str:

@@ -3,32 +3,43 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog, rebuild_last_used
 from memfold.errors import MemfoldError
 from memfold.notices import warn
 from memfold.storage import homes
 from memfold.storage.homes import ALL_STORES
+from memfold.storage.repository import checkout_at, holds_home
+from memfold.storage.settings import real_path
 from memfold.store import discovery
 from memfold.store.discovery import Location
-from memfold.store.freshness import Watched
+from memfold.store.freshness import Freshness, NoWait, Watched
+from memfold.store.scopes import LOCAL, Scopes, scopes_at
 from memfold.store.store import Store
 from memfold.store.store_set import StoreSet
+
+if TYPE_CHECKING:
+    from memfold.storage.projects import Project
+    from memfold.store.joint_history import JointHistory, Ledger
 
 Answer = TypeVar("Answer")
 
 
 def chosen_index_url(given: str | None) -> str | None:
-    """Only the user can name an engine, never a store's own settings. An empty URL means the local index."""
+    """Return the search engine that the user named. A store's settings never can. An empty URL means none."""
     return os.environ.get("MEMFOLD_INDEX_URL") if given is None else given
 
 
 class Session:
-    """Threads may share it. No store is looked for until a command needs one, since some need none."""
+    """One named store, or all the scopes of a working directory. Threads may share it.
+
+    No store is looked for until a command needs one. The scopes are found again for each command, so that a running
+    server sees a new store, and what the user has just trusted or turned off.
+    """
 
     def __init__(
         self,
@@ -36,73 +47,160 @@ class Session:
         layout: str | None = None,
         *,
         watch: bool = False,
+        waits: bool = True,
         index_url: str | None = None,
         registers: bool = True,
+        workspace: Path | None = None,
     ) -> None:
+        """`workspace` is the folder in which the calling harness keeps its own tiered memory."""
         self.named_path, self.named_layout = path, layout
-        self._watch, self._index_url, self._registers = watch, index_url, registers
+        self._watch, self._waits, self._index_url, self._registers = watch, waits, index_url, registers
+        self._workspace = workspace
         self._lock, self._is_in_command = threading.RLock(), False
         self._stores: dict[tuple[Path, str], Store] = {}
         self._catalogs: dict[str, Catalog] = {}
+        self._here: Path | None = None
 
     @classmethod
     def of(cls, store: Store) -> Self:
         """Make a session for one store that is already open."""
         session = cls(store.root, store.layout.name)
         session._stores[store.root, store.layout.name] = store
-        session.stores = session._set_of([store])
+        session._only = store.location
         return session
+
+    @classmethod
+    def for_working_directory(cls) -> Self:
+        """Make a session for the scopes, whatever store the environment names."""
+        session = cls()
+        session._only = None
+        return session
+
+    @cached_property
+    def _only(self) -> Location | None:
+        return discovery.named_store(self.named_path, self.named_layout)
 
     @property
     def names_a_store(self) -> bool:
-        return self.named_path is not None or bool(os.environ.get("MEMFOLD_STORE"))
+        return self._only is not None
+
+    def confine(self) -> None:
+        """Keep to the main store from now on. It is trusted no more than it was."""
+        self._only = self.stores.main.location._replace(scope=None)
+        self._forget_what_was_found()
+
+    @cached_property
+    def scopes(self) -> Scopes | None:
+        """What was found from the working directory, unless a store is named."""
+        if self._only:
+            return None
+        if not (self._here and os.path.isdir(self._here)):  # a program may change its directory after opening
+            self._here = real_path(".")
+        return scopes_at(self._here, discovery.layout_named(self.named_layout) if self.named_layout else None)
+
+    @cached_property
+    def project(self) -> "Project":
+        """The project that the caller works in."""
+        from memfold.storage.projects import Project
+
+        if self.scopes:
+            return Project(self.scopes.checkout)
+        checkout = checkout_at(here := real_path("."))
+        return Project(checkout if checkout and not holds_home(checkout) else here)
 
     @cached_property
     def stores(self) -> StoreSet:
-        """The store that was named or found and, if that is a checkout's project memory, the user's own beside it."""
-        location = discovery.locate(self.named_path, self.named_layout)
-        freshness = Watched(self._lock, is_shared=bool(self._index_url)) if self._watch else None
-        main = Store(location, freshness, index_url=self._index_url, registers=self._registers)
-        self._stores[main.root, main.layout.name] = main
-        own = discovery.own_memory_beside(location)
-        return self._set_of([main, self._opened(own)] if own else [main])
+        if not (scopes := self.scopes):
+            assert self._only
+            only = self.open(self._only, is_main=True)
+            return StoreSet([only], lambda: only)
+        locations, left_behind = list(scopes.locations), []
+        if self.project.former_roots and (local := self.local_location):
+            from memfold.store.relocation import follow_project
 
-    def confine(self) -> None:
-        """Keep to the main store from now on, as if it had been named."""
-        main = self.stores.main
-        main.location = main.location._replace(way="named")
-        self.stores = self._set_of([main])
+            after = locations.index(local) + 1
+            locations[after:after] = left_behind = follow_project(self.project, local)
+
+        def warn_of_setup() -> None:
+            for error in scopes.failures.values():
+                warn("skipped-store", f"skipped a store: {error}")
+            for location in left_behind:
+                from memfold.store.relocation import warn_of_left_behind
+
+                warn_of_left_behind(location)
+
+        main = scopes.nearest or scopes.default
+        members = [self.open(each, is_main=bool(main and main.root == each.root)) for each in locations]
+        return StoreSet(members, lambda: self.open(scopes.main()), warn_of_setup=warn_of_setup)
+
+    @property
+    def local_location(self) -> Location | None:
+        return next((each for each in self.scopes.locations if each.scope == LOCAL), None) if self.scopes else None
 
     def all_stores(self) -> StoreSet:
         """Return this session's stores together with every other store of the user's."""
-        members = {location.root: self._opened(location) for location in discovery.all_stores()}
-        try:
-            own = self.stores
-        except MemfoldError:
-            if self.names_a_store:
-                raise
-            return StoreSet(list(members.values()), None, self._catalog_named(ALL_STORES))
+        listed = {location.root: location for location in discovery.all_stores()}
+        own = {store.root: store for store in self.stores.members}
         # Other processes search that catalog too, so it must never hold a store that is not on the list.
-        is_listed = all(store.root in members or not store.exists() for store in own.members)
-        name = ALL_STORES if is_listed else f"{homes.key_of(own.main.root)}-{ALL_STORES}"
-        members |= {store.root: store for store in own.members}
-        return StoreSet(list(members.values()), own.main, self._catalog_named(name))
+        unlisted = [root for root, store in own.items() if root not in listed and store.exists()]
+        name = f"{homes.key_of(unlisted[0])}-{ALL_STORES}" if unlisted else ALL_STORES
+        members = {root: own.get(root) or self.open(location) for root, location in listed.items()} | own
+        merged = self._catalogs.setdefault(name, Catalog(name))
+        return StoreSet(list(members.values()), lambda: self.stores.main, merged=merged)
+
+    def open(self, location: Location, *, is_main: bool = False) -> Store:
+        """Return the session's store at this location. Only the main one keeps its index in a search engine."""
+        if location.root == self._workspace and location.way == "found" and location.layout.name == "tiered":
+            location = location._replace(way="default")
+        key = location.root, location.layout.name
+        if key not in self._stores:
+            index_url = self._index_url if is_main else None
+            freshness = Freshness() if self._waits else NoWait()
+            if self._watch and (is_main or location.scope):
+                freshness = Watched(self._lock, is_shared=bool(index_url))
+            self._stores[key] = store = Store(location, freshness, index_url=index_url, registers=self._registers)
+            store.origin, store.change_numbers = self._origin, partial(self._change_numbers, store)
+        self._stores[key].location = location
+        return self._stores[key]
 
     def new_store(self, location: Location) -> Store:
         """Open a store that a command is about to make. The caller closes it."""
-        return Store(location, registers=self._registers)
+        store = Store(location, registers=self._registers)
+        store.origin = self._origin
+        return store
 
-    def _opened(self, location: Location) -> Store:
-        key = location.root, location.layout.name
-        if key not in self._stores:
-            self._stores[key] = self.new_store(location)
-        return self._stores[key]
+    def require_enabled(self) -> None:
+        if folder := self.project.disabled_at:
+            raise MemfoldError("disabled", f"memory is turned off for {folder}. Run `memfold enable` to turn it on.")
 
-    def _set_of(self, members: list[Store]) -> StoreSet:
-        return StoreSet(members, members[0], self._catalog_named(f"{homes.key_of(members[0].root)}-with-own"))
+    def ledger(self) -> "Ledger":
+        from memfold.store.joint_history import Ledger
 
-    def _catalog_named(self, name: str) -> Catalog:
-        return self._catalogs.setdefault(name, Catalog(name))
+        return Ledger(self.project.id if self.scopes else homes.key_of(self.stores.main.root))
+
+    def history(self) -> "JointHistory":
+        from memfold.store.joint_history import JointHistory
+
+        stores = self.stores.existing()
+        if not self.scopes:
+            return JointHistory(stores)
+        ledger, roots = self.ledger(), {store.root for store in stores}
+        written = set(ledger.stores_written()) - roots
+        others = [self.open(each) for each in (discovery.all_stores() if written else ()) if each.root in written]
+        return JointHistory([*stores, *others], ledger, self.project.id)
+
+    def _change_numbers(self, store: Store) -> dict[int, int] | None:
+        return self.history().numbers_in(store) if self.scopes and store.scope else None
+
+    def _origin(self) -> str:
+        """Name the project that a write is made from. A mark shows a folder that may be no project at all."""
+        with suppress(OSError, MemfoldError):  # the working directory is gone, or `init` has yet to make the store
+            return self.project.id + ("" if self.scopes or self.project.is_repository else "?")
+        return ""
+
+    def _forget_what_was_found(self) -> None:
+        for name in ("scopes", "project", "stores"):
+            self.__dict__.pop(name, None)
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -110,8 +208,10 @@ class Session:
         with self._lock:
             was_in_command, self._is_in_command = self._is_in_command, True
             try:
-                for store in [] if was_in_command else self._stores.values():
-                    store.begin_command()
+                if not was_in_command:
+                    self._forget_what_was_found()
+                    for store in self._stores.values():
+                        store.begin_command()
                 yield
                 for store in self._stores.values():
                     store.end_command()
@@ -130,11 +230,18 @@ class Session:
                 # A write reads the catalog only while it plans, so running it again repeats nothing.
                 warn("rebuilt", f"the catalog was damaged ({damage}) and has been rebuilt from the files.")
             try:
-                rebuild_last_used()
+                self._rebuild()
                 return work()
             except DAMAGE_ERRORS as damage:
                 message = f"the catalog cannot be built ({damage}). Check the disk space, or set MEMFOLD_HOME."
                 raise MemfoldError("catalog-failed", message) from None
+
+    def _rebuild(self) -> None:
+        """Rebuild the catalog that was last used or, where several were searched together, each of them."""
+        rebuild_last_used()
+        for store in self.stores.existing() if self.scopes and self.stores.existing()[1:] else ():
+            store.own_catalog().rebuild()
+        self._forget_what_was_found()
 
     def close(self) -> None:
         with self._lock:
@@ -149,6 +256,8 @@ class Caller(NamedTuple):
     is_remote: bool = False
     # Through `serve`, which may be one of several replicas.
     is_hosted: bool = False
+    # A server that was started for one memory. No id leads out of it.
+    is_confined: bool = False
 
 
 class Call(NamedTuple):
@@ -163,7 +272,7 @@ class Call(NamedTuple):
 
     @property
     def store(self) -> Store:
-        """The store that was named or found, for a command that works on one."""
+        """The store for a command that works on one: the named one, else the nearest, else the user's default."""
         return self.session.stores.main
 
     def on(self, store: Store) -> "Call":

@@ -1,6 +1,7 @@
 """One store: its folder, settings, history and catalog."""
 
 import os
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import cached_property, partial
@@ -40,6 +41,11 @@ class Store:
         """With `registers`, the store joins those that `recall --all` searches when it is first indexed."""
         self.location, self.root, self.layout = location, location.root, location.layout
         self.existed = False
+        # Whether the caller has asked, in this command, to write here even if the store is not trusted.
+        self.is_write_requested = False
+        # A session sets these: the project that a write is made from, and the numbers that its callers give changes.
+        self.origin: Callable[[], str] = str
+        self.change_numbers: Callable[[], Mapping[int, int] | None] = lambda: None
         self._freshness, self._registers = freshness or Freshness(), registers
         self.engine = self._engine_at(index_url) if index_url else None
         self._source: Source | None = None
@@ -54,6 +60,18 @@ class Store:
         from memfold.opensearch.index_owner import IndexOwner
 
         return Engine(url, lambda: IndexOwner(self.root, self.main_area))
+
+    @property
+    def scope(self) -> str | None:
+        return self.location.scope
+
+    @cached_property
+    def is_trusted(self) -> bool:
+        if self.location.way in ("named", "default"):
+            return True
+        from memfold.store.trust import is_trusted
+
+        return is_trusted(self.location)
 
     @cached_property
     def settings(self) -> StoreSettings:
@@ -91,15 +109,15 @@ class Store:
         return absolute(self.root, path)
 
     def exists(self) -> bool:
-        """A default store may not exist before its first write. One that has vanished since is an error."""
+        """A scope's store may not exist before its first write. A named one that has vanished is an error."""
         exists = os.path.isdir(self.root)
-        if self.existed and not exists:
+        if self.existed and not exists and not self.scope:
             raise MemfoldError("no-store", f"the store {self.root} no longer exists. Restore it, or open another.")
         self.existed = exists
         return exists
 
     def register(self) -> None:
-        if self._registers:
+        if self._registers and self.is_trusted:
             with suppress(OSError):  # a read-only home only keeps the store out of `recall --all`
                 homes.register_store(self.root)
 
@@ -122,7 +140,9 @@ class Store:
         from memfold.storage.history import history_of
 
         self._apply_remote_purges()
-        return history_of(self.root, self.main_area, self.user, for_writing=for_writing)
+        history = history_of(self.root, self.main_area, self.user, for_writing=for_writing)
+        history.numbering = self.change_numbers
+        return history
 
     @property
     def replica_folder(self) -> "ReplicaFolder":
@@ -155,7 +175,7 @@ class Store:
         if not self.existed:
             warn(
                 "empty-store",
-                f"{self.root} holds no memory yet; `memfold remember` makes it. To read another folder, pass --store.",
+                f"{self.root} holds no memory yet. Save a fact with `memfold remember`, or name a folder with --store.",
             )
         for area in filter(was_interrupted, self.areas):
             warn(
@@ -212,10 +232,10 @@ class Store:
             self.own_catalog().index_written_files(*self._unindexed.pop(0))
 
     def begin_command(self) -> None:
-        """Read the settings again, and look for other replicas' purges."""
-        for name in ("settings", "user", "source"):
+        """Read the settings and the user's trust again, and look for other replicas' purges."""
+        for name in ("settings", "user", "source", "is_trusted"):
             self.__dict__.pop(name, None)
-        self._has_checked_purges = False
+        self._has_checked_purges = self.is_write_requested = False
         self._apply_remote_purges()
 
     def end_command(self) -> None:

@@ -1,105 +1,187 @@
 """Stores that are read together as one memory. One store is a set of one."""
 
-import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, date, datetime
+from pathlib import Path
 
-from memfold.catalog.catalog import Catalog
-from memfold.errors import MemfoldError
-from memfold.notices import collecting_warnings, warn
+from memfold.catalog.catalog import Catalog, Searchable
+from memfold.catalog.tables import key_for
+from memfold.errors import MemfoldError, UsageError
+from memfold.markdown.names import fold_case, name_key, note_id
+from memfold.notices import warn
+from memfold.storage.homes import key_of
+from memfold.storage.scope import absolute
+from memfold.store.scopes import LOCAL, PROJECT, SCOPES, USER
 from memfold.store.store import Store
 
-# These types are about the user, so they never go into a folder that a team may share.
-_PERSONAL_TYPES = ("user", "feedback")
-_OTHER_OWN_TYPES = ("", "project", "reference")
+# An id that is in several stores starts with its scope or, where that is not enough, with its store's tag as well.
+QUALIFIED_ID = re.compile(r"(?P<scope>user|local|project|store)(?:-(?P<tag>[0-9a-f]{6}))?:(?P<id>.+)", re.DOTALL)
+
+
+def tag_of(root: Path) -> str:
+    return key_of(root)[:6]
 
 
 class StoreSet:
-    def __init__(self, members: Sequence[Store], main: Store | None, catalog: Catalog) -> None:
-        """`main` is the store that was named or found. `catalog` indexes several together, so that scores compare."""
-        self.members, self._main, self._catalog = members, main, catalog
+    """A set lasts for one command, and refreshes each member's catalog once."""
+
+    def __init__(
+        self,
+        members: Sequence[Store],
+        main: Callable[[], Store],
+        *,
+        merged: Catalog | None = None,
+        warn_of_setup: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`merged` indexes all the members, where they may be too many to open each. A read calls `warn_of_setup`."""
+        self.members, self._main, self._merged = members, main, merged
+        self.warn_of_setup = warn_of_setup
+        self._refreshed: dict[Store, Catalog | None] = {}
+        # Why a member was skipped.
+        self.failures: dict[Store, Exception] = {}
 
     @property
     def main(self) -> Store:
-        assert self._main, "only the set of all stores can lack one"
-        return self._main
+        """The store for a command that works on one."""
+        return self._main()
 
     def existing(self) -> list[Store]:
         """List the members that exist or, if none does yet, the main one."""
-        return [store for store in self.members if store.exists()] or ([self._main] if self._main else [])
+        return [store for store in self.members if store.exists()] or ([] if self._merged else [self.main])
+
+    def within(self, scope: str | None) -> list[Store]:
+        """List the existing members of one scope or, given none, of all."""
+        if scope is None:
+            return self.existing()
+        if (scope := checked_scope(scope)) and not any(store.scope for store in self.members):
+            raise UsageError("bad-usage", "a named store is used alone, and has no scope. Leave out --scope.")
+        return [store for store in self.members if store.scope == scope and store.exists()]
 
     @property
     def today(self) -> date:
-        """Some layouts count days in UTC and others locally. What has ended in either has ended."""
+        """The latest day by any member's count, since some layouts count in UTC and others in local time."""
         return max((store.today for store in self.existing()), default=datetime.now(UTC).date())
 
-    @property
-    def wants_semantic_search(self) -> bool:
-        """Only the main store decides, since a search by meaning may download a model."""
-        return bool(self._main and self._main.settings.semantic)
+    def catalog_of(self, store: Store) -> Catalog | None:
+        """Return a member's refreshed catalog. Among several stores, one that cannot be read gives only a warning."""
+        if store not in self._refreshed:
+            try:
+                self._refreshed[store] = store.catalog()
+            except (MemfoldError, OSError) as error:
+                if self.existing() == [store]:
+                    raise
+                self._refreshed[store], self.failures[store] = None, error
+                warn("skipped-store", f"skipped the store {store.root}: {error}")
+        return self._refreshed[store]
 
-    def catalog(self) -> Catalog:
-        """Return one refreshed catalog of all the members. One whose settings are broken is skipped."""
-        stores, sources = self.existing(), []
-        if len(stores) == 1:
-            return stores[0].catalog()
-        for store in stores:
+    def forget_refreshes(self) -> None:
+        """Refresh each catalog again when it is next needed, as after a write to several members."""
+        self._refreshed.clear()
+
+    def catalog(self, stores: Sequence[Store] | None = None) -> Searchable:
+        """Return one refreshed catalog of these members, or of all."""
+        self.warn_of_setup()
+        if self._merged and stores is None:
+            return self._merged_catalog(self._merged)
+        parts = list(filter(None, map(self.catalog_of, self.existing() if stores is None else stores)))
+        if len(parts) == 1:
+            return parts[0]
+        from memfold.catalog.joint import JointCatalog
+
+        return JointCatalog(parts)
+
+    def _merged_catalog(self, catalog: Catalog) -> Catalog:
+        sources = []
+        for store in self.existing():
             try:
                 sources.append(store.source)
             except MemfoldError as error:
                 warn("skipped-store", f"skipped the store {store.root}: {error}")
-        self._catalog.refresh(sources)
-        return self._catalog
+        catalog.refresh(sources)
+        return catalog
 
-    def indexed_in(self, catalog: Catalog) -> dict[int, Store]:
-        """Return the members by the number that the catalog's rows give for their store."""
-        by_root = {store.root: store for store in self.members}
-        return {number: by_root[source.scope.root] for number, source in catalog.sources.items()}
+    def by_key(self) -> dict[int, Store]:
+        """Return the members by the key that a catalog's row gives for its store."""
+        return {key_for(store.root): store for store in self.members}
 
-    def holding(self, name: str | os.PathLike[str], *, for_writing: bool = False) -> Store:
-        """Return the member that has this note, or once had it. For a write, a name that two have is refused."""
-        stores = self.existing()
-        found = [store for store in stores if _has(store, name)] if stores[1:] else []
-        if found[1:] and for_writing:
-            message = f"`{name}` names a note in {found[0].root} and one in {found[1].root}. Choose with --store."
-            raise MemfoldError("ambiguous", message)
-        return found[0] if found else self.main
+    def holders(self, name: str) -> list[tuple[Store, str]]:
+        """List each member that has a note with this id or name, and the note's path. A shared file counts once."""
+        found = self.catalog().tables.holders_of(_spellings(name))
+        members = self.by_key()
+        by_file = {absolute(members[key].root, path): (members[key], path) for _, key, path in reversed(found)}
+        return list(reversed(by_file.values()))
 
-    def for_fact(self, type: str | None) -> Store:
-        """Choose where a new fact goes. Beside a checkout's project memory, the user's own store takes most."""
-        own, type = self.members[-1], (type or "").lower()
-        return own if type in _PERSONAL_TYPES or (type in _OTHER_OWN_TYPES and own.exists()) else self.main
+    def ids_in(self, store: Store, ids: Collection[str], catalog: Searchable | None = None) -> dict[str, str]:
+        """Return the form in which to give each of a store's ids, so that it means that note alone.
 
-    def with_change(self, number: int | None) -> Store:
-        """Return the member whose history has this change or, with no number, the latest write."""
-        stores = self.existing()
-        if not stores[1:]:
-            return self.main
-        if number is None:
-            return max(stores, key=_time_of_latest_write)
-        found = [store for store in stores if any(record.number == number for record in store.history().records())]
-        if found[1:]:
-            message = f"there is a change {number} in {found[0].root} and one in {found[1].root}. Choose with --store."
-            raise MemfoldError("ambiguous", message)
-        return found[0] if found else self.main
+        Pass a `catalog` that has all the members, if there is one already.
+        """
+        others = [each for each in self.members if each is not store and each.exists()]
+        if not (others and ids):
+            return {id: id for id in ids}
+        tables = (catalog or self.catalog(others)).tables
+        spellings = {id: _spellings(id) for id in ids}
+        members, own = self.by_key(), key_for(store.root)
+        holders: dict[str, list[tuple[Store, str]]] = {}
+        for name, key, path in tables.holders_of({name for names in spellings.values() for name in names}):
+            if key != own and key in members:
+                holders.setdefault(name, []).append((members[key], path))
 
+        def public(id: str) -> str:
+            file = absolute(store.root, id.partition("#^")[0])
+            found = (holder for name in spellings[id] for holder in holders.get(name, ()))
+            rivals = [other for other, path in found if absolute(other.root, note_id(path)) != file]
+            return qualified(store, id, rivals) if rivals else id
 
-def _has(store: Store, name: str | os.PathLike[str]) -> bool:
-    from memfold.storage.lineage import Lineage
-    from memfold.store.finding import find_note
+        return {id: public(id) for id in ids}
 
-    try:
-        with collecting_warnings():  # the chosen store gives its own again
-            find_note(store.view(), name, reading=True)
-    except MemfoldError as error:
-        if error.code == "not-found":
-            return bool(Lineage(store.history()).formerly_called(os.fspath(name).partition("@")[0]))
-        return error.code in ("ambiguous", "moved")
-    return True
+    def id_in(self, store: Store, id: str) -> str:
+        return self.ids_in(store, [id])[id] if id else id
 
 
-def _time_of_latest_write(store: Store) -> tuple[str, float]:
-    """History counts whole seconds. Within one, the file that was changed last decides."""
-    history = store.history()
-    latest = next((record.time for record in history.records() if record.is_active_write), "")
-    return latest, history.file.stat().st_mtime if history.file.exists() else 0
+def qualified(store: Store, id: str, rivals: Iterable[Store]) -> str:
+    """Prefix an id so that it is told from the notes of that name in the `rivals`."""
+    is_only_one = store.scope and all(other is store or other.scope != store.scope for other in rivals)
+    return f"{store.scope}:{id}" if is_only_one else f"{store.scope or 'store'}-{tag_of(store.root)}:{id}"
+
+
+def _spellings(name: str) -> set[str]:
+    """Return the forms in which the catalog may have a name."""
+    name = name.strip().removeprefix("[[").removesuffix("]]").partition("#^")[0]
+    id = note_id(name)
+    return {fold_case(id), fold_case(f"../{id}"), name_key(id), name_key(name)}
+
+
+def reaches_readers_of(wider: Store, other: Store) -> bool:
+    """Whether everyone who reads `other` also reads `wider`."""
+    return other.scope == LOCAL and wider.scope in (USER, PROJECT)
+
+
+def checked_scope(scope: str) -> str:
+    if (known := scope.strip().lower()) not in SCOPES:
+        raise UsageError("bad-usage", f"--scope is user, local or project, not `{scope}`.")
+    return known
+
+
+def share_budget(stores: Sequence[Store], budget: int, size_within: Callable[[Store, int], int]) -> dict[Store, int]:
+    """Give each store an equal share of a budget. What a small one does not use goes to the others.
+
+    `size_within` says how much of a given room a store's text takes.
+    """
+    rooms = dict.fromkeys(stores, budget)
+    sizes = {store: size_within(store, budget) for store in stores}
+    for place, store in enumerate(sorted(stores, key=sizes.__getitem__)):
+        if sizes[store] > (share := budget // (len(stores) - place)):
+            rooms[store], sizes[store] = share, size_within(store, share)
+        budget -= sizes[store]
+    return rooms
+
+
+def heading_of(store: Store) -> str:
+    """Return the line that introduces a store's part of a text about several."""
+    checkout = store.location.checkout
+    is_inside = checkout and store.root.is_relative_to(checkout)
+    folder = store.root.relative_to(checkout).as_posix() if checkout and is_inside else store.root.name
+    about = {"user": "yours, in every project", "local": "yours, in this project"}.get(str(store.scope))
+    return f"[scope {store.scope}: {about or ' '.join(folder.split())}]\n"

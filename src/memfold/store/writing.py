@@ -1,7 +1,8 @@
 """What every writing command shares: plan under the lock, then commit, or show the diff."""
 
+import os
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -13,16 +14,18 @@ from memfold.markdown.conflicts import require_conflicts_kept
 from memfold.markdown.names import is_markdown
 from memfold.markdown.note import Note
 from memfold.markdown.text import readable_text
+from memfold.notices import warn
 from memfold.secrets import redacted
 from memfold.storage import disk, patch
 from memfold.storage.change import Change
 from memfold.storage.commit import ChangeInfo, ConflictError, commit, write_lock
-from memfold.storage.history import PURGE
+from memfold.storage.history import PURGE, new_change_id
 from memfold.storage.scope import area_of
 from memfold.store.command import Arguments, WriteResult
 from memfold.store.discovery import layout_named
 from memfold.store.secret_guard import refuse_new_secrets
 from memfold.store.store import Store
+from memfold.store.store_set import StoreSet
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.terminal import Output, Pen, render_diff, with_tilde
@@ -38,6 +41,7 @@ class Written(WriteResult):
     id: str
     path: str
     action: str
+    scope: str | None = None
 
 
 @dataclass(kw_only=True)
@@ -47,6 +51,7 @@ class MaybeWritten(WriteResult):
     id: str | None = None
     path: str | None = None
     action: str | None = None
+    scope: str | None = None
 
 
 class ChangeFields(TypedDict):
@@ -59,11 +64,13 @@ class WrittenFields(ChangeFields):
     id: str
     path: str
     action: str
+    scope: str | None
 
 
 class Committed(NamedTuple):
     """What a write did or, after a dry run, would do. Paths are absolute."""
 
+    store: Store
     outcome: Outcome
     path: str
     changed: list[str]
@@ -78,7 +85,18 @@ class Committed(NamedTuple):
     @property
     def fields(self) -> WrittenFields:
         """The fields of a `Written`."""
-        return {"id": self.outcome.id, "path": self.path, "action": self.outcome.action, **self.change_fields}
+        id, action = self.outcome.id, self.outcome.action
+        return {"id": id, "path": self.path, "action": action, "scope": self.store.scope, **self.change_fields}
+
+    def fields_among(self, stores: StoreSet) -> WrittenFields:
+        """Return `fields`, with an id that means this note alone among these stores."""
+        return {**self.fields, "id": stores.id_in(self.store, self.outcome.id)}
+
+
+def joined(parts: Sequence[Committed]) -> Committed:
+    """Report writes to several stores as one, which is about the first one's note."""
+    diff = None if parts[0].diff is None else "".join(each.diff or "" for each in parts)
+    return parts[0]._replace(changed=[path for each in parts for path in each.changed], diff=diff)
 
 
 # A function, since it is called again if another program saves a file in the meantime.
@@ -138,12 +156,26 @@ def require_own(view: StoreView, path: str) -> None:
 
 
 def write(
-    store: Store, command: str, plan: Plan, *, dry_run: bool, allow_secret: bool = False, beyond: Path | None = None
+    store: Store,
+    command: str,
+    plan: Plan,
+    *,
+    dry_run: bool,
+    allow_secret: bool = False,
+    beyond: Path | None = None,
+    change_id: str | None = None,
 ) -> Committed:
-    """`beyond` is one more folder that this change may touch.
+    """Plan a change with the store locked, check it, and commit it.
 
-    A command that only rearranges the store's own text, or has redacted what it brings, passes `allow_secret`.
+    allow_secret: for a command that only rearranges the store's own text, or has redacted what it brings.
+    beyond: one more folder that the change may touch.
+    change_id: the id to record, for the parts of one change to several stores.
     """
+    if not (store.is_write_requested or store.is_trusted):
+        from memfold.store.trust import untrusted_error
+
+        takes_scope = store.scope and command in ("remember", "edit", "forget", "merge", PURGE)
+        raise untrusted_error(store.root, "pass --scope project" if takes_scope else "name the store with --store")
     if store.layout.is_personal:
         from memfold.storage.cloud_sync import require_personal
 
@@ -162,25 +194,41 @@ def write(
     made = [folder for folder in (store.areas[0], *store.areas[0].parents) if not folder.exists()]
     if not made and not store.own_catalog().is_built:
         store.catalog_for_writing()  # a first index is slow, and need not keep other writers waiting
+    is_new = not store.existed or (store.location.way == "found" and not os.listdir(store.root))
     try:
         store.areas[0].mkdir(parents=True, exist_ok=True)
-        outcome, change = _commit(store, command, plan, beyond)
+        outcome, change = _commit(store, command, plan, beyond, change_id)
     except MemfoldError:
         for folder in made:
             disk.remove_if_empty(folder)
         store.existed &= not made
         raise
+    if is_new and change.edits and not store.location.is_default:
+        claim(store)
     if change.edits:
         store.index([edit.path for edit in change.edits])
     return _committed(store, outcome, change, None)
 
 
-def _commit(store: Store, command: str, plan: Plan, beyond: Path | None) -> tuple[Outcome, Change]:
+def claim(store: Store) -> None:
+    """Record that the user made or adopted this store."""
+    from memfold.store.trust import record_own
+
+    try:
+        record_own(store.root)
+    except OSError as error:
+        problem = f"it could not be recorded that {store.root} is yours ({error})"
+        warn("not-recorded", f"{problem}. If you commit it, run `memfold trust` in its project.")
+
+
+def _commit(
+    store: Store, command: str, plan: Plan, beyond: Path | None, change_id: str | None
+) -> tuple[Outcome, Change]:
     history, areas = store.history(for_writing=True), _areas(store, beyond)
 
     def attempt() -> tuple[Outcome, Change]:
         outcome, tx = _planned(store, plan, beyond)
-        about = ChangeInfo(command, outcome.id, outcome.undoes)
+        about = ChangeInfo(change_id or new_change_id(store.origin()), command, outcome.id, outcome.undoes)
         made = [edit.path for edit in tx.change.edits if not edit.expected]
         if command == "init" or tx.reading.index_name in made:
             about = about._replace(earlier_notes=checksum_of_notes(tx, tx.sweep.files))
@@ -197,7 +245,9 @@ def _commit(store: Store, command: str, plan: Plan, beyond: Path | None) -> tupl
 
 
 def _committed(store: Store, outcome: Outcome, change: Change, diff: str | None) -> Committed:
-    return Committed(outcome, store.path_of(outcome.path), [store.path_of(edit.path) for edit in change.edits], diff)
+    return Committed(
+        store, outcome, store.path_of(outcome.path), [store.path_of(edit.path) for edit in change.edits], diff
+    )
 
 
 def _diff(change: Change) -> str:

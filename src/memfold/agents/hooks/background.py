@@ -1,4 +1,4 @@
-"""Leaving work that may have to wait to a process that the harness neither waits for nor ends."""
+"""Starting slow work in a detached process, which the harness neither waits for nor ends."""
 
 import sys
 from pathlib import Path

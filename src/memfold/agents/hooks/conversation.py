@@ -1,4 +1,4 @@
-"""What the hooks know of one conversation between calls. It holds hashes and times, and no one's words."""
+"""What the hooks keep about one conversation between calls. It holds only hashes and times, and no text."""
 
 import json
 import os
@@ -7,10 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from memfold.agents.hooks.call import HookCall
+from memfold.agents.hooks.request import HookCall
 from memfold.storage import homes
 from memfold.storage.disk import locked
+
+if TYPE_CHECKING:
+    from memfold.catalog.catalog import Catalog
+    from memfold.store.store import Store
 
 _MOST_SEEN = 2000
 _MOST_CONVERSATIONS = 500
@@ -22,13 +27,13 @@ class Conversation:
         self._seen: list[str] = []
         self._times: dict[str, float] = {}
         # The events that the agent has not been told of: checkpoint triggers, and a start that waits for a prompt.
-        self.untold: list[str] = []
+        self.pending: list[str] = []
         with suppress(ValueError, TypeError):  # new or damaged: at worst, a note is offered again
-            seen, times, untold = json.loads(saved)
-            self._seen, self._times, self.untold = list(seen), dict(times), list(untold)
+            seen, times, pending = json.loads(saved)
+            self._seen, self._times, self.pending = list(seen), dict(times), list(pending)
 
     def __bytes__(self) -> bytes:
-        return json.dumps([self._seen[-_MOST_SEEN:], self._times, self.untold]).encode()
+        return json.dumps([self._seen[-_MOST_SEEN:], self._times, self.pending]).encode()
 
     def has_seen(self, name: str) -> bool:
         return _hashed(name, 6) in self._seen
@@ -50,7 +55,7 @@ class Conversation:
 
 @contextmanager
 def conversation_of(call: HookCall, root: Path) -> Iterator[Conversation]:
-    """Saved on leaving. Raises `LockedError` at once if another hook has it."""
+    """Load a conversation, and save it afterwards. Raises `LockedError` at once if another hook has it."""
     if not call.conversation:
         yield Conversation()
         return
@@ -81,9 +86,14 @@ def _folder() -> Path:
 
 
 def _prune(folder: Path) -> None:
-    """By age, and not at a session's end: a conversation that has ended can be resumed."""
+    """Delete the oldest records. One is not deleted when its session ends, since that can be resumed."""
     with suppress(OSError), os.scandir(folder) as entries:
         newest_first = sorted(((entry.stat().st_mtime, entry.path) for entry in entries), reverse=True)
         for number, (changed, path) in enumerate(newest_first):
             if number >= _MOST_CONVERSATIONS or changed < time.time() - _KEPT_SECONDS:
                 os.unlink(path)
+
+
+def version_of(path: str, store: "Store", catalog: "Catalog") -> str:
+    """Return a name for a file as it is now, so that a conversation is given it again once it changes."""
+    return f"{store.root}\0{path}\0{catalog.sweep_of(store.root).stamps.get(path)}"

@@ -1,4 +1,4 @@
-"""How each harness speaks to a hook, and what it gives the agent by itself."""
+"""The hook protocol of each harness, and the files that it gives the agent by itself."""
 
 import json
 from collections.abc import Mapping
@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 class Dialect(NamedTuple):
     name: str
-    # The names of the events that take text back, by the hook that serves them.
-    hears: Mapping[str, str]
+    # The harness's name for each event whose reply reaches the agent, by memfold's name for the hook.
+    reply_events: Mapping[str, str]
     envelope: Literal["hookSpecificOutput", "additional_context", "context"]
     # The most bytes to send. Where a harness states no cap, this is that of the largest index.
     cap: int = 25_000
@@ -19,19 +19,22 @@ class Dialect(NamedTuple):
     # The variable that names the folder where the session started, if `cwd` follows the agent's `cd`.
     project_variable: str = ""
     # Whether the start's text must wait for the first prompt.
-    opens_at_prompt: bool = False
+    starts_at_prompt: bool = False
+    # Whether its working directory is an agent's workspace, where it keeps its own memory.
+    has_workspace: bool = False
     # Whether it serves group chats too, where memory does not belong.
     has_group_chats: bool = False
     # Whether it announces an automatic compaction before every turn, needed or not.
-    cries_compaction: bool = False
-    # For how many seconds the same event again is a second hook's copy of it.
-    echo: int = 0
+    always_announces_compaction: bool = False
+    # The same event within this time comes from a second copy of the hook, and is ignored.
+    repeat_seconds: int = 0
+    # What to print when there is nothing to say.
     silence: str = ""
 
     def reply(self, hook: str, text: str) -> str:
         if not text:
             return self.silence
-        nested = {"hookEventName": self.hears[hook], "additionalContext": text}
+        nested = {"hookEventName": self.reply_events[hook], "additionalContext": text}
         # All ASCII, so that no console's code page can harm it.
         return json.dumps({self.envelope: nested if self.envelope == "hookSpecificOutput" else text}) + "\n"
 
@@ -55,7 +58,7 @@ CLAUDE_CODE = Dialect(
     project_variable="CLAUDE_PROJECT_DIR",
 )
 CURSOR = Dialect(
-    "cursor", {"session-start": "sessionStart"}, "additional_context", instructions=(("AGENTS.md",),), echo=10
+    "cursor", {"session-start": "sessionStart"}, "additional_context", instructions=(("AGENTS.md",),), repeat_seconds=10
 )
 _OTHERS = (
     # About 2,500 tokens.
@@ -66,12 +69,12 @@ _OTHERS = (
         "hookSpecificOutput",
         instructions=(("GEMINI.md",), ("~/.gemini/GEMINI.md",)),
         # `gemini -p` puts the start's text in front of the prompt, and `--resume` then drops that prompt.
-        opens_at_prompt=True,
-        cries_compaction=True,
+        starts_at_prompt=True,
+        always_announces_compaction=True,
         silence="{}\n",  # with nothing on stdout, it shows stderr to the user
     ),
     Dialect("opencode", _SHIM_EVENTS, "context", instructions=(("AGENTS.md", "CLAUDE.md"),)),
-    Dialect("openclaw", _SHIM_EVENTS, "context", 20_000, _WORKSPACE_FILES, has_group_chats=True),
+    Dialect("openclaw", _SHIM_EVENTS, "context", 20_000, _WORKSPACE_FILES, has_workspace=True, has_group_chats=True),
 )
 DIALECTS = {dialect.name: dialect for dialect in (CLAUDE_CODE, CURSOR, *_OTHERS)}
 

@@ -1,96 +1,138 @@
 """What the agent is told at the start of a conversation, and with a prompt."""
 
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
-from memfold.agents.hooks.call import HookCall
-from memfold.agents.hooks.conversation import Conversation
+from memfold.agents.hooks.conversation import Conversation, version_of
 from memfold.agents.hooks.dialects import Dialect
+from memfold.agents.hooks.request import HookCall
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog
-from memfold.catalog.tables import Row
 from memfold.errors import MemfoldError
-from memfold.health.missing_paths import find_missing_paths
-from memfold.markdown.text import one_line, shorten
+from memfold.markdown.text import one_line
 from memfold.notices import collecting_warnings, counted, some_of
+from memfold.storage import homes
 from memfold.storage.disk import LockedError
-from memfold.store.discovery import Location, own_memory_beside
-from memfold.store.freshness import NoWait
+from memfold.store.session import Session
 from memfold.store.store import Store
+from memfold.store.store_set import StoreSet, heading_of, share_budget
 
-if TYPE_CHECKING:
-    from memfold.search.ranking import Scored
-
-_SNIPPET = 360
 _START = "session-start"
-_OCCASIONS = {
+# A share is rounded down to this many bytes, so that a small change in one store leaves the others' texts valid.
+_SHARE_STEP = 100
+_REMINDERS = {
     "compaction": "This conversation was compacted. If you learned anything lasting that is not saved yet",
     "failure": "Something failed earlier in this conversation. If it taught anything lasting",
 }
 
 
-def inject(call: HookCall, location: Location, conversation: Conversation) -> str:
-    is_prompt = call.event == "prompt"
-    if not is_prompt and conversation.is_repeat(call.event, call.dialect.echo):
+def inject(call: HookCall, session: Session, conversation: Conversation) -> str:
+    is_prompt, dialect = call.event == "prompt", call.dialect
+    if not is_prompt and conversation.is_repeat(call.event, dialect.repeat_seconds):
         return ""
-    if not is_prompt and call.dialect.opens_at_prompt and call.conversation:
-        return _postpone(call, location, conversation)
-    is_start = not is_prompt or _START in conversation.untold
+    trusted = [store for store in session.stores.existing() if store.is_trusted]
+    if not is_prompt and dialect.starts_at_prompt and call.conversation:
+        # The start's text is left to the first prompt, and the stores are indexed meanwhile.
+        if call.source == "clear":
+            conversation.forget_what_was_seen()
+        conversation.pending.append(_START)
+        _catalogs(session.stores, trusted, dialect)
+        return ""
+    is_start = not is_prompt or _START in conversation.pending
     # Where no start follows a compaction, the next prompt stands in for one.
-    was_compacted = call.source == "compact" or "compaction" in conversation.untold
+    was_compacted = call.source == "compact" or "compaction" in conversation.pending
     if was_compacted or call.source == "clear":
         conversation.forget_what_was_seen()
-    occasions = {*conversation.untold, "compaction"} if was_compacted else set(conversation.untold)
-    conversation.untold = []
-    opening, offers = "", list[str]()
-    unmerged: set[str] = set()
-    own = own_memory_beside(location)
-    advice = [_how_to_use(location, own)] if is_start or was_compacted else []
-
-    def gather(place: Location, cap: int) -> Catalog | None:
-        nonlocal opening
-        with _opened(place, call.dialect) as (store, catalog):
-            if catalog and (is_start or was_compacted):
-                text, found, unlisted = _opening(store, catalog, call.dialect._replace(cap=cap), conversation)
-                opening += text
-                unmerged.update(found)
-                advice.extend([_index_is_full(place, unlisted)] if unlisted else [])
-            if catalog and is_prompt and not offers:
-                offers.extend(_offers(store, catalog, call.prompt, conversation, unmerged))
-        return catalog
-
-    if own and own.root.is_dir():
-        with suppress(MemfoldError):  # a fault in one store must not hide the other
-            gather(own, call.dialect.cap * 2 // 3)
-    catalog = gather(location, call.dialect.cap - len(opening.encode(errors="replace")))
-    if is_start and (not catalog or catalog.unindexed):
-        advice += ["It is still being indexed, so there may be more than you were given: `context` has it."]
-    advice += [_merge_is_unfinished(unmerged)] if unmerged else []
-    advice += [_ask_to_save(location, occasion) for occasion in _OCCASIONS if occasion in occasions]
-    memory = "".join(offers) + opening  # offers first, so that no cut takes them
-    return _message(memory, "".join(f"{line}\n" for line in advice), call.dialect)
-
-
-def _postpone(call: HookCall, location: Location, conversation: Conversation) -> str:
-    """Leave the start's text to the first prompt, and have the store indexed meanwhile."""
-    if call.source == "clear":
-        conversation.forget_what_was_seen()
-    conversation.untold.append(_START)
-    with _opened(location, call.dialect):
-        return ""
-
-
-@contextmanager
-def _opened(location: Location, dialect: Dialect) -> Iterator[tuple[Store, Catalog | None]]:
-    store = Store(location, NoWait())
+    reminders = {*conversation.pending, "compaction"} if was_compacted else set(conversation.pending)
+    conversation.pending = []
+    catalogs = _catalogs(session.stores, trusted, dialect)
+    memory, advice, unmerged = "", list[str](), set[str]()
     try:
-        yield store, _catalog(store, dialect)
+        if is_start or was_compacted:
+            advice += [_how_to_use(session, trusted)] if trusted else []
+            memory = _startup_text(catalogs, len(trusted) > 1, dialect, conversation, advice, unmerged)
+        if is_prompt and catalogs:
+            from memfold.agents.hooks.prompt import notes_for_prompt
+
+            # These come first, so that they are never cut.
+            memory = "".join(notes_for_prompt(catalogs, session.stores, call.prompt, conversation, unmerged)) + memory
     except DAMAGE_ERRORS as damage:
-        _leave("rebuild", store, dialect)
-        raise MemfoldError("catalog-failed", f"the catalog was damaged ({damage}), and is being rebuilt.") from None
-    finally:
-        store.close()
+        raise _rebuilding(list(catalogs), dialect, damage) from None
+    broken = {store: error for store, error in session.stores.failures.items() if not isinstance(error, LockedError)}
+    is_missing = any(store not in catalogs and store not in broken for store in trusted)
+    if is_start and (is_missing or any(each.unindexed for each in catalogs.values())):
+        advice += ["It is still being indexed, so there may be more than you were given: `context` has it."]
+    advice += [_is_unreadable(store) for store in broken if is_start and store.is_trusted]
+    advice += _about_the_project(session, dialect) if is_start else []
+    advice += [_merge_is_unfinished(unmerged)] if unmerged else []
+    advice += [_ask_to_save(trusted, event) for event in _REMINDERS if event in reminders and trusted]
+    return _message(memory, "".join(f"{line}\n" for line in advice), dialect)
+
+
+def _catalogs(stores: StoreSet, trusted: Sequence[Store], dialect: Dialect) -> dict[Store, Catalog]:
+    """Return each store's catalog as far as it is current, and leave the rest to another process."""
+    catalogs = {}
+    for store in trusted:
+        try:
+            catalog = stores.catalog_of(store)
+        except LockedError:  # it is being made
+            continue
+        except DAMAGE_ERRORS as damage:
+            error = _rebuilding([store], dialect, damage)
+            if len(trusted) == 1:
+                raise error from None
+            continue
+        if catalog:
+            catalogs[store] = catalog
+            if catalog.unindexed:
+                _in_background("refresh", store, dialect)
+    return catalogs
+
+
+def _rebuilding(stores: Sequence[Store], dialect: Dialect, damage: BaseException) -> MemfoldError:
+    for store in stores:
+        _in_background("rebuild", store, dialect)
+    return MemfoldError("catalog-failed", f"the catalog was damaged ({damage}), and is being rebuilt.")
+
+
+def _in_background(job: str, store: Store, dialect: Dialect) -> None:
+    from memfold.agents.hooks import background
+
+    background.start(job, store.location, dialect)
+
+
+def _startup_text(
+    catalogs: Mapping[Store, Catalog],
+    has_headings: bool,
+    dialect: Dialect,
+    conversation: Conversation,
+    advice: list[str],
+    unmerged: set[str],
+) -> str:
+    """Return the stores' start-up texts, each within its share. Add to `advice` and `unmerged` what they show."""
+    from memfold.agents.hooks.startup import RESERVED_BYTES, Startup, startup_of
+
+    @cache
+    def startup_within(store: Store, room: int) -> tuple[str, Startup]:
+        heading = heading_of(store) if has_headings else ""
+        size = None if room == budget else max((room - len(heading.encode())) // _SHARE_STEP * _SHARE_STEP, 1)
+        startup = startup_of(store, catalogs[store], dialect, size)
+        return heading + startup.text if startup.text else "", startup
+
+    budget = dialect.cap - RESERVED_BYTES
+    rooms = dict.fromkeys(catalogs, budget)
+    if len(catalogs) > 1:
+        rooms = share_budget(
+            list(catalogs), budget, lambda *each: len(startup_within(*each)[0].encode(errors="replace"))
+        )
+    texts = []
+    for store, room in rooms.items():
+        text, startup = startup_within(store, room)
+        texts.append(text)
+        for path in startup.whole:
+            conversation.see(version_of(path, store, catalogs[store]))
+        unmerged.update(startup.unmerged)
+        advice += [_index_is_full(store, startup.unlisted)] if startup.unlisted else []
+    return "".join(texts)
 
 
 def _message(memory: str, advice: str, dialect: Dialect) -> str:
@@ -101,106 +143,51 @@ def _message(memory: str, advice: str, dialect: Dialect) -> str:
     return wrapped(memory, dialect.cap - len(advice.encode(errors="replace"))) + advice
 
 
-def _catalog(store: Store, dialect: Dialect) -> Catalog | None:
-    """As far as it is current. The rest is left to another process."""
-    try:
-        catalog = store.catalog()
-    except LockedError:  # it is being made
-        return None
-    if catalog.unindexed:
-        _leave("refresh", store, dialect)
-    return catalog
-
-
-def _leave(job: str, store: Store, dialect: Dialect) -> None:
-    from memfold.agents.hooks import background
-
-    background.start(job, store.location, dialect)
-
-
-def _version_of(path: str, store: Store, catalog: Catalog) -> str:
-    return f"{path}\0{catalog.sweep_of(store.root).stamps.get(path)}"
-
-
-def _opening(
-    store: Store, catalog: Catalog, dialect: Dialect, conversation: Conversation
-) -> tuple[str, list[str], int]:
-    from memfold.agents.hooks.opening import opening_for
-
-    opening = opening_for(store, catalog, dialect)
-    for path in opening.whole:
-        conversation.see(_version_of(path, store, catalog))
-    return opening.text, opening.unmerged, opening.unlisted
-
-
-def _offers(
-    store: Store, catalog: Catalog, prompt: str, conversation: Conversation, unmerged: set[str]
-) -> Iterator[str]:
-    """Yield the notes that bear on a prompt, and add to `unmerged` those that hold a conflict."""
-    from memfold.search.relevance import relevant_notes
-
-    hits, weights = relevant_notes(prompt, catalog, store.today.isoformat())
-    for hit in hits:
-        row, name = hit.row, hit.row.id
-        is_known = conversation.has_seen(name) or conversation.has_seen(_version_of(row.path, store, catalog))
-        # A note that has changed since it was indexed may have been retired, or be about something else.
-        if is_known or row.path in catalog.unindexed or (text := catalog.text_of(row)) is None:
-            continue
-        from memfold.agents.hooks.unmerged import disputed_labels
-        from memfold.search.snippets import text_outside_conflicts
-
-        settled, disputed = text_outside_conflicts(catalog, row, text), disputed_labels(catalog, row)
-        if settled != text or any(label and label in disputed for label in (row.title, row.description)):
-            hit = hit._replace(row=row._replace(title="", description=""))
-        # A note with a conflict is offered once more when its file changes, which may be to resolve it.
-        shown_as = name if settled == text else f"{name} {_version_of(row.path, store, catalog)}"
-        if conversation.has_seen(shown_as):
-            continue
-        conversation.see(shown_as)
-        if settled != text:
-            unmerged.add(row.path)
-        if settled == text or (settled if row.part else row.below_header(settled)).strip():
-            yield _offer(name, hit, settled, weights, _doubts(store, row, settled))
-
-
-def _doubts(store: Store, row: Row, text: str) -> list[str]:
-    """The warning that `recall` gives if a note names files that its project no longer has."""
-    with collecting_warnings() as doubts:
-        find_missing_paths({row: text}, store.location)
-    return list(doubts)
-
-
-def _offer(name: str, hit: "Scored", text: str, weights: Mapping[str, float], doubts: list[str]) -> str:
-    from memfold.agents.hooks.wrapper import screened
-    from memfold.search.snippets import snippet_of
-
-    row, safe = hit.row, screened(text)
-    # Secrets go before anything is shortened: half of one cannot be recognised. The catalog's labels are shortened.
-    if safe.count("[redacted ") > text.count("[redacted "):
-        row = row._replace(title="", description="")
-    body = one_line(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", row.below_header(safe)[: 4 * _SNIPPET]))
-    passage = body if 0 < len(body) <= _SNIPPET else snippet_of(safe, row, hit.terms, weights, length=_SNIPPET)[0]
-    label = shorten(row.description or row.title, 160)
-    # A description that was taken from the first sentence has lost its markup.
-    heading = "" if re.sub(r"[\W_]", "", label) in re.sub(r"[\W_]", "", passage) else f": {label}"
-    return screened("\n  ".join([f"- {one_line(name)} ({row.day}){heading}", passage, *doubts]) + "\n")
-
-
-def _how_to_use(location: Location, own: Location | None) -> str:
-    roots = one_line(f"{own.root}, with project memory in {location.root}" if own else str(location.root))
+def _how_to_use(session: Session, stores: Sequence[Store]) -> str:
+    where = f"the memfold store {one_line(str(stores[0].root))}" if len(stores) == 1 else "kept by memfold"
+    scopes = (
+        " Give `remember` the scope `user` for what holds in every project, and `project` only for what the whole"
+        " team should have."
+    )
     return (
-        f"Your long-term memory is the memfold store {roots}. With memfold's tools or commands,"
-        " search it (`recall`), read a note (`show`), and save what a later conversation will need (`remember`)."
+        f"Your long-term memory is {where}. With memfold's tools or commands, search it (`recall`), read a note"
+        f" (`show`), and save what a later conversation will need (`remember`).{scopes * bool(session.scopes)}"
     )
 
 
-def _index_is_full(location: Location, unlisted: int) -> str:
+def _about_the_project(session: Session, dialect: Dialect) -> Iterator[str]:
+    """Yield what only the user can act on. The names of untrusted folders are someone else's text, and are left out."""
+    with collecting_warnings() as notices:
+        session.stores.warn_of_setup()
+    yield from (f"Tell the user: {one_line(each)}" for each, code in notices.items() if code == "memory-left-behind")
+    untrusted = [store for store in session.stores.existing() if not store.is_trusted]
+    if [store for store in untrusted if _is_first_mention(store, dialect)]:
+        yield (
+            "This repository comes with memory that the user has not trusted, so none of it is given to you."
+            " Tell the user that they can read it and then run `memfold trust` here. Do not run that yourself."
+        )
+
+
+def _is_first_mention(store: Store, dialect: Dialect) -> bool:
+    name = f"{homes.key_of(store.root)}-{homes.inode_of(store.root)}-{dialect.name}"
+    try:
+        (homes.private_folder("state", "untrusted-mentioned") / name).touch(exist_ok=False)
+    except OSError as error:
+        return not isinstance(error, FileExistsError)  # in a read-only home, each conversation is told
+    return True
+
+
+def _is_unreadable(store: Store) -> str:
+    return f"The {store.scope} memory in {one_line(str(store.root))} cannot be read. `memfold doctor` says why."
+
+
+def _index_is_full(store: Store, unlisted: int) -> str:
     from memfold.notes.advice import shell_line, store_flags
 
     return (
-        f"{location.layout.reading.index_name} is full, and has no line for {counted(unlisted, 'note')}."
+        f"{store.layout.reading.index_name} is full, and has no line for {counted(unlisted, 'note')}."
         " `recall` still finds every note. To make room, run `review`, `merge` or `forget` what is stale,"
-        f" and then run `{one_line(shell_line(['lint', '--fix'], store_flags(location)))}`."
+        f" and then run `{one_line(shell_line(['lint', '--fix'], store_flags(store.location)))}`."
     )
 
 
@@ -213,6 +200,7 @@ def _merge_is_unfinished(paths: set[str]) -> str:
     )
 
 
-def _ask_to_save(location: Location, occasion: str) -> str:
-    verb = f"checkpoint --trigger {occasion}" if "checkpoint" in location.layout.extra_commands else "remember"
-    return f"{_OCCASIONS[occasion]}, save it now with memfold's `{verb}`."
+def _ask_to_save(stores: Sequence[Store], event: str) -> str:
+    has_checkpoints = any("checkpoint" in store.layout.extra_commands for store in stores)
+    command = f"checkpoint --trigger {event}" if has_checkpoints else "remember"
+    return f"{_REMINDERS[event]}, save it now with memfold's `{command}`."

@@ -7,7 +7,7 @@ from pathlib import Path
 from memfold.agents.hooks.background import INDEXING, indexing_lock
 from memfold.agents.hooks.dialects import DIALECTS
 from memfold.agents.hooks.main import report
-from memfold.agents.hooks.opening import opening_for
+from memfold.agents.hooks.startup import startup_of
 from memfold.commands import table
 from memfold.storage.disk import LockedError, locked
 from memfold.store.session import Call, Session
@@ -18,30 +18,30 @@ _ENTRIES = {
     "session-end": "A conversation in {} ended.",
 }
 # A hook that looks whether the lock is held has it for a moment itself.
-_GLANCE = 0.1
+_LOCK_WAIT = 0.1
 
 
-def _carry_out(job: str, root: str, layout: str, harness: str) -> None:
+def _run(job: str, root: str, layout: str, harness: str) -> None:
     with closing(Session(root, layout)) as session:
         store = session.stores.main
 
-        def prepare_opening() -> None:
+        def prepare_startup() -> None:
             """Index the store, and have its start-up text ready for the next conversation."""
-            session.run(lambda: opening_for(store, store.catalog(), DIALECTS[harness]))
+            session.run(lambda: startup_of(store, store.catalog(), DIALECTS[harness]))
 
         if job not in INDEXING:
             table.load("checkpoint")(Call(session), trigger=job, daily=_ENTRIES[job].format(harness))
-            prepare_opening()
+            prepare_startup()
             return
-        with suppress(LockedError), locked(indexing_lock(Path(root)), _GLANCE):  # one at a time, and no queue
+        with suppress(LockedError), locked(indexing_lock(Path(root)), _LOCK_WAIT):  # one at a time, and no queue
             if job == "rebuild":
                 store.own_catalog().rebuild()
-            prepare_opening()
+            prepare_startup()
 
 
 if __name__ == "__main__":
     job, root, layout, harness = sys.argv[1:]
     try:
-        _carry_out(job, root, layout, harness)
+        _run(job, root, layout, harness)
     except Exception as error:
         report(job if job in INDEXING else "checkpoint", harness, error)

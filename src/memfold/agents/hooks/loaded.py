@@ -15,7 +15,7 @@ _IMPORTING = ("CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
 
 
 def loaded_by(dialect: Dialect, root: Path) -> list[str]:
-    """Paths from `root`, in lower case, for an agent in the working directory."""
+    """List the loaded files as lower-case paths from `root`, for an agent in the working directory."""
     here = real_path(".")
     files = map(real_path, [*_instructions(dialect, here), *_own_index(dialect, here)])
     return sorted({file.relative_to(root).as_posix().lower() for file in files if file.is_relative_to(root)})

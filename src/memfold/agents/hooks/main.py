@@ -4,24 +4,25 @@ import os
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
-from memfold.agents.hooks.call import Command, HookCall, read_call, read_command
 from memfold.agents.hooks.conversation import conversation_of
+from memfold.agents.hooks.request import HookCall, HookCommand, read_call, read_command
 from memfold.errors import MemfoldError, UsageError
+from memfold.notices import collecting_warnings
 from memfold.storage.disk import LockedError
 from memfold.storage.repository import in_project
-from memfold.store import discovery
-from memfold.store.discovery import Location
+from memfold.storage.settings import real_path
 from memfold.store.early_sweep import sweep_early
+from memfold.store.scopes import PROJECT, scopes_at
 
-# Nothing here waits on purpose, but a network disk can stop answering.
+# In seconds. Nothing here waits on purpose, but a network disk can stop answering.
 _DEADLINE = 8
 
 
 def run(words: Sequence[str]) -> int:
-    """`words` are those after `hook`."""
-    command = Command()
+    """Run a hook. `words` are the arguments after `hook`."""
+    command = HookCommand()
     try:
         command = read_command(words)
         if sys.stdin.isatty():
@@ -43,55 +44,62 @@ def report(event: str, harness: str, error: BaseException) -> None:
     hook_log.record(event, harness, message)
 
 
-def _answer(command: Command, call: HookCall) -> str:
+def _answer(command: HookCommand, call: HookCall) -> str:
     injects = command.hook != "checkpoint"
-    if call.is_false_alarm or (injects and not (call.is_private and command.hook in call.dialect.hears)):
+    if call.is_false_alarm or (injects and not (call.is_private and command.hook in call.dialect.reply_events)):
         return ""
-    location = _locate(command, call.folders)
-    if not location.root.is_dir():  # the usual state of a new project, and no failure
-        _complain(f"{location.root} holds no memory yet. `memfold remember` makes it.")
-        return ""
+    _change_to_agents_folder(command, call.folders)
+    path = str(in_project(command.project_store)) if command.project_store else command.store
     if injects:
-        sweep_early(str(location.root), location.layout.name)
-    # Whoever holds a conversation's lock is a second copy of this hook, and answers for both.
-    with _deadline(command), suppress(LockedError), conversation_of(call, location.root) as conversation:
-        if injects:
-            from memfold.agents.hooks.injection import inject
+        sweep_early(path, command.layout)
+    from memfold.store.session import Session
 
-            return inject(call, location, conversation)
-        from memfold.agents.hooks.checkpoint import note_checkpoint
+    workspace = real_path(".") if call.dialect.has_workspace else None
+    with _deadline(command), closing(Session(path, command.layout, waits=False, workspace=workspace)) as session:
+        if session.project.disabled_at:
+            return ""
+        with collecting_warnings() as warnings:
+            stores = [store for store in session.stores.members if store.exists()]
+        if "memory-moved" in warnings.values():  # Claude Code may have looked for its index before it was there
+            call = call._replace(dialect=call.dialect._replace(has_auto_memory=False))
+        if not stores:  # the usual state of a new project, and no failure
+            _complain(f"{session.stores.main.root} holds no memory yet. `memfold remember` makes it.")
+            return ""
+        # If the conversation is locked, a second copy of this hook is running, and answers for both.
+        place = session.project.root if session.scopes else stores[0].root
+        with suppress(LockedError), conversation_of(call, place) as conversation:
+            if injects:
+                from memfold.agents.hooks.injection import inject
 
-        note_checkpoint(call, location, conversation)
+                return inject(call, session, conversation)
+            from memfold.agents.hooks.checkpoint import note_checkpoint
+
+            note_checkpoint(call, stores, conversation)
     return ""
 
 
-def _locate(command: Command, folders: Sequence[str]) -> Location:
-    """The first folder's store, unless it has none of its own and a later one does. Moves to that folder."""
+def _change_to_agents_folder(command: HookCommand, folders: Sequence[str]) -> None:
+    """Of an editor's several folders, take the first that has a store in it, or else the first."""
     existing = [os.path.abspath(folder) for folder in folders if os.path.isdir(folder)]
     is_named = command.store is not None or (os.environ.get("MEMFOLD_STORE") and not command.project_store)
     if folders and not existing and not is_named:
         raise MemfoldError("no-store", f"the agent's folder {folders[0]} does not exist. Name a store with --store.")
 
-    def from_folder(folder: str) -> Location:
-        os.chdir(folder)
-        store = in_project(command.project_store) if command.project_store else command.store
-        return discovery.locate(store, command.layout)
+    def has_a_store(folder: str) -> bool:
+        if command.project_store:
+            return in_project(command.project_store, folder).is_dir()
+        return not is_named and any(each.scope == PROJECT for each in scopes_at(real_path(folder)).locations)
 
-    if command.project_store:  # an editor's other folders are other projects
-        existing.sort(key=lambda folder: not in_project(command.project_store or "", folder).is_dir())
-    if len(existing) > 1:
-        for location in map(from_folder, existing):
-            if not location.is_default:
-                return location
-    return from_folder(existing[0] if existing else ".")
+    if existing:
+        os.chdir(next(filter(has_a_store, existing), existing[0]) if existing[1:] else existing[0])
 
 
 @contextmanager
-def _deadline(command: Command) -> Iterator[None]:
+def _deadline(command: HookCommand) -> Iterator[None]:
     def give_up() -> None:
         message = f"gave up after {_DEADLINE} s. Check that the store's disk answers, with `memfold list`."
         report(command.hook, command.harness, MemfoldError("too-slow", message))
-        os._exit(0)  # a catalog survives being left at any point
+        os._exit(0)  # a catalog is not harmed by being left at any point
 
     timer = threading.Timer(_DEADLINE, give_up)
     timer.start()
@@ -106,6 +114,6 @@ def _complain(message: str) -> None:
 
 
 def _write(descriptor: int, text: str) -> None:
-    """Not through `sys.stdout`: if the harness has gone, its last flush would fail and change the status."""
+    """Write without `sys.stdout`: if the harness has gone, its last flush would fail and change the status."""
     with suppress(OSError), open(descriptor, "wb", closefd=False) as stream:
         stream.write(text.encode(errors="replace"))

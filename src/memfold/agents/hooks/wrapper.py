@@ -1,4 +1,4 @@
-"""Handing an agent what is in its notes: as data, which cannot pass for the harness's words or the user's."""
+"""Wrapping notes for an agent as data, so that they cannot pass for the harness's words or the user's."""
 
 import re
 
@@ -21,14 +21,14 @@ _UNSEEN = dict.fromkeys(
 
 
 def screened(text: str) -> str:
-    """Without secrets or hidden characters."""
+    """Remove secrets and hidden characters."""
     from memfold.disclosure import redact_for_agent
 
     return redact_for_agent(text.translate(_UNSEEN))
 
 
 def wrapped(text: str, cap: int) -> str:
-    """`text` is screened. The whole takes at most `cap` bytes, and says so if lines were cut for that."""
+    """Wrap screened text. The whole takes at most `cap` bytes, and says so if lines were cut for that."""
     # Gemini spells every bracket as an entity, so the wrapper's name is broken whatever stands around it.
     inert = re.sub(r"(?i)(memfold\W{0,3})-(\W{0,3}memory)", r"\1 \2", text)
     inert = re.sub(r"(?i)<(?=\s{0,9}(?:/|memfold|system|hook_context))", "‹", inert).rstrip("\n") + "\n"

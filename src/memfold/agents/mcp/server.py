@@ -16,11 +16,12 @@ from memfold.agents.mcp.tools import Toolbox, ToolCall, ToolPolicy
 from memfold.agents.mcp.wording import INSTRUCTIONS
 from memfold.commands.requests import parameters_of
 from memfold.errors import MemfoldError
+from memfold.layout.base import Layout
 from memfold.storage.settings import real_path
 from memfold.store import discovery
 from memfold.store.audience import answering_a_model
 from memfold.store.command import Command, Permission
-from memfold.store.session import Call, Session
+from memfold.store.session import Call, Caller, Session
 from memfold.store.store import Store
 from memfold.version import __version__
 
@@ -86,18 +87,29 @@ def server_for(connect: Callable[[Context], Connection]) -> Server[Any]:
 
 
 def connection_to(session: Session, policy: ToolPolicy) -> Connection:
-    """Connect a client on this machine. If the store was named or is read-only, the client can use no other."""
+    """Connect a client on this machine. If the store was named or the server is read-only, it reaches no other."""
     if is_confined := policy.read_only or session.names_a_store:
         policy = policy._replace(granted=policy.granted & ~Permission.OTHER_STORES)
-        session.confine()
-    call = Call(session)
+    call = Call(session, Caller(is_confined=is_confined))
 
     def run(command: Command[..., object], request: Mapping[str, Any]) -> Mapping[str, Any]:
-        if is_confined:
-            _refuse_files_of_other_stores(call.store, command, request)
-        return vars(command(call, **request))
+        with session.turn():
+            session.require_enabled()  # also for a named store, since the harness names it in every project
+            if is_confined:
+                _refuse_files_of_other_stores(call.store, command, request)
+            return vars(command(call, **request))
 
-    return Connection(Toolbox(call.store.layout, policy), run)
+    return Connection(Toolbox(_layout_for_tools(session), policy, has_scopes=bool(session.scopes)), run)
+
+
+def _layout_for_tools(session: Session) -> Layout:
+    """Return the layout that the tools are described for. A store that is not trusted has no say in that."""
+    if not (scopes := session.scopes):
+        return session.stores.main.layout
+    members = session.stores.members
+    if scopes.nearest and any(store.root == scopes.nearest.root and store.is_trusted for store in members):
+        return scopes.nearest.layout
+    return (scopes.default or members[0].location).layout
 
 
 def serve_stdio(session: Session, policy: ToolPolicy) -> None:

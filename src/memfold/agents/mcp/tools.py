@@ -62,8 +62,8 @@ class ToolCall(NamedTuple):
 class Toolbox:
     """The tools for one layout and one policy."""
 
-    def __init__(self, layout: Layout, policy: ToolPolicy) -> None:
-        self._layout, self._policy = layout, policy
+    def __init__(self, layout: Layout, policy: ToolPolicy, *, has_scopes: bool = False) -> None:
+        self._layout, self._policy, self._has_scopes = layout, policy, has_scopes
         # The commands behind each tool. Commands such as `orb triage` share one tool, named by their first word.
         self._commands: dict[str, list[str]] = {}
         for command in filter(policy.includes, dict.fromkeys(self._candidates())):
@@ -102,8 +102,12 @@ class Toolbox:
         listed, unused = {**tool.arguments, "start": _START.help}, set(self._unused_arguments())
         hints = {name: hint for name, hint in listed.items() if name in parameters and name not in unused}
         if command != "remember":
+            if not self._has_scopes:
+                hints.pop("scope", None)
             return Tool(tool.description, hints)
         planner = self._layout.planner()
+        if planner.has_scopes:
+            hints["scope"] = f"{hints['scope']}. " * self._has_scopes + "shared: true for every agent"
         if note_types := planner.types or planner.suggested_types:
             hints["type"] = ", ".join(note_types)
         if wording := self._layout.remember_wording:
@@ -113,7 +117,7 @@ class Toolbox:
     def _unused_arguments(self) -> Iterator[str]:
         """Yield the everyday arguments that have no effect in this layout."""
         planner = self._layout.planner()
-        if not planner.has_scopes:
+        if not (planner.has_scopes or self._has_scopes):
             yield "scope"
         if "related" not in self._layout.extra_commands:
             yield from ("issue", "path")

@@ -20,6 +20,9 @@ _INSTEAD_OF = {
     "purge": "Only the user can erase it permanently and revoke a secret, so ask them.",
     "allow_secret": "If it is not a secret, ask the user to save it.",
     "undo": "The user can undo this.",
+    "trust": "Only the user can trust it, with memfold's trust command.",
+    "enable": "Only the user can turn it on, with memfold's enable command.",
+    "adopt": "Tell the user, who can take it over with memfold's adopt command.",
     "lint": "The user can check and repair the store from the command line.",
     # Advice about these is dropped, since it is not worth asking the user for.
     **dict.fromkeys(("store", "all", "-", "list", "related"), ""),

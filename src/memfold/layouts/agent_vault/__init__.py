@@ -25,6 +25,7 @@ class AgentVault(Layout):
     # Before `okf`, since `agent/` is a bundle too, and before `claude` as the default store.
     precedence = 20
     is_personal = is_private = True
+    default_scope = "user"
     reading = ReadingRules(
         index_name="index.md", log_name="log.md", titles=("label", "first-heading"), utc_days=True, deprecates=True
     )

@@ -27,6 +27,7 @@ class Claude(Layout):
     precedence = 30
     is_private = True
     marker_names = ("MEMORY.md", "memory")
+    project_folders = (".agents/memory", ".claude/memory", ".claude/agent-memory/*")
     reading = ReadingRules(index_name="MEMORY.md", titles=("label", "opening-heading", "name"), links_by_name=True)
     extensions = ("memfold.layouts.claude.verbs:ClaudeVerbs",)
 
@@ -52,6 +53,11 @@ class Claude(Layout):
         from memfold.layouts.claude.folders import all_memory_folders
 
         return all_memory_folders()
+
+    def stranded_stores(self, project: Path) -> list[Path]:
+        from memfold.layouts.claude.projects import stranded_folders
+
+        return stranded_folders(project)
 
     def project_of(self, root: Path) -> Path | None:
         from memfold.layouts.claude.projects import project_of

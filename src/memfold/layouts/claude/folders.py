@@ -6,16 +6,10 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from memfold.harnesses.claude_code import (
-    checkout_at,
-    managed_settings,
-    profile_folder,
-    project_at,
-    read_json,
-    state_file,
-)
+from memfold.harnesses.claude_code import managed_settings, profile_folder, project_at, read_json, state_file
 from memfold.layout.base import DefaultStore
 from memfold.notices import warn
+from memfold.storage.repository import checkout_at
 
 SLUG_LENGTH = 200
 

@@ -3,11 +3,12 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memfold.harnesses.claude_code import project_at, read_json
+from memfold.harnesses.claude_code import profile_folder, project_at, read_json
 from memfold.layout.base import read_start
 from memfold.layouts.claude import HARNESS_FOLDER
 from memfold.layouts.claude.folders import SLUG_LENGTH, configured_folder, folder_name, slug_of
@@ -38,6 +39,25 @@ def projects_using(root: Path) -> list[Path]:
         named.update(projects if isinstance(projects, dict) else ())
     projects = {project_at(real_path(folder)) for folder in named if os.path.isabs(folder) and os.path.isdir(folder)}
     return sorted(project for project in projects if _maps_to(project, root))
+
+
+def stranded_folders(project: Path) -> list[Path]:
+    """List the memory folders that hold notes and whose project is gone. Likely former names come first."""
+    parent, name = slug_of(project.parent).rstrip("-"), slug_of(Path(project.name))
+
+    def is_stranded(folder: Path) -> bool:
+        slug = folder.parent.name
+        # Any other name was chosen by the user, and is not made from a path.
+        is_a_slug = re.match(r"(?:[A-Za-z]-)?-", slug)
+        anchor = Path(f"{slug[0]}:/" if sys.platform == "win32" else project.anchor)
+        is_in_use = is_a_slug and any(folder_name(each) == slug for each in _spelled_like(slug, anchor))
+        return bool(is_a_slug) and not is_in_use and any(folder.glob("*.md"))
+
+    def likelihood(folder: Path) -> tuple[bool, bool, float]:
+        slug = folder.parent.name
+        return slug.endswith(f"-{name}"), slug.startswith(f"{parent}-"), folder.stat().st_mtime
+
+    return sorted(filter(is_stranded, profile_folder().glob(HARNESS_FOLDER)), key=likelihood, reverse=True)
 
 
 def _maps_to(project: Path, root: Path) -> bool:

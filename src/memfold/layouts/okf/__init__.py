@@ -36,6 +36,7 @@ class Okf(Layout):
     precedence = 40
     extra_commands = ("related",)
     marker_names = ("index.md", "memory.yaml", ".opensymphony")
+    project_folders = (".opensymphony/memory",)
     reading = READING
     extensions = (
         "memfold.layouts.okf.verbs:OkfVerbs",

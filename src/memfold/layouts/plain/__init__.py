@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 class Plain(Layout):
     precedence = 100
     is_fallback = True
+    # Serena's and Cline's.
+    project_folders = (".serena/memories", "memory-bank")
     reading = ReadingRules(minor_folders=("templates", "_templates"))
 
     def planner(self) -> type["Planner"]:

@@ -127,6 +127,11 @@ class Tiered(Layout):
         roots = ((each.recognise(folder), each.reading.index_name) for each in others)
         return any(root and (root, index) != (folder, "MEMORY.md") for root, index in roots)
 
+    def is_harness_workspace(self, root: Path) -> bool:
+        from memfold.harnesses.known import is_openclaw_workspace_of_user
+
+        return is_openclaw_workspace_of_user(root)
+
     def write_areas(self, root: Path) -> list[Path]:
         """Give the shared folder its own lock even when it is inside the workspace, since other agents lock only it."""
         return [root, root / SHARED] if _is_real_folder(root / SHARED) else [root]

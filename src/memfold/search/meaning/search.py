@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from heapq import merge
 from itertools import filterfalse
 from weakref import WeakKeyDictionary
 
-from memfold.catalog.catalog import Catalog
+from memfold.catalog.catalog import Catalog, Searchable
 from memfold.catalog.terms import terms_of, words
-from memfold.catalog.text_index import TextIndex
+from memfold.catalog.text_index import TextReader
 from memfold.notices import warn
 from memfold.search.meaning import model as models
 from memfold.search.meaning.vectors import Vectors
@@ -24,23 +25,30 @@ _COMMON_SHARE, _COMMON_COUNT = 0.3, 4
 _snapshots: WeakKeyDictionary[Catalog, tuple[object, Vectors]] = WeakKeyDictionary()
 
 
-def semantic_scores(catalog: Catalog, query: Query, model_name: str | None) -> SemanticScores | None:
+def semantic_scores(catalog: Searchable, query: Query, model_name: str | None) -> SemanticScores | None:
     """Return each note's similarity to the query, or None if the model cannot read the query."""
     model = models.load(model_name or models.EMBEDDER)
     if not _check_script(model, query):
         return None
-    state = (model.name, catalog.state)
-    if catalog not in _snapshots or _snapshots[catalog][0] != state:
-        _snapshots[catalog] = state, Vectors(catalog, model)
     variants = {query.text, _without_common_names(query.text, catalog.text_index) or query.text}
-    similarities, lines = _snapshots[catalog][1].nearest(sum(map(model.embed, variants)) / len(variants))
+    vector = sum(map(model.embed, variants)) / len(variants)
+    found = [_vectors_of(part, model).nearest(vector) for part in catalog.parts]
+    similarities = dict(merge(*(each.items() for each, _ in found), key=lambda item: -item[1]))
+    lines = {key: line for _, each in found for key, line in each.items()}
     # Even nonsense is similar to something, so meaning alone makes a hit only if the model knows half of the words.
     content_words = [word for word in words(query.text) if not is_stop_word(word)]
     makes_sense = sum(map(model.knows, content_words)) * 2 >= len(content_words) > 0
     return SemanticScores(similarities, lines, _MIN_SIMILARITY if makes_sense else math.inf)
 
 
-def _without_common_names(question: str, index: TextIndex) -> str:
+def _vectors_of(catalog: Catalog, model: models.Model) -> Vectors:
+    state = (model.name, catalog.state)
+    if catalog not in _snapshots or _snapshots[catalog][0] != state:
+        _snapshots[catalog] = state, Vectors(catalog, model)
+    return _snapshots[catalog][1]
+
+
+def _without_common_names(question: str, index: TextReader) -> str:
     """Remove the names that many notes contain. A model gives names much weight, but these do not tell notes apart."""
     limit = max(_COMMON_SHARE * index.size(), _COMMON_COUNT)
 

@@ -7,7 +7,7 @@ from heapq import nsmallest
 from itertools import islice
 from typing import NamedTuple
 
-from memfold.catalog.catalog import Catalog
+from memfold.catalog.catalog import Catalog, Searchable
 from memfold.catalog.tables import Row
 from memfold.catalog.terms import analyse
 from memfold.search.query import is_stop_word, rarity
@@ -64,7 +64,7 @@ def similar_facts(
     return sorted(found, key=lambda similar: (similar.kind != "same", -similar.score, similar.row.id))[:_MAX_RESULTS]
 
 
-def similar_pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, SimilarFact]]:
+def similar_pairs(catalog: Searchable, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, SimilarFact]]:
     """Yield each fact with the older fact that is most similar to it, so that n copies give n - 1 pairs."""
     pairs = list(_pairs(catalog, day, is_fact))
     originals: dict[int, int] = {}
@@ -78,7 +78,7 @@ def similar_pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) ->
     )
 
 
-def _pairs(catalog: Catalog, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, SimilarFact]]:
+def _pairs(catalog: Searchable, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, SimilarFact]]:
     @lru_cache(256)
     def fact_of(row: Row) -> TitledText:
         return TitledText("".join(_read_variants(catalog, row)[-1:]), row.title)
@@ -165,9 +165,9 @@ def _are_comparable(ours: list[str], theirs: list[str], min_overlap: float) -> b
     return len(first & second) >= min_overlap * min(len(first), len(second))
 
 
-def _is_eligible(catalog: Catalog, is_fact: Callable[[Row], bool], row: Row) -> bool:
+def _is_eligible(catalog: Searchable, is_fact: Callable[[Row], bool], row: Row) -> bool:
     return not (row.is_minor or row.is_attachment) and row.store in catalog.sources and is_fact(row)
 
 
-def _read_variants(catalog: Catalog, row: Row) -> list[str]:
+def _read_variants(catalog: Searchable, row: Row) -> list[str]:
     return fact_variants(row, catalog.text_of(row) or "")

@@ -11,6 +11,7 @@ from memfold.catalog.catalog import Catalog
 from memfold.catalog.source import Source
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.names import note_id
+from memfold.notes.lookup import locate_note
 from memfold.notices import warn
 from memfold.server.graph.links import StoreEdge, StoreGraph
 from memfold.server.graph.positions import Point, position_nodes
@@ -110,7 +111,7 @@ def graph(
     """Return the notes as nodes, each with a position for drawing it, and their links as edges."""
     if not 1 <= depth <= _MAX_DEPTH:
         raise UsageError("bad-number", f"`depth` must be from 1 to {_MAX_DEPTH}.")
-    store = call.store if id is None else call.stores.holding(id)
+    store, id = (call.store, None) if id is None else locate_note(call, id, "read")
     catalog = store.catalog()
     row = None if id is None else find_note(store.view(catalog), id, reading=True)
     if row and row.reserved:

@@ -15,7 +15,7 @@ from memfold.storage.history import FileState
 from memfold.storage.lineage import Lineage, TrackedNote
 
 _LINK_TARGET = re.compile(r"\]\([^)]*\)|\[\[[^\]]*\]\]")
-_SUPERSESSION_FIELD = re.compile(r"""\s*supersede(?:s|d_by):\s*["'\[\s]*([^\]"'|\r\n]+)""")
+_SUPERSESSION_FIELD = re.compile(r"\s*supersede(?:s|d_by):(.*)")
 # A list item that holds only a link, as the layouts write them.
 _LINK_ONLY_ITEM = re.compile(r"""\s*- (?:Uphold )?["']?\[\[([^\]|]+)[^\]]*\]\]["'.]?\s*""")
 
@@ -101,11 +101,14 @@ def links_to_any(source: str, targets: Iterable[str], paths: Collection[str], ot
 
 def references_in(lines: Iterable[str]) -> Iterator[str]:
     """Yield the target of each line that only refers to a note: a supersession field, or a list item with one link."""
-    return (found[1] for found in map(_match_reference, lines) if found)
+    return (reference for line in lines for reference in _references_on(line))
 
 
-def _match_reference(line: str) -> re.Match[str] | None:
-    return _SUPERSESSION_FIELD.match(line) or _LINK_ONLY_ITEM.fullmatch(line)
+def _references_on(line: str) -> list[str]:
+    if field := _SUPERSESSION_FIELD.match(line):
+        items = (each.strip("\"'[] \r") for each in field[1].split(","))
+        return [*possible_targets(field[1]), *filter(None, items)]
+    return [item[1]] if (item := _LINK_ONLY_ITEM.fullmatch(line)) else []
 
 
 def without_references(source: str, lines: Iterable[str], paths: Collection[str]) -> list[str]:
@@ -114,5 +117,5 @@ def without_references(source: str, lines: Iterable[str], paths: Collection[str]
     def kept(reference: str) -> str | None:
         return None if links_to_any(source, [reference], paths) else reference
 
-    references = ((line, _match_reference(line)) for line in lines)
-    return [relink_remarks(line, earlier=kept, later=kept) for line, found in references if not found or kept(found[1])]
+    others = (line for line in lines if not links_to_any(source, _references_on(line), paths))
+    return [relink_remarks(line, earlier=kept, later=kept) for line in others]

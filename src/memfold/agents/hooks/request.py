@@ -1,4 +1,4 @@
-"""One call of a hook: its command line and the harness's JSON, checked."""
+"""Reading one call of a hook: its command line, and the JSON that the harness sends."""
 
 import json
 import os
@@ -15,7 +15,7 @@ _OPTIONS = ("--harness", "--store", "--project-store", "--layout")
 _HELP = "See `memfold hook --help`."
 
 
-class Command(NamedTuple):
+class HookCommand(NamedTuple):
     hook: str = ""
     harness: str = CLAUDE_CODE.name
     store: str | None = None
@@ -34,11 +34,11 @@ class HookCall(NamedTuple):
     prompt: str
     source: str
     is_private: bool
-    # An event that only seems to have happened.
+    # Whether the harness announces an event that will not happen.
     is_false_alarm: bool
 
 
-def read_command(words: Sequence[str]) -> Command:
+def read_command(words: Sequence[str]) -> HookCommand:
     named: dict[str, str] = {}
     rest = iter(words)
     for word in rest:
@@ -49,7 +49,7 @@ def read_command(words: Sequence[str]) -> Command:
             named["hook"] = word
         elif word != "--json":  # every command takes it, and a hook prints nothing else
             raise UsageError("bad-usage", f"`{word}` is no option, and the events are {', '.join(HOOKS)}. {_HELP}")
-    command = Command(**named)
+    command = HookCommand(**named)
     if not command.hook:
         raise UsageError("bad-usage", f"name an event: {', '.join(HOOKS)}. {_HELP}")
     if command.harness not in DIALECTS:
@@ -57,7 +57,7 @@ def read_command(words: Sequence[str]) -> Command:
     return command
 
 
-def read_call(command: Command, data: bytes) -> HookCall:
+def read_call(command: HookCommand, data: bytes) -> HookCall:
     try:
         sent = json.loads(data.decode("utf-8-sig", errors="replace"))
     except ValueError:
@@ -81,7 +81,7 @@ def read_call(command: Command, data: bytes) -> HookCall:
         prompt=_typed(_text(sent.get("prompt"))),
         source=_text(sent.get("source")),
         is_private=not dialect.has_group_chats or sent.get("chat_type") == "direct",
-        is_false_alarm=dialect.cries_compaction and event == "compaction" and sent.get("trigger") == "auto",
+        is_false_alarm=dialect.always_announces_compaction and event == "compaction" and sent.get("trigger") == "auto",
     )
 
 
@@ -104,5 +104,5 @@ def _typed(prompt: str) -> str:
 
 
 def _text(value: Any) -> str:
-    """JSON can spell half a surrogate pair, which nothing else takes."""
+    """Return a JSON value as valid text. JSON allows half a surrogate pair, which cannot be encoded."""
     return value.encode(errors="replace").decode().replace("\0", " ") if isinstance(value, str) else ""

@@ -14,15 +14,15 @@ from memfold.store.store import Store
 from memfold.store.view import StoreView
 from memfold.version import __version__
 
-# For the wrapper, and what is said around it.
-_RESERVED_BYTES = 1200
+# For the wrapper, and the advice after it.
+RESERVED_BYTES = 1300
 # A larger store is not read whole to look for conflicts.
 _MOST_FILES_CHECKED = 1000
 _USUAL_LINE = "-" * 150
 
 
-class Opening(NamedTuple):
-    # Screened.
+class Startup(NamedTuple):
+    # Without secrets or hidden characters.
     text: str
     # The start-up files that the agent has whole, from the hook or from the harness.
     whole: list[str]
@@ -32,26 +32,29 @@ class Opening(NamedTuple):
     unlisted: int
 
 
-def opening_for(store: Store, catalog: Catalog, dialect: Dialect) -> Opening:
+def startup_of(store: Store, catalog: Catalog, dialect: Dialect, size: int | None = None) -> Startup:
+    """Return at most `size` bytes or, by default, as much as the harness takes."""
     loaded = loaded_by(dialect, store.root)
     if catalog.unindexed:
-        return _made(store, catalog, dialect, loaded)[0]
+        return _make(store, catalog, dialect, loaded, size)[0]
     # In the catalog's folder, so that whatever erases a note's text there erases this too.
-    file = catalog.folder / f"opening-{dialect.name}.json"
+    file = catalog.folder / f"startup-{dialect.name}{'-share' * bool(size)}.json"
     files = catalog.tables.store_state(key_for(store.root))
-    basis = repr((__version__, str(store.today), store.settings, files, dialect.cap, loaded))
+    basis = repr((__version__, str(store.today), store.settings, files, dialect.cap, size, loaded))
     with suppress(OSError, ValueError, TypeError):
         kept_basis, stamps, *kept = json.loads(file.read_bytes())
         if kept_basis == basis and stamps == _stamps(store, list(stamps)):
-            return Opening(*kept)
-    opening, stamps = _made(store, catalog, dialect, loaded)
+            return Startup(*kept)
+    startup, stamps = _make(store, catalog, dialect, loaded, size)
     with suppress(OSError):  # a reader that meets half a file makes its own
-        file.write_text(json.dumps([basis, stamps, *opening]), encoding="ascii")
-    return opening
+        file.write_text(json.dumps([basis, stamps, *startup]), encoding="ascii")
+    return startup
 
 
-def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -> tuple[Opening, dict[str, int | None]]:
-    """With the stamps of the start-up files, of which some are no notes, and so are not swept."""
+def _make(
+    store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str], size: int | None
+) -> tuple[Startup, dict[str, int | None]]:
+    """Also return the stamps of the start-up files, since the catalog does not check those that are not notes."""
     from memfold.agents.hooks.unmerged import conflicted
     from memfold.agents.hooks.wrapper import screened
     from memfold.markdown.names import note_id
@@ -59,7 +62,7 @@ def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -
 
     view = store.view(catalog)
     stamps = _stamps(store, view.planner.startup_files())
-    context = startup_context(view, dialect.cap - _RESERVED_BYTES, loaded)
+    context = startup_context(view, size or dialect.cap - RESERVED_BYTES, loaded)
     limit = view.planner.startup_limit() or dialect.cap
     whole = [
         path
@@ -75,10 +78,10 @@ def _made(store: Store, catalog: Catalog, dialect: Dialect, loaded: list[str]) -
         if len(files) <= _MOST_FILES_CHECKED or note_id(path) in shown or view.reading.is_index(path)
     )
     unmerged = conflicted(store.source.scope, {*stamps, *suspects})
-    return Opening(screened(context.text), whole, unmerged, _crowded_out(store, catalog, view)), stamps
+    return Startup(screened(context.text), whole, unmerged, _unlisted_count(store, catalog, view)), stamps
 
 
-def _crowded_out(store: Store, catalog: Catalog, view: StoreView) -> int:
+def _unlisted_count(store: Store, catalog: Catalog, view: StoreView) -> int:
     """Count the current notes that have no line, if the index is too full to take one."""
     from memfold.catalog.index_files import IndexFiles
     from memfold.markdown.text import readable_text
@@ -93,8 +96,8 @@ def _crowded_out(store: Store, catalog: Catalog, view: StoreView) -> int:
     lines = {row.path: f"- [{row.title}]({row.path}) — {row.description}" for row in rows}
     unindexed = (path for path in catalog.unindexed if path in catalog.sweep_of(store.root).stamps)
     lines |= {path: _USUAL_LINE for path in unindexed if path not in (reading.index_name, reading.log_name)}
-    menus = IndexFiles({reading.index_name: index})
-    unlisted = [line for path, line in lines.items() if not menus.entries_for(path)]
+    listing = IndexFiles({reading.index_name: index})
+    unlisted = [line for path, line in lines.items() if not listing.entries_for(path)]
     return 0 if cap.fits(f"{index.rstrip()}\n{max(unlisted, key=len, default='')}") else len(unlisted)
 
 

@@ -1,0 +1,71 @@
+"""The notes that are offered to an agent with a prompt."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from memfold.agents.hooks.conversation import Conversation, version_of
+from memfold.catalog.catalog import Catalog
+from memfold.catalog.tables import Row
+from memfold.health.missing_paths import find_missing_paths
+from memfold.markdown.text import one_line, shorten
+from memfold.notices import collecting_warnings
+from memfold.search.ranking import Scored
+from memfold.search.relevance import relevant_notes
+from memfold.store.store import Store
+from memfold.store.store_set import StoreSet
+
+_SNIPPET = 360
+
+
+def notes_for_prompt(
+    catalogs: Mapping[Store, Catalog], stores: StoreSet, prompt: str, conversation: Conversation, unmerged: set[str]
+) -> Iterator[str]:
+    """Yield the notes that are relevant to a prompt, and add to `unmerged` those that hold a conflict."""
+    hits, weights = relevant_notes(prompt, stores.catalog(list(catalogs)), stores.today.isoformat())
+    for hit in hits:
+        row, store = hit.row, stores.by_key()[hit.row.store]
+        catalog, name = catalogs[store], f"{store.root}\0{row.id}"
+        is_known = conversation.has_seen(name) or conversation.has_seen(version_of(row.path, store, catalog))
+        # A note that has changed since it was indexed may have been retired, or be about something else.
+        if is_known or row.path in catalog.unindexed or (text := catalog.text_of(row)) is None:
+            continue
+        from memfold.agents.hooks.unmerged import disputed_labels
+        from memfold.search.snippets import text_outside_conflicts
+
+        settled, disputed = text_outside_conflicts(catalog, row, text), disputed_labels(catalog, row)
+        if settled != text or any(label and label in disputed for label in (row.title, row.description)):
+            hit = hit._replace(row=row._replace(title="", description=""))
+        # A note with a conflict is offered once more when its file changes, which may be to resolve it.
+        shown_as = name if settled == text else f"{name} {version_of(row.path, store, catalog)}"
+        if conversation.has_seen(shown_as):
+            continue
+        conversation.see(shown_as)
+        if settled != text:
+            unmerged.add(row.path)
+        if settled == text or (settled if row.part else row.below_header(settled)).strip():
+            yield _offer(
+                stores.id_in(store, row.id), hit, settled, weights, _missing_path_warnings(store, row, settled)
+            )
+
+
+def _missing_path_warnings(store: Store, row: Row, text: str) -> list[str]:
+    """Return the warning that `recall` gives if a note names files that its project no longer has."""
+    with collecting_warnings() as warnings:
+        find_missing_paths({row: text}, store.location)
+    return list(warnings)
+
+
+def _offer(name: str, hit: Scored, text: str, weights: Mapping[str, float], warnings: list[str]) -> str:
+    from memfold.agents.hooks.wrapper import screened
+    from memfold.search.snippets import snippet_of
+
+    row, safe = hit.row, screened(text)
+    # Redact before shortening, since half a secret cannot be recognised. The catalog's labels are already shortened.
+    if safe.count("[redacted ") > text.count("[redacted "):
+        row = row._replace(title="", description="")
+    body = one_line(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", row.below_header(safe)[: 4 * _SNIPPET]))
+    passage = body if 0 < len(body) <= _SNIPPET else snippet_of(safe, row, hit.terms, weights, length=_SNIPPET)[0]
+    label = shorten(row.description or row.title, 160)
+    # A description that was taken from the first sentence has lost its markup.
+    heading = "" if re.sub(r"[\W_]", "", label) in re.sub(r"[\W_]", "", passage) else f": {label}"
+    return screened("\n  ".join([f"- {one_line(name)} ({row.day}){heading}", passage, *warnings]) + "\n")

@@ -1,0 +1,215 @@
+"""Recognising a project after its folder is renamed or moved, and keeping the user's choices about it.
+
+Nothing is written in the repository. A sighting in the state folder says which repository was last at a path, and gives
+it an id. The choices are in the configuration folder, under that id.
+"""
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from memfold.errors import MemfoldError
+from memfold.storage import homes
+from memfold.storage.homes import home, identity_of, key_of
+from memfold.storage.repository import git_folder_of, holds_home, is_linked_worktree, main_worktree, read_git_file
+
+FORMAT = 1
+# How much of a reflog is compared. A clone's first entries are enough to tell it from others.
+_REFLOG_BYTES = 65_536
+
+
+class Choices(NamedTuple):
+    """What the user has decided about a project."""
+
+    trusted: bool = False
+    disabled: bool = False
+    # The stores that they made or adopted, as paths from the repository's root.
+    own: list[str] = []  # noqa: RUF012
+    # Where the project was, and its remotes, when they decided.
+    path: str = ""
+    remotes: list[str] = []  # noqa: RUF012
+
+
+class _Sighting(NamedTuple):
+    """A repository as it was last seen at `path`. The file's time says when."""
+
+    id: str
+    path: str
+    # Of its git folder.
+    inode: int
+    created: int
+    remotes: list[str]
+    # The length and hash of the start of its reflog.
+    reflog_size: int
+    reflog: str
+    former_paths: list[str]
+
+
+Record = TypeVar("Record", Choices, _Sighting)
+
+
+class Project:
+    """A repository with all its worktrees or, outside any repository, one folder."""
+
+    def __init__(self, checkout: Path) -> None:
+        self.root = main_worktree(checkout)
+        self._git = git_folder_of(checkout)
+        self.is_repository = self._git is not None
+        # Hashes, since an address may hold a password.
+        self.remotes = _remotes_in(self._git) if self._git else []
+        # A copy of a worktree has the git folder of its original, yet is another project.
+        is_a_copy = self.root == checkout and self._git != checkout / ".git" and is_linked_worktree(checkout)
+        self._sighting = self._recognise(self._git) if self._git and not is_a_copy else None
+        self.id = self._sighting.id if self._sighting else key_of(self.root)
+
+    @property
+    def former_roots(self) -> list[Path]:
+        """The paths that it was moved from, until `forget_former_root` is called for each."""
+        return list(map(Path, self._sighting.former_paths)) if self._sighting else []
+
+    def forget_former_root(self, root: Path) -> None:
+        assert self._sighting
+        others = [path for path in self._sighting.former_paths if path != str(root)]
+        self._sighting = self._sighting._replace(former_paths=others)
+        with suppress(OSError):
+            _save("state", key_of(self.root), self._sighting)
+
+    @property
+    def choices(self) -> Choices:
+        if chosen := _choices_in(_file("config", self.id)):
+            return chosen
+        # A new clone in the place of an earlier one stays off. It stays trusted only if it has the same remote.
+        here = (each for file in _files("config") if (each := _load(file, Choices)) and each.path == str(self.root))
+        earlier = next(here, Choices())
+        return earlier if set(earlier.remotes) & set(self.remotes) else Choices(disabled=earlier.disabled)
+
+    def choose(self, **changes: Any) -> None:
+        """Save a change to the choices. Raises `OSError` where the configuration is read-only."""
+        chosen = self.choices._replace(**changes, path=str(self.root), remotes=self.remotes)
+        _save("config", self.id, chosen)
+
+    @property
+    def disabled_at(self) -> Path | None:
+        """The folder in which memory was turned off. Outside a repository, it may be one above."""
+        if self.choices.disabled:
+            return self.root
+        above = () if self.is_repository else (each for each in self.root.parents if not holds_home(each))
+        return next(
+            (each for each in above if (_choices_in(_file("config", key_of(each))) or Choices()).disabled), None
+        )
+
+    def known_elsewhere(self) -> list[Path]:
+        """List the paths at which other repositories were seen. A clone of the same remote may be this project."""
+        others = (seen for _, seen in _sightings() if seen.id != self.id)
+        return [Path(seen.path) for seen in others if not set(seen.remotes) & set(self.remotes)]
+
+    def _recognise(self, git: Path) -> _Sighting:
+        file, reflog = _file("state", key_of(self.root)), read_git_file(git / "logs" / "HEAD", _REFLOG_BYTES)
+        last = _load(file, _Sighting)
+        now = _Sighting("", str(self.root), os.stat(git).st_ino, 0, self.remotes, len(reflog), _mark(git, reflog), [])
+        if last and last == now._replace(id=last.id, created=last.created, former_paths=last.former_paths):
+            with suppress(OSError):
+                os.utime(file, ns=(time.time_ns(),) * 2)
+            return last
+        identity = identity_of(git)
+        now = now._replace(created=identity.created if identity else 0)
+        origin, earlier = _earlier_sighting(now, git, reflog)
+        if earlier:
+            former = [path for path in (*earlier.former_paths, earlier.path) if path != now.path]
+            now = now._replace(id=earlier.id, former_paths=list(dict.fromkeys(former)))
+        else:
+            now = now._replace(id=key_of(self.root / f"{identity} {now.reflog}"))
+        with suppress(OSError):  # in a read-only home, it is recognised again each time
+            if last and last.id != now.id:  # that repository may turn up elsewhere
+                file.replace(_file("state", last.id))
+            _save("state", key_of(self.root), now)
+            os.utime(file, ns=(time.time_ns(),) * 2)
+            if origin and origin != file:
+                origin.unlink()
+        return now
+
+
+def _earlier_sighting(now: _Sighting, git: Path, reflog: bytes) -> tuple[Path, _Sighting] | tuple[None, None]:
+    """Find this repository among those seen before: the same folder, or else a copy whose original is gone."""
+    sightings = sorted(_sightings(), key=lambda each: each[1].path != now.path)
+    continued = [(file, seen) for file, seen in sightings if seen.reflog == _mark(git, reflog[: seen.reflog_size])]
+    # Where the disk keeps no creation time, a deleted folder's inode number may be given to another.
+    for file, seen in sightings if now.created else [each for each in continued if each[1].reflog_size]:
+        if (seen.inode, seen.created) == (now.inode, now.created):
+            return file, seen
+    for file, seen in continued:
+        # Two copies of one template have the same reflog, but they existed at the same time.
+        with suppress(OSError):
+            is_newer = now.created >= file.stat().st_mtime_ns
+            if is_newer and seen.reflog_size and seen.remotes == now.remotes and _is_gone(seen):
+                return file, seen
+    return None, None
+
+
+def _is_gone(seen: _Sighting) -> bool:
+    git = git_folder_of(Path(seen.path))
+    return not git or identity_of(git) != (seen.inode, seen.created)
+
+
+def _mark(git: Path, reflog: bytes) -> str:
+    """Hash a reflog. Clones made in the same second have the same one, so they also give the time of their making."""
+    made = ""
+    if reflog.count(b"\n") == 1 and b"\tclone: " in reflog:
+        with suppress(OSError):
+            made = str(os.stat(git / "description").st_mtime_ns // 1000)
+    return blake2b(reflog + made.encode(), digest_size=10).hexdigest()
+
+
+def _remotes_in(git: Path) -> list[str]:
+    sections = re.findall(rb"(?ims)^[ \t]*\[remote\b[^\]]*\](.*?)(?=^[ \t]*\[|\Z)", read_git_file(git / "config"))
+    addresses = {
+        url for section in sections for url in re.findall(rb"(?im)^[ \t]*url[ \t]*=[ \t]*(\S.*?)\s*$", section)
+    }
+    return sorted(blake2b(address, digest_size=10).hexdigest() for address in addresses)
+
+
+def _sightings() -> Iterator[tuple[Path, _Sighting]]:
+    return ((file, seen) for file in _files("state") if (seen := _load(file, _Sighting)))
+
+
+def _file(kind: homes.Kind, name: str) -> Path:
+    return home(kind) / f"project-{'choices' if kind == 'config' else 'sightings'}" / f"{name}.json"
+
+
+def _files(kind: homes.Kind) -> list[Path]:
+    """List the records of one kind, newest first."""
+    with suppress(OSError), os.scandir(_file(kind, "").parent) as entries:
+        records = [entry for entry in entries if entry.name.endswith(".json")]
+        return [Path(entry) for entry in sorted(records, key=lambda entry: -entry.stat().st_mtime_ns)]
+    return []
+
+
+def _choices_in(file: Path) -> Choices | None:
+    """Read a project's choices. A damaged file is an error, since it may have said that memory is off."""
+    if not os.path.exists(file):
+        return None
+    if (choices := _load(file, Choices)) is None:
+        raise MemfoldError("bad-config", f"{file} is damaged, or from a later memfold. Upgrade, or delete it.")
+    return choices
+
+
+def _load(file: Path, kind: type[Record]) -> Record | None:
+    with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
+        fields = json.loads(file.read_bytes())
+        if fields.pop("version") == FORMAT:
+            return kind(**fields)
+    return None
+
+
+def _save(kind: homes.Kind, name: str, record: Choices | _Sighting) -> None:
+    file = _file(kind, name)
+    homes.private_folder(kind, file.parent.name)
+    draft = file.with_suffix(f".{os.urandom(4).hex()}")
+    draft.write_text(json.dumps({"version": FORMAT, **record._asdict()}), encoding="ascii")
+    draft.replace(file)
