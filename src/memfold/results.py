@@ -35,7 +35,7 @@ from memfold.okf.commands.migrate import Migrated, Omission
 from memfold.project.commands.capture import Capsule, Captures
 from memfold.project.commands.sync_docs import Doc, Synced
 from memfold.sql.commands import Table
-from memfold.store.writing import Written
+from memfold.store.writes import Written
 
 __all__ = [
     "Adopted",

@@ -21,7 +21,7 @@ from memfold.notices import some_of, warn
 from memfold.store.audience import answering_a_model, safe_to_cut
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import write
+from memfold.store.writes import write
 
 with needing_extra("anthropic"):
     from anthropic.lib.tools import BetaFunctionToolResultType, ToolError

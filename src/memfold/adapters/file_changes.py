@@ -10,7 +10,7 @@ from memfold.notes.verbs import verbs_of
 from memfold.notices import warn
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import require_own
+from memfold.store.writes import require_own
 
 
 def is_note(view: StoreView, path: str) -> bool:

@@ -32,7 +32,7 @@ from memfold.okf.importer.rules import ImportedNote, import_rules_of
 from memfold.search import query as queries
 from memfold.search.ranking import rank
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import write
+from memfold.store.writes import write
 
 with needing_extra("langgraph"):
     from langgraph.store import base

@@ -82,7 +82,7 @@ def _run(name: str, words: Sequence[str]) -> int:
 
 
 def _plain_write() -> Callable[..., Output]:
-    from memfold.store.writing import render_written
+    from memfold.store.writes import render_written
 
     return render_written
 

@@ -25,11 +25,11 @@ from memfold.store.command import (
     command,
     listed,
 )
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import Written, require_hash, require_own, write
+from memfold.store.writes import Written, require_hash, require_own, write
 
 Assignments = Mapping[str, Any] | Sequence[str] | str
 

@@ -19,11 +19,11 @@ from memfold.storage.purge.copies import Target, require_erasable, require_writa
 from memfold.storage.purge.erasure import EntryVersions
 from memfold.storage.purge.mentions import Mentions
 from memfold.store.command import Argument, DryRun, IfHash, NoteName, NoteScope, Permission, Reason, Tool, command
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import Committed, Written, joined, require_hash, require_own, write
+from memfold.store.writes import Committed, Written, joined, require_hash, require_own, write
 
 
 @command(

@@ -14,7 +14,7 @@ from memfold.store.discovery import layout_named, layouts
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import claim, render_changes, write
+from memfold.store.writes import claim, render_changes, write
 from memfold.terminal import Output, Pen, with_tilde
 
 

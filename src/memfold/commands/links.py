@@ -12,7 +12,7 @@ from memfold.markdown.text import LineCounter, line_at
 from memfold.notes.lookup import locate_note
 from memfold.store.command import Arguments, NoteName, Result, Tool, command
 from memfold.store.filters import InScope
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.store_set import StoreSet

@@ -25,7 +25,7 @@ from memfold.store.command import Argument, Arguments, DryRun, Tool, WriteResult
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import render_changes, write
+from memfold.store.writes import render_changes, write
 from memfold.terminal import Output, Pen
 
 _LEVELS = ("error", "warning", "info")

@@ -10,11 +10,11 @@ from memfold.notes.merge import merge as merge_notes
 from memfold.notes.merge import merge_entry
 from memfold.notes.sharing import would_unshare
 from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, NoteScope, Reason, Tool, command
-from memfold.store.finding import find_note, require_one_fact
+from memfold.store.note_lookup import find_note, require_one_fact
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import Written, require_own, write
+from memfold.store.writes import Written, require_own, write
 
 
 @command(

@@ -150,7 +150,7 @@ def adopt(
 
 @adopt.renderer
 def _render_adopt(result: Adopted, request: Arguments, pen: Pen) -> Output:
-    from memfold.store.writing import render_changes
+    from memfold.store.writes import render_changes
 
     if result.former_path is None:
         yield from (pen(adopt_command(Path(each))) for each in result.stranded)

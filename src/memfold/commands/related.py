@@ -99,7 +99,7 @@ def _of_note(call: Call, id: str | os.PathLike[str], k: int) -> Related:
     # These import the parsers, which the queries of project memory do not need.
     from memfold.notes.lookup import locate_note
     from memfold.search.related import related_notes
-    from memfold.store.finding import find_note
+    from memfold.store.note_lookup import find_note
 
     store, name = locate_note(call, id, "read")
     view = store.view(call.stores.catalog_of(store))

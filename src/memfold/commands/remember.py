@@ -23,12 +23,12 @@ from memfold.secrets import redacted
 from memfold.storage.scope import MAX_NOTE_BYTES
 from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Reason, Tool, command
 from memfold.store.filters import day_of, split_tags, visibility_of
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.scopes import PROJECT
 from memfold.store.secret_guard import refuse_secrets_in
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import Written, render_written, write
+from memfold.store.writes import Written, render_written, write
 from memfold.terminal import Output, Pen
 
 _MOST_DIFF_LINES = 14

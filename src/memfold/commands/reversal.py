@@ -12,7 +12,7 @@ from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.history import ChangeRecord, FileRecord, History, header_of
 from memfold.store.transaction import Transaction
-from memfold.store.writing import checksum_of_notes
+from memfold.store.writes import checksum_of_notes
 
 
 def original_write(records: list[ChangeRecord], record: ChangeRecord) -> ChangeRecord:

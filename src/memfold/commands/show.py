@@ -19,11 +19,11 @@ from memfold.storage.commit import COUNT
 from memfold.store.audience import safe_to_cut
 from memfold.store.command import Argument, Arguments, NoteName, Result, Tool, command
 from memfold.store.filters import InScope
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import write
+from memfold.store.writes import write
 from memfold.terminal import Output, Pen
 
 

@@ -15,7 +15,7 @@ from memfold.store.joint_history import JointChange, JointHistory, adds_a_note
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import SYNC_DOCS, Committed, Written, joined, render_changes, write
+from memfold.store.writes import SYNC_DOCS, Committed, Written, joined, render_changes, write
 from memfold.terminal import Output, Pen
 
 

@@ -9,7 +9,7 @@ from memfold.storage.settings import real_path
 from memfold.store.command import Argument, Arguments, DryRun, WriteResult, command
 from memfold.store.discovery import layout_named
 from memfold.store.session import Call, Session
-from memfold.store.writing import render_changes
+from memfold.store.writes import render_changes
 from memfold.terminal import Output, Pen
 
 if TYPE_CHECKING:

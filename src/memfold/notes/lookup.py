@@ -122,7 +122,7 @@ def _among_past(call: Call, name: str, purpose: Purpose, stores: list[Store]) ->
         return Named((last or stores)[0], name)
     if purpose == "purge" and call.store in stores:  # another replica of it may have had the note
         return Named(call.store, name)
-    from memfold.store.finding import not_found
+    from memfold.store.note_lookup import not_found
 
     raise not_found(call.stores.catalog(stores).tables, note_id(name))
 

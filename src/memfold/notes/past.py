@@ -19,7 +19,7 @@ from memfold.storage import patch
 from memfold.storage.lineage import Lineage, TrackedNote, names_of
 from memfold.storage.purge.copies import Target
 from memfold.store.command import NoteName
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.store import Store
 
 

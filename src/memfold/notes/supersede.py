@@ -10,7 +10,7 @@ from memfold.markdown.note import Note
 from memfold.notes import remember
 from memfold.notes.sharing import would_unshare
 from memfold.notes.verbs import verbs_of
-from memfold.store.finding import require_one_fact
+from memfold.store.note_lookup import require_one_fact
 from memfold.store.transaction import Outcome, Transaction
 
 

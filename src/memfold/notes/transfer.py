@@ -19,16 +19,17 @@ from memfold.notes.past import find_for_purge
 from memfold.notes.verbs import verbs_of
 from memfold.notices import collecting_warnings, some_of, warn
 from memfold.secrets import secrets_in
-from memfold.storage.history import all_histories, new_change_id
+from memfold.storage.history import new_change_id
+from memfold.storage.history_lookup import all_histories
 from memfold.storage.lineage import Lineage
 from memfold.store import discovery
-from memfold.store.finding import find_note, require_one_fact
+from memfold.store.note_lookup import find_note, require_one_fact
 from memfold.store.scopes import PROJECT
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import Committed, joined, require_hash, require_own, write
+from memfold.store.writes import Committed, joined, require_hash, require_own, write
 
 # The new store writes these in its own way.
 _OWN_FIELDS = ("title", "name", "description", "type", "tags", "tag", "metadata", "source", "visibility", "expires")

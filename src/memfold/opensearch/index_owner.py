@@ -52,7 +52,7 @@ class IndexOwner:
 
     def first_key(self) -> str:
         """Return the hash of the path at which the store's history began. It named the index before stores had ids."""
-        from memfold.storage.history import history_of
+        from memfold.storage.history_lookup import history_of
         from memfold.storage.settings import user_settings
 
         history = history_of(self._root, self._folder.path.parent, user_settings())

@@ -20,7 +20,7 @@ from memfold.notes.lookup import locate_note
 from memfold.notices import warn
 from memfold.server.note_html import WEB_URL, HtmlRenderer, wikilink_parts
 from memfold.store.command import NoteName, Result, command
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.view import StoreView
 

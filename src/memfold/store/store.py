@@ -137,7 +137,7 @@ class Store:
         return Transaction(self.location, self.settings, self.catalog_for_writing(), scope, self.history)
 
     def history(self, *, for_writing: bool = False) -> "History":
-        from memfold.storage.history import history_of
+        from memfold.storage.history_lookup import history_of
 
         self._apply_remote_purges()
         history = history_of(self.root, self.main_area, self.user, for_writing=for_writing)

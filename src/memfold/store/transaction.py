@@ -1,4 +1,4 @@
-"""A store as a command writes it. A transaction only plans edits; `writing.py` commits them."""
+"""A store as a command writes it. A transaction only plans edits; `writes.py` commits them."""
 
 import pkgutil
 from collections.abc import Callable, Mapping

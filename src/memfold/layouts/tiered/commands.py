@@ -15,10 +15,10 @@ from memfold.notes.checks import Similar, render_similar, similar_to
 from memfold.notes.rendering import render_group
 from memfold.notices import counted
 from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, PlanArgument, Tool, command, listed
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import MaybeWritten, Written, render_written, require_layout, write
+from memfold.store.writes import MaybeWritten, Written, render_written, require_layout, write
 from memfold.terminal import Output, Pen
 
 Texts = str | Sequence[str]

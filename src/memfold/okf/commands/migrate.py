@@ -17,7 +17,7 @@ from memfold.store.discovery import layout_named
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import render_changes, write
+from memfold.store.writes import render_changes, write
 from memfold.terminal import Output, Pen, render_items, with_tilde
 
 

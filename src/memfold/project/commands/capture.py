@@ -23,7 +23,7 @@ from memfold.store.filters import day_of, visibility_of
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import render_changes, write
+from memfold.store.writes import render_changes, write
 from memfold.terminal import Output, Pen
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from memfold.storage.repository import checkout_of
 from memfold.store.command import Argument, Arguments, DryRun, Tool, WriteResult, command
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import SYNC_DOCS, render_changes, write
+from memfold.store.writes import SYNC_DOCS, render_changes, write
 from memfold.terminal import Output, Pen, with_tilde
 
 _MAX_PRINTED = 20

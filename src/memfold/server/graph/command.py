@@ -16,7 +16,7 @@ from memfold.notices import warn
 from memfold.server.graph.links import StoreEdge, StoreGraph
 from memfold.server.graph.positions import Point, position_nodes
 from memfold.store.command import Argument, Result, command
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 
 _MAX_DEPTH = 3

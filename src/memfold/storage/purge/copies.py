@@ -17,7 +17,8 @@ from memfold.secrets import secrets_in
 from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.disk import read_if_possible
-from memfold.storage.history import History, all_histories
+from memfold.storage.history import History
+from memfold.storage.history_lookup import all_histories
 from memfold.storage.lineage import Lineage, TrackedNote, lines_of
 from memfold.storage.purge import derived_files
 from memfold.storage.purge.erasure import EntryVersions, Erasure

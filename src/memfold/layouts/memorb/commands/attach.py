@@ -7,10 +7,10 @@ from typing import Annotated
 from memfold.layouts.memorb import bundles, wording
 from memfold.layouts.memorb.pages import localise
 from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, Tool, command
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import Written, require_layout, require_own, write
+from memfold.store.writes import Written, require_layout, require_own, write
 
 
 @command(

@@ -8,10 +8,10 @@ from memfold.markdown import body_edit
 from memfold.markdown.note import Note
 from memfold.notes.rendering import render_group
 from memfold.store.command import AllowSecret, Arguments, DryRun, PlanArgument, Tool, command
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import MaybeWritten, render_written, require_layout, write
+from memfold.store.writes import MaybeWritten, render_written, require_layout, write
 from memfold.terminal import Output, Pen
 
 _MAX_PAGE_LENGTH = 2000

@@ -14,7 +14,7 @@ from memfold.markdown.text import one_line
 from memfold.notes.rendering import render_group
 from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Tool, command, listed
 from memfold.store.session import Call
-from memfold.store.writing import MaybeWritten, render_written, require_layout, write
+from memfold.store.writes import MaybeWritten, render_written, require_layout, write
 from memfold.terminal import Output, Pen
 
 

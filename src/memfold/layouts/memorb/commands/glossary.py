@@ -15,7 +15,7 @@ from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Tool
 from memfold.store.filters import split_tags
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writing import MaybeWritten, render_written, require_layout, write
+from memfold.store.writes import MaybeWritten, render_written, require_layout, write
 from memfold.terminal import Output, Pen
 
 

@@ -10,11 +10,11 @@ from memfold.markdown import body_edit
 from memfold.markdown.names import note_id
 from memfold.notes.rendering import render_group
 from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Tool, command, listed
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import MaybeWritten, render_written, require_layout, write
+from memfold.store.writes import MaybeWritten, render_written, require_layout, write
 from memfold.terminal import Output, Pen
 
 

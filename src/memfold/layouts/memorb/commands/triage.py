@@ -12,11 +12,11 @@ from memfold.markdown.names import note_id
 from memfold.notices import counted
 from memfold.store.command import Argument, Arguments, DryRun, Tool, command, listed
 from memfold.store.filters import Offset, check_page
-from memfold.store.finding import find_note
+from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writing import MaybeWritten, render_written, require_layout, write
+from memfold.store.writes import MaybeWritten, render_written, require_layout, write
 from memfold.terminal import Output, Pen
 
 
