@@ -10,7 +10,7 @@ from memfold.commands.links import Incoming, Links, Outgoing
 from memfold.commands.lint import Linted
 from memfold.commands.list import Listed, ListedNote
 from memfold.commands.project import Adopted, Switched, Trusted
-from memfold.commands.recall import Hit, Recalled
+from memfold.commands.recall import ConversationHit, Hit, Recalled
 from memfold.commands.reindex import Reindexed
 from memfold.commands.related import Neighbour, Related
 from memfold.commands.remember import Remembered
@@ -19,6 +19,7 @@ from memfold.commands.stores import KnownStore, Stores
 from memfold.commands.token import ListedToken, ListedTokens, NewToken, Revoked
 from memfold.commands.undo import Undone
 from memfold.commands.where import Located, ScopeStore
+from memfold.conversations.commands import Suggested, Suggestion
 from memfold.harnesses.commands import Installed
 from memfold.health.commands import Reviewed
 from memfold.health.diagnostics import Diagnostic
@@ -44,6 +45,7 @@ __all__ = [
     "Changes",
     "Checkpointed",
     "Context",
+    "ConversationHit",
     "Definition",
     "Diagnostic",
     "Doc",
@@ -87,6 +89,8 @@ __all__ = [
     "Shown",
     "Similar",
     "Stores",
+    "Suggested",
+    "Suggestion",
     "Switched",
     "Synced",
     "Table",

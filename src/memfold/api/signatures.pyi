@@ -39,6 +39,7 @@ class Commands:
         k: int = 10,
         offset: int = 0,
         all: bool = False,
+        conversations: bool | None = None,
         scope: str | None = None,
         type: str | None = None,
         tag: str | Sequence[str] = (),
@@ -60,7 +61,7 @@ class Commands:
         scope: str | None = None,
         peek: bool = False,
     ) -> results.Shown:
-        """Read one note, or part of it."""
+        """Read one note or part of it, or the exchange around a hit in a past conversation."""
     def list(
         self,
         *,
@@ -190,6 +191,8 @@ class Commands:
         path: str | Sequence[str] = (),
     ) -> results.Reviewed:
         """List notes that may be duplicates, contradictory or out of date, each with a suggested command."""
+    def suggest(self, *, k: int = 20, offset: int = 0, dismiss: str | Sequence[str] = ()) -> results.Suggested:
+        """List the preferences, corrections and decisions in this project's conversations that no note holds."""
     def merge(
         self,
         first: str | os.PathLike[str],

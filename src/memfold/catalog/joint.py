@@ -11,7 +11,7 @@ from memfold.catalog.tables import Tables, Totals
 class JointCatalog(Searchable):
     """The parts must be refreshed already."""
 
-    def __init__(self, parts: Sequence[Catalog]) -> None:
+    def __init__(self, parts: Sequence[Searchable]) -> None:
         self._parts = parts
         self.tables, self.text_index = _JointTables(parts), _JointTextIndex(parts)
         self.sources = {key: source for part in parts for key, source in part.sources.items()}
@@ -19,13 +19,13 @@ class JointCatalog(Searchable):
 
     @property
     def parts(self) -> Sequence[Catalog]:
-        return self._parts
+        return [catalog for part in self._parts for catalog in part.parts]
 
 
 class _JointTables(Tables):
     """Runs each query in every part, and gives the rows of one after the other. Keys differ between stores."""
 
-    def __init__(self, parts: Sequence[Catalog]) -> None:
+    def __init__(self, parts: Sequence[Searchable]) -> None:
         self._parts = [part.tables for part in parts]
 
     def _query(self, sql: str, parameters: Any = ()) -> Iterable[Any]:
@@ -43,7 +43,7 @@ class _JointTables(Tables):
 
 
 class _JointTextIndex:
-    def __init__(self, parts: Sequence[Catalog]) -> None:
+    def __init__(self, parts: Sequence[Searchable]) -> None:
         self._parts = [part.text_index for part in parts]
 
     def size(self) -> int:

@@ -75,15 +75,20 @@ class Row(NamedTuple):
 
     @property
     def day(self) -> str:
-        """The date as `YYYY-MM-DD`. A time gives its local day."""
-        if not self.date.endswith("Z"):
-            return self.date
-        from datetime import datetime
+        """The date as `YYYY-MM-DD`."""
+        return local_day(self.date)
 
-        try:
-            return datetime.fromisoformat(self.date).astimezone().date().isoformat()
-        except (OverflowError, ValueError, OSError):  # the years 1 and 9999 have no room for an offset
-            return self.date[:10]
+
+def local_day(date: str) -> str:
+    """Return a day as it is, and the local day of a UTC time."""
+    if not date.endswith("Z"):
+        return date
+    from datetime import datetime
+
+    try:
+        return datetime.fromisoformat(date).astimezone().date().isoformat()
+    except (OverflowError, ValueError, OSError):  # the years 1 and 9999 have no room for an offset
+        return date[:10]
 
 
 class Terms(NamedTuple):

@@ -14,7 +14,7 @@ from memfold.health.diagnostics import Diagnostic
 from memfold.health.doctor import Observation, Observations
 from memfold.markdown.dates import utc_stamp
 from memfold.notes.advice import flags_for
-from memfold.notices import counted, warn
+from memfold.notices import counted, some_of, warn
 from memfold.secrets import redacted
 from memfold.storage import homes, hook_log
 from memfold.storage.settings import STORE_FILE, StoreSettings, real_path, user_settings
@@ -58,7 +58,7 @@ def doctor(call: Call) -> Examined:
         examination.run(health.check_private_notes_in_git(location), health.check_shared_memory_folder(location))
         if store.engine:
             examination.run(health.check_search_engine(location.root, store.engine))
-    examination.run(_scopes(call, store))
+    examination.run(_scopes(call, store), _conversations(call))
     examination.run(
         health.check_cache_and_state(), health.check_extras(examination.place, settings), _harnesses(), _hook_failures()
     )
@@ -144,6 +144,35 @@ def _scopes(call: Call, main: Store | None) -> Observations:
             advice = f"If that was this project, run `{adopt_command(folder)}`."
             is_likely = not has_notes(local.root, local)
             yield Observation("warning" if is_likely else "info", "stranded-memory", folder, problem, advice)
+
+
+def _conversations(call: Call) -> Observations:
+    from memfold.conversations import settings
+    from memfold.conversations.summary import index_project
+
+    project = call.session.project
+    if project.disabled_at or settings.is_turned_off():
+        return
+    if not (settings.is_announced() or settings.existing_index_folders()):
+        advice = "`memfold install` lets `recall` and the hooks use them."
+        yield Observation("info", "conversations", project.root, "past conversations are read only on request", advice)
+        return
+    for read in index_project(project):
+        found = (
+            f"{counted(read.conversation_count, 'conversation')} of this project,"
+            f" with {counted(read.turn_count, 'turn')}"
+        )
+        yield Observation("info", "conversations", project.root, f"{read.harness}: {found}", "")
+        if read.skipped:
+            problem = f"{read.harness}: skipped {counted(read.skipped, 'record')} as half written, damaged or unknown"
+            advice = "If there are many, the harness's format may have changed: upgrade memfold."
+            yield Observation("info", "conversation-records-skipped", project.root, problem, advice)
+        if read.unreadable:
+            problem = (
+                f"{read.harness}: skipped {counted(len(read.unreadable), 'unreadable log')}: {some_of(read.unreadable)}"
+            )
+            advice = "A busy log is tried again at the next search. Delete one that is corrupt."
+            yield Observation("warning", "conversation-log-skipped", Path(read.unreadable[0]), problem, advice)
 
 
 def _files(call: Call, store: Store) -> Observations:

@@ -1,11 +1,15 @@
 """The `forget` command."""
 
+import re
 from functools import partial
 from typing import Annotated
 
+from memfold.conversations.purge import keep_from_returning, warn_of_logs_holding
 from memfold.errors import MemfoldError
+from memfold.markdown.entries import entries_of
 from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note, editable_text
+from memfold.markdown.text import readable_text
 from memfold.notes.forget import remove_mentions
 from memfold.notes.lookup import Named, locate_note
 from memfold.notes.past import find_for_purge, target_on_other_replica
@@ -18,6 +22,7 @@ from memfold.storage.lineage import Lineage
 from memfold.storage.purge.copies import Target, require_erasable, require_writable_notices
 from memfold.storage.purge.erasure import EntryVersions
 from memfold.storage.purge.mentions import Mentions
+from memfold.store.audience import is_for_a_model
 from memfold.store.command import Argument, DryRun, IfHash, NoteName, NoteScope, Permission, Reason, Tool, command
 from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
@@ -72,6 +77,7 @@ def _remove(
     call: Call, found: Named, *, purge: bool, if_hash: str | None, reason: str | None, dry_run: bool
 ) -> Committed:
     store, id = found
+    texts: list[str] = []
 
     def plan(tx: Transaction) -> Outcome:
         lineage = Lineage(store.history()) if purge else None
@@ -89,6 +95,7 @@ def _remove(
         require_own(tx, target.path)
         if if_hash is not None:
             require_hash(tx, tx.change.note(target.path), if_hash)
+        texts[:] = _texts_of(tx, lineage, target)
         outcome = _purge(tx, lineage, target) if lineage else _forget(tx, target, reason or "forgotten")
         is_gone = not target.key and not tx.change.exists(outcome.path)
         if is_gone and (linking := _still_linking(tx, target.path)):
@@ -97,7 +104,29 @@ def _remove(
             store.replica_folder.create()
         return outcome
 
-    return write(store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge)
+    done = write(store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge)
+    if texts and not dry_run:
+        keep_from_returning("\n\n".join(texts), erases=purge)
+        if purge and not call.caller.is_remote:
+            warn_of_logs_holding("\n\n".join(texts), names_them=not is_for_a_model())
+    return done
+
+
+def _texts_of(tx: Transaction, lineage: Lineage | None, target: Target) -> list[str]:
+    """Return the text and the source of the note or entry that is removed. A purge takes its past too."""
+    data = tx.change.read(target.path) or b""
+    note = Note(target.path, readable_text(data).encode())
+    if target.key and lineage:
+        versions = EntryVersions(target.path, target.key)
+        versions.follow(lineage, target.change)
+        present = [] if target.change else [each.source for each in entries_of(note) if each.key == target.key]
+        return [*present, *versions.texts]
+    if target.key:
+        return [each.source for each in entries_of(note) if each.key == target.key]
+    texts = [] if target.change else [note.body, note.field("source") or ""]
+    past = lineage.text_of(target.notes_in(lineage, data)) if lineage else ""
+    # A header's other lines are the same in many notes.
+    return [*texts, re.sub(r"(?m)^\s*(?!source:)[a-z_]+:.*$", "", past)]
 
 
 def _forget(tx: Transaction, target: Target, reason: str) -> Outcome:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
+from memfold.conversations.settings import existing_index_folders
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import counted, warn
 from memfold.storage import homes
@@ -69,6 +70,10 @@ def disable(call: Call) -> Switched:
     """Turn memory off for this project: hooks are silent, and tools say that it is off. No note is changed."""
     project = _in_project(call).project
     project.choose(disabled=True)
+    if existing_index_folders():
+        from memfold.conversations.archive import with_archive
+
+        with_archive(lambda archive: archive.delete_project(project))
     warn(
         "harness-still-loads",
         "Claude Code's own loading of its memory is a separate setting. To turn that off too,"

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from memfold.catalog.catalog import Searchable
-from memfold.catalog.tables import Filter, Row, key_for
+from memfold.catalog.tables import Filter, Row, key_for, local_day
+from memfold.conversations.access import may_add_unasked
 from memfold.errors import MemfoldError, needing_extra
 from memfold.health.missing_paths import find_missing_paths, may_name_a_path
 from memfold.markdown.text import one_line, shorten
@@ -29,7 +30,12 @@ from memfold.store.store import Store
 from memfold.store.store_set import qualified
 from memfold.terminal import Output, Pen, scope_labels, with_tilde
 
+if TYPE_CHECKING:
+    from memfold.conversations.search import Found
+
 _RERANKED = 12
+# The notes answer well if one of the first few has this share of the question's specific words.
+_NOTES_CHECKED, _GOOD_ANSWER = 3, 0.75
 
 
 @dataclass(kw_only=True)
@@ -60,11 +66,25 @@ class Hit:
 
 
 @dataclass(kw_only=True)
+class ConversationHit:
+    """Something that was said in a past conversation. `path` is the harness's log, and `show` takes the `id`."""
+
+    id: str
+    harness: str
+    project: str
+    date: str
+    role: str
+    snippet: str
+    path: str
+
+
+@dataclass(kw_only=True)
 class Recalled(Result):
     """`more` tells whether a greater `offset` would find further hits."""
 
     hits: list[Hit]
     more: bool
+    conversations: list[ConversationHit] = field(default_factory=list)
 
 
 @command(
@@ -79,13 +99,14 @@ class Recalled(Result):
             "k": "How many hits (10)",
             "offset": "",
             "scope": "",
+            "conversations": "Also search what was said in this project's past conversations",
             "type": "",
             "tag": "",
             "since": "YYYY-MM-DD",
             "until": "YYYY-MM-DD",
             "as_of": "What held on this day",
         },
-        paged=("hits",),
+        paged=("hits", "conversations"),
     ),
 )
 def recall(
@@ -97,6 +118,13 @@ def recall(
     k: Annotated[int, Argument("How many hits.", "N")] = 10,
     offset: filters.Offset = 0,
     all: Annotated[bool, Argument("Search all your stores, of every project.", needs=Permission.OTHER_STORES)] = False,
+    conversations: Annotated[
+        bool | None,
+        Argument(
+            "Also search this project's past conversations. By default, a few are added if no note answers well.",
+            needs=Permission.CONVERSATIONS,
+        ),
+    ] = None,
     scope: filters.InScope = None,
     type: filters.Type = None,
     tag: filters.Tags = (),
@@ -173,7 +201,42 @@ def recall(
         from memfold.store.relocation import warn_of_stranded
 
         warn_of_stranded(call.session.project, local)
-    return Recalled(hits=hits, more=len(ranked) > offset + k)
+    more, found = len(ranked) > offset + k, []
+    if conversations:
+        from memfold.conversations.recall import find
+
+        found = find(
+            call, query, Filter(which.day, since=which.since, until=which.until), offset + k + 1, everywhere=all
+        )
+        more, found = more or len(found) > offset + k, found[offset : offset + k]
+    elif conversations is None and not (offset or scope or type or tag or as_of) and may_add_unasked(call):
+        found = _unasked_conversations(call, query, which, ranked)[:k]
+    return Recalled(hits=hits, more=more, conversations=list(map(_conversation_hit, found)))
+
+
+def _unasked_conversations(call: Call, query: str, which: Filter, ranked: list[Scored]) -> "list[Found]":
+    from memfold.search.relevance import coverage
+
+    best = max((coverage(query, hit.terms) for hit in ranked[:_NOTES_CHECKED]), default=0)
+    if best >= _GOOD_ANSWER:
+        return []
+    from memfold.conversations.recall import find_unasked
+
+    trusted = [store for store in call.stores.members if store.exists() and store.is_trusted]
+    return find_unasked(call, query, which, best, call.stores.catalog(trusted).parts)
+
+
+def _conversation_hit(found: "Found") -> ConversationHit:
+    turn = found.turn
+    return ConversationHit(
+        id=turn.id,
+        harness=turn.harness,
+        project=str(found.project),
+        date=local_day(turn.time),
+        role=turn.role,
+        snippet=found.snippet,
+        path=turn.file,
+    )
 
 
 def _is_semantic_by_default(call: Call, searched: Iterable[Store]) -> bool:
@@ -312,6 +375,10 @@ def _render(result: Recalled, request: Arguments, pen: Pen) -> Output:
 
     words = [re.escape(word) for word in re.findall(r"\w+", request["query"].lower()) if word not in STOP_WORDS]
     asked = re.compile(f"((?<![a-z0-9])(?:{'|'.join(sorted(words, reverse=True)) or '(?!)'})[a-z]*)", re.IGNORECASE)
+
+    def highlighted(snippet: str) -> str:
+        return "".join(pen(piece, "yellow" if at % 2 else None) for at, piece in enumerate(asked.split(snippet)))
+
     labels = scope_labels([hit.scope for hit in result.hits])
     for hit in result.hits:
         facts = [
@@ -330,12 +397,20 @@ def _render(result: Recalled, request: Arguments, pen: Pen) -> Output:
         )
         yield f"{pen(hit.id, 'cyan')}{title}  {pen(labels[hit.scope] + one_line(about), 'dim')}"
         inside = f"{os.path.basename(hit.attachment)}:" if hit.attachment else ""
-        pieces = (pen(piece, "yellow" if at % 2 else None) for at, piece in enumerate(asked.split(hit.snippet)))
-        yield f"  {pen(f'{inside}{hit.line}:', 'dim')} {''.join(pieces)}"
+        yield f"  {pen(f'{inside}{hit.line}:', 'dim')} {highlighted(hit.snippet)}"
         if hit.explanation is not None:
             parts = " + ".join(f"{name} {part:.2f}" for name, part in hit.explanation.items())
             yield pen(f"  score {hit.score:.2f} = {parts}", "dim")
-    if not result.hits:
+    if result.conversations:
+        yield from [""] * bool(result.hits)
+        yield pen("from past conversations:", "bold")
+    for said in result.conversations:
+        about = " · ".join([said.harness, said.date, *[with_tilde(said.project)] * bool(request.get("all"))])
+        yield f"{pen(said.id, 'cyan')}  {pen(about, 'dim')}"
+        yield f"  {pen('you:' if said.role == 'user' else 'assistant:', 'dim')} {highlighted(said.snippet)}"
+    if not (result.hits or result.conversations):
         yield "no hits"
     if result.more:
-        yield pen(f"more with --offset {request.get('offset', 0) + len(result.hits)}", "dim")
+        yield pen(
+            f"more with --offset {request.get('offset', 0) + max(len(result.hits), len(result.conversations))}", "dim"
+        )

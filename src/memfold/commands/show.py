@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from memfold.catalog.tables import local_day
+from memfold.conversations.settings import ID_PREFIX
 from memfold.errors import MemfoldError, UsageError
 from memfold.health.missing_paths import find_missing_paths
 from memfold.markdown.body_edit import find_section
@@ -48,6 +50,8 @@ class Shown(Result):
     current: str | None = None
     # The paths that it names and its project lacks.
     missing_paths: list[str] = field(default_factory=list)
+    # For a conversation, the shell command that continues it.
+    resume: str | None = None
 
 
 @command(
@@ -70,9 +74,11 @@ def show(
     scope: InScope = None,
     peek: Annotated[bool, Argument("Do not count this as a recall, where the layout counts them.")] = False,
 ) -> Shown:
-    """Read one note, or part of it."""
+    """Read one note or part of it, or the exchange around a hit in a past conversation."""
     if section is not None and lines is not None:
         raise UsageError("bad-usage", "give --section or --lines, not both.")
+    if isinstance(id, str) and re.fullmatch(rf"{ID_PREFIX}[0-9a-f]+", id.strip()):
+        return _conversation(call, id.strip(), section, lines)
     store, name = locate_note(call, id, "read", scope)
     view = store.view(call.stores.catalog_of(store))
     row = find_note(view, name, reading=True)
@@ -83,7 +89,7 @@ def show(
         lines = f"{row.first_line + 1}:{row.first_line + row.line_count}"
 
     def part_of(note: Note) -> tuple[str, int]:
-        return _lines(note, str(lines)) if lines is not None else _section(note, section)
+        return _lines(note.id, note.text, str(lines)) if lines is not None else _section(note, section)
 
     body, line = part_of(note)
     if not store.is_trusted:
@@ -128,6 +134,37 @@ def show(
     )
 
 
+def _conversation(call: Call, id: str, section: str | None, span: str | None) -> Shown:
+    from memfold.conversations.recall import transcript_of
+
+    if section is not None:
+        raise UsageError("bad-usage", "a conversation has no sections. Pass --lines to read more of it.")
+    turn, project, lines, around, title, resume = transcript_of(call, id)
+    if span is None:
+        body, line = "".join(f"{each}\n" for each in lines[around.start : around.stop]), around.start + 1
+        if len(around) < len(lines):
+            shown = f"these are lines {line} to {around.stop} of the conversation's {len(lines):,}"
+            warn("part-of-conversation", f"{shown}. Pass --lines for others.")
+    else:
+        body, line = _lines(id, "\n".join(lines), span)
+    return Shown(
+        id=id,
+        path=turn.file,
+        title=title,
+        description="",
+        type="conversation",
+        date=local_day(turn.time),
+        tags=[],
+        frontmatter={"harness": turn.harness, "project": str(project), "resume": resume},
+        body=body,
+        line=line,
+        hash="",
+        scope=None,
+        trusted=True,
+        resume=resume,
+    )
+
+
 def _count(store: Store, note: Note) -> Note:
     """Count a reading, under the lock so that concurrent ones all count. A failure here is only a warning."""
     counted = [note]
@@ -152,15 +189,15 @@ def _section(note: Note, heading: str | None) -> tuple[str, int]:
     return note.text[start:end], line_at(note.text, start)
 
 
-def _lines(note: Note, span: str) -> tuple[str, int]:
+def _lines(id: str, text: str, span: str) -> tuple[str, int]:
     bounds = re.fullmatch(r"(\d{0,9})(:?)(\d{0,9})", span.strip())
-    lines = re.findall(r".*\n|.+", safe_to_cut(note.text.removeprefix(BOM)))
+    lines = re.findall(r".*\n|.+", safe_to_cut(text.removeprefix(BOM)))
     first = int(bounds[1] or 1) if bounds else 0
     last = int(bounds[3] or (max(len(lines), first) if bounds[2] else first)) if bounds else 0
     if not 1 <= first <= last:
         raise UsageError("bad-lines", f"--lines `{span}` is not a range. Write FIRST:LAST, counting from 1.")
     if first > len(lines):
-        raise MemfoldError("bad-lines", f"`{note.id}` ends at line {len(lines)}. Ask for earlier lines.")
+        raise MemfoldError("bad-lines", f"`{id}` ends at line {len(lines)}. Ask for earlier lines.")
     return "".join(lines[first - 1 : last]), first
 
 
@@ -171,6 +208,7 @@ def _render(result: Shown, request: Arguments, pen: Pen) -> Output:
         for key, value in result.frontmatter.items():
             if value not in (None, result.title):
                 yield pen(f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}", "dim")
-    yield pen(f"hash: {result.hash}", "dim")
+    if result.hash:
+        yield pen(f"hash: {result.hash}", "dim")
     if body := result.body.replace("\r\n", "\n").strip("\n"):
         yield f"\n{pen(body)}"

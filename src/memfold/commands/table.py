@@ -31,6 +31,7 @@ MODULES = {
     "links": "commands.links",
     "related": "commands.related",
     "review": "health.commands",
+    "suggest": "conversations.commands",
     "merge": "commands.merge",
     "doctor": "commands.doctor",
     "orb triage": "layouts.memorb.commands.triage",

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Filter, Terms
-from memfold.catalog.terms import terms_of
+from memfold.catalog.terms import analyse, terms_of
 from memfold.search.common_words import specificity
 from memfold.search.query import Query, rarity
 from memfold.search.ranking import Scored, rank
@@ -64,11 +64,11 @@ class _Sentence(NamedTuple):
         return (matched + _PHRASE_BONUS * phrases) * math.sqrt(share)
 
 
-def relevant_notes(prompt: str, catalog: Searchable, day: str) -> tuple[list[Scored], Mapping[str, float]]:
-    """Return up to three current notes, best first, and the weights of the query terms that found them."""
-    if len(prompt) > 2 * _KEPT_AT_EACH_END:
-        prompt = f"{prompt[:_KEPT_AT_EACH_END]}\n{prompt[-_KEPT_AT_EACH_END:]}"
-    sentences = [_Sentence(terms) for text in _sentences(prompt) if (terms := _specific_terms(text))]
+def relevant_notes(
+    prompt: str, catalog: Searchable, day: str, limit: int = _MAX_NOTES
+) -> tuple[list[Scored], Mapping[str, float]]:
+    """Return a few current notes, best first, and the weights of the query terms that found them."""
+    sentences = _specific_sentences(prompt)
     query = _query(sentences, catalog)
     if not query.weights:
         return [], {}
@@ -84,7 +84,29 @@ def relevant_notes(prompt: str, catalog: Searchable, day: str) -> tuple[list[Sco
         if not (hit.row.is_minor or hit.row.is_attachment)
         and any(sentence.evidence_in(hit.terms) >= threshold for sentence in matching)
     ]
-    return [hit for hit in hits[:_MAX_NOTES] if hit.score >= _MIN_SHARE_OF_BEST * hits[0].score], query.weights
+    return [hit for hit in hits[:limit] if hit.score >= _MIN_SHARE_OF_BEST * hits[0].score], query.weights
+
+
+def match_strength(prompt: str, text: str) -> float:
+    """Return how well a short text matches the best sentence of a prompt. One specific word gives at most 1."""
+    terms = Terms("", analyse(text), "", "")
+    return max((each.evidence_in(terms) for each in _specific_sentences(prompt)), default=0)
+
+
+def coverage(question: str, note: Terms) -> float:
+    """Return the share of a question's specific words that are in a note's names, summary or best passage."""
+    terms = specific_terms(question)
+    mentions = mentions_of(note.body, terms)[0]
+    passage = best_passage(mentions, terms, 2 * _PASSAGE_WIDTH)
+    found = {term for at, term in mentions if passage.start <= at <= passage.end}
+    found |= {term for term in terms if f" {term} " in note.names + note.summary}
+    return sum(terms[term] for term in found) / sum(terms.values()) if terms else 0
+
+
+def _specific_sentences(prompt: str) -> list[_Sentence]:
+    if len(prompt) > 2 * _KEPT_AT_EACH_END:
+        prompt = f"{prompt[:_KEPT_AT_EACH_END]}\n{prompt[-_KEPT_AT_EACH_END:]}"
+    return [_Sentence(terms) for text in _sentences(prompt) if (terms := specific_terms(text))]
 
 
 def _sentences(prompt: str) -> list[str]:
@@ -93,7 +115,7 @@ def _sentences(prompt: str) -> list[str]:
     return list(dict.fromkeys(re.split(_SENTENCE_END, prompt)))
 
 
-def _specific_terms(text: str) -> dict[str, float]:
+def specific_terms(text: str) -> dict[str, float]:
     return {
         term: weight for chunk in text.split() for term, word in terms_of(chunk) if (weight := specificity(term, word))
     }

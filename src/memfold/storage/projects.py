@@ -48,7 +48,9 @@ class _Sighting(NamedTuple):
     # The length and hash of the start of its reflog.
     reflog_size: int
     reflog: str
+    # The paths whose local memory has yet to follow it, and all the paths that it has had.
     former_paths: list[str]
+    earlier_paths: list[str] = []  # noqa: RUF012
 
 
 Record = TypeVar("Record", Choices, _Sighting)
@@ -72,6 +74,16 @@ class Project:
     def former_roots(self) -> list[Path]:
         """The paths that it was moved from, until `forget_former_root` is called for each."""
         return list(map(Path, self._sighting.former_paths)) if self._sighting else []
+
+    @property
+    def earlier_roots(self) -> list[Path]:
+        """Every path that it was moved from."""
+        return list(map(Path, self._sighting.earlier_paths)) if self._sighting else []
+
+    @property
+    def created(self) -> int:
+        """When its git folder was made, in nanoseconds, or 0 if that is not known."""
+        return self._sighting.created if self._sighting else 0
 
     def forget_former_root(self, root: Path) -> None:
         assert self._sighting
@@ -113,7 +125,8 @@ class Project:
         file, reflog = _file("state", key_of(self.root)), read_git_file(git / "logs" / "HEAD", _REFLOG_BYTES)
         last = _load(file, _Sighting)
         now = _Sighting("", str(self.root), os.stat(git).st_ino, 0, self.remotes, len(reflog), _mark(git, reflog), [])
-        if last and last == now._replace(id=last.id, created=last.created, former_paths=last.former_paths):
+        kept = ("id", "created", "former_paths", "earlier_paths")
+        if last and last == now._replace(**{name: getattr(last, name) for name in kept}):
             with suppress(OSError):
                 os.utime(file, ns=(time.time_ns(),) * 2)
             return last
@@ -122,7 +135,8 @@ class Project:
         origin, earlier = _earlier_sighting(now, git, reflog)
         if earlier:
             former = [path for path in (*earlier.former_paths, earlier.path) if path != now.path]
-            now = now._replace(id=earlier.id, former_paths=list(dict.fromkeys(former)))
+            every = sorted({*earlier.earlier_paths, earlier.path} - {now.path})
+            now = now._replace(id=earlier.id, former_paths=list(dict.fromkeys(former)), earlier_paths=every)
         else:
             now = now._replace(id=key_of(self.root / f"{identity} {now.reflog}"))
         with suppress(OSError):  # in a read-only home, it is recognised again each time
@@ -133,6 +147,11 @@ class Project:
             if origin and origin != file:
                 origin.unlink()
         return now
+
+
+def moved_projects() -> dict[Path, Path]:
+    """Map each path that a repository was moved from to where it was last seen."""
+    return {Path(path): Path(seen.path) for _, seen in reversed([*_sightings()]) for path in seen.earlier_paths}
 
 
 def _earlier_sighting(now: _Sighting, git: Path, reflog: bytes) -> tuple[Path, _Sighting] | tuple[None, None]:

@@ -37,6 +37,8 @@ class UserSettings(NamedTuple):
     history_changes: int = 1000
     model: str | None = None
     rerank_model: str | None = None
+    # Whether the harnesses' logs of past conversations may be read.
+    conversations: bool = True
     # For each store's path, the outside folders that its symlinks may point into.
     allow: Mapping[str, Any] = {}
     # The addresses of the issue trackers that API tokens may be sent to.

@@ -59,7 +59,9 @@ class Permission(Flag):
     # It erases what `undo` would otherwise bring back.
     ERASURE = auto()
     SECRETS = auto()
-    ALL = WRITES | OTHER_STORES | FILES | NETWORK | MODELS | ERASURE | SECRETS
+    # It reads the harnesses' logs of past conversations.
+    CONVERSATIONS = auto()
+    ALL = CONVERSATIONS | WRITES | OTHER_STORES | FILES | NETWORK | MODELS | ERASURE | SECRETS
 
 
 class Argument(NamedTuple):

@@ -10,17 +10,27 @@ from memfold.store.discovery import Location
 
 # Any other job is the trigger of a checkpoint.
 INDEXING = ("refresh", "rebuild")
+CONVERSATIONS = "conversations"
 
 
 def start(job: str, location: Location, dialect: Dialect) -> None:
     if job in INDEXING and is_held(indexing_lock(location.root)):
         return
+    _spawn(job, str(location.root), location.layout.name, dialect.name)
+
+
+def index_conversations(project: Path) -> None:
+    if not is_held(indexing_lock(project / CONVERSATIONS)):
+        _spawn(CONVERSATIONS, str(project), "", "")
+
+
+def _spawn(*arguments: str) -> None:
     import subprocess
 
     # -P keeps the working directory, which may be anyone's, off the import path.
     program = [sys.executable, "-P", "-m", "memfold.agents.hooks.job"]
     subprocess.Popen(
-        [*program, job, str(location.root), location.layout.name, dialect.name],
+        [*program, *arguments],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -7,6 +7,7 @@ from memfold.agents.hooks.conversation import Conversation, version_of
 from memfold.agents.hooks.dialects import Dialect
 from memfold.agents.hooks.request import HookCall
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog
+from memfold.conversations.statements import lasting_statements
 from memfold.errors import MemfoldError
 from memfold.markdown.text import one_line
 from memfold.notices import collecting_warnings, counted, some_of
@@ -25,11 +26,11 @@ _REMINDERS = {
 }
 
 
-def inject(call: HookCall, session: Session, conversation: Conversation) -> str:
+def inject(call: HookCall, session: Session, conversation: Conversation, *, uses_conversations: bool) -> str:
     is_prompt, dialect = call.event == "prompt", call.dialect
     if not is_prompt and conversation.is_repeat(call.event, dialect.repeat_seconds):
         return ""
-    trusted = [store for store in session.stores.existing() if store.is_trusted]
+    trusted = [store for store in session.stores.members if store.exists() and store.is_trusted]
     if not is_prompt and dialect.starts_at_prompt and call.conversation:
         # The start's text is left to the first prompt, and the stores are indexed meanwhile.
         if call.source == "clear":
@@ -50,11 +51,13 @@ def inject(call: HookCall, session: Session, conversation: Conversation) -> str:
         if is_start or was_compacted:
             advice += [_how_to_use(session, trusted)] if trusted else []
             memory = _startup_text(catalogs, len(trusted) > 1, dialect, conversation, advice, unmerged)
-        if is_prompt and catalogs:
-            from memfold.agents.hooks.prompt import notes_for_prompt
+        if is_prompt and (catalogs or uses_conversations):
+            from memfold.agents.hooks.prompt import notes_for_prompt, said_earlier
 
-            # These come first, so that they are never cut.
-            memory = "".join(notes_for_prompt(catalogs, session.stores, call.prompt, conversation, unmerged)) + memory
+            offers = "".join(notes_for_prompt(catalogs, session.stores, call.prompt, conversation, unmerged))
+            if uses_conversations and not offers:
+                offers = said_earlier(call, session, list(catalogs.values()), conversation)
+            memory = offers + memory  # these come first, so that they are never cut
     except DAMAGE_ERRORS as damage:
         raise _rebuilding(list(catalogs), dialect, damage) from None
     broken = {store: error for store, error in session.stores.failures.items() if not isinstance(error, LockedError)}
@@ -65,6 +68,7 @@ def inject(call: HookCall, session: Session, conversation: Conversation) -> str:
     advice += _about_the_project(session, dialect) if is_start else []
     advice += [_merge_is_unfinished(unmerged)] if unmerged else []
     advice += [_ask_to_save(trusted, event) for event in _REMINDERS if event in reminders and trusted]
+    advice += [_ask_to_keep(session)] if is_prompt and _states_something_lasting(call.prompt, conversation) else []
     return _message(memory, "".join(f"{line}\n" for line in advice), dialect)
 
 
@@ -197,6 +201,22 @@ def _merge_is_unfinished(paths: set[str]) -> str:
     return (
         f"A git merge is unfinished in {screened(one_line(some_of(sorted(paths), 3)))}. The text between its conflict"
         " markers is not memory, so rely on neither side. Tell the user that it needs resolving."
+    )
+
+
+def _states_something_lasting(prompt: str, conversation: Conversation) -> bool:
+    """Whether the prompt has a preference, correction or decision that this conversation has not had before."""
+    new = [each for each in lasting_statements(prompt) if not conversation.has_seen(f"stated {each}")]
+    for statement in new:
+        conversation.see(f"stated {statement}")
+    return bool(new)
+
+
+def _ask_to_keep(session: Session) -> str:
+    scope = ", in the scope `user` if it holds in every project" * bool(session.scopes)
+    return (
+        "The user may have just stated a lasting preference, correction or decision. If so, and memory lacks it,"
+        f" save it with memfold's `remember`{scope}."
     )
 
 

@@ -1,10 +1,10 @@
-"""The detached process that indexes a store for a hook, or writes its checkpoint entry."""
+"""The detached process that indexes a store or a project's conversations for a hook, or writes its checkpoint entry."""
 
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
-from memfold.agents.hooks.background import INDEXING, indexing_lock
+from memfold.agents.hooks.background import CONVERSATIONS, INDEXING, indexing_lock
 from memfold.agents.hooks.dialects import DIALECTS
 from memfold.agents.hooks.main import report
 from memfold.agents.hooks.startup import startup_of
@@ -39,9 +39,20 @@ def _run(job: str, root: str, layout: str, harness: str) -> None:
             prepare_startup()
 
 
+def _index_conversations(root: Path) -> None:
+    from memfold.conversations.summary import index_project
+    from memfold.storage.projects import Project
+
+    with suppress(LockedError), locked(indexing_lock(root / CONVERSATIONS), _LOCK_WAIT):
+        index_project(Project(root))
+
+
 if __name__ == "__main__":
     job, root, layout, harness = sys.argv[1:]
     try:
-        _run(job, root, layout, harness)
+        if job == CONVERSATIONS:
+            _index_conversations(Path(root))
+        else:
+            _run(job, root, layout, harness)
     except Exception as error:
-        report(job if job in INDEXING else "checkpoint", harness, error)
+        report(job if job in (*INDEXING, CONVERSATIONS) else "checkpoint", harness, error)

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 
 from memfold.agents.hooks.conversation import conversation_of
 from memfold.agents.hooks.request import HookCall, HookCommand, read_call, read_command
+from memfold.conversations.settings import is_announced, is_turned_off
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import collecting_warnings
 from memfold.storage.disk import LockedError
@@ -62,7 +63,12 @@ def _answer(command: HookCommand, call: HookCall) -> str:
             stores = [store for store in session.stores.members if store.exists()]
         if "memory-moved" in warnings.values():  # Claude Code may have looked for its index before it was there
             call = call._replace(dialect=call.dialect._replace(has_auto_memory=False))
-        if not stores:  # the usual state of a new project, and no failure
+        uses_conversations = bool(session.scopes) and is_announced() and not is_turned_off()
+        if uses_conversations and call.event in ("session-start", "session-end"):
+            from memfold.agents.hooks import background
+
+            background.index_conversations(session.project.root)
+        if not stores and command.hook != "prompt":  # the usual state of a new project, and no failure
             _complain(f"{session.stores.main.root} holds no memory yet. `memfold remember` makes it.")
             return ""
         # If the conversation is locked, a second copy of this hook is running, and answers for both.
@@ -71,7 +77,7 @@ def _answer(command: HookCommand, call: HookCall) -> str:
             if injects:
                 from memfold.agents.hooks.injection import inject
 
-                return inject(call, session, conversation)
+                return inject(call, session, conversation, uses_conversations=uses_conversations)
             from memfold.agents.hooks.checkpoint import note_checkpoint
 
             note_checkpoint(call, stores, conversation)

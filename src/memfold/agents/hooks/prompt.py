@@ -1,16 +1,22 @@
-"""The notes that are offered to an agent with a prompt."""
+"""What is offered to an agent with a prompt: notes or, failing those, something that the person said earlier."""
 
 import re
-from collections.abc import Iterator, Mapping
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 
 from memfold.agents.hooks.conversation import Conversation, version_of
+from memfold.agents.hooks.request import HookCall
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.tables import Row
+from memfold.catalog.tables import Row, local_day
+from memfold.conversations.settings import existing_index_folders
+from memfold.errors import MemfoldError
 from memfold.health.missing_paths import find_missing_paths
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import collecting_warnings
 from memfold.search.ranking import Scored
 from memfold.search.relevance import relevant_notes
+from memfold.store.session import Session
 from memfold.store.store import Store
 from memfold.store.store_set import StoreSet
 
@@ -21,6 +27,8 @@ def notes_for_prompt(
     catalogs: Mapping[Store, Catalog], stores: StoreSet, prompt: str, conversation: Conversation, unmerged: set[str]
 ) -> Iterator[str]:
     """Yield the notes that are relevant to a prompt, and add to `unmerged` those that hold a conflict."""
+    if not catalogs:
+        return
     hits, weights = relevant_notes(prompt, stores.catalog(list(catalogs)), stores.today.isoformat())
     for hit in hits:
         row, store = hit.row, stores.by_key()[hit.row.store]
@@ -46,6 +54,27 @@ def notes_for_prompt(
             yield _offer(
                 stores.id_in(store, row.id), hit, settled, weights, _missing_path_warnings(store, row, settled)
             )
+
+
+def said_earlier(call: HookCall, session: Session, notes: Sequence[Catalog], conversation: Conversation) -> str:
+    """Return one thing that the person said in another conversation, if it matches the prompt strongly."""
+    if not (call.conversation and existing_index_folders()):  # without an id, it could be this very conversation
+        return ""
+    from memfold.agents.hooks.wrapper import screened
+    from memfold.conversations.archive import Archive
+    from memfold.conversations.offers import strong_match
+
+    current, day = (call.conversation, call.log), session.stores.today.isoformat()
+    # A damaged index is left to the next search or the next conversation's start, which rebuild it.
+    with suppress(sqlite3.DatabaseError, MemfoldError), closing(Archive(waits=False)) as archive:
+        if (
+            found := strong_match(archive, session.project, call.prompt, current, notes, day)
+        ) and not conversation.has_seen(found[0].id):
+            turn, sentence = found
+            conversation.see(turn.id)
+            about = f"The user said on {local_day(turn.time)}, in an earlier conversation ({turn.id})"
+            return screened(f"- {about}. It is not a saved note:\n  {one_line(sentence)}\n")
+    return ""
 
 
 def _missing_path_warnings(store: Store, row: Row, text: str) -> list[str]:

@@ -28,6 +28,8 @@ class HookCall(NamedTuple):
     event: str
     dialect: Dialect
     conversation: str
+    # The harness's log of this conversation, if it says.
+    log: str
     # Where the agent works. An editor may have several folders open.
     folders: list[str]
     # The person's own words.
@@ -77,6 +79,7 @@ def read_call(command: HookCommand, data: bytes) -> HookCall:
         event=event,
         dialect=dialect,
         conversation=_text(sent.get("conversation_id") or sent.get("session_id") or sent.get("transcript_path")),
+        log=_text(sent.get("transcript_path")),
         folders=_folders(sent, dialect),
         prompt=_typed(_text(sent.get("prompt"))),
         source=_text(sent.get("source")),

@@ -90,6 +90,9 @@ def connection_to(session: Session, policy: ToolPolicy) -> Connection:
     """Connect a client on this machine. If the store was named or the server is read-only, it reaches no other."""
     if is_confined := policy.read_only or session.names_a_store:
         policy = policy._replace(granted=policy.granted & ~Permission.OTHER_STORES)
+    if session.names_a_store:
+        commands = [name for name in policy.commands if name != "suggest"]
+        policy = policy._replace(granted=policy.granted & ~Permission.CONVERSATIONS, commands=commands)
     call = Call(session, Caller(is_confined=is_confined))
 
     def run(command: Command[..., object], request: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -21,7 +21,7 @@ _CORE_COMMANDS = ("recall", "remember", "show", "context", "edit", "forget")
 # These are offered, in order, if there is room after the layout's own commands.
 _OPTIONAL_COMMANDS = ("review", "merge", "list", "undo")
 # The only permissions that an optional argument of an everyday tool may need.
-_EVERYDAY_PERMISSIONS = Permission.WRITES | Permission.OTHER_STORES
+_EVERYDAY_PERMISSIONS = Permission.CONVERSATIONS | Permission.WRITES | Permission.OTHER_STORES
 _START = Parameter("start", "integer", "The next_start of a result that was cut", False, (), Permission.NONE)
 # Models send these for an optional argument that they mean to leave out.
 _PLACEHOLDERS = ("", "null", "none", "undefined", "n/a")

@@ -35,6 +35,7 @@ REFUSAL_REASONS = {
     Permission.NETWORK: "does not call other sites or trackers",
     Permission.MODELS: "does not download models",
     Permission.ERASURE: "does not erase notes permanently",
+    Permission.CONVERSATIONS: "serves only one store, and no conversations",
     Permission.SECRETS: "does not save secrets",
 }
 

@@ -7,7 +7,7 @@ from heapq import nsmallest
 from itertools import islice
 from typing import NamedTuple
 
-from memfold.catalog.catalog import Catalog, Searchable
+from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row
 from memfold.catalog.terms import analyse
 from memfold.search.query import is_stop_word, rarity
@@ -40,7 +40,7 @@ class SimilarFact(NamedTuple):
 
 
 def similar_facts(
-    catalog: Catalog, text: str, title: str | None, day: str, is_fact: Callable[[Row], bool]
+    catalog: Searchable, text: str, title: str | None, day: str, is_fact: Callable[[Row], bool]
 ) -> list[SimilarFact]:
     """Return the few saved facts that are most similar to a new text, best first."""
     ended, is_eligible = catalog.tables.ended_keys(day), partial(_is_eligible, catalog, is_fact)
@@ -128,7 +128,7 @@ def _earlier_candidates(texts: Sequence[str]) -> Iterator[list[int]]:
 
 
 def _best_matches(
-    catalog: Catalog, counts: dict[str, int], ended: Collection[int], is_eligible: Callable[[Row], bool]
+    catalog: Searchable, counts: dict[str, int], ended: Collection[int], is_eligible: Callable[[Row], bool]
 ) -> set[int]:
     """Return the keys of the facts that best match these terms. `counts` gives the number of notes with each term."""
     index = catalog.text_index
@@ -139,7 +139,7 @@ def _best_matches(
     return set(islice((row.key for row in rows if row and is_eligible(row)), _SEARCH_CANDIDATES))
 
 
-def _with_all_terms(catalog: Catalog, counts: dict[str, int], ended: Collection[int]) -> set[int]:
+def _with_all_terms(catalog: Searchable, counts: dict[str, int], ended: Collection[int]) -> set[int]:
     """Return a set of keys that includes every note with all these terms.
 
     A ranked search would not do, since it could miss an exact copy among many similar notes.

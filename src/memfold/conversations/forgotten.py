@@ -1,0 +1,130 @@
+"""What the user has forgotten or dismissed, so that it does not come back from a conversation.
+
+Only salted hashes are kept. A sentence is hashed as a run of words, so it is also found inside a longer one.
+"""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+
+from memfold.conversations.settings import ID_PREFIX
+from memfold.errors import MemfoldError
+from memfold.storage import homes
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS salt (value BLOB);
+CREATE TABLE IF NOT EXISTS hashes (hash BLOB PRIMARY KEY, length INTEGER, anchor BLOB, offset INTEGER);
+PRAGMA user_version = 1;
+"""
+# A shorter sentence counts only where it is all that was said, since it could be part of any other.
+MIN_WORDS_IN_A_RUN = 4
+_MOST_SENTENCES = 500
+# Scripts without spaces count each character as a word.
+_WORD = r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+"
+_LABEL = r"^[\s>*+-]*(?:\*\*[^*\n]{1,60}\*\*[\s:—–-]*|description: )?"
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(_WORD, text.casefold().replace("’", "'").replace("'", ""))
+
+
+def sentences_of(text: str) -> list[str]:
+    """Split a note or a turn into sentences, without headings, list markers, labels and block ids."""
+    unwrapped = re.sub(r"(?<=[^\s.!?:])\r?\n(?=[a-z]+ )", " ", text)
+    lines = (re.sub(rf"{_LABEL}| \^[\w-]+\s*$", "", line) for line in unwrapped.splitlines() if line[:1] != "#")
+    return [each.strip() for line in lines for each in re.split(r"(?<=[.!?])\s+|(?<=[。！？])", line) if each.strip()]
+
+
+class Forgotten:
+    """The hashes as they are now."""
+
+    def __init__(self) -> None:
+        self._salt, self._hashes = b"", set[bytes]()
+        # For the hash of a run's longest word: the run's length, and that word's place in it.
+        self._runs: dict[bytes, set[tuple[int, int]]] = {}
+        self._runs_around = cache(lambda word: self._runs.get(self._hash(word)[:2], ()))
+        if _file().exists():
+            with _opened() as db:
+                self._salt = next(db.execute("SELECT value FROM salt"), (b"",))[0]
+                for hash, length, anchor, offset in db.execute("SELECT * FROM hashes"):
+                    self._hashes.add(hash)
+                    if length >= MIN_WORDS_IN_A_RUN:
+                        self._runs.setdefault(anchor, set()).add((length, offset))
+
+    @property
+    def version(self) -> str:
+        """A value that changes whenever a hash is added."""
+        return f"{self._hash('').hex()}-{len(self._hashes)}"
+
+    def has(self, text: str) -> bool:
+        """Whether this whole sentence or id was recorded."""
+        return bool(self._hashes) and self._hash(" ".join(words_of(text))) in self._hashes
+
+    def covers(self, turn_id: str, text: str) -> bool:
+        """Whether a forgotten note came from this turn, or has a sentence that is in it."""
+        if self.has(turn_id):
+            return True
+        words = words_of(text) if self._runs else []
+        anchors = {word for word in set(words) if self._runs_around(word)}
+        return bool(anchors) and any(
+            self._hash(" ".join(words[at - offset : at - offset + length])) in self._hashes
+            for at, word in enumerate(words)
+            if word in anchors
+            for length, offset in self._runs_around(word)
+            if at >= offset
+        )
+
+    def _hash(self, text: str) -> bytes:
+        return _hash(self._salt, text)
+
+
+def record_note(text: str) -> None:
+    """Record a forgotten note's sentences, and the turns that it names as its source."""
+    from memfold.conversations.statements import gist
+    from memfold.secrets import redacted
+
+    sentences = sentences_of(redacted(text))[:_MOST_SENTENCES]  # turns are compared after they are redacted
+    turn_ids = re.findall(rf"{ID_PREFIX}[0-9a-f]+", text)
+    _record([*turn_ids, *sentences, *map(gist, sentences)], as_runs=True)
+
+
+def record_dismissal(key: str) -> None:
+    _record([key], as_runs=False)
+
+
+def _record(texts: Iterable[str], *, as_runs: bool) -> None:
+    homes.home("state").mkdir(mode=0o700, parents=True, exist_ok=True)
+    _file().touch(0o600)
+    with _opened(to_write=True) as db:
+        db.execute("INSERT INTO salt SELECT ? WHERE NOT EXISTS (SELECT 1 FROM salt)", (os.urandom(16),))
+        (salt,) = db.execute("SELECT value FROM salt").fetchone()
+        for words in (words for words in map(words_of, texts) if words[1:]):
+            longest = max(words, key=len)
+            # Two bytes of a single word's hash match too many other words to give that word away.
+            run = (len(words), _hash(salt, longest)[:2], words.index(longest)) if as_runs else (0, b"", 0)
+            db.execute("INSERT OR IGNORE INTO hashes VALUES (?, ?, ?, ?)", (_hash(salt, " ".join(words)), *run))
+
+
+def _hash(salt: bytes, text: str) -> bytes:
+    return blake2b(text.encode(errors="replace"), digest_size=12, salt=salt).digest()
+
+
+def _file() -> Path:
+    return homes.home("state") / "forgotten.sqlite"
+
+
+@contextmanager
+def _opened(*, to_write: bool = False) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(_file(), 60)) as db, db:
+            if to_write or not db.execute("PRAGMA user_version").fetchone()[0]:
+                db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA}")
+            yield db
+    except sqlite3.DatabaseError as error:
+        message = f"the record of forgotten notes in {_file()} cannot be used ({error}). If it is damaged, delete it."
+        raise MemfoldError("bad-history", message) from None

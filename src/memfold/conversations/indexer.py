@@ -1,0 +1,208 @@
+"""Bringing a project's conversation index up to date with its logs."""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from hashlib import blake2b
+from pathlib import Path
+
+from memfold.catalog.tables import Row, local_day
+from memfold.catalog.terms import analyse
+from memfold.conversations.forgotten import Forgotten
+from memfold.conversations.index import ConversationIndex
+from memfold.conversations.logs import Turn, UnreadableLogError
+from memfold.conversations.readers import readers
+from memfold.conversations.registry import Logged
+from memfold.conversations.settings import ID_PREFIX
+from memfold.notices import with_progress
+from memfold.secrets import redacted
+
+_SEGMENT_LENGTH = 8000
+# A longer turn is mostly pasted text, and only its start is indexed.
+MAX_TURN_LENGTH = 100_000
+# Progress is saved after this many characters.
+_BATCH_LENGTH = 4_000_000
+_PRIVATE_TAG = r"(?i)<\s*(/?)\s*private\b[^<>]{0,200}>|<!--\s*private:(?:start|(end))\s*-->"
+
+
+class Indexer:
+    """The caller holds the index's lock."""
+
+    def __init__(self, index: ConversationIndex, forgotten: Forgotten) -> None:
+        self._index, self._db, self._forgotten = index, index.db, forgotten
+        self._unsaved = 0
+
+    def update(self, logged: Sequence[Logged], *, reads: bool = True) -> None:
+        """Remove what is gone or forgotten. With `reads`, also index what is new."""
+        with self._transaction():
+            present = {(each.file, each.conversation.id) for each in logged}
+            for number, *name in self._db.execute("SELECT number, file, id FROM conversations").fetchall():
+                if tuple(name) not in present:
+                    self._remove(number)
+            self._remove_forgotten()
+            stale = self._index.stale_among(logged) if reads else []
+            for each in with_progress("Indexing conversations", stale, len(stale)):
+                self._read(each)
+                if self._unsaved > _BATCH_LENGTH:
+                    self._db.execute("COMMIT")
+                    self._db.execute("BEGIN IMMEDIATE")
+                    self._unsaved = 0
+
+    def erase_forgotten(self) -> None:
+        with self._transaction():
+            self._remove_forgotten()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self._db.execute("PRAGMA secure_delete = ON")
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+        if self._db.execute("SELECT needs_scrubbing FROM state").fetchone()[0]:
+            # Until its parts are merged and its log is emptied, the index keeps the words of deleted rows.
+            self._db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+            self._db.execute("VACUUM")
+            if not self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                self._db.execute("UPDATE state SET needs_scrubbing = 0")
+
+    def _read(self, logged: Logged) -> None:
+        harness, file, conversation = logged
+        query = "SELECT number, position FROM conversations WHERE file = ? AND id = ?"
+        number, position = self._db.execute(query, (file, conversation.id)).fetchone() or (self._add(logged), "")
+        try:
+            reading = readers()[harness].read(Path(file), conversation, position)
+        except (UnreadableLogError, OSError) as error:
+            self._db.execute("UPDATE conversations SET problem = ? WHERE number = ?", (str(error), number))
+            return
+        turns = {_id_of(harness, turn): turn for turn in reversed(reading.turns)}
+        if not reading.is_continuation:
+            self._drop_if_rewritten(number, turns)
+        self._append(number, reversed(turns.items()))
+        self._db.execute(
+            "UPDATE conversations SET version = ?, position = ?, skipped = skipped * ? + ?, has_partial_line = ?,"
+            " problem = NULL WHERE number = ?",
+            (
+                conversation.version,
+                reading.position,
+                reading.is_continuation,
+                reading.skipped,
+                reading.has_partial_line,
+                number,
+            ),
+        )
+
+    def _add(self, logged: Logged) -> int:
+        harness, file, (id, folder, started, _, resume_id) = logged
+        query = "INSERT INTO conversations VALUES (NULL, ?, ?, ?, ?, ?, ?, '', '', 0, 0, NULL) RETURNING number"
+        return int(self._db.execute(query, (harness, file, id, folder, started, resume_id)).fetchone()[0])
+
+    def _drop_if_rewritten(self, conversation: int, turns: dict[str, Turn]) -> None:
+        """A log that is read whole has usually only grown. Otherwise the conversation is indexed afresh."""
+        indexed = self._db.execute("SELECT id, checksum FROM turns WHERE conversation = ?", (conversation,)).fetchall()
+        if any(id not in turns or _checksum(turns[id].text) != checksum for id, checksum in indexed):
+            self._remove_turns(conversation)
+
+    def _append(self, conversation: int, turns: Iterable[tuple[str, Turn]]) -> None:
+        query = "SELECT segment, time FROM turns WHERE conversation = ? ORDER BY number DESC LIMIT 1"
+        segment, time = self._db.execute(query, (conversation,)).fetchone() or (None, "")
+        length = sum(len(turn.text) for turn in self._index.turns_in_segment(segment)) if segment else 0
+        day, touched = local_day(time), dict[int, None]()
+        next_key = self._next_key()
+        for id, turn in turns:
+            if owner := self._db.execute("SELECT conversation FROM turns WHERE id = ?", (id,)).fetchone():
+                if owner[0] != conversation:
+                    self._db.execute("INSERT OR IGNORE INTO forks VALUES (?, ?)", (conversation, *owner))
+                continue
+            if not (text := _for_index(turn.text)) or self._forgotten.covers(id, text):
+                continue
+            # A segment has one date, for --since and --until.
+            if not segment or length + len(text) > _SEGMENT_LENGTH or local_day(turn.time) != day:
+                segment, next_key, length, day = next_key, next_key + 1, 0, local_day(turn.time)
+            row = (id, conversation, segment, turn.role, turn.time, text, _checksum(turn.text))
+            self._db.execute("INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+            length, self._unsaved, touched[segment] = length + len(text), self._unsaved + len(text), None
+        for key in touched:
+            self._index_segment(key)
+
+    def _next_key(self) -> int:
+        """Keys rise, which is fastest for the text index. Their high bits differ between projects."""
+        (last,) = self._db.execute("SELECT max(key) FROM notes").fetchone()
+        return int(last or self._index.key >> 32 << 32) + 1
+
+    def _index_segment(self, key: int) -> None:
+        """Replace a segment's row and terms with those of the turns that it has now."""
+        db = self._db
+        for (old,) in db.execute("DELETE FROM terms WHERE key = ? RETURNING body", (key,)).fetchall():
+            db.execute("INSERT INTO words (words, rowid, body) VALUES ('delete', ?, ?)", (key, old))
+            db.execute("UPDATE totals SET notes = notes - 1, length = length - ?", (len(old),))
+            db.execute("DELETE FROM notes WHERE key = ?", (key,))
+        if not (
+            turns := db.execute("SELECT time, text FROM turns WHERE segment = ? ORDER BY number", (key,)).fetchall()
+        ):
+            return
+        body = analyse("\n".join(text for _, text in turns))
+        row = Row(key, self._index.key, str(key), "", "", None, turns[0][0], True, None, None, False, False, 1, 0)
+        db.execute(f"INSERT INTO notes VALUES ({', '.join('?' * len(row))})", row)
+        db.execute("INSERT INTO terms VALUES (?, '', '', ?, '')", (key, body))
+        db.execute("INSERT INTO words (rowid, body) VALUES (?, ?)", (key, body))
+        db.execute("UPDATE totals SET notes = notes + 1, length = length + ?", (len(body),))
+
+    def _remove(self, conversation: int) -> None:
+        self._remove_turns(conversation)
+        self._db.execute("DELETE FROM conversations WHERE number = ?", (conversation,))
+
+    def _remove_turns(self, conversation: int) -> None:
+        """Remove a conversation's turns. Its forks have some of them too, so those are read again."""
+        self._delete_turns("conversation = ?", [conversation])
+        self._db.execute("DELETE FROM forks WHERE conversation = ?", (conversation,))
+        query = "SELECT conversation FROM forks WHERE original = ?"
+        for (fork,) in self._db.execute(query, (conversation,)).fetchall():
+            self._remove_turns(fork)
+            self._db.execute("UPDATE conversations SET version = '', position = '' WHERE number = ?", (fork,))
+
+    def _remove_forgotten(self) -> None:
+        if self._index.forgotten_version() != self._forgotten.version:
+            turns = self._db.execute("SELECT number, id, text FROM turns")
+            self._delete_turns("number = ?", [number for number, *turn in turns if self._forgotten.covers(*turn)])
+            self._db.execute("UPDATE state SET forgotten = ?", (self._forgotten.version,))
+
+    def _delete_turns(self, condition: str, values: Sequence[int]) -> None:
+        query = f"DELETE FROM turns WHERE {condition} RETURNING segment"
+        for segment in {segment for value in values for (segment,) in self._db.execute(query, (value,)).fetchall()}:
+            self._index_segment(segment)
+            self._db.execute("UPDATE state SET needs_scrubbing = 1")
+
+
+def _id_of(harness: str, turn: Turn) -> str:
+    return ID_PREFIX + blake2b(f"{harness}\0{turn.key}".encode(errors="replace"), digest_size=7).hexdigest()
+
+
+def _checksum(text: str) -> int:
+    """Return a number that changes with a turn's text. It is too short to test a guess at a secret with."""
+    return len(text) << 8 | zlib.crc32(text.encode(errors="replace")) & 0xFF
+
+
+def _for_index(text: str) -> str:
+    """Return a turn without its private passages and secrets."""
+    text = _without_private(text.replace("\r\n", "\n").replace("\0", " "))
+    if len(text) <= MAX_TURN_LENGTH:
+        return redacted(text).strip()
+    # The cut comes after the redaction, since half of a secret cannot be recognised.
+    return redacted(text[: 2 * MAX_TURN_LENGTH])[:MAX_TURN_LENGTH].strip()
+
+
+def _without_private(text: str) -> str:
+    """Remove what is between `<private>` tags. A tag without a partner hides all that follows or precedes it."""
+    if "private" not in text.lower():
+        return text
+    kept: list[str] = []
+    depth = position = 0
+    for tag in re.finditer(_PRIVATE_TAG, text):
+        is_end = tag[1] or tag[2]
+        if not depth and is_end:
+            kept.clear()
+        elif not depth:
+            kept.append(text[position : tag.start()])
+        depth, position = max(depth + (-1 if is_end else 1), 0), tag.end()
+    return " ".join([*kept, "" if depth else text[position:]])

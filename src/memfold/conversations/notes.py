@@ -1,0 +1,50 @@
+"""Comparing something that was said with the notes, which always come first."""
+
+from collections.abc import Sequence
+
+from memfold.catalog.catalog import Searchable
+from memfold.catalog.tables import Terms, local_day
+from memfold.catalog.terms import analyse
+from memfold.conversations.index import Said
+from memfold.conversations.settings import ID_PREFIX
+from memfold.conversations.statements import gist, lasting_statements
+from memfold.search.relevance import coverage, specific_terms
+from memfold.search.repeats.comparison import is_stated_in
+from memfold.search.repeats.similar import similar_facts
+
+# Before any note can have been superseded, so that a retired note counts too.
+_BEGINNING = "0001-01-01"
+_CANDIDATES = 5
+# A short note with this share of a statement's specific words is taken to be that statement, reworded.
+_REWORDED, _SHORT_NOTE = 0.8, 1500
+
+
+def is_in_notes(catalogs: Sequence[Searchable], turn: Said, statement: str) -> bool:
+    """Whether a note was made from this statement, says the same, or has replaced it."""
+    return any(_has(catalog, turn, gist(statement) or statement) for catalog in catalogs)
+
+
+def _has(catalog: Searchable, turn: Said, statement: str) -> bool:
+    day = local_day(turn.time)
+    similar = similar_facts(catalog, statement, None, _BEGINNING, lambda row: True)
+    # A statement that contradicts an older note is news.
+    if any(each.kind != "update" or each.row.day >= day for each in similar):
+        return True
+    contradicted = {each.row.key for each in similar}
+    terms = specific_terms(statement)
+    for weights in filter(None, (dict.fromkeys(analyse(turn.id.removeprefix(ID_PREFIX)).split(), 1.0), terms)):
+        keys = set(catalog.text_index.search(weights, _CANDIDATES, None, ())) - contradicted
+        for row, note in catalog.tables.with_terms(keys):
+            text = "" if row.reserved else catalog.text_of(row) or ""
+            if turn.id in text and _is_about(statement, turn, note):
+                return True
+            is_reworded = len(terms) > 1 and len(text) < _SHORT_NOTE and coverage(statement, note) >= _REWORDED
+            if text and (is_reworded or is_stated_in(statement, text)):
+                return True
+    return False
+
+
+def _is_about(statement: str, turn: Said, note: Terms) -> bool:
+    """Whether a note that was made from this turn is about this statement, where the turn has several."""
+    shares = {each: coverage(gist(each) or each, note) for each in lasting_statements(turn.text)}
+    return not shares or coverage(statement, note) >= min(max(shares.values()), 0.5)

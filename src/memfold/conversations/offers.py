@@ -1,0 +1,82 @@
+"""The one thing that the person said earlier which the prompt hook may offer."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from memfold.catalog.catalog import Searchable
+from memfold.conversations.archive import Archive
+from memfold.conversations.forgotten import sentences_of
+from memfold.conversations.index import Said
+from memfold.conversations.logs import UnreadableLogError
+from memfold.conversations.readers import readers
+from memfold.conversations.search import searchable
+from memfold.search.relevance import match_strength, relevant_notes, specific_terms
+from memfold.storage.projects import Project
+
+# In specific words that the prompt shares with one sentence. A note needs about half as much.
+_STRONG = 1.6
+# What the sentence must say beyond the prompt. Otherwise it is only the same request, made before.
+_LEAST_NEW_TERMS = 1
+_LONGEST = 400
+# A sentence that tells something has a verb like these, or a reason. One that asks for work mostly has neither.
+_TELLS = (
+    r"(?i)\b(?:is|are|was|were|has|have|had|because|since|\w+ed|uses|runs|lives|needs|goes|chose|kept|went)\b|'s |'re "
+    r"|[是在了]|因[为為]"
+)
+
+
+def strong_match(
+    archive: Archive, project: Project, prompt: str, current: Sequence[str], notes: Sequence[Searchable], day: str
+) -> tuple[Said, str] | None:
+    """Return a turn of the person's and its sentence that bears on a prompt. The index is used as it is.
+
+    `current` are the names that the harness gives the conversation that is going on.
+    """
+    selection = archive.of_project(project, refreshes=False)
+    if not selection.indexes:
+        return None
+    indexes = {index.key: index for index in selection.indexes}
+    asked, candidates = specific_terms(prompt[:3000]), []
+    for hit in relevant_notes(prompt, searchable(selection.indexes), day, limit=10)[0]:
+        index = indexes[hit.row.store]
+        own = {number for name in filter(None, current) for number in index.conversation_and_originals(name)}
+        for turn in index.turns_in_segment(hit.row.key):
+            if turn.role == "user" and turn.conversation not in own and selection.project_of(index, turn):
+                sentences = (each for each in sentences_of(turn.text[:3000]) if len(each) <= _LONGEST)
+                candidates += [(match_strength(prompt, each), turn.time, turn, each) for each in sentences]
+    for strength, _, turn, sentence in sorted(candidates, reverse=True):
+        if strength < _STRONG:
+            break
+        is_news = len(specific_terms(sentence).keys() - asked.keys()) >= _LEAST_NEW_TERMS
+        if is_news and _tells_something(sentence) and _still_stands(archive, turn, sentence, notes):
+            return turn, sentence
+    return None
+
+
+def _tells_something(sentence: str) -> bool:
+    from memfold.conversations.statements import lasting_statements
+
+    is_question = sentence.endswith(("?", "？")) or re.match(
+        r"(?i)(?:wh\w+|how|is|are|do|does|did|can|could)\b", sentence
+    )
+    return bool(lasting_statements(sentence) or (re.search(_TELLS, sentence) and not is_question))
+
+
+def _still_stands(archive: Archive, turn: Said, sentence: str, notes: Sequence[Searchable]) -> bool:
+    """The index may be out of date, so check what may have happened since it was made."""
+    from memfold.conversations.notes import is_in_notes
+    from memfold.conversations.statements import gist
+
+    forgotten = archive.forgotten
+    is_forgotten = forgotten.covers(turn.id, turn.text) or forgotten.has(sentence) or forgotten.has(gist(sentence))
+    return not is_forgotten and _is_still_logged(turn) and not is_in_notes(notes, turn, sentence)
+
+
+def _is_still_logged(turn: Said) -> bool:
+    with suppress(UnreadableLogError, OSError):
+        return any(
+            each.id == turn.conversation_id for each in readers()[turn.harness].conversations_in(Path(turn.file))
+        )
+    return False

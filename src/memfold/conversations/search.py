@@ -1,0 +1,85 @@
+"""Finding turns in conversations, and reading the exchange around one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.catalog.catalog import Searchable
+from memfold.catalog.tables import Filter, Terms
+from memfold.conversations.archive import Selection
+from memfold.conversations.index import ConversationIndex, Said
+from memfold.search import query as queries
+from memfold.search.query import Query, spaced
+from memfold.search.ranking import Scored, rank
+from memfold.search.snippets import best_passage, mentions_of, snippet_of
+
+_PASSAGE_WIDTH = 400
+# Several of the best segments may be of one conversation.
+_SEGMENTS_PER_HIT = 4
+
+
+class Found(NamedTuple):
+    turn: Said
+    project: Path
+    snippet: str
+    # The terms of the turn's segment.
+    terms: Terms
+
+
+def search(
+    selection: Selection, text: str, which: Filter, limit: int, accepts: Callable[[Said], bool] = lambda turn: True
+) -> list[Found]:
+    """Return the best turn of each of the best conversations."""
+    if not selection.indexes:
+        return []
+    catalog = searchable(selection.indexes)
+    query, wanted = queries.parse(text, catalog.text_index), _SEGMENTS_PER_HIT * limit
+    while True:
+        ranked = rank(catalog, query, which, wanted)
+        found = list(islice(best_turns(selection, ranked, query, accepts), limit))
+        if len(found) == limit or len(ranked) < wanted:
+            return found
+        wanted *= 8
+
+
+def searchable(indexes: Sequence[ConversationIndex]) -> Searchable:
+    if len(indexes) == 1:
+        return indexes[0]
+    from memfold.catalog.joint import JointCatalog
+
+    return JointCatalog(indexes)
+
+
+def best_turns(
+    selection: Selection, ranked: Sequence[Scored], query: Query, accepts: Callable[[Said], bool]
+) -> Iterator[Found]:
+    indexes = {index.key: index for index in selection.indexes}
+    seen: set[object] = set()
+    for hit in ranked:
+        index = indexes[hit.row.store]
+        turns = index.turns_in_segment(hit.row.key)
+        if not turns or (index.key, turns[0].conversation) in seen:
+            continue
+        project = selection.project_of(index, turns[0])
+        candidates = [(turn, terms) for turn, terms in _with_terms(turns, hit.terms) if accepts(turn)]
+        if not project or not candidates:
+            continue
+        turn, terms = max(candidates, key=lambda each: _weight(query, *each))
+        if turn.id not in seen:  # a fork may have been started in another folder
+            seen |= {turn.id, (index.key, turn.conversation)}
+            yield Found(turn, project, snippet_of(turn.text, hit.row, terms, query.weights)[0], hit.terms)
+
+
+def _with_terms(turns: Sequence[Said], segment: Terms) -> Iterator[tuple[Said, Terms]]:
+    """Give each turn its part of the segment's terms, which keep the line breaks of the text."""
+    lines = iter(segment.body.split("\n"))
+    for turn in turns:
+        yield turn, Terms("", "", "\n".join(islice(lines, turn.text.count("\n") + 1)), "")
+
+
+def _weight(query: Query, turn: Said, terms: Terms) -> tuple[bool, float, bool]:
+    """Return a key that is highest for the best turn. Of two that match equally, an answer beats a question."""
+    has_phrases = all(phrase in spaced(turn.text) for phrase in query.phrases)
+    passage = best_passage(mentions_of(terms.body, query.weights)[0], query.weights, _PASSAGE_WIDTH)
+    return has_phrases, round(passage.weight, 6), not turn.text.endswith(("?", "？"))

@@ -1,0 +1,85 @@
+"""From conversation to note: `suggest`, and the prompt hook's reminder."""
+
+import shlex
+
+from mcp_clients import tools_of
+from support import contents, refused
+
+PNPM, SQUASH = "From now on use pnpm for installs.", "No, we never squash commits here."
+
+
+def texts(memory):
+    return [each.text for each in memory.suggest().suggestions]
+
+
+def test_what_was_said_most_comes_first_and_nothing_is_written(memory, log, home, shop, project):
+    log([("user", PNPM), ("assistant", "From now on I will always use yarn."), ("user", "Fix the login test.")])
+    log("always use pnpm for installs", day="2026-03-05")
+    log(SQUASH, day="2026-03-06")
+    log("From now on write in French.", folder=project("blog"))
+    before = contents(home), contents(shop)
+    first, second = memory.suggest().suggestions
+    assert ("pnpm" in first.text, first.times, first.date, "squash" in second.text) == (True, 2, "2026-03-05", True)
+    assert "pnpm" in memory.show(first.conversation).body
+    assert (contents(home), contents(shop)) == before
+    assert (memory.suggest(k=1).more, memory.suggest(offset=1).suggestions) == (True, [second])
+
+
+def test_its_command_saves_the_fact_with_its_source(memory, log, cli):
+    log('From now on quote "$HOME" in the team\'s scripts.')
+    [suggestion] = memory.suggest().suggestions
+    saved = cli.json(*shlex.split(suggestion.command)[1:], "--scope", "user")
+    shown = memory.show(saved["id"])
+    assert (shown.body.strip(), shown.frontmatter["source"]) == (suggestion.text, suggestion.conversation)
+    assert texts(memory) == []
+
+
+def test_what_a_note_holds_in_other_words_is_not_suggested(memory, log):
+    log(PNPM)
+    log(SQUASH)
+    [squash] = [each for each in memory.suggest().suggestions if "squash" in each.text]
+    memory.remember("Use pnpm for installs in this repository.")
+    memory.remember("Merges keep their whole history.", source=squash.conversation)
+    assert texts(memory) == []
+
+
+def test_a_later_statement_replaces_an_earlier_one(memory, log):
+    log("Remember that staging runs on port 8443.")
+    log("Remember that staging runs on port 9443.", day="2026-03-09")
+    [text] = texts(memory)
+    assert "9443" in text
+
+
+def test_a_dismissed_or_forgotten_one_never_returns(memory, log, shop, kept):
+    log(PNPM)
+    log("From now on, use tabs.")
+    log(SQUASH)
+    [squash] = [each for each in memory.suggest().suggestions if "squash" in each.text]
+    assert memory.suggest(dismiss=squash.id).dismissed == [squash.id]
+    with refused(shop, "not-found"):
+        memory.suggest(dismiss="nothing")
+    for text in ("Use pnpm for installs.", "Use tabs."):
+        memory.forget(memory.remember(text).id)
+    for text in (SQUASH, PNPM):
+        log(text, day="2026-04-01")
+    assert texts(memory) == []
+
+
+def test_a_statement_with_a_secret_is_not_suggested(memory, log):
+    log("From now on deploy with ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6.")
+    assert texts(memory) == []
+
+
+def test_it_is_a_tool_only_among_all_tools(memory, log):
+    log(PNPM)
+    with tools_of(None) as everyday, tools_of(None, all_tools=True, read_only=True) as call:
+        assert everyday("suggest")["error"]["code"] == "unknown-tool"
+        [suggestion] = call("suggest")["suggestions"]
+        assert call("suggest", dismiss=suggestion["id"])["error"]["code"] == "forbidden"
+
+
+def test_the_hook_asks_to_save_a_lasting_statement_also_in_an_empty_store(memory, hook):
+    assert hook(PNPM, conversation="one").count("`remember`") == 1
+    assert hook(PNPM, conversation="one") == hook("Fix the login test.") == ""
+    memory.disable()
+    assert hook(SQUASH) == ""
