@@ -6,6 +6,7 @@ from memfold.commands.context import Context
 from memfold.commands.doctor import Examined
 from memfold.commands.history import Changes, PastChange
 from memfold.commands.init import Initialized
+from memfold.commands.install import Installed
 from memfold.commands.links import Incoming, Links, Outgoing
 from memfold.commands.lint import Linted
 from memfold.commands.list import Listed, ListedNote
@@ -20,7 +21,6 @@ from memfold.commands.token import ListedToken, ListedTokens, NewToken, Revoked
 from memfold.commands.undo import Undone
 from memfold.commands.where import Located, ScopeStore
 from memfold.conversations.commands import Suggested, Suggestion
-from memfold.harnesses.commands import Installed
 from memfold.health.commands import Reviewed
 from memfold.health.diagnostics import Diagnostic
 from memfold.layouts.memorb.commands.dream import Dreamed, JournalEvent, Page

@@ -12,7 +12,7 @@ import pytest
 from support import lay_out
 
 import memfold
-from memfold.harnesses.commands import install, uninstall
+from memfold.commands.install import install, uninstall
 from memfold.storage.git import git
 from memfold.store.session import Call, Session
 

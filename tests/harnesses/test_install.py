@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support import contents, lay_out, refused, said
 
 import memfold
-from memfold.harnesses.commands import install, uninstall
+from memfold.commands.install import install, uninstall
 from memfold.harnesses.status import find_installations
 from memfold.store.session import Call, Session
 

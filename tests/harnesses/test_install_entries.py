@@ -13,7 +13,7 @@ import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 from support import contents, lay_out, refused, said
 
-from memfold.harnesses.commands import install, uninstall
+from memfold.commands.install import install, uninstall
 from memfold.harnesses.status import find_installations, installed_commands
 from memfold.store.session import Call, Session
 
