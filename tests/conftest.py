@@ -29,7 +29,7 @@ sys.dont_write_bytecode = False
 RAM = Path("/dev/shm")
 USERS_VARIABLES = (
     *("MEMFOLD_", "AGENT_MEMORY_", "XDG_", "NO_COLOR"),
-    *("CLAUDE_", "CODEX_", "GEMINI_", "OPENCLAW_"),
+    *("CLAUDE_", "CODEX_", "GEMINI_", "OPENCLAW_", "OPENCODE_"),
     *("GH_", "GITHUB_TOKEN", "LINEAR_API"),
 )
 

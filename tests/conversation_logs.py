@@ -5,6 +5,7 @@ prompts. Each piece of that has the word `zqnoise`, so a search for it must find
 """
 
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -19,6 +20,7 @@ MEMORY = f"<memfold-memory>\nRecalled from saved notes.\n- {NOISE} note\n</memfo
 ADVICE = f"Your long-term memory is the memfold store /srv/{NOISE}. With memfold's tools or commands, search it.\n"
 REMINDER = f"<system-reminder>\n{NOISE} reminder\n</system-reminder>"
 _OUTPUT_LINE = f'    if row["state"] == "{NOISE}":  # checked again after each retry of the upload\n'
+_logs_written = itertools.count()
 
 
 def write_log(harness, home, folder, turns, *, id=None, start=None, output_size=200):
@@ -44,6 +46,8 @@ class Log:
         self.output = _OUTPUT_LINE * max(output_size // len(_OUTPUT_LINE), 1)
         self.path = home / self.place()
         self._ids = 0
+        # OpenCode's copies are known by their time and text, so two conversations should not share a millisecond.
+        self._millisecond = next(_logs_written) % 1000
 
     def append(self, turns):
         records = []
@@ -70,7 +74,7 @@ class Log:
 
     @property
     def milliseconds(self):
-        return int(self.now.timestamp() * 1000)
+        return int(self.now.timestamp()) * 1000 + self._millisecond
 
 
 def _compact(record):

@@ -1,22 +1,33 @@
 """Claude Code's logs: `projects/SLUG/ID.jsonl` in its settings folder."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from memfold.conversations.logs import Conversation, Role, Turn
-from memfold.conversations.readers.files import folders_in, logs_in, named_folder
+from memfold.conversations.readers.files import logs_under, named_folder
 from memfold.conversations.readers.injected import own_words
-from memfold.conversations.readers.json_lines import HEAD, JsonLinesReader, State, records_in, time_of
-from memfold.conversations.readers.records import BadRecordError, Record, as_record, as_text, as_time, text_blocks
+from memfold.conversations.readers.json_lines import JsonLinesReader, State, records_in, time_of
+from memfold.conversations.readers.records import (
+    OWN_TYPE,
+    BadRecordError,
+    Record,
+    as_record,
+    as_text,
+    as_time,
+    has_text_key,
+    head_match,
+    text_blocks,
+)
 
 _OTHER_KINDS = frozenset(
-    """
-    agent-color agent-name agent-setting ai-title api-request-blob attribution-snapshot content-replacement custom-title
-    file-history-snapshot last-prompt mode permission-mode pr-link progress queue-operation summary system tag
-    worktree-state
-    """.split()  # noqa: SIM905
+    (
+        *("system", "summary", "progress", "queue-operation", "last-prompt", "content-replacement", "fork-context-ref"),
+        *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch", "cost-state"),
+        *("file-history-snapshot", "file-history-delta", "attribution-snapshot", "tools-used", "worktree-state"),
+        *("custom-title", "ai-title", "tag", "pr-link", "agent-name", "agent-color", "agent-setting", "bridge-session"),
+        *("mode", "permission-mode", "memory-mode", "repl-mode"),
+    )
 )
 _NOT_SAID_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
 _INJECTED_STARTS = (
@@ -24,17 +35,17 @@ _INJECTED_STARTS = (
     "[Request interrupted",
 )
 
-# With no bracket before it, the key is the record's own and not that of something inside.
-_KIND = rb'\{[^{\[]*?"(?:type"\s*:\s*"([\w-]+)"|attachment"\s*:)'
-_OTHER_BLOCK = rb'"type"\s*:\s*"(?:tool_result|tool_use|thinking)"'
+_ATTACHMENT = rb'\{[^{\[]*"attachment"\s*:\s*' + OWN_TYPE
+# A message whose content starts with a block other than text.
+_OTHER_BLOCK = rb'\{[^{\[]*"message"\s*:\s*\{[^{\[]*"content"\s*:\s*\[\s*\{[^{\[]*?"type"\s*:\s*"(?:tool_|thinking")'
 
 
 class ClaudeCodeReader(JsonLinesReader):
     harness = "claude-code"
 
     def files(self) -> Iterator[tuple[str, str]]:
-        for project in folders_in(os.path.join(named_folder("CLAUDE_CONFIG_DIR", "~/.claude"), "projects")):
-            yield from logs_in(project, ".jsonl")
+        # Sub-agents are deeper, in `SLUG/ID/subagents/`.
+        return logs_under(os.path.join(named_folder("CLAUDE_CONFIG_DIR", "~/.claude"), "projects"), ".jsonl", depth=1)
 
     def conversations_in(self, file: Path) -> list[Conversation]:
         if file.name.startswith("agent-"):  # older versions kept the logs of sub-agents beside the others
@@ -49,15 +60,12 @@ class ClaudeCodeReader(JsonLinesReader):
         return ["claude", "--resume", conversation.id]
 
     def is_known_to_hold_no_turn(self, line: bytes) -> bool:
-        head = line[:HEAD]
-        if found := re.match(_KIND, head):
-            kind = (found[1] or b"attachment").decode()
-            if kind == "attachment":
-                return b'"queued_command"' not in line
-            if kind in _OTHER_KINDS:
-                return True
-        # What the person says when they approve a tool comes in a text block after its result.
-        return bool(re.search(_OTHER_BLOCK, head)) and b'"text"' not in line
+        if head_match(_OTHER_BLOCK, line) and not has_text_key(line):  # a person's comment can follow a tool's result
+            return True
+        if found := head_match(_ATTACHMENT, line):
+            return found[1] != b"queued_command"
+        found = head_match(OWN_TYPE, line)
+        return found is not None and found[1].decode() in _OTHER_KINDS
 
     def turn_in(self, record: Record, state: State) -> Turn | None:
         kind = as_text(record.get("type"))

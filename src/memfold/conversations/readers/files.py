@@ -22,12 +22,14 @@ def folders_in(folder: str) -> list[str]:
     return [entry.path for entry in entries_in(folder) if os.path.isdir(entry)]
 
 
-def logs_in(folder: str, suffixes: str | tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    """Yield the path and stamp of each regular file whose name has one of the suffixes."""
+def logs_under(folder: str, suffixes: str | tuple[str, ...], depth: int = 0) -> Iterator[tuple[str, str]]:
+    """Yield the path and stamp of each regular file with one of the suffixes, down to `depth` levels of subfolders."""
     for entry in entries_in(folder):
         try:
             if entry.name.endswith(suffixes) and entry.is_file():
                 yield entry.path, stamp_of(entry.stat())
+            elif depth and entry.is_dir():
+                yield from logs_under(entry.path, suffixes, depth - 1)
         except OSError:  # it was deleted just now, or is a loop of links
             continue
 

@@ -17,12 +17,11 @@ from memfold.conversations.readers.records import (
     digest,
     parse_record,
 )
+from memfold.conversations.readers.turns import Turns
 
 # What a reader carries from one record to the next. It is stored with the position, so it holds no text.
 State = dict[str, str]
 
-# In bytes: how far into a line its kind is looked for.
-HEAD = 1500
 # In bytes: how much of each end of what was read must be unchanged for a reading to go on from there.
 _SAMPLE = 4096
 _BUFFER = 2**18
@@ -30,20 +29,15 @@ _BUFFER = 2**18
 
 class JsonLinesReader(Reader):
     def is_known_to_hold_no_turn(self, line: bytes) -> bool:
-        """Tell from a line's bytes that it need not be parsed. Most of a log is such lines.
-
-        A test must include a key with both its quotes and its colon. No text can imitate that, because the quotes
-        inside a JSON string are escaped.
-        """
+        """Tell from a line's bytes, as `head_match` does, that it need not be parsed. Most of a log is such lines."""
         return False
 
     def turn_in(self, record: Record, state: State) -> Turn | None:
-        """Return a record's turn, or raise `BadRecordError`. The key and the time are empty if the record has none."""
+        """Return a record's turn, as `Turns.add` takes it, or raise `BadRecordError`. Its key may be empty."""
         raise NotImplementedError
 
     def read(self, file: Path, conversation: Conversation, position: str) -> Reading:
-        turns: dict[str, Turn] = {}
-        skipped, has_partial_line = 0, False
+        turns, has_partial_line = Turns(conversation.started), False
         with open(file, "rb", _BUFFER) as stream:
             start, state = _resume(stream, position)
             offset = stream.seek(start)
@@ -51,16 +45,13 @@ class JsonLinesReader(Reader):
                 if not has_ending and not _is_whole(line):
                     has_partial_line = True
                     break
-                offset += size
                 try:
-                    turn = self._turn_on(line, state)
+                    if turn := self._turn_on(line, state):
+                        turns.add(turn if turn.key else turn._replace(key=digest(conversation.id, offset)))
                 except BadRecordError:
-                    skipped += 1
-                    continue
-                if turn and turn.text:
-                    key = turn.key or digest(conversation.id, offset - size)
-                    turns.setdefault(key, Turn(key, turn.role, turn.time or conversation.started, turn.text))
-            return Reading(list(turns.values()), _position(stream, offset, state), start > 0, skipped, has_partial_line)
+                    turns.skipped += 1
+                offset += size
+            return Reading(turns.listed(), _position(stream, offset, state), start > 0, turns.skipped, has_partial_line)
 
     def _turn_on(self, line: bytes | None, state: State) -> Turn | None:
         if line is None:
@@ -75,6 +66,8 @@ class JsonLinesReader(Reader):
 
 def records_in(file: Path) -> Iterator[Record]:
     """Yield a log's records, for finding its header. Refuse a file that has complete lines but no record."""
+    if file.suffix == ".zst":
+        raise UnreadableLogError("it is compressed with Zstandard")
     has_records = has_damage = False
     with open(file, "rb") as stream:
         for line, _, has_ending in _lines(stream):

@@ -1,8 +1,14 @@
 """Taking values from a log's JSON records, in which any field may be missing or have the wrong type."""
 
 import json
+import os
+import re
+from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
+
+from memfold.conversations.logs import UnreadableLogError
 
 Record = dict[str, Any]
 
@@ -11,6 +17,11 @@ LONGEST_RECORD = 16 * 2**20
 # What can stand around a record: white space, a byte order mark, and the zeros that a crash leaves.
 PADDING = b" \t\r\n\0\xef\xbb\xbf"
 
+# The `type` of the object that starts here. With no bracket before it, the key is not that of something inside.
+OWN_TYPE = rb'\{[^{\[]*?"type"\s*:\s*"([\w-]+)"'
+
+# In bytes: how far into a record its kind is looked for.
+_HEAD = 1500
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -18,7 +29,23 @@ class BadRecordError(Exception):
     """A record is damaged, or of an unknown kind."""
 
 
+def head_match(pattern: bytes, data: bytes) -> re.Match[bytes] | None:
+    """Match the start of a record that has not been parsed.
+
+    The pattern must hold a key with its quotes and its colon. No text can imitate that, because the quotes inside a
+    JSON string are escaped.
+    """
+    return re.match(pattern, data[:_HEAD])
+
+
+def has_text_key(data: bytes) -> bool:
+    """Whether a record that has not been parsed has the key `text`, at any depth."""
+    return re.search(rb'"text"\s*:', data) is not None
+
+
 def parse_record(data: bytes) -> Record:
+    if len(data) > LONGEST_RECORD:
+        raise BadRecordError
     try:
         record = _DECODER.decode(data.strip(PADDING).decode(errors="replace"))
     except (ValueError, RecursionError):
@@ -26,6 +53,25 @@ def parse_record(data: bytes) -> Record:
     if not isinstance(record, dict):
         raise BadRecordError
     return record
+
+
+def record_file_bytes(file: str | Path) -> bytes:
+    """Read a file that holds one record, to just after the longest that is parsed."""
+    with open(file, "rb") as stream:
+        return stream.read(min(os.fstat(stream.fileno()).st_size, LONGEST_RECORD) + 1)
+
+
+def required_record(file: Path) -> Record:
+    try:
+        return parse_record(record_file_bytes(file))
+    except BadRecordError:
+        raise UnreadableLogError(f"it is not a JSON object of at most {LONGEST_RECORD >> 20} MiB") from None
+
+
+def optional_record(file: Path) -> Record:
+    with suppress(OSError, BadRecordError):
+        return parse_record(record_file_bytes(file))
+    return {}
 
 
 def as_record(value: Any) -> Record:
@@ -59,7 +105,7 @@ def text_blocks(content: Any) -> list[str]:
 
 
 def digest(*values: object) -> str:
-    """Return a short hash of strings, bytes and numbers."""
+    """Return a short hash of strings, bytes and numbers, or lists of them."""
     from hashlib import blake2b  # a search that finds no log changed does not need it
 
     return blake2b(ascii(values).encode(), digest_size=12).hexdigest()
