@@ -1,44 +1,18 @@
-"""The harnesses' own programs read what install wrote. HARNESS_BIN names the folder that holds them.
-
-No account is needed. OpenClaw needs Node 24 on PATH.
-"""
+"""The harnesses' own programs read what install wrote."""
 
 import json
-import os
-import re
-import shutil
-import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import real_harnesses
+from real_harnesses import codex_server, needs_harnesses, run
 from support import lay_out
 
 import memfold
 
-BIN = os.environ.get("HARNESS_BIN")
-pytestmark = pytest.mark.skipif(not BIN, reason="HARNESS_BIN is not set")
+pytestmark = needs_harnesses
 SCOPES = pytest.mark.parametrize("scope", ["user", "project"])
 QUESTION = "Which cone does the kiln fire to?"
-QUIET = {
-    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-    "OPENCODE_DISABLE_AUTOUPDATE": "1",
-    "OPENCODE_DISABLE_MODELS_FETCH": "1",
-    "npm_config_offline": "true",  # OpenCode would fetch its plugin types, which the shim does not use
-}
-
-
-def invocation(program, *words):
-    """With none of the caller's keys or settings."""
-    found = shutil.which(program, path=BIN) or pytest.skip(f"{program} is not in HARNESS_BIN")
-    env = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR", "MEMFOLD_HOME")} | QUIET
-    env |= {name: value for name, value in os.environ.items() if name.startswith(("XDG_", "GEMINI_", "GOOGLE_GEMINI_"))}
-    return {"args": [found, *words], "env": env, "text": True, "stdout": subprocess.PIPE}
-
-
-def run(*words):
-    return subprocess.run(**invocation(*words), stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT, timeout=240).stdout
 
 
 @pytest.fixture
@@ -51,46 +25,9 @@ def memory(tmp_path):
         yield opened
 
 
-@pytest.fixture
-def model():
-    """A chat model on loopback. Gives its address, and the requests that it has had.
-
-    It says "Done.", but first calls a tool where the user's message has `CALL name {arguments}`.
-    """
-    requests = []
-
-    def reply_to(request):
-        if "contents" in request:  # Gemini's protocol
-            return {
-                "candidates": [{"content": {"role": "model", "parts": [{"text": "Done."}]}, "finishReason": "STOP"}]
-            }
-        messages = request["messages"]
-        asked = re.search(r"CALL (\w+) (\{.*?\})", json.dumps(messages).replace('\\"', '"'))
-        if asked and all(each["role"] != "tool" for each in messages):
-            # OpenClaw offers MCP tools through a tool of its own.
-            function = {"name": "tool_call", "arguments": json.dumps({"id": asked[1], "args": json.loads(asked[2])})}
-            call = {"index": 0, "id": "c1", "type": "function", "function": function}
-            return {"choices": [{"index": 0, "delta": {"tool_calls": [call]}, "finish_reason": "tool_calls"}]}
-        return {"choices": [{"index": 0, "delta": {"role": "assistant", "content": "Done."}, "finish_reason": "stop"}]}
-
-    class Model(BaseHTTPRequestHandler):
-        def do_POST(self):
-            requests.append(request := json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            ending = "data: [DONE]\n\n" * ("messages" in request)
-            self.wfile.write(f"data: {json.dumps(reply_to(request))}\n\n{ending}".encode())
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_port}/v1", requests
-        server.shutdown()
-
-
-def assert_given_memory(requests):
+def assert_given_memory(model):
     """The index is in the system prompt, and the recalled note beside the user's words."""
-    messages = [request for request in requests if request.get("tools")][-1]["messages"]
+    messages = model.last_turn()["messages"]
     system, user = (json.dumps([each for each in messages if each["role"] == role]) for role in ("system", "user"))
     assert "Kiln firing" in system
     assert "cone six" in user
@@ -118,13 +55,7 @@ def test_codex(memory, home, scope):
     assert "BEGIN memfold" in prompt
     assert "memfold-tiered" in prompt
 
-    with subprocess.Popen(**invocation("codex", "app-server"), stdin=subprocess.PIPE) as server:
-
-        def ask(method, **params):
-            print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)
-            return next(answer for answer in map(json.loads, server.stdout) if answer.get("id") == method)["result"]
-
-        ask("initialize", clientInfo={"name": "test", "version": "1"})
+    with codex_server() as ask:
         [listed] = ask("hooks/list", cwds=[str(Path.cwd())])["data"]
     assert (len(listed["hooks"]), listed["warnings"], listed["errors"]) == (4, [], [])
 
@@ -137,18 +68,13 @@ def test_gemini(memory, home, scope):
     assert "memfold-tiered" in run("gemini", "skills", "list")
 
 
-def test_gemini_keeps_the_first_prompt_on_resume(memory, model, home, monkeypatch):
-    address, requests = model
-    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", address.removesuffix("/v1"))
-    monkeypatch.setenv("GEMINI_API_KEY", "none")
-    settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
-    trust = {str(Path.cwd()): "TRUST_FOLDER"}
-    lay_out(home, {".gemini/settings.json": json.dumps(settings), ".gemini/trustedFolders.json": json.dumps(trust)})
+def test_gemini_keeps_the_first_prompt_on_resume(memory, model):
+    ask = real_harnesses.gemini(model)
     memory.install("gemini")
-    assert "Done." in run("gemini", "-m", "m", "-p", "say hello")
-    assert "[Kiln firing]" in json.dumps(requests[-1]["contents"])
-    assert "Done." in run("gemini", "-m", "m", "--resume", "latest", "-p", "go on")
-    assert "say hello" in json.dumps(requests[-1]["contents"])
+    assert "Done." in ask("say hello")
+    assert "[Kiln firing]" in json.dumps(model.requests[-1]["contents"])
+    assert "Done." in ask("go on", "--resume", "latest")
+    assert "say hello" in json.dumps(model.requests[-1]["contents"])
 
 
 @SCOPES
@@ -162,44 +88,33 @@ def test_opencode(memory, scope):
 
 
 def test_opencode_gives_the_model_its_memory(memory, model):
-    address, requests = model
-    provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": address}, "models": {"m": {}}}
-    lay_out(Path.cwd(), {"opencode.json": json.dumps({"model": "local/m", "provider": {"local": provider}})})
+    ask = real_harnesses.opencode(model)
     memory.install("opencode")
-    assert "Done." in run("opencode", "run", QUESTION)
-    assert_given_memory(requests)
+    assert "Done." in ask(QUESTION)
+    assert_given_memory(model)
 
 
-@pytest.fixture
-def openclaw(model, home):
-    """Gives a function that has the agent answer one message."""
-    provider = {
-        "baseUrl": model[0],
-        "apiKey": "none",
-        "api": "openai-completions",
-        "models": [{"id": "m", "name": "m"}],
-    }
-    config = {"agents": {"defaults": {"model": {"primary": "local/m"}}}, "models": {"providers": {"local": provider}}}
-    lay_out(home, {".openclaw/openclaw.json": json.dumps(config)})
-    return lambda message, *flags: run("openclaw", "agent", "--local", "--agent", "main", "--message", message, *flags)
-
-
-def test_openclaw_gives_the_model_its_memory(memory, model, openclaw):
+def test_openclaw_gives_the_model_its_memory(memory, model):
+    ask = real_harnesses.openclaw(model)
     memory.install("openclaw")
-    assert "Done." in openclaw(QUESTION)
-    assert_given_memory(model[1])
+    assert "Done." in ask(QUESTION)
+    assert_given_memory(model)
 
 
-def test_openclaws_tools_serve_a_new_workspace_and_no_group(model, openclaw, home, folder, monkeypatch):
+def test_openclaws_tools_serve_a_new_workspace_and_no_group(model, home, folder, monkeypatch):
+    ask = real_harnesses.openclaw(model)
     monkeypatch.setenv("MEMFOLD_HOME", "")
     monkeypatch.setenv("XDG_STATE_HOME", str(folder))
     memfold.open().install("openclaw")
     monkeypatch.delenv("XDG_STATE_HOME")  # as for a gateway that runs as a service
-    assert "Done." in openclaw('CALL memfold__remember {"text": "The kiln fires to cone six."}')
+    # OpenClaw offers MCP tools through a tool of its own.
+    model.will_call("tool_call", {"id": "memfold__remember", "args": {"text": "The kiln fires to cone six."}})
+    assert "Done." in ask("Save that.")
     assert "cone six" in (home / ".openclaw/workspace/MEMORY.md").read_text()
     assert not (home / ".local/state/memfold").exists()
-    assert "Done." in openclaw('CALL memfold__recall {"query": "kiln"}', "--session-key", "agent:main:irc:group:7")
-    last = json.dumps(model[1][-1])
+    model.will_call("tool_call", {"id": "memfold__recall", "args": {"query": "kiln"}})
+    assert "Done." in ask("Look it up.", "--session-key", "agent:main:irc:group:7")
+    last = json.dumps(model.requests[-1])
     assert ("not known to be a private chat" in last, "cone six" in last) == (True, False)
 
 
