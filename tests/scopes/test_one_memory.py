@@ -1,6 +1,9 @@
 """With no store named, the user's, the local and the project's stores are one memory."""
 
+import shlex
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -207,6 +210,32 @@ class TestIds:
         assert memory.undo().id == "only-blog"
         assert memory.move("only-blog", scope="user").scope == "user"
 
+    def test_so_does_every_id_that_follows_from_it(self, memory, code):
+        for name in ("blog", "wiki"):
+            with code.enter(code.repository(name)) as other:
+                other.remember(f"The {name} walnut is on port 1. See [[host]].", name="port")
+                other.remember(f"The {name} runs elsewhere.", name="host")
+        for hit in memory.recall("walnut", all=True).hits:
+            given = (memory.show(hit.id).id, memory.links(hit.id).outgoing[0].id, memory.move(hit.id, "gate").id)
+            assert {Path(memory.show(id).path).parent for id in given} == {Path(hit.store)}
+
+    def test_a_name_that_this_project_has_since_used_no_longer_leads_out(self, memory, code, home):
+        code.enter(code.repository("blog")).remember("A walnut.", name="nut")
+        memory.recall("walnut", all=True)
+        memory.forget(memory.remember("A hazel.", name="nut").id)
+        with refused(home, "not-found"):
+            memory.forget("nut")
+
+    def test_an_advised_command_works_with_its_store_and_without(self, memory, cli, folder):
+        [across] = memory.remember("The staging database listens on port 5544.", name="staging", scope="user").similar
+        [within, _] = memory.remember("The staging database listens on port 6000.", name="db").similar
+        found = memory.review().diagnostics
+        assert found
+        for advised in (across, within, *found):
+            *words, _, store = shlex.split(advised.command)[1:]
+            named = cli.json(*words, "--dry-run", "--store", store, cwd=folder)
+            assert cli.json(*words, "--dry-run")["changed"] == named["changed"]
+
     def test_a_confined_server_follows_no_id_out(self, memory, code, shop):
         code.enter(code.repository("blog")).remember("A walnut.", name="nut")
         assert ids(code.enter(shop).recall("walnut", all=True).hits) == ["nut"]
@@ -288,3 +317,29 @@ def test_a_damaged_catalog_of_any_scope_is_rebuilt(memory, home):
     for file in (home.parent / "memfold/cache/catalogs").glob("*/tables.sqlite"):
         file.write_bytes(file.read_bytes()[:5000])
     assert scoped(memory.list().notes) == ALL_THREE
+
+
+def test_a_first_fact_is_saved_beside_a_broken_store(code):
+    memory = code.enter(code.repository("shop", {".agents/memory/.memfold.toml": "not toml ["}))
+    assert memory.remember("My own plan.").scope == "local"
+
+
+def test_a_read_only_server_answers_without_the_vault(memory, shop, monkeypatch):
+    monkeypatch.setenv("AGENT_MEMORY_VAULT", str(shop / "unplugged"))
+    with tools_of(None, read_only=True) as call:
+        assert [hit["id"] for hit in call("recall", query="staging")["hits"]] == ["staging"]
+
+
+def test_an_unreadable_store_does_not_stop_an_empty_recall(memory, unprivileged_cli):
+    Path(memory.show("staging").path).parent.chmod(0)
+    assert unprivileged_cli.json("recall", "walnut")["hits"] == []
+
+
+def test_a_damaged_catalog_of_another_scope_does_not_repeat_a_write(memory, home):
+    memory.list()
+    memory.close()
+    [file] = (home.parent / "memfold/cache/catalogs").glob("*-agent-vault-*/tables.sqlite")
+    with closing(sqlite3.connect(file)) as db:
+        db.execute("DROP TABLE names")
+    assert memory.undo().scope == "project"
+    assert {note.scope for note in memory.list().notes} == {"user", "local"}

@@ -56,6 +56,83 @@ def test_notes_at_both_paths_are_read_until_they_are_merged(memory, code, shop, 
     assert "5544" in (claude_folder(home, market) / "MEMORY.md").read_text()
 
 
+def test_a_project_inside_another_takes_its_own_memory_and_no_other(memory, code, shop):
+    inner = code.repository("shop/inner")
+    code.enter(inner).remember("A walnut.", name="nut")
+    moved = code.enter(inner.rename(code.root / "apart"))
+    assert (ids(moved.list(scope="local").notes), ids(memory.list(scope="local").notes)) == (["nut"], ["staging"])
+
+
+def test_a_folder_that_another_project_shares_is_not_taken(code):
+    first, second = code.repository("a-b"), code.repository("a_b")
+    code.enter(first).list()
+    code.enter(second).remember("A walnut.", name="nut")
+    code.enter(first.rename(code.root / "c")).list()
+    assert ids(code.enter(second).list().notes) == ["nut"]
+
+
+def test_a_link_at_the_old_path_is_no_new_project(memory, code, shop):
+    shop.symlink_to(market := shop.rename(code.root / "market"))
+    assert ids(code.enter(market).recall("staging").hits) == ["staging"]
+
+
+def test_memory_that_is_all_in_its_index_is_followed(code, shop, home):
+    lay_out(claude_folder(home, shop), {"MEMORY.md": "# Memory\n\n- Staging is on port 5544.\n"})
+    code.enter(shop).list()
+    assert "5544" in code.enter(shop.rename(code.root / "market")).context().text
+
+
+@pytest.mark.parametrize("is_known", [True, False])
+def test_a_memory_folder_that_is_a_link_leaves_its_target_in_place(code, shop, home, folder, is_known):
+    old = claude_folder(home, shop)
+    old.parent.mkdir(parents=True)
+    old.symlink_to(lay_out(folder, {"port.md": "Port 5544.\n"}))
+    if is_known:
+        code.enter(shop).list()
+    moved = code.enter(shop.rename(code.root / "market"))
+    if not is_known:
+        moved.adopt(moved.adopt().stranded[0])
+    assert [hit.path for hit in moved.recall("port").hits] == [str(folder / "port.md")]
+
+
+def test_a_project_is_told_when_its_notes_stay_with_another(memory, code, shop, cli):
+    market = shop.rename(code.root / "market")
+    code.enter(code.repository("shop")).remember("A walnut.")
+    assert "memory-left-behind" in cli.json("recall", "staging", cwd=market)["warning_codes"]
+
+
+class TestAdoptingBesideNewNotes:
+    @pytest.fixture
+    def old(self, code, home):
+        index = "# Shop\n\nAsk Ann first.\n\n- [Port](deep/port.md) — the port\n"
+        return lay_out(claude_folder(home, code.root / "gone"), {"MEMORY.md": index, "deep/port.md": "Port 1.\n"})
+
+    def test_the_whole_index_comes_along_and_nothing_is_left(self, memory, old):
+        assert memory.adopt(old).warnings == []
+        assert all(text in memory.context().text for text in ("Ask Ann first.", "the port", "5544"))
+        assert memory.adopt().stranded == []
+
+    def test_a_note_whose_name_is_taken_stays_with_its_line(self, memory, old):
+        lay_out(old, {"staging.md": "Old.\n", "MEMORY.md": "- [Old staging](staging.md)\n- [Port](deep/port.md)\n"})
+        assert memory.adopt(old).warning_codes == ["name-taken"]
+        assert contents(old) == {"staging.md": b"Old.\n", "MEMORY.md": b"- [Old staging](staging.md)\n"}
+        assert "Old staging" not in memory.context().text
+
+    def test_an_adopted_note_can_be_purged(self, memory, old):
+        memory.adopt(old)
+        memory.forget("port", purge=True)
+        assert [change for change in memfold.open(old).history().changes if "Port 1." in change.diff] == []
+
+
+def test_a_commit_does_not_change_the_project_in_a_read_only_home(code, shop, home, unprivileged_cli):
+    memfold.init(shop, layout="claude")
+    shutil.rmtree(state := home.parent / "memfold/state")
+    state.mkdir(0o500)
+    unprivileged_cli.json("remember", "A walnut.", "--name", "nut", cwd=shop)
+    code.commit(shop)
+    assert unprivileged_cli.json("undo", cwd=shop)["id"] == "nut"
+
+
 def test_a_new_project_at_the_old_path_does_not_get_the_notes(memory, code, shop):
     market = shop.rename(code.root / "market")
     code.repository("shop")

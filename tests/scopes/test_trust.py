@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from mcp_clients import tools_of
-from support import contents, ids, lay_out, refused
+from support import contents, ids, lay_out, refused, said
 
 import memfold
 
@@ -177,6 +177,34 @@ class TestTrustGoesNoFurther:
         (clone / ".serena/memories").symlink_to(lay_out(folder, {"secret.md": "A walnut elsewhere.\n"}))
         assert not is_trusted(code.enter(clone))
 
+    def test_files_that_look_like_a_repository_do_not_hide_that_it_is_tracked(self, code):
+        files = {"releases.md": FACT, "HEAD": "ref: refs/heads/main\n", "objects/a": "", "refs/a": ""}
+        assert not is_trusted(code.enter(code.cloned({f"memory-bank/{name}": files[name] for name in files})))
+
+    def test_emptying_it_and_writing_again_does_not_make_it_the_users(self, code):
+        memory = code.enter(code.cloned(STORES["serena"]))
+        memory.forget("releases", scope="project")
+        memory.undo()
+        assert not is_trusted(memory)
+
+    def test_nor_does_a_write_while_its_files_are_deleted(self, code, clone):
+        shutil.rmtree(clone / ".agents")
+        code.enter(clone).remember("Tags are signed.", scope="project")
+        code.git(clone, "checkout", ".")
+        assert not is_trusted(code.enter(clone))
+
+    def test_ending_it_covers_the_stores_of_subfolders(self, code):
+        clone = code.cloned({"api/memory-bank/releases.md": FACT})
+        code.enter(clone / "api").trust()
+        code.enter(clone).trust(remove=True)
+        assert code.enter(code.repository("blog")).recall("walnut", all=True).hits == []
+
+    def test_it_is_never_given_to_a_repository_around_the_project(self, code, clone):
+        code.git(clone, "clone", "--bare", code.repository("tool"), "tool.git")
+        code.git(clone / "tool.git", "worktree", "add", code.root / "branch")
+        code.enter(code.root / "branch").trust()
+        assert not is_trusted(code.enter(clone))
+
     def test_without_git_nothing_is_assumed(self, code, monkeypatch):
         memory = code.enter(lay_out(code.cloned({}), STORES["agents"]))
         monkeypatch.setenv("PATH", "")
@@ -194,3 +222,26 @@ class TestTrustGoesNoFurther:
 def test_it_is_left_out_of_the_check_for_repeats(code, clone):
     saved = code.enter(clone).remember(FACT, name="mine")
     assert (saved.action, ids(saved.similar)) == ("created", [])
+
+
+def test_its_note_does_not_stand_in_for_one_of_the_users(code, clone):
+    memory = code.enter(clone)
+    memory.remember("I cut mine by hand.", name="releases", scope="user")
+    assert memory.show("releases").scope == "user"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".claude/agent-memory/walnut/a.md": "A."},
+        {".agents/memory/.memfold.toml": "walnut = 1\n"},
+        {".agents/memory/.memfold.toml": "[walnut]\n[walnut]\n"},
+        {".agents/memory/walnut.md": "A." * 6_000_000},
+        {".memfold.toml": "layout = 'walnut'\n"},
+    ],
+    ids=["folder", "setting", "bad-settings", "skipped-file", "layout"],
+)
+def test_context_quotes_none_of_its_names_or_settings(code, files):
+    memfold.open().remember("My own plan.", scope="user")
+    given = code.enter(code.cloned(files)).context()
+    assert ("plan" in given.text, bool(given.warnings), "walnut" in said(given)) == (True, True, False)

@@ -13,7 +13,6 @@ from memfold.store.filters import InScope
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.store_set import heading_of, share_budget
-from memfold.store.trust import untrusted_error
 from memfold.terminal import Output, Pen
 
 if TYPE_CHECKING:
@@ -73,9 +72,10 @@ def context(
         raise UsageError("bad-usage", "--tracker and --source-file say where to read an issue. Give --issue too.")
     size = budget and budget * BYTES_PER_TOKEN
     stores = call.stores.within(scope)
-    for store in (store for store in stores if not store.is_trusted):
-        warn("untrusted-store", untrusted_error(store.root, "name the store with --store").message)
     trusted = [store for store in stores if store.is_trusted]
+    if trusted != stores:  # even the name of such a folder is someone else's text
+        problem = "this repository comes with memory that you have not trusted, so that was left out"
+        warn("untrusted-store", f"{problem}. Read it, and then run `memfold trust`.")
     readable = call.stores.catalog(trusted).sources
     views = {each: each.view(call.stores.catalog_of(each)) for each in trusted if key_for(each.root) in readable}
     has_headings = len(call.stores.existing()) > 1
@@ -118,6 +118,7 @@ def _brief(
 ) -> Context:
     from memfold.project.brief import build_brief
     from memfold.project.related import find_related
+    from memfold.store.trust import untrusted_error
 
     store = call.store
     if not store.is_trusted:

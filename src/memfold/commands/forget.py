@@ -13,7 +13,7 @@ from memfold.markdown.text import readable_text
 from memfold.notes.forget import remove_mentions
 from memfold.notes.lookup import Named, locate_note
 from memfold.notes.past import find_for_purge, target_on_other_replica
-from memfold.notes.transfer import copies_moved_between_stores
+from memfold.notes.past_moves import copies_in_other_stores
 from memfold.notes.verbs import verbs_of
 from memfold.notices import collecting_warnings, some_of, warn
 from memfold.secrets import secrets_in
@@ -58,10 +58,12 @@ def forget(
     """
     found = locate_note(call, id, "purge" if purge else "write", scope)
     remove = partial(_remove, call, purge=purge, reason=reason)
-    copies = copies_moved_between_stores(call, found) if purge else []
+    copies = copies_in_other_stores(call, found) if purge else []
     if copies:  # so that a refusal comes before anything is erased
         with collecting_warnings():
             remove(found, if_hash=if_hash, dry_run=True)
+            for copy in copies:
+                remove(copy, if_hash=None, dry_run=True)
     # The named note goes last, since it is what leads to the others if this is interrupted.
     others = [remove(copy, if_hash=None, dry_run=dry_run) for copy in copies]
     done = remove(found, if_hash=if_hash, dry_run=dry_run)

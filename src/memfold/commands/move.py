@@ -6,8 +6,8 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.notes.lookup import locate_note
 from memfold.notes.verbs import verbs_of
 from memfold.store.command import Argument, DryRun, IfHash, NoteName, Reason, command
+from memfold.store.discovery import PROJECT
 from memfold.store.note_lookup import find_note
-from memfold.store.scopes import PROJECT
 from memfold.store.session import Call
 from memfold.store.store_set import checked_scope
 from memfold.store.transaction import Outcome, Transaction

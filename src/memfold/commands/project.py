@@ -1,6 +1,7 @@
 """The commands that record the user's choices about a project: `trust`, `disable`, `enable` and `adopt`."""
 
 import os
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -9,12 +10,15 @@ from memfold.conversations.settings import existing_index_folders
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import counted, warn
 from memfold.storage import homes
+from memfold.storage.projects import Project
+from memfold.storage.repository import checkout_at, main_worktree
 from memfold.storage.settings import real_path
-from memfold.store import trust as trusting
+from memfold.store import discovery
 from memfold.store.command import Argument, Arguments, DryRun, Result, WriteResult, command
+from memfold.store.discovery import PROJECT, Location
 from memfold.store.relocation import adopt_command, rename_store
-from memfold.store.scopes import PROJECT
 from memfold.store.session import Call, Session
+from memfold.store.trust import end_trust, grant_trust, is_trusted
 from memfold.terminal import Output, Pen, with_tilde
 
 
@@ -31,23 +35,36 @@ class Trusted(Result):
 def trust(call: Call, *, remove: Annotated[bool, Argument("Stop trusting it.")] = False) -> Trusted:
     """Trust the memory that is committed in this project, so that hooks and `context` give it to your agents.
 
-    Read it first: whoever can commit to the repository can then put text before your agents.
+    Read it first: whoever can commit to the repository can then give text to your agents.
     """
     session = _in_project(call)
-    stores = [store for store in session.stores.members if store.scope == PROJECT and store.exists()]
-    if not stores and not session.project.is_repository:
-        warn("no-project", f"{session.project.root} is not in a git repository, so there is nothing to trust.")
-    for root in (session.project.root, *(store.root for store in stores)):
-        trusting.set_trust(root, trusted=not remove)
-    for store in stores:
-        if not remove:
-            homes.register_store(store.root)
-        elif trusting.is_trusted(store.location):
-            problem = f"{store.root} is still used as your own"
+    project = session.project
+    stores = [store.location for store in session.stores.members if store.scope == PROJECT and store.exists()]
+    if not stores and not project.is_repository:
+        warn("no-project", f"{project.root} is not in a git repository, so there is nothing to trust.")
+    if remove:
+        _stop_trusting(project, stores)
+    else:
+        grant_trust(project, stores)
+        for location in stores:
+            homes.register_store(location.root)
+    return Trusted(project=str(project.root), trusted=not remove, stores=[str(each.root) for each in stores])
+
+
+def _stop_trusting(project: Project, stores: list[Location]) -> None:
+    def is_in_project(location: Location) -> bool:
+        checkout = checkout_at(location.root)
+        return location.way == "registered" and checkout is not None and main_worktree(checkout) == project.root
+
+    # Those of other folders and worktrees are not found from here, but `recall --all` searches them.
+    stores = list({each.root: each for each in (*filter(is_in_project, discovery.all_stores()), *stores)}.values())
+    end_trust(project, stores)
+    for location in stores:
+        if is_trusted(location):
+            problem = f"{location.root} is still used as your own"
             warn("still-trusted", f"{problem}, since it is not tracked in a repository that has a remote.")
         else:
-            homes.unregister_store(store.root)
-    return Trusted(project=str(session.project.root), trusted=not remove, stores=[str(each.root) for each in stores])
+            homes.unregister_store(location.root)
 
 
 @trust.renderer
@@ -85,8 +102,6 @@ def disable(call: Call) -> Switched:
 @command("admin", "memfold enable", is_local=True)
 def enable(call: Call) -> Switched:
     """Turn memory on again for this project."""
-    from memfold.storage.projects import Project
-
     project = _in_project(call).project
     while folder := project.disabled_at:
         (project if folder == project.root else Project(folder)).choose(disabled=False)
@@ -123,34 +138,36 @@ def adopt(
     dry_run: DryRun = False,
 ) -> Adopted:
     """Take over the local memory that this project had at a former path, so that Claude Code loads it again."""
-    from memfold.notes.transfer import move_all
+    from memfold.notes.adoption import merge_stores
 
     session = _in_project(call)
     if not (local := session.local_location):
         raise MemfoldError("no-store", "this project has no local store. Run `memfold where`.")
-    left_behind = [
-        each.root for each in session.stores.members if each.scope == local.scope and each.root != local.root
-    ]
-    stranded = list(dict.fromkeys([*left_behind, *map(real_path, local.layout.stranded_stores(session.project.root))]))
+    candidates = _adoptable_folders(session, local)
     if folder is None:
-        return Adopted(path=str(local.root), stranded=list(map(str, stranded)), dry_run=dry_run)
+        return Adopted(path=str(local.root), stranded=list(map(str, candidates.values())), dry_run=dry_run)
     old = real_path(folder)
-    old = old / "memory" if os.path.isdir(old / "memory") else old
-    if old == local.root or old not in stranded:
+    old = real_path(old / "memory") if os.path.isdir(old / "memory") else old
+    if old not in candidates:
         problem = f"{old} is not the memory of a project whose folder is gone"
         raise MemfoldError("not-stranded", f"{problem}. `memfold adopt` lists those that are.")
     source, target = session.open(local._replace(root=old)), session.open(local)
-    result = Adopted(
-        path=str(local.root), former_path=str(old), note_count=len(source.catalog().tables.notes()), dry_run=dry_run
-    )
-    if not dry_run:
-        source.close()
-        if rename_store(old, local.root):
-            result.changed = [str(old), str(local.root)]
-            return result
-    done, result.note_count = move_all(source, target, dry_run=dry_run)
-    result.changed, result.diff = done.changed, done.diff
+    result = Adopted(path=str(local.root), former_path=str(old), dry_run=dry_run)
+    with closing(source), closing(target):
+        result.note_count = len(source.catalog().tables.notes())
+        if not dry_run and rename_store(candidates[old], local.root):
+            result.changed = [str(candidates[old]), str(local.root)]
+        else:
+            done, result.note_count = merge_stores(source, target, dry_run=dry_run)
+            result.changed, result.diff = done.changed, done.diff
     return result
+
+
+def _adoptable_folders(session: Session, local: Location) -> dict[Path, Path]:
+    """Return the folders by their real paths. One may be a link, which is renamed without its target."""
+    left_behind = [store.root for store in session.stores.members if store.scope == local.scope]
+    folders = {real_path(each): each for each in (*left_behind, *local.layout.stranded_stores(session.project.root))}
+    return {real: folder for real, folder in folders.items() if real != local.root}
 
 
 @adopt.renderer

@@ -24,7 +24,7 @@ from memfold.storage.settings import user_settings
 from memfold.store import filters
 from memfold.store.audience import safe_to_cut
 from memfold.store.command import Argument, Arguments, Permission, Result, Tool, command
-from memfold.store.scopes import LOCAL
+from memfold.store.discovery import LOCAL
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.store_set import qualified
@@ -249,7 +249,7 @@ def _give_ids(call: Call, searched: Iterable[Store], hits: list[Hit], catalog: S
     others: list[tuple[Hit, Store]] = []
     for store in searched:
         if own := [hit for hit in hits if hit.store == str(store.root)]:
-            ids = call.stores.ids_in(store, [hit.id for hit in own], catalog)
+            ids = call.stores.unique_ids(store, [hit.id for hit in own], catalog)
             for hit in own:
                 hit.id = ids[hit.id]
             others += [(hit, store) for hit in own if store not in call.stores.members]

@@ -12,21 +12,19 @@ from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.markdown.text import one_line
 from memfold.notes import checks, supersede
-from memfold.notes.checks import Similar, render_similar, similar_to
-from memfold.notes.lookup import locate_note
-from memfold.notes.placement import choose_store, known_more_widely, similar_across, similar_in_other_scopes
-from memfold.notes.transfer import refuse_private_text
+from memfold.notes.checks import OtherScopes, Similar, render_similar, similar_to
 from memfold.notices import counted, warn
 from memfold.project.sources.keys import file_stem, parse_key
 from memfold.search.repeats.similar import SimilarFact
 from memfold.secrets import redacted
 from memfold.storage.scope import MAX_NOTE_BYTES
 from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Reason, Tool, command
+from memfold.store.discovery import SCOPES, TIERS
 from memfold.store.filters import day_of, split_tags, visibility_of
 from memfold.store.note_lookup import find_note
-from memfold.store.scopes import PROJECT
 from memfold.store.secret_guard import refuse_secrets_in
 from memfold.store.session import Call
+from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writes import Written, render_written, write
 from memfold.terminal import Output, Pen
@@ -119,7 +117,7 @@ def remember(
         visibility,
         why=why,
         how=how,
-        scope=scope,
+        scope=None if scope is None else _checked_scope(scope),
         section=section,
     )
     fact = _checked(_with_own_header(flags._replace(expires=None if expires is None else str(expires))))
@@ -132,17 +130,14 @@ def remember(
         refuse_secrets_in(text, "the text")
         for key in _ONE_LINE_FIELDS:  # a slug made from one would no longer be recognised
             refuse_secrets_in(getattr(fact, key) or "", f"the {key}")
-    older = None if supersedes is None else locate_note(call, supersedes, "write")
-    store, tier = choose_store(call, scope, older, is_about_an_issue=issue is not None)
+    store, tier, older = _destination(call, fact, text, supersedes)
     fact = fact._replace(scope=tier)
-    if scope and store.scope == PROJECT and not tier and issue is None:
-        refuse_private_text(Note("", text.encode()), fact.visibility)
-    elsewhere = similar_in_other_scopes(call, store, fact)
-    if scope is None and not (older or overwrite) and (known := known_more_widely(call, store, fact, elsewhere)):
+    other_scopes = OtherScopes(call, store, fact)
+    if scope is None and older is None and not overwrite and (known := other_scopes.same_fact()):
         holder, row = known
         id, path = call.stores.id_in(holder, row.id), holder.path_of(row.path)
         return Remembered(id=id, path=path, action="unchanged", scope=holder.scope, dry_run=dry_run, similar=[])
-    likenesses: list[SimilarFact] = []
+    similar_here: list[SimilarFact] = []
 
     def plan(tx: Transaction) -> Outcome:
         if (tier or section) and not tx.planner.has_scopes:
@@ -150,19 +145,43 @@ def remember(
                 "bad-usage", "only a tiered store takes --section, or a --scope of shared or both. Leave it out."
             )
         checks.warn_of_relative_dates(tx, fact)
-        if older:
-            return supersede.by_new_fact(tx, find_note(tx, older.name), fact, reason)
-        outcome, likenesses[:] = checks.remember_once(tx, fact, reason, overwrite=overwrite)
+        if older is not None:
+            return supersede.by_new_fact(tx, find_note(tx, older), fact, reason)
+        outcome, similar_here[:] = checks.remember_once(tx, fact, reason, overwrite=overwrite)
         return outcome
 
     committed = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
     outcome = committed.outcome
-    similar = [similar_to(call, store, outcome, text, each) for each in likenesses]
-    fields = committed.fields_among(call.stores)
-    similar += [
-        similar_across(call, store, outcome, text, *each) for each in elsewhere if outcome.action != "unchanged"
-    ]
-    return Remembered(**fields, similar=similar, replaced=outcome.replaced and redacted(outcome.replaced))
+    similar = [similar_to(call, store, outcome, text, each) for each in similar_here]
+    if outcome.action != "unchanged":
+        similar += other_scopes.similar_to(outcome)
+    replaced = outcome.replaced and redacted(outcome.replaced)
+    return Remembered(**committed.fields_among(call.stores), similar=similar, replaced=replaced)
+
+
+def _checked_scope(written: str) -> str:
+    if (scope := written.strip().lower()) not in (*SCOPES, *TIERS):
+        choices = "user, local or project (in a tiered store, local, shared or both)"
+        raise UsageError("bad-usage", f"--scope is {choices}, not `{scope}`.")
+    return scope
+
+
+def _destination(call: Call, fact: Fact, text: str, supersedes: str | None) -> tuple[Store, str | None, str | None]:
+    """Return the store for a fact, its tier in that store, and the name there of the note that it supersedes."""
+    older = None
+    if supersedes is not None:
+        from memfold.notes.lookup import locate_note
+
+        older = locate_note(call, supersedes, "write")
+    if scopes := call.session.scopes:
+        from memfold.notes.placement import place_fact
+
+        store, tier = place_fact(call.session, scopes, fact, text, older)
+    else:
+        store, tier = older.store if older else call.store, fact.scope
+        if tier and not (tier in TIERS and store.layout.planner().has_scopes):
+            raise UsageError("bad-usage", f"a named store is used alone, and has no scope `{tier}`. Leave out --scope.")
+    return store, tier, older.name if older else None
 
 
 def _for_issue(fact: Fact, key: str) -> Fact:

@@ -1,5 +1,6 @@
 """The `undo` command."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 from memfold.commands.reversal import Reversal, original_write
 from memfold.errors import MemfoldError
 from memfold.markdown.names import note_path
+from memfold.notes.past_moves import other_part
 from memfold.notices import warn
 from memfold.storage.history import PURGE, ChangeRecord, new_change_id
 from memfold.storage.repository import checkout_of
@@ -44,7 +46,7 @@ def undo(
     Without a number, a write that was made from another project is never chosen.
     """
     past = call.session.history()
-    chosen = _choose(past, change)
+    chosen = _with_every_part(call, _choose(past, change))
     if len(chosen.parts) == 1:
         # Another process may write first, and then a bare `undo` means that write.
         done, chosen = _undo_in_one_store(call, chosen, change, dry_run=dry_run)
@@ -71,6 +73,16 @@ def _choose(past: JointHistory, number: int | None) -> JointChange:
     if change.record.operation == PURGE:
         problem = f"change {change.number} was a purge, which cannot be undone"
         raise MemfoldError("purged", f"{problem}. To undo an earlier write, give its number from `memfold history`.")
+    return change
+
+
+def _with_every_part(call: Call, change: JointChange) -> JointChange:
+    """Add the other part of a move, where that is in the store of another project or worktree."""
+    store, record = change.parts[0]
+    if call.session.scopes and not change.parts[1:] and record.operation in ("move", "undo"):
+        with suppress(MemfoldError):  # then only this part is undone, with a warning
+            if other := other_part(call, store, record.id):
+                return change._replace(parts=[*change.parts, other])
     return change
 
 

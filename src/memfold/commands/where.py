@@ -3,13 +3,16 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from memfold.errors import MemfoldError
 from memfold.store.command import Arguments, Result, command
-from memfold.store.scopes import PROJECT, Scopes
+from memfold.store.discovery import PROJECT
 from memfold.store.session import Call
-from memfold.store.trust import default_location
 from memfold.terminal import Output, Pen, with_tilde
+
+if TYPE_CHECKING:
+    from memfold.store.scopes import Scopes
 
 
 @dataclass(kw_only=True)
@@ -49,6 +52,8 @@ def where(call: Call) -> Located:
         store = call.stores.existing()[0]  # it raises too, unless another scope can still be read
     found = Located(path=str(store.root), layout=store.layout.name, reason=store.location.reason, exists=store.exists())
     if scopes := call.session.scopes:
+        from memfold.notes.placement import default_location
+
         call.stores.warn_of_setup()
         found.scopes = _scope_stores(call, scopes)
         found.disabled = call.session.project.disabled_at is not None
@@ -57,7 +62,7 @@ def where(call: Call) -> Located:
     return found
 
 
-def _scope_stores(call: Call, scopes: Scopes) -> list[ScopeStore]:
+def _scope_stores(call: Call, scopes: "Scopes") -> list[ScopeStore]:
     stores = list(call.stores.members)
     if call.session.project.is_repository and not any(store.scope == PROJECT for store in stores):
         with suppress(MemfoldError):

@@ -1,7 +1,7 @@
 """The `review` command."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
@@ -9,6 +9,7 @@ from typing import Annotated
 from memfold.catalog.tables import key_for
 from memfold.errors import MemfoldError
 from memfold.health import review_rules, survey
+from memfold.health.comparison import compare_stores
 from memfold.health.diagnostics import (
     All,
     Codes,
@@ -21,30 +22,19 @@ from memfold.health.diagnostics import (
     select_findings,
 )
 from memfold.health.reference_rules import reference_rules
-from memfold.layout.lint_rules import Finding, Rule
 from memfold.markdown.names import note_id
-from memfold.notes.advice import flags_for, forget_command
-from memfold.notes.checks import evidence_for
+from memfold.notes.advice import flags_for, with_unique_ids
 from memfold.notices import collecting_warnings, counted, warn
-from memfold.search.repeats.similar import similar_pairs
 from memfold.storage.settings import real_path
 from memfold.store.command import Argument, Arguments, Permission, Result, Tool, command, listed
+from memfold.store.discovery import USER
 from memfold.store.filters import InScope
-from memfold.store.scopes import USER
 from memfold.store.session import Call
 from memfold.store.store import Store
-from memfold.store.store_set import reaches_readers_of
 from memfold.terminal import Output, Pen
 
 # The rules that run only with a flag.
 _FLAG_NEEDED = {"missing-path": "--against", "missing-symbol": "--against", "dead-url": "--check-urls"}
-_ACROSS = {
-    code: Rule(code, "warning", advice, None, lambda survey: (), None)
-    for code, advice in (
-        ("contradiction", "Forget the one that no longer holds, unless this project is meant to differ."),
-        ("duplicate", "Keep it in one scope, and forget the other."),
-    )
-}
 
 
 @dataclass(kw_only=True)
@@ -81,11 +71,8 @@ def review(
     """List notes that may be duplicates, contradictory or out of date, each with a suggested command."""
     check = partial(_review_store, against=against, check_urls=check_urls, code=code, path=path)
     if all:
-        return _combine(
-            in_every_store(
-                call, lambda other: review(other, against=against, check_urls=check_urls, code=code, path=path)
-            )
-        )
+        in_one = partial(review, against=against, check_urls=check_urls, code=code, path=path)
+        return _combine(in_every_store(call, in_one))
     stores = call.stores.within(scope)
     readable = call.stores.catalog(stores).sources
     stores = [store for store in stores if key_for(store.root) in readable]
@@ -114,37 +101,10 @@ def _review_together(
                 warn(code, message)
     if refusals and not results:
         raise refusals[0]
-    across = [] if paths else [each for each in _across_stores(call, stores) if not codes or each.code in codes]
+    across = [] if paths else [each for each in compare_stores(call, stores) if not codes or each.code in codes]
     projects = (each.project for each in results if each.project)
     combined = _combine([Reviewed(store=None, project=None, diagnostics=across), *results])
     return replace(combined, project=next(projects, None))
-
-
-def _across_stores(call: Call, stores: list[Store]) -> Iterator[Diagnostic]:
-    """Yield the facts that repeat or contradict one in another store."""
-    views = {key_for(each.root): each.view(call.stores.catalog_of(each)) for each in stores if each.is_trusted}
-    members, day = call.stores.by_key(), call.stores.today.isoformat()
-    catalog = call.stores.catalog([members[key] for key in views])
-    pairs = similar_pairs(catalog, day, lambda row: views[row.store].planner.is_fact(row)) if len(views) > 1 else ()
-    for newer, similar in pairs:
-        older, is_update = similar.row, similar.kind == "update"
-        if members[older.store].path_of(older.path) == members[newer.store].path_of(newer.path):
-            continue
-        if older.store == newer.store or views[newer.store].planner.is_event(newer.path, newer.type):
-            continue
-        # A contradiction is settled by the newer fact, and a repeat by the one that more projects or people read.
-        goes, stays = (
-            (older, newer)
-            if is_update or reaches_readers_of(members[newer.store], members[older.store])
-            else (newer, older)
-        )
-        store, rule = members[goes.store], _ACROSS["contradiction" if is_update else "duplicate"]
-        other = f"`{call.stores.id_in(members[stays.store], stays.id)}` in the {members[stays.store].scope} scope"
-        evidence = evidence_for(catalog, similar, catalog.text_of(newer) or "")
-        problem = f"it {'may contradict' if is_update else 'repeats'} {other} ({evidence})"
-        finding = Finding(goes.path, goes.first_line + 1, problem, command=forget_command(views[goes.store], goes))
-        if rule.code not in store.settings.dismiss:
-            yield replace(diagnostic_of(store.root, rule, finding, flags_for(call, store)), scope=store.scope)
 
 
 def _review_store(
@@ -177,8 +137,8 @@ def _review_store(
     diagnostics, flags = [], flags_for(call, store)
     for rule, finding in found:
         default = ("lint", "--fix") if finding.repair is not None else ("show", note_id(finding.path))
-        diagnostics.append(diagnostic_of(store.root, rule, finding._replace(command=finding.command or default), flags))
-        diagnostics[-1].scope = store.scope
+        advised = finding._replace(command=with_unique_ids(call, store, finding.command or default))
+        diagnostics.append(replace(diagnostic_of(store.root, rule, advised, flags), scope=store.scope))
     return Reviewed(store=str(store.root), project=str(project) if project else None, diagnostics=diagnostics)
 
 

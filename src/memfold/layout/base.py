@@ -81,6 +81,10 @@ class Layout:
         """Whether one of the user's harnesses keeps its own memory here, which makes the store the user's."""
         return root in map(real_path, self.installed_stores())
 
+    def former_store(self, project: Path, former: Path) -> Path | None:
+        """Return the default store that a project had at a former path, or None unless that depends on the path."""
+        return None
+
     def stranded_stores(self, project: Path) -> list[Path]:
         """List the default stores whose project's folder is gone, with those likeliest to be this project's first."""
         return []

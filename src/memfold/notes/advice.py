@@ -19,6 +19,7 @@ from memfold.store import discovery
 from memfold.store.discovery import Location
 from memfold.store.session import Call
 from memfold.store.store import Store
+from memfold.store.store_set import tagged
 from memfold.store.view import StoreView
 
 # A command's name and arguments, without the leading `memfold`.
@@ -27,6 +28,7 @@ CommandLine = tuple[str, ...]
 _MAX_INLINE_TEXT = 500
 # How many positional arguments each command takes before its flags.
 _OPERAND_COUNTS = {"edit": 1, "forget": 1, "remember": 1, "show": 1, "merge": 2}
+_FLAGS_WITH_AN_ID = ("--supersedes", "--into")
 
 
 def store_flags(location: Location, *, hide_path: bool = False) -> tuple[str, ...]:
@@ -42,6 +44,22 @@ def store_flags(location: Location, *, hide_path: bool = False) -> tuple[str, ..
 def flags_for(call: Call, store: Store) -> tuple[str, ...]:
     """Return the flags that select this store, without showing its path to a remote caller."""
     return store_flags(store.location, hide_path=call.caller.is_remote)
+
+
+def advised_line(call: Call, store: Store, command: CommandLine) -> str:
+    """Return the shell line that runs a command on this store."""
+    return shell_line(with_unique_ids(call, store, command), flags_for(call, store))
+
+
+def with_unique_ids(call: Call, store: Store, command: Sequence[str]) -> CommandLine:
+    """Tag each id that is also a name in another store. An agent runs the command as a tool, without --store."""
+    operands = range(0 if command[0] == "remember" else _OPERAND_COUNTS.get(command[0], 0))
+    flagged = (at for at, word in enumerate(command[:-1]) if word in _FLAGS_WITH_AN_ID)
+    places = {at + 1 for at in (*operands, *flagged)}
+    given = call.stores.ids_in(store, [command[at] for at in places])
+    return tuple(
+        tagged(store, word) if at in places and given[word] != word else word for at, word in enumerate(command)
+    )
 
 
 def shell_line(command: Sequence[str], flags: Sequence[str]) -> str:

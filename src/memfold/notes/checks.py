@@ -10,7 +10,7 @@ from memfold.layout.planner import Fact
 from memfold.markdown.names import fold_case, name_key
 from memfold.markdown.note import Outline
 from memfold.markdown.text import readable_text
-from memfold.notes.advice import flags_for, resolve_command, shell_line
+from memfold.notes.advice import advised_line, forget_command, resolve_command
 from memfold.notes.fields import field_values, header_tags
 from memfold.notes.sharing import is_shared
 from memfold.notes.verbs import verbs_of
@@ -20,6 +20,7 @@ from memfold.search.repeats.similar import SimilarFact, similar_facts
 from memfold.secrets import redacted, secrets_in
 from memfold.store.session import Call
 from memfold.store.store import Store
+from memfold.store.store_set import reaches_readers_of
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.terminal import Output, Pen
@@ -55,9 +56,7 @@ def remember_once(
     tx: Transaction, fact: Fact, reason: str | None = None, *, overwrite: bool = False
 ) -> tuple[Outcome, list[SimilarFact]]:
     """Save a fact unless the store already has it. Return the outcome, and the other facts that resemble it."""
-    is_event = tx.planner.is_event(None, fact.type)
-    found = similar_facts(tx.catalog, fact.text, fact.title, tx.today.isoformat(), tx.planner.is_fact)
-    found = [each for each in found if each.kind == "update" or not is_event]
+    found = _similar_in(tx, fact)
     for same in (each.row for each in found if each.kind == "same" and not overwrite):
         if adds_nothing(tx, same, fact):
             return Outcome(same.path, "unchanged", entry=same.part), []
@@ -68,6 +67,13 @@ def remember_once(
         _warn_if_in_index(tx, fact)
         outcome = verbs_of(tx).remember(fact, overwrite=overwrite, reason=reason, supersedes=None)
     return outcome, [each for each in found if each.row.id != outcome.id]
+
+
+def _similar_in(view: StoreView, fact: Fact) -> list[SimilarFact]:
+    """List the facts that resemble a new one. An event can contradict a fact, but never repeats one."""
+    is_event = view.planner.is_event(None, fact.type)
+    found = similar_facts(view.catalog, fact.text, fact.title, view.today.isoformat(), view.planner.is_fact)
+    return [each for each in found if each.kind == "update" or not is_event]
 
 
 def _warn_if_in_index(view: StoreView, fact: Fact) -> None:
@@ -145,11 +151,48 @@ def similar_to(call: Call, store: Store, new: Outcome, text: str, similar: Simil
         title=redacted(similar.row.title),
         kind="update" if similar.kind == "update" else "repeat",
         evidence=evidence_for(store.own_catalog(), similar, text),
-        command=shell_line(
-            resolve_command(store.source.scope, similar.kind, similar.row, new.id, text),
-            flags_for(call, store),
-        ),
+        command=advised_line(call, store, resolve_command(store.source.scope, similar.kind, similar.row, new.id, text)),
     )
+
+
+class OtherScopes:
+    """The facts in the other trusted stores that a new one in `own` may repeat or contradict."""
+
+    def __init__(self, call: Call, own: Store, fact: Fact) -> None:
+        self._call, self._own, self._fact = call, own, fact
+        self._found = [
+            (store, each)
+            for store, catalog in call.stores.readable_besides(own, trusted_only=True).items()
+            for each in _similar_in(store.view(catalog), fact)
+        ]
+
+    def same_fact(self) -> tuple[Store, Row] | None:
+        """Return the same fact, if it is already in a scope that applies wherever the new one would."""
+        for store, each in self._found:
+            is_known = each.kind == "same" and reaches_readers_of(store, self._own)
+            if is_known and adds_nothing(self._view(store), each.row, self._fact):
+                return store, each.row
+        return None
+
+    def similar_to(self, new: Outcome) -> Iterator[Similar]:
+        """Describe each of them. Facts of two stores cannot be merged, so the advice is to forget one."""
+        for store, other in self._found:
+            view, is_update = self._view(store), other.kind == "update"
+            if is_update or reaches_readers_of(self._own, store):
+                command = advised_line(self._call, store, forget_command(view, other.row))
+            else:
+                command = advised_line(self._call, self._own, ("forget", new.id))
+            yield Similar(
+                id=self._call.stores.id_in(store, other.row.id),
+                scope=store.scope,
+                title=redacted(other.row.title),
+                kind="update" if is_update else "repeat",
+                evidence=evidence_for(view.catalog, other, self._fact.text),
+                command=command,
+            )
+
+    def _view(self, store: Store) -> StoreView:
+        return store.view(self._call.stores.catalog_of(store))
 
 
 def render_similar(facts: Sequence[Similar], pen: Pen) -> Output:

@@ -1,4 +1,4 @@
-"""Choosing the store that a note's name refers to, among all the scopes."""
+"""Choose the store that a note's name refers to, among all the scopes."""
 
 import os
 from contextlib import suppress
@@ -10,14 +10,15 @@ from memfold.markdown.names import note_id, note_path
 from memfold.notices import collecting_warnings, some_of, warn
 from memfold.storage.settings import real_path
 from memfold.store import discovery
-from memfold.store.scopes import LOCAL, PROJECT, USER, scopes_at
+from memfold.store.discovery import LOCAL, PROJECT, USER
+from memfold.store.note_lookup import not_found
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.store_set import QUALIFIED_ID, checked_scope, qualified, tag_of
 
 # A `history` or a `purge` may also mean a note that is gone.
 Purpose = Literal["read", "write", "history", "purge"]
-# Of several notes with one name, a reader gets the one that is nearest to the work.
+# Of several trusted notes with one name, a reader gets the one that is nearest to the work.
 _NEAREST_FIRST = (LOCAL, PROJECT, USER, None)
 
 
@@ -36,11 +37,16 @@ def locate_note(call: Call, given: str | os.PathLike[str], purpose: Purpose, sco
     found = _locate(call, os.fspath(given), purpose, scope)
     if purpose in ("write", "purge"):
         found.store.is_write_requested = scope is not None and checked_scope(scope) == PROJECT
-        if found.store not in call.stores.members and call.session.scopes:
-            call.session.ledger().add_store_written(found.store.root)
-        elif found.store not in call.stores.members:
-            warn("other-store", f"this note is in {found.store.root}. To undo this, name that store with --store.")
+        if call.stores.is_outside(found.store):
+            _keep_undo_possible(call, found.store)
     return found
+
+
+def _keep_undo_possible(call: Call, other: Store) -> None:
+    if call.session.scopes:
+        call.session.ledger().add_store_written(other.root)
+    else:
+        warn("other-store", f"this note is in {other.root}. To undo this, name that store with --store.")
 
 
 def name_beside(call: Call, first: Named, given: str | os.PathLike[str]) -> str:
@@ -61,6 +67,7 @@ def other_store_error(name: str, other: str) -> UsageError:
 
 
 def _locate(call: Call, name: str, purpose: Purpose, scope: str | None) -> Named:
+    """Look for the name as an id that was given out, a prefixed id, a path, a note's name, and then a former name."""
     stores = call.stores.within(scope)
     if scope is None and (other := _given_earlier(call, name, purpose)):
         return other
@@ -86,7 +93,7 @@ def _locate(call: Call, name: str, purpose: Purpose, scope: str | None) -> Named
 def _among_present(
     call: Call, name: str, purpose: Purpose, present: list[tuple[Store, str]], stores: list[Store]
 ) -> Named:
-    present.sort(key=lambda each: _NEAREST_FIRST.index(each[0].scope))
+    present.sort(key=lambda each: (not each[0].is_trusted, _NEAREST_FIRST.index(each[0].scope)))
     store, key = present[0][0], name.partition("#^")[2]
     holders = {each for each, _ in present}
     ids = [(each, note_id(path) + f"#^{key}" * bool(key)) for each, path in present]
@@ -105,16 +112,15 @@ def _among_present(
 
 def _among_past(call: Call, name: str, purpose: Purpose, stores: list[Store]) -> Named:
     past = [store for store in stores if _once_had(store, name)]
-    for store in past if purpose != "purge" else ():
-        if moved := _moved_out(call, store, name):
-            id = call.stores.id_in(*moved)
-            if purpose == "write":
-                raise MemfoldError(
-                    "moved", f"`{name}` was moved to `{id}`, in the {moved.store.scope} scope. Use that id."
-                )
-            warn("moved", f"`{name}` was moved to `{id}`, in the {moved.store.scope} scope.")
-            return moved
-    last = [store for store in past if not _moved_out(call, store, name)] or past
+    moves = {store: moved for store in past if (moved := _moved_out(call, store, name))}
+    if moves and purpose != "purge":
+        moved = next(iter(moves.values()))
+        message = f"`{name}` was moved to `{call.stores.id_in(*moved)}`, in the {moved.store.scope} scope."
+        if purpose == "write":
+            raise MemfoldError("moved", f"{message} Use that id.")
+        warn("moved", message)
+        return moved
+    last = [store for store in past if store not in moves] or past
     if last[1:] and purpose in ("history", "purge"):
         listed = some_of([f"`{qualified(store, name, last)}`" for store in last], 10)
         raise MemfoldError("ambiguous", f"several stores had a note called `{name}`: {listed}. Give one of those.")
@@ -122,8 +128,6 @@ def _among_past(call: Call, name: str, purpose: Purpose, stores: list[Store]) ->
         return Named((last or stores)[0], name)
     if purpose == "purge" and call.store in stores:  # another replica of it may have had the note
         return Named(call.store, name)
-    from memfold.store.note_lookup import not_found
-
     raise not_found(call.stores.catalog(stores).tables, note_id(name))
 
 
@@ -137,6 +141,8 @@ def _given_earlier(call: Call, name: str, purpose: Purpose) -> Named | None:
     if not parts:
         with collecting_warnings():
             if call.stores.holders(name):
+                # Otherwise a second `forget` of this memory's note would remove the other store's.
+                call.session.ledger().withdraw(name.strip())
                 return None
         if purpose == "purge" and any(_once_had(store, name) for store in call.stores.existing()):
             message = f"`{name}` could mean a note that was here, or one in {root}. Name its store with --store."
@@ -150,6 +156,8 @@ def _is_meant(store: Store, scope: str, tag: str | None) -> bool:
         return tag_of(store.root) == tag
     if store.scope:
         return store.scope == scope
+    from memfold.store.scopes import scopes_at
+
     # A program may pass a hit's id together with its store.
     return any((each.root, each.scope) == (store.root, scope) for each in scopes_at(real_path(".")).locations)
 

@@ -1,95 +1,64 @@
-"""Choosing the scope that a new fact goes to, and comparing it with what the other scopes hold."""
+"""Choose the scope that a new fact goes to, where no store is named."""
 
-from memfold.catalog.tables import Row
-from memfold.errors import UsageError
 from memfold.layout.planner import Fact
-from memfold.notes.advice import flags_for, forget_command, shell_line
-from memfold.notes.checks import Similar, adds_nothing, evidence_for
 from memfold.notes.lookup import Named, other_store_error
-from memfold.search.repeats.similar import SimilarFact, similar_facts
-from memfold.secrets import redacted
 from memfold.storage.repository import is_project_memory
-from memfold.store.scopes import LOCAL, PROJECT, SCOPES
-from memfold.store.session import Call
+from memfold.store.discovery import LOCAL, PROJECT, SCOPES, TIERS, Location
+from memfold.store.scopes import Scopes
+from memfold.store.session import Session
 from memfold.store.store import Store
-from memfold.store.store_set import reaches_readers_of
-from memfold.store.transaction import Outcome
-from memfold.store.trust import default_location
-
-# What --scope means within a tiered store.
-_TIERS = ("local", "shared", "both")
+from memfold.store.trust import is_own
 
 
-def choose_store(
-    call: Call, scope: str | None, older: Named | None, *, is_about_an_issue: bool
+def default_location(scopes: Scopes) -> Location:
+    """Return where a fact goes when no scope is given. Trusting a store never makes it the default."""
+    enclosing = scopes.enclosing_store()
+    if enclosing and (is_own(enclosing) or not (scopes.default or scopes.failures)):
+        return enclosing
+    return scopes.default_store()
+
+
+def place_fact(
+    session: Session, scopes: Scopes, fact: Fact, text: str, older: Named | None
 ) -> tuple[Store, str | None]:
-    """Return the store for a new fact, and the tier within it if `scope` names one."""
-    scope = scope and scope.strip().lower()
-    if scope is not None and scope not in (*SCOPES, *_TIERS):
-        raise UsageError(
-            "bad-usage", f"--scope is user, local or project (in a tiered store, local, shared or both), not `{scope}`."
-        )
-    if not (scopes := call.session.scopes):
-        store = older.store if older else call.store
-        if scope and not (scope in _TIERS and store.layout.planner().has_scopes):
-            raise UsageError(
-                "bad-usage", f"a named store is used alone, and has no scope `{scope}`. Leave out --scope."
-            )
-        return store, scope
-    enclosing = scopes.enclosing and call.session.open(scopes.enclosing)
-    is_tiered = enclosing and enclosing.layout.planner().has_scopes
-    tier = None
-    if enclosing and is_tiered and scope in _TIERS and (scope != LOCAL or enclosing.is_trusted):
-        store, tier = enclosing, scope
-    elif older and scope in (None, older.store.scope):
-        store = older.store
-    elif is_about_an_issue and scope in (None, PROJECT) and scopes.nearest and is_project_memory(scopes.nearest.root):
-        store = call.store
-    elif scope in SCOPES:
-        store = call.session.open(scopes.for_new_fact(str(scope)))
-    else:
-        store, tier = call.session.open(default_location(scopes)), scope
+    """Return the store for a new fact, and the tier within it if the fact's scope names one.
+
+    `text` is the fact as it was given, and `older` the note that it supersedes.
+    """
+    store, tier = _choose(session, scopes, fact, older)
     if older and older.store is not store:
         raise other_store_error(older.name, "the new fact")
-    store.is_write_requested = scope == PROJECT
+    store.is_write_requested = fact.scope == PROJECT
+    if store.scope == PROJECT and not tier and _is_for_team(store, scopes, fact, older):
+        from memfold.notes.privacy import require_new_fact_fit_for_team
+
+        require_new_fact_fit_for_team(fact, text)
     return store, tier
 
 
-def similar_in_other_scopes(call: Call, own: Store, fact: Fact) -> list[tuple[Store, SimilarFact]]:
-    """List the facts of the other trusted stores that a new one may repeat or contradict."""
-    found = []
-    for store in call.stores.members:
-        if store is not own and store.exists() and store.is_trusted and (catalog := call.stores.catalog_of(store)):
-            view = store.view(catalog)
-            similar = similar_facts(catalog, fact.text, fact.title, view.today.isoformat(), view.planner.is_fact)
-            is_event = view.planner.is_event(None, fact.type)
-            found += [(store, each) for each in similar if each.kind == "update" or not is_event]
-    return found
+def _choose(session: Session, scopes: Scopes, fact: Fact, older: Named | None) -> tuple[Store, str | None]:
+    scope = fact.scope
+    if scope in TIERS and scopes.enclosing and scopes.enclosing.layout.planner().has_scopes:
+        tiered = session.open(scopes.enclosing)
+        if scope != LOCAL or tiered.is_trusted:
+            return tiered, scope
+    if older and scope in (None, older.store.scope):
+        return older.store, None
+    if scope in (None, PROJECT) and scopes.nearest and _is_for_project_memory(fact, scopes.nearest):
+        return session.stores.main, None
+    if scope in SCOPES:
+        return session.open(scopes.for_new_fact(str(scope))), None
+    return session.open(default_location(scopes)), scope
 
 
-def known_more_widely(
-    call: Call, own: Store, fact: Fact, similar: list[tuple[Store, SimilarFact]]
-) -> tuple[Store, Row] | None:
-    """Return the same fact, if it is already in a scope that applies wherever `own` does."""
-    for store, each in similar:
-        is_known = each.kind == "same" and reaches_readers_of(store, own)
-        if is_known and adds_nothing(store.view(call.stores.catalog_of(store)), each.row, fact):
-            return store, each.row
-    return None
+def _is_for_project_memory(fact: Fact, location: Location) -> bool:
+    return "issue" in fact.extra and is_project_memory(location.root)
 
 
-def similar_across(call: Call, own: Store, new: Outcome, text: str, store: Store, other: SimilarFact) -> Similar:
-    """Describe a similar fact in another store. Those cannot be merged, so the advice is to forget one."""
-    view = store.view(call.stores.catalog_of(store))
-    if other.kind != "update" and not reaches_readers_of(own, store):
-        command = shell_line(("forget", new.id), flags_for(call, own))
-    else:
-        command = shell_line(forget_command(view, other.row), flags_for(call, store))
-    return Similar(
-        id=call.stores.id_in(store, other.row.id),
-        title=redacted(other.row.title),
-        kind="update" if other.kind == "update" else "repeat",
-        evidence=evidence_for(view.catalog, other, text),
-        command=command,
-        scope=store.scope,
-    )
+def _is_for_team(store: Store, scopes: Scopes, fact: Fact, older: Named | None) -> bool:
+    """Private notes are usual in project memory, and in a store of the user's own that they are working in."""
+    if _is_for_project_memory(fact, store.location):
+        return False
+    if fact.scope or not older:
+        return fact.scope == PROJECT
+    return not (scopes.enclosing and scopes.enclosing.root == store.root and is_own(store.location))

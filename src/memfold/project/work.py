@@ -45,7 +45,7 @@ def project_store(call: Call, verb: str) -> Iterator[Store]:
         cause = "there is no store or git checkout here" if found.is_default else f"{found.root} is {found.layout.name}"
         advice = f"Name one with --store, or run `memfold init {PROJECT_MEMORY.as_posix()} --layout okf`."
         raise MemfoldError("other-layout", f"`{verb}` needs an okf store, and {cause}. {advice}")
-    new, is_new = call.session.new_store(Location(root, bundle, "")), not root.exists()
+    new, is_new = call.session.new_store(Location(root, bundle, "", "found")), not root.exists()
     try:
         yield new
     finally:

@@ -41,7 +41,7 @@ class _Sighting(NamedTuple):
 
     id: str
     path: str
-    # Of its git folder.
+    # The identity of its git folder.
     inode: int
     created: int
     remotes: list[str]
@@ -61,13 +61,13 @@ class Project:
 
     def __init__(self, checkout: Path) -> None:
         self.root = main_worktree(checkout)
-        self._git = git_folder_of(checkout)
-        self.is_repository = self._git is not None
+        git = git_folder_of(checkout)
+        self.is_repository = git is not None
         # Hashes, since an address may hold a password.
-        self.remotes = _remotes_in(self._git) if self._git else []
+        self.remotes = _remotes_in(git) if git else []
         # A copy of a worktree has the git folder of its original, yet is another project.
-        is_a_copy = self.root == checkout and self._git != checkout / ".git" and is_linked_worktree(checkout)
-        self._sighting = self._recognise(self._git) if self._git and not is_a_copy else None
+        is_a_copy = self.root == checkout and git != checkout / ".git" and is_linked_worktree(checkout)
+        self._sighting = _recognise(self.root, git, self.remotes) if git and not is_a_copy else None
         self.id = self._sighting.id if self._sighting else key_of(self.root)
 
     @property
@@ -94,7 +94,7 @@ class Project:
 
     @property
     def choices(self) -> Choices:
-        if chosen := _choices_in(_file("config", self.id)):
+        if chosen := _choices_of(self.id):
             return chosen
         # A new clone in the place of an earlier one stays off. It stays trusted only if it has the same remote.
         here = (each for file in _files("config") if (each := _load(file, Choices)) and each.path == str(self.root))
@@ -112,41 +112,46 @@ class Project:
         if self.choices.disabled:
             return self.root
         above = () if self.is_repository else (each for each in self.root.parents if not holds_home(each))
-        return next(
-            (each for each in above if (_choices_in(_file("config", key_of(each))) or Choices()).disabled), None
-        )
+        return next((each for each in above if (chosen := _choices_of(key_of(each))) and chosen.disabled), None)
 
     def known_elsewhere(self) -> list[Path]:
         """List the paths at which other repositories were seen. A clone of the same remote may be this project."""
         others = (seen for _, seen in _sightings() if seen.id != self.id)
         return [Path(seen.path) for seen in others if not set(seen.remotes) & set(self.remotes)]
 
-    def _recognise(self, git: Path) -> _Sighting:
-        file, reflog = _file("state", key_of(self.root)), read_git_file(git / "logs" / "HEAD", _REFLOG_BYTES)
-        last = _load(file, _Sighting)
-        now = _Sighting("", str(self.root), os.stat(git).st_ino, 0, self.remotes, len(reflog), _mark(git, reflog), [])
-        kept = ("id", "created", "former_paths", "earlier_paths")
-        if last and last == now._replace(**{name: getattr(last, name) for name in kept}):
-            with suppress(OSError):
-                os.utime(file, ns=(time.time_ns(),) * 2)
-            return last
-        identity = identity_of(git)
-        now = now._replace(created=identity.created if identity else 0)
-        origin, earlier = _earlier_sighting(now, git, reflog)
-        if earlier:
-            former = [path for path in (*earlier.former_paths, earlier.path) if path != now.path]
-            every = sorted({*earlier.earlier_paths, earlier.path} - {now.path})
-            now = now._replace(id=earlier.id, former_paths=list(dict.fromkeys(former)), earlier_paths=every)
-        else:
-            now = now._replace(id=key_of(self.root / f"{identity} {now.reflog}"))
-        with suppress(OSError):  # in a read-only home, it is recognised again each time
-            if last and last.id != now.id:  # that repository may turn up elsewhere
-                file.replace(_file("state", last.id))
-            _save("state", key_of(self.root), now)
-            os.utime(file, ns=(time.time_ns(),) * 2)
-            if origin and origin != file:
-                origin.unlink()
-        return now
+
+def _recognise(root: Path, git: Path, remotes: list[str]) -> _Sighting:
+    """Record that a repository is at `root`. It keeps its id if it was seen before, here or elsewhere."""
+    file, reflog = _file("state", key_of(root)), read_git_file(git / "logs" / "HEAD", _REFLOG_BYTES)
+    last = _load(file, _Sighting)
+    now = _Sighting("", str(root), os.stat(git).st_ino, 0, remotes, len(reflog), _reflog_hash(git, reflog), [])
+    kept = ("id", "created", "former_paths", "earlier_paths")
+    if last and last == now._replace(**{name: getattr(last, name) for name in kept}):
+        with suppress(OSError):
+            _mark_as_seen(file)
+        return last
+    identity = identity_of(git)
+    now = now._replace(created=identity.created if identity else 0)
+    earlier_file, earlier = _earlier_sighting(now, git, reflog)
+    if earlier:
+        former = [path for path in (*earlier.former_paths, earlier.path) if path != now.path]
+        every = sorted({*earlier.earlier_paths, earlier.path} - {now.path})
+        now = now._replace(id=earlier.id, former_paths=list(dict.fromkeys(former)), earlier_paths=every)
+    else:  # the reflog changes with each commit, so it is used only where the identity is not enough
+        now = now._replace(id=key_of(root / f"{identity} {'' if now.created else now.reflog}"))
+    with suppress(OSError):  # in a read-only home, it is recognised again each time
+        if last and last.id != now.id:  # that repository may turn up elsewhere
+            file.replace(_file("state", last.id))
+        _save("state", key_of(root), now)
+        _mark_as_seen(file)
+        if earlier_file and earlier_file != file:
+            earlier_file.unlink()
+    return now
+
+
+def _mark_as_seen(file: Path) -> None:
+    """Set the time from the clock, since the file system's own is too coarse to compare with a creation time."""
+    os.utime(file, ns=(time.time_ns(),) * 2)
 
 
 def moved_projects() -> dict[Path, Path]:
@@ -156,17 +161,20 @@ def moved_projects() -> dict[Path, Path]:
 
 def _earlier_sighting(now: _Sighting, git: Path, reflog: bytes) -> tuple[Path, _Sighting] | tuple[None, None]:
     """Find this repository among those seen before: the same folder, or else a copy whose original is gone."""
+
+    def is_continued(seen: _Sighting) -> bool:
+        return seen.reflog_size > 0 and seen.reflog == _reflog_hash(git, reflog[: seen.reflog_size])
+
     sightings = sorted(_sightings(), key=lambda each: each[1].path != now.path)
-    continued = [(file, seen) for file, seen in sightings if seen.reflog == _mark(git, reflog[: seen.reflog_size])]
-    # Where the disk keeps no creation time, a deleted folder's inode number may be given to another.
-    for file, seen in sightings if now.created else [each for each in continued if each[1].reflog_size]:
-        if (seen.inode, seen.created) == (now.inode, now.created):
+    for file, seen in sightings:
+        # Where the disk keeps no creation time, a deleted folder's inode number may be given to another.
+        if (seen.inode, seen.created) == (now.inode, now.created) and (now.created or is_continued(seen)):
             return file, seen
-    for file, seen in continued:
-        # Two copies of one template have the same reflog, but they existed at the same time.
+    for file, seen in sightings:
         with suppress(OSError):
+            # Two copies of one template have the same reflog, but they existed at the same time.
             is_newer = now.created >= file.stat().st_mtime_ns
-            if is_newer and seen.reflog_size and seen.remotes == now.remotes and _is_gone(seen):
+            if is_newer and seen.remotes == now.remotes and is_continued(seen) and _is_gone(seen):
                 return file, seen
     return None, None
 
@@ -176,8 +184,8 @@ def _is_gone(seen: _Sighting) -> bool:
     return not git or identity_of(git) != (seen.inode, seen.created)
 
 
-def _mark(git: Path, reflog: bytes) -> str:
-    """Hash a reflog. Clones made in the same second have the same one, so they also give the time of their making."""
+def _reflog_hash(git: Path, reflog: bytes) -> str:
+    """Hash a reflog. Clones made in the same second have the same one, so add the time of the cloning."""
     made = ""
     if reflog.count(b"\n") == 1 and b"\tclone: " in reflog:
         with suppress(OSError):
@@ -198,6 +206,7 @@ def _sightings() -> Iterator[tuple[Path, _Sighting]]:
 
 
 def _file(kind: homes.Kind, name: str) -> Path:
+    """Return the path of a project's choices, for the kind `config`, or of a sighting, for `state`."""
     return home(kind) / f"project-{'choices' if kind == 'config' else 'sightings'}" / f"{name}.json"
 
 
@@ -209,9 +218,9 @@ def _files(kind: homes.Kind) -> list[Path]:
     return []
 
 
-def _choices_in(file: Path) -> Choices | None:
+def _choices_of(id: str) -> Choices | None:
     """Read a project's choices. A damaged file is an error, since it may have said that memory is off."""
-    if not os.path.exists(file):
+    if not os.path.exists(file := _file("config", id)):
         return None
     if (choices := _load(file, Choices)) is None:
         raise MemfoldError("bad-config", f"{file} is damaged, or from a later memfold. Upgrade, or delete it.")

@@ -61,6 +61,12 @@ def checkout_at(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if os.path.exists(f"{each}/.git")), None)
 
 
+def project_checkout_at(folder: Path) -> Path | None:
+    """Like `checkout_at`, but ignore a repository of the home folder, which holds dotfiles and is no project."""
+    checkout = checkout_at(folder)
+    return None if checkout and holds_home(checkout) else checkout
+
+
 def git_folder_of(checkout: Path) -> Path | None:
     """Return the folder with the configuration of the repository at `checkout`, which its worktrees share."""
     if os.path.isdir(checkout / ".git"):

@@ -17,6 +17,9 @@ from memfold.storage import homes
 from memfold.storage.repository import current_worktree_of
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
 
+USER, LOCAL, PROJECT = SCOPES = ("user", "local", "project")
+# What --scope means within a tiered store.
+TIERS = ("local", "shared", "both")
 _GROUP = "[memfold.layouts]"
 
 
@@ -68,6 +71,10 @@ class Location(NamedTuple):
     @property
     def is_default(self) -> bool:
         return self.way == "default"
+
+    @property
+    def is_chosen_by_user(self) -> bool:
+        return self.way in ("named", "default")
 
     def project(self) -> Path | None:
         """Return the checkout that the notes are about. Of several worktrees, it is the one that the user is in."""

@@ -1,24 +1,27 @@
-"""Starting to check the stores' files before the code that needs the result has been imported."""
+"""Start to check the stores' files before the code that needs the result has been imported."""
 
 from memfold.storage import sweep
 from memfold.storage.scope import Scope
 from memfold.storage.settings import real_path, store_settings
 from memfold.store import discovery
-from memfold.store.scopes import scopes_at
 
 
 def sweep_early(path: str | None, layout_name: str | None, *, every: bool = False) -> None:
-    """`every` adds all the other stores. Only a process that has no threads yet may call this."""
+    """Sweep the likely stores in a child process, or with `every` all stores. The caller must have no threads yet."""
+    sweep.start_early(lambda: _likely_files(path, layout_name, every))
 
-    def likely_scopes() -> list[Scope]:
-        named = discovery.named_store(path, layout_name)
-        own = [named] if named else scopes_at(real_path(".")).locations
-        scopes = []
-        for root, layout, *_ in {
-            each.root: each for each in (*(discovery.all_stores() if every else ()), *own)
-        }.values():
-            settings = store_settings(root)
-            scopes.append(Scope(root, settings.ignore, settings.include, (), layout.reach(root, settings.options, ())))
-        return scopes
 
-    sweep.start_early(likely_scopes)
+def _likely_files(path: str | None, layout_name: str | None, every: bool) -> list[Scope]:
+    locations = discovery.all_stores() if every else []
+    if named := discovery.named_store(path, layout_name):
+        locations.append(named)
+    else:
+        from memfold.store.scopes import scopes_at
+
+        locations += scopes_at(real_path(".")).locations
+    return list(map(_files_of, {each.root: each for each in locations}.values()))
+
+
+def _files_of(location: discovery.Location) -> Scope:
+    root, settings = location.root, store_settings(location.root)
+    return Scope(root, settings.ignore, settings.include, (), location.layout.reach(root, settings.options, ()))

@@ -1,4 +1,4 @@
-"""Bringing a project's local memory along when the project's folder is renamed or moved.
+"""Bring a project's local memory along when the project's folder is renamed or moved.
 
 Claude Code names a memory folder for its project's path, so after a move the notes are under a name that is not used.
 """
@@ -8,6 +8,7 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
+from memfold.layout.base import read_start
 from memfold.notices import warn
 from memfold.storage import sweep
 from memfold.storage.homes import identity_of
@@ -19,23 +20,25 @@ _MOST_SUGGESTED = 3
 
 
 def follow_project(project: Project, local: Location) -> list[Location]:
-    """Move the memory of the project's former paths to `local`. Return the folders that have to stay where they are."""
+    """Move the memory of the project's former paths to `local`. Return the stores that have to stay where they are."""
     left = []
     for former in project.former_roots:
-        default = local.layout.default_store(former)
-        old = real_path(default.root) if default else local.root
-        if old == local.root or not has_notes(old, local) or _is_used_by_another(old, former):
-            project.forget_former_root(former)
-        elif rename_store(old, local.root):
-            project.forget_former_root(former)
-            warn("memory-moved", f"this project was at {former}, so its memory was moved from {old} to {local.root}.")
-        else:
-            left.append(local._replace(root=old, reason=f"this project was at {former}", checkout=project.root))
+        old, reason = local.layout.former_store(project.root, former), f"this project was at {former}"
+        if old and real_path(old) != local.root and has_notes(old, local):
+            if _is_used_by_another(old, former, project, local):
+                problem = f"{reason}, and its notes stay in {old}, since another project uses that folder too"
+                warn("memory-left-behind", f"{problem}. Move this project's notes to {local.root} by hand.")
+            elif rename_store(old, local.root):
+                warn("memory-moved", f"{reason}, so its memory was moved from {old} to {local.root}.")
+            else:
+                left.append(local._replace(root=real_path(old), reason=reason, checkout=project.root))
+                continue
+        project.forget_former_root(former)
     return left
 
 
 def rename_store(old: Path, new: Path) -> bool:
-    """Rename a folder, unless the new one holds anything or cannot be made."""
+    """Rename a folder, or a link to one. Return False if the new folder holds anything, or cannot be made."""
     with suppress(OSError):
         if os.path.isdir(new):
             new.rmdir()
@@ -47,22 +50,31 @@ def rename_store(old: Path, new: Path) -> bool:
 
 
 def has_notes(folder: Path, local: Location) -> bool:
-    names = os.listdir(folder) if os.path.isdir(folder) else ()
-    return any(not name.startswith(".") and not local.layout.reading.is_index(name) for name in names)
+    """Tell whether a folder of this layout holds any memory, which may all be written in its index."""
+    reading = local.layout.reading
+    if reading.index_name and has_text(read_start(folder / reading.index_name) or ""):
+        return True
+    names = (name for _, _, files in os.walk(folder) for name in files)
+    return any(not name.startswith(".") and not reading.is_index(name) for name in names)
 
 
-def _is_used_by_another(memory: Path, former: Path) -> bool:
-    """Whether a new project at the former path may have saved notes of its own there."""
-    if not (successor := identity_of(former)):
-        return False
-    return any(file.stat().st_mtime_ns > successor.created for file in memory.glob("*.md"))
+def has_text(index: str) -> bool:
+    """Tell whether an index has anything but headings."""
+    return any(line.strip() and not line.startswith("#") for line in index.splitlines())
+
+
+def _is_used_by_another(memory: Path, former: Path, project: Project, local: Location) -> bool:
+    """Tell whether another project may have saved notes there: a new one at the former path, or one with its name."""
+    if real_path(former) == former and (successor := identity_of(former)):
+        return any(file.lstat().st_mtime_ns > successor.created for file in memory.glob("*.md"))
+    return memory not in local.layout.stranded_stores(project.root)
 
 
 def stranded_stores(project: Project, local: Location) -> list[Path]:
     """List the memory folders that no project uses, and that may have been this one's."""
     if not (stranded := local.layout.stranded_stores(project.root)):
         return []
-    others = {default.root for path in project.known_elsewhere() if (default := local.layout.default_store(path))}
+    others = {local.layout.former_store(project.root, path) for path in project.known_elsewhere()}
     return [folder for folder in stranded if folder not in others and real_path(folder) != local.root]
 
 

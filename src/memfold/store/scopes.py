@@ -1,4 +1,4 @@
-"""Finding the stores that apply in a working directory: the user's, their own for this project, and the team's."""
+"""Find the stores that apply in a working directory: the user's, their own for this project, and the team's."""
 
 import os
 from collections.abc import Iterator
@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.layout.base import Layout
+from memfold.notices import collecting_warnings
 from memfold.storage.homes import home
-from memfold.storage.repository import checkout_at, holds_home
+from memfold.storage.repository import holds_home, project_checkout_at
 from memfold.storage.settings import STORE_FILE, real_path
-from memfold.store.discovery import Location, layout_named, layouts, marked_at
+from memfold.store.discovery import LOCAL, PROJECT, SCOPES, USER, Location, layout_named, layouts, marked_at
 
-USER, LOCAL, PROJECT = SCOPES = ("user", "local", "project")
 # Where a team's first fact goes.
 _NEW_PROJECT_STORE = ".agents/memory"
+_NEAREST = "nearest"
 
 
 class Scopes(NamedTuple):
@@ -34,7 +35,11 @@ class Scopes(NamedTuple):
 
     def main(self) -> Location:
         """Return the store for a command that works on one."""
-        return self._unless_failed("nearest", self.nearest) or self.default_store()
+        return self._unless_search_failed(self.nearest) or self.default_store()
+
+    @property
+    def local(self) -> Location | None:
+        return next((each for each in self.locations if each.scope == LOCAL), None)
 
     def default_store(self) -> Location:
         if not self.default:
@@ -42,19 +47,22 @@ class Scopes(NamedTuple):
         return self.default
 
     def enclosing_store(self) -> Location | None:
-        return self._unless_failed("nearest", self.enclosing)
+        return self._unless_search_failed(self.enclosing)
 
-    def _unless_failed(self, key: str, location: Location | None) -> Location | None:
-        if not location and key in self.failures:
-            raise self.failures[key]
+    def _unless_search_failed(self, location: Location | None) -> Location | None:
+        if not location and _NEAREST in self.failures:
+            raise self.failures[_NEAREST]
         return location
 
     def for_new_fact(self, scope: str) -> Location:
         """Return the store that takes a scope's new facts."""
-        if scope != PROJECT:
-            if location := next((each for each in self.locations if each.scope == scope), None):
-                return location
-            raise self.failures.get(scope) or MemfoldError("no-store", f"no {scope} store applies here.")
+        if scope == PROJECT:
+            return self._for_team()
+        if location := next((each for each in self.locations if each.scope == scope), None):
+            return location
+        raise self.failures.get(scope) or MemfoldError("no-store", f"no {scope} store applies here.")
+
+    def _for_team(self) -> Location:
         claude = layout_named("claude")
         inside = (each for each in self.locations if each.scope == PROJECT and each.root.is_relative_to(self.checkout))
         if len(own := [each for each in inside if each.layout is claude]) == 1:
@@ -71,31 +79,28 @@ class Scopes(NamedTuple):
 def scopes_at(here: Path, chosen: Layout | None = None) -> Scopes:
     """Find the stores of every scope. With a `chosen` layout, find only the one store that has it."""
     failures: dict[str, MemfoldError] = {}
+    checkout = project_checkout_at(here)
     defaults = _default_stores(here, chosen, failures)
-    checkout = checkout_at(here)
-    if checkout and holds_home(checkout):  # a home folder under git holds dotfiles, and is no project
-        checkout = None
-    marked: list[Location] = []
-    try:
-        marked.extend(_marked_above(here, chosen, checkout))
-    except MemfoldError as error:
-        failures["nearest"] = error
-    committed = [] if chosen else list(_in_project_folders(here, checkout))
-    by_root: dict[Path, Location] = {}
-    for location in (*defaults, *([] if chosen else _own_vault(defaults, failures)), *committed, *marked):
-        by_root.setdefault(location.root, location)
-    nearest = next((by_root[each.root]._replace(reason=each.reason) for each in marked), None)
-    inside = [each for each in (*committed, *marked) if here.is_relative_to(each.root) or not _is_project_folder(each)]
-    enclosing = by_root[max(inside, key=lambda each: len(each.root.parts)).root] if inside else None
     default = defaults[0] if defaults and USER not in failures else None
+    own_vault = [] if chosen else _own_vault(defaults, failures)
+    with collecting_warnings():  # these may quote an untrusted store's settings, and reading a store repeats them
+        marked = list(_marked_above(here, chosen, checkout, failures))
+        found = marked if chosen else [*_in_project_folders(here, checkout), *marked]
+    by_root: dict[Path, Location] = {}
+    for location in (*defaults, *own_vault, *found):
+        by_root.setdefault(location.root, location)
+    nearest = by_root[marked[0].root]._replace(reason=marked[0].reason) if marked else None
+    around = [by_root[each.root] for each in found if here.is_relative_to(each.root) or not _is_project_folder(each)]
+    enclosing = max(around, key=lambda each: len(each.root.parts), default=None)
     top = checkout or (enclosing.root if enclosing and here.is_relative_to(enclosing.root) else here)
-    found = Scopes(top, list(by_root.values()), nearest, enclosing, default, failures)
+    locations = sorted(by_root.values(), key=lambda each: SCOPES.index(str(each.scope)))
+    scopes = Scopes(top, locations, nearest, enclosing, default, failures)
     if not chosen:
-        return found._replace(locations=sorted(found.locations, key=lambda each: SCOPES.index(str(each.scope))))
+        return scopes
     if not (nearest or default or failures):
         message = f"no {chosen.name} store is at or above {here}. Name one with --store, or run `memfold init`."
         raise MemfoldError("no-store", message)
-    return found._replace(locations=[found.main()], enclosing=nearest)
+    return scopes._replace(locations=[scopes.main()], enclosing=nearest)
 
 
 def _default_stores(here: Path, chosen: Layout | None, failures: dict[str, MemfoldError]) -> list[Location]:
@@ -117,17 +122,35 @@ def _own_vault(defaults: list[Location], failures: dict[str, MemfoldError]) -> l
     return [Location(root, layout_named("agent-vault"), "it is memfold's own vault", "default", USER)]
 
 
-def _marked_above(here: Path, chosen: Layout | None, checkout: Path | None) -> Iterator[Location]:
+def _marked_above(
+    here: Path, chosen: Layout | None, checkout: Path | None, failures: dict[str, MemfoldError]
+) -> Iterator[Location]:
     """Yield the nearest store at or above `here`. A project folder hides no other store, so the search goes on."""
     for folder in (here, *here.parents):
-        for found in marked_at(folder, chosen):
-            root = found.root if os.path.isfile(found.root / STORE_FILE) else found.layout.outermost_root(found.root)
-            reason = f"it is the nearest store to the working directory: {found.reason}"
-            location = Location(root, found.layout, reason, found.way, PROJECT)
-            if not _is_project_folder(location):
-                yield location
-                return
-            yield location._replace(checkout=checkout if checkout and root.is_relative_to(checkout) else None)
+        try:
+            for found in marked_at(folder, chosen):
+                root = (
+                    found.root if os.path.isfile(found.root / STORE_FILE) else found.layout.outermost_root(found.root)
+                )
+                reason = f"it is the nearest store to the working directory: {found.reason}"
+                location = Location(root, found.layout, reason, found.way, PROJECT)
+                if not _is_project_folder(location):
+                    yield location
+                    return
+                yield location._replace(checkout=checkout if checkout and root.is_relative_to(checkout) else None)
+        except MemfoldError as error:
+            failures[_NEAREST] = _without_untrusted_text(error, folder)
+            return
+
+
+def _without_untrusted_text(error: MemfoldError, folder: Path) -> MemfoldError:
+    """An error about a settings file quotes it, and `context` would pass that on to an agent."""
+    from memfold.store.trust import is_trusted
+
+    if is_trusted(Location(folder, layout_named("plain"), "", "found")):
+        return error
+    problem = f"{folder / STORE_FILE} came with the repository, and cannot be used"
+    return MemfoldError(error.code, f"{problem}. To see why, name that folder with --store.")
 
 
 def _in_project_folders(here: Path, checkout: Path | None) -> Iterator[Location]:
@@ -151,7 +174,7 @@ def _matching(folder: Path, pattern: str) -> list[Path]:
 
 
 def _project_store(folder: Path, usual: Layout, checkout: Path) -> Location:
-    """A folder has its usual layout, unless its settings or its marker show another convention."""
+    """Return the store in a project folder. It has the `usual` layout, unless its settings or marker show another."""
     root, layout = real_path(folder), usual
     try:
         marked = next((each for each in marked_at(root) if each.root == root), None)

@@ -13,18 +13,19 @@ from memfold.errors import MemfoldError
 from memfold.notices import warn
 from memfold.storage import homes
 from memfold.storage.homes import ALL_STORES
-from memfold.storage.repository import checkout_at, holds_home
+from memfold.storage.repository import project_checkout_at
 from memfold.storage.settings import real_path
 from memfold.store import discovery
-from memfold.store.discovery import Location
+from memfold.store.discovery import SCOPES, Location
 from memfold.store.freshness import Freshness, NoWait, Watched
-from memfold.store.scopes import LOCAL, Scopes, scopes_at
 from memfold.store.store import Store
 from memfold.store.store_set import StoreSet
 
 if TYPE_CHECKING:
     from memfold.storage.projects import Project
-    from memfold.store.joint_history import JointHistory, Ledger
+    from memfold.store.joint_history import JointHistory
+    from memfold.store.ledger import Ledger
+    from memfold.store.scopes import Scopes
 
 Answer = TypeVar("Answer")
 
@@ -66,34 +67,36 @@ class Session:
         """Make a session for one store that is already open."""
         session = cls(store.root, store.layout.name)
         session._stores[store.root, store.layout.name] = store
-        session._only = store.location
+        session._sole_location = store.location
         return session
 
     @classmethod
     def for_working_directory(cls) -> Self:
         """Make a session for the scopes, whatever store the environment names."""
         session = cls()
-        session._only = None
+        session._sole_location = None
         return session
 
     @cached_property
-    def _only(self) -> Location | None:
+    def _sole_location(self) -> Location | None:
         return discovery.named_store(self.named_path, self.named_layout)
 
     @property
     def names_a_store(self) -> bool:
-        return self._only is not None
+        return self._sole_location is not None
 
     def confine(self) -> None:
         """Keep to the main store from now on. It is trusted no more than it was."""
-        self._only = self.stores.main.location._replace(scope=None)
-        self._forget_what_was_found()
+        self._sole_location = self.stores.main.location._replace(scope=None)
+        self._find_again()
 
     @cached_property
-    def scopes(self) -> Scopes | None:
+    def scopes(self) -> "Scopes | None":
         """What was found from the working directory, unless a store is named."""
-        if self._only:
+        if self._sole_location:
             return None
+        from memfold.store.scopes import scopes_at
+
         if not (self._here and os.path.isdir(self._here)):  # a program may change its directory after opening
             self._here = real_path(".")
         return scopes_at(self._here, discovery.layout_named(self.named_layout) if self.named_layout else None)
@@ -105,37 +108,39 @@ class Session:
 
         if self.scopes:
             return Project(self.scopes.checkout)
-        checkout = checkout_at(here := real_path("."))
-        return Project(checkout if checkout and not holds_home(checkout) else here)
+        here = real_path(".")
+        return Project(project_checkout_at(here) or here)
 
     @cached_property
     def stores(self) -> StoreSet:
-        if not (scopes := self.scopes):
-            assert self._only
-            only = self.open(self._only, is_main=True)
-            return StoreSet([only], lambda: only)
-        locations, left_behind = list(scopes.locations), []
-        if self.project.former_roots and (local := self.local_location):
-            from memfold.store.relocation import follow_project
-
-            after = locations.index(local) + 1
-            locations[after:after] = left_behind = follow_project(self.project, local)
-
-        def warn_of_setup() -> None:
-            for error in scopes.failures.values():
-                warn("skipped-store", f"skipped a store: {error}")
-            for location in left_behind:
-                from memfold.store.relocation import warn_of_left_behind
-
-                warn_of_left_behind(location)
-
+        if self._sole_location:
+            sole = self.open(self._sole_location, is_main=True)
+            return StoreSet([sole], lambda: sole, self.ledger)
+        left_behind = self._follow_project()
+        scopes = self.scopes
+        assert scopes
+        locations = sorted([*scopes.locations, *left_behind], key=lambda each: SCOPES.index(str(each.scope)))
         main = scopes.nearest or scopes.default
-        members = [self.open(each, is_main=bool(main and main.root == each.root)) for each in locations]
-        return StoreSet(members, lambda: self.open(scopes.main()), warn_of_setup=warn_of_setup)
+        return StoreSet(
+            [self.open(each, is_main=bool(main and main.root == each.root)) for each in locations],
+            lambda: self.open(scopes.main()),
+            self.ledger,
+            warn_of_setup=partial(_warn_of_setup, scopes, left_behind),
+        )
+
+    def _follow_project(self) -> list[Location]:
+        """Bring along the local memory of a project that has moved. Return the stores that stay where they were."""
+        if not (self.project.former_roots and (local := self.local_location)):
+            return []
+        from memfold.store.relocation import follow_project
+
+        left_behind = follow_project(self.project, local)
+        del self.scopes  # the folder that was moved may be a link
+        return left_behind
 
     @property
     def local_location(self) -> Location | None:
-        return next((each for each in self.scopes.locations if each.scope == LOCAL), None) if self.scopes else None
+        return self.scopes.local if self.scopes else None
 
     def all_stores(self) -> StoreSet:
         """Return this session's stores together with every other store of the user's."""
@@ -146,7 +151,7 @@ class Session:
         name = f"{homes.key_of(unlisted[0])}-{ALL_STORES}" if unlisted else ALL_STORES
         members = {root: own.get(root) or self.open(location) for root, location in listed.items()} | own
         merged = self._catalogs.setdefault(name, Catalog(name))
-        return StoreSet(list(members.values()), lambda: self.stores.main, merged=merged)
+        return StoreSet(list(members.values()), lambda: self.stores.main, self.ledger, merged=merged)
 
     def open(self, location: Location, *, is_main: bool = False) -> Store:
         """Return the session's store at this location. Only the main one keeps its index in a search engine."""
@@ -174,7 +179,7 @@ class Session:
             raise MemfoldError("disabled", f"memory is turned off for {folder}. Run `memfold enable` to turn it on.")
 
     def ledger(self) -> "Ledger":
-        from memfold.store.joint_history import Ledger
+        from memfold.store.ledger import Ledger
 
         return Ledger(self.project.id if self.scopes else homes.key_of(self.stores.main.root))
 
@@ -186,19 +191,19 @@ class Session:
             return JointHistory(stores)
         ledger, roots = self.ledger(), {store.root for store in stores}
         written = set(ledger.stores_written()) - roots
-        others = [self.open(each) for each in (discovery.all_stores() if written else ()) if each.root in written]
+        others = [self.open(each) for each in discovery.all_stores() if each.root in written] if written else []
         return JointHistory([*stores, *others], ledger, self.project.id)
 
     def _change_numbers(self, store: Store) -> dict[int, int] | None:
         return self.history().numbers_in(store) if self.scopes and store.scope else None
 
     def _origin(self) -> str:
-        """Name the project that a write is made from. A mark shows a folder that may be no project at all."""
+        """Return the id of the project that a write is made from. A final `?` means that it may be no project."""
         with suppress(OSError, MemfoldError):  # the working directory is gone, or `init` has yet to make the store
             return self.project.id + ("" if self.scopes or self.project.is_repository else "?")
         return ""
 
-    def _forget_what_was_found(self) -> None:
+    def _find_again(self) -> None:
         for name in ("scopes", "project", "stores"):
             self.__dict__.pop(name, None)
 
@@ -209,7 +214,7 @@ class Session:
             was_in_command, self._is_in_command = self._is_in_command, True
             try:
                 if not was_in_command:
-                    self._forget_what_was_found()
+                    self._find_again()
                     for store in self._stores.values():
                         store.begin_command()
                 yield
@@ -239,9 +244,10 @@ class Session:
     def _rebuild(self) -> None:
         """Rebuild the catalog that was last used or, where several were searched together, each of them."""
         rebuild_last_used()
-        for store in self.stores.existing() if self.scopes and self.stores.existing()[1:] else ():
-            store.own_catalog().rebuild()
-        self._forget_what_was_found()
+        if self.scopes and len(stores := self.stores.existing()) > 1:
+            for store in stores:
+                store.own_catalog().rebuild()
+        self._find_again()
 
     def close(self) -> None:
         with self._lock:
@@ -249,6 +255,15 @@ class Session:
                 store.close()
             for catalog in self._catalogs.values():
                 catalog.close()
+
+
+def _warn_of_setup(scopes: "Scopes", left_behind: list[Location]) -> None:
+    for error in scopes.failures.values():
+        warn("skipped-store", f"skipped a store: {error}")
+    for location in left_behind:
+        from memfold.store.relocation import warn_of_left_behind
+
+        warn_of_left_behind(location)
 
 
 class Caller(NamedTuple):

@@ -67,7 +67,7 @@ class Store:
 
     @cached_property
     def is_trusted(self) -> bool:
-        if self.location.way in ("named", "default"):
+        if self.location.is_chosen_by_user:
             return True
         from memfold.store.trust import is_trusted
 

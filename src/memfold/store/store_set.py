@@ -4,16 +4,20 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from memfold.catalog.catalog import Catalog, Searchable
+from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog, Searchable
 from memfold.catalog.tables import key_for
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.names import fold_case, name_key, note_id
-from memfold.notices import warn
+from memfold.notices import collecting_warnings, warn
 from memfold.storage.homes import key_of
 from memfold.storage.scope import absolute
-from memfold.store.scopes import LOCAL, PROJECT, SCOPES, USER
+from memfold.store.discovery import LOCAL, PROJECT, SCOPES, USER
 from memfold.store.store import Store
+
+if TYPE_CHECKING:
+    from memfold.store.ledger import Ledger
 
 # An id that is in several stores starts with its scope or, where that is not enough, with its store's tag as well.
 QUALIFIED_ID = re.compile(r"(?P<scope>user|local|project|store)(?:-(?P<tag>[0-9a-f]{6}))?:(?P<id>.+)", re.DOTALL)
@@ -30,12 +34,13 @@ class StoreSet:
         self,
         members: Sequence[Store],
         main: Callable[[], Store],
+        ledger: Callable[[], "Ledger"],
         *,
         merged: Catalog | None = None,
         warn_of_setup: Callable[[], None] = lambda: None,
     ) -> None:
         """`merged` indexes all the members, where they may be too many to open each. A read calls `warn_of_setup`."""
-        self.members, self._main, self._merged = members, main, merged
+        self.members, self._main, self._ledger, self._merged = members, main, ledger, merged
         self.warn_of_setup = warn_of_setup
         self._refreshed: dict[Store, Catalog | None] = {}
         # Why a member was skipped.
@@ -54,7 +59,8 @@ class StoreSet:
         """List the existing members of one scope or, given none, of all."""
         if scope is None:
             return self.existing()
-        if (scope := checked_scope(scope)) and not any(store.scope for store in self.members):
+        scope = checked_scope(scope)
+        if not any(store.scope for store in self.members):
             raise UsageError("bad-usage", "a named store is used alone, and has no scope. Leave out --scope.")
         return [store for store in self.members if store.scope == scope and store.exists()]
 
@@ -65,12 +71,22 @@ class StoreSet:
 
     def catalog_of(self, store: Store) -> Catalog | None:
         """Return a member's refreshed catalog. Among several stores, one that cannot be read gives only a warning."""
+        catalog = self._catalog_if_readable(store)
+        if not catalog and self.existing() == [store]:
+            raise self.failures[store]
+        return catalog
+
+    def readable_besides(self, own: Store, *, trusted_only: bool = False) -> dict[Store, Catalog]:
+        """Return the refreshed catalogs of the other members, apart from those that cannot be read."""
+        others = (each for each in self.members if each is not own and each.exists())
+        wanted = (each for each in others if not trusted_only or each.is_trusted)
+        return {each: catalog for each in wanted if (catalog := self._catalog_if_readable(each))}
+
+    def _catalog_if_readable(self, store: Store) -> Catalog | None:
         if store not in self._refreshed:
             try:
                 self._refreshed[store] = store.catalog()
             except (MemfoldError, OSError) as error:
-                if self.existing() == [store]:
-                    raise
                 self._refreshed[store], self.failures[store] = None, error
                 warn("skipped-store", f"skipped the store {store.root}: {error}")
         return self._refreshed[store]
@@ -112,38 +128,66 @@ class StoreSet:
         by_file = {absolute(members[key].root, path): (members[key], path) for _, key, path in reversed(found)}
         return list(reversed(by_file.values()))
 
-    def ids_in(self, store: Store, ids: Collection[str], catalog: Searchable | None = None) -> dict[str, str]:
-        """Return the form in which to give each of a store's ids, so that it means that note alone.
+    def is_outside(self, store: Store) -> bool:
+        """Tell whether a store is no part of this memory. One that a write has just made has a scope, and is part."""
+        return not store.scope and store not in self.members
+
+    def id_in(self, store: Store, id: str) -> str:
+        return self.ids_in(store, [id])[id] if id else id
+
+    def ids_in(self, store: Store, ids: Collection[str]) -> dict[str, str]:
+        """Return the form in which a result gives each of a store's ids, so that other commands take it."""
+        unique = self.unique_ids(store, ids)
+        if not (ids and self.is_outside(store)):
+            return unique
+        ledger = self._ledger()
+        given = {id: id if unique[id] == id and ledger.store_of(id) == store.root else tagged(store, id) for id in ids}
+        ledger.give(dict.fromkeys(given.values(), store.root))
+        return given
+
+    def unique_ids(self, store: Store, ids: Collection[str], catalog: Searchable | None = None) -> dict[str, str]:
+        """Prefix each of a store's ids that is also a name in another member.
 
         Pass a `catalog` that has all the members, if there is one already.
         """
-        others = [each for each in self.members if each is not store and each.exists()]
-        if not (others and ids):
-            return {id: id for id in ids}
-        tables = (catalog or self.catalog(others)).tables
         spellings = {id: _spellings(id) for id in ids}
-        members, own = self.by_key(), key_for(store.root)
-        holders: dict[str, list[tuple[Store, str]]] = {}
-        for name, key, path in tables.holders_of({name for names in spellings.values() for name in names}):
-            if key != own and key in members:
-                holders.setdefault(name, []).append((members[key], path))
+        try:
+            holders = self._holders_besides(store, {name for names in spellings.values() for name in names}, catalog)
+        except DAMAGE_ERRORS:  # this may follow a write, which must not be run again as a read would be
+            return {id: tagged(store, id) for id in ids}
 
-        def public(id: str) -> str:
+        def unique(id: str) -> str:
             file = absolute(store.root, id.partition("#^")[0])
             found = (holder for name in spellings[id] for holder in holders.get(name, ()))
             rivals = [other for other, path in found if absolute(other.root, note_id(path)) != file]
             return qualified(store, id, rivals) if rivals else id
 
-        return {id: public(id) for id in ids}
+        return {id: unique(id) for id in ids}
 
-    def id_in(self, store: Store, id: str) -> str:
-        return self.ids_in(store, [id])[id] if id else id
+    def _holders_besides(
+        self, own: Store, names: set[str], catalog: Searchable | None
+    ) -> dict[str, list[tuple[Store, str]]]:
+        others = {key: store for key, store in self.by_key().items() if store is not own}
+        if not (names and others):
+            return {}
+        with collecting_warnings():  # the caller did not ask about these stores, which may be untrusted
+            catalogs = [catalog] if catalog else list(self.readable_besides(own).values())
+        holders: dict[str, list[tuple[Store, str]]] = {}
+        for name, key, path in (found for each in catalogs for found in each.tables.holders_of(names)):
+            if key in others:
+                holders.setdefault(name, []).append((others[key], path))
+        return holders
+
+
+def tagged(store: Store, id: str) -> str:
+    """Prefix an id with its store's tag. This form means one note in any memory, and with a named store."""
+    return f"{store.scope or 'store'}-{tag_of(store.root)}:{id}"
 
 
 def qualified(store: Store, id: str, rivals: Iterable[Store]) -> str:
-    """Prefix an id so that it is told from the notes of that name in the `rivals`."""
+    """Prefix an id, to distinguish it from the notes of that name in the `rivals`."""
     is_only_one = store.scope and all(other is store or other.scope != store.scope for other in rivals)
-    return f"{store.scope}:{id}" if is_only_one else f"{store.scope or 'store'}-{tag_of(store.root)}:{id}"
+    return f"{store.scope}:{id}" if is_only_one else tagged(store, id)
 
 
 def _spellings(name: str) -> set[str]:
@@ -154,7 +198,7 @@ def _spellings(name: str) -> set[str]:
 
 
 def reaches_readers_of(wider: Store, other: Store) -> bool:
-    """Whether everyone who reads `other` also reads `wider`."""
+    """Tell whether everyone who reads `other` also reads `wider`."""
     return other.scope == LOCAL and wider.scope in (USER, PROJECT)
 
 
@@ -181,7 +225,7 @@ def share_budget(stores: Sequence[Store], budget: int, size_within: Callable[[St
 def heading_of(store: Store) -> str:
     """Return the line that introduces a store's part of a text about several."""
     checkout = store.location.checkout
-    is_inside = checkout and store.root.is_relative_to(checkout)
-    folder = store.root.relative_to(checkout).as_posix() if checkout and is_inside else store.root.name
-    about = {"user": "yours, in every project", "local": "yours, in this project"}.get(str(store.scope))
-    return f"[scope {store.scope}: {about or ' '.join(folder.split())}]\n"
+    base = checkout if checkout and store.root.is_relative_to(checkout) else store.root.parent
+    folder = " ".join(store.root.relative_to(base).as_posix().split())
+    about = {USER: "yours, in every project", LOCAL: "yours, in this project"}.get(str(store.scope), folder)
+    return f"[scope {store.scope}: {about}]\n"

@@ -1,4 +1,4 @@
-"""Whether a store is the user's own, someone else's that they trust, or neither."""
+"""Tell whether a store is the user's own, someone else's that they trust, or neither."""
 
 import os
 from contextlib import suppress
@@ -9,11 +9,12 @@ from memfold.storage import homes
 from memfold.storage.projects import Project
 from memfold.storage.repository import checkout_at
 from memfold.store.discovery import Location
-from memfold.store.scopes import Scopes
+
+_GIT_TIMEOUT = 5
 
 
 def is_trusted(location: Location) -> bool:
-    """Whether the store's text may be given to an agent, and the store be written without being asked for."""
+    """Tell whether the store's text may be given to an agent, and the store be written without being asked for."""
     project = _project_with_remote(location)
     return not project or project.choices.trusted or _is_own_in(project, location)
 
@@ -21,14 +22,6 @@ def is_trusted(location: Location) -> bool:
 def is_own(location: Location) -> bool:
     project = _project_with_remote(location)
     return not project or _is_own_in(project, location)
-
-
-def default_location(scopes: Scopes) -> Location:
-    """Return where a fact goes when no scope is given. Trusting a store never makes it the default."""
-    enclosing = scopes.enclosing_store()
-    if enclosing and (is_own(enclosing) or not (scopes.default or scopes.failures)):
-        return enclosing
-    return scopes.default_store()
 
 
 def untrusted_error(root: Path, advice: str) -> MemfoldError:
@@ -39,8 +32,8 @@ def untrusted_error(root: Path, advice: str) -> MemfoldError:
 def record_own(root: Path) -> None:
     """Record that the user made or adopted a store. Raises `OSError` where the configuration is read-only.
 
-    The folder is marked for the day that it is put in a repository. In one, its path is recorded too, since git
-    makes the folder anew in each worktree and when a branch is switched.
+    The folder itself is recorded, since it may be put in a repository later. In a repository its path is recorded too,
+    since git creates the folder again in each worktree and when a branch is switched.
     """
     marker = _marker_of(root)
     homes.private_folder("config", marker.parent.name)
@@ -50,18 +43,44 @@ def record_own(root: Path) -> None:
         project.choose(own=sorted({*project.choices.own, _path_in_checkout(root)}))
 
 
-def set_trust(root: Path, *, trusted: bool) -> None:
-    """Trust the repository that holds this store, or end that trust and the user's claim to the store."""
-    if checkout := checkout_at(root):
-        project = Project(checkout)
-        project.choose(trusted=trusted, own=project.choices.own if trusted else [])
-    if not trusted:
-        _marker_of(root).unlink(missing_ok=True)
+def grant_trust(project: Project, stores: list[Location]) -> None:
+    """Trust a project, and any other repository that one of its stores is in, such as a submodule."""
+    if project.is_repository:
+        project.choose(trusted=True)
+    for location in stores:
+        if not is_trusted(location) and (other := _project_with_remote(location)):
+            other.choose(trusted=True)
+
+
+def end_trust(project: Project, stores: list[Location]) -> None:
+    """Reverse `grant_trust`. The stores also stop counting as ones that the user made or adopted."""
+    others = [Project(checkout) for each in stores if (checkout := checkout_at(each.root))]
+    for each in [project, *others] if project.is_repository else others:
+        each.choose(trusted=False, own=[])
+    for location in stores:
+        _marker_of(location.root).unlink(missing_ok=True)
+
+
+def is_tracked(root: Path) -> bool | None:
+    """Tell whether git tracks any file in the folder, even a deleted one. Return None if git cannot say."""
+    if not (checkout := checkout_at(root)):
+        return False
+    import subprocess
+
+    from memfold.storage.git import run_git
+
+    # Not run inside the store, where git could take the store's own files for a repository.
+    paths = [] if root == checkout else [f":(literal,icase){_path_in_checkout(root)}"]
+    try:
+        listed = run_git(checkout, "ls-files", "-z", "--", *paths, timeout=_GIT_TIMEOUT)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return None if listed.returncode else bool(listed.stdout)
 
 
 def _project_with_remote(location: Location) -> Project | None:
     """Return the repository through which someone else's text could have come into this store."""
-    if location.way in ("named", "default") or not (checkout := checkout_at(location.root)):
+    if location.is_chosen_by_user or not (checkout := checkout_at(location.root)):
         return None
     project = Project(checkout)
     # A repository that cannot be read may well have a remote.
@@ -72,24 +91,12 @@ def _is_own_in(project: Project, location: Location) -> bool:
     root = location.root
     if _path_in_checkout(root) in project.choices.own or not os.path.isdir(root):
         return True
-    if _marker_of(root).exists():
+    if _marker_of(root).exists():  # it was made before it was in this repository
         with suppress(OSError):
             record_own(root)
         return True
-    return (location.way != "linked" and not _may_be_tracked(root)) or location.layout.is_harness_workspace(root)
-
-
-def _may_be_tracked(root: Path) -> bool:
-    """Whether git tracks any file in the folder, or cannot say."""
-    import subprocess
-
-    from memfold.storage.git import run_git
-
-    try:
-        listed = run_git(root, "ls-files", "-z", timeout=5)
-    except (OSError, subprocess.TimeoutExpired):
-        return True
-    return bool(listed.returncode or listed.stdout)
+    is_untracked = location.way != "linked" and is_tracked(root) is False
+    return is_untracked or location.layout.is_harness_workspace(root)
 
 
 def _path_in_checkout(root: Path) -> str:

@@ -171,15 +171,7 @@ def write(
     beyond: one more folder that the change may touch.
     change_id: the id to record, for the parts of one change to several stores.
     """
-    if not (store.is_write_requested or store.is_trusted):
-        from memfold.store.trust import untrusted_error
-
-        takes_scope = store.scope and command in ("remember", "edit", "forget", "merge", PURGE)
-        raise untrusted_error(store.root, "pass --scope project" if takes_scope else "name the store with --store")
-    if store.layout.is_personal:
-        from memfold.storage.cloud_sync import require_personal
-
-        require_personal(store.root, store.settings)
+    _require_allowed(store, command)
     if command not in (PURGE, "undo"):
         plan = partial(_outside_conflicts, plan, command)
     if not allow_secret:
@@ -203,11 +195,32 @@ def write(
             disk.remove_if_empty(folder)
         store.existed &= not made
         raise
-    if is_new and change.edits and not store.location.is_default:
-        claim(store)
     if change.edits:
+        if is_new and command != "undo":
+            _claim_if_created(store)
         store.index([edit.path for edit in change.edits])
     return _committed(store, outcome, change, None)
+
+
+def _require_allowed(store: Store, command: str) -> None:
+    if not (store.is_write_requested or store.is_trusted):
+        from memfold.store.trust import untrusted_error
+
+        takes_scope = store.scope and command in ("remember", "edit", "forget", "merge", PURGE)
+        raise untrusted_error(store.root, "pass --scope project" if takes_scope else "name the store with --store")
+    if store.layout.is_personal:
+        from memfold.storage.cloud_sync import require_personal
+
+        require_personal(store.root, store.settings)
+
+
+def _claim_if_created(store: Store) -> None:
+    """A folder that was missing or empty is not new if git still tracks files in it."""
+    if not store.location.is_default:
+        from memfold.store.trust import is_tracked
+
+        if not is_tracked(store.root):
+            claim(store)
 
 
 def claim(store: Store) -> None:

@@ -14,8 +14,9 @@ from memfold.notices import collecting_warnings
 from memfold.storage.disk import LockedError
 from memfold.storage.repository import in_project
 from memfold.storage.settings import real_path
+from memfold.store.discovery import PROJECT
 from memfold.store.early_sweep import sweep_early
-from memfold.store.scopes import PROJECT, scopes_at
+from memfold.store.scopes import scopes_at
 
 # In seconds. Nothing here waits on purpose, but a network disk can stop answering.
 _DEADLINE = 8

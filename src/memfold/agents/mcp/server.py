@@ -22,7 +22,6 @@ from memfold.store import discovery
 from memfold.store.audience import answering_a_model
 from memfold.store.command import Command, Permission
 from memfold.store.session import Call, Caller, Session
-from memfold.store.store import Store
 from memfold.version import __version__
 
 Context = ServerRequestContext[Any]
@@ -99,7 +98,7 @@ def connection_to(session: Session, policy: ToolPolicy) -> Connection:
         with session.turn():
             session.require_enabled()  # also for a named store, since the harness names it in every project
             if is_confined:
-                _refuse_files_of_other_stores(call.store, command, request)
+                _refuse_files_of_other_stores(call, command, request)
             return vars(command(call, **request))
 
     return Connection(Toolbox(_layout_for_tools(session), policy, has_scopes=bool(session.scopes)), run)
@@ -127,11 +126,11 @@ def serve_stdio(session: Session, policy: ToolPolicy) -> None:
     anyio.run(run)
 
 
-def _refuse_files_of_other_stores(store: Store, command: Command[..., object], request: Mapping[str, Any]) -> None:
+def _refuse_files_of_other_stores(call: Call, command: Command[..., object], request: Mapping[str, Any]) -> None:
     """Refuse a file argument that is inside another store, whose notes could then be read or overwritten."""
     for name, parameter in parameters_of(command).items():
         if parameter.needs is Permission.FILES and name in request:
-            file = real_path(request[name])
+            store, file = call.store, real_path(request[name])
             roots = [store.root, *(each.root for each in discovery.all_stores())]
             nearest = max(filter(file.is_relative_to, roots), key=lambda root: len(root.parts), default=store.root)
             if nearest != store.root:

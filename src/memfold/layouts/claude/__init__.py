@@ -18,7 +18,7 @@ _LINK_TO_SIBLING = r"\]\(<?(?:\./)?[^/:()\n]+\.md\b|^\s*[-*+] +(?:\[\[[^/\]]+\]\
 
 
 def is_index(text: str) -> bool:
-    """One of headings alone is an index whose last fact was forgotten."""
+    """Tell whether a `MEMORY.md` is an index. One with only headings is an index whose last fact was forgotten."""
     is_blank = all(line.startswith("#") or not line.strip() for line in text.splitlines())
     return is_blank or bool(re.search(_LINK_TO_SIBLING, text, re.MULTILINE | re.IGNORECASE))
 
@@ -53,6 +53,11 @@ class Claude(Layout):
         from memfold.layouts.claude.folders import all_memory_folders
 
         return all_memory_folders()
+
+    def former_store(self, project: Path, former: Path) -> Path | None:
+        from memfold.layouts.claude.folders import memory_folder, usual_folder
+
+        return usual_folder(former) if memory_folder(project).root == usual_folder(project) else None
 
     def stranded_stores(self, project: Path) -> list[Path]:
         from memfold.layouts.claude.projects import stranded_folders

@@ -21,9 +21,14 @@ def memory_folder(working_directory: Path) -> DefaultStore:
         if folder := configured_folder(settings):
             return DefaultStore(folder, f"autoMemoryDirectory in {settings} names it")
     name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
-    if not (os.environ.get("CLAUDE_CONFIG_DIR") and re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name)):
-        name = folder_name(project)
-    return DefaultStore(profile / "projects" / name / "memory", f"it is Claude Code's memory for {project}")
+    is_named = os.environ.get("CLAUDE_CONFIG_DIR") and re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name)
+    folder = profile / "projects" / name / "memory" if is_named else usual_folder(project)
+    return DefaultStore(folder, f"it is Claude Code's memory for {project}")
+
+
+def usual_folder(project: Path) -> Path:
+    """Return the memory folder that is named for a project's path, which applies unless a setting chooses another."""
+    return profile_folder() / "projects" / folder_name(project) / "memory"
 
 
 def all_memory_folders() -> Iterator[Path]:
@@ -77,7 +82,7 @@ def folder_name(project: Path) -> str:
 
 
 def _java_hash(units: list[int]) -> str:
-    """The absolute value of `h = 31*h + unit` in signed 32 bits, in base 36."""
+    """Return the absolute value of `h = 31*h + unit` in signed 32 bits, in base 36."""
     value = 0
     for unit in units:
         value = (31 * value + unit) % 2**32

@@ -1,4 +1,4 @@
-"""From a memory folder back to its project. A slug loses all punctuation, so several projects can share one."""
+"""Find the project of a memory folder. A slug loses all punctuation, so several projects can share one."""
 
 import json
 import os
@@ -29,7 +29,7 @@ def project_of(root: Path) -> Path | None:
 
 
 def projects_using(root: Path) -> list[Path]:
-    """Those that Claude Code's own records name, and that still exist."""
+    """List the projects that use this folder according to Claude Code's own records, and that still exist."""
     if not root.match(HARNESS_FOLDER):
         return []
     profile = root.parents[2]
@@ -51,7 +51,7 @@ def stranded_folders(project: Path) -> list[Path]:
         is_a_slug = re.match(r"(?:[A-Za-z]-)?-", slug)
         anchor = Path(f"{slug[0]}:/" if sys.platform == "win32" else project.anchor)
         is_in_use = is_a_slug and any(folder_name(each) == slug for each in _spelled_like(slug, anchor))
-        return bool(is_a_slug) and not is_in_use and any(folder.glob("*.md"))
+        return bool(is_a_slug) and not is_in_use and any(folder.glob("**/*.md"))
 
     def likelihood(folder: Path) -> tuple[bool, bool, float]:
         slug = folder.parent.name
@@ -70,7 +70,7 @@ def _chooses(project: Path, root: Path) -> bool:
 
 
 def _spelled_like(name: str, folder: Path) -> Iterator[Path]:
-    """The folders under `folder` whose slug may be `name`. Only those on the way to one are listed."""
+    """Yield the folders under `folder` whose slug may be `name`. No folder that cannot lead to one is read."""
     with suppress(OSError):
         for child in list(folder.iterdir()):
             slug = slug_of(child)
