@@ -1,5 +1,7 @@
 """One reader for each harness."""
 
+from functools import cache
+
 from memfold.conversations.logs import Reader
 from memfold.conversations.readers.claude_code import ClaudeCodeReader
 from memfold.conversations.readers.codex import CodexReader
@@ -9,6 +11,7 @@ from memfold.conversations.readers.openclaw import OpenClawReader
 from memfold.conversations.readers.opencode import OpenCodeReader
 
 
+@cache
 def readers() -> dict[str, Reader]:
     """Return the readers by the name of their harness."""
     each = (ClaudeCodeReader(), CodexReader(), GeminiReader(), CursorReader(), OpenCodeReader(), OpenClawReader())

@@ -29,6 +29,7 @@ _CHANGES = ("$set", "$rewindTo", "$patch")
 _CONTEXT_STARTS = ("<session_context>", "<state_snapshot>", "<scratchpad>")
 # Gemini's own prompts, which can have the person's last one as their `displayContent`.
 _NUDGE_STARTS = ("System: Potential loop detected.", "[System: You ")
+_NUDGE_TO_CONTINUE = "Please continue."
 _REPLY_TO_SUMMARY = "Got it. Thanks for the additional context!"
 _FILES_HEADING = "--- Content from referenced files ---"
 
@@ -93,7 +94,7 @@ def _prompt(message: Record, key: str, time: str, state: State) -> Turn | None:
     sent = _typed(message.get("content"))
     if sent.startswith(_CONTEXT_STARTS):
         state["is_copying"] = "yes"
-    if not sent or sent.startswith(_CONTEXT_STARTS + _NUDGE_STARTS):
+    if sent in ("", _NUDGE_TO_CONTINUE) or sent.startswith(_CONTEXT_STARTS + _NUDGE_STARTS):
         return None
     # Too short to give the text away, and long enough to tell one conversation's prompts apart.
     fingerprint = f"{digest(sent)[:7]} "

@@ -13,7 +13,8 @@ _ADVICE = (
     "This repository comes with memory that the user has not trusted",
     r"\S{1,255} is full, and has no line for \d",
     "A git merge is unfinished in .{1,4096} conflict markers is not memory",
-    ".{1,200}, save it now with memfold's `",
+    "(?:This conversation was compacted|Something failed earlier).{1,200}, save it now with memfold's `",
+    "The user may have just stated a lasting preference",
 )
 _ADVICE_LINES = rf"(?m)^(?:{'|'.join(_ADVICE)}).*\n?"
 # Each of those lines has one of these, which are much faster to look for.

@@ -73,7 +73,7 @@ class OpenClawReader(JsonLinesReader):
 
     def __init__(self) -> None:
         # For one version of one database: the rows of its search table, by session.
-        self._search_rows: tuple[tuple[Path, str], dict[str, list[int]]] | None = None
+        self._search_rows: tuple[tuple[Path, str] | None, dict[str, list[int]]] = None, {}
 
     def files(self) -> Iterator[tuple[str, str]]:
         for agent in folders_in(os.path.join(_state_folder(), "agents")):
@@ -101,7 +101,8 @@ class OpenClawReader(JsonLinesReader):
                     with turns.skipping_bad_record():
                         event = _outlined_event(outline) if plain is None else parse_record(plain)
                         events.append({"id": f"{conversation.id} {seq}"} | event)
-            if any(_COMPRESSED in event for event in events):
+            # Without the search table, such events have no content, and are counted as skipped.
+            if any(_COMPRESSED in event for event in events) and has_table(db, "session_transcript_fts"):
                 events = list(_with_texts(events, self._searchable_events(db, version, conversation.id)))
         for event in events:
             with turns.skipping_bad_record():
@@ -110,16 +111,15 @@ class OpenClawReader(JsonLinesReader):
 
     def _searchable_events(self, db: "sqlite3.Connection", version: tuple[Path, str], session: str) -> list[Record]:
         """Return a session's messages from the search table. It has no index, so one scan serves every session."""
-        if not has_table(db, "session_transcript_fts"):
-            raise UnreadableLogError("it has compressed events, and no search table with their text")
-        if not self._search_rows or self._search_rows[0] != version:
+        scanned, rowids = self._search_rows
+        if scanned != version:
             rowids = defaultdict(list)
             for rowid, owner in db.execute("SELECT rowid, session_id FROM session_transcript_fts"):
                 rowids[owner].append(rowid)
             self._search_rows = version, rowids
         return [
             {"type": "message", "id": as_text(id), "timestamp": time, "message": {"role": role, "content": text}}
-            for rowid in self._search_rows[1].get(session, ())
+            for rowid in rowids.get(session, ())
             for id, time, role, text in db.execute(_SEARCH_ROW, [rowid, session])
         ]
 
