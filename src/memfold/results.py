@@ -6,7 +6,7 @@ from memfold.commands.context import Context
 from memfold.commands.doctor import Examined
 from memfold.commands.history import Changes, PastChange
 from memfold.commands.init import Initialized
-from memfold.commands.install import Installed
+from memfold.commands.install import HarnessOutcome, Installed
 from memfold.commands.links import Incoming, Links, Outgoing
 from memfold.commands.lint import Linted
 from memfold.commands.list import Listed, ListedNote
@@ -21,6 +21,7 @@ from memfold.commands.token import ListedToken, ListedTokens, NewToken, Revoked
 from memfold.commands.undo import Undone
 from memfold.commands.where import Located, ScopeStore
 from memfold.conversations.commands import Suggested, Suggestion
+from memfold.conversations.summary import LogsRead
 from memfold.health.commands import Reviewed
 from memfold.health.diagnostics import Diagnostic
 from memfold.layouts.memorb.commands.dream import Dreamed, JournalEvent, Page
@@ -54,6 +55,7 @@ __all__ = [
     "Examined",
     "Exported",
     "Glossary",
+    "HarnessOutcome",
     "Hit",
     "Imported",
     "Incoming",
@@ -70,6 +72,7 @@ __all__ = [
     "ListedToken",
     "ListedTokens",
     "Located",
+    "LogsRead",
     "Migrated",
     "Neighbour",
     "NewToken",

@@ -315,6 +315,31 @@ class TestOtherSettings:
         assert (server["args"], server["enabled"]) == (["mcp", "--store", str(folder), "--read-only"], False)
         assert " # mine\n" in text
 
+    @pytest.mark.parametrize(
+        ("harness", "file"), [("cursor", ".cursor/mcp.json"), ("openclaw", ".openclaw/openclaw.json")]
+    )
+    def test_a_cwd_that_the_user_set_stays(self, home, folder, harness, file):
+        def arguments(settings):
+            return (settings.get("mcpServers") or settings["mcp"]["servers"])["memfold"]["args"]
+
+        add(harness)
+        settings = read(home / file)
+        arguments(settings)[2] = "/srv/shed"
+        lay_out(home, {file: json.dumps(settings)})
+        assert [each.state for each in find_installations()] == ["installed"]
+        for store in (folder, None):
+            add(harness, store)
+            assert arguments(read(home / file)) == ["mcp", "--cwd", "/srv/shed", "--store", str(folder)]
+
+    def test_a_cwd_that_install_chose_follows_openclaws_workspace(self, home):
+        add("openclaw")
+        file = home / ".openclaw/openclaw.json"
+        for name in ("shed", "barn"):
+            file.write_text(json.dumps(read(file) | {"agents": {"defaults": {"workspace": f"~/{name}"}}}))
+            assert [each.state for each in find_installations()] == ["outdated"]
+            add("openclaw")
+            assert read(file)["mcp"]["servers"]["memfold"]["args"] == ["mcp", "--cwd", str(home / name)]
+
     @pytest.mark.parametrize("indent", [None, 2])
     def test_neither_the_diff_nor_an_error_shows_other_settings(self, home, indent):
         lay_out(home, {".gemini/settings.json": json.dumps({"mcpServers": {}, "key": "open-sesame"}, indent=indent)})
@@ -465,6 +490,30 @@ class TestStatus:
         assert found.state == "stale-path"
         assert found.detail.startswith(f"{script if gone == 'program' else folder} no longer exists")
         assert (f"--store {folder}" in found.detail) == (gone == "program")
+
+    def test_a_skill_from_an_earlier_version_is_out_of_date_and_an_edited_one_is_not(self, home, monkeypatch):
+        with monkeypatch.context() as earlier:
+            earlier.setattr("memfold.harnesses.known._packaged_text", lambda path: "Old.\n")
+            add("claude-code")
+        before, [found] = contents(home), find_installations()
+        assert (found.state, found.path) == ("outdated", home / ".claude/skills/memfold/SKILL.md")
+        assert found.detail.startswith(f"out of date: {Path('~/.claude/skills/memfold/SKILL.md')}, ")
+        assert found.detail.endswith(". Run `memfold install claude-code`.")
+        assert contents(home) == before
+        add("claude-code")
+        found.path.write_text("Mine.\n")
+        assert [each.state for each in find_installations()] == ["installed"]
+
+    @posix
+    def test_entries_that_start_another_copy_are_out_of_date_but_a_link_is_no_other_copy(self, started_as):
+        old = started_as("old")
+        add("codex")
+        new = started_as("new")
+        [found] = find_installations()
+        assert (found.state, f"another copy of memfold, {old}," in found.detail) == ("outdated", True)
+        new.unlink()
+        new.symlink_to(old)
+        assert [each.state for each in find_installations()] == ["installed"]
 
     def test_a_missing_part_and_a_broken_file(self, home):
         add("claude-code")

@@ -14,7 +14,8 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from support import contents, lay_out, refused, said
 
 from memfold.commands.install import install, uninstall
-from memfold.harnesses.status import find_installations, installed_commands
+from memfold.harnesses.entries import installed_commands
+from memfold.harnesses.status import find_installations
 from memfold.store.session import Call, Session
 
 EACH = pytest.mark.parametrize("harness", ["claude-code", "codex", "gemini", "cursor", "opencode", "openclaw"])

@@ -341,11 +341,11 @@ class Commands:
     def sync_docs(self, *, since_last_sync: bool = False, check: bool = False, dry_run: bool = False) -> results.Synced:
         """Update each area's topic doc from its capsules. Only the doc's managed block is changed."""
     def install(
-        self, harness: str, *, scope: str = "user", unpin: bool = False, dry_run: bool = False
+        self, harness: str | None = None, *, scope: str = "user", unpin: bool = False, dry_run: bool = False
     ) -> results.Installed:
-        """Add memfold's MCP server, hooks and skills to an agent's settings."""
-    def uninstall(self, harness: str, *, scope: str = "user", dry_run: bool = False) -> results.Installed:
-        """Remove what `install` added to an agent's settings. Your notes are not changed."""
+        """Add memfold's MCP server, hooks and skills to your agents' settings, and index their past conversations."""
+    def uninstall(self, harness: str | None = None, *, scope: str = "user", dry_run: bool = False) -> results.Installed:
+        """Remove what `install` added to your agents' settings. Your notes are not changed."""
     def token_create(
         self, *, scope: str | None = None, name: str | None = None, expires: str | date | None = None
     ) -> results.NewToken:

@@ -195,7 +195,7 @@ def _harnesses() -> Observations:
             problem, advice = _problem_and_advice(detail)
             yield Observation("warning", f"harness-{state}", path, f"{harness} ({scope}): {problem}", advice)
     if not found:
-        yield Observation("info", "harness", Path.home(), "installed in none", "`memfold install HARNESS` adds it.")
+        yield Observation("info", "harness", Path.home(), "installed in none", "`memfold install` adds it.")
 
 
 def _hook_failures() -> Observations:

@@ -1,4 +1,4 @@
-"""The supported harnesses: what each one needs, and the files where it goes.
+"""The supported harnesses: how each one is found, what it needs, and the files where that goes.
 
 To add a harness, write a function that returns its `Setup`, and list it in `HARNESSES`.
 """
@@ -54,6 +54,13 @@ class Setup(NamedTuple):
     steps: Sequence[str]
 
 
+class Harness(NamedTuple):
+    setup: Callable[[Path | None], Setup]
+    programs: Sequence[str]
+    # Each returns a folder or file that holds the user's settings.
+    settings: Sequence[Callable[[], Path]]
+
+
 def _folder(variable: str, default: Path) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().absolute()
 
@@ -105,8 +112,12 @@ def _claude_code(project: Path | None) -> Setup:
     return Setup(parts, [*steps, "When Claude Code asks, trust this folder and approve the memfold server."])
 
 
+def _codex_folder() -> Path:
+    return _folder("CODEX_HOME", Path.home() / ".codex")
+
+
 def _codex(project: Path | None) -> Setup:
-    folder = project / ".codex" if project else _folder("CODEX_HOME", Path.home() / ".codex")
+    folder = project / ".codex" if project else _codex_folder()
     events = {"SessionStart": _START, "UserPromptSubmit": _PROMPT, "PreCompact": _CHECKPOINT}
     events["SessionEnd"] = _CHECKPOINT._replace(timeout=3)  # the most that Codex allows
     steps = ["Start Codex, run /hooks and trust memfold's hooks. Codex skips them until you do."]
@@ -130,24 +141,32 @@ def _codex(project: Path | None) -> Setup:
     return Setup(parts, steps)
 
 
+def _gemini_folder() -> Path:
+    return _folder("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+
+
 def _gemini(project: Path | None) -> Setup:
-    base = project or _folder("GEMINI_CLI_HOME", Path.home())
-    file = base / ".gemini" / "settings.json"
+    folder = project / ".gemini" if project else _gemini_folder()
+    file = folder / "settings.json"
     events = {"SessionStart": _START, "BeforeAgent": _PROMPT, "PreCompress": _CHECKPOINT, "SessionEnd": _CHECKPOINT}
     in_milliseconds = {event: hook._replace(timeout=hook.timeout * 1000) for event, hook in events.items()}
     parts = [
         Server(file, COMMENTED_JSON),
         Hooks(file, COMMENTED_JSON, "gemini", in_milliseconds, blocks_on_failure=True),
-        *_ignore_rules(project, file.parent, file.name),
-        *_shared_skills(base),
+        *_ignore_rules(project, folder, file.name),
+        *_shared_skills(folder.parent),
     ]
     return Setup(
         parts, ["Start a new Gemini CLI session and trust the folder. MCP servers run only in trusted folders."]
     )
 
 
+def _cursor_folder() -> Path:
+    return Path.home() / ".cursor"
+
+
 def _cursor(project: Path | None) -> Setup:
-    folder = (project or Path.home()) / ".cursor"
+    folder = project / ".cursor" if project else _cursor_folder()
     events = {"sessionStart": _START} | dict.fromkeys(("preCompact", "postToolUseFailure", "sessionEnd"), _CHECKPOINT)
     parts: list[Part] = [
         Server(folder / "mcp.json", JSONC, defaults={"type": "stdio"}, cwd="${workspaceFolder}"),
@@ -163,6 +182,10 @@ def _cursor(project: Path | None) -> Setup:
     return Setup([*parts, *_shared_skills(project)], steps)
 
 
+def _opencode_folder() -> Path:
+    return _folder("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+
+
 def _opencode(project: Path | None) -> Setup:
     if project:
         folder = project / ".opencode"
@@ -174,7 +197,7 @@ def _opencode(project: Path | None) -> Setup:
             *_ignore_rules(project, folder, "opencode.json", "opencode.jsonc", f"plugins/{NAME}.js", *fetched),
         ]
     else:
-        folder = _folder("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+        folder = _opencode_folder()
         parts = _opencode_servers(folder, is_personal=None)
     shim = _shim(folder / "plugins" / f"{NAME}.js", "opencode.js")
     return Setup([*parts, shim, *_shared_skills(project)], ["Restart OpenCode."])
@@ -264,20 +287,20 @@ def _openclaw_workspace(file: Path) -> Path | None:
     return None
 
 
-HARNESSES: dict[str, Callable[[Path | None], Setup]] = {
-    "claude-code": _claude_code,
-    "codex": _codex,
-    "gemini": _gemini,
-    "cursor": _cursor,
-    "opencode": _opencode,
-    "openclaw": _openclaw,
+HARNESSES = {
+    "claude-code": Harness(_claude_code, ["claude"], [claude_code.profile_folder, claude_code.state_file]),
+    "codex": Harness(_codex, ["codex"], [_codex_folder]),
+    "gemini": Harness(_gemini, ["gemini"], [_gemini_folder]),
+    "cursor": Harness(_cursor, ["cursor", "cursor-agent"], [_cursor_folder]),
+    "opencode": Harness(_opencode, ["opencode"], [_opencode_folder]),
+    "openclaw": Harness(_openclaw, ["openclaw"], [_openclaw_state]),
 }
 
 
 def setup_of(harness: str, project: Path | None) -> Setup:
     if harness not in HARNESSES:
         raise UsageError("bad-usage", f"`{harness}` is not a known harness. Choose one of: {', '.join(HARNESSES)}.")
-    return HARNESSES[harness](project)
+    return HARNESSES[harness].setup(project)
 
 
 def scope_of(project: Path | None) -> str:

@@ -6,20 +6,15 @@ The store and layout that an installation always uses are its pins. They are wri
 import os
 import re
 import shlex
-import shutil
 import sys
-import sysconfig
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
+from memfold.harnesses.program import AS_MODULE, ON_PATH, Launcher, is_memfold
 from memfold.storage.settings import real_path
 
-# -P keeps a folder named memfold, in the agent's project, from being imported in place of the package.
-_AS_MODULE = ("-P", "-m", "memfold")
-# A project's shared files start memfold by name, since each person has it in a different place.
-ON_PATH = ("memfold",)
 PIN_FLAGS = ("--store", "--project-store", "--layout")
 # Server flags whose values may be this machine's paths, or contain a password.
 LOCAL_FLAGS = ("--cwd", "--index-url")
@@ -69,7 +64,7 @@ def _with_slashes(words: Sequence[str]) -> list[str]:
 
 
 class Command(NamedTuple):
-    launcher: tuple[str, ...]
+    launcher: Launcher
     arguments: tuple[str, ...]
 
     @property
@@ -89,7 +84,7 @@ class Command(NamedTuple):
 class Launch(NamedTuple):
     """How a harness should start memfold. `pins` are the flags for the store and layout, if any are pinned."""
 
-    launcher: tuple[str, ...]
+    launcher: Launcher
     pins: tuple[str, ...] = ()
     # Whether these are a project's entries that contain this machine's paths, and so must stay out of git.
     is_personal: bool = False
@@ -102,27 +97,12 @@ class Launch(NamedTuple):
         return Command(self.launcher, (*arguments, *self.pins))
 
 
-def _current_launcher() -> tuple[str, ...]:
-    """Return the words that start this copy of memfold.
-
-    Symbolic links are not resolved: the link on PATH survives an upgrade, and a virtual environment's Python must be
-    started by its own path.
-    """
-    as_started = sys.argv[0] if _is_memfold(sys.argv[0]) and os.path.dirname(sys.argv[0]) else ""
-    script = shutil.which(as_started) or shutil.which(os.path.join(sysconfig.get_path("scripts"), "memfold"))
-    return (os.path.abspath(script),) if script else (sys.executable, *_AS_MODULE)
-
-
-def _is_memfold(program: str) -> bool:
-    return re.split(r"[/\\]", program)[-1].lower() in ("memfold", "memfold.exe")
-
-
 def parse_command(words: Sequence[object], subcommand: str) -> Command | None:
     """Return the command if these words run this subcommand of any copy of memfold, else None."""
     texts = tuple(word for word in words if isinstance(word, str))
     if len(texts) == len(words) and subcommand in texts[1:]:
         at = texts.index(subcommand, 1)
-        if texts[1:at] in (_AS_MODULE, _AS_MODULE[1:]) or (at == 1 and _is_memfold(texts[0])):
+        if texts[1:at] in (AS_MODULE, AS_MODULE[1:]) or (at == 1 and is_memfold(texts[0])):
             return Command(texts[:at], texts[at:])
     return None
 
@@ -189,12 +169,14 @@ def choose_pins(named: Pins, installed: Sequence[Command], project: Path | None)
     return Pins(store, named.layout or next(layouts, None), is_per_project)
 
 
-def launch_for(pins: Pins, installed: Sequence[Command], project: Path | None, *, unpin: bool) -> Launch:
+def launch_for(
+    launcher: Launcher, pins: Pins, installed: Sequence[Command], project: Path | None, *, unpin: bool = False
+) -> Launch:
     is_shared = project and not pins.is_personal(project)
     servers = (command for command in installed if command.arguments[:1] == ("mcp",))
     user_flags = next((command.without(*PIN_FLAGS, *LOCAL_FLAGS)[1:] for command in servers), [])
     return Launch(
-        ON_PATH if is_shared else _current_launcher(),
+        ON_PATH if is_shared else launcher,
         pins.flags(project),
         pins.is_personal(project),
         tuple(user_flags),

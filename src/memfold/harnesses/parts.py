@@ -14,7 +14,6 @@ from memfold.harnesses.launch import (
     HOOK_FLAGS,
     IGNORE_FAILURE,
     LOCAL_FLAGS,
-    ON_PATH,
     PIN_FLAGS,
     Command,
     Launch,
@@ -23,6 +22,7 @@ from memfold.harnesses.launch import (
     portable_line,
     powershell_line,
 )
+from memfold.harnesses.program import ON_PATH
 from memfold.markdown.text import newline_of, with_newline
 from memfold.notices import warn
 
@@ -104,6 +104,8 @@ class Server(SettingsEntry):
     is_one_list: bool = False
     # For a harness that does not start its servers in the project.
     cwd: str | None = None
+    # The `cwd` of the last install. Any other that the entry has is the user's, and is kept.
+    earlier_cwd: str | None = None
 
     def find(self, draft: Draft) -> Found | None:
         entry = self.settings(draft).get((*self.table, NAME), dict) or {}
@@ -126,7 +128,8 @@ class Server(SettingsEntry):
 
     def add(self, draft: Draft, launch: Launch) -> None:
         settings, keys, found = self.settings(draft), (*self.table, NAME), self.find(draft)
-        cwd = ("--cwd", self.cwd) if self.cwd else ()
+        written = found.commands[0].option("--cwd") if found else None
+        cwd = ("--cwd", written if written and written != self.earlier_cwd else self.cwd) if self.cwd else ()
         # Keep the flags that the user added, such as --read-only.
         own = found.commands[0].without(*PIN_FLAGS, *cwd[:1])[1:] if found else launch.server_flags
         words = [*launch.command("mcp", *cwd).words, *own]

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError
 from memfold.harnesses.claude_code import state_file
 from memfold.harnesses.draft import Draft
+from memfold.harnesses.entries import has_entries, mentions_memfold
 from memfold.harnesses.known import HARNESSES, scope_of, setup_of
 from memfold.harnesses.launch import LOCAL_FLAGS, Launch
 from memfold.harnesses.parts import NAME, IgnoreRules, Part, Server, SettingsEntry, Skill, WholeFile
 from memfold.harnesses.receipts import RECEIPTS_FOLDER, Receipt, Receipts
-from memfold.harnesses.status import installation_of, mentions_memfold
 from memfold.notices import warn
 from memfold.secrets import redacted
 from memfold.storage import disk, homes
@@ -89,17 +89,28 @@ def _replace(edit: Edit) -> int | None:
 
 
 class Plan:
-    def __init__(self, harness: str, project: Path | None) -> None:
+    """The edits for one harness.
+
+    `earlier` are the plans of the same command for other harnesses. They may share skills with this one, and in a dry
+    run the files do not show what they did.
+    """
+
+    def __init__(self, harness: str, project: Path | None, earlier: Sequence["Plan"] = ()) -> None:
         self.harness, self.scope, self._project = harness, scope_of(project), project
         parts, steps = setup_of(harness, project)
         self.steps = list(steps)
         self._files: dict[Path, list[Part]] = {}
+        edited = {edit.path for plan in earlier for edit in plan.edits}
         for part in parts:
-            self._files.setdefault(real_path(part.path), []).append(part)
+            if not (isinstance(part, Skill) and real_path(part.path) in edited):
+                self._files.setdefault(real_path(part.path), []).append(part)
+        self._other_harnesses = HARNESSES.keys() - {harness, *(plan.harness for plan in earlier)}
         self.receipts = Receipts()
         self.edits: list[Edit] = []
         self.changed: list[str] = []
         self.diff = ""
+        # After an uninstall, the harnesses that still use the skills.
+        self.skills_kept_for: set[str] = set()
 
     def install(self, launch: Launch) -> None:
         becomes_shared = not launch.is_personal and self._is_ignored_by_git()
@@ -137,6 +148,8 @@ class Plan:
     def _add_parts(self, real: Path, parts: Sequence[Part], draft: Draft, launch: Launch) -> None:
         added = [part for part in parts if not part.is_fallback or part.find(draft)]
         for part in added:
+            if isinstance(part, Server) and part.cwd:
+                part.earlier_cwd, self.receipts.cwds[real] = self.receipts.cwds.get(real), part.cwd
             part.add(draft, launch)
         project = self._project_of(draft.path)
         if project and launch.is_personal and any(part.has_command for part in added):
@@ -153,14 +166,14 @@ class Plan:
             self._add_edit(Edit(real, draft.original, draft.content, 0o600 if is_private else None), draft)
 
     def uninstall(self) -> None:
-        shared, kept_for, keeps_plugin = self._shared_skills(), set(), self._has_customised_plugin()
+        shared, keeps_plugin = self._shared_skills(), self._has_customised_plugin()
         for real, parts in self._files.items():
             if not (real.is_file() if isinstance(parts[0], WholeFile) else mentions_memfold(real)):
                 self.receipts.files.pop(self._receipt_key(real, parts[0].path), None)
                 continue
             draft = Draft(parts[0].path)
             if real in shared:
-                kept_for.update(shared[real])
+                self.skills_kept_for.update(shared[real])
             elif isinstance(parts[0], IgnoreRules) and keeps_plugin:
                 warn("file-kept", f"kept {draft.path}, since the plugin that you edited has this machine's paths.")
             elif self._was_customised(real, parts[0], draft):
@@ -171,8 +184,6 @@ class Plan:
                 warn("file-kept", f"kept {draft.path}, which is a symbolic link. Delete it if you no longer want it.")
             else:
                 self._remove_parts(real, parts, draft)
-        if kept_for and self.edits:
-            warn("file-kept", f"kept the skills, which are still used by {', '.join(sorted(kept_for))}.")
 
     def _has_customised_plugin(self) -> bool:
         plugins = ((real, part) for real, (part, *_) in self._files.items() if isinstance(part, WholeFile))
@@ -221,8 +232,8 @@ class Plan:
     def _shared_skills(self) -> dict[Path, list[str]]:
         """Return the other installed harnesses that use each skill file."""
         readers: dict[Path, list[str]] = {}
-        for other in HARNESSES:
-            if other != self.harness and installation_of(other, self._project):
+        for other in self._other_harnesses:
+            if has_entries(other, self._project):
                 for part in setup_of(other, self._project).parts:
                     if isinstance(part, Skill):
                         readers.setdefault(real_path(part.path), []).append(other)
@@ -293,11 +304,13 @@ def _empty_containers(parts: Sequence[Part], draft: Draft, without_memfold: byte
     return parts[0].settings(before).empty_containers()
 
 
-def run_plan(harness: str, project: Path | None, action: Callable[[Plan], None], *, dry_run: bool) -> Plan:
+def run_plan(
+    harness: str, project: Path | None, action: Callable[[Plan], None], earlier: Sequence[Plan], *, dry_run: bool
+) -> Plan:
     """Plan the action and apply it. Every file is read and checked before any is written."""
 
     def planned() -> Plan:
-        plan = Plan(harness, project)
+        plan = Plan(harness, project, earlier)
         action(plan)
         return plan
 

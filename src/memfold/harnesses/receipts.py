@@ -39,15 +39,20 @@ class Receipt(NamedTuple):
 
 
 class Receipts:
-    """`files` has the receipts by resolved path. `folders` are the folders that install created."""
+    """`files` has the receipts by resolved path. `folders` are the folders that install created.
+
+    `cwds` has the `--cwd` that install chose for the server in a file, to tell it from one that the user sets.
+    """
 
     def __init__(self) -> None:
         self.path = homes.home("state") / RECEIPTS_FOLDER / "receipts.json"
         self.files: dict[Path, Receipt] = {}
         self.folders: set[Path] = set()
+        self.cwds: dict[Path, str] = {}
         try:
             saved = json.loads(self.path.read_bytes())
             self.folders = set(map(Path, saved["folders"]))
+            self.cwds = {Path(path): cwd for path, cwd in saved.get("cwds", {}).items()}
             for path, (digest, existed, hunks, empty) in saved["files"].items():
                 self.files[Path(path)] = Receipt(digest, existed, [Hunk(*hunk) for hunk in hunks], empty)
         except (FileNotFoundError, NotADirectoryError):
@@ -61,5 +66,6 @@ class Receipts:
     @property
     def content(self) -> bytes | None:
         files = {str(path): receipt for path, receipt in self.files.items()}
-        saved = {"version": FORMAT, "files": files, "folders": sorted(map(str, self.folders))}
+        cwds = {str(path): cwd for path, cwd in self.cwds.items() if path in self.files}
+        saved = {"version": FORMAT, "files": files, "folders": sorted(map(str, self.folders)), "cwds": cwds}
         return json.dumps(saved).encode() if files else None

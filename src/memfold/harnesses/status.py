@@ -1,4 +1,4 @@
-"""Finding where memfold is installed, and whether each installation still works."""
+"""Finding where memfold is installed, and whether each installation still works and is up to date."""
 
 import os
 import shlex
@@ -9,10 +9,14 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.harnesses.draft import Draft
-from memfold.harnesses.known import HARNESSES, SCOPES, project_for, scope_of, setup_of
-from memfold.harnesses.launch import ON_PATH, Command, Pins, pins_of
-from memfold.harnesses.parts import NAME, Found, Part, Skill, WholeFile
+from memfold.harnesses.entries import find_entries, find_part, installed_commands
+from memfold.harnesses.known import project_for, scope_of, setup_of
+from memfold.harnesses.launch import Pins, choose_pins, launch_for, pins_of
+from memfold.harnesses.parts import NAME, Found, Part, Skill
+from memfold.harnesses.plan import Plan
+from memfold.harnesses.program import ON_PATH, Launcher, is_same_copy, is_temporary, lasting_launcher
+from memfold.notices import collecting_warnings, some_of
+from memfold.terminal import with_tilde
 
 State = Literal["installed", "partial", "stale-path", "outdated", "unreadable"]
 
@@ -29,45 +33,22 @@ class Installation(NamedTuple):
 
 def find_installations() -> list[Installation]:
     """Return the installations for the user and for this project."""
-    found: list[Installation | None] = []
-    for scope in SCOPES:
-        with suppress(MemfoldError):  # the home folder is not a project
-            project = project_for(scope)
-            found += [installation_of(harness, project) for harness in HARNESSES]
-    return list(filter(None, found))
+    return [_installation_of(harness, project_for(scope)) for harness, scope in find_entries()]
 
 
-def mentions_memfold(file: Path) -> bool:
-    return file.is_file() and NAME.encode() in file.read_bytes()
-
-
-def _find_part(part: Part) -> Found | None:
-    # A skill may have been installed for another harness, so it proves nothing about this one.
-    may_be_present = not isinstance(part, Skill) and (isinstance(part, WholeFile) or mentions_memfold(part.path))
-    return part.find(Draft(part.path)) if may_be_present else None
-
-
-def installed_commands(harness: str, project: Path | None) -> list[Command]:
-    """Return the commands in the harness's settings or, if it has none there, the one in its plugin."""
-    parts = setup_of(harness, project).parts
-    found = [(part, command) for part in parts if (entry := _find_part(part)) for command in entry.commands]
-    return [command for part, command in found if not isinstance(part, WholeFile)] or [command for _, command in found]
-
-
-def installation_of(harness: str, project: Path | None) -> Installation | None:
+def _installation_of(harness: str, project: Path | None) -> Installation:
     scope = scope_of(project)
     entries: list[tuple[Part, Found | None]] = []
     try:
         for part in setup_of(harness, project).parts:
-            entries.append((part, _find_part(part)))
+            entries.append((part, find_part(part)))
     except MemfoldError as error:
         detail = error.message.replace(", so nothing was changed", "")
         return Installation(harness, scope, part.path, "unreadable", detail)
     except OSError as error:
         detail = f"{error.filename}: {error.strerror}. Check its permissions."
         return Installation(harness, scope, Path(error.filename), "unreadable", detail)
-    if not (found := [(part, entry) for part, entry in entries if entry]):
-        return None
+    found = [(part, entry) for part, entry in entries if entry]
     commands = [(part, command) for part, entry in found for command in entry.commands]
     pins = next((pins for _, command in commands if (pins := pins_of(command, project)).store), Pins())
     is_personal, store = pins.is_personal(project), None if pins.is_per_project else pins.store
@@ -90,11 +71,37 @@ def installation_of(harness: str, project: Path | None) -> Installation | None:
             labels = ", ".join(dict.fromkeys(part.label for part in missing))
             yield missing[0].path, "partial", f"missing: {labels}. {reinstall}."
         yield from ((part.path, "outdated", f"{entry.problem}. {reinstall}.") for part, entry in found if entry.problem)
+        for part, command in commands:
+            if problem := _problem_with_program(command.launcher):
+                yield part.path, "outdated", f"{problem}. {reinstall}."
+        if old := _files_out_of_date(harness, project):
+            yield Path(old[0]), "outdated", f"out of date: {some_of(list(map(with_tilde, old)))}. {reinstall}."
 
     detail = f"uses the store {pins.store}" if pins.store else "each session finds its own store"
     if any(command.launcher == ON_PATH for _, command in commands) and not shutil.which(NAME):
         detail += "; it starts memfold from PATH, where this shell does not find it"
     return Installation(harness, scope, *next(problems(), (found[0][0].path, "installed", detail)))
+
+
+def _problem_with_program(launcher: Launcher) -> str | None:
+    if not (launcher and os.path.isabs(launcher[0])):
+        return None
+    if is_temporary(launcher):
+        return f"it starts {launcher[0]}, which is in a cache or a temporary folder"
+    with suppress(MemfoldError), collecting_warnings():  # this copy is temporary, and there is no other
+        if not is_same_copy(launcher, lasting_launcher()):
+            return f"it starts another copy of memfold, {launcher[0]}, which may be out of date"
+    return None
+
+
+def _files_out_of_date(harness: str, project: Path | None) -> list[str]:
+    """List the files that installing again would change, if it kept the program that they start."""
+    with suppress(MemfoldError, OSError), collecting_warnings():
+        installed, plan = installed_commands(harness, project), Plan(harness, project)
+        launcher = installed[0].launcher if installed else ON_PATH
+        plan.install(launch_for(launcher, choose_pins(Pins(), installed, project), installed, project))
+        return plan.changed
+    return []
 
 
 def _is_missing(part: Part, entry: Found | None) -> bool:
