@@ -124,3 +124,4 @@ def test_a_search_of_an_unchanged_store_does_not_import_the_parser(built, folder
     assert "cone six" in run.stdout
     assert "memfold.search.ranking" in run.stderr
     assert "memfold.catalog.parser" not in run.stderr
+    assert "_hashlib" not in run.stderr

@@ -1,10 +1,12 @@
 """What a catalog needs to know about a store: which files it has, and its layout's rules for reading them."""
 
 import re
-from datetime import UTC, date, datetime
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memfold.storage.scope import Scope
+
+if TYPE_CHECKING:
+    from datetime import date, datetime
 
 TitleSource = Literal["label", "opening-heading", "first-heading", "name"]
 
@@ -83,8 +85,10 @@ class ReadingRules(NamedTuple):
         name = path.rpartition("/")[2] if self.nested else path
         return reserved is not None and name.lower() == reserved.lower()
 
-    def day_of(self, moment: datetime) -> date:
+    def day_of(self, moment: "datetime") -> "date":
         """Return the day of a moment, in UTC or in local time as the layout counts days."""
+        from datetime import UTC  # this module loads before the early sweep can start
+
         return (moment.astimezone(UTC) if self.utc_days else moment.astimezone()).date()
 
     def is_index(self, path: str) -> bool:

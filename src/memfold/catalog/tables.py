@@ -1,18 +1,17 @@
 """The catalog's SQLite tables: their schema, the types of their rows, and the queries that commands run on them."""
 
 import json
-import os
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from enum import IntEnum
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfold.markdown.names import fold_case, name_key, note_id
+from memfold.storage.homes import path_hash
 
 MINOR_WEIGHT = 0.5
 
@@ -118,7 +117,7 @@ class ParsedNote(NamedTuple):
 
 def key_for(root: Path, path: str = "") -> int:
     """Return the key of a file or, without `path`, of the store. It is a hash, so every process gets the same one."""
-    return int.from_bytes(blake2b(os.fsencode(f"{root}\0{path}"), digest_size=8).digest()) >> 1
+    return int.from_bytes(path_hash(f"{root}\0{path}", 8)) >> 1
 
 
 SCHEMA = """

@@ -17,6 +17,11 @@ from memfold.errors import MemfoldError
 from memfold.notices import warn
 from memfold.storage.disk import locked, retry_while_busy
 
+try:
+    from _blake2 import blake2b  # the class that hashlib exports, without the time that it takes to load OpenSSL
+except ImportError:
+    from hashlib import blake2b
+
 Kind = Literal["cache", "state", "config", "data"]
 
 
@@ -45,11 +50,14 @@ def private_folder(kind: Kind, name: str) -> Path:
 _AT_FDCWD, _STATX_BTIME, _STATX_SIZE, _BTIME_OFFSET = -100, 0x800, 256, 80
 
 
+def path_hash(path: Path | str, size: int) -> bytes:
+    """Return the BLAKE2b hash of a path, in `size` bytes."""
+    return blake2b(os.fsencode(path), digest_size=size).digest()
+
+
 def key_of(root: Path) -> str:
     """Return the hash of a store's path that names its catalog, history, tokens and registration. Never change it."""
-    from hashlib import blake2b
-
-    return blake2b(os.fsencode(root), digest_size=10).hexdigest()
+    return path_hash(root, 10).hex()
 
 
 def handle_of(root: Path) -> str:
@@ -58,9 +66,8 @@ def handle_of(root: Path) -> str:
     It includes the machine's name, since another machine may have a store at the same path.
     """
     import platform
-    from hashlib import blake2b
 
-    return "id:" + blake2b(os.fsencode(f"{platform.node()}\0{root}"), digest_size=8).hexdigest()
+    return "id:" + path_hash(f"{platform.node()}\0{root}", 8).hex()
 
 
 class FolderIdentity(NamedTuple):
