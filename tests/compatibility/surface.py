@@ -25,11 +25,14 @@ BUILT_IN = ("agent-vault", "claude", "memorb", "okf", "plain", "tiered")
 # These have no registry: each is spelled where it is used.
 SPELLED_IN_SOURCE = {
     "error": r'Error\(\s*"([a-z0-9-]+)",',
-    "finding": r'"(?!error")([a-z0-9-]+)",\s*"(?:error|warning|info)",',
+    "warning": r'\bwarn\(\s*"([a-z0-9-]+)",',
+    "finding": r'"(?!error")([a-z0-9-]+)",\s*"(?:error|warning|info)",(?! "caution")',
     "variable": r'"(MEMFOLD_[A-Z_]+)"',
     "option": r'\boptions\.get\("(?!nargs)(\w+)"',
     "route": r'routing\.Route\("(/\w+)"',
 }
+# No line is ever removed from the record. This one came from a list of Markdown alert names, and was never a code.
+RECORDED_BY_MISTAKE = {"finding important"}
 
 
 def signature(name, function):
