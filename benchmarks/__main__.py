@@ -84,8 +84,9 @@ def main() -> int:
     if arguments.publish:
         from benchmarks.page.publish import publish
 
-        publish({name: Report.load(file) for name, file in files.items() if file.exists()}, arguments.publish)
-        print(f"\nWrote benchmarks.md and benchmarks.svg in {arguments.publish}.")
+        reports = {name: Report.load(file) for name, file in files.items() if file.exists()}
+        written = publish(reports, arguments.publish)
+        print(f"\nWrote {', '.join(written)} in {arguments.publish}.")
     return 0
 
 

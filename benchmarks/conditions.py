@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import sqlite3
+import subprocess
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -20,6 +21,7 @@ def conditions(bench: Bench) -> dict[str, str]:
         "hardware": _hardware(),
         "system": f"{platform.system()} {platform.machine()}",
         "memfold": memfold.__version__,
+        "commit": _commit(),
         "Python": platform.python_version(),
         "tantivy": version("tantivy"),
         "SQLite": sqlite3.sqlite_version,
@@ -30,6 +32,20 @@ def conditions(bench: Bench) -> dict[str, str]:
         "MCP SDK": version("mcp"),
     }
     return {name: value for name, value in found.items() if isinstance(value, str)}
+
+
+def _commit() -> str | None:
+    """Return the commit of the measured source, with `-dirty` if it has changes, or None if it is not in git."""
+    package = Path(memfold.__file__).parent
+
+    def git(*words: str) -> str:
+        return subprocess.check_output(["git", *words], cwd=package, stderr=subprocess.DEVNULL, text=True).strip()
+
+    try:
+        git("ls-files", "--error-unmatch", "__init__.py")  # an installed copy may lie inside some other repository
+        return git("rev-parse", "--short", "HEAD") + ("-dirty" if git("status", "--porcelain", ".") else "")
+    except (OSError, subprocess.CalledProcessError):
+        return None
 
 
 def _hardware() -> str:

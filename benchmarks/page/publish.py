@@ -11,13 +11,16 @@ from benchmarks.report import Check, Report
 
 # Each page in docs/, and its template in this folder.
 TEMPLATES = {"benchmarks.md": "summary.md", "benchmark-results.md": "template.md"}
+_PLOT = "benchmarks.svg"
 
 
-def publish(reports: Mapping[str, Report], folder: Path) -> None:
+def publish(reports: Mapping[str, Report], folder: Path) -> list[str]:
+    """Write the files into `folder`, and return their names."""
     folder.mkdir(parents=True, exist_ok=True)
-    draw(reports, folder / "benchmarks.svg")
+    draw(reports, folder / _PLOT)
     for name, text in pages(reports).items():
         (folder / name).write_text(text, encoding="utf-8")
+    return [*TEMPLATES, _PLOT]
 
 
 def pages(reports: Mapping[str, Report]) -> dict[str, str]:
