@@ -158,7 +158,7 @@ def test_what_remember_derived_from_a_private_passage_stays_behind(folder, layou
     with memfold.open(folder) as memory:
         id = memory.remember(f"{fact}\n\nWe open at ten.", visibility="public").id
         if "zq" in id:
-            with refused(Path.cwd(), "private-leak", r"rename it with `move\(\)`"):
+            with refused(Path.cwd(), "private-leak", "rename it with `move`"):
                 export(memory)
             memory.move(id, "hours")
         _, text = export(memory)

@@ -157,7 +157,10 @@ def test_as_of_warns_of_what_it_cannot_know(memory_of):
         {"a.md": "The kiln.\n", "b.md": "---\ncreated: 2021-01-01\nupdated: 2021-06-01\n---\nThe kiln.\n"}
     )
     warnings = memory.recall("kiln", as_of="2021-03-01").warnings
-    assert [(each[:13], each[-3:]) for each in warnings] == [("no start date", " a."), ("updated after", " b.")]
+    assert [(each.partition(",")[0], each[-3:]) for each in warnings] == [
+        ("these have no start date", " a."),
+        ("these were updated after 2021-03-01", " b."),
+    ]
 
 
 def test_okfs_status_and_stale_after_are_honoured(memory_of):

@@ -114,4 +114,4 @@ def test_a_repeat_of_the_prose_in_the_index_draws_a_warning(memory_of):
     memory = memory_of({"MEMORY.md": "# Memory\n\n- The gateway is called heron.\n"}, "claude")
     assert memory.remember("The gateway").warnings == []
     [warning] = memory.remember("The gateway is called heron.").warnings
-    assert "line 3 of MEMORY.md" in warning
+    assert "MEMORY.md:3 already has this text" in warning

@@ -341,12 +341,12 @@ class TestSecrets:
         query = " UNION ALL ".join(f"SELECT reverse(lower(t::VARCHAR)) FROM {table.name} t" for table in TABLES)
         piece = self.SECRET[:8].lower()[::-1]
         assert piece in str(memory_of(files).sql(query).rows)
-        with tools_of(folder, everything=True) as call:
+        with tools_of(folder, all_tools=True) as call:
             rows = str(call("sql", query=query)["rows"])
         assert (piece in rows, "redacted"[::-1] in rows) == (False, True)
 
     def test_a_model_gets_the_same_rows_where_there_is_none(self, memory, folder):
-        with tools_of(folder, everything=True) as call:
+        with tools_of(folder, all_tools=True) as call:
             for table in TABLES:
                 assert call("sql", query=f"FROM {table.name}")["rows"] == memory.sql(f"FROM {table.name}").rows
 

@@ -98,7 +98,7 @@ def test_a_pointer_follows_its_note(memory, read):
     ("arguments", "code", "match"),
     [
         ({"type": "rumour"}, "unknown-type", "rumour.*fact, state.*decision"),
-        ({"scope": "world"}, "bad-usage", "world.*local, shared, both"),
+        ({"scope": "world"}, "bad-usage", "local, shared or both.*not `world`"),
         ({"type": "state", "scope": "shared"}, "not-shareable", "state"),
         ({"type": "daily", "scope": "both"}, "not-shareable", "daily"),
         ({"type": "decision", "section": "Kiln"}, "bad-usage", "`section`"),
