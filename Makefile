@@ -4,16 +4,22 @@ BIN := $(VENV)/bin
 
 DATA ?= ../shared/data
 
-.PHONY: docs demo test test-opensearch test-windows check wheel-check bench fuzz
+.PHONY: docs demo test test-slow test-browser test-models test-opensearch test-windows check wheel-check bench fuzz
 
 demo: $(VENV)/.core
 	@PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m "quick or not (slow or browser or models or opensearch)"
+
+test-slow: $(VENV)/.dev
+	$(BIN)/pytest -n auto -m "slow and not quick"
+
+test-browser test-models: test-%: $(VENV)/.dev
+	$(BIN)/pytest -m "$* and not quick"
 
 test-opensearch: $(VENV)/.dev
-	bash .ci/opensearch with $(BIN)/pytest tests/opensearch
+	bash .ci/opensearch with $(BIN)/pytest -m "opensearch and not quick"
 
 test-windows:
 	PYTHON=$(PYTHON) bash .ci/windows test $(TESTS)

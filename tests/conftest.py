@@ -5,13 +5,14 @@ import sys
 import tarfile
 import tempfile
 import time
+import zlib
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
 
 import pytest
 import time_machine
-from fork_server import NEW_INTERPRETER, fork_server
+from fork_server import NEW_INTERPRETER, fork_server, keep_freed_memory
 from hypothesis import HealthCheck, settings
 from support import SHARED_DATA, Cli, lay_out
 
@@ -26,6 +27,7 @@ settings.load_profile("seeded")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
+SUITES = ("slow", "browser", "models", "opensearch")
 RAM = Path("/dev/shm")
 USERS_VARIABLES = (
     *("MEMFOLD_", "AGENT_MEMORY_", "XDG_", "NO_COLOR"),
@@ -36,20 +38,52 @@ USERS_VARIABLES = (
 
 def pytest_configure():
     tempfile.gettempdir()  # it keeps its first answer, which must not be one test's TMPDIR
-    # Work in memory where there is room: the tests sync many thousands of files, and none cuts the power.
-    if sys.platform != "linux" or not RAM.is_dir():
+    if sys.platform != "linux":
         return
-    if shutil.disk_usage(RAM).free > 2**30 and not os.statvfs(RAM).f_flag & os.ST_NOEXEC:
+    # Work in memory where there is room: the tests sync many thousands of files, and none cuts the power.
+    if RAM.is_dir() and shutil.disk_usage(RAM).free > 2**30 and not os.statvfs(RAM).f_flag & os.ST_NOEXEC:
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(RAM))
+    keep_freed_memory()
 
 
+def pytest_collection():
+    gc.disable()  # importing the tests makes many objects and no garbage
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects by the markers
 def pytest_collection_modifyitems(items):
-    """The reliability tests are the longest, and fork this process, which costs more as it grows."""
+    for item in items:
+        if "engine" in item.fixturenames:
+            item.add_marker("opensearch")
+    mark_repeats_in_other_layouts(items)
+    # The reliability tests are the longest, and fork this process, which costs more as it grows.
     items.sort(key=lambda item: item.path.parent.name != "reliability")
+
+
+def mark_repeats_in_other_layouts(items):
+    """Leave `make test` one layout of each case that runs in three or more, and mark the others slow.
+
+    The layouts take turns. The layout suite is the contract of each layout, so it runs whole.
+    """
+    tests = {}
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        is_marked = any(map(item.get_closest_marker, SUITES))
+        if "layout" in parameters and not is_marked and item.path.name != "test_layout_suite.py":
+            case = tuple(id(value) for name, value in parameters.items() if name != "layout")
+            tests.setdefault(item.nodeid.partition("[")[0], {}).setdefault(case, []).append(item)
+    for name, cases in tests.items():
+        for turn, repeats in enumerate(cases.values(), zlib.crc32(name.encode())):
+            if len(repeats) >= 3:
+                del repeats[turn % len(repeats)]
+                for item in repeats:
+                    item.add_marker("slow")
 
 
 def pytest_collection_finish():
     gc.freeze()  # or each full collection would walk all that the tests have imported
+    gc.set_threshold(10_000)
+    gc.enable()
 
 
 @pytest.fixture

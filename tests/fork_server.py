@@ -5,6 +5,7 @@ imported, or of a process's limits or terminal, needs `NEW_INTERPRETER`.
 """
 
 import atexit
+import ctypes
 import gc
 import marshal
 import os
@@ -28,6 +29,10 @@ NEW_INTERPRETER = (sys.executable, "-m", "memfold")
 _READ_AT_START = ("PYTHON", "LANG", "LC_")
 # No command uses an adapter, and the models' runtime starts threads, which a fork would lose.
 _NEVER_PRELOADED = ("__main__", "adapters.", "search.meaning.")
+# The servers' libraries import these only once they run.
+_LOADED_LATE = ("anyio._backends._asyncio", "uvicorn.lifespan.on", "uvicorn.protocols.http.auto")
+# From malloc.h.
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
 
 
 @contextmanager
@@ -50,10 +55,20 @@ def fork_server(*not_preloaded):
                 server.kill()
 
 
+def keep_freed_memory():
+    """Have glibc reuse the megabytes that each index update allocates, rather than ask the system for new pages."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        for option, value in {_TRIM_THRESHOLD: 2**26, _MMAP_THRESHOLD: 2**25, _ARENA_MAX: 1}.items():
+            mallopt(option, value)
+
+
 def _preload(left_out):
     for module in pkgutil.walk_packages(import_module("memfold").__path__, "memfold."):
         if not module.name.removeprefix("memfold.").startswith(left_out):
             import_module(module.name)
+    if "uvicorn" in sys.modules:
+        for name in _LOADED_LATE:
+            import_module(name)
     assert len(os.listdir("/proc/self/task")) == 1, "an import started a thread"
     gc.freeze()
 
@@ -129,4 +144,5 @@ def _start_settings(environment):
 if __name__ == "__main__":
     parent = os.getppid()
     _preload((*_NEVER_PRELOADED, *sys.argv[1:]))
+    keep_freed_memory()
     _serve(socket.socket(fileno=os.dup(0)), parent)

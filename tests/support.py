@@ -25,6 +25,15 @@ needs_creation_times = pytest.mark.skipif(
 )
 
 
+def slow_except(cases, *quick):
+    """Return the cases for `parametrize`, so that `make test` runs the `quick` ones and `make test-slow` the rest."""
+    assert all(case in cases for case in quick)
+    return [
+        pytest.param(*(case if isinstance(case, tuple) else [case]), marks=() if case in quick else pytest.mark.slow)
+        for case in cases
+    ]
+
+
 @dataclass
 class Run:
     status: int

@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import lay_out
+from support import lay_out, slow_except
 
 import memfold
 
@@ -54,7 +54,7 @@ def furnish(home):
     memfold.init(here / ".opensymphony/memory", layout="okf")
 
 
-@named([page for page in PAGES if script_of(page).strip()])
+@named(slow_except([page for page in PAGES if script_of(page).strip()], ROOT / "README.md"))
 def test_the_commands_of_a_page_run_in_order(page, home):
     """Each in a new interpreter, unlike those of `cli`, so that a command that fails to import its own code shows."""
     lay_out(home, {"call.txt": "Hello?\n", "scan.png": b"\x89PNG\r\n\x1a\n", "notes/kiln.md": "Firing.\n"})

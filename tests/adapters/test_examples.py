@@ -12,8 +12,18 @@ EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
     ("name", "library", "expected"),
     [
         ("python_api", "memfold", ["recalled staging-port", "edited: Staging listens on port 9443", "(not-found)"]),
-        ("anthropic_memory_tool", "anthropic", ["needs the [[furnace]]", "Refused:", "recalled workshop/furnace"]),
-        ("langgraph_store", "langgraph.graph", ["You told me: I drink sencha", "I do not know."]),
+        pytest.param(
+            "anthropic_memory_tool",
+            "anthropic",
+            ["needs the [[furnace]]", "Refused:", "recalled workshop/furnace"],
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "langgraph_store",
+            "langgraph.graph",
+            ["You told me: I drink sencha", "I do not know."],
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_an_example_runs_and_leaves_nothing_behind(name, library, expected, home):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from source_messages import command_line_in
-from support import contents, ids, lay_out, refused
+from support import contents, ids, lay_out, refused, slow_except
 
 import memfold
 
@@ -246,7 +246,7 @@ def test_items_live_in_every_layout(folder, layout):
         assert (store.get(SHOP, "Tea"), store.list_namespaces()) == (None, [("cafe",)])
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", slow_except(range(3), 0))
 def test_it_agrees_with_the_in_memory_store(store, seed):
     pick, model = random.Random(seed), InMemoryStore()
 

@@ -2,10 +2,11 @@
 
 import errno
 import os
+from itertools import pairwise, product
 from pathlib import Path
 
 import pytest
-from support import contents, ids, lay_out, refused
+from support import contents, ids, lay_out, refused, slow_except
 
 import memfold
 
@@ -35,8 +36,7 @@ def reasons(result):
     return "\n".join(f"{Path(each.path).name}: {each.reason}" for each in result.omitted)
 
 
-@pytest.mark.parametrize("target", LAYOUTS)
-@pytest.mark.parametrize("source", LAYOUTS)
+@pytest.mark.parametrize(("source", "target"), slow_except([*product(LAYOUTS, LAYOUTS)], *pairwise(LAYOUTS)))
 def test_every_layout_converts_to_every_other_and_back(folder, tmp_path, source, target):
     memfold.init(folder, layout=source)
     kind = "domain" if source == "tiered" else None

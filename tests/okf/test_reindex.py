@@ -53,7 +53,10 @@ class TestFromOkf:
         assert memory.history().changes
         self.check_rebuild(memory, folder, "kiln")
 
-    @pytest.mark.parametrize(("name", "bundle"), [("okf-0.1-samples", "ga4"), ("okf-0.2-samples", "acme_retail")])
+    @pytest.mark.parametrize(
+        ("name", "bundle"),
+        [pytest.param("okf-0.1-samples", "ga4", marks=pytest.mark.slow), ("okf-0.2-samples", "acme_retail")],
+    )
     def test_so_does_a_real_bundle(self, vault, name, bundle):
         folder = vault(name) / bundle
         with memfold.open(folder) as memory:

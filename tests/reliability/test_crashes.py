@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from reliability.harness import Child, Fault, allow, before_each_step, needs_fork, new_store, restore, timeless, tree
-from support import ids, said
+from support import ids, said, slow_except
 
 import memfold
 
@@ -112,7 +112,7 @@ OWN_LAYOUTS = {"capture": "memorb", "triage": "memorb", "checkpoint": "tiered"}
 SCENES = [(kind, OWN_LAYOUTS.get(kind, "agent-vault")) for kind in CHANGES] + [("create", "plain")]
 
 
-@pytest.mark.parametrize(("kind", "layout"), SCENES)
+@pytest.mark.parametrize(("kind", "layout"), slow_except(SCENES, ("create", "agent-vault")))
 def test_a_kill_at_any_step_leaves_the_change_whole_or_absent(folder, kind, layout):
     scene, outcomes = Scene(folder, kind, layout), []
     for step in count():
@@ -129,7 +129,8 @@ def test_a_kill_at_any_step_leaves_the_change_whole_or_absent(folder, kind, layo
     assert outcomes.count("whole") > scene.renames
 
 
-@pytest.mark.parametrize("kind", [kind for kind in CHANGES if kind != "capture"])  # which fails as "create" does
+# A capture fails as "create" does.
+@pytest.mark.parametrize("kind", slow_except([kind for kind in CHANGES if kind != "capture"], "create"))
 @pytest.mark.parametrize(("error", "lasting"), [(errno.ENOSPC, False), (errno.EACCES, True)], ids=["full", "denied"])
 def test_a_failure_at_any_step_is_reported_as_what_it_left(folder, kind, error, lasting):
     scene, reports = Scene(folder, kind), []
@@ -169,7 +170,7 @@ def die_before_rename(scene, number):
     assert Child(doomed).was_killed()
 
 
-@pytest.mark.parametrize("kind", ["move", "two-areas"])
+@pytest.mark.parametrize("kind", slow_except(["move", "two-areas"], "move"))
 @pytest.mark.parametrize(("renames", "outcome"), [(0, "absent"), (2, "whole")])
 def test_a_second_kill_during_recovery_changes_nothing_about_the_outcome(folder, kind, renames, outcome):
     scene = Scene(folder, kind)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from mcp_clients import tools_of
-from support import contents, ids, lay_out, refused, said
+from support import contents, ids, lay_out, refused, said, slow_except
 
 import memfold
 
@@ -39,7 +39,7 @@ def is_trusted(memory):
     return hit.trusted
 
 
-@pytest.mark.parametrize("kind", STORES)
+@pytest.mark.parametrize("kind", slow_except(STORES, next(iter(STORES))))
 def test_nothing_reaches_an_agent_or_the_work_tree_until_it_is_trusted(code, hook, kind):
     clone = code.cloned(STORES[kind])
     memory, before = code.enter(clone), contents(clone)

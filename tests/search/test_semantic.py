@@ -10,6 +10,8 @@ from support import contents, lay_out
 
 import memfold
 
+pytestmark = pytest.mark.models
+
 MODELS = Path(__file__).resolve().parents[2] / ".cache" / "huggingface"
 os.environ.setdefault("HF_HOME", str(MODELS))  # before the hub's client is imported, which reads it once
 
@@ -51,6 +53,7 @@ def found(memory, query, **options):
     return [hit.id for hit in memory.recall(query, semantic=True, **options).hits]
 
 
+@pytest.mark.quick
 def test_meaning_finds_a_note_with_no_word_in_common(memory, folder):
     assert memory.recall("dog vaccination").hits == []
     [hit] = memory.recall("dog vaccination", semantic=True, explain=True).hits
@@ -127,6 +130,7 @@ def test_a_script_that_the_model_cannot_read_is_searched_by_words(memory, folder
     assert "multilingual" in result.warnings[0]
 
 
+@pytest.mark.quick
 def test_the_reranker_reads_question_and_passage_together(memory, folder):
     lay_out(
         folder,
@@ -147,6 +151,7 @@ def test_the_model_may_be_a_folder(memory, embedded):
     assert len(embedded) > 3  # one model's vectors are never mixed with another's
 
 
+@pytest.mark.quick
 def test_a_missing_model_says_how_to_get_it(cli, folder, tmp_path):
     offline = {"HF_HOME": str(tmp_path / "empty"), "HF_HUB_OFFLINE": "1"}
     run = cli("recall", "kiln", "--semantic", "--json", "--store", lay_out(folder, NOTES), env=offline)
@@ -158,6 +163,7 @@ def test_a_missing_model_says_how_to_get_it(cli, folder, tmp_path):
     assert "searched by words alone" in result["warnings"][0]
 
 
+@pytest.mark.quick
 def test_a_missing_extra_is_named(folder):
     without_numpy = "import sys; sys.modules['numpy'] = None; from memfold.cli.entry import run; run()"
     command = [sys.executable, "-c", without_numpy, "recall", "kiln", "--semantic", "--store", folder]

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from support import slow_except
 
 from memfold.secrets import Secret, cues, redacted, secrets_in, syntax
 
@@ -150,7 +151,12 @@ def test_positions_count_characters_and_lines():
 
 
 @pytest.mark.parametrize(
-    "piece", ["a", "eyJ", "eyJa.", "--eyJ", "://a:", "token=", "password: '", "bearer ", "xoxb-1-", armour("BEGIN")]
+    "piece",
+    slow_except(
+        ["a", "eyJ", "eyJa.", "--eyJ", "://a:", "token=", "password: '", "bearer ", "xoxb-1-", armour("BEGIN")],
+        "eyJ",
+        "token=",
+    ),
 )
 def test_a_token_is_found_after_a_huge_hostile_line(piece):
     """A quadratic pattern would not finish."""

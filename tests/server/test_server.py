@@ -350,6 +350,7 @@ def test_a_port_that_is_taken_is_named(serve, mixed, cli):
     assert (run.status, "Choose another --port" in run.err) == (1, True)
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error(serve, mixed, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     server = serve()

@@ -10,6 +10,8 @@ from support import contents, lay_out
 
 import memfold
 
+pytestmark = pytest.mark.browser
+
 PEAR = (
     "---\ntitle: Pear trees\ntype: tree\ntags: [fruit]\n---\nThey are watered from the [[well]].\n\nPrune in spring.\n"
 )
@@ -67,6 +69,7 @@ def press(tab, name, role="button"):
     tab.get_by_role(role, name=name, exact=True).click()
 
 
+@pytest.mark.quick
 def test_search_filters_and_opening_a_hit_by_keyboard(view, cli, tmp_path):
     other = lay_out(tmp_path / "vineyard", {"vine.md": "# Vines\n\nThey need no water. 葡萄不用浇水。\n"})
     cli.json("list", "--store", other)

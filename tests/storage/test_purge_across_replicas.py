@@ -13,7 +13,7 @@ from leftovers import SECRET, copies
 from reliability.harness import new_store
 from servers import serving
 from storage.test_purge_property import LAYOUTS, SEEDS, words_kept
-from support import contents, lay_out, refused, said
+from support import contents, lay_out, refused, said, slow_except
 
 import memfold
 
@@ -406,7 +406,7 @@ def test_idle_servers_erase_a_purge_from_the_command_line(replicas, folder, serv
         eventually(is_erased)
 
 
-@pytest.mark.parametrize("seed", range(SEEDS // 2))
+@pytest.mark.parametrize("seed", slow_except(range(max(SEEDS // 2, 1)), 0))
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_random_writes_through_random_replicas(replicas, folder, layout, seed):
     """Facts share three names. Purged ones are in no home. Each other is in the store, or where it was forgotten."""
