@@ -19,7 +19,8 @@ _GIVES_REASON = (
 _ONLY_REFERS_BACK = frozenset(
     {"do", "it", "that", "this", "way", "like", "so", "keep", "use", "in", "mind", "the", "same", "don't", "dont"}
     | {"never", "not", "doing", "stop", "save", "write", "note", "down", "to", "memory", "for", "later", "of", "a"}
-    | {"make", "rule", "is", "that's", "final", "how", "we", "i", "work", "no", "exceptions", "这样", "這樣", "这点"}
+    | {"make", "rule", "is", "that's", "final", "how", "we", "i", "work", "no", "exceptions", "our", "my", "style"}
+    | {"applies", "goes", "everything", "always", "convention", "policy", "这样", "這樣", "这点", "這點"}
 )
 
 

@@ -15,12 +15,11 @@ _STARTS_CLAUSE = Phrases("""
 # ...unless they follow one of these, which makes them part of a larger clause.
 _EMBEDS = Phrases("""
     AUXILIARY|PREPOSITION|DETERMINER|PRONOUN|EVERY|if|when|whenever|unless|until|before|after|while|since|once|where
-    how|why|whether|than|like|time|way|not|remember|noticed|realized|realised|know|think|thought|sure|say|says|said|suppose|imagine|pretend
-    assume|assuming|maybe|perhaps|wish|hope|guess|looks|seems|or|code|thing|things|then
+    how|why|whether|than|like|time|way|not|remember|noticed|realized|realised|know|think|thought|sure|say|says|said
+    suppose|imagine|pretend|assume|assuming|maybe|perhaps|wish|hope|guess|looks|seems|or|code|thing|things|then
     CONTENT we|i PAST DEFINITE? $
 """)
-_ALWAYS_SPLITS = frozenset({"but", "because", "btw", "so", "and", "please"})
-
+_ALWAYS_SPLITS = frozenset({"but", "because", "btw", "so", "and"})
 _PURPOSE = Phrases("so we|i|it never|always|do")
 
 _FILLER = Phrases("""
@@ -44,7 +43,7 @@ _NOT_ASSERTED = Phrases("""
     suppose|supposing|imagine|pretend|hypothetically|maybe|perhaps|roleplay, what if, let us say, say we|i, act as
     if we|i PAST|ADVERB|OFTEN|ever, i wonder|wish|doubt, i am|was wondering|thinking|considering, not sure, in theory
     we|i might|could|may, we are considering|thinking|debating, according to, used to BASE, assuming
-    says|claims|suggests|recommends|states|reads|thinks|argues, CONTENT saying|telling|announcing|explaining
+    says|claim|claims|suggests|recommends|states|reads|thinks|argues, CONTENT saying|telling|announcing|explaining
     CONTENT|he|she|they said|wrote|commented|suggested|claimed|told, tell|email|text|message !me ... that|we|i
     write|draft|compose|send ... that|about, translate
 """)
@@ -87,6 +86,7 @@ def _starts_clause(words: list[Word], at: int) -> bool:
         return False
     if "please" in words[at]:
         return "you" not in words[at - 1]
+    # In "tests do not run", the noun is the subject, and no order starts.
     if "do" in words[at] and "PLURAL" in words[at - 1]:
         return False
     # "Add a hook so we never commit secrets" gives a purpose, and no habit.

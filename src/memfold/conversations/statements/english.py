@@ -37,7 +37,12 @@ _LONG_STANDING = Phrases("""
     CONTENT a|per day|week|month|night|year
 """)
 _CONTRAST = Phrases("COMMA not|never CONTENT|PREPOSITION|DETERMINER|me, CONTENT not CONTENT, rather than")
-_SCHEDULE = Phrases("WEEKDAYS, every other|second|single? WEEKDAY|day|week|month|year, WEEKDAY WEEKDAY")
+_SCHEDULE = Phrases(
+    """
+    WEEKDAYS, WEEKDAY WEEKDAY, daily|weekly|monthly|nightly|quarterly PREPOSITION
+    every other|second|single? WEEKDAY|day|week|month|year
+"""
+)
 _WIDE_SCOPE = Phrases("""
     in|for|on|across|throughout this|our|my PROJECT, whole|entire PROJECT, around here, at work, in general
     by default !the|it, by default $, where|wherever|whenever possible, wherever you can, on my behalf
@@ -46,6 +51,7 @@ _WIDE_SCOPE = Phrases("""
 _NORM = Phrases("""
     BE not? allowed|forbidden|banned|mandatory|off-limits|non-negotiable|discouraged|preferred, BE off limits
     not ok|okay|acceptable|optional|negotiable, no-go, hands off, policy|convention|conventions, the norm
+    contractual|compliance|non-starter, by hand, nowhere|nobody|nothing else
     on purpose, by design, must never|always, has|have to go through, the only place|way, BE plenty, the way we|i
 """)
 _GAINS = (
@@ -55,7 +61,7 @@ _GAINS = (
 # Signs tend to come together, and must not add up to more than a sign against can outweigh.
 _MOST_GAINED = 3
 # Without one of these, nothing ties a sentence to a particular thing or moment.
-_ANCHOR = Phrases("DEFINITE|FILE|now|still|just|there|was|were|did, we|i|you PAST")
+_ANCHOR = Phrases("DEFINITE|now|still|just|there|was|were|did, we|i|you PAST")
 
 # Signs that a sentence is about the work at hand.
 
@@ -64,13 +70,14 @@ _TEMPORARY = Phrases("""
     this time|once|week|morning|afternoon|session|run|round|sprint, for the time being, in the meantime
     for a sec|second|minute|bit|while, in NUMBER|a|an minutes|minute|hour, for the rest of, while i|we|you
     for|in|on this|that|these|those !PROJECT|way|machine|laptop|screen|things, for|in|on this $
-    just for|here, i just want|need
+    just for|here, i just want|need, by the end of, so far
 """)
 _FAULT = Phrases("""
-    FAULT, an|the|this|same|a CONTENT? error, not work|working|load|loading|showing|being|start, times|timing out
+    FAULT, DETERMINER bug !fix|fixes|report, DETERMINER bug $, an|the|this|same|a CONTENT? error
+    not work|working|load|loading|showing|being|start, times|timing out
     i|we am|are seeing|getting, i|we OFTEN? get|lose|see a|an|it|PLURAL, come|comes out|back, too early|late|big|small
-    and now, still not, but|and it|they|nothing, even when|though|after, for some reason, supposed to
-    BE|been|keep|keeps|started|still failing, failing $
+    and now, still not, but|and it|they, nothing happens|shows|changes, even when|though|after
+    for some reason, supposed to, BE|been|keep|keeps|started|still failing, failing $
     fix POINTER, figure|find out, investigate|debug, never|always RUNTIME
 """)
 _POINTS_AT_WORK = Phrases("""
@@ -80,10 +87,10 @@ _POINTS_AT_WORK = Phrases("""
 _PROGRAM_BEHAVIOUR = Phrases("INTERFACE, the user, user|users|admins can|clicks|MODAL, return|throw|display|render")
 _PROGRESS = Phrases("is|are all? attached|done|ready|pushed|passing|fine|back|up|applied|merged|here $, be done, until")
 _AT_THE_MOMENT = Phrases("""
-    BE ING !with, BE ING $, need|needs|keeps ING, PLURAL keep ING, i|we will !use|keep|not|go|stick, pass now
-    next|last week|night|month, later|currently|soon, on|by WEEKDAY !WEEKDAY, on|by WEEKDAY $
+    BE ING !with|PARTICIPLE, BE ING $, need|needs|keeps ING, PLURAL keep ING, i|we will !use|keep|not|go|stick, pass now
+    next|last week|night|month, later|currently|soon, BE about to, on|by WEEKDAY !WEEKDAY, on|by WEEKDAY $
     looks|look|seems|seem fine|good|like|to|ok, i think !in, i guess|wondered|thought|noticed
-    i do|can not know|remember|understand
+    i do|can not know|remember|understand, CONTENT|i|we|you|it never|always PAST
 """)
 _ONE_STEP = Phrases("FILE, the current, and then, and VERB it|them, first $, lol")
 _LOSSES = ((_POINTS_AT_WORK, 2), (_PROGRAM_BEHAVIOUR, 2), (_PROGRESS, 2), (_AT_THE_MOMENT, 2), (_ONE_STEP, 1))

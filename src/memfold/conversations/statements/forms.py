@@ -17,7 +17,7 @@ PRESENT = 2  # "the office is in Leeds"
 # Forms that say outright that they are to last.
 
 _FROM_NOW_ON = Phrases("""
-    from|form now on|onward|onwards, from now VERB|always|never, from here|today on|onward|onwards, henceforth
+    from|form now on|onward|onwards, from now VERB|always|never, from here on|onward|onwards, from today, henceforth
     from this point on|forward, going|moving forward !in|through|with|to|button, going|moving forward $
     for|in all|any|every future, for|in future PLURAL|reference|work, for the future, for next time, for the record
     in|for|across all|every|any|each of? my|our? project|projects|repo|repos|session|sessions|conversations|chats
@@ -28,7 +28,9 @@ _FROM_NOW_ON = Phrases("""
 """)
 _NAMES_A_RULE = Phrases("""
     new|general|project|final|style|personal rule|policy|convention|decision|preference $, house style
-    rule|policy|convention|decision|preference|decided|settled|always|ever $, the decision|verdict|consensus is
+    rule|policy|convention|decision|preference|decided|settled|always|ever $, it|that is a|the|our rule|policy
+    the decision|verdict|consensus|conclusion ... is|was to|that|we, the final call|decision is|was
+    that is our|my style|convention|policy|rule
     the|our|my CONTENT? rule|policy|convention|preference|habit|philosophy here? is
     the|our|my CONTENT? rule|policy|convention|preference|standard for|in|on ... is
 """)
@@ -38,7 +40,7 @@ _ASKS_TO_REMEMBER = Phrases("""
     keep|bear this|that? in mind, do not forget !to|about|the, do not forget the ... BE, do not forget $
     make a mental? note that, note|write this|that down, save|note this $, note for later|yourself
     save|store|note|keep|add|put|commit|write this|that|it ... memory, worth remembering|knowing
-    you should know, something to remember|know, know that
+    you should know, reminder that, CONTENT reminder that, something to remember|know, know that
 """)
 # These also open predictions ("next time the job runs"), so they count only with an order.
 _LATER = Phrases("in the? future, next time")
@@ -63,7 +65,7 @@ _TASTE = Phrases("""
     i|we ADVERB? like|love my|our|to|when|PLURAL, i|we ADVERB? like CONTENT, i like|love|hate|appreciate it when
     i|we ADVERB? do not ADVERB? like|enjoy|trust, i do not care for|about PLURAL, i am not? a big|huge? fan of
     i find ... annoying|distracting|easier|harder|confusing|unreadable|noisy, my favorite|favourite|preferred
-    i am not interested in, i am more|most comfortable|familiar, i learn|think|work best|better
+    i am not interested in, i am more|most comfortable|familiar, i BASE best|better
     i want to be asked|told|warned|consulted, i do not want you ING
 """)
 _TASTE_FOR_ONE_THING = Phrases("""
@@ -75,7 +77,8 @@ _HOW_TO_TREAT_ME = Phrases("""
     call me !a|an|back|later|tomorrow|crazy|at|when|if|in|on, address|refer to? me as|by, talk|speak to me, treat me
     ask|check|confirm with? me? before|first, get my ... before, feel free to ... without|whenever|any
     you do not need|have to COMMUNICATE|check|keep, you do not need my, no need to COMMUNICATE ... PLURAL|every|to
-    you can|may always|never, you are not|never? allowed, you never need|have, VERB ... unless i|told|asked
+    you can|may always|never, you are not|never? allowed, you never need|have
+    you do not ever, needs|need|requires my approval|sign-off|ok, VERB ... unless i|told|asked
     do not ... unless|without i|you|asking|checking|my|permission|telling|me|asked|explicitly|being|confirming
     be more|less? MANNER, stop|quit being, stop|enough with the, keep your|the? REPLY, VERB ... your REPLY
     skip|drop|cut|lose|spare me? the CONTENT? PADDING
@@ -128,11 +131,11 @@ RECURRING_OCCASION = Phrases("""
     when|if|whenever a|an test|task|change|build|pr|requirement|command PLURAL|is
 """)
 _PRACTICE = Phrases("""
-    we ADVERB? PRACTICE !DEFINITE, we treat|follow|support|use the, we do not !PASSING !DEFINITE, we are a|an
+    we ADVERB? PRACTICE !DEFINITE, we treat|follow|support|use|keep the, we do not !PASSING !DEFINITE, we are a|an
     i ADVERB? use|work|code|write|speak !DEFINITE|ING|at|on, i do not PRACTICE|take !DEFINITE, i think in
     i OFTEN !PASSING|PAST|AUXILIARY, i am OFTEN CONTENT, i|we BASE ... WEEKDAY|WEEKDAYS, i get up, i only have|know
     we|i are|am ADVERB? on|in CONTENT, i am on a CONTENT $, we are all in on, i have never|only ever? written|used
-    we can not use|afford|upgrade, we have|need to stay|support|comply|remain, i|we do not have sudo|root|admin|a
+    we can not use|afford|upgrade, we have to stay|support|comply|remain, i|we do not have sudo|root|admin|a
     we|i have? ADVERB? switched|moved|migrated|dropped|stopped|deprecated|retired|replaced !DEFINITE, we got rid of
 """)
 _ORDER_FOR_A_KIND = Phrases("""
@@ -141,7 +144,8 @@ _ORDER_FOR_A_KIND = Phrases("""
     use|write|keep|put|name|store CONTENT? PLURAL !for|on|first
     stick to|with the? CONTENT ... wherever|whenever|where
     i expect every|all|PLURAL|you, i want CONTENT? PLURAL, i do not want to see CONTENT|any
-    i do not want|need the? PLURAL|any, i can not read|follow, you can assume, push back
+    use CONTENT CONTENT? for CONTENT
+    i ADVERB? do not want|need DETERMINER? PLURAL|any|PADDING, i can not read|follow, you can assume, push back
 """)
 _RULE_FOR_A_KIND = Phrases("""
     PLURAL OFTEN? MODAL|CONVENTION, CONTENT CONTENT? PLURAL OFTEN? MODAL|CONVENTION, CONTENT PLURAL do not need
@@ -155,7 +159,11 @@ _STANDING_FACT = Phrases("""
     BE ADVERB? called|named|owned|maintained|hosted|managed|deprecated|frozen|read-only|pinned|protected|legacy
     source of truth, lives|live in|at|under|on, runs|listens only? on, BE on port|NUMBER, stands for, belongs to
     owns|reviews|approves|maintains|leads|manages CONTENT|DETERMINER|all, signs off, is the one|person who
-    BE responsible, BE in charge, here|QUOTATION means, must not|never be, prefers CONTENT
+    BE responsible|written|built|generated|stored|kept|deployed for|in|from|with|by|on|to, BE in charge
+    has the final|last say|word
+    BE the|our CONTENT? ROLE|contact|standard|default|authority|reference, works|work better|best for me
+    here|QUOTATION means, must not|never be, prefers CONTENT
+    the canonical|official|primary|real|production|prod|staging|shared CONTENT CONTENT? is|lives|runs
     this|the|our|my whole|entire? PROJECT BE|PLURAL, this is a|an CONTENT CONTENT? PROJECT
 """)
 _GENERAL_SUBJECT = Phrases("""
@@ -186,11 +194,12 @@ ASKS_FOR_SOMETHING_NEW = Phrases("""
     write|add CONTENT CONTENT? for|to DEFINITE, give|suggest|list me? NUMBER|some
 """)
 ASKS_FOR_WORK = Phrases("""
-    TASK|explain|summarize|summarise|review|run|use|commit|push|merge|squash|deploy|tag|test DEFINITE|a|an|FILE|my
-    fix|redesign|refactor|rename|investigate|try|upgrade|focus|recommend|suggest, explain|find|remove|delete CONTENT
+    TASK|explain|summarize|summarise|review|run|use|commit|push|merge|squash|deploy|tag|test DETERMINER|it|FILE|what
+    fix|redesign|refactor|rename|investigate|try|upgrade|focus|recommend|suggest|verify|prepare|replace
+    explain|find|remove|delete CONTENT
     commit|push|merge|deploy|rebase to|on|main, give|show|find|call|get me a|an|the|some|NUMBER, walk me through
     we should TASK, take a look, look again, go ahead, keep going, help me, work|figure out, wire|hook POINTER
-    draft|make|send one
+    draft|make|send one, BASE it $
 """)
 
 

@@ -35,9 +35,7 @@ _INTRODUCES_OWN = (
 _RESUMES_TYPING = ("also", "btw", "by the way", "and ", "oh ", "oh,", "ps", "p.s", "anyway", "另外", "对了", "對了")
 
 # Quotations and inline code are matched so that a full stop inside one does not end the sentence.
-_SENTENCE_END = (
-    r"""("[^"]{0,300}"|“[^”]{0,300}”|「[^」]{0,300}」|`[^`]{0,300}`|\b(?:e\.g|i\.e|vs|etc)\.)|[.!?](?=\s)|。|！|？"""
-)
+_SENTENCE_END = r"""("[^"]{0,300}"|“[^”]{0,300}”|「[^」]{0,300}」|`[^`]{0,300}`|\b(?:e\.g|i\.e|vs|etc|Dr|Mr|Ms)\.)|[.!?](?=\s)|。|！|？"""
 
 
 def typed_sentences(prompt: str) -> list[str]:

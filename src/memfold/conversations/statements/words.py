@@ -58,10 +58,11 @@ _CLASSES = {
     "left understood lost forgot chose kept began bought met felt knew heard meant spent brought caught threw been "
     "seen done gone",
     "PARTICIPLE": "kept written done built run made set put sent held shown frozen paid read cut given taken known",
-    "FAULT": "crash crashes crashed crashing fail fails failed broken broke bug undefined null nan hang hangs "
+    "FAULT": "crash crashes crashed crashing fail fails failed broken broke undefined null nan hang hangs "
     "outdated lagging freezes flaky slow stuck missing wrong weird segfault traceback exception leak leaks leaking "
     "down blank empty ugly stretched twice incorrect incorrectly garbled blurry duplicated disappear disappears "
     "ignored timeout 404 500 403 401",
+    # After "this" or "that", these name a piece of the work at hand.
     "CODE": "function method file line class component variable loop query endpoint button page form field script "
     "test case value handler module modal table column row branch change commit ticket task block call screen one",
     "PROJECT": "repo repository project codebase team company org monorepo shop house household office",
@@ -82,8 +83,10 @@ _CLASSES = {
     "RUNTIME": "fires receives returns loads finishes shows gets runs triggers renders resolves completes updates "
     "throws closes opens appears arrives picks hits times takes ends stops starts works sends calls",
     "NUMBER": "one two three four five six ten few",
+    # What a person has one of, and changes seldom.
     "SETUP": "editor shell os distro terminal ide browser keyboard hours budget diet schedule commute bank airport "
     "office stack setup goal job role company employer",
+    # What people ask of an agent's writing.
     "REPLY": "answers replies responses explanations summaries tone wording spelling language",
     "PADDING": "preamble preambles pleasantries apologies disclaimers flattery caveats emoji emojis fluff filler "
     "hedging recap recaps dashes exclamation bullet bullets",
@@ -100,7 +103,7 @@ _CLASSES = {
     "tooltip spinner viewport player players row rows column item items card input cursor banner icon menu popup",
     "WEEKDAY": "monday tuesday wednesday thursday friday saturday sunday weekday weekend morning evening night",
     "WEEKDAYS": "mondays tuesdays wednesdays thursdays fridays saturdays sundays weekdays weekends mornings evenings "
-    "afternoons nights daily weekly monthly nightly quarterly",
+    "afternoons nights",
 }
 _LABELS: dict[str, list[str]] = {}
 for _name, _members in _CLASSES.items():
@@ -161,6 +164,7 @@ def _classify(word: str) -> Word:
     labels = {word, *_LABELS.get(word, ())}
     if not labels.isdisjoint(_VERBS):
         labels.add("VERB")
+    # A content word is a noun, verb or adjective. `BASE` is one with no ending, such as "use" or "queue".
     if labels.isdisjoint(_GRAMMAR):
         labels.add("CONTENT")
         labels.update(_classes_by_form(word) - ({"BASE"} if "PAST" in labels else set()))
