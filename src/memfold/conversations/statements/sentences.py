@@ -34,8 +34,10 @@ _INTRODUCES_OWN = (
 )  # fmt: skip
 _RESUMES_TYPING = ("also", "btw", "by the way", "and ", "oh ", "oh,", "ps", "p.s", "anyway", "另外", "对了", "對了")
 
-# Quotations and inline code are matched so that a full stop inside one does not end the sentence.
-_SENTENCE_END = r"""("[^"]{0,300}"|“[^”]{0,300}”|「[^」]{0,300}」|`[^`]{0,300}`|\b(?:e\.g|i\.e|vs|etc|Dr|Mr|Ms)\.)|[.!?](?=\s)|。|！|？"""
+_QUOTATION = r'"[^"]{0,300}"|“[^”]{0,300}”|「[^」]{0,300}」|`[^`]{0,300}`'
+_ABBREVIATION = r"\b(?:e\.g|i\.e|vs|etc|Dr|Mr|Ms)\."
+# The first group matches what may hold a full stop that does not end the sentence.
+_SENTENCE_END = rf"({_QUOTATION}|{_ABBREVIATION})|[.!?](?=\s)|。|！|？"
 
 
 def typed_sentences(prompt: str) -> list[str]:
