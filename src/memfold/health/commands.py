@@ -10,6 +10,7 @@ from memfold.catalog.tables import key_for
 from memfold.errors import MemfoldError
 from memfold.health import review_rules, survey
 from memfold.health.comparison import compare_stores
+from memfold.health.conflict_rules import kept_version_rules
 from memfold.health.diagnostics import (
     All,
     Codes,
@@ -119,6 +120,7 @@ def _review_store(
     # Most harmful first: notes that mislead, then notes that are not loaded, then mere clutter.
     contradiction, duplicate = review_rules.similarity_rules(store.own_catalog())
     rules = [
+        *kept_version_rules(),
         contradiction,
         *reference_rules(project, check_urls=check_urls),
         *(review_rules.index_near_cap, review_rules.stale, review_rules.relative_date),

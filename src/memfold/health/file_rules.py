@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from memfold.health.marker_repair import merge_sides, sides_to_merge
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
 from memfold.markdown.conflicts import conflict_blocks
@@ -48,10 +49,10 @@ def not_utf8(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, flaw[0], f"the file {flaw[1]}")
 
 
-@each("file", "merge-conflict", "error", "Keep the correct version, and delete the conflict markers.")
+@each("file", "merge-conflict", "error", "Keep the correct version, and delete the conflict markers.", merge_sides)
 def merge_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if line := conflict_line(note):
-        yield Finding(note.path, line, "the file has merge conflict markers")
+        yield Finding(note.path, line, "the file has merge conflict markers", sides_to_merge(survey, note))
 
 
 @each(

@@ -9,6 +9,7 @@ from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, each
 from memfold.markdown.dates import AmbiguousDateError, read_moment
 from memfold.markdown.header import TOML, Header, quote_string, top_level_blocks
+from memfold.markdown.kept_versions import original_name
 from memfold.markdown.links import Link
 from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
@@ -128,8 +129,11 @@ def ambiguous_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 
 
 def _first_with(survey: StoreSurvey, rule: str, key: object, note: Note) -> str | None:
-    """Return the id of an earlier note that had the same key for this rule. Skip templates and superseded notes."""
-    if note.field("superseded_by") or _is_template(survey, note):
+    """Return the id of an earlier note that had the same key for this rule.
+
+    Templates and superseded notes are skipped, as is the second version from a sync conflict, which `review` lists.
+    """
+    if note.field("superseded_by") or original_name(note.stem) or _is_template(survey, note):
         return None
     first = survey.seen.setdefault(rule, {}).setdefault(key, note.id)
     return first if first != note.id else None

@@ -48,6 +48,8 @@ class Layout:
     is_personal = False
     # Whether notes count as private unless they are marked public.
     is_private = False
+    # A pattern for the paths of pages that collect items. Two machines' versions of one are merged item by item.
+    list_pages: str | None = None
     # The layout's subclasses of `Verbs` and `ImportRules`, as "module:Class". Each class name must end with the name of
     # its base class. They are imported on first use.
     extensions: tuple[str, ...] = ()

@@ -290,8 +290,9 @@ class Planner:
         """Return the fields that `show` sets, in a layout that counts how often a note is read."""
         return {}
 
-    def counters_of(self, note: Note) -> Fields:
-        """Return the current values of the fields that count reads, so that `undo` can keep them."""
+    @staticmethod
+    def counters_of(note: Note) -> Fields:
+        """Return the current values of the fields that count reads, which `undo` keeps and a merge adds up."""
         return {}
 
     def hash_of(self, note: Note) -> str:

@@ -13,6 +13,10 @@ Span = tuple[int, int]
 
 # Compiled on first use, since few texts have markers. Git's `conflict-marker-size` can make them longer than 7.
 _MARKER = r"(?m)^\ufeff?(<{7,}+|={7,}+|>{7,}+)(?: .*|\r)?$\n?"
+_WHOLE_BLOCK = (
+    r"<{7,}(?: .*)?\n(?P<ours>(?:.*\n)*?)(?:\|{7,}(?: .*)?\n(?P<base>(?:.*\n)*?))?"
+    r"={7,}\n(?P<theirs>(?:.*\n)*?)>{7,}(?: .*)?\n?"
+)
 _FENCE = r"(?m)^\ufeff? {0,3}(`{3,}+(?!.*`)|~{3,}+)(.*)"
 
 
@@ -110,3 +114,21 @@ def _closed_fences(text: str) -> Iterator[Span]:
 def _fence_at(fences: list[Span], offset: int) -> Span | None:
     index = bisect_right(fences, offset, key=lambda span: span[0])
     return fences[index - 1] if index and offset < fences[index - 1][1] else None
+
+
+def conflict_sides(text: str) -> tuple[str, str, str] | None:
+    """Return the whole text as the base, our side and their side had it, or None if a block's markers are damaged.
+
+    Only the diff3 styles record the base's lines. Otherwise the base has none, as if both sides had added theirs.
+    """
+    base = ours = theirs = ""
+    position = 0
+    for start, end in conflict_blocks(text):
+        block = re.fullmatch(_WHOLE_BLOCK, text[start:end])
+        if not block or re.search(_MARKER, block["ours"] + block["theirs"]):
+            return None
+        between, position = text[position:start], end
+        base += between + without_conflicts(block["base"] or "")
+        ours += between + block["ours"]
+        theirs += between + block["theirs"]
+    return base + text[position:], ours + text[position:], theirs + text[position:]

@@ -50,7 +50,7 @@ def relocate(tx: Transaction, moves: Mapping[str, str], *, renames: bool = False
     after = before.with_changes(moves.keys(), {*moves.values()}, later_names)
     # Also check links to other notes that have the new name, which could start to resolve to the moved note.
     stems = {*map(stem_of, [*moves, *moves.values()]), *(name for name, path in names if path in moves)}
-    relinker = _Relinker(moves, stems, before, after, full_paths=full_paths)
+    relinker = Relinker(moves, stems, before, after, full_paths=full_paths)
     linking = {row.path for stem in stems for row in tables.linking_to(stem)} | {edit.path for edit in change.edits}
     sources = dict.fromkeys([*moves, *sorted(linking), *tables.reserved_paths()])
     notes = [
@@ -70,7 +70,7 @@ def redirect(tx: Transaction, old: str, new: str) -> Note:
     change, names, before = tx.change, tx.link_names(), tx.resolver()
     after = before.with_changes({old}, (), [pair for pair in names if pair[1] != old])
     stems = {stem_of(old), *(name for name, path in names if path == old)}
-    relinker = _Relinker({old: new}, stems, before, after, full_paths=False)
+    relinker = Relinker({old: new}, stems, before, after, full_paths=False)
     gone = change.note(old)
     for path in sorted({row.path for stem in stems for row in tx.tables.linking_to(stem)} - {old}):
         _relink(tx, relinker, change.note(path))
@@ -134,7 +134,7 @@ def _is_symlink_to(view: StoreView, path: str, among: Collection[str]) -> bool:
     return Path(os.path.relpath(scope.locate(path), scope.root)).as_posix() in among
 
 
-def _relink(tx: Transaction, relinker: "_Relinker", source: Note) -> None:
+def _relink(tx: Transaction, relinker: "Relinker", source: Note) -> None:
     targets = list(relinker.targets(source))
     path = relinker.moved(source.path)
     if targets and not tx.planner.may_relink(path):
@@ -151,7 +151,7 @@ def _relink(tx: Transaction, relinker: "_Relinker", source: Note) -> None:
         tx.change.write(path, text, shared=tx.reading.is_reserved(path) or tx.reading.has_entries(path))
 
 
-class _Relinker:
+class Relinker:
     """Finds the links that a move affects, by resolving each link before and after it.
 
     In a note that does not move, only links that use one of the `stems` can be affected.

@@ -44,6 +44,7 @@ class Memorb(Layout):
         bundles=r"memorbs/(?!Islands/[^/]+/[^/]+$)",
         headings_name=True,
     )
+    list_pages = r"memorbs/(?:HQ/(?:persona|identity|glossary)|Islands/[^/]+/000-MOC)\.md$"
     extensions = (
         "memfold.layouts.memorb.verbs:MemorbVerbs",
         "memfold.layouts.memorb.import_rules:MemorbImportRules",

@@ -60,5 +60,6 @@ class MemorbPlanner(Planner):
     def hash_of(self, note: Note) -> str:
         return str(hash_of(recall_counts.without_counts(note) if recall_counts.is_counted(note.path) else note.data))
 
-    def counters_of(self, note: Note) -> Fields:
+    @staticmethod
+    def counters_of(note: Note) -> Fields:
         return {key: note.header.fields[key] for key in recall_counts.COUNTERS if key in note.header.fields}

@@ -9,7 +9,9 @@ from memfold.catalog.tables import NameKind
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
 from memfold.layouts.memorb import bundles, journal, places, recall_counts
+from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.dates import AmbiguousDateError, read_day
+from memfold.markdown.kept_versions import original_name
 from memfold.markdown.links import Link, possible_targets, retarget
 from memfold.markdown.names import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
 from memfold.markdown.note import Note
@@ -30,9 +32,9 @@ _BARE_PATH = re.compile(r"memorbs/(?:HQ|Islands|Long-Term|Dump)/[^\s\[\]|()\"',;
 
 
 def _is_orb(survey: StoreSurvey, path: str) -> bool:
-    """Tell whether a file is an orb that is neither archived nor an attachment."""
+    """Tell whether a file is an orb that is not archived, an attachment, or a sync conflict's second version."""
     is_attachment = any(owner in survey.sweep.stamps for owner in survey.view.reading.owners_of(path))
-    return not is_attachment and not places.is_in(path, places.DUMP)
+    return not is_attachment and not places.is_in(path, places.DUMP) and not original_name(stem_of(path))
 
 
 def _subfolders(parent: str, paths: Iterable[str]) -> set[str]:
@@ -159,7 +161,8 @@ def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
             opening = f"[[{note.text[link.start : link.end + 1]}"
             command = () if is_journal else _replace_command(note, opening, f"[[{id}{opening[-1]}")
             problem += f"; it is now at `{id}`"
-        yield Finding(note.path, lines.at(link.start), problem, (link, id) if id and is_journal else None, command)
+        can_repair = id and is_journal and not conflict_blocks(note.text)
+        yield Finding(note.path, lines.at(link.start), problem, (link, id) if can_repair else None, command)
 
 
 @each(

@@ -103,6 +103,7 @@ class Tiered(Layout):
             ("included", ""),
         ),
     )
+    list_pages = r"memory/(?:00-[^/]*/index\.md$|70-[^/]*/|weekly/)"
     extensions = (
         "memfold.layouts.tiered.verbs:TieredVerbs",
         "memfold.layouts.tiered.import_rules:TieredImportRules",

@@ -11,6 +11,7 @@ from memfold.layouts.tiered import entry_files
 from memfold.layouts.tiered.workspace import FOLDERS, Week, is_daily, is_memory, workspace_of
 from memfold.markdown.dates import read_day
 from memfold.markdown.entries import entries_of
+from memfold.markdown.kept_versions import original_name
 from memfold.markdown.names import folder_of, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import line_at, shorten
@@ -32,6 +33,7 @@ def two_homes(survey: StoreSurvey) -> Iterator[Finding]:
         if view.reading.tier_of(row.path)[1] not in ("daily", "weekly", "archive")
         and not row.retired
         and not row.valid_until
+        and not original_name(stem_of(row.path))  # `review` lists it as a sync conflict
     ]
     first: dict[frozenset[str], tuple[str, str | None, str]] = {}
     for path in dict.fromkeys([*sorted(paths, key=is_memory), "STATUS.md"]):

@@ -1,0 +1,127 @@
+"""Merge two versions of a text line by line. Texts here have LF line ends, and end with one."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple, TypeVar
+
+from memfold.markdown.line_diff import differences
+
+Anything = TypeVar("Anything")
+
+_ITEM_OR_ROW = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s|\|)")
+
+
+class Merged(NamedTuple):
+    """A merged text, twice: each has all the changes that agree, and its own side's wherever they conflict."""
+
+    ours: str
+    theirs: str
+
+    @classmethod
+    def clean(cls, text: str) -> "Merged":
+        return cls(text, text)
+
+    @classmethod
+    def joined(cls, parts: Iterable["Merged"]) -> "Merged":
+        parts = list(parts)
+        return cls("".join(part.ours for part in parts), "".join(part.theirs for part in parts))
+
+    @property
+    def is_clean(self) -> bool:
+        return self.ours == self.theirs
+
+
+class _Hunk(NamedTuple):
+    """One side replaced `base[start:end]` with `lines`."""
+
+    start: int
+    end: int
+    is_theirs: bool
+    lines: list[str]
+
+
+def changed_one(base: Anything, ours: Anything, theirs: Anything) -> Anything:
+    """Return the value that differs from `base`. If both do, return ours."""
+    return theirs if ours == base else ours
+
+
+def lines_of(text: str) -> list[str]:
+    """Split a text at LF alone, and keep the line ends. `str.splitlines` also splits at other characters."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def merge_text(base: str | None, ours: str, theirs: str, *, joins_additions: bool = True) -> Merged:
+    """Apply both sides' changes. Without a base, the texts merge only if one has all the lines of the other.
+
+    With `joins_additions`, different lines that were added at the same place are all kept. Otherwise they conflict.
+    """
+    if base is None:
+        fuller = _fuller(lines_of(ours), lines_of(theirs))
+        return Merged(ours, theirs) if fuller is None else Merged.clean("".join(fuller))
+    old, parts, done = lines_of(base), [], 0
+    hunks = [*_hunks(old, lines_of(ours), is_theirs=False), *_hunks(old, lines_of(theirs), is_theirs=True)]
+    for start, end, group in _overlapping(sorted(hunks)):
+        mine, other = (
+            _applied(old, start, end, [hunk for hunk in group if hunk.is_theirs == side]) for side in (False, True)
+        )
+        parts += [Merged.clean("".join(old[done:start])), _merge_range(old[start:end], mine, other, joins_additions)]
+        done = end
+    return Merged.joined([*parts, Merged.clean("".join(old[done:]))])
+
+
+def _hunks(old: Sequence[str], new: list[str], *, is_theirs: bool) -> Iterator[_Hunk]:
+    return (_Hunk(*each[:2], is_theirs, new[each.start : each.end]) for each in differences(old, new))
+
+
+def _overlapping(hunks: Iterable[_Hunk]) -> list[tuple[int, int, list[_Hunk]]]:
+    """Group the sorted hunks that change the same lines or add at the same place, each with the range that it covers."""
+    groups: list[tuple[int, int, list[_Hunk]]] = []
+    for hunk in hunks:
+        if groups and (hunk.start < groups[-1][1] or hunk[:2] == groups[-1][:2]):
+            start, end, group = groups.pop()
+            groups.append((start, max(end, hunk.end), [*group, hunk]))
+        else:
+            groups.append((hunk.start, hunk.end, [hunk]))
+    return groups
+
+
+def _applied(old: list[str], start: int, end: int, hunks: Iterable[_Hunk]) -> list[str]:
+    lines = []
+    for hunk in hunks:
+        lines += [*old[start : hunk.start], *hunk.lines]
+        start = hunk.end
+    return lines + old[start:end]
+
+
+def _merge_range(old: list[str], ours: list[str], theirs: list[str], joins_additions: bool) -> Merged:
+    if ours == theirs or old in (ours, theirs):
+        return Merged.clean("".join(changed_one(old, ours, theirs)))
+    if _contains(old, ours) and _contains(old, theirs):  # both only removed lines
+        return Merged.clean("".join(line for line in ours if line in theirs))
+    # An edit survives the removal of its lines.
+    if (fuller := _fuller(ours, theirs)) is not None:
+        return Merged.clean("".join(fuller))
+    if not old and joins_additions:
+        return Merged.clean("".join(_both_additions(ours, theirs)))
+    return Merged("".join(ours), "".join(theirs))
+
+
+def _fuller(ours: list[str], theirs: list[str]) -> list[str] | None:
+    return ours if _contains(ours, theirs) else theirs if _contains(theirs, ours) else None
+
+
+def _contains(whole: Iterable[str], part: Iterable[str]) -> bool:
+    """Tell whether `whole` has all the lines of `part` in their order, apart from blank ones."""
+    remaining = iter(whole)
+    return all(line in remaining for line in part if line.strip())
+
+
+def _both_additions(ours: list[str], theirs: list[str]) -> list[str]:
+    """Return one addition after the other. What they both start with, such as a new heading, is not repeated."""
+    pairs = zip(ours, theirs, strict=False)
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1] and not re.match(r"\s*(?:```|~~~)", pair[0]), pairs)))
+    rest = theirs[shared:]
+    is_one_list = _ITEM_OR_ROW.match(ours[-1]) and _ITEM_OR_ROW.match(rest[0])
+    needs_gap = shared and not ours[shared - 1].strip() and ours[-1].strip() and not is_one_list
+    return [*ours, *["\n"] * bool(needs_gap), *rest]

@@ -1,0 +1,130 @@
+"""Merge the contents of one file, by what kind of file it is. Both `sync` and git's merge driver use this."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from memfold.layout.base import Layout
+from memfold.markdown.header import OverLimitError
+from memfold.markdown.header_merge import merge_headers, split_header
+from memfold.markdown.index_merge import IndexMerger
+from memfold.markdown.line_diff import differences
+from memfold.markdown.list_merge import ListMerger, LogMerger
+from memfold.markdown.names import fold_case, is_markdown
+from memfold.markdown.note import Note
+from memfold.markdown.text import BOM, encoding_of, newline_of, with_newline
+from memfold.markdown.text_merge import Merged, lines_of, merge_text
+
+# Takes the base, if there is one, our text and theirs.
+_Merge = Callable[[str | None, str, str], Merged]
+
+
+class _OneSideMerger(ListMerger):
+    """Settles every conflict in favour of one side."""
+
+    def __init__(self, *, prefers_ours: bool) -> None:
+        self._prefers_ours = prefers_ours
+
+    def settle(self, base: str | None, ours: str, theirs: str) -> str:
+        return ours if self._prefers_ours else theirs
+
+
+class _PageMerger(_OneSideMerger):
+    """Merges a page that collects items. A table's row is identified by its first cell, such as a glossary's term."""
+
+    splits_rows = True
+
+    def name_of(self, text: str) -> str | None:
+        cell = re.match(r"\|([^|]*\w[^|]*)\|", text)
+        return f"|{fold_case(cell[1].strip())}" if cell else super().name_of(text)
+
+
+def is_list_page(layout: Layout, path: str) -> bool:
+    return bool(layout.list_pages and re.match(layout.list_pages, path))
+
+
+def merge_contents(
+    layout: Layout, path: str, base: bytes | None, ours: bytes, theirs: bytes, merger: ListMerger | None = None
+) -> tuple[bytes, bytes]:
+    """Return the merged file twice, with our side of any conflict and with theirs. A clean merge gives two equal ones.
+
+    `merger` replaces the usual one for an index, a log or a file of entries.
+    """
+    try:
+        return _merge_encoded(_merge_for(layout, path, merger), base, ours, theirs)
+    except OverLimitError:
+        return ours, theirs
+
+
+def _merge_for(layout: Layout, path: str, merger: ListMerger | None) -> _Merge:
+    reading = layout.reading
+    if not is_markdown(path):
+        return _merge_other_text
+    if merger or reading.is_reserved(path):
+        return partial(_merge_list, merger or (IndexMerger(path) if reading.is_index(path) else LogMerger()))
+    if reading.has_entries(path):
+        return partial(_merge_note, layout, partial(_merge_items, _OneSideMerger))
+    return partial(
+        _merge_note, layout, partial(_merge_items, _PageMerger) if is_list_page(layout, path) else merge_text
+    )
+
+
+def _merge_other_text(base: str | None, ours: str, theirs: str) -> Merged:
+    """Merge as git would, since two additions at one place could break the syntax of an unknown format."""
+    return Merged(ours, theirs) if base is None else merge_text(base, ours, theirs, joins_additions=False)
+
+
+def _merge_list(merger: ListMerger, base: str | None, ours: str, theirs: str) -> Merged:
+    """Merge a file that has no second version. Where its header's values conflict, theirs stay."""
+    headers, bodies = zip(*map(split_header, (base or "", ours, theirs)), strict=True)
+    return Merged.clean(merge_headers(headers[0], headers[1], headers[2]).theirs + merger.merge(*bodies))
+
+
+def _merge_items(merger: type[_OneSideMerger], base: str | None, ours: str, theirs: str) -> Merged:
+    return Merged(*(merger(prefers_ours=side).merge(base or "", ours, theirs) for side in (True, False)))
+
+
+def _merge_note(layout: Layout, merge_bodies: _Merge, base: str | None, ours: str, theirs: str) -> Merged:
+    (old_header, old_body), (our_header, our_body), (their_header, their_body) = map(
+        split_header, (base or "", ours, theirs)
+    )
+    counters = layout.planner().counters_of(Note("", our_header.encode()))
+    header = merge_headers(None if base is None else old_header, our_header, their_header, counters)
+    merged = Merged.joined([header, merge_bodies(None if base is None else old_body, our_body, their_body)])
+    # Two notes that share only their name take nothing from each other.
+    return merged if merged.is_clean or base is not None else Merged(ours, theirs)
+
+
+def _merge_encoded(merge: _Merge, base: bytes | None, ours: bytes, theirs: bytes) -> tuple[bytes, bytes]:
+    """Merge files as text. The result has our encoding and line ends, unless only they changed those."""
+    files = (base or b"", ours, theirs)
+    encodings = [encoding_of(data) for data in files]
+    try:
+        texts = [data.decode(encoding) for data, encoding in zip(files, encodings, strict=True)]
+    except UnicodeDecodeError:  # Latin-1 gives back every byte as it was
+        encodings, texts = ["latin-1"] * 3, [data.decode("latin-1") for data in files]
+    if any("\0" in text for text in texts):
+        return ours, theirs
+    old, mine, other = map(_normalised, texts)
+    merged = merge(None if base is None else old, mine, other)
+    forms = [(encoding, text[:1] == BOM, newline_of(text)) for encoding, text in zip(encodings, texts, strict=True)]
+    model = 2 if base and forms[1] == forms[0] != forms[2] else 1
+    first, second = (_in_form_of(texts[model], text).encode(encodings[model]) for text in merged)
+    return first, second
+
+
+def _normalised(text: str) -> str:
+    text = text.removeprefix(BOM).replace("\r\n", "\n")
+    return text + "\n" * (text[-1:] not in ("", "\n"))
+
+
+def _in_form_of(model: str, text: str) -> str:
+    """Give a normalised text the BOM and line ends of `model`. Each line that the model has keeps its own end."""
+    newline, is_unfinished = newline_of(model), model.removeprefix(BOM)[-1:] not in ("", "\n")
+    written: Sequence[str] = lines_of(model.removeprefix(BOM) + newline * is_unfinished)
+    lines, pieces, done = lines_of(text), [BOM * model.startswith(BOM)], 0
+    for each in differences(lines_of(_normalised(model)), lines):
+        pieces += [*written[done : each.old_start], with_newline("".join(lines[each.start : each.end]), newline)]
+        done = each.old_end
+    whole = "".join([*pieces, *written[done:]])
+    return whole.removesuffix(newline) if is_unfinished else whole
