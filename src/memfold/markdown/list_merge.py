@@ -237,12 +237,8 @@ def _with_edits_matched(old: _Blocks, *sides: _Blocks) -> list[_Blocks]:
     """Find the blocks without a name that both sides edited, and give the edited ones the old key."""
     mine, other = sides
     added = [
-        {
-            key: block
-            for key, block in side.items()
-            if key not in old and key not in opposite and _is_unnamed(key, block)
-        }
-        for side, opposite in ((mine, other), (other, mine))
+        {key: block for key, block in side.items() if key not in known and _is_unnamed(key, block)}
+        for side, known in ((mine, old | other), (other, old | mine))
     ]
     old_keys: dict[Hashable, Hashable] = {}
     for key, block in old.items():
@@ -290,6 +286,7 @@ def _render(keys: Sequence[Hashable], kept: _Blocks, sides: Sequence[_Blocks], *
         own = (side[key].gap for side in sides if key in side and side[key].previous == previous)
         kinds = kept[previous].kind if previous else None, kept[key].kind
         default = "" if kinds == ("row", "row") else usual.get(kinds, "\n" * bool(previous or after_title))
-        pieces += [next(own, default), kept[key].text]
+        gap: str = next(own, default)
+        pieces += [gap, kept[key].text]
         previous = key
     return "".join(pieces)

@@ -75,7 +75,7 @@ def _hunks(old: Sequence[str], new: list[str], *, is_theirs: bool) -> Iterator[_
 
 
 def _overlapping(hunks: Iterable[_Hunk]) -> list[tuple[int, int, list[_Hunk]]]:
-    """Group the sorted hunks that change the same lines or add at the same place, each with the range that it covers."""
+    """Group the sorted hunks that change the same lines or add at the same place, and give each group's range."""
     groups: list[tuple[int, int, list[_Hunk]]] = []
     for hunk in hunks:
         if groups and (hunk.start < groups[-1][1] or hunk[:2] == groups[-1][:2]):

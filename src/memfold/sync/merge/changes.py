@@ -42,7 +42,7 @@ class File(NamedTuple):
 
 @dataclass(eq=False)
 class Versions:
-    """One file as the base and each side have it, which may be at three paths. `path` is where it ends up, if at all."""
+    """One file as the base and each side have it, perhaps at three paths. `path` is where it ends up, if at all."""
 
     base: File | None
     ours: File | None

@@ -1,7 +1,7 @@
 """Merge the contents of one file, by what kind of file it is. Both `sync` and git's merge driver use this."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from memfold.layout.base import Layout
@@ -64,9 +64,9 @@ def _merge_for(layout: Layout, path: str, merger: ListMerger | None) -> _Merge:
         return partial(_merge_list, merger or (IndexMerger(path) if reading.is_index(path) else LogMerger()))
     if reading.has_entries(path):
         return partial(_merge_note, layout, partial(_merge_items, _OneSideMerger))
-    return partial(
-        _merge_note, layout, partial(_merge_items, _PageMerger) if is_list_page(layout, path) else merge_text
-    )
+    if is_list_page(layout, path):
+        return partial(_merge_note, layout, partial(_merge_items, _PageMerger))
+    return partial(_merge_note, layout, merge_text)
 
 
 def _merge_other_text(base: str | None, ours: str, theirs: str) -> Merged:
@@ -121,7 +121,7 @@ def _normalised(text: str) -> str:
 def _in_form_of(model: str, text: str) -> str:
     """Give a normalised text the BOM and line ends of `model`. Each line that the model has keeps its own end."""
     newline, is_unfinished = newline_of(model), model.removeprefix(BOM)[-1:] not in ("", "\n")
-    written: Sequence[str] = lines_of(model.removeprefix(BOM) + newline * is_unfinished)
+    written = lines_of(model.removeprefix(BOM) + newline * is_unfinished)
     lines, pieces, done = lines_of(text), [BOM * model.startswith(BOM)], 0
     for each in differences(lines_of(_normalised(model)), lines):
         pieces += [*written[done : each.old_start], with_newline("".join(lines[each.start : each.end]), newline)]

@@ -74,6 +74,7 @@ class StoreIndexes:
             if not any(map(find_encoding_problem, index[2:])):
                 self._tidy(index, merged[index.path])
         with suppress(MemfoldError):  # an index that is not UTF-8 cannot be edited
+            self._follow_notes()
             self._list_copies(indexes)
 
     def _merged(self, index: ChangedIndex, is_lost: Callable[[IndexEntry], bool], *, restoring: bool = False) -> bytes:
@@ -91,7 +92,9 @@ class StoreIndexes:
         if lost := self._unlisted(missing):
             data = self._merged(index, lambda entry: entry.path in lost, restoring=True)
         text = readable_text(data)
-        text = without_entries(path, text, self._dead_entries(index, text, base, theirs))
+        # The other side has checked its own lines, and may list files that do not travel.
+        added_here = entries_not_in(path, text, f"{base}\n{theirs}") if index.base is not None else []
+        text = without_entries(path, text, self._dead(IndexFile(path, text), added_here))
         if (cap := tx.planner.index_rules.cap) and text not in (ours, theirs):
             text, left_out = within_cap(path, text, cap.fits, [theirs, ours] if not lost else [ours, theirs])
             if left_out:
@@ -113,28 +116,29 @@ class StoreIndexes:
         paths = filter(tx.reading.is_index, [*tx.tables.reserved_paths(), *(edit.path for edit in tx.change.edits)])
         return IndexFiles({path: readable_text(tx.change.read(path) or b"") for path in paths})
 
-    def _dead_entries(self, index: ChangedIndex, text: str, base: str, theirs: str) -> list[IndexEntry]:
-        """Return the new lines whose notes are gone or retired.
+    def _dead(self, listing: IndexFile, entries: Iterable[IndexEntry]) -> list[IndexEntry]:
+        """Return the entries whose notes are gone or retired. A heading such as "Archived" may list retired ones."""
+        notes = [(entry, self._note_for(entry)) for entry in entries]
+        dead = [(entry, note) for entry, note in notes if not note or self._is_retired(note)]
+        archive = (dead and listing.section_for(_RETIRED_HEADINGS)) or ()
+        return [entry for entry, note in dead if not note or entry.line not in archive]
 
-        Their side checked its own lines, and may list files that do not travel. So those are checked only against the
-        notes that this side changed.
-        """
-        ours_alone = {entry.line for entry in entries_not_in(index.path, text, theirs)} if index.base else set()
-        contested = [each for each in self._notes if each.ours != each.base and each.ours != each.theirs]
-        removed_there = [each for each in self._notes if each.base and not each.theirs]
-        stems = {fold_case(stem_of(path)) for each in (*contested, *removed_there) for path in _paths_of(each)}
-        suspects = [
-            entry
-            for entry in entries_not_in(index.path, text, base)
-            if entry.line in ours_alone or (fold_case(stem_of(entry.path)) in stems and self._is_shared(index))
-        ]
-        dead = [entry for entry in suspects if not (note := self._note_for(entry)) or self._is_retired(note)]
-        history = (dead and IndexFile(index.path, text).section_for(_RETIRED_HEADINGS)) or ()
-        return [entry for entry in dead if entry.line not in history or not self._note_for(entry)]
-
-    @staticmethod
-    def _is_shared(index: ChangedIndex) -> bool:
-        return index.base is not None or index.ours != index.theirs
+    def _follow_notes(self) -> None:
+        """Correct the lines that still list a note which this side removed, moved or retired."""
+        tx = self._tx
+        changed = [each for each in self._notes if each.ours not in (each.base, each.theirs)]
+        old_paths = {file.path: each.path for each in changed if (file := each.base or each.theirs)}
+        ended = [path for path in old_paths if is_markdown(path) and not self._is_current(path)]
+        new_paths = {fold_case(stem_of(path)): old_paths[path] for path in ended}
+        for index, text in tx.indexes.texts().items() if ended else ():
+            listing = IndexFile(index, text)
+            dead = self._dead(listing, [entry for path in ended for entry in listing.entries_for(path)])
+            tx.change.write(index, without_entries(index, text, dead), shared=True)
+            for entry in dead:
+                moved = new_paths.get(fold_case(stem_of(entry.path)))
+                if moved and self._is_current(moved) and not tx.indexes.entries_for(moved):
+                    label = entry.label or stem_of(moved)
+                    tx.list_note(moved, label, entry.summary, tx.change.note(moved).field("type"))
 
     def _note_for(self, entry: IndexEntry) -> str | None:
         """Return the path of the existing file that an entry lists."""
@@ -155,9 +159,8 @@ class StoreIndexes:
 
     def _is_retired(self, path: str) -> bool:
         note = self._parsed(path)
-        return bool(
-            note and (note.field("superseded_by") or row_of(note, self._tx.root, self._tx.reading, [], 0).retired)
-        )
+        row = note and row_of(note, self._tx.root, self._tx.reading, [], 0)
+        return bool(note and row and (row.retired or note.field("superseded_by")))
 
     def _is_current(self, path: str) -> bool:
         return self._parsed(path) is not None and not self._is_retired(path)

@@ -58,7 +58,7 @@ def unblocked_path(view: StoreView, path: str, vacated: set[str]) -> str:
         is_usable = place.is_file() and fold_case(path) in vacated if is_last else place.is_dir()
         if os.path.lexists(place) and not is_usable:
             stem, suffix = os.path.splitext(name) if is_last else (name, "")
-            parts[depth] = copy_name(stem, tag_for(name.encode())) + suffix
+            parts[depth] = copy_name(stem, tag_for(os.fsencode(path if is_last else f"{name}/"))) + suffix
             return unblocked_path(view, "/".join(parts), vacated)
     return path
 

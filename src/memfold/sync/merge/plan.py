@@ -17,10 +17,10 @@ from memfold.sync.merge.paths import match_versions, owns_folder, unblocked_path
 def merge_changes(tx: Transaction, incoming: Mapping[str, Incoming], outgoing: Outgoing) -> list[Conflict]:
     """Plan the edits that make the store the merge of both sides, and return what had to be kept twice.
 
-    With nothing incoming, it only repairs an index that a harness rewrote from an old copy.
+    With nothing incoming, it only repairs the indexes, which a harness may have rewritten from an old copy.
     """
-    if not incoming:
-        outgoing = {path: base for path, base in outgoing.items() if tx.reading.is_index(path)}
+    if not incoming and not tx.reading.index_name:
+        return []
     return _Merge(tx, match_versions(tx, incoming, outgoing)).plan()
 
 
@@ -45,7 +45,8 @@ class _Merge:
                 tx.change.delete(versions.ours.path)
             if versions.ours and versions.ours.path != versions.path and owns_folder(tx, versions.ours.path):
                 tx.change.vacated_folders.append(folder_of(versions.ours.path))
-        StoreIndexes(tx, self._matched, self._copies).merge(self._indexes)
+        if tx.reading.index_name:
+            StoreIndexes(tx, self._matched, self._copies).merge(self._indexes)
         for path, copy in self._copies.items():
             with suppress(MemfoldError):  # a log that is not UTF-8 cannot be edited
                 tx.log("Create", copy, tx.title_of(tx.change.note(copy)), f"conflicts with {note_id(path)}")
