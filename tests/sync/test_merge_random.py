@@ -29,7 +29,7 @@ class Writer:
 
     def write(self, machine):
         memory, choose = machine.memory, self.random.choice
-        ids = sorted(each.id for each in memory.list(limit=500).notes if each.id not in self.traits.pages)
+        ids = sorted(each.id for each in memory.list(k=500).notes if each.id not in self.traits.pages)
         ids = [id for id in ids if self.words_in(machine, id)]
         actions = ["remember"] * 3 + ["append", "replace", "replace", "tag", "move", "forget", "supersede", "link"]
         action, count = choose(actions) if ids else "remember", len(self.words)
@@ -49,7 +49,7 @@ class Writer:
 
     def remember(self, machine, _):
         title = f"Topic {self.random.randrange(12)}"
-        taken = [each.title for each in machine.memory.list(limit=500).notes]
+        taken = [each.title for each in machine.memory.list(k=500).notes]
         title = f"{title} {len(self.words)}" if title in taken else title
         machine.memory.remember(f"First {self.word()}.\n\nSecond {self.word()}.", title=title, **self.options())
 
