@@ -139,7 +139,7 @@ def test_a_conflict_can_be_previewed_and_undone(machines, kiln):
     b.sync(dry_run=True)
     assert "+The kiln is woodfired." in b.written.diff
     b.sync()
-    b.memory.undo(b.memory.history().changes[0].number)
+    b.memory.undo(b.memory.history().changes[0].change)
     assert b.files() == before
 
 
@@ -351,8 +351,8 @@ def test_entries_are_merged_one_by_one(machines):
         machine.memory.remember(f"Bought {word}.", type="daily")
     assert converge(a, b) == []
     assert re.sub(r" \(since.*", "", a.text("MEMORY.md")) == (
-        "# Memory\n\n## Durable facts\n\n- **van:** The van is green. ^van\n- **mug:** The mug is broken.\n\n"
-        "## Operating state\n\n- Sand is on order.\n- Wax is on order.\n"
+        "# Memory\n\n## Durable facts\n- **van:** The van is green. ^van\n- **mug:** The mug is broken.\n\n"
+        "## Operating state\n- Sand is on order.\n- Wax is on order.\n"
     )
     assert (len(a.found("bought")), a.problems()) == (2, [])
 
@@ -370,6 +370,21 @@ def test_an_entry_that_both_edited_is_kept_twice(machines, cli, title):
     [item] = a.open_conflicts()
     assert cli(*shlex.split(item.command)[1:]).status == 0
     assert (converge(a, b), b.open_conflicts(), len(b.found("green yellow"))) == ([], [], 1)
+
+
+@only("tiered")
+@pytest.mark.parametrize("title", ["Van", None])
+@pytest.mark.parametrize("word", ["green", "yellow"])
+def test_a_purge_of_either_version_of_an_entry_erases_its_text(machines, title, word):
+    a, b = machines
+    id = a.memory.remember("The old van is blue.", title=title).id
+    converge(a, b)
+    a.memory.edit(id, replace=("blue", "green"))
+    b.memory.edit(id, replace=("blue", "yellow"))
+    converge(a, b)
+    b.memory.forget(b.found(word)[0], purge=True)
+    assert word not in b.text("MEMORY.md") + repr(b.memory.history())
+    assert len(b.found("van")) == 1
 
 
 @only("plain")

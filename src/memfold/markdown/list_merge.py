@@ -277,7 +277,7 @@ def _runs_after(shared: set[Hashable], keys: Sequence[Hashable]) -> dict[Hashabl
 
 def _render(keys: Sequence[Hashable], kept: _Blocks, sides: Sequence[_Blocks], *, after_title: bool) -> str:
     """Join the blocks. Two that were not neighbours on either side get the gap that is usual between their kinds."""
-    usual: dict[tuple[Kind | None, Kind], str] = {("item", "item"): "", ("row", "row"): ""}
+    usual: dict[tuple[Kind | None, Kind], str] = {("item", "item"): ""}
     for side in reversed(sides):
         for block in side.values():
             usual[side[block.previous].kind if block.previous in side else None, block.kind] = block.gap

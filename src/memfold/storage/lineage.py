@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
+from memfold.markdown.kept_versions import original_name
 from memfold.markdown.names import is_markdown, name_key, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import as_utf8
@@ -124,6 +125,11 @@ class Lineage:
         for kept in related:  # the list grows, so that a merge of merges is followed
             related += [note for note in self.notes if note.merged_into is kept and note not in related]
         return related
+
+    def first_versions_of(self, notes: Iterable[TrackedNote]) -> list[TrackedNote]:
+        """Return the notes from which a sync conflict split any of these. Their history has the same text."""
+        splits = {(first.change, original_name(stem_of(first.path))) for note in notes for first in note.states[:1]}
+        return [note for note in self.notes if any((each.change, stem_of(each.path)) in splits for each in note.states)]
 
     def _is_displaced(self, note: TrackedNote) -> bool:
         """Return whether another program has moved or deleted the note. Another note may be at its path now."""

@@ -178,6 +178,9 @@ class Purge:
             return
         for target in self._note_and_attachments:
             lineage = Lineage(self._history)
+            for first in lineage.first_versions_of(target.notes_in(lineage, self._content_of(target)))[:1]:
+                self._erase_note(lineage, [first], first.path)
+                lineage = Lineage(self._history)
             erasure = self._erase_note(lineage, target.notes_in(lineage, self._content_of(target)), target.path)
         self._warn_of_the_same_secret(lineage, erasure)
 

@@ -99,10 +99,10 @@ class _Merge:
 
     def _keep_both(self, versions: Versions, path: str, ours: bytes, theirs: bytes) -> None:
         original, copy = keep_both(self._tx, path, ours, theirs)
-        # As a move, it tells a later purge of the copy that the text is also in the history of the original.
-        self._move(versions, copy.path)
-        self._write(copy)
+        self._move(versions, path)
         self._write(original)
+        mode = self._tx.scope.locate(versions.ours.path).stat().st_mode & 0o7777 if versions.ours else None
+        self._tx.change.write(*copy, mode=mode)
         self._conflicts.append(Conflict(note_id(path), note_id(copy.path)))
         if is_markdown(path):
             self._copies[path] = copy.path
