@@ -2,6 +2,7 @@
 
 # `make docs` writes this file from the command table.
 
+from memfold.commands.adopt import Adopted
 from memfold.commands.context import Context
 from memfold.commands.doctor import Examined
 from memfold.commands.history import Changes, PastChange
@@ -10,7 +11,7 @@ from memfold.commands.install import HarnessOutcome, Installed
 from memfold.commands.links import Incoming, Links, Outgoing
 from memfold.commands.lint import Linted
 from memfold.commands.list import Listed, ListedNote
-from memfold.commands.project import Adopted, Switched, Trusted
+from memfold.commands.project import Switched, Trusted
 from memfold.commands.recall import ConversationHit, Hit, Recalled
 from memfold.commands.reindex import Reindexed
 from memfold.commands.related import Neighbour, Related

@@ -251,7 +251,7 @@ def test_a_note_is_recalled_and_listed_in_every_layout(folder, layout, home, ind
 def test_a_layout_keeps_its_boundary(folder):
     memfold.init(lay_out(folder, {"diary.md": "private"}), layout="memorb")
     model = Model(folder, folder)
-    assert "is yours" in model.refused("delete", "/memories/diary.md")
+    assert "is read-only in this layout" in model.refused("delete", "/memories/diary.md")
     assert "Write under /memories/memorbs." in model.refused("create", "/memories/new.txt", file_text="x")
 
 

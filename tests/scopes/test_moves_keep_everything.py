@@ -163,3 +163,9 @@ class TestUndo:
         blog = code.enter(code.repository("blog"))
         blog.undo(blog.history().changes[0].change)
         assert [(hit.id, hit.scope) for hit in memory.recall("staging").hits] == [("staging", "local")]
+
+
+def test_only_a_command_that_can_allow_a_secret_advises_that(memory, cli):
+    token = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
+    errors = [cli(*words, "--reason", token).err for words in (["remember", "New."], ["move", "staging", "other"])]
+    assert [("holds a secret" in each, "--allow-secret" in each) for each in errors] == [(True, True), (True, False)]

@@ -10,7 +10,7 @@ from memfold.notes.verbs import verbs_of
 from memfold.notices import warn
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
-from memfold.store.writes import require_own
+from memfold.store.writes import require_changeable
 
 
 def is_note(view: StoreView, path: str) -> bool:
@@ -18,7 +18,7 @@ def is_note(view: StoreView, path: str) -> bool:
 
 
 def create(tx: Transaction, path: str, text: str) -> None:
-    require_own(tx, path)
+    require_changeable(tx, path)
     if not tx.scope.includes(path):
         raise MemfoldError(
             "ignored", f"{path} is excluded by .memfold.toml, so recall would miss it. Include it there."
@@ -36,7 +36,7 @@ def _index_and_log(tx: Transaction, note: Note) -> None:
 
 
 def update(tx: Transaction, path: str, text: str) -> None:
-    require_own(tx, path)
+    require_changeable(tx, path)
     if text == tx.change.text(path):
         return
     if is_note(tx, path):
@@ -52,7 +52,7 @@ def update(tx: Transaction, path: str, text: str) -> None:
 
 
 def delete(tx: Transaction, path: str) -> None:
-    require_own(tx, path)
+    require_changeable(tx, path)
     if not is_note(tx, path):
         tx.change.delete(path)
     elif (outcome := verbs_of(tx).forget(tx.change.note(path), "forgotten")).path != path:

@@ -16,7 +16,7 @@ else:
 
 @add_methods
 class Memory(Commands):
-    """One store. Threads may share it. A refusal raises `MemfoldError`, with nothing changed."""
+    """A store, or all the scopes. Threads may share it. A refusal raises `MemfoldError`, with nothing changed."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ def open(
     watch: bool = False,
     index_url: str | None = None,
 ) -> Memory:
-    """Open the store in `path` or, with none, the one that the command line would use here.
+    """Open the store in `path` or, with none, the scopes that the command line would use here.
 
     With `watch`, a store of over 2,000 notes is watched and not swept before each read. Reads are then far
     quicker, and see another program's edit within 200 ms instead of at once.

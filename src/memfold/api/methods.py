@@ -1,4 +1,4 @@
-"""Making a method of each command in the table. A command's module is imported when its method is first used."""
+"""Make a method of each command in the table. A command's module is imported when its method is first used."""
 
 import functools
 from collections.abc import Collection, Mapping

@@ -103,7 +103,7 @@ class Commands:
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> results.Written:
-        """Change part of a note, and no other byte of it."""
+        """Change part of a note, and leave the rest exactly as it is."""
     def move(
         self,
         id: str | os.PathLike[str],
@@ -152,9 +152,9 @@ class Commands:
     def history(self, id: str | None = None, *, k: int = 20, offset: int = 0) -> results.Changes:
         """List memfold's writes to all scopes, newest first, each with its diff."""
     def undo(self, change: int | None = None, *, dry_run: bool = False) -> results.Undone:
-        """Take back a write, if its notes have not changed since."""
+        """Undo a write, if its notes have not changed since."""
     def reindex(self, *, from_okf: bool = False, duckdb: str | os.PathLike[str] | None = None) -> results.Reindexed:
-        """Rebuild the catalog from the files. Every command keeps it fresh, so this is seldom needed."""
+        """Rebuild the catalog from the files. Every command keeps it up to date, so this is rarely needed."""
     def lint(
         self,
         *,
@@ -205,7 +205,7 @@ class Commands:
         allow_secret: bool = False,
         dry_run: bool = False,
     ) -> results.Written:
-        """Make two notes one, with the sources, tags and names of both, and repoint the links."""
+        """Merge two notes into one, with the sources, tags and names of both, and update the links to them."""
     def doctor(self) -> results.Examined:
         """Check the store, its catalog, and memfold's place in each harness. Exits with 1 if there are errors."""
     def orb_triage(
@@ -353,4 +353,4 @@ class Commands:
     def token_list(self) -> results.ListedTokens:
         """List the store's tokens, without their secrets."""
     def token_revoke(self, id: str) -> results.Revoked:
-        """End a token. A running server refuses it from its next request."""
+        """Revoke a token. A running server refuses it from its next request."""

@@ -1,4 +1,4 @@
-"""Checking a Python caller's arguments against the declared types. The other front ends convert theirs from text."""
+"""Check a Python caller's arguments against the declared types. The other front ends convert theirs from text."""
 
 import inspect
 import os

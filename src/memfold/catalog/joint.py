@@ -1,4 +1,4 @@
-"""Searching several stores' catalogs as one. The statistics are summed, so that scores compare across the stores."""
+"""Search several stores' catalogs as one. The statistics are summed, so that scores compare across the stores."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain

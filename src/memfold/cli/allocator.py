@@ -1,4 +1,4 @@
-"""Keeping a long-running process small."""
+"""Limit the memory use of a long-running process."""
 
 import sys
 
@@ -6,7 +6,7 @@ _MMAP_THRESHOLD, _ARENA_MAX = -3, -8
 
 
 def return_freed_memory() -> None:
-    """glibc keeps a heap for each thread that ever indexed, and learns to keep large blocks too."""
+    """Make glibc return freed memory. By default it keeps large blocks, and a heap for each thread that indexed."""
     import ctypes  # slow to load, and few commands need it
 
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):

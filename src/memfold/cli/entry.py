@@ -1,4 +1,4 @@
-"""Where the process starts and ends. It imports next to nothing, so that the sweep can begin at once."""
+"""The entry point of the `memfold` program. It imports very little, so that the sweep can begin at once."""
 
 import errno
 import gc
@@ -35,18 +35,18 @@ def run() -> NoReturn:
         status = 0
     except KeyboardInterrupt:
         status = 130
-    gc.freeze()  # spares the interpreter a last collection as it exits
+    gc.freeze()  # skips the last garbage collection at exit
     sys.exit(status)
 
 
 def _is_closed_pipe(error: OSError) -> bool:
-    """Whether the reader of the output has gone, as after `| head`. Windows reports that as an invalid argument."""
+    """Tell whether the output's reader has gone, as after `| head`. Windows reports that as an invalid argument."""
     on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
     return on_windows or isinstance(error, BrokenPipeError)
 
 
 def _run_hook(words: Sequence[str]) -> NoReturn:
-    """Apart from the general parser, which is slow to load and exits 2 on bad usage: that would block the prompt."""
+    """Run a hook without the usual parser. That is slow to load, and its exit status 2 would block the prompt."""
     from memfold.agents.hooks import main
 
     status = main.run(words)

@@ -1,4 +1,4 @@
-"""Running one command. This is the command line's one error boundary."""
+"""Run one command. This is the command line's one error boundary."""
 
 import json
 import sys
@@ -46,7 +46,7 @@ def _session_of(request: dict[str, Any], *, watch: bool = False) -> Session:
 
 
 def _store_with(handle: str) -> str:
-    """Find the store that a server's advised command names."""
+    """Find the store that a server's suggested command names by its handle."""
     from memfold.storage.homes import handle_of
 
     for location in discovery.all_stores():
@@ -72,7 +72,9 @@ def _run(name: str, words: Sequence[str]) -> int:
     if as_json:
         _print_json(result)
     else:
-        lines = (command.render or _plain_write())(result, {**request, "layout": session.named_layout}, Pen(sys.stdout))
+        lines = (command.render or _default_renderer())(
+            result, {**request, "layout": session.named_layout}, Pen(sys.stdout)
+        )
         sys.stdout.write("".join(f"{line}\n" for line in lines))
     sys.stdout.flush()
     pen = Pen(sys.stderr)
@@ -81,7 +83,7 @@ def _run(name: str, words: Sequence[str]) -> int:
     return int(getattr(result, "errors", 0) > 0)
 
 
-def _plain_write() -> Callable[..., Output]:
+def _default_renderer() -> Callable[..., Output]:
     from memfold.store.writes import render_written
 
     return render_written

@@ -1,6 +1,6 @@
 """Argument parsers, made from the commands' signatures.
 
-argparse, because an agent starts memfold many times an hour: importing click costs more than the search.
+This uses argparse because an agent starts memfold many times an hour, and importing click takes longer than a search.
 """
 
 import argparse
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 COMPLETION = "completion"
 STORE_FLAGS = {
     "--store": ("PATH", "The store's folder. See `where`."),
-    "--layout": ("NAME", "Its convention, if not the one recognised."),
+    "--layout": ("NAME", "Its layout, if not the one that is recognised."),
     "--index-url": ("URL", "Keep the text index in this OpenSearch."),
 }
 
@@ -50,15 +50,15 @@ class Parser(argparse.ArgumentParser):
         return vars(self.parse_args(list(self._marked(words))))
 
     def _marked(self, words: Sequence[str]) -> Iterator[str]:
-        """What follows a flag that takes a value is that value, as in `--append "-x"`. So is a sentence."""
+        """Mark the words that start with a dash but are text: a flag's value, as in `--append "-x"`, or a sentence."""
         for flag, value in pairwise(words):
             if self.values_after.get(flag) == 1 and value in self._option_string_actions:
                 self.error(f"{flag} has no value. If `{value}` is meant as one, write {flag}={value}")
-        awaited = 0
+        values_left = 0
         for word in words:
             is_sentence = len(word.split()) > 1 and word.partition("=")[0] not in self.values_after
-            yield _AS_TEXT + word if word.startswith("-") and (awaited or is_sentence) else word
-            awaited = awaited - 1 if awaited else self.values_after.get(word, 0)
+            yield _AS_TEXT + word if word.startswith("-") and (values_left or is_sentence) else word
+            values_left = values_left - 1 if values_left else self.values_after.get(word, 0)
 
 
 def _text(word: str) -> str:
@@ -80,7 +80,7 @@ def _number(word: str) -> int:
 
 
 class _Once(argparse.Action):
-    """argparse would keep the last of a repeated flag, and drop the others without a word."""
+    """Refuses a repeated flag. argparse would silently keep only the last value."""
 
     def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
         if hasattr(namespace, self.dest):
@@ -122,7 +122,7 @@ def _add(parser: Parser, name: str, annotation: Any, default: object, *, positio
 
 
 def add_arguments(parser: Parser, command: "Command[..., object] | Service") -> Parser:
-    """Read the signature directly: its annotations are evaluated already, and say all that is needed."""
+    """Add a command's arguments. The signature is read without `inspect`, since its annotations are evaluated."""
     function: Any = command.function
     positionals = function.__code__.co_varnames[1 : function.__code__.co_argcount]
     defaults = dict(zip(reversed(positionals), reversed(function.__defaults__ or ()), strict=False))
@@ -144,7 +144,7 @@ def add_arguments(parser: Parser, command: "Command[..., object] | Service") -> 
 
 
 def whole_parser() -> Parser:
-    """Every command, for help and completion. Running one needs only its own parser."""
+    """Return a parser of every command, for help and completion. Running one needs only its own parser."""
     from memfold.cli.services import SERVICES
 
     parser = Parser(

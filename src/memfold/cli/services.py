@@ -1,4 +1,4 @@
-"""The commands that are no commands: they keep running, or speak a protocol of their own on standard output."""
+"""`mcp`, `hook`, `view` and `serve`. Unlike the other commands, they keep running or use a protocol of their own."""
 
 import os
 from collections.abc import Callable
@@ -56,7 +56,7 @@ def hook(
     session: Session,
     event: Annotated[str, Argument("session-start, prompt or checkpoint.")],
     *,
-    harness: Annotated[str, Argument("Whose JSON comes on standard input.", "NAME")] = "claude-code",
+    harness: Annotated[str, Argument("The harness that sends JSON on standard input.", "NAME")] = "claude-code",
     project_store: ProjectStore = None,
 ) -> None:
     """Answer a harness's hook. `install` sets these up, and they always exit with 0."""
@@ -68,7 +68,7 @@ def hook(
 def view(
     session: Session,
     *,
-    port: Annotated[int, Argument("By default, any that is free.", "N")] = 0,
+    port: Annotated[int, Argument("By default, any free port.", "N")] = 0,
     no_open: Annotated[bool, Argument("Print the address, and open no browser.")] = False,
 ) -> None:
     """Browse, search and tidy the store in a page on this machine."""
@@ -80,16 +80,16 @@ def view(
 def serve(
     session: Session,
     *,
-    host: Annotated[str, Argument("The address to listen on. By default, only this machine's own.")] = "127.0.0.1",
-    port: Annotated[int, Argument("8765 by default; 0 takes any that is free.", "N")] = 8765,
-    rate: Annotated[int, Argument("The requests a second that one token may make (500).", "N")] = 500,
+    host: Annotated[str, Argument("The address to listen on. By default, 127.0.0.1.")] = "127.0.0.1",
+    port: Annotated[int, Argument("8765 by default; 0 picks any free port.", "N")] = 8765,
+    rate: Annotated[int, Argument("How many requests one token may make each second (500).", "N")] = 500,
 ) -> None:
     """Serve the store as a JSON API, over MCP at /mcp and in the viewer, to holders of a token."""
     if rate < 1:
         raise UsageError("bad-number", "--rate must be 1 or more.")
     with needing_extra("web"):
         from memfold.server import main
-    session.stores.main.register()  # advised commands name it by a handle, which only a registered store has
+    session.stores.main.register()  # suggested commands name it by a handle, which only a registered store has
     main.serve(session, host, port, rate)
 
 

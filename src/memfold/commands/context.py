@@ -30,10 +30,10 @@ class Context(Result):
     text: str
     included: list[str]
     omitted: list[str]
-    # The limits that the text was held to.
+    # The limits that were applied to the text.
     max_bytes: int | None = None
     max_lines: int | None = None
-    # In a brief: by id, why each note is there.
+    # For a brief: why each note is included, by its id.
     reasons: dict[str, str] = field(default_factory=dict)
 
 
@@ -129,7 +129,7 @@ def _brief(
     if uncaptured := [key for key in expected if not catalog.tables.with_facet("capsule", key)]:
         warn(
             "missing-capsule",
-            f"no capsule for {some_of(uncaptured)}, which this issue waited on."
+            f"no capsule for {some_of(uncaptured)}, which this issue depended on."
             " Run `memfold capture` on those that are done.",
         )
     neighbours = find_related(catalog, work, store.today.isoformat())

@@ -29,7 +29,7 @@ from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writes import Written, require_hash, require_own, write
+from memfold.store.writes import Written, require_changeable, require_hash, write
 
 Assignments = Mapping[str, Any] | Sequence[str] | str
 
@@ -47,7 +47,7 @@ Assignments = Mapping[str, Any] | Sequence[str] | str
             "append": "",
             "section": "The heading to append under",
             "set": "Header fields",
-            "supersedes": "Alone: the id of an older fact that this one replaces",
+            "supersedes": "The id of an older fact that this one replaces. Give no other change",
             "if_hash": "From show: refuse if it has changed since",
         },
     ),
@@ -70,7 +70,7 @@ def edit(
     allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Written:
-    """Change part of a note, and no other byte of it."""
+    """Change part of a note, and leave the rest exactly as it is."""
     values, removed = _assignments(set), listed(unset)
     if bool(values or removed or append is not None or replace is not None) == (supersedes is not None):
         raise UsageError(
@@ -93,7 +93,7 @@ def edit(
     def plan(tx: Transaction) -> Outcome:
         row = find_note(tx, name)
         note = tx.change.note(row.path)
-        require_own(tx, note.path)
+        require_changeable(tx, note.path)
         require_hash(tx, note, if_hash)
         text = editable_text(note.path, note.data)
         if older is not None:

@@ -28,7 +28,7 @@ from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writes import Committed, Written, joined, require_hash, require_own, write
+from memfold.store.writes import Committed, Written, joined, require_changeable, require_hash, write
 
 
 @command(
@@ -94,7 +94,7 @@ def _remove(
         else:
             row = find_note(tx, id)
             target = Target(row.path, row.part)
-        require_own(tx, target.path)
+        require_changeable(tx, target.path)
         if if_hash is not None:
             require_hash(tx, tx.change.note(target.path), if_hash)
         texts[:] = _texts_of(tx, lineage, target)
@@ -171,7 +171,7 @@ def _purge(tx: Transaction, lineage: Lineage, target: Target) -> Outcome:
 
 def _request_purge(view: StoreView, lineage: Lineage, target: Target) -> Outcome:
     """Change no file, and leave only a notice for the replica whose history may have the note."""
-    require_own(view, target.path)
+    require_changeable(view, target.path)
     require_erasable(lineage.history)
     cause = f"`{target.id}` is not in the store, or in this replica's history"
     warn(

@@ -76,7 +76,7 @@ def _changes_to(store: Store, name: str) -> set[int]:
 
 def _described(call: Call, past: JointHistory, histories: Mapping[Store, History], change: JointChange) -> PastChange:
     by_part = {part.store: histories[part.store].files(part.record.number) for part in change.parts}
-    # A move between stores is told from the side that the note went to.
+    # A move between stores is shown as a change to the store that the note went to.
     parts = sorted(change.parts, key=lambda part: not adds_a_note(by_part[part.store]))
     store, record = parts[0]
     files = [(part.store, file) for part in parts for file in by_part[part.store]]
@@ -107,6 +107,6 @@ def _render(result: Changes, request: Arguments, pen: Pen) -> Output:
         shown = diff if len(result.changes) == 1 else diff[:_MOST_DIFF_LINES]
         yield from (f"    {line}" for line in shown)
         if len(shown) < len(diff):
-            yield pen(f"    and {counted(len(diff) - len(shown), 'more line')}; -k 1 shows a change whole", "dim")
+            yield pen(f"    and {counted(len(diff) - len(shown), 'more line')}; -k 1 shows all of a change", "dim")
     reached = request.get("offset", 0) + len(result.changes)
     yield pen(counted(result.total, "change") + (f"; more with --offset {reached}" * (reached < result.total)), "dim")

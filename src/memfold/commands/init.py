@@ -14,7 +14,7 @@ from memfold.store.discovery import layout_named, layouts
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writes import claim, render_changes, write
+from memfold.store.writes import record_as_own, render_changes, write
 from memfold.terminal import Output, Pen, with_tilde
 
 
@@ -23,7 +23,7 @@ class Initialized(WriteResult):
     path: str
     layout: str
     action: str
-    # A block for the agent's instruction file. It is offered, never written.
+    # A block for the agent's instruction file. memfold prints it, and does not write it.
     instructions: str | None
 
 
@@ -64,7 +64,7 @@ def init(
         new.close()
     if not dry_run:
         new.register()
-        claim(new)
+        record_as_own(new)
     return Initialized(
         **done.change_fields, path=done.path, action=done.outcome.action, layout=name, instructions=offered[0]
     )
@@ -78,7 +78,7 @@ def _location(folder: os.PathLike[str], name: str | None) -> discovery.Location:
             return found
         raise UsageError("bad-usage", f"a new store needs --layout. Choose one of: {', '.join(sorted(layouts()))}.")
     root = real_path(chosen.root_for(real_path(folder)))
-    # Any folder can be called plain, and a plain one can take up a convention, unless its settings say otherwise.
+    # Any folder can become plain, and a plain one can get another layout, unless its settings name one.
     is_other = found and found.root == root and found.layout is not chosen
     if found and is_other and (store_settings(root).layout or not (found.layout.is_fallback or chosen.is_fallback)):
         message = f"{root} is already a store of the {found.layout.name} layout. Choose another folder."
@@ -87,7 +87,7 @@ def _location(folder: os.PathLike[str], name: str | None) -> discovery.Location:
 
 
 def _needs_marker(store: Store, tx: Transaction) -> bool:
-    """Whether only a settings file would make this folder a store of its layout."""
+    """Tell whether only a settings file would make this folder a store of its layout."""
     is_made = tx.change.edits or tx.change.new_folders
     return not (store.settings.layout or is_made or store.layout.recognise(store.root))
 

@@ -86,7 +86,7 @@ def _in_other_scopes(stores: StoreSet, own: Store, link: Link, state: str) -> li
 
 
 def _from_other_scopes(stores: StoreSet, own: Store, note: Note) -> Iterator[tuple[Store, Row, int]]:
-    """Yield each note of another scope that has a wikilink to this one, with the line of its first."""
+    """Yield each note of another scope that has a wikilink to this one, with the line of its first such link."""
     for store, catalog in stores.readable_besides(own).items() if own.scope else ():
         graph = LinkGraph(catalog, store.source)
         for row in catalog.tables.linking_to(note.stem):

@@ -1,3 +1,5 @@
+"""The `lint` command."""
+
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,7 +35,7 @@ _LEVELS = ("error", "warning", "info")
 
 @dataclass(kw_only=True)
 class Linted(WriteResult):
-    """After `--fix`, `diagnostics` are what remains. With `--all` there is no one `store`."""
+    """After `--fix`, `diagnostics` are what remains. With `--all`, `store` is None."""
 
     store: str | None
     diagnostics: list[Diagnostic]
@@ -60,16 +62,15 @@ def lint(
     """Check headers, links, the index and the log. Exits with 1 if there are errors."""
     if all:
         each = in_every_store(call, lambda other: lint(other, code=code, path=path, okf=okf, fix=fix, dry_run=dry_run))
-        if not dry_run and (mended := [str(result.store) for result in each if result.changed]):
+        if not dry_run and (repaired := [str(result.store) for result in each if result.changed]):
             warn(
                 "separate-histories",
-                "each store has its own history. To take a fix back, run `memfold undo --store` with:"
-                f" {some_of(mended)}.",
+                f"each store has its own history. To undo a fix, run `memfold undo --store` with: {some_of(repaired)}.",
             )
-        return _together(each, dry_run)
+        return _combine(each, dry_run)
     store, codes = call.store, listed(code)
     require_known_codes(codes, BUNDLE_RULES if okf else rules_of(store.layout.planner()))
-    places = listed(path)
+    patterns = listed(path)
     before: list[tuple[Rule, Finding]] = []
 
     def rules_for(view: StoreView) -> list[Rule]:
@@ -78,7 +79,7 @@ def lint(
 
     def findings(view: StoreView, rules: list[Rule]) -> list[tuple[Rule, Finding]]:
         survey = survey_as_bundle(view) if okf else engine.survey_of(view)
-        return select_findings(store, view.sweep, engine.run(survey, rules), places)
+        return select_findings(store, view.sweep, engine.run(survey, rules), patterns)
 
     def plan(tx: Transaction) -> Outcome:
         rules = rules_for(tx)
@@ -113,7 +114,7 @@ def lint(
     )
 
 
-def _together(results: list[Linted], dry_run: bool) -> Linted:
+def _combine(results: list[Linted], dry_run: bool) -> Linted:
     diagnostics = [diagnostic for each in results for diagnostic in each.diagnostics]
     return Linted(
         store=None,
@@ -127,7 +128,7 @@ def _together(results: list[Linted], dry_run: bool) -> Linted:
 
 
 def rules_of(planner: type[Planner]) -> list[Rule]:
-    """A layout's rule takes the place of a common one with the same code."""
+    """Return a layout's rules. One of its own repatterns a common rule that has the same code."""
     rules = (*file_rules.RULES, *note_rules.RULES, *index_rules.RULES, *log_rules.RULES, *planner.rules)
     return list({rule.code: rule for rule in rules if rule.code not in planner.disabled_rules}.values())
 

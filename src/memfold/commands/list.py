@@ -30,7 +30,7 @@ class ListedNote:
 
 @dataclass(kw_only=True)
 class Listed(Result):
-    """`total` counts all that pass the filters, on this page or not."""
+    """`total` counts all the notes that match the filters, on any page."""
 
     notes: builtins.list[ListedNote]
     total: int
@@ -71,7 +71,7 @@ def list(
         return bool(rules.bundles) and not catalog.sweeps[row.store].stamps.keys().isdisjoint(rules.owners_of(row.path))
 
     rows = [row for row in tables.notes(which) if not is_in_a_bundle(row)]
-    if len(catalog.sources) > 1:  # one store may lie inside another
+    if len(catalog.sources) > 1:  # one store may be inside another
         rows = [*{(absolute(stores[row.store].root, row.path), row.part): row for row in rows}.values()]
     filters.warn_if_unused(which, tables)
     if not archived and (ended := set(tables.ended_keys(which.day))):

@@ -14,14 +14,14 @@ from memfold.store.note_lookup import find_note, require_one_fact
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writes import Written, require_own, write
+from memfold.store.writes import Written, require_changeable, write
 
 
 @command(
     "write",
     'memfold merge kiln projects/shed --into kiln --text "The kiln is in the shed."',
     tool=Tool(
-        "Make two notes that say the same into one, the first.", {"first": "", "second": "", "text": "The merged text"}
+        "Merge two notes that say the same. The first is kept.", {"first": "", "second": "", "text": "The merged text"}
     ),
 )
 def merge(
@@ -40,7 +40,7 @@ def merge(
     allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
 ) -> Written:
-    """Make two notes one, with the sources, tags and names of both, and repoint the links."""
+    """Merge two notes into one, with the sources, tags and names of both, and update the links to them."""
     if text is not None and not text.strip():
         raise UsageError("empty-text", "--text is empty. Leave it out to keep both texts.")
 
@@ -52,19 +52,20 @@ def merge(
         kept, gone = (find_note(tx, name) for name in names)
         chosen = kept if kept_name is None else find_note(tx, kept_name)
         if kept == gone or chosen not in (kept, gone):
-            raise UsageError("bad-usage", "name two different notes, and one of them as --into.")
+            raise UsageError("bad-usage", "name two different notes. If you give --into, it must be one of them.")
         kept, gone = (kept, gone) if chosen == kept else (gone, kept)
         for row in (kept, gone):
             _require_current_fact(tx, row)
         if would_unshare(tx.scope, gone.path, kept.path):
             raise MemfoldError(
-                "bad-merge", f"other agents share `{gone.id}`, and would lose it. Pass --into {gone.id}."
+                "bad-merge",
+                f"other agents share `{gone.id}`, and would lose it. To keep that one, give its id as --into.",
             )
         why = reason or f"merged {gone.id} into {kept.id}"
         if gone.part:
             return merge_entry(tx, kept, gone, text, why)
         if kept.part:
-            raise MemfoldError("bad-merge", f"an entry cannot hold a note. Pass --into {gone.id}.")
+            raise MemfoldError("bad-merge", f"an entry cannot hold a note. To keep `{gone.id}`, give its id as --into.")
         merge_notes(tx, kept.path, gone.path, text, why)
         return Outcome(kept.path, "merged")
 
@@ -73,11 +74,11 @@ def merge(
 
 
 def _require_current_fact(view: StoreView, row: Row) -> None:
-    require_own(view, row.path)
+    require_changeable(view, row.path)
     require_one_fact(view, row)
     if row.key in view.ended():
         raise MemfoldError("bad-merge", f"`{row.id}` is retired, and merging would make it current. Leave it as it is.")
     if view.planner.is_event(row.path, row.type):
         raise MemfoldError(
-            "bad-merge", f"`{row.id}` is an event, and each stays on its own. Link them, or `memfold forget` one."
+            "bad-merge", f"`{row.id}` is an event, and events are not merged. Link them, or `memfold forget` one."
         )

@@ -1,4 +1,4 @@
-"""Rewording a message for a caller who is not at a command line.
+"""Reword a message for a caller who is not at a command line.
 
 A message is written once, for the command line. It gives a command whole and in backticks ("`memfold undo`"), a flag
 bare, and the user's own text in quotation marks or backticks. Each other front end spells those commands and flags in
@@ -22,20 +22,20 @@ _FLAG = r"(?<![\w/\\-])(?:--[a-z]+(?:-[a-z]+)*|-k)\b"
 _MENTION = re.compile(
     rf"`memfold (?P<command>{_COMMANDS})(?P<words> [^`]*)?`"
     rf"|(?P<flag>{_FLAG})"
-    rf"|`[^`]*`|{_QUOTATION}"  # the user's text, which is passed over
+    rf"|`[^`]*`|{_QUOTATION}"  # the user's text, which is left as it is
 )
-# While a message is cut, each mention stands as a NUL, its number and a NUL. No argument or note name can hold one.
-_HELD = re.compile(r"\0(\d+)\0")
+# While clauses are dropped, each mention is replaced by its number between NULs, which no user's text can hold.
+_PLACEHOLDER = re.compile(r"\0(\d+)\0")
 _ENCLOSED = rf"`[^`]*`|{_QUOTATION}|\([^()]*\)"
 _SENTENCE = re.compile(rf"(?:{_ENCLOSED}|.)+?(?:[.?](?: +|\Z)|\Z)", re.DOTALL)
-_JOINT = re.compile(rf"{_ENCLOSED}|(?P<joint>[,;] (?:or else|or|and then|and|then|so|since) |; )")
+_CONNECTIVE = re.compile(rf"{_ENCLOSED}|(?P<connective>[,;] (?:or else|or|and then|and|then|so|since) |; )")
 _ALTERNATIVES = (", or ", "; or ", "; or else ", "; ")
 
 
 class _Mention(NamedTuple):
-    """A command or a flag. It has either its `spelling` for the caller, or the name of what is `lacking`."""
+    """A command or a flag. If the caller cannot use it, `lacking` says why, and `spelling` is plain words."""
 
-    spelling: str = ""
+    spelling: str
     lacking: str = ""
 
 
@@ -80,7 +80,7 @@ class Rewording:
         named = [command]
         mentions: list[_Mention] = []
 
-        def hold(found: re.Match[str]) -> str:
+        def mask(found: re.Match[str]) -> str:
             if found["command"]:
                 named.insert(0, found["command"])
                 mentions.append(self._call(found["command"], (found["words"] or "").split()))
@@ -90,15 +90,15 @@ class Rewording:
                 return found[0]
             return f"\0{len(mentions) - 1}\0"
 
-        held = _MENTION.sub(hold, text.replace("\0", ""))
+        masked = _MENTION.sub(mask, text.replace("\0", ""))
         if any(each.lacking for each in mentions):
-            held = _without_lacking(held, mentions, self.instead_of, starts_with_cause)
-        return _HELD.sub(lambda found: mentions[int(found[1])].spelling or "something that is not offered here", held)
+            masked = _without_lacking(masked, mentions, self.instead_of, starts_with_cause)
+        return _PLACEHOLDER.sub(lambda found: mentions[int(found[1])].spelling, masked)
 
     def _argument(self, name: str, named: list[str]) -> _Mention | None:
-        """A flag belongs to the nearest command before it that has one of that name, or else to any.
+        """Return the mention of a flag, or None if it is not memfold's.
 
-        Return None for a flag that is not memfold's.
+        It belongs to the nearest command before it that has a flag of that name, or else to any.
         """
 
         def having_it(commands: Iterable[str]) -> list[str]:
@@ -108,7 +108,7 @@ class Rewording:
         if not (owners := having_it(named)[:1] or having_it(table.NAMES)):
             return None
         is_offered = any(name in (self.arguments_of(each) or ()) for each in owners)
-        return _Mention(self.spell_argument(name)) if is_offered else _Mention(lacking=name)
+        return _Mention(self.spell_argument(name)) if is_offered else _Mention("an option that you do not have", name)
 
     def _call(self, command: str, words: list[str]) -> _Mention:
         accepted = self.arguments_of(command) if command in table.NAMES else None
@@ -118,7 +118,8 @@ class Rewording:
             return _Mention(self.spell_call(command, dict(_arguments_in(command, words))))
         # An argument may have a more exact replacement than its command has.
         usual = self.instead_of("")
-        return _Mention(lacking=next((name for name in lacking if self.instead_of(name) != usual), command))
+        missing = next((name for name in lacking if self.instead_of(name) != usual), command)
+        return _Mention(f"memfold's {command} command", missing)
 
 
 def argument_name(flag: str) -> str:
@@ -147,16 +148,16 @@ def _arguments_in(command: str, words: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _without_lacking(
-    held: str, mentions: list[_Mention], instead: Callable[[str], str], starts_with_cause: bool
+    masked: str, mentions: list[_Mention], instead: Callable[[str], str], starts_with_cause: bool
 ) -> str:
     """Drop each piece of advice that names what the caller lacks. Where no other way is left, say whom to ask."""
     numbers = "|".join(str(number) for number, each in enumerate(mentions) if each.lacking)
     lacking = rf"\0(?:{numbers})\0"
-    # One of several alternatives: "`recall` or `list`", "the next write, or `lint --fix`, settles it".
-    held = re.sub(rf", or {lacking},(?= )|(?<=[\0A-Z]) or {lacking}(?: [A-Z]+\b)?|{lacking} or (?=\0)", "", held)
+    # One of several alternatives: "`recall` or `list`", "the next write, or `lint --fix`, recovers it".
+    masked = re.sub(rf", or {lacking},(?= )|(?<=[\0A-Z]) or {lacking}(?: [A-Z]+\b)?|{lacking} or (?=\0)", "", masked)
     sentences: list[str] = []
     replacements: list[str] = []
-    for sentence in _SENTENCE.findall(held):
+    for sentence in _SENTENCE.findall(masked):
         body = sentence.rstrip().removesuffix(".")
         kept, unmet = _possible_part(body, mentions, is_cause=starts_with_cause and not sentences)
         replacements += map(instead, unmet)
@@ -169,17 +170,17 @@ def _possible_part(sentence: str, mentions: list[_Mention], *, is_cause: bool) -
     """Return the clauses that the caller can act on, and what is lacking for each step that has no alternative."""
     kept, is_dropping = "", False
     unmet: list[str] = []
-    for joint, clause in _clauses(sentence):
-        named = [] if is_cause and not joint else _HELD.findall(clause)
+    for connective, clause in _clauses(sentence):
+        named = [] if is_cause and not connective else _PLACEHOLDER.findall(clause)
         lacking = [name for number in named if (name := mentions[int(number)].lacking)]
         # A clause that follows from a dropped one goes with it.
-        is_dropping = bool(lacking) or (is_dropping and joint not in _ALTERNATIVES)
+        is_dropping = bool(lacking) or (is_dropping and connective not in _ALTERNATIVES)
         if is_dropping:
-            unmet += [] if kept and "or" in joint else lacking[:1]
-        elif kept or not joint:
-            kept += joint + clause
-        elif "or" in joint:  # the first choice is the better one, and the second may be to delete
-            kept, unmet = f"Ask the user{joint}{clause}", []
+            unmet += [] if kept and "or" in connective else lacking[:1]
+        elif kept or not connective:
+            kept += connective + clause
+        elif "or" in connective:  # the first choice is the better one, and the second may be to delete
+            kept, unmet = f"Ask the user{connective}{clause}", []
         else:
             kept = clause[:1].upper() + clause[1:]
     return kept, unmet
@@ -187,9 +188,9 @@ def _possible_part(sentence: str, mentions: list[_Mention], *, is_cause: bool) -
 
 def _clauses(sentence: str) -> Iterator[tuple[str, str]]:
     """Yield each clause with the words that join it to the one before."""
-    joint, start = "", 0
-    for found in _JOINT.finditer(sentence):
-        if found["joint"]:
-            yield joint, sentence[start : found.start()]
-            joint, start = found["joint"], found.end()
-    yield joint, sentence[start:]
+    connective, start = "", 0
+    for found in _CONNECTIVE.finditer(sentence):
+        if found["connective"]:
+            yield connective, sentence[start : found.start()]
+            connective, start = found["connective"], found.end()
+    yield connective, sentence[start:]

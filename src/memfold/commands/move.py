@@ -11,7 +11,7 @@ from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.store_set import checked_scope
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writes import Written, require_hash, require_own, write
+from memfold.store.writes import Written, require_changeable, require_hash, write
 
 
 @command("write", "memfold move kiln workshop/furnace")
@@ -53,7 +53,7 @@ def move(
             advice = "Save it again with `memfold remember`, and then remove this one with `memfold forget`."
             raise MemfoldError("many-facts", f"`{row.id}` is an entry, not a file. {advice}")
         note = tx.change.note(row.path)
-        require_own(tx, note.path)
+        require_changeable(tx, note.path)
         require_hash(tx, note, if_hash)
         return verbs_of(tx).move(note, new, reason)
 

@@ -1,23 +1,17 @@
-"""The commands that record the user's choices about a project: `trust`, `disable`, `enable` and `adopt`."""
+"""The commands that record the user's choices about a project: `trust`, `disable` and `enable`."""
 
-import os
-from contextlib import closing
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Annotated
 
 from memfold.conversations.settings import existing_index_folders
-from memfold.errors import MemfoldError, UsageError
-from memfold.notices import counted, warn
+from memfold.notices import warn
 from memfold.storage import homes
 from memfold.storage.projects import Project
 from memfold.storage.repository import checkout_at, main_worktree
-from memfold.storage.settings import real_path
 from memfold.store import discovery
-from memfold.store.command import Argument, Arguments, DryRun, Result, WriteResult, command
+from memfold.store.command import Argument, Arguments, Result, command
 from memfold.store.discovery import PROJECT, Location
-from memfold.store.relocation import adopt_command, rename_store
-from memfold.store.session import Call, Session
+from memfold.store.session import Call
 from memfold.store.trust import end_trust, grant_trust, is_trusted
 from memfold.terminal import Output, Pen, with_tilde
 
@@ -37,7 +31,7 @@ def trust(call: Call, *, remove: Annotated[bool, Argument("Stop trusting it.")] 
 
     Read it first: whoever can commit to the repository can then give text to your agents.
     """
-    session = _in_project(call)
+    session = call.session.for_project()
     project = session.project
     stores = [store.location for store in session.stores.members if store.scope == PROJECT and store.exists()]
     if not stores and not project.is_repository:
@@ -85,7 +79,7 @@ class Switched(Result):
 @command("admin", "memfold disable", is_local=True)
 def disable(call: Call) -> Switched:
     """Turn memory off for this project: hooks are silent, and tools say that it is off. No note is changed."""
-    project = _in_project(call).project
+    project = call.session.for_project().project
     project.choose(disabled=True)
     if existing_index_folders():
         from memfold.conversations.archive import with_archive
@@ -102,7 +96,7 @@ def disable(call: Call) -> Switched:
 @command("admin", "memfold enable", is_local=True)
 def enable(call: Call) -> Switched:
     """Turn memory on again for this project."""
-    project = _in_project(call).project
+    project = call.session.for_project().project
     while folder := project.disabled_at:
         (project if folder == project.root else Project(folder)).choose(disabled=False)
     return Switched(project=str(project.root), disabled=False)
@@ -113,80 +107,3 @@ def enable(call: Call) -> Switched:
 def _render_switch(result: Switched, request: Arguments, pen: Pen) -> Output:
     state = "off" if result.disabled else "on"
     yield f"memory is {pen(state, 'green')} for {pen(with_tilde(result.project), 'bold')}"
-
-
-@dataclass(kw_only=True)
-class Adopted(WriteResult):
-    """`path` is this project's local store, which now has the notes of `former_path`.
-
-    If no folder was given, `stranded` lists those that could be adopted.
-    """
-
-    path: str
-    former_path: str | None = None
-    note_count: int = 0
-    stranded: list[str] = field(default_factory=list)
-
-
-@command("admin", "memfold adopt", is_local=True)
-def adopt(
-    call: Call,
-    folder: Annotated[
-        str | os.PathLike[str] | None, Argument("The project's former memory folder. Without it, list the candidates.")
-    ] = None,
-    *,
-    dry_run: DryRun = False,
-) -> Adopted:
-    """Take over the local memory that this project had at a former path, so that Claude Code loads it again."""
-    from memfold.notes.adoption import merge_stores
-
-    session = _in_project(call)
-    if not (local := session.local_location):
-        raise MemfoldError("no-store", "this project has no local store. Run `memfold where`.")
-    candidates = _adoptable_folders(session, local)
-    if folder is None:
-        return Adopted(path=str(local.root), stranded=list(map(str, candidates.values())), dry_run=dry_run)
-    old = real_path(folder)
-    old = real_path(old / "memory") if os.path.isdir(old / "memory") else old
-    if old not in candidates:
-        problem = f"{old} is not the memory of a project whose folder is gone"
-        raise MemfoldError("not-stranded", f"{problem}. `memfold adopt` lists those that are.")
-    source, target = session.open(local._replace(root=old)), session.open(local)
-    result = Adopted(path=str(local.root), former_path=str(old), dry_run=dry_run)
-    with closing(source), closing(target):
-        result.note_count = len(source.catalog().tables.notes())
-        if not dry_run and rename_store(candidates[old], local.root):
-            result.changed = [str(candidates[old]), str(local.root)]
-        else:
-            done, result.note_count = merge_stores(source, target, dry_run=dry_run)
-            result.changed, result.diff = done.changed, done.diff
-    return result
-
-
-def _adoptable_folders(session: Session, local: Location) -> dict[Path, Path]:
-    """Return the folders by their real paths. One may be a link, which is renamed without its target."""
-    left_behind = [store.root for store in session.stores.members if store.scope == local.scope]
-    folders = {real_path(each): each for each in (*left_behind, *local.layout.stranded_stores(session.project.root))}
-    return {real: folder for real, folder in folders.items() if real != local.root}
-
-
-@adopt.renderer
-def _render_adopt(result: Adopted, request: Arguments, pen: Pen) -> Output:
-    from memfold.store.writes import render_changes
-
-    if result.former_path is None:
-        yield from (pen(adopt_command(Path(each))) for each in result.stranded)
-        yield pen(f"{counted(len(result.stranded), 'memory folder')} without a project", "dim")
-        return
-    notes = counted(result.note_count, "note")
-    yield from render_changes(
-        f"{pen('adopted', 'green')} {notes} from {pen(with_tilde(result.former_path))}", result, pen
-    )
-
-
-def _in_project(call: Call) -> Session:
-    """Return a session for the working directory's scopes, also where a store is named in the environment."""
-    session = call.session
-    if session.named_path is not None:
-        raise UsageError("bad-usage", "this is about the project that you are in. Run it there, without --store.")
-    return session if session.scopes and not session.named_layout else Session.for_working_directory()

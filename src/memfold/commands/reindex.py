@@ -1,3 +1,5 @@
+"""The `reindex` command."""
+
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,12 +27,12 @@ class Reindexed(Result):
 def reindex(
     call: Call,
     *,
-    from_okf: Annotated[bool, Argument("Rebuild from the OKF bundle alone, and warn if the store is none.")] = False,
+    from_okf: Annotated[bool, Argument("Rebuild from the OKF bundle alone, and warn if the store is not one.")] = False,
     duckdb: Annotated[
         str | os.PathLike[str] | None, Argument("Also write the tables of `sql` to this DuckDB file.", "FILE")
     ] = None,
 ) -> Reindexed:
-    """Rebuild the catalog from the files. Every command keeps it fresh, so this is seldom needed.
+    """Rebuild the catalog from the files. Every command keeps it up to date, so this is rarely needed.
 
     With --index-url, the index in the engine is replaced too. Replicas may keep running.
     """
@@ -60,7 +62,7 @@ def reindex(
 
 
 def _is_bundle(store: Store) -> bool:
-    """Whether its layout reserves the two files that OKF does."""
+    """Tell whether its layout reserves the two files that OKF does."""
     return store.source.rules.is_index("index.md") and store.source.rules.is_log("log.md")
 
 

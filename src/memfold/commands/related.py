@@ -77,7 +77,7 @@ def related(
     for each in find_related(catalog, work._replace(areas=listed(area) or work.areas), store.today.isoformat()):
         reasons[each.row].append(each.reason)
     if len(reasons) > k:
-        warn("truncated", f"{len(reasons) - k:,} more are related. Raise -k for those.")
+        warn("truncated", f"{len(reasons) - k:,} more are related. Pass a larger -k to see them.")
     best = list(reasons)[:k]
     return Related(hits=[_neighbour(call, store, row, 1 / place, reasons[row]) for place, row in enumerate(best, 1)])
 

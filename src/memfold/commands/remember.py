@@ -38,7 +38,7 @@ _ONE_LINE_FIELDS = ("title", "description", "type", "name", "source", "visibilit
 class Remembered(Written):
     """`action` is created, updated or unchanged. `similar` are the facts that this one may repeat or contradict.
 
-    `replaced` is the text that an update took out.
+    `replaced` is the text that an update replaced.
     """
 
     similar: list[Similar]
@@ -120,7 +120,7 @@ def remember(
         scope=None if scope is None else _checked_scope(scope),
         section=section,
     )
-    fact = _checked(_with_own_header(flags._replace(expires=None if expires is None else str(expires))))
+    fact = _checked_fact(_with_header_fields(flags._replace(expires=None if expires is None else str(expires))))
     if issue is not None:
         if not allow_secret:  # before its letter case changes
             refuse_secrets_in(issue, "the issue")
@@ -185,7 +185,7 @@ def _destination(call: Call, fact: Fact, text: str, supersedes: str | None) -> t
 
 
 def _for_issue(fact: Fact, key: str) -> Fact:
-    """Tie a fact to an issue. Each run summary gets a name of its own, so that none replaces another."""
+    """Link a fact to an issue. Each run summary gets a name of its own, so that none replaces another."""
     is_attempt = name_key(fact.type or "") == "run summary" and not fact.name
     name = f"{file_stem(key)}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(2).hex()}" if is_attempt else fact.name
     return fact._replace(
@@ -193,7 +193,7 @@ def _for_issue(fact: Fact, key: str) -> Fact:
     )
 
 
-def _with_own_header(fact: Fact) -> Fact:
+def _with_header_fields(fact: Fact) -> Fact:
     """Take the arguments that were not given from a header in the text, and keep its other keys."""
     note = Note("the text", fact.text.encode())
     stated: dict[str, Any] = {key: getattr(fact, key) or note.field(key) for key in _ONE_LINE_FIELDS}
@@ -212,7 +212,7 @@ def _with_own_header(fact: Fact) -> Fact:
     return fact._replace(text=note.body, tags=tags, extra=extra, **stated)
 
 
-def _checked(fact: Fact) -> Fact:
+def _checked_fact(fact: Fact) -> Fact:
     if not fact.text.strip():
         raise UsageError("empty-text", "there is nothing to remember: the text is empty. Give the fact as text.")
     lines: dict[str, Any] = {key: one_line(getattr(fact, key) or "") or None for key in _ONE_LINE_FIELDS}

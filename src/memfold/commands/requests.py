@@ -1,4 +1,4 @@
-"""A command's request as JSON, for the front ends that take it over a wire: its schema, and reading one."""
+"""Describe a command's arguments as a JSON schema, and read them from JSON, for MCP and HTTP."""
 
 import inspect
 import json
@@ -36,7 +36,7 @@ class Parameter(NamedTuple):
         return {"type": self.kind, **items, **({"enum": list(self.choices)} if self.choices else {})}
 
     def read(self, given: Any) -> Any:
-        """Models often send a list, a number or a boolean as text, and a number where text is wanted."""
+        """Convert a value. Models often send a list, a number or a boolean as text, and a number instead of text."""
         value = given
         if isinstance(given, str) and self.kind != "string":
             with suppress(ValueError, RecursionError):
@@ -54,7 +54,9 @@ class Parameter(NamedTuple):
                 return list(map(str, value))
             case "array" | "object", _ if _is_text(given):
                 return str(given)
-        raise UsageError("bad-usage", f"`{self.name}` must be {_WORDS.get(self.kind, 'an object')}. Send it so.")
+        raise UsageError(
+            "bad-usage", f"`{self.name}` must be {_WORDS.get(self.kind, 'an object')}. Correct it and retry."
+        )
 
 
 def _is_text(value: Any) -> bool:
@@ -84,7 +86,7 @@ def _parameter(command: Command[..., object], declared: inspect.Parameter) -> Pa
 
 
 def read_request(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
-    """A null stands for an argument that is left out. An unknown one is an error, never dropped."""
+    """Check and convert a request. A null counts as left out, and an unknown argument is an error."""
     for name in given.keys() - parameters.keys():
         guess = "".join(f" Did you mean `{close}`?" for close in get_close_matches(name, parameters, 1))
         known = ", ".join(parameters) or "none"

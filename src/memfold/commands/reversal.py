@@ -1,4 +1,4 @@
-"""Planning `undo` in one store."""
+"""Plan `undo` in one store."""
 
 import re
 
@@ -24,7 +24,7 @@ def original_write(records: list[ChangeRecord], record: ChangeRecord) -> ChangeR
 
 
 class Reversal:
-    """Plans the edits that take back one change in one store."""
+    """Plans the edits that revert one change in one store."""
 
     def __init__(self, tx: Transaction, past: History, record: ChangeRecord) -> None:
         self._tx, self._change, self._past, self._record = tx, tx.change, past, record
@@ -52,9 +52,9 @@ class Reversal:
                     f"links to `{stem_of(new)}` that were written since the move remain in {some_of(sorted(later))}.",
                 )
         for file in sorted(files, key=lambda file: file.path == self._tx.reading.index_name):
-            is_as_left = hash_of(current[file.path]) == file.after
-            if file.shared and (not is_as_left or (not file.before and self._is_needed(file.path))):
-                self._take_back_lines(file)
+            is_unchanged = hash_of(current[file.path]) == file.after
+            if file.shared and (not is_unchanged or (not file.before and self._is_needed(file.path))):
+                self._revert_lines(file)
             elif file.before:
                 restored = patch.revert(current[file.path] if file.after else None, file.hunks)
                 self._change.write(file.path, restored, shared=file.shared, mode=file.mode)
@@ -72,14 +72,14 @@ class Reversal:
             message = f"cannot undo change {self._number}: notes added since need the files that set up the store."
             raise MemfoldError("changed-since", f"{message} Remove those notes first.")
         if not self._change.edits:
-            raise MemfoldError("nothing-to-undo", f"nothing is left of change {self._number} to take back.")
+            raise MemfoldError("nothing-to-undo", f"nothing is left of change {self._number} to undo.")
 
     def _has_notes_since(self, record: ChangeRecord) -> bool:
-        """Whether the store, after this undo, would have other notes than it had before `record`."""
+        """Tell whether the store, after this undo, would have other notes than it had before `record`."""
         return checksum_of_notes(self._tx, self._tx.paths()) not in (0, record.earlier_notes)
 
     def _is_needed(self, path: str) -> bool:
-        """Whether this is the root index and newer notes need it, since it may be all that marks the store."""
+        """Tell whether this is the root index and newer notes need it, since it may be all that marks the store."""
         if path != self._tx.reading.index_name:
             return False
         made = (each for each in self._past.records([path]) if not self._past.files(each.number, path)[0].before)
@@ -112,7 +112,7 @@ class Reversal:
         )
         return MemfoldError("changed-since", f"cannot undo change {self._number}: {path} has changed since. {advice}")
 
-    def _take_back_lines(self, file: FileRecord) -> None:
+    def _revert_lines(self, file: FileRecord) -> None:
         text = self._change.text(file.path)
         if text is None:
             warn("lines-not-restored", f"{file.path} is gone, so its lines were not restored.")
@@ -130,8 +130,8 @@ class Reversal:
         elif cap and len(reverted) > len(text) and not cap.fits(reverted):
             warn(
                 "index-full",
-                f"{file.path} is at its cap of {cap}, so its lines were not restored. Make room;"
-                " run `memfold lint --fix`.",
+                f"{file.path} is at its cap of {cap}, so its lines were not restored. Make room,"
+                " and then run `memfold lint --fix`.",
             )
         else:
             self._change.write(file.path, reverted, shared=True)

@@ -35,7 +35,7 @@ def stores(
     call: Call,
     *,
     add: Annotated[Folder, Argument("Register this folder.", "PATH")] = None,
-    remove: Annotated[Folder, Argument("Take this folder off the list. Its files stay.", "PATH")] = None,
+    remove: Annotated[Folder, Argument("Remove this folder from the list. Its files are kept.", "PATH")] = None,
 ) -> Stores:
     """List the stores that `recall --all` searches."""
     if add is not None:

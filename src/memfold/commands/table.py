@@ -23,7 +23,7 @@ MODULES = {
     "trust": "commands.project",
     "disable": "commands.project",
     "enable": "commands.project",
-    "adopt": "commands.project",
+    "adopt": "commands.adopt",
     "history": "commands.history",
     "undo": "commands.undo",
     "reindex": "commands.reindex",

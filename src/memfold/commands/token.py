@@ -1,3 +1,5 @@
+"""The `token create`, `token list` and `token revoke` commands."""
+
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -17,7 +19,7 @@ _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 @dataclass(kw_only=True)
 class NewToken(Result):
-    """`token` is shown this once, and is kept nowhere."""
+    """`token` is shown only once. memfold keeps only its hash."""
 
     token: str
     id: str
@@ -84,7 +86,7 @@ def token_list(call: Call) -> ListedTokens:
     if unclaimed := [each.id for each in ours if tokens.is_unclaimed(each)]:
         warn(
             "unbound-token",
-            f"the tokens file names no store for {some_of(unclaimed)}. Each goes to the first that it is used at.",
+            f"the tokens file names no store for {some_of(unclaimed)}. Each is bound to the first that uses it.",
         )
     return ListedTokens(
         tokens=[
@@ -102,7 +104,7 @@ class Revoked(Result):
 
 @command("admin", "memfold token revoke dashboard", is_local=True)
 def token_revoke(call: Call, id: Annotated[str, Argument("Its id, its name, or the token itself.")]) -> Revoked:
-    """End a token. A running server refuses it from its next request."""
+    """Revoke a token. A running server refuses it from its next request."""
     store = call.store
     token = Tokens(store.root).revoke(id.strip())
     return Revoked(id=token.id, scope=token.scope)
@@ -118,7 +120,7 @@ def _render_token_create(result: NewToken, request: Arguments, pen: Pen) -> Outp
 @token_list.renderer
 def _render_token_list(result: ListedTokens, request: Arguments, pen: Pen) -> Output:
     for each in result.tokens:
-        life = f"{each.created} to {each.expires or 'no end'}"
+        life = f"{each.created} to {each.expires or 'no expiry'}"
         yield f"{pen(each.id, 'cyan')}  {each.scope:6}  {pen(life, 'dim')}  {pen(each.name or '')}".rstrip()
     yield pen(counted(len(result.tokens), "token"), "dim")
 

@@ -23,7 +23,7 @@ from memfold.terminal import Output, Pen
 
 @dataclass(kw_only=True)
 class Undone(Written):
-    """`change` and `operation` are those of the write that was taken back."""
+    """`change` and `operation` are those of the write that was undone."""
 
     change: int
     operation: str
@@ -32,7 +32,7 @@ class Undone(Written):
 @command(
     "write",
     "memfold undo 12",
-    tool=Tool("Take back the latest write to this memory, whoever made it.", {"dry_run": "Only show which"}),
+    tool=Tool("Undo the latest write to this memory, whoever made it.", {"dry_run": "Only show which write that is"}),
 )
 def undo(
     call: Call,
@@ -40,7 +40,7 @@ def undo(
     *,
     dry_run: DryRun = False,
 ) -> Undone:
-    """Take back a write, if its notes have not changed since.
+    """Undo a write, if its notes have not changed since.
 
     Its index and log lines are removed wherever they are now. Undoing an undo redoes the write.
     Without a number, a write that was made from another project is never chosen.
@@ -61,9 +61,8 @@ def _choose(past: JointHistory, number: int | None) -> JointChange:
         own = (each for each in past.changes if past.was_made_here(each))
         change = next((each for each in own if not each.record.undoes and not each.is_undone), None)
         if not change:
-            problem = "there is no write to undo" + " that was made from this project" * any(
-                map(_is_active, past.changes)
-            )
+            has_others = any(each.record.is_active_write for each in past.changes)
+            problem = "there is no write to undo" + (" that was made from this project" if has_others else "")
             raise MemfoldError("nothing-to-undo", f"{problem}. `memfold history` lists those that are kept.")
     elif not (change := next((each for each in past.changes if each.number == number), None)):
         raise MemfoldError("not-found", f"there is no change {number}; it may have expired. Run `memfold history`.")
@@ -86,10 +85,6 @@ def _with_every_part(call: Call, change: JointChange) -> JointChange:
     return change
 
 
-def _is_active(change: JointChange) -> bool:
-    return change.record.is_active_write
-
-
 def _undo_in_one_store(
     call: Call, expected: JointChange, number: int | None, *, dry_run: bool
 ) -> tuple[Committed, JointChange]:
@@ -108,9 +103,9 @@ def _undo_in_one_store(
     if original.operation == "move" and not any(file.moved_from for file in files) and adds_a_note(files):
         problem = "this change brought a note from another store, and only this store's part is undone"
         warn("half-of-a-move", f"{problem}. To have the note back, undo the move there too, or undo this undo.")
-    beyond = checkout_of(store.root) if original.operation == SYNC_DOCS else None
+    extra_folder = checkout_of(store.root) if original.operation == SYNC_DOCS else None
     store.is_write_requested = True  # the change was the user's own
-    return write(store, "undo", plan, dry_run=dry_run, allow_secret=True, beyond=beyond), chosen[0]
+    return write(store, "undo", plan, dry_run=dry_run, allow_secret=True, extra_folder=extra_folder), chosen[0]
 
 
 def _undo_move(change: JointChange, *, dry_run: bool) -> Committed:

@@ -49,7 +49,7 @@ def where(call: Call) -> Located:
     except MemfoldError:
         if not (call.session.scopes and call.session.scopes.locations):
             raise
-        store = call.stores.existing()[0]  # it raises too, unless another scope can still be read
+        store = call.stores.existing()[0]  # this raises too, unless another scope can still be read
     found = Located(path=str(store.root), layout=store.layout.name, reason=store.location.reason, exists=store.exists())
     if scopes := call.session.scopes:
         from memfold.notes.placement import default_location
@@ -57,7 +57,7 @@ def where(call: Call) -> Located:
         call.stores.warn_of_setup()
         found.scopes = _scope_stores(call, scopes)
         found.disabled = call.session.project.disabled_at is not None
-        with suppress(MemfoldError):  # it has been warned of
+        with suppress(MemfoldError):  # there is already a warning about it
             found.default_path = str(default_location(scopes).root)
     return found
 

@@ -22,7 +22,7 @@ def edit(tx: Transaction, note: Note, text: str, reason: str) -> None:
     def changed(key: str) -> str | None:
         return edited.field(key) if edited.field(key) != note.field(key) else None
 
-    keeps_summary = "description" in untouched and tx.has_own_hook(note)
+    keeps_summary = "description" in untouched and tx.has_own_summary(note)
     tx.reword(note.path, changed("title"), None if keeps_summary else changed("description"))
     tx.log("Update", note.path, tx.title_of(edited), reason)
     warn_if_outdated(tx, edited, note)

@@ -216,7 +216,7 @@ def _update(tx: Transaction, note: Note, given: Fact, reason: str | None, *, kee
     stated, summary = note.field("description"), given.description
     if not summary and has_derived_description(note):
         given = given._replace(description=updated_description(note, given.text))
-        summary = None if tx.has_own_hook(note) else given.description
+        summary = None if tx.has_own_summary(note) else given.description
     type = given.type or note.field("type") or _known_type(tx, tx.planner.default_type)
     fact = given._replace(title=given.title or title, description=given.description or stated, type=type).completed()
     rewritten = with_body(tx, note, given, keeps_reasons=keeps_reasons)

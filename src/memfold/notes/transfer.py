@@ -24,7 +24,7 @@ from memfold.store.note_lookup import find_note, require_one_fact
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writes import Committed, joined, require_hash, require_own, write
+from memfold.store.writes import Committed, joined, require_changeable, require_hash, write
 
 # Each layout writes these in its own way, as one line of text.
 _TEXT_FIELDS = ("title", "description", "type", "source", "visibility", "expires")
@@ -77,7 +77,7 @@ def move_to_store(
 
 def _read(view: StoreView, store: Store, row: Row, if_hash: str | None) -> _Moved:
     note, file = view.files.note(row.path), store.path_of(row.path)
-    require_own(view, row.path)
+    require_changeable(view, row.path)
     require_one_fact(view, row)
     require_hash(view, note, if_hash)
     if row.key in view.ended():

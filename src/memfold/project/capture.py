@@ -185,7 +185,7 @@ class CapturePlan:
             self._new.append((item, new.fields["type"]))
         elif (old.field("title"), old.field("description")) != (item.label, item.summary):
             label = item.label if item.label != old.field("title") else None
-            tx.reword(new.path, label, None if tx.has_own_hook(old) else item.summary)
+            tx.reword(new.path, label, None if tx.has_own_summary(old) else item.summary)
 
     def finish(self) -> None:
         for path, node in self._nodes.items():

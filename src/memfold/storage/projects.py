@@ -1,4 +1,4 @@
-"""Recognising a project after its folder is renamed or moved, and keeping the user's choices about it.
+"""Recognise a project after its folder is renamed or moved, and keep the user's choices about it.
 
 Nothing is written in the repository. A sighting in the state folder says which repository was last at a path, and gives
 it an id. The choices are in the configuration folder, under that id.

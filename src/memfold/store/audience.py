@@ -1,4 +1,4 @@
-"""Whether a result is for a model. An operation that cuts text asks, since half a secret cannot be recognised later."""
+"""Track whether a result is for a model. If so, text is redacted before it is cut: half a secret cannot be detected."""
 
 import re
 from collections.abc import Iterator

@@ -1,15 +1,16 @@
-"""How a command is declared: a typed function, whose signature is its request and whose return type is its result.
+"""How a command is declared: a typed function. Its signature defines its arguments, and its return type its result.
 
 The command line, the Python API, the MCP tools and the HTTP routes are all made from these declarations.
 """
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Annotated, Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar
 
-from memfold.errors import UsageError
+from memfold.errors import MemfoldError, UsageError
 from memfold.notices import collecting_warnings, warn
 from memfold.store.session import Call
 from memfold.terminal import Output, Pen
@@ -20,6 +21,7 @@ Request = ParamSpec("Request")
 Answer = TypeVar("Answer", covariant=True)
 # The arguments that the command line was given, by name.
 Arguments = Mapping[str, Any]
+ALLOW_SECRET_ADVICE = "If it is not a secret, pass --allow-secret."
 # Every optional argument of a read is a filter, and so is an optional positional one. These flags are filters too.
 _FILTERS_OF_WRITES = ("public_if", "public_path", "allow", "domain", "week", "code", "tracker", "source_file")
 
@@ -66,7 +68,7 @@ class Permission(Flag):
 
 class Argument(NamedTuple):
     help: str
-    # What help calls the value. Two names ask for two values.
+    # The value's name in the help text. With two names, the flag takes two values.
     value: str | tuple[str, str] | None = None
     # Whether `-` on the command line stands for standard input.
     stdin: bool = False
@@ -80,7 +82,7 @@ NoteName = Annotated[
 ]
 DryRun = Annotated[bool, Argument("Show the diff and change nothing.")]
 AllowSecret = Annotated[
-    bool, Argument("Save it though it looks like a key, token or password.", needs=Permission.SECRETS)
+    bool, Argument("Save it even if it looks like a key, token or password.", needs=Permission.SECRETS)
 ]
 PlanArgument = Annotated[
     Mapping[str, Any] | str | None,
@@ -138,22 +140,36 @@ class Command(Generic[Request, Answer]):
         _require_text([arguments, options])
         request = dict(zip(self._positionals, arguments, strict=False)) | options
         self._refuse_empty_filters(request)
-        if request.get("reason") and not (request.get("allow_secret") or request.get("purge")):
-            from memfold.store.secret_guard import refuse_secrets_in
-
-            refuse_secrets_in(str(request["reason"]), "the reason")
 
         def run() -> Answer:
             if not self.is_local and self.name != "where" and call.session.scopes:
                 call.session.require_enabled()
             return self.function(call, *arguments, **options)
 
-        with collecting_warnings() as warnings:
+        with collecting_warnings() as warnings, self._without_unusable_advice():
+            self._refuse_secret_reason(request)
             result = call.session.run(run)
         assert isinstance(result, Result)
         result.warnings += warnings
         result.warning_codes += warnings.values()
         return result
+
+    @staticmethod
+    def _refuse_secret_reason(given: Mapping[str, object]) -> None:
+        if given.get("reason") and not (given.get("allow_secret") or given.get("purge")):
+            from memfold.store.secret_guard import refuse_secrets_in
+
+            refuse_secrets_in(str(given["reason"]), "the reason")
+
+    @contextmanager
+    def _without_unusable_advice(self) -> Iterator[None]:
+        """Drop the advice to pass --allow-secret from an error, if this command has no such flag."""
+        try:
+            yield
+        except MemfoldError as error:
+            if error.message.endswith(ALLOW_SECRET_ADVICE) and "allow_secret" not in self.function.__annotations__:
+                raise MemfoldError(error.code, error.message.removesuffix(ALLOW_SECRET_ADVICE).rstrip()) from None
+            raise
 
     def _refuse_empty_filters(self, given: Mapping[str, object]) -> None:
         """Refuse an empty filter, as from a variable that was never set. It would select everything."""
@@ -216,5 +232,5 @@ def repeat_warnings(result: Result, prefix: str = "") -> None:
 
 
 def listed(values: str | Sequence[str]) -> list[str]:
-    """Return a repeatable argument as a list, whether it was given once or as one."""
+    """Return a repeatable argument as a list, even if it was given as a single string."""
     return [values] if isinstance(values, str) else list(values)

@@ -1,4 +1,4 @@
-"""The installed layouts, and telling which of them a folder has. The built-in ones are entry points like any other."""
+"""Load the installed layouts, and tell which of them a folder has. The built-in ones are entry points too."""
 
 import os
 import re
@@ -60,7 +60,7 @@ class Location(NamedTuple):
     root: Path
     layout: Layout
     reason: str
-    # `default` is a store that the user's own settings or harness choose. The later ones may be anyone's.
+    # `default` is a store that the user's own settings or harness choose. The ways after it may give anyone's store.
     # A `linked` one was found through a symlink, so git cannot say whether its files came with the repository.
     way: Literal["named", "default", "found", "linked", "registered"] = "named"
     # user, local or project. A named store has none, and nor has one of another project.

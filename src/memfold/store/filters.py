@@ -10,13 +10,13 @@ from memfold.notices import some_of, warn
 from memfold.store.command import Argument, listed
 
 Type = Annotated[str | None, Argument("Only notes of this type.")]
-Tags = Annotated[str | Sequence[str], Argument("Only notes with this tag. Repeat it to ask for several.")]
+Tags = Annotated[str | Sequence[str], Argument("Only notes with this tag. Repeat it to require several.")]
 Since = Annotated[str | date | None, Argument("Only notes dated on or after this day.", "DATE")]
 Until = Annotated[str | date | None, Argument("Only notes dated on or before this day.", "DATE")]
 AsOf = Annotated[str | date | None, Argument("The facts that held on this day.", "DATE")]
 Archived = Annotated[bool, Argument("Include archived, superseded and expired notes.")]
 InScope = Annotated[str | None, Argument("Only the notes of this scope.", "user|local|project")]
-Offset = Annotated[int, Argument("Skip this many, to page on.", "N")]
+Offset = Annotated[int, Argument("Skip this many, to get the next page.", "N")]
 
 
 def day_of(flag: str, value: str | date | None) -> str | None:
@@ -55,7 +55,7 @@ def filter_of(
 
 
 def warn_if_unused(which: Filter, tables: Tables) -> None:
-    """A mistyped filter must not pass for an empty answer."""
+    """Warn of a type that no note has, so that a typing mistake is not taken for an empty result."""
     if which.type and not any(has_type(type, which.type) for type in tables.types()):
         warn(
             "unused-filter",

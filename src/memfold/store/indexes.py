@@ -1,4 +1,4 @@
-"""Keeping a store's index files true: which one lists a note, under which heading, and within what cap."""
+"""Read and update a store's index files: which one lists a note, under which heading, and within what cap."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,13 +26,13 @@ class IndexReader:
         self._as_spelled = {reserved.lower(): reserved for reserved in tables.reserved_paths()}
 
     def files_above(self, path: str, name: str | None) -> list[str]:
-        """The existing files of this reserved name whose folder holds `path`, nearest first."""
+        """List the existing files of this reserved name whose folder holds `path`, nearest first."""
         parts = path.split("/")[:-1] if self._reading.nested else []
         candidates = ("/".join([*parts[:depth], name]) for depth in range(len(parts), -1, -1)) if name else ()
         return [file for each in candidates if self._files.exists(file := self._as_spelled.get(each.lower(), each))]
 
     def _lines_for(self, listing: IndexFile, path: str) -> list[IndexEntry]:
-        """A line that would do for this note, but spells another's path exactly, is the other's."""
+        """Return the lines for a note, apart from any that gives the exact path of another note."""
         return [
             entry
             for entry in listing.entries_for(path)
@@ -43,14 +43,14 @@ class IndexReader:
         return self.files_above(path, self._reading.index_name)
 
     def _read_lines(self, index: str, path: str) -> list[IndexEntry]:
-        """Even in an index that could not be rewritten."""
+        """Return the lines for a note, even from an index whose encoding could not be written back."""
         return self._lines_for(IndexFile(index, readable_text(self._files.read(index) or b"")), path)
 
     def entries_for(self, path: str) -> list[IndexEntry]:
         return [entry for index in self.above(path) for entry in self._read_lines(index, path)]
 
     def texts(self) -> dict[str, str]:
-        """Every index that can be rewritten, with the planned edits made."""
+        """Return the text of every index by its path, with any planned edits made."""
         name = self._reading.index_name
         paths = dict.fromkeys([*self.above(""), *filter(self._reading.is_index, self._tables.reserved_paths())])
         return {path: self._files.text(path) or "" for path in paths} if name else {}
@@ -68,35 +68,35 @@ class Indexes(IndexReader):
         return IndexFile(index, text if text and text.strip() else self._rules.blank * ("/" not in index))
 
     def _listings_of(self, path: str) -> Iterator[IndexFile]:
-        """Any index may list any note, so all are looked through."""
+        """Yield each index that lists a note. All are read, since any index may list any note."""
         everywhere = filter(self._reading.is_index, self._tables.reserved_paths())
         for index in dict.fromkeys([*self.above(path), *everywhere]):
             if self._read_lines(index, path):
                 yield self._listing(index)
 
     def _save(self, listing: IndexFile) -> bool:
-        """False, with nothing saved, where that would push the index past its cap or further past it."""
+        """Save an index. Return False instead if it has grown and is over its cap."""
         text, cap = str(listing), self._rules.cap
         if cap and not cap.fits(text) and cap.length_of(text) > cap.length_of(self._change.text(listing.path) or ""):
             return False
         self._change.write(listing.path, text, shared=True)
         return True
 
-    def _listed(self, path: str, *texts: str) -> list[str]:
-        """Texts for a note's line. Every agent loads the index, so it repeats no secret."""
+    def _redacted(self, path: str, *texts: str) -> list[str]:
+        """Redact the texts for a note's line, since every agent loads the index."""
         source = self._change.note(path).text if is_markdown(path) and self._change.exists(path) else ""
         return [redact_summary(text, source) for text in texts]
 
     def without_secrets(self, notes: Iterable[tuple[IndexItem, str | None]]) -> list[tuple[IndexItem, str | None]]:
-        """Lines to be written, each with its type. A note with a secret in its path gets none."""
+        """Redact these lines, each given with its type. Drop the line of a note that has a secret in its path."""
         return [
-            (IndexItem(path, *self._listed(path, label, hook)), type)
-            for (path, label, hook), type in notes
+            (IndexItem(path, *self._redacted(path, label, summary)), type)
+            for (path, label, summary), type in notes
             if redact_summary(path) == path
         ]
 
     def add(self, items: Sequence[IndexItem], type: str | None) -> bool:
-        """List notes of one type, in the index that lists the first one's siblings. False if it filled up."""
+        """List notes of one type, in the index that lists the first one's folder. Return False if it is full."""
         if self._rules.cap and items[1:]:
             return all(self.add([item], type) for item in items)
         path = items[0].path
@@ -112,36 +112,36 @@ class Indexes(IndexReader):
         return self._save(listing)
 
     def add_unlisted(self, notes: Sequence[tuple[IndexItem, str | None]]) -> list[str]:
-        """List many notes, each with its type, at a cost that is linear in all. Gives those that found no room."""
-        menus, groups = IndexFiles(self.texts()), defaultdict(list)
+        """List many notes, each with its type, in linear time. Return the paths for which there was no room."""
+        index_files, groups = IndexFiles(self.texts()), defaultdict(list)
         for item, type in notes:
-            if not menus.entries_for(item.path):
+            if not index_files.entries_for(item.path):
                 groups[folder_of(item.path) if self._reading.nested else "", type].append(item)
         full = [items for (_, type), items in groups.items() if not self.add(items, type)]
-        menus = IndexFiles(self.texts())
-        return [item.path for items in full for item in items if not menus.entries_for(item.path)]
+        index_files = IndexFiles(self.texts())
+        return [item.path for items in full for item in items if not index_files.entries_for(item.path)]
 
     def reword_all(self, changes: Mapping[str, tuple[IndexItem, IndexItem]]) -> None:
-        """By path, what a note's line was made from and would be now. Words of someone's own stay."""
+        """Update many lines. `changes` has each note's old and new generated line. Hand-written wording is kept."""
         for index, text in self.texts().items() if changes else ():
             listing = IndexFile(index, text)
             for entry in reversed([entry for entry in listing.entries() if entry.path in changes]):
                 old, new = changes[entry.path]
                 label = new.label if entry.label == old.label != new.label else None
-                hook = new.summary if entry.summary == old.summary != new.summary else None
-                self._reword(listing, entry, entry.path, label, hook)
+                summary = new.summary if entry.summary == old.summary != new.summary else None
+                self._reword(listing, entry, entry.path, label, summary)
             self._save(listing)
 
-    def _reword(self, listing: IndexFile, entry: IndexEntry, path: str, label: str | None, hook: str | None) -> None:
-        safe_label, safe_hook = self._listed(path, label or "", hook or "")
-        listing.reword(entry, label=label and safe_label, summary=hook and safe_hook, style=self._rules.style)
+    def _reword(self, listing: IndexFile, entry: IndexEntry, path: str, label: str | None, summary: str | None) -> None:
+        safe_label, safe_summary = self._redacted(path, label or "", summary or "")
+        listing.reword(entry, label=label and safe_label, summary=summary and safe_summary, style=self._rules.style)
 
     def _section(self, listing: IndexFile, path: str, type: str | None, sibling: IndexEntry | None) -> range | None:
         folder = folder_of(path).rpartition("/")[2]
         if section := listing.section_for([type] if type else []):
             return section
-        for kin in self._tables.sample_of_type(type, 3) if type and listing.headings()[1:] else ():
-            for entry in listing.entries_for(kin.path):
+        for same_type in self._tables.sample_of_type(type, 3) if type and listing.headings()[1:] else ():
+            for entry in listing.entries_for(same_type.path):
                 return listing.section_of(entry.line)
         if section := listing.section_for([folder] * bool(folder)) or listing.section_for(["other", "misc"]):
             return section
@@ -152,15 +152,15 @@ class Indexes(IndexReader):
                 return listing.add_section(redact_summary(type[0].upper() + type[1:]))
         return section
 
-    def reword(self, path: str, label: str | None, hook: str | None) -> bool:
-        """Change a note's first line in each index; any others are aliases. False if an index is too full."""
-        if label is None and hook is None:
+    def reword(self, path: str, label: str | None, summary: str | None) -> bool:
+        """Change a note's first line in each index; any others are aliases. Return False if an index is too full."""
+        if label is None and summary is None:
             return True
         saved = True
         for listing in list(self._listings_of(path)):
             entries = self._lines_for(listing, path)
             is_alias = any(entry.label == label for entry in entries)
-            self._reword(listing, entries[0], path, None if is_alias else label, hook)
+            self._reword(listing, entries[0], path, None if is_alias else label, summary)
             saved &= self._save(listing)
         return saved
 
@@ -169,7 +169,7 @@ class Indexes(IndexReader):
             self.remove_entries(listing.path, self._lines_for(listing, path))
 
     def remove_entries(self, index: str, entries: Sequence[IndexEntry]) -> None:
-        """Lines may have shifted since `entries` were read, so each is known by its text, last first."""
+        """Remove these lines. Each is found by its text, from the end, since it may have shifted since it was read."""
         listing = self._listing(index)
         unwanted = defaultdict(set)
         for entry in entries:
@@ -182,7 +182,7 @@ class Indexes(IndexReader):
         self._save(listing)
 
     def follow_move(self, old: str, new: str, entries: Sequence[IndexEntry], type: str | None) -> None:
-        """After links are rewritten: mend lines that have none, and carry lines over to the new folder's index."""
+        """Finish a move whose links are rewritten: update bare file names, and move lines to the new folder's index."""
         for listing in list(self._listings_of(old)) if fold_case(old) != fold_case(new) else ():
             for entry in self._lines_for(listing, old):
                 if entry.link["target"]:
@@ -208,7 +208,7 @@ class Indexes(IndexReader):
 
 
 def _last_sibling(listing: IndexFile, path: str) -> IndexEntry | None:
-    """Not one under a heading such as "Archived", which would be no place for a new note."""
+    """Return the last line for a note in the same folder, ignoring those under a heading such as "Archived"."""
     retired = listing.section_for(["archive", "archived", "deprecated", "obsolete", "old", "superseded"]) or ()
     entries = listing.entries(number for number in reversed(range(len(listing.visible))) if number not in retired)
     return next((entry for entry in entries if entry.is_wiki or folder_of(entry.path) == folder_of(path)), None)

@@ -1,4 +1,4 @@
-"""From what a caller typed to one note."""
+"""Find the one note of a store that an id, path, title, name or alias refers to."""
 
 import os
 from pathlib import Path
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = False) -> Row:
-    """For `reading`, an index or a log will do, and an old id leads to where its note was moved."""
+    """Return the note or entry with this name. For `reading`, accept an index or a log too, and follow a move."""
     name = os.fspath(name)
     if not name.strip():
         raise UsageError("empty-text", "the id is empty. Run `memfold list` to see the notes.")
@@ -43,7 +43,7 @@ def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = 
     for _, path, problem in view.tables.problems():
         if note_id(path) == id:
             raise MemfoldError("unreadable", problem)
-    return _moved(view.tables, id, _former_owners(view, id), follow=reading)
+    return _moved(view.tables, id, _formerly_called(view, id), follow=reading)
 
 
 def require_one_fact(view: StoreView, row: Row) -> None:
@@ -56,14 +56,14 @@ def _entry(view: StoreView, note: str, key: str, *, reading: bool) -> Row:
     if row := view.tables.entry(whole.path, key):
         return row
     if reading and (moved := [row for row in view.tables.entries_with_key(key) if row.valid_until]):
-        return moved[0]  # it was superseded, and lies in the archive
+        return moved[0]  # it was superseded, and is in the archive
     raise MemfoldError(
         "not-found", f"`{whole.id}` has no entry `{key}`; its text may have changed. Find it with `memfold recall`."
     )
 
 
 def _named(view: StoreView, name: str) -> list[Row]:
-    # A title outlives the fact that first had it: the current note comes before retired ones.
+    # A fact often has the title of the one that it superseded, so current notes come before retired ones.
     kinds = (NameKind.STEM, NameKind.NAME, NameKind.TITLE, NameKind.ALIAS)
     ended = view.ended()
     shared = view.tables.named(f"../{name}", [NameKind.PATH])  # as a link to it is written
@@ -76,7 +76,7 @@ def _named(view: StoreView, name: str) -> list[Row]:
 
 
 def _path_in(scope: Scope, name: str) -> str | None:
-    """`name` as a path from the root, if it is one from there or from the working directory."""
+    """Return `name` as a path from the store's root, if it is a path from there or from the working directory."""
     root = scope.root
     file = Path(os.path.abspath(os.path.expanduser(name)))
     if not os.path.lexists(file) and not os.path.isabs(name):
@@ -91,7 +91,7 @@ def _path_in(scope: Scope, name: str) -> str | None:
     return None
 
 
-def _former_owners(view: StoreView, name: str) -> list["TrackedNote"]:
+def _formerly_called(view: StoreView, name: str) -> list["TrackedNote"]:
     """Return the notes that had this id or file name and were moved or removed, newest first."""
     from memfold.storage.lineage import Lineage, names_of
 
@@ -102,9 +102,9 @@ def _former_owners(view: StoreView, name: str) -> list["TrackedNote"]:
 
 
 def _unless_formerly_another(view: StoreView, name: str, found: Row, *, reading: bool) -> Row:
-    """A name that is not an id matched `found`. Someone who knew the store earlier may mean another note by it."""
+    """Return `found`, which matched a name that is not its id, unless the caller may mean a note that had that name."""
     try:
-        others = [note for note in _former_owners(view, name) if found.path not in (note.merged_into or note).paths]
+        others = [note for note in _formerly_called(view, name) if found.path not in (note.merged_into or note).paths]
     except MemfoldError:
         if reading:
             return found
@@ -117,17 +117,19 @@ def _unless_formerly_another(view: StoreView, name: str, found: Row, *, reading:
     from memfold.storage.lineage import Lineage
 
     reference = Lineage(view.history()).reference_to(others[0])
-    fate = f"was moved to `{moved.id}`" if moved else f"was removed (`{reference}` in history)"
+    what_happened = f"was moved to `{moved.id}`" if moved else f"was removed (`{reference}` in history)"
     if not reading:
-        message = f"`{name}` could mean `{found.id}`, or the note that had that name and {fate}. Give one of those."
+        message = (
+            f"`{name}` could mean `{found.id}`, or the note that had that name and {what_happened}. Give one of those."
+        )
         raise MemfoldError("ambiguous", message)
-    warn("earlier-namesake", f"this is `{found.id}`. Another note had the name `{name}`, and {fate}.")
+    warn("earlier-namesake", f"this is `{found.id}`. Another note had the name `{name}`, and {what_happened}.")
     return found
 
 
-def _moved(tables: Tables, id: str, former_owners: list["TrackedNote"], *, follow: bool) -> Row:
-    """Only the latest owner counts: an id that was used again no longer leads to the note that had it first."""
-    if former_owners and former_owners[0].hash and (row := tables.row_at(former_owners[0].path)):
+def _moved(tables: Tables, id: str, former: list["TrackedNote"], *, follow: bool) -> Row:
+    """Follow an id to where its note was moved. If several notes have had the id, only the latest counts."""
+    if former and former[0].hash and (row := tables.row_at(former[0].path)):
         if not follow:
             raise MemfoldError("moved", f"`{id}` was moved to `{row.id}`. Use that id.")
         warn("moved", f"`{id}` was moved to `{row.id}`.")

@@ -1,4 +1,4 @@
-"""A judgment handed back as JSON: checked against its schema, and against the files that it was made on."""
+"""Validate a `--plan` argument against its schema, and check that the files it was made from have not changed."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -30,11 +30,11 @@ def read_plan(kind: type[Plan], given: Mapping[str, Any] | str) -> Plan:
 
 
 def basis_of(versions: Iterable[tuple[str, str]]) -> str:
-    """One mark for these files, each given with its hash."""
+    """Return one hash for these files, each given as its path and its own hash."""
     return hashlib.sha256(repr(sorted(set(versions))).encode()).hexdigest()[:16]
 
 
 def require_basis(stated: str, current: str) -> None:
     if stated != current:
-        message = "the files have changed since this plan's `basis` was gathered. Gather again, and revise the plan."
+        message = "the files have changed since this plan was made. Run this without --plan, and then revise the plan."
         raise MemfoldError("stale-plan", message)

@@ -144,7 +144,7 @@ def _marked_above(
 
 
 def _without_untrusted_text(error: MemfoldError, folder: Path) -> MemfoldError:
-    """An error about a settings file quotes it, and `context` would pass that on to an agent."""
+    """Replace an error that may quote an untrusted settings file, since `context` would pass it on to an agent."""
     from memfold.store.trust import is_trusted
 
     if is_trusted(Location(folder, layout_named("plain"), "", "found")):

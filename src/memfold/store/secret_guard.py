@@ -1,4 +1,4 @@
-"""Keeping credentials out of memory, from where they would be replayed to every later agent."""
+"""Keep credentials out of memory, where every later agent would be given them."""
 
 import codecs
 from collections.abc import Iterator
@@ -9,10 +9,11 @@ from memfold.errors import MemfoldError
 from memfold.secrets import Secret, redacted, secrets_in
 from memfold.storage.change import Change
 from memfold.storage.patch import hunks_between
+from memfold.store.command import ALLOW_SECRET_ADVICE
 
-_HEAD = 8192
-# A value this long is no coincidence, wherever it stood before.
-_DISTINCTIVE = 16
+_SAMPLE_BYTES = 8192
+# A value this long is not new if the old text has it anywhere, even where it was not detected as a secret.
+_DISTINCTIVE_LENGTH = 16
 
 
 def refuse_secrets_in(text: str, place: str) -> None:
@@ -21,22 +22,22 @@ def refuse_secrets_in(text: str, place: str) -> None:
 
 
 def refuse_new_secrets(change: Change, *, names_new_files: bool) -> None:
-    """Refuse a secret that none of the changed files held, so that a note with one can still be mended or moved.
+    """Refuse a secret that none of the changed files held, so that a note with one can still be corrected or moved.
 
-    A new file is named only on request, since its name may be made from the secret.
+    The error gives a new file's name only with `names_new_files`, since the name may be made from the secret.
     """
 
     def before(path: str) -> str:
         return _text_of(path, change.original(path, limited=False))
 
     @cache
-    def held() -> tuple[str, set[str]]:
+    def old_text_and_secrets() -> tuple[str, set[str]]:
         text = "\n\n".join(f"{edit.path}\n\n{before(edit.path)}" for edit in change.edits if edit.expected)
         return text, {text[secret.start : secret.end] for secret in secrets_in(text)}
 
     def is_new(value: str) -> bool:
-        text, values = held()
-        return value not in values and not (len(value) >= _DISTINCTIVE and value in text)
+        text, values = old_text_and_secrets()
+        return value not in values and not (len(value) >= _DISTINCTIVE_LENGTH and value in text)
 
     def new_in(text: str) -> Iterator[Secret]:
         return (secret for secret in secrets_in(text) if is_new(text[secret.start : secret.end]))
@@ -56,14 +57,14 @@ def refuse_new_secrets(change: Change, *, names_new_files: bool) -> None:
             continue
         text = _text_of(edit.path, edit.content)
         # A new line may be a secret because of an old one, such as a table's heading. An index or a log is long,
-        # and its lines stand alone.
+        # and its lines are independent, so only its new lines are checked.
         for secret in new_in(_added(before(edit.path), text) if edit.shared and edit.expected else text):
             place = redacted(edit.path) if edit.expected or edit.moved_from or names_new_files else "the note"
             raise _refusal(secret.kind, f"line {secret.line} of {place}")
 
 
 def _added(before: str, after: str) -> str:
-    """The new lines, each at its own number, with the others blank."""
+    """Return the text with all but its new lines made blank."""
     pieces, line = [], 0
     for hunk in hunks_between(before.encode(), after.encode()):
         pieces += ["\n" * (hunk.line - line), *hunk.added]
@@ -72,12 +73,12 @@ def _added(before: str, after: str) -> str:
 
 
 def _text_of(path: str, content: bytes | Path | None) -> str:
-    """What a person would read in a file of any size. It is empty for a binary file, which is not loaded."""
+    """Return the text of a file of any size, or nothing for a binary file, which is not loaded."""
     if isinstance(content, Path):
         with content.open("rb") as stream:
-            head = stream.read(_HEAD)
+            head = stream.read(_SAMPLE_BYTES)
             content = b"" if _is_binary(path, head) else head + stream.read()
-    if not content or _is_binary(path, content[:_HEAD]):
+    if not content or _is_binary(path, content[:_SAMPLE_BYTES]):
         return ""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return content.decode("utf-16", errors="replace").replace("\0", "")
@@ -91,5 +92,5 @@ def _is_binary(path: str, head: bytes) -> bool:
 
 
 def _refusal(kind: str, place: str) -> MemfoldError:
-    advice = "Say where it is kept instead. If it is no secret, the commands that take text have --allow-secret."
+    advice = f"Say where it is kept instead. {ALLOW_SECRET_ADVICE}"
     return MemfoldError("secret", f"nothing was saved: {place} holds a secret ({kind}). {advice}")

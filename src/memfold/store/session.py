@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog, rebuild_last_used
-from memfold.errors import MemfoldError
+from memfold.errors import MemfoldError, UsageError
 from memfold.notices import warn
 from memfold.storage import homes
 from memfold.storage.homes import ALL_STORES
@@ -17,8 +17,7 @@ from memfold.storage.repository import project_checkout_at
 from memfold.storage.settings import real_path
 from memfold.store import discovery
 from memfold.store.discovery import SCOPES, Location
-from memfold.store.freshness import Freshness, NoWait, Watched
-from memfold.store.store import Store
+from memfold.store.store import Freshness, NoWait, Store, Watched
 from memfold.store.store_set import StoreSet
 
 if TYPE_CHECKING:
@@ -70,10 +69,13 @@ class Session:
         session._sole_location = store.location
         return session
 
-    @classmethod
-    def for_working_directory(cls) -> Self:
-        """Make a session for the scopes, whatever store the environment names."""
-        session = cls()
+    def for_project(self) -> "Session":
+        """Return a session for the working directory's scopes, even if the environment names a store."""
+        if self.named_path is not None:
+            raise UsageError("bad-usage", "this is about the project that you are in. Run it there, without --store.")
+        if self.scopes and not self.named_layout:
+            return self
+        session = Session()
         session._sole_location = None
         return session
 
@@ -86,7 +88,7 @@ class Session:
         return self._sole_location is not None
 
     def confine(self) -> None:
-        """Keep to the main store from now on. It is trusted no more than it was."""
+        """Use only the main store from now on. Unlike naming it, this does not make it trusted."""
         self._sole_location = self.stores.main.location._replace(scope=None)
         self._find_again()
 
@@ -209,7 +211,7 @@ class Session:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """Keep other threads out, for one command or for several that belong together."""
+        """Lock out other threads, for one command or for several that belong together."""
         with self._lock:
             was_in_command, self._is_in_command = self._is_in_command, True
             try:
@@ -227,7 +229,7 @@ class Session:
                 self._is_in_command = was_in_command
 
     def run(self, work: Callable[[], Answer]) -> Answer:
-        """Do the work in a turn of its own. If it meets a damaged catalog, rebuild that and try once more."""
+        """Do the work in a turn of its own. If it finds a damaged catalog, rebuild that and try once more."""
         with self.turn():
             try:
                 return work()
@@ -271,7 +273,7 @@ class Caller(NamedTuple):
     is_remote: bool = False
     # Through `serve`, which may be one of several replicas.
     is_hosted: bool = False
-    # A server that was started for one memory. No id leads out of it.
+    # A server that was started for one memory. No id can reach a store outside it.
     is_confined: bool = False
 
 

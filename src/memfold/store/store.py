@@ -1,8 +1,9 @@
-"""One store: its folder, settings, history and catalog."""
+"""One store: its folder, settings, history and catalog, and the ways in which it keeps that catalog up to date."""
 
 import os
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager, suppress
 from datetime import UTC, date, datetime
 from functools import cached_property, partial
 from pathlib import Path
@@ -17,7 +18,6 @@ from memfold.storage import homes
 from memfold.storage.scope import REPLICA_FOLDER, Scope, absolute, was_interrupted
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
 from memfold.store.discovery import Location
-from memfold.store.freshness import Freshness
 
 if TYPE_CHECKING:
     from memfold.opensearch.engine import Engine
@@ -26,14 +26,17 @@ if TYPE_CHECKING:
     from memfold.store.transaction import Transaction
     from memfold.store.view import StoreView
 
+# Long enough for a server to send its answer before it indexes what was written.
+_SECONDS_TO_ANSWER = 0.05
+
 
 class Store:
-    """Not safe for threads: its `Session` runs one command at a time."""
+    """It is not thread-safe: its `Session` runs one command at a time."""
 
     def __init__(
         self,
         location: Location,
-        freshness: Freshness | None = None,
+        freshness: "Freshness | None" = None,
         *,
         index_url: str | None = None,
         registers: bool = True,
@@ -43,7 +46,7 @@ class Store:
         self.existed = False
         # Whether the caller has asked, in this command, to write here even if the store is not trusted.
         self.is_write_requested = False
-        # A session sets these: the project that a write is made from, and the numbers that its callers give changes.
+        # A session sets these: the project that a write is made from, and the change numbers that its callers see.
         self.origin: Callable[[], str] = str
         self.change_numbers: Callable[[], Mapping[int, int] | None] = lambda: None
         self._freshness, self._registers = freshness or Freshness(), registers
@@ -83,7 +86,7 @@ class Store:
 
     @cached_property
     def source(self) -> Source:
-        """The same object for as long as the settings are the same, so that a catalog can tell when they change."""
+        """The files to read, and how. It stays the same object until the settings change, so a catalog can tell."""
         settings, allowed = self.settings, self.user.allowed_folders(self.root)
         key = settings.ignore, settings.include, allowed, self.layout.reach(self.root, settings.options, allowed)
         if not self._source or key != self._source_key:
@@ -109,7 +112,7 @@ class Store:
         return absolute(self.root, path)
 
     def exists(self) -> bool:
-        """A scope's store may not exist before its first write. A named one that has vanished is an error."""
+        """Tell whether the folder exists yet. It is an error if a named store's folder has since been removed."""
         exists = os.path.isdir(self.root)
         if self.existed and not exists and not self.scope:
             raise MemfoldError("no-store", f"the store {self.root} no longer exists. Restore it, or open another.")
@@ -129,11 +132,11 @@ class Store:
         catalog = catalog or self.catalog()
         return StoreView(self.location, self.settings, catalog, Files(self.source.scope), self.history)
 
-    def transaction(self, beyond: Path | None = None) -> "Transaction":
-        """Start planning a write. `beyond` is one more folder that it may change."""
+    def transaction(self, extra_folder: Path | None = None) -> "Transaction":
+        """Start planning a write. `extra_folder` is one more folder that it may change."""
         from memfold.store.transaction import Transaction
 
-        scope = self.source.scope.with_folder(beyond) if beyond else self.source.scope
+        scope = self.source.scope.with_folder(extra_folder) if extra_folder else self.source.scope
         return Transaction(self.location, self.settings, self.catalog_for_writing(), scope, self.history)
 
     def history(self, *, for_writing: bool = False) -> "History":
@@ -180,12 +183,12 @@ class Store:
         for area in filter(was_interrupted, self.areas):
             warn(
                 "interrupted-write",
-                f"a write in {area} was interrupted. The next write, or `memfold lint --fix`, settles it.",
+                f"a write in {area} was interrupted. The next write, or `memfold lint --fix`, recovers it.",
             )
         return catalog
 
     def catalog_for_writing(self) -> Catalog:
-        """Check every file, since a watcher may not yet know what another process wrote a moment ago."""
+        """Refresh from every file, since a watcher may not yet know what another process wrote a moment ago."""
         catalog = self._refreshed(for_writing=True)
         self._may_have_written = True
         return catalog
@@ -251,3 +254,58 @@ class Store:
             self._catalog.close()
         if self.engine:
             self.engine.close()
+
+
+class Freshness:
+    """How a store keeps its catalog up to date: check every file before each read, and index each write at once."""
+
+    # Whether a read waits for locks and for indexing.
+    waits = True
+
+    def changed_paths(self) -> Collection[str] | None:
+        """Return the only paths that can have changed since the last read, or None if any can."""
+        return None
+
+    def after_refresh(self, root: Path, note_count: int) -> None:
+        pass
+
+    def after_write(self, index: Callable[[], None]) -> None:
+        index()
+
+    def close(self) -> None:
+        pass
+
+
+class NoWait(Freshness):
+    """For hooks: answer from the catalog as it is, unless very little has changed."""
+
+    waits = False
+
+
+class Watched(Freshness):
+    """For a long-running process: in a large store, ask a file watcher what has changed."""
+
+    def __init__(self, lock: AbstractContextManager[object], *, is_shared: bool) -> None:
+        """`lock` keeps background indexing apart from commands. A store that `is_shared` has other replicas."""
+        from memfold.storage.watcher import StoreWatcher
+
+        self._lock, self._is_shared, self._watcher = lock, is_shared, StoreWatcher(is_shared=is_shared)
+
+    def changed_paths(self) -> Collection[str] | None:
+        return self._watcher.changes()
+
+    def after_refresh(self, root: Path, note_count: int) -> None:
+        self._watcher.consider(root, note_count)
+
+    def after_write(self, index: Callable[[], None]) -> None:
+        def in_background() -> None:
+            with self._lock:
+                index()
+
+        if self._is_shared:  # other replicas must find the write as soon as it is answered
+            index()
+        else:
+            threading.Timer(_SECONDS_TO_ANSWER, in_background).start()
+
+    def close(self) -> None:
+        self._watcher.stop()

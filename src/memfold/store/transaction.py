@@ -1,4 +1,4 @@
-"""A store as a command writes it. A transaction only plans edits; `writes.py` commits them."""
+"""`Transaction`, through which a command plans its edits to a store. `writes.py` commits them."""
 
 import pkgutil
 from collections.abc import Callable, Mapping
@@ -24,15 +24,15 @@ AnyExtension = TypeVar("AnyExtension", bound="Extension")
 
 
 class Outcome(NamedTuple):
-    """What a plan comes to. A change to the store as a whole has an empty `path`."""
+    """The result of a plan. A change to the store as a whole has an empty `path`."""
 
     path: str
     action: str
-    # The number of the change that this one takes back or, for a purge, that names a note which is already gone.
+    # The number of the change that this one reverts or, for a purge, that names a note which is already gone.
     undoes: int | None = None
     # The key of the entry, where the note holds many.
     entry: str | None = None
-    # The text that an update took out.
+    # The text that an update replaced.
     replaced: str | None = None
 
     @property
@@ -83,9 +83,9 @@ class Transaction(StoreView):
             text = self.change.text(log) or rules.blank
             self.change.write(log, log_file.add_event(log, text, self.today, event, rules.style), shared=True)
 
-    def list_note(self, path: str, label: str, hook: str, type: str | None) -> bool:
+    def list_note(self, path: str, label: str, summary: str, type: str | None) -> bool:
         """Add the note's index line. If the index is full, warn and return False."""
-        if self.indexes.add([IndexItem(path, label, hook)], type):
+        if self.indexes.add([IndexItem(path, label, summary)], type):
             return True
         oldest = some_of([row.id for row in self.tables.oldest(5)])
         warn(
@@ -97,9 +97,9 @@ class Transaction(StoreView):
         )
         return False
 
-    def reword(self, path: str, label: str | None, hook: str | None) -> None:
+    def reword(self, path: str, label: str | None, summary: str | None) -> None:
         """Change the note's index line. None leaves that part as it is."""
-        if not self.indexes.reword(path, label, hook):
+        if not self.indexes.reword(path, label, summary):
             warn("index-full", f"{self._full_index()}, so its line stays as it was.")
 
     def _full_index(self) -> str:

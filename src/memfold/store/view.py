@@ -1,4 +1,4 @@
-"""A store as a command reads it."""
+"""`StoreView`, through which a command reads a store."""
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
@@ -82,8 +82,8 @@ class StoreView:
         found = self.tables.named(stem_of(path), [NameKind.STEM])
         return [row.path for row in found if fold_case(folder_of(row.path)) == fold_case(folder_of(path))]
 
-    def has_own_hook(self, note: Note) -> bool:
-        """Whether the note's index line says something other than its description."""
+    def has_own_summary(self, note: Note) -> bool:
+        """Tell whether the note's index line says something other than its description."""
         described = plain_text(note.field("description") or "")
         return any(plain_text(entry.summary or "") != described for entry in self.indexes.entries_for(note.path)[:1])
 

@@ -1,4 +1,4 @@
-"""What every writing command shares: plan under the lock, then commit, or show the diff."""
+"""Run a write: plan it with the store locked, check it, and then commit it or show its diff."""
 
 import os
 import zlib
@@ -32,7 +32,7 @@ from memfold.terminal import Output, Pen, render_diff, with_tilde
 
 _ATTEMPTS = 3
 _MOST_PRINTED = 20
-# The one command that writes in the checkout, beyond its store. Only its undo may go there too.
+# The only command that writes to the checkout outside its store. Its undo may write there too.
 SYNC_DOCS = "sync-docs"
 
 
@@ -46,7 +46,7 @@ class Written(WriteResult):
 
 @dataclass(kw_only=True)
 class MaybeWritten(WriteResult):
-    """The result of a verb that either reads or writes. Where it only read, `action` is None or "found"."""
+    """The result of a command that either reads or writes. Where it only read, `action` is None or "found"."""
 
     id: str | None = None
     path: str | None = None
@@ -113,20 +113,20 @@ def require_layout(store: Store, layout: str, command: str) -> Store:
     return store
 
 
-def _areas(store: Store, beyond: Path | None) -> list[Path]:
-    return list(dict.fromkeys([*store.areas, beyond])) if beyond else store.areas
+def _areas(store: Store, extra_folder: Path | None) -> list[Path]:
+    return list(dict.fromkeys([*store.areas, extra_folder])) if extra_folder else store.areas
 
 
-def _planned(store: Store, plan: Plan, beyond: Path | None) -> tuple[Outcome, Transaction]:
-    tx = store.transaction(beyond)
+def _run_plan(store: Store, plan: Plan, extra_folder: Path | None) -> tuple[Outcome, Transaction]:
+    tx = store.transaction(extra_folder)
     outcome = plan(tx)
     for edit in tx.change.edits:
-        require_own(tx, edit.path)
+        require_changeable(tx, edit.path)
     return outcome, tx
 
 
 def checksum_of_notes(view: StoreView, paths: Iterable[str]) -> int:
-    """Return a number that stands for the notes among these paths, and is 0 if there are none."""
+    """Return a checksum of the notes' paths among these, which is 0 if there are none."""
     notes = (path for path in paths if is_markdown(path) and not view.reading.is_reserved(path))
     return sum(zlib.crc32(path.encode()) + 1 for path in notes)
 
@@ -149,9 +149,9 @@ def _without_secrets(plan: Plan, tx: Transaction) -> Outcome:
     return outcome
 
 
-def require_own(view: StoreView, path: str) -> None:
+def require_changeable(view: StoreView, path: str) -> None:
     if not view.planner.may_change(path):
-        message = f"{path} is yours: this layout reads it, and never writes it. Change it with an editor."
+        message = f"{path} is read-only in this layout. Change it with an editor."
         raise MemfoldError("outside-store", message)
 
 
@@ -162,13 +162,13 @@ def write(
     *,
     dry_run: bool,
     allow_secret: bool = False,
-    beyond: Path | None = None,
+    extra_folder: Path | None = None,
     change_id: str | None = None,
 ) -> Committed:
     """Plan a change with the store locked, check it, and commit it.
 
     allow_secret: for a command that only rearranges the store's own text, or has redacted what it brings.
-    beyond: one more folder that the change may touch.
+    extra_folder: one more folder that the change may touch.
     change_id: the id to record, for the parts of one change to several stores.
     """
     _require_allowed(store, command)
@@ -177,8 +177,8 @@ def write(
     if not allow_secret:
         plan = partial(_without_secrets, plan)
     if dry_run:
-        outcome, tx = _planned(store, plan, beyond)
-        change, areas = tx.change, _areas(store, beyond)
+        outcome, tx = _run_plan(store, plan, extra_folder)
+        change, areas = tx.change, _areas(store, extra_folder)
         for edit in change.edits:  # refused as the commit would refuse it
             area_of(change.scope.locate(edit.path), areas)
         return _committed(store, outcome, change, _diff(change))
@@ -189,7 +189,7 @@ def write(
     is_new = not store.existed or (store.location.way == "found" and not os.listdir(store.root))
     try:
         store.areas[0].mkdir(parents=True, exist_ok=True)
-        outcome, change = _commit(store, command, plan, beyond, change_id)
+        outcome, change = _commit(store, command, plan, extra_folder, change_id)
     except MemfoldError:
         for folder in made:
             disk.remove_if_empty(folder)
@@ -197,7 +197,7 @@ def write(
         raise
     if change.edits:
         if is_new and command != "undo":
-            _claim_if_created(store)
+            _record_if_created(store)
         store.index([edit.path for edit in change.edits])
     return _committed(store, outcome, change, None)
 
@@ -214,16 +214,16 @@ def _require_allowed(store: Store, command: str) -> None:
         require_personal(store.root, store.settings)
 
 
-def _claim_if_created(store: Store) -> None:
-    """A folder that was missing or empty is not new if git still tracks files in it."""
+def _record_if_created(store: Store) -> None:
+    """Record a store whose folder was missing or empty, unless git tracks files in it, which may be anyone's."""
     if not store.location.is_default:
         from memfold.store.trust import is_tracked
 
         if not is_tracked(store.root):
-            claim(store)
+            record_as_own(store)
 
 
-def claim(store: Store) -> None:
+def record_as_own(store: Store) -> None:
     """Record that the user made or adopted this store."""
     from memfold.store.trust import record_own
 
@@ -235,12 +235,12 @@ def claim(store: Store) -> None:
 
 
 def _commit(
-    store: Store, command: str, plan: Plan, beyond: Path | None, change_id: str | None
+    store: Store, command: str, plan: Plan, extra_folder: Path | None, change_id: str | None
 ) -> tuple[Outcome, Change]:
-    history, areas = store.history(for_writing=True), _areas(store, beyond)
+    history, areas = store.history(for_writing=True), _areas(store, extra_folder)
 
     def attempt() -> tuple[Outcome, Change]:
-        outcome, tx = _planned(store, plan, beyond)
+        outcome, tx = _run_plan(store, plan, extra_folder)
         about = ChangeInfo(change_id or new_change_id(store.origin()), command, outcome.id, outcome.undoes)
         made = [edit.path for edit in tx.change.edits if not edit.expected]
         if command == "init" or tx.reading.index_name in made:

@@ -127,7 +127,7 @@ def test_a_bad_plan_writes_nothing(dream, folder, plan, code, message):
 def test_a_plan_gathered_before_a_change_is_stale(memory, dream, folder, put, read, page):
     basis = memory.orb_dream().basis
     put({f"{page}.md": read(page) + "\nA later thought.\n"})
-    with refused(folder, "stale-plan", "Gather again"):
+    with refused(folder, "stale-plan", "revise the plan"):
         dream(basis=basis)
 
 

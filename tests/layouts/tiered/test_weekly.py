@@ -107,7 +107,7 @@ def test_a_second_synthesis_adds_to_the_first(memory, read):
         ({"archive": ["MEMORY"]}, "bad-plan", "MEMORY"),
         ({"archive": ["_shared/knowledge/hours"]}, "bad-plan", "hours"),
         ({"archive": ["memory/60-daily/2031-03-03#^crack"]}, "bad-plan", "append-only"),
-        ({"basis": "0"}, "stale-plan", "Gather again"),
+        ({"basis": "0"}, "stale-plan", "revise the plan"),
     ],
 )
 def test_a_bad_plan_writes_nothing(memory, folder, parts, code, match):

@@ -1,4 +1,4 @@
-"""Where Claude Code keeps a project's memory. The order and the slug are the harness's own."""
+"""Where Claude Code keeps a project's memory. The order of settings and the folder's name follow its rules."""
 
 import os
 import re

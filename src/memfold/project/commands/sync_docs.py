@@ -71,7 +71,7 @@ def sync_docs(
                 )
             return Outcome("", "synced")
 
-        done = write(store, SYNC_DOCS, plan, dry_run=dry_run or check, allow_secret=True, beyond=checkout)
+        done = write(store, SYNC_DOCS, plan, dry_run=dry_run or check, allow_secret=True, extra_folder=checkout)
         flags = shlex.join(flags_for(call, store))
     if withheld := sorted({key for doc in docs if doc.is_behind for key in doc.withheld}):
         warn(

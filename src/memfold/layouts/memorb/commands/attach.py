@@ -10,7 +10,7 @@ from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, Tool,
 from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writes import Written, require_layout, require_own, write
+from memfold.store.writes import Written, require_changeable, require_layout, write
 
 
 @command(
@@ -37,7 +37,7 @@ def orb_attach(
 
     def plan(tx: Transaction) -> Outcome:
         orb = tx.change.note(find_note(tx, id).path)
-        require_own(tx, orb.path)
+        require_changeable(tx, orb.path)
         is_transcript = recording and source.suffix.lower() in (".txt", ".md")
         filename = name or (f"{localise(tx, wording.TRANSCRIPT)}.md" if is_transcript else source.name)
         filename += "" if Path(filename).suffix else source.suffix
