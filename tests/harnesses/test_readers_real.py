@@ -64,7 +64,7 @@ def test_codex(memory, model):
     ask = real_harnesses.codex(model)
     memory.install("codex")
     trust_codex_hooks()
-    model.will_call("exec_command", {"cmd": "cat kiln.txt"})
+    model.will_call("exec_command", {"cmd": "printf 'zqnoise %s' file"})  # its sandbox cannot see /dev/shm
     ask(QUESTION)
     assert_noise_reached(model)
     [(_, first)] = conversations("codex")

@@ -36,8 +36,8 @@ _INJECTED_STARTS = (
 )
 
 _ATTACHMENT = rb'\{[^{\[]*"attachment"\s*:\s*' + OWN_TYPE
-# A message whose content starts with a block other than text.
-_OTHER_BLOCK = rb'\{[^{\[]*"message"\s*:\s*\{[^{\[]*"content"\s*:\s*\[\s*\{[^{\[]*?"type"\s*:\s*"(?:tool_|thinking")'
+_FIRST_BLOCK = rb'\{[^{\[]*"message"\s*:\s*\{[^{\[]*"content"\s*:\s*\[\s*' + OWN_TYPE
+_OTHER_BLOCKS = (b"tool_result", b"tool_use", b"thinking")
 
 
 class ClaudeCodeReader(JsonLinesReader):
@@ -60,7 +60,8 @@ class ClaudeCodeReader(JsonLinesReader):
         return ["claude", "--resume", conversation.id]
 
     def is_known_to_hold_no_turn(self, line: bytes) -> bool:
-        if head_match(_OTHER_BLOCK, line) and not has_text_key(line):  # a person's comment can follow a tool's result
+        # The rest of the line counts too, since a person's comment can follow a tool's result.
+        if (found := head_match(_FIRST_BLOCK, line)) and found[1] in _OTHER_BLOCKS and not has_text_key(line):
             return True
         if found := head_match(_ATTACHMENT, line):
             return found[1] != b"queued_command"

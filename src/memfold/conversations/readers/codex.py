@@ -94,7 +94,7 @@ class CodexReader(JsonLinesReader):
             texts = text_blocks(payload.get("message"))
         else:
             return None
-        state["history"] = key = digest(state.get("origin"), state.get("history"), role, texts)
+        state["history"] = key = digest(state.get("origin"), state.get("history"), role, *texts)
         text = own_words(map(_request_in, texts), _INJECTED_STARTS) if role == "user" else own_words(texts)
         return Turn(key, role, state.get("copied_time") or as_time(record.get("timestamp")), text)
 

@@ -231,4 +231,6 @@ def _is_from_elsewhere(message: Record) -> bool:
 
 def _without_channel_context(prompt: str) -> str:
     prompt = without_blocks(prompt, "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>")
-    return re.sub(_TIME_PREFIX, "", re.sub(_CHANNEL_CONTEXT, "", own_words([prompt])))
+    if "⟦openclaw:ctx⟧" in prompt or "(untrusted" in prompt:
+        prompt = re.sub(_CHANNEL_CONTEXT, "", prompt)
+    return re.sub(_TIME_PREFIX, "", own_words([prompt]))

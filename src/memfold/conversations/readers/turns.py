@@ -38,9 +38,13 @@ class Turns:
         This is for a conversation that is read whole each time, because its turns can change in place.
         """
         turns = self.listed()
-        now = f"{len(turns)} {self.skipped} {digest(turns)}"
+        now = f"{len(turns)} {self.skipped} {_digest_of(turns)}"
         match position.split():
             case [count, skipped, hashed] if count.isdecimal() and skipped.isdecimal():
-                if int(skipped) <= self.skipped and hashed == digest(turns[: int(count)]):
+                if int(skipped) <= self.skipped and hashed == _digest_of(turns[: int(count)]):
                     return Reading(turns[int(count) :], now, True, self.skipped - int(skipped))
         return Reading(turns, now, False, self.skipped)
+
+
+def _digest_of(turns: list[Turn]) -> str:
+    return digest(*(field for turn in turns for field in turn))
