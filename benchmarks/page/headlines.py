@@ -60,6 +60,8 @@ _HEADLINES = (
         "held-out prompts that get their note", Cell("prompts", ("shared vaults", "held-out"), "right note offered")
     ),
     Headline("secrets refused", Cell("secrets", ("secrets: all",), "refused")),
+    Headline("lasting statements noticed", Cell("statements", ("lasting: all",), "share")),
+    Headline("ordinary prompts flagged as lasting", Cell("statements", ("ordinary: all",), "share")),
 )
 
 

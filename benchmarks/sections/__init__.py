@@ -19,6 +19,7 @@ from benchmarks.sections import (
     quality,
     scaling,
     secrets,
+    statements,
     upkeep,
     verbs,
     warm,
@@ -46,6 +47,7 @@ SECTIONS: dict[str, Callable[[Bench], Report]] = {
     "project": project.measure,
     "upkeep": upkeep.measure,
     "secrets": secrets.measure,
+    "statements": statements.measure,
     "hosting": hosting.measure,
     "scaling": scaling.measure,
 }
