@@ -1,6 +1,8 @@
 """Cheap searches that decide which rules a text needs. Most text needs none."""
 
 import re
+from collections.abc import Collection
+from functools import cache
 from typing import Literal, NamedTuple
 
 # What a rule finds: the kind of secret, its start and its end.
@@ -26,7 +28,10 @@ class Mention(NamedTuple):
 
 
 # Every token is inside a run of these characters, which is rare in prose.
-_LONG_RUN = r"[A-Za-z0-9_.:/=+~$%-]{16,}"
+_RUN_CHARACTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.:/=+~$%-"
+# A run is found three times as fast once each of its characters is an `x`.
+_AS_X = bytes.maketrans(_RUN_CHARACTERS, b"x" * len(_RUN_CHARACTERS))
+_LONG_RUN = b"x" * 16 + b"x*"
 # Eight letters and digits in a row that are not an ordinary word. Paths, dates and names seldom have that.
 _NOT_A_WORD = r"(?<![A-Za-z0-9])(?![A-Z]?[a-z]{1,19}+(?![A-Z0-9]))[A-Za-z0-9]{8}"
 
@@ -60,7 +65,6 @@ _NAMES = [
     for category, names in table.items()
     for name in names.split(",")
 ]
-_ASCII_NAMES = [each for each in _NAMES if each[0].isascii()]
 # A code or a combination is a secret only if it opens something.
 _LOCKS = r"""(?x) \b(?:door|gate|alarm|garage|lockbox|padlock|keypad|locker|wi-?fi|voicemail|unlock|2fa|mfa
   |the[ ]safe|lock|get[ ]in(?:to)?|(?:office|building|flat|apartment|room|house|phone)(?=[ ]is\b))\b
@@ -69,7 +73,8 @@ _LOCKS = r"""(?x) \b(?:door|gate|alarm|garage|lockbox|padlock|keypad|locker|wi-?
 
 def token_runs(text: str) -> list[tuple[int, int]]:
     """Return the span of each run of characters that could hold a token."""
-    return [run.span() for run in re.finditer(_LONG_RUN, text) if re.search(_NOT_A_WORD, run[0])]
+    spans = (run.span() for run in re.finditer(_LONG_RUN, text.encode("ascii", "replace").translate(_AS_X)))
+    return [(start, end) for start, end in spans if re.search(_NOT_A_WORD, text[start:end])]
 
 
 def may_have_private_key(text: str) -> bool:
@@ -83,7 +88,7 @@ def may_have_syntax(lowered: str) -> bool:
 def find_mentions(text: str, lowered: str) -> list[Mention]:
     """Return the mentions of credentials that may have a value nearby, in order of position."""
     found = []
-    for name, category, must_start_word in _ASCII_NAMES if text.isascii() else _NAMES:
+    for name, category, must_start_word in _likely_names(lowered):
         end = 0
         while (start := lowered.find(name, end)) >= 0:
             end = start + len(name)
@@ -92,6 +97,38 @@ def find_mentions(text: str, lowered: str) -> list[Mention]:
             if starts and (not name.isascii() or _is_boundary(text, end)):
                 found.append(Mention(start, end, category))
     return sorted(mention for mention in found if _may_have_value(text, lowered, mention))
+
+
+def _likely_names(lowered: str) -> list[tuple[str, Category, bool]]:
+    """Return the entries of `_NAMES` that may be in a text. One search for all is faster than one for each."""
+    prefixes = set()
+    for is_ascii in {True, lowered.isascii()}:
+        search, at = _any_name(is_ascii).search, 0
+        while found := search(lowered, at):
+            prefixes.add(found[0])
+            at = found.start() + 1  # names can overlap
+    return [each for prefix in prefixes for each in _names_starting_with(prefix)]
+
+
+@cache
+def _any_name(is_ascii: bool) -> re.Pattern[str]:
+    return re.compile(_prefix_tree([name for name, _, _ in _NAMES if name.isascii() == is_ascii]))
+
+
+def _prefix_tree(words: Collection[str]) -> str:
+    """Return a pattern for the shortest of these words at a position, which tests each shared prefix once."""
+    if "" in words:
+        return ""
+    endings: dict[str, list[str]] = {}
+    for word in words:
+        endings.setdefault(word[0], []).append(word[1:])
+    branches = [re.escape(first) + _prefix_tree(rest) for first, rest in endings.items()]
+    return f"(?:{'|'.join(branches)})" if branches[1:] else branches[0]
+
+
+@cache
+def _names_starting_with(prefix: str) -> list[tuple[str, Category, bool]]:
+    return [each for each in _NAMES if each[0].startswith(prefix) and each[0].isascii() == prefix.isascii()]
 
 
 def _may_have_value(text: str, lowered: str, mention: Mention) -> bool:
