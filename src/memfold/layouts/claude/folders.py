@@ -73,7 +73,8 @@ def _units_of(path: Path) -> list[int]:
 
 
 def slug_of(path: Path) -> str:
-    return re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, _units_of(path))))
+    text = str(path)
+    return re.sub("[^A-Za-z0-9]", "-", text if text.isascii() else "".join(map(chr, _units_of(path))))
 
 
 def folder_name(project: Path) -> str:

@@ -19,6 +19,7 @@ _MIN_SCORE = 0.55
 _THRESHOLD_PER_WORD, _TYPICAL_SENTENCE, _MAX_THRESHOLD = 0.006, 10, 0.8
 # Unshared words count in full for the claim that has fewer. The other's may be added detail, and count this much.
 _DETAIL_WEIGHT = 0.3
+_MIN_PREFIX = 4
 _MIN_LONG_OVERLAP = 0.7
 _MIN_STRICT_SCORE = 0.72
 # Headings, index lines, embeds, links, empty fields and queries. A note that has nothing else states no fact.
@@ -168,7 +169,9 @@ def _compare_claims(
     """Score how much two claims share and, if that is enough, classify them by their differences."""
     shared = [word for sense, word in here.words.items() if sense in there.words]
     new, old = only_in(here.words, there.words), only_in(there.words, here.words)
-    near_matches = {word for our in new for their in old if _share_prefix(our, their) for word in (our, their)}
+    starts = {word.sense[:_MIN_PREFIX] for word in old}
+    likely = (word for word in new if word.sense[:_MIN_PREFIX] in starts)
+    near_matches = {word for our in likely for their in old if _share_prefix(our, their) for word in (our, their)}
     new, old = ([word for word in unshared if word not in near_matches] for unshared in (new, old))
     difference = Difference(here, there, new, old)
     differing_kinds = difference.differing_kinds
@@ -201,7 +204,9 @@ def _compare_claims(
 def _share_prefix(first: Word, second: Word) -> bool:
     """Return whether two words share a prefix, as "retro" and "retrospective" do. Values and names never count."""
     shorter, longer = sorted((first.sense, second.sense), key=len)
-    return len(shorter) > 3 and not (first.value_kind or second.value_kind) and longer.startswith(shorter[:6])
+    return (
+        len(shorter) >= _MIN_PREFIX and not (first.value_kind or second.value_kind) and longer.startswith(shorter[:6])
+    )
 
 
 def _count_shared_runs(claim: Claim, other: Claim) -> int:

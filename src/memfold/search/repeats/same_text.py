@@ -4,7 +4,6 @@ import re
 import unicodedata
 
 from memfold.catalog.tables import Row
-from memfold.markdown.entries import Entry
 
 _FENCED = r"^[ \t]*(?:```|~~~).*?(?:^[ \t]*(?:```|~~~)|\Z)"
 # A word in capitals may be emphasis or an acronym. It is a variable only if a neighbouring word shows that.
@@ -68,6 +67,8 @@ def fact_variants(row: Row, saved: str) -> list[str]:
     """
     saved = saved.replace("\r\n", "\n").lstrip("\ufeff")
     if row.part:
+        from memfold.markdown.entries import Entry  # slow to import, since it needs the Markdown parser
+
         whole = Entry(row.part, None, 0, 0, 0, saved).text
         fact = _PROVENANCE.sub("", whole)
     else:
