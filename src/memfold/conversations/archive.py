@@ -82,12 +82,12 @@ class Archive:
         else:
             indexes = [self._opened(root) for root in roots if index_file(self._folder, root).exists()]
 
-        def project_of(index: ConversationIndex, turn: Said) -> Path | None:
-            root, started = Path(index.root), _nanoseconds(turn.started)
-            is_plainly_own = root == project.root and started >= project.created
-            return project.root if is_plainly_own or self._owner(root, started) == project.root else None
+        @cache
+        def is_own(folder: str, stamp: str) -> bool:
+            root, started = Path(folder), _nanoseconds(stamp)
+            return (root == project.root and started >= project.created) or self._owner(root, started) == project.root
 
-        return Selection(indexes, project_of)
+        return Selection(indexes, lambda index, turn: project.root if is_own(index.root, turn.started) else None)
 
     def of_all_projects(self) -> Selection:
         """Select the conversations of every project in which memory is on."""

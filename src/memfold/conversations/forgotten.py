@@ -30,7 +30,8 @@ _LABEL = r"^[\s>*+-]*(?:\*\*[^*\n]{1,60}\*\*[\s:—–-]*|description: )?"
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(_WORD, text.casefold().replace("’", "'").replace("'", ""))
+    folded = text.casefold().replace("’", "").replace("'", "")
+    return re.findall("[a-z0-9]+" if folded.isascii() else _WORD, folded)
 
 
 def sentences_of(text: str) -> list[str]:
@@ -70,12 +71,11 @@ class Forgotten:
         if self.has(turn_id):
             return True
         words = words_of(text) if self._runs else []
-        anchors = {word for word in set(words) if self._runs_around(word)}
-        return bool(anchors) and any(
+        return any(
             self._hash(" ".join(words[at - offset : at - offset + length])) in self._hashes
-            for at, word in enumerate(words)
-            if word in anchors
-            for length, offset in self._runs_around(word)
+            for at, runs in enumerate(map(self._runs_around, words))
+            if runs
+            for length, offset in runs
             if at >= offset
         )
 

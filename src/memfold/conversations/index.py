@@ -5,9 +5,7 @@ ranked as a note would be, and a new turn changes only the last one. The text in
 with the tables and takes a small change quickly.
 """
 
-import re
 import sqlite3
-import string
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
@@ -23,7 +21,7 @@ from memfold.storage.homes import key_of
 from memfold.storage.scope import Scope
 
 # The terms are made in Python, so SQLite only has to split them at spaces.
-_TERM_CHARACTERS = re.sub("['\"]", "", string.punctuation)
+_TERM_CHARACTERS = r"!#$%&()*+,-./:;<=>?@[\]^_`{|}~"
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE conversations (

@@ -1,5 +1,6 @@
 """Bringing a project's conversation index up to date with its logs."""
 
+import json
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 from hashlib import blake2b
 from pathlib import Path
 
-from memfold.catalog.tables import Row, local_day
+from memfold.catalog.tables import IN_JSON_LIST, Row, local_day
 from memfold.catalog.terms import analyse
 from memfold.conversations.forgotten import Forgotten
 from memfold.conversations.index import ConversationIndex
@@ -31,7 +32,8 @@ class Indexer:
 
     def __init__(self, index: ConversationIndex, forgotten: Forgotten) -> None:
         self._index, self._db, self._forgotten = index, index.db, forgotten
-        self._unsaved = 0
+        # The length of the turns that were added since the last commit, and the segments that changed.
+        self._unsaved, self._changed = 0, set[int]()
 
     def update(self, logged: Sequence[Logged], *, reads: bool = True) -> None:
         """Remove what is gone or forgotten. With `reads`, also index what is new."""
@@ -45,6 +47,7 @@ class Indexer:
             for each in with_progress("Indexing conversations", stale, len(stale)):
                 self._read(each)
                 if self._unsaved > _BATCH_LENGTH:
+                    self._index_changed_segments()
                     self._db.execute("COMMIT")
                     self._db.execute("BEGIN IMMEDIATE")
                     self._unsaved = 0
@@ -59,6 +62,7 @@ class Indexer:
         self._db.execute("BEGIN IMMEDIATE")
         with self._db:
             yield
+            self._index_changed_segments()
         if self._db.execute("SELECT needs_scrubbing FROM state").fetchone()[0]:
             # Until its parts are merged and its log is emptied, the index keeps the words of deleted rows.
             self._db.execute("INSERT INTO words (words) VALUES ('rebuild')")
@@ -107,8 +111,7 @@ class Indexer:
         query = "SELECT segment, time FROM turns WHERE conversation = ? ORDER BY number DESC LIMIT 1"
         segment, time = self._db.execute(query, (conversation,)).fetchone() or (None, "")
         length = sum(len(turn.text) for turn in self._index.turns_in_segment(segment)) if segment else 0
-        day, touched = local_day(time), dict[int, None]()
-        next_key = self._next_key()
+        day, next_key = local_day(time), self._next_key()
         for id, turn in turns:
             if owner := self._db.execute("SELECT conversation FROM turns WHERE id = ?", (id,)).fetchone():
                 if owner[0] != conversation:
@@ -117,36 +120,45 @@ class Indexer:
             if not (text := _for_index(turn.text)) or self._forgotten.covers(id, text):
                 continue
             # A segment has one date, for --since and --until.
-            if not segment or length + len(text) > _SEGMENT_LENGTH or local_day(turn.time) != day:
-                segment, next_key, length, day = next_key, next_key + 1, 0, local_day(turn.time)
+            day_before, day = day, local_day(turn.time)
+            if not segment or length + len(text) > _SEGMENT_LENGTH or day != day_before:
+                segment, next_key, length = next_key, next_key + 1, 0
             row = (id, conversation, segment, turn.role, turn.time, text, _checksum(turn.text))
             self._db.execute("INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
-            length, self._unsaved, touched[segment] = length + len(text), self._unsaved + len(text), None
-        for key in touched:
-            self._index_segment(key)
+            length, self._unsaved = length + len(text), self._unsaved + len(text)
+            self._changed.add(segment)
 
     def _next_key(self) -> int:
         """Keys rise, which is fastest for the text index. Their high bits differ between projects."""
-        (last,) = self._db.execute("SELECT max(key) FROM notes").fetchone()
+        (last,) = self._db.execute("SELECT max(segment) FROM turns").fetchone()
         return int(last or self._index.key >> 32 << 32) + 1
 
-    def _index_segment(self, key: int) -> None:
-        """Replace a segment's row and terms with those of the turns that it has now."""
-        db = self._db
-        for (old,) in db.execute("DELETE FROM terms WHERE key = ? RETURNING body", (key,)).fetchall():
-            db.execute("INSERT INTO words (words, rowid, body) VALUES ('delete', ?, ?)", (key, old))
-            db.execute("UPDATE totals SET notes = notes - 1, length = length - ?", (len(old),))
-            db.execute("DELETE FROM notes WHERE key = ?", (key,))
-        if not (
-            turns := db.execute("SELECT time, text FROM turns WHERE segment = ? ORDER BY number", (key,)).fetchall()
-        ):
+    def _index_changed_segments(self) -> None:
+        """Replace their rows and terms with those of the turns that they have now.
+
+        The text index takes them all in one statement, since it writes out what it holds whenever another begins.
+        """
+        if not self._changed:
             return
-        body = analyse("\n".join(text for _, text in turns))
-        row = Row(key, self._index.key, str(key), "", "", None, turns[0][0], True, None, None, False, False, 1, 0)
-        db.execute(f"INSERT INTO notes VALUES ({', '.join('?' * len(row))})", row)
-        db.execute("INSERT INTO terms VALUES (?, '', '', ?, '')", (key, body))
-        db.execute("INSERT INTO words (rowid, body) VALUES (?, ?)", (key, body))
-        db.execute("UPDATE totals SET notes = notes + 1, length = length + ?", (len(body),))
+        db, keys = self._db, sorted(self._changed)
+        changed, listed = f"WHERE key {IN_JSON_LIST}", (json.dumps(keys),)
+        db.execute(f"INSERT INTO words (words, rowid, body) SELECT 'delete', key, body FROM terms {changed}", listed)
+        lengths = [length for (length,) in db.execute(f"DELETE FROM terms {changed} RETURNING length(body)", listed)]
+        db.execute("UPDATE totals SET notes = notes - ?, length = length - ?", (len(lengths), sum(lengths)))
+        db.execute(f"DELETE FROM notes {changed}", listed)
+        for key in keys:
+            self._add_segment(key)
+        db.execute(f"INSERT INTO words (rowid, body) SELECT key, body FROM terms {changed} ORDER BY key", listed)
+        self._changed.clear()
+
+    def _add_segment(self, key: int) -> None:
+        db = self._db
+        if turns := db.execute("SELECT time, text FROM turns WHERE segment = ? ORDER BY number", (key,)).fetchall():
+            body = analyse("\n".join(text for _, text in turns))
+            row = Row(key, self._index.key, str(key), "", "", None, turns[0][0], True, None, None, False, False, 1, 0)
+            db.execute(f"INSERT INTO notes VALUES ({', '.join('?' * len(row))})", row)
+            db.execute("INSERT INTO terms VALUES (?, '', '', ?, '')", (key, body))
+            db.execute("UPDATE totals SET notes = notes + 1, length = length + ?", (len(body),))
 
     def _remove(self, conversation: int) -> None:
         self._remove_turns(conversation)
@@ -169,8 +181,8 @@ class Indexer:
 
     def _delete_turns(self, condition: str, values: Sequence[int]) -> None:
         query = f"DELETE FROM turns WHERE {condition} RETURNING segment"
-        for segment in {segment for value in values for (segment,) in self._db.execute(query, (value,)).fetchall()}:
-            self._index_segment(segment)
+        if segments := {segment for value in values for (segment,) in self._db.execute(query, (value,)).fetchall()}:
+            self._changed |= segments
             self._db.execute("UPDATE state SET needs_scrubbing = 1")
 
 

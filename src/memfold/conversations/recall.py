@@ -1,6 +1,5 @@
 """The conversations that `recall` gives beside its notes, and that `show` opens."""
 
-import shlex
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -104,6 +103,8 @@ def transcript_of(call: Call, id: str) -> Transcript:
 
 
 def _transcript(found: Said, project: Path, turns: Sequence[Said]) -> Transcript:
+    import shlex
+
     lines: list[str] = []
     starts = []
     for turn in turns:

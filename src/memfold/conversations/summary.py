@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field, replace
 
+from memfold.catalog.terms import enlarge_term_cache
 from memfold.conversations.archive import Archive, Selection, with_archive
 from memfold.storage.projects import Project
 
@@ -21,6 +22,7 @@ class LogsRead:
 
 def index_all() -> list[LogsRead]:
     """Bring the conversations of every project in which memory is on up to date."""
+    enlarge_term_cache()
     return with_archive(lambda archive: _counts(archive, archive.of_all_projects()))
 
 
