@@ -39,10 +39,7 @@ def _sample(pid: int, totals: list[int]) -> None:
 
 def main(output: str, sample: str, *command: str) -> None:
     writing = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
-    streams = [
-        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-        (os.POSIX_SPAWN_OPEN, 1, output, writing, 0o600),
-    ]
+    streams = [(os.POSIX_SPAWN_OPEN, 1, output, writing, 0o600)]
     totals = [0]
     start = time.perf_counter()
     pid = os.posix_spawn(command[0], command, os.environ, file_actions=streams)

@@ -36,13 +36,20 @@ def run(
     expect: str = "",
     statuses: Collection[int] = (0,),
     workers: bool = False,
+    folder: Path | None = None,
+    sent: str = "",
 ) -> Cost:
-    """Time a new process, whose output must hold `expect`. With `workers`, its children's memory is added in."""
-    with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder, "output")
+    """Time a new process, whose output must hold `expect`. With `workers`, its children's memory is added in.
+
+    It runs in `folder`, or else in an empty one, and reads `sent` from its standard input.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        output = Path(scratch, "output")
         launch = [sys.executable, "-I", "-S", str(_LAUNCHER), str(output), "yes" if workers else "no"]
         words = [str(word) for word in command]
-        done = subprocess.run([*launch, *words], env=environment, cwd=folder, capture_output=True, text=True)
+        done = subprocess.run(
+            [*launch, *words], env=environment, cwd=folder or scratch, input=sent, capture_output=True, text=True
+        )
         status, *cost = json.loads(done.stdout or "[null]")
         if status not in statuses:
             raise BenchmarkError(f"`{' '.join(words)}` exited with {status}:\n{done.stderr[-2000:]}")

@@ -5,6 +5,7 @@ import re
 import shutil
 import sqlite3
 import subprocess
+import sys
 import sysconfig
 import tempfile
 from collections.abc import Collection
@@ -89,6 +90,24 @@ class Memfold:
     def server(self) -> Launch:
         command = [str(memfold_script()), "mcp", "--store", str(self.store)]
         return Launch(command, _environment(self.home, MEMFOLD_HOME=self.home))
+
+
+@dataclass(frozen=True)
+class MemfoldInProject:
+    """memfold in a project's folder, with no store named. `user_home` has the harnesses' files, and `home` its own."""
+
+    home: Path
+    user_home: Path
+    folder: Path
+
+    def run(self, *arguments: str, expect: str = "", sent: str = "") -> Cost:
+        return run([memfold_script(), *arguments], self.variables(), expect=expect, folder=self.folder, sent=sent)
+
+    def python(self, code: str, *, expect: str = "") -> Cost:
+        return run([sys.executable, "-c", code], self.variables(), expect=expect, folder=self.folder)
+
+    def variables(self) -> dict[str, str]:
+        return _environment(self.user_home, MEMFOLD_HOME=self.home)
 
 
 @dataclass(frozen=True)

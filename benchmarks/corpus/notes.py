@@ -72,19 +72,19 @@ def body(number: int, path_to: Callable[[Subject], str], seed: int = 0) -> str:
         text, roll = sentence(random), random.random()
         if roll < 0.12 and number:
             return f"{text[:-1]}, see {link()}."
-        return f"{text[:-1]} {_identifier(random)}." if roll > 0.85 else text
+        return f"{text[:-1]} {identifier(random)}." if roll > 0.85 else text
 
     blocks = [f"# {subject(number, seed).title}", f"{sentence(random, 12, 22)} {line()}"]
     written = sum(map(len, blocks))
     while written < length:
         if random.random() < 0.35:
             blocks.append(f"## {' '.join(vocabulary.content(random, random.randint(1, 3))).capitalize()}")
-        blocks.append(_block(random, line, script))
+        blocks.append(block(random, line, script))
         written += len(blocks[-1].encode())
     return "\n\n".join(blocks) + "\n"
 
 
-def _block(random: Random, line: Callable[[], str], script: str | None) -> str:
+def block(random: Random, line: Callable[[], str], script: str | None) -> str:
     roll, count = random.random(), random.randint(2, 5)
     if script and roll < 0.7:
         return "".join(vocabulary.cjk_sentence(random, script) for _ in range(count)).strip()
@@ -102,7 +102,7 @@ def _block(random: Random, line: Callable[[], str], script: str | None) -> str:
     return f"> {line()}"
 
 
-def _identifier(random: Random) -> str:
+def identifier(random: Random) -> str:
     first, second, third = (word.lower() for word in vocabulary.content(random, 3))
     return random.choice(
         (

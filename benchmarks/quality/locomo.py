@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from pathlib import Path
+from random import Random
 from typing import Any
 
+from benchmarks.corpus.log_formats import ClaudeCodeLog
 from benchmarks.quality.cases import Case, Question
 
 FILE = "recall/locomo10.json"
@@ -32,6 +34,22 @@ def conversations(data: Path) -> list[Case]:
         ]
         cases.append(Case(f"conversations-{name}", half, notes, covers, questions))
     return cases
+
+
+def write_as_logs(case: Case, home: Path, project: Path) -> dict[str, str]:
+    """Write each note of `conversations` as a Claude Code log, with a turn for each line. Return the ids by log."""
+    project.mkdir(parents=True)
+    random, ids, user = Random(case.name), {}, ""
+    for id, note in case.notes.items():
+        header, _, body = note.partition("\n---\n\n")
+        day = date.fromisoformat(header.rpartition("date: ")[2])
+        log = ClaudeCodeLog(home, project, datetime.combine(day, time(12), UTC), random)
+        user = user or body.partition(":")[0]
+        for line in body.splitlines():
+            (log.prompt if line.startswith(f"{user}:") else log.reply)(line)
+        log.save()
+        ids[str(log.path)] = id
+    return ids
 
 
 def facts(data: Path) -> list[Case]:

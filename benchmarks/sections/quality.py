@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import memfold
 from benchmarks.bench import Bench
-from benchmarks.library import opened
+from benchmarks.library import opened, opened_in_project
 from benchmarks.quality import baseline, cmrc, locomo
-from benchmarks.quality.cases import CUTS, Ask, Case, percentages
+from benchmarks.quality.cases import CUTS, Ask, Case, Recalls, percentages
 from benchmarks.report import Report
+from benchmarks.tools import MemfoldInProject
 
 CONVERSATIONS, FACTS, CMRC = "LoCoMo conversations", "LoCoMo facts", "CMRC"
 HEADLINES = ((CONVERSATIONS, 5), (CONVERSATIONS, 10), (FACTS, 10), (CMRC, 1))
@@ -18,6 +19,8 @@ _TASKS = {CONVERSATIONS: locomo.conversations, FACTS: locomo.facts, CMRC: cmrc.p
 # The protocol's own figures for the baseline, in the order of the headlines. Its stop words are not given exactly.
 _BASELINE, _BASELINE_TOLERANCE = (83.2, 90.8, 57.6, 96.9), 0.5
 _RERANK_STRIDE = 8
+
+Asking = Callable[[Case], AbstractContextManager[Ask]]
 
 
 class Method(NamedTuple):
@@ -52,6 +55,17 @@ def measure_reranked(bench: Bench) -> Report:
     return Report(rows=without.rows + report.rows, skipped=report.skipped)
 
 
+def measure_logged(bench: Bench) -> Report:
+    """LoCoMo's sessions as a harness's logs, against the same text as notes."""
+    if not bench.data or not (bench.data / locomo.FILE).is_file():
+        return Report(skipped=[f"LoCoMo as logs, since --data names no folder with {locomo.FILE}"])
+    report, cases = Report(), locomo.conversations(bench.data)
+    notes = _score_task(report, "as notes", CONVERSATIONS, cases, partial(_asking, bench, Method("memfold", {})))
+    logs = _score_task(report, "as logs", CONVERSATIONS, cases, partial(_asking_logs, bench))
+    report.check(f"{CONVERSATIONS} R@5 as logs, within a point of notes", logs[5], "%", round(notes[5] - 1, 2))
+    return report
+
+
 def _measure(bench: Bench, method: Method) -> Report:
     if not bench.data or not all((bench.data / file).is_file() for file in (locomo.FILE, cmrc.FILE)):
         return Report(skipped=[f"{method.name}, since --data names no folder with {locomo.FILE} and {cmrc.FILE}"])
@@ -74,22 +88,34 @@ def _asking(bench: Bench, method: Method, case: Case) -> Iterator[Ask]:
         yield lambda question: [hit.id for hit in memory.recall(question, k=max(CUTS), **method.options).hits]
 
 
-def _score(
-    bench: Bench, report: Report, name: str, asking: Callable[[Case], AbstractContextManager[Ask]], stride: int = 1
-) -> list[float]:
+@contextmanager
+def _asking_logs(bench: Bench, case: Case) -> Iterator[Ask]:
+    home = bench.fresh_home("logged")
+    tool = MemfoldInProject(home / "memfold", home, home / "project")
+    ids = locomo.write_as_logs(case, home, tool.folder)
+    with opened_in_project(tool) as memory:
+        yield lambda asked: [
+            ids[hit.path] for hit in memory.recall(asked, k=max(CUTS), conversations=True).conversations
+        ]
+
+
+def _score(bench: Bench, report: Report, name: str, asking: Asking, stride: int = 1) -> list[float]:
     """Add one method's rows to the report, and give its headline figures."""
     assert bench.data
-    overall = {}
-    for task, load in _TASKS.items():
-        scores = []
-        for case in load(bench.data):
-            with asking(case) as ask:
-                scores += [(case.half, score) for score in case._replace(questions=case.questions[::stride]).score(ask)]
-        overall[task] = percentages(score for _, score in scores)
-        for part in dict.fromkeys(["all", *(half for half, _ in scores if half)]):
-            chosen = [score for half, score in scores if part in ("all", half)]
-            recalls = {f"R@{cut}": f"{value:.1f}" for cut, value in percentages(chosen).items()}
-            report.rows.append({"method": name, "task": task, "part": part, "questions": f"{len(chosen):,}", **recalls})
+    overall = {task: _score_task(report, name, task, load(bench.data), asking, stride) for task, load in _TASKS.items()}
     for task, cut in HEADLINES:
         report.plot(name.replace("`", ""), f"{task} R@{cut}", overall[task][cut])
     return [overall[task][cut] for task, cut in HEADLINES]
+
+
+def _score_task(report: Report, name: str, task: str, cases: list[Case], asking: Asking, stride: int = 1) -> Recalls:
+    """Add a row for all of a task's questions and one for each half, and give the figures for all."""
+    scores = []
+    for case in cases:
+        with asking(case) as ask:
+            scores += [(case.half, score) for score in case._replace(questions=case.questions[::stride]).score(ask)]
+    for part in dict.fromkeys(["all", *(half for half, _ in scores if half)]):
+        chosen = [score for half, score in scores if part in ("all", half)]
+        recalls = {f"R@{cut}": f"{value:.1f}" for cut, value in percentages(chosen).items()}
+        report.rows.append({"method": name, "task": task, "part": part, "questions": f"{len(chosen):,}", **recalls})
+    return percentages(score for _, score in scores)
