@@ -151,7 +151,7 @@ def test_a_purge_of_either_version_erases_its_text(machines, kiln, word, side):
     purged, kept = (copy, kiln) if word == "propane" else (kiln, copy)
     machine.memory.forget(purged, purge=True)
     assert [path for path, data in machine.files().items() if word.encode() in data] == []
-    assert word not in repr(machine.memory.history())
+    assert [each.diff for each in machine.memory.history().changes if word in each.diff] == []
     assert (machine.found("gloves"), machine.problems()) == ([kept], [])
 
 

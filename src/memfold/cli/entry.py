@@ -17,6 +17,10 @@ def run() -> NoReturn:
     words = sys.argv[1:]
     if words[:1] == ["hook"] and not {"-h", "--help"}.intersection(words):
         _run_hook(words[1:])
+    if words[:1] == ["merge-driver"]:
+        from memfold.sync import driver
+
+        sys.exit(driver.main(words[1:]))
     if only_reads(words):  # a write must sweep with the lock held
         sweep_early(dict(pairwise(words)).get("--store"), None, every="--all" in words)
     from memfold.cli.main import main

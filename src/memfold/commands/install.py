@@ -22,7 +22,11 @@ if TYPE_CHECKING:
     from memfold.harnesses.plan import Plan
 
 HarnessName = Annotated[
-    str | None, Argument("claude-code, codex, gemini, cursor, opencode or openclaw. By default, all that you have.")
+    str | None,
+    Argument(
+        "claude-code, codex, gemini, cursor, opencode or openclaw. By default, all that you have."
+        " Or git, for this repository's merge driver."
+    ),
 ]
 ScopeName = Annotated[str, Argument("All your sessions (the default), or only this project's.", "user|project")]
 
@@ -133,6 +137,8 @@ def install(
     With --store, every session uses that store, even if you install again without it. Otherwise each
     session finds its own store, as `where` does. Exits with 1 if a harness cannot be set up.
     """
+    if harness == "git":
+        return _set_up_git(call, "installed", dry_run=dry_run)
     from memfold.commands.first_try import command_to_try
     from memfold.harnesses.entries import installed_commands
     from memfold.harnesses.launch import choose_pins, launch_for
@@ -168,6 +174,18 @@ def install(
     result.try_next = shlex.join([*as_typed(launcher), *words])
     if reads:
         _announce()  # last, so that an install that is interrupted before it prints the notice does not count
+    return result
+
+
+def _set_up_git(call: Call, action: str, *, dry_run: bool) -> Installed:
+    """Add or remove the merge driver, which is always for one clone."""
+    from memfold.sync.registration import register, unregister
+
+    change = register if action == "installed" else unregister
+    changed, diff = change(_named_pins(call.session).store, dry_run=dry_run)
+    outcome = HarnessOutcome(harness="git", action=action if changed else "unchanged", changed=changed)
+    result = _Batch(call, "git", "user", dry_run=dry_run).result(action, [outcome])
+    result.scope, result.diff = "project", diff if dry_run else None
     return result
 
 
@@ -262,6 +280,8 @@ def uninstall(
 
     With the last harness, the index of past conversations is deleted too.
     """
+    if harness == "git":
+        return _set_up_git(call, "uninstalled", dry_run=dry_run)
     from memfold.harnesses.entries import find_entries
     from memfold.harnesses.known import HARNESSES
     from memfold.harnesses.plan import Plan

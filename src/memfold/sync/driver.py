@@ -1,6 +1,6 @@
-"""Git's merge driver, run as `python -m memfold.sync.driver BASE OURS THEIRS PATH` at the top of a work tree.
+"""Git's merge driver, which git runs as `memfold merge-driver BASE OURS THEIRS PATH` at the top of a work tree.
 
-Clones' configurations name this module, so it must keep its name. It reads no catalog, and records nothing.
+It opens no store, so it registers, trusts and records nothing.
 
 Status 0 means that OURS holds the merged file. After any other, the command line that `registration.py` writes runs
 git's own text merge on the same files. That marks a true conflict, and loses nothing if this program fails or is gone.
@@ -8,7 +8,7 @@ git's own text merge on the same files. That marks a true conflict, and loses no
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memfold.errors import MemfoldError
@@ -76,13 +76,13 @@ def _replace(file: Path, data: bytes) -> None:
         staged.unlink(missing_ok=True)
 
 
-def main(base: str, ours: str, theirs: str, name: str) -> int:
+def main(words: Sequence[str]) -> int:
+    if len(words) != 4:
+        print("memfold: only git runs `memfold merge-driver`. Set that up with `memfold install git`.", file=sys.stderr)
+        return 2
+    base, ours, theirs, name = words
     try:
         return 0 if merge_files(Path(base), Path(ours), Path(theirs), name) else 1
     except (MemfoldError, OSError) as error:
-        print(f"memfold: {name} is merged as plain text, because of this: {error}", file=sys.stderr)
+        print(f"memfold: git merges {name} as plain text, because of this: {error}", file=sys.stderr)
         return 1
-
-
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))

@@ -7,7 +7,6 @@ installed it gets git's usual merge.
 import os
 import re
 import shlex
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
+from memfold.harnesses.program import lasting_launcher
 from memfold.storage import disk, patch
 from memfold.storage.git import git_list, run_git
 from memfold.storage.repository import checkout_at, git_folder_of
@@ -39,9 +39,8 @@ class Registered(NamedTuple):
 def register(named_store: Path | None, *, dry_run: bool) -> Registered:
     """Make git use the driver for the stores of the repository that holds `named_store` or the working directory."""
     checkout, git_folder = _repository(named_store or real_path("."))
-    python = shlex.quote(sys.executable.replace("\\", "/")).replace("%", "%%")
-    # -P keeps a folder named memfold in the repository from being imported in place of the package.
-    command = f"{python} -P -m memfold.sync.driver %O %A %B %P || {_TEXT_MERGE}"
+    launcher = shlex.join(word.replace("\\", "/") for word in lasting_launcher()).replace("%", "%%")
+    command = f"{launcher} merge-driver %O %A %B %P || {_TEXT_MERGE}"
     attributes = _read(git_folder / "info/attributes")
     earlier = [line for block in _OWN_LINES.findall(attributes) for line in block.splitlines(keepends=True)]
     lines = dict.fromkeys([*earlier, *(f"{pattern} merge=memfold\n" for pattern in _patterns(checkout, named_store))])

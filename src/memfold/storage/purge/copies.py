@@ -178,10 +178,13 @@ class Purge:
             return
         for target in self._note_and_attachments:
             lineage = Lineage(self._history)
-            for first in lineage.first_versions_of(target.notes_in(lineage, self._content_of(target)))[:1]:
-                self._erase_note(lineage, [first], first.path)
+            notes = target.notes_in(lineage, self._content_of(target))
+            first_versions = [note.states[-1] for note in lineage.first_versions_of(notes)]
+            erasure = self._erase_note(lineage, notes, target.path)
+            for state in first_versions:
                 lineage = Lineage(self._history)
-            erasure = self._erase_note(lineage, target.notes_in(lineage, self._content_of(target)), target.path)
+                if first := lineage.in_change(state.change, state.path):
+                    erasure = self._erase_note(lineage, [first], first.path)
         self._warn_of_the_same_secret(lineage, erasure)
 
     def _erase_from_other_history(self, history: History, *, is_in_place: bool) -> None:
