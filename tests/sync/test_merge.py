@@ -271,6 +271,19 @@ def test_the_index_cap_holds(machines, save):
     converge(a, b)
     assert (len(a.text("MEMORY.md").splitlines()), a.found("Mondays")) == (200, [clay])
     assert "glazes.md" in a.text("MEMORY.md")
+    a.replace("MEMORY.md", "- [n0.md](n0.md)\n", "")
+    a.replace("MEMORY.md", "- [n1.md]", "- [Clay](clay.md)\n- [n1.md]")
+    converge(a, b)
+    assert ["n0.md" in b.text("MEMORY.md"), "clay.md" in b.text("MEMORY.md")] == [False, True]
+
+
+@only("agent-vault")
+def test_two_facts_with_one_title_conflict_whatever_their_files_are_called(machines, save):
+    a, b = machines
+    first = save(a, "Clay comes on Mondays.", "Clay", name="delivery")
+    save(b, "Clay comes on Fridays.", "Clay")
+    [conflict] = converge(a, b)
+    assert (a.found("Mondays"), a.found("Fridays"), a.problems()) == ([first], [conflict.other], [])
 
 
 @only("agent-vault", "memorb")

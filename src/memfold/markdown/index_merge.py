@@ -1,7 +1,7 @@
 """Merge two versions of an index, and keep the result within its cap."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Literal
 
 from memfold.markdown.index_file import IndexEntry, IndexFile
@@ -68,17 +68,20 @@ def without_entries(path: str, text: str, entries: Iterable[IndexEntry]) -> str:
     return str(listing)
 
 
-def within_cap(path: str, text: str, fits: Callable[[str], bool], sides: Sequence[str]) -> tuple[str, list[str]]:
+def within_cap(
+    path: str, text: str, fits: Callable[[str], bool], sides: Sequence[str], first_to_go: Container[str] = ()
+) -> tuple[str, list[str]]:
     """Remove lines from a merged index until it fits. Return its text, and the paths that lost their lines.
 
-    Lines that the first of `sides` lacks go first, from the end. A side that was over the cap already loses none.
+    After those of `first_to_go` go the lines that the first of `sides` lacks, from the end. A side that was over the
+    cap already loses none.
     """
     if fits(text):
         return text, []
     listed = [{entry.path for entry in IndexFile(path, side).entries()} for side in sides]
     protected = {note for side, notes in zip(sides, listed, strict=True) if not fits(side) for note in notes}
     entries = [entry for entry in IndexFile(path, text).entries() if entry.path not in protected]
-    entries.sort(key=lambda entry: ([entry.path in notes for notes in listed], -entry.line))
+    entries.sort(key=lambda entry: (entry.path not in first_to_go, entry.path in listed[0], -entry.line))
     shorter, count = text, 0
     while count < len(entries) and not fits(shorter):
         count += 1

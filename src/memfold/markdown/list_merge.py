@@ -7,8 +7,9 @@ Texts here have LF line ends, and end with one.
 import heapq
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from memfold.markdown.entries import find_block_id
@@ -85,7 +86,8 @@ class ListMerger:
         kept = self._kept(old, mine, other)
         in_order = list(self._in_order(kept, old, mine, other))
         text = title + _render(in_order, kept, [mine, other], after_title=bool(title))
-        return _leading_blanks(ours or theirs) * bool(title) + text + ours[len(ours.rstrip("\n")) + 1 :]
+        lines = lines_of(ours)
+        return "".join([*_blank_start(lines) * bool(title), text, *reversed(_blank_start(reversed(lines)))])
 
     def _split(self, text: str) -> Iterator[tuple[Kind, str, str]]:
         """Yield the kind, the text and the gap of each block."""
@@ -219,8 +221,8 @@ class LogMerger(ListMerger):
         return "rising" if any(ranks and ranks[0] < ranks[-1] for ranks in (ours, theirs)) else "falling"
 
 
-def _leading_blanks(text: str) -> str:
-    return text[: len(text) - len(text.lstrip("\n"))]
+def _blank_start(lines: Iterable[str]) -> list[str]:
+    return list(takewhile(str.isspace, lines))
 
 
 def _take_title(versions: list[list[tuple[Kind, str, str]]]) -> str:
@@ -281,12 +283,10 @@ def _render(keys: Sequence[Hashable], kept: _Blocks, sides: Sequence[_Blocks], *
     for side in reversed(sides):
         for block in side.values():
             usual[side[block.previous].kind if block.previous in side else None, block.kind] = block.gap
-    pieces, previous = [], None
-    for key in keys:
-        own = (side[key].gap for side in sides if key in side and side[key].previous == previous)
+    usual["row", "row"] = ""  # a gap would end the table
+    pieces = []
+    for previous, key in pairwise([None, *keys]):
+        gaps = [side[key].gap for side in sides if key in side and side[key].previous == previous]
         kinds = kept[previous].kind if previous else None, kept[key].kind
-        default = "" if kinds == ("row", "row") else usual.get(kinds, "\n" * bool(previous or after_title))
-        gap: str = next(own, default)
-        pieces += [gap, kept[key].text]
-        previous = key
+        pieces += [gaps[0] if gaps else usual.get(kinds, "\n" * bool(previous or after_title)), kept[key].text]
     return "".join(pieces)

@@ -96,7 +96,8 @@ class StoreIndexes:
         added_here = entries_not_in(path, text, f"{base}\n{theirs}") if index.base is not None else []
         text = without_entries(path, text, self._dead(IndexFile(path, text), added_here))
         if (cap := tx.planner.index_rules.cap) and text not in (ours, theirs):
-            text, left_out = within_cap(path, text, cap.fits, [theirs, ours] if not lost else [ours, theirs])
+            # A restored line may be one that the other side left out for the cap, so it must not displace another.
+            text, left_out = within_cap(path, text, cap.fits, [theirs, ours], lost)
             if left_out:
                 warn(
                     "index-full",

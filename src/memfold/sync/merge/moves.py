@@ -43,20 +43,20 @@ def find_moves(removed: Mapping[str, bytes], added: Mapping[str, bytes]) -> dict
     for source, traits in old.items():
         candidates = {path for clue in traits.clues if len(holders[clue]) <= _MAX_HOLDERS for path in holders[clue]}
         for target in sorted(candidates):
-            is_identical = removed[source] == added[target]
-            if share := 1 if is_identical else _share_kept(traits, new[target]):
-                scores[source, target] = is_identical, len(traits.names & new[target].names), share
+            is_certain = removed[source] == added[target] or fold_case(source) == fold_case(target)
+            if share := 1 if is_certain else _share_kept(traits, new[target]):
+                scores[source, target] = is_certain, len(traits.names & new[target].names), share
     return _one_to_one(sorted(scores, key=scores.__getitem__, reverse=True))
 
 
 def _traits_of(file: File) -> _Traits:
-    name = fold_case(file.path.rpartition("/")[2])
+    names: set[Hashable] = {fold_case(file.path), fold_case(file.path.rpartition("/")[2]), file.data}
     if not (note := file.as_note()):
-        return _Traits({name, file.data}, set(), set())
+        return _Traits(names, set(), set())
     body = without_link_targets(note.body)
     lines = {line.strip() for line in body.split("\n") if re.search(r"\w", line) and not line.startswith("#")}
-    title = note.field("title")
-    names: set[Hashable] = {name, file.data, *([("title", title)] if title else [])}
+    if title := note.field("title"):
+        names.add(("title", title))
     return _Traits(names, lines, set(re.findall(r"\w+", body)))
 
 

@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 
 from memfold.errors import MemfoldError
 from memfold.markdown.kept_versions import copy_name, tag_for
-from memfold.markdown.names import fold_case, folder_of, stem_of
+from memfold.markdown.names import fold_case, folder_of, name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import encode_like
 from memfold.storage.settings import real_path
@@ -86,12 +86,27 @@ def _matched(view: StoreView, base: _Files, ours: _Files, theirs: _Files) -> Ite
         yield Versions(
             File(path, data), _take(ours, our_moves.get(path, path)), _take(theirs, their_moves.get(path, path))
         )
-    # Names that differ only in letter case or Unicode form are one name on many disks.
-    spellings = {fold_case(path): path for path in ours if path not in theirs}
-    for path, data in theirs.items():
-        ours_too = _take(ours, path) or _take(ours, spellings.get(fold_case(path), path))
-        yield Versions(None, ours_too, File(path, data))
-    yield from (Versions(None, File(path, data), None) for path, data in ours.items())
+    yield from _added(view, ours, theirs)
+
+
+def _added(view: StoreView, ours: _Files, theirs: _Files) -> Iterator[Versions]:
+    """Pair the new files that have one name: by path, then in any letter case or Unicode form, then as facts."""
+    names: list[Callable[[File], Hashable]] = [lambda file: file.path, lambda file: fold_case(file.path)]
+    for name_of in [*names, _fact_name] if view.planner.one_fact else names:
+        our_paths = {name_of(File(*each)): each[0] for each in ours.items()} if theirs else {}
+        for file in [File(*each) for each in theirs.items()] if ours else ():
+            if path := our_paths.pop(name_of(file), None):
+                yield Versions(None, _take(ours, path), _take(theirs, file.path))
+    yield from (Versions(None, File(*each), None) for each in ours.items())
+    yield from (Versions(None, None, File(*each)) for each in theirs.items())
+
+
+def _fact_name(file: File) -> Hashable:
+    """Return the name by which `remember` would update a note, whatever its file is called."""
+    note = file.as_note()
+    if not note or note.field("superseded_by") or not (name := note.field("name") or note.field("title")):
+        return file.path
+    return folder_of(file.path), name_key(name)
 
 
 def _take(files: _Files, path: str) -> File | None:
