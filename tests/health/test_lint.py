@@ -172,13 +172,13 @@ def test_fix_respells_a_day_only_where_nothing_is_lost_or_guessed(memory_of, fol
     "files",
     [
         {"MEMORY.md": LINE, "kiln.md": "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n", "a (conflicted copy).md": ""},
-        {"MEMORY.md": f"<<<<<<< ours\n{LINE}=======\n>>>>>>> theirs\n", "clay.md": ""},
+        {"MEMORY.md": f"<<<<<<< ours\n{LINE}=======\n", "clay.md": ""},
         {"MEMORY.md": b"Caf\xe9\n" + LINE.encode(), "clay.md": ""},
         {"MEMORY.md": LINE, "kiln.md": note("title: [a: b")},
         {"MEMORY.md": LINE, "kiln.md": "", ".memfold.toml": "ignore = ['kiln.md']\n"},
         {"MEMORY.md": "A line.\n" * 200, "clay.md": ""},
     ],
-    ids=["conflicts", "index-in-conflict", "index-not-utf8", "broken-header", "ignored-note", "full-index"],
+    ids=["conflicts", "index-with-unclosed-conflict", "index-not-utf8", "broken-header", "ignored-note", "full-index"],
 )
 def test_fix_leaves_what_needs_judgment(memory_of, folder, files):
     memory = memory_of(files, "claude")

@@ -232,6 +232,15 @@ def test_an_index_rewritten_from_an_old_copy_is_repaired(machines, kiln, save, l
     assert a.problems() == []
 
 
+@only("claude", "agent-vault")
+def test_a_deleted_index_comes_back(machines, kiln, layout):
+    a, b = machines
+    before = a.files()
+    (a.root / INDEXES[layout]).unlink()
+    converge(a, b)
+    assert b.files() == before
+
+
 @only("claude")
 def test_index_lines_keep_their_groups_and_their_order(machines):
     a, b = machines

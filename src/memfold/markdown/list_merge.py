@@ -288,5 +288,6 @@ def _render(keys: Sequence[Hashable], kept: _Blocks, sides: Sequence[_Blocks], *
     for previous, key in pairwise([None, *keys]):
         gaps = [side[key].gap for side in sides if key in side and side[key].previous == previous]
         kinds = kept[previous].kind if previous else None, kept[key].kind
-        pieces += [gaps[0] if gaps else usual.get(kinds, "\n" * bool(previous or after_title)), kept[key].text]
+        default = "\n" if previous or after_title else ""
+        pieces += [gaps[0] if gaps else usual.get(kinds, default), kept[key].text]
     return "".join(pieces)

@@ -125,9 +125,9 @@ class StoreIndexes:
         return [entry for entry, note in dead if not note or entry.line not in archive]
 
     def _follow_notes(self) -> None:
-        """Correct the lines that still list a note which this side removed, moved or retired."""
+        """Correct the lines that still list a note which either side removed, moved or retired."""
         tx = self._tx
-        changed = [each for each in self._notes if each.ours not in (each.base, each.theirs)]
+        changed = [each for each in self._notes if each.base or (each.ours and each.ours != each.theirs)]
         old_paths = {file.path: each.path for each in changed if (file := each.base or each.theirs)}
         ended = [path for path in old_paths if is_markdown(path) and not self._is_current(path)]
         new_paths = {fold_case(stem_of(path)): old_paths[path] for path in ended}

@@ -136,7 +136,9 @@ def _final_path(view: StoreView, versions: Versions) -> str | None:
         return versions.path
     if not ours or not theirs:
         left = ours or theirs
-        return left.path if left and (not base or _is_edited(view, base, left)) else None
+        # The notes need their lines, so an index that the layout requires is never removed.
+        is_needed = left and view.reading.is_index(left.path) and view.planner.index_rules.required
+        return left.path if left and (not base or is_needed or _is_edited(view, base, left)) else None
     if base and theirs.path == base.path:
         return ours.path
     # If both moved it, their path is the one that other machines know. But attachments need their bundle.
