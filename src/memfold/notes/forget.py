@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from memfold.catalog.links import Resolver
+from memfold.errors import MemfoldError
 from memfold.markdown.names import stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import find_encoding_problem
@@ -96,8 +98,7 @@ def _references_to(view: StoreView, path: str, key: str, also: Iterable[str] = (
     `also` names more notes to look in, since the catalog does not record a list of bare paths as links.
     """
     sources = dict.fromkeys([*(row.path for row in view.tables.linking_to(stem_of(path))), *also])
-    notes = map(view.files.note, filter(view.files.exists, sources))
-    if not (with_field := [note for note in notes if field_values(note, key)]):
+    if not (with_field := [note for note in _readable(view, sources) if field_values(note, key)]):
         return
     resolver = Resolver(view.paths() | {path}, view.reading, view.link_names())
 
@@ -109,6 +110,13 @@ def _references_to(view: StoreView, path: str, key: str, also: Iterable[str] = (
         values = field_values(note, key)
         if (others := [each for each in values if not is_match(note.path, each)]) != values:
             yield note, others
+
+
+def _readable(view: StoreView, paths: Iterable[str]) -> Iterator[Note]:
+    """Yield the notes that can be read. One that cannot must not stop another from being removed."""
+    for path in paths:
+        with suppress(MemfoldError, OSError):
+            yield view.files.note(path)
 
 
 def _set_supersedes(tx: Transaction, note: Note, references: list[str]) -> None:

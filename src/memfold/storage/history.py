@@ -169,8 +169,7 @@ class History:
 
     def purge_ids(self) -> set[str]:
         with self._reading() as db:
-            ids = db.execute("SELECT id FROM changes WHERE operation = ?", (PURGE,))
-            return {random_part(id) for (id,) in ids}
+            return {id for (id,) in db.execute("SELECT id FROM changes WHERE operation = ?", (PURGE,))}
 
     def files(self, number: int, path: str | None = None) -> list[FileRecord]:
         with self._reading() as db:

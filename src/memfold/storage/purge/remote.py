@@ -26,7 +26,7 @@ from memfold.notices import warn
 from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.disk import read_if_possible
-from memfold.storage.history import PURGE, ChangeRecord, FileRecord, History, header_of
+from memfold.storage.history import PURGE, ChangeRecord, FileRecord, History, header_of, random_part
 from memfold.storage.homes import key_of
 from memfold.storage.lineage import Lineage, TrackedNote, lines_of
 from memfold.storage.purge import derived_files
@@ -79,7 +79,7 @@ def _erase_from_history(folder: ReplicaFolder, names: Collection[str], history: 
     A notice that erases something is recorded as a purge under its own name. Applied again, it would erase the
     previous note at the same path.
     """
-    applied = {name for id in history.purge_ids() for name in (id, notice_name(id))}
+    applied = {name for id in history.purge_ids() for name in (id, notice_name(random_part(id)))}
     handled.update(applied.intersection(names))
     names = sorted(set(names) - applied, key=folder.written_at)
     hashed_by_salt: dict[str, _HashedHistory] = {}
