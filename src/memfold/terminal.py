@@ -13,6 +13,7 @@ Output = Iterator[str]
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 _VIRTUAL_TERMINAL_PROCESSING = 0x4
+_BAR_WIDTH = 20
 
 
 def _enable_escapes(stream: TextIO) -> bool:
@@ -42,7 +43,7 @@ class Pen:
 
 
 class Progress:
-    """Silent for the first second. A terminal gets one line that updates; a log gets a line now and then."""
+    """Silent for the first second. A terminal gets a bar that updates; a log gets a line now and then."""
 
     def __init__(self) -> None:
         self._due = time.monotonic() + 1
@@ -52,8 +53,9 @@ class Progress:
     def __call__(self, activity: str, done: int, total: int) -> None:
         now = time.monotonic()
         if now >= self._due and done < total:
-            line = f"{activity} {done:,} of {total:,}"
-            sys.stderr.write(f"\r{line}\x1b[K" if self._in_place else f"{line}\n")
+            count, bar = f"{done:,} of {total:,}", "#" * (_BAR_WIDTH * done // total)
+            in_place = f"\r{activity} [{bar:<{_BAR_WIDTH}}] {count}\x1b[K"
+            sys.stderr.write(in_place if self._in_place else f"{activity} {count}\n")
             sys.stderr.flush()
             self._due, self._shown = now + (0.1 if self._in_place else 5), True
 
