@@ -96,8 +96,10 @@ def names():
     """Those that users write in their own settings and programs."""
     yield from (f"hook {event}" for event in HOOKS)
     yield from (f"harness {name}" for name in HARNESSES)
-    source = "".join(file.read_text(encoding="utf-8") for file in Path(memfold.__file__).parent.rglob("*.py"))
+    files = {file: file.read_text(encoding="utf-8") for file in Path(memfold.__file__).parent.rglob("*.py")}
     for kind, pattern in SPELLED_IN_SOURCE.items():
+        # Conversations have no findings, and their lists of log levels would look like some.
+        source = "".join(text for file, text in files.items() if kind != "finding" or "conversations" not in file.parts)
         yield from (f"{kind} {name}" for name in re.findall(pattern, source))
 
 
