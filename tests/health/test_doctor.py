@@ -44,7 +44,7 @@ def test_the_catalog_is_judged_and_not_mended(memory_of, folder):
     memory = memory_of({"tea.md": "Tea is at four.\n"})
     assert "not built" in message(memory, "catalog")
     memory.list()
-    assert "up to date, with 1 note" in message(memory, "catalog")
+    assert "up to date, with 1 file" in message(memory, "catalog")
     lay_out(folder, {"cake.md": "Cake is at five.\n"})
     assert "1 file behind" in message(memory, "catalog")
     memory.close()
@@ -225,5 +225,5 @@ def test_an_engine_is_only_asked_for_a_count(folder, status, body, code, words):
             assert words in message(memory, code)
             assert asked == ["_count"]
             memory.list()
-            assert "up to date, with 1 note" in message(memory, "catalog")
+            assert "up to date, with 1 file" in message(memory, "catalog")
         server.shutdown()

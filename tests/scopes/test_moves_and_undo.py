@@ -170,3 +170,8 @@ def test_undoing_half_of_a_move_says_so(memory):
     assert "half-of-a-move" in memfold.open(Path(moved.path).parent).undo().warning_codes
     memory.undo()
     assert memory.show("staging").scope == "local"
+
+
+def test_a_notes_history_follows_it_across_scopes(memory):
+    moved = memory.move("staging", scope="user")
+    assert [each.operation for each in memory.history(moved.id).changes] == ["move", "remember"]

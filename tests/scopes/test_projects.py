@@ -96,7 +96,8 @@ def test_a_memory_folder_that_is_a_link_leaves_its_target_in_place(code, shop, h
 
 
 def test_a_project_is_told_when_its_notes_stay_with_another(memory, code, shop, cli):
-    market = shop.rename(code.root / "market")
+    (code.root / "elsewhere").mkdir()
+    market = shop.rename(code.root / "elsewhere" / "market")
     code.enter(code.repository("shop")).remember("A walnut.")
     assert "memory-left-behind" in cli.json("recall", "staging", cwd=market)["warning_codes"]
 
@@ -218,3 +219,20 @@ class TestDisable:
         assert deep.where().disabled
         deep.enable()
         assert not code.enter(folder).where().disabled
+
+
+def test_a_new_project_that_is_used_first_does_not_get_the_renamed_ones_notes(memory, code, shop, cli):
+    old = shop.rename(code.root / "shop-old")
+    first = cli.json("recall", "staging", cwd=code.repository("shop"))
+    assert (first["hits"], first["warning_codes"]) == ([], ["memory-moved"])
+    code.enter(shop).remember("The new shop has a queue.")
+    found = code.enter(old).recall("staging queue")
+    assert ([hit.id for hit in found.hits], found.warnings) == (["staging"], [])
+
+
+def test_recall_all_skips_a_project_in_which_memory_is_off(memory, code, shop, cli):
+    other = code.repository("other")
+    cli.json("disable", cwd=shop)
+    assert cli.json("recall", "staging releases", "--all", cwd=other)["hits"] == []
+    cli.json("enable", cwd=shop)
+    assert len(cli.json("recall", "staging releases", "--all", cwd=other)["hits"]) == 2

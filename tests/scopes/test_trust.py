@@ -245,3 +245,17 @@ def test_context_quotes_none_of_its_names_or_settings(code, files):
     memfold.open().remember("My own plan.", scope="user")
     given = code.enter(code.cloned(files)).context()
     assert ("plan" in given.text, bool(given.warnings), "walnut" in said(given)) == (True, True, False)
+
+
+def test_private_text_is_not_added_to_the_teams_store(memory, code, shop):
+    with refused(shop, "private-text"):
+        memory.edit("releases", append="<private>The signing key is in my desk.</private>")
+    with refused(shop, "private-text"):
+        code.enter(shop / ".agents/memory").remember("<private>The signing key is in my desk.</private>")
+    assert memory.edit("releases", replace=["\n\nReleases", "\n\n<private>Releases</private>"]).changed
+
+
+def test_remember_inside_a_cloned_vault_says_how_to_adopt_it(code):
+    saved = code.enter(code.cloned({".memfold.toml": 'layout = "plain"\n'})).remember("The kiln fires on Fridays.")
+    assert (saved.scope, saved.warning_codes) == ("local", ["untrusted-store"])
+    assert "init" in saved.warnings[0]

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
-from memfold.notes.lookup import locate_note
+from memfold.notes.lookup import Named, locate_note
 from memfold.notes.past import find_past_or_present, namesakes_of
-from memfold.notices import counted, some_of, warn
+from memfold.notes.past_moves import copies_in_other_stores
+from memfold.notices import collecting_warnings, counted, some_of, warn
 from memfold.storage import patch
 from memfold.storage.history import History
 from memfold.storage.lineage import Lineage
@@ -54,24 +55,26 @@ def history(
     past = call.session.history()
     changes = past.changes
     if id is not None:
-        store, name = locate_note(call, id, "history")
-        own = _changes_to(store, name)
-        changes = [
-            each for each in changes if any(part.store is store and part.record.number in own for part in each.parts)
-        ]
+        found = locate_note(call, id, "history")
+        own = _changes_to(found)
+        with collecting_warnings():  # they are worded for a purge
+            for copy in copies_in_other_stores(call, found):
+                own |= _changes_to(copy)
+        changes = [each for each in changes if any((part.store, part.record.number) in own for part in each.parts)]
     page = changes[offset:][:k]
     histories = {store: store.history() for store in {part.store for change in page for part in change.parts}}
     return Changes(changes=[_described(call, past, histories, change) for change in page], total=len(changes))
 
 
-def _changes_to(store: Store, name: str) -> set[int]:
+def _changes_to(found: Named) -> set[tuple[Store, int]]:
+    store, name = found
     store.catalog()
     lineage = Lineage(store.history())
     target = find_past_or_present(store, lineage, name)
     notes = target.notes_in(lineage, store.source.scope.read(target.path) or b"")
     if earlier := [f"`{lineage.reference_to(note)}`" for note in namesakes_of(lineage, target.path, notes)]:
         warn("earlier-namesake", f"another note had this id before, and has a history of its own: {some_of(earlier)}.")
-    return {state.change for note in notes for state in note.states}
+    return {(store, state.change) for note in notes for state in note.states}
 
 
 def _described(call: Call, past: JointHistory, histories: Mapping[Store, History], change: JointChange) -> PastChange:

@@ -5,13 +5,14 @@ from typing import Annotated
 from memfold.errors import MemfoldError, UsageError
 from memfold.notes.lookup import locate_note
 from memfold.notes.verbs import verbs_of
-from memfold.store.command import Argument, DryRun, IfHash, NoteName, Reason, command
+from memfold.store.command import Argument, Arguments, DryRun, IfHash, NoteName, Reason, command
 from memfold.store.discovery import PROJECT
 from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
 from memfold.store.store_set import checked_scope
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writes import Written, require_changeable, require_hash, write
+from memfold.store.writes import Written, render_changes, require_changeable, require_hash, write
+from memfold.terminal import Output, Pen
 
 
 @command("write", "memfold move kiln workshop/furnace")
@@ -58,3 +59,9 @@ def move(
         return verbs_of(tx).move(note, new, reason)
 
     return Written(**write(store, "move", plan, dry_run=dry_run).fields_among(call.stores))
+
+
+@move.renderer
+def _render(result: Written, request: Arguments, pen: Pen) -> Output:
+    where = f", in the {result.scope} scope" if request.get("scope") else ""
+    yield from render_changes(f"{pen(result.action, 'green')} {pen(result.id, 'bold')}{where}", result, pen)

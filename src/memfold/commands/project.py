@@ -63,6 +63,8 @@ def _stop_trusting(project: Project, stores: list[Location]) -> None:
 
 @trust.renderer
 def _render_trust(result: Trusted, request: Arguments, pen: Pen) -> Output:
+    if "no-project" in result.warning_codes:
+        return
     action = "trusted" if result.trusted else "stopped trusting"
     yield f"{pen(action, 'green')} the memory in {pen(with_tilde(result.project), 'bold')}"
     yield from (pen(f"  {with_tilde(store)}", "dim") for store in result.stores)

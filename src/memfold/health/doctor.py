@@ -115,7 +115,7 @@ def check_catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has
         tables = Tables(folder / TABLES)
         with closing(tables.db):
             (damage,) = tables.db.execute("PRAGMA quick_check(1)").fetchone()
-            notes, known = tables.totals().notes, tables.stamps(key_for(location.root))
+            known = tables.stamps(key_for(location.root))
         if not has_engine:
             TantivyIndex(folder / "text")
     except (*DAMAGE_ERRORS, OSError) as error:
@@ -128,7 +128,7 @@ def check_catalog(location: Location, sweep: Sweep, flags: Sequence[str], *, has
         problem = f"intact, but {counted(len(changed), 'file')} behind"
         yield Observation("info", "catalog", folder, problem, "The next command updates it.")
     else:
-        yield Observation("info", "catalog", folder, f"intact and up to date, with {counted(notes, 'note')}")
+        yield Observation("info", "catalog", folder, f"intact and up to date, with {counted(len(known), 'file')}")
 
 
 def check_search_engine(root: Path, engine: "Engine") -> Observations:

@@ -1,4 +1,4 @@
-"""Find the other side of a move between stores, which a purge and an undo must also reach."""
+"""Find the other side of a move between stores, which `history`, a purge and an undo must also reach."""
 
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def _other_store(call: Call, own: Store, change_id: str) -> Store | None:
 
 
 def copies_in_other_stores(call: Call, found: Named) -> list[Named]:
-    """List each version of a note that a move between stores has left behind or made, for a purge."""
+    """List each version of a note that a move between stores has left behind or made."""
     copies: list[Named] = []
     followed: set[tuple[Path, str]] = set()
 

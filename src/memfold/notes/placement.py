@@ -2,9 +2,10 @@
 
 from memfold.layout.planner import Fact
 from memfold.notes.lookup import Named, other_store_error
+from memfold.notices import warn
 from memfold.storage.repository import is_project_memory
 from memfold.store.discovery import LOCAL, PROJECT, SCOPES, TIERS, Location
-from memfold.store.scopes import Scopes
+from memfold.store.scopes import Scopes, is_project_folder
 from memfold.store.session import Session
 from memfold.store.store import Store
 from memfold.store.trust import is_own
@@ -29,7 +30,7 @@ def place_fact(
     if older and older.store is not store:
         raise other_store_error(older.name, "the new fact")
     store.is_write_requested = fact.scope == PROJECT
-    if store.scope == PROJECT and not tier and _is_for_team(store, scopes, fact, older):
+    if store.scope == PROJECT and not tier and _is_for_team(store, scopes, fact):
         from memfold.notes.privacy import require_new_fact_fit_for_team
 
         require_new_fact_fit_for_team(fact, text)
@@ -48,17 +49,27 @@ def _choose(session: Session, scopes: Scopes, fact: Fact, older: Named | None) -
         return session.stores.main, None
     if scope in SCOPES:
         return session.open(scopes.for_new_fact(str(scope))), None
-    return session.open(default_location(scopes)), scope
+    store = session.open(default_location(scopes))
+    if (around := scopes.enclosing) and around.root != store.root and not session.open(around).is_trusted:
+        problem = f"{around.root} came with a repository, so this went to the {store.scope} scope"
+        warn("untrusted-store", f"{problem}. If that store is your own, run `memfold init` in it.")
+    return store, scope
 
 
 def _is_for_project_memory(fact: Fact, location: Location) -> bool:
     return "issue" in fact.extra and is_project_memory(location.root)
 
 
-def _is_for_team(store: Store, scopes: Scopes, fact: Fact, older: Named | None) -> bool:
-    """Private notes are usual in project memory, and in a store of the user's own that they are working in."""
+def _is_for_team(store: Store, scopes: Scopes, fact: Fact) -> bool:
     if _is_for_project_memory(fact, store.location):
         return False
-    if fact.scope or not older:
-        return fact.scope == PROJECT
-    return not (scopes.enclosing and scopes.enclosing.root == store.root and is_own(store.location))
+    return fact.scope == PROJECT or is_read_by_team(store, scopes)
+
+
+def is_read_by_team(store: Store, scopes: Scopes) -> bool:
+    """Private notes are usual in project memory, and in a vault of the user's own that they are working in."""
+    location = store.location
+    if store.scope != PROJECT or is_project_memory(store.root):
+        return False
+    is_inside = scopes.enclosing is not None and scopes.enclosing.root == store.root
+    return is_project_folder(location) or not (is_inside and is_own(location))

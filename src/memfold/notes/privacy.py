@@ -1,5 +1,6 @@
 """Keep secrets, and text that is marked private, out of the project scope."""
 
+import re
 from collections.abc import Iterable
 
 from memfold.catalog.tables import Row
@@ -31,6 +32,15 @@ def require_note_fit_for_team(view: StoreView, row: Row, fact: Fact) -> None:
         raise MemfoldError("secret", f"{problem}. Take the secret out with `memfold edit`.")
     is_private = _is_private_entry(note, row) if row.part else _is_private(note)
     if is_private or _has_private_field(fact) or _has_private_index_line(view, row.path):
+        raise _private_text_error()
+
+
+def require_no_new_private_text(before: str, after: str) -> None:
+    """Refuse an edit that adds a private passage. Marking text that the team already has is allowed."""
+    after = after.replace("\r\n", "\n")
+    known = {*re.findall(r"\w+", before.lower()), *_PRIVATE_TAGS}
+    passages = (after[start:end].lower() for start, end in PrivatePassages(after).spans)
+    if not all(known.issuperset(re.findall(r"\w+", passage)) for passage in passages):
         raise _private_text_error()
 
 

@@ -18,9 +18,10 @@ from memfold.notices import warn
 from memfold.storage.disk import locked, retry_while_busy
 
 try:
-    from _blake2 import blake2b  # the class that hashlib exports, without the time that it takes to load OpenSSL
+    # The class that hashlib exports, without the time that it takes to load OpenSSL.
+    from _blake2 import blake2b as blake2b
 except ImportError:
-    from hashlib import blake2b
+    from hashlib import blake2b as blake2b
 
 Kind = Literal["cache", "state", "config", "data"]
 

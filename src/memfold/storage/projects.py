@@ -10,13 +10,12 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from memfold.errors import MemfoldError
 from memfold.storage import homes
-from memfold.storage.homes import home, identity_of, key_of
+from memfold.storage.homes import blake2b, home, identity_of, key_of
 from memfold.storage.repository import git_folder_of, holds_home, is_linked_worktree, main_worktree, read_git_file
 
 FORMAT = 1
@@ -51,6 +50,8 @@ class _Sighting(NamedTuple):
     # The paths whose local memory has yet to follow it, and all the paths that it has had.
     former_paths: list[str]
     earlier_paths: list[str] = []  # noqa: RUF012
+    # Where the repository that had this path before it is now, until that one's memory has followed it.
+    predecessor: str = ""
 
 
 Record = TypeVar("Record", Choices, _Sighting)
@@ -87,8 +88,19 @@ class Project:
 
     def forget_former_root(self, root: Path) -> None:
         assert self._sighting
-        others = [path for path in self._sighting.former_paths if path != str(root)]
-        self._sighting = self._sighting._replace(former_paths=others)
+        self._update(former_paths=[path for path in self._sighting.former_paths if path != str(root)])
+
+    @property
+    def predecessor(self) -> Path | None:
+        """Where the repository is that was renamed to make room for this one, until `forget_predecessor` is called."""
+        return Path(self._sighting.predecessor) if self._sighting and self._sighting.predecessor else None
+
+    def forget_predecessor(self) -> None:
+        self._update(predecessor="")
+
+    def _update(self, **changes: Any) -> None:
+        assert self._sighting
+        self._sighting = self._sighting._replace(**changes)
         with suppress(OSError):
             _save("state", key_of(self.root), self._sighting)
 
@@ -125,7 +137,7 @@ def _recognise(root: Path, git: Path, remotes: list[str]) -> _Sighting:
     file, reflog = _file("state", key_of(root)), read_git_file(git / "logs" / "HEAD", _REFLOG_BYTES)
     last = _load(file, _Sighting)
     now = _Sighting("", str(root), os.stat(git).st_ino, 0, remotes, len(reflog), _reflog_hash(git, reflog), [])
-    kept = ("id", "created", "former_paths", "earlier_paths")
+    kept = ("id", "created", "former_paths", "earlier_paths", "predecessor")
     if last and last == now._replace(**{name: getattr(last, name) for name in kept}):
         with suppress(OSError):
             _mark_as_seen(file)
@@ -139,6 +151,8 @@ def _recognise(root: Path, git: Path, remotes: list[str]) -> _Sighting:
         now = now._replace(id=earlier.id, former_paths=list(dict.fromkeys(former)), earlier_paths=every)
     else:  # the reflog changes with each commit, so it is used only where the identity is not enough
         now = now._replace(id=key_of(root / f"{identity} {'' if now.created else now.reflog}"))
+    if last:
+        now = now._replace(predecessor=last.predecessor if last.id == now.id else _renamed_to(last))
     with suppress(OSError):  # in a read-only home, it is recognised again each time
         if last and last.id != now.id:  # that repository may turn up elsewhere
             file.replace(_file("state", last.id))
@@ -149,6 +163,15 @@ def _recognise(root: Path, git: Path, remotes: list[str]) -> _Sighting:
     return now
 
 
+def _renamed_to(seen: _Sighting) -> str:
+    """Look for a repository beside the path that it had. Return its new path, or "" if it is not there."""
+    with suppress(OSError):
+        for folder in Path(seen.path).parent.iterdir():
+            if seen.created and identity_of(folder / ".git") == (seen.inode, seen.created):
+                return str(folder)
+    return ""
+
+
 def _mark_as_seen(file: Path) -> None:
     """Set the time from the clock, since the file system's own is too coarse to compare with a creation time."""
     os.utime(file, ns=(time.time_ns(),) * 2)
@@ -157,6 +180,13 @@ def _mark_as_seen(file: Path) -> None:
 def moved_projects() -> dict[Path, Path]:
     """Map each path that a repository was moved from to where it was last seen."""
     return {Path(path): Path(seen.path) for _, seen in reversed([*_sightings()]) for path in seen.earlier_paths}
+
+
+def disabled_roots() -> set[Path]:
+    """Return the folders of the projects in which memory is turned off."""
+    off = {file.stem: chosen.path for file in _files("config") if (chosen := _load(file, Choices)) and chosen.disabled}
+    last_seen = {seen.id: seen.path for _, seen in reversed([*_sightings()])} if off else {}
+    return {Path(last_seen.get(id, path)) for id, path in off.items()}
 
 
 def _earlier_sighting(now: _Sighting, git: Path, reflog: bytes) -> tuple[Path, _Sighting] | tuple[None, None]:

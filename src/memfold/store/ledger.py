@@ -4,7 +4,6 @@ import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -106,4 +105,4 @@ class Ledger:
 
 
 def _hashed(id: str) -> bytes:
-    return blake2b(id.encode(), digest_size=12).digest()
+    return homes.blake2b(id.encode(), digest_size=12).digest()

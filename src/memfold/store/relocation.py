@@ -37,6 +37,19 @@ def follow_project(project: Project, local: Location) -> list[Location]:
     return left
 
 
+def return_to_predecessor(project: Project, local: Location) -> None:
+    """Move the memory at this project's path to the renamed repository that it belongs to, if there is one."""
+    if not (root := project.predecessor):
+        return
+    owner = Project(root)
+    theirs = local.layout.default_store(root) if project.root in owner.former_roots else None
+    is_theirs = has_notes(local.root, local) and not _is_used_by_another(local.root, project.root, owner, local)
+    if theirs and is_theirs and rename_store(local.root, theirs.root):
+        owner.forget_former_root(project.root)
+        warn("memory-moved", f"the project that had this path is now at {root}, so its memory was moved there.")
+    project.forget_predecessor()
+
+
 def rename_store(old: Path, new: Path) -> bool:
     """Rename a folder, or a link to one. Return False if the new folder holds anything, or cannot be made."""
     with suppress(OSError):

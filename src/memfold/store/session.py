@@ -132,10 +132,11 @@ class Session:
 
     def _follow_project(self) -> list[Location]:
         """Bring along the local memory of a project that has moved. Return the stores that stay where they were."""
-        if not (self.project.former_roots and (local := self.local_location)):
+        if not ((self.project.former_roots or self.project.predecessor) and (local := self.local_location)):
             return []
-        from memfold.store.relocation import follow_project
+        from memfold.store.relocation import follow_project, return_to_predecessor
 
+        return_to_predecessor(self.project, local)
         left_behind = follow_project(self.project, local)
         del self.scopes  # the folder that was moved may be a link
         return left_behind
@@ -145,8 +146,11 @@ class Session:
         return self.scopes.local if self.scopes else None
 
     def all_stores(self) -> StoreSet:
-        """Return this session's stores together with every other store of the user's."""
-        listed = {location.root: location for location in discovery.all_stores()}
+        """Return this session's stores together with every other store of the user's, where memory is on."""
+        from memfold.storage.projects import disabled_roots
+
+        off = disabled_roots()
+        listed = {each.root: each for each in discovery.all_stores() if not (off and _belongs_to(each, off))}
         own = {store.root: store for store in self.stores.members}
         # Other processes search that catalog too, so it must never hold a store that is not on the list.
         unlisted = [root for root, store in own.items() if root not in listed and store.exists()]
@@ -257,6 +261,10 @@ class Session:
                 store.close()
             for catalog in self._catalogs.values():
                 catalog.close()
+
+
+def _belongs_to(location: Location, projects: set[Path]) -> bool:
+    return location.project() in projects or not projects.isdisjoint((location.root, *location.root.parents))
 
 
 def _warn_of_setup(scopes: "Scopes", left_behind: list[Location]) -> None:
