@@ -28,8 +28,8 @@ class Writer:
         return self.words[-1]
 
     def write(self, machine):
-        memory, choose = machine.memory, self.random.choice
-        ids = sorted(each.id for each in memory.list(k=500).notes if each.id not in self.traits.pages)
+        choose = self.random.choice
+        ids = sorted({each.id for each in self.facts(machine)} - {*self.traits.pages})
         ids = [id for id in ids if self.words_in(machine, id)]
         actions = ["remember"] * 3 + ["append", "replace", "replace", "tag", "move", "forget", "supersede", "link"]
         action, count = choose(actions) if ids else "remember", len(self.words)
@@ -37,6 +37,11 @@ class Writer:
             getattr(self, action)(machine, choose(ids) if ids else None)
         except MemfoldError:  # such as moving an entry, or reusing a name
             del self.words[count:]
+
+    def facts(self, machine):
+        """The current notes, and in tiered memory the entries too."""
+        types = [None, "fact", "daily"] if self.layout == "tiered" else [None]
+        return [each for type in types for each in machine.memory.list(k=500, type=type).notes]
 
     def words_in(self, machine, id):
         with suppress(MemfoldError):
@@ -49,7 +54,7 @@ class Writer:
 
     def remember(self, machine, _):
         title = f"Topic {self.random.randrange(12)}"
-        taken = [each.title for each in machine.memory.list(k=500).notes]
+        taken = [each.title for each in self.facts(machine)]
         title = f"{title} {len(self.words)}" if title in taken else title
         machine.memory.remember(f"First {self.word()}.\n\nSecond {self.word()}.", title=title, **self.options())
 
