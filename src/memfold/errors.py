@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+# Ends the refusal of a secret. A command that has no such flag removes it.
+ALLOW_SECRET_ADVICE = "If it is not a secret, pass --allow-secret."
+
 
 class MemfoldError(Exception):
     """A command was refused, and nothing changed.

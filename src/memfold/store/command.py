@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Annotated, Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar
 
-from memfold.errors import MemfoldError, UsageError
+from memfold.errors import ALLOW_SECRET_ADVICE, MemfoldError, UsageError
 from memfold.notices import collecting_warnings, warn
 from memfold.store.session import Call
 from memfold.terminal import Output, Pen
@@ -21,7 +21,6 @@ Request = ParamSpec("Request")
 Answer = TypeVar("Answer", covariant=True)
 # The arguments that the command line was given, by name.
 Arguments = Mapping[str, Any]
-ALLOW_SECRET_ADVICE = "If it is not a secret, pass --allow-secret."
 # Every optional argument of a read is a filter, and so is an optional positional one. These flags are filters too.
 _FILTERS_OF_WRITES = ("public_if", "public_path", "allow", "domain", "week", "code", "tracker", "source_file")
 

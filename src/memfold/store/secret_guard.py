@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from memfold.errors import MemfoldError
+from memfold.errors import ALLOW_SECRET_ADVICE, MemfoldError
 from memfold.secrets import Secret, redacted, secrets_in
 from memfold.storage.change import Change
 from memfold.storage.patch import hunks_between
-from memfold.store.command import ALLOW_SECRET_ADVICE
 
 _SAMPLE_BYTES = 8192
 # A value this long is not new if the old text has it anywhere, even where it was not detected as a secret.
