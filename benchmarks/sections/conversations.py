@@ -88,9 +88,9 @@ def measure(bench: Bench) -> Report:
             row | {"against": other, "its time": duration(costs[other].cpu_seconds), "ratio": ratio(slowdown)}
         )
         if target and size == _TARGET_MEGABYTES:
-            report.check(f"1 GB of logs: {name}, against {other}", slowdown, "×", target)
+            report.check(f"{name} against {other}, 1 GB of logs", slowdown, "×", target)
     if size == _TARGET_MEGABYTES:
-        report.check("1 GB of logs: first index, peak memory", costs[_FIRST].megabytes, "MB", 300)
+        report.check("first index, peak memory, 1 GB of logs", costs[_FIRST].megabytes, "MB", 300)
     return report
 
 
