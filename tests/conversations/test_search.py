@@ -1,7 +1,12 @@
 """`recall` and `show` over past conversations."""
 
 import shutil
+import sqlite3
+import subprocess
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,7 +15,10 @@ from servers import serving
 from support import ids, lay_out, refused
 
 import memfold
+from memfold.conversations import settings
 from memfold.conversations.readers import readers
+from memfold.storage.disk import locked
+from memfold.storage.homes import key_of
 
 WHY = "why did we drop the message queue?"
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
@@ -100,12 +108,32 @@ def test_damage_is_skipped_and_counted(memory, log, home):
     assert len(found(memory)) == 1
 
 
+def test_a_search_waits_for_another_that_is_making_the_list_of_logs(memory, log):
+    log()
+    folder = settings.index_folder()
+    with ThreadPoolExecutor() as pool:
+        with locked(folder / "logs.lock", 0), closing(sqlite3.connect(folder / "logs.sqlite")) as other:
+            other.execute("BEGIN IMMEDIATE")
+            search = pool.submit(memory.recall, WHY, conversations=True)
+            wait([search], 0.5)
+        assert (len(search.result().conversations), "rebuilt" in search.result().warning_codes) == (1, False)
+
+
 class TestPrivacy:
     def test_secrets_and_private_text_are_never_indexed(self, memory, log, kept):
         log(f"Deploy the walrus with {TOKEN}. <private>My salary is zyzzyva.</private> Then wait. <PRIVATE>And quokka")
         [hit] = found(memory, "walrus")
         assert hit.snippet == "Deploy the walrus with [redacted GitHub token]. Then wait."
         assert not any(word in kept() for word in (TOKEN.lower().encode()[4:], b"zyzzyva", b"quokka"))
+
+    def test_a_private_passage_may_last_several_turns(self, memory, log, kept):
+        written = log([("user", "The walrus. <private>Okapi"), ("assistant", "Quokka"), ("user", "Zyzzyva")])
+        found(memory, "walrus")
+        written.append([("user", "Axolotl</Private> The narwhal."), ("user", "Logs say <private>"), ("user", "Why?")])
+        body = memory.show(found(memory, "narwhal")[0].id, lines="1:99").body
+        said = [line for line in body.splitlines() if line and not line.startswith("## ")]
+        assert said == ["The walrus.", "The narwhal.", "Logs say", "Why?"]
+        assert not any(word in kept() for word in (b"okapi", b"quokka", b"zyzzyva", b"axolotl"))
 
     def test_a_conversation_stays_in_its_project(self, memory, log, project, shop, announced):
         log("The narwhal is in the shop.", folder=lay_out(shop, {"src/a.py": ""}) / "src")
@@ -149,6 +177,24 @@ class TestPrivacy:
         with pytest.raises(memfold.MemfoldError, match="no conversation here"):
             blog.show(hit.id)
 
+    def test_outside_a_repository_disable_covers_the_folders_below(self, log, tmp_path, kept, monkeypatch):
+        monkeypatch.chdir(top := lay_out(tmp_path.resolve() / "papers", {"tax/a.txt": ""}))
+        log(folder=top / "tax")
+        with memfold.open() as memory:
+            assert len(found(memory, all=True)) == 1
+            memory.disable()
+        assert b"polling" not in kept()
+
+    @pytest.mark.parametrize("command", ["uninstall", "disable"])
+    def test_a_background_job_that_outlives_the_permission_leaves_nothing(
+        self, memory, log, shop, kept, announced, command
+    ):
+        log()
+        getattr(memory, command)()
+        job = [sys.executable, "-m", "memfold.agents.hooks.job", "conversations", shop, "", ""]
+        subprocess.run(job, check=True)
+        assert b"polling" not in kept()
+
     def test_a_setting_turns_it_off_everywhere(self, memory, log, home, kept, announced):
         log()
         found(memory)
@@ -163,6 +209,15 @@ class TestPrivacy:
         found(memory, all=True)
         written.delete()
         found(memory)
+        assert b"polling" not in kept()
+
+    def test_it_does_so_later_if_that_index_is_busy(self, memory, log, project, kept, announced):
+        written = log(folder=project("blog"))
+        found(memory, all=True)
+        written.delete()
+        with locked(settings.existing_index_files()[0].with_suffix(".lock"), 0):
+            memory.recall(WHY)
+        memory.recall(WHY)
         assert b"polling" not in kept()
 
 
@@ -187,6 +242,19 @@ class TestForgetting:
         memory.forget(memory.remember("Orders are polled.", source=hit.id).id)
         assert hit.id not in ids(found(memory))
 
+    @pytest.mark.parametrize(("note", "said"), [("Alarm word: zyzzyva.", "an alarm word zyzzyva"), ("Zyzzyva up", "")])
+    def test_a_note_of_a_few_words_is_purged_too(self, memory, log, kept, note, said):
+        log(said or note)
+        written = log(note)
+        found(memory, "zyzzyva")
+        purged = memory.forget(memory.remember(note, name="alarm").id, purge=True)
+        assert (b"zyzzyva" in kept(), str(written.path) in " ".join(purged.warnings)) == (False, True)
+
+    def test_a_short_sentence_of_a_longer_note_hides_no_other_turn(self, memory, log):
+        log("Run the tests. Then feed the walrus.")
+        memory.forget(memory.remember("Releases are cut on Fridays. Run the tests.").id)
+        assert len(found(memory, "walrus")) == 1
+
     def test_a_purge_names_a_log_that_has_the_secret_in_other_words(self, memory, log):
         written = log(f"try {TOKEN}")
         memory.remember(f"Deploys use {TOKEN}.", name="deploys", allow_secret=True)
@@ -209,6 +277,17 @@ class TestUnasked:
         assert memfold.open(folder).recall(WHY).conversations == []
         memory.remember("We dropped the message queue to save money.")
         assert memory.recall(WHY).conversations == []
+
+    @pytest.mark.parametrize("is_deleted", [False, True])
+    def test_a_busy_index_gives_nothing_that_is_deleted_or_forgotten(self, memory, log, announced, is_deleted):
+        written = log(said := "We dropped the message queue because of an outage.")
+        found(memory)
+        if is_deleted:
+            written.delete()
+        else:
+            memory.forget(memory.remember(said).id)
+        with locked(settings.existing_index_files()[0].with_suffix(".lock"), 0):
+            assert memory.recall(WHY).conversations == []
 
     def test_a_note_outranks_what_it_replaced(self, memory, log, announced, hook):
         log("The staging database listens on port 5544.")
@@ -239,6 +318,17 @@ class TestThePromptHook:
 
     def test_it_offers_nothing_to_the_same_conversation_or_a_group(self, written, hook):
         assert hook(WHY, conversation=written.id) == hook(WHY, harness="openclaw", chat_type="group") == ""
+
+    def test_it_offers_nothing_to_a_fork_that_is_not_indexed_yet(self, written, hook):
+        fork = shutil.copy(written.path, written.path.with_name("fork.jsonl"))
+        assert hook(WHY, conversation="fork", transcript_path=str(fork)) == ""
+
+    def test_it_offers_nothing_while_a_note_is_not_indexed_yet(self, written, memory, hook, home):
+        root = Path(memory.show(memory.remember("Tea is at four.").id).path).parent
+        lay_out(root, {"queue.md": "We dropped the message queue to save money.\n"})
+        [catalog] = (home.parent / "memfold/cache/catalogs").glob(f"{key_of(root)}*/")
+        with locked(Path(f"{catalog}.lock"), 0):
+            assert hook(WHY) == ""
 
     def test_it_offers_nothing_that_has_been_deleted_or_forgotten(self, written, memory, hook, log):
         saved = memory.remember("We dropped the message queue because polling the table was simpler to run.")

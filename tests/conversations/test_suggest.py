@@ -65,6 +65,23 @@ def test_a_dismissed_or_forgotten_one_never_returns(memory, log, shop, kept):
     assert texts(memory) == []
 
 
+def test_nor_does_another_wording_of_a_forgotten_one(memory, log):
+    log("From now on we always use pnpm for the installs.")
+    log("always use pnpm for installs", day="2026-03-05")
+    log("From now on never use pnpm for the docs site.", day="2026-03-06")
+    first = memory.suggest().suggestions[0]
+    memory.forget(memory.remember("The package manager is pnpm.", source=first.conversation).id)
+    assert (first.times, texts(memory)) == (2, ["From now on never use pnpm for the docs site."])
+
+
+def test_nor_what_a_forgotten_note_said_before_it_was_edited(memory, log):
+    log(PNPM)
+    saved = memory.remember("Use pnpm for installs.")
+    memory.edit(saved.id, replace=("pnpm for installs", "bun everywhere"))
+    memory.forget(saved.id)
+    assert texts(memory) == []
+
+
 def test_a_statement_with_a_secret_is_not_suggested(memory, log):
     log("From now on deploy with ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6.")
     assert texts(memory) == []
@@ -81,5 +98,6 @@ def test_it_is_a_tool_only_among_all_tools(memory, log):
 def test_the_hook_asks_to_save_a_lasting_statement_also_in_an_empty_store(memory, hook):
     assert hook(PNPM, conversation="one").count("`remember`") == 1
     assert hook(PNPM, conversation="one") == hook("Fix the login test.") == ""
+    assert hook(f"<private>\n{SQUASH}\n</private>") == ""
     memory.disable()
     assert hook(SQUASH) == ""

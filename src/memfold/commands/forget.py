@@ -17,7 +17,7 @@ from memfold.notes.past_moves import copies_in_other_stores
 from memfold.notes.verbs import verbs_of
 from memfold.notices import collecting_warnings, some_of, warn
 from memfold.secrets import secrets_in
-from memfold.storage.history import PURGE
+from memfold.storage.history import PURGE, History
 from memfold.storage.lineage import Lineage
 from memfold.storage.purge.copies import Target, require_erasable, require_writable_notices
 from memfold.storage.purge.erasure import EntryVersions
@@ -97,7 +97,7 @@ def _remove(
         require_changeable(tx, target.path)
         if if_hash is not None:
             require_hash(tx, tx.change.note(target.path), if_hash)
-        texts[:] = _texts_of(tx, lineage, target)
+        texts[:] = _texts_of(tx, lineage or _lineage_if_edited(store.history(), target.path), target)
         outcome = _purge(tx, lineage, target) if lineage else _forget(tx, target, reason or "forgotten")
         is_gone = not target.key and not tx.change.exists(outcome.path)
         if is_gone and (linking := _still_linking(tx, target.path)):
@@ -114,8 +114,14 @@ def _remove(
     return done
 
 
+def _lineage_if_edited(history: History, path: str) -> Lineage | None:
+    """Return the lineage if the file has earlier versions. Working it out reads the whole history."""
+    files = (file for record in history.records([path]) for file in history.files(record.number, path))
+    return Lineage(history) if any(file.before for file in files) else None
+
+
 def _texts_of(tx: Transaction, lineage: Lineage | None, target: Target) -> list[str]:
-    """Return the text and the source of the note or entry that is removed. A purge takes its past too."""
+    """Return the text and the source of the note or entry that is removed and, given a lineage, its past."""
     data = tx.change.read(target.path) or b""
     note = Note(target.path, readable_text(data).encode())
     if target.key and lineage:
@@ -125,7 +131,7 @@ def _texts_of(tx: Transaction, lineage: Lineage | None, target: Target) -> list[
         return [*present, *versions.texts]
     if target.key:
         return [each.source for each in entries_of(note) if each.key == target.key]
-    texts = [] if target.change else [note.body, note.field("source") or ""]
+    texts = [] if target.change else [note.body, note.field("description") or "", note.field("source") or ""]
     past = lineage.text_of(target.notes_in(lineage, data)) if lineage else ""
     # A header's other lines are the same in many notes.
     return [*texts, re.sub(r"(?m)^\s*(?!source:)[a-z_]+:.*$", "", past)]

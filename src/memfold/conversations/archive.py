@@ -51,7 +51,7 @@ class Selection(NamedTuple):
 
 
 class Archive:
-    """Without `waits`, an index that another process is updating is used as it is."""
+    """Without `waits`, an index that another process is updating is used as it is, unless it has turns to remove."""
 
     def __init__(self, *, waits: bool = True) -> None:
         self._folder, self._waits = settings.index_folder(), waits
@@ -69,9 +69,13 @@ class Archive:
     def registry(self) -> Registry:
         """The refreshed list of conversations. The text of those that are gone has left every project's index."""
         registry = self._open.enter_context(closing(Registry(self._folder)))
-        for root in registry.refresh():
+        registry.refresh()
+        for root in registry.roots_with_losses():
             if index_file(self._folder, root).exists():
-                self._updated(registry, root, reads=False)
+                index = self._updated(registry, root, reads=False)
+                if not index or index.needs_scrubbing():
+                    continue
+            registry.clear_losses(root)
         return registry
 
     def of_project(self, project: Project, *, refreshes: bool = True) -> Selection:
@@ -101,7 +105,10 @@ class Archive:
         return Selection([index for root in roots if (index := self._updated(self.registry, root))], project_of)
 
     def delete_project(self, project: Project) -> None:
-        for root in (project.root, *project.earlier_roots):
+        """Delete a disabled project's indexes. Outside a repository, the folders below it are disabled too."""
+        with closing(Registry(self._folder)) as registry:
+            below = [root for root in map(Path, registry.roots()) if project.root in root.parents]
+        for root in (project.root, *project.earlier_roots, *(each for each in below if Project(each).disabled_at)):
             file = index_file(self._folder, str(root))
             with locked(file.with_suffix(".lock"), _LOCK_TIMEOUT):
                 delete_index_file(file)
@@ -130,6 +137,8 @@ class Archive:
                 Indexer(index, self.forgotten).update(registry.conversations_at(root), reads=reads)
         except LockedError:
             warn("still-indexing", "past conversations are still being indexed, so some may be missing.")
+            if index and index.has_turns_to_remove(logged, self.forgotten.version):
+                return None
         return index
 
 
@@ -138,7 +147,7 @@ def erase_forgotten() -> None:
     from memfold.conversations.indexer import Indexer
 
     forgotten = Forgotten()
-    for file in (file for folder in settings.existing_index_folders() for file in folder.glob("*-index.sqlite")):
+    for file in settings.existing_index_files():
         with locked(file.with_suffix(".lock"), _LOCK_TIMEOUT):
             try:
                 with closing(ConversationIndex(file)) as index:

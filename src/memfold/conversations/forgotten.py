@@ -3,6 +3,7 @@
 Only salted hashes are kept. A sentence is hashed as a run of words, so it is also found inside a longer one.
 """
 
+import math
 import os
 import re
 import sqlite3
@@ -12,7 +13,7 @@ from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 
-from memfold.conversations.settings import ID_PREFIX
+from memfold.conversations.settings import turn_ids_in
 from memfold.errors import MemfoldError
 from memfold.storage import homes
 
@@ -23,6 +24,8 @@ PRAGMA user_version = 1;
 """
 # A shorter sentence counts only where it is all that was said, since it could be part of any other.
 MIN_WORDS_IN_A_RUN = 4
+# The same limit for a note that has no longer sentence, and so has its whole fact in a short one.
+_MIN_WORDS_IN_A_SHORT_NOTE = 3
 _MOST_SENTENCES = 500
 # Scripts without spaces count each character as a word.
 _WORD = r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+"
@@ -54,7 +57,7 @@ class Forgotten:
                 self._salt = next(db.execute("SELECT value FROM salt"), (b"",))[0]
                 for hash, length, anchor, offset in db.execute("SELECT * FROM hashes"):
                     self._hashes.add(hash)
-                    if length >= MIN_WORDS_IN_A_RUN:
+                    if length:
                         self._runs.setdefault(anchor, set()).add((length, offset))
 
     @property
@@ -70,7 +73,9 @@ class Forgotten:
         """Whether a forgotten note came from this turn, or has a sentence that is in it."""
         if self.has(turn_id):
             return True
-        words = words_of(text) if self._runs else []
+        words = words_of(text) if self._hashes else []
+        if len(words) < MIN_WORDS_IN_A_RUN and self.has(text):
+            return True
         return any(
             self._hash(" ".join(words[at - offset : at - offset + length])) in self._hashes
             for at, runs in enumerate(map(self._runs_around, words))
@@ -89,24 +94,26 @@ def record_note(text: str) -> None:
     from memfold.secrets import redacted
 
     sentences = sentences_of(redacted(text))[:_MOST_SENTENCES]  # turns are compared after they are redacted
-    turn_ids = re.findall(rf"{ID_PREFIX}[0-9a-f]+", text)
-    _record([*turn_ids, *sentences, *map(gist, sentences)], as_runs=True)
+    is_short = all(len(words_of(each)) < MIN_WORDS_IN_A_RUN for each in sentences)
+    shortest_run = _MIN_WORDS_IN_A_SHORT_NOTE if is_short else MIN_WORDS_IN_A_RUN
+    _record([*turn_ids_in(text), *sentences, *map(gist, sentences)], shortest_run)
 
 
 def record_dismissal(key: str) -> None:
-    _record([key], as_runs=False)
+    _record([key], shortest_run=math.inf)
 
 
-def _record(texts: Iterable[str], *, as_runs: bool) -> None:
+def _record(texts: Iterable[str], shortest_run: float) -> None:
+    """Record texts. Those with at least `shortest_run` words are also found inside a longer text."""
     homes.home("state").mkdir(mode=0o700, parents=True, exist_ok=True)
     _file().touch(0o600)
     with _opened(to_write=True) as db:
         db.execute("INSERT INTO salt SELECT ? WHERE NOT EXISTS (SELECT 1 FROM salt)", (os.urandom(16),))
         (salt,) = db.execute("SELECT value FROM salt").fetchone()
         for words in (words for words in map(words_of, texts) if words[1:]):
-            longest = max(words, key=len)
+            longest, is_run = max(words, key=len), len(words) >= shortest_run
             # Two bytes of a single word's hash match too many other words to give that word away.
-            run = (len(words), _hash(salt, longest)[:2], words.index(longest)) if as_runs else (0, b"", 0)
+            run = (len(words), _hash(salt, longest)[:2], words.index(longest)) if is_run else (0, b"", 0)
             db.execute("INSERT OR IGNORE INTO hashes VALUES (?, ?, ?, ?)", (_hash(salt, " ".join(words)), *run))
 
 

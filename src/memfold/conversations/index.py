@@ -111,6 +111,15 @@ class ConversationIndex(Searchable):
         is_settled = self.db.execute(query).fetchone() == (forgotten_version, 0, len(logged))
         return is_settled and not self.stale_among(logged)
 
+    def has_turns_to_remove(self, logged: Sequence[Logged], forgotten_version: str) -> bool:
+        """Whether a conversation was deleted, or a note forgotten, since the last update."""
+        present = {(each.file, each.conversation.id) for each in logged}
+        indexed = self.db.execute("SELECT file, id FROM conversations").fetchall()
+        return self.forgotten_version() != forgotten_version or not present.issuperset(indexed)
+
+    def needs_scrubbing(self) -> bool:
+        return bool(self.db.execute("SELECT needs_scrubbing FROM state").fetchone()[0])
+
     def text_of(self, row: Row) -> str:
         return "\n".join(turn.text for turn in self.turns_in_segment(row.key))
 

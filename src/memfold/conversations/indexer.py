@@ -1,7 +1,6 @@
 """Bringing a project's conversation index up to date with its logs."""
 
 import json
-import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from memfold.catalog.terms import analyse
 from memfold.conversations.forgotten import Forgotten
 from memfold.conversations.index import ConversationIndex
 from memfold.conversations.logs import Turn, UnreadableLogError
+from memfold.conversations.private import ends_earlier_passage, without_private, without_private_turns
 from memfold.conversations.readers import readers
 from memfold.conversations.registry import Logged
 from memfold.conversations.settings import ID_PREFIX
@@ -24,7 +24,6 @@ _SEGMENT_LENGTH = 8000
 MAX_TURN_LENGTH = 100_000
 # Progress is saved after this many characters.
 _BATCH_LENGTH = 4_000_000
-_PRIVATE_TAG = r"(?i)<\s*(/?)\s*private\b[^<>]{0,200}>|<!--\s*private:(?:start|(end))\s*-->"
 
 
 class Indexer:
@@ -63,7 +62,7 @@ class Indexer:
         with self._db:
             yield
             self._index_changed_segments()
-        if self._db.execute("SELECT needs_scrubbing FROM state").fetchone()[0]:
+        if self._index.needs_scrubbing():
             # Until its parts are merged and its log is emptied, the index keeps the words of deleted rows.
             self._db.execute("INSERT INTO words (words) VALUES ('rebuild')")
             self._db.execute("VACUUM")
@@ -76,10 +75,12 @@ class Indexer:
         number, position = self._db.execute(query, (file, conversation.id)).fetchone() or (self._add(logged), "")
         try:
             reading = readers()[harness].read(Path(file), conversation, position)
+            if reading.is_continuation and any(map(ends_earlier_passage, reading.turns)):
+                reading = readers()[harness].read(Path(file), conversation, "")
         except (UnreadableLogError, OSError) as error:
             self._db.execute("UPDATE conversations SET problem = ? WHERE number = ?", (str(error), number))
             return
-        turns = {_id_of(harness, turn): turn for turn in reversed(reading.turns)}
+        turns = {_id_of(harness, turn): turn for turn in reversed(without_private_turns(reading.turns))}
         if not reading.is_continuation:
             self._drop_if_rewritten(number, turns)
         self._append(number, reversed(turns.items()))
@@ -197,24 +198,8 @@ def _checksum(text: str) -> int:
 
 def _for_index(text: str) -> str:
     """Return a turn without its private passages and secrets."""
-    text = _without_private(text.replace("\r\n", "\n").replace("\0", " "))
+    text = without_private(text.replace("\r\n", "\n").replace("\0", " "))
     if len(text) <= MAX_TURN_LENGTH:
         return redacted(text).strip()
     # The cut comes after the redaction, since half of a secret cannot be recognised.
     return redacted(text[: 2 * MAX_TURN_LENGTH])[:MAX_TURN_LENGTH].strip()
-
-
-def _without_private(text: str) -> str:
-    """Remove what is between `<private>` tags. A tag without a partner hides all that follows or precedes it."""
-    if "private" not in text.lower():
-        return text
-    kept: list[str] = []
-    depth = position = 0
-    for tag in re.finditer(_PRIVATE_TAG, text):
-        is_end = tag[1] or tag[2]
-        if not depth and is_end:
-            kept.clear()
-        elif not depth:
-            kept.append(text[position : tag.start()])
-        depth, position = max(depth + (-1 if is_end else 1), 0), tag.end()
-    return " ".join([*kept, "" if depth else text[position:]])

@@ -36,7 +36,7 @@ def _has(catalog: Searchable, turn: Said, statement: str) -> bool:
         keys = set(catalog.text_index.search(weights, _CANDIDATES, None, ())) - contradicted
         for row, note in catalog.tables.with_terms(keys):
             text = "" if row.reserved else catalog.text_of(row) or ""
-            if turn.id in text and _is_about(statement, turn, note):
+            if turn.id in text and is_about(statement, turn, note):
                 return True
             is_reworded = len(terms) > 1 and len(text) < _SHORT_NOTE and coverage(statement, note) >= _REWORDED
             if text and (is_reworded or is_stated_in(statement, text)):
@@ -44,7 +44,7 @@ def _has(catalog: Searchable, turn: Said, statement: str) -> bool:
     return False
 
 
-def _is_about(statement: str, turn: Said, note: Terms) -> bool:
+def is_about(statement: str, turn: Said, note: Terms) -> bool:
     """Whether a note that was made from this turn is about this statement, where the turn has several."""
     shares = {each: coverage(gist(each) or each, note) for each in lasting_statements(turn.text)}
     return not shares or coverage(statement, note) >= min(max(shares.values()), 0.5)

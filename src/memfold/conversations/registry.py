@@ -12,6 +12,7 @@ from memfold.conversations.logs import Conversation, Reader, UnreadableLogError
 from memfold.conversations.readers import readers
 from memfold.errors import MemfoldError
 from memfold.notices import collecting_warnings, with_progress
+from memfold.storage.disk import locked
 from memfold.storage.repository import main_worktree
 from memfold.storage.settings import real_path
 from memfold.store.scopes import scopes_at
@@ -25,6 +26,8 @@ CREATE TABLE IF NOT EXISTS conversations (
     PRIMARY KEY (file, id)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS conversations_by_root ON conversations (root);
+-- The projects whose index may still hold a conversation that is gone.
+CREATE TABLE IF NOT EXISTS losses (root TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 
 
@@ -40,16 +43,18 @@ class Registry:
     def __init__(self, folder: Path) -> None:
         self._db = sqlite3.connect(folder / "logs.sqlite", 60)
         try:
-            self._db.executescript(_SCHEMA)
-        except sqlite3.Error:
+            # SQLite does not wait for another process to switch a new database to WAL. It fails, as if from damage.
+            with locked(folder / "logs.lock", 60):
+                self._db.executescript(_SCHEMA)
+        except BaseException:
             self._db.close()
             raise
 
     def close(self) -> None:
         self._db.close()
 
-    def refresh(self) -> set[str]:
-        """Look at the logs that are new or have changed. Return the roots of the projects that lost a conversation."""
+    def refresh(self) -> None:
+        """Look at the logs that are new or have changed."""
         known = dict(self._db.execute("SELECT path, stamp FROM files"))
         found = {path: (reader, stamp) for reader in readers().values() for path, stamp in reader.files()}
         changed = [(path, *each) for path, each in found.items() if known.get(path) != each[1] and _is_text(path)]
@@ -58,23 +63,21 @@ class Registry:
         root_of = cache(_project_root)
         # The logs are read first, so that the database is locked only briefly.
         listed = [_listing(*each) for each in with_progress("Finding conversations", changed, len(changed))]
-        losing: set[str] = set()
         with self._db:
             for path in gone:
                 self._db.execute("DELETE FROM files WHERE path = ?", (path,))
-                losing |= self._replace(path, "", [], root_of)
+                self._replace(path, "", [], root_of)
             for (path, reader, stamp), listing in zip(changed, listed, strict=True):
                 is_read = isinstance(listing, list)
                 row = (path, reader.harness, stamp if is_read else "", None if is_read else listing)
                 self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", row)
                 if isinstance(listing, list):
                     versioned = [each._replace(version=each.version or stamp) for each in listing]
-                    losing |= self._replace(path, reader.harness, versioned, root_of)
-        return losing
+                    self._replace(path, reader.harness, versioned, root_of)
 
     def _replace(
         self, file: str, harness: str, conversations: list[Conversation], root_of: Callable[[str], str]
-    ) -> set[str]:
+    ) -> None:
         """A conversation stays with the project that it was first seen in, also once its folder is gone."""
         query = "SELECT id, folder, root FROM conversations WHERE file = ?"
         roots = {(id, folder): root for id, folder, root in self._db.execute(query, (file,))}
@@ -82,7 +85,15 @@ class Registry:
         for each in (each for each in conversations if _is_text(each.folder + each.id) and os.path.isabs(each.folder)):
             row = (roots.pop((each.id, each.folder), None) or root_of(each.folder), harness, file, *each)
             self._db.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
-        return set(roots.values())
+        self._db.executemany("INSERT OR IGNORE INTO losses VALUES (?)", [(root,) for root in roots.values()])
+
+    def roots_with_losses(self) -> list[str]:
+        """List the projects that have lost a conversation. Each stays listed until `clear_losses` is called for it."""
+        return [root for (root,) in self._db.execute("SELECT root FROM losses")]
+
+    def clear_losses(self, root: str) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM losses WHERE root = ?", (root,))
 
     def roots(self) -> list[str]:
         return [root for (root,) in self._db.execute("SELECT DISTINCT root FROM conversations")]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 from memfold.errors import MemfoldError
@@ -9,9 +10,13 @@ from memfold.storage import homes
 from memfold.storage.settings import user_settings
 
 # Part of the index's folder name. Raise it when the schema changes, or the same logs would give other rows.
-_VERSION = 1
+_VERSION = 2
 _FOLDER = "conversation-index"
 ID_PREFIX = "conversation:"
+
+
+def turn_ids_in(text: str) -> list[str]:
+    return re.findall(rf"{ID_PREFIX}[0-9a-f]+", text)
 
 
 def is_turned_off() -> bool:
@@ -63,6 +68,11 @@ def existing_index_folders() -> list[Path]:
     """List the indexes in the cache, and in the temporary folder that stands in for it in a sandbox."""
     places = (homes.home("cache") / "catalogs", homes.temporary_catalogs_folder())
     return [folder for place in places for folder in place.glob(f"{_FOLDER}-*")]
+
+
+def existing_index_files() -> list[Path]:
+    """List the index of each project."""
+    return [file for folder in existing_index_folders() for file in folder.glob("*-index.sqlite")]
 
 
 def delete_index(other_than: str = "") -> None:

@@ -42,7 +42,7 @@ def statements_in(turns: Iterable[Said]) -> list[Statement]:
             shared = Counter(each for term in terms for each in by_term.get(term, ())[-50:] if each in standing)
             same = None
             for earlier, _ in shared.most_common(_CANDIDATES):
-                relation = _relation(text, earlier.text)
+                relation = relation_of(text, earlier.text)
                 if relation == "update":
                     del standing[earlier]
                 elif relation and not same:
@@ -55,7 +55,7 @@ def statements_in(turns: Iterable[Said]) -> list[Statement]:
     return sorted(standing, key=lambda each: (each.times, each.turn.time), reverse=True)
 
 
-def _relation(later: str, earlier: str) -> str | None:
+def relation_of(later: str, earlier: str) -> str | None:
     """Return `update` if the later statement replaces the earlier, `repeat` if it says the same, and else None."""
     first, second = gist(later) or later, gist(earlier) or earlier
     if words_of(first) == words_of(second):

@@ -7,6 +7,7 @@ from memfold.agents.hooks.conversation import Conversation, version_of
 from memfold.agents.hooks.dialects import Dialect
 from memfold.agents.hooks.request import HookCall
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog
+from memfold.conversations.private import without_private
 from memfold.conversations.statements import lasting_statements
 from memfold.errors import MemfoldError
 from memfold.markdown.text import one_line
@@ -55,7 +56,9 @@ def inject(call: HookCall, session: Session, conversation: Conversation, *, uses
             from memfold.agents.hooks.prompt import notes_for_prompt, said_earlier
 
             offers = "".join(notes_for_prompt(catalogs, session.stores, call.prompt, conversation, unmerged))
-            if uses_conversations and not offers:
+            # A note that is not indexed yet may have replaced what was said.
+            has_all_notes = all(store in catalogs and not catalogs[store].unindexed for store in trusted)
+            if uses_conversations and has_all_notes and not offers:
                 offers = said_earlier(call, session, list(catalogs.values()), conversation)
             memory = offers + memory  # these come first, so that they are never cut
     except DAMAGE_ERRORS as damage:
@@ -206,7 +209,7 @@ def _merge_is_unfinished(paths: set[str]) -> str:
 
 def _states_something_lasting(prompt: str, conversation: Conversation) -> bool:
     """Whether the prompt has a preference, correction or decision that this conversation has not had before."""
-    new = [each for each in lasting_statements(prompt) if not conversation.has_seen(f"stated {each}")]
+    new = [each for each in lasting_statements(without_private(prompt)) if not conversation.has_seen(f"stated {each}")]
     for statement in new:
         conversation.see(f"stated {statement}")
     return bool(new)

@@ -40,11 +40,21 @@ def _run(job: str, root: str, layout: str, harness: str) -> None:
 
 
 def _index_conversations(root: Path) -> None:
+    from memfold.conversations import settings
+    from memfold.conversations.archive import with_archive
     from memfold.conversations.summary import index_project
     from memfold.storage.projects import Project
 
+    project = Project(root)
     with suppress(LockedError), locked(indexing_lock(root / CONVERSATIONS), _LOCK_WAIT):
-        index_project(Project(root))
+        try:
+            index_project(project)
+        finally:
+            # The user may have turned conversations off meanwhile, which deleted only what was there by then.
+            if settings.is_turned_off() or not settings.is_announced():
+                settings.delete_index()
+            elif project.disabled_at:
+                with_archive(lambda archive: archive.delete_project(project))
 
 
 if __name__ == "__main__":

@@ -63,14 +63,16 @@ def said_earlier(call: HookCall, session: Session, notes: Sequence[Catalog], con
     from memfold.agents.hooks.wrapper import screened
     from memfold.conversations.archive import Archive
     from memfold.conversations.offers import strong_match
+    from memfold.conversations.raw_search import log_holds
 
     current, day = (call.conversation, call.log), session.stores.today.isoformat()
     # A damaged index is left to the next search or the next conversation's start, which rebuild it.
     with suppress(sqlite3.DatabaseError, MemfoldError), closing(Archive(waits=False)) as archive:
-        if (
-            found := strong_match(archive, session.project, call.prompt, current, notes, day)
-        ) and not conversation.has_seen(found[0].id):
-            turn, sentence = found
+        if not (found := strong_match(archive, session.project, call.prompt, current, notes, day)):
+            return ""
+        turn, sentence = found
+        # A new fork has the turns of its original before the index knows of it.
+        if not (conversation.has_seen(turn.id) or (call.log and log_holds(call.log, [sentence]))):
             conversation.see(turn.id)
             about = f"The user said on {local_day(turn.time)}, in an earlier conversation ({turn.id})"
             return screened(f"- {about}. It is not a saved note:\n  {one_line(sentence)}\n")
