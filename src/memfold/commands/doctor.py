@@ -1,6 +1,7 @@
 """The `doctor` command."""
 
 import os
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -23,6 +24,8 @@ from memfold.store.command import Arguments, Result, command
 from memfold.store.relocation import adopt_command, has_notes, stranded_stores
 from memfold.store.session import Call
 from memfold.store.store import Store
+from memfold.sync.addresses import without_password
+from memfold.sync.setup import all_setups
 from memfold.terminal import Output, Pen
 
 # Problems are printed last, next to the prompt.
@@ -58,7 +61,7 @@ def doctor(call: Call) -> Examined:
         examination.run(health.check_private_notes_in_git(location), health.check_shared_memory_folder(location))
         if store.engine:
             examination.run(health.check_search_engine(location.root, store.engine))
-    examination.run(_scopes(call, store), _conversations(call))
+    examination.run(_scopes(call, store), _conversations(call), _syncs())
     examination.run(
         health.check_cache_and_state(), health.check_extras(examination.place, settings), _harnesses(), _hook_failures()
     )
@@ -173,6 +176,20 @@ def _conversations(call: Call) -> Observations:
             )
             advice = "A busy log is tried again at the next search. Delete one that is corrupt."
             yield Observation("warning", "conversation-log-skipped", Path(read.unreadable[0]), problem, advice)
+
+
+def _syncs() -> Observations:
+    for setup in all_setups():
+        last, remote, file = setup.last_sync(), without_password(setup.remote), homes.sync_setup_file(setup.name)
+        what = f"{'your scopes' if setup.has_scopes else setup.store} with {remote}"
+        advice = f"Run `{shlex.join(['memfold', 'sync', *(() if setup.has_scopes else ('--store', setup.store))])}`."
+        yield Observation("info", "sync", file, f"last synced {what}: {last.time or 'never'}")
+        if last.failure:
+            problem = f"syncing {what} failed at {last.failed_at}: {last.failure.rstrip('.')}"
+            yield Observation("warning", "sync-failed", file, problem, advice)
+        if last.held_count:
+            problem = f"syncing {what} held back {counted(last.held_count, 'file')} with a secret"
+            yield Observation("warning", "held-back", file, problem, advice)
 
 
 def _files(call: Call, store: Store) -> Observations:

@@ -1,8 +1,9 @@
 """The `forget` command."""
 
 import re
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from memfold.conversations.purge import keep_from_returning, warn_of_logs_holding
 from memfold.errors import MemfoldError
@@ -26,9 +27,14 @@ from memfold.store.audience import is_for_a_model
 from memfold.store.command import Argument, DryRun, IfHash, NoteName, NoteScope, Permission, Reason, Tool, command
 from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
+from memfold.markdown.kept_versions import originals_of
+from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.store.writes import Committed, Written, joined, require_changeable, require_hash, write
+
+if TYPE_CHECKING:
+    from memfold.sync.mirror import Announcement
 
 
 @command(
@@ -58,7 +64,7 @@ def forget(
     """
     found = locate_note(call, id, "purge" if purge else "write", scope)
     remove = partial(_remove, call, purge=purge, reason=reason)
-    copies = copies_in_other_stores(call, found) if purge else []
+    copies = [*_conflict_copies(found), *copies_in_other_stores(call, found)] if purge else []
     if copies:  # so that a refusal comes before anything is erased
         with collecting_warnings():
             remove(found, if_hash=if_hash, dry_run=True)
@@ -98,7 +104,7 @@ def _remove(
         if if_hash is not None:
             require_hash(tx, tx.change.note(target.path), if_hash)
         texts[:] = _texts_of(tx, lineage or _lineage_if_edited(store.history(), target.path), target)
-        outcome = _purge(tx, lineage, target) if lineage else _forget(tx, target, reason or "forgotten")
+        outcome = _purge(tx, lineage, target, announcement) if lineage else _forget(tx, target, reason or "forgotten")
         is_gone = not target.key and not tx.change.exists(outcome.path)
         if is_gone and (linking := _still_linking(tx, target.path)):
             warn("links-remain", f"links to `{stem_of(target.path)}` remain in {some_of(linking)}.")
@@ -106,7 +112,9 @@ def _remove(
             store.replica_folder.create()
         return outcome
 
-    done = write(store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge)
+    with _announcing(call, store) if purge and not dry_run else nullcontext() as announcement:
+        change_id = announcement.change_id if announcement else None
+        done = write(store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge, change_id=change_id)
     if texts and not dry_run:
         keep_from_returning("\n\n".join(texts), erases=purge)
         if purge and not call.caller.is_remote:
@@ -118,6 +126,34 @@ def _lineage_if_edited(history: History, path: str) -> Lineage | None:
     """Return the lineage if the file has earlier versions. Working it out reads the whole history."""
     files = (file for record in history.records([path]) for file in history.files(record.number, path))
     return Lineage(history) if any(file.before for file in files) else None
+
+
+def _announcing(call: Call, store: Store) -> "AbstractContextManager[Announcement | None]":
+    from memfold.sync.purges import announcing
+
+    return announcing(store, names_remote=not call.caller.is_remote)
+
+
+def purge_target(store: Store, target: Target, announcement: "Announcement") -> None:
+    """Purge what `sync` has found to be purged on another machine."""
+    texts: list[str] = []
+
+    def plan(tx: Transaction) -> Outcome:
+        lineage = Lineage(store.history())
+        texts[:] = _texts_of(tx, lineage, target)
+        return _purge(tx, lineage, target, announcement)
+
+    write(store, PURGE, plan, dry_run=False, allow_secret=True, change_id=announcement.change_id)
+    keep_from_returning("\n\n".join(texts), erases=True)
+
+
+def _conflict_copies(found: Named) -> list[Named]:
+    """List the second versions that a sync kept of a note or entry."""
+    store, name = found
+    with suppress(MemfoldError), collecting_warnings():  # the purge itself will report a name that is not found
+        id = find_note(view := store.view(), name).id
+        return [Named(store, row.id) for row in view.tables.notes() if id in originals_of(row.id)]
+    return []
 
 
 def _texts_of(tx: Transaction, lineage: Lineage | None, target: Target) -> list[str]:
@@ -156,7 +192,7 @@ def _forget(tx: Transaction, target: Target, reason: str) -> Outcome:
     return outcome
 
 
-def _purge(tx: Transaction, lineage: Lineage, target: Target) -> Outcome:
+def _purge(tx: Transaction, lineage: Lineage, target: Target, announcement: "Announcement | None") -> Outcome:
     """Plan a purge. A note that was already forgotten is still in the history, and can be purged from there."""
     require_erasable(lineage.history)
     if target.key:
@@ -172,6 +208,8 @@ def _purge(tx: Transaction, lineage: Lineage, target: Target) -> Outcome:
         if target.change is None or not tx.change.exists(target.path):  # else another note has its path now
             verbs_of(tx).purge(target.path)
         remove_mentions(tx, Mentions(lineage, parts, target.path))
+    if announcement:
+        announcement.record(tx, lineage, target)
     return Outcome(target.path, "purged", undoes=target.change, entry=target.key)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from memfold.store.command import Command
+    from memfold.store.session import Session
 
 # In the order in which help lists them. The function has the command's name, with `_` for a space or a dash.
 MODULES = {
@@ -24,6 +25,7 @@ MODULES = {
     "disable": "commands.project",
     "enable": "commands.project",
     "adopt": "commands.adopt",
+    "sync": "commands.sync",
     "history": "commands.history",
     "undo": "commands.undo",
     "reindex": "commands.reindex",
@@ -81,7 +83,17 @@ def identifier_of(name: str) -> str:
 
 def load(name: str) -> "Command[..., object]":
     command: Command[..., object] = getattr(import_module(f"memfold.{MODULES[name]}"), identifier_of(name))
+    command.prepare = _bring_waiting_notes
     return command
+
+
+def _bring_waiting_notes(session: "Session") -> None:
+    from memfold.storage.homes import SYNCED_SCOPES, sync_setup_file
+
+    if sync_setup_file(SYNCED_SCOPES).exists():  # all that it costs a user who does not sync
+        from memfold.commands.first_use import bring_waiting_notes
+
+        bring_waiting_notes(session)
 
 
 def is_for_one_layout(name: str) -> bool:

@@ -10,7 +10,7 @@ from memfold.errors import MemfoldError
 from memfold.markdown.names import note_path
 from memfold.notes.past_moves import other_part
 from memfold.notices import warn
-from memfold.storage.history import PURGE, ChangeRecord, new_change_id
+from memfold.storage.history import PURGE, SYNC, ChangeRecord, new_change_id
 from memfold.storage.repository import checkout_of
 from memfold.store.command import Argument, Arguments, DryRun, Tool, command
 from memfold.store.joint_history import JointChange, JointHistory, adds_a_note
@@ -43,7 +43,7 @@ def undo(
     """Undo a write, if its notes have not changed since.
 
     Its index and log lines are removed wherever they are now. Undoing an undo redoes the write.
-    Without a number, a write that was made from another project is never chosen.
+    Without a number, neither a sync nor a write that was made from another project is chosen.
     """
     past = call.session.history()
     chosen = _with_every_part(call, _choose(past, change))
@@ -51,17 +51,19 @@ def undo(
         # Another process may write first, and then a bare `undo` means that write.
         done, chosen = _undo_in_one_store(call, chosen, change, dry_run=dry_run)
     else:
-        done = _undo_move(chosen, dry_run=dry_run)
+        done = _undo_in_each_store(chosen, dry_run=dry_run)
+    if chosen.record.operation == SYNC:
+        warn("undo-travels", "the next sync takes this undo to your other machines, like any other change.")
     call.stores.forget_refreshes()
     return Undone(**done.fields_among(call.stores), change=chosen.number, operation=chosen.record.operation)
 
 
 def _choose(past: JointHistory, number: int | None) -> JointChange:
     if number is None:
-        own = (each for each in past.changes if past.was_made_here(each))
+        own = (each for each in past.changes if past.was_made_here(each) and each.record.operation != SYNC)
         change = next((each for each in own if not each.record.undoes and not each.is_undone), None)
         if not change:
-            has_others = any(each.record.is_active_write for each in past.changes)
+            has_others = any(each.record.is_active_write and each.record.operation != SYNC for each in past.changes)
             problem = "there is no write to undo" + (" that was made from this project" if has_others else "")
             raise MemfoldError("nothing-to-undo", f"{problem}. `memfold history` lists those that are kept.")
     elif not (change := next((each for each in past.changes if each.number == number), None)):
@@ -108,8 +110,8 @@ def _undo_in_one_store(
     return write(store, "undo", plan, dry_run=dry_run, allow_secret=True, extra_folder=extra_folder), chosen[0]
 
 
-def _undo_move(change: JointChange, *, dry_run: bool) -> Committed:
-    """Undo both parts of a move between stores. The note is restored before it is removed, so a crash loses nothing."""
+def _undo_in_each_store(change: JointChange, *, dry_run: bool) -> Committed:
+    """Undo a sync, or a move between stores. A note is restored before it is removed, so a crash loses nothing."""
     parts = [part for part in change.parts if not part.record.undone_by]
     parts.sort(key=lambda part: adds_a_note(part.store.history().files(part.record.number)))
     change_id = new_change_id(parts[0].store.origin())

@@ -21,7 +21,7 @@ def run_git(
 ) -> subprocess.CompletedProcess[bytes]:
     """Run git and return the process, for a caller that must tell a failure from empty output."""
     return subprocess.run(
-        [_git_program(), "-C", str(folder), "-c", "core.fsmonitor=", *arguments],
+        [git_program(), "-C", str(folder), "-c", "core.fsmonitor=", *arguments],
         input=os.fsencode(stdin),
         stdout=stdout or subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -48,7 +48,7 @@ def git_list(folder: Path, command: str, *arguments: str, stdin: str = "") -> li
     return git(folder, command, "-z", *arguments, stdin=stdin).split("\0")[:-1]
 
 
-def _git_program() -> str:
+def git_program() -> str:
     """Return the name or path that starts git. On Windows, raises `FileNotFoundError` if it is not on PATH.
 
     Given a bare name, Windows looks in the working directory first, which may be an untrusted repository.

@@ -27,6 +27,8 @@ from memfold.storage.settings import UserSettings
 FORMAT = 2
 # The record of a purge has no text. It only stops an `undo` without a number from reverting an earlier write.
 PURGE = "purge"
+# What arrived from other machines. An `undo` without a number skips it.
+SYNC = "sync"
 
 # Script N migrates a history from format N to format N + 1.
 _MIGRATIONS = (

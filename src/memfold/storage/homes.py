@@ -154,6 +154,16 @@ def registered_stores() -> list[Path]:
     return [Path(root) for root in sorted(roots)]
 
 
+# The set-ups of `sync`
+
+# The name of the set-up for the scopes. That of a single store is the store's key.
+SYNCED_SCOPES = "scopes"
+
+
+def sync_setup_file(name: str) -> Path:
+    return home("config") / "sync" / f"{name}.json"
+
+
 # Catalog folders
 
 # A catalog's folder name starts with its store's key or, if it covers several stores, with this.

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Concatenate, Generic, Literal, NamedTuple, Pa
 
 from memfold.errors import ALLOW_SECRET_ADVICE, MemfoldError, UsageError
 from memfold.notices import collecting_warnings, warn
-from memfold.store.session import Call
+from memfold.store.session import Call, Session
 from memfold.terminal import Output, Pen
 
 # Neither kind of read changes anything. An `admin-read` sees more than the notes, or costs more than a search.
@@ -126,6 +126,8 @@ class Command(Generic[Request, Answer]):
         self.name, self.description = self.function.__name__, description_of(self.function)
         self.can_only_read = self.access in ("read", "admin-read")
         self.render: Callable[[Any, Arguments, Pen], Output] | None = None
+        # Runs before a command that uses the memory, unless it is a dry run. The command table sets it.
+        self.prepare: Callable[[Session], None] | None = None
         code = self.function.__code__
         self._positionals = code.co_varnames[1 : code.co_argcount]
         self._required = self._positionals[: len(self._positionals) - len(self.function.__defaults__ or ())]
@@ -143,6 +145,8 @@ class Command(Generic[Request, Answer]):
         def run() -> Answer:
             if not self.is_local and self.name != "where" and call.session.scopes:
                 call.session.require_enabled()
+                if self.prepare and not request.get("dry_run"):
+                    self.prepare(call.session)
             return self.function(call, *arguments, **options)
 
         with collecting_warnings() as warnings, self._without_unusable_advice():

@@ -20,6 +20,11 @@ def refuse_secrets_in(text: str, place: str) -> None:
         raise _refusal(secret.kind, f"line {secret.line} of {place}")
 
 
+def first_secret(path: str, content: bytes) -> Secret | None:
+    """Return the first secret in a file of any kind or encoding."""
+    return next(iter(secrets_in(_text_of(path, content))), None)
+
+
 def refuse_new_secrets(change: Change, *, names_new_files: bool) -> None:
     """Refuse a secret that none of the changed files held, so that a note with one can still be corrected or moved.
 

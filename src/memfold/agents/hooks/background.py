@@ -11,6 +11,7 @@ from memfold.store.discovery import Location
 # Any other job is the trigger of a checkpoint.
 INDEXING = ("refresh", "rebuild")
 CONVERSATIONS = "conversations"
+SYNC = "sync"
 
 
 def start(job: str, location: Location, dialect: Dialect) -> None:
@@ -22,6 +23,11 @@ def start(job: str, location: Location, dialect: Dialect) -> None:
 def index_conversations(project: Path) -> None:
     if not is_held(indexing_lock(project / CONVERSATIONS)):
         _spawn(CONVERSATIONS, str(project), "", "")
+
+
+def sync(setup: str) -> None:
+    """Start a sync. It waits for one that is running, which may have missed the latest notes."""
+    _spawn(SYNC, setup, "", "")
 
 
 def _spawn(*arguments: str) -> None:

@@ -1,14 +1,15 @@
-"""The detached process that indexes a store or a project's conversations for a hook, or writes its checkpoint entry."""
+"""The detached process that does a hook's slow work: indexing, syncing, or writing a checkpoint entry."""
 
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
-from memfold.agents.hooks.background import CONVERSATIONS, INDEXING, indexing_lock
+from memfold.agents.hooks.background import CONVERSATIONS, INDEXING, SYNC, indexing_lock
 from memfold.agents.hooks.dialects import DIALECTS
 from memfold.agents.hooks.main import report
 from memfold.agents.hooks.startup import startup_of
 from memfold.commands import table
+from memfold.errors import MemfoldError
 from memfold.storage.disk import LockedError, locked
 from memfold.store.session import Call, Session
 
@@ -57,12 +58,21 @@ def _index_conversations(root: Path) -> None:
                 with_archive(lambda archive: archive.delete_project(project))
 
 
+def _sync(setup: str) -> None:
+    from memfold.commands.sync import sync_in_background
+
+    with closing(Session.for_working_directory()) as session, suppress(MemfoldError):  # `doctor` reports it
+        session.run(lambda: sync_in_background(session, setup))
+
+
 if __name__ == "__main__":
     job, root, layout, harness = sys.argv[1:]
     try:
         if job == CONVERSATIONS:
             _index_conversations(Path(root))
+        elif job == SYNC:
+            _sync(root)
         else:
             _run(job, root, layout, harness)
     except Exception as error:
-        report(job if job in (*INDEXING, CONVERSATIONS) else "checkpoint", harness, error)
+        report(job if job in (*INDEXING, CONVERSATIONS, SYNC) else "checkpoint", harness, error)

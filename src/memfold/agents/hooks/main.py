@@ -12,6 +12,7 @@ from memfold.conversations.settings import is_announced, is_turned_off
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import collecting_warnings
 from memfold.storage.disk import LockedError
+from memfold.storage.homes import SYNCED_SCOPES, sync_setup_file
 from memfold.storage.repository import in_project
 from memfold.storage.settings import real_path
 from memfold.store.discovery import PROJECT
@@ -61,8 +62,14 @@ def _answer(command: HookCommand, call: HookCall) -> str:
         if session.project.disabled_at:
             return ""
         with collecting_warnings() as warnings:
-            stores = [store for store in session.stores.members if store.exists()]
-        if "memory-moved" in warnings.values():  # Claude Code may have looked for its index before it was there
+            members = session.stores.members
+            if os.path.isdir(sync_setup_file(SYNCED_SCOPES).parent):
+                from memfold.agents.hooks.sync import keep_in_sync
+
+                keep_in_sync(call, session)
+            stores = [store for store in members if store.exists()]
+        # Claude Code may have looked for its index before it was there.
+        if not {"memory-moved", "notes-arrived"}.isdisjoint(warnings.values()):
             call = call._replace(dialect=call.dialect._replace(has_auto_memory=False))
         uses_conversations = bool(session.scopes) and is_announced() and not is_turned_off()
         if uses_conversations and call.event in ("session-start", "session-end"):

@@ -1,0 +1,162 @@
+"""Planning one store's part in a sync: what it takes from the remote, and what it gives."""
+
+import sys
+from collections.abc import Collection
+from pathlib import Path
+
+from memfold.markdown.names import fold_case, is_markdown, with_parents
+from memfold.notices import counted, some_of, warn
+from memfold.secrets import redacted
+from memfold.storage.history import SYNC
+from memfold.store.transaction import Transaction
+from memfold.sync.files import MAX_FILE_BYTES, TOO_LARGE, LocalFiles, is_safe_path
+from memfold.sync.git import IRREGULAR, Repository, Tree, TreeChanges, blob_id, differing, with_changes
+from memfold.sync.held import HeldFiles
+from memfold.sync.merge import Conflict, Incoming, merge_changes
+from memfold.sync.notices import statements_of
+from memfold.sync.snapshot import is_nearly_all
+
+
+class Exchange:
+    """Plans the merge in a transaction. The store is locked meanwhile, so what it gives is of one moment."""
+
+    def __init__(self, tx: Transaction, repository: Repository, base: Tree, theirs: Tree, cache: Path) -> None:
+        self._tx, self._repository, self._base, self._theirs = tx, repository, base, theirs
+        self.local, self._held = LocalFiles(tx, cache), HeldFiles(tx)
+        # The files that stay as they are on both sides, and keep their base until they can be merged.
+        self._frozen: set[str] = set()
+        self._skipped = dict(self.local.skipped)
+        self._restored = 0
+        self.conflicts: list[Conflict] = []
+        # The base once the transaction is committed, and the new content of each file to push.
+        self.next_base: Tree = {}
+        self.to_push: dict[str, bytes | None] = {}
+
+    @property
+    def held(self) -> list[str]:
+        return sorted(map(redacted, self._held.reasons))
+
+    def plan(self, left_alone: Collection[str] = ()) -> None:
+        ours, theirs = self.local.blobs, self._theirs
+        changed = differing(self._base, ours) | differing(self._base, theirs)
+        self._frozen = {*left_alone, *self._skipped, *self._unusable(changed)}
+        self._restore_if_lost()
+        changed |= differing(self._base, theirs) if self._restored else set()
+        self._frozen |= self._with_secrets(changed - self._frozen)
+        self._merge(changed - self._frozen)
+        self.next_base = with_changes(theirs, {path: self._base.get(path) for path in self._frozen})
+        self._choose_what_to_push()
+
+    def _unusable(self, changed: set[str]) -> set[str]:
+        """Return the files that cannot be written here, or that only seem to be deleted."""
+        ours, theirs = self.local.blobs, self._theirs
+        arriving = {theirs[path] for path in changed if path in theirs and theirs[path] != self._base.get(path)}
+        sizes = self._repository.sizes(arriving - {IRREGULAR})
+        taken: set[str] = set()
+        for path in sorted(changed - self._skipped.keys()):
+            if theirs.get(path) == IRREGULAR:
+                self._skipped[path] = "in the remote it is not a regular file"
+            elif sizes.get(theirs.get(path, ""), 0) > MAX_FILE_BYTES:
+                self._skipped[path] = TOO_LARGE
+            elif path in ours or path not in theirs:
+                continue
+            elif not (is_safe_path(path) and self.local.is_owned(path)):
+                self._skipped[path] = "this store takes no file at that path"
+            elif self.local.is_obstructed(path) or fold_case(path) in taken:
+                self._skipped[path] = "a link, a folder or another file is in its place here"
+            elif sys.platform != "linux":  # the disk may ignore letter case; the next sync finds out
+                taken.add(fold_case(path))
+        # A push of a file would replace the remote's folder of that name, and the other way round.
+        folders = with_parents(self._skipped)
+        in_the_way = (path for path in changed if path in folders or not self._skipped.keys().isdisjoint(with_parents([path])))
+        return {*self._skipped, *(in_the_way if self._skipped else ())}
+
+    def _restore_if_lost(self) -> None:
+        """Drop the base of the missing files if nearly every note has gone without memfold removing it."""
+        reading, ours = self._tx.reading, self.local.blobs
+        missing = self._base.keys() - ours.keys() - self._frozen
+        if not missing:
+            return
+        notes = {path for path in self._base if is_markdown(path) and not reading.is_reserved(path)}
+        if ours and not is_nearly_all(len(missing & notes), len(notes)):
+            return
+        moved = set(ours.values())
+        lost = {path for path in missing - self._removed_by_memfold() if self._base[path] not in moved}
+        if lost and (not ours or is_nearly_all(len(lost & notes), len(notes))):
+            # An index or a log that was begun again must not remove the lines of the old one.
+            shared = filter(self._is_shared, self._base)
+            self._base, self._restored = with_changes(self._base, dict.fromkeys([*lost, *shared])), len(lost)
+
+    def _removed_by_memfold(self) -> set[str]:
+        """Return the paths that a recorded write removed. Undoing a first sync is no wish to delete every note."""
+        history = self._tx.history()
+        records = history.records()
+        syncs = {record.number for record in records if record.operation == SYNC}
+        undoing_syncs = {record.number for record in records if record.undoes in syncs}
+        last = {state.path: state for state in history.states()}
+        return {path for path, state in last.items() if not state.after and state.change not in undoing_syncs}
+
+    def _is_shared(self, path: str) -> bool:
+        return self._tx.reading.is_reserved(path) or self._tx.reading.has_entries(path)
+
+    def _with_secrets(self, changed: set[str]) -> set[str]:
+        """Return the changed notes and attachments that have a secret, and the files that they were moved from."""
+        ours, read = self.local.blobs, self._tx.change.original
+        unsent = (path for path in changed if path in ours and ours[path] not in (self._base.get(path), self._theirs.get(path)))
+        held = {path for path in unsent if not self._is_shared(path) and self._held.check(path, read(path) or b"")}
+        if not (new := held - self._base.keys()):
+            return held
+        lines = {line for path in new for line in statements_of(read(path) or b"")}
+        gone = {path: self._base[path] for path in changed if path in self._base and path not in ours}
+        contents = self._repository.read(gone.values())
+        return held | {path for path, blob in gone.items() if lines & statements_of(contents.get(blob, b""))}
+
+    def _merge(self, changed: set[str]) -> None:
+        base, ours, theirs = self._base, self.local.blobs, self._theirs
+        # A file that both sides added alike needs no merge. One that both changed alike may have a counter to add up.
+        changed = {path for path in changed if path in base or ours.get(path) != theirs.get(path)}
+        arriving = {path for path in changed if theirs.get(path) != base.get(path)}
+        leaving = {path for path in changed if ours.get(path) != base.get(path)}
+        blobs = {*(base[path] for path in changed & base.keys()), *(theirs[path] for path in arriving & theirs.keys())}
+        contents = self._repository.read(blobs)
+
+        def before(path: str) -> bytes | None:
+            """Return a file's base. If the git data was lost, an unchanged file here still has it."""
+            if path in base and base[path] not in contents and path not in leaving:
+                return self._tx.change.original(path)
+            return contents.get(base.get(path, ""))
+
+        incoming = {path: Incoming(before(path), contents[theirs[path]] if path in theirs else None) for path in arriving}
+        self.conflicts = merge_changes(self._tx, incoming, {path: before(path) for path in leaving})
+
+    def _choose_what_to_push(self) -> None:
+        change, reading, theirs = self._tx.change, self._tx.reading, self._theirs
+        edited: TreeChanges = {}
+        for edit in change.edits:
+            if is_safe_path(edit.path) and self.local.is_owned(edit.path):
+                edited[edit.path] = None if (content := change.read(edit.path)) is None else blob_id(content)
+        paths = differing(with_changes(self.local.blobs, edited), theirs) - self._frozen
+        contents = {path: change.read(path) for path in paths}
+        lists = {path: content for path, content in contents.items() if content and reading.is_reserved(path)}
+        for path, content in contents.items():
+            if path not in lists and (content is None or not self._held.check(path, content)):
+                self.to_push[path] = content
+        held = {*self._held.reasons, *self._frozen}
+        remote = self._repository.read([theirs[path] for path in lists.keys() & theirs.keys()])
+        for path, content in lists.items():
+            old = remote.get(theirs.get(path, ""), b"")
+            if (part := self._held.part_that_travels(path, content, old, held)) not in (None, old):
+                self.to_push[path] = part
+
+    def warn_of_exceptions(self) -> None:
+        root = self._tx.root
+        if self._restored:
+            problem = f"{root} had lost nearly all its notes, so nothing was deleted elsewhere"
+            advice = "To remove a note from every machine, use `memfold forget`."
+            warn("store-restored", f"{problem}, and the remote gives back {counted(self._restored, 'file')}. {advice}")
+        for path, reason in sorted(self._held.reasons.items()):
+            advice = "It is synced once the secret is taken out."
+            warn("held-back", f"held back {root / redacted(path)}: {reason}. {advice}")
+        for reason in sorted(set(self._skipped.values())):
+            paths = sorted(ascii(path) if not path.isprintable() else redacted(path) for path, each in self._skipped.items() if each == reason)
+            warn("not-synced", f"in {root}, did not sync {some_of(paths)}: {reason}.")

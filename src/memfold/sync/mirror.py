@@ -1,0 +1,178 @@
+"""This machine's side of one remote: its git data, and the state that says what that data means."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from memfold.storage import homes
+from memfold.storage.history import new_change_id
+from memfold.storage.lineage import Lineage
+from memfold.storage.purge.copies import Target
+from memfold.store.transaction import Transaction
+from memfold.sync.addresses import without_password
+from memfold.storage.commit import write_lock
+from memfold.storage.purge.notices import PurgeNotice, notice_name
+from memfold.store.store import Store
+from memfold.store.view import StoreView
+from memfold.sync.files import is_safe_path
+from memfold.sync.git import IRREGULAR, Repository, Tree, changes_between, remove_folder, with_changes
+from memfold.sync.notices import Purged, describe, without_purged
+from memfold.sync.setup import Setup, remote_lock
+from memfold.sync.snapshot import PURGES, Snapshot
+from memfold.sync.state import PendingWrite, StoreState, load_state
+
+# The git data is cleared out when it has this many commits, since only the last is of use.
+_MAX_COMMITS = 50
+
+
+class Mirror:
+    """The caller holds the remote's lock."""
+
+    def __init__(self, setup: Setup, folder: Path, *, may_prompt: bool = False) -> None:
+        self.folder = folder
+        self._stamps = folder / "stamps"
+        self._stamps.mkdir(parents=True, exist_ok=True)
+        self.state = load_state(folder)
+        self.repository = Repository(folder / "git", setup.remote, may_prompt=may_prompt)
+        if self.repository.prepare():
+            self.state.head = None
+
+    def save(self) -> None:
+        self.repository.flush()
+        self.state.save()
+
+    def stamps_of(self, name: str) -> Path:
+        return self._stamps / f"{name}.json"
+
+    def settle(self, store: Store, known: StoreState) -> None:
+        """Find out whether the write that was last begun has happened, and bring the base into line."""
+        if not known.write:
+            return
+        history = store.history()
+        if store.main_area.is_dir():
+            with write_lock(store.areas, history):  # this finishes or rolls back an interrupted write
+                pass
+        if history.number_of(known.write.change):
+            self.confirm_write(store, known)
+        known.write = None
+
+    def confirm_write(self, store: Store, known: StoreState) -> None:
+        assert known.write
+        write, known.write = known.write, None
+        known.change_base(write.base)
+        if write.purged:
+            self.remove_from_base(store.view(), known, Purged(PurgeNotice.decode(write.purged.encode())))
+        if write.notice:
+            known.notices[notice_name(write.change)] = write.notice
+
+    def remove_from_base(self, view: StoreView, known: StoreState, purged: Purged) -> None:
+        """Take purged text out of a base, and out of those that it may yet turn out to be."""
+        old = known.base
+        known.change_base(changes_between(old, without_purged(view, self.repository, purged, old, old)))
+        for counter, changes in known.pushes.items():
+            pushed = without_purged(view, self.repository, purged, with_changes(old, changes), old)
+            known.pushes[counter] = changes_between(known.base, pushed)
+        self.state.must_erase = True
+
+    def unsent_notices(self, known: StoreState, snapshot: Snapshot) -> list[str]:
+        """List the notices that the remote lacks: new ones, or any that it lost when it was rolled back."""
+        return sorted(known.notices.keys() - snapshot.files_in(f"{PURGES}/{known.prefix}").keys())
+
+    def remote_files(self, store: Store, known: StoreState, snapshot: Snapshot) -> Tree:
+        """Return a store's files in the remote, without those that the unsent notices describe."""
+        files = snapshot.files_in(known.prefix)
+        for name in self.unsent_notices(known, snapshot):
+            purged = Purged(PurgeNotice.decode(known.notices[name].encode()))
+            kept = without_purged(store.view(), self.repository, purged, files, known.base)
+            # The machine that saved one of them as a new note sees that it was taken, and sends it again.
+            known.notices[name] = purged.also_taken_from(files.keys() - kept.keys()).encode().decode()
+            files, self.state.must_erase = kept, True
+        return files
+
+    def clear_out(self) -> None:
+        """Erase from the git data all that no base needs, if it may hold purged text or has grown."""
+        state = self.state
+        if not state.must_erase and state.commit_count < _MAX_COMMITS:
+            return
+        if state.head:
+            state.head = self._head_without_purged(Snapshot(self.repository, state.head))
+        self.save()
+        trees = (tree for known in state.stores.values() for tree in (known.base, *known.pushes.values()))
+        self.repository.keep_only(state.head, {blob for tree in trees for blob in tree.values() if blob})
+        if state.must_erase:
+            remove_folder(self._stamps)  # they have the names of the files
+            remove_folder(trial_folder(self.folder))
+            self._stamps.mkdir()
+        state.must_erase, state.commit_count = False, 0
+        self.save()
+
+    def _head_without_purged(self, snapshot: Snapshot) -> str | None:
+        """Return a commit that has the waiting notes of other projects, and no purged text."""
+        assert snapshot.commit
+        removals: dict[str, str | None] = {}
+        for known in self.state.stores.values():
+            if self.unsent_notices(known, snapshot):
+                with opened(known) as store:
+                    changes = changes_between(snapshot.files_in(known.prefix), self.remote_files(store, known, snapshot))
+                removals |= {f"{known.prefix}/{path}": blob for path, blob in changes.items()}
+        if not removals:
+            return snapshot.commit
+        files = with_changes(self.repository.files(snapshot.commit), removals)
+        regular = {path: blob for path, blob in files.items() if blob != IRREGULAR and is_safe_path(path)}
+        return self.repository.commit(None, regular)
+
+
+class Announcement:
+    """Records a purge for the other machines before it is written, under the id that the write must have."""
+
+    def __init__(self, mirror: Mirror, store: Store, known: StoreState, received: PurgeNotice | None = None) -> None:
+        """`received` is the notice that caused this purge, if another machine began it."""
+        self._mirror, self._store, self._known, self._received = mirror, store, known, received
+        self.change_id = new_change_id(store.origin())
+        self.has_travelled = False
+
+    def record(self, tx: Transaction, lineage: Lineage, target: Target) -> None:
+        """Describe the purge that `tx` has planned."""
+        found = describe(tx, lineage, target, self._synced_versions)
+        self.has_travelled = any(map(self._known.has_travelled, found.paths)) and bool(found.lines or found.versions)
+        news = found.beyond(self._received) if self._received else found
+        notice = news.notice().encode().decode() if news and self.has_travelled else None
+        self._known.write = PendingWrite(self.change_id, purged=found.notice().encode().decode(), notice=notice)
+        self._mirror.state.must_erase = True
+        self._mirror.save()
+
+    def _synced_versions(self, path: str) -> list[bytes]:
+        blobs = (tree.get(path) for tree in (self._known.base, *self._known.pushes.values()))
+        return list(self._mirror.repository.read(set(filter(None, blobs))).values())
+
+    def confirm(self) -> None:
+        if self._known.write:
+            self._mirror.confirm_write(self._store, self._known)
+            self._mirror.save()
+
+
+def layout_carried_by(remote: str) -> str | None:
+    """Return the layout of the one store that a remote carries, if it does."""
+    folder = homes.private_folder("state", "sync") / "first-look"
+    with remote_lock(folder.name):
+        try:
+            folder.mkdir(exist_ok=True)
+            repository = Repository(folder / "git", remote, may_prompt=sys.stdin.isatty())
+            repository.prepare()
+            branch, head = repository.remote_head("")
+            manifest = Snapshot(repository, head and repository.fetch(branch)).read_manifest(without_password(remote))
+        finally:
+            remove_folder(folder)
+    return manifest.layout if manifest else None
+
+
+@contextmanager
+def opened(known: StoreState) -> Iterator[Store]:
+    with closing(Store(known.location, registers=False)) as store:
+        yield store
+
+
+def trial_folder(folder: Path) -> Path:
+    """Return where a dry run keeps its copy of a mirror."""
+    return folder.with_suffix(".trial")

@@ -1,0 +1,162 @@
+"""Purges in a synced store: telling the other machines of one, and applying those that they made."""
+
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from memfold.errors import MemfoldError
+from memfold.markdown.names import note_path
+from memfold.notices import warn
+from memfold.storage.history import new_change_id
+from memfold.storage.lineage import Lineage
+from memfold.storage.purge.copies import Target
+from memfold.storage.purge.notices import PurgeNotice
+from memfold.store.store import Store
+from memfold.store.transaction import Transaction
+from memfold.sync.addresses import without_password
+from memfold.sync.files import LocalFiles
+from memfold.sync.git import changes_between
+from memfold.sync.lines import without_entries
+from memfold.sync.mirror import Announcement, Mirror, opened
+from memfold.sync.notices import Purged, describe, without_files
+from memfold.sync.purged_copies import PurgedCopies, base_files
+from memfold.sync.setup import Setup, all_setups, remote_lock
+from memfold.sync.snapshot import PURGES, Snapshot
+from memfold.sync.state import PendingWrite, StoreState, load_state
+
+
+# Purges a note or an entry from a store and from all that this machine derives from it.
+Purger = Callable[[Store, Target, Announcement], None]
+
+
+@contextmanager
+def announcing(store: Store, *, names_remote: bool) -> Iterator[Announcement | None]:
+    """Around a purge: give its announcement if the store is synced, and afterwards erase the git data."""
+    history = store.history().file.stem
+
+    def state_in(stores: dict[str, StoreState]) -> StoreState | None:
+        return next((each for each in stores.values() if each.root == str(store.root) or each.history == history), None)
+
+    setup = next((each for each in all_setups() if store.root in each.roots or state_in(load_state(each.folder).stores)), None)
+    if not setup:
+        yield None
+        return
+    with remote_lock(setup.name):
+        mirror = Mirror(setup, setup.folder)
+        if not (known := state_in(mirror.state.stores)):
+            yield None
+            return
+        known.root = str(store.root)
+        mirror.settle(store, known)
+        yield (announcement := Announcement(mirror, store, known))
+        try:
+            announcement.confirm()
+            mirror.clear_out()
+        except (OSError, MemfoldError) as error:
+            warn("not-erased", f"the git data in {setup.folder} was NOT erased ({error}). Run `memfold sync` to retry.")
+    if announcement.has_travelled:
+        _warn_of_remote(setup, mirror.state.branch, names_remote=names_remote)
+
+
+def _warn_of_remote(setup: Setup, branch: str, *, names_remote: bool) -> None:
+    remote, sync = ("URL", "memfold sync")
+    if names_remote:
+        remote = shlex.quote(without_password(setup.remote))
+        sync += "" if setup.has_scopes else f" --store {shlex.quote(setup.store)}"
+    git = "git -C rewrite.git"
+    commit = f"$({git} commit-tree -m Rewritten 'HEAD^{{tree}}')"
+    source = f"--branch {shlex.quote(branch.removeprefix('refs/heads/'))} {remote}"
+    warn(
+        "remote-has-text",
+        f"the remote still has the text, and keeps it in its history. Run `{sync}` to purge it on your other machines."
+        f" Then drop that history with `git clone --bare {source} rewrite.git &&"
+        f' {git} push --force origin "{commit}":{shlex.quote(branch)} && rm -rf rewrite.git`,'
+        " and run `git gc --prune=now` in the remote, or ask its host to.",
+    )
+
+
+class NewNotices:
+    """The notices in the remote that one store has yet to apply."""
+
+    def __init__(self, mirror: Mirror, store: Store, known: StoreState, snapshot: Snapshot, stamps: Path) -> None:
+        self._mirror, self._store, self._known, self._stamps = mirror, store, known, stamps
+        self._theirs = snapshot.files_in(known.prefix)
+        files = snapshot.files_in(f"{PURGES}/{known.prefix}")
+        self._notices: dict[str, Purged] = {}
+        for name, data in snapshot.read_records({name: files[name] for name in files.keys() - known.notices}).items():
+            try:
+                self._notices[name] = Purged(PurgeNotice.decode(data))
+            except ValueError as error:
+                warn("not-erased", f"skipped a purge notice in the remote: {error}. Repeat that purge here.")
+
+    def targets(self) -> list[Target]:
+        """List what `apply` would purge."""
+        return [target for purged in self._notices.values() for target in self._copies(purged).targets()]
+
+    def apply(self, purge: Purger) -> list[Target]:
+        """Purge what each notice describes, and return that."""
+        done = []
+        for name, purged in sorted(self._notices.items(), key=lambda item: item[1].notice.time):
+            if self._store.exists():
+                done += self._apply(purged, purge)
+            # Should the remote lose this notice, it is sent again, to match by text alone.
+            by_text = purged.notice._replace(last_paths=frozenset())
+            if self._known.base:
+                self._mirror.remove_from_base(self._store.view(), self._known, Purged(by_text))
+            self._known.notices[name] = by_text.encode().decode()
+            self._mirror.save()
+        return done
+
+    def _apply(self, purged: Purged, purge: Purger) -> list[Target]:
+        base, done = base_files(self._mirror.repository, purged, self._known.base), list[Target]()
+        # One purge may take several of the targets with it, so they are looked for again after each.
+        while targets := [*islice((each for each in self._copies(purged, base).targets() if each not in done), 1)]:
+            self._purge_moved_copy(targets[0], purge)
+            announcement = Announcement(self._mirror, self._store, self._known, purged.notice)
+            purge(self._store, targets[0], announcement)
+            announcement.confirm()
+            done += targets
+        copies = self._copies(purged, base)
+        self._keep_new_namesakes(purged, copies)
+        copies.erase_from_history()
+        self._store.close()
+        return done
+
+    def _purge_moved_copy(self, target: Target, purge: Purger) -> None:
+        """Purge the note in the other synced store that this machine moved it to, if it did."""
+        records = self._store.history().records() if target.change else ()
+        if not (move := next((each for each in records if (each.number, each.operation) == (target.change, "move")), None)):
+            return
+        for known in (each for each in self._mirror.state.stores.values() if each is not self._known):
+            with opened(known) as store:
+                lineage = Lineage(store.history())
+                arrival = next((each for each in lineage.records.values() if each.id == move.id), None)
+                if note := arrival and lineage.in_change(arrival.number, note_path(arrival.note)):
+                    self._mirror.settle(store, known)
+                    announcement = Announcement(self._mirror, store, known)
+                    change = None if lineage.is_present(note) else note.states[-1].change
+                    purge(store, Target(note.path, None, change), announcement)
+                    announcement.confirm()
+
+    def _copies(self, purged: Purged, base: dict[str, bytes] | None = None) -> PurgedCopies:
+        view = self._store.view(self._store.catalog_for_writing())
+        base = base_files(self._mirror.repository, purged, self._known.base) if base is None else base
+        local = LocalFiles(view, self._stamps)
+        local.save_cache()
+        return PurgedCopies(view, local, purged, base, self._theirs)
+
+    def _keep_new_namesakes(self, purged: Purged, copies: PurgedCopies) -> None:
+        """Drop the base of what was saved here as new, and that the purging machine took for an edit."""
+        repository, old = self._mirror.repository, self._known.base
+        if purged.notice.entry_ids:
+            kept = old | {
+                path: repository.add(without_entries(path, content, partial(copies.is_new_namesake, path)))
+                for path, content in base_files(repository, purged, old).items()
+            }
+        else:
+            taken = [path for path in old if purged.was_taken_from(path) and copies.was_made_here(path)]
+            kept = without_files(self._store.view(), repository, old, taken, lambda line: False) if taken else old
+        self._known.change_base(changes_between(old, kept))
