@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from memfold.conversations.purge import keep_from_returning, warn_of_logs_holding
 from memfold.errors import MemfoldError
 from memfold.markdown.entries import entries_of
+from memfold.markdown.kept_versions import originals_of
 from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.text import readable_text
@@ -27,7 +28,6 @@ from memfold.store.audience import is_for_a_model
 from memfold.store.command import Argument, DryRun, IfHash, NoteName, NoteScope, Permission, Reason, Tool, command
 from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
-from memfold.markdown.kept_versions import originals_of
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
@@ -114,7 +114,9 @@ def _remove(
 
     with _announcing(call, store) if purge and not dry_run else nullcontext() as announcement:
         change_id = announcement.change_id if announcement else None
-        done = write(store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge, change_id=change_id)
+        done = write(
+            store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge, change_id=change_id
+        )
     if texts and not dry_run:
         keep_from_returning("\n\n".join(texts), erases=purge)
         if purge and not call.caller.is_remote:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.markdown.names import is_markdown
-from memfold.notices import collecting_warnings, warn
+from memfold.notices import warn
 from memfold.storage.history import SYNC, new_change_id
 from memfold.storage.purge.notices import PurgeNotice
 from memfold.store.discovery import Location
@@ -70,7 +70,13 @@ class Sync:
     def __init__(
         self, setup: Setup, mirror: Mirror, open_store: Callable[[Location], Store], purge: Purger, *, dry_run: bool
     ) -> None:
-        self._setup, self._mirror, self._open_store, self._purge, self._dry_run = setup, mirror, open_store, purge, dry_run
+        self._setup, self._mirror, self._open_store, self._purge, self._dry_run = (
+            setup,
+            mirror,
+            open_store,
+            purge,
+            dry_run,
+        )
         self._state, self._repository = mirror.state, mirror.repository
         self._remote = without_password(setup.remote)
         self.snapshot = Snapshot(self._repository, None)
@@ -122,7 +128,9 @@ class Sync:
         """Drop every base if the remote is not a later version of the one that they came from."""
         state, manifest = self._state, self.manifest
         is_same = bool(manifest and manifest.id == state.remote_id)
-        has_lost = manifest and ((is_same and not manifest.covers(state.counters)) or self.snapshot.was_emptied(manifest))
+        has_lost = manifest and (
+            (is_same and not manifest.covers(state.counters)) or self.snapshot.was_emptied(manifest)
+        )
         if manifest and has_lost:
             state.retired_id = manifest.id
         if has_lost or not is_same:
@@ -203,7 +211,9 @@ class Sync:
         root, layout = str(member.location.root), member.location.layout.name
         known = self._state.stores.setdefault(member.name, StoreState(root, layout, member.prefix))
         # A folder that was renamed keeps its base. Another folder in its role has none.
-        if (known.prefix, known.layout) != (member.prefix, layout) or (known.root != root and os.path.isdir(known.root)):
+        if (known.prefix, known.layout) != (member.prefix, layout) or (
+            known.root != root and os.path.isdir(known.root)
+        ):
             known = self._state.stores[member.name] = StoreState(root, layout, member.prefix)
         known.root = root
         return known
@@ -213,7 +223,9 @@ class Sync:
         mirror.settle(store, known)
         notices = NewNotices(mirror, store, known, self.snapshot, mirror.stamps_of(member.name))
         purged = notices.targets() if self._dry_run else notices.apply(self._purge)
-        self.reports[member].pulled |= {each.id if each.key else each.path: _PURGED for each in purged if not each.change}
+        self.reports[member].pulled |= {
+            each.id if each.key else each.path: _PURGED for each in purged if not each.change
+        }
 
     def _merge_into(self, store: Store, member: Member, change_id: str) -> _Offer:
         mirror, known, report = self._mirror, self._state_of(member), self.reports[member]
@@ -257,7 +269,9 @@ class Sync:
             own = changes_between(old, files)
             pushed[member] = {path: _action(old.get(path), bool(blob)) for path, blob in own.items()}
             changes |= {f"{member.prefix}/{path}": blob for path, blob in own.items()}
-            changes |= {f"{PURGES}/{member.prefix}/{name}": repository.add(known.notices[name].encode()) for name in notices}
+            changes |= {
+                f"{PURGES}/{member.prefix}/{name}": repository.add(known.notices[name].encode()) for name in notices
+            }
             notes[member.prefix] = notes.get(member.prefix, 0) + sum(
                 bool(blob) - (path in old) for path, blob in own.items() if is_markdown(path)
             )

@@ -68,7 +68,9 @@ class Exchange:
                 taken.add(fold_case(path))
         # A push of a file would replace the remote's folder of that name, and the other way round.
         folders = with_parents(self._skipped)
-        in_the_way = (path for path in changed if path in folders or not self._skipped.keys().isdisjoint(with_parents([path])))
+        in_the_way = (
+            path for path in changed if path in folders or not self._skipped.keys().isdisjoint(with_parents([path]))
+        )
         return {*self._skipped, *(in_the_way if self._skipped else ())}
 
     def _restore_if_lost(self) -> None:
@@ -102,7 +104,11 @@ class Exchange:
     def _with_secrets(self, changed: set[str]) -> set[str]:
         """Return the changed notes and attachments that have a secret, and the files that they were moved from."""
         ours, read = self.local.blobs, self._tx.change.original
-        unsent = (path for path in changed if path in ours and ours[path] not in (self._base.get(path), self._theirs.get(path)))
+        unsent = (
+            path
+            for path in changed
+            if path in ours and ours[path] not in (self._base.get(path), self._theirs.get(path))
+        )
         held = {path for path in unsent if not self._is_shared(path) and self._held.check(path, read(path) or b"")}
         if not (new := held - self._base.keys()):
             return held
@@ -126,7 +132,9 @@ class Exchange:
                 return self._tx.change.original(path)
             return contents.get(base.get(path, ""))
 
-        incoming = {path: Incoming(before(path), contents[theirs[path]] if path in theirs else None) for path in arriving}
+        incoming = {
+            path: Incoming(before(path), contents[theirs[path]] if path in theirs else None) for path in arriving
+        }
         self.conflicts = merge_changes(self._tx, incoming, {path: before(path) for path in leaving})
 
     def _choose_what_to_push(self) -> None:
@@ -158,5 +166,9 @@ class Exchange:
             advice = "It is synced once the secret is taken out."
             warn("held-back", f"held back {root / redacted(path)}: {reason}. {advice}")
         for reason in sorted(set(self._skipped.values())):
-            paths = sorted(ascii(path) if not path.isprintable() else redacted(path) for path, each in self._skipped.items() if each == reason)
+            paths = sorted(
+                ascii(path) if not path.isprintable() else redacted(path)
+                for path, each in self._skipped.items()
+                if each == reason
+            )
             warn("not-synced", f"in {root}, did not sync {some_of(paths)}: {reason}.")

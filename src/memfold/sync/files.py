@@ -29,7 +29,9 @@ _UNSAFE_NAME = re.compile(
 def is_safe_path(path: str) -> bool:
     """Whether a path stays inside its folder on every system, and names no hidden file."""
     return len(path) <= _MAX_PATH_LENGTH and all(
-        name and not (is_ignored_by_default(name) or _UNSAFE_NAME.search(name)) and len(name.encode()) <= _MAX_NAME_BYTES
+        name
+        and not (is_ignored_by_default(name) or _UNSAFE_NAME.search(name))
+        and len(name.encode()) <= _MAX_NAME_BYTES
         for name in path.split("/")
     )
 

@@ -163,7 +163,9 @@ class Repository:
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         """Return the size of each of these blobs that the repository has."""
         asked = _lines(blobs)
-        rows = map(str.split, self._reading("cat-file", "--batch-check", stdin=asked).decode().splitlines() if asked else ())
+        rows = map(
+            str.split, self._reading("cat-file", "--batch-check", stdin=asked).decode().splitlines() if asked else ()
+        )
         return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
 
     def read(self, blobs: Collection[str]) -> dict[str, bytes]:
@@ -250,7 +252,9 @@ class Repository:
         if done.returncode:
             action = "push to" if arguments[0] == "push" else "read"
             problem = f"git could not {action} {without_password(self._remote)} ({self._cause(done)})"
-            raise GitError("remote-failed", f"{problem}. Nothing is lost. Check the address and your access, and retry.")
+            raise GitError(
+                "remote-failed", f"{problem}. Nothing is lost. Check the address and your access, and retry."
+            )
         return done.stdout
 
     def _cause(self, done: subprocess.CompletedProcess[bytes]) -> str:
@@ -283,7 +287,9 @@ class Repository:
                 self._stop(process)
                 if not isinstance(cause, subprocess.TimeoutExpired):
                     raise
-                message = f"`git {arguments[0]}` took over {_TIMEOUT} seconds and was stopped. Check the network, and retry."
+                message = (
+                    f"`git {arguments[0]}` took over {_TIMEOUT} seconds and was stopped. Check the network, and retry."
+                )
                 raise MemfoldError("remote-failed", message) from None
         return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from memfold.storage.projects import Project
 from memfold.store.discovery import layout_named
 from memfold.sync import projects
-from memfold.sync.projects import Description
 from memfold.sync.engine import Member
+from memfold.sync.projects import Description
 from memfold.sync.setup import ProjectEntry, Setup, all_setups
 from memfold.sync.snapshot import PROJECTS, STORE_FOLDER, USER_FOLDER, encoded
 from memfold.sync.state import location_of

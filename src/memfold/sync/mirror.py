@@ -6,15 +6,15 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from memfold.storage import homes
+from memfold.storage.commit import write_lock
 from memfold.storage.history import new_change_id
 from memfold.storage.lineage import Lineage
 from memfold.storage.purge.copies import Target
-from memfold.store.transaction import Transaction
-from memfold.sync.addresses import without_password
-from memfold.storage.commit import write_lock
 from memfold.storage.purge.notices import PurgeNotice, notice_name
 from memfold.store.store import Store
+from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
+from memfold.sync.addresses import without_password
 from memfold.sync.files import is_safe_path
 from memfold.sync.git import IRREGULAR, Repository, Tree, changes_between, remove_folder, with_changes
 from memfold.sync.notices import Purged, describe, without_purged
@@ -114,7 +114,9 @@ class Mirror:
         for known in self.state.stores.values():
             if self.unsent_notices(known, snapshot):
                 with opened(known) as store:
-                    changes = changes_between(snapshot.files_in(known.prefix), self.remote_files(store, known, snapshot))
+                    changes = changes_between(
+                        snapshot.files_in(known.prefix), self.remote_files(store, known, snapshot)
+                    )
                 removals |= {f"{known.prefix}/{path}": blob for path, blob in changes.items()}
         if not removals:
             return snapshot.commit

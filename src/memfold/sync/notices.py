@@ -30,7 +30,6 @@ from memfold.sync.git import Repository, Tree, differing, with_changes
 from memfold.sync.lines import is_about, text_of, without_entries, without_items
 
 
-
 def statements_of(content: bytes) -> set[str]:
     """Return the lines that tell a note from others. Its header, headings and rules may be those of a template."""
     lines = lines_of(Note("", content).body)
@@ -66,9 +65,13 @@ def describe(tx: Transaction, lineage: Lineage, target: Target, synced: Callable
     return found._replace(lines={line for line in found.lines if line and not secrets_in(line)})
 
 
-def _describe_note(tx: Transaction, lineage: Lineage, target: Target, synced: Callable[[str], list[bytes]]) -> Description:
+def _describe_note(
+    tx: Transaction, lineage: Lineage, target: Target, synced: Callable[[str], list[bytes]]
+) -> Description:
     change = tx.change
-    deleted = {edit.path: change.original(edit.path, limited=False) or b"" for edit in change.edits if edit.content is None}
+    deleted = {
+        edit.path: change.original(edit.path, limited=False) or b"" for edit in change.edits if edit.content is None
+    }
     notes = target.notes_in(lineage, deleted.get(target.path, b""))
     paths = {target.path, *deleted}.union(*(note.paths for note in notes))
     hashes = {hash for note in notes for hash in note.hashes}
@@ -83,20 +86,26 @@ def _describe_note(tx: Transaction, lineage: Lineage, target: Target, synced: Ca
     text = "\n\n".join([lineage.text_of(notes), *(text_of(content) for content in contents if b"\0" not in content)])
     if secrets_in(text):
         hashes, contents = set(), [content for content in contents if not secrets_in(text_of(content))]
-    versions = hashes | {each for content in contents if content for each in (hash_of(content), body_version(content)) if each}
+    versions = hashes | {
+        each for content in contents if content for each in (hash_of(content), body_version(content)) if each
+    }
     lists = (edit.path for edit in change.edits if tx.reading.is_reserved(edit.path))
     lines = lines_of(text).union(*(_removed_lines(tx, path, str.strip) for path in lists))
     return Description(paths, {path for path, _ in remote}, versions, lines, set())
 
 
-def _describe_entry(tx: Transaction, lineage: Lineage, target: Target, synced: Callable[[str], list[bytes]]) -> Description:
+def _describe_entry(
+    tx: Transaction, lineage: Lineage, target: Target, synced: Callable[[str], list[bytes]]
+) -> Description:
     versions = EntryVersions(target.path, str(target.key))
     versions.follow(lineage, target.change)
     paths = {target.path, *(edit.path for edit in tx.change.edits)}
     lines = {entry_line(line) for text in versions.texts for line in text.splitlines()}
     lines.update(*(_removed_lines(tx, path, entry_line) for path in paths))
     remote = [entry for content in synced(target.path) for entry in entries_of(Note(target.path, as_utf8(content)))]
-    own = [entry for entry in remote if first_line_of(entry) in lines or (entry.key == target.key and not target.change)]
+    own = [
+        entry for entry in remote if first_line_of(entry) in lines or (entry.key == target.key and not target.change)
+    ]
     lines.update(entry_line(line) for entry in own for line in entry.source.splitlines())
     # Another entry may say the same, and stays.
     lines -= {entry_line(line) for path in paths for line in text_of(tx.change.read(path) or b"").splitlines()}
@@ -170,12 +179,17 @@ def without_purged(view: StoreView, repository: Repository, purged: Purged, tree
 
     if purged.notice.entry_ids:
         files = {path: content_at(path) for path in known | set(filter(reading.has_entries, changed))}
-        kept = {path: without_entries(path, data, lambda entry, path=path: purged.is_entry(path, entry)) for path, data in files.items()}  # type: ignore[misc]
+        kept = {
+            path: without_entries(path, data, lambda entry, path=path: purged.is_entry(path, entry))
+            for path, data in files.items()
+        }  # type: ignore[misc]
         return tree | {path: repository.add(data) for path, data in kept.items() if data != files[path]}
     gone = {path for path in known if purged.was_taken_from(path) or purged.is_text_of(content_at(path))}
     new = [path for path in changed - base.keys() if not (reading.is_reserved(path) or reading.has_entries(path))]
     has_moved = sum(map(purged.was_taken_from, known)) < len(purged.notice.last_paths)
-    gone.update(path for path in new if purged.was_taken_from(path) or (has_moved and purged.shares_text_with(content_at(path))))
+    gone.update(
+        path for path in new if purged.was_taken_from(path) or (has_moved and purged.shares_text_with(content_at(path)))
+    )
     gone.update([path for path in new if purged.is_conflict_copy(path)])
     return without_files(view, repository, tree, gone, purged.had_line)
 

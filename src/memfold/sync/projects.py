@@ -130,9 +130,7 @@ def note_project(setup: Setup, project: Project, described: Mapping[str, Descrip
         return
     if entry := setup.projects.get(project.id):
         entry.path, entry.store = str(project.root), str(local.root)
-    elif (own := describe(project.root)) and (
-        always_joins or matching_key(project.root, own, described)
-    ):
+    elif (own := describe(project.root)) and (always_joins or matching_key(project.root, own, described)):
         join(setup, project.id, entry_for(project, local))
 
 

@@ -172,7 +172,9 @@ class PurgedCopies:
         for file in (file for files in erasure.files.values() for file in files):
             if self._view.reading.has_entries(file.path):
                 lines = patch.text_in(file.hunks).splitlines(keepends=True)
-                found.setdefault(file.path, []).extend(each for each in lines if self._purged.had_line(entry_line(each)))
+                found.setdefault(file.path, []).extend(
+                    each for each in lines if self._purged.had_line(entry_line(each))
+                )
         return {path: lines for path, lines in found.items() if lines}
 
 

@@ -10,23 +10,20 @@ from pathlib import Path
 from memfold.errors import MemfoldError
 from memfold.markdown.names import note_path
 from memfold.notices import warn
-from memfold.storage.history import new_change_id
 from memfold.storage.lineage import Lineage
 from memfold.storage.purge.copies import Target
 from memfold.storage.purge.notices import PurgeNotice
 from memfold.store.store import Store
-from memfold.store.transaction import Transaction
 from memfold.sync.addresses import without_password
 from memfold.sync.files import LocalFiles
 from memfold.sync.git import changes_between
 from memfold.sync.lines import without_entries
 from memfold.sync.mirror import Announcement, Mirror, opened
-from memfold.sync.notices import Purged, describe, without_files
+from memfold.sync.notices import Purged, without_files
 from memfold.sync.purged_copies import PurgedCopies, base_files
 from memfold.sync.setup import Setup, all_setups, remote_lock
 from memfold.sync.snapshot import PURGES, Snapshot
-from memfold.sync.state import PendingWrite, StoreState, load_state
-
+from memfold.sync.state import StoreState, load_state
 
 # Purges a note or an entry from a store and from all that this machine derives from it.
 Purger = Callable[[Store, Target, Announcement], None]
@@ -40,7 +37,9 @@ def announcing(store: Store, *, names_remote: bool) -> Iterator[Announcement | N
     def state_in(stores: dict[str, StoreState]) -> StoreState | None:
         return next((each for each in stores.values() if each.root == str(store.root) or each.history == history), None)
 
-    setup = next((each for each in all_setups() if store.root in each.roots or state_in(load_state(each.folder).stores)), None)
+    setup = next(
+        (each for each in all_setups() if store.root in each.roots or state_in(load_state(each.folder).stores)), None
+    )
     if not setup:
         yield None
         return
@@ -128,7 +127,9 @@ class NewNotices:
     def _purge_moved_copy(self, target: Target, purge: Purger) -> None:
         """Purge the note in the other synced store that this machine moved it to, if it did."""
         records = self._store.history().records() if target.change else ()
-        if not (move := next((each for each in records if (each.number, each.operation) == (target.change, "move")), None)):
+        if not (
+            move := next((each for each in records if (each.number, each.operation) == (target.change, "move")), None)
+        ):
             return
         for known in (each for each in self._mirror.state.stores.values() if each is not self._known):
             with opened(known) as store:

@@ -78,7 +78,11 @@ class Setup:
 
     def record_sync(self, failure: str | None, held_count: int = 0) -> None:
         now = utc_stamp(datetime.now(UTC))
-        last = self.last_sync()._replace(failed_at=now, failure=failure) if failure else LastSync(now, held_count=held_count)
+        last = (
+            self.last_sync()._replace(failed_at=now, failure=failure)
+            if failure
+            else LastSync(now, held_count=held_count)
+        )
         with suppress(OSError):  # a full disk must not hide the failure that it caused
             records.save(self.folder / "last.json", last._asdict())
 

@@ -1,11 +1,11 @@
 """The content of a remote at one commit.
 
-    memfold-sync.json          the manifest
-    user/                      the user scope
-    projects/KEY/              a project's local scope
-    projects/KEY.json          which repository that project is
-    store/                     in place of those, one store
-    purges/FOLDER/NAME.json    the purge notices for one of those folders
+memfold-sync.json          the manifest
+user/                      the user scope
+projects/KEY/              a project's local scope
+projects/KEY.json          which repository that project is
+store/                     in place of those, one store
+purges/FOLDER/NAME.json    the purge notices for one of those folders
 """
 
 import json
@@ -96,7 +96,9 @@ class Snapshot:
         try:
             fields = json.loads(self.read_records({MANIFEST: blob})[MANIFEST])
             if fields["version"] > FORMAT:
-                raise MemfoldError("other-remote", f"{remote} was written by a later memfold. Upgrade memfold to use it.")
+                raise MemfoldError(
+                    "other-remote", f"{remote} was written by a later memfold. Upgrade memfold to use it."
+                )
             counters, notes = ({key: int(n) for key, n in fields[name].items()} for name in ("counters", "notes"))
             return Manifest(str(fields["id"]), fields["layout"] and str(fields["layout"]), counters, notes)
         except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):

@@ -96,7 +96,9 @@ def load_state(folder: Path) -> State:
         return StoreState(**fields | {"write": fields["write"] and PendingWrite(**fields["write"])})
 
     def parse(fields: dict[str, Any]) -> State:
-        return State(folder, **fields | {"stores": {name: store_state(each) for name, each in fields["stores"].items()}})
+        return State(
+            folder, **fields | {"stores": {name: store_state(each) for name, each in fields["stores"].items()}}
+        )
 
     return records.load(folder / _FILE, parse, "Delete it: the next sync then merges both sides.") or State(folder)
 

@@ -1,0 +1,262 @@
+"""`sync --store`: setting up, what travels, and what the user sees."""
+
+import json
+import shutil
+
+import pytest
+from support import contents, ids, lay_out, refused, said
+from sync.machines import Remote, actions, git, sync_all
+
+import memfold
+
+FACT = "---\nname: {0}\ndescription: {0}\ntype: project\n---\n\n{1}\n"
+
+
+def test_a_fact_reaches_an_empty_folder_in_the_same_layout(synced, layout, remote):
+    a, b = synced(layout)
+    saved = a.remember("The kiln fires on Fridays.", title="Kiln")
+    pushed, pulled = a.sync(), b.sync()
+    assert actions(pushed.pushed) == actions(pulled.pulled) != {}
+    assert (pushed.pulled, pulled.pushed, pulled.conflicts, pulled.warnings) == ([], [], [], [])
+    assert b.where().layout == layout
+    assert ids(b.recall("kiln").hits)[0] == saved.id
+    assert not list(b.home.glob("notes/**/.git"))
+    head = remote.head
+    assert (a.sync().pushed, b.sync().pulled, remote.head) == ([], [], head)
+
+
+def test_history_is_linear_on_the_remotes_own_branch(synced, remote):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    b.remember("Glaze dries overnight.", name="glaze")
+    sync_all(a, b)
+    assert a.files == b.files
+    assert git(remote.path, "for-each-ref", "--format=%(refname)") == b"refs/heads/trunk\n"
+    assert git(remote.path, "rev-list", "--merges", "HEAD") == b""
+
+
+def test_the_first_sync_of_a_second_machine_merges_both_sides(machine, remote):
+    a, b = (machine(name).with_store("claude") for name in "ab")
+    for each, name in ((a, "kiln"), (b, "glaze")):
+        each.remember(f"A fact about the {name}.", name=name)
+        each.remember(f"The studio opens at {len(name)}.", name="hours")
+    a.sync(remote=remote.path)
+    result = b.sync(remote=remote.path)
+    [conflict] = result.conflicts
+    assert (conflict.id, result.warning_codes) == ("hours", ["sync-conflict"])
+    a.sync()
+    assert a.files == b.files
+    assert set(ids(a.list().notes)) == {"kiln", "glaze", "hours", conflict.other}
+    assert "sync-conflict" in [each.code for each in a.review().diagnostics]
+
+
+def test_every_byte_arrives_whatever_the_users_git_settings(machine, remote, monkeypatch):
+    files = {
+        "crlf.md": b"one\r\ntwo $Id$\r\n",
+        "bom.md": b"\xef\xbb\xbfno end",
+        "Caf\u00e9 \u732b.md": b"x\n",
+        "p.png": b"\0\r\n\xff",
+    }
+    a, b = (machine(name).with_store("plain") for name in "ab")
+    for each in (a, b):
+        settings = f"""
+            [core]\nautocrlf = true\nignoreCase = true\nexcludesFile = ~/ignore\nattributesFile = ~/attributes\nhooksPath = ~/hooks
+            [commit]\ngpgSign = true\n[push]\ngpgSign = true\n[init]\ndefaultBranch = other\n[safe]\nbareRepository = explicit
+            [filter "shout"]\nclean = tr a-z A-Z\n[url "{remote.path.as_posix()}"]\ninsteadOf = example:memory
+        """
+        lay_out(each.home, {".gitconfig": settings, "ignore": "*\n", "attributes": "* text ident filter=shout\n"})
+        lay_out(each.home, {"hooks/pre-push": "#!/bin/sh\nexit 1\n"})
+        (each.home / "hooks/pre-push").chmod(0o755)
+    lay_out(a.store, files)
+    own = a.project("own").cwd
+    before = contents(own)
+    monkeypatch.setenv("GIT_DIR", str(own / ".git"))
+    a.sync(remote="example:memory")
+    b.sync(remote="example:memory")
+    assert b.files == files
+    assert contents(own) == before
+
+
+def test_a_dry_run_shows_it_all_and_changes_nothing(synced, machine, remote):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    a.sync()
+    b.remember("Glaze dries overnight.", name="glaze")
+    c = machine("c").with_store("claude")
+    before = contents(b.store), contents(b.home / "memfold/state/sync"), contents(remote.path)
+    shown = b.sync(dry_run=True)
+    assert actions(c.sync(remote=remote.path, dry_run=True).pulled) == {"kiln.md": "added", "MEMORY.md": "changed"}
+    assert (contents(b.store), contents(b.home / "memfold/state/sync"), contents(remote.path)) == before
+    with refused(c.store, "no-remote"):
+        c.sync()
+    done = b.sync()
+    assert (shown.pulled, shown.pushed) == (done.pulled, done.pushed)
+    assert "+The kiln fires on Fridays." in shown.diff
+
+
+def test_a_sync_is_one_change_that_a_bare_undo_skips(synced):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    a.remember("Clay is kept damp.", name="clay")
+    a.sync()
+    b.remember("Glaze dries overnight.", name="glaze")
+    b.sync()
+    last = b.history().changes[0]
+    assert (last.operation, len(last.changed)) == ("sync", 3)
+    assert b.undo().id == "glaze"
+    assert b.undo(last.change).warning_codes == ["undo-travels"]
+    assert b.list().notes == []
+
+
+def test_undoing_the_sync_that_brought_everything_deletes_nothing_elsewhere(synced):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    sync_all(a, b)
+    b.undo(b.history().changes[0].change)
+    sync_all(b, a)
+    assert ids(a.list().notes) == ["kiln"]
+
+
+def test_forgetting_every_note_travels(synced):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    sync_all(a, b)
+    a.forget("kiln")
+    sync_all(a, b)
+    assert b.list().notes == []
+
+
+@pytest.mark.parametrize("loss", ["folder", "files", "notes"])
+def test_a_store_that_lost_its_notes_is_restored(synced, cli, loss):
+    a, b = synced()
+    for name in ("kiln", "glaze", "clay"):
+        a.remember(f"A fact about {name}.", name=name)
+    sync_all(a, b)
+    files = a.files
+    shutil.rmtree(b.store)
+    if loss != "folder":
+        b.store.mkdir()
+    if loss == "notes":
+        lay_out(b.store, {"MEMORY.md": "- [New](new.md)\n", "new.md": FACT.format("new", "Saved since.")})
+    result = cli.json("sync", "--store", b.store, env=b.env)
+    assert "store-restored" in result["warning_codes"]
+    a.sync()
+    assert a.files == b.files
+    assert set(a.files) == set(files) | ({"new.md"} if loss == "notes" else set())
+    assert set(files["MEMORY.md"].splitlines()) <= set(a.files["MEMORY.md"].splitlines())
+
+
+@pytest.mark.parametrize("how", ["recreated", "all files deleted", "store deleted", "rolled back"])
+def test_a_remote_that_lost_notes_deletes_none(synced, remote, how):
+    a, b = synced()
+    early = remote.head
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    b.remember("Glaze dries overnight.", name="glaze")
+    sync_all(a, b)
+    files = a.files
+    if how == "recreated":
+        remote.path.rename(remote.path.with_suffix(".old"))
+        Remote(remote.path, "main")
+    elif how == "rolled back":
+        git(remote.path, "update-ref", "HEAD", early)
+    else:
+        remote.commit(dict.fromkeys(["store"] if how == "store deleted" else remote.paths))
+    assert [each.sync().warning_codes for each in (a, b)] == [["remote-reset"]] * 2
+    assert a.files == b.files == files
+    assert remote.read("store/kiln.md") == files["kiln.md"]
+
+
+def test_an_edit_made_in_the_remote_arrives(synced, remote):
+    a, _ = synced("plain")
+    lay_out(a.store, {f"{name}.md": f"{name}\n" for name in ("kiln", "glaze", "clay")})
+    a.sync()
+    remote.commit({"store/kiln.md": b"edited\n", "store/clay.md": None, "README.md": b"My memory\n"})
+    assert actions(a.sync().pulled) == {"kiln.md": "changed", "clay.md": "deleted"}
+
+
+@pytest.mark.parametrize(
+    ("manifest", "problem"),
+    [
+        (None, "not a memfold sync's"),
+        (b"[]", "is damaged"),
+        ({"version": 2}, "a later memfold"),
+        ({"layout": None}, "carries a user's scopes"),
+        ({"layout": "okf"}, "one store of the okf layout"),
+    ],
+)
+def test_another_kind_of_remote_is_refused_unchanged(machine, remote, manifest, problem):
+    if isinstance(manifest, dict):
+        manifest = json.dumps(
+            {"version": 1, "id": "x", "layout": "claude", "counters": {}, "notes": {}} | manifest
+        ).encode()
+    remote.commit({"memfold-sync.json": manifest} if manifest else {"README.md": b"Code\n"})
+    a = machine("a").with_store("claude")
+    with refused(remote.path, "other-remote", problem):
+        a.sync(remote=remote.path)
+    with refused(a.store, "no-remote"):
+        a.sync()
+    assert contents(a.home / "memfold/state/sync") == {}
+
+
+@pytest.mark.parametrize("address", ["--upload-pack=touch ran", "ext::sh -c touch% ran", " ", "a\nb"])
+def test_an_address_is_never_an_option_or_a_command(machine, address):
+    a = machine("a").with_store("claude")
+    with refused(a.store, "bad-remote"):
+        a.sync(remote=address)
+
+
+def test_no_password_is_shown(machine, remote, cli):
+    a, address = machine("a").with_store("claude"), "https://me:hunter2x@git.example/memory.git"
+    lay_out(a.home, {".gitconfig": f'[url "{remote.path.as_posix()}"]\ninsteadOf = {address}\n'})
+    runs = [cli("sync", "--store", a.store, "--remote", address, env=a.env)]
+    with remote.down():
+        runs += [cli(*words, "--store", a.store, env=a.env) for words in (["sync"], ["sync", "--status"], ["doctor"])]
+    assert [run.status for run in runs] == [0, 1, 0, 0]
+    assert all("https://git.example/memory.git" in run.out + run.err for run in runs)
+    assert not any("hunter2x" in run.out + run.err for run in runs)
+
+
+def test_with_the_remote_down_doctor_says_so_and_the_next_sync_completes(synced, remote):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    with remote.down(), refused(a.store, "remote-failed"):
+        a.sync()
+    assert {"sync", "sync-failed"} <= {each.code for each in a.doctor().diagnostics}
+    sync_all(a, b)
+    assert "sync-failed" not in {each.code for each in a.doctor().diagnostics}
+    assert ids(b.list().notes) == ["kiln"]
+
+
+def test_lost_git_data_is_fetched_again(synced):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    sync_all(a, b)
+    a.edit("kiln", append="Book it by Wednesday.")
+    a.sync()
+    [data] = b.home.glob("memfold/state/sync/*/git")
+    data.rename(b.home / "elsewhere")
+    assert b.sync().conflicts == []
+    assert a.files == b.files
+
+
+def test_status_and_stop(synced, remote):
+    a, _ = synced()
+    shown = a.sync(status=True)
+    assert (shown.remote, [each.path for each in shown.stores]) == (str(remote.path), [str(a.store)])
+    assert shown.last_sync
+    before = contents(a.store), contents(remote.path)
+    assert a.sync(stop=True).action == "stopped"
+    assert (contents(a.store), contents(remote.path)) == before
+    assert contents(a.home / "memfold/state/sync") == {}
+    with pytest.raises(memfold.MemfoldError, match="syncing is not set up here"):
+        a.sync()
+
+
+def test_only_what_the_layout_owns_travels(machine, remote, tmp_path):
+    orbs, tiers = machine("a").with_store("memorb"), machine("b").with_store("tiered")
+    lay_out(orbs.store, {"Diary.md": "Mine\n", ".memfold.toml": "semantic = false\n", "memorbs/.obsidian/x.md": "x"})
+    lay_out(tiers.store, {"SOUL.md": "Mine\n", "_shared/knowledge/team.md": "Ours\n"})
+    other = Remote(tmp_path / "other.git")
+    assert said(orbs.sync(remote=remote.path)) + said(tiers.sync(remote=other.path)) == ""
+    assert all(path.startswith("store/memorbs/") and "/." not in path for path in remote.paths[1:])
+    assert other.paths[1:] == ["store/MEMORY.md", "store/memory/00-home/index.md"]

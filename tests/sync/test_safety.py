@@ -1,0 +1,123 @@
+"""What is held back, and what a remote cannot do to this machine."""
+
+from support import contents, lay_out, said
+from sync.machines import TOKEN, actions, git, objects_in, sync_all
+
+
+def test_a_secret_is_held_back_with_its_lines_until_it_is_taken_out(synced, layout, remote):
+    a, b = synced(layout)
+    own = {"type": "domain"} if layout == "tiered" else {}
+    held = a.remember(f"Deploy with {TOKEN} only.", title="Zanzibar", allow_secret=True, **own)
+    a.remember("The kiln fires on Fridays.", title="Kiln", **own)
+    result = a.sync()
+    assert ([each.path for each in result.held], result.warning_codes) == ([f"{held.id}.md"], ["held-back"])
+    assert TOKEN not in said(result)
+    assert not any(text in objects_in(remote.path).lower() for text in (TOKEN.lower().encode(), b"zanzibar"))
+    b.remember("Glaze dries overnight.", title="Glaze", **own)
+    sync_all(b, a)
+    assert "Fridays" in b.text
+    assert "overnight" in a.text
+    assert "held-back" in [each.code for each in a.doctor().diagnostics]
+    a.edit(held.id, replace=[TOKEN, "the key from the safe"])
+    sync_all(a, b)
+    assert b.show(held.id).body == a.show(held.id).body
+    assert b.lint().errors == 0
+
+
+def test_a_held_note_is_neither_deleted_nor_overwritten(synced):
+    a, b = synced()
+    a.remember("Deploy from main.\n\nAsk first.\n\nThen tag it.", name="deploy")
+    sync_all(a, b)
+    a.edit("deploy", append=f"Use {TOKEN}.", allow_secret=True)
+    a.edit("deploy", set={"description": "Reworded"})
+    b.edit("deploy", replace=["Ask first", "Ask Pat first"])
+    held, theirs = a.files["deploy.md"], b.files
+    sync_all(b, a)
+    assert (a.files["deploy.md"], b.files) == (held, theirs)
+    a.edit("deploy", replace=[TOKEN, "the key"])
+    sync_all(a, b)
+    assert a.files == b.files
+    assert all(text in b.text for text in ("Ask Pat first", "Use the key", "Reworded"))
+
+
+def test_a_note_that_is_moved_and_held_stays_on_the_other_machines(synced):
+    a, b = synced()
+    a.remember("Deploy from main.", name="deploy")
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    sync_all(a, b)
+    before = b.files
+    a.move("deploy", "release")
+    a.edit("release", append=f"Use {TOKEN}.", allow_secret=True)
+    sync_all(a, b)
+    assert b.files == before
+    assert "deploy.md" not in a.files
+
+
+def test_a_secret_in_a_name_an_attachment_or_an_index_line_stays_here(synced, remote):
+    a, _ = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    index = a.files["MEMORY.md"] + f"- the key is {TOKEN}\n".encode()
+    lay_out(a.store, {f"{TOKEN}.md": "Plain.\n", "dump.txt": f"key {TOKEN}".encode("utf-16"), "MEMORY.md": index})
+    result = a.sync()
+    assert len(result.held) == 3
+    assert TOKEN not in repr(result)
+    assert TOKEN.encode() not in objects_in(remote.path).replace(b"\0", b"")
+    assert b"kiln.md" in remote.read("store/MEMORY.md")
+    assert a.files["MEMORY.md"] == index
+
+
+def test_nothing_that_arrives_is_written_outside_the_store(synced, remote, tmp_path):
+    a, _ = synced("plain")
+    outside = lay_out(tmp_path / "outside", {"kept.md": "Mine\n"})
+    (a.store / "linked").symlink_to(outside, target_is_directory=True)
+    names = [
+        ".memfold.toml",
+        ".git/config",
+        ".memfold-journal/x.md",
+        "sub/.hidden.md",
+        "aux.md",
+        "a\\..\\b.md",
+        "linked/kept.md",
+        "linked/new.md",
+    ]
+    remote.commit({f"store/{name}": b"theirs\n" for name in [*names, "fine.md"]})
+    remote.commit({"store/link.md": str(outside / "kept.md").encode()}, mode="120000")
+    inner = git(remote.path, "rev-parse", "HEAD:store/linked").decode().strip()
+    listing = (
+        git(remote.path, "ls-tree", "HEAD:store")
+        + f"040000 tree {inner}\t..\n160000 commit {remote.head}\tmodule\n".encode()
+    )
+    store = git(remote.path, "mktree", stdin=listing).decode().strip()
+    root = git(remote.path, "ls-tree", "HEAD", "memfold-sync.json") + f"040000 tree {store}\tstore\n".encode()
+    tree = git(remote.path, "mktree", stdin=root).decode().strip()
+    git(
+        remote.path,
+        "update-ref",
+        "HEAD",
+        git(remote.path, "commit-tree", tree, "-p", "HEAD", "-m", "x").decode().strip(),
+    )
+    settings = (a.store / ".memfold.toml").read_bytes()
+    result = a.sync()
+    assert (actions(result.pulled), result.pushed) == ({"fine.md": "added"}, [])
+    assert "not-synced" in result.warning_codes
+    assert contents(outside) == {"kept.md": b"Mine\n"}
+    assert (a.store / ".memfold.toml").read_bytes() == settings
+    assert sorted(path.name for path in a.store.iterdir()) == [".memfold.toml", "fine.md", "linked"]
+    assert not (a.home / "new.md").exists()
+
+
+def test_a_link_or_a_large_file_does_not_leave_and_deletes_nothing(synced, remote):
+    a, b = synced("plain")
+    lay_out(a.store, {f"{name}.md": f"{name}\n" for name in ("kiln", "glaze", "clay")})
+    sync_all(a, b)
+    before = b.files
+    (a.store / "kiln.md").unlink()
+    (a.store / "kiln.md").symlink_to(a.store / "clay.md")
+    lay_out(a.store, {"glaze.md": "word\n" * 2_200_000})
+    remote.commit({"store/film.bin": bytes(11_000_000)})
+    result = a.sync()
+    assert (result.pushed, result.pulled) == ([], [])
+    assert "did not sync film.bin, glaze.md: it is over the limit of 10 MB" in said(result)
+    assert "did not sync kiln.md" in said(result)
+    b.sync()
+    assert b.files == before
