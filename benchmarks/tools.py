@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sqlite3
 import subprocess
@@ -108,6 +109,18 @@ class MemfoldInProject:
 
     def variables(self) -> dict[str, str]:
         return _environment(self.user_home, MEMFOLD_HOME=self.home)
+
+
+@dataclass(frozen=True)
+class Git:
+    home: Path
+
+    def run(self, folder: Path, *commands: str) -> Cost:
+        """Time these git commands, run one after another from one shell."""
+        environment = _environment(self.home)
+        (self.home / ".gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.org\n[gc]\nauto = 0\n")
+        script = " && ".join([f"cd {shlex.quote(str(folder))}", *(f"git {each}" for each in commands)])
+        return run([shutil.which("sh") or "sh", "-c", script], environment)
 
 
 @dataclass(frozen=True)
