@@ -118,7 +118,9 @@ class Git:
     def run(self, folder: Path, *commands: str) -> Cost:
         """Time these git commands, run one after another from one shell."""
         environment = _environment(self.home)
-        (self.home / ".gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.org\n[gc]\nauto = 0\n")
+        (self.home / ".gitconfig").write_text(
+            "[user]\nname = Benchmark\nemail = benchmark@example.org\n[gc]\nauto = 0\n"
+        )
         script = " && ".join([f"cd {shlex.quote(str(folder))}", *(f"git {each}" for each in commands)])
         return run([shutil.which("sh") or "sh", "-c", script], environment)
 

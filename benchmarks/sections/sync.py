@@ -39,7 +39,9 @@ def _costs(bench: Bench, size: int, layout: str) -> tuple[Cost, dict[str, Cost]]
     for copy in (store, checkout):
         shutil.copytree(bench.store(size, layout), copy)
         git.run(work, f"init --bare {copy.name}.git")
-    git.run(checkout, "init", "add -A", "commit -m Start", "gc", "remote add origin ../checkout.git", "push -u origin HEAD")
+    git.run(
+        checkout, "init", "add -A", "commit -m Start", "gc", "remote add origin ../checkout.git", "push -u origin HEAD"
+    )
     memfold = Memfold(work / "home", store)
     memfold.recall("project")
     first = memfold.run("sync", "--remote", str(work / "store.git"), expect="pushed")

@@ -60,8 +60,10 @@ def test_every_byte_arrives_whatever_the_users_git_settings(machine, remote, mon
     a, b = (machine(name).with_store("plain") for name in "ab")
     for each in (a, b):
         settings = f"""
-            [core]\nautocrlf = true\nignoreCase = true\nexcludesFile = ~/ignore\nattributesFile = ~/attributes\nhooksPath = ~/hooks
-            [commit]\ngpgSign = true\n[push]\ngpgSign = true\n[init]\ndefaultBranch = other\n[safe]\nbareRepository = explicit
+            [core]\nautocrlf = true\nignoreCase = true\nexcludesFile = ~/ignore
+            attributesFile = ~/attributes\nhooksPath = ~/hooks
+            [commit]\ngpgSign = true\n[push]\ngpgSign = true\n[init]\ndefaultBranch = other
+            [safe]\nbareRepository = explicit
             [filter "shout"]\nclean = tr a-z A-Z\n[url "{remote.path.as_posix()}"]\ninsteadOf = example:memory
         """
         lay_out(each.home, {".gitconfig": settings, "ignore": "*\n", "attributes": "* text ident filter=shout\n"})

@@ -114,10 +114,10 @@ def test_a_link_or_a_large_file_does_not_leave_and_deletes_nothing(synced, remot
     (a.store / "kiln.md").unlink()
     (a.store / "kiln.md").symlink_to(a.store / "clay.md")
     lay_out(a.store, {"glaze.md": "word\n" * 2_200_000})
-    remote.commit({"store/film.bin": bytes(11_000_000)})
+    remote.commit({"store/film.md": bytes(11_000_000)})
     result = a.sync()
     assert (result.pushed, result.pulled) == ([], [])
-    assert "did not sync film.bin, glaze.md: it is over the limit of 10 MB" in said(result)
+    assert "did not sync film.md, glaze.md: the limit is 10 MB for a note" in said(result)
     assert "did not sync kiln.md" in said(result)
     b.sync()
     assert b.files == before

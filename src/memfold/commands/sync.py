@@ -245,6 +245,7 @@ def _render_stores(result: SyncResult, pen: Pen) -> Output:
     width = max(len(each.name) for each in result.stores)
     for each in result.stores:
         colour = "green" if each.status == "synced" else "yellow"
-        yield f"{pen(each.status.ljust(8), colour)} {pen(each.name.ljust(width), 'bold')}  {pen(with_tilde(each.path), 'dim')}"
+        status, name = pen(each.status.ljust(8), colour), pen(each.name.ljust(width), "bold")
+        yield f"{status} {name}  {pen(with_tilde(each.path), 'dim')}"
     if result.action == "set-up" and result.stores[1:]:
         yield pen("To leave a project out, run `memfold sync --exclude NAME`.", "dim")

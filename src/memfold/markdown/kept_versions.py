@@ -24,3 +24,9 @@ def copy_name(name: str, tag: str) -> str:
 def original_name(name: str) -> str | None:
     """Return the name that a second version's stem or entry key was made from, or None for any other name."""
     return found[1] if (found := _COPY_NAME.fullmatch(name)) else None
+
+
+def originals_of(id: str) -> list[str]:
+    """Return the ids that the first version may have, if this is the id of a second. It may be in a bundle's folder."""
+    name = original_name(id)
+    return [name, f"{name}/{name.rpartition('/')[2]}"] if name else []

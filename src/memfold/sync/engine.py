@@ -115,7 +115,7 @@ class Sync:
         raise MemfoldError("other-remote", f"{problem}. {advice}, or give --remote another repository.")
 
     def _settle_pushes(self, *, is_final: bool) -> None:
-        """Apply the push that the manifest shows to have happened. Until the head moves, one may still be on its way."""
+        """Apply the push that the manifest has recorded. Until the head moves, one may still be on its way."""
         counter = str(self.manifest and self.manifest.counters.get(self._state.machine))
         for known in self._state.stores.values():
             has_happened = counter in known.pushes

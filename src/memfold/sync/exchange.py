@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 
 from memfold.markdown.names import fold_case, is_markdown, with_parents
@@ -9,7 +10,7 @@ from memfold.notices import counted, some_of, warn
 from memfold.secrets import redacted
 from memfold.storage.history import SYNC
 from memfold.store.transaction import Transaction
-from memfold.sync.files import MAX_FILE_BYTES, TOO_LARGE, LocalFiles, is_safe_path
+from memfold.sync.files import TOO_LARGE, LocalFiles, is_safe_path, is_too_large
 from memfold.sync.git import IRREGULAR, Repository, Tree, TreeChanges, blob_id, differing, with_changes
 from memfold.sync.held import HeldFiles
 from memfold.sync.merge import Conflict, Incoming, merge_changes
@@ -56,7 +57,7 @@ class Exchange:
         for path in sorted(changed - self._skipped.keys()):
             if theirs.get(path) == IRREGULAR:
                 self._skipped[path] = "in the remote it is not a regular file"
-            elif sizes.get(theirs.get(path, ""), 0) > MAX_FILE_BYTES:
+            elif is_too_large(path, sizes.get(theirs.get(path, ""), 0)):
                 self._skipped[path] = TOO_LARGE
             elif path in ours or path not in theirs:
                 continue
@@ -103,7 +104,7 @@ class Exchange:
 
     def _with_secrets(self, changed: set[str]) -> set[str]:
         """Return the changed notes and attachments that have a secret, and the files that they were moved from."""
-        ours, read = self.local.blobs, self._tx.change.original
+        ours, read = self.local.blobs, partial(self._tx.change.original, limited=False)
         unsent = (
             path
             for path in changed
@@ -129,7 +130,7 @@ class Exchange:
         def before(path: str) -> bytes | None:
             """Return a file's base. If the git data was lost, an unchanged file here still has it."""
             if path in base and base[path] not in contents and path not in leaving:
-                return self._tx.change.original(path)
+                return self._tx.change.original(path, limited=False)
             return contents.get(base.get(path, ""))
 
         incoming = {
@@ -144,7 +145,9 @@ class Exchange:
             if is_safe_path(edit.path) and self.local.is_owned(edit.path):
                 edited[edit.path] = None if (content := change.read(edit.path)) is None else blob_id(content)
         paths = differing(with_changes(self.local.blobs, edited), theirs) - self._frozen
-        contents = {path: change.read(path) for path in paths}
+        contents = {
+            path: change.read(path) if path in edited else change.original(path, limited=False) for path in paths
+        }
         lists = {path: content for path, content in contents.items() if content and reading.is_reserved(path)}
         for path, content in contents.items():
             if path not in lists and (content is None or not self._held.check(path, content)):

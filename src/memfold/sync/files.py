@@ -9,14 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from memfold.errors import MemfoldError
-from memfold.markdown.names import folder_of, with_parents
+from memfold.markdown.names import folder_of, is_markdown, with_parents
 from memfold.storage.scope import MAX_NOTE_BYTES, is_ignored_by_default
 from memfold.storage.sweep import stamp_of
 from memfold.store.view import StoreView
 from memfold.sync.git import Tree, blob_id
 
-MAX_FILE_BYTES = MAX_NOTE_BYTES
-TOO_LARGE = "it is over the limit of 10 MB"
+TOO_LARGE = "the limit is 10 MB for a note, and 50 MB for another file"
+_MAX_ATTACHMENT_BYTES = 50 * 1024 * 1024
 _MAX_NAME_BYTES, _MAX_PATH_LENGTH = 255, 1000
 # A backslash separates folders on Windows, where `aux.md` is a device and `git~1` is `.git`.
 _UNSAFE_NAME = re.compile(
@@ -24,6 +24,10 @@ _UNSAFE_NAME = re.compile(
     + (r'|[<>:"|?*]|[. ]$' if sys.platform == "win32" else ""),
     re.IGNORECASE,
 )
+
+
+def is_too_large(path: str, size: int) -> bool:
+    return size > (MAX_NOTE_BYTES if is_markdown(path) else _MAX_ATTACHMENT_BYTES)
 
 
 def is_safe_path(path: str) -> bool:
@@ -92,10 +96,12 @@ class LocalFiles:
             self.skipped[path] = "its name is hidden, or not valid on every system"
             return None
         try:
-            return self._view.files.original(path)
-        except MemfoldError as error:
-            self.skipped[path] = TOO_LARGE if error.code == "over-limit" else "it cannot be read"
-            return None
+            if not is_too_large(path, os.path.getsize(self._view.root / path)):
+                return self._view.files.original(path, limited=False)
+            self.skipped[path] = TOO_LARGE
+        except (MemfoldError, OSError):
+            self.skipped[path] = "it cannot be read"
+        return None
 
     def _load_cache(self) -> tuple[dict[str, int], Tree]:
         try:

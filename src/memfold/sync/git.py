@@ -279,7 +279,9 @@ class Repository:
                 creationflags=0 if self._may_prompt else getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except FileNotFoundError:
-            raise MemfoldError("no-git", "syncing needs the git program, which is not on PATH. Install it.") from None
+            raise MemfoldError(
+                "git-failed", "syncing needs the git program, which is not on PATH. Install it."
+            ) from None
         with process:
             try:
                 output, errors = process.communicate(stdin, _TIMEOUT)

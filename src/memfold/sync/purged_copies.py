@@ -48,7 +48,7 @@ class PurgedCopies:
                 yield Target(note.path, None, note.states[-1].change)
 
     def _content(self, path: str) -> bytes:
-        return self._view.files.original(path) or b""
+        return self._view.files.original(path, limited=False) or b""
 
     def _is_purged_file(self, path: str) -> bool:
         purged, note, is_known = self._purged, self._present.get(path), self._purged.had_path(path)
@@ -150,7 +150,8 @@ class PurgedCopies:
         history = self._lineage.history
 
         def contents(path: str) -> tuple[bytes | None, bytes | None]:
-            return self._view.files.original(path), self._view.files.original(path)
+            now = self._view.files.original(path, limited=False)
+            return now, now
 
         erasure = Erasure(self._lineage, contents)
         if self._purged.notice.entry_ids:
