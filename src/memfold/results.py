@@ -18,6 +18,7 @@ from memfold.commands.related import Neighbour, Related
 from memfold.commands.remember import Remembered
 from memfold.commands.show import Shown
 from memfold.commands.stores import KnownStore, Stores
+from memfold.commands.sync import SyncConflict, SyncedFile, SyncedStore, SyncResult
 from memfold.commands.token import ListedToken, ListedTokens, NewToken, Revoked
 from memfold.commands.undo import Undone
 from memfold.commands.where import Located, ScopeStore
@@ -96,7 +97,11 @@ __all__ = [
     "Suggested",
     "Suggestion",
     "Switched",
+    "SyncConflict",
+    "SyncResult",
     "Synced",
+    "SyncedFile",
+    "SyncedStore",
     "Table",
     "Topic",
     "Triaged",

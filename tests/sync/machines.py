@@ -9,6 +9,7 @@ import pytest
 from support import contents, lay_out
 
 import memfold
+import memfold.api
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 IDENTITY = {f"GIT_{who}_{what}": "a@example.org" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
@@ -80,6 +81,8 @@ class Machine:
             yield
 
     def __getattr__(self, method):
+        getattr(memfold.api.Memory, method)
+
         def run(*arguments, **options):
             with self.active(), memfold.open(self.store) as memory:
                 return getattr(memory, method)(*arguments, **options)
@@ -103,7 +106,7 @@ class Machine:
 
     @property
     def local(self):
-        return next(Path(each.path) for each in self.where().stores if each.scope == "local")
+        return next(Path(each.path) for each in self.where().scopes if each.scope == "local")
 
     @property
     def files(self):

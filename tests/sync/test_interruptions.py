@@ -106,8 +106,7 @@ def restore_in_place(folder, saved):
 @pytest.mark.parametrize("stride", slow_except([7, 1], 7))
 def test_a_killed_sync_adds_no_count_and_no_conflict_copy_twice(synced, tmp_path, stride):
     a, b = synced("memorb")
-    a.orb_island("Pottery")
-    read = a.orb_triage(a.remember("The kiln fires on Fridays.", title="Kiln").id, to="Islands/Pottery").id
+    read = a.orb_entity("New Studio", kind="project").id
     contested = a.remember("Glaze dries overnight.", title="Glaze").id
     sync_all(a, b)
     for each, word in ((a, "quickly"), (b, "slowly")):

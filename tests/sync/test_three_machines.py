@@ -67,7 +67,8 @@ class Studio:
 
     def move(self, machine, id, body, marker):
         if "#^" not in id:
-            machine.move(id, f"{id.rpartition('/')[0]}/{self.random.choice(NAMES)}-moved".lstrip("/"))
+            folder_and_time = re.match(r"(?:.*/)?[\d-]*", id)[0]
+            machine.move(id, f"{folder_and_time}{self.random.choice(NAMES)}-moved")
 
     def forget(self, machine, id, body, marker):
         machine.forget(id)

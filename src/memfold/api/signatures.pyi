@@ -149,6 +149,17 @@ class Commands:
         """Turn memory on again for this project."""
     def adopt(self, folder: str | os.PathLike[str] | None = None, *, dry_run: bool = False) -> results.Adopted:
         """Take over the local memory that this project had at a former path, so that Claude Code loads it again."""
+    def sync(
+        self,
+        *,
+        remote: str | os.PathLike[str] | None = None,
+        exclude: str | Sequence[str] = (),
+        include: str | Sequence[str] = (),
+        status: bool = False,
+        stop: bool = False,
+        dry_run: bool = False,
+    ) -> results.SyncResult:
+        """Merge your memory with a git remote, so that all your machines have the same."""
     def history(self, id: str | None = None, *, k: int = 20, offset: int = 0) -> results.Changes:
         """List memfold's writes to all scopes, newest first, each with its diff."""
     def undo(self, change: int | None = None, *, dry_run: bool = False) -> results.Undone:

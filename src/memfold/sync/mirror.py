@@ -98,7 +98,7 @@ class Mirror:
         if state.head:
             state.head = self._head_without_purged(Snapshot(self.repository, state.head))
         self.save()
-        trees = (tree for known in state.stores.values() for tree in (known.base, *known.pushes.values()))
+        trees = (tree for known in state.stores.values() for tree in known.possible_bases)
         self.repository.keep_only(state.head, {blob for tree in trees for blob in tree.values() if blob})
         if state.must_erase:
             remove_folder(self._stamps)  # they have the names of the files
@@ -145,7 +145,7 @@ class Announcement:
         self._mirror.save()
 
     def _synced_versions(self, path: str) -> list[bytes]:
-        blobs = (tree.get(path) for tree in (self._known.base, *self._known.pushes.values()))
+        blobs = (tree.get(path) for tree in self._known.possible_bases)
         return list(self._mirror.repository.read(set(filter(None, blobs))).values())
 
     def confirm(self) -> None:

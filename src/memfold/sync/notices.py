@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
 from memfold.markdown.dates import utc_stamp
@@ -19,6 +20,7 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import as_utf8
 from memfold.secrets import secrets_in
 from memfold.storage.change import hash_of
+from memfold.storage.history import header_of
 from memfold.storage.lineage import Lineage, lines_of
 from memfold.storage.purge.copies import Target
 from memfold.storage.purge.erasure import EntryVersions
@@ -145,7 +147,9 @@ class Purged:
         return self._is_among(line, self.notice.lines)
 
     def shares_text_with(self, content: bytes) -> bool:
-        return self.had_version(hash_of(content)) or any(map(self.had_line, statements_of(content)))
+        """Whether a file has a line of the note's body, or its title or description."""
+        naming = (line for line in lines_of(text_of(header_of(content))) if line.startswith(("title:", "description:")))
+        return self.had_version(hash_of(content)) or any(map(self.had_line, (*statements_of(content), *naming)))
 
     def is_text_of(self, content: bytes) -> bool:
         """Whether a file is a version of the note, or over two thirds of its text is the note's."""
@@ -163,6 +167,10 @@ class Purged:
         originals = [*map(note_path, originals_of(note_id(path))), re.sub(r"\.sync-conflict-\w+", "", path)]
         return any(original != path and self.was_taken_from(original) for original in originals)
 
+    def is_listing(self, line: str) -> bool:
+        """Whether this is one of the note's lines in an index or a log. A line without a link may be anyone's."""
+        return ("[" in line or ".md" in line) and self.had_line(line.strip())
+
     def also_taken_from(self, paths: Iterable[str]) -> PurgeNotice:
         return self.notice._replace(last_paths=self.notice.last_paths | salted_all(self.notice.salt, paths))
 
@@ -179,10 +187,7 @@ def without_purged(view: StoreView, repository: Repository, purged: Purged, tree
 
     if purged.notice.entry_ids:
         files = {path: content_at(path) for path in known | set(filter(reading.has_entries, changed))}
-        kept = {
-            path: without_entries(path, data, lambda entry, path=path: purged.is_entry(path, entry))
-            for path, data in files.items()
-        }  # type: ignore[misc]
+        kept = {path: without_entries(path, data, partial(purged.is_entry, path)) for path, data in files.items()}
         return tree | {path: repository.add(data) for path, data in kept.items() if data != files[path]}
     gone = {path for path in known if purged.was_taken_from(path) or purged.is_text_of(content_at(path))}
     new = [path for path in changed - base.keys() if not (reading.is_reserved(path) or reading.has_entries(path))]
@@ -191,7 +196,7 @@ def without_purged(view: StoreView, repository: Repository, purged: Purged, tree
         path for path in new if purged.was_taken_from(path) or (has_moved and purged.shares_text_with(content_at(path)))
     )
     gone.update([path for path in new if purged.is_conflict_copy(path)])
-    return without_files(view, repository, tree, gone, purged.had_line)
+    return without_files(view, repository, tree, gone, purged.is_listing)
 
 
 def without_files(
@@ -202,11 +207,7 @@ def without_files(
     contents, kept = repository.read(lists.values()), with_changes(tree, dict.fromkeys(paths))
 
     def cleaned(path: str, content: bytes) -> bytes:
-        def is_left_out(line: str) -> bool:
-            # A purge also removes headings and other lines that many items share.
-            return is_about(path, line, paths) or (("[" in line or ".md" in line) and is_purged(line.strip()))
-
-        return without_items(view, path, content, is_left_out)
+        return without_items(view, path, content, lambda line: is_about(path, line, paths) or is_purged(line))
 
     for path, blob in lists.items():
         if blob in contents and (content := cleaned(path, contents[blob])) != contents[blob]:

@@ -4,7 +4,9 @@ A file that says something else by now is purged only if this machine made that 
 may be a new note under the old name, which only that machine can tell. It then sends a notice of its own.
 """
 
+import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from memfold.markdown.entries import Entry, entries_of
 from memfold.markdown.kept_versions import originals_of
@@ -13,8 +15,8 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import as_utf8
 from memfold.storage import patch
 from memfold.storage.change import hash_of
-from memfold.storage.history import SYNC, FileState
-from memfold.storage.lineage import Lineage, TrackedNote
+from memfold.storage.history import SYNC, FileState, header_of
+from memfold.storage.lineage import Lineage, SimilarLines, TrackedNote, lines_of
 from memfold.storage.purge import derived_files
 from memfold.storage.purge.copies import Target
 from memfold.storage.purge.erasure import EntryVersions, Erasure
@@ -23,20 +25,24 @@ from memfold.storage.purge.remote import entry_line
 from memfold.store.view import StoreView
 from memfold.sync.files import LocalFiles
 from memfold.sync.git import Repository, Tree, differing
-from memfold.sync.notices import Purged, first_line_of
+from memfold.sync.lines import text_of
+from memfold.sync.notices import Purged, first_line_of, statements_of
 
 
 class PurgedCopies:
     """Compares one notice with a store as it is now. After each purge, the caller makes a new one."""
 
-    def __init__(self, view: StoreView, local: LocalFiles, purged: Purged, base: dict[str, bytes], kept: Tree) -> None:
-        """`base` has the base's files at the notice's paths, and `kept` the remote's files."""
-        self._view, self._local, self._purged, self._base, self._kept = view, local, purged, base, kept
+    def __init__(
+        self, view: StoreView, local: LocalFiles, purged: Purged, base: dict[str, bytes] | None, remote: Tree
+    ) -> None:
+        """`base` has the base's files at the notice's paths. It is None in a store's first sync."""
+        self._view, self._local, self._purged = view, local, purged
+        self._base, self._is_first_sync = base or {}, base is None
         self._lineage = Lineage(view.history())
         self._notes = [note for note in self._lineage.notes if not note.states[-1].shared]
         self._present = {note.path: note for note in self._notes if note.hash and self._lineage.is_present(note)}
-        self._base_versions = {hash_of(content) for content in base.values() if purged.is_text_of(content)}
-        self._only_here = differing(local.blobs, kept) & local.blobs.keys()
+        self._base_versions = {hash_of(content) for content in self._base.values() if purged.is_text_of(content)}
+        self._only_here = differing(local.blobs, remote) & local.blobs.keys()
 
     def targets(self) -> Iterator[Target]:
         if self._purged.notice.entry_ids:
@@ -51,34 +57,47 @@ class PurgedCopies:
         return self._view.files.original(path, limited=False) or b""
 
     def _is_purged_file(self, path: str) -> bool:
-        purged, note, is_known = self._purged, self._present.get(path), self._purged.had_path(path)
-        if not (is_known or path in self._only_here) or self._view.reading.is_reserved(path):
+        purged, note = self._purged, self._present.get(path)
+        is_known = any(map(purged.had_path, note.paths if note else [path]))
+        # In a first sync, a file that both sides have was saved again after the purge.
+        is_candidate = path in self._only_here or (is_known and not self._is_first_sync)
+        if not is_candidate or self._view.reading.is_reserved(path):
             return False
         content = self._content(path)
-        if not self._base and path not in self._only_here:
-            return False  # both sides have it, so it was saved again after the purge
         if (is_known and purged.is_text_of(content)) or purged.is_conflict_copy(path):
             return True
-        if note and self._descends_from_purged(note):
-            return True
         if note and any(map(self._is_purged_version, note.states)):
-            return purged.shares_text_with(content)
-        if path in self._base:  # edited by another program
-            return hash_of(self._base[path]) in self._base_versions and not self.was_made_here(path)
-        # Moved by another program, or by a sync.
-        is_movable = is_markdown(path) and not self._view.reading.has_entries(path) and not self.was_made_here(path)
-        has_left = any(map(self._is_purged_past, self._missing())) or any(
-            hash_of(data) in self._base_versions and old not in self._local.blobs for old, data in self._base.items()
-        )
-        return is_movable and has_left and purged.is_text_of(content)
+            return self._descends_from_purged(note) or self._reads_like_purged(note, content)
+        if self.was_made_here(path):
+            return False
+        if path in self._base:  # another program has edited it
+            return hash_of(self._base[path]) in self._base_versions or (not note and purged.was_taken_from(path))
+        is_note = is_markdown(path) and not self._view.reading.has_entries(path)
+        return is_note and self._has_left_its_path and purged.is_text_of(content)
 
-    def _missing(self) -> Iterator[TrackedNote]:
-        return (note for note in self._notes if self._purged.had_path(note.path) and note.path not in self._present)
+    def _reads_like_purged(self, note: TrackedNote, content: bytes) -> bool:
+        """Whether a file has a line of the purged note, or a rewording of one. The history has those in clear."""
+        headers = lines_of(text_of(header_of(content)))
+        purged_lines = filter(self._purged.had_line, lines_of(self._lineage.text_of([note])) - headers)
+        statements = statements_of(content)
+        return any(map(self._purged.had_line, statements)) or any(
+            map(SimilarLines(statements).contains, filter(_is_sentence, purged_lines))
+        )
+
+    @cached_property
+    def _has_left_its_path(self) -> bool:
+        """Whether the note is gone from where it was, so that another program or a sync may have moved it."""
+        versions = ((path, hash_of(content)) for path, content in self._base.items())
+        if any(hash in self._base_versions and path not in self._local.blobs for path, hash in versions):
+            return True
+        missing = (note for note in self._notes if self._purged.had_path(note.path) and note.path not in self._present)
+        return any(map(self._is_purged_past, missing))
 
     def was_made_here(self, path: str) -> bool:
-        """Whether a command on this machine created the note that is at this path."""
-        first = self._present[path].states[0] if path in self._present else None
-        return bool(first and not first.before and not self._is_sync(first))
+        """Whether the note at this path was created on this machine, as far as that can be told."""
+        if note := self._present.get(path):
+            return not note.states[0].before and not self._is_sync(note.states[0])
+        return path in self._local.blobs and self._purged.was_taken_from(path) and not self._purged.had_path(path)
 
     def _is_sync(self, state: FileState) -> bool:
         return self._lineage.records[state.change].operation == SYNC
@@ -164,6 +183,8 @@ class PurgedCopies:
             if replaced and not self._is_purged_hash(note.path, note.hash):
                 earlier = [self._lineage.split_after(note, replaced[-1]) if replaced[-1] != note.states[-1] else note]
                 erasure.erase_note(Mentions(self._lineage, earlier, earlier[0].path), earlier, ())
+        if not self._purged.notice.entry_ids:
+            erasure.erase_items(self._purged.is_listing)
         if erasure.save():
             derived_files.erase_catalogs_holding([history.root / "any.md"])
 
@@ -177,6 +198,11 @@ class PurgedCopies:
                     each for each in lines if self._purged.had_line(entry_line(each))
                 )
         return {path: lines for path, lines in found.items() if lines}
+
+
+def _is_sentence(line: str) -> bool:
+    """Whether a line says enough for a similar one to be a rewording. A heading or a header's field does not."""
+    return not re.match(r"#|\w+:\s", line) and len(line.split()) > 3
 
 
 def base_files(repository: Repository, purged: Purged, base: Tree) -> dict[str, bytes]:

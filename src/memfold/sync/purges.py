@@ -10,14 +10,17 @@ from pathlib import Path
 from memfold.errors import MemfoldError
 from memfold.markdown.names import note_path
 from memfold.notices import warn
+from memfold.storage.history import SYNC
 from memfold.storage.lineage import Lineage
 from memfold.storage.purge.copies import Target
 from memfold.storage.purge.notices import PurgeNotice
 from memfold.store.store import Store
+from memfold.store.transaction import Outcome, Transaction
+from memfold.store.writes import write
 from memfold.sync.addresses import without_password
 from memfold.sync.files import LocalFiles
 from memfold.sync.git import changes_between
-from memfold.sync.lines import without_entries
+from memfold.sync.lines import without_entries, without_items
 from memfold.sync.mirror import Announcement, Mirror, opened
 from memfold.sync.notices import Purged, without_files
 from memfold.sync.purged_copies import PurgedCopies, base_files
@@ -77,11 +80,20 @@ def _warn_of_remote(setup: Setup, branch: str, *, names_remote: bool) -> None:
     )
 
 
+def _remove_listings(purged: Purged, tx: Transaction) -> Outcome:
+    """Remove the note's index and log lines, which are still here if no note was purged with them."""
+    for path in filter(tx.planner.may_change, tx.tables.reserved_paths()):
+        if content := tx.change.read(path):
+            tx.change.write(path, without_items(tx, path, content, purged.is_listing), shared=True)
+    return Outcome("", "purged")
+
+
 class NewNotices:
     """The notices in the remote that one store has yet to apply."""
 
     def __init__(self, mirror: Mirror, store: Store, known: StoreState, snapshot: Snapshot, stamps: Path) -> None:
         self._mirror, self._store, self._known, self._stamps = mirror, store, known, stamps
+        self._is_first_sync = not (known.base or known.former_paths)
         self._theirs = snapshot.files_in(known.prefix)
         files = snapshot.files_in(f"{PURGES}/{known.prefix}")
         self._notices: dict[str, Purged] = {}
@@ -118,6 +130,8 @@ class NewNotices:
             purge(self._store, targets[0], announcement)
             announcement.confirm()
             done += targets
+        if not purged.notice.entry_ids:
+            write(self._store, SYNC, partial(_remove_listings, purged), dry_run=False, allow_secret=True)
         copies = self._copies(purged, base)
         self._keep_new_namesakes(purged, copies)
         copies.erase_from_history()
@@ -147,7 +161,7 @@ class NewNotices:
         base = base_files(self._mirror.repository, purged, self._known.base) if base is None else base
         local = LocalFiles(view, self._stamps)
         local.save_cache()
-        return PurgedCopies(view, local, purged, base, self._theirs)
+        return PurgedCopies(view, local, purged, None if self._is_first_sync else base, self._theirs)
 
     def _keep_new_namesakes(self, purged: Purged, copies: PurgedCopies) -> None:
         """Drop the base of what was saved here as new, and that the purging machine took for an edit."""

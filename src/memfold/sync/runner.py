@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -111,7 +111,7 @@ def _described(sync: Sync) -> dict[str, Description]:
     return read_descriptions(sync.snapshot.read_records(sync.snapshot.files_in(PROJECTS)))
 
 
-def _described_by(members: Sequence[Member]) -> Mapping[str, Description]:
+def _described_by(members: Sequence[Member]) -> dict[str, Description]:
     return read_descriptions({each.prefix.partition("/")[2]: each.description for each in members if each.description})
 
 

@@ -89,7 +89,8 @@ class Setup:
 
 def load_setup(name: str) -> Setup | None:
     def parse(fields: dict[str, Any]) -> Setup:
-        return Setup(**fields | {"projects": {id: ProjectEntry(**each) for id, each in fields["projects"].items()}})
+        fields["projects"] = {id: ProjectEntry(**each) for id, each in fields["projects"].items()}
+        return Setup(**fields)
 
     return records.load(sync_setup_file(name), parse, "Delete it, and set up again with `memfold sync --remote URL`.")
 

@@ -5,6 +5,7 @@ recorded here, with a way to tell later whether it happened.
 """
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -63,9 +64,13 @@ class StoreState:
         if self.write:
             self.write.base = {}
 
+    @property
+    def possible_bases(self) -> list[Mapping[str, str | None]]:
+        """The base, and the changes to it of each push that may have happened."""
+        return [self.base, *self.pushes.values()]
+
     def has_travelled(self, path: str) -> bool:
-        is_in_flight = any(path in changes for changes in self.pushes.values())
-        return is_in_flight or path in self.base or salted(self.prefix, path) in self.former_paths
+        return any(path in tree for tree in self.possible_bases) or salted(self.prefix, path) in self.former_paths
 
 
 @dataclass
@@ -93,12 +98,12 @@ class State:
 
 def load_state(folder: Path) -> State:
     def store_state(fields: dict[str, Any]) -> StoreState:
-        return StoreState(**fields | {"write": fields["write"] and PendingWrite(**fields["write"])})
+        fields["write"] = fields["write"] and PendingWrite(**fields["write"])
+        return StoreState(**fields)
 
     def parse(fields: dict[str, Any]) -> State:
-        return State(
-            folder, **fields | {"stores": {name: store_state(each) for name, each in fields["stores"].items()}}
-        )
+        fields["stores"] = {name: store_state(each) for name, each in fields["stores"].items()}
+        return State(folder, **fields)
 
     return records.load(folder / _FILE, parse, "Delete it: the next sync then merges both sides.") or State(folder)
 

@@ -61,7 +61,7 @@ def _index_conversations(root: Path) -> None:
 def _sync(setup: str) -> None:
     from memfold.commands.sync import sync_in_background
 
-    with closing(Session.for_working_directory()) as session, suppress(MemfoldError):  # `doctor` reports it
+    with closing(Session().for_project()) as session, suppress(MemfoldError):  # `doctor` reports it
         session.run(lambda: sync_in_background(session, setup))
 
 

@@ -74,6 +74,11 @@ class Erasure:
             if self.files[number] != self._stored[number] and record.note.partition("#^")[2] in entry.keys:
                 self._records[number] = record._replace(note="")
 
+    def erase_items(self, is_purged: Callable[[str], bool]) -> None:
+        """Erase each item of an index or a log that has a line for which `is_purged` is true."""
+        for number in self.files:
+            self._filter_lines(number, lambda file, lines: _without_items(lines, is_purged) if file.shared else lines)
+
     def save(self) -> bool:
         """Write the edits to the history, and return whether there were any."""
         changed = [number for number, files in self.files.items() if files != self._stored[number]]
