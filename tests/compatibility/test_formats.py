@@ -1,5 +1,6 @@
 """What users stored with a release opens, whole, in every later one. The samples are never changed."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 from servers import serving
 from support import contents, ids, lay_out, refused, said
+from sync.machines import Machine, Remote, actions
 
 import memfold
 
@@ -109,3 +111,34 @@ def test_settings_from_a_later_release_are_refused_and_not_half_obeyed(folder):
     lay_out(folder, {".memfold.toml": "version = 2\n", "a.md": "A.\n"})
     with refused(folder, "bad-config", "later memfold"):
         memfold.open(folder)
+
+
+def load_sync_remote(remote):
+    """Commit the sample of a remote's tree, which has the user scope, one project and the notice of one purge."""
+    sample = FORMATS / "sync-1/remote"
+    remote.commit(contents(sample))
+    return sample
+
+
+def test_sync_remote_1(tmp_path):
+    load_sync_remote(remote := Remote(tmp_path / "memory.git"))
+    shop = Machine(tmp_path.resolve() / "a").project("shop", "https://git.example/pottery/shop")
+    shop.remember("The landlord is called Quillfeather.", name="landlord")
+    shop.sync(remote=remote.path)
+    assert sorted(ids(shop.list().notes)) == ["facts/answers", "facts/glaze", "kiln"]
+
+
+def test_sync_setup_and_state_1(tmp_path):
+    """The base has `glaze.md`, which the store has lost since. Without the state, the remote would give it back."""
+    sample = load_sync_remote(remote := Remote(tmp_path / "memory.git"))
+    a = Machine(tmp_path.resolve() / "a")
+    vault = shutil.copytree(sample / "user", a.home / "memfold/data/vault/agent")
+    (vault / "facts/glaze.md").unlink()
+    for path, data in contents(FORMATS / "sync-1/memfold").items():
+        places = {b"REMOTE": remote.path, b"VAULT": vault}
+        for name, place in places.items():
+            data = data.replace(b'"%s"' % name, json.dumps(str(place)).encode())
+        lay_out(a.home / "memfold", {path: data})
+    shown = a.sync(status=True)
+    assert (shown.last_sync, [each.status for each in shown.stores]) == ("2026-12-31T18:00:00Z", ["synced", "excluded"])
+    assert actions(a.sync().pushed)["facts/glaze.md"] == "deleted"

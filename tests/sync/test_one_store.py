@@ -148,7 +148,7 @@ def test_a_store_that_lost_its_notes_is_restored(synced, cli, loss):
     assert set(files["MEMORY.md"].splitlines()) <= set(a.files["MEMORY.md"].splitlines())
 
 
-@pytest.mark.parametrize("how", ["recreated", "all files deleted", "store deleted", "rolled back"])
+@pytest.mark.parametrize("how", ["recreated", "all files deleted", "store deleted", "notes deleted", "rolled back"])
 def test_a_remote_that_lost_notes_deletes_none(synced, remote, how):
     a, b = synced()
     early = remote.head
@@ -161,11 +161,39 @@ def test_a_remote_that_lost_notes_deletes_none(synced, remote, how):
         Remote(remote.path, "main")
     elif how == "rolled back":
         git(remote.path, "update-ref", "HEAD", early)
+    elif how == "notes deleted":
+        remote.commit(dict.fromkeys(["store/kiln.md", "store/glaze.md"]))
     else:
         remote.commit(dict.fromkeys(["store"] if how == "store deleted" else remote.paths))
     assert [each.sync().warning_codes for each in (a, b)] == [["remote-reset"]] * 2
     assert a.files == b.files == files
     assert remote.read("store/kiln.md") == files["kiln.md"]
+
+
+def test_a_store_that_is_put_back_from_a_backup_deletes_no_later_note(synced):
+    a, b = synced()
+    for name in ("kiln", "glaze"):
+        b.remember(f"A fact about {name}.", name=name)
+    backup = shutil.copytree(b.store, b.home / "backup")
+    b.remember("Clay is kept damp.", name="clay")
+    sync_all(b, a)
+    files = a.files
+    b.store.rename(b.home / "broken")
+    backup.rename(b.store)
+    sync_all(b, a)
+    assert a.files == b.files == files
+
+
+def test_the_command_line_lists_what_moved_and_a_conflict_is_a_warning(synced, remote, cli):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    b.remember("The kiln fires on Mondays.", name="kiln")
+    first, second, third = (cli("sync", "--store", each.store, env=each.env) for each in (a, b, b))
+    assert first.out == f"pushed 2 files\n  changed MEMORY.md\n  added   kiln.md\nsynced with {remote.path}\n"
+    assert second.status == 0
+    assert "kept both versions of 1 note\n  kiln and kiln-conflict-" in second.out
+    assert second.err.startswith("warning: two machines changed `kiln`")
+    assert third.out == f"up to date with {remote.path}\n"
 
 
 def test_an_edit_made_in_the_remote_arrives(synced, remote):

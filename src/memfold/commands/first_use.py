@@ -2,6 +2,7 @@
 
 from memfold.errors import MemfoldError
 from memfold.notices import warn
+from memfold.storage.disk import LockedError
 from memfold.storage.homes import SYNCED_SCOPES
 from memfold.store.session import Session
 from memfold.sync.waiting import has_waiting_notes
@@ -14,5 +15,7 @@ def bring_waiting_notes(session: Session) -> None:
             from memfold.commands.sync import receive_waiting_notes
 
             receive_waiting_notes(session, SYNCED_SCOPES)
+    except LockedError:
+        warn("not-synced", "this project has notes from your other machines. They appear once the running sync ends.")
     except (MemfoldError, OSError) as error:
         warn("not-synced", f"any notes that your other machines have for this project are not here yet: {error}")

@@ -222,7 +222,7 @@ def _render(result: SyncResult, request: Arguments, pen: Pen) -> Output:
         yield f"{prefix}{pen('stopped', 'green')} syncing with {remote}. Your notes and the remote are as they were."
         return
     yield from render_diff(result.diff or "", pen)
-    if result.action != "synced" or request["exclude"] or request["include"]:
+    if result.action != "synced" or request.get("exclude") or request.get("include"):
         yield from _render_stores(result, pen)
     if result.action == "shown":
         yield f"remote {remote}, last synced {result.last_sync or 'never'}"
@@ -230,15 +230,16 @@ def _render(result: SyncResult, request: Arguments, pen: Pen) -> Output:
             yield f"{pen('the last sync failed:', 'red')} {pen(result.last_failure)}"
         return
     labels = {each.name: f"[{each.name}] " * (len(result.stores) > 1) for each in result.stores}
-    for verb, files in (("pulled", result.pulled), ("pushed", result.pushed)):
+    for verb, files in (("pull", result.pulled), ("push", result.pushed)):
         if files:
-            yield f"{pen(verb, 'green')} {counted(len(files), 'file')}"
+            yield f"{pen(f'would {verb}' if result.dry_run else f'{verb}ed', 'green')} {counted(len(files), 'file')}"
             yield from render_items([f"{each.action:8}{labels[each.store]}{each.path}" for each in files], pen)
     if result.conflicts:
         yield f"{pen('kept both versions', 'yellow')} of {counted(len(result.conflicts), 'note')}"
         yield from render_items([f"{labels[each.store]}{each.id} and {each.other}" for each in result.conflicts], pen)
     has_news = result.pulled or result.pushed or result.held or result.errors
-    yield f"{prefix}{pen('synced' if has_news else 'up to date', 'green')} with {remote}"
+    outcome = "compared" if result.dry_run else "synced" if has_news else "up to date"
+    yield f"{prefix}{pen(outcome, 'green')} with {remote}"
 
 
 def _render_stores(result: SyncResult, pen: Pen) -> Output:

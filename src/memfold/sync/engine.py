@@ -13,9 +13,9 @@ from itertools import count, zip_longest
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.markdown.names import is_markdown
 from memfold.notices import warn
 from memfold.storage.history import SYNC, new_change_id
+from memfold.storage.homes import identity_of
 from memfold.storage.purge.notices import PurgeNotice
 from memfold.store.discovery import Location
 from memfold.store.store import Store
@@ -28,7 +28,7 @@ from memfold.sync.merge import Conflict
 from memfold.sync.mirror import Mirror
 from memfold.sync.purges import NewNotices, Purger
 from memfold.sync.setup import Setup
-from memfold.sync.snapshot import MANIFEST, PROJECTS, PURGES, Manifest, Snapshot, new_manifest
+from memfold.sync.snapshot import MANIFEST, PROJECTS, PURGES, Manifest, Snapshot, counts_as_note, new_manifest
 from memfold.sync.state import PendingWrite, StoreState
 
 _MAX_PUSHES = 10
@@ -233,11 +233,12 @@ class Sync:
         # A dry run has purged nothing, and must not show those files as pushed.
         unpurged = [path for path, action in report.pulled.items() if action == _PURGED and self._dry_run]
         theirs = mirror.remote_files(store, known, self.snapshot)
+        identity = str(identity_of(store.root) or "")
         planned: list[tuple[Exchange, dict[str, str]]] = []
 
         def plan(tx: Transaction) -> Outcome:
             exchange = Exchange(tx, self._repository, known.base, theirs, stamps)
-            exchange.plan(left_alone=unpurged)
+            exchange.plan(left_alone=unpurged, is_new_folder=known.identity not in ("", identity))
             edits = tx.change.edits
             planned[:] = [(exchange, {edit.path: _action(edit.expected, edit.content is not None) for edit in edits})]
             known.write = PendingWrite(change_id, changes_between(known.base, exchange.next_base))
@@ -248,9 +249,10 @@ class Sync:
 
         done = write(store, SYNC, plan, dry_run=self._dry_run, allow_secret=True, change_id=change_id)
         [(exchange, pulled)] = planned
-        has_new_base = bool(known.write and known.write.base)
+        earlier, known.identity = known.identity, identity or str(identity_of(store.root) or "")
+        has_news = pulled or (known.write and known.write.base) or known.identity != earlier
         mirror.confirm_write(store, known)
-        if has_new_base or pulled:
+        if has_news:
             mirror.save()
         exchange.local.save_cache()
         exchange.warn_of_exceptions()
@@ -273,7 +275,7 @@ class Sync:
                 f"{PURGES}/{member.prefix}/{name}": repository.add(known.notices[name].encode()) for name in notices
             }
             notes[member.prefix] = notes.get(member.prefix, 0) + sum(
-                bool(blob) - (path in old) for path, blob in own.items() if is_markdown(path)
+                bool(blob) - (path in old) for path, blob in own.items() if counts_as_note(path)
             )
             if member.description and (files or notices):
                 blob, name = repository.add(member.description), f"{member.prefix.partition('/')[2]}.json"

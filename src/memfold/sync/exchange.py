@@ -37,11 +37,12 @@ class Exchange:
     def held(self) -> list[str]:
         return sorted(map(redacted, self._held.reasons))
 
-    def plan(self, left_alone: Collection[str] = ()) -> None:
+    def plan(self, *, left_alone: Collection[str], is_new_folder: bool) -> None:
+        """`is_new_folder` says that the store's folder has been replaced since the last sync, as by a backup."""
         ours, theirs = self.local.blobs, self._theirs
         changed = differing(self._base, ours) | differing(self._base, theirs)
         self._frozen = {*left_alone, *self._skipped, *self._unusable(changed)}
-        self._restore_if_lost()
+        self._restore_if_lost(is_new_folder)
         changed |= differing(self._base, theirs) if self._restored else set()
         self._frozen |= self._with_secrets(changed - self._frozen)
         self._merge(changed - self._frozen)
@@ -74,18 +75,22 @@ class Exchange:
         )
         return {*self._skipped, *(in_the_way if self._skipped else ())}
 
-    def _restore_if_lost(self) -> None:
-        """Drop the base of the missing files if nearly every note has gone without memfold removing it."""
+    def _restore_if_lost(self, is_new_folder: bool) -> None:
+        """Drop the base of the missing files if the folder was replaced, or nearly every note has gone by other means."""
         reading, ours = self._tx.reading, self.local.blobs
         missing = self._base.keys() - ours.keys() - self._frozen
         if not missing:
             return
         notes = {path for path in self._base if is_markdown(path) and not reading.is_reserved(path)}
-        if ours and not is_nearly_all(len(missing & notes), len(notes)):
+
+        def is_accident(paths: set[str]) -> bool:
+            return bool(paths) and (is_new_folder or not ours or is_nearly_all(len(paths & notes), len(notes)))
+
+        if not is_accident(missing):
             return
         moved = set(ours.values())
         lost = {path for path in missing - self._removed_by_memfold() if self._base[path] not in moved}
-        if lost and (not ours or is_nearly_all(len(lost & notes), len(notes))):
+        if is_accident(lost):
             # An index or a log that was begun again must not remove the lines of the old one.
             shared = filter(self._is_shared, self._base)
             self._base, self._restored = with_changes(self._base, dict.fromkeys([*lost, *shared])), len(lost)
@@ -162,7 +167,7 @@ class Exchange:
     def warn_of_exceptions(self) -> None:
         root = self._tx.root
         if self._restored:
-            problem = f"{root} had lost nearly all its notes, so nothing was deleted elsewhere"
+            problem = f"{root} was replaced or had lost nearly all its notes, so nothing was deleted elsewhere"
             advice = "To remove a note from every machine, use `memfold forget`."
             warn("store-restored", f"{problem}, and the remote gives back {counted(self._restored, 'file')}. {advice}")
         for path, reason in sorted(self._held.reasons.items()):

@@ -15,7 +15,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.markdown.names import is_markdown
 from memfold.sync.git import IRREGULAR, Repository, Tree
 
 FORMAT = 1
@@ -51,6 +50,11 @@ def new_manifest(layout: str | None) -> Manifest:
 
 def encoded(fields: Mapping[str, object]) -> bytes:
     return json.dumps(fields, indent=1, sort_keys=True).encode() + b"\n"
+
+
+def counts_as_note(path: str) -> bool:
+    """Whether the manifest counts a file. An index or a log may be all that is left of an emptied store."""
+    return path.endswith(".md") and not path.endswith(("MEMORY.md", "index.md", "log.md"))
 
 
 def is_nearly_all(lost: int, total: int) -> bool:
@@ -107,7 +111,7 @@ class Snapshot:
 
     def note_counts(self) -> dict[str, int]:
         stores = (folder for folder in self.folders if folder not in ("", PROJECTS) and not folder.startswith(PURGES))
-        return {folder: sum(map(is_markdown, self.folders[folder])) for folder in stores}
+        return {folder: sum(map(counts_as_note, self.folders[folder])) for folder in stores}
 
     def was_emptied(self, manifest: Manifest) -> bool:
         """Whether another program has deleted nearly all of some folder."""

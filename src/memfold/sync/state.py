@@ -39,6 +39,8 @@ class StoreState:
     prefix: str
     # The name of its history, which finds it after its folder is renamed.
     history: str = ""
+    # The identity of its folder, which changes if a backup or another disk takes its place.
+    identity: str = ""
     base: Tree = field(default_factory=dict)
     # The hashes of the paths that were once in the base. The remote's history has those files.
     former_paths: list[str] = field(default_factory=list)
