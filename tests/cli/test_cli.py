@@ -233,7 +233,15 @@ def for_a_project_example(store, command):
     lay_out(Path.cwd(), {".git/HEAD": "", "issues.yaml": "issues:\n- identifier: KILN-7\n"})
 
 
+def for_a_sync_example(store, command):
+    """The example's address leads to a local repository, and git may use no network."""
+    subprocess.run(["git", "init", "--quiet", "--bare", "memory.git"], check=True)
+    local = f'[url "{Path.cwd().as_posix()}/"]\ninsteadOf = git@example.org:me/\n[protocol "ssh"]\nallow = never\n'
+    lay_out(Path.home(), {".gitconfig": local})
+
+
 PREPARATIONS = {
+    "sync": for_a_sync_example,
     "orb": for_a_memorb_example,
     "import-okf": for_an_import_example,
     **dict.fromkeys(("checkpoint", "weekly"), for_a_tiered_example),

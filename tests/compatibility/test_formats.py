@@ -129,7 +129,6 @@ def test_sync_remote_1(tmp_path):
 
 
 def test_sync_setup_and_state_1(tmp_path):
-    """The base has `glaze.md`, which the store has lost since. Without the state, the remote would give it back."""
     sample = load_sync_remote(remote := Remote(tmp_path / "memory.git"))
     a = Machine(tmp_path.resolve() / "a")
     vault = shutil.copytree(sample / "user", a.home / "memfold/data/vault/agent")
@@ -141,4 +140,5 @@ def test_sync_setup_and_state_1(tmp_path):
         lay_out(a.home / "memfold", {path: data})
     shown = a.sync(status=True)
     assert (shown.last_sync, [each.status for each in shown.stores]) == ("2026-12-31T18:00:00Z", ["synced", "excluded"])
-    assert actions(a.sync().pushed)["facts/glaze.md"] == "deleted"
+    result = a.sync()  # only the base in the state tells that this store once had the note
+    assert (actions(result.pulled), result.warning_codes) == ({"facts/glaze.md": "added"}, ["store-restored"])

@@ -4,6 +4,11 @@ import pytest
 from sync.machines import Machine, Remote
 
 
+@pytest.fixture(autouse=True)
+def no_network(monkeypatch):
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+
+
 @pytest.fixture
 def remote(tmp_path):
     return Remote(tmp_path.resolve() / "memory.git")

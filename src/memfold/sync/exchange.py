@@ -76,7 +76,7 @@ class Exchange:
         return {*self._skipped, *(in_the_way if self._skipped else ())}
 
     def _restore_if_lost(self, is_new_folder: bool) -> None:
-        """Drop the base of the missing files if the folder was replaced, or nearly every note has gone by other means."""
+        """Drop the base of the missing files if the folder was replaced, or another program removed nearly all."""
         reading, ours = self._tx.reading, self.local.blobs
         missing = self._base.keys() - ours.keys() - self._frozen
         if not missing:
