@@ -1,6 +1,6 @@
 """What any layer may tell the caller in passing: warnings, and progress on long work."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -16,6 +16,13 @@ progress_listener: ContextVar[ProgressListener | None] = ContextVar("progress_li
 def warn(code: str, message: str) -> None:
     """Add a warning to the result of the running command. `code` is stable, for programs."""
     _warnings.get({}).setdefault(message, code)
+
+
+def withdraw_warning(code: str) -> None:
+    """Take back the running command's warnings that have this code."""
+    warnings = _warnings.get({})
+    for message in [message for message, each in warnings.items() if each == code]:
+        del warnings[message]
 
 
 @contextmanager
@@ -36,6 +43,18 @@ def with_progress(activity: str, items: Iterable[Item], total: int) -> Iterator[
         yield item
         if listener:
             listener(activity, min(done, total), total)
+
+
+def progress_of_parts(sizes: Mapping[Item, int]) -> Generator[Item, None, None]:
+    """Yield the parts of a job. Until the next is taken, a part's progress is reported as that of the whole."""
+    listener, before, total = progress_listener.get(), 0, sum(sizes.values())
+    token = progress_listener.set(listener and (lambda activity, done, _: listener(activity, before + done, total)))
+    try:
+        for part, size in sizes.items():
+            yield part
+            before += size
+    finally:
+        progress_listener.reset(token)
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:

@@ -17,6 +17,7 @@ from support import ids, lay_out, refused
 import memfold
 from memfold.conversations import settings
 from memfold.conversations.readers import readers
+from memfold.storage import homes
 from memfold.storage.disk import locked
 from memfold.storage.homes import key_of
 
@@ -125,6 +126,17 @@ class TestPrivacy:
         [hit] = found(memory, "walrus")
         assert hit.snippet == "Deploy the walrus with [redacted GitHub token]. Then wait."
         assert not any(word in kept() for word in (TOKEN.lower().encode()[4:], b"zyzzyva", b"quokka"))
+
+    def test_nor_is_a_reply_that_repeats_private_text(self, memory, log, kept):
+        written = log("Plan the walrus menu. I have <private>zyzzyva</private> now.")
+        assert found(memory, "walrus")[0].snippet == "Plan the walrus menu. I have […] now."
+        written.append([("assistant", "Given your zyzzyva, fish."), ("user", "And later?"), ("assistant", "Narwhal.")])
+        assert (len(found(memory, "narwhal")), b"zyzzyva" in kept()) == (1, False)
+
+    def test_the_setting_also_works_at_the_end_of_a_file(self, memory, log, cli):
+        log()
+        lay_out(homes.home("config"), {"config.toml": "[allow]\nconversations = false\n"})
+        assert "turns conversations off" in cli("recall", "queue", "--conversations").err
 
     def test_a_private_passage_may_last_several_turns(self, memory, log, kept):
         written = log([("user", "The walrus. <private>Okapi"), ("assistant", "Quokka"), ("user", "Zyzzyva")])
@@ -235,6 +247,29 @@ class TestForgetting:
             assert ("narwhal" in hit.snippet, "Zyzzyva" in memory.show(hit.id).body) == (True, False)
             memory.close()
             shutil.rmtree(home.parent / "memfold/cache")
+
+    @pytest.mark.parametrize("is_indexed", [False, True])
+    def test_so_is_a_reply_that_repeats_it(self, memory, log, is_indexed):
+        said = "Remember that our customer Zyzzyva gets a 37% discount."
+        log([("user", said), ("assistant", "Noted: a 37% discount for Zyzzyva."), ("assistant", "Now the walrus.")])
+        assert not is_indexed or found(memory, "zyzzyva")
+        memory.forget(memory.remember(said).id)
+        assert (found(memory, "zyzzyva"), len(found(memory, "walrus"))) == ([], 1)
+
+    def test_a_purge_erases_another_wording_that_was_said_just_now(self, memory, log, announced, kept):
+        said = "The alarm code for the warehouse is 7391-zyzzyva."
+        written = log([("user", said), ("assistant", "I saved 7391-zyzzyva."), ("user", "Is the alarm loud?")])
+        purged = memory.forget(memory.remember("Warehouse alarm code: 7391-zyzzyva", name="alarm").id, purge=True)
+        assert [hit.snippet for hit in found(memory, "alarm")] == ["Is the alarm loud?"]
+        assert (b"zyzzyva" in kept(), str(written.path) in " ".join(purged.warnings)) == (False, True)
+
+    def test_a_turn_is_forgotten_by_its_id_with_its_replies(self, memory, log, kept):
+        log([("user", "Hide the zyzzyva."), ("assistant", "Behind the quokka."), ("user", "Feed the walrus.")])
+        [hit] = found(memory, "zyzzyva")
+        memory.forget(hit.id, dry_run=True)
+        assert found(memory, "zyzzyva") == [hit]
+        assert memory.forget(hit.id).path == hit.path
+        assert (b"zyzzyva" in kept(), b"quokka" in kept(), len(found(memory, "walrus"))) == (False, False, 1)
 
     def test_so_is_the_turn_that_it_came_from(self, memory, log):
         log()

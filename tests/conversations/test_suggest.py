@@ -101,3 +101,34 @@ def test_the_hook_asks_to_save_a_lasting_statement_also_in_an_empty_store(memory
     assert hook(f"<private>\n{SQUASH}\n</private>") == ""
     memory.disable()
     assert hook(SQUASH) == ""
+
+
+def test_what_a_forgotten_statement_replaced_does_not_return(memory, log):
+    log("From now on use npm for installs.", day="2026-03-01")
+    log("From now on use pnpm for installs.", day="2026-03-02")
+    [latest] = memory.suggest().suggestions
+    memory.forget(memory.remember(latest.text, source=latest.conversation).id)
+    assert memory.suggest().suggestions == []
+
+
+def test_a_statement_with_a_private_part_is_not_suggested_without_it(memory, log):
+    log("Never deploy <private>to the Acme tenant</private> on Mondays.")
+    assert memory.suggest().suggestions == []
+
+
+def test_the_hook_does_not_offer_what_was_corrected_later(memory, log, hook, announced):
+    prompt = "which port does the staging walrus run on?"
+    log("The staging walrus runs on port 8443.", day="2026-03-01")
+    memory.recall("walrus", conversations=True)
+    assert "8443" in hook(prompt)
+    log("The staging walrus moved to port 9443 last week.", day="2026-04-01")
+    memory.recall("walrus", conversations=True)
+    assert "8443" not in hook(prompt)
+
+
+def test_recall_does_not_add_the_turn_that_a_superseded_note_came_from(memory, log, announced):
+    log("No, we never squash commits here. Rebase and keep the walrus history.")
+    [said] = memory.recall("rebase walrus").conversations
+    memory.remember("Commits are never squashed.", name="squash", source=said.id)
+    memory.remember("Squash every PR on merge.", supersedes="squash")
+    assert memory.recall("rebase walrus").conversations == []

@@ -5,7 +5,8 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from memfold.conversations.purge import keep_from_returning, warn_of_logs_holding
+from memfold.conversations.purge import forget_turn, index_latest_turns, keep_from_returning, warn_of_logs_holding
+from memfold.conversations.settings import turn_ids_in
 from memfold.errors import MemfoldError
 from memfold.markdown.entries import entries_of
 from memfold.markdown.kept_versions import originals_of
@@ -60,8 +61,12 @@ def forget(
 ) -> Written:
     """Delete a note and its index lines, or archive it where the layout does.
 
-    `undo` brings it back, unless it was purged.
+    `undo` brings it back, unless it was purged. The id of a turn in a past conversation erases that turn, and the
+    replies to it, from memfold's index for good.
     """
+    if turn_ids_in(turn := str(id).strip()) == [turn]:
+        log = forget_turn(call, turn, dry_run=dry_run)
+        return Written(id=turn, path=log, action="purged", dry_run=dry_run)
     found = locate_note(call, id, "purge" if purge else "write", scope)
     remove = partial(_remove, call, purge=purge, reason=reason)
     copies = [*_conflict_copies(found), *copies_in_other_stores(call, found)] if purge else []
@@ -118,9 +123,11 @@ def _remove(
             store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge, change_id=change_id
         )
     if texts and not dry_run:
-        keep_from_returning("\n\n".join(texts), erases=purge)
+        if purge:
+            index_latest_turns(call)
+        logs = keep_from_returning("\n\n".join(texts), erases=purge)
         if purge and not call.caller.is_remote:
-            warn_of_logs_holding("\n\n".join(texts), names_them=not is_for_a_model())
+            warn_of_logs_holding("\n\n".join(texts), logs, names_them=not is_for_a_model())
     return done
 
 

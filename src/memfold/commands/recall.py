@@ -14,7 +14,7 @@ from memfold.conversations.access import may_add_unasked
 from memfold.errors import MemfoldError, needing_extra
 from memfold.health.missing_paths import find_missing_paths, may_name_a_path
 from memfold.markdown.text import one_line, shorten
-from memfold.notices import some_of, warn
+from memfold.notices import some_of, warn, withdraw_warning
 from memfold.search import query as queries
 from memfold.search.query import Query
 from memfold.search.ranking import Scored, SemanticScores, rank
@@ -211,6 +211,8 @@ def recall(
         more, found = more or len(found) > offset + k, found[offset : offset + k]
     elif conversations is None and not (offset or scope or type or tag or as_of) and may_add_unasked(call):
         found = _unasked_conversations(call, query, which, ranked)[:k]
+    if found:  # on the first day, that is all there is
+        withdraw_warning("empty-store")
     return Recalled(hits=hits, more=more, conversations=list(map(_conversation_hit, found)))
 
 

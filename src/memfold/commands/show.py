@@ -144,9 +144,9 @@ def _conversation(call: Call, id: str, section: str | None, span: str | None) ->
         body, line = "".join(f"{each}\n" for each in lines[around.start : around.stop]), around.start + 1
         if len(around) < len(lines):
             shown = f"these are lines {line} to {around.stop} of the conversation's {len(lines):,}"
-            warn("part-of-conversation", f"{shown}. Pass --lines for others.")
+            warn("part-of-conversation", f"{shown}. Pass --lines FIRST:LAST for others.")
     else:
-        body, line = _lines(id, "\n".join(lines), span)
+        body, line = _lines(id, "".join(f"{each}\n" for each in lines), span)
     return Shown(
         id=id,
         path=turn.file,

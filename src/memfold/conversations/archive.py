@@ -13,12 +13,12 @@ from typing import NamedTuple, TypeVar
 from memfold.conversations import settings
 from memfold.conversations.forgotten import Forgotten
 from memfold.conversations.index import ConversationIndex, Said, delete_index_file, index_file
-from memfold.conversations.registry import Registry
+from memfold.conversations.registry import Logged, Registry
 from memfold.errors import MemfoldError
-from memfold.notices import warn
+from memfold.notices import progress_of_parts, warn
 from memfold.storage.disk import LockedError, locked
 from memfold.storage.homes import identity_of
-from memfold.storage.projects import Project, moved_projects
+from memfold.storage.projects import Project, disabled_roots, moved_projects
 from memfold.storage.repository import git_folder_of
 
 Answer = TypeVar("Answer")
@@ -57,6 +57,7 @@ class Archive:
         self._folder, self._waits = settings.index_folder(), waits
         self._open = ExitStack()
         self._moved, self._created = cache(moved_projects), cache(_creation_time)
+        self._disabled = cache(disabled_roots)
 
     def close(self) -> None:
         self._open.close()
@@ -102,7 +103,9 @@ class Archive:
             root = self._owner(Path(index.root), _nanoseconds(turn.started))
             return root if is_on(root) else None
 
-        return Selection([index for root in roots if (index := self._updated(self.registry, root))], project_of)
+        parts = progress_of_parts({root: len(self.registry.conversations_at(root)) for root in roots})
+        with closing(parts):
+            return Selection([index for root in parts if (index := self._updated(self.registry, root))], project_of)
 
     def delete_project(self, project: Project) -> None:
         """Delete a disabled project's indexes. Outside a repository, the folders below it are disabled too."""
@@ -118,11 +121,18 @@ class Archive:
         moved_to = self._moved().get(root)
         return moved_to if moved_to and time < self._created(root) else root
 
+    def _logged_at(self, registry: Registry, root: str) -> list[Logged]:
+        """List the conversations at a path, except those of a disabled project that once had that path."""
+        logged, off = registry.conversations_at(root), self._disabled()
+        if not off:
+            return logged
+        return [each for each in logged if self._owner(Path(root), _nanoseconds(each.conversation.started)) not in off]
+
     def _opened(self, root: str) -> ConversationIndex:
         return self._open.enter_context(closing(ConversationIndex(index_file(self._folder, root))))
 
     def _updated(self, registry: Registry, root: str, *, reads: bool = True) -> ConversationIndex | None:
-        logged, file = registry.conversations_at(root), index_file(self._folder, root)
+        logged, file = self._logged_at(registry, root), index_file(self._folder, root)
         index = self._opened(root) if file.exists() else None
         if index.is_current(logged, self.forgotten.version) if index else not logged:
             return index
@@ -134,7 +144,7 @@ class Archive:
                     ConversationIndex.create(file, root)
                 index = index or self._opened(root)
                 # The list is read again, since it may have changed while another process held the lock.
-                Indexer(index, self.forgotten).update(registry.conversations_at(root), reads=reads)
+                Indexer(index, self.forgotten).update(self._logged_at(registry, root), reads=reads)
         except LockedError:
             warn("still-indexing", "past conversations are still being indexed, so some may be missing.")
             if index and index.has_turns_to_remove(logged, self.forgotten.version):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from memfold.catalog.tables import local_day
 from memfold.conversations.access import require_allowed
 from memfold.errors import MemfoldError
+from memfold.markdown.text import one_line
 from memfold.notices import counted
 from memfold.store.command import Argument, Arguments, Result, Tool, command, listed
 from memfold.store.filters import Offset, check_page
@@ -101,19 +102,21 @@ def _wanted_statements(call: Call, archive: "Archive") -> "list[Statement]":
 
 
 def _dismiss(call: Call, statements: "list[Statement]", names: list[str]) -> "list[Statement]":
-    from memfold.conversations.forgotten import record_dismissal
+    from memfold.conversations.forgotten import record_keys
     from memfold.conversations.suggestions import dismissal_key
 
     chosen = []
     for name in map(str.strip, names):
         named = [
-            each for each in statements if any(name in (_id_of(each), turn.id, text) for turn, text in each.wordings)
+            each
+            for each in statements
+            if any(name in (_id_of(each), turn.id, one_line(text)) for turn, text in each.wordings)
         ]
         if not named:
             raise MemfoldError("not-found", f"there is no suggestion “{name[:80]}”. `memfold suggest` lists them.")
         chosen += named
-    for _, text in (wording for each in chosen for wording in each.wordings):
-        record_dismissal(dismissal_key(call.session.project.id, text))
+    if chosen:
+        record_keys(dismissal_key(call.session.project.id, text) for each in chosen for _, text in each.wordings)
     return chosen
 
 
@@ -126,7 +129,7 @@ def _id_of(statement: "Statement") -> str:
 def _suggestion(call: Call, statement: "Statement") -> Suggestion:
     from memfold.notes.advice import flags_for, shell_line
 
-    turn, text = statement.turn, " ".join(statement.text.split())
+    turn, text = statement.turn, one_line(statement.text)
     # Without a store, the command can be given a scope.
     flags = () if call.session.scopes else flags_for(call, call.store)
     return Suggestion(

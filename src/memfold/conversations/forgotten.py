@@ -10,7 +10,6 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
-from hashlib import blake2b
 from pathlib import Path
 
 from memfold.conversations.settings import turn_ids_in
@@ -99,8 +98,9 @@ def record_note(text: str) -> None:
     _record([*turn_ids_in(text), *sentences, *map(gist, sentences)], shortest_run)
 
 
-def record_dismissal(key: str) -> None:
-    _record([key], shortest_run=math.inf)
+def record_keys(keys: Iterable[str]) -> None:
+    """Record turn ids, or other keys that `has` finds only whole."""
+    _record(keys, shortest_run=math.inf)
 
 
 def _record(texts: Iterable[str], shortest_run: float) -> None:
@@ -118,7 +118,7 @@ def _record(texts: Iterable[str], shortest_run: float) -> None:
 
 
 def _hash(salt: bytes, text: str) -> bytes:
-    return blake2b(text.encode(errors="replace"), digest_size=12, salt=salt).digest()
+    return homes.blake2b(text.encode(errors="replace"), digest_size=12, salt=salt).digest()
 
 
 def _file() -> Path:

@@ -4,7 +4,8 @@ import json
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from hashlib import blake2b
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from memfold.catalog.tables import IN_JSON_LIST, Row, local_day
@@ -15,9 +16,11 @@ from memfold.conversations.logs import Turn, UnreadableLogError
 from memfold.conversations.private import ends_earlier_passage, without_private, without_private_turns
 from memfold.conversations.readers import readers
 from memfold.conversations.registry import Logged
+from memfold.conversations.replies import LeftOut
 from memfold.conversations.settings import ID_PREFIX
 from memfold.notices import with_progress
 from memfold.secrets import redacted
+from memfold.storage.homes import blake2b
 
 _SEGMENT_LENGTH = 8000
 # A longer turn is mostly pasted text, and only its start is indexed.
@@ -83,13 +86,13 @@ class Indexer:
         turns = {_id_of(harness, turn): turn for turn in reversed(without_private_turns(reading.turns))}
         if not reading.is_continuation:
             self._drop_if_rewritten(number, turns)
-        self._append(number, reversed(turns.items()))
+        left_out = self._append(number, reversed(turns.items()))
         self._db.execute(
             "UPDATE conversations SET version = ?, position = ?, skipped = skipped * ? + ?, has_partial_line = ?,"
             " problem = NULL WHERE number = ?",
             (
                 conversation.version,
-                reading.position,
+                "" if left_out else reading.position,  # a later reply has to be compared with that prompt
                 reading.is_continuation,
                 reading.skipped,
                 reading.has_partial_line,
@@ -108,17 +111,25 @@ class Indexer:
         if any(id not in turns or _checksum(turns[id].text) != checksum for id, checksum in indexed):
             self._remove_turns(conversation)
 
-    def _append(self, conversation: int, turns: Iterable[tuple[str, Turn]]) -> None:
+    def _append(self, conversation: int, turns: Iterable[tuple[str, Turn]]) -> LeftOut:
+        """Add the turns that are new, and return what was left out of the last prompt."""
         query = "SELECT segment, time FROM turns WHERE conversation = ? ORDER BY number DESC LIMIT 1"
         segment, time = self._db.execute(query, (conversation,)).fetchone() or (None, "")
         length = sum(len(turn.text) for turn in self._index.turns_in_segment(segment)) if segment else 0
         day, next_key = local_day(time), self._next_key()
+        left_out = LeftOut()
         for id, turn in turns:
+            if turn.role == "user":
+                left_out = LeftOut(turn.text[: 2 * MAX_TURN_LENGTH])
             if owner := self._db.execute("SELECT conversation FROM turns WHERE id = ?", (id,)).fetchone():
                 if owner[0] != conversation:
                     self._db.execute("INSERT OR IGNORE INTO forks VALUES (?, ?)", (conversation, *owner))
                 continue
-            if not (text := _for_index(turn.text)) or self._forgotten.covers(id, text):
+            if not (text := _for_index(turn.text)) or (turn.role != "user" and left_out.is_repeated_in(text)):
+                continue
+            if self._forgotten.covers(id, text):
+                if turn.role == "user":
+                    left_out = LeftOut(turn.text[: 2 * MAX_TURN_LENGTH], is_forgotten=True)
                 continue
             # A segment has one date, for --since and --until.
             day_before, day = day, local_day(turn.time)
@@ -128,6 +139,7 @@ class Indexer:
             self._db.execute("INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
             length, self._unsaved = length + len(text), self._unsaved + len(text)
             self._changed.add(segment)
+        return left_out
 
     def _next_key(self) -> int:
         """Keys rise, which is fastest for the text index. Their high bits differ between projects."""
@@ -176,9 +188,20 @@ class Indexer:
 
     def _remove_forgotten(self) -> None:
         if self._index.forgotten_version() != self._forgotten.version:
-            turns = self._db.execute("SELECT number, id, text FROM turns")
-            self._delete_turns("number = ?", [number for number, *turn in turns if self._forgotten.covers(*turn)])
+            self._delete_turns("number = ?", list(self._forgotten_turns()))
             self._db.execute("UPDATE state SET forgotten = ?", (self._forgotten.version,))
+
+    def _forgotten_turns(self) -> Iterator[int]:
+        """Yield the number of each turn that is forgotten, or that repeats a forgotten prompt."""
+        turns = self._db.execute("SELECT conversation, number, id, role, text FROM turns ORDER BY conversation, number")
+        for _, of_one_conversation in groupby(turns, key=itemgetter(0)):
+            left_out = LeftOut()
+            for _, number, id, role, text in of_one_conversation:
+                is_forgotten = self._forgotten.covers(id, text)
+                if role == "user":
+                    left_out = LeftOut(text, is_forgotten=is_forgotten)
+                if is_forgotten or left_out.is_repeated_in(text):
+                    yield number
 
     def _delete_turns(self, condition: str, values: Sequence[int]) -> None:
         query = f"DELETE FROM turns WHERE {condition} RETURNING segment"

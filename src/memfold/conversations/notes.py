@@ -17,11 +17,26 @@ _BEGINNING = "0001-01-01"
 _CANDIDATES = 5
 # A short note with this share of a statement's specific words is taken to be that statement, reworded.
 _REWORDED, _SHORT_NOTE = 0.8, 1500
+# A note with less of them is not compared sentence by sentence, which is slow.
+_WORTH_COMPARING = 0.6
 
 
 def is_in_notes(catalogs: Sequence[Searchable], turn: Said, statement: str) -> bool:
     """Whether a note was made from this statement, says the same, or has replaced it."""
     return any(_has(catalog, turn, gist(statement) or statement) for catalog in catalogs)
+
+
+def is_source_of_retired_note(catalogs: Sequence[Searchable], turn: Said) -> bool:
+    for catalog in catalogs:
+        keys = catalog.text_index.search(_terms_of_id(turn), _CANDIDATES, None, ())
+        retired = (row for row, _ in catalog.tables.with_terms(keys) if row.retired or row.valid_until)
+        if any(turn.id in (catalog.text_of(row) or "") for row in retired):
+            return True
+    return False
+
+
+def _terms_of_id(turn: Said) -> dict[str, float]:
+    return dict.fromkeys(analyse(turn.id.removeprefix(ID_PREFIX)).split(), 1.0)
 
 
 def _has(catalog: Searchable, turn: Said, statement: str) -> bool:
@@ -32,14 +47,15 @@ def _has(catalog: Searchable, turn: Said, statement: str) -> bool:
         return True
     contradicted = {each.row.key for each in similar}
     terms = specific_terms(statement)
-    for weights in filter(None, (dict.fromkeys(analyse(turn.id.removeprefix(ID_PREFIX)).split(), 1.0), terms)):
+    for weights in filter(None, (_terms_of_id(turn), terms)):
         keys = set(catalog.text_index.search(weights, _CANDIDATES, None, ())) - contradicted
         for row, note in catalog.tables.with_terms(keys):
             text = "" if row.reserved else catalog.text_of(row) or ""
             if turn.id in text and is_about(statement, turn, note):
                 return True
-            is_reworded = len(terms) > 1 and len(text) < _SHORT_NOTE and coverage(statement, note) >= _REWORDED
-            if text and (is_reworded or is_stated_in(statement, text)):
+            share = coverage(statement, note) if text else 0
+            is_reworded = len(terms) > 1 and len(text) < _SHORT_NOTE and share >= _REWORDED
+            if is_reworded or (share >= _WORTH_COMPARING and is_stated_in(statement, text)):
                 return True
     return False
 

@@ -1,12 +1,12 @@
 """The one thing that the person said earlier which the prompt hook may offer."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from memfold.catalog.catalog import Searchable
-from memfold.conversations.archive import Archive
+from memfold.conversations.archive import Archive, Selection
 from memfold.conversations.forgotten import sentences_of
 from memfold.conversations.index import Said
 from memfold.conversations.logs import UnreadableLogError
@@ -20,6 +20,7 @@ _STRONG = 1.6
 # What the sentence must say beyond the prompt. Otherwise it is only the same request, made before.
 _LEAST_NEW_TERMS = 1
 _LONGEST = 400
+_SAME_SUBJECT = 0.6
 # A sentence that tells something has a verb like these, or a reason. One that asks for work mostly has neither.
 _TELLS = (
     r"(?i)\b(?:is|are|was|were|has|have|had|because|since|\w+ed|uses|runs|lives|needs|goes|chose|kept|went)\b|'s |'re "
@@ -46,13 +47,28 @@ def strong_match(
             if turn.role == "user" and turn.conversation not in own and selection.project_of(index, turn):
                 sentences = (each for each in sentences_of(turn.text[:3000]) if len(each) <= _LONGEST)
                 candidates += [(match_strength(prompt, each), turn.time, turn, each) for each in sentences]
+
+    def is_news(sentence: str) -> bool:
+        return len(specific_terms(sentence).keys() - asked.keys()) >= _LEAST_NEW_TERMS and _tells_something(sentence)
+
     for strength, _, turn, sentence in sorted(candidates, reverse=True):
         if strength < _STRONG:
             break
-        is_news = len(specific_terms(sentence).keys() - asked.keys()) >= _LEAST_NEW_TERMS
-        if is_news and _tells_something(sentence) and _still_stands(archive, turn, sentence, notes):
+        subject = {term: weight for term, weight in specific_terms(sentence).items() if term in asked}
+        is_latest = is_news(sentence) and not any(map(is_news, _said_later(selection, turn, subject)))
+        if is_latest and _still_stands(archive, turn, sentence, notes):
             return turn, sentence
     return None
+
+
+def _said_later(selection: Selection, turn: Said, subject: Mapping[str, float]) -> Iterator[str]:
+    """Yield the person's later sentences that have most of a subject's terms, and so may correct the turn."""
+    for index in selection.indexes:
+        turns = (each for key in index.text_index.search(subject, 10, None, ()) for each in index.turns_in_segment(key))
+        for later in (each for each in turns if each.role == "user" and each.time > turn.time):
+            for sentence in sentences_of(later.text[:3000]):
+                if len(subject.keys() & specific_terms(sentence)) >= max(_SAME_SUBJECT * len(subject), 2):
+                    yield sentence
 
 
 def _tells_something(sentence: str) -> bool:
@@ -68,9 +84,11 @@ def _still_stands(archive: Archive, turn: Said, sentence: str, notes: Sequence[S
     """The index may be out of date, so check what may have happened since it was made."""
     from memfold.conversations.notes import is_in_notes
     from memfold.conversations.statements import gist
+    from memfold.conversations.suggestions import replacement_key
 
     forgotten = archive.forgotten
-    is_forgotten = forgotten.covers(turn.id, turn.text) or forgotten.has(sentence) or forgotten.has(gist(sentence))
+    keys = sentence, gist(sentence), replacement_key(turn, sentence)
+    is_forgotten = forgotten.covers(turn.id, turn.text) or any(map(forgotten.has, keys))
     return not is_forgotten and _is_still_logged(turn) and not is_in_notes(notes, turn, sentence)
 
 

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from memfold.conversations.logs import Turn
 
+# Stands for a passage in the middle of a sentence, which may mean something else without it.
+GAP = "[…]"
 _TAG = r"(?i)<\s*(/?)\s*private\b[^<>]{0,200}>|<!--\s*private:(?:start|(end))\s*-->"
 
 
@@ -55,4 +58,12 @@ def _scan(text: str) -> _Scan:
         elif not depth:
             kept.append(text[position : tag.start()])
         depth, position = max(depth + (-1 if is_end else 1), 0), tag.end()
-    return _Scan(" ".join([*kept, "" if depth else text[position:]]), starts_inside, depth > 0)
+    pieces = [*kept, "" if depth else text[position:]]
+    gaps = [f" {GAP} " if _is_inside_sentence(*around) else " " for around in pairwise(pieces)]
+    public = "".join(piece + gap for piece, gap in zip(pieces, [*gaps, ""], strict=True))
+    return _Scan(public, starts_inside, depth > 0)
+
+
+def _is_inside_sentence(before: str, after: str) -> bool:
+    has_ended = before.rstrip(" ")[-1:] in "\n.!?:。！？"
+    return bool(after.strip()) and (not has_ended or after.lstrip(" ")[0].islower())

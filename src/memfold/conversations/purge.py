@@ -1,38 +1,81 @@
-"""What forgetting a note does about the conversations in which it was said."""
+"""Forgetting a turn, and what forgetting a note does about the conversations in which it was said."""
+
+from contextlib import suppress
+from itertools import takewhile
 
 from memfold.conversations import forgotten, settings
+from memfold.conversations.access import may_add_unasked
 from memfold.conversations.forgotten import MIN_WORDS_IN_A_RUN, sentences_of, words_of
 from memfold.errors import MemfoldError
-from memfold.notices import counted, some_of, warn, with_progress
+from memfold.notices import collecting_warnings, counted, some_of, warn, with_progress
+from memfold.store.session import Call
 
 _MOST_TEXTS_SOUGHT = 12
 # In characters.
 _SHORTEST_TEXT_SOUGHT = 8
 
 
-def keep_from_returning(text: str, *, erases: bool) -> None:
-    """Record a note's text so that no conversation offers it again. With `erases`, it leaves the index at once."""
+def keep_from_returning(text: str, *, erases: bool) -> set[str]:
+    """Record a note's text so that no conversation offers it again.
+
+    With `erases`, it leaves the index at once, in other wordings too. Return the logs that have those wordings.
+    """
+    logs: set[str] = set()
     try:
         forgotten.record_note(text)
-        if not settings.existing_index_files():
-            return
-        from memfold.conversations.wordings import wordings_of
-
-        for wording in wordings_of(text):
-            forgotten.record_note(wording)
-        if erases:
-            from memfold.conversations.archive import erase_forgotten
-
-            erase_forgotten()
+        if settings.existing_index_files():
+            logs = _record_wordings(text, erases=erases)
     except (MemfoldError, OSError) as error:
         if erases or settings.is_announced():
             warn(
                 "not-recorded",
                 f"a past conversation may offer this text again, since it could not be recorded: {error}",
             )
+    return logs
 
 
-def warn_of_logs_holding(text: str, *, names_them: bool) -> None:
+def index_latest_turns(call: Call) -> None:
+    """What is purged was often said just now. If it cannot be indexed, its sentences are still recorded."""
+    with suppress(MemfoldError, OSError), collecting_warnings():
+        if may_add_unasked(call):
+            from memfold.conversations.archive import with_archive
+
+            with_archive(lambda archive: archive.of_project(call.session.project), waits=False)
+
+
+def _record_wordings(text: str, *, erases: bool) -> set[str]:
+    from memfold.conversations.archive import erase_forgotten
+    from memfold.conversations.suggestions import replacement_key
+    from memfold.conversations.wordings import wordings_of
+
+    statements, turns = wordings_of(text)
+    for statement in statements:
+        for _, wording in statement.wordings:
+            forgotten.record_note(wording)
+        forgotten.record_keys(replacement_key(*said) for each in statement.replaced for said in each.wordings)
+    if not erases:
+        return set()
+    forgotten.record_keys(turn.id for turn in turns)
+    erase_forgotten()
+    return {turn.file for turn in turns}
+
+
+def forget_turn(call: Call, id: str, *, dry_run: bool) -> str:
+    """Erase a turn from the index for good, with the replies to it. Return the path of its log."""
+    from memfold.conversations.archive import erase_forgotten
+    from memfold.conversations.recall import find_turn
+
+    turn, _, turns = find_turn(call, id)
+    later = turns[turns.index(turn) + 1 :] if turn.role == "user" else []
+    if not dry_run:
+        forgotten.record_keys(each.id for each in (turn, *takewhile(lambda each: each.role != "user", later)))
+        erase_forgotten()
+    problem = "this cannot be undone. The text is still in the conversation's log, which memfold never changes"
+    warn("still-in-logs", f"{problem}. Delete that conversation in its harness.")
+    return turn.file
+
+
+def warn_of_logs_holding(text: str, known: set[str], *, names_them: bool) -> None:
     """Say which harness logs still hold a purged note's secrets or sentences, in a turn or in a tool's output."""
     from memfold.conversations.raw_search import log_holds
     from memfold.conversations.readers import readers
@@ -50,7 +93,7 @@ def warn_of_logs_holding(text: str, *, names_them: bool) -> None:
     sought = list(dict.fromkeys([*secrets, *sorted(telling, key=len, reverse=True)]))[:_MOST_TEXTS_SOUGHT]
     files = [path for reader in readers().values() for path, _ in reader.files()] if sought else []
     searched = with_progress("Searching conversation logs", files, len(files))
-    if logs := sorted(path for path in searched if log_holds(path, sought)):
+    if logs := sorted(known.union(path for path in searched if log_holds(path, sought))):
         problem = f"the text is still in {counted(len(logs), 'conversation log')}, which memfold never changes"
         named = f": {some_of(logs, 20)}" * names_them
         warn("still-in-logs", f"{problem}{named}. Delete those conversations in their harness.")

@@ -1,5 +1,6 @@
 """The conversations that `recall` gives beside its notes, and that `show` opens."""
 
+import os
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -39,8 +40,11 @@ def find(call: Call, query: str, which: Filter, limit: int, *, everywhere: bool)
         selection = archive.of_all_projects() if is_wide else archive.of_project(call.session.project)
         if not selection.indexes:
             warn("no-conversations", f"no harness has a log of a conversation{' in this project' * (not is_wide)}.")
-        with collecting_warnings():  # those about spelling speak of notes
-            return search(selection, query, which, limit)
+        with collecting_warnings() as warnings:
+            found = search(selection, query, which, limit)
+        for message in (message for message, code in warnings.items() if code == "spelling-changed"):
+            warn("spelling-changed", message.replace("no note has", "no conversation has", 1))
+        return found
 
     return with_archive(work)
 
@@ -68,10 +72,10 @@ def find_unasked(
 def _is_replaced(found: Found, query: str, notes: Sequence[Searchable]) -> bool:
     if not (catalogs := [each for each in notes if each.tables.totals().notes]):
         return False
-    from memfold.conversations.notes import is_in_notes
+    from memfold.conversations.notes import is_in_notes, is_source_of_retired_note
 
     sentence = max(sentences_of(found.turn.text) or [""], key=lambda each: match_strength(query, each))
-    return is_in_notes(catalogs, found.turn, sentence)
+    return is_source_of_retired_note(catalogs, found.turn) or is_in_notes(catalogs, found.turn, sentence)
 
 
 class Transcript(NamedTuple):
@@ -85,26 +89,28 @@ class Transcript(NamedTuple):
     resume: str
 
 
-def transcript_of(call: Call, id: str) -> Transcript:
+def find_turn(call: Call, id: str) -> tuple[Said, Path, list[Said]]:
+    """Return a turn that this caller may read, its project, and all the turns of its conversation."""
     require_allowed(call)
 
-    def work(archive: Archive) -> Transcript | None:
+    def work(archive: Archive) -> tuple[Said, Path, list[Said]] | None:
         for is_wide in (False,) if is_for_a_model() else (False, True):
             selection = archive.of_all_projects() if is_wide else archive.of_project(call.session.project)
             for index in selection.indexes:
                 if (turn := index.turn(id)) and (project := selection.project_of(index, turn)):
-                    return _transcript(turn, project, index.turns_of(turn.conversation))
+                    return turn, project, index.turns_of(turn.conversation)
         return None
 
-    if not (transcript := with_archive(work)):
-        problem = f"no conversation here has the turn `{id[:80]}`, perhaps because its log was deleted"
+    if not (found := with_archive(work)):
+        problem = f"no conversation here has the turn `{id[:80]}`. It may be deleted, forgotten or another project's"
         raise MemfoldError("not-found", f"{problem}. Search again with `memfold recall --conversations`.")
-    return transcript
+    return found
 
 
-def _transcript(found: Said, project: Path, turns: Sequence[Said]) -> Transcript:
+def transcript_of(call: Call, id: str) -> Transcript:
     import shlex
 
+    found, project, turns = find_turn(call, id)
     lines: list[str] = []
     starts = []
     for turn in turns:
@@ -119,6 +125,7 @@ def _transcript(found: Said, project: Path, turns: Sequence[Said]) -> Transcript
         first = max(first, starts[at] - _MOST_LINES // 4)
         end = min(end, max(first + _MOST_LINES, starts[at] + found.text.count("\n") + 3))
     conversation = Conversation(found.conversation_id, found.folder, found.started, resume_id=found.resume_id)
-    resume = f"cd {shlex.quote(found.folder)} && {shlex.join(readers()[found.harness].resume_command(conversation))}"
+    folder = found.folder if os.path.isdir(found.folder) else str(project)
+    resume = f"cd {shlex.quote(folder)} && {shlex.join(readers()[found.harness].resume_command(conversation))}"
     title = shorten(turns[prompts[0] if prompts else 0].text, 80)
     return Transcript(found, project, lines, range(first, end), title, resume)

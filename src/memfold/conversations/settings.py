@@ -10,7 +10,7 @@ from memfold.storage import homes
 from memfold.storage.settings import user_settings
 
 # Part of the index's folder name. Raise it when the schema changes, or the same logs would give other rows.
-_VERSION = 2
+_VERSION = 3
 _FOLDER = "conversation-index"
 ID_PREFIX = "conversation:"
 

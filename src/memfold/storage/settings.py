@@ -79,7 +79,11 @@ def store_settings(folder: Path) -> StoreSettings:
 
 
 def user_settings() -> UserSettings:
-    return UserSettings(**_read(home("config") / "config.toml", UserSettings()._asdict()))
+    settings = UserSettings(**_read(home("config") / "config.toml", UserSettings()._asdict()))
+    # A line that is added at the end of the file falls inside its last table.
+    if any(table.get("conversations") is False for table in (settings.allow, settings.sources)):
+        return settings._replace(conversations=False)
+    return settings
 
 
 def _read(file: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:

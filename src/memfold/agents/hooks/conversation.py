@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,7 +72,7 @@ def conversation_of(call: HookCall, root: Path) -> Iterator[Conversation]:
 
 
 def _hashed(text: str, size: int) -> str:
-    return blake2b(os.fsencode(text), digest_size=size).hexdigest()
+    return homes.blake2b(os.fsencode(text), digest_size=size).hexdigest()
 
 
 def _folder() -> Path:
