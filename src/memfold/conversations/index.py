@@ -15,8 +15,10 @@ from typing import NamedTuple
 from memfold.catalog.catalog import Searchable
 from memfold.catalog.source import ReadingRules, Source
 from memfold.catalog.tables import Row, Tables, key_for
+from memfold.catalog.terms import analyse
 from memfold.conversations.logs import Role
 from memfold.conversations.registry import Logged
+from memfold.conversations.settings import ID_PREFIX
 from memfold.storage.homes import key_of
 from memfold.storage.scope import Scope
 
@@ -61,6 +63,11 @@ class Said(NamedTuple):
     folder: str
     started: str
     resume_id: str
+
+    @property
+    def id_terms(self) -> dict[str, float]:
+        """The query for the notes that give this turn as their source."""
+        return dict.fromkeys(analyse(self.id.removeprefix(ID_PREFIX)).split(), 1.0)
 
 
 def index_file(folder: Path, root: str) -> Path:

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Terms, local_day
-from memfold.catalog.terms import analyse
 from memfold.conversations.index import Said
-from memfold.conversations.settings import ID_PREFIX
 from memfold.conversations.statements import gist, lasting_statements
 from memfold.search.relevance import coverage, specific_terms
 from memfold.search.repeats.comparison import is_stated_in
@@ -28,15 +26,11 @@ def is_in_notes(catalogs: Sequence[Searchable], turn: Said, statement: str) -> b
 
 def is_source_of_retired_note(catalogs: Sequence[Searchable], turn: Said) -> bool:
     for catalog in catalogs:
-        keys = catalog.text_index.search(_terms_of_id(turn), _CANDIDATES, None, ())
+        keys = catalog.text_index.search(turn.id_terms, _CANDIDATES, None, ())
         retired = (row for row, _ in catalog.tables.with_terms(keys) if row.retired or row.valid_until)
         if any(turn.id in (catalog.text_of(row) or "") for row in retired):
             return True
     return False
-
-
-def _terms_of_id(turn: Said) -> dict[str, float]:
-    return dict.fromkeys(analyse(turn.id.removeprefix(ID_PREFIX)).split(), 1.0)
 
 
 def _has(catalog: Searchable, turn: Said, statement: str) -> bool:
@@ -47,7 +41,7 @@ def _has(catalog: Searchable, turn: Said, statement: str) -> bool:
         return True
     contradicted = {each.row.key for each in similar}
     terms = specific_terms(statement)
-    for weights in filter(None, (_terms_of_id(turn), terms)):
+    for weights in filter(None, (turn.id_terms, terms)):
         keys = set(catalog.text_index.search(weights, _CANDIDATES, None, ())) - contradicted
         for row, note in catalog.tables.with_terms(keys):
             text = "" if row.reserved else catalog.text_of(row) or ""

@@ -18,13 +18,15 @@ from memfold.conversations.search import Found, search
 from memfold.errors import MemfoldError
 from memfold.markdown.text import shorten
 from memfold.notices import collecting_warnings, warn
-from memfold.search.relevance import coverage, match_strength
+from memfold.search.relevance import coverage, match_strength, specific_terms
 from memfold.store.audience import is_for_a_model
 from memfold.store.session import Call
 
 MOST_UNASKED = 3
 # The share of a question's specific words that a conversation needs, to be added unasked.
 _LEAST_COVERAGE = 0.5
+# The share of a sentence's specific words that a note needs, to be compared with it.
+_NEAR, _NOTES_CHECKED = 0.33, 5
 # How many of the person's turns are shown on each side of the one that was found, with the replies.
 _TURNS_AROUND, _MOST_LINES = 1, 200
 
@@ -70,12 +72,24 @@ def find_unasked(
 
 
 def _is_replaced(found: Found, query: str, notes: Sequence[Searchable]) -> bool:
-    if not (catalogs := [each for each in notes if each.tables.totals().notes]):
+    catalogs = [each for each in notes if each.tables.totals().notes]
+    if not catalogs:
+        return False
+    sentence = max(sentences_of(found.turn.text) or [""], key=lambda each: match_strength(query, each))
+    if not (catalogs := [each for each in catalogs if _may_have(each, found.turn, sentence)]):
         return False
     from memfold.conversations.notes import is_in_notes, is_source_of_retired_note
 
-    sentence = max(sentences_of(found.turn.text) or [""], key=lambda each: match_strength(query, each))
     return is_source_of_retired_note(catalogs, found.turn) or is_in_notes(catalogs, found.turn, sentence)
+
+
+def _may_have(catalog: Searchable, turn: Said, sentence: str) -> bool:
+    """Whether any note names the turn or is near the sentence. Few are, and the full comparison is slow to load."""
+    terms, index = specific_terms(sentence), catalog.text_index
+    if not terms or all(map(index.count, turn.id_terms)):
+        return True
+    nearest = catalog.tables.with_terms(index.search(terms, _NOTES_CHECKED, None, ()))
+    return any(coverage(sentence, note) >= _NEAR for _, note in nearest)
 
 
 class Transcript(NamedTuple):
