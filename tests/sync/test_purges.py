@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import ids, said
+from support import ids, lay_out, said
 from sync.machines import IDENTITY, TOKEN, actions, git, objects_in, sync_all
 
 PRIVATE = "Quillfeather"
@@ -87,6 +87,17 @@ def test_a_purge_wins_over_an_edit_of_an_entry(synced, is_pushed):
     sync_all(a, c, b)
     assert [each.traces_of(PRIVATE) for each in machines] == [[]] * 3
     assert all("Fridays" in each.text for each in machines)
+
+
+def test_a_purge_takes_an_orbs_attachments(synced, tmp_path):
+    a, b = synced("memorb")
+    a.remember("The lease was signed.", title="Lease")
+    a.orb_attach("Lease", lay_out(tmp_path, {"contract.txt": TEXT}) / "contract.txt")
+    sync_all(a, b)
+    assert PRIVATE in b.text
+    a.forget("Lease", purge=True)
+    sync_all(a, b)
+    assert a.traces_of(PRIVATE) + b.traces_of(PRIVATE) == []
 
 
 def test_a_purge_takes_the_conflict_copy_that_every_machine_has(three):

@@ -35,7 +35,7 @@ from memfold.store.view import StoreView
 from memfold.store.writes import Committed, Written, joined, require_changeable, require_hash, write
 
 if TYPE_CHECKING:
-    from memfold.sync.mirror import Announcement
+    from memfold.sync.announcement import Announcement
 
 
 @command(
@@ -138,7 +138,7 @@ def _lineage_if_edited(history: History, path: str) -> Lineage | None:
 
 
 def _announcing(call: Call, store: Store) -> "AbstractContextManager[Announcement | None]":
-    from memfold.sync.purges import announcing
+    from memfold.sync.announcement import announcing
 
     return announcing(store, names_remote=not call.caller.is_remote)
 

@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import counted, some_of, warn
 from memfold.secrets import redacted
 from memfold.storage.homes import sync_setup_file
-from memfold.storage.purge.copies import Target
 from memfold.store.command import Argument, Arguments, Permission, Result, command, listed
 from memfold.store.session import Call, Session
 from memfold.store.store import Store
@@ -20,10 +19,13 @@ from memfold.sync import projects, selection
 from memfold.sync.addresses import checked_remote, without_password
 from memfold.sync.engine import Member, Report
 from memfold.sync.git import remove_folder
-from memfold.sync.mirror import Announcement
 from memfold.sync.runner import Manner, receive_offline, run_sync
 from memfold.sync.setup import Setup, load_setup, remote_lock
 from memfold.terminal import Output, Pen, render_diff, render_items, with_tilde
+
+if TYPE_CHECKING:
+    from memfold.storage.purge.copies import Target
+    from memfold.sync.announcement import Announcement
 
 
 @dataclass(kw_only=True)
@@ -154,7 +156,7 @@ def _stop(setup: Setup, *, dry_run: bool) -> SyncResult:
     return result
 
 
-def _purge(store: Store, target: Target, announcement: Announcement) -> None:
+def _purge(store: Store, target: "Target", announcement: "Announcement") -> None:
     from memfold.commands.forget import purge_target  # slow to load, and seldom needed
 
     purge_target(store, target, announcement)

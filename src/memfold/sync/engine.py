@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import count, zip_longest
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.notices import warn
@@ -26,10 +26,12 @@ from memfold.sync.exchange import Exchange
 from memfold.sync.git import GitError, Tree, TreeChanges, changes_between, with_changes
 from memfold.sync.merge import Conflict
 from memfold.sync.mirror import Mirror
-from memfold.sync.purges import NewNotices, Purger
 from memfold.sync.setup import Setup
 from memfold.sync.snapshot import MANIFEST, PROJECTS, PURGES, Manifest, Snapshot, counts_as_note, new_manifest
 from memfold.sync.state import PendingWrite, StoreState
+
+if TYPE_CHECKING:
+    from memfold.sync.announcement import Purger
 
 _MAX_PUSHES = 10
 _PURGED = "purged"
@@ -68,15 +70,10 @@ class _Offer(NamedTuple):
 
 class Sync:
     def __init__(
-        self, setup: Setup, mirror: Mirror, open_store: Callable[[Location], Store], purge: Purger, *, dry_run: bool
+        self, setup: Setup, mirror: Mirror, open_store: Callable[[Location], Store], purge: "Purger", *, dry_run: bool
     ) -> None:
-        self._setup, self._mirror, self._open_store, self._purge, self._dry_run = (
-            setup,
-            mirror,
-            open_store,
-            purge,
-            dry_run,
-        )
+        self._setup, self._mirror, self._dry_run = setup, mirror, dry_run
+        self._open_store, self._purge = open_store, purge
         self._state, self._repository = mirror.state, mirror.repository
         self._remote = without_password(setup.remote)
         self.snapshot = Snapshot(self._repository, None)
@@ -128,12 +125,10 @@ class Sync:
         """Drop every base if the remote is not a later version of the one that they came from."""
         state, manifest = self._state, self.manifest
         is_same = bool(manifest and manifest.id == state.remote_id)
-        has_lost = manifest and (
-            (is_same and not manifest.covers(state.counters)) or self.snapshot.was_emptied(manifest)
-        )
-        if manifest and has_lost:
-            state.retired_id = manifest.id
-        if has_lost or not is_same:
+        is_rolled_back = bool(manifest and is_same and not manifest.covers(state.counters))
+        if manifest and (is_rolled_back or self.snapshot.was_emptied(manifest)):
+            state.retired_id, is_same = manifest.id, False
+        if not is_same:
             if any(known.base for known in state.stores.values()):
                 problem = f"{self._remote} was emptied, replaced or rolled back since the last sync"
                 warn("remote-reset", f"{problem}. Both sides are merged, and no note is deleted.")
@@ -145,8 +140,7 @@ class Sync:
         """Keep only the text of each notice that the remote has. Its paths may now be those of new notes."""
         for known in self._state.stores.values():
             for name in known.notices.keys() - self._mirror.unsent_notices(known, self.snapshot):
-                if '"last_paths": []' not in known.notices[name]:
-                    notice = PurgeNotice.decode(known.notices[name].encode())
+                if (notice := PurgeNotice.decode(known.notices[name].encode())).last_paths:
                     known.notices[name] = notice._replace(last_paths=frozenset()).encode().decode()
 
     def exchange(self, members: Sequence[Member]) -> None:
@@ -194,6 +188,7 @@ class Sync:
         return offers
 
     def _has_notes(self, member: Member) -> bool:
+        """Whether there is anything to sync. A store that neither side has is not created."""
         return os.path.isdir(member.location.root) or bool(self.snapshot.files_in(member.prefix))
 
     @contextmanager
@@ -211,9 +206,8 @@ class Sync:
         root, layout = str(member.location.root), member.location.layout.name
         known = self._state.stores.setdefault(member.name, StoreState(root, layout, member.prefix))
         # A folder that was renamed keeps its base. Another folder in its role has none.
-        if (known.prefix, known.layout) != (member.prefix, layout) or (
-            known.root != root and os.path.isdir(known.root)
-        ):
+        is_another_folder = known.root != root and os.path.isdir(known.root)
+        if is_another_folder or (known.prefix, known.layout) != (member.prefix, layout):
             known = self._state.stores[member.name] = StoreState(root, layout, member.prefix)
         known.root = root
         return known
@@ -221,11 +215,14 @@ class Sync:
     def _apply_purges(self, store: Store, member: Member) -> None:
         mirror, known = self._mirror, self._state_of(member)
         mirror.settle(store, known)
+        if not mirror.new_notices(known, self.snapshot):
+            return
+        from memfold.sync.purges import NewNotices  # slow to load, and seldom needed
+
         notices = NewNotices(mirror, store, known, self.snapshot, mirror.stamps_of(member.name))
         purged = notices.targets() if self._dry_run else notices.apply(self._purge)
-        self.reports[member].pulled |= {
-            each.id if each.key else each.path: _PURGED for each in purged if not each.change
-        }
+        present = (target.id if target.key else target.path for target in purged if not target.change)
+        self.reports[member].pulled |= dict.fromkeys(present, _PURGED)
 
     def _merge_into(self, store: Store, member: Member, change_id: str) -> _Offer:
         mirror, known, report = self._mirror, self._state_of(member), self.reports[member]
@@ -242,7 +239,8 @@ class Sync:
             edits = tx.change.edits
             planned[:] = [(exchange, {edit.path: _action(edit.expected, edit.content is not None) for edit in edits})]
             known.write = PendingWrite(change_id, changes_between(known.base, exchange.next_base))
-            known.history = tx.history().file.stem if edits or not known.history else known.history
+            if edits or known.identity != identity:
+                known.history = tx.history().file.stem
             if edits:
                 mirror.save()
             return Outcome("", "synced")
@@ -265,7 +263,7 @@ class Sync:
         state, repository, snapshot = self._state, self._repository, self.snapshot
         changes: TreeChanges = {}
         pushed: dict[Member, dict[str, str]] = {}
-        notes = snapshot.note_counts()
+        notes = dict(snapshot.note_counts)
         for member, files, _, notices in offers:
             old, known = snapshot.files_in(member.prefix), state.stores[member.name]
             own = changes_between(old, files)

@@ -13,8 +13,8 @@ from memfold.store.transaction import Transaction
 from memfold.sync.files import TOO_LARGE, LocalFiles, is_safe_path, is_too_large
 from memfold.sync.git import IRREGULAR, Repository, Tree, TreeChanges, blob_id, differing, with_changes
 from memfold.sync.held import HeldFiles
+from memfold.sync.lines import statements_of
 from memfold.sync.merge import Conflict, Incoming, merge_changes
-from memfold.sync.notices import statements_of
 from memfold.sync.snapshot import is_nearly_all
 
 
@@ -23,7 +23,8 @@ class Exchange:
 
     def __init__(self, tx: Transaction, repository: Repository, base: Tree, theirs: Tree, cache: Path) -> None:
         self._tx, self._repository, self._base, self._theirs = tx, repository, base, theirs
-        self.local, self._held = LocalFiles(tx, cache), HeldFiles(tx)
+        self.local = LocalFiles(tx, cache)
+        self._held = HeldFiles(tx, self.local.secrets)
         # The files that stay as they are on both sides, and keep their base until they can be merged.
         self._frozen: set[str] = set()
         self._skipped = dict(self.local.skipped)
@@ -109,17 +110,13 @@ class Exchange:
 
     def _with_secrets(self, changed: set[str]) -> set[str]:
         """Return the changed notes and attachments that have a secret, and the files that they were moved from."""
-        ours, read = self.local.blobs, partial(self._tx.change.original, limited=False)
-        unsent = (
-            path
-            for path in changed
-            if path in ours and ours[path] not in (self._base.get(path), self._theirs.get(path))
-        )
-        held = {path for path in unsent if not self._is_shared(path) and self._held.check(path, read(path) or b"")}
-        if not (new := held - self._base.keys()):
+        base, ours, read = self._base, self.local.blobs, partial(self._tx.change.original, limited=False)
+        unsent = (path for path in changed & ours.keys() if ours[path] not in (base.get(path), self._theirs.get(path)))
+        held = {path for path in unsent if not self._is_shared(path) and self._held.check(path, ours[path], read)}
+        gone = {path: base[path] for path in changed if path in base and path not in ours}
+        if not (gone and (new := held - base.keys())):
             return held
         lines = {line for path in new for line in statements_of(read(path) or b"")}
-        gone = {path: self._base[path] for path in changed if path in self._base and path not in ours}
         contents = self._repository.read(gone.values())
         return held | {path for path, blob in gone.items() if lines & statements_of(contents.get(blob, b""))}
 
@@ -155,7 +152,7 @@ class Exchange:
         }
         lists = {path: content for path, content in contents.items() if content and reading.is_reserved(path)}
         for path, content in contents.items():
-            if path not in lists and (content is None or not self._held.check(path, content)):
+            if path not in lists and (content is None or not self._held.check(path, blob_id(content), contents.get)):
                 self.to_push[path] = content
         held = {*self._held.reasons, *self._frozen}
         remote = self._repository.read([theirs[path] for path in lists.keys() & theirs.keys()])

@@ -14,6 +14,7 @@ from memfold.storage.scope import MAX_NOTE_BYTES, is_ignored_by_default
 from memfold.storage.sweep import stamp_of
 from memfold.store.view import StoreView
 from memfold.sync.git import Tree, blob_id
+from memfold.version import __version__
 
 TOO_LARGE = "the limit is 10 MB for a note, and 50 MB for another file"
 _MAX_ATTACHMENT_BYTES = 50 * 1024 * 1024
@@ -48,7 +49,8 @@ class LocalFiles:
         # Why each file that belongs to the store cannot travel.
         self.skipped: dict[str, str] = {}
         self._real_folders = {"": True}
-        self._stamps, self.blobs = self._load_cache()
+        # `secrets` says where the secret is in each blob that is known to have one.
+        self._stamps, self.blobs, self.secrets = self._load_cache()
         self._has_changed = False
         self._refresh()
 
@@ -103,14 +105,18 @@ class LocalFiles:
             self.skipped[path] = "it cannot be read"
         return None
 
-    def _load_cache(self) -> tuple[dict[str, int], Tree]:
-        try:
-            paths, stamps, blobs = json.loads(self._cache.read_bytes())
-            return dict(zip(paths, stamps, strict=True)), dict(zip(paths, blobs, strict=True))
-        except (OSError, ValueError, TypeError):
-            return {}, {}
+    def _load_cache(self) -> tuple[dict[str, int], Tree, dict[str, str]]:
+        """Another version of memfold may have other rules for secrets, so it starts afresh."""
+        with suppress(OSError, ValueError, TypeError):
+            version, paths, stamps, blobs, secrets = json.loads(self._cache.read_bytes())
+            if version == __version__:
+                return dict(zip(paths, stamps, strict=True)), dict(zip(paths, blobs, strict=True)), dict(secrets)
+        return {}, {}, {}
 
     def save_cache(self) -> None:
-        """Keep the stamps for the next sync. A file that was cut short by a crash reads as no cache."""
+        """Keep what was found for the next sync. A file that was cut short by a crash reads as no cache."""
         if self._has_changed:
-            self._cache.write_text(json.dumps([[*self._stamps], [*self._stamps.values()], [*self.blobs.values()]]))
+            present = set(self.blobs.values()) if self.secrets else set()
+            secrets = {blob: place for blob, place in self.secrets.items() if blob in present}
+            columns = [*self._stamps], [*self._stamps.values()], [*self.blobs.values()]
+            self._cache.write_text(json.dumps([__version__, *columns, secrets]), encoding="ascii")

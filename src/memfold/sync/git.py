@@ -203,7 +203,7 @@ class Repository:
     def _import(self, commands: list[str]) -> bytes:
         blobs = b"".join(b"blob\ndata %d\n%s\n" % (len(content), content) for content in self._unwritten.values())
         stream = blobs + _lines([*commands, "done"])
-        output = self._local("fast-import", "--quiet", "--force", "--done", stdin=stream)
+        output = self._local("fast-import", "--quiet", "--force", "--done", "--depth=0", stdin=stream)
         self._unwritten.clear()
         return output
 

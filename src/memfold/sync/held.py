@@ -1,69 +1,81 @@
 """Holding back the files that have a secret, with their index and log lines."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from memfold.markdown.text import newline_of
-from memfold.secrets import secrets_in
+from memfold.secrets import Secret, secrets_in
 from memfold.store.secret_guard import first_secret
 from memfold.store.view import StoreView
 from memfold.sync.lines import content_of, is_about, text_of, without_items
 
 
 class HeldFiles:
-    def __init__(self, view: StoreView) -> None:
-        self._view = view
-        # Where the secret is in each file that has one.
+    def __init__(self, view: StoreView, found_earlier: dict[str, str]) -> None:
+        """`found_earlier` says where the secret is in each blob that has one. What is found now is added to it."""
+        self._view, self._found = view, found_earlier
+        self._clean: set[str] = set()
+        # Why each file is held back.
         self.reasons: dict[str, str] = {}
-        self._clean: dict[str, bytes] = {}
 
-    def check(self, path: str, content: bytes) -> bool:
-        """Return whether a file has a secret in its name or its content, and record it if so."""
-        if self._clean.get(path) == content:
-            return False
-        if found := secrets_in(path.removesuffix(".md")):
-            self.reasons[path] = f"its name holds a secret ({found[0].kind})"
-        elif secret := first_secret(path, content):
-            self.reasons[path] = f"line {secret.line} holds a secret ({secret.kind})"
-        else:
-            self._clean[path] = content
-        return path not in self._clean or self._clean[path] != content
+    def check(self, path: str, blob: str, read: Callable[[str], bytes | None]) -> bool:
+        """Return whether a file has a secret in its content or its name, and record it if so."""
+        if blob not in self._found and blob not in self._clean:
+            if secret := first_secret(path, read(path) or b""):
+                self._found[blob] = _reason(secret.line, secret)
+            else:
+                self._clean.add(blob)
+        if blob in self._found:
+            self.reasons[path] = self._found[blob]
+        elif in_name := secrets_in(path.removesuffix(".md")):
+            self.reasons[path] = f"its name holds a secret ({in_name[0].kind})"
+        return path in self.reasons
 
     def part_that_travels(self, path: str, content: bytes, remote: bytes, held: Collection[str]) -> bytes | None:
-        """Return an index or a log without its new lines that have a secret or are about a `held` file.
+        """Return an index or a log without its new lines that are about a `held` file, or that have a secret.
 
         `remote` is the version that the remote has. Return None if no part of the file can travel.
         """
-        known = set(map(str.strip, text_of(remote).split("\n")))
+        known, lines = set(_stripped_lines(remote)), _stripped_lines(content)
+        new = {number: line for number, line in enumerate(lines, 1) if line and line not in known}
+        about_held = {line for line in new.values() if is_about(path, line, held)}
+        with_secrets = self._secret_lines(path, {n: line for n, line in new.items() if line not in about_held})
+        if left_out := about_held | with_secrets:
+            content = without_items(self._view, path, content, lambda line: line.strip() in left_out)
+            if not left_out.isdisjoint(_stripped_lines(content)):  # a line outside any item
+                self.reasons.setdefault(path, "it names a file that is held back")
+                return None
+        return (
+            _with_remote_lines(path, content, remote, held) if held and self._view.reading.is_index(path) else content
+        )
 
-        def new_secret_lines(data: bytes) -> dict[str, str]:
-            # The known lines stay as blank ones, so that the others keep their numbers.
-            lines = ["" if line.strip() in known else line for line in text_of(data).split("\n")]
-            found = secrets_in("\n".join(lines))
-            return {lines[each.line - 1].strip(): f"line {each.line} holds a secret ({each.kind})" for each in found}
+    def _secret_lines(self, path: str, numbered: dict[int, str]) -> set[str]:
+        """Return those of a file's lines that hold any part of a secret, and record the first."""
+        # Lines that are not neighbours in the file must not be read as one statement.
+        rows = [row for n, line in numbered.items() for row in ([] if n - 1 in numbered else [(n, "")]) + [(n, line)]]
+        text, found = "\n".join(line for _, line in rows), set[str]()
+        for secret in secrets_in(text):
+            own = rows[secret.line - 1 : secret.line + text.count("\n", secret.start, secret.end)]
+            self.reasons.setdefault(path, _reason(own[0][0], secret))
+            found.update(line for _, line in own if line)
+        return found
 
-        secret_lines = new_secret_lines(content)
 
-        def is_held(line: str) -> bool:
-            return line.strip() not in known and (line.strip() in secret_lines or is_about(path, line, held))
+def _reason(line: int, secret: Secret) -> str:
+    return f"line {line} holds a secret ({secret.kind})"
 
-        if not (held or secret_lines):
-            return content
-        kept = without_items(self._view, path, content, is_held)
-        if own := [reason for line, reason in secret_lines.items() if not is_about(path, line, held)]:
-            self.reasons[path] = own[0]
-        if secret_lines and (left := new_secret_lines(kept)):
-            self.reasons.setdefault(path, min(left.values()))
-            return None
-        return _with_remote_lines(path, kept, remote, held) if self._view.reading.is_index(path) else kept
+
+def _stripped_lines(content: bytes) -> list[str]:
+    return [line.strip() for line in text_of(content).split("\n")]
 
 
 def _with_remote_lines(path: str, index: bytes, remote: bytes, held: Collection[str]) -> bytes:
     """Put back the lines for the versions of held notes that other machines still have, each after its neighbour."""
     text = text_of(index)
     lines, previous = text.splitlines(), None
-    count = len(lines)
-    for line in text_of(remote).splitlines():
-        if line not in lines and is_about(path, line, held):
+    present, count = set(lines), len(lines)
+    for line in filter(str.strip, text_of(remote).splitlines()):
+        if line not in present and is_about(path, line, held):
             lines.insert(0 if previous is None else lines.index(previous) + 1, line)
-        previous = line if line.strip() and line in lines else previous
+            present.add(line)
+        previous = line if line in present else previous
     return index if len(lines) == count else content_of("".join(line + newline_of(text) for line in lines), index)

@@ -1,4 +1,4 @@
-"""Leaving out of a file the lines or entries that must not travel: those about a held or a purged note."""
+"""Finding the lines and entries that belong to a held or a purged note, and leaving them out of a file."""
 
 from collections.abc import Callable, Collection
 
@@ -8,6 +8,7 @@ from memfold.markdown.index_file import IndexFile
 from memfold.markdown.links import possible_targets
 from memfold.markdown.note import Note
 from memfold.markdown.text import as_utf8, encode_like
+from memfold.storage.lineage import lines_of
 from memfold.storage.purge.mentions import links_to_any
 from memfold.store.view import StoreView
 
@@ -19,6 +20,12 @@ def text_of(content: bytes) -> str:
 
 def content_of(text: str, original: bytes) -> bytes:
     return original if text == text_of(original) else encode_like(original, text.encode(errors="surrogateescape"))
+
+
+def statements_of(content: bytes) -> set[str]:
+    """Return the lines that tell a note from others. Its header, headings and rules may be those of a template."""
+    lines = lines_of(Note("", content).body)
+    return {line for line in lines if not line.startswith("#") and any(map(str.isalnum, line))}
 
 
 def is_about(source: str, line: str, paths: Collection[str]) -> bool:

@@ -7,20 +7,15 @@ from pathlib import Path
 
 from memfold.storage import homes
 from memfold.storage.commit import write_lock
-from memfold.storage.history import new_change_id
-from memfold.storage.lineage import Lineage
-from memfold.storage.purge.copies import Target
 from memfold.storage.purge.notices import PurgeNotice, notice_name
 from memfold.store.store import Store
-from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
 from memfold.sync.addresses import without_password
 from memfold.sync.files import is_safe_path
 from memfold.sync.git import IRREGULAR, Repository, Tree, changes_between, remove_folder, with_changes
-from memfold.sync.notices import Purged, describe, without_purged
 from memfold.sync.setup import Setup, remote_lock
 from memfold.sync.snapshot import PURGES, Snapshot
-from memfold.sync.state import PendingWrite, StoreState, load_state
+from memfold.sync.state import StoreState, load_state
 
 # The git data is cleared out when it has this many commits, since only the last is of use.
 _MAX_COMMITS = 50
@@ -62,18 +57,25 @@ class Mirror:
         write, known.write = known.write, None
         known.change_base(write.base)
         if write.purged:
-            self.remove_from_base(store.view(), known, Purged(PurgeNotice.decode(write.purged.encode())))
+            self.remove_from_base(store.view(), known, PurgeNotice.decode(write.purged.encode()))
         if write.notice:
             known.notices[notice_name(write.change)] = write.notice
 
-    def remove_from_base(self, view: StoreView, known: StoreState, purged: Purged) -> None:
+    def remove_from_base(self, view: StoreView, known: StoreState, notice: PurgeNotice) -> None:
         """Take purged text out of a base, and out of those that it may yet turn out to be."""
-        old = known.base
+        from memfold.sync.notices import Purged, without_purged
+
+        old, purged = known.base, Purged(notice)
         known.change_base(changes_between(old, without_purged(view, self.repository, purged, old, old)))
         for counter, changes in known.pushes.items():
             pushed = without_purged(view, self.repository, purged, with_changes(old, changes), old)
             known.pushes[counter] = changes_between(known.base, pushed)
         self.state.must_erase = True
+
+    def new_notices(self, known: StoreState, snapshot: Snapshot) -> Tree:
+        """Return the notices in the remote that a store has yet to apply."""
+        files = snapshot.files_in(f"{PURGES}/{known.prefix}")
+        return {name: blob for name, blob in files.items() if name not in known.notices}
 
     def unsent_notices(self, known: StoreState, snapshot: Snapshot) -> list[str]:
         """List the notices that the remote lacks: new ones, or any that it lost when it was rolled back."""
@@ -83,6 +85,8 @@ class Mirror:
         """Return a store's files in the remote, without those that the unsent notices describe."""
         files = snapshot.files_in(known.prefix)
         for name in self.unsent_notices(known, snapshot):
+            from memfold.sync.notices import Purged, without_purged  # slow to load, and seldom needed
+
             purged = Purged(PurgeNotice.decode(known.notices[name].encode()))
             kept = without_purged(store.view(), self.repository, purged, files, known.base)
             # The machine that saved one of them as a new note sees that it was taken, and sends it again.
@@ -123,35 +127,6 @@ class Mirror:
         files = with_changes(self.repository.files(snapshot.commit), removals)
         regular = {path: blob for path, blob in files.items() if blob != IRREGULAR and is_safe_path(path)}
         return self.repository.commit(None, regular)
-
-
-class Announcement:
-    """Records a purge for the other machines before it is written, under the id that the write must have."""
-
-    def __init__(self, mirror: Mirror, store: Store, known: StoreState, received: PurgeNotice | None = None) -> None:
-        """`received` is the notice that caused this purge, if another machine began it."""
-        self._mirror, self._store, self._known, self._received = mirror, store, known, received
-        self.change_id = new_change_id(store.origin())
-        self.has_travelled = False
-
-    def record(self, tx: Transaction, lineage: Lineage, target: Target) -> None:
-        """Describe the purge that `tx` has planned."""
-        found = describe(tx, lineage, target, self._synced_versions)
-        self.has_travelled = any(map(self._known.has_travelled, found.paths)) and bool(found.lines or found.versions)
-        news = found.beyond(self._received) if self._received else found
-        notice = news.notice().encode().decode() if news and self.has_travelled else None
-        self._known.write = PendingWrite(self.change_id, purged=found.notice().encode().decode(), notice=notice)
-        self._mirror.state.must_erase = True
-        self._mirror.save()
-
-    def _synced_versions(self, path: str) -> list[bytes]:
-        blobs = (tree.get(path) for tree in self._known.possible_bases)
-        return list(self._mirror.repository.read(set(filter(None, blobs))).values())
-
-    def confirm(self) -> None:
-        if self._known.write:
-            self._mirror.confirm_write(self._store, self._known)
-            self._mirror.save()
 
 
 def layout_carried_by(remote: str) -> str | None:

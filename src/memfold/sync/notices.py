@@ -29,13 +29,7 @@ from memfold.storage.purge.remote import body_version, entry_line
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
 from memfold.sync.git import Repository, Tree, differing, with_changes
-from memfold.sync.lines import is_about, text_of, without_entries, without_items
-
-
-def statements_of(content: bytes) -> set[str]:
-    """Return the lines that tell a note from others. Its header, headings and rules may be those of a template."""
-    lines = lines_of(Note("", content).body)
-    return {line for line in lines if not line.startswith("#") and any(map(str.isalnum, line))}
+from memfold.sync.lines import is_about, statements_of, text_of, without_entries, without_items
 
 
 class Description(NamedTuple):

@@ -25,8 +25,8 @@ from memfold.storage.purge.remote import entry_line
 from memfold.store.view import StoreView
 from memfold.sync.files import LocalFiles
 from memfold.sync.git import Repository, Tree, differing
-from memfold.sync.lines import text_of
-from memfold.sync.notices import Purged, first_line_of, statements_of
+from memfold.sync.lines import statements_of, text_of
+from memfold.sync.notices import Purged, first_line_of
 
 
 class PurgedCopies:
@@ -48,7 +48,9 @@ class PurgedCopies:
         if self._purged.notice.entry_ids:
             yield from self._entries()
             return
-        yield from (Target(path) for path in sorted(self._local.blobs) if self._is_purged_file(path))
+        # An attachment is purged with its note.
+        notes_first = sorted(self._local.blobs, key=lambda path: (not is_markdown(path), path))
+        yield from (Target(path) for path in notes_first if self._is_purged_file(path))
         for note in self._notes:
             if not self._lineage.is_present(note) and not note.merged_into and self._is_purged_past(note):
                 yield Target(note.path, None, note.states[-1].change)

@@ -1,13 +1,9 @@
-"""Purges in a synced store: telling the other machines of one, and applying those that they made."""
+"""Applying to a store the purges that other machines have made."""
 
-import shlex
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from memfold.errors import MemfoldError
 from memfold.markdown.names import note_path
 from memfold.notices import warn
 from memfold.storage.history import SYNC
@@ -17,67 +13,15 @@ from memfold.storage.purge.notices import PurgeNotice
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writes import write
-from memfold.sync.addresses import without_password
+from memfold.sync.announcement import Announcement, Purger
 from memfold.sync.files import LocalFiles
 from memfold.sync.git import changes_between
 from memfold.sync.lines import without_entries, without_items
-from memfold.sync.mirror import Announcement, Mirror, opened
+from memfold.sync.mirror import Mirror, opened
 from memfold.sync.notices import Purged, without_files
 from memfold.sync.purged_copies import PurgedCopies, base_files
-from memfold.sync.setup import Setup, all_setups, remote_lock
-from memfold.sync.snapshot import PURGES, Snapshot
-from memfold.sync.state import StoreState, load_state
-
-# Purges a note or an entry from a store and from all that this machine derives from it.
-Purger = Callable[[Store, Target, Announcement], None]
-
-
-@contextmanager
-def announcing(store: Store, *, names_remote: bool) -> Iterator[Announcement | None]:
-    """Around a purge: give its announcement if the store is synced, and afterwards erase the git data."""
-    history = store.history().file.stem
-
-    def state_in(stores: dict[str, StoreState]) -> StoreState | None:
-        return next((each for each in stores.values() if each.root == str(store.root) or each.history == history), None)
-
-    setup = next(
-        (each for each in all_setups() if store.root in each.roots or state_in(load_state(each.folder).stores)), None
-    )
-    if not setup:
-        yield None
-        return
-    with remote_lock(setup.name):
-        mirror = Mirror(setup, setup.folder)
-        if not (known := state_in(mirror.state.stores)):
-            yield None
-            return
-        known.root = str(store.root)
-        mirror.settle(store, known)
-        yield (announcement := Announcement(mirror, store, known))
-        try:
-            announcement.confirm()
-            mirror.clear_out()
-        except (OSError, MemfoldError) as error:
-            warn("not-erased", f"the git data in {setup.folder} was NOT erased ({error}). Run `memfold sync` to retry.")
-    if announcement.has_travelled:
-        _warn_of_remote(setup, mirror.state.branch, names_remote=names_remote)
-
-
-def _warn_of_remote(setup: Setup, branch: str, *, names_remote: bool) -> None:
-    remote, sync = ("URL", "memfold sync")
-    if names_remote:
-        remote = shlex.quote(without_password(setup.remote))
-        sync += "" if setup.has_scopes else f" --store {shlex.quote(setup.store)}"
-    git = "git -C rewrite.git"
-    commit = f"$({git} commit-tree -m Rewritten 'HEAD^{{tree}}')"
-    source = f"--branch {shlex.quote(branch.removeprefix('refs/heads/'))} {remote}"
-    warn(
-        "remote-has-text",
-        f"the remote still has the text, and keeps it in its history. Run `{sync}` to purge it on your other machines."
-        f" Then drop that history with `git clone --bare {source} rewrite.git &&"
-        f' {git} push --force origin "{commit}":{shlex.quote(branch)} && rm -rf rewrite.git`,'
-        " and run `git gc --prune=now` in the remote, or ask its host to.",
-    )
+from memfold.sync.snapshot import Snapshot
+from memfold.sync.state import StoreState
 
 
 def _remove_listings(purged: Purged, tx: Transaction) -> Outcome:
@@ -95,9 +39,8 @@ class NewNotices:
         self._mirror, self._store, self._known, self._stamps = mirror, store, known, stamps
         self._is_first_sync = not (known.base or known.former_paths)
         self._theirs = snapshot.files_in(known.prefix)
-        files = snapshot.files_in(f"{PURGES}/{known.prefix}")
         self._notices: dict[str, Purged] = {}
-        for name, data in snapshot.read_records({name: files[name] for name in files.keys() - known.notices}).items():
+        for name, data in snapshot.read_records(mirror.new_notices(known, snapshot)).items():
             try:
                 self._notices[name] = Purged(PurgeNotice.decode(data))
             except ValueError as error:
@@ -116,7 +59,7 @@ class NewNotices:
             # Should the remote lose this notice, it is sent again, to match by text alone.
             by_text = purged.notice._replace(last_paths=frozenset())
             if self._known.base:
-                self._mirror.remove_from_base(self._store.view(), self._known, Purged(by_text))
+                self._mirror.remove_from_base(self._store.view(), self._known, by_text)
             self._known.notices[name] = by_text.encode().decode()
             self._mirror.save()
         return done

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.storage import sweep
@@ -20,11 +20,13 @@ from memfold.sync.git import remove_folder
 from memfold.sync.members import members_of
 from memfold.sync.mirror import Mirror, trial_folder
 from memfold.sync.projects import Description, note_project, read_descriptions
-from memfold.sync.purges import Purger
 from memfold.sync.selection import require_enabled
 from memfold.sync.setup import Setup
 from memfold.sync.snapshot import PROJECTS
 from memfold.sync.waiting import save_descriptions
+
+if TYPE_CHECKING:
+    from memfold.sync.announcement import Purger
 
 
 class Manner(NamedTuple):
@@ -37,7 +39,7 @@ class Manner(NamedTuple):
     approve: Callable[[Sequence[Member]], None] = lambda members: None
 
 
-def run_sync(session: Session, setup: Setup, purge: Purger, manner: Manner) -> dict[Member, Report]:
+def run_sync(session: Session, setup: Setup, purge: "Purger", manner: Manner) -> dict[Member, Report]:
     """Sync, and save the set-up once its remote has been accepted. The caller holds the remote's lock."""
     require_enabled(setup)
     was_set_up = sync_setup_file(setup.name).exists()
@@ -68,7 +70,7 @@ def run_sync(session: Session, setup: Setup, purge: Purger, manner: Manner) -> d
     return sync.reports
 
 
-def receive_offline(session: Session, setup: Setup, purge: Purger) -> Report | None:
+def receive_offline(session: Session, setup: Setup, purge: "Purger") -> Report | None:
     """Give the project at hand its notes from the last commit that was fetched. The caller holds the remote's lock."""
     with _mirror_for(setup, Manner()) as mirror:
         sync = Sync(setup, mirror, session.new_store, purge, dry_run=False)
@@ -102,7 +104,7 @@ def _members(session: Session, setup: Setup, sync: Sync, manner: Manner) -> list
         return list(members_of(setup, {}, None))
     described = _described(sync)
     if session.project.former_roots:
-        _ = session.stores  # this moves the project's memory to its new folder
+        session.stores.existing()  # opening the stores moves the project's memory to its new folder
     note_project(setup, session.project, described, always_joins=manner.is_by_hand)
     return list(members_of(setup, described, session.project))
 

@@ -12,6 +12,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
@@ -109,13 +110,14 @@ class Snapshot:
             problem = f"{MANIFEST} in {remote} is damaged, so nothing was changed"
             raise MemfoldError("other-remote", f"{problem}. Restore that file, or empty the remote.") from None
 
+    @cached_property
     def note_counts(self) -> dict[str, int]:
         stores = (folder for folder in self.folders if folder not in ("", PROJECTS) and not folder.startswith(PURGES))
         return {folder: sum(map(counts_as_note, self.folders[folder])) for folder in stores}
 
     def was_emptied(self, manifest: Manifest) -> bool:
         """Whether another program has deleted nearly all of some folder."""
-        counts = self.note_counts()
+        counts = self.note_counts
         return any(is_nearly_all(count - counts.get(folder, 0), count) for folder, count in manifest.notes.items())
 
     @property
