@@ -4,10 +4,12 @@ import re
 from random import Random
 
 import pytest
-from support import slow_except
+from support import ids, slow_except
 from sync.machines import sync_all
 
 import memfold
+from memfold.markdown.entries import entries_of
+from memfold.markdown.note import Note
 
 STEPS = 60
 # Few names, so that machines often choose the same one.
@@ -39,21 +41,22 @@ class Studio:
                 raise
 
     def notes_on(self, machine):
-        """The body of each current note or entry that has a fact. A memOrb note counts each time that it is shown."""
-        bodies = {note.id: self.body_of(machine, note.id) for note in machine.list(k=1000).notes}
+        """The body of each current note or entry that has a fact."""
+        bodies = {}
+        for id in ids(machine.list(k=1000).notes):
+            note = Note(f"{id}.md", (machine.store / f"{id}.md").read_bytes())
+            has_entries = self.layout == "tiered" and re.match(r"MEMORY|memory/60-", id)
+            bodies |= {f"{id}#^{each.key}": each.text for each in entries_of(note)} if has_entries else {id: note.body}
         return {id: body for id, body in bodies.items() if MARKER.search(body)}
-
-    def body_of(self, machine, id):
-        if "#^" in id:
-            return machine.show(id).body
-        return (machine.store / f"{id}.md").read_text(encoding="utf-8").split("\n---\n", 1)[-1]
 
     def write(self, machine, marker):
         name = self.random.choice(NAMES)
         type = {"type": self.random.choice(["fact", "domain", "daily"])} if self.layout == "tiered" else {}
-        if not any(name in id.lower() for id in self.notes_on(machine)):
-            machine.remember(f"About the {name}.\n\nIt is known as {marker}.", title=name.title(), **type)
+        before = self.notes_on(machine)
+        if not any(name in id.lower() for id in before):
+            saved = machine.remember(f"About the {name}.\n\nIt is known as {marker}.", title=name.title(), **type)
             self.facts.add(marker)
+            self.dropped.update(MARKER.findall(before.get(saved.id, "")))  # a moved note of that title is replaced
 
     def append(self, machine, id, body, marker):
         machine.edit(id, append=f"It is also called {marker}.")
@@ -87,7 +90,7 @@ def test_three_machines_end_with_the_same_files_and_every_fact(machine, remote, 
     a, b, c = machines
     assert a.files == b.files == c.files
     assert [(result.pulled, result.pushed) for result in (each.sync() for each in machines)] == [([], [])] * 3
-    assert [(each.code, each.path) for each in a.lint().diagnostics if each.level != "info"] == []
+    assert [(each.code, each.message) for each in a.lint().diagnostics if each.level != "info"] == []
     kept = set(MARKER.findall("\n".join(studio.notes_on(b).values())))
     assert studio.facts - studio.dropped <= kept
     assert not re.search(r"(?m)^(<{7}|={7}|>{7})", c.text)
