@@ -41,17 +41,27 @@ def test_setting_up_lists_the_projects_and_leaves_out_the_excluded_and_disabled(
         project.remember(f"Private to {name}.", name="fact")
     projects["shop"].remember("For the team.", name="team", scope="project")
     projects["off"].disable()
-    with refused(remote.path, "not-found", "`employer`, `off`, `shop`"):
+    with refused(remote.path, "not-found", "`employer`, `shop`"):
         a.sync(remote=remote.path, exclude="emplyer")
     result = a.sync(remote=remote.path, exclude="employer")
-    assert statuses(result) == {"user": "synced", "shop": "synced", "employer": "excluded", "off": "disabled"}
+    assert statuses(result) == {"user": "synced", "shop": "synced", "employer": "excluded"}
+    assert result.warnings == [f"{projects['off'].cwd} is not synced, since memory is turned off for it."]
     for each in (*projects.values(), a.project("second-clone", "https://git.example/employer.git")):
         each.sync()
     sent = objects_in(remote.path)
     assert b"Private to shop" in sent
     assert not any(text in sent for text in (b"employer", b"Private to off", b"For the team", os.fsencode(a.home)))
+    projects["off"].enable()
     a.sync(include="employer")
+    assert b"Private to off" not in objects_in(remote.path)
     assert b"Private to employer" in objects_in(remote.path)
+
+
+def test_a_project_that_is_disabled_later_is_left_alone(shop):
+    shop.remember("Invoices go out on Mondays.", name="invoices")
+    shop.disable()
+    result = shop.sync()
+    assert (result.pushed, statuses(result)["shop"]) == ([], "disabled")
 
 
 def test_a_project_can_be_excluded_later_even_with_the_remote_down(shop, remote):

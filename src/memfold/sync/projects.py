@@ -101,15 +101,21 @@ def entry_for(project: Project, local: Location) -> ProjectEntry:
 
 
 def projects_with_notes() -> Iterator[tuple[Project, Location]]:
-    """Yield each project that has notes in its local scope. Warn of the folders whose project is not known."""
+    """Yield each project that has notes in its local scope. Warn of the memory folders that cannot be synced."""
     for location in discovery.all_stores():
         if location.is_default and location.layout.default_scope == LOCAL and has_notes(location.root, location):
-            root = location.layout.project_of(location.root)
-            if root and (project := Project(root)).is_repository:
+            project = Project(root) if (root := location.layout.project_of(location.root)) else None
+            if project and project.disabled_at:
+                warn("not-synced", f"{project.root} is not synced, since memory is turned off for it.")
+            elif project and project.is_repository and describe(project.root):
                 yield project, location
             else:
-                advice = "Run `memfold sync` in its repository, or give it a remote of its own with --store."
-                warn("not-synced", f"{location.root} is not synced, since no repository was found for it. {advice}")
+                _warn_of_unmatched(location.root)
+
+
+def _warn_of_unmatched(folder: Path) -> None:
+    problem = f"{folder} is not synced, since it is not known to belong to one repository that has a remote or a commit"
+    warn("not-synced", f"{problem}. To give it a remote of its own, name it with --store.")
 
 
 def is_excluded(setup: Setup, entry: ProjectEntry) -> bool:
@@ -126,12 +132,16 @@ def join(setup: Setup, id: str, entry: ProjectEntry) -> None:
 
 def note_project(setup: Setup, project: Project, described: Mapping[str, Description], *, always_joins: bool) -> None:
     """Follow a project that has moved. Add a new one if the remote has it or, with `always_joins`, in any case."""
-    if not project.is_repository or project.disabled_at or not (local := local_store_of(project.root)):
+    if not project.is_repository or project.disabled_at:
         return
-    if entry := setup.projects.get(project.id):
+    local = local_store_of(project.root)
+    if local and (entry := setup.projects.get(project.id)):
         entry.path, entry.store = str(project.root), str(local.root)
-    elif (own := describe(project.root)) and (always_joins or matching_key(project.root, own, described)):
-        join(setup, project.id, entry_for(project, local))
+    elif local and (own := describe(project.root)):
+        if always_joins or matching_key(project.root, own, described):
+            join(setup, project.id, entry_for(project, local))
+    elif always_joins and (unmatched := scopes_at(project.root).local):
+        _warn_of_unmatched(unmatched.root)
 
 
 def status_of(id: str, entry: ProjectEntry) -> str:
