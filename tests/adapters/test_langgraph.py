@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from source_messages import command_line_in
-from support import contents, ids, lay_out, refused, slow_except
+from support import contents, ids, lay_out, refused
 
 import memfold
 
@@ -85,6 +85,7 @@ SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | 
 VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=5)
 
 
+@pytest.mark.slow
 @given(st.dictionaries(st.text(), VALUES, max_size=3))
 def test_any_json_round_trips(store, value):
     store.put(SHOP, "item", value)
@@ -246,7 +247,8 @@ def test_items_live_in_every_layout(folder, layout):
         assert (store.get(SHOP, "Tea"), store.list_namespaces()) == (None, [("cafe",)])
 
 
-@pytest.mark.parametrize("seed", slow_except(range(3), 0))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
 def test_it_agrees_with_the_in_memory_store(store, seed):
     pick, model = random.Random(seed), InMemoryStore()
 
@@ -281,6 +283,7 @@ def test_it_agrees_with_the_in_memory_store(store, seed):
         assert store.list_namespaces(**asked) == live.list_namespaces(**asked)
 
 
+@pytest.mark.slow
 def test_a_compiled_graph_remembers_between_runs(folder):
     graphs = pytest.importorskip("langgraph.graph")
 

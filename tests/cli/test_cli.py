@@ -189,7 +189,8 @@ class TestProgress:
 
     def test_a_terminal_gets_one_line_that_is_wiped_afterwards(self):
         assert on_terminal(*SEEMING_SLOW, "recall", "zeppelin", NO_COLOR="1") == (
-            "\rIndexing 1 of 3\x1b[K\rIndexing 2 of 3\x1b[K\r\x1b[Kno hits\n"
+            "\rIndexing [######              ] 1 of 3\x1b[K"
+            "\rIndexing [#############       ] 2 of 3\x1b[K\r\x1b[Kno hits\n"
         )
 
 
@@ -240,7 +241,12 @@ def for_a_sync_example(store, command):
     lay_out(Path.home(), {".gitconfig": local})
 
 
+def for_an_install_example(store, command):
+    (Path.home() / ".claude").mkdir()
+
+
 PREPARATIONS = {
+    "install": for_an_install_example,
     "sync": for_a_sync_example,
     "orb": for_a_memorb_example,
     "import-okf": for_an_import_example,

@@ -318,6 +318,7 @@ def test_a_field_of_the_wrong_type_raises_nothing(reader, log, read):
             assert_can_be_stored(reader, log.path)
 
 
+@pytest.mark.slow
 @among(*DATABASES)
 def test_a_cell_of_the_wrong_type_raises_nothing(reader, log):
     with closing(sqlite3.connect(log.path, isolation_level=None)) as db:

@@ -77,6 +77,7 @@ def test_a_second_run_changes_nothing_and_uninstall_leaves_no_trace(home, harnes
 
 
 class TestWhatIsWritten:
+    @pytest.mark.slow
     def test_through_the_command_line(self, cli, home):
         assert "/hooks" in cli("install", "codex").out
         server = tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"]["memfold"]
@@ -243,6 +244,7 @@ class TestOtherSettings:
         remove(harness)
         assert contents(home) == before
 
+    @pytest.mark.slow
     def test_any_json_keeps_its_values(self, home):
         values = st.recursive(
             st.none() | st.integers() | st.text('/*"\\,}é\n', max_size=4),

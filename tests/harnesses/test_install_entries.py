@@ -199,6 +199,7 @@ class TestProjectScope:
         done = subprocess.run(line, shell=True, cwd=clone / "src", env=env, input=b"{}", capture_output=True)
         assert b"[Wheel]" in done.stdout
 
+    @pytest.mark.slow
     def test_the_server_finds_the_store_from_any_folder_of_the_project(self, project):
         add("claude-code", "my notes", scope="project")
         lay_out(project, {"src/my notes/MEMORY.md": "- [Decoy](decoy.md)\n"})

@@ -68,6 +68,7 @@ class TestRepeats:
         assert ["port 9443" in hit.snippet for hit in memory.recall("staging port").hits] == [True]
 
 
+@pytest.mark.slow
 def test_a_year_of_changing_facts(memory, folder, layout, stop_clock):
     move_to = stop_clock("2031-01-10T12:00:00")
     subjects = {"standup": "Standup is in room {}.", "glaze": "The house glaze is recipe {}."}

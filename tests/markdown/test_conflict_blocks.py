@@ -55,7 +55,7 @@ def test_text_that_only_resembles_a_block_is_none(text):
     assert conflict_blocks(text) == []
 
 
-def test_lint_fix_leaves_a_log_with_a_block_alone(memory_of, folder):
+def test_lint_fix_keeps_both_sides_of_a_block_in_a_log(memory_of, folder):
     log = "# Log\n\n" + MERGE.replace("six", "## March 4, 2031")
     memory_of({"log.md": log}, "okf").lint(fix=True)
-    assert (folder / "log.md").read_bytes().decode() == log
+    assert (folder / "log.md").read_bytes().decode() == "# Log\n\nten\n\n## March 4, 2031\n"

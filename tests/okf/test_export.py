@@ -199,6 +199,7 @@ class TestTheTarget:
         result = memory_of({"a.md": "A.\n"}).export_okf(visibility="private", dry_run=True)
         assert (result.files, os.listdir()) == (["a.md", "index.md", "log.md"], [])
 
+    @pytest.mark.slow
     def test_the_command_asks_who_the_bundle_is_for(self, cli, folder):
         lay_out(folder, {"a.md": "A.\n"})
         assert cli("export-okf", "--store", folder).status == 2

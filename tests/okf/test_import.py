@@ -135,6 +135,7 @@ def test_a_one_fact_layout_gets_its_fields_links_and_index_lines(new, folder, bu
     assert "log.md: this layout does not keep a log" in said(result)
 
 
+@pytest.mark.slow
 def test_the_index_stays_within_its_cap_and_namesakes_stay_apart(new, folder, tmp_path):
     files = {f"shelf{number % 2}/pot{number // 2}.md": concept(f"Pot number {number}.") for number in range(210)}
     memory = new("claude")

@@ -340,6 +340,7 @@ PLACES = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @given(
     layout=st.sampled_from(["plain", "okf", "claude"]),
     body=st.lists(st.tuples(PLACES, MENTIONS), max_size=3),

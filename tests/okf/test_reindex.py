@@ -49,10 +49,12 @@ class TestFromOkf:
             assert answers(anew, word) == before
         assert contents(folder) == files
 
+    @pytest.mark.slow
     def test_every_query_answers_the_same_without_catalog_and_history(self, memory, folder):
         assert memory.history().changes
         self.check_rebuild(memory, folder, "kiln")
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         ("name", "bundle"),
         [pytest.param("okf-0.1-samples", "ga4", marks=pytest.mark.slow), ("okf-0.2-samples", "acme_retail")],
@@ -74,6 +76,7 @@ class TestFromOkf:
 
 
 class TestDatabaseFile:
+    @pytest.mark.slow
     def test_another_tool_finds_what_sql_does(self, cli, memory, folder):
         file = Path("Wren's memory.duckdb").resolve()
         assert cli("reindex", "--duckdb", file.name, "--store", folder).out.endswith(f"wrote {file}\n")
@@ -84,6 +87,7 @@ class TestDatabaseFile:
                 query = f"SELECT COLUMNS(*)::VARCHAR FROM {table.name} ORDER BY ALL"
                 assert list(map(list, database.execute(query).fetchall())) == memory.sql(query).rows
 
+    @pytest.mark.slow
     def test_its_own_file_is_renewed_while_a_reader_keeps_the_old(self, cli, memory, folder):
         first = memory.reindex(duckdb="out.duckdb")
         memory.remember("Sweep the shed.")
@@ -109,6 +113,7 @@ class TestDatabaseFile:
         with refused(lay_out(Path.cwd(), files), code):
             memory.reindex(duckdb=name)
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(("ours", "kind"), [(False, "TABLE"), (True, "TABLE"), (True, "VIEW")])
     def test_a_database_with_someones_work_is_kept(self, memory, ours, kind):
         if ours:
@@ -118,12 +123,14 @@ class TestDatabaseFile:
         with refused(Path.cwd(), "exists", "did not write"):
             memory.reindex(duckdb="out.duckdb")
 
+    @pytest.mark.slow
     def test_a_file_that_is_open_for_writing_is_kept(self, cli, memory, folder):
         memory.reindex(duckdb="out.duckdb")
         with duckdb.connect("out.duckdb"):
             run = cli("reindex", "--duckdb", "out.duckdb", "--store", folder)
         assert (run.status, "Close the program" in run.err) == (1, True)
 
+    @pytest.mark.slow
     def test_a_failed_write_leaves_the_earlier_file(self, memory, folder):
         memory.reindex(duckdb="out.duckdb")
         before = contents(Path.cwd())

@@ -130,7 +130,8 @@ def test_a_kill_at_any_step_leaves_the_change_whole_or_absent(folder, kind, layo
 
 
 # A capture fails as "create" does.
-@pytest.mark.parametrize("kind", slow_except([kind for kind in CHANGES if kind != "capture"], "create"))
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", [kind for kind in CHANGES if kind != "capture"])
 @pytest.mark.parametrize(("error", "lasting"), [(errno.ENOSPC, False), (errno.EACCES, True)], ids=["full", "denied"])
 def test_a_failure_at_any_step_is_reported_as_what_it_left(folder, kind, error, lasting):
     scene, reports = Scene(folder, kind), []
@@ -170,7 +171,8 @@ def die_before_rename(scene, number):
     assert Child(doomed).was_killed()
 
 
-@pytest.mark.parametrize("kind", slow_except(["move", "two-areas"], "move"))
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["move", "two-areas"])
 @pytest.mark.parametrize(("renames", "outcome"), [(0, "absent"), (2, "whole")])
 def test_a_second_kill_during_recovery_changes_nothing_about_the_outcome(folder, kind, renames, outcome):
     scene = Scene(folder, kind)
@@ -183,6 +185,7 @@ def test_a_second_kill_during_recovery_changes_nothing_about_the_outcome(folder,
     assert step > 5
 
 
+@pytest.mark.slow
 def test_recovery_keeps_what_an_editor_saved_after_the_crash_even_if_it_is_killed_too(folder):
     scene = Scene(folder, "move")
     saved = scene.absent["store/agent/log.md"] + b"\nA line by hand.\n"
@@ -219,6 +222,7 @@ def test_a_recovered_change_can_be_undone(folder, kind):
     assert tree(folder) == scene.absent
 
 
+@pytest.mark.slow
 def test_an_agent_that_dies_in_a_checkpoint_neither_blocks_nor_harms_one_that_shares_its_folder(folder):
     (folder / SHARED).mkdir(parents=True)
     neighbour = new_store(folder / "neighbour", "tiered")
@@ -272,6 +276,7 @@ def test_a_disk_without_hard_links_is_written_and_undone_alike(folder):
     assert len(refusals) == 6
 
 
+@pytest.mark.slow
 def test_a_kill_from_outside_loses_no_write_that_was_reported(folder):
     root, reported = new_store(folder, "agent-vault"), set()
 

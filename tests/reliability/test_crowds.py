@@ -115,6 +115,7 @@ def test_eight_processes_write_while_others_read(folder, tmp_path, layout):
     assert operations == {"init": 1, "remember": 17, "edit": 8, "forget": 8}
 
 
+@pytest.mark.slow
 @needs_fork
 def test_processes_with_different_homes_exclude_each_other(folder, tmp_path):
     root = studio(folder, "agent-vault")
@@ -122,6 +123,7 @@ def test_processes_with_different_homes_exclude_each_other(folder, tmp_path):
     assert_nothing_was_lost(root, "agent-vault")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sharing", [True, False], ids=["one-object", "an-object-each"])
 def test_eight_threads_write_while_others_read(folder, sharing):
     root = studio(folder, "agent-vault")
@@ -139,6 +141,7 @@ def test_eight_threads_write_while_others_read(folder, sharing):
     assert_nothing_was_lost(root, "agent-vault")
 
 
+@pytest.mark.slow
 @needs_fork
 def test_checkpoints_from_two_workspaces_lose_no_entry_and_no_shared_note(folder):
     shared = folder / "_shared/knowledge"
@@ -162,6 +165,7 @@ def test_checkpoints_from_two_workspaces_lose_no_entry_and_no_shared_note(folder
         assert numbers_in(days) == numbers_in([root / "MEMORY.md"]) == [*WRITERS[first::2]]
 
 
+@pytest.mark.slow
 def test_twenty_commands_at_once_make_twenty_notes_index_lines_and_log_entries(folder, cli):
     root, names = new_store(folder, "agent-vault"), [f"jar-{number:02}" for number in range(20)]
     with ThreadPoolExecutor(20) as pool:
@@ -171,6 +175,7 @@ def test_twenty_commands_at_once_make_twenty_notes_index_lines_and_log_entries(f
     assert sorted(linked(root / "index.md")) == sorted(linked(root / "log.md")) == names
 
 
+@pytest.mark.slow
 @needs_fork
 def test_writers_that_derive_one_name_each_get_a_note(folder):
     root = new_store(folder, "claude")

@@ -46,6 +46,7 @@ def test_the_cap_stops_a_process_that_passes_it():
     assert b"MemoryError" in run.stderr
 
 
+@pytest.mark.slow
 def test_notes_over_a_limit_are_skipped_and_named_while_the_rest_works(capped, folder):
     over = {
         "long": ("The heron waits.\n", "10 MB"),
@@ -78,6 +79,7 @@ def test_a_header_deep_enough_to_overflow_a_parsers_stack_is_over_the_limit_too(
     assert "64 levels" in found.json["warnings"][0]
 
 
+@pytest.mark.slow
 def test_notes_just_within_the_limits_are_read_and_edited(capped, folder):
     within = {
         "long": ("The heron waits.\n" + ("reed" + " " * 991 + "\n") * 10_000),
@@ -92,6 +94,7 @@ def test_notes_just_within_the_limits_are_read_and_edited(capped, folder):
     assert (folder / "many.md").read_text() == within["many"].replace("]\n", "]\nseen: true\n")
 
 
+@pytest.mark.slow
 def test_notes_of_one_repeated_mark_are_searched_and_linted_within_the_cap(capped, folder):
     units = ["[[", "[a](", "<!--", "%% ", "> ", "`", "#a ", "- [x](y.md)\n"]
     odd = {f"{n}.md": "The heron waits.\n\n" + unit * (200_000 // len(unit)) for n, unit in enumerate(units)}

@@ -60,6 +60,7 @@ def parsed(text):
     return Note("note.md", text.encode())
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(notes(), st.sampled_from(["new", "outer.new"]), VALUES)
 def test_set_then_unset_restores_the_bytes(text, key, value):
@@ -93,6 +94,7 @@ def test_append_only_inserts_and_replace_has_an_inverse(text, addition):
     assert replace_once(replace_once(marked, "(tbd)", addition), addition, "(tbd)") == marked
 
 
+@pytest.mark.slow
 def test_an_edit_and_its_inverse_restore_the_file_and_its_mode_and_link(memory_of, folder):
     memory = memory_of({"note.md": ""}, "plain")
     (folder / "note.md").chmod(0o664)
@@ -196,6 +198,7 @@ def answers(memory):
     return notes, memory.list().notes, memory.list(tag="t").notes, hits, [memory.links(note.id) for note in notes]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 @settings(max_examples=6, phases=UNSHRUNK)
 @given(sequence=steps(WRITES | OTHERS, 9))

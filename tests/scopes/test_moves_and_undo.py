@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import contents, ids, lay_out, refused, slow_except
+from support import contents, ids, lay_out, refused
 
 import memfold
 
@@ -87,9 +87,10 @@ def test_the_old_id_leads_to_the_new_scope(memory, shop):
         memory.forget("facts/answers")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-@pytest.mark.parametrize("command", slow_except(["move", "undo"], "move"))
+@pytest.mark.parametrize("command", ["move", "undo"])
 def test_a_crash_at_any_step_leaves_the_fact_in_one_store_or_both(memory, command):
     for step in range(1, 40):
         [note] = [each for each in memory.list().notes if "staging" in each.id]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from mcp_clients import tools_of
-from support import contents, ids, lay_out, refused, said, slow_except
+from support import contents, ids, lay_out, refused, said
 
 import memfold
 
@@ -39,7 +39,8 @@ def is_trusted(memory):
     return hit.trusted
 
 
-@pytest.mark.parametrize("kind", slow_except(STORES, next(iter(STORES))))
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", STORES)
 def test_nothing_reaches_an_agent_or_the_work_tree_until_it_is_trusted(code, hook, kind):
     clone = code.cloned(STORES[kind])
     memory, before = code.enter(clone), contents(clone)
@@ -259,3 +260,15 @@ def test_remember_inside_a_cloned_vault_says_how_to_adopt_it(code):
     saved = code.enter(code.cloned({".memfold.toml": 'layout = "plain"\n'})).remember("The kiln fires on Fridays.")
     assert (saved.scope, saved.warning_codes) == ("local", ["untrusted-store"])
     assert "init" in saved.warnings[0]
+
+
+def test_lint_checks_the_teams_store_and_repairs_it_only_when_allowed(code):
+    index = "<<<<<<< ours\n- [A](a.md) — a\n=======\n- [B](b.md) — b\n>>>>>>> theirs\n"
+    files = {"MEMORY.md": index, "a.md": "Alder.\n", "b.md": "Birch.\n"}
+    clone = code.cloned({f".agents/memory/{name}": text for name, text in files.items()})
+    memory, file = code.enter(clone), clone / ".agents/memory/MEMORY.md"
+    memory.remember("The kiln fires on Fridays.")
+    held = memory.lint(fix=True)
+    assert (held.warning_codes, held.errors > 0, file.read_text()) == (["untrusted-store"], True, index)
+    memory.lint(fix=True, scope="project")
+    assert file.read_text() == "- [A](a.md) — a\n- [B](b.md) — b\n"

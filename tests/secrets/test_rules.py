@@ -189,6 +189,7 @@ def test_a_dense_list_of_secrets_is_redacted_line_by_line():
     assert redacted("pin=4821\n" * 3000) == "pin=[redacted PIN or code]\n" * 3000
 
 
+@pytest.mark.slow
 def test_a_long_text_in_which_each_secret_hides_the_next_is_redacted_whole():
     sentence = f" key is {noise(32, HEX)}."
     assert redacted("The" + sentence * 30) == "The" + " key is [redacted key or token]." * 30

@@ -26,6 +26,7 @@ def error_of(reply):
     return reply.json()["error"]["message"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scope", ["public", "read", "write", "admin"])
 def test_every_message_in_the_source_names_only_requests_that_the_scope_allows(scope):
     client = Client("", scope)

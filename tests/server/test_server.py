@@ -277,6 +277,7 @@ def test_a_bundle_goes_out_and_comes_in_as_a_zip(serve, mixed):
     assert api.post("/import-okf", content=b"not a zip").status_code == 409
 
 
+@pytest.mark.slow
 def test_the_sdks_client_works_over_http(serve, mixed):
     server = serve()
 
@@ -292,6 +293,7 @@ def test_the_sdks_client_works_over_http(serve, mixed):
 
 
 class TestTokens:
+    @pytest.mark.slow
     def test_one_is_stored_hashed_and_revoked_at_once(self, serve, mixed, cli):
         server = serve()
         made = cli.json("token", "create", "--scope", "read", "--name", "ci", "--store", mixed)
@@ -319,6 +321,7 @@ class TestTokens:
             memory_of({}).token_create(**options)
 
 
+@pytest.mark.slow
 def test_limits_and_other_sites(serve, mixed):
     server = serve("serve", "--rate", "5")
     api = server.client("write")
@@ -333,6 +336,7 @@ def test_limits_and_other_sites(serve, mixed):
     assert server.client("read").get("/notes").status_code == 200
 
 
+@pytest.mark.slow
 def test_a_crowd_loses_no_write_and_shutting_down_is_clean(serve, mixed):
     server = serve()
     api = server.client("write")
@@ -345,6 +349,7 @@ def test_a_crowd_loses_no_write_and_shutting_down_is_clean(serve, mixed):
     assert all((mixed / f"{id}.md").exists() for id in made)
 
 
+@pytest.mark.slow
 def test_a_port_that_is_taken_is_named(serve, mixed, cli):
     run = cli("serve", "--store", mixed, "--port", serve().url.rpartition(":")[2])
     assert (run.status, "Choose another --port" in run.err) == (1, True)

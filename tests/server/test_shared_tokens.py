@@ -37,6 +37,7 @@ def statuses(server_command, tmp_path):
         yield serve
 
 
+@pytest.mark.slow
 def test_each_store_serves_lists_and_revokes_only_its_own(team, statuses):
     with memfold.open(team / "notes") as notes, memfold.open(team / "other") as other:
         ours, theirs = (each.token_create(scope="admin", name="ci") for each in (notes, other))
@@ -49,6 +50,7 @@ def test_each_store_serves_lists_and_revokes_only_its_own(team, statuses):
         assert (answers(ours.token), answers(theirs.token)) == ([401, 401], [401, 200])
 
 
+@pytest.mark.slow
 def test_format_2_holds_wherever_the_shared_folder_is_mounted(team, statuses, monkeypatch):
     shutil.copy(FORMATS / "tokens-2/tokens.json", team)
     with memfold.open(team / "notes") as memory:
@@ -59,6 +61,7 @@ def test_format_2_holds_wherever_the_shared_folder_is_mounted(team, statuses, mo
     assert answers(made) == answers("memfold_sample") == [401, 200]
 
 
+@pytest.mark.slow
 def test_a_token_of_format_1_goes_to_the_first_store_that_it_is_used_at(team, statuses):
     shutil.copy(FORMATS / "tokens-1/tokens.json", team)
     with memfold.open(team / "notes") as notes, memfold.open(team / "other") as other:

@@ -69,7 +69,6 @@ def press(tab, name, role="button"):
     tab.get_by_role(role, name=name, exact=True).click()
 
 
-@pytest.mark.quick
 def test_search_filters_and_opening_a_hit_by_keyboard(view, cli, tmp_path):
     other = lay_out(tmp_path / "vineyard", {"vine.md": "# Vines\n\nThey need no water. 葡萄不用浇水。\n"})
     cli.json("list", "--store", other)

@@ -174,6 +174,7 @@ class TestTables:
             ["old", "linear_workpad_comment", "linear:comment:c1", None],
         ]
 
+    @pytest.mark.slow
     def test_files_as_windows_saves_them_give_the_same_rows(self, memory_of, folder):
         files = BUNDLE | {"new.md": CAPSULE, "old.md": LEGACY_CAPSULE}
         memory = memory_of(files)
@@ -303,6 +304,7 @@ class TestReadOnly:
         settings = ", ".join(f"current_setting('{name}')" for name in (*names, "lock_configuration"))
         assert memory.sql(f"SELECT {settings}").rows == [[False, False, False, True]]
 
+    @pytest.mark.slow
     def test_a_writer_and_other_queries_run_beside_a_long_one(self, cli, memory, folder):
         command = [sys.executable, "-c", INTERRUPTIBLE_CLI, "sql", ENDLESS, "--store", folder]
         with subprocess.Popen(command, stderr=subprocess.PIPE) as endless:
@@ -345,6 +347,7 @@ class TestSecrets:
             rows = str(call("sql", query=query)["rows"])
         assert (piece in rows, "redacted"[::-1] in rows) == (False, True)
 
+    @pytest.mark.slow
     def test_a_model_gets_the_same_rows_where_there_is_none(self, memory, folder):
         with tools_of(folder, all_tools=True) as call:
             for table in TABLES:
@@ -429,6 +432,7 @@ class TestManual:
             heading = f"## `{table.name}`\n\n{table.meaning}\n\n| column | type | meaning |\n|---|---|---|\n"
             assert f"{heading}{rows}\n" in f"{reference}\n"
 
+    @pytest.mark.slow
     def test_a_query_finds_those_tables(self, memory):
         assert memory.sql("SHOW TABLES").rows == sorted([table.name] for table in TABLES)
         for table in TABLES:

@@ -51,6 +51,7 @@ class TestThePublicCopy:
         shutil.rmtree(homes.home("cache"))
         assert api.get("/notes/gate").status_code == 200
 
+    @pytest.mark.slow
     def test_a_purge_amid_public_requests_waits_for_none_for_ever(self, serve):
         server = serve()
         api, admin = server.client("public"), server.client("admin")
@@ -60,6 +61,7 @@ class TestThePublicCopy:
             assert set(answers) == {200}
         assert holding(b"zqgate") == []
 
+    @pytest.mark.slow
     def test_a_killed_servers_copy_is_removed_and_a_live_ones_is_not(self, serve, folder):
         live, dead = serve(), serve(NEW_INTERPRETER)
         live.client("public").get("/notes")
@@ -77,6 +79,7 @@ class TestTheDatabaseFile:
     def memory(self, memory_of):
         return memory_of({"gate.md": "The gate code is zqgate.\n"})
 
+    @pytest.mark.slow
     def test_each_one_written_is_erased(self, memory, folder):
         for name in ("a.duckdb", "b.duckdb", "a.duckdb"):
             memory.reindex(duckdb=name)
@@ -87,6 +90,7 @@ class TestTheDatabaseFile:
             renamed.forget("gate", purge=True)
         assert os.listdir() == []
 
+    @pytest.mark.slow
     def test_one_with_someones_work_or_another_stores_notes_is_kept(self, memory, folder, tmp_path, cli):
         for name in ("a.duckdb", "b.duckdb"):
             memory.reindex(duckdb=name)

@@ -383,6 +383,7 @@ def test_old_notices_are_pruned(replicas, folder):
     assert (len(notices(folder)), old.exists()) == (1, False)
 
 
+@pytest.mark.slow
 def test_idle_servers_erase_a_purge_from_the_command_line(replicas, folder, server_command, tmp_path, monkeypatch):
     a, b, c = replicas("plain")
     lay_out(folder, {"open.md": f"---\nvisibility: public\n---\n{FACT}\n"})

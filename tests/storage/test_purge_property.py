@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from reliability.harness import new_store
-from support import contents, slow_except
+from support import contents
 
 import memfold
 
@@ -112,7 +112,8 @@ class Session:
         return seen
 
 
-@pytest.mark.parametrize("seed", slow_except(range(SEEDS), 0))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(SEEDS))
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_purge_erases_its_fact_everywhere_and_every_other_is_present_or_restorable(folder, layout, seed):
     with memfold.open(new_store(folder, layout)) as memory:

@@ -117,6 +117,7 @@ def test_without_a_state_folder_history_is_kept_in_the_store_and_out_of_git(memo
     assert sorted(os.listdir(folder)) == [".git", "kiln.md"]
 
 
+@pytest.mark.slow
 def test_a_sandbox_adds_to_a_read_only_history_and_refuses_a_purge(folder, unprivileged_cli):
     with memfold.open(lay_out(folder, {"kiln.md": "Hot.\n", "gate.md": "Red.\n"})) as memory:
         memory.edit("gate", append="Or blue.")

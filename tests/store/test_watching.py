@@ -64,6 +64,7 @@ def test_every_kind_of_change_is_seen_and_quiet_costs_no_sweep(large, sweeps):
         assert found(memory, "celadon") == []
 
 
+@pytest.mark.slow
 def test_a_flood_of_changes_and_a_deleted_catalog_lose_nothing(large, sweeps):
     with memfold.open(large, watch=True) as memory:
         settle(memory, sweeps)

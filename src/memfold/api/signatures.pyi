@@ -172,6 +172,7 @@ class Commands:
         code: str | Sequence[str] = (),
         path: str | Sequence[str] = (),
         all: bool = False,
+        scope: str | None = None,
         okf: bool = False,
         fix: bool = False,
         dry_run: bool = False,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from memfold.errors import UsageError
 from memfold.health import file_rules, index_rules, log_rules, note_rules
 from memfold.health import survey as engine
 from memfold.health.diagnostics import (
@@ -24,7 +25,10 @@ from memfold.notes.advice import flags_for
 from memfold.notices import counted, some_of, warn
 from memfold.okf.lint_rules import BUNDLE_RULES, rules_for_bundle, survey_as_bundle
 from memfold.store.command import Argument, Arguments, DryRun, Tool, WriteResult, command, listed
+from memfold.store.discovery import PROJECT
+from memfold.store.filters import InScope
 from memfold.store.session import Call
+from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.store.writes import render_changes, write
@@ -35,7 +39,7 @@ _LEVELS = ("error", "warning", "info")
 
 @dataclass(kw_only=True)
 class Linted(WriteResult):
-    """After `--fix`, `diagnostics` are what remains. With `--all`, `store` is None."""
+    """After `--fix`, `diagnostics` are what remains. For several stores, `store` is None."""
 
     store: str | None
     diagnostics: list[Diagnostic]
@@ -55,11 +59,17 @@ def lint(
     code: Codes = (),
     path: Paths = (),
     all: All = False,
+    scope: InScope = None,
     okf: Annotated[bool, Argument("Check the folder as an OKF bundle, whatever its layout.")] = False,
     fix: Annotated[bool, Argument("Make the repairs that need no judgment, as one change.")] = False,
     dry_run: DryRun = False,
 ) -> Linted:
-    """Check headers, links, the index and the log. Exits with 1 if there are errors."""
+    """Check headers, links, the index and the log. Exits with 1 if there are errors.
+
+    Outside any store, it checks the project's stores as well as your default one.
+    """
+    if all and scope is not None:
+        raise UsageError("bad-usage", "--all checks every store. Leave out --scope.")
     if all:
         each = in_every_store(call, lambda other: lint(other, code=code, path=path, okf=okf, fix=fix, dry_run=dry_run))
         if not dry_run and (repaired := [str(result.store) for result in each if result.changed]):
@@ -68,9 +78,31 @@ def lint(
                 f"each store has its own history. To undo a fix, run `memfold undo --store` with: {some_of(repaired)}.",
             )
         return _combine(each, dry_run)
-    store, codes = call.store, listed(code)
-    require_known_codes(codes, BUNDLE_RULES if okf else rules_of(store.layout.planner()))
-    patterns = listed(path)
+    stores, codes = _stores_to_check(call, scope, is_narrowed=okf or bool(path)), listed(code)
+    known = [rule for store in stores for rule in (BUNDLE_RULES if okf else rules_of(store.layout.planner()))]
+    if stores:
+        require_known_codes(codes, known)
+    each = []
+    for store in stores:
+        store.is_write_requested = scope is not None and store.scope == PROJECT
+        if is_held_back := fix and len(stores) > 1 and not (store.is_write_requested or store.is_trusted):
+            warn("untrusted-store", f"{store.root} is not trusted, so it was only checked. Pass --scope project.")
+        each.append(_check(call, store, codes, listed(path), okf=okf, fix=fix and not is_held_back, dry_run=dry_run))
+    return each[0] if len(each) == 1 else _combine(each, dry_run)
+
+
+def _stores_to_check(call: Call, scope: str | None, *, is_narrowed: bool) -> list[Store]:
+    if scope is not None:
+        return call.stores.within(scope)
+    scopes = call.session.scopes
+    if is_narrowed or not scopes or scopes.enclosing or not (teams := call.stores.within(PROJECT)):
+        return [call.store]
+    return list(dict.fromkeys([*[call.store] * call.store.exists(), *teams]))
+
+
+def _check(
+    call: Call, store: Store, codes: list[str], patterns: list[str], *, okf: bool, fix: bool, dry_run: bool
+) -> Linted:
     before: list[tuple[Rule, Finding]] = []
 
     def rules_for(view: StoreView) -> list[Rule]:
@@ -128,7 +160,7 @@ def _combine(results: list[Linted], dry_run: bool) -> Linted:
 
 
 def rules_of(planner: type[Planner]) -> list[Rule]:
-    """Return a layout's rules. One of its own repatterns a common rule that has the same code."""
+    """Return a layout's rules. One of its own replaces a common rule that has the same code."""
     rules = (*file_rules.RULES, *note_rules.RULES, *index_rules.RULES, *log_rules.RULES, *planner.rules)
     return list({rule.code: rule for rule in rules if rule.code not in planner.disabled_rules}.values())
 
@@ -146,7 +178,7 @@ def _render(result: Linted, request: Arguments, pen: Pen) -> Output:
 
 
 def _repair_command(result: Linted, request: Arguments) -> str:
-    """Return the command that repairs these findings and no others, from any folder."""
+    """Return the command that repairs these findings and no others. It names the store, if there is only one."""
     words = ["memfold", "lint", *["--okf"] * bool(request.get("okf")), "--fix"]
     words += [word for code in request.get("code", ()) for word in ("--code", code)]
     for place in request.get("path", ()):
@@ -154,4 +186,7 @@ def _repair_command(result: Linted, request: Arguments) -> str:
         is_from_here = result.store and file.exists() and file.is_relative_to(result.store)
         words += ["--path", str(file) if is_from_here else place]
     words += ["--layout", request["layout"]] if request.get("layout") else []
-    return shlex.join([*words, *(("--store", result.store) if result.store else ("--all",))])
+    if result.store:
+        return shlex.join([*words, "--store", result.store])
+    words += ["--scope", request["scope"]] if request.get("scope") else []
+    return shlex.join([*words, *["--all"] * bool(request.get("all"))])

@@ -73,6 +73,7 @@ def outside(around):
     return {path: path.is_file() and (path.read_bytes(), path.stat().st_mtime_ns) for path in paths}
 
 
+@pytest.mark.slow
 def test_no_sequence_of_commands_changes_a_byte_outside(memory, folder, tmp_path_factory):
     memory.orb_entity("Ada", kind="person")
     memory.orb_island("Pottery")

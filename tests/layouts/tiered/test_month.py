@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+import pytest
 from support import contents, ids
 
 # A week's work, what was learnt on its Wednesday, and what was decided on its Friday.
@@ -13,6 +14,7 @@ WEEKS = {
 }
 
 
+@pytest.mark.slow
 def test_a_month(memory, folder, clock, read):
     day, earlier = date(2029, 12, 17), []
     clock(f"{day}T08:00")

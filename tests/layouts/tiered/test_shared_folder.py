@@ -122,7 +122,7 @@ def test_a_local_fact_cannot_take_the_place_of_a_shared_one(beside, memory, fold
     own = memory.remember(NEW, type=type).id
     with refused(folder.parent, "bad-usage", 'scope="shared"'):
         memory.edit(own, supersedes=shared)
-    with refused(folder.parent, "bad-merge", f"`into` {shared}"):
+    with refused(folder.parent, "bad-merge", f"share `{shared}`.* give its id as `into`"):
         memory.merge(own, shared)
 
 
