@@ -290,3 +290,56 @@ def test_only_what_the_layout_owns_travels(machine, remote, tmp_path):
     assert said(orbs.sync(remote=remote.path)) + said(tiers.sync(remote=other.path)) == ""
     assert all(path.startswith("store/memorbs/") and "/." not in path for path in remote.paths[1:])
     assert other.paths[1:] == ["store/MEMORY.md", "store/memory/00-home/index.md"]
+
+
+@pytest.mark.slow
+def test_an_emptied_store_that_reuses_a_name_replaces_no_fact(synced, layout):
+    a, b = synced(layout)
+    a.remember("The kiln fires on Fridays.", title="Kiln")
+    sync_all(a, b)
+    for path in b.files:
+        (b.store / path).unlink()
+    b.remember("The kiln is electric.", title="Kiln")
+    sync_all(b, a)
+    assert all(text in each.text for text in ("Fridays", "electric") for each in (a, b))
+
+
+@pytest.mark.slow
+def test_a_store_whose_files_were_cut_to_nothing_is_restored(synced):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    lay_out(a.store, {"photo.png": b"\0\xff"})
+    sync_all(a, b)
+    files = a.files
+    lay_out(b.store, dict.fromkeys(files, b""))
+    assert b.sync().warning_codes == ["store-restored"]
+    a.sync()
+    assert a.files == b.files == files
+
+
+@pytest.mark.slow
+def test_a_store_that_is_put_back_from_a_backup_takes_back_no_later_edit(synced):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    sync_all(a, b)
+    backup = shutil.copytree(b.store, b.home / "backup")
+    a.edit("kiln", append="It reaches cone six.")
+    sync_all(a, b)
+    files = a.files
+    shutil.rmtree(b.store)
+    backup.rename(b.store)
+    sync_all(b, a)
+    assert a.files == b.files == files
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["kiln.md", "MEMORY.md"])
+def test_conflict_markers_that_git_left_in_a_file_block_nothing(synced, name):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    sync_all(a, b)
+    clean = a.files[name]
+    for content in (clean + b"<<<<<<< HEAD\none\n=======\ntwo\n>>>>>>> other\n", clean):
+        lay_out(a.store, {name: content})
+        sync_all(a, b)
+        assert b.files[name] == content

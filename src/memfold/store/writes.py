@@ -19,7 +19,7 @@ from memfold.secrets import redacted
 from memfold.storage import disk, patch
 from memfold.storage.change import Change
 from memfold.storage.commit import ChangeInfo, ConflictError, commit, write_lock
-from memfold.storage.history import PURGE, new_change_id
+from memfold.storage.history import PURGE, SYNC, new_change_id
 from memfold.storage.scope import area_of
 from memfold.store.command import Arguments, WriteResult
 from memfold.store.discovery import layout_named
@@ -172,7 +172,7 @@ def write(
     change_id: the id to record, for the parts of one change to several stores.
     """
     _require_allowed(store, command)
-    if command not in (PURGE, "undo"):
+    if command not in (PURGE, SYNC, "undo"):
         plan = partial(_outside_conflicts, plan, command)
     if not allow_secret:
         plan = partial(_without_secrets, plan)

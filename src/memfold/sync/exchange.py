@@ -5,17 +5,16 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from memfold.markdown.names import fold_case, is_markdown, with_parents
+from memfold.markdown.names import fold_case, with_parents
 from memfold.notices import counted, some_of, warn
 from memfold.secrets import redacted
-from memfold.storage.history import SYNC
 from memfold.store.transaction import Transaction
 from memfold.sync.files import TOO_LARGE, LocalFiles, is_safe_path, is_too_large
 from memfold.sync.git import IRREGULAR, Repository, Tree, TreeChanges, blob_id, differing, with_changes
 from memfold.sync.held import HeldFiles
 from memfold.sync.lines import statements_of
+from memfold.sync.losses import EMPTY_BLOB, Losses
 from memfold.sync.merge import Conflict, Incoming, merge_changes
-from memfold.sync.snapshot import is_nearly_all
 
 
 class Exchange:
@@ -77,33 +76,14 @@ class Exchange:
         return {*self._skipped, *(in_the_way if self._skipped else ())}
 
     def _restore_if_lost(self, is_new_folder: bool) -> None:
-        """Drop the base of the missing files if the folder was replaced, or another program removed nearly all."""
-        reading, ours = self._tx.reading, self.local.blobs
-        missing = self._base.keys() - ours.keys() - self._frozen
-        if not missing:
-            return
-        notes = {path for path in self._base if is_markdown(path) and not reading.is_reserved(path)}
-
-        def is_accident(paths: set[str]) -> bool:
-            return bool(paths) and (is_new_folder or not ours or is_nearly_all(len(paths & notes), len(notes)))
-
-        if not is_accident(missing):
-            return
-        moved = set(ours.values())
-        lost = {path for path in missing - self._removed_by_memfold() if self._base[path] not in moved}
-        if is_accident(lost):
+        """Change the base so that no loss here counts as a removal or an edit."""
+        ours = self.local.blobs
+        if lost := Losses(self._tx, self._repository, self._base, ours, is_new_folder=is_new_folder).find(self._frozen):
             # An index or a log that was begun again must not remove the lines of the old one.
-            shared = filter(self._is_shared, self._base)
-            self._base, self._restored = with_changes(self._base, dict.fromkeys([*lost, *shared])), len(lost)
-
-    def _removed_by_memfold(self) -> set[str]:
-        """Return the paths that a recorded write removed. Undoing a first sync is no wish to delete every note."""
-        history = self._tx.history()
-        records = history.records()
-        syncs = {record.number for record in records if record.operation == SYNC}
-        undoing_syncs = {record.number for record in records if record.undoes in syncs}
-        last = {state.path: state for state in history.states()}
-        return {path for path, state in last.items() if not state.after and state.change not in undoing_syncs}
+            dropped: TreeChanges = dict.fromkeys([*lost, *filter(self._is_shared, self._base)])
+            # An empty file has nothing to merge, so it counts as unchanged and takes the remote's version.
+            emptied = {path: EMPTY_BLOB for path in lost if ours.get(path) == EMPTY_BLOB}
+            self._base, self._restored = with_changes(self._base, dropped | emptied), len(lost)
 
     def _is_shared(self, path: str) -> bool:
         return self._tx.reading.is_reserved(path) or self._tx.reading.has_entries(path)
