@@ -1,7 +1,18 @@
 """What is held back, and what a remote cannot do to this machine."""
 
+import pytest
 from support import contents, lay_out, said
-from sync.machines import TOKEN, actions, git, objects_in, sync_all
+from sync.machines import TOKEN, Machine, actions, git, objects_in, sync_all
+
+from memfold import MemfoldError
+
+PASSWORD = "Xk9mPq2v" + "Lr7wTz4b"
+ADDRESSES_WITH_A_PASSWORD = [
+    "hg::https://me:hunter2@git.example/shop",
+    "https://git.example/shop?access_token=hunter2",
+    "https://me:hunter2/x@git.example/shop",
+    "https://me:hunter2 x@git.example/shop",
+]
 
 
 def test_a_secret_is_held_back_with_its_lines_until_it_is_taken_out(synced, layout, remote):
@@ -121,3 +132,66 @@ def test_a_link_or_a_large_file_does_not_leave_and_deletes_nothing(synced, remot
     assert "did not sync kiln.md" in said(result)
     b.sync()
     assert b.files == before
+
+
+@pytest.mark.slow
+def test_a_secret_in_a_binary_file_or_the_folder_of_an_index_stays_here(synced, remote):
+    a, _ = synced("okf")
+    files = {
+        "keys.db": b"\0\xff%s\0\x80" % TOKEN.encode(),
+        f"{TOKEN}/index.md": "# Keys\n",
+        "photo.png": b"\0\xff",
+    }
+    lay_out(a.store, files)
+    result = a.sync()
+    assert (len(result.held), actions(result.pushed)) == (2, {"photo.png": "added"})
+    assert TOKEN.encode() not in objects_in(remote.path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["index.md", "log.md"])
+@pytest.mark.parametrize(
+    ("sent", "added"),
+    [
+        ("", "-----BEGIN RSA {0}-----\n{1}\n{1}\n-----END RSA {0}-----\n".format("PRIVATE KEY", PASSWORD * 4)),
+        ("\n| host | password |\n|---|---|\n", f"| db | {PASSWORD} |\n"),
+    ],
+    ids=["key", "table"],
+)
+def test_a_secret_of_several_lines_in_an_index_or_a_log_stays_here(synced, remote, name, sent, added):
+    a, _ = synced("okf")
+    a.remember("The kiln fires on Fridays.", title="Kiln")
+    for text in (sent, added):
+        lay_out(a.store, {name: a.files[name] + text.encode()})
+        result = a.sync()
+    assert [each.path for each in result.held] == [name]
+    assert PASSWORD.encode() not in objects_in(remote.path)
+
+
+@pytest.mark.slow
+def test_memfolds_own_folders_neither_leave_nor_arrive_when_the_store_holds_them(machine, remote):
+    home = lay_out(machine("a").home, {".memfold.toml": 'layout = "plain"\n'})
+    a = Machine(home, home)
+    a.remember("The kiln fires on Fridays.", title="Kiln")
+    a.sync(remote=remote.path)
+    assert remote.paths == ["memfold-sync.json", "store/kiln.md"]
+    remote.commit({"store/memfold/config/config.toml": b"# theirs\n"})
+    assert a.sync().pulled == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("address", ADDRESSES_WITH_A_PASSWORD)
+def test_a_password_in_a_projects_address_stays_here(machine, remote, address):
+    shop = machine("a").project("shop", address)
+    shop.remember("The kiln fires on Fridays.", name="kiln")
+    shop.sync(remote=remote.path)
+    assert b'"git.example/shop"' in objects_in(remote.path)
+    assert b"hunter2" not in objects_in(remote.path)
+
+
+@pytest.mark.parametrize("address", ADDRESSES_WITH_A_PASSWORD[1:])
+def test_a_password_in_an_unusual_address_is_not_shown(machine, address):
+    with pytest.raises(MemfoldError) as refusal:
+        machine("a").sync(remote=address)
+    assert refusal.value.code == ("remote-failed" if "?" in address else "bad-remote")
+    assert "hunter2" not in str(refusal.value)

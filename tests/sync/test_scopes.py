@@ -212,3 +212,12 @@ def test_a_session_pulls_at_its_start_and_pushes_at_its_end_without_waiting(shop
     assert "staging" in hook(b.project("shop", SHOP), "session-start")
     wait_until(lambda: (b.home / "memfold/data/vault/agent/facts/mornings.md").exists() and is_idle(b))
     assert contents(b.home / "memfold/data") == contents(shop.home / "memfold/data")
+
+
+@pytest.mark.slow
+def test_a_fork_with_a_new_address_joins_only_by_hand(shop, remote):
+    fork = shop.project("work", "https://git.example/employer", upstream=SHOP)
+    fork.remember("Private to the employer.", name="fact")
+    shop.sync()
+    assert b"employer" not in objects_in(remote.path)
+    assert "staging.md" in actions(fork.sync().pulled)

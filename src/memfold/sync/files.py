@@ -9,8 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from memfold.errors import MemfoldError
-from memfold.markdown.names import folder_of, is_markdown, with_parents
+from memfold.markdown.names import fold_case, folder_of, is_markdown, with_parents
+from memfold.storage.homes import home
 from memfold.storage.scope import MAX_NOTE_BYTES, is_ignored_by_default
+from memfold.storage.settings import real_path
 from memfold.storage.sweep import stamp_of
 from memfold.store.view import StoreView
 from memfold.sync.git import Tree, blob_id
@@ -41,6 +43,13 @@ def is_safe_path(path: str) -> bool:
     )
 
 
+def _own_folders_in(root: Path) -> tuple[str, ...]:
+    """Return the case-folded prefix of each folder in a store that has memfold's settings, history or caches."""
+    folders = map(real_path, (home("config"), home("state"), home("cache")))
+    inside = (folder.relative_to(root) for folder in folders if folder.is_relative_to(root))
+    return tuple(fold_case("".join(f"{name}/" for name in folder.parts)) for folder in inside)
+
+
 class LocalFiles:
     """A store's files that can travel. Each one's stamp is kept in `cache`, so that only changed files are read."""
 
@@ -48,14 +57,16 @@ class LocalFiles:
         self._view, self._cache = view, cache
         # Why each file that belongs to the store cannot travel.
         self.skipped: dict[str, str] = {}
-        self._real_folders = {"": True}
+        self._real_folders, self._own_folders = {"": True}, _own_folders_in(view.root)
         # `secrets` says where the secret is in each blob that is known to have one.
         self._stamps, self.blobs, self.secrets = self._load_cache()
         self._has_changed = False
         self._refresh()
 
     def is_owned(self, path: str) -> bool:
-        """Whether the store's layout writes such a file. A folder that is shared with other stores is not its own."""
+        """Whether the store's layout writes such a file. A shared folder, or one of memfold's, is not its own."""
+        if self._own_folders and fold_case(path).startswith(self._own_folders):
+            return False
         scope = self._view.scope
         is_shared = scope.reach.shared is not None and path.startswith(scope.reach.shared)
         return not is_shared and self._view.planner.may_change(path) and scope.includes(path)

@@ -1,5 +1,6 @@
 """Holding back the files that have a secret, with their index and log lines."""
 
+import re
 from collections.abc import Callable, Collection
 
 from memfold.markdown.text import newline_of
@@ -7,6 +8,9 @@ from memfold.secrets import Secret, secrets_in
 from memfold.store.secret_guard import first_secret
 from memfold.store.view import StoreView
 from memfold.sync.lines import content_of, is_about, text_of, without_items
+
+# A stretch of text in a binary file, such as a database. Shorter ones occur by chance.
+_READABLE = re.compile(rb"[\t\n\r -~]{20,}")
 
 
 class HeldFiles:
@@ -20,25 +24,30 @@ class HeldFiles:
     def check(self, path: str, blob: str, read: Callable[[str], bytes | None]) -> bool:
         """Return whether a file has a secret in its content or its name, and record it if so."""
         if blob not in self._found and blob not in self._clean:
-            if secret := first_secret(path, read(path) or b""):
-                self._found[blob] = _reason(secret.line, secret)
+            if reason := _secret_in(path, read(path) or b""):
+                self._found[blob] = reason
             else:
                 self._clean.add(blob)
         if blob in self._found:
             self.reasons[path] = self._found[blob]
-        elif in_name := secrets_in(path.removesuffix(".md")):
-            self.reasons[path] = f"its name holds a secret ({in_name[0].kind})"
-        return path in self.reasons
+        return path in self.reasons or self._check_name(path)
+
+    def _check_name(self, path: str) -> bool:
+        if found := secrets_in(path.removesuffix(".md")):
+            self.reasons[path] = f"its name holds a secret ({found[0].kind})"
+        return bool(found)
 
     def part_that_travels(self, path: str, content: bytes, remote: bytes, held: Collection[str]) -> bytes | None:
         """Return an index or a log without its new lines that are about a `held` file, or that have a secret.
 
         `remote` is the version that the remote has. Return None if no part of the file can travel.
         """
+        if self._check_name(path):
+            return None
         known, lines = set(_stripped_lines(remote)), _stripped_lines(content)
         new = {number: line for number, line in enumerate(lines, 1) if line and line not in known}
         about_held = {line for line in new.values() if is_about(path, line, held)}
-        with_secrets = self._secret_lines(path, {n: line for n, line in new.items() if line not in about_held})
+        with_secrets = self._secret_lines(path, lines, {n for n, line in new.items() if line not in about_held})
         if left_out := about_held | with_secrets:
             content = without_items(self._view, path, content, lambda line: line.strip() in left_out)
             if not left_out.isdisjoint(_stripped_lines(content)):  # a line outside any item
@@ -48,16 +57,38 @@ class HeldFiles:
             _with_remote_lines(path, content, remote, held) if held and self._view.reading.is_index(path) else content
         )
 
-    def _secret_lines(self, path: str, numbered: dict[int, str]) -> set[str]:
-        """Return those of a file's lines that hold any part of a secret, and record the first."""
+    def _secret_lines(self, path: str, lines: list[str], new: set[int]) -> set[str]:
+        """Return the lines with the numbers in `new` that hold any part of a secret, and record the first."""
+        numbered = {number: lines[number - 1] for number in _with_context(lines, new)}
         # Lines that are not neighbours in the file must not be read as one statement.
         rows = [row for n, line in numbered.items() for row in ([] if n - 1 in numbered else [(n, "")]) + [(n, line)]]
         text, found = "\n".join(line for _, line in rows), set[str]()
         for secret in secrets_in(text):
             own = rows[secret.line - 1 : secret.line + text.count("\n", secret.start, secret.end)]
-            self.reasons.setdefault(path, _reason(own[0][0], secret))
-            found.update(line for _, line in own if line)
+            for number, line in own:
+                if line and number in new:
+                    self.reasons.setdefault(path, _reason(number, secret))
+                    found.add(line)
         return found
+
+
+def _secret_in(path: str, content: bytes) -> str | None:
+    """Say where a file has a secret, if it does."""
+    if secret := first_secret(path, content):
+        return _reason(secret.line, secret)
+    found = secrets_in(b"\n\n".join(_READABLE.findall(content)).decode()) if b"\0" in content else []
+    return f"it holds a secret ({found[0].kind})" if found else None
+
+
+def _with_context(lines: list[str], numbers: set[int]) -> list[int]:
+    """Add to some line numbers those of the label or the table above each, which may make a value a secret."""
+    wanted = set(numbers)
+    for number in numbers:
+        while (number := number - 1) and number not in wanted:
+            wanted.add(number)
+            if not lines[number - 1].startswith("|"):
+                break
+    return sorted(wanted)
 
 
 def _reason(line: int, secret: Secret) -> str:

@@ -88,6 +88,15 @@ def matching_key(root: Path, own: Description, described: Mapping[str, Descripti
     return None
 
 
+def is_in_remote(root: Path, own: Description, described: Mapping[str, Description]) -> bool:
+    """Whether the remote has this very repository, so that it may join without being asked.
+
+    A fork whose own address the remote does not know may be an employer's.
+    """
+    key = matching_key(root, own, described)
+    return key is not None and (not own.main or not set(own.main).isdisjoint(described[key].addresses))
+
+
 def local_store_of(root: Path) -> Location | None:
     """Return a project's local store, unless a setting makes that folder the store of other projects too."""
     local = scopes_at(root).local
@@ -138,7 +147,7 @@ def note_project(setup: Setup, project: Project, described: Mapping[str, Descrip
     if local and (entry := setup.projects.get(project.id)):
         entry.path, entry.store = str(project.root), str(local.root)
     elif local and (own := describe(project.root)):
-        if always_joins or matching_key(project.root, own, described):
+        if always_joins or is_in_remote(project.root, own, described):
             join(setup, project.id, entry_for(project, local))
     elif always_joins and (unmatched := scopes_at(project.root).local):
         _warn_of_unmatched(unmatched.root)

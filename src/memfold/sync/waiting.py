@@ -28,10 +28,10 @@ def has_waiting_notes(project: Project) -> bool:
     setup = load_setup(SYNCED_SCOPES) if project.is_repository else None
     if not setup or project.id in setup.projects or not (known := _load(setup.folder)) or project.disabled_at:
         return False
-    from memfold.sync.projects import Description, describe, matching_key
+    from memfold.sync.projects import Description, describe, is_in_remote
 
     own = describe(project.root)
-    return bool(own and matching_key(project.root, own, {key: Description(*each) for key, each in known.items()}))
+    return bool(own and is_in_remote(project.root, own, {key: Description(*each) for key, each in known.items()}))
 
 
 def _load(folder: Path) -> dict[str, list[Any]]:
