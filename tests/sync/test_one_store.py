@@ -343,3 +343,32 @@ def test_conflict_markers_that_git_left_in_a_file_block_nothing(synced, name):
         lay_out(a.store, {name: content})
         sync_all(a, b)
         assert b.files[name] == content
+
+
+@pytest.mark.slow
+def test_a_changed_link_is_an_edit_that_survives_a_forget(synced):
+    a, b = synced()
+    a.remember("The owner is [[alice]].", name="owner", description="Who owns the studio")
+    sync_all(a, b)
+    a.forget("owner")
+    b.edit("owner", replace=["[[alice]]", "[[bob]]"])
+    sync_all(a, b)
+    assert "[[bob]]" in a.show("owner").body
+
+
+@pytest.mark.slow
+def test_zero_bytes_in_an_index_drop_no_line_of_the_other_side(synced):
+    a, b = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    sync_all(a, b)
+    for each, added in ((a, bytes(3)), (b, b"- Clay is kept damp.\n")):
+        lay_out(each.store, {"MEMORY.md": each.files["MEMORY.md"] + added})
+    sync_all(a, b)
+    assert b"- Clay is kept damp.\n" in a.files["MEMORY.md"]
+
+
+def test_a_remote_inside_the_store_is_refused(machine):
+    a = machine("a").with_store("plain")
+    inside = Remote(a.store / "memory.git")
+    with refused(a.store, "bad-remote", "inside the store"):
+        a.sync(remote=inside.path)

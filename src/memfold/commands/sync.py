@@ -108,6 +108,7 @@ def sync(
             return _stop(setup, dry_run=dry_run)
         _choose(session, setup, choices, saves=bool(found) and not dry_run)
         is_new, setup.remote = not found or address not in (None, setup.remote), address or setup.remote
+        selection.require_remote_outside(setup)
         manner = Manner(is_by_hand=True, may_prompt=_has_terminal(), dry_run=dry_run)
         if is_new and manner.may_prompt and not dry_run:
             manner = manner._replace(approve=partial(_ask_to_send, setup))

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from memfold.errors import MemfoldError
+from memfold.errors import MemfoldError, UsageError
 from memfold.storage.homes import SYNCED_SCOPES
 from memfold.storage.projects import Project
 from memfold.storage.settings import real_path
@@ -64,6 +64,12 @@ def _store_for(session: Session, remote: str) -> Location:
         layout = layout_named(name)
         return Location(real_path(layout.root_for(folder)), layout, "it was named")
     return session.stores.main.location
+
+
+def require_remote_outside(setup: Setup) -> None:
+    """Refuse a remote in a synced store, whose own files would travel and make it grow with every sync."""
+    if root := next(filter(Path(setup.remote).is_relative_to, setup.roots), None):
+        raise UsageError("bad-remote", f"that repository is inside the store {root}. Give --remote one elsewhere.")
 
 
 def require_enabled(setup: Setup) -> None:

@@ -51,7 +51,9 @@ def merge_contents(
     `merger` replaces the usual one for an index, a log or a file of entries.
     """
     try:
-        return _merge_encoded(_merge_for(layout, path, merger), base, ours, theirs)
+        # An index is text even with the zero bytes that a crash may leave, since it gets no second version.
+        is_text = layout.reading.is_index(path)
+        return _merge_encoded(_merge_for(layout, path, merger), base, ours, theirs, is_text=is_text)
     except OverLimitError:
         return ours, theirs
 
@@ -95,7 +97,9 @@ def _merge_note(layout: Layout, merge_bodies: _Merge, base: str | None, ours: st
     return merged if merged.is_clean or base is not None else Merged(ours, theirs)
 
 
-def _merge_encoded(merge: _Merge, base: bytes | None, ours: bytes, theirs: bytes) -> tuple[bytes, bytes]:
+def _merge_encoded(
+    merge: _Merge, base: bytes | None, ours: bytes, theirs: bytes, *, is_text: bool
+) -> tuple[bytes, bytes]:
     """Merge files as text. The result has our encoding and line ends, unless only they changed those."""
     files = (base or b"", ours, theirs)
     encodings = [encoding_of(data) for data in files]
@@ -103,7 +107,7 @@ def _merge_encoded(merge: _Merge, base: bytes | None, ours: bytes, theirs: bytes
         texts = [data.decode(encoding) for data, encoding in zip(files, encodings, strict=True)]
     except UnicodeDecodeError:  # Latin-1 gives back every byte as it was
         encodings, texts = ["latin-1"] * 3, [data.decode("latin-1") for data in files]
-    if any("\0" in text for text in texts):
+    if not is_text and any("\0" in text for text in texts):
         return ours, theirs
     old, mine, other = map(_normalised, texts)
     merged = merge(None if base is None else old, mine, other)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 
 from memfold.errors import MemfoldError
 from memfold.markdown.kept_versions import copy_name, tag_for
@@ -17,6 +18,8 @@ from memfold.sync.merge.contents import is_list_page
 from memfold.sync.merge.moves import find_moves, without_link_targets
 
 _Files = dict[str, bytes]
+# Takes a file's base and one side's version.
+_IsEdited = Callable[[File, File], bool]
 # The fields that `forget` sets, in a layout where it archives a note.
 _ARCHIVED_AT, _STATUS = "archived_at", "status"
 
@@ -28,9 +31,10 @@ def match_versions(view: StoreView, incoming: Mapping[str, Incoming], outgoing: 
     ours = _existing({path: _read(view, path) for path in before})
     theirs = _existing(before | {path: change.theirs for path, change in incoming.items()})
     matched = list(_matched(view, base, ours, theirs))
+    is_edited = partial(_is_edited, view, has_moves=any(map(_is_moved, matched)))
     for versions in matched:
-        _revive_if_edited(view, versions)
-        versions.path = _final_path(view, versions)
+        _revive_if_edited(view, versions, is_edited)
+        versions.path = _final_path(view, versions, is_edited)
     _keep_bundles_together(view, matched)
     return matched
 
@@ -130,7 +134,12 @@ def _uncontested(moves: dict[str, str], other_moves: dict[str, str], other_added
     }
 
 
-def _final_path(view: StoreView, versions: Versions) -> str | None:
+def _is_moved(versions: Versions) -> bool:
+    base = versions.base
+    return any(base and file and file.path != base.path for file in (versions.ours, versions.theirs))
+
+
+def _final_path(view: StoreView, versions: Versions, is_edited: _IsEdited) -> str | None:
     base, ours, theirs = versions.base, versions.ours, versions.theirs
     if versions.path:
         return versions.path
@@ -138,7 +147,7 @@ def _final_path(view: StoreView, versions: Versions) -> str | None:
         left = ours or theirs
         # The notes need their lines, so an index that the layout requires is never removed.
         is_needed = left and view.reading.is_index(left.path) and view.planner.index_rules.required
-        return left.path if left and (not base or is_needed or _is_edited(view, base, left)) else None
+        return left.path if left and (not base or is_needed or is_edited(base, left)) else None
     if base and theirs.path == base.path:
         return ours.path
     # If both moved it, their path is the one that other machines know. But attachments need their bundle.
@@ -146,20 +155,21 @@ def _final_path(view: StoreView, versions: Versions) -> str | None:
     return ours.path if made_bundle else theirs.path
 
 
-def _is_edited(view: StoreView, base: File, file: File) -> bool:
-    """Tell whether a file has changed in more than what a move or the counting of reads changes."""
+def _is_edited(view: StoreView, base: File, file: File, *, has_moves: bool) -> bool:
+    """Tell whether a file has changed in more than what the counting of reads, or any move, changes."""
     if file.data == base.data:
         return False
+
+    def essence(note: Note) -> str:
+        text = without_link_targets(note.text) if has_moves else note.text
+        text = re.sub(rf"(?m)^name: {re.escape(note.stem)}\r?$", "", text, count=1)
+        return view.planner.hash_of(Note(base.path, text.encode()))
+
     old, new = base.as_note(), file.as_note()
-    return not old or not new or _essence(view, old, base.path) != _essence(view, new, base.path)
+    return not old or not new or essence(old) != essence(new)
 
 
-def _essence(view: StoreView, note: Note, path: str) -> str:
-    text = re.sub(rf"(?m)^name: {re.escape(note.stem)}\r?$", "", without_link_targets(note.text), count=1)
-    return view.planner.hash_of(Note(path, text.encode()))
-
-
-def _revive_if_edited(view: StoreView, versions: Versions) -> None:
+def _revive_if_edited(view: StoreView, versions: Versions, is_edited: _IsEdited) -> None:
     """Keep a note current if one side edited it and the other forgot it, in a layout where `forget` archives."""
     base, ours, theirs = versions.base, versions.ours, versions.theirs
     if not base or not ours or not theirs or owns_folder(view, base.path):
@@ -169,7 +179,7 @@ def _revive_if_edited(view: StoreView, versions: Versions) -> None:
         return
     edited = theirs if archived[0] is ours else ours
     old, forgotten = base.as_note(), archived[0].as_note()
-    if not old or not forgotten or not forgotten.field(_ARCHIVED_AT) or not _is_edited(view, base, edited):
+    if not old or not forgotten or not forgotten.field(_ARCHIVED_AT) or not is_edited(base, edited):
         return
     with suppress(MemfoldError):  # if its header cannot be edited, it stays archived
         status = old.field(_STATUS)
