@@ -148,11 +148,12 @@ def test_a_conflict_can_be_previewed_and_undone(machines, kiln):
 @pytest.mark.parametrize("side", [0, 1])
 def test_a_purge_of_either_version_erases_its_text(machines, kiln, word, side):
     machine, copy = machines[side], disagree(machines, kiln)
-    purged, kept = (copy, kiln) if word == "propane" else (kiln, copy)
+    # The copy is an edit of the first version, and a purge wins over an edit.
+    purged, kept = (copy, [kiln]) if word == "propane" else (kiln, [])
     machine.memory.forget(purged, purge=True)
     assert [path for path, data in machine.files().items() if word.encode() in data] == []
     assert [each.diff for each in machine.memory.history().changes if word in each.diff] == []
-    assert (machine.found("gloves"), machine.problems()) == ([kept], [])
+    assert (machine.found("gloves"), machine.problems()) == (kept, [])
 
 
 @only("okf")
