@@ -46,7 +46,7 @@ def read(memory, layout):
     opening = re.escape(traits.body("Rota", "The rota of the studio."))
     assert re.fullmatch(rf"\s*{opening}\s*(- shift \d\n)*", shown.body)
     warnings = found.warnings + listed.warnings + shown.warnings
-    assert [each for each in warnings if not (traits.archives and "Pass --archived" in each)] == []
+    assert [each for each in warnings if not (traits.archives and "Pass `archived`" in each)] == []
     context = memory.context()
     assert set(traits.context(shown.id)) <= {*context.included, *context.omitted}
     assert memory.links("rota").incoming == []
