@@ -9,12 +9,13 @@ from itertools import count
 
 import pytest
 from reliability.harness import Child, Fault, before_each_step, needs_fork
-from support import ids, refused, slow_except
+from support import ids, refused
 from sync.machines import git, sync_all
 
-pytestmark = needs_fork
+pytestmark = [needs_fork, pytest.mark.slow]
 
 
+@pytest.mark.quick
 def test_a_push_that_comes_second_is_merged_and_made_again(synced, remote):
     a, b = synced()
     before = remote.head
@@ -103,7 +104,7 @@ def restore_in_place(folder, saved):
     shutil.copytree(saved, folder, dirs_exist_ok=True)
 
 
-@pytest.mark.parametrize("stride", slow_except([7, 1], 7))
+@pytest.mark.parametrize("stride", [7, 1])
 def test_a_killed_sync_adds_no_count_and_no_conflict_copy_twice(synced, tmp_path, stride):
     a, b = synced("memorb")
     read = a.orb_entity("New Studio", kind="project").id
@@ -123,8 +124,8 @@ def test_a_killed_sync_adds_no_count_and_no_conflict_copy_twice(synced, tmp_path
         assert all(text in b.text for text in ("dries quickly", "dries slowly", "clay quickly", "clay slowly", "crash"))
 
 
-@pytest.mark.parametrize("stride", slow_except([13, 1], 13))
-@pytest.mark.parametrize("moment", slow_except(["purging", "sending", "receiving"], "receiving"))
+@pytest.mark.parametrize("stride", [13, 1])
+@pytest.mark.parametrize("moment", ["purging", "sending", "receiving"])
 def test_a_killed_purge_is_finished(synced, tmp_path, moment, stride):
     a, b = synced()
     a.remember("The landlord is called Quillfeather.", name="landlord")
@@ -145,7 +146,7 @@ def test_a_killed_purge_is_finished(synced, tmp_path, moment, stride):
         assert set(a.files) == {"MEMORY.md", "kiln.md"}, step
 
 
-@pytest.mark.parametrize("stride", slow_except([9, 1], 9))
+@pytest.mark.parametrize("stride", [9, 1])
 def test_a_killed_first_sync_can_be_run_again(machine, remote, tmp_path, stride):
     a, b = (machine(name).with_store("claude") for name in "ab")
     a.remember("The kiln fires on Fridays.", name="kiln")

@@ -9,6 +9,8 @@ from sync.machines import Remote, actions, git, sync_all
 
 import memfold
 
+pytestmark = pytest.mark.slow
+
 FACT = "---\nname: {0}\ndescription: {0}\ntype: project\n---\n\n{1}\n"
 
 
@@ -35,6 +37,7 @@ def test_history_is_linear_on_the_remotes_own_branch(synced, remote):
     assert git(remote.path, "rev-list", "--merges", "HEAD") == b""
 
 
+@pytest.mark.quick
 def test_the_first_sync_of_a_second_machine_merges_both_sides(machine, remote):
     a, b = (machine(name).with_store("claude") for name in "ab")
     for each, name in ((a, "kiln"), (b, "glaze")):
@@ -184,6 +187,7 @@ def test_a_store_that_is_put_back_from_a_backup_deletes_no_later_note(synced):
     assert a.files == b.files == files
 
 
+@pytest.mark.quick
 def test_the_command_line_lists_what_moved_and_a_conflict_is_a_warning(synced, remote, cli):
     a, b = synced()
     a.remember("The kiln fires on Fridays.", name="kiln")
@@ -292,7 +296,6 @@ def test_only_what_the_layout_owns_travels(machine, remote, tmp_path):
     assert other.paths[1:] == ["store/MEMORY.md", "store/memory/00-home/index.md"]
 
 
-@pytest.mark.slow
 def test_an_emptied_store_that_reuses_a_name_replaces_no_fact(synced, layout):
     a, b = synced(layout)
     a.remember("The kiln fires on Fridays.", title="Kiln")
@@ -304,7 +307,6 @@ def test_an_emptied_store_that_reuses_a_name_replaces_no_fact(synced, layout):
     assert all(text in each.text for text in ("Fridays", "electric") for each in (a, b))
 
 
-@pytest.mark.slow
 def test_a_store_whose_files_were_cut_to_nothing_is_restored(synced):
     a, b = synced()
     a.remember("The kiln fires on Fridays.", name="kiln")
@@ -317,7 +319,6 @@ def test_a_store_whose_files_were_cut_to_nothing_is_restored(synced):
     assert a.files == b.files == files
 
 
-@pytest.mark.slow
 def test_a_store_that_is_put_back_from_a_backup_takes_back_no_later_edit(synced):
     a, b = synced()
     a.remember("The kiln fires on Fridays.", name="kiln")
@@ -332,7 +333,6 @@ def test_a_store_that_is_put_back_from_a_backup_takes_back_no_later_edit(synced)
     assert a.files == b.files == files
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["kiln.md", "MEMORY.md"])
 def test_conflict_markers_that_git_left_in_a_file_block_nothing(synced, name):
     a, b = synced()
@@ -345,7 +345,6 @@ def test_conflict_markers_that_git_left_in_a_file_block_nothing(synced, name):
         assert b.files[name] == content
 
 
-@pytest.mark.slow
 def test_a_changed_link_is_an_edit_that_survives_a_forget(synced):
     a, b = synced()
     a.remember("The owner is [[alice]].", name="owner", description="Who owns the studio")
@@ -356,7 +355,6 @@ def test_a_changed_link_is_an_edit_that_survives_a_forget(synced):
     assert "[[bob]]" in a.show("owner").body
 
 
-@pytest.mark.slow
 def test_zero_bytes_in_an_index_drop_no_line_of_the_other_side(synced):
     a, b = synced()
     a.remember("The kiln fires on Fridays.", name="kiln")

@@ -9,6 +9,8 @@ import pytest
 from support import ids, lay_out, said
 from sync.machines import IDENTITY, TOKEN, actions, git, objects_in, sync_all
 
+pytestmark = pytest.mark.slow
+
 PRIVATE = "Quillfeather"
 TEXT = f"The landlord is called {PRIVATE}, and lives upstairs."
 
@@ -100,6 +102,7 @@ def test_a_purge_takes_an_orbs_attachments(synced, tmp_path):
     assert a.traces_of(PRIVATE) + b.traces_of(PRIVATE) == []
 
 
+@pytest.mark.quick
 def test_a_purge_takes_the_conflict_copy_that_every_machine_has(three):
     a, b, _ = three
     a.edit("landlord", replace=["upstairs", "next door"])

@@ -6,6 +6,8 @@ from sync.machines import TOKEN, Machine, actions, git, objects_in, sync_all
 
 from memfold import MemfoldError
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "Xk9mPq2v" + "Lr7wTz4b"
 ADDRESSES_WITH_A_PASSWORD = [
     "hg::https://me:hunter2@git.example/shop",
@@ -35,6 +37,7 @@ def test_a_secret_is_held_back_with_its_lines_until_it_is_taken_out(synced, layo
     assert b.lint().errors == 0
 
 
+@pytest.mark.quick
 def test_a_held_note_is_neither_deleted_nor_overwritten(synced):
     a, b = synced()
     a.remember("Deploy from main.\n\nAsk first.\n\nThen tag it.", name="deploy")
@@ -77,6 +80,7 @@ def test_a_secret_in_a_name_an_attachment_or_an_index_line_stays_here(synced, re
     assert a.files["MEMORY.md"] == index
 
 
+@pytest.mark.quick
 def test_nothing_that_arrives_is_written_outside_the_store(synced, remote, tmp_path):
     a, _ = synced("plain")
     outside = lay_out(tmp_path / "outside", {"kept.md": "Mine\n"})
@@ -134,7 +138,6 @@ def test_a_link_or_a_large_file_does_not_leave_and_deletes_nothing(synced, remot
     assert b.files == before
 
 
-@pytest.mark.slow
 def test_a_secret_in_a_binary_file_or_the_folder_of_an_index_stays_here(synced, remote):
     a, _ = synced("okf")
     files = {
@@ -148,7 +151,6 @@ def test_a_secret_in_a_binary_file_or_the_folder_of_an_index_stays_here(synced, 
     assert TOKEN.encode() not in objects_in(remote.path)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["index.md", "log.md"])
 @pytest.mark.parametrize(
     ("sent", "added"),
@@ -168,7 +170,6 @@ def test_a_secret_of_several_lines_in_an_index_or_a_log_stays_here(synced, remot
     assert PASSWORD.encode() not in objects_in(remote.path)
 
 
-@pytest.mark.slow
 def test_memfolds_own_folders_neither_leave_nor_arrive_when_the_store_holds_them(machine, remote):
     home = lay_out(machine("a").home, {".memfold.toml": 'layout = "plain"\n'})
     a = Machine(home, home)
@@ -179,7 +180,6 @@ def test_memfolds_own_folders_neither_leave_nor_arrive_when_the_store_holds_them
     assert a.sync().pulled == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("address", ADDRESSES_WITH_A_PASSWORD)
 def test_a_password_in_a_projects_address_stays_here(machine, remote, address):
     shop = machine("a").project("shop", address)

@@ -10,6 +10,8 @@ import pytest
 from support import contents, ids, lay_out, refused
 from sync.machines import Machine, actions, git, objects_in, sync_all
 
+pytestmark = pytest.mark.slow
+
 SHOP = "git@git.example:Pottery/shop.git"
 
 
@@ -34,6 +36,7 @@ def statuses(result):
     return {each.name: each.status for each in result.stores}
 
 
+@pytest.mark.quick
 def test_setting_up_lists_the_projects_and_leaves_out_the_excluded_and_disabled(machine, remote):
     a = machine("a")
     projects = {name: a.project(name, f"https://git.example/{name}") for name in ("shop", "employer", "off")}
@@ -214,7 +217,6 @@ def test_a_session_pulls_at_its_start_and_pushes_at_its_end_without_waiting(shop
     assert contents(b.home / "memfold/data") == contents(shop.home / "memfold/data")
 
 
-@pytest.mark.slow
 def test_a_fork_with_a_new_address_joins_only_by_hand(shop, remote):
     fork = shop.project("work", "https://git.example/employer", upstream=SHOP)
     fork.remember("Private to the employer.", name="fact")

@@ -4,12 +4,14 @@ import re
 from random import Random
 
 import pytest
-from support import ids, slow_except
+from support import ids
 from sync.machines import sync_all
 
 import memfold
 from memfold.markdown.entries import entries_of
 from memfold.markdown.note import Note
+
+pytestmark = pytest.mark.slow
 
 STEPS = 60
 # Few names, so that machines often choose the same one.
@@ -78,7 +80,7 @@ class Studio:
         self.dropped.update(MARKER.findall(body))
 
 
-@pytest.mark.parametrize("seed", slow_except(range(4), 0))
+@pytest.mark.parametrize("seed", range(4))
 def test_three_machines_end_with_the_same_files_and_every_fact(machine, remote, layout, seed):
     machines = [machine(name).with_store(layout) for name in "abc"]
     for each in machines:
