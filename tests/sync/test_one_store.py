@@ -1,6 +1,7 @@
 """`sync --store`: setting up, what travels, and what the user sees."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -370,3 +371,62 @@ def test_a_remote_inside_the_store_is_refused(machine):
     inside = Remote(a.store / "memory.git")
     with refused(a.store, "bad-remote", "inside the store"):
         a.sync(remote=inside.path)
+
+
+def copy_over(backup, store):
+    """Restore a backup as `rsync -a --delete` does, into the same folder."""
+    for path in contents(store).keys() - contents(backup).keys():
+        (store / path).unlink()
+    shutil.copytree(backup, store, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("layout", ["claude", "agent-vault"])
+@pytest.mark.parametrize("later", ["edit", "note", "both", "editor"])
+def test_a_backup_that_is_copied_over_the_store_takes_nothing_back(synced, layout, later):
+    a, b = synced(layout)
+    path = a.remember("The kiln fires on Fridays.", name="kiln").id + ".md"
+    a.remember("Glaze dries overnight.", name="glaze")
+    if later == "editor":
+        lay_out(a.store, {path: a.files[path] + b"It is electric.\n"})
+    sync_all(a, b)
+    backup = shutil.copytree(a.store, a.home / "backup")
+    if later == "editor":
+        lay_out(a.store, {path: a.files[path].replace(b"electric", b"gas-fired")})
+    if later in ("edit", "both"):
+        b.edit("kiln", replace=["Fridays", "Mondays"])
+    if later in ("note", "both"):
+        b.remember("Clay is kept damp.", name="clay")
+    sync_all(b, a)
+    files = a.files
+    copy_over(backup, a.store)
+    result = a.sync()
+    assert (result.warning_codes, result.pushed, result.conflicts) == (["store-restored"], [], [])
+    b.sync()
+    assert a.files == b.files == files
+
+
+def test_an_edit_back_to_an_earlier_version_travels_even_after_a_refused_push(synced, remote):
+    a, _ = synced()
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    a.sync()
+    first = a.files["kiln.md"]
+    a.edit("kiln", append="It reaches cone six.")
+    a.sync()
+    lay_out(a.store, {"kiln.md": first})
+    remote.set_hook("pre-receive", "exit 1")
+    with pytest.raises(memfold.MemfoldError, match="could not push"):
+        a.sync()
+    remote.set_hook("pre-receive", "exit 0")
+    assert a.sync().warnings == []
+    assert remote.read("store/kiln.md") == first
+
+
+def test_a_new_version_with_an_old_modification_time_travels(synced, remote):
+    a, _ = synced()
+    for name in ("kiln", "glaze"):
+        a.remember(f"A fact about {name}.", name=name)
+    a.sync()
+    lay_out(a.store, {"kiln.md": a.files["kiln.md"] + b"It is electric.\n"})
+    os.utime(a.store / "kiln.md", (1e9, 1e9))
+    result = a.sync()
+    assert (actions(result.pushed), result.warnings) == ({"kiln.md": "changed"}, [])

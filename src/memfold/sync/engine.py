@@ -230,11 +230,11 @@ class Sync:
         # A dry run has purged nothing, and must not show those files as pushed.
         unpurged = [path for path, action in report.pulled.items() if action == _PURGED and self._dry_run]
         theirs = mirror.remote_files(store, known, self.snapshot)
-        identity = str(identity_of(store.root) or "")
+        identity, started = str(identity_of(store.root) or ""), time.time_ns()
         planned: list[tuple[Exchange, dict[str, str]]] = []
 
         def plan(tx: Transaction) -> Outcome:
-            exchange = Exchange(tx, self._repository, known.base, theirs, stamps)
+            exchange = Exchange(tx, self._repository, known, theirs, stamps)
             exchange.plan(left_alone=unpurged, is_new_folder=known.identity not in ("", identity))
             edits = tx.change.edits
             planned[:] = [(exchange, {edit.path: _action(edit.expected, edit.content is not None) for edit in edits})]
@@ -247,6 +247,7 @@ class Sync:
 
         done = write(store, SYNC, plan, dry_run=self._dry_run, allow_secret=True, change_id=change_id)
         [(exchange, pulled)] = planned
+        known.read_at, known.unsent_versions = started, exchange.unsent_versions
         earlier, known.identity = known.identity, identity or str(identity_of(store.root) or "")
         has_news = pulled or (known.write and known.write.base) or known.identity != earlier
         mirror.confirm_write(store, known)

@@ -15,23 +15,27 @@ from memfold.sync.held import HeldFiles
 from memfold.sync.lines import statements_of
 from memfold.sync.losses import EMPTY_BLOB, Losses
 from memfold.sync.merge import Conflict, Incoming, merge_changes
+from memfold.sync.state import StoreState, version_hash
 
 
 class Exchange:
     """Plans the merge in a transaction. The store is locked meanwhile, so what it gives is of one moment."""
 
-    def __init__(self, tx: Transaction, repository: Repository, base: Tree, theirs: Tree, cache: Path) -> None:
-        self._tx, self._repository, self._base, self._theirs = tx, repository, base, theirs
+    def __init__(self, tx: Transaction, repository: Repository, known: StoreState, theirs: Tree, cache: Path) -> None:
+        self._tx, self._repository, self._known, self._base, self._theirs = tx, repository, known, known.base, theirs
         self.local = LocalFiles(tx, cache)
         self._held = HeldFiles(tx, self.local.secrets)
         # The files that stay as they are on both sides, and keep their base until they can be merged.
         self._frozen: set[str] = set()
         self._skipped = dict(self.local.skipped)
         self._restored = 0
+        self._put_back: set[str] = set()
         self.conflicts: list[Conflict] = []
         # The base once the transaction is committed, and the new content of each file to push.
         self.next_base: Tree = {}
         self.to_push: dict[str, bytes | None] = {}
+        # The hashes of the merged store's versions that the remote lacks.
+        self.unsent_versions: list[str] = []
 
     @property
     def held(self) -> list[str]:
@@ -78,12 +82,14 @@ class Exchange:
     def _restore_if_lost(self, is_new_folder: bool) -> None:
         """Change the base so that no loss here counts as a removal or an edit."""
         ours = self.local.blobs
-        if lost := Losses(self._tx, self._repository, self._base, ours, is_new_folder=is_new_folder).find(self._frozen):
+        losses = Losses(self._tx, self._repository, self._known, ours, is_new_folder=is_new_folder)
+        if lost := losses.find(self._frozen):
             # An index or a log that was begun again must not remove the lines of the old one.
             dropped: TreeChanges = dict.fromkeys([*lost, *filter(self._is_shared, self._base)])
-            # An empty file has nothing to merge, so it counts as unchanged and takes the remote's version.
-            emptied = {path: EMPTY_BLOB for path in lost if ours.get(path) == EMPTY_BLOB}
-            self._base, self._restored = with_changes(self._base, dropped | emptied), len(lost)
+            # An empty or earlier version has nothing to merge, so it counts as unchanged and takes the remote's.
+            outdated = {path: ours[path] for path in lost if ours.get(path) == EMPTY_BLOB or path in losses.put_back}
+            self._base, self._restored = with_changes(self._base, dropped | outdated), len(lost)
+            self._put_back = losses.put_back
 
     def _is_shared(self, path: str) -> bool:
         return self._tx.reading.is_reserved(path) or self._tx.reading.has_entries(path)
@@ -126,7 +132,10 @@ class Exchange:
         for edit in change.edits:
             if is_safe_path(edit.path) and self.local.is_owned(edit.path):
                 edited[edit.path] = None if (content := change.read(edit.path)) is None else blob_id(content)
-        paths = differing(with_changes(self.local.blobs, edited), theirs) - self._frozen
+        merged = with_changes(self.local.blobs, edited)
+        unsent = differing(merged, theirs)
+        self.unsent_versions = [version_hash(path, merged[path]) for path in (unsent | self._frozen) & merged.keys()]
+        paths = unsent - self._frozen
         contents = {
             path: change.read(path) if path in edited else change.original(path, limited=False) for path in paths
         }
@@ -143,7 +152,13 @@ class Exchange:
 
     def warn_of_exceptions(self) -> None:
         root = self._tx.root
-        if self._restored:
+        if self._put_back:
+            older = some_of(sorted(map(redacted, self._put_back)))
+            problem = f"{root} seems to be restored from a backup, since it has an earlier version of {older}"
+            result = f"Nothing was taken back elsewhere, and the remote gives back {counted(self._restored, 'file')}"
+            advice = "To go back on every machine, run `memfold undo` with this sync's number from `memfold history`."
+            warn("store-restored", f"{problem}. {result}. {advice}")
+        elif self._restored:
             problem = f"{root} was replaced or had lost nearly all its notes, so nothing was deleted elsewhere"
             advice = "To remove a note from every machine, use `memfold forget`."
             warn("store-restored", f"{problem}, and the remote gives back {counted(self._restored, 'file')}. {advice}")

@@ -1,7 +1,9 @@
-"""Telling a store that was emptied or replaced from one whose notes were removed or changed on purpose."""
+"""Telling a store that was emptied, replaced or restored from one whose notes were removed or changed on purpose."""
 
+import os
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property
 
 from memfold.markdown.names import is_markdown
@@ -10,6 +12,7 @@ from memfold.storage.history import PURGE, SYNC, ChangeRecord, FileState
 from memfold.store.transaction import Transaction
 from memfold.sync.git import Repository, Tree, blob_id, differing
 from memfold.sync.snapshot import is_nearly_all
+from memfold.sync.state import StoreState, version_hash
 
 EMPTY_BLOB = blob_id(b"")
 
@@ -17,23 +20,50 @@ EMPTY_BLOB = blob_id(b"")
 class Losses:
     """`is_new_folder` says that the store's folder has been replaced since the last sync, as by a backup."""
 
-    def __init__(self, tx: Transaction, repository: Repository, base: Tree, ours: Tree, *, is_new_folder: bool) -> None:
-        self._tx, self._repository, self._base, self._ours = tx, repository, base, ours
-        self._is_new_folder = is_new_folder
+    def __init__(
+        self, tx: Transaction, repository: Repository, known: StoreState, ours: Tree, *, is_new_folder: bool
+    ) -> None:
+        self._tx, self._repository, self._known, self._base, self._ours = tx, repository, known, known.base, ours
+        self._is_from_backup = is_new_folder
+        # The lost files that another program has put back to an earlier version.
+        self.put_back: set[str] = set()
 
     def find(self, left_alone: Collection[str]) -> set[str]:
-        """Return the files that this store has lost. Unless its folder was replaced, that is nearly all, or none."""
+        """Return the files that this store has lost. Unless it is from a backup, that is nearly all, or none."""
         changed = (differing(self._base, self._ours) & self._base.keys()).difference(left_alone)
+        self.put_back = self._find_put_back(changed & self._ours.keys())
+        self._is_from_backup |= bool(self.put_back)
         if not self._is_accident(changed):  # this spares an ordinary sync from reading the history
             return set()
         present, moved = changed & self._ours.keys(), set(self._ours.values())
         lost = {path for path in changed - present if self._base[path] not in moved and not self._was_removed(path)}
-        replaced = self._not_edited_by_memfold(present)
-        lost |= {path for path in replaced if self._is_new_folder or self._was_begun_again(path)}
+        replaced = self._not_edited_by_memfold(present) | self.put_back
+        lost |= {path for path in replaced if self._is_from_backup or self._was_begun_again(path)}
         return lost | replaced if self._is_accident(lost) else set()
 
+    def _find_put_back(self, changed: set[str]) -> set[str]:
+        """Return the files that have changed to an earlier version since the last sync, and yet are dated before it.
+
+        A restored backup keeps its modification times. An edit that takes back a change has a new one.
+        """
+        hashes = {path: version_hash(path, self._ours[path]) for path in filter(self._is_dated_earlier, changed)}
+        if not hashes:
+            return set()
+        unsent, former = set(self._known.unsent_versions), set(self._known.former_versions)
+        return {path for path, hash in hashes.items() if hash not in unsent and (hash in former or self._had(path))}
+
+    def _is_dated_earlier(self, path: str) -> bool:
+        with suppress(OSError):
+            return os.stat(self._tx.root / path).st_mtime_ns < self._known.read_at
+        return False
+
+    def _had(self, path: str) -> bool:
+        """Whether the history knows a file's present version as one that a write replaced."""
+        version = hash_of(self._tx.change.original(path, limited=False) or b"")
+        return any(state.before == version for state in self._states[path])
+
     def _is_accident(self, paths: set[str]) -> bool:
-        if not paths or self._is_new_folder or not self._ours:
+        if not paths or self._is_from_backup or not self._ours:
             return bool(paths)
         return is_nearly_all(len(paths & self._notes), len(self._notes))
 

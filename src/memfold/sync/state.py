@@ -17,6 +17,7 @@ from memfold.sync import records
 from memfold.sync.git import Tree, TreeChanges, with_changes
 
 _FILE = "state.json"
+_MAX_FORMER_VERSIONS = 5000
 
 
 @dataclass
@@ -44,6 +45,11 @@ class StoreState:
     base: Tree = field(default_factory=dict)
     # The hashes of the paths that were once in the base. The remote's history has those files.
     former_paths: list[str] = field(default_factory=list)
+    # The hashes of the versions that have most recently left the base, oldest first. A backup may bring one back.
+    former_versions: list[str] = field(default_factory=list)
+    # When a sync last read the store, in nanoseconds, and the hashes of the versions that the remote then lacked.
+    read_at: int = 0
+    unsent_versions: list[str] = field(default_factory=list)
     # The purge notices that were applied to the store or made in it, by name.
     notices: dict[str, str] = field(default_factory=dict)
     write: PendingWrite | None = None
@@ -57,6 +63,8 @@ class StoreState:
     def change_base(self, changes: TreeChanges) -> None:
         removed = (salted(self.prefix, path) for path, blob in changes.items() if not blob)
         self.former_paths = sorted({*self.former_paths, *removed})
+        replaced = (version_hash(path, self.base[path]) for path in changes if path in self.base)
+        self.former_versions = [*self.former_versions, *replaced][-_MAX_FORMER_VERSIONS:]
         self.base = with_changes(self.base, changes)
 
     def drop_base(self) -> None:
@@ -108,6 +116,11 @@ def load_state(folder: Path) -> State:
         return State(folder, **fields)
 
     return records.load(folder / _FILE, parse, "Delete it: the next sync then merges both sides.") or State(folder)
+
+
+def version_hash(path: str, blob: str) -> str:
+    """Return a hash of one version of a file. It hides the name, which may hold a secret or be purged later."""
+    return salted(blob, path)
 
 
 def location_of(root: Path, layout: Layout) -> Location:
