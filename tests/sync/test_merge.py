@@ -6,9 +6,11 @@ import unicodedata
 
 import pytest
 from support import lay_out
+from sync.machines import sync_all
 from traits import traits_of
 from two_copies import Machine, converge
 
+from memfold.notices import collecting_warnings
 from memfold.sync.merge import Conflict
 
 INDEXES = {"claude": "MEMORY.md", "agent-vault": "index.md", "okf": "index.md"}
@@ -460,3 +462,117 @@ def test_a_file_and_a_folder_of_one_name_are_both_kept(machines, order):
     machines[1].sync()
     assert machines[0].files() == machines[1].files()
     assert sorted(machines[0].files().values()) == [b"A file.", b"A note."]
+
+
+def add_to_index(machine, text):
+    lay_out(machine.root, {"MEMORY.md": machine.text("MEMORY.md") + text})
+
+
+@pytest.mark.slow
+@only("claude")
+@pytest.mark.parametrize("has_incoming", [False, True])
+def test_an_old_copy_of_an_index_takes_back_no_plain_line_or_summary(machines, kiln, save, has_incoming):
+    a, b = machines
+    old = b.text("MEMORY.md")
+    add_to_index(a, "\n## Notes\n- Always sweep up.\n")
+    converge(a, b)
+    add_to_index(b, "- Lock the door.\n")
+    a.memory.edit(kiln, replace=("electric", "woodfired"))
+    converge(a, b)
+    lay_out(b.root, {"MEMORY.md": f"{old}- Prefer stoneware.\n"})
+    if has_incoming:
+        a.replace("MEMORY.md", "Lock the door", "Lock the back door")
+    with collecting_warnings() as warnings:
+        assert converge(a, b) == []
+    assert "index-restored" in warnings.values()
+    assert a.text("MEMORY.md") == (
+        "- Prefer stoneware.\n- [Kiln](kiln.md) — The kiln is woodfired.\n\n"
+        f"## Notes\n- Always sweep up.\n- Lock the {'back ' * has_incoming}door.\n"
+    )
+
+
+@pytest.mark.slow
+@only("claude")
+def test_a_plain_line_from_another_machine_can_be_reworded_and_deleted(machines, kiln):
+    a, b = machines
+    start = a.text("MEMORY.md")
+    add_to_index(a, "- Always sweep up.\n- Lock the door.\n")
+    converge(a, b)
+    b.replace("MEMORY.md", "- Lock the door.\n", "")
+    converge(a, b)
+    b.replace("MEMORY.md", "sweep up", "sweep up well")
+    converge(a, b)
+    assert a.text("MEMORY.md") == f"{start}- Always sweep up well.\n"
+    for is_restored in (True, False):
+        a.replace("MEMORY.md", "- Always sweep up well.\n", "")
+        converge(b, a)
+        assert ("sweep up well" in b.text("MEMORY.md")) == is_restored
+
+
+@pytest.mark.slow
+@only("claude")
+def test_undoing_a_sync_is_not_taken_for_an_old_copy(machines, kiln):
+    a, b = machines
+    add_to_index(a, "- Always sweep up.\n")
+    converge(a, b)
+    b.memory.undo(b.memory.history().changes[0].change)
+    converge(a, b)
+    assert "sweep" not in a.text("MEMORY.md")
+
+
+@pytest.mark.slow
+def test_both_versions_return_if_each_machine_kept_another(machines, kiln):
+    a, b = machines
+    copy = disagree(machines, kiln)
+    a.memory.forget(kiln)
+    b.memory.forget(copy)
+    assert converge(a, b) == [Conflict(kiln, copy)]
+    assert (a.found("woodfired"), a.found("propane"), a.problems()) == ([kiln], [copy], [])
+    assert len(a.open_conflicts()) == 1
+
+
+@pytest.mark.slow
+@only("tiered")
+def test_both_versions_of_an_entry_return_if_each_machine_kept_another(machines):
+    a, b = machines
+    id = a.memory.remember("The old van is blue.").id
+    converge(a, b)
+    a.memory.edit(id, replace=("blue", "green"))
+    b.memory.edit(id, replace=("blue", "yellow"))
+    [conflict] = converge(a, b)
+    a.memory.forget(conflict.id)
+    b.memory.forget(conflict.other)
+    assert converge(a, b) == [conflict]
+    assert (a.found("green"), a.found("yellow")) == ([conflict.id], [conflict.other])
+    assert len(a.open_conflicts()) == 1
+
+
+@pytest.mark.slow
+@only("plain", "okf")
+@pytest.mark.parametrize(
+    ("name", "is_daily"),
+    [("2031-03-04", True), ("04.03.2031", True), ("Tuesday, March 4th, 2031", True), ("2031-03-04 budget", False)],
+)
+def test_a_note_named_for_a_day_gains_the_entries_of_both(machines, name, is_daily):
+    a, b = machines
+    lay_out(a.root, {f"Daily/{name}.md": "- Fired the kiln.\n"})
+    lay_out(b.root, {f"Daily/{name}.md": "- Bought clay.\n"})
+    assert len(converge(a, b)) == (not is_daily)
+    assert ("- Bought clay.\n- Fired the kiln.\n" in a.text(f"Daily/{name}.md")) == is_daily
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("purger", [0, 1])
+def test_a_purge_wins_when_each_machine_kept_another_version(synced, purger):
+    a, b = synced()
+    a.remember("The kiln is electric.", title="Kiln")
+    sync_all(a, b)
+    a.edit("kiln", replace=("electric", "woodfired"))
+    b.edit("kiln", replace=("electric", "propane"))
+    a.sync()
+    [conflict] = b.sync().conflicts
+    a.sync()
+    (a, b)[purger].forget("kiln", purge=True)
+    (b, a)[purger].forget(conflict.other)
+    sync_all(a, b, a)
+    assert "woodfired" not in a.text + b.text

@@ -5,18 +5,25 @@ from collections.abc import Callable
 from functools import partial
 
 from memfold.layout.base import Layout
+from memfold.markdown.dates import AmbiguousDateError, read_day
 from memfold.markdown.header import OverLimitError
 from memfold.markdown.header_merge import merge_headers, split_header
 from memfold.markdown.index_merge import IndexMerger
 from memfold.markdown.line_diff import differences
 from memfold.markdown.list_merge import ListMerger, LogMerger
-from memfold.markdown.names import fold_case, is_markdown
+from memfold.markdown.names import fold_case, is_markdown, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import BOM, encoding_of, newline_of, with_newline
 from memfold.markdown.text_merge import Merged, lines_of, merge_text
 
 # Takes the base, if there is one, our text and theirs.
 _Merge = Callable[[str | None, str, str], Merged]
+_DATE_WORD = (
+    r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?"
+    r"|may|june?|july?|aug(?:ust)?|(?:sept?|nov|dec)(?:ember)?|oct(?:ober)?)[\W_]*+"
+)
+# Three numbers or fewer, with any names of a month and a weekday.
+_DATE_ALONE = rf"(?i)(?:(?:{_DATE_WORD})*+\d++(?:st|nd|rd|th)?[\W_]*+){{1,3}}(?:{_DATE_WORD})?"
 
 
 class _OneSideMerger(ListMerger):
@@ -64,11 +71,20 @@ def _merge_for(layout: Layout, path: str, merger: ListMerger | None) -> _Merge:
         return _merge_other_text
     if merger or reading.is_reserved(path):
         return partial(_merge_list, merger or (IndexMerger(path) if reading.is_index(path) else LogMerger()))
-    if reading.has_entries(path):
+    if reading.has_entries(path) or _is_named_for_a_day(path):
         return partial(_merge_note, layout, partial(_merge_items, _OneSideMerger))
     if is_list_page(layout, path):
         return partial(_merge_note, layout, partial(_merge_items, _PageMerger))
     return partial(_merge_note, layout, merge_text)
+
+
+def _is_named_for_a_day(path: str) -> bool:
+    """Tell whether a note's whole name is a date, which makes it a daily note in any layout."""
+    name = re.sub(r"^(\d{4})[._]?(\d\d)[._]?(\d\d)", r"\1-\2-\3", stem_of(path))
+    try:
+        return bool(re.fullmatch(_DATE_ALONE, name) and read_day(name))
+    except AmbiguousDateError:
+        return True
 
 
 def _merge_other_text(base: str | None, ours: str, theirs: str) -> Merged:

@@ -10,8 +10,8 @@ from itertools import count
 from memfold.disclosure.visibility import is_withheld
 from memfold.errors import MemfoldError
 from memfold.layout.planner import Fields
-from memfold.markdown.entries import Entry, find_block_id, key_for_text
-from memfold.markdown.kept_versions import MARK, copy_name, tag_for
+from memfold.markdown.entries import Entry, entries_of, find_block_id, key_for_text
+from memfold.markdown.kept_versions import MARK, copy_name, original_name, tag_for
 from memfold.markdown.list_merge import ListMerger
 from memfold.markdown.names import folder_of, stem_of
 from memfold.markdown.note import Note
@@ -23,6 +23,7 @@ from memfold.sync.merge.paths import is_bundle
 
 # This leaves room for a suffix, within the 255 bytes that a file name may have.
 _MAX_STEM_BYTES = 200
+_KEPT_BY_ONE_EACH = {(True, False), (False, True)}
 
 
 class EntryKeeper(ListMerger):
@@ -30,6 +31,21 @@ class EntryKeeper(ListMerger):
 
     def __init__(self) -> None:
         self.keys: list[tuple[str, str]] = []
+
+    def merge(self, base: str, ours: str, theirs: str) -> str:
+        """Keep both versions of an earlier conflict too, if each side removed the one that the other kept."""
+        if "-conflict-" in base:
+            old, mine, other = (
+                {each.key for each in entries_of(Note("", text.encode()))} for text in (base, ours, theirs)
+            )
+            for copy in sorted(old):
+                key = original_name(copy)
+                if key and key in old and {(each in mine, each in other) for each in (key, copy)} == _KEPT_BY_ONE_EACH:
+                    self.keys.append((key, copy))
+        return super().merge(base, ours, theirs)
+
+    def restores(self, text: str) -> bool:
+        return any(self.name_of(text) in pair for pair in self.keys)
 
     def settle(self, base: str | None, ours: str, theirs: str) -> str:
         mine, other = (Entry("", None, 0, 0, 0, source) for source in (ours, theirs))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Container, Hashable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -25,18 +25,22 @@ _ARCHIVED_AT, _STATUS = "archived_at", "status"
 
 
 def match_versions(view: StoreView, incoming: Mapping[str, Incoming], outgoing: Outgoing) -> list[Versions]:
-    """Return the versions of every file that either side changed, each with its final path."""
+    """Return the versions of every file that either side changed."""
     before = {**outgoing, **{path: change.base for path, change in incoming.items()}}
     base = _existing(before)
     ours = _existing({path: _read(view, path) for path in before})
     theirs = _existing(before | {path: change.theirs for path, change in incoming.items()})
-    matched = list(_matched(view, base, ours, theirs))
+    return list(_matched(view, base, ours, theirs))
+
+
+def choose_paths(view: StoreView, matched: list[Versions], *, must_stay: Container[Versions]) -> None:
+    """Give each file its final path. Those in `must_stay` survive one side's removal, as an edited file does."""
     is_edited = partial(_is_edited, view, has_moves=any(map(_is_moved, matched)))
     for versions in matched:
-        _revive_if_edited(view, versions, is_edited)
-        versions.path = _final_path(view, versions, is_edited)
+        survives: _IsEdited = (lambda base, file: True) if versions in must_stay else is_edited
+        _revive_if_edited(view, versions, survives)
+        versions.path = _final_path(view, versions, survives)
     _keep_bundles_together(view, matched)
-    return matched
 
 
 def is_bundle(view: StoreView, path: str) -> bool:

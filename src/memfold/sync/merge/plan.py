@@ -11,7 +11,9 @@ from memfold.sync.merge.contents import merge_contents
 from memfold.sync.merge.copies import EntryKeeper, keep_both
 from memfold.sync.merge.indexes import ChangedIndex, StoreIndexes
 from memfold.sync.merge.links import SideLinks
-from memfold.sync.merge.paths import match_versions, owns_folder, unblocked_path
+from memfold.sync.merge.old_copies import discount_old_copy
+from memfold.sync.merge.paths import choose_paths, match_versions, owns_folder, unblocked_path
+from memfold.sync.merge.rivals import rival_successors, settled_both_ways
 
 
 def merge_changes(tx: Transaction, incoming: Mapping[str, Incoming], outgoing: Outgoing) -> list[Conflict]:
@@ -21,7 +23,14 @@ def merge_changes(tx: Transaction, incoming: Mapping[str, Incoming], outgoing: O
     """
     if not incoming and not tx.reading.index_name:
         return []
-    return _Merge(tx, match_versions(tx, incoming, outgoing)).plan()
+    matched = match_versions(tx, incoming, outgoing)
+    reopened = settled_both_ways(tx, matched)
+    choose_paths(tx, matched, must_stay={each for pair in reopened for each in pair})
+    conflicts = _Merge(tx, matched).plan()
+    conflicts += [
+        Conflict(note_id(one.path), note_id(other.path)) for one, other in reopened if one.path and other.path
+    ]
+    return list(dict.fromkeys([*conflicts, *rival_successors(tx, matched)]))
 
 
 class _Merge:
@@ -63,11 +72,12 @@ class _Merge:
 
     def _merge_file(self, versions: Versions, path: str) -> None:
         tx = self._tx
-        base, ours, theirs = self._contents(versions)
         if tx.reading.is_index(path):
+            discount_old_copy(tx, versions)
             self._move(versions, path)
-            self._indexes.append(ChangedIndex(path, base, ours, theirs))
+            self._indexes.append(ChangedIndex(path, *self._contents(versions)))
             return
+        base, ours, theirs = self._contents(versions)
         if base in (ours, theirs) or (ours == theirs and not self._may_count_reads(versions)):
             ours = theirs = theirs if ours == base else ours
         else:
