@@ -172,3 +172,14 @@ def test_a_remote_that_is_rolled_back_does_not_bring_the_text_back(three, remote
     git(remote.path, "update-ref", "HEAD", before)
     sync_all(b, c, a)
     assert [each.traces_of(PRIVATE) for each in three] == [[]] * 3
+
+
+@pytest.mark.parametrize("is_sent", [True, False])
+def test_stopping_warns_of_a_purge_that_was_not_sent(synced, is_sent):
+    [a] = synced(count=1)
+    a.remember(TEXT, name="landlord")
+    a.sync()
+    a.forget("landlord", purge=True)
+    if is_sent:
+        a.sync()
+    assert a.sync(stop=True).warning_codes == ([] if is_sent else ["not-erased"])

@@ -195,3 +195,39 @@ def test_a_password_in_an_unusual_address_is_not_shown(machine, address):
         machine("a").sync(remote=address)
     assert refusal.value.code == ("remote-failed" if "?" in address else "bad-remote")
     assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("removal", ["forget", "forget before a sync", "rename and forget", "delete"])
+def test_the_lines_of_a_held_note_stay_here_once_it_is_gone(synced, remote, removal):
+    a, b = synced("agent-vault")
+    id = a.remember(f"The Nordvik router is upstairs. Use {TOKEN}.", title="Zanzibar", allow_secret=True).id
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    if removal == "rename and forget":
+        id = a.move(id, "wifi").id
+    if removal != "forget before a sync":
+        a.sync()
+    if removal == "delete":
+        (a.store / f"{id}.md").unlink()
+    else:
+        a.forget(id)
+    a.forget("kiln", reason="sold")
+    b.remember("Glaze dries overnight.", name="glaze")
+    sync_all(a, b, a)
+    assert not any(text in objects_in(remote.path).lower() for text in (b"nordvik", b"zanzibar", b"wifi"))
+    assert (b"sold" in b.files["log.md"], b"Zanzibar" in a.files["log.md"]) == (True, True)
+    assert a.sync().warnings == []
+
+
+def test_status_and_doctor_name_what_is_held_back(synced):
+    a, _ = synced()
+    a.remember(f"Deploy with {TOKEN} only.", name="zanzibar", allow_secret=True)
+    a.remember("The kiln fires on Fridays.", name="kiln")
+    lay_out(a.store, {"MEMORY.md": a.files["MEMORY.md"] + f"- the key is {TOKEN}\n".encode()})
+    part, whole = a.sync().warnings
+    assert part.startswith(f"held back part of {a.store / 'MEMORY.md'}: line ")
+    assert whole.startswith(f"held back {a.store / 'zanzibar.md'}: line ")
+    assert actions(a.sync(status=True).held) == {"MEMORY.md": "held", "zanzibar.md": "held"}
+    [found] = [each for each in a.doctor().diagnostics if each.code == "held-back"]
+    assert str(a.store / "zanzibar.md") in found.message
+    a.forget("zanzibar", purge=True)
+    assert actions(a.sync(status=True).held) == {"MEMORY.md": "held"}

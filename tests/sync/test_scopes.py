@@ -223,3 +223,93 @@ def test_a_fork_with_a_new_address_joins_only_by_hand(shop, remote):
     shop.sync()
     assert b"employer" not in objects_in(remote.path)
     assert "staging.md" in actions(fork.sync().pulled)
+
+
+@pytest.mark.parametrize("mover_is_first", [True, False])
+@pytest.mark.parametrize(("old", "new"), [("local", "user"), ("user", "local")])
+def test_an_edit_follows_a_note_to_another_scope(shop, b, old, new, mover_is_first):
+    shop.remember("Comments are moderated by Ingrid.", name="comments", scope=old)
+    clone = b.project("shop", SHOP)
+    sync_all(shop, clone)
+    shop.move("comments", scope=new)
+    clone.edit("comments", append="Spam goes to Akismet.")
+    clone.edit("comments", replace=["Ingrid", "Odile"])
+    first, second = (shop, clone) if mover_is_first else (clone, shop)
+    first.sync()
+    assert second.sync(dry_run=True).warning_codes == ["edited-and-moved"]
+    assert second.sync().warning_codes == ["edited-and-moved"]
+    first.sync()
+    for each in (shop, clone):
+        [note] = [note for note in each.list().notes if "comments" in note.id]
+        assert note.scope == new
+        assert " ".join(each.show(note.id).body.split()) == "Comments are moderated by Odile. Spam goes to Akismet."
+        assert (each.lint().errors, each.sync().pushed) == (0, [])
+    assert shop.files == clone.files
+
+
+def test_an_edit_that_cannot_follow_is_reported_and_review_does_not_advise_forgetting_it(shop, b):
+    clone = b.project("shop", SHOP)
+    clone.sync()
+    shop.move("staging", scope="user")
+    shop.sync()
+    edited = clone.files["staging.md"].replace(b"---\n", b"---\nowner: Odile\n", 1) + b"Spam goes to Akismet.\n"
+    lay_out(clone.local, {"staging.md": edited})
+    [warning] = clone.sync().warnings
+    assert "Both are kept, since the edit changed its header" in warning
+    assert clone.files["staging.md"] == edited
+    [duplicate] = clone.review(code="duplicate").diagnostics
+    assert duplicate.command.startswith("memfold show ")
+    assert "It has text that the other lacks" in duplicate.message
+
+
+@pytest.mark.parametrize("folder", ["work-app", "checkout"])
+def test_a_project_can_be_excluded_before_it_has_notes(machine, remote, folder):
+    a = machine("a")
+    assert a.sync(remote=remote.path, exclude="work-app").warning_codes == ["no-such-project"]
+    work = a.project(folder, "https://git.example/acme/work-app.git")
+    work.remember("Private to the employer.", name="fact")
+    [warning] = work.sync().warnings
+    assert f'excluded on this machine. To sync it, run `sync(include="{folder}")`' in warning
+    assert b"employer" not in objects_in(remote.path)
+    assert "fact.md" in actions(a.sync(include=folder).pushed)
+    assert statuses(a.project("second", "https://git.example/acme/work-app").sync())["second"] == "synced"
+
+
+def test_a_project_that_joins_is_named_once(shop):
+    new = shop.project("new", "https://git.example/new")
+    [warning] = new.sync().warnings
+    assert warning.startswith("the project `new` has joined the sync")
+    assert warning.endswith('run `sync(exclude="new")`.')
+    assert new.sync().warnings == []
+
+
+def test_a_sync_says_why_the_project_at_hand_is_left_out(shop):
+    taxes = Machine(shop.home / "taxes")
+    taxes.home = shop.home
+    assert taxes.sync().warnings == []
+    taxes.remember("Taxes are due in April.", name="due", scope="local")
+    assert "not known to belong to one repository" in taxes.sync().warnings[0]
+    shop.disable()
+    assert shop.sync().warnings == [f"{shop.cwd} is not synced, since memory is turned off for it."]
+
+
+def test_a_dry_run_of_setting_up_lists_the_projects_first(shop, machine, remote, cli):
+    with (c := machine("c")).active():
+        shown = cli("sync", "--remote", remote.path, "--dry-run", cwd=c.home).out
+    assert shown.startswith("would sync user")
+    assert "+Answers should be short." in shown
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+def test_a_purge_reports_the_copy_that_was_moved_to_another_scope(shop, b, scope):
+    clone = b.project("shop", SHOP)
+    clone.sync()
+    path = clone.move("staging", scope=scope).path
+    shop.forget("staging", purge=True)
+    shop.sync()
+    for result in (clone.sync(dry_run=True), clone.sync()):
+        assert not any("staging" in each.path for each in result.pushed)
+        purged = [(each.store, each.path) for each in result.pulled if each.action == "purged"]
+        assert purged == ([("user", "facts/staging.md")] if scope == "user" else [])
+        assert any(path in warning for warning in result.warnings) == (scope == "project")
+    assert os.path.exists(path) == (scope == "project")

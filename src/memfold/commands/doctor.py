@@ -189,6 +189,7 @@ def _syncs() -> Observations:
             yield Observation("warning", "sync-failed", file, problem, advice)
         if last.held_count:
             problem = f"syncing {what} held back {counted(last.held_count, 'file')} with a secret"
+            problem += f": {some_of([*map(str, held)])}" if (held := setup.held_files()) else ""
             yield Observation("warning", "held-back", file, problem, advice)
 
 

@@ -1,8 +1,10 @@
 """The `sync` command."""
 
 import os
+import shlex
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -19,6 +21,7 @@ from memfold.sync import projects, selection
 from memfold.sync.addresses import checked_remote, without_password
 from memfold.sync.engine import Member, Report
 from memfold.sync.git import remove_folder
+from memfold.sync.mirror import count_unsent_notices
 from memfold.sync.runner import Manner, receive_offline, run_sync
 from memfold.sync.setup import Setup, load_setup, remote_lock
 from memfold.terminal import Output, Pen, render_diff, render_items, with_tilde
@@ -101,7 +104,7 @@ def sync(
         advice = "Make an empty, private git repository, and pass --remote with its address."
         raise MemfoldError("no-remote", f"syncing is not set up here. {advice}")
     if status:
-        return _result("shown", setup, {})
+        return _status(setup)
     with remote_lock(setup.name):
         setup = load_setup(setup.name) or setup  # another process may have changed it meanwhile
         if stop:
@@ -112,7 +115,12 @@ def sync(
         manner = Manner(is_by_hand=True, may_prompt=_has_terminal(), dry_run=dry_run)
         if is_new and manner.may_prompt and not dry_run:
             manner = manner._replace(approve=partial(_ask_to_send, setup))
+        earlier = set(setup.projects)
         reports = run_sync(session, setup, _purge, manner)
+    if not is_new:
+        _warn_of_joined(setup, [each for each in reports if each.name not in earlier], dry_run=dry_run)
+    if setup.has_scopes and not choices:
+        projects.warn_if_left_out(setup, session.project)
     if not setup.has_scopes and (error := next(iter(reports.values())).error):
         raise error
     return _result("set-up" if is_new else "synced", setup, reports, dry_run=dry_run)
@@ -134,6 +142,13 @@ def _choose(session: Session, setup: Setup, choices: Mapping[str, bool], *, save
         setup.save()
 
 
+def _warn_of_joined(setup: Setup, members: Sequence[Member], *, dry_run: bool) -> None:
+    for name in (Path(setup.projects[each.name].path).name for each in members if each.name in setup.projects):
+        joins = "would join the sync, and its notes would go" if dry_run else "has joined the sync, and its notes go"
+        advice = f"To leave it out, run `{shlex.join(['memfold', 'sync', '--exclude', name])}`."
+        warn("project-joined", f"the project `{name}` {joins} to {without_password(setup.remote)}. {advice}")
+
+
 def _has_terminal() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
@@ -149,8 +164,24 @@ def _ask_to_send(setup: Setup, members: Sequence[Member]) -> None:
         raise MemfoldError("declined", "nothing was sent. To leave a project out, pass --exclude with its name.")
 
 
+def _status(setup: Setup) -> SyncResult:
+    result, stores = _result("shown", setup, {}), _stores_of(setup)
+    for name, paths in setup.last_sync().held.items():
+        result.held += [
+            SyncedFile(store=stores[name].name, path=path, action="held") for path in paths if name in stores
+        ]
+    return result
+
+
 def _stop(setup: Setup, *, dry_run: bool) -> SyncResult:
     result = _result("stopped", setup, {}, dry_run=dry_run)
+    with suppress(MemfoldError):  # a damaged state must not keep anyone from stopping
+        if unsent := count_unsent_notices(setup):
+            problem = (
+                f"the remote has not been told of {counted(unsent, 'purge')}, so your other machines keep that text"
+            )
+            advice = "Run `memfold sync` first." if dry_run else "Repeat each `memfold forget --purge` on one of them."
+            warn("not-erased", f"{problem}. {advice}")
     if not dry_run:
         sync_setup_file(setup.name).unlink()
         remove_folder(setup.folder)
@@ -224,15 +255,18 @@ def _render(result: SyncResult, request: Arguments, pen: Pen) -> Output:
     if result.action == "stopped":
         yield f"{prefix}{pen('stopped', 'green')} syncing with {remote}. Your notes and the remote are as they were."
         return
-    yield from render_diff(result.diff or "", pen)
     if result.action != "synced" or request.get("exclude") or request.get("include"):
         yield from _render_stores(result, pen)
+    yield from render_diff(result.diff or "", pen)
+    labels = {each.name: f"[{each.name}] " * (len(result.stores) > 1) for each in result.stores}
     if result.action == "shown":
         yield f"remote {remote}, last synced {result.last_sync or 'never'}"
         if result.last_failure:
             yield f"{pen('the last sync failed:', 'red')} {pen(result.last_failure)}"
+        if result.held:
+            yield f"{pen('held back', 'yellow')} all or part of {counted(len(result.held), 'file')} with a secret"
+            yield from render_items([f"{labels[each.store]}{each.path}" for each in result.held], pen)
         return
-    labels = {each.name: f"[{each.name}] " * (len(result.stores) > 1) for each in result.stores}
     for verb, files in (("pull", result.pulled), ("push", result.pushed)):
         if files:
             yield f"{pen(f'would {verb}' if result.dry_run else f'{verb}ed', 'green')} {counted(len(files), 'file')}"
@@ -247,9 +281,11 @@ def _render(result: SyncResult, request: Arguments, pen: Pen) -> Output:
 
 def _render_stores(result: SyncResult, pen: Pen) -> Output:
     width = max(len(each.name) for each in result.stores)
+    synced = "would sync" if result.dry_run else "synced"
     for each in result.stores:
+        label = synced if each.status == "synced" else each.status
         colour = "green" if each.status == "synced" else "yellow"
-        status, name = pen(each.status.ljust(8), colour), pen(each.name.ljust(width), "bold")
+        status, name = pen(label.ljust(max(len(synced), 8)), colour), pen(each.name.ljust(width), "bold")
         yield f"{status} {name}  {pen(with_tilde(each.path), 'dim')}"
     if result.action == "set-up" and result.stores[1:]:
         yield pen("To leave a project out, run `memfold sync --exclude NAME`.", "dim")

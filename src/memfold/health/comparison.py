@@ -8,7 +8,7 @@ from memfold.health.diagnostics import Diagnostic, diagnostic_of
 from memfold.layout.lint_rules import Finding, Rule
 from memfold.notes.advice import flags_for, forget_command, with_unique_ids
 from memfold.notes.checks import evidence_for
-from memfold.search.repeats.similar import similar_pairs
+from memfold.search.repeats.similar import has_words_beyond, similar_pairs
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.store_set import reaches_readers_of
@@ -21,6 +21,7 @@ def _rule(code: str, advice: str) -> Rule:
 
 _CONTRADICTION = _rule("contradiction", "Forget the one that no longer holds, unless this project is meant to differ.")
 _DUPLICATE = _rule("duplicate", "Keep it in one scope, and forget the other.")
+_FULLER_DUPLICATE = _rule("duplicate", "It has text that the other lacks: add that to the other before you forget it.")
 
 
 def compare_stores(call: Call, stores: list[Store]) -> Iterator[Diagnostic]:
@@ -45,5 +46,7 @@ def compare_stores(call: Call, stores: list[Store]) -> Iterator[Diagnostic]:
         evidence = evidence_for(catalog, similar, catalog.text_of(newer) or "")
         problem = f"it {'may contradict' if is_update else 'repeats'} {other} ({evidence})"
         command = with_unique_ids(call, store, forget_command(views[goes.store], goes))
+        if not is_update and has_words_beyond(goes, catalog.text_of(goes) or "", catalog.text_of(stays) or ""):
+            rule, command = _FULLER_DUPLICATE, with_unique_ids(call, store, ("show", goes.id))
         finding = Finding(goes.path, goes.first_line + 1, problem, command=command)
         yield replace(diagnostic_of(store.root, rule, finding, flags_for(call, store)), scope=store.scope)

@@ -16,7 +16,7 @@ from memfold.notes.sharing import is_shared
 from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
 from memfold.search.repeats.same_text import is_same_text
-from memfold.search.repeats.similar import SimilarFact, similar_facts
+from memfold.search.repeats.similar import SimilarFact, has_words_beyond, similar_facts
 from memfold.secrets import redacted, secrets_in
 from memfold.store.session import Call
 from memfold.store.store import Store
@@ -175,11 +175,17 @@ class OtherScopes:
         return None
 
     def similar_to(self, new: Outcome) -> Iterator[Similar]:
-        """Describe each of them. Facts of two stores cannot be merged, so the advice is to forget one."""
+        """Describe each of them. Facts of two stores cannot be merged, so the advice is to forget one.
+
+        An earlier duplicate that says more than the new fact is only to be shown, since forgetting it would lose text.
+        """
         for store, other in self._found:
             view, is_update = self._view(store), other.kind == "update"
             if is_update or reaches_readers_of(self._own, store):
-                command = advised_line(self._call, store, forget_command(view, other.row))
+                saved, said = view.catalog.text_of(other.row) or "", f"{self._fact.title or ''}\n{self._fact.body()}"
+                says_more = not is_update and has_words_beyond(other.row, saved, said)
+                words = ("show", other.row.id) if says_more else forget_command(view, other.row)
+                command = advised_line(self._call, store, words)
             else:
                 command = advised_line(self._call, self._own, ("forget", new.id))
             yield Similar(

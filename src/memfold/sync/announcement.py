@@ -76,6 +76,7 @@ def announcing(store: Store, *, names_remote: bool) -> Iterator[Announcement | N
         yield (announcement := Announcement(mirror, store, known))
         try:
             announcement.confirm()
+            setup.drop_missing_held_files()
             mirror.clear_out()
         except (OSError, MemfoldError) as error:
             warn("not-erased", f"the git data in {setup.folder} was NOT erased ({error}). Run `memfold sync` to retry.")

@@ -9,11 +9,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import count, zip_longest
+from itertools import count, permutations, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.notices import warn
+from memfold.secrets import redacted
 from memfold.storage.history import SYNC, new_change_id
 from memfold.storage.homes import identity_of
 from memfold.storage.purge.notices import PurgeNotice
@@ -27,11 +28,21 @@ from memfold.sync.git import GitError, Tree, TreeChanges, changes_between, with_
 from memfold.sync.merge import Conflict
 from memfold.sync.mirror import Mirror
 from memfold.sync.setup import Setup
-from memfold.sync.snapshot import MANIFEST, PROJECTS, PURGES, Manifest, Snapshot, counts_as_note, new_manifest
+from memfold.sync.snapshot import (
+    MANIFEST,
+    PROJECTS,
+    PURGES,
+    USER_FOLDER,
+    Manifest,
+    Snapshot,
+    counts_as_note,
+    new_manifest,
+)
 from memfold.sync.state import PendingWrite, StoreState
 
 if TYPE_CHECKING:
     from memfold.sync.announcement import Purger
+    from memfold.sync.scope_moves import ScopeMove
 
 _MAX_PUSHES = 10
 _PURGED = "purged"
@@ -66,6 +77,7 @@ class _Offer(NamedTuple):
     files: Tree
     base: TreeChanges
     notices: list[str]
+    exchange: Exchange
 
 
 class Sync:
@@ -174,18 +186,59 @@ class Sync:
 
     def pull(self, members: Sequence[Member]) -> list[_Offer]:
         """Merge the snapshot into each store, as one change. A store that fails is left out, and the others go on."""
-        offers = []
         for member in members:
             self.reports.setdefault(member, Report()).error = None
         # All purges come first, since one may reach a note that was moved to another of these stores.
         for member in filter(self._has_notes, members):
             with self._opened(member) as store:
                 self._apply_purges(store, member)
-        change_id = new_change_id("")
+        offers = self._merge_each(members)
+        if changed := self._follow_scope_moves(offers):
+            offers = [each for each in offers if each.member not in changed] + self._merge_each(changed)
+        return offers
+
+    def _merge_each(self, members: Sequence[Member]) -> list[_Offer]:
+        offers, change_id = [], new_change_id("")
         for member in (each for each in members if self._has_notes(each) and not self.reports[each].error):
             with self._opened(member) as store:
                 offers.append(self._merge_into(store, member, change_id))
         return offers
+
+    def _follow_scope_moves(self, offers: Sequence[_Offer]) -> list[Member]:
+        """Carry each edit to the note that was moved meanwhile. Return the stores that this may have changed."""
+        changed: list[Member] = []
+        for source, target in permutations(offers, 2):
+            if source.exchange.kept_by_edit and USER_FOLDER in (source.member.name, target.member.name):
+                from memfold.sync.scope_moves import moves_between  # slow to load, and seldom needed
+
+                for move in moves_between(source.exchange, target.exchange):
+                    del source.exchange.kept_by_edit[move.path]
+                    self._carry_edit(move, source.member, target.member)
+                    changed += [] if self._dry_run else [source.member, target.member]
+        return list(dict.fromkeys(changed))
+
+    def _carry_edit(self, move: "ScopeMove", source: Member, target: Member) -> None:
+        from memfold.sync.scope_moves import carry_edit
+
+        old, new = source.location.root / redacted(move.path), target.location.root / redacted(move.new_path)
+        problem = f"one machine moved {old} to {new} while another edited it"
+        if self._dry_run:
+            warn("edited-and-moved", f"{problem}. The sync will try to merge the edit into the moved note.")
+            return
+        try:
+            with (
+                closing(self._open_store(source.location)) as here,
+                closing(self._open_store(target.location)) as there,
+            ):
+                carry_edit(move, here, there)
+        except MemfoldError as error:
+            advice = "Make the edit in the moved note too, and then remove the old one with `memfold forget`."
+            warn("edited-and-moved", f"{problem}. Both are kept, since {error.message.rstrip('.')}. {advice}")
+            return
+        if self.reports[source].pulled.pop(move.path, None) != "added":
+            self.reports[source].pulled[move.path] = "deleted"
+        self.reports[target].pulled.setdefault(move.new_path, "changed")
+        warn("edited-and-moved", f"{problem}. The moved note now has the edit.")
 
     def _has_notes(self, member: Member) -> bool:
         """Whether there is anything to sync. A store that neither side has is not created."""
@@ -220,9 +273,10 @@ class Sync:
         from memfold.sync.purges import NewNotices  # slow to load, and seldom needed
 
         notices = NewNotices(mirror, store, known, self.snapshot, mirror.stamps_of(member.name))
-        purged = notices.targets() if self._dry_run else notices.apply(self._purge)
-        present = (target.id if target.key else target.path for target in purged if not target.change)
-        self.reports[member].pulled |= dict.fromkeys(present, _PURGED)
+        reports = {str(each.location.root): report for each, report in self.reports.items()}
+        for root, target in notices.targets() if self._dry_run else notices.apply(self._purge):
+            if root in reports and not target.change:
+                reports[root].pulled[target.id if target.key else target.path] = _PURGED
 
     def _merge_into(self, store: Store, member: Member, change_id: str) -> _Offer:
         mirror, known, report = self._mirror, self._state_of(member), self.reports[member]
@@ -248,24 +302,26 @@ class Sync:
         done = write(store, SYNC, plan, dry_run=self._dry_run, allow_secret=True, change_id=change_id)
         [(exchange, pulled)] = planned
         known.read_at, known.unsent_versions = started, exchange.unsent_versions
+        holds_other_lines, known.held_lines = known.held_lines != exchange.held_lines, exchange.held_lines
         earlier, known.identity = known.identity, identity or str(identity_of(store.root) or "")
         has_news = pulled or (known.write and known.write.base) or known.identity != earlier
         mirror.confirm_write(store, known)
-        if has_news:
+        if has_news or holds_other_lines:
             mirror.save()
         exchange.local.save_cache()
         exchange.warn_of_exceptions()
         report.pulled, report.held, report.diff = pulled | report.pulled, exchange.held, done.diff or ""
         report.conflicts += [each for each in exchange.conflicts if each not in report.conflicts]
         pushed = {path: None if data is None else self._repository.add(data) for path, data in exchange.to_push.items()}
-        return _Offer(member, with_changes(theirs, pushed), pushed, mirror.unsent_notices(known, self.snapshot))
+        notices = mirror.unsent_notices(known, self.snapshot)
+        return _Offer(member, with_changes(theirs, pushed), pushed, notices, exchange)
 
     def _push(self, offers: Sequence[_Offer]) -> None:
         state, repository, snapshot = self._state, self._repository, self.snapshot
         changes: TreeChanges = {}
         pushed: dict[Member, dict[str, str]] = {}
         notes = dict(snapshot.note_counts)
-        for member, files, _, notices in offers:
+        for member, files, _, notices, _ in offers:
             old, known = snapshot.files_in(member.prefix), state.stores[member.name]
             own = changes_between(old, files)
             pushed[member] = {path: _action(old.get(path), bool(blob)) for path, blob in own.items()}

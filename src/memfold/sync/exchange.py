@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from memfold.markdown.names import fold_case, with_parents
+from memfold.markdown.names import fold_case, is_markdown, with_parents
 from memfold.notices import counted, some_of, warn
 from memfold.secrets import redacted
 from memfold.store.transaction import Transaction
@@ -24,13 +24,15 @@ class Exchange:
     def __init__(self, tx: Transaction, repository: Repository, known: StoreState, theirs: Tree, cache: Path) -> None:
         self._tx, self._repository, self._known, self._base, self._theirs = tx, repository, known, known.base, theirs
         self.local = LocalFiles(tx, cache)
-        self._held = HeldFiles(tx, self.local.secrets)
+        self._held = HeldFiles(tx, self.local.secrets, known.held_lines)
         # The files that stay as they are on both sides, and keep their base until they can be merged.
         self._frozen: set[str] = set()
         self._skipped = dict(self.local.skipped)
         self._restored = 0
         self._put_back: set[str] = set()
         self.conflicts: list[Conflict] = []
+        # The base of each note that one side removed, and that stays because the other side edited it.
+        self.kept_by_edit: dict[str, bytes] = {}
         # The base once the transaction is committed, and the new content of each file to push.
         self.next_base: Tree = {}
         self.to_push: dict[str, bytes | None] = {}
@@ -40,6 +42,17 @@ class Exchange:
     @property
     def held(self) -> list[str]:
         return sorted(map(redacted, self._held.reasons))
+
+    @property
+    def held_lines(self) -> list[str]:
+        return sorted(self._held.line_hashes)
+
+    def new_notes(self) -> dict[str, bytes]:
+        """Return the merged notes that either side has added since the last sync."""
+        paths = filter(
+            self._is_note, (self.local.blobs.keys() | self._theirs.keys()) - self._base.keys() - self._frozen
+        )
+        return {path: content for path in paths if (content := self._tx.change.read(path))}
 
     def plan(self, *, left_alone: Collection[str], is_new_folder: bool) -> None:
         """`is_new_folder` says that the store's folder has been replaced since the last sync, as by a backup."""
@@ -94,6 +107,9 @@ class Exchange:
     def _is_shared(self, path: str) -> bool:
         return self._tx.reading.is_reserved(path) or self._tx.reading.has_entries(path)
 
+    def _is_note(self, path: str) -> bool:
+        return is_markdown(path) and not self._is_shared(path)
+
     def _with_secrets(self, changed: set[str]) -> set[str]:
         """Return the changed notes and attachments that have a secret, and the files that they were moved from."""
         base, ours, read = self._base, self.local.blobs, partial(self._tx.change.original, limited=False)
@@ -125,6 +141,9 @@ class Exchange:
             path: Incoming(before(path), contents[theirs[path]] if path in theirs else None) for path in arriving
         }
         self.conflicts = merge_changes(self._tx, incoming, {path: before(path) for path in leaving})
+        for path in filter(self._is_note, arriving & leaving):
+            if (path in ours) != (path in theirs) and self._tx.change.exists(path) and (old := before(path)):
+                self.kept_by_edit[path] = old
 
     def _choose_what_to_push(self) -> None:
         change, reading, theirs = self._tx.change, self._tx.reading, self._theirs
@@ -144,10 +163,11 @@ class Exchange:
             if path not in lists and (content is None or not self._held.check(path, blob_id(content), contents.get)):
                 self.to_push[path] = content
         held = {*self._held.reasons, *self._frozen}
+        free = merged.keys() - held
         remote = self._repository.read([theirs[path] for path in lists.keys() & theirs.keys()])
         for path, content in lists.items():
             old = remote.get(theirs.get(path, ""), b"")
-            if (part := self._held.part_that_travels(path, content, old, held)) not in (None, old):
+            if (part := self._held.part_that_travels(path, content, old, held, free)) not in (None, old):
                 self.to_push[path] = part
 
     def warn_of_exceptions(self) -> None:
@@ -163,8 +183,11 @@ class Exchange:
             advice = "To remove a note from every machine, use `memfold forget`."
             warn("store-restored", f"{problem}, and the remote gives back {counted(self._restored, 'file')}. {advice}")
         for path, reason in sorted(self._held.reasons.items()):
-            advice = "It is synced once the secret is taken out."
-            warn("held-back", f"held back {root / redacted(path)}: {reason}. {advice}")
+            file = root / redacted(path)
+            if path in self._held.in_part:
+                warn("held-back", f"held back part of {file}: {reason}. Only its lines without a secret are synced.")
+            else:
+                warn("held-back", f"held back {file}: {reason}. It is synced once the secret is taken out.")
         for reason in sorted(set(self._skipped.values())):
             paths = sorted(
                 ascii(path) if not path.isprintable() else redacted(path)

@@ -129,6 +129,15 @@ class Mirror:
         return self.repository.commit(None, regular)
 
 
+def count_unsent_notices(setup: Setup) -> int:
+    """Count the purges that the remote has not been told of. The caller holds the remote's lock."""
+    if not any(known.notices for known in load_state(setup.folder).stores.values()):
+        return 0
+    mirror = Mirror(setup, setup.folder)
+    snapshot = Snapshot(mirror.repository, mirror.state.head)
+    return sum(len(mirror.unsent_notices(known, snapshot)) for known in mirror.state.stores.values())
+
+
 def layout_carried_by(remote: str) -> str | None:
     """Return the layout of the one store that a remote carries, if it does."""
     folder = homes.private_folder("state", "sync") / "first-look"

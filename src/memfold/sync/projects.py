@@ -3,13 +3,16 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
+from memfold.markdown.names import fold_case
 from memfold.notices import warn
 from memfold.storage.git import git
 from memfold.storage.projects import Project
@@ -19,7 +22,7 @@ from memfold.store.discovery import LOCAL, Location
 from memfold.store.relocation import has_notes
 from memfold.store.scopes import scopes_at
 from memfold.sync.addresses import normalised
-from memfold.sync.setup import ProjectEntry, Setup
+from memfold.sync.setup import ProjectEntry, Setup, all_setups
 
 _KEY = re.compile(r"[\w-]{1,80}")
 
@@ -115,11 +118,15 @@ def projects_with_notes() -> Iterator[tuple[Project, Location]]:
         if location.is_default and location.layout.default_scope == LOCAL and has_notes(location.root, location):
             project = Project(root) if (root := location.layout.project_of(location.root)) else None
             if project and project.disabled_at:
-                warn("not-synced", f"{project.root} is not synced, since memory is turned off for it.")
+                _warn_of_disabled(project)
             elif project and project.is_repository and describe(project.root):
                 yield project, location
             else:
                 _warn_of_unmatched(location.root)
+
+
+def _warn_of_disabled(project: Project) -> None:
+    warn("not-synced", f"{project.root} is not synced, since memory is turned off for it.")
 
 
 def _warn_of_unmatched(folder: Path) -> None:
@@ -129,8 +136,14 @@ def _warn_of_unmatched(folder: Path) -> None:
 
 def is_excluded(setup: Setup, entry: ProjectEntry) -> bool:
     """Whether the user has excluded this project, another clone of it, or a project with the same memory folder."""
+    if _is_named(entry, setup.excluded_names):
+        return True
     excluded = (each for each in setup.projects.values() if each.excluded)
     return any(each.store == entry.store or set(each.addresses) & set(entry.addresses) for each in excluded)
+
+
+def _is_named(entry: ProjectEntry, names: Iterable[str]) -> bool:
+    return not set(map(fold_case, entry.names)).isdisjoint(map(fold_case, names))
 
 
 def join(setup: Setup, id: str, entry: ProjectEntry) -> None:
@@ -153,6 +166,20 @@ def note_project(setup: Setup, project: Project, described: Mapping[str, Descrip
         _warn_of_unmatched(unmatched.root)
 
 
+def warn_if_left_out(setup: Setup, project: Project) -> None:
+    """Say why the project at hand is not synced, if it is not. Its notes would seem to be up to date."""
+    entry = setup.projects.get(project.id)
+    if project.disabled_at:
+        _warn_of_disabled(project)
+    elif entry and entry.excluded:
+        advice = f"To sync it, run `{shlex.join(['memfold', 'sync', '--include', project.root.name])}`."
+        warn("not-synced", f"{project.root} is not synced, since it is excluded on this machine. {advice}")
+    elif not project.is_repository and (local := scopes_at(project.root).local):
+        has_own_remote = any(each.store == str(local.root) for each in all_setups())
+        if not has_own_remote and has_notes(local.root, local):
+            _warn_of_unmatched(local.root)
+
+
 def status_of(id: str, entry: ProjectEntry) -> str:
     """Return `synced`, or why the project is not: `excluded`, `disabled` or `missing`."""
     if entry.excluded:
@@ -166,21 +193,35 @@ def status_of(id: str, entry: ProjectEntry) -> str:
 def set_excluded(setup: Setup, name: str, *, excluded: bool) -> bool:
     """Exclude a project and its other clones, or take them in again. Return whether it has been synced.
 
-    `name` is its folder's name or its path.
+    `name` is its path or one of its names. A name that no project has yet is kept for later.
     """
     path = real_path(name)
     named = [each for each in setup.projects.values() if Path(each.path).name == name or Path(each.path) == path]
+    named = named or [each for each in setup.projects.values() if _is_named(each, [name])]
     if not named and path.is_dir():
         project = Project(scopes_at(path).checkout)
         if project.is_repository and (local := local_store_of(project.root)):
             if project.id not in setup.projects:
                 join(setup, project.id, entry_for(project, local))
             named = [setup.projects[project.id]]
-    if not named:
-        known = ", ".join(sorted(f"`{Path(each.path).name}`" for each in setup.projects.values())) or "none"
-        raise MemfoldError("not-found", f"no project is `{name}`. Give a repository's path, or one of: {known}.")
+    if not named and name not in setup.excluded_names:
+        _exclude_later(setup, name, excluded=excluded)
+    if not excluded:
+        kept = (each for each in setup.excluded_names if not any(_is_named(entry, [each]) for entry in named))
+        setup.excluded_names = [each for each in kept if each != name]
     addresses = {address for each in named for address in each.addresses}
     for entry in setup.projects.values():
         if entry in named or addresses.intersection(entry.addresses):
             entry.excluded = excluded
     return any(each.key for each in named)
+
+
+def _exclude_later(setup: Setup, name: str, *, excluded: bool) -> None:
+    """Keep a name that no project has yet. Refuse one that may be a misspelling, since that project would be sent."""
+    sent = [Path(each.path).name for each in setup.projects.values() if not each.excluded]
+    if not excluded or name in ("", "..") or Path(name).name != name or get_close_matches(name, sent, cutoff=0.75):
+        known = ", ".join(sorted(f"`{Path(each.path).name}`" for each in setup.projects.values())) or "none"
+        raise MemfoldError("not-found", f"no project is `{name}`. Give a repository's path, or one of: {known}.")
+    setup.excluded_names.append(name)
+    later = "A project whose folder or repository has that name will be left out"
+    warn("no-such-project", f"no project is `{name}` on this machine yet. {later}. Check the spelling.")

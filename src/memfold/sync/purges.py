@@ -1,12 +1,15 @@
 """Applying to a store the purges that other machines have made."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from memfold.markdown.names import note_path
 from memfold.notices import warn
-from memfold.storage.history import SYNC
+from memfold.storage.history import SYNC, ChangeRecord, History
+from memfold.storage.history_lookup import all_histories
 from memfold.storage.lineage import Lineage
 from memfold.storage.purge.copies import Target
 from memfold.storage.purge.notices import PurgeNotice
@@ -22,6 +25,18 @@ from memfold.sync.notices import Purged, without_files
 from memfold.sync.purged_copies import PurgedCopies, base_files
 from memfold.sync.snapshot import Snapshot
 from memfold.sync.state import StoreState
+
+
+class Found(NamedTuple):
+    """A note or entry to purge, and the folder of its store."""
+
+    root: str
+    target: Target
+
+
+def _move_that_removed(history: History, target: Target) -> ChangeRecord | None:
+    records = history.records() if target.change else ()
+    return next((each for each in records if (each.number, each.operation) == (target.change, "move")), None)
 
 
 def _remove_listings(purged: Purged, tx: Transaction) -> Outcome:
@@ -46,11 +61,13 @@ class NewNotices:
             except ValueError as error:
                 warn("not-erased", f"skipped a purge notice in the remote: {error}. Repeat that purge here.")
 
-    def targets(self) -> list[Target]:
+    def targets(self) -> list[Found]:
         """List what `apply` would purge."""
-        return [target for purged in self._notices.values() for target in self._copies(purged).targets()]
+        own = [target for purged in self._notices.values() for target in self._copies(purged).targets()]
+        moved = (each for target in own for each in self._moved_copies(self._store.history(), target))
+        return [*(Found(self._known.root, each) for each in own), *(Found(known.root, copy) for known, copy in moved)]
 
-    def apply(self, purge: Purger) -> list[Target]:
+    def apply(self, purge: Purger) -> list[Found]:
         """Purge what each notice describes, and return that."""
         done = []
         for name, purged in sorted(self._notices.items(), key=lambda item: item[1].notice.time):
@@ -64,11 +81,12 @@ class NewNotices:
             self._mirror.save()
         return done
 
-    def _apply(self, purged: Purged, purge: Purger) -> list[Target]:
+    def _apply(self, purged: Purged, purge: Purger) -> list[Found]:
+        moved: list[Found] = []
         base, done = base_files(self._mirror.repository, purged, self._known.base), list[Target]()
         # One purge may take several of the targets with it, so they are looked for again after each.
         while targets := [*islice((each for each in self._copies(purged, base).targets() if each not in done), 1)]:
-            self._purge_moved_copy(targets[0], purge)
+            moved += self._purge_moved_copies(targets[0], purge)
             announcement = Announcement(self._mirror, self._store, self._known, purged.notice)
             purge(self._store, targets[0], announcement)
             announcement.confirm()
@@ -79,25 +97,37 @@ class NewNotices:
         self._keep_new_namesakes(purged, copies)
         copies.erase_from_history()
         self._store.close()
-        return done
+        return [*(Found(self._known.root, each) for each in done), *moved]
 
-    def _purge_moved_copy(self, target: Target, purge: Purger) -> None:
-        """Purge the note in the other synced store that this machine moved it to, if it did."""
-        records = self._store.history().records() if target.change else ()
-        if not (
-            move := next((each for each in records if (each.number, each.operation) == (target.change, "move")), None)
-        ):
+    def _moved_copies(self, history: History, target: Target) -> Iterator[tuple[StoreState, Target]]:
+        """Yield the note in each synced store that this machine moved it to. Warn of one in any other store."""
+        if not (move := _move_that_removed(history, target)):
             return
-        for known in (each for each in self._mirror.state.stores.values() if each is not self._known):
+        synced = {known.root: known for known in self._mirror.state.stores.values()}
+        for other, _ in all_histories(self._store.user):
+            if other.file == history.file or not (number := other.number_of(move.id)):
+                continue
+            lineage = Lineage(other)
+            if not (note := lineage.in_change(number, note_path(lineage.records[number].note))):
+                continue
+            copy = Target(note.path, None, None if lineage.is_present(note) else note.states[-1].change)
+            yield from list(self._moved_copies(other, copy))  # it may have been moved on from there
+            if known := synced.get(str(other.root)):
+                yield known, copy
+            elif not copy.change:
+                problem = f"another machine purged a note that was moved here to {other.root / note.path}"
+                advice = "Purge it there with `memfold forget --purge`."
+                warn("not-erased", f"{problem}. That store is not part of this sync, so the file stays. {advice}")
+
+    def _purge_moved_copies(self, target: Target, purge: Purger) -> list[Found]:
+        copies = [each for each in self._moved_copies(self._store.history(), target) if each[0] is not self._known]
+        for known, copy in copies:
             with opened(known) as store:
-                lineage = Lineage(store.history())
-                arrival = next((each for each in lineage.records.values() if each.id == move.id), None)
-                if note := arrival and lineage.in_change(arrival.number, note_path(arrival.note)):
-                    self._mirror.settle(store, known)
-                    announcement = Announcement(self._mirror, store, known)
-                    change = None if lineage.is_present(note) else note.states[-1].change
-                    purge(store, Target(note.path, None, change), announcement)
-                    announcement.confirm()
+                self._mirror.settle(store, known)
+                announcement = Announcement(self._mirror, store, known)
+                purge(store, copy, announcement)
+                announcement.confirm()
+        return [Found(known.root, copy) for known, copy in copies]
 
     def _copies(self, purged: Purged, base: dict[str, bytes] | None = None) -> PurgedCopies:
         view = self._store.view(self._store.catalog_for_writing())

@@ -58,13 +58,13 @@ def run_sync(session: Session, setup: Setup, purge: "Purger", manner: Manner) ->
                 save_descriptions(mirror.folder, _described(sync) | _described_by(members))
     except (MemfoldError, OSError) as error:
         if not manner.dry_run and sync_setup_file(setup.name).exists():
-            setup.record_sync(str(error))
+            setup.record_sync(str(error), {})
         elif not manner.dry_run:
             remove_folder(setup.folder)
         raise
     if not manner.dry_run:
         failure = next((str(report.error) for report in sync.reports.values() if report.error), None)
-        setup.record_sync(failure, held_count=sum(len(report.held) for report in sync.reports.values()))
+        setup.record_sync(failure, {member.name: report.held for member, report in sync.reports.items() if report.held})
         if not setup.has_scopes and any(report.pulled for report in sync.reports.values()):
             _mark_layout(session, members[0].location)
     return sync.reports

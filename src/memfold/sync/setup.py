@@ -5,7 +5,7 @@ git data and its `State` are in a folder of that name in the state folder.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -32,6 +32,11 @@ class ProjectEntry:
     key: str = ""
     excluded: bool = False
 
+    @property
+    def names(self) -> set[str]:
+        """What the user may call it: its folder's name, and the last part of each address."""
+        return {Path(self.path).name, *(address.rpartition("/")[2] for address in self.addresses)}
+
 
 class LastSync(NamedTuple):
     """When a sync last succeeded and, if one has failed since, when and why. Times are UTC."""
@@ -40,6 +45,8 @@ class LastSync(NamedTuple):
     failed_at: str | None = None
     failure: str | None = None
     held_count: int = 0
+    # The paths of the files that were held back, by `user`, `store` or a project's id.
+    held: Mapping[str, Sequence[str]] = {}
 
 
 @dataclass
@@ -52,6 +59,8 @@ class Setup:
     layout: str
     # By each project's id.
     projects: dict[str, ProjectEntry] = field(default_factory=dict)
+    # The names that were excluded before this machine knew a project of that name.
+    excluded_names: list[str] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -76,13 +85,33 @@ class Setup:
             return records.load(self.folder / "last.json", lambda fields: LastSync(**fields), "") or LastSync()
         return LastSync()
 
-    def record_sync(self, failure: str | None, held_count: int = 0) -> None:
+    def record_sync(self, failure: str | None, held: Mapping[str, Sequence[str]]) -> None:
         now = utc_stamp(datetime.now(UTC))
         last = (
             self.last_sync()._replace(failed_at=now, failure=failure)
             if failure
-            else LastSync(now, held_count=held_count)
+            else LastSync(now, held_count=sum(map(len, held.values())), held=held)
         )
+        self._save_last(last)
+
+    def held_files(self) -> list[Path]:
+        """List the files that the last sync held back."""
+        return [self._root_of(name) / path for name, paths in self.last_sync().held.items() for path in paths]
+
+    def drop_missing_held_files(self) -> None:
+        """Take the names of files that are gone out of the record of the last sync, since a purge leaves no name."""
+        last = self.last_sync()
+        held = {
+            name: [path for path in paths if os.path.lexists(self._root_of(name) / path)]
+            for name, paths in last.held.items()
+        }
+        if held != last.held:
+            self._save_last(last._replace(held_count=sum(map(len, held.values())), held=held))
+
+    def _root_of(self, name: str) -> Path:
+        return Path(self.projects[name].store if name in self.projects else self.store)
+
+    def _save_last(self, last: LastSync) -> None:
         with suppress(OSError):  # a full disk must not hide the failure that it caused
             records.save(self.folder / "last.json", last._asdict())
 

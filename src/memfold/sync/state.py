@@ -50,6 +50,8 @@ class StoreState:
     # When a sync last read the store, in nanoseconds, and the hashes of the versions that the remote then lacked.
     read_at: int = 0
     unsent_versions: list[str] = field(default_factory=list)
+    # The hashes of the index and log lines that were held back with a note. They stay here even once it is gone.
+    held_lines: list[str] = field(default_factory=list)
     # The purge notices that were applied to the store or made in it, by name.
     notices: dict[str, str] = field(default_factory=dict)
     write: PendingWrite | None = None

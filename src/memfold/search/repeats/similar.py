@@ -78,6 +78,12 @@ def similar_pairs(catalog: Searchable, day: str, is_fact: Callable[[Row], bool])
     )
 
 
+def has_words_beyond(row: Row, saved: str, other: str) -> bool:
+    """Return whether a saved fact has a word that the other text lacks, so that forgetting it may lose something."""
+    text = "".join(fact_variants(row, saved)[-1:]) if row.part else row.below_header(saved)
+    return not all(map(is_stop_word, set(analyse(text).split()).difference(analyse(other).split())))
+
+
 def _pairs(catalog: Searchable, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, SimilarFact]]:
     @lru_cache(256)
     def fact_of(row: Row) -> TitledText:
