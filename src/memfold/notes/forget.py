@@ -33,9 +33,12 @@ def forget(tx: Transaction, note: Note, reason: str) -> Outcome:
         if _can_rewrite(tx, each):
             _set_supersedes(tx, each, others)
     for old, _ in _references_to(tx, note.path, "superseded_by"):
-        if successor and _can_rewrite(tx, old):
-            tx.set_fields(old.path, {"superseded_by": successor})
-        elif not successor:
+        # After a merge, a note from another machine or branch may supersede it too.
+        rivals = (tx.planner.reference_to(each.path) for each, _ in _references_to(tx, old.path, "supersedes"))
+        replacement = successor or next(rivals, None)
+        if replacement and _can_rewrite(tx, old):
+            tx.set_fields(old.path, {"superseded_by": replacement})
+        elif not replacement:
             advice = "If it is true again, run `memfold edit --unset superseded_by --unset valid_until` on it."
             warn("still-retired", f"`{old.id}` stays retired. {advice}")
     return Outcome(note.path, "deleted")
