@@ -69,10 +69,10 @@ def drop_conflicts_and_warn(path: str, text: str) -> str:
     return kept
 
 
-def require_conflicts_kept(path: str, old: str, new: str, *, may_resolve: bool) -> None:
+def require_conflicts_kept(path: str, old: str, new: str, *, may_resolve: bool, is_repairable: bool) -> None:
     """Refuse a file's new text unless it has exactly the same conflict blocks as the old text.
 
-    With `may_resolve`, a text that resolves a conflict is accepted too.
+    With `may_resolve`, a text that resolves a conflict is accepted too. `is_repairable` is for an index or a log.
     """
     if may_resolve and resolves_conflict(old, new):
         return
@@ -81,7 +81,8 @@ def require_conflicts_kept(path: str, old: str, new: str, *, may_resolve: bool) 
         kept[block] -= 1
         if kept[block] < 0:
             cause = f"{path} has an unfinished git merge at line {line_at(old, start)}, and this would change it"
-            advice = "Keep the right side and delete the conflict markers, then try again."
+            by_hand = "keep the right side and delete the conflict markers, then try again."
+            advice = f"Run `memfold lint --fix`, or {by_hand}" if is_repairable else by_hand.capitalize()
             raise MemfoldError("merge-conflict", f"nothing was saved: {cause}. {advice}")
     if +kept:
         advice = "Finish the merge that they come from, or put them in a code fence to quote them."

@@ -138,7 +138,8 @@ def _outside_conflicts(plan: Plan, command: str, tx: Transaction) -> Outcome:
             old = readable_text(change.original(edit.moved_from or edit.path, limited=False) or b"")
             # memfold itself picks the lines to change in a shared file, and must not take a marker with them.
             may_resolve = command == "edit" or not edit.shared
-            require_conflicts_kept(edit.path, old, readable_text(edit.content), may_resolve=may_resolve)
+            new, is_repairable = readable_text(edit.content), tx.reading.is_reserved(edit.path)
+            require_conflicts_kept(edit.path, old, new, may_resolve=may_resolve, is_repairable=is_repairable)
     return outcome
 
 
