@@ -1,6 +1,7 @@
 """`install git`, the merge driver under real git, and the repair of markers where no driver ran."""
 
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -170,3 +171,45 @@ def test_the_repair_drops_lines_that_one_branch_removed_or_reworded(store):
     assert git("merge", "other", check=False).returncode == 1
     run(store, "lint", fix=True)
     assert (store / "MEMORY.md").read_text() == "- [Kiln](kiln.md) — The kiln is old.\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("side", "word"), [("--ours", "propane"), ("--theirs", "woodfired"), ("--ours", "hybrid")])
+def test_lint_leaves_one_true_line_once_a_note_is_settled(store, cli, side, word):
+    cli.json("install", "git")
+    branches(*(partial(run, store, "edit", "kiln", replace=("electric", new)) for new in ("woodfired", "propane")))
+    assert git("merge", "other", check=False).returncode == 1
+    assert run(store, "lint", fix=True).changed == []
+    git("checkout", side, store / "kiln.md")
+    (store / "kiln.md").write_text((store / "kiln.md").read_text().replace("propane", word))
+    assert run(store, "lint", fix=True).diagnostics == []
+    assert (store / "MEMORY.md").read_text() == f"- [Kiln](kiln.md) — The kiln is {word}.\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_driver", [True, False])
+def test_lint_keeps_the_new_summary_after_an_edit_against_a_move(store, cli, has_driver):
+    if has_driver:
+        cli.json("install", "git")
+    run(store, "edit", "kiln", append="\n\n".join(f"Shelf {number} holds the plates." for number in range(9)))
+    branches(
+        lambda: run(store, "move", "kiln", "oven"), lambda: run(store, "edit", "kiln", replace=("electric", "old"))
+    )
+    if git("merge", "other", check=has_driver).returncode:
+        git("checkout", "--ours", store / "oven.md")
+    run(store, "lint", fix=True)
+    assert (store / "MEMORY.md").read_text() == "- [Kiln](oven.md) — The kiln is old.\n"
+
+
+@pytest.mark.slow
+def test_a_refused_write_names_the_repair(store):
+    two_facts(store)
+    git("merge", "other", check=False)
+    with pytest.raises(memfold.MemfoldError, match="Run `memfold lint --fix`, or keep the right side"):
+        run(store, "forget", "clay")
+
+
+@pytest.mark.slow
+def test_a_dry_run_names_each_file_with_one_slash(checkout, cli):
+    diff = cli.json("install", "git", "--dry-run")["diff"]
+    assert f"+++ b/{checkout.as_posix().lstrip('/')}/.git/config\n" in diff

@@ -118,7 +118,7 @@ def test_each_command_that_review_gives_settles_a_conflict_everywhere(machines, 
     disagree(machines, kiln)
     [item] = a.open_conflicts()
     command = [item.command, *re.findall(r"`(memfold [^`]+)`", item.message)][choice]
-    assert cli(*shlex.split(command)[1:], cwd=a.root, env={"MEMFOLD_STORE": str(a.root)}).status == 0
+    assert cli(*shlex.split(command)[1:]).status == 0
     assert converge(a, b) == []
     assert (a.open_conflicts(), b.open_conflicts(), b.problems()) == ([], [], [])
     assert (bool(b.found("woodfired")), bool(b.found("propane"))) == (choice != 2, choice != 1)
@@ -576,3 +576,30 @@ def test_a_purge_wins_when_each_machine_kept_another_version(synced, purger):
     (b, a)[purger].forget(conflict.other)
     sync_all(a, b, a)
     assert "woodfired" not in a.text + b.text
+
+
+@pytest.mark.slow
+@only("claude", "okf", "memorb", "tiered")
+@pytest.mark.parametrize("choice", range(3))
+def test_two_successors_of_one_fact_are_a_conflict(machines, cli, choice):
+    a, b = machines
+    old = a.memory.remember("The kiln is electric.", title="Kiln").id
+    converge(a, b)
+    first = a.memory.remember("The kiln is woodfired.", title="Wood", supersedes=old).id
+    second = b.memory.remember("The kiln is propane.", title="Gas", supersedes=old).id
+    assert converge(a, b) == [Conflict(first, second)]
+    [item] = a.open_conflicts()
+    command = [item.command, *re.findall(r"`(memfold [^`]+)`", item.message)][choice]
+    assert cli(*shlex.split(command)[1:]).status == 0
+    assert converge(a, b) == []
+    assert (b.open_conflicts(), b.problems()) == ([], [])
+    assert len(b.found("woodfired propane")) == 1
+
+
+@pytest.mark.slow
+@only("claude")
+def test_review_quotes_a_conflict_and_lists_it_once(machines, kiln):
+    disagree(machines, kiln)
+    [item] = machines[0].memory.review().diagnostics
+    assert "“The kiln is woodfired.”" in item.message
+    assert "“The kiln is propane.”" in item.message

@@ -10,7 +10,7 @@ from memfold.catalog.tables import key_for
 from memfold.errors import MemfoldError
 from memfold.health import review_rules, survey
 from memfold.health.comparison import compare_stores
-from memfold.health.conflict_rules import kept_version_rules
+from memfold.health.conflict_rules import KeptVersions
 from memfold.health.diagnostics import (
     All,
     Codes,
@@ -24,7 +24,7 @@ from memfold.health.diagnostics import (
 )
 from memfold.health.reference_rules import reference_rules
 from memfold.markdown.names import note_id
-from memfold.notes.advice import flags_for, with_unique_ids
+from memfold.notes.advice import advised_line, flags_for, with_unique_ids
 from memfold.notices import collecting_warnings, counted, warn
 from memfold.storage.settings import real_path
 from memfold.store.command import Argument, Arguments, Permission, Result, Tool, command, listed
@@ -117,10 +117,11 @@ def _review_store(
             "not-found", f"--against `{against}` is not a folder. Give the path of the project's checkout."
         )
     view = store.view(call.stores.catalog_of(store))
+    conflicts = KeptVersions(partial(advised_line, call, store))
     # Most harmful first: notes that mislead, then notes that are not loaded, then mere clutter.
-    contradiction, duplicate = review_rules.similarity_rules(store.own_catalog())
+    contradiction, duplicate = review_rules.similarity_rules(store.own_catalog(), conflicts.reported)
     rules = [
-        *kept_version_rules(),
+        *conflicts.rules(),
         contradiction,
         *reference_rules(project, check_urls=check_urls),
         *(review_rules.index_near_cap, review_rules.stale, review_rules.relative_date),

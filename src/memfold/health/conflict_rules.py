@@ -1,8 +1,8 @@
-"""The `review` rule for the two versions that `sync` keeps of a conflict."""
+"""The `review` rule for the two versions that a merge keeps of a conflict."""
 
-import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
 
 from memfold.catalog.tables import Row
 from memfold.health.file_rules import is_conflict_copy
@@ -10,54 +10,121 @@ from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, each, once
 from memfold.markdown.entries import entries_of
 from memfold.markdown.kept_versions import MARK, original_name
+from memfold.markdown.line_diff import differences
 from memfold.markdown.names import is_markdown, note_id
 from memfold.markdown.note import Note
+from memfold.markdown.text import one_line, shorten
+from memfold.notes.advice import CommandLine
 from memfold.notes.fields import field_values
+from memfold.notes.rivals import superseded_in
+from memfold.notes.successors import later_versions, resolve_reference, successor_reference
+from memfold.secrets import redacted
 from memfold.store.view import StoreView
 
+_MAX_QUOTE_LENGTH = 100
 
-def kept_version_rules() -> list[Rule]:
-    """Return two `sync-conflict` rules: one collects the marked notes and entries, and the other reports them."""
-    marked = defaultdict[str, list[Row]](list)
 
-    @each("note", "sync-conflict", "warning", "")
-    def collect(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-        tables = survey.view.tables
+class KeptVersions:
+    """Finds the open conflicts of one store. `shell_line` writes a command so that it acts on that store."""
+
+    def __init__(self, shell_line: Callable[[CommandLine], str]) -> None:
+        self._shell_line = shell_line
+        self._marked = defaultdict[str, list[Row]](list)
+        self._successors = defaultdict[Row, list[Row]](list)
+        # The ids of each pair that has been reported, which other rules need not report again.
+        self.reported: set[frozenset[str]] = set()
+
+    def rules(self) -> list[Rule]:
+        """Return two `sync-conflict` rules: one collects the versions, and the other reports them."""
+        advice = "Settle it on one machine, and the next sync settles it on the others."
+        return [
+            each("note", "sync-conflict", "warning", "")(self._collect),
+            once("sync-conflict", "warning", advice)(self._report),
+        ]
+
+    def _collect(self, survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+        view, tables = survey.view, survey.view.tables
         for tag in field_values(note, MARK):
-            marked[tag] += filter(None, [tables.row_at(note.path)])
+            self._marked[tag] += filter(None, [tables.row_at(note.path)])
         has_copies = survey.reading.has_entries(note.path) and "-conflict-" in note.text
         for entry in entries_of(note) if has_copies else ():
             if key := original_name(entry.key):
-                marked[f"{note.id}#^{key}"] += filter(None, (tables.entry(note.path, k) for k in (key, entry.key)))
+                self._marked[f"{note.id}#^{key}"] += filter(
+                    None, (tables.entry(note.path, k) for k in (key, entry.key))
+                )
+        for reference, key in superseded_in(note, survey.reading):
+            old = resolve_reference(view, survey.resolver, note.path, reference)
+            new = tables.entry(note.path, key) if key else tables.row_at(note.path)
+            if old and new:
+                self._successors[old].append(new)
         yield from ()
 
-    @once("sync-conflict", "warning", "Settle it on one machine, and the next sync settles it on the others.")
-    def report(survey: StoreSurvey) -> Iterator[Finding]:
-        ended, pairs = survey.view.ended(), set()
-        for rows in marked.values():
+    def _report(self, survey: StoreSurvey) -> Iterator[Finding]:
+        view, ended = survey.view, survey.view.ended()
+
+        def pairs(rows: list[Row]) -> list[tuple[Row, Row]]:
             current = sorted({row for row in rows if row.key not in ended}, key=_originals_first)
-            pairs |= {(current[0], copy) for copy in current[1:]}
-        for original, copy in sorted(pairs, key=lambda pair: pair[1].id):
-            yield _finding_for(survey.view, original, copy)
+            return [(current[0], second) for second in current[1:]]
+
+        causes: dict[tuple[Row, Row], str] = {}
+        for old, rows in self._successors.items():
+            if rows[1:] and successor_reference(view, old):
+                latest = [[row, *later_versions(view, row)][-1] for row in rows]
+                causes |= {pair: f"both `{pair[0].id}` and this supersede `{old.id}`" for pair in pairs(latest)}
+        for first, second in (pair for rows in self._marked.values() for pair in pairs(rows)):
+            causes[first, second] = f"two machines wrote different versions of `{first.id}`, and this is the second"
+        for first, second in sorted(causes, key=lambda pair: pair[1].id):
+            self.reported.add(frozenset((first.id, second.id)))
+            yield self._finding_for(view, first, second, causes[first, second])
         for path in sorted(filter(is_conflict_copy, survey.sweep.files)):
             problem = "a sync left this second version of a file. Keep what you need from it, and delete it"
             yield Finding(path, 1, problem, command=("forget", note_id(path)) if is_markdown(path) else ("lint",))
 
-    return [collect, report]
+    def _finding_for(self, view: StoreView, first: Row, second: Row, cause: str) -> Finding:
+        """Suggest the command that loses no text, and name those that choose one version."""
+        keep_first, keep_second = (self._shell_line(("forget", row.id)) for row in (second, first))
+        problem = (
+            f"{cause}. {_difference(view, first, second)} To keep only the first, run `{keep_first}`;"
+            f" to keep only this one, run `{keep_second}`"
+        )
+        command: CommandLine = ("merge", first.id, second.id)
+        if view.planner.is_event(second.path, second.type):  # events cannot be merged
+            command = ("show", second.id) if second.part else ("edit", second.id, "--unset", MARK)
+            if not any(first in rows for rows in self._marked.values()):  # they supersede the same fact
+                command = ("edit", second.id, "--supersedes", first.id)
+        return Finding(second.path, second.first_line + 1, problem, command=command)
 
 
 def _originals_first(row: Row) -> tuple[bool, str]:
     return original_name(row.id) is not None, row.id
 
 
-def _finding_for(view: StoreView, original: Row, copy: Row) -> Finding:
-    """Suggest the command that loses no text, and name those that choose one version."""
-    forget_copy, forget_original = (f"`memfold forget {shlex.quote(row.id)}`" for row in (copy, original))
-    problem = (
-        f"two machines wrote different versions of `{original.id}`, and this is the second. To keep only the first,"
-        f" run {forget_copy}; to keep only this one, run {forget_original}"
-    )
-    command: tuple[str, ...] = ("merge", original.id, copy.id)
-    if view.planner.is_event(copy.path, copy.type):  # events cannot be merged
-        command = ("show", copy.id) if copy.part else ("edit", copy.id, "--unset", MARK)
-    return Finding(copy.path, copy.first_line + 1, problem, command=command)
+def _difference(view: StoreView, first: Row, second: Row) -> str:
+    """Return a sentence that quotes the first place where the texts of two versions differ."""
+    old, new = (_lines_of(view, row) for row in (first, second))
+    for found in differences(old, new):
+        texts = (" ".join(lines) for lines in (old[found.old_start : found.old_end], new[found.start : found.end]))
+        one, other = _from_first_difference(*map(one_line, texts))
+        return f"The first has {_quoted(one)} where this one has {_quoted(other)}."
+    return "Only their headers differ."
+
+
+def _lines_of(view: StoreView, row: Row) -> list[str]:
+    """Return a version's text, without the title of a note, since each version has its own."""
+    note = view.files.note(row.path)
+    if row.part:
+        text = next((entry.bare_text for entry in entries_of(note) if entry.key == row.part), "")
+    else:
+        text = note.text[note.opening_heading.end :] if note.opening_heading else note.body
+    return [line for line in redacted(text).splitlines() if line.strip()]
+
+
+def _from_first_difference(one: str, other: str) -> tuple[str, str]:
+    """Cut off what two long texts both start with, apart from a few words, so that a short quote shows a difference."""
+    shared = next((at for at, pair in enumerate(zip_longest(one, other)) if pair[0] != pair[1]), 0)
+    start = one.rfind(" ", 0, shared - _MAX_QUOTE_LENGTH // 4) + 1 if shared > _MAX_QUOTE_LENGTH // 2 else 0
+    return "…" * bool(start) + one[start:], "…" * bool(start) + other[start:]
+
+
+def _quoted(text: str) -> str:
+    return f"“{shorten(text, _MAX_QUOTE_LENGTH)}”" if text else "nothing"

@@ -3,9 +3,12 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
 from memfold.catalog.index_files import IndexFiles
+from memfold.disclosure import redact_summary
 from memfold.health.file_rules import conflict_line, is_conflict_copy
+from memfold.health.summaries import description_for, has_summary, with_summaries_moved
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
 from memfold.markdown.index_file import IndexEntry, IndexFile, IndexItem
@@ -14,6 +17,10 @@ from memfold.markdown.names import fold_case, is_markdown, note_id
 from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter
 from memfold.store.transaction import Transaction
+from memfold.store.view import StoreView
+
+# A summary is another wording of a description if this share of their words is the same.
+_MIN_SIMILARITY = 0.5
 
 
 def _can_repair(index: Note) -> bool:
@@ -21,11 +28,16 @@ def _can_repair(index: Note) -> bool:
     return index.text.encode() == index.data and not conflict_line(index)
 
 
-def _remove_lines(tx: Transaction, findings: list[Finding]) -> None:
+def _repairs_by_index(findings: list[Finding]) -> dict[str, list[IndexEntry]]:
     by_index = defaultdict(list)
     for finding in findings:
         by_index[finding.path].append(finding.repair)
-    for index, entries in by_index.items():
+    return by_index
+
+
+def _remove_dead_lines(tx: Transaction, findings: list[Finding]) -> None:
+    for index, entries in _repairs_by_index(findings).items():
+        tx.change.write(index, with_summaries_moved(tx, index, tx.change.text(index) or "", entries), shared=True)
         tx.indexes.remove_entries(index, entries)
 
 
@@ -39,7 +51,7 @@ def _target_exists(survey: StoreSurvey, entry: IndexEntry, index: str) -> bool:
     return is_there or bool(survey.view.namesakes(f"{note_id(entry.path)}.md"))
 
 
-@each("index", "index-dead-line", "error", "Remove the line, or restore the note.", _remove_lines)
+@each("index", "index-dead-line", "error", "Remove the line, or restore the note.", _remove_dead_lines)
 def dead_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     can_repair = _can_repair(index)
     for entry in IndexFile(index.path, index.text).entries():
@@ -72,18 +84,58 @@ def misspelled_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
             )
 
 
+def _is_outdated(entry: IndexEntry, description: str) -> bool:
+    """Tell whether an entry's summary is another wording of its note's description."""
+    similarity = SequenceMatcher(None, entry.summary.split(), description.split()).ratio()
+    return bool(description) and similarity >= _MIN_SIMILARITY
+
+
+def _keep_one_line(tx: Transaction, findings: list[Finding]) -> None:
+    """Remove each repeated line. If its summary differs from the first line's, the note's description replaces that."""
+    for index, repeats in _repairs_by_index(findings).items():
+        tx.indexes.remove_entries(index, repeats)
+        listing = IndexFile(index, tx.change.text(index) or "")
+        for repeat in repeats:
+            twins = (each for each in listing.entries_for(repeat.path) if _identity_of(each) == _identity_of(repeat))
+            first, description = next(twins, None), description_for(tx, repeat)
+            if first and first.summary != repeat.summary and description and not has_summary(first, description):
+                summary = repeat.summary if has_summary(repeat, description) else redact_summary(description)
+                listing.reword(first, summary=summary, style=tx.planner.index_rules.style)
+        tx.change.write(index, str(listing), shared=True)
+
+
+def _identity_of(entry: IndexEntry) -> tuple[str, str]:
+    return fold_case(entry.path), fold_case(entry.label)
+
+
+def _can_keep_one(view: StoreView, first: IndexEntry, repeat: IndexEntry) -> bool:
+    """Tell whether two lines say the same, or the note shows what is true. A merge leaves one from each branch."""
+    if first.summary == repeat.summary:
+        return True
+    description, both = description_for(view, first), (first, repeat)
+    if any(entry.is_row or entry.shares_line for entry in both):  # these cannot be reworded
+        return False
+    return any(has_summary(entry, description) for entry in both) or all(
+        _is_outdated(entry, description) for entry in both
+    )
+
+
 @each(
-    "index", "index-duplicate-line", "warning", "Keep one. A line with another label counts as an alias.", _remove_lines
+    "index",
+    "index-duplicate-line",
+    "warning",
+    "Keep one. A line with another label counts as an alias.",
+    _keep_one_line,
 )
 def duplicate_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     can_repair = _can_repair(index)
     seen: dict[tuple[str, str], IndexEntry] = {}
     for entry in IndexFile(index.path, index.text).entries():
-        first = seen.setdefault((fold_case(entry.path), fold_case(entry.label)), entry)
+        first = seen.setdefault(_identity_of(entry), entry)
         if first is not entry:
-            is_same = can_repair and first.summary == entry.summary
+            is_fixable = can_repair and _can_keep_one(survey.view, first, entry)
             problem = f"{entry.path} is already listed under this label on line {first.line + 1}"
-            yield Finding(index.path, entry.line + 1, problem, entry if is_same else None)
+            yield Finding(index.path, entry.line + 1, problem, entry if is_fixable else None)
 
 
 @each(

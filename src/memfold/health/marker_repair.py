@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from memfold.health.summaries import with_summaries_moved
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding
 from memfold.markdown.conflicts import conflict_sides
@@ -10,6 +11,7 @@ from memfold.markdown.index_file import IndexEntry, IndexFile
 from memfold.markdown.index_merge import IndexMerger, entries_not_in, within_cap, without_entries
 from memfold.markdown.links import Link
 from memfold.markdown.list_merge import LogMerger
+from memfold.markdown.names import is_markdown
 from memfold.markdown.note import Note
 from memfold.markdown.text import BOM, newline_of, with_newline
 from memfold.store.transaction import Transaction
@@ -31,6 +33,7 @@ def merge_sides(tx: Transaction, findings: list[Finding]) -> None:
         merger = IndexMerger(path) if tx.reading.is_index(path) else LogMerger()
         text = merge_headers(*headers).ours + merger.merge(*bodies)
         if tx.reading.is_index(path):
+            text = with_summaries_moved(tx, path, text, _outdated_entries(tx, path, text, base))
             text = without_entries(path, text, _outdated_entries(tx, path, text, base))
             if cap := tx.planner.index_rules.cap:
                 text, _ = within_cap(path, text, cap.fits, [ours, theirs])
@@ -46,7 +49,9 @@ def _outdated_entries(view: StoreView, index: str, text: str, base: str) -> Iter
     for entry in entries_not_in(index, text, base):
         found = resolver.resolve("", Link(entry.path, "wiki", 0, 0))
         row = view.tables.row_at(found.path) if found.path else None
-        if found.state == "missing" and not view.files.exists(entry.path):
+        # A moved note may still answer to its old name, but a link to its old file is dead.
+        is_old_file = is_markdown(entry.path) and not entry.is_wiki and found.path and not entry.lists(found.path)
+        if (found.state == "missing" or is_old_file) and not view.files.exists(entry.path):
             yield entry
         elif row:
             twins = {each.summary for each in listing.entries_for(row.path) if each.label == entry.label}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from datetime import timedelta
 from functools import cache, partial
 from pathlib import Path
@@ -38,8 +38,11 @@ _INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGEN
 _MIN_WORDS, _MIN_OVERLAP = 3, 0.8
 
 
-def similarity_rules(catalog: Catalog) -> list[Rule]:
-    """Return the `contradiction` and `duplicate` rules, which share one search for similar pairs."""
+def similarity_rules(catalog: Catalog, reported: Container[frozenset[str]]) -> list[Rule]:
+    """Return the `contradiction` and `duplicate` rules, which share one search for similar pairs.
+
+    They skip the pairs of ids that an earlier rule has `reported`.
+    """
     found: list[list[tuple[Row, SimilarFact]]] = []
 
     def pairs(survey: StoreSurvey) -> Iterator[tuple[Row, Row, SimilarFact]]:
@@ -49,6 +52,8 @@ def similarity_rules(catalog: Catalog) -> list[Rule]:
             every = similar_pairs(catalog, view.today.isoformat(), view.planner.is_fact)
             found.append(sorted(every, key=lambda pair: -pair[1].score))
         for row, similar in found[0]:
+            if frozenset((row.id, similar.row.id)) in reported:
+                continue
             older, newer = sorted((row, similar.row), key=partial(_age_key, view))
             keys = [_ISSUE_KEY.findall(each.title) for each in (older, newer)]
             if not all(keys) or keys[0] == keys[1]:  # notes on two different issues are not duplicates

@@ -131,4 +131,4 @@ def _save(file: Path, text: str) -> None:
 
 def _diff(file: Path, before: str, after: str) -> patch.FileDiff:
     hunks = patch.hunks_between(os.fsencode(before), os.fsencode(after))
-    return patch.FileDiff(str(file), bool(before), bool(after), None, hunks)
+    return patch.FileDiff(file.as_posix().lstrip("/"), bool(before), bool(after), None, hunks)
