@@ -202,11 +202,10 @@ def test_lint_keeps_the_new_summary_after_an_edit_against_a_move(store, cli, has
 
 
 @pytest.mark.slow
-def test_a_refused_write_names_the_repair(store):
+def test_a_refused_write_names_the_repair(store, cli):
     two_facts(store)
     git("merge", "other", check=False)
-    with pytest.raises(memfold.MemfoldError, match="Run `memfold lint --fix`, or keep the right side"):
-        run(store, "forget", "clay")
+    assert "Run `memfold lint --fix`, or keep the right side" in cli("forget", "clay", "--store", str(store)).err
 
 
 @pytest.mark.slow
