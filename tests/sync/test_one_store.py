@@ -430,3 +430,19 @@ def test_a_new_version_with_an_old_modification_time_travels(synced, remote):
     os.utime(a.store / "kiln.md", (1e9, 1e9))
     result = a.sync()
     assert (actions(result.pushed), result.warnings) == ({"kiln.md": "changed"}, [])
+
+
+def test_a_purged_note_that_a_backup_brings_back_does_not_travel(synced):
+    a, b = synced()
+    for name in ("zyzzyva", "glaze"):
+        a.remember(f"A fact about the {name}.", name=name)
+    sync_all(a, b)
+    os.utime(b.store / "zyzzyva.md", (0, 0))
+    backup = shutil.copytree(b.store, b.home / "backup")
+    a.forget("zyzzyva", purge=True)
+    sync_all(a, b)
+    copy_over(backup, b.store)
+    assert "not-synced" in b.sync().warning_codes
+    sync_all(b, a)
+    assert b"zyzzyva" not in b"".join(a.files.values())
+    assert "zyzzyva.md" not in a.files

@@ -1,13 +1,16 @@
 """Planning one store's part in a sync: what it takes from the remote, and what it gives."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from memfold.markdown.dates import utc_stamp
 from memfold.markdown.names import fold_case, is_markdown, with_parents
 from memfold.notices import counted, some_of, warn
 from memfold.secrets import redacted
+from memfold.storage.purge.notices import PurgeNotice
 from memfold.store.transaction import Transaction
 from memfold.sync.files import TOO_LARGE, LocalFiles, is_safe_path, is_too_large
 from memfold.sync.git import IRREGULAR, Repository, Tree, TreeChanges, blob_id, differing, with_changes
@@ -16,6 +19,8 @@ from memfold.sync.lines import statements_of
 from memfold.sync.losses import EMPTY_BLOB, Losses
 from memfold.sync.merge import Conflict, Incoming, merge_changes
 from memfold.sync.state import StoreState, version_hash
+
+_PURGED_EARLIER = "it was purged, and seems to have come back with a backup. Purge it again"
 
 
 class Exchange:
@@ -58,6 +63,7 @@ class Exchange:
         """`is_new_folder` says that the store's folder has been replaced since the last sync, as by a backup."""
         ours, theirs = self.local.blobs, self._theirs
         changed = differing(self._base, ours) | differing(self._base, theirs)
+        self._skipped |= dict.fromkeys(self._purged_earlier(changed & ours.keys() - theirs.keys()), _PURGED_EARLIER)
         self._frozen = {*left_alone, *self._skipped, *self._unusable(changed)}
         self._restore_if_lost(is_new_folder)
         changed |= differing(self._base, theirs) if self._restored else set()
@@ -65,6 +71,19 @@ class Exchange:
         self._merge(changed - self._frozen)
         self.next_base = with_changes(theirs, {path: self._base.get(path) for path in self._frozen})
         self._choose_what_to_push()
+
+    def _purged_earlier(self, unsent: set[str]) -> Iterator[str]:
+        """Yield the purged notes that a backup has brought back. One that was saved again has a later time."""
+        if not (unsent and self._known.notices):
+            return
+        from memfold.sync.notices import Purged  # slow to load, and seldom needed
+
+        for notice in (PurgeNotice.decode(text.encode()) for text in self._known.notices.values()):
+            purged = Purged(notice)
+            for path in filter(purged.had_path, filter(self._is_note, unsent)):
+                saved = utc_stamp(datetime.fromtimestamp((self._tx.root / path).stat().st_mtime, UTC))
+                if saved < notice.time and purged.is_text_of(self._tx.change.original(path, limited=False) or b""):
+                    yield path
 
     def _unusable(self, changed: set[str]) -> set[str]:
         """Return the files that cannot be written here, or that only seem to be deleted."""
