@@ -50,6 +50,7 @@ def test_a_write_on_a_damaged_catalog_happens_once(built, folder):
     assert (folder / "kiln.md").read_text() == "The kiln fires to cone six.\n\nVent it.\n"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows deletes no open file")
 def test_the_catalog_can_be_deleted_under_an_open_store(memory_of, own_home):
     memory = memory_of(NOTES)
     before = memory.recall("kiln").hits

@@ -236,6 +236,8 @@ def for_a_project_example(store, command):
 
 def for_a_sync_example(store, command):
     """The example's address leads to a local repository, and git may use no network."""
+    if sys.platform == "win32" and not shutil.which("git"):
+        pytest.skip("needs git")
     subprocess.run(["git", "init", "--quiet", "--bare", "memory.git"], check=True)
     local = f'[url "{Path.cwd().as_posix()}/"]\ninsteadOf = git@example.org:me/\n[protocol "ssh"]\nallow = never\n'
     lay_out(Path.home(), {".gitconfig": local})

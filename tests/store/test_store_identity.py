@@ -63,6 +63,7 @@ def test_a_new_store_does_not_inherit_the_history_of_a_deleted_one(folder, name)
         assert memory.history().total == 0
 
 
+@needs_creation_times
 def test_a_copy_has_a_history_of_its_own_and_a_restored_backup_keeps_the_stores(folder):
     copy = folder.with_name("copy")
     with memfold.open(new_store(folder, "claude")) as memory:
@@ -143,6 +144,7 @@ def test_a_write_that_no_history_can_keep_is_refused(memory_of, folder):
 
 @pytest.mark.parametrize("layout", ["claude", "agent-vault", "okf", "memorb", "tiered"])
 @pytest.mark.parametrize("by_hand", [True, False])
+@needs_creation_times
 def test_init_is_not_undone_while_later_notes_need_its_files(folder, layout, by_hand):
     with memfold.open(new_store(folder, layout)) as memory:
         saved = memory.remember("The kiln is hot.", type="domain" if layout == "tiered" else None)
@@ -185,6 +187,7 @@ def test_the_stores_that_a_program_opens_stay_out_of_each_others_search(tmp_path
     assert cli.json("recall", "celadon", "--all")["hits"] == []
 
 
+@needs_creation_times
 def test_other_notes_at_a_renamed_stores_old_path_do_not_get_what_it_forgot(folder):
     with memfold.open(lay_out(folder, {"kiln.md": "Hot.\n"})) as memory:
         memory.forget("kiln")

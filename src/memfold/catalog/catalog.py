@@ -267,8 +267,13 @@ class Catalog(Searchable):
     def _attach(self) -> None:
         self.close()
         status = os.stat(self.folder / TABLES)
-        self.text_index = self.shared or TantivyIndex(self.folder / "text")
+        # If one part is damaged, neither may stay open, or Windows could not delete them.
         self.tables = Tables(self.folder / TABLES)
+        try:
+            self.text_index = self.shared or TantivyIndex(self.folder / "text")
+        except BaseException:
+            self.tables.db.close()
+            raise
         if self.shared:
             self.shared.attach(self.tables)
         self._file_status, self._generation = status, -1
