@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 
 from memfold.markdown.names import is_markdown
 from memfold.storage.change import hash_of
@@ -65,12 +66,12 @@ class Losses:
     def _is_accident(self, paths: set[str]) -> bool:
         if not paths or self._is_from_backup or not self._ours:
             return bool(paths)
-        return is_nearly_all(len(paths & self._notes), len(self._notes))
+        lost = sum(map(self._is_note, paths))
+        # With twice as many notes as were lost, the answer is no, and the rest need not be counted.
+        return is_nearly_all(lost, len(list(islice(filter(self._is_note, self._base), 2 * lost))))
 
-    @cached_property
-    def _notes(self) -> set[str]:
-        reading = self._tx.reading
-        return {path for path in self._base if is_markdown(path) and not reading.is_reserved(path)}
+    def _is_note(self, path: str) -> bool:
+        return is_markdown(path) and not self._tx.reading.is_reserved(path)
 
     @cached_property
     def _records(self) -> dict[int | None, ChangeRecord]:
