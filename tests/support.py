@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 LAYOUTS = ("claude", "agent-vault", "okf", "plain")
 
 needs_modes = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
+deletes_open_files = pytest.mark.skipif(sys.platform == "win32", reason="Windows deletes no open file")
+needs_git = pytest.mark.skipif(sys.platform == "win32" and not shutil.which("git"), reason="needs git")
 needs_creation_times = pytest.mark.skipif(
     sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"),
     reason="Wine reports the last change as the creation time, and reuses file numbers",

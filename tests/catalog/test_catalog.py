@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import contents, ids, lay_out, needs_modes, said
+from support import contents, deletes_open_files, ids, lay_out, needs_modes, said
 
 import memfold
 
@@ -50,7 +50,7 @@ def test_a_write_on_a_damaged_catalog_happens_once(built, folder):
     assert (folder / "kiln.md").read_text() == "The kiln fires to cone six.\n\nVent it.\n"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows deletes no open file")
+@deletes_open_files
 def test_the_catalog_can_be_deleted_under_an_open_store(memory_of, own_home):
     memory = memory_of(NOTES)
     before = memory.recall("kiln").hits

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from servers import serving
-from support import contents, ids, lay_out, refused, said
+from support import contents, ids, lay_out, needs_git, refused, said
 from sync.machines import Machine, Remote, actions
 
 import memfold
@@ -120,6 +120,7 @@ def load_sync_remote(remote):
     return sample
 
 
+@needs_git
 def test_sync_remote_1(tmp_path):
     load_sync_remote(remote := Remote(tmp_path / "memory.git"))
     shop = Machine(tmp_path.resolve() / "a").project("shop", "https://git.example/pottery/shop")
@@ -128,6 +129,7 @@ def test_sync_remote_1(tmp_path):
     assert sorted(ids(shop.list().notes)) == ["facts/answers", "facts/glaze", "kiln"]
 
 
+@needs_git
 def test_sync_setup_and_state_1(tmp_path):
     sample = load_sync_remote(remote := Remote(tmp_path / "memory.git"))
     a = Machine(tmp_path.resolve() / "a")

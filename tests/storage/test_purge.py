@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from leftovers import SECRET, copies
 from reliability.harness import Child, Fault, before_each_step, needs_fork, new_store, tree
-from support import LAYOUTS, contents, ids, lay_out, refused, said, text_of
+from support import LAYOUTS, contents, deletes_open_files, ids, lay_out, refused, said, text_of
 
 import memfold
 
@@ -100,6 +100,7 @@ def test_catalogs_of_the_same_files_under_another_layout_or_root_are_erased(fold
 
 
 @pytest.mark.parametrize("memory", ["claude"], indirect=True)
+@deletes_open_files
 def test_a_reader_that_was_open_all_along_stops_finding_it(memory, folder):
     with memfold.open(folder) as reader:
         assert len(reader.recall(SECRET).hits) == 1

@@ -6,7 +6,7 @@ import threading
 import time
 
 import pytest
-from support import lay_out
+from support import deletes_open_files, lay_out
 
 import memfold
 
@@ -65,6 +65,7 @@ def test_every_kind_of_change_is_seen_and_quiet_costs_no_sweep(large, sweeps):
 
 
 @pytest.mark.slow
+@deletes_open_files
 def test_a_flood_of_changes_and_a_deleted_catalog_lose_nothing(large, sweeps):
     with memfold.open(large, watch=True) as memory:
         settle(memory, sweeps)

@@ -68,6 +68,8 @@ def forget(
         log = forget_turn(call, turn, dry_run=dry_run)
         return Written(id=turn, path=log, action="purged", dry_run=dry_run)
     found = locate_note(call, id, "purge" if purge else "write", scope)
+    if purge:
+        call.session.close_merged_catalogs()  # Windows deletes no catalog that is open
     remove = partial(_remove, call, purge=purge, reason=reason)
     copies = [*_conflict_copies(found), *copies_in_other_stores(call, found)] if purge else []
     if copies:  # so that a refusal comes before anything is erased

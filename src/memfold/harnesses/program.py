@@ -23,6 +23,8 @@ Launcher = tuple[str, ...]
 AS_MODULE = ("-P", "-m", "memfold")
 # A project's shared files start memfold by name, since each person has it in a different place.
 ON_PATH = ("memfold",)
+# Given a folder, `shutil.which` adds no suffix before Python 3.12.
+_SCRIPT = "memfold.exe" if sys.platform == "win32" else "memfold"
 _TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm")
 
 
@@ -53,13 +55,13 @@ def _current_launcher() -> Launcher:
     started by its own path.
     """
     as_started = sys.argv[0] if is_memfold(sys.argv[0]) and os.path.dirname(sys.argv[0]) else ""
-    script = shutil.which(as_started) or shutil.which(os.path.join(sysconfig.get_path("scripts"), "memfold"))
+    script = shutil.which(as_started) or shutil.which(os.path.join(sysconfig.get_path("scripts"), _SCRIPT))
     return (os.path.abspath(script),) if script else (sys.executable, *AS_MODULE)
 
 
 def lasting_on_path() -> Launcher | None:
     """Return the first memfold on PATH that is not temporary. `uvx` puts its own copy before the user's."""
-    scripts = (shutil.which(os.path.join(folder, "memfold")) for folder in os.get_exec_path() if os.path.isabs(folder))
+    scripts = (shutil.which(os.path.join(folder, _SCRIPT)) for folder in os.get_exec_path() if os.path.isabs(folder))
     return next(((script,) for script in scripts if script and not is_temporary((script,))), None)
 
 

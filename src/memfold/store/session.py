@@ -259,8 +259,12 @@ class Session:
         with self._lock:
             for store in self._stores.values():
                 store.close()
-            for catalog in self._catalogs.values():
-                catalog.close()
+            self.close_merged_catalogs()
+
+    def close_merged_catalogs(self) -> None:
+        """Release the catalogs of `all_stores`. The next search of them opens them again."""
+        for catalog in self._catalogs.values():
+            catalog.close()
 
 
 def _belongs_to(location: Location, projects: set[Path]) -> bool:
