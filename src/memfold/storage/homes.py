@@ -212,6 +212,8 @@ def remove_catalog(catalog: Path) -> None:
 
     with suppress(OSError):
         (catalog / TABLES).unlink()
+    # One pass may not be enough: a reader, or a thread of tantivy's, can create its lock file meanwhile.
+    shutil.rmtree(catalog, ignore_errors=True)
     if catalog.is_dir():
         retry_while_busy(lambda: shutil.rmtree(catalog), catalog)
     else:
