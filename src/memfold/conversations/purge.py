@@ -46,7 +46,7 @@ def index_latest_turns(call: Call) -> None:
 def _record_wordings(text: str, *, erases: bool) -> set[str]:
     from memfold.conversations.archive import erase_forgotten
     from memfold.conversations.suggestions import replacement_key
-    from memfold.conversations.wordings import wordings_of
+    from memfold.conversations.wordings import rewordings_among, wordings_of
 
     statements, turns = wordings_of(text)
     for statement in statements:
@@ -55,9 +55,10 @@ def _record_wordings(text: str, *, erases: bool) -> set[str]:
         forgotten.record_keys(replacement_key(*said) for each in statement.replaced for said in each.wordings)
     if not erases:
         return set()
-    forgotten.record_keys(turn.id for turn in turns)
+    reworded = rewordings_among(turns, text)
+    forgotten.record_keys(turn.id for turn in reworded)
     erase_forgotten()
-    return {turn.file for turn in turns}
+    return {turn.file for turn in reworded}
 
 
 def forget_turn(call: Call, id: str, *, dry_run: bool) -> str:

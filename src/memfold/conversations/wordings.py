@@ -24,20 +24,26 @@ _REWORDED = 0.8
 class Wordings(NamedTuple):
     # The statements that a note repeats, or was made from.
     statements: list[Statement]
-    # The turns, by anyone, that have nearly all the words of one of its sentences.
+    # The turns, by anyone, that are about its subject.
     turns: list[Said]
 
 
 def wordings_of(note: str) -> Wordings:
     """Find what a note says in the indexed conversations."""
-    found, sentences = Wordings([], []), telling_sentences(note)
+    found = Wordings([], [])
     for file in settings.existing_index_files():
         with suppress(sqlite3.DatabaseError), closing(ConversationIndex(file)) as index:  # a search will rebuild it
             sources = {turn for id in settings.turn_ids_in(note) if (turn := index.turn(id))}
             turns = _turns_about(note, sources, index)
             found.statements.extend(_statements_in_note(note, sources, turns))
-            found.turns.extend(turn for turn in turns if repeats(turn.text, sentences, _REWORDED))
+            found.turns.extend(turns)
     return found
+
+
+def rewordings_among(turns: list[Said], note: str) -> list[Said]:
+    """Return the turns that have nearly all the words of one of a note's sentences."""
+    sentences = telling_sentences(note)
+    return [turn for turn in turns if repeats(turn.text, sentences, _REWORDED)]
 
 
 def _first_sentences(note: str) -> list[str]:
