@@ -125,11 +125,12 @@ def _remove(
             store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge, change_id=change_id
         )
     if texts and not dry_run:
+        text = "\n\n".join(texts)
         if purge:
             index_latest_turns(call)
-        logs = keep_from_returning("\n\n".join(texts), erases=purge)
+        logs = keep_from_returning(text, erases=purge)
         if purge and not call.caller.is_remote:
-            warn_of_logs_holding("\n\n".join(texts), logs, names_them=not is_for_a_model())
+            warn_of_logs_holding(text, logs, names_them=not is_for_a_model())
     return done
 
 
@@ -171,13 +172,12 @@ def _texts_of(tx: Transaction, lineage: Lineage | None, target: Target) -> list[
     """Return the text and the source of the note or entry that is removed and, given a lineage, its past."""
     data = tx.change.read(target.path) or b""
     note = Note(target.path, readable_text(data).encode())
-    if target.key and lineage:
-        versions = EntryVersions(target.path, target.key)
-        versions.follow(lineage, target.change)
-        present = [] if target.change else [each.source for each in entries_of(note) if each.key == target.key]
-        return [*present, *versions.texts]
     if target.key:
-        return [each.source for each in entries_of(note) if each.key == target.key]
+        present = [] if target.change else [each.source for each in entries_of(note) if each.key == target.key]
+        versions = EntryVersions(target.path, target.key)
+        if lineage:
+            versions.follow(lineage, target.change)
+        return [*present, *versions.texts]
     texts = [] if target.change else [note.body, note.field("description") or "", note.field("source") or ""]
     past = lineage.text_of(target.notes_in(lineage, data)) if lineage else ""
     # A header's other lines are the same in many notes.
