@@ -13,7 +13,6 @@ from memfold.markdown.text import readable_text
 from memfold.notes import supersede
 from memfold.notes.lookup import locate_note, name_beside
 from memfold.notes.placement import is_read_by_team
-from memfold.notes.privacy import require_no_new_private_text
 from memfold.notes.verbs import verbs_of
 from memfold.notices import warn
 from memfold.store.command import (
@@ -124,6 +123,8 @@ def edit(
     def checked_plan(tx: Transaction) -> Outcome:
         outcome = plan(tx)
         if call.session.scopes and is_read_by_team(store, call.session.scopes):
+            from memfold.notes.privacy import require_no_new_private_text
+
             before = readable_text(tx.change.original(outcome.path) or b"")
             require_no_new_private_text(before, tx.change.text(outcome.path) or "")
         return outcome
