@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import subprocess
 import sys
 import tarfile
 import tempfile
@@ -30,7 +31,7 @@ sys.dont_write_bytecode = False
 SUITES = ("slow", "browser", "models", "opensearch")
 RAM = Path("/dev/shm")
 USERS_VARIABLES = (
-    *("MEMFOLD_", "AGENT_MEMORY_", "XDG_", "NO_COLOR"),
+    *("MEMFOLD_", "AGENT_MEMORY_", "XDG_", "NO_COLOR", "HF_HOME", "HF_HUB_CACHE"),
     *("CLAUDE_", "CODEX_", "GEMINI_", "OPENCLAW_", "OPENCODE_"),
     *("GH_", "GITHUB_TOKEN", "LINEAR_API"),
 )
@@ -121,6 +122,7 @@ def home(scratch, monkeypatch):
         monkeypatch.setenv("WIN_PD_OVERRIDE_APPDATA", os.environ["APPDATA"])
         monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", os.environ["LOCALAPPDATA"])
     monkeypatch.setenv("TMPDIR", str(user / "temp"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # only the `model` fixture downloads
     monkeypatch.chdir(user / "work")
     return user / "home"
 
@@ -158,6 +160,25 @@ def server_command():
     """The words that stand for `memfold` before `mcp`, `serve` or `view`."""
     with fork_server() as command:
         yield command
+
+
+@pytest.fixture(scope="session")
+def downloaded_models():
+    """The real models, which are downloaded once, into the checkout's `.cache`."""
+    cache = Path(__file__).resolve().parents[1] / ".cache" / "huggingface"
+    script = "from memfold.search.meaning import model, presence as p; model.load(p.EMBEDDER); model.load(p.RERANKER)"
+    run = subprocess.run([sys.executable, "-c", script], env={**os.environ, "HF_HOME": str(cache)}, capture_output=True)
+    if run.returncode and not (os.environ.get("CI") or os.environ.get("CI_REQUIRE")):
+        pytest.skip("the models cannot be downloaded here")
+    assert run.returncode == 0, run.stderr
+    return cache
+
+
+@pytest.fixture
+def model(downloaded_models, home, monkeypatch):
+    """Put the models on this test's machine. Without this fixture, memfold finds none."""
+    monkeypatch.setenv("HF_HOME", str(downloaded_models))
+    return downloaded_models
 
 
 @pytest.fixture

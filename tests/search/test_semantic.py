@@ -1,4 +1,4 @@
-"""`--semantic` and `--rerank`, with the real models. They are downloaded once, into the checkout's `.cache`."""
+"""`--semantic` and `--rerank`, with the real models."""
 
 import os
 import subprocess
@@ -11,9 +11,6 @@ from support import contents, lay_out
 import memfold
 
 pytestmark = pytest.mark.models
-
-MODELS = Path(__file__).resolve().parents[2] / ".cache" / "huggingface"
-os.environ.setdefault("HF_HOME", str(MODELS))  # before the hub's client is imported, which reads it once
 
 NOTES = {
     "pets.md": "# Home\n\nThe rent is due on the first of each month, and goes by transfer to the agency that manages"
@@ -28,14 +25,9 @@ def configure(text):
 
 
 @pytest.fixture
-def memory(folder):
+def memory(folder, model):
     with memfold.open(lay_out(folder, NOTES)) as opened:
-        try:
-            opened.recall("kiln", semantic=True, rerank=True)
-        except memfold.MemfoldError as error:
-            if error.code != "no-model" or os.environ.get("CI"):
-                raise
-            pytest.skip("the models cannot be downloaded here")
+        opened.recall("kiln", semantic=True)
         yield opened
 
 

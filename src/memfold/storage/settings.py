@@ -26,7 +26,8 @@ class StoreSettings(NamedTuple):
     ignore: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     dismiss: tuple[str, ...] = ()
-    semantic: bool = False
+    # True downloads the model if it is missing, and False keeps this store from being searched by meaning.
+    semantic: bool | None = None
     # Declares that the folder is the user's own, although it looks like an employer's synced folder.
     personal: bool = False
     options: Mapping[str, Any] = {}
@@ -35,6 +36,8 @@ class StoreSettings(NamedTuple):
 class UserSettings(NamedTuple):
     history_days: int = 90
     history_changes: int = 1000
+    # Whether a model that is present is used without `--semantic`.
+    semantic: bool = True
     model: str | None = None
     rerank_model: str | None = None
     # Whether the harnesses' logs of past conversations may be read.
@@ -75,15 +78,17 @@ def _with_case_on_disk(path: str) -> str:
 def store_settings(folder: Path) -> StoreSettings:
     if not os.path.isfile(f"{folder}/{STORE_FILE}"):  # a fast path, since `--all` may check hundreds of stores
         return StoreSettings()
-    return StoreSettings(**_read(folder / STORE_FILE, StoreSettings()._asdict()))
+    return StoreSettings(**_read(folder / STORE_FILE, StoreSettings(semantic=False)._asdict()))
 
 
 def user_settings() -> UserSettings:
     settings = UserSettings(**_read(home("config") / "config.toml", UserSettings()._asdict()))
     # A line that is added at the end of the file falls inside its last table.
-    if any(table.get("conversations") is False for table in (settings.allow, settings.sources)):
-        return settings._replace(conversations=False)
-    return settings
+    tables = (settings.allow, settings.sources)
+    turned_off: dict[str, Any] = {
+        key: False for key in ("conversations", "semantic") if any(table.get(key) is False for table in tables)
+    }
+    return settings._replace(**turned_off)
 
 
 def _read(file: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:

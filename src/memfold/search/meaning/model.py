@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -14,23 +13,19 @@ from tokenizers import Tokenizer, Truncation
 
 from memfold.errors import MemfoldError
 from memfold.search.meaning.bert import Array, Bert
-
-EMBEDDER = "Xenova/all-MiniLM-L6-v2"
-RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+from memfold.search.meaning.presence import TOKENIZER_FILE, WEIGHT_FILES, folder_of, is_a_path
 
 _MAX_TOKENS = 256
-# In order of preference: the smallest and fastest first.
-_WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
 _POOLING_FILE = "1_Pooling/config.json"
 
 
 class Model:
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
-        tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
+        tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE)
         tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
-        weights = next(folder / file for file in _WEIGHT_FILES if (folder / file).is_file())
+        weights = next(folder / file for file in WEIGHT_FILES if (folder / file).is_file())
         self._is_onnx = weights.suffix == ".onnx"
         self._network = _load_onnx(weights) if self._is_onnx else Bert(folder)
         pooling = json.loads((folder / _POOLING_FILE).read_bytes()) if (folder / _POOLING_FILE).is_file() else {}
@@ -82,7 +77,7 @@ def _load_onnx(file: Path) -> Callable[[Array, Array], Array]:
 @lru_cache(maxsize=2)
 def load(name: str) -> Model:
     try:
-        return Model(name, _folder_of(name))
+        return Model(name, folder_of(name) or _download(name))
     except Exception as error:  # the hub's client, the tokenizer and the runtime each have errors of their own
         cause = str(error).strip().partition("\n")[0] or "it has no ONNX or safetensors weights"
         raise MemfoldError(
@@ -92,21 +87,14 @@ def load(name: str) -> Model:
         ) from None
 
 
-def _folder_of(name: str) -> Path:
-    """Return the folder that holds a model, and download the model if necessary."""
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        return folder
-    if folder.is_absolute() or name.startswith("."):
-        raise FileNotFoundError("there is no such folder")
+def _download(name: str) -> Path:
+    if is_a_path(name):
+        raise FileNotFoundError(f"no such folder has {TOKENIZER_FILE} and weights")
     import huggingface_hub as hub
 
-    cached: Any = hub.try_to_load_from_cache(name, "tokenizer.json")
-    if isinstance(cached, str) and any((Path(cached).parent / file).is_file() for file in _WEIGHT_FILES):
-        return Path(cached).parent  # a cached model needs no network
     available = hub.list_repo_files(name)
-    weights = next(file for file in _WEIGHT_FILES if file in available)
+    weights = next(file for file in WEIGHT_FILES if file in available)
     for file in ("config.json", _POOLING_FILE, weights):
         if file in available:
             hub.hf_hub_download(name, file)
-    return Path(hub.hf_hub_download(name, "tokenizer.json")).parent  # last, since it marks the download as complete
+    return Path(hub.hf_hub_download(name, TOKENIZER_FILE)).parent  # last, since it marks the download as complete

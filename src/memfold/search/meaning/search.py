@@ -11,6 +11,7 @@ from memfold.catalog.terms import terms_of, words
 from memfold.catalog.text_index import TextReader
 from memfold.notices import warn
 from memfold.search.meaning import model as models
+from memfold.search.meaning.presence import EMBEDDER, RERANKER
 from memfold.search.meaning.vectors import Vectors
 from memfold.search.query import Query, is_stop_word
 from memfold.search.ranking import Scored, SemanticScores, best_first
@@ -27,7 +28,7 @@ _snapshots: WeakKeyDictionary[Catalog, tuple[object, Vectors]] = WeakKeyDictiona
 
 def semantic_scores(catalog: Searchable, query: Query, model_name: str | None) -> SemanticScores | None:
     """Return each note's similarity to the query, or None if the model cannot read the query."""
-    model = models.load(model_name or models.EMBEDDER)
+    model = models.load(model_name or EMBEDDER)
     if not _check_script(model, query):
         return None
     variants = {query.text, _without_common_names(query.text, catalog.text_index) or query.text}
@@ -64,7 +65,7 @@ def rerank_hits(query: Query, ranked: list[Scored], passages: Sequence[str], mod
 
     The hits that have no passage gain nothing, so they stay below the others.
     """
-    model = models.load(model_name or models.RERANKER)
+    model = models.load(model_name or RERANKER)
     if not ranked or not _check_script(model, query):
         return ranked
     relevance = [model.relevance(query.text, passage) for passage in passages]
