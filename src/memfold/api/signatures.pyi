@@ -25,6 +25,7 @@ class Commands:
         expires: str | date | None = None,
         scope: str | None = None,
         section: str | None = None,
+        cue: str | None = None,
         issue: str | None = None,
         overwrite: bool = False,
         reason: str | None = None,

@@ -92,6 +92,7 @@ def remember(
         ),
     ] = None,
     section: Annotated[str | None, Argument("In tiered memory: the heading for an entry.", "HEADING")] = None,
+    cue: Annotated[str | None, Argument("In memOrb: a few words for the journal on why it mattered.", "TEXT")] = None,
     issue: Annotated[str | None, Argument("The issue that it is about, as for a run-summary.", "KEY")] = None,
     overwrite: Annotated[bool, Argument("Replace the whole text of a note that has this name or title.")] = False,
     reason: Reason = None,
@@ -119,6 +120,7 @@ def remember(
         how=how,
         scope=None if scope is None else _checked_scope(scope),
         section=section,
+        cue=one_line(cue or "") or None,
     )
     fact = _checked_fact(_with_header_fields(flags._replace(expires=None if expires is None else str(expires))))
     if issue is not None:
@@ -144,6 +146,8 @@ def remember(
             raise UsageError(
                 "bad-usage", "only a tiered store takes --section, or a --scope of shared or both. Leave it out."
             )
+        if fact.cue and not tx.planner.has_cues:
+            raise UsageError("bad-usage", "only a memOrb vault takes --cue. Leave it out.")
         checks.warn_of_relative_dates(tx, fact)
         if older is not None:
             return supersede.by_new_fact(tx, find_note(tx, older), fact, reason)

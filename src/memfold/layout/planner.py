@@ -44,6 +44,8 @@ class Fact(NamedTuple):
     # Where to save it, in a layout that has scopes.
     scope: str | None = None
     section: str | None = None
+    # A hint for the log entry, in a layout that has cues.
+    cue: str | None = None
     # Any other fields from a header at the top of the given text.
     extra: Mapping[str, Value] = {}
 
@@ -162,6 +164,8 @@ class Planner:
     matches_names = True
     # Whether `remember` accepts a scope and a section.
     has_scopes = False
+    # Whether `remember` accepts a cue.
+    has_cues = False
     required_fields: tuple[str, ...] = ()
     # Whether an import converts Markdown links to wikilinks, in the form that `reference_to` returns.
     wikilinks = False

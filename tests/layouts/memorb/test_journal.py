@@ -1,3 +1,8 @@
+import pytest
+from support import refused
+
+import memfold
+
 OLDER = "# Timeline — since 2031-02-20\n\n## [2031-02-21] skill | Tidied\n- 內容：Sorted the shelf.\n- 影響頁面：—\n"
 
 
@@ -12,7 +17,7 @@ def test_entries_go_newest_first_and_do_not_repeat_the_orb(memory, clock, read):
     )
 
 
-def test_there_are_six_kinds_and_mechanical_writes_make_none(memory, events, document):
+def test_each_operation_has_its_kind_and_mechanical_writes_make_none(memory, events, document):
     memory.orb_dream(plan={"basis": memory.orb_dream().basis})
     memory.orb_island("Pottery")
     memory.remember("It was 900.", title="Quote", type="gossip")
@@ -53,3 +58,24 @@ def test_a_missing_journal_is_started(memory, folder, read):
     (folder / "memorbs/log.md").unlink()
     memory.orb_island("Pottery")
     assert read("log").startswith("# Timeline — since 2031-03-04\n\n## [2031-03-04 09:15] island | Pottery\n")
+
+
+def test_a_query_is_journaled_as_one(memory, events):
+    memory.remember("Gas costs less to run.", title="Gas or electric?", type="Query")
+    assert events() == ["query | Gas or electric?"]
+    assert memory.lint().diagnostics == []
+
+
+@pytest.mark.parametrize(
+    ("cue", "line"),
+    [("relieved", "- 訊號：relieved\n"), ("a\n## b [[c]]", "- 訊號：a ## b [\\[c]]\n"), (" ", ""), (None, "")],
+)
+def test_a_cue_is_one_line_of_the_entry_and_no_part_of_the_orb(memory, read, cue, line):
+    orb = memory.remember("It was 900.", title="Quote", cue=cue)
+    assert read("log").endswith(f"- 操作註記：captured in OrbTrack\n{line}")
+    assert read(orb.id).endswith("status: unprocessed\n---\n\n# Quote\n\nIt was 900.\n")
+
+
+def test_another_layout_refuses_a_cue(folder):
+    with memfold.open(folder, layout="plain") as memory, refused(folder, "bad-usage", "memOrb"):
+        memory.remember("It was 900.", cue="relieved")

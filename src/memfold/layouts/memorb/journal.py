@@ -11,7 +11,7 @@ from memfold.markdown.links import escape_text
 from memfold.markdown.text import newline_of, shorten, with_newline
 
 PATH = f"{places.ROOT}/log.md"
-Kind = Literal["ingest", "triage", "decision", "archive", "island", "dream"]
+Kind = Literal["ingest", "triage", "decision", "archive", "island", "dream", "query"]
 KINDS: tuple[str, ...] = get_args(Kind)
 
 _HEADING = re.compile(r"^## .*", re.MULTILINE)
@@ -51,13 +51,14 @@ def start_date(text: str) -> str | None:
     return stated[1] if stated else min((event.day for event in events_in(text) if event.day), default=None)
 
 
-def render(moment: datetime, kind: Kind, title: str, pages: Sequence[str], remark: str) -> str:
+def render(moment: datetime, kind: Kind, title: str, pages: Sequence[str], remark: str, cue: str | None) -> str:
     def line(words: str, length: int) -> str:
         return escape_text(shorten(redact_summary(words), length)).replace("[[", "[\\[")
 
     links = "、".join(map(places.link, dict.fromkeys(pages))) or "—"
     heading = f"## [{moment:%Y-%m-%d %H:%M}] {kind} | {line(title, 80)}"
-    return f"{heading}\n- 影響頁面：{links}\n- 操作註記：{line(remark, 300)}\n"
+    entry = f"{heading}\n- 影響頁面：{links}\n- 操作註記：{line(remark, 300)}\n"
+    return f"{entry}- 訊號：{line(cue, 300)}\n" if cue else entry
 
 
 def prepend_events(text: str, events: str) -> str:

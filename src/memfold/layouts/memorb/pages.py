@@ -58,9 +58,11 @@ def is_taken(view: StoreView, path: str) -> bool:
     return bool(view.files.exists(path) or view.files.exists(note_id(path)) or view.namesakes(path))
 
 
-def add_to_journal(tx: Transaction, kind: journal.Kind, title: str, pages: Sequence[str], remark: str) -> None:
+def add_to_journal(
+    tx: Transaction, kind: journal.Kind, title: str, pages: Sequence[str], remark: str, cue: str | None = None
+) -> None:
     text = tx.change.text(journal.PATH) or journal.blank(tx.today)
-    event = journal.render(tx.now.astimezone(), kind, title, pages, remark)
+    event = journal.render(tx.now.astimezone(), kind, title, pages, remark, cue)
     tx.change.write(journal.PATH, journal.prepend_events(text, event), shared=True)
 
 

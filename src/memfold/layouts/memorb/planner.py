@@ -13,6 +13,8 @@ from memfold.storage.change import hash_of
 
 class MemorbPlanner(Planner):
     matches_names = False  # every capture is a new event, so `remember` never updates one
+    has_cues = True
+    suggested_types = ("event", "decision", "query")
     wikilinks = True
     rules = RULES
     disabled_rules = ("log-bad-heading", "log-out-of-order", "log-undated-entry")

@@ -14,6 +14,9 @@ from memfold.notes.forget import drop_pointers
 from memfold.notes.verbs import Verbs
 from memfold.store.transaction import Outcome
 
+# The types of capture that have their own kind of journal entry.
+_JOURNAL_KINDS: dict[str, journal.Kind] = {"decision": "decision", "query": "query"}
+
 
 class MemorbVerbs(Verbs):
     def initialise(self, language: str | None = None) -> None:
@@ -62,8 +65,8 @@ class MemorbVerbs(Verbs):
         outcome = super().remember(fact, overwrite=False, reason=None, supersedes=supersedes)
         # The journal records that an orb was captured, but not its text.
         remark = reason or localise(tx, Phrase("收進 OrbTrack", "captured in OrbTrack"))
-        is_decision = (fact.type or "").lower() == "decision"
-        add_to_journal(tx, "decision" if is_decision else "ingest", title, [outcome.path], remark)
+        kind = _JOURNAL_KINDS.get((fact.type or "").lower(), "ingest")
+        add_to_journal(tx, kind, title, [outcome.path], remark, fact.cue)
         return outcome
 
     def move(self, note: Note, new_id: str, reason: str | None) -> Outcome:
