@@ -68,10 +68,10 @@ def hook(
 def view(
     session: Session,
     *,
-    port: Annotated[int, Argument("By default, any free port.", "N")] = 0,
+    port: Annotated[int | None, Argument("By default, the same port each time; 0 picks any free port.", "N")] = None,
     no_open: Annotated[bool, Argument("Print the address, and open no browser.")] = False,
 ) -> None:
-    """Browse, search and tidy the store in a page on this machine."""
+    """Browse, search and look after your memory in a page on this machine."""
     with needing_extra("web"):
         from memfold.server import main
     main.view(session, port, opens_browser=not no_open)

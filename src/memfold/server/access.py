@@ -26,7 +26,7 @@ _OUTSIDE_PATH = re.compile(
 
 
 class Client(NamedTuple):
-    """The sender of a request. `is_local` marks the user of `memfold view`, who may open all their stores."""
+    """The sender of a request. `is_local` marks the user of `memfold view`, who has all their memory."""
 
     id: str
     scope: str
@@ -34,7 +34,7 @@ class Client(NamedTuple):
 
     @property
     def granted(self) -> Permission:
-        granted = Permission.OTHER_STORES if self.is_local else Permission.NONE
+        granted = Permission.OTHER_STORES | Permission.CONVERSATIONS if self.is_local else Permission.NONE
         for permission, scope in _SCOPE_FOR_PERMISSION.items():
             granted |= permission if self.has_scope(scope) else Permission.NONE
         return granted

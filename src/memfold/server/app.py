@@ -1,6 +1,6 @@
 """The ASGI application: the JSON API, MCP, the viewer's files and a health check."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -25,13 +25,16 @@ from memfold.server.access import Client
 from memfold.server.backend import Backend
 from memfold.server.error_responses import error_response
 from memfold.server.middleware import AccessMiddleware, Authenticator
-from memfold.server.routes import API_PREFIX, PAGE, ROUTES, SERVED_COMMANDS, Route
+from memfold.server.routes import API_PREFIX, ROUTES, SERVED_COMMANDS, Route
+from memfold.server.viewer.routes import VIEWER_ROUTES
 from memfold.version import __version__
 
 _STATIC = Path(__file__).with_name("static")
 
 
-def create_app(backend: Backend, authenticate: Authenticator, rate: int, *, on_loopback: bool) -> ASGIApp:
+def create_app(
+    backend: Backend, authenticate: Authenticator, rate: int, *, on_loopback: bool, extra: Sequence[routing.Route] = ()
+) -> ASGIApp:
     mcp = _mcp_manager(backend)
 
     @asynccontextmanager
@@ -55,7 +58,8 @@ def create_app(backend: Backend, authenticate: Authenticator, rate: int, *, on_l
         return JSONResponse(api_description())
 
     routes = [
-        *(_starlette_route(route, backend) for route in (*ROUTES, PAGE)),
+        *(_starlette_route(route, backend) for route in (*ROUTES, *VIEWER_ROUTES)),
+        *extra,
         routing.Route(f"{API_PREFIX}/stores", stores),
         *(routing.Route(f"{prefix}/openapi.json", describe) for prefix in (API_PREFIX, "")),
         routing.Route("/mcp", StreamableHTTPASGIApp(mcp), methods=["POST"]),

@@ -20,7 +20,8 @@ from memfold.store.store import Store
 
 class Backend:
     def __init__(self, session: Session, *, is_hosted: bool) -> None:
-        session.confine()  # or `capture` could create a second store in the checkout
+        if is_hosted:
+            session.confine()  # or `capture` could create a second store in the checkout
         self.session, self.store = session, session.stores.main
         self._caller = Caller(is_remote=True, is_hosted=is_hosted, is_confined=True)
         self._other_sessions: dict[str, Session] = {}
@@ -46,7 +47,9 @@ class Backend:
         try:
             with session.turn() if client.has_scope("read") else self._public_copy.open() as copy:
                 session = copy or session
-                call = Call(session, self._caller)
+                # `view` in a project gives its user what a command there does: every scope, and the conversations.
+                is_own_project = client.is_local and not session.names_a_store
+                call = Call(session, self._caller._replace(is_remote=not is_own_project))
                 if command is undo and not (client.is_local or client.has_scope("admin")):
                     _check_undo_scope(client, call, request)
                 result = command(call, **request, **files)

@@ -2,15 +2,16 @@
 
 import logging
 import os
-import secrets
 import signal
 import socket
 import sys
 import webbrowser
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 
 import uvicorn
+from starlette.routing import Route
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.dates import utc_stamp
@@ -19,6 +20,7 @@ from memfold.server.app import create_app
 from memfold.server.backend import Backend
 from memfold.server.middleware import LOOPBACK_HOSTS, Authenticator
 from memfold.server.purge_watcher import purge_watcher
+from memfold.server.viewer.keys import ViewerKeys, usual_port
 from memfold.storage.tokens import Tokens
 from memfold.store.session import Session
 
@@ -27,23 +29,24 @@ _VIEWER_RATE = 1000
 _SHUTDOWN_SECONDS = 30
 
 
-def view(session: Session, port: int, *, opens_browser: bool) -> None:
+def view(session: Session, port: int | None, *, opens_browser: bool) -> None:
     """Serve the viewer with a key that lasts as long as the process.
 
     The key goes in the URL's fragment, which a browser sends to no log and no other site.
     """
-    key, listener = secrets.token_urlsafe(24), _listen(LOOPBACK_HOSTS[0], port)
-    url = f"{_url_of(listener)}/#token={key}"
+    place = session.project.root if session.scopes else session.stores.main.root
+    listener = _listen_as_usual(usual_port(place)) if port is None else _listen(LOOPBACK_HOSTS[0], port)
+    keys = ViewerKeys(place, listener.getsockname()[1])
+    url = f"{_url_of(listener)}/#token={keys.printed}"
     print(url, flush=True)
-    print(f"showing {session.stores.main.root}. Press Ctrl-C to stop.", file=sys.stderr)
+    print(f"showing {'the memory of ' * bool(session.scopes)}{place}. Press Ctrl-C to stop.", file=sys.stderr)
     if opens_browser and sys.stdout.isatty():
         webbrowser.open(url)
 
     def authenticate(secret: str) -> Client | None:
-        is_valid = secrets.compare_digest(secret.encode(), key.encode())
-        return Client("viewer", "write", is_local=True) if is_valid else None
+        return Client("viewer", "write", is_local=True) if keys.accepts(secret) else None
 
-    _run(Backend(session, is_hosted=False), listener, authenticate, _VIEWER_RATE, on_loopback=True)
+    _run(Backend(session, is_hosted=False), listener, authenticate, _VIEWER_RATE, on_loopback=True, extra=keys.routes())
 
 
 def serve(session: Session, host: str, port: int, rate: int) -> None:
@@ -77,13 +80,27 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
+def _listen_as_usual(port: int) -> socket.socket:
+    try:
+        return _listen(LOOPBACK_HOSTS[0], port)
+    except MemfoldError:
+        print(f"another program has the usual port, {port}, so bookmarks do not lead to this viewer.", file=sys.stderr)
+        return _listen(LOOPBACK_HOSTS[0], 0)
+
+
 def _url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def _run(
-    backend: Backend, listener: socket.socket, authenticate: Authenticator, rate: int, *, on_loopback: bool
+    backend: Backend,
+    listener: socket.socket,
+    authenticate: Authenticator,
+    rate: int,
+    *,
+    on_loopback: bool,
+    extra: Sequence[Route] = (),
 ) -> None:
     if backend.store.exists():
         os.chdir(backend.store.root)  # so that a relative path in a request is inside the store
@@ -93,7 +110,7 @@ def _run(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with closing(backend), purge_watcher(backend), listener, suppress(KeyboardInterrupt):
         config = uvicorn.Config(
-            create_app(backend, authenticate, rate, on_loopback=on_loopback),
+            create_app(backend, authenticate, rate, on_loopback=on_loopback, extra=extra),
             log_config=None,
             access_log=False,
             server_header=False,

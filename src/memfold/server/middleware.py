@@ -13,7 +13,9 @@ from memfold.server.access import Client
 from memfold.server.error_responses import error_response
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
-_PATHS_WITHOUT_TOKEN = ("/", "/healthz")
+# Only `view` has this route. See `viewer/keys.py`.
+CHALLENGE_PATH = "/challenge"
+_PATHS_WITHOUT_TOKEN = ("/", "/healthz", CHALLENGE_PATH)
 _FAILED_ATTEMPTS_PER_SECOND = 20
 _CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self';"

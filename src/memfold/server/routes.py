@@ -8,7 +8,6 @@ from memfold.commands import table
 from memfold.commands.requests import Parameter, parameters_of
 from memfold.server.access import scope_for_argument
 from memfold.server.graph.command import graph
-from memfold.server.page import page
 from memfold.store.command import Command
 
 API_PREFIX = "/api/v1"
@@ -59,5 +58,3 @@ EXPORT = Route("GET", "/export-okf", table.load("export-okf"), "export-okf")
 IMPORT = Route("POST", "/import-okf", table.load("import-okf"), "import-okf")
 # The documented API.
 ROUTES = (*chain.from_iterable(map(_routes_of, SERVED_COMMANDS)), Route("GET", "/graph", graph), EXPORT, IMPORT)
-# Only the viewer uses this route, and any release may change it.
-PAGE = Route("GET", "/pages/{id}", page)
