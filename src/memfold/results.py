@@ -25,7 +25,7 @@ from memfold.commands.where import Located, ScopeStore
 from memfold.conversations.commands import Suggested, Suggestion
 from memfold.conversations.summary import LogsRead
 from memfold.health.commands import Reviewed
-from memfold.health.diagnostics import Diagnostic
+from memfold.health.diagnostics import Diagnostic, QuotedClaim
 from memfold.layouts.memorb.commands.dream import Dreamed, JournalEvent, Page
 from memfold.layouts.memorb.commands.entity import Entity, Person
 from memfold.layouts.memorb.commands.glossary import Definition, Glossary
@@ -83,6 +83,7 @@ __all__ = [
     "Page",
     "PastChange",
     "Person",
+    "QuotedClaim",
     "Recalled",
     "Reindexed",
     "Related",

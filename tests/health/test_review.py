@@ -67,6 +67,14 @@ def test_items_are_grouped_and_dismissed_as_in_lint(untidy, folder, cli):
     assert "duplicate" not in run.out
 
 
+def test_a_contradiction_carries_its_two_sentences(untidy, folder):
+    [item] = untidy.review(code="contradiction").diagnostics
+    assert [(each.id, each.path, each.line, each.text) for each in item.claims] == [
+        ("port-b", str(folder / "port-b.md"), 6, "Staging runs on port 9443."),
+        ("port-a", str(folder / "port-a.md"), 7, "Staging runs on port 8443."),
+    ]
+
+
 def test_a_project_past_about_25_facts(memory_of):
     memory = memory_of({f"n{n}.md": fact(f"n{n}", f"w{n}") for n in range(26)}, "claude")
     assert "26 facts" in memory.review(code="many-facts").diagnostics[0].message

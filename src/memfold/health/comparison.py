@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from memfold.catalog.tables import key_for
 from memfold.health.diagnostics import Diagnostic, diagnostic_of
+from memfold.health.review_rules import quoted_claim
 from memfold.layout.lint_rules import Finding, Rule
 from memfold.notes.advice import flags_for, forget_command, with_unique_ids
 from memfold.notes.checks import evidence_for
@@ -48,5 +49,6 @@ def compare_stores(call: Call, stores: list[Store]) -> Iterator[Diagnostic]:
         command = with_unique_ids(call, store, forget_command(views[goes.store], goes))
         if not is_update and has_words_beyond(goes, catalog.text_of(goes) or "", catalog.text_of(stays) or ""):
             rule, command = _FULLER_DUPLICATE, with_unique_ids(call, store, ("show", goes.id))
-        finding = Finding(goes.path, goes.first_line + 1, problem, command=command)
+        claims = [quoted_claim(views[row.store], row) for row in (goes, stays)]
+        finding = Finding(goes.path, claims[0].line, problem, command=command, claims=claims)
         yield replace(diagnostic_of(store.root, rule, finding, flags_for(call, store)), scope=store.scope)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import groupby
 from pathlib import Path
@@ -32,6 +32,16 @@ Paths = Annotated[str | Sequence[str], Argument("Only findings in this file, fol
 
 
 @dataclass(kw_only=True)
+class QuotedClaim:
+    """A sentence, list item or table row that a finding is about, and where it is. Secrets in `text` are redacted."""
+
+    id: str
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(kw_only=True)
 class Diagnostic:
     """`message` is the problem followed by the `advice`. `--fix` tries to repair those that are `fixable`."""
 
@@ -46,6 +56,8 @@ class Diagnostic:
     command: str | None = None
     # In `review`, the scope of the store.
     scope: str | None = None
+    # For a duplicate or a contradiction, the two sentences: first the one at `path` and `line`, and then the other.
+    claims: list[QuotedClaim] = field(default_factory=list)
 
 
 def require_known_codes(codes: list[str], rules: Iterable[Rule]) -> None:
@@ -103,6 +115,7 @@ def diagnostic_of(root: Path, rule: Rule, finding: Finding, flags: Sequence[str]
         advice=rule.advice,
         fixable=finding.repair is not None,
         command=shell_line(finding.command, flags or ("--store", str(root))) if finding.command else None,
+        claims=list(finding.claims),
     )
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Row
 from memfold.catalog.terms import analyse
+from memfold.health.diagnostics import QuotedClaim
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, each, once
 from memfold.markdown.dates import utc_stamp
@@ -26,6 +27,7 @@ from memfold.search.repeats.comparison import is_stated_in
 from memfold.search.repeats.same_text import fact_variants
 from memfold.search.repeats.similar import SimilarFact, similar_pairs
 from memfold.secrets import redacted
+from memfold.storage.scope import absolute
 from memfold.store.view import StoreView
 
 _ISSUE_KEY = re.compile(r"^[A-Z][A-Z0-9]+-\d+\b")
@@ -65,9 +67,9 @@ def similarity_rules(catalog: Catalog, reported: Container[frozenset[str]]) -> l
             if similar.kind == "update":
                 new, old = (_quoted(survey.view, row) for row in (newer, older))
                 problem = f"it may contradict `{older.id}`: {new} against {old}"
-                yield Finding(
-                    newer.path, _line_of(newer), problem, command=_resolve_pair(survey.view, similar, older, newer)
-                )
+                command = _resolve_pair(survey.view, similar, older, newer)
+                claims = [quoted_claim(survey.view, row) for row in (newer, older)]
+                yield Finding(newer.path, _line_of(newer), problem, command=command, claims=claims)
 
     @once("duplicate", "warning", "Combine them with `memfold merge`; --text sets the merged text.")
     def duplicate(survey: StoreSurvey) -> Iterator[Finding]:
@@ -76,9 +78,9 @@ def similarity_rules(catalog: Catalog, reported: Container[frozenset[str]]) -> l
                 other = newer if similar.row == older else older
                 evidence = evidence_for(catalog, similar, catalog.text_of(other) or "")
                 problem = f"it repeats `{older.id}` ({evidence}): {_quoted(survey.view, newer)}"
-                yield Finding(
-                    newer.path, _line_of(newer), problem, command=_resolve_pair(survey.view, similar, older, newer)
-                )
+                command = _resolve_pair(survey.view, similar, older, newer)
+                claims = [quoted_claim(survey.view, row) for row in (newer, older)]
+                yield Finding(newer.path, _line_of(newer), problem, command=command, claims=claims)
 
     return [contradiction, duplicate]
 
@@ -111,6 +113,10 @@ def _quoted(view: StoreView, row: Row) -> str:
     text = _statement(view, row)
     quoted = text if 0 < len(text) <= _MAX_QUOTE_LENGTH else row.description or row.title
     return f"“{shorten(redacted(quoted), _MAX_QUOTE_LENGTH)}”"
+
+
+def quoted_claim(view: StoreView, row: Row) -> QuotedClaim:
+    return QuotedClaim(id=row.id, path=absolute(view.root, row.path), line=_line_of(row), text=_quoted(view, row)[1:-1])
 
 
 def _current_notes(survey: StoreSurvey) -> list[Row]:

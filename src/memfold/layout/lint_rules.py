@@ -20,6 +20,8 @@ class Finding(NamedTuple):
     repair: Any = None
     # The arguments of a memfold command that deals with the problem.
     command: Sequence[str] = ()
+    # The two sentences of a duplicate or a contradiction. Only the built-in rules give them.
+    claims: Sequence[Any] = ()
 
 
 class Survey:
