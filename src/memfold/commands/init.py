@@ -2,9 +2,11 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
+from memfold.layout.base import Layout
 from memfold.notes.verbs import verbs_of
 from memfold.notices import counted, warn
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
@@ -38,7 +40,7 @@ def init(
 ) -> Initialized:
     """Make a store, or adopt a folder of notes as your own. Nothing is overwritten."""
     session = call.session
-    location = _location(real_path(path or session.named_path or "."), layout or session.named_layout)
+    location = _location(path or session.named_path, layout or session.named_layout)
     new = session.new_store(location)
     name = new.location.layout.name
 
@@ -70,20 +72,35 @@ def init(
     )
 
 
-def _location(folder: os.PathLike[str], name: str | None) -> discovery.Location:
-    chosen = layout_named(name) if name else None
+def _location(path: str | os.PathLike[str] | None, name: str | None) -> discovery.Location:
+    folder, chosen = real_path(path or "."), layout_named(name) if name else None
     found = discovery.at(folder, None, "") if os.path.lexists(folder) else None
     if not chosen:
         if found:
             return found
         raise UsageError("bad-usage", f"a new store needs --layout. Choose one of: {', '.join(sorted(layouts()))}.")
-    root = real_path(chosen.root_for(real_path(folder)))
+    if existing := _store_nearby(folder, chosen, is_named=bool(path)):
+        return existing
+    root = real_path(chosen.root_for(folder))
     # Any folder can become plain, and a plain one can get another layout, unless its settings name one.
     is_other = found and found.root == root and found.layout is not chosen
     if found and is_other and (store_settings(root).layout or not (found.layout.is_fallback or chosen.is_fallback)):
         message = f"{root} is already a store of the {found.layout.name} layout. Choose another folder."
         raise MemfoldError("other-layout", message)
     return discovery.Location(root, chosen, "")
+
+
+def _store_nearby(folder: Path, layout: Layout, *, is_named: bool) -> discovery.Location | None:
+    """Return the store above or below a folder, for a layout that is searched for, so that no second one is made."""
+    if not layout.search_depth or next(discovery.marked_at(folder, layout), None):
+        return None
+    if not is_named:
+        above = (found for parent in folder.parents for found in discovery.marked_at(parent, layout))
+        return next(above, None) or discovery.marked_below(folder, layout)
+    if below := discovery.marked_below(folder, layout):
+        problem = f"{folder} already holds the {layout.name} store {below.root}"
+        raise MemfoldError("exists", f"{problem}. Name that folder, or one that does not hold it.")
+    return None
 
 
 def _needs_marker(store: Store, tx: Transaction) -> bool:

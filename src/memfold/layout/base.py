@@ -36,6 +36,8 @@ class Layout:
     is_fallback = False
     # `recognise` is called only for a folder that contains, or has, one of these names. If empty, for every folder.
     marker_names: tuple[str, ...] = ()
+    # How many levels below the working directory to look for a store, when this layout is asked for by name.
+    search_depth = 0
     # The folders in which teams commit stores of this layout, as patterns from any folder of a repository.
     project_folders: tuple[str, ...] = ()
     # The scope of the store that `default_store` gives.

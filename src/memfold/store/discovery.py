@@ -12,9 +12,10 @@ from typing import Literal, NamedTuple
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout.base import Layout
-from memfold.notices import warn
+from memfold.notices import some_of, warn
 from memfold.storage import homes
 from memfold.storage.repository import current_worktree_of
+from memfold.storage.scope import is_ignored_by_default
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
 
 USER, LOCAL, PROJECT = SCOPES = ("user", "local", "project")
@@ -122,6 +123,29 @@ def marked_at(folder: Path, chosen: Layout | None = None) -> Iterator[Location]:
     fallback = next((layout for layout in candidates if layout.is_fallback), None)
     if fallback and os.path.isfile(f"{folder}/{STORE_FILE}"):
         yield Location(folder, fallback, f"it has a {STORE_FILE}", "found")
+
+
+def marked_below(folder: Path, layout: Layout) -> Location | None:
+    """Return the store that is within the layout's `search_depth` below a folder. Refuse to choose among several."""
+    found: dict[Path, Location] = {}
+    level = [folder]
+    for _ in range(layout.search_depth):
+        level = [each for parent in level if parent not in found for each in _subfolders(parent)]
+        for each in level:
+            with suppress(MemfoldError):  # an unrelated folder's settings must not stop the search
+                found |= {location.root: location for location in marked_at(each, layout)}
+    if len(found) > 1:
+        problem = f"several {layout.name} stores are below {folder}: {some_of(sorted(map(str, found)))}"
+        raise MemfoldError("ambiguous", f"{problem}. Run this in one of them.")
+    reason = f"it is the only {layout.name} store below the working directory"
+    return next((each._replace(reason=reason, scope=PROJECT) for each in found.values()), None)
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        names = [each.name for each in entries if each.is_dir(follow_symlinks=False)]
+        return [folder / name for name in names if not is_ignored_by_default(name)]
+    return []
 
 
 def _inside(folder: Path, root: Path, layout: Layout, reason: str) -> Location | None:

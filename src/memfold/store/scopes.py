@@ -11,7 +11,17 @@ from memfold.notices import collecting_warnings
 from memfold.storage.homes import home
 from memfold.storage.repository import holds_home, project_checkout_at
 from memfold.storage.settings import STORE_FILE, real_path
-from memfold.store.discovery import LOCAL, PROJECT, SCOPES, USER, Location, layout_named, layouts, marked_at
+from memfold.store.discovery import (
+    LOCAL,
+    PROJECT,
+    SCOPES,
+    USER,
+    Location,
+    layout_named,
+    layouts,
+    marked_at,
+    marked_below,
+)
 
 # Where a team's first fact goes.
 _NEW_PROJECT_STORE = ".agents/memory"
@@ -85,6 +95,8 @@ def scopes_at(here: Path, chosen: Layout | None = None) -> Scopes:
     own_vault = [] if chosen else _own_vault(defaults, failures)
     with collecting_warnings():  # these may quote an untrusted store's settings, and reading a store repeats them
         marked = list(_marked_above(here, chosen, checkout, failures))
+        if chosen and not marked and _NEAREST not in failures:
+            marked = list(filter(None, [marked_below(here, chosen)]))
         found = marked if chosen else [*_in_project_folders(here, checkout), *marked]
     by_root: dict[Path, Location] = {}
     for location in (*defaults, *own_vault, *found):

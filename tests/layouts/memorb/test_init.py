@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import contents, ids, lay_out, refused
 
@@ -69,3 +71,37 @@ def test_the_whole_vault_is_read_except_the_templates(memory, folder):
 def test_the_vault_is_found_from_inside_memorbs(memory, folder):
     with memfold.open(folder / "memorbs") as inner:
         assert inner.show("persona").id == "memorbs/HQ/persona"
+
+
+@pytest.fixture
+def nested(folder):
+    memfold.init(folder / "a/b/c", layout="memorb")
+    return folder / "a/b/c"
+
+
+@pytest.mark.parametrize("start", [".", "a", "a/b/c/memorbs/HQ"])
+def test_the_only_vault_nearby_is_found_and_gets_no_twin(folder, nested, cli, start):
+    before = contents(folder)
+    assert cli.json("where", "--layout", "memorb", cwd=folder / start)["path"] == str(nested)
+    made = cli.json("init", "--layout", "memorb", cwd=folder / start)
+    assert (made["path"], made["action"]) == (str(nested), "unchanged")
+    assert contents(folder) == before
+
+
+def test_a_named_folder_that_holds_a_vault_is_refused(folder, nested):
+    with refused(folder, "exists", re.escape(str(nested))):
+        memfold.init(folder, layout="memorb")
+
+
+@pytest.mark.parametrize("command", ["where", "init"])
+def test_two_vaults_are_both_named(folder, nested, cli, command):
+    memfold.init(folder / "work", layout="memorb")
+    run = cli(command, "--layout", "memorb", cwd=folder)
+    assert (run.status, str(nested) in run.err, str(folder / "work") in run.err) == (1, True, True)
+    assert not (folder / "memorbs").exists()
+
+
+@pytest.mark.parametrize("place", ["a/b/c/d", ".trash", "node_modules/sample"])
+def test_a_vault_that_is_too_deep_or_hidden_is_not_found(folder, cli, place):
+    (folder / place / "memorbs").mkdir(parents=True)
+    assert cli.json("init", "--layout", "memorb", cwd=folder)["path"] == str(folder)

@@ -34,6 +34,7 @@ class Memorb(Layout):
         "The event, self-contained, with absolute dates",
     )
     marker_names = ("memorbs",)
+    search_depth = 3
     reading = ReadingRules(
         log_name="memorbs/log.md",
         log_folder="memorbs/log/",
