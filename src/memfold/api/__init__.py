@@ -65,9 +65,14 @@ def open(
 
 
 def init(
-    path: str | os.PathLike[str], *, layout: str | None = None, language: str | None = None, dry_run: bool = False
+    path: str | os.PathLike[str],
+    *,
+    layout: str | None = None,
+    language: str | None = None,
+    add_instructions: bool = False,
+    dry_run: bool = False,
 ) -> "Initialized":
     """Make a store, or adopt a folder of notes. Nothing is overwritten."""
-    options = {"layout": layout, "language": language, "dry_run": dry_run}
+    options = {"layout": layout, "language": language, "add_instructions": add_instructions, "dry_run": dry_run}
     result: Initialized = run("init", Call(Session(registers=False)), path, **options)
     return result

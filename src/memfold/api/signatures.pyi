@@ -133,6 +133,7 @@ class Commands:
         *,
         layout: str | None = None,
         language: str | None = None,
+        add_instructions: bool = False,
         dry_run: bool = False,
     ) -> results.Initialized:
         """Make a store, or adopt a folder of notes as your own. Nothing is overwritten."""

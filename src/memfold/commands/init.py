@@ -7,6 +7,7 @@ from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.layout.base import Layout
+from memfold.markdown.text import newline_of, with_newline
 from memfold.notes.verbs import verbs_of
 from memfold.notices import counted, warn
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
@@ -16,7 +17,7 @@ from memfold.store.discovery import layout_named, layouts
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writes import record_as_own, render_changes, write
+from memfold.store.writes import INSTRUCTION_FILE, record_as_own, render_changes, write
 from memfold.terminal import Output, Pen, with_tilde
 
 
@@ -25,7 +26,7 @@ class Initialized(WriteResult):
     path: str
     layout: str
     action: str
-    # A block for the agent's instruction file. memfold prints it, and does not write it.
+    # A block for the agent's instruction file, which is written only on request.
     instructions: str | None
 
 
@@ -36,6 +37,7 @@ def init(
     *,
     layout: Annotated[str | None, Argument("The convention. By default, the one that the folder follows.")] = None,
     language: Annotated[str | None, Argument("For the pages that memorb starts.", "zh-Hant|en")] = None,
+    add_instructions: Annotated[bool, Argument("Append memorb's instructions for an agent to CLAUDE.md.")] = False,
     dry_run: DryRun = False,
 ) -> Initialized:
     """Make a store, or adopt a folder of notes as your own. Nothing is overwritten."""
@@ -58,10 +60,13 @@ def init(
                 f"the folder already holds {counted(len(notes), 'note')}."
                 " `memfold lint --fix` lists them in the index.",
             )
-        return Outcome("", "created" if tx.change.edits else "unchanged")
+        action = "created" if tx.change.edits else "unchanged"
+        if add_instructions and _add_instructions(tx) and action == "unchanged":
+            action = "updated"
+        return Outcome("", action)
 
     try:
-        done = write(new, "init", plan, dry_run=dry_run)
+        done = write(new, "init", plan, dry_run=dry_run, extra_folder=new.root if add_instructions else None)
     finally:
         new.close()
     if not dry_run:
@@ -103,6 +108,18 @@ def _store_nearby(folder: Path, layout: Layout, *, is_named: bool) -> discovery.
     return None
 
 
+def _add_instructions(tx: Transaction) -> bool:
+    """Append the layout's block to the instruction file. Return False if that has the block's opening marker."""
+    if not (block := tx.planner.instructions()):
+        raise UsageError("bad-usage", "this layout has no instructions for an agent. Leave out --add-instructions.")
+    text = tx.change.text(INSTRUCTION_FILE) or ""
+    if block.partition("\n")[0] in text:
+        return False
+    gap = ("\n" if text.endswith("\n") else "\n\n") if text.strip() else ""
+    tx.change.write(INSTRUCTION_FILE, text + with_newline(gap + block, newline_of(text)))
+    return True
+
+
 def _needs_marker(store: Store, tx: Transaction) -> bool:
     """Tell whether only a settings file would make this folder a store of its layout."""
     is_made = tx.change.edits or tx.change.new_folders
@@ -111,10 +128,12 @@ def _needs_marker(store: Store, tx: Transaction) -> bool:
 
 @init.renderer
 def _render(result: Initialized, request: Arguments, pen: Pen) -> Output:
-    state = "made" if result.changed else "found"
+    state = {"created": "made", "unchanged": "found"}.get(result.action, result.action)
     yield from render_changes(
         f"{pen(state, 'green')} the {result.layout} store {pen(with_tilde(result.path), 'bold')}", result, pen
     )
-    if result.instructions:
-        yield pen("To have an agent use it, add this to your CLAUDE.md or AGENTS.md:", "dim")
+    if result.instructions and not request.get("add_instructions"):
+        yield pen(
+            "To have an agent use it, add this to your CLAUDE.md or AGENTS.md, or pass --add-instructions:", "dim"
+        )
         yield pen(result.instructions.rstrip())

@@ -17,7 +17,7 @@ from memfold.store.joint_history import JointChange, JointHistory, adds_a_note
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
-from memfold.store.writes import SYNC_DOCS, Committed, Written, joined, render_changes, write
+from memfold.store.writes import INSTRUCTION_FILE, SYNC_DOCS, Committed, Written, joined, render_changes, write
 from memfold.terminal import Output, Pen
 
 
@@ -106,6 +106,8 @@ def _undo_in_one_store(
         problem = "this change brought a note from another store, and only this store's part is undone"
         warn("half-of-a-move", f"{problem}. To have the note back, undo the move there too, or undo this undo.")
     extra_folder = checkout_of(store.root) if original.operation == SYNC_DOCS else None
+    if original.operation == "init" and any(file.path == INSTRUCTION_FILE for file in files):
+        extra_folder = store.root
     store.is_write_requested = True  # the change was the user's own
     return write(store, "undo", plan, dry_run=dry_run, allow_secret=True, extra_folder=extra_folder), chosen[0]
 

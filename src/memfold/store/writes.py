@@ -34,6 +34,8 @@ _ATTEMPTS = 3
 _MOST_PRINTED = 20
 # The only command that writes to the checkout outside its store. Its undo may write there too.
 SYNC_DOCS = "sync-docs"
+# `init` adds to this file on request, even in a layout that otherwise leaves the store's root alone.
+INSTRUCTION_FILE = "CLAUDE.md"
 
 
 @dataclass(kw_only=True)
@@ -121,7 +123,8 @@ def _run_plan(store: Store, plan: Plan, extra_folder: Path | None) -> tuple[Outc
     tx = store.transaction(extra_folder)
     outcome = plan(tx)
     for edit in tx.change.edits:
-        require_changeable(tx, edit.path)
+        if (extra_folder, edit.path) != (store.root, INSTRUCTION_FILE):
+            require_changeable(tx, edit.path)
     return outcome, tx
 
 

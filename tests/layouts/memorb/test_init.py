@@ -105,3 +105,31 @@ def test_two_vaults_are_both_named(folder, nested, cli, command):
 def test_a_vault_that_is_too_deep_or_hidden_is_not_found(folder, cli, place):
     (folder / place / "memorbs").mkdir(parents=True)
     assert cli.json("init", "--layout", "memorb", cwd=folder)["path"] == str(folder)
+
+
+@pytest.mark.parametrize("own", [None, "Be brief.", "\ufeffBe brief.\r\n\r\n"])
+def test_the_instructions_are_appended_once_on_request(memory, folder, own):
+    before = contents(lay_out(folder, {"CLAUDE.md": own} if own else {}))
+    added = memfold.init(folder, add_instructions=True)
+    after = contents(folder)
+    written = after["CLAUDE.md"].decode()
+    assert written.startswith(own or "<!-- memOrb:start -->")
+    assert written.endswith(added.instructions.replace("\n", "\r\n" if "\r" in (own or "") else "\n"))
+    assert memfold.init(folder, add_instructions=True).action == "unchanged"
+    assert contents(folder) == after == before | {"CLAUDE.md": after["CLAUDE.md"]}
+    with refused(folder, "outside-store"):
+        memory.edit("CLAUDE", append="More.")
+    memory.undo()
+    assert contents(folder) == before
+
+
+def test_a_new_vault_gets_the_instructions_in_the_same_change(folder, cli):
+    assert cli("init", folder / "new", "--layout", "memorb", "--add-instructions").status == 0
+    assert sorted(path.name for path in (folder / "new").iterdir()) == ["CLAUDE.md", "memorbs"]
+    assert cli("undo", "--store", folder / "new").status == 0
+    assert contents(folder) == {}
+
+
+def test_a_layout_without_instructions_refuses_to_add_them(folder):
+    with refused(folder, "bad-usage", "no instructions"):
+        memfold.init(folder, layout="plain", add_instructions=True)
