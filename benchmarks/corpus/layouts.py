@@ -25,7 +25,7 @@ def _relative_path(folder: str, note: Subject) -> str:
 
 
 def _header(**fields: object) -> str:
-    return "---\n" + "".join(f"{key}: {value}\n" for key, value in fields.items()) + "---\n\n"
+    return "---\n" + "".join(f"{key}: {value}\n" for key, value in fields.items()).replace(" \n", "\n") + "---\n\n"
 
 
 def _log(notes: list[Subject], entry: Callable[[Subject], str]) -> str:
@@ -34,14 +34,22 @@ def _log(notes: list[Subject], entry: Callable[[Subject], str]) -> str:
 
 
 def plain(numbers: range, seed: int) -> Files:
-    """Nested folders. One note in ten has no header, and one in ten has an alias and its tags in block style."""
+    """Nested folders. Headers are missing, flat, in Obsidian's style, or nested with folded text as programs write."""
     for note in (subject(number, seed) for number in numbers):
         common = {"title": note.title, "type": note.type, "date": note.day}
         if note.number % 10 == 3:
             header = ""
-        elif note.number % 10 == 7:
+        elif note.number % 10 in (1, 7):
             tags = "".join(f"\n  - {tag}" for tag in note.tags)
-            header = _header(**common, aliases=f'["{note.slug.replace("-", " ")}"]', tags=tags).replace(" \n", "\n")
+            aliases, related = f'["{note.slug.replace("-", " ")}"]', subject(note.number // 2, seed).slug
+            header = _header(**common, aliases=aliases, tags=tags, related=f'\n  - "[[{related}]]"')
+        elif note.number % 10 in (5, 9):
+            header = _header(
+                **common,
+                description=note.description.replace(" ", "\n  ", 1),
+                generated=f"\n  by: importer/2.1\n  at: '{note.day}T09:30:00+00:00'",
+                sources=f"\n- id: {note.tags[0]}\n  resource: https://example.org/{note.slug}",
+            )
         else:
             header = _header(**common, description=note.description, tags=f"[{', '.join(note.tags)}]")
         yield nested_path(note), header + body(note.number, partial(_relative_path, note.folder), seed)

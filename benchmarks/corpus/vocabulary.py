@@ -18,7 +18,7 @@ time work team user data change project test service release file build server r
 error issue version design customer database deploy update note query model code system report week decision
 support access account process branch cache config budget client document feature index network owner policy
 schema search session storage task token backup contract deadline estimate failure gateway incident invoice
-latency memory metric migration monitor package password payment pipeline platform priority proposal queue
+latency memory metric migration monitor package payroll payment pipeline platform priority proposal queue
 record replica roadmap rollback schedule script security staging template threshold ticket timeout traffic
 upgrade vendor workflow agreed asked blocked broke checked chose confirmed decided delayed dropped enabled
 failed fixed found learned measured merged moved noticed prefers promised rejected removed renamed replaced
