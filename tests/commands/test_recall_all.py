@@ -108,3 +108,20 @@ def test_all_over_one_store_is_plain_recall_with_its_aliases_and_tiers(tmp_path)
     with memfold.open(lay_out(tmp_path / "workspace", files)) as memory:
         hits = memory.recall("kiln", all=True).hits
         assert (ids(hits), hits[0].score < hits[1].score) == (ids(memory.recall("kiln").hits), True)
+
+
+def test_a_layout_narrows_the_stores_and_a_named_one_joins_for_that_query(everywhere, home, cli):
+    def stores(*flags):
+        return {hit["store"] for hit in cli.json("recall", "port", "--all", *flags)["hits"]}
+
+    profiles, diary = {str(home / SHOP), str(home / BLOG)}, home / "unknown"
+    cli.json("recall", "port", "--store", diary)
+    assert stores("--layout", "claude", "--store", diary) == {*profiles, str(diary)}
+    assert stores("--layout", "claude") == profiles
+    assert stores() > {*profiles, str(diary)}
+
+
+def test_a_layout_narrows_a_check_of_all_stores(everywhere, home, cli):
+    lay_out(home, {"notes/old.md": b"Caf\xe9\n"})
+    assert cli("lint", "--all").status == 1
+    assert cli("lint", "--all", "--layout", "claude").status == 0

@@ -16,7 +16,6 @@ from memfold.notices import counted, warn, with_progress
 from memfold.secrets import redacted
 from memfold.storage.scope import absolute
 from memfold.storage.sweep import Sweep
-from memfold.store import discovery
 from memfold.store.command import Argument, Arguments, Permission, Result, repeat_warnings
 from memfold.store.session import Call
 from memfold.store.store import Store
@@ -121,7 +120,7 @@ def diagnostic_of(root: Path, rule: Rule, finding: Finding, flags: Sequence[str]
 
 def in_every_store(call: Call, check: Callable[[Call], AnyResult]) -> list[AnyResult]:
     """Run a command in every store. If it fails in one, warn and go on to the next."""
-    results, locations = [], discovery.all_stores()
+    results, locations = [], call.session.all_locations()
     for location in with_progress("Checking stores", locations, len(locations)):
         with closing(Store(location)) as store:
             try:

@@ -145,16 +145,22 @@ class Session:
     def local_location(self) -> Location | None:
         return self.scopes.local if self.scopes else None
 
+    def all_locations(self) -> list[Location]:
+        """List every store of the user's or, if a layout is named, those that have it."""
+        chosen = discovery.layout_named(self.named_layout) if self.named_layout else None
+        return [each for each in discovery.all_stores() if chosen in (None, each.layout)]
+
     def all_stores(self) -> StoreSet:
-        """Return this session's stores together with every other store of the user's, where memory is on."""
+        """Return this session's stores together with those of `all_locations`, where memory is on."""
         from memfold.storage.projects import disabled_roots
 
         off = disabled_roots()
-        listed = {each.root: each for each in discovery.all_stores() if not (off and _belongs_to(each, off))}
+        listed = {each.root: each for each in self.all_locations() if not (off and _belongs_to(each, off))}
         own = {store.root: store for store in self.stores.members}
         # Other processes search that catalog too, so it must never hold a store that is not on the list.
         unlisted = [root for root, store in own.items() if root not in listed and store.exists()]
         name = f"{homes.key_of(unlisted[0])}-{ALL_STORES}" if unlisted else ALL_STORES
+        name += f"-{self.named_layout.lower()}" if self.named_layout else ""
         members = {root: own.get(root) or self.open(location) for root, location in listed.items()} | own
         merged = self._catalogs.setdefault(name, Catalog(name))
         return StoreSet(list(members.values()), lambda: self.stores.main, self.ledger, merged=merged)
