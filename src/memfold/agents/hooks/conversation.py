@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memfold.agents.hooks import offer_log
 from memfold.agents.hooks.request import HookCall
 from memfold.storage import homes
 from memfold.storage.disk import locked
@@ -27,6 +28,8 @@ class Conversation:
         self._times: dict[str, float] = {}
         # The events that the agent has not been told of: checkpoint triggers, and a start that waits for a prompt.
         self.pending: list[str] = []
+        # What this call gives the agent. It is kept in the log of offers, and not here.
+        self.offers: list[offer_log.Offer] = []
         with suppress(ValueError, TypeError):  # new or damaged: at worst, a note is offered again
             seen, times, pending = json.loads(saved)
             self._seen, self._times, self.pending = list(seen), dict(times), list(pending)
@@ -64,6 +67,8 @@ def conversation_of(call: HookCall, root: Path) -> Iterator[Conversation]:
         conversation = Conversation(saved)
         before = bytes(conversation)
         yield conversation
+        if conversation.offers:
+            offer_log.record(root, call.dialect.name, call.conversation, call.event, conversation.offers)
         if bytes(conversation) != before:
             with open(file, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
                 stream.write(bytes(conversation))

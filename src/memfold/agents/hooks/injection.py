@@ -5,6 +5,7 @@ from functools import cache
 
 from memfold.agents.hooks.conversation import Conversation, version_of
 from memfold.agents.hooks.dialects import Dialect
+from memfold.agents.hooks.offer_log import Offer
 from memfold.agents.hooks.request import HookCall
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog
 from memfold.conversations.private import without_private
@@ -135,6 +136,7 @@ def _startup_text(
     for store, room in rooms.items():
         text, startup = startup_within(store, room)
         texts.append(text)
+        conversation.offers += [Offer(str(store.root), id, "start") for id in startup.included]
         for path in startup.whole:
             conversation.see(version_of(path, store, catalogs[store]))
         unmerged.update(startup.unmerged)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 
 from memfold.agents.hooks.conversation import Conversation, version_of
+from memfold.agents.hooks.offer_log import Offer
 from memfold.agents.hooks.request import HookCall
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Row, local_day
@@ -51,6 +52,8 @@ def notes_for_prompt(
         if settled != text:
             unmerged.add(row.path)
         if settled == text or (settled if row.part else row.below_header(settled)).strip():
+            is_by_meaning = hit.parts.get("meaning", 0) > hit.score / 2
+            conversation.offers.append(Offer(str(store.root), row.id, "meaning" if is_by_meaning else "words"))
             yield _offer(
                 stores.id_in(store, row.id), hit, settled, weights, _missing_path_warnings(store, row, settled)
             )
@@ -74,6 +77,7 @@ def said_earlier(call: HookCall, session: Session, notes: Sequence[Catalog], con
         # A new fork has the turns of its original before the index knows of it.
         if not (conversation.has_seen(turn.id) or (call.log and log_holds(call.log, [sentence]))):
             conversation.see(turn.id)
+            conversation.offers.append(Offer("", turn.id, "said"))
             about = f"The user said on {local_day(turn.time)}, in an earlier conversation ({turn.id})"
             return screened(f"- {about}. It is not a saved note:\n  {one_line(sentence)}\n")
     return ""

@@ -30,6 +30,8 @@ class Startup(NamedTuple):
     unmerged: list[str]
     # How many notes have no line in an index that has no room for them.
     unlisted: int
+    # The ids of the notes that the text lists or contains.
+    included: list[str]
 
 
 def startup_of(store: Store, catalog: Catalog, dialect: Dialect, size: int | None = None) -> Startup:
@@ -78,7 +80,8 @@ def _make(
         if len(files) <= _MOST_FILES_CHECKED or note_id(path) in shown or view.reading.is_index(path)
     )
     unmerged = conflicted(store.source.scope, {*stamps, *suspects})
-    return Startup(screened(context.text), whole, unmerged, _unlisted_count(store, catalog, view)), stamps
+    unlisted = _unlisted_count(store, catalog, view)
+    return Startup(screened(context.text), whole, unmerged, unlisted, context.included), stamps
 
 
 def _unlisted_count(store: Store, catalog: Catalog, view: StoreView) -> int:
