@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 
 from memfold.agents.hooks.conversation import conversation_of
 from memfold.agents.hooks.request import HookCall, HookCommand, read_call, read_command
@@ -49,7 +50,9 @@ def report(event: str, harness: str, error: BaseException) -> None:
 
 def _answer(command: HookCommand, call: HookCall) -> str:
     injects = command.hook != "checkpoint"
-    if call.is_false_alarm or (injects and not (call.is_private and command.hook in call.dialect.reply_events)):
+    if call.is_false_alarm or call.is_automatic_prompt:
+        return ""
+    if injects and not (call.is_private and command.hook in call.dialect.reply_events):
         return ""
     _change_to_agents_folder(command, call.folders)
     path = str(in_project(command.project_store)) if command.project_store else command.store
@@ -84,8 +87,10 @@ def _answer(command: HookCommand, call: HookCall) -> str:
         with suppress(LockedError), conversation_of(call, place) as conversation:
             if injects:
                 from memfold.agents.hooks.injection import inject
+                from memfold.agents.hooks.resume import without_repeats
 
-                return inject(call, session, conversation, uses_conversations=uses_conversations)
+                reply = partial(inject, call, session, conversation, uses_conversations=uses_conversations)
+                return without_repeats(call, conversation, reply)
             from memfold.agents.hooks.checkpoint import note_checkpoint
 
             note_checkpoint(call, stores, conversation)

@@ -13,6 +13,12 @@ from memfold.errors import UsageError
 HOOKS = ("session-start", "prompt", "checkpoint")
 _OPTIONS = ("--harness", "--store", "--project-store", "--layout")
 _HELP = "See `memfold hook --help`."
+# Claude Code sends its own messages to the prompt hook, and only their first words tell them from a person's.
+_AUTOMATIC_STARTS = (
+    *("<task-notification", "<system-reminder", "[SYSTEM NOTIFICATION", "<local-command-", "<bash-"),
+    *("<cross-session-message", "<teammate-message", "Another Claude session sent a message:"),
+    *("Stop hook feedback:", "This session is being continued from a previous conversation"),
+)
 
 
 class HookCommand(NamedTuple):
@@ -38,6 +44,10 @@ class HookCall(NamedTuple):
     is_private: bool
     # Whether the harness announces an event that will not happen.
     is_false_alarm: bool
+
+    @property
+    def is_automatic_prompt(self) -> bool:
+        return self.event == "prompt" and self.prompt.startswith(_AUTOMATIC_STARTS)
 
 
 def read_command(words: Sequence[str]) -> HookCommand:
