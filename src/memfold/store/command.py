@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Flag, auto
+from functools import partial
 from typing import Annotated, Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar
 
 from memfold.errors import ALLOW_SECRET_ADVICE, MemfoldError, UsageError
@@ -141,15 +142,20 @@ class Command(Generic[Request, Answer]):
         _require_text([arguments, options])
         request = dict(zip(self._positionals, arguments, strict=False)) | options
         self._refuse_empty_filters(request)
+        bound = partial(self.function, call, *arguments, **options)
 
         def run() -> Answer:
             if not self.is_local and self.name != "where" and call.session.scopes:
                 call.session.require_enabled()
                 if self.prepare and not request.get("dry_run"):
                     self.prepare(call.session)
-            return self.function(call, *arguments, **options)
+            return bound()
 
         with collecting_warnings() as warnings, self._without_unusable_advice():
+            if self.access == "write" and any("<" in text or "&lt;" in text for text in _strings(request)):
+                from memfold.store.sent_text import cleaned_request
+
+                bound = partial(self.function, call, **cleaned_request(request, self.function.__annotations__))
             self._refuse_secret_reason(request)
             result = call.session.run(run)
         assert isinstance(result, Result)
