@@ -44,6 +44,7 @@ FAULTS = {
     "index-broken-link": ("claude", "warning", 2, {"MEMORY.md": LINE + "See [it](gone.md).\n", "kiln.md": ""}),
     "index-over-cap": ("claude", "error", 201, {"MEMORY.md": "A line.\n" * 230}),
     "index-missing-line": ("claude", "warning", 1, {"clay.md": "", "MEMORY.md": LINE, "kiln.md": ""}),
+    "bad-name": ("agent-vault", "warning", 1, {"kiln.md": ""}),
     "index-not-a-listing": ("agent-vault", "warning", 3, {"index.md": "# Memory\n\nThe kiln is hot.\n"}),
     "log-bad-heading": ("okf", "error", 3, {"log.md": "# Log\n\n## March 4, 2031\n"}),
     "log-out-of-order": ("okf", "warning", 3, {"log.md": "## 2031-03-04\n\n## 2031-03-05\n"}),

@@ -1,8 +1,13 @@
 """The agent vault: `facts/<slug>.md`, an index that only lists, and a log by day."""
 
+import os
+import shlex
 from pathlib import Path
 
+import anyio
 import pytest
+from mcp import Client, StdioServerParameters, stdio_client
+from mcp.types import Implementation
 from support import ids, refused, said, text_of, texts
 
 import memfold
@@ -131,3 +136,60 @@ def test_a_full_index_still_gets_the_fact_and_its_log_entry(memory_of, folder):
     saved = memory_of({**VAULT, "agent/index.md": full}).remember("Deploy on Tuesdays.", title="Deploy day")
     assert sorted(saved.changed) == [str(folder / "agent" / name) for name in ("facts/deploy-day.md", "log.md")]
     assert "cap" in said(saved)
+
+
+@pytest.mark.parametrize("name", ["2031-03-04-0915", "20310304T091500Z", "2031_03_04_standup", "1930381200"])
+def test_a_timestamp_is_refused_as_a_name(memory, folder, name):
+    with refused(folder, "bad-name", "timestamp"):
+        memory.remember("Ship on Tuesdays.", name=name)
+    with refused(folder, "bad-name", "timestamp"):
+        memory.move("editor", name)
+
+
+@pytest.mark.parametrize(
+    ("given", "id"),
+    [
+        ({"name": "Ship_Day"}, "facts/ship-day"),
+        ({"name": "outage-2031-03-04"}, "facts/outage-2031-03-04"),
+        ({"title": "2031-03-04 standup"}, "facts/standup"),
+        ({"title": "2031-03-04 09:15"}, "facts/ship-on-tuesdays"),
+        ({"title": "發布日"}, "facts/發布日"),
+    ],
+)
+def test_a_new_fact_is_named_for_its_subject_in_kebab_case_and_can_be_updated(memory_of, given, id):
+    memory = memory_of({**VAULT, "agent/facts/Old_Kiln.md": "Sold.\n", "agent/facts/Old_Wheel.md": "Kept.\n"})
+    assert memory.remember("Ship on Tuesdays.", **given).id == memory.remember("Ship on Fridays.", **given).id == id
+
+
+def test_a_move_keeps_a_fact_in_facts_and_in_kebab_case(memory, folder):
+    with refused(folder, "bad-name", "facts/"):
+        memory.move("editor", "notes/editor")
+    assert memory.move("editor", "Text Editor").id == "facts/text-editor"
+    assert memory.lint().diagnostics == []
+
+
+@pytest.mark.parametrize("path", ["facts/2031-03-04-0915.md", "facts/Editor.md", "notes/editor.md", "editor.md"])
+def test_lint_names_a_badly_named_fact_and_its_command_repairs_it(memory_of, folder, cli, path):
+    memory = memory_of({"agent/index.md": INDEX.replace("facts/editor.md", path), f"agent/{path}": EDITOR})
+    [finding] = memory.lint().diagnostics
+    assert (finding.code, finding.path) == ("bad-name", str(folder / "agent" / path))
+    assert cli.json(*shlex.split(finding.command)[1:])["id"] == "facts/editor"
+    assert memory.lint().diagnostics == []
+
+
+@pytest.mark.slow
+def test_over_mcp_the_source_is_the_clients_name_unless_one_is_given(memory, folder, server_command):
+    command, *words = (*server_command, "mcp", "--store", str(folder))
+    server = StdioServerParameters(command=command, args=words, env=dict(os.environ))
+
+    async def converse():
+        async with Client(stdio_client(server), client_info=Implementation(name="studio-bot", version="1")) as client:
+            tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+            assert "source" in tools["remember"].input_schema["properties"]
+            await client.call_tool("remember", {"text": "Ship on Tuesdays.", "title": "Ship"})
+            await client.call_tool("remember", {"text": "Ana keeps bees.", "title": "Bees", "source": "Ana"})
+            await client.call_tool("remember", {"text": "Ana uses Zed.", "title": "Editor"})
+
+    anyio.run(converse)
+    sources = [memory.show(name).frontmatter["source"] for name in ("ship", "bees", "editor")]
+    assert sources == ["studio-bot", "Ana", "chat"]

@@ -73,8 +73,23 @@ def test_forget_removes_the_note_and_its_line(memory, folder):
     assert texts(folder) == {"MEMORY.md": PORT_LINE, "staging-port.md": PORT}
 
 
-def test_feedback_without_a_reason_is_saved_with_a_warning(memory):
-    assert "with `why`" in said(memory.remember("Keep replies short.", type="feedback"))
+@pytest.mark.parametrize(
+    ("text", "given", "asked_for"),
+    [
+        ("", {"type": "feedback"}, ["why", "how"]),
+        ("", {"type": "project", "how": "In every reply."}, ["why"]),
+        ("", {"type": "feedback", "why": "Time."}, ["how"]),
+        ("", {"type": "Project", "name": "staging-port"}, ["why", "how"]),
+        ("", {"type": "feedback", "supersedes": "staging-port", "why": "Time."}, ["how"]),
+        ("\n\n**Why (March):** time.\n\n## How to apply\n\nAlways.", {"type": "feedback"}, []),
+        ("", {"type": "user"}, []),
+        ("", {}, []),
+    ],
+)
+def test_feedback_or_a_project_fact_is_saved_with_a_warning_that_names_what_it_lacks(memory, text, given, asked_for):
+    saved = memory.remember(f"Keep replies short.{text}", **given)
+    assert saved.changed
+    assert [name for name in ("why", "how") if f"with `{name}`" in said(saved)] == asked_for
 
 
 def test_an_unknown_type_is_refused_with_the_choices(memory, folder):

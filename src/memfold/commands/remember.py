@@ -13,6 +13,7 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import one_line
 from memfold.notes import checks, supersede
 from memfold.notes.checks import OtherScopes, Similar, render_similar, similar_to
+from memfold.notes.verbs import verbs_of
 from memfold.notices import counted, warn
 from memfold.project.sources.keys import file_stem, parse_key
 from memfold.search.repeats.similar import SimilarFact
@@ -150,8 +151,10 @@ def remember(
             raise UsageError("bad-usage", "only a memOrb vault takes --cue. Leave it out.")
         checks.warn_of_relative_dates(tx, fact)
         if older is not None:
-            return supersede.by_new_fact(tx, find_note(tx, older), fact, reason)
-        outcome, similar_here[:] = checks.remember_once(tx, fact, reason, overwrite=overwrite)
+            outcome = supersede.by_new_fact(tx, find_note(tx, older), fact, reason)
+        else:
+            outcome, similar_here[:] = checks.remember_once(tx, fact, reason, overwrite=overwrite)
+        verbs_of(tx).warn_of_gaps(fact, outcome.path)
         return outcome
 
     committed = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)

@@ -11,7 +11,7 @@ from memfold.markdown.dates import AmbiguousDateError, read_moment
 from memfold.markdown.header import TOML, Header, quote_string, top_level_blocks
 from memfold.markdown.kept_versions import original_name
 from memfold.markdown.links import Link
-from memfold.markdown.names import name_key
+from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter, line_at, shorten
 from memfold.store.transaction import Transaction
@@ -27,6 +27,11 @@ def line_of(note: Note, key: str) -> int:
     """Return the line of a header field, or 1 if the header lacks it."""
     found = re.search(rf"^[ \t]*{re.escape(key)}:", note.header.source, re.MULTILINE | re.IGNORECASE)
     return line_at(note.text, note.header.start + found.start()) if found else 1
+
+
+def is_about_the_store(path: str) -> bool:
+    """Tell whether a file explains the folder to people or agents, and so is not expected to look like a fact."""
+    return stem_of(path).upper() in ("README", "CLAUDE", "AGENTS", "GEMINI")
 
 
 def _is_template(survey: StoreSurvey, note: Note) -> bool:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 _is_for_a_model = ContextVar("is_for_a_model", default=False)
+_client = ContextVar[str | None]("client", default=None)
 
 
 @contextmanager
@@ -15,6 +16,20 @@ def answering_a_model() -> Iterator[None]:
         yield
     finally:
         _is_for_a_model.reset(token)
+
+
+@contextmanager
+def called_by(client: str | None) -> Iterator[None]:
+    token = _client.set(client)
+    try:
+        yield
+    finally:
+        _client.reset(token)
+
+
+def client_name() -> str | None:
+    """Return the name that the MCP client gave for itself, if the call came from one."""
+    return _client.get()
 
 
 def is_for_a_model() -> bool:

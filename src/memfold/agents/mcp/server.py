@@ -17,9 +17,10 @@ from memfold.agents.mcp.wording import INSTRUCTIONS
 from memfold.commands.requests import parameters_of
 from memfold.errors import MemfoldError
 from memfold.layout.base import Layout
+from memfold.markdown.text import one_line, shorten
 from memfold.storage.settings import real_path
 from memfold.store import discovery
-from memfold.store.audience import answering_a_model
+from memfold.store.audience import answering_a_model, called_by
 from memfold.store.command import Command, Permission
 from memfold.store.session import Call, Caller, Session
 from memfold.version import __version__
@@ -78,11 +79,18 @@ def server_for(connect: Callable[[Context], Connection]) -> Server[Any]:
         return ListToolsResult(tools=connect(context).toolbox.tools)
 
     async def call_tool(context: Context, call: CallToolRequestParams) -> CallToolResult:
-        return await anyio.to_thread.run_sync(connect(context).answer, call.name, call.arguments or {})
+        with called_by(_client_name(context)):
+            return await anyio.to_thread.run_sync(connect(context).answer, call.name, call.arguments or {})
 
     return Server(
         "memfold", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
+
+
+def _client_name(context: Context) -> str:
+    """Return a name to record as the source of a fact. Over HTTP, an older client gives none with its calls."""
+    client = context.session.client_params
+    return shorten(one_line(client.client_info.name if client else ""), 80) or "MCP client"
 
 
 def connection_to(session: Session, policy: ToolPolicy) -> Connection:

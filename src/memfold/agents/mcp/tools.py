@@ -110,6 +110,8 @@ class Toolbox:
             hints["scope"] = f"{hints['scope']}. " * self._has_scopes + "shared: true for every agent"
         if note_types := planner.types or planner.suggested_types:
             hints["type"] = ", ".join(note_types)
+        if "source" in planner.required_fields:
+            hints["source"] = "Who said it, or where you read it"
         if wording := self._layout.remember_wording:
             return Tool(wording[0], {**hints, "text": wording[1]})
         return Tool(tool.description, hints)

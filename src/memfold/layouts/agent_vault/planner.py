@@ -1,21 +1,38 @@
-"""The agent vault's note format, and the lint rules for its index and log."""
+"""The agent vault's note format, and the lint rules for its names, index and log."""
 
 import re
 from collections.abc import Iterator
 
-from memfold.health.note_rules import line_of
+from memfold.errors import MemfoldError
+from memfold.health.file_rules import is_conflict_copy
+from memfold.health.note_rules import is_about_the_store, line_of
 from memfold.health.survey import StoreSurvey
+from memfold.layout import naming
 from memfold.layout.lint_rules import Finding, each
 from memfold.layout.planner import Cap, Fact, Fields, IndexRules, LogRules, Planner
+from memfold.layouts.agent_vault.names import FACTS, checked_stem, is_well_named, subject_in
 from memfold.markdown import log_file
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.index_file import IndexFile, visible_lines
-from memfold.markdown.names import stem_of
+from memfold.markdown.names import folder_of, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import Lines
+from memfold.store.audience import client_name
 
 # The convention leaves the punctuation open, so this checks only for a verb, a link and a time.
 _LOG_ENTRY = re.compile(r"[-*+] +\*\*(?:create|update|delete):?\*\*[^\[]*\[.*\d\d:\d\d:\d\dZ", re.IGNORECASE)
+
+
+@each("note", "bad-name", "warning", "Rename it with `memfold move`, which rewrites the links to it.")
+def bad_name(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    is_placed = folder_of(note.path) == FACTS
+    if (is_placed and is_well_named(note.stem)) or is_about_the_store(note.path) or is_conflict_copy(note.path):
+        return
+    problem = "the name is not the fact's subject in kebab case" if is_placed else f"the fact is not in {FACTS}/"
+    subject = subject_in(note.stem) or subject_in(survey.view.title_of(note))
+    path = f"{FACTS}/{subject}.md"
+    is_free = subject and set(survey.view.namesakes(path)) <= {note.path}
+    yield Finding(note.path, 1, problem, command=("move", note.id, f"{FACTS}/{subject}") if is_free else ())
 
 
 @each("index", "index-not-a-listing", "warning", "Move it into a note. The index should have only headings and links.")
@@ -45,15 +62,21 @@ class AgentVaultPlanner(Planner):
         cap=Cap(counts_everything=True), blank='---\nokf_version: "0.1"\n---\n\n# Agent memory\n', required=True
     )
     log_rules = LogRules(log_file.LogStyle("-", "", " — "), blank="# Log\n", required=True)
-    rules = (not_a_listing, bad_entry)
-    initial_folders = ("facts",)
+    rules = (bad_name, not_a_listing, bad_entry)
+    initial_folders = (FACTS,)
 
     def folder_for(self, fact: Fact) -> str:
-        return "facts"
+        return FACTS
+
+    def checked_id(self, note: Note, new_id: str) -> str:
+        folder, _, name = naming.checked_id(new_id).rpartition("/")
+        if folder not in ("", FACTS):
+            raise MemfoldError("bad-name", f"this layout keeps its facts in {FACTS}/. Leave out `{folder}/`.")
+        return f"{FACTS}/{checked_stem(name)}"
 
     def header_for(self, fact: Fact, stem: str) -> Fields:
-        now = utc_stamp(self.now)
-        fields = super().header_for(fact, stem) | {"created": now, "updated": now, "source": fact.source or "memfold"}
+        now, source = utc_stamp(self.now), fact.source or client_name() or "memfold"
+        fields = super().header_for(fact, stem) | {"created": now, "updated": now, "source": source}
         return {key: fields[key] for key in self.required_fields} | fields
 
     def stamps(self, note: Note, *, revised: bool) -> Fields:

@@ -7,16 +7,16 @@ from memfold.layout.lint_rules import Finding, Survey, each
 from memfold.layout.planner import Cap, Fact, Fields, IndexRules, Planner
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.note import Note
-from memfold.notices import warn
 
 
-def _has_why(body: str) -> bool:
-    return bool(re.search(r"\*\*why(?::\*\*|\*\*:)", body, re.IGNORECASE))
+def has_part(body: str, label: str) -> bool:
+    """Tell whether a text has a part such as Why, under a bold label, a plain one or a heading."""
+    return bool(re.search(rf"(?:\*\*|^#+ +){label}\b|\b{label}[*_]*[:：]", body, re.IGNORECASE | re.MULTILINE))
 
 
 @each("note", "missing-why", "warning", "Add a `**Why:**` line, so that an agent can tell when it applies.")
 def missing_why(survey: Survey, note: Note) -> Iterator[Finding]:
-    if (note.field("type") or "").lower() == "feedback" and not _has_why(note.body):
+    if (note.field("type") or "").lower() == "feedback" and not has_part(note.body, "Why"):
         yield Finding(note.path, 1, "this feedback gives no reason")
 
 
@@ -38,13 +38,6 @@ class ClaudePlanner(Planner):
         fields = super().header_for(fact, stem)
         del fields["title"]
         return {"name": stem, "description": fact.description} | fields
-
-    def body_for(self, fact: Fact, earlier: str = "") -> str:
-        body = super().body_for(fact, earlier)
-        if fact.type == "feedback" and not _has_why(body):
-            advice = "Give the reason with --why, and how to apply it with --how."
-            warn("missing-why", f"feedback is easier to apply with its reason. {advice}")
-        return body
 
     def key_path(self, key: str, note: Note | None) -> str:
         """Nest fields under `metadata`, except in an older note whose header is flat."""
