@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.util import find_spec
-from itertools import pairwise
+from itertools import repeat
 from pathlib import Path
 
 import Stemmer
@@ -92,6 +92,9 @@ MAX_TERM_LENGTH = 48
 _LONG_CHUNK = 2000
 
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:\+\+|#(?![A-Za-z0-9]))?")
+_ASCII_WORD_AS_GROUP = re.compile(f"({_ASCII_WORD.pattern})")
+_ONE_PART = r"(?:[A-Z]?[a-z]++|[A-Z]++|[0-9]++)(?![A-Za-z0-9])"
+_WORD_OF_PARTS = re.compile(rf"(?<![A-Za-z0-9])(?=[A-Za-z0-9])(?!{_ONE_PART}){_ASCII_WORD.pattern}")
 _PUNCTUATION = '.,;:!?()[]{}<>*`"|'
 _CAMEL_CASE_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _JOINERS = frozenset(("-", "_", ".", "/", ":", "::", "__", "___", "\\", "@", "‐", "–"))
@@ -133,6 +136,9 @@ def _stemmer(first_letter: str) -> Callable[[str], str]:
     return stemmer
 
 
+_stem_english = _stemmer("a")
+
+
 def fold(text: str) -> str:
     """Return the text in lower case, without accents, and with Chinese in Simplified characters."""
     if text.isascii():
@@ -164,7 +170,7 @@ def terms_of(chunk: str) -> Iterator[tuple[str, str]]:
     for found in (_ASCII_WORD if folded.isascii() else _any_word()).finditer(folded):
         word = found[0]
         if found.lastindex:
-            yield from ((term, "") for term in _character_terms(word))
+            yield from zip(_character_terms(word), repeat(""))
             word = ""
         elif word != "s" or folded[found.start() - 1 : found.start()] != "'":
             if last_word and folded[last_end : found.start()] in _JOINERS:
@@ -177,25 +183,24 @@ def _pair(first: str, second: str) -> str:
     return f"{first[-MAX_TERM_LENGTH:]}_{second[:MAX_TERM_LENGTH]}"
 
 
-def _character_terms(run: str) -> Iterator[str]:
-    """Yield each pair of adjacent characters, and each single character that can be a word."""
-    for position, character in enumerate(run):
-        if character >= "\u3400" or len(run) == 1:  # Han and Hangul; a lone kana or Thai letter is only a sound
-            yield character
-        if position + 1 < len(run):
-            yield run[position : position + 2]
+def _character_terms(run: str) -> list[str]:
+    """Return each pair of adjacent characters, and each single character that can be a word."""
+    if len(run) == 1:
+        return [run]
+    # Each character ends one pair and starts the next. Han and Hangul also stand alone; a kana or Thai letter does not.
+    spread = [f"{each} {each} {each}" if each >= "\u3400" else f"{each} {each}" for each in run]
+    return "".join(spread).split(" ")[1:-1]
 
 
 def inner_terms(chunk: str) -> list[str]:
     """Return the terms for the parts of `getUserById` or `COE123`, as if they were written with underscores."""
     terms: list[str] = []
-    for word in _ASCII_WORD.findall(chunk):
-        parts = (
-            [] if word.isalpha() and word[1:].islower() else [part.lower() for part in _CAMEL_CASE_PART.findall(word)]
-        )
+    for word in _WORD_OF_PARTS.findall(chunk):
+        parts = _CAMEL_CASE_PART.findall(word)
         # The limits keep hashes and encoded data from splitting into dozens of meaningless parts.
-        if 1 < len(parts) <= (8 if word.isalpha() else 3) and len(word) <= MAX_TERM_LENGTH:
-            terms += [*map(stem, parts), *(_pair(*pair) for pair in pairwise(parts))]
+        if len(parts) <= (8 if word.isalpha() else 3) and len(word) <= MAX_TERM_LENGTH:
+            parts = [part.lower() for part in parts]
+            terms += [*map(stem, parts), *map(_pair, parts, parts[1:])]
     return terms
 
 
@@ -214,22 +219,37 @@ class _TermCache(dict[str, str]):
     capacity = 100_000
 
     def __missing__(self, chunk: str) -> str:
-        bare = chunk.strip(_PUNCTUATION)
-        if chunk == "\0":
-            terms = " \n"
+        if chunk.islower() and chunk.isalpha() and chunk.isascii() and len(chunk) <= MAX_TERM_LENGTH:
+            terms = "" if chunk in UNINDEXED else f" {_stem_english(BASE_FORMS.get(chunk, chunk))}"
         elif len(chunk) > _LONG_CHUNK:
             terms = "".join(map(self.__getitem__, _split_long_chunk(chunk)))
-        elif bare != chunk:
+        elif (bare := chunk.strip(_PUNCTUATION)) != chunk:
             terms = self[bare]
-        elif chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
-            terms = "" if chunk.lower() in UNINDEXED else f" {stem(chunk.lower())}"
-        else:
+        elif not chunk.isascii() or (len(chunk) > MAX_TERM_LENGTH and chunk.isalpha()):
             found = [term for term, word in terms_of(chunk) if word not in UNINDEXED] + inner_terms(chunk)
             terms = " ".join(["", *found])
+        elif chunk.isalpha() and chunk.istitle():
+            terms = self[chunk.lower()]
+        elif chunk == "\0":
+            terms = " \n"
+        else:
+            terms = " ".join([self._ascii_terms(chunk.lower()), *inner_terms(chunk)])
         if len(chunk) <= MAX_TERM_LENGTH:
             if len(self) > self.capacity:
                 self.clear()
             self[chunk] = terms
+        return terms
+
+    def _ascii_terms(self, chunk: str) -> str:
+        """Return what `terms_of` gives for a path, URL or identifier, but take the stems from the cache."""
+        terms, last_word = "", ""
+        pieces = iter(_ASCII_WORD_AS_GROUP.split(chunk))
+        for gap, word in zip(pieces, pieces, strict=False):
+            if word != "s" or gap[-1:] != "'":
+                if gap in _JOINERS and last_word:
+                    terms += f" {last_word[-MAX_TERM_LENGTH:]}_{word[:MAX_TERM_LENGTH]}"
+                terms += self[word] if word.isalpha() else f" {stem(word)}"
+            last_word = word
         return terms
 
 

@@ -12,9 +12,10 @@ from datetime import date, time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from memfold.markdown.simple_yaml import Unquoted, load_simple_yaml
 from memfold.markdown.text import BOM, line_at
 
-if TYPE_CHECKING:  # it is slow to load, and a text without a header does not need it
+if TYPE_CHECKING:  # it is slow to load, and most headers do not need it
     import yaml
 
 Value: TypeAlias = "str | int | float | bool | Sequence[Value] | Mapping[str, Value] | None"
@@ -70,12 +71,6 @@ class OverLimitError(Exception):
     """A header is too large or too deeply nested. The message completes "the header …"."""
 
 
-class Unquoted(str):
-    """An unquoted YAML scalar, kept as it was written, so that `title: 1.10` does not become `1.1`."""
-
-    __slots__ = ()
-
-
 class Header:
     """The header of a text. If the text has none, the header is empty and `present` is false.
 
@@ -117,6 +112,8 @@ class Header:
 
     def text(self, *paths: str) -> str | None:
         """Return the values that `texts` finds, joined by commas."""
+        if self._by_path.keys().isdisjoint(paths):  # most of the keys that are asked for are absent
+            return None
         return ", ".join(self.texts(*paths)) or None
 
     @cached_property
@@ -129,11 +126,18 @@ class Header:
         return {path.lower(): value for path, value in paths.items()} | paths
 
     def _read_yaml(self, text: str, start: int) -> None:
+        closing = _CLOSING.search(text, start)
+        if closing and (tree := load_simple_yaml(source := text[start : closing.start()])):
+            self.present, self.source, self.tree = True, source, tree
+            self.start, self.body_start = start, closing.end()
+        else:
+            self._read_any_yaml(text, start, closing)
+
+    def _read_any_yaml(self, text: str, start: int, closing: re.Match[str] | None) -> None:
         import yaml
 
         line = line_at(text, start)
         has_keys = _STARTS_WITH_KEY.match(text, start)
-        closing = _CLOSING.search(text, start)
         if not closing:
             if has_keys:
                 self.problem = Problem("header-unclosed", line - 1, "the header has no closing `---` line")

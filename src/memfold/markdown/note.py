@@ -142,6 +142,19 @@ class Outline:
         """The spans of code blocks and inline code, in order."""
         return self._parsed.code
 
+    def _is_code(self, offset: int) -> bool:
+        """Whether `offset` is in code. The body is parsed only as far as that, unless it has been parsed already."""
+        if "_parsed" in vars(self):
+            return covers(self.code, offset)
+        found, rest = self._code_so_far
+        while not (found and found[-1][1] > offset) and (where := next(rest, None)):
+            found.append(self._span(where))
+        return covers(found, offset)
+
+    @cached_property
+    def _code_so_far(self) -> tuple[list[Span], Iterator[Any]]:
+        return [], _code_ranges(self._body)
+
     @property
     def links(self) -> list[InlineLink]:
         return self._parsed.links
@@ -243,7 +256,7 @@ class Outline:
         while opening := _COMMENT_OPENING.search(self.text, position):
             position = opening.end()
             closing = "%%" if opening[0] == "%%" else "-->"
-            if covers(self.code, opening.start()):
+            if self._is_code(opening.start()):
                 continue
             if next_closing[closing] < position:
                 found = self.text.find(closing, position)
@@ -274,7 +287,7 @@ class Outline:
 
     def is_code_or_comment(self, offset: int) -> bool:
         """Whether `offset` is in code or in a comment, where markup has no effect."""
-        return covers(self.code, offset) or covers(self.comments, offset)
+        return self._is_code(offset) or covers(self.comments, offset)
 
     def visible(self, start: int, end: int) -> str:
         """Return `text[start:end]` without comments. Their line breaks stay, so lines keep their numbers."""
@@ -291,6 +304,14 @@ class Outline:
     def plain_text(self, start: int, end: int) -> str:
         """Return the start of a heading or paragraph as one line, without markup or comments."""
         return plain_text(shorten_blobs(self.visible(start, end))[:4000])
+
+
+def _code_ranges(markdown: str) -> Iterator[Any]:
+    """Yield the byte range of each code block and piece of inline code."""
+    event: Any
+    for event, where in _PARSER.events_with_range(markdown):
+        if type(event) is dict and ("Code" in event or "CodeBlock" in event.get("Start", ())):
+            yield where
 
 
 def covers(spans: list[Span], offset: int) -> bool:
