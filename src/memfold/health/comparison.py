@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memfold.catalog.tables import key_for
-from memfold.health.diagnostics import Diagnostic, diagnostic_of
+from memfold.health.diagnostics import Diagnostic, diagnostic_of, is_dismissed
 from memfold.health.review_rules import quoted_claim
 from memfold.layout.lint_rules import Finding, Rule
 from memfold.notes.advice import flags_for, forget_command, with_unique_ids
@@ -41,7 +41,7 @@ def compare_stores(call: Call, stores: list[Store]) -> Iterator[Diagnostic]:
         keeps_newer = is_update or reaches_readers_of(trusted[newer.store], trusted[older.store])
         goes, stays = (older, newer) if keeps_newer else (newer, older)
         store, rule = trusted[goes.store], _CONTRADICTION if is_update else _DUPLICATE
-        if rule.code in store.settings.dismiss:
+        if is_dismissed(store, rule.code, goes.path):
             continue
         other = f"`{call.stores.id_in(trusted[stays.store], stays.id)}` in the {trusted[stays.store].scope} scope"
         evidence = evidence_for(catalog, similar, catalog.text_of(newer) or "")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from memfold.catalog.tables import Row
+from memfold.health.diagnostics import QuotedClaim
 from memfold.health.file_rules import is_conflict_copy
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, each, once
@@ -19,9 +20,10 @@ from memfold.notes.fields import field_values
 from memfold.notes.rivals import superseded_in
 from memfold.notes.successors import later_versions, resolve_reference, successor_reference
 from memfold.secrets import redacted
+from memfold.storage.scope import absolute
 from memfold.store.view import StoreView
 
-_MAX_QUOTE_LENGTH = 100
+_MAX_QUOTE_LENGTH, _MAX_CLAIM_LENGTH = 100, 300
 
 
 class KeptVersions:
@@ -83,8 +85,11 @@ class KeptVersions:
     def _finding_for(self, view: StoreView, first: Row, second: Row, cause: str) -> Finding:
         """Suggest the command that loses no text, and name those that choose one version."""
         keep_first, keep_second = (self._shell_line(("forget", row.id)) for row in (second, first))
+        one, other = _first_difference(view, first, second)
+        quotes = f"The first has {_quoted(one)} where this one has {_quoted(other)}."
+        difference = quotes if one or other else "Only their headers differ."
         problem = (
-            f"{cause}. {_difference(view, first, second)} To keep only the first, run `{keep_first}`;"
+            f"{cause}. {difference} To keep only the first, run `{keep_first}`;"
             f" to keep only this one, run `{keep_second}`"
         )
         command: CommandLine = ("merge", first.id, second.id)
@@ -92,21 +97,26 @@ class KeptVersions:
             command = ("show", second.id) if second.part else ("edit", second.id, "--unset", MARK)
             if not any(first in rows for rows in self._marked.values()):  # they supersede the same fact
                 command = ("edit", second.id, "--supersedes", first.id)
-        return Finding(second.path, second.first_line + 1, problem, command=command)
+        claims = [_claim(view, second, other), _claim(view, first, one)]
+        return Finding(second.path, second.first_line + 1, problem, command=command, claims=claims)
+
+
+def _claim(view: StoreView, row: Row, text: str) -> QuotedClaim:
+    path = absolute(view.root, row.path)
+    return QuotedClaim(id=row.id, path=path, line=row.first_line + 1, text=shorten(text, _MAX_CLAIM_LENGTH))
 
 
 def _originals_first(row: Row) -> tuple[bool, str]:
     return original_name(row.id) is not None, row.id
 
 
-def _difference(view: StoreView, first: Row, second: Row) -> str:
-    """Return a sentence that quotes the first place where the texts of two versions differ."""
+def _first_difference(view: StoreView, first: Row, second: Row) -> tuple[str, str]:
+    """Return what each version has at the first place where their texts differ."""
     old, new = (_lines_of(view, row) for row in (first, second))
     for found in differences(old, new):
         texts = (" ".join(lines) for lines in (old[found.old_start : found.old_end], new[found.start : found.end]))
-        one, other = _from_first_difference(*map(one_line, texts))
-        return f"The first has {_quoted(one)} where this one has {_quoted(other)}."
-    return "Only their headers differ."
+        return _from_first_difference(*map(one_line, texts))
+    return "", ""
 
 
 def _lines_of(view: StoreView, row: Row) -> list[str]:

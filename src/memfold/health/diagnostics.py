@@ -23,6 +23,8 @@ from memfold.terminal import Output, Pen, with_tilde
 
 # How many findings of one code are printed.
 _MAX_PRINTED, _MAX_PRINTED_IF_FILTERED = 5, 200
+# A suggested command that only leads to more reading is no remedy.
+_NOT_REMEDIES = ("show", "list", "lint")
 
 AnyResult = TypeVar("AnyResult", bound=Result)
 All = Annotated[bool, Argument("Check all your stores, across all projects.", needs=Permission.OTHER_STORES)]
@@ -53,9 +55,11 @@ class Diagnostic:
     fixable: bool
     # A shell command that deals with the problem, if there is one.
     command: str | None = None
+    # If that command changes something: its name and then its arguments, without those that select the store.
+    remedy: list[str] | None = None
     # In `review`, the scope of the store.
     scope: str | None = None
-    # For a duplicate or a contradiction, the two sentences: first the one at `path` and `line`, and then the other.
+    # For a duplicate, contradiction or sync conflict, the two sentences: the one in `path`, and then the other.
     claims: list[QuotedClaim] = field(default_factory=list)
 
 
@@ -79,6 +83,12 @@ def _path_matcher(pattern: str) -> Callable[[str], bool]:
     )
 
 
+def is_dismissed(store: Store, code: str, path: str) -> bool:
+    """Each `dismiss` setting is a code, optionally followed by a path pattern."""
+    dismissals = (entry.strip().partition(" ") for entry in store.settings.dismiss)
+    return any(each == code and _path_matcher(pattern.strip() or ".")(path) for each, _, pattern in dismissals)
+
+
 def select_findings(
     store: Store, sweep: Sweep, found: Iterable[tuple[Rule, Finding]], patterns: list[str]
 ) -> list[tuple[Rule, Finding]]:
@@ -88,13 +98,10 @@ def select_findings(
         if not any(map(_path_matcher(pattern), [*sweep.files, *sweep.skipped])) and pattern != ".":
             raise MemfoldError("not-found", f"--path `{pattern}` matches no file in the store. Check its spelling.")
     chosen = [_path_matcher(pattern) for pattern in patterns or ["."]]
-    # Each `dismiss` setting is a code, optionally followed by a path pattern.
-    dismissals = [entry.strip().partition(" ") for entry in store.settings.dismiss]
-    dismissed = [(code, _path_matcher(pattern.strip() or ".")) for code, _, pattern in dismissals]
     kept, hidden = [], 0
     for rule, finding in found:
         if any(matches(finding.path) for matches in chosen):
-            if any(code == rule.code and matches(finding.path) for code, matches in dismissed):
+            if is_dismissed(store, rule.code, finding.path):
                 hidden += 1
             else:
                 kept.append((rule, finding))
@@ -114,6 +121,7 @@ def diagnostic_of(root: Path, rule: Rule, finding: Finding, flags: Sequence[str]
         advice=rule.advice,
         fixable=finding.repair is not None,
         command=shell_line(finding.command, flags or ("--store", str(root))) if finding.command else None,
+        remedy=list(finding.command) if finding.command and finding.command[0] not in _NOT_REMEDIES else None,
         claims=list(finding.claims),
     )
 
