@@ -29,9 +29,10 @@ from memfold.store.command import (
 )
 from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
+from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writes import Written, require_changeable, require_hash, write
+from memfold.store.writes import Plan, Written, require_changeable, require_hash, write
 
 Assignments = Mapping[str, Any] | Sequence[str] | str
 
@@ -105,9 +106,9 @@ def edit(
                 raise UsageError("bad-usage", "an entry has no sections. Leave out --section.")
             return verbs_of(tx).edit_entry(note, row.part, reword, values | dict.fromkeys(removed), reason)
         if replace is not None:
-            text = _require_valid_header(note, body_edit.replace_once(text, *replace))
+            text = require_valid_header(note, body_edit.replace_once(text, *replace))
         if append is not None:
-            text = _require_valid_header(note, body_edit.append(text, append, section))
+            text = require_valid_header(note, body_edit.append(text, append, section))
         for key, value in values.items():
             text = set_field(text, _key_path(tx, note, key), value)
         for key in removed:
@@ -119,6 +120,12 @@ def edit(
         changed = [*values, *removed, *(["text"] if append or replace else [])]
         verbs_of(tx).edit(note, text, reason or f"changed {', '.join(changed)}")
         return Outcome(note.path, "updated")
+
+    return write_edit(call, store, plan, dry_run=dry_run, allow_secret=allow_secret)
+
+
+def write_edit(call: Call, store: Store, plan: Plan, *, dry_run: bool, allow_secret: bool) -> Written:
+    """Write the plan of an edit, unless it would give private text to the team."""
 
     def checked_plan(tx: Transaction) -> Outcome:
         outcome = plan(tx)
@@ -152,7 +159,7 @@ def _key_path(view: StoreView, note: Note, key: str) -> str:
     return placed if note.header.text(placed) else key
 
 
-def _require_valid_header(note: Note, text: str) -> str:
+def require_valid_header(note: Note, text: str) -> str:
     header = Note(note.path, text.encode()).header
     if not note.header.problem and (header.problem or (note.header.present and not header.present)):
         cause = header.problem.message if header.problem else "it would no longer be a header"

@@ -51,10 +51,13 @@ def lines_of(text: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
-def merge_text(base: str | None, ours: str, theirs: str, *, joins_additions: bool = True) -> Merged:
+def merge_text(
+    base: str | None, ours: str, theirs: str, *, joins_additions: bool = True, edits_survive: bool = True
+) -> Merged:
     """Apply both sides' changes. Without a base, the texts merge only if one has all the lines of the other.
 
     With `joins_additions`, different lines that were added at the same place are all kept. Otherwise they conflict.
+    With `edits_survive`, lines that one side edited and the other removed are kept. Otherwise they conflict.
     """
     if base is None:
         fuller = _fuller(lines_of(ours), lines_of(theirs))
@@ -65,7 +68,8 @@ def merge_text(base: str | None, ours: str, theirs: str, *, joins_additions: boo
         mine, other = (
             _applied(old, start, end, [hunk for hunk in group if hunk.is_theirs == side]) for side in (False, True)
         )
-        parts += [Merged.clean("".join(old[done:start])), _merge_range(old[start:end], mine, other, joins_additions)]
+        merged = _merge_range(old[start:end], mine, other, joins_additions, edits_survive)
+        parts += [Merged.clean("".join(old[done:start])), merged]
         done = end
     return Merged.joined([*parts, Merged.clean("".join(old[done:]))])
 
@@ -94,13 +98,14 @@ def _applied(old: list[str], start: int, end: int, hunks: Iterable[_Hunk]) -> li
     return lines + old[start:end]
 
 
-def _merge_range(old: list[str], ours: list[str], theirs: list[str], joins_additions: bool) -> Merged:
+def _merge_range(
+    old: list[str], ours: list[str], theirs: list[str], joins_additions: bool, edits_survive: bool
+) -> Merged:
     if ours == theirs or old in (ours, theirs):
         return Merged.clean("".join(changed_one(old, ours, theirs)))
     if _contains(old, ours) and _contains(old, theirs):  # both only removed lines
         return Merged.clean("".join(line for line in ours if line in theirs))
-    # An edit survives the removal of its lines.
-    if (fuller := _fuller(ours, theirs)) is not None:
+    if (edits_survive or not old) and (fuller := _fuller(ours, theirs)) is not None:
         return Merged.clean("".join(fuller))
     if not old and joins_additions:
         return Merged.clean("".join(_both_additions(ours, theirs)))

@@ -125,25 +125,25 @@ def _merge_encoded(
         encodings, texts = ["latin-1"] * 3, [data.decode("latin-1") for data in files]
     if not is_text and any("\0" in text for text in texts):
         return ours, theirs
-    old, mine, other = map(_normalised, texts)
+    old, mine, other = map(normalised, texts)
     merged = merge(None if base is None else old, mine, other)
     forms = [(encoding, text[:1] == BOM, newline_of(text)) for encoding, text in zip(encodings, texts, strict=True)]
     model = 2 if base and forms[1] == forms[0] != forms[2] else 1
-    first, second = (_in_form_of(texts[model], text).encode(encodings[model]) for text in merged)
+    first, second = (in_form_of(texts[model], text).encode(encodings[model]) for text in merged)
     return first, second
 
 
-def _normalised(text: str) -> str:
+def normalised(text: str) -> str:
     text = text.removeprefix(BOM).replace("\r\n", "\n")
     return text + "\n" * (text[-1:] not in ("", "\n"))
 
 
-def _in_form_of(model: str, text: str) -> str:
+def in_form_of(model: str, text: str) -> str:
     """Give a normalised text the BOM and line ends of `model`. Each line that the model has keeps its own end."""
     newline, is_unfinished = newline_of(model), model.removeprefix(BOM)[-1:] not in ("", "\n")
     written = lines_of(model.removeprefix(BOM) + newline * is_unfinished)
     lines, pieces, done = lines_of(text), [BOM * model.startswith(BOM)], 0
-    for each in differences(lines_of(_normalised(model)), lines):
+    for each in differences(lines_of(normalised(model)), lines):
         pieces += [*written[done : each.old_start], with_newline("".join(lines[each.start : each.end]), newline)]
         done = each.old_end
     whole = "".join([*pieces, *written[done:]])
