@@ -21,6 +21,7 @@ from memfold.commands.stores import KnownStore, Stores
 from memfold.commands.sync import SyncConflict, SyncedFile, SyncedStore, SyncResult
 from memfold.commands.token import ListedToken, ListedTokens, NewToken, Revoked
 from memfold.commands.undo import Undone
+from memfold.commands.users import ListedUsers, User
 from memfold.commands.where import Located, ScopeStore
 from memfold.conversations.commands import Suggested, Suggestion
 from memfold.conversations.summary import LogsRead
@@ -73,6 +74,7 @@ __all__ = [
     "ListedNote",
     "ListedToken",
     "ListedTokens",
+    "ListedUsers",
     "Located",
     "LogsRead",
     "Migrated",
@@ -108,6 +110,7 @@ __all__ = [
     "Triaged",
     "Trusted",
     "Undone",
+    "User",
     "Waiting",
     "WeekEntry",
     "Weekly",

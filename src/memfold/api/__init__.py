@@ -22,15 +22,15 @@ class Memory(Commands):
         self,
         path: str | os.PathLike[str] | None = None,
         *,
+        user: str | None = None,
         layout: str | None = None,
         watch: bool = False,
         index_url: str | None = None,
     ) -> None:
-        require_types(open, path, layout=layout, watch=watch, index_url=index_url)
+        require_types(open, path, user=user, layout=layout, watch=watch, index_url=index_url)
         # A program may keep a store for each of its customers, so a named one stays out of `recall --all`.
-        self._call = Call(
-            Session(path, layout, watch=watch, index_url=chosen_index_url(index_url), registers=path is None)
-        )
+        index_url = chosen_index_url(index_url)
+        self._call = Call(Session(path, layout, watch=watch, index_url=index_url, registers=path is None, user=user))
         self.where()  # a missing store is an error now, not at the first use
 
     def close(self) -> None:
@@ -50,18 +50,22 @@ class Memory(Commands):
 def open(
     path: str | os.PathLike[str] | None = None,
     *,
+    user: str | None = None,
     layout: str | None = None,
     watch: bool = False,
     index_url: str | None = None,
 ) -> Memory:
     """Open the store in `path` or, with none, the scopes that the command line would use here.
 
+    With `user`, which may be any text but an empty one, open that user's own store under `path`. Their first write
+    makes it, and it shares nothing with any other.
+
     With `watch`, a store of over 2,000 notes is watched and not swept before each read. Reads are then far
     quicker, and see another program's edit within 200 ms instead of at once.
 
     With `index_url`, or `MEMFOLD_INDEX_URL`, the text index is kept in that OpenSearch.
     """
-    return Memory(path, layout=layout, watch=watch, index_url=index_url)
+    return Memory(path, user=user, layout=layout, watch=watch, index_url=index_url)
 
 
 def init(

@@ -143,6 +143,8 @@ class Commands:
         self, *, add: str | os.PathLike[str] | None = None, remove: str | os.PathLike[str] | None = None
     ) -> results.Stores:
         """List the stores that `recall --all` searches."""
+    def users(self, *, erase: str | None = None) -> results.ListedUsers:
+        """List the users whose memory an application keeps under this store, or erase one."""
     def trust(self, *, remove: bool = False) -> results.Trusted:
         """Trust the memory that is committed in this project, so that hooks and `context` give it to your agents."""
     def disable(self) -> results.Switched:
@@ -361,7 +363,12 @@ class Commands:
     def uninstall(self, harness: str | None = None, *, scope: str = "user", dry_run: bool = False) -> results.Installed:
         """Remove what `install` added to your agents' settings. Your notes are not changed."""
     def token_create(
-        self, *, scope: str | None = None, name: str | None = None, expires: str | date | None = None
+        self,
+        *,
+        scope: str | None = None,
+        name: str | None = None,
+        expires: str | date | None = None,
+        user: str | None = None,
     ) -> results.NewToken:
         """Make a bearer token for `serve`."""
     def token_list(self) -> results.ListedTokens:

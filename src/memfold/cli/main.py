@@ -42,16 +42,18 @@ def _session_of(request: dict[str, Any], *, watch: bool = False) -> Session:
     path = request.pop("store")
     if path and path.startswith("id:"):
         path = _store_with(path)
-    return Session(path, request.pop("layout"), watch=watch, index_url=index_url)
+    return Session(path, request.pop("layout"), watch=watch, index_url=index_url, user=request.pop("user", None))
 
 
 def _store_with(handle: str) -> str:
     """Find the store that a server's suggested command names by its handle."""
     from memfold.storage.homes import handle_of
+    from memfold.storage.users import folders_in
 
     for location in discovery.all_stores():
-        if handle_of(location.root) == handle:
-            return str(location.root)
+        for root in (location.root, *folders_in(location.root / discovery.USERS_FOLDER)):
+            if handle_of(root) == handle:
+                return str(root)
     message = f"no store of yours on this machine is `{handle}`. Run the command where its server runs, or use the API."
     raise MemfoldError("no-store", message)
 
@@ -98,7 +100,8 @@ def _serve(name: str, service: "Service", words: Sequence[str]) -> int:
 
 
 def _print_json(result: object) -> None:
-    print(json.dumps(result, ensure_ascii=False, default=vars))
+    # A user's id may hold a lone surrogate, which this writes as JSON's own escape.
+    print(json.dumps(result, ensure_ascii=False, default=vars).encode(errors="backslashreplace").decode())
 
 
 def _help_or_completion(words: Sequence[str]) -> int:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 COMPLETION = "completion"
 STORE_FLAGS = {
     "--store": ("PATH", "The store's folder. See `where`."),
+    "--user": ("ID", "Use this user's own store, under that one. See `users`."),
     "--layout": ("NAME", "Its layout, if not the one that is recognised."),
     "--index-url": ("URL", "Keep the text index in this OpenSearch."),
 }
@@ -132,10 +133,13 @@ def add_arguments(parser: Parser, command: "Command[..., object] | Service") -> 
             _add(parser, name, annotation, defaults.get(name, _REQUIRED), positional=name in positionals)
     shared = parser.add_argument_group("for every command")
     # These have no use for a search engine, so it would mislead to let one be named.
-    searches = command.name == "doctor" or not command.is_local
+    searches = command.name in ("doctor", "users") or not command.is_local
+    takes_a_user = command.is_for_users and "user" not in function.__annotations__
     for flag, (value, help) in STORE_FLAGS.items():
-        if flag != "--index-url" or searches:
-            shared.add_argument(flag, metavar=value, type=_text, help=help)
+        if {"--index-url": searches, "--user": takes_a_user}.get(flag, True):
+            # With two users named, no guess is safe.
+            once = {"action": _Once, "default": argparse.SUPPRESS} if flag == "--user" else {}
+            shared.add_argument(flag, metavar=value, type=_text, help=help, **once)  # type: ignore[arg-type]
             parser.values_after[flag] = 1
     if isinstance(command, Command):
         shared.add_argument("--json", action="store_true", help="Print one JSON object.")

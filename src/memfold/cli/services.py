@@ -17,6 +17,7 @@ class Service(NamedTuple):
     example: str
     writes_with: tuple[str, ...] = ()
     is_local: bool = False
+    is_for_users: bool = False
 
     @property
     def name(self) -> str:
@@ -94,8 +95,8 @@ def serve(
 
 
 SERVICES = {
-    "mcp": Service(mcp, "memfold mcp --read-only"),
+    "mcp": Service(mcp, "memfold mcp --read-only", is_for_users=True),
     "hook": Service(hook, "memfold hook session-start --harness codex", is_local=True),
-    "view": Service(view, "memfold view --store ~/notes"),
+    "view": Service(view, "memfold view --store ~/notes", is_for_users=True),
     "serve": Service(serve, "memfold serve --store ~/notes --port 8765"),
 }

@@ -64,7 +64,7 @@ def forget(
     `undo` brings it back, unless it was purged. The id of a turn in a past conversation erases that turn, and the
     replies to it, from memfold's index for good.
     """
-    if turn_ids_in(turn := str(id).strip()) == [turn]:
+    if turn_ids_in(turn := str(id).strip()) == [turn] and not call.session.is_for_a_user:
         log = forget_turn(call, turn, dry_run=dry_run)
         return Written(id=turn, path=log, action="purged", dry_run=dry_run)
     found = locate_note(call, id, "purge" if purge else "write", scope)
@@ -124,7 +124,7 @@ def _remove(
         done = write(
             store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge, change_id=change_id
         )
-    if texts and not dry_run:
+    if texts and not dry_run and not store.location.is_a_users:  # the machine's conversations are not a user's
         text = "\n\n".join(texts)
         if purge:
             index_latest_turns(call)

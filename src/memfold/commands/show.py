@@ -77,7 +77,7 @@ def show(
     """Read one note or part of it, or the exchange around a hit in a past conversation."""
     if section is not None and lines is not None:
         raise UsageError("bad-usage", "give --section or --lines, not both.")
-    if isinstance(id, str) and re.fullmatch(rf"{ID_PREFIX}[0-9a-f]+", id.strip()):
+    if isinstance(id, str) and re.fullmatch(rf"{ID_PREFIX}[0-9a-f]+", id.strip()) and not call.session.is_for_a_user:
         return _conversation(call, id.strip(), section, lines)
     store, name = locate_note(call, id, "read", scope)
     view = store.view(call.stores.catalog_of(store))

@@ -21,6 +21,7 @@ MODULES = {
     "init": "commands.init",
     "where": "commands.where",
     "stores": "commands.stores",
+    "users": "commands.users",
     "trust": "commands.project",
     "disable": "commands.project",
     "enable": "commands.project",
@@ -60,6 +61,10 @@ NAMES = tuple(MODULES)
 # The command line starts to check the store's files for these while it is still loading.
 _READS = ("recall", "show", "list", "context", "links", "related")
 
+# These reach the machine's conversations, repository or trackers, so one user's store does not have them. Nor does it
+# have the local commands, apart from those for tokens.
+_NOT_FOR_USERS = ("suggest", "capture", "sync-docs")
+
 
 class Group(NamedTuple):
     """Commands that share their first word. Over MCP they are one tool."""
@@ -84,6 +89,7 @@ def identifier_of(name: str) -> str:
 def load(name: str) -> "Command[..., object]":
     command: Command[..., object] = getattr(import_module(f"memfold.{MODULES[name]}"), identifier_of(name))
     command.prepare = _bring_waiting_notes
+    command.is_for_users = name.startswith("token ") or not (command.is_local or name in _NOT_FOR_USERS)
     return command
 
 

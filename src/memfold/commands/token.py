@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 from typing import Annotated
 
+from memfold.commands.users import shown_id
 from memfold.errors import UsageError
 from memfold.markdown.dates import AmbiguousDateError, read_moment, utc_stamp
 from memfold.markdown.text import one_line
@@ -27,6 +29,7 @@ class NewToken(Result):
     scope: str
     expires: str | None
     store: str
+    user: str | None = None
 
 
 @command("admin", "memfold token create --scope read --name dashboard --expires 90d", is_local=True)
@@ -36,6 +39,7 @@ def token_create(
     scope: Annotated[str | None, Argument("What it may do.", "|".join(SCOPES))] = None,
     name: Annotated[str | None, Argument("Whose it is, for `token list`.")] = None,
     expires: Annotated[str | date | None, Argument("A day, a time, or a span such as 12h or 90d.", "WHEN")] = None,
+    user: Annotated[str | None, Argument("It reaches only this user's memory.", "ID", is_user=True)] = None,
 ) -> NewToken:
     """Make a bearer token for `serve`.
 
@@ -45,9 +49,19 @@ def token_create(
         raise UsageError("bad-usage", f"give --scope: one of {', '.join(SCOPES)}.")
     now = datetime.now(UTC)
     end = None if expires is None else _moment(str(expires).strip(), now)
-    store = call.store
-    token, secret = Tokens(store.root).create(scope, one_line(name or "")[:100] or None, utc_stamp(now), end)
-    return NewToken(token=secret, id=token.id, name=token.name, scope=scope, expires=end, store=str(store.root))
+    user = call.session.user if user is None else user
+    if call.session.user not in (None, user):
+        raise UsageError("bad-usage", "this memory is another user's. Leave out --user.")
+    if user and scope == "public":
+        raise UsageError("bad-usage", "a user's memory is never public. Give --scope read, write or admin.")
+    root = _served_root(call)
+    token, secret = Tokens(root).create(scope, one_line(name or "")[:100] or None, utc_stamp(now), end, user)
+    return NewToken(token=secret, id=token.id, name=token.name, scope=scope, expires=end, store=str(root), user=user)
+
+
+def _served_root(call: Call) -> Path:
+    """A user's tokens are kept with those of the store above, whose server accepts them."""
+    return call.store.root if call.session.user is None else call.session.users.parent.root
 
 
 def _moment(written: str, now: datetime) -> str:
@@ -70,6 +84,7 @@ class ListedToken:
     scope: str
     created: str
     expires: str | None
+    user: str | None = None
 
 
 @dataclass(kw_only=True)
@@ -80,9 +95,8 @@ class ListedTokens(Result):
 @command("admin-read", "memfold token list", is_local=True)
 def token_list(call: Call) -> ListedTokens:
     """List the store's tokens, without their secrets."""
-    store = call.store
-    tokens = Tokens(store.root)
-    ours = tokens.all()
+    tokens = Tokens(_served_root(call))
+    ours = [each for each in tokens.all() if call.session.user in (None, each.user)]
     if unclaimed := [each.id for each in ours if tokens.is_unclaimed(each)]:
         warn(
             "unbound-token",
@@ -90,7 +104,9 @@ def token_list(call: Call) -> ListedTokens:
         )
     return ListedTokens(
         tokens=[
-            ListedToken(id=each.id, name=each.name, scope=each.scope, created=each.created, expires=each.expires)
+            ListedToken(
+                id=each.id, name=each.name, scope=each.scope, created=each.created, expires=each.expires, user=each.user
+            )
             for each in ours
         ]
     )
@@ -105,8 +121,7 @@ class Revoked(Result):
 @command("admin", "memfold token revoke dashboard", is_local=True)
 def token_revoke(call: Call, id: Annotated[str, Argument("Its id, its name, or the token itself.")]) -> Revoked:
     """Revoke a token. A running server refuses it from its next request."""
-    store = call.store
-    token = Tokens(store.root).revoke(id.strip())
+    token = Tokens(_served_root(call)).revoke(id.strip(), call.session.user)
     return Revoked(id=token.id, scope=token.scope)
 
 
@@ -114,14 +129,16 @@ def token_revoke(call: Call, id: Annotated[str, Argument("Its id, its name, or t
 def _render_token_create(result: NewToken, request: Arguments, pen: Pen) -> Output:
     yield result.token
     until = f", until {result.expires}" if result.expires else ""
-    yield pen(f"{result.scope} token {result.id} for {with_tilde(result.store)}{until}. It is shown only now.", "dim")
+    reach = (f"the user {shown_id(result.user)} of " if result.user else "") + with_tilde(result.store)
+    yield pen(f"{result.scope} token {result.id} for {reach}{until}. It is shown only now.", "dim")
 
 
 @token_list.renderer
 def _render_token_list(result: ListedTokens, request: Arguments, pen: Pen) -> Output:
     for each in result.tokens:
         life = f"{each.created} to {each.expires or 'no expiry'}"
-        yield f"{pen(each.id, 'cyan')}  {each.scope:6}  {pen(life, 'dim')}  {pen(each.name or '')}".rstrip()
+        whose = "  ".join(filter(None, [each.name, each.user and f"user {shown_id(each.user)}"]))
+        yield f"{pen(each.id, 'cyan')}  {each.scope:6}  {pen(life, 'dim')}  {pen(whose)}".rstrip()
     yield pen(counted(len(result.tokens), "token"), "dim")
 
 

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from functools import partial
-from typing import Annotated, Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar
+from typing import Annotated, Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar, get_args
 
 from memfold.errors import ALLOW_SECRET_ADVICE, MemfoldError, UsageError
 from memfold.notices import collecting_warnings, warn
@@ -75,6 +74,8 @@ class Argument(NamedTuple):
     # Whether several words on the command line make one value.
     words: bool = False
     needs: Permission = Permission.NONE
+    # Whether it is a user's id, which may be any text that is not empty.
+    is_user: bool = False
 
 
 NoteName = Annotated[
@@ -129,6 +130,8 @@ class Command(Generic[Request, Answer]):
         self.render: Callable[[Any, Arguments, Pen], Output] | None = None
         # Runs before a command that uses the memory, unless it is a dry run. The command table sets it.
         self.prepare: Callable[[Session], None] | None = None
+        # Whether it can run on one user's store. The command table sets it.
+        self.is_for_users = True
         code = self.function.__code__
         self._positionals = code.co_varnames[1 : code.co_argcount]
         self._required = self._positionals[: len(self._positionals) - len(self.function.__defaults__ or ())]
@@ -139,29 +142,49 @@ class Command(Generic[Request, Answer]):
         return render
 
     def __call__(self, call: Call, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
-        _require_text([arguments, options])
-        request = dict(zip(self._positionals, arguments, strict=False)) | options
-        self._refuse_empty_filters(request)
-        bound = partial(self.function, call, *arguments, **options)
+        request = dict(zip(self._positionals[: len(arguments)], arguments, strict=True), **options)
+        texts = {name: value for name, value in request.items() if not self._argument(name).is_user}
+        _require_text(texts)
+        self._refuse_empty_filters(texts)
+        function: Callable[..., Answer] = self.function
 
         def run() -> Answer:
+            if call.session.is_for_a_user:
+                return self._run_for_a_user(call, request)
             if not self.is_local and self.name != "where" and call.session.scopes:
                 call.session.require_enabled()
                 if self.prepare and not request.get("dry_run"):
                     self.prepare(call.session)
-            return bound()
+            return function(call, **request)
 
         with collecting_warnings() as warnings, self._without_unusable_advice():
             if self.access == "write" and any("<" in text or "&lt;" in text for text in _strings(request)):
                 from memfold.store.sent_text import cleaned_request
 
-                bound = partial(self.function, call, **cleaned_request(request, self.function.__annotations__))
+                request = cleaned_request(request, self.function.__annotations__)
             self._refuse_secret_reason(request)
             result = call.session.run(run)
         assert isinstance(result, Result)
         result.warnings += warnings
         result.warning_codes += warnings.values()
         return result
+
+    def _argument(self, name: str) -> Argument:
+        declared = get_args(self.function.__annotations__.get(name))
+        return next((each for each in declared if isinstance(each, Argument)), _PLAIN_ARGUMENT)
+
+    def _run_for_a_user(self, call: Call, request: Mapping[str, Any]) -> Answer:
+        """Run it so that it reaches nothing outside the user's store."""
+        if not self.is_for_users:
+            raise MemfoldError("forbidden", "this command reaches beyond one user's memory. Run it without a user.")
+        needs = {name: self._argument(name).needs for name, value in request.items() if value}
+        if any(Permission.CONVERSATIONS in each for each in needs.values()):
+            raise MemfoldError("forbidden", "a user's memory has no conversations. Leave out --conversations.")
+        if wider := [name for name, each in needs.items() if Permission.OTHER_STORES in each]:
+            warn("one-user", "only this user's memory was read, since it shares nothing with other stores.")
+        function: Callable[..., Answer] = self.function
+        confined = call._replace(caller=call.caller._replace(is_confined=True))
+        return function(confined, **{name: value for name, value in request.items() if name not in wider})
 
     @staticmethod
     def _refuse_secret_reason(given: Mapping[str, object]) -> None:
@@ -189,7 +212,7 @@ class Command(Generic[Request, Answer]):
                 raise UsageError("empty-text", f"{label} is empty. Give it a value, or leave it out.")
 
 
-_PLAIN_TOOL = Tool()
+_PLAIN_TOOL, _PLAIN_ARGUMENT = Tool(), Argument("")
 
 
 def command(

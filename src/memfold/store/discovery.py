@@ -21,6 +21,8 @@ from memfold.storage.settings import STORE_FILE, real_path, store_settings
 USER, LOCAL, PROJECT = SCOPES = ("user", "local", "project")
 # What --scope means within a tiered store.
 TIERS = ("local", "shared", "both")
+# The folder, in a store, that holds a store for each of an application's users.
+USERS_FOLDER = ".memfold-users"
 _GROUP = "[memfold.layouts]"
 
 
@@ -77,8 +79,15 @@ class Location(NamedTuple):
     def is_chosen_by_user(self) -> bool:
         return self.way in ("named", "default")
 
+    @property
+    def is_a_users(self) -> bool:
+        """Whether it is the store of one of an application's users, however it was named or found."""
+        return self.root.parent.name == USERS_FOLDER
+
     def project(self) -> Path | None:
         """Return the checkout that the notes are about. Of several worktrees, it is the one that the user is in."""
+        if self.is_a_users:
+            return None
         project = self.checkout or self.layout.project_of(self.root)
         return project and current_worktree_of(project)
 
@@ -108,6 +117,12 @@ def at(path: str | os.PathLike[str], chosen: Layout | None, reason: str) -> Loca
 
 def marked_at(folder: Path, chosen: Layout | None = None) -> Iterator[Location]:
     """Yield the stores whose settings file or layout's marker is in this folder, the best match first."""
+    if folder.parent.name == USERS_FOLDER:
+        from memfold.storage.users import read_record
+
+        if record := read_record(folder):
+            yield Location(folder, layout_named(record.layout), "it is one user's", "found")
+            return
     configured = store_settings(folder).layout
     if configured and (not chosen or chosen is layout_named(configured)):
         layout = layout_named(configured)
@@ -162,7 +177,7 @@ def all_stores() -> list[Location]:
         for root in map(real_path, layout.installed_stores()):
             found.setdefault(root, Location(root, layout, "a harness keeps it", "default"))
     for root in homes.registered_stores():
-        if root not in found and os.path.isdir(root):
+        if root not in found and os.path.isdir(root) and USERS_FOLDER not in root.parts:
             try:
                 location = at(root, None, "")
                 found.setdefault(location.root, location._replace(reason="it is registered", way="registered"))

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from memfold.store.joint_history import JointHistory
     from memfold.store.ledger import Ledger
     from memfold.store.scopes import Scopes
+    from memfold.store.user_store import Users
 
 Answer = TypeVar("Answer")
 
@@ -51,10 +52,18 @@ class Session:
         index_url: str | None = None,
         registers: bool = True,
         workspace: Path | None = None,
+        user: str | None = None,
     ) -> None:
-        """`workspace` is the folder in which the calling harness keeps its own tiered memory."""
-        self.named_path, self.named_layout = path, layout
-        self._watch, self._waits, self._index_url, self._registers = watch, waits, index_url, registers
+        """`workspace` is the folder in which the calling harness keeps its own tiered memory.
+
+        With `user`, the session's one store is that user's, under the named one.
+        """
+        if user is not None:
+            from memfold.storage.users import checked_id
+
+            checked_id(user)
+        self.named_path, self.named_layout, self.user, self.index_url = path, layout, user, index_url
+        self._watch, self._waits, self._registers = watch, waits, registers
         self._workspace = workspace
         self._lock, self._is_in_command = threading.RLock(), False
         self._stores: dict[tuple[Path, str], Store] = {}
@@ -80,8 +89,34 @@ class Session:
         return session
 
     @cached_property
-    def _sole_location(self) -> Location | None:
+    def _named_location(self) -> Location | None:
         return discovery.named_store(self.named_path, self.named_layout)
+
+    @cached_property
+    def _sole_location(self) -> Location | None:
+        if self.user is None:
+            return self._named_location
+        if not self._named_location:  # a user's memory must not depend on the working directory
+            raise UsageError("bad-usage", "a user belongs to a store that you name. Pass --store.")
+        return self.users.location_of(self.user)
+
+    @cached_property
+    def users(self) -> "Users":
+        """The users of the named store or, with none, of the one that `serve` would serve here."""
+        from memfold.store.user_store import Users
+
+        named = os.environ.get("MEMFOLD_STORE") if self.named_path is None else self.named_path
+        parent = self._named_location or Session(layout=self.named_layout).stores.main.location
+        return Users.of(parent, real_path(named) if named else None)
+
+    @property
+    def is_for_a_user(self) -> bool:
+        """Whether it has one user's store, named by their id or by its folder. It then reaches nothing else."""
+        if self.user is not None:
+            return True
+        with suppress(MemfoldError):  # the command may be about to make the store, or to report on it
+            return bool(self._sole_location and self._sole_location.is_a_users)
+        return False
 
     @property
     def names_a_store(self) -> bool:
@@ -89,7 +124,7 @@ class Session:
 
     def confine(self) -> None:
         """Use only the main store from now on. Unlike naming it, this does not make it trusted."""
-        self._sole_location = self.stores.main.location._replace(scope=None)
+        self._named_location = self._sole_location = self.stores.main.location._replace(scope=None)
         self._find_again()
 
     @cached_property
@@ -171,12 +206,18 @@ class Session:
             location = location._replace(way="default")
         key = location.root, location.layout.name
         if key not in self._stores:
-            index_url = self._index_url if is_main else None
+            index_url = self.index_url if is_main else None
             freshness = Freshness() if self._waits else NoWait()
             if self._watch and (is_main or location.scope):
                 freshness = Watched(self._lock, is_shared=bool(index_url))
-            self._stores[key] = store = Store(location, freshness, index_url=index_url, registers=self._registers)
-            store.origin, store.change_numbers = self._origin, partial(self._change_numbers, store)
+            if location.is_a_users:
+                from memfold.store.user_store import UserStore
+
+                self._stores[key] = own = UserStore(location, freshness, index_url=index_url)
+                own.user_id = self.user
+            else:
+                self._stores[key] = store = Store(location, freshness, index_url=index_url, registers=self._registers)
+                store.origin, store.change_numbers = self._origin, partial(self._change_numbers, store)
         self._stores[key].location = location
         return self._stores[key]
 
@@ -187,7 +228,7 @@ class Session:
         return store
 
     def require_enabled(self) -> None:
-        if folder := self.project.disabled_at:
+        if not self.is_for_a_user and (folder := self.project.disabled_at):
             raise MemfoldError("disabled", f"memory is turned off for {folder}. Run `memfold enable` to turn it on.")
 
     def ledger(self) -> "Ledger":
@@ -237,6 +278,8 @@ class Session:
                 raise MemfoldError("io-error", message) from None
             finally:
                 self._is_in_command = was_in_command
+                for store in () if was_in_command else self._stores.values():
+                    store.tidy_up()
 
     def run(self, work: Callable[[], Answer]) -> Answer:
         """Do the work in a turn of its own. If it finds a damaged catalog, rebuild that and try once more."""

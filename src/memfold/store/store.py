@@ -17,7 +17,7 @@ from memfold.notices import warn
 from memfold.storage import homes
 from memfold.storage.scope import REPLICA_FOLDER, Scope, absolute, was_interrupted
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
-from memfold.store.discovery import Location
+from memfold.store.discovery import USERS_FOLDER, Location
 
 if TYPE_CHECKING:
     from memfold.opensearch.engine import Engine
@@ -88,9 +88,12 @@ class Store:
     def source(self) -> Source:
         """The files to read, and how. It stays the same object until the settings change, so a catalog can tell."""
         settings, allowed = self.settings, self.user.allowed_folders(self.root)
-        key = settings.ignore, settings.include, allowed, self.layout.reach(self.root, settings.options, allowed)
+        reach = self.layout.reach(self.root, settings.options, allowed)
+        if os.path.isdir(f"{self.root}/{USERS_FOLDER}"):  # so that an early sweep, which knows no users, is not used
+            reach = reach._replace(never=(*reach.never, f"{USERS_FOLDER}/"))
+        key = settings.ignore, settings.include, allowed, reach
         if not self._source or key != self._source_key:
-            self._source, self._source_key = Source(Scope(self.root, *key), self.layout.reading), key
+            self._source, self._source_key = Source(_ScopeWithoutUsers(self.root, *key), self.layout.reading), key
         return self._source
 
     @property
@@ -176,16 +179,19 @@ class Store:
         """Return the store's catalog, refreshed."""
         catalog = self._refreshed(for_writing=False)
         if not self.existed:
-            warn(
-                "empty-store",
-                f"{self.root} holds no memory yet. Save a fact with `memfold remember`, or name a folder with --store.",
-            )
+            self._warn_of_no_memory()
         for area in filter(was_interrupted, self.areas):
             warn(
                 "interrupted-write",
                 f"a write in {area} was interrupted. The next write, or `memfold lint --fix`, recovers it.",
             )
         return catalog
+
+    def _warn_of_no_memory(self) -> None:
+        warn(
+            "empty-store",
+            f"{self.root} holds no memory yet. Save a fact with `memfold remember`, or name a folder with --store.",
+        )
 
     def catalog_for_writing(self) -> Catalog:
         """Refresh from every file, since a watcher may not yet know what another process wrote a moment ago."""
@@ -246,6 +252,9 @@ class Store:
             self._may_have_written = False
             self.own_catalog().sync_shared_index()
 
+    def tidy_up(self) -> None:
+        """Run after each command, even one that failed."""
+
     def close(self) -> None:
         """Release the catalog's files. A later read opens them again."""
         self._index_writes()
@@ -254,6 +263,27 @@ class Store:
             self._catalog.close()
         if self.engine:
             self.engine.close()
+
+
+class _ScopeWithoutUsers(Scope):
+    """No pattern, link or path leads into a folder of users."""
+
+    def includes(self, path: str) -> bool:
+        return not _names_users(path) and super().includes(path)
+
+    def can_access(self, real: Path) -> bool:
+        return not _names_users(real.as_posix().removeprefix(f"{self.root.as_posix()}/")) and super().can_access(real)
+
+    def locate(self, path: str) -> Path:
+        if _names_users(path):
+            raise MemfoldError(
+                "outside-store", f"{USERS_FOLDER} is reserved for the store's users. Choose another path."
+            )
+        return super().locate(path)
+
+
+def _names_users(path: str) -> bool:
+    return f"/{USERS_FOLDER}/" in f"/{path.lower()}/"  # many disks ignore letter case
 
 
 class Freshness:

@@ -142,7 +142,7 @@ def erase_catalogs_holding(files: Collection[Path], *, marks_engine: bool = True
     parents = {parent for file in files for parent in file.parents}
     keys, inodes = set(map(homes.key_of, parents)), {inode_of(parent): parent for parent in parents}
     # A server's copy of the public notes goes first, so that the catalog of that copy is seen to have lost its folder.
-    for catalog in sorted(_catalogs(), key=lambda catalog: bool(indexed_folders(catalog))):
+    for catalog in sorted(all_catalogs(), key=lambda catalog: bool(indexed_folders(catalog))):
         indexed = indexed_folders(catalog)
         # The key of the folder that holds the file, which differs from the catalog's after a rename.
         holders = keys & {catalog.name.partition("-")[0]}
@@ -159,10 +159,10 @@ def erase_catalogs_holding(files: Collection[Path], *, marks_engine: bool = True
 
 
 def read_only_catalogs(root: Path) -> list[Path]:
-    own = (catalog for catalog in _catalogs() if catalog.name.startswith(homes.key_of(root)))
+    own = (catalog for catalog in all_catalogs() if catalog.name.startswith(homes.key_of(root)))
     return [catalog for catalog in own if not os.access(catalog, os.W_OK) or not os.access(catalog.parent, os.W_OK)]
 
 
-def _catalogs() -> list[Path]:
+def all_catalogs() -> list[Path]:
     found = (*(homes.home("cache") / "catalogs").glob("*"), *homes.temporary_catalogs_folder().glob("*"))
     return [each for each in found if re.match(rf"(?:{ALL_STORES}|[0-9a-f]{{20}})-", each.name) and each.is_dir()]

@@ -1,0 +1,130 @@
+"""The store of one of an application's users, which shares nothing with the store above it or with other users."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from memfold.catalog.catalog import Catalog
+from memfold.errors import UsageError
+from memfold.notices import collecting_warnings, warn
+from memfold.storage import homes, users
+from memfold.storage.history import History
+from memfold.storage.scope import FALLBACK_FOLDER
+from memfold.storage.settings import STORE_FILE, StoreSettings, UserSettings, store_settings
+from memfold.store import discovery
+from memfold.store.discovery import USERS_FOLDER, Location
+from memfold.store.store import Store
+
+
+class Users(NamedTuple):
+    """The users of one store, and the folder that holds theirs."""
+
+    parent: Location
+    folder: Path
+
+    @classmethod
+    def of(cls, parent: Location, named: Path | None) -> "Users":
+        """`named` is the folder by which the store was named, if it was."""
+        if parent.is_a_users:
+            raise UsageError("bad-usage", "this store is one user's, and has no users. Name the store above it.")
+        # A folder that is given a layout later may get its root in a subfolder, and must not lose its users by that.
+        is_in_named = named and (os.path.isdir(named / USERS_FOLDER) or not os.path.isdir(parent.root))
+        top = named if named and is_in_named else parent.root
+        return cls(parent, top / USERS_FOLDER)
+
+    def location_of(self, id: str) -> Location:
+        """A user keeps the layout of their first write, which is that of the store above at the time."""
+        root = self.folder / users.folder_name(id)
+        # Scopes compare real paths, and a link may put the users, or one of them, on another disk.
+        real = Path(os.path.realpath(root))
+        if real.parts[-2:] != root.parts[-2:]:
+            message = f"{root} leads to {real}, which could be anyone's."
+            raise UsageError("outside-store", f"{message} A link must lead to a folder of the same name.")
+        record = users.read_record(real)
+        layout = discovery.layout_named(record.layout) if record else self.parent.layout
+        return Location(real, layout, "it is this user's", "default")
+
+
+class UserStore(Store):
+    """Its history is inside its folder, so that the two are moved and erased together."""
+
+    # Only a store that was opened by the user's id can write the record of it.
+    user_id: str | None = None
+    _stand_in: "_TemporaryCatalog | None" = None
+
+    @cached_property
+    def settings(self) -> StoreSettings:
+        if os.path.isfile(self.root / STORE_FILE):
+            return store_settings(self.root)
+        with collecting_warnings():  # they would quote a file that is not this user's
+            above = store_settings(self.root.parent.parent)
+        return StoreSettings(dismiss=above.dismiss, semantic=above.semantic, personal=above.personal)
+
+    def exists(self) -> bool:
+        """A user who has been erased is a new one, and no error."""
+        self.existed = os.path.isdir(self.root)
+        return self.existed
+
+    def register(self) -> None:
+        pass
+
+    def history(self, *, for_writing: bool = False) -> History:
+        self._apply_remote_purges()
+        record = users.UserRecord(self.user_id, self.layout.name) if self.user_id else None
+        return _UserHistory(self.root, self.main_area, self.user, record)
+
+    def own_catalog(self) -> Catalog:
+        if self.exists():
+            return super().own_catalog()
+        if not self._stand_in:
+            self._stand_in = _TemporaryCatalog()
+        return self._stand_in
+
+    def _warn_of_no_memory(self) -> None:
+        warn("empty-store", "this user has no memory yet. The first write makes it.")
+
+    def tidy_up(self) -> None:
+        """Leave nothing of a user who has no folder: one who is unknown, or was erased while the store was open."""
+        if self._stand_in:
+            self._stand_in.delete()
+            self._stand_in = None
+        if self._catalog and not self.exists():
+            self._unindexed.clear()
+            catalog, self._catalog = self._catalog, None
+            catalog.close()
+            with homes.catalog_lock(catalog.folder):
+                homes.remove_catalog(catalog.folder)
+
+
+class _TemporaryCatalog(Catalog):
+    """Lets any command read a user who has no folder, without leaving anything in the cache."""
+
+    def __init__(self) -> None:
+        super().__init__(name="empty")
+        self._temporary = TemporaryDirectory(prefix="memfold-")
+
+    @property
+    def folder(self) -> Path:
+        return Path(self._temporary.name, "catalog")
+
+    def delete(self) -> None:
+        self.close()
+        self._temporary.cleanup()
+
+
+class _UserHistory(History):
+    """Its first change makes the user's record, so that a write that is refused leaves no user behind."""
+
+    def __init__(self, root: Path, area: Path, settings: UserSettings, owner: users.UserRecord | None) -> None:
+        super().__init__(root, area / FALLBACK_FOLDER / f"{users.digest_in(root)}.sqlite", settings)
+        self._owner = owner
+
+    def record(self, *arguments: Any, **options: Any) -> None:
+        if self._owner and not os.path.exists(self.root / users.RECORD):
+            users.write_record(self.root, self._owner)
+        if not self.file.exists():
+            self.file.parent.mkdir(exist_ok=True)
+            self.file.touch()
+        super().record(*arguments, **options)
