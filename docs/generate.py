@@ -196,21 +196,21 @@ def results() -> str:
     return f'"""{about}"""\n\n{_GENERATED}\n{imports}\n__all__ = {sorted(each.__name__ for each in types)}\n'
 
 
-def _method(name: str, signature: inspect.Signature) -> str:
+def _method(keyword: str, name: str, signature: inspect.Signature) -> str:
     _, *declared = signature.parameters.values()
     plain = [each.replace(annotation=get_args(each.annotation)[0]) for each in declared]
     own = inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)
     parameters = str(inspect.Signature([own, *plain]))
     parameters = re.sub(r"collections\.abc\.|typing\.|datetime\.", "", parameters)
     result, summary = signature.return_annotation.__name__, table.load(name).description.partition("\n")[0]
-    return f'    def {table.identifier_of(name)}{parameters} -> results.{result}:\n        """{summary}"""\n'
+    return f'    {keyword} {table.identifier_of(name)}{parameters} -> results.{result}:\n        """{summary}"""\n'
 
 
-def stub() -> str:
+def stub(keyword: str) -> str:
     imports = (
         "import os\nfrom collections.abc import Mapping, Sequence\nfrom datetime import date\nfrom typing import Any"
     )
-    methods = "".join(_method(*each) for each in _signatures().items())
+    methods = "".join(_method(keyword, *each) for each in _signatures().items())
     return f"{_GENERATED}\n{imports}\nfrom memfold import results\nclass Commands:\n{methods}"
 
 
@@ -222,7 +222,11 @@ def _formatted(path: str, source: str) -> str:
 
 
 def files() -> dict[Path, str]:
-    code = {"src/memfold/results.py": results(), "src/memfold/api/signatures.pyi": stub()}
+    code = {
+        "src/memfold/results.py": results(),
+        "src/memfold/api/signatures.pyi": stub("def"),
+        "src/memfold/async_api/signatures.pyi": stub("async def"),
+    }
     pages = {"docs/cli.md": reference(), "docs/codes.md": codes(), "docs/sql-tables.md": sql_tables()}
     texts = pages | {path: _formatted(path, source) for path, source in code.items()}
     return {ROOT / path: text for path, text in texts.items()}

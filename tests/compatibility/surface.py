@@ -48,11 +48,11 @@ def signature(name, function):
 def python():
     for module in map(import_module, ("memfold", "memfold.results", "memfold.layout")):
         yield from (f"python {module.__name__}.{name}" for name in module.__all__)
-    for name in ("open", "init", "Memory"):
+    for name in ("open", "open_async", "init", "Memory", "AsyncMemory"):
         yield from signature(name, getattr(memfold, name))
     for name in vars(memfold.Memory):
         yield from () if name[0] == "_" else signature(f"Memory.{name}", getattr(memfold.Memory, name))
-    for module, name in (("anthropic", "MemoryTool"), ("langgraph", "MemfoldStore")):
+    for module, name in (("anthropic", "MemoryTool"), ("anthropic", "AsyncMemoryTool"), ("langgraph", "MemfoldStore")):
         yield from signature(f"adapters.{module}.{name}", getattr(import_module(f"memfold.adapters.{module}"), name))
     for name in results.__all__:
         yield from (f"json {name}.{field.name}" for field in dataclasses.fields(getattr(results, name)))

@@ -1,4 +1,4 @@
-"""Anthropic's memory tool, backed by a memfold store. Only `MemoryTool` is public."""
+"""Anthropic's memory tool, backed by a memfold store. Only `MemoryTool` and `AsyncMemoryTool` are public."""
 
 import os
 import re
@@ -9,9 +9,9 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from memfold.adapters import anthropic_paths, anthropic_views, file_changes
 from memfold.adapters.anthropic_paths import ROOT, tool_path
-from memfold.adapters.sessions import run, session_of
+from memfold.adapters.sessions import AdaptedMemory, GivenMemory
 from memfold.agents.mcp.wording import ToolRewording
-from memfold.api import Memory
+from memfold.async_api import AsyncMemory
 from memfold.disclosure import redact_for_agent
 from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.markdown.names import note_path
@@ -19,16 +19,17 @@ from memfold.markdown.text import Lines, line_at, newline_of, shorten, with_newl
 from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
 from memfold.store.audience import answering_a_model, safe_to_cut
+from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.store.writes import write
 
 with needing_extra("anthropic"):
     from anthropic.lib.tools import BetaFunctionToolResultType, ToolError
-    from anthropic.tools.memory import BetaAbstractMemoryTool
+    from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemoryTool
     from anthropic.types import beta
 
-__all__ = ["MemoryTool"]
+__all__ = ["AsyncMemoryTool", "MemoryTool"]
 
 _MAX_WARNINGS = 5
 # The model has none of memfold's commands, so advice to run one is replaced by advice to ask the user.
@@ -41,13 +42,16 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def __init__(
         self,
-        memory: Memory | str | os.PathLike[str],
+        memory: GivenMemory,
         *,
         cache_control: beta.BetaCacheControlEphemeralParam | None = None,
     ) -> None:
         super().__init__(cache_control=cache_control)
-        self._session = session_of(memory)
-        self._store = self._session.stores.main
+        self._memory = AdaptedMemory(memory)
+
+    @property
+    def _store(self) -> Store:
+        return self._memory.store
 
     def call(self, input: object) -> BetaFunctionToolResultType:
         """Validate the model's input, which the SDK does not, and run it."""
@@ -170,13 +174,31 @@ class MemoryTool(BetaAbstractMemoryTool):
             raise ToolError("The input is not UTF-8 text, or holds a NUL. Send plain text.")
         try:
             with answering_a_model():
-                answer, warnings = run(self._session, work, _REWORDING)
+                answer, warnings = self._memory.run(work, _REWORDING)
         except MemfoldError as error:
             raise ToolError(redact_for_agent(error.message)) from error
         notes = [f"Note: {shorten(redact_for_agent(warning), 500)}" for warning in warnings[:_MAX_WARNINGS]]
         if rest := warnings[_MAX_WARNINGS:]:
             notes.append(f"And {len(rest):,} more warnings.")
         return "\n".join([redact_for_agent(answer), *notes])
+
+
+class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
+    """`MemoryTool` for the asynchronous client."""
+
+    def __init__(
+        self, memory: GivenMemory, *, cache_control: beta.BetaCacheControlEphemeralParam | None = None
+    ) -> None:
+        super().__init__(cache_control=cache_control)
+        self._tool = MemoryTool(AsyncMemory(memory) if isinstance(memory, str | os.PathLike) else memory)
+
+    async def call(self, input: object) -> BetaFunctionToolResultType:
+        return await self._tool._memory.in_turn(lambda: self._tool.call(input))
+
+    async def execute(self, command: beta.BetaMemoryTool20250818Command) -> BetaFunctionToolResultType:
+        return await self._tool._memory.in_turn(lambda: self._tool.execute(command))
+
+    view = create = str_replace = insert = delete = rename = execute
 
 
 def _read_file(view: StoreView, given: str) -> tuple[str, str]:

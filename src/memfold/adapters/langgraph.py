@@ -1,20 +1,18 @@
 """LangGraph's `BaseStore`, backed by a memfold store. Only `MemfoldStore` is public."""
 
-import asyncio
 import logging
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
 from memfold.adapters import file_changes, langgraph_items
 from memfold.adapters.langgraph_filters import namespace_matches, value_matches
 from memfold.adapters.langgraph_items import StoredItem
-from memfold.adapters.sessions import run, session_of
-from memfold.api import Memory
+from memfold.adapters.sessions import AdaptedMemory, GivenMemory
 from memfold.catalog.tables import Filter
 from memfold.catalog.terms import analyse
 from memfold.commands import table
@@ -31,6 +29,7 @@ from memfold.notices import warn
 from memfold.okf.importer.rules import ImportedNote, import_rules_of
 from memfold.search import query as queries
 from memfold.search.ranking import rank
+from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writes import write
 
@@ -45,22 +44,25 @@ _log = logging.getLogger("memfold")
 class MemfoldStore(base.BaseStore):
     """Each item is a Markdown note. Errors are raised as `MemfoldError`, and warnings go to the `memfold` logger."""
 
-    def __init__(self, memory: Memory | str | os.PathLike[str]) -> None:
-        self._session = session_of(memory)
-        self._store = self._session.stores.main
+    def __init__(self, memory: GivenMemory) -> None:
+        self._memory = AdaptedMemory(memory)
+
+    @property
+    def _store(self) -> Store:
+        return self._memory.store
 
     def batch(self, ops: Iterable[base.Op]) -> list[base.Result]:
         """Run the operations. Reads see the store as it was before the batch, and all writes are one change."""
         ops = list(ops)
         for op in ops:
             base.validate_op_namespace(op)
-        answer, warnings = run(self._session, lambda: self._batch(ops), _StoreRewording())
+        answer, warnings = self._memory.run(lambda: self._batch(ops), _StoreRewording())
         for warning in warnings:
             _log.warning(warning)
         return answer
 
     async def abatch(self, ops: Iterable[base.Op]) -> list[base.Result]:
-        return await asyncio.to_thread(self.batch, list(ops))
+        return await self._memory.in_turn(partial(self.batch, list(ops)))
 
     @cached_property
     def _items_folder(self) -> str:
