@@ -89,7 +89,7 @@ def test_one_tool_has_all_of_memorbs_verbs(folder, connect):
     agent = connect()
     orb = agent("remember", text="Quoted 900 for the kiln.")["id"]
     assert agent("orb", verb="entity", name="Acme Kilns", kind="org")["action"] == "created"
-    assert "Orgs" in agent("orb", verb="triage", id=orb, to="Acme Kilns")["id"]
+    assert "Projects" in agent("orb", verb="triage", id=orb, to="Projects", entity="Acme Kilns")["id"]
     assert "triage, entity" in agent("orb", verb="sleep")["error"]["message"]
     assert agent("orb", verb="dream", to="x")["error"]["code"] == "unknown-argument"
 

@@ -214,6 +214,8 @@ def for_a_memorb_example(store, command):
         if command == "orb triage":
             memory.orb_island("Pottery")
             memory.orb_entity("Acme Kilns", kind="org")
+        if command == "orb relink":
+            lay_out(store, {"memorbs/Long-Term/Orgs/AcmeKilns-North.md": "Kilns.\n"})
         Path("dream.json").write_text(json.dumps({"basis": memory.orb_dream().basis}))
 
 

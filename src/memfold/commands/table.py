@@ -43,6 +43,7 @@ MODULES = {
     "orb attach": "layouts.memorb.commands.attach",
     "orb glossary": "layouts.memorb.commands.glossary",
     "orb dream": "layouts.memorb.commands.dream",
+    "orb relink": "layouts.memorb.commands.relink",
     "checkpoint": "layouts.tiered.commands",
     "weekly": "layouts.tiered.commands",
     "export-okf": "okf.commands.export_okf",

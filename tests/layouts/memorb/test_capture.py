@@ -61,3 +61,17 @@ def test_context_is_persona_and_identity_and_what_waits(memory, document):
     assert context.text.index("Speak plainly.") < context.text.index("Wren, a potter.")
     assert "2 orbs awaiting triage" in context.text
     assert "900" not in context.text
+
+
+@pytest.mark.parametrize(
+    ("text", "source"), [("It was 900.", "phone call"), ("---\nsource: phone call\n---\nIt was 900.", None)]
+)
+def test_the_source_is_in_the_text_and_not_in_the_header(memory, read, text, source):
+    orb = memory.remember(text, title="Quote", source=source)
+    assert read(orb.id).endswith("status: unprocessed\n---\n\n# Quote\n\nIt was 900.\n\nSource: phone call\n")
+
+
+def test_an_edit_keeps_the_updated_field_true(memory, clock, read):
+    clock("2031-04-01 10:00")
+    memory.edit("identity", append="Wren, a potter.")
+    assert "\nupdated: 2031-04-01\n" in read("HQ/identity")

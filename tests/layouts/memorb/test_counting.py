@@ -73,7 +73,7 @@ def test_a_count_stales_no_hash_but_an_edit_does(memory, folder):
 
 
 def test_a_count_stales_no_plan(memory):
-    memory.orb_triage(memory.remember("Bo called.", title="Call").id, to="Bo")
+    memory.orb_triage(memory.remember("Bo called.", title="Call").id, to="Projects", entity="Bo")
     gathered = memory.orb_dream()
     assert BO in [page.id for page in gathered.pages]
     memory.show("Bo")
@@ -91,7 +91,7 @@ def test_undo_passes_over_a_count_and_keeps_it(memory):
 def test_making_or_filing_a_page_is_undone_after_it_was_read(memory, folder):
     before = contents(folder)
     memory.show(memory.orb_entity("Ada Quill", kind="person").id)
-    memory.show(memory.orb_triage(memory.remember("We met.", title="Call").id, to="Ada Quill").id)
+    memory.show(memory.orb_triage(memory.remember("We met.", title="Call").id, to="Projects", entity="Ada Quill").id)
     assert [memory.undo(change.change).operation for change in memory.history(k=3).changes] == [
         "orb triage",
         "remember",

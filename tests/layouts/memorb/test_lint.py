@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 
 import pytest
@@ -41,7 +40,7 @@ def findings(memory, put, folder):
         ("bad-value", "warning", NOTE, ORB.replace("unprocessed", "pending") + "[[Bo]]\n", 1),
         ("missing-circulation", "info", BO, "---\ntitle: Bo\n---\n", 1),
         ("bad-name", "warning", "HQ/OrbTrack/Idea.md", ORB, 1),
-        ("orphan", "warning", "HQ/Core/2031-03-01-firing.md", CORE, 1),
+        ("orphan", "info", "HQ/Core/2031-03-01-firing.md", CORE, 1),
         ("seldom-recalled", "info", BO, recalled(1, "2030-09-04"), 1),
         ("seldom-recalled", "info", BO, PERSON.replace("type: person", "created: 2030-01-01"), 1),
         ("media-file", "error", "Islands/Pottery/call.m4a", "sound", 1),
@@ -61,15 +60,25 @@ def test_one_fault_is_one_finding(findings, put, code, level, path, text, line):
     [
         ("bad-name", "Long-Term/People/cy reed.md", PERSON, None),
         ("bad-name", "HQ/Core/firing.md", CORE, None),
-        ("weak-belief", "HQ/Belief/slow.md", BELIEF, None),
+        ("bad-name", "Long-Term/People/Cy_Reed.md", PERSON, None),
+        ("misplaced-note", "Long-Term/People/2031-03-01-0900-Call.md", ORB, None),
+        ("misplaced-note", "Long-Term/Orgs/2031-03-01-Call/2031-03-01-Call.md", ORB, None),
+        ("misplaced-note", "Islands/Pottery/Cy.md", PERSON, None),
+        ("misplaced-note", "HQ/context.md", ORB, None),
+        ("misplaced-note", "MEMORY.md", ORB, None),
         ("bundle-without-orb", "Long-Term/People/Cy/memorb.md", PERSON, "Long-Term/People/Cy"),
         ("unknown-folder", "Inbox/Idea.md", ORB, "Inbox"),
     ],
-    ids=["entity", "core", "belief", "bundle", "folder"],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )
 def test_a_page_out_of_shape_is_found(findings, put, code, file, text, place):
     put({file: text})
     assert findings(code=code) == [(code, "warning", place or file, 1)]
+
+
+def test_a_belief_with_one_source_is_only_noted(findings, put):
+    put({"HQ/Belief/slow.md": BELIEF})
+    assert findings(code="weak-belief") == [("weak-belief", "info", "HQ/Belief/slow.md", 1)]
 
 
 def test_what_is_just_within_the_rules_passes(findings, put, folder):
@@ -80,6 +89,12 @@ def test_what_is_just_within_the_rules_passes(findings, put, folder):
             "Long-Term/People/Cy.md": recalled(2, "2029-01-01").replace("title: Bo", "name: Cy"),
             NOTE: ORB + f"[[Bo]], [[Cy]], `memorbs/{BO}` and [a shop](https://acme.example/a.md)\n",
             "Templates/Org Template.md": "---\nname: {Name}\n---\n[[{Nowhere}]]\n",
+            "Islands/Pottery/000-MOC.md": "---\ntitle: Pottery\n---\n",
+            **{f"Islands/Pottery/2031-02-0{day}-Class.md": ORB + "Threw bowls for two hours.\n" for day in (1, 8)},
+            "Islands/Pottery/Clip/Clip.md": ORB,
+            "Islands/Pottery/Clip/page.md": "---\nstatus: draft\n---\n[Next](next.md)\n",
+            "Dump/People/Di.md": PERSON + "[[Nowhere]]\n",
+            "README.md": "My memory.\n",
             "log.md": LOG + "## [2031-02-01] ingest | B\n## [2031-01-01] ingest | A\n",
         }
     )
@@ -97,13 +112,3 @@ def test_fix_backfills_without_counting(memory, findings, put, read):
     put({BO: "---\ntitle: Bo\ntype: person\n---\n"})
     assert memory.lint(fix=True).fixed == 1
     assert read(BO[:-3]) == PERSON
-
-
-@pytest.mark.parametrize("links", [1, 2])
-def test_the_repair_proposed_after_a_manual_move_works(memory, findings, put, cli, read, links):
-    put({NOTE: ORB + "".join(f"Day {n}: [[memorbs/Long-Term/Orgs/Bo|Bo]]\n" for n in range(links))})
-    assert memory.lint(fix=True).changed == []
-    for _ in range(links):
-        for found in memory.lint(code="broken-link").diagnostics[:1]:
-            cli.json(*shlex.split(found.command)[1:])
-    assert read(NOTE[:-3]) == ORB + "".join(f"Day {n}: [[memorbs/Long-Term/People/Bo|Bo]]\n" for n in range(links))

@@ -49,9 +49,10 @@ def test_capture_triage_and_dream_work_and_can_be_undone(memory, folder, read, e
     before = contents(folder)
     orb = memory.remember("Alex Morgan brought plums.", title="Plums").id
     assert memory.orb_triage().orbs[0].entities == [ALEX]
-    assert f"[[{memory.orb_triage(orb, to='Alex').id}|Plums]]" in read(ALEX)
+    memory.orb_island("Garden")
+    assert f"[[{memory.orb_triage(orb, to='Garden', entity='Alex').id}|Plums]]" in read(ALEX)
     memory.orb_dream(plan={"basis": memory.orb_dream().basis})
-    assert (len(events("log/2026-07")), len(events())) == (5, 1)
+    assert (len(events("log/2026-07")), len(events())) == (6, 1)
     for change in memory.history().changes:
         memory.undo(change.change)
     assert contents(folder) == before

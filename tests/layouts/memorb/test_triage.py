@@ -43,9 +43,10 @@ def test_an_island_is_suggested_for_its_words_and_not_for_the_folders_in_its_lin
     ("to", "home", "page"),
     [
         ("pottery", "Islands/Pottery", "Islands/Pottery/000-MOC"),
-        ("Quilly", "Long-Term/People", ADA),
-        ("People", "Long-Term/People", ADA),
-        ("Acme Kilns", "Long-Term/Orgs", "Long-Term/Orgs/AcmeKilns"),
+        ("Quilly", "Islands/Pottery", ADA),
+        ("Quilly", "Islands/Pottery", "Islands/Pottery/000-MOC"),
+        ("People", "Islands/Pottery", ADA),
+        ("Acme Kilns", "Islands/Pottery", "Long-Term/Orgs/AcmeKilns"),
         ("New Studio", "Long-Term/Projects", "Long-Term/Projects/NewStudio"),
     ],
 )
@@ -58,6 +59,25 @@ def test_filing_keeps_the_date_and_links_the_orb(memory, orb, read, events, cloc
     assert "[[" not in read(filed.id)
     assert events()[0] == "triage | Kiln quote"
     assert memory.lint().diagnostics == []
+
+
+@pytest.mark.parametrize(
+    ("text", "entity"), [("She will help with the New Studio.", ()), ("Glazes, firing.", "New Studio")]
+)
+def test_an_event_about_a_person_goes_with_the_project_that_is_named(memory, orb, read, text, entity):
+    filed = memory.orb_triage(memory.remember(text, title="Help").id, to="Ada Quill", entity=entity)
+    assert filed.id == "memorbs/Long-Term/Projects/2031-03-04-0915-Help"
+    assert all(f"[[{filed.id}|Help]]" in read(page) for page in (ADA, "Long-Term/Projects/NewStudio"))
+
+
+@pytest.mark.parametrize(
+    ("text", "candidates"),
+    [("We had lunch.", "Pottery, Sailing, NewStudio"), ("We talked of pottery and sailing.", "Pottery, Sailing, and")],
+)
+def test_an_unclear_event_about_a_person_is_refused_with_the_candidates(memory, orb, folder, text, candidates):
+    lunch = memory.remember(text, title="Lunch").id
+    with refused(folder, "unclear-destination", f"{candidates}.*`entity` AdaQuill"):
+        memory.orb_triage(lunch, to="Ada Quill")
 
 
 def test_a_finished_orb_goes_to_the_dump(memory, orb, read):
@@ -90,7 +110,7 @@ def test_an_orb_of_the_same_name_at_the_destination_survives(memory, orb, read):
 @pytest.mark.parametrize(
     ("options", "code", "message"),
     [
-        ({"to": "Resources"}, "unknown-destination", "Resources.*Projects, People, Orgs, Dump.*Pottery.*Sailing"),
+        ({"to": "Resources"}, "unknown-destination", "Resources.*Projects, Dump.*Pottery.*Sailing"),
         ({"to": "Pottery", "emotion": "glee"}, "unknown-emotion", "glee.*joy, anxiety, fear, sadness, anger, disgust"),
         ({"to": "Pottery", "entity": "Nobody"}, "not-found", "Nobody"),
         ({"emotion": "joy"}, "bad-usage", "`to`"),

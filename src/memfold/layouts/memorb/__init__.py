@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 class Memorb(Layout):
     precedence = 10
-    extra_commands = ("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream")
+    extra_commands = ("orb triage", "orb entity", "orb island", "orb attach", "orb glossary", "orb dream", "orb relink")
     remember_wording = (
         "Save one event: what happened, what was decided, who committed to what. No secrets. Use edit to add lasting"
         " facts about the user to the note `identity`, and how they want you to work to `persona`.",

@@ -16,6 +16,10 @@ PERSONA, IDENTITY = f"{ROOT}/HQ/persona.md", f"{ROOT}/HQ/identity.md"
 CORE, BELIEF, ORBTRACK = f"{ROOT}/HQ/Core", f"{ROOT}/HQ/Belief", f"{ROOT}/HQ/OrbTrack"
 ISLANDS, LONG_TERM, DUMP, TEMPLATES = f"{ROOT}/Islands", f"{ROOT}/Long-Term", f"{ROOT}/Dump", f"{ROOT}/Templates"
 SHELVES = {"person": f"{LONG_TERM}/People", "org": f"{LONG_TERM}/Orgs", "project": f"{LONG_TERM}/Projects"}
+# These shelves hold only entities. An event that concerns one is filed on an island or with a project.
+ENTITY_SHELVES = (SHELVES["person"], SHELVES["org"])
+# The folders that hold orbs, apart from those of the islands and the Dump.
+HOMES = (ORBTRACK, CORE, BELIEF, *SHELVES.values())
 # These are read at the start of every conversation, so they cannot be moved or deleted.
 STARTUP_PAGES = (PERSONA, IDENTITY, glossary.PATH)
 MOC = "000-MOC"
@@ -45,6 +49,11 @@ def home_of(path: str) -> str:
     return folder_of(folder_of(path)) if is_bundle(path) else folder_of(path)
 
 
+def is_home(folder: str) -> bool:
+    """Tell whether the convention files orbs in a folder."""
+    return folder in HOMES or folder_of(folder) in (ISLANDS, DUMP)
+
+
 def kind_of(path: str) -> str | None:
     """Return the kind of entity that a page describes, judging by its shelf. An event on a shelf has no kind."""
     return None if is_event(path) else next((kind for kind, shelf in SHELVES.items() if home_of(path) == shelf), None)
@@ -61,6 +70,11 @@ def pascal_case(name: str) -> str:
     stem = "".join(word[0].upper() + word[1:] for word in words or naming.slug_words(name))
     stem = stem.encode()[:100].decode(errors="ignore") or "Unnamed"
     return f"{stem}Page" if naming.is_reserved(stem) else stem
+
+
+def is_pascal_case(stem: str) -> bool:
+    """Tell whether a name has the form `AdaQuill` or, for a namesake, `AdaQuill-AcmeKilns`."""
+    return not re.search(r"[\s_]", stem) and not any(part[:1].islower() for part in stem.split("-"))
 
 
 def title_stem(title: str) -> str:

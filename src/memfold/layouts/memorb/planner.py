@@ -37,6 +37,7 @@ class MemorbPlanner(Planner):
     def header_for(self, fact: Fact, stem: str) -> Fields:
         fields: Fields = {"title": fact.title, "date": self.today.isoformat()}
         given = super().header_for(fact, stem) | {"tags": list(dict.fromkeys(["orbtrack", *(fact.tags or ())]))}
+        given["source"] = None  # the convention has no such field, so `remember` puts it in the text
         if fact.has_derived_description():
             given["description"] = None
         return fields | {"tags": given["tags"], "status": "unprocessed"} | given
@@ -44,6 +45,9 @@ class MemorbPlanner(Planner):
     def body_for(self, fact: Fact, earlier: str = "") -> str:
         body = super().body_for(fact, earlier)
         return body if body.startswith("# ") else f"# {fact.title}\n\n{body}"
+
+    def stamps(self, note: Note, *, revised: bool) -> Fields:
+        return {"updated": self.today.isoformat()} if note.field("updated") else {}
 
     def without_events(self, text: str, is_purged: Callable[[str], bool]) -> str:
         return journal.without_events(text, is_purged)

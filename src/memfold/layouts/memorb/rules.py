@@ -5,17 +5,19 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from itertools import pairwise
 
-from memfold.catalog.tables import NameKind
+from memfold.health import note_rules
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
-from memfold.layouts.memorb import bundles, journal, places, recall_counts
+from memfold.layouts.memorb import bundles, journal, link_repair, places, recall_counts
+from memfold.layouts.memorb.placement import why_misplaced
 from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.dates import AmbiguousDateError, read_day
 from memfold.markdown.kept_versions import original_name
 from memfold.markdown.links import Link, possible_targets, retarget
-from memfold.markdown.names import fold_case, folder_of, is_markdown, name_key, note_id, stem_of
+from memfold.markdown.names import folder_of, is_markdown, name_key, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter, readable_text
+from memfold.notices import some_of
 from memfold.store.transaction import Transaction
 
 _MAX_STARTUP_LINES = 100
@@ -56,7 +58,7 @@ def _required_fields(path: str) -> tuple[str, ...]:
 def missing_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     present = {"title"} if note.field("name") else set()  # the templates use `name` for the title
     missing = [key for key in _required_fields(note.path) if not note.field(key) and key not in present]
-    if missing and _is_orb(survey, note.path):
+    if missing and _is_orb(survey, note.path) and note.stem.lower() != "readme":
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`")
 
 
@@ -81,7 +83,7 @@ def bad_value(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         "orb_type": (stem_of(home).lower(),) if home in (places.CORE, places.BELIEF) else (),
         "type": (kind,) if kind else (),
     }
-    for key, allowed in choices.items():
+    for key, allowed in choices.items() if _is_orb(survey, note.path) else ():
         for value in note.header.texts(key) if allowed else ():
             if value.lower() not in allowed:
                 yield Finding(note.path, 1, f"`{key}` is `{value}`, but must be one of: {', '.join(allowed)}")
@@ -96,20 +98,14 @@ def bad_name(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, 1, "a capture's name should be YYYY-MM-DD-HHMM-Title")
     elif home == places.CORE and not places.is_event(note.path):
         yield Finding(note.path, 1, "a Core orb's name should start with its date")
-    elif places.kind_of(note.path) in ("person", "org") and (" " in note.stem or note.stem[0].islower()):
+    elif places.kind_of(note.path) in ("person", "org") and not places.is_pascal_case(note.stem):
         yield Finding(note.path, 1, f"an entity's name should be in PascalCase: {places.pascal_case(note.stem)}")
-
-
-def _replace_command(note: Note, old: str, new: str) -> tuple[str, ...]:
-    """Return the `edit` command that replaces `old`. If that occurs more than once, it replaces a whole line."""
-    lines = (line.strip() for line in note.text.splitlines() if old in line)
-    for unique in (text for text in (old, *lines) if note.text.count(text) == 1):
-        return "edit", note.id, "--replace", unique, unique.replace(old, new)
-    return ()
 
 
 @each("note", "link-grammar", "warning", "Use a wikilink with the full path, which is how memOrb links its pages.")
 def link_grammar(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    if not _is_orb(survey, note.path):
+        return
     lines = LineCounter(note.text)
     spans = [(link.start, link.end) for link in note.links]
     found = [(link.start, link.target) for link in note.links if link.style in ("markdown", "bracketed")]
@@ -128,15 +124,6 @@ def link_grammar(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
             yield Finding(note.path, lines.at(link.start), f"every island has a `{places.MOC}`, so write its full path")
 
 
-def _likely_target(survey: StoreSurvey, target: str) -> str | None:
-    """Return the id of the file that a broken link must have meant, if exactly one fits."""
-    name = stem_of(target.removesuffix(f"/{places.MOC}"))
-    notes = survey.view.tables.named(name, [NameKind.STEM, NameKind.NAME, NameKind.TITLE, NameKind.ALIAS])
-    if notes:
-        return notes[0].id if len(notes) == 1 else None
-    return survey.resolver.resolve("", Link(name, "wiki", 0, 0)).path
-
-
 def _repair_links(tx: Transaction, findings: list[Finding]) -> None:
     for path in {finding.path for finding in findings}:
         targets = sorted(
@@ -145,32 +132,46 @@ def _repair_links(tx: Transaction, findings: list[Finding]) -> None:
         tx.change.write(path, retarget(tx.change.text(path) or "", targets), shared=True)
 
 
+def _creating_command(target: str, label: str) -> tuple[str, ...]:
+    """Return the command that creates the entity's page that a link expects, if it expects one."""
+    stem = stem_of(target)
+    kind = places.kind_of(f"{note_id(target)}.md") if places.pascal_case(stem) == stem else None
+    name = label if places.pascal_case(label) == stem else stem
+    return ("orb", "entity", name, "--kind", kind) if kind and not places.is_bundle(target) else ()
+
+
 @each("file", "broken-link", "warning", "Run the suggested command if it is right, or correct the link.", _repair_links)
 def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     """Report broken links. `--fix` repairs the journal's, but a page's needs the user to confirm the repair."""
     lines, is_journal = LineCounter(note.text), survey.view.reading.is_log(note.path)
+    # In old journals, the Dump and attachments, a link is worth reporting only with its repair.
+    is_current = note.path == journal.PATH if is_journal else _is_orb(survey, note.path)
     for link in note.links:
         if survey.resolver.resolve(note.path, link).state != "missing":
             continue
-        problem, id = (
-            f"the link target `{link.target}` does not exist",
-            _likely_target(survey, link.target) if link.style == "wiki" else None,
-        )
-        command: tuple[str, ...] = ()
-        if id:
-            opening = f"[[{note.text[link.start : link.end + 1]}"
-            command = () if is_journal else _replace_command(note, opening, f"[[{id}{opening[-1]}")
-            problem += f"; it is now at `{id}`"
-        can_repair = id and is_journal and not conflict_blocks(note.text)
-        yield Finding(note.path, lines.at(link.start), problem, (link, id) if can_repair else None, command)
+        line, problem = lines.at(link.start), f"the link target `{link.target}` does not exist"
+        label, is_wiki = link_repair.label_of(note, link), link.style == "wiki"
+        moved = survey.resolver.resolve("", Link(stem_of(link.target), "wiki", 0, 0)).path if is_wiki else None
+        likely = link_repair.likely_pages(survey.view, link.target, label) if is_wiki else []
+        ids = list(map(note_id, [moved] if moved and stem_of(moved) != places.MOC else likely))
+        if len(ids) == 1:
+            repair = (link, ids[0]) if is_journal and not conflict_blocks(note.text) else None
+            command = ("orb", "relink", link.target, ids[0])
+            yield Finding(note.path, line, f"{problem}; it is now at `{ids[0]}`", repair, command)
+        elif ids:
+            yield Finding(note.path, line, f"{problem}; it may now be one of {some_of(ids)}")
+        elif is_current:
+            yield Finding(note.path, line, problem, command=_creating_command(link.target, label) if is_wiki else ())
 
 
-@each(
-    "note",
-    "weak-belief",
-    "warning",
-    "A Belief needs two or more sources. Add one, or retire the Belief with `memfold orb dream`.",
-)
+@each("note", "duplicate", "warning", note_rules.duplicate.advice)
+def duplicate(survey: StoreSurvey, note: Note) -> Iterable[Finding]:
+    """Two events with the same text are two occasions, and are never merged."""
+    is_page = _is_orb(survey, note.path) and not places.is_event(note.path)
+    return note_rules.duplicate.check(survey, note) if is_page else ()
+
+
+@each("note", "weak-belief", "info", "A Belief should rest on two or more orbs. Add one with `memfold orb dream`.")
 def weak_belief(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if places.home_of(note.path) == places.BELIEF and len(set(note.header.texts("derived_from"))) == 1:
         yield Finding(note.path, 1, "`derived_from` lists only one orb")
@@ -190,7 +191,7 @@ def seldom_recalled(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         yield Finding(note.path, 1, f"it was recalled {recall_counts.count_of(note)} times, and not since {last}")
 
 
-@once("orphan", "warning", "Link to it from the entity or the island that it concerns.")
+@once("orphan", "info", "Link to it from the entity or the island that it concerns.")
 def orphan(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
     logs = (readable_text(view.files.read(log) or b"") for log in view.tables.reserved_paths())
@@ -205,8 +206,9 @@ def orphan(survey: StoreSurvey) -> Iterator[Finding]:
 
 @once("bundle-without-orb", "warning", "Give the orb the same name as its folder.")
 def bundle_without_orb(survey: StoreSurvey) -> Iterator[Finding]:
-    homes = (places.ORBTRACK, places.CORE, places.BELIEF, *places.SHELVES.values())
-    for folder in sorted({folder_of(path) for path in survey.sweep.files if folder_of(folder_of(path)) in homes}):
+    for folder in sorted(
+        {folder_of(path) for path in survey.sweep.files if folder_of(folder_of(path)) in places.HOMES}
+    ):
         if f"{folder}/{folder.rpartition('/')[2]}.md" not in survey.sweep.stamps:
             yield Finding(folder, 1, f"this bundle has no {folder.rpartition('/')[2]}.md")
 
@@ -231,18 +233,10 @@ def island_without_map(survey: StoreSurvey) -> Iterator[Finding]:
             yield Finding(f"{places.ISLANDS}/{name}", 1, f"this island has no {places.MOC}.md")
 
 
-@each(
-    "note",
-    "misplaced-note",
-    "warning",
-    "Move it to a shelf or an island with `memfold move`, or archive it with `memfold forget`.",
-)
+@each("note", "misplaced-note", "warning", "Move it with `memfold move`, or archive it with `memfold forget`.")
 def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    shelf = places.SHELVES.get((note.field("type") or "").lower())
-    if shelf and places.is_in(note.path, places.ISLANDS) and not places.is_event(note.path):
-        yield Finding(note.path, 1, f"an entity does not go on an island; this one belongs in {shelf}/")
-    elif fold_case(note.path) == f"{places.ROOT}/memory.md":
-        yield Finding(note.path, 1, "a memOrb vault has no index file")
+    if note.stem.lower() != "readme" and _is_orb(survey, note.path) and (problem := why_misplaced(note, note.path)):
+        yield Finding(note.path, 1, problem)
 
 
 @once("hot-cache-too-long", "warning", "They are loaded in every conversation. Move details to a Long-Term page.")
@@ -282,5 +276,5 @@ def gap(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
 RULES = (
     *(missing_field, missing_circulation, bad_value, bad_name, link_grammar, broken_link, weak_belief),
     *(seldom_recalled, orphan, bundle_without_orb, media_file, unknown_folder, island_without_map, misplaced),
-    *(hot_cache, bad_entry, gap),
+    *(duplicate, hot_cache, bad_entry, gap),
 )

@@ -11,7 +11,7 @@ from memfold.errors import MemfoldError
 from memfold.layout.planner import Fields
 from memfold.layouts.memorb import entities, glossary, islands, places, recall_counts, wording
 from memfold.layouts.memorb.moves import archive, moves_for
-from memfold.layouts.memorb.pages import add_to_journal, free_path, localise
+from memfold.layouts.memorb.pages import add_to_journal, free_path, localise, orbs_in
 from memfold.layouts.memorb.places import script_key
 from memfold.layouts.memorb.wording import Phrase
 from memfold.markdown.names import folder_of, name_key, note_id, stem_of
@@ -109,8 +109,29 @@ def _destination(view: StoreView, to: str) -> tuple[str, str | None]:
         ids = some_of([note_id(page) for page in pages])
         raise MemfoldError("ambiguous", f"`{to}` matches several places: {ids}. Give one of those ids.")
     known = some_of(list(islands.mocs(view)), 20) or "none yet"
-    message = f"there is no destination `{to}`. Choose Projects, People, Orgs, Dump, an entity, or an island ({known})."
+    message = f"there is no destination `{to}`. Choose Projects, Dump, an entity, or an island ({known})."
     raise MemfoldError("unknown-destination", message)
+
+
+def _subject_of(view: StoreView, orb: Note, pages: Sequence[str]) -> str:
+    """Return the project's page or the island's map under which to file an event about people or organisations."""
+    [suggested], mocs = suggest(view, [orb.path]), islands.mocs(view)
+    found = [page for page in pages if places.kind_of(page) == "project"] or [
+        *(page for page in suggested.entities if places.kind_of(page) == "project"),
+        *(mocs[name] for name in suggested.islands),
+    ]
+    if len(found) == 1:
+        return found[0]
+    projects = [path for path in orbs_in(view.tables, places.SHELVES["project"]) if places.kind_of(path)]
+    names = [
+        stem_of(folder_of(path) if path in mocs.values() else path) for path in found or [*mocs.values(), *projects]
+    ]
+    problem = "an event is filed on an island or with a project, and a person or an organisation only links to it"
+    choice = (
+        f"Give --to one of {some_of(names, 20)}" if names else "Create one with `memfold orb island`, give it as --to"
+    )
+    entity = stem_of(pages[0]) if pages else "NAME"
+    raise MemfoldError("unclear-destination", f"{problem}. {choice}, and add --entity {entity}.")
 
 
 def file_orb(tx: Transaction, orb: Note, to: str, entity_names: Sequence[str], emotions: Sequence[str]) -> Outcome:
@@ -127,8 +148,11 @@ def file_orb(tx: Transaction, orb: Note, to: str, entity_names: Sequence[str], e
         named = _EntityNames(tx).named_in(_searchable_text(orb))
         on_shelf = [path for path in named if places.home_of(path) == folder]
         pages = on_shelf if len(on_shelf) == 1 else []
-        if not pages:
-            warn("unlinked", "no page links to this orb yet. Next time, give an entity as --to, or add --entity.")
+    if folder in places.ENTITY_SHELVES:
+        pages = list(dict.fromkeys([subject := _subject_of(tx, orb, pages), *pages]))
+        folder = places.home_of(subject)
+    if not pages and folder != places.DUMP:
+        warn("unlinked", "no page links to this orb yet. Next time, give an entity as --to, or add --entity.")
     if folder == places.DUMP:
         path = archive(tx, orb)
     else:

@@ -6,6 +6,7 @@ from memfold.layout.planner import Fact
 from memfold.layouts.memorb import glossary, journal, places, wording
 from memfold.layouts.memorb.moves import archive, folder_moves, moves_for, require_movable
 from memfold.layouts.memorb.pages import add_to_journal, free_path, language_of, localise, render_sections
+from memfold.layouts.memorb.placement import require_island_name, require_proper_place
 from memfold.layouts.memorb.wording import Phrase
 from memfold.markdown.header import render_header
 from memfold.markdown.names import folder_of, stem_of
@@ -61,7 +62,8 @@ class MemorbVerbs(Verbs):
         title = str(fact.completed().title)
         name = f"{tx.now.astimezone():%Y-%m-%d-%H%M}-{places.title_stem(fact.name or title)}"
         name = stem_of(free_path(tx, places.ORBTRACK, name))
-        fact = fact._replace(name=name, title=title)
+        source = f"\n\n{localise(tx, wording.SOURCE)}: {fact.source}" if fact.source else ""
+        fact = fact._replace(text=fact.text.rstrip() + source, name=name, title=title)
         outcome = super().remember(fact, overwrite=False, reason=None, supersedes=supersedes)
         # The journal records that an orb was captured, but not its text.
         remark = reason or localise(tx, Phrase("收進 OrbTrack", "captured in OrbTrack"))
@@ -72,6 +74,8 @@ class MemorbVerbs(Verbs):
     def move(self, note: Note, new_id: str, reason: str | None) -> Outcome:
         tx = self.tx
         require_movable(tx, note)
+        if places.is_in(new_id, places.TEMPLATES):
+            raise MemfoldError("wrong-place", "Templates holds only templates. Choose an island or a shelf.")
         outcome = super().move(note, new_id, reason)
         if places.is_in(note.path, places.DUMP) and not places.is_in(outcome.path, places.DUMP):
             tx.change.write(outcome.path, tx.without_fields(tx.change.note(outcome.path), ["archived_at"]))
@@ -97,4 +101,9 @@ class MemorbVerbs(Verbs):
             tx.change.delete(file)
 
     def moves_for(self, path: str, new: str) -> dict[str, str]:
-        return moves_for(self.tx, path, new)
+        if stem_of(path) == places.MOC:
+            require_island_name(path, new)
+        moves = moves_for(self.tx, path, new)
+        if stem_of(path) != places.MOC and self.tx.planner.may_change(new):
+            require_proper_place(self.tx, self.tx.change.note(path), moves[path])
+        return moves

@@ -67,6 +67,7 @@ TITLES = {
     "glossary": Phrase("術語表", "Glossary"),
 }
 EMAIL, RECORDING = Phrase("電子郵件", "E-mail"), Phrase("錄音位置", "Recording")
+SOURCE = Phrase("來源", "Source")
 ATTACHMENTS, TRANSCRIPT = Phrase("附件", "Attachments"), Phrase("逐字稿", "Transcript")
 
 # For each template, the kind of page that it is for, and the header fields that only that kind has.

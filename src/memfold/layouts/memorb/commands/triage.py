@@ -43,7 +43,7 @@ class Triaged(MaybeWritten):
     "write",
     "memfold orb triage 2031-03-04-0915-Kiln-quote --to Pottery --entity 'Acme Kilns'",
     tool=Tool(
-        "list the inbox, or file one orb given id and to (an island, an entity or Dump)",
+        "list the inbox, or file one orb given id and to (an island, a project or Dump)",
         {"id": "", "to": "", "entity": "", "emotion": ""},
         paged=("orbs",),
     ),
@@ -52,7 +52,7 @@ def orb_triage(
     call: Call,
     id: Annotated[str | None, Argument("The orb to file. If omitted, list the waiting orbs.", "ID")] = None,
     *,
-    to: Annotated[str | None, Argument("An island, an entity, or Projects, People, Orgs or Dump.", "DEST")] = None,
+    to: Annotated[str | None, Argument("An island, an entity, Projects or Dump.", "DEST")] = None,
     entity: Annotated[str | Sequence[str], Argument("Link it from this entity too.", "NAME")] = (),
     emotion: Annotated[str | Sequence[str], Argument("joy, anxiety, fear, sadness, anger or disgust.")] = (),
     k: Annotated[int, Argument("How many orbs to list.", "N")] = 20,
