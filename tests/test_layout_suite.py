@@ -188,9 +188,9 @@ def test_yaml_punctuation_survives_in_a_title_and_a_description(memory, remember
     assert (shown.title, shown.description) == ("Rule: tag first", "Broke in #41")
 
 
-def test_text_with_its_own_header_gives_a_note_with_one_header(memory, remember):
+def test_text_with_its_own_header_gives_a_note_with_one_header(memory, remember, traits):
     note = remember("---\nowner: ops\n---\n\nThe pager rotates weekly.\n")
-    assert Path(note.path).read_text().splitlines().count("---") == 2
+    assert Path(note.path).read_text().splitlines().count("---") == (0 if traits.outline else 2)
     assert memory.show(note.id).frontmatter["owner"] == "ops"
 
 

@@ -12,6 +12,10 @@ class Traits:
     own_note: dict[str, str] = field(default_factory=dict)
     # Each `remember` is an event: its name starts with the moment, its body with its title, and it overwrites none.
     events: bool = False
+    # A note's body starts with its title.
+    headed: bool = False
+    # A note's text is a list item.
+    outline: bool = False
     # `forget` keeps the note, in an archive.
     archives: bool = False
     # What `context` gives in a new store, where that is a fixed set of files and not a list of the notes.
@@ -21,7 +25,7 @@ class Traits:
         return [note for note in notes if note.id not in self.pages]
 
     def body(self, title, text):
-        return f"# {title}\n\n{text}" if self.events else text
+        return f"# {title}\n\n{text}" if self.events or self.headed else "- " * self.outline + text
 
     def context(self, *current):
         """What `context` includes while these notes are current."""
@@ -29,6 +33,10 @@ class Traits:
 
 
 _TABLE = {
+    "cline": Traits(headed=True),
+    "codex": Traits(headed=True),
+    "logseq": Traits(outline=True),
+    "serena": Traits(headed=True),
     "memorb": Traits(
         pages=("memorbs/HQ/glossary", "memorbs/HQ/identity", "memorbs/HQ/persona"),
         events=True,
@@ -49,4 +57,4 @@ def traits_of(layout):
 
 def unstamped(name):
     """An id or a path, without the moment that starts an event's name."""
-    return re.sub(r"\d{4}-\d\d-\d\d-\d{4}-", "", name)
+    return re.sub(r"\d{4}-\d\d-\d\d(?:-\d{4}|T\d\d-\d\d-\d\d)-", "", name)

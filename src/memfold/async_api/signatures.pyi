@@ -293,6 +293,8 @@ class Commands:
         self, *, plan: Mapping[str, Any] | str | None = None, allow_secret: bool = False, dry_run: bool = False
     ) -> results.Dreamed:
         """Gather the month's notes for review or, with a plan, write Core and Belief orbs and rotate the journal."""
+    async def orb_relink(self, old: str, new: str, *, dry_run: bool = False) -> results.Written:
+        """Repair the links to a page that was moved or renamed by hand. `lint` proposes this command."""
     async def checkpoint(
         self,
         *,

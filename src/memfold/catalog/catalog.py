@@ -18,6 +18,7 @@ from memfold.markdown.text import readable_text
 from memfold.notices import some_of, warn, with_progress
 from memfold.storage import homes, sweep
 from memfold.storage.disk import LockedError, retry_while_busy
+from memfold.storage.exclusions import is_exclusion_file
 from memfold.storage.homes import (
     TABLES,
     WITH_ENGINE,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from memfold.catalog.parser import File
 
 # Part of a catalog's folder name. Raise it when the schema changes, or the same files would give other rows or terms.
-VERSION = 11
+VERSION = 12
 DAMAGE_ERRORS = (DamagedError, sqlite3.DatabaseError)
 
 # The most that a catalog with `waits=False` will index. It takes about as long as one edit.
@@ -171,7 +172,12 @@ class Catalog(Searchable):
         found = self.sweeps[store]
         paths = [path for path in changed if source.scope.includes(path)]
         stamps = restat(source.scope, paths)
-        if stamps is None or found.followed or not found.skipped.keys().isdisjoint(paths):
+        if (
+            stamps is None
+            or any(map(is_exclusion_file, changed))
+            or found.followed
+            or not found.skipped.keys().isdisjoint(paths)
+        ):
             return False
         for path in paths:
             found.stamps.pop(path, None)
@@ -413,6 +419,7 @@ class _StoreUpdate:
 
     def apply(self) -> Iterator[tuple[int, Terms | None]]:
         """Write each file's rows. Yield (key, terms) for the text index, with None as the terms of a deleted row."""
+        from memfold.catalog.commit_dates import with_commit_dates
         from memfold.catalog.parser import ParseJob, parse_all
 
         before = self._tables.stamps(self._store, self.paths)
@@ -420,7 +427,8 @@ class _StoreUpdate:
         after: dict[str, int] = {}
         if self._source:
             job = ParseJob(self._source.scope.root, self._source.rules, self._index_texts, self._loaded)
-            for files in parse_all(job, [path for path in self.paths if path not in self._gone]):
+            parsed = parse_all(job, [path for path in self.paths if path not in self._gone])
+            for files in with_commit_dates(job.root, parsed):
                 after.update((file.path, file.stamp) for file in files if file.stamp is not None)
                 for note in self._insert(files):
                     keys.discard(note.row.key)

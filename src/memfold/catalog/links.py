@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.source import ReadingRules, Source
-from memfold.catalog.tables import Row
+from memfold.catalog.tables import Row, Tables
 from memfold.markdown.links import Link
 from memfold.markdown.names import (
     fold_case,
@@ -42,12 +42,17 @@ class Resolution(NamedTuple):
         return self.candidates[0] if self.state == "resolved" else None
 
 
+def link_names(tables: Tables, rules: ReadingRules) -> list[tuple[str, str]]:
+    """Return each name that a link may use instead of a file's, with its note's path."""
+    return tables.link_names() if rules.naming else tables.name_fields() if rules.links_by_name else []
+
+
 class Resolver:
-    """Resolves links among the files at `paths`. `names` pairs each note's `name` field with its path."""
+    """Resolves links among the files at `paths`. `names` is the result of `link_names`."""
 
     def __init__(self, paths: Iterable[str], rules: ReadingRules, names: Iterable[tuple[str, str]]) -> None:
         self._rules = rules
-        self._paths, self._names = list(paths), list(names) if rules.links_by_name else None
+        self._paths, self._names = list(paths), list(names) if rules.links_by_name or rules.naming else None
         # A move resolves a few names among thousands, so these are filled one name at a time, on demand.
         self._by_path: dict[str, dict[str, list[str]]] = {}
         self._by_ending: dict[str, tuple[list[str], list[str]]] = {}
@@ -75,7 +80,7 @@ class Resolver:
     @cached_property
     def _by_name(self) -> dict[str, set[str]]:
         by_name = defaultdict(set)
-        stems = ((stem_of(path), path) for path in self._paths if is_markdown(path))
+        stems = ((stem_of(path), path) for path in self._paths if is_markdown(path) and not self._rules.naming)
         for name, path in () if self._names is None else (*stems, *self._names):
             by_name[name_key(name)].add(path)
         return by_name
@@ -94,6 +99,12 @@ class Resolver:
         if link.is_url:
             return Resolution("external")
         target = link.target
+        if link.style == "path":
+            return _resolution([path for path in self._at(target) if note_id(path) == note_id(target)])
+        if link.is_by_name and self._rules.naming and (named := self._by_naming(source, target)):
+            return _resolution(named)
+        if link.style == "tag":
+            return Resolution("missing")
         relative = posixpath.normpath(posixpath.join(folder_of(source), target)).lstrip("/")
         if relative.partition("/")[0] == ".." and not source.startswith("../") and not self._at(relative):
             return Resolution("external")
@@ -108,7 +119,7 @@ class Resolver:
             ][:1]
         elif target.startswith(("/", "./", "../")):
             found = self._at(relative)
-        elif link.style == "wiki":
+        elif link.is_by_name:
             found = (
                 self._at(target)
                 or self._ending_with(source, target)
@@ -117,9 +128,17 @@ class Resolver:
             )
         else:
             found = self._at(relative) or self._at(target) or self._ending_with(source, target)
-        if not found and link.style != "wiki" and (relative == "." or relative in self._folders):
+        if not found and not link.is_by_name and (relative == "." or relative in self._folders):
             return Resolution("resolved", (relative,))
-        return Resolution("ambiguous" if found[1:] else "resolved" if found else "missing", tuple(found))
+        return _resolution(found)
+
+    def _by_naming(self, source: str, name: str) -> list[str]:
+        """Return the notes that have a name. Prefer one whose file spells it so, and then one beside `source`."""
+        found, naming = sorted(self._by_name.get(name_key(name), ())), self._rules.naming
+        if found[1:] and naming:
+            exact = [path for path in found if fold_case(naming.title_in(path) or stem_of(path)) == fold_case(name)]
+            found = exact or found
+        return [path for path in found if folder_of(path) == folder_of(source)] or found
 
     def _at(self, path: str) -> list[str]:
         """Return the files at this path, with or without a Markdown suffix. An exact match hides the others."""
@@ -148,6 +167,10 @@ class Resolver:
         return sorted(self._by_name.get(name_key(note_id(target)), ()))
 
 
+def _resolution(found: list[str]) -> Resolution:
+    return Resolution("ambiguous" if found[1:] else "resolved" if found else "missing", tuple(found))
+
+
 def _by_file_name(paths: Iterable[str]) -> dict[str, list[str]]:
     grouped = defaultdict(list)
     for path in paths:
@@ -173,19 +196,20 @@ class LinkGraph:
     """The links between a store's notes. The catalog gives candidates for backlinks, which are checked in the files."""
 
     def __init__(self, catalog: Catalog, source: Source) -> None:
-        self._tables, self._scope = catalog.tables, source.scope
-        self._resolver = Resolver(catalog.sweep_of(source.scope.root).files, source.rules, self._tables.name_fields())
+        self._tables, self._scope, self._syntax = catalog.tables, source.scope, source.rules.syntax
+        self._names = link_names(self._tables, source.rules)
+        self._resolver = Resolver(catalog.sweep_of(source.scope.root).files, source.rules, self._names)
 
     def note(self, path: str) -> Note:
         """Read a note. One that was deleted since the last refresh reads as empty."""
-        return Note(path, self._scope.read(path) or b"")
+        return Note(path, self._scope.read(path) or b"", self._syntax)
 
     def outgoing(self, note: Note) -> list[tuple[Link, Resolution]]:
         return [(link, self._resolver.resolve(note.path, link)) for link in note.links]
 
     def incoming(self, note: Note) -> Iterator[tuple[Row, int]]:
         """Yield each other note that links to this one, with its first link's line. Indexes and logs are skipped."""
-        names = {note.stem, note.field("name") or note.stem}
+        names = {note.stem, *(stem_of(name) for name, path in self._names if path == note.path)}
         for row in sorted({row for name in names for row in self._tables.linking_to(name)}, key=lambda row: row.path):
             source = self.note(row.path)
             link = next((link for link, found in self.outgoing(source) if found.path == note.path), None)

@@ -26,6 +26,7 @@ from memfold.markdown.index_file import IndexEntry
 from memfold.markdown.links import possible_targets
 from memfold.markdown.names import fold_case, is_markdown, name_key, stem_of
 from memfold.markdown.note import Note, inline_tags
+from memfold.markdown.syntax import MARKDOWN
 from memfold.markdown.text import BOM, one_line, readable_text, shorten
 from memfold.storage.scope import read_bounded
 from memfold.storage.sweep import stamp_of
@@ -128,7 +129,7 @@ class ParseJob(NamedTuple):
             return [_parse_attachment(path, data, root, rules, modified)]
         if rules.is_reserved(path):
             return [_parse_reserved_file(path, data, root, rules, modified)]
-        note = Note(path, data)
+        note = Note(path, data, rules.syntax)
         whole = _parse_note(note, root, rules, index_files.entries_for(path), modified)
         return list(_split_into_entries(note, whole, root, rules)) if rules.has_entries(path) else [whole]
 
@@ -171,6 +172,8 @@ def title_of(note: Note, rules: ReadingRules, entries: Sequence[IndexEntry]) -> 
     """Return a note's title, by its layout's rules. `entries` are the index lines that list the note."""
     if stated := note.field("title"):
         return one_line(stated)
+    if rules.naming and (named := rules.naming.title_in(note.path)):
+        return named
     for source in rules.titles:
         title = None
         if source == "label":
@@ -197,14 +200,25 @@ def _header_dates(note: Note, keys: Sequence[str], *, utc_days: bool) -> list[st
     return [moment for moment in moments if moment]
 
 
-def _date_in_name(note: Note) -> list[str]:
+def link_names_of(note: Note, rules: ReadingRules) -> list[tuple[str, NameKind]]:
+    """Return the names by which a link may refer to a note, in a layout that has a `Naming`."""
+    if not (naming := rules.naming):
+        return []
+    names = [(naming.identifier(note) or "", NameKind.NAME), (title_of(note, rules, []), NameKind.TITLE)]
+    names += [(alias, NameKind.ALIAS) for alias in (*note.aliases, *naming.other_names(note))]
+    return [(name, kind) for name, kind in names if name]
+
+
+def _date_in_name(note: Note, rules: ReadingRules) -> list[str]:
+    if rules.naming and (named := rules.naming.day_in(note.path)):
+        return [named.isoformat()]
     day = re.match(r"\d{4}-\d\d-\d\d(?!\d)", note.stem)
     return list(filter(None, [day and read_moment(day[0])]))
 
 
 def row_of(note: Note, root: Path, rules: ReadingRules, entries: Sequence[IndexEntry], modified: float) -> Row:
     """Return a note's row. `modified` is the file's time, which dates a note that states no date."""
-    named_day = _date_in_name(note)
+    named_day = _date_in_name(note, rules)
     dates = _header_dates(note, DATE_KEYS[:1], utc_days=rules.utc_days) or named_day
     dates = dates or _header_dates(note, DATE_KEYS[1:], utc_days=rules.utc_days)
     starts = _header_dates(note, _START_KEYS, utc_days=True) + named_day
@@ -243,16 +257,20 @@ def _parse_note(
     outline = note.outline
     body = outline.visible(start, len(note.text))
     hidden = _comments(note)
-    # A file with this name is a table of contents, even in a layout that has no index files.
+    # A file with this name that lists notes is a table of contents, even in a layout that has no index files.
     if note.stem.lower() in ("index", "memory") and not rules.has_entries(note.path):
-        hidden += "\n".join(_LISTING_LINE.findall(body))
-        body = _LISTING_LINE.sub("", body)
+        listing = _LISTING_LINE.findall(body)
+        if not all(line.startswith("#") for line in listing):
+            hidden += "\n".join(listing)
+            body = _LISTING_LINE.sub("", body)
     aliases = [*note.aliases, *note.header.texts("id", "identifier", "issue"), *(entry.label for entry in entries)]
     if rules.headings_name and (heading := note.opening_heading):
         aliases.append(re.sub(r"^\W+", "", outline.plain_text(heading.start, heading.end)))
     names = [(note.stem, NameKind.STEM), (note.field("name") or "", NameKind.NAME), (row.title, NameKind.TITLE)]
     names += [(alias, NameKind.ALIAS) for alias in aliases]
     spellings = {name_key(name): name for name, _ in names}.values()
+    if rules.naming:
+        names = [(note.stem, NameKind.STEM), *link_names_of(note, rules)]
     tags = note.tags
     summary = dict.fromkeys([note.field("description") or "", *(entry.summary for entry in entries), *tags])
     return ParsedNote(
@@ -260,9 +278,15 @@ def _parse_note(
         Terms(analyse("\n".join(spellings)), analyse("\n".join(summary)), analyse(header + body), analyse(hidden)),
         [(fold_case(note.id), NameKind.PATH), *{(name_key(name), kind) for name, kind in names if name}],
         tags,
-        list({name_key(stem_of(target)) for target in possible_targets(note.text)}),
+        list(link_stems_of(note)),
         facets=[*_facets_of(note), *_stale_after_facet(note)],
     )
+
+
+def link_stems_of(note: Note) -> set[str]:
+    """Return the normalised last part of each target that a note may link to."""
+    targets = possible_targets(note.text) if note.syntax == MARKDOWN else (link.target for link in note.links)
+    return {name_key(stem_of(target)) for target in targets}
 
 
 def _stale_after_facet(note: Note) -> list[Facet]:

@@ -3,16 +3,51 @@
 import re
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.storage.scope import Scope
 
 if TYPE_CHECKING:
     from datetime import date, datetime
+
+    from memfold.markdown.note import Note
 
 TitleSource = Literal["label", "opening-heading", "first-heading", "name"]
 
 
 def _matches(pattern: str | None, path: str) -> bool:
     return pattern is not None and bool(re.match(pattern, path, re.IGNORECASE))
+
+
+class Naming:
+    """What notes are called, in a layout whose wikilinks use titles, aliases and other names before file names.
+
+    A catalog is rebuilt when the attributes of its `Naming` change, so they must be plain values.
+    """
+
+    def title_in(self, path: str) -> str | None:
+        """Return the title that a file's name gives, for a note whose header has none."""
+        return None
+
+    def day_in(self, path: str) -> "date | None":
+        """Return the day that a file's name gives."""
+        return None
+
+    def identifier(self, note: "Note") -> str | None:
+        """Return the name that a link matches before any title."""
+        return None
+
+    def other_names(self, note: "Note") -> list[str]:
+        """Return the names that a note has besides its aliases. A link matches both after any title."""
+        return []
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
+
+    def __eq__(self, other: object) -> bool:
+        return repr(self) == repr(other)
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
 
 
 class ReadingRules(NamedTuple):
@@ -39,10 +74,14 @@ class ReadingRules(NamedTuple):
     headings_name: bool = False
     # Whether `status: deprecated` retires a note. Elsewhere it may describe the note's subject.
     deprecates: bool = False
+    syntax: Syntax = MARKDOWN
+    naming: Naming | None = None
 
     # The patterns below are regular expressions that match the start of a path, in any letter case.
     # The files that hold many facts, as (path pattern, heading pattern, type of the entries). The first match counts.
     entries: tuple[tuple[str, str, str], ...] = ()
+    # Files that rank below the rest, and whose links are not checked, such as a tool's stock pages.
+    minor_files: str | None = None
     # Where retired notes are kept.
     archive: str | None = None
     # Where a folder is a bundle: a note that is named after the folder, and that note's attachments.
@@ -78,7 +117,9 @@ class ReadingRules(NamedTuple):
         )
 
     def is_minor(self, path: str) -> bool:
-        """Return whether the file is in a folder whose notes rank below the rest."""
+        """Return whether the file ranks below the rest."""
+        if _matches(self.minor_files, path):
+            return True
         return bool(self.minor_folders) and not set(path.lower().split("/")[:-1]).isdisjoint(self.minor_folders)
 
     def _has_name(self, path: str, reserved: str | None) -> bool:

@@ -380,6 +380,13 @@ class Tables:
         """Return (normalised `name` field, path) for each note that has that field."""
         return list(self._query(f"SELECT name, path FROM names JOIN notes USING (key) WHERE kind = {NameKind.NAME}"))
 
+    def link_names(self) -> list[tuple[str, str]]:
+        """Return (normalised name, path) for each name but a file's. Of its holders, only the strongest kind counts."""
+        ranked = "SELECT name, key, rank() OVER (PARTITION BY name ORDER BY kind) AS place FROM names WHERE kind > ?"
+        return list(
+            self._query(f"SELECT name, path FROM ({ranked}) JOIN notes USING (key) WHERE place = 1", [NameKind.STEM])
+        )
+
     def oldest(self, limit: int) -> list[Row]:
         return self._rows("NOT reserved AND NOT retired AND valid_until IS NULL ORDER BY date LIMIT ?", (limit,))
 

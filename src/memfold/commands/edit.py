@@ -108,11 +108,11 @@ def edit(
         if replace is not None:
             text = require_valid_header(note, body_edit.replace_once(text, *replace))
         if append is not None:
-            text = require_valid_header(note, body_edit.append(text, append, section))
+            text = require_valid_header(note, body_edit.append(text, append, section, note.syntax))
         for key, value in values.items():
-            text = set_field(text, _key_path(tx, note, key), value)
+            text = set_field(text, _key_path(tx, note, key), value, note.syntax)
         for key in removed:
-            before, text = text, unset_field(text, _key_path(tx, note, key))
+            before, text = text, unset_field(text, _key_path(tx, note, key), note.syntax)
             if text == before:
                 warn("no-such-key", f"`{note.id}` has no key `{key}` to remove.")
         if text == note.text:
@@ -160,7 +160,7 @@ def _key_path(view: StoreView, note: Note, key: str) -> str:
 
 
 def require_valid_header(note: Note, text: str) -> str:
-    header = Note(note.path, text.encode()).header
+    header = note.with_text(text).header
     if not note.header.problem and (header.problem or (note.header.present and not header.present)):
         cause = header.problem.message if header.problem else "it would no longer be a header"
         raise MemfoldError("unsafe-edit", f"that edit would break the header: {cause}. Use --set for a key.")

@@ -241,8 +241,10 @@ def _file_of_entries(view: StoreView, path: str) -> Note:
 
 
 def _still_linking(view: StoreView, path: str) -> list[str]:
-    name = name_key(stem_of(path))
+    names = {
+        name_key(stem_of(name)) for name in (path, *(name for name, holder in view.link_names() if holder == path))
+    }
     indexes = filter(view.reading.is_index, view.tables.reserved_paths())
-    paths = [*(row.path for row in view.tables.linking_to(name)), *indexes]
-    others = (Note(other, view.files.read(other) or b"") for other in paths)
-    return [other.id for other in others if any(name_key(stem_of(link.target)) == name for link in other.links)]
+    paths = [*sorted({row.path for name in names for row in view.tables.linking_to(name)}), *indexes]
+    others = (Note(other, view.files.read(other) or b"", view.reading.syntax) for other in paths)
+    return [other.id for other in others if any(name_key(stem_of(link.target)) in names for link in other.links)]

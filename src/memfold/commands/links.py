@@ -23,13 +23,17 @@ _MOST_PRINTED = 200
 
 @dataclass(kw_only=True)
 class Outgoing:
-    """`state` is resolved, ambiguous, missing or external. An ambiguous link has `candidates` and no `id`."""
+    """`state` is resolved, ambiguous, missing or external. An ambiguous link has `candidates` and no `id`.
+
+    `relation` is the word that the note puts before the link, such as `depends_on`, in a layout that has relations.
+    """
 
     target: str
     id: str | None
     state: str
     line: int
     candidates: list[str]
+    relation: str | None = None
 
 
 @dataclass(kw_only=True)
@@ -69,6 +73,7 @@ def links(call: Call, id: NoteName, *, scope: InScope = None) -> Links:
                 state=state,
                 line=lines.at(link.start),
                 candidates=ids if is_ambiguous else [],
+                relation=note.relation_of(link),
             )
         )
     sources = [*((store, row, line) for row, line in graph.incoming(note)), *_from_other_scopes(stores, store, note)]
@@ -102,6 +107,7 @@ def _render(result: Links, request: Arguments, pen: Pen) -> Output:
     yield pen(f"outgoing ({len(result.outgoing):,})", "bold")
     for link in result.outgoing[:_MOST_PRINTED]:
         state = "" if link.id else f"  {link.state}{': ' * bool(link.candidates)}{', '.join(link.candidates)}"
-        yield f"  {pen(f'{link.line}:', 'dim')} {pen(link.id or link.target, 'cyan')}{pen(state, 'yellow')}"
+        place = f"{link.line}: {link.relation or ''}".rstrip()
+        yield f"  {pen(place, 'dim')} {pen(link.id or link.target, 'cyan')}{pen(state, 'yellow')}"
     yield pen(f"incoming ({len(result.incoming):,})", "bold")
     yield from (f"  {pen(link.id, 'cyan')}{pen(f':{link.line}', 'dim')}" for link in result.incoming[:_MOST_PRINTED])

@@ -21,7 +21,7 @@ _KEY = "|".join(_KEYS)
 _VALUE = r"""[ \t"'\[{-]*+([^\s"'\[\]{}),#]+)"""
 # This is matched against the source, so a key counts at any depth, when repeated, and in a header that is not YAML.
 _FIELD = re.compile(
-    rf"""(?:^|[{{,])[ \t]*+["']?({_KEY})["']?[ \t]*[:\uff1a=](?:\s*\n(?=[ \t-]))?{_VALUE}""",
+    rf"""(?:^|[{{,])[ \t]*+["']?({_KEY})["']?[ \t]*(?:::|[:\uff1a=])(?:\s*\n(?=[ \t-]))?{_VALUE}""",
     re.IGNORECASE | re.MULTILINE,
 )
 # Logseq and Dataview write fields in the body: `key:: value` on its own line, or `[key:: value]` within one.

@@ -1,6 +1,7 @@
 """Lint rules for files: secrets, unreadable files, and conflicts left by git or a sync tool."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from memfold.health.marker_repair import merge_sides, sides_to_merge
@@ -9,7 +10,9 @@ from memfold.layout.lint_rules import Finding, each, once
 from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.note import Note
 from memfold.markdown.text import find_encoding_problem, line_at
+from memfold.notices import counted
 from memfold.secrets import secrets_in
+from memfold.storage.exclusions import Exclusions
 
 _CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
 # These can also be ordinary names, such as `Chapter 2`, so they count only if the original file exists too.
@@ -41,6 +44,15 @@ def skipped(survey: StoreSurvey) -> Iterator[Finding]:
     for path in survey.sweep.attachments:
         if path.lower().endswith(_OTHER_MARKDOWN):
             yield Finding(path, 1, "skipped: a note's name must end in .md or .markdown")
+
+
+@once("not-searched", "info", "If they are memory, add them to `include` in .memfold.toml.")
+def not_searched(survey: StoreSurvey) -> Iterator[Finding]:
+    exclusions, by_cause = Exclusions(survey.view.scope), defaultdict(list)
+    for path in survey.sweep.unsearched:
+        by_cause[exclusions.cause(path)].append(path)
+    for cause, (first, *others) in by_cause.items():
+        yield Finding(first, 1, f"left out by {cause}" + f", with {counted(len(others), 'other note')}" * bool(others))
 
 
 @each("file", "not-utf8", "error", "Save it as UTF-8. Until then, memfold will not edit it.")
@@ -78,4 +90,4 @@ def secret(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     return (Finding(note.path, found.line, f"it contains a secret ({found.kind})") for found in secrets_in(note.text))
 
 
-RULES = (secret, unreadable, skipped, not_utf8, merge_conflict, sync_conflict)
+RULES = (secret, unreadable, skipped, not_searched, not_utf8, merge_conflict, sync_conflict)

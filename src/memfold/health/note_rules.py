@@ -112,17 +112,21 @@ def _links_in_state(survey: StoreSurvey, note: Note, state: str) -> Iterator[tup
             yield link, lines.at(link.start), found.candidates
 
 
+def _links_ahead(survey: StoreSurvey) -> bool:
+    """Whether a wikilink to a missing note is only a reminder to write it."""
+    return survey.view.planner.one_fact or survey.view.planner.links_ahead
+
+
 @each("note", "broken-link", "warning", "Correct the link, or write that note.")
 def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for link, line, _ in _links_in_state(survey, note, "missing"):
-        # In a store of single facts, a wikilink to a missing note is a reminder to write it.
-        if link.style != "wiki" or not survey.view.planner.one_fact:
+        if not link.is_by_name or not _links_ahead(survey):
             yield Finding(note.path, line, f"the link target `{shorten(link.target, 80)}` does not exist")
 
 
 @each("note", "unwritten-note", "info", "Write that note when you have something to put in it.")
 def unwritten_note(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    for link, line, _ in _links_in_state(survey, note, "missing") if survey.view.planner.one_fact else ():
+    for link, line, _ in _links_in_state(survey, note, "missing") if _links_ahead(survey) else ():
         if link.style == "wiki":
             yield Finding(note.path, line, f"`{shorten(link.target, 80)}` is linked to, but does not exist yet")
 

@@ -45,7 +45,7 @@ def run(survey: StoreSurvey, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Find
         kind = "index" if reading.is_index(path) else "log" if reading.is_log(path) else "note"
         try:
             data = read_bounded(f"{view.root}/{path}", path)
-            note = None if data is None else Note(path, data)
+            note = None if data is None else Note(path, data, reading.syntax)
         except MemfoldError:
             continue  # it changed after the scan, and the next run will report it
         for rule in rules if note else ():

@@ -6,8 +6,10 @@ Every command imports every layout to recognise its store, so names that only a 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from memfold.catalog.source import ReadingRules
-from memfold.layout.base import Layout
+from memfold.catalog.source import Naming, ReadingRules
+from memfold.layout.base import Layout, header_has, read_start
+from memfold.markdown.syntax import Syntax
+from memfold.storage.scope import Reach
 
 __all__ = [
     "Cap",
@@ -18,11 +20,16 @@ __all__ = [
     "Layout",
     "LogRules",
     "LogStyle",
+    "Naming",
     "Note",
     "Planner",
+    "Reach",
     "ReadingRules",
     "Survey",
+    "Syntax",
     "each",
+    "header_has",
+    "read_start",
 ]
 
 if TYPE_CHECKING:

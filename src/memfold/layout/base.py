@@ -66,6 +66,14 @@ class Layout:
         """Return the store's root if `folder` has this layout's marker, and None otherwise."""
         return None
 
+    def resembles(self, folder: Path) -> bool:
+        """Whether a folder without a marker has this layout. It may read files, since only a named folder is asked."""
+        return False
+
+    def reading_at(self, root: Path) -> ReadingRules:
+        """Return the rules for one store, where they depend on its own tool's settings. Every command calls this."""
+        return self.reading
+
     def root_for(self, folder: Path) -> Path:
         """Return the store's root, given that `folder` has this layout. The marker may be missing."""
         return self.recognise(folder) or folder

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from memfold.catalog.source import ReadingRules
-from memfold.catalog.tables import Row, Tables
+from memfold.catalog.tables import Filter, NameKind, Row, Tables
 from memfold.layout import naming
 from memfold.layout.lint_rules import Rule
 from memfold.markdown import log_file
@@ -15,13 +15,16 @@ from memfold.markdown.header import Header, Value
 from memfold.markdown.index_file import IndexStyle
 from memfold.markdown.names import folder_of, name_key, note_id, note_path, stem_of
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note, plain_text
+from memfold.markdown.outlines import as_blocks
 from memfold.markdown.text import first_sentence, shorten
+from memfold.notices import some_of
 from memfold.secrets import redacted
 from memfold.storage.change import Files, hash_of
 
 Fields = dict[str, Value]
 
 _TITLE_LENGTH = 60
+_MOST_NAMED = 100
 _WHY, _HOW = "**Why:**", "**How to apply:**"
 _BLOCK_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*\r?(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _EVENT_TYPES = ("event", "daily", "weekly", "journal", "meeting", "conversation", "run summary", "issue capsule")
@@ -52,6 +55,9 @@ class Fact(NamedTuple):
     def has_derived_description(self) -> bool:
         """Tell whether the description is the one that would be derived from the text anyway."""
         return self.description == self._replace(description=None).completed().description
+
+    def has_derived_title(self) -> bool:
+        return self.title == self._replace(title=None).completed().title
 
     def completed(self) -> "Fact":
         """Return a copy in which a missing title or description is derived from the text."""
@@ -167,6 +173,14 @@ class Planner:
     # Whether `remember` accepts a cue.
     has_cues = False
     required_fields: tuple[str, ...] = ()
+    # Whether a new note's title is its opening heading, and not a header field.
+    title_as_heading = False
+    # Whether the header gets a description that the caller did not give. Such a copy of the text can go stale.
+    saves_derived_description = True
+    # Whether it is usual to link to a note before it is written. It always is where each note is a single fact.
+    links_ahead = False
+    # Whether the start-up files are followed by the ids of the other notes.
+    names_notes_at_startup = False
     # Whether an import converts Markdown links to wikilinks, in the form that `reference_to` returns.
     wikilinks = False
     # Whether the convention requires wikilinks, in which case `lint --okf` accepts them.
@@ -178,6 +192,8 @@ class Planner:
     # The layout's own lint rules, and the codes of the common rules that do not apply to it.
     rules: tuple[Rule, ...] = ()
     disabled_rules: tuple[str, ...] = ()
+    # What to do instead of changing a file that is read-only.
+    read_only_advice = "Change it with an editor."
     # Whether files are written in the order in which they were planned. If not, notes come before indexes and logs.
     keeps_write_order = False
 
@@ -186,6 +202,19 @@ class Planner:
     ) -> None:
         self.files, self.reading, self.tables, self.options = files, reading, tables, options
         self.now, self.today = now, reading.day_of(now)
+        self.root = files.scope.root
+
+    def is_name_taken(self, name: str) -> bool:
+        """Tell whether a note already has this title, alias or other name."""
+        return bool(self.tables.named(name, (NameKind.NAME, NameKind.TITLE, NameKind.ALIAS)))
+
+    def id_for(self, name: str) -> str:
+        """Return the id that is meant by a name from the user, in `remember --name` or as the target of a move."""
+        return name
+
+    def stem_for(self, fact: Fact) -> str | None:
+        """Return the file name, without `.md`, of a new note that was given no name. None copies the folder's style."""
+        return None
 
     def folder_for(self, fact: Fact) -> str:
         """Return the folder for a new note: the one that has most notes of its type, or else the root."""
@@ -195,10 +224,11 @@ class Planner:
 
     def header_for(self, fact: Fact, stem: str) -> Fields:
         """Return a new note's header fields, in order. A field whose value is None is left out."""
+        is_saved = self.saves_derived_description or not fact.has_derived_description()
         return {
             "type": fact.type,
             "title": fact.title,
-            "description": fact.description,
+            "description": fact.description if is_saved else None,
             "tags": fact.tags,
             "source": fact.source,
             "visibility": fact.visibility,
@@ -207,7 +237,11 @@ class Planner:
 
     def body_for(self, fact: Fact, earlier: str = "") -> str:
         """Return a note's body. For an update, `earlier` is the body that it replaces."""
-        return fact.body(earlier)
+        return as_blocks(fact.body(earlier)) if self.reading.syntax.outlines else fact.body(earlier)
+
+    def fields_after_move(self, note: Note, path: str) -> Fields:
+        """Return the fields to set in a note that is about to move to `path`."""
+        return {}
 
     def key_path(self, key: str, note: Note | None) -> str:
         """Return the dotted path of a field in the header. `note` is None for a new note."""
@@ -223,7 +257,9 @@ class Planner:
 
     def reference_to(self, path: str) -> str:
         """Return a link to a note, in the form used in header fields."""
-        return f"[[{note_id(path)}]]"
+        naming = self.reading.naming
+        title = naming and ((self.files.exists(path) and self.files.note(path).field("title")) or naming.title_in(path))
+        return f"[[{title if title and self.reading.syntax.outlines else note_id(path)}]]"
 
     def superseded_fields(self, successor: str) -> Fields:
         """Return the fields that mark a note as superseded by the note at `successor`."""
@@ -235,6 +271,8 @@ class Planner:
 
     def is_event(self, path: str | None, type: str | None) -> bool:
         """Tell whether a note records an event, and so cannot be a duplicate. `path` is None for an unsaved note."""
+        if path and self.reading.naming and self.reading.naming.day_in(path):
+            return True
         return name_key(type or "") in _EVENT_TYPES or bool(path and re.fullmatch(r"\d{4}-\d\d-\d\d", stem_of(path)))
 
     def implied_type(self, path: str) -> str | None:
@@ -261,7 +299,7 @@ class Planner:
 
     def checked_id(self, note: Note, new_id: str) -> str:
         """Validate the target of a `move`, and return it as a full id."""
-        id = naming.checked_id(new_id)
+        id = naming.checked_id(self.id_for(new_id))
         # A name without a folder means the root, unless the layout keeps its notes elsewhere.
         keeps_folder = "/" not in id and (self.one_fact or not self.may_change(note_path(id)))
         return f"{folder_of(note.path)}/{id}".lstrip("/") if keeps_folder else id
@@ -284,7 +322,11 @@ class Planner:
 
     def startup_footer(self) -> str:
         """Return a line to show after the start-up files."""
-        return ""
+        if not self.names_notes_at_startup:
+            return ""
+        shown = set(self.startup_files())
+        ids = [row.id for row in self.tables.notes(Filter(self.today.isoformat())) if row.path not in shown]
+        return f"Other notes, to read with `memfold show`: {redacted(some_of(ids, _MOST_NAMED))}" if ids else ""
 
     def instructions(self) -> str | None:
         """Return the text that `init` suggests for the agent's instruction file."""

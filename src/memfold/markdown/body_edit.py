@@ -8,6 +8,8 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.header import Header
 from memfold.markdown.names import fold_case
 from memfold.markdown.note import Heading, Note, Outline
+from memfold.markdown.outlines import as_blocks
+from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import line_at, line_start, newline_of, next_line_start, one_line, with_newline
 from memfold.notices import some_of
 
@@ -71,11 +73,13 @@ def _headings_at_path(outline: Outline, path: list[str]) -> list[int]:
     return found
 
 
-def append(text: str, addition: str, section: str | None = None) -> str:
+def append(text: str, addition: str, section: str | None = None, syntax: Syntax = MARKDOWN) -> str:
     """Add text at the end of the note, or at the end of a section's own text, before its subsections."""
     start, end = Header(text).body_start, len(text)
     if section is not None:
-        start, end, _ = find_section(Outline(text, start), section)
+        start, end, _ = find_section(Outline(text, start, syntax=syntax), section)
+    if syntax.outlines:
+        addition = as_blocks(addition, below=text[start:end] if section else "")
     return append_between(text, addition, start, end)
 
 
@@ -87,7 +91,7 @@ def append_between(text: str, addition: str, start: int, end: int) -> str:
     addition = addition.strip("\r\n")
     last_line = written.rpartition("\n")[2]
     # A list item or table row continues what is above it. Other text needs a blank line to start a new paragraph.
-    continues = _LIST_ITEM_OR_ROW.match(addition) and (_LIST_ITEM_OR_ROW.match(last_line) or last_line[:1] in " #")
+    continues = _LIST_ITEM_OR_ROW.match(addition) and (_LIST_ITEM_OR_ROW.match(last_line) or last_line[:1] in " \t#")
     gap = newline if written and not continues and (addition[:1] == "#" or not last_line.startswith("#")) else ""
     line_end = "" if text[:at].lstrip("\ufeff")[-1:] in ("", "\n") else newline
     return text[:at] + line_end + gap + with_newline(addition + "\n", newline) + text[at:]

@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from memfold.markdown.simple_yaml import Unquoted, load_simple_yaml
+from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import BOM, line_at
 
 if TYPE_CHECKING:  # it is slow to load, and most headers do not need it
@@ -75,11 +76,12 @@ class Header:
     """The header of a text. If the text has none, the header is empty and `present` is false.
 
     `source` is the text between the delimiter lines, and starts at offset `start`. `tree` holds the fields with every
-    scalar as text, and `fields` holds them with numbers, booleans and nulls converted.
+    scalar as text, and `fields` holds them with numbers, booleans and nulls converted. A header that
+    `is_bare` has no delimiter lines, and is in the layout's own `syntax`.
     """
 
-    def __init__(self, text: str) -> None:
-        self.present = False
+    def __init__(self, text: str, syntax: Syntax = MARKDOWN) -> None:
+        self.present = self.is_bare = False
         self.source = ""
         self.start = self.body_start = int(text.startswith(BOM))
         self.problem: Problem | None = None
@@ -88,6 +90,10 @@ class Header:
             self._read_yaml(text, opening.end())
         elif "+++" in text[:200] and (toml := re.match(_TOML_HEADER, text)):
             self._read_toml(toml)
+        elif syntax.outlines:
+            self._read_properties(text)
+        elif syntax.field_line:
+            self._read_field_lines(text, syntax.field_line)
         if not self.present and not self.problem:
             self.problem = _find_unreadable_header(text)
 
@@ -123,6 +129,8 @@ class Header:
         for parent, inner in self.tree.items():
             if isinstance(inner, dict):
                 paths.update((f"{parent}.{key}", value) for key, value in inner.items())
+        if self.is_bare:  # in the name of a property, `-` and `_` are the same
+            paths = {path.replace("-", "_"): value for path, value in paths.items()} | paths
         return {path.lower(): value for path, value in paths.items()} | paths
 
     def _read_yaml(self, text: str, start: int) -> None:
@@ -166,6 +174,25 @@ class Header:
         if isinstance(tree, dict):
             self.present, self.source, self.tree = True, source, tree
             self.start, self.body_start = start, closing.end()
+
+    def _read_properties(self, text: str) -> None:
+        from memfold.markdown import outlines
+
+        if span := outlines.page_properties(text):
+            self._set_bare(text, *span, outlines.read_properties(text[slice(*span)]))
+
+    def _read_field_lines(self, text: str, pattern: str) -> None:
+        line, end, tree = re.compile(rf"(?:{pattern})\r?(?:\n|\Z)"), self.start, dict[str, str]()
+        while end < len(text) and (found := line.match(text, end)):
+            tree |= {found["key"]: found["value"].strip()} if found["key"] else {}
+            end = found.end()
+        if end > self.start:
+            self._set_bare(text, self.start, end, tree)
+
+    def _set_bare(self, text: str, start: int, end: int, tree: dict[str, Any]) -> None:
+        self.present = self.is_bare = True
+        self.source, self.start, self.body_start = text[start:end], start, end
+        self.tree = {key: Unquoted(value) if isinstance(value, str) else value for key, value in tree.items()}
 
     def _read_toml(self, found: re.Match[str]) -> None:
         if len(found[1].encode()) > MAX_BYTES:
@@ -328,8 +355,12 @@ def _resolve_scalar(text: str) -> str | int | float | bool | None:
 # Writing values
 
 
-def render_header(fields: Mapping[str, Value]) -> str:
+def render_header(fields: Mapping[str, Value], syntax: Syntax = MARKDOWN) -> str:
     """Return a new header with the fields that are not None, or "" if there are none."""
+    if syntax.outlines:
+        from memfold.markdown.outlines import render_properties
+
+        return render_properties(fields)
     lines = [line for key, value in _without_nones(fields).items() for line in render_field(key, value)]
     return "\n".join(["---", *lines, "---", ""]) if lines else ""
 

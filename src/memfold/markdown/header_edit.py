@@ -22,6 +22,7 @@ from memfold.markdown.header import (
     resolve_scalars,
     top_level_blocks,
 )
+from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import line_start, newline_of, next_line_start
 
 # The start and end of the text to replace, and its replacement.
@@ -54,18 +55,26 @@ def _is_one_delimited_value(text: str) -> bool:
     return bool(root.value[0][1].end_mark.index == len(source))
 
 
-def set_field(text: str, key: str, value: Value) -> str:
-    return _edit(text, key, value)
+def set_field(text: str, key: str, value: Value, syntax: Syntax = MARKDOWN) -> str:
+    return _edit(text, key, value, syntax)
 
 
-def unset_field(text: str, key: str) -> str:
-    return _edit(text, key, _UNSET)
+def unset_field(text: str, key: str, syntax: Syntax = MARKDOWN) -> str:
+    return _edit(text, key, _UNSET, syntax)
 
 
-def _edit(text: str, key: str, value: Value) -> str:
-    header = Header(text)
+def _edit(text: str, key: str, value: Value, syntax: Syntax) -> str:
+    header = Header(text, syntax)
     if header.problem and not header.is_editable:
         raise _unsafe_edit(key, f"{header.problem.message} (line {header.problem.line})")
+    if syntax.outlines and (header.is_bare or not header.present):
+        from memfold.markdown.outlines import PROPERTY, with_property
+
+        if not PROPERTY.fullmatch(f"{key}::"):
+            raise _unsafe_edit(key[:80], "the name of a property is one word, without colons")
+        return with_property(text, key, None if value is _UNSET else value)
+    if header.is_bare:
+        raise _unsafe_edit(key, "the header is not YAML")
     path = _key_path(header.fields, key)
     expected = copy.deepcopy(header.fields)
     _apply(expected, path, resolve_scalars(value))

@@ -12,8 +12,9 @@ from urllib.parse import quote, unquote
 
 from memfold.markdown.names import folder_of
 
-# `bracketed` is a Markdown link written as `(<a b.md>)`. `field` is a bare path in the header.
-LinkStyle = Literal["wiki", "markdown", "bracketed", "field", "url"]
+# `bracketed` is a Markdown link written as `(<a b.md>)`. `field` is a bare path in the header. The last three
+# come from a layout's `Syntax`: a `path` from the root, a note's `name` within a URL, and a `tag` that names a page.
+LinkStyle = Literal["wiki", "markdown", "bracketed", "field", "url", "path", "name", "tag"]
 
 # Group 1 is the target.
 WIKILINK = re.compile(
@@ -41,6 +42,10 @@ class Link(NamedTuple):
     @property
     def is_url(self) -> bool:
         return self.style == "url"
+
+    @property
+    def is_by_name(self) -> bool:
+        return self.style in ("wiki", "name", "tag")
 
 
 class InlineLink(NamedTuple):
@@ -96,6 +101,14 @@ def header_links(text: str, span: tuple[int, int]) -> Iterator[Link]:
         yield _link(found[1], "field", found.span(1))
 
 
+def pattern_links(text: str, patterns: Iterable[str]) -> Iterator[Link]:
+    """Yield the links that a layout's own patterns find."""
+    styles: tuple[LinkStyle, ...] = ("path", "name", "url")
+    for found in (found for pattern in patterns for found in re.finditer(pattern, text)):
+        groups = found.groupdict()
+        yield from (Link(unquote(found[style]), style, *found.span(style)) for style in styles if groups.get(style))
+
+
 def path_from(source: str, target: str) -> str:
     """Resolve a link target in the file `source` to a path in the store. A leading `/` means the store's root."""
     return posixpath.normpath(posixpath.join(folder_of(source), target)).lstrip("/")
@@ -108,8 +121,10 @@ def relative_path(source: str, path: str) -> str:
 
 def encode_target(path: str, style: LinkStyle = "markdown") -> str:
     """Percent-encode what a link of this style cannot hold. Letters of every script stay readable."""
-    if style == "wiki":
+    if style in ("wiki", "path"):
         return path
+    if style == "tag":
+        return path if re.fullmatch(r"[\w/-]+", path) else f"[[{path}]]"
     unsafe = r"[<>#%\\]" if style == "bracketed" else r"""[\s()\[\]<>#%?:"'\\|`,{}]|&(?=\w+;)"""
     return re.sub(unsafe, lambda found: quote(found[0], safe=""), path)
 

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import pyromark
 
 from memfold.errors import MemfoldError
+from memfold.markdown import outlines
 from memfold.markdown.header import Header, OverLimitError
-from memfold.markdown.links import WIKILINK, InlineLink, Link, header_links, html_links, markdown_link
+from memfold.markdown.links import WIKILINK, InlineLink, Link, header_links, html_links, markdown_link, pattern_links
 from memfold.markdown.names import fold_case, note_id, stem_of
+from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import (
     as_utf8,
     encoding_of,
@@ -39,15 +41,18 @@ _BLANK_TO_LINE_END = re.compile(r"[ \t\r]*\n")
 class Note:
     """A Markdown file. `path` is relative to the store. `data` is UTF-8, whichever Unicode encoding the file has."""
 
-    def __init__(self, path: str, data: bytes) -> None:
-        self.path, self.data = path, as_utf8(data)
+    def __init__(self, path: str, data: bytes, syntax: Syntax = MARKDOWN) -> None:
+        self.path, self.data, self.syntax = path, as_utf8(data), syntax
         self.id = note_id(path)
         self.stem = stem_of(path)
         self.text = readable_text(data)
         try:
-            self.header = Header(self.text)
+            self.header = Header(self.text, syntax)
         except OverLimitError as error:
             raise MemfoldError("over-limit", f"{path}: its header {error}. Shorten it.") from None
+
+    def with_text(self, text: str) -> "Note":
+        return Note(self.path, text.encode(), self.syntax)
 
     @property
     def body(self) -> str:
@@ -55,12 +60,24 @@ class Note:
 
     @cached_property
     def outline(self) -> "Outline":
-        return Outline(self.text, self.header.body_start)
+        return Outline(self.text, self.header.body_start, syntax=self.syntax)
 
     @cached_property
     def links(self) -> list[Link]:
         may_link = "[" in self.text or "<" in self.text or ".m" in self.header.source
-        return find_links(self.header, self.outline) if may_link else []
+        links = find_links(self.header, self.outline) if may_link else []
+        if self.syntax.outlines:  # `[label]([[Page]])` and `[label](((block id)))` are not links to files
+            links = [each for each in links if each.style != "wiki" and not each.target.startswith(("[[", "(("))]
+            links = _without_overlaps([*_page_links(self), *links])
+        if self.syntax.links:
+            links = _without_overlaps([*pattern_links(self.text, self.syntax.links), *links])
+        return links
+
+    def relation_of(self, link: Link) -> str | None:
+        """Return how this note says that it is related to a link's target, in a syntax that has relations."""
+        before = self.text[max(link.start - 200, 0) : link.start].rpartition("\n")[2]
+        found = re.fullmatch(self.syntax.relation, before) if self.syntax.relation else None
+        return found[found.lastindex or 0] if found else None
 
     def field(self, key: str) -> str | None:
         """Return a header field as text. Claude Code nests its fields under `metadata`, so that is tried first."""
@@ -75,6 +92,8 @@ class Note:
             tags = tags[0].split()
         inline = _INLINE_TAG.finditer(self.text, self.header.body_start)
         tags += [found[1] for found in inline if not self.outline.is_code_or_comment(found.start())]
+        if self.syntax.outlines and "#[[" in self.text:
+            tags += [link.target for link in self.links if self.text.endswith("#[[", 0, link.start)]
         return list(dict.fromkeys(fold_case(tag) for tag in tags if tag))
 
     @property
@@ -131,9 +150,9 @@ class Outline:
     publish.
     """
 
-    def __init__(self, text: str, start: int = 0, *, greedy_comments: bool = False) -> None:
+    def __init__(self, text: str, start: int = 0, *, greedy_comments: bool = False, syntax: Syntax = MARKDOWN) -> None:
         self.text, self.start, self._greedy_comments = text, start, greedy_comments
-        self._body = text[start:]
+        self._body = outlines.flattened(text[start:]) if syntax.outlines else text[start:]
         self._bytes = None if self._body.isascii() else self._body.encode()
         self._cursor = (0, start)  # the last position converted, in bytes and in characters
 
@@ -363,6 +382,21 @@ def find_links(header: Header, outline: Outline) -> list[Link]:
     links += [Link(found[1], "wiki", *found.span(1)) for found in find_wikilinks(outline, header.start)]
     links += [link for link in html_links(text, outline.start) if not outline.is_code_or_comment(link.start)]
     return sorted((link for link in links if link.target), key=lambda link: link.start)
+
+
+def _page_links(note: Note) -> Iterator[Link]:
+    """Yield an outline's links to pages. The page's own title and aliases are not links."""
+    text, header = note.text, note.header
+    links = [Link(found[1], "wiki", *found.span(1)) for found in outlines.PAGE_LINK.finditer(text)]
+    links += [Link(found[1], "tag", *found.span(1)) for found in outlines.TAG.finditer(text, header.body_start)]
+    links += [Link(text[slice(*span)], "tag", *span) for span in outlines.listed_tags(text, 0, header.body_start)]
+    own = list(outlines.naming_lines(text, 0, header.body_start))
+    return (each for each in links if not covers(own, each.start) and not note.outline.is_code_or_comment(each.start))
+
+
+def _without_overlaps(links: list[Link]) -> list[Link]:
+    """Sort links. Of two that end in the same place, as a URL and the name within it do, keep the first given."""
+    return sorted({link.end: link for link in reversed(links)}.values(), key=lambda link: link.start)
 
 
 def find_wikilinks(outline: Outline, start: int) -> list[re.Match[str]]:

@@ -9,6 +9,7 @@ from memfold.catalog.tables import Row
 from memfold.layout.planner import Fact
 from memfold.markdown.names import fold_case, name_key
 from memfold.markdown.note import Outline
+from memfold.markdown.outlines import as_blocks
 from memfold.markdown.text import readable_text
 from memfold.notes.advice import advised_line, forget_command, resolve_command
 from memfold.notes.fields import field_values, header_tags
@@ -72,7 +73,8 @@ def remember_once(
 def _similar_in(view: StoreView, fact: Fact) -> list[SimilarFact]:
     """List the facts that resemble a new one. An event can contradict a fact, but never repeats one."""
     is_event = view.planner.is_event(None, fact.type)
-    found = similar_facts(view.catalog, fact.text, fact.title, view.today.isoformat(), view.planner.is_fact)
+    text = as_blocks(fact.text) if view.reading.syntax.outlines else fact.text
+    found = similar_facts(view.catalog, text, fact.title, view.today.isoformat(), view.planner.is_fact)
     return [each for each in found if each.kind == "update" or not is_event]
 
 

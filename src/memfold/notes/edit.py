@@ -10,13 +10,13 @@ from memfold.store.view import StoreView
 
 
 def edit(tx: Transaction, note: Note, text: str, reason: str) -> None:
-    edited = Note(note.path, text.encode())
+    edited = note.with_text(text)
     automatic = {} if edited.header.problem else tx.planner.stamps(note, revised=False)
     if has_derived_description(note) and edited.header.is_editable:
         automatic["description"] = updated_description(note, edited.body)
     # Do not override a field that the edit itself changed.
     untouched = {key: value for key, value in automatic.items() if edited.field(key) == note.field(key)}
-    edited = Note(note.path, tx.with_fields(edited, untouched).encode())
+    edited = note.with_text(tx.with_fields(edited, untouched))
     tx.change.write(note.path, edited.text)
 
     def changed(key: str) -> str | None:

@@ -26,6 +26,7 @@ _IDENTITY_FIELDS = (
     *("name", "title", "description", "type", "status", "visibility", "private", "id", "issue", "opensymphony"),
     *("created", "updated", "modified", "date", "timestamp", "generated", "verified", "recall_count", "last_recalled"),
     *("expires", "stale_after", "valid_from", "valid_until", "superseded_by", "originsessionid", "node_type"),
+    "permalink",
 )
 # These fields are combined in their own ways.
 _COMBINED_FIELDS = ("tags", "tag", "aliases", "alias", "source", "sources", "metadata")
@@ -43,10 +44,10 @@ def merge(tx: Transaction, kept_path: str, other_path: str, text: str | None, re
     if text and (cited := _CITATIONS.search(other.body)) and not _CITATIONS.search(text):
         own = _CITATIONS.search(kept.body)
         text += f"\n\n{own[0].strip()}\n\n{cited[1].strip()}" if own else f"\n\n{cited[0]}"
-    merged = with_body(tx, kept, Fact(text)) if text else Note(kept.path, _combined_text(other, kept).encode())
+    merged = with_body(tx, kept, Fact(text)) if text else kept.with_text(_combined_text(other, kept))
     fields = _merged_fields(tx, kept, other, title)
     if (end := _later_expiry(kept.field("expires"), other.field("expires"))) != kept.field("expires"):
-        merged = Note(kept.path, tx.without_fields(merged, ["expires"]).encode())
+        merged = kept.with_text(tx.without_fields(merged, ["expires"]))
         fields |= {"expires": end} if end else {}
     verbs_of(tx).edit(kept, tx.with_fields(merged, fields), reason)
     verbs_of(tx).forget(change.note(other_path), reason)

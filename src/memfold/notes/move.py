@@ -2,10 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from memfold.catalog.links import Resolver
+from memfold.catalog.parser import link_names_of, link_stems_of
+from memfold.catalog.source import ReadingRules
+from memfold.catalog.tables import NameKind
 from memfold.errors import MemfoldError
 from memfold.markdown.links import Link, path_from, relative_path, retarget
 from memfold.markdown.names import fold_case, is_markdown, name_key, note_id, note_path, stem_of
@@ -29,6 +33,8 @@ def move(
     name = note.field("name") if tx.reading.links_by_name else None
     # A `name` field that repeats the file name is renamed with the file. One written as words is a title, and is kept.
     renames = name is not None and name_key(name) == name_key(note.stem) and (" " not in name or name == note.stem)
+    if fields := tx.planner.fields_after_move(note, new):
+        tx.set_fields(note.path, fields)
     relocate(tx, moves, renames=renames)
     if renames:
         tx.set_fields(new, {"name": stem_of(new)})
@@ -47,12 +53,19 @@ def relocate(tx: Transaction, moves: Mapping[str, str], *, renames: bool = False
     names = tx.link_names()
     before = Resolver(files, tx.reading, names)
     later_names = [(name, moves.get(path, path)) for name, path in names if not (renames and path in moves)]
+    moved = []
+    if tx.reading.naming:  # a note's names may depend on its path
+        moved = [
+            Note(new, change.read(old) or b"", tx.reading.syntax) for old, new in moves.items() if is_markdown(old)
+        ]
+        later_names = [pair for pair in names if pair[1] not in moves] + names_of(moved, tx.reading)
     after = before.with_changes(moves.keys(), {*moves.values()}, later_names)
     # Also check links to other notes that have the new name, which could start to resolve to the moved note.
-    stems = {*map(stem_of, [*moves, *moves.values()]), *(name for name, path in names if path in moves)}
-    relinker = Relinker(moves, stems, before, after, full_paths=full_paths)
+    stems = {*map(stem_of, [*moves, *moves.values()]), *(stem_of(name) for name, path in names if path in moves)}
+    stems |= {stem_of(name) for name, path in later_names if path in moves.values()}
+    relinker = Relinker(moves, stems, before, after, names_of(moved, tx.reading), full_paths=full_paths)
     linking = {row.path for stem in stems for row in tables.linking_to(stem)} | {edit.path for edit in change.edits}
-    sources = dict.fromkeys([*moves, *sorted(linking), *tables.reserved_paths()])
+    sources = dict.fromkeys([*moves, *sorted(linking), *tables.reserved_paths(), *_unsearched_linking(tx, stems)])
     notes = [
         change.note(path)
         for path in sources
@@ -69,12 +82,29 @@ def redirect(tx: Transaction, old: str, new: str) -> Note:
     """Point all links to `old` at `new`. Return the old note, with its own links rewritten for the new location."""
     change, names, before = tx.change, tx.link_names(), tx.resolver()
     after = before.with_changes({old}, (), [pair for pair in names if pair[1] != old])
-    stems = {stem_of(old), *(name for name, path in names if path == old)}
-    relinker = Relinker({old: new}, stems, before, after, full_paths=False)
+    stems = {stem_of(old), *(stem_of(name) for name, path in names if path == old)}
+    relinker = Relinker({old: new}, stems, before, after, names_of([change.note(new)], tx.reading), full_paths=False)
     gone = change.note(old)
-    for path in sorted({row.path for stem in stems for row in tx.tables.linking_to(stem)} - {old}):
+    linking = {*(row.path for stem in stems for row in tx.tables.linking_to(stem)), *_unsearched_linking(tx, stems)}
+    for path in sorted(linking - {old}):
         _relink(tx, relinker, change.note(path))
-    return Note(old, retarget(gone.text, relinker.targets(gone)).encode())
+    return gone.with_text(retarget(gone.text, relinker.targets(gone)))
+
+
+def _unsearched_linking(view: StoreView, stems: Iterable[str]) -> Iterator[str]:
+    """Yield the notes that may link to one of these names, among those that the catalog leaves out."""
+    keys = set(map(name_key, stems))
+    for path in view.sweep.unsearched:
+        with suppress(MemfoldError):  # one that cannot be read keeps its links
+            note = Note(path, view.scope.read(path) or b"", view.reading.syntax)
+            if not keys.isdisjoint(link_stems_of(note)):
+                yield path
+
+
+def names_of(notes: Iterable[Note], reading: ReadingRules) -> list[tuple[str, str]]:
+    """Return (name, path) for each name of these notes, in a layout that has a `Naming`. Titles come first."""
+    names = ((name, kind, note.path) for note in notes for name, kind in link_names_of(note, reading))
+    return [(name, path) for name, _, path in sorted(names, key=lambda each: each[1] != NameKind.TITLE)]
 
 
 def redirect_entry(tx: Transaction, path: str, key: str, new_id: str) -> None:
@@ -154,13 +184,21 @@ def _relink(tx: Transaction, relinker: "Relinker", source: Note) -> None:
 class Relinker:
     """Finds the links that a move affects, by resolving each link before and after it.
 
-    In a note that does not move, only links that use one of the `stems` can be affected.
+    In a note that does not move, only links that use one of the `stems` can be affected. `names` is the result of
+    `names_of` for the notes where they end up.
     """
 
     def __init__(
-        self, moves: Mapping[str, str], stems: Iterable[str], before: Resolver, after: Resolver, *, full_paths: bool
+        self,
+        moves: Mapping[str, str],
+        stems: Iterable[str],
+        before: Resolver,
+        after: Resolver,
+        names: Sequence[tuple[str, str]],
+        *,
+        full_paths: bool,
     ) -> None:
-        self._stems = set(map(name_key, stems))
+        self._stems, self._names = set(map(name_key, stems)), names
         self._moves, self._before, self._after, self._full_paths = moves, before, after, full_paths
 
     def moved(self, path: str) -> str:
@@ -198,6 +236,8 @@ class Relinker:
 
     def _uses_old_name(self, link: Link, old: str) -> bool:
         """Tell whether a link uses a file name that changes, even if only in case. Some programs are case-sensitive."""
+        if link.is_by_name and self._names:
+            return False
         return stem_of(old) != stem_of(self.moved(old)) and fold_case(stem_of(link.target)) == fold_case(stem_of(old))
 
     def _rewritten(self, link: Link, old_source: str, old_path: str) -> Iterator[tuple[Link, str]]:
@@ -205,7 +245,12 @@ class Relinker:
         source, path = self.moved(old_source), self.moved(old_path)
         written = path if is_markdown(link.target) else note_id(path)
         relative = _relative(link, source, written)
-        if link.target.startswith("/"):
+        if link.style == "path":
+            choices = [written]
+        elif link.is_by_name and self._names and not link.target.startswith((".", "/")):
+            own = (name for name, holder in self._names if holder == path)
+            choices = [*(name for name in own if link.style != "name" or " " not in name), written]
+        elif link.target.startswith("/"):
             choices = [f"/{written}"]
         elif link.target.startswith(("./", "../")) or _is_exact(link, old_source, old_path):
             choices = [relative]
@@ -224,11 +269,12 @@ def _full_target(text: str, link: Link, path: str) -> str:
 
 
 def _is_exact(link: Link, source: str, path: str) -> bool:
-    return link.style != "wiki" and fold_case(note_id(path_from(source, link.target))) == fold_case(note_id(path))
+    is_path_from_source = not link.is_by_name and link.style != "path"
+    return is_path_from_source and fold_case(note_id(path_from(source, link.target))) == fold_case(note_id(path))
 
 
 def _is_relative(link: Link) -> bool:
-    if link.style == "wiki":
+    if link.is_by_name or link.style == "path":
         return link.target.startswith(("./", "../"))
     return not link.is_url and not link.target.startswith("/")
 

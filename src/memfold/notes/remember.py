@@ -41,7 +41,8 @@ Namer = Callable[[Fact, str], str]
 def remember(
     tx: Transaction, fact: Fact, namer: Namer, *, overwrite: bool, reason: str | None, supersedes: Note | None
 ) -> Outcome:
-    fact = fact._replace(type=_known_type(tx, fact.type), name=fact.name and naming.checked_id(fact.name))
+    name = fact.name and naming.checked_id(tx.planner.id_for(fact.name))
+    fact = fact._replace(type=_known_type(tx, fact.type), name=name)
     path = None if supersedes or not tx.planner.matches_names else _find_existing(tx, fact)
     if path is None:
         return _create(tx, fact, namer, reason, supersedes)
@@ -154,6 +155,10 @@ def _create(tx: Transaction, given: Fact, namer: Namer, reason: str | None, supe
     # Some layouts keep the title only in the index line. If the index is full, keep it in the header.
     if not tx.list_note(path, title, description, fact.type) and "title" not in fields:
         fields["title"] = title
+    if tx.planner.title_as_heading:
+        body = body if Note(path, body.encode()).opening_heading else f"# {title}\n\n{body}"
+        if tx.title_of(Note(path, body.encode())) == title:
+            fields["title"] = None
     tx.change.write(path, f"{_new_header(tx, fields, fact.extra)}\n{body}".lstrip("\n"))
     tx.log("Create", path, title, reason or description)
     return Outcome(path, "created")
@@ -168,7 +173,7 @@ def _new_header(view: StoreView, fields: Mapping[str, Value], extra: Mapping[str
     for key, value in extra.items():
         own = tree.get(key)
         tree[key] = {**value, **own} if isinstance(value, Mapping) and isinstance(own, dict) else value
-    return render_header(tree)
+    return render_header(tree, view.reading.syntax)
 
 
 def _free_path(view: StoreView, fact: Fact, namer: Namer, *, derived: bool) -> str:
@@ -181,7 +186,8 @@ def _free_path(view: StoreView, fact: Fact, namer: Namer, *, derived: bool) -> s
         [(stem_of(row.path), row.type) for row in view.tables.sample_in(folder, naming.SAMPLE_SIZE)]
     )
     if not name:
-        stem = pattern.stem(str(fact.title), fact.type, None if view.planner.one_fact else view.today, derived=derived)
+        day = None if view.planner.one_fact else view.today
+        stem = view.planner.stem_for(fact) or pattern.stem(str(fact.title), fact.type, day, derived=derived)
     elif naming.is_reserved(name) or (" " in name and view.planner.one_fact):
         stem = naming.Pattern(pattern.separator).stem(name)
     else:
@@ -227,14 +233,14 @@ def _update(tx: Transaction, note: Note, given: Fact, reason: str | None, *, kee
     rewritten = with_body(tx, note, given, keeps_reasons=keeps_reasons)
     text = tx.with_fields(rewritten, _updated_fields(tx, note, given, fact))
     if not given.expires and (note.field("expires") or "9999") <= tx.today.isoformat():
-        text = unset_field(text, tx.planner.key_path("expires", note))
+        text = unset_field(text, tx.planner.key_path("expires", note), note.syntax)
     if tx.indexes.entries_for(note.path):
         tx.reword(note.path, given.title, summary)
     else:
         tx.list_note(note.path, str(fact.title), str(fact.description), fact.type)
     if text == note.text and not tx.change.edits:
         return Outcome(note.path, "unchanged")
-    revised = Note(note.path, text.encode())
+    revised = note.with_text(text)
     tx.change.write(note.path, tx.with_fields(revised, tx.planner.stamps(revised, revised=True)))
     tx.log("Update", note.path, str(fact.title), reason or "revised")
     edit.warn_if_outdated(tx, revised, note)
@@ -283,7 +289,7 @@ def with_body(view: StoreView, note: Note, fact: Fact, *, keeps_reasons: bool = 
     gap = old[: len(old) - len(old.lstrip("\r\n"))] or ("" if text[:start].endswith("\n") and old else "\n")
     gap = gap if note.header.present or note.opening_heading else "\n" * bool(view.planner.required_fields)
     body = with_newline(gap + view.planner.body_for(fact, note.body * keeps_reasons), newline_of(text))
-    return note if _has_same_lines(body, old) else Note(note.path, (text[:start] + body).encode())
+    return note if _has_same_lines(body, old) else note.with_text(text[:start] + body)
 
 
 def _has_same_lines(first: str, second: str) -> bool:

@@ -52,7 +52,8 @@ class Document:
     @cached_property
     def _file(self) -> Note:
         """The parsed file. It is empty if the file was removed after the catalog was updated."""
-        return Note(self.path, (self.documents.catalog.text_of(self._row) or "").encode())
+        syntax = self.documents.catalog.sources[self._row.store].rules.syntax
+        return Note(self.path, (self.documents.catalog.text_of(self._row) or "").encode(), syntax)
 
     @property
     def tags(self) -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError
 from memfold.markdown.names import fold_case
 from memfold.markdown.note import Note, editable_text
+from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import encode_like
 from memfold.storage.scope import MAX_NOTE_BYTES, Scope, read_bounded
 
@@ -42,8 +43,8 @@ class Edit(NamedTuple):
 class Files:
     """A store's files, each read from the disk at most once."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
+    def __init__(self, scope: Scope, syntax: Syntax = MARKDOWN) -> None:
+        self.scope, self._syntax = scope, syntax
         self._cache: dict[str, bytes | None] = {}
 
     def original(self, path: str, *, limited: bool = True) -> bytes | None:
@@ -68,14 +69,14 @@ class Files:
         data = self.read(path)
         if data is None:
             raise MemfoldError("not-found", f"{path} was just removed. Run `memfold list` to see the notes.")
-        return Note(path, data)
+        return Note(path, data, self._syntax)
 
 
 class Change(Files):
     """Planned edits to a store's files. Reads see them, so one step of a plan can build on another."""
 
-    def __init__(self, scope: Scope, *, keeps_order: bool = False) -> None:
-        super().__init__(scope)
+    def __init__(self, scope: Scope, syntax: Syntax = MARKDOWN, *, keeps_order: bool = False) -> None:
+        super().__init__(scope, syntax)
         self.new_folders: list[str] = []
         self.vacated_folders: list[str] = []
         self._keeps_order = keeps_order

@@ -4,6 +4,9 @@ import errno
 import os
 import subprocess
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -21,13 +24,42 @@ def run_git(
 ) -> subprocess.CompletedProcess[bytes]:
     """Run git and return the process, for a caller that must tell a failure from empty output."""
     return subprocess.run(
-        [git_program(), "-C", str(folder), "-c", "core.fsmonitor=", *arguments],
+        _command(folder, arguments),
         input=os.fsencode(stdin),
         stdout=stdout or subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES} | _OFFLINE,
+        env=_environment(),
         timeout=timeout,
     )
+
+
+def _command(folder: Path, arguments: tuple[str, ...]) -> list[str]:
+    return [git_program(), "-C", str(folder), "-c", "core.fsmonitor=", *arguments]
+
+
+def _environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES} | _OFFLINE
+
+
+@contextmanager
+def streamed_fields(folder: Path, *arguments: str) -> Iterator[Iterator[bytes]]:
+    """Give the NUL-terminated fields of git's output as they come. Git is stopped at the end, or after the timeout."""
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(_command(folder, arguments), env=_environment(), **pipes) as process:  # type: ignore[call-overload]
+
+        def fields() -> Iterator[bytes]:
+            rest = b""
+            while chunk := process.stdout.read1():
+                *whole, rest = (rest + chunk).split(b"\0")
+                yield from whole
+
+        timer = threading.Timer(_TIMEOUT, process.kill)
+        timer.start()
+        try:
+            yield fields()
+        finally:
+            timer.cancel()
+            process.kill()
 
 
 def git(folder: Path, *arguments: str, stdin: str = "", stdout: IO[bytes] | None = None) -> str:

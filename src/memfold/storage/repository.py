@@ -76,6 +76,10 @@ def git_folder_of(checkout: Path) -> Path | None:
     return folder if os.path.isfile(folder / "HEAD") and os.path.isfile(folder / "config") else None
 
 
+def index_file_of(checkout: Path) -> Path:
+    return (_named_in(checkout / ".git") or checkout / ".git") / "index"
+
+
 def is_linked_worktree(checkout: Path) -> bool:
     own = _named_in(checkout / ".git")
     return bool(own and os.path.isfile(own / "commondir"))

@@ -35,6 +35,10 @@ class Reach(NamedTuple):
     # Attachments whose text is searched, although they are not notes.
     attachments_in: str = ""
     attachment_suffixes: tuple[str, ...] = ()
+    # Notes that are not searched, though links may lead to them: those whose whole id matches one of these regular
+    # expressions and, with `follows_ignore_files`, those in a `.gitignore` or among Obsidian's excluded files.
+    unsearched: tuple[str, ...] = ()
+    follows_ignore_files: bool = False
 
 
 class Scope:
@@ -63,7 +67,7 @@ class Scope:
 
     def includes(self, path: str) -> bool:
         """Return whether a path, relative to the root, belongs to the store. A folder's path ends in `/`."""
-        if self._include and self._include.match_file(path):
+        if self.is_included_by_settings(path):
             return True
         names = path.removeprefix(self.outside or "").rstrip("/").split("/")
         if path.endswith("/") and names[-1] in self._included_names:
@@ -73,6 +77,9 @@ class Scope:
         if any(map(is_ignored_by_default, filter(None, names))):
             return False
         return not (self._ignore and self._ignore.match_file(path))
+
+    def is_included_by_settings(self, path: str) -> bool:
+        return bool(self._include and self._include.match_file(path))
 
     def _matches_only(self, path: str) -> bool:
         is_inside = any(path.startswith(each) if each.endswith("/") else path == each for each in self._only)

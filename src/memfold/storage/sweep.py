@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfold.markdown.names import is_markdown
+from memfold.storage.exclusions import Exclusions
 from memfold.storage.scope import Scope
 
 # Listing through a descriptor saves the kernel from resolving the whole path for every file.
@@ -29,6 +30,7 @@ class Sweep(NamedTuple):
 
     # Each note's `stamp_of`.
     stamps: dict[str, int]
+    # The other files, which include the notes that `Exclusions` leaves out.
     attachments: list[str]
     # The reason for each path that was skipped.
     skipped: dict[str, str]
@@ -38,6 +40,10 @@ class Sweep(NamedTuple):
     @property
     def files(self) -> list[str]:
         return [*self.stamps, *self.attachments]
+
+    @property
+    def unsearched(self) -> list[str]:
+        return sorted(filter(is_markdown, self.attachments))
 
 
 def stamp_of(status: os.stat_result) -> int:
@@ -58,7 +64,7 @@ def sweep_each(scopes: Sequence[Scope]) -> list[Sweep]:
 
 def restat(scope: Scope, paths: Iterable[str]) -> dict[str, int] | None:
     """Return the stamps of the notes that exist, or None if a full sweep is needed, as for a symlink or folder."""
-    stamps = {}
+    stamps, exclusions = {}, Exclusions(scope)
     for path in paths:
         try:
             status = os.lstat(scope.root / path)
@@ -67,6 +73,8 @@ def restat(scope: Scope, paths: Iterable[str]) -> dict[str, int] | None:
         except OSError:
             return None
         if not is_markdown(path) or not _is_utf8(path) or (status and not stat.S_ISREG(status.st_mode)):
+            return None
+        if exclusions.cause(path):
             return None
         if status:
             stamps[path] = stamp_of(status)
@@ -85,20 +93,29 @@ class _Walker:
         self._linked: list[tuple[str, Path]] = []
 
     def run(self, roots: Container[Path]) -> Sweep:
-        visited: set[Path] = set()
+        visited: dict[Path, str] = {}
         while self._folders or self._linked:
             prefix, folder = (self._folders or self._linked).pop()
             if folder in visited:
                 self._found.skipped[prefix[:-1]] = "a link to a folder that was already read"
             elif not prefix or folder not in roots:
-                visited.add(folder)
+                visited[folder] = prefix[:-1]
                 try:
                     self._scan(prefix, folder)
                 except FileNotFoundError:
                     pass  # removed since it was listed, or a store that its first write will create
                 except OSError as error:
                     self._found.skipped[prefix or "."] = f"unreadable ({error.strerror})"
+        self._set_aside_excluded(visited.values())
         return self._found
+
+    def _set_aside_excluded(self, folders: Iterable[str]) -> None:
+        found, exclusions = self._found, Exclusions(self._scope)
+        if any(map(exclusions.may_hide, folders)):
+            for path in list(filter(exclusions.cause, found.stamps)):
+                del found.stamps[path]
+                found.attachments.append(path)
+        found.skipped.update(exclusions.problems)
 
     def _scan(self, prefix: str, folder: Path) -> None:
         stamps = self._found.stamps

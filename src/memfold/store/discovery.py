@@ -109,13 +109,13 @@ def at(path: str | os.PathLike[str], chosen: Layout | None, reason: str) -> Loca
         raise MemfoldError("no-store", f"the store `{path}` {state}. Check the path, or make it with `memfold init`.")
     if chosen:
         return Location(real_path(chosen.root_for(folder)), chosen, f"{reason}, with its layout")
-    if found := next(marked_at(folder), None):
+    if found := next(marked_at(folder, is_named=True), None):
         return found._replace(reason=f"{reason}, and {found.reason}", way="named")
     fallback = next(layout for layout in layouts().values() if layout.is_fallback)
     return Location(folder, fallback, f"{reason}, and it has no other layout's marker")
 
 
-def marked_at(folder: Path, chosen: Layout | None = None) -> Iterator[Location]:
+def marked_at(folder: Path, chosen: Layout | None = None, *, is_named: bool = False) -> Iterator[Location]:
     """Yield the stores whose settings file or layout's marker is in this folder, the best match first."""
     if folder.parent.name == USERS_FOLDER:
         from memfold.storage.users import read_record
@@ -135,6 +135,8 @@ def marked_at(folder: Path, chosen: Layout | None = None) -> Iterator[Location]:
         root = layout.recognise(folder) if may_fit else None
         if root and (found := _inside(folder, root, layout, f"it has the {layout.name} layout's marker")):
             yield found
+        elif is_named and layout.resembles(folder):
+            yield Location(folder, layout, f"its notes follow the {layout.name} layout", "found")
     fallback = next((layout for layout in candidates if layout.is_fallback), None)
     if fallback and os.path.isfile(f"{folder}/{STORE_FILE}"):
         yield Location(folder, fallback, f"it has a {STORE_FILE}", "found")

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from memfold.catalog.tables import NameKind, Row, Tables
 from memfold.catalog.terms import fold
 from memfold.errors import MemfoldError, UsageError
+from memfold.markdown.links import pattern_links
 from memfold.markdown.names import name_key, note_id, note_path, stem_of
 from memfold.notices import some_of, warn
+from memfold.storage.exclusions import TO_INCLUDE, Exclusions
 from memfold.storage.scope import Scope
 from memfold.store.view import StoreView
 
@@ -22,6 +24,9 @@ def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = 
     if not name.strip():
         raise UsageError("empty-text", "the id is empty. Run `memfold list` to see the notes.")
     name = name.strip().removeprefix("[[").removesuffix("]]")
+    for link in pattern_links(name, view.reading.syntax.links):  # a link in the layout's own form
+        if link.end == len(name) and (path := view.resolver().resolve("", link).path):
+            name = path
     if "#^" in name:
         return _entry(view, *name.rsplit("#^", 1), reading=reading)
     id = note_id(name)
@@ -43,6 +48,10 @@ def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = 
     for _, path, problem in view.tables.problems():
         if note_id(path) == id:
             raise MemfoldError("unreadable", problem)
+    if left_out := next((path for path in view.sweep.unsearched if id in (note_id(path), stem_of(path))), None):
+        raise MemfoldError(
+            "ignored", f"{left_out} is left out by {Exclusions(view.scope).cause(left_out)}. {TO_INCLUDE}"
+        )
     return _moved(view.tables, id, _formerly_called(view, id), follow=reading)
 
 

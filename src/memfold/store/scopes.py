@@ -10,7 +10,7 @@ from memfold.layout.base import Layout
 from memfold.notices import collecting_warnings
 from memfold.storage.homes import home
 from memfold.storage.repository import holds_home, project_checkout_at
-from memfold.storage.settings import STORE_FILE, real_path
+from memfold.storage.settings import STORE_FILE, real_path, store_settings
 from memfold.store.discovery import (
     LOCAL,
     PROJECT,
@@ -192,7 +192,7 @@ def _project_store(folder: Path, usual: Layout, checkout: Path) -> Location:
         marked = next((each for each in marked_at(root) if each.root == root), None)
     except MemfoldError:  # reading the store will report it
         marked = None
-    if marked and not marked.layout.is_fallback:
+    if marked and (not marked.layout.is_fallback or store_settings(root).layout):
         layout = marked.layout
     reason = "teams keep memory in this folder"
     return Location(root, layout, reason, "found" if root == folder else "linked", PROJECT, checkout)

@@ -92,8 +92,9 @@ class Store:
         if os.path.isdir(f"{self.root}/{USERS_FOLDER}"):  # so that an early sweep, which knows no users, is not used
             reach = reach._replace(never=(*reach.never, f"{USERS_FOLDER}/"))
         key = settings.ignore, settings.include, allowed, reach
-        if not self._source or key != self._source_key:
-            self._source, self._source_key = Source(_ScopeWithoutUsers(self.root, *key), self.layout.reading), key
+        rules = self.layout.reading_at(self.root)
+        if not self._source or (key, rules) != self._source_key:
+            self._source, self._source_key = Source(_ScopeWithoutUsers(self.root, *key), rules), (key, rules)
         return self._source
 
     @property
@@ -132,15 +133,17 @@ class Store:
         from memfold.storage.change import Files
         from memfold.store.view import StoreView
 
-        catalog = catalog or self.catalog()
-        return StoreView(self.location, self.settings, catalog, Files(self.source.scope), self.history)
+        catalog, (scope, rules) = catalog or self.catalog(), self.source
+        return StoreView(self.location, self.settings, rules, catalog, Files(scope, rules.syntax), self.history)
 
     def transaction(self, extra_folder: Path | None = None) -> "Transaction":
         """Start planning a write. `extra_folder` is one more folder that it may change."""
         from memfold.store.transaction import Transaction
 
         scope = self.source.scope.with_folder(extra_folder) if extra_folder else self.source.scope
-        return Transaction(self.location, self.settings, self.catalog_for_writing(), scope, self.history)
+        return Transaction(
+            self.location, self.settings, self.source.rules, self.catalog_for_writing(), scope, self.history
+        )
 
     def history(self, *, for_writing: bool = False) -> "History":
         from memfold.storage.history_lookup import history_of

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from memfold.catalog.catalog import Catalog
+from memfold.catalog.source import ReadingRules
 from memfold.disclosure import redact_summary
 from memfold.markdown import log_file
 from memfold.markdown.header import Value
@@ -47,12 +48,13 @@ class Transaction(StoreView):
         self,
         location: Location,
         settings: StoreSettings,
+        reading: ReadingRules,
         catalog: Catalog,
         scope: Scope,
         history: Callable[[], History],
     ) -> None:
-        self.change = Change(scope, keeps_order=location.layout.planner().keeps_write_order)
-        super().__init__(location, settings, catalog, self.change, history)
+        self.change = Change(scope, reading.syntax, keeps_order=location.layout.planner().keeps_write_order)
+        super().__init__(location, settings, reading, catalog, self.change, history)
 
     @cached_property
     def indexes(self) -> Indexes:

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.links import Resolver
+from memfold.catalog.links import Resolver, link_names
 from memfold.catalog.parser import title_of
+from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import NameKind
 from memfold.markdown.header import Value
 from memfold.markdown.header_edit import set_field, unset_field
@@ -32,12 +33,13 @@ class StoreView:
         self,
         location: Location,
         settings: StoreSettings,
+        reading: ReadingRules,
         catalog: Catalog,
         files: Files,
         history: Callable[[], "History"],
     ) -> None:
         self.location, self.layout, self.root = location, location.layout, location.root
-        self.settings, self.options, self.reading = settings, settings.options, location.layout.reading
+        self.settings, self.options, self.reading = settings, settings.options, reading
         self.catalog, self.tables, self.sweep = catalog, catalog.tables, catalog.sweep_of(location.root)
         self.files, self.scope, self.history = files, files.scope, history
         self.now = datetime.now(UTC)
@@ -67,8 +69,7 @@ class StoreView:
         return title_of(note, self.reading, entries)
 
     def link_names(self) -> list[tuple[str, str]]:
-        """Return each `name` field with its note's path, in a layout whose links may use them."""
-        return self.tables.name_fields() if self.reading.links_by_name else []
+        return link_names(self.tables, self.reading)
 
     def resolver(self) -> Resolver:
         return Resolver(self.paths(), self.reading, self.link_names())
@@ -91,11 +92,11 @@ class StoreView:
         """Return the note's text with these fields set, each where the layout keeps it."""
         text = editable_text(note.path, note.data)
         for key, value in fields.items():
-            text = set_field(text, self.planner.key_path(key, note), value)
+            text = set_field(text, self.planner.key_path(key, note), value, self.reading.syntax)
         return text
 
     def without_fields(self, note: Note, keys: Iterable[str]) -> str:
         text = editable_text(note.path, note.data)
         for key in keys:
-            text = unset_field(text, self.planner.key_path(key, note))
+            text = unset_field(text, self.planner.key_path(key, note), self.reading.syntax)
         return text

@@ -19,6 +19,7 @@ from memfold.secrets import redacted
 from memfold.storage import disk, patch
 from memfold.storage.change import Change
 from memfold.storage.commit import ChangeInfo, ConflictError, commit, write_lock
+from memfold.storage.exclusions import TO_INCLUDE, Exclusions
 from memfold.storage.history import PURGE, SYNC, new_change_id
 from memfold.storage.scope import area_of
 from memfold.store.command import Arguments, WriteResult
@@ -125,7 +126,18 @@ def _run_plan(store: Store, plan: Plan, extra_folder: Path | None) -> tuple[Outc
     for edit in tx.change.edits:
         if (extra_folder, edit.path) != (store.root, INSTRUCTION_FILE):
             require_changeable(tx, edit.path)
+    _warn_if_unsearched(tx)
     return outcome, tx
+
+
+def _warn_if_unsearched(tx: Transaction) -> None:
+    exclusions = Exclusions(tx.scope)
+    made = (edit.path for edit in tx.change.edits if not edit.expected and is_markdown(edit.path))
+    if path := next(filter(exclusions.cause, made), None):
+        warn(
+            "ignored",
+            f"{path} is left out by {exclusions.cause(path)}, so `memfold recall` will not find it. {TO_INCLUDE}",
+        )
 
 
 def checksum_of_notes(view: StoreView, paths: Iterable[str]) -> int:
@@ -155,7 +167,7 @@ def _without_secrets(plan: Plan, tx: Transaction) -> Outcome:
 
 def require_changeable(view: StoreView, path: str) -> None:
     if not view.planner.may_change(path):
-        message = f"{path} is read-only in this layout. Change it with an editor."
+        message = f"{path} is read-only in this layout. {view.planner.read_only_advice}"
         raise MemfoldError("outside-store", message)
 
 

@@ -5,12 +5,10 @@ from memfold.markdown.note import Note
 
 
 class PlainPlanner(Planner):
+    saves_derived_description = False
+
     def header_for(self, fact: Fact, stem: str) -> Fields:
-        fields = super().header_for(fact, stem)
-        # The catalog derives the same description when it reads the note, and a saved copy would go stale.
-        if fact.has_derived_description():
-            fields["description"] = None
-        return {"title": fact.title} | fields | {"created": self.today.isoformat()}
+        return {"title": fact.title} | super().header_for(fact, stem) | {"created": self.today.isoformat()}
 
     def stamps(self, note: Note, *, revised: bool) -> Fields:
         is_dated = note.field("updated") or note.field("created")

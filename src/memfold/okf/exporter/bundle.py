@@ -66,7 +66,7 @@ def _build_concept(note: Note, row: Row, default_type: str, linker: BundleLinker
     body = with_citations(draft)[draft.header.body_start :]
     if fields == note.header.tree and not privacy and _has_valid_header(note):
         return _Concept(fields, note.text[: note.header.body_start].lstrip() + body)
-    return _Concept(fields, render_header(fields) + "\n" * (not note.header.present) + body)
+    return _Concept(fields, render_header(fields) + "\n" * (not shown.header.present) + body)
 
 
 def _would_be_lost(key: str, value: Any) -> bool:
@@ -76,7 +76,7 @@ def _would_be_lost(key: str, value: Any) -> bool:
 
 def _has_valid_header(note: Note) -> bool:
     keys = [key for key, _, _ in top_level_blocks(note.header.source)]
-    return not note.header.problem and len(keys) == len(set(keys))
+    return not (note.header.problem or note.header.is_bare) and len(keys) == len(set(keys))
 
 
 def _derive_fields(note: Note, row: Row, default_type: str) -> dict[str, Any]:
@@ -147,7 +147,7 @@ class _BundleBuilder:
         self._version = "0.1"
 
     def _note(self, path: str) -> Note:
-        return Note(path, _normalise(self._view.scope.read(path) or b""))
+        return Note(path, _normalise(self._view.scope.read(path) or b""), self._view.reading.syntax)
 
     def _reserved_name(self, file: Note) -> str | None:
         """Return the reserved name that the file keeps, or None for a log in another format. That becomes a concept."""

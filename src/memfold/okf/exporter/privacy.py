@@ -138,7 +138,7 @@ class Privacy:
             warn("redacted", f"text in memory.yaml's deny list became `{REDACTED}` in {counted(count, 'place')}.")
 
     def _note(self, path: str) -> Note:
-        return Note(path, self._view.scope.read(path) or b"")
+        return Note(path, self._view.scope.read(path) or b"", self._view.reading.syntax)
 
     def _is_selected(self, note: Note) -> bool:
         def values(key: str) -> list[str]:

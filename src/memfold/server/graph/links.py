@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.links import Resolver
+from memfold.catalog.links import Resolver, link_names
 from memfold.catalog.parser import as_mappings
 from memfold.catalog.source import Source
 from memfold.catalog.tables import key_for
@@ -48,7 +48,7 @@ class StoreGraph:
 
     def __init__(self, catalog: Catalog, source: Source, cached: Mapping[str, References]) -> None:
         tables, root = catalog.tables, source.scope.root
-        resolver = Resolver(catalog.sweep_of(root).files, source.rules, tables.name_fields())
+        resolver = Resolver(catalog.sweep_of(root).files, source.rules, link_names(tables, source.rules))
         stamps = tables.stamps(key_for(root))
         self.rows = {row.id: row for row in tables.notes()}
         self.nodes = {id: StoreNode(id, "note", row.title, row.type) for id, row in self.rows.items()}
@@ -57,7 +57,8 @@ class StoreGraph:
         for id, row in self.rows.items():
             references, stamp = cached.get(id), stamps.get(row.path, 0)
             if not references or not stamp or references.stamp != stamp:
-                references = _read_references(Note(row.path, (catalog.text_of(row) or "").encode()), stamp)
+                note = Note(row.path, (catalog.text_of(row) or "").encode(), source.rules.syntax)
+                references = _read_references(note, stamp)
             self.references[id] = references
             for link, role in references.links:
                 if target := ids_by_path.get(resolver.resolve(row.path, link).path or ""):
@@ -83,7 +84,7 @@ def _edge_for(source: str, target: str, role: str | None) -> StoreEdge:
 
 
 def _read_references(note: Note, stamp: int) -> References:
-    links = [(link, _role_at(note, link.start)) for link in note.links]
+    links = [(link, note.relation_of(link) or _role_at(note, link.start)) for link in note.links]
     sources = [(str(each.get("resource")), each.get("title")) for each in as_mappings(note.header.tree.get("sources"))]
     sources += [(url, None) for url in note.header.texts("sources")]
     sources += [(link.target, None) for link, role in links if role in _CITATION_ROLES]

@@ -1,0 +1,79 @@
+"""When files were last committed. A clone or a checkout gives files the present time, however old their text is."""
+
+import hashlib
+import os
+from collections.abc import Generator, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from memfold.storage.git import git_list, streamed_fields
+from memfold.storage.repository import read_git_file
+from memfold.storage.scope import MAX_NOTE_BYTES
+
+_LOG = ("log", "-z", "--format=%x01%at %ct", "--name-status", "-c", "--root", "--find-renames=100%")
+# The repository may be someone else's, and these settings of its own would start programs or change the output.
+_PLAINLY = ("--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-follow", "--no-relative", "--no-color")
+
+
+class CommitTimes:
+    """Reads the history of one folder in a checkout, in one pass, and only as far back as it is asked about."""
+
+    def __init__(self, checkout: Path, folder: Path) -> None:
+        self._checkout = checkout
+        self._prefix = "".join(f"{name}/" for name in folder.relative_to(checkout).parts)
+        self._pathspec = [f":(literal){self._prefix}"] if self._prefix else []
+        self._times: dict[str, int] = {}
+        self._oldest: int | None = None
+        self._changes = self._read_changes()
+
+    def close(self) -> None:
+        self._changes.close()
+
+    def of(self, path: str) -> int | None:
+        """Return when a file in the folder got its present text, or None if that text is not committed."""
+        path = self._prefix + path
+        if not self._is_committed(path):
+            return None
+        if path not in self._times:
+            for changed, time in self._changes:
+                self._times.setdefault(changed, time)
+                if changed == path:
+                    break
+        # If git ran out of time, the file is at least as old as the last commit that it gave.
+        return self._times.get(path, self._oldest)
+
+    @cached_property
+    def _blobs(self) -> dict[str, str]:
+        lines = (each.partition("\t") for each in git_list(self._checkout, "ls-tree", "-r", "HEAD", *self._pathspec))
+        return {path: about.rpartition(" ")[2] for about, _, path in lines}
+
+    def _is_committed(self, path: str) -> bool:
+        """Compare the hashes here, since `git status` may run the repository's filters."""
+        if not (blob := self._blobs.get(path)):
+            return False
+        data = read_git_file(self._checkout / path, MAX_NOTE_BYTES)
+        versions = {data, data.replace(b"\r\n", b"\n")}
+        algorithm = "sha1" if len(blob) == 40 else "sha256"
+        return any(hashlib.new(algorithm, b"blob %d\0%b" % (len(each), each)).hexdigest() == blob for each in versions)
+
+    def _read_changes(self) -> Generator[tuple[str, int]]:
+        """Yield (present path, time) for each change to a file's text, newest first. A rename is no change."""
+        renamed: dict[str, str] = {}
+        with streamed_fields(self._checkout, *_LOG, *_PLAINLY, "HEAD", "--", *self._pathspec) as fields:
+            for status, paths, time in _records(fields):
+                self._oldest = time
+                if paths[1:]:
+                    renamed[paths[0]] = renamed.pop(paths[1], paths[1])
+                elif status != "D":
+                    yield renamed.get(paths[0], paths[0]), time
+
+
+def _records(fields: Iterator[bytes]) -> Iterator[tuple[str, list[str], int]]:
+    """Yield the status, the paths and the time of each file in the log."""
+    time = 0
+    for field in fields:
+        status = field.strip().decode()
+        if status.startswith("\x01"):
+            time = min(map(int, status[1:].split()), default=time)  # a rebase renews the second of the two
+        elif status:
+            yield status, [os.fsdecode(next(fields, b"")) for _ in range(2 if status == "R100" else 1)], time

@@ -1,0 +1,159 @@
+"""The notes of a store that other tools' settings leave out: `.gitignore` files, and Obsidian's excluded files.
+
+They are not searched, but they stay in the store, so links to them resolve. Memory is often kept out of git on purpose,
+so a rule that would leave out the whole store does not count.
+"""
+
+import fnmatch
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memfold.markdown.names import folder_of, without_suffix
+from memfold.storage.repository import project_checkout_at, read_git_file
+from memfold.storage.scope import Scope
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+TO_INCLUDE = "To search such notes, add them to `include` in .memfold.toml."
+_OBSIDIAN_SETTINGS = ".obsidian/app.json"
+# A rule that matches this path in the store's root matches every note.
+_ANY_NOTE = "\x01.md"
+
+
+def is_exclusion_file(path: str) -> bool:
+    return path.rpartition("/")[2] == ".gitignore" or path == _OBSIDIAN_SETTINGS
+
+
+class _GitIgnore:
+    """One `.gitignore`. A path in the store is relative to it once `inner` is replaced with `outer`."""
+
+    def __init__(self, text: str, inner: str, outer: str) -> None:
+        self._lines, self._inner, self._outer = text.splitlines(), inner, outer
+        # Most names match no pattern's last part. Checking that first is far cheaper than loading `pathspec`.
+        patterns = [line.strip().lstrip("!") for line in self._lines if line.strip() and line[0] != "#"]
+        names = [re.sub(r"\\.|\[.*\]", "*", each.rstrip("/").rpartition("/")[2]) for each in patterns]
+        self._folder_names = _any_of(names)
+        self._note_names = _any_of([name for name in names if name.lower().endswith(("md", "markdown", "*", "?"))])
+
+    @cached_property
+    def _spec(self) -> "GitIgnoreSpec":
+        from pathspec import GitIgnoreSpec
+
+        spec = GitIgnoreSpec([])
+        for line in self._lines:
+            with suppress(ValueError, re.error):  # git skips an invalid pattern too
+                spec += GitIgnoreSpec.from_lines([line])
+        return spec
+
+    def verdict(self, path: str) -> bool | None:
+        """Return whether the file ignores a path, or None if it says nothing of it. A folder's path ends in `/`."""
+        names = self._folder_names if path.endswith("/") else self._note_names
+        if not names.match(path.rstrip("/").rpartition("/")[2]):
+            return None
+        return self._spec.check_file(self._outer + path.removeprefix(self._inner)).include
+
+    def hides_the_store(self) -> bool:
+        folders = self._outer.split("/")[:-1]
+        may_match = self._note_names.match(_ANY_NOTE) or any(map(self._folder_names.match, folders))
+        return bool(may_match) and self._spec.match_file(self._outer + _ANY_NOTE)
+
+
+def _any_of(globs: list[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, globs)) or "(?!)")
+
+
+class Exclusions:
+    """It reads each settings file once, so it is made anew for each sweep."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        # Why each settings file, or a rule in it, could not be used.
+        self.problems: dict[str, str] = {}
+        self._patterns = self._compiled(scope.reach.unsearched, "the layout's settings", re.NOFLAG)
+        self._vault_prefix, self._filters = "", list[re.Pattern[str]]()
+        # The `.gitignore` files that apply in each folder, nearest first, or None if the folder itself is ignored.
+        self._ignore_files: dict[str, list[_GitIgnore] | None] = {}
+        if scope.reach.follows_ignore_files:
+            self._read_obsidian_filters()
+
+    def may_hide(self, folder: str) -> bool:
+        return bool(self._patterns or self._filters) or self._ignore_files_in(folder) != []
+
+    def cause(self, path: str) -> str | None:
+        """Return what leaves a note out, or None if nothing does."""
+        if any(pattern.fullmatch(without_suffix(path)) for pattern in self._patterns):
+            cause = "the settings of the folder's own tool"
+        elif any(pattern.search(self._vault_prefix + path) for pattern in self._filters):
+            cause = "Obsidian's excluded files"
+        elif self._is_ignored(path, folder_of(path)):
+            cause = ".gitignore"
+        else:
+            return None
+        return None if self._scope.is_included_by_settings(path) else cause
+
+    def _is_ignored(self, path: str, folder: str) -> bool:
+        files = self._ignore_files_in(folder)
+        if files is None:
+            return True
+        return next((verdict for file in files if (verdict := file.verdict(path)) is not None), False)
+
+    def _ignore_files_in(self, folder: str) -> list[_GitIgnore] | None:
+        if not self._scope.reach.follows_ignore_files:
+            return []
+        if folder not in self._ignore_files:
+            if not folder:
+                self._ignore_files[folder] = self._ignore_files_above()
+            elif self._is_ignored(f"{folder}/", folder_of(folder)):
+                self._ignore_files[folder] = None
+            else:
+                own = _read_gitignore(self._scope.root / folder, f"{folder}/", "")
+                self._ignore_files[folder] = own + (self._ignore_files[folder_of(folder)] or [])
+        return self._ignore_files[folder]
+
+    def _ignore_files_above(self) -> list[_GitIgnore]:
+        root = self._scope.root
+        top = project_checkout_at(root) or root
+        folders = [root, *root.parents][: len(root.parts) - len(top.parts) + 1]
+        files = (file for folder in folders for file in _read_gitignore(folder, "", _prefix(root, folder)))
+        return [file for file in files if not file.hides_the_store()]
+
+    def _read_obsidian_filters(self) -> None:
+        root = self._scope.root
+        vault = next((each for each in (root, *root.parents) if os.path.isdir(f"{each}/.obsidian")), None)
+        if not vault or b"userIgnoreFilters" not in (data := read_git_file(vault / _OBSIDIAN_SETTINGS)):
+            return
+        import json
+
+        try:
+            filters = [each.strip() for each in json.loads(data)["userIgnoreFilters"] or ()]
+        except (ValueError, TypeError, KeyError, AttributeError):
+            self.problems[_OBSIDIAN_SETTINGS] = "its list of excluded files cannot be read"
+            return
+        patterns = [each[1:-1] if re.fullmatch("/.+/", each) else f"^{re.escape(each)}" for each in filters if each]
+        self._vault_prefix = _prefix(root, vault)
+        compiled = self._compiled(patterns, _OBSIDIAN_SETTINGS, re.IGNORECASE)
+        self._filters = [each for each in compiled if not each.search(self._vault_prefix + _ANY_NOTE)]
+
+    def _compiled(self, patterns: Iterable[str], source: str, flags: int) -> list[re.Pattern[str]]:
+        compiled = []
+        for pattern in patterns:
+            try:
+                compiled.append(re.compile(pattern, flags))
+            except re.error:
+                self.problems[source] = f"its pattern `{pattern[:80]}` is not a regular expression that memfold can use"
+        return compiled
+
+
+def _read_gitignore(folder: Path, inner: str, outer: str) -> list[_GitIgnore]:
+    text = read_git_file(folder / ".gitignore").decode("utf-8-sig", "replace")
+    return [_GitIgnore(text, inner, outer)] if text else []
+
+
+def _prefix(root: Path, above: Path) -> str:
+    return "".join(f"{name}/" for name in root.parts[len(above.parts) :])
