@@ -63,8 +63,9 @@ _COARSE_TICK_NS = 2_000_000_000
 _FALSE_STAMP = 0
 
 _FILES_PER_WORKER = 600  # for fewer files, starting a worker costs more than it saves
-_MAX_WORKERS = 3  # more would only wait for the process that writes the catalog
+_MAX_WORKERS = 4  # more would only wait for the process that writes the catalog
 _BATCH_SIZE = 50
+_PIPE_BYTES = 2**20  # room for several batches, so that no worker waits while another parses long notes
 
 
 class File(NamedTuple):
@@ -159,7 +160,8 @@ def _start_worker(stack: ExitStack, job: ParseJob, batches: Sequence[Sequence[st
     from subprocess import DEVNULL, PIPE, Popen
 
     # -P keeps the working directory, which may be untrusted, off the import path.
-    worker = stack.enter_context(Popen([sys.executable, "-P", "-m", __name__], stdin=PIPE, stdout=PIPE, stderr=DEVNULL))
+    command = [sys.executable, "-P", "-m", __name__]
+    worker = stack.enter_context(Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, pipesize=_PIPE_BYTES))
     stack.callback(worker.kill)
     assert worker.stdin
     assert worker.stdout

@@ -1,5 +1,6 @@
 """The entry point of the `memfold` program. It imports very little, so that the sweep can begin at once."""
 
+import atexit
 import errno
 import gc
 import os
@@ -39,8 +40,17 @@ def run() -> NoReturn:
         status = 0
     except KeyboardInterrupt:
         status = 130
+    if only_reads(words):
+        _exit_at_once(status)
     gc.freeze()  # skips the last garbage collection at exit
     sys.exit(status)
+
+
+def _exit_at_once(status: int) -> NoReturn:
+    """Exit without taking the interpreter apart, which would add a twentieth to a search. The stores are closed."""
+    atexit._run_exitfuncs()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 def _is_closed_pipe(error: OSError) -> bool:

@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from memfold.cli.allocator import return_freed_memory
-from memfold.cli.parser import COMPLETION, STORE_FLAGS, Parser, add_arguments, whole_parser
+from memfold.cli.arguments import STORE_FLAGS, read_simple
 from memfold.commands import table
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import progress_listener
@@ -60,7 +60,10 @@ def _store_with(handle: str) -> str:
 
 def _run(name: str, words: Sequence[str]) -> int:
     command = table.load(name)
-    request = add_arguments(Parser(prog=f"memfold {name}"), command).read(words)
+    if not (request := read_simple(command, words)):
+        from memfold.cli.parser import parse
+
+        request = parse(name, command, words)
     session, as_json = _session_of(request), request.pop("json")
     if command.is_long_running:
         return_freed_memory()
@@ -92,8 +95,10 @@ def _default_renderer() -> Callable[..., Output]:
 
 
 def _serve(name: str, service: "Service", words: Sequence[str]) -> int:
+    from memfold.cli.parser import parse
+
     return_freed_memory()
-    request = add_arguments(Parser(prog=f"memfold {name}"), service).read(words)
+    request = parse(name, service, words)
     with closing(_session_of(request, watch=True)) as session:
         service.function(session, **request)
     return 0
@@ -105,6 +110,8 @@ def _print_json(result: object) -> None:
 
 
 def _help_or_completion(words: Sequence[str]) -> int:
+    from memfold.cli.parser import COMPLETION, whole_parser
+
     if words and not words[0].startswith("-") and words[0] not in (COMPLETION, "help", *table.GROUPS):
         from difflib import get_close_matches
 

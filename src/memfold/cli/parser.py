@@ -10,28 +10,22 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NoReturn, get_args
+from typing import TYPE_CHECKING, Any, NoReturn
 
+from memfold.cli.arguments import REQUIRED, STORE_FLAGS, Parameter, parameters_of, store_flags_of
 from memfold.commands import table
 from memfold.errors import UsageError
 from memfold.storage.scope import MAX_NOTE_BYTES
-from memfold.store.command import Argument, Command
+from memfold.store.command import Command
 from memfold.version import __version__
 
 if TYPE_CHECKING:
     from memfold.cli.services import Service
 
 COMPLETION = "completion"
-STORE_FLAGS = {
-    "--store": ("PATH", "The store's folder. See `where`."),
-    "--user": ("ID", "Use this user's own store, under that one. See `users`."),
-    "--layout": ("NAME", "Its layout, if not the one that is recognised."),
-    "--index-url": ("URL", "Keep the text index in this OpenSearch."),
-}
 
 # No real argument can hold a NUL, so it can mark one as text that only looks like a flag.
 _AS_TEXT = "\0"
-_REQUIRED = object()
 
 
 class Parser(argparse.ArgumentParser):
@@ -94,23 +88,21 @@ class _JoinWords(argparse.Action):
         setattr(namespace, self.dest, " ".join(values))
 
 
-def _add(parser: Parser, name: str, annotation: Any, default: object, *, positional: bool) -> None:
-    kind, argument = get_args(annotation)
-    assert isinstance(argument, Argument)
+def _add(parser: Parser, parameter: Parameter) -> None:
+    name, kind, argument, default, positional = parameter
+    flag = parameter.flag
     options: dict[str, Any] = {"help": argument.help, "default": argparse.SUPPRESS}
-    flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
-    if bool in (kind, *get_args(kind)):
+    if parameter.takes(bool):
         # A flag whose default is left to the store can also be turned off.
         parser.add_argument(flag, action="store_true" if kind is bool else argparse.BooleanOptionalAction, **options)
         return
-    is_number = int in (kind, *get_args(kind))
-    options["type"] = _number if is_number else _text_or_stdin if argument.stdin else _text
+    options["type"] = _number if parameter.takes(int) else _text_or_stdin if argument.stdin else _text
     options["metavar"] = argument.value or name.upper()
     if argument.words:
         options |= {"nargs": "+", "action": _JoinWords}
     elif positional and default == ():
         options |= {"nargs": "*", "default": ()}
-    elif positional and default is not _REQUIRED:
+    elif positional and default is not REQUIRED:
         options |= {"nargs": "?", "default": None}
     elif isinstance(argument.value, tuple):
         options["nargs"] = len(argument.value)
@@ -123,28 +115,23 @@ def _add(parser: Parser, name: str, annotation: Any, default: object, *, positio
 
 
 def add_arguments(parser: Parser, command: "Command[..., object] | Service") -> Parser:
-    """Add a command's arguments. The signature is read without `inspect`, since its annotations are evaluated."""
-    function: Any = command.function
-    positionals = function.__code__.co_varnames[1 : function.__code__.co_argcount]
-    defaults = dict(zip(reversed(positionals), reversed(function.__defaults__ or ()), strict=False))
-    defaults |= function.__kwdefaults__ or {}
-    for name, annotation in function.__annotations__.items():
-        if name not in ("call", "session", "layout", "return"):
-            _add(parser, name, annotation, defaults.get(name, _REQUIRED), positional=name in positionals)
+    for parameter in parameters_of(command):
+        _add(parser, parameter)
     shared = parser.add_argument_group("for every command")
-    # These have no use for a search engine, so it would mislead to let one be named.
-    searches = command.name in ("doctor", "users") or not command.is_local
-    takes_a_user = command.is_for_users and "user" not in function.__annotations__
-    for flag, (value, help) in STORE_FLAGS.items():
-        if {"--index-url": searches, "--user": takes_a_user}.get(flag, True):
-            # With two users named, no guess is safe.
-            once = {"action": _Once, "default": argparse.SUPPRESS} if flag == "--user" else {}
-            shared.add_argument(flag, metavar=value, type=_text, help=help, **once)  # type: ignore[arg-type]
-            parser.values_after[flag] = 1
+    for flag in store_flags_of(command):
+        value, help = STORE_FLAGS[flag]
+        # With two users named, no guess is safe.
+        once = {"action": _Once, "default": argparse.SUPPRESS} if flag == "--user" else {}
+        shared.add_argument(flag, metavar=value, type=_text, help=help, **once)  # type: ignore[arg-type]
+        parser.values_after[flag] = 1
     if isinstance(command, Command):
         shared.add_argument("--json", action="store_true", help="Print one JSON object.")
     parser.description, parser.epilog = command.description, f"example:\n  {command.example}"
     return parser
+
+
+def parse(name: str, command: "Command[..., object] | Service", words: Sequence[str]) -> dict[str, Any]:
+    return add_arguments(Parser(prog=f"memfold {name}"), command).read(words)
 
 
 def whole_parser() -> Parser:

@@ -24,11 +24,16 @@ except ImportError:
     from hashlib import blake2b as blake2b
 
 Kind = Literal["cache", "state", "config", "data"]
+_LINUX_DEFAULTS = {"cache": ".cache", "state": ".local/state", "config": ".config", "data": ".local/share"}
 
 
 def home(kind: Kind) -> Path:
     if chosen := os.environ.get("MEMFOLD_HOME"):
         return Path(chosen).expanduser().absolute() / kind
+    user = os.environ.get("HOME", "")
+    is_plain_linux = sys.platform == "linux" and user.startswith("/") and "ANDROID_DATA" not in os.environ
+    if is_plain_linux and f"XDG_{kind.upper()}_HOME" not in os.environ:
+        return Path(user, _LINUX_DEFAULTS[kind], "memfold")  # importing platformdirs would add a tenth to a search
     import platformdirs
 
     return Path(getattr(platformdirs, f"user_{kind}_dir")("memfold", appauthor=False))

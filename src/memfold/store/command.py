@@ -6,12 +6,12 @@ The command line, the Python API, the MCP tools and the HTTP routes are all made
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Annotated, Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeVar, get_args
 
 from memfold.errors import ALLOW_SECRET_ADVICE, MemfoldError, UsageError
 from memfold.notices import collecting_warnings, warn
+from memfold.records import NEW_LIST, record
 from memfold.store.session import Call, Session
 from memfold.terminal import Output, Pen
 
@@ -25,19 +25,19 @@ Arguments = Mapping[str, Any]
 _FILTERS_OF_WRITES = ("public_if", "public_path", "allow", "domain", "week", "code", "tracker", "source_file")
 
 
-@dataclass(kw_only=True)
+@record
 class Result:
     """`warnings` says what was cut, skipped or doubtful. `warning_codes` has a stable code for each, in order."""
 
-    warnings: list[str] = field(default_factory=list)
-    warning_codes: list[str] = field(default_factory=list)
+    warnings: list[str] = NEW_LIST
+    warning_codes: list[str] = NEW_LIST
 
 
-@dataclass(kw_only=True)
+@record
 class WriteResult(Result):
     """`changed` holds absolute paths. After a dry run they are what would change, and `diff` shows how."""
 
-    changed: list[str] = field(default_factory=list)
+    changed: list[str] = NEW_LIST
     dry_run: bool = False
     diff: str | None = None
 
@@ -110,21 +110,24 @@ class Tool(NamedTuple):
     is_idempotent: bool = False
 
 
-@dataclass(eq=False)
 class Command(Generic[Request, Answer]):
     """A declared function. Calling it checks the arguments, runs it, and adds its warnings to its result."""
 
-    function: Callable[Concatenate[Call, Request], Answer]
-    access: Access
-    example: str
-    writes_with: tuple[str, ...]
-    is_local: bool
-    is_public: bool
-    is_long_running: bool
-    route: str | None
-    tool: Tool
-
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        function: Callable[Concatenate[Call, Request], Answer],
+        access: Access,
+        example: str,
+        writes_with: tuple[str, ...],
+        is_local: bool,
+        is_public: bool,
+        is_long_running: bool,
+        route: str | None,
+        tool: Tool,
+    ) -> None:
+        self.function, self.access, self.example, self.writes_with = function, access, example, writes_with
+        self.is_local, self.is_public, self.is_long_running = is_local, is_public, is_long_running
+        self.route, self.tool = route, tool
         self.name, self.description = self.function.__name__, description_of(self.function)
         self.can_only_read = self.access in ("read", "admin-read")
         self.render: Callable[[Any, Arguments, Pen], Output] | None = None

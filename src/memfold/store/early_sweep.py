@@ -1,14 +1,31 @@
 """Start to check the stores' files before the code that needs the result has been imported."""
 
-from memfold.storage import sweep
+import os
+from contextlib import suppress
+
+from memfold.storage import homes, sweep
 from memfold.storage.scope import Scope
 from memfold.storage.settings import real_path, store_settings
 from memfold.store import discovery
 
+# In bytes. The notes of a smaller catalog are swept in about the time that it takes to start a child process.
+_LARGE_CATALOG = 2_000_000
+
 
 def sweep_early(path: str | None, layout_name: str | None, *, every: bool = False) -> None:
     """Sweep the likely stores in a child process, or with `every` all stores. The caller must have no threads yet."""
-    sweep.start_early(lambda: _likely_files(path, layout_name, every))
+    if _has_large_catalog():
+        sweep.start_early(lambda: _likely_files(path, layout_name, every))
+
+
+def _has_large_catalog() -> bool:
+    with suppress(OSError, RuntimeError):  # no catalogs yet, or no home
+        folder = homes.home("cache") / "catalogs"
+        for name in os.listdir(folder):
+            with suppress(OSError):
+                if os.path.getsize(f"{folder}/{name}/{homes.TABLES}") > _LARGE_CATALOG:
+                    return True
+    return False
 
 
 def _likely_files(path: str | None, layout_name: str | None, every: bool) -> list[Scope]:
