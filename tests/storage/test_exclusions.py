@@ -94,3 +94,7 @@ def test_a_layouts_own_files_are_never_hidden(folder, layout):
         saved = memory.remember("The kiln is electric.")
         lay_out(folder, {".gitignore": f"{saved.path.rpartition('/')[2]}\nmemory/\nmemorbs/\n"})
         assert found(memory) == [saved.id]
+
+
+def test_an_export_says_that_it_left_them_out(memory, tmp_path):
+    assert "Old/kiln.md, build/report.md" in said(memory.export_okf(output=tmp_path / "out", visibility="private"))

@@ -153,7 +153,8 @@ def duplicate(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     text = " ".join(note.body.split())
     # Pages made from one template can have the same body, if it is short or has only headings and embeds.
     has_content = len(text) >= _MIN_DUPLICATE_LENGTH and note.has_prose
-    if has_content and (first := _first_with(survey, "duplicate", hash(text), note)):
+    is_journal = survey.reading.naming and survey.reading.naming.day_in(note.path)
+    if has_content and not is_journal and (first := _first_with(survey, "duplicate", hash(text), note)):
         yield Finding(note.path, 1, f"the text is the same as that of `{first}`")
 
 

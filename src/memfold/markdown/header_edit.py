@@ -70,7 +70,7 @@ def _edit(text: str, key: str, value: Value, syntax: Syntax) -> str:
     if syntax.outlines and (header.is_bare or not header.present):
         from memfold.markdown.outlines import PROPERTY, with_property
 
-        if not PROPERTY.fullmatch(f"{key}::"):
+        if not re.fullmatch(PROPERTY, f"{key}::"):
             raise _unsafe_edit(key[:80], "the name of a property is one word, without colons")
         return with_property(text, key, None if value is _UNSET else value)
     if header.is_bare:

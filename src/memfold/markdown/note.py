@@ -387,8 +387,10 @@ def find_links(header: Header, outline: Outline) -> list[Link]:
 def _page_links(note: Note) -> Iterator[Link]:
     """Yield an outline's links to pages. The page's own title and aliases are not links."""
     text, header = note.text, note.header
-    links = [Link(found[1], "wiki", *found.span(1)) for found in outlines.PAGE_LINK.finditer(text)]
-    links += [Link(found[1], "tag", *found.span(1)) for found in outlines.TAG.finditer(text, header.body_start)]
+    links = [Link(found[1], "wiki", *found.span(1)) for found in re.finditer(outlines.PAGE_LINK, text)]
+    links += [
+        Link(found[1], "tag", *found.span(1)) for found in re.compile(outlines.TAG).finditer(text, header.body_start)
+    ]
     links += [Link(text[slice(*span)], "tag", *span) for span in outlines.listed_tags(text, 0, header.body_start)]
     own = list(outlines.naming_lines(text, 0, header.body_start))
     return (each for each in links if not covers(own, each.start) and not note.outline.is_code_or_comment(each.start))

@@ -7,61 +7,63 @@ from typing import Any
 from memfold.markdown.names import name_key
 from memfold.markdown.text import BOM, newline_of, one_line
 
+# These patterns are compiled on first use, since most stores have no outlines.
 _KEY = r"[^\s:#\[\]`\"'*>|][^\s:]{0,200}"
-PROPERTY = re.compile(rf"(?P<key>{_KEY})::(?:[ \t]+(?P<value>[^\r\n]*)|(?=\r?\n|\Z))")
+PROPERTY = rf"(?P<key>{_KEY})::(?:[ \t]+(?P<value>[^\r\n]*)|(?=\r?\n|\Z))"
 # The page's properties come first. They may be a list item, if that holds nothing else.
-_PAGE_PROPERTIES = re.compile(
+_PAGE_PROPERTIES = (
     rf"{BOM}?(?:[ \t]*\r?\n){{0,9}}(?P<lines>"
     rf"(?:{_KEY}::(?:[ \t][^\n]*|\r)?(?:\n|\Z))++"
     rf"|- {_KEY}::(?:[ \t][^\n]*|\r)?(?:\n|\Z)(?:  {_KEY}::(?:[ \t][^\n]*|\r)?(?:\n|\Z))*+(?![ \t]+\S))"
 )
-PAGE_LINK = re.compile(r"\[\[[ \t]*+([^\[\]\n]{1,500}?)[ \t]*\]\]")
+PAGE_LINK = r"\[\[[ \t]*+([^\[\]\n]{1,500}?)[ \t]*\]\]"
 # A tag may hold punctuation, but does not end in any.
-TAG = re.compile(r"#(?<!\S#)(\w(?:[\w/.+-]{0,200}[\w+])?)")
-_NAME_IN_LIST = re.compile(r"#?\[\[([^\[\]]+)\]\]|#([^\s,，]+)|([^\s,，](?:(?!\s#|#?\[\[)[^,，])*)")
+TAG = r"#(?<!\S#)(\w(?:[\w/.+-]{0,200}[\w+])?)"
+_NAME_IN_LIST = r"#?\[\[([^\[\]]+)\]\]|#([^\s,，]+)|([^\s,，](?:(?!\s#|#?\[\[)[^,，])*)"
 # The values of these are names of pages, even without brackets.
 _NAME_KEYS = ("tags", "alias", "aliases")
 # What is not a block's text: its indent and bullet, its properties, and the lines of a drawer such as `:LOGBOOK:`.
-_MARKUP = re.compile(rf"^[ \t]*+(?:-(?: |(?=\r?$)))?(?:(?:{_KEY}::(?=\s)|:[A-Z]+:|CLOCK: )[^\n]*)?", re.MULTILINE)
+_MARKUP = rf"(?m)^[ \t]*+(?:-(?: |(?=\r?$)))?(?:(?:{_KEY}::(?=\s)|:[A-Z]+:|CLOCK: )[^\n]*)?"
 
 
 def page_properties(text: str) -> tuple[int, int] | None:
     """Return the span of the lines that hold a page's properties."""
-    found = _PAGE_PROPERTIES.match(text)
+    found = re.match(_PAGE_PROPERTIES, text)
     return found.span("lines") if found else None
 
 
 def read_properties(source: str) -> dict[str, Any]:
     return {
-        found["key"]: _read_value(found["key"], (found["value"] or "").strip()) for found in PROPERTY.finditer(source)
+        found["key"]: _read_value(found["key"], (found["value"] or "").strip())
+        for found in re.finditer(PROPERTY, source)
     }
 
 
 def _read_value(key: str, value: str) -> str | list[str]:
     if key.lower() in (*_NAME_KEYS, "type"):
-        names = [found[found.lastindex or 0].strip() for found in _NAME_IN_LIST.finditer(value)]
+        names = [found[found.lastindex or 0].strip() for found in re.finditer(_NAME_IN_LIST, value)]
         return names[0] if key.lower() == "type" and len(names) == 1 else names
-    if key.lower() == "title" and (link := PAGE_LINK.fullmatch(value)):
+    if key.lower() == "title" and (link := re.fullmatch(PAGE_LINK, value)):
         return link[1]
     if len(value) > 1 and value[0] == value[-1] == '"':  # quotes stop a value from being read as links
         return value[1:-1]
-    links = [found[0] for found in PAGE_LINK.finditer(value)]
-    return links if links[1:] and not PAGE_LINK.sub("", value).strip(", ") else value
+    links = [found[0] for found in re.finditer(PAGE_LINK, value)]
+    return links if links[1:] and not re.sub(PAGE_LINK, "", value).strip(", ") else value
 
 
 def listed_tags(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Yield the span of each page that these properties name without brackets: by `#`, or in the list of tags."""
-    for line in PROPERTY.finditer(text, start, end):
+    for line in re.compile(PROPERTY).finditer(text, start, end):
         if line["value"] and line["value"][0] != '"':
-            yield from (found.span(1) for found in TAG.finditer(text, *line.span("value")))
+            yield from (found.span(1) for found in re.compile(TAG).finditer(text, *line.span("value")))
         if line["value"] and line["key"].lower() == "tags":
-            names = _NAME_IN_LIST.finditer(text, *line.span("value"))
+            names = re.compile(_NAME_IN_LIST).finditer(text, *line.span("value"))
             yield from ((found.start(), found.start() + len(found[3].rstrip())) for found in names if found[3])
 
 
 def naming_lines(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Yield the span of each of these properties that gives the page a name."""
-    lines = PROPERTY.finditer(text, start, end)
+    lines = re.compile(PROPERTY).finditer(text, start, end)
     return (line.span() for line in lines if line["key"].lower() in ("title", "alias", "aliases"))
 
 
@@ -116,7 +118,7 @@ def flattened(body: str) -> str:
 
     A Markdown parser would take the children of a heading or a paragraph for indented code.
     """
-    return _MARKUP.sub(lambda found: "\n" * len(found[0]), body)
+    return re.sub(_MARKUP, lambda found: "\n" * len(found[0]), body)
 
 
 def as_blocks(markdown: str, below: str = "") -> str:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog, Searchable
 from memfold.catalog.tables import key_for
 from memfold.errors import MemfoldError, UsageError
-from memfold.markdown.links import pattern_links
 from memfold.markdown.names import fold_case, name_key, note_id
 from memfold.notices import collecting_warnings, warn
 from memfold.storage.homes import key_of
@@ -124,8 +123,11 @@ class StoreSet:
 
     def holders(self, name: str) -> list[tuple[Store, str]]:
         """List each member that has a note with this id or name, and the note's path. A shared file counts once."""
-        patterns = {pattern for store in self.members for pattern in store.layout.reading.syntax.links}
-        names = [name, *(link.target for link in pattern_links(name, patterns) if link.end == len(name))]
+        names = [name]
+        if patterns := {pattern for store in self.members for pattern in store.layout.reading.syntax.links}:
+            from memfold.markdown.links import pattern_links
+
+            names += [link.target for link in pattern_links(name, patterns) if link.end == len(name)]
         found = self.catalog().tables.holders_of([each for name in names for each in _spellings(name)])
         members = self.by_key()
         by_file = {absolute(members[key].root, path): (members[key], path) for _, key, path in reversed(found)}

@@ -1,6 +1,7 @@
 """A basic-memory project."""
 
 import json
+import subprocess
 
 import pytest
 from support import ids, lay_out, text_of
@@ -117,3 +118,12 @@ def test_other_folders_with_permalinks_stay_plain(memory_of, files):
 def test_settings_that_cannot_be_read_stop_nothing(home, memory):
     lay_out(home, {".basic-memory/config.json": '{"projects": '})
     assert ids(memory.recall("soak").hits) == ["kiln/Firing"]
+
+
+def test_a_project_that_a_team_shares_does_not_take_facts_by_default(home, folder, monkeypatch):
+    configure(home, team=str(lay_out(folder, PROJECT)))
+    monkeypatch.chdir(folder)
+    for arguments in (["init"], ["add", "."], ["remote", "add", "origin", "../elsewhere"]):
+        subprocess.run(["git", *arguments], check=True, capture_output=True)
+    with memfold.open() as memory:
+        assert memory.remember("My pay review is in May.").scope == "local"

@@ -94,3 +94,21 @@ def test_a_move_leaves_the_links_in_generated_files(memory, root):
     lay_out(root, {"MEMORY.md": (text := MEMORIES["MEMORY.md"] + f"- {own}.md\n")})
     assert "MEMORY.md cannot be rewritten" in said(memory.move(own, "slow-firing"))
     assert (root / "MEMORY.md").read_text() == text
+
+
+@pytest.mark.slow
+def test_the_memory_tool_cannot_write_a_generated_file(memory, root):
+    tools = pytest.importorskip("anthropic.lib.tools")
+    from memfold.adapters.anthropic import MemoryTool
+
+    before, path = contents(root), "/memories/MEMORY.md"
+    for call in (
+        {"command": "str_replace", "path": path, "old_str": "saggars", "new_str": "x"},
+        {"command": "insert", "path": path, "insert_line": 0, "insert_text": "x"},
+        {"command": "create", "path": path, "file_text": "x"},
+        {"command": "rename", "old_path": path, "new_path": "/memories/extensions/ad_hoc/notes/x.md"},
+        {"command": "delete", "path": "/memories/rollout_summaries"},
+    ):
+        with pytest.raises(tools.ToolError, match="read-only"):
+            MemoryTool(memory).call(call)
+    assert contents(root) == before

@@ -148,3 +148,14 @@ def test_a_graph_that_obsidian_also_opens_is_logseqs(memory_of):
 
 def test_elsewhere_a_property_line_is_only_text(memory_of):
     assert memory_of({"a.md": "type:: book\n"}).show("a").type is None
+
+
+def test_journals_that_hold_only_their_template_are_no_duplicates(memory_of):
+    journals = {f"journals/2026_03_0{day}.md": "- Morning pages, and the plan for the day\n" for day in (1, 2)}
+    assert memory_of({"logseq/config.edn": CONFIG} | journals).lint().diagnostics == []
+
+
+def test_a_property_is_set_in_the_files_own_line_ends(memory_of, folder):
+    memory = memory_of({"logseq/config.edn": CONFIG, "pages/a.md": "\ufeffType:: book\r\n\r\n- Text\r\n"})
+    memory.edit("a", set={"type": "map", "tags": ["x, y", "z"]}, append="More")
+    assert text_of(folder / "pages/a.md") == "\ufeffType:: map\r\ntags:: [[x, y]], z\r\n\r\n- Text\r\n- More\r\n"

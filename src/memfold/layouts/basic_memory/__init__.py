@@ -117,5 +117,9 @@ class BasicMemory(Layout):
     def installed_stores(self) -> Iterable[Path]:
         return filter(self._may_be_project, projects())
 
+    def is_harness_workspace(self, root: Path) -> bool:
+        """A project may be a team's repository, which must not become the default place for private facts."""
+        return False
+
     def reach(self, root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Reach:
         return Reach(follows_ignore_files=True)

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from memfold.layout import Planner
 
 _FOLDER = "memory-bank"
-# In reading order. The last is Roo Code's addition.
-_CORE = ("projectbrief", "productcontext", "activecontext", "systempatterns", "techcontext", "progress", "decisionlog")
+# The state of the work comes early, since a small budget cuts the end. The last page is Roo Code's addition.
+_CORE = ("projectbrief", "activecontext", "progress", "productcontext", "systempatterns", "techcontext", "decisionlog")
 
 
 def core_files(folder: Path) -> list[str]:

@@ -24,7 +24,7 @@ class Codex(Layout):
     # Before `claude`, which would take `MEMORY.md` for an index.
     precedence = 25
     is_private = True
-    marker_names = (SUMMARY, "rollout_summaries")
+    marker_names = (SUMMARY, "rollout_summaries", "memories")
     reading = ReadingRules(
         titles=("opening-heading", "name"),
         naming=CodexNaming(),
@@ -42,10 +42,10 @@ class Codex(Layout):
         return CodexPlanner
 
     def recognise(self, folder: Path) -> Path | None:
-        """Look for two of the things that Codex makes, since one alone is a name that anyone might use."""
-        made = sum(os.path.exists(folder / name) for name in (*self.marker_names, "raw_memories.md"))
-        has_task_groups = made == 1 and "\n# Task Group:" in f"\n{read_start(folder / 'MEMORY.md')}"
-        return folder if made > 1 or has_task_groups else None
+        """Look for two signs of Codex, since any one alone might be chance."""
+        signs = [os.path.exists(folder / name) for name in (SUMMARY, "rollout_summaries", "raw_memories.md")]
+        signs += [folder.match(".codex/memories"), "\n# Task Group:" in f"\n{read_start(folder / 'MEMORY.md')}"]
+        return folder if sum(signs) > 1 else None
 
     def installed_stores(self) -> Iterable[Path]:
         root = self.recognise(Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser() / "memories")

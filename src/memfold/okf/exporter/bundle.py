@@ -180,6 +180,11 @@ class _BundleBuilder:
             yield BundleFile(LOG, self._log().encode())
         if self._privacy:
             self._privacy.warn_of_omissions()
+        elif unsearched := self._view.sweep.unsearched:
+            warn(
+                "skipped-file",
+                f"left out the notes that are not searched: {some_of(unsearched)}. `memfold lint` says why.",
+            )
         if damaged:
             warn(
                 "bad-header",
