@@ -1,7 +1,7 @@
 """Checkpoints, and the daily notes that only grow."""
 
 import pytest
-from support import contents, ids, refused
+from support import contents, ids, refused, said
 
 TODAY = "memory/60-daily/2031-03-04.md"
 TRIGGERS = ["task-complete", "failure", "escalation", "compaction", "session-end", "fallback", "directive"]
@@ -50,6 +50,25 @@ def test_each_flag_repeats(memory, folder, cli):
 def test_the_day_is_no_second_home(memory, read):
     memory.checkpoint(trigger="directive", daily="Bin 4.", fact="Bin 4.")
     assert read(TODAY) == "# 2031-03-04\n- 09:30 (directive) Checkpoint: saved 1 fact.\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "home"),
+    [
+        (("daily", "fact", "decision", "shared"), "_shared/knowledge/"),
+        (("fact", "shared"), "_shared/knowledge/"),
+        (("decision", "fact"), "memory/30-decisions/"),
+    ],
+)
+def test_one_sentence_for_several_tiers_is_saved_once(memory, folder, flags, home):
+    spellings = ["Deploys freeze on Fridays.", "deploys freeze on  fridays"] * 2
+    for again in (flags, flags, ["fact"]):
+        saved = memory.checkpoint(trigger="directive", **dict(zip(again, spellings, strict=False)))
+        assert ("saved only" in said(saved)) == (again is flags)
+        [holder] = [path for path, data in contents(folder).items() if b"freeze" in data]
+        assert holder.startswith(home)
+    assert ids(memory.recall("deploys freeze").hits) == [holder.removesuffix(".md")]
+    assert memory.lint().diagnostics == []
 
 
 def test_a_repeated_checkpoint_adds_only_to_the_day(memory):

@@ -67,3 +67,63 @@ def test_it_stays_flat_once_its_last_day_is_archived(memory_of):
     memory = memory_of({"memory/2031-03-03.md": "- Wedged clay.\n"})
     memory.weekly(plan={"basis": memory.weekly().basis, "summary": "Clay.", "archive": ["memory/2031-03-03"]})
     assert memory.checkpoint(trigger="session-end").id.startswith("memory/2031-03-04#^")
+
+
+DREAM = (
+    "\n## Light Sleep\n<!-- openclaw:dreaming:light:start -->\n- Candidate: Agreed to replace the thermocouple.\n"
+    "  - status: staged\n<!-- openclaw:dreaming:light:end -->\n"
+)
+SESSION = (
+    "# Session: 07:14 UTC\n\n- **Session Key**: agent:main:main\n- **Session ID**: 7930\n- **Source**: telegram\n\n"
+    "## Conversation Summary\n\nuser: {}?\nassistant: [[reply_to_current]] [{}](out/report.md)\n"
+)
+REPORTS = {
+    f"memory/dreaming/light/2031-02-{day}.md": "- Candidate: The thermocouple drifts.\n" for day in range(10, 20)
+}
+
+
+def test_nightly_reports_are_recalled_only_on_request(memory_of):
+    memory = memory_of(FLAT | REPORTS | {"memory/2031-02-09.md": "- The thermocouple drifts. ^drift\n"})
+    assert ids(memory.recall("thermocouple drifts").hits) == ["memory/2031-02-09#^drift"]
+    assert len(memory.recall("thermocouple drifts", archived=True, k=20).hits) == 11
+
+
+def test_what_the_harness_generates_is_no_part_of_the_week_or_the_context(memory_of):
+    days = {f"memory/2031-03-0{day}.md": f"- {text}\n{DREAM}" for day, text in ((3, "Swept."), (4, "Mopped."))}
+    chats = {f"memory/2031-03-0{day}-chat.md": SESSION.format(day, day) for day in (3, 4)}
+    memory = memory_of(days | chats)
+    memory.remember("Locked up.", type="daily")
+    week = memory.weekly()
+    assert (week.topics, week.promote) == ([], [])
+    assert [each.text[:7] for each in week.entries] == ["Swept.", "user: 3", "Mopped.", "09:30 L", "user: 4"]
+    assert ("Locked up." in memory.context().text, "Candidate" in memory.context().text) == (True, False)
+
+
+def test_an_ordinary_workspace_has_no_findings(memory_of):
+    quiet = {
+        f"memory/{folder}2031-02-{day}.md": "Nothing notable happened today.\n"
+        for folder in ("", "reports/")
+        for day in (11, 12)
+    }
+    others = {"memory/2031-02.md": "A quiet month.\n", "memory/2031-goals.md": "Sell jugs.\n"}
+    chat = {"memory/2031-02-13-chat.md": SESSION.format("Done", "Yes")}
+    assert memory_of(FLAT | REPORTS | quiet | others | chat).lint().diagnostics == []
+
+
+@pytest.mark.parametrize("name", ["2031-3-4", "20310304", "2031_03_04", "2031-02-30"])
+def test_a_day_that_the_harness_would_not_load_is_reported(memory_of, name):
+    assert [each.code for each in memory_of(FLAT | {f"memory/{name}.md": "Swept.\n"}).lint().diagnostics] == [
+        "misnamed-note"
+    ]
+
+
+def test_a_weekly_note_among_the_days_is_that_weeks(memory_of):
+    memory = memory_of(FLAT | {"memory/2031-W09.md": "Sweeping.\n"})
+    assert (memory.weekly(week="2031-09").id, memory.lint().diagnostics) == ("memory/2031-W09", [])
+
+
+def test_headings_in_simplified_chinese_give_the_types(memory_of):
+    memory = memory_of(FLAT | {"MEMORY.md": "## 待办\n- 买泥 ^a\n## 重要决定\n- 烧气 ^b\n## 解決方案\n- 重启 ^c\n"})
+    assert [ids(memory.list(type=kind).notes) for kind in ("state", "decision", "fact")] == [
+        [f"MEMORY#^{key}"] for key in "abc"
+    ]

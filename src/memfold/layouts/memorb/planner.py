@@ -17,7 +17,8 @@ class MemorbPlanner(Planner):
     suggested_types = ("event", "decision", "query")
     wikilinks = True
     rules = RULES
-    disabled_rules = ("log-bad-heading", "log-out-of-order", "log-undated-entry")
+    # Two events with the same text are two occasions, so only `review` looks for duplicates, among the other pages.
+    disabled_rules = ("duplicate", "log-bad-heading", "log-out-of-order", "log-undated-entry")
 
     def is_event(self, path: str | None, type: str | None) -> bool:
         return path is None or places.is_event(path) or super().is_event(path, type)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from itertools import pairwise
 
-from memfold.health import note_rules
+from memfold.health.note_rules import is_about_the_store
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
 from memfold.layouts.memorb import bundles, journal, link_repair, places, recall_counts
@@ -58,7 +58,7 @@ def _required_fields(path: str) -> tuple[str, ...]:
 def missing_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     present = {"title"} if note.field("name") else set()  # the templates use `name` for the title
     missing = [key for key in _required_fields(note.path) if not note.field(key) and key not in present]
-    if missing and _is_orb(survey, note.path) and note.stem.lower() != "readme":
+    if missing and _is_orb(survey, note.path) and not is_about_the_store(note.path):
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`")
 
 
@@ -164,13 +164,6 @@ def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
             yield Finding(note.path, line, problem, command=_creating_command(link.target, label) if is_wiki else ())
 
 
-@each("note", "duplicate", "warning", note_rules.duplicate.advice)
-def duplicate(survey: StoreSurvey, note: Note) -> Iterable[Finding]:
-    """Two events with the same text are two occasions, and are never merged."""
-    is_page = _is_orb(survey, note.path) and not places.is_event(note.path)
-    return note_rules.duplicate.check(survey, note) if is_page else ()
-
-
 @each("note", "weak-belief", "info", "A Belief should rest on two or more orbs. Add one with `memfold orb dream`.")
 def weak_belief(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if places.home_of(note.path) == places.BELIEF and len(set(note.header.texts("derived_from"))) == 1:
@@ -235,7 +228,7 @@ def island_without_map(survey: StoreSurvey) -> Iterator[Finding]:
 
 @each("note", "misplaced-note", "warning", "Move it with `memfold move`, or archive it with `memfold forget`.")
 def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    if note.stem.lower() != "readme" and _is_orb(survey, note.path) and (problem := why_misplaced(note, note.path)):
+    if not is_about_the_store(note.path) and _is_orb(survey, note.path) and (problem := why_misplaced(note, note.path)):
         yield Finding(note.path, 1, problem)
 
 
@@ -276,5 +269,5 @@ def gap(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
 RULES = (
     *(missing_field, missing_circulation, bad_value, bad_name, link_grammar, broken_link, weak_belief),
     *(seldom_recalled, orphan, bundle_without_orb, media_file, unknown_folder, island_without_map, misplaced),
-    *(duplicate, hot_cache, bad_entry, gap),
+    *(hot_cache, bad_entry, gap),
 )

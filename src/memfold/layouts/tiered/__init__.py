@@ -24,7 +24,12 @@ SHARED = "_shared/knowledge"
 # Regular expressions for two kinds of path, and for a heading whose entries are state.
 MEMORY = r"memory\.md$"
 DAILY = r"memory/(?:60-[^/]*/(?:.*/)?|daily/)?\d{4}-\d\d-\d\d(?!\d)[^/]*$"
-STATE = r"\b(?:state|status|blockers?|watch ?(?:list|items?)?|backlog|open(?!-)|pending|to-?do)\b|狀態|阻礙|待辦"
+STATE = (
+    r"\b(?:state|status|blockers?|watch ?(?:list|items?)?|backlog|open(?!-)|pending|to-?do)\b"
+    r"|[狀状][態态]|阻[礙碍]|待[辦办]"
+)
+# OpenClaw's nightly reports only repeat daily entries, so like the archive they are searched only on request.
+_ARCHIVE = r"memory/(?:99-[^/]*|archive|dreaming)/"
 # The reasons for a checkpoint.
 TRIGGERS = ("task-complete", "failure", "escalation", "compaction", "session-end", "fallback", "directive")
 
@@ -84,12 +89,12 @@ class Tiered(Layout):
     reading = ReadingRules(
         entries=(
             (MEMORY, STATE, "state"),
-            (MEMORY, r"\bdecisions?\b|決", "decision"),
+            (MEMORY, r"\bdecisions?\b|(?<!解)[決决]", "decision"),
             (MEMORY, "", "fact"),
             (DAILY, "", "daily"),
             (r"memory/(?:99-[^/]*|archive)/[\dW-]+-memory\.md$", "", "fact"),
         ),
-        archive=r"memory/(?:99-[^/]*|archive)/",
+        archive=_ARCHIVE,
         tiers=(
             ("memory", MEMORY),
             ("shared", r"\.\./|_shared/"),
@@ -98,7 +103,7 @@ class Tiered(Layout):
             ("operations", r"memory/(?:15|50)-"),
             ("daily", DAILY),
             ("weekly", r"memory/(?:70-|weekly/)"),
-            ("archive", r"memory/(?:99-|archive/)"),
+            ("archive", _ARCHIVE),
             ("other", r"memory/"),
             ("included", ""),
         ),

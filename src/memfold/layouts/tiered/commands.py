@@ -1,5 +1,6 @@
 """The `checkpoint` and `weekly` commands."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -10,10 +11,13 @@ from memfold.layouts.tiered import TRIGGERS, entry_files
 from memfold.layouts.tiered.workspace import Week, workspace_of
 from memfold.markdown.entries import Entry
 from memfold.markdown.names import note_id
+from memfold.markdown.text import shorten
 from memfold.notes import checks
 from memfold.notes.checks import Similar, render_similar, similar_to
 from memfold.notes.rendering import render_group
-from memfold.notices import counted
+from memfold.notices import counted, warn
+from memfold.search.repeats.same_text import normalise
+from memfold.secrets import redacted
 from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, PlanArgument, Tool, command, listed
 from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
@@ -22,6 +26,7 @@ from memfold.store.writes import MaybeWritten, Written, render_written, require_
 from memfold.terminal import Output, Pen
 
 Texts = str | Sequence[str]
+_POINTER_ADVICE = "To have MEMORY.md point to it, give it to `memfold remember --scope both`."
 
 
 @dataclass(kw_only=True)
@@ -112,16 +117,31 @@ def _plan_checkpoint(
     remember: Callable[[Fact], Outcome],
 ) -> list[Outcome]:
     """Write the daily entries first, and then each lasting fact to the tier that it belongs in."""
-    durable = {"fact": facts, "decision": decisions, "shared fact": shared}
+    lasting = _with_one_home_each(facts, decisions, shared, section)
     # Today's note records that there was a checkpoint, but does not repeat a fact that is saved elsewhere.
-    entries = [text for text in daily if not any(text in texts for texts in durable.values())]
-    promoted = ", ".join(counted(len(texts), kind) for kind, texts in durable.items() if texts)
+    entries = [text for text in daily if normalise(text) not in lasting]
+    kinds = Counter("shared fact" if each.scope else each.type or "fact" for each in lasting.values())
+    promoted = ", ".join(counted(number, kind) for kind, number in kinds.items())
     entries = entries or [f"Checkpoint: saved {promoted}." if promoted else "Checkpoint."]
     outcomes = [entry_files.append_today(tx, f"({trigger}) {text}", None if facts else section) for text in entries]
-    lasting = [Fact(text, type="fact", section=section) for text in facts]
-    lasting += [Fact(text, type="decision") for text in decisions]
-    lasting += [Fact(text, type="fact", scope="shared") for text in shared]
-    return outcomes + list(map(remember, lasting))
+    return outcomes + list(map(remember, lasting.values()))
+
+
+def _with_one_home_each(
+    facts: Sequence[str], decisions: Sequence[str], shared: Sequence[str], section: str | None
+) -> dict[str, Fact]:
+    """Return the lasting facts in write order, by normalised text. One that is given twice goes to the later tier."""
+    decided, lasting = set(map(normalise, decisions)), dict[str, Fact]()
+    # A fact is given no type, so that a note of any type counts as already having it.
+    given = [Fact(text, section=section) for text in facts] + [Fact(text, type="decision") for text in decisions]
+    given += [Fact(text, type="decision" if normalise(text) in decided else None, scope="shared") for text in shared]
+    for fact in given:
+        earlier = lasting.pop(normalise(fact.text), fact)
+        lasting[normalise(fact.text)] = fact
+        if (earlier.type, earlier.scope) != (fact.type, fact.scope):
+            home = "as a decision." if not fact.scope else f"in the shared folder. {_POINTER_ADVICE}"
+            warn("saved-once", f"a fact has one home, so “{shorten(redacted(fact.text), 60)}” was saved only {home}")
+    return lasting
 
 
 @checkpoint.renderer
@@ -190,7 +210,7 @@ def weekly(
     if plan is not None or summary is not None:
 
         def apply_plan(tx: Transaction) -> Outcome:
-            given = {"basis": synthesis.gather(tx, chosen).basis, "summary": summary} if plan is None else plan
+            given = {"basis": synthesis.basis_for(tx, chosen), "summary": summary} if plan is None else plan
             parsed = plans.read_plan(synthesis.Synthesis, given)
             return synthesis.apply_plan(tx, chosen, parsed, lambda name: find_note(tx, name))
 
@@ -220,9 +240,7 @@ def _render_weekly(result: Weekly, request: Arguments, pen: Pen) -> Output:
     yield from render_written(result, request, pen)
     if not result.action:
         yield f"{pen(str(result.id), 'bold')}: {result.days[0]} to {result.days[-1]}"
-        yield from render_group(
-            "recurring", [(each.topic, counted(len(each.days), "day")) for each in result.topics], pen
-        )
+        yield from render_group("topics", [(each.topic, ", ".join(each.days)) for each in result.topics], pen)
         for title, entries in (("entries", result.entries), ("to promote", result.promote), ("stale", result.stale)):
             yield from render_group(title, [(each.id.rpartition("/")[2], each.text) for each in entries], pen)
         yield pen(

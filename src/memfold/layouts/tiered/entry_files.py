@@ -29,7 +29,7 @@ LOAD_LIMIT = 20_000
 
 # For each type, a pattern that matches its heading in MEMORY.md, and the heading to add if none does.
 _SECTIONS = {
-    "fact": (r"\bdurable\b|^\W*(?:\w+ )?(?:facts|truths?)\W*$|事實", "Durable facts"),
+    "fact": (r"\bdurable\b|^\W*(?:\w+ )?(?:facts|truths?)\W*$|事[實实]", "Durable facts"),
     "state": (STATE, "Operating state"),
     "research": (r"\bresearch\b", "Research"),
 }

@@ -1,11 +1,12 @@
 """The note format, folders and start-up files of tiered memory."""
 
+import re
 from datetime import timedelta
 from functools import cached_property
 
 from memfold.layout import naming
 from memfold.layout.planner import Fact, Fields, Planner
-from memfold.layouts.tiered import SHARED, entry_files
+from memfold.layouts.tiered import SHARED, entry_files, openclaw
 from memfold.layouts.tiered.rules import RULES
 from memfold.layouts.tiered.workspace import INSTRUCTION_FILES, Week, Workspace, is_daily, is_memory, kind_at
 from memfold.markdown.names import note_id
@@ -17,6 +18,7 @@ class TieredPlanner(Planner):
     suggested_types = ("fact", "state", "decision", "daily", "domain", "research", "operation")
     wikilinks = True
     rules = RULES
+    disabled_rules = ("duplicate",)  # days may be alike, and `two-homes` finds the notes that are
     keeps_write_order = True  # required order: daily note, MEMORY.md, decisions, shared notes
 
     @cached_property
@@ -28,7 +30,9 @@ class TieredPlanner(Planner):
         return is_memory(path) or path.startswith(own) or path == ".memfold.toml"
 
     def is_event(self, path: str | None, type: str | None) -> bool:
-        return super().is_event(path, type) or kind_at(path or "")[0] in ("daily", "weekly")
+        kind = kind_at(path or "")[0]
+        is_dated_report = not kind and re.fullmatch(r"memory/.*\d{4}-(?:\d\d-\d\d|W\d\d).*", path or "")
+        return super().is_event(path, type) or kind in ("daily", "weekly") or bool(is_dated_report)
 
     def may_relink(self, path: str) -> bool:
         return self.may_change(path) and not is_daily(path)
@@ -57,7 +61,8 @@ class TieredPlanner(Planner):
         return super().checked_id(note, new_id)
 
     def startup_text(self, note: Note) -> str:
-        return entry_files.without_retired(note, self.today) if self.reading.has_entries(note.path) else note.text
+        text = entry_files.without_retired(note, self.today) if self.reading.has_entries(note.path) else note.text
+        return openclaw.without_dreaming(text) if is_daily(note.path) else text
 
     def startup_limit(self) -> int:
         return entry_files.load_limit(self.options)

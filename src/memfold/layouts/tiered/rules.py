@@ -1,52 +1,56 @@
 """The lint rules of tiered memory: each fact is kept in one place, and each note in the right folder."""
 
+import os
+import posixpath
 import re
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterable, Iterator
 
-from memfold.catalog.terms import analyse
+from memfold.health import note_rules
 from memfold.health.survey import StoreSurvey
-from memfold.layout.lint_rules import Finding, each, once
+from memfold.layout.lint_rules import Finding, Rule, each, once
 from memfold.layouts.tiered import entry_files
+from memfold.layouts.tiered.two_homes import two_homes
 from memfold.layouts.tiered.workspace import FOLDERS, Week, is_daily, is_memory, workspace_of
 from memfold.markdown.dates import read_day
-from memfold.markdown.entries import entries_of
-from memfold.markdown.kept_versions import original_name
+from memfold.markdown.links import Link, path_from
 from memfold.markdown.names import folder_of, stem_of
 from memfold.markdown.note import Note
-from memfold.markdown.text import line_at, shorten
-from memfold.search.query import is_stop_word
-
-# Shorter lines, such as "None." or "See above", are often repeated without being duplicates.
-_MIN_WORDS = 4
+from memfold.markdown.text import LineCounter, line_at, shorten
+from memfold.notices import counted
 
 
-@once("two-homes", "warning", "Keep it in one place, and link to it from the other.")
-def two_homes(survey: StoreSurvey) -> Iterator[Finding]:
-    """Find facts that are kept in two places. Daily, weekly and archived notes are history, so they do not count."""
-    from memfold.search.repeats.comparison import is_stated_in
+def _is_history(survey: StoreSurvey, note: Note) -> bool:
+    """Tell whether a note is a record of the past, which nobody goes back to correct."""
+    return survey.reading.is_archived(note.path) or survey.view.planner.is_event(note.path, None)
 
-    view = survey.view
-    paths = [
-        row.path
-        for row in survey.notes
-        if view.reading.tier_of(row.path)[1] not in ("daily", "weekly", "archive")
-        and not row.retired
-        and not row.valid_until
-        and not original_name(stem_of(row.path))  # `review` lists it as a sync conflict
-    ]
-    first: dict[frozenset[str], tuple[str, str | None, str]] = {}
-    for path in dict.fromkeys([*sorted(paths, key=is_memory), "STATUS.md"]):
-        for entry in entries_of(Note(path, view.scope.read(path) or b"")):
-            text = re.sub(r"^\*\*[^*]+:\*\*", "", entry.text)
-            words = frozenset(term for term in analyse(text).split() if not is_stop_word(term) or term in ("no", "not"))
-            place = f"{path}:{entry.line + 1}"
-            is_pointer = "[[" in text and len(re.sub(r"\[\[.*?\]\]", "", text).split()) < _MIN_WORDS
-            first_place, title, first_text = first.setdefault(words, (place, entry.bold_title, text))
-            has_other_title = title and entry.bold_title and title != entry.bold_title
-            is_comparable = len(words) >= _MIN_WORDS and not is_pointer and not has_other_title
-            if is_comparable and first_place != place and (text == first_text or is_stated_in(text, first_text)):
-                yield Finding(path, entry.line + 1, f"“{shorten(text, 300)}” is also at {first_place}")
+
+def _is_a_guide(note: Note) -> bool:
+    return note.stem.lower() == "index" or note_rules.is_about_the_store(note.path)
+
+
+def _except_in_history(rule: Rule) -> Rule:
+    def check(survey: StoreSurvey, note: Note) -> Iterable[Finding]:
+        return () if _is_history(survey, note) else rule.check(survey, note)
+
+    return rule._replace(check=check)
+
+
+def _leaves_memory(survey: StoreSurvey, note: Note, link: Link) -> bool:
+    """Tell whether a link leads to one of the workspace's other files, or to a path elsewhere on the machine."""
+    if link.target.startswith(("/", "~")) and not link.target.startswith("/memory/"):
+        return True
+    paths = (path for path in (path_from(note.path, link.target), posixpath.normpath(link.target)) if path[:2] != "..")
+    return any(os.path.lexists(f"{survey.view.root}/{path}{suffix}") for path in paths for suffix in ("", ".md"))
+
+
+@each("note", "broken-link", "warning", note_rules.broken_link.advice)
+def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    lines = LineCounter(note.text)
+    for link in note.links:
+        if survey.resolver.resolve(note.path, link).state == "missing" and not _leaves_memory(survey, note, link):
+            yield Finding(
+                note.path, lines.at(link.start), f"the link target `{shorten(link.target, 80)}` does not exist"
+            )
 
 
 @each("note", "memory-too-long", "warning", "Move details to a note, or archive it with `memfold weekly`.")
@@ -60,21 +64,17 @@ def too_long(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 
 @each("note", "misplaced-note", "warning", "Move it with `memfold move`.")
 def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    workspace, tier = workspace_of(survey.view), survey.view.reading.tier_of(note.path)[1]
+    workspace = workspace_of(survey.view)
+    if workspace.is_flat or not note.path.startswith("memory/") or survey.reading.is_archived(note.path):
+        return
     kind = (note.field("type") or "").lower()
     if re.fullmatch(r"\d{4}-\d\d-\d\d", note.stem):
         kind = "daily"
-    elif re.fullmatch(r"\d{4}-W\d\d", note.stem) or (Week.parse(note.stem) and not workspace.is_flat):
+    elif Week.parse(note.stem):
         kind = "weekly"
-    if not note.path.startswith("memory/") or tier == "archive":
-        return
-    if (
-        kind in FOLDERS
-        and (not workspace.is_flat or kind == "weekly")
-        and not note.path.startswith(f"{workspace.folder(kind)}/")
-    ):
+    if kind in FOLDERS and not note.path.startswith(f"{workspace.folder(kind)}/"):
         yield Finding(note.path, 1, f"a {kind} note belongs in {workspace.folder(kind)}/")
-    elif folder_of(note.path) == "memory" and not workspace.is_flat:
+    elif folder_of(note.path) == "memory" and not _is_a_guide(note):
         yield Finding(note.path, 1, "it is not in any of the numbered folders")
 
 
@@ -82,28 +82,32 @@ def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 def misnamed(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     workspace = workspace_of(survey.view)
     is_named_for_a_day = is_daily(note.path) and read_day(note.stem[:10])
-    if note.stem.lower() in ("index", "readme"):
+    if _is_a_guide(note):
         return
-    if (
-        folder_of(note.path) == workspace.folder("daily")
-        and not is_named_for_a_day
-        and (note.stem[0].isdigit() or not workspace.is_flat)
-    ):
+    # A flat vault keeps other notes among its days, so only a name that is meant as a day counts there.
+    is_meant_as_a_day = not workspace.is_flat or re.match(r"20\d\d(?:[-_.]\d\d?[-_.]\d|[01]\d[0-3]\d\b)", note.stem)
+    if folder_of(note.path) == workspace.folder("daily") and is_meant_as_a_day and not is_named_for_a_day:
         yield Finding(note.path, 1, "a daily note's name should start with YYYY-MM-DD")
-    elif folder_of(note.path) == workspace.folder("weekly") and not Week.parse(note.stem):
+    elif folder_of(note.path) == workspace.folder("weekly") and not workspace.is_flat and not Week.parse(note.stem):
         yield Finding(note.path, 1, "a weekly note's name should be its ISO week, as YYYY-WW")
 
 
-@once("week-without-synthesis", "warning", "Run `memfold weekly --week` with that week.")
+@once("week-without-synthesis", "info", "Run `memfold weekly --week` with that week.")
 def unsynthesised(survey: StoreSurvey) -> Iterator[Finding]:
-    view = survey.view
-    days: list[tuple[date, str]] = [
-        (day, row.path) for row in survey.notes if is_daily(row.path) and (day := read_day(stem_of(row.path)[:10]))
-    ]
-    archived = {Week.parse(stem_of(row.path)) for row in survey.notes if row.retired}
-    for week, path in sorted({Week.of(day): path for day, path in reversed(days)}.items()):
-        if week < Week.of(view.today) and week not in workspace_of(view).weekly_notes and week not in archived:
-            yield Finding(path, 1, f"week {week} has daily notes but no weekly note")
+    """Report the latest such week. A flat workspace has no weekly notes unless its owner has begun to write them."""
+    view, workspace = survey.view, workspace_of(survey.view)
+    days = [(day, row.path) for row in survey.notes if is_daily(row.path) and (day := read_day(stem_of(row.path)[:10]))]
+    first_notes = {Week.of(day): path for day, path in sorted(days, reverse=True)}
+    done = {*workspace.weekly_notes, *(Week.parse(stem_of(row.path)) for row in survey.notes if row.retired)}
+    missing = sorted(week for week in first_notes if week < Week.of(view.today) and week not in done)
+    if missing and (workspace.weekly_notes or not workspace.is_flat):
+        *earlier, week = missing
+        others = f", like {counted(len(earlier), 'earlier week')}" if earlier else ""
+        problem = f"week {week} has daily notes but no weekly note{others}"
+        yield Finding(first_notes[week], 1, problem, command=("weekly", "--week", str(week)))
 
 
-RULES = (two_homes, too_long, misplaced, misnamed, unsynthesised)
+RULES = (
+    *(two_homes, too_long, misplaced, misnamed, unsynthesised),
+    *map(_except_in_history, (broken_link, note_rules.ambiguous_link)),
+)

@@ -1,37 +1,42 @@
 """The weekly review: gather a week's daily entries, and apply the caller's plan to summarise, promote and archive."""
 
 import re
-from collections import Counter
-from collections.abc import Callable
-from datetime import timedelta
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from typing import Literal, NamedTuple
 
 from memfold.catalog.tables import Row
-from memfold.catalog.terms import stem, words
 from memfold.errors import MemfoldError
 from memfold.layout import naming
 from memfold.layout.planner import Fact
-from memfold.layouts.tiered import TRIGGERS, entry_files
+from memfold.layouts.tiered import entry_files, openclaw
+from memfold.layouts.tiered.topics import Topic, distinctive_topics, terms_of
 from memfold.layouts.tiered.workspace import Week, is_daily, is_memory, workspace_of
+from memfold.markdown.dates import read_day
 from memfold.markdown.entries import Entry, entries_of, render_entry
 from memfold.markdown.names import note_id, stem_of
+from memfold.markdown.note import Note
+from memfold.markdown.text import readable_text
 from memfold.notes import move
 from memfold.notes.verbs import verbs_of
-from memfold.search.query import is_stop_word
 from memfold.store.plans import Line, Part, Text, basis_of, require_basis
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 
-_MAX_TOPICS = 10
+# A week is compared with this many of the nearest other days, to tell what is routine.
+_OTHER_DAYS = 56
+# An entry that this many of them have is routine.
+_MIN_DAYS_FOR_ROUTINE = 5
 # With fewer daily notes than this, an unmentioned state item is not a sign that it is stale.
 _MIN_DAYS_FOR_STALENESS = 3
-# Words that suggest a lasting decision or rule.
+# Words that suggest a lasting decision or rule. Those that narration uses too count only where a clause starts.
 _DURABLE = re.compile(
-    r"\(directive\)|\b(?:decided|decision|agreed|approved|always|never|must|policy|rule|from now on|going forward)\b"
-    r"|決定|决定|一律|規定|规定|以後|以后",
-    re.IGNORECASE,
+    r"\(directive\)|\b(?:decided|agreed|approved|from now on|going forward|(?:new|standing) (?:rule|policy))\b"
+    r"|\b(?:decision|rule|policy|lesson)s?\b[*\s]*:|\b(?:must|should) (?:always|never|not)\b|\bmust be \w+ed\b"
+    r"|(?:^|[.:)*\d] )[\"“]?(?:always|never)\b"
+    r"|[決决][定策]|一律|[規规]定|禁止|[務务]必|[從从]今|今[後后]|(?<![\u3400-\u9fff])以[後后]",
+    re.IGNORECASE | re.MULTILINE,
 )
-_CHECKPOINT_WORDS = {*re.split("[ -]", " ".join(TRIGGERS)), "checkpoint", "saved", "fact", "facts", "closed"}
 
 
 class Promotion(Part):
@@ -62,97 +67,103 @@ class Inputs(NamedTuple):
 
     basis: str
     entries: list[LocatedEntry]
-    # Each recurring word or pair of Chinese characters, with the days on which it appears.
-    topics: list[tuple[str, list[str]]]
+    topics: list[Topic]
     promote: list[LocatedEntry]
     stale: list[LocatedEntry]
 
 
-def _topics_of(text: str) -> dict[str, str]:
-    """Map each stem in the text to its word. Chinese has no spaces, so it gives pairs of characters."""
-    found = [
-        word
-        for word in words(text)
-        if not is_stop_word(word) and word not in _CHECKPOINT_WORDS and not word[0].isdigit()
-    ]
-    pairs = [run[at : at + 2] for run in re.findall("[\u3400-\u9fff]{2,}", text) for at in range(len(run) - 1)]
-    return {stem(word): word for word in found if len(word) > 2} | {
-        pair: pair for pair in pairs if not any(map(is_stop_word, pair))
-    }
+def _dailies_of(view: StoreView, week: Week) -> list[Note]:
+    return [view.files.note(path) for day in week.days for path in workspace_of(view).notes_of(day)]
+
+
+def basis_for(view: StoreView, week: Week) -> str:
+    """Return a hash of the files that a plan for the week is made from."""
+    workspace = workspace_of(view)
+    others = map(view.files.note, filter(view.files.exists, (workspace.memory, workspace.weekly(week))))
+    versions = [(note.path, view.planner.hash_of(note)) for note in [*_dailies_of(view, week), *others]]
+    return basis_of([*versions, ("week", str(week))])
+
+
+def _current_entries(note: Note) -> list[Entry]:
+    """Return a daily note's entries, without those that are retracted or that the harness generated."""
+    entries, generated = entries_of(note), openclaw.generated_spans(note.text)
+    retracted = {entry.retracts for entry in entries}
+    own = (entry for entry in entries if not any(entry.start in span for span in generated))
+    return [entry for entry in own if not entry.retracts and entry.key not in retracted]
 
 
 def gather(view: StoreView, week: Week) -> Inputs:
-    workspace = workspace_of(view)
-    dailies = [view.files.note(path) for day in week.days for path in workspace.notes_of(day)]
-    others = [view.files.note(path) for path in (workspace.memory, workspace.weekly(week)) if view.files.exists(path)]
-    entries = [LocatedEntry(note.path, entry) for note in dailies for entry in entries_of(note)]
-    retracted = {(path, entry.retracts) for path, entry in entries}
-    entries = [each for each in entries if not each.entry.retracts and (each.path, each.entry.key) not in retracted]
-    in_memory = [
-        LocatedEntry(note.path, entry) for note in others if is_memory(note.path) for entry in entries_of(note)
-    ]
+    entries = [LocatedEntry(note.path, entry) for note in _dailies_of(view, week) for entry in _current_entries(note)]
+    memory = workspace_of(view).memory
+    in_memory = [LocatedEntry(memory, entry) for entry in entries_of(Note(memory, view.files.read(memory) or b""))]
+    texts, other_days = _texts_by_day(entries), _other_days(view, week)
+    later = [text for day, text in other_days.items() if day > str(week.days[-1])]
     return Inputs(
-        basis_of([*((note.path, view.planner.hash_of(note)) for note in [*dailies, *others]), ("week", str(week))]),
+        basis_for(view, week),
         entries,
-        _recurring(entries),
-        _worth_promoting(entries, in_memory),
-        _stale(view, week, entries, in_memory),
+        distinctive_topics(texts, list(other_days.values())),
+        _worth_promoting(view, entries, in_memory, other_days.values()),
+        _stale(view, in_memory, [*texts.values(), *later] if len(texts) >= _MIN_DAYS_FOR_STALENESS else None),
     )
 
 
-def _recurring(entries: list[LocatedEntry]) -> list[tuple[str, list[str]]]:
-    days: dict[str, set[str]] = {}
-    spelling, uses = {}, Counter[str]()
+def _texts_by_day(entries: list[LocatedEntry]) -> dict[str, str]:
+    texts: dict[str, list[str]] = defaultdict(list)
     for path, entry in entries:
-        for term, word in _topics_of(entry.text).items():
-            days.setdefault(term, set()).add(stem_of(path)[:10])
-            spelling[term] = word
-            uses[term] += 1
-    terms = sorted(
-        (term for term in days if len(days[term]) > 1), key=lambda term: (-len(days[term]), -uses[term], term)
-    )
-    return [(spelling[term], sorted(days[term])) for term in terms[:_MAX_TOPICS]]
+        texts[stem_of(path)[:10]] += [f"## {entry.heading or ''}", entry.text]
+    return {day: openclaw.without_generated("\n".join(parts)) for day, parts in texts.items()}
 
 
-def _worth_promoting(entries: list[LocatedEntry], in_memory: list[LocatedEntry]) -> list[LocatedEntry]:
-    """Return the entries that sound like lasting facts, and that MEMORY.md does not have yet."""
-    known = [_topics_of(each.entry.text).keys() for each in in_memory]
+def _other_days(view: StoreView, week: Week) -> dict[str, str]:
+    """Return the text of the days nearest to a week, including archived ones."""
+    archive, paths = workspace_of(view).folder("archive"), defaultdict(list)
+    for path in view.tables.paths_in("memory"):
+        name = stem_of(path)
+        is_a_day = is_daily(f"memory/{name}" if path.startswith(f"{archive}/") else path)
+        if is_a_day and (day := read_day(name[:10])) and Week.of(day) != week:
+            paths[day].append(path)
+    nearest = sorted(paths, key=lambda day: abs(day - week.days[3]))[:_OTHER_DAYS]
+    texts = {day: "\n".join(readable_text(view.files.read(path) or b"") for path in paths[day]) for day in nearest}
+    return {str(day): openclaw.without_generated(text) for day, text in texts.items()}
 
-    def is_new(text: str) -> bool:
-        topics = _topics_of(text).keys()
-        return not any(len(topics & other) >= 0.8 * len(topics) for other in known)
 
-    durable = (each for each in entries if _DURABLE.search(each.entry.text) and "Checkpoint:" not in each.entry.text)
-    return [each for each in durable if is_new(each.entry.text)]
-
-
-def _stale(
-    view: StoreView, week: Week, entries: list[LocatedEntry], in_memory: list[LocatedEntry]
+def _worth_promoting(
+    view: StoreView, entries: list[LocatedEntry], in_memory: list[LocatedEntry], other_days: Collection[str]
 ) -> list[LocatedEntry]:
-    """Return the entries that have expired, and the state items that no day has mentioned since the week began."""
-    sunday = week.days[-1]
-    since = (sunday + timedelta(days=ahead) for ahead in range(1, min((view.today - sunday).days, 60) + 1))
-    later = (view.files.note(path).body for day in since for path in workspace_of(view).notes_of(day))
-    mentioned = {term for text in (*(each.entry.text for each in entries), *later) for term in _topics_of(text)}
-    has_enough_days = len({each.path for each in entries}) >= _MIN_DAYS_FOR_STALENESS
+    """Return the entries that sound like lasting facts, once each, unless they are routine or already kept."""
+    notes = (row for row in view.tables.notes() if view.planner.is_fact(row) and not row.retired)
+    kept = [*(each.entry.text for each in in_memory), *(f"{row.title} {row.description}" for row in notes)]
+    known, found = list(map(terms_of, kept)), []
+    for each in entries:
+        text = each.entry.text
+        if _DURABLE.search(text) and sum(text in other for other in other_days) < _MIN_DAYS_FOR_ROUTINE:
+            terms = terms_of(text)
+            if terms and not any(len(terms & other) >= 0.8 * len(terms) for other in known):
+                found.append(each)
+                known.append(terms)
+    return found
 
-    def is_unmentioned_state(path: str, entry: Entry) -> bool:
-        topics = _topics_of(entry.text).keys()
+
+def _stale(view: StoreView, in_memory: list[LocatedEntry], days: list[str] | None) -> list[LocatedEntry]:
+    """Return the entries that have expired, and the state items that are ticked or that none of the `days` mentions."""
+    mentioned = {term for text in days or () for term in terms_of(text)}
+
+    def is_stale_state(path: str, entry: Entry) -> bool:
+        terms = terms_of(entry.text)
+        is_unmentioned = days is not None and len(terms & mentioned) * 3 < len(terms)
         is_state = view.reading.type_of_entry(path, entry.heading or "") == "state"
-        return has_enough_days and is_state and len(topics & mentioned) * 3 < len(topics)
+        return is_state and (is_unmentioned or entry.text[:3].lower() == "[x]")
 
-    return [
-        each
-        for each in in_memory
-        if is_unmentioned_state(*each) or (each.entry.expires or "9999") <= view.today.isoformat()
-    ]
+    today = view.today.isoformat()
+    return [each for each in in_memory if is_stale_state(*each) or (each.entry.expires or "9999") <= today]
 
 
 def apply_plan(tx: Transaction, week: Week, synthesis: Synthesis, find: Callable[[str], Row]) -> Outcome:
     """Apply a plan, unless the files have changed since it was made. `find` returns the row for an id."""
-    inputs, path = gather(tx, week), workspace_of(tx).weekly(week)
-    require_basis(synthesis.basis, inputs.basis)
+    require_basis(synthesis.basis, basis_for(tx, week))
+    path = workspace_of(tx).weekly(week)
     existed = tx.change.exists(path)
+    days = [] if existed else [note.path for note in _dailies_of(tx, week) if _current_entries(note)]
     # Work from the bottom up, because the key of a duplicate entry depends on the entries above it.
     rows = sorted(dict.fromkeys(map(find, synthesis.archive)), key=lambda row: -row.first_line)
     archived = [_archive(tx, week, row) for row in rows]
@@ -161,7 +172,6 @@ def apply_plan(tx: Transaction, week: Week, synthesis: Synthesis, find: Callable
         fact = Fact(each.text, each.title, type=each.type, scope=each.scope, section=each.section)
         outcome = verbs_of(tx).remember(fact, overwrite=False, reason=None, supersedes=None)
         promoted.append(f"{tx.planner.reference_to(outcome.path)}: {fact.completed().title}")
-    days = [] if existed else list(dict.fromkeys(each.path for each in inputs.entries))
     lists = {
         "Patterns": synthesis.patterns,
         "Promoted": promoted,

@@ -130,7 +130,9 @@ class Workspace:
 
     @cached_property
     def weekly_notes(self) -> dict[Week, str]:
-        paths = self._tables.paths_in(self.folder("weekly"))
+        """The weekly notes. A flat vault may also have them among its days, where only a `W` tells one from a month."""
+        loose = [f"memory/{name}" for name in self._names if self.is_flat and re.fullmatch(r"\d{4}-W\d\d\.md", name)]
+        paths = [*loose, *self._tables.paths_in(self.folder("weekly"))]
         return {week: path for path in paths if (week := Week.parse(stem_of(path)))}
 
     def weekly(self, week: Week) -> str:
