@@ -1,15 +1,19 @@
 """Recall as a new process on a current catalog, and right after another program has edited a note."""
 
+import os
+import sys
+
 from benchmarks.bench import TARGET_SIZE, Bench
 from benchmarks.corpus.layouts import note_file
 from benchmarks.corpus.loans import borrowed
 from benchmarks.corpus.queries import queries
 from benchmarks.growth import check_growth
 from benchmarks.report import Report, duration, megabytes, ratio
-from benchmarks.timing import Cost, Trial, interleave
+from benchmarks.timing import Cost, Trial, interleave, run
 
 _RECALL, _EDITED, _RIPGREP, _QMD = "cold `recall`", "after an edit", "`rg -il`", "`qmd search`"
-_TARGETS = {_RIPGREP: 2.5, _QMD: 1 / 3}
+_TARGETS = {_RIPGREP: 1.6, _QMD: 1 / 3}
+_SMALL_SIZE, _SMALL_ROUNDS = 100, 21
 
 
 def measure(bench: Bench) -> Report:
@@ -36,7 +40,18 @@ def measure(bench: Bench) -> Report:
             report.check(label, edited.seconds / ours.seconds, "×", 2)
             report.check(f"{_RECALL}, peak memory, {size:,} notes", max(ours.megabytes, edited.megabytes), "MB", 100)
     check_growth(report, {_RECALL: seconds})
+    report.check(f"{_RECALL} against `python -c pass`, {_SMALL_SIZE} notes", _against_python(bench), "×", 4.5)
     return report
+
+
+def _against_python(bench: Bench) -> float:
+    memfold, asked = bench.memfold(_SMALL_SIZE), queries(_SMALL_SIZE, _SMALL_ROUNDS + 1)
+    trials: dict[str, Trial] = {
+        _RECALL: lambda round: memfold.recall(asked[round].question),
+        "python": lambda _: run([sys.executable, "-c", "pass"], os.environ),
+    }
+    costs = interleave(trials, _SMALL_ROUNDS)
+    return costs[_RECALL].seconds / costs["python"].seconds
 
 
 def _costs(bench: Bench, size: int) -> dict[str, Cost]:

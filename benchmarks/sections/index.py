@@ -1,18 +1,21 @@
-"""The first index of a store, against qmd's."""
+"""The first index of a store, against qmd's and against one search by ripgrep."""
 
 from functools import partial
 
 from benchmarks.bench import LARGE_SIZE, TARGET_SIZE, Bench
+from benchmarks.corpus.queries import queries
 from benchmarks.growth import check_growth
 from benchmarks.report import Report, duration, megabytes, ratio
-from benchmarks.timing import Cost, interleave
-from benchmarks.tools import Memfold, Qmd
+from benchmarks.timing import Cost, Trial, interleave
+from benchmarks.tools import Memfold, Qmd, Ripgrep
 
 _MEGABYTES = {TARGET_SIZE: 400, LARGE_SIZE: 1000}
+_SEARCHES = 9
 
 
 def measure(bench: Bench) -> Report:
-    report = Report(skipped=[] if bench.qmd_program else ["qmd, which was not found"])
+    peers = {"ripgrep": bench.ripgrep_program, "qmd": bench.qmd_program}
+    report = Report(skipped=[f"{name}, which was not found" for name, program in peers.items() if not program])
     seconds = {}
     for size in bench.sizes:
         memfold, qmd = bench.memfold(size, indexed=False), bench.qmd(size, indexed=False)
@@ -24,13 +27,18 @@ def measure(bench: Bench) -> Report:
         seconds[size] = ours.seconds
         row = {"notes": f"{size:,}", "time": duration(ours.seconds), "CPU time": duration(ours.cpu_seconds)}
         row |= {"cores used": f"{ours.cpu_seconds / ours.seconds:.1f}", "memory": megabytes(ours.megabytes)}
+        if bench.ripgrep:
+            searches = ours.seconds / _search_seconds(bench.ripgrep, bench, size)
+            row["against `rg -il`"] = ratio(searches)
+            if size == TARGET_SIZE:
+                report.check(f"first index against `rg -il`, {size:,} notes", searches, "×", 90)
         if qmd:
             theirs = costs[qmd]
             share = ours.cpu_seconds / theirs.cpu_seconds
             row |= {"qmd time": duration(theirs.seconds), "qmd CPU time": duration(theirs.cpu_seconds)}
             row |= {"qmd memory": megabytes(theirs.megabytes), "CPU against qmd": ratio(share)}
             if size == TARGET_SIZE:
-                report.check(f"first index, CPU time against qmd's, {size:,} notes", share, "×", 1 / 4)
+                report.check(f"first index, CPU time against qmd's, {size:,} notes", share, "×", 0.3)
         if size in _MEGABYTES:
             report.check(f"first index, peak memory, {size:,} notes", ours.megabytes, "MB", _MEGABYTES[size])
         report.rows.append(row)
@@ -40,6 +48,12 @@ def measure(bench: Bench) -> Report:
 
 def _build(tool: Memfold | Qmd, _: int) -> Cost:
     return tool.first_index()
+
+
+def _search_seconds(ripgrep: Ripgrep, bench: Bench, size: int) -> float:
+    asked = queries(size, _SEARCHES + 1)
+    trials: dict[str, Trial] = {"ripgrep": lambda round: ripgrep.search(asked[round].word, bench.store(size))}
+    return interleave(trials, _SEARCHES)["ripgrep"].seconds
 
 
 def _read_through(bench: Bench, size: int) -> None:

@@ -9,7 +9,7 @@ from benchmarks.library import opened
 from benchmarks.report import Report, duration, ratio
 from benchmarks.timing import BenchmarkError, Cost, Trial, call, interleave
 
-_TARGETS = {TARGET_SIZE: 1 / 10, LARGE_SIZE: 1 / 30}
+_TARGETS = {TARGET_SIZE: 0.07, LARGE_SIZE: 1 / 30}
 _ROUNDS = 7
 _QUERIES_A_ROUND = 20
 

@@ -344,6 +344,7 @@ class Catalog(Searchable):
             if totals.deleted * 10 > max(totals.notes, 500):
                 self.text_index.update(tables.all_terms(), clear=True)
                 tables.db.execute("UPDATE totals SET deleted = 0")
+        self._generation = totals.generation  # the text index has reloaded itself
 
     def _reload_if_changed(self) -> None:
         totals = self.tables.totals()

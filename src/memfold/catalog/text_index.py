@@ -17,6 +17,8 @@ from memfold.catalog.tables import Tables, Terms
 from memfold.storage.disk import BUSY_ON_WINDOWS, retry_while_busy
 
 NAMES_BOOST = 1.5
+# A term is common if this many notes have it.
+_COMMON = 100
 
 
 class DamagedError(Exception):
@@ -110,7 +112,7 @@ class TantivyIndex:
         with _translate_errors():
             self._index = tantivy.Index(self._schema, folder) if create else tantivy.Index.open(folder)
             self._index.config_reader("manual")
-            self._searcher = self._index.searcher()
+            self._start_searcher()
 
     def reload(self) -> None:
         retry_while_busy(self._reload, self._folder)
@@ -118,7 +120,12 @@ class TantivyIndex:
     def _reload(self) -> None:
         with _translate_errors():
             self._index.reload()
-            self._searcher = self._index.searcher()
+            self._start_searcher()
+
+    def _start_searcher(self) -> None:
+        self._searcher = self._index.searcher()
+        # The note counts of common terms, which take longest to count and are asked for most often.
+        self._counts: dict[str, int] = {}
 
     def size(self) -> int:
         return self._searcher.num_docs
@@ -127,11 +134,16 @@ class TantivyIndex:
         return Query.term_query(self._schema, field, term, "freq")
 
     def count(self, term: str) -> int:
+        if count := self._counts.get(term):
+            return count
         with _translate_errors():
             # `doc_freq` is fast but includes deleted notes, so it can only rule a term out.
             if not self._searcher.doc_freq("text", term):
                 return 0
-            return int(self._searcher.search(self._term_query("text", term), 1).count)  # type: ignore[attr-defined]
+            count = int(self._searcher.search(self._term_query("text", term), 1).count)  # type: ignore[attr-defined]
+        if count >= _COMMON:
+            self._counts[term] = count
+        return count
 
     def completions(self, prefix: str, limit: int) -> list[str]:
         with _translate_errors():

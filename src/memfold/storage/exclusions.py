@@ -7,7 +7,7 @@ so a rule that would leave out the whole store does not count.
 import fnmatch
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -58,6 +58,9 @@ class _GitIgnore:
             return None
         return self._spec.check_file(self._outer + path.removeprefix(self._inner)).include
 
+    def may_match(self, note_names: Sequence[str]) -> bool:
+        return any(map(self._note_names.match, note_names))
+
     def hides_the_store(self) -> bool:
         folders = self._outer.split("/")[:-1]
         may_match = self._note_names.match(_ANY_NOTE) or any(map(self._folder_names.match, folders))
@@ -82,8 +85,12 @@ class Exclusions:
         if scope.reach.follows_ignore_files:
             self._read_obsidian_filters()
 
-    def may_hide(self, folder: str) -> bool:
-        return bool(self._patterns or self._filters) or self._ignore_files_in(folder) != []
+    def may_hide(self, folder: str, names: Sequence[str]) -> bool:
+        """Check a folder's listing, which is far cheaper than asking for each note's `cause`."""
+        if folder and ".gitignore" not in names and self._ignore_files_in(folder_of(folder)) == []:
+            self._ignore_files[folder] = []
+        files = self._ignore_files_in(folder)
+        return bool(self._patterns or self._filters) or files is None or any(file.may_match(names) for file in files)
 
     def cause(self, path: str) -> str | None:
         """Return what leaves a note out, or None if nothing does."""

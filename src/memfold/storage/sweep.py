@@ -58,7 +58,7 @@ def digest_of(stamps: Mapping[str, int]) -> int:
 
 def sweep_each(scopes: Sequence[Scope]) -> list[Sweep]:
     """Sweep each scope. A store inside another is left out of the outer one's sweep."""
-    roots = {scope.root for scope in scopes}
+    roots = {os.path.normcase(scope.root) for scope in scopes}
     return [_Walker(scope).run(roots) for scope in scopes]
 
 
@@ -82,62 +82,66 @@ def restat(scope: Scope, paths: Iterable[str]) -> dict[str, int] | None:
 
 
 class _Walker:
+    """Folders are kept as strings, since making a `Path` for each would add a tenth to a sweep."""
+
     def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+        self._scope, self._exclusions = scope, Exclusions(scope)
         self._found = Sweep({}, [], {}, [])
-        self._folders = [("", scope.root)]
+        self._folders = [("", str(scope.root))]
         if scope.outside:
-            self._folders.append((scope.outside, scope.allowed[-1]))
+            self._folders.append((scope.outside, str(scope.allowed[-1])))
             self._found.followed.append(scope.outside)
         # Linked folders come last, so that a note is listed once, under its real path.
-        self._linked: list[tuple[str, Path]] = []
+        self._linked: list[tuple[str, str]] = []
 
-    def run(self, roots: Container[Path]) -> Sweep:
-        visited: dict[Path, str] = {}
+    def run(self, roots: Container[str]) -> Sweep:
+        visited: set[str] = set()
         while self._folders or self._linked:
             prefix, folder = (self._folders or self._linked).pop()
-            if folder in visited:
+            if os.path.normcase(folder) in visited:
                 self._found.skipped[prefix[:-1]] = "a link to a folder that was already read"
-            elif not prefix or folder not in roots:
-                visited[folder] = prefix[:-1]
+            elif not prefix or os.path.normcase(folder) not in roots:
+                visited.add(os.path.normcase(folder))
                 try:
-                    self._scan(prefix, folder)
+                    self._set_aside_excluded(prefix, self._scan(prefix, folder))
                 except FileNotFoundError:
                     pass  # removed since it was listed, or a store that its first write will create
                 except OSError as error:
                     self._found.skipped[prefix or "."] = f"unreadable ({error.strerror})"
-        self._set_aside_excluded(visited.values())
+        self._found.skipped.update(self._exclusions.problems)
         return self._found
 
-    def _set_aside_excluded(self, folders: Iterable[str]) -> None:
-        found, exclusions = self._found, Exclusions(self._scope)
-        if any(map(exclusions.may_hide, folders)):
-            for path in list(filter(exclusions.cause, found.stamps)):
-                del found.stamps[path]
-                found.attachments.append(path)
-        found.skipped.update(exclusions.problems)
-
-    def _scan(self, prefix: str, folder: Path) -> None:
+    def _scan(self, prefix: str, folder: str) -> list[str]:
+        """Record what a folder holds, and return the names in it."""
         stamps = self._found.stamps
         unfiltered = not any(self._scope.patterns) and self._scope.includes(f"{prefix}any.md")
         descriptor = os.open(folder, os.O_RDONLY) if _BY_DESCRIPTOR else None
         try:
-            for entry in list(os.scandir(folder if descriptor is None else descriptor)):
-                name = entry.name
+            entries = {entry.name: entry for entry in os.scandir(folder if descriptor is None else descriptor)}
+            for name, entry in entries.items():
                 is_plain_name = unfiltered and name[-3:] == ".md" and name[0] != "." and name.isascii()
                 if (is_plain_name and entry.is_file(follow_symlinks=False)) or self._classify(entry, prefix, folder):
                     try:
                         status = entry.stat(follow_symlinks=False)
                         if not status.st_ino and _STAMPS_INODES:
-                            status = os.lstat(folder / name)
+                            status = os.lstat(os.path.join(folder, name))
                         stamps[prefix + name] = stamp_of(status)
                     except FileNotFoundError:
                         continue
         finally:
             if descriptor is not None:
                 os.close(descriptor)
+        return list(entries)
 
-    def _classify(self, entry: os.DirEntry[str], prefix: str, folder: Path) -> bool:
+    def _set_aside_excluded(self, prefix: str, names: list[str]) -> None:
+        found, exclusions = self._found, self._exclusions
+        if exclusions.may_hide(prefix[:-1], names):
+            for path in (prefix + name for name in names):
+                if path in found.stamps and exclusions.cause(path):
+                    del found.stamps[path]
+                    found.attachments.append(path)
+
+    def _classify(self, entry: os.DirEntry[str], prefix: str, folder: str) -> bool:
         """Return whether an entry is a regular note. Queue, record or skip anything else."""
         name, path, found = entry.name, prefix + entry.name, self._found
         if not self._scope.includes(path + "/" * _is_folder(entry)):
@@ -145,9 +149,9 @@ class _Walker:
         elif not _is_utf8(name):
             found.skipped[prefix + ascii(name)] = "its name is not UTF-8"
         elif entry.is_symlink():
-            self._follow(path, folder / name)
+            self._follow(path, Path(folder, name))
         elif entry.is_dir():
-            self._folders.append((f"{path}/", folder / name))
+            self._folders.append((f"{path}/", os.path.join(folder, name)))
             if is_markdown(name):
                 found.skipped[path] = "a folder, not a note"
         elif not is_markdown(name) and not self._scope.is_searched_attachment(path):
@@ -171,7 +175,7 @@ class _Walker:
         elif not self._scope.can_access(real):
             found.skipped[path] = f"a link that leaves the store, for {real}"
         elif stat.S_ISDIR(status.st_mode):
-            self._linked.append((f"{path}/", real))
+            self._linked.append((f"{path}/", str(real)))
             found.followed.append(path)
         elif stat.S_ISREG(status.st_mode):
             found.stamps[path] = stamp_of(status)
