@@ -56,6 +56,7 @@ COMMANDS = {
             "beliefs": [{"title": b, "statement": "I do.", "derived_from": [a, ADA]}],
         }
     ),
+    "relink": lambda memory, a, b, scan: memory.orb_relink("Nowhere", a),
     "fix": lambda memory, a, b, scan: memory.lint(fix=True),
     "init": lambda memory, a, b, scan: memory.init(scan.parent),
     "undo": lambda memory, a, b, scan: memory.undo(),
@@ -84,7 +85,9 @@ def test_no_sequence_of_commands_changes_a_byte_outside(memory, folder, tmp_path
     @given(st.lists(STEPS, min_size=8, max_size=16))
     @example([(command, "Diary", "Out") for command in COMMANDS])
     @example([(command, "Ada", "Pottery") for command in reversed(COMMANDS)])
-    @example([("triage", "Quote", "Ada"), ("dream", "Quote", "Bo"), ("shelve", "Ada", "Cy"), ("forget", "Quote", "")])
+    @example(
+        [("triage", "Quote", "Pottery"), ("dream", "Quote", "Bo"), ("shelve", "Ada", "Cy"), ("forget", "Quote", "")]
+    )
     def check(steps):
         around = tmp_path_factory.mktemp("around").resolve()
         root = lay_out(around / "vault", start)

@@ -76,6 +76,12 @@ def test_a_page_out_of_shape_is_found(findings, put, code, file, text, place):
     assert findings(code=code) == [(code, "warning", place or file, 1)]
 
 
+def test_a_page_comes_before_a_bundle_of_its_name(memory, findings, put):
+    put({"Long-Term/People/Bo/Bo.md": PERSON})
+    assert memory.orb_entity("Bo").id == f"memorbs/{BO[:-3]}"
+    assert findings() == [("page-beside-bundle", "warning", "Long-Term/People/Bo/Bo.md", 1)]
+
+
 def test_a_belief_with_one_source_is_only_noted(findings, put):
     put({"HQ/Belief/slow.md": BELIEF})
     assert findings(code="weak-belief") == [("weak-belief", "info", "HQ/Belief/slow.md", 1)]

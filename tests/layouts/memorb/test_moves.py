@@ -30,6 +30,7 @@ def pages(memory, prepare):
         ("Quote", "HQ/Core/", "wrong-place", "only the dream"),
         ("Quote", "HQ/Belief/slow", "wrong-place", "only the dream"),
         ("Quote", "Long-Term/People/", "wrong-place", "no dated orbs"),
+        ("Quote", "Long-Term/Projects/Price", "bad-name", "keeps its date"),
         ("Quote", "Islands/Sailing/", "wrong-place", "no island `Sailing`"),
         ("Quote", "Dump/OrbTrack/", "wrong-place", "forget"),
         ("Ada Quill", "Long-Term/People/Work/", "wrong-place", "files nothing"),

@@ -34,6 +34,7 @@ def test_the_routine_is_left_out(memory_of, texts, topic, length):
     [
         (["Booked the craft fair.", "Packed for the craft fair.", "Craft fair fee paid."], "craft fair"),
         (["The door of the kiln sticks."] * 3, "door of the kiln sticks"),
+        (["Tested a new glaze."] * 3, "glaze"),
         (["電窯的熱電偶壞了。", "訂購熱電偶。", "熱電偶到貨。"], "熱電偶"),
         (["試了新釉。", "釉裂開。", "重新上釉。"], "釉"),
     ],

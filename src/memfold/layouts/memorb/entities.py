@@ -69,7 +69,8 @@ def find(view: StoreView, name: str, kind: str | None = None) -> list[str]:
     ]
 
     def of_kind(paths: Iterable[str]) -> list[str]:
-        return [path for path in dict.fromkeys(paths) if places.kind_of(path) and kind in (None, places.kind_of(path))]
+        pages = [path for path in dict.fromkeys(paths) if places.kind_of(path) and kind in (None, places.kind_of(path))]
+        return [path for path in pages if f"{folder_of(path)}.md" not in pages]  # a page comes before its bundle
 
     if (exact := of_kind(row.path for row in found if not row.retired)) or name.isascii():
         return exact

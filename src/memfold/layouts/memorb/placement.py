@@ -30,6 +30,11 @@ def require_proper_place(view: StoreView, note: Note, path: str) -> None:
         raise MemfoldError("wrong-place", f"{problem}. {_ADVICE}")
     if home != places.home_of(note.path) and (refusal := _refusal_to_enter(view, note, home)):
         raise MemfoldError("wrong-place", refusal)
+    if places.is_event(note.path) and places.kind_of(path):
+        advice = f"Start the name with {note.stem[:10]}, or create an entity with `memfold orb entity`."
+        raise MemfoldError(
+            "bad-name", f"an event keeps its date, since an undated page on a shelf is an entity. {advice}"
+        )
     if home in places.ENTITY_SHELVES and not places.is_pascal_case(stem):
         raise MemfoldError("bad-name", f"names in {home}/ are in PascalCase. Use {places.pascal_case(stem)}.")
 

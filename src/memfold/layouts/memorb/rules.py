@@ -206,6 +206,17 @@ def bundle_without_orb(survey: StoreSurvey) -> Iterator[Finding]:
             yield Finding(folder, 1, f"this bundle has no {folder.rpartition('/')[2]}.md")
 
 
+@once(
+    "page-beside-bundle",
+    "warning",
+    "Links lead to the page. Keep one of the two, or combine them with `memfold merge`.",
+)
+def page_beside_bundle(survey: StoreSurvey) -> Iterator[Finding]:
+    for path in (row.path for row in survey.notes if places.is_in(row.path, places.ROOT)):
+        if places.is_bundle(path) and f"{folder_of(path)}.md" in survey.sweep.stamps:
+            yield Finding(path, 1, f"{folder_of(path)}.md has the same name as this bundle")
+
+
 @once("media-file", "error", "Move it out of the vault, and note its location in its orb.")
 def media_file(survey: StoreSurvey) -> Iterator[Finding]:
     inside = (path for path in survey.sweep.attachments if places.is_in(path, places.ROOT))
@@ -269,5 +280,5 @@ def gap(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
 RULES = (
     *(missing_field, missing_circulation, bad_value, bad_name, link_grammar, broken_link, weak_belief),
     *(seldom_recalled, orphan, bundle_without_orb, media_file, unknown_folder, island_without_map, misplaced),
-    *(hot_cache, bad_entry, gap),
+    *(page_beside_bundle, hot_cache, bad_entry, gap),
 )

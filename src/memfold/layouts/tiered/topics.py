@@ -6,12 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from memfold.catalog.terms import STOP_WORDS, TIME_WORDS, fold, stem
+from memfold.catalog.terms import STOP_WORDS, TIME_WORDS, fold, stem, words
 from memfold.markdown.text import shorten
 
 _MAX_TOPICS, _MAX_LENGTH = 10, 80
 # A topic is in this many times as large a share of the week's days as of other days.
 _MIN_RATIO = 3
+# The share of other days that a term is taken to have when there are none to look at.
+_RARE = 0.01
 # Fewer other days than this cannot show what is routine. A line that this many of the week's days have is, instead.
 _ROUTINE_DAYS = 5
 
@@ -41,7 +43,7 @@ _GENERAL_CHINESE = re.compile(
 
 
 class Topic(NamedTuple):
-    words: str
+    wording: str
     days: list[str]
 
 
@@ -106,7 +108,7 @@ def distinctive_topics(week: Mapping[str, str], other_days: Sequence[str]) -> li
 
     def score(key: str) -> float:
         days, is_character = len(days_of(key)), len(key) == 1
-        ratio = days / len(week) / ((usual[key] + 0.5) / (len(other_days) + 0.5) if other_days else 0.01)
+        ratio = days / len(week) / ((usual[key] + 0.5) / (len(other_days) + 0.5) if other_days else _RARE)
         if days < 2 + is_character or (usual[key] and ratio < _MIN_RATIO):
             return 0
         return days * math.log1p(ratio) * (1 + math.log(len(uses[key]) / days)) / (1 + is_character)
@@ -118,20 +120,31 @@ def distinctive_topics(week: Mapping[str, str], other_days: Sequence[str]) -> li
     topics: dict[str, Topic] = {}
     for key in sorted(scores, key=lambda key: (-scores[key], key)):
         if len(topics) < _MAX_TOPICS and not any(is_part_of(key, topic) for topic in topics):
-            words = _wording(key, [sentences[at] for at in sorted(uses[key])], scores)
-            topics[key] = Topic(shorten(words.lower(), _MAX_LENGTH), days_of(key))
+            wording = _wording(key, [sentences[at] for at in sorted(uses[key])], scores)
+            topics[key] = Topic(shorten(wording.lower(), _MAX_LENGTH), days_of(key))
     return list(topics.values())
 
 
 def _wording(key: str, sentences: list[_Sentence], distinctive: Container[str]) -> str:
-    """Name a topic by the phrases that all its sentences share, leaving out those with no distinctive term."""
+    """Name a topic by the distinctive phrases that all its sentences share."""
     first, keys = sentences[0], [{term.key for term in each.terms} for each in sentences]
     shared = set.intersection(*keys)
-    if shared == set.union(*keys):
-        return first.text[first.terms[0].start : first.terms[-1].end]
+    is_one_sentence = shared == set.union(*keys)
+
+    def belongs(term: _Term) -> bool:
+        # An ordinary pair of Chinese characters may be the end of a longer word.
+        is_word_part = len(term.key) == 2 and not term.key.isascii()
+        return term.key == key or (
+            term.key in shared and len(term.key) > 1 and (term.key in distinctive or is_word_part)
+        )
+
+    def joins(gap: str) -> bool:
+        has_only_particles = all(word in STOP_WORDS or _GENERAL_CHINESE.match(word) for word in words(gap))
+        return gap in ("", " ", "-", "_", ".") or (is_one_sentence and has_only_particles)
+
     runs: list[list[_Term]] = []
-    for term in (term for term in first.terms if term.key in shared and (len(term.key) > 1 or term.key == key)):
-        if runs and first.text[runs[-1][-1].end : term.start] in ("", " ", "-", "_", "."):
+    for term in filter(belongs, first.terms):
+        if runs and joins(first.text[runs[-1][-1].end : term.start]):
             runs[-1].append(term)
         else:
             runs.append([term])

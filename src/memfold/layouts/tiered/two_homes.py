@@ -23,7 +23,7 @@ _MIN_WORDS = 3
 _MAX_NOTES = 3
 _LABEL = re.compile(r"\*\*([^*\n]+?)(?:[:：]\*\*|\*\*\s*[:：])\s*")
 _BULLET = re.compile(r"\s*(?:[-*+] +(?:\[.\] +)?|\d+[.)] +|> *)?")
-_LINK = re.compile(r"\[\[[^\]\n]*\]\]|\[[^\]\n]*\]\([^)\n]*\)")
+_LINK = re.compile(r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*\]\([^()\n]*\)")
 _SENTENCE_END = re.compile(r"\n(?=\s*(?:[-*+]|\d+[.)]) |\*\*)|(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])")
 # A step, a line in italics, or a field that describes the note itself.
 _ABOUT_ITS_NOTE = re.compile(
