@@ -21,6 +21,10 @@ from memfold.secrets.cues import Found
 # `redacted` gives up on a text once it has gone past both of these, which keeps its time linear.
 _MAX_PASSES, _MAX_SCANNED = 10, 500_000
 
+# The hashes of texts that had no secret. A server scans the same notes and fields for one answer after another.
+_known_clean: set[tuple[int, int, bool]] = set()
+_MAX_KNOWN_CLEAN = 50_000
+
 
 class Secret(NamedTuple):
     """The kind and position of a secret. The value itself is never stored."""
@@ -56,6 +60,8 @@ def redacted(text: str) -> str:
 
 
 def _scan(text: str, *, skip_crowded: bool) -> list[Secret]:
+    if (fingerprint := (hash(text), len(text), skip_crowded)) in _known_clean:
+        return []
     secrets: list[Secret] = []
     line, counted_to = 1, 0
     # The sort is stable, so a token keeps its issuer's name when a more general rule finds it too.
@@ -66,6 +72,10 @@ def _scan(text: str, *, skip_crowded: bool) -> list[Secret]:
             line += text.count("\n", counted_to, start)
             counted_to = start
             secrets.append(Secret(kind, line, start, end))
+    if not secrets:
+        if len(_known_clean) >= _MAX_KNOWN_CLEAN:
+            _known_clean.clear()
+        _known_clean.add(fingerprint)
     return secrets
 
 
