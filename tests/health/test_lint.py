@@ -31,13 +31,15 @@ FAULTS = {
     "cut-value": ("plain", "warning", 3, {"a.md": note("type: a\ndescription: broke in #41 again")}),
     "bad-date": ("plain", "warning", 3, {"a.md": note("type: a\ncreated: 03/04/2031")}),
     "missing-field": ("okf", "error", 1, {"a.md": note("title: Kiln")}),
-    "unknown-type": ("claude", "warning", 4, {"a.md": note("name: a\nmetadata:\n  type: gossip")}),
-    "broken-link": ("plain", "warning", 5, {"a.md": note("a: b", "Top.\n[[gone]]\n")}),
+    "unknown-type": ("agent-vault", "warning", 4, {"a.md": note("name: a\nmetadata:\n  type: gossip")}),
+    "broken-link": ("plain", "warning", 5, {"a.md": note("a: b", "Top.\n[it](gone.md)\n")}),
     "unwritten-note": ("claude", "info", 2, {"a.md": "Top.\n[[later]]\n"}),
     "ambiguous-link": ("plain", "warning", 2, {"c.md": "Top.\n[[setup]]\n", "a/setup.md": "", "b/setup.md": ""}),
     "duplicate": ("plain", "warning", 1, {"b.md": note("a: b", SAME.replace(" ", "  ")), "a.md": SAME}),
     "duplicate-name": ("claude", "warning", 1, {"b.md": note("name: Big kiln"), "a.md": note("name: big-kiln")}),
-    "missing-why": ("claude", "warning", 1, {"a.md": note("type: feedback")}),
+    "missing-why": ("claude", "info", 1, {"a.md": note("type: feedback")}),
+    "unquoted-value": ("claude", "info", 3, {"a.md": note("type: user\ndescription: `make` first: always")}),
+    "index-only-mentions": ("claude", "info", 1, {"clay.md": "", "MEMORY.md": "Ask first, as `clay.md` says.\n"}),
     "index-misspelled-line": ("claude", "warning", 1, {"MEMORY.md": "- [A](a-b.md)\n", "a_b.md": "A.\n"}),
     "index-dead-line": ("claude", "error", 2, {"MEMORY.md": "# Memory\n" + LINE}),
     "index-duplicate-line": ("claude", "warning", 2, {"MEMORY.md": LINE * 2, "kiln.md": ""}),
@@ -111,8 +113,9 @@ def test_a_cut_value_is_quoted_and_no_edit_drops_its_tail(memory_of, folder):
     memory = memory_of({"a.md": note("description: broke in #41 again")}, "plain")
     assert "drops `#41 again`" in memory.lint().diagnostics[0].message
     memory.edit("a", set={"status": "done"})
-    memory.lint(fix=True)
     assert text_of(folder / "a.md") == note("description: broke in #41 again\nstatus: done")
+    assert memory.lint(fix=True).diagnostics == []
+    assert text_of(folder / "a.md") == note('description: "broke in #41 again"\nstatus: done')
 
 
 def test_a_header_that_is_never_closed_is_a_bad_one(memory_of):
@@ -175,7 +178,7 @@ def test_fix_respells_a_day_only_where_nothing_is_lost_or_guessed(memory_of, fol
         {"MEMORY.md": LINE, "kiln.md": "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n", "a (conflicted copy).md": ""},
         {"MEMORY.md": f"<<<<<<< ours\n{LINE}=======\n", "clay.md": ""},
         {"MEMORY.md": b"Caf\xe9\n" + LINE.encode(), "clay.md": ""},
-        {"MEMORY.md": LINE, "kiln.md": note("title: [a: b")},
+        {"MEMORY.md": LINE, "kiln.md": note("tags: [a: b")},
         {"MEMORY.md": LINE, "kiln.md": "", ".memfold.toml": "ignore = ['kiln.md']\n"},
         {"MEMORY.md": "A line.\n" * 200, "clay.md": ""},
     ],
@@ -189,7 +192,7 @@ def test_fix_leaves_what_needs_judgment(memory_of, folder, files):
 
 @pytest.fixture
 def untidy(memory_of):
-    files = {"a.md": "[[x]]\n", "shed/b.md": "[[y]]\n", "shed/c.md": note("t: a: b"), "shed-2/d.md": "[[z]]\n"}
+    files = {"a.md": "![[x]]\n", "shed/b.md": "![[y]]\n", "shed/c.md": note("t: a: b"), "shed-2/d.md": "![[z]]\n"}
     return memory_of(files, "plain")
 
 
@@ -245,7 +248,7 @@ def test_fix_repairs_only_what_is_asked_for_and_not_dismissed(memory_of, folder)
 
 
 def test_the_command_groups_by_code_with_counts_and_a_few_examples(folder, cli):
-    lay_out(folder, {"a.md": "".join(f"[[gone-{number}]]\n" for number in range(1, 9)), "b.md": b"\xe9"})
+    lay_out(folder, {"a.md": "".join(f"![[gone-{number}]]\n" for number in range(1, 9)), "b.md": b"\xe9"})
     run = cli("lint", "--store", folder)
     assert run.status == 1
     assert run.out.splitlines() == [

@@ -30,7 +30,8 @@ def test_forgetting_removes_the_name_and_undo_restores_it(memory, folder, save):
     before = contents(folder)
     assert "remain in" not in said(memory.forget(old))
     assert "supersedes" not in header(memory, new)
-    assert "broken-link" not in [each.code for each in memory.lint().diagnostics if not each.path.endswith("log.md")]
+    links = memory.lint(code=["broken-link", "unwritten-note"]).diagnostics
+    assert [each.path for each in links if not each.path.endswith("log.md")] == []
     memory.undo()
     assert contents(folder) == before
 

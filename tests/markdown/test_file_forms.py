@@ -21,7 +21,7 @@ def test_it_is_found_shown_listed_and_linked(memory_of, form):
     assert ids(memory.recall("kelp").hits) == ids(memory.list(tag="coast").notes) == [id]
     shown = memory.show("otter")
     assert (shown.title, shown.body.strip()) == ("Sea otter", "The otter sleeps on kelp, near [[heron]].")
-    assert not memory.lint(code="broken-link").diagnostics
+    assert not memory.lint(code=["broken-link", "unwritten-note"]).diagnostics
 
 
 def test_a_md_and_a_markdown_file_of_one_name_are_two_notes(memory_of, folder):

@@ -13,7 +13,7 @@ from memfold import MemfoldError
 
 SEEDS = range(int(os.environ.get("MERGE_SEEDS", "2")))
 # Links to a forgotten note break with or without a sync.
-EXPECTED = ("broken-link",)
+EXPECTED = ("broken-link", "unwritten-note")
 
 
 class Writer:

@@ -34,6 +34,8 @@ from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.terminal import Output, Pen
 
+# Where a layout only notes these, they need no decision, and are left to `lint`.
+_HEADER_FORM = ("missing-field", "unknown-type", "unquoted-value")
 # The rules that run only with a flag.
 _FLAG_NEEDED = {"missing-path": "--against", "missing-symbol": "--against", "dead-url": "--check-urls"}
 
@@ -127,7 +129,7 @@ def _review_store(
         *(review_rules.index_near_cap, review_rules.stale, review_rules.relative_date),
         *(duplicate, review_rules.expired, review_rules.instruction_rule(project or store.root)),
         *(review_rules.several_facts, review_rules.many_facts),
-        *view.planner.rules,
+        *(rule for rule in view.planner.rules if rule.level != "info" or rule.code not in _HEADER_FORM),
         *review_rules.wanted_note_rules(),
     ]
     codes = listed(code)

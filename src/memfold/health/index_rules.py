@@ -1,13 +1,17 @@
 """Lint rules that check an index against the notes, and their repairs."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from memfold.catalog.index_files import IndexFiles
+from memfold.catalog.tables import Row
 from memfold.disclosure import redact_summary
 from memfold.health.file_rules import conflict_line, is_conflict_copy
+from memfold.health.note_rules import is_about_the_store, leads_out_of_store
 from memfold.health.summaries import description_for, has_summary, with_summaries_moved
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, each, once
@@ -47,7 +51,7 @@ def _target_exists(survey: StoreSurvey, entry: IndexEntry, index: str) -> bool:
     if entry.path in survey.sweep.stamps or entry.path.startswith("../"):
         return True
     # The file may be ignored, or its name may differ in case. Neither is a reason to delete the line.
-    is_there = os.path.lexists(survey.view.root / entry.path)
+    is_there = os.path.lexists(survey.view.root / entry.path) or leads_out_of_store(survey, entry.path)
     return is_there or bool(survey.view.namesakes(f"{note_id(entry.path)}.md"))
 
 
@@ -152,38 +156,66 @@ def over_cap(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
 
 
 def _add_lines(tx: Transaction, findings: list[Finding]) -> None:
-    groups, index_files = defaultdict(list), IndexFiles(tx.indexes.texts())
-    # Skip a note whose misspelled line an earlier repair has just corrected.
-    for row in (finding.repair for finding in findings if not index_files.entries_for(finding.path)):
-        groups[tuple(tx.indexes.above(row.path)), row.type].append(IndexItem(row.path, row.title, row.description))
-    for (_, type), items in groups.items():
-        tx.indexes.add(items, type)
+    rows: list[Row] = [finding.repair for finding in findings]
+    # A hub's line lists its notes too, so those that are in no hub go first.
+    for group in ([row for row in rows if not tx.indexes.hubs_of(row.path)], rows):
+        tx.indexes.add_unlisted([(IndexItem(row.path, row.title, row.description), row.type) for row in group])
+
+
+class _Unlisted(NamedTuple):
+    rows: list[Row]
+    # The paths of those that an index refers to in a sentence.
+    mentioned: set[str]
+    can_repair: bool
+
+
+def _unlisted(survey: StoreSurvey) -> _Unlisted:
+    """Find the current notes that should have a line and have none."""
+    view, is_required = survey.view, survey.view.planner.index_rules.required
+    indexes = [view.files.note(path) for path in filter(view.reading.is_index, view.tables.reserved_paths())]
+    index_files, ended = IndexFiles({index.path: index.text for index in indexes}), view.ended()
+    rows = [
+        row
+        for row in (survey.notes if indexes or is_required else ())
+        if row.key not in ended
+        and (is_required or index_files.covers(row.path))
+        and not (is_conflict_copy(row.path) or is_about_the_store(row.path))
+    ]
+    paths = set(view.indexes.unlisted(row.path for row in rows))
+    links = ((index.path, link) for index in (indexes if paths else ()) for link in _references_in(index))
+    mentioned = paths.intersection(survey.resolver.resolve(*each).path for each in links)
+    return _Unlisted([row for row in rows if row.path in paths], mentioned, all(map(_can_repair, indexes)))
+
+
+def _references_in(index: Note) -> list[Link]:
+    """Return an index's links, and the file names that it gives in code."""
+    names = re.findall(r"`([^`\s]+\.md)`", index.text)
+    return [*index.links, *(Link(f"./{name}", "markdown", 0, 0) for name in names)]
 
 
 @once("index-missing-line", "warning", "Add a line for it, once the index has room.", _add_lines)
 def missing_line(survey: StoreSurvey) -> Iterator[Finding]:
-    view = survey.view
-    paths = filter(view.reading.is_index, view.tables.reserved_paths())
-    indexes = [view.files.note(path) for path in paths]
-    index_files = IndexFiles({index.path: index.text for index in indexes})
-    ended = view.ended()
-    can_repair = all(map(_can_repair, indexes))
-    for row in survey.notes if indexes or view.planner.index_rules.required else ():
-        if row.key in ended or is_conflict_copy(row.path) or index_files.entries_for(row.path):
-            continue
-        if view.planner.index_rules.required or index_files.covers(row.path):
-            yield Finding(row.path, 1, f"no line in {view.reading.index_name} lists it", row if can_repair else None)
+    rows, mentioned, can_repair = survey.cached(_unlisted)
+    problem = f"no line in {survey.view.reading.index_name} lists it"
+    return (Finding(row.path, 1, problem, row if can_repair else None) for row in rows if row.path not in mentioned)
+
+
+@once("index-only-mentions", "info", "Give it a line of its own if the sentence does not say when to read it.")
+def only_mentioned(survey: StoreSurvey) -> Iterator[Finding]:
+    problem = f"{survey.view.reading.index_name} refers to it, but has no line for it"
+    return (Finding(path, 1, problem) for path in survey.cached(_unlisted).mentioned)
 
 
 @each("index", "index-broken-link", "warning", "Correct the link, or remove it.")
 def broken_link(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
     listing, lines = IndexFile(index.path, index.text), LineCounter(index.text)
     for link in index.links:
-        if link.style != "wiki" and survey.resolver.resolve(index.path, link).state == "missing":
+        is_missing = link.style != "wiki" and survey.resolver.resolve(index.path, link).state == "missing"
+        if is_missing and not leads_out_of_store(survey, link.target):
             line = lines.at(link.start)
             if all(entry.path != path_from(index.path, link.target) for entry in listing.entries([line - 1])):
                 yield Finding(index.path, line, f"the link target `{link.target}` does not exist")
 
 
 # Correcting a link uses offsets into the text, so it must come before the repairs that remove lines.
-RULES = (misspelled_line, dead_line, broken_link, duplicate_line, over_cap, missing_line)
+RULES = (misspelled_line, dead_line, broken_link, duplicate_line, over_cap, missing_line, only_mentioned)

@@ -1,17 +1,19 @@
 """Lint rules for a note's header and links, and for duplicate notes."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from memfold.catalog.parser import DATE_KEYS, END_KEYS
+from memfold.catalog.tables import NameKind
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, each
 from memfold.markdown.dates import AmbiguousDateError, read_moment
-from memfold.markdown.header import TOML, Header, quote_string, top_level_blocks
+from memfold.markdown.header import TOML, Header, load_block, quote_string, top_level_blocks
 from memfold.markdown.kept_versions import original_name
 from memfold.markdown.links import Link
-from memfold.markdown.names import name_key, stem_of
+from memfold.markdown.names import is_markdown, name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter, line_at, shorten
 from memfold.store.transaction import Transaction
@@ -20,6 +22,7 @@ from memfold.store.transaction import Transaction
 _CUT_BY_COMMENT = re.compile(
     r"""^[ \t]*([\w-]+):(?:[ \t]+[^\s"'\[{|>#][^\n]*?)?[ \t]+(#[^\s#][^\r\n]*)""", re.MULTILINE
 )
+_ONE_LINE_VALUE = re.compile(r"(?P<key>[\w-]+): +(?P<value>\S(?:[^\r\n]*\S)?)(?P<end>\s*)")
 _MIN_DUPLICATE_LENGTH = 20
 
 
@@ -38,17 +41,25 @@ def _is_template(survey: StoreSurvey, note: Note) -> bool:
     return survey.view.reading.is_minor(note.path)
 
 
-def _with_quotes(note: Note) -> str | None:
-    """Return the note with quotes around each one-line value that contains `: `, if that repairs its header."""
+def with_quotes(note: Note) -> str | None:
+    """Return the note with quotes around each line of text that YAML misreads, if that leaves its header valid."""
     header, source = note.header, note.header.source
     for _, start, end in reversed(list(top_level_blocks(source))):
-        line = re.fullmatch(r"""([\w-]+: +)([^\s"'\[{|>#][^\r\n#]*: [^\r\n#]*?)(\s*)""", source[start:end])
-        source = source[:start] + line[1] + quote_string(line[2]) + line[3] + source[end:] if line else source
+        line = _ONE_LINE_VALUE.fullmatch(block := source[start:end])
+        if line and _needs_quotes(line["key"], line["value"], block):
+            source = source[: start + line.start("value")] + quote_string(line["value"]) + line["end"] + source[end:]
     text = note.text[: header.start] + source + note.text[header.start + len(header.source) :]
-    return text if note.text.encode() == note.data and not Header(text).problem else None
+    return text if text != note.text and note.text.encode() == note.data and not Header(text).problem else None
 
 
-def _add_quotes(tx: Transaction, findings: list[Finding]) -> None:
+def _needs_quotes(key: str, value: str, block: str) -> bool:
+    """A name, title or description is always text. Another value may be a list with a typo, or end in a comment."""
+    if key.lower() in ("name", "title", "description"):
+        return load_block(block) is None or bool(_CUT_BY_COMMENT.match(block))
+    return ": " in value and "#" not in value and value[0] not in "\"'[{|>"
+
+
+def add_quotes(tx: Transaction, findings: list[Finding]) -> None:
     for finding in findings:
         tx.change.write(finding.path, finding.repair)
 
@@ -58,11 +69,11 @@ def _add_quotes(tx: Transaction, findings: list[Finding]) -> None:
     "bad-header",
     "error",
     'Put YAML between two `---` lines at the top, with "quotes" around any value that contains `: `.',
-    _add_quotes,
+    add_quotes,
 )
 def bad_header(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     if (problem := note.header.problem) and problem.code != TOML and not _is_template(survey, note):
-        yield Finding(note.path, problem.line, problem.message, _with_quotes(note))
+        yield Finding(note.path, problem.line, problem.message, with_quotes(note))
 
 
 @each("note", "duplicate-key", "warning", "Keep one. Programs disagree about which one counts.")
@@ -71,12 +82,14 @@ def duplicate_key(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     return (Finding(note.path, line_of(note, key), f"the header has `{key}` twice") for key in keys if keys[key] > 1)
 
 
-@each("note", "cut-value", "warning", 'Put "quotes" around the whole value.')
+@each("note", "cut-value", "warning", 'Put "quotes" around the whole value.', add_quotes)
 def cut_value(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for found in _CUT_BY_COMMENT.finditer(note.header.source) if " #" in note.header.source else ():
         if found[2].strip() not in str(note.header.fields):  # within a block scalar, it is text
             line = line_at(note.text, note.header.start + found.start())
-            yield Finding(note.path, line, f"YAML cuts `{found[1]}` at `#` and drops `{shorten(found[2], 40)}`")
+            repaired = with_quotes(note)
+            repair = repaired if repaired and found[0] not in repaired else None
+            yield Finding(note.path, line, f"YAML cuts `{found[1]}` at `#` and drops `{shorten(found[2], 40)}`", repair)
 
 
 @each("note", "bad-date", "warning", "Write it as YYYY-MM-DD, or date filters will ignore it.")
@@ -93,7 +106,8 @@ def bad_date(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 
 @each("note", "missing-field", "warning", "Add it with `memfold edit --set`.")
 def missing_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    if missing := [key for key in survey.view.planner.required_fields if not note.field(key)]:
+    missing = [key for key in survey.view.planner.required_fields if not note.field(key)]
+    if missing and not (survey.view.planner.one_fact and is_about_the_store(note.path)):
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`")
 
 
@@ -108,26 +122,49 @@ def _links_in_state(survey: StoreSurvey, note: Note, state: str) -> Iterator[tup
     lines = LineCounter(note.text)
     for link in () if _is_template(survey, note) else note.links:
         found = survey.resolver.resolve(note.path, link)
-        if found.state == state:
+        # In `[[kiln]](a remark)`, Markdown sees a second link that nobody meant.
+        if found.state == state and not note.text.endswith("]](", 0, link.start):
             yield link, lines.at(link.start), found.candidates
 
 
-def _links_ahead(survey: StoreSurvey) -> bool:
-    """Whether a wikilink to a missing note is only a reminder to write it."""
-    return survey.view.planner.one_fact or survey.view.planner.links_ahead
+def leads_out_of_store(survey: StoreSurvey, target: str) -> bool:
+    """Tell whether a path that a store of facts lacks means a project's file. Agents link to those from its root."""
+    planner, (top, slash, _) = survey.view.planner, target.removeprefix("./").lstrip("/").partition("/")
+    if not planner.one_fact:
+        return False
+    if slash:
+        return top not in planner.initial_folders and not (top and os.path.isdir(survey.view.root / top))
+    return is_about_the_store(top) or ("." in top and not is_markdown(top))
+
+
+def _note_called(survey: StoreSurvey, link: Link) -> str | None:
+    """Return the id of a note that has a link's target as its title or alias, or spells its file name differently."""
+    kinds = [NameKind.STEM, NameKind.TITLE, NameKind.ALIAS]
+    return next((row.id for row in survey.view.tables.named(link.target, kinds)), None)
+
+
+def _is_unwritten(survey: StoreSurvey, note: Note, link: Link) -> bool:
+    """Tell whether a link to a missing note is a reminder to write it, as a bare name is in Obsidian."""
+    planner = survey.view.planner
+    if not link.is_by_name or planner.one_fact or planner.links_ahead:
+        return link.is_by_name
+    is_strict = survey.view.reading.exact_paths or any(rule.code == "broken-link" for rule in planner.rules)
+    is_embed = note.text.endswith("![[", 0, link.start)
+    return link.style == "wiki" and not (is_strict or is_embed or "/" in link.target or _note_called(survey, link))
 
 
 @each("note", "broken-link", "warning", "Correct the link, or write that note.")
 def broken_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     for link, line, _ in _links_in_state(survey, note, "missing"):
-        if not link.is_by_name or not _links_ahead(survey):
-            yield Finding(note.path, line, f"the link target `{shorten(link.target, 80)}` does not exist")
+        if not (_is_unwritten(survey, note, link) or leads_out_of_store(survey, link.target)):
+            hint = f", but `{other}` does" if (other := _note_called(survey, link)) else ""
+            yield Finding(note.path, line, f"the link target `{shorten(link.target, 80)}` does not exist{hint}")
 
 
 @each("note", "unwritten-note", "info", "Write that note when you have something to put in it.")
 def unwritten_note(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    for link, line, _ in _links_in_state(survey, note, "missing") if _links_ahead(survey) else ():
-        if link.style == "wiki":
+    for link, line, _ in _links_in_state(survey, note, "missing"):
+        if link.style == "wiki" and _is_unwritten(survey, note, link):
             yield Finding(note.path, line, f"`{shorten(link.target, 80)}` is linked to, but does not exist yet")
 
 
@@ -161,7 +198,8 @@ def duplicate(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 @each("note", "duplicate-name", "warning", "Rename one, or `memfold remember` cannot tell which to update.")
 def duplicate_name(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     name = note.field("name") or note.field("title") or note.stem
-    if survey.view.planner.one_fact and (first := _first_with(survey, "duplicate-name", name_key(name), note)):
+    is_fact = survey.view.planner.one_fact and not is_about_the_store(note.path)
+    if is_fact and (first := _first_with(survey, "duplicate-name", name_key(name), note)):
         yield Finding(note.path, 1, f"`{first}` is also called `{name}`")
 
 

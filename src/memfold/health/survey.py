@@ -1,8 +1,8 @@
 """Run lint rules over a store, reading each file once."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
 
 from memfold.catalog.links import Resolver
 from memfold.catalog.source import ReadingRules
@@ -14,6 +14,8 @@ from memfold.notices import with_progress
 from memfold.storage.scope import read_bounded
 from memfold.storage.sweep import Sweep
 from memfold.store.view import StoreView
+
+Made = TypeVar("Made")
 
 
 @dataclass
@@ -29,6 +31,13 @@ class StoreSurvey(Survey):
     # The files to check, and the rules that say which are indexes and logs.
     paths: list[str]
     reading: ReadingRules
+    _cache: dict[object, Any] = field(default_factory=dict, init=False)
+
+    def cached(self, make: Callable[["StoreSurvey"], Made]) -> Made:
+        """Return `make(self)`, which is called only once, however many rules need it."""
+        if make not in self._cache:
+            self._cache[make] = make(self)
+        return cast("Made", self._cache[make])
 
 
 def survey_of(view: StoreView) -> StoreSurvey:

@@ -13,6 +13,7 @@ from memfold.layout import naming
 from memfold.layout.planner import Fact
 from memfold.markdown.header import Value, render_header
 from memfold.markdown.header_edit import unset_field
+from memfold.markdown.index_file import IndexItem
 from memfold.markdown.names import name_key, note_id, note_path, stem_of
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.text import newline_of, shorten, with_newline
@@ -149,11 +150,12 @@ def _create(tx: Transaction, given: Fact, namer: Namer, reason: str | None, supe
     title, description, body = str(fact.title), str(fact.description), tx.planner.body_for(fact)
     path = _free_path(tx, fact, namer, derived=not given.title)
     fields = tx.planner.header_for(fact, stem_of(path))
+    is_in_hub = supersedes and tx.indexes.add_beside(IndexItem(path, title, description), supersedes.path)
     if supersedes:
         fields |= {"supersedes": tx.planner.reference_to(supersedes.path), "valid_from": tx.today.isoformat()}
         retire(tx, supersedes, path)
     # Some layouts keep the title only in the index line. If the index is full, keep it in the header.
-    if not tx.list_note(path, title, description, fact.type) and "title" not in fields:
+    if not (is_in_hub or tx.list_note(path, title, description, fact.type)) and "title" not in fields:
         fields["title"] = title
     if tx.planner.title_as_heading:
         body = body if Note(path, body.encode()).opening_heading else f"# {title}\n\n{body}"

@@ -30,7 +30,7 @@ _MAX_INDEX_EXCESS = 4
 _RECENT_NOTES = 10
 _BYTES_PER_UTF16_UNIT = 3  # at most, in UTF-8
 _NOT_SHOWN = "({:,} more lines are not shown; search with `memfold recall`.)"
-_OVER_BUDGET = "over the budget"
+_OVER_BUDGET, _UNLISTED = "over the budget", "not listed in"
 
 
 class StartupContext(NamedTuple):
@@ -70,7 +70,7 @@ def startup_context(view: StoreView, size: int | None, loaded: Collection[str] =
     caps = _caps(view.planner.index_rules.cap, size)
     text = _current_index_text(view, index) if index else ""
     if text and (shown := _from_index(index, text, view.tables.notes(current), caps)):
-        cause = f"not listed in {index}"
+        cause = f"{_UNLISTED} {index}"
     else:
         summary = view.tables.summary(current, _RECENT_NOTES)
         shown, cause = _overview(view.root.name, catalog, summary, caps), "not among the latest"
@@ -90,7 +90,11 @@ def report_omitted(view: StoreView, context: StartupContext) -> list[str]:
     if not context.cause:
         return context.omitted
     notes, included = view.tables.notes(Filter(view.today.isoformat())), set(context.included)
-    if omitted := [id for row in notes if (id := row.id) not in included]:
+    rows = [row for row in notes if row.id not in included]
+    if context.cause.startswith(_UNLISTED):  # the agent is led to the notes that a hub lists
+        unlisted = set(view.indexes.unlisted(row.path for row in rows))
+        rows = [row for row in rows if row.path in unlisted]
+    if omitted := [row.id for row in rows]:
         what = f"{counted(len(omitted), 'note')} ({context.cause}): {some_of(omitted)}"
         warn("left-out", f"left out {what}. Use `memfold recall`.")
     elif context.cause == _OVER_BUDGET:

@@ -1,16 +1,23 @@
-"""Read and update a store's index files: which one lists a note, under which heading, and within what cap."""
+"""Read and update a store's index files: which one lists a note, under which heading, and within what cap.
+
+In a layout with a single index, a hub that the index lists counts as part of it, and so does a hub that a hub lists.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from memfold.catalog.index_files import IndexFiles
 from memfold.catalog.source import ReadingRules
-from memfold.catalog.tables import Tables
+from memfold.catalog.tables import NameKind, Tables
 from memfold.disclosure import redact_summary
 from memfold.errors import MemfoldError
+from memfold.markdown.hubs import is_hub
 from memfold.markdown.index_file import IndexEntry, IndexFile, IndexItem
+from memfold.markdown.links import path_from, possible_targets
 from memfold.markdown.names import fold_case, folder_of, is_markdown, name_key, note_id, note_path, stem_of
+from memfold.markdown.note import Note
 from memfold.markdown.text import readable_text
 from memfold.storage.change import Change, Files
 
@@ -24,6 +31,7 @@ class IndexReader:
     def __init__(self, files: Files, reading: ReadingRules, tables: Tables) -> None:
         self._files, self._reading, self._tables = files, reading, tables
         self._as_spelled = {reserved.lower(): reserved for reserved in tables.reserved_paths()}
+        self._has_hubs = bool(reading.index_name) and not reading.nested
 
     def files_above(self, path: str, name: str | None) -> list[str]:
         """List the existing files of this reserved name whose folder holds `path`, nearest first."""
@@ -33,27 +41,92 @@ class IndexReader:
 
     def _lines_for(self, listing: IndexFile, path: str) -> list[IndexEntry]:
         """Return the lines for a note, apart from any that gives the exact path of another note."""
-        return [
+        by_path = [
             entry
             for entry in listing.entries_for(path)
             if note_id(entry.path) == note_id(path) or not self._tables.row_at(note_path(note_id(entry.path)))
         ]
+        return sorted([*by_path, *self._lines_by_name(listing, path)], key=lambda entry: entry.line)
+
+    def _lines_by_name(self, listing: IndexFile, path: str) -> Iterator[IndexEntry]:
+        """Yield the lines whose wikilink has the note's `name` field, or another spelling of its file name."""
+        lines = enumerate(listing.visible) if self._reading.links_by_name else ()
+        if with_wikilinks := {number: line for number, line in lines if "[[" in line}:
+            names = self._names_of(path)
+            numbers = (number for number, line in with_wikilinks.items() if any(map(name_key(line).count, names)))
+            others = (entry for entry in listing.entries(numbers) if not entry.lists(path))
+            yield from (entry for entry in others if self._notes_listed_by(entry) == [path])
+
+    def _names_of(self, path: str) -> set[str]:
+        """Return the names that a wikilink may use for a note, as it was before any planned edit."""
+        names = [stem_of(path)]
+        with suppress(MemfoldError, OSError):
+            if self._reading.links_by_name:
+                names += filter(None, [Note(path, self._files.scope.read(path) or b"").field("name")])
+        return set(map(name_key, names))
+
+    def _notes_listed_by(self, entry: IndexEntry) -> list[str]:
+        if row := self._tables.row_at(note_path(note_id(entry.path))):
+            return [row.path]
+        by_name = entry.is_wiki and self._reading.links_by_name and "/" not in entry.path
+        rows = self._tables.named(stem_of(entry.path), [NameKind.STEM, *[NameKind.NAME] * by_name])
+        return [row.path for row in rows if by_name or entry.lists(row.path)]
+
+    def _read(self, path: str) -> str:
+        return readable_text(self._files.read(path) or b"")
+
+    def _hub_text(self, path: str) -> str:
+        """Return a note's text if it is a hub, and otherwise nothing."""
+        with suppress(MemfoldError, OSError):
+            if not self._reading.is_reserved(path) and is_hub(path, text := self._read(path)):
+                return text
+        return ""
+
+    def hubs_of(self, path: str) -> list[str]:
+        """List the hubs that have a line for a note, whether or not the index leads to them."""
+        names = self._names_of(path) if self._has_hubs else ()
+        linking = {row.path for name in names for row in self._tables.linking_to(name)} - {path}
+        return [hub for hub in sorted(linking) if self._hub_text(hub) and self._read_lines(hub, path)]
+
+    def unlisted(self, paths: Iterable[str]) -> list[str]:
+        """Return those of these notes that no index lists, either itself or through hubs."""
+        texts = {index: self._read(index) for index in self._paths()}
+        index_files = IndexFiles(texts)
+        missing = [path for path in paths if not index_files.entries_for(path)]
+        pending = list(texts.items()) if missing and self._has_hubs else []
+        reached, seen = set[str](), set[str]()
+        while pending:
+            source, text = pending.pop()
+            listed = {path for entry in IndexFile(source, text).entries() for path in self._notes_listed_by(entry)}
+            # A sentence such as "Older notes are in [[archive]]" leads to a hub too.
+            linked = listed | {note_path(note_id(path_from(source, target))) for target in possible_targets(text)}
+            notes = filter(self._tables.row_at, linked - seen)
+            pending += [(path, hub) for path in notes if (hub := self._hub_text(path))]
+            reached |= listed
+            seen |= linked
+        return [path for path in missing if path not in reached]
 
     def above(self, path: str) -> list[str]:
         return self.files_above(path, self._reading.index_name)
 
     def _read_lines(self, index: str, path: str) -> list[IndexEntry]:
         """Return the lines for a note, even from an index whose encoding could not be written back."""
-        return self._lines_for(IndexFile(index, readable_text(self._files.read(index) or b"")), path)
+        return self._lines_for(IndexFile(index, self._read(index)), path)
 
     def entries_for(self, path: str) -> list[IndexEntry]:
-        return [entry for index in self.above(path) for entry in self._read_lines(index, path)]
+        """Return a note's lines in the indexes above it or, if it has none there, in hubs, if they lead to one."""
+        if entries := [entry for index in self.above(path) for entry in self._read_lines(index, path)]:
+            return entries
+        if not (hubs := self.hubs_of(path)) or self.unlisted([path]):
+            return []
+        return [entry for hub in hubs for entry in self._read_lines(hub, path)]
+
+    def _paths(self) -> list[str]:
+        return list(dict.fromkeys([*self.above(""), *filter(self._reading.is_index, self._tables.reserved_paths())]))
 
     def texts(self) -> dict[str, str]:
         """Return the text of every index by its path, with any planned edits made."""
-        name = self._reading.index_name
-        paths = dict.fromkeys([*self.above(""), *filter(self._reading.is_index, self._tables.reserved_paths())])
-        return {path: self._files.text(path) or "" for path in paths} if name else {}
+        return {path: self._files.text(path) or "" for path in self._paths()}
 
 
 class Indexes(IndexReader):
@@ -68,15 +141,14 @@ class Indexes(IndexReader):
         return IndexFile(index, text if text and text.strip() else self._rules.blank * ("/" not in index))
 
     def _listings_of(self, path: str) -> Iterator[IndexFile]:
-        """Yield each index that lists a note. All are read, since any index may list any note."""
-        everywhere = filter(self._reading.is_index, self._tables.reserved_paths())
-        for index in dict.fromkeys([*self.above(path), *everywhere]):
+        """Yield each index or hub that lists a note. All indexes are read, since any may list any note."""
+        for index in dict.fromkeys([*self.above(path), *self._paths(), *self.hubs_of(path)]):
             if self._read_lines(index, path):
                 yield self._listing(index)
 
     def _save(self, listing: IndexFile) -> bool:
         """Save an index. Return False instead if it has grown and is over its cap."""
-        text, cap = str(listing), self._rules.cap
+        text, cap = str(listing), self._rules.cap if self._reading.is_index(listing.path) else None
         if cap and not cap.fits(text) and cap.length_of(text) > cap.length_of(self._change.text(listing.path) or ""):
             return False
         self._change.write(listing.path, text, shared=True)
@@ -111,15 +183,25 @@ class Indexes(IndexReader):
         listing.add(items, self._rules.style, self._section(listing, path, type, sibling))
         return self._save(listing)
 
+    def add_beside(self, item: IndexItem, other: str) -> bool:
+        """List a note in the hubs of another one. Return False, and add nothing, if that one is not in a hub alone."""
+        is_in_index = any(self._read_lines(index, other) for index in self.above(other))
+        hubs = [] if is_in_index else self.hubs_of(other)
+        for listing in map(self._listing, hubs):
+            section = listing.section_of(self._lines_for(listing, other)[0].line)
+            for safe, _ in self.without_secrets([(item, None)]):
+                listing.add([safe], self._rules.style, section)
+            self._save(listing)
+        return bool(hubs)
+
     def add_unlisted(self, notes: Sequence[tuple[IndexItem, str | None]]) -> list[str]:
         """List many notes, each with its type, in linear time. Return the paths for which there was no room."""
-        index_files, groups = IndexFiles(self.texts()), defaultdict(list)
+        unlisted, groups = set(self.unlisted(item.path for item, _ in notes)), defaultdict(list)
         for item, type in notes:
-            if not index_files.entries_for(item.path):
+            if item.path in unlisted:
                 groups[folder_of(item.path) if self._reading.nested else "", type].append(item)
         full = [items for (_, type), items in groups.items() if not self.add(items, type)]
-        index_files = IndexFiles(self.texts())
-        return [item.path for items in full for item in items if not index_files.entries_for(item.path)]
+        return self.unlisted(item.path for items in full for item in items)
 
     def reword_all(self, changes: Mapping[str, tuple[IndexItem, IndexItem]]) -> None:
         """Update many lines. `changes` has each note's old and new generated line. Hand-written wording is kept."""

@@ -86,7 +86,6 @@ def _make(
 
 def _unlisted_count(store: Store, catalog: Catalog, view: StoreView) -> int:
     """Count the current notes that have no line, if the index is too full to take one."""
-    from memfold.catalog.index_files import IndexFiles
     from memfold.markdown.text import readable_text
 
     cap, reading = view.planner.index_rules.cap, view.reading
@@ -99,8 +98,7 @@ def _unlisted_count(store: Store, catalog: Catalog, view: StoreView) -> int:
     lines = {row.path: f"- [{row.title}]({row.path}) — {row.description}" for row in rows}
     unindexed = (path for path in catalog.unindexed if path in catalog.sweep_of(store.root).stamps)
     lines |= {path: _USUAL_LINE for path in unindexed if path not in (reading.index_name, reading.log_name)}
-    listing = IndexFiles({reading.index_name: index})
-    unlisted = [line for path, line in lines.items() if not listing.entries_for(path)]
+    unlisted = [lines[path] for path in view.indexes.unlisted(lines)]
     return 0 if cap.fits(f"{index.rstrip()}\n{max(unlisted, key=len, default='')}") else len(unlisted)
 
 

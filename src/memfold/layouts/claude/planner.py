@@ -1,8 +1,10 @@
-"""The note format of Claude Code's memory, and its lint rule."""
+"""The note format of Claude Code's memory, and its lint rules."""
 
 import re
 from collections.abc import Iterator
 
+from memfold.health import note_rules
+from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Survey, each
 from memfold.layout.planner import Cap, Fact, Fields, IndexRules, Planner
 from memfold.markdown.dates import utc_stamp
@@ -14,10 +16,21 @@ def has_part(body: str, label: str) -> bool:
     return bool(re.search(rf"(?:\*\*|^#+ +){label}\b|\b{label}[*_]*[:：]", body, re.IGNORECASE | re.MULTILINE))
 
 
-@each("note", "missing-why", "warning", "Add a `**Why:**` line, so that an agent can tell when it applies.")
+@each("note", "missing-why", "info", "Add a `**Why:**` line, so that an agent can tell when it applies.")
 def missing_why(survey: Survey, note: Note) -> Iterator[Finding]:
     if (note.field("type") or "").lower() == "feedback" and not has_part(note.body, "Why"):
         yield Finding(note.path, 1, "this feedback gives no reason")
+
+
+def _invalid_header(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    return (finding for finding in note_rules.bad_header.check(survey, note) if not finding.repair)
+
+
+@each("note", "unquoted-value", "info", "Claude Code reads it, but other programs need quotes.", note_rules.add_quotes)
+def unquoted_value(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    for finding in note_rules.bad_header.check(survey, note):
+        if finding.repair:
+            yield finding._replace(problem="a value in the header is not valid YAML without quotes")
 
 
 class ClaudePlanner(Planner):
@@ -28,7 +41,11 @@ class ClaudePlanner(Planner):
     default_type = "project"
     required_fields = ("name", "description", "type")
     index_rules = IndexRules(cap=Cap(counts_utf16=True), required=True)
-    rules = (missing_why,)
+    # Claude Code itself writes notes like these, and reads them without complaint.
+    rules = (
+        *(missing_why, unquoted_value, note_rules.bad_header._replace(check=_invalid_header)),
+        *(rule._replace(level="info") for rule in (note_rules.missing_field, note_rules.unknown_type)),
+    )
 
     def folder_for(self, fact: Fact) -> str:
         return ""

@@ -1,0 +1,42 @@
+"""Recognise a hub: a note that is mostly a list of links, to which people move lines when an index gets too long."""
+
+import re
+
+from memfold.markdown.index_file import IndexEntry, IndexFile
+
+_ITEM_WITH_LINK = re.compile(r"^[ \t]*+(?:[-*+|]|\d+[.)])[ \t][^\n\[]*+\[", re.MULTILINE)
+_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
+_CROSS_REFERENCES = re.compile(r"\W*(?:(?:related|see also|sources?)\b|相[关關]|[参參][见見考])", re.IGNORECASE)
+
+
+def is_hub(path: str, text: str) -> bool:
+    """Tell whether a note has at least as many lines that list a note as other paragraphs and items.
+
+    The links under a label such as "See also" only refer to other notes, and do not count.
+    """
+    if not _ITEM_WITH_LINK.search(text):
+        return False
+    listing = IndexFile(path, text)
+    listed, others, is_aside, previous = 0, 0, False, ""
+    for number, line in enumerate(listing.visible):
+        entry = next(listing.entries([number]), None)
+        is_heading, is_label = line.startswith("#"), bool(others and _CROSS_REFERENCES.match(line))
+        if is_heading or (is_label and not entry):
+            is_aside = is_label
+        elif entry and _only_lists(entry):
+            listed += not is_aside and not (is_label and _has_topic(entry))
+        elif line.strip() and (_ITEM.match(line) or not previous):
+            others += 1
+        previous = "" if is_heading else line.strip()
+    return listed >= max(others, 1)
+
+
+def _only_lists(entry: IndexEntry) -> bool:
+    """Tell a line that lists notes from a sentence that starts or ends with a link."""
+    has_sentence_after = entry.summary[:1].isalpha() and not entry.separator
+    return entry.is_row or entry.shares_line or not (has_sentence_after or _has_topic(entry))
+
+
+def _has_topic(entry: IndexEntry) -> bool:
+    """Tell whether words come before the link, as in `- Firing: [[cones]]`."""
+    return bool(re.search("[:—–]", entry.link.string[: entry.link.start("link")]))

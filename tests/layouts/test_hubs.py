@@ -1,0 +1,111 @@
+"""A note that lists other notes extends the index that leads to it."""
+
+import json
+
+import pytest
+from support import contents, lay_out, text_of
+
+INDEX = "- [Kiln](hub-kiln.md) — all about firing\n"
+CONES = "---\nname: cone-chart\ndescription: Fire to cone six.\ntype: project\n---\n\nFire to cone six.\n"
+HEAD = "# Kiln\n\nWhat we know about firing.\n\n- [Shelves](shelves.md) — how to wash them\n"
+LINE = "- [Cones](cones.md) — Fire to cone six.\n"
+FILES = {"MEMORY.md": INDEX, "hub-kiln.md": HEAD + LINE, "cones.md": CONES, "shelves.md": "Wash them yearly.\n"}
+
+
+def unlisted(memory):
+    return [each.path.rpartition("notes")[2][1:] for each in memory.lint(code="index-missing-line").diagnostics]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {},
+        {"hub-kiln.md": HEAD + "- [[cones]]\n"},
+        {"hub-kiln.md": HEAD + "* [[cone-chart|Cones]]: which to use\n"},
+        {"hub-kiln.md": "\ufeff" + (HEAD + LINE).replace("\n", "\r\n")},
+        {"hub-kiln.md": HEAD + "- [[hub-heat]]\n", "hub-heat.md": f"- [[hub-kiln]]\n{LINE}"},
+        {"hub-kiln.md": HEAD + "- [Heat](heat/all.md)\n", "heat/all.md": "1. [Cones](../cones.md)\n"},
+        {"MEMORY.md": "Older notes are in [the archive](hub-kiln.md).\n"},
+        {"MEMORY.md": INDEX + "- [[cone-chart]]\n", "hub-kiln.md": HEAD},
+    ],
+    ids=["link", "wikilink", "by-name", "windows", "nested-with-a-cycle", "subfolder", "from-prose", "index-by-name"],
+)
+def test_a_note_that_a_hub_lists_gets_no_index_line_and_loses_the_hubs_when_forgotten(memory_of, folder, files):
+    memory = memory_of(FILES | files, "claude")
+    before = contents(folder)
+    assert unlisted(memory) == memory.lint(fix=True).changed == []
+    assert "cones" not in memory.context().omitted
+    assert memory.remember("Fire to cone ten.", name="cones").action == "updated"
+    assert contents(folder)["MEMORY.md"] == before["MEMORY.md"]
+    assert memory.forget("cones").warnings == []
+    assert not any(b"cone" in data.lower() for data in contents(folder).values())
+    assert "[Shelves](shelves.md)" in text_of(folder / "hub-kiln.md")
+    memory.undo(), memory.undo()
+    assert contents(folder) == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The kiln is electric. See [[cones]].\n",
+        "The kiln is electric.\n\n## Related\n\n- [[cones]]\n- [[shelves]]\n",
+        "The kiln is electric.\n\n- See also: [[cones]], [[shelves]]\n",
+        "- Never open it hot: [[cones]]\n",
+        "- [[cones]] bend when it is hot\n",
+    ],
+)
+def test_a_fact_that_only_refers_to_a_note_neither_lists_it_nor_loses_text(memory_of, folder, text):
+    memory = memory_of(FILES | {"hub-kiln.md": text})
+    assert unlisted(memory) == ["cones.md", "shelves.md"]
+    memory.forget("cones")
+    assert text_of(folder / "hub-kiln.md") == text
+
+
+def test_fix_lists_a_hub_that_nothing_reaches_and_not_its_notes(memory_of, folder):
+    memory = memory_of(FILES | {"MEMORY.md": ""})
+    assert unlisted(memory) == ["cones.md", "hub-kiln.md", "shelves.md"]
+    memory.lint(fix=True)
+    assert text_of(folder / "MEMORY.md") == "- [Kiln](hub-kiln.md) — What we know about firing.\n"
+    assert unlisted(memory) == []
+
+
+@pytest.mark.parametrize(
+    ("write", "line"),
+    [
+        (lambda memory: memory.remember("Fire to cone ten.", name="cones"), LINE.replace("six", "ten")),
+        (lambda memory: memory.move("cones", "heat"), LINE.replace("cones.md", "heat.md")),
+        (lambda memory: memory.merge("shelves", "cones"), ""),
+        (
+            lambda memory: memory.remember("Use a pyrometer.", title="Heat", supersedes="cones"),
+            "- [Heat](heat.md) — Use a pyrometer.\n",
+        ),
+    ],
+    ids=["update", "move", "merge", "supersede"],
+)
+def test_a_write_keeps_the_hubs_line_true(memory_of, folder, write, line):
+    write(memory_of(FILES))
+    assert (text_of(folder / "MEMORY.md"), text_of(folder / "hub-kiln.md")) == (INDEX, HEAD + line)
+
+
+def test_a_purge_leaves_the_hubs_line_nowhere(memory_of, folder, home):
+    memory = memory_of(FILES)
+    memory.remember("Fire to cone zanzibar.", name="cones")
+    memory.forget("cones", purge=True)
+    assert text_of(folder / "hub-kiln.md") == HEAD
+    assert [name for name, data in contents(home.parent).items() if b"zanzibar" in data] == []
+
+
+def test_a_vault_has_hubs_too(memory_of):
+    files = {f"agent/facts/{name}": text for name, text in FILES.items() if name != "MEMORY.md"}
+    assert unlisted(memory_of(files | {"agent/index.md": INDEX.replace("(", "(facts/")})) == []
+
+
+def test_a_full_index_is_not_said_to_lack_the_notes_of_its_hubs(memory_of, folder, cli):
+    def told():
+        memory.list()
+        return cli("hook", "session-start", "--harness", "codex", stdin=json.dumps({"cwd": str(folder)})).out
+
+    memory = memory_of(FILES | {"MEMORY.md": INDEX + "A line.\n" * 199})
+    assert "is full" not in told()
+    lay_out(folder, {"clay.md": "Stoneware.\n"})
+    assert "has no line for 1 note." in told()
