@@ -256,6 +256,26 @@ def test_private_text_is_not_added_to_the_teams_store(memory, code, shop):
     assert memory.edit("releases", replace=["\n\nReleases", "\n\n<private>Releases</private>"]).changed
 
 
+def test_no_other_write_adds_private_text_to_the_teams_store(memory, code, shop, folder):
+    private = "<private>The signing key is in my desk.</private>"
+    memory.remember("Tags are signed.", name="tags", scope="project")
+    with refused(shop, "private-text"):
+        memory.merge("releases", "tags", text=f"Releases are signed. {private}")
+    bundle = lay_out(folder, {"keys.md": f"---\ntype: project\n---\nKeys are rotated. {private}\n"})
+    with refused(shop, "private-text"):
+        code.enter(shop / ".agents/memory").import_okf(bundle)
+
+
+def test_private_text_that_the_team_has_can_still_be_moved_merged_and_restored(memory, shop):
+    lay_out(shop, {".agents/memory/keys.md": "Keys rotate. <private>Ask about [[releases]].</private>\n"})
+    memory.move("releases", "shipping")
+    memory.move("keys", "signing")
+    memory.merge("shipping", "signing")
+    assert "<private>Ask about" in memory.show("shipping").body
+    memory.undo()
+    assert "<private>Ask about" in memory.show("signing").body
+
+
 def test_remember_inside_a_cloned_vault_says_how_to_adopt_it(code):
     saved = code.enter(code.cloned({".memfold.toml": 'layout = "plain"\n'})).remember("The kiln fires on Fridays.")
     assert (saved.scope, saved.warning_codes) == ("local", ["untrusted-store"])

@@ -9,10 +9,8 @@ from memfold.markdown import body_edit
 from memfold.markdown.header import Value
 from memfold.markdown.header_edit import parse_value, set_field, unset_field
 from memfold.markdown.note import Note, editable_text
-from memfold.markdown.text import readable_text
 from memfold.notes import supersede
 from memfold.notes.lookup import locate_note, name_beside
-from memfold.notes.placement import is_read_by_team
 from memfold.notes.verbs import verbs_of
 from memfold.notices import warn
 from memfold.store.command import (
@@ -127,16 +125,7 @@ def edit(
 def write_edit(call: Call, store: Store, plan: Plan, *, dry_run: bool, allow_secret: bool) -> Written:
     """Write the plan of an edit, unless it would give private text to the team."""
 
-    def checked_plan(tx: Transaction) -> Outcome:
-        outcome = plan(tx)
-        if call.session.scopes and is_read_by_team(store, call.session.scopes):
-            from memfold.notes.privacy import require_no_new_private_text
-
-            before = readable_text(tx.change.original(outcome.path) or b"")
-            require_no_new_private_text(before, tx.change.text(outcome.path) or "")
-        return outcome
-
-    done = write(store, "edit", checked_plan, dry_run=dry_run, allow_secret=allow_secret)
+    done = write(store, "edit", plan, dry_run=dry_run, allow_secret=allow_secret)
     return Written(**done.fields_among(call.stores))
 
 

@@ -5,7 +5,7 @@ from memfold.notes.lookup import Named, other_store_error
 from memfold.notices import warn
 from memfold.storage.repository import is_project_memory
 from memfold.store.discovery import LOCAL, PROJECT, SCOPES, TIERS, Location
-from memfold.store.scopes import Scopes, is_project_folder
+from memfold.store.scopes import Scopes, is_read_by_team
 from memfold.store.session import Session
 from memfold.store.store import Store
 from memfold.store.trust import is_own
@@ -30,8 +30,8 @@ def place_fact(
     if older and older.store is not store:
         raise other_store_error(older.name, "the new fact")
     store.is_write_requested = fact.scope == PROJECT
-    if store.scope == PROJECT and not tier and _is_for_team(store, scopes, fact):
-        from memfold.notes.privacy import require_new_fact_fit_for_team
+    if store.scope == PROJECT and not tier and _is_for_team(store, fact):
+        from memfold.store.team_guard import require_new_fact_fit_for_team
 
         require_new_fact_fit_for_team(fact, text)
     return store, tier
@@ -60,16 +60,7 @@ def _is_for_project_memory(fact: Fact, location: Location) -> bool:
     return "issue" in fact.extra and is_project_memory(location.root)
 
 
-def _is_for_team(store: Store, scopes: Scopes, fact: Fact) -> bool:
+def _is_for_team(store: Store, fact: Fact) -> bool:
     if _is_for_project_memory(fact, store.location):
         return False
-    return fact.scope == PROJECT or is_read_by_team(store, scopes)
-
-
-def is_read_by_team(store: Store, scopes: Scopes) -> bool:
-    """Private notes are usual in project memory, and in a vault of the user's own that they are working in."""
-    location = store.location
-    if store.scope != PROJECT or is_project_memory(store.root):
-        return False
-    is_inside = scopes.enclosing is not None and scopes.enclosing.root == store.root
-    return is_project_folder(location) or not (is_inside and is_own(location))
+    return fact.scope == PROJECT or is_read_by_team(store.location)

@@ -15,13 +15,13 @@ from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note, editable_text
 from memfold.notes.checks import adds_nothing
 from memfold.notes.fields import flat_header, header_tags
-from memfold.notes.privacy import require_note_fit_for_team
 from memfold.notes.verbs import verbs_of
 from memfold.notices import collecting_warnings, some_of, warn
 from memfold.storage.history import new_change_id
 from memfold.store.discovery import PROJECT
 from memfold.store.note_lookup import find_note, require_one_fact
 from memfold.store.store import Store
+from memfold.store.team_guard import require_note_fit_for_team
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.store.writes import Committed, joined, require_changeable, require_hash, write

@@ -9,7 +9,7 @@ from memfold.errors import MemfoldError
 from memfold.layout.base import Layout
 from memfold.notices import collecting_warnings
 from memfold.storage.homes import home
-from memfold.storage.repository import holds_home, project_checkout_at
+from memfold.storage.repository import holds_home, is_project_memory, project_checkout_at
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
 from memfold.store.discovery import (
     LOCAL,
@@ -200,3 +200,12 @@ def _project_store(folder: Path, usual: Layout, checkout: Path) -> Location:
 
 def is_project_folder(location: Location) -> bool:
     return any(location.root.match(pattern) for layout in layouts().values() for pattern in layout.project_folders)
+
+
+def is_read_by_team(location: Location) -> bool:
+    """Private notes are usual in project memory, and in a vault of the user's own that they are working in."""
+    from memfold.store.trust import is_own
+
+    if location.scope != PROJECT or is_project_memory(location.root):
+        return False
+    return is_project_folder(location) or not is_own(location)

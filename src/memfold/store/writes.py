@@ -23,7 +23,7 @@ from memfold.storage.exclusions import TO_INCLUDE, Exclusions
 from memfold.storage.history import PURGE, SYNC, new_change_id
 from memfold.storage.scope import area_of
 from memfold.store.command import Arguments, WriteResult
-from memfold.store.discovery import layout_named
+from memfold.store.discovery import PROJECT, layout_named
 from memfold.store.secret_guard import refuse_new_secrets
 from memfold.store.store import Store
 from memfold.store.store_set import StoreSet
@@ -35,6 +35,8 @@ _ATTEMPTS = 3
 _MOST_PRINTED = 20
 # The only command that writes to the checkout outside its store. Its undo may write there too.
 SYNC_DOCS = "sync-docs"
+# These restore what a store already had, or keep their private files out of git themselves.
+_MAY_BRING_PRIVATE_TEXT = (PURGE, SYNC, "undo", "capture")
 # `init` adds to this file on request, even in a layout that otherwise leaves the store's root alone.
 INSTRUCTION_FILE = "CLAUDE.md"
 
@@ -165,6 +167,17 @@ def _without_secrets(plan: Plan, tx: Transaction) -> Outcome:
     return outcome
 
 
+def _fit_for_team(plan: Plan, tx: Transaction) -> Outcome:
+    from memfold.store.scopes import is_read_by_team
+
+    outcome = plan(tx)
+    if is_read_by_team(tx.location):
+        from memfold.store.team_guard import refuse_new_private_text
+
+        refuse_new_private_text(tx)
+    return outcome
+
+
 def require_changeable(view: StoreView, path: str) -> None:
     if not view.planner.may_change(path):
         message = f"{path} is read-only in this layout. {view.planner.read_only_advice}"
@@ -190,6 +203,8 @@ def write(
     _require_allowed(store, command)
     if command not in (PURGE, SYNC, "undo"):
         plan = partial(_outside_conflicts, plan, command)
+    if store.scope == PROJECT and command not in _MAY_BRING_PRIVATE_TEXT:
+        plan = partial(_fit_for_team, plan)
     if not allow_secret:
         plan = partial(_without_secrets, plan)
     if dry_run:

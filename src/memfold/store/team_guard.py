@@ -1,4 +1,8 @@
-"""Keep secrets, and text that is marked private, out of the project scope."""
+"""Keep text that is marked private out of a store that a team reads.
+
+`write` checks every change with `refuse_new_private_text`. Saving a fact can drop a mark, such as a comment in its
+header or on its old index line, so `remember` and `move` also check the fact as it was given.
+"""
 
 import re
 from collections.abc import Iterable
@@ -10,11 +14,41 @@ from memfold.disclosure.visibility import is_marked_private
 from memfold.errors import MemfoldError
 from memfold.layout.planner import Fact
 from memfold.markdown.index_file import IndexFile
+from memfold.markdown.names import is_markdown
 from memfold.markdown.note import Note
+from memfold.markdown.text import readable_text
 from memfold.secrets import secrets_in
+from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
 
 _PRIVATE_TAGS = ("private", "confidential")
+
+
+def refuse_new_private_text(tx: Transaction) -> None:
+    """Refuse a change that adds a private note or passage. Text that the team already has may be marked or moved."""
+    change = tx.change
+    edits = [edit for edit in change.edits if is_markdown(edit.path) and not tx.reading.is_reserved(edit.path)]
+
+    def words_before(path: str) -> set[str]:
+        return _words(readable_text(change.original(path, limited=False) or b""))
+
+    # A merge brings the text of the note that it deletes, and a move puts the new name in links.
+    removed = (words_before(edit.path) for edit in edits if edit.content is None)
+    known = set(_PRIVATE_TAGS).union(*removed, *(_words(edit.path) for edit in edits if edit.moved_from))
+    for edit in (edit for edit in edits if edit.content is not None):
+        note = change.note(edit.path)
+        if edit.expected or edit.moved_from:
+            text = note.text.replace("\r\n", "\n")
+            private = _words(" ".join(text[start:end] for start, end in PrivatePassages(text).spans)) - known
+            is_refused = bool(private and private - words_before(edit.path))
+        else:
+            is_refused = _is_private(note)
+        if is_refused:
+            raise _private_text_error()
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
 
 
 def require_new_fact_fit_for_team(fact: Fact, text: str) -> None:
@@ -32,15 +66,6 @@ def require_note_fit_for_team(view: StoreView, row: Row, fact: Fact) -> None:
         raise MemfoldError("secret", f"{problem}. Take the secret out with `memfold edit`.")
     is_private = _is_private_entry(note, row) if row.part else _is_private(note)
     if is_private or _has_private_field(fact) or _has_private_index_line(view, row.path):
-        raise _private_text_error()
-
-
-def require_no_new_private_text(before: str, after: str) -> None:
-    """Refuse an edit that adds a private passage. Marking text that the team already has is allowed."""
-    after = after.replace("\r\n", "\n")
-    known = {*re.findall(r"\w+", before.lower()), *_PRIVATE_TAGS}
-    passages = (after[start:end].lower() for start, end in PrivatePassages(after).spans)
-    if not all(known.issuperset(re.findall(r"\w+", passage)) for passage in passages):
         raise _private_text_error()
 
 
