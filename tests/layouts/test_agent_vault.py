@@ -127,7 +127,7 @@ def test_a_missing_vault_is_said_and_never_invented(cli, folder, home):
 
 
 def test_asking_for_the_layout_with_no_vault_is_refused():
-    with refused(Path.cwd(), "no-store"):
+    with refused(Path.cwd(), "no-store", "AGENT_MEMORY_VAULT is not set"):
         memfold.open(layout="agent-vault")
 
 

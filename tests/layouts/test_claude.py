@@ -92,6 +92,10 @@ def test_feedback_or_a_project_fact_is_saved_with_a_warning_that_names_what_it_l
     assert [name for name in ("why", "how") if f"with `{name}`" in said(saved)] == asked_for
 
 
+def test_a_move_to_a_name_in_words_gives_a_slug(memory):
+    assert memory.move("staging-port", "Test Port").id == memory.show("test-port").frontmatter["name"] == "test-port"
+
+
 def test_an_unknown_type_is_refused_with_the_choices(memory, folder):
     with refused(folder, "unknown-type", "user, feedback, project, reference"):
         memory.remember("Something.", type="recipe")

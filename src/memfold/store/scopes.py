@@ -111,7 +111,7 @@ def scopes_at(here: Path, chosen: Layout | None = None) -> Scopes:
         return scopes
     if not (nearest or default or failures):
         message = f"no {chosen.name} store is at or above {here}. Name one with --store, or run `memfold init`."
-        raise MemfoldError("no-store", message)
+        raise MemfoldError("no-store", "AGENT_MEMORY_VAULT is not set, and " * (chosen.name == "agent-vault") + message)
     return scopes._replace(locations=[scopes.main()], enclosing=nearest)
 
 

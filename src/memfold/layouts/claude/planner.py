@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from memfold.health import note_rules
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Survey, each
+from memfold.layout.naming import Pattern
 from memfold.layout.planner import Cap, Fact, Fields, IndexRules, Planner
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.note import Note
@@ -49,6 +50,11 @@ class ClaudePlanner(Planner):
 
     def folder_for(self, fact: Fact) -> str:
         return ""
+
+    def checked_id(self, note: Note, new_id: str) -> str:
+        """Turn a name that is written as words into a slug, as `remember` does."""
+        folder, slash, name = super().checked_id(note, new_id).rpartition("/")
+        return folder + slash + (Pattern().stem(name) if " " in name and name != note.stem else name)
 
     def header_for(self, fact: Fact, stem: str) -> Fields:
         """Leave out the title, which this layout keeps as the label of the index line."""
