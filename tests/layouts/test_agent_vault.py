@@ -161,6 +161,11 @@ def test_a_new_fact_is_named_for_its_subject_in_kebab_case_and_can_be_updated(me
     assert memory.remember("Ship on Tuesdays.", **given).id == memory.remember("Ship on Fridays.", **given).id == id
 
 
+def test_a_fact_that_is_already_named_by_a_timestamp_can_be_updated(memory_of):
+    memory = memory_of({**VAULT, "agent/facts/2021-03-04-0930.md": "Ship on Tuesdays.\n"})
+    assert memory.remember("Ship on Fridays.", name="2021-03-04-0930").action == "updated"
+
+
 def test_a_move_keeps_a_fact_in_facts_and_in_kebab_case(memory, folder):
     with refused(folder, "bad-name", "facts/"):
         memory.move("editor", "notes/editor")

@@ -1,7 +1,7 @@
 """Save a fact: update the note that has its name or title, or create a new note."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
@@ -35,18 +35,13 @@ _REASON = re.compile(r"^[ \t]*\*\*(?:Why|How to apply|How):?\*\*.*(?:\n.*\S.*|(?
 # Most facts in a personal store are about the user, so this word does not show that two share a subject.
 _GENERIC_SUBJECTS = {"user"}
 
-# Chooses the name of a new note. It gets the fact, and the name that suits the note's folder.
-Namer = Callable[[Fact, str], str]
 
-
-def remember(
-    tx: Transaction, fact: Fact, namer: Namer, *, overwrite: bool, reason: str | None, supersedes: Note | None
-) -> Outcome:
+def remember(tx: Transaction, fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None) -> Outcome:
     name = fact.name and naming.checked_id(tx.planner.id_for(fact.name))
     fact = fact._replace(type=_known_type(tx, fact.type), name=name)
     path = None if supersedes or not tx.planner.matches_names else _find_existing(tx, fact)
     if path is None:
-        return _create(tx, fact, namer, reason, supersedes)
+        return _create(tx, fact, reason, supersedes)
     if not tx.planner.one_fact and not overwrite:
         id = note_id(path)
         advice = "Add to it with `memfold edit --append`, retire it with --supersedes, or pass --overwrite."
@@ -143,12 +138,12 @@ def _current_version(view: StoreView, name: str, ended: set[int]) -> list[Row]:
     return [row for row in found if row.key not in ended]
 
 
-def _create(tx: Transaction, given: Fact, namer: Namer, reason: str | None, supersedes: Note | None) -> Outcome:
+def _create(tx: Transaction, given: Fact, reason: str | None, supersedes: Note | None) -> Outcome:
     inherited = supersedes and supersedes.field("type")
     fact = given._replace(type=given.type or inherited or _known_type(tx, tx.planner.default_type))
     fact = fact.completed()
     title, description, body = str(fact.title), str(fact.description), tx.planner.body_for(fact)
-    path = _free_path(tx, fact, namer, derived=not given.title)
+    path = _free_path(tx, fact, derived=not given.title)
     fields = tx.planner.header_for(fact, stem_of(path))
     is_in_hub = supersedes and tx.indexes.add_beside(IndexItem(path, title, description), supersedes.path)
     if supersedes:
@@ -178,7 +173,7 @@ def _new_header(view: StoreView, fields: Mapping[str, Value], extra: Mapping[str
     return render_header(tree, view.reading.syntax)
 
 
-def _free_path(view: StoreView, fact: Fact, namer: Namer, *, derived: bool) -> str:
+def _free_path(view: StoreView, fact: Fact, *, derived: bool) -> str:
     """Return a path for a new note that differs from every existing one in more than case or punctuation."""
     folder, _, name = (fact.name or "").rpartition("/")
     if folder and view.planner.one_fact and folder != view.planner.folder_for(fact):
@@ -194,7 +189,7 @@ def _free_path(view: StoreView, fact: Fact, namer: Namer, *, derived: bool) -> s
         stem = naming.Pattern(pattern.separator).stem(name)
     else:
         stem = name
-    paths = (f"{folder}/{candidate}.md".lstrip("/") for candidate in pattern.numbered(namer(fact, stem)))
+    paths = (f"{folder}/{candidate}.md".lstrip("/") for candidate in pattern.numbered(stem))
     path = next(path for path in paths if not view.namesakes(path) and not view.files.exists(path))
     if not view.scope.includes(path):
         raise MemfoldError("ignored", f"{path} is ignored by .memfold.toml, so it would not be found. Choose a --name.")

@@ -29,14 +29,10 @@ class Verbs(Extension):
         tx.change.new_folders += planner.initial_folders
 
     def remember(self, fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None) -> Outcome:
-        outcome = remember(self.tx, fact, self.stem_for, overwrite=overwrite, reason=reason, supersedes=supersedes)
+        outcome = remember(self.tx, fact, overwrite=overwrite, reason=reason, supersedes=supersedes)
         if supersedes:
             self.after_superseding(supersedes.path, outcome.path)
         return outcome
-
-    def stem_for(self, fact: Fact, usual: str) -> str:
-        """Return a new note's file name, without its suffix. The `usual` one was given, or suits the folder."""
-        return usual
 
     def warn_of_gaps(self, fact: Fact, path: str) -> None:
         """Warn if a fact that the caller has just saved lacks something that the convention asks for."""

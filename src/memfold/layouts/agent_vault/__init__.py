@@ -29,7 +29,6 @@ class AgentVault(Layout):
     reading = ReadingRules(
         index_name="index.md", log_name="log.md", titles=("label", "first-heading"), utc_days=True, deprecates=True
     )
-    extensions = ("memfold.layouts.agent_vault.verbs:AgentVaultVerbs",)
 
     def planner(self) -> type["Planner"]:
         from memfold.layouts.agent_vault.planner import AgentVaultPlanner

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from memfold.catalog.tables import NameKind
 from memfold.errors import MemfoldError
 from memfold.health.file_rules import is_conflict_copy
 from memfold.health.note_rules import is_about_the_store, line_of
@@ -67,6 +68,16 @@ class AgentVaultPlanner(Planner):
 
     def folder_for(self, fact: Fact) -> str:
         return FACTS
+
+    def id_for(self, name: str) -> str:
+        """Put a new name in kebab case. A fact that was named otherwise can still be updated by that name."""
+        folder, slash, stem = naming.checked_id(name).rpartition("/")
+        return name if self.tables.named(stem, [NameKind.STEM]) else folder + slash + checked_stem(stem)
+
+    def stem_for(self, fact: Fact) -> str:
+        subject = subject_in(fact.title or "")
+        is_derived = not subject or fact.has_derived_title()
+        return naming.Pattern().stem(subject or subject_in(fact.description or ""), derived=is_derived)
 
     def checked_id(self, note: Note, new_id: str) -> str:
         folder, _, name = naming.checked_id(new_id).rpartition("/")
