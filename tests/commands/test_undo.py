@@ -13,7 +13,7 @@ WRITES = {
     "update": lambda memory: memory.remember("Cone ten.", name="kiln", description="Hotter", overwrite=True),
     "supersede": lambda memory: memory.remember("Cone nine.", name="new-kiln", supersedes="kiln"),
     "edit": lambda memory: memory.edit("kiln", set={"description": "Hot"}, append="Vent it."),
-    "move": lambda memory: memory.move("kiln", "shed/hot/furnace"),
+    "move": lambda memory: memory.move("kiln", "shed/hot/" * (memory.where().layout != "agent-vault") + "furnace"),
     "forget": lambda memory: memory.forget("kiln"),
 }
 SAVED_AS = {

@@ -95,7 +95,8 @@ CHANGES = {
     "create": lambda memory: memory.remember("Clay dries for a week.", name="clay"),
     "update": lambda memory: memory.remember("It fires to cone ten.", name="kiln", description="Cone ten"),
     "edit": lambda memory: memory.edit("kiln", set={"title": "Big kiln"}, append="Vent it first."),
-    "move": lambda memory: memory.move("kiln", "workshop/hot/furnace"),
+    "move": lambda memory: memory.move("kiln", "furnace"),
+    "new-folders": lambda memory: memory.move("kiln", "workshop/hot/furnace"),
     "forget": lambda memory: memory.forget("kiln"),
     "purge": lambda memory: memory.forget("kiln", purge=True),
     "undo": lambda memory: memory.undo(),
@@ -108,7 +109,7 @@ CHANGES = {
     ),
 }
 # The other changes are made in agent-vault, which has a note, an index and a log in every one.
-OWN_LAYOUTS = {"capture": "memorb", "triage": "memorb", "checkpoint": "tiered"}
+OWN_LAYOUTS = {"new-folders": "okf", "capture": "memorb", "triage": "memorb", "checkpoint": "tiered"}
 SCENES = [(kind, OWN_LAYOUTS.get(kind, "agent-vault")) for kind in CHANGES] + [("create", "plain")]
 
 
@@ -172,7 +173,7 @@ def die_before_rename(scene, number):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["move", "two-areas"])
+@pytest.mark.parametrize("kind", ["move", "new-folders", "two-areas"])
 @pytest.mark.parametrize(("renames", "outcome"), [(0, "absent"), (2, "whole")])
 def test_a_second_kill_during_recovery_changes_nothing_about_the_outcome(folder, kind, renames, outcome):
     scene = Scene(folder, kind)
@@ -213,7 +214,7 @@ def test_a_reader_warns_of_an_interrupted_write_and_leaves_it_to_the_next_writer
         assert memory.list().warnings == []
 
 
-@pytest.mark.parametrize("kind", ["move", "two-areas", "triage", "checkpoint"])
+@pytest.mark.parametrize("kind", ["move", "new-folders", "two-areas", "triage", "checkpoint"])
 def test_a_recovered_change_can_be_undone(folder, kind):
     scene = Scene(folder, kind)
     die_before_rename(scene, 2)

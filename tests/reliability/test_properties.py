@@ -140,9 +140,15 @@ WRITES = {
     "supersede": lambda memory, name, word: memory.remember(f"Now {word}.", supersedes=name, type="reference"),
     "describe": lambda memory, name, word: memory.edit(name, set={"description": word, "tags": ["t"]}),
     "append": lambda memory, name, word: memory.edit(name, append=word),
-    "move": lambda memory, name, word: memory.move(name, "shed/" if word.isalpha() else "wheel"),
+    "move": lambda memory, name, word: memory.move(
+        name, "shed/" if word.isalpha() and has_folders(memory) else "wheel"
+    ),
     "forget": lambda memory, name, word: memory.forget(name),
 }
+
+
+def has_folders(memory):
+    return memory.where().layout != "agent-vault"
 
 
 def save(memory, name, word):

@@ -27,7 +27,9 @@ _LOG_ENTRY = re.compile(r"[-*+] +\*\*(?:create|update|delete):?\*\*[^\[]*\[.*\d\
 @each("note", "bad-name", "warning", "Rename it with `memfold move`, which rewrites the links to it.")
 def bad_name(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     is_placed = folder_of(note.path) == FACTS
-    if (is_placed and is_well_named(note.stem)) or is_about_the_store(note.path) or is_conflict_copy(note.path):
+    # A program such as the LangGraph adapter keeps its items in folders under `facts/`, by names of its own.
+    is_fine = is_well_named(note.stem) if is_placed else note.path.startswith(f"{FACTS}/")
+    if is_fine or is_about_the_store(note.path) or is_conflict_copy(note.path):
         return
     problem = "the name is not the fact's subject in kebab case" if is_placed else f"the fact is not in {FACTS}/"
     subject = subject_in(note.stem) or subject_in(survey.view.title_of(note))
