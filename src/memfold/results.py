@@ -6,13 +6,14 @@ from memfold.commands.adopt import Adopted
 from memfold.commands.context import Context
 from memfold.commands.doctor import Examined
 from memfold.commands.history import Changes, PastChange
+from memfold.commands.hits import Hit
 from memfold.commands.init import Initialized
 from memfold.commands.install import HarnessOutcome, Installed
 from memfold.commands.links import Incoming, Links, Outgoing
 from memfold.commands.lint import Linted
 from memfold.commands.list import Listed, ListedNote
 from memfold.commands.project import Switched, Trusted
-from memfold.commands.recall import ConversationHit, Hit, Recalled
+from memfold.commands.recall import ConversationHit, Recalled
 from memfold.commands.reindex import Reindexed
 from memfold.commands.related import Neighbour, Related
 from memfold.commands.remember import Remembered
@@ -39,6 +40,7 @@ from memfold.okf.commands.import_okf import Imported
 from memfold.okf.commands.migrate import Migrated, Omission
 from memfold.project.commands.capture import Capsule, Captures
 from memfold.project.commands.sync_docs import Doc, Synced
+from memfold.search.passages import Passage
 from memfold.sql.commands import Table
 from memfold.store.writes import Written
 
@@ -83,6 +85,7 @@ __all__ = [
     "Omission",
     "Outgoing",
     "Page",
+    "Passage",
     "PastChange",
     "Person",
     "QuotedClaim",

@@ -28,7 +28,7 @@ from memfold.markdown.text import shorten
 from memfold.notices import warn
 from memfold.okf.importer.rules import ImportedNote, import_rules_of
 from memfold.search import query as queries
-from memfold.search.ranking import rank
+from memfold.search.ranking import ranking
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writes import write
@@ -160,19 +160,13 @@ class MemfoldStore(base.BaseStore):
                     yield base.SearchItem(**self._item_fields(*found), score=score)
 
     def _ranked(self, query: queries.Query, folder: str) -> Iterator[tuple[str, float]]:
-        """Yield the hits in a folder, best first. Ranking covers the whole store, so its limit is raised as needed."""
+        """Yield the hits in a folder, best first."""
         catalog, all_notes = self._store.own_catalog(), Filter(self._store.today.isoformat(), archived=True)
         seen: set[str] = set()
-        limit = 64
-        while True:
-            hits = rank(catalog, query, all_notes, limit)
-            for hit in hits:
-                if hit.row.path.startswith(folder) and hit.row.path not in seen:
-                    seen.add(hit.row.path)
-                    yield hit.row.path, round(hit.score, 4)
-            if len(hits) < limit:
-                return
-            limit *= 8
+        for hit in ranking(catalog, query, all_notes):
+            if hit.row.path.startswith(folder) and hit.row.path not in seen:
+                seen.add(hit.row.path)
+                yield hit.row.path, round(hit.score, 4)
 
     # Writing.
 

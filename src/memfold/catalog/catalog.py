@@ -50,6 +50,13 @@ def rebuild_last_used() -> None:
         catalog.rebuild()
 
 
+def text_in(data: bytes | None, row: Row) -> str | None:
+    """Return the text of a note or an entry, given its file's bytes."""
+    if data is not None and row.part:
+        data = b"\n".join(data.split(b"\n", row.first_line + row.line_count)[row.first_line :][: row.line_count])
+    return None if data is None else readable_text(data)
+
+
 class Searchable:
     """What a search reads: one catalog, or several together."""
 
@@ -77,9 +84,7 @@ class Searchable:
             )
         except MemfoldError:
             return None
-        if data is not None and row.part:
-            data = b"\n".join(data.split(b"\n", row.first_line + row.line_count)[row.first_line :][: row.line_count])
-        return None if data is None else readable_text(data)
+        return text_in(data, row)
 
     def sweep_of(self, root: Path) -> Sweep:
         """Return the files that the last refresh found in a store."""

@@ -235,6 +235,9 @@ class Tables:
             self.db.close()
             raise
 
+    def close(self) -> None:
+        self.db.close()
+
     @contextmanager
     def bulk_transaction(self) -> Iterator[None]:
         """Run a write transaction with a large page cache, and shrink the cache afterwards for a server's sake.
@@ -355,6 +358,11 @@ class Tables:
         """Return each searchable row with its file's stamp, apart from indexes and logs."""
         sql = "SELECT notes.*, stamp FROM notes JOIN files USING (store, path) WHERE NOT reserved AND weight"
         return [(Row._make(values), stamp) for *values, stamp in self._query(sql)]
+
+    def versions(self, store: int) -> dict[int, str]:
+        """Return a text that changes whenever a note does, by key, newest first. Indexes and logs are left out."""
+        sql = "SELECT key, stamp || ' ' || title FROM notes JOIN files USING (store, path)"
+        return dict(self._query(f"{sql} WHERE store = ? AND NOT reserved AND weight ORDER BY date DESC", (store,)))
 
     def reserved_paths(self) -> list[str]:
         return self._column("SELECT path FROM notes WHERE reserved ORDER BY path")

@@ -9,7 +9,7 @@ from memfold.errors import UsageError
 from memfold.notices import collecting_warnings, counted, some_of, warn
 from memfold.project import work as project
 from memfold.store.command import Argument, Arguments, Result, Tool, command, listed
-from memfold.store.filters import InScope
+from memfold.store.filters import BYTES_PER_TOKEN, InScope, check_budget
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.store_set import heading_of, share_budget
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from memfold.notes.startup import StartupContext
     from memfold.store.view import StoreView
 
-BYTES_PER_TOKEN = 4
 _BRIEF_TOKENS = 4000
 
 
@@ -64,8 +63,7 @@ def context(
     Each scope gets a fair share of the budget, and a store that is not trusted gets none.
     With --issue or --path it is a brief: what the capsules of related work say, and why each is there.
     """
-    if budget is not None and budget < 1:
-        raise UsageError("bad-number", "--budget must be 1 or more.")
+    check_budget(budget)
     if issue is not None or path:
         return _brief(call, issue, listed(path), source_file, tracker, budget or _BRIEF_TOKENS)
     if source_file or tracker:

@@ -2,27 +2,28 @@
 
 import os
 import re
+import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Annotated, Any
 
 from memfold.catalog.catalog import Searchable
-from memfold.catalog.tables import Filter, Row, key_for, local_day
+from memfold.catalog.tables import Filter, Row, local_day
+from memfold.commands.hits import Hit, hits_of, owner_of
 from memfold.conversations.access import may_add_unasked
-from memfold.errors import MemfoldError, needing_extra
-from memfold.health.missing_paths import find_missing_paths, may_name_a_path
+from memfold.errors import needing_extra
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import some_of, warn, withdraw_warning
 from memfold.search import query as queries
+from memfold.search.meaning.policy import SemanticSearch
 from memfold.search.query import Query
-from memfold.search.ranking import Scored, SemanticScores, rank
-from memfold.search.snippets import SNIPPET_LENGTH, snippet_of, text_outside_conflicts
+from memfold.search.ranking import Scored, ranking
+from memfold.search.snippets import SNIPPET_LENGTH, snippet_of
 from memfold.storage.scope import absolute
-from memfold.storage.settings import user_settings
 from memfold.store import filters
-from memfold.store.audience import safe_to_cut
 from memfold.store.command import Argument, Arguments, Permission, Result, Tool, command
 from memfold.store.discovery import LOCAL
 from memfold.store.session import Call
@@ -33,36 +34,14 @@ from memfold.terminal import Output, Pen, scope_labels, with_tilde
 if TYPE_CHECKING:
     from memfold.conversations.search import Found
 
+_DEFAULT_HITS, _DEFAULT_BUDGET = 10, 1000
+# If the budget decides how many hits there are, one is read for this many of its tokens, up to a limit.
+_TOKENS_PER_HIT, _MOST_HITS = 25, 400
 _RERANKED = 12
+# The model is not loaded if one passage of the first hit has this share of the query's weight.
+_ANSWERED_BY_WORDS = 0.85
 # The notes answer well if one of the first few has this share of the question's specific words.
 _NOTES_CHECKED, _GOOD_ANSWER = 3, 0.75
-
-
-@dataclass(kw_only=True)
-class Hit:
-    """`line` is where the snippet starts in the file. Scores compare only within one recall.
-
-    `scope` is None in a named store, and in another project's. A hit that is not `trusted` is someone else's text.
-    """
-
-    id: str
-    path: str
-    store: str
-    scope: str | None
-    trusted: bool
-    title: str
-    type: str | None
-    date: str
-    score: float
-    snippet: str
-    line: int
-    tier: str | None
-    # The heading over an entry, and the path of the attachment that the snippet and its line are from.
-    heading: str | None
-    attachment: str | None
-    explanation: dict[str, float] | None
-    # The paths that it names and its project lacks.
-    missing_paths: list[str] = field(default_factory=list)
 
 
 @dataclass(kw_only=True)
@@ -87,6 +66,16 @@ class Recalled(Result):
     conversations: list[ConversationHit] = field(default_factory=list)
 
 
+def _without_repeated_text(result: dict[str, Any]) -> dict[str, Any]:
+    """Give a model a hit's passages or its snippet, and not both."""
+    hits = (hit if isinstance(hit, dict) else vars(hit) for hit in result["hits"])
+    trimmed = [
+        {key: value for key, value in hit.items() if key != ("snippet" if hit["passages"] else "passages")}
+        for hit in hits
+    ]
+    return result | {"hits": trimmed}
+
+
 @command(
     "read",
     'memfold recall "which port does staging use?"',
@@ -97,6 +86,7 @@ class Recalled(Result):
         {
             "query": "A question, keywords or an identifier",
             "k": "How many hits (10)",
+            "budget": "Tokens of passages (1000)",
             "offset": "",
             "scope": "",
             "conversations": "Also search what was said in this project's past conversations",
@@ -107,6 +97,7 @@ class Recalled(Result):
             "as_of": "What held on this day",
         },
         paged=("hits", "conversations"),
+        trim=_without_repeated_text,
     ),
 )
 def recall(
@@ -115,7 +106,10 @@ def recall(
         str, Argument('A question, words or an identifier. "Quoted words" must match as written.', words=True)
     ],
     *,
-    k: Annotated[int, Argument("How many hits.", "N")] = 10,
+    k: Annotated[int | None, Argument("How many hits. By default 10, or as many as fit a --budget.", "N")] = None,
+    budget: Annotated[
+        int | None, Argument("At most this many tokens of passages, at four bytes each. By default 1,000.", "TOKENS")
+    ] = None,
     offset: filters.Offset = 0,
     all: Annotated[bool, Argument("Search all your stores, of every project.", needs=Permission.OTHER_STORES)] = False,
     conversations: Annotated[
@@ -133,7 +127,11 @@ def recall(
     as_of: filters.AsOf = None,
     archived: filters.Archived = False,
     semantic: Annotated[
-        bool | None, Argument("Also match by meaning, with a local model.", needs=Permission.MODELS)
+        bool | None,
+        Argument(
+            "Match by meaning too, even if that takes a download and a wait. By default, what is ready is used.",
+            needs=Permission.MODELS,
+        ),
     ] = None,
     rerank: Annotated[
         bool, Argument("Have a second, slower model reorder the first hits.", needs=Permission.MODELS)
@@ -143,6 +141,7 @@ def recall(
     """Find the notes that answer a question, best first."""
     queries.check_length(query)
     filters.check_page(k, offset)
+    filters.check_budget(budget)
     stores = call.session.all_stores() if all and scope is None else call.stores
     which = filters.filter_of(stores.today, type, tag, since, until, as_of, archived)
     catalog = stores.catalog(None if scope is None else stores.within(scope))
@@ -150,47 +149,16 @@ def recall(
     filters.warn_if_unused(which, catalog.tables)
     synonyms = (name for store in members.values() for name in store.layout.synonyms(query, store.source.scope))
     parsed = queries.parse(query, catalog.text_index, list(dict.fromkeys(synonyms)))
-    meaning = None
-    if semantic:
-        meaning = _by_meaning(catalog, parsed)
-    elif semantic is None and _is_semantic_by_default(call, members.values()):
-        try:
-            meaning = _by_meaning(catalog, parsed)
-        except MemfoldError as error:  # only a store's settings asked for it, and the caller still wants an answer
-            warn("words-only", f"searched by words alone: {error}")
-    # An orb and its attachments are one hit, so more are ranked than are shown.
-    spare = 2 if any(source.rules.bundles for source in catalog.sources.values()) else 1
-    spare += min(sum(bool(source.scope.outside) for source in catalog.sources.values()), 8) if len(members) > 1 else 0
-    ranked = rank(catalog, parsed, which, max(spare * (offset + k + 1), _RERANKED * rerank), meaning)
-    if rerank:
-        passages = [_passage(catalog, parsed, scored, meaning) for scored in ranked[:_RERANKED]]
-        with needing_extra("semantic"):
-            from memfold.search.meaning.search import rerank_hits
-        ranked = rerank_hits(parsed, ranked, passages, user_settings().rerank_model)
-    # A note in a folder that several stores share is found once for each.
-    by_note: dict[tuple[str, str | None], Scored] = {}
-    for scored in ranked:
-        owner = _owner(catalog, scored.row)
-        by_note.setdefault((absolute(catalog.sources[owner.store].scope.root, owner.path), owner.part), scored)
-    ranked = list(by_note.values())
-    page = _in_tier_order(catalog, ranked[offset : offset + k])
+    settings = {key: _semantic_setting(call, store) for key, store in members.items()}
+    found_notes = _ranking(catalog, parsed, which, SemanticSearch(catalog, settings, semantic))
+    wanted = k or (min(max(budget // _TOKENS_PER_HIT, 1), _MOST_HITS) if budget else _DEFAULT_HITS)
+    distinct = _distinct(catalog, _reranked(catalog, parsed, found_notes) if rerank else found_notes)
+    ranked = list(islice(distinct, min(offset + wanted + 1, sys.maxsize)))
+    page, size = ranked[offset : offset + wanted], (budget or _DEFAULT_BUDGET) * filters.BYTES_PER_TOKEN
+    hits = hits_of(page, catalog, members, parsed, size, ends_with_budget=bool(budget and not k), explain=explain)
+    if budget and not k:
+        page = page[: len(hits)]
     _warn_of_age(catalog, [hit.row for hit in page], which, datetime.now(UTC))
-    texts = {scored.row: text for scored in page if (text := catalog.text_of(scored.row)) is not None}
-    missing = _missing_paths(members, texts)
-    hits = [
-        _hit(
-            catalog,
-            members[scored.row.store],
-            parsed,
-            scored,
-            texts[scored.row],
-            missing.get(scored.row, []),
-            meaning,
-            explain,
-        )
-        for scored in page
-        if scored.row in texts
-    ]
     _give_ids(call, members.values(), hits, catalog if scope is None else None)
     if untrusted := [hit.id for hit in hits if not hit.trusted]:
         warn(
@@ -201,7 +169,8 @@ def recall(
         from memfold.store.relocation import warn_of_stranded
 
         warn_of_stranded(call.session.project, local)
-    more, found = len(ranked) > offset + k, []
+    more, found = len(ranked) > offset + len(page), []
+    k = k or (budget and len(page)) or _DEFAULT_HITS  # the conversations are paged in step with the notes
     if conversations:
         from memfold.conversations.recall import find
 
@@ -214,6 +183,49 @@ def recall(
     if found:  # on the first day, that is all there is
         withdraw_warning("empty-store")
     return Recalled(hits=hits, more=more, conversations=list(map(_conversation_hit, found)))
+
+
+def _ranking(catalog: Searchable, query: Query, which: Filter, semantic: SemanticSearch) -> Iterator[Scored]:
+    """Rank by meaning too, unless the model would have to be loaded for a query that the words answer well."""
+    if semantic and query.identifier:  # to a model, `COE-12` means the same as `COE-13`
+        semantic.skip()
+    elif semantic:
+        if semantic.may_skip(query.text):
+            by_words = ranking(catalog, query, which)
+            first = next(by_words, None)
+            if first and (first.coverage >= _ANSWERED_BY_WORDS or "exact" in first.parts):
+                semantic.skip(query.text)
+                return chain([first], by_words)
+        return ranking(catalog, query, which, semantic.meaning_of(query.text))
+    return ranking(catalog, query, which)
+
+
+def _reranked(catalog: Searchable, query: Query, hits: Iterator[Scored]) -> Iterator[Scored]:
+    with needing_extra("semantic"):
+        from memfold.search.meaning.rerank import reranked
+    first = list(islice(hits, _RERANKED))
+    return chain(reranked(query.text, first, [_text_to_rerank(catalog, query, hit) for hit in first]), hits)
+
+
+def _text_to_rerank(catalog: Searchable, query: Query, scored: Scored) -> str:
+    """Return a note's title, its best passage by words, and its best by meaning."""
+    row, text = scored.row, catalog.text_of(scored.row) or ""
+    nearest = scored.similarity.nearest_line if scored.similarity else -1
+    choices = [query.weights, {}] if nearest >= 0 else [query.weights]
+    passages = dict.fromkeys(
+        snippet_of(text, row, scored.terms, each, nearest, 2 * SNIPPET_LENGTH)[::-1] for each in choices
+    )
+    return " ".join([f"{row.title}.", *dict(sorted(passages)).values()])
+
+
+def _distinct(catalog: Searchable, hits: Iterator[Scored]) -> Iterator[Scored]:
+    """Yield a note once, although each of its attachments is ranked, and so is a shared note for each store."""
+    seen: set[tuple[str, str | None]] = set()
+    for hit in hits:
+        owner = owner_of(catalog, hit.row)
+        if (note := (absolute(catalog.sources[owner.store].scope.root, owner.path), owner.part)) not in seen:
+            seen.add(note)
+            yield hit
 
 
 def _unasked_conversations(call: Call, query: str, which: Filter, ranked: list[Scored]) -> "list[Found]":
@@ -241,9 +253,10 @@ def _conversation_hit(found: "Found") -> ConversationHit:
     )
 
 
-def _is_semantic_by_default(call: Call, searched: Iterable[Store]) -> bool:
-    """Only the trusted stores of this memory can ask for a search by meaning, since it may download a model."""
-    return any(store in call.stores.members and store.settings.semantic and store.is_trusted for store in searched)
+def _semantic_setting(call: Call, store: Store) -> bool | None:
+    """Only the trusted stores of this memory can ask for the model, since it may have to be downloaded."""
+    setting = store.settings.semantic
+    return None if setting and not (store in call.stores.members and store.is_trusted) else setting
 
 
 def _give_ids(call: Call, searched: Iterable[Store], hits: list[Hit], catalog: Searchable | None) -> None:
@@ -264,15 +277,6 @@ def _give_ids(call: Call, searched: Iterable[Store], hits: list[Hit], catalog: S
     ledger.give({hit.id: store.root for hit, store in others})
 
 
-def _in_tier_order(catalog: Searchable, page: list[Scored]) -> list[Scored]:
-    """Sort each store's hits by its layout's tiers, within the places that those hits have in the ranking."""
-    by_tier = sorted(page, key=lambda hit: catalog.sources[hit.row.store].tier_of(hit.row.path)[0])
-    queues = {
-        number: iter([hit for hit in by_tier if hit.row.store == number]) for number in {hit.row.store for hit in page}
-    }
-    return [next(queues[hit.row.store]) for hit in page]
-
-
 def _warn_of_age(catalog: Searchable, rows: list[Row], which: Filter, now: datetime) -> None:
     if which.as_of and (undated := [row.id for row in rows if not row.valid_from]):
         warn("undated", f"these have no start date, so may not have been known on {which.day}: {some_of(undated)}.")
@@ -284,91 +288,6 @@ def _warn_of_age(catalog: Searchable, rows: list[Row], which: Filter, now: datet
     stale = catalog.tables.stale_notes(f"{which.day}T23:59:59Z" if which.as_of else f"{now:%Y-%m-%dT%H:%M:%SZ}")
     if due := [row.id for row in rows if row.key in stale]:
         warn("stale", f"past `stale_after`, so check before use: {some_of(due)}.")
-
-
-def _missing_paths(members: Mapping[int, Store], texts: dict[Row, str]) -> dict[Row, list[str]]:
-    by_store: dict[int, dict[Row, str]] = {}
-    for row, text in texts.items():
-        if not row.is_attachment and may_name_a_path(text):
-            by_store.setdefault(row.store, {})[row] = text
-    missing: dict[Row, list[str]] = {}
-    for number, own in by_store.items():
-        missing |= find_missing_paths(own, members[number].location)
-    return missing
-
-
-def _owner(catalog: Searchable, row: Row) -> Row:
-    """Return the note that an attachment belongs to or, for any other row, the row itself."""
-    source = catalog.sources[row.store]
-    owners = (catalog.tables.row(key_for(source.scope.root, path)) for path in source.rules.owners_of(row.path))
-    return next(filter(None, owners), row)
-
-
-def _by_meaning(catalog: Searchable, query: Query) -> SemanticScores | None:
-    with needing_extra("semantic"):
-        from memfold.search.meaning.search import semantic_scores
-    return semantic_scores(catalog, query, user_settings().model)
-
-
-def _passage(catalog: Searchable, query: Query, scored: Scored, meaning: SemanticScores | None) -> str:
-    """Return what the reranker reads of a note: its title, the best passage by words, and the best by meaning."""
-    row, text = scored.row, catalog.text_of(scored.row) or ""
-    nearest = meaning.lines.get(row.key, -1) if meaning else -1
-    choices = [query.weights, {}] if nearest >= 0 else [query.weights]
-    passages = dict.fromkeys(
-        snippet_of(text, row, scored.terms, each, nearest, 2 * SNIPPET_LENGTH)[::-1] for each in choices
-    )
-    return " ".join([f"{row.title}.", *dict(sorted(passages)).values()])
-
-
-def _snippet(
-    catalog: Searchable, query: Query, scored: Scored, text: str, meaning: SemanticScores | None
-) -> tuple[str, int]:
-    """Return a hit's snippet and its line. Neither side of an unfinished git merge is quoted."""
-    row, kept = scored.row, text_outside_conflicts(catalog, scored.row, text)
-    if kept != text:
-        where = absolute(catalog.sources[row.store].scope.root, row.path) if len(catalog.sources) > 1 else row.path
-        warn(
-            "merge-conflict",
-            f"a git merge is unfinished in {where}, so its conflicting text was left out. Resolve the conflict.",
-        )
-        row = row._replace(title="", description="")  # either may have come from the conflict
-    nearest = meaning.lines.get(row.key, -1) if meaning else -1
-    snippet, line = snippet_of(safe_to_cut(kept), row, scored.terms, query.weights, nearest)
-    return snippet if snippet or kept == text else "(holds an unfinished merge)", line
-
-
-def _hit(
-    catalog: Searchable,
-    store: Store,
-    query: Query,
-    scored: Scored,
-    text: str,
-    missing: list[str],
-    meaning: SemanticScores | None,
-    explain: bool,
-) -> Hit:
-    row, root = scored.row, store.root
-    snippet, line = _snippet(catalog, query, scored, text, meaning)
-    owner = _owner(catalog, row)
-    return Hit(
-        id=owner.id,
-        path=absolute(root, owner.path),
-        store=str(root),
-        scope=store.scope,
-        trusted=store.is_trusted,
-        title=owner.title,
-        type=owner.type,
-        date=owner.day,
-        tier=catalog.sources[row.store].tier_of(row.path)[1],
-        heading=row.heading,
-        attachment=None if owner is row else absolute(root, row.path),
-        score=round(scored.score, 4),
-        snippet=snippet,
-        line=row.first_line + line,
-        explanation={name: round(part, 4) for name, part in scored.parts.items()} if explain else None,
-        missing_paths=missing,
-    )
 
 
 @recall.renderer
@@ -385,6 +304,7 @@ def _render(result: Recalled, request: Arguments, pen: Pen) -> Output:
     for hit in result.hits:
         facts = [
             None if hit.trusted else "untrusted",
+            "no longer current" if hit.ended else None,
             hit.tier,
             hit.heading,
             hit.type if hit.type != hit.tier else None,
@@ -399,7 +319,8 @@ def _render(result: Recalled, request: Arguments, pen: Pen) -> Output:
         )
         yield f"{pen(hit.id, 'cyan')}{title}  {pen(labels[hit.scope] + one_line(about), 'dim')}"
         inside = f"{os.path.basename(hit.attachment)}:" if hit.attachment else ""
-        yield f"  {pen(f'{inside}{hit.line}:', 'dim')} {highlighted(hit.snippet)}"
+        for label, line in _numbered_lines(hit, inside):
+            yield f"  {pen(label, 'dim')} {highlighted(line)}"
         if hit.explanation is not None:
             parts = " + ".join(f"{name} {part:.2f}" for name, part in hit.explanation.items())
             yield pen(f"  score {hit.score:.2f} = {parts}", "dim")
@@ -416,3 +337,14 @@ def _render(result: Recalled, request: Arguments, pen: Pen) -> Output:
         yield pen(
             f"more with --offset {request.get('offset', 0) + max(len(result.hits), len(result.conversations))}", "dim"
         )
+
+
+def _numbered_lines(hit: Hit, prefix: str) -> Iterator[tuple[str, str]]:
+    """Yield (label, text) for each line to print. The first line of each passage is labelled with its number."""
+    for start, text in [(each.line, each.text) for each in hit.passages] or [(hit.line, hit.snippet)]:
+        lines = [(number, line) for number, line in enumerate(text.split("\n"), start) if line.strip()]
+        # The title is printed already.
+        lines = [each for each in lines if each[1].strip() != f"# {hit.title}"] or lines[: len(hit.passages) < 2]
+        label = f"{prefix}{lines[0][0]}:" if lines else ""
+        for place, (_, line) in enumerate(lines):
+            yield " " * len(label) if place else label, line.rstrip()

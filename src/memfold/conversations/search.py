@@ -1,6 +1,7 @@
 """Finding turns in conversations, and reading the exchange around one."""
 
-from collections.abc import Callable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -11,12 +12,10 @@ from memfold.conversations.archive import Selection
 from memfold.conversations.index import ConversationIndex, Said
 from memfold.search import query as queries
 from memfold.search.query import Query, spaced
-from memfold.search.ranking import Scored, rank
+from memfold.search.ranking import Scored, ranking
 from memfold.search.snippets import best_passage, mentions_of, snippet_of
 
 _PASSAGE_WIDTH = 400
-# Several of the best segments may be of one conversation.
-_SEGMENTS_PER_HIT = 4
 
 
 class Found(NamedTuple):
@@ -34,13 +33,8 @@ def search(
     if not selection.indexes:
         return []
     catalog = searchable(selection.indexes)
-    query, wanted = queries.parse(text, catalog.text_index), _SEGMENTS_PER_HIT * limit
-    while True:
-        ranked = rank(catalog, query, which, wanted)
-        found = list(islice(best_turns(selection, ranked, query, accepts), limit))
-        if len(found) == limit or len(ranked) < wanted:
-            return found
-        wanted *= 8
+    query = queries.parse(text, catalog.text_index)
+    return list(islice(best_turns(selection, ranking(catalog, query, which), query, accepts), min(limit, sys.maxsize)))
 
 
 def searchable(indexes: Sequence[ConversationIndex]) -> Searchable:
@@ -52,7 +46,7 @@ def searchable(indexes: Sequence[ConversationIndex]) -> Searchable:
 
 
 def best_turns(
-    selection: Selection, ranked: Sequence[Scored], query: Query, accepts: Callable[[Said], bool]
+    selection: Selection, ranked: Iterable[Scored], query: Query, accepts: Callable[[Said], bool]
 ) -> Iterator[Found]:
     indexes = {index.key: index for index in selection.indexes}
     seen: set[object] = set()

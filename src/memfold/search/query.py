@@ -22,6 +22,7 @@ _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрс�
 # These are rare in notes and common in questions, so they would otherwise get the highest weights.
 _CHINESE_QUESTION_WORDS = "为?[什甚]么(?:时候)?|哪[里些个]?|多少|如何|怎么?样|怎么|是?谁|[吗呢]"
 _CHINESE_PARTICLES = frozenset("的是了在有")
+_ASKS_WHEN = r"(?i)\s*(?:when|how long|(?:what|which) (?:year|month|date|day))\b"
 _QUOTED = r'["“]([^"“”]+)["”]'
 
 
@@ -39,6 +40,22 @@ class Query(NamedTuple):
     identifier: Sequence[str] = ()
     # Whether every term of the query is in the index.
     all_terms_known: bool = False
+    # The weight that the terms in no note would have.
+    unknown_weight: float = 0
+
+    @property
+    def full_weight(self) -> float:
+        """The weight of all the query's terms, which is the scale of its scores."""
+        return sum(self.weights.values()) + self.unknown_weight
+
+    @property
+    def asks_when(self) -> bool:
+        return self.text.lstrip()[:2].lower() in ("wh", "ho") and bool(re.match(_ASKS_WHEN, self.text))
+
+    @property
+    def is_unspaced(self) -> bool:
+        """Whether most of its terms are Chinese, Japanese or Korean characters or pairs of them."""
+        return not self.text.isascii() and sum(term >= "\u3041" for term in self.weights) * 2 > len(self.weights)
 
     @property
     def is_sentence(self) -> bool:
@@ -101,6 +118,7 @@ def parse(text: str, index: TextReader, synonyms: Sequence[str] = ()) -> Query:
         },
         identifier=[term for term in counts if "_" in term] if len(text.split()) == 1 else (),
         all_terms_known=all(counts.values()),
+        unknown_weight=min(list(counts.values()).count(0), _MAX_TERMS) * rarity(0, index.size()),
     )
 
 

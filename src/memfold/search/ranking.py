@@ -5,21 +5,24 @@ which `recall --explain` shows. The reason for each part is beside its weight be
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import date, timedelta
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import islice, pairwise
+from typing import NamedTuple, Protocol
 
 from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Filter, Row, Tables, Terms
 from memfold.catalog.terms import TIME_WORDS, words
 from memfold.notices import warn
 from memfold.search.query import Query, is_stop_word, rarity, spaced
-from memfold.search.snippets import best_passage, mentions_of
+from memfold.search.snippets import Mention, best_passage, mentions_of
 
 # BM25F's parameters. A term in the names or the summary counts as this many mentions in the body.
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.5
+# Single characters match by chance far more often than words do, and so more often in a longer note. For a query
+# without spaces, this is the penalty on the words' score, and on that of the passages.
+_UNSPACED_LENGTH_PENALTIES = (0.75, 0.5)
 _NAME_MENTIONS = 2.0
 _SUMMARY_MENTIONS = 1.0
 # Hidden text, such as a comment, is still found, but ranks below all visible text.
@@ -27,7 +30,7 @@ _HIDDEN = 0.1
 # (width in characters, weight). An answer is usually within a sentence or two, or at least within a paragraph.
 _PASSAGES = ((150, 0.3), (400, 0.4))
 # Words that are adjacent in both the query and the note probably mean the same thing in both.
-_ADJACENT = 0.5
+_ADJACENT = 0.75
 _ADJACENT_GAP = 12
 # `paint` and `painter` have different stems, but their shared prefix is evidence of a match.
 _SHARED_PREFIX = 0.7
@@ -35,18 +38,24 @@ _SHARED_PREFIX = 0.7
 _TITLE = 0.8
 # A passage that answers "when?" usually has a word for a time.
 _WHEN = 1.2
-# What a semantic similarity of 1 is worth, as a multiple of the best score for words.
-_MEANING = 2.5
-# Notes from the same day are often about the same event. A hit gains this share of its gap to that day's best hit.
-_SAME_DAY = 0.15
+# What a similarity of 1 is worth, as a multiple of the query's full weight. It is worth half as much if some passage
+# has all the query's words. The scale is absolute, so that a chance match on one word stays weak.
+_MEANING = 4.3
+# Notes from the same day are often about the same event. A hit gains this share of its gap to that day's best hit. By
+# words alone, that lifts too many chance matches, so it needs the model.
+_SAME_DAY = 0.2
+# A hit loses this share of its score for each tier above its own, so that tiers decide only between close hits.
+_PER_TIER = 0.025
 # A date in the period that a query names counts like an equally rare word that the note uses often. A note may describe
 # an event some days later, so `_SOON_AFTER` applies to the period and those days, and `_WITHIN` to the period alone.
-_WITHIN = 2.0
-_SOON_AFTER = 2.0
+_WITHIN = 4.0
+_SOON_AFTER = 4.0
 _DAYS_AFTER = timedelta(days=10)
 
-# The least number of candidates to score.
-_MIN_CANDIDATES = 40
+# The first round scores this many candidates, and each further round this many times more.
+_FIRST_CANDIDATES, _GROWTH = 40, 4
+# A round that has fewer hits than this, as when a quoted phrase rules out most candidates, waits for the next.
+_MIN_ROUND = 12
 
 _MAY_NAME_A_PERIOD = re.compile(
     r"\d{4}|\b(?:today|yesterday|(?:this|last) (?:week|month)"
@@ -57,7 +66,6 @@ _PERIOD_WORD = (
     r"\d+(?:st|nd|rd|th)?|today|yesterday|last|week|month|happen(?:ed)?|done|work(?:ed)?|notes?|new|[年月日]"
     r"|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?"
 )
-_ASKS_WHEN = re.compile(r"\s*(?:when|how long|(?:what|which) (?:year|month|date|day))\b", re.IGNORECASE)
 
 
 class _Scorer:
@@ -66,14 +74,16 @@ class _Scorer:
     def __init__(self, query: Query, average_length: float) -> None:
         self._query, self._average_length = query, max(average_length, 1)
         self._terms = [(term, f" {term} ", weight) for term, weight in query.weights.items()]
-        self._asks_when = bool(_ASKS_WHEN.match(query.text))
+        self._asks_when = query.asks_when
         self._words = {term for term in query.weights if "_" not in term}
+        self._length_penalties = _UNSPACED_LENGTH_PENALTIES if query.is_unspaced else (_LENGTH_PENALTY, 0)
 
-    def parts(self, terms: Terms) -> dict[str, float]:
-        """Return the parts of a note's score that depend only on its terms, by name. Parts that are 0 are left out."""
+    def score(self, row: Row, terms: Terms) -> "Scored":
+        """Return a note with the parts of its score that depend only on its terms. Parts that are 0 are left out."""
         query, body = self._query, terms.body
         mentions, counts = mentions_of(body, query.weights)
-        length_factor = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(body) / self._average_length
+        length = len(body) / self._average_length
+        length_factor, passage_factor = (1 - penalty + penalty * length for penalty in self._length_penalties)
         word_score = hidden_score = prefix_score = 0.0
         for term, padded, weight in self._terms:
             frequency = (
@@ -86,7 +96,7 @@ class _Scorer:
             elif padded in terms.hidden:
                 hidden_score += _HIDDEN * weight
         if not word_score:
-            return {"comments": hidden_score} if hidden_score else {}
+            return Scored(row, terms, {"comments": hidden_score} if hidden_score else {})
         for term, (prefix, weight) in query.prefixes.items():
             if not counts.get(term) and f" {prefix}" in body:
                 prefix_score += _SHARED_PREFIX * weight
@@ -101,14 +111,15 @@ class _Scorer:
         )
         parts = {
             "words": word_score,
-            "passage": sum(share * max(passage.weight, summary_weight) for passage, share in passages),
+            "passage": sum(share * max(passage.weight, summary_weight) for passage, share in passages) / passage_factor,
             "adjacent": _ADJACENT * self._adjacency(mentions),
             "family": prefix_score,
             "title": _TITLE * sum(query.weights[term] for term in self._longest_name_in_query(terms)),
             "when": _WHEN * says_when,
             "comments": hidden_score,
         }
-        return {name: part for name, part in parts.items() if part}
+        coverage = min(max(passages[-1][0].weight, summary_weight) / query.full_weight, 1)
+        return Scored(row, terms, {name: part for name, part in parts.items() if part}, mentions, coverage)
 
     def _adjacency(self, mentions: list[tuple[int, str]]) -> float:
         if not self._query.adjacent_pairs:
@@ -155,97 +166,154 @@ class Scored(NamedTuple):
     row: Row
     terms: Terms
     parts: dict[str, float]
+    mentions: Sequence[Mention] = ()
+    # The share of the query's weight that one passage of the note has.
+    coverage: float = 0
+    similarity: "Similarity | None" = None
 
     @property
     def score(self) -> float:
         return sum(self.parts.values())
 
 
-class SemanticScores(NamedTuple):
-    """The similarity to the query and the line of each note's best passage, by key, with the most similar first."""
+class Similarity(NamedTuple):
+    """The cosines between a query and a note: one for the note, its best chunk's, and each chunk's with its line."""
 
-    similarities: Mapping[int, float]
-    lines: Mapping[int, int]
-    # The similarity at which a note is a hit even if it shares no word with the query.
-    threshold: float
+    note: float
+    best: float
+    lines: Sequence[int]
+    chunks: Sequence[float]
+
+    @property
+    def nearest_line(self) -> int:
+        """The line on which the best chunk starts, counted from 0, or -1 for the title and description."""
+        return self.lines[self.chunks.index(self.best)]
 
 
-def rank(
-    catalog: Searchable, query: Query, which: Filter, limit: int, meaning: SemanticScores | None = None
-) -> list[Scored]:
+class Meaning(Protocol):
+    """A query, as a model compares it with the notes."""
+
+    def nearest(self, limit: int, accepts: Callable[[int], bool]) -> list[int]:
+        """Return the keys of the most similar notes, if they are similar enough to be hits without a common word."""
+
+    def similarities(self, keys: Collection[int]) -> Mapping[int, Similarity]:
+        """Return the similarity of each of these notes that has been embedded."""
+
+
+def rank(catalog: Searchable, query: Query, which: Filter, limit: int, meaning: Meaning | None = None) -> list[Scored]:
     """Return the best `limit` notes that pass the filter. The filter is applied before the limit."""
-    tables, wanted = catalog.tables, max(_MIN_CANDIDATES, 2 * limit)
-    only = set(tables.keys(which)) if which.narrows else None
-    never = set() if which.narrows or which.archived else set(tables.ended_keys(which.day))
+    return list(islice(ranking(catalog, query, which, meaning), limit))
 
-    def passing(keys: Collection[int]) -> list[int]:
-        return [key for key in keys if key not in never and (only is None or key in only)]
 
-    # The text index matches only words. Names, dates and meaning supply further candidates.
-    named = set(passing(tables.keys_named(query.text.strip(' "“”?'))))
-    dates, dated = _date_scores(query.text, date.fromisoformat(which.day), tables)
-    others = named | _period_candidates(catalog, query, passing(dated), wanted)
-    if meaning:
-        others |= {
-            key for key in passing(meaning.similarities)[:wanted] if meaning.similarities[key] >= meaning.threshold
-        }
-    totals = tables.totals()
-    scorer = _Scorer(query, totals.length / max(totals.notes, 1))
-    scored: list[Scored] = []
-    seen: set[int] = set()
+def ranking(catalog: Searchable, query: Query, which: Filter, meaning: Meaning | None = None) -> Iterator[Scored]:
+    """Yield the notes that pass the filter, best first.
+
+    They are found in rounds of fixed sizes, so the order does not depend on how many are taken, and pages agree.
+    """
+    candidates, wanted = _Candidates(catalog, query, which, meaning), _FIRST_CANDIDATES
+    given: dict[int, float] = {}
     while True:
-        found = catalog.text_index.search(query.weights, wanted, only, never) if query.weights else []
-        for row, terms in tables.with_terms({*found, *others} - seen):
-            # A many-fact file has no weight, since its entries are the hits. It is a hit only if the query names it.
-            is_a_hit = row.store in catalog.sources and (row.weight or row.key in named)
-            if is_a_hit and (not query.phrases or _has_phrases(catalog, row, query)):
-                parts = scorer.parts(terms) | ({"date": dates[row.key]} if row.key in dates else {})
-                scored.append(Scored(row, terms, parts))
-        seen |= {*found, *others}
-        if len(scored) >= limit or len(found) < wanted:
+        has_more = candidates.gather(wanted)
+        if not has_more or len(candidates.hits) >= _MIN_ROUND:
+            rest = [hit for hit in best_first(candidates.with_relative_parts()) if hit.row.key not in given]
+            ceiling = min(given.values(), default=None)
+            for hit in rest[: wanted // 2 - len(given)] if has_more else rest:
+                if ceiling is not None and hit.score > ceiling:
+                    hit.parts["late"] = ceiling - hit.score  # an earlier round missed it
+                given[hit.row.key] = hit.score
+                yield hit
+        if not has_more:
             break
-        wanted *= 8  # the quoted phrases ruled out too many candidates
-    if query.phrases and not scored:
+        wanted *= _GROWTH
+    if query.phrases and not given:
         problem = "no single note has all the quoted words as written"
         # In a sentence, quotes usually mark a title or a saying, which may be misremembered.
         if query.is_sentence:
             warn("phrase-not-found", f"{problem}, so they were searched for separately.")
-            return rank(catalog, query._replace(phrases=()), which, limit, meaning)
-        warn("phrase-not-found", f"{problem}. Leave out the quotes to search for them separately.")
-    _add_relative_parts(query, scored, scorer, named, meaning)
-    return best_first(scored)[:limit]
+            yield from ranking(catalog, query._replace(phrases=()), which, meaning)
+        else:
+            warn("phrase-not-found", f"{problem}. Leave out the quotes to search for them separately.")
 
 
 def best_first(scored: list[Scored]) -> list[Scored]:
     return sorted(scored, key=lambda hit: (-round(hit.score, 9), hit.row.path, hit.row.first_line))
 
 
-def _period_candidates(catalog: Searchable, query: Query, dated: list[int], wanted: int) -> set[int]:
-    """Return candidates among `dated`, the notes from the period that the query names."""
-    found = catalog.text_index.search(query.weights, wanted // 2, dated, ()) if dated and query.weights else []
-    return {*found, *(dated[:wanted] if dated and _asks_only_for_a_period(query.text) else ())}
+class _Candidates:
+    """The notes that have been scored so far for one query."""
+
+    def __init__(self, catalog: Searchable, query: Query, which: Filter, meaning: Meaning | None) -> None:
+        self._catalog, self._query, self._meaning = catalog, query, meaning
+        tables = catalog.tables
+        self._only = set(tables.keys(which)) if which.narrows else None
+        self._never = set() if which.narrows or which.archived else set(tables.ended_keys(which.day))
+        self._named = set(filter(self._passes, tables.keys_named(query.text.strip(' "“”?'))))
+        self._dates, dated = _date_scores(query.text, date.fromisoformat(which.day), tables)
+        self._dated = sorted(filter(self._passes, dated))
+        totals = tables.totals()
+        self._scorer = _Scorer(query, totals.length / max(totals.notes, 1))
+        self._seen: set[int] = set()
+        self.hits: list[Scored] = []
+
+    def _passes(self, key: int) -> bool:
+        return key not in self._never and (self._only is None or key in self._only)
+
+    def gather(self, wanted: int) -> bool:
+        """Score the best `wanted` notes by words, and those that a name, a date or meaning suggests.
+
+        Return whether there may be more.
+        """
+        catalog, query = self._catalog, self._query
+        by_words = catalog.text_index.search(query.weights, wanted, self._only, self._never) if query.weights else []
+        by_meaning = self._meaning.nearest(wanted // 2, self._passes) if self._meaning else []
+        by_date = self._dated[:wanted] if self._dated and _asks_only_for_a_period(query.text) else []
+        if self._dated and query.weights:
+            by_date += catalog.text_index.search(query.weights, wanted // 2, self._dated, ())
+        new = {*by_words, *by_meaning, *by_date, *self._named} - self._seen
+        self._seen |= new
+        similarities = self._meaning.similarities(new) if self._meaning else {}
+        for row, terms in catalog.tables.with_terms(new):
+            # A many-fact file has no weight, since its entries are the hits. It is a hit only if the query names it.
+            is_a_hit = row.store in catalog.sources and (row.weight or row.key in self._named)
+            if is_a_hit and (not query.phrases or _has_phrases(catalog, row, query)):
+                hit = self._scorer.score(row, terms)
+                if row.key in self._dates:
+                    hit.parts["date"] = self._dates[row.key]
+                self.hits.append(hit._replace(similarity=similarities[row.key]) if row.key in similarities else hit)
+        return max(len(by_words), len(by_date), 2 * len(by_meaning)) >= wanted
+
+    def with_relative_parts(self) -> list[Scored]:
+        """Return the hits with the parts of their scores that depend on each other, and with their penalties."""
+        hits = [hit._replace(parts=hit.parts.copy()) for hit in self.hits]
+        if any(hit.similarity for hit in hits):
+            _add_meaning_parts(hits, self._query)
+            _add_same_day_parts(hits)
+        for hit in hits:
+            row, source = hit.row, self._catalog.sources[hit.row.store]
+            if row.weight != 1 and hit.parts:  # a template, an index's prose, or a deprecated note
+                hit.parts["minor"] = (row.weight - 1) * hit.score
+            if source.rules.tiers and (tier := source.tier_of(row.path)[0]) and hit.parts:
+                hit.parts["tier"] = -_PER_TIER * tier * hit.score
+        # A note that is asked for by name or identifier comes first, even if others mention it more often.
+        best = max((hit.score for hit in hits), default=0) or 1.0
+        for hit in hits:
+            if hit.row.key in self._named:
+                hit.parts["exact"] = 3 * best
+            elif "words" in hit.parts and not hit.row.is_minor and (exactness := self._scorer.exactness(hit.terms)):
+                hit.parts["exact"] = exactness * best
+        return hits
 
 
-def _add_relative_parts(
-    query: Query, scored: list[Scored], scorer: _Scorer, named: Collection[int], meaning: SemanticScores | None
-) -> None:
-    """Add the parts of each score that depend on the other hits, and the penalty for minor notes."""
-    best = max((hit.score for hit in scored), default=0) or 1.0
-    for row, _, parts in scored:
-        if meaning and meaning.similarities.get(row.key, 0) > 0:
-            parts["meaning"] = _MEANING * best * meaning.similarities[row.key]
-    if query.text:
-        _add_same_day_parts(scored)
-    for row, _, parts in scored:
-        if row.weight != 1 and parts:  # a template, an index's prose, or a deprecated note
-            parts["minor"] = (row.weight - 1) * sum(parts.values())
-    # A note that is asked for by name or identifier comes first, even if others mention it more often.
-    best = max((hit.score for hit in scored), default=0) or 1.0
-    for row, terms, parts in scored:
-        if row.key in named:
-            parts["exact"] = 3 * best
-        elif "words" in parts and not row.is_minor and (exactness := scorer.exactness(terms)):
-            parts["exact"] = exactness * best
+def _add_meaning_parts(hits: list[Scored], query: Query) -> None:
+    """A note that is not embedded yet gets the best similarity of the notes that it beats by words, to stay ahead."""
+    worth = _MEANING * (query.full_weight or 1) * (1 - max(hit.coverage for hit in hits) / 2)
+    best_so_far = 0.0
+    for hit in sorted(hits, key=lambda hit: (hit.score, not hit.similarity)):
+        similarity = hit.similarity.note if hit.similarity else best_so_far
+        if hit.parts:
+            best_so_far = max(best_so_far, similarity)
+        if similarity > 0:
+            hit.parts["meaning"] = worth * similarity
 
 
 def _add_same_day_parts(scored: list[Scored]) -> None:

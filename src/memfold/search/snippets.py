@@ -1,7 +1,7 @@
 """Find the passage of a note that has the most query terms close together, and cut a snippet from it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ _CONTEXT = 60
 _MAX_MENTIONS = 200
 
 
-class Passage(NamedTuple):
+class Window(NamedTuple):
     weight: float
     start: int
     end: int
@@ -45,7 +45,7 @@ def mentions_of(
     return mentions, counts
 
 
-def best_passage(mentions: list[Mention], weights: Mapping[str, float], width: int) -> Passage:
+def best_passage(mentions: Sequence[Mention], weights: Mapping[str, float], width: int) -> Window:
     """Return the window of `width` characters whose distinct terms have the most weight. The first wins a tie."""
     latest: dict[str, int] = {}
     best, best_weight = {}, 0.0
@@ -58,8 +58,8 @@ def best_passage(mentions: list[Mention], weights: Mapping[str, float], width: i
         if weight > best_weight + 1e-9:
             best, best_weight = {other: offset for other, offset in latest.items() if offset >= window_start}, weight
     if not best:
-        return Passage(0.0, 0, 0, 0)
-    return Passage(best_weight, min(best.values()), max(best.values()), best[max(best, key=weights.__getitem__)])
+        return Window(0.0, 0, 0, 0)
+    return Window(best_weight, min(best.values()), max(best.values()), best[max(best, key=weights.__getitem__)])
 
 
 def text_outside_conflicts(catalog: Searchable, row: Row, text: str) -> str:

@@ -106,6 +106,8 @@ class Tool(NamedTuple):
     arguments: Mapping[str, str] = {}
     # The fields that a long result is paged through: one text, or lists taken one after the other.
     paged: tuple[str, ...] = ()
+    # Leaves out the parts of a result that would cost a model tokens and tell it nothing.
+    trim: Callable[[dict[str, Any]], dict[str, Any]] | None = None
     only_adds: bool = False
     is_idempotent: bool = False
 

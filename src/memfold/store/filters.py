@@ -9,6 +9,8 @@ from memfold.errors import UsageError
 from memfold.notices import some_of, warn
 from memfold.store.command import Argument, listed
 
+BYTES_PER_TOKEN = 4
+
 Type = Annotated[str | None, Argument("Only notes of this type.")]
 Tags = Annotated[str | Sequence[str], Argument("Only notes with this tag. Repeat it to require several.")]
 Since = Annotated[str | date | None, Argument("Only notes dated on or after this day.", "DATE")]
@@ -61,6 +63,11 @@ def warn_if_unused(which: Filter, tables: Tables) -> None:
             "unused-filter",
             f"no note has the type `{which.type}`. The types here are: {some_of(tables.types(), 12) or 'none'}.",
         )
+
+
+def check_budget(budget: int | None) -> None:
+    if budget is not None and budget < 1:
+        raise UsageError("bad-number", "--budget must be 1 or more.")
 
 
 def check_page(k: int | None, offset: int) -> None:

@@ -42,8 +42,9 @@ class Model:
         vector = states[0] if self._uses_cls_token else states.mean(0)
         return vector / np.linalg.norm(vector)
 
-    def embed_all(self, texts: Sequence[str]) -> Iterator[Array]:
-        with ThreadPoolExecutor(os.cpu_count() if self._is_onnx else 1) as pool:  # NumPy has threads of its own
+    def embed_all(self, texts: Sequence[str], threads: int | None = None) -> Iterator[Array]:
+        workers = (threads or os.cpu_count()) if self._is_onnx else 1  # NumPy has threads of its own
+        with ThreadPoolExecutor(workers) as pool:
             yield from pool.map(self.embed, texts)
 
     def relevance(self, question: str, passage: str) -> float:
@@ -52,6 +53,8 @@ class Model:
 
     def can_read(self, text: str) -> bool:
         """Return whether the model's vocabulary covers the script that `text` is written in."""
+        if text.isascii():
+            return bool(text)
         tokens = self._tokenizer.tokenize(text, add_special_tokens=False)
         return sum(token in ("[UNK]", "<unk>") for token in tokens) * 5 < len(tokens)
 

@@ -1,52 +1,121 @@
-"""Compute the scores that `--semantic` and `--rerank` add to a ranking."""
+"""Give a ranking each note's similarity to the query."""
 
-import math
-from collections.abc import Sequence
-from heapq import merge
-from itertools import filterfalse
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from itertools import filterfalse, islice
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from memfold.catalog.catalog import Catalog, Searchable
 from memfold.catalog.terms import terms_of, words
 from memfold.catalog.text_index import TextReader
+from memfold.errors import MemfoldError
 from memfold.notices import warn
-from memfold.search.meaning import model as models
-from memfold.search.meaning.presence import EMBEDDER, RERANKER
+from memfold.search.meaning.background import embed_later
+from memfold.search.meaning.bert import Array
+from memfold.search.meaning.embedding import Update, discard
+from memfold.search.meaning.model import Model
+from memfold.search.meaning.vector_cache import VectorCache
 from memfold.search.meaning.vectors import Vectors
-from memfold.search.query import Query, is_stop_word
-from memfold.search.ranking import Scored, SemanticScores, best_first
+from memfold.search.query import is_stop_word
+from memfold.search.ranking import Similarity
+from memfold.storage.disk import LockedError
 
-# A note with none of the question's words needs this similarity. Unrelated text seldom reaches it.
-_MIN_SIMILARITY = 0.3
-# What the reranker's top score is worth, as a multiple of the best score so far.
-_RERANK = 1.0
+# A note with none of the question's words needs a chunk this similar. Unrelated text seldom has one.
+_MIN_SIMILARITY = 0.27
+# The signs only estimate a similarity, so this many notes are compared for each that is wanted.
+_COMPARED_PER_HIT = 4
 # A name is common if the notes that contain it exceed both this share and this number.
 _COMMON_SHARE, _COMMON_COUNT = 0.3, 4
+# A search embeds this much itself, so that a note that was just saved is found. It takes less than loading the model.
+_QUICK_NOTES, _QUICK_CHUNKS = 8, 24
+# While a store is being embedded, a running process looks for new vectors this often, in seconds.
+_RELOAD_INTERVAL = 2
 
-_snapshots: WeakKeyDictionary[Catalog, tuple[object, Vectors]] = WeakKeyDictionary()
+
+class _Loaded(NamedTuple):
+    state: object
+    time: float
+    vectors: Vectors
 
 
-def semantic_scores(catalog: Searchable, query: Query, model_name: str | None) -> SemanticScores | None:
-    """Return each note's similarity to the query, or None if the model cannot read the query."""
-    model = models.load(model_name or EMBEDDER)
-    if not _check_script(model, query):
-        return None
-    variants = {query.text, _without_common_names(query.text, catalog.text_index) or query.text}
-    vector = sum(map(model.embed, variants)) / len(variants)
-    found = [_vectors_of(part, model).nearest(vector) for part in catalog.parts]
-    similarities = dict(merge(*(each.items() for each, _ in found), key=lambda item: -item[1]))
-    lines = {key: line for _, each in found for key, line in each.items()}
+_loaded: WeakKeyDictionary[Catalog, dict[int, _Loaded]] = WeakKeyDictionary()
+
+
+class QueryMeaning:
+    """Implements `ranking.Meaning`."""
+
+    def __init__(self, question: Array, stores: Sequence[Vectors], *, makes_sense: bool) -> None:
+        self._question, self._stores, self._makes_sense = question, stores, makes_sense
+        self._compared: dict[int, Similarity] = {}
+        keys, distances = zip(*(each.roughly_nearest(question) for each in stores), strict=True)
+        self._in_order = np.concatenate(keys)[np.argsort(np.concatenate(distances), kind="stable")]
+
+    def nearest(self, limit: int, accepts: Callable[[int], bool]) -> list[int]:
+        if not self._makes_sense:
+            return []
+        found = self.similarities(list(islice(filter(accepts, map(int, self._in_order)), _COMPARED_PER_HIT * limit)))
+        close = (key for key, each in found.items() if each.best >= _MIN_SIMILARITY)
+        return sorted(close, key=lambda key: (-found[key].note, key))[:limit]
+
+    def similarities(self, keys: Collection[int]) -> Mapping[int, Similarity]:
+        if new := [key for key in keys if key not in self._compared]:
+            for vectors in self._stores:
+                self._compared.update(vectors.compare(self._question, new))
+        return {key: self._compared[key] for key in keys if key in self._compared}
+
+
+def meaning_of(
+    text: str, catalog: Searchable, caches: Mapping[VectorCache, Catalog], model: Model, *, waits: bool
+) -> QueryMeaning:
+    """Compare a question with the notes that have vectors. With `waits`, first embed all that have none."""
+    stores = {cache: _vectors_of(cache, part, model, waits=waits) for cache, part in caches.items()}
+    embed_later([cache for cache, vectors in stores.items() if vectors.missing])
+    if missing := sum(vectors.missing for vectors in stores.values()):
+        notes = "1 note is" if missing == 1 else f"{missing:,} notes are"
+        warn("not-embedded", f"{notes} still being embedded, and can be found only by words until then.")
+    variants = {text, _without_common_names(text, catalog.text_index) or text}
+    question = np.mean([model.embed(variant) for variant in sorted(variants)], axis=0, dtype=np.float32)
     # Even nonsense is similar to something, so meaning alone makes a hit only if the model knows half of the words.
-    content_words = [word for word in words(query.text) if not is_stop_word(word)]
+    content_words = [word for word in words(text) if not is_stop_word(word)]
     makes_sense = sum(map(model.knows, content_words)) * 2 >= len(content_words) > 0
-    return SemanticScores(similarities, lines, _MIN_SIMILARITY if makes_sense else math.inf)
+    return QueryMeaning(question, list(stores.values()), makes_sense=makes_sense)
 
 
-def _vectors_of(catalog: Catalog, model: models.Model) -> Vectors:
-    state = (model.name, catalog.state)
-    if catalog not in _snapshots or _snapshots[catalog][0] != state:
-        _snapshots[catalog] = state, Vectors(catalog, model)
-    return _snapshots[catalog][1]
+def _vectors_of(cache: VectorCache, catalog: Catalog, model: Model, *, waits: bool) -> Vectors:
+    state = (model.name, catalog.state, cache.is_complete(catalog))
+    known = _loaded.setdefault(catalog, {}).get(cache.store)
+    is_recent = known and not waits and time.monotonic() - known.time < _RELOAD_INTERVAL
+    if known and known.state == state and (is_recent or not known.vectors.missing):
+        return known.vectors
+    try:
+        vectors = _load(cache, catalog, model, waits=waits)
+    except (sqlite3.DatabaseError, ValueError) as error:
+        warn("rebuilt", f"the stored vectors were damaged ({error}), so they are made again.")
+        discard(cache)
+        try:
+            vectors = _load(cache, catalog, model, waits=waits)
+        except sqlite3.DatabaseError as again:
+            message = f"cannot store vectors in {cache.folder} ({again}). Check permissions and disk space."
+            raise MemfoldError("catalog-failed", message) from None
+    state = (model.name, catalog.state, cache.is_complete(catalog))
+    _loaded[catalog][cache.store] = _Loaded(state, time.monotonic(), vectors)
+    return vectors
+
+
+def _load(cache: VectorCache, catalog: Catalog, model: Model, *, waits: bool) -> Vectors:
+    if waits:
+        Update(cache, model).run()
+    elif not cache.is_complete(catalog):
+        with suppress(LockedError):  # another process is embedding them
+            update = Update(cache, model, waits=False)
+            if len(update.stale) <= _QUICK_NOTES:
+                update.run(most_chunks=_QUICK_CHUNKS)
+    return Vectors(cache, catalog.tables)
 
 
 def _without_common_names(question: str, index: TextReader) -> str:
@@ -58,29 +127,3 @@ def _without_common_names(question: str, index: TextReader) -> str:
         return bool(terms) and all(index.count(term) > limit for term in terms)
 
     return " ".join(filterfalse(is_common_name, question.split()))
-
-
-def rerank_hits(query: Query, ranked: list[Scored], passages: Sequence[str], model_name: str | None) -> list[Scored]:
-    """Reorder the first hits with a cross-encoder, which reads the query with each of their `passages`.
-
-    The hits that have no passage gain nothing, so they stay below the others.
-    """
-    model = models.load(model_name or RERANKER)
-    if not ranked or not _check_script(model, query):
-        return ranked
-    relevance = [model.relevance(query.text, passage) for passage in passages]
-    low, spread = min(relevance), max(max(relevance) - min(relevance), 1)
-    best = max(hit.score - hit.parts.get("exact", 0) for hit in ranked)
-    for hit, each in zip(ranked, relevance, strict=False):
-        hit.parts["rerank"] = _RERANK * best * (each - low) / spread
-    return best_first(ranked)
-
-
-def _check_script(model: models.Model, query: Query) -> bool:
-    if not (can_read := model.can_read(query.text)):
-        warn(
-            "not-reranked",
-            f"the model `{model.name}` was not used, because it cannot read the script that the query is written in."
-            " Set a multilingual model in config.toml.",
-        )
-    return can_read

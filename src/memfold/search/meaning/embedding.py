@@ -1,0 +1,156 @@
+"""Bring a store's vectors up to date with its notes. Run as a script, this is the process that `background` starts."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import islice
+
+import numpy as np
+
+from memfold.catalog.catalog import text_in
+from memfold.catalog.tables import Row, Tables
+from memfold.errors import MemfoldError
+from memfold.markdown.note import Note
+from memfold.notices import with_progress
+from memfold.search.meaning.bert import Array
+from memfold.search.meaning.chunks import Chunk, chunks_of
+from memfold.search.meaning.model import Model, load
+from memfold.search.meaning.vector_cache import VectorCache
+from memfold.storage.disk import locked
+from memfold.storage.homes import TABLES, blake2b, catalog_lock, remove_catalog
+
+# The line that is stored for the mean of a note's vectors, which comes before them.
+WHOLE_NOTE = -2
+
+_NOTES_PER_COMMIT = 32
+_DIGEST_BYTES = 8
+
+
+class Update:
+    """The notes of one store that have no current vectors."""
+
+    def __init__(self, cache: VectorCache, model: Model, *, waits: bool = True) -> None:
+        self._cache, self._model, self._waits = cache, model, waits
+        with self._tables() as tables, cache.writing(wait=waits) as db:
+            self._digest = tables.store_state(cache.store)[1]
+            self._versions = tables.versions(cache.store)
+            stored = dict(db.execute("SELECT key, version FROM signs"))
+            self.stale = [key for key, version in self._versions.items() if stored.get(key) != version]
+            self._gone = stored.keys() - self._versions.keys()
+
+    def _tables(self) -> closing[Tables]:
+        """Open the catalog, for a moment only: a purge deletes it, which is the signal to stop."""
+        return closing(Tables(self._cache.catalog_folder / TABLES))
+
+    def run(self, *, most_chunks: int | None = None, threads: int | None = None) -> bool:
+        """Embed them, and return True. If a batch has more than `most_chunks` new chunks, stop and return False.
+
+        Each batch is committed, so an interrupted run resumes.
+        """
+        keys = with_progress("Embedding", self.stale, len(self.stale))
+        with self._cache.writing(wait=self._waits) as db:
+            # A moved note has a new key, but can reuse the vectors that are stored under its old one.
+            moved = dict(_stored_vectors(db, list(self._gone) if self.stale else []))
+        while batch := list(islice(keys, _NOTES_PER_COMMIT)):
+            with self._cache.writing(wait=self._waits) as db, db:
+                chunks = dict(self._chunks(batch))
+                known = moved | dict(_stored_vectors(db, batch))
+                new = {chunk.text for each in chunks.values() for chunk in each if _digest(chunk.text) not in known}
+                if most_chunks is not None and len(new) > most_chunks:
+                    return False
+                vectors = self._model.embed_all(texts := sorted(new), threads)
+                known |= {_digest(text): _as_int8(vector) for text, vector in zip(texts, vectors, strict=True)}
+                for key, each in chunks.items():
+                    self._save(db, key, each, [known[_digest(chunk.text)] for chunk in each])
+        with self._tables(), self._cache.writing(wait=self._waits) as db:
+            with db:
+                for table in ("signs", "vectors"):
+                    db.executemany(f"DELETE FROM {table} WHERE key = ?", [(key,) for key in self._gone])
+            self._cache.mark_complete(self._digest)
+        return True
+
+    def _chunks(self, keys: Sequence[int]) -> Iterator[tuple[int, list[Chunk]]]:
+        with self._tables() as tables:
+            for row in filter(None, map(tables.row, keys)):
+                yield row.key, [chunk for chunk in self._chunks_of(tables, row) if self._model.can_read(chunk.text)]
+
+    def _chunks_of(self, tables: Tables, row: Row) -> list[Chunk]:
+        try:
+            if row.is_attachment:
+                text = tables.attachment_text(row.key)
+            else:
+                text = text_in(self._cache.source.scope.read(row.path), row)
+            # An entry's title is only its opening words.
+            return chunks_of(Note(row.path, (text or "").encode()), "" if row.part else row.title)
+        except MemfoldError:
+            return []
+
+    def _save(self, db: sqlite3.Connection, key: int, chunks: Sequence[Chunk], vectors: Sequence[Array]) -> None:
+        count, bits = 0, b""
+        db.execute("DELETE FROM vectors WHERE key = ?", (key,))
+        if chunks:
+            mean = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).mean(0)
+            matrix = np.stack([_as_int8(mean), *vectors])
+            count, bits = len(matrix), signs_of(matrix).tobytes()
+            digests = b"".join(_digest(chunk.text) for chunk in chunks)
+            lines = np.array([WHOLE_NOTE, *(chunk.line for chunk in chunks)], np.int32)
+            lengths = np.linalg.norm(matrix, axis=1).astype(np.float32)
+            blobs = (digests, lines.tobytes(), matrix.tobytes(), lengths.tobytes())
+            db.execute("INSERT INTO vectors VALUES (?, ?, ?, ?, ?)", (key, *blobs))
+        db.execute("REPLACE INTO signs VALUES (?, ?, ?, ?)", (key, self._versions[key], count, bits))
+
+
+def signs_of(matrix: Array) -> Array:
+    """Return one bit for each number of each row, in words of 64. Vectors that are close differ in few bits."""
+    return np.packbits(np.pad(matrix > 0, ((0, 0), (0, -matrix.shape[1] % 64))), axis=1).view(np.uint64)
+
+
+def _as_int8(vector: Array) -> Array:
+    scaled: Array = np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8)
+    return scaled
+
+
+def _digest(text: str) -> bytes:
+    return blake2b(text.encode(), digest_size=_DIGEST_BYTES).digest()
+
+
+def _stored_vectors(db: sqlite3.Connection, keys: Sequence[int]) -> Iterator[tuple[bytes, Array]]:
+    """Yield (digest, vector) for each stored chunk of these notes."""
+    for key in keys:
+        for digests, numbers in db.execute("SELECT digests, numbers FROM vectors WHERE key = ?", (key,)):
+            starts = range(0, len(digests), _DIGEST_BYTES)
+            vectors = np.frombuffer(numbers, np.int8).reshape(len(starts) + 1, -1)[1:]
+            yield from zip((digests[at : at + _DIGEST_BYTES] for at in starts), vectors, strict=True)
+
+
+def discard(cache: VectorCache) -> None:
+    """Delete vectors that are damaged."""
+    with catalog_lock(cache.folder):
+        remove_catalog(cache.folder)
+
+
+def _embed_in_background(cache: VectorCache) -> None:
+    try:
+        model = load(cache.model_name)
+    except MemfoldError:
+        # A search says what is wrong with the model. It should not start this again until a note changes.
+        with closing(Tables(cache.catalog_folder / TABLES)) as tables, cache.writing():
+            cache.mark_complete(tables.store_state(cache.store)[1])
+        return
+    try:
+        Update(cache, model).run(threads=1)
+    except sqlite3.OperationalError:
+        raise  # the catalog is gone or the disk is full, and the vectors are sound
+    except (sqlite3.DatabaseError, ValueError):
+        discard(cache)
+
+
+if __name__ == "__main__":
+    import pickle
+    import sys
+
+    lock, caches = pickle.load(sys.stdin.buffer)
+    with suppress(MemfoldError, OSError), locked(lock, 0.1):  # one at a time, and no queue
+        for each in caches:
+            with suppress(sqlite3.Error, OSError):
+                _embed_in_background(each)

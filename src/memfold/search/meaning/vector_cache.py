@@ -1,0 +1,68 @@
+"""Where a store's vectors are kept, and whether they are complete.
+
+They are apart from the catalog and survive `reindex`, because embedding is far slower than indexing.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memfold.catalog.catalog import Catalog, Searchable
+from memfold.catalog.source import Source
+from memfold.storage.homes import TABLES, catalog_lock, key_of, path_hash, record_indexed_folders
+
+_VERSION = 2
+# `signs` has one bit for each number of `vectors`. It is a table of its own because a search reads all of it.
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS signs (key INTEGER UNIQUE, version TEXT, count INTEGER, bits BLOB);
+CREATE TABLE IF NOT EXISTS vectors (key INTEGER UNIQUE, digests BLOB, lines BLOB, numbers BLOB, lengths BLOB);
+"""
+_COMPLETE_FOR = "complete-for"
+
+
+class VectorCache(NamedTuple):
+    """One store's vectors from one model. It is pickled for the process that embeds."""
+
+    folder: Path
+    model_name: str
+    # The store, its key in the catalog, and that catalog's folder.
+    source: Source
+    store: int
+    catalog_folder: Path
+
+    def is_complete(self, catalog: Searchable) -> bool:
+        """Return whether every note has been embedded, or tried, as it is now."""
+        with suppress(OSError), open(f"{self.folder}/{_COMPLETE_FOR}", "rb", 0) as file:
+            return file.readall() == b"%d" % catalog.tables.store_state(self.store)[1]
+        return False
+
+    def mark_complete(self, digest: int) -> None:
+        """Record the digest of the files that the vectors are of."""
+        (self.folder / _COMPLETE_FOR).write_bytes(b"%d" % digest)
+
+    @contextmanager
+    def writing(self, *, wait: bool = True) -> Iterator[sqlite3.Connection]:
+        """Open the vectors under their lock. A purge takes it too, so read the notes' text only while holding it."""
+        with catalog_lock(self.folder, wait=wait):
+            self.folder.mkdir(exist_ok=True)
+            record_indexed_folders(self.folder, (self.source.scope.root, *self.source.scope.allowed))
+            with closing(sqlite3.connect(self.folder / TABLES)) as db:
+                db.executescript(_SCHEMA)
+                yield db
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """Open the vectors without waiting for a writer. Raises `sqlite3.OperationalError` if there are none."""
+        with closing(sqlite3.connect(f"{(self.folder / TABLES).as_uri()}?mode=rw", uri=True)) as db:
+            yield db
+
+
+def cache_of(catalog: Catalog, store: int, model_name: str) -> VectorCache:
+    """A store has the same vectors in its own catalog and in that of `--all`, since its notes have the same keys."""
+    source = catalog.sources[store]
+    name = f"{key_of(source.scope.root)}-vectors-{path_hash(f'{_VERSION} {model_name}', 6).hex()}"
+    return VectorCache(catalog.folder.parent / name, model_name, source, store, catalog.folder)

@@ -1,0 +1,306 @@
+"""Choose the passages of a search's hits that fit a budget.
+
+Lines are scored, and the best are taken first, across all the hits. Each line brings its whole block, and the headings
+or lead-in that the block needs. A passage is a run of the lines that were taken.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+from typing import NamedTuple
+
+from memfold.catalog.terms import TIME_WORDS, analyse
+from memfold.markdown.blocks import Blocks
+from memfold.markdown.text import BOM
+from memfold.search.query import Query
+from memfold.search.ranking import Scored
+from memfold.search.snippets import mentions_of
+
+# What a line scores for its own terms, at most 1, is added to these. First, the share for the terms that it lacks but
+# that are on the line before it, the line after it, or two lines away.
+_BEFORE, _AFTER, _FURTHER = 0.6, 0.35, 0.4
+# A question is seldom the answer, but the line after one often is.
+_ASKS, _AFTER_A_QUESTION = -0.2, 0.3
+_SAYS_WHEN = 0.3
+_MEANING = 1.4
+# Its note's score, as a share of the first hit's.
+_NOTE = 0.7
+# A field in the header counts for less than the same words in the body.
+_IN_HEADER = 0.5
+# Apart from each hit's best line, one that scores less than this share of the best of all is not worth its space.
+_MIN_SHARE = 0.4
+
+# In characters. A body this short states one fact, and is shown whole.
+_SHORT_BODY = 700
+# Of a longer line, only the best sentences are shown, and of a lead-in only the last.
+_LONG_LINE, _LONG_LEAD_IN, _EXCERPT = 1500, 300, 600
+# A block and its heading or lead-in are shown as one passage if no more than this lies between them.
+_SMALL_GAP = 120
+# One line for this many bytes of the budget is scored in full.
+_BYTES_PER_CANDIDATE = 100
+
+_COMMENT_LINES = r"(?ms)^[ \t]*(?:<!--(?:(?!-->).){0,5000}+-->|%%(?:(?!%%).){0,5000}+%%)[ \t]*$"
+_SENTENCE = r".{1,300}?(?:[.!?]\s+|[。！？]|$)|.{1,300}\s|.{1,300}"
+
+
+@dataclass(kw_only=True)
+class Passage:
+    """Text as it was written, and the line of the file that it starts on."""
+
+    line: int
+    text: str
+
+
+class HitText(NamedTuple):
+    """A hit and its text. `settled` is the same with the lines blank that must not be shown."""
+
+    hit: Scored
+    text: str
+    settled: str
+    # The bytes that it takes to name this hit, if those count towards the budget.
+    overhead: int = 0
+
+
+def choose_passages(texts: Sequence[HitText], query: Query, budget: int) -> list[list[Passage]]:
+    """Return each hit's passages, within `budget` bytes in all. No hit gets any unless those before it have some."""
+    notes = [_Note(each, query) for each in texts]
+    lines = _scored_lines(notes, query, max(budget // _BYTES_PER_CANDIDATE, 10))
+    open_notes = len(notes)
+    for _, rank, number in sorted(lines, key=lambda line: (-line.score, line.rank, line.number)):
+        if rank < open_notes:
+            budget -= notes[rank].take(number, budget)
+            if not notes[rank].taken and notes[rank].has_text:
+                open_notes = rank
+    return [list(note.passages()) if rank < open_notes else [] for rank, note in enumerate(notes)]
+
+
+class _Line(NamedTuple):
+    score: float
+    rank: int
+    number: int
+
+
+def _scored_lines(notes: Sequence["_Note"], query: Query, limit: int) -> list[_Line]:
+    """Score the most promising lines, and their neighbours."""
+    weights = _line_weights(notes, query)
+    own = {
+        (rank, number): sum(map(weights.__getitem__, terms))
+        for rank, note in enumerate(notes)
+        for number, terms in note.terms.items()
+    }
+    scale = max(own.values(), default=1)
+    weights = {term: weight / scale for term, weight in weights.items()}
+    top_score = max((note.hit.score - note.hit.parts.get("exact", 0) for note in notes), default=0) or 1
+    note_scores = [_NOTE * min(note.hit.score / top_score, 1.5) for note in notes]
+    rough = {key: weight / scale for key, weight in own.items()}
+    for rank, note in enumerate(notes):
+        for number, similarity in note.similarities.items():
+            rough[rank, number] = rough.get((rank, number), 0) + _MEANING * similarity
+    best_of_note = dict(sorted(rough, key=rough.__getitem__))
+    promising = nlargest(limit, rough, key=lambda key: rough[key] + note_scores[key[0]])
+    candidates = {(rank, best_of_note.get(rank, note.opening)) for rank, note in enumerate(notes)}
+    candidates.update((rank, each) for rank, number in promising for each in notes[rank].with_neighbours(number))
+    scored = [
+        _Line(notes[rank].score_of(number, weights) + note_scores[rank], rank, number) for rank, number in candidates
+    ]
+    return _in_order_of_hits(scored)
+
+
+def _line_weights(notes: Sequence["_Note"], query: Query) -> dict[str, float]:
+    """Weigh each term mostly by how few lines have it. The word that found a note may be on all of its lines."""
+    counts = Counter(term for note in notes for terms in note.terms.values() for term in terms)
+    total = sum(len(note.lines) for note in notes)
+    return {term: math.log(1 + total / count) * query.weights[term] ** 0.25 for term, count in counts.items()}
+
+
+def _in_order_of_hits(lines: list[_Line]) -> list[_Line]:
+    """Raise each hit's best line above those of the later hits, and drop the other lines that score too little."""
+    best = {line.rank: line for line in sorted(lines, key=lambda line: (line.score, -line.number))}
+    floor = 0.0
+    for rank in sorted(best, reverse=True):
+        floor = max(floor, best[rank].score)
+        best[rank] = best[rank]._replace(score=floor)
+    return [*best.values(), *(line for line in lines if line.score >= _MIN_SHARE * floor)]
+
+
+class _Note:
+    """One hit's lines, and which of them have been taken."""
+
+    def __init__(self, source: HitText, query: Query) -> None:
+        self.hit, self._overhead, self._query = source.hit, source.overhead, query
+        self._asks_when = query.asks_when
+        self._body_line = self.hit.row.body_line
+        written = _lines_of(source.text)
+        self.lines = self._visible_lines(source.settled) if self._hides_lines(source) else written
+        # A passage ends where a line is withheld, so that its text is as in the file.
+        self._withheld = set[int]()
+        if self.lines is not written:
+            self._withheld = {at for at, line in enumerate(written[: len(self.lines)]) if line != self.lines[at]}
+        self._blocks = Blocks(self.lines, self._body_line)
+        self.opening = self._text_line(self._body_line - 1, 1)
+        if self.opening < 0 and self._body_line > 2:  # the note has only a header
+            self.opening = 1
+        self.has_text = self.opening >= 0
+        # The query's terms on each line, and the similarity of the chunks that start there.
+        self.terms, self.similarities = self._terms_by_line(), self._similarities_by_line()
+        self.taken: dict[int, str] = {}
+
+    def _hides_lines(self, source: HitText) -> bool:
+        return source.settled != source.text or self.hit.row.reserved or bool(self.hit.terms.hidden.strip())
+
+    def _visible_lines(self, text: str) -> list[str]:
+        terms = self.hit.terms
+        if "words" in self.hit.parts or "comments" not in self.hit.parts:
+            text = re.sub(_COMMENT_LINES, lambda found: "\n" * found[0].count("\n"), text.replace("\r\n", "\n"))
+        lines = _lines_of(text)
+        if not self.hit.row.reserved:
+            return lines
+        # Show only the prose of an index or a log, since an entry may name a forgotten note.
+        indexed = zip(lines, terms.body.split("\n"), strict=False)
+        return [line if words.strip() or line.startswith(("#", "<!--", "%%")) else "" for line, words in indexed]
+
+    def _has_text(self, number: int) -> bool:
+        return 0 <= number < len(self.lines) and bool(self.lines[number].strip())
+
+    def _terms_by_line(self) -> dict[int, set[str]]:
+        terms, mentions, analysed = self.hit.terms, self.hit.mentions, self.hit.terms.body
+        if not mentions and "comments" in self.hit.parts:
+            mentions, analysed = mentions_of(terms.hidden, self._query.weights)[0], terms.hidden
+        found: dict[int, set[str]] = {}
+        number = previous = 0
+        for at, term in mentions:
+            number += analysed.count("\n", previous, at)
+            previous = at
+            found.setdefault(number, set()).add(term)
+        # A description often repeats the body, so it counts only for the terms that the body lacks.
+        described = {
+            term for term in self._query.weights if f" {term} " in terms.summary and f" {term} " not in analysed
+        }
+        for number, line in enumerate(self.lines[: self._body_line] if described else ()):
+            if line.lower().startswith("description:"):
+                found[number] = described
+        return {number: each for number, each in found.items() if self._has_text(number)}
+
+    def _similarities_by_line(self) -> dict[int, float]:
+        if not (similarity := self.hit.similarity):
+            return {}
+        in_order = sorted(zip(similarity.chunks, similarity.lines, strict=True))
+        return {number: value for value, number in in_order if self._has_text(number)}
+
+    def _text_line(self, number: int, step: int) -> int:
+        """Return the next line of the body that has text, going up or down, or -1."""
+        numbers = range(number + step, len(self.lines) if step > 0 else self._body_line - 1, step)
+        return next((each for each in numbers if self.lines[each].strip()), -1)
+
+    def _neighbour(self, number: int, step: int) -> int:
+        """Return the line of text before or after this one in the same section, or -1."""
+        other = self._text_line(number, step) if number >= self._body_line else -1
+        return -1 if other < 0 or self.lines[max(number, other)].startswith("#") else other
+
+    def with_neighbours(self, number: int) -> set[int]:
+        return {number, self._neighbour(number, -1), self._neighbour(number, 1)} - {-1}
+
+    def score_of(self, number: int, weights: Mapping[str, float]) -> float:
+        if number < 0:
+            return 0
+        before, after = self._neighbour(number, -1), self._neighbour(number, 1)
+        follows_a_question = before >= 0 and _asks(self.lines[before])
+        shares = (
+            (number, 1 if number >= self._body_line else _IN_HEADER),
+            (before, _BEFORE + _AFTER_A_QUESTION * follows_a_question),
+            (after, _AFTER),
+            (self._neighbour(before, -1), _FURTHER),
+            (self._neighbour(after, 1), _FURTHER),
+        )
+        score, counted = _MEANING * self.similarities.get(number, 0), set[str]()
+        for line, share in shares:
+            if terms := self.terms.get(line):
+                score += share * sum(map(weights.__getitem__, terms - counted))
+                counted |= terms
+        text = self.lines[number]
+        says_when = self._asks_when and not TIME_WORDS.isdisjoint(analyse(text[:_LONG_LINE]).split())
+        return score + _ASKS * _asks(text) + _SAYS_WHEN * says_when
+
+    def take(self, number: int, room: int) -> int:
+        """Take a line with as much of its block as fits in `room` bytes, or else nothing. Return the bytes used."""
+        if number < 0 or number in self.taken or (self.taken and len(self.lines[number][:_EXCERPT]) > room):
+            return 0
+        for lines in self._ways_to_show(number):
+            new = {at: text for at, text in lines.items() if len(text) > len(self.taken.get(at, ""))}
+            # Each line has a line end, and there may be a blank line after it.
+            cost = sum(len(text.encode(errors="replace")) + 2 for text in new.values())
+            if (cost := cost + (0 if self.taken else self._overhead)) <= room:
+                self.taken |= new
+                return cost
+        return 0
+
+    def _ways_to_show(self, number: int) -> Iterator[dict[int, str]]:
+        """Yield the lines to show for a line, from the fullest choice to the least that makes sense."""
+        is_first = not self.taken
+        whole = range(self.opening, len(self.lines) if self.opening >= self._body_line else self._body_line - 1)
+        if number in whole and len(whole) < 100 and sum(len(self.lines[at]) for at in whole) <= _SHORT_BODY:
+            yield {at: self.lines[at] for at in whole if self.lines[at].strip()}
+        block = self._blocks.around(number)
+        context = self._blocks.context_of(block)
+        gap = range(max(context, default=block.start), block.start)[1:]
+        if gap and len(gap) < 10 and sum(len(self.lines[at]) for at in gap) <= _SMALL_GAP:
+            yield self._shown([*gap, *block], context)
+        yield self._shown(block, context)
+        if is_first:  # part of a block is better than none of the hit
+            line = range(number, number + 1)
+            if len(block) > 1:
+                yield self._shown(line, self._blocks.context_of(line))
+            for length in (_EXCERPT, _EXCERPT // 4):
+                yield self._shown(line, self._blocks.context_of(line), length)
+
+    def _shown(self, block: Collection[int], context: Collection[int], longest: int = _LONG_LINE) -> dict[int, str]:
+        shown = {at: _last_sentence(self.lines[at]) for at in context}
+        for at in block:
+            line = self.lines[at]
+            shown[at] = line if len(line) <= longest else _best_sentences(line, self._query, min(longest, _EXCERPT))
+        return {at: text for at, text in shown.items() if text.strip()}
+
+    def passages(self) -> Iterator[Passage]:
+        runs: list[tuple[int, list[str]]] = []
+        last = -1
+        for number, text in sorted(self.taken.items()):
+            between = range(last + 1, number)
+            is_whole = runs and self.lines[last].endswith(self.taken[last]) and self.lines[number].startswith(text)
+            if is_whole and len(between) < 2 and not any(self.lines[at] or at in self._withheld for at in between):
+                runs[-1][1].extend([""] * len(between) + [text])
+            else:
+                runs.append((number, [text]))
+            last = number
+        return (Passage(line=self.hit.row.first_line + start + 1, text="\n".join(lines)) for start, lines in runs)
+
+
+def _lines_of(text: str) -> list[str]:
+    return text.removeprefix(BOM).replace("\r\n", "\n").removesuffix("\r").split("\n")
+
+
+def _asks(line: str) -> bool:
+    return "?" in (end := line[-40:]) or "？" in end
+
+
+def _last_sentence(line: str) -> str:
+    """Shorten a long lead-in. The header of a table is kept whole."""
+    if len(line) <= (_LONG_LINE if "|" in line or line.lstrip().startswith(("-", "*", "#")) else _LONG_LEAD_IN):
+        return line
+    return str(re.findall(_SENTENCE, line[-2 * _LONG_LEAD_IN :].rstrip())[-1])
+
+
+def _best_sentences(line: str, query: Query, length: int) -> str:
+    """Return the run of sentences, of about `length` characters, that starts near the one with the most terms."""
+    sentences: list[str] = re.findall(_SENTENCE, line)
+    analysed = analyse("\n".join(sentences)).split("\n")
+    weights = [sum(query.weights.get(term, 0) for term in set(terms.split())) for terms in analysed]
+    start = weights.index(max(weights))
+    stop, size = start + 1, len(sentences[start])
+    if start and size + len(sentences[start - 1]) <= length // 2:
+        start, size = start - 1, size + len(sentences[start - 1])
+    while stop < len(sentences) and (size := size + len(sentences[stop])) <= length:
+        stop += 1
+    return "".join(sentences[start:stop]).rstrip()
