@@ -81,7 +81,9 @@ def test_a_day_of_work_with_few_small_tools(folder, connect, layout, own):
     assert "9443" in agent("show", id=id)["body"]
     assert agent("context")["text"]
     assert "error" not in agent("forget", id=id)
-    assert all("9443" not in hit["snippet"] for hit in agent("recall", query="staging port")["hits"])
+    assert all(
+        "9443" not in str(hit["passages"]) + hit["snippet"] for hit in agent("recall", query="staging port")["hits"]
+    )
 
 
 def test_one_tool_has_all_of_memorbs_verbs(folder, connect):
@@ -238,6 +240,8 @@ def test_the_command_line_the_api_and_mcp_give_the_same_results(folder, connect,
                 result["warnings"] = len(result["warnings"])  # a model is told of arguments, and not of flags
                 for finding in result.get("diagnostics", ()):
                     finding["message"] = finding["message"].removesuffix(finding.pop("advice"))
+            for hit in (*results[0].get("hits", ()), *results[1].get("hits", ())):
+                hit["snippet"] = ""  # a model is not sent the text of a passage again
             assert results[0] == results[1] == results[2], command
 
 

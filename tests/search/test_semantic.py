@@ -47,8 +47,8 @@ def found(memory, query, **options):
 
 @pytest.mark.quick
 def test_meaning_finds_a_note_with_no_word_in_common(memory, folder):
-    assert memory.recall("dog vaccination").hits == []
-    [hit] = memory.recall("dog vaccination", semantic=True, explain=True).hits
+    assert memory.recall("dog vaccination", semantic=False).hits == []
+    [hit] = memory.recall("dog vaccination", explain=True).hits
     assert (hit.id, hit.line, hit.snippet) == ("pets", 5, "Our spaniel needs his rabies jab before the summer.")
     assert list(hit.explanation) == ["meaning"]
     assert contents(folder) == {name: text.encode() for name, text in NOTES.items()}
@@ -132,8 +132,8 @@ def test_the_reranker_reads_question_and_passage_together(memory, folder):
         },
     )
     question = "what temperature does the kiln get to?"
-    assert memory.recall(question).hits[0].id == "a"
-    assert memory.recall(question, rerank=True).hits[0].id == "b"
+    assert memory.recall(question, semantic=False).hits[0].id == "a"
+    assert memory.recall(question, semantic=False, rerank=True).hits[0].id == "b"
 
 
 def test_the_model_may_be_a_folder(memory, embedded):

@@ -69,11 +69,7 @@ class Recalled(Result):
 def _without_repeated_text(result: dict[str, Any]) -> dict[str, Any]:
     """Give a model a hit's passages or its snippet, and not both."""
     hits = (hit if isinstance(hit, dict) else vars(hit) for hit in result["hits"])
-    trimmed = [
-        {key: value for key, value in hit.items() if key != ("snippet" if hit["passages"] else "passages")}
-        for hit in hits
-    ]
-    return result | {"hits": trimmed}
+    return result | {"hits": [hit | {"snippet": ""} if hit["passages"] else hit for hit in hits]}
 
 
 @command(

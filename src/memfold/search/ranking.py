@@ -44,8 +44,8 @@ _MEANING = 4.3
 # Notes from the same day are often about the same event. A hit gains this share of its gap to that day's best hit. By
 # words alone, that lifts too many chance matches, so it needs the model.
 _SAME_DAY = 0.2
-# A hit loses this share of its score for each tier above its own, so that tiers decide only between close hits.
-_PER_TIER = 0.025
+# Hits that score at least this share of the best among them answer about equally well, and go in their tiers' order.
+_ABOUT_EQUAL = 0.75
 # A date in the period that a query names counts like an equally rare word that the note uses often. A note may describe
 # an event some days later, so `_SOON_AFTER` applies to the period and those days, and `_WITHIN` to the period alone.
 _WITHIN = 4.0
@@ -216,6 +216,7 @@ def ranking(catalog: Searchable, query: Query, which: Filter, meaning: Meaning |
         has_more = candidates.gather(wanted)
         if not has_more or len(candidates.hits) >= _MIN_ROUND:
             rest = [hit for hit in best_first(candidates.with_relative_parts()) if hit.row.key not in given]
+            _put_in_tier_order(rest, catalog)
             ceiling = min(given.values(), default=None)
             for hit in rest[: wanted // 2 - len(given)] if has_more else rest:
                 if ceiling is not None and hit.score > ceiling:
@@ -289,11 +290,8 @@ class _Candidates:
             _add_meaning_parts(hits, self._query)
             _add_same_day_parts(hits)
         for hit in hits:
-            row, source = hit.row, self._catalog.sources[hit.row.store]
-            if row.weight != 1 and hit.parts:  # a template, an index's prose, or a deprecated note
-                hit.parts["minor"] = (row.weight - 1) * hit.score
-            if source.rules.tiers and (tier := source.tier_of(row.path)[0]) and hit.parts:
-                hit.parts["tier"] = -_PER_TIER * tier * hit.score
+            if hit.row.weight != 1 and hit.parts:  # a template, an index's prose, or a deprecated note
+                hit.parts["minor"] = (hit.row.weight - 1) * hit.score
         # A note that is asked for by name or identifier comes first, even if others mention it more often.
         best = max((hit.score for hit in hits), default=0) or 1.0
         for hit in hits:
@@ -302,6 +300,27 @@ class _Candidates:
             elif "words" in hit.parts and not hit.row.is_minor and (exactness := self._scorer.exactness(hit.terms)):
                 hit.parts["exact"] = exactness * best
         return hits
+
+
+def _put_in_tier_order(hits: list[Scored], catalog: Searchable) -> None:
+    """Let each store's hits that answer about equally well swap places and scores, to follow its layout's tiers."""
+    groups: dict[int, list[list[int]]] = {}
+    for place, hit in enumerate(hits):
+        if catalog.sources[hit.row.store].rules.tiers:
+            own = groups.setdefault(hit.row.store, [[place]])
+            if hit.score < _ABOUT_EQUAL * hits[own[-1][0]].score:
+                own.append([place])
+            elif place != own[-1][0]:
+                own[-1].append(place)
+    for store, own in groups.items():
+        tier_of = catalog.sources[store].tier_of
+        for places in own:
+            scores = [hits[place].score for place in places]
+            by_tier = sorted((hits[place] for place in places), key=lambda hit: tier_of(hit.row.path)[0])
+            for place, score, hit in zip(places, scores, by_tier, strict=True):
+                hits[place] = hit
+                if score != hit.score:
+                    hit.parts["tier"] = score - hit.score
 
 
 def _add_meaning_parts(hits: list[Scored], query: Query) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from memfold.catalog.catalog import Catalog, Searchable
 from memfold.errors import MemfoldError, needing_extra
 from memfold.notices import warn
-from memfold.search.meaning.presence import EMBEDDER, embedder_name, present_embedder
+from memfold.search.meaning.presence import EMBEDDER, embedder_name, folder_of, present_embedder
 from memfold.storage.settings import user_settings
 
 if TYPE_CHECKING:
@@ -44,7 +44,9 @@ class SemanticSearch:
 
     def may_skip(self, question: str) -> bool:
         """Return whether to try the words first, since the model would have to be loaded."""
-        return not self._is_asked and (_MODEL_MODULE not in sys.modules or question in _answered_by_words)
+        if self._is_asked or (self._name and not folder_of(self._name)):  # a store's settings ask for a download
+            return False
+        return _MODEL_MODULE not in sys.modules or question in _answered_by_words
 
     def skip(self, question: str = "") -> None:
         """Leave the model unloaded, and have the vectors ready for a later search."""
