@@ -108,7 +108,7 @@ def test_warnings_go_to_stderr(cli, store):
         ("recall", 2, "memfold recall --help"),
         ("recall port -k many", 2, "memfold recall --help"),
         ("list --colour", 2, "memfold list --help"),
-        ("list --layout wiki", 2, "Choose one of: agent-vault, claude, memorb, okf, plain, tiered"),
+        ("list --layout wiki", 2, "Choose one of: agent-vault, basic-memory, claude, cline, codex, logseq"),
         ("orb", 2, "memfold orb --help"),
         ("orb triag", 2, "triage"),
         ("recal port", 2, "Did you mean `recall`?"),

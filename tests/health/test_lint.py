@@ -23,6 +23,7 @@ FAULTS = {
     "unreadable": ("plain", "error", 1, {"a.md": note("a: " + "[" * 70 + "]" * 70)}),
     "secret": ("plain", "error", 2, {"a.md": "Top.\nDB_PASSWORD=" + "k9fLq2xW7z\n"}),
     "skipped": ("plain", "info", 1, {"x.md/a.md": ""}),
+    "not-searched": ("plain", "info", 1, {"a.md": "Hot.\n", ".gitignore": "a.md\n"}),
     "not-utf8": ("plain", "error", 2, {"a.md": b"Fine.\nCaf\xe9\n"}),
     "merge-conflict": ("plain", "error", 2, {"a.md": "Top.\n<<<<<<< ours\nsix\n=======\nten\n>>>>>>> theirs\n"}),
     "sync-conflict": ("plain", "warning", 1, {"rota (conflicted copy).md": "Monday.\n"}),

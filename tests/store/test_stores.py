@@ -111,7 +111,7 @@ class TestInit:
 
     @pytest.mark.parametrize(("layout", "code"), [(None, "bad-usage"), ("wiki", "unknown-layout")])
     def test_a_new_store_needs_a_layout_that_exists(self, folder, layout, code):
-        with refused(folder, code, "agent-vault, claude"):
+        with refused(folder, code, "agent-vault, basic-memory, claude"):
             memfold.init(folder / "new", layout=layout)
         assert list(folder.iterdir()) == []
 
