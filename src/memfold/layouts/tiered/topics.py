@@ -95,8 +95,23 @@ def _without_routine(sentences: list[_Sentence]) -> list[_Sentence]:
 def distinctive_topics(week: Mapping[str, str], other_days: Sequence[str]) -> list[Topic]:
     """Return a week's topics, the most distinctive first. `week` has each day's text, by its date."""
     sentences = [sentence for day, text in week.items() for sentence in _sentences_of(day, text)]
-    if len(other_days) < _ROUTINE_DAYS:
-        sentences, other_days = _without_routine(sentences), []
+    if len(other_days) >= _ROUTINE_DAYS:
+        return _topics_of(sentences, len(week), other_days)
+    return _topics_of(_without_routine(sentences), len(week), []) or _recurring_words(sentences)
+
+
+def _recurring_words(sentences: list[_Sentence]) -> list[Topic]:
+    """Return the words that several days use, for a week that has nothing else and nothing to be compared with."""
+    topics: dict[str, Topic] = {}
+    for day, text, terms in sentences:
+        for key, start, end in (term for term in terms if len(term.key) > 1):
+            if day not in (days := topics.setdefault(key, Topic(text[start:end].lower(), [])).days):
+                days.append(day)
+    return [topic for topic in topics.values() if len(topic.days) > 1][:_MAX_TOPICS]
+
+
+def _topics_of(sentences: list[_Sentence], length: int, other_days: Sequence[str]) -> list[Topic]:
+    """Rank the terms of a week in which `length` days have notes, and keep one term for each subject."""
     usual = Counter(key for text in other_days for key in {term.key for term in _terms_in(text)})
     uses = defaultdict(set)
     for number, sentence in enumerate(sentences):
@@ -108,7 +123,7 @@ def distinctive_topics(week: Mapping[str, str], other_days: Sequence[str]) -> li
 
     def score(key: str) -> float:
         days, is_character = len(days_of(key)), len(key) == 1
-        ratio = days / len(week) / ((usual[key] + 0.5) / (len(other_days) + 0.5) if other_days else _RARE)
+        ratio = days / length / ((usual[key] + 0.5) / (len(other_days) + 0.5) if other_days else _RARE)
         if days < 2 + is_character or (usual[key] and ratio < _MIN_RATIO):
             return 0
         return days * math.log1p(ratio) * (1 + math.log(len(uses[key]) / days)) / (1 + is_character)
