@@ -143,7 +143,7 @@ def test_a_command_has_one_route_unless_its_query_can_be_long(serve, mixed):
     api = serve().client("admin")
     paths = api.get("/openapi.json").json()["paths"]
     twins = {path.removeprefix("/api/v1") for path, methods in paths.items() if len(methods) > 1}
-    assert twins == {"/notes", "/notes/{id}", "/recall", "/sql", "/lint"}
+    assert twins == {"/notes", "/notes/{id}", "/recall", "/sql", "/lint", "/users"}
     assert api.post("/recall", json={"query": "kiln " + "窑" * 9000}).json()["hits"]
     assert (api.post("/context").status_code, api.post("/remember").status_code) == (405, 404)
     assert api.post("/sql", json={"query": "SELECT 1", "csv": True}).json()["error"]["code"] == "unknown-argument"

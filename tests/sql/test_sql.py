@@ -444,3 +444,18 @@ class TestManual:
         examples = re.findall(r"^SELECT .*;$", MANUAL, re.MULTILINE)
         assert examples
         assert all(memory.sql(example).rows for example in examples)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT count(*) FROM range(1000000000000) a, range(1000000) b WHERE a.range + b.range < 0",
+        # One call of a function, which DuckDB cannot interrupt.
+        "SELECT levenshtein(repeat('a', 2000000), repeat('b', 2000000))",
+    ],
+)
+def test_a_query_is_stopped_at_its_time_limit(cli, folder, query):
+    run = cli("sql", query, "--timeout", "1", "--store", folder, "--json")
+    assert (run.status, run.json["error"]["code"]) == (1, "timed-out")
+    assert cli("sql", "SELECT 1", "--timeout", "0", "--store", folder).status == 2

@@ -344,7 +344,7 @@ class Commands:
         self, *, to: str | None = None, output: str | os.PathLike[str] | None = None, dry_run: bool = False
     ) -> results.Migrated:
         """Upgrade legacy project memory to an OKF bundle in place, or convert a store to another layout."""
-    async def sql(self, query: str, *, csv: bool = False) -> results.Table:
+    async def sql(self, query: str, *, timeout: int = 30, csv: bool = False) -> results.Table:
         """Query the notes, tags, links and citations with read-only SQL."""
     async def capture(
         self,

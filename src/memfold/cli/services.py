@@ -4,11 +4,13 @@ import os
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
+from memfold.cli.allocator import return_freed_memory
 from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.storage.repository import in_project
 from memfold.store.command import Argument, description_of
 from memfold.store.session import Session
 
+_MOST_WORKERS = 256
 ProjectStore = Annotated[str | None, Argument("The store's folder, from the project's git root.", "PATH")]
 
 
@@ -84,14 +86,17 @@ def serve(
     host: Annotated[str, Argument("The address to listen on. By default, 127.0.0.1.")] = "127.0.0.1",
     port: Annotated[int, Argument("8765 by default; 0 picks any free port.", "N")] = 8765,
     rate: Annotated[int, Argument("How many requests one token may make each second (500).", "N")] = 500,
+    workers: Annotated[int, Argument("How many processes answer requests (1). Give one for each core.", "N")] = 1,
 ) -> None:
-    """Serve the store as a JSON API, over MCP at /mcp and in the viewer, to holders of a token."""
+    """Serve the store and its users as a JSON API, over MCP at /mcp and in the viewer, to holders of a token."""
     if rate < 1:
         raise UsageError("bad-number", "--rate must be 1 or more.")
+    if not 1 <= workers <= _MOST_WORKERS:
+        raise UsageError("bad-number", f"--workers must be from 1 to {_MOST_WORKERS}.")
     with needing_extra("web"):
         from memfold.server import main
     session.stores.main.register()  # suggested commands name it by a handle, which only a registered store has
-    main.serve(session, host, port, rate)
+    main.serve(session, host, port, rate, workers, return_freed_memory)
 
 
 SERVICES = {

@@ -51,6 +51,7 @@ class Linted(WriteResult):
     "read",
     "memfold lint --code broken-link --path projects/",
     writes_with=("fix",),
+    is_slow=True,
     tool=Tool(paged=("diagnostics",), is_idempotent=True),
 )
 def lint(

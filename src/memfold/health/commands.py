@@ -52,6 +52,7 @@ class Reviewed(Result):
 @command(
     "read",
     "memfold review --code duplicate --code contradiction",
+    is_slow=True,
     tool=Tool(
         "List notes that may be duplicates, contradictory or out of date. Use it to tidy up or if the index is full.",
         {"code": "Only this kind"},

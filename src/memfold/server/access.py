@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfold.commands.requests import Parameter
 from memfold.errors import MemfoldError, UsageError
 from memfold.storage.tokens import SCOPES
+from memfold.storage.users import checked_id
 from memfold.store.command import Command, Permission
 
 # A `public` token may not pass these.
@@ -26,11 +28,16 @@ _OUTSIDE_PATH = re.compile(
 
 
 class Client(NamedTuple):
-    """The sender of a request. `is_local` marks the user of `memfold view`, who has all their memory."""
+    """The sender of a request. `is_local` marks the user of `memfold view`, who has all their memory.
+
+    With `user`, the request reaches only that user's store. `token_file` exists while a user's own token is valid.
+    """
 
     id: str
     scope: str
     is_local: bool = False
+    user: str | None = None
+    token_file: Path | None = None
 
     @property
     def granted(self) -> Permission:
@@ -43,7 +50,15 @@ class Client(NamedTuple):
         return SCOPES.index(self.scope) >= SCOPES.index(scope)
 
     def may_run(self, command: Command[..., object]) -> bool:
-        return self.has_scope(required_scope(command))
+        return self.has_scope(required_scope(command)) and (self.user is None or command.is_for_users)
+
+    def acting_for(self, user: str) -> "Client":
+        """Return the client of a request that names a user."""
+        if self.user is None:
+            self.require_scope("admin", "naming a user")
+        elif user != self.user:
+            raise MemfoldError("forbidden", "this token reaches only its own user. Leave out `user`.")
+        return self._replace(user=checked_id(user))
 
     def may_pass(self, parameter: Parameter) -> bool:
         return parameter.needs in self.granted and (self.has_scope("read") or parameter.name not in _PRIVATE_ARGUMENTS)

@@ -1,14 +1,18 @@
 """The ASGI application: the JSON API, MCP, the viewer's files and a health check."""
 
+import os
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from functools import cache, partial
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from anyio import to_thread
 from mcp.server import ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from mcp.types import CallToolRequestParams
+from pydantic import ValidationError
 from starlette import routing
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -20,12 +24,16 @@ from starlette.types import ASGIApp
 from memfold.agents.mcp.server import Connection, server_for
 from memfold.agents.mcp.tools import Toolbox, ToolPolicy
 from memfold.errors import MemfoldError
+from memfold.layout.base import Layout
 from memfold.server import endpoints, openapi
 from memfold.server.access import Client
-from memfold.server.backend import Backend
+from memfold.server.backend import Job
+from memfold.server.dispatcher import Dispatcher
 from memfold.server.error_responses import error_response
-from memfold.server.middleware import AccessMiddleware, Authenticator
+from memfold.server.housekeeping import housekeeping
+from memfold.server.middleware import AccessMiddleware, Authenticator, Limits
 from memfold.server.routes import API_PREFIX, ROUTES, SERVED_COMMANDS, Route
+from memfold.server.served import Served
 from memfold.server.viewer.routes import VIEWER_ROUTES
 from memfold.version import __version__
 
@@ -33,14 +41,25 @@ _STATIC = Path(__file__).with_name("static")
 
 
 def create_app(
-    backend: Backend, authenticate: Authenticator, rate: int, *, on_loopback: bool, extra: Sequence[routing.Route] = ()
+    served: Served,
+    authenticate: Authenticator,
+    limits: Limits,
+    *,
+    on_loopback: bool,
+    extra: Sequence[routing.Route] = (),
 ) -> ASGIApp:
-    mcp = _mcp_manager(backend)
+    """Make the application of one process, and move that process into the store."""
+    dispatcher = Dispatcher(served)
+    backend, mcp = dispatcher.backend, _mcp_manager(dispatcher)
+    if backend.store.exists():
+        os.chdir(backend.store.root)  # so that a relative path in a request is inside the store
+    has_users = served.is_hosted and not backend.store.location.is_a_users
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with mcp.run():
-            yield
+        with closing(dispatcher), housekeeping(dispatcher, has_users=has_users):
+            async with mcp.run():
+                yield
 
     async def health(request: Request) -> Response:
         exists = await to_thread.run_sync(backend.store.root.is_dir)
@@ -58,7 +77,7 @@ def create_app(
         return JSONResponse(api_description())
 
     routes = [
-        *(_starlette_route(route, backend) for route in (*ROUTES, *VIEWER_ROUTES)),
+        *(_starlette_route(route, dispatcher) for route in (*ROUTES, *VIEWER_ROUTES)),
         *extra,
         routing.Route(f"{API_PREFIX}/stores", stores),
         *(routing.Route(f"{prefix}/openapi.json", describe) for prefix in (API_PREFIX, "")),
@@ -69,12 +88,12 @@ def create_app(
     ]
     handlers: dict[Any, Any] = dict.fromkeys((MemfoldError, HTTPException, ClientDisconnect), _handle_error)
     app = Starlette(routes=routes, exception_handlers=handlers, lifespan=lifespan)
-    return AccessMiddleware(app, authenticate, rate, on_loopback=on_loopback)
+    return AccessMiddleware(app, authenticate, limits, on_loopback=on_loopback)
 
 
-def _starlette_route(route: Route, backend: Backend) -> routing.Route:
+def _starlette_route(route: Route, dispatcher: Dispatcher) -> routing.Route:
     path = API_PREFIX + route.path.replace("}", ":path}")  # an id may contain slashes
-    return routing.Route(path, endpoints.endpoint_for(route, backend), methods=[route.method])
+    return routing.Route(path, endpoints.endpoint_for(route, dispatcher), methods=[route.method])
 
 
 async def _handle_error(request: Request, error: Exception) -> Response:
@@ -88,11 +107,11 @@ async def _handle_error(request: Request, error: Exception) -> Response:
     return response
 
 
-def _mcp_manager(backend: Backend) -> StreamableHTTPSessionManager:
-    """Serve MCP without sessions, so that any replica can answer any call."""
+def _mcp_manager(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
+    """Serve MCP without sessions, so that any worker or replica can answer any call."""
 
     @cache
-    def toolbox(client: Client) -> Toolbox:
+    def toolbox(client: Client, layout: Layout) -> Toolbox:
         policy = ToolPolicy(
             all_tools=client.has_scope("admin"),
             read_only=not client.has_scope("write"),
@@ -101,14 +120,33 @@ def _mcp_manager(backend: Backend) -> StreamableHTTPSessionManager:
             may_run=client.may_run,
             may_pass=client.may_pass,
         )
-        return Toolbox(backend.store.layout, policy)
+        return Toolbox(layout, policy)
 
-    def connect(context: ServerRequestContext[Any]) -> Connection:
+    def client_of(context: ServerRequestContext[Any]) -> Client:
         assert context.request
         client: Client = context.request.state.client
-        # Tokens of one scope share a toolbox.
-        return Connection(toolbox(client._replace(id="")), partial(backend.run, client))
+        return client
 
+    def connect(context: ServerRequestContext[Any]) -> Connection:
+        client = client_of(context)
+        # Tokens of one scope share a toolbox, and so do those of all users.
+        kind = Client("", client.scope, client.is_local, client.user and "any")
+        tools = toolbox(kind, dispatcher.backend.location_for(client).layout)
+        return Connection(tools, lambda command, request: dispatcher.run(Job(client, command, request)))
+
+    async def in_turn(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
+        """Make a tool call wait for its turn before it takes a thread."""
+        turn: AbstractAsyncContextManager[None] = nullcontext()
+        if ctx.method == "tools/call":
+            with suppress(MemfoldError, ValidationError):  # the handler reports it
+                asked = CallToolRequestParams.model_validate(ctx.params)
+                call = connect(ctx).toolbox.parse_call(asked.name, asked.arguments or {})
+                turn = dispatcher.admission.turn(Job(client_of(ctx), call.command, call.request))
+        async with turn:
+            return await call_next(ctx)
+
+    server = server_for(connect)
+    server.middleware.append(in_turn)
     return StreamableHTTPSessionManager(
-        server_for(connect), stateless=True, json_response=True, max_request_body_size=endpoints.MAX_BODY_BYTES
+        server, stateless=True, json_response=True, max_request_body_size=endpoints.MAX_BODY_BYTES
     )

@@ -1,10 +1,12 @@
-"""Run a client's commands on the stores that a server has open."""
+"""Run a client's commands on the stores that this process has open."""
 
 import json
-import threading
-from collections.abc import Mapping
+import logging
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memfold.commands.requests import parameters_of
 from memfold.commands.undo import undo
@@ -12,86 +14,137 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.server.access import Client, refuse_outside_paths
 from memfold.server.local_paths import hide_in_message, hide_in_result, store_key
 from memfold.server.public_copy import PublicCopy
+from memfold.server.served import Served
+from memfold.server.session_pool import SessionPool, Target
+from memfold.server.wording import RouteRewording
 from memfold.store import discovery
 from memfold.store.command import Command
 from memfold.store.session import Call, Caller, Session
 from memfold.store.store import Store
+from memfold.store.user_store import UserStore
+
+# Each has three files open, and macOS allows a process 256 by default.
+_MOST_OPEN_USERS = 48
+
+
+class Job(NamedTuple):
+    """One command for one client. Only a local client may name a store. `files` are arguments of the server's own."""
+
+    client: Client
+    command: Command[..., object]
+    request: Mapping[str, Any]
+    store_name: str | None = None
+    files: Mapping[str, Path] = {}
+    # Turns the result's fields into the answer, in the process that ran the command.
+    finish: Callable[[dict[str, Any]], Any] = dict
+
+    @property
+    def target(self) -> Target:
+        return Target(self.client.user, self.store_name if self.client.is_local else None)
+
+    @property
+    def catalog_to_delete(self) -> Target | None:
+        if self.command.name == "users" and "erase" in self.request:
+            return Target(self.request["erase"])
+        return self.target if self.request.get("purge") or self.command.name == "reindex" else None
 
 
 class Backend:
-    def __init__(self, session: Session, *, is_hosted: bool) -> None:
-        if is_hosted:
-            session.confine()  # or `capture` could create a second store in the checkout
-        self.session, self.store = session, session.stores.main
-        self._caller = Caller(is_remote=True, is_hosted=is_hosted, is_confined=True)
-        self._other_sessions: dict[str, Session] = {}
-        self._lock = threading.Lock()
-        self._public_copy = PublicCopy(session)
+    """Threads may run jobs at the same time, each in a session of its own."""
 
-    def run(
-        self,
-        client: Client,
-        command: Command[..., object],
-        request: Mapping[str, Any],
-        store_name: str | None = None,
-        **files: Path,
-    ) -> dict[str, Any]:
-        """Run a command and return its result as JSON. Neither a result nor an error shows this machine's paths.
+    def __init__(self, served: Served, *, is_child: bool = False) -> None:
+        """A child process watches no files, and keeps none open between commands."""
+        self._served, self._is_child = served, is_child
+        self.session = served.open()
+        self.store = self.session.stores.main
+        self.sessions = SessionPool(self._open, 1 if is_child else _MOST_OPEN_USERS)
+        self._caller = Caller(is_remote=True, is_hosted=served.is_hosted, is_confined=True)
+        self._public_copy = PublicCopy(self.session)
 
-        Only a local client may name a store. `files` are arguments that the server itself supplies.
-        """
+    def run(self, job: Job) -> Any:
+        """Run a command and return its result. Neither a result nor an error shows this machine's paths."""
+        client, command, request = job.client, job.command, job.request
         refuse_outside_paths(request)
         if "peek" in parameters_of(command) and (client.is_local or not client.has_scope("write")):
             request = {**request, "peek": True}  # counting the read as a recall would be a write
-        session = self._session_for(store_name) if store_name and client.is_local else self.session
+        root = self.store.root
         try:
-            with session.turn() if client.has_scope("read") else self._public_copy.open() as copy:
-                session = copy or session
+            with self._turn(job) if client.has_scope("read") else self._public_copy.open() as session:
+                root = session.stores.main.root
                 # `view` in a project gives its user what a command there does: every scope, and the conversations.
                 is_own_project = client.is_local and not session.names_a_store
                 call = Call(session, self._caller._replace(is_remote=not is_own_project))
                 if command is undo and not (client.is_local or client.has_scope("admin")):
                     _check_undo_scope(client, call, request)
-                result = command(call, **request, **files)
+                result = command(call, **request, **job.files)
         except MemfoldError as error:
-            raise type(error)(error.code, hide_in_message(error.message, session.stores.main.root)) from None
+            raise type(error)(error.code, hide_in_message(error.message, root)) from None
         except RecursionError:
             raise UsageError("bad-usage", "an argument is nested too deeply. Flatten it.") from None
-        fields: dict[str, Any] = hide_in_result(json.loads(json.dumps(result, default=vars)), call.store.root)
-        return fields
+        return job.finish(hide_in_result(json.loads(json.dumps(result, default=vars)), root))
 
-    def discard_public_copy(self) -> None:
-        self._public_copy.discard()
+    @contextmanager
+    def _turn(self, job: Job) -> Iterator[Session]:
+        with self.sessions.borrow(job.target) as session:
+            try:
+                with session.turn():
+                    if isinstance(store := session.stores.main, UserStore):
+                        store.may_be_created = lambda: not (file := job.client.token_file) or os.path.exists(file)
+                    yield session
+            finally:
+                if self._is_child:
+                    session.close()
+
+    def _open(self, target: Target) -> Session:
+        if target.user is not None:
+            return self.session.for_user(target.user)
+        if target.store_name in (None, store_key(self.store.root)):
+            return self._served.open(watch=not self._is_child)
+        location = next((each for each in self._other_stores() if store_key(each.root) == target.store_name), None)
+        if not location:
+            raise MemfoldError("not-found", "there is no such store. `memfold stores` lists them.")
+        return Session.of(Store(location))
+
+    def _other_stores(self) -> list[discovery.Location]:
+        return [] if self.store.location.is_a_users else discovery.all_stores()
+
+    def location_for(self, client: Client) -> discovery.Location:
+        return self.store.location if client.user is None else self.session.users.location_of(client.user)
 
     def stores(self, client: Client) -> list[dict[str, Any]]:
-        """List the served store and, for a local client, the user's other stores after it."""
-        own = self.store.location
-        others = discovery.all_stores() if client.is_local else []
+        """List the client's store and, for a local client, the user's other stores after it."""
+        own = self.location_for(client)
+        others = self._other_stores() if client.is_local else []
         locations = {each.root: each for each in (own, *others)} | {own.root: own}
         return [
             {
                 "name": store_key(root),
-                "label": _label_of(root) if client.has_scope("read") else "public",
+                "label": _label_of(each) if client.has_scope("read") else "public",
                 "layout": each.layout.name,
             }
             for root, each in locations.items()
         ]
 
-    def _session_for(self, name: str) -> Session:
-        if name == store_key(self.store.root):
-            return self.session
-        with self._lock:
-            if name not in self._other_sessions:
-                location = next((each for each in discovery.all_stores() if store_key(each.root) == name), None)
-                if not location:
-                    raise MemfoldError("not-found", "there is no such store. `memfold stores` lists them.")
-                self._other_sessions[name] = Session.of(Store(location))
-            return self._other_sessions[name]
+    def close_erased_users(self) -> None:
+        """Close the files of users whom another process has erased, so that the disk lets go of them."""
+        self.sessions.discard(lambda target: bool(target.user) and not self.session.users.has(str(target.user)))
 
     def close(self) -> None:
-        for session in self._other_sessions.values():
-            session.close()
+        self.sessions.discard(lambda target: True)
         self._public_copy.discard()
+        self.session.close()
+
+
+def as_response_body(client: Client, command_name: str, result: dict[str, Any]) -> bytes:
+    """Encode a result for the JSON API. The user of `view` has a command line, so their messages stay as written."""
+    reworded = result if client.is_local else RouteRewording(client).result(result, command_name)
+    text = json.dumps(reworded, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return text.encode(errors="backslashreplace")  # a lone surrogate in a user's id becomes JSON's own escape
+
+
+def log_to_stderr() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("memfold.server").setLevel(logging.INFO)
 
 
 def _check_undo_scope(client: Client, call: Call, request: Mapping[str, Any]) -> None:
@@ -102,6 +155,9 @@ def _check_undo_scope(client: Client, call: Call, request: Mapping[str, Any]) ->
         client.require_scope("admin", "undoing a change to files outside the store")
 
 
-def _label_of(root: Path) -> str:
+def _label_of(location: discovery.Location) -> str:
     """Return a store's display name. Where the layout fixes the folder's name, the parent's name says more."""
+    root = location.root
+    if location.is_a_users:
+        return root.name.rpartition("-")[0]
     return root.parent.name.lstrip("-") if root.name in ("memory", "agent") else root.name

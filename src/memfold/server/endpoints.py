@@ -11,13 +11,14 @@ from typing import Any
 from anyio import to_thread
 from starlette.background import BackgroundTask
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, Response
 
 from memfold.commands.requests import read_request
 from memfold.errors import MemfoldError, UsageError
 from memfold.okf.importer.unpack import MAX_BYTES
 from memfold.server.access import Client, required_scope, scope_for_argument
-from memfold.server.backend import Backend
+from memfold.server.backend import Job, as_response_body
+from memfold.server.dispatcher import Dispatcher
 from memfold.server.routes import API_PREFIX, EXPORT, IMPORT, Route
 from memfold.server.wording import RouteRewording
 
@@ -51,6 +52,7 @@ async def _json_body(request: Request) -> dict[str, Any]:
 def _query_arguments(request: Request) -> dict[str, Any]:
     """Return the arguments in the URL. One that is repeated becomes a list."""
     values = {name: request.query_params.getlist(name) for name in request.query_params}
+    values.pop("user", None)  # the middleware has read it
     return {name: each if len(each) > 1 else each[0] for name, each in values.items()}
 
 
@@ -70,46 +72,46 @@ async def _read_arguments(request: Request, route: Route) -> tuple[dict[str, Any
     return arguments, store_name
 
 
-def endpoint_for(route: Route, backend: Backend) -> Callable[[Request], Awaitable[Response]]:
+def endpoint_for(route: Route, dispatcher: Dispatcher) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         client: Client = request.state.client
-        # The user of `memfold view` has a command line, so their messages stay as they are written.
-        rewording = None if client.is_local else RouteRewording(client)
-
-        def run(**files: Path) -> dict[str, Any]:
-            result = backend.run(client, route.command, arguments, store_name, **files)
-            return rewording.result(result, route.command_name) if rewording else result
-
         try:
             arguments, store_name = await _read_arguments(request, route)
+            finish = partial(as_response_body, client, route.command_name)
+            job = Job(client, route.command, arguments, store_name, finish=finish)
             if route is EXPORT:
-                return await _export(run)
+                return await _export(dispatcher, job)
             if route is IMPORT:
-                return await _import(run, request)
-            return JSONResponse(await to_thread.run_sync(run))
+                return await _import(dispatcher, job, request)
+            return _json_response(await dispatcher.answer(job))
         except MemfoldError as error:
-            message = rewording.message(error.message, route.command_name) if rewording else error.message
-            raise type(error)(error.code, message) from None
+            if client.is_local:  # the user of `memfold view` has a command line
+                raise
+            raise type(error)(error.code, RouteRewording(client).message(error.message, route.command_name)) from None
 
     return endpoint
 
 
-async def _export(run: Callable[..., dict[str, Any]]) -> Response:
+def _json_response(body: bytes) -> Response:
+    return Response(body, media_type="application/json")
+
+
+async def _export(dispatcher: Dispatcher, job: Job) -> Response:
     archive = Path(tempfile.mkdtemp(prefix="memfold-"), _BUNDLE_NAME)
     try:
-        await to_thread.run_sync(partial(run, output=archive))
+        await dispatcher.answer(job._replace(files={"output": archive}))
     except BaseException:
         shutil.rmtree(archive.parent)
         raise
     return FileResponse(archive, filename=_BUNDLE_NAME, background=BackgroundTask(shutil.rmtree, archive.parent))
 
 
-async def _import(run: Callable[..., dict[str, Any]], request: Request) -> Response:
+async def _import(dispatcher: Dispatcher, job: Job, request: Request) -> Response:
     with tempfile.TemporaryDirectory(prefix="memfold-") as folder:
         with (archive := Path(folder, _BUNDLE_NAME)).open("wb") as file:
             async for chunk in _body_chunks(request, MAX_BYTES):
                 await to_thread.run_sync(file.write, chunk)
-        result = await to_thread.run_sync(partial(run, path=archive))
+        result = await dispatcher.answer(job._replace(files={"path": archive}, finish=dict))
     for finding in result["diagnostics"]:  # the client never saw the temporary file's path
         finding["path"] = finding["path"].rpartition(f"{_BUNDLE_NAME}/")[2]
-    return JSONResponse(result)
+    return _json_response(job.finish(result))

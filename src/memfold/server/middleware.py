@@ -3,14 +3,16 @@
 import logging
 import time
 from collections.abc import Callable
-from urllib.parse import urlsplit
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memfold.errors import MemfoldError
+from memfold.errors import MemfoldError, UsageError
 from memfold.server.access import Client
 from memfold.server.error_responses import error_response
+from memfold.server.rate_limit import RateLimit
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 # Only `view` has this route. See `viewer/keys.py`.
@@ -33,29 +35,21 @@ Authenticator = Callable[[str], Client | None]
 log = logging.getLogger(__name__)
 
 
-class _RateLimiter:
-    """Allows `rate` requests a second for each key, in bursts of up to twice that."""
+class Limits(NamedTuple):
+    requests: RateLimit
+    failures: RateLimit
 
-    def __init__(self, rate: int) -> None:
-        self.rate = rate
-        self._busy_until: dict[str, float] = {}
-
-    def count(self, key: str) -> None:
-        now = time.monotonic()
-        if len(self._busy_until) > 10_000:
-            self._busy_until = {each: at for each, at in self._busy_until.items() if at > now}
-        busy_until = max(self._busy_until.get(key, now), now) + 1 / self.rate
-        if busy_until > now + 2:
-            raise MemfoldError("rate-limited", f"the limit is {self.rate} requests a second. Slow down, and retry.")
-        self._busy_until[key] = busy_until
+    @classmethod
+    def of(cls, rate: int, *, is_shared: bool = False) -> "Limits":
+        return cls(RateLimit(rate, is_shared=is_shared), RateLimit(_FAILED_ATTEMPTS_PER_SECOND, is_shared=is_shared))
 
 
 class AccessMiddleware:
     """Puts the client in the request's state, or refuses the request."""
 
-    def __init__(self, app: ASGIApp, authenticate: Authenticator, rate: int, *, on_loopback: bool) -> None:
+    def __init__(self, app: ASGIApp, authenticate: Authenticator, limits: Limits, *, on_loopback: bool) -> None:
         self._app, self._authenticate, self._on_loopback = app, authenticate, on_loopback
-        self._requests, self._failures = _RateLimiter(rate), _RateLimiter(_FAILED_ATTEMPTS_PER_SECOND)
+        self._requests, self._failures = limits
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -114,4 +108,17 @@ class AccessMiddleware:
             message = "the token is missing or not valid. Send a current one as `Authorization: Bearer TOKEN`."
             raise MemfoldError("unauthorized", message)
         self._requests.count(client.id)
-        return client
+        user = _user_named_in(scope["query_string"])
+        return client if user is None else client.acting_for(user)
+
+
+def _user_named_in(query: bytes) -> str | None:
+    """Read the id exactly. Replacing bytes that are not UTF-8, as is usual, would make several ids one."""
+    arguments = parse_qsl(query.decode("latin-1"), keep_blank_values=True, encoding="latin-1")
+    named = [value.encode("latin-1") for name, value in arguments if name == "user"]
+    if named[1:]:
+        raise UsageError("bad-usage", "`user` can be given only once.")
+    try:
+        return named[0].decode(errors="surrogatepass") if named else None
+    except UnicodeDecodeError:
+        raise UsageError("not-text", "`user` is not UTF-8 text. Convert it and retry.") from None

@@ -15,6 +15,13 @@ Json = dict[str, Any]
 _TEXT = {"type": "string"}
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
 _ZIP = {"application/zip": _BINARY}
+_USER = {
+    "name": "user",
+    "in": "query",
+    "required": False,
+    "description": "Use this user's own store. It needs an `admin` token of the whole store, or that user's token.",
+    "schema": _TEXT | {"minLength": 1},
+}
 _ERROR_STATUSES = {
     "400": "The request is not valid.",
     "401": "The token is missing or not valid.",
@@ -50,7 +57,8 @@ def _operation(route: Route, schemas: Json) -> Json:
         "operationId": "_".join([route.method.lower(), *route.path.replace("{id}", "id").split("/")[1:]]),
         "summary": about.partition("\n")[0],
         "description": f"{about}\n\nRequired scope: {required_scope(route.command)}.",
-        "parameters": [_url_parameter(each, route) for each in parameters if each not in in_body],
+        "parameters": [_url_parameter(each, route) for each in parameters if each not in in_body]
+        + [_USER] * route.command.is_for_users,
         "responses": {"200": {"description": "Success.", "content": success}, **_error_responses()},
     }
     if route is IMPORT:

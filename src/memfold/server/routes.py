@@ -56,5 +56,10 @@ def _routes_of(name: str) -> Iterator[Route]:
 # For these two, the body is the bundle as a zip file.
 EXPORT = Route("GET", "/export-okf", table.load("export-okf"), "export-okf")
 IMPORT = Route("POST", "/import-okf", table.load("import-okf"), "import-okf")
-# The documented API.
-ROUTES = (*chain.from_iterable(map(_routes_of, SERVED_COMMANDS)), Route("GET", "/graph", graph), EXPORT, IMPORT)
+# The documented API. `users` is a route for an application, and never a tool for a model.
+ROUTES = (
+    *chain.from_iterable(map(_routes_of, (*SERVED_COMMANDS, "users"))),
+    Route("GET", "/graph", graph),
+    EXPORT,
+    IMPORT,
+)

@@ -2,21 +2,28 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 
 from memfold.errors import MemfoldError
 from memfold.markdown.text import shorten
+from memfold.notices import counted
 from memfold.sql.database import MEMORY_LIMIT, Connection, connect, create_tables, fill_tables
 from memfold.sql.schema import Column, Document, Table
 from memfold.sql.tables import TABLES
 
+Value = TypeVar("Value")
+
 MAX_ROWS = 1_000_000
 MAX_CHARACTERS = 500_000_000
+_SECONDS_TO_STOP = 1
 
 # Other table functions read files, run SQL that is given as text, or switch on logging and the like.
 _TABLE_FUNCTIONS = (
@@ -27,33 +34,68 @@ _READING_NODES = ("SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CT
 _ONLY_SELECT = "the query must be read-only. Give one SELECT, DESCRIBE, SUMMARIZE or SHOW; a PIVOT needs its IN list."
 
 
-def run_query(query: str, documents: Iterable[Document]) -> tuple[list[str], list[list[Any]]]:
-    """Return the column names, and the rows as JSON-compatible values."""
-    with connect() as connection:
+def run_query(query: str, documents: Iterable[Document], seconds: int) -> tuple[list[str], list[list[Any]]]:
+    """Return the column names, and the rows as JSON-compatible values. `seconds` includes reading the notes."""
+    with ExitStack() as opened:
+        connection = opened.enter_context(connect())
+        limit = _TimeLimit(seconds, connection, opened)
         connection.execute("SET enable_external_access = false; SET lock_configuration = true")
         create_tables(connection)
         try:
             statement = _Statement(connection, query)
-            columns = connection.sql(statement.text).columns  # a misspelt name fails before any note is read
-            fill_tables(connection, statement.needed_columns(), documents)
+            # A misspelt name fails before any note is read.
+            columns = limit.run(lambda: connection.sql(statement.text).columns)
+            fill_tables(connection, statement.needed_columns(), limit.over(documents))
             connection.execute("BEGIN TRANSACTION READ ONLY")
             # DuckDB converts each value to JSON, since some of its types have no Python equivalent.
             as_json = ", ".join(f"to_json(#{number})" for number in range(1, len(columns) + 1))
-            return columns, _fetch_rows(connection, f"SELECT {as_json} FROM (\n{statement.text}\n)")
+            whole = f"SELECT {as_json} FROM (\n{statement.text}\n)"
+            return columns, limit.run(lambda: list(limit.over(_rows(connection.execute(whole)))))
         except duckdb.Error as error:
             raise _query_error(error) from None
         except RecursionError:
             raise MemfoldError("over-limit", "the query or its result is nested too deeply. Simplify it.") from None
 
 
-def _fetch_rows(connection: Connection, query: str) -> list[list[Any]]:
-    """Run the query in another thread, because a thread that is inside DuckDB may never notice Ctrl-C."""
-    with ThreadPoolExecutor(1) as worker:
+class _TimeLimit:
+    def __init__(self, seconds: int, connection: Connection, opened: ExitStack) -> None:
+        """`opened` closes the connection."""
+        self._seconds, self._end = seconds, time.monotonic() + seconds
+        self._connection, self._opened = connection, opened
+
+    def over(self, items: Iterable[Value]) -> Iterator[Value]:
+        for item in items:
+            if time.monotonic() > self._end:
+                raise self._error()
+            yield item
+
+    def run(self, work: Callable[[], Value]) -> Value:
+        """Do the work in another thread, because a thread that is inside DuckDB notices neither time nor Ctrl-C."""
+        outcome: Future[Value] = Future()
+
+        def run_it() -> None:
+            try:
+                outcome.set_result(work())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        thread = threading.Thread(target=run_it, name="memfold-sql", daemon=True)
+        thread.start()
         try:
-            return worker.submit(lambda: list(_rows(connection.execute(query)))).result()
-        except KeyboardInterrupt:
-            connection.interrupt()
-            raise
+            return outcome.result(max(self._end - time.monotonic(), 0))
+        except TimeoutError:
+            raise self._error() from None
+        finally:
+            if not outcome.done():
+                self._connection.interrupt()
+                thread.join(_SECONDS_TO_STOP)
+                # One call of a function cannot be interrupted, and closing would wait for it.
+                close = self._opened.pop_all().close
+                outcome.add_done_callback(lambda _: close())
+
+    def _error(self) -> MemfoldError:
+        cause = f"the query was stopped at its time limit of {counted(self._seconds, 'second')}"
+        return MemfoldError("timed-out", f"{cause}. Narrow it, or use `memfold reindex --duckdb`.")
 
 
 def _rows(result: Connection) -> Iterator[list[Any]]:

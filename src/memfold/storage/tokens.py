@@ -73,10 +73,11 @@ class Tokens:
         return [token for file in self._users_folder.glob("*.json") if (token := self._of_a_user(file.stem))]
 
     def _of_a_user(self, digest: str) -> Token | None:
-        tokens = (each for each in self._read(self._file_for(digest)) if each.user and self._may_be_ours(each))
+        tokens = (each for each in self._read(self.file_for(digest)) if each.user and self._may_be_ours(each))
         return next((each._replace(user=unescaped(str(each.user))) for each in tokens), None)
 
-    def _file_for(self, digest: str) -> Path:
+    def file_for(self, digest: str) -> Path:
+        """Return the file of a user's token."""
         return self._users_folder / f"{digest}.json"
 
     def is_unclaimed(self, token: Token) -> bool:
@@ -128,7 +129,7 @@ class Tokens:
             checked_id(user)
             self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._users_folder.mkdir(exist_ok=True)
-            self._save(self._file_for(token.sha256), [token])
+            self._save(self.file_for(token.sha256), [token])
         else:
             with self._editing() as tokens:
                 tokens.append(token)
@@ -155,7 +156,7 @@ class Tokens:
     def _delete(self, of_users: list[Token]) -> None:
         for token in of_users:
             with suppress(FileNotFoundError):
-                disk.retry_while_busy((file := self._file_for(token.sha256)).unlink, file)
+                disk.retry_while_busy((file := self.file_for(token.sha256)).unlink, file)
         disk.sync_folder(self._users_folder)
 
     @contextmanager

@@ -124,12 +124,13 @@ class Command(Generic[Request, Answer]):
         is_local: bool,
         is_public: bool,
         is_long_running: bool,
+        is_slow: bool,
         route: str | None,
         tool: Tool,
     ) -> None:
         self.function, self.access, self.example, self.writes_with = function, access, example, writes_with
         self.is_local, self.is_public, self.is_long_running = is_local, is_public, is_long_running
-        self.route, self.tool = route, tool
+        self.is_slow, self.route, self.tool = is_slow, route, tool
         self.name, self.description = self.function.__name__, description_of(self.function)
         self.can_only_read = self.access in ("read", "admin-read")
         self.render: Callable[[Any, Arguments, Pen], Output] | None = None
@@ -140,6 +141,12 @@ class Command(Generic[Request, Answer]):
         code = self.function.__code__
         self._positionals = code.co_varnames[1 : code.co_argcount]
         self._required = self._positionals[: len(self._positionals) - len(self.function.__defaults__ or ())]
+
+    def __reduce__(self) -> tuple[Callable[..., object], tuple[str]]:
+        """Another process gets its own declaration, by name."""
+        from pkgutil import resolve_name
+
+        return resolve_name, (f"{self.function.__module__}:{self.name}",)
 
     def renderer(self, render: Callable[[Answer, Arguments, Pen], Output]) -> Callable[..., Output]:
         """Decorate the function that prints this command's result for a person."""
@@ -228,6 +235,7 @@ def command(
     is_local: bool = False,
     is_public: bool = False,
     is_long_running: bool = False,
+    is_slow: bool = False,
     route: str | None = "",
     tool: Tool = _PLAIN_TOOL,
 ) -> Callable[[Callable[Concatenate[Call, Request], ResultType]], Command[Request, ResultType]]:
@@ -237,10 +245,12 @@ def command(
     is_local: it acts on this machine and is for a person to run, so no tool or route offers it.
     is_public: a `public` token may run it, on the store's public notes.
     is_long_running: it indexes many times in one process, as a server does.
+    is_slow: it reads or writes the whole store, so a server runs it in a child process. So do all that administer.
     route: its HTTP method and path, if they are not made from its name. None if no JSON route can carry it.
     """
+    is_slow = is_slow or access in ("admin", "admin-read")
     return lambda function: Command(
-        function, access, example, writes_with, is_local, is_public, is_long_running, route, tool
+        function, access, example, writes_with, is_local, is_public, is_long_running, is_slow, route, tool
     )
 
 

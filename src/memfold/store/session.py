@@ -53,10 +53,13 @@ class Session:
         registers: bool = True,
         workspace: Path | None = None,
         user: str | None = None,
+        here: Path | None = None,
+        has_peers: bool = False,
     ) -> None:
         """`workspace` is the folder in which the calling harness keeps its own tiered memory.
 
-        With `user`, the session's one store is that user's, under the named one.
+        With `user`, the session's one store is that user's, under the named one. `here` stands for the working
+        directory. A session that `has_peers` is one of several that answer the same callers.
         """
         if user is not None:
             from memfold.storage.users import checked_id
@@ -64,11 +67,10 @@ class Session:
             checked_id(user)
         self.named_path, self.named_layout, self.user, self.index_url = path, layout, user, index_url
         self._watch, self._waits, self._registers = watch, waits, registers
-        self._workspace = workspace
+        self._workspace, self._here, self._has_peers = workspace, here, has_peers
         self._lock, self._is_in_command = threading.RLock(), False
         self._stores: dict[tuple[Path, str], Store] = {}
         self._catalogs: dict[str, Catalog] = {}
-        self._here: Path | None = None
 
     @classmethod
     def of(cls, store: Store) -> Self:
@@ -76,6 +78,13 @@ class Session:
         session = cls(store.root, store.layout.name)
         session._stores[store.root, store.layout.name] = store
         session._sole_location = store.location
+        return session
+
+    def for_user(self, user: str) -> "Session":
+        """Return a new session for one of this store's users."""
+        session = Session(self.named_path, self.named_layout, index_url=self.index_url, user=user)
+        session.users = self.users
+        session._named_location = self.users.parent
         return session
 
     def for_project(self) -> "Session":
@@ -105,9 +114,13 @@ class Session:
         """The users of the named store or, with none, of the one that `serve` would serve here."""
         from memfold.store.user_store import Users
 
-        named = os.environ.get("MEMFOLD_STORE") if self.named_path is None else self.named_path
         parent = self._named_location or Session(layout=self.named_layout).stores.main.location
-        return Users.of(parent, real_path(named) if named else None)
+        return Users.of(parent, self.named_folder)
+
+    @property
+    def named_folder(self) -> Path | None:
+        named = os.environ.get("MEMFOLD_STORE") if self.named_path is None else self.named_path
+        return real_path(named) if named else None
 
     @property
     def is_for_a_user(self) -> bool:
@@ -122,9 +135,9 @@ class Session:
     def names_a_store(self) -> bool:
         return self._sole_location is not None
 
-    def confine(self) -> None:
-        """Use only the main store from now on. Unlike naming it, this does not make it trusted."""
-        self._named_location = self._sole_location = self.stores.main.location._replace(scope=None)
+    def confine(self, location: Location) -> None:
+        """Use only this store from now on. Unlike naming it, this does not make it trusted."""
+        self._named_location = self._sole_location = location._replace(scope=None)
         self._find_again()
 
     @cached_property
@@ -209,7 +222,7 @@ class Session:
             index_url = self.index_url if is_main else None
             freshness = Freshness() if self._waits else NoWait()
             if self._watch and (is_main or location.scope):
-                freshness = Watched(self._lock, is_shared=bool(index_url))
+                freshness = Watched(self._lock, is_shared=bool(index_url), has_peers=self._has_peers)
             if location.is_a_users:
                 from memfold.store.user_store import UserStore
 

@@ -318,11 +318,15 @@ class NoWait(Freshness):
 class Watched(Freshness):
     """For a long-running process: in a large store, ask a file watcher what has changed."""
 
-    def __init__(self, lock: AbstractContextManager[object], *, is_shared: bool) -> None:
-        """`lock` keeps background indexing apart from commands. A store that `is_shared` has other replicas."""
+    def __init__(self, lock: AbstractContextManager[object], *, is_shared: bool, has_peers: bool) -> None:
+        """`lock` keeps background indexing apart from commands.
+
+        A store that `is_shared` has other replicas. One that `has_peers` is open in other sessions of the same server.
+        """
         from memfold.storage.watcher import StoreWatcher
 
-        self._lock, self._is_shared, self._watcher = lock, is_shared, StoreWatcher(is_shared=is_shared)
+        self._lock, self._watcher = lock, StoreWatcher(is_shared=is_shared)
+        self._has_other_readers = is_shared or has_peers
 
     def changed_paths(self) -> Collection[str] | None:
         return self._watcher.changes()
@@ -335,7 +339,7 @@ class Watched(Freshness):
             with self._lock:
                 index()
 
-        if self._is_shared:  # other replicas must find the write as soon as it is answered
+        if self._has_other_readers:  # they must find the write as soon as it is answered
             index()
         else:
             threading.Timer(_SECONDS_TO_ANSWER, in_background).start()

@@ -1,15 +1,16 @@
 """The store of one of an application's users, which shares nothing with the store above it or with other users."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.errors import UsageError
+from memfold.errors import MemfoldError, UsageError
 from memfold.notices import collecting_warnings, warn
-from memfold.storage import homes, users
+from memfold.storage import disk, homes, users
 from memfold.storage.history import History
 from memfold.storage.scope import FALLBACK_FOLDER
 from memfold.storage.settings import STORE_FILE, StoreSettings, UserSettings, store_settings
@@ -34,6 +35,9 @@ class Users(NamedTuple):
         top = named if named and is_in_named else parent.root
         return cls(parent, top / USERS_FOLDER)
 
+    def has(self, id: str) -> bool:
+        return os.path.isdir(self.folder / users.folder_name(id))
+
     def location_of(self, id: str) -> Location:
         """A user keeps the layout of their first write, which is that of the store above at the time."""
         root = self.folder / users.folder_name(id)
@@ -52,7 +56,10 @@ class UserStore(Store):
 
     # Only a store that was opened by the user's id can write the record of it.
     user_id: str | None = None
+    # A server asks whether the request's token is still valid, so that a write cannot bring back an erased user.
+    may_be_created: Callable[[], bool] | None = None
     _stand_in: "_TemporaryCatalog | None" = None
+    _was_refused = False
 
     @cached_property
     def settings(self) -> StoreSettings:
@@ -72,8 +79,15 @@ class UserStore(Store):
 
     def history(self, *, for_writing: bool = False) -> History:
         self._apply_remote_purges()
-        record = users.UserRecord(self.user_id, self.layout.name) if self.user_id else None
-        return _UserHistory(self.root, self.main_area, self.user, record)
+        return _UserHistory(self.root, self.main_area, self.user, self._record_user)
+
+    def _record_user(self) -> None:
+        if self.user_id is None or os.path.exists(self.root / users.RECORD):
+            return
+        if self.may_be_created and not self.may_be_created():
+            self._was_refused = True
+            raise MemfoldError("unauthorized", "the token was revoked while the request ran. Send a current one.")
+        users.write_record(self.root, users.UserRecord(self.user_id, self.layout.name))
 
     def own_catalog(self) -> Catalog:
         if self.exists():
@@ -90,6 +104,10 @@ class UserStore(Store):
         if self._stand_in:
             self._stand_in.delete()
             self._stand_in = None
+        if self._was_refused:
+            self._was_refused = False
+            for folder in (self.main_area, self.root):
+                disk.remove_if_empty(folder)
         if self._catalog and not self.exists():
             self._unindexed.clear()
             catalog, self._catalog = self._catalog, None
@@ -117,13 +135,12 @@ class _TemporaryCatalog(Catalog):
 class _UserHistory(History):
     """Its first change makes the user's record, so that a write that is refused leaves no user behind."""
 
-    def __init__(self, root: Path, area: Path, settings: UserSettings, owner: users.UserRecord | None) -> None:
+    def __init__(self, root: Path, area: Path, settings: UserSettings, record_user: Callable[[], None]) -> None:
         super().__init__(root, area / FALLBACK_FOLDER / f"{users.digest_in(root)}.sqlite", settings)
-        self._owner = owner
+        self._record_user = record_user
 
     def record(self, *arguments: Any, **options: Any) -> None:
-        if self._owner and not os.path.exists(self.root / users.RECORD):
-            users.write_record(self.root, self._owner)
+        self._record_user()
         if not self.file.exists():
             self.file.parent.mkdir(exist_ok=True)
             self.file.touch()

@@ -101,7 +101,7 @@ def _current_graph(catalog: Catalog, source: Source) -> _CachedGraph:
     return cached
 
 
-@command("read", "", is_public=True)
+@command("read", "", is_public=True, is_slow=True)
 def graph(
     call: Call,
     *,
