@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from benchmarks.timing import BenchmarkError
@@ -61,8 +61,16 @@ class Client:
             self.close()
             return Answer(0, {})
 
-    def recall(self, query: str) -> Answer:
-        return self.ask("GET", f"/recall?{urlencode({'query': query})}")
+    def recall(self, query: str, **more: str) -> Answer:
+        return self.ask("GET", f"/recall?{urlencode({'query': query, **more})}")
+
+    def download(self, path: str) -> int:
+        """Return the size of a large answer. It is not parsed, which would hold up this process's other clients."""
+        self._connection.request("GET", f"/api/v1{path}", headers=self._headers)
+        response = self._connection.getresponse()
+        if response.status != 200:
+            raise BenchmarkError(f"{path} gave {response.status}: {response.read()[:500]!r}")
+        return sum(map(len, iter(lambda: response.read(2**16), b"")))
 
     def close(self) -> None:
         self._connection.close()
@@ -80,17 +88,19 @@ class Replica(NamedTuple):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
 
+    def count(self, what: Literal["fd", "task"]) -> int:
+        """Return its number of open files, or of threads."""
+        return len(os.listdir(f"/proc/{self.process.pid}/{what}"))
+
 
 @contextmanager
-def replica(tool: Memfold, *options: str) -> Iterator[Replica]:
+def replica(tool: Memfold, *options: str, scope: str = "write") -> Iterator[Replica]:
     environment = tool.server().environment
 
     def command(*words: str) -> list[str]:
         return [str(memfold_script()), *words, "--store", str(tool.store)]
 
-    made = subprocess.run(
-        command("token", "create", "--scope", "write", "--json"), env=environment, capture_output=True
-    )
+    made = subprocess.run(command("token", "create", "--scope", scope, "--json"), env=environment, capture_output=True)
     serve = command("serve", "--port", "0", "--rate", "100000", *options)
     with (
         (tool.home / "server.log").open("w") as log,

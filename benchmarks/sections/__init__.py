@@ -10,6 +10,7 @@ from benchmarks.sections import (
     agents,
     all_stores,
     cold,
+    concurrency,
     conversations,
     exchange,
     hooks,
@@ -24,6 +25,7 @@ from benchmarks.sections import (
     statements,
     sync,
     upkeep,
+    users,
     verbs,
     warm,
     writes,
@@ -56,5 +58,7 @@ SECTIONS: dict[str, Callable[[Bench], Report]] = {
     "secrets": secrets.measure,
     "statements": statements.measure,
     "hosting": hosting.measure,
+    "concurrency": concurrency.measure,
+    "users": users.measure,
     "scaling": scaling.measure,
 }

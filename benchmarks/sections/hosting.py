@@ -60,7 +60,7 @@ def _one_server(bench: Bench, report: Report, size: int) -> None:
 
     with replica(tool) as server, opened(bench.store(size), tool.home, watch=True) as memory:
         trials = {
-            "served": trial(lambda questions: answered.extend(_ask_together(server, questions))),
+            "served": trial(lambda questions: answered.extend(ask_together(server, questions))),
             "in-process": trial(lambda questions: list(map(memory.recall, questions))),
         }
         rates = {name: _QUERIES_A_ROUND / cost.seconds for name, cost in interleave(trials, _ROUNDS).items()}
@@ -74,7 +74,7 @@ def _one_server(bench: Bench, report: Report, size: int) -> None:
         report.check(f"{label}: memory", peak, "MB", 400)
 
 
-def _ask_together(server: Replica, questions: list[str]) -> list[bool]:
+def ask_together(server: Replica, questions: list[str]) -> list[bool]:
     def ask(first: int) -> list[bool]:
         with server.client() as client:
             return [bool(client.recall(question).ids) for question in questions[first::_CLIENTS]]

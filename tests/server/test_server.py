@@ -83,7 +83,7 @@ LEAST = {
     "public": "recall show list notes pages context links related where graph stores",
     "read": "history lint review",
     "write": "remember edit move forget undo merge orb checkpoint weekly",
-    "admin": "reindex export-okf import-okf migrate sql capture sync-docs",
+    "admin": "reindex export-okf import-okf migrate sql capture sync-docs users",
 }
 
 
