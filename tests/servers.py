@@ -2,12 +2,17 @@
 
 import signal
 import subprocess
+import sys
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import httpx2
+import pytest
 
 import memfold
+
+reads_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
 class Server(NamedTuple):
@@ -26,6 +31,10 @@ class Server(NamedTuple):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         client = httpx2.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=120, trust_env=False)
         return self.closing.enter_context(client)
+
+
+def children(pid):
+    return [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import io
 import os
 import signal
-import sys
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -12,14 +11,13 @@ from pathlib import Path
 
 import pytest
 from fork_server import NEW_INTERPRETER
-from servers import serving
+from servers import children, reads_proc, serving
 from support import contents, lay_out
 
 import memfold
 from memfold.storage.disk import locked
 
 pytestmark = pytest.mark.slow
-reads_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 ENDLESS = "SELECT count(*) FROM range(1000000000000) a, range(1000000) b WHERE a.range + b.range < 0"
 
 
@@ -41,10 +39,6 @@ def eventually(condition):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return value
-
-
-def children(pid):
-    return [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
 
 
 def is_running(pid):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import duckdb
 import pytest
 from fork_server import NEW_INTERPRETER
-from servers import serving
+from servers import children, reads_proc, serving
 from support import contents, lay_out
 
 import memfold
@@ -62,11 +63,14 @@ class TestThePublicCopy:
         assert holding(b"zqgate") == []
 
     @pytest.mark.slow
+    @reads_proc
     def test_a_killed_servers_copy_is_removed_and_a_live_ones_is_not(self, serve, folder):
         live, dead = serve(), serve(NEW_INTERPRETER)
         live.client("public").get("/notes")
         kept = copies(folder)
         dead.client("public").get("/notes")
+        for child in children(dead.process.pid):  # it would outlive the server for long enough to delete the copy
+            os.kill(child, signal.SIGKILL)
         dead.process.kill()
         dead.process.wait()
         assert len(copies(folder)) == 2
