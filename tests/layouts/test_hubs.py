@@ -95,6 +95,16 @@ def test_a_purge_leaves_the_hubs_line_nowhere(memory_of, folder, home):
     assert [name for name, data in contents(home.parent).items() if b"zanzibar" in data] == []
 
 
+def test_forgetting_a_hub_names_the_notes_that_only_it_listed(memory_of):
+    [warning] = memory_of(FILES | {"MEMORY.md": INDEX + LINE}).forget("hub-kiln").warnings
+    assert "listed shelves." in warning
+
+
+def test_merging_two_hubs_leaves_their_notes_listed(memory_of):
+    memory = memory_of(FILES | {"MEMORY.md": INDEX + "- [Heat](heat.md)\n", "hub-kiln.md": HEAD, "heat.md": LINE})
+    assert (memory.merge("hub-kiln", "heat").warnings, unlisted(memory)) == ([], [])
+
+
 def test_a_vault_has_hubs_too(memory_of):
     files = {f"agent/facts/{name}": text for name, text in FILES.items() if name != "MEMORY.md"}
     assert unlisted(memory_of(files | {"agent/index.md": INDEX.replace("(", "(facts/")})) == []

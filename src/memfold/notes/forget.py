@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from memfold.catalog.links import Resolver
 from memfold.errors import MemfoldError
-from memfold.markdown.names import stem_of
+from memfold.markdown.names import note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import find_encoding_problem
 from memfold.notes.fields import field_values
 from memfold.notes.successors import locate_reference
-from memfold.notices import warn
+from memfold.notices import some_of, warn
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 
@@ -26,8 +26,11 @@ def forget(tx: Transaction, note: Note, reason: str) -> Outcome:
     successor = note.field("superseded_by")
     newer, _ = locate_reference(tx.resolver(), note.path, successor) if successor else (None, "")
     tx.log("Delete", note.path, tx.title_of(note), reason)
+    members = tx.indexes.members_of(note.path)
     tx.change.delete(note.path)
     tx.indexes.remove(note.path)
+    if members and (unlisted := list(map(note_id, tx.indexes.unlisted(members)))):
+        warn("hub-removed", f"only `{note.id}` listed {some_of(unlisted)}. To list them, run `memfold lint --fix`.")
     # A neighbour that cannot be rewritten keeps its link. That is no reason to refuse.
     for each, others in _references_to(tx, note.path, "supersedes", [newer] if newer else []):
         if _can_rewrite(tx, each):

@@ -88,6 +88,11 @@ class IndexReader:
         linking = {row.path for name in names for row in self._tables.linking_to(name)} - {path}
         return [hub for hub in sorted(linking) if self._hub_text(hub) and self._read_lines(hub, path)]
 
+    def members_of(self, path: str) -> list[str]:
+        """List the notes for which this one has a line, if it is a hub."""
+        entries = IndexFile(path, self._hub_text(path) if self._has_hubs else "").entries()
+        return sorted({member for entry in entries for member in self._notes_listed_by(entry)} - {path})
+
     def unlisted(self, paths: Iterable[str]) -> list[str]:
         """Return those of these notes that no index lists, either itself or through hubs."""
         texts = {index: self._read(index) for index in self._paths()}
