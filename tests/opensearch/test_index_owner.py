@@ -100,3 +100,20 @@ def test_a_purge_deletes_an_index_from_before_stores_had_ids(engine, folder, tmp
         assert ids(memory.recall(SECRET).hits) == ["safe"]
         memory.forget("safe", purge=True)
     assert not holds_secret(engine)
+
+
+def test_each_user_has_an_index_of_their_own_until_they_are_erased(engine, folder, dead_url):
+    for user, word in (("ada", "quokka"), ("Ada", "wombat")):
+        with memfold.open(folder, user=user, index_url=engine.url) as memory:
+            memory.remember(f"My pet is a {word}.")
+            assert [hit.snippet for hit in memory.recall("pet").hits] == [f"My pet is a {word}."]
+    with memfold.open(folder, user="nobody", index_url=engine.url) as memory:
+        assert memory.recall("pet").hits == []
+    assert len(engine.indexes()) == 2
+    with memfold.open(folder, index_url=dead_url) as above, pytest.raises(memfold.MemfoldError, match="be reached"):
+        above.users(erase="ada")
+    with memfold.open(folder, index_url=engine.url) as above:
+        assert len(above.users().users) == 2
+        above.users(erase="ada")
+    assert (len(engine.indexes()), engine.count("quokka"), engine.count("wombat")) == (1, 0, 1)
+    assert memfold.open(folder).users(erase="Ada").warning_codes == ["not-erased"]
