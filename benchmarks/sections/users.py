@@ -16,8 +16,8 @@ from benchmarks.replicas import Client, Replica, replica
 from benchmarks.report import Report, duration, megabytes, ratio
 from benchmarks.timing import BenchmarkError, Cost, call, interleave
 from benchmarks.tools import Memfold
+from memfold.storage.homes import USERS_FOLDER
 from memfold.storage.users import FORMAT, RECORD, folder_name
-from memfold.store.discovery import USERS_FOLDER
 
 _NOTES = 50
 # Writing text is the slow part of making the users, so this many sets of notes take turns.

@@ -144,3 +144,12 @@ def test_sync_setup_and_state_1(tmp_path):
     assert (shown.last_sync, [each.status for each in shown.stores]) == ("2026-12-31T18:00:00Z", ["synced", "excluded"])
     result = a.sync()  # only the base in the state tells that this store once had the note
     assert (actions(result.pulled), result.warning_codes) == ({"facts/glaze.md": "added"}, ["store-restored"])
+
+
+def test_users_1(tmp_path, monkeypatch):
+    sample = shutil.copytree(FORMATS / "users-1", tmp_path / "sample")
+    monkeypatch.setenv("MEMFOLD_TOKENS", str(sample / "tokens.json"))
+    with memfold.open(sample / "store") as above, memfold.open(sample / "store", user="Zoë 7%") as hers:
+        assert [user.id for user in above.users().users] == ["Zoë 7%"]
+        assert ids(hers.recall("oolong").hits) == ["tea"]
+        assert hers.token_revoke("memfold_sample").id == "0123456789ab"

@@ -248,6 +248,19 @@ def test_a_user_reaches_nothing_of_the_machine(folder, cli):
             ada.show(folder / "kiln.md")
 
 
+def test_a_users_purge_leaves_the_other_catalogs_alone(folder, scratch):
+    def catalogs():
+        return set(scratch.glob("user/memfold/cache/catalogs/*/tables.sqlite"))
+
+    remember(folder, None, "Fire to cone 6.")
+    remember(folder, "bo", "Bo rows on Sundays.")
+    others = catalogs()
+    with memfold.open(folder, user="ada") as ada:
+        ada.forget(ada.remember("Ada keeps a quokka.").id, purge=True)
+    assert (len(others), others - catalogs(), traces("quokka", scratch)) == (2, set(), [])
+    assert not (scratch / "user/memfold/state/forgotten.sqlite").exists()
+
+
 @needs_git
 def test_git_ignores_the_users(folder):
     subprocess.run(["git", "init", "-q", folder], check=True)

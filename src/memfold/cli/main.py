@@ -47,11 +47,11 @@ def _session_of(request: dict[str, Any], *, watch: bool = False) -> Session:
 
 def _store_with(handle: str) -> str:
     """Find the store that a server's suggested command names by its handle."""
-    from memfold.storage.homes import handle_of
+    from memfold.storage.homes import USERS_FOLDER, handle_of
     from memfold.storage.users import folders_in
 
     for location in discovery.all_stores():
-        for root in (location.root, *folders_in(location.root / discovery.USERS_FOLDER)):
+        for root in (location.root, *folders_in(location.root / USERS_FOLDER)):
             if handle_of(root) == handle:
                 return str(root)
     message = f"no store of yours on this machine is `{handle}`. Run the command where its server runs, or use the API."

@@ -24,6 +24,8 @@ except ImportError:
     from hashlib import blake2b as blake2b
 
 Kind = Literal["cache", "state", "config", "data"]
+# The folder, in a store, that holds a store for each of an application's users.
+USERS_FOLDER = ".memfold-users"
 _LINUX_DEFAULTS = {"cache": ".cache", "state": ".local/state", "config": ".config", "data": ".local/share"}
 
 

@@ -14,6 +14,7 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.layout.base import Layout
 from memfold.notices import some_of, warn
 from memfold.storage import homes
+from memfold.storage.homes import USERS_FOLDER
 from memfold.storage.repository import current_worktree_of
 from memfold.storage.scope import is_ignored_by_default
 from memfold.storage.settings import STORE_FILE, real_path, store_settings
@@ -21,8 +22,6 @@ from memfold.storage.settings import STORE_FILE, real_path, store_settings
 USER, LOCAL, PROJECT = SCOPES = ("user", "local", "project")
 # What --scope means within a tiered store.
 TIERS = ("local", "shared", "both")
-# The folder, in a store, that holds a store for each of an application's users.
-USERS_FOLDER = ".memfold-users"
 _GROUP = "[memfold.layouts]"
 
 

@@ -127,9 +127,9 @@ class Session:
         """Whether it has one user's store, named by their id or by its folder. It then reaches nothing else."""
         if self.user is not None:
             return True
-        with suppress(MemfoldError):  # the command may be about to make the store, or to report on it
-            return bool(self._sole_location and self._sole_location.is_a_users)
-        return False
+        # The store is not looked for yet, since the command may be about to make it.
+        root = location.root if (location := self.__dict__.get("_sole_location")) else self.named_folder
+        return bool(root and root.parent.name == homes.USERS_FOLDER)
 
     @property
     def names_a_store(self) -> bool:

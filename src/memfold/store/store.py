@@ -15,9 +15,10 @@ from memfold.catalog.text_index import SharedIndexMaker
 from memfold.errors import MemfoldError, needing_extra
 from memfold.notices import warn
 from memfold.storage import homes
+from memfold.storage.homes import USERS_FOLDER
 from memfold.storage.scope import REPLICA_FOLDER, Scope, absolute, was_interrupted
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
-from memfold.store.discovery import USERS_FOLDER, Location
+from memfold.store.discovery import Location
 
 if TYPE_CHECKING:
     from memfold.opensearch.engine import Engine

@@ -12,10 +12,11 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.notices import collecting_warnings, warn
 from memfold.storage import disk, homes, users
 from memfold.storage.history import History
+from memfold.storage.homes import USERS_FOLDER
 from memfold.storage.scope import FALLBACK_FOLDER
 from memfold.storage.settings import STORE_FILE, StoreSettings, UserSettings, store_settings
 from memfold.store import discovery
-from memfold.store.discovery import USERS_FOLDER, Location
+from memfold.store.discovery import Location
 from memfold.store.store import Store
 
 
@@ -63,6 +64,8 @@ class UserStore(Store):
 
     @cached_property
     def settings(self) -> StoreSettings:
+        if not self.exists():
+            return StoreSettings(semantic=False)  # or a search would start to embed a user who has no notes
         if os.path.isfile(self.root / STORE_FILE):
             return store_settings(self.root)
         with collecting_warnings():  # they would quote a file that is not this user's

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from memfold.storage.change import hash_of
 from memfold.storage.disk import locked
 from memfold.storage.homes import (
     ALL_STORES,
+    USERS_FOLDER,
     WITH_ENGINE,
     catalog_lock,
     identity_of,
@@ -139,7 +141,8 @@ def erase_catalogs_holding(files: Collection[Path], *, marks_engine: bool = True
     A catalog is kept only if all the folders that it has indexed are still in place, and none holds such a file.
     With `marks_engine`, a search engine's index is marked to be erased too.
     """
-    parents = {parent for file in files for parent in file.parents}
+    # The stores above a user's never index it.
+    parents = {parent for file in files for parent in takewhile(lambda each: each.name != USERS_FOLDER, file.parents)}
     keys, inodes = set(map(homes.key_of, parents)), {inode_of(parent): parent for parent in parents}
     # A server's copy of the public notes goes first, so that the catalog of that copy is seen to have lost its folder.
     for catalog in sorted(all_catalogs(), key=lambda catalog: bool(indexed_folders(catalog))):
