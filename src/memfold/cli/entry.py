@@ -22,7 +22,8 @@ def run() -> NoReturn:
         from memfold.sync import driver
 
         sys.exit(driver.main(words[1:]))
-    if only_reads(words):  # a write must sweep with the lock held
+    # A write must sweep with the lock held, and the early sweep knows no users.
+    if only_reads(words) and "--user" not in words:
         sweep_early(dict(pairwise(words)).get("--store"), None, every="--all" in words)
     from memfold.cli.main import main
 
