@@ -128,7 +128,7 @@ def test_the_reranker_reads_question_and_passage_together(memory, folder):
         folder,
         {
             "a.md": "Nobody here gets to use the kiln.",
-            "b.md": "At its hottest, late on the second day, the kiln will almost certainly get up to 1,280 degrees Celsius.",
+            "b.md": "At its hottest, late on day two, the kiln will almost certainly get up to 1,280 degrees Celsius.",
         },
     )
     question = "what temperature does the kiln get to?"

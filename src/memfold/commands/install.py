@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from memfold.conversations import settings as conversation_settings
 from memfold.conversations.summary import LogsRead, index_all
-from memfold.errors import MemfoldError
+from memfold.errors import MemfoldError, needing_extra
 from memfold.notices import counted, warn
 from memfold.storage import homes
 from memfold.storage.settings import real_path, user_settings
@@ -67,6 +67,9 @@ class Installed(WriteResult):
     notice: str | None = None
     # What was read of them, or None if they were not indexed.
     conversations: list[LogsRead] | None = None
+    # What was done about the model for search by meaning, and whether it is now in use.
+    model_notice: str | None = None
+    has_model: bool = False
     # A command for the user to try first.
     try_next: str | None = None
 
@@ -130,10 +133,14 @@ def install(
     *,
     scope: ScopeName = "user",
     unpin: Annotated[bool, Argument("Clear the --store and --layout of an earlier install.")] = False,
+    semantic: Annotated[
+        bool | None, Argument("Download the model for search by meaning. By default, if the extra is installed.")
+    ] = None,
     dry_run: DryRun = False,
 ) -> Installed:
     """Add memfold's MCP server, hooks and skills to your agents' settings, and index their past conversations.
 
+    The model for search by meaning is downloaded, if the `semantic` extra is installed.
     With --store, every session uses that store, even if you install again without it. Otherwise each
     session finds its own store, as `where` does. Exits with 1 if a harness cannot be set up.
     """
@@ -166,6 +173,7 @@ def install(
     result = batch.result("installed", batch.for_each(harnesses, install_one))
     if not batch.plans:
         return result
+    result.has_model, result.model_notice = _fetch_model(semantic, dry_run=dry_run)
     result.notice, reads = _conversations_notice(dry_run=dry_run)
     if dry_run:
         return result
@@ -232,6 +240,32 @@ def _warn_if_it_may_not_start(launch: "Launch", pins: "Pins") -> None:
             "memfold is not on PATH, but a project's shared files start it by name. Add its folder to PATH before"
             " you start the agent, or use --scope user.",
         )
+
+
+def _fetch_model(asked: bool | None, *, dry_run: bool) -> tuple[bool, str | None]:
+    """Return whether the model will be used, and what to tell the user. Without it, the install is still good."""
+    from memfold.search.meaning import presence
+
+    try:
+        if asked is False or not (asked or user_settings().semantic):
+            return bool(presence.present_embedder()), None
+        name = presence.embedder_name()
+        if not presence.has_extra():
+            return (
+                False,
+                'Search is by words. To add meaning, run `pip install ".[semantic]"` in a clone, and install again.',
+            )
+        if presence.folder_of(name):
+            return True, f"Search uses meaning too, with the model {name}, which is already on this machine."
+        if dry_run:
+            return False, f"The model {name} would be downloaded from Hugging Face, for search by meaning."
+        with needing_extra("semantic"):
+            from memfold.search.meaning.model import load
+        load(name)
+    except MemfoldError as error:
+        warn("words-only", f"search is by words alone for now: {error}")
+        return False, None
+    return True, f"Downloaded the model {name} from Hugging Face. Search now uses meaning too, on this machine."
 
 
 def _conversations_notice(*, dry_run: bool) -> tuple[str | None, bool]:
@@ -329,6 +363,8 @@ def _withdraw(*, dry_run: bool) -> str | None:
 @install.renderer
 def _render_install(result: Installed, request: Arguments, pen: Pen) -> Output:
     yield from _render_harnesses(result, "already installed", pen)
+    if result.model_notice:
+        yield from ("", pen(result.model_notice))
     if result.notice:
         first, *rest = map(pen, result.notice.splitlines())
         yield from ("", first, *_render_conversations(result.conversations, pen), *rest)

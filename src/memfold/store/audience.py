@@ -37,9 +37,12 @@ def is_for_a_model() -> bool:
 
 
 def safe_to_cut(text: str) -> str:
-    """Redact the text if a model will read part of it. Every line keeps its number."""
-    if not _is_for_a_model.get():
-        return text
+    """Redact the text if a model will read part of it."""
+    return redacted_by_line(text) if _is_for_a_model.get() else text
+
+
+def redacted_by_line(text: str) -> str:
+    """Redact a text so that every line keeps its number."""
     from memfold.secrets import secrets_in
 
     pieces, kept = [], 0

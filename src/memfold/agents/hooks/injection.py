@@ -13,6 +13,7 @@ from memfold.conversations.statements import lasting_statements
 from memfold.errors import MemfoldError
 from memfold.markdown.text import one_line
 from memfold.notices import collecting_warnings, counted, some_of
+from memfold.search.meaning.presence import present_embedder
 from memfold.storage import homes
 from memfold.storage.disk import LockedError
 from memfold.store.session import Session
@@ -53,6 +54,10 @@ def inject(call: HookCall, session: Session, conversation: Conversation, *, uses
         if is_start or was_compacted:
             advice += [_how_to_use(session, trusted)] if trusted else []
             memory = _startup_text(catalogs, len(trusted) > 1, dialect, conversation, advice, unmerged)
+        if not is_prompt and catalogs and present_embedder():
+            from memfold.agents.hooks.prompt import semantic_search
+
+            semantic_search(session.stores, list(catalogs)).skip()  # so that the first prompt finds the notes embedded
         if is_prompt and (catalogs or uses_conversations):
             from memfold.agents.hooks.prompt import notes_for_prompt, said_earlier
 

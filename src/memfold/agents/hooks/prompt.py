@@ -15,13 +15,30 @@ from memfold.errors import MemfoldError
 from memfold.health.missing_paths import find_missing_paths
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import collecting_warnings
+from memfold.search.meaning.policy import SemanticSearch
+from memfold.search.query import Query
 from memfold.search.ranking import Scored
 from memfold.search.relevance import relevant_notes
 from memfold.store.session import Session
 from memfold.store.store import Store
 from memfold.store.store_set import StoreSet
 
-_SNIPPET = 360
+# The bytes of passages for the first note, and for each further one.
+_FIRST_NOTE, _FURTHER_NOTE = 900, 400
+
+
+def semantic_search(stores: StoreSet, trusted: Sequence[Store]) -> SemanticSearch:
+    """A hook never downloads the model, whatever a store's settings ask for."""
+    turned_off = {
+        key: False for key, store in stores.by_key().items() if store in trusted and store.settings.semantic is False
+    }
+    return SemanticSearch(stores.catalog(trusted), turned_off)
+
+
+def chosen_notes(prompt: str, stores: StoreSet, trusted: Sequence[Store]) -> tuple[list[Scored], Query]:
+    """Return the notes that the hook would offer with a prompt in a new conversation."""
+    semantic = semantic_search(stores, trusted)
+    return relevant_notes(prompt, semantic.catalog, stores.today.isoformat(), semantic=semantic)
 
 
 def notes_for_prompt(
@@ -30,7 +47,9 @@ def notes_for_prompt(
     """Yield the notes that are relevant to a prompt, and add to `unmerged` those that hold a conflict."""
     if not catalogs:
         return
-    hits, weights = relevant_notes(prompt, stores.catalog(list(catalogs)), stores.today.isoformat())
+    with collecting_warnings():  # such as that notes are still being embedded, which no agent can act on
+        hits, query = chosen_notes(prompt, stores, list(catalogs))
+    room = _FIRST_NOTE
     for hit in hits:
         row, store = hit.row, stores.by_key()[hit.row.store]
         catalog, name = catalogs[store], f"{store.root}\0{row.id}"
@@ -54,9 +73,9 @@ def notes_for_prompt(
         if settled == text or (settled if row.part else row.below_header(settled)).strip():
             is_by_meaning = hit.parts.get("meaning", 0) > hit.score / 2
             conversation.offers.append(Offer(str(store.root), row.id, "meaning" if is_by_meaning else "words"))
-            yield _offer(
-                stores.id_in(store, row.id), hit, settled, weights, _missing_path_warnings(store, row, settled)
-            )
+            warnings = _missing_path_warnings(store, row, settled)
+            yield _offer(stores.id_in(store, row.id), hit, settled, query, room, warnings)
+            room = _FURTHER_NOTE
 
 
 def said_earlier(call: HookCall, session: Session, notes: Sequence[Catalog], conversation: Conversation) -> str:
@@ -90,17 +109,18 @@ def _missing_path_warnings(store: Store, row: Row, text: str) -> list[str]:
     return list(warnings)
 
 
-def _offer(name: str, hit: Scored, text: str, weights: Mapping[str, float], warnings: list[str]) -> str:
-    from memfold.agents.hooks.wrapper import screened
-    from memfold.search.snippets import snippet_of
+def _offer(name: str, hit: Scored, text: str, query: Query, room: int, warnings: list[str]) -> str:
+    from memfold.agents.hooks.wrapper import screened, screened_by_line
+    from memfold.search.passages import HitText, choose_passages
 
-    row, safe = hit.row, screened(text)
-    # Redact before shortening, since half a secret cannot be recognised. The catalog's labels are already shortened.
+    # Redact before cutting, since half a secret cannot be recognised. The catalog's labels are already shortened.
+    row, safe = hit.row, screened_by_line(text)
     if safe.count("[redacted ") > text.count("[redacted "):
         row = row._replace(title="", description="")
-    body = one_line(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", row.below_header(safe)[: 4 * _SNIPPET]))
-    passage = body if 0 < len(body) <= _SNIPPET else snippet_of(safe, row, hit.terms, weights, length=_SNIPPET)[0]
+    safe = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), safe)
+    [passages] = choose_passages([HitText(hit, safe, safe)], query, room)
+    lines = [line.rstrip() for each in passages for line in each.text.split("\n") if line.strip()]
     label = shorten(row.description or row.title, 160)
     # A description that was taken from the first sentence has lost its markup.
-    heading = "" if re.sub(r"[\W_]", "", label) in re.sub(r"[\W_]", "", passage) else f": {label}"
-    return screened("\n  ".join([f"- {one_line(name)} ({row.day}){heading}", passage, *warnings]) + "\n")
+    heading = "" if re.sub(r"[\W_]", "", label) in re.sub(r"[\W_]", "", "".join(lines)) else f": {label}"
+    return screened("\n  ".join([f"- {one_line(name)} ({row.day}){heading}", *lines, *warnings]) + "\n")

@@ -27,6 +27,13 @@ def screened(text: str) -> str:
     return redact_for_agent(text.translate(_UNSEEN))
 
 
+def screened_by_line(text: str) -> str:
+    """Screen a text that will be cut by its lines, so that each keeps its number. Screen the result again."""
+    from memfold.store.audience import redacted_by_line
+
+    return redacted_by_line(text.translate(_UNSEEN))
+
+
 def wrapped(text: str, cap: int) -> str:
     """Wrap screened text. The whole takes at most `cap` bytes, and says so if lines were cut for that."""
     # Gemini spells every bracket as an entity, so the wrapper's name is broken whatever stands around it.

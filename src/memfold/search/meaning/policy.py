@@ -25,7 +25,7 @@ class SemanticSearch:
 
     def __init__(self, catalog: Searchable, settings: Mapping[int, bool | None], asked: bool | None = None) -> None:
         """`settings` has each store's `semantic` setting, by its key, and `asked` is the command's flag."""
-        self._catalog, self._is_asked = catalog, bool(asked)
+        self.catalog, self._is_asked = catalog, bool(asked)
         self._caches: dict[VectorCache, Catalog] = {}
         may_download = asked or (asked is None and True in settings.values() and user_settings().semantic)
         self._name = embedder_name() if may_download else present_embedder() if asked is None else None
@@ -69,7 +69,7 @@ class SemanticSearch:
                 from memfold.search.meaning import model, search
             embedder = model.load(self._name)
             if embedder.can_read(question):
-                return search.meaning_of(question, self._catalog, self._caches, embedder, waits=self._is_asked)
+                return search.meaning_of(question, self.catalog, self._caches, embedder, waits=self._is_asked)
         except MemfoldError as error:
             if self._is_asked:
                 raise
