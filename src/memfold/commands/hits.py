@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row, key_for
-from memfold.health.missing_paths import find_missing_paths, may_name_a_path
+from memfold.health.missing_paths import find_missing_paths
 from memfold.notices import warn
 from memfold.search.passages import HitText, Passage, choose_passages
 from memfold.search.query import Query
@@ -92,7 +92,7 @@ def _hit_text(catalog: Searchable, scored: Scored, text: str, overhead: int) -> 
 def _missing_paths(stores: Mapping[int, Store], texts: Sequence[HitText]) -> dict[Row, list[str]]:
     by_store: dict[int, dict[Row, str]] = {}
     for each in texts:
-        if not (row := each.hit.row).is_attachment and may_name_a_path(each.text):
+        if not (row := each.hit.row).is_attachment:
             by_store.setdefault(row.store, {})[row] = each.text
     missing: dict[Row, list[str]] = {}
     for number, own in by_store.items():
@@ -110,7 +110,7 @@ def _snippet(catalog: Searchable, query: Query, source: HitText) -> tuple[str, i
         )
         row = row._replace(title="", description="")  # either may have come from the conflict
     nearest = scored.similarity.nearest_line if scored.similarity else -1
-    snippet, line = snippet_of(source.settled, row, scored.terms, query.weights, nearest)
+    snippet, line = snippet_of(source.settled, row, scored.terms, query.weights, nearest, mentions=scored.mentions)
     return snippet if snippet or not has_conflict else "(holds an unfinished merge)", line
 
 

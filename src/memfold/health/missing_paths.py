@@ -19,14 +19,15 @@ def find_missing_paths(texts: Mapping[Row, str], location: Location) -> dict[Row
 
     Most texts mention no file. In that case the store's project is not even looked up.
     """
-    candidates = {row: text for row, text in texts.items() if may_name_a_path(text)}
-    if not candidates or not (project := location.project()):
+    if not any(map(may_name_a_path, texts.values())) or not (project := location.project()):
         return {}
-    return _check_paths(candidates, project, location.root)
+    return _check_paths({row: text for row, text in texts.items() if may_name_a_path(text)}, project, location.root)
 
 
 def may_name_a_path(text: str) -> bool:
-    return bool(re.search(r"\w\w\.[a-z]{1,7}\b(?![/.]\w)|[A-Za-z_]/", re.sub(r"https?://\S+", "", text)))
+    # Each pattern starts with a literal, which the engine skips to far faster than it tries every position.
+    text = re.sub(r"https?://\S+", "", text) if "://" in text else text
+    return bool(re.search(r"/(?<=[A-Za-z_]/)", text) or re.search(r"\.(?<=\w\w\.)[a-z]{1,7}\b(?![/.]\w)", text))
 
 
 def _check_paths(texts: Mapping[Row, str], project: Path, store: Path) -> dict[Row, list[str]]:

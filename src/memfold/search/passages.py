@@ -40,7 +40,7 @@ _LONG_LINE, _LONG_LEAD_IN, _EXCERPT = 1500, 300, 600
 # A block and its heading or lead-in are shown as one passage if no more than this lies between them.
 _SMALL_GAP = 120
 # One line for this many bytes of the budget is scored in full.
-_BYTES_PER_CANDIDATE = 100
+_BYTES_PER_CANDIDATE = 160
 
 _COMMENT_LINES = r"(?ms)^[ \t]*(?:<!--(?:(?!-->).){0,5000}+-->|%%(?:(?!%%).){0,5000}+%%)[ \t]*$"
 _SENTENCE = r".{1,300}?(?:[.!?]\s+|[。！？]|$)|.{1,300}\s|.{1,300}"
@@ -99,7 +99,7 @@ def _scored_lines(notes: Sequence["_Note"], query: Query, limit: int) -> list[_L
     for rank, note in enumerate(notes):
         for number, similarity in note.similarities.items():
             rough[rank, number] = rough.get((rank, number), 0) + _MEANING * similarity
-    best_of_note = dict(sorted(rough, key=rough.__getitem__))
+    best_of_note = dict(sorted(rough, key=lambda key: (rough[key], -key[1])))
     promising = nlargest(limit, rough, key=lambda key: rough[key] + note_scores[key[0]])
     candidates = {(rank, best_of_note.get(rank, note.opening)) for rank, note in enumerate(notes)}
     candidates.update((rank, each) for rank, number in promising for each in notes[rank].with_neighbours(number))
@@ -131,7 +131,8 @@ class _Note:
 
     def __init__(self, source: HitText, query: Query) -> None:
         self.hit, self._overhead, self._query = source.hit, source.overhead, query
-        self._asks_when = query.asks_when
+        # For a question about a time: the terms of each line.
+        self._analysed = self.hit.terms.body.split("\n") if query.asks_when else []
         self._body_line = self.hit.row.body_line
         written = _lines_of(source.text)
         self.lines = self._visible_lines(source.settled) if self._hides_lines(source) else written
@@ -139,6 +140,7 @@ class _Note:
         self._withheld = set[int]()
         if self.lines is not written:
             self._withheld = {at for at, line in enumerate(written[: len(self.lines)]) if line != self.lines[at]}
+        self._neighbours: dict[tuple[int, int], int] = {}
         self._blocks = Blocks(self.lines, self._body_line)
         self.opening = self._text_line(self._body_line - 1, 1)
         if self.opening < 0 and self._body_line > 2:  # the note has only a header
@@ -192,13 +194,21 @@ class _Note:
 
     def _text_line(self, number: int, step: int) -> int:
         """Return the next line of the body that has text, going up or down, or -1."""
-        numbers = range(number + step, len(self.lines) if step > 0 else self._body_line - 1, step)
-        return next((each for each in numbers if self.lines[each].strip()), -1)
+        lines, first, number = self.lines, self._body_line, number + step
+        while first <= number < len(lines):
+            if lines[number].strip():
+                return number
+            number += step
+        return -1
 
     def _neighbour(self, number: int, step: int) -> int:
         """Return the line of text before or after this one in the same section, or -1."""
-        other = self._text_line(number, step) if number >= self._body_line else -1
-        return -1 if other < 0 or self.lines[max(number, other)].startswith("#") else other
+        if (other := self._neighbours.get((number, step))) is None:
+            other = self._text_line(number, step) if number >= self._body_line else -1
+            if other >= 0 and self.lines[max(number, other)].startswith("#"):
+                other = -1
+            self._neighbours[number, step] = other
+        return other
 
     def with_neighbours(self, number: int) -> set[int]:
         return {number, self._neighbour(number, -1), self._neighbour(number, 1)} - {-1}
@@ -220,9 +230,8 @@ class _Note:
             if terms := self.terms.get(line):
                 score += share * sum(map(weights.__getitem__, terms - counted))
                 counted |= terms
-        text = self.lines[number]
-        says_when = self._asks_when and not TIME_WORDS.isdisjoint(analyse(text[:_LONG_LINE]).split())
-        return score + _ASKS * _asks(text) + _SAYS_WHEN * says_when
+        says_when = number < len(self._analysed) and not TIME_WORDS.isdisjoint(self._analysed[number].split())
+        return score + _ASKS * _asks(self.lines[number]) + _SAYS_WHEN * says_when
 
     def take(self, number: int, room: int) -> int:
         """Take a line with as much of its block as fits in `room` bytes, or else nothing. Return the bytes used."""
@@ -278,7 +287,8 @@ class _Note:
 
 
 def _lines_of(text: str) -> list[str]:
-    return text.removeprefix(BOM).replace("\r\n", "\n").removesuffix("\r").split("\n")
+    text = text.replace("\r\n", "\n").removesuffix("\r") if "\r" in text else text
+    return text.removeprefix(BOM).split("\n")
 
 
 def _asks(line: str) -> bool:

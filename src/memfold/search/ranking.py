@@ -53,7 +53,7 @@ _SOON_AFTER = 4.0
 _DAYS_AFTER = timedelta(days=10)
 
 # The first round scores this many candidates, and each further round this many times more.
-_FIRST_CANDIDATES, _GROWTH = 40, 4
+_FIRST_CANDIDATES, _GROWTH = 28, 4
 # A round that has fewer hits than this, as when a quoted phrase rules out most candidates, waits for the next.
 _MIN_ROUND = 12
 

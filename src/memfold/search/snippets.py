@@ -1,6 +1,7 @@
 """Find the passage of a note that has the most query terms close together, and cut a snippet from it."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, repeat
 from typing import NamedTuple
@@ -28,14 +29,12 @@ class Window(NamedTuple):
     peak: int
 
 
-def mentions_of(
-    text: str, terms: Iterable[str], start: int = 0, pad: str = " "
-) -> tuple[list[Mention], dict[str, int]]:
+def mentions_of(text: str, terms: Iterable[str], pad: str = " ") -> tuple[list[Mention], dict[str, int]]:
     """Return the mentions of these terms in order of position, and the number of mentions of each term."""
     mentions, counts, find = [], {}, text.find
     for term in terms:
         needle, count = f"{pad}{term}{pad}", 0
-        at = find(needle, start)
+        at = find(needle)
         while at >= 0 and count < _MAX_MENTIONS:
             mentions.append((at, term))
             count += 1
@@ -48,13 +47,17 @@ def mentions_of(
 def best_passage(mentions: Sequence[Mention], weights: Mapping[str, float], width: int) -> Window:
     """Return the window of `width` characters whose distinct terms have the most weight. The first wins a tie."""
     latest: dict[str, int] = {}
-    best, best_weight = {}, 0.0
+    best, best_weight, previous = {}, 0.0, -width - 1
     for at, term in mentions:
-        latest[term] = at
-        window_start, weight = at - width, 0.0
-        for other, offset in latest.items():
-            if offset >= window_start:
-                weight += weights[other]
+        window_start = at - width
+        if previous < window_start:  # the usual case: no other mention is near
+            latest, weight = {term: at}, weights[term]
+        else:
+            latest[term], weight = at, 0.0
+            for other, offset in latest.items():
+                if offset >= window_start:
+                    weight += weights[other]
+        previous = at
         if weight > best_weight + 1e-9:
             best, best_weight = {other: offset for other, offset in latest.items() if offset >= window_start}, weight
     if not best:
@@ -77,12 +80,18 @@ def text_outside_conflicts(catalog: Searchable, row: Row, text: str) -> str:
 
 
 def snippet_of(
-    text: str, row: Row, terms: Terms, weights: Mapping[str, float], nearest: int = -1, length: int = SNIPPET_LENGTH
+    text: str,
+    row: Row,
+    terms: Terms,
+    weights: Mapping[str, float],
+    nearest: int = -1,
+    length: int = SNIPPET_LENGTH,
+    mentions: Sequence[Mention] = (),
 ) -> tuple[str, int]:
     """Return a snippet and the line that it starts on, counted from 1.
 
     A match in the body is preferred to one in the header, and both to one in a comment. If no word matches, the snippet
-    starts at `nearest`, the line that is closest in meaning, counted from 0.
+    starts at `nearest`, the line that is closest in meaning, counted from 0. The body's `mentions` may be given.
     """
     lines = text.removeprefix(BOM).split("\n")
     if row.reserved:  # show only its prose, since a log entry may name a forgotten note
@@ -92,9 +101,11 @@ def snippet_of(
             for line, words in zip(lines, chain(indexed, repeat("")), strict=False)
         ]
     body_offset = len(terms.body) - len(row.below_header(terms.body))
-    found = _lines_matching(terms.body, body_offset, weights, length)
+    mentions = mentions or mentions_of(terms.body, weights)[0]
+    found = _lines_matching(terms.body, mentions[bisect_left(mentions, (body_offset,)) :], weights, length)
     if not found and (not row.description or not any(f" {term} " in terms.names + terms.summary for term in weights)):
-        found = _lines_matching(terms.body, 0, weights, length) or _lines_matching(terms.hidden, 0, weights, length)
+        found = _lines_matching(terms.body, mentions, weights, length)
+        found = found or _lines_matching(terms.hidden, mentions_of(terms.hidden, weights)[0], weights, length)
     found = found or range(max(nearest, 0), nearest + 1)
     if found and found.start < len(lines):
         return _excerpt(lines, found, weights, length), found.start + 1
@@ -107,9 +118,9 @@ def snippet_of(
     return shorten(row.description or row.title, length), next(description_lines, next(body_lines, 0)) + 1
 
 
-def _lines_matching(analysed: str, start: int, weights: Mapping[str, float], length: int) -> range:
-    """Return the line numbers of the best passage in analysed text, searching from the offset `start`."""
-    passage = best_passage(mentions_of(analysed, weights, start)[0], weights, length - _CONTEXT)
+def _lines_matching(analysed: str, mentions: Sequence[Mention], weights: Mapping[str, float], length: int) -> range:
+    """Return the line numbers of the best passage in analysed text."""
+    passage = best_passage(mentions, weights, length - _CONTEXT)
     if not passage.weight:
         return range(0)
     # Start above the line with the main term only if that term still fits in the snippet.

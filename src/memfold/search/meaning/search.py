@@ -28,7 +28,7 @@ from memfold.storage.disk import LockedError
 # A note with none of the question's words needs a chunk this similar. Unrelated text seldom has one.
 _MIN_SIMILARITY = 0.27
 # The signs only estimate a similarity, so this many notes are compared for each that is wanted.
-_COMPARED_PER_HIT = 4
+_COMPARED_PER_HIT = 6
 # A name is common if the notes that contain it exceed both this share and this number.
 _COMMON_SHARE, _COMMON_COUNT = 0.3, 4
 # A search embeds this much itself, so that a note that was just saved is found. It takes less than loading the model.
