@@ -323,7 +323,9 @@ def _split_into_entries(note: Note, whole: ParsedNote, root: Path, rules: Readin
     yield whole._replace(row=whole.row._replace(weight=0), terms=Terms("", "", " ", ""))
     entries = entries_of(note)
     retractions = {entry.retracts: entry for entry in entries if entry.retracts}
+    generated = list(re.finditer(rules.generated_text, note.text, re.MULTILINE)) if rules.generated_text else []
     for entry in entries:
+        is_generated = any(passage.start() <= entry.start < passage.end() for passage in generated)
         title = entry.bold_title
         type = rules.type_of_entry(note.path, entry.heading or "")
         is_done = type == "state" and entry.text[:3].lower() == "[x]"
@@ -337,7 +339,7 @@ def _split_into_entries(note: Note, whole: ParsedNote, root: Path, rules: Readin
             type=type,
             valid_from=entry.since or whole.row.valid_from,
             valid_until=min(filter(None, (entry.expires, ending.expires)), default=None),
-            retired=is_withdrawn or bool(entry.retracts) or is_done,
+            retired=is_withdrawn or bool(entry.retracts) or is_done or is_generated,
             body_line=0,
             part=entry.key,
             heading=entry.heading,

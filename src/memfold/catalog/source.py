@@ -76,6 +76,8 @@ class ReadingRules(NamedTuple):
     deprecates: bool = False
     syntax: Syntax = MARKDOWN
     naming: Naming | None = None
+    # A pattern for the passages that a tool generates in a file of many facts. Their entries count as archived.
+    generated_text: str | None = None
 
     # The patterns below are regular expressions that match the start of a path, in any letter case.
     # The files that hold many facts, as (path pattern, heading pattern, type of the entries). The first match counts.

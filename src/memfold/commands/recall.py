@@ -165,6 +165,9 @@ def recall(
         from memfold.store.relocation import warn_of_stranded
 
         warn_of_stranded(call.session.project, local)
+    if not (hits and parsed.all_terms_known) and not (all or call.caller.is_remote):
+        for store in (each for each in members.values() if each.is_trusted):
+            store.layout.warn_of_unsearched(query, store.source.scope)
     more, found = len(ranked) > offset + len(page), []
     k = k or (budget and len(page)) or _DEFAULT_HITS  # the conversations are paged in step with the notes
     if conversations:

@@ -120,6 +120,9 @@ class Layout:
         """
         return Reach()
 
+    def warn_of_unsearched(self, query: str, scope: Scope) -> None:
+        """Warn if files that are beside the store's own, and are not searched, match a query that found too little."""
+
     def synonyms(self, query: str, scope: Scope) -> list[str]:
         """Return the store's other names for the things that a query mentions."""
         return []

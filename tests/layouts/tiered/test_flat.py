@@ -1,7 +1,7 @@
 """A workspace whose days lie directly in `memory/` works in place, and stays flat."""
 
 import pytest
-from support import contents, ids, lay_out
+from support import contents, ids, lay_out, said
 
 import memfold
 
@@ -80,6 +80,20 @@ SESSION = (
 REPORTS = {
     f"memory/dreaming/light/2031-02-{day}.md": "- Candidate: The thermocouple drifts.\n" for day in range(10, 20)
 }
+
+
+def test_a_nightly_block_in_a_daily_note_is_not_recalled(memory_of):
+    memory = memory_of({"memory/2031-03-04.md": f"- Agreed to replace the thermocouple. ^a\n{DREAM}"})
+    later = memory.remember("The thermocouple came.", type="daily").id
+    assert set(ids(memory.recall("thermocouple").hits)) == {"memory/2031-03-04#^a", later}
+
+
+def test_a_match_in_a_file_that_is_not_searched_is_named(memory_of):
+    memory = memory_of(FLAT | {"projects/glaze.md": "Tenmoku needs iron.\n", "skills/a/SKILL.md": "Tenmoku.\n"})
+    assert "match: projects/glaze.md. To search such files, add them to `include`" in said(memory.recall("tenmoku"))
+    assert said(memory.recall("shino")) == said(memory.recall("celadon")) == ""
+    found = memory_of({".memfold.toml": 'include = ["projects/"]\n'}).recall("tenmoku")
+    assert (ids(found.hits), said(found)) == (["projects/glaze"], "")
 
 
 def test_nightly_reports_are_recalled_only_on_request(memory_of):

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 from memfold.catalog.source import ReadingRules
 from memfold.errors import MemfoldError
 from memfold.layout.base import Layout, declares_okf_version
-from memfold.storage.scope import Reach
+from memfold.layouts.tiered.openclaw import DREAMING
+from memfold.storage.scope import Reach, Scope
 from memfold.storage.settings import real_path
 from memfold.store.discovery import layouts
 
@@ -95,6 +96,7 @@ class Tiered(Layout):
             (r"memory/(?:99-[^/]*|archive)/[\dW-]+-memory\.md$", "", "fact"),
         ),
         archive=_ARCHIVE,
+        generated_text=DREAMING,
         tiers=(
             ("memory", MEMORY),
             ("shared", r"\.\./|_shared/"),
@@ -137,6 +139,11 @@ class Tiered(Layout):
         from memfold.harnesses.known import is_openclaw_workspace_of_user
 
         return is_openclaw_workspace_of_user(root)
+
+    def warn_of_unsearched(self, query: str, scope: Scope) -> None:
+        from memfold.layouts.tiered.unsearched import warn_of_matches
+
+        warn_of_matches(query, scope)
 
     def write_areas(self, root: Path) -> list[Path]:
         """Give the shared folder its own lock even when it is inside the workspace, since other agents lock only it."""
