@@ -25,8 +25,8 @@ class Headline(NamedTuple):
 
 
 def _ranking(measure: str, task: str, column: str, section: str = "quality", method: str = "memfold") -> Headline:
-    baseline = Cell("quality", ("BM25 baseline", task, "all"), column)
-    return Headline(measure, Cell(section, (method, task, "all"), column), {"BM25": baseline})
+    baseline = Cell("quality", ("BM25 baseline", task), column)
+    return Headline(measure, Cell(section, (method, task), column), {"BM25": baseline})
 
 
 def _compared(measure: str, section: str, row: str, column: str, others: Mapping[str, str]) -> Headline:
@@ -57,8 +57,10 @@ _HEADLINES = (
         {"basic-memory": "basic-memory"},
     ),
     Headline(
-        "held-out prompts that get their note", Cell("prompts", ("shared vaults", "held-out"), "right note offered")
+        "LoCoMo evidence, whole, in 4,000 characters (%)", Cell("passages", ("words only",), "LoCoMo evidence turns")
     ),
+    Headline("direct prompts that get their note", Cell("prompts", ("long notes", "words only"), "right note, direct")),
+    Headline("routine prompts that get none", Cell("prompts", ("long notes", "words only"), "silent, routine")),
     Headline("secrets refused", Cell("secrets", ("secrets: all",), "refused")),
     Headline("lasting statements noticed", Cell("statements", ("lasting: all",), "share")),
     Headline("ordinary prompts flagged as lasting", Cell("statements", ("ordinary: all",), "share")),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from benchmarks.corpus.folders import write_files
 
-CUTS = (1, 5, 10)
+CUTS = (1, 3, 5, 10)
 Ask = Callable[[str], Sequence[str]]
 Recalls = dict[int, float]
 
@@ -20,10 +20,9 @@ class Question(NamedTuple):
 
 
 class Case(NamedTuple):
-    """`notes` has each id's text, and `covers` the evidence that it holds. `half` is tuning or held-out, if any."""
+    """`notes` has each id's text, and `covers` the evidence that it holds."""
 
     name: str
-    half: str | None
     notes: Mapping[str, str]
     covers: Mapping[str, frozenset[str]]
     questions: Sequence[Question]

@@ -17,4 +17,4 @@ def paragraphs(data: Path) -> list[Case]:
             id = f"paragraphs/{paragraph['id']}"
             notes[id] = f"---\ntype: reference\ntitle: {title}\n---\n\n{paragraph['context']}\n"
             questions += [Question(asked["question"], frozenset({id})) for asked in paragraph["qas"]]
-    return [Case("cmrc", None, notes, {id: frozenset({id}) for id in notes}, questions)]
+    return [Case("cmrc", notes, {id: frozenset({id}) for id in notes}, questions)]

@@ -12,7 +12,6 @@ from benchmarks.corpus.log_formats import ClaudeCodeLog
 from benchmarks.quality.cases import Case, Question
 
 FILE = "recall/locomo10.json"
-_TUNING_CONVERSATIONS = 5
 _SCORED_CATEGORIES = (1, 2, 3, 4)
 
 Sample = dict[str, Any]
@@ -21,7 +20,7 @@ Sample = dict[str, Any]
 def conversations(data: Path) -> list[Case]:
     """The evidence is sessions, named as in `D3`."""
     cases = []
-    for name, half, sample in _samples(data):
+    for name, sample in _samples(data):
         notes, covers = {}, {}
         for number, day, turns in _sessions(sample):
             id = f"sessions/s{number:02}"
@@ -32,8 +31,17 @@ def conversations(data: Path) -> list[Case]:
             question._replace(evidence=frozenset(turn.partition(":")[0] for turn in question.evidence))
             for question in _questions(sample)
         ]
-        cases.append(Case(f"conversations-{name}", half, notes, covers, questions))
+        cases.append(Case(f"conversations-{name}", notes, covers, questions))
     return cases
+
+
+def evidence_lines(data: Path) -> Iterator[list[list[str]]]:
+    """For each case of `conversations`, and each of its questions, the lines of the turns that answer it."""
+    for _, sample in _samples(data):
+        lines = {
+            id: _line(turn) for _, _, turns in _sessions(sample) for turn in turns for id in _turn_ids(turn["dia_id"])
+        }
+        yield [[lines[id] for id in question.evidence] for question in _questions(sample)]
 
 
 def write_as_logs(case: Case, home: Path, project: Path) -> dict[str, str]:
@@ -55,7 +63,7 @@ def write_as_logs(case: Case, home: Path, project: Path) -> dict[str, str]:
 def facts(data: Path) -> list[Case]:
     """The evidence is turns, named as in `D3:12`."""
     cases = []
-    for name, half, sample in _samples(data):
+    for name, sample in _samples(data):
         notes, covers = {}, {}
         for number, day, _ in _sessions(sample):
             speakers = sample["observation"].get(f"session_{number}_observation", {})
@@ -63,13 +71,12 @@ def facts(data: Path) -> list[Case]:
                 id = f"facts/s{number:02}-{place:02}"
                 notes[id] = f"---\ntype: fact\ndate: {day}\n---\n\n{text}\n"
                 covers[id] = _turn_ids(cited)
-        cases.append(Case(f"facts-{name}", half, notes, covers, _questions(sample)))
+        cases.append(Case(f"facts-{name}", notes, covers, _questions(sample)))
     return cases
 
 
-def _samples(data: Path) -> Iterator[tuple[str, str, Sample]]:
-    for place, sample in enumerate(json.loads((data / FILE).read_bytes())):
-        yield sample["sample_id"], "tuning" if place < _TUNING_CONVERSATIONS else "held-out", sample
+def _samples(data: Path) -> Iterator[tuple[str, Sample]]:
+    return ((sample["sample_id"], sample) for sample in json.loads((data / FILE).read_bytes()))
 
 
 def _sessions(sample: Sample) -> Iterator[tuple[int, date, list[dict[str, str]]]]:

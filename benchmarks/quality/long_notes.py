@@ -8,8 +8,8 @@ from typing import Any
 
 from benchmarks.corpus.folders import write_files
 from benchmarks.quality.cases import Case
-from benchmarks.quality.labelled import KINDS, halves
-from benchmarks.quality.prompts import HALVES, Prompt, Trial
+from benchmarks.quality.labelled import KINDS, case_of
+from benchmarks.quality.prompts import Prompt, Trial
 
 NAME = "long-notes"
 
@@ -20,18 +20,18 @@ def trial(work: Path) -> Trial:
     shutil.rmtree(work / NAME, ignore_errors=True)
     root = write_files(work / NAME, ((f"{id}.md", text) for id, text in _notes(labelled["notes"]).items()))
     prompts = [
-        Prompt(text, kind, HALVES[number % 2], frozenset(answers))
+        Prompt(text, kind, frozenset(answers))
         for kind, listed in labelled["prompts"].items()
-        for number, (text, *answers) in enumerate(listed)
+        for text, *answers in listed
     ]
     return Trial(NAME, root, False, prompts)
 
 
 def cases() -> list[Case]:
-    """The direct and reworded prompts as questions for recall, in a case for each half."""
+    """The direct and reworded prompts as questions for recall."""
     labelled = _labelled()
     answers = {kind: [(text, ids) for text, *ids in labelled["prompts"][kind]] for kind in KINDS}
-    return halves(NAME, _notes(labelled["notes"]), answers)
+    return [case_of(NAME, _notes(labelled["notes"]), answers)]
 
 
 def _labelled() -> dict[str, Any]:

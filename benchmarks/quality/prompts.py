@@ -9,15 +9,12 @@ from typing import NamedTuple
 
 from benchmarks.corpus.folders import write_files
 
-HALVES = ("tuning", "held-out")
-
 
 class Prompt(NamedTuple):
     """`kind` is related, near or everyday. Only a related prompt has `answers`."""
 
     text: str
     kind: str
-    half: str
     answers: frozenset[str]
 
 
@@ -46,9 +43,7 @@ def trials(vaults: Path | None, work: Path) -> Iterator[Trial]:
             "everyday": [[text] for text in labelled["everyday"]],
         }
         prompts = [
-            Prompt(text, kind, HALVES[number % 2], frozenset(answers))
-            for kind, listed in lists.items()
-            for number, (text, *answers) in enumerate(listed)
+            Prompt(text, kind, frozenset(answers)) for kind, listed in lists.items() for text, *answers in listed
         ]
         yield Trial(name, work / name, "notes" not in store, prompts)
 

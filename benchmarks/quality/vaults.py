@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.quality.cases import Case
-from benchmarks.quality.labelled import halves
+from benchmarks.quality.labelled import case_of
 
 FOLDER = "vaults"
 
@@ -19,14 +19,14 @@ class Place(NamedTuple):
 
 
 def stores(data: Path) -> list[Case]:
-    """A case for each store and half."""
+    """A case for each store."""
     cases = []
     for store, kinds in _labelled().items():
         answers = {
             kind: [(text, {_place(place).id for place in places}) for text, *places in listed]
             for kind, listed in kinds.items()
         }
-        cases += halves(store.replace("/", "-"), _notes(data, store), answers)
+        cases.append(case_of(store.replace("/", "-"), _notes(data, store), answers))
     return cases
 
 

@@ -3,23 +3,40 @@
 import json
 import subprocess
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
 from itertools import count
 from statistics import fmean
 
 from benchmarks.bench import Bench
 from benchmarks.corpus.queries import queries
-from benchmarks.quality.prompts import HALVES, trials
+from benchmarks.library import opened
+from benchmarks.quality import long_notes, prompts
 from benchmarks.report import Report, duration, ratio
 from benchmarks.timing import BenchmarkError, Cost, Trial, call, interleave
 from benchmarks.tools import Memfold, memfold_script
+from memfold.agents.hooks.prompt import chosen_notes
+from memfold.store.session import Session
 
 _ROUNDS = 15
 _RECALL = "cold `recall`"
 _SMALL = 20
+_WORDS, _MODEL, _LONG = "words only", "with the model", "long notes"
+_DIRECT, _REWORDED, _ROUTINE = "right note, direct", "right note, reworded", "silent, routine"
+# The column for each kind of prompt.
 _COLUMNS = {
-    "right note offered": ("related",),
-    "silent, all unrelated": ("everyday", "near"),
-    "silent, near misses alone": ("near",),
+    "related": _DIRECT,
+    "direct": _DIRECT,
+    "reworded": _REWORDED,
+    "everyday": _ROUTINE,
+    "routine": _ROUTINE,
+    "near": "silent, near misses",
+}
+_TARGETS = {
+    (_LONG, _WORDS): {_DIRECT: 90, _ROUTINE: 97},
+    (_LONG, _MODEL): {_DIRECT: 90, _REWORDED: 40, _ROUTINE: 95},
+    ("shared vaults", _WORDS): {_DIRECT: 90},
+    ("shared vaults", _MODEL): {_DIRECT: 90},
 }
 
 
@@ -39,23 +56,31 @@ def measure(bench: Bench) -> Report:
 
 def measure_relevance(bench: Bench) -> Report:
     report = Report(skipped=[] if bench.data else ["the shared vaults, which were not found"])
-    marks: dict[tuple[bool, str], dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for trial in trials(bench.data and bench.data / "vaults", bench.work / "prompted"):
-        tool = Memfold(bench.fresh_home("prompted"), trial.root)
-        tool.run("list")
-        for number, prompt in enumerate(trial.prompts):
-            reply = _hook(tool, "prompt", session_id=str(number), prompt=prompt.text)
-            is_right = any(f"\\n- {id} (" in reply for id in prompt.answers) if prompt.answers else not reply
-            marks[trial.is_shared, prompt.half][prompt.kind].append(is_right)
-    for (is_shared, half), by_kind in marks.items():
-        stores = "shared vaults" if is_shared else "one-fact notes"
-        columns = {name: [mark for kind in kinds for mark in by_kind[kind]] for name, kinds in _COLUMNS.items()}
-        cells = {name: f"{fmean(each):.1%} ({sum(each)} of {len(each)})" for name, each in columns.items()}
-        report.rows.append({"stores": stores, "half": half} | cells)
-        if half == HALVES[1]:
-            for (name, each), target in zip(columns.items(), (70, 90), strict=False):
-                report.check(f"prompt hook, {name}, {stores}, {half}", 100 * fmean(each), "%", target)
+    work = bench.work / "prompted"
+    stores = [*prompts.trials(bench.data and bench.data / "vaults", work), long_notes.trial(work)]
+    for method in (_WORDS, _MODEL):
+        marks: dict[tuple[str, str], list[bool]] = defaultdict(list)
+        for trial in stores:
+            name = _LONG if trial.name == long_notes.NAME else "shared vaults" if trial.is_shared else "one-fact notes"
+            for prompt, is_right in _judged(bench, trial, with_model=method == _MODEL):
+                marks[name, _COLUMNS[prompt.kind]].append(is_right)
+        for name in dict.fromkeys(name for name, _ in marks):
+            found = {column: marks[name, column] for column in _COLUMNS.values() if (name, column) in marks}
+            cells = {column: f"{fmean(each):.1%} of {len(each)}" for column, each in found.items()}
+            report.rows.append({"stores": name, "method": method} | cells)
+            for column, target in _TARGETS.get((name, method), {}).items():
+                report.check(f"prompt hook, {column}, {name}, {method}", 100 * fmean(found[column]), "%", target)
     return report
+
+
+def _judged(bench: Bench, trial: prompts.Trial, *, with_model: bool) -> Iterator[tuple[prompts.Prompt, bool]]:
+    """Put each prompt to the hook's own selection. A process for each would load the model a thousand times."""
+    with opened(trial.root, bench.fresh_home("prompted"), model=with_model) as memory:
+        memory.recall("anything", semantic=with_model)
+        with closing(Session(trial.root, registers=False)) as session, session.turn():
+            for prompt in trial.prompts:
+                offered = {hit.row.id for hit in chosen_notes(prompt.text, session.stores, session.stores.members)[0]}
+                yield prompt, bool(offered & prompt.answers) if prompt.answers else not offered
 
 
 def _costs(tool: Memfold, size: int) -> dict[str, Cost]:

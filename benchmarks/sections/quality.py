@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import memfold
 from benchmarks.bench import Bench
 from benchmarks.library import opened, opened_in_project
-from benchmarks.quality import baseline, cmrc, locomo
+from benchmarks.quality import baseline, chinese, cmrc, labelled, locomo, long_notes, vaults
 from benchmarks.quality.cases import CUTS, Ask, Case, Recalls, percentages
 from benchmarks.report import Report
 from benchmarks.tools import MemfoldInProject
@@ -34,7 +34,7 @@ class Method(NamedTuple):
 
 
 def measure(bench: Bench) -> Report:
-    report = _measure(bench, Method("memfold", {}, (87, 93, 60, 97)))
+    report = _measure(bench, Method("memfold", {}, (87, 93, 61, 98.5)))
     if not report.skipped:
         found = _score(bench, report, "BM25 baseline", baseline.bm25)
         drift = max(abs(ours - theirs) for ours, theirs in zip(found, _BASELINE, strict=True))
@@ -45,7 +45,7 @@ def measure(bench: Bench) -> Report:
 
 
 def measure_semantic(bench: Bench) -> Report:
-    return _measure(bench, Method("`--semantic`", {"semantic": True}, (89, 94.5, 68, 96.5)))
+    return _measure(bench, Method("`--semantic`", {"semantic": True}, (90, 94.5, 68.5, 98.5)))
 
 
 def measure_reranked(bench: Bench) -> Report:
@@ -53,6 +53,40 @@ def measure_reranked(bench: Bench) -> Report:
     without = _measure(bench, Method("`--semantic`", {"semantic": True}, stride=_RERANK_STRIDE))
     report = _measure(bench, Method("`--semantic --rerank`", {"semantic": True, "rerank": True}, stride=_RERANK_STRIDE))
     return Report(rows=without.rows + report.rows, skipped=report.skipped)
+
+
+def measure_labelled(bench: Bench) -> Report:
+    """The model-labelled questions on the shared vaults, on long notes and on short Chinese messages."""
+    sets = {"long notes": long_notes.cases(), "Chinese messages": chinese.messages()}
+    if bench.data and (bench.data / vaults.FOLDER).is_dir():
+        sets = {"shared vaults": vaults.stores(bench.data)} | sets
+    askings: dict[str, Asking] = {
+        "BM25 baseline": baseline.bm25,
+        "words only": partial(_asking, bench, Method("", {})),
+        "with the model": partial(_asking, bench, Method("", {"semantic": True})),
+    }
+    report = Report()
+    for task, cases in sets.items():
+        found = {method: _recalls_by_kind(cases, asking) for method, asking in askings.items()}
+        for kind, plain in found["BM25 baseline"].items():
+            for method, recalls in found.items():
+                cells = {f"R@{cut}": f"{value:.1f}" for cut, value in recalls[kind].items()}
+                report.rows.append({"task": task, "questions": kind, "method": method, **cells})
+                label = f"{task}, {kind} questions, {method}"
+                if recalls[kind] is not plain:
+                    report.check(f"{label}, R@5 against BM25's", round(recalls[kind][5], 2), "%", round(plain[5], 2))
+                if (kind, method) == ("reworded", "with the model"):
+                    report.check(f"{label}, R@3", recalls[kind][3], "%", 68)
+    return report
+
+
+def _recalls_by_kind(cases: list[Case], asking: Asking) -> dict[str, Recalls]:
+    scores: dict[str, list[Recalls]] = {}
+    for case in cases:
+        with asking(case) as ask:
+            for question, score in zip(case.questions, case.score(ask), strict=True):
+                scores.setdefault(labelled.KINDS[question.category], []).append(score)
+    return {kind: percentages(each) for kind, each in scores.items()}
 
 
 def measure_logged(bench: Bench) -> Report:
@@ -84,7 +118,7 @@ def _measure(bench: Bench, method: Method) -> Report:
 
 @contextmanager
 def _asking(bench: Bench, method: Method, case: Case) -> Iterator[Ask]:
-    with opened(case.build(bench.work / "quality"), bench.homes / "quality") as memory:
+    with opened(case.build(bench.work / "quality"), bench.homes / "quality", model=bool(method.options)) as memory:
         yield lambda question: [hit.id for hit in memory.recall(question, k=max(CUTS), **method.options).hits]
 
 
@@ -109,13 +143,12 @@ def _score(bench: Bench, report: Report, name: str, asking: Asking, stride: int 
 
 
 def _score_task(report: Report, name: str, task: str, cases: list[Case], asking: Asking, stride: int = 1) -> Recalls:
-    """Add a row for all of a task's questions and one for each half, and give the figures for all."""
+    """Add a task's row to the report, and give its figures."""
     scores = []
     for case in cases:
         with asking(case) as ask:
-            scores += [(case.half, score) for score in case._replace(questions=case.questions[::stride]).score(ask)]
-    for part in dict.fromkeys(["all", *(half for half, _ in scores if half)]):
-        chosen = [score for half, score in scores if part in ("all", half)]
-        recalls = {f"R@{cut}": f"{value:.1f}" for cut, value in percentages(chosen).items()}
-        report.rows.append({"method": name, "task": task, "part": part, "questions": f"{len(chosen):,}", **recalls})
-    return percentages(score for _, score in scores)
+            scores += case._replace(questions=case.questions[::stride]).score(ask)
+    recalls = percentages(scores)
+    cells = {f"R@{cut}": f"{value:.1f}" for cut, value in recalls.items()}
+    report.rows.append({"method": name, "task": task, "questions": f"{len(scores):,}", **cells})
+    return recalls

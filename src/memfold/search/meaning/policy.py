@@ -12,6 +12,7 @@ from memfold.search.meaning.presence import EMBEDDER, embedder_name, folder_of, 
 from memfold.storage.settings import user_settings
 
 if TYPE_CHECKING:
+    from memfold.search.meaning.model import Model
     from memfold.search.meaning.vector_cache import VectorCache
     from memfold.search.ranking import Meaning
 
@@ -67,15 +68,28 @@ class SemanticSearch:
         try:
             with needing_extra("semantic"):
                 from memfold.search.meaning import model, search
-            embedder = model.load(self._name)
-            if embedder.can_read(question):
-                return search.meaning_of(question, self.catalog, self._caches, embedder, waits=self._is_asked)
+            loaded = model.load(self._name)
+            if loaded.can_read(question):
+                return search.meaning_of(question, self.catalog, self._caches, loaded, waits=self._is_asked)
         except MemfoldError as error:
             if self._is_asked:
                 raise
             warn("words-only", f"searched by words alone: {error}")
         if self._is_asked:
             warn_of_script(self._name)
+        return None
+
+
+def embedder() -> "Model | None":
+    """Load the model to use unasked, if there is one."""
+    if not (name := present_embedder()):
+        return None
+    from memfold.search.meaning.model import load
+
+    try:
+        return load(name)
+    except MemfoldError as error:
+        warn("words-only", f"only words were compared: {error}")
         return None
 
 

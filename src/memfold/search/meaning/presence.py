@@ -3,14 +3,8 @@
 import os
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from memfold.errors import MemfoldError
-from memfold.notices import warn
 from memfold.storage.settings import user_settings
-
-if TYPE_CHECKING:
-    from memfold.search.meaning.model import Model
 
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -56,16 +50,3 @@ def present_embedder() -> str | None:
     settings = user_settings()
     name = settings.model or EMBEDDER
     return name if settings.semantic and folder_of(name) and has_extra() else None
-
-
-def embedder() -> "Model | None":
-    """Load the model to use unasked, if there is one."""
-    if not (name := present_embedder()):
-        return None
-    from memfold.search.meaning.model import load
-
-    try:
-        return load(name)
-    except MemfoldError as error:
-        warn("words-only", f"only words were compared: {error}")
-        return None
