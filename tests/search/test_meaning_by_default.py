@@ -102,7 +102,7 @@ def test_text_that_was_replaced_is_not_found_by_its_old_meaning(folder, model):
 def test_every_scope_and_mcp_use_it(model, cli):
     cli.json("remember", NOTES["pets.md"], "--scope", "user", "--name", "pets")
     cli.json("remember", NOTES["travel.md"], "--scope", "local", "--name", "travel")
-    assert ids(cli.json("recall", "dog vaccination")) == ["pets"]
+    assert ids(cli.json("recall", "dog vaccination")) == ["facts/pets"]
     assert ids(cli.json("recall", "plane to Portugal", "--all")) == ["travel"]
     with tools_of(None) as tools:
         assert ids(tools("recall", query="plane to Portugal")) == ["travel"]
@@ -118,8 +118,9 @@ def test_a_setting_turns_it_off(folder, model, file):
 
 
 def test_an_identifier_is_not_matched_by_a_similar_one(folder, model):
-    with memfold.open(lay_out(folder, {"a.md": "Ticket ORD-4471 was closed."})) as memory:
-        assert memory.recall("ORDER-4472").hits == []
+    with memfold.open(lay_out(folder, {"a.md": "Invoice 4471 was closed."})) as memory:
+        assert memory.recall("bill 4472").hits
+        assert memory.recall("BILL-4472").hits == []
 
 
 def test_pages_agree_with_meaning_too(folder, model):

@@ -360,7 +360,13 @@ class Commands:
     def sync_docs(self, *, since_last_sync: bool = False, check: bool = False, dry_run: bool = False) -> results.Synced:
         """Update each area's topic doc from its capsules. Only the doc's managed block is changed."""
     def install(
-        self, harness: str | None = None, *, scope: str = "user", unpin: bool = False, dry_run: bool = False
+        self,
+        harness: str | None = None,
+        *,
+        scope: str = "user",
+        unpin: bool = False,
+        semantic: bool | None = None,
+        dry_run: bool = False,
     ) -> results.Installed:
         """Add memfold's MCP server, hooks and skills to your agents' settings, and index their past conversations."""
     def uninstall(self, harness: str | None = None, *, scope: str = "user", dry_run: bool = False) -> results.Installed:

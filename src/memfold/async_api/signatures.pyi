@@ -364,7 +364,13 @@ class Commands:
     ) -> results.Synced:
         """Update each area's topic doc from its capsules. Only the doc's managed block is changed."""
     async def install(
-        self, harness: str | None = None, *, scope: str = "user", unpin: bool = False, dry_run: bool = False
+        self,
+        harness: str | None = None,
+        *,
+        scope: str = "user",
+        unpin: bool = False,
+        semantic: bool | None = None,
+        dry_run: bool = False,
     ) -> results.Installed:
         """Add memfold's MCP server, hooks and skills to your agents' settings, and index their past conversations."""
     async def uninstall(

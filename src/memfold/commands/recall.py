@@ -186,7 +186,8 @@ def recall(
 
 def _ranking(catalog: Searchable, query: Query, which: Filter, semantic: SemanticSearch) -> Iterator[Scored]:
     """Rank by meaning too, unless the model would have to be loaded for a query that the words answer well."""
-    if semantic and query.identifier:  # to a model, `COE-12` means the same as `COE-13`
+    # To a model, `COE-12` means the same as `COE-13`. Words that are only hyphenated are no such identifier.
+    if semantic and not semantic.is_asked and query.identifier and not query.text.strip().replace("-", "").isalpha():
         semantic.skip()
     elif semantic:
         if semantic.may_skip(query.text):

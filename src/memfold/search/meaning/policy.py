@@ -26,7 +26,7 @@ class SemanticSearch:
 
     def __init__(self, catalog: Searchable, settings: Mapping[int, bool | None], asked: bool | None = None) -> None:
         """`settings` has each store's `semantic` setting, by its key, and `asked` is the command's flag."""
-        self.catalog, self._is_asked = catalog, bool(asked)
+        self.catalog, self.is_asked = catalog, bool(asked)
         self._caches: dict[VectorCache, Catalog] = {}
         may_download = asked or (asked is None and True in settings.values() and user_settings().semantic)
         self._name = embedder_name() if may_download else present_embedder() if asked is None else None
@@ -45,7 +45,7 @@ class SemanticSearch:
 
     def may_skip(self, question: str) -> bool:
         """Return whether to try the words first, since the model would have to be loaded."""
-        if self._is_asked or (self._name and not folder_of(self._name)):  # a store's settings ask for a download
+        if self.is_asked or (self._name and not folder_of(self._name)):  # a store's settings ask for a download
             return False
         return _MODEL_MODULE not in sys.modules or question in _answered_by_words
 
@@ -63,19 +63,19 @@ class SemanticSearch:
         """Load the model and compare the question with the notes. Unless it was asked for, a failure only warns."""
         assert self._name
         # The default model is English. Asking it whether it can read a script would mean loading it.
-        if self._name == EMBEDDER and not self._is_asked and not _is_mostly_latin(question):
+        if self._name == EMBEDDER and not self.is_asked and not _is_mostly_latin(question):
             return None
         try:
             with needing_extra("semantic"):
                 from memfold.search.meaning import model, search
             loaded = model.load(self._name)
             if loaded.can_read(question):
-                return search.meaning_of(question, self.catalog, self._caches, loaded, waits=self._is_asked)
+                return search.meaning_of(question, self.catalog, self._caches, loaded, waits=self.is_asked)
         except MemfoldError as error:
-            if self._is_asked:
+            if self.is_asked:
                 raise
             warn("words-only", f"searched by words alone: {error}")
-        if self._is_asked:
+        if self.is_asked:
             warn_of_script(self._name)
         return None
 
