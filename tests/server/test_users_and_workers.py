@@ -163,6 +163,15 @@ def test_searches_go_on_beside_writes_that_wait_and_a_slow_query(serve, folder):
     assert admin.get("/sql", params={"query": "SELECT count(*) FROM notes"}).json()["rows"] == [[2]]
 
 
+def test_a_write_is_found_at_once_by_every_session_of_a_watched_store(serve, folder):
+    lay_out(folder, {f"{number}.md": "Clay.\n" for number in range(2001)})
+    writer = serve().client("write")
+    with ThreadPoolExecutor(3) as pool:
+        for number in range(8):
+            writer.post("/notes", json={"text": f"Locker {number}.", "name": f"locker-{number}"})
+            assert list(map(len, pool.map(snippets, [writer] * 3))) == [number + 1] * 3
+
+
 @reads_proc
 def test_open_users_are_bounded_and_a_child_that_dies_is_replaced(real_server, folder):
     for number in range(70):
