@@ -19,8 +19,8 @@ _SLOW_REQUESTS = {
     "an export": "/export-okf?visibility=private",
     "an SQL query": "/sql?" + urlencode({"query": "SELECT sum(length(body)) FROM notes, range(50)"}),
 }
-_IDLE_SEARCHES = 200
-_ROUNDS, _QUERIES_A_ROUND = 5, 320
+_WARM_UP_SEARCHES, _IDLE_SEARCHES = 30, 200
+_ROUNDS, _QUERIES_A_ROUND = 5, 240
 
 
 def measure(bench: Bench) -> Report:
@@ -50,7 +50,7 @@ def _beside(server: Replica, path: str, questions: Iterator[str]) -> tuple[float
     """Return the 95th percentile of a search's time before and during a request, and that request's time."""
     with server.client() as searcher, server.client() as other, ThreadPoolExecutor(1) as pool:
         search = _timed_search(searcher, questions)
-        idle = [search() for _ in range(2 * _IDLE_SEARCHES)][_IDLE_SEARCHES:]
+        idle = [search() for _ in range(_WARM_UP_SEARCHES + _IDLE_SEARCHES)][_WARM_UP_SEARCHES:]
         slow = pool.submit(call, lambda: other.download(path))
         busy = [search(), search()]
         while not slow.done():

@@ -1,6 +1,7 @@
 """An application with thousands of users: the server's size, a search for one of them, and a first write."""
 
 import json
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -23,28 +24,31 @@ _NOTES = 50
 # Writing text is the slow part of making the users, so this many sets of notes take turns.
 _DIFFERENT_USERS = 20
 _CLIENTS, _NEW_USERS = 8, 30
+# Indexing every user takes many minutes, so only this share is searched unless BENCH_EVERY_USER is set.
+_SHARE_SEARCHED = 0.2
 
 
 def measure(bench: Bench) -> Report:
     report, size = Report(), max(bench.moderate_sizes, default=TARGET_SIZE)
     count, random = size // 2, Random(0)
+    asked = random.sample(range(count), count if os.environ.get("BENCH_EVERY_USER") else int(count * _SHARE_SEARCHED))
     many, alone = (Memfold(bench.fresh_home(f"users-{each}"), _store(bench, each)) for each in (count, 1))
     with replica(many, "--workers", "2", scope="admin") as server:
-        indexing = call(lambda: _ask_each(server, list(range(count))))
+        indexing = call(lambda: _ask_each(server, asked))
     with replica(many, scope="admin") as server, replica(alone, scope="admin") as small:
         with server.client() as client, small.client() as other:
             trials = {
-                "among": lambda round: call(lambda: _recall(client, random.randrange(count), round)),
+                "among": lambda round: call(lambda: _recall(client, random.choice(asked), round)),
                 "alone": lambda round: call(lambda: _recall(other, 0, round)),
             }
-            among, single = (cost.seconds for cost in interleave(trials, min(count, 500), warm_up=20).values())
-        crowd = call(lambda: _ask_each(server, random.choices(range(count), k=count // 2)))
+            among, single = (cost.seconds for cost in interleave(trials, min(len(asked), 400), warm_up=20).values())
+        crowd = call(lambda: _ask_each(server, random.choices(asked, k=2 * len(asked))))
         peak, files, threads = server.peak_megabytes(), server.count("fd"), server.count("task")
     first, later = _writes(many)
     label = f"{count:,} users of {_NOTES} notes"
     rows = {
-        "a first search of each, with two workers": f"{count / indexing.seconds:,.0f} users a second",
-        f"{label}, asked at random": f"{count // 2 / crowd.seconds:,.0f} searches a second",
+        f"a first search of {len(asked):,} users, with two workers": f"{len(asked) / indexing.seconds:,.0f} users a second",
+        f"{label}, of whom those are asked at random": f"{2 * len(asked) / crowd.seconds:,.0f} searches a second",
         "the server after that": f"{megabytes(peak)} at most; {files} open files and {threads} threads",
         "a recall for one of them": f"{duration(among)}, and {duration(single)} alone: {ratio(among / single)}",
         "a new user's first `remember`": f"{duration(first)}, and {duration(later)} later: {ratio(first / later)}",
