@@ -341,10 +341,12 @@ def _render(result: Recalled, request: Arguments, pen: Pen) -> Output:
 
 def _numbered_lines(hit: Hit, prefix: str) -> Iterator[tuple[str, str]]:
     """Yield (label, text) for each line to print. The first line of each passage is labelled with its number."""
-    for start, text in [(each.line, each.text) for each in hit.passages] or [(hit.line, hit.snippet)]:
+    passages = [(each.line, each.text) for each in hit.passages] or [(hit.line, hit.snippet)]
+    width = len(f"{prefix}{passages[-1][0]}:")
+    for start, text in passages:
         lines = [(number, line) for number, line in enumerate(text.split("\n"), start) if line.strip()]
         # The title is printed already.
-        lines = [each for each in lines if each[1].strip() != f"# {hit.title}"] or lines[: len(hit.passages) < 2]
-        label = f"{prefix}{lines[0][0]}:" if lines else ""
+        lines = [each for each in lines if each[1].strip() != f"# {hit.title}"] or lines[: len(passages) < 2]
+        label = f"{prefix}{lines[0][0]}:".rjust(width) if lines else ""
         for place, (_, line) in enumerate(lines):
             yield " " * len(label) if place else label, line.rstrip()

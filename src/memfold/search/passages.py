@@ -103,10 +103,9 @@ def _scored_lines(notes: Sequence["_Note"], query: Query, limit: int) -> list[_L
     promising = nlargest(limit, rough, key=lambda key: rough[key] + note_scores[key[0]])
     candidates = {(rank, best_of_note.get(rank, note.opening)) for rank, note in enumerate(notes)}
     candidates.update((rank, each) for rank, number in promising for each in notes[rank].with_neighbours(number))
-    scored = [
-        _Line(notes[rank].score_of(number, weights) + note_scores[rank], rank, number) for rank, number in candidates
-    ]
-    return _in_order_of_hits(scored)
+    lines = [_Line(notes[rank].score_of(at, weights) + note_scores[rank], rank, at) for rank, at in candidates]
+    least = _MIN_SHARE * max((line.score for line in lines), default=0)
+    return [*_best_of_each_hit(lines), *(line for line in lines if line.score >= least)]
 
 
 def _line_weights(notes: Sequence["_Note"], query: Query) -> dict[str, float]:
@@ -116,14 +115,13 @@ def _line_weights(notes: Sequence["_Note"], query: Query) -> dict[str, float]:
     return {term: math.log(1 + total / count) * query.weights[term] ** 0.25 for term, count in counts.items()}
 
 
-def _in_order_of_hits(lines: list[_Line]) -> list[_Line]:
-    """Raise each hit's best line above those of the later hits, and drop the other lines that score too little."""
+def _best_of_each_hit(lines: list[_Line]) -> Iterator[_Line]:
+    """Yield each hit's best line, with its score raised to that of the later hits' best."""
     best = {line.rank: line for line in sorted(lines, key=lambda line: (line.score, -line.number))}
     floor = 0.0
     for rank in sorted(best, reverse=True):
         floor = max(floor, best[rank].score)
-        best[rank] = best[rank]._replace(score=floor)
-    return [*best.values(), *(line for line in lines if line.score >= _MIN_SHARE * floor)]
+        yield best[rank]._replace(score=floor)
 
 
 class _Note:
@@ -149,6 +147,7 @@ class _Note:
         # The query's terms on each line, and the similarity of the chunks that start there.
         self.terms, self.similarities = self._terms_by_line(), self._similarities_by_line()
         self.taken: dict[int, str] = {}
+        self._taken_texts: set[str] = set()
 
     def _hides_lines(self, source: HitText) -> bool:
         return source.settled != source.text or self.hit.row.reserved or bool(self.hit.terms.hidden.strip())
@@ -202,10 +201,10 @@ class _Note:
         return -1
 
     def _neighbour(self, number: int, step: int) -> int:
-        """Return the line of text before or after this one in the same section, or -1."""
+        """Return the line of text before or after this one in the same section, or -1. A table's rows have none."""
         if (other := self._neighbours.get((number, step))) is None:
             other = self._text_line(number, step) if number >= self._body_line else -1
-            if other >= 0 and self.lines[max(number, other)].startswith("#"):
+            if other >= 0 and self.lines[max(number, other)].startswith(("#", "|")):
                 other = -1
             self._neighbours[number, step] = other
         return other
@@ -237,12 +236,15 @@ class _Note:
         """Take a line with as much of its block as fits in `room` bytes, or else nothing. Return the bytes used."""
         if number < 0 or number in self.taken or (self.taken and len(self.lines[number][:_EXCERPT]) > room):
             return 0
+        if self.lines[number] in self._taken_texts:  # a repeat says nothing new
+            return 0
         for lines in self._ways_to_show(number):
             new = {at: text for at, text in lines.items() if len(text) > len(self.taken.get(at, ""))}
             # Each line has a line end, and there may be a blank line after it.
             cost = sum(len(text.encode(errors="replace")) + 2 for text in new.values())
             if (cost := cost + (0 if self.taken else self._overhead)) <= room:
                 self.taken |= new
+                self._taken_texts.update(new.values())
                 return cost
         return 0
 

@@ -26,7 +26,7 @@ from memfold.search.ranking import Similarity
 from memfold.storage.disk import LockedError
 
 # A note with none of the question's words needs a chunk this similar. Unrelated text seldom has one.
-_MIN_SIMILARITY = 0.27
+_MIN_SIMILARITY = 0.25
 # The signs only estimate a similarity, so this many notes are compared for each that is wanted.
 _COMPARED_PER_HIT = 6
 # A name is common if the notes that contain it exceed both this share and this number.
