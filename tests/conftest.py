@@ -33,7 +33,7 @@ RAM = Path("/dev/shm")
 USERS_VARIABLES = (
     *("MEMFOLD_", "AGENT_MEMORY_", "XDG_", "NO_COLOR", "HF_HOME", "HF_HUB_CACHE"),
     *("CLAUDE_", "CODEX_", "GEMINI_", "OPENCLAW_", "OPENCODE_", "SERENA_", "BASIC_MEMORY_"),
-    *("GH_", "GITHUB_TOKEN", "LINEAR_API"),
+    *("GH_", "GIT_CONFIG_", "GITHUB_TOKEN", "LINEAR_API"),
 )
 
 

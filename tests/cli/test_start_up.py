@@ -32,13 +32,14 @@ def test_a_simple_line_is_read_as_the_parser_reads_it(random):
             assert request == parse(name, command, words)
 
 
-def test_a_usual_search_does_not_load_the_argument_parser(folder):
+def test_a_usual_search_loads_neither_argparse_nor_dataclasses(folder):
     lay_out(folder, {"kiln.md": "The kiln fires to cone six.\n"})
     words = ["recall", "cone", "six", "-k", "3", "--json", "--store", folder]
     run = subprocess.run([sys.executable, "-X", "importtime", "-m", "memfold", *words], capture_output=True, text=True)
     assert '"id": "kiln"' in run.stdout
     assert "memfold.cli.arguments" in run.stderr
     assert "argparse" not in run.stderr
+    assert "dataclasses" not in run.stderr
 
 
 def test_a_result_is_a_dataclass():

@@ -1,12 +1,12 @@
 """The hits that `recall` returns, with their snippets and passages."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 
 from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row, key_for
 from memfold.health.missing_paths import find_missing_paths
 from memfold.notices import warn
+from memfold.records import NEW_LIST, record
 from memfold.search.passages import HitText, Passage, choose_passages
 from memfold.search.query import Query
 from memfold.search.ranking import Scored
@@ -19,7 +19,7 @@ from memfold.store.store import Store
 _HEADLINE_BYTES = 14
 
 
-@dataclass(kw_only=True)
+@record
 class Hit:
     """`line` is where the snippet starts in the file. Scores compare only within one recall.
 
@@ -43,11 +43,11 @@ class Hit:
     attachment: str | None
     explanation: dict[str, float] | None
     # The paths that it names and its project lacks.
-    missing_paths: list[str] = field(default_factory=list)
+    missing_paths: list[str] = NEW_LIST
     # Whether it has been superseded or archived, or has expired.
     ended: bool = False
     # In the order of the file. The last hits have none if the budget ran out.
-    passages: list[Passage] = field(default_factory=list)
+    passages: list[Passage] = NEW_LIST
 
 
 def owner_of(catalog: Searchable, row: Row) -> Row:

@@ -5,7 +5,6 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,6 +16,7 @@ from memfold.conversations.access import may_add_unasked
 from memfold.errors import needing_extra
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import some_of, warn, withdraw_warning
+from memfold.records import NEW_LIST, record
 from memfold.search import query as queries
 from memfold.search.meaning.policy import SemanticSearch
 from memfold.search.query import Query
@@ -44,7 +44,7 @@ _ANSWERED_BY_WORDS = 0.85
 _NOTES_CHECKED, _GOOD_ANSWER = 3, 0.75
 
 
-@dataclass(kw_only=True)
+@record
 class ConversationHit:
     """Something that was said in a past conversation. `path` is the harness's log, and `show` takes the `id`."""
 
@@ -57,13 +57,13 @@ class ConversationHit:
     path: str
 
 
-@dataclass(kw_only=True)
+@record
 class Recalled(Result):
     """`more` tells whether a greater `offset` would find further hits."""
 
     hits: list[Hit]
     more: bool
-    conversations: list[ConversationHit] = field(default_factory=list)
+    conversations: list[ConversationHit] = NEW_LIST
 
 
 def _without_repeated_text(result: dict[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,8 @@ WIKILINK = re.compile(
 _DESTINATION = re.compile(r"\][(:]\s*(?:<([^<>#\n]*)|((?:[^\s()#\\]++|\\.|\([^\s()#]*+\))*+))")
 _HEADER_LINK = re.compile(r"\]\((?:<([^<>#\n]+)|([^\s()#]+))")
 _PATH_FIELD = re.compile(
-    r"""(?<![\w-])(?:resource|supersedes|superseded_by):[ \t]*["']?([^\s"'\[][^"',}#\n]{0,999}\.(?:md|markdown))\b"""
+    r"(?:r(?<![\w-]r)esource|s(?<![\w-]s)upersede(?:s|d_by)):"  # a first letter lets the search skip ahead
+    r"""[ \t]*["']?([^\s"'\[][^"',}#\n]{0,999}\.(?:md|markdown))\b"""
 )
 _HTML_ATTRIBUTE = re.compile(
     r"""<(?:a|img|audio|video|source|embed)\s(?:[^<>]{0,500}\s)?(?:src|href)=["']([^"'<>#]+)"""
@@ -65,7 +66,7 @@ def possible_targets(text: str) -> Iterator[str]:
         written = (found[1] or found[2] or "" for found in _DESTINATION.finditer(text))
         yield from (unquote(html.unescape(unescape(each))) for each in written if not _SCHEME.match(each))
     yield from (unquote(found[1]) for found in _HTML_ATTRIBUTE.finditer(text) if not _SCHEME.match(found[1]))
-    if ".md" in text or ".markdown" in text:
+    if "resource:" in text or "supersede" in text:
         yield from (unquote(found[1]) for found in _PATH_FIELD.finditer(text))
 
 

@@ -8,13 +8,13 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from heapq import nlargest
 from typing import NamedTuple
 
 from memfold.catalog.terms import TIME_WORDS, analyse
 from memfold.markdown.blocks import Blocks
 from memfold.markdown.text import BOM
+from memfold.records import record
 from memfold.search.query import Query
 from memfold.search.ranking import Scored
 from memfold.search.snippets import mentions_of
@@ -46,7 +46,7 @@ _COMMENT_LINES = r"(?ms)^[ \t]*(?:<!--(?:(?!-->).){0,5000}+-->|%%(?:(?!%%).){0,5
 _SENTENCE = r".{1,300}?(?:[.!?]\s+|[。！？]|$)|.{1,300}\s|.{1,300}"
 
 
-@dataclass(kw_only=True)
+@record
 class Passage:
     """Text as it was written, and the line of the file that it starts on."""
 
