@@ -16,10 +16,11 @@ from memfold.notes.checks import OtherScopes, Similar, render_similar, similar_t
 from memfold.notes.verbs import verbs_of
 from memfold.notices import counted, warn
 from memfold.project.sources.keys import file_stem, parse_key
+from memfold.search.repeats.model_choice import model_loader
 from memfold.search.repeats.similar import SimilarFact
 from memfold.secrets import redacted
 from memfold.storage.scope import MAX_NOTE_BYTES
-from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Reason, Tool, command
+from memfold.store.command import AllowSecret, Argument, Arguments, DryRun, Permission, Reason, Tool, command
 from memfold.store.discovery import SCOPES, TIERS
 from memfold.store.filters import day_of, split_tags, visibility_of
 from memfold.store.note_lookup import find_note
@@ -96,6 +97,14 @@ def remember(
     cue: Annotated[str | None, Argument("In memOrb: a few words for the journal on why it mattered.", "TEXT")] = None,
     issue: Annotated[str | None, Argument("The issue that it is about, as for a run-summary.", "KEY")] = None,
     overwrite: Annotated[bool, Argument("Replace the whole text of a note that has this name or title.")] = False,
+    semantic: Annotated[
+        bool | None,
+        Argument(
+            "Look for similar facts by meaning too, even if that takes a download. By default, the model is used if it"
+            " is present.",
+            needs=Permission.MODELS,
+        ),
+    ] = None,
     reason: Reason = None,
     allow_secret: AllowSecret = False,
     dry_run: DryRun = False,
@@ -135,7 +144,8 @@ def remember(
             refuse_secrets_in(getattr(fact, key) or "", f"the {key}")
     store, tier, older = _destination(call, fact, text, supersedes)
     fact = fact._replace(scope=tier)
-    other_scopes = OtherScopes(call, store, fact)
+    load_model = model_loader(semantic, store.settings.semantic)
+    other_scopes = OtherScopes(call, store, fact, load_model)
     if scope is None and older is None and not overwrite and (known := other_scopes.same_fact()):
         holder, row = known
         id, path = call.stores.id_in(holder, row.id), holder.path_of(row.path)
@@ -153,7 +163,9 @@ def remember(
         if older is not None:
             outcome = supersede.by_new_fact(tx, find_note(tx, older), fact, reason)
         else:
-            outcome, similar_here[:] = checks.remember_once(tx, fact, reason, overwrite=overwrite)
+            outcome, similar_here[:] = checks.remember_once(
+                tx, fact, reason, overwrite=overwrite, load_model=load_model
+            )
         verbs_of(tx).warn_of_gaps(fact, outcome.path)
         return outcome
 

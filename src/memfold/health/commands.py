@@ -9,7 +9,7 @@ from typing import Annotated
 from memfold.catalog.tables import key_for
 from memfold.errors import MemfoldError
 from memfold.health import review_rules, survey
-from memfold.health.comparison import compare_stores
+from memfold.health.comparison import compare_stores, similarity_rules
 from memfold.health.conflict_rules import KeptVersions
 from memfold.health.diagnostics import (
     All,
@@ -67,26 +67,39 @@ def review(
         Argument("The checkout to check against. By default, the store's project.", "PATH"),
     ] = None,
     check_urls: Annotated[bool, Argument("Also check that each URL still works.", needs=Permission.NETWORK)] = False,
+    semantic: Annotated[
+        bool | None,
+        Argument(
+            "Compare all sentences by meaning, even if that takes a download and a wait. By default, the model is"
+            " used if it is present.",
+            needs=Permission.MODELS,
+        ),
+    ] = None,
     all: All = False,
     scope: InScope = None,
     code: Codes = (),
     path: Paths = (),
 ) -> Reviewed:
     """List notes that may be duplicates, contradictory or out of date, each with a suggested command."""
-    check = partial(_review_store, against=against, check_urls=check_urls, code=code, path=path)
+    check = partial(_review_store, against=against, check_urls=check_urls, semantic=semantic, code=code, path=path)
     if all:
-        in_one = partial(review, against=against, check_urls=check_urls, code=code, path=path)
+        in_one = partial(review, against=against, check_urls=check_urls, semantic=semantic, code=code, path=path)
         return _combine(in_every_store(call, in_one))
     stores = call.stores.within(scope)
     readable = call.stores.catalog(stores).sources
     stores = [store for store in stores if key_for(store.root) in readable]
     if len(stores) == 1:
         return check(call, stores[0])
-    return _review_together(call, stores, check, listed(code), listed(path))
+    return _review_together(call, stores, check, listed(code), listed(path), semantic)
 
 
 def _review_together(
-    call: Call, stores: list[Store], check: Callable[[Call, Store], Reviewed], codes: list[str], paths: list[str]
+    call: Call,
+    stores: list[Store],
+    check: Callable[[Call, Store], Reviewed],
+    codes: list[str],
+    paths: list[str],
+    semantic: bool | None,
 ) -> Reviewed:
     """Review each store, and then compare them. A filter need only make sense in one."""
     results, refusals = [], []
@@ -105,14 +118,23 @@ def _review_together(
                 warn(code, message)
     if refusals and not results:
         raise refusals[0]
-    across = [] if paths else [each for each in compare_stores(call, stores) if not codes or each.code in codes]
+    is_wanted = not paths and (not codes or not {"contradiction", "duplicate"}.isdisjoint(codes))
+    compared = compare_stores(call, stores, semantic) if is_wanted else ()
+    across = [each for each in compared if not codes or each.code in codes]
     projects = (each.project for each in results if each.project)
     combined = _combine([Reviewed(store=None, project=None, diagnostics=across), *results])
     return replace(combined, project=next(projects, None))
 
 
 def _review_store(
-    call: Call, store: Store, *, against: str | os.PathLike[str] | None, check_urls: bool, code: Codes, path: Paths
+    call: Call,
+    store: Store,
+    *,
+    against: str | os.PathLike[str] | None,
+    check_urls: bool,
+    semantic: bool | None,
+    code: Codes,
+    path: Paths,
 ) -> Reviewed:
     project = store.location.project() if against is None else real_path(against)
     if against is not None and not os.path.isdir(real_path(against)):
@@ -122,14 +144,14 @@ def _review_store(
     view = store.view(call.stores.catalog_of(store))
     conflicts = KeptVersions(partial(advised_line, call, store))
     # Most harmful first: notes that mislead, then notes that are not loaded, then mere clutter.
-    contradiction, duplicate = review_rules.similarity_rules(store.own_catalog(), conflicts.reported)
+    contradiction, duplicate = similarity_rules(store, conflicts.reported, semantic)
     rules = [
         *conflicts.rules(),
         contradiction,
         *reference_rules(project, check_urls=check_urls),
         *(review_rules.index_near_cap, review_rules.stale, review_rules.relative_date),
         *(duplicate, review_rules.expired, review_rules.instruction_rule(project or store.root)),
-        *(review_rules.several_facts, review_rules.many_facts),
+        *(review_rules.fact_in_index, review_rules.several_facts, review_rules.many_facts),
         *(rule for rule in view.planner.rules if rule.level != "info" or rule.code not in _HEADER_FORM),
         *review_rules.wanted_note_rules(),
     ]

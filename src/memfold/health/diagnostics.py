@@ -21,6 +21,7 @@ from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.terminal import Output, Pen, with_tilde
 
+_SIDES = ("here: ", "there:")
 # How many findings of one code are printed.
 _MAX_PRINTED, _MAX_PRINTED_IF_FILTERED = 5, 200
 # A suggested command that only leads to more reading is no remedy.
@@ -61,6 +62,11 @@ class Diagnostic:
     scope: str | None = None
     # For a duplicate, contradiction or sync conflict, the two sentences: the one in `path`, and then the other.
     claims: list[QuotedClaim] = field(default_factory=list)
+
+
+def side_by_side(claims: Sequence[QuotedClaim]) -> str:
+    """Return the end of a message that quotes two sentences."""
+    return ": " + " against ".join(f"“{claim.text}”" for claim in claims)
 
 
 def require_known_codes(codes: list[str], rules: Iterable[Rule]) -> None:
@@ -147,7 +153,10 @@ def render_diagnostics(diagnostics: Sequence[Diagnostic], store: str | None, req
         yield f"{pen(level, colour)} {pen(code, 'bold')} ({len(found):,})"
         for each in found[:limit]:
             location = f"{os.path.relpath(each.path, store) if store else with_tilde(each.path)}:{each.line}"
-            yield f"  {pen(location, 'cyan')}  {pen(each.message.removesuffix(f'. {each.advice}'))}"
+            problem, quotes = each.message.removesuffix(f". {each.advice}"), side_by_side(each.claims)
+            yield f"  {pen(location, 'cyan')}  {pen(problem.removesuffix(quotes))}"
+            if problem.endswith(quotes):
+                yield from (f"    {side} {pen(claim.text)}" for side, claim in zip(_SIDES, each.claims, strict=False))
             if each.command:
                 yield pen(f"    {each.command}", "dim")
         if found[limit:]:

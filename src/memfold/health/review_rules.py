@@ -1,16 +1,13 @@
 """The `review` rules for every store. Unlike a lint finding, each finding needs someone to make a decision."""
 
-import re
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
-from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Row
 from memfold.catalog.terms import analyse
-from memfold.health.diagnostics import QuotedClaim
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, each, once
 from memfold.markdown.dates import utc_stamp
@@ -18,19 +15,16 @@ from memfold.markdown.entries import entries_of
 from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import line_at, shorten
-from memfold.notes.advice import CommandLine, forget_command, replace_command, resolve_command
-from memfold.notes.checks import evidence_for, relative_dates
-from memfold.notes.sharing import is_shared
+from memfold.notes.advice import CommandLine, forget_command, inline_text, replace_command
+from memfold.notes.checks import relative_dates
 from memfold.notices import counted, some_of
 from memfold.search.query import is_stop_word
 from memfold.search.repeats.comparison import is_stated_in
 from memfold.search.repeats.same_text import fact_variants
-from memfold.search.repeats.similar import SimilarFact, similar_pairs
+from memfold.search.repeats.similar import similar_facts
 from memfold.secrets import redacted
-from memfold.storage.scope import absolute
 from memfold.store.view import StoreView
 
-_ISSUE_KEY = re.compile(r"^[A-Z][A-Z0-9]+-\d+\b")
 _NEARLY_FULL = 0.8
 _MAX_QUOTE_LENGTH = 300
 _MIN_LINKS_TO_WANTED_NOTE = 3
@@ -38,63 +32,6 @@ _STALE_AGE = timedelta(days=180)
 _INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md")
 # An instruction file already states a fact if one of its passages has this share of the fact's words.
 _MIN_WORDS, _MIN_OVERLAP = 3, 0.8
-
-
-def similarity_rules(catalog: Catalog, reported: Container[frozenset[str]]) -> list[Rule]:
-    """Return the `contradiction` and `duplicate` rules, which share one search for similar pairs.
-
-    They skip the pairs of ids that an earlier rule has `reported`.
-    """
-    found: list[list[tuple[Row, SimilarFact]]] = []
-
-    def pairs(survey: StoreSurvey) -> Iterator[tuple[Row, Row, SimilarFact]]:
-        """Yield the older and the newer fact of each pair, most similar first."""
-        view = survey.view
-        if not found:
-            every = similar_pairs(catalog, view.today.isoformat(), view.planner.is_fact)
-            found.append(sorted(every, key=lambda pair: -pair[1].score))
-        for row, similar in found[0]:
-            if frozenset((row.id, similar.row.id)) in reported:
-                continue
-            older, newer = sorted((row, similar.row), key=partial(_age_key, view))
-            keys = [_ISSUE_KEY.findall(each.title) for each in (older, newer)]
-            if not all(keys) or keys[0] == keys[1]:  # notes on two different issues are not duplicates
-                yield older, newer, similar
-
-    @once("contradiction", "warning", "If only one can be true, make it supersede the other.")
-    def contradiction(survey: StoreSurvey) -> Iterator[Finding]:
-        for older, newer, similar in pairs(survey):
-            if similar.kind == "update":
-                new, old = (_quoted(survey.view, row) for row in (newer, older))
-                problem = f"it may contradict `{older.id}`: {new} against {old}"
-                command = _resolve_pair(survey.view, similar, older, newer)
-                claims = [quoted_claim(survey.view, row) for row in (newer, older)]
-                yield Finding(newer.path, _line_of(newer), problem, command=command, claims=claims)
-
-    @once("duplicate", "warning", "Combine them with `memfold merge`; --text sets the merged text.")
-    def duplicate(survey: StoreSurvey) -> Iterator[Finding]:
-        for older, newer, similar in pairs(survey):
-            if similar.kind != "update":
-                other = newer if similar.row == older else older
-                evidence = evidence_for(catalog, similar, catalog.text_of(other) or "")
-                problem = f"it repeats `{older.id}` ({evidence}): {_quoted(survey.view, newer)}"
-                command = _resolve_pair(survey.view, similar, older, newer)
-                claims = [quoted_claim(survey.view, row) for row in (newer, older)]
-                yield Finding(newer.path, _line_of(newer), problem, command=command, claims=claims)
-
-    return [contradiction, duplicate]
-
-
-def _resolve_pair(view: StoreView, similar: SimilarFact, older: Row, newer: Row) -> CommandLine:
-    note = view.files.note(newer.path)
-    entries = entries_of(note) if newer.part and is_shared(view.scope, older.path) else []
-    text = next((entry.text for entry in entries if entry.key == newer.part), note.body)
-    return resolve_command(view.scope, similar.kind, older, newer.id, text)
-
-
-def _age_key(view: StoreView, row: Row) -> tuple[str, int, int]:
-    """Return a key that sorts facts from oldest to newest. The files' modification times break ties."""
-    return row.date, view.scope.locate(row.path).stat().st_mtime_ns, row.first_line
 
 
 def _line_of(row: Row) -> int:
@@ -113,10 +50,6 @@ def _quoted(view: StoreView, row: Row) -> str:
     text = _statement(view, row)
     quoted = text if 0 < len(text) <= _MAX_QUOTE_LENGTH else row.description or row.title
     return f"“{shorten(redacted(quoted), _MAX_QUOTE_LENGTH)}”"
-
-
-def quoted_claim(view: StoreView, row: Row) -> QuotedClaim:
-    return QuotedClaim(id=row.id, path=absolute(view.root, row.path), line=_line_of(row), text=_quoted(view, row)[1:-1])
 
 
 def _current_notes(survey: StoreSurvey) -> list[Row]:
@@ -211,6 +144,21 @@ def several_facts(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
             yield Finding(note.path, 1, f"it has {len(topics)} topics: {some_of(topics, 4)}", command=("show", note.id))
 
 
+@each("index", "fact-in-index", "warning", "An index should only point to notes. Save it as one, and delete this line.")
+def fact_in_index(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    view = survey.view
+    link_starts = [link.start for link in note.links if survey.resolver.resolve(note.path, link).state != "external"]
+    for entry in entries_of(note) if view.planner.one_fact else ():
+        has_link = ".md" in entry.source or any(entry.start <= start < entry.end for start in link_starts)
+        if entry.bullet and not has_link and len(_words(entry.text)) >= _MIN_WORDS:
+            problem = f"it states a fact and links to no note: “{shorten(redacted(entry.text), _MAX_QUOTE_LENGTH)}”"
+            similar = similar_facts(view.catalog, entry.text, None, view.today.isoformat(), view.planner.is_fact)
+            if saved := next((each.row.id for each in similar if each.kind == "same"), None):
+                yield Finding(note.path, entry.line + 1, f"{problem}, which `{saved}` has too", command=("show", saved))
+            else:
+                yield Finding(note.path, entry.line + 1, problem, command=("remember", inline_text(entry.text)))
+
+
 @once("many-facts", "info", "Combine facts on the same subject with `memfold merge`.")
 def many_facts(survey: StoreSurvey) -> Iterator[Finding]:
     limit, rows = survey.view.planner.max_facts, _current_notes(survey)
@@ -264,7 +212,9 @@ def wanted_note_rules() -> list[Rule]:
 
     @each("note", "wanted-note", "info", "")
     def collect(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-        for link in () if survey.reading.is_minor(note.path) else note.links:
+        # A link in the header, such as a status or a place, is a value to group by, and needs no note.
+        links = () if survey.reading.is_minor(note.path) else note.links
+        for link in (link for link in links if link.start >= note.header.body_start):
             is_note = (link.style == "wiki" and "." not in link.target[-6:]) or link.target.lower().endswith(".md")
             if is_note and survey.resolver.resolve(note.path, link).state == "missing":
                 _, sources = linking.setdefault(name_key(stem_of(link.target)), (stem_of(link.target), {}))

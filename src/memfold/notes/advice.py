@@ -79,14 +79,17 @@ def resolve_command(scope: Scope, kind: str, older: Row, newer_id: str, newer_te
     only a shared fact may replace a shared fact.
     """
     if kind == "update" and would_unshare(scope, older.path, newer_id):
-        text = newer_text.strip()
-        # Text that cannot be shown in full on one line has to come from standard input. It is never truncated.
-        fits_inline = len(text) <= _MAX_INLINE_TEXT and text.isprintable() and not secrets_in(text)
-        return "remember", text if fits_inline else "-", "--scope", "shared", "--supersedes", older.id
+        return "remember", inline_text(newer_text), "--scope", "shared", "--supersedes", older.id
     if kind == "update":
         return "edit", newer_id, "--supersedes", older.id
     keeps_newer = (older.part and "#^" not in newer_id) or would_unshare(scope, newer_id, older.path)
     return "merge", older.id, newer_id, "--into", newer_id if keeps_newer else older.id
+
+
+def inline_text(text: str) -> str:
+    """Return a text for a command line, or `-` if it cannot be shown in full on one line. It is never truncated."""
+    text = text.strip()
+    return text if len(text) <= _MAX_INLINE_TEXT and text.isprintable() and not secrets_in(text) else "-"
 
 
 def forget_command(view: StoreView, row: Row) -> CommandLine:

@@ -10,12 +10,14 @@ from memfold.layout.planner import Fact
 from memfold.markdown.names import fold_case, name_key
 from memfold.markdown.note import Outline
 from memfold.markdown.outlines import as_blocks
-from memfold.markdown.text import readable_text
+from memfold.markdown.text import readable_text, shorten
 from memfold.notes.advice import advised_line, forget_command, resolve_command
 from memfold.notes.fields import field_values, header_tags
 from memfold.notes.sharing import is_shared
 from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
+from memfold.search.repeats.model_choice import ModelLoader
+from memfold.search.repeats.pages import Page
 from memfold.search.repeats.same_text import is_same_text
 from memfold.search.repeats.similar import SimilarFact, has_words_beyond, similar_facts
 from memfold.secrets import redacted, secrets_in
@@ -26,6 +28,7 @@ from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
 from memfold.terminal import Output, Pen
 
+_MAX_QUOTE_LENGTH = 200
 _WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _COUNT = r"(?:\d{1,3}|an?|one|two|three|four|five|six|a few|a couple of)"
 _RELATIVE_DATE = re.compile(
@@ -42,7 +45,8 @@ _FOLLOWED_BY_YEAR = re.compile(r"\W{0,3}(?:\w+\W{1,2}){0,3}?(?:19|20)\d\d")
 class Similar:
     """An existing fact that resembles the new one. `kind` is repeat or update.
 
-    `command` merges the two, or lets the new fact supersede the old one.
+    `command` merges the two, or lets the new fact supersede the old one. If the match is only one sentence of a
+    longer note, it shows that note.
     """
 
     id: str
@@ -54,10 +58,15 @@ class Similar:
 
 
 def remember_once(
-    tx: Transaction, fact: Fact, reason: str | None = None, *, overwrite: bool = False
+    tx: Transaction,
+    fact: Fact,
+    reason: str | None = None,
+    *,
+    overwrite: bool = False,
+    load_model: ModelLoader | None = None,
 ) -> tuple[Outcome, list[SimilarFact]]:
     """Save a fact unless the store already has it. Return the outcome, and the other facts that resemble it."""
-    found = _similar_in(tx, fact)
+    found = _similar_in(tx, fact, load_model)
     for same in (each.row for each in found if each.kind == "same" and not overwrite):
         if adds_nothing(tx, same, fact):
             return Outcome(same.path, "unchanged", entry=same.part), []
@@ -70,11 +79,11 @@ def remember_once(
     return outcome, [each for each in found if each.row.id != outcome.id]
 
 
-def _similar_in(view: StoreView, fact: Fact) -> list[SimilarFact]:
+def _similar_in(view: StoreView, fact: Fact, load_model: ModelLoader | None) -> list[SimilarFact]:
     """List the facts that resemble a new one. An event can contradict a fact, but never repeats one."""
     is_event = view.planner.is_event(None, fact.type)
     text = as_blocks(fact.text) if view.reading.syntax.outlines else fact.text
-    found = similar_facts(view.catalog, text, fact.title, view.today.isoformat(), view.planner.is_fact)
+    found = similar_facts(view.catalog, text, fact.title, view.today.isoformat(), view.planner.is_fact, load_model)
     return [each for each in found if each.kind == "update" or not is_event]
 
 
@@ -142,30 +151,35 @@ def evidence_for(catalog: Searchable, similar: SimilarFact, other_text: str) -> 
     The evidence quotes single words, and a secret cannot be detected in those.
     """
     texts = (catalog.text_of(similar.row) or "", other_text)
-    return "not quoted, because one contains a secret" if any(map(secrets_in, texts)) else similar.evidence
+    if any(map(secrets_in, texts)):
+        return "not quoted, because one contains a secret"
+    if part := similar.part:
+        return f"{similar.evidence}; its line {part.line} says “{shorten(part.sentence.written, _MAX_QUOTE_LENGTH)}”"
+    return similar.evidence
 
 
 def similar_to(call: Call, store: Store, new: Outcome, text: str, similar: SimilarFact) -> Similar:
     """Describe a fact that resembles the one just saved, with the command that resolves the two."""
+    resolution = resolve_command(store.source.scope, similar.kind, similar.row, new.id, text)
     return Similar(
         id=call.stores.id_in(store, similar.row.id),
         scope=store.scope,
         title=redacted(similar.row.title),
         kind="update" if similar.kind == "update" else "repeat",
         evidence=evidence_for(store.own_catalog(), similar, text),
-        command=advised_line(call, store, resolve_command(store.source.scope, similar.kind, similar.row, new.id, text)),
+        command=advised_line(call, store, ("show", similar.row.id) if similar.part else resolution),
     )
 
 
 class OtherScopes:
     """The facts in the other trusted stores that a new one in `own` may repeat or contradict."""
 
-    def __init__(self, call: Call, own: Store, fact: Fact) -> None:
+    def __init__(self, call: Call, own: Store, fact: Fact, load_model: ModelLoader | None) -> None:
         self._call, self._own, self._fact = call, own, fact
         self._found = [
             (store, each)
             for store, catalog in call.stores.readable_besides(own, trusted_only=True).items()
-            for each in _similar_in(store.view(catalog), fact)
+            for each in _similar_in(store.view(catalog), fact, load_model)
         ]
 
     def same_fact(self) -> tuple[Store, Row] | None:
@@ -183,9 +197,10 @@ class OtherScopes:
         """
         for store, other in self._found:
             view, is_update = self._view(store), other.kind == "update"
-            if is_update or reaches_readers_of(self._own, store):
-                saved, said = view.catalog.text_of(other.row) or "", f"{self._fact.title or ''}\n{self._fact.body()}"
-                says_more = not is_update and has_words_beyond(other.row, saved, said)
+            if is_update or other.part or reaches_readers_of(self._own, store):
+                saved = Page.saved(other.row, view.catalog.text_of(other.row) or "").body
+                said = f"{self._fact.title or ''}\n{self._fact.body()}"
+                says_more = other.part or (not is_update and has_words_beyond(saved, said))
                 words = ("show", other.row.id) if says_more else forget_command(view, other.row)
                 command = advised_line(self._call, store, words)
             else:

@@ -55,13 +55,13 @@ class Update:
             with self._cache.writing(wait=self._waits) as db, db:
                 chunks = dict(self._chunks(batch))
                 known = moved | dict(_stored_vectors(db, batch))
-                new = {chunk.text for each in chunks.values() for chunk in each if _digest(chunk.text) not in known}
+                new = {chunk.text for each in chunks.values() for chunk in each if digest_of(chunk.text) not in known}
                 if most_chunks is not None and len(new) > most_chunks:
                     return False
                 vectors = self._model.embed_all(texts := sorted(new), threads)
-                known |= {_digest(text): _as_int8(vector) for text, vector in zip(texts, vectors, strict=True)}
+                known |= {digest_of(text): as_int8(vector) for text, vector in zip(texts, vectors, strict=True)}
                 for key, each in chunks.items():
-                    self._save(db, key, each, [known[_digest(chunk.text)] for chunk in each])
+                    self._save(db, key, each, [known[digest_of(chunk.text)] for chunk in each])
         with self._tables(), self._cache.writing(wait=self._waits) as db:
             with db:
                 for table in ("signs", "vectors"):
@@ -90,9 +90,9 @@ class Update:
         db.execute("DELETE FROM vectors WHERE key = ?", (key,))
         if chunks:
             mean = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).mean(0)
-            matrix = np.stack([_as_int8(mean), *vectors])
+            matrix = np.stack([as_int8(mean), *vectors])
             count, bits = len(matrix), signs_of(matrix).tobytes()
-            digests = b"".join(_digest(chunk.text) for chunk in chunks)
+            digests = b"".join(digest_of(chunk.text) for chunk in chunks)
             lines = np.array([WHOLE_NOTE, *(chunk.line for chunk in chunks)], np.int32)
             lengths = np.linalg.norm(matrix, axis=1).astype(np.float32)
             blobs = (digests, lines.tobytes(), matrix.tobytes(), lengths.tobytes())
@@ -105,12 +105,12 @@ def signs_of(matrix: Array) -> Array:
     return np.packbits(np.pad(matrix > 0, ((0, 0), (0, -matrix.shape[1] % 64))), axis=1).view(np.uint64)
 
 
-def _as_int8(vector: Array) -> Array:
+def as_int8(vector: Array) -> Array:
     scaled: Array = np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8)
     return scaled
 
 
-def _digest(text: str) -> bytes:
+def digest_of(text: str) -> bytes:
     return blake2b(text.encode(), digest_size=_DIGEST_BYTES).digest()
 
 

@@ -63,7 +63,7 @@ class SemanticSearch:
         """Load the model and compare the question with the notes. Unless it was asked for, a failure only warns."""
         assert self._name
         # The default model is English. Asking it whether it can read a script would mean loading it.
-        if self._name == EMBEDDER and not self.is_asked and not _is_mostly_latin(question):
+        if self._name == EMBEDDER and not self.is_asked and not is_mostly_latin(question):
             return None
         try:
             with needing_extra("semantic"):
@@ -93,7 +93,7 @@ def embedder() -> "Model | None":
         return None
 
 
-def _is_mostly_latin(text: str) -> bool:
+def is_mostly_latin(text: str) -> bool:
     letters = [character for character in text if character.isalpha()]
     return sum(letter < "\u0250" for letter in letters) * 5 > len(letters) * 4
 

@@ -1,6 +1,7 @@
-"""Find notes that repeat or contradict each other, by rules and word lists.
+"""Find notes that repeat or contradict each other, sentence by sentence.
 
-`similar` picks the pairs to compare, and `same_text` recognises exact copies. For other pairs, `claims` parses each
-text, `comparison` scores how much the two share, and `differences` decides whether they are a repeat, an update or two
-separate facts.
+`similar` checks one new text, and `pairs` a whole store, for which `candidates` picks the sentences to
+compare. `same_text` recognises exact copies. Otherwise `sentences` splits each note, `claims` parses each sentence,
+`comparison` scores how much two share, and `differences` and `opposition` decide whether they are a repeat, an update
+or two separate facts. Last, `pages` drops the likenesses that the two notes explain, such as a shared template.
 """

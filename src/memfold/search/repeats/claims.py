@@ -1,14 +1,16 @@
-"""Parse a short text into a `Claim`: its content words, each with its meaning, weight, role and negation."""
+"""Parse a short text into a `Claim`: its content words, each with its meaning, weight and role, and its negations."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memfold.catalog.terms import BASE_FORMS, STOP_WORDS, fold, simplified, stem
+from memfold.markdown.text import shorten
 from memfold.search.repeats import thesaurus
 
-NUMBER, NAME = "number", "name"
+NUMBER, NAME, DATE = "number", "name", "date"
 
 # The weight of `thesaurus.WEAK_WORDS`. An ordinary word has a weight of 1.
 WEAK_WEIGHT = 0.3
@@ -27,9 +29,21 @@ _HAN_NUMBER = "[零一二两三四五六七八九十百]+(?=[个人天点次年�
 _EXPANSIONS = {"pr": "pull request", "prs": "pull requests", "twice": "2 times", "decade": "10 years"}
 # Phrases and symbols that are replaced before parsing, so that equivalent wordings match.
 _REPLACEMENTS = {
+    re.compile(r"(?:\b(?:[Cc]a|[Ww]o))?n['’]t\b"): " not",
+    re.compile(r"\b[Nn]on-(\w+)"): r"non\1",
+    re.compile(r"\bno longer\b(?! than)"): "not anymore",
+    re.compile(r"\b[Nn]ot only\b"): "",
+    re.compile(r"\b[Pp]re-(?=[a-z])"): "before ",
+    re.compile(r"\b(?:[Ss]ign|[Ll]og)(?:s|g?ed|g?ing)?[ -](in|out)\b"): r"log\1",
+    re.compile(r"(?<=\d) s\b"): " seconds",
+    re.compile(r"(?<=\d)([CF])/(?=\d)"): r"\1 ",
+    re.compile(r"\ble(?:ft|aves?|aving) out\b"): "exclude",
+    re.compile(r"\bmore than one\b"): "multiple",
+    re.compile(r"\bminus\b"): "-",
+    re.compile(r"\bonce(?= (?:an?|per|every|daily)\b)"): "1 times",
     re.compile(r"\btime[sd]? out\b"): "timeout",
     re.compile(
-        r"\b(?:at most|up to(?= \d))|(?:\bno|not|n['’]t) (?:be )?(?:exceed|(?:more|larger|bigger|longer) than)"
+        r"\b(?:at most|up to(?= \d))|(?:\bno|not) (?:be )?(?:exceed|(?:more|larger|bigger|longer) than)"
     ): " maximum",
     re.compile(r"不[能得要]?超过"): "最多",
     re.compile(r"\b(?:[Tt]urn|[Ss]witch)\w* on\b|\bon(?=[.,;]|$| (?:by default|in|for) )"): "enable",
@@ -43,6 +57,28 @@ _REPLACEMENTS = {
     re.compile(r"\bv(?=\d)|(?<=\])\([^()\s]*\)"): "",  # the `v` of a version, and a link's target
 }
 
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
+    r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)"
+)
+_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
+_WRITTEN_DATE = re.compile(rf"\b(?:{_DAY} (?:of )?({_MONTH})|({_MONTH}) {_DAY}),? (\d{{4}})\b")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_CODE_WORD = re.compile(r"""[^\s`'"(),]+""")
+_IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+# A negation is taken to be about this many significant words after it.
+_DENIED_WORDS = 4
+# These start a clause, to which an earlier negation does not reach.
+_CLAUSE_OPENERS = frozenset(("but", "because", "so", "if", "when", "while", "whereas", "although", "though", "yet"))
+
+# Matches a text that says that a fact has changed, and does not merely describe something that changes.
+_ANNOUNCEMENT = re.compile(
+    r"\b(?:now|no longer|any ?more|cancell?ed|taken over"
+    r"|(?:moved|switched|changed|migrated|upgraded|downgraded|raised|lowered|reduced|extended|rescheduled|postponed"
+    r"|renamed|bumped|scaled|went (?:up|down))(?: \w+){0,3}? (?:to|from))\b",
+    re.IGNORECASE,
+)
 # Matches a text that adds to an earlier fact, and so does not replace it.
 _ADDITIVE = re.compile(
     r"\b(?:also|another|additional(?:ly)?|as well|in addition|besides"
@@ -69,9 +105,8 @@ class Word(NamedTuple):
     sense: str
     written: str
     weight: float
-    # NUMBER, NAME, the first word of its group in `thesaurus.ALTERNATIVES`, or "" if the word is not a value.
+    # NUMBER, NAME, DATE, the first word of its group in `thesaurus.ALTERNATIVES`, or "" if the word is not a value.
     value_kind: str = ""
-    is_negated: bool = False
     # The verb before it, and the role that the preposition before it gives it.
     verb: str = ""
     role: str = ""
@@ -84,9 +119,14 @@ class Claim(NamedTuple):
     words: dict[str, Word]
     # The senses of the words before the first verb.
     subject: frozenset[str]
-    # The tokens in order, with small words and signs included: as senses, and as folded text.
+    # The tokens in order, with small words and signs included: as senses, as folded text, and as stems.
     sequence: tuple[str, ...]
     wording: tuple[str, ...]
+    stems: tuple[str, ...]
+    # For each negation, the senses of the words that it is about.
+    denials: tuple[tuple[str, ...], ...]
+    # The senses of the words inside its identifiers, such as `order_status`.
+    inner_senses: frozenset[str]
     mentions_change: bool
     is_additive: bool
     has_exclusive_role: bool
@@ -108,6 +148,15 @@ class _Lexicon:
                 *(thesaurus.ATTRIBUTES, thesaurus.MANY_VALUED),
             )
         )
+        self.negative_words = set(map(stem, thesaurus.NEGATIVE_WORDS.split()))
+        self.antonyms: defaultdict[str, set[str]] = defaultdict(set)
+        for group in thesaurus.ANTONYMS.split(","):
+            first, second = (set(map(stem, side.split())) for side in group.split("/"))
+            for words, opposites in ((first, second), (second, first)):
+                for word in words:
+                    self.antonyms[word] |= opposites
+        self.attribute_senses = set(map(self.sense, thesaurus.ATTRIBUTES.split()))
+        self.one_way = set(map(self.sense, thesaurus.ONE_WAY.split()))
         self.single_valued = {relation.strip() for relation in thesaurus.SINGLE_VALUED.split(",")}
         self.relations = {relation.split()[0] for relation in self.single_valued}
         self.verbs, self.negations = set(thesaurus.VERBS.split()), set(thesaurus.NEGATIONS.split())
@@ -142,12 +191,13 @@ def _token_pattern(is_ascii: bool) -> re.Pattern[str]:
         word = rf"每(?=周[一二三四五六日]|星期.)|{'|'.join(chinese)}|[{han}]|[^\W\d_{han}][^\W_{han}]*(?:\+\+|#)?"
         number += f"|{_HAN_NUMBER}"
     stop, sign = r"[.,;:!?\n。，；：！？]", r"[+=^<>#]|(?<= )[-*/](?= )"
-    return re.compile(rf"(?P<number>{number})|(?P<code>{code})|(?P<word>{word})|(?P<stop>{stop})|(?P<sign>{sign})")
+    kinds = {"number": number, "code": code, "word": word, "stop": stop, "sign": sign, "bracket": r"\)"}
+    return re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items()))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def parse_claim(text: str) -> Claim:
-    parser = _ClaimParser()
+    parser = _ClaimParser(mentions_change=bool(_ANNOUNCEMENT.search(text)))
     for kind, written, starts_sentence in _tokenise(text):
         parser.read(kind, written, starts_sentence)
     parser.end_clause()
@@ -156,29 +206,51 @@ def parse_claim(text: str) -> Claim:
         parser.subject or frozenset(),
         tuple(parser.sequence),
         tuple(parser.wording),
+        tuple(stem(token.strip("`")) for token in parser.wording),
+        tuple(parser.denials),
+        frozenset(sense for word in parser.words.values() for sense in parts_of(word)),
         parser.mentions_change,
         is_additive=bool(_ADDITIVE.search(simplified(text))),
         has_exclusive_role=bool(_EXCLUSIVE_ROLE.search(simplified(text))),
     )
 
 
-class _ClaimParser:
-    """Reads a text from left to right, and marks each word with the verb, preposition and negation before it."""
+def join_words(words: Sequence[Word]) -> str:
+    """Return the first few words as they were written, for a message."""
+    joined = " ".join(word.written for word in words[:6])
+    return shorten(re.sub("(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])", "", joined), 300)
 
-    def __init__(self) -> None:
+
+def parts_of(word: Word) -> list[str]:
+    """Return the senses of the words in an identifier, or nothing for any other word."""
+    parts = _IDENTIFIER_PART.findall(word.written) if word.value_kind == NAME else []
+    return [lexicon().sense(part.lower()) for part in parts if part not in STOP_WORDS] if parts[1:] else []
+
+
+class _ClaimParser:
+    """Reads a text from left to right, and marks each word with the verb and the preposition before it."""
+
+    def __init__(self, *, mentions_change: bool) -> None:
         self.words: dict[str, Word] = {}
         self.sequence: list[str] = []
         self.wording: list[str] = []
+        self.denials: list[tuple[str, ...]] = []
         self.subject: frozenset[str] | None = None
-        self.mentions_change = self._is_negated = False
+        self.mentions_change, self._is_negated = mentions_change, False
         self._clause: list[Word] = []
+        self._denial_start = 0
         self._verb = self._role = self._previous = ""
 
     def read(self, kind: str, written: str, starts_sentence: bool) -> None:
         lists, folded = lexicon(), fold(written)
         token, is_word = folded, kind == "word"
-        if kind == "stop" or folded == "but":
+        if kind == "bracket":
+            self._end_denial()
+            return
+        if kind == "stop" or folded in _CLAUSE_OPENERS:
             self.end_clause()
+        elif folded in ("is", "are") and self._clause[self._denial_start :]:  # as in "what is not used is removed"
+            self._end_denial()
         if folded in _FORMS_OF_BE or (is_word and self._is_verb(written, folded)):
             self._verb, self._role = "be" if folded in _FORMS_OF_BE else folded, ""
             self.subject = frozenset(self.words) if self.subject is None else self.subject
@@ -187,9 +259,10 @@ class _ClaimParser:
                 self._verb = fold(self._clause[-1].written)  # as in "is afraid of"
             self._role = PREPOSITIONS[folded]
         elif is_word and (folded in lists.negations or (folded == "over" and "prefer" in self.words)):
-            self._is_negated = True
+            self._end_denial()
+            self._is_negated, self._denial_start = True, len(self._clause)
             self.mentions_change |= folded in lists.change_words
-        elif is_word and stem(folded) in lists.change_words:
+        elif is_word and stem(folded) in lists.change_words and (self.mentions_change or not folded.isascii()):
             self.mentions_change = True
         elif kind in ("number", "code") or (is_word and folded not in lists.filler):
             token = self._add(_make_word(kind, written, folded, starts_sentence))
@@ -198,10 +271,16 @@ class _ClaimParser:
             self.wording.append(folded)
         self._previous = folded if is_word else written
 
+    def _end_denial(self) -> None:
+        # With nothing after it, as in "smoking is forbidden", a negation is about the words before it.
+        denied = (self._clause[self._denial_start :] or self._clause[::-1]) if self._is_negated else []
+        if denied := [word for word in denied if word.weight > WEAK_WEIGHT] or denied:
+            self.denials.append(tuple(word.sense for word in denied[:_DENIED_WORDS]))
+        self._is_negated = False
+
     def end_clause(self) -> None:
-        if self._is_negated and not any(word.is_negated for word in self._clause):  # as in "smoking is forbidden"
-            self.words |= {word.sense: word._replace(is_negated=True) for word in self._clause}
-        self._is_negated, self._clause, self._verb, self._role = False, [], "", ""
+        self._end_denial()
+        self._clause, self._verb, self._role = [], "", ""
 
     def _is_verb(self, written: str, folded: str) -> bool:
         lists = lexicon()
@@ -220,7 +299,7 @@ class _ClaimParser:
         weight = _HALF_WEIGHT if last and word.value_kind == last.value_kind == NAME else word.weight
         is_label = word.value_kind == NUMBER and (self._previous == "#" or stem(self._previous) in lexicon().labels)
         value_kind = NAME if is_label and self._previous != self._verb else word.value_kind
-        word = Word(word.sense, word.written, weight, value_kind, self._is_negated, self._verb, self._role)
+        word = Word(word.sense, word.written, weight, value_kind, self._verb, self._role)
         self._clause.append(word)
         self.words.setdefault(word.sense, word)
         return word.sense
@@ -228,6 +307,7 @@ class _ClaimParser:
 
 def _tokenise(text: str) -> Iterator[tuple[str, str, bool]]:
     """Yield (kind, text, starts a sentence) for each token. A capital that starts a sentence does not mark a name."""
+    text = with_iso_dates(text)
     for phrase, replacement in _REPLACEMENTS.items():
         text = phrase.sub(replacement, text)
     starts_sentence = text.isascii()
@@ -235,6 +315,8 @@ def _tokenise(text: str) -> Iterator[tuple[str, str, bool]]:
         written = text[token.start() : token.end()]
         if expansion := _EXPANSIONS.get(token[0].lower()):
             yield from _tokenise(expansion)
+        elif written[0] == "`" and " " in written:  # each word of a command is compared by itself
+            yield from (("code", f"`{part}`", False) for part in _CODE_WORD.findall(written))
         else:
             is_full_name = (
                 starts_sentence and text[token.end() : token.end() + 2].istitle() and text[token.end()] == " "
@@ -243,16 +325,30 @@ def _tokenise(text: str) -> Iterator[tuple[str, str, bool]]:
                 len(written) == 1 and written.isupper() and written != "I" and not starts_sentence
             )  # as in "plan A"
             yield "code" if is_letter else token.lastgroup or "", written, starts_sentence and not is_full_name
-        starts_sentence = token[0] in ".!?:\n"
+        starts_sentence = token[0] in ".!?:-\n"
+
+
+def with_iso_dates(text: str) -> str:
+    return _WRITTEN_DATE.sub(_as_iso_date, text)
+
+
+def _as_iso_date(date: re.Match[str]) -> str:
+    month = _MONTHS.index((date[2] or date[3])[:3].lower()) + 1
+    return f"{date[5]}-{month:02}-{int(date[1] or date[4]):02}"
 
 
 def _make_word(kind: str, written: str, folded: str, starts_sentence: bool) -> Word:
     lists = lexicon()
+    if kind == "code" and (bare := written.strip("`")).isdigit():
+        kind, folded = "number", bare
+    if kind == "number" and _ISO_DATE.fullmatch(folded):
+        return Word(folded, written, 1, DATE)
     if kind == "number" or folded in lists.numbers:
         return Word(lists.numbers.get(folded) or _normalise_number(folded), written, 1, NUMBER)
     if kind == "code":
         bare = written.strip("`")
-        return Word(lists.sense(fold(bare)) if bare.isalpha() else bare, written, 1, NAME)
+        sense = lists.sense(fold(bare)) if bare.isalpha() else bare
+        return Word(sense, written, 1, lists.alternatives.get(sense, NAME))
     sense = lists.sense(folded)
     weight = WEAK_WEIGHT if stem(folded) in lists.weak_words else _HALF_WEIGHT if len(sense) == 1 else 1
     is_name = not folded.isalpha() or (written != written.lower() and not (starts_sentence and written.istitle()))

@@ -1,188 +1,120 @@
-"""Compare two texts, and say whether one repeats or updates the other. The rest of the store has no effect on this."""
+"""Compare two sentences, and say whether one repeats or updates the other."""
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Set
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from memfold.catalog.terms import analyse, words
-from memfold.search.repeats.claims import NAME, NUMBER, WEAK_WEIGHT, Claim, Word, lexicon, parse_claim
+from memfold.search.repeats.claims import NAME, NUMBER, WEAK_WEIGHT, Claim, Word, lexicon, parse_claim, parts_of
 from memfold.search.repeats.differences import Difference, differ_within_group, only_in
-from memfold.search.repeats.same_text import is_same_text, normalise
+from memfold.search.repeats.same_text import is_same_text
+from memfold.search.repeats.sentences import MAX_LENGTH, sentences_of
+from memfold.search.repeats.values import shape_of
 
 Kind = Literal["same", "repeat", "update"]
 
-# A text with up to this many terms is parsed into claims. A longer one is compared by its wording.
-MAX_SHORT_TERMS = 120
-
-_MIN_SCORE = 0.55
-# Longer claims share more words by chance, so each word beyond a typical sentence raises the threshold, up to a limit.
-_THRESHOLD_PER_WORD, _TYPICAL_SENTENCE, _MAX_THRESHOLD = 0.006, 10, 0.8
+MIN_SCORE = 0.55
+# Longer claims share more words by chance, so each word beyond a typical sentence lowers the score, up to a limit.
+_PENALTY_PER_WORD, _TYPICAL_SENTENCE, _MAX_PENALTY = 0.006, 10, 0.25
 # Unshared words count in full for the claim that has fewer. The other's may be added detail, and count this much.
-_DETAIL_WEIGHT = 0.3
+_DETAIL_WEIGHT, _MAX_DETAIL = 0.3, 6
 _MIN_PREFIX = 4
-_MIN_LONG_OVERLAP = 0.7
-_MIN_STRICT_SCORE = 0.72
-# Headings, index lines, embeds, links, empty fields and queries. A note that has nothing else states no fact.
-_BOILERPLATE = re.compile(
-    r"^#+ .*|^[-*] \[[^\]\n]*\]\(.*|"
-    r"!?\[\[[^\[\]\n]*\]\]|!?\[[^\[\]\n]*\]\([^()\n]*\)|^.{0,30}[:：]\W{0,4}$|```(?:base|dataview|query)[^`]*",
-    re.MULTILINE,
-)
-_HAS_WORDS = re.compile(r"\w\W+\w|[^\W\x00-\u2e7f]{3}")
-_STRUCTURE = re.compile(r"^(?:#+ |```|~~~|\|)|^[-*] .*\n[-*] ", re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*(?:\n|[-*+] |\d+\. )")
+# A model's cosine raises the score if it is above this, and lowers it otherwise.
+_NEUTRAL_COSINE, _RAISE, _LOWER = 0.6, 0.8, 0.25
+_SAME_MEANING, _NEARLY_IDENTICAL = 0.65, 0.9
+_COMMON_WORDS_PENALTY, _RARE_ENOUGH, _FAR_APART = {"repeat": 1.5, "update": 0.75}, 0.72, 3.5
 
 
 class Verdict(NamedTuple):
-    """How two texts are related, with a similarity from 0 to 1 and the evidence to show to the user."""
+    """How two texts are related, with a score that is about 1 for a close match, and the evidence to show."""
 
     kind: Kind
     score: float
     evidence: str
 
 
-SAME = Verdict("same", 1.0, "the same text")
+SAME = Verdict("same", 2.0, "the same text")
 
 
 class TitledText(NamedTuple):
+    """A sentence or a few, with the title and headings that may name the subject."""
+
     text: str
     title: str
 
 
-def compare(here: TitledText, there: TitledText) -> Verdict | None:
-    """Return how `here` relates to `there`, or None if they are separate facts."""
-    is_short = _is_short(here.text) and _is_short(there.text)
-    return _compare_short(here, there) if is_short else _compare_long(here.text, there.text)
+def compare(
+    here: TitledText, there: TitledText, *, cosine: float | None = None, rarity: float = 1, min_score: float = MIN_SCORE
+) -> Verdict | None:
+    """Return how `here` relates to `there`, or None if they are separate facts.
 
-
-def _is_short(text: str) -> bool:
-    return len(text) < 40 * MAX_SHORT_TERMS and len(analyse(text).split()) <= MAX_SHORT_TERMS
-
-
-def compare_strictly(here: TitledText, there: TitledText) -> Verdict | None:
-    """Compare with stricter rules, for a review, which checks many more pairs and so risks more false matches."""
-    if not all(_HAS_WORDS.search(_BOILERPLATE.sub("", fact.text)) for fact in (here, there)):
-        return None
-    if _titles_name_two_subjects(here, there):
+    `cosine` is that of their embeddings, and `rarity` is how rare their shared words are in the store, from 0 to 1.
+    """
+    if max(len(here.text), len(there.text)) > MAX_LENGTH or titles_name_two_subjects(here, there):
         return None
     if is_same_text(here.text, there.text):
         return SAME
-    if all(len(fact.text) > 8 * MAX_SHORT_TERMS or _STRUCTURE.search(fact.text) for fact in (here, there)):
-        return (
-            None
-            if _has_own_subject(here, there) and _has_own_subject(there, here)
-            else _compare_long(here.text, there.text)
-        )
-    verdict = compare(here, there)
-    return verdict if verdict and verdict.score >= _MIN_STRICT_SCORE else None
+    difference, score = _score(here, there)
+    if cosine is not None and score:
+        score += (cosine - _NEUTRAL_COSINE) * (_RAISE if cosine > _NEUTRAL_COSINE else _LOWER)
+        difference = difference._replace(means_the_same=cosine >= _SAME_MEANING)
+    if score < min_score or not (classified := difference.classify()):
+        return None
+    kind, evidence = classified
+    # Common words show only that two sentences are on one topic. That matters less if little else differs.
+    distance = min(_unshared_weight(difference.new, difference.old) / _FAR_APART, 1)
+    distance *= 1 if (cosine or 0) < _NEARLY_IDENTICAL else 0.25
+    score -= _COMMON_WORDS_PENALTY[kind] * max(_RARE_ENOUGH - rarity, 0) * distance
+    return Verdict(kind, score, evidence) if score >= min_score else None
 
 
 def is_stated_in(text: str, passage: str) -> bool:
     """Return whether the passage repeats each sentence of the text, with the same order, roles and negations."""
-    stated = [parse_claim(part) for part in (passage, *_sentences(passage)) if _is_short(part)]
+    stated = [TitledText(part, "") for part in (passage, *(each.text for each in sentences_of(passage)))]
 
-    def is_stated(claim: Claim) -> bool:
-        return any((verdict := _compare_claims(claim, other)) and verdict.kind == "repeat" for other in stated)
+    def is_stated(claim: TitledText) -> bool:
+        return any((verdict := compare(claim, other)) and verdict.kind != "update" for other in stated)
 
-    return all(is_stated(parse_claim(sentence)) for sentence in _sentences(text))
-
-
-def _has_own_subject(note: TitledText, other: TitledText) -> bool:
-    """Return whether a word of the title is in this text and not in the other, as with two notes from one template."""
-    return bool(set(words(note.title)).intersection(words(note.text)).difference(words(other.text)))
+    return all(is_stated(TitledText(part, "")) for part in [each.text for each in sentences_of(text)] or [text])
 
 
-def _compare_short(here: TitledText, there: TitledText) -> Verdict | None:
-    """Compare short texts whole. If just one is a single sentence, also compare it with each sentence of the other."""
-    if _titles_name_two_subjects(here, there):
-        return None
-    ours, theirs = _sentences(here.text), _sentences(there.text)
-    pairs = [(here.text, there.text)]
-    if (len(ours) == 1) != (len(theirs) == 1):
-        pairs += [(our, their) for our in ours for their in theirs]
-    titles = parse_claim(here.title).words, parse_claim(there.title).words
-    verdicts = (_compare_claims(parse_claim(our), parse_claim(their), *titles) for our, their in pairs)
-    return max(filter(None, verdicts), key=lambda verdict: verdict.score, default=None)
+@lru_cache(maxsize=1024)
+def senses_in(title: str) -> frozenset[str]:
+    claim = parse_claim(title)
+    return claim.inner_senses.union(claim.words)
 
 
-def _compare_long(here: str, there: str) -> Verdict | None:
-    """Compare long texts by their runs of three words. They match only if one is nearly a copy of the other."""
-    if min(len(here), len(there)) * 4 < max(len(here), len(there)):
-        return None
-    ours, theirs = words(here), words(there)
-    first, second = (set(zip(found, found[1:], found[2:], strict=False)) for found in (ours, theirs))
-    overlap = len(first & second) / max(len(first | second), 1)
-    if overlap < _MIN_LONG_OVERLAP:
-        return None
-    edits = _compare_edits(here, there)
-    if edits is None:
-        return None
-    changed = next((edit.evidence for edit in edits if edit.kind == "update"), None)
-    return Verdict("update" if changed else "repeat", overlap, changed or f"{overlap:.0%} of the wording is shared")
-
-
-def _compare_edits(here: str, there: str) -> list[Verdict] | None:
-    """Return a verdict on each reworded passage, or None if a sentence has moved or now states a different fact."""
-    ours, theirs = ([(normalise(sentence), sentence) for sentence in _sentences(text)] for text in (here, there))
-    shared = dict(ours).keys() & dict(theirs).keys()
-    if [key for key, _ in ours if key in shared] != [key for key, _ in theirs if key in shared]:
-        return None
-    edits = []
-    for our, their in zip(_between(ours, shared), _between(theirs, shared), strict=True):
-        if our and their:
-            if not (
-                _is_short(our) and _is_short(their) and (edit := _compare_claims(parse_claim(our), parse_claim(their)))
-            ):
-                return None
-            edits.append(edit)
-    only_adds = len(shared) == min(len(dict(ours)), len(dict(theirs)))
-    return edits if edits or only_adds else None
-
-
-def _between(sentences: Iterable[tuple[str, str]], shared: Collection[str]) -> list[str]:
-    """Return the text before, between and after the shared sentences."""
-    gaps: list[list[str]] = [[]]
-    for key, sentence in sentences:
-        if key in shared:
-            gaps.append([])
-        else:
-            gaps[-1].append(sentence)
-    return [" ".join(gap) for gap in gaps]
-
-
-def _titles_name_two_subjects(first: TitledText, second: TitledText) -> bool:
+def titles_name_two_subjects(first: TitledText, second: TitledText) -> bool:
     """Return whether the titles differ as "Staging port" and "Production port" do, or "Room 12" and "Room 14"."""
     ours, theirs = parse_claim(first.title).words, parse_claim(second.title).words
-    return differ_within_group(ours.keys(), theirs.keys(), lexicon().subjects) or all(
+    subjects = lexicon().subjects
+    # A sentence that names its own subject does not take one from its title.
+    named = [
+        subjects.keys() & parse_claim(fact.text).words or title for fact, title in ((first, ours), (second, theirs))
+    ]
+    return differ_within_group(set(named[0]), set(named[1]), subjects) or all(
         any(word.value_kind == NAME and word.sense.isdigit() and word.sense not in fact.text for word in own)
         for fact, own in ((first, only_in(ours, theirs)), (second, only_in(theirs, ours)))
     )
 
 
-def _sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
-
-
-def _compare_claims(
-    here: Claim, there: Claim, our_title: Collection[str] = (), their_title: Collection[str] = ()
-) -> Verdict | None:
-    """Score how much two claims share and, if that is enough, classify them by their differences."""
+def _score(first: TitledText, second: TitledText) -> tuple[Difference, float]:
+    """Return the words in which two texts differ, and a score from 0 to 1 for how much they share."""
+    here, there = parse_claim(first.text), parse_claim(second.text)
     shared = [word for sense, word in here.words.items() if sense in there.words]
     new, old = only_in(here.words, there.words), only_in(there.words, here.words)
     starts = {word.sense[:_MIN_PREFIX] for word in old}
     likely = (word for word in new if word.sense[:_MIN_PREFIX] in starts)
     near_matches = {word for our in likely for their in old if _share_prefix(our, their) for word in (our, their)}
+    near_matches.update(_implied(new, old, there, senses_in(second.title)))
+    near_matches.update(_implied(old, new, here, senses_in(first.title)))
     new, old = ([word for word in unshared if word not in near_matches] for unshared in (new, old))
     difference = Difference(here, there, new, old)
     differing_kinds = difference.differing_kinds
-    # A title may name the subject that its text leaves out.
-    less, more = sorted(
-        _weight(word for word in unshared if word.value_kind not in differing_kinds and word.sense not in title)
-        for unshared, title in ((new, their_title), (old, our_title))
-    )
+    plain = [[word for word in unshared if word.value_kind not in differing_kinds] for unshared in (new, old)]
+    less, more = sorted(map(_weight, plain))
     common = sum(min(word.weight, there.words[word.sense].weight) for word in shared) + _weight(near_matches) / 2
     if common < 1 or (common < 1 + WEAK_WEIGHT and less > WEAK_WEIGHT):  # a single shared word is probably chance
-        return None
+        return difference, 0
     bonuses = (
         (0.5, any(word.value_kind == NUMBER for word in shared)),
         (0.5, NAME in differing_kinds),
@@ -193,12 +125,24 @@ def _compare_claims(
         (1.0, _count_shared_runs(here, there) > 1),
     )
     common += sum(bonus for bonus, applies in bonuses if applies)
-    score = common / (common + less + _DETAIL_WEIGHT * more) if common > 1 + WEAK_WEIGHT or more <= WEAK_WEIGHT else 0
-    length = min(len(here.words), len(there.words))
-    if score < min(_MIN_SCORE + _THRESHOLD_PER_WORD * max(length - _TYPICAL_SENTENCE, 0), _MAX_THRESHOLD):
-        return None
-    classified = difference.classify()
-    return Verdict(classified[0], score, classified[1]) if classified else None
+    if common <= 1 + WEAK_WEIGHT and more > WEAK_WEIGHT:
+        return difference, 0
+    extra_words = max(min(len(here.words), len(there.words)) - _TYPICAL_SENTENCE, 0)
+    penalty = min(_PENALTY_PER_WORD * extra_words, _MAX_PENALTY)
+    return difference, common / (common + _unshared_weight(*plain)) - penalty
+
+
+def _implied(own: Iterable[Word], others_own: Iterable[Word], other: Claim, title: Set[str]) -> list[Word]:
+    """Return the words that the other claim has in its title or inside an identifier, or has spelled out."""
+    has_rival = any(shape_of(word) == "identifier" and word.sense not in title for word in others_own)
+
+    def is_implied(word: Word) -> bool:
+        if parts := set(parts_of(word)):
+            is_spelled_out = parts - title <= other.words.keys() and not (has_rival and shape_of(word) == "identifier")
+            return word.sense in title or parts <= title or is_spelled_out
+        return word.sense in title or (word.sense in other.inner_senses and word.value_kind in ("", NAME))
+
+    return [word for word in own if word.value_kind != NUMBER and is_implied(word)]
 
 
 def _share_prefix(first: Word, second: Word) -> bool:
@@ -218,6 +162,11 @@ def _count_shared_runs(claim: Claim, other: Claim) -> int:
         if word.sense in places and word.weight > WEAK_WEIGHT
     )
     return len(set(shifts))
+
+
+def _unshared_weight(new: Iterable[Word], old: Iterable[Word]) -> float:
+    less, more = sorted((_weight(new), _weight(old)))
+    return less + _DETAIL_WEIGHT * min(more, _MAX_DETAIL)
 
 
 def _weight(words: Iterable[Word]) -> float:

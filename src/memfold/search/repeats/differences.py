@@ -4,20 +4,26 @@ An update leads to retiring a fact, and a repeat to merging two, so each needs e
 separate facts.
 """
 
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence, Set
-from itertools import takewhile
+from collections.abc import Collection, Mapping, Sequence, Set
 from typing import Literal, NamedTuple
 
-from memfold.catalog.terms import BASE_FORMS, fold, stem
-from memfold.markdown.text import shorten
-from memfold.search.repeats.claims import NAME, NUMBER, PREPOSITIONS, WEAK_WEIGHT, Claim, Word, lexicon
+from memfold.search.repeats.claims import NAME, NUMBER, WEAK_WEIGHT, Claim, Word, join_words, lexicon
+from memfold.search.repeats.opposition import find_opposition
+from memfold.search.repeats.order import exchanged_relation, is_reversed
+from memfold.search.repeats.values import (
+    is_many_valued,
+    is_single_valued,
+    reassigned_number,
+    replaced_values,
+    swapped_values,
+)
 
-# The words on either side of these can swap places without changing the meaning.
-_CONJUNCTIONS = frozenset(("and", "or", "和", "与", "或"))
-_SYMMETRIC = _CONJUNCTIONS | {"is", "are", "是"}
-_OPPOSING_PREFIX = re.compile(r"^(?:un|non|dis|de|en|in|im|ex|out|up|down|over|under)(?=\w{3})")
+# Claims that differ in more words than this are reworded.
+_MAX_CLOSE_DIFFERENCES = 3
+# In a reworded claim with more words than this, "now" or "moved" may be about anything.
+_MAX_BRIEF_WORDS = 8
+# With this many words in common, two claims are about one thing, whatever else is said of it.
+_MIN_SPECIFIC_WORDS = 5
 
 
 class Difference(NamedTuple):
@@ -28,22 +34,29 @@ class Difference(NamedTuple):
     # The words that only `here` has, and those that only `there` has.
     new: Sequence[Word]
     old: Sequence[Word]
+    # Whether a model finds the two so close in meaning that words in which they differ are probably synonyms.
+    means_the_same: bool = False
 
     def classify(self) -> tuple[Literal["repeat", "update"], str] | None:
         """Return "repeat" or "update" with the evidence for it, or None if these are separate facts."""
         if self._has_two_subjects():
             return None
-        if negation := self._negation():
+        if opposition := find_opposition(self.here, self.there):
             # "Likes tea" does not contradict "does not like coffee".
-            return None if self.is_substitution() and not self._only_one_mentions_change() else ("update", negation)
-        if self.here.is_additive != self.there.is_additive:
+            is_about_another = opposition.is_denial and self.is_substitution() and not self._only_one_mentions_change()
+            return None if is_about_another or self._is_another_row() else ("update", opposition.evidence)
+        if self._is_another_row():
             return None
-        if change := self._swapped_values() or self._changed_value():
+        if self.here.is_additive != self.there.is_additive and (self.differing_kinds or self.is_substitution()):
+            return None
+        if change := self._changed_value():
             return None if self.here.is_additive else ("update", change)
-        if self._is_reversed() or self._has_two_values():
+        if relation := exchanged_relation(self.here, self.there):
+            return "update", f"the two sides of “{relation}” are exchanged"
+        if is_reversed(self.here, self.there, is_reworded=self._is_reworded) or self._has_two_values():
             return None
         shared = [word for sense, word in self.here.words.items() if sense in self.there.words]
-        return "repeat", f"both say “{_join_words(_significant(shared) or shared)}”"
+        return "repeat", f"both say “{join_words(_significant(shared) or shared)}”"
 
     @property
     def differing_kinds(self) -> set[str]:
@@ -69,21 +82,45 @@ class Difference(NamedTuple):
         here, there = self.here, self.there
         if differ_within_group(here.words.keys(), there.words.keys(), lexicon().subjects):
             return True
+        if self._replaces_subject() or not self._differs_in_subject():
+            return False
+        subjects = [[word for word in own if word.sense in claim.subject] for claim, own in self._sides()]
+        are_named = all(any(word.value_kind == NAME for word in words) for words in subjects)
+        is_specific = self._is_reworded and len(here.words) - len(self.new) >= _MIN_SPECIFIC_WORDS
         ours, theirs = self._gaps()
-        # The same sentence with a different value and another different phrase is like a second row of a table.
-        is_table_row = (
-            ours == theirs and len(ours) > 1 and any(word.value_kind in ("", NAME) for word in _significant(self.new))
+        return are_named or not (self._is_paraphrase or (is_specific and ours != theirs))
+
+    def _is_another_row(self) -> bool:
+        """Return whether this is one sentence with two phrases changed, like a second row of a table."""
+        ours, theirs = self._gaps()
+        has_other_words = any(word.value_kind in ("", NAME) for word in _significant(self.new))
+        if ours != theirs or len(ours) < 2 or not has_other_words or self._only_one_mentions_change():
+            return False
+        if self._is_paraphrase and not self._names_differ_too():
+            return False
+        subject = self.here.subject
+        return (
+            len({(word.verb, word.role) for word in self.new if word.verb or word.role or word.sense in subject}) != 1
         )
-        phrases = {(word.verb, word.role) for word in self.new if word.verb or word.role or word.sense in here.subject}
-        if is_table_row and len(phrases) != 1 and not self._only_one_mentions_change():
-            return True
-        return self._differs_in_subject() and not self._replaces_subject()
+
+    def _names_differ_too(self) -> bool:
+        return NAME in self.differing_kinds and len(self.differing_kinds) > 1
+
+    @property
+    def _is_paraphrase(self) -> bool:
+        """Whether the claims mean the same and are built differently, so that their own words may be synonyms."""
+        return self.means_the_same and not self._has_same_frame()
+
+    @property
+    def _is_reworded(self) -> bool:
+        """Whether the claims differ in so many words that their order and small words say little."""
+        return sum(word.weight for word in _significant([*self.new, *self.old])) > _MAX_CLOSE_DIFFERENCES
+
+    def _sides(self) -> tuple[tuple[Claim, Sequence[Word]], ...]:
+        return (self.here, self.new), (self.there, self.old)
 
     def _differs_in_subject(self) -> bool:
-        return all(
-            any(word.sense in claim.subject for word in _significant(own))
-            for claim, own in ((self.here, self.new), (self.there, self.old))
-        )
+        return all(any(word.sense in claim.subject for word in _significant(own)) for claim, own in self._sides())
 
     def _replaces_subject(self) -> bool:
         """Return whether a new subject replaces the old, as in "Ana owns billing" and "Ben owns billing".
@@ -97,35 +134,21 @@ class Difference(NamedTuple):
             is_exclusive and self._differs_in_subject() and (self.is_substitution() or self._only_one_mentions_change())
         )
 
-    def _negation(self) -> str | None:
-        """Return the evidence if only one of the claims negates words that both have."""
-        ours, theirs = (
-            [word for word in one.words.values() if word.is_negated and word.sense in other.words]
-            for one, other in self._both_ways()
-        )
-        if {word.sense for word in ours} & {word.sense for word in theirs} or not (ours or theirs):
-            return None
-        return f"“{_join_words(ours or theirs)}” is denied {'here' if ours else 'there'} only"
-
-    def _swapped_values(self) -> str | None:
-        """Return the evidence if two values have swapped places, such as those in "web is on 80 and mail on 25"."""
-        if self.new or self.old or len(self.here.words) != len(self.there.words):
-            return None
-        pairs = zip(self.here.words.values(), self.there.words.values(), strict=True)
-        moved = [(ours, theirs) for ours, theirs in pairs if ours.sense != theirs.sense]
-        is_swap = len(moved) == 2 and moved[0][0].value_kind == moved[0][1].value_kind not in ("", NAME)
-        roles = {ours.role for ours, _ in moved}
-        is_like_for_like = is_swap and len(roles) == 1 and (roles != {""} or moved[0][0].value_kind != NUMBER)
-        return _describe_change(moved[0][:1], moved[0][1:]) if is_like_for_like else None
-
     def _changed_value(self) -> str | None:
         """Return the evidence if one claim replaces a value of the other."""
         new, old = self.new, self.old
+        replaced = next(replaced_values(self.here, self.there, new, old), None)
+        replaced = replaced or swapped_values(self.here, self.there) or reassigned_number(self.here, self.there)
+        if replaced:
+            return _describe_change(replaced[:1], replaced[1:])
+        is_brief = max(len(self.here.words), len(self.there.words)) <= _MAX_BRIEF_WORDS
+        if self._is_reworded and not (is_brief and (self.here.mentions_change or self.there.mentions_change)):
+            return None
         if not (new and old):
             own = new or old
             return (
-                f"{_join_words(own)} {'here' if new else 'there'} only"
-                if own and self._only_one_mentions_change()
+                f"{join_words(own)} {'here' if new else 'there'} only"
+                if own and (self.here if new else self.there).mentions_change
                 else None
             )
         value_kind = (
@@ -139,36 +162,37 @@ class Difference(NamedTuple):
         )
         ours, theirs = ours or list(new), theirs or list(old)
         sides = (self.here, ours[0]), (self.there, theirs[0])
-        is_single = (value_kind or self.is_substitution()) and all(_is_single_valued(*side) for side in sides)
+        is_single = (value_kind or self.is_substitution()) and all(is_single_valued(*side) for side in sides)
         is_replaced = self._only_one_mentions_change() or value_kind not in ("", NAME) or is_single
-        is_change = self._replaces_subject() or (is_replaced and not any(_is_many_valued(*side) for side in sides))
+        is_replaced = is_replaced or self._is_edited()
+        is_change = self._replaces_subject() or (is_replaced and not any(is_many_valued(*side) for side in sides))
         return _describe_change(ours, theirs) if is_change else None
+
+    def _is_edited(self) -> bool:
+        """Return whether one claim is a long sentence of the other with a phrase after the subject replaced."""
+        is_long = len(self.here.words) - len(self.new) >= _MIN_SPECIFIC_WORDS
+        return is_long and self.is_substitution() and self._has_same_frame() and not self._differs_in_subject()
 
     def _has_two_values(self) -> bool:
         """Return whether the claims have different words in the same place."""
         new, old = _significant(self.new), _significant(self.old)
-        if self.differing_kinds or self.is_substitution():
+        is_one_word = len(self.new) == len(self.old) == 1 and bool(new or old) and self._has_same_frame()
+        if self.differing_kinds or is_one_word or (self.is_substitution() and not self._is_paraphrase):
             return True
-        if new and old and _is_many_valued(self.here, new[0]) and _is_many_valued(self.there, old[0]):
+        small_words = set(self.here.sequence), set(self.there.sequence)
+        if len(new) + len(old) < 2 and differ_within_group(*small_words, lexicon().opposites):
             return True
+        if new and old and is_many_valued(self.here, new[0]) and is_many_valued(self.there, old[0]):
+            return True
+        if self._is_paraphrase:
+            return False
         return not _preceding_tokens(self.here, new).isdisjoint(_preceding_tokens(self.there, old))
 
-    def _is_reversed(self) -> bool:
-        """Return whether the claims differ in order, in direction, or in who does what."""
-        ours, theirs = self.here.sequence, self.there.sequence
-        roles = [
-            (word, self.there.words[sense]) for sense, word in self.here.words.items() if sense in self.there.words
-        ]
-        roots = [{_OPPOSING_PREFIX.sub("", word.sense) for word in own} for own in (self.new, self.old)]
-        return (
-            differ_within_group(set(ours), set(theirs), lexicon().opposites)
-            or bool(roots[0] & roots[1])
-            or any({our.role, their.role} == {"from", "to"} for our, their in roles)
-            or any(_is_reversed_by_passive(*claims) for claims in self._both_ways())
-            or all(_names_subject_as_object(*claims) for claims in self._both_ways())
-            or _is_reordered(self.here.wording, self.there.wording)
-            or _swaps_sides(ours, theirs)
-        )
+    def _has_same_frame(self) -> bool:
+        """Return whether the claims are the same, small words included, once their own words are taken out."""
+        own = {word.sense for word in (*self.new, *self.old)}
+        ours, theirs = ([token for token in claim.sequence if token not in own] for claim, _ in self._sides())
+        return ours == theirs
 
 
 def only_in(words: Mapping[str, Word], others: Mapping[str, Word]) -> list[Word]:
@@ -201,107 +225,5 @@ def _preceding_tokens(claim: Claim, own: Sequence[Word]) -> set[tuple[str, ...]]
     return {claim.sequence[at - 2 : at] for at, token in enumerate(claim.sequence) if token in senses and at > 1}
 
 
-def _is_many_valued(claim: Claim, value: Word) -> bool:
-    """Return whether other values can be true at the same time as this one, as with an allergy or a past event."""
-    lists = lexicon()
-    is_past = value.verb in BASE_FORMS or (value.verb.endswith("ed") and stem(value.verb) != value.verb)
-    if is_past and not claim.mentions_change and not {"is", "are", "be", "was", "were"}.intersection(claim.sequence):
-        return True
-    earlier = list(takewhile(lambda word: word != value, claim.words.values()))
-    is_quantity = value.value_kind == NUMBER and not (earlier and earlier[-1].value_kind == NAME)
-    has_one_opposite = Counter(lists.alternatives.values())[value.value_kind] == 2
-    if is_quantity or has_one_opposite or value.role == "by":
-        return False
-    active = (fold(word.written) for word in earlier if word.verb and not word.written.endswith("ed"))
-    return not lists.many_valued.isdisjoint(map(stem, active))
-
-
-def _is_single_valued(claim: Claim, value: Word) -> bool:
-    """Return whether this value's relation has one value at a time, as an owner or an address does."""
-    lists = lexicon()
-    if value.sense in claim.subject or stem(value.verb) == value.sense:
-        return False
-    if value.verb == "be" and not value.role:
-        subject = (stem(fold(claim.words[sense].written)) for sense in claim.subject)
-        return value.value_kind == NAME or not lists.attributes.isdisjoint(subject)
-    if value.verb == "be" and not value.value_kind:  # "is in review", but not "is in the chess group"
-        return value.role in ("in", "at", "on") and value.sense == next(reversed(claim.words))
-    if (
-        stem(value.verb) in ("use", "用", "使用") and not value.role
-    ):  # only a tool with a stated purpose excludes others
-        return any(word.role in ("for", "as") for word in claim.words.values())
-    if value.role == "by" and "负责" in claim.wording:  # the verb follows its agent
-        return True
-    relations = {f"{verb} {role}".strip() for verb in (value.verb, stem(value.verb)) for role in (value.role, "")}
-    return value.role == "through" or not lists.single_valued.isdisjoint(relations)
-
-
-def _is_reversed_by_passive(active: Claim, passive: Claim) -> bool:
-    """Return whether one claim reverses the other through the passive, as in "A calls B" and "A is called by B"."""
-    agents = [word for word in passive.words.values() if word.role == "by" and word.sense in active.words]
-    is_object = any(word.sense not in active.subject and not active.words[word.sense].role for word in agents[:1])
-    return is_object and bool(active.subject & passive.subject)
-
-
-def _names_subject_as_object(claim: Claim, other: Claim) -> bool:
-    """Return whether the other claim's subject is a name that this claim has as an object."""
-    names = (claim.words[sense] for sense in other.subject - claim.subject if sense in claim.words)
-    return any(name.value_kind == NAME and name.role != "by" and name.verb != "be" for name in names)
-
-
-def _is_reordered(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """Return whether the same words are in a different order. Moving a phrase with its preposition does not count."""
-    if Counter(ours) != Counter(theirs) or _sides_of_is(ours) == _sides_of_is(theirs):
-        return False
-    moved = (
-        pair
-        for pair in zip(_sort_conjoined_words(ours), _sort_conjoined_words(theirs), strict=True)
-        if pair[0] != pair[1]
-    )
-    first = next(moved, None)
-    return first is not None and not any(token in PREPOSITIONS or token in ("before", "after") for token in first)
-
-
-def _sides_of_is(wording: Sequence[str]) -> set[str]:
-    return set(" ".join(wording).rstrip(" .").split(" is "))
-
-
-def _sort_conjoined_words(sequence: Sequence[str]) -> list[str]:
-    """Return the sequence with the two words around each conjunction sorted."""
-    tokens = list(sequence)
-    for at in range(1, len(tokens) - 1):
-        if tokens[at] in _CONJUNCTIONS:
-            tokens[at - 1], tokens[at + 1] = sorted((tokens[at - 1], tokens[at + 1]))
-    return tokens
-
-
-def _swaps_sides(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """Return whether the words before and after a shared run have swapped sides, as in "A calls B" and "B calls A"."""
-
-    def crosses(one: Sequence[str], start: int, other: Sequence[str], other_start: int, length: int) -> bool:
-        return one[start - 1] in other[other_start + length :] and one[start + length] in other[:other_start]
-
-    return any(
-        crosses(ours, start, theirs, other_start, length) and crosses(theirs, other_start, ours, start, length)
-        for start, other_start, length in _inner_runs(ours, theirs)
-        if not _SYMMETRIC.issuperset(ours[start : start + length])
-    )
-
-
-def _inner_runs(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-    """Yield (start in `ours`, start in `theirs`, length) for each maximal shared run that has a token on both sides."""
-    for start in range(1, len(ours)):
-        for other in range(1, len(theirs)):
-            if ours[start] == theirs[other] and ours[start - 1] != theirs[other - 1]:
-                pairs = enumerate(zip(ours[start:], theirs[other:], strict=False))
-                if length := next((at for at, (our, their) in pairs if our != their), 0):
-                    yield start, other, length
-
-
 def _describe_change(new: Sequence[Word], old: Sequence[Word]) -> str:
-    return f"{_join_words(new)} here, {_join_words(old)} there"
-
-
-def _join_words(words: Sequence[Word]) -> str:
-    joined = " ".join(word.written for word in words[:6])
-    return shorten(re.sub("(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])", "", joined), 300)
+    return f"{join_words(new)} here, {join_words(old)} there"

@@ -1,33 +1,33 @@
-"""Find the saved facts that are similar to a new text or to each other, without comparing every pair."""
+"""Find the saved facts that a new text repeats or contradicts, from the few notes that share its rarest words."""
 
-from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import lru_cache, partial
-from heapq import nsmallest
-from itertools import islice
+from functools import partial
+from heapq import nlargest
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row
 from memfold.catalog.terms import analyse
 from memfold.search.query import is_stop_word, rarity
-from memfold.search.repeats.comparison import MAX_SHORT_TERMS, SAME, Kind, TitledText, compare, compare_strictly
+from memfold.search.repeats.claims import lexicon
+from memfold.search.repeats.comparison import MIN_SCORE, SAME, Kind
+from memfold.search.repeats.model_choice import ModelLoader, is_worth_embedding
+from memfold.search.repeats.pages import Match, Matcher, Page, Statement, worth_reporting
 from memfold.search.repeats.same_text import fact_variants, normalise, without_appendix
-
-# Similar texts share some of their rarest terms. So each text is listed under this many of its rarest terms, and each
-# list keeps this many of the latest texts.
-_RAREST_TERMS, _TEXTS_PER_TERM = 10, 12
-_REVIEW_CANDIDATES = 3
 
 _MAX_RESULTS = 5
 _SEARCH_CANDIDATES = 8
-_QUERY_TERMS = 24
-# The share of their terms that two texts need in common before they are compared.
-_LONG_OVERLAP = 0.6  # if either is long
-_WRITE_OVERLAP = 0.15  # when one is about to be saved
-_REVIEW_OVERLAP = 0.35  # in a review
-# A sentence with more versions than this is a filled-in template, and not a fact that changed.
-_MAX_VERSIONS = 5
+_COUNTED_TERMS, _QUERY_TERMS = 120, 24
+# This many of a new text's sentences are compared, each with this many of a saved note's.
+_MAX_SENTENCES, _PARTNERS = 50, 2
+# The share of a new sentence's terms that a saved passage needs before they are compared. A short fact needs less.
+_MIN_OVERLAP, _MIN_FACT_OVERLAP, _MAX_FACT_TERMS = 0.4, 0.15, 40
+# The length of a typical sentence's terms, in characters.
+_SENTENCE_LENGTH = 70
+# The model is asked about two sentences only if a cosine as high as this would make them match.
+_HIGH_COSINE = 0.85
+_MAX_DOUBTS = 8
 
 
 class SimilarFact(NamedTuple):
@@ -37,104 +37,98 @@ class SimilarFact(NamedTuple):
     kind: Kind
     score: float
     evidence: str
+    # The sentence that matches, if the saved note or the text has other facts, so that neither can replace the other.
+    part: Statement | None = None
 
 
 def similar_facts(
-    catalog: Searchable, text: str, title: str | None, day: str, is_fact: Callable[[Row], bool]
+    catalog: Searchable,
+    text: str,
+    title: str | None,
+    day: str,
+    is_fact: Callable[[Row], bool],
+    load_model: ModelLoader | None = None,
 ) -> list[SimilarFact]:
     """Return the few saved facts that are most similar to a new text, best first."""
-    ended, is_eligible = catalog.tables.ended_keys(day), partial(_is_eligible, catalog, is_fact)
-    fact, normalised = TitledText(without_appendix(text), title or ""), normalise(text)
-    terms = analyse(fact.text).split()
-    counts = {term: catalog.text_index.count(term) for term in islice(dict.fromkeys(terms), MAX_SHORT_TERMS)}
-    near = _best_matches(catalog, counts, ended, is_eligible)
+    ended, may_match = catalog.tables.ended_keys(day), partial(is_eligible, catalog, is_fact)
+    terms, normalised = analyse(without_appendix(text)).split(), normalise(text)
+    counts = {term: catalog.text_index.count(term) for term in islice(dict.fromkeys(terms), _COUNTED_TERMS)}
+    near = _best_matches(catalog, counts, ended, may_match)
     # Pairs of characters are left out: they depend on spacing, which may differ in a copy.
     needed = {term: count for term, count in counts.items() if term.isascii() or len(term) == 1}
     possible_copies = _with_all_terms(catalog, needed, ended)
-    found = []
+    new = Page(title or "", text if near else "")
+    wanted = [_significant(sentence.text) for sentence in new.sentences[:_MAX_SENTENCES]]
+    found, pages = [], []
     for row, saved in catalog.tables.with_terms(near | possible_copies):
-        is_near = row.key in near and _are_comparable(terms, row.below_header(saved.body).split(), _WRITE_OVERLAP)
-        is_candidate = is_near or (row.key in possible_copies and is_eligible(row))
-        if not is_candidate or not (variants := _read_variants(catalog, row)):
+        is_near = row.key in near and _may_state_any(row.below_header(saved.body), wanted)
+        if not (is_near or (row.key in possible_copies and may_match(row))):
             continue
-        if row.key in possible_copies and normalised in map(normalise, variants):
+        written = catalog.text_of(row) or ""
+        if row.key in possible_copies and normalised in map(normalise, fact_variants(row, written)):
             found.append(SimilarFact(row, *SAME))
-        elif is_near and (verdict := compare(fact, TitledText(variants[-1], row.title))):
-            found.append(SimilarFact(row, *verdict))
+        elif is_near:
+            pages.append(Page.saved(row, written))
+    if pages:
+        found += _compare_pages(new, pages, _matcher(catalog, counts), None if found else load_model)
     return sorted(found, key=lambda similar: (similar.kind != "same", -similar.score, similar.row.id))[:_MAX_RESULTS]
 
 
-def similar_pairs(catalog: Searchable, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, SimilarFact]]:
-    """Yield each fact with the older fact that is most similar to it, so that n copies give n - 1 pairs."""
-    pairs = list(_pairs(catalog, day, is_fact))
-    originals: dict[int, int] = {}
-    for row, similar in pairs:
-        originals[row.key] = originals.get(similar.row.key, similar.row.key)
-    changes = Counter(originals[row.key] for row, similar in pairs if similar.kind == "update")
-    return (
-        (row, similar)
-        for row, similar in pairs
-        if similar.kind == "same" or changes[originals[row.key]] <= _MAX_VERSIONS
-    )
+def _matcher(catalog: Searchable, counts: dict[str, int]) -> Matcher:
+    """Return a matcher that takes the number of notes with a term for the number of sentences."""
+    totals, synonyms = catalog.tables.totals(), lexicon().synonyms
+    by_sense = {synonyms.get(term, term): count + 1 for term, count in counts.items()}
+    return Matcher(lambda term: by_sense.get(term, 1), max(totals.notes, totals.length // _SENTENCE_LENGTH), MIN_SCORE)
 
 
-def has_words_beyond(row: Row, saved: str, other: str) -> bool:
-    """Return whether a saved fact has a word that the other text lacks, so that forgetting it may lose something."""
-    text = "".join(fact_variants(row, saved)[-1:]) if row.part else row.below_header(saved)
-    return not all(map(is_stop_word, set(analyse(text).split()).difference(analyse(other).split())))
+def _compare_pages(
+    new: Page, pages: Sequence[Page], matcher: Matcher, load_model: ModelLoader | None
+) -> Iterator[SimilarFact]:
+    pairs = [pair for page in pages for pair in _closest_sentences(new, page)]
+    matches = [match for pair in pairs if (match := matcher.match(*pair))]
+    if load_model:
+        settled = {match.newer for match in matches}
+        unsettled = (pair for pair in pairs if pair[0] not in settled and is_worth_embedding(pair[0].sentence.text))
+        doubtful = (pair for pair in unsettled if matcher.match(*pair, _HIGH_COSINE))
+        matches += _matches_by_meaning(list(islice(doubtful, _MAX_DOUBTS)), matcher, load_model)
+    for page in pages:
+        best = next(worth_reporting(match for match in matches if match.older.page is page), None)
+        if best and page.row:
+            kind: Kind = "update" if best.kind == "update" else "repeat"
+            yield SimilarFact(
+                page.row, kind, best.score, best.evidence, None if best.is_about_whole_notes else best.older
+            )
 
 
-def _pairs(catalog: Searchable, day: str, is_fact: Callable[[Row], bool]) -> Iterator[tuple[Row, SimilarFact]]:
-    @lru_cache(256)
-    def fact_of(row: Row) -> TitledText:
-        return TitledText("".join(_read_variants(catalog, row)[-1:]), row.title)
-
-    tables = catalog.tables
-    eligible = {row.key for row, _ in tables.rows_with_stamps() if _is_eligible(catalog, is_fact, row)}
-    current = eligible.difference(tables.ended_keys(day))
-    facts = [(row, row.below_header(terms.body)) for row, terms in tables.with_terms(current)]
-    facts.sort(key=lambda fact: (fact[0].date, fact[0].path, fact[0].first_line))
-    for (row, body), positions in zip(facts, _earlier_candidates([body for _, body in facts]), strict=True):
-        terms = body.split()
-        others = [
-            facts[position][0]
-            for position in positions
-            if _are_comparable(terms, facts[position][1].split(), _REVIEW_OVERLAP)
-        ]
-        found = [
-            SimilarFact(other, *verdict)
-            for other in others
-            if (verdict := compare_strictly(fact_of(row), fact_of(other)))
-        ]
-        if found:
-            yield row, max(found, key=lambda similar: (similar.kind == "same", similar.score))
+def _closest_sentences(new: Page, saved: Page) -> Iterator[tuple[Statement, Statement]]:
+    """Yield each new sentence with the saved ones that share most terms. Of those that were copied, one is enough."""
+    theirs = {statement: statement.terms for statement in saved.statements}
+    copied = [statement for statement in new.statements if statement.sentence.text in saved.texts]
+    changed = (statement for statement in new.statements if statement.sentence.text not in saved.texts)
+    for ours in (*copied[:1], *islice(changed, _MAX_SENTENCES)):
+        terms = ours.terms
+        shares = {other: len(terms & own) / len(terms | own) for other, own in theirs.items() if terms & own}
+        yield from ((ours, other) for other in nlargest(_PARTNERS, shares, key=shares.__getitem__))
 
 
-def _earlier_candidates(texts: Sequence[str]) -> Iterator[list[int]]:
-    """For each analysed text, yield the positions of a few earlier texts that share its rarest terms.
+def _matches_by_meaning(
+    pairs: Sequence[tuple[Statement, Statement]], matcher: Matcher, load_model: ModelLoader
+) -> Iterator[Match]:
+    model = load_model() if pairs else None
+    for ours, theirs in pairs:
+        if model and model.can_read(ours.text_to_embed):
+            cosine = float(model.embed(ours.text_to_embed) @ model.embed(theirs.text_to_embed))
+            if match := matcher.match(ours, theirs, cosine):
+                yield match
 
-    If any earlier text has exactly the same terms, the first such text comes first.
-    """
-    counts: Counter[str] = Counter()
-    for text in texts:
-        counts.update(set(text.split()))
-    shared = sorted((term for term, count in counts.items() if count > 1), key=lambda term: (counts[term], term))
-    ranks = {term: rank for rank, term in enumerate(shared)}
-    recent_by_term: defaultdict[int, deque[int]] = defaultdict(lambda: deque(maxlen=_TEXTS_PER_TERM))
-    first_with: dict[int, int] = {}
-    for position, text in enumerate(texts):
-        terms = text.split()
-        first_copy = first_with.setdefault(hash(tuple(terms)), position)
-        votes: Counter[int] = Counter()
-        for rank in nsmallest(_RAREST_TERMS, {ranks[term] for term in terms if term in ranks}):
-            votes.update(recent_by_term[rank])
-            recent_by_term[rank].append(position)
-        likely = [other for other, count in votes.most_common(_REVIEW_CANDIDATES) if count > 1 and other != first_copy]
-        yield [first_copy, *likely] if first_copy != position else likely
+
+def has_words_beyond(text: str, other: str) -> bool:
+    """Return whether a text has a word that the other lacks, so that forgetting it may lose something."""
+    return not _significant(text) <= _significant(other)
 
 
 def _best_matches(
-    catalog: Searchable, counts: dict[str, int], ended: Collection[int], is_eligible: Callable[[Row], bool]
+    catalog: Searchable, counts: dict[str, int], ended: Collection[int], may_match: Callable[[Row], bool]
 ) -> set[int]:
     """Return the keys of the facts that best match these terms. `counts` gives the number of notes with each term."""
     index = catalog.text_index
@@ -142,7 +136,7 @@ def _best_matches(
     weights = {term: rarity(counts[term], index.size()) for term in known[:_QUERY_TERMS]}
     # Some hits may not be facts, so more are fetched than are needed.
     rows = map(catalog.tables.row, index.search(weights, 5 * _SEARCH_CANDIDATES, None, ended) if weights else ())
-    return set(islice((row.key for row in rows if row and is_eligible(row)), _SEARCH_CANDIDATES))
+    return set(islice((row.key for row in rows if row and may_match(row)), _SEARCH_CANDIDATES))
 
 
 def _with_all_terms(catalog: Searchable, counts: dict[str, int], ended: Collection[int]) -> set[int]:
@@ -160,20 +154,19 @@ def _with_all_terms(catalog: Searchable, counts: dict[str, int], ended: Collecti
     return set(keys or ())
 
 
-def _are_comparable(ours: list[str], theirs: list[str], min_overlap: float) -> bool:
-    """Return whether two texts share enough terms to be worth reading and comparing.
-
-    For short texts, the share is of the shorter one, because reasons and citations may double a note's length.
-    """
-    first, second = set(ours), set(theirs)
-    if max(len(ours), len(theirs)) > 2 * MAX_SHORT_TERMS:
-        return len(first & second) >= _LONG_OVERLAP * max(len(first), len(second))
-    return len(first & second) >= min_overlap * min(len(first), len(second))
+def _significant(text: str) -> set[str]:
+    return {term for term in analyse(text).split() if not is_stop_word(term)}
 
 
-def _is_eligible(catalog: Searchable, is_fact: Callable[[Row], bool], row: Row) -> bool:
+def _may_state_any(body: str, sentences: Sequence[set[str]]) -> bool:
+    """Return whether a note's terms suggest that it has one of the sentences, so that it is worth reading."""
+    if body.count(" ") <= _MAX_FACT_TERMS:
+        own = set(body.split())
+        return any(len(own & terms) >= _MIN_FACT_OVERLAP * min(len(own), len(terms)) for terms in sentences)
+    # A sentence may be wrapped, so each two lines are taken together.
+    passages = [set(f"{first} {second}".split()) for first, second in pairwise(f"{body}\n".split("\n"))]
+    return any(len(passage & terms) >= _MIN_OVERLAP * len(terms) for terms in sentences for passage in passages)
+
+
+def is_eligible(catalog: Searchable, is_fact: Callable[[Row], bool], row: Row) -> bool:
     return not (row.is_minor or row.is_attachment) and row.store in catalog.sources and is_fact(row)
-
-
-def _read_variants(catalog: Searchable, row: Row) -> list[str]:
-    return fact_variants(row, catalog.text_of(row) or "")

@@ -13,19 +13,22 @@ SYNONYMS = """production prod 生产 线上, staging 预发, development dev 开
     deadline due 截止, own owner ownership maintain maintainer responsible charge lead 负责人 负责 维护,
     approve approval review reviewer signoff 审核 审批 评审 批准, check verify validate 检查 校验 验证,
     ask confirm confirmation permission 询问 确认 征求, answer reply response respond 回答 回复 答复,
-    short brief concise terse succinct 简短 简洁 简明 精简, long detailed verbose thorough lengthy 详细 详尽,
+    short shorter brief concise terse succinct 简短 简洁 简明 精简,
+    long longer detailed verbose thorough lengthy 详细 详尽,
     summary summarise summarize recap 总结 摘要, prefer preference like love enjoy favourite favorite favour favor fan
     喜欢 偏好 喜爱 偏爱 倾向, limit cap capped maximum max exceed quota ceiling 上限 最大 最多 限制 超过,
     minimum min least oldest 下限 最小 至少 最低, store keep save retain retention persist hold stay
     保存 保留 存储 存放, live reside based 居住 住, work job employ employer 工作 任职 就职,
     meeting meet sync 会议 开会, customer client 客户, company firm employer 公司, colleague coworker teammate 同事,
     contract agreement 合同 协议, cost price fee spend budget 费用 价格 预算, buy purchase 购买 买, plan tier,
-    request call 请求 调用, access reach reachable accessible 访问, show display print see 显示 展示,
+    request call 请求 调用, access reach reachable accessible 访问, show shown display print 显示 展示,
     send deliver delivery 发送, format style convention 格式 风格 规范, image picture photo 图片 照片,
     chart graph dashboard 图表, server machine host box 服务器 主机, big large larger size 大小, fast quick 快,
     idle inactive inactivity 空闲, flaky intermittent intermittently unstable unreliable 不稳定, allergy allergic 过敏,
     child kid 孩子 小孩, mother mum mom 妈妈 母亲, father dad 爸爸 父亲, car vehicle 汽车, phone mobile 手机,
     flight fly 航班, holiday vacation 假期 休假, edit editor ide 编辑器, mock stub fake 模拟,
+    whole entire, exact precise, distinct unique, latest newest, identifier id, analyse analyze, spec specification,
+    argument arg parameter param, tbsp tablespoon, tsp teaspoon, mandatory compulsory obligatory,
     english 英文 英语, chinese 中文 汉语,
     frontend 前端, backend 后端, background 后台,
     more above greater 大于 高于 多于, less below under fewer 小于 低于 少于,
@@ -42,8 +45,50 @@ ALTERNATIVES = """monday tuesday wednesday thursday friday saturday sunday,
     second minute hour day week month quarter year, morning afternoon evening, kb mb gb tb, enable disable,
     true false, before after, short long, limit minimum, public private, light dark, tab space, manual automatic,
     optional mandatory, include exclude, increase decrease, left right, high low, accept reject,
+    usd eur gbp jpy cny chf, utc gmt cet est pst pacific eastern, string integer float boolean numeric timestamp,
     more less, open closed, ascending descending, early late, red green blue yellow black white, npm pnpm yarn,
     pip poetry uv"""
+
+# The words before a slash are opposites of those after it. Words that differ by a prefix such as "un" need no entry.
+ANTONYMS = """include count contain cover / exclude omit ignore, allow permit accept approve fine / reject deny block
+    refuse forbid, pass succeed success / fail failure, require mandatory must compulsory obligatory / optional nullable
+    voluntary, increase raise rise grow boost improve / decrease reduce lower fall drop shrink cut worsen,
+    add append insert
+    / remove delete subtract strip minus, keep preserve retain leave / remove delete discard drop lose overwrite,
+    plus sum / minus difference, more most / less least fewer, high higher highest / low lower lowest,
+    large larger largest big bigger biggest / small smaller smallest tiny, long longer longest / short shorter shortest,
+    fast faster fastest quick quickly / slow slower slowest slowly, good better best well / bad worse worst poor poorly,
+    cheap cheaper cheapest inexpensive / expensive costly pricey, free / paid, easy easier simple / hard harder
+    difficult complex, first earliest oldest initial initially original / last latest newest final recent recently,
+    early earlier / late later, old older / new newer, before prior precede / after follow, past / future,
+    start begin / end stop finish, open / close shut, on enable active / off disable dormant, true / false,
+    public publicly open-source / private privately proprietary confidential, internal / external,
+    inside within / outside, local locally / remote remotely global globally, manual manually hand / automatic
+    automatically automate auto, same identical equal alike / differ different distinct separate,
+    unique / duplicate, single / multi multiple several many, always / sometimes rarely seldom occasionally,
+    often usually frequently common typically / rarely seldom rare, all every entire whole complete full fully
+    / partial partially subset sample, full populate fill present / empty blank null
+    absent missing, show visible display
+    / hide hidden, permanent / temporary, static fixed constant / dynamic variable, absolute / relative,
+    synchronous / asynchronous, sequential serial / parallel concurrent, explicit / implicit, strict / lenient loose,
+    hard / soft, current active maintained / deprecated retired obsolete legacy, send give cast / receive,
+    read / write, input / output, import / export, push / pull, buy / sell, win / lose, gain profit / loss, gross / net,
+    credit / debit, positive / negative, parent / child, source origin / target destination, top above / bottom below,
+    hot warm / cold cool chill, wet / dry, thick / thin, heavy / light, wide broad / narrow, strong / weak,
+    loud / quiet silent, safe / dangerous risky, like love enjoy / hate dislike, remember / forget, agree / oppose,
+    encourage recommend / discourage, major / minor, real actual / fake synthetic simulated, online / offline,
+    lazy lazily / eager eagerly, metric / imperial, half / full, horizontal / vertical, client / server, plain plaintext
+    / encrypted, mutable / frozen, nested / flat flattened, cumulative / incremental, exact precise / approximate rough,
+    login / logout, strength / weakness, useful helpful / useless, award grant / revoke, save / waste, compound / lose,
+    create / delete destroy, initial original / current, total / average, named / positional,
+    error / warning, lowercase / uppercase, forward / backward, north / south, east / west, raw / cooked processed,
+    增加 提高 / 减少 降低, 成功 / 失败, 公开 / 私有, 手动 / 自动, 允许 / 拒绝, 必须 / 可选"""
+
+# Words that deny something by their meaning. They may say what another sentence says with "not".
+NEGATIVE_WORDS = """exclude omit ignore reject deny block fail lack miss absent empty blank null differ different
+    disable hide hidden quiet silent free exempt bypass prevent stop lose impossible only solely zero no-op verbatim
+    otherwise same regardless whatever independent independently deprecated retired obsolete gone
+    disappear vanish"""
 
 # Facts about different words of a group have different subjects.
 SUBJECTS = """production staging development, frontend backend, ios android, linux macos windows,
@@ -65,6 +110,10 @@ SINGLE_VALUED = """be in, be at, be on, live in, live at, live on, resides, base
     come from, start with, end with, meet in, meet at, owned by, maintained by, managed by, led by, run by, handled by,
     go by, commutes by, 在, 住, 居住, 位于, 保存, 存储, 存放, 部署, 任职, 就职, 叫, 偏好"""
 
+# Relations that cannot hold in both directions, so that exchanging their two sides contradicts a fact.
+ONE_WAY = """than before after precede follow report manager manage parent child supersede override overrule outrank
+    inherit depend contain own acquire win beat minus wrap extend derive subset 之前 之后 - /"""
+
 # Attributes that have one value at a time, as in "the status is open".
 ATTRIBUTES = """status state name title address email phone number version port default favourite favorite preferred
     current main primary owner lead manager branch editor shell theme colour color format mode level priority
@@ -84,20 +133,21 @@ VERBS = """am is are was were be been has have had do does did can cannot could 
 WEAK_WORDS = """use run go get take make put set give need require want must always every only per via through
     include contain follow happen occur place locate serve host listen store write define manage handle support
     provide name call come sit allow fine ok new user team project service system code file time default work
-    thing way one first follow prefer inside within without 使用 采用 通过 需要 必须 进行 用户 项目 服务 可以 允许
+    thing way one part mean say tell find pick choose first follow prefer inside within
+    without 使用 采用 通过 需要 必须 进行 用户 项目 服务 可以 允许
     位于 运行 监听 时间 用 做 叫 要"""
 
 # Words that are ignored, in addition to the stop words.
 FILLER = """also please currently usually just really still etc may shall whenever once up out off down
-    cannot won wasn aren shouldn mustn 的 了 是 在 有 和 与 及 或 把 被 由 对 为 到 于 从 向 给 里 中 上 时 都 也
+    cannot 的 了 是 在 有 和 与 及 或 把 被 由 对 为 到 于 从 向 给 里 中 上 时 都 也
     会 请 就 才 先 只 个 这 那 该 其 我 你 他 她 们 每 已 很 能 得 地 着 过 以 等 来 去 一下 目前 一个 应该"""
 
 # Words that show that a fact replaces an earlier one.
 CHANGE_WORDS = """now move switch change migrate upgrade downgrade replace raise lower reduce extend reschedule postpone
-    rename bump rise anymore longer cancel cancelled 现在 改为 改成 改用 改到 改 换成 换 调整 迁移 升级 提高 降低
+    rename bump rise anymore cancel cancelled 现在 改为 改成 改用 改到 改 换成 换 调整 迁移 升级 提高 降低
     搬 已经 推迟 取消 不再"""
 
-NEGATIONS = """not no never t cannot nor neither without avoid forbid forbidden prohibit ban banned dislike hate skip
+NEGATIONS = """not no never cannot nor neither without avoid forbid forbidden prohibit ban banned dislike hate skip
     instead rather none nobody nothing unless except disallow disallowed prohibited refuse stopped
     dropped 未 无 不要 不能 不用 不得 不再 不 没有 没 别 禁止 无需 避免 勿"""
 
