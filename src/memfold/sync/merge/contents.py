@@ -139,12 +139,14 @@ def normalised(text: str) -> str:
 
 
 def in_form_of(model: str, text: str) -> str:
-    """Give a normalised text the BOM and line ends of `model`. Each line that the model has keeps its own end."""
+    """Give a normalised text the BOM and line ends of `model`. A line keeps its own end, even if it is edited."""
     newline, is_unfinished = newline_of(model), model.removeprefix(BOM)[-1:] not in ("", "\n")
     written = lines_of(model.removeprefix(BOM) + newline * is_unfinished)
     lines, pieces, done = lines_of(text), [BOM * model.startswith(BOM)], 0
     for each in differences(lines_of(normalised(model)), lines):
-        pieces += [*written[done : each.old_start], with_newline("".join(lines[each.start : each.end]), newline)]
+        replaced = iter(written[each.old_start : each.old_end])
+        pieces += written[done : each.old_start]
+        pieces += (with_newline(line, newline_of(next(replaced, newline))) for line in lines[each.start : each.end])
         done = each.old_end
     whole = "".join([*pieces, *written[done:]])
     return whole.removesuffix(newline) if is_unfinished else whole
