@@ -3,13 +3,12 @@
 import base64
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from urllib.parse import quote, unquote, urlencode
 
+import comrak
 import nh3
-import pyromark
-from pyromark import Options
 
 from memfold.catalog.links import Resolver
 from memfold.catalog.source import Source
@@ -18,50 +17,63 @@ from memfold.markdown.links import Link, LinkStyle, escape_label
 from memfold.markdown.names import is_markdown, note_id
 from memfold.markdown.note import Outline, find_wikilinks
 
-_PARSER = pyromark.Markdown(
-    options=Options.ENABLE_TABLES
-    | Options.ENABLE_FOOTNOTES
-    | Options.ENABLE_STRIKETHROUGH
-    | Options.ENABLE_TASKLISTS
-    | Options.ENABLE_GFM
-)
+_EXTENSIONS, _RENDERING = comrak.ExtensionOptions(), comrak.RenderOptions()
+_EXTENSIONS.table = _EXTENSIONS.tasklist = _EXTENSIONS.strikethrough = _EXTENSIONS.highlight = True
+_EXTENSIONS.footnotes = _EXTENSIONS.inline_footnotes = _EXTENSIONS.autolink = _EXTENSIONS.cjk_friendly_emphasis = True
+_RENDERING.unsafe_ = True  # a note's own HTML is left to the sanitiser
+# Obsidian's kinds of callout, by colour. Any other kind looks like `note`.
+_CALLOUT_TONES = {
+    "good": ("tip", "hint", "important", "success", "check", "done"),
+    "warning": ("warning", "caution", "attention", "question", "help", "faq"),
+    "error": ("failure", "fail", "missing", "danger", "error", "bug"),
+    "info": ("quote", "cite", "example"),
+}
+_CALLOUT = re.compile(r"<blockquote>\n<p>\[!([\w-]+)(?:\|[^\]\n]*)?\]([+-]?)(.*?)(?:<br />)?(</p>)?\n")
 _ALLOWED_TAGS = {
     *("a", "b", "br", "code", "del", "em", "i", "img", "ins", "kbd", "mark", "s", "small", "span", "strong", "sub"),
     *("sup", "u", "blockquote", "details", "div", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "p", "pre", "summary"),
-    *("dd", "dl", "dt", "li", "ol", "ul", "table", "tbody", "td", "th", "thead", "tr"),
+    *("dd", "dl", "dt", "section", "li", "ol", "ul", "table", "tbody", "td", "th", "thead", "tr"),
 }
 _ALLOWED_ATTRIBUTES = {
     "a": {"href"},
     "img": {"src", "alt"},
-    "div": {"id"},
+    "li": {"id"},
+    "details": {"open"},
     "ol": {"start"},
     "td": {"align"},
     "th": {"align"},
 }
 _ALLOWED_CLASSES = {
     "span": {"unloaded", "task", "done"},
-    "div": {"footnote-definition"},
-    "blockquote": {f"markdown-alert-{kind}" for kind in ("note", "tip", "important", "warning", "caution")},
+    "section": {"footnotes"},
+    "div": {"callout-title"},
+    "summary": {"callout-title"},
+    "blockquote": {"callout", *_CALLOUT_TONES},
 }
 _IMAGE_TYPES = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "gif": "gif", "webp": "webp", "svg": "svg+xml"}
 _MAX_IMAGE_BYTES = 5_000_000
 # A wikilink passes through the Markdown parser as a link with this scheme.
 _WIKI_SCHEME = "wiki:"
 _BLOCK_ID = re.compile(r" \^[A-Za-z0-9-]+(?=[ \t]*\r?$)", re.MULTILINE)
+# A bare URL, with the Chinese or Japanese punctuation that may end it, or else a single tilde.
+_URL_OR_TILDE = re.compile(
+    r"""(?P<url>https?://[^\s<>，。、；：！？（）「」『』《》【】“”]+)(?P<stop>[，。、；：！？（）「」『』《》【】“”])?|(?<![~\\])~(?!~)"""
+)
 WEB_URL = re.compile(r"(?:https?://|mailto:)\S+", re.IGNORECASE)
 
 
 class HtmlRenderer:
-    """Renders the note at `path`, against which relative links are resolved."""
+    """Renders the note at `path`, against which relative links are resolved. `unique` gives an id for a link."""
 
-    def __init__(self, path: str, resolver: Resolver, source: Source) -> None:
-        self._path, self._resolver, self._source = path, resolver, source
+    def __init__(self, path: str, resolver: Resolver, source: Source, unique: Callable[[str], str]) -> None:
+        self._path, self._resolver, self._source, self._unique = path, resolver, source, unique
         self._image_bytes = 0
 
     def render(self, markdown: str) -> str:
-        rendered = _PARSER.html(_to_standard_markdown(markdown))
-        rendered = re.sub(r'<(t[hd]) style="text-align: (\w+)"', r'<\1 align="\2"', rendered)
-        rendered = re.sub(r'<input disabled="" type="checkbox"( checked="")?/>', _checkbox, rendered)
+        rendered = comrak.render_markdown(_to_standard_markdown(markdown), _EXTENSIONS, render_options=_RENDERING)
+        rendered = _CALLOUT.sub(_callout, rendered)
+        rendered = re.sub(r' <a href="#fnref-[^<>]*>↩(?:<sup [^<>]*>\d+</sup>)?</a>', "", rendered)
+        rendered = re.sub(r'<input type="checkbox"( checked="")? disabled="" />', _checkbox, rendered)
         rendered = re.sub(r"<img\s[^<>]*>", self._rewrite_image, rendered, flags=re.IGNORECASE)
         # Escape other tags, or the sanitiser would drop text such as `<path>`.
         rendered = re.sub(
@@ -97,8 +109,9 @@ class HtmlRenderer:
         if not is_markdown(path):
             return None
         if fragment.startswith("^") and self._source.rules.has_entries(path):
-            return f"#/notes/{quote(f'{note_id(path)}#{fragment}', safe='')}"
-        return f"#/notes/{quote(note_id(path), safe='')}" + (f"?{urlencode({'at': fragment})}" if fragment else "")
+            return f"#/notes/{quote(self._unique(f'{note_id(path)}#{fragment}'), safe='')}"
+        place = f"?{urlencode({'at': fragment})}" if fragment else ""
+        return f"#/notes/{quote(self._unique(note_id(path)), safe='')}{place}"
 
     def _rewrite_image(self, tag: re.Match[str]) -> str:
         """Inline an image from the store, since an `<img>` request cannot send a token. Show any other by name."""
@@ -127,6 +140,16 @@ def _parse_href(href: str, style: LinkStyle) -> tuple[Link, str]:
     return Link(unquote(target), "wiki" if href.startswith(_WIKI_SCHEME) else style, 0, 0), unquote(fragment)
 
 
+def _callout(found: re.Match[str]) -> str:
+    """Rewrite the start of a quotation that is a callout. The sanitiser closes `<details>` where the quotation ends."""
+    kind, fold, title, paragraph_end = found.groups()
+    tone = next((tone for tone, kinds in _CALLOUT_TONES.items() if kind.lower() in kinds), "")
+    tag = "summary" if fold else "div"
+    details = {"": "", "-": "<details>", "+": "<details open>"}[fold]
+    heading = f'<{tag} class="callout-title">{title.strip() or kind.capitalize()}</{tag}>'
+    return f'<blockquote class="callout {tone}">{details}{heading}{"" if paragraph_end else "<p>"}'
+
+
 def _checkbox(box: re.Match[str]) -> str:
     return '<span class="task done">☑</span>' if box[1] else '<span class="task">☐</span>'
 
@@ -140,7 +163,7 @@ def wikilink_parts(found: re.Match[str]) -> tuple[str, str]:
 
 
 def _to_standard_markdown(markdown: str) -> str:
-    """Turn Obsidian's wikilinks into links, and remove its comments and block ids."""
+    """Turn Obsidian's wikilinks into links, remove its comments and block ids, and read text as it does."""
     pieces, position = [], 0
     for start, end, text in sorted(_replacements(Outline(markdown))):
         if start >= position:
@@ -155,6 +178,12 @@ def _replacements(outline: Outline) -> Iterator[tuple[int, int, str]]:
     yield from (
         (*found.span(), "") for found in _BLOCK_ID.finditer(text) if not outline.is_code_or_comment(found.start())
     )
+    for found in (each for each in _URL_OR_TILDE.finditer(text) if not outline.is_code_or_comment(each.start())):
+        if not found["url"]:  # as in `~5 to ~6`, which GitHub strikes out
+            yield *found.span(), "&#126;"
+        elif found["stop"] and not text.endswith(("(", "<", "[", '"', "'"), 0, found.start()):
+            url = found["url"].rstrip("*_=~")
+            yield found.start(), found.start() + len(url), f"<{url}>"
     for found in find_wikilinks(outline, 0):
         label, target = wikilink_parts(found)
         # An embedded note is text as a link to it.

@@ -1,8 +1,9 @@
 """The `page` command, which returns all that the viewer shows of one note."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import islice
 from typing import Any
 
@@ -58,10 +59,13 @@ class Page(Result):
     """`html` is sanitised. `text` is what the editor shows, and `hash` is the hash of the whole file.
 
     `status` is current, stale, superseded, expired or archived. `earlier` and `later` are the other versions of the
-    fact, oldest first.
+    fact, oldest first. `name` is the id without the prefix that tells it from a note in another scope.
     """
 
     id: str
+    name: str
+    scope: str | None
+    trusted: bool
     title: str
     description: str
     type: str | None
@@ -87,7 +91,9 @@ def page(call: Call, id: NoteName) -> Page:
     tables = view.tables
     row = find_note(view, name, reading=True)
     note = view.files.note(row.path)
-    renderer = HtmlRenderer(row.path, view.resolver(), store.source)
+    unique = cache(partial(call.stores.id_in, store))
+    summary = partial(_summary, unique)
+    renderer = HtmlRenderer(row.path, view.resolver(), store.source, unique)
     entries = entries_of(note) if view.reading.has_entries(row.path) else []
     entry = next((each for each in entries if each.key == row.part), None)
     if row.part and not entry:
@@ -98,27 +104,35 @@ def page(call: Call, id: NoteName) -> Page:
         warn("not-utf8", f"{note.path} is not UTF-8. Bytes that cannot be decoded are shown as \ufffd.")
     later = successors.later_versions(view, row)
     return Page(
-        id=row.id,
+        id=unique(row.id),
+        name=row.id,
+        scope=store.scope,
+        trusted=store.is_trusted,
         title=row.title,
         description="" if entry else note.field("description") or "",
         type=row.type,
         date=row.day,
         status="superseded" if later else _status(view, row),
-        tags=tables.tags_of(row.key) if entry else note.tags,
+        tags=tables.tags_of(row.key) if entry else _tags(note),
         fields=[] if entry else _fields(note, renderer),
         html=renderer.render(entry.text if entry else _body_without_title(note, row.title)),
         text=_editable_text(entry) if entry else note.text.removeprefix(BOM),
         hash=view.planner.hash_of(note),
-        is_editable=is_text and not row.reserved and view.planner.may_change(row.path),
-        backlinks=_backlinks(LinkGraph(catalog, store.source), note, row),
-        earlier=list(map(_summary, _earlier_versions(view, catalog, row))),
-        later=list(map(_summary, later)),
-        entries=[_summary(own) for each in entries if not entry and (own := tables.entry(row.path, each.key))],
+        is_editable=is_text and store.is_trusted and not row.reserved and view.planner.may_change(row.path),
+        backlinks=[summary(*each) for each in _backlinks(LinkGraph(catalog, store.source), note, row)],
+        earlier=list(map(summary, _earlier_versions(view, catalog, row))),
+        later=list(map(summary, later)),
+        entries=[summary(own) for each in entries if not entry and (own := tables.entry(row.path, each.key))],
     )
 
 
-def _summary(row: Row, excerpt: str = "") -> NoteSummary:
-    return NoteSummary(id=row.id, title=row.title, type=row.type, date=row.day, excerpt=excerpt)
+def _summary(unique: Callable[[str], str], row: Row, excerpt: str = "") -> NoteSummary:
+    return NoteSummary(id=unique(row.id), title=row.title, type=row.type, date=row.day, excerpt=excerpt)
+
+
+def _tags(note: Note) -> list[str]:
+    """Read a list that was written in quotes, as `"[a, b]"`, as that list."""
+    return list(filter(None, (tag.strip("[]'\" ") for tag in note.tags)))
 
 
 def _status(view: StoreView, row: Row) -> str:
@@ -176,8 +190,9 @@ def _field_value(text: str, renderer: HtmlRenderer) -> FieldValue:
     return FieldValue(text=text, href=renderer.href_for(text, "field") if is_a_link else None)
 
 
-def _backlinks(graph: LinkGraph, note: Note, row: Row) -> list[NoteSummary]:
-    backlinks: list[NoteSummary] = []
+def _backlinks(graph: LinkGraph, note: Note, row: Row) -> list[tuple[Row, str]]:
+    """List the notes that link here, each with the line that holds the link."""
+    backlinks: list[tuple[Row, str]] = []
     for source, number in graph.incoming(note):
         if len(backlinks) == _MAX_BACKLINKS:
             warn("truncated", f"only the first {_MAX_BACKLINKS} backlinks are listed. `memfold links` lists them all.")
@@ -185,7 +200,7 @@ def _backlinks(graph: LinkGraph, note: Note, row: Row) -> list[NoteSummary]:
         lines = graph.note(source.path).text.split("\n")[number - 1 :]
         # A link to an entry must name the entry, and not only its file.
         if line := next((line for line in lines if not row.part or f"#^{row.part}" in line), None):
-            backlinks.append(_summary(source, shorten(plain_text(line[:2000].strip()), 160)))
+            backlinks.append((source, shorten(plain_text(line[:2000].strip()), 160)))
     return backlinks
 
 

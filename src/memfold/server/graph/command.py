@@ -1,23 +1,24 @@
 """The `graph` command, and the cache that keeps a store's graph until a note changes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated
 from weakref import WeakKeyDictionary
 
 from memfold.catalog.catalog import Catalog
-from memfold.catalog.source import Source
 from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.names import note_id
 from memfold.notes.lookup import locate_note
 from memfold.notices import warn
-from memfold.server.graph.links import StoreEdge, StoreGraph
+from memfold.server.graph.links import StoreEdge, StoreGraph, StoreNode
 from memfold.server.graph.positions import Point, position_nodes
 from memfold.store.command import Argument, Result, command
 from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
+from memfold.store.store import Store
 
 _MAX_DEPTH = 3
 _MAX_NEIGHBOURS = 500
@@ -25,12 +26,13 @@ _MAX_NEIGHBOURS = 500
 
 @dataclass(kw_only=True)
 class Node:
-    """`kind` is note, citation or scope. `degree` counts its edges in the whole store."""
+    """`kind` is note, citation or scope. `degree` counts all its edges. A note has its store's `scope`."""
 
     id: str
     kind: str
     label: str
     type: str | None
+    scope: str | None
     is_current: bool
     degree: int
     x: int
@@ -57,16 +59,24 @@ class Drawing(Result):
 
 
 class _CachedGraph:
-    """A store's graph at one state of its catalog, with its degrees and positions."""
+    """The graph of some stores at one state of their catalogs, with its degrees and positions."""
 
-    def __init__(self, state: object, graph: StoreGraph) -> None:
-        self.state, self.graph = state, graph
-        self.degrees = Counter(id for edge in graph.edges for id in edge[:2])
+    def __init__(self, call: Call, state: object, graphs: Mapping[Store, StoreGraph]) -> None:
+        self.state, self.references = state, {store.root: graph.references for store, graph in graphs.items()}
+        self.nodes: dict[str, StoreNode] = {}
+        self.edges: list[StoreEdge] = []
+        # The root of each note's store, and the key of its row.
+        self.notes: dict[str, tuple[Path, int]] = {}
+        for store, graph in graphs.items():
+            ids = {id: id for id in graph.nodes} | call.stores.ids_in(store, graph.rows)
+            self.nodes |= {ids[id]: node._replace(id=ids[id]) for id, node in graph.nodes.items()}
+            self.edges += [edge._replace(source=ids[edge.source], target=ids[edge.target]) for edge in graph.edges]
+            self.notes |= {ids[id]: (store.root, row.key) for id, row in graph.rows.items()}
+        self.degrees = Counter(id for edge in self.edges for id in edge[:2])
 
     @cached_property
     def all_positions(self) -> dict[str, Point]:
-        nodes = self.graph.nodes
-        return self.positions_of(sorted(nodes, key=lambda id: (nodes[id].type or "", id)))
+        return self.positions_of(sorted(self.nodes, key=lambda id: (self.nodes[id].type or "", id)))
 
     def positions_of(self, ids: list[str]) -> dict[str, Point]:
         numbers = {id: number for number, id in enumerate(ids)}
@@ -74,12 +84,12 @@ class _CachedGraph:
         return dict(zip(ids, position_nodes(len(ids), edges), strict=True))
 
     def edges_among(self, ids: Container[str]) -> list[StoreEdge]:
-        return [edge for edge in self.graph.edges if edge.source in ids and edge.target in ids]
+        return [edge for edge in self.edges if edge.source in ids and edge.target in ids]
 
     def neighbourhood(self, centre: str, depth: int) -> list[str]:
         """Return the ids within `depth` edges of `centre`, nearest first."""
         neighbours = defaultdict(list)
-        for source, target, *_ in self.graph.edges:
+        for source, target, *_ in self.edges:
             neighbours[source].append(target)
             neighbours[target].append(source)
         reached = {centre: None}
@@ -94,10 +104,12 @@ class _CachedGraph:
 _cache: WeakKeyDictionary[Catalog, _CachedGraph] = WeakKeyDictionary()
 
 
-def _current_graph(catalog: Catalog, source: Source) -> _CachedGraph:
-    if not (cached := _cache.get(catalog)) or cached.state != catalog.state:
-        store_graph = StoreGraph(catalog, source, cached.graph.references if cached else {})
-        cached = _cache[catalog] = _CachedGraph(catalog.state, store_graph)
+def _current_graph(call: Call, catalogs: Mapping[Store, Catalog]) -> _CachedGraph:
+    first, state = next(iter(catalogs.values())), [(store.root, each.state) for store, each in catalogs.items()]
+    if not (cached := _cache.get(first)) or cached.state != state:
+        known = cached.references if cached else {}
+        graphs = {store: StoreGraph(each, store.source, known.get(store.root, {})) for store, each in catalogs.items()}
+        cached = _cache[first] = _CachedGraph(call, state, graphs)
     return cached
 
 
@@ -111,19 +123,17 @@ def graph(
     """Return the notes as nodes, each with a position for drawing it, and their links as edges."""
     if not 1 <= depth <= _MAX_DEPTH:
         raise UsageError("bad-number", f"`depth` must be from 1 to {_MAX_DEPTH}.")
-    store, id = (call.store, None) if id is None else locate_note(call, id, "read")
-    catalog = store.catalog()
-    row = None if id is None else find_note(store.view(catalog), id, reading=True)
-    if row and row.reserved:
-        raise MemfoldError("reserved", f"{row.path} is the store's index or log, which is not drawn. Give a note.")
-    cached = _current_graph(catalog, store.source)
-    centre = note_id(row.path) if row else None
+    catalogs = {store: catalog for store in call.stores.existing() if (catalog := call.stores.catalog_of(store))}
+    centre = None if id is None else _centre(call, id)
+    cached = _current_graph(call, catalogs)
     positions = cached.positions_of(cached.neighbourhood(centre, depth)) if centre else cached.all_positions
-    ended, rows = set(catalog.tables.ended_keys(store.today.isoformat())), cached.graph.rows
+    scopes = {store.root: store.scope for store in catalogs}
+    ended = {(store.root, key) for store, each in catalogs.items() for key in each.tables.ended_keys(str(store.today))}
     nodes = [
         Node(
-            **cached.graph.nodes[id]._asdict(),
-            is_current=id not in rows or rows[id].key not in ended,
+            **cached.nodes[id]._asdict(),
+            scope=scopes[cached.notes[id][0]] if id in cached.notes else None,
+            is_current=cached.notes.get(id) not in ended,
             degree=cached.degrees[id],
             x=round(x),
             y=round(y),
@@ -131,3 +141,11 @@ def graph(
         for id, (x, y) in positions.items()
     ]
     return Drawing(id=centre, nodes=nodes, edges=[Edge(**edge._asdict()) for edge in cached.edges_among(positions)])
+
+
+def _centre(call: Call, id: str) -> str:
+    store, name = locate_note(call, id, "read")
+    row = find_note(store.view(call.stores.catalog_of(store)), name, reading=True)
+    if row.reserved:
+        raise MemfoldError("reserved", f"{row.path} is the store's index or log, which is not drawn. Give a note.")
+    return call.stores.id_in(store, note_id(row.path))
