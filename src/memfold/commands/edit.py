@@ -27,10 +27,9 @@ from memfold.store.command import (
 )
 from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
-from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
-from memfold.store.writes import Plan, Written, require_changeable, require_hash, write
+from memfold.store.writes import Written, require_changeable, require_hash, write
 
 Assignments = Mapping[str, Any] | Sequence[str] | str
 
@@ -119,12 +118,6 @@ def edit(
         verbs_of(tx).edit(note, text, reason or f"changed {', '.join(changed)}")
         return Outcome(note.path, "updated")
 
-    return write_edit(call, store, plan, dry_run=dry_run, allow_secret=allow_secret)
-
-
-def write_edit(call: Call, store: Store, plan: Plan, *, dry_run: bool, allow_secret: bool) -> Written:
-    """Write the plan of an edit, unless it would give private text to the team."""
-
     done = write(store, "edit", plan, dry_run=dry_run, allow_secret=allow_secret)
     return Written(**done.fields_among(call.stores))
 
@@ -148,9 +141,9 @@ def _key_path(view: StoreView, note: Note, key: str) -> str:
     return placed if note.header.text(placed) else key
 
 
-def require_valid_header(note: Note, text: str) -> str:
+def require_valid_header(note: Note, text: str, advice: str = "Use --set for a key.") -> str:
     header = note.with_text(text).header
     if not note.header.problem and (header.problem or (note.header.present and not header.present)):
         cause = header.problem.message if header.problem else "it would no longer be a header"
-        raise MemfoldError("unsafe-edit", f"that edit would break the header: {cause}. Use --set for a key.")
+        raise MemfoldError("unsafe-edit", f"that edit would break the header: {cause}. {advice}")
     return text

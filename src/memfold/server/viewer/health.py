@@ -1,0 +1,151 @@
+"""The `health` command: what `lint` and `review` find in every scope, each finding once and with its remedies."""
+
+import glob
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from memfold.commands.lint import lint
+from memfold.health.commands import review
+from memfold.health.diagnostics import Diagnostic, QuotedClaim
+from memfold.markdown.names import is_markdown, note_id
+from memfold.notes.advice import with_unique_ids
+from memfold.notices import collecting_warnings, counted, warn
+from memfold.server.local_paths import store_key
+from memfold.server.viewer import remedies
+from memfold.server.viewer.dismiss import may_dismiss_in
+from memfold.server.viewer.remedies import Remedy
+from memfold.store.command import Result, command, repeat_warnings
+from memfold.store.session import Call
+from memfold.store.store import Store
+
+_LEVELS = ("error", "warning", "info")
+
+
+@dataclass(kw_only=True)
+class Side:
+    """One of two notes that repeat or contradict each other. Its `remedies` settle the pair in its favour."""
+
+    id: str
+    scope: str | None
+    line: int
+    text: str
+    remedies: list[Remedy]
+
+
+@dataclass(kw_only=True)
+class HealthFinding:
+    """`file` is relative to its store. `id` is None if that file is not a note.
+
+    There is `advice`, which is worded for the command line, only if no remedy does what it says.
+    """
+
+    level: str
+    code: str
+    file: str
+    line: int
+    id: str | None
+    scope: str | None
+    message: str
+    advice: str
+    sides: list[Side]
+    remedies: list[Remedy]
+
+
+@dataclass(kw_only=True)
+class Health(Result):
+    """`repairs` has one remedy for each store in which `lint --fix` can repair several findings."""
+
+    findings: list[HealthFinding]
+    repairs: list[Remedy]
+
+
+@command("read", "", is_slow=True)
+def health(call: Call) -> Health:
+    """List what needs attention, most urgent first."""
+    stores = [store for store in call.stores.members if store.exists()]
+    if not stores:
+        return Health(findings=[], repairs=[])
+    with collecting_warnings() as warnings:
+        repeat_warnings(reviewed := review(call))
+        linted = {store: lint(call.on(store)) for store in stores}
+        for result in linted.values():
+            repeat_warnings(result)
+    for message, code in warnings.items():
+        if code not in ("dismissed", "store-changed"):  # the two commands count apart, and the page follows changes
+            warn(code, message)
+    reported = {(each.code, path) for each in reviewed.diagnostics for path in _paths_of(each)}
+    found = [(_store_of(each, stores), each) for each in reviewed.diagnostics]
+    for store, result in linted.items():
+        found += [(store, each) for each in result.diagnostics if (each.code, each.path) not in reported]
+    found.sort(key=lambda pair: _LEVELS.index(pair[1].level))
+    repairs = [
+        Remedy(label=_repair_label(store, count), command="lint", arguments={"fix": True}, within=store_key(store.root))
+        for store, result in linted.items()
+        if (count := sum(each.fixable for each in result.diagnostics)) > 1
+    ]
+    return Health(findings=[_finding(call, *each, stores) for each in found], repairs=repairs)
+
+
+def _paths_of(diagnostic: Diagnostic) -> list[str]:
+    return [diagnostic.path, *(each.path for each in diagnostic.claims)]
+
+
+def _store_of(diagnostic: Diagnostic, stores: list[Store]) -> Store:
+    """Return the innermost store of its scope. A shared file can lie outside the store that reads it."""
+    in_scope = [store for store in stores if store.scope == diagnostic.scope]
+    return max(in_scope, key=lambda each: (Path(diagnostic.path).is_relative_to(each.root), len(each.root.parts)))
+
+
+def _repair_label(store: Store, count: int) -> str:
+    return f"Fix {counted(count, 'finding')}" + (f" in the {store.scope} scope" if store.scope else "")
+
+
+def _finding(call: Call, store: Store, diagnostic: Diagnostic, stores: list[Store]) -> HealthFinding:
+    code, file = diagnostic.code, Path(os.path.relpath(diagnostic.path, store.root)).as_posix()
+    id = call.stores.id_in(store, note_id(file)) if is_markdown(file) and os.path.isfile(diagnostic.path) else None
+    words = with_unique_ids(call, store, diagnostic.remedy) if diagnostic.remedy else ()
+    own = list(remedies.suggested(code, words))
+    sides = list(_sides(call, diagnostic, store, stores, own))
+    if code != "sync-conflict" and any(each.remedies for each in sides):  # each side has its own way to do this
+        own = [each for each in own if each.command == "remember"]
+    if id and not sides and not store.layout.reading.has_entries(file):
+        own += remedies.for_note(code, id, own)
+    within = store_key(store.root)
+    if diagnostic.fixable:
+        only_this = {"fix": True, "code": [code], "path": [glob.escape(file)] if id else []}
+        own.insert(0, Remedy(label="Fix", command="lint", arguments=only_this, within=within))
+    is_covered = diagnostic.fixable or words or any(each.remedies for each in sides)
+    if may_dismiss_in(store, call.stores.catalog_of(store)):
+        own.append(Remedy(label="Dismiss", command="dismiss", arguments={"code": code, "file": file}, within=within))
+    return HealthFinding(
+        level=diagnostic.level,
+        code=code,
+        file=file,
+        line=diagnostic.line,
+        id=id,
+        scope=store.scope,
+        message=diagnostic.message.removesuffix(diagnostic.advice).strip(),
+        advice="" if is_covered else diagnostic.advice,
+        sides=sides,
+        remedies=own,
+    )
+
+
+def _sides(
+    call: Call, diagnostic: Diagnostic, own: Store, stores: list[Store], suggested: list[Remedy]
+) -> Iterator[Side]:
+    def holder_of(claim: QuotedClaim) -> Store:
+        file = claim.id.partition("#^")[0]
+        return next((each for each in (own, *stores) if claim.path.startswith(each.path_of(file))), own)
+
+    holders = list(map(holder_of, diagnostic.claims))
+    ids = [call.stores.id_in(store, claim.id) for store, claim in zip(holders, diagnostic.claims, strict=True)]
+    # Where only a sentence of a longer note is at fault, retiring a whole note would lose the rest.
+    may_choose = len(set(ids)) == 2 and (
+        diagnostic.code == "sync-conflict" or any(map(remedies.is_about_whole_notes, suggested))
+    )
+    for claim, store, id, other in zip(diagnostic.claims, holders, ids, reversed(ids), strict=True):
+        choices = remedies.for_keeping(diagnostic.code, id, other, is_one_store=len(set(holders)) == 1)
+        yield Side(id=id, scope=store.scope, line=claim.line, text=claim.text, remedies=list(choices) * may_choose)
