@@ -1,8 +1,7 @@
-// Requests to the JSON API, and the session that holds their token.
+// Requests to the JSON API.
 
-import { current, queryOf, redraw, replaceUrl } from "./route.js";
-
-const SCOPES = ["public", "read", "write", "admin"];
+import { renewedKey } from "./browser-key.js";
+import { current, queryOf } from "./route.js";
 
 export class ApiError extends Error {
   constructor(code, message) {
@@ -11,69 +10,40 @@ export class ApiError extends Error {
   }
 }
 
-export const session = {
-  scope: null,
-  stores: [],
+/** The token is in localStorage, so that a link opened in a new tab works. */
+export const TOKEN = "token";
 
-  /** The token is in localStorage, so that a link opened in a new tab works. */
-  get token() {
-    return localStorage.getItem("token");
-  },
-
-  hasScope(scope) {
-    return SCOPES.indexOf(this.scope) >= SCOPES.indexOf(scope);
-  },
-
-  signIn(token) {
-    localStorage.setItem("token", token);
-    this.scope = null;
-  },
-
-  signOut() {
-    localStorage.removeItem("token");
-    this.scope = null;
-  },
-
-  /** `memfold view` prints an address that ends in `#token=…`. */
-  takeTokenFromAddress() {
-    const token = location.hash.match(/^#token=([\w.~-]+)$/)?.[1];
-    if (!token) return;
-    this.signIn(token);
-    replaceUrl("#/search");
-  },
-
-  async start() {
-    if (!this.scope) ({ scope: this.scope, stores: this.stores } = await get("stores"));
-  },
-};
-
-async function request(method, path, { params = {}, body, signal }) {
-  const headers = { Authorization: `Bearer ${session.token}`, "Content-Type": "application/json" };
-  const address = `/api/v1/${path}${queryOf({ store: session.scope && current().params.store, ...params })}`;
-  let response;
+async function send(method, address, body, signal) {
+  const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN)}`, "Content-Type": "application/json" };
   try {
-    response = await fetch(address, { method, headers, signal, body: body && JSON.stringify(body) });
+    return await fetch(address, { method, headers, signal, body: body && JSON.stringify(body) });
   } catch {
     signal?.throwIfAborted();
     throw new ApiError("offline", "The server is not responding. Check that memfold is still running.");
   }
+}
+
+/** The request is for the store that the route names, unless `params` has a `store`. Null means the first one. */
+async function request(method, path, { params = {}, body, signal }) {
+  const address = `/api/v1/${path}${queryOf({ store: current().params.store, ...params })}`;
+  let response = await send(method, address, body, signal);
+  const key = response.status === 401 && (await renewedKey());
+  if (key && localStorage.getItem(TOKEN)) {
+    localStorage.setItem(TOKEN, key);
+    response = await send(method, address, body, signal);
+  }
   const result = await response.json().catch(() => null);
   signal?.throwIfAborted();
   if (response.ok && result) return result;
-  if (response.status === 401 && session.scope) {
-    session.scope = null;
-    redraw();
-  }
+  if (response.status === 401) dispatchEvent(new Event("tokenrefused"));
   const { code = "failed", message = `The server answered with status ${response.status}.` } = result?.error ?? {};
   throw new ApiError(code, message);
 }
 
 export const get = (path, params, signal) => request("GET", path, { params, signal });
 
-export const post = (path, body, params) => request("POST", path, { body, params });
+export const post = (path, body, params, signal) => request("POST", path, { body, params, signal });
 
-export const editNote = (id, body) => request("PATCH", `notes/${encodeURIComponent(id)}`, { body });
+export const remove = (path, params) => request("DELETE", path, { params });
 
-export const forgetNote = (id, params) => request("DELETE", `notes/${encodeURIComponent(id)}`, { params });
-
-export const getPage = (id, signal) => get(`pages/${encodeURIComponent(id)}`, {}, signal);
+export const getPage = (id, signal, params) => get(`pages/${encodeURIComponent(id)}`, params, signal);

@@ -1,7 +1,14 @@
 // Components that several screens use.
 
 import { colourOf } from "./colours.js";
-import { fill, h, icon } from "./dom.js";
+import { h, icon } from "./dom.js";
+import { note, noted } from "./places.js";
+
+const SCOPES = { user: "you, in every project", local: "you, in this project", project: "the whole team" };
+const HARNESSES = {
+  "claude-code": "Claude Code", codex: "Codex", cursor: "Cursor", gemini: "Gemini CLI", openclaw: "OpenClaw",
+  opencode: "OpenCode",
+};
 
 export const number = (count) => count.toLocaleString("en");
 
@@ -12,14 +19,24 @@ export function day(iso) {
   return h("time", { datetime: iso }, isNaN(date) ? iso : date.toLocaleDateString("en", { dateStyle: "medium" }));
 }
 
+export const moment = (iso) =>
+  h("time", { datetime: iso }, new Date(iso).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" }));
+
+export const harnessName = (name) => HARNESSES[name] ?? name;
+
+export const scopeBadge = (scope) => scope && h(`span.pill.scope.${scope}`, { title: `For ${SCOPES[scope]}` }, scope);
+
 export const dot = (colour) => h("span.dot", { "--colour": colour });
 
 export const typeBadge = (type) => type && h("span.type", dot(colourOf(type)), h("span", type));
 
 export const withCode = (text) => text.split(/`([^`]*)`/).map((piece, index) => (index % 2 ? h("code", piece) : piece));
 
+/** A word that may be a name, such as `a.md`, keeps its case. */
+export const capitalised = (text) => text.replace(/^[a-z](?=[a-z]*(?: |$))/, (letter) => letter.toUpperCase());
+
 /** Formats a server message, which starts in lower case and puts code in backticks. */
-export const sentence = (message) => withCode(message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()));
+export const sentence = (message) => withCode(capitalised(message));
 
 export const notice = (level, ...content) =>
   h(`div.notice.${level}`, { role: level === "error" && "alert" }, icon("alert"), h("div", content));
@@ -43,30 +60,36 @@ export function failure(error, retry) {
   return state;
 }
 
-/** Fills `element` with the result of `make`. Shows a placeholder while it loads, and the error if it fails. */
-export async function load(element, make, loadingText) {
-  const ticket = (element.ticket = Symbol());
-  element.ariaBusy = "true";
-  if (!element.hasChildNodes()) fill(element, loading(loadingText));
-  const content = await make().catch((error) => failure(error, () => load(fill(element), make, loadingText)));
-  if (element.ticket !== ticket) return; // a later load has taken over
-  element.ariaBusy = null;
-  fill(element, content);
-}
+/** Shows why a write was refused. If it holds a secret, `allowSecret` is offered as a way on. */
+export const errorNotice = (error, allowSecret, ...actions) =>
+  notice("error",
+    h("p", sentence(error.message.replace(/ If it is not a secret, .*$/, ""))),
+    h("div.actions",
+      error.code === "secret" && allowSecret && button("Not a secret: save anyway", allowSecret), actions));
 
-/** Draws a long list `size` items at a time, with a button for more. */
-export function pagedList(list, items, draw, size = 50) {
+/** Draws a long list `size` items at a time, with a button for more. With a `name`, its length is part of the place. */
+export function pagedList(list, items, draw, { size = 50, name } = {}) {
   let shown = 0;
-  const more = h("button.button.more", { onclick: () => show()?.querySelector("a")?.focus() });
-  function show() {
-    const drawn = items.slice(shown, (shown += size)).map(draw);
+  const more = h("button.button.more", { type: "button", onclick: showMore });
+  function show(count) {
+    const drawn = items.slice(shown, (shown += count)).map(draw);
     list.append(...drawn);
     more.hidden = shown >= items.length;
     more.textContent = `Show more (${number(items.length - shown)} left)`;
     return drawn[0];
   }
-  show();
+  function showMore() {
+    show(size)?.querySelector("a, button")?.focus();
+    if (name) note(name, shown);
+  }
+  show((name && noted(name)) || size);
   return [list, more];
+}
+
+/** A `<details>` that is still open, or closed, when the page is drawn again. `name` tells it from others there. */
+export function folding(selector, name, isOpen, summary, ...content) {
+  const ontoggle = ({ target }) => target.isConnected && note(name, target.open);
+  return h(`details${selector}`, { open: noted(name) ?? isOpen, ontoggle }, h("summary", summary), content);
 }
 
 /** A segmented control made of links. Each option is `[label, href, isChosen]`. */
@@ -74,48 +97,28 @@ export const segments = (name, options) =>
   h("nav.segments", { "aria-label": name }, options.map(([label, href, isChosen]) =>
     h("a", { href, "aria-current": isChosen && "true" }, label)));
 
-export function diff(text) {
-  const lines = text.replace(/\n$/, "").split("\n");
-  const rows = [];
-  for (let at = 0; at < lines.length; at++) {
-    const line = lines[at].replace(/\r$/, "");
-    if (line.startsWith("--- ") && lines[at + 1]?.startsWith("+++ ")) {
-      const [from, to] = [line, lines[++at]].map((name) => name.match(/^... [ab]\/(.*)/)?.[1]);
-      const change = !from ? "new" : !to ? "deleted" : from !== to && `moved from ${from}`;
-      rows.push(["div.file", [to ?? from, change && h("span", change)]]);
-    } else if (line.startsWith("@@")) rows.push(["div.hunk", `line ${line.match(/\+(\d+)/)[1].replace(/^0$/, "1")}`]);
-    else if (/^[+-]/.test(line)) rows.push([line[0] === "+" ? "ins" : "del", line.slice(1) || " "]);
-    else if (!line.startsWith("\\")) rows.push(["div.hunk", line]);
-  }
-  return pagedList(h("div.diff"), rows, (row) => h(...row), 300);
+export const button = (label, onclick, attributes) =>
+  h("button.button", { type: "button", onclick, ...attributes }, label);
+
+export const field = (label, control) => h("label.field", h("span", label), control);
+
+/** `first` is the label of an option for no scope, if there should be one. */
+export const scopeSelect = (chosen, first) =>
+  h("select", { name: "scope" },
+    first && h("option", { value: "" }, first),
+    Object.entries(SCOPES).map(([value, about]) =>
+      h("option", { value, selected: value === chosen }, `${capitalised(value)}: ${about}`)));
+
+/** Returns a function that calls `run` once the user has paused. */
+export function debounced(run, delay = 200) {
+  let timer;
+  return () => (clearTimeout(timer), (timer = setTimeout(run, delay)));
 }
 
-export function toast(message, action) {
-  const close = () => element.remove();
-  const onclick = () => (close(), action.run().catch((error) => toast(error.message)));
-  const element = h("div.toast", h("span", sentence(message)), action && h("button", { onclick }, action.label));
-  fill(document.getElementById("toasts"), element);
-  setTimeout(close, 10_000);
-}
-
-/** Asks for confirmation, then calls `run`. If that fails, the dialog stays open and shows the error. */
-export function confirm({ title, content, label, isDanger, run }) {
-  const problem = h("div");
-  const accept = h(`button.button.${isDanger ? "danger" : "primary"}`, label);
-  const cancel = h("button.button", { type: "button", autofocus: true, onclick: () => dialog.close() }, "Cancel");
-  async function onsubmit(event) {
+/** A form's `onkeydown`, for Ctrl+Enter and Ctrl+S. */
+export function submitOnShortcut(event) {
+  if ((event.ctrlKey || event.metaKey) && ["Enter", "s"].includes(event.key)) {
     event.preventDefault();
-    accept.disabled = true;
-    try {
-      await run();
-      dialog.close();
-    } catch (error) {
-      fill(problem, notice("error", sentence(error.message)));
-      accept.disabled = false;
-    }
+    event.currentTarget.requestSubmit();
   }
-  const form = h("form", { onsubmit }, h("h2", title), content, problem, h("div.actions", cancel, accept));
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, form);
-  document.body.append(dialog);
-  dialog.showModal();
 }

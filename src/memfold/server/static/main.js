@@ -1,30 +1,47 @@
 // Entry point: draws the screen that the URL names.
 
-import { session } from "./api.js";
+import { empty, failure } from "./components.js";
 import { fill, h } from "./dom.js";
-import { empty, failure, load } from "./components.js";
+import { erasePurged } from "./drafts.js";
+import { live, load, settled } from "./load.js";
+import { follow, memory, onChange, stopFollowing } from "./memory.js";
+import { enterPlace, restorePlace } from "./places.js";
 import { current, go, link } from "./route.js";
 import { context } from "./screens/context.js";
+import { conversation } from "./screens/conversation.js";
 import { editor } from "./screens/editor.js";
 import { graph } from "./screens/graph.js";
 import { health } from "./screens/health.js";
 import { history } from "./screens/history.js";
+import { newNote } from "./screens/new-note.js";
 import { note } from "./screens/note.js";
 import { search } from "./screens/search.js";
 import { signIn } from "./screens/sign-in.js";
+import { suggestions } from "./screens/suggestions.js";
+import { told } from "./screens/told.js";
+import { session } from "./session.js";
 import { drawSidebar } from "./sidebar.js";
 
-// `content` is an async function from a route to elements. `scope` is the token scope that the screen requires.
+const mayRead = () => session.hasScope("read");
+const mayWrite = () => session.hasScope("write");
+const hasConversations = () => memory.has_conversations;
+
+// `content` is an async function from a route to elements. A screen that `follows` is drawn again after each change.
+// One that holds the user's typing does not, though parts of it may.
 const SCREENS = new Map([
-  ["search", { content: search, title: "Notes", scope: "public" }],
-  ["notes", { content: note, title: "Note", scope: "public", needsNote: true }],
-  ["edit", { content: editor, title: "Edit", scope: "write", needsNote: true }],
-  ["graph", { content: graph, title: "Graph", scope: "public" }],
-  ["context", { content: context, title: "At start", scope: "public" }],
-  ["history", { content: history, title: "History", scope: "read" }],
-  ["health", { content: health, title: "Health", scope: "read" }],
+  ["search", { content: search, title: "Notes", inSidebar: true }],
+  ["notes", { content: note, title: "Note", follows: true }],
+  ["new", { content: newNote, title: "New note", isAllowed: mayWrite }],
+  ["edit", { content: editor, title: "Edit", isAllowed: mayWrite }],
+  ["conversation", { content: conversation, title: "Conversation", isAllowed: hasConversations }],
+  ["graph", { content: graph, title: "Graph", inSidebar: true }],
+  ["context", { content: context, title: "At start", inSidebar: true, follows: true }],
+  ["told", { content: told, title: "Told", inSidebar: true, isAllowed: () => memory.is_local }],
+  ["suggestions", { content: suggestions, title: "Suggested", inSidebar: true, isAllowed: hasConversations }],
+  ["history", { content: history, title: "History", inSidebar: true, follows: true, isAllowed: mayRead }],
+  ["health", { content: health, title: "Health", inSidebar: true, isAllowed: mayRead }],
 ]);
-const IN_SIDEBAR = [...SCREENS].filter(([, screen]) => !screen.needsNote);
+const NOT_FOUND = { content: notFound, title: "Not found" };
 const [sidebar, main] = ["sidebar", "main"].map((id) => document.getElementById(id));
 // Aborted when the user leaves the current screen.
 let navigation = new AbortController();
@@ -34,42 +51,56 @@ async function notFound() {
   return empty("alert", "Page not found", "There is no such screen, or your token may not use it.", back);
 }
 
+function drawSignIn(error) {
+  stopFollowing();
+  fill(sidebar).hidden = true;
+  document.title = "memfold";
+  fill(main, error && error.code !== "unauthorized" ? failure(error, draw) : signIn(Boolean(error)));
+  main.querySelector("input")?.focus();
+}
+
 async function draw() {
   navigation.abort();
   const { signal } = (navigation = new AbortController());
   document.querySelector("dialog")?.close();
   session.takeTokenFromAddress();
+  enterPlace();
   const startError = session.token && (await session.start().catch((error) => error));
-  if (signal.aborted) return;
-  sidebar.hidden = !session.scope;
-  if (!session.scope) {
-    document.title = "memfold";
-    const isFailure = startError && startError.code !== "unauthorized";
-    fill(main, isFailure ? failure(startError, draw) : signIn(Boolean(startError)));
-    return main.querySelector("input")?.focus();
-  }
   const route = current();
-  const known = SCREENS.get(route.screen);
-  const { content, title } = known && session.hasScope(known.scope) ? known : { content: notFound, title: "Not found" };
-  const view = h(`div.screen.${content.name}-screen`);
-  drawSidebar(sidebar, IN_SIDEBAR, route);
+  // If this fails, the screen's own request will too, and the screen shows why.
+  if (session.scope) await follow(route.params.store, mayRead()).then(erasePurged).catch(() => {});
+  if (signal.aborted) return;
+  if (!session.scope) return drawSignIn(startError);
+
+  const allowed = new Map([...SCREENS].filter(([, { isAllowed }]) => isAllowed?.() ?? true));
+  const { content, title, follows } = allowed.get(route.screen) ?? NOT_FOUND;
+  const view = h(`div.screen.${content.name.toLowerCase()}-screen`);
+  sidebar.hidden = false;
+  drawSidebar(sidebar, [...allowed].filter(([, screen]) => screen.inSidebar), route);
   document.title = `${title} · memfold`;
   fill(main, view);
   scrollTo(0, 0);
-  await load(view, () => content({ ...route, signal }));
-  if (signal.aborted || document.activeElement.id === "store") return;
+  const make = () => content({ ...route, signal });
+  await (follows ? live(view, make, signal) : load(view, make));
+  if (signal.aborted) return;
   // On a phone, focus in a field would open the keyboard over the content.
   const field = matchMedia("(hover: hover)").matches && view.querySelector("[data-focus]");
-  (field || main).focus({ preventScroll: true });
-  view.querySelector(".target")?.scrollIntoView({ block: "center" });
+  if (document.activeElement.id !== "store") (field || main).focus({ preventScroll: true });
+  await settled();
+  if (!signal.aborted && !restorePlace()) view.querySelector(".target")?.scrollIntoView({ block: "center" });
 }
+
+const SHORTCUTS = {
+  "/": () => (document.getElementById("query") ? document.getElementById("query").select() : go(link("search"))),
+  n: () => mayWrite() && go(link("new")),
+};
 
 addEventListener("hashchange", draw);
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, dialog")) return;
+  const isTyping = event.target.closest("input, textarea, select, dialog");
+  if (!SHORTCUTS[event.key] || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  const field = document.getElementById("query");
-  if (field) field.select();
-  else go(link("search"));
+  SHORTCUTS[event.key]();
 });
+onChange(() => erasePurged().catch(() => {}));
 draw();

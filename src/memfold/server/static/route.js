@@ -24,6 +24,10 @@ export const link = (path, params = {}) => `#/${path}${queryOf({ store: current(
 
 export const noteLink = (id, params) => link(`notes/${encodeURIComponent(id)}`, params);
 
+export const editLink = (id, params) => link(`edit/${encodeURIComponent(id)}`, params);
+
+export const turnLink = (id, params) => link(`conversation/${id}`, params);
+
 /** Adds the current store to a link that the server rendered. */
 export function inCurrentStore(href) {
   const [path, query] = href.slice(2).split("?");
@@ -31,7 +35,7 @@ export function inCurrentStore(href) {
 }
 
 /** Changes the URL without drawing the screen again. */
-export const replaceUrl = (href) => history.replaceState(null, "", href);
+export const replaceUrl = (href) => history.replaceState(history.state, "", href);
 
 export const redraw = () => dispatchEvent(new Event("hashchange"));
 

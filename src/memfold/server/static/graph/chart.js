@@ -14,6 +14,7 @@ export class Chart {
   width = 0;
   height = 0;
   #focus = null;
+  #selected = null;
   #frame = 0;
   #fitScale = 1;
   #isMoved = false;
@@ -77,10 +78,15 @@ export class Chart {
     this.#focus = node;
   }
 
-  reveal(node) {
-    const [x, y] = this.onScreen(node);
-    if (!this.#isInView(x, y)) this.pan(this.width / 2 - x, this.height / 2 - y);
-    this.highlight(node);
+  /** Marks a node, or none, and puts it in the middle, near enough to tell it from its neighbours. */
+  select(node) {
+    [this.#selected, this.#focus] = [node, null];
+    if (node) {
+      node.isHidden = false;
+      this.view = { x: node.x, y: node.y, scale: Math.max(this.view.scale, 1) };
+      this.#isMoved = true;
+    }
+    this.redraw();
   }
 
   /** Shows or hides these nodes, and returns whether they are now shown. */
@@ -105,6 +111,10 @@ export class Chart {
     return Math.max(1.1, Math.min(3.6 + Math.sqrt(node.degree) * 1.3, 14) * Math.min(this.view.scale ** 0.7, 1.4));
   }
 
+  #hasRing(node) {
+    return node === this.centre || node === this.#selected;
+  }
+
   #isInView(x, y) {
     return x > 0 && y > 0 && x < this.width && y < this.height;
   }
@@ -120,7 +130,7 @@ export class Chart {
       [node.left, node.top] = this.onScreen(node);
       node.isDrawn = !node.isHidden && this.#isInView(node.left, node.top);
     }
-    const focus = this.#focus;
+    const focus = this.#focus ?? this.#selected;
     const nodes = this.nodes.filter((node) => node.isDrawn);
     const edges = this.edges.filter(({ from, to }) => (from.isDrawn || to.isDrawn) && !from.isHidden && !to.isHidden);
     // In a crowded view, long edges would hide everything else. Pointing at a node still shows all of its own.
@@ -179,11 +189,11 @@ export class Chart {
       if (node.kind === "note") ctx.arc(left, top, radius, 0, 2 * Math.PI);
       else ctx.rect(left - radius * 0.7, top - radius * 0.7, radius * 1.4, radius * 1.4);
       ctx.fill();
-      if (node === this.centre) {
+      if (this.#hasRing(node)) {
         ctx.moveTo(left + radius + 4, top);
         ctx.arc(left, top, radius + 4, 0, 2 * Math.PI);
       }
-      if (node === this.centre || !node.is_current) ctx.stroke();
+      if (this.#hasRing(node) || !node.is_current) ctx.stroke();
     }
   }
 
@@ -198,7 +208,7 @@ export class Chart {
       const text = node.label.length > 28 ? `${node.label.slice(0, 27).trimEnd()}…` : node.label;
       const half = ctx.measureText(text).width / 2 + 5;
       const x = Math.min(Math.max(node.left, half), this.width - half);
-      const offset = this.#radius(node) + (node === this.centre ? 15 : 11);
+      const offset = this.#radius(node) + (this.#hasRing(node) ? 15 : 11);
       const overlapsLabel = (y) =>
         placed.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 17);
       const coversNode = (y) => nodes.some((other) => Math.abs(other.left - x) < half && Math.abs(other.top - y) < 9);

@@ -1,93 +1,90 @@
-// The editor. Saving is refused if the note's hash has changed. Edits are kept as a draft until saved or discarded.
+// The editor. What is typed is kept as a draft, and the server merges it with any change that was made meanwhile.
 
-import { editNote, getPage } from "../api.js";
-import { toastWithUndo } from "../undo-toast.js";
+import { announce, apply } from "../actions.js";
+import { getPage } from "../api.js";
+import { button, errorNotice, heading, notice, scopeBadge, submitOnShortcut } from "../components.js";
+import { chooseVersions } from "../conflicts.js";
 import { fill, h } from "../dom.js";
-import { heading, notice, sentence } from "../components.js";
-import { replacement, occursOnce, toLf } from "../replacement.js";
-import { go, noteLink } from "../route.js";
+import { draftKeeper } from "../draft-keeper.js";
+import * as drafts from "../drafts.js";
+import { memory } from "../memory.js";
+import { remember } from "../remember.js";
+import { go, link, noteLink } from "../route.js";
 
 export async function editor({ id, params, signal }) {
-  const page = await getPage(id, signal);
-  const draftKey = `draft ${params.store ?? ""} ${page.id}`;
-  const draft = JSON.parse(sessionStorage.getItem(draftKey));
-  // The version that the edits started from.
-  let base = draft?.base ?? { text: page.text, hash: page.hash };
-  const area = h("textarea", { "aria-label": "Markdown", spellcheck: "false", "data-focus": true, oninput: saveDraft });
-  const problem = h("div", draft && notice("info", "Your unsaved draft was restored."));
-  const submit = h("button.button.primary", { title: "Ctrl+Enter" }, "Save");
-  const isChanged = () => area.value !== toLf(base.text);
-  const button = (label, onclick) => h("button.button", { type: "button", onclick }, label);
-  area.value = draft?.typed ?? page.text;
-  area.setSelectionRange(0, 0);
+  const { store } = params;
+  const own = await drafts.read({ store, id });
+  // A draft still opens if its note is gone.
+  const page = await getPage(id, signal).catch((error) => {
+    if (!own || error.code !== "not-found") throw error;
+    return { id, title: own.title, isGone: true };
+  });
+  const restored = own ?? (await drafts.read({ store, id: page.id }));
+  const text = page.text?.replaceAll("\r\n", "\n");
+  // `base` is the version that the typing started from.
+  const draft = restored ?? { store, id: page.id, title: page.title, base: text, text, purge: memory.last_purge };
+  const area = h("textarea.source", { "aria-label": "Markdown", spellcheck: "false", "data-focus": true });
+  const problem = h("div", restored && notice("info", "Your unsaved draft was restored."));
+  const keeper = draftKeeper(problem, signal);
+  const keep = () => keeper.keep(Object.assign(draft, { text: area.value }), draft.text !== draft.base);
+  area.value = draft.text;
+  area.addEventListener("input", keep);
+  selectLine(area, Number(params.line));
 
-  function saveDraft() {
-    if (isChanged()) sessionStorage.setItem(draftKey, JSON.stringify({ base, typed: area.value }));
-    else sessionStorage.removeItem(draftKey);
+  async function leave(to) {
+    await keeper.keep(draft, false);
+    if (!signal.aborted) go(to);
   }
 
-  function leave(to = page.id) {
-    sessionStorage.removeItem(draftKey);
-    if (!signal.aborted) go(noteLink(to));
+  async function saved(answer) {
+    await leave(noteLink(answer.result.id));
+    announce(answer.result.was_merged ? "Saved, and merged with a change that was made meanwhile." : "Saved.", answer);
   }
 
   async function save(options = {}) {
-    if (!isChanged()) return leave();
-    submit.disabled = area.readOnly = true;
+    if (area.readOnly) return;
+    if (area.value === draft.base) return leave(noteLink(page.id));
+    area.readOnly = true;
     try {
-      const change = base.text ? { replace: replacement(base.text, area.value) } : { append: area.value };
-      const written = await editNote(page.id, { if_hash: base.hash, ...change, ...options });
-      await toastWithUndo("Saved.", written, page.id);
-      leave(written.id);
+      // Reading the note follows it if it has been moved.
+      const edited = { id: (await getPage(page.id)).id, base: draft.base, text: area.value };
+      const answer = await apply({ command: "save", arguments: { ...edited, ...options } });
+      if (answer.result.parts.length) settle(answer.result, options);
+      else await saved(answer);
     } catch (error) {
-      const isStale = error.code === "stale-hash";
-      fill(problem, isStale ? await getPage(page.id).then(conflictNotice, errorNotice) : errorNotice(error));
-      problem.scrollIntoView({ block: "nearest" });
+      showError(error);
     }
-    submit.disabled = area.readOnly = false;
+    area.readOnly = false;
   }
 
-  function errorNotice(error) {
-    const saveAnyway = error.code === "secret" &&
-      button("Not a secret: save anyway", () => save({ allow_secret: true }));
-    return notice("error",
-      h("p", sentence(error.message), " Your text is still here."), h("div.actions", saveAnyway));
+  function settle({ parts, current }, options) {
+    chooseVersions(parts, (chosen) => {
+      [draft.base, area.value] = [current, chosen];
+      keep();
+      save(options);
+    });
   }
 
-  function conflictNotice(latest) {
-    const theirs = toLf(latest.text);
-    const mine = () => replacement(toLf(base.text), area.value);
-    function rebase(typed, outcome) {
-      [base, area.value] = [{ text: latest.text, hash: latest.hash }, typed];
-      saveDraft();
-      fill(problem, notice("info", outcome));
-      area.focus();
-    }
-    function combine() {
-      const [old, changed] = mine();
-      if (!occursOnce(theirs, old)) return fill(problem, conflictNotice(latest));
-      rebase(theirs.replace(old, () => changed), "Both changes are in the text below. Check it, and save.");
-    }
-    const canCombine = occursOnce(theirs, mine()[0]);
-    return notice("error",
-      h("p", h("strong", "This note changed while you were editing it."),
-        " Nothing was saved, and your text is still here."),
-      h("details", { open: !canCombine }, h("summary", "The note as it is now"), h("pre", theirs)),
-      h("div.actions",
-        canCombine && button("Combine both changes", combine),
-        button("Use my text instead", () => rebase(area.value, "Saving will now replace the other change."))));
+  function showError(error) {
+    const asNew = () => remember({ text: area.value }, saved).catch(showError);
+    const ifGone = error.code === "not-found" && button("Save as a new note", asNew);
+    fill(problem, errorNotice(error, () => save({ allow_secret: true }), ifGone));
+    problem.scrollIntoView({ block: "nearest" });
   }
 
-  function onkeydown(event) {
-    if ((event.ctrlKey || event.metaKey) && ["Enter", "s"].includes(event.key)) {
-      event.preventDefault();
-      submit.click();
-    }
-  }
-
-  addEventListener("beforeunload", (event) => isChanged() && event.preventDefault(), { signal });
-  return h("form", { onkeydown, onsubmit: (event) => (event.preventDefault(), save()) },
-    heading(page.title, h("span.id", `Editing ${page.id}`), button("Discard", () => leave()), submit),
+  return h("form", { onkeydown: submitOnShortcut, onsubmit: (event) => (event.preventDefault(), save()) },
+    heading(page.title, h("span.facts", scopeBadge(page.scope), h("span.id", `Editing ${page.id}`)),
+      button("Discard", () => leave(page.isGone ? link("search") : noteLink(page.id))),
+      h("button.button.primary", { title: "Ctrl+Enter" }, "Save")),
     problem,
     area);
+}
+
+/** Selects a line, counted from 1, and scrolls to it. Without one, the cursor goes to the start. */
+function selectLine(area, line) {
+  const lines = area.value.split("\n");
+  const start = line ? lines.slice(0, line - 1).reduce((sum, each) => sum + each.length + 1, 0) : 0;
+  area.setSelectionRange(start, start + (line ? (lines[line - 1]?.length ?? 0) : 0));
+  const scroll = () => (area.scrollTop = (area.scrollHeight * (line - 1)) / lines.length - area.clientHeight / 2);
+  if (line) area.addEventListener("focus", scroll, { once: true });
 }

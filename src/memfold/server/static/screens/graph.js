@@ -5,7 +5,9 @@ import { colourOf, NO_COLOUR } from "../colours.js";
 import { fill, h, icon } from "../dom.js";
 import { Chart } from "../graph/chart.js";
 import { addControls } from "../graph/controls.js";
-import { counted, dot, empty, heading, load, number, pagedList, segments, warnings } from "../components.js";
+import { counted, dot, empty, heading, number, pagedList, scopeBadge, segments, warnings } from "../components.js";
+import { load } from "../load.js";
+import { memory } from "../memory.js";
 import { go, link, noteLink } from "../route.js";
 
 const EDGE_LABELS = {
@@ -37,22 +39,31 @@ function graphView({ id, nodes, edges, warnings: messages }, params, signal) {
   const choice = (label, change, isChosen) => [label, link("graph", { ...params, ...change }), isChosen];
   const depths = [1, 2, 3].map((depth) =>
     choice(counted(depth, "step"), { depth }, depth === Number(params.depth ?? 1)));
-  const list = listOf(nodes, chart);
+  const selected = h("div.selected", { role: "status" });
+  function select(node, takesFocus) {
+    chart.select(node);
+    fill(selected, node && selection(node));
+    // After the key that chose it is released, or Enter would follow the link too.
+    if (takesFocus) setTimeout(() => selected.querySelector("a")?.focus());
+  }
+  const list = listOf(nodes, chart, select);
+  const colourings = ["type", "folder", memory.project && "scope"].filter(Boolean);
   const iconButton = (iconName, label, onclick) =>
     h("button.button", { onclick, "aria-label": label, title: label }, icon(iconName));
   function toggleList({ currentTarget }) {
     currentTarget.ariaExpanded = String(!(list.hidden = !list.hidden));
+    if (list.hidden) select(null);
     list.querySelector("input").focus();
   }
   return [
     heading(centre ? ["Around ", h("a", { href: noteLink(id) }, centre.label)] : "Graph",
       `${counted(notes.length, "note")} and ${counted(edges.length, "link")}`,
       centre && segments("Depth", [...depths, choice("All", { id: null, depth: null })]),
-      segments("Colour", ["type", "folder"].map((each) => choice(`By ${each}`, { by: each }, each === by))),
-      h("button.button", { onclick: toggleList, "aria-expanded": "false" }, icon("list"), "List")),
+      segments("Colour", colourings.map((each) => choice(`By ${each}`, { by: each }, each === by))),
+      h("button.button", { onclick: toggleList, "aria-expanded": "false" }, icon("search"), "Find")),
     warnings(messages),
     h("div.stage.card",
-      h("div.chart", canvas, tip,
+      h("div.chart", canvas, tip, selected,
         h("div.zoom",
           iconButton("plus", "Zoom in", () => chart.zoom(1.5)),
           iconButton("minus", "Zoom out", () => chart.zoom(1 / 1.5)),
@@ -62,9 +73,9 @@ function graphView({ id, nodes, edges, warnings: messages }, params, signal) {
   ];
 }
 
-function groupOf({ id, kind, type }, by) {
+function groupOf({ id, kind, type, scope }, by) {
   if (kind !== "note") return { group: kind === "scope" ? "scopes" : "cited sources", colour: NO_COLOUR };
-  const name = by === "type" ? type : id.split("/").at(-2);
+  const name = { type, scope, folder: id.split("/").at(-2) }[by];
   return { group: name || `no ${by}`, colour: colourOf(name, by) };
 }
 
@@ -76,7 +87,7 @@ function showTooltip(tip, node, chart) {
   tip.hidden = !node;
   if (!node) return;
   fill(tip, h("strong", node.label),
-    h("span.facts", h("span.type", dot(node.colour), node.group),
+    h("span.facts", scopeBadge(node.scope), h("span.type", dot(node.colour), node.group),
       counted(node.degree, "link"), !node.is_current && " · no longer current"));
   const [x, y] = chart.onScreen(node);
   tip.style.left = `${Math.max(8, Math.min(x + 14, chart.width - tip.offsetWidth - 8))}px`;
@@ -98,20 +109,33 @@ function legendOf(nodes, edges, chart) {
       Object.entries(EDGE_LABELS).map(([kind, label]) => kinds.has(kind) && h(`span.${kind}`, label))));
 }
 
-function listOf(nodes, chart) {
+/** Lists the nodes. Choosing one selects it, and so does typing a title that it is the best match for. */
+function listOf(nodes, chart, select) {
   const ranked = nodes.toSorted((one, other) => other.degree - one.degree);
   const found = h("div");
-  function item(node) {
-    const [onfocus, onblur] = [() => chart.reveal(node), () => chart.highlight(null)];
-    return h("li", h("a", { href: hrefOf(node), onfocus, onblur, onpointerenter: () => chart.highlight(node) },
+  const item = (node) =>
+    h("li", h("button", { onclick: () => select(node, true), onpointerenter: () => chart.highlight(node) },
       dot(node.colour), h("span", node.label), h("small", { title: "Links" }, `${node.degree}`)));
-  }
-  function show(words) {
-    const matching = ranked.filter((node) => node.label.toLowerCase().includes(words.toLowerCase()));
+  function find(typed) {
+    const words = typed.trim().toLowerCase();
+    const closeness = ({ label }) => (label.toLowerCase() === words) + label.toLowerCase().startsWith(words);
+    const matching = ranked.filter(({ label, id }) => `${label}\n${id}`.toLowerCase().includes(words));
+    matching.sort((one, other) => closeness(other) - closeness(one));
     fill(found, matching.length ? pagedList(h("ul"), matching, item) : h("p.muted", "No title matches."));
+    return words ? matching[0] : null;
   }
-  show("");
-  const oninput = ({ target }) => show(target.value);
-  return h("div.nodes", { hidden: true },
-    h("input", { type: "search", placeholder: "Find by title", "aria-label": "Find by title", oninput }), found);
+  find("");
+  const input = h("input", { type: "search", placeholder: "Find by title", "aria-label": "Find by title" });
+  input.addEventListener("input", () => select(find(input.value)));
+  input.addEventListener("keydown", ({ key, isComposing }) => {
+    if (key === "Enter" && !isComposing) select(find(input.value), true);
+  });
+  return h("div.nodes", { hidden: true, onpointerleave: () => chart.highlight(null) }, input, found);
 }
+
+const selection = (node) => [
+  h("strong", node.label),
+  h("span.facts", scopeBadge(node.scope), counted(node.degree, "link"),
+    h("a", { href: hrefOf(node) }, node.kind === "note" ? "Open" : "Search for it"),
+    node.kind === "note" && h("a", { href: link("graph", { id: node.id }) }, "Neighbours")),
+];

@@ -1,62 +1,85 @@
-// What `lint` and `review` find, grouped by code.
+// What `lint` and `review` find, grouped by code, with a button for each remedy.
 
-import { get, post, session } from "../api.js";
-import { h } from "../dom.js";
+import { announce, previewThenApply } from "../actions.js";
+import { get } from "../api.js";
 import {
-  confirm, counted, diff, empty, heading, load, number, pagedList, sentence, toast, warnings,
+  button, capitalised, empty, field, folding, heading, number, pagedList, scopeBadge, sentence, warnings,
 } from "../components.js";
-import { noteLink, redraw } from "../route.js";
+import { h } from "../dom.js";
+import { live } from "../load.js";
+import { editLink, link, noteLink } from "../route.js";
+import { session } from "../session.js";
+
+const OPEN_GROUPS = 3;
 
 export async function health({ signal }) {
-  function check(command, title, lead, emptyText) {
-    const findings = h("div");
-    load(findings, async () => report(command, await get(command, {}, signal), emptyText), "Reading every note…");
-    return h("section", { "aria-label": title }, h("h2", title), h("p.muted", lead), findings);
-  }
-  return [
-    heading("Health", "Problems in the store, and notes that may need attention."),
-    check("lint", "Lint", "Headers, links, the index and the log.", "Nothing is broken"),
-    check("review", "Review", "Notes that may be duplicates, contradictory or out of date.", "Nothing to review"),
-  ];
+  const findings = h("div");
+  live(findings, async () => report(await get("viewer/health", {}, signal)), signal, "Reading every note…");
+  return [heading("Health", "What is broken, and what may be repeated, contradictory or out of date."), findings];
 }
 
-function report(command, { diagnostics, warnings: messages }, emptyText) {
-  const fixable = command === "lint" && session.hasScope("write") && diagnostics.filter((each) => each.fixable).length;
-  const groups = [...Map.groupBy(diagnostics, (each) => each.code).values()];
+function report({ findings, repairs, warnings: messages }) {
+  const groups = [...Map.groupBy(findings, (each) => each.code).values()];
   return [
     warnings(messages),
-    groups.length ? h("div.card", groups.map((each, index) => group(each, index === 0))) : empty("check", emptyText),
-    fixable && h("button.button.more", { onclick: fix }, `Fix ${counted(fixable, "finding")}…`),
+    session.hasScope("write") && h("div.actions.repairs", repairs.map((each) => remedyButton(each))),
+    groups.length ? h("div.card", groups.map(group)) : empty("check", "Nothing needs attention"),
   ];
 }
 
-function group(findings, isOpen) {
+function group(findings, index) {
   const [{ level, code, advice }] = findings;
-  return h("details.findings", { open: isOpen },
-    h("summary", h(`span.pill.${level}`, level), h("strong", code), h("span.count", number(findings.length))),
-    h("p.muted", sentence(advice)),
-    pagedList(h("ul"), findings, finding, 8));
+  const title = h("strong", { title: code }, capitalised(code.replaceAll("-", " ")));
+  const summary = [h(`span.pill.${level}`, level), title, h("span.count", number(findings.length))];
+  return folding(".findings", code, index < OPEN_GROUPS, summary,
+    advice && h("p.muted", sentence(advice)),
+    pagedList(h("ul"), findings, (each) => finding(each, advice), { size: 8, name: `${code} list` }));
 }
 
-function finding({ path, line, message, advice, command }) {
-  const place = line > 0 ? `${path}:${line}` : path;
+function finding({ file, line, id, scope, message, advice, sides, remedies }, groupAdvice) {
+  const place = line > 0 ? `${file}:${line}` : file;
+  const buttons = remedies.map((each) => remedyButton(each, place));
+  if (id && !sides.length) buttons.unshift(editButton(id, line));
   return h("li",
-    h("p", sentence(message.replace(advice, ""))),
-    /\.md$/i.test(path) ? h("a.id", { href: noteLink(path.slice(0, -3)) }, place) : h("span.id", place),
-    command && !command.startsWith("memfold show ") && h("code.command", command));
+    sides.length > 0 ? h("div.sides", sides.map(side)) : [h("p", sentence(message)), source(id, place, scope)],
+    advice && advice !== groupAdvice && h("p.muted", sentence(advice)),
+    session.hasScope("write") && h("div.actions", buttons));
 }
 
-async function fix() {
-  async function run() {
-    const { fixed, warnings: messages } = await post("lint", { fix: true });
-    toast([`Fixed ${counted(fixed, "finding")}.`, ...messages].join(" "));
-    redraw();
+const source = (id, label, scope) =>
+  h("div.facts", scopeBadge(scope), id ? h("a.id", { href: noteLink(id) }, label) : h("span.id", label));
+
+const side = ({ id, scope, line, text, remedies }) =>
+  h("div.side",
+    source(id, id, scope),
+    h("blockquote", text || h("em.muted", "It has no text here.")),
+    session.hasScope("write") &&
+      h("div.actions", remedies.map((each) => remedyButton(each, id)), editButton(id, line)));
+
+/** An entry's editor holds only that entry, so the file's line numbers mean nothing there. */
+const editButton = (id, line) =>
+  h("a.button", { href: editLink(id, { line: !id.includes("#^") && line }), "aria-label": `Edit: ${id}` }, "Edit");
+
+function remedyButton(remedy, subject) {
+  const name = { "aria-label": subject && `${remedy.label}: ${subject}` };
+  if (remedy.command === "remember" && remedy.arguments.text === "-") {
+    return h("a.button", { href: link("new", { ...remedy.arguments, text: null }), ...name }, remedy.label);
   }
-  try {
-    const preview = await post("lint", { fix: true, dry_run: true });
-    if (preview.diff) confirm({ title: "Make these repairs?", content: diff(preview.diff), label: "Fix", run });
-    else toast("None of them can be fixed automatically.");
-  } catch (error) {
-    toast(error.message);
-  }
+  return button(remedy.label, () => carryOut(remedy, subject), name);
+}
+
+function carryOut(remedy, subject) {
+  const text = h("textarea", { rows: 3, placeholder: "By default, the text of both notes" });
+  const { command, label } = remedy;
+  previewThenApply({
+    title: subject ? `${label}: ${subject}` : label,
+    label: "Apply",
+    isDanger: command === "forget",
+    fields: [
+      command === "merge" && field("Merged text", text),
+      command === "dismiss" && h("p.muted", "This hides every finding of this kind in that file."),
+    ],
+    action: () => ({ ...remedy, arguments: { ...remedy.arguments, ...(text.value.trim() && { text: text.value }) } }),
+    done: (answer) => announce(command === "dismiss" ? "Dismissed." : "Done.", answer),
+  });
 }

@@ -1,23 +1,32 @@
-// The writes made through memfold, each with its diff and an undo button.
+// The writes that were made through memfold, each with its diff and a way to undo it.
 
-import { get, post, session } from "../api.js";
+import { announce, previewThenApply } from "../actions.js";
+import { get } from "../api.js";
+import { button, counted, empty, folding, heading, moment, scopeBadge, warnings } from "../components.js";
+import { diff } from "../diff.js";
 import { h, icon } from "../dom.js";
-import { confirm, counted, diff, empty, heading, toast, warnings } from "../components.js";
-import { link, noteLink, redraw } from "../route.js";
+import { link, noteLink } from "../route.js";
+import { session } from "../session.js";
 
 const PAGE = 20;
+const OPEN_DIFFS = 3;
+// What each operation is called after "Undo" or "Redo". Any other goes by its command's name.
+const NOUNS = {
+  remember: "saving", edit: "the edit", move: "the move", merge: "the merge", forget: "forgetting", lint: "the fixes",
+  dismiss: "the dismissal", sync: "the sync",
+};
 
 export async function history({ params: { id, offset }, signal }) {
   const first = Number(offset) || 0;
-  const result = await get("history", { id, k: PAGE, offset: first }, signal);
+  const result = await get("viewer/changes", { id, k: PAGE, offset: first }, signal);
   const pageLink = (label, to) => h("a.button", { href: link("history", { id, offset: to || null }) }, label);
-  const subject = id ? [" to ", h("a", { href: noteLink(id) }, id)] : " made through memfold";
+  const subject = id && [" to ", h("a", { href: noteLink(id) }, id)];
   return [
     heading("History", [counted(result.total, "change"), subject, ", newest first."],
       id && h("a.button", { href: link("history") }, "All changes")),
     warnings(result.warnings),
     result.changes.length
-      ? h("ol.changes", result.changes.map((each, index) => card(each, index < 3)))
+      ? h("ol.cards.changes", result.changes.map((each, index) => card(each, index < OPEN_DIFFS)))
       : empty("history", "No changes yet", "Each write made through memfold appears here, and can be undone."),
     h("div.actions",
       first > 0 && pageLink("Newer", Math.max(first - PAGE, 0)),
@@ -26,31 +35,29 @@ export async function history({ params: { id, offset }, signal }) {
 }
 
 function card(entry, isOpen) {
-  const time = new Date(entry.time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
-  const verb = entry.undoes ? "Redo" : "Undo";
+  const { change, operation, original, is_reversal: isReversal } = entry;
+  const noun = NOUNS[original] ?? original ?? "an earlier change";
+  const what = operation === "undo" ? `${isReversal ? "undid" : "redid"} ${noun}` : operation;
+  const label = original ? `${isReversal ? "Redo" : "Undo"} ${noun}` : "Undo this";
+  const mayUndo = session.hasScope("write") && !entry.undone_by && operation !== "purge";
   return h(entry.undone_by ? "li.card.undone" : "li.card",
     h("header",
       h("div",
-        h("h2", h("span.pill", entry.operation), entry.id && h("a", { href: noteLink(entry.id) }, entry.id)),
-        h("div.facts", `#${entry.change}`, h("time", { datetime: entry.time }, time),
-          entry.undoes && h("span", `undoes #${entry.undoes}`),
+        h("h2", h("span.pill.operation", what), entry.id && h("a", { href: noteLink(entry.id) }, entry.id)),
+        h("div.facts", scopeBadge(entry.scope), `#${change}`, moment(entry.time),
+          entry.undoes && operation === "undo" && h("span", `undoes #${entry.undoes}`),
           entry.undone_by && h("span", `undone by #${entry.undone_by}`))),
-      session.hasScope("write") && !entry.undone_by &&
-        h("button.button", { onclick: () => undo(entry, verb), "aria-label": `${verb} change ${entry.change}` },
-          icon("undo"), verb)),
-    h("details", { open: isOpen }, h("summary", `${counted(entry.changed.length, "file")} changed`), diff(entry.diff)));
+      mayUndo &&
+        button([icon("undo"), label], () => undo(entry, label), { "aria-label": `${label}, change ${change}` })),
+    entry.changed.length > 0 && folding("", `change ${change}`, isOpen,
+      `${counted(entry.changed.length, "file")} changed`, diff(entry.diff, `diff ${change}`)));
 }
 
-async function undo({ change }, verb) {
-  async function run() {
-    const written = await post("undo", { change });
-    toast([`Change ${change} was undone.`, ...written.warnings].join(" "));
-    redraw();
-  }
-  try {
-    const preview = await post("undo", { change, dry_run: true });
-    confirm({ title: `Undo change ${change}?`, content: diff(preview.diff), label: verb, run });
-  } catch (error) {
-    toast(error.message);
-  }
+function undo({ change, id, is_reversal: isReversal }, label) {
+  previewThenApply({
+    title: id ? `${label}: ${id}` : label,
+    label: isReversal ? "Redo" : "Undo",
+    action: () => ({ command: "undo", arguments: { change } }),
+    done: (answer) => announce(isReversal ? "Redone." : "Undone.", { ...answer, change: null }),
+  });
 }

@@ -1,47 +1,78 @@
-// Search as you type. With nothing typed, the notes are listed, newest first.
+// Search as you type, in notes and past conversations. With nothing typed, the notes are listed, newest first.
 
-import { get, session } from "../api.js";
+import { get } from "../api.js";
+import {
+  counted, day, debounced, empty, field, harnessName, notice, pagedList, scopeBadge, scopeSelect, sentence, typeBadge,
+  warnings,
+} from "../components.js";
+import { toast } from "../dialog.js";
 import { fill, h, icon } from "../dom.js";
+import * as drafts from "../drafts.js";
 import { highlighter } from "../highlight.js";
-import { counted, day, empty, pagedList, load, sentence, toast, typeBadge, warnings } from "../components.js";
-import { link, noteLink, replaceUrl } from "../route.js";
+import { live } from "../load.js";
+import { memory } from "../memory.js";
+import { note, noted } from "../places.js";
+import { editLink, link, noteLink, replaceUrl, turnLink } from "../route.js";
+import { session } from "../session.js";
+import { plainText } from "../snippet.js";
 
-const PAGE = 20;
-const DEBOUNCE_MS = 120;
-const FILTERS = ["type", "tag", "since", "until", "as_of", "archived"];
+const [NOTES_PER_PAGE, TURNS_PER_PAGE] = [10, 3];
+const PAUSE_MS = 120;
+const FILTERS = ["scope", "type", "tag", "since", "until", "as_of", "archived"];
+const LEAD_IN = 40;
 
 export async function search({ params, signal }) {
-  const results = h("div.results");
+  const [notes, turns] = [h("div.results"), h("div.results")];
   const types = h("datalist", { id: "types" });
   const form = formFor(params, types);
-  let timer;
+  let searching = new AbortController();
 
   function update() {
-    clearTimeout(timer);
     if (signal.aborted) return;
+    searching.abort();
+    const own = AbortSignal.any([signal, (searching = new AbortController()).signal]);
     const { q, all, ...filters } = Object.fromEntries(new FormData(form));
+    const { since, until, scope, type, tag, as_of: asOf } = filters;
     replaceUrl(link("search", { q, all, ...filters }));
     form.querySelector(".count").textContent = FILTERS.filter((name) => filters[name]).length || "";
-    load(results, () => (q.trim() ? hits(q, { all, ...filters }, signal) : allNotes(filters, all, types, signal)));
+    live(notes, () => (q.trim() ? noteHits(q, { all, ...filters }, own) : allNotes(filters, all, types, own)), own);
+    turns.hidden = !q.trim() || !memory.has_conversations || Boolean(scope || type || tag || asOf);
+    if (!turns.hidden) live(turns, () => turnHits(q, { all, since, until }, own), own, "Searching conversations…");
   }
 
-  form.addEventListener("input", () => (clearTimeout(timer), (timer = setTimeout(update, DEBOUNCE_MS))));
+  form.addEventListener("input", debounced(update, PAUSE_MS));
   form.addEventListener("submit", (event) => (event.preventDefault(), update()));
   update();
-  return h("div", { onkeydown: moveFocus }, h("h1.unseen", "Notes"), form, results);
+  form.querySelector(".options").append(jumpTo(turns));
+  const screen = [h("h1.unseen", "Notes"), await unsaved(params.store), form, notes, turns];
+  return h("div.search", { onkeydown: moveFocus }, screen);
+}
+
+/** The conversations come after the notes, often out of sight. The style sheet shows this only if there are some. */
+function jumpTo(turns) {
+  const onclick = () => (turns.scrollIntoView(), turns.querySelector("a").focus());
+  return h("button.button.quiet.jump", { type: "button", onclick }, icon("told"), "Also in conversations");
+}
+
+async function unsaved(store) {
+  const own = session.hasScope("write") ? (await drafts.all()).filter((each) => each.store === store) : [];
+  const draftLink = ({ id, params, title }) =>
+    h("li", h("a", { href: id ? editLink(id) : link("new", params) }, title));
+  return own.length > 0 && notice("info", h("p", h("strong", "Not saved yet")), h("ul", own.map(draftLink)));
 }
 
 function formFor(params, types) {
-  const field = (name, label, more) => h("label.field", label, h("input", { name, value: params[name], ...more }));
+  const input = (name, label, more) => field(label, h("input", { name, value: params[name], ...more }));
   const check = (name, label) =>
     h("label.check", h("input", { name, type: "checkbox", value: "true", checked: Boolean(params[name]) }), label);
   const isFiltered = FILTERS.some((name) => params[name]);
   const filters = h("div.filters", { hidden: !isFiltered },
-    field("type", "Type", { list: "types", placeholder: "Any" }),
-    field("tag", "Tag", { placeholder: "Any" }),
-    field("since", "Since", { type: "date" }),
-    field("until", "Until", { type: "date" }),
-    field("as_of", "As of", { type: "date" }),
+    memory.project && field("Scope", scopeSelect(params.scope, "Any")),
+    input("type", "Type", { list: "types", placeholder: "Any" }),
+    input("tag", "Tag", { placeholder: "Any" }),
+    input("since", "Since", { type: "date" }),
+    input("until", "Until", { type: "date" }),
+    input("as_of", "As of", { type: "date" }),
     check("archived", "Include archived, superseded and expired notes"),
     types);
   const onclick = () => (toggle.ariaExpanded = String(!(filters.hidden = !filters.hidden)));
@@ -50,7 +81,7 @@ function formFor(params, types) {
   const query = { id: "query", name: "q", type: "search", value: params.q, "aria-label": "Search", "data-focus": true };
   return h("form", { role: "search", autocomplete: "off" },
     h("div.query", icon("search"),
-      h("input", { ...query, placeholder: "Ask a question, or type a few words" }), h("kbd", "/")),
+      h("input", { ...query, placeholder: "A question, or a few words" }), h("kbd", "/")),
     h("div.options", toggle, session.stores.length > 1 && check("all", "Search all stores")),
     filters,
     h("button", { hidden: true }));
@@ -58,65 +89,121 @@ function formFor(params, types) {
 
 /** Moves the focus between the search field and the results with the arrow keys. */
 function moveFocus(event) {
-  const stops = [...event.currentTarget.querySelectorAll("#query, .result")];
+  const stops = [...event.currentTarget.querySelectorAll("#query, .results:not([hidden]) .result")];
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!step || event.isComposing || !stops.includes(event.target)) return;
   event.preventDefault();
   stops[stops.indexOf(event.target) + step]?.focus();
 }
 
-function result(note, passage, mark = (text) => text) {
-  const store = session.stores.find(({ name }) => name === note.store);
-  const where = store ? { store: store !== session.stores[0] && store.name } : {};
-  return h("li", h("a.result", { href: noteLink(note.id, where) },
-    h("h2", mark(note.title)),
-    passage && h("p", mark(passage)),
-    h("div.facts", store && h("span.pill", store.label), typeBadge(note.type), h("span.id", note.id), day(note.date))));
+/** `store` is given for a search of all stores. */
+function result({ id, title, type, date, scope, trusted, ended, store }, passages, mark = (text) => [text]) {
+  const other = store && !scope && session.stores.find(({ name }) => name === store);
+  const where = store ? { store: other && other !== session.stores[0] && other.name } : {};
+  return h("li", h(ended ? "a.result.ended" : "a.result", { href: noteLink(id, where) },
+    h("h2", mark(title), ended && caution("no longer current"), trusted === false && caution("not trusted")),
+    passages.filter((each) => each && each !== title).map((each) => h("p", fromFirstMark(mark(each)))),
+    h("div.facts",
+      other && h("span.pill", other.label), scopeBadge(scope), typeBadge(type), h("span.id", id), day(date))));
 }
 
-async function hits(query, filters, signal) {
-  const mark = highlighter(query);
-  const list = h("ol.list");
-  const summary = h("p.summary", { role: "status" });
-  const more = h("button.button.more", { onclick: () => next().catch((error) => toast(error.message)) }, "Show more");
+const caution = (text) => h("span.pill.warning", text);
+
+/** Only a passage's first lines are shown, so a long stretch before the first marked word is cut. */
+function fromFirstMark([before, ...rest]) {
+  const isFar = rest.length > 0 && before.length > 2 * LEAD_IN;
+  return [isFar ? `…${before.slice(-LEAD_IN).replace(/^\S{0,15} /, "")}` : before, rest];
+}
+
+/**
+ * Lists hits a page at a time, and returns the list, its button for more, and the first page.
+ *
+ * `fetchPage` takes an offset, and gives `{ items, more }`. As many pages are fetched as were shown here before.
+ */
+async function pagesOfHits(name, fetchPage, draw, summarise) {
+  const [list, seen] = [h("ol.list"), new Set()];
+  const more = h("button.button.more", { onclick: showMore }, "Show more");
+  let [offset, isBusy] = [0, false];
   async function next() {
-    more.disabled = true;
-    const asked = get("recall", { query, k: PAGE, offset: list.children.length, ...filters }, signal);
-    const found = await asked.finally(() => (more.disabled = false));
-    list.append(...found.hits.map((hit) =>
-      result({ ...hit, store: filters.all && hit.store }, stripMarkdown(hit.snippet), mark)));
-    more.hidden = !found.more;
-    fill(summary, found.more ? `The best ${list.children.length} hits` : counted(list.children.length, "hit"));
-    return found;
+    const page = await fetchPage(offset);
+    // A note that is saved between two pages moves the others down.
+    const fresh = page.items.filter(({ id, store }) => !seen.has(`${store} ${id}`) && seen.add(`${store} ${id}`));
+    list.append(...fresh.map(draw));
+    [offset, more.hidden] = [page.next, !page.more];
+    summarise?.(list.children.length, page.more);
+    return page;
   }
-  const found = await next();
-  const nothing = empty("search", "No note matches", "Try other words, or fewer filters.");
-  return [warnings(found.warnings), found.hits.length ? [summary, list, more] : nothing];
+  async function showMore() {
+    if (isBusy) return;
+    const count = list.children.length;
+    isBusy = true;
+    await next().catch((error) => toast(error.message));
+    isBusy = false;
+    note(name, offset);
+    list.children[count]?.querySelector("a").focus();
+  }
+  const first = await next();
+  while (!more.hidden && offset < noted(name)) await next();
+  return { list, more, first };
 }
 
-/** Removes the most common Markdown syntax from a passage. */
-const stripMarkdown = (passage) => passage
-  .replace(/!?\[\[(?:[^\]|]*\|)?([^\]]*)\]\]|!?\[([^\]]*)\]\([^)]*\)/g, "$1$2")
-  .replace(/(?<=^|\s)#{1,6} |^[-*>] |\*\*|`| \^[\w-]+$/g, "");
+async function noteHits(query, filters, signal) {
+  const mark = highlighter(query);
+  const summary = h("p.summary", { role: "status" });
+  async function fetchPage(offset) {
+    const asked = { query, k: NOTES_PER_PAGE, offset, conversations: memory.has_conversations && "false", ...filters };
+    const found = await get("recall", asked, signal);
+    return { ...found, items: found.hits, next: offset + NOTES_PER_PAGE };
+  }
+  function draw(hit) {
+    const texts = hit.passages.length ? hit.passages.map(({ text }) => text) : [hit.snippet];
+    const passages = texts.map((text) => plainText(text.replace(`# ${hit.title}\n`, "")).trim());
+    return result({ ...hit, store: filters.all && hit.store }, passages, mark);
+  }
+  const summarise = (count, hasMore) => fill(summary, hasMore ? `The best ${count} notes` : counted(count, "note"));
+  const { list, more, first } = await pagesOfHits(JSON.stringify([query, filters]), fetchPage, draw, summarise);
+  const nothing = empty("search", "No note matches", "Try other words, or fewer filters.");
+  return [warnings(first.warnings), first.items.length ? [summary, list, more] : nothing];
+}
+
+async function turnHits(query, filters, signal) {
+  const mark = highlighter(query);
+  async function fetchPage(offset) {
+    const size = offset ? NOTES_PER_PAGE : TURNS_PER_PAGE;
+    // The result's own `more` counts notes too, so one extra turn is asked for.
+    const asked = { query, k: size + 1, offset, conversations: true, ...filters };
+    const { conversations } = await get("recall", asked, signal);
+    return { items: conversations.slice(0, size), more: conversations.length > size, next: offset + size };
+  }
+  const draw = ({ id, role, harness, date, snippet }) =>
+    h("li", h("a.result.said", { href: turnLink(id, { q: query }) },
+      h("p", mark(plainText(snippet))),
+      h("div.facts", h("span.grow", role === "user" && "You, to ", harnessName(harness)), day(date))));
+  const { list, more, first } = await pagesOfHits(JSON.stringify(["turns", query, filters]), fetchPage, draw);
+  const title = "Past conversations";
+  return first.items.length ? h("section", { "aria-label": title }, h("h2.summary", title), list, more) : [];
+}
 
 async function allNotes(filters, all, types, signal) {
   if (all) return empty("search", "Search every store", "Type a few words to look in all of them at once.");
   const { notes, warnings: messages, warning_codes: codes } = await get("notes", filters, signal);
-  const used = new Set(notes.map((note) => note.type).filter(Boolean));
+  const current = filters.archived ? (await get("notes", { ...filters, archived: null }, signal)).notes : notes;
+  const isCurrent = new Set(current.map(({ id }) => id));
+  const used = new Set(notes.map(({ type }) => type).filter(Boolean));
   if (used.size > types.children.length) fill(types, [...used].sort().map((value) => h("option", { value })));
   notes.sort((one, other) => (one.date < other.date) - (one.date > other.date));
   // This warning goes in the summary, without its advice, since the filters have a checkbox for it.
   const leftOut = messages[codes.indexOf("retired-left-out")];
   const summary = [`${counted(notes.length, "note")}, newest first. `,
     leftOut && sentence(leftOut.split(/(?<=\.) /)[0])];
+  const add = session.hasScope("write") && h("a.button", { href: link("new") }, "Add a note");
   const nothing = Object.values(filters).some(Boolean)
     ? empty("filter", "No note matches these filters", "Clear one of them to see more.")
-    : empty("note", "No notes yet", sentence("What an agent saves with `memfold remember` will appear here."));
+    : empty("note", "No notes yet", "What you or an agent saves will appear here.", add);
+  const draw = (each) => result({ ...each, ended: !isCurrent.has(each.id) }, [plainText(each.description)]);
+  const list = pagedList(h("ol.list"), notes, draw, { name: JSON.stringify(filters) });
   return [
-    warnings(messages.filter((each) => each !== leftOut)),
-    notes.length
-      ? [h("p.summary", { role: "status" }, summary),
-        pagedList(h("ol.list"), notes, (note) => result(note, note.description))]
-      : nothing,
+    warnings(messages.filter((each, index) => each !== leftOut && codes[index] !== "empty-store")),
+    notes.length ? [h("p.summary", { role: "status" }, summary), list] : nothing,
   ];
 }

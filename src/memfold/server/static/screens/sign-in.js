@@ -1,9 +1,9 @@
 // The form that asks for a token.
 
-import { session } from "../api.js";
 import { h } from "../dom.js";
 import { notice, sentence } from "../components.js";
 import { redraw } from "../route.js";
+import { session } from "../session.js";
 
 export function signIn(wasRefused) {
   const token = h("input", { type: "password", required: true, pattern: "\\s*[!-~]+\\s*", autocomplete: "off" });

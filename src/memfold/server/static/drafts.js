@@ -1,0 +1,93 @@
+// Text that has been typed and not saved. It is kept in this browser, and never on the server.
+//
+// Under `memfold view` it is encrypted with the server's secret, since another program may get the same port later.
+
+import { getPage } from "./api.js";
+import { bytesOf, hexOf } from "./browser-key.js";
+import { fetchState } from "./memory.js";
+
+const PREFIX = "draft ";
+// Encryption takes a moment, and a reload must not lose what was typed in it. So the tab keeps the draft until then.
+const UNSEALED = "unsealed draft";
+const KEPT_MS = 30 * 24 * 3600 * 1000;
+const PLAIN = { disguise: async (name) => name, seal: async (text) => text, unseal: async (text) => text };
+
+let [owner, cipher] = [null, PLAIN];
+// Encryption is asynchronous, so each access waits for the one before it.
+let queue = Promise.resolve();
+const inTurn = (work) => (queue = queue.catch(() => {}).then(work));
+
+const storedKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+
+const keyOf = async ({ store, id, form }) => PREFIX + (await cipher.disguise(JSON.stringify([owner, store, id, form])));
+
+async function cipherFor(secret) {
+  const digest = (text) => crypto.subtle.digest("SHA-256", bytesOf(`${secret} ${text}`));
+  const key = await crypto.subtle.importKey("raw", await digest("key"), "AES-GCM", false, ["encrypt", "decrypt"]);
+  const textOf = (bytes) => Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join("");
+  return {
+    disguise: async (name) => hexOf(await digest(name)),
+    async seal(text) {
+      const iv = crypto.getRandomValues(new Uint8Array(12));
+      return btoa(textOf(iv) + textOf(await crypto.subtle.encrypt({ name: "AES-GCM", iv }, key, bytesOf(text))));
+    },
+    async unseal(sealed) {
+      const bytes = Uint8Array.from(atob(sealed), (letter) => letter.charCodeAt(0));
+      const iv = bytes.slice(0, 12);
+      return new TextDecoder().decode(await crypto.subtle.decrypt({ name: "AES-GCM", iv }, key, bytes.slice(12)));
+    },
+  };
+}
+
+/** Opens the drafts of one memory, and deletes any that have expired. */
+export async function open(memoryName, secret) {
+  [owner, cipher] = [memoryName, secret ? await cipherFor(secret) : PLAIN];
+  const isExpired = (key) => JSON.parse(localStorage.getItem(key)).time < Date.now() - KEPT_MS;
+  for (const key of storedKeys().filter(isExpired)) localStorage.removeItem(key);
+  const unsealed = JSON.parse(sessionStorage.getItem(UNSEALED));
+  if (unsealed?.owner === owner) await write(unsealed).catch(() => {});
+}
+
+/** Deletes every draft. */
+export const close = () => inTurn(() => {
+  owner = null;
+  sessionStorage.removeItem(UNSEALED);
+  for (const key of storedKeys()) localStorage.removeItem(key);
+});
+
+/** A draft has a `store`, and the `id` of its note or the `form` of a new one. This rejects if there is no room. */
+export async function write(draft) {
+  const text = JSON.stringify({ ...draft, owner });
+  sessionStorage.setItem(UNSEALED, text);
+  await inTurn(async () => {
+    const [key, content] = [await keyOf(draft), await cipher.seal(text)];
+    if (owner) localStorage.setItem(key, JSON.stringify({ time: Date.now(), content }));
+  }).finally(() => sessionStorage.getItem(UNSEALED) === text && sessionStorage.removeItem(UNSEALED));
+}
+
+export const discard = (draft) => inTurn(async () => localStorage.removeItem(await keyOf(draft)));
+
+export const read = (identity) => inTurn(async () => stored(await keyOf(identity)));
+
+export const all = () => inTurn(async () => (await Promise.all(storedKeys().map(stored))).filter(Boolean));
+
+async function stored(key) {
+  const content = JSON.parse(localStorage.getItem(key))?.content;
+  const draft = content && JSON.parse(await cipher.unseal(content).catch(() => "null"));
+  return draft?.owner === owner ? draft : null;
+}
+
+/** After a purge, deletes the draft of a note that is gone. Any other loses the lines that its note no longer has. */
+export async function erasePurged() {
+  for (const draft of (await all()).filter((each) => each.id)) {
+    const purge = (await fetchState(draft.store ?? null)).last_purge;
+    if (purge === draft.purge) continue;
+    const page = await getPage(draft.id, null, { store: draft.store }).catch((error) => {
+      if (error.code !== "not-found") throw error;
+    });
+    const lines = new Set(page?.text.split(/\r?\n/));
+    const lost = new Set(draft.base.split("\n").filter((line) => line.trim() && !lines.has(line)));
+    const cleaned = (text) => text.split("\n").filter((line) => !lost.has(line)).join("\n");
+    await (page ? write({ ...draft, purge, base: cleaned(draft.base), text: cleaned(draft.text) }) : discard(draft));
+  }
+}
