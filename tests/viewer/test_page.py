@@ -159,3 +159,25 @@ def test_a_note_that_is_not_utf8_is_shown_but_not_editable(pages_of):
     shown = pages_of({"pear.md": b"Poire m\xfbre.\n"})("pear")
     assert (shown.html, shown.is_editable) == ("<p>Poire m\ufffdre.</p>\n", False)
     assert "not UTF-8" in said(shown)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("> [!TIP]\n> Prune.", '<blockquote class="callout good"><div class="callout-title">Tip</div><p>Prune.</p>'),
+        (
+            "> [!faq]+ *Why*\n>\n> Frost.",
+            '<details open=""><summary class="callout-title"><em>Why</em></summary><p>Frost.',
+        ),
+        ("> [!info]- A\n> b\n\nAfter.", "</details></blockquote>\n<p>After.</p>"),
+        ("==a *b*== but `==c==` and 1 == 2 == 3", "<mark>a <em>b</em></mark> but <code>==c==</code> and 1 == 2 == 3"),
+        ("**注意：**这里", "<strong>注意：</strong>这里"),
+        ("见**https://example.com/~a**，然后", ">https://example.com/~a</a></strong>，然后"),
+        ("(See https://example.com/a_(b).)", ">https://example.com/a_(b)</a>.)"),
+        ("From ~5 to 6~7, not ~~8~~.", "From ~5 to 6~7, not <del>8</del>."),
+        ("Pears.[^a]\n\n[^a]: Ripe.", '<li id="at-fn-a">\n<p>Ripe.</p>'),
+        ("- [x] Pruned", '<span class="task done">☑</span> Pruned'),
+    ],
+)
+def test_obsidians_marks_are_rendered(pages_of, written, expected):
+    assert expected in pages_of({"pear.md": written})("pear").html

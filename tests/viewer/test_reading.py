@@ -1,72 +1,17 @@
-"""The viewer, in a real Chromium. Every test also fails on a script error, or on a request to another site."""
+"""Searching and reading in the viewer, in a real Chromium."""
 
-import os
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from support import contents, lay_out
+from playwright.sync_api import expect
+from support import lay_out
+from viewing import ORCHARD, facts, go, press
 
 import memfold
 
 pytestmark = pytest.mark.browser
 
-PEAR = (
-    "---\ntitle: Pear trees\ntype: tree\ntags: [fruit]\n---\nThey are watered from the [[well]].\n\nPrune in spring.\n"
-)
-ORCHARD = {
-    "pear.md": PEAR,
-    "well.md": "---\ntitle: Ice well\ntype: place\nvisibility: public\n---\nIt gives water. See [[pump]].\n",
-}
 NEXT_PICTURE = "canvas => new Promise(done => requestAnimationFrame(() => done(canvas.toDataURL())))"
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("CI_REQUIRE") else pytest.skip)("the viewer's tests need Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def visit(browser, serve):
-    """Open an address in a new tab. It depends on `serve` so that the tabs close before the server does."""
-    context, faults = browser.new_context(), []
-    # Chromium logs each refusal of the server's, which the page is there to explain.
-    context.on("console", lambda message: re.search(r"status of 40[149]", message.text) or faults.append(message.text))
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: (faults.append(route.request), route.abort()))
-
-    def open_tab(url):
-        tab = context.new_page()
-        tab.goto(url)
-        return tab
-
-    yield open_tab
-    context.close()
-    assert faults == []
-
-
-@pytest.fixture
-def view(serve, visit, folder):
-    def start(files=ORCHARD):
-        lay_out(folder, files)
-        tab = visit(serve("view", "--no-open").url)
-        expect(tab.get_by_role("searchbox")).to_be_focused()
-        return tab
-
-    return start
-
-
-def go(tab, route):
-    tab.goto(f"{tab.url.partition('#')[0]}#/{route}")
-
-
-def press(tab, name, role="button"):
-    tab.get_by_role(role, name=name, exact=True).click()
 
 
 def test_search_filters_and_opening_a_hit_by_keyboard(view, cli, tmp_path):
@@ -125,64 +70,22 @@ def test_the_graph_by_pointer_and_by_keyboard(view):
         before = canvas.evaluate(NEXT_PICTURE)
         change()
         assert canvas.evaluate(NEXT_PICTURE) != before
-    press(tab, "List")
-    tab.keyboard.type("lone")
+    press(tab, "Find")
+    for words, title in (("ice", "Ice well"), ("lone", "Lone plum")):
+        tab.get_by_label("Find by title").fill(words)
+        expect(tab.locator(".selected strong")).to_have_text(title)
+        canvas.hover()  # in the middle
+        expect(tab.locator(".tip strong")).to_have_text(title)
+        tab.mouse.move(0, 0)
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_role("link", name="Open")).to_be_focused()
     for key in ("Tab", "Enter"):
         tab.keyboard.press(key)
-    press(tab, "Neighbours", "link")
     expect(tab.get_by_text("1 note and 0 links")).to_be_visible()
     canvas.hover()  # the only node is in the middle
     expect(tab.locator(".tip")).to_contain_text("Lone plum")
     canvas.click()
     expect(tab.locator("article h1")).to_have_text("Lone plum")
-
-
-def test_an_edit_changes_only_its_lines_and_a_stale_hash_loses_no_typing(view, folder):
-    saved = "\ufeff" + PEAR.replace("\n", "\r\n")
-    tab = view({"pear.md": saved})
-    go(tab, "notes/pear")
-    press(tab, "Edit", "link")
-    area, typed = tab.get_by_label("Markdown"), PEAR.replace("spring", "autumn $& 🍐")
-    area.fill(typed)
-    go(tab, "search")
-    expect(tab.get_by_role("searchbox")).to_be_visible()
-    tab.go_back()
-    expect(area).to_have_value(typed)
-    lay_out(folder, {"pear.md": (theirs := saved.replace("[fruit]", "[fruit, tall]"))})
-    press(tab, "Save")
-    expect(tab.get_by_role("alert")).to_contain_text("changed while you were editing")
-    expect(area).to_have_value(typed)
-    assert contents(folder) == {"pear.md": theirs.encode()}
-    press(tab, "Combine both changes")
-    area.press("Control+Enter")
-    expect(tab.locator(".prose")).to_contain_text("Prune in autumn")
-    assert contents(folder) == {"pear.md": theirs.replace("spring", "autumn $& 🍐").encode()}
-
-    press(tab, "Changes", "link")
-    expect(tab.locator(".diff del")).to_have_text("Prune in spring.")
-    press(tab, "Undo change 1")
-    tab.get_by_role("dialog").get_by_role("button", name="Undo").click()
-    expect(tab.get_by_text("undone by #2")).to_be_visible()
-    assert contents(folder) == {"pear.md": theirs.encode()}
-
-
-def test_forget_is_guarded_and_can_be_undone(view, folder):
-    tab = view()
-    go(tab, "notes/pear")
-    press(tab, "Forget")
-    lay_out(folder, {"pear.md": PEAR + "More.\n"})
-    before, accept = contents(folder), tab.get_by_role("dialog").get_by_role("button", name="Forget")
-    accept.click()
-    expect(tab.get_by_role("alert")).to_contain_text("has changed since you opened it")
-    assert contents(folder) == before
-    tab.reload()
-    press(tab, "Forget")
-    accept.click()
-    expect(tab.locator(".result h2")).to_have_text(["Ice well"])
-    assert not (folder / "pear.md").exists()
-    press(tab, "Undo")
-    expect(tab.locator("article h1")).to_have_text("Pear trees")
-    assert contents(folder) == before
 
 
 def test_an_entry_is_edited_and_the_start_up_text_shows_it(view, folder):
@@ -200,20 +103,6 @@ def test_an_entry_is_edited_and_the_start_up_text_shows_it(view, folder):
     expect(tab.locator(".listing")).to_contain_text("Plums need frost.")
     press(tab, "250", "link")
     expect(tab.get_by_role("meter", name="Tokens")).to_have_attribute("aria-valuemax", "250")
-
-
-def test_health_lists_findings_and_repairs_them(view, folder):
-    note = "---\nname: {0}\ndescription: About the {0}\ntype: project\n---\nThe dome is at 21 degrees.\n"
-    files = {"pear.md": note.format("pear"), "plum.md": note.format("plum")}
-    tab = view(files | {"MEMORY.md": "- [Pear](pear.md) — a tree\n"})
-    press(tab, "Health", "link")
-    expect(tab.get_by_role("region", name="Review")).to_contain_text("duplicate")
-    expect(tab.get_by_role("region", name="Lint")).to_contain_text("plum.md")
-    tab.get_by_role("button", name=re.compile("^Fix ")).click()
-    expect(tab.get_by_role("dialog")).to_contain_text("(plum.md)")
-    press(tab, "Fix")
-    expect(tab.locator(".toast")).to_contain_text("Fixed")
-    assert "(plum.md)" in (folder / "MEMORY.md").read_text()
 
 
 def test_markup_in_a_note_stays_text_on_every_screen_and_each_fits_a_phone(view, folder):
@@ -238,9 +127,9 @@ def test_markup_in_a_note_stays_text_on_every_screen_and_each_fits_a_phone(view,
     expect(tab.locator("body")).not_to_have_css("background-color", paper)
 
 
-def test_a_served_viewer_asks_for_a_token_and_shows_what_its_scope_allows(serve, visit, folder):
+def test_a_served_viewer_asks_for_a_token_and_shows_what_its_scope_allows(start_serve, visit, folder):
     lay_out(folder, ORCHARD | {"old.md": "---\nexpires: 2020-01-01\n---\nGone.\n"})
-    server = serve()
+    server = start_serve(folder)
     tab = visit(f"{server.url}/#/notes/well")
 
     def sign_in(token):
@@ -271,3 +160,89 @@ def test_an_empty_store_says_so(view):
     for route, words in {"search": "No notes yet", "graph": "Nothing to draw", "history": "No changes yet"}.items():
         go(tab, route)
         expect(tab.locator(".empty")).to_contain_text(words)
+
+
+def test_show_more_gives_each_hit_once_and_going_back_keeps_the_place(view):
+    tab = view({f"row-{n}.md": f"# Row {n}\n\n{'Pear trees. ' * (n % 4 + 1)}{'Grass. ' * n}\n" for n in range(55)})
+    ids = tab.locator(".result .id")
+    for query, presses in (("pear", 5), ("", 1)):
+        tab.get_by_role("searchbox").fill(query)
+        expect(tab.locator(".summary")).to_contain_text("best 10" if query else "55 notes, newest")
+        for _ in range(presses):
+            count = ids.count()
+            tab.get_by_role("button", name="Show more").click()
+            expect(ids).not_to_have_count(count)
+        listed = ids.all_inner_texts()
+        assert sorted(listed) == sorted(f"row-{n}" for n in range(55))
+        (hit := tab.locator(".result").nth(52)).scroll_into_view_if_needed()
+        top = hit.bounding_box()["y"]
+        hit.click()
+        expect(tab.locator("article")).to_be_visible()
+        tab.go_back()
+        expect(hit).to_be_focused()
+        assert (ids.all_inner_texts(), hit.bounding_box()["y"]) == (listed, top)
+
+
+def test_superseded_notes_are_marked_and_a_snippet_keeps_its_code(view, folder):
+    tab = view({"power.md": "# Power\n\nThe **pump** draws `2**10 * x**2` watts, for src/**/*.py and lib/**/a.\n"})
+    with memfold.open(folder) as memory:
+        memory.remember("The pump is off.", title="No power", supersedes="power")
+    for route in ("search?archived=true", "search?archived=true&q=pump"):
+        go(tab, route)
+        expect(tab.locator(".result")).to_have_count(2)
+        expect(tab.locator(".result h2", has_text="no longer current")).to_have_text(re.compile("^Power"))
+    expect(tab.locator(".ended")).to_contain_text("The pump draws 2**10 * x**2 watts, for src/**/*.py and lib/**/a.")
+
+
+def test_a_note_looks_as_it_does_in_obsidian(view):
+    body = "> [!warning]- Frost\n> Cover ==young== trees.\n\n这是**「重点」**内容，见https://example.com/a_b_c。\n"
+    tab = view({"pear.md": f'---\ntags: "[fruit, tall]"\n---\n{body}'})
+    go(tab, "notes/pear")
+    expect(tab.locator("article .facts a")).to_have_text(["#fruit", "#tall"])
+    expect(tab.locator(".prose strong")).to_have_text("「重点」")
+    expect(tab.locator(".prose a")).to_have_attribute("href", "https://example.com/a_b_c")
+    expect(tab.locator(".callout mark")).to_be_hidden()
+    tab.locator(".callout").get_by_text("Frost").click()
+    expect(tab.locator(".callout mark")).to_have_text("young")
+    expect(tab.locator(".callout mark")).to_be_visible()
+
+
+def test_the_start_up_counts_are_those_of_context(view, folder):
+    tab = view(facts(**{f"row{n}": f"Row {n} of the orchard has pear trees, and a long hedge." for n in range(30)}))
+    for budget in (None, 250):
+        with memfold.open(folder) as memory:
+            given = memory.context(budget=budget)
+        go(tab, f"context?budget={budget or ''}")
+        counts = -(-len(given.text.encode()) // 4), given.text.count("\n"), len(given.included), len(given.omitted)
+        expect(tab.locator(".gauge strong")).to_have_text(list(map(str, counts)))
+    assert given.omitted
+
+
+def test_a_bookmark_and_a_draft_outlast_a_restart(view, start_view, servers, visit, folder):
+    tab = view()
+    go(tab, "edit/pear")
+    tab.get_by_label("Markdown").fill("Pears are poisonous to voles.")
+    tab.wait_for_function("() => Object.keys(localStorage).some(key => key.startsWith('draft'))")
+    assert "voles" not in tab.evaluate("JSON.stringify(localStorage)")
+    bookmark = tab.url.replace("edit", "notes")
+    tab.close()
+    servers.close()
+    start_view("--store", folder)
+    tab = visit(bookmark)
+    press(tab, "Go on editing", "link")
+    expect(tab.get_by_label("Markdown")).to_have_value("Pears are poisonous to voles.")
+
+
+def test_signing_out_ends_every_tab_and_deletes_the_drafts(view, visit):
+    first = view()
+    go(first, "edit/pear")
+    first.get_by_label("Markdown").fill("Half a thought.")
+    second = visit(first.url.replace("edit", "notes"))
+    expect(second.get_by_text("changes that are not saved")).to_be_visible()
+    press(second, "Sign out")
+    press(second.get_by_role("dialog"), "Sign out")
+    for tab in (first, second):
+        expect(tab.get_by_label("Token")).to_be_visible()
+        tab.reload()
+        expect(tab.get_by_label("Token")).to_be_visible()
+        assert tab.evaluate("Object.keys(localStorage)") == []

@@ -1,0 +1,186 @@
+"""The commands behind the viewer's buttons: saving, previewing, applying and the remedies of findings."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+from support import contents, lay_out, refused
+from viewing import PEAR, fact, facts
+
+import memfold
+from memfold.server.page import page
+from memfold.server.viewer.actions import apply, preview
+from memfold.server.viewer.health import health
+from memfold.server.viewer.save import save
+from memfold.store.session import Call, Caller, Session
+
+LINES = "One.\nTwo.\nThree.\nFour.\n"
+
+
+@pytest.fixture
+def call_on(folder):
+    with ExitStack() as opened:
+        yield lambda files, **caller: Call(
+            opened.enter_context(closing(Session(None if files is None else lay_out(folder, files)))), Caller(**caller)
+        )
+
+
+def carry_out(call, command, arguments, within=None):
+    shown = preview(call, command, arguments, within=within)
+    done = apply(call, command, arguments, within=within, preview=shown.preview)
+    assert (done.preview, bool(done.change)) == (None, True)
+    return done
+
+
+@pytest.mark.parametrize(
+    ("on_disk", "typed", "expected"),
+    [
+        ("\ufeffOne.\r\nTwo.\nThree.\r\nFour.", "Uno.\nTwo.\nThree.\nFour!\n", "\ufeffUno.\r\nTwo.\nThree.\r\nFour!"),
+        ("One.\r\nTwo.\nThree.\r\nFour.\r\n", "One.\nDos.\nTres.\nFour.\n", "One.\r\nDos.\nTres.\r\nFour.\r\n"),
+        ("One.\nDos.\nThree.\nFour.\n", "One.\nTwo.\nTres.\nFour.\n", "One.\nDos.\nTres.\nFour.\n"),
+        ("One.\nDos.\nThree.\nFour.\n", "Uno.\nTwo.\nTres.\nFour.\n", "Uno.\nDos.\nTres.\nFour.\n"),
+        (LINES + "Theirs.\n", LINES + "Mine.\n", LINES + "Mine.\nTheirs.\n"),
+        (LINES, "Four.\nOne.\n", "Four.\nOne.\n"),
+    ],
+)
+def test_a_save_keeps_both_changes_and_every_other_byte(call_on, folder, on_disk, typed, expected):
+    save(call_on({"a.md": on_disk}), "a", LINES, typed)
+    assert contents(folder) == {"a.md": expected.encode()}
+
+
+@pytest.mark.parametrize("mine", ["Zwei.\n", ""], ids=["edited", "removed"])
+def test_where_both_changed_a_line_nothing_is_saved(call_on, folder, mine):
+    theirs = "One.\nDos.\nThree.\nCuatro.\n"
+    saved = save(call_on({"a.md": theirs}), "a", LINES, LINES.replace("Two.\n", mine))
+    rest = "Three.\nCuatro.\n"
+    assert [(each.mine, each.theirs) for each in saved.parts] == [("One.\n",) * 2, (mine, "Dos.\n"), (rest, rest)]
+    assert (saved.current, contents(folder)) == (theirs, {"a.md": theirs.encode()})
+
+
+def test_headers_merge_by_key_and_may_not_be_broken(call_on, folder):
+    call = call_on({"pear.md": PEAR.replace("[fruit]", "[fruit, tall]")})
+    save(call, "pear", PEAR, PEAR.replace("[fruit]", "[fruit, old]"))
+    now = page(call, "pear")
+    assert set(now.tags) == {"fruit", "tall", "old"}
+    with refused(folder, "unsafe-edit"):
+        save(call, "pear", now.text, now.text.replace("type: tree", "type: [tree"))
+
+
+def test_a_save_writes_what_edit_would(memory, folder, call_on, stop_clock):
+    stop_clock("2031-03-05T09:30:00")
+    id = memory.remember("Staging runs on port 8443.", title="Staging").id
+    shown = page(call := call_on({}), id)
+    head, _, tail = shown.text.rpartition("8443")
+    saved = save(call, id, shown.text, f"{head}9443{tail}", dry_run=True)
+    assert saved.diff == memory.edit(id, replace=("8443", "9443"), dry_run=True).diff
+
+
+@pytest.mark.slow
+def test_every_kind_of_write_applies_as_previewed_and_can_be_undone(memory, layout, folder, call_on):
+    type = "domain" if layout == "tiered" else None  # a note, and not an entry
+    first, second = (memory.remember(text, type=type).id for text in ("Pears need warmth.", "The well is deep."))
+    call, before = call_on({}), contents(folder)
+    writes = {
+        "remember": {"text": "The pump is new.", "supersedes": first},
+        "edit": {"id": first, "supersedes": second},
+        "move": {"id": first, "new": f"{first}2"},
+        "merge": {"first": first, "second": second},
+        "forget": {"id": first},
+        "dismiss": {"code": "stale", "file": "a [1].md"},
+    }
+    if layout == "memorb":  # its captures are events, and its settings lie outside `memorbs/`
+        del writes["merge"], writes["dismiss"]
+    for command, arguments in writes.items():
+        done = carry_out(call, command, arguments)
+        assert contents(folder) != before
+        carry_out(call, "undo", {"change": done.change})
+        assert contents(folder) == before, command
+
+
+def test_a_change_after_the_preview_gives_a_new_preview(call_on, folder):
+    call, fix = call_on(facts(pear="Pears.") | {"plum.md": fact("plum", "Plums.")}), ("lint", {"fix": True})
+    shown = preview(call, *fix)
+    before = contents(lay_out(folder, {"fig.md": fact("fig", "Figs.")}))
+    again = apply(call, *fix, preview=shown.preview)
+    assert ("fig.md" in again.result.diff, again.change, contents(folder)) == (True, None, before)
+    assert apply(call, *fix, preview=again.preview).change
+    assert "fig.md" in (folder / "MEMORY.md").read_text()
+
+
+def test_a_change_between_the_last_check_and_the_write_is_taken_back(call_on, folder, monkeypatch):
+    call = call_on({"pear.md": "Pears.\n"})
+    shown, history = preview(call, "forget", {"id": "pear"}), call.session.history
+    late = [{"pear.md": "Pears.\nAnd a line that nobody has previewed.\n"}]
+    # `apply` reads the history just before it writes.
+    monkeypatch.setattr(call.session, "history", lambda: (late and lay_out(folder, late.pop()), history())[1])
+    assert "nobody has previewed" in apply(call, "forget", {"id": "pear"}, preview=shown.preview).result.diff
+    assert "nobody has previewed" in (folder / "pear.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments", "code"),
+    [
+        ("forget", {"id": "pear", "purge": True}, "unknown-argument"),
+        ("lint", {"fix": True, "all": True}, "unknown-argument"),
+        ("forget", {"id": "../pear"}, "outside-store"),
+        ("sql", {}, "bad-usage"),
+        ("forget", ["pear"], "bad-usage"),
+    ],
+)
+def test_applying_allows_no_more_than_a_write_token_has(call_on, folder, command, arguments, code):
+    call = call_on({"pear.md": PEAR}, is_hosted=True, is_remote=True)
+    with refused(folder, code):
+        apply(call, command, arguments)
+
+
+def test_a_finding_of_both_lint_and_review_is_listed_once(call_on, folder, cli):
+    call = call_on(facts(pear="The dome is kept at 21 degrees.", plum="The dome is kept at 21 degrees."))
+    for command in ("lint", "review"):
+        assert [each["code"] for each in cli.json(command, "--store", folder)["diagnostics"]] == ["duplicate"]
+    assert [each.code for each in health(call).findings] == ["duplicate"]
+
+
+@pytest.mark.slow
+def test_every_remedy_of_every_finding_removes_it(call_on, folder):
+    files = facts(
+        old="Staging runs on port 8443.",
+        new="Staging runs on port 9443.",
+        pear="The dome is kept at 21 degrees.",
+        plum="The dome is kept at 21 degrees.",
+        soon="The harvest starts next week.",
+    )
+    files["due.md"] = fact("due", "The pump works.", stale_after="2020-01-01")
+    files["gone [1].md"] = fact("gone", "A coupon.", expires="2020-01-01")
+    files["well.md"] = fact("well", "The well is deep.", sync_conflict="ab12")
+    files["well-conflict-ab12.md"] = fact("well-conflict-ab12", "It has run dry.", sync_conflict="ab12")
+    call = call_on(files)
+    found = health(call).findings
+    assert {"contradiction", "duplicate", "relative-date", "stale", "expired", "sync-conflict"} <= {
+        each.code for each in found
+    }
+    for finding in found:
+        for remedy in (*finding.remedies, *(remedy for side in finding.sides for remedy in side.remedies)):
+            done = carry_out(call, remedy.command, remedy.arguments, remedy.within)
+            remaining = [(each.code, each.file) for each in health(call).findings]
+            assert (finding.code, finding.file) not in remaining, remedy
+            apply(call, "undo", {"change": done.change})
+
+
+@pytest.mark.slow
+def test_a_pair_across_scopes_is_settled_or_dismissed(shop, call_on):
+    shop.remember("Staging runs on port 9443.", title="Staging", type="reference", scope="project")
+    [finding] = health(call := call_on(None)).findings
+    assert {each.id for each in finding.sides} == {"local:staging", "project:staging"}
+    for remedy in (*finding.remedies, *(each.remedies[0] for each in finding.sides)):
+        done = carry_out(call, remedy.command, remedy.arguments, remedy.within)
+        assert health(call).findings == []
+        apply(call, "undo", {"change": done.change})
+
+
+def test_a_dismissal_keeps_the_other_settings_as_written(call_on, folder):
+    settings = '\ufeff# Mine.\r\nlayout = "plain"\r\ndismiss = "stale"\r\n\r\n[options]\r\n'
+    carry_out(
+        call_on({".memfold.toml": settings, "a.md": "[b](b.md)\n"}), "dismiss", {"code": "broken-link", "file": "a.md"}
+    )
+    assert contents(folder)[".memfold.toml"].decode() == settings.replace('"stale"', '["stale", "broken-link a.md"]')
+    with memfold.open(folder) as memory:
+        assert memory.lint().diagnostics == []
