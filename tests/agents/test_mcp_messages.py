@@ -51,7 +51,7 @@ def test_every_message_in_the_source_names_only_what_is_offered(layout, policy):
 
 
 def test_where_the_first_choice_is_lacking_the_user_is_asked_before_a_note_is_forgotten():
-    [advice] = [each for each in messages() if "memfold move`" in each and "shelf or an island" in each]
+    [advice] = [each for each in messages() if "memfold move`" in each and "archive it with" in each]
     said = Toolbox(layout_named("memorb"), ToolPolicy()).rewording.advice(advice, "review")
     assert said == "Ask the user, or archive it with `forget`."
 

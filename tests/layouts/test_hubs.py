@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import contents, lay_out, text_of
+from support import contents, lay_out, refused, said, text_of
 
 INDEX = "- [Kiln](hub-kiln.md) — all about firing\n"
 CONES = "---\nname: cone-chart\ndescription: Fire to cone six.\ntype: project\n---\n\nFire to cone six.\n"
@@ -119,3 +119,69 @@ def test_a_full_index_is_not_said_to_lack_the_notes_of_its_hubs(memory_of, folde
     assert "is full" not in told()
     lay_out(folder, {"clay.md": "Stoneware.\n"})
     assert "has no line for 1 note." in told()
+
+
+STEPS = "To fire:\n\n1. [[shelves]] — load them while cold\n2. [[cones]] — put one by the spy hole\n"
+IN_INDEX = {"MEMORY.md": INDEX + LINE, "hub-kiln.md": STEPS}
+
+
+@pytest.mark.parametrize(
+    ("files", "write"),
+    [
+        ({"hub-kiln.md": STEPS}, lambda memory: memory.edit("cones", set={"description": "Heat work"})),
+        ({"hub-kiln.md": STEPS}, lambda memory: memory.remember("Cone ten.", name="cones", description="Heat work")),
+        (IN_INDEX, lambda memory: memory.remember("Use a pyrometer.", supersedes="cones")),
+        (IN_INDEX, lambda memory: memory.forget("cones")),
+    ],
+    ids=["edit", "update", "supersede", "forget"],
+)
+def test_the_users_own_words_on_a_hubs_line_stay(memory_of, folder, files, write):
+    write(memory_of(FILES | files))
+    assert text_of(folder / "hub-kiln.md") == STEPS
+
+
+def test_a_purge_takes_the_users_own_words_too(memory_of, folder):
+    memory_of(FILES | IN_INDEX).forget("cones", purge=True)
+    assert "spy hole" not in text_of(folder / "hub-kiln.md")
+
+
+def test_a_comment_passes_to_the_successor_and_is_quoted_when_it_goes(memory_of, folder):
+    rest = "  Ask Odile first.\n- [Clay](clay.md)\n"
+    memory = memory_of(FILES | {"hub-kiln.md": HEAD + LINE + rest})
+    assert memory.remember("Use a pyrometer.", title="Heat", supersedes="cones").warnings == []
+    assert text_of(folder / "hub-kiln.md") == f"{HEAD}- [Heat](heat.md) — Use a pyrometer.\n{rest}"
+    assert "“Ask Odile first.”" in said(memory.forget("heat"))
+
+
+def test_a_fact_with_a_hubs_name_does_not_replace_its_list(memory_of, folder):
+    memory = memory_of(FILES | {"hub-kiln.md": LINE})
+    with refused(folder, "exists", "lists cones"):
+        memory.remember("The kiln is electric.", title="Kiln")
+    for replacing in ({"name": "hub-kiln", "overwrite": True}, {"supersedes": "hub-kiln"}):
+        assert "listed cones." in said(memory.remember("The kiln is electric.", **replacing))
+        memory.undo()
+
+
+def test_a_hub_is_no_fact_to_compare_or_to_give_a_header(memory_of):
+    port = "Postgres listens on port 5433."
+    memory = memory_of({"MEMORY.md": INDEX, "hub-kiln.md": f"- [DB](db.md) — {port}\n", "db.md": f"{port}\n"}, "claude")
+    assert [each.path[-5:] for each in memory.lint(code="missing-field").diagnostics] == ["db.md"]
+    assert memory.review().diagnostics == []
+    assert [each.id for each in memory.remember(port.replace("33", "34"), name="new").similar] == ["db"]
+
+
+def test_a_new_fact_is_not_listed_among_the_hubs(memory_of, folder):
+    hub = f"---\ntype: project\n---\n{HEAD}{LINE}"
+    memory = memory_of(FILES | {"MEMORY.md": f"# Memory\n\n## Hubs\n{INDEX}", "hub-kiln.md": hub}, "claude")
+    memory.remember("Gate is B."), memory.remember("Van is red.")
+    assert text_of(folder / "MEMORY.md").partition(INDEX)[2].count("\n- ") == 2
+    assert text_of(folder / "MEMORY.md").partition(INDEX)[2].startswith("\n## Other\n")
+
+
+def test_a_description_that_lacks_only_the_full_stop_follows_the_text(memory_of, folder):
+    files = {"hub-kiln.md": HEAD + LINE.replace("six.", "six"), "cones.md": CONES.replace("six.", "six", 1)}
+    saved = memory_of(FILES | files | {"cones.md": files["cones.md"] + "\n**Why:** It melts.\n"}).remember(
+        "Fire to cone ten.", name="cones"
+    )
+    assert saved.replaced == "Fire to cone six."
+    assert not any(b"six" in data for data in contents(folder).values())

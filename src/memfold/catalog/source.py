@@ -140,6 +140,11 @@ class ReadingRules(NamedTuple):
     def is_log(self, path: str) -> bool:
         return self._has_name(path, self.log_name) or (self.log_folder is not None and path.startswith(self.log_folder))
 
+    @property
+    def has_hubs(self) -> bool:
+        """Whether a note that lists others extends the index, as it does where a store has only one."""
+        return bool(self.index_name) and not self.nested
+
     def is_reserved(self, path: str) -> bool:
         """Return whether the file is an index or a log, and so is not a note."""
         return self.is_index(path) or self.is_log(path)

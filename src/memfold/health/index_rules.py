@@ -4,7 +4,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from memfold.catalog.index_files import IndexFiles
@@ -22,9 +21,6 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import LineCounter
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
-
-# A summary is another wording of a description if this share of their words is the same.
-_MIN_SIMILARITY = 0.5
 
 
 def _can_repair(index: Note) -> bool:
@@ -88,12 +84,6 @@ def misspelled_line(survey: StoreSurvey, index: Note) -> Iterator[Finding]:
             )
 
 
-def _is_outdated(entry: IndexEntry, description: str) -> bool:
-    """Tell whether an entry's summary is another wording of its note's description."""
-    similarity = SequenceMatcher(None, entry.summary.split(), description.split()).ratio()
-    return bool(description) and similarity >= _MIN_SIMILARITY
-
-
 def _keep_one_line(tx: Transaction, findings: list[Finding]) -> None:
     """Remove each repeated line. If its summary differs from the first line's, the note's description replaces that."""
     for index, repeats in _repairs_by_index(findings).items():
@@ -119,9 +109,7 @@ def _can_keep_one(view: StoreView, first: IndexEntry, repeat: IndexEntry) -> boo
     description, both = description_for(view, first), (first, repeat)
     if any(entry.is_row or entry.shares_line for entry in both):  # these cannot be reworded
         return False
-    return any(has_summary(entry, description) for entry in both) or all(
-        _is_outdated(entry, description) for entry in both
-    )
+    return any(has_summary(entry, description) for entry in both) or all(entry.restates(description) for entry in both)
 
 
 @each(
@@ -193,7 +181,7 @@ def _references_in(index: Note) -> list[Link]:
     return [*index.links, *(Link(f"./{name}", "markdown", 0, 0) for name in names)]
 
 
-@once("index-missing-line", "warning", "Add a line for it, once the index has room.", _add_lines)
+@once("index-missing-line", "warning", "Add a line for it. If the index is full, make room first.", _add_lines)
 def missing_line(survey: StoreSurvey) -> Iterator[Finding]:
     rows, mentioned, can_repair = survey.cached(_unlisted)
     problem = f"no line in {survey.view.reading.index_name} lists it"

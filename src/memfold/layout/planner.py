@@ -3,20 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import Filter, NameKind, Row, Tables
+from memfold.errors import MemfoldError
 from memfold.layout import naming
 from memfold.layout.lint_rules import Rule
 from memfold.markdown import log_file
 from memfold.markdown.header import Header, Value
+from memfold.markdown.hubs import is_mostly_links
 from memfold.markdown.index_file import IndexStyle
 from memfold.markdown.names import folder_of, name_key, note_id, note_path, stem_of
 from memfold.markdown.note import DESCRIPTION_LENGTH, Note, plain_text
 from memfold.markdown.outlines import as_blocks
-from memfold.markdown.text import first_sentence, shorten
+from memfold.markdown.text import first_sentence, readable_text, shorten
 from memfold.notices import some_of
 from memfold.secrets import redacted
 from memfold.storage.change import Files, hash_of
@@ -281,7 +284,13 @@ class Planner:
 
     def is_fact(self, row: Row) -> bool:
         """Tell whether a note states a fact, which another note could duplicate or contradict."""
-        return self.may_change(row.path) and not self.is_event(row.path, row.type)
+        return self.may_change(row.path) and not self.is_event(row.path, row.type) and not self._is_hub(row)
+
+    def _is_hub(self, row: Row) -> bool:
+        with suppress(MemfoldError, OSError):
+            if self.reading.has_hubs and row.part is None:
+                return is_mostly_links(row.path, readable_text(self.files.scope.read(row.path) or b""))
+        return False
 
     def may_change(self, path: str) -> bool:
         """Tell whether this layout may write the file. Read-only files are not linted either."""

@@ -10,12 +10,24 @@ _CROSS_REFERENCES = re.compile(r"\W*(?:(?:related|see also|sources?)\b|相[关�
 
 
 def is_hub(path: str, text: str) -> bool:
-    """Tell whether a note has at least as many lines that list a note as other paragraphs and items.
+    """Tell whether a note has at least as many lines that list a note as other paragraphs and items."""
+    listed, others = _count_lines(path, text)
+    return listed >= max(others, 1)
+
+
+def is_mostly_links(path: str, text: str) -> bool:
+    """Tell a hub that is only an index from one that may be a fact with a link or two under it."""
+    listed, others = _count_lines(path, text)
+    return listed > others
+
+
+def _count_lines(path: str, text: str) -> tuple[int, int]:
+    """Count the lines that list a note and, if there may be any, the other paragraphs and items.
 
     The links under a label such as "See also" only refer to other notes, and do not count.
     """
     if not _ITEM_WITH_LINK.search(text):
-        return False
+        return 0, 0
     listing = IndexFile(path, text)
     listed, others, is_aside, previous = 0, 0, False, ""
     for number, line in enumerate(listing.visible):
@@ -28,7 +40,7 @@ def is_hub(path: str, text: str) -> bool:
         elif line.strip() and (_ITEM.match(line) or not previous):
             others += 1
         previous = "" if is_heading else line.strip()
-    return listed >= max(others, 1)
+    return listed, others
 
 
 def _only_lists(entry: IndexEntry) -> bool:

@@ -41,6 +41,8 @@ _NOT_MARKDOWN = re.compile(
 )
 _ITEM_OR_ROW = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s|\|)")
 _STYLE_SAMPLE_SIZE = 20
+# A summary is another wording of a description if this share of their words is the same.
+_MIN_SIMILARITY = 0.5
 
 
 class IndexEntry(NamedTuple):
@@ -70,6 +72,13 @@ class IndexEntry(NamedTuple):
     def is_first(self) -> bool:
         """Whether it is the first link on its line."""
         return "bullet" in self.link.re.groupindex
+
+    def restates(self, description: str) -> bool:
+        """Whether its summary is this description, or another wording of it."""
+        from difflib import SequenceMatcher
+
+        similarity = SequenceMatcher(None, self.summary.split(), description.split()).ratio()
+        return bool(description) and similarity >= _MIN_SIMILARITY
 
     def lists(self, path: str) -> bool:
         """Whether it could refer to the note at `path`, in any letter case or by a wikilink's short name."""
@@ -165,6 +174,19 @@ class IndexFile:
             later = self._alphabetical_position(items[0].label, section, samples) if len(items) == 1 else None
             self._insert(self._item_end(samples[0].line) if later is None else later, lines)
 
+    def add_in_place_of(self, entry: IndexEntry, item: IndexItem, style: IndexStyle) -> None:
+        """Add a line that takes over the position, comments and nested items of an entry that is about to go."""
+        if entry.is_row or entry.shares_line:
+            self.add([item], style, self.section_of(entry.line))
+        else:
+            line = _render_line(self.path, item, style, [entry]).split(maxsplit=1)[1]
+            self._insert(self._summary_end(entry.line), [entry.link["bullet"] + line])
+
+    def comment_on(self, entry: IndexEntry) -> str:
+        """Return the sentences on the lines below an entry, which `remove` deletes with it."""
+        lines = [] if entry.shares_line else self.visible[self._summary_end(entry.line) : self._text_end(entry.line)]
+        return one_line(" ".join(lines))
+
     def add_section(self, title: str) -> range:
         """Add a heading at the end, at the level of the other sections, and return the new section."""
         last = next(iter(self._last_entries()), None)
@@ -182,9 +204,8 @@ class IndexFile:
         """Change an entry's label or summary. A table row or a line with several links keeps its summary."""
         number, line = entry.line, self.visible[entry.line]
         if summary is not None and not entry.shares_line and not entry.is_row:
-            # Remove the rest of a wrapped summary. A line that starts a new sentence is the user's comment, and stays.
-            while self._text_end(number) > number + 1 and not self.visible[number + 1].lstrip()[0].isupper():
-                self._delete(number + 1, number + 2)
+            if (end := self._summary_end(number)) > number + 1:
+                self._delete(number + 1, end)
             line = _with_summary(line, entry, summary, style)
         self._rewrite(number, line if label is None else _with_label(line, entry, label))
 
@@ -246,6 +267,11 @@ class IndexFile:
             else:
                 high, found = middle, entry.line if entry else found
         return found
+
+    def _summary_end(self, number: int) -> int:
+        """Return the number of the line after a wrapped summary. One that starts a sentence is the user's comment."""
+        following = range(number + 1, self._text_end(number))
+        return next((line for line in following if self.visible[line].lstrip()[:1].isupper()), following.stop)
 
     def _text_end(self, number: int) -> int:
         """Return the number of the line after an entry's own text, which may wrap onto indented lines."""

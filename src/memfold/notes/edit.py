@@ -35,10 +35,9 @@ def warn_if_outdated(view: StoreView, new: Note, old: Note) -> None:
     summaries = [new.header.text("title") or "", new.field("description") or ""]
     summaries += [f"{entry.label} {entry.summary}" for entry in view.indexes.entries_for(new.path)]
     if stale := sorted(dropped & _numbers_in(" ".join(summaries))):
-        warn(
-            "outdated-summary",
-            f"the title, description or index line still says {some_of(stale)}. Update it to match the new text.",
-        )
+        is_in_description = dropped & _numbers_in(new.field("description") or "")
+        how = "with `memfold edit --set description=…`" if is_in_description else "to match the new text"
+        warn("outdated-summary", f"the title, description or index line still says {some_of(stale)}. Update it {how}.")
 
 
 def _numbers_in(text: str) -> set[str]:

@@ -11,7 +11,7 @@ from memfold.secrets import redacted
 def has_derived_description(note: Note) -> bool:
     """Tell whether the description was derived from the text, and so has to change with it."""
     current, derived = note.field("description") or "", Fact(note.body).completed().description
-    return derived in (current, plain_text(current))
+    return derived in (current, plain_text(current), f"{current}.")
 
 
 def updated_description(note: Note, body: str) -> str:
@@ -22,6 +22,8 @@ def updated_description(note: Note, body: str) -> str:
     derived, current = str(Fact(body).completed().description), note.field("description") or ""
     if current == Fact(note.body).completed().description:
         return derived
+    if f"{current}." == Fact(note.body).completed().description:
+        return derived.removesuffix(".")
     if plain_text(current) == derived:
         return current
     first_sentences = (first_sentence(one_line(passage)) for passage in redacted(body).split("\n\n"))

@@ -29,8 +29,7 @@ def forget(tx: Transaction, note: Note, reason: str) -> Outcome:
     members = tx.indexes.members_of(note.path)
     tx.change.delete(note.path)
     tx.indexes.remove(note.path)
-    if members and (unlisted := list(map(note_id, tx.indexes.unlisted(members)))):
-        warn("hub-removed", f"only `{note.id}` listed {some_of(unlisted)}. To list them, run `memfold lint --fix`.")
+    warn_of_unlisted(tx, note, members)
     # A neighbour that cannot be rewritten keeps its link. That is no reason to refuse.
     for each, others in _references_to(tx, note.path, "supersedes", [newer] if newer else []):
         if _can_rewrite(tx, each):
@@ -45,6 +44,12 @@ def forget(tx: Transaction, note: Note, reason: str) -> Outcome:
             advice = "If it is true again, run `memfold edit --unset superseded_by --unset valid_until` on it."
             warn("still-retired", f"`{old.id}` stays retired. {advice}")
     return Outcome(note.path, "deleted")
+
+
+def warn_of_unlisted(view: StoreView, hub: Note, members: list[str]) -> None:
+    """Name those of a hub's former notes that nothing lists any more."""
+    if members and (unlisted := list(map(note_id, view.indexes.unlisted(members)))):
+        warn("hub-removed", f"only `{hub.id}` listed {some_of(unlisted)}. To list them, run `memfold lint --fix`.")
 
 
 def purge(tx: Transaction, path: str) -> None:
@@ -72,7 +77,7 @@ def remove_mentions(tx: Transaction, mentions: "Mentions") -> None:
     # memfold gives every note that supersedes another a `valid_from`.
     possible_successors = [row.path for row in tx.tables.notes() if row.valid_from]
     for path in sorted(mentions.paths - taken):
-        tx.indexes.remove(path)
+        tx.indexes.erase(path)
         for newer, others in _references_to(tx, path, "supersedes", possible_successors):
             _set_supersedes(tx, newer, others)
     for path in sorted(taken):  # another note has this path now, so keep that note's lines

@@ -153,7 +153,7 @@ def _warn_of_other_references(view: StoreView, moved: Collection[str]) -> None:
     left += [path for path in view.sweep.followed if _is_symlink_to(view, path, moved)]
     if left:
         cause = "memfold does not rewrite canvases or symlinks"
-        warn("links-remain", f"{some_of(left)} still refer to the old path, because {cause}. Update them by hand.")
+        warn("links-remain", f"the old path remains in {some_of(left)}, because {cause}. Update them by hand.")
 
 
 def _is_symlink_to(view: StoreView, path: str, among: Collection[str]) -> bool:

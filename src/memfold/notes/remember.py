@@ -19,6 +19,7 @@ from memfold.markdown.note import Note, editable_text
 from memfold.markdown.text import newline_of, shorten, with_newline
 from memfold.notes import edit
 from memfold.notes.fields import field_values, has_derived_description, updated_description
+from memfold.notes.forget import warn_of_unlisted
 from memfold.notices import counted, some_of, warn
 from memfold.search.repeats.same_text import without_appendix
 from memfold.secrets import redacted
@@ -34,6 +35,7 @@ _SHORT_LINE = re.compile(r"^(.{1,50})\n", re.MULTILINE)
 _REASON = re.compile(r"^[ \t]*\*\*(?:Why|How to apply|How):?\*\*.*(?:\n.*\S.*|(?<=:)\n(?=\n[-*] ))*", re.MULTILINE)
 # Most facts in a personal store are about the user, so this word does not show that two share a subject.
 _GENERIC_SUBJECTS = {"user"}
+_KEEP_OR_OVERWRITE = "Choose another name, change it with `memfold edit`, or pass --overwrite to replace it."
 
 
 def remember(tx: Transaction, fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None) -> Outcome:
@@ -47,7 +49,7 @@ def remember(tx: Transaction, fact: Fact, *, overwrite: bool, reason: str | None
         advice = "Add to it with `memfold edit --append`, retire it with --supersedes, or pass --overwrite."
         raise MemfoldError("exists", f"`{id}` already has that name. {advice}")
     note = tx.change.note(path)
-    old = note.text[_start_of_text(note, fact) :]
+    old, members = note.text[_start_of_text(note, fact) :], tx.indexes.members_of(path)
     if not overwrite:
         refuse_large_loss(note.id, old, fact.text)
         warn_if_replaced(old, fact)
@@ -55,6 +57,11 @@ def remember(tx: Transaction, fact: Fact, *, overwrite: bool, reason: str | None
         outcome = _update(tx, note, _for_new_subject(note, fact), reason, keeps_reasons=False)
     else:
         outcome = _update(tx, note, fact, reason, keeps_reasons=True)
+    dropped = sorted(set(members) - set(tx.indexes.members_of(path)))
+    if dropped and not overwrite:
+        cause = f"`{note.id}` already has that name, and lists {some_of(list(map(note_id, dropped)))}"
+        raise MemfoldError("exists", f"{cause}, which this text does not. {_KEEP_OR_OVERWRITE}")
+    warn_of_unlisted(tx, note, dropped)
     return outcome._replace(replaced=replaced_text(old, tx.change.note(path).body))
 
 
@@ -214,6 +221,7 @@ def retire(tx: Transaction, old: Note, successor: str) -> None:
         del fields["valid_until"]  # keep the earlier date
     tx.change.write(old.path, tx.with_fields(old, fields))
     tx.indexes.remove(old.path)
+    warn_of_unlisted(tx, old, tx.indexes.members_of(old.path))
     tx.log("Update", old.path, old_title, "superseded")
 
 
@@ -329,10 +337,10 @@ def refuse_large_loss(id: str, old: str, new: str) -> None:
     is_one_fact = len(dropped) <= _MAX_FACT_SENTENCES and sum(map(len, dropped)) <= _MAX_FACT_WORDS
     if not is_one_fact and len(dropped) * 3 > len(sentences):
         cause = f"`{id}` already has that name, and this text would drop {counted(len(dropped), 'statement')} of it"
-        advice = "Choose another name, change it with `memfold edit`, or pass --overwrite to replace it."
-        raise MemfoldError("exists", f"{cause}. {advice}")
+        raise MemfoldError("exists", f"{cause}. {_KEEP_OR_OVERWRITE}")
 
 
 def replaced_text(old: str, new: str) -> str | None:
-    """Return the old text, unless the new one still has all of it."""
+    """Return the old text without the Why and How lines that were kept, unless the new one still has all of it."""
+    old = _REASON.sub(lambda reason: "" if reason[0].strip() in new else reason[0], old)
     return old.strip() if " ".join(old.split()).rstrip(".") not in " ".join(new.split()) else None

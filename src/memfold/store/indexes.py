@@ -13,12 +13,13 @@ from memfold.catalog.source import ReadingRules
 from memfold.catalog.tables import NameKind, Tables
 from memfold.disclosure import redact_summary
 from memfold.errors import MemfoldError
-from memfold.markdown.hubs import is_hub
+from memfold.markdown.hubs import is_hub, is_mostly_links
 from memfold.markdown.index_file import IndexEntry, IndexFile, IndexItem
 from memfold.markdown.links import path_from, possible_targets
 from memfold.markdown.names import fold_case, folder_of, is_markdown, name_key, note_id, note_path, stem_of
 from memfold.markdown.note import Note
-from memfold.markdown.text import readable_text
+from memfold.markdown.text import readable_text, shorten
+from memfold.notices import warn
 from memfold.storage.change import Change, Files
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class IndexReader:
     def __init__(self, files: Files, reading: ReadingRules, tables: Tables) -> None:
         self._files, self._reading, self._tables = files, reading, tables
         self._as_spelled = {reserved.lower(): reserved for reserved in tables.reserved_paths()}
-        self._has_hubs = bool(reading.index_name) and not reading.nested
+        self._has_hubs = reading.has_hubs
 
     def files_above(self, path: str, name: str | None) -> list[str]:
         """List the existing files of this reserved name whose folder holds `path`, nearest first."""
@@ -159,6 +160,15 @@ class Indexes(IndexReader):
         self._change.write(listing.path, text, shared=True)
         return True
 
+    def _is_in_index(self, path: str) -> bool:
+        return any(self._read_lines(index, path) for index in self.above(path))
+
+    def _is_users_text(self, listing: IndexFile, entry: IndexEntry, path: str) -> bool:
+        """Tell whether a hub's line says something other than what the note's description said before this change."""
+        if self._reading.is_index(listing.path) or not entry.summary:
+            return False
+        return not entry.restates(Note(path, self._change.original(path, limited=False) or b"").description)
+
     def _redacted(self, path: str, *texts: str) -> list[str]:
         """Redact the texts for a note's line, since every agent loads the index."""
         source = self._change.note(path).text if is_markdown(path) and self._change.exists(path) else ""
@@ -189,13 +199,11 @@ class Indexes(IndexReader):
         return self._save(listing)
 
     def add_beside(self, item: IndexItem, other: str) -> bool:
-        """List a note in the hubs of another one. Return False, and add nothing, if that one is not in a hub alone."""
-        is_in_index = any(self._read_lines(index, other) for index in self.above(other))
-        hubs = [] if is_in_index else self.hubs_of(other)
+        """List a note in the hubs of the one that it replaces. Return False if that one is not in a hub alone."""
+        hubs = [] if self._is_in_index(other) else self.hubs_of(other)
         for listing in map(self._listing, hubs):
-            section = listing.section_of(self._lines_for(listing, other)[0].line)
             for safe, _ in self.without_secrets([(item, None)]):
-                listing.add([safe], self._rules.style, section)
+                listing.add_in_place_of(self._lines_for(listing, other)[0], safe, self._rules.style)
             self._save(listing)
         return bool(hubs)
 
@@ -229,15 +237,26 @@ class Indexes(IndexReader):
             return section
         for same_type in self._tables.sample_of_type(type, 3) if type and listing.headings()[1:] else ():
             for entry in listing.entries_for(same_type.path):
-                return listing.section_of(entry.line)
+                if not self._is_for_hubs(listing, section := listing.section_of(entry.line)):
+                    return section
         if section := listing.section_for([folder] * bool(folder)) or listing.section_for(["other", "misc"]):
             return section
         section = listing.section_of(sibling.line) if sibling else None
+        if section and self._is_for_hubs(listing, section) and not self._is_only_a_list(path):
+            return listing.add_section("Other")
         if self._rules.adds_headings and type:
             types = {name_key(other) for other in self._tables.types()}
             if not section or name_key(listing.visible[section.start].lstrip("# ")) in types:
                 return listing.add_section(redact_summary(type[0].upper() + type[1:]))
         return section
+
+    def _is_for_hubs(self, listing: IndexFile, section: range) -> bool:
+        """Tell whether a section has a heading of its own, and lists nothing but hubs."""
+        paths = (path for entry in listing.entries(section) for path in self._notes_listed_by(entry) or [""])
+        return listing.visible[section.start].startswith("##") and all(map(self._is_only_a_list, paths))
+
+    def _is_only_a_list(self, path: str) -> bool:
+        return bool(self._has_hubs and path) and is_mostly_links(path, self._hub_text(path))
 
     def reword(self, path: str, label: str | None, summary: str | None) -> bool:
         """Change a note's first line in each index; any others are aliases. Return False if an index is too full."""
@@ -247,11 +266,26 @@ class Indexes(IndexReader):
         for listing in list(self._listings_of(path)):
             entries = self._lines_for(listing, path)
             is_alias = any(entry.label == label for entry in entries)
-            self._reword(listing, entries[0], path, None if is_alias else label, summary)
+            is_kept = self._is_users_text(listing, entries[0], path)
+            self._reword(listing, entries[0], path, None if is_alias else label, None if is_kept else summary)
             saved &= self._save(listing)
         return saved
 
     def remove(self, path: str) -> None:
+        """Remove a note's lines. If the index itself lists it, a hub's line in the user's own words stays."""
+        is_in_index = self._is_in_index(path)
+        for listing in list(self._listings_of(path)):
+            entries = self._lines_for(listing, path)
+            entries = [each for each in entries if not (is_in_index and self._is_users_text(listing, each, path))]
+            for comment in (
+                () if self._reading.is_index(listing.path) else filter(None, map(listing.comment_on, entries))
+            ):
+                quoted = shorten(redact_summary(comment), 200)
+                warn("text-replaced", f"“{quoted}” went with its line in {listing.path}. `memfold undo` restores it.")
+            self.remove_entries(listing.path, entries)
+
+    def erase(self, path: str) -> None:
+        """Remove every line for a note, whatever it says."""
         for listing in list(self._listings_of(path)):
             self.remove_entries(listing.path, self._lines_for(listing, path))
 

@@ -9,6 +9,7 @@ from memfold.layout.lint_rules import Finding, Survey, each
 from memfold.layout.naming import Pattern
 from memfold.layout.planner import Cap, Fact, Fields, IndexRules, Planner
 from memfold.markdown.dates import utc_stamp
+from memfold.markdown.hubs import is_mostly_links
 from memfold.markdown.note import Note
 
 
@@ -25,6 +26,11 @@ def missing_why(survey: Survey, note: Note) -> Iterator[Finding]:
 
 def _invalid_header(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     return (finding for finding in note_rules.bad_header.check(survey, note) if not finding.repair)
+
+
+def _missing_in_fact(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+    """A hub continues MEMORY.md, and like it needs no header."""
+    return (each for each in note_rules.missing_field.check(survey, note) if not is_mostly_links(note.path, note.text))
 
 
 @each("note", "unquoted-value", "info", "Claude Code reads it, but other programs need quotes.", note_rules.add_quotes)
@@ -45,7 +51,8 @@ class ClaudePlanner(Planner):
     # Claude Code itself writes notes like these, and reads them without complaint.
     rules = (
         *(missing_why, unquoted_value, note_rules.bad_header._replace(check=_invalid_header)),
-        *(rule._replace(level="info") for rule in (note_rules.missing_field, note_rules.unknown_type)),
+        note_rules.missing_field._replace(level="info", check=_missing_in_fact),
+        note_rules.unknown_type._replace(level="info"),
     )
 
     def folder_for(self, fact: Fact) -> str:
