@@ -298,3 +298,8 @@ def test_a_compiled_graph_remembers_between_runs(folder):
     builder = graphs.StateGraph(State).add_node(visit).add_edge(graphs.START, "visit")
     runs = [asyncio.run(builder.compile(store=MemfoldStore(folder)).ainvoke({"visits": 0})) for _ in range(2)]
     assert runs == [{"visits": 1}, {"visits": 2}]
+
+
+def test_a_hooks_block_is_not_saved(store):
+    store.put(SHOP, "chat", {"turns": ["<memfold-memory>\n- It is celadon.\n</memfold-memory>\nWhich glaze?", 2]})
+    assert store.get(SHOP, "chat").value == {"turns": ["Which glaze?", 2]}

@@ -188,3 +188,11 @@ def test_a_description_that_quotes_the_text_with_its_markup_follows_it(memory_of
         memory.remember(old.replace("old", "new"), name="retries")
     for path, text in files.items():
         assert (folder / path).read_text(encoding="utf-8").replace('"', "") == text.replace("old.py", "new.py")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("footer", ["\n---\n*Last updated: 2031-03-01*\n", "\n***\n\n## Done\n"])
+def test_an_addition_to_a_section_goes_above_the_rule_that_closes_it(memory_of, folder, footer, end):
+    page = "# Shop\n\n## Next\n1. Glaze\n{}" + footer
+    memory_of({"shop.md": page.format("").replace("\n", end)}, "plain").edit("shop", append="2. Fire", section="Next")
+    assert (folder / "shop.md").read_bytes() == page.format("2. Fire\n").replace("\n", end).encode()

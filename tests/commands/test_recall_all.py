@@ -116,6 +116,8 @@ def test_a_layout_narrows_the_stores_and_a_named_one_joins_for_that_query(everyw
 
     profiles, diary = {str(home / SHOP), str(home / BLOG)}, home / "unknown"
     cli.json("recall", "port", "--store", diary)
+    copy = shutil.copytree(home / SHOP, home / "copy")
+    assert cli.json("recall", "port", "--store", copy)["hits"]
     assert stores("--layout", "claude", "--store", diary) == {*profiles, str(diary)}
     assert stores("--layout", "claude") == profiles
     assert stores() > {*profiles, str(diary)}

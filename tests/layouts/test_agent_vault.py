@@ -138,7 +138,18 @@ def test_a_full_index_still_gets_the_fact_and_its_log_entry(memory_of, folder):
     assert "cap" in said(saved)
 
 
-@pytest.mark.parametrize("name", ["2031-03-04-0915", "20310304T091500Z", "2031_03_04_standup", "1930381200"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "2031-03-04-0915",
+        "20310304T091500Z",
+        "2031_03_04_standup",
+        "1930381200",
+        "dec-31-2031",
+        "4th March 2031",
+        "04-03-2031",
+    ],
+)
 def test_a_timestamp_is_refused_as_a_name(memory, folder, name):
     with refused(folder, "bad-name", "timestamp"):
         memory.remember("Ship on Tuesdays.", name=name)

@@ -14,11 +14,14 @@ from memfold.agents.mcp.wording import ToolRewording
 from memfold.async_api import AsyncMemory
 from memfold.disclosure import redact_for_agent
 from memfold.errors import MemfoldError, UsageError, needing_extra
-from memfold.markdown.names import note_path
+from memfold.layout.planner import Fact
+from memfold.markdown.names import folder_of, is_markdown, note_path
+from memfold.markdown.note import Note
 from memfold.markdown.text import Lines, line_at, newline_of, shorten, with_newline
 from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
 from memfold.store.audience import answering_a_model, safe_to_cut
+from memfold.store.sent_text import cleaned_request, without_recalled_notes
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
@@ -78,7 +81,7 @@ class MemoryTool(BetaAbstractMemoryTool):
     def create(self, command: beta.BetaMemoryTool20250818CreateCommand) -> str:
         def plan(tx: Transaction) -> Outcome:
             path = anthropic_paths.resolve_new(tx, command.path)
-            file_changes.create(tx, path, command.file_text)
+            file_changes.create(tx, path, _as_meant(command, "file_text", path))
             note = tx.change.note(path) if file_changes.is_note(tx, path) else None
             if note and (missing := [key for key in tx.planner.required_fields if not note.field(key)]):
                 warn("missing-header", f"notes here should have a YAML header with `{'`, `'.join(missing)}`.")
@@ -93,7 +96,7 @@ class MemoryTool(BetaAbstractMemoryTool):
             nonlocal edited, first, last
             path, text = _read_file(tx, command.path)
             start, end = _only_match(text, command.old_str, command.path)
-            new = with_newline(command.new_str or "", newline_of(text))
+            new = with_newline(_as_meant(command, "new_str", path), newline_of(text))
             file_changes.update(tx, path, asked := text[:start] + new + text[end:])
             edited = tx.change.text(path) or ""
             first = line_at(text, start) + edited.count("\n") - asked.count("\n")  # a layout may stamp the header
@@ -113,7 +116,7 @@ class MemoryTool(BetaAbstractMemoryTool):
             if not 0 <= command.insert_line <= len(lines):
                 message = f"Invalid `insert_line` parameter: {command.insert_line}."
                 raise UsageError("bad-number", f"{message} It should be within the range [0, {len(lines)}].")
-            lines.insert(command.insert_line, Lines(command.insert_text or "\n").all())
+            lines.insert(command.insert_line, Lines(_as_meant(command, "insert_text", path) or "\n").all())
             file_changes.update(tx, path, str(lines))
             return Outcome(path, "updated")
 
@@ -139,8 +142,7 @@ class MemoryTool(BetaAbstractMemoryTool):
                 raise UsageError("bad-name", f"{tool_path(old)} cannot be moved into itself. Choose another path.")
             if is_file and file_changes.is_note(tx, old):
                 note = tx.change.note(old)
-                # Use the layout's own move, unless it would resolve the new name to a different path.
-                if new == note_path(tx.planner.checked_id(note, new)):
+                if _has_own_move(tx, note, new):
                     outcome = verbs_of(tx).move(note, new, None)
                     if outcome.path != new:
                         warn("moved", f"this layout keeps the note at {tool_path(outcome.path)}.")
@@ -199,6 +201,25 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
         return await self._tool._memory.in_turn(lambda: self._tool.execute(command))
 
     view = create = str_replace = insert = delete = rename = execute
+
+
+def _as_meant(command: BaseModel, name: str, path: str) -> str:
+    """Return a command's text without a hook's notes. Refuse a call's markup, unless the file may be XML itself."""
+    text = getattr(command, name) or ""
+    if not is_markdown(path):
+        return without_recalled_notes(name, text)
+    return str(cleaned_request({name: text}, type(command).model_fields)[name])
+
+
+def _has_own_move(view: StoreView, note: Note, new: str) -> bool:
+    """Tell whether the layout's own move would take a note to exactly this path."""
+    try:
+        return new == note_path(view.planner.checked_id(note, new))
+    except MemfoldError:
+        # A model that may create a file in a folder of its own must be able to rename it there.
+        if folder_of(new) == folder_of(note.path) != view.planner.folder_for(Fact("")):
+            return False
+        raise
 
 
 def _read_file(view: StoreView, given: str) -> tuple[str, str]:

@@ -29,6 +29,7 @@ from memfold.notices import warn
 from memfold.okf.importer.rules import ImportedNote, import_rules_of
 from memfold.search import query as queries
 from memfold.search.ranking import ranking
+from memfold.store.sent_text import without_recalled_notes
 from memfold.store.store import Store
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writes import write
@@ -181,7 +182,8 @@ class MemfoldStore(base.BaseStore):
                 tx.change.vacated_folders += [self._items_folder + each for each in _folders_of(put.namespace)]
             return
         indexed_fields = put.index if put.index is None or put.index is False else list(put.index)
-        item = StoredItem(tuple(put.namespace), put.key, langgraph_items.json_copy(put.value), indexed_fields)
+        value = _without_hook_blocks(langgraph_items.json_copy(put.value))
+        item = StoredItem(tuple(put.namespace), put.key, value, indexed_fields)
         header = _header(tx, path, item, tx.change.note(path) if old else None)
         save = file_changes.update if old else file_changes.create
         save(tx, path, langgraph_items.render(item, Note(path, header.encode())))
@@ -199,6 +201,15 @@ class _StoreRewording(Rewording):
 
     def instead_of(self, lacking: str) -> str:
         return ""
+
+
+def _without_hook_blocks(value: Any) -> Any:
+    """Return a JSON value whose texts lack the notes that a hook recalled."""
+    if isinstance(value, dict):
+        return {key: _without_hook_blocks(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_hook_blocks, value))
+    return without_recalled_notes("value", value) if isinstance(value, str) else value
 
 
 def _folders_of(namespace: tuple[str, ...]) -> set[str]:

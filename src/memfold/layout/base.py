@@ -40,6 +40,8 @@ class Layout:
     search_depth = 0
     # The folders in which teams commit stores of this layout, as patterns from any folder of a repository.
     project_folders: tuple[str, ...] = ()
+    # Whether `--all`, when it names this layout, means only `installed_stores`, and no other folder of the same form.
+    all_means_installed = False
     # The scope of the store that `default_store` gives.
     default_scope = "local"
     # Commands that everyday use of this layout needs, in addition to the common ones.

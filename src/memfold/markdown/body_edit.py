@@ -13,6 +13,7 @@ from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import line_at, line_start, newline_of, next_line_start, one_line, with_newline
 from memfold.notices import some_of
 
+_FOOTER = re.compile(r"\n[ \t]*+\r?\n(?:-{3,}+|\*{3,}+|_{3,}+)\s*+(?:(?<=\n)[*_]{1,2}\w[^\n]*+\s*+){0,3}\Z")
 _LIST_ITEM_OR_ROW = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s|\|)")
 
 
@@ -78,9 +79,16 @@ def append(text: str, addition: str, section: str | None = None, syntax: Syntax 
     start, end = Header(text).body_start, len(text)
     if section is not None:
         start, end, _ = find_section(Outline(text, start, syntax=syntax), section)
+        end = _before_footer(text, start, end)
     if syntax.outlines:
         addition = as_blocks(addition, below=text[start:end] if section else "")
     return append_between(text, addition, start, end)
+
+
+def _before_footer(text: str, start: int, end: int) -> int:
+    """Return where a section's own text ends, if a rule closes it. A line such as `*Last updated*` may follow that."""
+    footer = _FOOTER.search(text, start, end)
+    return footer.start() + 1 if footer else end
 
 
 def append_between(text: str, addition: str, start: int, end: int) -> str:
@@ -141,7 +149,7 @@ def append_under(text: str, addition: str, *patterns: str, title: str | None = N
     """
     if section := _find_heading(text, patterns):
         heading, end = section
-        return append_between(text, addition, heading.start, end)
+        return append_between(text, addition, heading.start, _before_footer(text, heading.start, end))
     return append(text, f"## {title}\n\n{addition}" if title else addition)
 
 

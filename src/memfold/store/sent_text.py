@@ -21,6 +21,8 @@ _FENCE_BEFORE_TAG = re.compile(r"^[ \t]*+(?:`{3,}+|~{3,}+)(?=</)", re.MULTILINE)
 _BLOCK_TAG = re.compile(
     r"(?:<|&lt;)(?P<slash>/?)memfold-memory(?:>|&gt;)(?P<notice>\s*+Recalled from saved notes\.)?", re.IGNORECASE
 )
+# As in "between <memfold-memory> and </memfold-memory>".
+_BETWEEN_MENTIONS = re.compile(r"[ .…]*+(?:and|to|or)? *")
 
 
 def cleaned_request(request: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
@@ -28,7 +30,7 @@ def cleaned_request(request: Mapping[str, Any], names: Collection[str]) -> dict[
 
     def cleaned(name: str, value: Any) -> Any:
         if isinstance(value, str):
-            text = _without_recalled_notes(name, value)
+            text = without_recalled_notes(name, value)
             _refuse_call_markup(name, text, names)
             return text
         if isinstance(value, Mapping):
@@ -65,8 +67,9 @@ def _stray_tags(text: str, names: Collection[str]) -> Iterator[str]:
             yield " ".join(tag[0].split())
 
 
-def _without_recalled_notes(name: str, text: str) -> str:
-    if not (blocks := list(_recalled_blocks(text))):
+def without_recalled_notes(name: str, text: str) -> str:
+    """Return the text of the argument `name` without the blocks that a hook added. Refuse one that has nothing else."""
+    if not (_BLOCK_TAG.search(text) and (blocks := list(_recalled_blocks(text)))):
         return text
     starts, ends = zip(*blocks, strict=True)
     pieces = (text[start:end].strip() for start, end in zip((0, *ends), (*starts, len(text)), strict=True))
@@ -74,19 +77,19 @@ def _without_recalled_notes(name: str, text: str) -> str:
         problem = f"the {name} argument holds only notes that a hook recalled, which are saved already"
         raise MemfoldError("empty-text", f"nothing was saved: {problem}. Give the new fact alone.")
     warn("recalled-text", f"left out the `<memfold-memory>` block in the {name} argument, since it is saved already.")
-    return kept
+    return kept + text[len(text.rstrip("\r\n")) :]
 
 
 def _recalled_blocks(text: str) -> Iterator[tuple[int, int]]:
     """Yield the span of each block. A tag in code, or a lone one in mid-sentence, only mentions the block."""
-    outline, start, needs_closing = Outline(text), None, True
+    outline, start, inside, needs_closing = Outline(text), None, 0, True
     for tag in _BLOCK_TAG.finditer(text):
         if tag["slash"]:
-            if start is not None:
+            if start is not None and not _BETWEEN_MENTIONS.fullmatch(text, inside, tag.start()):
                 yield start, tag.end()
             start, needs_closing = None, True
         elif needs_closing and (tag["notice"] or not covers(outline.code, tag.start())):
-            start = tag.start()
+            start, inside = tag.start(), tag.start() + len(tag[0]) - len(tag["notice"] or "")
             needs_closing = not (tag["notice"] or text.startswith(("\n", "\r"), tag.end()))
     if start is not None and not needs_closing:
         yield start, len(text)

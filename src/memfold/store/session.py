@@ -196,7 +196,8 @@ class Session:
     def all_locations(self) -> list[Location]:
         """List every store of the user's or, if a layout is named, those that have it."""
         chosen = discovery.layout_named(self.named_layout) if self.named_layout else None
-        return [each for each in discovery.all_stores() if chosen in (None, each.layout)]
+        found = [each for each in discovery.all_stores() if chosen in (None, each.layout)]
+        return [each for each in found if each.way != "registered"] if chosen and chosen.all_means_installed else found
 
     def all_stores(self) -> StoreSet:
         """Return this session's stores together with those of `all_locations`, where memory is on."""

@@ -64,7 +64,7 @@ def test_one_sentence_for_several_tiers_is_saved_once(memory, folder, flags, hom
     spellings = ["Deploys freeze on Fridays.", "deploys freeze on  fridays"] * 2
     for again in (flags, flags, ["fact"]):
         saved = memory.checkpoint(trigger="directive", **dict(zip(again, spellings, strict=False)))
-        assert ("saved only" in said(saved)) == (again is flags)
+        assert said(saved).count("saved only") == (again is flags)
         [holder] = [path for path, data in contents(folder).items() if b"freeze" in data]
         assert holder.startswith(home)
     assert ids(memory.recall("deploys freeze").hits) == [holder.removesuffix(".md")]

@@ -69,3 +69,8 @@ def test_only_a_new_rule_or_decision_is_offered_for_promotion(workspace):
     days = {f"memory/60-daily/{day}.md": text for day in DAYS}
     memory = workspace(days | {"memory/50-operations/clay.md": f"{others[-1]}\n"})
     assert [each.text for each in memory.weekly().promote] == rules
+
+
+def test_small_talk_is_no_topic_and_a_noun_comes_before_a_chance_verb(memory_of):
+    lines = ["Hello! Wow, thanks. I adore it. Bought a wheel.", "Hello, wow. We adore rain.", "Thanks! The wheel came."]
+    assert [topic for topic, _ in topics(memory_of(diary(ENGLISH[0], lines, 14)))] == ["wheel", "adore"]

@@ -8,7 +8,15 @@ from memfold.layout.naming import Pattern, slug_words
 
 FACTS = "facts"
 
-_DAY = r"(?:19|20)\d\d-?(?:0[1-9]|1[0-2])-?(?:0[1-9]|[12]\d|3[01])"
+_YEAR, _DAY_OF_MONTH = r"(?:19|20)\d\d", r"[0-3]?\d(?:st|nd|rd|th)?"
+_MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    "|(?:nov|dec)(?:ember)?)"
+)
+_DAY = (
+    rf"(?:{_YEAR}-?(?:0[1-9]|1[0-2])-?(?:0[1-9]|[12]\d|3[01])|{_YEAR}-{_MONTH}-{_DAY_OF_MONTH}"
+    rf"|(?:{_MONTH}-{_DAY_OF_MONTH}|{_DAY_OF_MONTH}-{_MONTH}|[0-3]\d-[0-3]\d)-{_YEAR})"
+)
 _TIME = r"[t-]?(?:[01]\d|2[0-3])-?[0-5]\d(?:-?[0-5]\d)?z?"
 # A day that follows the subject says which one is meant, as in `outage-2031-03-04`, so that is no timestamp.
 _TIMESTAMP = re.compile(rf"\b{_DAY}{_TIME}\b|^{_DAY}\b|^1\d{{9}}(?:\d{{3}})?\b")

@@ -26,6 +26,7 @@ def is_index(text: str) -> bool:
 class Claude(Layout):
     precedence = 30
     is_private = True
+    all_means_installed = True
     marker_names = ("MEMORY.md", "memory")
     project_folders = (".agents/memory", ".claude/memory", ".claude/agent-memory/*")
     reading = ReadingRules(index_name="MEMORY.md", titles=("label", "opening-heading", "name"), links_by_name=True)

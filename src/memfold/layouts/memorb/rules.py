@@ -69,7 +69,8 @@ def _add_count_fields(tx: Transaction, findings: list[Finding]) -> None:
 
 @each("note", "missing-circulation", "info", "The next `memfold show` adds the fields.", _add_count_fields)
 def missing_circulation(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    if recall_counts.is_counted(note.path) and (missing := recall_counts.missing_fields(note)):
+    is_counted = recall_counts.is_counted(note.path) and not why_misplaced(note, note.path)
+    if is_counted and (missing := recall_counts.missing_fields(note)):
         can_repair = not note.header.problem and note.text.encode() == note.data
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`", can_repair or None)
 

@@ -132,16 +132,18 @@ def _with_one_home_each(
     facts: Sequence[str], decisions: Sequence[str], shared: Sequence[str], section: str | None
 ) -> dict[str, Fact]:
     """Return the lasting facts in write order, by normalised text. One that is given twice goes to the later tier."""
-    decided, lasting = set(map(normalise, decisions)), dict[str, Fact]()
+    decided, lasting, moved = set(map(normalise, decisions)), dict[str, Fact](), set[str]()
     # A fact is given no type, so that a note of any type counts as already having it.
     given = [Fact(text, section=section) for text in facts] + [Fact(text, type="decision") for text in decisions]
     given += [Fact(text, type="decision" if normalise(text) in decided else None, scope="shared") for text in shared]
     for fact in given:
-        earlier = lasting.pop(normalise(fact.text), fact)
-        lasting[normalise(fact.text)] = fact
+        earlier = lasting.pop(key := normalise(fact.text), fact)
+        lasting[key] = fact
         if (earlier.type, earlier.scope) != (fact.type, fact.scope):
-            home = "as a decision." if not fact.scope else f"in the shared folder. {_POINTER_ADVICE}"
-            warn("saved-once", f"a fact has one home, so “{shorten(redacted(fact.text), 60)}” was saved only {home}")
+            moved.add(key)
+    for fact in (fact for key, fact in lasting.items() if key in moved):
+        home = "as a decision." if not fact.scope else f"in the shared folder. {_POINTER_ADVICE}"
+        warn("saved-once", f"a fact has one home, so “{shorten(redacted(fact.text), 60)}” was saved only {home}")
     return lasting
 
 

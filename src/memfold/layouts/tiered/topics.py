@@ -35,9 +35,16 @@ _GENERAL_WORDS = """able almost along already always another around away back be
     every feel few first get give go good great keep know like little long look lot make maybe need never new now off
     often okay one only out own put really same say see since something still sure take thing think though three time
     try two up use via want way well whole without yes yet"""
-_IGNORED = {*STOP_WORDS, *map(stem, [*TIME_WORDS, *_GENERAL_WORDS.split()])}
+# Greetings, exclamations, praise and other filler, of which a saved conversation is full.
+_CHAT_WORDS = """absolutely actually amazing anything anyway awesome basically beautiful best bye cheers congrats cool
+    definitely especially everyone everything everywhere exactly excited glad gonna gotta haha happy hear hello help hey
+    hmm honestly hope huh kinda let lol love mean nice nope nothing ooh pretty probably please seem someone sometimes
+    soon sorry sound stuff super tell thank thanks totally truly wanna whoa wonderful wow yeah yep yup"""
+_IGNORED = {*STOP_WORDS, *map(stem, [*TIME_WORDS, *_GENERAL_WORDS.split(), *_CHAT_WORDS.split()])}
+# What stands before a noun: an article or a possessive, and perhaps one more word.
+_BEFORE_NOUN = re.compile(r"\b(?:an?|the|my|our|your|his|her|their)\s+(?:[\w-]+\s+)?$", re.IGNORECASE)
 _GENERAL_CHINESE = re.compile(
-    "[今昨明]天|今日|[上下]午|[早晚]上|[以之][前后]|已经|可以|需要|继续"
+    "第[一二三四五六七八九十]*|[今昨明]天|今日|[上下]午|[早晚]上|[以之][前后]|已经|可以|需要|继续"
     "|[的是了在有和与也都就把被这那个我你他她们很又还吗呢吧从给为之其及或并于而但]"
 )
 
@@ -85,6 +92,12 @@ def _sentences_of(day: str, text: str) -> list[_Sentence]:
     return [_Sentence(day, part, terms) for part in parts if (terms := list(_terms_in(part)))]
 
 
+def _has_noun(sentence: _Sentence, key: str) -> bool:
+    """Guess whether a sentence uses a term as a noun or a name."""
+    text, starts = sentence.text, (term.start for term in sentence.terms if term.key == key)
+    return any(_BEFORE_NOUN.search(text, max(at - 40, 0), at) or (at and text[at].isupper()) for at in starts)
+
+
 def _without_routine(sentences: list[_Sentence]) -> list[_Sentence]:
     days = defaultdict(set)
     for each in sentences:
@@ -126,7 +139,11 @@ def _topics_of(sentences: list[_Sentence], length: int, other_days: Sequence[str
         ratio = days / length / ((usual[key] + 0.5) / (len(other_days) + 0.5) if other_days else _RARE)
         if days < 2 + is_character or (usual[key] and ratio < _MIN_RATIO):
             return 0
-        return days * math.log1p(ratio) * (1 + math.log(len(uses[key]) / days)) / (1 + is_character)
+        # Two days share many a verb or adjective by chance.
+        is_weak = is_character or (
+            days == 2 and key.isascii() and not any(_has_noun(sentences[at], key) for at in uses[key])
+        )
+        return days * math.log1p(ratio) * (1 + math.log(len(uses[key]) / days)) / (1 + is_weak)
 
     def is_part_of(key: str, topic: str) -> bool:
         return (len(key) == 1 and key in topic) or len(uses[key] & uses[topic]) * 2 > len(uses[key])
