@@ -101,13 +101,10 @@ def test_all_over_one_store_is_plain_recall_with_its_aliases_and_tiers(tmp_path)
         saved = memory.remember("The bisque load cracked.")
         assert saved.id in ids(memory.recall("biscuit", all=True).hits)
         assert memory.recall("biscuit", all=True, explain=True).hits == memory.recall("biscuit", explain=True).hits
-    files = {
-        "MEMORY.md": "- Once in a long while somebody fires the kiln.\n",
-        "memory/2031-03-04.md": "- Kiln, kiln.\n",
-    }
+    files = {"MEMORY.md": "- The old gas kiln is in the shed.\n", "memory/2031-03-04.md": "- Lit the gas kiln early.\n"}
     with memfold.open(lay_out(tmp_path / "workspace", files)) as memory:
-        hits = memory.recall("kiln", all=True).hits
-        assert (ids(hits), hits[0].score < hits[1].score) == (ids(memory.recall("kiln").hits), True)
+        hits = ids(memory.recall("kiln", all=True).hits)
+        assert (hits, hits[0].startswith("MEMORY")) == (ids(memory.recall("kiln").hits), True)
 
 
 def test_a_layout_narrows_the_stores_and_a_named_one_joins_for_that_query(everywhere, home, cli):

@@ -277,9 +277,8 @@ class Indexes(IndexReader):
         for listing in list(self._listings_of(path)):
             entries = self._lines_for(listing, path)
             entries = [each for each in entries if not (is_in_index and self._is_users_text(listing, each, path))]
-            for comment in (
-                () if self._reading.is_index(listing.path) else filter(None, map(listing.comment_on, entries))
-            ):
+            in_hub = [] if self._reading.is_index(listing.path) else entries
+            for comment in filter(None, map(listing.comment_on, in_hub)):
                 quoted = shorten(redact_summary(comment), 200)
                 warn("text-replaced", f"“{quoted}” went with its line in {listing.path}. `memfold undo` restores it.")
             self.remove_entries(listing.path, entries)

@@ -76,6 +76,11 @@ def test_a_page_out_of_shape_is_found(findings, put, code, file, text, place):
     assert findings(code=code) == [(code, "warning", place or file, 1)]
 
 
+def test_fix_gives_no_entitys_fields_to_an_event_among_the_people(memory, put):
+    put({"Long-Term/People/2031-03-01-0900-Call.md": ORB})
+    assert not [path for path in memory.lint(fix=True).changed if "Call" in path]
+
+
 def test_a_page_comes_before_a_bundle_of_its_name(memory, findings, put):
     put({"Long-Term/People/Bo/Bo.md": PERSON})
     assert memory.orb_entity("Bo").id == f"memorbs/{BO[:-3]}"

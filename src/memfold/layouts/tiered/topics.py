@@ -35,12 +35,13 @@ _GENERAL_WORDS = """able almost along already always another around away back be
     every feel few first get give go good great keep know like little long look lot make maybe need never new now off
     often okay one only out own put really same say see since something still sure take thing think though three time
     try two up use via want way well whole without yes yet"""
-# Greetings, exclamations, praise and other filler, of which a saved conversation is full.
-_CHAT_WORDS = """absolutely actually amazing anything anyway awesome basically beautiful best bye cheers congrats cool
-    definitely especially everyone everything everywhere exactly excited glad gonna gotta haha happy hear hello help hey
-    hmm honestly hope huh kinda let lol love mean nice nope nothing ooh pretty probably please seem someone sometimes
-    soon sorry sound stuff super tell thank thanks totally truly wanna whoa wonderful wow yeah yep yup"""
-_IGNORED = {*STOP_WORDS, *map(stem, [*TIME_WORDS, *_GENERAL_WORDS.split(), *_CHAT_WORDS.split()])}
+_IGNORED = {*STOP_WORDS, *map(stem, [*TIME_WORDS, *_GENERAL_WORDS.split()])}
+# Greetings, praise and other filler in a saved conversation. Only these very forms are ignored, so "cooling" is not.
+_CHAT = """absolutely actually amazing anything anyway awesome basically beautiful best btw bye cheers congrats cool
+    definitely especially everyone everything everywhere exactly excited finally glad gonna gotta haha happy hear hello
+    help hey hmm honestly hope huh kinda let lol love means must nice nope nothing ooh pretty probably please seems
+    someone sometimes soon sorry sounds stuff super tell thank thanks totally truly wanna whoa wonderful wow yeah yep"""
+_IGNORED_FORMS = {*_IGNORED, *_CHAT.split()}
 # What stands before a noun: an article or a possessive, and perhaps one more word.
 _BEFORE_NOUN = re.compile(r"\b(?:an?|the|my|our|your|his|her|their)\s+(?:[\w-]+\s+)?$", re.IGNORECASE)
 _GENERAL_CHINESE = re.compile(
@@ -73,7 +74,7 @@ def _terms_in(sentence: str) -> Iterator[_Term]:
         word = fold(found[0])
         if not found[1]:
             key = stem(word)
-            if word not in _IGNORED and key not in _IGNORED and (len(word) > 2 or not found[0].islower()):
+            if word not in _IGNORED_FORMS and key not in _IGNORED and (len(word) > 2 or not found[0].islower()):
                 yield _Term(key, *found.span())
             continue
         for run in re.finditer(r"\S+", _GENERAL_CHINESE.sub(lambda general: " " * len(general[0]), word)):
@@ -139,11 +140,9 @@ def _topics_of(sentences: list[_Sentence], length: int, other_days: Sequence[str
         ratio = days / length / ((usual[key] + 0.5) / (len(other_days) + 0.5) if other_days else _RARE)
         if days < 2 + is_character or (usual[key] and ratio < _MIN_RATIO):
             return 0
-        # Two days share many a verb or adjective by chance.
-        is_weak = is_character or (
-            days == 2 and key.isascii() and not any(_has_noun(sentences[at], key) for at in uses[key])
-        )
-        return days * math.log1p(ratio) * (1 + math.log(len(uses[key]) / days)) / (1 + is_weak)
+        # Two days often share a verb or an adjective by chance.
+        is_chance = days == 2 and key.isascii() and not any(_has_noun(sentences[at], key) for at in uses[key])
+        return days * math.log1p(ratio) * (1 + math.log(len(uses[key]) / days)) / (1 + (is_character or is_chance))
 
     def is_part_of(key: str, topic: str) -> bool:
         return (len(key) == 1 and key in topic) or len(uses[key] & uses[topic]) * 2 > len(uses[key])
