@@ -46,6 +46,7 @@ class HealthFinding:
     file: str
     line: int
     id: str | None
+    is_editable: bool
     scope: str | None
     message: str
     advice: str
@@ -125,6 +126,7 @@ def _finding(call: Call, store: Store, diagnostic: Diagnostic, stores: list[Stor
         file=file,
         line=diagnostic.line,
         id=id,
+        is_editable=bool(id) and not store.layout.reading.is_reserved(file),
         scope=store.scope,
         message=diagnostic.message.removesuffix(diagnostic.advice).strip(),
         advice="" if is_covered else diagnostic.advice,

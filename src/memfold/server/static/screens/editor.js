@@ -2,7 +2,7 @@
 
 import { announce, apply } from "../actions.js";
 import { getPage } from "../api.js";
-import { button, errorNotice, heading, notice, scopeBadge, submitOnShortcut } from "../components.js";
+import { button, empty, errorNotice, heading, notice, scopeBadge, submitOnShortcut } from "../components.js";
 import { chooseVersions } from "../conflicts.js";
 import { fill, h } from "../dom.js";
 import { draftKeeper } from "../draft-keeper.js";
@@ -19,6 +19,10 @@ export async function editor({ id, params, signal }) {
     if (!own || error.code !== "not-found") throw error;
     return { id, title: own.title, isGone: true };
   });
+  if (page.is_editable === false) {
+    const back = h("a.button", { href: noteLink(page.id) }, "Read it");
+    return empty("note", "This cannot be edited here", "It is an index or a log, read-only, or not trusted.", back);
+  }
   const restored = own ?? (await drafts.read({ store, id: page.id }));
   const text = page.text?.replaceAll("\r\n", "\n");
   // `base` is the version that the typing started from.

@@ -36,10 +36,11 @@ function group(findings, index) {
     pagedList(h("ul"), findings, (each) => finding(each, advice), { size: 8, name: `${code} list` }));
 }
 
-function finding({ file, line, id, scope, message, advice, sides, remedies }, groupAdvice) {
+function finding({ file, line, id, is_editable: isEditable, scope, message, advice, sides, remedies }, groupAdvice) {
   const place = line > 0 ? `${file}:${line}` : file;
-  const buttons = remedies.map((each) => remedyButton(each, place));
-  if (id && !sides.length) buttons.unshift(editButton(id, line));
+  const buttonsFor = (isDismissal) =>
+    remedies.filter(({ command }) => (command === "dismiss") === isDismissal).map((each) => remedyButton(each, place));
+  const buttons = [buttonsFor(false), isEditable && !sides.length && editButton(id, line), buttonsFor(true)];
   return h("li",
     sides.length > 0 ? h("div.sides", sides.map(side)) : [h("p", sentence(message)), source(id, place, scope)],
     advice && advice !== groupAdvice && h("p.muted", sentence(advice)),

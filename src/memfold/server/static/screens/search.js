@@ -107,6 +107,9 @@ function result({ id, title, type, date, scope, trusted, ended, store }, passage
       other && h("span.pill", other.label), scopeBadge(scope), typeBadge(type), h("span.id", id), day(date))));
 }
 
+/** An empty memory has its own message here. */
+const worthShowing = (found) => found.warnings.filter((_, index) => found.warning_codes[index] !== "empty-store");
+
 const caution = (text) => h("span.pill.warning", text);
 
 /** Only a passage's first lines are shown, so a long stretch before the first marked word is cut. */
@@ -163,7 +166,7 @@ async function noteHits(query, filters, signal) {
   const summarise = (count, hasMore) => fill(summary, hasMore ? `The best ${count} notes` : counted(count, "note"));
   const { list, more, first } = await pagesOfHits(JSON.stringify([query, filters]), fetchPage, draw, summarise);
   const nothing = empty("search", "No note matches", "Try other words, or fewer filters.");
-  return [warnings(first.warnings), first.items.length ? [summary, list, more] : nothing];
+  return [warnings(worthShowing(first)), first.items.length ? [summary, list, more] : nothing];
 }
 
 async function turnHits(query, filters, signal) {
@@ -186,7 +189,8 @@ async function turnHits(query, filters, signal) {
 
 async function allNotes(filters, all, types, signal) {
   if (all) return empty("search", "Search every store", "Type a few words to look in all of them at once.");
-  const { notes, warnings: messages, warning_codes: codes } = await get("notes", filters, signal);
+  const listed = await get("notes", filters, signal);
+  const { notes, warnings: messages, warning_codes: codes } = listed;
   const current = filters.archived ? (await get("notes", { ...filters, archived: null }, signal)).notes : notes;
   const isCurrent = new Set(current.map(({ id }) => id));
   const used = new Set(notes.map(({ type }) => type).filter(Boolean));
@@ -203,7 +207,7 @@ async function allNotes(filters, all, types, signal) {
   const draw = (each) => result({ ...each, ended: !isCurrent.has(each.id) }, [plainText(each.description)]);
   const list = pagedList(h("ol.list"), notes, draw, { name: JSON.stringify(filters) });
   return [
-    warnings(messages.filter((each, index) => each !== leftOut && codes[index] !== "empty-store")),
+    warnings(worthShowing(listed).filter((each) => each !== leftOut)),
     notes.length ? [h("p.summary", { role: "status" }, summary), list] : nothing,
   ];
 }
