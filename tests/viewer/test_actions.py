@@ -176,6 +176,20 @@ def test_a_pair_across_scopes_is_settled_or_dismissed(shop, call_on):
         apply(call, "undo", {"change": done.change})
 
 
+def test_no_remedy_removes_a_long_note_for_one_of_its_sentences(call_on):
+    dome, rest = (
+        "The pear dome is kept at 21 degrees all year.",
+        "The well is deep. Voles eat the roots. Figs need sun.",
+    )
+    files = facts(short=dome, long="Notes on the orchard.")
+    files["long.md"] += f"\n{rest}\n\n{dome}\n\n" + "".join(
+        f"Bed {n} has its own kind of soil.\n\n" for n in "ABCDEFGH"
+    )
+    [finding] = health(call_on(files)).findings
+    offered = [(each.command, each.arguments) for side in finding.sides for each in side.remedies]
+    assert offered == [("forget", {"id": "short"})]
+
+
 def test_a_dismissal_keeps_the_other_settings_as_written(call_on, folder):
     settings = '\ufeff# Mine.\r\nlayout = "plain"\r\ndismiss = "stale"\r\n\r\n[options]\r\n'
     carry_out(

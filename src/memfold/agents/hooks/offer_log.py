@@ -56,7 +56,7 @@ def record(place: Path, harness: str, conversation: str, hook: str, offers: Sequ
                 log.writelines(kept)
             log.write(f"{line}\n".encode())
         for other in all_files() if not size else ():
-            if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
+            if other != file and other.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 other.unlink()
 
 

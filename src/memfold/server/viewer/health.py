@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memfold.commands.lint import lint
 from memfold.health.commands import review
-from memfold.health.diagnostics import Diagnostic, QuotedClaim
+from memfold.health.diagnostics import Diagnostic
 from memfold.markdown.names import is_markdown, note_id
 from memfold.notes.advice import with_unique_ids
 from memfold.notices import collecting_warnings, counted, warn
@@ -94,9 +94,13 @@ def _paths_of(diagnostic: Diagnostic) -> list[str]:
 
 
 def _store_of(diagnostic: Diagnostic, stores: list[Store]) -> Store:
-    """Return the innermost store of its scope. A shared file can lie outside the store that reads it."""
-    in_scope = [store for store in stores if store.scope == diagnostic.scope]
-    return max(in_scope, key=lambda each: (Path(diagnostic.path).is_relative_to(each.root), len(each.root.parts)))
+    return _innermost(diagnostic.path, [store for store in stores if store.scope == diagnostic.scope])
+
+
+def _innermost(path: str, stores: list[Store]) -> Store:
+    """Return the store that holds a file. A shared file can lie outside them all, and then it is the first one's."""
+    holding = (store for store in stores if Path(path).is_relative_to(store.root))
+    return max(holding, key=lambda store: len(store.root.parts), default=stores[0])
 
 
 def _repair_label(store: Store, count: int) -> str:
@@ -138,16 +142,11 @@ def _finding(call: Call, store: Store, diagnostic: Diagnostic, stores: list[Stor
 def _sides(
     call: Call, diagnostic: Diagnostic, own: Store, stores: list[Store], suggested: list[Remedy]
 ) -> Iterator[Side]:
-    def holder_of(claim: QuotedClaim) -> Store:
-        file = claim.id.partition("#^")[0]
-        return next((each for each in (own, *stores) if claim.path.startswith(each.path_of(file))), own)
-
-    holders = list(map(holder_of, diagnostic.claims))
+    holders = [_innermost(claim.path, [own, *stores]) for claim in diagnostic.claims]
     ids = [call.stores.id_in(store, claim.id) for store, claim in zip(holders, diagnostic.claims, strict=True)]
-    # Where only a sentence of a longer note is at fault, retiring a whole note would lose the rest.
-    may_choose = len(set(ids)) == 2 and (
-        diagnostic.code == "sync-conflict" or any(map(remedies.is_about_whole_notes, suggested))
-    )
     for claim, store, id, other in zip(diagnostic.claims, holders, ids, reversed(ids), strict=True):
-        choices = remedies.for_keeping(diagnostic.code, id, other, is_one_store=len(set(holders)) == 1)
-        yield Side(id=id, scope=store.scope, line=claim.line, text=claim.text, remedies=list(choices) * may_choose)
+        is_first, is_one_store = claim is diagnostic.claims[0], len(set(holders)) == 1
+        choices = remedies.for_keeping(
+            diagnostic.code, id, other, suggested, is_first=is_first, is_one_store=is_one_store
+        )
+        yield Side(id=id, scope=store.scope, line=claim.line, text=claim.text, remedies=list(choices))

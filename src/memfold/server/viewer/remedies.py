@@ -41,18 +41,25 @@ def for_note(code: str, id: str, others: Sequence[Remedy]) -> Iterator[Remedy]:
         yield Remedy(label="Forget", command="forget", arguments={"id": id})
 
 
-def for_keeping(code: str, kept: str, other: str, *, is_one_store: bool) -> Iterator[Remedy]:
-    """Yield the ways to settle a pair of notes in favour of one."""
-    if is_one_store and code == "contradiction":
+def for_keeping(
+    code: str, kept: str, other: str, suggested: Sequence[Remedy], *, is_first: bool, is_one_store: bool
+) -> Iterator[Remedy]:
+    """Yield the way to settle a pair in favour of one note. The finding is about the first of the two.
+
+    Where only a sentence of a longer note is at fault, nothing is `suggested`, since retiring it would lose the rest.
+    """
+    commands = {each.command for each in suggested}
+    keep_only_this = Remedy(label="Keep only this", command="forget", arguments={"id": other})
+    if kept == other:
+        return
+    if code == "sync-conflict" or (code == "contradiction" and commands and not is_one_store):
+        yield keep_only_this
+    elif code == "contradiction" and commands:
         yield Remedy(label="Supersede the other", command="edit", arguments={"id": kept, "supersedes": other})
-    elif is_one_store and code == "duplicate":
+    elif "merge" in commands:
         yield Remedy(label="Merge into this", command="merge", arguments={"first": kept, "second": other})
-    else:
-        yield Remedy(label="Keep only this", command="forget", arguments={"id": other})
-
-
-def is_about_whole_notes(remedy: Remedy) -> bool:
-    return remedy.command in ("merge", "forget") or "supersedes" in remedy.arguments
+    elif "forget" in commands and not is_first:  # this one has all that the first says, and may have more
+        yield keep_only_this
 
 
 def _label_of(code: str, name: str, arguments: dict[str, Any]) -> str:
