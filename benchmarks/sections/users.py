@@ -47,7 +47,7 @@ def measure(bench: Bench) -> Report:
     first, later = _writes(many)
     label = f"{count:,} users of {_NOTES} notes"
     rows = {
-        f"a first search of {len(asked):,} users, with two workers": f"{len(asked) / indexing.seconds:,.0f} users a second",
+        f"a first search of {len(asked):,} users, with two workers": duration(indexing.seconds),
         f"{label}, of whom those are asked at random": f"{2 * len(asked) / crowd.seconds:,.0f} searches a second",
         "the server after that": f"{megabytes(peak)} at most; {files} open files and {threads} threads",
         "a recall for one of them": f"{duration(among)}, and {duration(single)} alone: {ratio(among / single)}",
