@@ -72,6 +72,7 @@ def test_a_users_token_reaches_only_that_user(serve, folder):
     answers = [
         ada.get(path) for path in ("/notes/locker", "/pages/locker", "/graph", "/context", "/history", "/stores")
     ]
+    answers += [ada.get(f"/viewer/{name}") for name in ("state", "changes", "health")]
     answers.append(ada.get("/sql", params={"query": "SELECT body FROM notes"}))
     answers.append(mcp(server, ada, "tools/call", name="recall", arguments={"query": "locker"}))
     answers.append(mcp(server, ada, "tools/call", name="sql", arguments={"query": "SELECT body FROM notes"}))
@@ -85,6 +86,7 @@ def test_a_users_token_reaches_only_that_user(serve, folder):
             ada.get("/recall", params={"query": "locker", "user": "Ada"}),
             mcp(server, ada, "tools/list", "?user=Ada"),
             ada.get("/users"),
+            *(ada.get(f"/viewer/{name}") for name in ("offers", "suggestions")),
             ada.post("/users", json={"erase": "Ada"}),
             ada.post("/sync-docs", json={}),
             ada.get("/recall", params={"query": "locker", "user": ""}),

@@ -261,6 +261,21 @@ def test_a_users_purge_leaves_the_other_catalogs_alone(folder, scratch):
     assert not (scratch / "user/memfold/state/forgotten.sqlite").exists()
 
 
+def test_a_user_has_the_dismissals_of_the_store_above_and_their_own(folder):
+    def codes():
+        with memfold.open(folder, user="ada") as ada:
+            return sorted({each.code for each in ada.lint().diagnostics})
+
+    root = Path(remember(folder, "ada", "See [the kiln](kiln.md).").path).parent
+    lay_out(root, {"damaged.md": "---\ntitle: [\n---\nText.\n"})
+    first, *rest = codes()
+    assert rest
+    lay_out(root, {".memfold.toml": f"dismiss = {rest}\n"})
+    assert codes() == [first]
+    lay_out(folder, {".memfold.toml": f"dismiss = {[first]}\n"})
+    assert codes() == []
+
+
 @needs_git
 def test_git_ignores_the_users(folder):
     subprocess.run(["git", "init", "-q", folder], check=True)

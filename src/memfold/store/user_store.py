@@ -14,7 +14,7 @@ from memfold.storage import disk, homes, users
 from memfold.storage.history import History
 from memfold.storage.homes import USERS_FOLDER
 from memfold.storage.scope import FALLBACK_FOLDER
-from memfold.storage.settings import STORE_FILE, StoreSettings, UserSettings, store_settings
+from memfold.storage.settings import StoreSettings, UserSettings, store_settings
 from memfold.store import discovery
 from memfold.store.discovery import Location
 from memfold.store.store import Store
@@ -66,11 +66,14 @@ class UserStore(Store):
     def settings(self) -> StoreSettings:
         if not self.exists():
             return StoreSettings(semantic=False)  # or a search would start to embed a user who has no notes
-        if os.path.isfile(self.root / STORE_FILE):
-            return store_settings(self.root)
+        own = store_settings(self.root)
         with collecting_warnings():  # they would quote a file that is not this user's
             above = store_settings(self.root.parent.parent)
-        return StoreSettings(dismiss=above.dismiss, semantic=above.semantic, personal=above.personal)
+        return own._replace(
+            dismiss=(*above.dismiss, *own.dismiss),
+            semantic=above.semantic if own.semantic is None else own.semantic,
+            personal=above.personal or own.personal,
+        )
 
     def exists(self) -> bool:
         """A user who has been erased is a new one, and no error."""
