@@ -140,6 +140,12 @@ def test_the_users_own_words_on_a_hubs_line_stay(memory_of, folder, files, write
     assert text_of(folder / "hub-kiln.md") == STEPS
 
 
+@pytest.mark.parametrize("line", ["- [Cones]({}.md) — ask Odile first\n", "| [Cones]({}.md) | ask Odile first |\n"])
+def test_after_a_merge_the_users_own_words_lead_to_the_kept_note(memory_of, folder, line):
+    memory_of(FILES | {"hub-kiln.md": HEAD + line.format("cones")}).merge("shelves", "cones")
+    assert text_of(folder / "hub-kiln.md") == HEAD + line.format("shelves")
+
+
 def test_a_purge_takes_the_users_own_words_too(memory_of, folder):
     memory_of(FILES | IN_INDEX).forget("cones", purge=True)
     assert "spy hole" not in text_of(folder / "hub-kiln.md")

@@ -266,6 +266,13 @@ def test_no_other_write_adds_private_text_to_the_teams_store(memory, code, shop,
         code.enter(shop / ".agents/memory").import_okf(bundle)
 
 
+@pytest.mark.parametrize("mark", [{"visibility": "private"}, {"tags": ["confidential"]}])
+def test_an_edit_may_mark_the_teams_note_private_but_not_add_to_it_as_well(memory, shop, mark):
+    with refused(shop, "private-text"):
+        memory.edit("releases", append="Odile is leaving.", set=mark)
+    assert memory.edit("releases", set=mark).action == "updated"
+
+
 def test_private_text_that_the_team_has_can_still_be_moved_merged_and_restored(memory, shop):
     lay_out(shop, {".agents/memory/keys.md": "Keys rotate. <private>Ask about [[releases]].</private>\n"})
     memory.move("releases", "shipping")

@@ -36,6 +36,8 @@ from memfold.terminal import Output, Pen
 
 # Where a layout only notes these, they need no decision, and are left to `lint`.
 _HEADER_FORM = ("missing-field", "unknown-type", "unquoted-value")
+# Where `duplicate` finds the same pair as this lint rule, only `duplicate` is listed, since it has the remedy.
+_TWO_HOMES = "two-homes"
 # The rules that run only with a flag.
 _FLAG_NEEDED = {"missing-path": "--against", "missing-symbol": "--against", "dead-url": "--check-urls"}
 
@@ -162,8 +164,11 @@ def _review_store(
     rules = [rule for rule in rules if not codes or rule.code in codes]
     found = select_findings(store, view.sweep, survey.run(survey.survey_of(view), rules), listed(path))
     found.sort(key=lambda pair: rules.index(pair[0]))
+    quoted = {(claim.path, claim.line) for rule, finding in found if rule is duplicate for claim in finding.claims}
     diagnostics, flags = [], flags_for(call, store)
     for rule, finding in found:
+        if rule.code == _TWO_HOMES and (store.path_of(finding.path), finding.line) in quoted:
+            continue
         default = ("lint", "--fix") if finding.repair is not None else ("show", note_id(finding.path))
         advised = finding._replace(command=with_unique_ids(call, store, finding.command or default))
         diagnostics.append(replace(diagnostic_of(store.root, rule, advised, flags), scope=store.scope))

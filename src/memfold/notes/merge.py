@@ -39,7 +39,7 @@ def merge(tx: Transaction, kept_path: str, other_path: str, text: str | None, re
     editable_text(other_path, change.note(other_path).data)  # refuses a file that is not UTF-8
     title = tx.title_of(change.note(other_path))
     if tx.indexes.hubs_of(other_path) and tx.indexes.entries_for(kept_path):
-        tx.indexes.remove(other_path)  # or the hub's line would become a second one for the kept note
+        tx.indexes.remove(other_path, is_merged=True)  # or the hub would get a second line for the kept note
     other = move.redirect(tx, other_path, kept_path)
     kept = change.note(kept_path)
     text = text and _with_reasons(text, kept.body, other.body)

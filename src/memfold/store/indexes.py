@@ -271,12 +271,16 @@ class Indexes(IndexReader):
             saved &= self._save(listing)
         return saved
 
-    def remove(self, path: str) -> None:
-        """Remove a note's lines. If the index itself lists it, a hub's line in the user's own words stays."""
-        is_in_index = self._is_in_index(path)
+    def remove(self, path: str, *, is_merged: bool = False) -> None:
+        """Remove a note's lines.
+
+        A hub's line in the user's own words stays if the index itself lists the note, or if it will lead to the note
+        that this one is merged into.
+        """
+        keeps_text = is_merged or self._is_in_index(path)
         for listing in list(self._listings_of(path)):
             entries = self._lines_for(listing, path)
-            entries = [each for each in entries if not (is_in_index and self._is_users_text(listing, each, path))]
+            entries = [each for each in entries if not (keeps_text and self._is_users_text(listing, each, path))]
             in_hub = [] if self._reading.is_index(listing.path) else entries
             for comment in filter(None, map(listing.comment_on, in_hub)):
                 quoted = shorten(redact_summary(comment), 200)

@@ -39,7 +39,11 @@ def refuse_new_private_text(tx: Transaction) -> None:
         note = change.note(edit.path)
         if edit.expected or edit.moved_from:
             text = note.text.replace("\r\n", "\n")
-            private = _words(" ".join(text[start:end] for start, end in PrivatePassages(text).spans)) - known
+            passages = [text[start:end] for start, end in PrivatePassages(text).spans]
+            before = Note(edit.path, change.original(edit.moved_from or edit.path, limited=False) or b"")
+            if _is_private_as_a_whole(note) and not _is_private_as_a_whole(before):
+                passages.append(note.body)
+            private = _words(" ".join(passages)) - known
             is_refused = bool(private and private - words_before(edit.path))
         else:
             is_refused = _is_private(note)
@@ -78,7 +82,11 @@ def _is_private(note: Note) -> bool:
     """Tell whether a note is marked private, in whole or in part."""
     header = note.text[: note.header.body_start]
     has_marks = _private_lines(note) or marks_in(header) or yaml_marks_in(header)
-    return bool(has_marks) or _has_private_tag(note.tags) or is_marked_private(note)
+    return bool(has_marks) or _is_private_as_a_whole(note)
+
+
+def _is_private_as_a_whole(note: Note) -> bool:
+    return _has_private_tag(note.tags) or is_marked_private(note)
 
 
 def _is_private_entry(file: Note, row: Row) -> bool:

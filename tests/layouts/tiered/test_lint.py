@@ -55,6 +55,12 @@ def test_a_short_fact_or_one_within_a_passage_has_two_homes(workspace, entry, no
     assert found(memory) == [("two-homes", "MEMORY.md", 1)]
 
 
+def test_review_lists_a_fact_with_two_homes_once(workspace):
+    memory = workspace({"MEMORY.md": f"# Memory\n\n{FACT}", "_shared/knowledge/kiln.md": f"# Kiln\n\n{FACT[2:]}"})
+    assert [each.code for each in memory.review().diagnostics] == ["duplicate"]
+    assert [each.code for each in memory.review(code="two-homes").diagnostics] == ["two-homes"]
+
+
 def test_two_notes_that_overlap_are_one_finding(workspace):
     text = f"{FACT}- Deploys freeze on Fridays.\n"
     memory = workspace({"memory/20-domains/a.md": text, "memory/30-decisions/b.md": f"# B\n{text}"})
