@@ -2,9 +2,11 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -83,6 +85,36 @@ def test_a_store_is_embedded_by_one_background_process_of_low_priority(folder, m
     wait_for_embedders()
     later = cli.json("recall", "dog vaccination", "--store", folder)
     assert (ids(later), later["warnings"], embedders()) == (["pets"], [], [])
+
+
+def test_a_purge_neither_waits_for_embedding_nor_lets_it_save_the_text(folder, model, monkeypatch):
+    import onnxruntime
+
+    run, purged = onnxruntime.InferenceSession.run, []
+
+    def purge_meanwhile(*given):
+        if not purged:
+            purged.append(True)
+            with memfold.open(folder) as other:
+                other.forget("pets", purge=True)
+                other.recall("kiln", semantic=True)
+        return run(*given)
+
+    monkeypatch.setattr(onnxruntime.InferenceSession, "run", purge_meanwhile)
+    with memfold.open(lay_out(folder, NOTES)) as memory:
+        memory.recall("kiln", semantic=True)
+    [file] = Path(os.environ["MEMFOLD_HOME"]).glob("cache/catalogs/*-vectors-*/tables.sqlite")
+    with closing(sqlite3.connect(file)) as db:
+        assert db.execute("SELECT count(*) FROM vectors").fetchone() == (2,)
+
+
+def test_the_rows_of_a_table_are_not_shown_for_being_alike(folder, model):
+    rows = "".join(f"| node{number} | 80{number} | the platform team, in the main building |\n" for number in range(30))
+    lay_out(folder, {"hosts.md": f"| service | port | owner |\n|---|---|---|\n{rows}| billing | 9443 | finance |\n"})
+    with memfold.open(folder) as memory:
+        shown = "".join(each.text for each in memory.recall("billing port", semantic=True).hits[0].passages)
+    assert "9443" in shown
+    assert shown.count("node") <= 2
 
 
 def test_a_note_that_is_not_embedded_yet_keeps_its_place_by_words(folder, model):

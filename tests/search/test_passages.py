@@ -54,6 +54,13 @@ def test_a_passage_comes_with_what_gives_it_meaning(folder, before, line, needed
 def test_an_item_is_left_out_if_its_lead_in_does_not_fit(folder):
     text = f"{PROSE}These are all out of scope for the spring sale, and must not be printed:\n\n{FILLER}- Heron.\n"
     assert passages(folder, text, budget=10, k=1) == []
+    with memfold.open(folder) as memory:
+        assert memory.recall("heron", budget=10).hits[0].snippet.endswith("must not be printed: … - Heron.")
+
+
+def test_the_next_topic_is_not_started(folder):
+    for following in ("Can we pay by cheque?\n\nNo.", f"We will do none of these.\n\n{FILLER}"):
+        assert passages(folder, f"# Notes\n\nThe heron is fed.\n\n{following}\n\n{PROSE}")[-1][1].endswith("is fed.")
 
 
 def test_a_heading_that_matches_brings_the_text_under_it(folder):
@@ -78,7 +85,8 @@ def test_a_field_is_a_passage(folder):
 
 def test_a_very_long_line_gives_its_best_sentences(folder):
     long = PROSE.replace("\n\n", " ") * 3
-    [(_, text)] = passages(folder, f"{long}A heron took the fish. {long}\n")
+    [speaker, (_, text)] = passages(folder, f"**Ana:** {long}A heron took the fish. {long}\n")
+    assert speaker == (1, "**Ana:**")
     assert "A heron took the fish." in text
     assert (text[:4], text[-1], len(text) < 700) == ("The ", ".", True)
 

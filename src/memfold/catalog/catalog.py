@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from memfold.catalog.parser import File
 
 # Part of a catalog's folder name. Raise it when the schema changes, or the same files would give other rows or terms.
-VERSION = 12
+VERSION = 13
 DAMAGE_ERRORS = (DamagedError, sqlite3.DatabaseError)
 
 # The most that a catalog with `waits=False` will index. It takes about as long as one edit.

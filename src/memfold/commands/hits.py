@@ -10,7 +10,7 @@ from memfold.records import NEW_LIST, record
 from memfold.search.passages import HitText, Passage, choose_passages
 from memfold.search.query import Query
 from memfold.search.ranking import Scored
-from memfold.search.snippets import snippet_of, text_outside_conflicts
+from memfold.search.snippets import snippet_of, text_outside_conflicts, with_context
 from memfold.storage.scope import absolute
 from memfold.store.audience import safe_to_cut
 from memfold.store.store import Store
@@ -125,6 +125,8 @@ def _hit(
 ) -> Hit:
     scored, row, root = source.hit, source.hit.row, store.root
     snippet, line = _snippet(catalog, query, source)
+    if not passages:  # the snippet is then all that is shown
+        snippet = with_context(snippet, line, source.settled, row)
     owner = owner_of(catalog, row)
     return Hit(
         id=owner.id,

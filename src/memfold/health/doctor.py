@@ -19,12 +19,13 @@ from memfold.markdown.names import is_markdown
 from memfold.markdown.note import Note
 from memfold.notes.advice import shell_line
 from memfold.notices import counted, some_of
+from memfold.search.meaning import presence
 from memfold.storage import cloud_sync, homes
 from memfold.storage.git import git_list
 from memfold.storage.homes import TABLES, WITH_ENGINE
 from memfold.storage.repository import is_project_memory, repository_of
 from memfold.storage.scope import JOURNAL, read_bounded, was_interrupted
-from memfold.storage.settings import STORE_FILE, StoreSettings
+from memfold.storage.settings import STORE_FILE, StoreSettings, user_settings
 from memfold.storage.sweep import Sweep
 from memfold.store.discovery import Location
 
@@ -153,6 +154,10 @@ def check_extras(root: Path, settings: StoreSettings) -> Observations:
     states = (f"{state}: {', '.join(names)}" for state, names in (("installed", present), ("absent", absent)) if names)
     advice = f'To add them, run in a clone of memfold: pip install ".[{",".join(absent)}]"' if absent else ""
     yield Observation("info", "extras", Path(sys.prefix), "; ".join(states), advice)
+    with suppress(MemfoldError):  # unreadable settings have an observation of their own
+        if "semantic" in present and user_settings().semantic and not presence.folder_of(presence.embedder_name()):
+            problem = "search is by words alone, because the model has not been downloaded"
+            yield Observation("info", "no-model", Path(sys.prefix), problem, "Run `memfold install` to download it.")
     if settings.semantic and "semantic" in absent:
         problem = "the store's settings turn on semantic search, but the `semantic` extra is not installed"
         yield Observation("warning", "missing-extra", root / STORE_FILE, problem, "Install it, or remove the setting.")

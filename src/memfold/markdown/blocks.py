@@ -261,5 +261,15 @@ class Blocks:
                 yield above
 
 
+def is_item(line: str) -> bool:
+    return bool(_ITEM.match(line))
+
+
+def label_of(line: str) -> str:
+    """Return the start of a line up to an early colon, such as `**Ana:**` or `- [10:42] Bo:`, or an empty string."""
+    found = re.match(r"[^.!?]{1,60}?(?::\**(?=\s)|：)", line)
+    return found[0] if found else ""
+
+
 def _indent_of(line: str) -> int:
     return len(line[: len(line) - len(line.lstrip("> \t"))].expandtabs(4))

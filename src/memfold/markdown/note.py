@@ -87,7 +87,7 @@ class Note:
     def tags(self) -> list[str]:
         """The header's tags, written as a list or as one string, and Obsidian's inline `#tags`, in lower case."""
         written = self.header.texts("metadata.tags", "tags", "tag")
-        tags = [tag.strip("# ") for item in written for tag in re.split(r",|\s+#", item)]
+        tags = [tag.strip("#[]'\" ") for item in written for tag in re.split(r",|\s+#", item)]
         if len(written) == len(tags) == 1 and not isinstance(self.header.fields.get("tags"), list):
             tags = tags[0].split()
         inline = _INLINE_TAG.finditer(self.text, self.header.body_start)

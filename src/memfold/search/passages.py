@@ -12,7 +12,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from memfold.catalog.terms import TIME_WORDS, analyse
-from memfold.markdown.blocks import Blocks
+from memfold.markdown.blocks import Blocks, is_item, label_of
 from memfold.markdown.text import BOM
 from memfold.records import record
 from memfold.search.query import Query
@@ -32,6 +32,8 @@ _NOTE = 0.7
 _IN_HEADER = 0.5
 # Apart from each hit's best line, one that scores less than this share of the best of all is not worth its space.
 _MIN_SHARE = 0.4
+# With no term on or near it, a line must be this much more similar than is usual in its note.
+_STANDS_OUT = 0.08
 
 # In characters. A body this short states one fact, and is shown whole.
 _SHORT_BODY = 700
@@ -105,7 +107,8 @@ def _scored_lines(notes: Sequence["_Note"], query: Query, limit: int) -> list[_L
     candidates.update((rank, each) for rank, number in promising for each in notes[rank].with_neighbours(number))
     lines = [_Line(notes[rank].score_of(at, weights) + note_scores[rank], rank, at) for rank, at in candidates]
     least = _MIN_SHARE * max((line.score for line in lines), default=0)
-    return [*_best_of_each_hit(lines), *(line for line in lines if line.score >= least)]
+    good = (line for line in lines if line.score >= least and notes[line.rank].bears_on_query(line.number))
+    return [*_best_of_each_hit(lines), *good]
 
 
 def _line_weights(notes: Sequence["_Note"], query: Query) -> dict[str, float]:
@@ -146,6 +149,8 @@ class _Note:
         self.has_text = self.opening >= 0
         # The query's terms on each line, and the similarity of the chunks that start there.
         self.terms, self.similarities = self._terms_by_line(), self._similarities_by_line()
+        in_order = sorted(self.similarities.values())
+        self._usual = in_order[len(in_order) // 2] if len(in_order) > 5 else 0
         self.taken: dict[int, str] = {}
         self._taken_texts: set[str] = set()
 
@@ -188,8 +193,20 @@ class _Note:
     def _similarities_by_line(self) -> dict[int, float]:
         if not (similarity := self.hit.similarity):
             return {}
-        in_order = sorted(zip(similarity.chunks, similarity.lines, strict=True))
-        return {number: value for value, number in in_order if self._has_text(number)}
+        found = {}
+        for value, first in sorted(zip(similarity.chunks, similarity.lines, strict=True)):
+            if self._has_text(first):
+                found[first] = value
+                if len(self.lines[first]) < 50 and self._has_text(first + 1):  # a short line shares its chunk
+                    found.setdefault(first + 1, value)
+        return found
+
+    def bears_on_query(self, number: int) -> bool:
+        """Return whether a line has more for it than its note's score. All rows of a table are somewhat similar."""
+        before, after = self._neighbour(number, -1), self._neighbour(number, 1)
+        if any(each in self.terms for each in (number, before, after, self._neighbour(before, -1))):
+            return True
+        return max(self.similarities.get(each, -1) for each in (number, before)) >= self._usual + _STANDS_OUT
 
     def _text_line(self, number: int, step: int) -> int:
         """Return the next line of the body that has text, going up or down, or -1."""
@@ -210,7 +227,16 @@ class _Note:
         return other
 
     def with_neighbours(self, number: int) -> set[int]:
-        return {number, self._neighbour(number, -1), self._neighbour(number, 1)} - {-1}
+        after = self._neighbour(number, 1)
+        return {number, self._neighbour(number, -1), -1 if self._starts_a_topic(after) else after} - {-1}
+
+    def _starts_a_topic(self, number: int) -> bool:
+        """Return whether a line is only a question, or the lead-in of a list. Alone, either would mislead."""
+        if number < 0:
+            return False
+        line, following = self.lines[number].rstrip(), self._text_line(number, 1)
+        is_one_question = line.endswith(("?", "？")) and ". " not in line and "! " not in line
+        return is_one_question or (following >= 0 and is_item(self.lines[following]) and not is_item(line))
 
     def score_of(self, number: int, weights: Mapping[str, float]) -> float:
         if number < 0:
@@ -241,7 +267,9 @@ class _Note:
         for lines in self._ways_to_show(number):
             new = {at: text for at, text in lines.items() if len(text) > len(self.taken.get(at, ""))}
             # Each line has a line end, and there may be a blank line after it.
-            cost = sum(len(text.encode(errors="replace")) + 2 for text in new.values())
+            cost = sum(
+                len(f"{self._lost_label(at, text)}{text}".encode(errors="replace")) + 2 for at, text in new.items()
+            )
             if (cost := cost + (0 if self.taken else self._overhead)) <= room:
                 self.taken |= new
                 self._taken_texts.update(new.values())
@@ -274,6 +302,10 @@ class _Note:
             shown[at] = line if len(line) <= longest else _best_sentences(line, self._query, min(longest, _EXCERPT))
         return {at: text for at, text in shown.items() if text.strip()}
 
+    def _lost_label(self, number: int, shown: str) -> str:
+        """Return the speaker or label that a line starts with, if the part that is shown lacks it."""
+        return "" if self.lines[number].startswith(shown) else label_of(self.lines[number])
+
     def passages(self) -> Iterator[Passage]:
         runs: list[tuple[int, list[str]]] = []
         last = -1
@@ -283,7 +315,8 @@ class _Note:
             if is_whole and len(between) < 2 and not any(self.lines[at] or at in self._withheld for at in between):
                 runs[-1][1].extend([""] * len(between) + [text])
             else:
-                runs.append((number, [text]))
+                label = self._lost_label(number, text)
+                runs += [(number, [each]) for each in (label, text) if each]
             last = number
         return (Passage(line=self.hit.row.first_line + start + 1, text="\n".join(lines)) for start, lines in runs)
 

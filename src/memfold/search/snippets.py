@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row, Terms
 from memfold.catalog.terms import fold
+from memfold.markdown.blocks import Blocks
 from memfold.markdown.text import BOM, one_line, shorten, shorten_blobs
 
 # (offset, term). Offsets count characters, so distances do not depend on how the lines are wrapped.
@@ -116,6 +117,22 @@ def snippet_of(
     description_lines = (number for number, line in enumerate(lines[:500]) if opening and opening in line)
     body_lines = (number for number in range(row.body_line, len(lines)) if lines[number].strip())
     return shorten(row.description or row.title, length), next(description_lines, next(body_lines, 0)) + 1
+
+
+def with_context(snippet: str, line: int, text: str, row: Row) -> str:
+    """Put before a snippet the heading, lead-in or table header of its line, which is counted from 1."""
+    lines = text.removeprefix(BOM).split("\n")
+    if row.reserved or not row.body_line < line <= len(lines):
+        return snippet
+    context = (
+        lines[at].strip("# \t\r") for at in sorted(Blocks(lines, row.body_line).context_of(range(line - 1, line)))
+    )
+    worded = [
+        each
+        for each in context
+        if each != row.title and re.search(r"\w", each) and not each.startswith(("```", "<!--", "%%"))
+    ]
+    return " … ".join([*(shorten(each, SNIPPET_LENGTH // 2) for each in worded[-3:]), snippet])
 
 
 def _lines_matching(analysed: str, mentions: Sequence[Mention], weights: Mapping[str, float], length: int) -> range:

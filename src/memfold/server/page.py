@@ -113,7 +113,7 @@ def page(call: Call, id: NoteName) -> Page:
         type=row.type,
         date=row.day,
         status="superseded" if later else _status(view, row),
-        tags=tables.tags_of(row.key) if entry else _tags(note),
+        tags=tables.tags_of(row.key) if entry else note.tags,
         fields=[] if entry else _fields(note, renderer),
         html=renderer.render(entry.text if entry else _body_without_title(note, row.title)),
         text=_editable_text(entry) if entry else note.text.removeprefix(BOM),
@@ -128,11 +128,6 @@ def page(call: Call, id: NoteName) -> Page:
 
 def _summary(unique: Callable[[str], str], row: Row, excerpt: str = "") -> NoteSummary:
     return NoteSummary(id=unique(row.id), title=row.title, type=row.type, date=row.day, excerpt=excerpt)
-
-
-def _tags(note: Note) -> list[str]:
-    """Read a list that was written in quotes, as `"[a, b]"`, as that list."""
-    return list(filter(None, (tag.strip("[]'\" ") for tag in note.tags)))
 
 
 def _status(view: StoreView, row: Row) -> str:

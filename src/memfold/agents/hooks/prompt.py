@@ -122,5 +122,5 @@ def _offer(name: str, hit: Scored, text: str, query: Query, room: int, warnings:
     lines = [line.rstrip() for each in passages for line in each.text.split("\n") if line.strip()]
     label = shorten(row.description or row.title, 160)
     # A description that was taken from the first sentence has lost its markup.
-    heading = "" if re.sub(r"[\W_]", "", label) in re.sub(r"[\W_]", "", "".join(lines)) else f": {label}"
+    heading = "" if re.sub(r"[\W_]", "", label) in re.sub(r"[\W_]", "", "".join([name, *lines])) else f": {label}"
     return screened("\n  ".join([f"- {one_line(name)} ({row.day}){heading}", *lines, *warnings]) + "\n")

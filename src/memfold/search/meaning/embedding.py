@@ -1,8 +1,9 @@
 """Bring a store's vectors up to date with its notes. Run as a script, this is the process that `background` starts."""
 
 import sqlite3
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 
 import numpy as np
@@ -26,6 +27,10 @@ _NOTES_PER_COMMIT = 32
 _DIGEST_BYTES = 8
 
 
+class _ErasedError(Exception):
+    pass
+
+
 class Update:
     """The notes of one store that have no current vectors."""
 
@@ -34,52 +39,69 @@ class Update:
         with self._tables() as tables, cache.writing(wait=waits) as db:
             self._digest = tables.store_state(cache.store)[1]
             self._versions = tables.versions(cache.store)
+            self._identity = _identity_of(db)
             stored = dict(db.execute("SELECT key, version FROM signs"))
             self.stale = [key for key, version in self._versions.items() if stored.get(key) != version]
             self._gone = stored.keys() - self._versions.keys()
 
     def _tables(self) -> closing[Tables]:
-        """Open the catalog, for a moment only: a purge deletes it, which is the signal to stop."""
+        """Open the catalog, for a moment only: Windows cannot delete one that is open."""
         return closing(Tables(self._cache.catalog_folder / TABLES))
 
-    def run(self, *, most_chunks: int | None = None, threads: int | None = None) -> bool:
-        """Embed them, and return True. If a batch has more than `most_chunks` new chunks, stop and return False.
+    @contextmanager
+    def _saving(self) -> Iterator[sqlite3.Connection]:
+        """Start a transaction, unless a purge has deleted the vectors. The text that was read may be what it erased."""
+        if not self._cache.folder.exists():
+            raise _ErasedError
+        with self._cache.writing(wait=self._waits) as db, db:
+            if _identity_of(db) != self._identity:
+                raise _ErasedError
+            yield db
 
-        Each batch is committed, so an interrupted run resumes.
+    def run(self, *, most_chunks: int | None = None, threads: int | None = None) -> None:
+        """Embed them. Stop at a batch with more than `most_chunks` new chunks, or at a purge.
+
+        Each batch is committed, so an interrupted run resumes. No lock is held while the model runs.
         """
-        keys = with_progress("Embedding", self.stale, len(self.stale))
-        with self._cache.writing(wait=self._waits) as db:
-            # A moved note has a new key, but can reuse the vectors that are stored under its old one.
-            moved = dict(_stored_vectors(db, list(self._gone) if self.stale else []))
-        while batch := list(islice(keys, _NOTES_PER_COMMIT)):
-            with self._cache.writing(wait=self._waits) as db, db:
+        with suppress(_ErasedError):
+            with self._saving() as db:
+                # A moved note has a new key, but can reuse the vectors that are stored under its old one.
+                moved = dict(_stored_vectors(db, list(self._gone) if self.stale else []))
+            keys = with_progress("Embedding", self.stale, len(self.stale))
+            while batch := list(islice(keys, _NOTES_PER_COMMIT)):
+                with self._saving() as db:
+                    known = ChainMap(dict(_stored_vectors(db, batch)), moved)
                 chunks = dict(self._chunks(batch))
-                known = moved | dict(_stored_vectors(db, batch))
-                new = {chunk.text for each in chunks.values() for chunk in each if digest_of(chunk.text) not in known}
+                new = sorted(
+                    {each.text for own in chunks.values() for each in own if digest_of(each.text) not in known}
+                )
                 if most_chunks is not None and len(new) > most_chunks:
-                    return False
-                vectors = self._model.embed_all(texts := sorted(new), threads)
-                known |= {digest_of(text): as_int8(vector) for text, vector in zip(texts, vectors, strict=True)}
-                for key, each in chunks.items():
-                    self._save(db, key, each, [known[digest_of(chunk.text)] for chunk in each])
-        with self._tables(), self._cache.writing(wait=self._waits) as db:
-            with db:
+                    return
+                for text, vector in zip(new, self._model.embed_all(new, threads), strict=True):
+                    known[digest_of(text)] = as_int8(vector)
+                with self._saving() as db:
+                    for key, own in chunks.items():
+                        self._save(db, key, own, [known[digest_of(chunk.text)] for chunk in own])
+            with self._saving() as db:
                 for table in ("signs", "vectors"):
                     db.executemany(f"DELETE FROM {table} WHERE key = ?", [(key,) for key in self._gone])
-            self._cache.mark_complete(self._digest)
-        return True
+                self._cache.mark_complete(self._digest)
 
     def _chunks(self, keys: Sequence[int]) -> Iterator[tuple[int, list[Chunk]]]:
         with self._tables() as tables:
-            for row in filter(None, map(tables.row, keys)):
-                yield row.key, [chunk for chunk in self._chunks_of(tables, row) if self._model.can_read(chunk.text)]
+            rows = {
+                row: row.is_attachment and tables.attachment_text(row.key)
+                for row in filter(None, map(tables.row, keys))
+            }
+        for row, attachment in rows.items():
+            yield (
+                row.key,
+                [chunk for chunk in self._chunks_of(row, attachment or "") if self._model.can_read(chunk.text)],
+            )
 
-    def _chunks_of(self, tables: Tables, row: Row) -> list[Chunk]:
+    def _chunks_of(self, row: Row, attachment: str) -> list[Chunk]:
         try:
-            if row.is_attachment:
-                text = tables.attachment_text(row.key)
-            else:
-                text = text_in(self._cache.source.scope.read(row.path), row)
+            text = attachment if row.is_attachment else text_in(self._cache.source.scope.read(row.path), row)
             # An entry's title is only its opening words.
             return chunks_of(Note(row.path, (text or "").encode()), "" if row.part else row.title)
         except MemfoldError:
@@ -98,6 +120,10 @@ class Update:
             blobs = (digests, lines.tobytes(), matrix.tobytes(), lengths.tobytes())
             db.execute("INSERT INTO vectors VALUES (?, ?, ?, ?, ?)", (key, *blobs))
         db.execute("REPLACE INTO signs VALUES (?, ?, ?, ?)", (key, self._versions[key], count, bits))
+
+
+def _identity_of(db: sqlite3.Connection) -> object:
+    return db.execute("SELECT * FROM identity").fetchone()
 
 
 def signs_of(matrix: Array) -> Array:

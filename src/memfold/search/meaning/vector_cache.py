@@ -20,6 +20,7 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS signs (key INTEGER UNIQUE, version TEXT, count INTEGER, bits BLOB);
 CREATE TABLE IF NOT EXISTS vectors (key INTEGER UNIQUE, digests BLOB, lines BLOB, numbers BLOB, lengths BLOB);
+CREATE TABLE IF NOT EXISTS identity AS SELECT random();
 """
 _COMPLETE_FOR = "complete-for"
 
@@ -46,7 +47,7 @@ class VectorCache(NamedTuple):
 
     @contextmanager
     def writing(self, *, wait: bool = True) -> Iterator[sqlite3.Connection]:
-        """Open the vectors under their lock. A purge takes it too, so read the notes' text only while holding it."""
+        """Open the vectors under their lock, creating them if need be. Hold it briefly, since a purge waits for it."""
         with catalog_lock(self.folder, wait=wait):
             self.folder.mkdir(exist_ok=True)
             record_indexed_folders(self.folder, (self.source.scope.root, *self.source.scope.allowed))
