@@ -38,7 +38,7 @@ _CODES_OPENING = """# Error, warning and lint codes
 Codes stay the same in later releases, and message texts do not, so a program should match on the code. The message
 names the note or file and says what to do. `make docs` writes this page from the source and `docs/codes.toml`.
 """
-_LAYOUTS_WITH_RULES = ("agent-vault", "claude", "memorb", "okf", "tiered")
+_LAYOUTS_WITH_RULES = ("agent-vault", "claude", "memorb", "okf", "plain", "tiered")
 # The heading and the introduction for each table of codes.toml.
 _CODE_SECTIONS = {
     "errors": ("Errors", "An error's code is `error.code` in JSON, and `MemfoldError.code` in Python."),

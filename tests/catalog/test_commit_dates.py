@@ -87,3 +87,38 @@ def test_without_git_the_files_time_is_used(origin, monkeypatch):
     docs = clone(origin)
     monkeypatch.setenv("PATH", "")
     assert dates(docs)["glaze"] > "2025-01-02"
+
+
+@pytest.mark.parametrize(
+    ("depth", "kiln", "glaze"), [(1, "undated", "undated"), (2, "undated", "undated"), (3, "2024-05-06", "2025-01-02")]
+)
+def test_a_shallow_clone_does_not_date_a_note_by_the_commit_at_which_it_was_cut(origin, depth, kiln, glaze):
+    commit(origin, "2026-01-02", {"docs/new.md": "New.\n"})
+    docs = clone(origin, "--no-local", f"--depth={depth}")
+    found = dates(docs)
+    assert (found["kiln é"], found["glaze"]) == (kiln, glaze)
+    assert found["new"] == ("undated" if depth == 1 else "2026-01-02")
+    with memfold.open(docs) as memory:
+        assert memory.recall("kiln", since="2025-01-01").hits == []
+        assert len(memory.recall("kiln").hits) == 1
+        assert "kiln é (2026" not in memory.context().text
+
+
+def test_a_move_and_its_undoing_keep_the_date(origin):
+    docs = clone(origin)
+    with memfold.open(docs) as memory:
+        memory.move("glaze", "old/celadon")
+        assert dates(docs)["old/celadon"] == "2025-01-02"
+        memory.undo()
+    assert dates(docs)["glaze"] == "2025-01-02"
+
+
+def test_a_move_keeps_the_date_without_git(folder):
+    os.utime(
+        lay_out(folder, {"glaze.md": "A glaze.\n"}) / "glaze.md", (0, datetime(2020, 3, 4, 12).astimezone().timestamp())
+    )
+    with memfold.open(folder) as memory:
+        memory.move("glaze", "celadon")
+        assert dates(folder) == {"celadon": "2020-03-04"}
+        memory.undo()
+    assert dates(folder) == {"glaze": "2020-03-04"}

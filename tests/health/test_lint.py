@@ -79,7 +79,7 @@ def test_every_code_is_stable_and_an_unknown_one_is_refused_with_the_list(tmp_pa
         with memfold.open(new_store(tmp_path / layout, layout)) as memory, pytest.raises(memfold.UsageError) as caught:
             memory.lint(code="broken-links")
         codes.update(caught.value.message.partition(": ")[2].rstrip(".").split(", "))
-    assert codes == {*FAULTS, "not-searched"}  # test_exclusions.py has that one
+    assert codes == {*FAULTS, "not-searched", "nested-bundle"}  # test_exclusions.py has those
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

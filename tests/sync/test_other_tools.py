@@ -44,3 +44,16 @@ def test_a_note_that_git_ignores_is_still_synced(synced):
     a.sync()
     b.sync()
     assert texts(b.store)["drafts/kiln.md"] == "Second.\n"
+
+
+def test_a_purge_reaches_a_note_that_git_ignores_on_the_other_machine(synced):
+    a, b = synced("plain")
+    saved = a.remember("The door code is kept under the mat.", name="drafts/door")
+    a.sync()
+    b.sync()
+    b.edit(saved.id, append="The spare is in the shed.")
+    lay_out(b.store, {".gitignore": "drafts/\n"})
+    a.forget(saved.id, purge=True)
+    for machine in (a, b, a):
+        machine.sync()
+    assert not any("under the mat" in text for each in (a, b) for text in texts(each.store).values())

@@ -28,6 +28,8 @@ def with_commit_dates(root: Path, batches: Iterable[list[File]]) -> Iterator[lis
         yield from batches
         return
 
+    now = datetime.now(UTC).timestamp()
+
     @cache
     def times() -> "CommitTimes":
         from memfold.storage.commit_times import CommitTimes
@@ -40,7 +42,7 @@ def with_commit_dates(root: Path, batches: Iterable[list[File]]) -> Iterator[lis
             return file
         if (time := times().of(file.path)) is None:
             return file
-        date = min(_stamp(time), file.notes[0].row.date)
+        date = "" if time < 0 else min(_stamp(min(time, now)), file.notes[0].row.date)
         return file._replace(notes=[note._replace(row=note.row._replace(date=date)) for note in file.notes])
 
     with ExitStack() as stack:

@@ -36,6 +36,7 @@ class Row(NamedTuple):
     description: str
     type: str | None
     # `YYYY-MM-DD`, or a UTC time. A note that states no date gets its file's time, and `dated` is false.
+    # It is empty if that time is only a checkout's, and git does not have the commit either.
     date: str
     dated: bool
     valid_from: str | None
@@ -74,8 +75,8 @@ class Row(NamedTuple):
 
     @property
     def day(self) -> str:
-        """The date as `YYYY-MM-DD`."""
-        return local_day(self.date)
+        """The date as `YYYY-MM-DD`, or `undated` if it is unknown."""
+        return local_day(self.date) or "undated"
 
 
 def local_day(date: str) -> str:

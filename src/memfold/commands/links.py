@@ -65,6 +65,8 @@ def links(call: Call, id: NoteName, *, scope: InScope = None) -> Links:
         targets = [(store, path) for path in paths] or _in_other_scopes(stores, store, link, found.state)
         ids = [stores.id_in(holder, note_id(path)) for holder, path in targets]
         state = found.state if paths or not ids else "ambiguous" if ids[1:] else "resolved"
+        if link.style == "tag" and not ids:  # a tag needs no page
+            continue
         is_ambiguous = state == "ambiguous"
         outgoing.append(
             Outgoing(

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from memfold.catalog.catalog import Searchable
@@ -15,13 +16,14 @@ from memfold.commands.hits import Hit, hits_of, owner_of
 from memfold.conversations.access import may_add_unasked
 from memfold.errors import needing_extra
 from memfold.markdown.text import one_line, shorten
-from memfold.notices import some_of, warn, withdraw_warning
+from memfold.notices import counted, some_of, warn, withdraw_warning
 from memfold.records import NEW_LIST, record
 from memfold.search import query as queries
 from memfold.search.meaning.policy import SemanticSearch
 from memfold.search.query import Query
 from memfold.search.ranking import Scored, ranking
 from memfold.search.snippets import SNIPPET_LENGTH, snippet_of
+from memfold.storage.exclusions import TO_INCLUDE
 from memfold.storage.scope import absolute
 from memfold.store import filters
 from memfold.store.command import Argument, Arguments, Permission, Result, Tool, command
@@ -168,6 +170,8 @@ def recall(
     if not (hits and parsed.all_terms_known) and not (all or call.caller.is_remote):
         for store in (each for each in members.values() if each.is_trusted):
             store.layout.warn_of_unsearched(query, store.source.scope)
+            if own := store.exists() and stores.catalog_of(store):
+                _warn_of_excluded(query, store.root, own.sweep_of(store.root).unsearched)
     more, found = len(ranked) > offset + len(page), []
     k = k or (budget and len(page)) or _DEFAULT_HITS  # the conversations are paged in step with the notes
     if conversations:
@@ -182,6 +186,16 @@ def recall(
     if found:  # on the first day, that is all there is
         withdraw_warning("empty-store")
     return Recalled(hits=hits, more=more, conversations=list(map(_conversation_hit, found)))
+
+
+def _warn_of_excluded(query: str, root: Path, unsearched: list[str]) -> None:
+    if not unsearched:
+        return
+    from memfold.search.unsearched import matching_files
+
+    if paths := matching_files(query, root, unsearched):
+        problem = f"the query matches {counted(len(paths), 'note')} that another tool's settings leave out"
+        warn("not-searched", f"{problem}; `memfold lint` says which. {TO_INCLUDE}")
 
 
 def _ranking(catalog: Searchable, query: Query, which: Filter, semantic: SemanticSearch) -> Iterator[Scored]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from memfold.errors import MemfoldError
+from memfold.notices import warn
+from memfold.storage.obsidian import vault_at
 from memfold.store.command import Arguments, Result, command
 from memfold.store.discovery import PROJECT
 from memfold.store.session import Call
@@ -57,6 +59,9 @@ def where(call: Call) -> Located:
         call.stores.warn_of_setup()
         found.scopes = _scope_stores(call, scopes)
         found.disabled = call.session.project.disabled_at is not None
+        if not scopes.nearest and (vault := vault_at(scopes.checkout)):
+            advice = "Name it with --store, or run `memfold init --layout plain` in it."
+            warn("vault-not-used", f"{vault} is an Obsidian vault, but not yet a store. {advice}")
         with suppress(MemfoldError):  # there is already a warning about it
             found.default_path = str(default_location(scopes).root)
     return found

@@ -37,7 +37,7 @@ def _has(catalog: Searchable, turn: Said, statement: str) -> bool:
     day = local_day(turn.time)
     similar = similar_facts(catalog, statement, None, _BEGINNING, lambda row: True)
     # A statement that contradicts an older note is news.
-    if any(each.kind != "update" or each.row.day >= day for each in similar):
+    if any(each.kind != "update" or (each.row.date and each.row.day >= day) for each in similar):
         return True
     contradicted = {each.row.key for each in similar}
     terms = specific_terms(statement)

@@ -130,7 +130,7 @@ def _links_in_state(survey: StoreSurvey, note: Note, state: str) -> Iterator[tup
 def leads_out_of_store(survey: StoreSurvey, target: str) -> bool:
     """Tell whether a path that a store of facts lacks means a project's file. Agents link to those from its root."""
     planner, (top, slash, _) = survey.view.planner, target.removeprefix("./").lstrip("/").partition("/")
-    if not planner.one_fact:
+    if not (planner.one_fact or planner.links_to_project):
         return False
     if slash:
         return top not in planner.initial_folders and not (top and os.path.isdir(survey.view.root / top))
@@ -191,7 +191,8 @@ def duplicate(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     # Pages made from one template can have the same body, if it is short or has only headings and embeds.
     has_content = len(text) >= _MIN_DUPLICATE_LENGTH and note.has_prose
     is_journal = survey.reading.naming and survey.reading.naming.day_in(note.path)
-    if has_content and not is_journal and (first := _first_with(survey, "duplicate", hash(text), note)):
+    must_stay = is_journal or survey.view.planner.is_read_by_name(note.path)
+    if has_content and not must_stay and (first := _first_with(survey, "duplicate", hash(text), note)):
         yield Finding(note.path, 1, f"the text is the same as that of `{first}`")
 
 

@@ -119,7 +119,9 @@ def relative_date(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         return
     for found in relative_dates(note.body):
         dated = f"{found[0]} (as of {row.day})"
-        command = replace_command(note.id, note.text, start + found.start(), start + found.end(), dated)
+        command = (
+            replace_command(note.id, note.text, start + found.start(), start + found.end(), dated) if row.date else None
+        )
         line = line_at(note.text, start + found.start())
         yield Finding(note.path, line, f"“{found[0]}” does not say which date is meant", command=command or ())
 

@@ -50,14 +50,18 @@ def survey_of(view: StoreView) -> StoreSurvey:
 def run(survey: StoreSurvey, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Finding]]:
     """Yield every finding. Files are read one at a time, so memory use does not grow with the size of the store."""
     view, paths, reading = survey.view, survey.paths, survey.reading
-    for path in with_progress("Checking", paths, len(paths)):
+    # A note that is not searched is still synced and exported, so it is checked for secrets.
+    unsearched = filter(view.planner.may_change, survey.sweep.unsearched)
+    for_secrets = [rule for rule in rules if rule.code == "secret"]
+    rules_by_path = dict.fromkeys(paths, rules) | dict.fromkeys(unsearched if for_secrets else (), for_secrets)
+    for path, own_rules in with_progress("Checking", rules_by_path.items(), len(rules_by_path)):
         kind = "index" if reading.is_index(path) else "log" if reading.is_log(path) else "note"
         try:
             data = read_bounded(f"{view.root}/{path}", path)
             note = None if data is None else Note(path, data, reading.syntax)
         except MemfoldError:
             continue  # it changed after the scan, and the next run will report it
-        for rule in rules if note else ():
+        for rule in own_rules if note else ():
             if rule.kind in (kind, "file"):
                 yield from ((rule, finding) for finding in rule.check(survey, note))
     for rule in rules:

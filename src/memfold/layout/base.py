@@ -42,6 +42,10 @@ class Layout:
     project_folders: tuple[str, ...] = ()
     # Whether `--all`, when it names this layout, means only `installed_stores`, and no other folder of the same form.
     all_means_installed = False
+    # Whether `--scope project` may write to such a folder, in a repository that has no `claude` store.
+    takes_team_facts = False
+    # Whether a store that only its marker identifies is also the memory of the repositories inside it.
+    encloses_repositories = True
     # The scope of the store that `default_store` gives.
     default_scope = "local"
     # Commands that everyday use of this layout needs, in addition to the common ones.

@@ -182,6 +182,8 @@ class Planner:
     saves_derived_description = True
     # Whether it is usual to link to a note before it is written. It always is where each note is a single fact.
     links_ahead = False
+    # Whether notes link to a project's files by paths from its root. They always do where each note is a single fact.
+    links_to_project = False
     # Whether the start-up files are followed by the ids of the other notes.
     names_notes_at_startup = False
     # Whether an import converts Markdown links to wikilinks, in the form that `reference_to` returns.
@@ -214,6 +216,10 @@ class Planner:
     def id_for(self, name: str) -> str:
         """Return the id that is meant by a name from the user, in `remember --name` or as the target of a move."""
         return name
+
+    def id_of_new(self, fact: Fact) -> str | None:
+        """Return the id that `remember` is asked to write, or None if memfold is to choose one."""
+        return fact.name and self.id_for(fact.name)
 
     def stem_for(self, fact: Fact) -> str | None:
         """Return the file name, without `.md`, of a new note that was given no name. None copies the folder's style."""
@@ -284,12 +290,17 @@ class Planner:
 
     def is_fact(self, row: Row) -> bool:
         """Tell whether a note states a fact, which another note could duplicate or contradict."""
-        return self.may_change(row.path) and not self.is_event(row.path, row.type) and not self._is_hub(row)
+        is_other = self.is_event(row.path, row.type) or self.is_read_by_name(row.path)
+        return self.may_change(row.path) and not is_other and not self._is_hub(row)
 
     def _is_hub(self, row: Row) -> bool:
         with suppress(MemfoldError, OSError):
             if self.reading.has_hubs and row.part is None:
                 return is_mostly_links(row.path, readable_text(self.files.scope.read(row.path) or b""))
+        return False
+
+    def is_read_by_name(self, path: str) -> bool:
+        """Tell whether the folder's own tool expects a note at this path. No advice then removes it."""
         return False
 
     def may_change(self, path: str) -> bool:

@@ -13,7 +13,10 @@ from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import line_at, line_start, newline_of, next_line_start, one_line, with_newline
 from memfold.notices import some_of
 
-_FOOTER = re.compile(r"\n[ \t]*+\r?\n(?:-{3,}+|\*{3,}+|_{3,}+)\s*+(?:(?<=\n)[*_]{1,2}\w[^\n]*+\s*+){0,3}\Z")
+_FOOTER = re.compile(
+    r"\n[ \t]*+\r?\n(?:-{3,}+|\*{3,}+|_{3,}+|[*_]{1,2}Last [Uu]pdated\b[^\n]*+)\s*+"
+    r"(?:(?<=\n)[*_]{1,2}\w[^\n]*+\s*+){0,3}\Z"
+)
 _LIST_ITEM_OR_ROW = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s|\|)")
 
 
@@ -86,7 +89,7 @@ def append(text: str, addition: str, section: str | None = None, syntax: Syntax 
 
 
 def _before_footer(text: str, start: int, end: int) -> int:
-    """Return where a section's own text ends, if a rule closes it. A line such as `*Last updated*` may follow that."""
+    """Return where a section's own text ends, if a rule or a line such as `*Last updated*` closes it."""
     footer = _FOOTER.search(text, start, end)
     return footer.start() + 1 if footer else end
 

@@ -104,10 +104,14 @@ def header_links(text: str, span: tuple[int, int]) -> Iterator[Link]:
 
 def pattern_links(text: str, patterns: Iterable[str]) -> Iterator[Link]:
     """Yield the links that a layout's own patterns find."""
+    yield from filter(None, (link_in(found) for pattern in patterns for found in re.finditer(pattern, text)))
+
+
+def link_in(found: re.Match[str]) -> Link | None:
+    """Return the link in a match of one of a layout's patterns."""
     styles: tuple[LinkStyle, ...] = ("path", "name", "url")
-    for found in (found for pattern in patterns for found in re.finditer(pattern, text)):
-        groups = found.groupdict()
-        yield from (Link(unquote(found[style]), style, *found.span(style)) for style in styles if groups.get(style))
+    groups = found.groupdict()
+    return next((Link(unquote(found[style]), style, *found.span(style)) for style in styles if groups.get(style)), None)
 
 
 def path_from(source: str, target: str) -> str:

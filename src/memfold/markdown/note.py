@@ -391,8 +391,10 @@ def _page_links(note: Note) -> Iterator[Link]:
     links += [
         Link(found[1], "tag", *found.span(1)) for found in re.compile(outlines.TAG).finditer(text, header.body_start)
     ]
-    links += [Link(text[slice(*span)], "tag", *span) for span in outlines.listed_tags(text, 0, header.body_start)]
-    own = list(outlines.naming_lines(text, 0, header.body_start))
+    links += [
+        Link(text[slice(*span)], "tag", *span) for span in outlines.listed_tags(text, header.start, header.body_start)
+    ]
+    own = list(outlines.naming_lines(text, header.start, header.body_start))
     return (each for each in links if not covers(own, each.start) and not note.outline.is_code_or_comment(each.start))
 
 

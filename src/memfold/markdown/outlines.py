@@ -103,6 +103,8 @@ def with_property(text: str, key: str, value: Any) -> str:
         written, _, old = lines[own[-1]].partition("::")
         if _read_value(key, old.strip()) == _read_value(key, line.partition("::")[2].strip()):
             return text
+        if key in _NAME_KEYS and isinstance(value, list) and "[[" in old:  # keep the line's way of writing names
+            line = render_properties({key: ", ".join(f"[[{each}]]" for each in value)}).replace("\n", newline)
         lines[own[-1]] = written + line[line.index("::") :] if line.count("\n") == 1 else line
     elif line:
         lines[-1:] = [lines[-1] if lines[-1].endswith("\n") else lines[-1] + newline, *line.splitlines(keepends=True)]

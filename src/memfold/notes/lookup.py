@@ -83,6 +83,9 @@ def _locate(call: Call, name: str, purpose: Purpose, scope: str | None) -> Named
     if os.path.isabs(name) and (store := _holding_file(stores, name)):
         return Named(store, name)
     present = [(store, path) for store, path in call.stores.holders(name) if store in stores]
+    # The catalog lacks a note that is not searched, and a write must not take a namesake elsewhere for it.
+    unlisted = (store for store in stores if all(store is not holder for holder, _ in present))
+    present += [(store, note_path(name)) for store in unlisted if present and _is_unsearched(call, store, name)]
     if present:
         return _among_present(call, name, purpose, present, stores)
     if store := _holding_file(stores, name):
@@ -160,6 +163,11 @@ def _is_meant(store: Store, scope: str, tag: str | None) -> bool:
 
     # A program may pass a hit's id together with its store.
     return any((each.root, each.scope) == (store.root, scope) for each in scopes_at(real_path(".")).locations)
+
+
+def _is_unsearched(call: Call, store: Store, name: str) -> bool:
+    catalog = call.stores.catalog_of(store) if _has_file(store, name) else None
+    return bool(catalog and note_path(name) in catalog.sweep_of(store.root).unsearched)
 
 
 def _has_file(store: Store, name: str) -> bool:

@@ -25,6 +25,7 @@ from memfold.search.repeats.same_text import without_appendix
 from memfold.secrets import redacted
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
+from memfold.store.writes import require_changeable
 
 # Text longer than this is a page rather than a fact, and must not be replaced by accident.
 _MAX_FACT_SENTENCES, _MAX_FACT_WORDS = 3, 60
@@ -39,7 +40,7 @@ _KEEP_OR_OVERWRITE = "Choose another name, change it with `memfold edit`, or pas
 
 
 def remember(tx: Transaction, fact: Fact, *, overwrite: bool, reason: str | None, supersedes: Note | None) -> Outcome:
-    name = fact.name and naming.checked_id(tx.planner.id_for(fact.name))
+    name = (id := tx.planner.id_of_new(fact)) and naming.checked_id(id)
     fact = fact._replace(type=_known_type(tx, fact.type), name=name)
     path = None if supersedes or not tx.planner.matches_names else _find_existing(tx, fact)
     if path is None:
@@ -115,6 +116,8 @@ def _find_existing(view: StoreView, fact: Fact) -> str | None:
     ended = view.ended()
     kinds = [NameKind.PATH] * bool(fact.name) + [NameKind.STEM, NameKind.NAME, NameKind.TITLE, NameKind.ALIAS]
     exact = [row] if (row := view.tables.row_at(note_path(name))) and not row.reserved and row.key not in ended else []
+    if fact.name and note_path(name) in view.sweep.unsearched:
+        return note_path(name)
     found = exact or view.tables.named(name, kinds, ended)
     if not found and fact.type:  # `no mocks` also matches `feedback_no_mocks.md`
         found = view.tables.named(f"{fact.type} {name}", [NameKind.STEM], ended)
@@ -213,6 +216,7 @@ def supersede(tx: Transaction, old: Note, new: Note) -> None:
 
 def retire(tx: Transaction, old: Note, successor: str) -> None:
     """Mark a note as superseded, and remove its index lines."""
+    require_changeable(tx, old.path)
     if later := old.field("superseded_by"):
         raise MemfoldError("superseded", f"`{old.id}` is already superseded by {later}. Supersede that one instead.")
     old_title = tx.title_of(old)

@@ -190,7 +190,7 @@ def _overview(name: str, catalog: Catalog, summary: Summary, caps: list[Cap]) ->
         *_counts_line("Types", types.most_common(12), len(types)),
         *_counts_line("Top tags", catalog.tables.top_tags(12), 0),
         "",
-        "## Recently changed",
+        "## Recently changed" if any(row.date for row in recent) else "## Some notes",
     ]
     items = [f"- {row.id} ({row.day}): {shorten(_safe_description(catalog, row) or row.title, 100)}" for row in recent]
     text, kept = _truncate(intro + items, caps)

@@ -42,7 +42,7 @@ def plan_conversion(source: StoreView, target: Transaction) -> ImportSummary:
     everything = sweep_each([Scope(scope.root, allowed=scope.allowed)])[0]
     skipped = everything.skipped | source.sweep.skipped
     summary.left_out += [(path, f"it was skipped: {why}") for path, why in skipped.items()]
-    own = set(source.sweep.files) - set(source.sweep.unsearched)
+    own = set(source.sweep.files)
     for path in sorted({*everything.files, *own} - copied):
         summary.left_out.append((path, "it cannot be read" if path in own else "it is not part of the store's memory"))
     return summary

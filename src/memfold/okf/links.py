@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 from memfold.catalog.links import Resolver
 from memfold.disclosure.public import restore_wikilink
 from memfold.markdown.header import Header
-from memfold.markdown.links import InlineLink, Link, encode_target, escape_label, path_from
+from memfold.markdown.links import InlineLink, Link, encode_target, escape_label, link_in, path_from
 from memfold.markdown.names import folder_of, is_markdown, stem_of
-from memfold.markdown.note import Outline, find_links, find_wikilinks
+from memfold.markdown.note import Outline, covers, find_links, find_wikilinks
+from memfold.markdown.outlines import PAGE_LINK
+from memfold.markdown.syntax import MARKDOWN, Syntax
 from memfold.markdown.text import line_start, next_line_start
 
 PRIVATE_PLACEHOLDER = "(private)"
@@ -18,6 +20,7 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)]|\[\d+\])\s*")
 _PATH_KEYS = ("resource", "supersedes", "superseded_by")
 _WIKILINK = re.compile(r"\[\[([^\]|]*)(?:\|([^\]]*))?\]\]")
+_REST_OF_WIKILINK = re.compile(r"[^\[\]|\n]*(?:\|([^\[\]\n]*))?\]\]")
 _HTML_ELEMENT = re.compile(r"<a\s(?:(?!<a\s).)*?</a>|<[^>]*>", re.DOTALL)
 
 
@@ -51,19 +54,26 @@ class BundleLinker:
     """
 
     def __init__(
-        self, resolver: Resolver, bundle_paths: Mapping[str, str], replace_link: LinkReplacement | None
+        self,
+        resolver: Resolver,
+        bundle_paths: Mapping[str, str],
+        replace_link: LinkReplacement | None,
+        syntax: Syntax = MARKDOWN,
     ) -> None:
-        self._resolver, self._replace_link = resolver, replace_link
+        self._resolver, self._replace_link, self._syntax = resolver, replace_link, syntax
         self._bundle_paths = {
             folder_of(path) or ".": folder_of(bundle_path) for path, bundle_path in bundle_paths.items()
         } | dict(bundle_paths)
 
     def rewrite(self, source: str, markdown: str) -> str:
         """Rewrite the links in `markdown`, which is the body of the file `source` or a value in its header."""
-        if "[" not in markdown and "<" not in markdown:
+        if "[" not in markdown and "<" not in markdown and not self._syntax.links:
             return markdown
-        outline = Outline(markdown)
-        splices = sorted([*self._wikilinks(source, outline), *self._standard_links(source, outline)])
+        outline = Outline(markdown, syntax=self._syntax)
+        own = [*self._pattern_links(source, outline), *self._page_links(source, outline)]
+        # Of two splices that start in one place, the first is used.
+        usual = sorted([*self._wikilinks(source, outline), *self._standard_links(source, outline)])
+        splices = sorted([*own, *usual], key=lambda splice: splice.start)
         return apply_splices(markdown, (_extend_to_list_item(markdown, splice) for splice in splices))
 
     def rewrite_value(self, source: str, value: Any, key: str = "") -> Any:
@@ -99,7 +109,10 @@ class BundleLinker:
             return None
         if candidates and candidates[0] in self._bundle_paths:
             bundle_path = self._bundle_paths[candidates[0]]
-            is_exact = link.style != "wiki" and path_from(self._bundle_paths[source], link.target) == bundle_path
+            is_exact = (
+                not (link.is_by_name or link.style == "path")
+                and path_from(self._bundle_paths[source], link.target) == bundle_path
+            )
             return link.target if is_exact or (link.style, link.target) == ("field", bundle_path) else f"/{bundle_path}"
         if link.style != "wiki":
             return link.target
@@ -114,6 +127,46 @@ class BundleLinker:
         """
         candidates = self._resolver.resolve(source, link).candidates
         return (self._replace_link and self._replace_link(link.target, candidates)) or label
+
+    def _pattern_links(self, source: str, outline: Outline) -> Iterator[Splice]:
+        """Turn the layout's own links, such as `mem:build/tools`, into standard ones. Examples in code stay."""
+        if not self._syntax.links:
+            return
+        text, code = outline.text, set(outline.code)
+        by_destination = {each.label_end + 2: each for each in outline.links}
+        labels = sorted((each.start, each.label_end) for each in by_destination.values())
+        for found in (found for pattern in self._syntax.links for found in re.finditer(pattern, text)):
+            (start, end), link = found.span(), link_in(found)
+            if not link or covers(labels, start) or not self._resolver.resolve(source, link).candidates:
+                continue
+            label, around = escape_label(link.target), text[start - 1 : start] + text[end : end + 1]
+            inline = by_destination.get(start) or by_destination.get(start - 1)
+            if around == "``" and (start - 1, end + 1) in code:
+                start, end = start - 1, end + 1
+            elif outline.is_code_or_comment(start):
+                continue
+            elif inline and text.startswith("]:", inline.label_end):
+                yield Splice(start, end, encode_target(self._target(source, link) or ""))
+                continue
+            elif inline:
+                start, end, label = inline.start, inline.end, text[inline.start + 1 : inline.label_end]
+            elif text.endswith("[[", 0, start) and (rest := _REST_OF_WIKILINK.match(text, end)):
+                start, end, label = start - 2, rest.end(), escape_label(rest[1] or link.target)
+            elif around == "<>":
+                start, end = start - 1, end + 1
+            yield Splice(start, end, self._standard(source, link, label))
+
+    def _page_links(self, source: str, outline: Outline) -> Iterator[Splice]:
+        """Rewrite an outline's links. All of the text in brackets is a page's name, and a label comes before it."""
+        pattern = rf"\[([^\[\]\n]*)\]\({PAGE_LINK}\)|{PAGE_LINK}"
+        for found in re.finditer(pattern, outline.text) if self._syntax.outlines else ():
+            link = Link(found[2] or found[3], "wiki", 0, 0)
+            if not outline.is_code_or_comment(found.start()):
+                yield Splice(*found.span(), self._standard(source, link, found[1] or escape_label(link.target)))
+
+    def _standard(self, source: str, link: Link, label: str) -> str:
+        target = self._target(source, link)
+        return self._replacement(source, link, label) if target is None else f"[{label}]({encode_target(target)})"
 
     def _wikilinks(self, source: str, outline: Outline) -> Iterator[Splice]:
         for found in find_wikilinks(outline, 0) if "[[" in outline.text else ():

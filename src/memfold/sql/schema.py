@@ -41,7 +41,7 @@ class Document:
         self._row, self.documents = row, documents
         self.id, self.path, self.title, self.type = row.id, row.path, row.title, row.type
         self.description = row.description or None
-        self.date, self.dated = row.day, bool(row.dated)
+        self.date, self.dated = row.day if row.date else None, bool(row.dated)
         self.valid_from, self.valid_until = row.valid_from, row.valid_until
         self.current = row.key not in documents.ended
 

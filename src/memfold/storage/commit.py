@@ -274,6 +274,7 @@ class Journal:
         for path in dict.fromkeys([*existing, *(file.parent for file, _ in edits)]):
             disk.require_writable(path)
         self.steps = disk.write_in_parallel(lambda number: self._stage_step(number, *edits[number]), len(edits))
+        self._keep_times_of_moved_files(edits)
         needed = {*new, *(file.parent for file, edit in edits if edit.content is not None)}
         missing = {folder for inner in needed for folder in (inner, *inner.parents) if not folder.exists()}
         self.new_folders = [self._relative(folder) for folder in sorted(missing)]
@@ -294,6 +295,15 @@ class Journal:
         if not edit.expected and fold_case(name := edit.path.rpartition("/")[2]) == fold_case(file.name):
             file = file.with_name(name)
         return Step(self._relative(file), edit.expected, after, edit.path, edit.shared, edit.moved_from)
+
+    def _keep_times_of_moved_files(self, edits: Sequence[tuple[Path, Edit]]) -> None:
+        """A file's time dates a note that states no date, and a move alone does not make the note new."""
+        removed = {(edit.path, edit.expected): file for file, edit in edits if edit.content is None}
+        for number, step in enumerate(self.steps):
+            if step.moved_from and (source := removed.get((step.moved_from, step.after))):
+                with suppress(OSError):
+                    status = source.stat()
+                    os.utime(self._new(number), ns=(status.st_atime_ns, status.st_mtime_ns))
 
     def set_committed(self, committed: bool) -> None:
         plan, renamed = self._plan_file(), self._folder / ("committed.json" if committed else "staged.json")

@@ -2,15 +2,16 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Generator, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from memfold.storage.git import git_list, streamed_fields
-from memfold.storage.repository import read_git_file
+from memfold.storage.git import git, git_list, streamed_fields
+from memfold.storage.repository import git_folder_of, read_git_file
 from memfold.storage.scope import MAX_NOTE_BYTES
 
-_LOG = ("log", "-z", "--format=%x01%at %ct", "--name-status", "-c", "--root", "--find-renames=100%")
+_LOG = ("log", "-z", "--format=%x01%H %at %ct", "--name-status", "-c", "--root", "--find-renames=100%")
 # The repository may be someone else's, and these settings of its own would start programs or change the output.
 _PLAINLY = ("--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-follow", "--no-relative", "--no-color")
 
@@ -30,9 +31,11 @@ class CommitTimes:
         self._changes.close()
 
     def of(self, path: str) -> int | None:
-        """Return when a file in the folder got its present text, or None if that text is not committed."""
-        path = self._prefix + path
-        if not self._is_committed(path):
+        """Return when a file in the folder got its present text, or None if that text is not committed.
+
+        The time is negative if it is before the history that a shallow clone has.
+        """
+        if not (path := self._committed_path(self._prefix + path)):
             return None
         if path not in self._times:
             for changed, time in self._changes:
@@ -47,20 +50,40 @@ class CommitTimes:
         lines = (each.partition("\t") for each in git_list(self._checkout, "ls-tree", "-r", "HEAD", *self._pathspec))
         return {path: about.rpartition(" ")[2] for about, _, path in lines}
 
-    def _is_committed(self, path: str) -> bool:
-        """Compare the hashes here, since `git status` may run the repository's filters."""
-        if not (blob := self._blobs.get(path)):
-            return False
+    @cached_property
+    def _removed(self) -> dict[str, str]:
+        """The path of each committed file that is no longer there, by its blob."""
+        return {blob: path for path, blob in self._blobs.items() if not os.path.lexists(f"{self._checkout}/{path}")}
+
+    def _committed_path(self, path: str) -> str:
+        """Return where a file's text is in the last commit, or "". It may have been moved since.
+
+        The hashes are compared here, since `git status` may run the repository's filters.
+        """
+        if not self._blobs:
+            return ""
         data = read_git_file(self._checkout / path, MAX_NOTE_BYTES)
         versions = {data, data.replace(b"\r\n", b"\n")}
-        algorithm = "sha1" if len(blob) == 40 else "sha256"
-        return any(hashlib.new(algorithm, b"blob %d\0%b" % (len(each), each)).hexdigest() == blob for each in versions)
+        algorithm = "sha1" if len(next(iter(self._blobs.values()))) == 40 else "sha256"
+        blobs = {hashlib.new(algorithm, b"blob %d\0%b" % (len(each), each)).hexdigest() for each in versions}
+        if path in self._blobs:
+            return path if self._blobs[path] in blobs else ""
+        return next(filter(None, map(self._removed.get, blobs)), "")
+
+    @cached_property
+    def _cut_off(self) -> set[str]:
+        """The commits whose parents a shallow clone lacks. Git shows each as adding all its files."""
+        folder = git_folder_of(self._checkout)
+        listed = re.findall(r"\b[0-9a-f]{40,64}\b", os.fsdecode(read_git_file(folder / "shallow"))) if folder else []
+        if len(listed) == 1 and not re.match(r"tree \w+\nparent ", git(self._checkout, "cat-file", "commit", *listed)):
+            return set()  # the first commit is listed too, if the clone's depth just reaches it
+        return set(listed)
 
     def _read_changes(self) -> Generator[tuple[str, int]]:
         """Yield (present path, time) for each change to a file's text, newest first. A rename is no change."""
         renamed: dict[str, str] = {}
         with streamed_fields(self._checkout, *_LOG, *_PLAINLY, "HEAD", "--", *self._pathspec) as fields:
-            for status, paths, time in _records(fields):
+            for status, paths, time in _records(fields, self._cut_off):
                 self._oldest = time
                 if paths[1:]:
                     renamed[paths[0]] = renamed.pop(paths[1], paths[1])
@@ -68,12 +91,14 @@ class CommitTimes:
                     yield renamed.get(paths[0], paths[0]), time
 
 
-def _records(fields: Iterator[bytes]) -> Iterator[tuple[str, list[str], int]]:
+def _records(fields: Iterator[bytes], cut_off: set[str]) -> Iterator[tuple[str, list[str], int]]:
     """Yield the status, the paths and the time of each file in the log."""
     time = 0
     for field in fields:
         status = field.strip().decode()
         if status.startswith("\x01"):
-            time = min(map(int, status[1:].split()), default=time)  # a rebase renews the second of the two
+            commit, *times = status[1:].split()
+            # A rebase renews the second of the two.
+            time = -1 if commit in cut_off else min(map(int, filter(str.isdecimal, times)), default=time)
         elif status:
             yield status, [os.fsdecode(next(fields, b"")) for _ in range(2 if status == "R100" else 1)], time

@@ -1,19 +1,20 @@
 """The notes of a store that other tools' settings leave out: `.gitignore` files, and Obsidian's excluded files.
 
-They are not searched, but they stay in the store, so links to them resolve. Memory is often kept out of git on purpose,
-so a rule that would leave out the whole store does not count.
+They are not searched, but they stay in the store, so links to them resolve and commands can name them. Memory is often
+kept out of git on purpose, so a rule that would leave out the whole store does not count.
 """
 
 import fnmatch
-import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from memfold.markdown.names import folder_of, without_suffix
+from memfold.storage import obsidian
+from memfold.storage.patterns import MAX_LENGTH, Pattern, Patterns
 from memfold.storage.repository import project_checkout_at, read_git_file
 from memfold.storage.scope import Scope
 
@@ -21,22 +22,23 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 TO_INCLUDE = "To search such notes, add them to `include` in .memfold.toml."
-_OBSIDIAN_SETTINGS = ".obsidian/app.json"
+_MAX_GITIGNORE_BYTES = 200_000
 # A rule that matches this path in the store's root matches every note.
 _ANY_NOTE = "\x01.md"
 
 
 def is_exclusion_file(path: str) -> bool:
-    return path.rpartition("/")[2] == ".gitignore" or path == _OBSIDIAN_SETTINGS
+    return path.rpartition("/")[2] == ".gitignore" or path == obsidian.SETTINGS
 
 
 class _GitIgnore:
     """One `.gitignore`. A path in the store is relative to it once `inner` is replaced with `outer`."""
 
-    def __init__(self, text: str, inner: str, outer: str) -> None:
-        self._lines, self._inner, self._outer = text.splitlines(), inner, outer
+    def __init__(self, text: str, inner: str, outer: str, limit: Patterns) -> None:
+        lines = [line for line in text.splitlines() if line.strip() and line[0] != "#" and len(line) <= MAX_LENGTH]
+        self._lines, self._inner, self._outer, self._limit = limit.within_limit(lines), inner, outer, limit
         # Most names match no pattern's last part. Checking that first is far cheaper than loading `pathspec`.
-        patterns = [line.strip().lstrip("!") for line in self._lines if line.strip() and line[0] != "#"]
+        patterns = [line.strip().lstrip("!") for line in self._lines]
         names = [re.sub(r"\\.|\[.*\]", "*", each.rstrip("/").rpartition("/")[2]) for each in patterns]
         self._folder_names = _any_of(names)
         self._note_names = _any_of([name for name in names if name.lower().endswith(("md", "markdown", "*", "?"))])
@@ -44,12 +46,16 @@ class _GitIgnore:
     @cached_property
     def _spec(self) -> "GitIgnoreSpec":
         from pathspec import GitIgnoreSpec
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-        spec = GitIgnoreSpec([])
+        patterns = []
         for line in self._lines:
             with suppress(ValueError, re.error):  # git skips an invalid pattern too
-                spec += GitIgnoreSpec.from_lines([line])
-        return spec
+                pattern: Any = GitIgnoreSpecPattern(line)
+                if pattern.regex and line.count("*") > 1:  # each `*` multiplies the time of a match that fails
+                    pattern.regex = Pattern(pattern.regex.pattern, 0, self._limit)
+                patterns.append(pattern)
+        return GitIgnoreSpec(patterns, backend="simple")
 
     def verdict(self, path: str) -> bool | None:
         """Return whether the file ignores a path, or None if it says nothing of it. A folder's path ends in `/`."""
@@ -78,8 +84,9 @@ class Exclusions:
         self._scope = scope
         # Why each settings file, or a rule in it, could not be used.
         self.problems: dict[str, str] = {}
-        self._patterns = self._compiled(scope.reach.unsearched, "the layout's settings", re.NOFLAG)
-        self._vault_prefix, self._filters = "", list[re.Pattern[str]]()
+        self._patterns = self._patterns_of("the layout's settings").compile([*scope.reach.unsearched])
+        self._vault_prefix, self._filters = "", list[Pattern]()
+        self._git_patterns = self._patterns_of(".gitignore")
         # The `.gitignore` files that apply in each folder, nearest first, or None if the folder itself is ignored.
         self._ignore_files: dict[str, list[_GitIgnore] | None] = {}
         if scope.reach.follows_ignore_files:
@@ -119,7 +126,7 @@ class Exclusions:
             elif self._is_ignored(f"{folder}/", folder_of(folder)):
                 self._ignore_files[folder] = None
             else:
-                own = _read_gitignore(self._scope.root / folder, f"{folder}/", "")
+                own = self._read_gitignore(self._scope.root / folder, f"{folder}/", "")
                 self._ignore_files[folder] = own + (self._ignore_files[folder_of(folder)] or [])
         return self._ignore_files[folder]
 
@@ -127,39 +134,29 @@ class Exclusions:
         root = self._scope.root
         top = project_checkout_at(root) or root
         folders = [root, *root.parents][: len(root.parts) - len(top.parts) + 1]
-        files = (file for folder in folders for file in _read_gitignore(folder, "", _prefix(root, folder)))
+        files = (file for folder in folders for file in self._read_gitignore(folder, "", _prefix(root, folder)))
         return [file for file in files if not file.hides_the_store()]
 
     def _read_obsidian_filters(self) -> None:
         root = self._scope.root
-        vault = next((each for each in (root, *root.parents) if os.path.isdir(f"{each}/.obsidian")), None)
-        if not vault or b"userIgnoreFilters" not in (data := read_git_file(vault / _OBSIDIAN_SETTINGS)):
+        if not (vault := obsidian.vault_at(root)):
             return
-        import json
-
         try:
-            filters = [each.strip() for each in json.loads(data)["userIgnoreFilters"] or ()]
-        except (ValueError, TypeError, KeyError, AttributeError):
-            self.problems[_OBSIDIAN_SETTINGS] = "its list of excluded files cannot be read"
+            filters = [each.strip() for each in obsidian.setting(vault, "userIgnoreFilters") or ()]
+        except (ValueError, TypeError, AttributeError):
+            self.problems[obsidian.SETTINGS] = "its list of excluded files cannot be read"
             return
         patterns = [each[1:-1] if re.fullmatch("/.+/", each) else f"^{re.escape(each)}" for each in filters if each]
         self._vault_prefix = _prefix(root, vault)
-        compiled = self._compiled(patterns, _OBSIDIAN_SETTINGS, re.IGNORECASE)
+        compiled = self._patterns_of(obsidian.SETTINGS).compile(patterns, re.IGNORECASE)
         self._filters = [each for each in compiled if not each.search(self._vault_prefix + _ANY_NOTE)]
 
-    def _compiled(self, patterns: Iterable[str], source: str, flags: int) -> list[re.Pattern[str]]:
-        compiled = []
-        for pattern in patterns:
-            try:
-                compiled.append(re.compile(pattern, flags))
-            except re.error:
-                self.problems[source] = f"its pattern `{pattern[:80]}` is not a regular expression that memfold can use"
-        return compiled
+    def _patterns_of(self, source: str) -> Patterns:
+        return Patterns(partial(self.problems.__setitem__, source))
 
-
-def _read_gitignore(folder: Path, inner: str, outer: str) -> list[_GitIgnore]:
-    text = read_git_file(folder / ".gitignore").decode("utf-8-sig", "replace")
-    return [_GitIgnore(text, inner, outer)] if text else []
+    def _read_gitignore(self, folder: Path, inner: str, outer: str) -> list[_GitIgnore]:
+        text = read_git_file(folder / ".gitignore", _MAX_GITIGNORE_BYTES).decode("utf-8-sig", "replace")
+        return [_GitIgnore(text, inner, outer, self._git_patterns)] if text else []
 
 
 def _prefix(root: Path, above: Path) -> str:

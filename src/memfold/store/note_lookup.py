@@ -10,7 +10,6 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.markdown.links import pattern_links
 from memfold.markdown.names import name_key, note_id, note_path, stem_of
 from memfold.notices import some_of, warn
-from memfold.storage.exclusions import TO_INCLUDE, Exclusions
 from memfold.storage.scope import Scope
 from memfold.store.view import StoreView
 
@@ -33,7 +32,11 @@ def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = 
     exact = view.tables.row_at(note_path(id)) or view.tables.row_at(name) or view.tables.row_at(f"{name}.md")
     if exact and not exact.reserved and exact.id == id:
         return exact
+    unsearched = {note_id(path): path for path in view.sweep.unsearched}
+    if id in unsearched:
+        return view.unsearched_row(unsearched[id])
     found = _named(view, id) or _named(view, name)
+    found = found or [view.unsearched_row(path) for path in unsearched.values() if stem_of(path) == id]
     if found[1:]:
         ids = some_of([row.id for row in found], 10)
         raise MemfoldError("ambiguous", f"`{name}` names several notes: {ids}. Give one of those ids.")
@@ -41,6 +44,8 @@ def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = 
         return _unless_formerly_another(view, id, found[0], reading=reading)
     if not exact and (path := _path_in(view.scope, name)):
         exact = view.tables.row_at(path) or view.tables.row_at(f"{path}.md")
+        if note_id(path) in unsearched:
+            return view.unsearched_row(unsearched[note_id(path)])
     if exact and (reading or not exact.reserved):
         return exact
     if exact:
@@ -48,10 +53,6 @@ def find_note(view: StoreView, name: str | os.PathLike[str], *, reading: bool = 
     for _, path, problem in view.tables.problems():
         if note_id(path) == id:
             raise MemfoldError("unreadable", problem)
-    if left_out := next((path for path in view.sweep.unsearched if id in (note_id(path), stem_of(path))), None):
-        raise MemfoldError(
-            "ignored", f"{left_out} is left out by {Exclusions(view.scope).cause(left_out)}. {TO_INCLUDE}"
-        )
     return _moved(view.tables, id, _formerly_called(view, id), follow=reading)
 
 

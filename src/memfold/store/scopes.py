@@ -74,8 +74,9 @@ class Scopes(NamedTuple):
 
     def _for_team(self) -> Location:
         claude = layout_named("claude")
-        inside = (each for each in self.locations if each.scope == PROJECT and each.root.is_relative_to(self.checkout))
-        if len(own := [each for each in inside if each.layout is claude]) == 1:
+        inside = [each for each in self.locations if each.scope == PROJECT and each.root.is_relative_to(self.checkout)]
+        others = (each for each in inside if each.layout.takes_team_facts and each.layout.recognise(each.root))
+        if len(own := [each for each in inside if each.layout is claude] or list(others)) == 1:
             return own[0]
         root = self.checkout / _NEW_PROJECT_STORE
         if holds_home(self.checkout):
@@ -141,9 +142,11 @@ def _marked_above(
     for folder in (here, *here.parents):
         try:
             for found in marked_at(folder, chosen):
-                root = (
-                    found.root if os.path.isfile(found.root / STORE_FILE) else found.layout.outermost_root(found.root)
-                )
+                is_set_up = os.path.isfile(found.root / STORE_FILE)
+                is_above_checkout = checkout and not folder.is_relative_to(checkout)
+                if is_above_checkout and not (is_set_up or found.layout.encloses_repositories):
+                    continue
+                root = found.root if is_set_up else found.layout.outermost_root(found.root)
                 reason = f"it is the nearest store to the working directory: {found.reason}"
                 location = Location(root, found.layout, reason, found.way, PROJECT)
                 if not is_project_folder(location):

@@ -1,15 +1,17 @@
 """`StoreView`, through which a command reads a store."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.links import Resolver, link_names
-from memfold.catalog.parser import title_of
+from memfold.catalog.parser import row_of, title_of
 from memfold.catalog.source import ReadingRules
-from memfold.catalog.tables import NameKind
+from memfold.catalog.tables import NameKind, Row
+from memfold.errors import MemfoldError
 from memfold.markdown.header import Value
 from memfold.markdown.header_edit import set_field, unset_field
 from memfold.markdown.names import fold_case, folder_of, stem_of
@@ -67,6 +69,18 @@ class StoreView:
     def title_of(self, note: Note) -> str:
         entries = self.indexes.entries_for(note.path) if "label" in self.reading.titles else []
         return title_of(note, self.reading, entries)
+
+    def unsearched_row(self, path: str) -> Row:
+        """Return the row that a note would have if the catalog did not leave it out."""
+        return row_of(self.files.note(path), self.root, self.reading, [], self.scope.locate(path).stat().st_mtime)
+
+    def unsearched_rows(self) -> list[Row]:
+        """Return a row for each note that the catalog leaves out, and that can be read."""
+        rows = []
+        for path in self.sweep.unsearched:
+            with suppress(MemfoldError, OSError):
+                rows.append(self.unsearched_row(path))
+        return rows
 
     def link_names(self) -> list[tuple[str, str]]:
         return link_names(self.tables, self.reading)

@@ -129,6 +129,9 @@ def _run_plan(store: Store, plan: Plan, extra_folder: Path | None) -> tuple[Outc
         if (extra_folder, edit.path) != (store.root, INSTRUCTION_FILE):
             require_changeable(tx, edit.path)
     _warn_if_unsearched(tx)
+    for path in (edit.path for edit in tx.change.edits if edit.content is None):
+        if tx.planner.is_read_by_name(path):
+            warn("core-page-removed", f"the folder's own tool reads {path} by that name, and will no longer find it.")
     return outcome, tx
 
 

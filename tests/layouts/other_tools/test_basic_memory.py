@@ -89,7 +89,7 @@ def test_a_configured_project_is_found_from_inside_and_with_all(home, folder, mo
         assert memory.show("memory://studio/kiln/cone-chart").title == "Cone Chart"
         assert (
             memory.show(memory.remember("Crème brûlée glaze.", title="Crème").id).frontmatter["permalink"]
-            == "studio/kiln/creme"
+            == "kiln/creme"
         )
 
 
@@ -127,3 +127,24 @@ def test_a_project_that_a_team_shares_does_not_take_facts_by_default(home, folde
         subprocess.run(["git", *arguments], check=True, capture_output=True)
     with memfold.open() as memory:
         assert memory.remember("My pay review is in May.").scope == "local"
+
+
+def test_a_new_permalink_has_the_projects_name_only_if_its_neighbours_do(memory, home, folder):
+    configure(home, main=str(folder))
+    assert "permalink: kiln/soak\n" in text_of(memory.remember("Ten minutes.", title="Soak").path)
+    lay_out(folder, {f"{number}.md": note(number, f"main/{number}", "") for number in range(4)})
+    assert "permalink: main/kiln/cool\n" in text_of(memory.remember("Slowly.", title="Cool", name="kiln/cool").path)
+
+
+def test_an_export_turns_urls_into_standard_links(memory_of, tmp_path):
+    forms = "[[memory://kiln/cone-chart|it]] <memory://kiln/cone-chart> memory://none\n\n[c]: memory://kiln/cone-chart"
+    memory_of(PROJECT | {"more.md": note("More", "more", forms)}).export_okf(
+        output=tmp_path / "out", visibility="private"
+    )
+    link = "[kiln/cone-chart](/kiln/cones.md)"
+    assert f"See {link}. Or [the chart](/kiln/cones.md), but not memory://kiln/*" in text_of(
+        tmp_path / "out/kiln/Firing.md"
+    )
+    assert text_of(tmp_path / "out/more.md").endswith(
+        f"[it](/kiln/cones.md) {link} memory://none\n\n[c]: /kiln/cones.md\n"
+    )

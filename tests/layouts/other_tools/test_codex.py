@@ -112,3 +112,8 @@ def test_the_memory_tool_cannot_write_a_generated_file(memory, root):
         with pytest.raises(tools.ToolError, match="read-only"):
             MemoryTool(memory).call(call)
     assert contents(root) == before
+
+
+def test_superseding_a_generated_note_says_what_to_do_instead(memory):
+    with pytest.raises(memfold.MemfoldError, match="Codex generates it"):
+        memory.remember("The kiln is new.", supersedes="memory_summary")

@@ -1,7 +1,12 @@
 """A Logseq graph."""
 
+import subprocess
+from datetime import datetime
+
 import pytest
-from support import ids, lay_out, text_of, texts
+from support import ids, lay_out, refused, text_of, texts
+
+import memfold
 
 CONFIG = '{:meta/version 1\n ;; :pages-directory "elsewhere"\n :hidden ["/old"]\n :file/name-format :triple-lowbar}\n'
 CONES = (
@@ -159,3 +164,43 @@ def test_a_property_is_set_in_the_files_own_line_ends(memory_of, folder):
     memory = memory_of({"logseq/config.edn": CONFIG, "pages/a.md": "\ufeffType:: book\r\n\r\n- Text\r\n"})
     memory.edit("a", set={"type": "map", "tags": ["x, y", "z"]}, append="More")
     assert text_of(folder / "pages/a.md") == "\ufeffType:: map\r\ntags:: [[x, y]], z\r\n\r\n- Text\r\n- More\r\n"
+
+
+@pytest.mark.parametrize("given", [{"title": "Mar 21st, 2026"}, {"name": "mar 21st, 2026"}, {"title": "2026-03-21"}])
+def test_a_day_names_a_journal(memory, folder, given):
+    assert memory.remember("Pruned.", **given).id == "journals/2026_03_21"
+    assert text_of(folder / "journals/2026_03_21.md") == "- Pruned.\n"
+    with refused(folder, "exists", "append"):
+        memory.remember("Watered.", **given)
+
+
+def test_the_type_journal_starts_todays(memory):
+    saved = memory.remember("Frost tonight.", type="journal")
+    assert (saved.id, text_of(saved.path)) == (f"journals/{datetime.now().astimezone():%Y_%m_%d}", "- Frost tonight.\n")
+
+
+def test_tags_keep_their_brackets_and_an_alias_is_no_link(memory_of, folder):
+    memory = memory_of(GRAPH | {"pages/Tomato.md": "\ufeffalias:: [[Love apples]]\ntags:: [[veg]]\n\n- Red. #summer\n"})
+    assert [(each.target, each.state) for each in memory.links("Tomato").outgoing] == [("veg", "missing")]
+    memory.edit("Tomato", set={"tags": ["veg", "red fruit"]})
+    assert "\ntags:: [[veg]], [[red fruit]]\n" in text_of(folder / "pages/Tomato.md")
+
+
+def test_an_export_follows_the_links_of_nested_blocks(memory, tmp_path):
+    memory.export_okf(output=tmp_path / "out", visibility="private")
+    journal = text_of(tmp_path / "out/journals/2026_03_04.md")
+    assert "\t- Checked [kiln/cones](/pages/Kiln___Cones.md) and" in journal
+    assert "\t- [The chart](/pages/Kiln___Cones.md), " in journal
+    assert "[C# notes](/pages/C%2523%20notes.md)" in journal
+    assert "  [[Kiln/Cones]]\n" in journal
+
+
+def test_a_repository_inside_a_graph_keeps_its_own_memory(folder, monkeypatch):
+    subprocess.run(["git", "init", "-q", lay_out(folder, GRAPH) / "code"], check=True)
+    monkeypatch.chdir(folder / "code")
+    with memfold.open() as memory:
+        assert not memory.remember("The client pays late.").path.startswith(str(folder))
+
+
+def test_settings_with_an_unclosed_string_are_read_in_one_pass(memory_of):
+    assert memory_of(GRAPH | {"logseq/config.edn": '"' + '\\"' * 200_000}).recall("green").hits

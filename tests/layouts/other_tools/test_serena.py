@@ -96,3 +96,22 @@ def test_a_folder_that_was_adopted_as_plain_stays_plain(root, folder, monkeypatc
     monkeypatch.chdir(folder)
     with memfold.open() as memory:
         assert [each.layout for each in memory.where().scopes if each.scope == "project"] == ["plain"]
+
+
+@pytest.mark.parametrize(("visibility", "second"), [("private", "[plans](/plans.md)"), ("public", "(private)")])
+def test_an_export_turns_references_into_standard_links(folder, tmp_path, visibility, second):
+    examples = "Not `mem:none` or `show mem:build/tools`.\n"
+    core = f"See `mem:build/tools` and mem:plans. {examples}"
+    root = lay_out(folder / ".serena/memories", {"core.md": core, "build/tools.md": "Make.\n", "plans.md": "Sell.\n"})
+    with memfold.open(root) as memory:
+        chosen = {"public_path": ["core.md", "build/"]} if visibility == "public" else {}
+        memory.export_okf(output=tmp_path / "out", visibility=visibility, **chosen)
+    assert text_of(tmp_path / "out/core.md").endswith(f"See [build/tools](/build/tools.md) and {second}. {examples}")
+
+
+@pytest.mark.parametrize("pattern", ["(", pytest.param("(a|aa)+[bc]", marks=pytest.mark.slow)])
+def test_a_read_only_pattern_that_cannot_be_used_protects_every_memory(folder, pattern):
+    settings = f'read_only_memory_patterns: ["{pattern}"]\nignored_memory_patterns: {"[" * 50_000}\n'
+    lay_out(folder, {".serena/project.yml": settings, f".serena/memories/{'a' * 80}.md": "A kiln.\n"})
+    with memfold.open(folder / ".serena/memories") as memory, refused(folder, "outside-store", "cannot be used"):
+        memory.forget("a" * 80)

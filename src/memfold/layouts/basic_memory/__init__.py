@@ -78,6 +78,7 @@ class Permalinks(Naming):
 class BasicMemory(Layout):
     # Before `okf`, which would take typed notes beside an `index.md` for a bundle.
     precedence = 35
+    encloses_repositories = False
     reading = ReadingRules(
         titles=(),
         naming=Permalinks(None),

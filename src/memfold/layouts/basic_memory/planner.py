@@ -7,6 +7,8 @@ from itertools import count
 from memfold.layout import Fact, Fields, Note, Planner
 from memfold.layouts.basic_memory import projects, settings
 
+_NOTES_SAMPLED = 20
+
 
 def _slug(path: str) -> str:
     """Return a path as a permalink: in lower case, without accents, and with hyphens between words."""
@@ -25,11 +27,20 @@ class BasicMemoryPlanner(Planner):
         return {**own, **super().header_for(fact, stem), "created": self.today.isoformat()}
 
     def _new_permalink(self, fact: Fact, stem: str) -> str:
-        project = projects().get(self.root, "") if settings().get("permalinks_include_project", True) else ""
         folder = (fact.name or "").rpartition("/")[0] or self.folder_for(fact)
-        wanted = _slug(f"{project}/{folder}/{stem}")
+        wanted = _slug(f"{self._project_prefix()}/{folder}/{stem}")
         candidates = (f"{wanted}-{number}" if number else wanted for number in count())
         return next(each for each in candidates if not self.is_name_taken(each))
+
+    def _project_prefix(self) -> str:
+        """Return the project's name if most permalinks start with it or, before there are any, the settings say so."""
+        project = _slug(projects().get(self.root, ""))
+        sample = [self.files.note(row.path).field("permalink") for row in self.tables.notes()[:_NOTES_SAMPLED]]
+        prefixed = [each.startswith(f"{project}/") for each in sample if each]
+        is_usual = (
+            sum(prefixed) * 2 >= len(prefixed) if prefixed else settings().get("permalinks_include_project", True)
+        )
+        return project if is_usual else ""
 
     def fields_to_update(self, note: Note, fields: Fields) -> Fields:
         """Leave the permalink as it is, since links and URLs rely on it."""

@@ -10,7 +10,6 @@ from memfold.layout import Layout
 if TYPE_CHECKING:
     from memfold.layout import Planner
 
-_FOLDER = "memory-bank"
 # The state of the work comes early, since a small budget cuts the end. The last page is Roo Code's addition.
 _CORE = ("projectbrief", "activecontext", "progress", "productcontext", "systempatterns", "techcontext", "decisionlog")
 
@@ -25,8 +24,8 @@ def core_files(folder: Path) -> list[str]:
 
 class Cline(Layout):
     precedence = 45
-    marker_names = (_FOLDER, "cline_docs")
-    project_folders = (_FOLDER,)
+    marker_names = project_folders = ("memory-bank", "cline_docs")
+    takes_team_facts = True
 
     def planner(self) -> type["Planner"]:
         from memfold.layouts.cline.planner import ClinePlanner

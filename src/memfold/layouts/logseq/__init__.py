@@ -11,7 +11,9 @@ from memfold.layout import Layout, Reach, ReadingRules, Syntax, read_start
 if TYPE_CHECKING:
     from memfold.layout import Planner
 
-_STRING = r'"((?:[^"\\]|\\.)*)"'
+# The closing quote is optional, or a file without one would be scanned again from each quote in it.
+_STRING = r'"((?:[^"\\]|\\[\s\S])*+)"?'
+_MAX_SETTING_LENGTH = 200
 
 
 class Settings:
@@ -31,7 +33,7 @@ class Settings:
 
     def _string(self, key: str) -> str:
         found = re.search(rf"(?<!#_):{key}\s+{_STRING}", self._text)
-        return found[1] if found else ""
+        return found[1][:_MAX_SETTING_LENGTH] if found else ""
 
 
 def _count_notes(folder: Path) -> int:
@@ -41,6 +43,7 @@ def _count_notes(folder: Path) -> int:
 class Logseq(Layout):
     precedence = 45
     marker_names = ("logseq",)
+    encloses_repositories = False
     reading = ReadingRules(titles=(), syntax=Syntax(outlines=True))
 
     def planner(self) -> type["Planner"]:

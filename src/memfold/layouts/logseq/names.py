@@ -56,6 +56,16 @@ def _formatted(day: date, format: str) -> str:
     return re.sub(_DATE_PART, lambda part: str(parts.get(part[0], weekday[:3])), format)
 
 
+def _day_from(text: str, formats: tuple[str, ...]) -> date | None:
+    for format in formats if re.search(r"\d{4}", text) else ():
+        directives = re.sub(_DATE_PART, lambda part: _DIRECTIVES.get(part[0], "%a"), format.replace("do", "d"))
+        with suppress(ValueError, re.error):
+            day = datetime.strptime(re.sub(r"(?i)(?<=\d)(?:st|nd|rd|th)", "", text), directives).date()  # noqa: DTZ007
+            if _formatted(day, format).casefold() == text.casefold():
+                return day
+    return None
+
+
 class PageNames(Naming):
     """A journal is named for its day, in the formats that the graph's settings give for its file and its title."""
 
@@ -67,15 +77,15 @@ class PageNames(Naming):
         return _formatted(day, self.journal_title) if day else page_name(_stem_of(path))
 
     def day_in(self, path: str) -> date | None:
-        stem = _stem_of(path)
         # Changing the format renames none of the files that exist.
-        for format in (self.journal_file, "yyyy_MM_dd", "yyyy-MM-dd") if re.search(r"\d{4}", stem) else ():
-            directives = re.sub(_DATE_PART, lambda part: _DIRECTIVES.get(part[0], "%a"), format)
-            with suppress(ValueError, re.error):
-                day = datetime.strptime(stem, directives).date()  # noqa: DTZ007
-                if _formatted(day, format) == stem:
-                    return day
-        return None
+        return _day_from(_stem_of(path), (self.journal_file, "yyyy_MM_dd", "yyyy-MM-dd"))
+
+    def day_called(self, name: str) -> date | None:
+        """Return the day of the journal that a page's name means."""
+        return _day_from(name.strip(), (self.journal_title, _USUAL_TITLE, "yyyy-MM-dd", self.journal_file))
+
+    def stem_of_journal(self, day: date) -> str:
+        return _formatted(day, self.journal_file)
 
     def other_names(self, note: "Note") -> list[str]:
         """Return the other ways to write a journal's day, or the name of a page whose file has the oldest format."""

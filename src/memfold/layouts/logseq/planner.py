@@ -1,11 +1,12 @@
 """Where a new Logseq page goes, and the properties that it gets."""
 
 import re
+from datetime import date
 from functools import cached_property
 
 from memfold.layout import Fact, Fields, Note, Planner
 from memfold.layouts.logseq import Settings
-from memfold.layouts.logseq.names import file_stem, page_name
+from memfold.layouts.logseq.names import PageNames, file_stem, page_name
 
 _MAX_BYTES = 160
 
@@ -20,11 +21,25 @@ class LogseqPlanner(Planner):
     def _settings(self) -> Settings:
         return Settings(self.root)
 
+    @cached_property
+    def _names(self) -> PageNames:
+        return PageNames(self._settings.journal_file, self._settings.journal_title)
+
+    def _journal_id(self, day: date) -> str:
+        return f"{self._settings.journals}/{self._names.stem_of_journal(day)}"
+
+    def id_of_new(self, fact: Fact) -> str | None:
+        """A fact whose title is a day goes in that day's journal, and one of the type `journal` in today's."""
+        day = self._names.day_called(fact.title or "") or ((fact.type or "").lower() == "journal" and self.today)
+        return super().id_of_new(fact) or (self._journal_id(day) if day else None)
+
     def folder_for(self, fact: Fact) -> str:
         return self._settings.pages
 
     def id_for(self, name: str) -> str:
         """Take a name as that of a page, in which `/` separates namespaces, unless it is plainly a path."""
+        if day := self._names.day_called(name):
+            return self._journal_id(day)
         folders = (f"{self._settings.pages}/", f"{self._settings.journals}/")
         is_path = name.startswith(folders) or re.search(r"\.md$|^[/~\\]|^\w:[/\\]|\.\.[/\\]", name)
         return name if is_path else folders[0] + file_stem(name)
@@ -37,6 +52,9 @@ class LogseqPlanner(Planner):
         return file_stem(name) or "Untitled"
 
     def header_for(self, fact: Fact, stem: str) -> Fields:
+        if self._names.day_in(f"{stem}.md"):
+            is_implied = (fact.type or "").lower() == "journal"
+            return super().header_for(fact._replace(title=None, type=None if is_implied else fact.type), stem)
         # `title::` renames a page, and Logseq skips a file whose page has the name of another.
         is_chosen = fact.title and not fact.has_derived_title() and not self.is_name_taken(fact.title)
         title = self._title_field(str(fact.title) if is_chosen else page_name(stem), stem)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,13 +30,12 @@ def configured_patterns(root: Path, key: str) -> list[str]:
         text = read_start(file, 1_000_000) or ""
         # These lists are nearly always empty, and then need no YAML parser.
         if setting := re.search(rf"^{key}:(?![ \t]*\[\]).*(?:\n[ \t#-].*|\n\r?$)*", text, re.MULTILINE):
-            import yaml
+            from memfold.markdown.header import OverLimitError, load_block
 
-            try:
-                listed = yaml.load(setting[0], yaml.CBaseLoader)[key]
-            except yaml.YAMLError:  # Serena itself does not start with such a file
-                continue
-            patterns += map(str, listed if isinstance(listed, list) else filter(None, [listed]))
+            with suppress(OverLimitError):  # Serena itself does not start with an invalid file
+                listed = (load_block(setting[0]) or {}).get(key)
+                items = listed if isinstance(listed, list) else [listed]
+                patterns += [str(each) for each in items if each and isinstance(each, str)]
     return patterns
 
 
@@ -43,6 +43,7 @@ class Serena(Layout):
     precedence = 45
     marker_names = ("memories",)
     project_folders = (_FOLDER,)
+    takes_team_facts = True
     # The links of the stock page are examples.
     reading = ReadingRules(syntax=Syntax(links=(_REFERENCE,)), minor_files=r"(?:global/)?memory_maintenance\.md$")
 

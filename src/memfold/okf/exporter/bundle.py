@@ -133,7 +133,7 @@ def build_bundle(
 class _BundleBuilder:
     def __init__(self, view: StoreView, privacy: Privacy | None, moves: Mapping[str, str]) -> None:
         self._view, self._privacy = view, privacy
-        self._rows = {row.path: row for row in view.tables.notes()}
+        self._rows = {row.path: row for row in (*view.tables.notes(), *view.unsearched_rows())}
         # An index or a log may mention private notes, so a public bundle gets new ones.
         self._reserved = {} if privacy else {path: self._note(path) for path in view.tables.reserved_paths()}
         self._reserved |= _logs_without_forgotten(view, self._reserved.values())
@@ -141,7 +141,8 @@ class _BundleBuilder:
         paths = sorted(privacy.public if privacy else [*self._rows, *self._reserved, *attachments])
         reserved_names = {path: self._reserved_name(file) for path, file in self._reserved.items()}
         self._bundle_paths = _choose_paths({path: moves.get(path, path) for path in paths}, reserved_names)
-        self._linker = BundleLinker(view.resolver(), self._bundle_paths, privacy.link_replacement if privacy else None)
+        replace_link = privacy.link_replacement if privacy else None
+        self._linker = BundleLinker(view.resolver(), self._bundle_paths, replace_link, view.reading.syntax)
         self._listed: list[tuple[IndexItem, str | None]] = []
         self._by_day = defaultdict[str, list[IndexItem]](list)
         self._version = "0.1"
@@ -180,11 +181,6 @@ class _BundleBuilder:
             yield BundleFile(LOG, self._log().encode())
         if self._privacy:
             self._privacy.warn_of_omissions()
-        elif unsearched := self._view.sweep.unsearched:
-            warn(
-                "skipped-file",
-                f"left out the notes that are not searched: {some_of(unsearched)}. `memfold lint` says why.",
-            )
         if damaged:
             warn(
                 "bad-header",

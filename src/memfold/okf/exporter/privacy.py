@@ -32,6 +32,7 @@ from memfold.store.view import StoreView
 _ISSUE_KEY = r"(?:[A-Z][A-Z0-9]*-|[\w.-]+/[\w.-]+#)\d+"
 # Every bundle has these words, whatever its private notes are called.
 _BUNDLE_WORDS = ("index", "log", "index.md", "log.md", "folders", "citations", "update", "note", "public", "private")
+_WITHHELD = "not searched, or are marked private, draft or not for publishing"
 _TEXT_SUFFIXES = (".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".txt")
 _LINK_TO_HEADING = re.compile(
     r"!?\[\[(?P<name>[^\[\]|#\n]*)#(?P<heading>[^\[\]|\n]+)[^\[\]\n]*\]\]"
@@ -74,8 +75,10 @@ class Privacy:
         self._omissions = _Omissions([], [], [])
         privately_named: set[str] = set()
         private_names, allowed, linked = list[tuple[str, str]](), [*options.allowed, *_BUNDLE_WORDS], set[str]()
-        for path, row in rows.items():
-            if not is_public(note := self._note(path), self._is_selected):
+        # What is kept out of git or of searches may be private, whatever it is marked.
+        unsearched = {row.path: row for row in view.unsearched_rows()}
+        for path, row in (rows | unsearched).items():
+            if not is_public(note := self._note(path), self._is_selected) or path in unsearched:
                 private_names += _private_names(note, row)
                 if is_marked_public(note) or self._is_selected(note):
                     self._omissions.withheld.append(path)
@@ -103,7 +106,7 @@ class Privacy:
         if not self.public:
             message = "no note is public. Mark some `visibility: public`, or pass --public-if or --public-path."
             if withheld := self._omissions.withheld:
-                message += f" These are marked private, draft or not for publishing: {some_of(withheld)}."
+                message += f" These are {_WITHHELD}: {some_of(withheld)}."
             raise MemfoldError("nothing-public", message)
         attachments = {path for path in view.sweep.files if not is_markdown(path)}
         self.public.update(path for path in linked & attachments if not self._is_private_attachment(path))
@@ -119,10 +122,7 @@ class Privacy:
         """Warn about text that was left out although the user may expect it in the bundle."""
         withheld, unbounded, with_secrets = self._omissions
         if withheld:
-            warn(
-                "private-left-out",
-                f"left out notes that are marked private, draft or not for publishing: {some_of(withheld)}.",
-            )
+            warn("private-left-out", f"left out notes that are {_WITHHELD}: {some_of(withheld)}.")
         if unbounded:
             advice = "To publish more, put `<!-- private:start -->` and `<!-- private:end -->` around the passage."
             warn(

@@ -1,0 +1,25 @@
+"""The settings of the Obsidian vault that a folder is in."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from memfold.storage.repository import read_git_file
+
+SETTINGS = ".obsidian/app.json"
+
+
+def vault_at(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if os.path.isdir(f"{each}/.obsidian")), None)
+
+
+def setting(vault: Path, key: str) -> Any:
+    """Return a setting, or None if it is not set. Raises `ValueError` if the file that has it is damaged."""
+    if key.encode() not in (data := read_git_file(vault / SETTINGS)):
+        return None
+    import json
+
+    try:
+        return json.loads(data).get(key)
+    except (AttributeError, RecursionError) as error:
+        raise ValueError(error) from None
