@@ -39,7 +39,7 @@ _REPLACEMENTS = {
     re.compile(r"(?<=\d)([CF])/(?=\d)"): r"\1 ",
     re.compile(r"\ble(?:ft|aves?|aving) out\b"): "exclude",
     re.compile(r"\bmore than one\b"): "multiple",
-    re.compile(r"\bminus\b"): "-",
+    re.compile(r"\bnot\b(?=[^.,;]{1,80} until\b)"): "only",
     re.compile(r"\bonce(?= (?:an?|per|every|daily)\b)"): "1 times",
     re.compile(r"\btime[sd]? out\b"): "timeout",
     re.compile(
@@ -65,7 +65,7 @@ _MONTH = (
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 _WRITTEN_DATE = re.compile(rf"\b(?:{_DAY} (?:of )?({_MONTH})|({_MONTH}) {_DAY}),? (\d{{4}})\b")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_CODE_WORD = re.compile(r"""[^\s`'"(),]+""")
+_CODE_WORD = re.compile(r"""[^\s`'"(),:{}#]+""")
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # A negation is taken to be about this many significant words after it.
 _DENIED_WORDS = 4

@@ -21,6 +21,8 @@ _MIN_PREFIX = 4
 # A model's cosine raises the score if it is above this, and lowers it otherwise.
 _NEUTRAL_COSINE, _RAISE, _LOWER = 0.6, 0.8, 0.25
 _SAME_MEANING, _NEARLY_IDENTICAL = 0.65, 0.9
+# The words that make two sentences contradict each other have lowered their score, so this much is given back.
+_UPDATE_BONUS = 0.04
 _COMMON_WORDS_PENALTY, _RARE_ENOUGH, _FAR_APART = {"repeat": 1.5, "update": 0.75}, 0.72, 3.5
 
 
@@ -57,9 +59,10 @@ def compare(
     if cosine is not None and score:
         score += (cosine - _NEUTRAL_COSINE) * (_RAISE if cosine > _NEUTRAL_COSINE else _LOWER)
         difference = difference._replace(means_the_same=cosine >= _SAME_MEANING)
-    if score < min_score or not (classified := difference.classify()):
+    if score + _UPDATE_BONUS < min_score or not (classified := difference.classify()):
         return None
     kind, evidence = classified
+    score += _UPDATE_BONUS * (kind == "update")
     # Common words show only that two sentences are on one topic. That matters less if little else differs.
     distance = min(_unshared_weight(difference.new, difference.old) / _FAR_APART, 1)
     distance *= 1 if (cosine or 0) < _NEARLY_IDENTICAL else 0.25
@@ -105,6 +108,9 @@ def _score(first: TitledText, second: TitledText) -> tuple[Difference, float]:
     starts = {word.sense[:_MIN_PREFIX] for word in old}
     likely = (word for word in new if word.sense[:_MIN_PREFIX] in starts)
     near_matches = {word for our in likely for their in old if _share_prefix(our, their) for word in (our, their)}
+    # A name that is in backticks in only one of the texts is split into words in the other.
+    quoted = ((word, text) for own, text in ((new, second.text), (old, first.text)) for word in own if parts_of(word))
+    near_matches.update(word for word, text in quoted if f" {word.written.strip('`')} " in text)
     near_matches.update(_implied(new, old, there, senses_in(second.title)))
     near_matches.update(_implied(old, new, here, senses_in(first.title)))
     new, old = ([word for word in unshared if word not in near_matches] for unshared in (new, old))

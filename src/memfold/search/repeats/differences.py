@@ -53,7 +53,8 @@ class Difference(NamedTuple):
             return None if self.here.is_additive else ("update", change)
         if relation := exchanged_relation(self.here, self.there):
             return "update", f"the two sides of “{relation}” are exchanged"
-        if is_reversed(self.here, self.there, is_reworded=self._is_reworded) or self._has_two_values():
+        is_rebuilt = self._is_paraphrase and len(self.here.words) - len(self.new) > _MIN_SPECIFIC_WORDS
+        if is_reversed(self.here, self.there, is_reworded=self._is_reworded or is_rebuilt) or self._has_two_values():
             return None
         shared = [word for sense, word in self.here.words.items() if sense in self.there.words]
         return "repeat", f"both say “{join_words(_significant(shared) or shared)}”"

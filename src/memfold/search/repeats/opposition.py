@@ -54,9 +54,16 @@ def _antonyms(here: Claim, there: Claim) -> Iterator[tuple[int, int]]:
 
 
 def _own_stems(claim: Claim, other: Claim) -> dict[str, int]:
-    """Return the position of each stem that the other claim lacks. Synonyms need not share their opposites."""
-    others = set(other.stems)
-    return {root: at for at, root in enumerate(claim.stems) if root not in others}
+    """Return the position of each stem that the other claim lacks, or says of something else."""
+    others = {root: at for at, root in enumerate(other.stems)}
+
+    def is_own(root: str, at: int) -> bool:
+        is_far = (
+            root in others and root in lexicon().antonyms and claim.stems.count(root) == other.stems.count(root) == 1
+        )
+        return root not in others or (is_far and _words_near(claim, at).isdisjoint(_words_near(other, others[root])))
+
+    return {root: at for at, root in enumerate(claim.stems) if is_own(root, at)}
 
 
 def _words_near(claim: Claim, at: int, reach: int = _NEAR) -> set[str]:
@@ -76,7 +83,7 @@ def _differ_by_prefix(first: str, second: str) -> bool:
 
 def _also_denies(claim: Claim, other: Claim, denial: Sequence[str]) -> bool:
     """Return whether a claim may deny what the other does: with a negation, or a word such as "omits" or "empty"."""
-    if any(not set(each).isdisjoint(denial) for each in claim.denials):
+    if any(each[0] in denial or denial[0] in each for each in claim.denials):
         return True
     if any(bare != root and bare in denial for root in claim.stems for bare in [_NEGATIVE_PREFIX.sub("", root)]):
         return True

@@ -21,14 +21,14 @@ from memfold.search.repeats.sentences import LABEL, Sentence, sentences_of
 # A note with more sentences than this is a document, and not a single fact.
 _MAX_FACT_SENTENCES = 3
 # Documents have many sentences that are alike by chance, so two of them need a higher score and more rare words.
-_STRICTER_FOR_DOCUMENTS, _MIN_RARITY = 0.04, 2.9
+_STRICTER_FOR_DOCUMENTS, _MIN_RARITY = {"same": 0, "repeat": 0.04, "update": 0.12}, 2.9
 # Two documents come from one template if they have this share of their headings or sentences in common.
 _TEMPLATE_SHARE, _COPY_SHARE = 0.5, 0.7
 # Two sentences are parsed only if they are short, share enough of their rarer terms, or have a high enough cosine.
 _FEW_TERMS = 5
 _MIN_OVERLAP, _MIN_OVERLAP_BY_WORDS, _MIN_COSINE = 0.35, 0.45, 0.6
-# From this cosine on, few shared words are enough.
-_CLEAR_COSINE = 0.82
+# From this score or cosine on, few shared words are enough.
+_CLEAR_SCORE, _CLEAR_COSINE = 0.95, 0.82
 _MAX_REPEATS_REPORTED = 5
 # A sentence is off the topic of its section if less than this share of its terms is in the rest.
 _MIN_ON_TOPIC = 0.2
@@ -183,15 +183,14 @@ class Matcher(NamedTuple):
         if not self._are_worth_parsing(ours, theirs, cosine):
             return None
         shared = ours & theirs
-        are_documents = newer.page.is_document and older.page.is_document
-        min_score = self.min_score + _STRICTER_FOR_DOCUMENTS * are_documents
         rarity = fmean(map(self._rarity, shared)) if shared else 1
-        verdict = compare(newer.titled, older.titled, cosine=cosine, rarity=rarity, min_score=min_score)
-        if not verdict:
+        verdict = compare(newer.titled, older.titled, cosine=cosine, rarity=rarity, min_score=self.min_score)
+        are_documents = newer.page.is_document and older.page.is_document
+        if not verdict or verdict.score < self.min_score + _STRICTER_FOR_DOCUMENTS[verdict.kind] * are_documents:
             return None
         is_real = _is_copy(newer.page, older.page) or (
             _have_one_subject(newer, older)
-            and self._share_enough(newer, older, cosine)
+            and self._share_enough(newer, older, verdict.score >= _CLEAR_SCORE or (cosine or 0) >= _CLEAR_COSINE)
             and (verdict.kind == "update" or not _is_repeated_on_purpose(newer, older))
         )
         return Match(*verdict, newer, older) if is_real else None
@@ -203,14 +202,14 @@ class Matcher(NamedTuple):
         shared, *totals = (sum(map(self._rarity, terms)) for terms in (ours & theirs, ours, theirs))
         return shared >= (_MIN_OVERLAP if cosine else _MIN_OVERLAP_BY_WORDS) * min(totals)
 
-    def _share_enough(self, first: Statement, second: Statement, cosine: float | None) -> bool:
+    def _share_enough(self, first: Statement, second: Statement, are_very_close: bool) -> bool:
         """Return whether two sentences have more in common than a document's topic. Two numbers need little else."""
         documents = [one.page for one in (first, second) if one.page.is_document]
         if not documents or all(_DIGIT.search(one.sentence.text) for one in (first, second)):
             return True
         ours, theirs = first.terms, second.terms
         beyond_title = [len(ours & theirs - terms_in(page.title)) for page in documents]
-        if (cosine or 0) >= _CLEAR_COSINE and min(beyond_title):
+        if are_very_close and min(beyond_title):
             return True
         in_context = ours & (theirs | terms_in(second.titled.title)) | theirs & terms_in(first.titled.title)
         return max(beyond_title) > 1 and (len(documents) == 1 or sum(map(self._rarity, in_context)) >= _MIN_RARITY)
@@ -323,7 +322,11 @@ def _was_appended(statement: Statement) -> bool:
     is_off_topic = len(statement.terms & around) < _MIN_ON_TOPIC * len(statement.terms) and len(section) > 2 * len(
         written
     )
-    return "[" not in written and (is_off_topic or (bool(before) and one_line(last) == written))
+    return (
+        "[" not in written
+        and not statement.sentence.is_item
+        and (is_off_topic or (bool(before) and one_line(last) == written))
+    )
 
 
 def _links_to(text: str, page: Page) -> bool:

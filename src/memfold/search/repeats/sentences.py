@@ -17,7 +17,7 @@ _SKIPPED_TAGS = ("CodeBlock", "HtmlBlock", "FootnoteDefinition", "TableHead")
 # Text past this length is data or a pasted log, and would be slow to compare.
 MAX_LENGTH = 1000
 # A longer sentence that introduces a list states something by itself.
-_MAX_LEAD_IN_WORDS = 12
+_MAX_LEAD_IN_WORDS = 8
 
 _COMMENT = re.compile(r"(`+)[^`]+\1|<!--(?s:.{0,5000}?)-->|%%(?s:.{0,5000}?)%%")
 # Code is matched first, so that nothing in it ends a sentence. A line that starts with a label starts a new one.

@@ -40,9 +40,10 @@ SYNONYMS = """production prod 生产 线上, staging 预发, development dev 开
     thursday 周四 星期四, friday 周五 星期五, saturday 周六 星期六, sunday 周日 周天 星期日 星期天"""
 
 # The words of a group are alternative values, so replacing one with another changes a fact.
-ALTERNATIVES = """monday tuesday wednesday thursday friday saturday sunday,
+ALTERNATIVES = """byte kilobyte megabyte gigabyte, hexadecimal decimal binary,
+    monday tuesday wednesday thursday friday saturday sunday,
     january february march april june july august september october november december,
-    second minute hour day week month quarter year, morning afternoon evening, kb mb gb tb, enable disable,
+    microsecond millisecond second minute hour day week month quarter year, morning afternoon evening, kb mb gb tb, enable disable,
     true false, before after, short long, limit minimum, public private, light dark, tab space, manual automatic,
     optional mandatory, include exclude, increase decrease, left right, high low, accept reject,
     usd eur gbp jpy cny chf, utc gmt cet est pst pacific eastern, string integer float boolean numeric timestamp,
@@ -68,11 +69,11 @@ ANTONYMS = """include count contain cover / exclude omit ignore, allow permit ac
     unique / duplicate, single / multi multiple several many, always / sometimes rarely seldom occasionally,
     often usually frequently common typically / rarely seldom rare, all every entire whole complete full fully
     / partial partially subset sample, full populate fill present / empty blank null
-    absent missing, show visible display
+    absent missing, show shown visible display
     / hide hidden, permanent / temporary, static fixed constant / dynamic variable, absolute / relative,
     synchronous / asynchronous, sequential serial / parallel concurrent, explicit / implicit, strict / lenient loose,
     hard / soft, current active maintained / deprecated retired obsolete legacy, send give cast / receive,
-    read / write, input / output, import / export, push / pull, buy / sell, win / lose, gain profit / loss, gross / net,
+    read / write, input / output, import / export, push / pull, buy / sell, win / lose, gain profit / loss lose, gross / net,
     credit / debit, positive / negative, parent / child, source origin / target destination, top above / bottom below,
     hot warm / cold cool chill, wet / dry, thick / thin, heavy / light, wide broad / narrow, strong / weak,
     loud / quiet silent, safe / dangerous risky, like love enjoy / hate dislike, remember / forget, agree / oppose,
@@ -81,14 +82,14 @@ ANTONYMS = """include count contain cover / exclude omit ignore, allow permit ac
     / encrypted, mutable / frozen, nested / flat flattened, cumulative / incremental, exact precise / approximate rough,
     login / logout, strength / weakness, useful helpful / useless, award grant / revoke, save / waste, compound / lose,
     create / delete destroy, initial original / current, total / average, named / positional,
-    error / warning, lowercase / uppercase, forward / backward, north / south, east / west, raw / cooked processed,
+    keep continue / stop cease, error / warning, lowercase / uppercase, forward / backward, north / south, east / west, raw / cooked processed,
     增加 提高 / 减少 降低, 成功 / 失败, 公开 / 私有, 手动 / 自动, 允许 / 拒绝, 必须 / 可选"""
 
 # Words that deny something by their meaning. They may say what another sentence says with "not".
 NEGATIVE_WORDS = """exclude omit ignore reject deny block fail lack miss absent empty blank null differ different
     disable hide hidden quiet silent free exempt bypass prevent stop lose impossible only solely zero no-op verbatim
     otherwise same regardless whatever independent independently deprecated retired obsolete gone
-    disappear vanish"""
+    disappear vanish nothing"""
 
 # Facts about different words of a group have different subjects.
 SUBJECTS = """production staging development, frontend backend, ios android, linux macos windows,
@@ -148,7 +149,7 @@ CHANGE_WORDS = """now move switch change migrate upgrade downgrade replace raise
     搬 已经 推迟 取消 不再"""
 
 NEGATIONS = """not no never cannot nor neither without avoid forbid forbidden prohibit ban banned dislike hate skip
-    instead rather none nobody nothing unless except disallow disallowed prohibited refuse stopped
+    instead rather none nobody exclude excludes excluding unless except disallow disallowed prohibited refuse stopped
     dropped 未 无 不要 不能 不用 不得 不再 不 没有 没 别 禁止 无需 避免 勿"""
 
 NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen

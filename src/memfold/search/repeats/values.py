@@ -8,13 +8,13 @@ from itertools import product, takewhile
 from memfold.catalog.terms import BASE_FORMS, fold, stem
 from memfold.search.repeats.claims import NAME, NUMBER, WEAK_WEIGHT, Claim, Word, lexicon
 
-_SHAPES = {"flag": re.compile(r"^-"), "assignment": re.compile(r"="), "identifier": re.compile(r"/|\w[_.]\w")}
+_SHAPES = {"flag": re.compile(r"^`?-"), "assignment": re.compile(r"="), "identifier": re.compile(r"[`/]|\w[_.]\w")}
 # With this many words in common, two claims are about one thing, which has one name, flag or path.
 _MIN_SPECIFIC_WORDS = 3
 # With this many, two claims in the past tense tell of one event.
 _MIN_WORDS_OF_ONE_EVENT = 5
-# Among more names than this, only its neighbours show which name replaces which.
-_MAX_OTHER_NAMES = 3
+# Among more differing words than this, only its neighbours show which name replaces which.
+_MAX_OTHER_WORDS = 3
 # How many words before a value its relation may be.
 _RELATION_REACH = 4
 
@@ -28,13 +28,14 @@ def replaced_values(here: Claim, there: Claim, new: Sequence[Word], old: Sequenc
         for our, their in product(ours, theirs):
             if is_many_valued(here, our, is_one_event) or is_many_valued(there, their, is_one_event):
                 continue
+            is_little_else = max(len(ours), len(theirs)) <= _MAX_OTHER_WORDS >= min(len(new), len(old))
             is_beside_same = not _neighbours(here, our).isdisjoint(_neighbours(there, their))
             if kind != NAME:
                 is_alone = len(ours) == len(theirs) == 1 and our.sense.isdigit() == their.sense.isdigit()
                 is_replaced = is_beside_same or is_alone
             else:
                 is_subject = our.sense in here.subject and their.sense in there.subject
-                is_evident = shape_of(our) != "word" and max(len(ours), len(theirs)) <= _MAX_OTHER_NAMES
+                is_evident = shape_of(our) != "word" and is_little_else
                 is_like = shape_of(our) == shape_of(their) and (is_beside_same or is_evident)
                 is_replaced = shared + is_evident >= _MIN_SPECIFIC_WORDS and is_like and not is_subject
             if is_replaced:
@@ -86,7 +87,7 @@ def _neighbours(claim: Claim, word: Word) -> set[str]:
 
 def shape_of(name: Word) -> str:
     """Return what sort of name this is, since a path does not replace a flag."""
-    return next((shape for shape, pattern in _SHAPES.items() if pattern.search(name.written.strip("`"))), "word")
+    return next((shape for shape, pattern in _SHAPES.items() if pattern.search(name.written)), "word")
 
 
 def is_many_valued(claim: Claim, value: Word, is_one_event: bool = False) -> bool:
@@ -96,6 +97,8 @@ def is_many_valued(claim: Claim, value: Word, is_one_event: bool = False) -> boo
     is_event = is_past and {"is", "are", "be", "was", "were"}.isdisjoint(claim.sequence) and not claim.mentions_change
     if is_event and not is_one_event and shape_of(value) == "word":
         return True
+    if is_one_event and shape_of(value) != "word":
+        return False
     earlier = list(takewhile(lambda word: word != value, claim.words.values()))
     is_quantity = value.value_kind == NUMBER and not (earlier and earlier[-1].value_kind == NAME)
     has_one_opposite = Counter(lists.alternatives.values())[value.value_kind] == 2
