@@ -26,7 +26,7 @@ def stores(data: Path) -> list[Case]:
             kind: [(text, {_place(place).id for place in places}) for text, *places in listed]
             for kind, listed in kinds.items()
         }
-        cases.append(case_of(store.replace("/", "-"), _notes(data, store), answers))
+        cases.append(case_of(store.replace("/", "-"), notes_of(data, store), answers))
     return cases
 
 
@@ -50,7 +50,7 @@ def _place(written: str) -> Place:
     return Place(id, range(int(first), int(last or first) + 1))
 
 
-def _notes(data: Path, store: str) -> dict[str, str]:
+def notes_of(data: Path, store: str) -> dict[str, str]:
     """`store` is an archive's top folder, or a folder in it."""
     with tarfile.open(data / FOLDER / f"{store.partition('/')[0]}.tar.gz") as archive:
         return {

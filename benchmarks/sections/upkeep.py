@@ -1,10 +1,12 @@
 """The duplicate check, by what it finds and what it costs, and `review` against a first index."""
 
 import shutil
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import partial
+from itertools import product
+from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 from unittest import mock
 
@@ -12,18 +14,24 @@ from benchmarks.bench import TARGET_SIZE, Bench
 from benchmarks.corpus.loans import borrowed
 from benchmarks.corpus.notes import sentence, subject
 from benchmarks.library import opened
-from benchmarks.quality import pairs
+from benchmarks.quality import planted, vaults
 from benchmarks.report import Report, duration, megabytes, ratio
 from benchmarks.timing import Cost, call, interleave
 from benchmarks.tools import Memfold
 from memfold.search.repeats.similar import SimilarFact, similar_facts
 
 _WRITES = 21
+_METHODS = {"words only": False, "with the model": True}
+# What `remember` calls each kind of finding.
+_KINDS = {"duplicate": "repeat", "contradiction": "update"}
 
 
 def measure(bench: Bench) -> Report:
     report = Report()
-    _check_pairs(bench, report)
+    if bench.data and (bench.data / vaults.FOLDER).is_dir():
+        _check_planted(bench, bench.data, report)
+    else:
+        report.skipped.append(f"planted sentences, since --data names no folder with {vaults.FOLDER}")
     seconds = {}
     for size in bench.moderate_sizes:
         memfold = bench.memfold(size)
@@ -43,34 +51,41 @@ def measure(bench: Bench) -> Report:
     return report
 
 
-def _check_pairs(bench: Bench, report: Report) -> None:
-    parts, store = pairs.parts(), bench.fresh_home("pairs-store")
-    cases = [(name, case) for name, part in parts.items() for case in part]
-    flags: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    store.mkdir(parents=True)
-    with opened(store, bench.fresh_home("pairs"), layout="plain") as memory:
-        for name, case in cases:
-            pairs.stock(store, [case])
-            flags[name, "alone"] += pairs.flagged(memory, case, 0)
-        pairs.stock(store, [case for _, case in cases])
-        for place, (name, case) in enumerate(cases):
-            flags[name, "among all the facts"] += pairs.flagged(memory, case, place)
-        given = pairs.advice_given(memory, store)
-    for what, kind, verdicts in (
-        ("facts that both hold, not flagged", "both-hold", ["neither"]),
-        ("reversed facts, not called repeats", "reversed", ["neither", "update"]),
-        ("changed values, called updates", "changed", ["update"]),
-    ):
-        report.check(what, 100 * sum(given[kind][each] for each in verdicts) / given[kind].total(), "%", 90)
-    for (name, where), flagged in flags.items():
-        found = (flagged["repeat"] + flagged["update"]) / (2 * len(parts[name]))
-        passed = 1 - flagged["unrelated"] / len(parts[name])
-        report.check(f"repeats and updates found, {name} pairs, {where}", 100 * found, "%", 85)
-        report.check(f"unrelated facts not flagged, {name} pairs, {where}", 100 * passed, "%", 90)
+def _check_planted(bench: Bench, data: Path, report: Report) -> None:
+    found: defaultdict[tuple[str, str, str], list[bool]] = defaultdict(list)
+    worth: list[bool] = []
+    for store, plantings in planted.plantings().items():
+        notes = vaults.notes_of(data, store)
+        for code in planted.CODES:
+            planted.write(root := bench.fresh_home(f"planted-{store}"), notes, plantings, code)
+            with opened(root, bench.homes / "planted") as memory:
+                for method, semantic in _METHODS.items():
+                    findings = memory.review(code=code, semantic=semantic).diagnostics
+                    found["review", code, method] += [
+                        planted.is_found(one, code, plantings, findings) for one in plantings
+                    ]
+        planted.write(root := bench.fresh_home(f"planted-{store}"), notes)
+        with opened(root, bench.homes / "planted") as memory:
+            worth += [
+                planted.is_worth_acting_on(store, root, each) for each in memory.review(semantic=True).diagnostics
+            ]
+            for (code, kind), (method, semantic), one in product(_KINDS.items(), _METHODS.items(), plantings):
+                similar = memory.remember(getattr(one, code), semantic=semantic, dry_run=True).similar
+                found["remember", code, method].append(
+                    (one.source_id, kind) in [(each.id, each.kind) for each in similar]
+                )
+    for (command, code, method), outcomes in found.items():
+        label, share = f"planted {code}s that `{command}` finds, {method}", 100 * fmean(outcomes)
+        report.plot("planted", label, share)
+        if command == "review" and _METHODS[method]:
+            report.check(label, share, "%", 70)
+    report.check(
+        f"findings on the untouched vaults that are worth acting on, of {len(worth)}", 100 * fmean(worth), "%", 80
+    )
 
 
 def _review(memfold: Memfold, _: int) -> Cost:
-    return memfold.run("review", "--json", expect='"diagnostics"', statuses=(0, 1), workers=True)
+    return memfold.run("review", "--no-semantic", "--json", expect='"diagnostics"', statuses=(0, 1), workers=True)
 
 
 def _write_and_check(bench: Bench, size: int) -> tuple[float, float]:
@@ -89,6 +104,6 @@ def _write_and_check(bench: Bench, size: int) -> tuple[float, float]:
         for round in range(_WRITES + 1):
             random, fact = Random(round), subject(round, seed=1)
             text = " ".join(sentence(random) for _ in range(3))
-            whole = call(partial(memory.remember, text, title=f"{fact.title} {round}", type=fact.type))
+            whole = call(partial(memory.remember, text, title=f"{fact.title} {round}", type=fact.type, semantic=False))
             writes.append(whole.seconds - checks[-1])
     return median(writes[1:]), median(checks[1:])

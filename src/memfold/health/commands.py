@@ -35,7 +35,7 @@ from memfold.store.store import Store
 from memfold.terminal import Output, Pen
 
 # Where a layout only notes these, they need no decision, and are left to `lint`.
-_HEADER_FORM = ("missing-field", "unknown-type", "unquoted-value")
+_LEFT_TO_LINT = ("missing-field", "unknown-type", "unquoted-value", "orphan", "weak-belief")
 # Where `duplicate` finds the same pair as this lint rule, only `duplicate` is listed, since it has the remedy.
 _TWO_HOMES = "two-homes"
 # The rules that run only with a flag.
@@ -154,7 +154,7 @@ def _review_store(
         *(review_rules.index_near_cap, review_rules.stale, review_rules.relative_date),
         *(duplicate, review_rules.expired, review_rules.instruction_rule(project or store.root)),
         *(review_rules.fact_in_index, review_rules.several_facts, review_rules.many_facts),
-        *(rule for rule in view.planner.rules if rule.level != "info" or rule.code not in _HEADER_FORM),
+        *(rule for rule in view.planner.rules if rule.level != "info" or rule.code not in _LEFT_TO_LINT),
         *review_rules.wanted_note_rules(),
     ]
     codes = listed(code)

@@ -40,55 +40,53 @@ SYNONYMS = """production prod 生产 线上, staging 预发, development dev 开
     thursday 周四 星期四, friday 周五 星期五, saturday 周六 星期六, sunday 周日 周天 星期日 星期天"""
 
 # The words of a group are alternative values, so replacing one with another changes a fact.
-ALTERNATIVES = """byte kilobyte megabyte gigabyte, hexadecimal decimal binary,
-    monday tuesday wednesday thursday friday saturday sunday,
-    january february march april june july august september october november december,
-    microsecond millisecond second minute hour day week month quarter year, morning afternoon evening, kb mb gb tb, enable disable,
-    true false, before after, short long, limit minimum, public private, light dark, tab space, manual automatic,
-    optional mandatory, include exclude, increase decrease, left right, high low, accept reject,
-    usd eur gbp jpy cny chf, utc gmt cet est pst pacific eastern, string integer float boolean numeric timestamp,
-    more less, open closed, ascending descending, early late, red green blue yellow black white, npm pnpm yarn,
-    pip poetry uv"""
+ALTERNATIVES = """byte kilobyte megabyte gigabyte, hexadecimal decimal binary, monday tuesday wednesday thursday
+    friday saturday sunday, january february march april june july august september october november december,
+    microsecond millisecond second minute hour day week month quarter year, morning afternoon evening, kb mb gb
+    tb, enable disable, true false, before after, short long, limit minimum, public private, light dark, tab
+    space, manual automatic, optional mandatory, include exclude, increase decrease, left right, high low, accept
+    reject, usd eur gbp jpy cny chf, utc gmt cet est pst pacific eastern, string integer float boolean numeric
+    timestamp, more less, open closed, ascending descending, early late, red green blue yellow black white, npm
+    pnpm yarn, pip poetry uv"""
 
 # The words before a slash are opposites of those after it. Words that differ by a prefix such as "un" need no entry.
-ANTONYMS = """include count contain cover / exclude omit ignore, allow permit accept approve fine / reject deny block
-    refuse forbid, pass succeed success / fail failure, require mandatory must compulsory obligatory / optional nullable
-    voluntary, increase raise rise grow boost improve / decrease reduce lower fall drop shrink cut worsen,
-    add append insert
-    / remove delete subtract strip minus, keep preserve retain leave / remove delete discard drop lose overwrite,
-    plus sum / minus difference, more most / less least fewer, high higher highest / low lower lowest,
-    large larger largest big bigger biggest / small smaller smallest tiny, long longer longest / short shorter shortest,
-    fast faster fastest quick quickly / slow slower slowest slowly, good better best well / bad worse worst poor poorly,
-    cheap cheaper cheapest inexpensive / expensive costly pricey, free / paid, easy easier simple / hard harder
-    difficult complex, first earliest oldest initial initially original / last latest newest final recent recently,
-    early earlier / late later, old older / new newer, before prior precede / after follow, past / future,
-    start begin / end stop finish, open / close shut, on enable active / off disable dormant, true / false,
-    public publicly open-source / private privately proprietary confidential, internal / external,
-    inside within / outside, local locally / remote remotely global globally, manual manually hand / automatic
-    automatically automate auto, same identical equal alike / differ different distinct separate,
-    unique / duplicate, single / multi multiple several many, always / sometimes rarely seldom occasionally,
-    often usually frequently common typically / rarely seldom rare, all every entire whole complete full fully
-    / partial partially subset sample, full populate fill present / empty blank null
-    absent missing, show shown visible display
-    / hide hidden, permanent / temporary, static fixed constant / dynamic variable, absolute / relative,
-    synchronous / asynchronous, sequential serial / parallel concurrent, explicit / implicit, strict / lenient loose,
-    hard / soft, current active maintained / deprecated retired obsolete legacy, send give cast / receive,
-    read / write, input / output, import / export, push / pull, buy / sell, win / lose, gain profit / loss lose, gross / net,
-    credit / debit, positive / negative, parent / child, source origin / target destination, top above / bottom below,
-    hot warm / cold cool chill, wet / dry, thick / thin, heavy / light, wide broad / narrow, strong / weak,
-    loud / quiet silent, safe / dangerous risky, like love enjoy / hate dislike, remember / forget, agree / oppose,
-    encourage recommend / discourage, major / minor, real actual / fake synthetic simulated, online / offline,
-    lazy lazily / eager eagerly, metric / imperial, half / full, horizontal / vertical, client / server, plain plaintext
-    / encrypted, mutable / frozen, nested / flat flattened, cumulative / incremental, exact precise / approximate rough,
-    login / logout, strength / weakness, useful helpful / useless, award grant / revoke, save / waste, compound / lose,
-    create / delete destroy, initial original / current, total / average, named / positional,
-    keep continue / stop cease, error / warning, lowercase / uppercase, forward / backward, north / south, east / west, raw / cooked processed,
-    增加 提高 / 减少 降低, 成功 / 失败, 公开 / 私有, 手动 / 自动, 允许 / 拒绝, 必须 / 可选"""
+ANTONYMS = """include count contain cover / exclude omit ignore, allow permit accept approve fine / reject deny
+    block refuse forbid, pass succeed success / fail failure, require mandatory must compulsory obligatory /
+    optional nullable voluntary, increase raise rise grow boost improve / decrease reduce lower fall drop shrink
+    cut worsen, add append insert / remove delete subtract strip minus, keep preserve retain leave / remove delete
+    discard drop lose overwrite, plus sum / minus difference, more most / less least fewer, high higher highest /
+    low lower lowest, large larger largest big bigger biggest / small smaller smallest tiny, long longer longest /
+    short shorter shortest, fast faster fastest quick quickly / slow slower slowest slowly, good better best well
+    / bad worse worst poor poorly, cheap cheaper cheapest inexpensive / expensive costly pricey, free / paid, easy
+    easier simple / hard harder difficult complex, first earliest oldest initial initially original / last latest
+    newest final recent recently, early earlier / late later, old older / new newer, before prior precede / after
+    follow, past / future, start begin / end stop finish, open / close shut, on enable active / off disable
+    dormant, true / false, public publicly open-source / private privately proprietary confidential, internal /
+    external, inside within / outside, local locally / remote remotely global globally, manual manually hand /
+    automatic automatically automate auto, same identical equal alike / differ different distinct separate, unique
+    / duplicate, single / multi multiple several many, always / sometimes rarely seldom occasionally, often
+    usually frequently common typically / rarely seldom rare, all every entire whole complete full fully / partial
+    partially subset sample, full populate fill present / empty blank null absent missing, show shown visible
+    display / hide hidden, permanent / temporary, static fixed constant / dynamic variable, absolute / relative,
+    synchronous / asynchronous, sequential serial / parallel concurrent, explicit / implicit, strict / lenient
+    loose, hard / soft, current active maintained / deprecated retired obsolete legacy, send give cast / receive,
+    read / write, input / output, import / export, push / pull, buy / sell, win / lose, gain profit / loss lose,
+    gross / net, credit / debit, positive / negative, parent / child, source origin / target destination, top
+    above / bottom below, hot warm / cold cool chill, wet / dry, thick / thin, heavy / light, wide broad / narrow,
+    strong / weak, loud / quiet silent, safe / dangerous risky, like love enjoy / hate dislike, remember / forget,
+    agree / oppose, encourage recommend / discourage, major / minor, real actual / fake synthetic simulated,
+    online / offline, lazy lazily / eager eagerly, metric / imperial, half / full, horizontal / vertical, client /
+    server, plain plaintext / encrypted, mutable / frozen, nested / flat flattened, cumulative / incremental,
+    exact precise / approximate rough, login / logout, strength / weakness, useful helpful / useless, award grant
+    / revoke, save / waste, compound / lose, create / delete destroy, initial original / current, total / average,
+    named / positional, keep continue / stop cease, error / warning, lowercase / uppercase, forward / backward,
+    north / south, east / west, raw / cooked processed, 增加 提高 / 减少 降低, 成功 / 失败, 公开 / 私有, 手动 / 自动, 允许 / 拒绝, 必须 /
+    可选"""
 
 # Words that deny something by their meaning. They may say what another sentence says with "not".
 NEGATIVE_WORDS = """exclude omit ignore reject deny block fail lack miss absent empty blank null differ different
-    disable hide hidden quiet silent free exempt bypass prevent stop lose impossible only solely zero no-op verbatim
-    otherwise same regardless whatever independent independently deprecated retired obsolete gone
+    disable hide hidden quiet silent free exempt bypass prevent stop lose impossible only solely zero no-op
+    verbatim otherwise same regardless whatever independent independently deprecated retired obsolete gone
     disappear vanish nothing"""
 
 # Facts about different words of a group have different subjects.
