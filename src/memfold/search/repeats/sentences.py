@@ -19,7 +19,7 @@ MAX_LENGTH = 1000
 # A longer sentence that introduces a list states something by itself.
 _MAX_LEAD_IN_WORDS = 8
 
-_COMMENT = re.compile(r"(`+)[^`]+\1|<!--(?s:.{0,5000}?)-->|%%(?s:.{0,5000}?)%%")
+_COMMENT = re.compile(r"(?<!`)(`++)[^`]++\1|<!--(?s:.{0,5000}?)-->|%%(?s:.{0,5000}?)%%")
 # Code is matched first, so that nothing in it ends a sentence. A line that starts with a label starts a new one.
 _SENTENCE_END = re.compile(
     r"`[^`]*`|\]\([^()\s]*\)|(?P<end>"

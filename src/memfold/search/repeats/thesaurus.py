@@ -80,7 +80,8 @@ ANTONYMS = """include count contain cover / exclude omit ignore, allow permit ac
     exact precise / approximate rough, login / logout, strength / weakness, useful helpful / useless, award grant
     / revoke, save / waste, compound / lose, create / delete destroy, initial original / current, total / average,
     named / positional, keep continue / stop cease, error / warning, lowercase / uppercase, forward / backward,
-    north / south, east / west, raw / cooked processed, 增加 提高 / 减少 降低, 成功 / 失败, 公开 / 私有, 手动 / 自动, 允许 / 拒绝, 必须 /
+    north / south, east / west, raw / cooked processed,
+    增加 提高 / 减少 降低, 成功 / 失败, 公开 / 私有, 手动 / 自动, 允许 / 拒绝, 必须 /
     可选"""
 
 # Words that deny something by their meaning. They may say what another sentence says with "not".
