@@ -89,10 +89,15 @@ def _path_matcher(pattern: str) -> Callable[[str], bool]:
     )
 
 
+# Dismissing a code also dismisses the milder cases of it that have a code of their own.
+_BROADER_CODES = {"unwritten-note": "broken-link", "unquoted-value": "bad-header"}
+
+
 def is_dismissed(store: Store, code: str, path: str) -> bool:
     """Each `dismiss` setting is a code, optionally followed by a path pattern."""
     dismissals = (entry.strip().partition(" ") for entry in store.settings.dismiss)
-    return any(each == code and _path_matcher(pattern.strip() or ".")(path) for each, _, pattern in dismissals)
+    codes = (code, _BROADER_CODES.get(code))
+    return any(each in codes and _path_matcher(pattern.strip() or ".")(path) for each, _, pattern in dismissals)
 
 
 def select_findings(
