@@ -103,16 +103,16 @@ class TestHeaders:
 @pytest.mark.parametrize(
     ("written", "expected"),
     [
-        ("[[Tide table]]", "[Tide table](/sea/Tide%20table.md)"),
-        ("[[tide table|the *tides*]]", r"[the \*tides\*](/sea/Tide%20table.md)"),
-        ("[[Tide table#May & June]]", "[Tide table > May & June](/sea/Tide%20table.md#may--june)"),
-        ("[[Tide table#^a1]]", "[Tide table](/sea/Tide%20table.md#^a1)"),
-        ("![[Tide table]]", "[Tide table](/sea/Tide%20table.md)"),
-        ("![[chart.png|300]]", "![chart.png](/sea/chart.png)"),
+        ("[[Tide table]]", "[Tide table](sea/Tide%20table.md)"),
+        ("[[tide table|the *tides*]]", r"[the \*tides\*](sea/Tide%20table.md)"),
+        ("[[Tide table#May & June]]", "[Tide table > May & June](sea/Tide%20table.md#may--june)"),
+        ("[[Tide table#^a1]]", "[Tide table](sea/Tide%20table.md#^a1)"),
+        ("![[Tide table]]", "[Tide table](sea/Tide%20table.md)"),
+        ("![[chart.png|300]]", "![chart.png](sea/chart.png)"),
         ("[[#Further on]]", "[Further on](#further-on)"),
-        ("[[Not yet]]", "[Not yet](/Not%20yet.md)"),
-        (r"| [[Tide table\|tides]] |", "| [tides](/sea/Tide%20table.md) |"),
-        ("[t](Tide%20table.md)", "[t](/sea/Tide%20table.md)"),
+        ("[[Not yet]]", "[Not yet](Not%20yet.md)"),
+        (r"| [[Tide table\|tides]] |", "| [tides](sea/Tide%20table.md) |"),
+        ("[t](Tide%20table.md)", "[t](sea/Tide%20table.md)"),
         ("[t](<sea/Tide table.md>)", "[t](<sea/Tide table.md>)"),
         ("`[[Tide table]]` [web](https://example.org)", "`[[Tide table]]` [web](https://example.org)"),
     ],
@@ -124,9 +124,7 @@ def test_links_become_standard_and_exact(memory_of, written, expected):
 
 def test_links_in_a_header_follow(memory_of):
     files = exported(memory_of({"a.md": '---\nup: "[[b]]"\nsee: [[b]]\nsuperseded_by: "[[b]]"\n---\n', "b.md": "B.\n"}))
-    assert {"up": "[b](/b.md)", "see": "[b](/b.md)", "superseded_by": "/b.md"}.items() <= header_of(
-        files["a.md"]
-    ).items()
+    assert {"up": "[b](b.md)", "see": "[b](b.md)", "superseded_by": "b.md"}.items() <= header_of(files["a.md"]).items()
 
 
 def test_a_note_with_a_reserved_name_gets_another(memory_of):
@@ -135,7 +133,7 @@ def test_a_note_with_a_reserved_name_gets_another(memory_of):
     )
     assert "Our trip." in files["trip/index-note.md"]
     assert "Day one." in files["trip/LOG-note.md"]
-    assert "(/trip/index-note.md)" in files["a.md"]
+    assert "(trip/index-note.md)" in files["a.md"]
 
 
 def test_indexes_stand_at_every_level_and_the_log_is_grouped_by_day(memory_of):
@@ -147,7 +145,7 @@ def test_indexes_stand_at_every_level_and_the_log_is_grouped_by_day(memory_of):
     assert files["a/index.md"] == "# Folders\n\n* [b](b/index.md)\n"
     assert files["a/b/index.md"] == "# Tool\n\n* [x](x.md) - An [x].\n"
     assert files["log.md"] == (
-        "# Log\n\n## 2031-03-05\n\n* **Update**: [y](/y.md)\n\n## 2031-03-04\n\n* **Update**: [x](/a/b/x.md)\n"
+        "# Log\n\n## 2031-03-05\n\n* **Update**: [y](y.md)\n\n## 2031-03-04\n\n* **Update**: [x](a/b/x.md)\n"
     )
 
 
@@ -161,7 +159,7 @@ def test_a_shared_folder_beside_the_workspace_comes_inside_the_bundle(folder):
     lay_out(folder, {"MEMORY.md": "- See [[dns]].\n", "memory/2031-03-04.md": "- Fired.\n"})
     with memfold.open(folder) as memory:
         files = exported(memory)
-    assert "[dns](/_shared/knowledge/dns.md)" in files["MEMORY.md"]
+    assert "[dns](_shared/knowledge/dns.md)" in files["MEMORY.md"]
     assert header_of(files["memory/2031-03-04.md"])["type"] == "daily"
     assert "Use the relay." in files["_shared/knowledge/dns.md"]
 
@@ -217,3 +215,14 @@ def test_a_memorb_page_has_the_type_of_its_shelf(memory_of):
 def test_a_mapping_that_gives_way_to_text_is_kept_beside_it(memory_of):
     header = header_of(exported(memory_of({"a.md": "---\ndescription: {fr: Ouvert}\n---\nOpen.\n"}))["a.md"])
     assert (header["description"], header["original_description"]) == ("Open.", {"fr": "Ouvert"})
+
+
+def test_links_between_concepts_are_relative(memory_of):
+    body = "[b](/areas/b.md#top) [[b]] [all](/areas/) [later](/areas/c.md) [site](/api/v1) [r][x]\n\n[x]: /areas/b.md\n"
+    memory = memory_of({"issues/a.md": f"---\ntype: note\n---\n{body}", "areas/b.md": "B.\n"})
+    memory.export_okf(visibility="private", output="out")
+    assert (
+        Path("out/issues/a.md")
+        .read_text()
+        .endswith(body.replace("/areas", "../areas").replace("[[b]]", "[b](../areas/b.md)"))
+    )

@@ -54,7 +54,13 @@ def test_a_concept_of_each_type_conforms(bundle, type):
         ("log-out-of-order", "log.md", "## 2031-03-04\n\n## 2031-03-05\n", "warning", "warning"),
         ("log-has-header", "log.md", "---\ntitle: Log\n---\n# Log\n", "warning", "error"),
         ("duplicate-key", "a.md", concept("title: Oven\n"), "warning", "error"),
-        ("missing-recommended", "a.md", concept().replace("tags: [pottery]\n", ""), "warning", "warning"),
+        (
+            "missing-recommended",
+            "a.md",
+            concept().replace("timestamp: 2031-03-04T09:00:00Z\n", ""),
+            "warning",
+            "warning",
+        ),
         ("broken-link", "a.md", concept(body="[gone](/gone.md)\n"), "warning", "warning"),
         ("broken-link", "a.md", concept(body="[case](Kiln.md)\n"), "warning", "warning"),
         ("wiki-only-link", "a.md", concept(body="[[kiln]]\n"), "warning", "warning"),
@@ -96,6 +102,12 @@ def test_links_that_other_readers_can_follow_are_fine(bundle):
     assert found(bundle({"a.md": concept(body=body)})) == []
 
 
+@pytest.mark.parametrize(("type", "codes"), [("Guide", []), ("topic-doc", ["missing-recommended"])])
+def test_only_project_memory_needs_tags(bundle, type, codes):
+    memory = bundle({"kiln.md": concept(type=type).replace("tags: [pottery]\n", "")})
+    assert [code for _, code, _ in found(memory)] == codes
+
+
 def test_project_memory_knows_its_types_and_wants_citations(bundle):
     legacy = "issue: POT-7\nsource_refs: {linear_issue: 'linear:POT-7'}\n"
     cited = concept(legacy, "# Citations\n\n[1] [POT-7](https://example.com/7)\n", "issue-capsule")
@@ -103,7 +115,6 @@ def test_project_memory_knows_its_types_and_wants_citations(bundle):
         ("warning", "missing-citations", "a.md"),
         ("warning", "unknown-type", "kiln.md"),
         ("info", "legacy-field", "a.md"),
-        ("info", "legacy-field", "b.md"),
     ]
 
 

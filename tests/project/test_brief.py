@@ -40,6 +40,11 @@ def test_a_captured_issue_needs_no_source_and_is_not_in_its_own_brief(captured):
     }
 
 
+def test_an_issue_that_is_asked_for_comes_first(captured):
+    brief = captured.context(issue="KILN-7", include=["kiln-70", "KILN-500"])
+    assert (next(iter(brief.reasons.items())), "KILN-500" in said(brief)) == (("issues/KILN-70", "asked for"), True)
+
+
 @pytest.mark.parametrize("budget", [1, 30, 100, 200, 400])
 def test_the_budget_holds_and_what_is_left_out_is_named(captured, source_file, budget):
     brief = captured.context(issue="KILN-9", source_file=source_file(), budget=budget)

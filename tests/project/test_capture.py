@@ -83,6 +83,11 @@ class TestTheCapsule:
         memory.undo()
         assert contents(store) == {}
 
+    def test_a_forgotten_one_leaves_its_nodes(self, memory, capture):
+        capture("KILN-7", "KILN-70")
+        memory.forget("issues/KILN-70")
+        assert [each.code for each in memory.lint(okf=True).diagnostics if each.level != "info"] == []
+
     def test_missing_evidence_is_recorded(self, memory, capture):
         assert "No pull request" in said(capture("KILN-2"))
         assert "No pull request" in section(memory, "KILN-2", "Capture warnings")
@@ -153,6 +158,8 @@ class TestTheCapsule:
         ({"description": "Check the Glaze booth."}, ["spraying"]),
         ({"description": "Check the glaze booths."}, ["choose-serial-library"]),
         ({"milestone": "M2: Spring firing"}, ["spring-firing"]),
+        ({"title": "fix(Billing): round up", "labels": ["refactor"]}, ["billing"]),
+        ({"title": "feat: fix the shelf gauge"}, ["shelf-gauge"]),
         ({"milestone": "Sprint 12", "title": "The"}, ["general"]),
     ],
 )
@@ -237,6 +244,35 @@ def test_work_that_was_not_finished_says_so_and_is_no_part_of_a_backfill(memory,
     tracker["issues"][3]["state"] = "Cancelled"
     assert "KILN-70" not in actions(capture(since="2031-01-01"))
     assert "Not finished when captured: Todo" in memory.context(issue="KILN-8").text
+
+
+@pytest.mark.parametrize("completed_at", [None, "2031-03-01"], ids=["new", "reopened"])
+def test_an_unfinished_issue_gives_a_warning_and_is_no_recent_change(memory, checkout, tracker, capture, completed_at):
+    tracker["issues"][4] |= {"labels": ["area:sensor-feed"], "completed_at": completed_at}
+    for _ in range(2):
+        assert "KILN-9: it is unfinished (its state is Todo)" in said(capture("KILN-7"))
+    memory.sync_docs()
+    recent = (checkout / "docs/sensor-feed.md").read_text().split("## Recent changes")[1].split("##")[0]
+    assert recent.split() == ["-", "KILN-7", "-", "KILN-8"]
+
+
+@pytest.mark.parametrize(("policy", "is_kept"), [("disabled", False), ("Hashes", False), ("private_snapshots", True)])
+def test_the_settings_say_whether_there_is_a_snapshot(memory, store, capture, policy, is_kept):
+    lay_out(store, {"memory.yaml": f"source_snapshots: {policy}\n"})
+    capture("KILN-7")
+    body = memory.show("issues/KILN-7").body
+    assert ((store / "references").exists(), "snapshot" in body) == (is_kept, is_kept)
+    assert "capped backoff" in body
+    assert [each.code for each in memory.lint(okf=True).diagnostics if each.level != "info"] == []
+
+
+def test_a_new_snapshot_setting_counts_as_a_change_and_a_misspelt_one_is_refused(store, capture):
+    capture("KILN-2")
+    lay_out(store, {"memory.yaml": "source_snapshots: disabled\n"})
+    assert actions(capture("KILN-2")) == {"KILN-2": "updated"}
+    lay_out(store, {"memory.yaml": "source_snapshots: disable\n"})
+    with refused(store, "bad-config", "disabled, hashes or private_snapshots"):
+        capture("KILN-2")
 
 
 def test_what_a_file_loses_by_its_spelling_is_told(memory):
@@ -346,6 +382,18 @@ class TestOtherConcepts:
         brief = memory.context(issue="KILN-2")
         assert set(brief.included) == {run.id for run in runs}
         assert "Try 2 timed out." in brief.text
+
+    def test_every_kind_of_concept_conforms_and_none_stops_a_public_export(self, memory, checkout, store, capture):
+        lay_out(checkout, {"feed/reader.py": "def poll(): ...\n"})
+        capture("KILN-7", visibility="public")
+        memory.capture(code="feed/reader.py")
+        memory.remember("The shelves are numbered from the top.")
+        run = memory.remember("It timed out.", type="run-summary", issue="KILN-9")
+        assert [each.code for each in memory.lint(okf=True).diagnostics if each.level != "info"] == []
+        assert "It timed out" in (store / "runs/index.md").read_text()
+        assert "(runs/index.md)" in (store / "index.md").read_text()
+        assert memory.show(run.id).frontmatter["opensymphony"]["scope_refs"] == [{"kind": "work_item", "id": "KILN-9"}]
+        memory.export_okf(visibility="public", output="out")
 
     def test_code_context_lists_files_symbols_and_issues(self, memory, checkout, store, capture):
         source = "class Reader:\n    def inner(self): ...\ndef _hidden(): ...\nasync def poll(): ...\n"

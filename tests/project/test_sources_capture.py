@@ -63,7 +63,7 @@ def test_work_that_no_commit_names_yet_is_briefed_by_its_path(memory, history, m
     history.commit("ENG-8 Tidy up", "socket.py")
     memory.capture("ENG-8")
     brief = memory.context(issue="ENG-9", path="socket.py")
-    assert "## ENG-8: Tidy up\n" in brief.text
+    assert "- ENG-8: Tidy up. Why: changed socket.py." in brief.text
     assert (brief.included, "no commit" in said(brief)) == (["issues/ENG-8"], True)
 
 

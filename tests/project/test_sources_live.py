@@ -159,6 +159,15 @@ def test_pull_requests_are_found_by_link_search_and_git(sources, linear, github,
     assert [commit.sha for commit in evidence.commits] == [loose]
 
 
+def test_a_pull_request_that_only_mentions_an_issue_is_not_its_work(sources, linear, github, folder):
+    Checkout(folder, f"https://github.com/{REPOSITORY}.git")
+    linear.add("ENG-7")
+    github.add_pull(11, body="Closes ENG-7.")
+    github.add_pull(14, body="Next up: ENG-7")
+    evidence = sources(folder).evidence("ENG-7")
+    assert ([pr.number for pr in evidence.prs], evidence.mentions) == ([11], ["PR #14"])
+
+
 def test_a_github_issue_has_its_tree_comments_and_own_pull_requests(sources, github):
     github.page_size = 1
     github.add_pull(31)

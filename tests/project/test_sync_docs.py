@@ -28,7 +28,7 @@ def test_a_public_capsule_gives_its_text_but_no_comment(memory, doc):
     memory.edit("KILN-7", set="visibility=public")
     memory.sync_docs()
     text = doc.read_text()
-    assert "## Important invariants\n\n- Summary: The reader must never block the control loop. (KILN-7)" in text
+    assert "## Important invariants\n\n- The reader must never block the control loop. (KILN-7)" in text
     assert not any(word in text for word in ("capped", "untested", "Buffer", "issues/"))
 
 

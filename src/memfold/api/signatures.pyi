@@ -86,6 +86,7 @@ class Commands:
         scope: str | None = None,
         issue: str | None = None,
         path: str | Sequence[str] = (),
+        include: str | Sequence[str] = (),
         source_file: str | os.PathLike[str] | None = None,
         tracker: str | None = None,
     ) -> results.Context:
@@ -351,6 +352,7 @@ class Commands:
         keys: str | Sequence[str] = (),
         *,
         since: str | date | None = None,
+        commits: bool = False,
         code: str | os.PathLike[str] | None = None,
         source_file: str | os.PathLike[str] | None = None,
         tracker: str | None = None,

@@ -1,6 +1,6 @@
 """The `context` command."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,6 +53,7 @@ def context(
     scope: InScope = None,
     issue: Annotated[str | None, Argument("Give the brief for this issue, from project memory.", "KEY")] = None,
     path: project.Paths = (),
+    include: Annotated[str | Sequence[str], Argument("Put this captured issue first in the brief.", "KEY")] = (),
     source_file: project.SourceFile = None,
     tracker: project.Tracker = None,
 ) -> Context:
@@ -65,7 +66,9 @@ def context(
     """
     check_budget(budget)
     if issue is not None or path:
-        return _brief(call, issue, listed(path), source_file, tracker, budget or _BRIEF_TOKENS)
+        return _brief(call, issue, listed(path), listed(include), source_file, tracker, budget or _BRIEF_TOKENS)
+    if include:
+        raise UsageError("bad-usage", "--include adds to a brief. Give --issue or --path too.")
     if source_file or tracker:
         raise UsageError("bad-usage", "--tracker and --source-file say where to read an issue. Give --issue too.")
     size = budget and budget * BYTES_PER_TOKEN
@@ -112,7 +115,13 @@ def _joined(
 
 
 def _brief(
-    call: Call, issue: str | None, paths: list[str], file: project.SourceFile, tracker: project.Tracker, budget: int
+    call: Call,
+    issue: str | None,
+    paths: list[str],
+    include: list[str],
+    file: project.SourceFile,
+    tracker: project.Tracker,
+    budget: int,
 ) -> Context:
     from memfold.project.brief import build_brief
     from memfold.project.related import find_related
@@ -123,11 +132,12 @@ def _brief(
         raise untrusted_error(store.root, "name the store with --store")
     catalog = store.catalog()
     work = project.find_work(call, catalog.tables, issue, paths, file, tracker)
-    expected = dict.fromkeys([*work.blockers, *work.finished_children])
+    work = work._replace(included=[key.strip().upper() for key in include])
+    expected = dict.fromkeys([*work.included, *work.blockers, *work.finished_children])
     if uncaptured := [key for key in expected if not catalog.tables.with_facet("capsule", key)]:
         warn(
             "missing-capsule",
-            f"no capsule for {some_of(uncaptured)}, which this issue depended on."
+            f"no capsule for {some_of(uncaptured)}, which the brief should have."
             " Run `memfold capture` on those that are done.",
         )
     neighbours = find_related(catalog, work, store.today.isoformat())

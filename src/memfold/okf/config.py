@@ -38,6 +38,7 @@ class Config:
         self._tree = _read(scope)
         self.visibility = self._visibility("visibility") or "private"
         self.threshold: int = self._get(int, "confidence_threshold") or 75
+        self.keeps_snapshots = self._snapshot_policy() == "private_snapshots"
         self.denied = _deny_list_from(self._tree)
         self.areas = {name_key(slug): self._area(slug) for slug in self._get(dict, "areas") or ()}
         _warn_of_unknown_keys(self._tree, "docs", "public_root", "default_visibility", "deny_private_links")
@@ -69,6 +70,13 @@ class Config:
             tuple(map(str, area_setting(list, "aliases") or ())),
             (area_setting(str, "status") or "").lower() == "stable" and is_confident,
         )
+
+    def _snapshot_policy(self) -> str:
+        policy = name_key(self._get(str, "source_snapshots") or "private_snapshots").replace(" ", "_")
+        if policy not in ("disabled", "hashes", "private_snapshots"):
+            message = f"{FILE}: `source_snapshots` must be disabled, hashes or private_snapshots. Correct it."
+            raise MemfoldError("bad-config", message)
+        return policy
 
     def _visibility(self, *keys: str) -> str:
         written: str = (self._get(str, *keys) or "").strip().lower()

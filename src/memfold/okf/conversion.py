@@ -77,7 +77,7 @@ def _readable_file(scope: Scope, path: str) -> Path | None:
 
 def _convert(source: StoreView, target: Transaction) -> tuple[ImportSummary, set[str]]:
     original_paths = _original_paths(target.layout.name, source)
-    exported = list(build_bundle(source, moves=original_paths))
+    exported = list(build_bundle(source, moves=original_paths, relative=False))
     origins = {file.path: file.origin for file in exported if file.origin}
     # Skip the indexes and the log that the export generated. The new layout generates its own.
     bundle = read_bundle({file.path: file.content for file in exported if file.origin})

@@ -44,6 +44,8 @@ _FIELD_FORMATS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "status": ("draft, stable or deprecated", lambda status: status in ("draft", "stable", "deprecated")),
     "usage_window": ("`{from, to}`", lambda window: isinstance(window, dict)),
 }
+# The types that `remember` gives a fact, which may be kept in project memory too.
+_FACT_TYPES = ("note", "user", "feedback", "project")
 _STANDARD_KEYS = {"type", *_FIELD_FORMATS, "runtime", "parameters", "computation", "executor", "attester"}
 
 
@@ -65,13 +67,16 @@ def _has(note: Note, key: str) -> bool:
 def missing_recommended(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     # `resource` is not required, since many concepts describe something without a URL.
     missing = [key for key in ("title", "description", "tags", "timestamp") if not _has(note, key)]
-    if missing and _is_concept(note):
+    # Many bundles use no tags. Project memory keeps a concept's areas there.
+    expects_tags = project_type(note.header.text("type")) not in (None, "reference")
+    if missing and (missing != ["tags"] or expects_tags) and _is_concept(note):
         yield Finding(note.path, 1, f"the header has no `{'`, `'.join(missing)}`")
 
 
 @each("note", "unknown-type", "warning", "Other tools treat it as a generic concept. Check its spelling.")
 def unknown_type(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    if _is_concept(note) and not project_type(type := note.header.text("type")):
+    type = note.header.text("type")
+    if _is_concept(note) and not project_type(type) and type not in _FACT_TYPES:
         yield Finding(note.path, line_of(note, "type"), f"project memory has no type `{shorten(type or '', 60)}`")
 
 
@@ -118,7 +123,9 @@ def _legacy_keys(note: Note) -> list[str]:
 
 @each("note", "legacy-field", "info", "Older tools use these fields, so you can keep them.")
 def legacy_field(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    if keys := _legacy_keys(note):
+    # Every capsule has the same ones, so each is reported once per bundle.
+    seen = survey.seen.setdefault("legacy-field", {})
+    if keys := [key for key in _legacy_keys(note) if seen.setdefault(key, note.path) == note.path]:
         yield Finding(note.path, line_of(note, keys[0]), f"the header keeps the legacy `{'`, `'.join(keys)}`")
 
 

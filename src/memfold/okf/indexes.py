@@ -32,6 +32,11 @@ def build_indexes(concepts: Iterable[tuple[IndexItem, str | None]], existing: Ma
     return dict(existing) | {path: _add_missing(path, existing.get(path, ""), listed) for path, listed in paths.items()}
 
 
+def with_folder(root_index: str, folder: str) -> str:
+    """Return the root index with a line for one of the root's folders."""
+    return _add_missing("index.md", root_index, {_FOLDERS: [IndexItem(f"{folder}/index.md", folder, "")]})
+
+
 def _add_missing(path: str, text: str, sections: Mapping[str, list[IndexItem]]) -> str:
     listed = {fold_case(entry.path) for entry in IndexFile(path, text).entries()}
     for name in sorted(sections, key=lambda name: (name != _FOLDERS, name)):

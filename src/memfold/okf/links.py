@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from memfold.catalog.links import Resolver
 from memfold.disclosure.public import restore_wikilink
 from memfold.markdown.header import Header
-from memfold.markdown.links import InlineLink, Link, encode_target, escape_label, link_in, path_from
+from memfold.markdown.links import InlineLink, Link, encode_target, escape_label, link_in, path_from, relative_path
 from memfold.markdown.names import folder_of, is_markdown, stem_of
 from memfold.markdown.note import Outline, covers, find_links, find_wikilinks
 from memfold.markdown.outlines import PAGE_LINK
@@ -50,7 +50,8 @@ def apply_splices(text: str, splices: Iterable[Splice]) -> str:
 class BundleLinker:
     """`bundle_paths` maps each exported file to its path in the bundle.
 
-    A public bundle also has `replace_link`, which gives the text for a link to any other file.
+    A public bundle also has `replace_link`, which gives the text for a link to any other file. With
+    `relative`, no link starts at the root, since some readers skip those, and they break on a website.
     """
 
     def __init__(
@@ -59,8 +60,10 @@ class BundleLinker:
         bundle_paths: Mapping[str, str],
         replace_link: LinkReplacement | None,
         syntax: Syntax = MARKDOWN,
+        *,
+        relative: bool = False,
     ) -> None:
-        self._resolver, self._replace_link, self._syntax = resolver, replace_link, syntax
+        self._resolver, self._replace_link, self._syntax, self._relative = resolver, replace_link, syntax, relative
         self._bundle_paths = {
             folder_of(path) or ".": folder_of(bundle_path) for path, bundle_path in bundle_paths.items()
         } | dict(bundle_paths)
@@ -104,6 +107,14 @@ class BundleLinker:
 
     def _target(self, source: str, link: Link) -> str | None:
         """Return the link's target in the bundle, or None if the link must be removed."""
+        target = self._exact_target(source, link)
+        if not (self._relative and target and target.startswith("/")) or link.style == "field":
+            return target
+        if not is_markdown(target) and link.style != "wiki" and not self._resolver.resolve(source, link).candidates:
+            return target  # a path of some website or machine
+        return relative_path(self._bundle_paths[source], target[1:]) + "/" * target.endswith("/")
+
+    def _exact_target(self, source: str, link: Link) -> str | None:
         candidates = self._resolver.resolve(source, link).candidates
         if self._replace_link and not (candidates and all(path in self._bundle_paths for path in candidates)):
             return None

@@ -7,7 +7,7 @@ is OpenSymphony's, and its own fields are under the `opensymphony` key.
 from contextlib import suppress
 from typing import Any
 
-from memfold.catalog.parser import DATE_KEYS, as_mappings
+from memfold.catalog.parser import DATE_KEYS, as_mappings, is_abandoned, is_finished
 from memfold.layout.naming import Pattern
 from memfold.markdown.dates import AmbiguousDateError, read_moment
 from memfold.markdown.header import Header
@@ -31,10 +31,14 @@ FOLDERS = {
     "topic-doc": None,
 }
 NODE_KINDS = ("project", "milestone", "repository", "area")
+# The area of the issues that have no other.
+GENERAL = "general"
 LEGACY_KEYS = (
     *("issue", "state", "milestone", "milestone_id", "linear_url", "parent", "children", "blocked_by", "prs"),
     *("area", "areas", "source_refs", "docs_sync", "captured_at", "updated_at", "last_memory_sync"),
 )
+# A reopened or reverted issue has one of these states, though it was completed once.
+_OPEN_STATES = ("todo", "to do", "backlog", "open", "reopened", "in progress", "in review", "reverted")
 _TIMESTAMP_KEYS = ("completed_at", "timestamp", "captured_at", "updated_at", "last_memory_sync", *DATE_KEYS)
 
 
@@ -53,6 +57,19 @@ def confidence_of(node: Note) -> int:
     """Return the confidence in an area, from 0 to 100."""
     stated = node.header.text(f"{NAMESPACE}.confidence") or ""
     return int(stated) if stated.isdecimal() else 0
+
+
+def is_unfinished(state: str | None, completed_at: str | None) -> bool:
+    """Whether the work is not done. A state of the team's own, such as Deployed, needs a time of completion."""
+    if is_abandoned(state) or name_key(state or "") in _OPEN_STATES:
+        return True
+    return bool(state) and not (completed_at or is_finished(state))
+
+
+def is_from_git(capsule: Note) -> bool:
+    """Whether the capsule was made from git alone, and not from a tracker."""
+    blocks = as_mappings(capsule.header.tree.get(NAMESPACE))
+    return any(ref.get("kind") == "git_history" for own in blocks for ref in as_mappings(own.get("source_refs")))
 
 
 def sync_statuses(capsule: Note) -> dict[str, Any]:

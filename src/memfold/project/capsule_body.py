@@ -5,33 +5,34 @@ import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from memfold.catalog.parser import is_abandoned, is_finished
 from memfold.disclosure.marks import PRIVATE_LINE
+from memfold.markdown.text import shorten
 from memfold.notices import counted, some_of
+from memfold.okf.project_memory import is_unfinished
 from memfold.project import sections
 from memfold.project.capsule_header import title_of
-from memfold.project.excerpts import escape_markup, excerpt, link, plain_words, safe_url
-from memfold.project.sources.records import Comment, Commit, Evidence, IssueLink, PullRequest, without_trailers
+from memfold.project.code_areas import is_incidental, is_supporting
+from memfold.project.excerpts import escape_markup, excerpt, link, safe_url
+from memfold.project.sources.descriptions import RISK, Description, plain_words, read_description
+from memfold.project.sources.records import REVERTED, Comment, Commit, Evidence, IssueLink, PullRequest
 
-_MAX_LINES = 20
+_MAX_LINES, _MAX_STATEMENT = 20, 360
 _TRANSCRIPT = re.compile(
     r"^(?:user|assistant|human|tool|system)\s*:|\btranscript\b.{0,20}:$", re.IGNORECASE | re.MULTILINE
 )
 _BOILERPLATE = re.compile(
     r"automated review|auto-generated|^(?:### 💡 )?codex review|^pull request overview", re.IGNORECASE
 )
-_RISK = re.compile(
-    r"\b(?:follow[- ]?ups?|risk[sy]?|todo|known (?:issue|limit)\w*|caveats?)\b|後續|后续|風險|风险", re.IGNORECASE
-)
 
 
 class CapsuleBody:
     """`capsule_link` returns the link target of another issue's capsule, or None if it has none."""
 
-    def __init__(self, evidence: Evidence, snapshot: str, capsule_link: Callable[[str], str | None]) -> None:
+    def __init__(self, evidence: Evidence, snapshot: str | None, capsule_link: Callable[[str], str | None]) -> None:
         self._evidence, self._issue, self._capsule_link = evidence, evidence.issue, capsule_link
         self._cited: dict[str, int] = {}
-        self._snapshot = link(snapshot_title(self._issue), snapshot)
+        self._snapshot = link(snapshot_title(self._issue), snapshot) if snapshot else None
+        self._descriptions = list(_descriptions(evidence))
 
     def text(self, nodes: Sequence[tuple[str, str]], documents: Sequence[str]) -> str:
         parts = {
@@ -46,7 +47,8 @@ class CapsuleBody:
         }
         if self._evidence.warnings:
             parts[sections.WARNINGS] = _bullets(list(map(escape_markup, self._evidence.warnings)))
-        self._cite(self._snapshot)
+        if self._snapshot:
+            self._cite(self._snapshot)
         parts[sections.CITATIONS] = "\n\n".join(f"[{number}] {source}" for source, number in self._cited.items())
         body = "".join(f"\n\n## {heading}\n\n{text or sections.NOTHING}" for heading, text in parts.items())
         return f"# {escape_markup(title_of(self._issue))}{body}"
@@ -57,13 +59,31 @@ class CapsuleBody:
     def _cite_pr(self, pr: PullRequest) -> str:
         return self._cite(link(f"Pull request {_pr_label(pr, self._evidence.prs).lstrip('#')}", safe_url(pr.url)))
 
-    def _intent(self) -> str:
-        url = safe_url(self._issue.url)
+    def _cite_commit(self, commit: Commit) -> str:
+        url = safe_url(commit.url)
+        mark = f" {self._cite(link(f'Commit {commit.sha[:7]}', url))}" if url else ""
+        return f"({escape_markup(commit.sha[:7])}){mark}"
+
+    def _cite_issue(self) -> str:
+        key, url = self._issue.identifier, safe_url(self._issue.url)
         origin = "the git history" if self._evidence.kind == "git_history" else "the tracker"
-        mark = self._cite(
-            link(self._issue.identifier, url) if url else escape_markup(f"{self._issue.identifier}, in {origin}")
-        )
-        return f"{excerpt(self._issue.description or self._issue.title, 900) or sections.NOTHING} {mark}"
+        return self._cite(link(key, url) if url else escape_markup(f"{key}, in {origin}"))
+
+    def _quote(self, part: Callable[[Description], list[str]]) -> Iterator[str]:
+        """Yield this part of each description, with its source. A text that several of them have is given once."""
+        seen = set()
+        for change, description in self._descriptions:
+            for text in part(description):
+                if text not in seen:
+                    seen.add(text)
+                    source = self._cite_pr(change) if isinstance(change, PullRequest) else self._cite_commit(change)
+                    yield f"{escape_markup(shorten(text, _MAX_STATEMENT))} {source}"
+
+    def _intent(self) -> str:
+        text = excerpt(self._issue.description, 900)
+        if self._evidence.kind == "git_history":  # it is plain text already
+            text = escape_markup(shorten(self._issue.description or "", 900))
+        return f"{text or sections.NOTHING} {self._cite_issue()}"
 
     def _relatives(self) -> Iterator[str]:
         issue = self._issue
@@ -71,27 +91,32 @@ class CapsuleBody:
         for role, links in (roles | {"Child": issue.children}).items():
             for other in links:
                 yield f"{role}: {link(title_of(other), self._capsule_link(other.identifier) or safe_url(other.url))}"
+        if self._evidence.mentions:
+            yield escape_markup(f"Mentioned in: {some_of(self._evidence.mentions)}")
 
     def _outcome(self) -> Iterator[str]:
         issue = self._issue
-        if is_abandoned(issue.state) or (issue.state and not issue.completed_at and not is_finished(issue.state)):
-            yield escape_markup(f"Not finished when captured: {issue.state}")
+        if issue.state == REVERTED:
+            yield f"{sections.REVERTED}: this work is no longer in the code."
+        elif is_unfinished(issue.state, issue.completed_at):
+            yield escape_markup(f"{sections.UNFINISHED}: {issue.state}")
         for pr in self._evidence.prs:
             marks, state = self._cite_pr(pr), "merged" if pr.merged_at else "not merged"
             if pr.merge_sha:
-                url, found = re.subn(r"/pull/\d+/?$", "/commit/", pr.url or "")
+                url, found = re.subn(r"/(?:pull|merge_requests)/\d+/?$", "/commit/", pr.url or "")
                 merge = link(f"Merge commit {pr.merge_sha[:7]}", safe_url(url + pr.merge_sha) if found else None)
                 marks, state = f"{marks} {self._cite(merge)}", f"merged as {escape_markup(pr.merge_sha[:7])}"
             title = f"PR {_pr_label(pr, self._evidence.prs)}: {pr.title or 'untitled'}"
             yield f"{escape_markup(title)} ({state}) {marks}"
         for commit in self._evidence.commits:
-            yield f"{escape_markup(commit.summary or 'A commit')} ({escape_markup(commit.sha[:7])})"
+            yield f"{escape_markup(commit.summary or 'A commit')} {self._cite_commit(commit)}"
         merged = [pr for pr in self._evidence.prs if pr.merged_at or pr.merge_sha]
         changes: list[PullRequest | Commit] = [*(merged or self._evidence.prs), *self._evidence.commits]
         if paths := Counter(file.path for change in changes for file in change.changed_files):
-            yield escape_markup(
-                f"{counted(len(paths), 'file')} changed: {some_of([path for path, _ in paths.most_common()])}"
-            )
+            named = [path for path, _ in paths.most_common() if not is_incidental(path)] or list(paths)
+            named = sorted(named, key=is_supporting)[:5]
+            others = [path for path in paths if path not in named]
+            yield escape_markup(f"{counted(len(paths), 'file')} changed: {some_of(named + others, len(named))}")
 
     def _comments(self) -> Iterator[Comment]:
         """Yield the comments that may be decisions. A transcript or a very long comment is only a work log."""
@@ -100,20 +125,16 @@ class CapsuleBody:
 
     def _from_comment(self, comment: Comment, text: str) -> str:
         author = f"{escape_markup(comment.author)}: " if comment.author else ""
-        return f"{author}{text} {self._cite(self._snapshot)} {PRIVATE_LINE}"
+        return f"{author}{text} {self._cite(self._snapshot) if self._snapshot else self._cite_issue()} {PRIVATE_LINE}"
 
     def _decisions(self) -> Iterator[str]:
-        for pr in self._evidence.prs:
-            if text := excerpt(pr.body, 260):
-                yield f"{text} {self._cite_pr(pr)}"
+        yield from self._quote(lambda description: description.statements)
         for comment in self._comments():
             if text := excerpt(comment.body, 260):
                 yield self._from_comment(comment, text)
-        for commit in _informative_commits(self._evidence):
-            if text := excerpt(without_trailers(commit.body or ""), 260):
-                yield f"{text} ({escape_markup(commit.sha[:7])})"
 
     def _validation(self) -> Iterator[str]:
+        yield from self._quote(lambda description: description.validation)
         for pr in self._evidence.prs:
             for check in pr.checks:
                 conclusion = escape_markup(check.conclusion or "no result")
@@ -131,17 +152,22 @@ class CapsuleBody:
         return sorted(lines, key=lambda line: not lines[line])[:4]
 
     def _risks(self) -> Iterator[str]:
+        for revert in self._evidence.reverts:
+            reason = escape_markup(shorten(revert.body or "No reason was given.", _MAX_STATEMENT))
+            yield f"{sections.REVERTED} “{escape_markup(revert.summary or '')}”: {reason} {self._cite_commit(revert)}"
         for comment in self._issue.comments:
             yield from (self._from_comment(comment, text) for text in _risk_excerpts(comment.body))
-        for pr in self._evidence.prs:
-            yield from (f"{text} {self._cite_pr(pr)}" for text in _risk_excerpts(pr.body))
-        for commit in _informative_commits(self._evidence):
-            yield from (f"{text} ({escape_markup(commit.sha[:7])})" for text in _risk_excerpts(commit.body))
+        yield from self._quote(lambda description: description.risks)
 
 
-def _informative_commits(evidence: Evidence) -> list[Commit]:
-    """Return the commits outside any pull request, and those of pull requests that have no description."""
-    return [*(commit for pr in evidence.prs if not pr.body for commit in pr.commits), *evidence.commits]
+def _descriptions(evidence: Evidence) -> Iterator[tuple[PullRequest | Commit, Description]]:
+    """Yield what each change says about itself. A pull request that says nothing speaks through its commits."""
+    for pr in evidence.prs:
+        yield pr, (description := read_description(pr.body, pr.title))
+        for commit in () if description.statements else pr.commits:
+            yield commit, read_description(commit.body, commit.summary)
+    for commit in evidence.commits:
+        yield commit, read_description(commit.body, commit.summary)
 
 
 def _pr_label(pr: PullRequest, among: Sequence[PullRequest]) -> str:
@@ -153,8 +179,8 @@ def _pr_label(pr: PullRequest, among: Sequence[PullRequest]) -> str:
 
 def _risk_excerpts(text: str | None) -> list[str]:
     """Return an excerpt from the first sentence that mentions a risk, if there is one."""
-    words = plain_words(text, 4000) if _RISK.search(text or "") and not _TRANSCRIPT.search(text or "") else ""
-    found = _RISK.search(words)
+    words = plain_words(text, 4000) if RISK.search(text or "") and not _TRANSCRIPT.search(text or "") else ""
+    found = RISK.search(words)
     return [excerpt(escape_markup(words[words.rfind(". ", 0, found.start()) + 1 :]), 240)] if found else []
 
 
@@ -178,7 +204,7 @@ def snapshot_text(evidence: Evidence) -> str:
         number = _pr_label(pr, evidence.prs)
         texts.append((f"Pull request {number}", pr.body))
         texts += [(f"Review of {number} by {each.reviewer or 'a reviewer'}", each.disposition) for each in pr.reviews]
-    commits = _informative_commits(evidence)
+    commits = [each for each, _ in _descriptions(evidence) if isinstance(each, Commit)] + evidence.reverts
     texts += [(f"Commit {each.sha[:7]}", f"{each.summary or ''}\n\n{each.body or ''}") for each in commits]
     parts, room = [f"# {escape_markup(snapshot_title(issue))}"], 1_000_000
     for heading, text in texts:

@@ -9,8 +9,9 @@ from memfold.markdown.note import DESCRIPTION_LENGTH
 from memfold.markdown.text import first_sentence, one_line, shorten
 from memfold.okf.project_memory import CAPSULE, utc_timestamp
 from memfold.project.areas import slug_of
-from memfold.project.excerpts import plain_words, safe_url
+from memfold.project.excerpts import safe_url
 from memfold.project.managed import namespaced, non_empty
+from memfold.project.sources.descriptions import plain_words, read_description
 from memfold.project.sources.records import ChangedFile, Evidence, Issue, IssueLink, PullRequest
 
 # These limits keep the largest capsule's header under the 256 KB limit.
@@ -51,7 +52,8 @@ def trim_to_fit(evidence: Evidence) -> Evidence:
 def build_header(evidence: Evidence, areas: Sequence[str], digest: str, now: str) -> dict[str, Any]:
     """Return the header's fields. A value of None removes that key from an existing capsule."""
     issue, url = evidence.issue, safe_url(evidence.issue.url)
-    summary = first_sentence(plain_words(issue.description, 1000)) or f"What was done for {title_of(issue)}"
+    statements = read_description(issue.description, issue.title).statements
+    summary = first_sentence(statements[0]) if statements else one_line(issue.title or "") or issue.identifier
     fields = {
         "type": CAPSULE,
         "title": title_of(issue),

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from memfold.catalog.parser import as_mappings
 from memfold.disclosure import redact_summary
 from memfold.disclosure.marks import PRIVATE_LINE
 from memfold.disclosure.passages import PrivatePassages
@@ -27,10 +26,12 @@ from memfold.okf.project_memory import (
     NAMESPACE,
     NODE_KINDS,
     confidence_of,
+    is_from_git,
+    is_unfinished,
     node_path,
     with_visibility,
 )
-from memfold.project.areas import areas_of, slug_of
+from memfold.project.areas import Confidence, areas_of, slug_of
 from memfold.project.capsule_body import CapsuleBody, snapshot_text, snapshot_title
 from memfold.project.capsule_header import build_header, scopes_of, trim_to_fit
 from memfold.project.excerpts import escape_markup, link, redact_evidence, safe_url
@@ -38,7 +39,7 @@ from memfold.project.gitignore import keep_out_of_git
 from memfold.project.managed import ManagedBlock, ManagedNote, namespaced
 from memfold.project.sections import without_citations
 from memfold.project.sources.keys import file_stem
-from memfold.project.sources.records import Evidence
+from memfold.project.sources.records import REVERTED, Evidence, Issue
 from memfold.store.transaction import Transaction
 
 _CAPSULE, _SNAPSHOT, _NODE = ManagedBlock("ISSUE CAPSULE"), ManagedBlock("SOURCE SNAPSHOT"), ManagedBlock("ISSUE LIST")
@@ -65,12 +66,13 @@ class CaptureOptions(NamedTuple):
 
 @dataclass
 class _Node:
-    """A node to rewrite. `members` gives the date and title of each of its new capsules, by path."""
+    """A node to rewrite. `earlier` and `members` give the date and title of its old and new capsules, by path."""
 
     kind: str
     name: str
+    earlier: dict[str, tuple[str, str]]
     members: dict[str, tuple[str, str]] = field(default_factory=dict)
-    confidence: int = 0
+    confidences: set[Confidence] = field(default_factory=set)
 
 
 class CapturePlan:
@@ -88,17 +90,21 @@ class CapturePlan:
         key, path = given.issue.identifier, self._path_of(given.issue.identifier)
         # Hash the redacted evidence, so that a new deny pattern counts as a change.
         redacted = redact_evidence(given, self._config.denied)
-        digest = hashlib.sha256(redacted.model_dump_json(exclude={"issue": {"updated_at"}}).encode()).hexdigest()
+        hashed = redacted.model_dump_json(exclude={"issue": {"updated_at"}})
+        digest = hashlib.sha256(
+            (hashed + "without a snapshot" * (not self._config.keeps_snapshots)).encode()
+        ).hexdigest()
+        unfinished = _warnings_if_unfinished(redacted.issue)
         old = self.existing(path)
         if old and not self._options.force:
             if not _CAPSULE.is_in(old.text):
                 message = f"{path} has no managed block, so it was written by hand. Pass --force to append one."
                 raise MemfoldError("unmanaged", message)
-            has_less_evidence = given.kind == "git_history" and _is_from_a_tracker(old)
+            has_less_evidence = given.kind == "git_history" and not is_from_git(old)
             if has_less_evidence or old.header.text("opensymphony.source_hash") == digest:
                 action = "updated" if self._set_visibility(path) else "unchanged"
                 return Captured(
-                    key, path, action, old.header.texts("areas"), [_KEPT_WARNING] if has_less_evidence else []
+                    key, path, action, old.header.texts("areas"), [_KEPT_WARNING] if has_less_evidence else unfinished
                 )
         evidence = trim_to_fit(redacted)
         areas = areas_of(evidence, self._config)
@@ -109,17 +115,27 @@ class CapturePlan:
             if "docs_sync" in old.header.tree:
                 fields["docs_sync"] = {"status": "pending"}
         nodes = [*scopes_of(evidence.issue, evidence.repository).items(), *(("area", area) for area in areas)]
-        body = CapsuleBody(evidence, self._write_snapshot(redacted), self._link_to).text(
+        self._add_to_nodes(nodes, path, fields, old)
+        for area, confidence in areas.items():
+            self._node("area", area).confidences.add(confidence)
+        snapshot = self._write_snapshot(redacted) if self._config.keeps_snapshots else None
+        body = CapsuleBody(evidence, snapshot, self._link_to).text(
             [(kind, link(name, link_from_root(node_path(kind, name)))) for kind, name in nodes],
-            [self._config.area(area).docs_target for area in areas if self._config.has_doc(area, areas[area])],
+            [self._config.area(area).docs_target for area in areas if self._has_doc(area)],
         )
         self.save(ManagedNote(path, _CAPSULE, fields, _with_private_marks(body, old) if old else body), old)
         self._set_visibility(path)
-        self._add_to_nodes(nodes, path, fields, old)
-        for area, confidence in areas.items():
-            node = self._node("area", area)
-            node.confidence = max(node.confidence, confidence)
-        return Captured(key, path, "updated" if old else "created", list(areas), evidence.warnings)
+        return Captured(key, path, "updated" if old else "created", list(areas), evidence.warnings + unfinished)
+
+    def _has_doc(self, area: str) -> bool:
+        return self._config.has_doc(area, self._confidence_in(self._node("area", area)))
+
+    def _confidence_in(self, node: _Node) -> int:
+        issues = len(self._members(node))
+        return max((confidence.after(issues) for confidence in node.confidences), default=0)
+
+    def _members(self, node: _Node) -> dict[str, tuple[str, str]]:
+        return {path: each for path, each in node.earlier.items() if path not in self._rewritten} | node.members
 
     def _path_of(self, key: str) -> str:
         """Return the path of the issue's capsule, even if it has been moved, or the path for a new one."""
@@ -169,7 +185,10 @@ class CapturePlan:
 
     def _node(self, kind: str, name: str) -> _Node:
         """Return the node to rewrite. Names that differ only in spelling share one."""
-        return self._nodes.setdefault(node_path(kind, name), _Node(kind, name))
+        if (path := node_path(kind, name)) not in self._nodes:
+            rows = self.tx.tables.with_facet(kind, name_key(name))
+            self._nodes[path] = _Node(kind, name, {row.path: (row.date, row.title) for row in rows})
+        return self._nodes[path]
 
     def save(self, new: ManagedNote, old: Note | None) -> None:
         """Write a note that the user asked for, and log it."""
@@ -204,8 +223,7 @@ class CapturePlan:
 
     def _write_node(self, path: str, node: _Node) -> None:
         kind, name, old = node.kind, node.name, self.existing(path)
-        rows = self.tx.tables.with_facet(kind, name_key(name))
-        members = {row.path: (row.date, row.title) for row in rows if row.path not in self._rewritten} | node.members
+        members = self._members(node)
         title = (old and old.field("title")) or (self._config.area(name).title if kind == "area" else name)
         fields: dict[str, Any] = {
             "type": f"{kind}-memory-node",
@@ -215,7 +233,7 @@ class CapturePlan:
             "timestamp": (old and old.field("timestamp")) or self._now,
         } | namespaced(f"{kind}_memory_node", scope_refs=[{"kind": kind, "id": slug_of(name), "label": title}])
         if kind == "area":
-            fields[NAMESPACE]["confidence"] = max(node.confidence, confidence_of(old) if old else 0)
+            fields[NAMESPACE]["confidence"] = max(self._confidence_in(node), confidence_of(old) if old else 0)
         newest = sorted(members, key=lambda path: (members[path][0][:10], path), reverse=True)
         lines = [f"- {link(redact_summary(members[path][1]), link_from_root(path))}" for path in newest[:_MAX_LISTED]]
         if unlisted := newest[_MAX_LISTED:]:
@@ -234,9 +252,7 @@ def _with_private_marks(body: str, old: Note) -> str:
     return "\n".join(line + f" {PRIVATE_LINE}" * (without_citations(line) in marked) for line in body.split("\n"))
 
 
-def _is_from_a_tracker(capsule: Note) -> bool:
-    """Whether the capsule was made from a tracker and not from git. This is true of all that OpenSymphony wrote."""
-    refs = (
-        ref for own in as_mappings(capsule.header.tree.get(NAMESPACE)) for ref in as_mappings(own.get("source_refs"))
-    )
-    return all(ref.get("kind") != "git_history" for ref in refs)
+def _warnings_if_unfinished(issue: Issue) -> list[str]:
+    if issue.state == REVERTED or not is_unfinished(issue.state, issue.completed_at):
+        return []
+    return [f"it is unfinished (its state is {issue.state}), so topic docs leave it out. Capture it again when done."]

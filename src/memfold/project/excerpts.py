@@ -1,18 +1,15 @@
 """Making a tracker's text safe to store: secrets are redacted, and markup is escaped."""
 
-import html
 import re
 from typing import Any
 from urllib.parse import quote
 
 from memfold.disclosure import redact_summary
 from memfold.markdown.links import escape_label, unescape
-from memfold.markdown.note import plain_text
-from memfold.markdown.text import shorten
 from memfold.okf.deny_list import DenyList
+from memfold.project.sources.descriptions import plain_words
 from memfold.project.sources.records import Evidence
 
-_HTML_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*-->", re.DOTALL)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
@@ -37,14 +34,6 @@ def redact(markdown: str, denied: DenyList) -> str:
 
     plain = unescape(markdown)
     return hide(plain if plain != markdown and hide(plain) != unescape(hide(markdown)) else markdown)
-
-
-def plain_words(markdown: str | None, length: int) -> str:
-    """Return the visible text on one line, shortened to `length`."""
-    text = _HTML_COMMENT.sub(" ", (markdown or "")[: 20 * length + 2000])
-    text = re.sub(r"^ {0,3}#+[ \t]+(.*?)[:.]?[ \t]*$", r"\1:\n", text, flags=re.MULTILINE)
-    # Escape `<`, or it could open an HTML tag that hides the text after it.
-    return shorten(html.unescape(plain_text(text.replace("<", "&lt;"))), length)
 
 
 def escape_markup(words: str) -> str:

@@ -7,6 +7,8 @@ DECISIONS, VALIDATION, REVIEW = "Decisions and actions", "Validation evidence", 
 RISKS, DOCUMENTATION = "Follow-ups and risks", "Documentation impact"
 WARNINGS, CITATIONS = "Capture warnings", "Citations"
 NOTHING = "None recorded."
+# How the lines start that say that the work was undone, or is not done.
+REVERTED, UNFINISHED = "Reverted", "Not finished when captured"
 # The text that people wrote outside the managed block.
 OWN_NOTES = "Notes"
 

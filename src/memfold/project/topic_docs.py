@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memfold.catalog.parser import as_mappings
 from memfold.catalog.tables import Filter
@@ -23,15 +23,24 @@ from memfold.notices import warn
 from memfold.okf.config import Area, Config
 from memfold.okf.deny_list import DenyList
 from memfold.okf.exporter.leaks import LeakScanner
-from memfold.okf.project_memory import NAMESPACE, confidence_of, node_path, sync_statuses
+from memfold.okf.project_memory import (
+    GENERAL,
+    NAMESPACE,
+    confidence_of,
+    is_from_git,
+    is_unfinished,
+    node_path,
+    sync_statuses,
+)
 from memfold.project import sections
 from memfold.project.areas import slug_of
 from memfold.project.excerpts import escape_markup, redact, safe_url
 from memfold.project.managed import ManagedBlock
+from memfold.project.sources.records import REVERTED
 from memfold.store.transaction import Transaction
 
 _BLOCK = ManagedBlock("MEMORY SYNC")
-_INVARIANT = re.compile(r"\b(?:must|never|always|only|invariant)\b", re.IGNORECASE)
+_INVARIANT = re.compile(r"\b(?:must|never|always|invariant)\b", re.IGNORECASE)
 _MAX_LINES = 12
 _COMMENT = "<!-- `memfold sync-docs` rewrites this block. Write your own text outside it. -->"
 
@@ -44,6 +53,10 @@ class _Capsule:
     @property
     def is_pending(self) -> bool:
         return any(str(status).lower() != "synced" for status in self.statuses.values())
+
+    @property
+    def is_finished(self) -> bool:
+        return not is_unfinished(self.note.field("state"), self.note.field("completed_at"))
 
     @cached_property
     def public(self) -> Note | None:
@@ -82,6 +95,8 @@ class SyncPlan:
         self._tx, self._repository, self._config = tx, repository, Config(tx.scope)
         self._capsules: dict[str, _Capsule] = {}
         self.uncertain_areas: list[str] = []
+        # The pages that people wrote, and that only happen to have the name of an area that was found in git.
+        self.spared_pages: list[str] = []
 
     def update_docs(self, *, only_pending: bool) -> list[TopicDoc]:
         """Plan the edit of each doc. Areas with the same doc share one block."""
@@ -91,8 +106,12 @@ class SyncPlan:
         docs = []
         for path, areas in by_path.items():
             capsules = self._capsules_of(areas)
+            old = self._tx.change.text(path) or ""
+            is_guess = all(is_from_git(each.note) for each in capsules) and areas[0].name not in self._config.areas
+            if capsules and is_guess and old.strip() and not _BLOCK.is_in(old):
+                self.spared_pages.append(areas[0].docs_target)
             # An area with no capsules left gets no new doc, but an existing doc must stop quoting them.
-            if capsules or _BLOCK.is_in(self._tx.change.text(path) or ""):
+            elif capsules or _BLOCK.is_in(old):
                 doc = self._update_doc(path, areas, capsules)
                 # Forgetting a capsule or making it private changes the doc without making any capsule pending.
                 if not only_pending or doc.is_behind or any(capsule.is_pending for capsule in capsules):
@@ -113,7 +132,7 @@ class SyncPlan:
             node = node_path("area", name)
             if self._config.has_doc(area.slug, confidence_of(change.note(node)) if change.exists(node) else 0):
                 yield area
-            elif name in used:
+            elif name in used and name != GENERAL:
                 self.uncertain_areas.append(area.slug)
 
     def _path_of(self, area: Area) -> str:
@@ -140,7 +159,9 @@ class SyncPlan:
         old = change.text(path)
         # Either the configuration or the doc itself can say that it is public.
         public = any(each.is_public for each in areas) or bool(old and is_marked_public(Note(path, old.encode())))
-        fields = {"type": "topic-doc", "title": area.title, "area": area.slug}
+        about = f"What the finished work on {area.title} changed, decided and left open."
+        fields: dict[str, Any] = {"type": "topic-doc", "title": area.title, "description": about, "tags": [area.slug]}
+        fields |= {"timestamp": utc_stamp(self._tx.now), "area": area.slug}
         fields |= {"visibility": "public" if public else "private", "last_memory_sync": utc_stamp(self._tx.now)}
         shown = {each.key: note for each in capsules if (note := each.public if public else each.note)}
         block = _render_block(capsules, shown, self._may_publish if public else lambda line: True, self._config.denied)
@@ -170,21 +191,28 @@ def _render_block(
     """Return the block's text. `shown` has the part of each capsule that this doc may quote, by key."""
     contents = {key: sections.sections_of(redact_summary(note.body)) for key, note in shown.items()}
 
-    def lines(heading: str, limit: int | None = None) -> Iterator[str]:
+    finished = [each.key for each in capsules if each.is_finished]
+    # Git's capsules warn only of how they were made. What made a revert necessary is still worth knowing.
+    tracked = [each.key for each in capsules if each.is_finished and not is_from_git(each.note)]
+    tried = [each.key for each in capsules if each.is_finished or each.note.field("state") == REVERTED]
+
+    def lines(heading: str, limit: int | None = None, keys: list[str] = finished) -> Iterator[str]:
         """Yield a section's lines as plain text, since any link could point into the private store."""
-        for key, parts in contents.items():
-            for line in filter(may_show, parts.get(heading, [])[:limit]):
+        for key in keys:
+            for line in filter(may_show, contents.get(key, {}).get(heading, [])[:limit]):
                 yield f"{escape_markup(plain_text(line))} ({escape_markup(key)})"
 
     def first(found: Iterator[str], limit: int = _MAX_LINES) -> list[str]:
         return list(islice(found, limit))
 
-    titles = ((each.key, each.key in shown and shown[each.key].field("title")) for each in capsules)
+    titles = ((each.key, each.key in shown and shown[each.key].field("title")) for each in capsules if each.is_finished)
+    invariants = first(filter(_INVARIANT.search, lines(sections.DECISIONS)))
     parts = {
         "Current model": first(lines(sections.OUTCOME, 1), 6),
-        "Important invariants": first(filter(_INVARIANT.search, lines(sections.DECISIONS))),
+        "Important invariants": invariants,
+        "Decisions": first(line for line in lines(sections.DECISIONS, 2) if line not in invariants),
         "Operational flow": first(lines(sections.VALIDATION, 3), 6),
-        "Known gotchas": first(lines(sections.RISKS)) + first(lines(sections.WARNINGS), 4),
+        "Known gotchas": first(lines(sections.RISKS, keys=tried)) + first(lines(sections.WARNINGS, keys=tracked), 4),
         "Recent changes": first(escape_markup(title if title and may_show(title) else key) for key, title in titles),
         "Source refs": [": ".join(filter(None, [escape_markup(each.key), each.identifiers()])) for each in capsules],
     }

@@ -93,7 +93,7 @@ def find_work(
 def _from_source(call: Call, key: str, file: SourceFile, tracker: Tracker) -> "Work":
     if call.caller.is_remote:
         raise MemfoldError("unknown-issue", f"{key} has no capsule, and a server does not query trackers. Pass --path.")
-    from memfold.project.related import planned_work
+    from memfold.project.planned_work import planned_work
 
     with sources_for(call.store, file, tracker) as sources:
         return planned_work(sources.issue(key), call.store.source.scope)

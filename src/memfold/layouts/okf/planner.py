@@ -8,11 +8,12 @@ from memfold.health.note_rules import missing_field
 from memfold.layout.planner import Fact, Fields, IndexRules, LogRules, Planner
 from memfold.markdown import index_file, log_file
 from memfold.markdown.dates import utc_stamp
+from memfold.markdown.header import Value
 from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
 from memfold.okf.conformance import version_of
 from memfold.okf.indexes import link_from_root
-from memfold.okf.project_memory import FOLDERS, OWN_VISIBILITY, project_type
+from memfold.okf.project_memory import FOLDERS, NAMESPACE, OWN_VISIBILITY, project_type
 from memfold.store.indexes import IndexReader
 from memfold.version import __version__
 
@@ -43,6 +44,9 @@ class OkfPlanner(Planner):
 
     def header_for(self, fact: Fact, stem: str) -> Fields:
         fields = super().header_for(fact._replace(source=None), stem)
+        if project_type(fact.type) == "run-summary" and (issue := fact.extra.get("issue")):
+            scope_refs: Value = [{"kind": "work_item", "id": issue}]
+            fields |= {NAMESPACE: {"kind": "run_summary", "schema_version": 1, "scope_refs": scope_refs}}
         if not self._is_version_2:
             return fields | {"timestamp": utc_stamp(self.now)}
         generated = {"by": f"memfold/{__version__}", "at": utc_stamp(self.now)}

@@ -18,7 +18,7 @@ from memfold.errors import MemfoldError
 from memfold.layout.naming import Pattern
 from memfold.markdown.header import TOML, render_header, top_level_blocks
 from memfold.markdown.index_file import IndexItem
-from memfold.markdown.links import escape_label, path_from, possible_targets
+from memfold.markdown.links import encode_target, escape_label, path_from, possible_targets
 from memfold.markdown.log_file import day_of
 from memfold.markdown.names import fold_case, folder_of, is_markdown, note_id, stem_of, without_suffix
 from memfold.markdown.note import Note
@@ -27,7 +27,7 @@ from memfold.notices import some_of, warn, with_progress
 from memfold.okf.conformance import INDEX, LOG, PUBLIC_MARK, find_errors
 from memfold.okf.exporter.privacy import Privacy, name_of
 from memfold.okf.fields import implied_type, recommended_fields, with_citations
-from memfold.okf.indexes import build_indexes, link_from_root
+from memfold.okf.indexes import build_indexes
 from memfold.okf.links import BundleLinker
 from memfold.okf.logs import group_by_day
 from memfold.okf.project_memory import project_type, utc_timestamp
@@ -124,14 +124,17 @@ def is_concept(path: str) -> bool:
 
 
 def build_bundle(
-    view: StoreView, privacy: Privacy | None = None, moves: Mapping[str, str] | None = None
+    view: StoreView, privacy: Privacy | None = None, moves: Mapping[str, str] | None = None, *, relative: bool = True
 ) -> Iterator[BundleFile]:
-    """Yield the bundle's files. With `privacy`, yield only what is public. `moves` gives some notes a new path."""
-    return _BundleBuilder(view, privacy, moves or {}).files()
+    """Yield the bundle's files. With `privacy`, yield only what is public. `moves` gives some notes a new path.
+
+    Links are made relative, unless `relative` is false.
+    """
+    return _BundleBuilder(view, privacy, moves or {}, relative=relative).files()
 
 
 class _BundleBuilder:
-    def __init__(self, view: StoreView, privacy: Privacy | None, moves: Mapping[str, str]) -> None:
+    def __init__(self, view: StoreView, privacy: Privacy | None, moves: Mapping[str, str], *, relative: bool) -> None:
         self._view, self._privacy = view, privacy
         self._rows = {row.path: row for row in (*view.tables.notes(), *view.unsearched_rows())}
         # An index or a log may mention private notes, so a public bundle gets new ones.
@@ -142,7 +145,9 @@ class _BundleBuilder:
         reserved_names = {path: self._reserved_name(file) for path, file in self._reserved.items()}
         self._bundle_paths = _choose_paths({path: moves.get(path, path) for path in paths}, reserved_names)
         replace_link = privacy.link_replacement if privacy else None
-        self._linker = BundleLinker(view.resolver(), self._bundle_paths, replace_link, view.reading.syntax)
+        self._linker = BundleLinker(
+            view.resolver(), self._bundle_paths, replace_link, view.reading.syntax, relative=relative
+        )
         self._listed: list[tuple[IndexItem, str | None]] = []
         self._by_day = defaultdict[str, list[IndexItem]](list)
         self._version = "0.1"
@@ -220,7 +225,7 @@ class _BundleBuilder:
     def _log(self) -> str:
         lines = ["# Log"]
         for day, items in sorted(self._by_day.items(), reverse=True):
-            links = (f"[{escape_label(one_line(item.label))}]({link_from_root(item.path)})" for item in items)
+            links = (f"[{escape_label(one_line(item.label))}]({encode_target(item.path)})" for item in items)
             lines += ["", f"## {day}", "", *(f"* **Update**: {link}" for link in links)]
         return "\n".join(lines) + "\n"
 

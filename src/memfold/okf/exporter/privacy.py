@@ -29,7 +29,7 @@ from memfold.okf.project_memory import NODE_KINDS, node_path
 from memfold.okf.provenance import scope_refs_of
 from memfold.store.view import StoreView
 
-_ISSUE_KEY = r"(?:[A-Z][A-Z0-9]*-|[\w.-]+/[\w.-]+#)\d+"
+_ISSUE_KEY = r"(?:(?:[A-Z][A-Z0-9]*-|(?:[\w.-]+/[\w.-]+)?#)\d+|@[0-9a-f]{10})"
 # Every bundle has these words, whatever its private notes are called.
 _BUNDLE_WORDS = ("index", "log", "index.md", "log.md", "folders", "citations", "update", "note", "public", "private")
 _WITHHELD = "not searched, or are marked private, draft or not for publishing"
@@ -232,7 +232,9 @@ class Privacy:
 
 def _private_names(note: Note, row: Row) -> Iterator[tuple[str, str]]:
     # An issue's key is a public identifier. Its title is not.
-    names = (row.title, note.stem, *note.aliases, *note.header.texts("name"), *note.header.texts("id"))
+    # A note about code is named after the code's path, which a public capsule may list too.
+    stems = () if note.field("code_path") else (note.stem,)
+    names = (row.title, *stems, *note.aliases, *note.header.texts("name"), *note.header.texts("id"))
     for name in (*(re.sub(rf"^{_ISSUE_KEY}(?::\s*|$)", "", name) for name in names), name_of(row.path)):
         yield name, f"the name of the private `{row.id}`"
     if "/" in row.id:

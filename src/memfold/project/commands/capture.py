@@ -59,6 +59,9 @@ def capture(
     keys: Annotated[str | Sequence[str], Argument("Issues, such as ENG-123 or owner/repo#123.", "KEY")] = (),
     *,
     since: Annotated[str | date | None, Argument("Capture every issue finished on or after this day.", "DATE")] = None,
+    commits: Annotated[
+        bool, Argument("With --since, read git, and also capture each commit that has an explanation but no issue.")
+    ] = False,
     code: Annotated[str | os.PathLike[str] | None, Argument("Describe the code at this path.", "PATH")] = None,
     source_file: SourceFile = None,
     tracker: Annotated[str | None, TRACKER] = None,
@@ -72,20 +75,22 @@ def capture(
 ) -> Captures:
     """Record finished issues and their sub-issues as capsules: notes that cite their sources.
 
-    The evidence comes from Linear, GitHub, a file, or the commits that mention the issue. Capturing again updates a
-    capsule only if the evidence has changed, and keeps what people wrote outside its managed block.
+    The evidence comes from Linear, GitHub, a file, or the commits that worked on the issue. Capturing again updates
+    a capsule only if the evidence has changed, and keeps what people wrote outside its managed block.
     """
     wanted, day = list(dict.fromkeys(map(parse_key, listed(keys)))), day_of("--since", since)
     if sum(map(bool, (wanted, day, code))) != 1:
         raise UsageError("bad-usage", "exactly one thing to capture is needed. Give issue keys, --since or --code.")
+    if commits and (not day or source_file or tracker not in (None, "git")):
+        raise UsageError("bad-usage", "--commits reads the git history. Pass it with --since, and no other source.")
     with project_store(call, "capture") as store:
         run = _CaptureRun(store, CaptureOptions(visibility_of(visibility), force, set(wanted)), dry_run)
         if code:
             run.capture_path(code)
         else:
-            with sources_for(store, source_file, tracker) as sources:
+            with sources_for(store, source_file, "git" if commits else tracker) as sources:
                 if day:
-                    run.capture_since(sources, date.fromisoformat(day))
+                    run.capture_since(sources, date.fromisoformat(day), every_commit=commits)
                 else:
                     run.capture_issues(sources, wanted)
     return run.finish()
@@ -112,11 +117,11 @@ class _CaptureRun:
         for tree in filter(None, trees):
             self._commit_issues(tree)
 
-    def capture_since(self, sources: "Sources", day: date) -> None:
-        finished = sources.finished_since(day)
+    def capture_since(self, sources: "Sources", day: date, *, every_commit: bool) -> None:
+        finished = sources.finished_since(day, every_commit=every_commit)
         self._options.expected.update(key for key, _ in finished)
         if not finished:
-            warn("nothing-to-capture", f"nothing was finished on or after {day}.")
+            warn("nothing-to-capture", f"no issue or pull request was finished on or after {day}.")
         batch, started = list[Evidence](), time.monotonic()
         try:
             for key in with_progress("Capturing", outdated := self._outdated(finished), len(outdated)):
@@ -158,7 +163,7 @@ class _CaptureRun:
                 self._warnings[f"this sub-issue of {root} was not captured: {error}"].append(key)
                 continue
             found = evidence.issue.identifier
-            if not found.endswith(key):
+            if not (found.endswith(key) or key.startswith("@")):
                 self._warnings[f"it has moved, so it was captured as {found}."].append(key)
             if found in self._seen:
                 continue

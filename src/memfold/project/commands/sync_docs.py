@@ -69,6 +69,10 @@ def sync_docs(
                     "incomplete-evidence",
                     f"these areas have too little evidence for a doc: {some_of(sync.uncertain_areas)}. {advice}",
                 )
+            if sync.spared_pages:
+                problem = f"left alone {some_of(sync.spared_pages)}, since git alone does not show that"
+                advice = "To add a block to one, or to choose another docs_target, name its area in memory.yaml."
+                warn("incomplete-evidence", f"{problem} such a page is an area's doc. {advice}")
             return Outcome("", "synced")
 
         done = write(store, SYNC_DOCS, plan, dry_run=dry_run or check, allow_secret=True, extra_folder=checkout)
@@ -77,14 +81,15 @@ def sync_docs(
         warn(
             "private-evidence",
             f"only identifiers were published for {counted(len(withheld), 'private capsule')} ({some_of(withheld)})."
-            f" To publish more, read one and run `memfold edit KEY --set visibility=public {flags}`.",
+            f" To publish more, read one and run `memfold edit KEY --set visibility=public {flags}`,"
+            " or capture them again with `--visibility public`.",
         )
     if revealed := [doc.area for doc in docs if doc.reveals_area]:
         # If nothing was written, `undo` would revert an earlier write.
         first = "" if dry_run or check else f"run `memfold undo {flags}` and "
         warn(
             "possible-leak",
-            f"new public docs are named after labels or milestones of private capsules: {some_of(revealed, 12)}."
+            f"new public docs are named after labels, milestones or code of private capsules: {some_of(revealed, 12)}."
             f" If a name is secret, {first}give that area a private docs_target in memory.yaml.",
         )
     behind = "behind" if check else "updated"

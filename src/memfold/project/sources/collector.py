@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.notices import warn
-from memfold.project.sources.git import GitHistory, Remote, find_origin
+from memfold.project.sources.git import GitHistory, Website
+from memfold.project.sources.git_log import Remote, find_origin
 from memfold.project.sources.keys import parse_key
 from memfold.project.sources.records import Evidence, Finished, Issue, Source, Tracker
 from memfold.project.sources.settings import SourceSettings, github_token, linear_token, parse_settings
@@ -77,10 +78,11 @@ class Sources:
             evidence.warnings.append(f"No pull request was found for {evidence.issue.identifier}.")
         return evidence
 
-    def finished_since(self, day: date) -> list[Finished]:
+    def finished_since(self, day: date, *, every_commit: bool = False) -> list[Finished]:
+        """With `every_commit`, a commit in git that explains itself counts even if it claims no issue."""
         tracker = self._tracker_for("")
-        if self._falls_back_to_git(""):
-            warn("incomplete-evidence", f"{_NO_LINEAR}, so the keys come from the git history.")
+        if isinstance(tracker, GitHistory):
+            return tracker.finished_since(day, every_commit=every_commit)
         return tracker.finished_since(day)
 
     def _add_changes(self, evidence: Evidence) -> None:
@@ -139,7 +141,16 @@ class Sources:
 
     @cached_property
     def _git(self) -> GitHistory | None:
-        return GitHistory(self._folder, self._origin.repository if self._origin else None) if self._folder else None
+        repository = self._origin.repository if self._origin else None
+        return GitHistory(self._folder, repository, self._website()) if self._folder else None
+
+    def _website(self) -> Website | None:
+        if not self._origin:
+            return None
+        host, repository = self._origin.host.removeprefix("ssh."), self._origin.repository
+        if host == "github.com" or self._settings.is_github(host):
+            return Website(f"https://{host}/{repository}", "pull")
+        return Website(f"https://{host}/{repository}/-", "merge_requests") if host.startswith("gitlab.") else None
 
     @cached_property
     def _source_file(self) -> Tracker:

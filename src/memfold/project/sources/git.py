@@ -1,19 +1,31 @@
-"""Git history as a source: an issue consists of the commits that mention its key.
-
-Only plumbing commands are run, so that no git setting can change their output or start a program.
-"""
+"""Git history as a source: an issue consists of the changes that claim its key."""
 
 import re
 from collections import defaultdict
-from datetime import UTC, date, datetime
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.markdown.dates import utc_stamp
-from memfold.project.sources.keys import REPOSITORY, MentionIndex, mentions, parse_key
+from memfold.notices import counted, some_of, warn
+from memfold.project.code_areas import CodeAreas
+from memfold.project.sources.changes import Change, group_changes
+from memfold.project.sources.claims import (
+    Claims,
+    branch_claims,
+    find_teams,
+    is_key,
+    is_well_known,
+    keys_in,
+    team_of,
+    without_keys,
+)
+from memfold.project.sources.descriptions import read_description
+from memfold.project.sources.git_log import LogEntry, changed_files, is_shallow, read_log, tracked_files
+from memfold.project.sources.keys import MentionIndex, commit_key
 from memfold.project.sources.records import (
+    REVERTED,
     ChangedFile,
     Commit,
     Evidence,
@@ -23,234 +35,231 @@ from memfold.project.sources.records import (
     Tracker,
     without_trailers,
 )
-from memfold.storage.git import run_git
+from memfold.project.sources.titles import is_dependency_update
 
-_REMOTE = re.compile(rf"(?:\w[\w+]*://)?(?:[^/]*@)?([\w.-]+)(?::\d+/|[:/])({REPOSITORY})", re.ASCII)
-_CHANGE_KINDS = {"A": "added", "D": "removed"}
-
-_MERGE = re.compile(r"Merge pull request #([0-9]{1,9}) from [^/\s]+/(\S+)")
-_SQUASH = re.compile(r"\(#([0-9]{1,9})\)$")
-_TRACKER_KEY = re.compile(r"(?<![A-Za-z0-9])([A-Za-z][A-Za-z0-9]{1,9})-[0-9]{1,9}(?![A-Za-z0-9]|\.[0-9])")
-_NUMBER_KEY = re.compile(r"(?<![\w&/])#[1-9][0-9]{0,5}(?!\w)", re.ASCII)
-# Prefixes of names that look like issue keys but are standards, algorithms, licences or models.
-_NOT_TEAMS = re.compile(
-    "UTF|UCS|SHA[0-9]?|MD|CRC|AES|RSA|DES|HMAC|FIPS|ISO|IEC|IEEE|RFC|PEP|JSR|ECMA|ANSI|CVE|CWE|GHSA|TLS|SSL|HTTP|IPV|"
-    "UTC|GMT|[AL]?GPL|BSD|MPL|CC|BY|APACHE|GPT|BASE|LATIN|WINDOWS|X86|COVID"
-)
+# A commit with fewer words than this in its body says little that its title does not.
+_MIN_EXPLANATION_WORDS = 8
+# If a smaller share of the changes belongs to an issue or a pull request, the project works by commits alone.
+_MIN_TRACKED_SHARE = 0.1
 
 
-class LogEntry(NamedTuple):
-    sha: str
-    parents: list[str]
-    author: str
-    timestamp: str
-    subject: str
-    body: str
+class Website(NamedTuple):
+    """A repository's pages. GitHub and GitLab differ only in `url`'s ending and the word for a pull request."""
 
-
-class Remote(NamedTuple):
-    host: str
-    repository: str
-
-
-def find_origin(checkout: Path) -> Remote | None:
-    try:
-        address = _git(checkout, "config", "--default=", "--get", "remote.origin.url")
-    except MemfoldError:
-        return None
-    found = _REMOTE.fullmatch(address.strip().rstrip("/").removesuffix(".git"))
-    return Remote(found[1].lower(), found[2].lower()) if found else None
-
-
-def _is_shallow(checkout: Path) -> bool:
-    return _git(checkout, "rev-parse", "--is-shallow-repository").strip() == "true"
-
-
-def _read_log(checkout: Path) -> list[LogEntry]:
-    """Return the commits reachable from HEAD, oldest first. A new repository has none."""
-    options = ("--reverse", "--date-order", "--encoding=UTF-8", "--format=%P%x00%aN%x00%ct%x00%s%x00%b%x00%x00")
-    output = _git(checkout, "rev-list", *options, "--ignore-missing", "HEAD", "--")
-    commits = []
-    for sha, parents, author, seconds, subject, body in re.findall(r"commit (\w+)\n" + r"([^\0]*)\0" * 5, output):
-        stamp = utc_stamp(datetime.fromtimestamp(min(int(seconds or 0), 2**35), UTC))
-        commits.append(LogEntry(sha, parents.split(), author, stamp, subject, body.replace("\r\n", "\n").strip()))
-    return commits
-
-
-def _changed_files(checkout: Path, commits: list[LogEntry]) -> dict[str, list[ChangedFile]]:
-    """Return each commit's changes against its first parent. This is much slower than a log, so pass few commits."""
-    wanted = "".join(" ".join([commit.sha, *commit.parents[:1]]) + "\n" for commit in commits)
-    options = ("--stdin", "-r", "-z", "--root", "--no-renames", "--name-status")
-    words = iter(_git(checkout, "diff-tree", *options, stdin=wanted).split("\0")[:-1])
-    files: dict[str, list[ChangedFile]] = {commit.sha: [] for commit in commits}
-    for word in words:
-        if word in files:
-            current = files[word]
-        else:
-            current.append(ChangedFile(path=next(words), change_kind=_CHANGE_KINDS.get(word, "modified")))
-    return files
-
-
-def _git(checkout: Path, *words: str, stdin: str = "") -> str:
-    try:
-        done = run_git(checkout, *words, stdin=stdin, timeout=None)
-    except OSError as error:
-        raise MemfoldError(
-            "git-failed", f"git cannot be run: {error.strerror}. Install it, or use --source-file."
-        ) from None
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise MemfoldError("git-failed", f"git cannot read {checkout} ({cause}). Run `git log` there to see why.")
-    return done.stdout.decode(errors="replace")
+    url: str
+    pulls: str
 
 
 class GitHistory(Tracker):
     kind = "git_history"
 
-    def __init__(self, folder: Path, repository: str | None) -> None:
-        self._folder = folder
-        self._repository = repository
+    def __init__(self, folder: Path, repository: str | None, website: Website | None) -> None:
+        self._folder, self._repository, self._website = folder, repository, website
+        self._reader = Claims(repository)
 
     @cached_property
-    def _log(self) -> list[LogEntry]:
-        return _read_log(self._folder)
+    def _changes(self) -> list[Change]:
+        return group_changes(read_log(self._folder))
 
     @cached_property
     def _mentions(self) -> MentionIndex:
-        return MentionIndex(f"{commit.subject}\n{commit.body}" for commit in self._log)
+        return MentionIndex(self._reader.normalise(change.text) for change in self._changes)
 
     @cached_property
     def _shallow(self) -> bool:
-        return _is_shallow(self._folder)
+        return is_shallow(self._folder)
 
     @cached_property
-    def _merge_commits(self) -> dict[str, LogEntry]:
-        """The merge or squash commit of each commit that belongs to a pull request, by SHA."""
-        unvisited = {commit.sha: commit for commit in self._log}
-        merge_commits = {}
-        pending: list[tuple[str, LogEntry | None]] = [(commit.sha, None) for commit in self._log[-1:]]
-        while pending:
-            sha, outer = pending.pop()
-            if commit := unvisited.pop(sha, None):
-                merge_commit = commit if _pr_number(commit) else outer
-                if merge_commit:
-                    merge_commits[sha] = merge_commit
-                # First parents are walked first, so what is left behind a second parent came in with that merge.
-                pending += [(parent, merge_commit) for parent in commit.parents[1:]]
-                pending += [(parent, outer) for parent in commit.parents[:1]]
-        return merge_commits
+    def _code_areas(self) -> CodeAreas:
+        return CodeAreas(tracked_files(self._folder))
 
     @cached_property
-    def _commits_by_merge(self) -> dict[str, list[LogEntry]]:
-        by_merge = defaultdict(list)
-        for commit in self._log:
-            if (merge_commit := self._merge_commits.get(commit.sha)) and len(commit.parents) < 2:
-                by_merge[merge_commit.sha].append(commit)
-        return by_merge
+    def _claimants(self) -> dict[str, list[Change]]:
+        """The changes that claim each key, oldest first. A pull request claims its own number, and nothing else can."""
+        pull_requests = {f"#{change.number}": [change] for change in self._changes if change.owns_number}
+        claims = {change: self._claims_of(change) for change in self._changes if not change.is_automatic}
+        last_claim = {key: change.landed_at for change, keys in claims.items() for key in keys}
+        claimants = defaultdict(list)
+        for change, keys in claims.items():
+            # `Refs` counts only in a change with no other issue, and not after the issue was closed.
+            referred = [] if keys or change.reverts else self._reader.referred_to(change.text)
+            for key in keys or [key for key in referred if change.landed_at <= last_claim.get(key, change.landed_at)]:
+                claimants[key].append(change)
+        return claimants | pull_requests
 
-    def _commits_mentioning(self, key: str) -> list[LogEntry]:
-        spellings = [key, key.removeprefix(self._repository or "")] if "#" in key else [key]
-        found = {position for spelling in spellings if spelling for position in self._mentions.find(spelling)}
-        return [self._log[position] for position in sorted(found)]
+    def _claims_of(self, change: Change) -> list[str]:
+        if change.reverts:  # its title and branch repeat those of the change that it undoes
+            undone = keys_in(change.reverts.text)
+            return [key for key in self._reader.of_message("", change.body) if key not in undone]
+        messages = [(change.title, change.body), *((commit.subject, commit.body) for commit in change.commits)]
+        messages += [("", change.merged_by.body)] if change.merged_by else []
+        keys = [key for message in messages for key in self._reader.of_message(*message)]
+        # An issue is older than its pull request, so the branch of #31 cannot be named after #404.
+        named = branch_claims((change.merged_by or change).branch)
+        keys += [key for key in named if not (change.owns_number and key[0] == "#" and int(key[1:]) > change.number)]
+        return list(dict.fromkeys(keys))
 
-    def _completed_at(self, commits: list[LogEntry]) -> str:
-        return max(self._merge_commits.get(commit.sha, commit).timestamp for commit in commits)
+    @cached_property
+    def _by_commit_key(self) -> dict[str, Change]:
+        return {commit_key(change.head.sha): change for change in self._changes}
+
+    def _short(self, key: str) -> str:
+        return self._reader.normalise(key).upper()
+
+    def _mentioning(self, key: str) -> list[Change]:
+        return [self._changes[position] for position in self._mentions.find(self._short(key))]
+
+    def _changes_of(self, key: str) -> list[Change]:
+        """Return the changes that claim the key or, if none does, those that mention it."""
+        if key.startswith("@"):
+            exact = self._by_commit_key.get(key)
+            return [exact] if exact else [each for each in self._changes if each.head.sha.startswith(key[1:])][:1]
+        if not (changes := self._claimants.get(self._short(key))):
+            mentioning = self._mentioning(key)
+            changes = [each for each in mentioning if not (each.is_automatic or each.reverts)] or mentioning
+        return [change for change in changes if not change.is_plain_merge or change.body] or changes
 
     def issue(self, key: str) -> Issue:
-        if not (commits := self._commits_mentioning(key)):
+        if not (changes := self._changes_of(key)):
             advice = "Run `git fetch --unshallow`" if self._shallow else "Check the key, or use --source-file"
             raise MemfoldError("unknown-issue", f"no commit in {self._folder} mentions {key}. {advice}.")
-        informative = [commit for commit in commits if len(commit.parents) < 2 or _pr_number(commit)] or commits
-        first = next((commit for commit in informative if mentions(commit.subject, key)), informative[0])
-        title, body = _title_and_body(first)
-        completed_at = self._completed_at(commits)
+        short = self._short(key)
+        first = min(changes, key=lambda change: (change.is_plain_merge, short not in change.title.upper()))
         # A key that is a plain word may be part of the sentence, so strip it only if punctuation follows.
-        mark = r"(?:\]:?|:| -)" + "?" * key[-1].isdigit()
+        title = re.sub(rf"^\[?{re.escape(key)}(?:\]:?|:| -)\s+", "", without_keys(first.title), flags=re.IGNORECASE)
+        completed_at = _completed_at(changes)
         return Issue(
-            identifier=key,
-            title=re.sub(rf"^\[?{re.escape(key)}{mark}\s+", "", title, flags=re.IGNORECASE),
-            description=body or "\n".join(dict.fromkeys(_title_and_body(commit)[0] for commit in informative)),
-            state="Done",
+            identifier=commit_key(first.head.sha) if key.startswith("@") else key,
+            title=re.sub(r"^[a-z](?=[a-z]*(?: |$))", lambda letter: letter[0].upper(), title),
+            url=self._url("issues", short[1:]) if short.startswith("#") else None,
+            description=next(iter(_explanation(first)), None),
+            state=REVERTED if all(change.is_undone for change in changes) else "Done",
             updated_at=completed_at,
             completed_at=completed_at,
         )
 
     def add_to(self, evidence: Evidence) -> None:
+        key = evidence.issue.identifier
         evidence.repository = evidence.repository or self._repository or self._folder.name
         if self._shallow:
             evidence.warnings.append("The clone is shallow, so older commits are missing. Run `git fetch --unshallow`.")
-        merges, direct_commits = {}, []
-        for commit in self._commits_mentioning(evidence.issue.identifier):
-            if merge_commit := self._merge_commits.get(commit.sha):
-                merges[merge_commit.sha] = merge_commit
-            else:
-                direct_commits.append(commit)
-        if merges or direct_commits:
-            # The oldest commit of a shallow clone would seem to add every file.
-            diffable = [commit for commit in [*merges.values(), *direct_commits] if commit.parents or not self._shallow]
-            files = _changed_files(self._folder, diffable)
-            evidence.prs += [
-                self._pull_request(merge_commit, files.get(sha, [])) for sha, merge_commit in merges.items()
-            ]
-            evidence.commits += [_commit(commit, files.get(commit.sha, [])) for commit in direct_commits]
+        if not (changes := self._changes_of(key)):
+            return
+        # The oldest commit of a shallow clone would seem to add every file.
+        files = changed_files(self._folder, [each.head for each in changes if each.head.parents or not self._shallow])
+        reverts = [change.reverted_by for change in changes if change.reverted_by]
+        evidence.prs += [self._pull_request(each, files.get(each.head.sha, [])) for each in changes if each.number]
+        evidence.commits += [
+            self._commit(each.head, files.get(each.head.sha, [])) for each in changes if not each.number
+        ]
+        evidence.reverts = [self._revert(revert) for revert in reverts]
+        if self._short(key) in self._claimants:
+            others = (each for each in self._mentioning(key) if not (each.is_automatic or each.is_plain_merge))
+            evidence.mentions = [_label(each) for each in others if each not in changes and each not in reverts]
+        elif evidence.kind == self.kind and is_key(self._short(key)):
+            evidence.warnings.append("No commit says that it worked on this issue, so those that mention it were used.")
+        if evidence.kind == self.kind:
+            evidence.code_areas = self._code_areas.of([file.path for each in files.values() for file in each])
 
-    def _pull_request(self, merge_commit: LogEntry, files: list[ChangedFile]) -> PullRequest:
-        title, body = _title_and_body(merge_commit)
-        merge = _MERGE.match(merge_commit.subject)
+    def _url(self, page: str, name: str | int) -> str | None:
+        return f"{self._website.url}/{page}/{name}" if self._website else None
+
+    def _pull_request(self, change: Change, files: list[ChangedFile]) -> PullRequest:
         return PullRequest(
-            number=_pr_number(merge_commit),
-            title=title,
-            branch=merge[2] if merge else None,
-            body=body or None,
-            merge_sha=merge_commit.sha,
-            merged_at=merge_commit.timestamp,
-            commits=[_commit(commit, []) for commit in self._commits_by_merge.get(merge_commit.sha, [])],
+            number=change.number,
+            title=change.title,
+            url=self._url(self._website.pulls, change.number) if self._website else None,
+            branch=change.branch or None,
+            body=change.body or None,
+            merge_sha=change.head.sha,
+            merged_at=change.head.timestamp,
+            commits=[self._commit(commit, []) for commit in change.commits],
             changed_files=files,
         )
 
-    def finished_since(self, day: date) -> list[Finished]:
-        texts = [f"{commit.subject}\n{commit.body}" for commit in self._log]
-        # `coe-12` counts once COE has been seen in capitals; `top-10` never does.
-        prefixes = {prefix for text in texts for prefix in _TRACKER_KEY.findall(text) if prefix.isupper()}
-        teams = {prefix for prefix in prefixes if not _NOT_TEAMS.fullmatch(prefix)}
-        keys_of: defaultdict[str, set[str]] = defaultdict(set)
-        for commit, text in zip(self._log, texts, strict=True):
-            keys = keys_of[self._merge_commits.get(commit.sha, commit).sha]
-            keys.update(parse_key(found[0]) for found in _TRACKER_KEY.finditer(text) if found[1].upper() in teams)
-            keys.update(_NUMBER_KEY.findall(text))
-        # A pull request's own number is a key only if it mentions no issue.
-        numbers = {commit.sha: f"#{number}" for commit in self._log if (number := _pr_number(commit))}
-        pull_requests = set(numbers.values())
-        wanted = {key for sha, keys in keys_of.items() for key in keys - pull_requests or keys & {numbers.get(sha)}}
-        dated = [
-            (self._completed_at(commits), len(key), key) for key in wanted if (commits := self._commits_mentioning(key))
-        ]
+    def _commit(self, commit: LogEntry, files: list[ChangedFile]) -> Commit:
+        return Commit(
+            sha=commit.sha,
+            url=self._url("commit", commit.sha),
+            author=commit.author,
+            timestamp=commit.timestamp,
+            summary=commit.subject,
+            body=without_trailers(commit.body) or None,
+            changed_files=files,
+        )
+
+    def _revert(self, revert: Change) -> Commit:
+        reasons = [*_explanation(revert), *["It was put back later."] * revert.is_undone]
+        undone = without_keys((revert.reverts or revert).title)
+        return self._commit(revert.head, []).model_copy(update={"summary": undone, "body": " ".join(reasons)})
+
+    def finished_since(self, day: date, *, every_commit: bool = False) -> list[Finished]:
+        """Return the claimed issues, and the pull requests that claim none.
+
+        Other commits count if they explain themselves, but only with `every_commit` or in a project without issues.
+        """
+        teams = find_teams((change.text for change in self._changes), self._claimants)
+        issues = {key: each for key, each in self._claimants.items() if key[0] == "#" or team_of(key) in teams}
+        with_issue = {change for key, each in issues.items() for change in each if key != _own_key(change)}
+        work = [change for change in self._changes if change in with_issue or not _is_routine(change)]
+        untracked = [change for change in work if not change.number and change not in with_issue]
+        by_commits = every_commit or len(work) - len(untracked) < _MIN_TRACKED_SHARE * len(work)
+        wanted = {key: each for key, each in issues.items() if key != _own_key(each[0])}
+        for change in work:
+            if change not in with_issue and (change.number or (by_commits and _explains_itself(change))):
+                wanted[_own_key(change)] = [change]
+        captured = {change for each in wanted.values() for change in each}
+        recent = [change for change in self._changes if change.landed_at >= day.isoformat()]
+        left = [each for each in recent if each not in captured and not (each.is_plain_merge or each.reverts)]
+        _warn_of_passed_over(left, by_commits=by_commits)
+        texts = " ".join(each.text for each in recent if not each.is_automatic)
+        names = [key for key in keys_in(texts, in_capitals=True) if key not in issues and not is_well_known(key)]
+        if names:
+            problem = f"passed over {counted(len(names), 'name')} that commits only mention: {some_of(names)}"
+            warn("passed-over", f"{problem}. If one is a finished issue, capture it by name.")
+        dated = [(_completed_at(changes), len(key), key) for key, changes in wanted.items()]
         return [(key, None) for moment, _, key in sorted(dated) if moment >= day.isoformat()]
 
 
-def _pr_number(commit: LogEntry) -> int:
-    found = _MERGE.match(commit.subject) or _SQUASH.search(commit.subject)
-    return int(found[1]) if found else 0
+def _own_key(change: Change) -> str:
+    """Return the key of a change that claims no issue."""
+    return f"#{change.number}" if change.owns_number else commit_key(change.head.sha)
 
 
-def _title_and_body(commit: LogEntry) -> tuple[str, str]:
-    """Return the title and body.
-
-    GitHub puts the title in a merge commit's body, and the number after a squash's title.
-    """
-    body = without_trailers(commit.body)
-    if _MERGE.match(commit.subject) and body:
-        title, _, rest = body.partition("\n")
-        return title, rest.strip()
-    return _SQUASH.sub("", commit.subject).rstrip(), body
+def _label(change: Change) -> str:
+    return f"PR #{change.number}" if change.number else f"commit {change.head.sha[:7]}"
 
 
-def _commit(commit: LogEntry, files: list[ChangedFile]) -> Commit:
-    return Commit(
-        sha=commit.sha,
-        author=commit.author,
-        timestamp=commit.timestamp,
-        summary=commit.subject,
-        body=without_trailers(commit.body) or None,
-        changed_files=files,
-    )
+def _completed_at(changes: list[Change]) -> str:
+    return max(change.landed_at for change in changes)
+
+
+def _is_routine(change: Change) -> bool:
+    """Whether it needs no capsule of its own. A revert is recorded with the change that it undoes."""
+    return change.is_automatic or change.is_plain_merge or bool(change.reverts) or is_dependency_update(change.title)
+
+
+def _explanation(change: Change) -> list[str]:
+    """Return the statements of its description or, if that has none, of its commits."""
+    messages = [(change.body, change.title), *((commit.body, commit.subject) for commit in change.commits)]
+    return next(filter(None, (read_description(*message).statements for message in messages)), [])
+
+
+def _explains_itself(change: Change) -> bool:
+    """Whether it was reverted, or its body has enough sentences that do more than point to something else."""
+    description = read_description(change.body, change.title)
+    sentences = re.split(r"(?<=[.!?。]) ", " ".join(description.statements + description.risks))
+    words = re.findall(r"[\u2e80-\ud7ff]{1,2}|\S+", " ".join(each for each in sentences if not keys_in(each)))
+    return bool(change.reverted_by) or len(words) >= _MIN_EXPLANATION_WORDS
+
+
+def _warn_of_passed_over(changes: list[Change], *, by_commits: bool) -> None:
+    routine = sum(map(_is_routine, changes))
+    others = [change for change in changes if not _is_routine(change)]
+    why = "no issue, pull request or explanation" if by_commits else "no issue or pull request"
+    parts = [f"{counted(len(others), 'commit')} with {why}"] * bool(others)
+    parts += [f"{counted(routine, 'routine change')}, such as releases and dependency updates"] * bool(routine)
+    explained = 0 if by_commits else sum(map(_explains_itself, others))
+    advice = f" To capture the {explained:,} whose message explains the change, pass --commits." * bool(explained)
+    if parts:
+        warn("passed-over", f"passed over {', and '.join(parts)}.{advice}")

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 from pydantic import AliasPath, BaseModel, Field
 
 from memfold.notices import some_of
+from memfold.project.sources.claims import Claims, branch_claims
 from memfold.project.sources.client import Model
 from memfold.project.sources.github_api import (
     GitHubApi,
@@ -103,13 +104,14 @@ class GitHubPullRequests(Source):
     def add_to(self, evidence: Evidence) -> None:
         own_repository = evidence.repository if evidence.kind == "github_issue" else self._repository
         from_git = {_PullId(self._repository or "", pr.number): pr for pr in evidence.prs}
-        pull_ids = [*self._linked(evidence), *(pull_id for pull_id in from_git if pull_id.repository)]
+        linked = self._linked(evidence)
+        pull_ids = [*linked, *(pull_id for pull_id in from_git if pull_id.repository)]
         if own_repository and evidence.kind != "github_issue":  # a GitHub issue's timeline already lists every mention
             pull_ids += self._search(evidence, own_repository)
         pull_ids = list(dict.fromkeys(pull_ids))
         if rest := [str(pull_id) for pull_id in pull_ids[MAX_PULL_REQUESTS:]]:
             evidence.warnings.append(f"Only {MAX_PULL_REQUESTS} pull requests were read, and not {some_of(rest)}.")
-        prs = from_git
+        prs = dict(from_git)
         for pull_id in pull_ids[:MAX_PULL_REQUESTS]:
             try:
                 reader = self._read(pull_id)
@@ -118,7 +120,14 @@ class GitHubPullRequests(Source):
             else:
                 prs[pull_id] = reader.pull_request
                 evidence.warnings += reader.warnings
-        evidence.prs = [prs[pull_id] for pull_id in sorted(prs)]
+        records = (*from_git.items(), *prs.items())
+        claiming = {pull_id for pull_id, pr in records if _claims(pr, pull_id, evidence.issue.identifier)}
+        # GitHub links every pull request that mentions an issue. In Linear, a link means that it worked on it.
+        attached = set() if evidence.kind == "github_issue" else set(linked)
+        worked = claiming | (attached & prs.keys()) if claiming else set(prs)
+        evidence.prs = [prs[pull_id] for pull_id in sorted(worked)]
+        labels = [*evidence.mentions, *(f"PR #{pull_id.number}" for pull_id in sorted(prs.keys() - worked))]
+        evidence.mentions = [each for each in dict.fromkeys(labels) if each not in {f"PR #{n}" for _, n in worked}]
         in_pull_requests = {
             sha for pr in evidence.prs for sha in (pr.merge_sha, *(commit.sha for commit in pr.commits))
         }
@@ -148,6 +157,18 @@ class GitHubPullRequests(Source):
         # The search ignores punctuation, so check that each hit has the exact key.
         hits = [hit for page in pages for hit in page.items if mentions(f"{hit.title}\n{hit.body or ''}", key)]
         return sorted(_PullId(repository, hit.number) for hit in hits)
+
+
+def _claims(pr: PullRequest, pull_id: _PullId, key: str) -> bool:
+    """Whether the pull request says that it worked on the issue, or is the issue."""
+    # In another repository, `#7` is another issue, and only `owner/name#7` is this one.
+    repository = key.rpartition("#")[0]
+    reader, is_local = Claims(repository), repository in ("", pull_id.repository)
+    messages = [(pr.title, pr.body), *((commit.summary, commit.body) for commit in pr.commits)]
+    keys = [each for title, body in messages for each in reader.of_message(title or "", body or "")]
+    keys += branch_claims(pr.branch or "")
+    is_named = is_local or mentions(f"{pr.title}\n{pr.body}", key)
+    return key == str(pull_id) or (is_named and reader.normalise(key).upper() in keys)
 
 
 class _PullReader:

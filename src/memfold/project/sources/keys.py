@@ -11,25 +11,33 @@ REPOSITORY = r"\w[\w.-]{0,99}/(?!\.\.?(?![\w.-]))[\w.-]{1,100}"
 _GITHUB = re.compile(rf"({REPOSITORY})?#\d{{1,9}}", re.ASCII)
 _WORD = re.compile(r"[^\W_][\w.-]{0,79}(?<!\.)")
 
+_COMMIT = re.compile(r"@[0-9a-f]{7,64}", re.IGNORECASE)
+
 _TOKEN = re.compile(r"[^\W_]+")
 
 
 def parse_key(typed: str) -> str:
     """Return a key in standard form:
 
-    `ENG-7` in upper case, `owner/repo#7` in lower. Git also accepts a word or `#7`.
+    `ENG-7` in upper case, `owner/repo#7` in lower. Git also accepts a word, `#7`, or `@` and a commit.
     """
     key = typed.strip()
     if _GITHUB.fullmatch(key):
         return key.lower()
+    if _COMMIT.fullmatch(key):
+        return commit_key(key[1:])
     if _WORD.fullmatch(key):
         return key.upper()
     raise UsageError("bad-key", f"`{key[:80]}` is not an issue key. Write it as ENG-123 or owner/repo#123.")
 
 
+def commit_key(sha: str) -> str:
+    return f"@{sha[:10].lower()}"
+
+
 def file_stem(key: str) -> str:
     """Return a file stem that is unique to the key. GitHub does not allow `--` in an owner's name."""
-    return key.replace("/", "--").replace("#", "-" if "/" in key else "issue-").lstrip(".")
+    return key.replace("@", "commit-").replace("/", "--").replace("#", "-" if "/" in key else "issue-").lstrip(".")
 
 
 def mentions(text: str, key: str) -> bool:
@@ -70,5 +78,5 @@ class MentionIndex:
 
     def find(self, key: str) -> list[int]:
         """Return the positions of the texts that mention `key`, in order."""
-        candidates = min((self._positions.get(token, []) for token in _tokens(key)), key=len)
+        candidates = min((self._positions.get(token, []) for token in _tokens(key)), key=len, default=[])
         return [position for position in candidates if mentions(self._texts[position], key)]

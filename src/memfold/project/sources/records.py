@@ -6,11 +6,18 @@ from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict
 
-_TRAILER = re.compile(r"^(?:[\w-]+-by|Change-Id): .*\n?", re.IGNORECASE | re.MULTILINE)
+# The state of an issue whose changes were all reverted.
+REVERTED = "Reverted"
+
+_TRAILER = re.compile(
+    r"^(?:(?:[\w-]+-by|Change-Id|Reviewed-on|PR-URL|[\w-]+-RevId|git-svn-id): .*|\(cherry picked from .*"
+    r"|See merge request \S+|(?:# )?Conflicts:(?:\n+#?[ \t]+\S.*|\n#$)+)$\n?",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def without_trailers(message: str) -> str:
-    """Return a commit message without trailers such as `Signed-off-by:`."""
+    """Return a commit message without the lines that tools add, such as `Signed-off-by:` or a list of conflicts."""
     return _TRAILER.sub("", message).strip()
 
 
@@ -58,6 +65,7 @@ class ChangedFile(Record):
 
 class Commit(Record):
     sha: str
+    url: str | None = None
     author: str | None = None
     timestamp: str | None = None
     summary: str | None = None
@@ -101,8 +109,14 @@ class Evidence(Record):
     # The kind of its source ref: linear_issue, github_issue or git_history.
     kind: str = "linear_issue"
     prs: list[PullRequest] = []
-    # The commits that mention the issue and belong to none of its pull requests, oldest first.
+    # The commits that worked on the issue and belong to none of its pull requests, oldest first.
     commits: list[Commit] = []
+    # The commits that undid some of that work. Each has the title of what it undid, and the reason as its body.
+    reverts: list[Commit] = []
+    # The pull requests and commits that only mention the issue, such as `PR #14`.
+    mentions: list[str] = []
+    # The parts of the code that most of the work was in.
+    code_areas: list[str] = []
     # `owner/name`, or the checkout's folder name.
     repository: str | None = None
     # Areas that were set by hand, and so are not derived.
