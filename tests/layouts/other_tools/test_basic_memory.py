@@ -141,10 +141,8 @@ def test_an_export_turns_urls_into_standard_links(memory_of, tmp_path):
     memory_of(PROJECT | {"more.md": note("More", "more", forms)}).export_okf(
         output=tmp_path / "out", visibility="private"
     )
-    link = "[kiln/cone-chart](/kiln/cones.md)"
-    assert f"See {link}. Or [the chart](/kiln/cones.md), but not memory://kiln/*" in text_of(
-        tmp_path / "out/kiln/Firing.md"
-    )
+    link = "[kiln/cone-chart](cones.md)"
+    assert f"See {link}. Or [the chart](cones.md), but not memory://kiln/*" in text_of(tmp_path / "out/kiln/Firing.md")
     assert text_of(tmp_path / "out/more.md").endswith(
-        f"[it](/kiln/cones.md) {link} memory://none\n\n[c]: /kiln/cones.md\n"
+        "[it](kiln/cones.md) [kiln/cone-chart](kiln/cones.md) memory://none\n\n[c]: kiln/cones.md\n"
     )

@@ -189,9 +189,9 @@ def test_tags_keep_their_brackets_and_an_alias_is_no_link(memory_of, folder):
 def test_an_export_follows_the_links_of_nested_blocks(memory, tmp_path):
     memory.export_okf(output=tmp_path / "out", visibility="private")
     journal = text_of(tmp_path / "out/journals/2026_03_04.md")
-    assert "\t- Checked [kiln/cones](/pages/Kiln___Cones.md) and" in journal
-    assert "\t- [The chart](/pages/Kiln___Cones.md), " in journal
-    assert "[C# notes](/pages/C%2523%20notes.md)" in journal
+    assert "\t- Checked [kiln/cones](../pages/Kiln___Cones.md) and" in journal
+    assert "\t- [The chart](../pages/Kiln___Cones.md), " in journal
+    assert "[C# notes](../pages/C%2523%20notes.md)" in journal
     assert "  [[Kiln/Cones]]\n" in journal
 
 

@@ -98,7 +98,7 @@ def test_a_folder_that_was_adopted_as_plain_stays_plain(root, folder, monkeypatc
         assert [each.layout for each in memory.where().scopes if each.scope == "project"] == ["plain"]
 
 
-@pytest.mark.parametrize(("visibility", "second"), [("private", "[plans](/plans.md)"), ("public", "(private)")])
+@pytest.mark.parametrize(("visibility", "second"), [("private", "[plans](plans.md)"), ("public", "(private)")])
 def test_an_export_turns_references_into_standard_links(folder, tmp_path, visibility, second):
     examples = "Not `mem:none` or `show mem:build/tools`.\n"
     core = f"See `mem:build/tools` and mem:plans. {examples}"
@@ -106,7 +106,7 @@ def test_an_export_turns_references_into_standard_links(folder, tmp_path, visibi
     with memfold.open(root) as memory:
         chosen = {"public_path": ["core.md", "build/"]} if visibility == "public" else {}
         memory.export_okf(output=tmp_path / "out", visibility=visibility, **chosen)
-    assert text_of(tmp_path / "out/core.md").endswith(f"See [build/tools](/build/tools.md) and {second}. {examples}")
+    assert text_of(tmp_path / "out/core.md").endswith(f"See [build/tools](build/tools.md) and {second}. {examples}")
 
 
 @pytest.mark.parametrize("pattern", ["(", pytest.param("(a|aa)+[bc]", marks=pytest.mark.slow)])
