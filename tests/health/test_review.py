@@ -104,6 +104,11 @@ def test_a_wanted_note_is_written_as_a_note(memory, cli):
     assert memory.review(code="wanted-note").diagnostics == []
 
 
+def test_links_in_daily_notes_want_no_note(memory_of):
+    days = {f"memory/2031-03-0{day}.md": "- Rang [[Odile]].\n" for day in (1, 2, 3)}
+    assert memory_of({"MEMORY.md": "", **days}, "tiered").review(code="wanted-note").diagnostics == []
+
+
 def test_a_check_that_cannot_run_says_so(memory_of):
     assert "needs `check_urls`" in said(memory_of({}).review(code="dead-url"))
 

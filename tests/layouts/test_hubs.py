@@ -176,6 +176,12 @@ def test_a_hub_is_no_fact_to_compare_or_to_give_a_header(memory_of):
     assert [each.id for each in memory.remember(port.replace("33", "34"), name="new").similar] == ["db"]
 
 
+def test_an_old_hub_is_no_stale_state_to_forget(memory_of):
+    old = "---\ntype: project\nupdated: 2001-03-04\n---\n"
+    memory = memory_of(FILES | {"hub-kiln.md": old + HEAD + LINE, "shelves.md": f"{old}Two are cracked.\n"}, "claude")
+    assert [each.path[-10:] for each in memory.review(code="stale").diagnostics] == ["shelves.md"]
+
+
 def test_a_new_fact_is_not_listed_among_the_hubs(memory_of, folder):
     hub = f"---\ntype: project\n---\n{HEAD}{LINE}"
     memory = memory_of(FILES | {"MEMORY.md": f"# Memory\n\n## Hubs\n{INDEX}", "hub-kiln.md": hub}, "claude")

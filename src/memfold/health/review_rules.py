@@ -97,6 +97,10 @@ def expired(survey: StoreSurvey) -> Iterator[Finding]:
 def stale(survey: StoreSurvey) -> Iterator[Finding]:
     view = survey.view
     due, cutoff = view.tables.stale_notes(utc_stamp(view.now)), (view.today - _STALE_AGE).isoformat()
+
+    def is_old_state(row: Row) -> bool:
+        return view.planner.one_fact and name_key(row.type or "") == "project" and row.day < cutoff
+
     for row in sorted(_current_notes(survey), key=lambda row: row.date):
         if row.key in due:
             state = f"was {due[row.key]}" if due[row.key] else "is not a date"
@@ -105,7 +109,7 @@ def stale(survey: StoreSurvey) -> Iterator[Finding]:
                 row.path, 1, problem, command=("edit", row.id, "--set", f"stale_after={view.today + _STALE_AGE}")
             )
         # Facts about the user and how they work stay true. The state of a project goes out of date.
-        elif view.planner.one_fact and name_key(row.type or "") == "project" and row.day < cutoff:
+        elif is_old_state(row) and view.planner.is_fact(row):
             problem = f"this project state has not changed since {row.day}: {_quoted(view, row)}"
             yield Finding(row.path, 1, problem, command=forget_command(view, row))
 
@@ -215,7 +219,9 @@ def wanted_note_rules() -> list[Rule]:
     @each("note", "wanted-note", "info", "")
     def collect(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         # A link in the header, such as a status or a place, is a value to group by, and needs no note.
-        links = () if survey.reading.is_minor(note.path) else note.links
+        # Nor does a link in the record of an event, which nobody goes back to complete.
+        is_event = survey.view.planner.is_event(note.path, note.field("type"))
+        links = () if is_event or survey.reading.is_minor(note.path) else note.links
         for link in (link for link in links if link.start >= note.header.body_start):
             is_note = (link.style == "wiki" and "." not in link.target[-6:]) or link.target.lower().endswith(".md")
             if is_note and survey.resolver.resolve(note.path, link).state == "missing":
