@@ -379,8 +379,9 @@ class TestBadInput:
             ("-- nothing", "not-a-query"),
             ("SELECT 1" + " " * 10_000, "over-limit"),
             ("SELECT NULL FROM range(1000000000000)", "over-limit"),
+            ("SELECT " + "CASE " * 15 + "1" + " WHEN 1 THEN 1 WHEN 2 THEN 2 END" * 15, "over-limit"),
         ],
-        ids=["empty", "comment", "long", "endless"],
+        ids=["empty", "comment", "long", "endless", "doubling"],
     )
     def test_no_query_or_one_past_a_limit(self, memory, folder, query, code):
         with refused(folder, code):

@@ -23,6 +23,7 @@ Value = TypeVar("Value")
 
 MAX_ROWS = 1_000_000
 MAX_CHARACTERS = 500_000_000
+_MAX_EXPANDED_TOKENS = 100_000
 _SECONDS_TO_STOP = 1
 
 # Other table functions read files, run SQL that is given as text, or switch on logging and the like.
@@ -42,7 +43,7 @@ def run_query(query: str, documents: Iterable[Document], seconds: int) -> tuple[
         connection.execute("SET enable_external_access = false; SET lock_configuration = true")
         create_tables(connection)
         try:
-            statement = _Statement(connection, query)
+            statement = limit.run(lambda: _Statement(connection, query))
             # A misspelt name fails before any note is read.
             columns = limit.run(lambda: connection.sql(statement.text).columns)
             fill_tables(connection, statement.needed_columns(), limit.over(documents))
@@ -141,13 +142,16 @@ class _Statement:
     """A single read-only statement, analysed with DuckDB's own parser. Anything else is refused."""
 
     def __init__(self, connection: Connection, query: str) -> None:
+        if _expanded_length(query) > _MAX_EXPANDED_TOKENS:
+            raise MemfoldError("over-limit", "the query has too many CASE expressions inside others. Simplify it.")
+        # This goes first, since the time limit cannot stop `extract_statements`, which keeps the GIL.
+        [(tree,)] = connection.execute("SELECT json_serialize_sql(?::VARCHAR)", [query]).fetchall()
         kinds = [statement.type for statement in connection.extract_statements(query)]
         if kinds[1:]:
             raise MemfoldError("not-a-query", f"the query has {len(kinds)} statements. Give one SELECT at a time.")
         if kinds != [duckdb.StatementType.SELECT]:
             raise MemfoldError("not-a-query", _ONLY_SELECT)
         self.text = _without_semicolons(query)
-        [(tree,)] = connection.execute("SELECT json_serialize_sql(?::VARCHAR)", [query]).fetchall()
         parsed = json.loads(tree)
         if parsed["error"]:
             raise MemfoldError("not-a-query", _ONLY_SELECT)
@@ -199,6 +203,29 @@ def _walk(tree: Any) -> Iterator[Any]:
     while waiting:
         yield (part := waiting.pop())
         waiting += part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+
+
+def _expanded_length(query: str) -> int:
+    """Count the tokens once the `x` of `CASE x WHEN` is copied for each WHEN.
+
+    DuckDB's parser does that, outside its memory limit, so each level of nesting can multiply what it needs.
+    """
+    text, count = query.encode(), 0
+    # For each CASE that is open, the count at its start and at its first WHEN.
+    cases: list[list[int]] = []
+    for start, kind in duckdb.tokenize(query):
+        count += 1
+        is_keyword = kind == duckdb.token_type.keyword and not text[:start].rstrip().endswith(b".")
+        word = re.split(rb"\W", text[start : start + 5].lower())[0] if is_keyword else b""
+        if word == b"case":
+            cases.append([count])
+        elif word == b"when" and cases and len(cases[-1]) == 1:
+            cases[-1].append(count)
+        elif word == b"when" and cases:
+            count += cases[-1][1] - cases[-1][0]
+        elif word == b"end" and cases:
+            cases.pop()
+    return count
 
 
 def _without_semicolons(query: str) -> str:
