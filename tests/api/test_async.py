@@ -125,3 +125,21 @@ def test_the_adapters_take_an_async_memory(folder):
 
     assert asyncio.run(use()) == ["likes / tea"]
     assert [user.id for user in memfold.open(folder).users().users] == ["ada"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_it_works_in_a_process_that_was_forked_after_its_first_use(folder):
+    program = """
+import asyncio, os, signal, sys, memfold
+async def use():
+    async with memfold.open_async(sys.argv[1]) as memory:
+        await memory.where()
+asyncio.run(use())
+if not os.fork():
+    signal.alarm(20)
+    asyncio.run(use())
+    os._exit(0)
+print(os.wait()[1])
+"""
+    assert subprocess.run([sys.executable, "-c", program, folder], capture_output=True, check=True).stdout == b"0\n"

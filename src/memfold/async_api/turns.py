@@ -1,18 +1,25 @@
 """Run blocking work on a shared set of threads, one piece at a time for each memory."""
 
 import asyncio
+import os
 import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
-# Not the event loop's own threads, which also resolve host names: a write may wait long for another writer.
-_threads = ThreadPoolExecutor(32, "memfold-async")
+
+@cache
+def _threads_of(process: int) -> ThreadPoolExecutor:
+    """Not the event loop's own threads, which also resolve host names: a write may wait long for another writer.
+
+    A forked process needs its own, since it has none of its parent's threads.
+    """
+    return ThreadPoolExecutor(32, "memfold-async")
 
 
 class Turns:
@@ -29,7 +36,7 @@ class Turns:
         with self._lock:
             self._waiting.append((future, partial(copy_context().run, work)))
             if not self._is_running:
-                _threads.submit(self._run_all)
+                _threads_of(os.getpid()).submit(self._run_all)
                 self._is_running = True
         return awaitable
 
