@@ -23,6 +23,10 @@ class MemfoldError(Exception):
     def __str__(self) -> str:
         return self.message
 
+    def with_message(self, message: str) -> "MemfoldError":
+        """Return an error of the same code and exit status. A subclass may take other arguments, so it is not kept."""
+        return (UsageError if isinstance(self, UsageError) else MemfoldError)(self.code, message)
+
 
 class UsageError(MemfoldError):
     """The request makes no sense, whatever the store holds."""

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from pathlib import Path
 
+import httpx2
 import pytest
 from fork_server import NEW_INTERPRETER
 from servers import children, reads_proc, serving
@@ -242,3 +243,42 @@ def test_another_replica_deletes_its_catalog_of_an_erased_user(serve, folder, tm
     monkeypatch.setenv("MEMFOLD_HOME", str(tmp_path / "elsewhere"))
     memfold.open(folder).users(erase="ada")
     eventually(lambda: not list(its_home.glob("cache/catalogs/*")))
+
+
+def test_an_export_leaves_no_copy_and_a_refused_one_gives_its_cause(serve, folder):
+    conflict = "<<<<<<< ours\nCone 6.\n=======\nCone 8.\n>>>>>>> theirs\n"
+    lay_out(folder, {"kiln.md": f"---\nvisibility: public\n---\n{conflict}"})
+    admin = serve().client("admin")
+    assert admin.get("/export-okf?visibility=private", headers={"Range": "bytes=999999-"}).status_code == 416
+    refused = admin.get("/export-okf?visibility=public")
+    assert (refused.status_code, refused.json()["error"]["code"]) == (409, "private-leak")
+    eventually(lambda: not list(Path(os.environ["TMPDIR"]).rglob("bundle.zip")))
+
+
+def test_a_damaged_record_is_reported_without_the_servers_paths(serve, folder):
+    server = serve()
+    ada = server.client(token=server.token("write", user="ada"))
+    ada.post("/notes", json={"text": "My locker is 2."})
+    [record] = folder.glob(".memfold-users/*/.memfold-user.json")
+    record.write_text("{")
+    for answer in (ada.get("/stores"), mcp(server, ada, "tools/list")):
+        assert "cannot be read" in answer.text
+        assert str(folder) not in answer.text
+
+
+@reads_proc
+def test_a_slow_read_is_dropped_if_its_client_leaves_while_it_waits(real_server, folder):
+    server = real_server()
+    admin, impatient = server.client("admin"), server.client("admin")
+    impatient.timeout = 0.2
+    query = {"query": ENDLESS, "timeout": 1}
+    with ThreadPoolExecutor(2) as pool, locked(folder / ".memfold.lock", 1):
+        for _ in range(2):
+            pool.submit(admin.post, "/migrate", json={})
+        busy = eventually(lambda: len(pids := children(server.process.pid)) == 2 and pids)
+        with pytest.raises(httpx2.TimeoutException):
+            impatient.post("/sql", json=query)
+        with pytest.raises(httpx2.TimeoutException):
+            mcp(server, impatient, "tools/call", name="sql", arguments=query)
+    eventually(lambda: "POST /api/v1/sql" in server.log.read_text() and "POST /mcp" in server.log.read_text())
+    assert all(map(is_running, busy))  # a query that had run out of time would have ended its process

@@ -42,7 +42,7 @@ class AdaptedMemory:
             with collecting_warnings() as warnings:
                 value = self._session.run(work)
         except MemfoldError as error:
-            raise type(error)(error.code, rewording.message(error.message, "")) from None
+            raise error.with_message(rewording.message(error.message, "")) from None
         return value, [rewording.message(warning, "") for warning in warnings]
 
     async def in_turn(self, work: Callable[[], Value]) -> Value:

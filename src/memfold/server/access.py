@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memfold.commands.requests import Parameter
+from memfold.commands.undo import undo
 from memfold.errors import MemfoldError, UsageError
 from memfold.storage.tokens import SCOPES
 from memfold.storage.users import checked_id
 from memfold.store.command import Command, Permission
+from memfold.store.session import Call
 
 # A `public` token may not pass these.
 _PRIVATE_ARGUMENTS = ("issue", "path")
@@ -76,6 +78,12 @@ def required_scope(command: Command[..., object]) -> str:
 def scope_for_argument(parameter: Parameter, *, is_local: bool) -> str | None:
     """Return the narrowest scope that may pass an argument, or None if no scope may."""
     return next((scope for scope in SCOPES if Client("", scope, is_local).may_pass(parameter)), None)
+
+
+def undo_leaves_store(call: Call, change: int | None) -> bool:
+    """Tell whether an undo would change a file outside the store, such as one that `sync-docs` wrote."""
+    inside = (call.store.root, *call.store.areas)
+    return not all(any(map(Path(path).is_relative_to, inside)) for path in undo(call, change, dry_run=True).changed)
 
 
 def refuse_outside_paths(request: Mapping[str, Any]) -> None:

@@ -1,13 +1,17 @@
 """How many commands run at once. A request waits for its turn in the event loop, where it holds no thread."""
 
 from asyncio import Semaphore
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from enum import Enum, unique
 from weakref import WeakValueDictionary
 
+from memfold.errors import MemfoldError
 from memfold.server.backend import Job
 from memfold.server.session_pool import Target
+
+# Tells whether the client has closed its connection.
+HasLeft = Callable[[], Awaitable[bool]]
 
 
 @unique
@@ -22,12 +26,11 @@ class Queue(Enum):
 
     @classmethod
     def of(cls, job: Job) -> "Queue":
-        command = job.command
         if not job.client.has_scope("read"):
             return cls.PUBLIC
-        if command.is_slow:
+        if job.command.is_slow:
             return cls.SLOW
-        return cls.READ if command.can_only_read and not any(map(job.request.get, command.writes_with)) else cls.WRITE
+        return cls.READ if job.only_reads else cls.WRITE
 
 
 class Admission:
@@ -36,8 +39,11 @@ class Admission:
         self._of_one: WeakValueDictionary[tuple[Queue, Target], Semaphore] = WeakValueDictionary()
 
     @asynccontextmanager
-    async def turn(self, job: Job) -> AsyncIterator[None]:
+    async def turn(self, job: Job, has_left: HasLeft) -> AsyncIterator[None]:
         """A memory's own limit comes first, so that one busy user cannot fill the queue of all."""
         queue = Queue.of(job)
         async with self._of_one.setdefault((queue, job.target), Semaphore(queue.value[0])), self._of_all[queue]:
+            # A client that gives up and retries would otherwise leave a backlog of slow reads for everyone else.
+            if queue is not Queue.READ and job.only_reads and await has_left():
+                raise MemfoldError("unavailable", "the connection was closed while the request waited. Retry.")
             yield

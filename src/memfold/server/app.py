@@ -11,7 +11,8 @@ from anyio import to_thread
 from mcp.server import ServerRequestContext
 from mcp.server.context import CallNext, HandlerResult
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
-from mcp.types import CallToolRequestParams
+from mcp.shared.exceptions import MCPError
+from mcp.types import INTERNAL_ERROR, CallToolRequestParams
 from pydantic import ValidationError
 from starlette import routing
 from starlette.applications import Starlette
@@ -137,13 +138,17 @@ def _mcp_manager(dispatcher: Dispatcher) -> StreamableHTTPSessionManager:
     async def in_turn(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
         """Make a tool call wait for its turn before it takes a thread."""
         turn: AbstractAsyncContextManager[None] = nullcontext()
-        if ctx.method == "tools/call":
+        if ctx.request and ctx.method == "tools/call":
             with suppress(MemfoldError, ValidationError):  # the handler reports it
                 asked = CallToolRequestParams.model_validate(ctx.params)
                 call = connect(ctx).toolbox.parse_call(asked.name, asked.arguments or {})
-                turn = dispatcher.admission.turn(Job(client_of(ctx), call.command, call.request))
-        async with turn:
-            return await call_next(ctx)
+                job = Job(client_of(ctx), call.command, call.request)
+                turn = dispatcher.admission.turn(job, ctx.request.is_disconnected)
+        try:
+            async with turn:
+                return await call_next(ctx)
+        except MemfoldError as error:  # from outside a tool, which reports its own
+            raise MCPError(INTERNAL_ERROR, error.message) from None
 
     server = server_for(connect)
     server.middleware.append(in_turn)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from memfold.commands.requests import parameters_of
 from memfold.commands.undo import undo
 from memfold.errors import MemfoldError, UsageError
-from memfold.server.access import Client, refuse_outside_paths
+from memfold.server.access import Client, refuse_outside_paths, undo_leaves_store
 from memfold.server.local_paths import hide_in_message, hide_in_result, store_key
 from memfold.server.public_copy import PublicCopy
 from memfold.server.served import Served
@@ -41,6 +41,12 @@ class Job(NamedTuple):
     @property
     def target(self) -> Target:
         return Target(self.client.user, self.store_name if self.client.is_local else None)
+
+    @property
+    def only_reads(self) -> bool:
+        """An export writes only the file that is sent."""
+        is_a_read = self.command.can_only_read and not any(map(self.request.get, self.command.writes_with))
+        return is_a_read or "output" in self.files
 
     @property
     def catalog_to_delete(self) -> Target | None:
@@ -74,11 +80,12 @@ class Backend:
                 # `view` in a project gives its user what a command there does: every scope, and the conversations.
                 is_own_project = client.is_local and not session.names_a_store
                 call = Call(session, self._caller._replace(is_remote=not is_own_project))
-                if command is undo and not (client.is_local or client.has_scope("admin")):
-                    _check_undo_scope(client, call, request)
+                needs_check = command is undo and not (client.is_local or client.has_scope("admin"))
+                if needs_check and undo_leaves_store(call, request.get("change")):
+                    client.require_scope("admin", "undoing a change to files outside the store")
                 result = command(call, **request, **job.files)
         except MemfoldError as error:
-            raise type(error)(error.code, hide_in_message(error.message, root)) from None
+            raise error.with_message(hide_in_message(error.message, root)) from None
         except RecursionError:
             raise UsageError("bad-usage", "an argument is nested too deeply. Flatten it.") from None
         return job.finish(hide_in_result(json.loads(json.dumps(result, default=vars)), root))
@@ -109,7 +116,10 @@ class Backend:
         return [] if self.store.location.is_a_users else discovery.all_stores()
 
     def location_for(self, client: Client) -> discovery.Location:
-        return self.store.location if client.user is None else self.session.users.location_of(client.user)
+        try:
+            return self.store.location if client.user is None else self.session.users.location_of(client.user)
+        except MemfoldError as error:
+            raise error.with_message(hide_in_message(error.message, self.store.root)) from None
 
     def stores(self, client: Client) -> list[dict[str, Any]]:
         """List the client's store and, for a local client, the user's other stores after it."""
@@ -145,14 +155,6 @@ def as_response_body(client: Client, command_name: str, result: dict[str, Any]) 
 def log_to_stderr() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("memfold.server").setLevel(logging.INFO)
-
-
-def _check_undo_scope(client: Client, call: Call, request: Mapping[str, Any]) -> None:
-    """Require `admin` to undo a change outside the store, such as one that `sync-docs` made in the repository."""
-    store = call.store
-    changed = map(Path, undo(call, request.get("change"), dry_run=True).changed)
-    if not all(any(map(path.is_relative_to, (store.root, *store.areas))) for path in changed):
-        client.require_scope("admin", "undoing a change to files outside the store")
 
 
 def _label_of(location: discovery.Location) -> str:

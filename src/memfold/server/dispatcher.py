@@ -5,7 +5,7 @@ from typing import Any
 
 from anyio import to_thread
 
-from memfold.server.admission import Admission, Queue
+from memfold.server.admission import Admission, HasLeft, Queue
 from memfold.server.backend import Backend, Job
 from memfold.server.child import Child
 from memfold.server.served import Served
@@ -23,8 +23,8 @@ class Dispatcher:
         for child in self._slow:
             self._free.put(child)
 
-    async def answer(self, job: Job) -> Any:
-        async with self.admission.turn(job):
+    async def answer(self, job: Job, has_left: HasLeft) -> Any:
+        async with self.admission.turn(job, has_left):
             return await to_thread.run_sync(self.run, job)
 
     def run(self, job: Job) -> Any:

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from anyio import to_thread
-from starlette.background import BackgroundTask
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
+from starlette.types import Receive, Scope, Send
 
 from memfold.commands.requests import read_request
 from memfold.errors import MemfoldError, UsageError
@@ -80,14 +80,14 @@ def endpoint_for(route: Route, dispatcher: Dispatcher) -> Callable[[Request], Aw
             finish = partial(as_response_body, client, route.command_name)
             job = Job(client, route.command, arguments, store_name, finish=finish)
             if route is EXPORT:
-                return await _export(dispatcher, job)
+                return await _export(dispatcher, job, request)
             if route is IMPORT:
                 return await _import(dispatcher, job, request)
-            return _json_response(await dispatcher.answer(job))
+            return _json_response(await dispatcher.answer(job, request.is_disconnected))
         except MemfoldError as error:
             if client.is_local:  # the user of `memfold view` has a command line
                 raise
-            raise type(error)(error.code, RouteRewording(client).message(error.message, route.command_name)) from None
+            raise error.with_message(RouteRewording(client).message(error.message, route.command_name)) from None
 
     return endpoint
 
@@ -96,14 +96,24 @@ def _json_response(body: bytes) -> Response:
     return Response(body, media_type="application/json")
 
 
-async def _export(dispatcher: Dispatcher, job: Job) -> Response:
+class _Download(FileResponse):
+    """Deletes its file's folder, however it ends. A background task is skipped after a `Range` that is refused."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            shutil.rmtree(Path(self.path).parent)
+
+
+async def _export(dispatcher: Dispatcher, job: Job, request: Request) -> Response:
     archive = Path(tempfile.mkdtemp(prefix="memfold-"), _BUNDLE_NAME)
     try:
-        await dispatcher.answer(job._replace(files={"output": archive}))
+        await dispatcher.answer(job._replace(files={"output": archive}), request.is_disconnected)
     except BaseException:
         shutil.rmtree(archive.parent)
         raise
-    return FileResponse(archive, filename=_BUNDLE_NAME, background=BackgroundTask(shutil.rmtree, archive.parent))
+    return _Download(archive, filename=_BUNDLE_NAME)
 
 
 async def _import(dispatcher: Dispatcher, job: Job, request: Request) -> Response:
@@ -111,7 +121,7 @@ async def _import(dispatcher: Dispatcher, job: Job, request: Request) -> Respons
         with (archive := Path(folder, _BUNDLE_NAME)).open("wb") as file:
             async for chunk in _body_chunks(request, MAX_BYTES):
                 await to_thread.run_sync(file.write, chunk)
-        result = await dispatcher.answer(job._replace(files={"path": archive}, finish=dict))
+        result = await dispatcher.answer(job._replace(files={"path": archive}, finish=dict), request.is_disconnected)
     for finding in result["diagnostics"]:  # the client never saw the temporary file's path
         finding["path"] = finding["path"].rpartition(f"{_BUNDLE_NAME}/")[2]
     return _json_response(job.finish(result))

@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 from memfold.commands import table
@@ -17,7 +16,7 @@ from memfold.commands.requests import parameters_of, read_request
 from memfold.commands.undo import undo
 from memfold.errors import MemfoldError, UsageError
 from memfold.secrets import redacted
-from memfold.server.access import refuse_outside_paths
+from memfold.server.access import refuse_outside_paths, undo_leaves_store
 from memfold.server.local_paths import store_key
 from memfold.server.viewer.dismiss import dismiss
 from memfold.server.viewer.save import save
@@ -87,8 +86,8 @@ def _prepared(call: Call, name: str, given: Mapping[str, Any], within: str | Non
     allowed = {key: each for key, each in parameters_of(COMMANDS[name]).items() if each.needs in _GRANTED}
     request = read_request({key: each for key, each in allowed.items() if key != "dry_run"}, given)
     refuse_outside_paths(request)
-    if name == "undo" and call.caller.is_hosted:
-        _refuse_undo_outside_store(call, request.get("change"))
+    if name == "undo" and call.caller.is_hosted and undo_leaves_store(call, request.get("change")):
+        raise MemfoldError("forbidden", "that change is to files outside the store. An `admin` can run `memfold undo`.")
     if within:
         if not (store := next((each for each in call.stores.members if store_key(each.root) == within), None)):
             raise MemfoldError("not-found", "that store is no longer part of this memory. Reload the page.")
@@ -100,12 +99,6 @@ def _prepared(call: Call, name: str, given: Mapping[str, Any], within: str | Non
         return result
 
     return run
-
-
-def _refuse_undo_outside_store(call: Call, change: int | None) -> None:
-    inside = (call.store.root, *call.store.areas)
-    if not all(any(map(Path(path).is_relative_to, inside)) for path in undo(call, change, dry_run=True).changed):
-        raise MemfoldError("forbidden", "that change is to files outside the store. An `admin` can run `memfold undo`.")
 
 
 def _previewed(result: WriteResult) -> Acted:
