@@ -16,6 +16,8 @@ from support import contents, deletes_open_files, lay_out, needs_git
 
 import memfold
 from memfold import MemfoldError, UsageError
+from memfold.storage.scope import Scope
+from memfold.storage.sweep import sweep_each
 
 AWKWARD = (
     *("ada", "Ada", "ADA", "ada ", " ada", " ", "a.da", "a-da", "a_da", "ada/", "./ada", "ada\0", "ada\n", "%61da"),
@@ -297,3 +299,67 @@ def test_a_users_token_is_kept_where_an_older_memfold_does_not_look(folder, tmp_
         above.token_revoke(hers.token)
         above.users(erase="bo\ud800")
         assert [each.id for each in above.token_list().tokens] == [whole.id]
+
+
+def test_no_sweep_of_the_store_above_reaches_a_user(folder):
+    """An early sweep and a conversion make their own scopes."""
+    note = Path(remember(folder, "ada", "Ada keeps a quokka.").path)
+    lay_out(folder, {"kiln.md": "Cone 6.\n"})
+    (folder / "link.md").symlink_to(note)
+    (folder / "linked").symlink_to(note.parent)
+    scope = Scope(folder, include=["**", ".memfold-users/**"])
+    assert [each.files for each in sweep_each([scope, scope.with_folder(note.parent)])] == [["kiln.md"]] * 2
+
+
+def test_a_public_export_does_not_tell_which_notes_users_have(folder, tmp_path):
+    remember(folder, "ada", "Ada keeps a quokka.", name="quokka")
+    lay_out(folder, {"kiln.md": "---\nvisibility: public\n---\nSee [[quokka]] and [[wombat]].\n"})
+    with memfold.open(folder) as above:
+        above.export_okf(output=tmp_path / "bundle", visibility="public")
+    assert "(private)" not in (tmp_path / "bundle/kiln.md").read_text()
+    assert "quokka" in (tmp_path / "bundle/kiln.md").read_text()
+
+
+def test_a_review_of_the_store_above_does_not_take_users_notes_for_the_projects_files(folder):
+    remember(folder, "ada", "Ada wrote feed_quokka_daily.")
+    store = folder / "notes"
+    text = "The function `feed_quokka_daily()` is in `src/pets.py`.\n"
+    lay_out(folder, {"src/pets.py": "pass\n", "notes/pets.md": text})
+    with memfold.open(store) as memory:
+        assert [each.code for each in memory.review(against=folder).diagnostics] == ["missing-symbol"]
+
+
+def test_a_users_purge_leaves_the_history_of_a_store_that_has_moved(folder):
+    other = folder.with_name("other")
+    other.mkdir()
+    with memfold.open(other) as memory:
+        memory.forget(memory.remember("The gate opens at six.", name="gate").id)
+    away = other.rename(other.with_name("away"))
+    with memfold.open(folder, user="ada") as ada:
+        ada.forget(ada.remember("The gate opens at six.", name="gate").id, purge=True)
+    with memfold.open(away.rename(other)) as memory:
+        memory.undo()
+        assert "opens at six" in memory.show("gate").body
+
+
+@pytest.mark.slow
+def test_a_users_purge_deletes_only_their_own_database(folder, tmp_path):
+    remember(folder, None, "Fire to cone 6.")
+    with memfold.open(folder) as above, memfold.open(folder, user="ada") as ada:
+        saved = ada.remember("Ada keeps a quokka.")
+        above.reindex(duckdb=tmp_path / "above.duckdb")
+        ada.reindex(duckdb=tmp_path / "ada.duckdb")
+        ada.forget(saved.id, purge=True)
+    assert [file.name for file in tmp_path.glob("*.duckdb")] == ["above.duckdb"]
+
+
+def test_a_user_on_another_disk_keeps_the_settings_and_is_erased_with_their_link(folder, tmp_path, scratch):
+    link = Path(remember(folder, "zenobia", "See [the quokka](quokka.md).").path).parent
+    (disk := tmp_path / "disk" / ".memfold-users").mkdir(parents=True)
+    link.symlink_to(link.rename(disk / link.name))
+    with memfold.open(folder, user="zenobia") as hers:
+        [finding] = hers.lint().diagnostics
+        lay_out(folder, {".memfold.toml": f"dismiss = {[finding.code]}\n"})
+        assert hers.lint().diagnostics == []
+    memfold.open(folder).users(erase="zenobia")
+    assert traces("zenobia", scratch) == traces("zenobia", tmp_path) == []

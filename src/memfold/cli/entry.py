@@ -22,7 +22,7 @@ def run() -> NoReturn:
         from memfold.sync import driver
 
         sys.exit(driver.main(words[1:]))
-    # A write must sweep with the lock held, and the early sweep knows no users.
+    # A write must sweep with the lock held, and the early sweep would be of the store above a user.
     if only_reads(words) and "--user" not in words:
         sweep_early(dict(pairwise(words)).get("--store"), None, every="--all" in words)
     from memfold.cli.main import main

@@ -67,13 +67,13 @@ def _erase(call: Call, users: Users, id: str) -> User:
     except MemfoldError as error:
         if error.code not in ("bad-user", "unknown-layout"):  # a damaged record is no reason to keep someone's data
             raise
-        location = Location(users.folder.resolve() / folder_name(id), users.parent.layout, "")
+        location = Location(users.root_of(id), users.parent.layout, "")
     # The tokens go first, so that no request can write again afterwards.
     had_tokens = Tokens(users.parent.root).revoke_all_of(id)
     with closing(UserStore(location, index_url=call.session.index_url)) as store:
         existed = store.exists()
         has_replicas = call.store.is_set_up_for_replicas or call.store.replica_folder.exists
-        erase_user(store, tells_replicas=existed and has_replicas)
+        erase_user(store, users.folder, tells_replicas=existed and has_replicas)
     if not (existed or had_tokens):
         raise MemfoldError("not-found", "no user has exactly that id. Run `memfold users` to list them.")
     return User(id=id, path=str(location.root))

@@ -19,12 +19,13 @@ from memfold.health.mentions import FILE_SUFFIXES, SOURCE_SUFFIXES, Mention
 from memfold.markdown.names import fold_case, folder_of
 from memfold.notices import warn
 from memfold.storage.git import git, git_list
+from memfold.storage.homes import USERS_FOLDER
 from memfold.storage.scope import read_bounded
 
 # Folders that tools generate. A checkout may not have them yet.
 _GENERATED_FOLDERS = frozenset(
     {".git", ".hg", ".next", ".tox", ".venv", "__pycache__", "build", "coverage", "dist", "node_modules", "out"}
-    | {"site-packages", "target", "tmp", "vendor", "venv"}
+    | {"site-packages", "target", "tmp", "vendor", "venv", USERS_FOLDER}
 )
 _CODE_FOLDERS = ("src", "lib", "app", "scripts", "tests", "docs", "config", "packages", "cmd", "internal", "tools")
 # Names in capitals or with `my_` are placeholders, and files of local settings are not in any clone.

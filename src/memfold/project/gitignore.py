@@ -78,7 +78,7 @@ def _remaining_files(tx: Transaction) -> set[str]:
     """Return the files that the change leaves in the store, even hidden ones, apart from memfold's lock and history."""
     files = (Path(folder, name) for folder, _, names in os.walk(tx.root) for name in names)
     paths = {file.relative_to(tx.root).as_posix() for file in files} - {_FILE}
-    return {path for path in paths if tx.change.exists(path) and not path.startswith(".memfold")}
+    return {path for path in paths if not path.startswith(".memfold") and tx.change.exists(path)}
 
 
 def _is_shared(view: StoreView, tracked: set[str]) -> bool:

@@ -41,6 +41,10 @@ def home(kind: Kind) -> Path:
     return Path(getattr(platformdirs, f"user_{kind}_dir")("memfold", appauthor=False))
 
 
+def is_a_users_folder(folder: Path) -> bool:
+    return folder.parent.name == USERS_FOLDER
+
+
 def private_folder(kind: Kind, name: str) -> Path:
     """Return a folder to write in, creating it if needed. Raises `OSError` if the home is read-only."""
     folder = home(kind) / name

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.storage.disk import is_held
+from memfold.storage.homes import USERS_FOLDER
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -42,7 +43,10 @@ class Reach(NamedTuple):
 
 
 class Scope:
-    """A store's real `root`, its ignore and include patterns, and the outside folders that its symlinks may enter."""
+    """A store's real `root`, its ignore and include patterns, and the outside folders that its symlinks may enter.
+
+    No pattern, link or path leads into a folder of users.
+    """
 
     def __init__(
         self,
@@ -67,6 +71,8 @@ class Scope:
 
     def includes(self, path: str) -> bool:
         """Return whether a path, relative to the root, belongs to the store. A folder's path ends in `/`."""
+        if _names_users(path):
+            return False
         if self.is_included_by_settings(path):
             return True
         names = path.removeprefix(self.outside or "").rstrip("/").split("/")
@@ -90,10 +96,16 @@ class Scope:
 
     def can_access(self, real: Path) -> bool:
         """Return whether a real path is inside the root or an allowed folder."""
-        return any(_parts_below(folder, real) is not None for folder in (self.root, *self.allowed))
+        if (inside := _parts_below(self.root, real)) is not None:
+            return not _names_users("/".join(inside))
+        is_allowed = any(_parts_below(folder, real) is not None for folder in self.allowed)
+        return is_allowed and not _names_users(real.as_posix())
 
     def locate(self, path: str) -> Path:
         """Return the real file at `path`. Refuse a path or symlink that leads out of the store."""
+        if _names_users(path):
+            message = f"{USERS_FOLDER} is reserved for the store's users. Choose another path."
+            raise MemfoldError("outside-store", message)
         real = Path(os.path.realpath(os.path.join(self.root, path)))
         if not self.can_access(real):
             cause = f"{path} leads to {real}, outside the store"
@@ -113,6 +125,10 @@ def _compile(patterns: Sequence[str]) -> "GitIgnoreSpec | None":
         return GitIgnoreSpec.from_lines(patterns)
     except ValueError as error:
         raise MemfoldError("bad-config", f"{error}. Correct `ignore` or `include` in .memfold.toml.") from None
+
+
+def _names_users(path: str) -> bool:
+    return f"/{USERS_FOLDER}/" in f"/{path.lower()}/"  # many disks ignore letter case
 
 
 def is_ignored_by_default(name: str) -> bool:

@@ -81,7 +81,7 @@ class Location(NamedTuple):
     @property
     def is_a_users(self) -> bool:
         """Whether it is the store of one of an application's users, however it was named or found."""
-        return self.root.parent.name == USERS_FOLDER
+        return homes.is_a_users_folder(self.root)
 
     def project(self) -> Path | None:
         """Return the checkout that the notes are about. Of several worktrees, it is the one that the user is in."""
@@ -116,7 +116,7 @@ def at(path: str | os.PathLike[str], chosen: Layout | None, reason: str) -> Loca
 
 def marked_at(folder: Path, chosen: Layout | None = None, *, is_named: bool = False) -> Iterator[Location]:
     """Yield the stores whose settings file or layout's marker is in this folder, the best match first."""
-    if folder.parent.name == USERS_FOLDER:
+    if homes.is_a_users_folder(folder):
         from memfold.storage.users import read_record
 
         if record := read_record(folder):

@@ -10,20 +10,21 @@ from memfold.store import discovery
 
 # In bytes. The notes of a smaller catalog are swept in about the time that it takes to start a child process.
 _LARGE_CATALOG = 2_000_000
+# An application has a catalog for each user. To check more of them would cost more than the child process does.
+_MOST_CHECKED = 200
 
 
 def sweep_early(path: str | None, layout_name: str | None, *, every: bool = False) -> None:
     """Sweep the likely stores in a child process, or with `every` all stores. The caller must have no threads yet."""
-    if _has_large_catalog():
+    if _may_have_large_catalog():
         sweep.start_early(lambda: _likely_files(path, layout_name, every))
 
 
-def _has_large_catalog() -> bool:
-    with suppress(OSError, RuntimeError):  # no catalogs yet, or no home
-        folder = homes.home("cache") / "catalogs"
-        for name in os.listdir(folder):
+def _may_have_large_catalog() -> bool:
+    with suppress(OSError, RuntimeError), os.scandir(homes.home("cache") / "catalogs") as entries:  # none, or no home
+        for count, entry in enumerate(entries):
             with suppress(OSError):
-                if os.path.getsize(f"{folder}/{name}/{homes.TABLES}") > _LARGE_CATALOG:
+                if count == _MOST_CHECKED or os.path.getsize(f"{entry.path}/{homes.TABLES}") > _LARGE_CATALOG:
                     return True
     return False
 

@@ -129,7 +129,7 @@ class Session:
             return True
         # The store is not looked for yet, since the command may be about to make it.
         root = location.root if (location := self.__dict__.get("_sole_location")) else self.named_folder
-        return bool(root and root.parent.name == homes.USERS_FOLDER)
+        return bool(root and homes.is_a_users_folder(root))
 
     @property
     def names_a_store(self) -> bool:
@@ -228,7 +228,8 @@ class Session:
                 from memfold.store.user_store import UserStore
 
                 self._stores[key] = own = UserStore(location, freshness, index_url=index_url)
-                own.user_id = self.user
+                if self.user is not None:
+                    own.user_id, own.above = self.user, self.users.parent.root
             else:
                 self._stores[key] = store = Store(location, freshness, index_url=index_url, registers=self._registers)
                 store.origin, store.change_numbers = self._origin, partial(self._change_numbers, store)

@@ -15,7 +15,6 @@ from memfold.catalog.text_index import SharedIndexMaker
 from memfold.errors import MemfoldError, needing_extra
 from memfold.notices import warn
 from memfold.storage import homes
-from memfold.storage.homes import USERS_FOLDER
 from memfold.storage.scope import REPLICA_FOLDER, Scope, absolute, was_interrupted
 from memfold.storage.settings import StoreSettings, UserSettings, store_settings, user_settings
 from memfold.store.discovery import Location
@@ -90,12 +89,10 @@ class Store:
         """The files to read, and how. It stays the same object until the settings change, so a catalog can tell."""
         settings, allowed = self.settings, self.user.allowed_folders(self.root)
         reach = self.layout.reach(self.root, settings.options, allowed)
-        if os.path.isdir(f"{self.root}/{USERS_FOLDER}"):  # so that an early sweep, which knows no users, is not used
-            reach = reach._replace(never=(*reach.never, f"{USERS_FOLDER}/"))
         key = settings.ignore, settings.include, allowed, reach
         rules = self.layout.reading_at(self.root)
         if not self._source or (key, rules) != self._source_key:
-            self._source, self._source_key = Source(_ScopeWithoutUsers(self.root, *key), rules), (key, rules)
+            self._source, self._source_key = Source(Scope(self.root, *key), rules), (key, rules)
         return self._source
 
     @property
@@ -267,27 +264,6 @@ class Store:
             self._catalog.close()
         if self.engine:
             self.engine.close()
-
-
-class _ScopeWithoutUsers(Scope):
-    """No pattern, link or path leads into a folder of users."""
-
-    def includes(self, path: str) -> bool:
-        return not _names_users(path) and super().includes(path)
-
-    def can_access(self, real: Path) -> bool:
-        return not _names_users(real.as_posix().removeprefix(f"{self.root.as_posix()}/")) and super().can_access(real)
-
-    def locate(self, path: str) -> Path:
-        if _names_users(path):
-            raise MemfoldError(
-                "outside-store", f"{USERS_FOLDER} is reserved for the store's users. Choose another path."
-            )
-        return super().locate(path)
-
-
-def _names_users(path: str) -> bool:
-    return f"/{USERS_FOLDER}/" in f"/{path.lower()}/"  # many disks ignore letter case
 
 
 class Freshness:

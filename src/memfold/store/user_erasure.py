@@ -17,7 +17,7 @@ _LOCK_TIMEOUT = 120
 NOTICES = ".erased"
 
 
-def erase_user(store: Store, *, tells_replicas: bool) -> None:
+def erase_user(store: Store, users_folder: Path, *, tells_replicas: bool) -> None:
     """If this is interrupted, the user is still listed, and erasing them again finishes it."""
     root = store.root
     if store.exists():
@@ -28,9 +28,11 @@ def erase_user(store: Store, *, tells_replicas: bool) -> None:
         # Only empty folders go, since a writer that was waiting may have begun a new memory.
         for folder, _, _ in os.walk(root, topdown=False):
             disk.remove_if_empty(Path(folder))
+        if (link := users_folder / root.name).is_symlink() and not link.exists():
+            link.unlink()
     _erase_local_copies([root])  # those of a folder that was deleted by hand, or that a reader has just made
-    if tells_replicas and root.parent.is_dir():
-        with open(root.parent / NOTICES, "a", encoding="ascii") as notices:
+    if tells_replicas and users_folder.is_dir():
+        with open(users_folder / NOTICES, "a", encoding="ascii") as notices:
             notices.write(f"{_notice_of(root)}\n")
 
 
@@ -115,5 +117,7 @@ class ErasureNotices:
             if notices := set(lines.decode(errors="replace").split()):
                 folder, catalogs = Path(os.path.realpath(self._folder)), derived_files.all_catalogs()
                 indexed = {Path(path) for each in catalogs for path, _ in homes.indexed_folders(each)}
-                _erase_local_copies([each for each in indexed if each.parent == folder and _notice_of(each) in notices])
+                # A user whose folder was a link was indexed elsewhere.
+                ours = (each for each in indexed if each.parent == folder or not os.path.isdir(each))
+                _erase_local_copies([each for each in ours if _notice_of(each) in notices])
                 self._bytes_read += len(lines) + 1

@@ -39,14 +39,18 @@ class Users(NamedTuple):
     def has(self, id: str) -> bool:
         return os.path.isdir(self.folder / users.folder_name(id))
 
-    def location_of(self, id: str) -> Location:
-        """A user keeps the layout of their first write, which is that of the store above at the time."""
+    def root_of(self, id: str) -> Path:
+        """Scopes compare real paths, and a link may put the users, or one of them, on another disk."""
         root = self.folder / users.folder_name(id)
-        # Scopes compare real paths, and a link may put the users, or one of them, on another disk.
         real = Path(os.path.realpath(root))
         if real.parts[-2:] != root.parts[-2:]:
             message = f"{root} leads to {real}, which could be anyone's."
             raise UsageError("outside-store", f"{message} A link must lead to a folder of the same name.")
+        return real
+
+    def location_of(self, id: str) -> Location:
+        """A user keeps the layout of their first write, which is that of the store above at the time."""
+        real = self.root_of(id)
         record = users.read_record(real)
         layout = discovery.layout_named(record.layout) if record else self.parent.layout
         return Location(real, layout, "it is this user's", "default")
@@ -57,6 +61,8 @@ class UserStore(Store):
 
     # Only a store that was opened by the user's id can write the record of it.
     user_id: str | None = None
+    # The root of the store above, which need not hold the user's folder if that is a link.
+    above: Path | None = None
     # A server asks whether the request's token is still valid, so that a write cannot bring back an erased user.
     may_be_created: Callable[[], bool] | None = None
     _stand_in: "_TemporaryCatalog | None" = None
@@ -68,7 +74,7 @@ class UserStore(Store):
             return StoreSettings(semantic=False)  # or a search would start to embed a user who has no notes
         own = store_settings(self.root)
         with collecting_warnings():  # they would quote a file that is not this user's
-            above = store_settings(self.root.parent.parent)
+            above = store_settings(self.above or self.root.parent.parent)
         return own._replace(
             dismiss=(*above.dismiss, *own.dismiss),
             semantic=above.semantic if own.semantic is None else own.semantic,

@@ -27,6 +27,7 @@ from memfold.okf.exporter.leaks import LeakScanner, read_chunks
 from memfold.okf.links import PRIVATE_PLACEHOLDER
 from memfold.okf.project_memory import NODE_KINDS, node_path
 from memfold.okf.provenance import scope_refs_of
+from memfold.storage.homes import USERS_FOLDER
 from memfold.store.view import StoreView
 
 _ISSUE_KEY = r"(?:(?:[A-Z][A-Z0-9]*-|(?:[\w.-]+/[\w.-]+)?#)\d+|@[0-9a-f]{10})"
@@ -257,9 +258,9 @@ def _node_names(note: Note) -> dict[str, str]:
 
 
 def _stems_on_disk(view: StoreView) -> Iterator[str]:
-    """Yield the file stem of every note, including ignored and hidden ones."""
+    """Yield the file stem of every note, including ignored and hidden ones, but not those of the store's users."""
     for _, folders, files in os.walk(view.root):
-        folders[:] = set(folders) - {".git", ".venv", "node_modules"}
+        folders[:] = set(folders) - {".git", ".venv", "node_modules", USERS_FOLDER}
         yield from map(stem_of, filter(is_markdown, files))
 
 

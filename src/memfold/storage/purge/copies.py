@@ -19,6 +19,7 @@ from memfold.storage.change import hash_of
 from memfold.storage.disk import read_if_possible
 from memfold.storage.history import History
 from memfold.storage.history_lookup import all_histories
+from memfold.storage.homes import is_a_users_folder
 from memfold.storage.lineage import Lineage, TrackedNote, lines_of
 from memfold.storage.purge import derived_files
 from memfold.storage.purge.erasure import EntryVersions, Erasure
@@ -148,8 +149,7 @@ class Purge:
                 warn("not-erased", f"another store's history may hold the note, and was NOT erased: {error}")
         files = {Path(each(self._root / path)) for path in self._paths for each in (os.path.normpath, os.path.realpath)}
         derived_files.erase_catalogs_holding(files)
-        folders = {folder for file in files for folder in file.parents}
-        derived_files.erase_exports(derived_files.Source(self._history.file.stem, folders))
+        derived_files.erase_exports(derived_files.Source(self._history.file.stem, derived_files.possible_roots(files)))
         try:
             self._erase_from_own_history()
         except MemfoldError as error:
@@ -254,6 +254,8 @@ class Purge:
 
     def _other_histories(self) -> Iterator[tuple[History, bool]]:
         """Yield the histories in the state folder, and the fallback histories in the folders above the note."""
+        if is_a_users_folder(self._root):  # no other store writes there, so the same text is someone else's
+            return
         own, settings = (self._history.file, self._history.fallback), self._history.settings
         yield from ((each, is_in_place) for each, is_in_place in all_histories(settings) if each.file not in own)
         for folder in Path(absolute(self._root, self._target.path)).parents:

@@ -135,14 +135,18 @@ def _save(name: str, record: _Exports) -> None:
         file.unlink(missing_ok=True)
 
 
+def possible_roots(files: Collection[Path]) -> set[Path]:
+    """Return the folders in which a store could read one of these files. The stores above a user's never do."""
+    return {parent for file in files for parent in takewhile(lambda each: each.name != USERS_FOLDER, file.parents)}
+
+
 def erase_catalogs_holding(files: Collection[Path], *, marks_engine: bool = True) -> None:
     """Delete every catalog that may have indexed one of these files. Tantivy keeps deleted terms.
 
     A catalog is kept only if all the folders that it has indexed are still in place, and none holds such a file.
     With `marks_engine`, a search engine's index is marked to be erased too.
     """
-    # The stores above a user's never index it.
-    parents = {parent for file in files for parent in takewhile(lambda each: each.name != USERS_FOLDER, file.parents)}
+    parents = possible_roots(files)
     keys, inodes = set(map(homes.key_of, parents)), {inode_of(parent): parent for parent in parents}
     # A server's copy of the public notes goes first, so that the catalog of that copy is seen to have lost its folder.
     for catalog in sorted(all_catalogs(), key=lambda catalog: bool(indexed_folders(catalog))):

@@ -64,7 +64,8 @@ def apply_new_notices(folder: ReplicaFolder, history: History) -> None:
         handled_in_catalogs = HandledNotices(f"{history.file.stem}.catalogs")
         if new - handled_in_catalogs.names():
             derived_files.erase_catalogs_holding([folder.path], marks_engine=False)
-            derived_files.erase_exports(derived_files.Source(history.file.stem, folder.path.parents))
+            roots = derived_files.possible_roots([folder.path])
+            derived_files.erase_exports(derived_files.Source(history.file.stem, roots))
             handled_in_catalogs.save(new)
         try:
             _erase_from_history(folder, new, history, handled)
