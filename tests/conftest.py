@@ -178,6 +178,7 @@ def downloaded_models():
 def model(downloaded_models, home, monkeypatch):
     """Put the models on this test's machine. Without this fixture, memfold finds none."""
     monkeypatch.setenv("HF_HOME", str(downloaded_models))
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")  # some tests import the runtime before memfold does
     return downloaded_models
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -85,6 +86,80 @@ def test_a_store_is_embedded_by_one_background_process_of_low_priority(folder, m
     wait_for_embedders()
     later = cli.json("recall", "dog vaccination", "--store", folder)
     assert (ids(later), later["warnings"], embedders()) == (["pets"], [], [])
+
+
+def test_the_runtime_keeps_no_telemetry(folder, model, home):
+    names = ("PATH", "SYSTEMROOT", "HOME", "USERPROFILE", "LOCALAPPDATA", "MEMFOLD_HOME", "HF_HOME", "HF_HUB_OFFLINE")
+    command = [sys.executable, "-m", "memfold", "recall", "dog vaccination", "--store", lay_out(folder, NOTES)]
+    done = subprocess.run(command, env={name: os.environ.get(name, "") for name in names}, capture_output=True)
+    assert (b"rabies" in done.stdout, list(home.rglob("*onnx*"))) == (True, [])
+
+
+def test_a_process_that_fails_is_not_started_by_every_search(folder, model, tmp_path, monkeypatch):
+    started, popen = [], subprocess.Popen
+
+    def without_the_model(command, **options):
+        if "memfold.search.meaning.embedding" not in command:
+            return popen(command, **options)
+        started.append(popen(command, env=os.environ | {"HF_HOME": str(tmp_path)}, **options))
+        started[-1].wait()
+        return started[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", without_the_model)
+    with memfold.open(lay_out(folder, NOTES | JARS)) as memory:
+        for _ in range(3):
+            assert memory.recall("kiln").hits
+    assert len(started) == 1
+
+
+def vector_folders():
+    return list(Path(os.environ["MEMFOLD_HOME"]).glob("cache/catalogs/*-vectors-*"))
+
+
+def test_an_empty_store_needs_no_model(folder, model):
+    assert (in_a_new_process("recall", "dog vaccination", "--store", folder)[1], vector_folders()) == (False, [])
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE vectors SET numbers = x'0102'",
+        "UPDATE vectors SET lines = x'01'",
+        "UPDATE vectors SET lengths = zeroblob(length(lengths))",
+        "UPDATE signs SET bits = NULL",
+        "PRAGMA user_version = 2",  # as when another model has been put in the same folder
+    ],
+)
+def test_vectors_that_do_not_fit_are_made_again(folder, model, damage):
+    with memfold.open(lay_out(folder, NOTES)) as memory:
+        memory.recall("kiln", semantic=True)
+    with closing(sqlite3.connect(vector_folders()[0] / "tables.sqlite")) as db, db:
+        db.execute(damage)
+    with memfold.open(folder) as memory:
+        first, second = memory.recall("spaniel vaccination"), memory.recall("dog vaccination")
+    assert (first.hits[0].id, first.warning_codes) == ("pets", ["rebuilt"])
+    assert (second.hits[0].id, second.warning_codes) == ("pets", [])
+
+
+@pytest.mark.parametrize("fault", ["no folder for vectors", "not an embedding model"])
+def test_the_words_answer_if_meaning_cannot(folder, model, fault):
+    with memfold.open(lay_out(folder, NOTES)) as memory:
+        memory.recall("kiln", semantic=True)
+    if fault == "no folder for vectors":
+        [vectors] = vector_folders()
+        shutil.rmtree(vectors)
+        vectors.touch()
+    else:
+        settings = 'model = "cross-encoder/ms-marco-MiniLM-L6-v2"'
+        lay_out(Path(os.environ["MEMFOLD_HOME"]), {"config/config.toml": settings})
+    with memfold.open(folder) as memory:
+        result = memory.recall("spaniel vaccination")
+    assert (result.hits[0].id, result.warning_codes) == ("pets", ["words-only"])
+
+
+def test_a_folder_in_the_project_cannot_replace_the_model(folder, model, cli):
+    lay_out(Path("Xenova/all-MiniLM-L6-v2"), {"tokenizer.json": "{}", "model.onnx": "someone else's"})
+    assert ids(cli.json("recall", "dog vaccination", "--store", lay_out(folder, NOTES))) == ["pets"]
 
 
 def test_a_purge_neither_waits_for_embedding_nor_lets_it_save_the_text(folder, model, monkeypatch):

@@ -10,6 +10,7 @@ from mcp_clients import tools_of
 from support import lay_out
 
 import memfold
+from memfold.markdown.blocks import Blocks
 
 FILLER = "".join(f"- Shelf {number} holds the same plain mugs as it did last year.\n" for number in range(30))
 PROSE = "The studio is swept every evening, and the floor is mopped once a week.\n\n" * 12
@@ -25,6 +26,8 @@ def passages(folder, text, query="heron", **options):
     [
         (f"Out of scope:\n\n{FILLER}", "- The heron logo.", ["Out of scope:"]),
         (f"Out of scope:\n{FILLER}", "- The heron logo.", ["Out of scope:"]),
+        (f"In scope:\n{FILLER}Out of scope:\n{FILLER}".replace("- ", ""), "The heron logo.", ["Out of scope:"]),
+        (f"{'It is swept. ' * 30}Not these:{' ' * 700}\n{FILLER}", "- The heron logo.", ["Not these:"]),
         (f"**Rejected**\n{FILLER}", "- The heron logo.", ["**Rejected**"]),
         (f"不做：\n\n{FILLER}", "- The heron logo.", ["不做："]),
         (f"We will never\ndo any of these.\n\n{FILLER}", "7. The heron logo.", ["do any of these."]),
@@ -94,6 +97,68 @@ def test_a_very_long_line_gives_its_best_sentences(folder):
 def test_comments_and_conflicts_are_not_shown(folder):
     text = "A heron came.\n<!-- hidden\nremark -->\nIt left.\n<<<<<<< a\nheron one\n=======\nheron two\n>>>>>>> b\n"
     assert passages(folder, text) == [(1, "A heron came."), (4, "It left.")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The heron came <!-- zq --> to the pond %% zq %% at noon.",
+        "The heron came to the pond. <!-- zq\nzq -->",
+        "The heron came to the pond.\n<!-- zq\nzq\nzq --> It left.",
+        "<!--\n" + "zq remark\n" * 600 + "zq:\n-->\n- The heron came to the pond.",
+        f"<!--\n## zq\n\n-->\n\n{PROSE}The heron came to the pond.",
+        f"## Birds %% zq %%\n\n{PROSE}The heron came to the pond.",
+        "The heron came to the pond.\n\0\n<!-- zq -->\u3000<!-- zq -->\u3000",
+    ],
+    ids=range(7),
+)
+def test_no_form_of_comment_is_quoted(folder, cli, text):
+    with memfold.open(lay_out(folder, {"heron.md": text})) as memory:
+        [hit], [without_passages] = memory.recall("heron pond").hits, memory.recall("heron pond", budget=1).hits
+    assert all(each.text in text.replace("\0", "\ufffd") for each in hit.passages)
+    for shown in (str(hit.passages), hit.snippet, without_passages.snippet, offered(cli, folder)):
+        assert ("The heron came" in shown, "zq" in shown) == (True, False)
+
+
+def offered(cli, folder, *options):
+    event = json.dumps({"session_id": "one", "prompt": "tell me about the heron pond"})
+    return cli("hook", "prompt", "--store", folder, *options, stdin=event).out
+
+
+def test_a_comment_in_code_is_text(folder, cli):
+    text = "The heron pond page:\n\n```html\n<!-- keep -->\n```\n\nOpen one with `<!--` first."
+    assert passages(folder, f"<!-- remark -->\n{text}") == [(2, text)]
+    assert "` first." in offered(cli, folder)
+
+
+def test_the_hook_stops_at_an_unclosed_comment(folder, cli):
+    assert passages(folder, "The heron pond is full.\n\n<!-- zq\n\nzq heron")
+    shown = offered(cli, folder)
+    assert ("is full" in shown, "zq" in shown) == (True, False)
+
+
+def test_an_entry_comes_with_its_lead_in_and_heading(folder, cli):
+    lay_out(folder, {"MEMORY.md": "# Memory\n\n## Garden <!-- zq -->\n\nOut of scope:\n\n- Mugs\n- The heron pond\n"})
+    with memfold.open(folder, layout="tiered") as memory:
+        [hit], [without_passages] = memory.recall("heron").hits, memory.recall("heron", budget=1).hits
+    assert [(each.line, each.text) for each in hit.passages] == [(5, "Out of scope:"), (8, "- The heron pond")]
+    assert without_passages.snippet == "Out of scope: … - The heron pond"
+    assert r"## Garden\n  Out of scope:\n  - The heron pond" in offered(cli, folder, "--layout", "tiered")
+
+
+@pytest.mark.parametrize("line", ["- an item", "  - an item", "| a | row |", "A line.", ""])
+def test_a_long_list_is_not_read_again_for_each_of_its_lines(line):
+    class Counted(list):
+        reads = 0
+
+        def __getitem__(self, at):
+            self.reads += 1
+            return super().__getitem__(at)
+
+    lines = Counted(["Out of scope:", *[line] * 2000, *[line or "- an item"] * 100])
+    blocks = Blocks(lines)
+    assert all(0 in blocks.context_of(range(at, at + 1)) for at in range(2100, 2000, -1))
+    assert lines.reads < 20 * len(lines)
 
 
 def test_a_file_from_windows_gives_the_same_passages(folder):

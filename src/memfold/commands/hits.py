@@ -7,16 +7,14 @@ from memfold.catalog.tables import Row, key_for
 from memfold.health.missing_paths import find_missing_paths
 from memfold.notices import warn
 from memfold.records import NEW_LIST, record
-from memfold.search.passages import HitText, Passage, choose_passages
+from memfold.search.hit_text import HitReader, HitText
+from memfold.search.passages import Passage, choose_passages
 from memfold.search.query import Query
-from memfold.search.ranking import Scored
-from memfold.search.snippets import snippet_of, text_outside_conflicts, with_context
+from memfold.search.scoring import Scored
+from memfold.search.snippets import snippet_of, with_context
 from memfold.storage.scope import absolute
 from memfold.store.audience import safe_to_cut
 from memfold.store.store import Store
-
-# Besides its id, the date and the spacing of the line that names a hit.
-_HEADLINE_BYTES = 14
 
 
 @record
@@ -68,12 +66,8 @@ def hits_of(
     explain: bool,
 ) -> list[Hit]:
     """Read the hits' files. With `ends_with_budget`, leave out the last hits if their passages do not fit."""
-    texts = [
-        _hit_text(catalog, scored, text, len(scored.row.id) + _HEADLINE_BYTES if ends_with_budget else 0)
-        for scored in page
-        if (text := catalog.text_of(scored.row)) is not None
-    ]
-    passages = choose_passages(texts, query, budget)
+    texts = list(filter(None, map(HitReader(catalog, safe_to_cut).read, page)))
+    passages = choose_passages(texts, query, budget, counts_headlines=ends_with_budget)
     if ends_with_budget:
         texts = texts[: max((rank for rank, each in enumerate(passages) if each), default=0) + 1]
     missing = _missing_paths(stores, texts)
@@ -81,12 +75,6 @@ def hits_of(
         _hit(catalog, stores[each.hit.row.store], query, each, chosen, missing.get(each.hit.row, []), explain)
         for each, chosen in zip(texts, passages, strict=False)
     ]
-
-
-def _hit_text(catalog: Searchable, scored: Scored, text: str, overhead: int) -> HitText:
-    """Neither side of an unfinished git merge is quoted."""
-    settled, safe = text_outside_conflicts(catalog, scored.row, text), safe_to_cut(text)
-    return HitText(scored, safe, safe if settled == text else safe_to_cut(settled), overhead)
 
 
 def _missing_paths(stores: Mapping[int, Store], texts: Sequence[HitText]) -> dict[Row, list[str]]:
@@ -102,7 +90,7 @@ def _missing_paths(stores: Mapping[int, Store], texts: Sequence[HitText]) -> dic
 
 def _snippet(catalog: Searchable, query: Query, source: HitText) -> tuple[str, int]:
     scored, row = source.hit, source.hit.row
-    if has_conflict := source.settled != source.text:
+    if source.has_conflict:
         where = absolute(catalog.sources[row.store].scope.root, row.path) if len(catalog.sources) > 1 else row.path
         warn(
             "merge-conflict",
@@ -110,8 +98,9 @@ def _snippet(catalog: Searchable, query: Query, source: HitText) -> tuple[str, i
         )
         row = row._replace(title="", description="")  # either may have come from the conflict
     nearest = scored.similarity.nearest_line if scored.similarity else -1
-    snippet, line = snippet_of(source.settled, row, scored.terms, query.weights, nearest, mentions=scored.mentions)
-    return snippet if snippet or not has_conflict else "(holds an unfinished merge)", line
+    terms = scored.terms._replace(hidden="") if "words" in scored.parts else scored.terms
+    snippet, line = snippet_of(source.text, row, terms, query.weights, nearest, mentions=scored.mentions)
+    return snippet if snippet or not source.has_conflict else "(holds an unfinished merge)", line
 
 
 def _hit(
@@ -126,7 +115,7 @@ def _hit(
     scored, row, root = source.hit, source.hit.row, store.root
     snippet, line = _snippet(catalog, query, source)
     if not passages:  # the snippet is then all that is shown
-        snippet = with_context(snippet, line, source.settled, row)
+        snippet = with_context(snippet, line, source.text, row, source.lead_in[1] if source.lead_in else "")
     owner = owner_of(catalog, row)
     return Hit(
         id=owner.id,

@@ -19,9 +19,11 @@ from memfold.markdown.text import one_line, shorten
 from memfold.notices import counted, some_of, warn, withdraw_warning
 from memfold.records import NEW_LIST, record
 from memfold.search import query as queries
+from memfold.search.hit_text import HitReader
 from memfold.search.meaning.policy import SemanticSearch
 from memfold.search.query import Query
-from memfold.search.ranking import Scored, ranking
+from memfold.search.ranking import ranking
+from memfold.search.scoring import Scored
 from memfold.search.snippets import SNIPPET_LENGTH, snippet_of
 from memfold.storage.exclusions import TO_INCLUDE
 from memfold.storage.scope import absolute
@@ -217,13 +219,13 @@ def _ranking(catalog: Searchable, query: Query, which: Filter, semantic: Semanti
 def _reranked(catalog: Searchable, query: Query, hits: Iterator[Scored]) -> Iterator[Scored]:
     with needing_extra("semantic"):
         from memfold.search.meaning.rerank import reranked
-    first = list(islice(hits, _RERANKED))
-    return chain(reranked(query.text, first, [_text_to_rerank(catalog, query, hit) for hit in first]), hits)
+    first, reader = list(islice(hits, _RERANKED)), HitReader(catalog, redact=str)
+    return chain(reranked(query.text, first, [_text_to_rerank(reader, query, hit) for hit in first]), hits)
 
 
-def _text_to_rerank(catalog: Searchable, query: Query, scored: Scored) -> str:
+def _text_to_rerank(reader: HitReader, query: Query, scored: Scored) -> str:
     """Return a note's title, its best passage by words, and its best by meaning."""
-    row, text = scored.row, catalog.text_of(scored.row) or ""
+    row, text = scored.row, source.text if (source := reader.read(scored)) else ""
     nearest = scored.similarity.nearest_line if scored.similarity else -1
     choices = [query.weights, {}] if nearest >= 0 else [query.weights]
     passages = dict.fromkeys(

@@ -12,7 +12,8 @@ from memfold.conversations.archive import Selection
 from memfold.conversations.index import ConversationIndex, Said
 from memfold.search import query as queries
 from memfold.search.query import Query, spaced
-from memfold.search.ranking import Scored, ranking
+from memfold.search.ranking import ranking
+from memfold.search.scoring import Scored
 from memfold.search.snippets import best_passage, mentions_of, snippet_of
 
 _PASSAGE_WIDTH = 400

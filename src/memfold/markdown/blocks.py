@@ -6,8 +6,8 @@ take longer than the search.
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 
 # In characters. A paragraph, list or table up to this size is one block. A longer one is split into its items or rows.
 _SMALL_GROUP = 400
@@ -27,6 +27,9 @@ class Blocks:
 
     def __init__(self, lines: Sequence[str], body_line: int = 0) -> None:
         self.lines, self._body_line = lines, min(body_line, len(lines))
+        self._walks: dict[object, dict[int, int]] = {}
+        # The first list item at or below a line.
+        self._first_items: dict[int, int] = {}
 
     def around(self, number: int) -> range:
         """Return the block that holds a line. A heading or a lead-in comes with the start of what it introduces."""
@@ -52,15 +55,33 @@ class Blocks:
             first = fence.start
             context.add(first)
         elif self._is_row(first):
-            while first > self._body_line and self._is_row(first - 1):
-                first -= 1
+            first = self._walk_up("table", first, lambda above: not self._is_row(above)) + 1
             context |= {first, first + 1} if self._is_row(first + 1) else {first}
-        in_list = self._parent_items(first)
-        context.update(*map(self._wrapped_around, in_list[1:]))
-        first = in_list[0]
-        if not self._heading_level(first):
-            context.update(self._lead_in(first))
+        context.update(*map(self._wrapped_around, self._parent_items(first)), self.lead_in_of_list(first))
         return context.union(*self._headings_over(block.start)).difference(block)
+
+    def lead_in_of_list(self, number: int) -> range:
+        """Return the sentence that introduces the list that a line is in, or else the block that starts on it."""
+        first = number
+        if self._is_in_list(number):
+            after = self._walk_up("list", number, self._ends_a_list) + 1
+            if self._walk_up("item", number, self._is_listed) >= after:
+                if after not in self._first_items:
+                    self._first_items[after] = next(filter(self._is_listed, range(after, number)))
+                first = self._first_items[after]
+        return range(0) if self._heading_level(first) else self._lead_in(first)
+
+    def _walk_up(self, kind: object, number: int, stops: Callable[[int], bool]) -> int:
+        """Return the nearest line above that `stops`, or the one before the body.
+
+        Each kind of walk passes a line only once, since many lines of one long list or table may be asked about.
+        """
+        known, at = self._walks.setdefault(kind, {}), number - 1
+        while at >= self._body_line and at not in known and not stops(at):
+            at -= 1
+        found = known.get(at, at)
+        known.update(dict.fromkeys(range(at, number), found))
+        return found
 
     def _size(self, block: range) -> int:
         return sum(map(len, self.lines[block.start : block.stop]))
@@ -69,7 +90,8 @@ class Blocks:
         return next((each for each in range(number, len(self.lines)) if self.lines[each].strip()), None)
 
     def _previous_text(self, number: int) -> int | None:
-        return next((each for each in range(number - 1, self._body_line - 1, -1) if self.lines[each].strip()), None)
+        above = self._walk_up("text", number, lambda each: bool(self.lines[each].strip()))
+        return above if above >= self._body_line else None
 
     # Fenced code and headings, which are found for the whole note at once.
 
@@ -118,16 +140,27 @@ class Blocks:
     def _heading_lines(self) -> list[int]:
         return list(self._headings)
 
+    @cached_property
+    def _parent_headings(self) -> dict[int, int | None]:
+        parents, open_headings = {}, list[int]()
+        for line, level in self._headings.items():
+            while open_headings and self._headings[open_headings[-1]] >= level:
+                open_headings.pop()
+            parents[line] = open_headings[-1] if open_headings else None
+            open_headings.append(line)
+        return parents
+
     def _headings_over(self, number: int) -> Iterator[range]:
         """Yield the nearest heading and those of the sections around it, apart from the note's title."""
-        below = self._heading_level(number) or 7
-        for at in reversed(range(bisect_right(self._heading_lines, number - 1))):
-            line = self._heading_lines[at]
-            if (level := self._headings[line]) < below:
-                if below == 7 or at or level > 1:
-                    yield self._heading_at(line)
-                if (below := level) == 1:
-                    return
+        if not (count := bisect_right(self._heading_lines, number)):
+            return
+        if (nearest := self._heading_lines[count - 1]) != number:
+            yield self._heading_at(nearest)
+        line = self._parent_headings[nearest]
+        while line is not None:
+            if line != self._heading_lines[0] or self._headings[line] > 1:
+                yield self._heading_at(line)
+            line = self._parent_headings[line]
 
     # Blocks.
 
@@ -201,22 +234,27 @@ class Blocks:
 
     # What stands over a block.
 
-    def _parent_items(self, number: int) -> list[int]:
-        """Return the first line of the list that a line is in, or the line itself, and then the items it is under."""
+    def _is_in_list(self, number: int) -> bool:
+        return self.lines[number][:1].isspace() or is_item(self.lines[number])
+
+    def _is_listed(self, number: int) -> bool:
+        return is_item(self.lines[number]) and not self._fence_around(number)
+
+    def _ends_a_list(self, number: int) -> bool:
         line = self.lines[number]
-        if not (line[:1].isspace() or _ITEM.match(line)):
-            return [number]
-        first, depth, parents = number, _indent_of(line), []
-        for above in range(number - 1, self._body_line - 1, -1):
-            line = self.lines[above]
-            if _ITEM.match(line) and not self._fence_around(above):
-                first = above
-                if _indent_of(line) < depth:
-                    depth = _indent_of(line)
-                    parents.append(above)
-            elif line.strip("> \t") and not line[0].isspace() and not self._continues_an_item(above):
-                break
-        return [first, *parents]
+        is_unindented = line.strip("> \t") and not line[0].isspace()
+        return bool(is_unindented) and not (self._is_listed(number) or self._continues_an_item(number))
+
+    def _parent_items(self, number: int) -> Iterator[int]:
+        """Yield the list items that a line is under, the nearest first."""
+        while self._is_in_list(number) and (depth := _indent_of(self.lines[number])):
+            number = self._walk_up(depth, number, partial(self._closes_level, depth))
+            if number < self._body_line or not self._is_listed(number):
+                return
+            yield number
+
+    def _closes_level(self, depth: int, number: int) -> bool:
+        return _indent_of(self.lines[number]) < depth if self._is_listed(number) else self._ends_a_list(number)
 
     def _continues_an_item(self, number: int) -> bool:
         start = self._wrapped_around(number).start
@@ -227,9 +265,8 @@ class Blocks:
         line, fence = self.lines[number], self._fence_around(number)
         is_prose = not (fence or _ITEM.match(line) or self._is_row(number))
         above = self._previous_text(number)
-        if is_prose and above == number - 1:  # within a long group, its first line may be a label or a callout's title
-            while above > self._body_line and self.lines[above - 1].strip() and above - 1 not in self._headings:
-                above -= 1
+        if is_prose and above == number - 1:  # within a long group, a line above may be a label or a callout's title
+            above = self._walk_up("group", number, self._starts_a_group)
         if above is None or above in self._headings or self._fence_around(above) or self._is_row(above):
             return range(0)
         is_announced = self._introduces(range(above + 1)) or "[!" in self.lines[above][:8]
@@ -237,6 +274,10 @@ class Blocks:
         if not (is_announced or _ITEM.match(line)):
             return range(0)
         return self._wrapped_around(above)[-3:] if not is_prose else range(above, above + 1)
+
+    def _starts_a_group(self, number: int) -> bool:
+        is_first = number == self._body_line or not self.lines[number - 1].strip() or number - 1 in self._headings
+        return is_first or self._introduces(range(number + 1))
 
     # The header.
 

@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 from memfold.catalog.terms import TIME_WORDS, analyse
 from memfold.markdown.blocks import Blocks, is_item, label_of
-from memfold.markdown.text import BOM
 from memfold.records import record
+from memfold.search.hit_text import CUT, HitText
 from memfold.search.query import Query
-from memfold.search.ranking import Scored
 from memfold.search.snippets import mentions_of
 
 # What a line scores for its own terms, at most 1, is added to these. First, the share for the terms that it lacks but
@@ -44,7 +43,9 @@ _SMALL_GAP = 120
 # One line for this many bytes of the budget is scored in full.
 _BYTES_PER_CANDIDATE = 160
 
-_COMMENT_LINES = r"(?ms)^[ \t]*(?:<!--(?:(?!-->).){0,5000}+-->|%%(?:(?!%%).){0,5000}+%%)[ \t]*$"
+# Besides its id, the date and the spacing of the line that names a hit.
+_HEADLINE_BYTES = 14
+
 _SENTENCE = r".{1,300}?(?:[.!?]\s+|[。！？]|$)|.{1,300}\s|.{1,300}"
 
 
@@ -56,19 +57,11 @@ class Passage:
     text: str
 
 
-class HitText(NamedTuple):
-    """A hit and its text. `settled` is the same with the lines blank that must not be shown."""
-
-    hit: Scored
-    text: str
-    settled: str
-    # The bytes that it takes to name this hit, if those count towards the budget.
-    overhead: int = 0
-
-
-def choose_passages(texts: Sequence[HitText], query: Query, budget: int) -> list[list[Passage]]:
+def choose_passages(
+    texts: Sequence[HitText], query: Query, budget: int, *, counts_headlines: bool = False
+) -> list[list[Passage]]:
     """Return each hit's passages, within `budget` bytes in all. No hit gets any unless those before it have some."""
-    notes = [_Note(each, query) for each in texts]
+    notes = [_Note(each, query, counts_headlines) for each in texts]
     lines = _scored_lines(notes, query, max(budget // _BYTES_PER_CANDIDATE, 10))
     open_notes = len(notes)
     for _, rank, number in sorted(lines, key=lambda line: (-line.score, line.rank, line.number)):
@@ -130,17 +123,15 @@ def _best_of_each_hit(lines: list[_Line]) -> Iterator[_Line]:
 class _Note:
     """One hit's lines, and which of them have been taken."""
 
-    def __init__(self, source: HitText, query: Query) -> None:
-        self.hit, self._overhead, self._query = source.hit, source.overhead, query
+    def __init__(self, source: HitText, query: Query, counts_headline: bool) -> None:
+        self.hit, self.lines, self._written, self._query = source.hit, source.lines, source.written, query
+        self._lead_in = [(source.lead_in[0], _last_sentence(source.lead_in[1]))] if source.lead_in else []
+        # The bytes that come with the first line that is taken.
+        self._overhead = sum(_cost_of(text) for _, text in self._lead_in)
+        self._overhead += len(self.hit.row.id) + _HEADLINE_BYTES if counts_headline else 0
         # For a question about a time: the terms of each line.
         self._analysed = self.hit.terms.body.split("\n") if query.asks_when else []
-        self._body_line = self.hit.row.body_line
-        written = _lines_of(source.text)
-        self.lines = self._visible_lines(source.settled) if self._hides_lines(source) else written
-        # A passage ends where a line is withheld, so that its text is as in the file.
-        self._withheld = set[int]()
-        if self.lines is not written:
-            self._withheld = {at for at, line in enumerate(written[: len(self.lines)]) if line != self.lines[at]}
+        self._body_line = min(self.hit.row.body_line, len(self.lines))  # the file may have changed just now
         self._neighbours: dict[tuple[int, int], int] = {}
         self._blocks = Blocks(self.lines, self._body_line)
         self.opening = self._text_line(self._body_line - 1, 1)
@@ -153,20 +144,6 @@ class _Note:
         self._usual = in_order[len(in_order) // 2] if len(in_order) > 5 else 0
         self.taken: dict[int, str] = {}
         self._taken_texts: set[str] = set()
-
-    def _hides_lines(self, source: HitText) -> bool:
-        return source.settled != source.text or self.hit.row.reserved or bool(self.hit.terms.hidden.strip())
-
-    def _visible_lines(self, text: str) -> list[str]:
-        terms = self.hit.terms
-        if "words" in self.hit.parts or "comments" not in self.hit.parts:
-            text = re.sub(_COMMENT_LINES, lambda found: "\n" * found[0].count("\n"), text.replace("\r\n", "\n"))
-        lines = _lines_of(text)
-        if not self.hit.row.reserved:
-            return lines
-        # Show only the prose of an index or a log, since an entry may name a forgotten note.
-        indexed = zip(lines, terms.body.split("\n"), strict=False)
-        return [line if words.strip() or line.startswith(("#", "<!--", "%%")) else "" for line, words in indexed]
 
     def _has_text(self, number: int) -> bool:
         return 0 <= number < len(self.lines) and bool(self.lines[number].strip())
@@ -266,10 +243,7 @@ class _Note:
             return 0
         for lines in self._ways_to_show(number):
             new = {at: text for at, text in lines.items() if len(text) > len(self.taken.get(at, ""))}
-            # Each line has a line end, and there may be a blank line after it.
-            cost = sum(
-                len(f"{self._lost_label(at, text)}{text}".encode(errors="replace")) + 2 for at, text in new.items()
-            )
+            cost = sum(_cost_of(self._lost_label(at, text) + text) for at, text in new.items())
             if (cost := cost + (0 if self.taken else self._overhead)) <= room:
                 self.taken |= new
                 self._taken_texts.update(new.values())
@@ -300,30 +274,38 @@ class _Note:
         for at in block:
             line = self.lines[at]
             shown[at] = line if len(line) <= longest else _best_sentences(line, self._query, min(longest, _EXCERPT))
-        return {at: text for at, text in shown.items() if text.strip()}
+        return {at: text for at, text in shown.items() if text.replace(CUT, "").strip()}
 
     def _lost_label(self, number: int, shown: str) -> str:
         """Return the speaker or label that a line starts with, if the part that is shown lacks it."""
-        return "" if self.lines[number].startswith(shown) else label_of(self.lines[number])
+        return "" if self.lines[number].startswith(shown) else label_of(self.lines[number].partition(CUT)[0])
 
     def passages(self) -> Iterator[Passage]:
+        """A passage ends wherever text is left out, so that it is as in the file."""
         runs: list[tuple[int, list[str]]] = []
-        last = -1
+        written, last = self._written, -1
         for number, text in sorted(self.taken.items()):
-            between = range(last + 1, number)
-            is_whole = runs and self.lines[last].endswith(self.taken[last]) and self.lines[number].startswith(text)
-            if is_whole and len(between) < 2 and not any(self.lines[at] or at in self._withheld for at in between):
-                runs[-1][1].extend([""] * len(between) + [text])
+            first, *rest = filter(None, [self._lost_label(number, text), *_around_comments(text)])
+            between = written[last + 1 : min(number, last + 3)]
+            is_next = runs and between in ([], [""]) and written[last].endswith(runs[-1][1][-1])
+            if is_next and written[number].startswith(first) and not self._lost_label(number, text):
+                runs[-1][1].extend([*between, first])
             else:
-                label = self._lost_label(number, text)
-                runs += [(number, [each]) for each in (label, text) if each]
+                runs.append((number, [first]))
+            runs += [(number, [each]) for each in rest]
             last = number
-        return (Passage(line=self.hit.row.first_line + start + 1, text="\n".join(lines)) for start, lines in runs)
+        yield from (Passage(line=line, text=text) for line, text in self._lead_in if runs)
+        yield from (Passage(line=self.hit.row.first_line + start + 1, text="\n".join(lines)) for start, lines in runs)
 
 
-def _lines_of(text: str) -> list[str]:
-    text = text.replace("\r\n", "\n").removesuffix("\r") if "\r" in text else text
-    return text.removeprefix(BOM).split("\n")
+def _around_comments(line: str) -> list[str]:
+    first, *rest = line.split(CUT)
+    return [first.rstrip(), *(each.strip() for each in rest)] if rest else [first]
+
+
+def _cost_of(line: str) -> int:
+    """Each line has a line end, and there may be a blank line after it."""
+    return len(line.encode(errors="replace")) + 2
 
 
 def _asks(line: str) -> bool:
@@ -334,7 +316,7 @@ def _last_sentence(line: str) -> str:
     """Shorten a long lead-in. The header of a table is kept whole."""
     if len(line) <= (_LONG_LINE if "|" in line or line.lstrip().startswith(("-", "*", "#")) else _LONG_LEAD_IN):
         return line
-    return str(re.findall(_SENTENCE, line[-2 * _LONG_LEAD_IN :].rstrip())[-1])
+    return str(re.findall(_SENTENCE, line.rstrip()[-2 * _LONG_LEAD_IN :] or " ")[-1])
 
 
 def _best_sentences(line: str, query: Query, length: int) -> str:

@@ -17,7 +17,8 @@ from memfold.catalog.terms import analyse, terms_of
 from memfold.search.common_words import specificity
 from memfold.search.meaning.policy import SemanticSearch
 from memfold.search.query import Query, rarity
-from memfold.search.ranking import Meaning, Scored, rank
+from memfold.search.ranking import Meaning, rank
+from memfold.search.scoring import Scored
 from memfold.search.snippets import best_passage, mentions_of
 
 _MAX_NOTES = 3

@@ -3,10 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, repeat
 from typing import NamedTuple
 
-from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row, Terms
 from memfold.catalog.terms import fold
 from memfold.markdown.blocks import Blocks
@@ -66,20 +64,6 @@ def best_passage(mentions: Sequence[Mention], weights: Mapping[str, float], widt
     return Window(best_weight, min(best.values()), max(best.values()), best[max(best, key=weights.__getitem__)])
 
 
-def text_outside_conflicts(catalog: Searchable, row: Row, text: str) -> str:
-    """Return the text of a note or entry, with blank lines in place of any unfinished git merge."""
-    # An entry may lie between markers that are outside it.
-    whole = (catalog.text_of(row._replace(part=None)) or "") if row.part else text
-    if "<<<<<<<" not in whole and ">>>>>>>" not in whole:  # saves the import for nearly every search
-        return text
-    from memfold.markdown.conflicts import without_conflicts
-
-    kept = without_conflicts(whole, keep_numbering=True)
-    if kept == whole:
-        return text
-    return "\n".join(kept.split("\n")[row.first_line :][: row.line_count]) if row.part else kept
-
-
 def snippet_of(
     text: str,
     row: Row,
@@ -95,12 +79,6 @@ def snippet_of(
     starts at `nearest`, the line that is closest in meaning, counted from 0. The body's `mentions` may be given.
     """
     lines = text.removeprefix(BOM).split("\n")
-    if row.reserved:  # show only its prose, since a log entry may name a forgotten note
-        indexed = terms.body.split("\n")
-        lines = [
-            line if words.strip() or line.startswith(("#", "<!--", "%%")) else ""
-            for line, words in zip(lines, chain(indexed, repeat("")), strict=False)
-        ]
     body_offset = len(terms.body) - len(row.below_header(terms.body))
     mentions = mentions or mentions_of(terms.body, weights)[0]
     found = _lines_matching(terms.body, mentions[bisect_left(mentions, (body_offset,)) :], weights, length)
@@ -119,18 +97,16 @@ def snippet_of(
     return shorten(row.description or row.title, length), next(description_lines, next(body_lines, 0)) + 1
 
 
-def with_context(snippet: str, line: int, text: str, row: Row) -> str:
+def with_context(snippet: str, line: int, text: str, row: Row, lead_in: str = "") -> str:
     """Put before a snippet the heading, lead-in or table header of its line, which is counted from 1."""
-    lines = text.removeprefix(BOM).split("\n")
+    lines = text.split("\n")
     if row.reserved or not row.body_line < line <= len(lines):
         return snippet
-    context = (
-        lines[at].strip("# \t\r") for at in sorted(Blocks(lines, row.body_line).context_of(range(line - 1, line)))
-    )
+    context = [lead_in, *(lines[at] for at in sorted(Blocks(lines, row.body_line).context_of(range(line - 1, line))))]
     worded = [
         each
-        for each in context
-        if each != row.title and re.search(r"\w", each) and not each.startswith(("```", "<!--", "%%"))
+        for each in (each.strip("# \t") for each in context)
+        if each != row.title and re.search(r"\w", each) and not each.startswith("```")
     ]
     return " … ".join([*(shorten(each, SNIPPET_LENGTH // 2) for each in worded[-3:]), snippet])
 

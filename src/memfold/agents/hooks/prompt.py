@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from memfold.agents.hooks.conversation import Conversation, version_of
 from memfold.agents.hooks.offer_log import Offer
 from memfold.agents.hooks.request import HookCall
+from memfold.agents.hooks.wrapper import screened, screened_by_line
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Row, local_day
 from memfold.conversations.settings import existing_index_folders
@@ -15,10 +16,11 @@ from memfold.errors import MemfoldError
 from memfold.health.missing_paths import find_missing_paths
 from memfold.markdown.text import one_line, shorten
 from memfold.notices import collecting_warnings
+from memfold.search.hit_text import HitReader, HitText
 from memfold.search.meaning.policy import SemanticSearch
 from memfold.search.query import Query
-from memfold.search.ranking import Scored
 from memfold.search.relevance import relevant_notes
+from memfold.search.scoring import Scored
 from memfold.store.session import Session
 from memfold.store.store import Store
 from memfold.store.store_set import StoreSet
@@ -55,26 +57,23 @@ def notes_for_prompt(
         catalog, name = catalogs[store], f"{store.root}\0{row.id}"
         is_known = conversation.has_seen(name) or conversation.has_seen(version_of(row.path, store, catalog))
         # A note that has changed since it was indexed may have been retired, or be about something else.
-        if is_known or row.path in catalog.unindexed or (text := catalog.text_of(row)) is None:
+        if is_known or row.path in catalog.unindexed:
             continue
-        from memfold.agents.hooks.unmerged import disputed_labels
-        from memfold.search.snippets import text_outside_conflicts
-
-        settled, disputed = text_outside_conflicts(catalog, row, text), disputed_labels(catalog, row)
-        if settled != text or any(label and label in disputed for label in (row.title, row.description)):
-            hit = hit._replace(row=row._replace(title="", description=""))
+        # Redact before cutting, since half a secret cannot be recognised.
+        if not (source := HitReader(catalog, screened_by_line, is_unasked=True).read(hit)):
+            continue
         # A note with a conflict is offered once more when its file changes, which may be to resolve it.
-        shown_as = name if settled == text else f"{name} {version_of(row.path, store, catalog)}"
+        shown_as = f"{name} {version_of(row.path, store, catalog)}" if source.has_conflict else name
         if conversation.has_seen(shown_as):
             continue
         conversation.see(shown_as)
-        if settled != text:
+        if source.has_conflict:
             unmerged.add(row.path)
-        if settled == text or (settled if row.part else row.below_header(settled)).strip():
+        if not source.has_conflict or any(line.strip() for line in source.lines[row.body_line :]):
             is_by_meaning = hit.parts.get("meaning", 0) > hit.score / 2
             conversation.offers.append(Offer(str(store.root), row.id, "meaning" if is_by_meaning else "words"))
-            warnings = _missing_path_warnings(store, row, settled)
-            yield _offer(stores.id_in(store, row.id), hit, settled, query, room, warnings)
+            warnings = _missing_path_warnings(store, row, source.text)
+            yield _offer(stores.id_in(store, row.id), _label_of(source, catalog), source, query, room, warnings)
             room = _FURTHER_NOTE
 
 
@@ -82,7 +81,6 @@ def said_earlier(call: HookCall, session: Session, notes: Sequence[Catalog], con
     """Return one thing that the person said in another conversation, if it matches the prompt strongly."""
     if not (call.conversation and existing_index_folders()):  # without an id, it could be this very conversation
         return ""
-    from memfold.agents.hooks.wrapper import screened
     from memfold.conversations.archive import Archive
     from memfold.conversations.offers import strong_match
     from memfold.conversations.raw_search import log_holds
@@ -109,18 +107,24 @@ def _missing_path_warnings(store: Store, row: Row, text: str) -> list[str]:
     return list(warnings)
 
 
-def _offer(name: str, hit: Scored, text: str, query: Query, room: int, warnings: list[str]) -> str:
-    from memfold.agents.hooks.wrapper import screened, screened_by_line
-    from memfold.search.passages import HitText, choose_passages
+def _label_of(source: HitText, catalog: Catalog) -> str:
+    """Return a note's description or title, unless it may come from a conflict or be a secret that was cut short."""
+    from memfold.agents.hooks.unmerged import disputed_labels
 
-    # Redact before cutting, since half a secret cannot be recognised. The catalog's labels are already shortened.
-    row, safe = hit.row, screened_by_line(text)
-    if safe.count("[redacted ") > text.count("[redacted "):
-        row = row._replace(title="", description="")
-    safe = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), safe)
-    [passages] = choose_passages([HitText(hit, safe, safe)], query, room)
+    row = source.hit.row
+    disputed = disputed_labels(catalog, row)
+    is_disputed = source.has_conflict or any(label and label in disputed for label in (row.title, row.description))
+    has_secret = any("[redacted " in line for line in source.written)
+    return "" if is_disputed or has_secret else shorten(row.description or row.title, 160)
+
+
+def _offer(name: str, label: str, source: HitText, query: Query, room: int, warnings: list[str]) -> str:
+    from memfold.search.passages import choose_passages
+
+    [passages] = choose_passages([source], query, room)
     lines = [line.rstrip() for each in passages for line in each.text.split("\n") if line.strip()]
-    label = shorten(row.description or row.title, 160)
+    if source.heading:  # an entry's, which `recall` gives in a field
+        lines.insert(0, f"## {shorten(source.heading, 160)}")
     # A description that was taken from the first sentence has lost its markup.
-    heading = "" if re.sub(r"[\W_]", "", label) in re.sub(r"[\W_]", "", "".join([name, *lines])) else f": {label}"
-    return screened("\n  ".join([f"- {one_line(name)} ({row.day}){heading}", *lines, *warnings]) + "\n")
+    label = "" if re.sub(r"[\W_]", "", label) in re.sub(r"[\W_]", "", "".join([name, *lines])) else f": {label}"
+    return screened("\n  ".join([f"- {one_line(name)} ({source.hit.row.day}){label}", *lines, *warnings]) + "\n")

@@ -22,17 +22,25 @@ _waiter: "Thread | None" = None
 def embed_later(caches: Sequence[VectorCache]) -> None:
     """Do nothing if some process is embedding already. A later search asks again."""
     global _waiter
-    if not caches or (_waiter and _waiter.is_alive()) or is_held(lock := catalogs_folder() / "embedding.lock"):
+    due = [cache for cache in caches if not cache.is_postponed()]
+    if not due or (_waiter and _waiter.is_alive()) or is_held(lock := catalogs_folder() / "embedding.lock"):
+        return
+    # The child takes a while to reach its lock, and may never reach it. Until then, no search must start another.
+    if not (due := [cache for cache in due if cache.postpone()]):
         return
     import pickle
     import subprocess
+    from tempfile import TemporaryFile
     from threading import Thread
 
     flags = sum(getattr(subprocess, name, 0) for name in ("DETACHED_PROCESS", "IDLE_PRIORITY_CLASS"))
-    with suppress(OSError):  # a search is answered even where no process can be started
+    # A search is answered even where no process can be started. With a pipe, it would wait for the child to read.
+    with suppress(OSError), TemporaryFile(dir=lock.parent) as job:
+        pickle.dump((lock, due), job)
+        job.seek(0)
         child = subprocess.Popen(
             [sys.executable, "-P", "-m", "memfold.search.meaning.embedding"],  # -P: import nothing from this folder
-            stdin=subprocess.PIPE,
+            stdin=job,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
@@ -40,8 +48,5 @@ def embed_later(caches: Sequence[VectorCache]) -> None:
         )
         _waiter = Thread(target=child.wait, daemon=True)
         _waiter.start()
-        assert child.stdin
-        with child.stdin:
-            if sys.platform != "win32":
-                os.setpriority(os.PRIO_PROCESS, child.pid, _LOWEST_PRIORITY)
-            pickle.dump((lock, list(caches)), child.stdin)
+        if sys.platform != "win32":
+            os.setpriority(os.PRIO_PROCESS, child.pid, _LOWEST_PRIORITY)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from memfold.markdown.note import Note
@@ -27,9 +28,9 @@ def chunks_of(note: Note, title: str) -> list[Chunk]:
     # A title such as `2031-03-04` or `Session 12` says nothing about the subject.
     has_subject = re.search(r"[^\W\d]{3}", title) and not re.fullmatch(r"\w+[ _-]\d+", title)
     subject = shorten(re.sub("[-_]", " ", title), _MAX_TITLE) if has_subject else ""
-    body = list(_body_chunks(note)) or list(_header_chunks(note))
+    body = list(islice(_body_chunks(note), _MAX_CHUNKS)) or list(_header_chunks(note))
     summary = Chunk(-1, ". ".join(filter(None, [subject, note.field("description")])))
-    titled = [Chunk(line, f"{subject}: {text}" if subject else text) for line, text in body[:_MAX_CHUNKS]]
+    titled = [Chunk(line, f"{subject}: {text}" if subject else text) for line, text in body]
     return [summary, *titled] if summary.text else titled
 
 

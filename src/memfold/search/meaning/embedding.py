@@ -3,8 +3,9 @@
 import sqlite3
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
@@ -16,9 +17,9 @@ from memfold.notices import with_progress
 from memfold.search.meaning.bert import Array
 from memfold.search.meaning.chunks import Chunk, chunks_of
 from memfold.search.meaning.model import Model, load
-from memfold.search.meaning.vector_cache import VectorCache
-from memfold.storage.disk import locked
-from memfold.storage.homes import TABLES, blake2b, catalog_lock, remove_catalog
+from memfold.search.meaning.vector_cache import DAMAGE, VectorCache, require_same_model
+from memfold.storage.disk import LockedError, locked
+from memfold.storage.homes import TABLES, blake2b
 
 # The line that is stored for the mean of a note's vectors, which comes before them.
 WHOLE_NOTE = -2
@@ -37,6 +38,7 @@ class Update:
     def __init__(self, cache: VectorCache, model: Model, *, waits: bool = True) -> None:
         self._cache, self._model, self._waits = cache, model, waits
         with self._tables() as tables, cache.writing(wait=waits) as db:
+            require_same_model(db, model.fingerprint, claims=True)
             self._digest = tables.store_state(cache.store)[1]
             self._versions = tables.versions(cache.store)
             self._identity = _identity_of(db)
@@ -100,10 +102,11 @@ class Update:
             )
 
     def _chunks_of(self, row: Row, attachment: str) -> list[Chunk]:
+        source = self._cache.source
         try:
-            text = attachment if row.is_attachment else text_in(self._cache.source.scope.read(row.path), row)
+            text = attachment if row.is_attachment else text_in(source.scope.read(row.path), row)
             # An entry's title is only its opening words.
-            return chunks_of(Note(row.path, (text or "").encode()), "" if row.part else row.title)
+            return chunks_of(Note(row.path, (text or "").encode(), source.rules.syntax), "" if row.part else row.title)
         except MemfoldError:
             return []
 
@@ -149,34 +152,36 @@ def _stored_vectors(db: sqlite3.Connection, keys: Sequence[int]) -> Iterator[tup
             yield from zip((digests[at : at + _DIGEST_BYTES] for at in starts), vectors, strict=True)
 
 
-def discard(cache: VectorCache) -> None:
-    """Delete vectors that are damaged."""
-    with catalog_lock(cache.folder):
-        remove_catalog(cache.folder)
-
-
-def _embed_in_background(cache: VectorCache) -> None:
-    try:
-        model = load(cache.model_name)
-    except MemfoldError:
-        # A search says what is wrong with the model. It should not start this again until a note changes.
-        with closing(Tables(cache.catalog_folder / TABLES)) as tables, cache.writing():
-            cache.mark_complete(tables.store_state(cache.store)[1])
-        return
+def _embed(cache: VectorCache) -> None:
+    model = load(cache.model_name)
     try:
         Update(cache, model).run(threads=1)
     except sqlite3.OperationalError:
         raise  # the catalog is gone or the disk is full, and the vectors are sound
-    except (sqlite3.DatabaseError, ValueError):
-        discard(cache)
+    except DAMAGE:
+        cache.discard()
+        Update(cache, model).run(threads=1)
+
+
+def _embed_each(lock: Path, caches: Sequence[VectorCache]) -> None:
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(lock, 0.1))
+        except LockedError:  # one at a time, and no queue
+            return
+        finally:
+            for cache in caches:
+                cache.stop_postponing()
+        for cache in caches:
+            try:
+                _embed(cache)
+            except Exception:  # nobody reads this process's errors, and a search that meets one reports it
+                if (cache.catalog_folder / TABLES).exists():  # if not, a purge or `reindex` was the cause
+                    cache.postpone()
 
 
 if __name__ == "__main__":
     import pickle
     import sys
 
-    lock, caches = pickle.load(sys.stdin.buffer)
-    with suppress(MemfoldError, OSError), locked(lock, 0.1):  # one at a time, and no queue
-        for each in caches:
-            with suppress(sqlite3.Error, OSError):
-                _embed_in_background(each)
+    _embed_each(*pickle.load(sys.stdin.buffer))

@@ -33,11 +33,12 @@ class SemanticSearch:
         if self._name:
             from memfold.search.meaning.vector_cache import cache_of
 
+            # A store with no files has no digest, and needs neither the model nor a folder for vectors.
             self._caches = {
                 cache_of(part, store, self._name): part
                 for part in catalog.parts
                 for store in part.sources
-                if asked or settings.get(store) is not False
+                if asked or (settings.get(store) is not False and part.tables.store_state(store)[1])
             }
 
     def __bool__(self) -> bool:
@@ -71,7 +72,7 @@ class SemanticSearch:
             loaded = model.load(self._name)
             if loaded.can_read(question):
                 return search.meaning_of(question, self.catalog, self._caches, loaded, waits=self.is_asked)
-        except MemfoldError as error:
+        except (MemfoldError, ImportError) as error:
             if self.is_asked:
                 raise
             warn("words-only", f"searched by words alone: {error}")
@@ -84,11 +85,11 @@ def embedder() -> "Model | None":
     """Load the model to use unasked, if there is one."""
     if not (name := present_embedder()):
         return None
-    from memfold.search.meaning.model import load
-
     try:
+        with needing_extra("semantic"):
+            from memfold.search.meaning.model import load
         return load(name)
-    except MemfoldError as error:
+    except (MemfoldError, ImportError) as error:
         warn("words-only", f"only words were compared: {error}")
         return None
 

@@ -25,12 +25,19 @@ def embedder_name() -> str:
 def folder_of(name: str) -> Path | None:
     """Return the folder with a model's files. `name` is that folder, or the model's name on Hugging Face."""
     folder = os.path.expanduser(name) if is_a_path(name) else _snapshot_of(name)
-    has_weights = folder and any(os.path.isfile(f"{folder}/{file}") for file in WEIGHT_FILES)
-    return Path(folder) if has_weights and os.path.isfile(f"{folder}/{TOKENIZER_FILE}") else None
+    return Path(folder) if folder and weights_in(folder) and os.path.isfile(f"{folder}/{TOKENIZER_FILE}") else None
+
+
+def weights_in(folder: str | Path) -> str:
+    """Return the path of a model's weights, or an empty string."""
+    return next(filter(os.path.isfile, (f"{folder}/{file}" for file in WEIGHT_FILES)), "")
 
 
 def is_a_path(name: str) -> bool:
-    return name.startswith((".", "~")) or os.path.isabs(name) or os.path.isdir(name)
+    """The current folder may be someone else's repository, which must not replace a model by using its name."""
+    if name.startswith((".", "~")) or os.path.isabs(name):
+        return True
+    return name not in (EMBEDDER, RERANKER) and os.path.isdir(name) and not _snapshot_of(name)
 
 
 def _snapshot_of(name: str) -> str:

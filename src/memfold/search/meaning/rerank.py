@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from memfold.search.meaning.model import load
 from memfold.search.meaning.policy import warn_of_script
 from memfold.search.meaning.presence import RERANKER
-from memfold.search.ranking import Scored, best_first
+from memfold.search.ranking import best_first
+from memfold.search.scoring import Scored
 from memfold.storage.settings import user_settings
 
 # What the reranker's top score is worth, as a multiple of the best score so far.

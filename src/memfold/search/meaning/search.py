@@ -17,12 +17,12 @@ from memfold.errors import MemfoldError
 from memfold.notices import warn
 from memfold.search.meaning.background import embed_later
 from memfold.search.meaning.bert import Array
-from memfold.search.meaning.embedding import Update, discard
+from memfold.search.meaning.embedding import Update
 from memfold.search.meaning.model import Model
-from memfold.search.meaning.vector_cache import VectorCache
+from memfold.search.meaning.vector_cache import DAMAGE, VectorCache
 from memfold.search.meaning.vectors import Vectors
 from memfold.search.query import is_stop_word
-from memfold.search.ranking import Similarity
+from memfold.search.scoring import Similarity
 from memfold.storage.disk import LockedError
 
 # A note with none of the question's words needs a chunk this similar. Unrelated text seldom has one.
@@ -50,7 +50,7 @@ class QueryMeaning:
     """Implements `ranking.Meaning`."""
 
     def __init__(self, question: Array, stores: Sequence[Vectors], *, makes_sense: bool) -> None:
-        self._question, self._stores, self._makes_sense = question, stores, makes_sense
+        self._question, self._stores, self._makes_sense = question, list(stores), makes_sense
         self._compared: dict[int, Similarity] = {}
         keys, distances = zip(*(each.roughly_nearest(question) for each in stores), strict=True)
         self._in_order = np.concatenate(keys)[np.argsort(np.concatenate(distances), kind="stable")]
@@ -64,8 +64,14 @@ class QueryMeaning:
 
     def similarities(self, keys: Collection[int]) -> Mapping[int, Similarity]:
         if new := [key for key in keys if key not in self._compared]:
-            for vectors in self._stores:
-                self._compared.update(vectors.compare(self._question, new))
+            for vectors in self._stores.copy():
+                try:
+                    self._compared |= vectors.compare(self._question, new)
+                except DAMAGE as error:
+                    _warn_of_damage(error)
+                    self._stores.remove(vectors)
+                    with suppress(LockedError, OSError):
+                        vectors.cache.discard(wait=False)
         return {key: self._compared[key] for key in keys if key in self._compared}
 
 
@@ -87,22 +93,24 @@ def meaning_of(
 
 
 def _vectors_of(cache: VectorCache, catalog: Catalog, model: Model, *, waits: bool) -> Vectors:
-    state = (model.name, catalog.state, cache.is_complete(catalog))
+    state = (model.fingerprint, catalog.state, cache.is_complete(catalog))
     known = _loaded.setdefault(catalog, {}).get(cache.store)
     is_recent = known and not waits and time.monotonic() - known.time < _RELOAD_INTERVAL
     if known and known.state == state and (is_recent or not known.vectors.missing):
         return known.vectors
     try:
-        vectors = _load(cache, catalog, model, waits=waits)
-    except (sqlite3.DatabaseError, ValueError) as error:
-        warn("rebuilt", f"the stored vectors were damaged ({error}), so they are made again.")
-        discard(cache)
         try:
             vectors = _load(cache, catalog, model, waits=waits)
-        except sqlite3.DatabaseError as again:
-            message = f"cannot store vectors in {cache.folder} ({again}). Check permissions and disk space."
-            raise MemfoldError("catalog-failed", message) from None
-    state = (model.name, catalog.state, cache.is_complete(catalog))
+        except sqlite3.OperationalError:
+            raise
+        except DAMAGE as error:
+            _warn_of_damage(error)
+            cache.discard(wait=waits)
+            vectors = _load(cache, catalog, model, waits=waits)
+    except (OSError, sqlite3.DatabaseError) as error:
+        message = f"cannot store vectors in {cache.folder} ({error}). Check permissions and disk space."
+        raise MemfoldError("catalog-failed", message) from None
+    state = (model.fingerprint, catalog.state, cache.is_complete(catalog))
     _loaded[catalog][cache.store] = _Loaded(state, time.monotonic(), vectors)
     return vectors
 
@@ -115,7 +123,11 @@ def _load(cache: VectorCache, catalog: Catalog, model: Model, *, waits: bool) ->
             update = Update(cache, model, waits=False)
             if len(update.stale) <= _QUICK_NOTES:
                 update.run(most_chunks=_QUICK_CHUNKS)
-    return Vectors(cache, catalog.tables)
+    return Vectors(cache, catalog.tables, model.fingerprint)
+
+
+def _warn_of_damage(error: Exception) -> None:
+    warn("rebuilt", f"the stored vectors were damaged ({error}), so they are made again.")
 
 
 def _without_common_names(question: str, index: TextReader) -> str:

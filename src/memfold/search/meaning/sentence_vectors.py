@@ -13,6 +13,7 @@ from memfold.notices import warn, with_progress
 from memfold.search.meaning.bert import Array
 from memfold.search.meaning.embedding import as_int8, digest_of
 from memfold.search.meaning.model import Model
+from memfold.search.meaning.vector_cache import require_same_model
 from memfold.storage.homes import TABLES, catalog_lock, path_hash, record_indexed_folders, remove_catalog
 
 _VERSION = 1
@@ -54,6 +55,7 @@ class SentenceVectors:
                     remove_catalog(folder)
 
     def _update(self, db: sqlite3.Connection, texts: Collection[str]) -> None:
+        require_same_model(db, self._model.fingerprint, claims=True)
         db.execute("CREATE TABLE IF NOT EXISTS vectors (digest BLOB PRIMARY KEY, vector BLOB)")
         stored = dict(db.execute("SELECT * FROM vectors"))
         missing = []
