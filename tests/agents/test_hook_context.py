@@ -49,6 +49,12 @@ def claudes_own():
     return lambda files: indexed(root, files)
 
 
+def test_a_hub_is_not_offered_beside_the_note_that_it_lists(hook, folder):
+    hub = "- [Kiln](kiln.md) — temperature of the kiln for a bisque firing\n- [Clay](clay.md) — suppliers\n"
+    indexed(folder, FACTS | {"hub.md": hub, "clay.md": "Stoneware comes from the quarry.\n"})
+    assert re.findall(r"(?m)^- (\w+) \(", hook("prompt", "claude-code", folder, prompt=KILN)) == ["kiln"]
+
+
 class TestGemini:
     def test_the_start_waits_for_the_first_prompt_so_that_resume_keeps_it(self, hook, folder):
         indexed(folder, FACTS)

@@ -252,7 +252,7 @@ def test_install_says_what_it_does_about_the_model(cli, downloaded_models):
     assert "would be downloaded" in cli("install", "claude-code", "--dry-run").out
     assert cli.json("install", "claude-code", "--no-semantic")["model_notice"] is None
     offline = cli.json("install", "claude-code")
-    assert (offline["errors"], offline["has_model"], "words-only" in offline["warning_codes"]) == (0, False, True)
+    assert (offline["errors"], offline["has_model"], "Go online once" in offline["model_notice"]) == (0, False, True)
     assert cli.json("install", "claude-code", env={"HF_HOME": str(downloaded_models)})["has_model"]
 
 

@@ -263,8 +263,7 @@ def _fetch_model(asked: bool | None, *, dry_run: bool) -> tuple[bool, str | None
             from memfold.search.meaning.model import load
         load(name)
     except MemfoldError as error:
-        warn("words-only", f"search is by words alone for now: {error}")
-        return False, None
+        return False, f"Search is by words for now, because {error}"
     return True, f"Downloaded the model {name} from Hugging Face. Search now uses meaning too, on this machine."
 
 

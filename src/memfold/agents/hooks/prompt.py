@@ -9,7 +9,7 @@ from memfold.agents.hooks.conversation import Conversation, version_of
 from memfold.agents.hooks.offer_log import Offer
 from memfold.agents.hooks.request import HookCall
 from memfold.agents.hooks.wrapper import screened, screened_by_line
-from memfold.catalog.catalog import Catalog
+from memfold.catalog.catalog import Catalog, Searchable
 from memfold.catalog.tables import Row, local_day
 from memfold.conversations.settings import existing_index_folders
 from memfold.errors import MemfoldError
@@ -40,7 +40,19 @@ def semantic_search(stores: StoreSet, trusted: Sequence[Store]) -> SemanticSearc
 def chosen_notes(prompt: str, stores: StoreSet, trusted: Sequence[Store]) -> tuple[list[Scored], Query]:
     """Return the notes that the hook would offer with a prompt in a new conversation."""
     semantic = semantic_search(stores, trusted)
-    return relevant_notes(prompt, semantic.catalog, stores.today.isoformat(), semantic=semantic)
+    hits, query = relevant_notes(prompt, semantic.catalog, stores.today.isoformat(), semantic=semantic)
+    if len(hits) > 1:  # a hub only repeats the descriptions of the notes that it lists
+        hits = [hit for hit in hits if not _is_a_hub(hit.row, semantic.catalog)] or hits
+    return hits, query
+
+
+def _is_a_hub(row: Row, catalog: Searchable) -> bool:
+    text = catalog.text_of(row) or ""
+    if text.count("](") + text.count("[[") < 2:  # saves the parser's import for nearly every note
+        return False
+    from memfold.markdown.hubs import is_mostly_links
+
+    return is_mostly_links(row.path, text)
 
 
 def notes_for_prompt(
