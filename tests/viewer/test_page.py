@@ -68,6 +68,25 @@ def test_links_lead_into_the_viewer(pages_of, written, expected):
     assert hrefs(pages_of({"pear.md": written, "water/Ice well.md": "Cold.\n"})("pear").html) == expected
 
 
+@pytest.mark.parametrize(("layout", "link"), [("serena", "mem:water/well"), ("basic-memory", "memory://water/well")])
+@pytest.mark.parametrize(
+    ("written", "label"),
+    [
+        ("See {0}.", "{0}"),
+        ("See `{0}`.", "<code>{0}</code>"),
+        ("<{0}>", "{0}"),
+        ("[it]({0})", "it"),
+        ("[{0}]({0})", "{0}"),
+        ("[it]\n\n[it]: {0}", "it"),
+        ("[[{0}|it]] and `read {0}`\n\n```\n{0}\n```", "it"),
+    ],
+)
+def test_a_layouts_own_links_lead_into_the_viewer(pages_of, layout, link, written, label):
+    html = pages_of({"trees/pear.md": written.format(link), "water/well.md": "Cold.\n"}, layout)("trees/pear").html
+    assert hrefs(html) == ["#/notes/water%2Fwell"]
+    assert (f">{label.format(link)}</a>" in html, "wiki:" in html) == (True, False)
+
+
 @pytest.mark.parametrize(
     "written",
     [

@@ -3,7 +3,7 @@
 import base64
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from urllib.parse import quote, unquote, urlencode
 
@@ -13,9 +13,9 @@ import nh3
 from memfold.catalog.links import Resolver
 from memfold.catalog.source import Source
 from memfold.errors import MemfoldError
-from memfold.markdown.links import Link, LinkStyle, escape_label
+from memfold.markdown.links import Link, LinkStyle, escape_label, link_in
 from memfold.markdown.names import is_markdown, note_id
-from memfold.markdown.note import Outline, find_wikilinks
+from memfold.markdown.note import Outline, covers, find_wikilinks
 
 _EXTENSIONS, _RENDERING = comrak.ExtensionOptions(), comrak.RenderOptions()
 _EXTENSIONS.table = _EXTENSIONS.tasklist = _EXTENSIONS.strikethrough = _EXTENSIONS.highlight = True
@@ -70,7 +70,8 @@ class HtmlRenderer:
         self._image_bytes = 0
 
     def render(self, markdown: str) -> str:
-        rendered = comrak.render_markdown(_to_standard_markdown(markdown), _EXTENSIONS, render_options=_RENDERING)
+        standard = _to_standard_markdown(markdown, self._source.rules.syntax.links)
+        rendered = comrak.render_markdown(standard, _EXTENSIONS, render_options=_RENDERING)
         rendered = _CALLOUT.sub(_callout, rendered)
         rendered = re.sub(r' <a href="#fnref-[^<>]*>↩(?:<sup [^<>]*>\d+</sup>)?</a>', "", rendered)
         rendered = re.sub(r'<input type="checkbox"( checked="")? disabled="" />', _checkbox, rendered)
@@ -99,9 +100,11 @@ class HtmlRenderer:
         """Return a link's address in the viewer, or None if it has none. A link to a missing note opens a search."""
         if WEB_URL.fullmatch(href):
             return href
-        if re.match(r"(?!wiki:)[A-Za-z][\w+.-]*:|[/\\]{2}", href):
-            return None
         link, fragment = _parse_href(href, style)
+        if own := self.layout_link(link.target):
+            link = own
+        elif re.match(r"(?!wiki:)[A-Za-z][\w+.-]*:|[/\\]{2}", href):
+            return None
         found = self._resolver.resolve(self._path, link)
         path = found.path if link.target else self._path
         if not path:
@@ -112,6 +115,12 @@ class HtmlRenderer:
             return f"#/notes/{quote(self._unique(f'{note_id(path)}#{fragment}'), safe='')}"
         place = f"?{urlencode({'at': fragment})}" if fragment else ""
         return f"#/notes/{quote(self._unique(note_id(path)), safe='')}{place}"
+
+    def layout_link(self, target: str) -> Link | None:
+        """Read a target that is written in the layout's own way, as `mem:build/tools` is."""
+        as_wikilink, span = f"[[{target}]]", (2, 2 + len(target))
+        matches = (re.search(pattern, as_wikilink) for pattern in self._source.rules.syntax.links)
+        return next((link_in(found) for found in matches if found and found.span() == span), None)
 
     def _rewrite_image(self, tag: re.Match[str]) -> str:
         """Inline an image from the store, since an `<img>` request cannot send a token. Show any other by name."""
@@ -162,10 +171,10 @@ def wikilink_parts(found: re.Match[str]) -> tuple[str, str]:
     return text, f"{_WIKI_SCHEME}{quote(name)}#{quote(fragment)}"
 
 
-def _to_standard_markdown(markdown: str) -> str:
-    """Turn Obsidian's wikilinks into links, remove its comments and block ids, and read text as it does."""
-    pieces, position = [], 0
-    for start, end, text in sorted(_replacements(Outline(markdown))):
+def _to_standard_markdown(markdown: str, link_patterns: Sequence[str]) -> str:
+    """Turn wikilinks and the layout's own into links, remove comments and block ids, and read text as Obsidian does."""
+    pieces, position, outline = [], 0, Outline(markdown)
+    for start, end, text in sorted([*_replacements(outline), *_layout_links(outline, link_patterns)]):
         if start >= position:
             pieces += [markdown[position:start], text]
             position = end
@@ -190,3 +199,24 @@ def _replacements(outline: Outline) -> Iterator[tuple[int, int, str]]:
         embeds_a_note = text.endswith("!", 0, found.start()) and found[1].rpartition(".")[2].lower() not in _IMAGE_TYPES
         label = escape_label(label).replace("|", "\\|")
         yield found.start() - embeds_a_note, found.end(), f"[{label}]({target})"
+
+
+def _layout_links(outline: Outline, patterns: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+    """A link that is the whole of a code span counts. One within longer code is an example, and stays."""
+    if not patterns:
+        return
+    text, code = outline.text, set(outline.code)
+    labels = sorted((each.start, each.label_end) for each in outline.links)
+    for found in (found for pattern in patterns for found in re.finditer(pattern, text)):
+        (start, end), link = found.span(), link_in(found)
+        if not link or link.is_url or covers(labels, start):
+            continue
+        target, label, wider = f"{_WIKI_SCHEME}{quote(found[0])}", escape_label(found[0]), (start - 1, end + 1)
+        if wider in code:
+            yield *wider, f"[`{found[0]}`]({target})"
+        elif outline.is_code_or_comment(start):
+            continue
+        elif text.endswith(("](", "](<", "]: ", "]: <", 'href="'), 0, start):
+            yield start, end, target
+        else:
+            yield *(wider if text[slice(*wider)] == f"<{found[0]}>" else found.span()), f"[{label}]({target})"

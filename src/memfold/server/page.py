@@ -181,7 +181,7 @@ def _field_value(text: str, renderer: HtmlRenderer) -> FieldValue:
     if wikilinks and wikilinks[0][0] == text:
         label, target = wikilink_parts(wikilinks[0])
         return FieldValue(text=label, href=renderer.href_for(target))
-    is_a_link = WEB_URL.fullmatch(text) or re.fullmatch(r"\S+\.md", text)
+    is_a_link = WEB_URL.fullmatch(text) or re.fullmatch(r"\S+\.md", text) or renderer.layout_link(text)
     return FieldValue(text=text, href=renderer.href_for(text, "field") if is_a_link else None)
 
 
