@@ -1,9 +1,10 @@
 """The commands behind the viewer's buttons: saving, previewing, applying and the remedies of findings."""
 
+import subprocess
 from contextlib import ExitStack, closing
 
 import pytest
-from support import contents, lay_out, refused
+from support import contents, lay_out, refused, said
 from viewing import PEAR, fact, facts
 
 import memfold
@@ -87,8 +88,8 @@ def test_every_kind_of_write_applies_as_previewed_and_can_be_undone(memory, layo
         "forget": {"id": first},
         "dismiss": {"code": "stale", "file": "a [1].md"},
     }
-    if layout == "memorb":  # its captures are events, and its settings lie outside `memorbs/`
-        del writes["merge"], writes["dismiss"]
+    if layout == "memorb":  # its captures are events
+        del writes["merge"]
     for command, arguments in writes.items():
         done = carry_out(call, command, arguments)
         assert contents(folder) != before
@@ -104,6 +105,23 @@ def test_a_change_after_the_preview_gives_a_new_preview(call_on, folder):
     assert ("fig.md" in again.result.diff, again.change, contents(folder)) == (True, None, before)
     assert apply(call, *fix, preview=again.preview).change
     assert "fig.md" in (folder / "MEMORY.md").read_text()
+
+
+@pytest.mark.parametrize("name", ["codex", "memorb", "tiered", "agent-vault"])
+def test_a_preview_still_holds_some_minutes_later(call_on, folder, cli, stop_clock, name):
+    cli.json("init", folder, "--layout", name)
+    move_clock, call, request = stop_clock("2031-03-05T09:30:10"), call_on({}), ("remember", {"text": "A new pump."})
+    shown = preview(call, *request)
+    move_clock("2031-03-05T09:34:20")
+    assert apply(call, *request, preview=shown.preview).change
+
+
+def test_a_time_that_a_note_states_is_part_of_the_preview(call_on, folder, stop_clock):
+    stop_clock("2031-03-05T09:30:10")
+    call, fix = call_on(facts(pear="Pears.") | {"gate.md": fact("gate", "It opens at 06:05.")}), ("lint", {"fix": True})
+    shown = preview(call, *fix)
+    before = contents(lay_out(folder, {"gate.md": fact("gate", "It opens at 07:05.")}))
+    assert (apply(call, *fix, preview=shown.preview).change, contents(folder)) == (None, before)
 
 
 def test_a_change_between_the_last_check_and_the_write_is_taken_back(call_on, folder, monkeypatch):
@@ -188,6 +206,19 @@ def test_no_remedy_removes_a_long_note_for_one_of_its_sentences(call_on):
     [finding] = health(call_on(files)).findings
     offered = [(each.command, each.arguments) for side in finding.sides for each in side.remedies]
     assert offered == [("forget", {"id": "short"})]
+
+
+@pytest.mark.slow
+def test_a_store_that_is_not_trusted_has_findings_but_no_remedies(call_on, tmp_path, monkeypatch):
+    files = facts(old="Staging runs on port 8443.", new="Staging runs on port 9443.")
+    files |= {"fig.md": fact("fig", "Figs."), "lime.md": fact("lime", "Limes.")}
+    monkeypatch.chdir(lay_out(tmp_path / "clone", {f".agents/memory/{name}": text for name, text in files.items()}))
+    for words in (["init", "-q"], ["remote", "add", "origin", "../upstream"], ["add", "."]):
+        subprocess.run(["git", *words], check=True)
+    found = health(call_on(None))
+    places = [place for each in found.findings for place in (each, *each.sides)]
+    assert [(each.remedies, each.is_editable) for each in places] == [([], False)] * 5
+    assert (found.repairs, "`memfold trust`" in said(found)) == ([], True)
 
 
 def test_a_dismissal_keeps_the_other_settings_as_written(call_on, folder):

@@ -6,9 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from support import lay_out
 
 from memfold.agents.hooks import offer_log
-from memfold.server.viewer.offers import offers
+from memfold.server.viewer.offers import offers, try_prompt
 from memfold.store.session import Call, Session
 
 
@@ -34,3 +35,15 @@ def test_the_record_keeps_only_the_latest_replies(folder, stop_clock):
     assert [each.conversation for each in offer_log.replies_in(file)][-2:] == ["198", "199"]
     move_clock("2031-04-05T09:30:00")
     assert list(offer_log.replies_in(file)) == []
+
+
+@pytest.mark.models
+def test_a_prompt_is_tried_with_the_model_as_the_hook_would(folder, model, cli):
+    notes = {"dog.md": "The dog is due for its rabies jab in May.\n", "kiln.md": "The kiln cools overnight.\n"}
+    cli.json("recall", "kiln", "--semantic", "--store", lay_out(folder, notes))
+    prompt = "book the puppy in at the vet for a vaccination"
+    reply = cli("hook", "prompt", "--store", folder, stdin=json.dumps({"session_id": "a", "prompt": prompt})).out
+    with closing(Session(folder)) as session:
+        tried = try_prompt(Call(session), prompt)
+    assert [(each.id, each.reason) for each in tried.offered] == [("dog", "meaning")]
+    assert tried.text == json.loads(reply)["hookSpecificOutput"]["additionalContext"]

@@ -230,3 +230,59 @@ def test_history_and_health_follow_an_agent_and_history_says_what_its_buttons_do
         accept(history, verb)
         expect(history.locator(".operation").first).to_have_text(f"{outcome} the edit")
         assert ("well" in (folder / "pear.md").read_text()) == (verb == "Redo")
+
+
+def test_two_tabs_that_edit_one_note_each_keep_their_draft(view, visit):
+    first = view()
+    go(first, "edit/pear")
+    typed = {first: PEAR.replace("spring", "autumn"), visit(first.url): PEAR.replace("watered", "fed")}
+    for tab in typed:
+        expect(tab.get_by_label("Markdown")).to_have_value(PEAR)
+    for tab, text in typed.items():
+        tab.get_by_label("Markdown").fill(text)
+        tab.wait_for_function("() => !sessionStorage.getItem('unsealed draft')")
+    for tab, text in typed.items():
+        tab.reload()
+        expect(tab.get_by_label("Markdown")).to_have_value(text)
+        press(tab, "Save")
+        expect(tab.locator("article")).to_be_visible()
+    expect(tab.locator("article")).to_contain_text(re.compile("fed.*autumn", re.DOTALL))
+    expect(tab.locator("article .notice")).to_have_count(0)
+
+
+def test_a_draft_outlasts_signing_out_in_another_browser(start_view, visit, folder):
+    viewer = start_view("--store", lay_out(folder, ORCHARD))
+    tab = visit(viewer.printed)
+    expect(tab.locator("#query")).to_be_focused()
+    go(tab, "edit/pear")
+    tab.get_by_label("Markdown").fill("Half a thought.")
+    tab.wait_for_function("() => !sessionStorage.getItem('unsealed draft')")
+    viewer.api.delete("/viewer/secret")
+    tab.reload()
+    expect(tab.get_by_label("Markdown")).to_have_value("Half a thought.")
+
+
+def test_a_lone_carriage_return_outlasts_an_edit_and_a_diff_shows_lines_that_look_like_its_own(view, folder):
+    tab = view({"pump.md": "Filling\rFull\n\n-- off\n"})
+    go(tab, "edit/pump")
+    tab.get_by_label("Markdown").fill("Filling\nFull\n\n++ on\n")
+    press(tab, "Save")
+    expect(tab.locator(".toast span")).to_have_text("Saved.")
+    go(tab, "history")
+    expect(tab.locator(".diff :is(del, ins)")).to_have_text(["-- off", "++ on"])
+    assert contents(folder) == {"pump.md": b"Filling\rFull\n\n++ on\n"}
+
+
+def test_a_contradiction_in_a_long_note_is_edited_at_its_sentence(view):
+    files, sentence = facts(short="Staging runs on port 8443.", long="Notes."), "Staging runs on **port\n9443**."
+    wrapped = "".join(f"{f'Bed{n} has its own kind of soil, ' * 40}and that is all.\n\n" for n in range(8))
+    files["long.md"] += f"\n{wrapped}Voles eat the roots. {sentence} Figs need sun.\n" + "\n" * 90 + "The end.\n"
+    tab = view(files)
+    go(tab, "health")
+    tab.locator(".side", has_text="9443").get_by_role("link", name="Edit").click()
+    expect(area := tab.get_by_label("Markdown")).to_be_focused()
+    assert area.evaluate("area => area.value.slice(area.selectionStart, area.selectionEnd)") == sentence
+    # The browser scrolls to the cursor on a key press, unless it is in view already.
+    top = area.evaluate("area => area.scrollTop")
+    tab.keyboard.type("x")
+    assert area.evaluate("area => area.scrollTop") == top > 0

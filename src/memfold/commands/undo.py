@@ -12,6 +12,7 @@ from memfold.notes.past_moves import other_part
 from memfold.notices import warn
 from memfold.storage.history import PURGE, SYNC, ChangeRecord, new_change_id
 from memfold.storage.repository import checkout_of
+from memfold.storage.settings import STORE_FILE
 from memfold.store.command import Argument, Arguments, DryRun, Tool, command
 from memfold.store.joint_history import JointChange, JointHistory, adds_a_note
 from memfold.store.session import Call
@@ -106,7 +107,7 @@ def _undo_in_one_store(
         problem = "this change brought a note from another store, and only this store's part is undone"
         warn("half-of-a-move", f"{problem}. To have the note back, undo the move there too, or undo this undo.")
     extra_folder = checkout_of(store.root) if original.operation == SYNC_DOCS else None
-    if original.operation == "init" and any(file.path == INSTRUCTION_FILE for file in files):
+    if original.operation in ("init", "dismiss") and any(file.path in (INSTRUCTION_FILE, STORE_FILE) for file in files):
         extra_folder = store.root
     store.is_write_requested = True  # the change was the user's own
     return write(store, "undo", plan, dry_run=dry_run, allow_secret=True, extra_folder=extra_folder), chosen[0]

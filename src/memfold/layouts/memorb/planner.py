@@ -9,6 +9,7 @@ from memfold.layouts.memorb.rules import RULES
 from memfold.markdown.note import Note
 from memfold.notices import counted
 from memfold.storage.change import hash_of
+from memfold.storage.settings import STORE_FILE
 
 
 class MemorbPlanner(Planner):
@@ -27,7 +28,7 @@ class MemorbPlanner(Planner):
         return places.kind_of(path)
 
     def may_change(self, path: str) -> bool:
-        return places.is_in(path, places.ROOT)
+        return places.is_in(path, places.ROOT) or path == STORE_FILE
 
     def instructions(self) -> str:
         return wording.INSTRUCTIONS

@@ -100,6 +100,8 @@ export const segments = (name, options) =>
 export const button = (label, onclick, attributes) =>
   h("button.button", { type: "button", onclick, ...attributes }, label);
 
+export const linkButton = (label, href, attributes) => h("a.button", { href, ...attributes }, label);
+
 export const field = (label, control) => h("label.field", h("span", label), control);
 
 /** `first` is the label of an option for no scope, if there should be one. */

@@ -12,6 +12,10 @@ const UNSEALED = "unsealed draft";
 const KEPT_MS = 30 * 24 * 3600 * 1000;
 const PLAIN = { disguise: async (name) => name, seal: async (text) => text, unseal: async (text) => text };
 
+/** Each tab writes its own draft of a note, so that two tabs never overwrite each other's typing. */
+export const TAB = sessionStorage.getItem("tab") ?? `${Math.random()}`;
+sessionStorage.setItem("tab", TAB);
+
 let [owner, cipher] = [null, PLAIN];
 // Encryption is asynchronous, so each access waits for the one before it.
 let queue = Promise.resolve();
@@ -19,7 +23,9 @@ const inTurn = (work) => (queue = queue.catch(() => {}).then(work));
 
 const storedKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
 
-const keyOf = async ({ store, id, form }) => PREFIX + (await cipher.disguise(JSON.stringify([owner, store, id, form])));
+const subjectOf = ({ store, id, form }) => JSON.stringify([owner, store, id, form]);
+
+const keyOf = async (draft) => PREFIX + (await cipher.disguise(subjectOf(draft) + draft.tab));
 
 async function cipherFor(secret) {
   const digest = (text) => crypto.subtle.digest("SHA-256", bytesOf(`${secret} ${text}`));
@@ -55,7 +61,7 @@ export const close = () => inTurn(() => {
   for (const key of storedKeys()) localStorage.removeItem(key);
 });
 
-/** A draft has a `store`, and the `id` of its note or the `form` of a new one. This rejects if there is no room. */
+/** A draft has a `store`, a `tab`, a `time`, and its note's `id` or a new one's `form`. Rejects if there is no room. */
 export async function write(draft) {
   const text = JSON.stringify({ ...draft, owner });
   sessionStorage.setItem(UNSEALED, text);
@@ -67,7 +73,17 @@ export async function write(draft) {
 
 export const discard = (draft) => inTurn(async () => localStorage.removeItem(await keyOf(draft)));
 
-export const read = (identity) => inTurn(async () => stored(await keyOf(identity)));
+/** Deletes a draft that this tab has taken over, unless its own tab has gone on with it. */
+export const release = (draft) => inTurn(async () => {
+  const key = await keyOf(draft);
+  if ((await stored(key))?.time === draft.time) localStorage.removeItem(key);
+});
+
+/** Returns this tab's draft of a note or form, or else the latest of another tab's. */
+export async function read(identity) {
+  const found = (await all()).filter((each) => subjectOf(each) === subjectOf(identity));
+  return found.find(({ tab }) => tab === TAB) ?? found.sort((one, other) => other.time - one.time)[0];
+}
 
 export const all = () => inTurn(async () => (await Promise.all(storedKeys().map(stored))).filter(Boolean));
 
@@ -81,7 +97,7 @@ async function stored(key) {
 export async function erasePurged() {
   for (const draft of (await all()).filter((each) => each.id)) {
     const purge = (await fetchState(draft.store ?? null)).last_purge;
-    if (purge === draft.purge) continue;
+    if (!purge || purge === draft.purge) continue;
     const page = await getPage(draft.id, null, { store: draft.store }).catch((error) => {
       if (error.code !== "not-found") throw error;
     });

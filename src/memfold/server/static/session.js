@@ -48,9 +48,9 @@ export const session = {
     if (this.scope) return;
     const { scope, stores } = await get("stores", { store: null });
     const { is_local: isLocal, project, members } = await fetchState(null, scope !== "public");
-    const { secret } = isLocal ? await get("viewer/secret", { store: null }) : {};
+    const { secret, for_drafts: forDrafts } = isLocal ? await get("viewer/secret", { store: null }) : {};
     if (secret) await keepSecret(secret);
-    await drafts.open(stores[0].name, secret);
+    await drafts.open(stores[0].name, forDrafts);
     const own = { ...stores[0], ...(project && { label: project, isProject: true }) };
     const others = stores.slice(1).filter(({ name }) => !members.includes(name));
     Object.assign(this, { scope, isLocal, stores: [own, ...others] });

@@ -3,9 +3,6 @@
 Both run an ordinary command. Applying does what was previewed or else nothing, and gives the number that undoes it.
 """
 
-import hashlib
-import re
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -19,6 +16,7 @@ from memfold.secrets import redacted
 from memfold.server.access import refuse_outside_paths, undo_leaves_store
 from memfold.server.local_paths import store_key
 from memfold.server.viewer.dismiss import dismiss
+from memfold.server.viewer.fingerprint import changed_lines, current_times, fingerprint_of
 from memfold.server.viewer.save import save
 from memfold.store.command import Argument, Command, Permission, Result, WriteResult, command, repeat_warnings
 from memfold.store.session import Call
@@ -32,7 +30,6 @@ COMMANDS: dict[str, Command[..., Any]] = {
 _GRANTED = Permission.WRITES | Permission.SECRETS
 # Other processes may write while a command runs, so its change need not be the latest.
 _CHANGES_SEARCHED = 20
-_TIME_OF_DAY = re.compile(r"\d\d:\d\d(?::\d\d(?:\.\d+)?)?")
 
 CommandName = Annotated[str, Argument("The command to run.", "|".join(COMMANDS))]
 CommandArguments = Annotated[Mapping[str, Any], Argument("Its arguments.")]
@@ -51,7 +48,7 @@ class Acted(Result):
 @command("write", "")
 def preview(call: Call, command: CommandName, arguments: CommandArguments, *, within: Within = None) -> Acted:
     """Show what a command would change."""
-    return _previewed(_prepared(call, command, arguments, within)(dry_run=True))
+    return _previewed(_prepared(call, command, arguments, within))
 
 
 @command("write", "")
@@ -65,16 +62,19 @@ def apply(
 ) -> Acted:
     """Run a command."""
     run = _prepared(call, command, arguments, within)
-    planned = run(dry_run=True) if preview else None
-    if planned and _digest_of(planned) != preview:
-        return _previewed(planned)
+    fingerprint, *previewed_at = (preview or "").split(" ")
+    times = {*previewed_at, *current_times()}
+    planned = (run(dry_run=True).diff or "") if preview else ""
+    if preview and fingerprint_of(planned, times) != fingerprint:
+        return _previewed(run)
     earlier = {each.number for each in call.session.history().changes}
+    times.update(current_times())
     result = run(dry_run=False)
     made = _change_made(call, result, earlier)
     # Another program can save a file between the dry run and the write.
-    if planned and made and _changed_lines(redacted(made.diff)) - _changed_lines(planned.diff or ""):
+    if preview and made and changed_lines(redacted(made.diff), times) - changed_lines(planned, times):
         undo(call, made.change)
-        return _previewed(run(dry_run=True))
+        return _previewed(run)
     repeat_warnings(result)
     return Acted(result=result, change=made.change if made else None)
 
@@ -101,9 +101,10 @@ def _prepared(call: Call, name: str, given: Mapping[str, Any], within: str | Non
     return run
 
 
-def _previewed(result: WriteResult) -> Acted:
-    repeat_warnings(result)
-    return Acted(result=result, preview=_digest_of(result))
+def _previewed(run: Callable[..., WriteResult]) -> Acted:
+    times = current_times()
+    repeat_warnings(result := run(dry_run=True))
+    return Acted(result=result, preview=" ".join([fingerprint_of(result.diff or "", times), *times]))
 
 
 def _change_made(call: Call, result: WriteResult, earlier: set[int]) -> PastChange | None:
@@ -111,13 +112,3 @@ def _change_made(call: Call, result: WriteResult, earlier: set[int]) -> PastChan
     count = sum(each.number not in earlier for each in call.session.history().changes)
     new = history(call, k=min(count, _CHANGES_SEARCHED)).changes if count and result.changed else []
     return next((each for each in new if set(each.changed) == set(result.changed)), None)
-
-
-def _digest_of(result: WriteResult) -> str:
-    return hashlib.sha256(repr(sorted(_changed_lines(result.diff or "").items())).encode()).hexdigest()
-
-
-def _changed_lines(diff: str) -> Counter[str]:
-    """Count a diff's file names and lines. Line numbers are left out, and so are the times that a write adds."""
-    lines = (line for line in diff.split("\n") if line.startswith(("+", "-")))
-    return Counter(_TIME_OF_DAY.sub("", line) if line.startswith("+") else line for line in lines)

@@ -16,7 +16,7 @@ from memfold.sync.merge.contents import in_form_of, normalised
 
 
 def may_dismiss_in(store: Store, catalog: Catalog | None) -> bool:
-    """A layout may keep memfold out of the folder that holds the settings."""
+    """A layout may treat every file as read-only."""
     return store.view(catalog).planner.may_change(STORE_FILE)
 
 
@@ -44,4 +44,4 @@ def dismiss(
         tx.change.write(STORE_FILE, in_form_of(text, tomlkit.dumps(settings)))
         return Outcome("", "dismissed")
 
-    return WriteResult(**write(store, "dismiss", plan, dry_run=dry_run).change_fields)
+    return WriteResult(**write(store, "dismiss", plan, dry_run=dry_run, extra_folder=store.root).change_fields)

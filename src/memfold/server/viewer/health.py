@@ -21,6 +21,8 @@ from memfold.store.session import Call
 from memfold.store.store import Store
 
 _LEVELS = ("error", "warning", "info")
+# The two commands count dismissals apart, the page follows changes, and `health` has its own words about trust.
+_LEFT_OUT_WARNINGS = ("dismissed", "store-changed", "untrusted-store")
 
 
 @dataclass(kw_only=True)
@@ -31,6 +33,7 @@ class Side:
     scope: str | None
     line: int
     text: str
+    is_editable: bool
     remedies: list[Remedy]
 
 
@@ -74,8 +77,13 @@ def health(call: Call) -> Health:
         for result in linted.values():
             repeat_warnings(result)
     for message, code in warnings.items():
-        if code not in ("dismissed", "store-changed"):  # the two commands count apart, and the page follows changes
+        if code not in _LEFT_OUT_WARNINGS:
             warn(code, message)
+    for store in stores:
+        if not store.is_trusted:
+            which = f"the {store.scope} memory" if store.scope else "this store"
+            problem = f"{which} came with a repository, and you have not trusted it"
+            warn("untrusted-store", f"{problem}. To act on its findings, read it and then run `memfold trust`.")
     reported = {(each.code, path) for each in reviewed.diagnostics for path in _paths_of(each)}
     found = [(_store_of(each, stores), each) for each in reviewed.diagnostics]
     for store, result in linted.items():
@@ -84,7 +92,7 @@ def health(call: Call) -> Health:
     repairs = [
         Remedy(label=_repair_label(store, count), command="lint", arguments={"fix": True}, within=store_key(store.root))
         for store, result in linted.items()
-        if (count := sum(each.fixable for each in result.diagnostics)) > 1
+        if store.is_trusted and (count := sum(each.fixable for each in result.diagnostics)) > 1
     ]
     return Health(findings=[_finding(call, *each, stores) for each in found], repairs=repairs)
 
@@ -130,12 +138,12 @@ def _finding(call: Call, store: Store, diagnostic: Diagnostic, stores: list[Stor
         file=file,
         line=diagnostic.line,
         id=id,
-        is_editable=bool(id) and not store.layout.reading.is_reserved(file),
+        is_editable=bool(id) and store.is_trusted and not store.layout.reading.is_reserved(file),
         scope=store.scope,
         message=diagnostic.message.removesuffix(diagnostic.advice).strip(),
         advice="" if is_covered else diagnostic.advice,
         sides=sides,
-        remedies=own,
+        remedies=own if store.is_trusted else [],
     )
 
 
@@ -144,9 +152,14 @@ def _sides(
 ) -> Iterator[Side]:
     holders = [_innermost(claim.path, [own, *stores]) for claim in diagnostic.claims]
     ids = [call.stores.id_in(store, claim.id) for store, claim in zip(holders, diagnostic.claims, strict=True)]
-    for claim, store, id, other in zip(diagnostic.claims, holders, ids, reversed(ids), strict=True):
+    notes = list(zip(holders, ids, strict=True))
+    for claim, (store, id), (other_store, other) in zip(diagnostic.claims, notes, reversed(notes), strict=True):
         is_first, is_one_store = claim is diagnostic.claims[0], len(set(holders)) == 1
         choices = remedies.for_keeping(
             diagnostic.code, id, other, suggested, is_first=is_first, is_one_store=is_one_store
         )
-        yield Side(id=id, scope=store.scope, line=claim.line, text=claim.text, remedies=list(choices))
+        # Each choice retires the other note.
+        allowed = list(choices) if other_store.is_trusted else []
+        yield Side(
+            id=id, scope=store.scope, line=claim.line, text=claim.text, is_editable=store.is_trusted, remedies=allowed
+        )

@@ -2,7 +2,8 @@
 
 Every key ends with the process, since another user may take the port afterwards and be sent that key. So that a
 bookmark still works, a browser that has signed in is given a secret, which it keeps in a form that no script can read.
-After a restart it makes the new key by signing the new process's challenge.
+After a restart it makes the new key by signing the new process's challenge. Drafts are encrypted with a second secret,
+which signing out leaves alone, since another browser may still have some.
 """
 
 import hmac
@@ -34,9 +35,7 @@ class ViewerKeys:
         # For the address that `view` prints.
         self.printed = secrets.token_urlsafe(24)
         self._challenge = secrets.token_hex(16)
-        self._secret = disk.read_if_possible(self._file) or b""
-        if len(self._secret) != _SECRET_BYTES:
-            self._replace_secret()
+        self._secret, self._for_drafts = _secret_in(self._file), _secret_in(Path(f"{self._file}-drafts"))
 
     def accepts(self, key: str) -> bool:
         answer = _signed(self._browser_secret().encode(), self._challenge)
@@ -47,10 +46,10 @@ class ViewerKeys:
             return JSONResponse({"challenge": self._challenge})
 
         async def secret(request: Request) -> Response:
-            return JSONResponse({"secret": self._browser_secret()})
+            return JSONResponse({"secret": self._browser_secret(), "for_drafts": self._for_drafts.hex()})
 
         def sign_out(request: Request) -> Response:
-            self._replace_secret()
+            self._secret = _new_secret_in(self._file)
             return JSONResponse({})
 
         return [
@@ -63,12 +62,19 @@ class ViewerKeys:
         """Each port has its own, so that a page at a port that `view` has left cannot answer for the present one."""
         return _signed(self._secret, str(self._port))
 
-    def _replace_secret(self) -> None:
-        self._secret = secrets.token_bytes(_SECRET_BYTES)
-        with suppress(OSError):  # in a read-only home, it lasts as long as the process
-            homes.private_folder("state", _FOLDER)
-            self._file.unlink(missing_ok=True)
-            disk.write_durably(self._file, self._secret, 0o600)
+
+def _secret_in(file: Path) -> bytes:
+    secret = disk.read_if_possible(file) or b""
+    return secret if len(secret) == _SECRET_BYTES else _new_secret_in(file)
+
+
+def _new_secret_in(file: Path) -> bytes:
+    secret = secrets.token_bytes(_SECRET_BYTES)
+    with suppress(OSError):  # in a read-only home, it lasts as long as the process
+        homes.private_folder("state", _FOLDER)
+        file.unlink(missing_ok=True)
+        disk.write_durably(file, secret, 0o600)
+    return secret
 
 
 def _signed(secret: bytes, text: str) -> str:

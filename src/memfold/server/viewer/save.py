@@ -71,7 +71,7 @@ def save(
 
     written = write(store, "edit", plan, dry_run=dry_run, allow_secret=allow_secret).fields_among(call.stores)
     if merged.is_clean:
-        return Saved(**written, was_merged=theirs != old)
+        return Saved(**written, was_merged=theirs.replace("\r", "\n") != old.replace("\r", "\n"))
     return Saved(**written, parts=_parts_of(merged), current=theirs)
 
 

@@ -2,14 +2,14 @@
 
 import { announce, apply } from "../actions.js";
 import { getPage } from "../api.js";
-import { button, empty, errorNotice, heading, notice, scopeBadge, submitOnShortcut } from "../components.js";
+import { button, empty, errorNotice, heading, scopeBadge, submitOnShortcut } from "../components.js";
 import { chooseVersions } from "../conflicts.js";
-import { fill, h } from "../dom.js";
+import { h } from "../dom.js";
 import { draftKeeper } from "../draft-keeper.js";
 import * as drafts from "../drafts.js";
 import { memory } from "../memory.js";
 import { remember } from "../remember.js";
-import { go, link, noteLink } from "../route.js";
+import { link, noteLink } from "../route.js";
 
 export async function editor({ id, params, signal }) {
   const { store } = params;
@@ -24,21 +24,17 @@ export async function editor({ id, params, signal }) {
     return empty("note", "This cannot be edited here", "It is an index or a log, read-only, or not trusted.", back);
   }
   const restored = own ?? (await drafts.read({ store, id: page.id }));
-  const text = page.text?.replaceAll("\r\n", "\n");
+  // As a text area would.
+  const text = page.text?.replace(/\r\n?/g, "\n");
   // `base` is the version that the typing started from.
-  const draft = restored ?? { store, id: page.id, title: page.title, base: text, text, purge: memory.last_purge };
+  const draft = { store, id: page.id, title: page.title, base: text, text, purge: memory.last_purge, ...restored };
   const area = h("textarea.source", { "aria-label": "Markdown", spellcheck: "false", "data-focus": true });
-  const problem = h("div", restored && notice("info", "Your unsaved draft was restored."));
-  const keeper = draftKeeper(problem, signal);
+  const keeper = draftKeeper(restored, signal);
+  const leave = (to) => keeper.leave(draft, to);
   const keep = () => keeper.keep(Object.assign(draft, { text: area.value }), draft.text !== draft.base);
   area.value = draft.text;
   area.addEventListener("input", keep);
-  selectLine(area, Number(params.line));
-
-  async function leave(to) {
-    await keeper.keep(draft, false);
-    if (!signal.aborted) go(to);
-  }
+  select(area, rangeOf(area.value, Number(params.line) || 0, params.quote));
 
   async function saved(answer) {
     await leave(noteLink(answer.result.id));
@@ -72,23 +68,39 @@ export async function editor({ id, params, signal }) {
   function showError(error) {
     const asNew = () => remember({ text: area.value }, saved).catch(showError);
     const ifGone = error.code === "not-found" && button("Save as a new note", asNew);
-    fill(problem, errorNotice(error, () => save({ allow_secret: true }), ifGone));
-    problem.scrollIntoView({ block: "nearest" });
+    keeper.show(errorNotice(error, () => save({ allow_secret: true }), ifGone));
   }
 
   return h("form", { onkeydown: submitOnShortcut, onsubmit: (event) => (event.preventDefault(), save()) },
     heading(page.title, h("span.facts", scopeBadge(page.scope), h("span.id", `Editing ${page.id}`)),
       button("Discard", () => leave(page.isGone ? link("search") : noteLink(page.id))),
       h("button.button.primary", { title: "Ctrl+Enter" }, "Save")),
-    problem,
+    keeper.messages,
     area);
 }
 
-/** Selects a line, counted from 1, and scrolls to it. Without one, the cursor goes to the start. */
-function selectLine(area, line) {
-  const lines = area.value.split("\n");
-  const start = line ? lines.slice(0, line - 1).reduce((sum, each) => sum + each.length + 1, 0) : 0;
-  area.setSelectionRange(start, start + (line ? (lines[line - 1]?.length ?? 0) : 0));
-  const scroll = () => (area.scrollTop = (area.scrollHeight * (line - 1)) / lines.length - area.clientHeight / 2);
-  if (line) area.addEventListener("focus", scroll, { once: true });
+/** Finds a quotation from a line on, or else takes that whole line. A quotation is on one line, and may be cut short. */
+function rangeOf(text, line, quotation = "") {
+  const lines = text.split("\n");
+  const start = lines.slice(0, Math.max(line - 1, 0)).reduce((sum, each) => sum + each.length + 1, 0);
+  const words = quotation.split(/…$|\[redacted /)[0].match(/\S+/g) ?? [];
+  const pattern = new RegExp(words.map((word) => word.replace(/[^\w\P{ASCII}]/gu, "\\$&")).join("[\\s>]+"), "g");
+  const from = (position) => ((pattern.lastIndex = position), pattern.exec(text));
+  const found = words.length > 0 && (from(start) ?? from(0));
+  return found ? [found.index, found.index + found[0].length] : [start, start + (lines[line - 1]?.length ?? 0)];
+}
+
+/** Selects a range, and scrolls to it once the editor is shown. */
+function select(area, [start, end]) {
+  function scroll() {
+    // Lines wrap, so only the browser can tell how tall the text before the range is.
+    const { value } = area;
+    area.value = value.slice(0, start);
+    const height = area.scrollHeight;
+    area.value = value;
+    area.setSelectionRange(start, end);
+    area.scrollTop = height > area.clientHeight ? height - area.clientHeight / 2 : 0;
+  }
+  area.setSelectionRange(start, end);
+  if (start) new ResizeObserver((_, observer) => (observer.disconnect(), scroll())).observe(area);
 }

@@ -3,7 +3,7 @@
 import { announce, previewThenApply } from "../actions.js";
 import { get } from "../api.js";
 import {
-  button, capitalised, empty, field, folding, heading, number, pagedList, scopeBadge, sentence, warnings,
+  button, capitalised, empty, field, folding, heading, linkButton, number, pagedList, scopeBadge, sentence, warnings,
 } from "../components.js";
 import { h } from "../dom.js";
 import { live } from "../load.js";
@@ -50,21 +50,21 @@ function finding({ file, line, id, is_editable: isEditable, scope, message, advi
 const source = (id, label, scope) =>
   h("div.facts", scopeBadge(scope), id ? h("a.id", { href: noteLink(id) }, label) : h("span.id", label));
 
-const side = ({ id, scope, line, text, remedies }) =>
+const side = ({ id, scope, line, text, is_editable: isEditable, remedies }) =>
   h("div.side",
     source(id, id, scope),
     h("blockquote", text || h("em.muted", "It has no text here.")),
     session.hasScope("write") &&
-      h("div.actions", remedies.map((each) => remedyButton(each, id)), editButton(id, line)));
+      h("div.actions", remedies.map((each) => remedyButton(each, id)), isEditable && editButton(id, line, text)));
 
 /** An entry's editor holds only that entry, so the file's line numbers mean nothing there. */
-const editButton = (id, line) =>
-  h("a.button", { href: editLink(id, { line: !id.includes("#^") && line }), "aria-label": `Edit: ${id}` }, "Edit");
+const editButton = (id, line, quote) =>
+  linkButton("Edit", editLink(id, { line: !id.includes("#^") && line, quote }), { "aria-label": `Edit: ${id}` });
 
 function remedyButton(remedy, subject) {
   const name = { "aria-label": subject && `${remedy.label}: ${subject}` };
   if (remedy.command === "remember" && remedy.arguments.text === "-") {
-    return h("a.button", { href: link("new", { ...remedy.arguments, text: null }), ...name }, remedy.label);
+    return linkButton(remedy.label, link("new", { ...remedy.arguments, text: null }), name);
   }
   return button(remedy.label, () => carryOut(remedy, subject), name);
 }

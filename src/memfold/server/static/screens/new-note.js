@@ -3,7 +3,7 @@
 import { announce, preview } from "../actions.js";
 import { get } from "../api.js";
 import {
-  button, debounced, errorNotice, field, heading, notice, scopeBadge, scopeSelect, submitOnShortcut,
+  button, debounced, errorNotice, field, heading, scopeBadge, scopeSelect, submitOnShortcut,
 } from "../components.js";
 import { fill, h } from "../dom.js";
 import { draftKeeper } from "../draft-keeper.js";
@@ -22,14 +22,16 @@ export async function newNote({ params, signal }) {
   const identity = { store, form: JSON.stringify(given), params };
   const restored = await drafts.read(identity);
   const values = restored?.values ?? given;
-  const [problem, similar] = [h("div"), h("div", { role: "status" })];
+  const keeper = draftKeeper(restored, signal);
+  const leave = (to) => keeper.leave(identity, to);
+  const similar = h("div", { role: "status" });
   const types = h("datalist", { id: "types" });
   const input = (name, more) => h("input", { name, value: values[name], ...more });
   const text = h("textarea", { name: "text", required: true, rows: 7, "data-focus": true }, values.text);
   const destination = h("span");
   const form = h("form.note-form", { autocomplete: "off", onkeydown: submitOnShortcut },
     heading(given.supersedes ? "Newer version" : "New note", lead(given)),
-    problem,
+    keeper.messages,
     field("Text", text),
     h("div.row",
       field("Title", input("title", { placeholder: "By default, its first words" })),
@@ -42,7 +44,6 @@ export async function newNote({ params, signal }) {
     similar,
     h("div.actions", h("button.button.primary", { title: "Ctrl+Enter" }, "Save"),
       button("Discard", () => leave(link("search"))), destination));
-  const keeper = draftKeeper(problem, signal);
   const typed = () => Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
   let [check, isSaving] = [new AbortController(), false];
 
@@ -57,11 +58,6 @@ export async function newNote({ params, signal }) {
     fill(destination, answer && h("span.facts", scopeBadge(answer.result.scope), h("span.id", answer.result.id)));
   }
 
-  async function leave(to) {
-    await keeper.keep(identity, false);
-    if (!signal.aborted) go(to);
-  }
-
   async function saved(answer) {
     await leave(noteLink(answer.result.id));
     announce("Saved.", answer, { afterUndo: () => go(link("search")) });
@@ -70,10 +66,9 @@ export async function newNote({ params, signal }) {
   async function save(options) {
     if (isSaving) return;
     isSaving = true;
-    fill(problem);
-    await remember({ text: "", ...typed(), ...options }, saved).catch((error) => {
-      fill(problem, errorNotice(error, () => save({ allow_secret: true }))).scrollIntoView({ block: "nearest" });
-    });
+    fill(keeper.messages);
+    await remember({ text: "", ...typed(), ...options }, saved)
+      .catch((error) => keeper.show(errorNotice(error, () => save({ allow_secret: true }))));
     isSaving = false;
   }
 
@@ -83,7 +78,6 @@ export async function newNote({ params, signal }) {
   });
   form.addEventListener("input", debounced(showSimilar, PAUSE_MS));
   form.addEventListener("submit", (event) => (event.preventDefault(), save()));
-  if (restored) fill(problem, notice("info", "Your unsaved draft was restored."));
   suggestTypes(types, signal);
   showSimilar();
   return form;
