@@ -143,3 +143,29 @@ if not os.fork():
 print(os.wait()[1])
 """
     assert subprocess.run([sys.executable, "-c", program, folder], capture_output=True, check=True).stdout == b"0\n"
+
+
+def test_a_cancelled_block_does_not_wait_for_a_read(folder):
+    has_begun, may_end = threading.Event(), threading.Event()
+
+    class Tags(list):
+        def __iter__(self):
+            has_begun.set()
+            may_end.wait(30)
+            return super().__iter__()
+
+    async def read():
+        async with memory:
+            await memory.list(tag=Tags(["clay"]))
+
+    async def use():
+        reading = asyncio.create_task(read())
+        assert await asyncio.to_thread(has_begun.wait, 30)
+        reading.cancel()
+        done, _ = await asyncio.wait([reading], timeout=10)
+        may_end.set()
+        await memory.close()
+        return len(done)
+
+    memory = memfold.open_async(folder)
+    assert asyncio.run(use()) == 1

@@ -38,7 +38,14 @@ def _method_for(command: str) -> Callable[..., Any]:
     name = table.identifier_of(command)
 
     async def method(self: "AsyncMemory", /, *arguments: object, **options: object) -> object:
-        return await self._run(lambda memory: getattr(memory, name)(*arguments, **options))
+        def work(memory: "Memory") -> object:
+            self._is_reading = table.load(command).only_reads(options)
+            try:
+                return getattr(memory, name)(*arguments, **options)
+            finally:
+                self._is_reading = False
+
+        return await self._run(work)
 
     method.__name__, method.__qualname__, method.__doc__ = name, f"AsyncMemory.{name}", f"Await `Memory.{name}`."
     vars(method)["__wrapped__"] = _Declaration(command)
@@ -56,7 +63,7 @@ class AsyncMemory(Commands):
     """A `Memory` whose methods are awaited. Tasks may share it, and their calls run in the order in which they came.
 
     A call that is cancelled before it has begun never runs. One that has begun runs to its end, and `close` waits for
-    it, so a cancelled write is whole or absent.
+    it, so a cancelled write is whole or absent. An `async with` that is cancelled does not wait for a read.
     """
 
     def __init__(
@@ -72,6 +79,7 @@ class AsyncMemory(Commands):
         self._options: dict[str, Any] = {"user": user, "layout": layout, "watch": watch, "index_url": index_url}
         self._turns, self._opening = Turns(), threading.Lock()
         self._memory: Memory | None = None
+        self._is_reading = False
 
     @classmethod
     def _of(cls, memory: "Memory") -> Self:
@@ -93,13 +101,19 @@ class AsyncMemory(Commands):
 
     async def close(self) -> None:
         """Wait for earlier calls, and release the catalog's files. A later call opens them again."""
-        await asyncio.shield(self._turns.take(lambda: self._memory.close() if self._memory else None))
+        await asyncio.shield(self._queue_closing())
+
+    def _queue_closing(self) -> "asyncio.Future[None]":
+        return self._turns.take(lambda: self._memory.close() if self._memory else None)
 
     async def __aenter__(self) -> Self:
         return await self._run(lambda memory: self)
 
-    async def __aexit__(self, *_: object) -> None:
-        await self.close()
+    async def __aexit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, asyncio.CancelledError) and self._is_reading:
+            self._queue_closing()
+        else:
+            await self.close()
 
     def __await__(self) -> Generator[Any, None, Self]:
         return self.__aenter__().__await__()

@@ -45,8 +45,7 @@ class Job(NamedTuple):
     @property
     def only_reads(self) -> bool:
         """An export writes only the file that is sent."""
-        is_a_read = self.command.can_only_read and not any(map(self.request.get, self.command.writes_with))
-        return is_a_read or "output" in self.files
+        return self.command.only_reads(self.request) or "output" in self.files
 
     @property
     def catalog_to_delete(self) -> Target | None:

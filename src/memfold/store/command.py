@@ -155,7 +155,7 @@ class Command(Generic[Request, Answer]):
 
     def __call__(self, call: Call, /, *arguments: Request.args, **options: Request.kwargs) -> Answer:
         request = dict(zip(self._positionals[: len(arguments)], arguments, strict=True), **options)
-        texts = {name: value for name, value in request.items() if not self._argument(name).is_user}
+        texts = {name: value for name, value in request.items() if not self.argument(name).is_user}
         _require_text(texts)
         self._refuse_empty_filters(texts)
         function: Callable[..., Answer] = self.function
@@ -181,7 +181,10 @@ class Command(Generic[Request, Answer]):
         result.warning_codes += warnings.values()
         return result
 
-    def _argument(self, name: str) -> Argument:
+    def only_reads(self, request: Mapping[str, object]) -> bool:
+        return self.can_only_read and not any(map(request.get, self.writes_with))
+
+    def argument(self, name: str) -> Argument:
         declared = get_args(self.function.__annotations__.get(name))
         return next((each for each in declared if isinstance(each, Argument)), _PLAIN_ARGUMENT)
 
@@ -189,7 +192,7 @@ class Command(Generic[Request, Answer]):
         """Run it so that it reaches nothing outside the user's store."""
         if not self.is_for_users:
             raise MemfoldError("forbidden", "this command reaches beyond one user's memory. Run it without a user.")
-        needs = {name: self._argument(name).needs for name, value in request.items() if value}
+        needs = {name: self.argument(name).needs for name, value in request.items() if value}
         if any(Permission.CONVERSATIONS in each for each in needs.values()):
             raise MemfoldError("forbidden", "a user's memory has no conversations. Leave out --conversations.")
         if wider := [name for name, each in needs.items() if Permission.OTHER_STORES in each]:
