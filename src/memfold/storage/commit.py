@@ -57,13 +57,13 @@ class ConflictError(MemfoldError):
 
 
 @contextmanager
-def write_lock(areas: Sequence[Path], history: History) -> Iterator[None]:
+def write_lock(areas: Sequence[Path], history: History, *, makes_areas: bool = False) -> Iterator[None]:
     """Lock every area, apply other replicas' purges, and recover any interrupted write. The main area is first."""
     try:
         with ExitStack() as locks:
             for area in sorted(areas):  # all writers lock in the same order, so they cannot deadlock
                 disk.require_writable(area)
-                locks.enter_context(disk.locked(area / LOCK, _LOCK_TIMEOUT))
+                locks.enter_context(disk.locked(area / LOCK, _LOCK_TIMEOUT, makes_folder=makes_areas))
             _apply_remote_purges(areas[0], history)
             _recover(areas, history)
             yield

@@ -152,10 +152,13 @@ class LockedError(MemfoldError):
 
 
 @contextmanager
-def locked(file: Path, timeout: float) -> Iterator[None]:
-    """Hold the lock, waiting up to `timeout` seconds for it. It excludes other threads too."""
+def locked(file: Path, timeout: float, *, makes_folder: bool = False) -> Iterator[None]:
+    """Hold the lock, waiting up to `timeout` seconds for it. It excludes other threads too.
+
+    With `makes_folder`, the lock's folder is made again if it is removed during the wait.
+    """
     deadline = time.monotonic() + timeout
-    while (descriptor := _acquire(file)) is None:
+    while (descriptor := _acquire_or_make_folder(file) if makes_folder else _acquire(file)) is None:
         if time.monotonic() > deadline:
             cause = f"another process has held the lock {file} for {timeout:.0f} s"
             raise LockedError("locked", f"{cause}. Let it finish, or stop it, and retry.")
@@ -178,6 +181,15 @@ def is_held(file: Path) -> bool:
         return True
     finally:
         os.close(descriptor)
+
+
+def _acquire_or_make_folder(file: Path) -> int | None:
+    try:
+        return _acquire(file)
+    except FileNotFoundError:
+        with suppress(FileNotFoundError, FileExistsError):  # it was removed again
+            file.parent.mkdir(parents=True)
+        return None
 
 
 def _acquire(file: Path) -> int | None:

@@ -274,6 +274,8 @@ class Session:
     def _find_again(self) -> None:
         for name in ("scopes", "project", "stores"):
             self.__dict__.pop(name, None)
+        if self.user is not None:  # a user who was erased starts again, perhaps in another folder or layout
+            self.__dict__.pop("_sole_location", None)
 
     @contextmanager
     def turn(self) -> Iterator[None]:

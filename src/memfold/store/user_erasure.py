@@ -21,13 +21,14 @@ def erase_user(store: Store, users_folder: Path, *, tells_replicas: bool) -> Non
     """If this is interrupted, the user is still listed, and erasing them again finishes it."""
     root = store.root
     if store.exists():
+        areas = sorted(store.layout.write_areas(root))
         with ExitStack() as locks:
-            for area in sorted(filter(os.path.isdir, store.layout.write_areas(root))):
-                locks.enter_context(disk.locked(area / LOCK, _LOCK_TIMEOUT))
+            for area in areas:
+                locks.enter_context(disk.locked(area / LOCK, _LOCK_TIMEOUT, makes_folder=True))
             _erase_while_locked(store)
-        # Only empty folders go, since a writer that was waiting may have begun a new memory.
-        for folder, _, _ in os.walk(root, topdown=False):
-            disk.remove_if_empty(Path(folder))
+        # These held the locks. They stay if a writer that was waiting has begun a new memory.
+        for folder in (*reversed(areas), root):
+            disk.remove_if_empty(folder)
         if (link := users_folder / root.name).is_symlink() and not link.exists():
             link.unlink()
     _erase_local_copies([root])  # those of a folder that was deleted by hand, or that a reader has just made
@@ -48,6 +49,8 @@ def _erase_while_locked(store: Store) -> None:
             record.unlink(missing_ok=True)
     _erase_local_copies([root])
     _delete_files(root, kept={LOCK})
+    for folder, _, _ in os.walk(root, topdown=False):
+        disk.remove_if_empty(Path(folder))
 
 
 def _erase_shared_index(store: Store) -> None:

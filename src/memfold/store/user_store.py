@@ -66,7 +66,7 @@ class UserStore(Store):
     # A server asks whether the request's token is still valid, so that a write cannot bring back an erased user.
     may_be_created: Callable[[], bool] | None = None
     _stand_in: "_TemporaryCatalog | None" = None
-    _was_refused = False
+    _may_be_left_empty = False
 
     @cached_property
     def settings(self) -> StoreSettings:
@@ -91,13 +91,13 @@ class UserStore(Store):
 
     def history(self, *, for_writing: bool = False) -> History:
         self._apply_remote_purges()
+        self._may_be_left_empty |= for_writing
         return _UserHistory(self.root, self.main_area, self.user, self._record_user)
 
     def _record_user(self) -> None:
         if self.user_id is None or os.path.exists(self.root / users.RECORD):
             return
         if self.may_be_created and not self.may_be_created():
-            self._was_refused = True
             raise MemfoldError("unauthorized", "the token was revoked while the request ran. Send a current one.")
         users.write_record(self.root, users.UserRecord(self.user_id, self.layout.name))
 
@@ -116,8 +116,8 @@ class UserStore(Store):
         if self._stand_in:
             self._stand_in.delete()
             self._stand_in = None
-        if self._was_refused:
-            self._was_refused = False
+        if self._may_be_left_empty:
+            self._may_be_left_empty = False
             for folder in (self.main_area, self.root):
                 disk.remove_if_empty(folder)
         if self._catalog and not self.exists():
