@@ -26,7 +26,10 @@ def user_of(request: Request) -> str:
     """Replace this with your own sign-in. The id must never come from what a visitor can choose."""
     if not (user := request.headers.get("x-forwarded-user")):
         raise HTTPException(401, "Sign in first.")
-    return user
+    try:
+        return user.encode("latin-1").decode()  # Starlette reads a header's bytes as Latin-1
+    except UnicodeDecodeError:
+        raise HTTPException(400, "The user's id is not UTF-8.") from None
 
 
 def create_app(folder: Path) -> Starlette:
@@ -43,13 +46,17 @@ def create_app(folder: Path) -> Starlette:
 
     async def erase(request: Request) -> Response:
         async with memfold.open_async(folder) as everyone:
-            await everyone.users(erase=user_of(request))
+            try:
+                await everyone.users(erase=user_of(request))
+            except memfold.MemfoldError as error:
+                if error.code != "not-found":  # they have saved nothing, or are erased already
+                    raise
         return Response(status_code=204)
 
     async def refuse(request: Request, error: Exception) -> Response:
         # The code is safe to show. The message may name a path on this machine.
         assert isinstance(error, memfold.MemfoldError)
-        return JSONResponse({"error": error.code}, 404 if error.code == "not-found" else 400)
+        return JSONResponse({"error": error.code}, 400)
 
     handlers = {"POST": remember, "GET": recall, "DELETE": erase}
     routes = [Route("/memories", handler, methods=[method]) for method, handler in handlers.items()]

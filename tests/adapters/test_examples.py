@@ -7,6 +7,8 @@ import httpx2
 import pytest
 from support import contents
 
+import memfold
+
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
 
@@ -39,10 +41,10 @@ def test_an_example_runs_and_leaves_nothing_behind(name, library, expected, home
 @pytest.mark.slow
 def test_the_web_application_keeps_a_memory_for_each_user(folder):
     pytest.importorskip("uvicorn")
-    drinks = {"ada": "oolong", "Ada": "coffee", "../bo": "cocoa"}
+    drinks = {"ada": "oolong", "Ada": "coffee", "../zoë": "cocoa"}
 
     def ask(user, method, **request):
-        headers = {"X-Forwarded-User": user}
+        headers = {"X-Forwarded-User": user.encode()}
         return httpx2.request(method, f"{url}/memories", headers=headers, timeout=120, trust_env=False, **request)
 
     def recalled(user):
@@ -56,8 +58,9 @@ def test_the_web_application_keeps_a_memory_for_each_user(folder):
             assert [answer.status_code for answer in saved] == [201] * 3
             assert list(map(recalled, drinks)) == [[f"I drink {drink}."] for drink in drinks.values()]
             assert [ask("", "GET").status_code, ask("ada", "POST").json()] == [401, {"error": "empty-text"}]
-            assert [ask("ada", "DELETE").status_code for _ in range(2)] == [204, 404]
+            assert [ask("ada", "DELETE").status_code for _ in range(2)] == [204, 204]
             assert (recalled("ada"), recalled("Ada")) == ([], ["I drink coffee."])
+            assert [user.id for user in memfold.open(folder).users().users] == ["../zoë", "Ada"]
         finally:
             process.terminate()
 

@@ -121,6 +121,8 @@ def test_only_an_admin_token_of_the_store_names_lists_and_erases_users(serve, fo
     assert [admin.get(f"/notes?{query}").status_code for query in ("user=", "user=a&user=b", "user=%FF")] == [400] * 3
     assert [writer.get(path).status_code for path in ("/notes?user=ada", "/users")] == [403, 403]
     assert admin.get("/users", params={"erase": "ada"}).status_code == 400
+    assert [admin.post("/users", json=body).status_code for body in ({}, {"erase": None})] == [400, 400]
+    assert mcp(server, admin, "tools/list", "?user_id=ada").status_code == 400
     assert [user["id"] for user in admin.get("/users").json()["users"]] == ["\ud800"]
     assert admin.post("/users", content=rb'{"erase": "\ud800"}').json()["erased"]["id"] == "\ud800"
     assert admin.get("/users").json()["users"] == []

@@ -5,8 +5,11 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -16,6 +19,7 @@ from support import contents, deletes_open_files, lay_out, needs_git
 
 import memfold
 from memfold import MemfoldError, UsageError
+from memfold.storage.disk import locked
 from memfold.storage.scope import Scope
 from memfold.storage.sweep import sweep_each
 
@@ -363,3 +367,51 @@ def test_a_user_on_another_disk_keeps_the_settings_and_is_erased_with_their_link
         assert hers.lint().diagnostics == []
     memfold.open(folder).users(erase="zenobia")
     assert traces("zenobia", scratch) == traces("zenobia", tmp_path) == []
+
+
+def test_a_write_that_waits_during_an_erasure_starts_a_new_memory(folder):
+    root = Path(remember(folder, "ada", "Ada keeps a quokka.").path).parent
+    is_waiting, is_erased = threading.Event(), threading.Event()
+
+    def notice(frame, event, argument):
+        """Hold the writer between two of its attempts at the lock."""
+        if argument is time.sleep:
+            is_waiting.set()
+            is_erased.wait(30)
+
+    def write():
+        sys.setprofile(notice)
+        return remember(folder, "ada", "Ada likes tea.", name="tea")
+
+    with ThreadPoolExecutor(1) as pool:
+        with locked(root / ".memfold.lock", 1):
+            writing = pool.submit(write)
+            assert is_waiting.wait(30)
+        memfold.open(folder).users(erase="ada")
+        is_erased.set()
+    assert (writing.result().action, listed(folder)) == ("created", ["ada"])
+    assert [file.name for file in root.glob("*.md")] == ["tea.md"]
+
+
+def test_a_missing_id_or_the_folder_of_users_never_means_everyone(folder):
+    remember(folder, "ada", "Ada keeps a quokka.")
+    with memfold.open(folder) as above:
+        for attempt in (lambda: above.users(erase=None), lambda: above.token_create(scope="read", user=None)):
+            with pytest.raises(UsageError, match="is None"):
+                attempt()
+    with pytest.raises(UsageError, match="every user's memory"):
+        memfold.open(folder / ".memfold-users")
+    assert sweep_each([Scope(folder / ".memfold-users")])[0].files == []
+
+
+def test_a_users_context_has_neither_their_id_nor_a_command_that_leaves_their_memory(folder):
+    with memfold.open(folder, user="zenobia") as hers:
+        assert hers.context().text == "# Memory\n\nNo notes yet.\n"
+        hers.remember("Keeps a quokka.")
+        text = hers.context().text
+    assert [word for word in ("quokka", "zenobia", "memfold") if word in text] == ["quokka"]
+
+
+def test_a_user_who_only_has_a_token_is_listed(folder):
+    memfold.open(folder).token_create(scope="read", user="ada")
+    assert listed(folder) == ["ada"]

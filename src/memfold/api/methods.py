@@ -8,7 +8,7 @@ from memfold.api.type_checks import require_types
 from memfold.commands import table
 from memfold.commands.messages import STORE_ARGUMENTS, Rewording
 from memfold.commands.requests import parameters_of
-from memfold.errors import MemfoldError
+from memfold.errors import MemfoldError, UsageError
 from memfold.store.session import Call
 
 Class = TypeVar("Class", bound=type)
@@ -40,6 +40,9 @@ def run(name: str, call: Call, /, *arguments: object, **options: object) -> Any:
     """Run a command, and give its error or its warnings in Python's terms."""
     command = table.load(name)
     require_types(command.function, call, *arguments, **options)
+    if missing := [name for name, value in options.items() if value is None and command.argument(name).is_user]:
+        # Left out, it would mean everyone: a token for the whole store, or a list in place of an erasure.
+        raise UsageError("bad-usage", f"`{missing[0]}` is None. Give a user's id, or leave it out.")
     try:
         result: Any = command(call, *arguments, **options)
     except MemfoldError as error:

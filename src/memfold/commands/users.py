@@ -19,7 +19,7 @@ from memfold.terminal import Output, Pen, with_tilde
 
 @dataclass(kw_only=True)
 class User:
-    """`path` is the folder of the user's store."""
+    """`path` is the folder of the user's store. One who only has a token does not have it yet."""
 
     id: str
     path: str
@@ -58,6 +58,9 @@ def users(
             unnamed.append(folder.name)
     if unnamed:
         warn("unnamed-user", f"these folders have no valid record of their user's id: {some_of(sorted(unnamed))}.")
+    # They are listed so that a clean-up finds their tokens.
+    without_notes = Tokens(call.session.users.parent.root).users() - {user.id for user in found}
+    found += (User(id=id, path=str(call.session.users.folder / folder_name(id))) for id in without_notes)
     return ListedUsers(store=store, users=sorted(found, key=lambda user: user.id))
 
 

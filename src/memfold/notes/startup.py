@@ -21,6 +21,7 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import readable_text, shorten
 from memfold.notices import counted, some_of, warn
 from memfold.secrets import secrets_in
+from memfold.store.discovery import Location
 from memfold.store.view import StoreView
 
 # What a harness loads of all its start-up files together.
@@ -73,7 +74,7 @@ def startup_context(view: StoreView, size: int | None, loaded: Collection[str] =
         cause = f"{_UNLISTED} {index}"
     else:
         summary = view.tables.summary(current, _RECENT_NOTES)
-        shown, cause = _overview(view.root.name, catalog, summary, caps), "not among the latest"
+        shown, cause = _overview(view.location, catalog, summary, caps), "not among the latest"
         if text.strip() and summary.total:
             warn("index-too-long", f"{index} is many times over the budget, so this is an overview instead.")
     max_bytes = min(cap.bytes * (_BYTES_PER_UTF16_UNIT if cap.counts_utf16 else 1) for cap in caps)
@@ -175,17 +176,20 @@ def _from_index(path: str, index: str, notes: Sequence[Row], caps: Sequence[Cap]
     return _Listing(text, list(dict.fromkeys(listed)), kept < len(lines))
 
 
-def _overview(name: str, catalog: Catalog, summary: Summary, caps: list[Cap]) -> _Listing:
+def _overview(location: Location, catalog: Catalog, summary: Summary, caps: list[Cap]) -> _Listing:
     """Describe a store by its folders, types, tags and most recent notes."""
     total, folders, types, recent = summary
+    # The name of a user's folder has their id in it, and a command that names no user would reach another store.
+    name, names_commands = ("Memory", False) if location.is_a_users else (location.root.name, True)
     if not total and catalog.unindexed:  # the store may have notes that are not indexed yet
         return _Listing("", [], False)
     if not total:
-        text, _ = _truncate([f"# {name}", "", "No notes yet. Save one with `memfold remember`."], caps)
+        advice = " Save one with `memfold remember`." * names_commands
+        text, _ = _truncate([f"# {name}", "", f"No notes yet.{advice}"], caps)
         return _Listing(_redact(text), [], False)
     intro = [
         f"# {name}: {counted(total, 'note')}",
-        'Search with `memfold recall "QUESTION"`; read with `memfold show ID`.',
+        *['Search with `memfold recall "QUESTION"`; read with `memfold show ID`.'] * names_commands,
         *_counts_line("Folders", folders.most_common(12), len(folders)),
         *_counts_line("Types", types.most_common(12), len(types)),
         *_counts_line("Top tags", catalog.tables.top_tags(12), 0),

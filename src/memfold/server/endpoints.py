@@ -66,6 +66,8 @@ async def _read_arguments(request: Request, route: Route) -> tuple[dict[str, Any
     # The body is read for every method, or a DELETE with `dry_run` in its body would really delete.
     given |= {} if route is IMPORT else await _json_body(request)
     arguments = read_request(parameters, given | request.path_params)
+    if (route.method, route.command_name) == ("POST", "users") and "erase" not in arguments:
+        raise UsageError("bad-usage", "`erase` is missing. Give the id of the user to erase.")
     for name, value in arguments.items():
         if value and (scope := scope_for_argument(parameters[name], is_local=client.is_local)):
             client.require_scope(scope, f"`{name}`")

@@ -17,6 +17,7 @@ from memfold.server.rate_limit import RateLimit
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 # Only `view` has this route. See `viewer/keys.py`.
 CHALLENGE_PATH = "/challenge"
+MCP_PATH = "/mcp"
 _PATHS_WITHOUT_TOKEN = ("/", "/healthz", CHALLENGE_PATH)
 _FAILED_ATTEMPTS_PER_SECOND = 20
 _CONTENT_SECURITY_POLICY = (
@@ -108,13 +109,16 @@ class AccessMiddleware:
             message = "the token is missing or not valid. Send a current one as `Authorization: Bearer TOKEN`."
             raise MemfoldError("unauthorized", message)
         self._requests.count(client.id)
-        user = _user_named_in(scope["query_string"])
+        arguments = parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True, encoding="latin-1")
+        if scope["path"] == MCP_PATH and any(name != "user" for name, _ in arguments):
+            # A misspelt `user` would reach the store above the users. The other routes check their own arguments.
+            raise UsageError("unknown-argument", f"the only argument in the URL of {MCP_PATH} is `user`.")
+        user = _user_named_in(arguments)
         return client if user is None else client.acting_for(user)
 
 
-def _user_named_in(query: bytes) -> str | None:
+def _user_named_in(arguments: list[tuple[str, str]]) -> str | None:
     """Read the id exactly. Replacing bytes that are not UTF-8, as is usual, would make several ids one."""
-    arguments = parse_qsl(query.decode("latin-1"), keep_blank_values=True, encoding="latin-1")
     named = [value.encode("latin-1") for name, value in arguments if name == "user"]
     if named[1:]:
         raise UsageError("bad-usage", "`user` can be given only once.")

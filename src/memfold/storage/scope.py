@@ -57,6 +57,7 @@ class Scope:
         reach: Reach = Reach(),  # noqa: B008
     ) -> None:
         self.root, self.reach = root, reach
+        self._is_all_users = _names_users(root.name)
         # The shared folder, if it is outside the root. It is then the last of `allowed`.
         self.outside = reach.shared if reach.shared and reach.shared.startswith("../") else None
         self.allowed = (*allowed, *([Path(os.path.normpath(root / self.outside))] if self.outside else []))
@@ -71,7 +72,7 @@ class Scope:
 
     def includes(self, path: str) -> bool:
         """Return whether a path, relative to the root, belongs to the store. A folder's path ends in `/`."""
-        if _names_users(path):
+        if _names_users(path) or self._is_all_users:
             return False
         if self.is_included_by_settings(path):
             return True

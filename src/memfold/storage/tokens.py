@@ -69,6 +69,9 @@ class Tokens:
     def all(self) -> list[Token]:
         return [*filter(self._may_be_ours, self._read()), *sorted(self._of_users(), key=lambda each: each.created)]
 
+    def users(self) -> set[str]:
+        return {str(token.user) for token in self._of_users()}
+
     def _of_users(self) -> list[Token]:
         return [token for file in self._users_folder.glob("*.json") if (token := self._of_a_user(file.stem))]
 

@@ -106,6 +106,9 @@ def at(path: str | os.PathLike[str], chosen: Layout | None, reason: str) -> Loca
     if not os.fspath(path) or not os.path.isdir(folder):
         state = "is not a folder" if os.path.isfile(folder) else "does not exist"
         raise MemfoldError("no-store", f"the store `{path}` {state}. Check the path, or make it with `memfold init`.")
+    if folder.name.lower() == USERS_FOLDER:
+        message = f"{folder} holds every user's memory, and is not a store. Name {folder.parent}, and a user."
+        raise UsageError("bad-usage", message)
     if chosen:
         return Location(real_path(chosen.root_for(folder)), chosen, f"{reason}, with its layout")
     if found := next(marked_at(folder, is_named=True), None):

@@ -67,6 +67,8 @@ def export_okf(
     require_free(target, store.root)
     view = store.view()
     if not (total := len(view.tables.notes())):
+        if store.location.is_a_users:
+            raise MemfoldError("empty-store", "this user has no notes to export.")
         raise MemfoldError("empty-store", f"{store.root} has no notes to export. Name another store with --store.")
     privacy = Privacy(view, options) if visibility == "public" else None
     files = check_files(build_bundle(view, privacy), view, privacy.scanner if privacy else None)
