@@ -32,7 +32,7 @@ from memfold.server.backend import Job
 from memfold.server.dispatcher import Dispatcher
 from memfold.server.error_responses import error_response
 from memfold.server.housekeeping import housekeeping
-from memfold.server.middleware import MCP_PATH, AccessMiddleware, Authenticator, Limits
+from memfold.server.middleware import AccessMiddleware, Authenticator, Limits
 from memfold.server.routes import API_PREFIX, ROUTES, SERVED_COMMANDS, Route
 from memfold.server.served import Served
 from memfold.server.viewer.routes import VIEWER_ROUTES
@@ -82,7 +82,7 @@ def create_app(
         *extra,
         routing.Route(f"{API_PREFIX}/stores", stores),
         *(routing.Route(f"{prefix}/openapi.json", describe) for prefix in (API_PREFIX, "")),
-        routing.Route(MCP_PATH, StreamableHTTPASGIApp(mcp), methods=["POST"]),
+        routing.Route("/mcp", StreamableHTTPASGIApp(mcp), methods=["POST"]),
         routing.Route("/healthz", health),
         routing.Route("/", lambda request: FileResponse(_STATIC / "index.html")),
         routing.Mount("/static", StaticFiles(directory=_STATIC)),

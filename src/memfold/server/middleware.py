@@ -17,7 +17,7 @@ from memfold.server.rate_limit import RateLimit
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 # Only `view` has this route. See `viewer/keys.py`.
 CHALLENGE_PATH = "/challenge"
-MCP_PATH = "/mcp"
+_MCP_PATH = "/mcp"
 _PATHS_WITHOUT_TOKEN = ("/", "/healthz", CHALLENGE_PATH)
 _FAILED_ATTEMPTS_PER_SECOND = 20
 _CONTENT_SECURITY_POLICY = (
@@ -110,9 +110,9 @@ class AccessMiddleware:
             raise MemfoldError("unauthorized", message)
         self._requests.count(client.id)
         arguments = parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True, encoding="latin-1")
-        if scope["path"] == MCP_PATH and any(name != "user" for name, _ in arguments):
+        if scope["path"] == _MCP_PATH and any(name != "user" for name, _ in arguments):
             # A misspelt `user` would reach the store above the users. The other routes check their own arguments.
-            raise UsageError("unknown-argument", f"the only argument in the URL of {MCP_PATH} is `user`.")
+            raise UsageError("unknown-argument", f"the only argument in the URL of {_MCP_PATH} is `user`.")
         user = _user_named_in(arguments)
         return client if user is None else client.acting_for(user)
 
