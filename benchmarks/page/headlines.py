@@ -35,11 +35,17 @@ def _compared(measure: str, section: str, row: str, column: str, others: Mapping
     return Headline(measure, Cell(section, (row,), column), cells)
 
 
+_HELD_OUT = "long notes, held out"
 _HEADLINES = (
     _ranking("LoCoMo conversations, R@5 (%)", "LoCoMo conversations", "R@5"),
     _ranking("the same with `--semantic`", "LoCoMo conversations", "R@5", "semantic", "`--semantic`"),
     _ranking("LoCoMo facts, R@10 (%)", "LoCoMo facts", "R@10"),
     _ranking("CMRC, R@1 (%)", "CMRC", "R@1"),
+    Headline(
+        "held-out reworded questions, with the model, R@3 (%)",
+        Cell("labelled", (_HELD_OUT, "reworded", "with the model"), "R@3"),
+        {"BM25": Cell("labelled", (_HELD_OUT, "reworded", "BM25 baseline"), "R@3")},
+    ),
     _compared("first index of 10,000 notes", "index", "10,000", "time", {"qmd": "qmd time"}),
     _compared(
         "cold `recall`, 10,000 notes", "cold", "10,000", "cold `recall`", {"ripgrep": "`rg -il`", "qmd": "`qmd search`"}
@@ -59,8 +65,10 @@ _HEADLINES = (
     Headline(
         "LoCoMo evidence, whole, in 4,000 characters (%)", Cell("passages", ("words only",), "LoCoMo evidence turns")
     ),
-    Headline("direct prompts that get their note", Cell("prompts", ("long notes", "words only"), "right note, direct")),
-    Headline("routine prompts that get none", Cell("prompts", ("long notes", "words only"), "silent, routine")),
+    Headline(
+        "held-out direct prompts that get their note", Cell("prompts", (_HELD_OUT, "words only"), "right note, direct")
+    ),
+    Headline("held-out routine prompts that get none", Cell("prompts", (_HELD_OUT, "words only"), "silent, routine")),
     Headline("secrets refused", Cell("secrets", ("secrets: all",), "refused")),
     Headline("lasting statements noticed", Cell("statements", ("lasting: all",), "share")),
     Headline("ordinary prompts flagged as lasting", Cell("statements", ("ordinary: all",), "share")),

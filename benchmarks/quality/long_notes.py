@@ -1,4 +1,4 @@
-"""The fictional memory folder in `long_notes.toml`, with its model-labelled prompts."""
+"""Two fictional memory folders of long notes, with their model-labelled prompts."""
 
 import shutil
 import tomllib
@@ -11,31 +11,32 @@ from benchmarks.quality.cases import Case
 from benchmarks.quality.labelled import KINDS, case_of
 from benchmarks.quality.prompts import Prompt, Trial
 
-NAME = "long-notes"
+# Each folder's name and file. The second has guided no weight or threshold.
+FILES = {"long notes": "long_notes.toml", "long notes, held out": "long_notes.held_out.toml"}
 
 
-def trial(work: Path) -> Trial:
+def trial(name: str, work: Path) -> Trial:
     """The store is made afresh under `work`. A prompt is direct, reworded or routine, which has no answers."""
-    labelled = _labelled()
-    shutil.rmtree(work / NAME, ignore_errors=True)
-    root = write_files(work / NAME, ((f"{id}.md", text) for id, text in _notes(labelled["notes"]).items()))
+    labelled = _labelled(name)
+    shutil.rmtree(work / name, ignore_errors=True)
+    root = write_files(work / name, ((f"{id}.md", text) for id, text in _notes(labelled["notes"]).items()))
     prompts = [
         Prompt(text, kind, frozenset(answers))
         for kind, listed in labelled["prompts"].items()
         for text, *answers in listed
     ]
-    return Trial(NAME, root, False, prompts)
+    return Trial(name, root, False, prompts)
 
 
-def cases() -> list[Case]:
+def cases(name: str) -> list[Case]:
     """The direct and reworded prompts as questions for recall."""
-    labelled = _labelled()
+    labelled = _labelled(name)
     answers = {kind: [(text, ids) for text, *ids in labelled["prompts"][kind]] for kind in KINDS}
-    return [case_of(NAME, _notes(labelled["notes"]), answers)]
+    return [case_of(name, _notes(labelled["notes"]), answers)]
 
 
-def _labelled() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+def _labelled(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(FILES[name]).read_text(encoding="utf-8"))
 
 
 def _notes(written: Mapping[str, Mapping[str, str]]) -> dict[str, str]:

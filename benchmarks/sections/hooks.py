@@ -21,7 +21,7 @@ from memfold.store.session import Session
 _ROUNDS = 15
 _RECALL = "cold `recall`"
 _SMALL = 20
-_WORDS, _MODEL, _LONG = "words only", "with the model", "long notes"
+_WORDS, _MODEL, _FACTS = "words only", "with the model", "one-fact notes"
 _DIRECT, _REWORDED, _ROUTINE = "right note, direct", "right note, reworded", "silent, routine"
 # The column for each kind of prompt.
 _COLUMNS = {
@@ -33,8 +33,8 @@ _COLUMNS = {
     "near": "silent, near misses",
 }
 _TARGETS = {
-    (_LONG, _WORDS): {_DIRECT: 90, _ROUTINE: 97},
-    (_LONG, _MODEL): {_DIRECT: 90, _REWORDED: 40, _ROUTINE: 95},
+    **{(name, _WORDS): {_DIRECT: 90, _ROUTINE: 97} for name in long_notes.FILES},
+    **{(name, _MODEL): {_DIRECT: 90, _REWORDED: 40, _ROUTINE: 95} for name in long_notes.FILES},
     ("shared vaults", _WORDS): {_DIRECT: 90},
     ("shared vaults", _MODEL): {_DIRECT: 90},
 }
@@ -57,11 +57,14 @@ def measure(bench: Bench) -> Report:
 def measure_relevance(bench: Bench) -> Report:
     report = Report(skipped=[] if bench.data else ["the shared vaults, which were not found"])
     work = bench.work / "prompted"
-    stores = [*prompts.trials(bench.data and bench.data / "vaults", work), long_notes.trial(work)]
+    stores = [
+        *prompts.trials(bench.data and bench.data / "vaults", work),
+        *(long_notes.trial(name, work) for name in long_notes.FILES),
+    ]
     for method in (_WORDS, _MODEL):
         marks: dict[tuple[str, str], list[bool]] = defaultdict(list)
         for trial in stores:
-            name = _LONG if trial.name == long_notes.NAME else "shared vaults" if trial.is_shared else "one-fact notes"
+            name = "shared vaults" if trial.is_shared else trial.name if trial.name in long_notes.FILES else _FACTS
             for prompt, is_right in _judged(bench, trial, with_model=method == _MODEL):
                 marks[name, _COLUMNS[prompt.kind]].append(is_right)
         for name in dict.fromkeys(name for name, _ in marks):

@@ -57,7 +57,7 @@ def measure_reranked(bench: Bench) -> Report:
 
 def measure_labelled(bench: Bench) -> Report:
     """The model-labelled questions on the shared vaults, on long notes and on short Chinese messages."""
-    sets = {"long notes": long_notes.cases(), "Chinese messages": chinese.messages()}
+    sets = {name: long_notes.cases(name) for name in long_notes.FILES} | {"Chinese messages": chinese.messages()}
     if bench.data and (bench.data / vaults.FOLDER).is_dir():
         sets = {"shared vaults": vaults.stores(bench.data)} | sets
     askings: dict[str, Asking] = {
