@@ -1,4 +1,4 @@
-"""What any layer may tell the caller in passing: warnings, and progress on long work."""
+"""Warnings and progress reports, which any layer may give, and helpers that word lists and counts in messages."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager

@@ -8,10 +8,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-import pyromark
-
 from memfold.disclosure.marks import Mark, labels_in, marks_in
-from memfold.markdown.note import Outline, Span, covers
+from memfold.markdown.note import PARSER, Outline, Span, covers
 
 _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*(\w*)")
 _MARKDOWN_LANGUAGES = ("md", "markdown", "mdx")
@@ -21,7 +19,6 @@ _BLANK = re.compile(r"\s*+")
 _DEFINITION = re.compile(r"^ {0,3}(\[[^\[\]\n]+\]):", re.MULTILINE)
 _REFERENCE = re.compile(r"(?<!\[)\[[^\[\]]+\](?!\()")
 
-_PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
 # A bold line counts as a heading, one level below the lowest real one.
 _BOLD_LINE, _BOLD_LEVEL = re.compile(r"(\*\*|__)[^*_]+\1:?"), 7
 _HTML_HEADING = re.compile(r" *<h([1-6])\b", re.IGNORECASE)
@@ -291,7 +288,7 @@ class _Blocks:
         ends = list(accumulate(len(line.encode()) + 1 for line in self._lines))  # the parser counts bytes
         depth = 0
         event: Any
-        for event, where in _PARSER.events_with_range("\n".join(self._lines)):
+        for event, where in PARSER.events_with_range("\n".join(self._lines)):
             if isinstance(event, str) or not (tag := event.get("Start")):
                 depth -= not isinstance(event, str) and "End" in event
                 continue

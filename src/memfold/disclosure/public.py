@@ -98,7 +98,7 @@ class PublicView:
 
     @cached_property
     def _whole_letters(self) -> str:
-        body = without_comments(self._note.body)
+        body = _without_comments(self._note.body)
         return f"{_searchable(body)} {_searchable(_without_marks(body))}"
 
     @cached_property
@@ -132,7 +132,7 @@ class PublicView:
             is_private = _PRIVATE_KINDS.search(str(tree.get("kind", ""))) and ("id" in tree or "url" in tree)
             return None if is_private else self._public_fields(tree)
         may_quote = key.lower() in _SUMMARY_KEYS or (key != "type" and _is_long(tree))
-        return None if may_quote and self.quotes_private(tree) else without_comments(tree)
+        return None if may_quote and self.quotes_private(tree) else _without_comments(tree)
 
 
 def build_note(path: str, fields: dict[str, Any], body: str) -> Note:
@@ -153,7 +153,7 @@ def letters_only(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
-def without_comments(text: str) -> str:
+def _without_comments(text: str) -> str:
     return remove_spans(text, spans) if (spans := list(_comments(text))) else text
 
 
@@ -163,7 +163,7 @@ def _without_marks(text: str) -> str:
 
 def _heading_letters(heading: str) -> set[str]:
     """Return the forms in which a link may spell a heading: with its markup and marks, or without."""
-    text = without_comments(heading)
+    text = _without_comments(heading)
     return {letters_only(text), letters_only(plain_text(_without_marks(text)))}
 
 

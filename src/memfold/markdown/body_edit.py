@@ -10,14 +10,21 @@ from memfold.markdown.names import fold_case
 from memfold.markdown.note import Heading, Note, Outline
 from memfold.markdown.outlines import as_blocks
 from memfold.markdown.syntax import MARKDOWN, Syntax
-from memfold.markdown.text import line_at, line_start, newline_of, next_line_start, one_line, with_newline
+from memfold.markdown.text import (
+    line_at,
+    line_start,
+    newline_of,
+    next_line_start,
+    one_line,
+    starts_item_or_row,
+    with_newline,
+)
 from memfold.notices import some_of
 
 _FOOTER = re.compile(
     r"\n[ \t]*+\r?\n(?:-{3,}+|\*{3,}+|_{3,}+|[*_]{1,2}Last [Uu]pdated\b[^\n]*+)\s*+"
     r"(?:(?<=\n)[*_]{1,2}\w[^\n]*+\s*+){0,3}\Z"
 )
-_LIST_ITEM_OR_ROW = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s|\|)")
 
 
 class Section(NamedTuple):
@@ -102,7 +109,7 @@ def append_between(text: str, addition: str, start: int, end: int) -> str:
     addition = addition.strip("\r\n")
     last_line = written.rpartition("\n")[2]
     # A list item or table row continues what is above it. Other text needs a blank line to start a new paragraph.
-    continues = _LIST_ITEM_OR_ROW.match(addition) and (_LIST_ITEM_OR_ROW.match(last_line) or last_line[:1] in " \t#")
+    continues = starts_item_or_row(addition) and (starts_item_or_row(last_line) or last_line[:1] in " \t#")
     gap = newline if written and not continues and (addition[:1] == "#" or not last_line.startswith("#")) else ""
     line_end = "" if text[:at].lstrip("\ufeff")[-1:] in ("", "\n") else newline
     return text[:at] + line_end + gap + with_newline(addition + "\n", newline) + text[at:]

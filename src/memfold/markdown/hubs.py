@@ -3,9 +3,9 @@
 import re
 
 from memfold.markdown.index_file import IndexEntry, IndexFile
+from memfold.markdown.text import starts_list_item
 
 _ITEM_WITH_LINK = re.compile(r"^[ \t]*+(?:[-*+|]|\d+[.)])[ \t][^\n\[]*+\[", re.MULTILINE)
-_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _CROSS_REFERENCES = re.compile(r"\W*(?:(?:related|see also|sources?)\b|相[关關]|[参參][见見考])", re.IGNORECASE)
 
 
@@ -37,7 +37,7 @@ def _count_lines(path: str, text: str) -> tuple[int, int]:
             is_aside = is_label
         elif entry and _only_lists(entry):
             listed += not is_aside and not (is_label and _has_topic(entry))
-        elif line.strip() and (_ITEM.match(line) or not previous):
+        elif line.strip() and (starts_list_item(line) or not previous):
             others += 1
         previous = "" if is_heading else line.strip()
     return listed, others

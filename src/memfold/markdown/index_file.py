@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from memfold.markdown.links import encode_target, escape_label, escape_text, path_from, relative_path, unescape
 from memfold.markdown.names import fold_case, is_markdown, name_key, note_id, stem_of, without_suffix
-from memfold.markdown.text import Lines, one_line
+from memfold.markdown.text import Lines, one_line, starts_item_or_row
 
 # Only punctuation, emoji or a short "Topic:" may come before the link. A link in mid-sentence lists nothing.
 _BEFORE_LINK = r"(?P<bullet>\s*(?:[-*+]|\d+[.)]|\|)\s+)(?:\[[ xX]\]\s)?[^\w\[]{0,8}?(?:[^\[\]\n]{1,60}?[:—–][*_]*\s+)??"
@@ -39,8 +39,9 @@ _NOT_MARKDOWN = re.compile(
     r"^[ ]{0,3}(`{3,}+(?![^\n]*`)|~{3,}+).*?^[ ]{0,3}\1[`~]*|^[ \t]*(?:<!--(?:(?!<!--).)*?-->|%%.*?%%)",
     re.DOTALL | re.MULTILINE,
 )
-_ITEM_OR_ROW = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s|\|)")
 _STYLE_SAMPLE_SIZE = 20
+# Fewer lines than this are often in alphabetical order by chance.
+MIN_SORTED_LINES = 4
 # A summary is another wording of a description if this share of their words is the same.
 _MIN_SIMILARITY = 0.5
 
@@ -255,8 +256,7 @@ class IndexFile:
     def _alphabetical_position(self, label: str, section: range, samples: list[IndexEntry]) -> int | None:
         """Return the line of the first label after `label`, if the section is alphabetical."""
         labels = [fold_case(entry.label) for entry in samples]
-        # Fewer than four lines are often in order by chance.
-        if len(set(labels)) < 4 or labels != sorted(labels, reverse=True):
+        if len(set(labels)) < MIN_SORTED_LINES or labels != sorted(labels, reverse=True):
             return None
         low, high, found = section.start, samples[0].line + 1, None
         while low < high:
@@ -276,7 +276,7 @@ class IndexFile:
     def _text_end(self, number: int) -> int:
         """Return the number of the line after an entry's own text, which may wrap onto indented lines."""
         following = range(number + 1, self._item_end(number))
-        return next((line for line in following if _ITEM_OR_ROW.match(self.visible[line])), following.stop)
+        return next((line for line in following if starts_item_or_row(self.visible[line])), following.stop)
 
     def _item_end(self, number: int) -> int:
         """Return the number of the line after an entry and everything nested under it."""

@@ -4,13 +4,10 @@ import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Literal
 
-from memfold.markdown.index_file import IndexEntry, IndexFile
+from memfold.markdown.index_file import MIN_SORTED_LINES, IndexEntry, IndexFile
 from memfold.markdown.list_merge import ListMerger
 from memfold.markdown.names import fold_case, note_id
 from memfold.markdown.text_merge import changed_one
-
-# Fewer lines than this are often in alphabetical order by chance.
-_MIN_SORTED_LINES = 4
 
 
 class IndexMerger(ListMerger):
@@ -38,7 +35,7 @@ class IndexMerger(ListMerger):
 
     def order_of(self, ours: Sequence[str], theirs: Sequence[str]) -> Literal["rising"] | None:
         is_sorted = all(list(labels) == sorted(labels) for labels in (ours, theirs))
-        return "rising" if is_sorted and max(len(ours), len(theirs)) >= _MIN_SORTED_LINES else None
+        return "rising" if is_sorted and max(len(ours), len(theirs)) >= MIN_SORTED_LINES else None
 
     def settle(self, base: str | None, ours: str, theirs: str) -> str:
         """Combine one side's new label with the other's new summary."""

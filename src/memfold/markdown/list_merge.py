@@ -15,13 +15,12 @@ from typing import Literal, NamedTuple
 from memfold.markdown.entries import find_block_id
 from memfold.markdown.index_file import visible_lines
 from memfold.markdown.log_file import day_of
-from memfold.markdown.text import Lines
+from memfold.markdown.text import Lines, starts_list_item
 from memfold.markdown.text_merge import changed_one, lines_of, merge_text
 
 Kind = Literal["heading", "item", "row", "text"]
 
 _HEADING = re.compile(r"#{1,6}(?=\s)")
-_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 # A time of day that starts an item or a heading, perhaps after a date, or that ends a log entry.
 _TIME = re.compile(r"^\W*((?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d)|\((\d\d:\d\d:\d\d)Z\)$")
 # A new item is an edit of a removed one if this share of their words is the same.
@@ -117,7 +116,7 @@ class ListMerger:
         is_nested = line[0] in " \t" and current == "item"
         if _HEADING.match(visible):
             return "heading"
-        if _BULLET.match(visible) and (self.splits_nested or not is_nested):
+        if starts_list_item(visible) and (self.splits_nested or not is_nested):
             return "item"
         if visible.startswith("|") and self.splits_rows:
             return "row"

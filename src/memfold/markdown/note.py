@@ -31,7 +31,7 @@ DESCRIPTION_LENGTH = 150
 
 _INLINE_TAG = re.compile(r"#(?<!\S#)(?![\d/]+\b|[\da-fA-F]{6}\b)(\w[\w/-]*)")
 _HTML_CODE = re.compile(r"<(pre|code)\b(?:[^<]++|<(?!/?\1\b))*+</\1>")
-_PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
+PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES)
 # Placeholders such as `<path>` and `<T>` parse as HTML tags, but are meant as text.
 _PLACEHOLDER = re.compile(r"<(?!(?:[abipsu]|br|em|strong|code|kbd|mark|span|sub|sup|small|del|ins|div)>)[\w-]+>")
 _COMMENT_OPENING = re.compile(r"<!--|%%")
@@ -205,7 +205,7 @@ class Outline:
     def blocks(self) -> Iterator[Span]:
         """Yield the top-level blocks, apart from headings and rules. Each item of a list counts as a block."""
         depth = 0
-        events: Iterator[Any] = _PARSER.events_with_range(self._body)
+        events: Iterator[Any] = PARSER.events_with_range(self._body)
         for event, where in events:
             tag = None if type(event) is str else event.get("Start") or event.get("End")
             if tag is None or (type(tag) is dict and "List" in tag):
@@ -218,7 +218,7 @@ class Outline:
         return (self._span(where) for tag, where in self._start_tags() if tag == "Paragraph")
 
     def _start_tags(self) -> Iterator[tuple[Any, Any]]:
-        events: Iterator[Any] = _PARSER.events_with_range(self._body)
+        events: Iterator[Any] = PARSER.events_with_range(self._body)
         return ((event["Start"], where) for event, where in events if "Start" in event)
 
     def _offset(self, byte: int) -> int:
@@ -239,7 +239,7 @@ class Outline:
         label_end = 0
         open_links: list[Any] = []
         event: Any
-        for event, where in _PARSER.events_with_range(self._body):
+        for event, where in PARSER.events_with_range(self._body):
             if type(event) is str or "Text" in event:
                 pass
             elif isinstance(tag := event.get("Start"), dict):
@@ -257,7 +257,7 @@ class Outline:
                 start, end = self._span(where)
                 parsed.links.append(InlineLink(closed["dest_url"], start, self._offset(label_end), end))
             label_end = where["end"]
-        for definition in _PARSER.reference_definitions(self._body).values() if "]:" in self._body else ():
+        for definition in PARSER.reference_definitions(self._body).values() if "]:" in self._body else ():
             start, end = self._span(definition["span"])
             parsed.links.append(InlineLink(definition["dest"], start, self.text.index("]:", start), end))
         return parsed
@@ -328,7 +328,7 @@ class Outline:
 def _code_ranges(markdown: str) -> Iterator[Any]:
     """Yield the byte range of each code block and piece of inline code."""
     event: Any
-    for event, where in _PARSER.events_with_range(markdown):
+    for event, where in PARSER.events_with_range(markdown):
         if type(event) is dict and ("Code" in event or "CodeBlock" in event.get("Start", ())):
             yield where
 
@@ -348,7 +348,7 @@ def plain_text(markdown: str) -> str:
     markdown = re.sub(r"`[^`]*`|__\w+__", lambda found: found[0] if found[0][0] == "`" else f"`{found[0]}`", markdown)
     pieces = []
     event: Any
-    for event in _PARSER.events(markdown):
+    for event in PARSER.events(markdown):
         if type(event) is str or event.get("End") in ("Paragraph", "Item", "TableCell"):
             pieces.append(" ")
         elif _PLACEHOLDER.fullmatch(event.get("InlineHtml", "")):

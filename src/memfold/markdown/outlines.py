@@ -1,4 +1,7 @@
-"""The syntax of outlines, in which each block is a list item and `key:: value` lines are properties."""
+"""The syntax of outliners such as Logseq, in which each block is a list item and `key:: value` lines are properties.
+
+It has nothing to do with `note.Outline`, which is the structure of any note's body.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

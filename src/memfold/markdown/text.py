@@ -52,6 +52,14 @@ def first_sentence(text: str) -> str:
     return line[: end.end()] if end else line
 
 
+def starts_list_item(line: str) -> bool:
+    return bool(re.match(r"\s*(?:[-*+]|\d+[.)])\s", line))
+
+
+def starts_item_or_row(line: str) -> bool:
+    return line.lstrip().startswith("|") or starts_list_item(line)
+
+
 def line_at(text: str, offset: int) -> int:
     """Return the number, from 1, of the line that holds `offset`."""
     return text.count("\n", 0, offset) + 1

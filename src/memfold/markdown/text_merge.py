@@ -6,10 +6,9 @@ from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from memfold.markdown.line_diff import differences
+from memfold.markdown.text import starts_item_or_row
 
 Anything = TypeVar("Anything")
-
-_ITEM_OR_ROW = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s|\|)")
 
 
 class Merged(NamedTuple):
@@ -127,6 +126,6 @@ def _both_additions(ours: list[str], theirs: list[str]) -> list[str]:
     pairs = zip(ours, theirs, strict=False)
     shared = len(list(takewhile(lambda pair: pair[0] == pair[1] and not re.match(r"\s*(?:```|~~~)", pair[0]), pairs)))
     rest = theirs[shared:]
-    is_one_list = _ITEM_OR_ROW.match(ours[-1]) and _ITEM_OR_ROW.match(rest[0])
+    is_one_list = starts_item_or_row(ours[-1]) and starts_item_or_row(rest[0])
     needs_gap = shared and not ours[shared - 1].strip() and ours[-1].strip() and not is_one_list
     return [*ours, *["\n"] * bool(needs_gap), *rest]

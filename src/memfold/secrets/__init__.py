@@ -59,6 +59,16 @@ def redacted(text: str) -> str:
     return text
 
 
+def redacted_by_line(text: str) -> str:
+    """Redact a text so that every line keeps its number."""
+    pieces, kept = [], 0
+    for secret in secrets_in(text):
+        hidden = re.sub(r"[^\r\n]+", f"[redacted {secret.kind}]", text[secret.start : secret.end])
+        pieces += [text[kept : secret.start], hidden]
+        kept = secret.end
+    return "".join(pieces) + text[kept:]
+
+
 def _scan(text: str, *, skip_crowded: bool) -> list[Secret]:
     if (fingerprint := (hash(text), len(text), skip_crowded)) in _known_clean:
         return []

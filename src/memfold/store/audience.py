@@ -1,6 +1,5 @@
 """Track whether a result is for a model. If so, text is redacted before it is cut: half a secret cannot be detected."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -38,16 +37,8 @@ def is_for_a_model() -> bool:
 
 def safe_to_cut(text: str) -> str:
     """Redact the text if a model will read part of it."""
-    return redacted_by_line(text) if _is_for_a_model.get() else text
+    if not is_for_a_model():
+        return text
+    from memfold.secrets import redacted_by_line
 
-
-def redacted_by_line(text: str) -> str:
-    """Redact a text so that every line keeps its number."""
-    from memfold.secrets import secrets_in
-
-    pieces, kept = [], 0
-    for secret in secrets_in(text):
-        hidden = re.sub(r"[^\r\n]+", f"[redacted {secret.kind}]", text[secret.start : secret.end])
-        pieces += [text[kept : secret.start], hidden]
-        kept = secret.end
-    return "".join(pieces) + text[kept:]
+    return redacted_by_line(text)

@@ -22,14 +22,14 @@ _UNSEEN = dict.fromkeys(
 
 def screened(text: str) -> str:
     """Remove secrets and hidden characters."""
-    from memfold.disclosure import redact_for_agent
+    from memfold.secrets import redacted
 
-    return redact_for_agent(text.translate(_UNSEEN))
+    return redacted(text.translate(_UNSEEN))
 
 
 def screened_by_line(text: str) -> str:
     """Screen a text that will be cut by its lines, so that each keeps its number. Screen the result again."""
-    from memfold.store.audience import redacted_by_line
+    from memfold.secrets import redacted_by_line
 
     return redacted_by_line(text.translate(_UNSEEN))
 
