@@ -93,6 +93,17 @@ def test_a_private_passage_reaches_no_public_doc_even_after_another_capture(
         capture("KILN-7", force=True)
 
 
+def test_a_private_pull_request_stays_private_once_it_is_merged(memory, store, checkout, tracker, capture):
+    merge = {key: tracker["prs"][0].pop(key) for key in ("merge_sha", "merged_at")}
+    capture("KILN-7", visibility="public")
+    capsule = store / "issues/KILN-7.md"
+    capsule.write_text(capsule.read_text().replace("(not merged)", "(not merged) <!-- private -->"))
+    tracker["prs"][0] |= merge
+    capture("KILN-7")
+    memory.sync_docs()
+    assert "reconnect with backoff" not in (checkout / "docs/sensor-feed.md").read_text()
+
+
 def test_a_doc_that_says_it_is_public_gets_nothing_private_though_it_is_a_draft(memory, store, checkout, capture):
     capture("KILN-7")
     lay_out(store, {"memory.yaml": "docs: {default_visibility: private}\n"})

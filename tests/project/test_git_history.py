@@ -1,10 +1,11 @@
 """Project memory from git alone: which commits belong to which issue, and what capsules, briefs and docs then say."""
 
+import re
 import subprocess
 
 import pytest
 from project.services import Checkout, serving
-from support import lay_out, refused, said
+from support import contents, lay_out, refused, said
 
 import memfold
 
@@ -233,3 +234,148 @@ def test_a_long_list_of_keys_is_no_decision(history):
     history.capture()
     decisions = history.memory.show("issues/issue-1", section="Decisions and actions").body
     assert ("#149 were too slow" in decisions, "See" in decisions) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("origin", "message", "url"),
+    [
+        (
+            "https://oauth2:hunter2@gitlab.com/studio/ovens/kiln.git",
+            "Merge branch '4-retry' into 'main'\n\nRetry\n\n{}\n\nSee merge request studio/ovens/kiln!9",
+            "https://gitlab.com/studio/ovens/kiln/-/merge_requests/9",
+        ),
+        (
+            "ssh://git@gitlab.example.com:2222/studio/kiln.git",
+            "Retry (#4)\n\n{}\n\nSee merge request studio/kiln!9",
+            "https://gitlab.example.com/studio/kiln/-/merge_requests/9",
+        ),
+        (
+            "git@gitlab.com:studio/kiln.git",
+            "Retry (!9)\n\n{}\n\nCloses https://gitlab.com/studio/kiln/-/issues/4",
+            "https://gitlab.com/studio/kiln/-/merge_requests/9",
+        ),
+        (
+            "https://hunter2@codeberg.org/studio/kiln",
+            "Merge pull request 'Retry' (#9) from 4-retry into main\n\n{}\n\nReviewed-on: https://codeberg.org/x/pulls/9",
+            "https://codeberg.org/studio/kiln/pulls/9",
+        ),
+        ("https://a@dev.azure.com/studio/ovens/_git/kiln", "Merged PR 9: Retry\n\n{}\n\nRelated work items: #4", None),
+        (
+            "git@ssh.dev.azure.com:v3/studio/ovens/kiln",
+            "Merge pull request 9 from 4-retry into main\n\nRetry\n\n{}",
+            None,
+        ),
+        ("https://a:hunter2/x@bitbucket.org/studio/kiln", "Merged in 4-retry (pull request #9)\n\nRetry\n\n{}", None),
+    ],
+    ids=["GitLab subgroup", "GitLab template", "GitLab squash", "Gitea", "Azure", "Azure merge", "Bitbucket"],
+)
+def test_each_host_has_its_own_wording_and_links(history, store, origin, message, url):
+    history.checkout.git("remote", "set-url", "origin", origin)
+    history.merge(message.format(REASON), "wip", "reader.py")
+    assert list(history.areas()) == ["#4"]
+    shown = history.memory.show("issues/issue-4")
+    [pr] = shown.frontmatter["prs"]
+    assert (shown.title, pr["number"], pr.get("url")) == ("#4: Retry", 9, url)
+    assert (f"/commit/{pr['merge_sha']})" in shown.body) == bool(url)
+    decision, where = history.memory.context(path="reader.py").text.splitlines()[-2:]
+    assert decision == f"- Decision: {REASON}"
+    assert where.startswith("- Where: MR !9" if "gitlab" in origin else "- Where: PR #9")
+    assert "hunter2" not in str(contents(store))
+
+
+def test_on_gitlab_a_number_at_the_end_of_a_subject_is_an_issue(history):
+    history.checkout.git("remote", "set-url", "origin", "git@gitlab.com:studio/kiln.git")
+    history.commit("Retry (#4)")
+    history.capture()
+    header = history.memory.show("issues/issue-4").frontmatter
+    assert (header["resource"], "prs" in header) == ("https://gitlab.com/studio/kiln/-/issues/4", False)
+
+
+@pytest.mark.parametrize("keys", [("#4", "studio/kiln#4"), ("studio/kiln#4", "#4")])
+def test_the_short_and_the_long_key_of_an_issue_share_a_capsule(history, keys):
+    history.commit("Retry\n\nCloses #4\nCloses studio/glaze#4")
+    [first], [second], [other] = (history.capture(key, tracker="git").capsules for key in (*keys, "studio/glaze#4"))
+    assert (second.key, second.action, other.action) == (first.key, "unchanged", "created")
+
+
+@pytest.mark.parametrize("visibility", [None, "public"])
+def test_a_tracker_takes_over_the_capsule_that_git_made(history, checkout, store, visibility):
+    history.commit("Retry\n\nCloses #4")
+    history.capture(visibility="public")
+    issues = "repository: studio/kiln\nissues: [{identifier: 'studio/kiln#4', title: Reconnect, state: Done}]\n"
+    file = lay_out(checkout, {"issues.yaml": issues}) / "issues.yaml"
+    result = history.capture("studio/kiln#4", source_file=file, visibility=visibility)
+    assert ("was made private" in said(result)) == (not visibility)
+    assert [each.action for each in history.capture().capsules] == ["unchanged"]
+    shown = history.memory.show("issues/issue-4")
+    assert shown.title == "studio/kiln#4: Reconnect"
+    assert shown.frontmatter["opensymphony"]["visibility"] == (visibility or "private")
+    assert [each.name for each in store.rglob("*-snapshot.md")] == ["issue-4-snapshot.md"]
+
+
+def test_a_shallow_clone_does_not_replace_what_the_whole_history_gave(history, checkout):
+    history.commit(f"Retry\n\n{REASON}\n\nPart of #4")
+    history.commit("Wait longer\n\nCloses #4")
+    history.capture()
+    (checkout / ".git/shallow").write_text(history.checkout.git("rev-parse", "main").strip() + "\n")
+    assert "this clone is shallow" in said(history.capture())
+    assert REASON in history.memory.show("issues/issue-4").body
+    history.capture(force=True)
+    assert REASON not in history.memory.show("issues/issue-4").body
+    assert "was kept" not in said(history.capture())
+
+
+def test_gitlab_reverts_a_merge_request_by_its_subject(history):
+    subject = "Merge branch '4-retry' into 'main'"
+    history.merge(f"{subject}\n\nRetry\n\nSee merge request studio/kiln!9", "wip", "reader.py")
+    revert = f'Revert "{subject}"\n\nThis reverts merge request !9\n\nThe alarm saw old values.'
+    history.merge(f"Merge branch 'revert-9f2c41d7' into 'main'\n\n{revert}\n\nSee merge request studio/kiln!10", "wip")
+    assert list(history.areas()) == ["#4"]
+    assert "- Reverted: The alarm saw old values." in history.memory.context(path="reader.py").text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We moved. <!-- private:start -->Globex buys us.<!-- private:end --> It is faster.",
+        "Globex buys us. <!-- private -->\r\n\r\nIt is faster.",
+        "It is faster, says <private>Globex</private>.",
+        "Globex buys us. #private\n\nIt is faster.",
+        "It is faster.\n\n> [!private]\n> We are bought\nby Globex.",
+    ],
+)
+def test_a_private_passage_of_a_message_stays_in_the_snapshot(history, store, text):
+    history.commit(f"Move the reader (#1)\n\n{text}", "reader.py")
+    history.commit(f'Revert "Move the reader (#1)"\n\n{text}', "reader.py")
+    assert "marked private in the sources" in said(history.capture(visibility="public"))
+    assert [str(path) for path, data in contents(store).items() if "Globex" in str(data)] == [
+        "references/issue-1-snapshot.md"
+    ]
+    assert "It is faster" in history.memory.show("issues/issue-1").body
+
+
+def test_a_private_field_covers_its_whole_message(history):
+    history.commit("Move the reader (#1)\n\nGlobex buys us.\n\n## Checklist\n\n[private:: true]")
+    history.capture(visibility="public")
+    assert "Globex" not in history.memory.show("issues/issue-1").body
+
+
+def test_a_secret_is_redacted_before_a_message_is_split(history, store):
+    text = "Password:\n  Xk29fjQ81mZpw\n\nSet `DB_PASSWORD=Zq8*xT4*mW9pLk2v` again."
+    text += "\n\nThe job sends the header Authorization: Bearer\nq8Zr4Tn7Lw2Xv9Kb5Hd3Fs6Jm1Pc0Ga so it can read."
+    history.commit(f"Rotate it (#1)\n\n{text}")
+    history.commit(f'Revert "Rotate it (#1)"\n\n{text}')
+    history.capture()
+    assert [part for part in ("Xk29", "mW9p", "q8Zr") if part in str(contents(store))] == []
+
+
+def test_a_private_line_stays_private_when_it_is_quoted_differently(history, store):
+    history.commit(f"Move the reader (#1)\n\nGlobex is buying the studio. {REASON}\n\nThe door stays as it is.")
+    history.capture(visibility="public")
+    capsule = store / "issues/issue-1.md"
+    earlier = capsule.read_text().replace(f"Globex is buying the studio. {REASON}", "Why: Globex is buying the studio.")
+    capsule.write_text(re.sub(r"(?m)^.*Why: .*", r"\g<0> <!-- private -->", earlier))
+    history.capture(force=True)
+    history.memory.export_okf(visibility="public", output=store.parent / "out")
+    exported = str(contents(store.parent / "out"))
+    assert ("Globex" in exported, "The door stays" in exported) == (False, True)

@@ -35,7 +35,7 @@ _LABELS = {
     sections.VALIDATION: "Check",
     _WHERE: "Where",
 }
-_CHANGE = re.compile(r"(?:(PR \S*#\d+): )?(.*) \(((?:merged as )?[0-9a-f]{7}|merged)\)")
+_CHANGE = re.compile(r"(?:(PR \S*#\d+|MR !\d+): )?(.*) \(((?:merged as )?[0-9a-f]{7}|merged)\)")
 _COMMIT = re.compile(r" \(([0-9a-f]{7})\)$")
 _FILES = re.compile(r"[\d,]+ files? changed: ")
 # A line that starts with one of these needs no label.

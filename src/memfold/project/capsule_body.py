@@ -57,7 +57,7 @@ class CapsuleBody:
         return f"[{self._cited.setdefault(source, len(self._cited) + 1)}]"
 
     def _cite_pr(self, pr: PullRequest) -> str:
-        return self._cite(link(f"Pull request {_pr_label(pr, self._evidence.prs).lstrip('#')}", safe_url(pr.url)))
+        return self._cite(link(_long_label(pr, self._evidence.prs), safe_url(pr.url)))
 
     def _cite_commit(self, commit: Commit) -> str:
         url = safe_url(commit.url)
@@ -80,9 +80,11 @@ class CapsuleBody:
                     yield f"{escape_markup(shorten(text, _MAX_STATEMENT))} {source}"
 
     def _intent(self) -> str:
-        text = excerpt(self._issue.description, 900)
-        if self._evidence.kind == "git_history":  # it is plain text already
-            text = escape_markup(shorten(self._issue.description or "", 900))
+        if self._evidence.kind == "git_history":  # the rest of the message is sorted into the other sections
+            statements = read_description(self._issue.description, self._issue.title).statements
+            text = escape_markup(shorten("".join(statements[:1]), 900))
+        else:
+            text = excerpt(self._issue.description, 900)
         return f"{text or sections.NOTHING} {self._cite_issue()}"
 
     def _relatives(self) -> Iterator[str]:
@@ -103,10 +105,10 @@ class CapsuleBody:
         for pr in self._evidence.prs:
             marks, state = self._cite_pr(pr), "merged" if pr.merged_at else "not merged"
             if pr.merge_sha:
-                url, found = re.subn(r"/(?:pull|merge_requests)/\d+/?$", "/commit/", pr.url or "")
+                url, found = re.subn(r"/(?:pulls?|merge_requests)/\d+/?$", "/commit/", pr.url or "")
                 merge = link(f"Merge commit {pr.merge_sha[:7]}", safe_url(url + pr.merge_sha) if found else None)
                 marks, state = f"{marks} {self._cite(merge)}", f"merged as {escape_markup(pr.merge_sha[:7])}"
-            title = f"PR {_pr_label(pr, self._evidence.prs)}: {pr.title or 'untitled'}"
+            title = f"{_pr_label(pr, self._evidence.prs)}: {pr.title or 'untitled'}"
             yield f"{escape_markup(title)} ({state}) {marks}"
         for commit in self._evidence.commits:
             yield f"{escape_markup(commit.summary or 'A commit')} {self._cite_commit(commit)}"
@@ -153,7 +155,9 @@ class CapsuleBody:
 
     def _risks(self) -> Iterator[str]:
         for revert in self._evidence.reverts:
-            reason = escape_markup(shorten(revert.body or "No reason was given.", _MAX_STATEMENT))
+            reasons = read_description(revert.body, revert.summary).statements or ["No reason was given."]
+            reason = escape_markup(shorten(" ".join(reasons), _MAX_STATEMENT))
+            reason += " It was put back later." * revert.is_put_back
             yield f"{sections.REVERTED} “{escape_markup(revert.summary or '')}”: {reason} {self._cite_commit(revert)}"
         for comment in self._issue.comments:
             yield from (self._from_comment(comment, text) for text in _risk_excerpts(comment.body))
@@ -171,10 +175,14 @@ def _descriptions(evidence: Evidence) -> Iterator[tuple[PullRequest | Commit, De
 
 
 def _pr_label(pr: PullRequest, among: Sequence[PullRequest]) -> str:
-    """Return `#NUMBER`, with the repository if two pull requests have that number."""
+    """Return a label such as `PR #7`, with the repository if two pull requests have that number."""
     is_shared = sum(other.number == pr.number for other in among) > 1
     found = re.search(r"([\w.-]+/[\w.-]+)/pull/\d", pr.url or "") if is_shared else None
-    return f"{found[1] if found else ''}#{pr.number}"
+    return f"PR {found[1]}#{pr.number}" if found else pr.label
+
+
+def _long_label(pr: PullRequest, among: Sequence[PullRequest]) -> str:
+    return f"{'Merge' if pr.is_on_gitlab else 'Pull'} request {_pr_label(pr, among).split()[1].lstrip('#!')}"
 
 
 def _risk_excerpts(text: str | None) -> list[str]:
@@ -198,12 +206,13 @@ def snapshot_title(issue: IssueLink) -> str:
 def snapshot_text(evidence: Evidence) -> str:
     """Return the full text of the sources. It is indented as code, so that its markup has no effect."""
     issue = evidence.issue
-    texts = [("Description", issue.description)]
+    # In git, an issue's description is the message of one of its changes.
+    texts = [("Description", None if evidence.kind == "git_history" else issue.description)]
     texts += [(f"Comment by {each.author or 'an unknown author'}", each.body) for each in issue.comments]
     for pr in evidence.prs:
-        number = _pr_label(pr, evidence.prs)
-        texts.append((f"Pull request {number}", pr.body))
-        texts += [(f"Review of {number} by {each.reviewer or 'a reviewer'}", each.disposition) for each in pr.reviews]
+        label = _pr_label(pr, evidence.prs)
+        texts.append((_long_label(pr, evidence.prs), pr.body))
+        texts += [(f"Review of {label} by {each.reviewer or 'a reviewer'}", each.disposition) for each in pr.reviews]
     commits = [each for each, _ in _descriptions(evidence) if isinstance(each, Commit)] + evidence.reverts
     texts += [(f"Commit {each.sha[:7]}", f"{each.summary or ''}\n\n{each.body or ''}") for each in commits]
     parts, room = [f"# {escape_markup(snapshot_title(issue))}"], 1_000_000

@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from memfold.disclosure import redact_summary
-from memfold.disclosure.marks import PRIVATE_LINE
-from memfold.disclosure.passages import PrivatePassages
+from memfold.disclosure.visibility import is_marked_public
 from memfold.errors import MemfoldError
 from memfold.layout.naming import is_reserved
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.index_file import IndexItem
 from memfold.markdown.merge import merge_logs
-from memfold.markdown.names import name_key
+from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.okf.config import Config
 from memfold.okf.conformance import LOG
@@ -37,16 +36,14 @@ from memfold.project.capsule_header import build_header, scopes_of, trim_to_fit
 from memfold.project.excerpts import escape_markup, link, redact_evidence, safe_url
 from memfold.project.gitignore import keep_out_of_git
 from memfold.project.managed import ManagedBlock, ManagedNote, namespaced
-from memfold.project.sections import without_citations
+from memfold.project.private_text import with_private_marks, without_private_passages
 from memfold.project.sources.keys import file_stem
-from memfold.project.sources.records import REVERTED, Evidence, Issue
+from memfold.project.sources.records import REVERTED, SHALLOW_WARNING, Evidence, Issue
 from memfold.store.transaction import Transaction
 
 _CAPSULE, _SNAPSHOT, _NODE = ManagedBlock("ISSUE CAPSULE"), ManagedBlock("SOURCE SNAPSHOT"), ManagedBlock("ISSUE LIST")
 _MAX_LISTED = 100
-_KEPT_WARNING = (
-    "its capsule was kept, since it came from a tracker and only git was read now. To replace it, pass --force."
-)
+_MADE_PRIVATE = "its capsule now quotes the tracker, so it was made private. To publish it, pass --visibility public."
 
 
 class Captured(NamedTuple):
@@ -87,7 +84,10 @@ class CapturePlan:
         self._rewritten: set[str] = set()
 
     def add_issue(self, given: Evidence) -> Captured:
-        key, path = given.issue.identifier, self._path_of(given.issue.identifier)
+        stored_key = self._stored_key(given.issue.identifier, given.repository)
+        if given.kind == "git_history":  # a tracker's key replaces the stored one, but git's does not
+            given = given.model_copy(update={"issue": given.issue.model_copy(update={"identifier": stored_key})})
+        key, path = given.issue.identifier, self._path_of(stored_key)
         # Hash the redacted evidence, so that a new deny pattern counts as a change.
         redacted = redact_evidence(given, self._config.denied)
         hashed = redacted.model_dump_json(exclude={"issue": {"updated_at"}})
@@ -100,13 +100,11 @@ class CapturePlan:
             if not _CAPSULE.is_in(old.text):
                 message = f"{path} has no managed block, so it was written by hand. Pass --force to append one."
                 raise MemfoldError("unmanaged", message)
-            has_less_evidence = given.kind == "git_history" and not is_from_git(old)
-            if has_less_evidence or old.header.text("opensymphony.source_hash") == digest:
-                action = "updated" if self._set_visibility(path) else "unchanged"
-                return Captured(
-                    key, path, action, old.header.texts("areas"), [_KEPT_WARNING] if has_less_evidence else unfinished
-                )
-        evidence = trim_to_fit(redacted)
+            kept = _warnings_if_less_evidence(given, old)
+            if kept or old.header.text("opensymphony.source_hash") == digest:
+                action = "updated" if self._set_visibility(path, self._options.visibility) else "unchanged"
+                return Captured(key, path, action, old.header.texts("areas"), kept or unfinished)
+        evidence = trim_to_fit(without_private_passages(redacted))
         areas = areas_of(evidence, self._config)
         fields = build_header(evidence, list(areas), digest, self._now)
         if old:  # keep the tags that people added
@@ -118,14 +116,23 @@ class CapturePlan:
         self._add_to_nodes(nodes, path, fields, old)
         for area, confidence in areas.items():
             self._node("area", area).confidences.add(confidence)
-        snapshot = self._write_snapshot(redacted) if self._config.keeps_snapshots else None
+        snapshot = self._write_snapshot(redacted, path) if self._config.keeps_snapshots else None
         body = CapsuleBody(evidence, snapshot, self._link_to).text(
             [(kind, link(name, link_from_root(node_path(kind, name)))) for kind, name in nodes],
             [self._config.area(area).docs_target for area in areas if self._has_doc(area)],
         )
-        self.save(ManagedNote(path, _CAPSULE, fields, _with_private_marks(body, old) if old else body), old)
-        self._set_visibility(path)
-        return Captured(key, path, "updated" if old else "created", list(areas), evidence.warnings + unfinished)
+        self.save(ManagedNote(path, _CAPSULE, fields, with_private_marks(body, old) if old else body), old)
+        warnings = evidence.warnings + unfinished
+        if old and self._would_publish_tracker(given, old):
+            self._set_visibility(path, "private")
+            warnings.append(_MADE_PRIVATE)
+        self._set_visibility(path, self._options.visibility)
+        return Captured(key, path, "updated" if old else "created", list(areas), warnings)
+
+    def _would_publish_tracker(self, evidence: Evidence, old: Note) -> bool:
+        """Whoever published a capsule of commit messages did not choose to publish the tracker's text too."""
+        is_wanted = (self._options.visibility or self._config.visibility) == "public"
+        return evidence.kind != "git_history" and is_from_git(old) and is_marked_public(old) and not is_wanted
 
     def _has_doc(self, area: str) -> bool:
         return self._config.has_doc(area, self._confidence_in(self._node("area", area)))
@@ -137,6 +144,16 @@ class CapturePlan:
     def _members(self, node: _Node) -> dict[str, tuple[str, str]]:
         return {path: each for path, each in node.earlier.items() if path not in self._rewritten} | node.members
 
+    def _stored_key(self, key: str, checkout: str | None = None) -> str:
+        """Return the key that the issue's capsule has. In a checkout of `owner/name`, `#7` is `owner/name#7`."""
+        tables, (named, sign, number) = self.tx.tables, key.rpartition("#")
+        repository = (named or checkout or "").lower()
+        if not (sign and repository) or tables.with_facet("capsule", key.upper()):
+            return key
+        other = f"#{number}" if named else f"{repository}#{number}"
+        notes = (self.tx.change.note(row.path) for row in tables.with_facet("capsule", other.upper()))
+        return other if any((note.field("repository") or "").lower() == repository for note in notes) else key
+
     def _path_of(self, key: str) -> str:
         """Return the path of the issue's capsule, even if it has been moved, or the path for a new one."""
         rows, stem = self.tx.tables.with_facet("capsule", key.upper()), file_stem(key)
@@ -146,21 +163,24 @@ class CapturePlan:
         change = self.tx.change
         return change.note(path) if change.exists(path) else None
 
-    def _set_visibility(self, path: str) -> bool:
-        """Apply the requested visibility, and return whether that changed the file."""
-        if not self._options.visibility:
+    def _set_visibility(self, path: str, visibility: str | None) -> bool:
+        """Apply the visibility, if there is one, and return whether that changed the file."""
+        if not visibility:
             return False
         old = self.tx.change.text(path) or ""
-        self.tx.change.write(path, text := with_visibility(old, self._options.visibility))
+        self.tx.change.write(path, text := with_visibility(old, visibility))
         return text != old
 
     def _link_to(self, key: str) -> str | None:
-        path = self._path_of(key)
+        path = self._path_of(self._stored_key(key))
         return link_from_root(path) if key in self._options.expected or self.tx.change.exists(path) else None
 
-    def _write_snapshot(self, evidence: Evidence) -> str:
+    def _write_snapshot(self, evidence: Evidence, capsule: str) -> str:
         issue = evidence.issue
-        path = f"{FOLDERS['reference']}/{file_stem(issue.identifier)}-snapshot.md"
+        # When `#7` becomes `owner/name#7`, it keeps its snapshot as well as its capsule.
+        short = file_stem("#" + issue.identifier.rpartition("#")[2])
+        stem = short if short == stem_of(capsule) else file_stem(issue.identifier)
+        path = f"{FOLDERS['reference']}/{stem}-snapshot.md"
         fields = {
             "type": "reference",
             "title": snapshot_title(issue),
@@ -244,12 +264,16 @@ class CapturePlan:
             )
 
 
-def _with_private_marks(body: str, old: Note) -> str:
-    """Return the new body with a private mark on each line that was private in the old one."""
-    marked = {without_citations(line.strip()) for line in PrivatePassages(old.body.replace("\r\n", "\n")).lines()} - {
-        ""
-    }
-    return "\n".join(line + f" {PRIVATE_LINE}" * (without_citations(line) in marked) for line in body.split("\n"))
+def _warnings_if_less_evidence(evidence: Evidence, old: Note) -> list[str]:
+    if evidence.kind != "git_history":
+        return []
+    if not is_from_git(old):
+        cause = "it came from a tracker and only git was read now"
+    elif SHALLOW_WARNING in evidence.warnings and SHALLOW_WARNING not in old.header.texts("opensymphony.warnings"):
+        cause = "it came from the whole history and this clone is shallow"
+    else:
+        return []
+    return [f"its capsule was kept, since {cause}. To replace it, pass --force."]
 
 
 def _warnings_if_unfinished(issue: Issue) -> list[str]:

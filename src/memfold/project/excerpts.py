@@ -1,7 +1,6 @@
 """Making a tracker's text safe to store: secrets are redacted, and markup is escaped."""
 
 import re
-from typing import Any
 from urllib.parse import quote
 
 from memfold.disclosure import redact_summary
@@ -9,21 +8,23 @@ from memfold.markdown.links import escape_label, unescape
 from memfold.okf.deny_list import DenyList
 from memfold.project.sources.descriptions import plain_words
 from memfold.project.sources.records import Evidence
+from memfold.secrets import secrets_in
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 def redact_evidence(evidence: Evidence, denied: DenyList) -> Evidence:
     """Redact every text. Do this before cutting any, since part of a secret cannot be recognised."""
+    return evidence.with_texts(lambda text: _redact_across_lines(redact(_CONTROL.sub("", text), denied)))
 
-    def clean(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: item if key in ("identifier", "kind") else clean(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return list(map(clean, value))
-        return redact(_CONTROL.sub("", value), denied) if isinstance(value, str) else value
 
-    return Evidence.model_validate(clean(evidence.model_dump()))
+def _redact_across_lines(text: str) -> str:
+    """Redact each secret that was wrapped onto another line than the words that identify it, such as `Bearer`."""
+    unwrapped, pieces, position = re.sub(r"(?<!\n)\n(?!\n)", " ", text), [], 0
+    for secret in secrets_in(unwrapped) if unwrapped != text else ():
+        pieces += [text[position : secret.start], f"[redacted {secret.kind}]"]
+        position = secret.end
+    return "".join(pieces) + text[position:]
 
 
 def redact(markdown: str, denied: DenyList) -> str:

@@ -10,16 +10,19 @@ from memfold.project.sources.records import without_trailers
 from memfold.project.sources.titles import is_release, split_prefix
 
 _NUMBER = r"(?P<number>[0-9]{1,9})"
-# The subjects of GitHub's merges, Gitea's merges, and squashes. These hosts number issues and pull requests together.
+# The subjects of GitHub's and Gitea's merges and squashes. These hosts number issues and pull requests together.
+_SQUASH = re.compile(rf"(?P<title>.*)\(#{_NUMBER}\)")
 _SHARED_NUMBERS = (
     re.compile(rf"Merge pull request #{_NUMBER} from (?:[^/\s]+/)?(?P<branch>\S+).*"),
     re.compile(rf"Merge pull request '(?P<title>.*)' \(#{_NUMBER}\) from (?P<branch>\S+) into \S+"),
-    re.compile(rf"(?P<title>.*)\(#{_NUMBER}\)"),
+    _SQUASH,
 )
-# Those of Bitbucket, Azure DevOps, and git itself, to which GitLab adds a line.
+# Those of Bitbucket, Azure DevOps, GitLab, and git itself, to which GitLab adds a line.
 _OTHER_MERGES = (
     re.compile(rf"Merged in (?P<branch>\S+) \(pull request #{_NUMBER}\)"),
     re.compile(rf"Merged PR {_NUMBER}: (?P<title>.*)"),
+    re.compile(rf"Merge pull request {_NUMBER} from (?P<branch>\S+) into \S+"),
+    re.compile(rf"(?P<title>.*)\(!{_NUMBER}\)"),
     re.compile(r"Merge (?:remote-tracking )?branch '(?P<branch>[^']+)'.*"),
 )
 _MERGE_REQUEST = re.compile(rf"^See merge request \S*!{_NUMBER}$", re.MULTILINE)
@@ -63,6 +66,11 @@ class Change:
         return (self.merged_by or self).head.timestamp
 
     @property
+    def messages(self) -> list[tuple[str, str]]:
+        """Its title and body, and then those of its commits."""
+        return [(self.title, self.body), *((commit.subject, commit.body) for commit in self.commits)]
+
+    @property
     def text(self) -> str:
         return "\n".join(f"{commit.subject}\n{commit.body}" for commit in (self.head, *self.commits))
 
@@ -86,9 +94,9 @@ class Change:
         return is_undone
 
 
-def group_changes(log: list[LogEntry]) -> list[Change]:
+def group_changes(log: list[LogEntry], *, on_gitlab: bool) -> list[Change]:
     """Return the changes of a log, both oldest first."""
-    changes = {commit.sha: _read_change(commit) for commit in log}
+    changes = {commit.sha: _read_change(commit, on_gitlab=on_gitlab) for commit in log}
     uses = Counter(change.number for change in changes.values() if change.owns_number)
     for change in changes.values():
         if change.owns_number and uses[change.number] > 1 and not change.branch:
@@ -109,18 +117,20 @@ def group_changes(log: list[LogEntry]) -> list[Change]:
     return found
 
 
-def _read_change(commit: LogEntry) -> Change:
-    body = without_trailers(commit.body)
-    for pattern in (*_SHARED_NUMBERS[:2], *_OTHER_MERGES, _SHARED_NUMBERS[2]):
+def _read_change(commit: LogEntry, *, on_gitlab: bool) -> Change:
+    body, request = without_trailers(commit.body), _MERGE_REQUEST.search(commit.body)
+    request_number = int(request["number"]) if request else 0
+    for pattern in (*_OTHER_MERGES, *_SHARED_NUMBERS):
+        if pattern is _SQUASH and (on_gitlab or request):
+            break  # on GitLab, `(#7)` is an issue
         if found := pattern.fullmatch(commit.subject):
             parts = found.groupdict("")
-            request = _MERGE_REQUEST.search(commit.body)
-            number, title = int(parts.get("number") or (request["number"] if request else 0)), parts.get("title", "")
+            number, title = int(parts.get("number") or request_number), parts.get("title", "")
             if number and not title:  # the host put the title in the body
                 title, _, body = body.partition("\n")
             owns_number = pattern in _SHARED_NUMBERS
             return Change(commit, title.strip(), body.strip(), parts.get("branch", ""), number, owns_number)
-    return Change(commit, commit.subject, body)
+    return Change(commit, commit.subject, body, number=request_number)
 
 
 def _merges_by_commit(log: list[LogEntry], changes: dict[str, Change]) -> Iterator[tuple[str, Change]]:

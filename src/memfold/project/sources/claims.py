@@ -24,7 +24,7 @@ _CLOSING = re.compile(
 )
 # A line such as `Issue: ENG-7`, or a key on its own line that does not continue a sentence.
 _TRAILER = re.compile(
-    rf"^(?:(?:for|issues?|ticket|task|story|bug|jira|linear):? +|(?<![a-z:,]\n))\[?({_KEYS})\]?\.?$",
+    rf"^(?:(?:for|issues?|ticket|task|story|bug|jira|linear|related work items):? +|(?<![a-z:,]\n))\[?({_KEYS})\]?\.?$",
     re.IGNORECASE | re.MULTILINE,
 )
 _REFERENCE = re.compile(rf"(?:^|[(.] ?)(?:refs?|references):? +({_KEYS})[.)]?$", re.IGNORECASE | re.MULTILINE)

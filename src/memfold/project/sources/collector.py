@@ -147,10 +147,13 @@ class Sources:
     def _website(self) -> Website | None:
         if not self._origin:
             return None
-        host, repository = self._origin.host.removeprefix("ssh."), self._origin.repository
+        host, repository = re.sub(r"^(?:alt)?ssh\.", "", self._origin.host), self._origin.repository
         if host == "github.com" or self._settings.is_github(host):
             return Website(f"https://{host}/{repository}", "pull")
-        return Website(f"https://{host}/{repository}/-", "merge_requests") if host.startswith("gitlab.") else None
+        if self._origin.is_gitlab:
+            return Website(f"https://{host}/{repository}/-", "merge_requests")
+        is_gitea = host == "codeberg.org" or host.startswith(("gitea.", "forgejo."))
+        return Website(f"https://{host}/{repository}", "pulls") if is_gitea else None
 
     @cached_property
     def _source_file(self) -> Tracker:

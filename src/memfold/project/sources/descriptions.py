@@ -38,15 +38,15 @@ _ITEM = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+(?:\[(?P<box>[ xX])\]\s*)?")
 _NOT_PROSE = re.compile(r"\s*(?:[-=_*]{3,}$|\||>|#\d+ +(?:0x|in )|\S{1,200}:\d+:\d+: )")
 _REFERENCE = r"(?>https?://\S+|[\w./-]{0,200}#\d+|[A-Za-z]\w{0,20}-\d+)"
 _POINTER = re.compile(
-    r"(?:^|(?<=[.!?] ))(?:clos\w+|fix\w*|resolv\w+|refs?|references|see(?: also)?|relate[sd](?: to)?|part of|for"
-    rf"|issue|ticket|reverts)?:? ?{_REFERENCE}(?:(?>,? and |, ?| ){_REFERENCE})*+(?:\.(?: |$)|$)"
-    r"|This reverts commit \w+(?:, reversing changes made to \w+)?\.? ?",
+    r"(?:^|(?<=[.!?] ))(?:clos\w+|fix\w*|resolv\w+|refs?|references|see(?: also)?|relate[sd](?: to| work items)?"
+    rf"|part of|for|issue|ticket|reverts)?:? ?{_REFERENCE}(?:(?>,? and |, ?| ){_REFERENCE})*+(?:\.(?: |$)|$)"
+    r"|This reverts (?:commit \w+(?:, reversing changes made to \w+)?|merge request !\d+)\.? ?",
     re.IGNORECASE,
 )
 # One word, or a few that introduce code or a list.
 _FRAGMENT = re.compile(r"[A-Za-z]+[.!?]*|(?:\S+ ){0,6}\S+:")
 _FILLER = re.compile(
-    r"\W*(?:n/?a|none|no|yes|tbd|wip|nits?|typos?|oops|clean ?up|fmt|format(?:ting)?|lint|rebase|tests?"
+    r"\W*+(?:n/?a|none|no|yes|tbd|wip|nits?|typos?|oops|clean ?up|fmt|format(?:ting)?|lint|rebase|(?:unit )?tests?"
     r"|(?:fix(?:e[sd])?|run|add|update[sd]?) (?:the |a )?(?:lint\w*|typos?|tests?|ci|build|format\w*|docs|\S+\.\w+)"
     r"|(?:address|apply)\w* (?:\w+ ){0,2}(?:comments?|feedback|suggestions?|review).{0,30}|(?:fixup|squash)!.*"
     r"|merge (?:remote-tracking )?branch .*|generated (?:with|by) .{1,60}|(?:closes|fixes|resolves):? ?#.{0,20})?\W*",
@@ -72,7 +72,7 @@ def read_description(markdown: str | None, title: str | None = None) -> Descript
         elif _TEST_HEADING.search(heading) or _TEST_LABEL.match(text):
             found.validation.append(text)
         else:
-            sentences = list(_sentences(text))
+            sentences = list(sentences_of(text))
             start = next((n for n, each in enumerate(sentences) if _is_risk(each)), len(sentences))
             found.statements.extend(_joined(sentences[:start]))
             found.risks.extend(_joined(sentences[start:]))
@@ -85,7 +85,7 @@ def read_description(markdown: str | None, title: str | None = None) -> Descript
 def plain_words(markdown: str | None, length: int) -> str:
     """Return the visible text on one line, shortened to `length`."""
     text = _HTML_COMMENT.sub(" ", (markdown or "")[: 20 * length + 2000])
-    text = re.sub(r"^ {0,3}#+[ \t]+(.*?)[:.]?[ \t]*$", r"\1:\n", text, flags=re.MULTILINE)
+    text = re.sub(r"(?m)^ {0,3}#+[ \t]+(.*)", lambda heading: heading[1].rstrip(":. \t") + ":\n", text)
     # Escape `<`, or it could open an HTML tag that hides the text after it.
     return shorten(html.unescape(plain_text(text.replace("<", "&lt;"))), length)
 
@@ -122,7 +122,7 @@ def _paragraphs(markdown: str) -> Iterator[tuple[str, str]]:
         yield heading, _POINTER.sub("", plain_words(kept, 2000)).strip()
 
 
-def _sentences(text: str) -> Iterator[str]:
+def sentences_of(text: str) -> Iterator[str]:
     while text:
         yield (sentence := first_sentence(text))
         text = text[len(sentence) :].lstrip()

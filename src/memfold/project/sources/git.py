@@ -26,12 +26,14 @@ from memfold.project.sources.git_log import LogEntry, changed_files, is_shallow,
 from memfold.project.sources.keys import MentionIndex, commit_key
 from memfold.project.sources.records import (
     REVERTED,
+    SHALLOW_WARNING,
     ChangedFile,
     Commit,
     Evidence,
     Finished,
     Issue,
     PullRequest,
+    Revert,
     Tracker,
     without_trailers,
 )
@@ -44,10 +46,14 @@ _MIN_TRACKED_SHARE = 0.1
 
 
 class Website(NamedTuple):
-    """A repository's pages. GitHub and GitLab differ only in `url`'s ending and the word for a pull request."""
+    """A repository's pages. Hosts differ only in `url`'s ending and the word for a pull request."""
 
     url: str
     pulls: str
+
+    @property
+    def is_gitlab(self) -> bool:
+        return self.pulls == "merge_requests"
 
 
 class GitHistory(Tracker):
@@ -59,7 +65,7 @@ class GitHistory(Tracker):
 
     @cached_property
     def _changes(self) -> list[Change]:
-        return group_changes(read_log(self._folder))
+        return group_changes(read_log(self._folder), on_gitlab=bool(self._website and self._website.is_gitlab))
 
     @cached_property
     def _mentions(self) -> MentionIndex:
@@ -91,8 +97,7 @@ class GitHistory(Tracker):
         if change.reverts:  # its title and branch repeat those of the change that it undoes
             undone = keys_in(change.reverts.text)
             return [key for key in self._reader.of_message("", change.body) if key not in undone]
-        messages = [(change.title, change.body), *((commit.subject, commit.body) for commit in change.commits)]
-        messages += [("", change.merged_by.body)] if change.merged_by else []
+        messages = change.messages + ([("", change.merged_by.body)] if change.merged_by else [])
         keys = [key for message in messages for key in self._reader.of_message(*message)]
         # An issue is older than its pull request, so the branch of #31 cannot be named after #404.
         named = branch_claims((change.merged_by or change).branch)
@@ -132,7 +137,7 @@ class GitHistory(Tracker):
             identifier=commit_key(first.head.sha) if key.startswith("@") else key,
             title=re.sub(r"^[a-z](?=[a-z]*(?: |$))", lambda letter: letter[0].upper(), title),
             url=self._url("issues", short[1:]) if short.startswith("#") else None,
-            description=next(iter(_explanation(first)), None),
+            description=_explanation(first),
             state=REVERTED if all(change.is_undone for change in changes) else "Done",
             updated_at=completed_at,
             completed_at=completed_at,
@@ -142,7 +147,7 @@ class GitHistory(Tracker):
         key = evidence.issue.identifier
         evidence.repository = evidence.repository or self._repository or self._folder.name
         if self._shallow:
-            evidence.warnings.append("The clone is shallow, so older commits are missing. Run `git fetch --unshallow`.")
+            evidence.warnings.append(SHALLOW_WARNING)
         if not (changes := self._changes_of(key)):
             return
         # The oldest commit of a shallow clone would seem to add every file.
@@ -155,7 +160,7 @@ class GitHistory(Tracker):
         evidence.reverts = [self._revert(revert) for revert in reverts]
         if self._short(key) in self._claimants:
             others = (each for each in self._mentioning(key) if not (each.is_automatic or each.is_plain_merge))
-            evidence.mentions = [_label(each) for each in others if each not in changes and each not in reverts]
+            evidence.mentions = [self._label(each) for each in others if each not in changes and each not in reverts]
         elif evidence.kind == self.kind and is_key(self._short(key)):
             evidence.warnings.append("No commit says that it worked on this issue, so those that mention it were used.")
         if evidence.kind == self.kind:
@@ -188,10 +193,17 @@ class GitHistory(Tracker):
             changed_files=files,
         )
 
-    def _revert(self, revert: Change) -> Commit:
-        reasons = [*_explanation(revert), *["It was put back later."] * revert.is_undone]
-        undone = without_keys((revert.reverts or revert).title)
-        return self._commit(revert.head, []).model_copy(update={"summary": undone, "body": " ".join(reasons)})
+    def _revert(self, revert: Change) -> Revert:
+        return Revert(
+            sha=revert.head.sha,
+            url=self._url("commit", revert.head.sha),
+            summary=without_keys((revert.reverts or revert).title),
+            body=_explanation(revert),
+            is_put_back=revert.is_undone,
+        )
+
+    def _label(self, change: Change) -> str:
+        return self._pull_request(change, []).label if change.number else f"commit {change.head.sha[:7]}"
 
     def finished_since(self, day: date, *, every_commit: bool = False) -> list[Finished]:
         """Return the claimed issues, and the pull requests that claim none.
@@ -226,10 +238,6 @@ def _own_key(change: Change) -> str:
     return f"#{change.number}" if change.owns_number else commit_key(change.head.sha)
 
 
-def _label(change: Change) -> str:
-    return f"PR #{change.number}" if change.number else f"commit {change.head.sha[:7]}"
-
-
 def _completed_at(changes: list[Change]) -> str:
     return max(change.landed_at for change in changes)
 
@@ -239,10 +247,10 @@ def _is_routine(change: Change) -> bool:
     return change.is_automatic or change.is_plain_merge or bool(change.reverts) or is_dependency_update(change.title)
 
 
-def _explanation(change: Change) -> list[str]:
-    """Return the statements of its description or, if that has none, of its commits."""
-    messages = [(change.body, change.title), *((commit.body, commit.subject) for commit in change.commits)]
-    return next(filter(None, (read_description(*message).statements for message in messages)), [])
+def _explanation(change: Change) -> str | None:
+    """Return the first of its messages that states something. It is whole, so that its secrets can be recognised."""
+    bodies = (body for title, body in change.messages if read_description(body, title).statements)
+    return next(map(without_trailers, bodies), None)
 
 
 def _explains_itself(change: Change) -> bool:

@@ -14,7 +14,7 @@ from memfold.project.sources.keys import REPOSITORY
 from memfold.project.sources.records import ChangedFile
 from memfold.storage.git import run_git
 
-_REMOTE = re.compile(rf"(?:\w[\w+]*://)?(?:[^/]*@)?([\w.-]+)(?::\d+/|[:/])({REPOSITORY})", re.ASCII)
+_REMOTE = re.compile(rf"(?:\w[\w+]*://)?(?:[^/]*@)?([\w.-]+)(?::\d+/|[:/])((\w[\w.-]*/)*{REPOSITORY})", re.ASCII)
 _CHANGE_KINDS = {"A": "added", "D": "removed"}
 
 
@@ -31,6 +31,10 @@ class Remote(NamedTuple):
     host: str
     repository: str
 
+    @property
+    def is_gitlab(self) -> bool:
+        return "gitlab" in self.host.split(".")
+
 
 def find_origin(checkout: Path) -> Remote | None:
     try:
@@ -38,7 +42,11 @@ def find_origin(checkout: Path) -> Remote | None:
     except MemfoldError:
         return None
     found = _REMOTE.fullmatch(address.strip().rstrip("/").removesuffix(".git"))
-    return Remote(found[1].lower(), found[2].lower()) if found else None
+    if not found:
+        return None
+    remote = Remote(found[1].lower(), found[2].lower())
+    # Only GitLab has groups within groups.
+    return remote if remote.is_gitlab or not found[3] else None
 
 
 def is_shallow(checkout: Path) -> bool:

@@ -1,13 +1,15 @@
 """The records that every source returns. They have the same fields as a source file. All their text is untrusted."""
 
 import re
+from collections.abc import Callable
 from datetime import date
-from typing import Protocol
+from typing import Any, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
 # The state of an issue whose changes were all reverted.
 REVERTED = "Reverted"
+SHALLOW_WARNING = "The clone is shallow, so older commits are missing. Run `git fetch --unshallow`."
 
 _TRAILER = re.compile(
     r"^(?:(?:[\w-]+-by|Change-Id|Reviewed-on|PR-URL|[\w-]+-RevId|git-svn-id): .*|\(cherry picked from .*"
@@ -73,6 +75,12 @@ class Commit(Record):
     changed_files: list[ChangedFile] = []
 
 
+class Revert(Commit):
+    """`summary` is the title of the change that it undid, and `body` has the reason."""
+
+    is_put_back: bool = False
+
+
 class Check(Record):
     name: str
     conclusion: str | None = None
@@ -101,6 +109,15 @@ class PullRequest(Record):
     checks: list[Check] = []
     reviews: list[Review] = []
 
+    @property
+    def is_on_gitlab(self) -> bool:
+        return "/-/merge_requests/" in (self.url or "")
+
+    @property
+    def label(self) -> str:
+        """How people write it. On GitLab, `#7` would be an issue."""
+        return f"MR !{self.number}" if self.is_on_gitlab else f"PR #{self.number}"
+
 
 class Evidence(Record):
     """Everything that is known about one issue."""
@@ -111,8 +128,8 @@ class Evidence(Record):
     prs: list[PullRequest] = []
     # The commits that worked on the issue and belong to none of its pull requests, oldest first.
     commits: list[Commit] = []
-    # The commits that undid some of that work. Each has the title of what it undid, and the reason as its body.
-    reverts: list[Commit] = []
+    # The commits that undid some of that work.
+    reverts: list[Revert] = []
     # The pull requests and commits that only mention the issue, such as `PR #14`.
     mentions: list[str] = []
     # The parts of the code that most of the work was in.
@@ -123,6 +140,18 @@ class Evidence(Record):
     areas: list[str] = []
     # What is missing or was cut short.
     warnings: list[str] = []
+
+    def with_texts(self, rewrite: Callable[[str], str]) -> "Evidence":
+        """Return a copy in which every text but the keys is rewritten."""
+
+        def visit(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: item if key in ("identifier", "kind") else visit(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return list(map(visit, value))
+            return rewrite(value) if isinstance(value, str) else value
+
+        return Evidence.model_validate(visit(self.model_dump()))
 
 
 # An issue's key, and the time of its last update if the source can get that cheaply.

@@ -8,7 +8,7 @@ COMMIT_TYPES = frozenset(
 )
 _EMOJI = r"(?:(?::\w+:|[\u2190-\u2bff\ufe0f\U0001f300-\U0001faff]) ?){0,3}"
 _CONVENTIONAL = re.compile(rf"{_EMOJI}(?P<type>[a-z]+) ?(?:\((?P<scope>[^()]*)\))?!?: *{_EMOJI}", re.IGNORECASE)
-_VERSION = r"v?\d+\.\d+[\w.+-]*"
+_VERSION = r"v?\d+\.\d[\w.+-]*"
 _RELEASE = re.compile(
     rf"\w+\(release\)|release: |(?:\w+(?:\(\w+\))?: )?(?:(?:prepare |cut )?(?:for )?(?:release|version|publish):? "
     rf"(?:\S+ )?{_VERSION}|{_VERSION}$|bump (?:the )?version\b|version packages$|update (?:the )?changelog\b)",
