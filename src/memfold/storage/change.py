@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError
 from memfold.markdown.names import fold_case
 from memfold.markdown.note import Note, editable_text
-from memfold.markdown.syntax import MARKDOWN, Syntax
+from memfold.markdown.syntax import Syntax
 from memfold.markdown.text import encode_like
 from memfold.storage.scope import MAX_NOTE_BYTES, Scope, read_bounded
 
@@ -43,7 +43,7 @@ class Edit(NamedTuple):
 class Files:
     """A store's files, each read from the disk at most once."""
 
-    def __init__(self, scope: Scope, syntax: Syntax = MARKDOWN) -> None:
+    def __init__(self, scope: Scope, syntax: Syntax) -> None:
         self.scope, self._syntax = scope, syntax
         self._cache: dict[str, bytes | None] = {}
 
@@ -75,7 +75,7 @@ class Files:
 class Change(Files):
     """Planned edits to a store's files. Reads see them, so one step of a plan can build on another."""
 
-    def __init__(self, scope: Scope, syntax: Syntax = MARKDOWN, *, keeps_order: bool = False) -> None:
+    def __init__(self, scope: Scope, syntax: Syntax, *, keeps_order: bool) -> None:
         super().__init__(scope, syntax)
         self.new_folders: list[str] = []
         self.vacated_folders: list[str] = []
@@ -84,7 +84,7 @@ class Change(Files):
 
     @property
     def edits(self) -> list[Edit]:
-        """The edits that change something. Notes come before indexes and logs, unless `keeps_order` was given."""
+        """The edits that change something. Notes come before indexes and logs, unless `keeps_order` is true."""
         edits = (edit for edit in self._edits.values() if not self._changes_nothing(edit))
         return sorted(edits, key=lambda edit: edit.shared and not self._keeps_order)
 

@@ -44,6 +44,7 @@ def sync_service_of(root: Path) -> SyncedFolder | None:
 
 
 def is_declared_personal(settings: StoreSettings) -> bool:
+    # A line that is added at the end of the file falls inside its `[options]` table.
     return settings.personal or settings.options.get("personal") is True
 
 

@@ -7,13 +7,14 @@ from collections.abc import Generator, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from memfold.storage.disk import first_bytes
 from memfold.storage.git import git, git_list, streamed_fields
-from memfold.storage.repository import git_folder_of, read_git_file
+from memfold.storage.repository import git_folder_of
 from memfold.storage.scope import MAX_NOTE_BYTES
 
 _LOG = ("log", "-z", "--format=%x01%H %at %ct", "--name-status", "-c", "--root", "--find-renames=100%")
-# The repository may be someone else's, and these settings of its own would start programs or change the output.
-_PLAINLY = ("--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-follow", "--no-relative", "--no-color")
+# The repository may be someone else's, so turn off the settings that would start programs or change the output.
+_SAFE_OPTIONS = ("--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-follow", "--no-relative", "--no-color")
 
 
 class CommitTimes:
@@ -62,7 +63,7 @@ class CommitTimes:
         """
         if not self._blobs:
             return ""
-        data = read_git_file(self._checkout / path, MAX_NOTE_BYTES)
+        data = first_bytes(self._checkout / path, MAX_NOTE_BYTES)
         versions = {data, data.replace(b"\r\n", b"\n")}
         algorithm = "sha1" if len(next(iter(self._blobs.values()))) == 40 else "sha256"
         blobs = {hashlib.new(algorithm, b"blob %d\0%b" % (len(each), each)).hexdigest() for each in versions}
@@ -74,7 +75,7 @@ class CommitTimes:
     def _cut_off(self) -> set[str]:
         """The commits whose parents a shallow clone lacks. Git shows each as adding all its files."""
         folder = git_folder_of(self._checkout)
-        listed = re.findall(r"\b[0-9a-f]{40,64}\b", os.fsdecode(read_git_file(folder / "shallow"))) if folder else []
+        listed = re.findall(r"\b[0-9a-f]{40,64}\b", os.fsdecode(first_bytes(folder / "shallow"))) if folder else []
         if len(listed) == 1 and not re.match(r"tree \w+\nparent ", git(self._checkout, "cat-file", "commit", *listed)):
             return set()  # the first commit is listed too, if the clone's depth just reaches it
         return set(listed)
@@ -82,7 +83,7 @@ class CommitTimes:
     def _read_changes(self) -> Generator[tuple[str, int]]:
         """Yield (present path, time) for each change to a file's text, newest first. A rename is no change."""
         renamed: dict[str, str] = {}
-        with streamed_fields(self._checkout, *_LOG, *_PLAINLY, "HEAD", "--", *self._pathspec) as fields:
+        with streamed_fields(self._checkout, *_LOG, *_SAFE_OPTIONS, "HEAD", "--", *self._pathspec) as fields:
             for status, paths, time in _records(fields, self._cut_off):
                 self._oldest = time
                 if paths[1:]:

@@ -64,12 +64,28 @@ def require_writable(path: Path) -> None:
         raise MemfoldError("read-only", f"{path} is read-only. Make it writable, or choose another store.")
 
 
+def first_bytes(file: Path, size: int = 1_000_000) -> bytes:
+    """Return the start of a regular file, or nothing if it is missing or unreadable."""
+    with suppress(OSError):
+        if os.path.isfile(file):
+            with open(file, "rb") as stream:
+                return stream.read(size)
+    return b""
+
+
 def read_if_possible(file: str | Path) -> bytes | None:
     """Return a regular file's content, or None if it is missing or unreadable."""
     try:
         return Path(file).read_bytes() if os.path.isfile(file) else None
     except OSError:
         return None
+
+
+def replace_text(file: Path, text: str) -> None:
+    """Replace one of memfold's own files so that a reader never sees part of it. It is not flushed to the drive."""
+    draft = file.with_suffix(f".{os.urandom(4).hex()}")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(file)
 
 
 def write_durably(file: Path, content: bytes | Path, mode: int | None = None) -> None:

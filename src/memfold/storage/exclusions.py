@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any
 
 from memfold.markdown.names import folder_of, without_suffix
 from memfold.storage import obsidian
+from memfold.storage.disk import first_bytes
 from memfold.storage.patterns import MAX_LENGTH, Pattern, Patterns
-from memfold.storage.repository import project_checkout_at, read_git_file
+from memfold.storage.repository import project_checkout_at
 from memfold.storage.scope import Scope
 
 if TYPE_CHECKING:
@@ -155,7 +156,7 @@ class Exclusions:
         return Patterns(partial(self.problems.__setitem__, source))
 
     def _read_gitignore(self, folder: Path, inner: str, outer: str) -> list[_GitIgnore]:
-        text = read_git_file(folder / ".gitignore", _MAX_GITIGNORE_BYTES).decode("utf-8-sig", "replace")
+        text = first_bytes(folder / ".gitignore", _MAX_GITIGNORE_BYTES).decode("utf-8-sig", "replace")
         return [_GitIgnore(text, inner, outer, self._git_patterns)] if text else []
 
 

@@ -1,7 +1,7 @@
 """memfold's own folders (cache, state and config), which are private to the user and never inside a store.
 
-Also what is filed there by store: the names that identify a store's folder, the list of registered stores, and the
-catalog folders.
+This module also has the keys under which a store is filed there, the list of registered stores, and the catalog
+folders. Every command needs all of these, so they are one import.
 """
 
 import json
@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.notices import warn
-from memfold.storage.disk import locked, retry_while_busy
+from memfold.storage.disk import locked, replace_text, retry_while_busy
 
 try:
     # The class that hashlib exports, without the time that it takes to load OpenSSL.
@@ -42,6 +42,7 @@ def home(kind: Kind) -> Path:
 
 
 def is_a_users_folder(folder: Path) -> bool:
+    """Tell whether this is the store of one of an application's users."""
     return folder.parent.name == USERS_FOLDER
 
 
@@ -139,9 +140,7 @@ def register_store(root: Path) -> None:
     """Add a store to the list. Raises `OSError` if the home is read-only."""
     file = private_folder("config", "stores") / f"{key_of(root)}.json"
     if not file.exists():
-        draft = file.with_suffix(f".{os.urandom(4).hex()}")
-        draft.write_text(json.dumps({"version": _REGISTRATION_FORMAT, "path": str(root)}), encoding="utf-8")
-        draft.replace(file)
+        replace_text(file, json.dumps({"version": _REGISTRATION_FORMAT, "path": str(root)}))
 
 
 def unregister_store(root: Path) -> bool:

@@ -11,11 +11,10 @@ from operator import attrgetter
 from memfold.markdown.kept_versions import original_name
 from memfold.markdown.names import is_markdown, name_key, note_id, stem_of
 from memfold.markdown.note import Note
-from memfold.markdown.text import as_utf8
 from memfold.storage import patch
 from memfold.storage.change import hash_of
 from memfold.storage.disk import read_if_possible
-from memfold.storage.history import FileState, History
+from memfold.storage.history import FileRecord, FileState, History
 
 _DATE_PREFIX = re.compile(r"\d{4}-\d\d-\d\d(?:-\d{4})?[-_ ]")
 _REASON = re.compile(r"\*\*(?:Why|How)\b")
@@ -119,7 +118,7 @@ class Lineage:
         related = list(notes)
         hashes = {hash_of(content), *(hash for note in related for hash in note.hashes)}
         if displaced := [note for note in self.notes if note.hash and note not in related and self._is_displaced(note)]:
-            lines = {*lines_of(as_utf8(content).decode(errors="surrogateescape")), *lines_of(self.text_of(related))}
+            lines = {*lines_of(patch.decoded(content)), *lines_of(self.text_of(related))}
             related += [note for note in displaced if note.hash in hashes or self.is_mostly_among(note, lines)]
         related += self._removed_copies(related, content)
         for kept in related:  # the list grows, so that a merge of merges is followed
@@ -142,7 +141,7 @@ class Lineage:
             return False
         if (content := read_if_possible(self.history.root / note.path)) is None:
             return False
-        lines = lines_of(as_utf8(content).decode(errors="surrogateescape"))
+        lines = lines_of(patch.decoded(content))
         return hash_of(content) != note.hash and not any(map(SimilarLines(lines).contains, self._statements_of(note)))
 
     def _removed_copies(self, related: list[TrackedNote], content: bytes) -> list[TrackedNote]:
@@ -166,15 +165,18 @@ class Lineage:
 
     def _statements_of(self, note: TrackedNote) -> set[str]:
         """Return the lines that history has of a note, without its header and reasons, which many notes share."""
-        files = [file for each in note.states for file in self.history.files(each.change, each.path)]
+        files = self.files_of(note)
         lines = lines_of("\n".join(patch.text_in(file.hunks) for file in files))
         headers = lines_of(b"".join(file.header for file in files).decode(errors="surrogateescape"))
         return {line for line in lines - headers if not _REASON.match(line)} or lines
 
     def text_of(self, notes: Iterable[TrackedNote]) -> str:
         """Return all the lines that history has of these notes."""
-        files = (file for note in notes for each in note.states for file in self.history.files(each.change, each.path))
-        return "\n".join(patch.text_in(file.hunks) for file in files)
+        return "\n".join(patch.text_in(file.hunks) for note in notes for file in self.files_of(note))
+
+    def files_of(self, note: TrackedNote) -> list[FileRecord]:
+        """Return what each change did to the note's file, oldest first."""
+        return [file for state in note.states for file in self.history.files(state.change, state.path)]
 
     def formerly_called(self, name: str, *, by_title: bool = False) -> list[TrackedNote]:
         """Return the notes that used to have this id or file name, most recent first."""

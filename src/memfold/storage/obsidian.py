@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from memfold.storage.repository import read_git_file
+from memfold.storage.disk import first_bytes
 
 SETTINGS = ".obsidian/app.json"
 
@@ -15,7 +15,7 @@ def vault_at(folder: Path) -> Path | None:
 
 def setting(vault: Path, key: str) -> Any:
     """Return a setting, or None if it is not set. Raises `ValueError` if the file that has it is damaged."""
-    if key.encode() not in (data := read_git_file(vault / SETTINGS)):
+    if key.encode() not in (data := first_bytes(vault / SETTINGS)):
         return None
     import json
 

@@ -24,6 +24,11 @@ class Hunk(NamedTuple):
     above: list[int]
 
 
+def decoded(data: bytes) -> str:
+    """Return a file's text in the form that hunks have, which keeps any invalid bytes."""
+    return as_utf8(data).decode(errors="surrogateescape")
+
+
 def split(data: bytes | None) -> list[str]:
     *lines, rest = (data or b"").decode(errors="surrogateescape").split("\n")
     return [f"{line}\n" for line in lines] + [rest] * bool(rest)

@@ -1,7 +1,7 @@
 """Recognise a project after its folder is renamed or moved, and keep the user's choices about it.
 
-Nothing is written in the repository. A sighting in the state folder says which repository was last at a path, and gives
-it an id. The choices are in the configuration folder, under that id.
+Nothing is written in the repository. A record in the state folder, called a sighting, says which repository was last at
+a path, and gives it an id. The choices are in the configuration folder, under that id.
 """
 
 import json
@@ -15,8 +15,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from memfold.errors import MemfoldError
 from memfold.storage import homes
+from memfold.storage.disk import first_bytes, replace_text
 from memfold.storage.homes import blake2b, home, identity_of, key_of
-from memfold.storage.repository import git_folder_of, holds_home, is_linked_worktree, main_worktree, read_git_file
+from memfold.storage.repository import git_folder_of, holds_home, is_linked_worktree, main_worktree
 
 FORMAT = 1
 # How much of a reflog is compared. A clone's first entries are enough to tell it from others.
@@ -134,7 +135,7 @@ class Project:
 
 def _recognise(root: Path, git: Path, remotes: list[str]) -> _Sighting:
     """Record that a repository is at `root`. It keeps its id if it was seen before, here or elsewhere."""
-    file, reflog = _file("state", key_of(root)), read_git_file(git / "logs" / "HEAD", _REFLOG_BYTES)
+    file, reflog = _file("state", key_of(root)), first_bytes(git / "logs" / "HEAD", _REFLOG_BYTES)
     last = _load(file, _Sighting)
     now = _Sighting("", str(root), os.stat(git).st_ino, 0, remotes, len(reflog), _reflog_hash(git, reflog), [])
     kept = ("id", "created", "former_paths", "earlier_paths", "predecessor")
@@ -224,7 +225,7 @@ def _reflog_hash(git: Path, reflog: bytes) -> str:
 
 
 def _remotes_in(git: Path) -> list[str]:
-    sections = re.findall(rb"(?ims)^[ \t]*\[remote\b[^\]]*\](.*?)(?=^[ \t]*\[|\Z)", read_git_file(git / "config"))
+    sections = re.findall(rb"(?ims)^[ \t]*\[remote\b[^\]]*\](.*?)(?=^[ \t]*\[|\Z)", first_bytes(git / "config"))
     addresses = {
         url for section in sections for url in re.findall(rb"(?im)^[ \t]*url[ \t]*=[ \t]*(\S.*?)\s*$", section)
     }
@@ -268,6 +269,4 @@ def _load(file: Path, kind: type[Record]) -> Record | None:
 def _save(kind: homes.Kind, name: str, record: Choices | _Sighting) -> None:
     file = _file(kind, name)
     homes.private_folder(kind, file.parent.name)
-    draft = file.with_suffix(f".{os.urandom(4).hex()}")
-    draft.write_text(json.dumps({"version": FORMAT, **record._asdict()}), encoding="ascii")
-    draft.replace(file)
+    replace_text(file, json.dumps({"version": FORMAT, **record._asdict()}))

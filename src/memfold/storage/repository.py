@@ -1,10 +1,10 @@
 """Find the repository that a folder belongs to. Every command imports this, so it does not run or import git."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from memfold.errors import MemfoldError
+from memfold.storage.disk import first_bytes
 from memfold.storage.settings import real_path
 
 PROJECT_MEMORY = Path(".opensymphony", "memory")
@@ -101,16 +101,7 @@ def current_worktree_of(project: Path) -> Path:
     return checkout if checkout and main_worktree(checkout) == project else project
 
 
-def read_git_file(file: Path, size: int = 1_000_000) -> bytes:
-    """Return the start of one of git's files, or nothing if it cannot be read."""
-    with suppress(OSError):
-        if os.path.isfile(file):
-            with open(file, "rb") as stream:
-                return stream.read(size)
-    return b""
-
-
 def _named_in(file: Path) -> Path | None:
     """Follow one of the files in which git keeps a path."""
-    path = os.fsdecode(read_git_file(file, 8192)).removeprefix("gitdir:").strip()
+    path = os.fsdecode(first_bytes(file, 8192)).removeprefix("gitdir:").strip()
     return real_path(file.parent / path) if path and "\0" not in path else None

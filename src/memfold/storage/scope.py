@@ -45,7 +45,8 @@ class Reach(NamedTuple):
 class Scope:
     """A store's real `root`, its ignore and include patterns, and the outside folders that its symlinks may enter.
 
-    No pattern, link or path leads into a folder of users.
+    No pattern, link or path leads into a folder of users. This is not the scope (user, local or project) that
+    `--scope` names, which is `Store.scope`.
     """
 
     def __init__(

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import utc_stamp
 from memfold.markdown.names import note_id
-from memfold.markdown.text import as_utf8
 from memfold.notices import some_of, warn
 from memfold.secrets import secrets_in
 from memfold.storage import patch
@@ -102,7 +101,7 @@ class Purge:
         versions.update(*(note.hashes for note in notes))
         others = {hash for note in lineage.notes if note not in notes and note.paths & paths for hash in note.hashes}
         removed = (line for lines in self._removed_lines.values() for line in lines)
-        texts = [as_utf8(content).decode(errors="surrogateescape"), lineage.text_of(notes), *removed]
+        texts = [patch.decoded(content), lineage.text_of(notes), *removed]
         if target.change:
             was_removed_here = bool(notes) and not notes[0].hash
         else:
@@ -168,7 +167,7 @@ class Purge:
             notes = target.notes_in(lineage, content)
             self._paths.update(*(note.paths for note in notes))
             self._hashes.update([hash_of(content)] if content else [], *(note.hashes for note in notes))
-            self._text += f"\n{as_utf8(content).decode(errors='surrogateescape')}\n{lineage.text_of(notes)}"
+            self._text += f"\n{patch.decoded(content)}\n{lineage.text_of(notes)}"
 
     def _erase_from_own_history(self) -> None:
         if self._target.key:

@@ -16,7 +16,7 @@ from memfold.errors import MemfoldError
 from memfold.notices import warn
 from memfold.storage import homes
 from memfold.storage.change import hash_of
-from memfold.storage.disk import locked
+from memfold.storage.disk import locked, replace_text
 from memfold.storage.homes import (
     ALL_STORES,
     USERS_FOLDER,
@@ -128,9 +128,7 @@ def _load(name: str) -> _Exports:
 def _save(name: str, record: _Exports) -> None:
     file = _record_file(name)
     if record.files:
-        draft = file.with_suffix(".draft")
-        draft.write_text(json.dumps(record._asdict()), encoding="ascii")
-        draft.replace(file)
+        replace_text(file, json.dumps(record._asdict()))
     else:
         file.unlink(missing_ok=True)
 

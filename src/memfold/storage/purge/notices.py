@@ -178,7 +178,5 @@ class HandledNotices:
         return disk.locked(self._file.with_suffix(".handling"), homes.CATALOG_LOCK_TIMEOUT)
 
     def save(self, names: Collection[str]) -> None:
-        draft = self._file.with_suffix(".draft")
         with suppress(OSError):
-            draft.write_text("\n".join(sorted(names)), encoding="ascii")
-            draft.replace(self._file)
+            disk.replace_text(self._file, "\n".join(sorted(names)))

@@ -184,7 +184,7 @@ class _HashedHistory:
     def body_lines(self, note: TrackedNote) -> dict[str, str]:
         """Return a note's lines by hash. The header is left out, since short notes of one name share most of it."""
         if note not in self._body_lines:
-            files = [file for state in note.states for file in self.lineage.history.files(state.change, state.path)]
+            files = self.lineage.files_of(note)
             headers = (file.header if file.after else header_of(patch.revert(None, file.hunks)) for file in files)
             lines = lines_of("\n".join(patch.text_in(file.hunks) for file in files))
             self._body_lines[note] = self._by_hash(lines - lines_of(readable_text(b"".join(headers))))
