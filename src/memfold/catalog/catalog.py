@@ -233,7 +233,7 @@ class Catalog(Searchable):
     def close(self) -> None:
         if self._file_status:
             self._file_status = None
-            self.tables.db.close()
+            self.tables.close()
             del self.text_index
 
     @property
@@ -283,7 +283,7 @@ class Catalog(Searchable):
         try:
             self.text_index = self.shared or TantivyIndex(self.folder / "text")
         except BaseException:
-            self.tables.db.close()
+            self.tables.close()
             raise
         if self.shared:
             self.shared.attach(self.tables)
@@ -295,7 +295,7 @@ class Catalog(Searchable):
         self.folder.mkdir(parents=True)
         # The tables are renamed into place last, so a catalog that has them is complete.
         draft = Tables(self.folder / "draft.sqlite", create=True)
-        with closing(draft.db):
+        with closing(draft):
             if self.shared:
                 self.shared.prepare(draft)
             else:

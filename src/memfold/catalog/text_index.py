@@ -95,7 +95,7 @@ class SharedIndex(TextIndex, Protocol):
         """Erase the index if it predates another replica's purge."""
 
 
-# Its arguments are a function that refreshes the catalog, and one that returns the path of the catalog's purge mark.
+# Its arguments are a function that refreshes the catalog, and one that returns the path of its purge marker.
 SharedIndexMaker = Callable[[Callable[[], None], Callable[[], Path]], SharedIndex]
 
 

@@ -266,8 +266,8 @@ class Planner:
 
     def reference_to(self, path: str) -> str:
         """Return a link to a note, in the form used in header fields."""
-        naming = self.reading.naming
-        title = naming and ((self.files.exists(path) and self.files.note(path).field("title")) or naming.title_in(path))
+        names = self.reading.naming
+        title = names and ((self.files.exists(path) and self.files.note(path).field("title")) or names.title_in(path))
         return f"[[{title if title and self.reading.syntax.outlines else note_id(path)}]]"
 
     def superseded_fields(self, successor: str) -> Fields:

@@ -29,7 +29,7 @@ def _other_store(call: Call, own: Store, change_id: str) -> Store | None:
         if store is not own and store.history().number_of(change_id):
             return store
     own_file = own.history().file
-    for history, is_in_place in all_histories(own.user):
+    for history, is_in_place in all_histories(own.user_settings):
         if history.file != own_file and history.number_of(change_id):
             if call.caller.is_confined:
                 raise MemfoldError("outside-store", "this server does not reach that store")

@@ -227,8 +227,7 @@ class Engine:
             else:
                 for index in self._own_indexes(indexes):
                     self._delete(index)
-            # An older index, called memfold.NAME.VERSION, has no owner. Any store with that name may have written to
-            # it.
+            # An index from an earlier release, memfold.NAME.VERSION, has no owner and may hold this store's terms.
             for name in [self._name] if self._name else {self._key, self._owner().first_key()}:
                 for index in self._indexes(f"memfold.{name}."):
                     if index.count(".") == 2:

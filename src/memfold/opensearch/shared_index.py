@@ -29,12 +29,12 @@ _RETRY_DELAYS = (0, 0.1, 0.3, 0.6)
 class OpenSearchIndex:
     """The `SharedIndex` for OpenSearch.
 
-    `sweep` brings the tables up to date with the files. While the file at `purge_mark()` exists, the engine may still
-    hold a purged note's terms.
+    `sweep` brings the tables up to date with the files. While the file at `purge_marker()` exists, the engine may
+    still hold a purged note's terms.
     """
 
     def __init__(self, engine: Engine, sweep: Callable[[], None], purge_marker: Callable[[], Path]) -> None:
-        self._engine, self._sweep, self._purge_mark = engine, sweep, purge_marker
+        self._engine, self._sweep, self._purge_marker = engine, sweep, purge_marker
         self._own_checksums: Checksums | None = None
         self.begin(for_writing=False)
 
@@ -112,9 +112,9 @@ class OpenSearchIndex:
             )
 
     def _erase_if_marked(self) -> None:
-        if self._purge_mark().exists():
+        if self._purge_marker().exists():
             self._engine.erase()
-            self._purge_mark().unlink(missing_ok=True)
+            self._purge_marker().unlink(missing_ok=True)
 
     def _synced_tables(self) -> ReplicaTables:
         """Return the local tables, after syncing with the engine once for this command."""
@@ -163,8 +163,7 @@ class OpenSearchIndex:
     def _sync(self) -> bool:
         """Send the engine the documents that differ from ours.
 
-        Return False if another replica wrote one of them meanwhile, since it may have sent an older version of the
-        file.
+        Return False if another replica wrote one of them meanwhile, since it may have sent an older version.
         """
         if self._own_checksums is None:
             self._own_checksums = self._local.total_checksums()

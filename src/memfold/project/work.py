@@ -58,7 +58,10 @@ def sources_for(store: Store, file: SourceFile, tracker: Tracker) -> AbstractCon
     from memfold.project.sources.collector import open_sources
 
     return open_sources(
-        checkout_of(store.root), store.user.sources, source_file=real_path(file) if file else None, tracker=tracker
+        checkout_of(store.root),
+        store.user_settings.sources,
+        source_file=real_path(file) if file else None,
+        tracker=tracker,
     )
 
 

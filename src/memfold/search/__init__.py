@@ -1,1 +1,1 @@
-"""Search a catalog: parse a query, rank the notes, cut snippets, and find related and repeated notes."""
+"""Search a catalog: parse a query, rank the notes, choose what to quote, and find related and repeated notes."""

@@ -100,7 +100,7 @@ def _scored_lines(notes: Sequence["_Note"], query: Query, limit: int) -> list[_L
     candidates.update((rank, each) for rank, number in promising for each in notes[rank].with_neighbours(number))
     lines = [_Line(notes[rank].score_of(at, weights) + note_scores[rank], rank, at) for rank, at in candidates]
     least = _MIN_SHARE * max((line.score for line in lines), default=0)
-    good = (line for line in lines if line.score >= least and notes[line.rank].bears_on_query(line.number))
+    good = (line for line in lines if line.score >= least and notes[line.rank].is_relevant(line.number))
     return [*_best_of_each_hit(lines), *good]
 
 
@@ -178,8 +178,8 @@ class _Note:
                     found.setdefault(first + 1, value)
         return found
 
-    def bears_on_query(self, number: int) -> bool:
-        """Return whether a line has more for it than its note's score. All rows of a table are somewhat similar."""
+    def is_relevant(self, number: int) -> bool:
+        """Return whether a query term is on or near a line, or it is closer in meaning than is usual in its note."""
         before, after = self._neighbour(number, -1), self._neighbour(number, 1)
         if any(each in self.terms for each in (number, before, after, self._neighbour(before, -1))):
             return True

@@ -97,7 +97,7 @@ def snippet_of(
     return shorten(row.description or row.title, length), next(description_lines, next(body_lines, 0)) + 1
 
 
-def with_context(snippet: str, line: int, text: str, row: Row, lead_in: str = "") -> str:
+def with_context(snippet: str, line: int, text: str, row: Row, lead_in: str) -> str:
     """Put before a snippet the heading, lead-in or table header of its line, which is counted from 1."""
     lines = text.split("\n")
     if row.reserved or not row.body_line < line <= len(lines):

@@ -103,7 +103,7 @@ def scopes_at(here: Path, chosen: Layout | None = None) -> Scopes:
     for location in (*defaults, *own_vault, *found):
         by_root.setdefault(location.root, location)
     nearest = by_root[marked[0].root]._replace(reason=marked[0].reason) if marked else None
-    around = [by_root[each.root] for each in found if here.is_relative_to(each.root) or not is_project_folder(each)]
+    around = [by_root[each.root] for each in found if here.is_relative_to(each.root) or not _is_project_folder(each)]
     enclosing = max(around, key=lambda each: len(each.root.parts), default=None)
     top = checkout or (enclosing.root if enclosing and here.is_relative_to(enclosing.root) else here)
     locations = sorted(by_root.values(), key=lambda each: SCOPES.index(str(each.scope)))
@@ -149,7 +149,7 @@ def _marked_above(
                 root = found.root if is_set_up else found.layout.outermost_root(found.root)
                 reason = f"it is the nearest store to the working directory: {found.reason}"
                 location = Location(root, found.layout, reason, found.way, PROJECT)
-                if not is_project_folder(location):
+                if not _is_project_folder(location):
                     yield location
                     return
                 yield location._replace(checkout=checkout if checkout and root.is_relative_to(checkout) else None)
@@ -201,7 +201,7 @@ def _project_store(folder: Path, usual: Layout, checkout: Path) -> Location:
     return Location(root, layout, reason, "found" if root == folder else "linked", PROJECT, checkout)
 
 
-def is_project_folder(location: Location) -> bool:
+def _is_project_folder(location: Location) -> bool:
     return any(location.root.match(pattern) for layout in layouts().values() for pattern in layout.project_folders)
 
 
@@ -211,4 +211,4 @@ def is_read_by_team(location: Location) -> bool:
 
     if location.scope != PROJECT or is_project_memory(location.root):
         return False
-    return is_project_folder(location) or not is_own(location)
+    return _is_project_folder(location) or not is_own(location)

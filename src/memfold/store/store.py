@@ -31,7 +31,7 @@ _SECONDS_TO_ANSWER = 0.05
 
 
 class Store:
-    """It is not thread-safe: its `Session` runs one command at a time."""
+    """A folder of notes with its settings, history and catalog. It is not thread-safe; `Session` holds the lock."""
 
     def __init__(
         self,
@@ -66,6 +66,7 @@ class Store:
 
     @property
     def scope(self) -> str | None:
+        """user, local or project, or None for a named store. `source.scope` is which files belong to it."""
         return self.location.scope
 
     @cached_property
@@ -81,13 +82,13 @@ class Store:
         return store_settings(self.root)
 
     @cached_property
-    def user(self) -> UserSettings:
+    def user_settings(self) -> UserSettings:
         return user_settings()
 
     @cached_property
     def source(self) -> Source:
         """The files to read, and how. It stays the same object until the settings change, so a catalog can tell."""
-        settings, allowed = self.settings, self.user.allowed_folders(self.root)
+        settings, allowed = self.settings, self.user_settings.allowed_folders(self.root)
         reach = self.layout.reach(self.root, settings.options, allowed)
         key = settings.ignore, settings.include, allowed, reach
         rules = self.layout.reading_at(self.root)
@@ -147,7 +148,7 @@ class Store:
         from memfold.storage.history_lookup import history_of
 
         self._apply_remote_purges()
-        history = history_of(self.root, self.main_area, self.user, for_writing=for_writing)
+        history = history_of(self.root, self.main_area, self.user_settings, for_writing=for_writing)
         history.numbering = self.change_numbers
         return history
 
@@ -243,7 +244,7 @@ class Store:
 
     def begin_command(self) -> None:
         """Read the settings and the user's trust again, and look for other replicas' purges."""
-        for name in ("settings", "user", "source", "is_trusted"):
+        for name in ("settings", "user_settings", "source", "is_trusted"):
             self.__dict__.pop(name, None)
         self._has_checked_purges = self.is_write_requested = False
         self._apply_remote_purges()

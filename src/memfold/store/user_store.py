@@ -65,7 +65,7 @@ class UserStore(Store):
     above: Path | None = None
     # A server asks whether the request's token is still valid, so that a write cannot bring back an erased user.
     may_be_created: Callable[[], bool] | None = None
-    _stand_in: "_TemporaryCatalog | None" = None
+    _empty_catalog: "_TemporaryCatalog | None" = None
     _may_be_left_empty = False
 
     @cached_property
@@ -92,7 +92,7 @@ class UserStore(Store):
     def history(self, *, for_writing: bool = False) -> History:
         self._apply_remote_purges()
         self._may_be_left_empty |= for_writing
-        return _UserHistory(self.root, self.main_area, self.user, self._record_user)
+        return _UserHistory(self.root, self.main_area, self.user_settings, self._record_user)
 
     def _record_user(self) -> None:
         if self.user_id is None or os.path.exists(self.root / users.RECORD):
@@ -104,18 +104,18 @@ class UserStore(Store):
     def own_catalog(self) -> Catalog:
         if self.exists():
             return super().own_catalog()
-        if not self._stand_in:
-            self._stand_in = _TemporaryCatalog()
-        return self._stand_in
+        if not self._empty_catalog:
+            self._empty_catalog = _TemporaryCatalog()
+        return self._empty_catalog
 
     def _warn_of_no_memory(self) -> None:
         warn("empty-store", "this user has no memory yet. The first write makes it.")
 
     def tidy_up(self) -> None:
         """Leave nothing of a user who has no folder: one who is unknown, or was erased while the store was open."""
-        if self._stand_in:
-            self._stand_in.delete()
-            self._stand_in = None
+        if self._empty_catalog:
+            self._empty_catalog.delete()
+            self._empty_catalog = None
         if self._may_be_left_empty:
             self._may_be_left_empty = False
             for folder in (self.main_area, self.root):

@@ -151,34 +151,36 @@ def checksum_of_notes(view: StoreView, paths: Iterable[str]) -> int:
     return sum(zlib.crc32(path.encode()) + 1 for path in notes)
 
 
-def _outside_conflicts(plan: Plan, command: str, tx: Transaction) -> Outcome:
-    outcome, change = plan(tx), tx.change
-    for edit in change.edits:
+def _checked(plan: Plan, command: str, tx: Transaction, *, allow_secret: bool) -> Outcome:
+    """Run a plan, and refuse edits that touch a git conflict, give a team private text or add a secret."""
+    outcome = plan(tx)
+    if command not in (PURGE, SYNC, "undo"):
+        _refuse_edits_in_conflicts(tx, command)
+    if tx.location.scope == PROJECT and command not in _MAY_BRING_PRIVATE_TEXT:
+        _refuse_private_text_for_team(tx)
+    if not allow_secret:
+        # A change that is not about one note has to say which file it means.
+        refuse_new_secrets(tx.change, names_new_files=not outcome.path)
+    return outcome
+
+
+def _refuse_edits_in_conflicts(tx: Transaction, command: str) -> None:
+    for edit in tx.change.edits:
         if is_markdown(edit.path) and isinstance(edit.content, bytes) and (edit.expected or edit.moved_from):
-            old = readable_text(change.original(edit.moved_from or edit.path, limited=False) or b"")
+            old = readable_text(tx.change.original(edit.moved_from or edit.path, limited=False) or b"")
             # memfold itself picks the lines to change in a shared file, and must not take a marker with them.
             may_resolve = command == "edit" or not edit.shared
             new, is_repairable = readable_text(edit.content), tx.reading.is_reserved(edit.path)
             require_conflicts_kept(edit.path, old, new, may_resolve=may_resolve, is_repairable=is_repairable)
-    return outcome
 
 
-def _without_secrets(plan: Plan, tx: Transaction) -> Outcome:
-    outcome = plan(tx)
-    # A change that is not about one note has to say which file it means.
-    refuse_new_secrets(tx.change, names_new_files=not outcome.path)
-    return outcome
-
-
-def _fit_for_team(plan: Plan, tx: Transaction) -> Outcome:
+def _refuse_private_text_for_team(tx: Transaction) -> None:
     from memfold.store.scopes import is_read_by_team
 
-    outcome = plan(tx)
     if is_read_by_team(tx.location):
         from memfold.store.team_guard import refuse_new_private_text
 
         refuse_new_private_text(tx)
-    return outcome
 
 
 def require_changeable(view: StoreView, path: str) -> None:
@@ -204,19 +206,14 @@ def write(
     change_id: the id to record, for the parts of one change to several stores.
     """
     _require_allowed(store, command)
-    if command not in (PURGE, SYNC, "undo"):
-        plan = partial(_outside_conflicts, plan, command)
-    if store.scope == PROJECT and command not in _MAY_BRING_PRIVATE_TEXT:
-        plan = partial(_fit_for_team, plan)
-    if not allow_secret:
-        plan = partial(_without_secrets, plan)
+    plan = partial(_checked, plan, command, allow_secret=allow_secret)
     if dry_run:
         outcome, tx = _run_plan(store, plan, extra_folder)
         change, areas = tx.change, _areas(store, extra_folder)
         for edit in change.edits:  # refused as the commit would refuse it
             area_of(change.scope.locate(edit.path), areas)
         return _committed(store, outcome, change, _diff(change))
-    store.exists()
+    store.exists()  # refuses a named store that has been removed, and updates `existed`
     made = [folder for folder in (store.areas[0], *store.areas[0].parents) if not folder.exists()]
     if not made and not store.own_catalog().is_built:
         store.catalog_for_writing()  # a first index is slow, and need not keep other writers waiting

@@ -104,7 +104,7 @@ class NewNotices:
         if not (move := _move_that_removed(history, target)):
             return
         synced = {known.root: known for known in self._mirror.state.stores.values()}
-        for other, _ in all_histories(self._store.user):
+        for other, _ in all_histories(self._store.user_settings):
             if other.file == history.file or not (number := other.number_of(move.id)):
                 continue
             lineage = Lineage(other)

@@ -1,1 +1,4 @@
-"""Semantic search and reranking with local models. This needs the `semantic` extra, and is imported only on use."""
+"""Semantic search and reranking with local models.
+
+Every search imports `policy` and `presence`. The modules that need the `semantic` extra are imported only on use.
+"""

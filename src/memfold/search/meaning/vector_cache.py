@@ -73,7 +73,7 @@ class VectorCache(NamedTuple):
             remove_catalog(self.folder)
 
     @contextmanager
-    def writing(self, *, wait: bool = True) -> Iterator[sqlite3.Connection]:
+    def writing(self, *, wait: bool) -> Iterator[sqlite3.Connection]:
         """Open the vectors under their lock, creating them if need be. Hold it briefly, since a purge waits for it."""
         with catalog_lock(self.folder, wait=wait):
             self.folder.mkdir(exist_ok=True)
