@@ -208,6 +208,14 @@ def test_a_new_deny_pattern_holds_at_once_for_a_public_token(serve, mixed):
     assert ("The kiln is open" in body, "Come by" in body) == (True, False)
 
 
+@pytest.mark.models
+@pytest.mark.parametrize("is_on", [True, False])
+def test_a_public_token_searches_by_meaning_only_if_the_store_may_be(model, serve, mixed, is_on):
+    lay_out(mixed, {".memfold.toml": "" if is_on else "semantic = false\n"})
+    assert serve().client("public").get("/recall", params={"query": "is the pottery oven open"}).json()["hits"]
+    assert any(Path(os.environ["MEMFOLD_HOME"]).rglob("*-vectors-*")) == is_on
+
+
 def test_the_public_copy_is_no_store_of_the_users_and_keeps_no_purged_note(serve, mixed):
     server = serve()
     api = server.client("public")

@@ -9,6 +9,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from memfold.errors import MemfoldError
@@ -17,6 +18,7 @@ from memfold.okf.exporter.public_copy import update_public_copy
 from memfold.storage import homes
 from memfold.storage.disk import is_held, locked
 from memfold.storage.homes import catalog_lock, remove_catalog
+from memfold.storage.settings import StoreSettings
 from memfold.store.discovery import Location, layout_named
 from memfold.store.session import Session
 from memfold.store.store import Store
@@ -31,8 +33,9 @@ _OWNER_LOCK_SUFFIX = ".server"
 
 
 class _CopiedStore(Store):
-    def __init__(self, original: Path) -> None:
-        name = f"{homes.key_of(original)}-public-{os.urandom(_RANDOM_BYTES).hex()}"
+    def __init__(self, original: Store) -> None:
+        self._original = original
+        name = f"{homes.key_of(original.root)}-public-{os.urandom(_RANDOM_BYTES).hex()}"
         self.folder = homes.catalogs_folder().resolve() / name
         # The copy is not one of the user's stores, so `recall --all` must not search it.
         super().__init__(Location(self.folder / "public", layout_named("okf"), "it is public"), registers=False)
@@ -41,6 +44,11 @@ class _CopiedStore(Store):
         self.state: object = None
         self._owner_lock = ExitStack()
         self._owner_lock.enter_context(locked(_owner_lock_of(self.folder), 1))
+
+    @cached_property
+    def settings(self) -> StoreSettings:
+        """If the original is not to be searched by meaning, neither is its copy."""
+        return StoreSettings(semantic=False if self._original.settings.semantic is False else None)
 
     def _catalog_name(self) -> str:
         """Keep the catalog inside the copy's folder, so that the two are deleted together."""
@@ -91,7 +99,7 @@ class PublicCopy:
         """Update the copy and return it. It stays locked until `held` closes."""
         if not self._copy or not is_held(_owner_lock_of(self._copy.folder)):  # the whole cache may have been deleted
             self.discard()
-            self._copy = _CopiedStore(self._original.stores.main.root)
+            self._copy = _CopiedStore(self._original.stores.main)
         copy, before = self._copy, self._copy.state
         # A purge through this server takes the store's lock and then this one. The other order would deadlock.
         with self._original.turn():
