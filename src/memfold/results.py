@@ -12,7 +12,7 @@ from memfold.commands.install import HarnessOutcome, Installed
 from memfold.commands.links import Incoming, Links, Outgoing
 from memfold.commands.lint import Linted
 from memfold.commands.list import Listed, ListedNote
-from memfold.commands.project import Switched, Trusted
+from memfold.commands.project_choices import Switched, Trusted
 from memfold.commands.recall import ConversationHit, Recalled
 from memfold.commands.reindex import Reindexed
 from memfold.commands.related import Neighbour, Related

@@ -32,7 +32,7 @@ from memfold.store.command import Argument, Arguments, Permission, Result, Tool,
 from memfold.store.discovery import LOCAL
 from memfold.store.session import Call
 from memfold.store.store import Store
-from memfold.store.store_set import qualified
+from memfold.store.store_set import StoreSet, qualified
 from memfold.terminal import Output, Pen, scope_labels, with_tilde
 
 if TYPE_CHECKING:
@@ -170,24 +170,28 @@ def recall(
 
         warn_of_stranded(call.session.project, local)
     if not (hits and parsed.all_terms_known) and not (all or call.caller.is_remote):
-        for store in (each for each in members.values() if each.is_trusted):
-            store.layout.warn_of_unsearched(query, store.source.scope)
-            if own := store.exists() and stores.catalog_of(store):
-                _warn_of_excluded(query, store.root, own.sweep_of(store.root).unsearched)
+        _warn_of_unsearched(stores, members.values(), query)
     more, found = len(ranked) > offset + len(page), []
     k = k or (budget and len(page)) or _DEFAULT_HITS  # the conversations are paged in step with the notes
     if conversations:
         from memfold.conversations.recall import find
 
-        found = find(
-            call, query, Filter(which.day, since=which.since, until=which.until), offset + k + 1, everywhere=all
-        )
+        dates = Filter(which.day, since=which.since, until=which.until)
+        found = find(call, query, dates, offset + k + 1, everywhere=all)
         more, found = more or len(found) > offset + k, found[offset : offset + k]
     elif conversations is None and not (offset or scope or type or tag or as_of) and may_add_unasked(call):
         found = _unasked_conversations(call, query, which, ranked)[:k]
     if found:  # on the first day, that is all there is
         withdraw_warning("empty-store")
     return Recalled(hits=hits, more=more, conversations=list(map(_conversation_hit, found)))
+
+
+def _warn_of_unsearched(stores: StoreSet, searched: Iterable[Store], query: str) -> None:
+    """Say so if the query matches files that a layout, or another tool's settings, leave out."""
+    for store in (each for each in searched if each.is_trusted):
+        store.layout.warn_of_unsearched(query, store.source.scope)
+        if own := store.exists() and stores.catalog_of(store):
+            _warn_of_excluded(query, store.root, own.sweep_of(store.root).unsearched)
 
 
 def _warn_of_excluded(query: str, root: Path, unsearched: list[str]) -> None:

@@ -22,9 +22,9 @@ MODULES = {
     "where": "commands.where",
     "stores": "commands.stores",
     "users": "commands.users",
-    "trust": "commands.project",
-    "disable": "commands.project",
-    "enable": "commands.project",
+    "trust": "commands.project_choices",
+    "disable": "commands.project_choices",
+    "enable": "commands.project_choices",
     "adopt": "commands.adopt",
     "sync": "commands.sync",
     "history": "commands.history",
@@ -62,10 +62,6 @@ NAMES = tuple(MODULES)
 # The command line starts to check the store's files for these while it is still loading.
 _READS = ("recall", "show", "list", "context", "links", "related")
 
-# These reach the machine's conversations, repository or trackers, so one user's store does not have them. Nor does it
-# have the local commands, apart from those for tokens.
-_NOT_FOR_USERS = ("suggest", "capture", "sync-docs")
-
 
 class Group(NamedTuple):
     """Commands that share their first word. Over MCP they are one tool."""
@@ -76,7 +72,7 @@ class Group(NamedTuple):
 
 GROUPS = {
     "orb": Group(
-        "Keep a memOrb vault: triage, entity, island, attach, glossary, dream.",
+        "Keep a memOrb vault: triage, entity, island, attach, glossary, dream, relink.",
         "Keep a memOrb vault. remember captures into an inbox; file each capture with triage. Verbs:",
     ),
     "token": Group("Create, list and revoke the tokens that `serve` accepts."),
@@ -90,7 +86,6 @@ def identifier_of(name: str) -> str:
 def load(name: str) -> "Command[..., object]":
     command: Command[..., object] = getattr(import_module(f"memfold.{MODULES[name]}"), identifier_of(name))
     command.prepare = _bring_waiting_notes
-    command.is_for_users = name.startswith("token ") or not (command.is_local or name in _NOT_FOR_USERS)
     return command
 
 
@@ -98,7 +93,7 @@ def _bring_waiting_notes(session: "Session") -> None:
     from memfold.storage.homes import SYNCED_SCOPES, sync_setup_file
 
     if sync_setup_file(SYNCED_SCOPES).exists():  # all that it costs a user who does not sync
-        from memfold.commands.first_use import bring_waiting_notes
+        from memfold.commands.waiting_notes import bring_waiting_notes
 
         bring_waiting_notes(session)
 

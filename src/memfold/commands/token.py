@@ -32,7 +32,7 @@ class NewToken(Result):
     user: str | None = None
 
 
-@command("admin", "memfold token create --scope read --name dashboard --expires 90d", is_local=True)
+@command("admin", "memfold token create --scope read --name dashboard --expires 90d", is_local=True, is_for_users=True)
 def token_create(
     call: Call,
     *,
@@ -92,7 +92,7 @@ class ListedTokens(Result):
     tokens: list[ListedToken]
 
 
-@command("admin-read", "memfold token list", is_local=True)
+@command("admin-read", "memfold token list", is_local=True, is_for_users=True)
 def token_list(call: Call) -> ListedTokens:
     """List the store's tokens, without their secrets."""
     tokens = Tokens(_served_root(call))
@@ -118,7 +118,7 @@ class Revoked(Result):
     scope: str
 
 
-@command("admin", "memfold token revoke dashboard", is_local=True)
+@command("admin", "memfold token revoke dashboard", is_local=True, is_for_users=True)
 def token_revoke(call: Call, id: Annotated[str, Argument("Its id, its name, or the token itself.")]) -> Revoked:
     """Revoke a token. A running server refuses it from its next request."""
     token = Tokens(_served_root(call)).revoke(id.strip(), call.session.user)

@@ -46,6 +46,7 @@ class Suggested(Result):
     "read",
     "memfold suggest",
     writes_with=("dismiss",),
+    is_for_users=False,
     route=None,
     tool=Tool(
         "List lasting things that the user said in this project's past conversations and that no note holds. Reword"

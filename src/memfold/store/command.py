@@ -122,6 +122,7 @@ class Command(Generic[Request, Answer]):
         example: str,
         writes_with: tuple[str, ...],
         is_local: bool,
+        is_for_users: bool,
         is_public: bool,
         is_long_running: bool,
         is_slow: bool,
@@ -130,14 +131,12 @@ class Command(Generic[Request, Answer]):
     ) -> None:
         self.function, self.access, self.example, self.writes_with = function, access, example, writes_with
         self.is_local, self.is_public, self.is_long_running = is_local, is_public, is_long_running
-        self.is_slow, self.route, self.tool = is_slow, route, tool
+        self.is_for_users, self.is_slow, self.route, self.tool = is_for_users, is_slow, route, tool
         self.name, self.description = self.function.__name__, description_of(self.function)
         self.can_only_read = self.access in ("read", "admin-read")
         self.render: Callable[[Any, Arguments, Pen], Output] | None = None
         # Runs before a command that uses the memory, unless it is a dry run. The command table sets it.
         self.prepare: Callable[[Session], None] | None = None
-        # Whether it can run on one user's store. The command table sets it.
-        self.is_for_users = True
         code = self.function.__code__
         self._positionals = code.co_varnames[1 : code.co_argcount]
         self._required = self._positionals[: len(self._positionals) - len(self.function.__defaults__ or ())]
@@ -236,6 +235,7 @@ def command(
     *,
     writes_with: tuple[str, ...] = (),
     is_local: bool = False,
+    is_for_users: bool | None = None,
     is_public: bool = False,
     is_long_running: bool = False,
     is_slow: bool = False,
@@ -246,14 +246,17 @@ def command(
 
     writes_with: the arguments that make a reading command write.
     is_local: it acts on this machine and is for a person to run, so no tool or route offers it.
+    is_for_users: it can run on one user's store. By default, unless it is local. One that reads this machine's
+        conversations, repository or trackers must say False.
     is_public: a `public` token may run it, on the store's public notes.
     is_long_running: it indexes many times in one process, as a server does.
     is_slow: it reads or writes the whole store, so a server runs it in a child process. So do all that administer.
     route: its HTTP method and path, if they are not made from its name. None if no JSON route can carry it.
     """
     is_slow = is_slow or access in ("admin", "admin-read")
+    is_for_users = not is_local if is_for_users is None else is_for_users
     return lambda function: Command(
-        function, access, example, writes_with, is_local, is_public, is_long_running, is_slow, route, tool
+        function, access, example, writes_with, is_local, is_for_users, is_public, is_long_running, is_slow, route, tool
     )
 
 

@@ -2,7 +2,7 @@
 
 from memfold.agents.hooks import background
 from memfold.agents.hooks.request import HookCall
-from memfold.commands.first_use import bring_waiting_notes
+from memfold.commands.waiting_notes import bring_waiting_notes
 from memfold.storage.homes import SYNCED_SCOPES, key_of, sync_setup_file
 from memfold.store.session import Session
 

@@ -52,7 +52,11 @@ class Captures(WriteResult):
 
 
 @command(
-    "admin", "memfold capture KILN-7 --source-file issues.yaml", is_long_running=True, tool=Tool(is_idempotent=True)
+    "admin",
+    "memfold capture KILN-7 --source-file issues.yaml",
+    is_for_users=False,
+    is_long_running=True,
+    tool=Tool(is_idempotent=True),
 )
 def capture(
     call: Call,

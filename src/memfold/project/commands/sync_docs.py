@@ -38,7 +38,7 @@ class Synced(WriteResult):
     errors: int
 
 
-@command("admin", "memfold sync-docs --since-last-sync", tool=Tool(is_idempotent=True))
+@command("admin", "memfold sync-docs --since-last-sync", is_for_users=False, tool=Tool(is_idempotent=True))
 def sync_docs(
     call: Call,
     *,
