@@ -415,3 +415,18 @@ def test_a_users_context_has_neither_their_id_nor_a_command_that_leaves_their_me
 def test_a_user_who_only_has_a_token_is_listed(folder):
     memfold.open(folder).token_create(scope="read", user="ada")
     assert listed(folder) == ["ada"]
+
+
+def test_an_erasure_removes_the_lists_of_purges_that_came_from_other_replicas(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("MEMFOLD_TOKENS", str(tmp_path / "tokens.json"))
+    here, elsewhere = tmp_path / "here", tmp_path / "elsewhere"
+    monkeypatch.setenv("MEMFOLD_HOME", str(elsewhere))
+    with memfold.open(folder, user="ada") as hers:
+        hers.forget(hers.remember("My locker is the blue one.").id, purge=True)
+    monkeypatch.setenv("MEMFOLD_HOME", str(here))
+    with memfold.open(folder, user="ada") as hers:
+        hers.recall("locker")
+    assert list(here.glob("state/purge-notices/*"))
+    with memfold.open(folder) as memory:
+        memory.users(erase="ada")
+    assert not list(here.glob("state/purge-notices/*"))

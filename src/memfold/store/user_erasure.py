@@ -8,7 +8,7 @@ from pathlib import Path
 from memfold.notices import warn
 from memfold.storage import disk, homes, users
 from memfold.storage.purge import derived_files
-from memfold.storage.purge.notices import ReplicaFolder, salted
+from memfold.storage.purge.notices import ReplicaFolder, delete_handled_lists, salted
 from memfold.storage.scope import LOCK, REPLICA_FOLDER
 from memfold.store.store import Store
 
@@ -85,12 +85,9 @@ def _erase_local_copies(roots: Collection[Path]) -> None:
     for catalog in _catalogs_of(roots):
         with homes.catalog_lock(catalog):
             homes.remove_catalog(catalog)
-    state = homes.home("state")
     for root in roots:
-        key = homes.key_of(root)
-        for name in (f"{key}.handled", f"{users.digest_in(root)}.history.handled"):
-            (state / "purge-notices" / name).unlink(missing_ok=True)
-        (homes.home("cache") / "catalogs" / f"{key}.purged").unlink(missing_ok=True)
+        delete_handled_lists(root, users.digest_in(root))
+        homes.purge_marker(homes.home("cache") / "catalogs" / homes.key_of(root)).unlink(missing_ok=True)
 
 
 def _catalogs_of(roots: Collection[Path]) -> Iterator[Path]:

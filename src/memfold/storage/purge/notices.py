@@ -26,6 +26,7 @@ _MAX_BYTES = 1_000_000
 _MAX_HASHES = 5000
 _MAX_NOTICES = 5000
 _MAX_AGE_SECONDS = 366 * 24 * 3600
+_HANDLED_FOLDER = "purge-notices"
 _NOTICE_NAME = re.compile(r"[0-9a-f]{16}\.json")
 
 
@@ -163,7 +164,7 @@ class HandledNotices:
 
     def __init__(self, key: str) -> None:
         try:
-            folder = homes.private_folder("state", "purge-notices")
+            folder = homes.private_folder("state", _HANDLED_FOLDER)
         except OSError:
             folder = homes.catalogs_folder()
         self._file: Path = folder / f"{key}.handled"
@@ -180,3 +181,10 @@ class HandledNotices:
     def save(self, names: Collection[str]) -> None:
         with suppress(OSError):
             disk.replace_text(self._file, "\n".join(sorted(names)))
+
+
+def delete_handled_lists(root: Path, history_name: str) -> None:
+    """Delete a store's `HandledNotices`. Their keys start with the key of its root or the name of its history."""
+    for name in (homes.key_of(root), history_name):
+        for file in (homes.home("state") / _HANDLED_FOLDER).glob(f"{name}*.handled"):
+            file.unlink(missing_ok=True)
