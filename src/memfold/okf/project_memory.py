@@ -7,7 +7,8 @@ is OpenSymphony's, and its own fields are under the `opensymphony` key.
 from contextlib import suppress
 from typing import Any
 
-from memfold.catalog.parser import DATE_KEYS, as_mappings, is_abandoned, is_finished
+from memfold.catalog.facets import as_mappings, is_abandoned, is_finished
+from memfold.catalog.parser import DATE_KEYS
 from memfold.layout.naming import Pattern
 from memfold.markdown.dates import AmbiguousDateError, read_moment
 from memfold.markdown.header import Header

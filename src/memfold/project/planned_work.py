@@ -1,6 +1,6 @@
 """Describing an issue that has no capsule yet. A brief for any other task does without these slower imports."""
 
-from memfold.catalog.parser import is_finished
+from memfold.catalog.facets import is_finished
 from memfold.okf.config import Config
 from memfold.okf.project_memory import GENERAL
 from memfold.project.areas import areas_of

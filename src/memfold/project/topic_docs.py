@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memfold.catalog.parser import as_mappings
+from memfold.catalog.facets import as_mappings
 from memfold.catalog.tables import Filter
 from memfold.disclosure import redact_summary
 from memfold.disclosure.public import PublicView, UnclearPrivacyError

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
-from memfold.catalog.parser import as_mappings, changed_files
+from memfold.catalog.facets import as_mappings, changed_files
 from memfold.markdown.header import resolve_scalars
 from memfold.okf.project_memory import CAPSULE, project_type, sync_statuses
 from memfold.sql.schema import NOTE_ID, Column, Document, Table

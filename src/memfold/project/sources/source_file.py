@@ -16,7 +16,7 @@ from typing import Any, TypeVar, get_args, get_origin
 
 import yaml
 
-from memfold.catalog.parser import is_abandoned, is_finished
+from memfold.catalog.facets import is_abandoned, is_finished
 from memfold.errors import MemfoldError
 from memfold.markdown.dates import read_moment
 from memfold.markdown.header import compose_yaml

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
+from memfold.catalog.facets import as_mappings
 from memfold.catalog.links import Resolver, link_names
-from memfold.catalog.parser import as_mappings
 from memfold.catalog.source import Source
 from memfold.catalog.tables import key_for
 from memfold.markdown.header import top_level_blocks
