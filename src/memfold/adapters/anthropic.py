@@ -12,7 +12,6 @@ from memfold.adapters.anthropic_paths import ROOT, tool_path
 from memfold.adapters.sessions import AdaptedMemory, GivenMemory
 from memfold.agents.mcp.wording import ToolRewording
 from memfold.async_api import AsyncMemory
-from memfold.disclosure import redact_for_agent
 from memfold.errors import MemfoldError, UsageError, needing_extra
 from memfold.layout.planner import Fact
 from memfold.markdown.names import folder_of, is_markdown, note_path
@@ -20,6 +19,7 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import Lines, line_at, newline_of, shorten, with_newline
 from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
+from memfold.secrets import redacted
 from memfold.store.audience import answering_a_model, safe_to_cut
 from memfold.store.sent_text import cleaned_request, without_recalled_notes
 from memfold.store.store import Store
@@ -178,11 +178,11 @@ class MemoryTool(BetaAbstractMemoryTool):
             with answering_a_model():
                 answer, warnings = self._memory.run(work, _REWORDING)
         except MemfoldError as error:
-            raise ToolError(redact_for_agent(error.message)) from error
-        notes = [f"Note: {shorten(redact_for_agent(warning), 500)}" for warning in warnings[:_MAX_WARNINGS]]
+            raise ToolError(redacted(error.message)) from error
+        notes = [f"Note: {shorten(redacted(warning), 500)}" for warning in warnings[:_MAX_WARNINGS]]
         if rest := warnings[_MAX_WARNINGS:]:
             notes.append(f"And {len(rest):,} more warnings.")
-        return "\n".join([redact_for_agent(answer), *notes])
+        return "\n".join([redacted(answer), *notes])
 
 
 class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):

@@ -1,8 +1,8 @@
-"""Decide what others may see of a note. All text that goes to an agent, an index or the public is filtered here.
+"""Decide what others may see of a note.
 
-This module removes secrets. `visibility` decides which notes are public, `passages` finds the private parts of a note,
-and `public` builds the version to publish. Those three load the Markdown parser. This module must not, because hooks
-import it.
+This module removes secrets from text that was shortened or summarised. `visibility` decides which notes are public,
+`passages` finds the private parts of a note, and `public` builds the version to publish. Those three load the Markdown
+parser. This module must not, because hooks import it.
 """
 
 import re
@@ -15,11 +15,6 @@ _MIN_SECRET_LENGTH = 6
 _CUT_SECRET = (
     r"(?a)(?<![\w+/=-])(?=[A-Za-z_+/=-]*+\d)[\w+/=-]{20,}+…|(?<=://)[^\s:/@]{0,99}+:(?!\d{1,5}[/…])[^\s@…]{1,200}+…"
 )
-
-
-def redact_for_agent(text: str) -> str:
-    """Redact text that a model will read in a tool result, a hook or a start-up file."""
-    return redacted(text)
 
 
 def without_cut_secrets(text: str) -> str:

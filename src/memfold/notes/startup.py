@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
 from memfold.catalog.tables import Filter, Row, Summary
-from memfold.disclosure import redact_for_agent, without_cut_secrets
+from memfold.disclosure import without_cut_secrets
 from memfold.layout.planner import Cap, loaded_text
 from memfold.markdown.conflicts import drop_conflicts_and_warn
 from memfold.markdown.header import Header
@@ -20,7 +20,7 @@ from memfold.markdown.names import fold_case, note_id, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import readable_text, shorten
 from memfold.notices import counted, some_of, warn
-from memfold.secrets import secrets_in
+from memfold.secrets import redacted, secrets_in
 from memfold.store.discovery import Location
 from memfold.store.view import StoreView
 
@@ -219,7 +219,7 @@ def _safe_description(catalog: Catalog, row: Row) -> str:
 
 def _redact(text: str) -> str:
     """Remove secrets, including any that another program or an earlier version truncated in an index line."""
-    return without_cut_secrets(redact_for_agent(text))
+    return without_cut_secrets(redacted(text))
 
 
 def _caps(layout_cap: Cap | None, size: int | None) -> list[Cap]:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from memfold.catalog.catalog import Catalog
-from memfold.disclosure import redact_for_agent, without_cut_secrets
+from memfold.disclosure import without_cut_secrets
 from memfold.markdown.conflicts import drop_conflicts_and_warn
 from memfold.markdown.header import Header
 from memfold.markdown.links import unescape
@@ -17,6 +17,7 @@ from memfold.project import sections
 from memfold.project.related import LIMITS_BY_KIND, RelatedCapsule, Work
 from memfold.project.sources.claims import without_keys
 from memfold.project.sources.titles import repeats
+from memfold.secrets import redacted
 
 _MAX_CAPSULES, _MAX_LINES = 20, 80
 # A few capsules with some content are more useful than many bare titles.
@@ -55,7 +56,7 @@ def build_brief(
 ) -> Brief:
     """Return a brief of at most `budget` bytes."""
     chosen, omitted = _apply_limits(related)
-    text = f"# Brief for {redact_for_agent(work.title or work.key or some_of(work.paths))}\n\n"
+    text = f"# Brief for {redacted(work.title or work.key or some_of(work.paths))}\n\n"
     text += _PREFACE if chosen else "No related work has been captured.\n"
     if uncaptured:
         text += f"\nNot captured yet: {some_of(uncaptured, 12)}.\n"
@@ -98,11 +99,11 @@ def _apply_limits(related: Iterable[RelatedCapsule]) -> tuple[list[RelatedCapsul
 def _body(catalog: Catalog, capsule: RelatedCapsule) -> str:
     row = capsule.row
     text = drop_conflicts_and_warn(row.path, catalog.text_of(row) or "")
-    return without_cut_secrets(redact_for_agent(text[Header(text).body_start :]))
+    return without_cut_secrets(redacted(text[Header(text).body_start :]))
 
 
 def _title(capsule: RelatedCapsule) -> str:
-    return shorten(redact_for_agent(capsule.row.title), 120)
+    return shorten(redacted(capsule.row.title), 120)
 
 
 def _why(capsule: RelatedCapsule) -> str:

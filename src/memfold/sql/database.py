@@ -10,10 +10,10 @@ from typing import Any
 
 import duckdb
 
-from memfold.disclosure import redact_for_agent
 from memfold.errors import MemfoldError
 from memfold.markdown.names import is_markdown
 from memfold.markdown.text import shorten
+from memfold.secrets import redacted
 from memfold.sql.schema import NOTE_ID, Column, Document, Table
 from memfold.sql.tables import TABLES
 from memfold.storage.disk import sync_folder
@@ -105,7 +105,7 @@ def _redact(value: Any) -> Any:
         return {_redact(key): _redact(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_redact, value))
-    return redact_for_agent(value) if isinstance(value, str) else value
+    return redacted(value) if isinstance(value, str) else value
 
 
 def require_writable(file: Path) -> None:

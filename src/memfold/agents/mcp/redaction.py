@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import is_dataclass
 from typing import Any
 
-from memfold.disclosure import redact_for_agent, without_cut_secrets
+from memfold.disclosure import without_cut_secrets
 from memfold.errors import MemfoldError
+from memfold.secrets import redacted
 
 _MARKER = re.compile(r"\[redacted [^\]\n]{1,60}\]")
 # These fields arrive already shortened, so they may end in the first part of a secret.
@@ -20,7 +21,7 @@ MARKER_EXPLANATION = "`[redacted …]` stands for a secret that you are not show
 def redact(value: Any, field: str = "") -> Any:
     """Redact every text in a result, including the keys of a note's header."""
     if isinstance(value, str):
-        text = redact_for_agent(value)
+        text = redacted(value)
         return without_cut_secrets(text) if field in _SHORTENED_FIELDS else text
     if isinstance(value, list | tuple):
         return [redact(item, field) for item in value]
@@ -41,7 +42,7 @@ def _redact_header(value: Any, key: str) -> Any:
         return [_redact_header(item, key) for item in value]
     label = f"{key}: "
     line = f"{label}{value}"
-    return value if (redacted := redact_for_agent(line)) == line else redacted.removeprefix(label)
+    return value if (safe := redacted(line)) == line else safe.removeprefix(label)
 
 
 def has_marker(value: Any) -> bool:
