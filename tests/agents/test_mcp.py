@@ -15,6 +15,8 @@ from support import contents, lay_out
 import memfold
 from memfold.agents.mcp.server import Connection
 from memfold.agents.mcp.tools import Toolbox, ToolPolicy
+from memfold.commands import table
+from memfold.commands.requests import parameters_of
 from memfold.store.discovery import layout_named
 
 CORE = {"recall", "remember", "show", "context", "edit", "forget"}
@@ -92,8 +94,15 @@ def test_one_tool_has_all_of_memorbs_verbs(folder, connect):
     orb = agent("remember", text="Quoted 900 for the kiln.")["id"]
     assert agent("orb", verb="entity", name="Acme Kilns", kind="org")["action"] == "created"
     assert "Projects" in agent("orb", verb="triage", id=orb, to="Projects", entity="Acme Kilns")["id"]
+    assert "island(name, section, description" in agent.tools()["orb"].description
     assert "triage, entity" in agent("orb", verb="sleep")["error"]["message"]
     assert agent("orb", verb="dream", to="x")["error"]["code"] == "unknown-argument"
+
+
+def test_a_tool_lists_only_arguments_that_its_command_has():
+    for name in table.NAMES:
+        command = table.load(name)
+        assert command.tool.arguments.keys() <= parameters_of(command).keys(), name
 
 
 def test_arguments_are_read_as_meant_or_named(folder, connect):

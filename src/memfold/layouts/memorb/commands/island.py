@@ -33,7 +33,9 @@ class Islands(MaybeWritten):
 @command(
     "write",
     "memfold orb island Pottery --section Glazes --description 'The craft, not the shop.'",
-    tool=Tool("list lasting interests, or create one", {"name": "", "section": "", "scope": ""}, paged=("islands",)),
+    tool=Tool(
+        "list lasting interests, or create one", {"name": "", "section": "", "description": ""}, paged=("islands",)
+    ),
 )
 def orb_island(
     call: Call,
