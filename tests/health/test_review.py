@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support import contents, lay_out, said
 
+from memfold import MemfoldError
+
 
 def fact(name, text, type="reference", more=""):
     return f"---\nname: {name}\ndescription: {text.splitlines()[0]}\ntype: {type}\n{more}---\n{text}\n"
@@ -139,3 +141,9 @@ def test_lint_and_review_take_every_store_at_once(home, cli):
 def test_notes_named_for_two_issues_do_not_contradict(memory_of):
     memory = memory_of({f"{n}.md": f"---\ntitle: OPS-{n} fix\n---\nOPS-{n} was fixed by a restart.\n" for n in (7, 8)})
     assert memory.review().diagnostics == []
+
+
+@pytest.mark.parametrize("command", ["lint", "review"])
+def test_all_stores_cannot_be_narrowed_to_a_scope(untidy, command):
+    with pytest.raises(MemfoldError, match="Leave out `scope`"):
+        getattr(untidy, command)(all=True, scope="user")

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Annotated
 
 from memfold.catalog.tables import key_for
-from memfold.errors import MemfoldError
+from memfold.errors import MemfoldError, UsageError
 from memfold.health import review_rules, survey
 from memfold.health.comparison import compare_stores, similarity_rules
 from memfold.health.conflict_rules import KeptVersions
@@ -34,7 +34,7 @@ from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.terminal import Output, Pen
 
-# Where a layout only notes these, they need no decision, and are left to `lint`.
+# A layout's rules with these codes are left to `lint` if their level is `info`, since they need no decision.
 _LEFT_TO_LINT = ("missing-field", "unknown-type", "unquoted-value", "orphan", "weak-belief")
 # Where `duplicate` finds the same pair as this lint rule, only `duplicate` is listed, since it has the remedy.
 _TWO_HOMES = "two-homes"
@@ -84,6 +84,8 @@ def review(
 ) -> Reviewed:
     """List notes that may be duplicates, contradictory or out of date, each with a suggested command."""
     check = partial(_review_store, against=against, check_urls=check_urls, semantic=semantic, code=code, path=path)
+    if all and scope is not None:
+        raise UsageError("bad-usage", "--all checks every store. Leave out --scope.")
     if all:
         in_one = partial(review, against=against, check_urls=check_urls, semantic=semantic, code=code, path=path)
         return _combine(in_every_store(call, in_one))
