@@ -4,17 +4,14 @@ To add a harness, write a function that returns its `Setup`, and list it in `HAR
 """
 
 import json
-import os
 import shlex
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memfold.errors import MemfoldError, UsageError
-from memfold.harnesses import claude_code
-from memfold.harnesses.draft import Draft, Settings
+from memfold.harnesses import claude_code, folders, openclaw
 from memfold.harnesses.json_editor import COMMENTED_JSON, JSON, JSON5, JSONC
 from memfold.harnesses.parts import (
     NAME,
@@ -32,7 +29,6 @@ from memfold.harnesses.parts import (
 from memfold.harnesses.toml_editor import TOML
 from memfold.harnesses.variables import ServerWithNames, ServerWithValues
 from memfold.storage.repository import project_root
-from memfold.storage.settings import real_path
 
 SCOPES = ("user", "project")
 
@@ -59,10 +55,6 @@ class Harness(NamedTuple):
     programs: Sequence[str]
     # Each returns a folder or file that holds the user's settings.
     settings: Sequence[Callable[[], Path]]
-
-
-def _folder(variable: str, default: Path) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().absolute()
 
 
 def _packaged_text(path: str) -> str:
@@ -112,12 +104,8 @@ def _claude_code(project: Path | None) -> Setup:
     return Setup(parts, [*steps, "When Claude Code asks, trust this folder and approve the memfold server."])
 
 
-def _codex_folder() -> Path:
-    return _folder("CODEX_HOME", Path.home() / ".codex")
-
-
 def _codex(project: Path | None) -> Setup:
-    folder = project / ".codex" if project else _codex_folder()
+    folder = project / ".codex" if project else folders.codex()
     events = {"SessionStart": _START, "UserPromptSubmit": _PROMPT, "PreCompact": _CHECKPOINT}
     events["SessionEnd"] = _CHECKPOINT._replace(timeout=3)  # the most that Codex allows
     steps = ["Start Codex, run /hooks and trust memfold's hooks. Codex skips them until you do."]
@@ -141,12 +129,8 @@ def _codex(project: Path | None) -> Setup:
     return Setup(parts, steps)
 
 
-def _gemini_folder() -> Path:
-    return _folder("GEMINI_CLI_HOME", Path.home()) / ".gemini"
-
-
 def _gemini(project: Path | None) -> Setup:
-    folder = project / ".gemini" if project else _gemini_folder()
+    folder = project / ".gemini" if project else folders.gemini()
     file = folder / "settings.json"
     events = {"SessionStart": _START, "BeforeAgent": _PROMPT, "PreCompress": _CHECKPOINT, "SessionEnd": _CHECKPOINT}
     in_milliseconds = {event: hook._replace(timeout=hook.timeout * 1000) for event, hook in events.items()}
@@ -161,12 +145,8 @@ def _gemini(project: Path | None) -> Setup:
     )
 
 
-def _cursor_folder() -> Path:
-    return Path.home() / ".cursor"
-
-
 def _cursor(project: Path | None) -> Setup:
-    folder = project / ".cursor" if project else _cursor_folder()
+    folder = project / ".cursor" if project else folders.cursor()
     events = {"sessionStart": _START} | dict.fromkeys(("preCompact", "postToolUseFailure", "sessionEnd"), _CHECKPOINT)
     parts: list[Part] = [
         Server(folder / "mcp.json", JSONC, defaults={"type": "stdio"}, cwd="${workspaceFolder}"),
@@ -182,10 +162,6 @@ def _cursor(project: Path | None) -> Setup:
     return Setup([*parts, *_shared_skills(project)], steps)
 
 
-def _opencode_folder() -> Path:
-    return _folder("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
-
-
 def _opencode(project: Path | None) -> Setup:
     if project:
         folder = project / ".opencode"
@@ -197,7 +173,7 @@ def _opencode(project: Path | None) -> Setup:
             *_ignore_rules(project, folder, "opencode.json", "opencode.jsonc", f"plugins/{NAME}.js", *fetched),
         ]
     else:
-        folder = _opencode_folder()
+        folder = folders.opencode()
         parts = _opencode_servers(folder, is_personal=None)
     shim = _shim(folder / "plugins" / f"{NAME}.js", "opencode.js")
     return Setup([*parts, shim, *_shared_skills(project)], ["Restart OpenCode."])
@@ -213,7 +189,7 @@ def _opencode_servers(folder: Path, *, is_personal: bool | None) -> list[Part]:
 
 
 def _openclaw(project: Path | None) -> Setup:
-    state = _openclaw_state()
+    state = folders.openclaw()
     folder = (project / ".openclaw" if project else state) / "extensions" / NAME
     plugin = [
         _shim(folder / "index.js", "openclaw.js"),
@@ -233,13 +209,12 @@ def _openclaw(project: Path | None) -> Setup:
         ]
         ignored = _ignore_rules(project, project / ".openclaw", f"extensions/{NAME}/")
         return Setup([*plugin, *ignored, *_shared_skills(project)], manual_steps + steps)
-    file = _folder("OPENCLAW_CONFIG_PATH", state / "openclaw.json")
-    workspace = _openclaw_workspace(file) or _folder("OPENCLAW_WORKSPACE_DIR", state / "workspace")
+    file, workspace = openclaw.settings_file(), openclaw.main_workspace()
     if not workspace.is_dir():
         steps.append(f"The tools will work once OpenClaw creates {workspace}, on the agent's first message.")
-    allowed = [name for name in _openclaw_setting(file, list, "plugins", "allow") or () if name != NAME]
-    switches = (_openclaw_setting(file, bool, "plugins", *keys, "enabled") for keys in ((), ("entries", NAME)))
-    if False in switches or NAME in (_openclaw_setting(file, list, "plugins", "deny") or ()):
+    allowed = [name for name in openclaw.setting(list, "plugins", "allow") or () if name != NAME]
+    switches = (openclaw.setting(bool, "plugins", *keys, "enabled") for keys in ((), ("entries", NAME)))
+    if False in switches or NAME in (openclaw.setting(list, "plugins", "deny") or ()):
         steps.insert(0, f"{file} turns memfold's plugin off. Turn it on: it keeps the tools out of group chats.")
     parts = [
         ServerWithValues(file, JSON5, ("mcp", "servers"), cwd=str(workspace)),
@@ -252,48 +227,13 @@ def _openclaw(project: Path | None) -> Setup:
     return Setup(parts, steps)
 
 
-def _openclaw_state() -> Path:
-    usual = _folder("OPENCLAW_HOME", Path.home()) / ".openclaw"
-    profile = os.environ.get("OPENCLAW_PROFILE") or "default"
-    return _folder("OPENCLAW_STATE_DIR", usual if profile == "default" else Path(f"{usual}-{profile}"))
-
-
-def is_openclaw_workspace_of_user(folder: Path) -> bool:
-    """Whether the user's OpenClaw gives this folder to one of its agents."""
-    state = _openclaw_state()
-    file = _folder("OPENCLAW_CONFIG_PATH", state / "openclaw.json")
-    agents = [("defaults",), *(("entries", name) for name in _openclaw_setting(file, dict, "agents", "entries") or ())]
-    named = [_openclaw_setting(file, str, "agents", *keys, "workspace") for keys in agents]
-    listed = _openclaw_setting(file, list, "agents", "list") or ()
-    named += [each.get("workspace") for each in listed if isinstance(each, dict)]
-    usual = [*state.glob("workspace*"), *Path.home().glob(".openclaw*/workspace*")]
-    folders = (os.environ.get("OPENCLAW_WORKSPACE_DIR"), *named, *usual)
-    return folder in (real_path(each) for each in folders if isinstance(each, str | Path) and each)
-
-
-def _openclaw_setting(file: Path, kind: type, *keys: str) -> Any:
-    with suppress(MemfoldError, OSError):  # reported when the file is edited
-        return Settings(Draft(file), JSON5).get(keys, kind)
-    return None
-
-
-def _openclaw_workspace(file: Path) -> Path | None:
-    """Return the configured workspace of the only agent or the main one, else the agents' default workspace."""
-    agents = list(_openclaw_setting(file, dict, "agents", "entries") or ())
-    agent = agents[0] if len(agents) == 1 else "main"
-    for keys in (("entries", agent), ("defaults",)):
-        if named := _openclaw_setting(file, str, "agents", *keys, "workspace"):
-            return Path(os.path.expanduser(named)).absolute()
-    return None
-
-
 HARNESSES = {
     "claude-code": Harness(_claude_code, ["claude"], [claude_code.profile_folder, claude_code.state_file]),
-    "codex": Harness(_codex, ["codex"], [_codex_folder]),
-    "gemini": Harness(_gemini, ["gemini"], [_gemini_folder]),
-    "cursor": Harness(_cursor, ["cursor", "cursor-agent"], [_cursor_folder]),
-    "opencode": Harness(_opencode, ["opencode"], [_opencode_folder]),
-    "openclaw": Harness(_openclaw, ["openclaw"], [_openclaw_state]),
+    "codex": Harness(_codex, ["codex"], [folders.codex]),
+    "gemini": Harness(_gemini, ["gemini"], [folders.gemini]),
+    "cursor": Harness(_cursor, ["cursor", "cursor-agent"], [folders.cursor]),
+    "opencode": Harness(_opencode, ["opencode"], [folders.opencode]),
+    "openclaw": Harness(_openclaw, ["openclaw"], [folders.openclaw]),
 }
 
 

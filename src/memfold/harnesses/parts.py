@@ -28,7 +28,6 @@ from memfold.notices import warn
 
 NAME = "memfold"
 
-
 _COMMAND_LINE = re.compile(r"^const MEMFOLD = (.*);(?=\r?$)", re.MULTILINE)
 # Digests of the files that earlier versions wrote. A file from a clone has no receipt, so only these identify it.
 _EARLIER_DIGESTS = (
@@ -116,6 +115,7 @@ class Server(SettingsEntry):
         return Found(True, [command], self._problem_in(entry)) if command else None
 
     def _problem_in(self, entry: Mapping[str, Any]) -> str:
+        """Describe what installing again would correct in the entry. The subclasses check its variables."""
         return ""
 
     def user_settings(self, draft: Draft) -> list[str]:

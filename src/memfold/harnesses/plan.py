@@ -1,17 +1,16 @@
-"""Planning and applying an install or uninstall. Each file is replaced atomically, and an error rolls back them all."""
+"""Planning an install or uninstall, and running the plan."""
 
 import os
 import re
-import stat
 import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.harnesses.claude_code import state_file
 from memfold.harnesses.draft import Draft
+from memfold.harnesses.edits import Edit, apply_edits, missing_folders
 from memfold.harnesses.entries import has_entries, mentions_memfold
 from memfold.harnesses.known import HARNESSES, scope_of, setup_of
 from memfold.harnesses.launch import LOCAL_FLAGS, Launch
@@ -31,61 +30,6 @@ _NO_SETTINGS = re.compile(r'\s*(?:\{\s*(?:"version": 1|"\$schema": "https://open
 
 # The settings of a server entry that may contain this machine's paths or a password.
 _LOCAL_SETTINGS = ("env", "environment", "envFile", "cwd", *LOCAL_FLAGS)
-
-
-class Edit(NamedTuple):
-    """One file's content before and after, where None means no file. `path` is resolved, so a symbolic link is kept."""
-
-    path: Path
-    before: bytes | None
-    after: bytes | None
-    # The mode of a new file. An existing file keeps its mode.
-    mode: int | None = None
-
-
-def _missing_folders(file: Path) -> list[Path]:
-    """Return the file's parent folders that do not exist, outermost first."""
-    return [folder for folder in reversed(file.parents) if not folder.exists()]
-
-
-def _save(edits: Sequence[Edit]) -> None:
-    for edit in edits:  # a rename would silently replace a read-only file
-        if edit.before is not None and not os.access(edit.path, os.W_OK):
-            raise MemfoldError(
-                "read-only", f"{edit.path} is read-only, so nothing was changed. Allow writing and retry."
-            )
-    with ExitStack() as undo:
-        for path, before, after, mode in edits:
-            for folder in _missing_folders(path):
-                folder.mkdir()
-                undo.callback(disk.remove_if_empty, folder)
-            kept = _replace(Edit(path, before, after, mode))
-            undo.callback(_replace, Edit(path, after, before, kept))
-        undo.pop_all()
-
-
-def _replace(edit: Edit) -> int | None:
-    """Apply one edit, and return the file's mode."""
-    path, before, after, mode = edit
-    status = path.stat() if path.exists() else None
-    mode = stat.S_IMODE(status.st_mode) if status else mode
-    staged = path.with_name(f".{path.name}.memfold-{os.urandom(4).hex()}")
-    try:
-        if after is not None:
-            disk.write_durably(staged, after, mode)
-            if status:
-                disk.copy_owner(status, staged)
-        # A running harness rewrites its own settings, so check again just before replacing the file.
-        if (path.read_bytes() if path.exists() else None) != before:
-            raise MemfoldError("conflict", f"another program has just changed {path}, so nothing was changed. Retry.")
-        if after is None:
-            path.unlink()
-        else:
-            staged.replace(path)
-    finally:
-        staged.unlink(missing_ok=True)
-    disk.sync_folder(path.parent)
-    return mode
 
 
 class Plan:
@@ -160,7 +104,7 @@ class Plan:
             without_memfold = self._without_memfold(real, parts, Draft(draft.path))
             receipt = Receipt.of(without_memfold, draft.content, _empty_containers(parts, draft, without_memfold))
             self.receipts.files[self._receipt_key(real, draft.path)] = receipt
-            self.receipts.folders.update(_missing_folders(real))
+            self.receipts.folders.update(missing_folders(real))
             # A harness may later store API keys in the user's settings file.
             is_private = isinstance(parts[0], SettingsEntry) and not project
             self._add_edit(Edit(real, draft.original, draft.content, 0o600 if is_private else None), draft)
@@ -322,7 +266,7 @@ def run_plan(
             folder = homes.private_folder("state", RECEIPTS_FOLDER)
             stack.enter_context(locked(folder / "lock", timeout=30))
             plan = planned()  # another install may have run meanwhile
-        _save(plan.edits)
+        apply_edits(plan.edits)
         plan.remove_emptied_folders()
         _save_receipts(plan.receipts)
     return plan
@@ -332,7 +276,7 @@ def _save_receipts(receipts: Receipts) -> None:
     try:
         before = receipts.path.read_bytes() if receipts.path.exists() else None
         if before != receipts.content:
-            _save([Edit(receipts.path, before, receipts.content, 0o600)])
+            apply_edits([Edit(receipts.path, before, receipts.content, 0o600)])
     except (OSError, MemfoldError):
         warn(
             "no-receipt",

@@ -65,7 +65,7 @@ def _is_real_folder(folder: Path) -> bool:
     return os.path.isdir(folder) and real_path(folder) == folder
 
 
-def shared_folder(root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Path | None:
+def _shared_folder(root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Path | None:
     """Return the shared folder: the configured one, or else the one in the workspace, or else the one beside it."""
     beside = root.parent / SHARED
     configured = options.get("shared")
@@ -136,9 +136,9 @@ class Tiered(Layout):
         return any(root and (root, index) != (folder, "MEMORY.md") for root, index in roots)
 
     def is_harness_workspace(self, root: Path) -> bool:
-        from memfold.harnesses.known import is_openclaw_workspace_of_user
+        from memfold.harnesses.openclaw import is_a_workspace
 
-        return is_openclaw_workspace_of_user(root)
+        return is_a_workspace(root)
 
     def warn_of_unsearched(self, query: str, scope: Scope) -> None:
         from memfold.layouts.tiered.unsearched import warn_of_matches
@@ -150,6 +150,6 @@ class Tiered(Layout):
         return [root, root / SHARED] if _is_real_folder(root / SHARED) else [root]
 
     def reach(self, root: Path, options: Mapping[str, Any], allowed: Sequence[Path]) -> Reach:
-        shared = shared_folder(root, options, allowed)
+        shared = _shared_folder(root, options, allowed)
         prefix = Path(os.path.relpath(shared or _own_shared_folder(root, options), root)).as_posix() + "/"
         return Reach(only=("memory.md", "memory/", prefix), shared=prefix if shared else None)
