@@ -203,7 +203,7 @@ class TestPrivacy:
     ):
         log()
         getattr(memory, command)()
-        job = [sys.executable, "-m", "memfold.agents.hooks.job", "conversations", shop, "", ""]
+        job = [sys.executable, "-m", "memfold.agents.hooks.job", "conversations", shop]
         subprocess.run(job, check=True)
         assert b"polling" not in kept()
 

@@ -8,13 +8,14 @@ from memfold.storage import homes
 from memfold.storage.disk import is_held
 from memfold.store.discovery import Location
 
-# Any other job is the trigger of a checkpoint.
+# The names of the jobs. A job that writes a checkpoint entry is named for the checkpoint's trigger.
 INDEXING = ("refresh", "rebuild")
 CONVERSATIONS = "conversations"
 SYNC = "sync"
 
 
 def start(job: str, location: Location, dialect: Dialect) -> None:
+    """Start a job that indexes a store, or writes a checkpoint entry in it."""
     if job in INDEXING and is_held(indexing_lock(location.root)):
         return
     _spawn(job, str(location.root), location.layout.name, dialect.name)
@@ -22,12 +23,12 @@ def start(job: str, location: Location, dialect: Dialect) -> None:
 
 def index_conversations(project: Path) -> None:
     if not is_held(indexing_lock(project / CONVERSATIONS)):
-        _spawn(CONVERSATIONS, str(project), "", "")
+        _spawn(CONVERSATIONS, str(project))
 
 
 def sync(setup: str) -> None:
     """Start a sync. It waits for one that is running, which may have missed the latest notes."""
-    _spawn(SYNC, setup, "", "")
+    _spawn(SYNC, setup)
 
 
 def _spawn(*arguments: str) -> None:

@@ -1,4 +1,7 @@
-"""Compaction, failure and session end. No harness takes text at these, so the agent is told at its next event."""
+"""The hook for a compaction, a failure or the end of a session.
+
+No harness passes text to the agent at these events, so a reminder waits for the next start or prompt.
+"""
 
 from collections.abc import Sequence
 
@@ -7,12 +10,14 @@ from memfold.agents.hooks.conversation import Conversation
 from memfold.agents.hooks.request import HookCall
 from memfold.store.store import Store
 
-# In seconds. Failures come in runs, and each run gets one entry and one reminder.
-_RUN_OF_FAILURES = 15 * 60
+# In seconds. Failures that are this close together share one entry and one reminder.
+_FAILURE_INTERVAL = 15 * 60
 
 
-def note_checkpoint(call: HookCall, stores: Sequence[Store], conversation: Conversation) -> None:
-    if conversation.is_repeat(call.event, _RUN_OF_FAILURES if call.event == "failure" else call.dialect.repeat_seconds):
+def record_checkpoint(call: HookCall, stores: Sequence[Store], conversation: Conversation) -> None:
+    if conversation.is_repeat(
+        call.event, _FAILURE_INTERVAL if call.event == "failure" else call.dialect.repeat_seconds
+    ):
         return
     if call.event != "session-end" and call.event not in conversation.pending:
         conversation.pending.append(call.event)

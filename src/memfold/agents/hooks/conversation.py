@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from memfold.catalog.catalog import Catalog
     from memfold.store.store import Store
 
-_MOST_SEEN = 2000
-_MOST_CONVERSATIONS = 500
+_MAX_SEEN = 2000
+_MAX_CONVERSATIONS = 500
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
@@ -35,7 +35,7 @@ class Conversation:
             self._seen, self._times, self.pending = list(seen), dict(times), list(pending)
 
     def __bytes__(self) -> bytes:
-        return json.dumps([self._seen[-_MOST_SEEN:], self._times, self.pending]).encode()
+        return json.dumps([self._seen[-_MAX_SEEN:], self._times, self.pending]).encode()
 
     def has_seen(self, name: str) -> bool:
         return _hashed(name, 6) in self._seen
@@ -44,7 +44,7 @@ class Conversation:
         if not self.has_seen(name):
             self._seen.append(_hashed(name, 6))
 
-    def forget_what_was_seen(self) -> None:
+    def clear_seen(self) -> None:
         self._seen = []
 
     def is_repeat(self, event: str, seconds: float) -> bool:
@@ -94,7 +94,7 @@ def _prune(folder: Path) -> None:
     with suppress(OSError), os.scandir(folder) as entries:
         newest_first = sorted(((entry.stat().st_mtime, entry.path) for entry in entries), reverse=True)
         for number, (changed, path) in enumerate(newest_first):
-            if number >= _MOST_CONVERSATIONS or changed < time.time() - _KEPT_SECONDS:
+            if number >= _MAX_CONVERSATIONS or changed < time.time() - _KEPT_SECONDS:
                 os.unlink(path)
 
 

@@ -37,7 +37,7 @@ def inject(call: HookCall, session: Session, conversation: Conversation, *, uses
     if not is_prompt and dialect.starts_at_prompt and call.conversation:
         # The start's text is left to the first prompt, and the stores are indexed meanwhile.
         if call.source == "clear":
-            conversation.forget_what_was_seen()
+            conversation.clear_seen()
         conversation.pending.append(_START)
         _catalogs(session.stores, trusted, dialect)
         return ""
@@ -45,7 +45,7 @@ def inject(call: HookCall, session: Session, conversation: Conversation, *, uses
     # Where no start follows a compaction, the next prompt stands in for one.
     was_compacted = call.source == "compact" or "compaction" in conversation.pending
     if was_compacted or call.source == "clear":
-        conversation.forget_what_was_seen()
+        conversation.clear_seen()
     reminders = {*conversation.pending, "compaction"} if was_compacted else set(conversation.pending)
     conversation.pending = []
     catalogs = _catalogs(session.stores, trusted, dialect)
@@ -68,16 +68,18 @@ def inject(call: HookCall, session: Session, conversation: Conversation, *, uses
                 offers = said_earlier(call, session, list(catalogs.values()), conversation)
             memory = offers + memory  # these come first, so that they are never cut
     except DAMAGE_ERRORS as damage:
-        raise _rebuilding(list(catalogs), dialect, damage) from None
+        raise _start_rebuild(list(catalogs), dialect, damage) from None
     broken = {store: error for store, error in session.stores.failures.items() if not isinstance(error, LockedError)}
     is_missing = any(store not in catalogs and store not in broken for store in trusted)
     if is_start and (is_missing or any(each.unindexed for each in catalogs.values())):
         advice += ["It is still being indexed, so there may be more than you were given: `context` has it."]
-    advice += [_is_unreadable(store) for store in broken if is_start and store.is_trusted]
+    advice += [_store_is_unreadable(store) for store in broken if is_start and store.is_trusted]
     advice += _about_the_project(session, dialect) if is_start else []
     advice += [_merge_is_unfinished(unmerged)] if unmerged else []
-    advice += [_ask_to_save(trusted, event) for event in _REMINDERS if event in reminders and trusted]
-    advice += [_ask_to_keep(session)] if is_prompt and _states_something_lasting(call.prompt, conversation) else []
+    advice += [_remind_to_save(trusted, event) for event in _REMINDERS if event in reminders and trusted]
+    advice += (
+        [_ask_to_save_statement(session)] if is_prompt and _states_something_lasting(call.prompt, conversation) else []
+    )
     return _message(memory, "".join(f"{line}\n" for line in advice), dialect)
 
 
@@ -90,7 +92,7 @@ def _catalogs(stores: StoreSet, trusted: Sequence[Store], dialect: Dialect) -> d
         except LockedError:  # it is being made
             continue
         except DAMAGE_ERRORS as damage:
-            error = _rebuilding([store], dialect, damage)
+            error = _start_rebuild([store], dialect, damage)
             if len(trusted) == 1:
                 raise error from None
             continue
@@ -101,7 +103,8 @@ def _catalogs(stores: StoreSet, trusted: Sequence[Store], dialect: Dialect) -> d
     return catalogs
 
 
-def _rebuilding(stores: Sequence[Store], dialect: Dialect, damage: BaseException) -> MemfoldError:
+def _start_rebuild(stores: Sequence[Store], dialect: Dialect, damage: BaseException) -> MemfoldError:
+    """Start to rebuild the catalogs, and return the error that says so."""
     for store in stores:
         _in_background("rebuild", store, dialect)
     return MemfoldError("catalog-failed", f"the catalog was damaged ({damage}), and is being rebuilt.")
@@ -191,7 +194,7 @@ def _is_first_mention(store: Store, dialect: Dialect) -> bool:
     return True
 
 
-def _is_unreadable(store: Store) -> str:
+def _store_is_unreadable(store: Store) -> str:
     return f"The {store.scope} memory in {one_line(str(store.root))} cannot be read. `memfold doctor` says why."
 
 
@@ -222,7 +225,7 @@ def _states_something_lasting(prompt: str, conversation: Conversation) -> bool:
     return bool(new)
 
 
-def _ask_to_keep(session: Session) -> str:
+def _ask_to_save_statement(session: Session) -> str:
     scope = ", in the scope `user` if it holds in every project" * bool(session.scopes)
     return (
         "The user may have just stated a lasting preference, correction or decision. If so, and memory lacks it,"
@@ -230,7 +233,7 @@ def _ask_to_keep(session: Session) -> str:
     )
 
 
-def _ask_to_save(stores: Sequence[Store], event: str) -> str:
+def _remind_to_save(stores: Sequence[Store], event: str) -> str:
     has_checkpoints = any("checkpoint" in store.layout.extra_commands for store in stores)
     command = f"checkpoint --trigger {event}" if has_checkpoints else "remember"
     return f"{_REMINDERS[event]}, save it now with memfold's `{command}`."

@@ -18,11 +18,11 @@ _ENTRIES = {
     "failure": "Something failed during a conversation in {}.",
     "session-end": "A conversation in {} ended.",
 }
-# A hook that looks whether the lock is held has it for a moment itself.
+# In seconds. A hook holds the lock for a moment when it checks whether a job is running.
 _LOCK_WAIT = 0.1
 
 
-def _run(job: str, root: str, layout: str, harness: str) -> None:
+def _run_in_store(job: str, root: str, layout: str, harness: str) -> None:
     with closing(Session(root, layout)) as session:
         store = session.stores.main
 
@@ -65,14 +65,18 @@ def _sync(setup: str) -> None:
         session.run(lambda: sync_in_background(session, setup))
 
 
-if __name__ == "__main__":
-    job, root, layout, harness = sys.argv[1:]
+def _main(job: str, target: str, layout: str = "", harness: str = "") -> None:
+    """`target` is a project's root, the name of a sync's set-up, or a store's root."""
     try:
         if job == CONVERSATIONS:
-            _index_conversations(Path(root))
+            _index_conversations(Path(target))
         elif job == SYNC:
-            _sync(root)
+            _sync(target)
         else:
-            _run(job, root, layout, harness)
+            _run_in_store(job, target, layout, harness)
     except Exception as error:
-        report(job if job in (*INDEXING, CONVERSATIONS, SYNC) else "checkpoint", harness, error)
+        report("checkpoint" if job in _ENTRIES else job, harness, error)
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

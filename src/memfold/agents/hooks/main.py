@@ -44,7 +44,7 @@ def report(event: str, harness: str, error: BaseException) -> None:
 
     cause = error.message if isinstance(error, MemfoldError) else f"{type(error).__name__}: {error}"
     message = " ".join(redacted(cause).split())[:500]
-    _complain(message)
+    _print_error(message)
     hook_log.record(event, harness, message)
 
 
@@ -80,7 +80,7 @@ def _answer(command: HookCommand, call: HookCall) -> str:
 
             background.index_conversations(session.project.root)
         if not stores and command.hook != "prompt":  # the usual state of a new project, and no failure
-            _complain(f"{session.stores.main.root} holds no memory yet. `memfold remember` makes it.")
+            _print_error(f"{session.stores.main.root} holds no memory yet. `memfold remember` makes it.")
             return ""
         # If the conversation is locked, a second copy of this hook is running, and answers for both.
         place = session.project.root if session.scopes else stores[0].root
@@ -91,9 +91,9 @@ def _answer(command: HookCommand, call: HookCall) -> str:
 
                 reply = partial(inject, call, session, conversation, uses_conversations=uses_conversations)
                 return without_repeats(call, conversation, reply)
-            from memfold.agents.hooks.checkpoint import note_checkpoint
+            from memfold.agents.hooks.checkpoint import record_checkpoint
 
-            note_checkpoint(call, stores, conversation)
+            record_checkpoint(call, stores, conversation)
     return ""
 
 
@@ -128,7 +128,7 @@ def _deadline(command: HookCommand) -> Iterator[None]:
         timer.cancel()
 
 
-def _complain(message: str) -> None:
+def _print_error(message: str) -> None:
     _write(2, f"memfold hook: {message}\n")
 
 

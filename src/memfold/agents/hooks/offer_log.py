@@ -1,6 +1,6 @@
 """A record of what the hooks gave the agent, for the viewer. It holds ids and times, and no text of a prompt or note.
 
-It lies among the catalogs and names no indexed folder, so every purge deletes it (`storage/purge/derived_files.py`).
+It is kept with the catalogs and names no indexed folder, so every purge deletes it (`storage/purge/derived_files.py`).
 """
 
 import json

@@ -17,7 +17,8 @@ from memfold.version import __version__
 # For the wrapper, and the advice after it.
 RESERVED_BYTES = 1300
 # A larger store is not read whole to look for conflicts.
-_MOST_FILES_CHECKED = 1000
+_MAX_FILES_CHECKED = 1000
+# Stands for an index line of typical length.
 _USUAL_LINE = "-" * 150
 
 
@@ -48,7 +49,7 @@ def startup_of(store: Store, catalog: Catalog, dialect: Dialect, size: int | Non
         if kept_basis == basis and stamps == _stamps(store, list(stamps)):
             return Startup(*kept)
     startup, stamps = _make(store, catalog, dialect, loaded, size)
-    with suppress(OSError):  # a reader that meets half a file makes its own
+    with suppress(OSError):  # another hook that reads a half-written file makes the text again
         file.write_text(json.dumps([basis, stamps, *startup]), encoding="ascii")
     return startup
 
@@ -77,7 +78,7 @@ def _make(
     suspects = (
         path
         for path in files
-        if len(files) <= _MOST_FILES_CHECKED or note_id(path) in shown or view.reading.is_index(path)
+        if len(files) <= _MAX_FILES_CHECKED or note_id(path) in shown or view.reading.is_index(path)
     )
     unmerged = conflicted(store.source.scope, {*stamps, *suspects})
     unlisted = _unlisted_count(store, catalog, view)

@@ -8,7 +8,7 @@ _CUT = "(Cut here to fit. `recall` and `show` have the rest.)\n"
 _OVERHEAD = len(OPENING + CLOSING + _CUT)
 
 # Controls, and characters that hide text or reorder it. Joiners stay: scripts and emoji need them.
-_UNSEEN = dict.fromkeys(
+_HIDDEN_CHARACTERS = dict.fromkeys(
     (
         *(code for code in range(0x20) if chr(code) not in "\t\n"),
         *range(0x7F, 0xA0),
@@ -24,14 +24,14 @@ def screened(text: str) -> str:
     """Remove secrets and hidden characters."""
     from memfold.secrets import redacted
 
-    return redacted(text.translate(_UNSEEN))
+    return redacted(text.translate(_HIDDEN_CHARACTERS))
 
 
 def screened_by_line(text: str) -> str:
     """Screen a text that will be cut by its lines, so that each keeps its number. Screen the result again."""
     from memfold.secrets import redacted_by_line
 
-    return redacted_by_line(text.translate(_UNSEEN))
+    return redacted_by_line(text.translate(_HIDDEN_CHARACTERS))
 
 
 def wrapped(text: str, cap: int) -> str:

@@ -61,8 +61,8 @@ class Connection(NamedTuple):
         result["warnings"] = [rewording.message(each, call.command_name) for each in result["warnings"]]
         if "diagnostics" in result:
             result["diagnostics"] = rewording.diagnostics(result["diagnostics"], call.command_name)
-        trim = call.command.tool.trim
-        return page_of(trim(result) if trim else result, call.paged, call.start)
+        tool = call.command.tool
+        return page_of(tool.trim(result) if tool.trim else result, tool.paged, call.start)
 
 
 def _error_result(code: str, message: str) -> CallToolResult:

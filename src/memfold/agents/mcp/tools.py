@@ -1,12 +1,11 @@
 """Choose the commands to offer as tools, build their schemas, and read a tool call's arguments."""
 
-import json
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from mcp import types
 
+from memfold.agents.mcp.placeholders import without_placeholders
 from memfold.agents.mcp.wording import REFUSAL_REASONS, ToolRewording
 from memfold.commands import table
 from memfold.commands.messages import with_argument_names
@@ -23,8 +22,6 @@ _OPTIONAL_COMMANDS = ("review", "merge", "list", "undo")
 # The only permissions that an optional argument of an everyday tool may need.
 _EVERYDAY_PERMISSIONS = Permission.CONVERSATIONS | Permission.WRITES | Permission.OTHER_STORES
 _START = Parameter("start", "integer", "The next_start of a result that was cut", False, (), Permission.NONE)
-# Models send these for an optional argument that they mean to leave out.
-_PLACEHOLDERS = ("", "null", "none", "undefined", "n/a")
 
 
 class ToolPolicy(NamedTuple):
@@ -55,7 +52,6 @@ class ToolCall(NamedTuple):
     command_name: str
     command: Command[..., object]
     request: dict[str, Any]
-    paged: Sequence[str]
     start: int
 
 
@@ -182,7 +178,7 @@ class Toolbox:
             verbs = ", ".join(each.split()[1] for each in self._commands[name])
             raise UsageError("bad-usage", f"`verb` must be one of: {verbs}.")
         parameters, declared = self._parameters(command), table.load(command)
-        given = _without_placeholders(given, [name for name, each in parameters.items() if each.is_required])
+        given = without_placeholders(given, [name for name, each in parameters.items() if each.is_required])
         if "tags" in given and "tag" in parameters and "tag" not in given:  # results and headers call it `tags`
             given["tag"] = given.pop("tags")
         withheld = {
@@ -193,7 +189,7 @@ class Toolbox:
         start = max(request.pop("start", 0), 0)
         if (self._policy.read_only or start) and "peek" in parameters_of(declared):  # a later page is not a new read
             request["peek"] = True
-        return ToolCall(command, declared, request, declared.tool.paged, start)
+        return ToolCall(command, declared, request, start)
 
 
 def _refuse_unless_false(parameter: Parameter, value: Any) -> bool:
@@ -207,37 +203,3 @@ def _refuse_unless_false(parameter: Parameter, value: Any) -> bool:
 def _never_writes(command: str) -> bool:
     declared = table.load(command)
     return declared.can_only_read and not declared.writes_with
-
-
-def _without_placeholders(given: Mapping[str, Any], required: Collection[str]) -> dict[str, Any]:
-    """Drop each optional argument whose value is a placeholder. A required one is taken as written."""
-    kept = {}
-    for name, value in given.items():
-        parsed = _parse_json_text(value)
-        if name == "replace" and isinstance(parsed, list) and len(parsed) == 2:
-            # Either text may be empty or the word "null". Only the same placeholder twice asks for no change.
-            if parsed[0] != parsed[1] or not _is_placeholder(parsed):
-                kept[name] = value
-        elif name in required:
-            kept[name] = value
-        elif not _is_placeholder(parsed):
-            kept[name] = [item for item in value if not _is_blank(item)] if isinstance(value, list) else value
-    return kept
-
-
-def _parse_json_text(value: Any) -> Any:
-    """Parse a list, an object or a string that a model has sent as JSON text."""
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{", '"')):
-        with suppress(ValueError, RecursionError):
-            return json.loads(value)
-    return value
-
-
-def _is_blank(value: Any) -> bool:
-    return value is None or (isinstance(value, str) and not value.strip())
-
-
-def _is_placeholder(value: Any) -> bool:
-    items = value if isinstance(value, list) else [value]
-    normalised = (item.strip().lower() if isinstance(item, str) else item for item in items)
-    return all(item in (None, {}, [], *_PLACEHOLDERS) for item in normalised)
