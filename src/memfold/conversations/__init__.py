@@ -1,1 +1,1 @@
-"""Searching the logs that harnesses keep of past conversations. A log is read where it lies, and never changed."""
+"""Searching the logs that harnesses keep of past conversations. A log is read in place, and never changed."""

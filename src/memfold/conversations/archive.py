@@ -132,6 +132,7 @@ class Archive:
         return self._open.enter_context(closing(ConversationIndex(index_file(self._folder, root))))
 
     def _updated(self, registry: Registry, root: str, *, reads: bool = True) -> ConversationIndex | None:
+        """Update a project's index. Return None if it has none, or if it is locked and has turns to remove."""
         logged, file = self._logged_at(registry, root), index_file(self._folder, root)
         index = self._opened(root) if file.exists() else None
         if index.is_current(logged, self.forgotten.version) if index else not logged:

@@ -1,4 +1,4 @@
-"""What a reader gives of one harness's logs."""
+"""The interface for reading one harness's logs, and the types that it returns."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -10,7 +10,7 @@ from memfold.search.relevance import coverage, specific_terms
 from memfold.search.repeats.comparison import is_stated_in
 from memfold.search.repeats.similar import similar_facts
 
-# Before any note can have been superseded, so that a retired note counts too.
+# A day before any note was superseded, so that retired notes count too.
 _BEGINNING = "0001-01-01"
 _CANDIDATES = 5
 # A short note with this share of a statement's specific words is taken to be that statement, reworded.
@@ -21,7 +21,7 @@ _WORTH_COMPARING = 0.6
 
 def is_in_notes(catalogs: Sequence[Searchable], turn: Said, statement: str) -> bool:
     """Whether a note was made from this statement, says the same, or has replaced it."""
-    return any(_has(catalog, turn, gist(statement) or statement) for catalog in catalogs)
+    return any(_is_in_catalog(catalog, turn, gist(statement) or statement) for catalog in catalogs)
 
 
 def is_source_of_retired_note(catalogs: Sequence[Searchable], turn: Said) -> bool:
@@ -33,7 +33,7 @@ def is_source_of_retired_note(catalogs: Sequence[Searchable], turn: Said) -> boo
     return False
 
 
-def _has(catalog: Searchable, turn: Said, statement: str) -> bool:
+def _is_in_catalog(catalog: Searchable, turn: Said, statement: str) -> bool:
     day = local_day(turn.time)
     similar = similar_facts(catalog, statement, None, _BEGINNING, lambda row: True)
     # A statement that contradicts an older note is news.

@@ -15,11 +15,10 @@ from memfold.conversations.search import searchable
 from memfold.search.relevance import match_strength, relevant_notes, specific_terms
 from memfold.storage.projects import Project
 
-# In specific words that the prompt shares with one sentence. A note needs about half as much.
+# The `match_strength` that a sentence needs with the prompt. A note needs about half as much.
 _STRONG = 1.6
-# What the sentence must say beyond the prompt. Otherwise it is only the same request, made before.
-_LEAST_NEW_TERMS = 1
-_LONGEST = 400
+_MAX_SENTENCE_LENGTH = 400
+# The share of a subject's terms that a later sentence needs, to count as being about it.
 _SAME_SUBJECT = 0.6
 # A sentence that tells something has a verb like these, or a reason. One that asks for work mostly has neither.
 _TELLS = (
@@ -31,7 +30,7 @@ _TELLS = (
 def strong_match(
     archive: Archive, project: Project, prompt: str, current: Sequence[str], notes: Sequence[Searchable], day: str
 ) -> tuple[Said, str] | None:
-    """Return a turn of the person's and its sentence that bears on a prompt. The index is used as it is.
+    """Return a turn of the person's and its sentence that is relevant to a prompt. The index is used as it is.
 
     `current` are the names that the harness gives the conversation that is going on.
     """
@@ -45,18 +44,19 @@ def strong_match(
         own = {number for name in filter(None, current) for number in index.conversation_and_originals(name)}
         for turn in index.turns_in_segment(hit.row.key):
             if turn.role == "user" and turn.conversation not in own and selection.project_of(index, turn):
-                sentences = (each for each in sentences_of(turn.text[:3000]) if len(each) <= _LONGEST)
+                sentences = (each for each in sentences_of(turn.text[:3000]) if len(each) <= _MAX_SENTENCE_LENGTH)
                 candidates += [(match_strength(prompt, each), turn.time, turn, each) for each in sentences]
 
-    def is_news(sentence: str) -> bool:
-        return len(specific_terms(sentence).keys() - asked.keys()) >= _LEAST_NEW_TERMS and _tells_something(sentence)
+    def is_informative(sentence: str) -> bool:
+        """Whether a sentence adds to the prompt. Otherwise it is only the same request, made before."""
+        return bool(specific_terms(sentence).keys() - asked.keys()) and _tells_something(sentence)
 
     for strength, _, turn, sentence in sorted(candidates, reverse=True):
         if strength < _STRONG:
             break
         subject = {term: weight for term, weight in specific_terms(sentence).items() if term in asked}
-        is_latest = is_news(sentence) and not any(map(is_news, _said_later(selection, turn, subject)))
-        if is_latest and _still_stands(archive, turn, sentence, notes):
+        is_latest = is_informative(sentence) and not any(map(is_informative, _said_later(selection, turn, subject)))
+        if is_latest and _is_still_valid(archive, turn, sentence, notes):
             return turn, sentence
     return None
 
@@ -80,7 +80,7 @@ def _tells_something(sentence: str) -> bool:
     return bool(lasting_statements(sentence) or (re.search(_TELLS, sentence) and not is_question))
 
 
-def _still_stands(archive: Archive, turn: Said, sentence: str, notes: Sequence[Searchable]) -> bool:
+def _is_still_valid(archive: Archive, turn: Said, sentence: str, notes: Sequence[Searchable]) -> bool:
     """The index may be out of date, so check what may have happened since it was made."""
     from memfold.conversations.notes import is_in_notes
     from memfold.conversations.statements import gist

@@ -62,7 +62,8 @@ class Registry:
         gone = [path for path in known.keys() - found.keys() if not os.path.exists(path)]
         root_of = cache(_project_root)
         # The logs are read first, so that the database is locked only briefly.
-        listed = [_listing(*each) for each in with_progress("Finding conversations", changed, len(changed))]
+        logs = with_progress("Finding conversations", changed, len(changed))
+        listed = [_listing(path, reader) for path, reader, _ in logs]
         with self._db:
             for path in gone:
                 self._db.execute("DELETE FROM files WHERE path = ?", (path,))
@@ -103,12 +104,12 @@ class Registry:
         rows = self._db.execute("SELECT * FROM conversations WHERE root = ? ORDER BY started, file", (root,))
         return [Logged(harness, file, Conversation(*rest)) for _, harness, file, *rest in rows]
 
-    def unreadable(self) -> list[tuple[str, str, str]]:
-        """Return the harness, path and problem of each log that could not be read."""
-        return self._db.execute("SELECT harness, path, problem FROM files WHERE problem NOT NULL").fetchall()
+    def unreadable(self) -> list[tuple[str, str]]:
+        """Return the harness and path of each log that could not be read."""
+        return self._db.execute("SELECT harness, path FROM files WHERE problem NOT NULL").fetchall()
 
 
-def _listing(path: str, reader: Reader, stamp: str) -> list[Conversation] | str:
+def _listing(path: str, reader: Reader) -> list[Conversation] | str:
     """Return a log's conversations, or the reason that it cannot be read."""
     try:
         return reader.conversations_in(Path(path))
@@ -123,5 +124,5 @@ def _project_root(folder: str) -> str:
 
 
 def _is_text(path: str) -> bool:
-    """A file's name can hold bytes that are no text, which SQLite refuses."""
+    """Whether a path is valid Unicode. A file's name can hold other bytes, which SQLite refuses."""
     return path.isascii() or path.encode(errors="ignore").decode() == path

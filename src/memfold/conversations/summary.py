@@ -43,6 +43,6 @@ def _counts(archive: Archive, selection: Selection) -> list[LogsRead]:
             read.project_count += 1
             read.skipped += skipped
             read.unreadable += json.loads(unreadable)
-    for harness, path, _ in archive.registry.unreadable():
+    for harness, path in archive.registry.unreadable():
         found.setdefault(harness, LogsRead(harness=harness)).unreadable.append(path)
     return [replace(each, unreadable=sorted(set(each.unreadable))) for _, each in sorted(found.items())]

@@ -38,7 +38,7 @@ def _line_of(row: Row) -> int:
     return row.first_line + row.body_line + 1
 
 
-def _statement(view: StoreView, row: Row) -> str:
+def _fact_text(view: StoreView, row: Row) -> str:
     """Return the fact as written. A row's description has its Markdown stripped, which drops the `__` of a path."""
     text = view.files.note(row.path).text
     own = "\n".join(text.split("\n")[row.first_line :][: row.line_count]) if row.part else text
@@ -47,7 +47,7 @@ def _statement(view: StoreView, row: Row) -> str:
 
 def _quoted(view: StoreView, row: Row) -> str:
     """Quote a short fact in full, and a long note by its description."""
-    text = _statement(view, row)
+    text = _fact_text(view, row)
     quoted = text if 0 < len(text) <= _MAX_QUOTE_LENGTH else row.description or row.title
     return f"“{shorten(redacted(quoted), _MAX_QUOTE_LENGTH)}”"
 
@@ -200,7 +200,7 @@ def instruction_rule(project: Path) -> Rule:
             for place, passage, passage_words in passages() if len(words) >= _MIN_WORDS else ():
                 missing = words - passage_words
                 is_covered = len(missing) <= (1 - _MIN_OVERLAP) * len(words) + 1e-9 and all(map(str.isalpha, missing))
-                if is_covered and is_stated_in(_statement(view, row), passage):
+                if is_covered and is_stated_in(_fact_text(view, row), passage):
                     problem = f"{place} already says this: {_quoted(view, row)}"
                     yield Finding(row.path, _line_of(row), problem, command=forget_command(view, row))
                     break

@@ -17,7 +17,7 @@ from memfold.store.session import Call
 from memfold.terminal import Output, Pen
 
 _MAX_QUERY_LENGTH = 10_000
-_USUAL_SECONDS, _MOST_SECONDS = 30, 24 * 3600
+_DEFAULT_SECONDS, _MAX_SECONDS = 30, 24 * 3600
 
 _MAX_PRINTED_ROWS = 100
 # The columns share the table's width equally, down to this minimum.
@@ -49,7 +49,7 @@ def sql(
     *,
     timeout: Annotated[
         int, Argument("Stop after this many seconds (30). A server allows no more.", "N")
-    ] = _USUAL_SECONDS,
+    ] = _DEFAULT_SECONDS,
     csv: Annotated[bool, Argument("Print every row, as CSV.")] = False,  # only the renderer uses this
 ) -> Table:
     """Query the notes, tags, links and citations with read-only SQL.
@@ -60,9 +60,9 @@ def sql(
         raise UsageError("bad-usage", "the query is empty. Try `SHOW TABLES`.")
     if len(query) > _MAX_QUERY_LENGTH:
         raise MemfoldError("over-limit", f"the query is over {_MAX_QUERY_LENGTH:,} characters. Shorten it.")
-    most = _USUAL_SECONDS if call.caller.is_hosted else _MOST_SECONDS
-    if not 1 <= timeout <= most:
-        raise UsageError("bad-number", f"--timeout must be from 1 to {most:,} seconds.")
+    limit = _DEFAULT_SECONDS if call.caller.is_hosted else _MAX_SECONDS
+    if not 1 <= timeout <= limit:
+        raise UsageError("bad-number", f"--timeout must be from 1 to {limit:,} seconds.")
     with needing_extra("sql"):
         from memfold.sql.query import run_query
         from memfold.sql.schema import Documents

@@ -21,8 +21,8 @@ from memfold.sql.tables import TABLES
 
 Value = TypeVar("Value")
 
-MAX_ROWS = 1_000_000
-MAX_CHARACTERS = 500_000_000
+_MAX_ROWS = 1_000_000
+_MAX_CHARACTERS = 500_000_000
 _MAX_EXPANDED_TOKENS = 100_000
 _SECONDS_TO_STOP = 1
 
@@ -104,8 +104,8 @@ def _rows(result: Connection) -> Iterator[list[Any]]:
     while batch := result.fetchmany(256):
         count += len(batch)
         characters += sum(len(cell) for row in batch for cell in row if cell)
-        if count > MAX_ROWS or characters > MAX_CHARACTERS:
-            limit = f"{MAX_ROWS:,} rows" if count > MAX_ROWS else f"{MAX_CHARACTERS:,} characters"
+        if count > _MAX_ROWS or characters > _MAX_CHARACTERS:
+            limit = f"{_MAX_ROWS:,} rows" if count > _MAX_ROWS else f"{_MAX_CHARACTERS:,} characters"
             raise MemfoldError(
                 "over-limit", f"the result is over {limit}. Add a LIMIT, or use `memfold reindex --duckdb`."
             )

@@ -1,19 +1,15 @@
 """This machine's side of one remote: its git data, and the state that says what that data means."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
-from memfold.storage import homes
 from memfold.storage.commit import write_lock
 from memfold.storage.purge.notices import PurgeNotice, notice_name
 from memfold.store.store import Store
 from memfold.store.view import StoreView
-from memfold.sync.addresses import without_password
 from memfold.sync.files import is_safe_path
 from memfold.sync.git import IRREGULAR, Repository, Tree, changes_between, remove_folder, with_changes
-from memfold.sync.setup import Setup, remote_lock
+from memfold.sync.setup import Setup
 from memfold.sync.snapshot import PURGES, Snapshot
 from memfold.sync.state import StoreState, load_state
 
@@ -138,25 +134,8 @@ def count_unsent_notices(setup: Setup) -> int:
     return sum(len(mirror.unsent_notices(known, snapshot)) for known in mirror.state.stores.values())
 
 
-def layout_carried_by(remote: str) -> str | None:
-    """Return the layout of the one store that a remote carries, if it does."""
-    folder = homes.private_folder("state", "sync") / "first-look"
-    with remote_lock(folder.name):
-        try:
-            folder.mkdir(exist_ok=True)
-            repository = Repository(folder / "git", remote, may_prompt=sys.stdin.isatty())
-            repository.prepare()
-            branch, head = repository.remote_head("")
-            manifest = Snapshot(repository, head and repository.fetch(branch)).read_manifest(without_password(remote))
-        finally:
-            remove_folder(folder)
-    return manifest.layout if manifest else None
-
-
-@contextmanager
-def opened(known: StoreState) -> Iterator[Store]:
-    with closing(Store(known.location, registers=False)) as store:
-        yield store
+def opened(known: StoreState) -> closing[Store]:
+    return closing(Store(known.location, registers=False))
 
 
 def trial_folder(folder: Path) -> Path:

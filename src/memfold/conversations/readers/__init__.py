@@ -1,4 +1,4 @@
-"""One reader for each harness."""
+"""One reader for each harness. To add one, subclass `Reader` or `JsonLinesReader`, and list it in `readers`."""
 
 from functools import cache
 

@@ -110,7 +110,7 @@ def _note_header(header: Record, state: State) -> None:
 
 
 def _note_task(task: Record, state: State) -> None:
-    """Note a task's id and, if it is from before the fork, its time. Unlike the record's time, that one is copied."""
+    """Record a task's id and, if it is from before the fork, its time. Unlike the record's time, that one is copied."""
     state["history"] = digest(state.get("history"), as_text(task.get("turn_id")))
     seconds = task.get("started_at")
     started = as_time(seconds * 1000) if isinstance(seconds, int) else ""

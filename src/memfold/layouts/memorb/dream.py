@@ -1,7 +1,6 @@
 """The dream, memOrb's monthly review: gather the month's notes, apply the caller's plan, and rotate the journal."""
 
 import datetime
-from collections.abc import Callable
 from typing import NamedTuple
 
 from pydantic import Field
@@ -27,6 +26,7 @@ from memfold.markdown.names import name_key
 from memfold.markdown.note import Note
 from memfold.markdown.text import shorten
 from memfold.notices import warn
+from memfold.store.note_lookup import find_note
 from memfold.store.plans import Line, Part, Text, basis_of, require_basis
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.view import StoreView
@@ -110,13 +110,13 @@ def gather(view: StoreView) -> Inputs:
     return Inputs(basis_of([*versions, (journal.PATH, text)]), journal.start_date(text), journal.events_in(text), pages)
 
 
-def apply_plan(tx: Transaction, dream: Dream, find: Callable[[str], str]) -> Outcome:
-    """Apply a plan, unless the files have changed since it was made. `find` returns the path for a note's name."""
+def apply_plan(tx: Transaction, dream: Dream) -> Outcome:
+    """Apply a plan, unless the files have changed since it was made."""
     require_basis(dream.basis, gather(tx).basis)
     created: dict[str, str] = {}
 
     def find_in(name: str, *folders: str) -> str:
-        path = created.get(name_key(name)) or find(name)
+        path = created.get(name_key(name)) or find_note(tx, name).path
         if not places.is_in(path, *folders):
             raise MemfoldError(
                 "bad-plan", f"`{name}` is {path}, which is not in {' or '.join(folders)}. Name an orb from there."

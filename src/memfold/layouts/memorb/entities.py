@@ -78,8 +78,8 @@ def find(view: StoreView, name: str, kind: str | None = None) -> list[str]:
     return of_kind(path for each, path in tables.names_in(places.LONG_TERM, undated=True) if simplified(each) in wanted)
 
 
-def find_one(view: StoreView, name: str, kind: str | None = None) -> str:
-    found = find(view, name, kind)
+def find_one(view: StoreView, name: str) -> str:
+    found = find(view, name)
     if not found:
         raise MemfoldError(
             "not-found", f"no entity is called `{name}`. Create it with `memfold orb entity NAME --kind KIND`."
@@ -198,7 +198,7 @@ def _add_details(tx: Transaction, path: str, details: Details, org: str | None, 
     lists = {
         "aliases": (page.aliases, [*([details.name] if is_new else []), *details.aliases]),
         "orb_emotions": (page.header.texts("orb_emotions"), details.emotions),
-        "domain": (page.header.texts("domain"), [domain_of(domain) for domain in details.domains]),
+        "domain": (page.header.texts("domain"), [_domain_of(domain) for domain in details.domains]),
     }
     fields: Fields = {}
     for key, (known, given) in lists.items():
@@ -218,19 +218,19 @@ def _add_details(tx: Transaction, path: str, details: Details, org: str | None, 
         tx.change.write(path, with_updated_date(tx, page, text))
 
 
-def domain_of(address: str) -> str:
+def _domain_of(address: str) -> str:
     return address.strip().lower().rpartition("@")[2]
 
 
 def people_at(view: StoreView, address: str) -> list[str]:
     """Return the people whose organisation has this e-mail domain, or who have an address at it."""
-    domain = domain_of(address)
+    domain = _domain_of(address)
 
     def pages(kind: str) -> list[Note]:
         paths = view.tables.paths_in(places.SHELVES[kind])
         return [view.files.note(path) for path in paths if places.kind_of(path)]
 
-    orgs = [org.path for org in pages("org") if domain in map(domain_of, org.header.texts("domain"))]
+    orgs = [org.path for org in pages("org") if domain in map(_domain_of, org.header.texts("domain"))]
     at_domain = re.compile(rf"@{re.escape(domain)}(?![\w-]|\.\w)", re.IGNORECASE)
     return [
         person.path

@@ -18,7 +18,7 @@ ISLANDS, LONG_TERM, DUMP, TEMPLATES = f"{ROOT}/Islands", f"{ROOT}/Long-Term", f"
 SHELVES = {"person": f"{LONG_TERM}/People", "org": f"{LONG_TERM}/Orgs", "project": f"{LONG_TERM}/Projects"}
 # These shelves hold only entities. An event that concerns one is filed on an island or with a project.
 ENTITY_SHELVES = (SHELVES["person"], SHELVES["org"])
-# The folders that hold orbs, apart from those of the islands and the Dump.
+# An orb's home is the folder that it is filed in. These are the homes, apart from those of the islands and the Dump.
 HOMES = (ORBTRACK, CORE, BELIEF, *SHELVES.values())
 # These are read at the start of every conversation, so they cannot be moved or deleted.
 STARTUP_PAGES = (PERSONA, IDENTITY, glossary.PATH)

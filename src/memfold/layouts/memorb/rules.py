@@ -68,7 +68,7 @@ def _add_count_fields(tx: Transaction, findings: list[Finding]) -> None:
 
 
 @each("note", "missing-circulation", "info", "The next `memfold show` adds the fields.", _add_count_fields)
-def missing_circulation(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
+def missing_count_fields(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     is_counted = recall_counts.is_counted(note.path) and not why_misplaced(note, note.path)
     if is_counted and (missing := recall_counts.missing_fields(note)):
         can_repair = not note.header.problem and note.text.encode() == note.data
@@ -245,7 +245,7 @@ def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 
 
 @once("hot-cache-too-long", "warning", "They are loaded in every conversation. Move details to a Long-Term page.")
-def hot_cache(survey: StoreSurvey) -> Iterator[Finding]:
+def startup_too_long(survey: StoreSurvey) -> Iterator[Finding]:
     lines = sum(len((survey.view.files.read(path) or b"").splitlines()) for path in (places.PERSONA, places.IDENTITY))
     if lines >= _MAX_STARTUP_LINES:
         yield Finding(
@@ -279,7 +279,7 @@ def gap(survey: StoreSurvey, log: Note) -> Iterator[Finding]:
 
 
 RULES = (
-    *(missing_field, missing_circulation, bad_value, bad_name, link_grammar, broken_link, weak_belief),
+    *(missing_field, missing_count_fields, bad_value, bad_name, link_grammar, broken_link, weak_belief),
     *(seldom_recalled, orphan, bundle_without_orb, media_file, unknown_folder, island_without_map, misplaced),
-    *(page_beside_bundle, hot_cache, bad_entry, gap),
+    *(page_beside_bundle, startup_too_long, bad_entry, gap),
 )

@@ -25,7 +25,7 @@ from memfold.store.view import StoreView
 
 BLANK = "# Memory\n\n## Durable facts\n\n## Operating state\n"
 # The harness loads only this many characters of each start-up file.
-LOAD_LIMIT = 20_000
+_DEFAULT_LOAD_LIMIT = 20_000
 
 # For each type, a pattern that matches its heading in MEMORY.md, and the heading to add if none does.
 _SECTIONS = {
@@ -233,7 +233,7 @@ def rewrite(tx: Transaction, note: Note, entry: Entry, text: str | None) -> Outc
 
 def load_limit(options: Mapping[str, Any]) -> int:
     limit = options.get("load_limit")
-    return limit if isinstance(limit, int) and limit > 0 else LOAD_LIMIT
+    return limit if isinstance(limit, int) and limit > 0 else _DEFAULT_LOAD_LIMIT
 
 
 def unloaded_sections(text: str, limit: int) -> list[str]:

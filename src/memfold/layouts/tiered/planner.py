@@ -11,6 +11,7 @@ from memfold.layouts.tiered.rules import RULES
 from memfold.layouts.tiered.workspace import INSTRUCTION_FILES, Week, Workspace, is_daily, is_memory, kind_at
 from memfold.markdown.names import note_id
 from memfold.markdown.note import Note
+from memfold.storage.settings import STORE_FILE
 
 
 class TieredPlanner(Planner):
@@ -27,7 +28,7 @@ class TieredPlanner(Planner):
 
     def may_change(self, path: str) -> bool:
         own = self.files.scope.reach.only[1:]  # the vault and the shared folder
-        return is_memory(path) or path.startswith(own) or path == ".memfold.toml"
+        return is_memory(path) or path.startswith(own) or path == STORE_FILE
 
     def is_event(self, path: str | None, type: str | None) -> bool:
         kind = kind_at(path or "")[0]

@@ -24,7 +24,7 @@ def _is_history(survey: StoreSurvey, note: Note) -> bool:
     return survey.reading.is_archived(note.path) or survey.view.planner.is_event(note.path, None)
 
 
-def _is_a_guide(note: Note) -> bool:
+def _is_index_or_readme(note: Note) -> bool:
     return note.stem.lower() == "index" or note_rules.is_about_the_store(note.path)
 
 
@@ -74,7 +74,7 @@ def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
         kind = "weekly"
     if kind in FOLDERS and not note.path.startswith(f"{workspace.folder(kind)}/"):
         yield Finding(note.path, 1, f"a {kind} note belongs in {workspace.folder(kind)}/")
-    elif folder_of(note.path) == "memory" and not _is_a_guide(note):
+    elif folder_of(note.path) == "memory" and not _is_index_or_readme(note):
         yield Finding(note.path, 1, "it is not in any of the numbered folders")
 
 
@@ -82,7 +82,7 @@ def misplaced(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 def misnamed(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     workspace = workspace_of(survey.view)
     is_named_for_a_day = is_daily(note.path) and read_day(note.stem[:10])
-    if _is_a_guide(note):
+    if _is_index_or_readme(note):
         return
     # A flat vault keeps other notes among its days, so only a name that is meant as a day counts there.
     is_meant_as_a_day = not workspace.is_flat or re.match(r"20\d\d(?:[-_.]\d\d?[-_.]\d|[01]\d[0-3]\d\b)", note.stem)
@@ -93,7 +93,7 @@ def misnamed(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 
 
 @once("week-without-synthesis", "info", "Run `memfold weekly --week` with that week.")
-def unsynthesised(survey: StoreSurvey) -> Iterator[Finding]:
+def week_without_synthesis(survey: StoreSurvey) -> Iterator[Finding]:
     """Report the latest such week. A flat workspace has no weekly notes unless its owner has begun to write them."""
     view, workspace = survey.view, workspace_of(survey.view)
     days = [(day, row.path) for row in survey.notes if is_daily(row.path) and (day := read_day(stem_of(row.path)[:10]))]
@@ -108,6 +108,6 @@ def unsynthesised(survey: StoreSurvey) -> Iterator[Finding]:
 
 
 RULES = (
-    *(two_homes, too_long, misplaced, misnamed, unsynthesised),
+    *(two_homes, too_long, misplaced, misnamed, week_without_synthesis),
     *map(_except_in_history, (broken_link, note_rules.ambiguous_link)),
 )

@@ -82,7 +82,7 @@ def _repeats(again: _Statement, first: _Statement) -> bool:
     return again.text == first.text or is_stated_in(again.text, first.text)
 
 
-def _homes(survey: StoreSurvey) -> list[str]:
+def _files_with_facts(survey: StoreSurvey) -> list[str]:
     """Return the files that keep facts, with the two that should only summarise last. Records of events keep none."""
     view = survey.view
     paths = [
@@ -99,7 +99,7 @@ def _homes(survey: StoreSurvey) -> list[str]:
 @once("two-homes", "warning", "Keep it in one place, and link to it from the other.")
 def two_homes(survey: StoreSurvey) -> Iterator[Finding]:
     by_words = defaultdict(list)
-    for path in _homes(survey):
+    for path in _files_with_facts(survey):
         for statement in _statements_of(Note(path, survey.view.scope.read(path) or b"")):
             if _is_fact(statement.text):
                 by_words[frozenset(_content_words(statement.text))].append(statement)

@@ -1,6 +1,7 @@
 """The `orb dream` command."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from memfold.layouts.memorb import wording
@@ -8,9 +9,7 @@ from memfold.markdown import body_edit
 from memfold.markdown.note import Note
 from memfold.notes.rendering import render_group
 from memfold.store.command import AllowSecret, Arguments, DryRun, PlanArgument, Tool, command
-from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
-from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writes import MaybeWritten, render_written, require_layout, write
 from memfold.terminal import Output, Pen
 
@@ -65,11 +64,7 @@ def orb_dream(
 
     store = require_layout(call.store, "memorb", "orb dream")
     if plan is not None:
-        parsed = plans.read_plan(dream.Dream, plan)
-
-        def apply_plan(tx: Transaction) -> Outcome:
-            return dream.apply_plan(tx, parsed, lambda name: find_note(tx, name).path)
-
+        apply_plan = partial(dream.apply_plan, dream=plans.read_plan(dream.Dream, plan))
         return Dreamed(**write(store, "orb dream", apply_plan, dry_run=dry_run, allow_secret=allow_secret).fields)
     view = store.view()
     inputs = dream.gather(view)
