@@ -37,7 +37,7 @@ class Config:
     def __init__(self, scope: Scope) -> None:
         self._tree = _read(scope)
         self.visibility = self._visibility("visibility") or "private"
-        self.threshold: int = self._get(int, "confidence_threshold") or 75
+        self._threshold: int = self._get(int, "confidence_threshold") or 75
         self.keeps_snapshots = self._snapshot_policy() == "private_snapshots"
         self.denied = _deny_list_from(self._tree)
         self.areas = {name_key(slug): self._area(slug) for slug in self._get(dict, "areas") or ()}
@@ -53,14 +53,14 @@ class Config:
         return self.areas.get(name_key(slug)) or self._area(slug)
 
     def has_doc(self, slug: str, confidence: int) -> bool:
-        return self.area(slug).is_stable or confidence >= self.threshold
+        return self.area(slug).is_stable or confidence >= self._threshold
 
     def _area(self, slug: str) -> Area:
         def area_setting(kind: type, key: str) -> Any:
             return self._get(kind, "areas", slug, key)
 
         visibility = self._visibility("areas", slug, "visibility") or self._visibility("docs", "default_visibility")
-        is_confident = (area_setting(int, "confidence") or self.threshold) >= self.threshold
+        is_confident = (area_setting(int, "confidence") or self._threshold) >= self._threshold
         return Area(
             slug,
             area_setting(str, "title") or name_key(slug).capitalize(),

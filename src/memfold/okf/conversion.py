@@ -82,7 +82,7 @@ def _convert(source: StoreView, target: Transaction) -> tuple[ImportSummary, set
     # Skip the indexes and the log that the export generated. The new layout generates its own.
     bundle = read_bundle({file.path: file.content for file in exported if file.origin})
     pages = (note for note in bundle.concepts if not source.reading.has_entries(origins[note.path]))
-    bundle.origin_fields = _origins_to_record(source, source.layout.name, pages)
+    bundle.origin_fields = _origins_to_record(source, pages)
     bundle.concepts = [
         _restore_header(source, note) if origins[note.path] in original_paths else note for note in bundle.concepts
     ]
@@ -171,12 +171,12 @@ def _has_other_text(note: Note, entries: list[Entry], sections: list[list[str]])
     return any(line.strip("*: ") not in headings for line in lines)
 
 
-def _origins_to_record(source: StoreView, layout: str, concepts: Iterable[Note]) -> dict[str, str]:
+def _origins_to_record(source: StoreView, concepts: Iterable[Note]) -> dict[str, str]:
     """Return the value of `ORIGIN_KEY` for each concept in a folder. A note that already has one keeps it."""
     if source.planner.one_fact:  # its folders have no meaning
         return {}
     in_folders = (note for note in concepts if folder_of(note.path) and not note.field(ORIGIN_KEY))
-    return {note.path: f"{layout}:{note_id(note.path)}" for note in in_folders}
+    return {note.path: f"{source.layout.name}:{note_id(note.path)}" for note in in_folders}
 
 
 def _original_paths(layout: str, source: StoreView) -> dict[str, str]:

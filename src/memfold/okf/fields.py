@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
+from memfold.catalog.parser import as_mappings
 from memfold.disclosure.visibility import is_public
 from memfold.layout.planner import Fields
 from memfold.markdown.body_edit import append, append_between
@@ -12,7 +12,7 @@ from memfold.markdown.links import escape_label
 from memfold.markdown.note import Note
 from memfold.markdown.text import line_start, newline_of
 from memfold.okf.project_memory import CAPSULE, NAMESPACE, project_type, timestamp_of
-from memfold.okf.provenance import Ref, citations_of, scope_refs_of, source_refs_of
+from memfold.okf.provenance import Ref, citations_of, milestone_and_area_refs, scope_refs_of, source_refs_of
 from memfold.store.view import StoreView
 
 _CAPSULE_END = "<!-- END OPENSYMPHONY MANAGED ISSUE CAPSULE -->"
@@ -63,7 +63,7 @@ def namespaced_fields(note: Note, type: str) -> Fields:
         "kind": type.replace("-", "_"),
         "schema_version": 1,
         "visibility": "public" if is_public(note) else "private",
-        "scope_refs": list(map(_ref_as_mapping, scope_refs_of(note) or _node_scope_refs(note))),
+        "scope_refs": list(map(_ref_as_mapping, scope_refs_of(note) or milestone_and_area_refs(note))),
         "source_refs": list(map(_ref_as_mapping, _sources(note))),
         "docs_sync": note.header.tree.get("docs_sync") or ({"status": "pending"} if type == CAPSULE else None),
     }
@@ -91,22 +91,12 @@ def _ref_as_mapping(ref: Ref) -> dict[str, Value]:
     return {key: value for key, value in ref._asdict().items() if value}
 
 
-def _node_scope_refs(note: Note) -> list[Ref]:
-    header = note.header
-    milestones = [Ref("milestone", id, header.text("milestone")) for id in header.texts("milestone_id", "milestone")]
-    return milestones + [Ref("area", area) for area in header.texts("areas", "area")]
-
-
-def _pull_requests(note: Note) -> list[dict[str, Any]]:
-    listed = note.header.fields.get("prs")
-    return [pr for pr in listed if isinstance(pr, dict) and pr.get("number")] if isinstance(listed, list) else []
-
-
 def _sources(note: Note) -> list[Ref]:
     """Return the note's source refs, then the issue and pull requests that only its other keys name."""
     url = note.header.text("linear_url")
     named = [Ref("linear_issue", key, url=url) for key in note.header.texts("issue") if url]
-    named += [Ref("github_pr", str(pr["number"]), url=str(pr.get("url") or "")) for pr in _pull_requests(note)]
+    prs = (pr for pr in as_mappings(note.header.fields.get("prs")) if pr.get("number"))
+    named += [Ref("github_pr", str(pr["number"]), url=str(pr.get("url") or "")) for pr in prs]
     refs = source_refs_of(note)
     known = {ref[:2] for ref in refs}
     return refs + [ref for ref in named if ref[:2] not in known]
@@ -120,9 +110,8 @@ def _citations(note: Note) -> Iterator[str]:
         label = {"linear_issue": ref.id, "github_pr": f"PR #{ref.id}"}.get(ref.kind)
         if label or ref.url:
             yield _format_citation(label or ref.label or ref.id, ref.url)
-    trees = note.header.tree.get("prs")  # the unparsed values, since a SHA may look like a number
-    for pr in trees if isinstance(trees, list) else ():
-        if isinstance(pr, dict) and re.fullmatch(r"[0-9a-fA-F]{7,64}", sha := str(pr.get("merge_sha"))):
+    for pr in as_mappings(note.header.tree.get("prs")):  # the unparsed values, since a SHA may look like a number
+        if re.fullmatch(r"[0-9a-fA-F]{7,64}", sha := str(pr.get("merge_sha"))):
             repository = _PULL_REQUEST.fullmatch(str(pr.get("url")))
             yield _format_citation(f"Merge commit {sha[:7]}", f"{repository[1]}/commit/{sha}" if repository else None)
 

@@ -40,11 +40,16 @@ def scope_refs_of(note: Note) -> list[Ref]:
     """Return the listed scope refs. A legacy capsule lists none, so its issue, milestone and areas are used."""
     refs = _listed_refs(note, "scope_refs")
     if not refs and (note.field("type") or "").lower() == "issue-capsule":
-        header = note.header
-        refs += [Ref("work_item", key, header.text("title")) for key in header.texts("issue")]
-        refs += [Ref("milestone", id, header.text("milestone")) for id in header.texts("milestone_id", "milestone")]
-        refs += [Ref("area", area) for area in header.texts("areas")]
+        refs += [Ref("work_item", key, note.header.text("title")) for key in note.header.texts("issue")]
+        refs += milestone_and_area_refs(note)
     return _distinct(refs)
+
+
+def milestone_and_area_refs(note: Note) -> list[Ref]:
+    """Return the scope refs that a legacy capsule or node implies by its top-level keys."""
+    header = note.header
+    milestones = [Ref("milestone", id, header.text("milestone")) for id in header.texts("milestone_id", "milestone")]
+    return milestones + [Ref("area", area) for area in header.texts("areas", "area")]
 
 
 def source_refs_of(note: Note) -> list[Ref]:

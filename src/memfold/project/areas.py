@@ -54,7 +54,7 @@ def areas_of(evidence: Evidence, config: Config) -> dict[str, Confidence]:
     bonus = 10 * bool(evidence.prs or evidence.commits) + 5 * bool(issue.milestone and scores)
     if not scores:
         # A commit's title says what was done, and its first words make no topic.
-        words = [] if evidence.kind == "git_history" else slug_words(without_keys(issue.title or ""))
+        words = [] if evidence.is_from_git else slug_words(without_keys(issue.title or ""))
         words = list(dropwhile(COMMIT_TYPES.__contains__, (word for word in words if word not in STOP_WORDS)))
         scores = {" ".join(words[:3]): Confidence(60)} if words else {GENERAL: Confidence(40)}
     known = {name_key(name): area.slug for area in config.areas.values() for name in (*area.aliases, area.slug)}
@@ -67,7 +67,7 @@ def areas_of(evidence: Evidence, config: Config) -> dict[str, Confidence]:
 def _implied_areas(evidence: Evidence) -> dict[str, Confidence]:
     """Return the areas of an issue that has no label for one."""
     issue = evidence.issue
-    if evidence.kind == "git_history" and issue.identifier.isalpha():
+    if evidence.is_from_git and issue.identifier.isalpha():
         return {issue.identifier: Confidence(65)}  # commits that were selected by a word are about that word
     if scopes := _scopes(evidence):
         return dict.fromkeys(scopes, Confidence(60, 5))

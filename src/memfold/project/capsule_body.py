@@ -66,7 +66,7 @@ class CapsuleBody:
 
     def _cite_issue(self) -> str:
         key, url = self._issue.identifier, safe_url(self._issue.url)
-        origin = "the git history" if self._evidence.kind == "git_history" else "the tracker"
+        origin = "the git history" if self._evidence.is_from_git else "the tracker"
         return self._cite(link(key, url) if url else escape_markup(f"{key}, in {origin}"))
 
     def _quote(self, part: Callable[[Description], list[str]]) -> Iterator[str]:
@@ -80,7 +80,7 @@ class CapsuleBody:
                     yield f"{escape_markup(shorten(text, _MAX_STATEMENT))} {source}"
 
     def _intent(self) -> str:
-        if self._evidence.kind == "git_history":  # the rest of the message is sorted into the other sections
+        if self._evidence.is_from_git:  # the rest of the message is sorted into the other sections
             statements = read_description(self._issue.description, self._issue.title).statements
             text = escape_markup(shorten("".join(statements[:1]), 900))
         else:
@@ -207,7 +207,7 @@ def snapshot_text(evidence: Evidence) -> str:
     """Return the full text of the sources. It is indented as code, so that its markup has no effect."""
     issue = evidence.issue
     # In git, an issue's description is the message of one of its changes.
-    texts = [("Description", None if evidence.kind == "git_history" else issue.description)]
+    texts = [("Description", None if evidence.is_from_git else issue.description)]
     texts += [(f"Comment by {each.author or 'an unknown author'}", each.body) for each in issue.comments]
     for pr in evidence.prs:
         label = _pr_label(pr, evidence.prs)

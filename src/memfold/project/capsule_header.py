@@ -12,7 +12,7 @@ from memfold.project.areas import slug_of
 from memfold.project.excerpts import safe_url
 from memfold.project.managed import namespaced, non_empty
 from memfold.project.sources.descriptions import plain_words, read_description
-from memfold.project.sources.records import ChangedFile, Evidence, Issue, IssueLink, PullRequest
+from memfold.project.sources.records import ChangedFile, Evidence, IssueLink, PullRequest
 
 # These limits keep the largest capsule's header under the 256 KB limit.
 _MAX_PATH_BYTES = 80_000
@@ -89,11 +89,14 @@ def build_header(evidence: Evidence, areas: Sequence[str], digest: str, now: str
     )
 
 
-def scopes_of(issue: Issue, repository: str | None) -> dict[str, str]:
+def scopes_of(evidence: Evidence) -> dict[str, str]:
     """Return the names of the issue's project, milestone and repository, where it has them."""
-    return non_empty(
-        project=_short_line(issue.project), milestone=_short_line(issue.milestone), repository=_short_line(repository)
-    )
+    names = {
+        "project": evidence.issue.project,
+        "milestone": evidence.issue.milestone,
+        "repository": evidence.repository,
+    }
+    return non_empty(**{kind: _short_line(name) for kind, name in names.items()})
 
 
 def _short_line(text: str | None) -> str:
@@ -140,7 +143,7 @@ def _pull_request(pr: PullRequest) -> dict[str, Any]:
 def _scope_refs(evidence: Evidence, areas: Sequence[str]) -> Iterator[dict[str, Any]]:
     issue = evidence.issue
     yield non_empty(kind="work_item", id=issue.identifier, label=_short_line(issue.title))
-    for kind, name in scopes_of(issue, evidence.repository).items():
+    for kind, name in scopes_of(evidence).items():
         yield {
             "kind": kind,
             "id": (kind == "milestone" and _short_line(issue.milestone_id)) or slug_of(name),

@@ -85,7 +85,7 @@ class CapturePlan:
 
     def add_issue(self, given: Evidence) -> Captured:
         stored_key = self._stored_key(given.issue.identifier, given.repository)
-        if given.kind == "git_history":  # a tracker's key replaces the stored one, but git's does not
+        if given.is_from_git:  # a tracker's key replaces the stored one, but git's does not
             given = given.model_copy(update={"issue": given.issue.model_copy(update={"identifier": stored_key})})
         key, path = given.issue.identifier, self._path_of(stored_key)
         # Hash the redacted evidence, so that a new deny pattern counts as a change.
@@ -112,7 +112,7 @@ class CapturePlan:
             fields["tags"] = list(dict.fromkeys([*areas, *own]))
             if "docs_sync" in old.header.tree:
                 fields["docs_sync"] = {"status": "pending"}
-        nodes = [*scopes_of(evidence.issue, evidence.repository).items(), *(("area", area) for area in areas)]
+        nodes = [*scopes_of(evidence).items(), *(("area", area) for area in areas)]
         self._add_to_nodes(nodes, path, fields, old)
         for area, confidence in areas.items():
             self._node("area", area).confidences.add(confidence)
@@ -132,7 +132,7 @@ class CapturePlan:
     def _would_publish_tracker(self, evidence: Evidence, old: Note) -> bool:
         """Whoever published a capsule of commit messages did not choose to publish the tracker's text too."""
         is_wanted = (self._options.visibility or self._config.visibility) == "public"
-        return evidence.kind != "git_history" and is_from_git(old) and is_marked_public(old) and not is_wanted
+        return not evidence.is_from_git and is_from_git(old) and is_marked_public(old) and not is_wanted
 
     def _has_doc(self, area: str) -> bool:
         return self._config.has_doc(area, self._confidence_in(self._node("area", area)))
@@ -265,7 +265,7 @@ class CapturePlan:
 
 
 def _warnings_if_less_evidence(evidence: Evidence, old: Note) -> list[str]:
-    if evidence.kind != "git_history":
+    if not evidence.is_from_git:
         return []
     if not is_from_git(old):
         cause = "it came from a tracker and only git was read now"

@@ -24,22 +24,7 @@ from memfold.store.view import StoreView
 
 _BLOCK = ManagedBlock("CODE CONTEXT")
 _MAX_FILES, _MAX_SYMBOLS, _MAX_ISSUES, _MAX_FILE_BYTES = 300, 30, 50, 1_000_000
-_SOURCE_SUFFIXES = (
-    ".js",
-    ".jsx",
-    ".mjs",
-    ".ts",
-    ".tsx",
-    ".go",
-    ".rs",
-    ".rb",
-    ".java",
-    ".kt",
-    ".swift",
-    ".cs",
-    ".php",
-    ".py",
-)
+_SOURCE_FILE = re.compile(r"\.(?:py|m?js|jsx|tsx?|go|rs|rb|java|kt|swift|cs|php)\Z")
 _DEFINITION = re.compile(
     r"^(?:(?:export|default|pub(?:\(\w+\))?|public|final|abstract|async|unsafe|static|declare|data|sealed) +)*"
     r"(?:function\*?|class|interface|type|enum|struct|trait|const|fn|func|fun|def|module|object) +"
@@ -102,7 +87,7 @@ def _files_under(repository: Path, path: str) -> list[str]:
 
 def _line_for(repository: Path, path: str) -> str:
     file = repository / path
-    is_read = path.endswith(_SOURCE_SUFFIXES) and not file.is_symlink() and file.stat().st_size <= _MAX_FILE_BYTES
+    is_read = _SOURCE_FILE.search(path) and not file.is_symlink() and file.stat().st_size <= _MAX_FILE_BYTES
     symbols = _symbols(file.read_text("utf-8-sig", "replace"), is_python=path.endswith(".py")) if is_read else []
     public = [f"`{symbol}`" for symbol in dict.fromkeys(symbols) if symbol[0] != "_"]
     return f"- {escape_markup(path)}{': ' * bool(public)}{some_of(public, _MAX_SYMBOLS)}"

@@ -52,10 +52,8 @@ def export_okf(
     A note is private unless it is marked `visibility: public` or you select it here. A private mark always wins.
     A public export fails if it would contain a private note's name or a local path. The error gives the file and line.
     """
-    visibility, options = (
-        (visibility or "").lower(),
-        PublicOptions(listed(public_if), listed(public_path), listed(allow)),
-    )
+    visibility = (visibility or "").lower()
+    options = PublicOptions(listed(public_if), listed(public_path), listed(allow))
     if visibility not in ("public", "private"):
         raise UsageError(
             "bad-usage", "an export must be either public or private. Pass --visibility public or private."

@@ -38,13 +38,12 @@ class Migrated(WriteResult):
     omitted: list[Omission] = field(default_factory=list)
 
 
-def _convert(call: Call, layout: str, output: str | os.PathLike[str], *, dry_run: bool) -> Migrated:
-    """Create a store of this layout at `output`, with a converted copy of every note."""
+def _convert(call: Call, layout: str, folder: Path, *, dry_run: bool) -> Migrated:
+    """Create a store of this layout at `folder`, with a converted copy of every note."""
     from memfold.okf.conversion import plan_conversion, read_only_files
     from memfold.okf.importer.plan import ImportSummary
 
-    store = call.store
-    chosen, folder = layout_named(layout), real_path(output)
+    store, chosen = call.store, layout_named(layout)
     _require_free(store, folder)
     new = call.session.new_store(discovery.Location(real_path(chosen.root_for(folder)), chosen, ""))
     if not new.root.is_relative_to(folder):
@@ -126,7 +125,7 @@ def migrate(
     """Upgrade legacy project memory to an OKF bundle in place, or convert a store to another layout."""
     store = call.store
     if to and output:
-        return _convert(call, to, Path(output), dry_run=dry_run)
+        return _convert(call, to, real_path(output), dry_run=dry_run)
     if to is not None or output is not None:
         raise UsageError("bad-usage", "--to and --output must be given together. To upgrade in place, pass neither.")
     done = write(store, "migrate", upgrade, dry_run=dry_run, allow_secret=True)

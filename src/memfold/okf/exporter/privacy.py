@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -69,7 +69,7 @@ class Privacy:
             raise UsageError("bad-usage", f"--public-path: {error}. Write it as in .gitignore.") from None
         self.public: set[str] = set()
         self._denied = read_deny_list(view.scope)
-        self.redaction_count = 0
+        self._redaction_count = 0
         node_names: dict[str, str] = {}
         rows, self._resolver = {row.path: row for row in view.tables.notes()}, view.resolver()
         self._private_headings: dict[str, set[str]] = {}
@@ -135,7 +135,7 @@ class Privacy:
                 "redacted",
                 f"redacted a secret in {some_of(with_secrets)}. The store still has it. Run `memfold lint` to find it.",
             )
-        if count := self.redaction_count:
+        if count := self._redaction_count:
             warn("redacted", f"text in memory.yaml's deny list became `{REDACTED}` in {counted(count, 'place')}.")
 
     def _note(self, path: str) -> Note:
@@ -183,14 +183,7 @@ class Privacy:
                 found[0] if self._private_headings.get(path or "", set()).isdisjoint(headings) else PRIVATE_PLACEHOLDER
             )
 
-        def within(tree: Any) -> Any:
-            if isinstance(tree, dict):
-                return {key: within(item) for key, item in tree.items()}
-            if isinstance(tree, list):
-                return list(map(within, tree))
-            return tree if (text := _LINK_TO_HEADING.sub(replaced, tree)) == tree else text
-
-        fields, body = within(note.header.tree), within(note.body)
+        fields, body = _rewrite_texts([note.header.tree, note.body], lambda text: _LINK_TO_HEADING.sub(replaced, text))
         return note if (fields, body) == (note.header.tree, note.body) else build_note(note.path, fields, body)
 
     def link_replacement(self, target: str, candidates: Sequence[str]) -> str | None:
@@ -208,13 +201,13 @@ class Privacy:
 
     def redact_denied(self, tree: Any) -> Any:
         """Redact the deny list in a text or a header. The list may have grown since the note was written."""
-        if isinstance(tree, dict):
-            return {key: self.redact_denied(item) for key, item in tree.items()}
-        if isinstance(tree, list):
-            return list(map(self.redact_denied, tree))
-        text = self._denied.redact(tree)
-        self.redaction_count += text.count(REDACTED) - tree.count(REDACTED)
-        return tree if text == tree else text  # the original object remembers that it was unquoted
+
+        def redact(text: str) -> str:
+            redacted = self._denied.redact(text)
+            self._redaction_count += redacted.count(REDACTED) - text.count(REDACTED)
+            return redacted
+
+        return _rewrite_texts(tree, redact)
 
     def without_private_values(self, tree: Any) -> Any:
         """Return a header, or part of one, without the values that name something private. None if nothing is left."""
@@ -229,6 +222,14 @@ class Privacy:
         keys = (key for key in tree if key.removeprefix("original_") != ORIGIN_KEY and self.scanner.is_clean(key))
         pairs = {key: item for key in keys if (item := self.without_private_values(tree[key])) is not None}
         return pairs if pairs or not tree else None
+
+
+def _rewrite_texts(tree: Any, rewrite: Callable[[str], str]) -> Any:
+    if isinstance(tree, dict):
+        return {key: _rewrite_texts(item, rewrite) for key, item in tree.items()}
+    if isinstance(tree, list):
+        return [_rewrite_texts(item, rewrite) for item in tree]
+    return tree if (text := rewrite(tree)) == tree else text  # the original object remembers that it was unquoted
 
 
 def _private_names(note: Note, row: Row) -> Iterator[tuple[str, str]]:

@@ -130,10 +130,8 @@ class _ImportPlanner:
             note = _set_fields(self._tx, note, fields)
         except MemfoldError as error:
             self._leave_out(note.path, f"its header was not updated: {error}")
-        if (type := imported.note.field("type")) not in (
-            note.field("type"),
-            "note",
-        ):  # the generic type is not worth a warning
+        # The generic type is not worth a warning.
+        if (type := imported.note.field("type")) not in (note.field("type"), "note"):
             self._leave_out(note.path, f"this layout has no type `{type}`, which is kept as `original_type`")
         return note
 

@@ -76,12 +76,9 @@ class ImportRules(Extension):
         return fields | {"type": self._type_for(imported)} if self.tx.planner.types else fields
 
     def _type_for(self, imported: ImportedNote) -> str | None:
-        type = imported.note.field("type")
-        return (
-            type
-            if not self.tx.planner.types or (type or "").lower() in self.tx.planner.types
-            else self.tx.planner.default_type or self.tx.planner.types[0]
-        )
+        planner, type = self.tx.planner, imported.note.field("type")
+        is_known = not planner.types or (type or "").lower() in planner.types
+        return type if is_known else planner.default_type or planner.types[0]
 
     def add_to_indexes(self, notes: Sequence[tuple[IndexItem, str | None]], indexes: Mapping[str, str]) -> list[str]:
         """Add notes, each given with its type, to the indexes. Return the paths of those that did not fit.

@@ -161,9 +161,9 @@ class GitHistory(Tracker):
         if self._short(key) in self._claimants:
             others = (each for each in self._mentioning(key) if not (each.is_automatic or each.is_plain_merge))
             evidence.mentions = [self._label(each) for each in others if each not in changes and each not in reverts]
-        elif evidence.kind == self.kind and is_key(self._short(key)):
+        elif evidence.is_from_git and is_key(self._short(key)):
             evidence.warnings.append("No commit says that it worked on this issue, so those that mention it were used.")
-        if evidence.kind == self.kind:
+        if evidence.is_from_git:
             evidence.code_areas = self._code_areas.of([file.path for each in files.values() for file in each])
 
     def _url(self, page: str, name: str | int) -> str | None:

@@ -141,6 +141,11 @@ class Evidence(Record):
     # What is missing or was cut short.
     warnings: list[str] = []
 
+    @property
+    def is_from_git(self) -> bool:
+        """Whether the issue itself was derived from git, with no tracker."""
+        return self.kind == "git_history"
+
     def with_texts(self, rewrite: Callable[[str], str]) -> "Evidence":
         """Return a copy in which every text but the keys is rewritten."""
 
