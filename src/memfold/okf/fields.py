@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memfold.catalog.parser import as_mappings
+from memfold.catalog.facets import as_mappings
 from memfold.disclosure.visibility import is_public
 from memfold.layout.planner import Fields
 from memfold.markdown.body_edit import append, append_between
