@@ -196,3 +196,18 @@ def test_an_addition_to_a_section_goes_above_the_rule_that_closes_it(memory_of, 
     page = "# Shop\n\n## Next\n1. Glaze\n{}" + footer
     memory_of({"shop.md": page.format("").replace("\n", end)}, "plain").edit("shop", append="2. Fire", section="Next")
     assert (folder / "shop.md").read_bytes() == page.format("2. Fire\n").replace("\n", end).encode()
+
+
+@pytest.mark.parametrize("layout", ["claude", "agent-vault", "okf", "plain"])
+@pytest.mark.parametrize("title", [None, "Test database"])
+@pytest.mark.parametrize("way", ["edit", "remember"])
+def test_a_title_follows_the_text_only_if_it_was_taken_from_it(memory_of, folder, layout, title, way):
+    memory = memory_of({}, layout)
+    id = memory.remember("The test database is on port 5544.", name="test-db", title=title).id
+    if way == "edit":
+        done = memory.edit(id, replace=["5544", "6000"])
+    else:
+        done = memory.remember("The test database is on port 6000.", name="test-db", overwrite=True)
+    assert "outdated-summary" not in done.warning_codes
+    assert memory.show(id).title == (title or "The test database is on port 6000")
+    assert not [file for file in folder.rglob("*.md") if file.name != "log.md" and "5544" in file.read_text()]

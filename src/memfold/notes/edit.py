@@ -1,9 +1,9 @@
-"""Save an edited note, and update its timestamps, description, index line and log to match."""
+"""Save an edited note, and update its timestamps, title, description, index line and log to match."""
 
 import re
 
 from memfold.markdown.note import Note
-from memfold.notes.fields import has_derived_description, updated_description
+from memfold.notes.fields import has_derived_description, updated_description, updated_title
 from memfold.notices import some_of, warn
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
@@ -14,6 +14,9 @@ def edit(tx: Transaction, note: Note, text: str, reason: str) -> None:
     automatic = {} if edited.header.problem else tx.planner.stamps(note, revised=False)
     if has_derived_description(note) and edited.header.is_editable:
         automatic["description"] = updated_description(note, edited.body)
+    title = updated_title(note, tx.title_of(note), edited.body) if edited.body != note.body else None
+    if title and note.field("title") and edited.header.is_editable:
+        automatic["title"] = title
     # Do not override a field that the edit itself changed.
     untouched = {key: value for key, value in automatic.items() if edited.field(key) == note.field(key)}
     edited = note.with_text(tx.with_fields(edited, untouched))
@@ -23,7 +26,8 @@ def edit(tx: Transaction, note: Note, text: str, reason: str) -> None:
         return edited.field(key) if edited.field(key) != note.field(key) else None
 
     keeps_summary = "description" in untouched and tx.has_own_summary(note)
-    tx.reword(note.path, changed("title"), None if keeps_summary else changed("description"))
+    label = changed("title") or (None if note.field("title") else title)
+    tx.reword(note.path, label, None if keeps_summary else changed("description"))
     tx.log("Update", note.path, tx.title_of(edited), reason)
     warn_if_outdated(tx, edited, note)
 

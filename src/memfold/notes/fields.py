@@ -30,6 +30,15 @@ def updated_description(note: Note, body: str) -> str:
     return next((sentence for sentence in first_sentences if plain_text(sentence) == derived), derived)
 
 
+def updated_title(note: Note, title: str, body: str) -> str | None:
+    """Return the title for a new body, if the note's title is the first words of its text and those have changed."""
+    old, new = (Note("", f"\n{text}".encode(), note.syntax) for text in (note.body, body))
+    if old.opening_heading or new.opening_heading or not body.strip():
+        return None
+    derived = Fact(body).completed().title
+    return derived if derived != title == Fact(note.body).completed().title else None
+
+
 def field_values(note: Note, key: str) -> list[str]:
     """Return a field's values as a list. Like `Note.field`, look under `metadata` too."""
     return note.header.texts(f"metadata.{key}", key)

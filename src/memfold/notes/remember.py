@@ -18,7 +18,7 @@ from memfold.markdown.names import name_key, note_id, note_path, stem_of
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.text import newline_of, shorten, with_newline
 from memfold.notes import edit
-from memfold.notes.fields import field_values, has_derived_description, updated_description
+from memfold.notes.fields import field_values, has_derived_description, updated_description, updated_title
 from memfold.notes.forget import warn_of_unlisted
 from memfold.notices import counted, some_of, warn
 from memfold.search.repeats.same_text import without_appendix
@@ -231,8 +231,10 @@ def retire(tx: Transaction, old: Note, successor: str) -> None:
 
 def _update(tx: Transaction, note: Note, given: Fact, reason: str | None, *, keeps_reasons: bool) -> Outcome:
     title = tx.title_of(note)
-    # A title that was used to find the note does not rename it.
-    given = given._replace(title=given.title if given.name and given.title != title else None)
+    if not given.title:
+        given = given._replace(title=updated_title(note, title, given.text))
+    elif not given.name or given.title == title:  # a title that was used to find the note does not rename it
+        given = given._replace(title=None)
     stated, summary = note.field("description"), given.description
     if not summary and has_derived_description(note):
         given = given._replace(description=updated_description(note, given.text))

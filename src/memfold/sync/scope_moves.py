@@ -11,7 +11,7 @@ from memfold.errors import MemfoldError
 from memfold.markdown.note import Note, editable_text
 from memfold.markdown.text import newline_of, with_newline
 from memfold.markdown.text_merge import merge_text
-from memfold.notes.fields import flat_header, has_derived_description
+from memfold.notes.fields import flat_header, has_derived_description, updated_title
 from memfold.notes.verbs import verbs_of
 from memfold.storage.history import SYNC, new_change_id
 from memfold.store.store import Store
@@ -66,7 +66,10 @@ def _remove(move: ScopeMove, edited: Note, tx: Transaction) -> Outcome:
     # The new store's layout may write a header in another way, so only the body is merged.
     automatic = {"metadata", *(key.rpartition(".")[2] for key in tx.planner.stamps(edited, revised=True))}
     automatic |= {"description"} if has_derived_description(edited) else set()
-    old, new = flat_header(Note(move.path, move.base)), flat_header(edited)
+    base = Note(move.path, move.base)
+    old, new = flat_header(base), flat_header(edited)
+    if (title := updated_title(base, base.field("title") or "", edited.body)) and title == edited.field("title"):
+        automatic.add("title")
     if edited.header.problem or any(old.get(key) != new.get(key) for key in (old.keys() | new.keys()) - automatic):
         raise MemfoldError("conflict", "the edit changed its header")
     verbs_of(tx).forget(edited, "moved to another scope")
