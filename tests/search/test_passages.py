@@ -240,3 +240,9 @@ def test_a_secret_is_redacted_before_a_passage_is_cut_for_a_model(folder):
     with tools_of(lay_out(folder, {"key.md": f"{key}-----END RSA PRIVATE KEY-----\nThe heron key.\n"})) as tools:
         sent = json.dumps(tools("recall", query="heron"))
     assert ("The heron key." in sent, "MIIEow" in sent) == (True, False)
+
+
+def test_the_name_of_an_older_version_is_shown_only_for_words_that_the_text_lacks(tmp_path):
+    text = '---\nsupersedes: "[[heron-logo-in-grey]]"\n---\nThe heron logo is blue.\n'
+    assert passages(tmp_path, text, "heron logo") == [(4, "The heron logo is blue.")]
+    assert "in-grey" in passages(tmp_path, text, "grey")[0][1]

@@ -29,6 +29,7 @@ _MEANING = 1.4
 _NOTE = 0.7
 # A field in the header counts for less than the same words in the body.
 _IN_HEADER = 0.5
+_VERSION_KEYS = ("supersedes:", "superseded_by:")
 # Apart from each hit's best line, one that scores less than this share of the best of all is not worth its space.
 _MIN_SHARE = 0.4
 # With no term on or near it, a line must be this much more similar than is usual in its note.
@@ -162,9 +163,13 @@ class _Note:
         described = {
             term for term in self._query.weights if f" {term} " in terms.summary and f" {term} " not in analysed
         }
-        for number, line in enumerate(self.lines[: self._body_line] if described else ()):
-            if line.lower().startswith("description:"):
+        in_body = set[str]().union(*(each for number, each in found.items() if number >= self._body_line))
+        for number, line in enumerate(self.lines[: self._body_line]):
+            if described and line.lower().startswith("description:"):
                 found[number] = described
+            # So does the name of another version of the fact.
+            elif line.lstrip().startswith(_VERSION_KEYS) and found.get(number, set()) <= in_body:
+                found.pop(number, None)
         return {number: each for number, each in found.items() if self._has_text(number)}
 
     def _similarities_by_line(self) -> dict[int, float]:
