@@ -70,6 +70,11 @@ def scope_labels(scopes: Collection[str | None]) -> dict[str | None, str]:
     return {scope: f"[{scope}] " if scope and are_needed else "" for scope in scopes}
 
 
+def type_label(type: str | None) -> str | None:
+    """Return the label to print for a note's type. Alone, one that has the name of a scope would be read as that."""
+    return f"type {type}" if type in ("user", "local", "project") else type
+
+
 def with_tilde(path: str) -> str:
     """Shorten a path in the user's home folder."""
     home = os.path.expanduser("~")

@@ -11,7 +11,7 @@ from memfold.storage.scope import absolute
 from memfold.store import filters
 from memfold.store.command import Argument, Arguments, Result, Tool, command
 from memfold.store.session import Call
-from memfold.terminal import Output, Pen, scope_labels
+from memfold.terminal import Output, Pen, scope_labels, type_label
 
 _MOST_PRINTED = 200
 
@@ -107,7 +107,7 @@ def _render(result: Listed, request: Arguments, pen: Pen) -> Output:
     width = min(max((len(note.id) for note in notes), default=0), 48)
     labels = scope_labels([note.scope for note in notes])
     for note in notes:
-        about = labels[note.scope] + " · ".join(filter(None, ("untrusted" * (not note.trusted), note.type)))
+        about = labels[note.scope] + " · ".join(filter(None, ("untrusted" * (not note.trusted), type_label(note.type))))
         kind = pen(f"  {one_line(about)}", "dim") if about else ""
         yield f"{pen(note.id.ljust(width), 'cyan')}  {pen(shorten(note.title, 80))}{kind}"
     reached = request.get("offset", 0) + len(notes)

@@ -33,7 +33,7 @@ from memfold.store.discovery import LOCAL
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.store_set import StoreSet, qualified
-from memfold.terminal import Output, Pen, scope_labels, with_tilde
+from memfold.terminal import Output, Pen, scope_labels, type_label, with_tilde
 
 if TYPE_CHECKING:
     from memfold.conversations.search import Found
@@ -327,7 +327,7 @@ def _render(result: Recalled, request: Arguments, pen: Pen) -> Output:
             "no longer current" if hit.ended else None,
             hit.tier,
             hit.heading,
-            hit.type if hit.type != hit.tier else None,
+            type_label(hit.type) if hit.type != hit.tier else None,
             hit.date,
             with_tilde(hit.store) if request.get("all") else None,
         ]
