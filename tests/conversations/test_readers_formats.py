@@ -61,6 +61,7 @@ def test_claude_code_leaves_out_what_no_person_typed(log_of):
             *(log.message("user", f"{start} zqnoise") for start in (*starts, "<system-reminder>")),
             log.record("assistant", message={"model": "<synthetic>", "content": [text("zqnoise")]}),
             log.record("attachment", attachment=queued | {"commandMode": "task-notification", "prompt": "zqnoise"}),
+            log.record("call-started", name="mcp__memfold__remember", input={"text": "zqnoise"}),
             log.record("progress", data={"message": log.message("user", "zqnoise")}),
             log.record("attachment", attachment=queued | {"prompt": "typed meanwhile"}),
             log.message("user", [{"type": "tool_result", "content": "zqnoise " * 999}, text("yes, and test it")]),

@@ -26,7 +26,7 @@ _OTHER_KINDS = frozenset(
         *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch", "cost-state"),
         *("file-history-snapshot", "file-history-delta", "attribution-snapshot", "tools-used", "worktree-state"),
         *("custom-title", "ai-title", "tag", "pr-link", "agent-name", "agent-color", "agent-setting", "bridge-session"),
-        *("mode", "permission-mode", "memory-mode", "repl-mode"),
+        *("mode", "permission-mode", "memory-mode", "repl-mode", "call-started"),
     )
 )
 _NOT_SAID_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
