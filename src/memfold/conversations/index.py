@@ -142,6 +142,9 @@ class ConversationIndex(Searchable):
     def turn(self, id: str) -> Said | None:
         return next(iter(self._turns("turns.id = ?", id)), None)
 
+    def prompts_since(self, time: str) -> list[Said]:
+        return self._turns("role = 'user' AND time >= ?", time)
+
     def _turns(self, condition: str, value: object) -> list[Said]:
         columns = "turns.number, turns.id, conversation, segment, role, time, text"
         about = "harness, file, conversations.id, folder, started, resume_id"
