@@ -156,7 +156,8 @@ def purge_target(store: Store, target: Target, announcement: "Announcement") -> 
         return _purge(tx, lineage, target, announcement)
 
     write(store, PURGE, plan, dry_run=False, allow_secret=True, change_id=announcement.change_id)
-    keep_from_returning("\n\n".join(texts), erases=True)
+    text = "\n\n".join(texts)
+    warn_of_logs_holding(text, keep_from_returning(text, erases=True), names_them=not is_for_a_model())
 
 
 def _conflict_copies(found: Named) -> list[Named]:

@@ -19,7 +19,7 @@ from memfold.store.session import Call, Session
 from memfold.store.store import Store
 from memfold.sync import projects, selection
 from memfold.sync.addresses import checked_remote, without_password
-from memfold.sync.engine import Member, Report
+from memfold.sync.engine import Member, Removal, Report
 from memfold.sync.git import remove_folder
 from memfold.sync.mirror import count_unsent_notices
 from memfold.sync.runner import Manner, receive_offline, run_sync
@@ -116,7 +116,7 @@ def sync(
         if is_new and manner.may_prompt and not dry_run:
             manner = manner._replace(approve=partial(_ask_to_send, setup))
         earlier = set(setup.projects)
-        reports = run_sync(session, setup, _purge, manner)
+        reports = run_sync(session, setup, _REMOVAL, manner)
     if not is_new:
         _warn_of_joined(setup, [each for each in reports if each.name not in earlier], dry_run=dry_run)
     if setup.has_scopes and not choices:
@@ -194,18 +194,27 @@ def _purge(store: Store, target: "Target", announcement: "Announcement") -> None
     purge_target(store, target, announcement)
 
 
+def _record_removed(texts: list[str]) -> None:
+    from memfold.conversations.purge import keep_from_being_offered
+
+    keep_from_being_offered(texts)
+
+
+_REMOVAL = Removal(_purge, _record_removed)
+
+
 def sync_in_background(session: Session, name: str) -> None:
     """Sync for a hook. No project joins that the remote lacks, and a failure is kept for `doctor`."""
     with remote_lock(name):
         if setup := load_setup(name):
-            run_sync(session, setup, _purge, Manner())
+            run_sync(session, setup, _REMOVAL, Manner())
 
 
 def receive_waiting_notes(session: Session, name: str) -> None:
     """Give the project at hand the notes that are waiting for it, unless a sync is running."""
     with remote_lock(name, wait=False):
         setup = load_setup(name)
-        if (report := setup and receive_offline(session, setup, _purge)) and report.error:
+        if (report := setup and receive_offline(session, setup, _REMOVAL)) and report.error:
             raise report.error
     if report and report.pulled:
         arrived = counted(len(report.pulled), "file")

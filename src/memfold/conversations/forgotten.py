@@ -68,6 +68,10 @@ class Forgotten:
         """Whether this whole sentence or id was recorded."""
         return bool(self._hashes) and self._hash(" ".join(words_of(text))) in self._hashes
 
+    def was_removed(self, turn_id: str, sentence: str) -> bool:
+        """Whether a sync has removed a note that came from this turn, or that had this sentence."""
+        return bool(self._hashes) and any(map(self.has, _removal_keys([turn_id], [sentence])))
+
     def covers(self, turn_id: str, text: str) -> bool:
         """Whether a forgotten note came from this turn, or has a sentence that is in it."""
         if self.has(turn_id):
@@ -96,6 +100,20 @@ def record_note(text: str) -> None:
     is_short = all(len(words_of(each)) < MIN_WORDS_IN_A_RUN for each in sentences)
     shortest_run = _MIN_WORDS_IN_A_SHORT_NOTE if is_short else MIN_WORDS_IN_A_RUN
     _record([*turn_ids_in(text), *sentences, *map(gist, sentences)], shortest_run)
+
+
+def record_removed_notes(texts: Iterable[str]) -> None:
+    """Record notes that a sync removes. They may only have been moved, so their turns can still be searched for."""
+    from memfold.secrets import redacted
+
+    notes = ((turn_ids_in(text), sentences_of(redacted(text))[:_MOST_SENTENCES]) for text in texts)
+    record_keys([key for turn_ids, sentences in notes for key in _removal_keys(turn_ids, sentences)])
+
+
+def _removal_keys(turn_ids: Iterable[str], sentences: Iterable[str]) -> Iterator[str]:
+    from memfold.conversations.statements import gist
+
+    return (f"removed {each}" for each in (*turn_ids, *(gist(sentence) or sentence for sentence in sentences)))
 
 
 def record_keys(keys: Iterable[str]) -> None:

@@ -89,7 +89,9 @@ def _is_still_valid(archive: Archive, turn: Said, sentence: str, notes: Sequence
     forgotten = archive.forgotten
     keys = sentence, gist(sentence), replacement_key(turn, sentence)
     is_forgotten = forgotten.covers(turn.id, turn.text) or any(map(forgotten.has, keys))
-    return not is_forgotten and _is_still_logged(turn) and not is_in_notes(notes, turn, sentence)
+    if is_forgotten or forgotten.was_removed(turn.id, sentence):
+        return False
+    return _is_still_logged(turn) and not is_in_notes(notes, turn, sentence)
 
 
 def _is_still_logged(turn: Said) -> bool:

@@ -8,6 +8,7 @@ from memfold.conversations.access import may_add_unasked
 from memfold.conversations.forgotten import MIN_WORDS_IN_A_RUN, sentences_of, words_of
 from memfold.errors import MemfoldError
 from memfold.notices import collecting_warnings, counted, some_of, warn, with_progress
+from memfold.store.audience import is_for_a_model
 from memfold.store.session import Call
 
 _MOST_TEXTS_SOUGHT = 12
@@ -27,11 +28,21 @@ def keep_from_returning(text: str, *, erases: bool) -> set[str]:
             logs = _record_wordings(text, erases=erases)
     except (MemfoldError, OSError) as error:
         if erases or settings.is_announced():
-            warn(
-                "not-recorded",
-                f"a past conversation may offer this text again, since it could not be recorded: {error}",
-            )
+            _warn_of_unrecorded(error)
     return logs
+
+
+def keep_from_being_offered(texts: list[str]) -> None:
+    """Record the notes that another machine has removed, so that no conversation here offers them unasked."""
+    try:
+        forgotten.record_removed_notes(texts)
+    except (MemfoldError, OSError) as error:
+        if settings.is_announced():
+            _warn_of_unrecorded(error)
+
+
+def _warn_of_unrecorded(error: Exception) -> None:
+    warn("not-recorded", f"a past conversation may offer this text again, since it could not be recorded: {error}")
 
 
 def index_latest_turns(call: Call) -> None:
@@ -72,7 +83,8 @@ def forget_turn(call: Call, id: str, *, dry_run: bool) -> str:
         forgotten.record_keys(each.id for each in (turn, *takewhile(lambda each: each.role != "user", later)))
         erase_forgotten()
     problem = "this cannot be undone. The text is still in the conversation's log, which memfold never changes"
-    warn("still-in-logs", f"{problem}. Delete that conversation in its harness.")
+    named = f": {turn.file}" * (not is_for_a_model())
+    warn("still-in-logs", f"{problem}{named}. Delete that conversation in its harness.")
     return turn.file
 
 

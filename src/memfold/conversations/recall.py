@@ -10,7 +10,7 @@ from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Filter
 from memfold.conversations.access import require_allowed
 from memfold.conversations.archive import Archive, with_archive
-from memfold.conversations.forgotten import sentences_of
+from memfold.conversations.forgotten import Forgotten, sentences_of
 from memfold.conversations.index import Said
 from memfold.conversations.logs import Conversation
 from memfold.conversations.readers import readers
@@ -62,7 +62,8 @@ def find_unasked(
             found = search(selection, query, which, 2 * MOST_UNASKED)
         shares = ((each, coverage(query, each.terms)) for each in found)
         better = (each for each, share in shares if share >= _LEAST_COVERAGE and share > notes_coverage)
-        return list(islice((each for each in better if not _is_replaced(each, query, notes)), MOST_UNASKED))
+        standing = (each for each in better if not _is_replaced(each, query, notes, archive.forgotten))
+        return list(islice(standing, MOST_UNASKED))
 
     try:
         return with_archive(work, waits=False)
@@ -71,12 +72,12 @@ def find_unasked(
         return []
 
 
-def _is_replaced(found: Found, query: str, notes: Sequence[Searchable]) -> bool:
-    catalogs = [each for each in notes if each.tables.totals().notes]
-    if not catalogs:
-        return False
+def _is_replaced(found: Found, query: str, notes: Sequence[Searchable], forgotten: Forgotten) -> bool:
     sentence = max(sentences_of(found.turn.text) or [""], key=lambda each: match_strength(query, each))
-    if not (catalogs := [each for each in catalogs if _may_have(each, found.turn, sentence)]):
+    if forgotten.was_removed(found.turn.id, sentence):
+        return True
+    catalogs = [each for each in notes if each.tables.totals().notes and _may_have(each, found.turn, sentence)]
+    if not catalogs:
         return False
     from memfold.conversations.notes import is_in_notes, is_source_of_retired_note
 

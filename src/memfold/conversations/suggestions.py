@@ -79,8 +79,9 @@ def replacement_key(turn: Said, text: str) -> str:
 
 
 def is_unwanted(statement: Statement, project_id: str, forgotten: Forgotten) -> bool:
-    """Whether the user has dismissed this statement, or forgotten a note that said or replaced it."""
+    """Whether the user has dismissed this statement, or removed a note that said or replaced it."""
     return forgotten.has(replacement_key(statement.turn, statement.text)) or any(
-        forgotten.has(dismissal_key(project_id, text)) or forgotten.has(text) or forgotten.has(gist(text))
-        for _, text in statement.wordings
+        any(map(forgotten.has, (dismissal_key(project_id, text), text, gist(text))))
+        or forgotten.was_removed(turn.id, next(iter(sentences_of(text)), text))
+        for turn, text in statement.wordings
     )

@@ -97,5 +97,6 @@ def _warn_of_remote(setup: Setup, branch: str, *, names_remote: bool) -> None:
         f"the remote still has the text, and keeps it in its history. Run `{sync}` to purge it on your other machines."
         f" Then drop that history with `git clone --bare {source} rewrite.git &&"
         f' {git} push --force origin "{commit}":{shlex.quote(branch)} && rm -rf rewrite.git`,'
-        " and run `git gc --prune=now` in the remote, or ask its host to.",
+        " and run `git gc --prune=now` in the remote, or ask its host to."
+        " The conversation logs on those machines may have the text too.",
     )

@@ -27,6 +27,7 @@ from memfold.sync.exchange import Exchange
 from memfold.sync.git import GitError, Tree, TreeChanges, changes_between, with_changes
 from memfold.sync.merge import Conflict
 from memfold.sync.mirror import Mirror
+from memfold.sync.removed import removed_texts
 from memfold.sync.setup import Setup
 from memfold.sync.snapshot import (
     MANIFEST,
@@ -58,6 +59,14 @@ class Member(NamedTuple):
     description: bytes | None = None
 
 
+class Removal(NamedTuple):
+    """How this machine follows what the others have removed."""
+
+    purge: "Purger"
+    # Called with the text of each note or entry that a merge is about to delete.
+    record: Callable[[list[str]], None]
+
+
 @dataclass
 class Report:
     """What a sync did with one store. `pulled` and `pushed` give what happened to each path or entry."""
@@ -82,10 +91,10 @@ class _Offer(NamedTuple):
 
 class Sync:
     def __init__(
-        self, setup: Setup, mirror: Mirror, open_store: Callable[[Location], Store], purge: "Purger", *, dry_run: bool
+        self, setup: Setup, mirror: Mirror, open_store: Callable[[Location], Store], removal: Removal, *, dry_run: bool
     ) -> None:
         self._setup, self._mirror, self._dry_run = setup, mirror, dry_run
-        self._open_store, self._purge = open_store, purge
+        self._open_store, self._removal = open_store, removal
         self._state, self._repository = mirror.state, mirror.repository
         self._remote = without_password(setup.remote)
         self.snapshot = Snapshot(self._repository, None)
@@ -274,7 +283,7 @@ class Sync:
 
         notices = NewNotices(mirror, store, known, self.snapshot, mirror.stamps_of(member.name))
         reports = {str(each.location.root): report for each, report in self.reports.items()}
-        for root, target in notices.targets() if self._dry_run else notices.apply(self._purge):
+        for root, target in notices.targets() if self._dry_run else notices.apply(self._removal.purge):
             if root in reports and not target.change:
                 reports[root].pulled[target.id if target.key else target.path] = _PURGED
 
@@ -297,6 +306,8 @@ class Sync:
                 known.history = tx.history().file.stem
             if edits:
                 mirror.save()
+            if not self._dry_run and (removed := list(removed_texts(tx))):
+                self._removal.record(removed)
             return Outcome("", "synced")
 
         done = write(store, SYNC, plan, dry_run=self._dry_run, allow_secret=True, change_id=change_id)

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memfold.errors import MemfoldError
 from memfold.storage import sweep
@@ -15,7 +15,7 @@ from memfold.store import discovery
 from memfold.store.session import Session
 from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writes import write
-from memfold.sync.engine import Member, Report, Sync
+from memfold.sync.engine import Member, Removal, Report, Sync
 from memfold.sync.git import remove_folder
 from memfold.sync.members import members_of
 from memfold.sync.mirror import Mirror, trial_folder
@@ -24,9 +24,6 @@ from memfold.sync.selection import require_enabled
 from memfold.sync.setup import Setup
 from memfold.sync.snapshot import PROJECTS
 from memfold.sync.waiting import save_descriptions
-
-if TYPE_CHECKING:
-    from memfold.sync.announcement import Purger
 
 
 class Manner(NamedTuple):
@@ -39,7 +36,7 @@ class Manner(NamedTuple):
     approve: Callable[[Sequence[Member]], None] = lambda members: None
 
 
-def run_sync(session: Session, setup: Setup, purge: "Purger", manner: Manner) -> dict[Member, Report]:
+def run_sync(session: Session, setup: Setup, removal: Removal, manner: Manner) -> dict[Member, Report]:
     """Sync, and save the set-up once its remote has been accepted. The caller holds the remote's lock."""
     require_enabled(setup)
     was_set_up = sync_setup_file(setup.name).exists()
@@ -47,7 +44,7 @@ def run_sync(session: Session, setup: Setup, purge: "Purger", manner: Manner) ->
         remove_folder(setup.folder)  # left by an interrupted `--stop`
     try:
         with _mirror_for(setup, manner) as mirror:
-            sync = Sync(setup, mirror, session.new_store, purge, dry_run=manner.dry_run)
+            sync = Sync(setup, mirror, session.new_store, removal, dry_run=manner.dry_run)
             sync.fetch()
             members = _members(session, setup, sync, manner)
             manner.approve(members)
@@ -70,10 +67,10 @@ def run_sync(session: Session, setup: Setup, purge: "Purger", manner: Manner) ->
     return sync.reports
 
 
-def receive_offline(session: Session, setup: Setup, purge: "Purger") -> Report | None:
+def receive_offline(session: Session, setup: Setup, removal: Removal) -> Report | None:
     """Give the project at hand its notes from the last commit that was fetched. The caller holds the remote's lock."""
     with _mirror_for(setup, Manner()) as mirror:
-        sync = Sync(setup, mirror, session.new_store, purge, dry_run=False)
+        sync = Sync(setup, mirror, session.new_store, removal, dry_run=False)
         sync.use_last_fetched()
         members = [each for each in _members(session, setup, sync, Manner()) if each.name == session.project.id]
         sync.pull(members)
