@@ -17,7 +17,7 @@ from memfold.markdown.names import name_key, note_id
 from memfold.markdown.note import Note, Outline
 from memfold.markdown.text import newline_of, one_line, with_newline
 from memfold.notes import successors
-from memfold.notes.remember import refuse_large_loss, replaced_text, warn_if_replaced
+from memfold.notes.lost_text import refuse_large_loss, replaced_text, warn_if_replaced
 from memfold.notices import some_of, warn
 from memfold.search.repeats.same_text import normalise
 from memfold.store.transaction import Outcome, Transaction
