@@ -124,7 +124,7 @@ def _remove(
         done = write(
             store, PURGE if purge else "forget", plan, dry_run=dry_run, allow_secret=purge, change_id=change_id
         )
-    if texts and not dry_run and not store.location.is_a_users:  # the machine's conversations are not a user's
+    if texts and not dry_run and not store.location.belongs_to_a_user:  # the machine's conversations are not a user's
         text = "\n\n".join(texts)
         if purge:
             index_latest_turns(call)

@@ -180,7 +180,7 @@ def _overview(location: Location, catalog: Catalog, summary: Summary, caps: list
     """Describe a store by its folders, types, tags and most recent notes."""
     total, folders, types, recent = summary
     # The name of a user's folder has their id in it, and a command that names no user would reach another store.
-    name, names_commands = ("Memory", False) if location.is_a_users else (location.root.name, True)
+    name, names_commands = ("Memory", False) if location.belongs_to_a_user else (location.root.name, True)
     if not total and catalog.unindexed:  # the store may have notes that are not indexed yet
         return _Listing("", [], False)
     if not total:

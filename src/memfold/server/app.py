@@ -54,7 +54,7 @@ def create_app(
     backend, mcp = dispatcher.backend, _mcp_manager(dispatcher)
     if backend.store.exists():
         os.chdir(backend.store.root)  # so that a relative path in a request is inside the store
-    has_users = served.is_hosted and not backend.store.location.is_a_users
+    has_users = served.is_hosted and not backend.store.location.belongs_to_a_user
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:

@@ -112,7 +112,7 @@ class Backend:
         return Session.of(Store(location))
 
     def _other_stores(self) -> list[discovery.Location]:
-        return [] if self.store.location.is_a_users else discovery.all_stores()
+        return [] if self.store.location.belongs_to_a_user else discovery.all_stores()
 
     def location_for(self, client: Client) -> discovery.Location:
         try:
@@ -159,6 +159,6 @@ def log_to_stderr() -> None:
 def _label_of(location: discovery.Location) -> str:
     """Return a store's display name. Where the layout fixes the folder's name, the parent's name says more."""
     root = location.root
-    if location.is_a_users:
+    if location.belongs_to_a_user:
         return root.name.rpartition("-")[0]
     return root.parent.name.lstrip("-") if root.name in ("memory", "agent") else root.name

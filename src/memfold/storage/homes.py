@@ -41,7 +41,7 @@ def home(kind: Kind) -> Path:
     return Path(getattr(platformdirs, f"user_{kind}_dir")("memfold", appauthor=False))
 
 
-def is_a_users_folder(folder: Path) -> bool:
+def belongs_to_a_user(folder: Path) -> bool:
     """Tell whether this is the store of one of an application's users."""
     return folder.parent.name == USERS_FOLDER
 

@@ -79,13 +79,13 @@ class Location(NamedTuple):
         return self.way in ("named", "default")
 
     @property
-    def is_a_users(self) -> bool:
+    def belongs_to_a_user(self) -> bool:
         """Whether it is the store of one of an application's users, however it was named or found."""
-        return homes.is_a_users_folder(self.root)
+        return homes.belongs_to_a_user(self.root)
 
     def project(self) -> Path | None:
         """Return the checkout that the notes are about. Of several worktrees, it is the one that the user is in."""
-        if self.is_a_users:
+        if self.belongs_to_a_user:
             return None
         project = self.checkout or self.layout.project_of(self.root)
         return project and current_worktree_of(project)
@@ -119,7 +119,7 @@ def at(path: str | os.PathLike[str], chosen: Layout | None, reason: str) -> Loca
 
 def marked_at(folder: Path, chosen: Layout | None = None, *, is_named: bool = False) -> Iterator[Location]:
     """Yield the stores whose settings file or layout's marker is in this folder, the best match first."""
-    if homes.is_a_users_folder(folder):
+    if homes.belongs_to_a_user(folder):
         from memfold.storage.users import read_record
 
         if record := read_record(folder):

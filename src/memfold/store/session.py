@@ -129,7 +129,7 @@ class Session:
             return True
         # The store is not looked for yet, since the command may be about to make it.
         root = location.root if (location := self.__dict__.get("_sole_location")) else self.named_folder
-        return bool(root and homes.is_a_users_folder(root))
+        return bool(root and homes.belongs_to_a_user(root))
 
     @property
     def names_a_store(self) -> bool:
@@ -224,7 +224,7 @@ class Session:
             freshness = Freshness() if self._waits else NoWait()
             if self._watch and (is_main or location.scope):
                 freshness = Watched(self._lock, is_shared=bool(index_url), has_peers=self._has_peers)
-            if location.is_a_users:
+            if location.belongs_to_a_user:
                 from memfold.store.user_store import UserStore
 
                 self._stores[key] = own = UserStore(location, freshness, index_url=index_url)

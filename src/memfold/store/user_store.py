@@ -29,7 +29,7 @@ class Users(NamedTuple):
     @classmethod
     def of(cls, parent: Location, named: Path | None) -> "Users":
         """`named` is the folder by which the store was named, if it was."""
-        if parent.is_a_users:
+        if parent.belongs_to_a_user:
             raise UsageError("bad-usage", "this store is one user's, and has no users. Name the store above it.")
         # A folder that is given a layout later may get its root in a subfolder, and must not lose its users by that.
         is_in_named = named and (os.path.isdir(named / USERS_FOLDER) or not os.path.isdir(parent.root))

@@ -281,7 +281,7 @@ def _commit(
         commit(tx.change, areas, history, about)
         return outcome, tx.change
 
-    with write_lock(areas, history, makes_areas=store.location.is_a_users):  # the user may be erased meanwhile
+    with write_lock(areas, history, makes_areas=store.location.belongs_to_a_user):  # the user may be erased meanwhile
         for _ in range(_ATTEMPTS - 1):
             with suppress(ConflictError):  # an editor saved in between: plan again, on what it saved
                 return attempt()

@@ -65,7 +65,7 @@ def export_okf(
     require_free(target, store.root)
     view = store.view()
     if not (total := len(view.tables.notes())):
-        if store.location.is_a_users:
+        if store.location.belongs_to_a_user:
             raise MemfoldError("empty-store", "this user has no notes to export.")
         raise MemfoldError("empty-store", f"{store.root} has no notes to export. Name another store with --store.")
     privacy = Privacy(view, options) if visibility == "public" else None

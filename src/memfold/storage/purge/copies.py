@@ -18,7 +18,7 @@ from memfold.storage.change import hash_of
 from memfold.storage.disk import read_if_possible
 from memfold.storage.history import History
 from memfold.storage.history_lookup import all_histories
-from memfold.storage.homes import is_a_users_folder
+from memfold.storage.homes import belongs_to_a_user
 from memfold.storage.lineage import Lineage, TrackedNote, lines_of
 from memfold.storage.purge import derived_files
 from memfold.storage.purge.erasure import EntryVersions, Erasure
@@ -253,7 +253,7 @@ class Purge:
 
     def _other_histories(self) -> Iterator[tuple[History, bool]]:
         """Yield the histories in the state folder, and the fallback histories in the folders above the note."""
-        if is_a_users_folder(self._root):  # no other store writes there, so the same text is someone else's
+        if belongs_to_a_user(self._root):  # no other store writes there, so the same text is someone else's
             return
         own, settings = (self._history.file, self._history.fallback), self._history.settings
         yield from ((each, is_in_place) for each, is_in_place in all_histories(settings) if each.file not in own)
