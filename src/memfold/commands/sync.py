@@ -22,7 +22,7 @@ from memfold.sync.addresses import checked_remote, without_password
 from memfold.sync.engine import Member, Removal, Report
 from memfold.sync.git import remove_folder
 from memfold.sync.mirror import count_unsent_notices
-from memfold.sync.runner import Manner, receive_offline, run_sync
+from memfold.sync.runner import SyncOptions, receive_offline, run_sync
 from memfold.sync.setup import Setup, load_setup, remote_lock
 from memfold.terminal import Output, Pen, render_diff, render_items, with_tilde
 
@@ -112,11 +112,11 @@ def sync(
         _choose(session, setup, choices, saves=bool(found) and not dry_run)
         is_new, setup.remote = not found or address not in (None, setup.remote), address or setup.remote
         selection.require_remote_outside(setup)
-        manner = Manner(is_by_hand=True, may_prompt=_has_terminal(), dry_run=dry_run)
-        if is_new and manner.may_prompt and not dry_run:
-            manner = manner._replace(approve=partial(_ask_to_send, setup))
+        options = SyncOptions(is_by_hand=True, may_prompt=_has_terminal(), dry_run=dry_run)
+        if is_new and options.may_prompt and not dry_run:
+            options = options._replace(approve=partial(_ask_to_send, setup))
         earlier = set(setup.projects)
-        reports = run_sync(session, setup, _REMOVAL, manner)
+        reports = run_sync(session, setup, _REMOVAL, options)
     if not is_new:
         _warn_of_joined(setup, [each for each in reports if each.name not in earlier], dry_run=dry_run)
     if setup.has_scopes and not choices:
@@ -133,7 +133,7 @@ def _choose(session: Session, setup: Setup, choices: Mapping[str, bool], *, save
     if setup.has_scopes:
         setup.store = str(selection.user_store(session).root)
         if (project := session.project).id not in setup.projects and project.root.name in choices:
-            projects.note_project(setup, project, {}, always_joins=True)
+            projects.track_project(setup, project, {}, always_joins=True)
     for name, is_excluded in choices.items():
         was_synced = projects.set_excluded(setup, name, excluded=is_excluded)
         if is_excluded and was_synced:
@@ -207,7 +207,7 @@ def sync_in_background(session: Session, name: str) -> None:
     """Sync for a hook. No project joins that the remote lacks, and a failure is kept for `doctor`."""
     with remote_lock(name):
         if setup := load_setup(name):
-            run_sync(session, setup, _REMOVAL, Manner())
+            run_sync(session, setup, _REMOVAL, SyncOptions())
 
 
 def receive_waiting_notes(session: Session, name: str) -> None:

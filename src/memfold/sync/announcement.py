@@ -26,14 +26,14 @@ class Announcement:
         """`received` is the notice that caused this purge, if another machine began it."""
         self._mirror, self._store, self._known, self._received = mirror, store, known, received
         self.change_id = new_change_id(store.origin())
-        self.has_travelled = False
+        self.was_synced = False
 
     def record(self, tx: Transaction, lineage: Lineage, target: Target) -> None:
         """Describe the purge that `tx` has planned."""
         found = describe(tx, lineage, target, self._synced_versions)
-        self.has_travelled = any(map(self._known.has_travelled, found.paths)) and bool(found.lines or found.versions)
+        self.was_synced = any(map(self._known.was_synced, found.paths)) and bool(found.lines or found.versions)
         news = found.beyond(self._received) if self._received else found
-        notice = news.notice().encode().decode() if news and self.has_travelled else None
+        notice = news.notice().encode().decode() if news and self.was_synced else None
         self._known.write = PendingWrite(self.change_id, purged=found.notice().encode().decode(), notice=notice)
         self._mirror.state.must_erase = True
         self._mirror.save()
@@ -77,10 +77,10 @@ def announcing(store: Store, *, names_remote: bool) -> Iterator[Announcement | N
         try:
             announcement.confirm()
             setup.drop_missing_held_files()
-            mirror.clear_out()
+            mirror.prune()
         except (OSError, MemfoldError) as error:
             warn("not-erased", f"the git data in {setup.folder} was NOT erased ({error}). Run `memfold sync` to retry.")
-    if announcement.has_travelled:
+    if announcement.was_synced:
         _warn_of_remote(setup, mirror.state.branch, names_remote=names_remote)
 
 

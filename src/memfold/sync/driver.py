@@ -34,7 +34,7 @@ def stores_above(file: Path, checkout: Path) -> Iterator[tuple[Path, Layout]]:
             yield root if (root / STORE_FILE).is_file() else layout.outermost_root(root), layout
 
 
-def merge_files(base: Path, ours: Path, theirs: Path, name: str) -> bool:
+def _merge_files(base: Path, ours: Path, theirs: Path, name: str) -> bool:
     """Merge git's three temporary files for the file `name`, and return whether `ours` is now the result.
 
     After a conflict, `ours` and `theirs` differ only in the lines that conflict, so that git marks no others.
@@ -82,7 +82,7 @@ def main(words: Sequence[str]) -> int:
         return 2
     base, ours, theirs, name = words
     try:
-        return 0 if merge_files(Path(base), Path(ours), Path(theirs), name) else 1
+        return 0 if _merge_files(Path(base), Path(ours), Path(theirs), name) else 1
     except (MemfoldError, OSError) as error:
         print(f"memfold: git merges {name} as plain text, because of this: {error}", file=sys.stderr)
         return 1

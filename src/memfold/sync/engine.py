@@ -24,7 +24,7 @@ from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writes import write
 from memfold.sync.addresses import without_password
 from memfold.sync.exchange import Exchange
-from memfold.sync.git import GitError, Tree, TreeChanges, changes_between, with_changes
+from memfold.sync.git import GitError
 from memfold.sync.merge import Conflict
 from memfold.sync.mirror import Mirror
 from memfold.sync.removed import removed_texts
@@ -40,6 +40,7 @@ from memfold.sync.snapshot import (
     new_manifest,
 )
 from memfold.sync.state import PendingWrite, StoreState
+from memfold.sync.trees import Tree, TreeChanges, changes_between, with_changes
 
 if TYPE_CHECKING:
     from memfold.sync.announcement import Purger
@@ -116,7 +117,7 @@ class Sync:
         self._require_continuity()
         state.must_erase |= self.snapshot.notice_count != state.notice_count
         state.head, state.notice_count = head, self.snapshot.notice_count
-        self._note_sent_notices()
+        self._trim_sent_notices()
         if has_moved:
             self._mirror.save()
 
@@ -157,7 +158,7 @@ class Sync:
                 known.drop_base()
         state.remote_id, state.counters = (manifest.id, manifest.counters) if manifest else ("", {})
 
-    def _note_sent_notices(self) -> None:
+    def _trim_sent_notices(self) -> None:
         """Keep only the text of each notice that the remote has. Its paths may now be those of new notes."""
         for known in self._state.stores.values():
             for name in known.notices.keys() - self._mirror.unsent_notices(known, self.snapshot):
@@ -372,7 +373,7 @@ class Sync:
         self._settle_pushes(is_final=True)
         if any(offer.notices for offer in offers):
             self.use_last_fetched()
-            self._note_sent_notices()
+            self._trim_sent_notices()
             state.notice_count = self.snapshot.notice_count
         self._mirror.save()
 

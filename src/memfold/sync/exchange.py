@@ -13,12 +13,13 @@ from memfold.secrets import redacted
 from memfold.storage.purge.notices import PurgeNotice
 from memfold.store.transaction import Transaction
 from memfold.sync.files import TOO_LARGE, LocalFiles, is_safe_path, is_too_large
-from memfold.sync.git import IRREGULAR, Repository, Tree, TreeChanges, blob_id, differing, with_changes
+from memfold.sync.git import Repository
 from memfold.sync.held import HeldFiles
 from memfold.sync.lines import statements_of
 from memfold.sync.losses import EMPTY_BLOB, Losses
 from memfold.sync.merge import Conflict, Incoming, merge_changes
 from memfold.sync.state import StoreState, version_hash
+from memfold.sync.trees import IRREGULAR, Tree, TreeChanges, blob_id, differing, with_changes
 
 _PURGED_EARLIER = "it was purged, and seems to have come back with a backup. Purge it again"
 
@@ -186,7 +187,7 @@ class Exchange:
         remote = self._repository.read([theirs[path] for path in lists.keys() & theirs.keys()])
         for path, content in lists.items():
             old = remote.get(theirs.get(path, ""), b"")
-            if (part := self._held.part_that_travels(path, content, old, held, free)) not in (None, old):
+            if (part := self._held.part_to_send(path, content, old, held, free)) not in (None, old):
                 self.to_push[path] = part
 
     def warn_of_exceptions(self) -> None:

@@ -1,4 +1,4 @@
-"""Which of a store's files travel, and the blob id of each."""
+"""Which of a store's files are synced, and the blob id of each."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from memfold.storage.scope import MAX_NOTE_BYTES, is_ignored_by_default
 from memfold.storage.settings import real_path
 from memfold.storage.sweep import stamp_of
 from memfold.store.view import StoreView
-from memfold.sync.git import Tree, blob_id
+from memfold.sync.trees import Tree, blob_id
 from memfold.version import __version__
 
 TOO_LARGE = "the limit is 10 MB for a note, and 50 MB for another file"
@@ -51,11 +51,11 @@ def _own_folders_in(root: Path) -> tuple[str, ...]:
 
 
 class LocalFiles:
-    """A store's files that can travel. Each one's stamp is kept in `cache`, so that only changed files are read."""
+    """A store's files that can be synced. Each one's stamp is kept in `cache`, so that only changed files are read."""
 
     def __init__(self, view: StoreView, cache: Path) -> None:
         self._view, self._cache = view, cache
-        # Why each file that belongs to the store cannot travel.
+        # Why each file that belongs to the store cannot be synced.
         self.skipped: dict[str, str] = {}
         self._real_folders, self._own_folders = {"": True}, _own_folders_in(view.root)
         # `secrets` says where the secret is in each blob that is known to have one.

@@ -4,7 +4,6 @@ Only plumbing commands touch its content, so no attribute, filter, hook or signi
 byte. Their credentials, ssh settings and URL rewrites do apply.
 """
 
-import hashlib
 import os
 import shutil
 import signal
@@ -19,13 +18,7 @@ from pathlib import Path
 from memfold.errors import MemfoldError
 from memfold.storage.git import git_program
 from memfold.sync.addresses import safe_to_show, without_password
-
-# The blob id of each file, by its path.
-Tree = dict[str, str]
-# The new blob id of each changed file, or None if it is deleted.
-TreeChanges = dict[str, str | None]
-# Stands in a tree for a symlink or a submodule.
-IRREGULAR = "irregular"
+from memfold.sync.trees import IRREGULAR, Tree, blob_id
 
 _TIMEOUT = 300
 _FETCHED, _COMMITTED = "refs/heads/fetched", "refs/heads/committed"
@@ -57,29 +50,6 @@ _SETTINGS = (
 
 class GitError(MemfoldError):
     """A git command failed."""
-
-
-def blob_id(content: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest()
-
-
-def differing(first: Tree, second: Tree) -> set[str]:
-    """Return the paths at which two trees differ."""
-    return {path for path, _ in first.items() ^ second.items()}
-
-
-def changes_between(old: Tree, new: Tree) -> TreeChanges:
-    return {path: new.get(path) for path in differing(old, new)}
-
-
-def with_changes(tree: Tree, changes: TreeChanges) -> Tree:
-    changed = dict(tree)
-    for path, blob in changes.items():
-        if blob:
-            changed[path] = blob
-        else:
-            changed.pop(path, None)
-    return changed
 
 
 def remove_folder(folder: Path) -> None:

@@ -48,13 +48,13 @@ class HeldFiles:
             self.reasons[path] = f"its name holds a secret ({found[0].kind})"
         return bool(found)
 
-    def part_that_travels(
+    def part_to_send(
         self, path: str, content: bytes, remote: bytes, held: Collection[str], free: Collection[str]
     ) -> bytes | None:
         """Return an index or a log without its new lines that are about a `held` file, or that have a secret.
 
         `remote` is the version that the remote has, and `free` the store's files that are not held. Return None if no
-        part of the file can travel.
+        part of the file can be sent.
         """
         if self._check_name(path):
             return None

@@ -11,9 +11,10 @@ from memfold.markdown.names import is_markdown
 from memfold.storage.change import hash_of
 from memfold.storage.history import PURGE, SYNC, ChangeRecord, FileState
 from memfold.store.transaction import Transaction
-from memfold.sync.git import Repository, Tree, blob_id, differing
+from memfold.sync.git import Repository
 from memfold.sync.snapshot import is_nearly_all
 from memfold.sync.state import StoreState, version_hash
+from memfold.sync.trees import Tree, blob_id, differing
 
 EMPTY_BLOB = blob_id(b"")
 

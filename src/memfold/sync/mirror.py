@@ -8,12 +8,13 @@ from memfold.storage.purge.notices import PurgeNotice, notice_name
 from memfold.store.store import Store
 from memfold.store.view import StoreView
 from memfold.sync.files import is_safe_path
-from memfold.sync.git import IRREGULAR, Repository, Tree, changes_between, remove_folder, with_changes
+from memfold.sync.git import Repository, remove_folder
 from memfold.sync.setup import Setup
 from memfold.sync.snapshot import PURGES, Snapshot
 from memfold.sync.state import StoreState, load_state
+from memfold.sync.trees import IRREGULAR, Tree, changes_between, with_changes
 
-# The git data is cleared out when it has this many commits, since only the last is of use.
+# The git data is pruned when it has this many commits, since only the last is of use.
 _MAX_COMMITS = 50
 
 
@@ -90,7 +91,7 @@ class Mirror:
             files, self.state.must_erase = kept, True
         return files
 
-    def clear_out(self) -> None:
+    def prune(self) -> None:
         """Erase from the git data all that no base needs, if it may hold purged text or has grown."""
         state = self.state
         if not state.must_erase and state.commit_count < _MAX_COMMITS:

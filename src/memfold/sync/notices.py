@@ -1,8 +1,8 @@
 """Describing a purged note or entry in a notice of salted hashes, and recognising it by that notice.
 
 The notice has the format of those that replicas leave each other. Here `last_paths` are the files, and `entry_ids` the
-entries, that the purging machine takes out of the remote whatever they hold by then. A line with a secret never
-travelled, so it is left out, and no guess at it can be tested.
+entries, that the purging machine takes out of the remote whatever they hold by then. A line with a secret was never
+sent, so it is left out, and no guess at it can be tested.
 """
 
 import os
@@ -28,11 +28,12 @@ from memfold.storage.purge.notices import PurgeNotice, salted, salted_all
 from memfold.storage.purge.remote import body_version, entry_line
 from memfold.store.transaction import Transaction
 from memfold.store.view import StoreView
-from memfold.sync.git import Repository, Tree, differing, with_changes
+from memfold.sync.git import Repository
 from memfold.sync.lines import is_about, statements_of, text_of, without_entries, without_items
+from memfold.sync.trees import Tree, differing, with_changes
 
 
-class Description(NamedTuple):
+class PurgeDescription(NamedTuple):
     """What is purged, in clear. The fields are those of a notice."""
 
     paths: set[str]
@@ -46,7 +47,7 @@ class Description(NamedTuple):
         hashed = {name: salted_all(salt, texts) for name, texts in self._asdict().items()}
         return PurgeNotice(utc_stamp(datetime.now(UTC)), salt)._replace(**hashed)  # type: ignore[arg-type]
 
-    def beyond(self, notice: PurgeNotice) -> "Description | None":
+    def beyond(self, notice: PurgeNotice) -> "PurgeDescription | None":
         """Return what a received notice lacks, for the machines that know the note only in those versions."""
         versions = {each for each in self.versions if salted(notice.salt, each) not in notice.versions}
         lines = {each for each in self.lines if salted(notice.salt, each) not in notice.lines}
@@ -55,7 +56,9 @@ class Description(NamedTuple):
         return self._replace(last_paths=set(), versions=versions, lines=lines) if is_news else None
 
 
-def describe(tx: Transaction, lineage: Lineage, target: Target, synced: Callable[[str], list[bytes]]) -> Description:
+def describe(
+    tx: Transaction, lineage: Lineage, target: Target, synced: Callable[[str], list[bytes]]
+) -> PurgeDescription:
     """Describe the purge that `tx` has planned. `synced` returns the versions of a file that the remote may have."""
     found = (_describe_entry if target.key else _describe_note)(tx, lineage, target, synced)
     return found._replace(lines={line for line in found.lines if line and not secrets_in(line)})
@@ -63,7 +66,7 @@ def describe(tx: Transaction, lineage: Lineage, target: Target, synced: Callable
 
 def _describe_note(
     tx: Transaction, lineage: Lineage, target: Target, synced: Callable[[str], list[bytes]]
-) -> Description:
+) -> PurgeDescription:
     change = tx.change
     deleted = {
         edit.path: change.original(edit.path, limited=False) or b"" for edit in change.edits if edit.content is None
@@ -87,12 +90,12 @@ def _describe_note(
     }
     lists = (edit.path for edit in change.edits if tx.reading.is_reserved(edit.path))
     lines = lines_of(text).union(*(_removed_lines(tx, path, str.strip) for path in lists))
-    return Description(paths, {path for path, _ in remote}, versions, lines, set())
+    return PurgeDescription(paths, {path for path, _ in remote}, versions, lines, set())
 
 
 def _describe_entry(
     tx: Transaction, lineage: Lineage, target: Target, synced: Callable[[str], list[bytes]]
-) -> Description:
+) -> PurgeDescription:
     versions = EntryVersions(target.path, str(target.key))
     versions.follow(lineage, target.change)
     paths = {target.path, *(edit.path for edit in tx.change.edits)}
@@ -106,7 +109,7 @@ def _describe_entry(
     # Another entry may say the same, and stays.
     lines -= {entry_line(line) for path in paths for line in text_of(tx.change.read(path) or b"").splitlines()}
     ids = {f"{note_id(target.path)}#^{entry.key}" for entry in own if entry.has_block_id}
-    return Description(paths, ids, set(), lines, ids or {target.path})
+    return PurgeDescription(paths, ids, set(), lines, ids or {target.path})
 
 
 def _removed_lines(tx: Transaction, path: str, form: Callable[[str], str]) -> set[str]:

@@ -100,7 +100,7 @@ def is_in_remote(root: Path, own: Description, described: Mapping[str, Descripti
     return key is not None and (not own.main or not set(own.main).isdisjoint(described[key].addresses))
 
 
-def local_store_of(root: Path) -> Location | None:
+def _local_store_of(root: Path) -> Location | None:
     """Return a project's local store, unless a setting makes that folder the store of other projects too."""
     local = scopes_at(root).local
     sibling = local and local.layout.default_store(root.with_name(f"{root.name}.another"))
@@ -152,11 +152,11 @@ def join(setup: Setup, id: str, entry: ProjectEntry) -> None:
     setup.projects = {other: each for other, each in setup.projects.items() if each.store != entry.store} | {id: entry}
 
 
-def note_project(setup: Setup, project: Project, described: Mapping[str, Description], *, always_joins: bool) -> None:
+def track_project(setup: Setup, project: Project, described: Mapping[str, Description], *, always_joins: bool) -> None:
     """Follow a project that has moved. Add a new one if the remote has it or, with `always_joins`, in any case."""
     if not project.is_repository or project.disabled_at:
         return
-    local = local_store_of(project.root)
+    local = _local_store_of(project.root)
     if local and (entry := setup.projects.get(project.id)):
         entry.path, entry.store = str(project.root), str(local.root)
     elif local and (own := describe(project.root)):
@@ -200,7 +200,7 @@ def set_excluded(setup: Setup, name: str, *, excluded: bool) -> bool:
     named = named or [each for each in setup.projects.values() if _is_named(each, [name])]
     if not named and path.is_dir():
         project = Project(scopes_at(path).checkout)
-        if project.is_repository and (local := local_store_of(project.root)):
+        if project.is_repository and (local := _local_store_of(project.root)):
             if project.id not in setup.projects:
                 join(setup, project.id, entry_for(project, local))
             named = [setup.projects[project.id]]

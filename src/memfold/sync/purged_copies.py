@@ -24,9 +24,10 @@ from memfold.storage.purge.mentions import Mentions
 from memfold.storage.purge.remote import entry_line
 from memfold.store.view import StoreView
 from memfold.sync.files import LocalFiles
-from memfold.sync.git import Repository, Tree, differing
+from memfold.sync.git import Repository
 from memfold.sync.lines import statements_of, text_of
 from memfold.sync.notices import Purged, first_line_of
+from memfold.sync.trees import Tree, differing
 
 
 class PurgedCopies:

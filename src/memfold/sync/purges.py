@@ -18,16 +18,16 @@ from memfold.store.transaction import Outcome, Transaction
 from memfold.store.writes import write
 from memfold.sync.announcement import Announcement, Purger
 from memfold.sync.files import LocalFiles
-from memfold.sync.git import changes_between
 from memfold.sync.lines import without_entries, without_items
 from memfold.sync.mirror import Mirror, opened
 from memfold.sync.notices import Purged, without_files
 from memfold.sync.purged_copies import PurgedCopies, base_files
 from memfold.sync.snapshot import Snapshot
 from memfold.sync.state import StoreState
+from memfold.sync.trees import changes_between
 
 
-class Found(NamedTuple):
+class StoreTarget(NamedTuple):
     """A note or entry to purge, and the folder of its store."""
 
     root: str
@@ -61,13 +61,16 @@ class NewNotices:
             except ValueError as error:
                 warn("not-erased", f"skipped a purge notice in the remote: {error}. Repeat that purge here.")
 
-    def targets(self) -> list[Found]:
+    def targets(self) -> list[StoreTarget]:
         """List what `apply` would purge."""
         own = [target for purged in self._notices.values() for target in self._copies(purged).targets()]
         moved = (each for target in own for each in self._moved_copies(self._store.history(), target))
-        return [*(Found(self._known.root, each) for each in own), *(Found(known.root, copy) for known, copy in moved)]
+        return [
+            *(StoreTarget(self._known.root, each) for each in own),
+            *(StoreTarget(known.root, copy) for known, copy in moved),
+        ]
 
-    def apply(self, purge: Purger) -> list[Found]:
+    def apply(self, purge: Purger) -> list[StoreTarget]:
         """Purge what each notice describes, and return that."""
         done = []
         for name, purged in sorted(self._notices.items(), key=lambda item: item[1].notice.time):
@@ -81,8 +84,8 @@ class NewNotices:
             self._mirror.save()
         return done
 
-    def _apply(self, purged: Purged, purge: Purger) -> list[Found]:
-        moved: list[Found] = []
+    def _apply(self, purged: Purged, purge: Purger) -> list[StoreTarget]:
+        moved: list[StoreTarget] = []
         base, done = base_files(self._mirror.repository, purged, self._known.base), list[Target]()
         # One purge may take several of the targets with it, so they are looked for again after each.
         while targets := [*islice((each for each in self._copies(purged, base).targets() if each not in done), 1)]:
@@ -97,7 +100,7 @@ class NewNotices:
         self._keep_new_namesakes(purged, copies)
         copies.erase_from_history()
         self._store.close()
-        return [*(Found(self._known.root, each) for each in done), *moved]
+        return [*(StoreTarget(self._known.root, each) for each in done), *moved]
 
     def _moved_copies(self, history: History, target: Target) -> Iterator[tuple[StoreState, Target]]:
         """Yield the note in each synced store that this machine moved it to. Warn of one in any other store."""
@@ -119,7 +122,7 @@ class NewNotices:
                 advice = "Purge it there with `memfold forget --purge`."
                 warn("not-erased", f"{problem}. That store is not part of this sync, so the file stays. {advice}")
 
-    def _purge_moved_copies(self, target: Target, purge: Purger) -> list[Found]:
+    def _purge_moved_copies(self, target: Target, purge: Purger) -> list[StoreTarget]:
         copies = [each for each in self._moved_copies(self._store.history(), target) if each[0] is not self._known]
         for known, copy in copies:
             with opened(known) as store:
@@ -127,7 +130,7 @@ class NewNotices:
                 announcement = Announcement(self._mirror, store, known)
                 purge(store, copy, announcement)
                 announcement.confirm()
-        return [Found(known.root, copy) for known, copy in copies]
+        return [StoreTarget(known.root, copy) for known, copy in copies]
 
     def _copies(self, purged: Purged, base: dict[str, bytes] | None = None) -> PurgedCopies:
         view = self._store.view(self._store.catalog_for_writing())

@@ -19,14 +19,14 @@ from memfold.sync.engine import Member, Removal, Report, Sync
 from memfold.sync.git import remove_folder
 from memfold.sync.members import members_of
 from memfold.sync.mirror import Mirror, trial_folder
-from memfold.sync.projects import Description, note_project, read_descriptions
+from memfold.sync.projects import Description, read_descriptions, track_project
 from memfold.sync.selection import require_enabled
 from memfold.sync.setup import Setup
 from memfold.sync.snapshot import PROJECTS
 from memfold.sync.waiting import save_descriptions
 
 
-class Manner(NamedTuple):
+class SyncOptions(NamedTuple):
     # Whether the user ran it, so that the project at hand joins even if the remote lacks it.
     is_by_hand: bool = False
     # Whether git may ask for a password.
@@ -36,30 +36,30 @@ class Manner(NamedTuple):
     approve: Callable[[Sequence[Member]], None] = lambda members: None
 
 
-def run_sync(session: Session, setup: Setup, removal: Removal, manner: Manner) -> dict[Member, Report]:
+def run_sync(session: Session, setup: Setup, removal: Removal, options: SyncOptions) -> dict[Member, Report]:
     """Sync, and save the set-up once its remote has been accepted. The caller holds the remote's lock."""
     require_enabled(setup)
     was_set_up = sync_setup_file(setup.name).exists()
-    if not was_set_up and not manner.dry_run:
+    if not was_set_up and not options.dry_run:
         remove_folder(setup.folder)  # left by an interrupted `--stop`
     try:
-        with _mirror_for(setup, manner) as mirror:
-            sync = Sync(setup, mirror, session.new_store, removal, dry_run=manner.dry_run)
+        with _mirror_for(setup, options) as mirror:
+            sync = Sync(setup, mirror, session.new_store, removal, dry_run=options.dry_run)
             sync.fetch()
-            members = _members(session, setup, sync, manner)
-            manner.approve(members)
-            if not manner.dry_run:
+            members = _members(session, setup, sync, options)
+            options.approve(members)
+            if not options.dry_run:
                 setup.save()
             sync.exchange(members)
             if setup.has_scopes:
                 save_descriptions(mirror.folder, _described(sync) | _described_by(members))
     except (MemfoldError, OSError) as error:
-        if not manner.dry_run and sync_setup_file(setup.name).exists():
+        if not options.dry_run and sync_setup_file(setup.name).exists():
             setup.record_sync(str(error), {})
-        elif not manner.dry_run:
+        elif not options.dry_run:
             remove_folder(setup.folder)
         raise
-    if not manner.dry_run:
+    if not options.dry_run:
         failure = next((str(report.error) for report in sync.reports.values() if report.error), None)
         setup.record_sync(failure, {member.name: report.held for member, report in sync.reports.items() if report.held})
         if not setup.has_scopes and any(report.pulled for report in sync.reports.values()):
@@ -69,10 +69,10 @@ def run_sync(session: Session, setup: Setup, removal: Removal, manner: Manner) -
 
 def receive_offline(session: Session, setup: Setup, removal: Removal) -> Report | None:
     """Give the project at hand its notes from the last commit that was fetched. The caller holds the remote's lock."""
-    with _mirror_for(setup, Manner()) as mirror:
+    with _mirror_for(setup, SyncOptions()) as mirror:
         sync = Sync(setup, mirror, session.new_store, removal, dry_run=False)
         sync.use_last_fetched()
-        members = [each for each in _members(session, setup, sync, Manner()) if each.name == session.project.id]
+        members = [each for each in _members(session, setup, sync, SyncOptions()) if each.name == session.project.id]
         sync.pull(members)
         setup.save()
     sweep.discard_early()
@@ -80,29 +80,29 @@ def receive_offline(session: Session, setup: Setup, removal: Removal) -> Report 
 
 
 @contextmanager
-def _mirror_for(setup: Setup, manner: Manner) -> Iterator[Mirror]:
+def _mirror_for(setup: Setup, options: SyncOptions) -> Iterator[Mirror]:
     """Open the mirror or, for a dry run, a copy of it."""
     trial = trial_folder(setup.folder)
     remove_folder(trial)
-    if manner.dry_run and setup.folder.exists():
+    if options.dry_run and setup.folder.exists():
         shutil.copytree(setup.folder, trial)
     mirror = None
     try:
-        yield (mirror := Mirror(setup, trial if manner.dry_run else setup.folder, may_prompt=manner.may_prompt))
+        yield (mirror := Mirror(setup, trial if options.dry_run else setup.folder, may_prompt=options.may_prompt))
     finally:
-        if manner.dry_run:
+        if options.dry_run:
             remove_folder(trial)
         elif mirror and mirror.repository.exists:
-            mirror.clear_out()
+            mirror.prune()
 
 
-def _members(session: Session, setup: Setup, sync: Sync, manner: Manner) -> list[Member]:
+def _members(session: Session, setup: Setup, sync: Sync, options: SyncOptions) -> list[Member]:
     if not setup.has_scopes:
         return list(members_of(setup, {}, None))
     described = _described(sync)
     if session.project.former_roots:
         session.stores.existing()  # opening the stores moves the project's memory to its new folder
-    note_project(setup, session.project, described, always_joins=manner.is_by_hand)
+    track_project(setup, session.project, described, always_joins=options.is_by_hand)
     return list(members_of(setup, described, session.project))
 
 

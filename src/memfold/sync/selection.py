@@ -80,7 +80,7 @@ def _layout_carried_by(remote: str) -> str | None:
 
 
 def require_remote_outside(setup: Setup) -> None:
-    """Refuse a remote in a synced store, whose own files would travel and make it grow with every sync."""
+    """Refuse a remote in a synced store, whose own files would be synced and make it grow with every sync."""
     if root := next(filter(Path(setup.remote).is_relative_to, setup.roots), None):
         raise UsageError("bad-remote", f"that repository is inside the store {root}. Give --remote one elsewhere.")
 

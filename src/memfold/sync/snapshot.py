@@ -16,7 +16,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memfold.errors import MemfoldError
-from memfold.sync.git import IRREGULAR, Repository, Tree
+from memfold.sync.git import Repository
+from memfold.sync.trees import IRREGULAR, Tree
 
 FORMAT = 1
 MANIFEST = "memfold-sync.json"
@@ -70,6 +71,7 @@ class Snapshot:
         self.repository, self.commit = repository, commit
         # The files of each of the folders above. Any other file is under "".
         self.folders: dict[str, Tree] = {}
+        # Paths come in order, so the pattern is tried only where the folder changes. No path starts with a NUL.
         prefix, files = "\0", Tree()
         for path, blob in repository.files(commit).items() if commit else ():
             if not path.startswith(prefix):

@@ -14,7 +14,7 @@ from memfold.layout.base import Layout
 from memfold.storage.purge.notices import salted
 from memfold.store.discovery import Location, layout_named
 from memfold.sync import records
-from memfold.sync.git import Tree, TreeChanges, with_changes
+from memfold.sync.trees import Tree, TreeChanges, with_changes
 
 _FILE = "state.json"
 _MAX_FORMER_VERSIONS = 5000
@@ -81,7 +81,7 @@ class StoreState:
         """The base, and the changes to it of each push that may have happened."""
         return [self.base, *self.pushes.values()]
 
-    def has_travelled(self, path: str) -> bool:
+    def was_synced(self, path: str) -> bool:
         return any(path in tree for tree in self.possible_bases) or salted(self.prefix, path) in self.former_paths
 
 
@@ -98,7 +98,7 @@ class State:
     # The id of a remote that was rolled back. The next push replaces it, so that every machine drops its bases.
     retired_id: str = ""
     notice_count: int = 0
-    # Whether the git data may hold purged text, and how many commits it has gained since it was last cleared out.
+    # Whether the git data may hold purged text, and how many commits it has gained since it was last pruned.
     must_erase: bool = False
     commit_count: int = 0
     # By `user`, `store` or a project's id.

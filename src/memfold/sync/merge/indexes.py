@@ -92,7 +92,7 @@ class StoreIndexes:
         if lost := self._unlisted(missing):
             data = self._merged(index, lambda entry: entry.path in lost, restoring=True)
         text = readable_text(data)
-        # The other side has checked its own lines, and may list files that do not travel.
+        # The other side has checked its own lines, and may list files that are not synced.
         added_here = entries_not_in(path, text, f"{base}\n{theirs}") if index.base is not None else []
         text = without_entries(path, text, self._dead(IndexFile(path, text), added_here))
         if (cap := tx.planner.index_rules.cap) and text not in (ours, theirs):
