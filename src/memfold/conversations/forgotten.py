@@ -25,7 +25,7 @@ PRAGMA user_version = 1;
 MIN_WORDS_IN_A_RUN = 4
 # The same limit for a note that has no longer sentence, and so has its whole fact in a short one.
 _MIN_WORDS_IN_A_SHORT_NOTE = 3
-_MOST_SENTENCES = 500
+_MAX_SENTENCES = 500
 # Scripts without spaces count each character as a word.
 _WORD = r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+"
 _LABEL = r"^[\s>*+-]*(?:\*\*[^*\n]{1,60}\*\*[\s:—–-]*|description: )?"
@@ -96,7 +96,7 @@ def record_note(text: str) -> None:
     from memfold.conversations.statements import gist
     from memfold.secrets import redacted
 
-    sentences = sentences_of(redacted(text))[:_MOST_SENTENCES]  # turns are compared after they are redacted
+    sentences = sentences_of(redacted(text))[:_MAX_SENTENCES]  # turns are compared after they are redacted
     is_short = all(len(words_of(each)) < MIN_WORDS_IN_A_RUN for each in sentences)
     shortest_run = _MIN_WORDS_IN_A_SHORT_NOTE if is_short else MIN_WORDS_IN_A_RUN
     _record([*turn_ids_in(text), *sentences, *map(gist, sentences)], shortest_run)
@@ -106,7 +106,7 @@ def record_removed_notes(texts: Iterable[str]) -> None:
     """Record notes that a sync removes. They may only have been moved, so their turns can still be searched for."""
     from memfold.secrets import redacted
 
-    notes = ((turn_ids_in(text), sentences_of(redacted(text))[:_MOST_SENTENCES]) for text in texts)
+    notes = ((turn_ids_in(text), sentences_of(redacted(text))[:_MAX_SENTENCES]) for text in texts)
     record_keys([key for turn_ids, sentences in notes for key in _removal_keys(turn_ids, sentences)])
 
 

@@ -24,7 +24,7 @@ from memfold.storage.homes import blake2b
 
 _SEGMENT_LENGTH = 8000
 # A longer turn is mostly pasted text, and only its start is indexed.
-MAX_TURN_LENGTH = 100_000
+_MAX_TURN_LENGTH = 100_000
 # Progress is saved after this many characters.
 _BATCH_LENGTH = 4_000_000
 
@@ -120,7 +120,7 @@ class Indexer:
         left_out = LeftOut()
         for id, turn in turns:
             if turn.role == "user":
-                left_out = LeftOut(turn.text[: 2 * MAX_TURN_LENGTH])
+                left_out = LeftOut(turn.text[: 2 * _MAX_TURN_LENGTH])
             if owner := self._db.execute("SELECT conversation FROM turns WHERE id = ?", (id,)).fetchone():
                 if owner[0] != conversation:
                     self._db.execute("INSERT OR IGNORE INTO forks VALUES (?, ?)", (conversation, *owner))
@@ -129,7 +129,7 @@ class Indexer:
                 continue
             if self._forgotten.covers(id, text):
                 if turn.role == "user":
-                    left_out = LeftOut(turn.text[: 2 * MAX_TURN_LENGTH], is_forgotten=True)
+                    left_out = LeftOut(turn.text[: 2 * _MAX_TURN_LENGTH], is_forgotten=True)
                 continue
             # A segment has one date, for --since and --until.
             day_before, day = day, local_day(turn.time)
@@ -222,7 +222,7 @@ def _checksum(text: str) -> int:
 def _for_index(text: str) -> str:
     """Return a turn without its private passages and secrets."""
     text = without_private(text.replace("\r\n", "\n").replace("\0", " "))
-    if len(text) <= MAX_TURN_LENGTH:
+    if len(text) <= _MAX_TURN_LENGTH:
         return redacted(text).strip()
     # The cut comes after the redaction, since half of a secret cannot be recognised.
-    return redacted(text[: 2 * MAX_TURN_LENGTH])[:MAX_TURN_LENGTH].strip()
+    return redacted(text[: 2 * _MAX_TURN_LENGTH])[:_MAX_TURN_LENGTH].strip()

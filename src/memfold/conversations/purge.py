@@ -11,9 +11,9 @@ from memfold.notices import collecting_warnings, counted, some_of, warn, with_pr
 from memfold.store.audience import is_for_a_model
 from memfold.store.session import Call
 
-_MOST_TEXTS_SOUGHT = 12
+_MAX_TEXTS_SOUGHT = 12
 # In characters.
-_SHORTEST_TEXT_SOUGHT = 8
+_MIN_LENGTH_SOUGHT = 8
 
 
 def keep_from_returning(text: str, *, erases: bool) -> set[str]:
@@ -100,10 +100,10 @@ def warn_of_logs_holding(text: str, known: set[str], *, names_them: bool) -> Non
     secrets = [max(text[each.start : each.end].splitlines(), key=len) for each in secrets_in(text)]
     sentences = [each.rstrip(".!?。") for each in sentences_of(text)]
     # A short sentence could be part of any other, so it is sought only if the note has nothing else.
-    telling = [each for each in sentences if len(words_of(each)) >= MIN_WORDS_IN_A_RUN] or [
-        each for each in sentences if len(each) >= _SHORTEST_TEXT_SOUGHT and not settings.turn_ids_in(each)
+    distinctive = [each for each in sentences if len(words_of(each)) >= MIN_WORDS_IN_A_RUN] or [
+        each for each in sentences if len(each) >= _MIN_LENGTH_SOUGHT and not settings.turn_ids_in(each)
     ]
-    sought = list(dict.fromkeys([*secrets, *sorted(telling, key=len, reverse=True)]))[:_MOST_TEXTS_SOUGHT]
+    sought = list(dict.fromkeys([*secrets, *sorted(distinctive, key=len, reverse=True)]))[:_MAX_TEXTS_SOUGHT]
     files = [path for reader in readers().values() for path, _ in reader.files()] if sought else []
     searched = with_progress("Searching conversation logs", files, len(files))
     if logs := sorted(known.union(path for path in searched if log_holds(path, sought))):

@@ -22,13 +22,13 @@ from memfold.search.relevance import coverage, match_strength, specific_terms
 from memfold.store.audience import is_for_a_model
 from memfold.store.session import Call
 
-MOST_UNASKED = 3
+_MAX_UNASKED = 3
 # The share of a question's specific words that a conversation needs, to be added unasked.
-_LEAST_COVERAGE = 0.5
+_MIN_COVERAGE = 0.5
 # The share of a sentence's specific words that a note needs, to be compared with it.
 _NEAR, _NOTES_CHECKED = 0.33, 5
 # How many of the person's turns are shown on each side of the one that was found, with the replies.
-_TURNS_AROUND, _MOST_LINES = 1, 200
+_TURNS_AROUND, _MAX_LINES = 1, 200
 
 
 def find(call: Call, query: str, which: Filter, limit: int, *, everywhere: bool) -> list[Found]:
@@ -59,11 +59,11 @@ def find_unasked(
     def work(archive: Archive) -> list[Found]:
         selection = archive.of_project(call.session.project)
         with collecting_warnings():
-            found = search(selection, query, which, 2 * MOST_UNASKED)
+            found = search(selection, query, which, 2 * _MAX_UNASKED)
         shares = ((each, coverage(query, each.terms)) for each in found)
-        better = (each for each, share in shares if share >= _LEAST_COVERAGE and share > notes_coverage)
+        better = (each for each, share in shares if share >= _MIN_COVERAGE and share > notes_coverage)
         standing = (each for each in better if not _is_replaced(each, query, notes, archive.forgotten))
-        return list(islice(standing, MOST_UNASKED))
+        return list(islice(standing, _MAX_UNASKED))
 
     try:
         return with_archive(work, waits=False)
@@ -136,9 +136,9 @@ def transcript_of(call: Call, id: str) -> Transcript:
     earlier, later = [0, *(each for each in prompts if each <= at)], [each for each in prompts if each > at]
     first = starts[earlier[max(len(earlier) - 1 - _TURNS_AROUND, 0)]]
     end = starts[later[_TURNS_AROUND]] if later[_TURNS_AROUND:] else len(lines)
-    if end - first > _MOST_LINES:
-        first = max(first, starts[at] - _MOST_LINES // 4)
-        end = min(end, max(first + _MOST_LINES, starts[at] + found.text.count("\n") + 3))
+    if end - first > _MAX_LINES:
+        first = max(first, starts[at] - _MAX_LINES // 4)
+        end = min(end, max(first + _MAX_LINES, starts[at] + found.text.count("\n") + 3))
     conversation = Conversation(found.conversation_id, found.folder, found.started, resume_id=found.resume_id)
     folder = found.folder if os.path.isdir(found.folder) else str(project)
     resume = f"cd {shlex.quote(folder)} && {shlex.join(readers()[found.harness].resume_command(conversation))}"

@@ -10,8 +10,8 @@ from memfold.search.relevance import coverage, specific_terms
 
 # The share of a forgotten sentence's specific words that a reply needs, to count as repeating it.
 _REPEATED = 0.6
-_FEWEST_TERMS = 3
-_MOST_SENTENCES = 20
+_MIN_TERMS = 3
+_MAX_SENTENCES = 20
 
 
 class LeftOut:
@@ -19,7 +19,7 @@ class LeftOut:
 
     def __init__(self, prompt: str = "", *, is_forgotten: bool = False) -> None:
         public = without_private(prompt)
-        self._sentences = telling_sentences(public) if is_forgotten else []
+        self._sentences = distinctive_sentences(public) if is_forgotten else []
         # Words of which one is enough: a forgotten value such as a code or a port, or any that was private.
         self._terms = {term for term in specific_terms(public) if re.search(r"\d{3}", term)} if is_forgotten else set()
         if public != prompt:
@@ -35,9 +35,9 @@ class LeftOut:
         return not self._terms.isdisjoint(specific_terms(reply)) or repeats(reply, self._sentences, _REPEATED)
 
 
-def telling_sentences(text: str) -> list[str]:
+def distinctive_sentences(text: str) -> list[str]:
     """Return the first sentences that have enough specific words to be recognised in another wording."""
-    return [each for each in sentences_of(text)[:_MOST_SENTENCES] if len(specific_terms(each)) >= _FEWEST_TERMS]
+    return [each for each in sentences_of(text)[:_MAX_SENTENCES] if len(specific_terms(each)) >= _MIN_TERMS]
 
 
 def repeats(text: str, sentences: list[str], share: float) -> bool:

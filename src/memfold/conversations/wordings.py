@@ -10,13 +10,13 @@ from memfold.conversations import settings
 from memfold.conversations.forgotten import sentences_of
 from memfold.conversations.index import ConversationIndex, Said
 from memfold.conversations.notes import is_about
-from memfold.conversations.replies import repeats, telling_sentences
+from memfold.conversations.replies import distinctive_sentences, repeats
 from memfold.conversations.statements import gist
 from memfold.conversations.suggestions import Statement, relation_of, statements_in
 from memfold.search.relevance import specific_terms
 
 # These keep the work small, however long the note is and however much has been said.
-_MOST_SENTENCES, _MOST_SEGMENTS = 10, 20
+_MAX_SENTENCES, _MAX_SEGMENTS = 10, 20
 # The share of a purged sentence's specific words that any turn needs, to be erased with it.
 _REWORDED = 0.8
 
@@ -42,17 +42,17 @@ def wordings_of(note: str) -> Wordings:
 
 def rewordings_among(turns: list[Said], note: str) -> list[Said]:
     """Return the turns that have nearly all the words of one of a note's sentences."""
-    sentences = telling_sentences(note)
+    sentences = distinctive_sentences(note)
     return [turn for turn in turns if repeats(turn.text, sentences, _REWORDED)]
 
 
 def _first_sentences(note: str) -> list[str]:
-    return list(dict.fromkeys(sentences_of(note)))[:_MOST_SENTENCES]
+    return list(dict.fromkeys(sentences_of(note)))[:_MAX_SENTENCES]
 
 
 def _turns_about(note: str, sources: set[Said], index: ConversationIndex) -> set[Said]:
     terms = specific_terms(" ".join([*_first_sentences(note), *(turn.text[:1000] for turn in sources)]))
-    segments = index.text_index.search(terms, _MOST_SEGMENTS, None, ()) if terms else []
+    segments = index.text_index.search(terms, _MAX_SEGMENTS, None, ()) if terms else []
     return sources.union(*map(index.turns_in_segment, segments))
 
 

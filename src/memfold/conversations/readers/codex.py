@@ -82,11 +82,11 @@ class CodexReader(JsonLinesReader):
         if kind not in ("session_meta", "event_msg") or not isinstance(payload, dict):
             raise BadRecordError
         if kind == "session_meta":
-            _note_header(payload, state)
+            _track_header(payload, state)
             return None
         event, item = as_text(payload.get("type")), as_record(payload.get("item"))
         if event == "task_started":
-            _note_task(payload, state)
+            _track_task(payload, state)
             return None
         if event == "item_completed" and (role := _ITEMS.get(as_text(item.get("type")))):
             texts = text_blocks(item.get("content"))
@@ -99,7 +99,7 @@ class CodexReader(JsonLinesReader):
         return Turn(key, role, state.get("copied_time") or as_time(record.get("timestamp")), text)
 
 
-def _note_header(header: Record, state: State) -> None:
+def _track_header(header: Record, state: State) -> None:
     """Follow a fork's opening headers, its own and then its ancestors', to the conversation that it began in."""
     if "history" in state:
         return
@@ -109,7 +109,7 @@ def _note_header(header: Record, state: State) -> None:
         state.setdefault("forked", as_time(header.get("timestamp")))
 
 
-def _note_task(task: Record, state: State) -> None:
+def _track_task(task: Record, state: State) -> None:
     """Record a task's id and, if it is from before the fork, its time. Unlike the record's time, that one is copied."""
     state["history"] = digest(state.get("history"), as_text(task.get("turn_id")))
     seconds = task.get("started_at")

@@ -59,7 +59,7 @@ _GAINS = (
     (_SCHEDULE, 2), (_WIDE_SCOPE, 2), (_NORM, 2),
 )  # fmt: skip
 # Signs tend to come together, and must not add up to more than a sign against can outweigh.
-_MOST_GAINED = 3
+_MAX_GAINED = 3
 # Without one of these, nothing ties a sentence to a particular thing or moment.
 _ANCHOR = Phrases("DEFINITE|now|still|just|there|was|were|did, we|i|you PAST")
 
@@ -124,7 +124,7 @@ def score(sentence: str) -> Score:
     is_introduced = _without_introduction(words) != words
     # A fact together with what follows from it: "it's a hobby project, so don't over-engineer".
     is_supported = form >= forms.GENERAL and sum(map(bool, points)) > 1
-    gains = min(_gains(words, is_introduced) + is_supported, _MOST_GAINED)
+    gains = min(_gains(words, is_introduced) + is_supported, _MAX_GAINED)
     # A fault in another clause is often the reason for the rule, and so costs less than one in this clause.
     losses = _losses(words) + doubt + asks + (2 if doubt and _FAULT.occur(best) else 0)
     stands_alone = is_introduced or (form >= forms.OWN_RULE and _SPEAKER.open(best))
