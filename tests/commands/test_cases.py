@@ -71,8 +71,9 @@ def test_a_running_mcp_server_sees_each_kind_of_change_and_bounds_a_huge_line(fo
         assert sorted(hit["id"] for hit in call("recall", query="walnut")["hits"]) == ["added", "saved"]
 
         [hit] = call("recall", query="pyrometer")["hits"]
-        assert "pyrometer" in hit["snippet"]
-        assert len(hit["snippet"]) < 1000
+        [passage] = hit["passages"]
+        assert "pyrometer" in passage["text"]
+        assert len(hit["snippet"] + passage["text"]) < 1000
         shown = call("show", id="huge")
         assert len(json.dumps(shown)) < 25_000
         assert f"start={shown['next_start']}" in shown["warnings"][-1]

@@ -24,7 +24,7 @@ _SUMMARY_MENTIONS = 1.0
 _HIDDEN = 0.1
 # (width in characters, weight). An answer is usually within a sentence or two, or at least within a paragraph.
 _PASSAGES = ((150, 0.3), (400, 0.4))
-# Words that are adjacent in both the query and the note probably mean the same thing in both.
+# Words that are adjacent in both the query and the note, or its name, probably mean the same thing in both.
 _ADJACENT = 0.75
 _ADJACENT_GAP = 12
 # `paint` and `painter` have different stems, but their shared prefix is evidence of a match.
@@ -79,7 +79,7 @@ class Scorer:
         parts = {
             "words": word_score,
             "passage": sum(share * max(passage.weight, summary_weight) for passage, share in passages) / passage_factor,
-            "adjacent": _ADJACENT * self._adjacency(mentions),
+            "adjacent": _ADJACENT * self._adjacency(mentions, terms.names),
             "family": prefix_score,
             "title": _TITLE * sum(query.weights[term] for term in self._longest_name_in_query(terms)),
             "when": _WHEN * says_when,
@@ -88,7 +88,7 @@ class Scorer:
         coverage = min(max(passages[-1][0].weight, summary_weight) / query.full_weight, 1)
         return Scored(row, terms, {name: part for name, part in parts.items() if part}, mentions, coverage)
 
-    def _adjacency(self, mentions: list[tuple[int, str]]) -> float:
+    def _adjacency(self, mentions: list[tuple[int, str]], names: str) -> float:
         if not self._query.adjacent_pairs:
             return 0
         close = {
@@ -98,7 +98,9 @@ class Scorer:
         }
         weights = self._query.weights
         return sum(
-            min(weights[first], weights[second]) for first, second in close.intersection(self._query.adjacent_pairs)
+            min(weights[first], weights[second])
+            for first, second in set(self._query.adjacent_pairs)
+            if (first, second) in close or f" {first} {second} " in names
         )
 
     def _longest_name_in_query(self, terms: Terms) -> set[str]:
