@@ -56,6 +56,7 @@ def test_one_sentence_is_found_inside_two_long_notes(memory_of, other, code, new
         ("Odile Marsh reports to Tobin.", "Tobin reports to Odile Marsh.", "contradiction"),
         ("Use code 1 for gold and 2 for tin.", "The code is 2 for gold, and 1 for tin.", "contradiction"),
         ("Skip the kiln's warm-up with `--cold`.", "Skip the kiln's warm-up with `--quick`.", "contradiction"),
+        ("Avoid lead glazes on the cafe's mugs.", "Odile avoids lead glazes on the cafe's mugs.", "duplicate"),
         ("The kiln sends its readings to the shed.", "The shed sends its readings to the kiln.", None),
     ],
 )
@@ -111,6 +112,12 @@ def test_a_secret_that_only_its_table_reveals_is_not_quoted(memory_of):
     assert (len(result.diagnostics), "Tr0ub4dor" in repr(result)) == (1, False)
 
 
+def test_a_secret_that_only_the_header_reveals_is_not_quoted(memory_of):
+    note = "---\npassword: Tr0ub4dor-x9Qz\n---\nThe glaze mixer's controller takes Tr0ub4dor-x9Qz on port {}.\n"
+    result = memory_of({"a.md": note.format(8443), "b.md": note.format(9443)}).review(code=ONE_OF_EACH)
+    assert (len(result.diagnostics), "Tr0ub4dor" in repr(result)) == (1, False)
+
+
 def test_remember_names_the_sentence_of_a_page_and_does_not_advise_retiring_the_page(memory_of):
     [similar] = memory_of({"a.md": page("Workshop", PORT)}).remember(PORT.replace("8443", "9443")).similar
     assert (similar.id, similar.kind, similar.command.split()[1]) == ("a", "update", "show")
@@ -130,6 +137,114 @@ def test_a_fact_in_the_index_becomes_a_note(memory_of, cli, folder):
 def test_a_link_in_a_header_does_not_make_a_note_wanted(memory_of):
     memory = memory_of({f"{n}.md": f'---\nstatus: "[[Published]]"\n---\nw{n}\n' for n in range(4)})
     assert memory.review(code="wanted-note").diagnostics == []
+
+
+ROWS = "| Measure | Time |\n|---|---|\n| {} | {} |\n"
+CODES = "| Code | Meaning |\n|---|---|\n| `no-thaw` | Frozen slip was not thawed overnight in the mould room. |\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (ROWS.format("glaze firing of 40 pots", "9 h"), ROWS.format("slow glaze firing of 40 pots", "7 h")),
+        (CODES, "Frozen slip is thawed overnight in the mould room."),
+        ("The glaze mixer exits with status 0.", "If its paddle has jammed, the glaze mixer exits with status 1."),
+        ("Glaze recipes are kept in `recipes/`.", "Glaze recipes are kept in `recipes/glazes.toml`."),
+        ("Undo restores the glaze recipe that changed.", "Undo restores the glaze recipe if it has not changed."),
+    ],
+)
+def test_sentences_of_two_pages_that_can_both_hold_are_no_contradiction(memory_of, first, second):
+    notes = {"a.md": f"{page('Workshop')}\n{first}\n", "b.md": f"{page('Yard', topic='valve')}\n{second}\n"}
+    assert memory_of(notes).review(code="contradiction").diagnostics == []
+
+
+def test_two_rows_with_one_first_cell_may_contradict(memory_of):
+    notes = {f"{hours}.md": ROWS.format("cold glaze firing, gas kiln", f"{hours} h") for hours in (7, 9)}
+    assert [each[0] for each in sides(memory_of(notes))] == ["contradiction"]
+
+
+def test_two_facts_on_one_topic_are_no_duplicates(memory_of):
+    notes = {
+        "a.md": "Odile is hosting a glazing contest next month to showcase local potters and promote her studio.",
+        "b.md": "Odile is preparing for a glazing contest next month to showcase her skills.",
+    }
+    assert sides(memory_of(notes)) == []
+
+
+def test_a_table_of_options_may_repeat_a_page(memory_of):
+    table = "| Option | Meaning |\n|---|---|\n| `--cold` | Skip the warm-up of the glaze kiln. |\n"
+    notes = {"a.md": page("Workshop", "`--cold` skips the warm-up of the glaze kiln, and the gauge logs that.")}
+    assert sides(memory_of(notes | {"b.md": f"{page('Yard', topic='valve')}\n{table}"})) == []
+
+
+def test_two_sentences_that_announce_one_change_do_not_contradict(memory_of):
+    said = "The glaze mixer's firmware is no longer updated"
+    assert [each[0] for each in sides(memory_of({"a.md": said, "b.md": f"{said} by its maker."}))] == ["duplicate"]
+
+
+NEW_PORT = PORT.replace("8443", "9443")
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "command"),
+    [
+        (PORT, NEW_PORT, "edit"),
+        (f"{PORT}\n\n**Why:** The firewall allows it.", NEW_PORT, "edit"),
+        (f"{PORT} Odile has the spare key.", NEW_PORT, "show"),
+        (f"{PORT[:-1]} and reboots every night.", NEW_PORT, "show"),
+        (f"{PORT[:-1]} and reboots every night.", f"{NEW_PORT[:-1]} and has a blue lid.", "show"),
+        (f"{PORT[:-1]} (Odile has the spare key).", NEW_PORT, "show"),
+        (f"{PORT}\n\nKey holders:\n\n- Odile\n- Tobin\n", NEW_PORT, "show"),
+        (f"{PORT}\n\n[Runbook](https://example.test/mixer)\n", NEW_PORT, "show"),
+        (f"{PORT}\n\n<!-- Odile has the spare key. -->\n", NEW_PORT, "show"),
+        (f"{PORT} Odile is allergic to nuts and sesame.", f"{NEW_PORT} Odile is allergic to nuts.", "show"),
+        ("The shop opens at 9:00.", "On Sundays the shop opens at 11:00.", "show"),
+        ("Backups are kept for 30 days.", "Audit backups are kept for 90 days.", "show"),
+        ("Audit backups are kept for 90 days.", "Backups are kept for 30 days.", "show"),
+    ],
+)
+def test_a_note_is_superseded_only_if_nothing_in_it_may_still_hold(memory_of, older, newer, command):
+    memory = memory_of({"a.md": older})
+    found = [*memory.remember(newer).similar, *memory.review().diagnostics]
+    assert [each.command.split()[1] for each in found] == [command, command]
+
+
+def test_a_lasting_fact_is_not_superseded_by_one_that_expires(memory_of):
+    memory = memory_of({"a.md": PORT})
+    similar = memory.remember(NEW_PORT, expires="2099-01-01").similar
+    assert [each.command.split()[1] for each in (*similar, *memory.review().diagnostics)] == ["show", "show"]
+
+
+def test_a_note_is_not_superseded_by_one_whose_title_names_another_subject(memory_of):
+    memory = memory_of({"a.md": "---\ntitle: Billing service\n---\nThe request timeout is 30 seconds."})
+    similar = memory.remember("The request timeout is 60 seconds.", title="Search service").similar
+    assert [each.command.split()[1] for each in (*similar, *memory.review().diagnostics)] == ["show", "show"]
+
+
+def test_a_new_fact_is_newer_than_an_undated_note_of_the_same_day(memory_of):
+    memory = memory_of({"a.md": PORT})
+    memory.remember(PORT.replace("8443", "9443"), name="b")
+    assert memory.review().diagnostics[0].command.startswith("memfold edit b --supersedes a ")
+
+
+def test_of_two_notes_of_one_day_the_one_that_announces_a_change_is_not_retired(memory_of):
+    notes = {"a.md": PORT.replace("listens on port 8443", "now listens on port 9443"), "b.md": PORT}
+    memory = memory_of({name: f"---\ndate: 2031-03-04\n---\n{text}\n" for name, text in notes.items()})
+    assert [each.command.split()[1] for each in memory.review().diagnostics] == ["show"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "layout"),
+    [
+        ("a.md", "<<<<<<< ours\n\n{0}\n\n=======\n\nIt is unplugged.\n\n>>>>>>> theirs\n", "plain"),
+        ("MEMORY.md", "<<<<<<< ours\n- {0}\n\n=======\n- It is unplugged.\n>>>>>>> theirs\n", "tiered"),
+        ("a.md", "%%\n\n" + "Draft text.\n\n" * 500 + "{0}\n\n%%\n", "plain"),
+    ],
+    ids=["conflict", "conflict among entries", "long comment"],
+)
+def test_a_conflict_or_a_comment_is_not_compared_or_quoted(memory_of, name, text, layout):
+    memory = memory_of({name: text.format(PORT)}, layout)
+    assert (memory.remember(PORT.replace("8443", "9443")).similar, sides(memory)) == ([], [])
 
 
 def cached_vectors(home):

@@ -265,6 +265,12 @@ class TestRepeats:
         assert cli(*similar.command.split()[1:]).status == 0
         assert scoped(memory.recall("5544").hits) == {("user", "facts/db")}
 
+    @pytest.mark.parametrize(("ending", "command"), [("", "forget"), (" and sesame", "show")])
+    def test_a_new_fact_is_advised_to_go_only_if_a_wider_scope_has_all_of_it(self, memory, ending, command):
+        memory.remember("Odile is allergic to peanuts.", scope="user")
+        [similar] = memory.remember(f"Odile is allergic to peanuts{ending}.", scope="local").similar
+        assert similar.command.split()[1] == command
+
     def test_a_contradiction_is_found_on_saving_and_in_review(self, memory):
         saved = memory.remember("The staging database listens on port 6000.", name="db", scope="project")
         assert [(each.id, each.kind) for each in saved.similar] == [("staging", "update")]

@@ -171,7 +171,7 @@ def remember(
 
     committed = write(store, "remember", plan, dry_run=dry_run, allow_secret=allow_secret)
     outcome = committed.outcome
-    similar = [similar_to(call, store, outcome, text, each) for each in similar_here]
+    similar = [similar_to(call, store, outcome, fact, text, each) for each in similar_here]
     if outcome.action != "unchanged":
         similar += other_scopes.similar_to(outcome)
     replaced = outcome.replaced and redacted(outcome.replaced)

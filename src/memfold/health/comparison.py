@@ -18,12 +18,13 @@ from memfold.notices import counted, warn
 from memfold.search.repeats.model_choice import model_loader
 from memfold.search.repeats.pages import Match, Statement
 from memfold.search.repeats.pairs import similar_pairs
-from memfold.search.repeats.similar import has_words_beyond
+from memfold.search.repeats.replacement import has_words_beyond
 from memfold.secrets import redacted, secrets_in
 from memfold.storage.scope import absolute
 from memfold.store.session import Call
 from memfold.store.store import Store
 from memfold.store.store_set import reaches_readers_of
+from memfold.store.team_guard import is_private_row
 from memfold.store.view import StoreView
 
 _ISSUE_KEY = re.compile(r"^[A-Z][A-Z0-9]+-\d+\b")
@@ -82,7 +83,11 @@ def _within_store(view: StoreView, match: Match) -> Finding:
     first, second = match.newer, match.older
     newer, older = _row_of(first), _row_of(second)
     command: CommandLine
-    if match.is_about_whole_notes:
+    local = [row for row in (newer, older) if not is_shared(view.scope, row.path)]
+    # Merging the two, or saving the newer for every agent, would put private text in the shared folder.
+    if match.is_about_whole_notes and len(local) == 1 and is_private_row(view, local[0]):
+        command = "show", older.id
+    elif match.is_about_whole_notes:
         note = view.files.note(newer.path)
         entries = entries_of(note) if newer.part and is_shared(view.scope, older.path) else []
         text = next((entry.text for entry in entries if entry.key == newer.part), note.body)
@@ -157,7 +162,7 @@ def _says_more(one: Statement, other: Statement) -> bool:
 
 
 def _quoted(view: StoreView, statement: Statement) -> QuotedClaim:
-    row, text, body = _row_of(statement), statement.sentence.written, statement.page.body
+    row, text, body = _row_of(statement), statement.sentence.written, statement.page.header + statement.page.body
     # Only the text around it may show that a word is a secret, as a table's header does.
     for secret in secrets_in(body):
         for word in body[secret.start : secret.end].split():

@@ -18,8 +18,9 @@ from memfold.notes.verbs import verbs_of
 from memfold.notices import some_of, warn
 from memfold.search.repeats.model_choice import ModelLoader
 from memfold.search.repeats.pages import Page
+from memfold.search.repeats.replacement import has_words_beyond
 from memfold.search.repeats.same_text import is_same_text
-from memfold.search.repeats.similar import SimilarFact, has_words_beyond, similar_facts
+from memfold.search.repeats.similar import SimilarFact, similar_facts
 from memfold.secrets import redacted, secrets_in
 from memfold.store.session import Call
 from memfold.store.store import Store
@@ -83,7 +84,8 @@ def _similar_in(view: StoreView, fact: Fact, load_model: ModelLoader | None) -> 
     """List the facts that resemble a new one. An event can contradict a fact, but never repeats one."""
     is_event = view.planner.is_event(None, fact.type)
     text = as_blocks(fact.text) if view.reading.syntax.outlines else fact.text
-    found = similar_facts(view.catalog, text, fact.title, view.today.isoformat(), view.planner.is_fact, load_model)
+    day, is_fact = view.today.isoformat(), view.planner.is_fact
+    found = similar_facts(view.catalog, text, fact.title, day, is_fact, load_model, expires=bool(fact.expires))
     return [each for each in found if each.kind == "update" or not is_event]
 
 
@@ -158,17 +160,30 @@ def evidence_for(catalog: Searchable, similar: SimilarFact, other_text: str) -> 
     return similar.evidence
 
 
-def similar_to(call: Call, store: Store, new: Outcome, text: str, similar: SimilarFact) -> Similar:
+def similar_to(call: Call, store: Store, new: Outcome, fact: Fact, text: str, similar: SimilarFact) -> Similar:
     """Describe a fact that resembles the one just saved, with the command that resolves the two."""
     resolution = resolve_command(store.source.scope, similar.kind, similar.row, new.id, text)
+    is_manual = similar.part or _would_share_private_text(store, new, fact, text, similar.row)
     return Similar(
         id=call.stores.id_in(store, similar.row.id),
         scope=store.scope,
         title=redacted(similar.row.title),
         kind="update" if similar.kind == "update" else "repeat",
         evidence=evidence_for(store.own_catalog(), similar, text),
-        command=advised_line(call, store, ("show", similar.row.id) if similar.part else resolution),
+        command=advised_line(call, store, ("show", similar.row.id) if is_manual else resolution),
     )
+
+
+def _would_share_private_text(store: Store, new: Outcome, fact: Fact, text: str, other: Row) -> bool:
+    """Tell whether one of two facts is in the folder that several agents share, and the other is marked private."""
+    scope = store.source.scope
+    if is_shared(scope, new.id) == is_shared(scope, other.path):
+        return False
+    from memfold.store.team_guard import is_private_fact, is_private_row  # slow to load
+
+    if is_shared(scope, other.path):
+        return is_private_fact(fact, text)
+    return is_private_row(store.view(store.own_catalog()), other)
 
 
 class OtherScopes:
@@ -193,16 +208,21 @@ class OtherScopes:
     def similar_to(self, new: Outcome) -> Iterator[Similar]:
         """Describe each of them. Facts of two stores cannot be merged, so the advice is to forget one.
 
-        An earlier duplicate that says more than the new fact is only to be shown, since forgetting it would lose text.
+        If the duplicate that would go says more than the other, the advice is only to show the earlier one.
         """
         for store, other in self._found:
             view, is_update = self._view(store), other.kind == "update"
-            if is_update or other.part or reaches_readers_of(self._own, store):
-                saved = Page.saved(other.row, view.catalog.text_of(other.row) or "").body
-                said = f"{self._fact.title or ''}\n{self._fact.body()}"
-                says_more = other.part or (not is_update and has_words_beyond(saved, said))
-                words = ("show", other.row.id) if says_more else forget_command(view, other.row)
-                command = advised_line(self._call, store, words)
+            saved = Page.saved(other.row, view.catalog.text_of(other.row) or "").body
+            said = self._fact.body()
+            keeps_new = is_update or reaches_readers_of(self._own, store)
+            if keeps_new:
+                says_more = not is_update and has_words_beyond(saved, f"{self._fact.title or ''}\n{said}")
+            else:
+                says_more = has_words_beyond(said, f"{other.row.title}\n{saved}")
+            if other.part or says_more:
+                command = advised_line(self._call, store, ("show", other.row.id))
+            elif keeps_new:
+                command = advised_line(self._call, store, forget_command(view, other.row))
             else:
                 command = advised_line(self._call, self._own, ("forget", new.id))
             yield Similar(

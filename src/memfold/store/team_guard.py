@@ -57,8 +57,18 @@ def _words(text: str) -> set[str]:
 
 def require_new_fact_fit_for_team(fact: Fact, text: str) -> None:
     """Refuse a new fact if any part of it is marked private. `text` is as it was given, with any header."""
-    if _is_private(Note("", text.encode())) or _has_private_field(fact):
+    if is_private_fact(fact, text):
         raise _private_text_error()
+
+
+def is_private_fact(fact: Fact, text: str) -> bool:
+    return _is_private(Note("", text.encode())) or _has_private_field(fact)
+
+
+def is_private_row(view: StoreView, row: Row) -> bool:
+    """Tell whether a saved note or entry is marked private, in whole or in part."""
+    note = view.files.note(row.path)
+    return _is_private_entry(note, row) if row.part else _is_private(note)
 
 
 def require_note_fit_for_team(view: StoreView, row: Row, fact: Fact) -> None:
@@ -68,8 +78,7 @@ def require_note_fit_for_team(view: StoreView, row: Row, fact: Fact) -> None:
     if secrets := secrets_in("\n".join([fact.text if row.part else note.text, *lines])):
         problem = f"`{row.id}` holds what looks like a secret ({secrets[0].kind}), so it cannot go to the project scope"
         raise MemfoldError("secret", f"{problem}. Take the secret out with `memfold edit`.")
-    is_private = _is_private_entry(note, row) if row.part else _is_private(note)
-    if is_private or _has_private_field(fact) or _has_private_index_line(view, row.path):
+    if is_private_row(view, row) or _has_private_field(fact) or _has_private_index_line(view, row.path):
         raise _private_text_error()
 
 

@@ -142,6 +142,16 @@ def test_the_offered_commands_update_a_shared_fact_for_everyone(beside, memory, 
         assert [other.show(hit.id).body.strip() for hit in other.recall("kilnd").hits] == [NEW]
 
 
+@pytest.mark.parametrize("type", ["fact", "domain"])
+@pytest.mark.parametrize("text", [OLD, NEW])
+@pytest.mark.parametrize("step", [1, -1])
+def test_no_offered_command_shares_private_text(beside, memory, type, text, step):
+    facts = [(OLD, {"scope": "shared"}), (f"{text} <private>Odile is leaving.</private>", {"type": type})]
+    results = [memory.remember(fact, **options) for fact, options in facts[::step]]
+    found = [*results[1].similar, *memory.review(code=["contradiction", "duplicate"]).diagnostics]
+    assert [each.command.split()[1] for each in found] == ["show", "show"]
+
+
 def test_a_shared_fact_can_supersede_an_entry(beside, memory):
     own = memory.remember(OLD).id
     shared = memory.remember(NEW, scope="shared", supersedes=own).id

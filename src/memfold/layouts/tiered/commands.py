@@ -87,7 +87,7 @@ def checkpoint(
         def remember(fact: Fact) -> Outcome:
             checks.warn_of_relative_dates(tx, fact)
             outcome, matches = checks.remember_once(tx, fact, load_model=model_loader(None, store.settings.semantic))
-            similar.extend(similar_to(call, store, outcome, fact.text, each) for each in matches)
+            similar.extend(similar_to(call, store, outcome, fact, fact.text, each) for each in matches)
             return outcome
 
         similar.clear()

@@ -71,6 +71,7 @@ _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _DENIED_WORDS = 4
 # These start a clause, to which an earlier negation does not reach.
 _CLAUSE_OPENERS = frozenset(("but", "because", "so", "if", "when", "while", "whereas", "although", "though", "yet"))
+_CONDITION_OPENERS = frozenset(("if", "when", "whenever", "unless"))
 
 # Matches a text that says that a fact has changed, and does not merely describe something that changes.
 _ANNOUNCEMENT = re.compile(
@@ -125,6 +126,8 @@ class Claim(NamedTuple):
     stems: tuple[str, ...]
     # For each negation, the senses of the words that it is about.
     denials: tuple[tuple[str, ...], ...]
+    # The senses of the words in its conditions, such as "if the kiln is cold".
+    conditions: frozenset[str]
     # The senses of the words inside its identifiers, such as `order_status`.
     inner_senses: frozenset[str]
     mentions_change: bool
@@ -208,6 +211,7 @@ def parse_claim(text: str) -> Claim:
         tuple(parser.wording),
         tuple(stem(token.strip("`")) for token in parser.wording),
         tuple(parser.denials),
+        frozenset(parser.conditions),
         frozenset(sense for word in parser.words.values() for sense in parts_of(word)),
         parser.mentions_change,
         is_additive=bool(_ADDITIVE.search(simplified(text))),
@@ -235,6 +239,8 @@ class _ClaimParser:
         self.sequence: list[str] = []
         self.wording: list[str] = []
         self.denials: list[tuple[str, ...]] = []
+        self.conditions: set[str] = set()
+        self._is_in_condition = False
         self.subject: frozenset[str] | None = None
         self.mentions_change, self._is_negated = mentions_change, False
         self._clause: list[Word] = []
@@ -251,6 +257,7 @@ class _ClaimParser:
             self.end_clause()
         elif folded in ("is", "are") and self._clause[self._denial_start :]:  # as in "what is not used is removed"
             self._end_denial()
+        self._is_in_condition |= folded in _CONDITION_OPENERS or (starts_sentence and folded in ("with", "without"))
         if folded in _FORMS_OF_BE or (is_word and self._is_verb(written, folded)):
             self._verb, self._role = "be" if folded in _FORMS_OF_BE else folded, ""
             self.subject = frozenset(self.words) if self.subject is None else self.subject
@@ -266,6 +273,8 @@ class _ClaimParser:
             self.mentions_change = True
         elif kind in ("number", "code") or (is_word and folded not in lists.filler):
             token = self._add(_make_word(kind, written, folded, starts_sentence))
+            if self._is_in_condition:
+                self.conditions.add(token)
         if folded not in _INCIDENTAL or not is_word:
             self.sequence.append(token)
             self.wording.append(folded)
@@ -280,7 +289,7 @@ class _ClaimParser:
 
     def end_clause(self) -> None:
         self._end_denial()
-        self._clause, self._verb, self._role = [], "", ""
+        self._clause, self._verb, self._role, self._is_in_condition = [], "", "", False
 
     def _is_verb(self, written: str, folded: str) -> bool:
         lists = lexicon()
@@ -346,7 +355,7 @@ def _make_word(kind: str, written: str, folded: str, starts_sentence: bool) -> W
     if kind == "number" or folded in lists.numbers:
         return Word(lists.numbers.get(folded) or _normalise_number(folded), written, 1, NUMBER)
     if kind == "code":
-        bare = written.strip("`")
+        bare = written.strip("`").removeprefix("$")
         sense = lists.sense(fold(bare)) if bare.isalpha() else bare
         return Word(sense, written, 1, lists.alternatives.get(sense, NAME))
     sense = lists.sense(folded)

@@ -13,6 +13,7 @@ from memfold.search.repeats.order import exchanged_relation, is_reversed
 from memfold.search.repeats.values import (
     is_many_valued,
     is_single_valued,
+    one_extends,
     reassigned_number,
     replaced_values,
     swapped_values,
@@ -143,13 +144,13 @@ class Difference(NamedTuple):
         if replaced:
             return _describe_change(replaced[:1], replaced[1:])
         is_brief = max(len(self.here.words), len(self.there.words)) <= _MAX_BRIEF_WORDS
-        if self._is_reworded and not (is_brief and (self.here.mentions_change or self.there.mentions_change)):
+        if self._is_reworded and not (is_brief and self.here.mentions_change):
             return None
         if not (new and old):
             own = new or old
             return (
                 f"{join_words(own)} {'here' if new else 'there'} only"
-                if own and (self.here if new else self.there).mentions_change
+                if own and (self.here if new else self.there).mentions_change and self._only_one_mentions_change()
                 else None
             )
         value_kind = (
@@ -164,7 +165,10 @@ class Difference(NamedTuple):
         ours, theirs = ours or list(new), theirs or list(old)
         sides = (self.here, ours[0]), (self.there, theirs[0])
         is_single = (value_kind or self.is_substitution()) and all(is_single_valued(*side) for side in sides)
-        is_replaced = self._only_one_mentions_change() or value_kind not in ("", NAME) or is_single
+        is_announced = self._only_one_mentions_change() and bool(_significant(new) and _significant(old))
+        if one_extends(ours[0], theirs[0]) and not is_announced:
+            return None
+        is_replaced = is_announced or value_kind not in ("", NAME) or is_single
         is_replaced = is_replaced or self._is_edited()
         is_change = self._replaces_subject() or (is_replaced and not any(is_many_valued(*side) for side in sides))
         return _describe_change(ours, theirs) if is_change else None

@@ -31,6 +31,9 @@ def find_opposition(here: Claim, there: Claim) -> Opposition | None:
         for denial in claim.denials:
             shared = [sense for sense in denial if sense in other.words]
             is_about_shared = denial[0] in shared or len(shared) >= max(len(denial) - 1, 1)
+            # "Undo it if it has not changed" does not say that it has not changed.
+            if denial[0] in claim.conditions:
+                is_about_shared = len(other.conditions.intersection(denial)) >= max(len(denial) - 1, 1)
             if is_about_shared and denied_antonyms.isdisjoint(denial) and not _also_denies(other, claim, denial):
                 words = [word for sense, word in claim.words.items() if sense in shared]
                 return Opposition(True, f"“{join_words(words)}” is denied {where} only")

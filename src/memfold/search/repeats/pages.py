@@ -7,14 +7,17 @@ from math import log
 from statistics import fmean
 from typing import NamedTuple
 
+from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row
 from memfold.catalog.terms import analyse
+from memfold.markdown.conflicts import conflict_blocks, without_conflicts
 from memfold.markdown.names import stem_of
 from memfold.markdown.text import one_line
 from memfold.search.query import is_stop_word
 from memfold.search.repeats.candidates import MIN_SENTENCES
 from memfold.search.repeats.claims import lexicon, parse_claim, with_iso_dates
 from memfold.search.repeats.comparison import Kind, TitledText, compare, senses_in
+from memfold.search.repeats.replacement import can_supersede
 from memfold.search.repeats.same_text import fact_variants
 from memfold.search.repeats.sentences import LABEL, Sentence, sentences_of
 
@@ -29,6 +32,8 @@ _FEW_TERMS = 5
 _MIN_OVERLAP, _MIN_OVERLAP_BY_WORDS, _MIN_COSINE = 0.35, 0.45, 0.6
 # From this score or cosine on, few shared words are enough.
 _CLEAR_SCORE, _CLEAR_COSINE = 0.95, 0.82
+# Two single facts that each have this many terms of their own need a higher score.
+_MIN_OWN_TERMS, _STRICTER_IF_OWN = 2, 0.14
 _MAX_REPEATS_REPORTED = 5
 # A sentence is off the topic of its section if less than this share of its terms is in the rest.
 _MIN_ON_TOPIC = 0.2
@@ -41,6 +46,8 @@ _REFERS_TO_PAGE = re.compile(
     r"|^[它该此本]|\b(?:this|these|[Tt]he (?:table|document|page|file|script|data) (?:is|has|contains))\b"
 )
 _DIGIT, _NUMBER_JOINER = re.compile(r"\d"), re.compile(r"(?<=\d)[-.,:/](?=\d)")
+# An option is left out, since a sentence that gives its job to another option contradicts it.
+_CODE_NAME = re.compile(r"`(\w[^`\s]*)")
 _BLOCK_START = re.compile(r"\n(?:\n|(?= *[-*|] ))")
 _HEADING = re.compile(r"^#+ +(.*\S)", re.MULTILINE)
 # A block that only runs a query, as in Obsidian, states nothing.
@@ -50,8 +57,11 @@ _CODE_BLOCK = re.compile(r"^ *(```|~~~)(?:(?:base|dataview|query)\b.*?|(.*?))^ *
 class Page:
     """A note or an entry as sentences. `row` is None for a text that is not saved yet."""
 
-    def __init__(self, title: str, body: str, row: Row | None = None, header: str = "") -> None:
+    def __init__(
+        self, title: str, body: str, row: Row | None = None, header: str = "", *, expires: bool = False
+    ) -> None:
         self.title, self.body, self.row, self.header = title, body, row, header
+        self.expires = expires or bool(row and row.valid_until)
         self.sentences = sentences_of(body)
 
     @classmethod
@@ -158,14 +168,15 @@ class Match(NamedTuple):
     # Whether everything in that note is repeated or updated in the other.
     covers_newer: bool = False
     covers_older: bool = False
+    # Whether the older note says nothing else that may still be true.
+    replaces_older: bool = False
 
     @property
     def is_about_whole_notes(self) -> bool:
         """Whether the newer note can supersede the older, or be merged with it, without harm to their other facts."""
         newer, older = self.newer.page, self.older.page
         if self.kind == "update":
-            is_main_point = self.older.sentence == older.sentences[0] and not self.older.sentence.is_item
-            return self.covers_older or (is_main_point and not older.is_document)
+            return self.replaces_older
         shorter, longer = sorted((len(newer.sentences), len(older.sentences)))
         are_alike = (self.covers_newer or self.covers_older) and 2 * shorter >= longer
         return are_alike or not (newer.is_document or older.is_document)
@@ -190,8 +201,11 @@ class Matcher(NamedTuple):
             return None
         is_real = _is_copy(newer.page, older.page) or (
             _have_one_subject(newer, older)
+            and _agree_on_row(newer, older)
             and self._share_enough(newer, older, verdict.score >= _CLEAR_SCORE or (cosine or 0) >= _CLEAR_COSINE)
+            and not (verdict.kind == "update" and _is_exception(newer, older))
             and (verdict.kind == "update" or not _is_repeated_on_purpose(newer, older))
+            and not (verdict.kind == "repeat" and self._are_two_facts(newer, older, verdict.score))
         )
         return Match(*verdict, newer, older) if is_real else None
 
@@ -201,6 +215,14 @@ class Matcher(NamedTuple):
             return True
         shared, *totals = (sum(map(self._rarity, terms)) for terms in (ours & theirs, ours, theirs))
         return shared >= (_MIN_OVERLAP if cosine else _MIN_OVERLAP_BY_WORDS) * min(totals)
+
+    def _are_two_facts(self, first: Statement, second: Statement, score: float) -> bool:
+        """Return whether two single facts are only on one topic, since each says something that the other lacks."""
+        if first.page.is_document or second.page.is_document:
+            return False
+        ours, theirs = first.terms, second.terms
+        own = min(len(ours - theirs), len(theirs - ours))
+        return own >= _MIN_OWN_TERMS and score < self.min_score + _STRICTER_IF_OWN
 
     def _share_enough(self, first: Statement, second: Statement, are_very_close: bool) -> bool:
         """Return whether two sentences have more in common than a document's topic. Two numbers need little else."""
@@ -228,6 +250,22 @@ def terms_in(text: str) -> frozenset[str]:
     return frozenset(synonyms.get(term, term) for term in analyse(text).split() if not is_stop_word(term))
 
 
+def saved_pages(catalog: Searchable, rows: Iterable[Row]) -> Iterator[Page]:
+    """Read the notes and entries, apart from those with an unfinished git merge, where neither side is a fact yet."""
+    files: dict[tuple[int, str], tuple[list[str], list[str]]] = {}
+    for row in rows:
+        if row.part:
+            if (file := (row.store, row.path)) not in files:
+                whole = catalog.text_of(row._replace(part=None)) or ""
+                files[file] = whole.split("\n"), without_conflicts(whole, keep_numbering=True).split("\n")
+            span = slice(row.first_line, row.first_line + row.line_count)
+            written, settled = (lines[span] for lines in files[file])
+            if written == settled:
+                yield Page.saved(row, "\n".join(written))
+        elif not conflict_blocks(text := catalog.text_of(row) or ""):
+            yield Page.saved(row, text)
+
+
 def worth_reporting(matches: Iterable[Match]) -> Iterator[Match]:
     """Reduce the matches between the sentences of two notes to each update, and the main repeats."""
     best: list[Match] = []
@@ -243,7 +281,8 @@ def worth_reporting(matches: Iterable[Match]) -> Iterator[Match]:
     covers_newer, covers_older = _covers(older, newer, matched), _covers(newer, older, matched)
     best = [match._replace(covers_newer=covers_newer, covers_older=covers_older) for match in best]
     updates = [match for match in best if match.kind == "update"]
-    yield from updates
+    replaces_older = bool(updates) and covers_older and can_supersede(updates)
+    yield from (match._replace(replaces_older=replaces_older) for match in updates)
     if covers_newer or covers_older:
         yield from () if updates else best[:1]
     elif not (newer.is_document and older.is_document) or _share(newer.texts, older.texts) < _TEMPLATE_SHARE:
@@ -295,8 +334,30 @@ def _have_one_subject(first: Statement, second: Statement) -> bool:
     return not (keeps_to_its_page(first, second, ours - theirs) and keeps_to_its_page(second, first, theirs - ours))
 
 
+def _agree_on_row(first: Statement, second: Statement) -> bool:
+    """Return whether each sentence is about what the first cell of the other's table row names."""
+    if first.sentence.row_key and second.sentence.row_key:
+        return terms_in(first.sentence.row_key) == terms_in(second.sentence.row_key)
+    row, other = (first, second) if first.sentence.row_key else (second, first)
+    name = _CODE_NAME.match(row.sentence.row_key)
+    if not (name and other.page.is_document):
+        return True
+    return name[1].lower() in f"{other.page.title} {other.sentence.text}".lower()
+
+
+def _is_exception(first: Statement, second: Statement) -> bool:
+    """Return whether one of two documents speaks of a case that the other does not, so that both can be right."""
+    if not (first.page.is_document and second.page.is_document):
+        return False
+    ours, theirs = parse_claim(first.sentence.text), parse_claim(second.sentence.text)
+    return any(
+        len(one.conditions - other.words.keys()) > max(len(one.conditions) / 2, 1)
+        for one, other in ((ours, theirs), (theirs, ours))
+    )
+
+
 def _is_repeated_on_purpose(first: Statement, second: Statement) -> bool:
-    """Return whether a sentence cites a source or the other's note, or is part of a template that both follow."""
+    """Return whether a sentence cites a source or the other's note, or is in a template or a table of options."""
     sides = (first, second.page), (second, first.page)
     if any(_links_to(one.page.paragraph_at(one.sentence.line), other) for one, other in sides):
         return True
@@ -308,6 +369,7 @@ def _is_repeated_on_purpose(first: Statement, second: Statement) -> bool:
     return not (_was_appended(first) or _was_appended(second)) and (
         is_in_same_place
         or any("[^" in one.sentence.written for one, _ in sides)
+        or any(one.sentence.row_key.startswith("`-") for one, _ in sides)
         or any(_links_to(one.page.section_at(one.sentence.line), other) for one, other in sides)
         or all(_links_to(one.page.header + one.page.body, other) for one, other in sides)
     )

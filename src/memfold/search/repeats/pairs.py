@@ -4,14 +4,16 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from memfold.catalog.catalog import Searchable
-from memfold.catalog.tables import Row
+from memfold.catalog.tables import Row, local_day
+from memfold.markdown.dates import utc_stamp
 from memfold.search.repeats.candidates import pairs_sharing_terms
 from memfold.search.repeats.comparison import SAME, TitledText, titles_name_two_subjects
-from memfold.search.repeats.pages import Match, Matcher, Page, Statement, terms_in, worth_reporting
+from memfold.search.repeats.pages import Match, Matcher, Page, Statement, saved_pages, terms_in, worth_reporting
 from memfold.search.repeats.same_text import normalise
 from memfold.search.repeats.sentences import Sentence
 from memfold.search.repeats.similar import is_eligible
@@ -36,7 +38,7 @@ def similar_pairs(
     ended = set(catalog.tables.ended_keys(day))
     rows = [row for row, _ in catalog.tables.rows_with_stamps() if row.key not in ended]
     rows = sorted((row for row in rows if is_eligible(catalog, is_fact, row)), key=lambda row: _age(catalog, row))
-    originals, copies = _set_copies_aside(Page.saved(row, catalog.text_of(row) or "") for row in rows)
+    originals, copies = _set_copies_aside(saved_pages(catalog, rows))
     by_notes: defaultdict[tuple[Page, Page], list[Match]] = defaultdict(list)
     for match in _matches(catalog, originals, vectors):
         by_notes[match.newer.page, match.older.page].append(match)
@@ -47,12 +49,13 @@ def similar_pairs(
     return [*copies, *best.values()]
 
 
-def _age(catalog: Searchable, row: Row) -> tuple[str, int, str, int]:
-    """Return a key that sorts facts from oldest to newest. The files' modification times break ties."""
+def _age(catalog: Searchable, row: Row) -> tuple[str, str, int, str, int]:
+    """Return a key that sorts facts from oldest to newest. A file's time stands in for a missing time of day."""
     modified = 0
     with suppress(OSError):
         modified = os.stat(f"{catalog.sources[row.store].scope.root}/{row.path}").st_mtime_ns
-    return row.date, modified, row.path, row.first_line
+    time = row.date if row.date.endswith("Z") else utc_stamp(datetime.fromtimestamp(max(modified, 0) // 10**9, UTC))
+    return local_day(row.date), time, modified, row.path, row.first_line
 
 
 def _set_copies_aside(pages: Iterable[Page]) -> tuple[list[Page], list[Match]]:

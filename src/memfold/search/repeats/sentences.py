@@ -19,7 +19,6 @@ MAX_LENGTH = 1000
 # A longer sentence that introduces a list states something by itself.
 _MAX_LEAD_IN_WORDS = 8
 
-_COMMENT = re.compile(r"(?<!`)(`++)[^`]++\1|<!--(?s:.{0,5000}?)-->|%%(?s:.{0,5000}?)%%")
 # Code is matched first, so that nothing in it ends a sentence. A line that starts with a label starts a new one.
 _SENTENCE_END = re.compile(
     r"`[^`]*`|\]\([^()\s]*\)|(?P<end>"
@@ -34,6 +33,9 @@ _PREFIX = re.compile(r"^(?:\[\^[^\[\]]*\]|\[[ xX]\](?= )|\[!\w+\]|[>|\s])+")
 LABEL = re.compile(
     r"(`[^`]+`|[^:：`\s]{1,60}+(?: (?!is |are )[^:：`\s(]++){0,3}?)(?: ?\([^()]*\)|(?: [A-Z]+)+)?(?:: |：| [-–—] )"
 )
+_CELL_END = re.compile(r"(?<!\\)\|")
+# The placeholder for an option's value, at the start of a row.
+_OPTION_VALUE = re.compile(r"^(`--?[\w-]+) [A-Z][A-Z=_-]*`")
 _BLOCK_ID = re.compile(r" \^[A-Za-z0-9-]+$")
 # These give a fact's reasons and sources, which different facts may share.
 _ASIDE = re.compile(r"\*\*(?:Why|How to apply|How):?\*\*")
@@ -57,6 +59,8 @@ class Sentence(NamedTuple):
     # The headings above it, and the text that introduces its list.
     context: str
     is_item: bool
+    # The first cell of its row, if it is in a table.
+    row_key: str = ""
 
 
 class _Block(NamedTuple):
@@ -69,7 +73,7 @@ class _Block(NamedTuple):
 
 def sentences_of(body: str) -> list[Sentence]:
     if "<!--" in body or "%%" in body:
-        body = _COMMENT.sub(lambda found: found[0] if found[1] else "\n" * found[0].count("\n"), body)
+        body = _without_comments(body)
     found: list[Sentence] = []
     headings: dict[str, str] = {}
     lead_ins: dict[int, str] = {}
@@ -80,16 +84,28 @@ def sentences_of(body: str) -> list[Sentence]:
         elif not (block.depth and any(text.lower().strip(":") in _ASIDE_HEADINGS for text in headings.values())):
             lead_ins = {depth: text for depth, text in lead_ins.items() if depth < block.depth}
             context = ". ".join([*headings.values(), *lead_ins.values()])
-            label = ""
+            label, row_key = "", _plain(_CELL_END.split(block.source, 1)[0]) if block.kind == "TableRow" else ""
             for place, (line, written) in enumerate(_split(block)):
-                if (text := _plain(written)).endswith((":", "：")):
+                text = _OPTION_VALUE.sub(r"\1`", _plain(written)) if row_key else _plain(written)
+                if text.endswith((":", "：")):
                     lead_ins[block.depth] = text.rstrip(":：")
                 is_only_lead_in = text.endswith((":", "：")) and text.count(" ") < _MAX_LEAD_IN_WORDS
                 if not is_only_lead_in and _may_state_a_fact(written, text):
-                    found.append(Sentence(line, written, label + text, context, block.depth > 0))
+                    found.append(Sentence(line, written, label + text, context, block.depth > 0, row_key))
                 if block.depth and not place and (field := LABEL.match(text)):
                     label = f"{field[1]}: "
     return found
+
+
+def _without_comments(body: str) -> str:
+    """Remove the comments, and keep the line numbers."""
+    from memfold.markdown.note import Outline  # slow to load, and few notes have a comment
+
+    pieces, position = [], 0
+    for start, end in Outline(body, 0).comments:
+        pieces += [body[position:start], "\n" * body.count("\n", start, end)]
+        position = end
+    return "".join(pieces) + body[position:]
 
 
 def _blocks(body: str) -> Iterator[_Block]:

@@ -13,7 +13,8 @@ from memfold.search.query import is_stop_word, rarity
 from memfold.search.repeats.claims import lexicon
 from memfold.search.repeats.comparison import MIN_SCORE, SAME, Kind
 from memfold.search.repeats.model_choice import ModelLoader, is_worth_embedding
-from memfold.search.repeats.pages import Match, Matcher, Page, Statement, worth_reporting
+from memfold.search.repeats.pages import Match, Matcher, Page, Statement, saved_pages, worth_reporting
+from memfold.search.repeats.replacement import significant_terms
 from memfold.search.repeats.same_text import fact_variants, normalise, without_appendix
 
 _MAX_RESULTS = 5
@@ -48,6 +49,8 @@ def similar_facts(
     day: str,
     is_fact: Callable[[Row], bool],
     load_model: ModelLoader | None = None,
+    *,
+    expires: bool = False,
 ) -> list[SimilarFact]:
     """Return the few saved facts that are most similar to a new text, best first."""
     ended, may_match = catalog.tables.ended_keys(day), partial(is_eligible, catalog, is_fact)
@@ -57,19 +60,17 @@ def similar_facts(
     # Pairs of characters are left out: they depend on spacing, which may differ in a copy.
     needed = {term: count for term, count in counts.items() if term.isascii() or len(term) == 1}
     possible_copies = _with_all_terms(catalog, needed, ended)
-    new = Page(title or "", text if near else "")
-    wanted = [_significant(sentence.text) for sentence in new.sentences[:_MAX_SENTENCES]]
-    found, pages = [], []
+    new = Page(title or "", text if near else "", expires=expires)
+    wanted = [significant_terms(sentence.text) for sentence in new.sentences[:_MAX_SENTENCES]]
+    found, near_rows = [], []
     for row, saved in catalog.tables.with_terms(near | possible_copies):
         is_near = row.key in near and _may_state_any(row.below_header(saved.body), wanted)
-        if not (is_near or (row.key in possible_copies and may_match(row))):
-            continue
-        written = catalog.text_of(row) or ""
-        if row.key in possible_copies and normalised in map(normalise, fact_variants(row, written)):
+        may_be_copy = row.key in possible_copies and may_match(row)
+        if may_be_copy and normalised in map(normalise, fact_variants(row, catalog.text_of(row) or "")):
             found.append(SimilarFact(row, *SAME))
         elif is_near:
-            pages.append(Page.saved(row, written))
-    if pages:
+            near_rows.append(row)
+    if pages := list(saved_pages(catalog, near_rows)):
         found += _compare_pages(new, pages, _matcher(catalog, counts), None if found else load_model)
     return sorted(found, key=lambda similar: (similar.kind != "same", -similar.score, similar.row.id))[:_MAX_RESULTS]
 
@@ -122,11 +123,6 @@ def _matches_by_meaning(
                 yield match
 
 
-def has_words_beyond(text: str, other: str) -> bool:
-    """Return whether a text has a word that the other lacks, so that forgetting it may lose something."""
-    return not _significant(text) <= _significant(other)
-
-
 def _best_matches(
     catalog: Searchable, counts: dict[str, int], ended: Collection[int], may_match: Callable[[Row], bool]
 ) -> set[int]:
@@ -152,10 +148,6 @@ def _with_all_terms(catalog: Searchable, counts: dict[str, int], ended: Collecti
         if not keys:
             break
     return set(keys or ())
-
-
-def _significant(text: str) -> set[str]:
-    return {term for term in analyse(text).split() if not is_stop_word(term)}
 
 
 def _may_state_any(body: str, sentences: Sequence[set[str]]) -> bool:

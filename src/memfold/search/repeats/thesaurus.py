@@ -149,6 +149,7 @@ CHANGE_WORDS = """now move switch change migrate upgrade downgrade replace raise
 
 NEGATIONS = """not no never cannot nor neither without avoid forbid forbidden prohibit ban banned dislike hate skip
     instead rather none nobody exclude excludes excluding unless except disallow disallowed prohibited refuse stopped
+    avoids forbids prohibits bans dislikes hates skips disallows refuses
     dropped 未 无 不要 不能 不用 不得 不再 不 没有 没 别 禁止 无需 避免 勿"""
 
 NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen

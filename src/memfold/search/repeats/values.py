@@ -32,14 +32,21 @@ def replaced_values(here: Claim, there: Claim, new: Sequence[Word], old: Sequenc
             is_beside_same = not _neighbours(here, our).isdisjoint(_neighbours(there, their))
             if kind != NAME:
                 is_alone = len(ours) == len(theirs) == 1 and our.sense.isdigit() == their.sense.isdigit()
-                is_replaced = is_beside_same or is_alone
+                is_replaced = is_beside_same or (is_alone and is_little_else)
             else:
                 is_subject = our.sense in here.subject and their.sense in there.subject
                 is_evident = shape_of(our) != "word" and is_little_else
                 is_like = shape_of(our) == shape_of(their) and (is_beside_same or is_evident)
+                is_like = is_like and min(len(new), len(old)) <= _MAX_OTHER_WORDS and not one_extends(our, their)
                 is_replaced = shared + is_evident >= _MIN_SPECIFIC_WORDS and is_like and not is_subject
             if is_replaced:
                 yield our, their
+
+
+def one_extends(first: Word, second: Word) -> bool:
+    """Return whether one name only adds detail to the other: a file to its folder, or a value to its option."""
+    shorter, longer = sorted((first.sense, second.sense), key=len)
+    return longer.startswith((f"{shorter.rstrip('/')}/", f"{shorter}="))
 
 
 def swapped_values(here: Claim, there: Claim) -> tuple[Word, Word] | None:
