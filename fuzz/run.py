@@ -5,6 +5,7 @@ Keep it as a case in tests/reliability/test_fuzz_findings.py.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -46,7 +47,10 @@ def fuzz(name, seconds, scratch):
     """libFuzzer takes over the process, and never returns."""
     with atheris.instrument_imports(include=["memfold"]):
         import targets
-    target, seeds = targets.TARGETS[name]
+
+        target, seeds = targets.TARGETS[name]
+        for seed in seeds:  # much of memfold is imported on first use
+            failure_of(target, seed, 0)
     (corpus := scratch / name).mkdir()
     for number, seed in enumerate(seeds):
         (corpus / str(number)).write_bytes(b"\0" + seed.encode())
@@ -66,7 +70,7 @@ def fuzz(name, seconds, scratch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seconds", nargs="?", type=int, default=70)
+    parser.add_argument("seconds", nargs="?", type=int, default=400)
     parser.add_argument("targets", nargs="*")
     parser.add_argument("--scratch", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -78,9 +82,11 @@ def main():
     if unknown := set(names) - set(TARGETS):
         parser.error(f"no target {', '.join(unknown)}; choose from {', '.join(TARGETS)}")
     with tempfile.TemporaryDirectory() as scratch:
+        # Some targets write files and open stores.
+        environment = os.environ | dict.fromkeys(("HOME", "MEMFOLD_HOME", "TMPDIR"), scratch)
         for name in names:
             command = [sys.executable, __file__, str(max(options.seconds // len(names), 1)), name, "--scratch", scratch]
-            run = subprocess.run(command, capture_output=True, text=True, errors="replace")
+            run = subprocess.run(command, capture_output=True, text=True, errors="replace", env=environment)
             ending = run.stderr[-3000:] if run.returncode else run.stderr.splitlines()[-1]
             print(f"{run.stdout}{name}: {ending}", flush=True)
             failed |= bool(run.stdout or run.returncode)

@@ -1,4 +1,4 @@
-"""What must hold for any text. Each target takes the text and a small number that varies the edit."""
+"""Reading and editing notes, indexes and logs."""
 
 from datetime import date
 
@@ -100,7 +100,7 @@ def log(text, choice):
     added = log_file.add_event("log.md", text, date(2031, 3, 1 + choice % 8), event, style)
     assert added.count(MARK) == 1, "the entry is not there once"
     assert _only_inserts(text, added), "adding changed a line"
-    purged = log_file.without_events("log.md", added, [f"{MARK}.md"])
+    purged = log_file.without_events(added, lambda line: MARK in line)
     assert MARK not in purged, "a purge misses the entry"
     kept = [line for line in text.removeprefix(BOM).split("\n") if line.strip() and not line.startswith("#")]
     assert all(line.strip() in purged for line in kept), "a purge took another line"
