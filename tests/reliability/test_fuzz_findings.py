@@ -1,12 +1,28 @@
-"""Inputs that the fuzzer found."""
+"""Inputs that the fuzzer found, and the texts that it starts from."""
 
+import subprocess
+import sys
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
-from support import contents, text_of
+from support import contents, ids, lay_out, text_of
 
 import memfold
+
+
+def test_each_target_holds_for_the_texts_that_it_starts_from():
+    script = "import targets; [check(text, 0) for check, texts in targets.TARGETS.values() for text in texts]"
+    run = subprocess.run([sys.executable, "-Bc", script], cwd=Path(__file__).parents[2] / "fuzz", capture_output=True)
+    assert run.returncode == 0, run.stderr.decode()
+
+
+def test_a_line_of_spaces_in_an_imported_index_does_not_become_a_note(memory_of, tmp_path):
+    files = {"index.md": "# Index\n\n* [Kiln](kiln.md) - hot\n   \n", "kiln.md": "---\ntype: project\n---\nHot.\n"}
+    memory = memory_of({"MEMORY.md": ""}, "claude")
+    memory.import_okf(lay_out(tmp_path / "bundle", files))
+    assert ids(memory.list().notes) == ["kiln"]
 
 
 @pytest.mark.parametrize(("lines", "key"), [("t:\rf:", "f"), ("t:\n-:", "-")])

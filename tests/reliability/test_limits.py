@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 from fork_server import NEW_INTERPRETER
@@ -128,6 +129,48 @@ def test_a_query_of_the_greatest_length_is_answered(capped, folder):
     lay_out(folder, {"fine.md": "The heron waits.\n"})
     query = ("heron " + " ".join(f"w{number}" for number in range(2500)))[:10_000]
     assert [hit["id"] for hit in capped("recall", query).json["hits"]] == ["fine"]
+
+
+def driven(name, base, ours, theirs):
+    """Run git's merge driver under the cap, and return our file."""
+    pytest.importorskip("resource")
+    lay_out(Path.cwd(), {"base": base, "ours": ours, "theirs": theirs})
+    run = Cli((sys.executable, "-S", "-c", CAPPED, *NEW_INTERPRETER))("merge-driver", "base", "ours", "theirs", name)
+    assert (run.status, run.err) == (0, "")
+    return Path("ours").read_text()
+
+
+def test_a_long_daily_note_whose_items_both_sides_edited_is_merged_within_the_cap():
+    def day(first, second):
+        return "".join(f"- Pot {n} is {first}.\n  It is {second}.\n" for n in range(2000))
+
+    merged = driven("2031-03-04.md", day("raw", "grey"), day("fired", "grey"), day("raw", "blue"))
+    assert merged == day("fired", "blue")
+
+
+def test_a_long_note_that_both_sides_shortened_is_merged_within_the_cap():
+    lines = ["a\n"] * 100_000 + ["b\n"] * 100_000 + ["c\n"]
+    base, ours, theirs = ("".join(["x\n", *lines, "y\n"]), "".join(lines), "".join(lines[:-1]))
+    assert driven("note.md", base, ours, theirs) == theirs
+
+
+def test_long_lists_in_a_header_are_merged_within_the_cap():
+    def listing(*more):
+        return note(f"seen: [{', '.join([*(f'n{n}' for n in range(25_000)), *more])}]")
+
+    assert driven("note.md", listing(), listing("a"), listing("b")) == listing("a", "b")
+
+
+def test_a_conflict_of_nothing_but_markers_is_linted_within_the_cap(capped, folder):
+    lay_out(folder, {"index.md": "<<<<<<< a\n" + "||||||| b\n" * 100_000 + ">>>>>>> c\n"})
+    assert "merge-conflict" in [each["code"] for each in capped("lint").json["diagnostics"]]
+
+
+def test_a_gitignore_past_its_limit_is_not_cut_inside_a_pattern(memory_of):
+    ignore = "draft.md\n#".ljust(200_000 - len("\nk*"), "-") + "\nk*.log\n"
+    listed = memory_of({".gitignore": ignore, "kiln.md": "Hot.\n", "draft.md": "Cold.\n"}, "plain").list()
+    assert ids(listed.notes) == ["kiln"]
+    assert "200 kB" in said(listed)
 
 
 @pytest.fixture

@@ -13,9 +13,11 @@ Span = tuple[int, int]
 
 # Compiled on first use, since few texts have markers. Git's `conflict-marker-size` can make them longer than 7.
 _MARKER = r"(?m)^\ufeff?(<{7,}+|={7,}+|>{7,}+)(?: .*|\r)?$\n?"
+_BASE_START, _DIVIDER = r"\|{7,}(?: .*)?\n", r"={7,}\n"
 _WHOLE_BLOCK = (
-    r"<{7,}(?: .*)?\n(?P<ours>(?:.*\n)*?)(?:\|{7,}(?: .*)?\n(?P<base>(?:.*\n)*?))?"
-    r"={7,}\n(?P<theirs>(?:.*\n)*?)>{7,}(?: .*)?\n?"
+    rf"<{{7,}}(?: .*)?\n(?P<ours>(?:(?!{_BASE_START}|{_DIVIDER}).*\n)*+)"
+    rf"(?:{_BASE_START}(?P<base>(?:(?!{_DIVIDER}).*\n)*+))?"
+    rf"{_DIVIDER}(?P<theirs>(?:.*\n)*?)>{{7,}}(?: .*)?\n?"
 )
 _FENCE = r"(?m)^\ufeff? {0,3}(`{3,}+(?!.*`)|~{3,}+)(.*)"
 

@@ -1,5 +1,6 @@
 """Merge two versions of a header key by key. A key that only one side changed keeps that side's text."""
 
+import json
 import re
 from collections.abc import Collection
 from contextlib import suppress
@@ -89,13 +90,22 @@ def _merge_values(key: str, base: str, ours: str, theirs: str, *, is_last_time: 
     if key.lower() in _INCIDENTAL:
         return theirs
     if isinstance(mine, list) and isinstance(other, list):
-        old = old if isinstance(old, list) else [old]
-        kept = [item for item in mine if item in other or item not in old]
-        return _with_value(ours, key, kept + [item for item in other if item not in mine and item not in old])
+        return _with_value(ours, key, _merge_lists(old if isinstance(old, list) else [old], mine, other))
     times = {_time_of(mine): ours, _time_of(other): theirs}
     if "" not in times and (is_last_time or (key.lower() in _FIRST_TIMES and not base)):
         return times[max(times) if is_last_time else min(times)]
     return None
+
+
+def _merge_lists(old: list[Any], mine: list[Any], other: list[Any]) -> list[Any]:
+    in_old, in_mine, in_other = ({*map(_hashable, items)} for items in (old, mine, other))
+    removed, known = in_old - in_other, in_old | in_mine
+    kept = [item for item in mine if _hashable(item) not in removed]
+    return kept + [item for item in other if _hashable(item) not in known]
+
+
+def _hashable(item: Any) -> str:
+    return json.dumps(item, sort_keys=True)
 
 
 def _value(block: str) -> Any:

@@ -6,10 +6,10 @@ Texts here have LF line ends, and end with one.
 
 import heapq
 import re
-from collections import Counter, defaultdict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise, takewhile
+from itertools import chain, islice, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from memfold.markdown.entries import find_block_id
@@ -25,6 +25,8 @@ _HEADING = re.compile(r"#{1,6}(?=\s)")
 _TIME = re.compile(r"^\W*((?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d)|\((\d\d:\d\d:\d\d)Z\)$")
 # A new item is an edit of a removed one if this share of their words is the same.
 _MIN_SIMILARITY = 0.5
+# Of the new items that have its rarest words, the closest are compared with it in order, over this many words.
+_MAX_CANDIDATES, _MAX_COMPARED, _MAX_WORDS = 20, 2, 300
 
 
 class _Block(NamedTuple):
@@ -238,16 +240,16 @@ def _with_edits_matched(old: _Blocks, *sides: _Blocks) -> list[_Blocks]:
     """Find the blocks without a name that both sides edited, and give the edited ones the old key."""
     mine, other = sides
     added = [
-        {key: block for key, block in side.items() if key not in known and _is_unnamed(key, block)}
+        _NewBlocks({key: block for key, block in side.items() if key not in known and _is_unnamed(key, block)})
         for side, known in ((mine, old | other), (other, old | mine))
     ]
     old_keys: dict[Hashable, Hashable] = {}
     for key, block in old.items():
         if _is_unnamed(key, block) and key not in mine and key not in other:
-            edits = [_most_similar(block, candidates) for candidates in added]
+            edits = [candidates.edit_of(block) for candidates in added]
             for edit, candidates in zip(edits, added, strict=True) if all(edits) else ():
                 old_keys[edit] = key
-                del candidates[edit]
+                candidates.remove(edit)
     return [{old_keys.get(key, key): block for key, block in side.items()} for side in sides]
 
 
@@ -255,14 +257,39 @@ def _is_unnamed(key: Hashable, block: _Block) -> bool:
     return isinstance(key, tuple) and block.kind != "heading"
 
 
-def _most_similar(block: _Block, candidates: _Blocks) -> Hashable:
-    def words(text: str) -> list[str]:
-        return re.findall(r"[A-Za-z0-9]+|\w", text)  # scripts without spaces are compared by character
+class _NewBlocks:
+    """The blocks that one side added, indexed by word, so that a removed block is compared with only a few."""
 
-    nearby = {key: each.text for key, each in candidates.items() if each.section == block.section}
-    scores = {key: SequenceMatcher(None, words(block.text), words(text)).ratio() for key, text in nearby.items()}
-    best = max(scores, key=scores.__getitem__, default=None)
-    return best if best and scores[best] >= _MIN_SIMILARITY else None
+    def __init__(self, blocks: _Blocks) -> None:
+        self._blocks = blocks
+        self._words = {key: _words_of(block) for key, block in blocks.items()}
+        self._holders = defaultdict[tuple[Hashable, str], OrderedDict[Hashable, None]](OrderedDict)
+        for key, words in self._words.items():
+            for word in words:
+                self._holders[blocks[key].section, word][key] = None
+
+    def edit_of(self, block: _Block) -> Hashable:
+        """Return the key of the most similar block in the same section, or None if none is similar enough."""
+        words = _words_of(block)
+        rarest_first = sorted((self._holders.get((block.section, word), ()) for word in dict.fromkeys(words)), key=len)
+        candidates = dict.fromkeys(islice(chain.from_iterable(rarest_first), _MAX_CANDIDATES))
+        distinct = set(words)
+
+        def overlap(key: Hashable) -> float:
+            return len(distinct.intersection(self._words[key])) / (len(words) + len(self._words[key]))
+
+        closest = heapq.nlargest(_MAX_COMPARED, candidates, key=overlap)
+        scores = {key: SequenceMatcher(None, words, self._words[key]).ratio() for key in closest}
+        best = max(scores, key=scores.__getitem__, default=None)
+        return best if best and scores[best] >= _MIN_SIMILARITY else None
+
+    def remove(self, key: Hashable) -> None:
+        for word in set(self._words[key]):
+            del self._holders[self._blocks[key].section, word][key]
+
+
+def _words_of(block: _Block) -> list[str]:
+    return re.findall(r"[A-Za-z0-9]+|\w", block.text)[:_MAX_WORDS]  # scripts without spaces are compared by character
 
 
 def _runs_after(shared: set[Hashable], keys: Sequence[Hashable]) -> dict[Hashable, list[Hashable]]:

@@ -29,7 +29,7 @@ def prose_of(index: str) -> str:
     heading_or_folder = re.compile(r"#|\s*[-*+] \[[^\n]*\]\([^\s:]*/\)")
     lines = zip(body.split("\n"), listing.visible, strict=False)
     kept = (
-        "" if heading_or_folder.match(visible) or any(listing.entries([number])) else line
+        "" if line.isspace() or heading_or_folder.match(visible) or any(listing.entries([number])) else line
         for number, (line, visible) in enumerate(lines)
     )
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip("\n")
@@ -84,18 +84,22 @@ def merge_logs(own: str, other: str) -> str:
         (number, day) for number, line in enumerate(visible_lines(lines)) if line[:3] == "## " and (day := day_of(line))
     ]
     end = lines.end_of_text(0, len(lines))
+    spans = zip(headings, [*(number for number, _ in headings[1:]), len(lines)], strict=False)
+    sections = {day: (start, stop) for (start, day), stop in reversed(list(spans))}  # a repeated day's first counts
     additions = defaultdict[int, list[str]](list)
+    older = 0  # the first heading that is older than the day
     for day in sorted(filter(None, incoming), reverse=True):
         known = {line for entry in present.get(day, ()) for line in entry.split("\n")}
         new = [entry for entry in incoming[day] if not known.issuperset(entry.split("\n"))]
         if not (new := [line for entry in new for line in entry.split("\n")]):
             continue
-        if (same := next((number for number, each in headings if each == day), None)) is not None:
-            following = next((number for number, _ in headings if number > same), len(lines))
-            additions[lines.end_of_text(same, following)][:0] = new
+        if day in sections:
+            additions[lines.end_of_text(*sections[day])][:0] = new
         else:
-            older = next((number for number, each in headings if each < day), None)
-            additions[end if older is None else lines.end_of_text(0, older)] += ["", f"## {day}", "", *new]
+            while older < len(headings) and headings[older][1] > day:
+                older += 1
+            at = lines.end_of_text(0, headings[older][0]) if older < len(headings) else end
+            additions[at] += ["", f"## {day}", "", *new]
     for at in sorted(additions, reverse=True):
         lines.insert(at, additions[at])
     return add_prose(str(lines), undated)

@@ -83,7 +83,8 @@ def _overlapping(hunks: Iterable[_Hunk]) -> list[tuple[int, int, list[_Hunk]]]:
     for hunk in hunks:
         if groups and (hunk.start < groups[-1][1] or hunk[:2] == groups[-1][:2]):
             start, end, group = groups.pop()
-            groups.append((start, max(end, hunk.end), [*group, hunk]))
+            group.append(hunk)
+            groups.append((start, max(end, hunk.end), group))
         else:
             groups.append((hunk.start, hunk.end, [hunk]))
     return groups
@@ -103,7 +104,7 @@ def _merge_range(
     if ours == theirs or old in (ours, theirs):
         return Merged.clean("".join(changed_one(old, ours, theirs)))
     if _contains(old, ours) and _contains(old, theirs):  # both only removed lines
-        return Merged.clean("".join(line for line in ours if line in theirs))
+        return Merged.clean("".join(filter(set(theirs).__contains__, ours)))
     if (edits_survive or not old) and (fuller := _fuller(ours, theirs)) is not None:
         return Merged.clean("".join(fuller))
     if not old and joins_additions:

@@ -156,7 +156,11 @@ class Exclusions:
         return Patterns(partial(self.problems.__setitem__, source))
 
     def _read_gitignore(self, folder: Path, inner: str, outer: str) -> list[_GitIgnore]:
-        text = first_bytes(folder / ".gitignore", _MAX_GITIGNORE_BYTES).decode("utf-8-sig", "replace")
+        data = first_bytes(folder / ".gitignore", _MAX_GITIGNORE_BYTES + 1)
+        if len(data) > _MAX_GITIGNORE_BYTES:
+            data = data.rpartition(b"\n")[0]  # half of a pattern could match far more than the whole
+            self.problems[".gitignore"] = f"only its first {_MAX_GITIGNORE_BYTES // 1000} kB are applied"
+        text = data.decode("utf-8-sig", "replace")
         return [_GitIgnore(text, inner, outer, self._git_patterns)] if text else []
 
 

@@ -53,7 +53,8 @@ _OTHER_ROUTES = frozenset(("group", "channel", "cron", "hook", "subagent"))
 _INJECTED_STARTS = ("[OpenClaw ", "[Inter-session message]")
 _SILENT_REPLIES = ("NO_REPLY", "HEARTBEAT_OK")
 # A heading and then a JSON block or a paragraph, which tell who sent a message and what it answers.
-_CHANNEL_CONTEXT = r"(?m)^.*(?:⟦openclaw:ctx⟧|\(untrusted[\w ,]*\):)\n(?:```json\n(?s:.*?)\n```|(?:.+\n?)*)"
+_CHANNEL_HEADING = r".*(?:⟦openclaw:ctx⟧|\(untrusted[\w ,]{0,200}\):)\n"
+_CHANNEL_CONTEXT = rf"(?m)^{_CHANNEL_HEADING}(?:```json\n(?:(?!```|{_CHANNEL_HEADING}).*\n)++```|(?:.+\n?)*)"
 _TIME_PREFIX = r"^\s*\[[A-Za-z]{3} \d{4}-\d\d-\d\d \d\d:\d\d[^\]]*\]"
 
 _KIND_AND_ROLE = OWN_TYPE + rb'(?:[^{\[]*"message"\s*:\s*\{\s*"role"\s*:\s*"(\w+)")?'
