@@ -13,6 +13,7 @@ from memfold.markdown.note import Note
 from memfold.markdown.text import one_line
 from memfold.notes import checks, supersede
 from memfold.notes.checks import OtherScopes, Similar, render_similar, similar_to
+from memfold.notes.relative_dates import warn_of_relative_dates
 from memfold.notes.verbs import verbs_of
 from memfold.notices import counted, warn
 from memfold.project.sources.keys import file_stem, parse_key
@@ -159,7 +160,7 @@ def remember(
             )
         if fact.cue and not tx.planner.has_cues:
             raise UsageError("bad-usage", "only a memOrb vault takes --cue. Leave it out.")
-        checks.warn_of_relative_dates(tx, fact)
+        warn_of_relative_dates(tx, fact)
         if older is not None:
             outcome = supersede.by_new_fact(tx, find_note(tx, older), fact, reason)
         else:

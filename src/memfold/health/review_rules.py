@@ -16,7 +16,7 @@ from memfold.markdown.names import name_key, stem_of
 from memfold.markdown.note import Note
 from memfold.markdown.text import line_at, shorten
 from memfold.notes.advice import CommandLine, forget_command, inline_text, replace_command
-from memfold.notes.checks import relative_dates
+from memfold.notes.relative_dates import relative_dates
 from memfold.notices import counted, some_of
 from memfold.search.query import is_stop_word
 from memfold.search.repeats.comparison import is_stated_in

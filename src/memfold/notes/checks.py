@@ -1,6 +1,5 @@
-"""Check a new fact for duplicates, contradictions and relative dates, and report what is found."""
+"""Check a new fact for duplicates and contradictions, and report what is found."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,14 +7,13 @@ from memfold.catalog.catalog import Searchable
 from memfold.catalog.tables import Row
 from memfold.layout.planner import Fact
 from memfold.markdown.names import fold_case, name_key
-from memfold.markdown.note import Outline
 from memfold.markdown.outlines import as_blocks
 from memfold.markdown.text import readable_text, shorten
 from memfold.notes.advice import advised_line, forget_command, resolve_command
 from memfold.notes.fields import field_values, header_tags
 from memfold.notes.sharing import is_shared
 from memfold.notes.verbs import verbs_of
-from memfold.notices import some_of, warn
+from memfold.notices import warn
 from memfold.search.repeats.model_choice import ModelLoader
 from memfold.search.repeats.pages import Page
 from memfold.search.repeats.replacement import has_words_beyond
@@ -30,16 +28,6 @@ from memfold.store.view import StoreView
 from memfold.terminal import Output, Pen
 
 _MAX_QUOTE_LENGTH = 200
-_WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-_COUNT = r"(?:\d{1,3}|an?|one|two|three|four|five|six|a few|a couple of)"
-_RELATIVE_DATE = re.compile(
-    rf"\b(?:yesterday|tomorrow|tonight|today(?!['’]s)"
-    rf"|(?<!the )(?<!every )(?:next|last|this) (?:{_WEEKDAY}|week(?:end)?|month|quarter|year|sprint)"
-    rf"|{_COUNT} (?:day|week|month|year)s? (?:ago|from now)|(?:by|until) {_WEEKDAY})\b"
-    r"|[昨今明後后]天|[昨今明]晚|[上下本這这](?:個|个)?(?:週|周|星期|禮拜|礼拜)[一二三四五六日天]?|[上下這这][個个]月|[去明]年",
-    re.IGNORECASE,
-)
-_FOLLOWED_BY_YEAR = re.compile(r"\W{0,3}(?:\w+\W{1,2}){0,3}?(?:19|20)\d\d")
 
 
 @dataclass(kw_only=True)
@@ -243,19 +231,3 @@ def render_similar(facts: Sequence[Similar], pen: Pen) -> Output:
         verb = "contradict" if other.kind == "update" else "repeat"
         yield pen(f"it may {verb} {other.id} ({other.evidence}). If so:", "yellow")
         yield pen(f"  {other.command}")
-
-
-def warn_of_relative_dates(view: StoreView, fact: Fact) -> None:
-    if view.planner.is_event(None, fact.type):
-        return
-    if dates := [f"“{found[0]}”" for found in relative_dates(fact.body())]:
-        cause = f"a later reader will not know which date {some_of(dates)} means"
-        warn("relative-date", f"{cause}. Today is {view.today}. Add the date with `memfold edit`.")
-
-
-def relative_dates(text: str) -> Iterator[re.Match[str]]:
-    """Find phrases such as "next Tuesday", except in code and where the full date follows them."""
-    outline = Outline(text)
-    for found in _RELATIVE_DATE.finditer(text):
-        if not _FOLLOWED_BY_YEAR.match(text, found.end()) and not outline.is_code_or_comment(found.start()):
-            yield found

@@ -14,6 +14,7 @@ from memfold.markdown.names import note_id
 from memfold.markdown.text import shorten
 from memfold.notes import checks
 from memfold.notes.checks import Similar, render_similar, similar_to
+from memfold.notes.relative_dates import warn_of_relative_dates
 from memfold.notes.rendering import render_group
 from memfold.notices import counted, warn
 from memfold.search.repeats.model_choice import model_loader
@@ -85,7 +86,7 @@ def checkpoint(
 
     def plan(tx: Transaction) -> Outcome:
         def remember(fact: Fact) -> Outcome:
-            checks.warn_of_relative_dates(tx, fact)
+            warn_of_relative_dates(tx, fact)
             outcome, matches = checks.remember_once(tx, fact, load_model=model_loader(None, store.settings.semantic))
             similar.extend(similar_to(call, store, outcome, fact, fact.text, each) for each in matches)
             return outcome
