@@ -299,3 +299,14 @@ def test_lint_checks_the_teams_store_and_repairs_it_only_when_allowed(code):
     assert (held.warning_codes, held.errors > 0, file.read_text()) == (["untrusted-store"], True, index)
     memory.lint(fix=True, scope="project")
     assert file.read_text() == "- [A](a.md) — a\n- [B](b.md) — b\n"
+
+
+@pytest.mark.parametrize("header", ["---\ntags: [private]\n---\n", "tags:: private\n\n"])
+def test_a_page_that_the_team_already_has_as_private_can_be_edited_in_any_header_syntax(code, header):
+    pages = {"pages/rates.md": f"{header}- Rates rise.\n", "pages/hours.md": "- We open at nine.\n"}
+    clone = code.cloned({"logseq/config.edn": "{}\n", **pages})
+    memory = code.enter(clone)
+    memory.trust()
+    assert memory.edit("rates", append="By a third.").action == "updated"
+    with refused(clone, "private-text"):
+        memory.edit("hours", append="Odile is leaving.", set={"tags": ["private"]})

@@ -40,7 +40,7 @@ def refuse_new_private_text(tx: Transaction) -> None:
         if edit.expected or edit.moved_from:
             text = note.text.replace("\r\n", "\n")
             passages = [text[start:end] for start, end in PrivatePassages(text).spans]
-            before = Note(edit.path, change.original(edit.moved_from or edit.path, limited=False) or b"")
+            before = Note(edit.path, change.original(edit.moved_from or edit.path, limited=False) or b"", note.syntax)
             if _is_private_as_a_whole(note) and not _is_private_as_a_whole(before):
                 passages.append(note.body)
             private = _words(" ".join(passages)) - known
