@@ -58,14 +58,14 @@ def _check_planted(bench: Bench, data: Path, report: Report) -> None:
         notes = vaults.notes_of(data, store)
         for code in planted.CODES:
             planted.write(root := bench.fresh_home(f"planted-{store}"), notes, plantings, code)
-            with opened(root, bench.homes / "planted") as memory:
+            with opened(root, bench.homes / "planted", model=True) as memory:
                 for method, semantic in _METHODS.items():
                     findings = memory.review(code=code, semantic=semantic).diagnostics
                     found["review", code, method] += [
                         planted.is_found(one, code, plantings, findings) for one in plantings
                     ]
         planted.write(root := bench.fresh_home(f"planted-{store}"), notes)
-        with opened(root, bench.homes / "planted") as memory:
+        with opened(root, bench.homes / "planted", model=True) as memory:
             worth += [
                 planted.is_worth_acting_on(store, root, each) for each in memory.review(semantic=True).diagnostics
             ]
