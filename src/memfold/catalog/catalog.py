@@ -1,6 +1,7 @@
 """The catalog of one or more stores: open it, update it from changed files, and rebuild it if it is damaged."""
 
 import os
+import re
 import sqlite3
 import weakref
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -303,6 +304,16 @@ class Catalog(Searchable):
                 TantivyIndex(self.folder / "text", create=True)
         (self.folder / "draft.sqlite").replace(self.folder / TABLES)
         self._attach()
+        self._remove_earlier_versions()
+
+    def _remove_earlier_versions(self) -> None:
+        """Delete this catalog's earlier versions and their vectors, or they would keep old text for good."""
+        stem = self._name.removesuffix(str(VERSION))
+        pattern = re.compile(rf"{re.escape(stem)}(\d+)(?:-(?:vectors|sentences)-\w+)?")
+        for name in os.listdir(self.folder.parent):
+            if name.startswith(stem) and (found := pattern.fullmatch(name)) and int(found[1]) < VERSION:
+                with suppress(LockedError, OSError), catalog_lock(earlier := self.folder.with_name(name), wait=False):
+                    remove_catalog(earlier)
 
     def _sweep(self) -> None:
         scopes = [source.scope for source in self.sources.values()]
