@@ -75,6 +75,7 @@ def sync_docs(
                 warn("incomplete-evidence", f"{problem} such a page is an area's doc. {advice}")
             return Outcome("", "synced")
 
+        store.is_write_requested = check  # it writes nothing, so a fresh clone needs no trust for it
         done = write(store, SYNC_DOCS, plan, dry_run=dry_run or check, allow_secret=True, extra_folder=checkout)
         flags = shlex.join(flags_for(call, store))
     if withheld := sorted({key for doc in docs if doc.is_behind for key in doc.withheld}):
