@@ -51,6 +51,8 @@ class Receipts:
         self.cwds: dict[Path, str] = {}
         try:
             saved = json.loads(self.path.read_bytes())
+            if saved["version"] > FORMAT:
+                raise ValueError(saved["version"])
             self.folders = set(map(Path, saved["folders"]))
             self.cwds = {Path(path): cwd for path, cwd in saved.get("cwds", {}).items()}
             for path, (digest, existed, hunks, empty) in saved["files"].items():

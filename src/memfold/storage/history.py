@@ -23,6 +23,7 @@ from memfold.notices import warn
 from memfold.storage.homes import private_folder
 from memfold.storage.patch import Hunk
 from memfold.storage.settings import UserSettings
+from memfold.storage.sqlite_format import format_of
 
 FORMAT = 2
 # The record of a purge has no text. It only stops an `undo` without a number from reverting an earlier write.
@@ -309,9 +310,7 @@ def _opened(file: Path, *, read_only: bool = False, as_copy: bool = False) -> It
             closing(sqlite3.connect(file if os.path.exists(file) else ":memory:", 60)) as stored,
             closing(sqlite3.connect(":memory:")) as copy,
         ):
-            db, version = stored, stored.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT:
-                raise MemfoldError("bad-history", f"{file} is from a later memfold. Upgrade memfold to use it.")
+            db, version = stored, format_of(stored, file, FORMAT)
             if as_copy or (read_only and not version):
                 stored.backup(db := copy)
             db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON;")

@@ -17,11 +17,14 @@ from memfold.storage.history import History
 from memfold.storage.homes import FolderIdentity, home, identity_of, key_of, private_folder, registered_stores
 from memfold.storage.scope import FALLBACK_FOLDER
 from memfold.storage.settings import UserSettings
+from memfold.storage.sqlite_format import format_of
 
-_OWNERS_SCHEMA = """
+_OWNERS_FORMAT = 1
+_OWNERS_SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS folders (history TEXT PRIMARY KEY, path TEXT, identity TEXT);
 CREATE INDEX IF NOT EXISTS folders_by_path ON folders (path);
 CREATE INDEX IF NOT EXISTS folders_by_identity ON folders (identity);
+PRAGMA user_version = {_OWNERS_FORMAT};
 """
 
 
@@ -167,6 +170,7 @@ def _all_owners() -> list[Owner]:
 def _owners(condition: str, *values: str) -> list[Owner]:
     if os.path.exists(_owners_file()):
         with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(_owners_file(), 60)) as db:
+            format_of(db, _owners_file(), _OWNERS_FORMAT)
             return list(map(Owner._make, db.execute(f"SELECT * FROM folders WHERE {condition}", values)))
     return []
 

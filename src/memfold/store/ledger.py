@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING
 from memfold.errors import MemfoldError
 from memfold.notices import warn
 from memfold.storage import homes
+from memfold.storage.sqlite_format import format_of
 
 if TYPE_CHECKING:
     from memfold.storage.history import ChangeRecord
 
+FORMAT = 1
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS numbers (change TEXT PRIMARY KEY, number INTEGER);
 CREATE TABLE IF NOT EXISTS given_ids (hash BLOB PRIMARY KEY, root TEXT, time INTEGER);
 CREATE TABLE IF NOT EXISTS written (root TEXT PRIMARY KEY);
-PRAGMA user_version = 1;
 """
 _SECONDS_AN_ID_IS_KEPT = 7 * 24 * 3600
 _LOCK_TIMEOUT = 60
@@ -79,6 +80,8 @@ class Ledger:
         """Open the file or, to read it or where it cannot be written, a copy in memory."""
         try:
             with closing((to_write and self._locked_file()) or self._copy()) as db, db:
+                if not format_of(db, self._file, FORMAT):
+                    db.execute(f"PRAGMA user_version = {FORMAT}")
                 yield db
         except sqlite3.DatabaseError as error:
             raise MemfoldError("bad-history", f"{self._file} is damaged ({error}). Delete it.") from None

@@ -29,6 +29,7 @@ from memfold.storage.homes import (
     remove_catalog,
 )
 
+FORMAT = 1
 _FOLDER = "derived"
 _LOCK_TIMEOUT = 3600  # the holder may be exporting a large store
 
@@ -116,19 +117,22 @@ def _record_file(name: str) -> Path:
 
 def _load(name: str) -> _Exports:
     try:
-        return _Exports(**json.loads(_record_file(name).read_bytes()))
+        stored = json.loads(_record_file(name).read_bytes())
+        if stored["version"] > FORMAT:
+            raise ValueError(stored["version"])
+        return _Exports(stored["folders"], stored["files"])
     except FileNotFoundError:
         pass
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, KeyError):
         effect = "a purge does NOT erase the earlier files of `memfold reindex --duckdb`"
-        warn("not-erased", f"{_record_file(name)} is damaged, so {effect}. Delete them.")
+        warn("not-erased", f"{_record_file(name)} is damaged or from a later memfold, so {effect}. Delete them.")
     return _Exports([], {})
 
 
 def _save(name: str, record: _Exports) -> None:
     file = _record_file(name)
     if record.files:
-        replace_text(file, json.dumps(record._asdict()))
+        replace_text(file, json.dumps({"version": FORMAT, **record._asdict()}))
     else:
         file.unlink(missing_ok=True)
 
