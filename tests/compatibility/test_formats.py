@@ -1,31 +1,35 @@
 """What users stored with a release opens, whole, in every later one. The samples are never changed."""
 
+import hmac
 import json
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from hashlib import blake2b
 from pathlib import Path
 
 import pytest
+from compatibility import samples
+from compatibility.samples import FORMATS, key_of
+from conversation_logs import write_log
 from servers import serving
 from support import contents, ids, lay_out, needs_git, refused, said
 from sync.machines import Machine, Remote, actions
+from viewing import viewing
 
 import memfold
+from memfold.server.viewer.offers import offers
+from memfold.store.session import Call, Session
 
-FORMATS = Path(__file__).with_name("formats")
+has_posix_paths = pytest.mark.skipif(sys.platform == "win32", reason="the sample has POSIX paths")
 
 
 @pytest.fixture
 def own():
     return Path(os.environ["MEMFOLD_HOME"])
-
-
-def key_of(root):
-    """Where a store's files are kept is part of the format."""
-    return blake2b(os.fsencode(root), digest_size=10).hexdigest()
 
 
 def load_history(sample, folder, own):
@@ -153,3 +157,84 @@ def test_users_1(tmp_path, monkeypatch):
         assert [user.id for user in above.users().users] == ["Zoë 7%"]
         assert ids(hers.recall("oolong").hits) == ["tea"]
         assert hers.token_revoke("memfold_sample").id == "0123456789ab"
+
+
+@needs_git
+@has_posix_paths
+def test_projects_1(home, monkeypatch):
+    """One project is trusted, one is turned off, and one has since been moved to another disk."""
+    sample = samples.load("projects-1", home.parent.resolve())
+    for file in (home.parent / "memfold/state/project-sightings").iterdir():
+        os.utime(file, (0, 0))
+    remote = ["remote", "add", "origin", "https://git.example/pottery/shop"]
+    for words in (["init", "-q", "../moved"], ["init", "-q"], remote, ["add", "."]):
+        subprocess.run(["git", *words], cwd=home / "shop", check=True)
+    lay_out(home, {"moved/.git/logs/HEAD": sample["reflog"]})
+    monkeypatch.chdir(home / "shop")
+    with memfold.open() as memory:
+        assert [(hit.id, hit.trusted) for hit in memory.recall("kiln").hits] == [("kiln", True)]
+    monkeypatch.chdir(home / "moved")
+    with memfold.open() as memory:
+        assert ids(memory.list().notes) == ["wheel"]
+    monkeypatch.chdir(home / "attic")
+    with refused(home / "attic", "disabled"), memfold.open() as memory:
+        memory.list()
+
+
+@has_posix_paths
+class TestRecords1:
+    """The small records that memfold keeps beside the histories."""
+
+    @pytest.fixture(autouse=True)
+    def shop(self, home, monkeypatch):
+        self.made = samples.load("records-1", home.parent.resolve())["made"]
+        monkeypatch.chdir(home / "shop")
+        return Path.cwd()
+
+    def test_the_ids_that_were_given_for_other_stores(self, home, stop_clock):
+        stop_clock(self.made)
+        with memfold.open() as memory:
+            memory.stores(add=home / "notes")
+            assert memory.show("clay").body == "The clay is red.\n"
+
+    def test_the_folder_of_each_history_and_the_exported_files(self, home):
+        with memfold.open((home / "notes").rename(home / "renamed")) as memory:
+            assert ids(memory.history().changes) == ["glaze"]
+            memory.forget("glaze", purge=True)
+        assert not (home / "notes.duckdb").exists()
+
+    def test_that_conversations_are_read_and_the_forgotten_sentences(self, home, shop):
+        for text in ("The spare key hangs behind the blue door.", "The van key hangs beside the red door."):
+            write_log("claude-code", home, shop, [("user", text)])
+        with memfold.open() as memory:
+            found = memory.recall("where does the key hang?").conversations
+        assert ["red door" in str(each) for each in found] == [True]
+
+    def test_what_the_hooks_offered_and_their_failures(self, stop_clock):
+        stop_clock(self.made)
+        with closing(Session(None)) as session, memfold.open() as memory:
+            [conversation] = offers(Call(session)).conversations
+            assert [ids(reply.offered) for reply in conversation.replies] == [["kiln"]]
+            assert "hook-failed" in [each.code for each in memory.doctor().diagnostics]
+
+    def test_what_a_conversation_has_yet_to_be_told(self, own, shop, cli):
+        name = blake2b(os.fsencode(f"codex\0a\0{shop}"), digest_size=16).hexdigest()
+        (own / "state/conversations/CONVERSATION").rename(own / "state/conversations" / name)
+        run = cli("hook", "prompt", "--harness", "codex", stdin=json.dumps({"session_id": "a", "prompt": "Go on."}))
+        assert "compacted" in run.out
+
+    def test_the_secret_of_the_viewer(self, server_command, tmp_path):
+        with viewing(server_command, tmp_path / "log", "--port", "0") as viewer:
+            expected = hmac.new(b"0123456789abcdef" * 2, viewer.url.rpartition(":")[2].encode(), "sha256").hexdigest()
+            assert viewer.api.get("/viewer/secret").json()["secret"] == expected
+
+    @pytest.mark.parametrize("name", ["history/*", "history-folders.sqlite", "ledgers/*"])
+    def test_a_database_from_a_later_release_is_refused_and_left_alone(self, name, own):
+        files = list((own / "state").glob(name))
+        for file in files:
+            with closing(sqlite3.connect(file)) as db:
+                db.execute("PRAGMA user_version = 99")
+        before = list(map(Path.read_bytes, files))
+        with pytest.raises(memfold.MemfoldError, match="later memfold"), memfold.open() as memory:
+            memory.history(), memory.recall("key", conversations=True)
+        assert list(map(Path.read_bytes, files)) == before
