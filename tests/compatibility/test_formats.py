@@ -228,8 +228,9 @@ class TestRecords1:
             expected = hmac.new(b"0123456789abcdef" * 2, viewer.url.rpartition(":")[2].encode(), "sha256").hexdigest()
             assert viewer.api.get("/viewer/secret").json()["secret"] == expected
 
-    @pytest.mark.parametrize("name", ["history/*", "history-folders.sqlite", "ledgers/*"])
-    def test_a_database_from_a_later_release_is_refused_and_left_alone(self, name, own):
+    @pytest.mark.parametrize("name", ["history/*", "history-folders.sqlite", "ledgers/*", "forgotten.sqlite"])
+    def test_a_database_from_a_later_release_is_refused_and_left_alone(self, name, own, home, shop):
+        write_log("claude-code", home, shop, [("user", "The van key hangs beside the red door.")])
         files = list((own / "state").glob(name))
         for file in files:
             with closing(sqlite3.connect(file)) as db:

@@ -15,11 +15,13 @@ from pathlib import Path
 from memfold.conversations.settings import turn_ids_in
 from memfold.errors import MemfoldError
 from memfold.storage import homes
+from memfold.storage.sqlite_format import format_of
 
-_SCHEMA = """
+FORMAT = 1
+_SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS salt (value BLOB);
 CREATE TABLE IF NOT EXISTS hashes (hash BLOB PRIMARY KEY, length INTEGER, anchor BLOB, offset INTEGER);
-PRAGMA user_version = 1;
+PRAGMA user_version = {FORMAT};
 """
 # A shorter sentence counts only where it is all that was said, since it could be part of any other.
 MIN_WORDS_IN_A_RUN = 4
@@ -147,7 +149,7 @@ def _file() -> Path:
 def _opened(*, to_write: bool = False) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(_file(), 60)) as db, db:
-            if to_write or not db.execute("PRAGMA user_version").fetchone()[0]:
+            if not format_of(db, _file(), FORMAT) or to_write:
                 db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA}")
             yield db
     except sqlite3.DatabaseError as error:
