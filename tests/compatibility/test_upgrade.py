@@ -214,6 +214,7 @@ def test_the_old_hook_entries_run(upgrade, home, cli):
         assert any("Fridays" in run.out for run in runs), flags
 
 
+@pytest.mark.slow
 def test_the_old_mcp_entries_run(upgrade, home, server_command):
     upgrade("installs")
     client = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -234,6 +235,7 @@ def test_the_old_mcp_entries_run(upgrade, home, server_command):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+@pytest.mark.slow
 def test_the_old_plugins_run(upgrade, home, tmp_path):
     upgrade("installs")
     script = """
@@ -260,6 +262,7 @@ def test_doctor_lists_the_old_entries_until_they_are_installed_again(upgrade, ho
         assert str(home.resolve() / "notes") in settings_in(home)[name]
 
 
+@pytest.mark.slow
 def test_installing_again_gives_what_a_first_installation_does(upgrade, home, cli):
     def words():
         """In any order, since a list that the user may have added to is only extended."""
@@ -285,6 +288,7 @@ def test_uninstall_leaves_just_the_settings_that_were_there_before(is_installed_
     assert settings_in(home) == old["settings"] | folders
 
 
+@pytest.mark.slow
 def test_what_the_user_changed_after_the_old_installation_survives(upgrade, home, cli):
     upgrade("installs")
     edits = {
