@@ -1,21 +1,16 @@
 """The `links` command."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memfold.catalog.links import LinkGraph
-from memfold.catalog.tables import Row
-from memfold.markdown.links import Link
-from memfold.markdown.names import name_key, note_id, stem_of
-from memfold.markdown.note import Note
-from memfold.markdown.text import LineCounter, line_at
+from memfold.markdown.names import note_id
+from memfold.markdown.text import LineCounter
 from memfold.notes.lookup import locate_note
+from memfold.notes.scope_links import from_other_scopes, in_other_scopes
 from memfold.store.command import Arguments, NoteName, Result, Tool, command
 from memfold.store.filters import InScope
 from memfold.store.note_lookup import find_note
 from memfold.store.session import Call
-from memfold.store.store import Store
-from memfold.store.store_set import StoreSet
 from memfold.terminal import Output, Pen
 
 _MOST_PRINTED = 200
@@ -62,7 +57,7 @@ def links(call: Call, id: NoteName, *, scope: InScope = None) -> Links:
     outgoing = []
     for link, found in graph.outgoing(note):
         paths = [found.path] if found.path else found.candidates if found.state == "ambiguous" else []
-        targets = [(store, path) for path in paths] or _in_other_scopes(stores, store, link, found.state)
+        targets = [(store, path) for path in paths] or in_other_scopes(stores, store, link, found.state)
         ids = [stores.id_in(holder, note_id(path)) for holder, path in targets]
         state = found.state if paths or not ids else "ambiguous" if ids[1:] else "resolved"
         if link.style == "tag" and not ids:  # a tag needs no page
@@ -78,30 +73,10 @@ def links(call: Call, id: NoteName, *, scope: InScope = None) -> Links:
                 relation=note.relation_of(link),
             )
         )
-    sources = [*((store, row, line) for row, line in graph.incoming(note)), *_from_other_scopes(stores, store, note)]
+    sources = [(store, row, line) for row, line in graph.incoming(note)]
+    sources += from_other_scopes(stores, store, note.path)
     incoming = [Incoming(id=stores.id_in(holder, row.id), line=line) for holder, row, line in sources]
     return Links(id=stores.id_in(store, note.id), scope=store.scope, outgoing=outgoing, incoming=incoming)
-
-
-def _in_other_scopes(stores: StoreSet, own: Store, link: Link, state: str) -> list[tuple[Store, str]]:
-    """Return the notes that a wikilink names in the other scopes, if it leads to none in its own store."""
-    if state != "missing" or link.style != "wiki" or not own.scope:
-        return []
-    stem = name_key(stem_of(link.target))
-    named = stores.holders(link.target)
-    return [(store, path) for store, path in named if store is not own and name_key(stem_of(path)) == stem]
-
-
-def _from_other_scopes(stores: StoreSet, own: Store, note: Note) -> Iterator[tuple[Store, Row, int]]:
-    """Yield each note of another scope that has a wikilink to this one, with the line of its first such link."""
-    for store, catalog in stores.readable_besides(own).items() if own.scope else ():
-        graph = LinkGraph(catalog, store.source)
-        for row in catalog.tables.linking_to(note.stem):
-            source = graph.note(row.path)
-            for link, found in graph.outgoing(source):
-                if (own, note.path) in _in_other_scopes(stores, store, link, found.state):
-                    yield store, row, line_at(source.text, link.start)
-                    break
 
 
 @links.renderer

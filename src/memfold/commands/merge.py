@@ -8,6 +8,7 @@ from memfold.errors import MemfoldError, UsageError
 from memfold.notes.lookup import locate_note, name_beside
 from memfold.notes.merge import merge as merge_notes
 from memfold.notes.merge import merge_entry
+from memfold.notes.scope_links import IncomingLinks
 from memfold.notes.sharing import would_unshare
 from memfold.store.command import AllowSecret, Argument, DryRun, NoteName, NoteScope, Reason, Tool, command
 from memfold.store.note_lookup import find_note, require_one_fact
@@ -69,7 +70,9 @@ def merge(
         merge_notes(tx, kept.path, gone.path, text, why)
         return Outcome(kept.path, "merged")
 
+    incoming = IncomingLinks(call.stores, found.store, *names)
     done = write(found.store, "merge", plan, dry_run=dry_run, allow_secret=allow_secret)
+    incoming.warn_unless_called(done.outcome.path)
     return Written(**done.fields_among(call.stores))
 
 

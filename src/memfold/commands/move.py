@@ -4,6 +4,7 @@ from typing import Annotated
 
 from memfold.errors import MemfoldError, UsageError
 from memfold.notes.lookup import locate_note
+from memfold.notes.scope_links import IncomingLinks
 from memfold.notes.verbs import verbs_of
 from memfold.store.command import Argument, Arguments, DryRun, IfHash, NoteName, Reason, command
 from memfold.store.discovery import PROJECT
@@ -33,6 +34,7 @@ def move(
     if new is None and scope is None:
         raise UsageError("bad-usage", "say where to move it: give a new id, or --scope.")
     store, name = locate_note(call, id, "write")
+    incoming = IncomingLinks(call.stores, store, name)
     if scope is not None:
         if not call.session.scopes:
             raise UsageError("bad-usage", "a named store is used alone, and has no scope. Leave out --scope.")
@@ -44,6 +46,7 @@ def move(
 
             done = move_to_store(store, name, target, new, if_hash, reason, dry_run=dry_run)
             call.stores.forget_refreshes()
+            incoming.warn_unless_called(done.outcome.path)
             return Written(**done.fields_among(call.stores))
 
     def plan(tx: Transaction) -> Outcome:
@@ -58,7 +61,9 @@ def move(
         require_hash(tx, note, if_hash)
         return verbs_of(tx).move(note, new, reason)
 
-    return Written(**write(store, "move", plan, dry_run=dry_run).fields_among(call.stores))
+    done = write(store, "move", plan, dry_run=dry_run)
+    incoming.warn_unless_called(done.outcome.path)
+    return Written(**done.fields_among(call.stores))
 
 
 @move.renderer

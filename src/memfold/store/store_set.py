@@ -1,5 +1,6 @@
 """Stores that are read together as one memory. One store is a set of one."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import UTC, date, datetime
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from memfold.catalog.catalog import DAMAGE_ERRORS, Catalog, Searchable
 from memfold.catalog.tables import key_for
 from memfold.errors import MemfoldError, UsageError
-from memfold.markdown.names import fold_case, name_key, note_id
+from memfold.markdown.names import fold_case, name_key, note_id, note_path
 from memfold.notices import collecting_warnings, warn
 from memfold.storage.homes import key_of
 from memfold.storage.scope import absolute
@@ -165,6 +166,8 @@ class StoreSet:
             file = absolute(store.root, id.partition("#^")[0])
             found = (holder for name in spellings[id] for holder in holders.get(name, ()))
             rivals = [other for other, path in found if absolute(other.root, note_id(path)) != file]
+            if store.layout.reading.is_reserved(path := note_path(id)):  # the catalog has no names for an index or log
+                rivals += [each for each in self.members if each is not store and os.path.exists(each.root / path)]
             return qualified(store, id, rivals) if rivals else id
 
         return {id: unique(id) for id in ids}
