@@ -46,6 +46,8 @@ class Hit:
     ended: bool = False
     # In the order of the file. The last hits have none if the budget ran out.
     passages: list[Passage] = NEW_LIST
+    # A snippet or passage that starts within this many lines is from the header.
+    header_lines: int = 0
 
 
 def owner_of(catalog: Searchable, row: Row) -> Row:
@@ -136,4 +138,5 @@ def _hit(
         missing_paths=missing,
         ended=bool(owner.retired or (owner.valid_until and owner.valid_until <= store.today.isoformat())),
         passages=passages,
+        header_lines=0 if row.part else row.body_line,
     )

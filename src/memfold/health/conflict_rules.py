@@ -2,28 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import zip_longest
 
 from memfold.catalog.tables import Row
-from memfold.health.diagnostics import QuotedClaim
-from memfold.health.file_rules import is_conflict_copy
+from memfold.health.file_rules import is_conflict_copy, quoted_copy
 from memfold.health.survey import StoreSurvey
+from memfold.health.version_quotes import MAX_QUOTE_LENGTH, quoted_versions
 from memfold.layout.lint_rules import Finding, Rule, each, once
 from memfold.markdown.entries import entries_of
 from memfold.markdown.kept_versions import MARK, original_name
-from memfold.markdown.line_diff import differences
 from memfold.markdown.names import is_markdown, note_id
 from memfold.markdown.note import Note
-from memfold.markdown.text import one_line, shorten
+from memfold.markdown.text import shorten
 from memfold.notes.advice import CommandLine
 from memfold.notes.fields import field_values
 from memfold.notes.rivals import superseded_in
 from memfold.notes.successors import later_versions, resolve_reference, successor_reference
-from memfold.secrets import redacted
-from memfold.storage.scope import absolute
 from memfold.store.view import StoreView
-
-_MAX_QUOTE_LENGTH, _MAX_CLAIM_LENGTH = 100, 300
 
 
 class KeptVersions:
@@ -79,13 +73,19 @@ class KeptVersions:
             self.reported.add(frozenset((first.id, second.id)))
             yield self._finding_for(view, first, second, causes[first, second])
         for path in sorted(filter(is_conflict_copy, survey.sweep.files)):
+            if (row := view.tables.row_at(path)) and row.key in ended:
+                continue
             problem = "a sync left this second version of a file. Keep what you need from it, and delete it"
-            yield Finding(path, 1, problem, command=("forget", note_id(path)) if is_markdown(path) else ("lint",))
+            claims = quoted_copy(survey, path)
+            self.reported.add(frozenset(claim.id for claim in claims))
+            command = ("forget", note_id(path)) if is_markdown(path) else ("lint",)
+            yield Finding(path, 1, problem, command=command, claims=claims)
 
     def _finding_for(self, view: StoreView, first: Row, second: Row, cause: str) -> Finding:
         """Suggest the command that loses no text, and name those that choose one version."""
         keep_first, keep_second = (self._shell_line(("forget", row.id)) for row in (second, first))
-        one, other = _first_difference(view, first, second)
+        claims = quoted_versions(view, first, second)
+        other, one = (claim.text for claim in claims)
         quotes = f"The first has {_quoted(one)} where this one has {_quoted(other)}."
         difference = quotes if one or other else "Only their headers differ."
         problem = (
@@ -97,44 +97,12 @@ class KeptVersions:
             command = ("show", second.id) if second.part else ("edit", second.id, "--unset", MARK)
             if not any(first in rows for rows in self._marked.values()):  # they supersede the same fact
                 command = ("edit", second.id, "--supersedes", first.id)
-        claims = [_claim(view, second, other), _claim(view, first, one)]
         return Finding(second.path, second.first_line + 1, problem, command=command, claims=claims)
-
-
-def _claim(view: StoreView, row: Row, text: str) -> QuotedClaim:
-    path = absolute(view.root, row.path)
-    return QuotedClaim(id=row.id, path=path, line=row.first_line + 1, text=shorten(text, _MAX_CLAIM_LENGTH))
 
 
 def _originals_first(row: Row) -> tuple[bool, str]:
     return original_name(row.id) is not None, row.id
 
 
-def _first_difference(view: StoreView, first: Row, second: Row) -> tuple[str, str]:
-    """Return what each version has at the first place where their texts differ."""
-    old, new = (_lines_of(view, row) for row in (first, second))
-    for found in differences(old, new):
-        texts = (" ".join(lines) for lines in (old[found.old_start : found.old_end], new[found.start : found.end]))
-        return _from_first_difference(*map(one_line, texts))
-    return "", ""
-
-
-def _lines_of(view: StoreView, row: Row) -> list[str]:
-    """Return a version's text, without the title of a note, since each version has its own."""
-    note = view.files.note(row.path)
-    if row.part:
-        text = next((entry.bare_text for entry in entries_of(note) if entry.key == row.part), "")
-    else:
-        text = note.text[note.opening_heading.end :] if note.opening_heading else note.body
-    return [line for line in redacted(text).splitlines() if line.strip()]
-
-
-def _from_first_difference(one: str, other: str) -> tuple[str, str]:
-    """Cut off what two long texts both start with, apart from a few words, so that a short quote shows a difference."""
-    shared = next((at for at, pair in enumerate(zip_longest(one, other)) if pair[0] != pair[1]), 0)
-    start = one.rfind(" ", 0, shared - _MAX_QUOTE_LENGTH // 4) + 1 if shared > _MAX_QUOTE_LENGTH // 2 else 0
-    return "…" * bool(start) + one[start:], "…" * bool(start) + other[start:]
-
-
 def _quoted(text: str) -> str:
-    return f"“{shorten(text, _MAX_QUOTE_LENGTH)}”" if text else "nothing"
+    return f"“{shorten(text, MAX_QUOTE_LENGTH)}”" if text else "nothing"

@@ -62,6 +62,8 @@ class Diagnostic:
     scope: str | None = None
     # For a duplicate, contradiction or sync conflict, the two sentences: the one in `path`, and then the other.
     claims: list[QuotedClaim] = field(default_factory=list)
+    # For a missing path that git knows to have been renamed, the old path and the new.
+    renamed: list[str] = field(default_factory=list)
 
 
 def side_by_side(claims: Sequence[QuotedClaim]) -> str:
@@ -134,6 +136,7 @@ def diagnostic_of(root: Path, rule: Rule, finding: Finding, flags: Sequence[str]
         command=shell_line(finding.command, flags or ("--store", str(root))) if finding.command else None,
         remedy=list(finding.command) if finding.command and finding.command[0] not in _NOT_REMEDIES else None,
         claims=list(finding.claims),
+        renamed=list(finding.renamed),
     )
 
 

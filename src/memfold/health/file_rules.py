@@ -4,8 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from memfold.health.diagnostics import QuotedClaim
 from memfold.health.marker_repair import merge_sides, sides_to_merge
 from memfold.health.survey import StoreSurvey
+from memfold.health.version_quotes import quoted_versions
 from memfold.layout.lint_rules import Finding, each, once
 from memfold.markdown.conflicts import conflict_blocks
 from memfold.markdown.note import Note
@@ -14,7 +16,7 @@ from memfold.notices import counted
 from memfold.secrets import secrets_in
 from memfold.storage.exclusions import Exclusions
 
-_CONFLICT_COPY = re.compile(r"\.sync-conflict-|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
+_CONFLICT_COPY = re.compile(r"\.sync-conflict-[\w-]*| ?\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
 # These can also be ordinary names, such as `Chapter 2`, so they count only if the original file exists too.
 _POSSIBLE_COPY = re.compile(
     r"(.+?)(?: \(\d+\)|-(?:DESKTOP|LAPTOP)-\w+|-[\w’']*MacBook[\w -]*| (?P<count>[2-9]))(?P<suffix>\.md|\.markdown)"
@@ -24,6 +26,26 @@ _OTHER_MARKDOWN = (".mdown", ".mkd", ".mkdn", ".mdwn", ".mdx", ".md.txt")
 
 def is_conflict_copy(path: str) -> bool:
     return bool(_CONFLICT_COPY.search(path))
+
+
+def original_of(path: str) -> str | None:
+    """Return the path that a file may be a sync tool's copy of, judging only by its name."""
+    if is_conflict_copy(path):
+        return _CONFLICT_COPY.sub("", path)
+    return copy[1] + copy["suffix"] if (copy := _POSSIBLE_COPY.fullmatch(path)) else None
+
+
+def may_be_copy(survey: StoreSurvey, note: Note) -> bool:
+    if is_conflict_copy(note.path):
+        return True
+    copy = _POSSIBLE_COPY.fullmatch(note.path)
+    return bool(copy and original_of(note.path) in survey.sweep.stamps and not (copy["count"] and note.field("title")))
+
+
+def quoted_copy(survey: StoreSurvey, path: str) -> list[QuotedClaim]:
+    """Quote a sync tool's copy and its original, if both are notes."""
+    original, copy = (survey.view.tables.row_at(each) for each in (original_of(path) or "", path))
+    return quoted_versions(survey.view, original, copy) if original and copy and not original.reserved else []
 
 
 def conflict_line(note: Note) -> int | None:
@@ -74,15 +96,11 @@ def merge_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
     "Put the correct text in one of the two, and remove the other with `memfold forget`.",
 )
 def sync_conflict(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
-    copy = _POSSIBLE_COPY.fullmatch(note.path)
-    if is_conflict_copy(note.path):
-        yield Finding(note.path, 1, "a sync tool left this conflicted copy")
-    elif (
-        copy
-        and (original := copy[1] + copy["suffix"]) in survey.sweep.stamps
-        and not (copy["count"] and note.field("title"))
-    ):
-        yield Finding(note.path, 1, f"this may be a sync tool's copy of {original}")
+    row = survey.view.tables.row_at(note.path) if may_be_copy(survey, note) else None
+    if row and not row.retired:
+        problem = f"this may be a sync tool's copy of {original_of(note.path)}"
+        problem = "a sync tool left this conflicted copy" if is_conflict_copy(note.path) else problem
+        yield Finding(note.path, 1, problem, claims=quoted_copy(survey, note.path))
 
 
 @each("file", "secret", "error", "Revoke it. Erase the note and its history with `memfold forget --purge`.")

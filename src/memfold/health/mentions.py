@@ -131,6 +131,13 @@ def mentions_in(note: Note, is_relevant: Callable[[Mention], bool]) -> list[Ment
     return [mention for key, mention in found.items() if key not in absent]
 
 
+def with_path_renamed(note: Note, old: str, new: str) -> str:
+    """Return a note's text with every mention of a path replaced. A longer path that ends the same way is left."""
+    starts = sorted({each.start for each, _ in _candidates(note) if (each.kind, each.name) == ("path", old)})
+    kept = zip([0, *(start + len(old) for start in starts)], [*starts, None], strict=True)
+    return new.join(note.text[start:end] for start, end in kept)
+
+
 def _with_context(mention: Mention, before: str, after: str) -> Mention:
     mention = mention._replace(may_be_external=mention.may_be_external or _points_elsewhere(before, after))
     if mention.kind not in ("symbol", "flag"):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from memfold.catalog.parser import DATE_KEYS, END_KEYS
 from memfold.catalog.tables import NameKind
+from memfold.health.file_rules import may_be_copy
 from memfold.health.survey import StoreSurvey
 from memfold.layout.lint_rules import Finding, Rule, each
 from memfold.markdown.dates import AmbiguousDateError, read_moment
@@ -177,9 +178,10 @@ def ambiguous_link(survey: StoreSurvey, note: Note) -> Iterator[Finding]:
 def _first_with(survey: StoreSurvey, rule: str, key: object, note: Note) -> str | None:
     """Return the id of an earlier note that had the same key for this rule.
 
-    Templates and superseded notes are skipped, as is the second version from a sync conflict, which `review` lists.
+    Templates and superseded notes are skipped, as is the second version from a sync conflict, which has its own rule.
     """
-    if note.field("superseded_by") or original_name(note.stem) or _is_template(survey, note):
+    is_second_version = original_name(note.stem) or may_be_copy(survey, note)
+    if note.field("superseded_by") or is_second_version or _is_template(survey, note):
         return None
     first = survey.seen.setdefault(rule, {}).setdefault(key, note.id)
     return first if first != note.id else None

@@ -65,7 +65,8 @@ class _Checker:
             name, absence = claim.mention.name, missing.get(claim.mention)
             if absence and absence.renamed_to:
                 new = absence.renamed_to + "/" * name.endswith("/")
-                yield claim.finding(f"`{name}` was renamed to `{new}`", _replacement(survey, claim, new))
+                finding = claim.finding(f"`{name}` was renamed to `{new}`", _replacement(survey, claim, new))
+                yield finding._replace(renamed=(name, new))
             elif absence:
                 yield claim.finding(self._describe_missing(name, absence))
 

@@ -22,6 +22,8 @@ class Finding(NamedTuple):
     command: Sequence[str] = ()
     # The two sentences of a duplicate or a contradiction. Only the built-in rules give them.
     claims: Sequence[Any] = ()
+    # The old and the new path of a file that the note mentions. Only the built-in rules give them.
+    renamed: Sequence[str] = ()
 
 
 class Survey:
